@@ -1,0 +1,107 @@
+//! Files are replaced, never truncated, so a crash leaves the old content or the new.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+/// Creates the folder and any missing parent, open to this user only.
+pub fn create_private_dir(path: &Path) -> Result<()> {
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(path)
+        .with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// Writes through a symlink, and keeps the mode of a file that exists.
+pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let parent = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(parent)?;
+        let mut file = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(parent)?;
+        if let Ok(old) = fs::metadata(&path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.write_all(content.as_ref())?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The text of a UTF-8 file without its byte order mark, or `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    let text = absent_as_none(fs::read_to_string(path))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(text.map(|text| text.trim_start_matches('\u{feff}').to_owned()))
+}
+
+/// The entries of a folder, sorted. A missing folder has none.
+pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
+    let read = || -> io::Result<Vec<PathBuf>> {
+        let entries = absent_as_none(fs::read_dir(dir))?.into_iter().flatten();
+        entries.map(|entry| Ok(entry?.path())).collect()
+    };
+    let mut paths = read().with_context(|| format!("cannot read {}", dir.display()))?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// Removes a file, link or folder of Selfdex's own, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    let removal = match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        _ => fs::remove_file(path),
+    };
+    absent_as_none(removal).with_context(|| format!("cannot remove {}", path.display()))?;
+    Ok(())
+}
+
+/// An absolute path with symlinks resolved as far as it exists, fit for comparing with others.
+pub fn resolve(path: &Path) -> Result<PathBuf> {
+    let path =
+        std::path::absolute(path).with_context(|| format!("cannot use {}", path.display()))?;
+    let resolved = path.ancestors().find_map(|ancestor| {
+        let mut real = fs::canonicalize(ancestor).ok()?;
+        real.extend(path.strip_prefix(ancestor).ok()?);
+        Some(real)
+    });
+    Ok(resolved.unwrap_or(path))
+}
+
+fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn replace_follows_a_link_and_keeps_the_mode() {
+        let dir = tempfile::tempdir().unwrap();
+        let (real, link) = (dir.path().join("real"), dir.path().join("link"));
+        fs::write(&real, "old").unwrap();
+        fs::set_permissions(&real, Permissions::from_mode(0o600)).unwrap();
+        std::os::unix::fs::symlink(&real, &link).unwrap();
+
+        replace(&link, "new").unwrap();
+
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(&real).unwrap(), "new");
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+}

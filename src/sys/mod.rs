@@ -1,0 +1,21 @@
+//! The operating system and git, behind small doors that keep every use bounded.
+
+mod env;
+pub mod fs;
+mod git;
+mod lock;
+mod problem;
+mod process;
+mod repo;
+pub mod sandbox;
+mod stop;
+pub mod template;
+pub mod text;
+
+pub use env::Env;
+pub use git::{Git, nul_separated};
+pub use lock::Lock;
+pub use problem::{Hint, Problem};
+pub use process::{Child, Cmd, Exit, Output, Tick};
+pub use repo::{ObjectId, Repo};
+pub use stop::{Stop, Stopped};

@@ -1,0 +1,117 @@
+//! Finding a repository and reading its refs, through git2, which runs no program.
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use git2::{ErrorCode, Repository};
+use serde::{Deserialize, Serialize};
+
+use super::{Hint, Problem};
+
+/// A SHA-1 or SHA-256 object name. Being all hex, it is safe as a git argument.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ObjectId(String);
+
+impl ObjectId {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn short(&self) -> &str {
+        &self.0[..8]
+    }
+}
+
+impl TryFrom<String> for ObjectId {
+    type Error = anyhow::Error;
+
+    fn try_from(hex: String) -> Result<Self> {
+        let valid = matches!(hex.len(), 40 | 64) && hex.bytes().all(|b| b.is_ascii_hexdigit());
+        ensure!(valid, "{hex:?} is not a git object id");
+        Ok(Self(hex))
+    }
+}
+
+impl From<git2::Oid> for ObjectId {
+    fn from(oid: git2::Oid) -> Self {
+        Self(oid.to_string())
+    }
+}
+
+impl AsRef<OsStr> for ObjectId {
+    fn as_ref(&self) -> &OsStr {
+        self.0.as_ref()
+    }
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// A user's checkout, named by its top folder.
+#[derive(Debug, Clone)]
+pub struct Repo {
+    pub top: PathBuf,
+}
+
+impl Repo {
+    /// The checkout that holds `dir`, or `None` for a folder outside any.
+    pub fn discover(dir: &Path) -> Result<Option<Self>> {
+        let repository = match Repository::discover(dir) {
+            Ok(repository) => repository,
+            Err(error) if error.code() == ErrorCode::NotFound => return Ok(None),
+            Err(error) => return Err(error).hint("Check that `git status` works in that folder."),
+        };
+        let top = repository.workdir().ok_or_else(|| {
+            let cause = format!("{} is a bare repository", dir.display());
+            Problem::new(cause, "Clone it, and plan in the clone.")
+        })?;
+        Ok(Some(Self {
+            top: top.canonicalize()?,
+        }))
+    }
+
+    /// A handle is not shared between threads, so each opens its own.
+    pub fn open(&self) -> Result<Repository> {
+        Repository::open(&self.top)
+            .with_context(|| format!("cannot open the repository at {}", self.top.display()))
+            .hint("If it has moved, plan again in its new place.")
+    }
+
+    /// The git folder that all worktrees share.
+    pub fn common_dir(&self) -> Result<PathBuf> {
+        Ok(self.open()?.commondir().canonicalize()?)
+    }
+
+    /// The commit that a name such as `HEAD` or `refs/heads/main` stands for, if there is one.
+    pub fn commit_at(&self, name: &str) -> Result<Option<ObjectId>> {
+        match self.open()?.refname_to_id(name) {
+            Ok(oid) => Ok(Some(oid.into())),
+            Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::UnbornBranch) => {
+                Ok(None)
+            }
+            Err(error) => Err(error).with_context(|| format!("cannot read {name}")),
+        }
+    }
+
+    /// The branch that is checked out, or `None` on a detached head.
+    pub fn branch(&self) -> Result<Option<String>> {
+        let repository = self.open()?;
+        let head = repository.head()?;
+        let name = String::from_utf8_lossy(head.shorthand_bytes());
+        Ok(head.is_branch().then(|| name.into_owned()))
+    }
+
+    pub fn tree_of(&self, commit: &ObjectId) -> Result<ObjectId> {
+        let repository = self.open()?;
+        let tree = repository
+            .revparse_single(commit.as_str())?
+            .peel_to_tree()?;
+        Ok(tree.id().into())
+    }
+}

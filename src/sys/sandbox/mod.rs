@@ -1,0 +1,71 @@
+//! Confining commands that run an agent's code.
+
+mod bubblewrap;
+mod credentials;
+#[cfg(target_os = "linux")]
+mod landlock;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::Env;
+pub use credentials::{credential_files, is_credential_variable};
+
+#[derive(Debug, Clone)]
+pub enum Sandbox {
+    Bubblewrap(PathBuf),
+    /// Confines writes only.
+    Landlock,
+    Unavailable,
+}
+
+impl Sandbox {
+    /// The strongest sandbox that really starts on this machine.
+    pub fn detect(env: &Env) -> Self {
+        bubblewrap::find(env).map_or_else(Self::kernel_only, Self::Bubblewrap)
+    }
+
+    fn kernel_only() -> Self {
+        #[cfg(target_os = "linux")]
+        if landlock::is_available() {
+            return Self::Landlock;
+        }
+        Self::Unavailable
+    }
+}
+
+/// What a confined command may reach. Whatever is not named here it can read and not write.
+#[derive(Debug, Clone, Default)]
+pub struct Access {
+    pub writable: Vec<PathBuf>,
+    /// Must stay readable and unwritable even inside the system's temp folder.
+    pub read_only: Vec<PathBuf>,
+    pub hidden: Vec<PathBuf>,
+    pub network: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Jail {
+    pub sandbox: Sandbox,
+    pub access: Access,
+}
+
+impl Jail {
+    pub(super) fn wrap(&self, argv: Vec<OsString>, dir: &Path, env: &Env) -> Vec<OsString> {
+        match &self.sandbox {
+            Sandbox::Bubblewrap(program) => bubblewrap::wrap(program, &self.access, argv, dir, env),
+            Sandbox::Landlock | Sandbox::Unavailable => argv,
+        }
+    }
+
+    pub(super) fn spawn(&self, mut command: Command) -> Result<std::process::Child> {
+        match self.sandbox {
+            #[cfg(target_os = "linux")]
+            Sandbox::Landlock => landlock::spawn(command, &self.access),
+            _ => Ok(command.spawn()?),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Requests to stop: a signal to this process, or a file left by `selfdex cancel`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Stopped {
+    #[error("interrupted")]
+    Interrupted,
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// Polled wherever Selfdex waits, so that children are ended before it exits.
+#[derive(Clone, Default)]
+pub struct Stop {
+    signalled: Arc<AtomicBool>,
+    cancel_file: Option<PathBuf>,
+}
+
+impl Stop {
+    pub fn on_signals() -> std::io::Result<Self> {
+        let stop = Self::default();
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            signal_hook::flag::register(signal, Arc::clone(&stop.signalled))?;
+        }
+        Ok(stop)
+    }
+
+    pub fn or_when_exists(&self, cancel_file: PathBuf) -> Self {
+        Self {
+            signalled: Arc::clone(&self.signalled),
+            cancel_file: Some(cancel_file),
+        }
+    }
+
+    pub fn check(&self) -> Result<(), Stopped> {
+        if self.cancel_file.as_ref().is_some_and(|file| file.exists()) {
+            Err(Stopped::Cancelled)
+        } else if self.signalled.load(Ordering::Relaxed) {
+            Err(Stopped::Interrupted)
+        } else {
+            Ok(())
+        }
+    }
+}
