@@ -1,1 +1,17 @@
+//! Selfdex picks one task in a project and lets a coding agent do that task and nothing else.
+//!
+//! Nothing an agent says is believed: changes are read from git, checks are run here, and the
+//! commit is the tree that was verified. Modules are listed by layer, and import only downwards.
+
+// Flows
+pub mod plan;
+
+// Parts
+pub mod agent;
+pub mod scan;
+
+// Vocabulary
+pub mod contract;
+
+// System
 pub mod sys;

@@ -1,0 +1,103 @@
+//! What an agent is given for one turn, and what Selfdex saw of that turn.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::contract::{Effort, keywords};
+use crate::sys::sandbox::Jail;
+use crate::sys::{Env, Stop};
+
+keywords! {
+    pub enum Role {
+        Explorer = "explorer",
+        DocsResearcher = "docs_researcher",
+        Worker = "worker",
+        Reviewer = "reviewer",
+    }
+}
+
+pub struct Assignment<'a> {
+    pub role: Role,
+    pub prompt: &'a str,
+    /// The JSON Schema that the answer is asked to follow. Nothing makes the agent follow it.
+    pub answer_schema: &'a serde_json::Value,
+    /// The project root inside a worktree.
+    pub dir: &'a Path,
+    /// For the agent's own process, so its API key is still in here.
+    pub env: &'a Env,
+    /// What the agent's commands may reach. Codex enforces the access with its own sandbox.
+    pub jail: &'a Jail,
+    pub model: Option<&'a str>,
+    /// Overrides the role's own effort.
+    pub effort: Option<Effort>,
+    pub max_subagents: u32,
+    pub deadline: Duration,
+    /// An earlier session to go on with.
+    pub resume: Option<&'a str>,
+    /// A private folder that outlives the turn, and that the agent's commands cannot write.
+    pub scratch: &'a Path,
+    pub stop: &'a Stop,
+}
+
+/// Reported while a turn is under way.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Activity {
+    /// Reported before the model is called, so that a crashed turn can be resumed.
+    Session(String),
+    /// One short line, such as "running cargo test".
+    Doing(String),
+    /// All tokens of this turn so far, subagents included.
+    Tokens(u64),
+}
+
+#[derive(Debug, Clone)]
+pub struct Turn {
+    /// The agent's last message, unchecked.
+    pub answer: Result<String, Failure>,
+    pub usage: Usage,
+}
+
+/// Who did the work of one turn, and what it cost.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub model: Option<String>,
+    /// Of this turn alone, without subagents. `None` for an agent that does not say.
+    pub tokens: Option<u64>,
+    pub subagents: Vec<Subagent>,
+}
+
+impl Usage {
+    pub fn total_tokens(&self) -> u64 {
+        let subagents = self.subagents.iter().map(|subagent| subagent.tokens);
+        subagents.fold(self.tokens.unwrap_or(0), u64::saturating_add)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Subagent {
+    pub role: String,
+    pub task: String,
+    pub tokens: u64,
+    /// The first things it did, a line each.
+    pub activity: Vec<String>,
+}
+
+/// A turn that ended without an answer. The run can go on later.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// In the provider's or the program's own words.
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FailureKind {
+    SignedOut,
+    UsageLimit,
+    TimedOut,
+    /// The sandbox did not start, or is not the one that was asked for.
+    Sandbox,
+    Other,
+}

@@ -1,0 +1,109 @@
+//! Consent as a type: a run starts from an [`Approved`] contract or not at all.
+
+use std::collections::BTreeSet;
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Code, ContractId, Finding, Frozen, Zone, keywords};
+use crate::sys::{Env, ObjectId};
+
+keywords! {
+    /// How a person said yes.
+    pub enum Via {
+        Terminal = "terminal",
+        Flag = "flag",
+    }
+}
+
+/// A person's yes. It cannot be made inside an agent.
+#[derive(Debug, Clone, Copy)]
+pub struct Consent(Via);
+
+impl Consent {
+    /// Set for every agent, check and hook that Selfdex starts.
+    pub const CHILD_MARKER: &str = "SELFDEX_RUN";
+    const AGENT_MARKERS: [&str; 4] = [
+        Self::CHILD_MARKER,
+        "CODEX_THREAD_ID",
+        "CLAUDECODE",
+        "GEMINI_CLI",
+    ];
+
+    pub fn new(via: Via, env: &Env) -> Result<Self, Finding> {
+        match Self::AGENT_MARKERS
+            .iter()
+            .find(|name| env.get(name).is_some())
+        {
+            None => Ok(Self(via)),
+            Some(name) => Err(Finding::new(
+                Code::NotApproved,
+                format!(
+                    "Refused inside an agent ({name} is set): only a person can consent, from their own terminal."
+                ),
+            )),
+        }
+    }
+
+    pub fn via(self) -> Via {
+        self.0
+    }
+}
+
+/// The journal's account of an approval.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Approval {
+    pub contract: ContractId,
+    pub via: Via,
+    pub zones: BTreeSet<Zone>,
+}
+
+impl Approval {
+    /// Each zone that the contract opens must have been named again.
+    pub fn grant(contract: &Frozen, consent: Consent, named: &[Zone]) -> Result<Self, Finding> {
+        let missing: Vec<String> = (contract.allow.iter().filter(|zone| !named.contains(zone)))
+            .map(|zone| format!("--allow {zone}"))
+            .collect();
+        if !missing.is_empty() {
+            let message = format!(
+                "The contract opens hard approval zones. Confirm them by name: {}.",
+                missing.join(" ")
+            );
+            return Err(Finding::new(Code::NotApproved, message));
+        }
+        Ok(Self {
+            contract: contract.id().clone(),
+            via: consent.via(),
+            zones: contract.allow.clone(),
+        })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Approved {
+    contract: Frozen,
+    base: ObjectId,
+}
+
+impl Approved {
+    /// `None` unless the approval is for this very contract.
+    pub fn new(contract: &Frozen, approval: &Approval) -> Option<Self> {
+        let base = contract.base.clone()?;
+        (approval.contract == *contract.id()).then(|| Self {
+            contract: contract.clone(),
+            base,
+        })
+    }
+
+    pub fn base(&self) -> &ObjectId {
+        &self.base
+    }
+}
+
+impl Deref for Approved {
+    type Target = Frozen;
+
+    fn deref(&self) -> &Frozen {
+        &self.contract
+    }
+}

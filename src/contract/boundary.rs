@@ -1,0 +1,191 @@
+//! The write boundary: which paths a change may touch.
+
+use std::fmt;
+use std::path::{Component, Path};
+
+use anyhow::Result;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::{Deserialize, Serialize};
+
+use crate::sys::{Hint, Problem};
+
+const MAX_ENTRIES: usize = 10_000;
+const HOW_TO_WRITE: &str = "Name files, folders or globs relative to the project root, such as `src`, `Makefile` or `src/*.py`.";
+
+/// Files, folders and globs, relative to the project root. Never empty.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>", into = "Vec<String>")]
+pub struct Boundary {
+    entries: Vec<String>,
+    globs: GlobSet,
+}
+
+impl Boundary {
+    pub fn new(given: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let mut entries: Vec<String> = Vec::new();
+        let mut globs = GlobSetBuilder::new();
+        for entry in given {
+            let entry = normalize(entry.as_ref())?;
+            if entries.len() == MAX_ENTRIES {
+                let cause = format!("a boundary holds at most {MAX_ENTRIES} entries");
+                return Err(Problem::new(cause, "Name folders instead of files.").into());
+            }
+            if entry.contains(['*', '?']) {
+                // Brackets are literal: web frameworks name folders `[id]`.
+                let pattern = entry.replace('[', "\\[").replace(']', "\\]");
+                let pattern = pattern
+                    .strip_suffix('/')
+                    .map_or(pattern.clone(), |dir| format!("{dir}/**"));
+                let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
+                globs.add(glob.hint(HOW_TO_WRITE)?);
+            }
+            if !entries.contains(&entry) {
+                entries.push(entry);
+            }
+        }
+        if entries.is_empty() {
+            return Err(Problem::new(
+                "the write boundary is empty",
+                format!("Add `--write PATH`. {HOW_TO_WRITE}"),
+            )
+            .into());
+        }
+        let globs = globs.build().hint(HOW_TO_WRITE)?;
+        Ok(Self { entries, globs })
+    }
+
+    pub fn entries(&self) -> &[String] {
+        &self.entries
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        let inside = path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
+        let under = |entry: &String| entry == "." || path.starts_with(entry);
+        inside && (self.entries.iter().any(under) || self.globs.is_match(path))
+    }
+
+    /// Whether an entry is this very path, not just a folder or glob that covers it.
+    pub fn names(&self, path: &Path) -> bool {
+        self.entries.iter().any(|entry| Path::new(entry) == path)
+    }
+}
+
+fn normalize(entry: &str) -> Result<String, Problem> {
+    let refuse = |why: &str| Problem::new(format!("the path {entry:?} {why}"), HOW_TO_WRITE);
+    let parts: Vec<&str> = entry
+        .split('/')
+        .filter(|part| !matches!(*part, "" | "."))
+        .collect();
+    if entry.trim().is_empty() {
+        Err(refuse("is empty"))
+    } else if entry.starts_with('/') || entry.starts_with("~/") || parts.contains(&"..") {
+        Err(refuse("leaves the project"))
+    } else if parts.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
+        Err(refuse("is git's own"))
+    } else if parts.is_empty() {
+        Ok(".".to_owned())
+    } else {
+        Ok(parts.join("/") + if entry.ends_with('/') { "/" } else { "" })
+    }
+}
+
+impl PartialEq for Boundary {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
+}
+
+impl TryFrom<Vec<String>> for Boundary {
+    type Error = anyhow::Error;
+
+    fn try_from(entries: Vec<String>) -> Result<Self> {
+        Self::new(entries)
+    }
+}
+
+impl From<Boundary> for Vec<String> {
+    fn from(boundary: Boundary) -> Self {
+        boundary.entries
+    }
+}
+
+impl fmt::Display for Boundary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.entries.join(", "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_are_files_folders_or_globs() {
+        for (entry, path, inside) in [
+            ("Makefile", "Makefile", true),
+            ("Makefile", "sub/Makefile", false),
+            ("src", "src/a/b.py", true),
+            ("./src/", "src/a.py", true),
+            ("src", "src2/a.py", false),
+            ("src/*.py", "src/한글 \"a\".py", true),
+            ("src/*.py", "src/a/b.py", false),
+            ("src/**/*.py", "src/a/b.py", true),
+            ("crates/*/", "crates/a/src/lib.rs", true),
+            ("src/*.{ts,js}", "src/a.js", true),
+            ("app/[id]/route.js", "app/[id]/route.js", true),
+            ("app/[id]/*.js", "app/[id]/route.js", true),
+            ("app/[id]/*.js", "app/i/route.js", false),
+            (".", "any/thing", true),
+            (".", "../sibling", false),
+            ("**", "../sibling", false),
+        ] {
+            let boundary = Boundary::new([entry]).unwrap();
+            assert_eq!(
+                boundary.contains(Path::new(path)),
+                inside,
+                "{entry} and {path}"
+            );
+        }
+    }
+
+    #[test]
+    fn entries_that_leave_the_project_are_refused() {
+        for entry in [
+            "",
+            " ",
+            "/etc",
+            "~/x",
+            "..",
+            "src/../../x",
+            ".git/hooks",
+            "a/*{",
+        ] {
+            assert!(Boundary::new([entry]).is_err(), "{entry:?}");
+        }
+        assert!(Boundary::new([""; 0]).is_err());
+    }
+
+    #[test]
+    fn a_plain_entry_covers_exactly_the_paths_below_it() {
+        let names = ["a", "ab", "a.b", "a b", "가", "[a]", "{a}", "a\nb", "-a"];
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut path = || -> Vec<&str> {
+            (0..random.usize(1..4))
+                .map(|_| random.choice(names).unwrap())
+                .collect()
+        };
+        for _ in 0..3000 {
+            let (entry, file) = (path(), path());
+            let boundary = Boundary::new([entry.join("/")]).unwrap();
+            let stored: Boundary =
+                serde_json::from_value(serde_json::to_value(&boundary).unwrap()).unwrap();
+            assert_eq!(
+                stored.contains(Path::new(&file.join("/"))),
+                file.starts_with(&entry),
+                "{entry:?} {file:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Why Selfdex said no.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{keywords, secret};
+
+keywords! {
+    pub enum Code {
+        NotApproved = "not_approved",
+        ContractChanged = "contract_changed",
+        BaselineFailed = "baseline_failed",
+        NoChange = "no_change",
+        OutOfBoundary = "out_of_boundary",
+        ProtectedPath = "protected_path",
+        Secret = "secret",
+        ConflictMarker = "conflict_marker",
+        TestWeakened = "test_weakened",
+        CheckFailed = "check_failed",
+        CheckFlaky = "check_flaky",
+        ProofFailed = "proof_failed",
+        ReviewFailed = "review_failed",
+        ReviewUnavailable = "review_unavailable",
+        StaleEvidence = "stale_evidence",
+        BadMessage = "bad_message",
+        AgentBlocked = "agent_blocked",
+        AgentFailed = "agent_failed",
+        CommitFailed = "commit_failed",
+        NotMerged = "not_merged",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub struct Finding {
+    pub code: Code,
+    /// Relative to the project root.
+    pub path: Option<String>,
+    pub message: String,
+    /// The end of what a command printed, or a reviewer's reasons.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}
+
+impl Finding {
+    pub fn new(code: Code, message: impl AsRef<str>) -> Self {
+        Self {
+            code,
+            path: None,
+            message: secret::mask(message.as_ref()),
+            detail: None,
+        }
+    }
+
+    pub fn at(mut self, path: impl AsRef<Path>) -> Self {
+        self.path = Some(path.as_ref().to_string_lossy().into_owned());
+        self
+    }
+
+    pub fn with_detail(mut self, detail: &str) -> Self {
+        self.detail = (!detail.trim().is_empty()).then(|| secret::mask(detail.trim_end()));
+        self
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => write!(f, "{}: {path}: {}", self.code, self.message),
+            None => write!(f, "{}: {}", self.code, self.message),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! A contract's id is the hash of its content.
+
+use std::fmt;
+use std::ops::Deref;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::Contract;
+
+/// SHA-256, in hex.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ContractId(String);
+
+impl ContractId {
+    /// Hashes the stored JSON, not the struct, so an id outlives fields added in later releases.
+    pub fn of(content: &Value) -> Self {
+        let mut canonical = content.clone();
+        canonical.sort_all_objects();
+        Self(digest(canonical.to_string()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The form that is shown to people and typed by them.
+    pub fn short(&self) -> &str {
+        &self.0[..12]
+    }
+}
+
+impl TryFrom<String> for ContractId {
+    type Error = anyhow::Error;
+
+    fn try_from(hex: String) -> Result<Self> {
+        let valid = hex.len() == 64 && hex.bytes().all(|byte| byte.is_ascii_hexdigit());
+        ensure!(valid, "{hex:?} is not a contract id");
+        Ok(Self(hex))
+    }
+}
+
+impl fmt::Display for ContractId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// A contract with its id. It can be read and not changed.
+#[derive(Debug, Clone, Serialize)]
+pub struct Frozen {
+    id: ContractId,
+    #[serde(flatten)]
+    contract: Contract,
+    #[serde(skip)]
+    content: Value,
+}
+
+impl Frozen {
+    pub fn new(contract: &Contract) -> Result<Self> {
+        Self::from_content(serde_json::to_value(contract)?)
+    }
+
+    pub fn from_content(content: Value) -> Result<Self> {
+        Ok(Self {
+            id: ContractId::of(&content),
+            contract: Contract::deserialize(&content)?,
+            content,
+        })
+    }
+
+    pub fn id(&self) -> &ContractId {
+        &self.id
+    }
+
+    /// What was hashed.
+    pub fn content(&self) -> &Value {
+        &self.content
+    }
+}
+
+impl Deref for Frozen {
+    type Target = Contract;
+
+    fn deref(&self) -> &Contract {
+        &self.contract
+    }
+}

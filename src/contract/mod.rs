@@ -1,0 +1,25 @@
+//! The vocabulary: contracts, what they allow, and what can be found wrong. No I/O.
+
+mod approval;
+mod boundary;
+mod finding;
+mod id;
+mod keyword;
+pub mod secret;
+mod task;
+mod terms;
+mod zone;
+
+pub use approval::{Approval, Approved, Consent, Via};
+pub use boundary::Boundary;
+pub use finding::{Code, Finding};
+pub use id::{ContractId, Frozen, digest};
+pub(crate) use keyword::keywords;
+pub use task::{Evidence, Origin, Task, WorkType};
+pub use terms::{
+    Agent, Budget, Carried, CommandAgent, Confinement, Contract, Effort, Project, Proof,
+};
+pub use zone::Zone;
+
+/// Carried by every stored file and every JSON answer.
+pub const SCHEMA_VERSION: u32 = 1;

@@ -1,0 +1,150 @@
+//! The contract: everything a person agrees to.
+//!
+//! It holds no timestamp, so the same plan gives the same id, and no path of the project, so it
+//! can be shown to others.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Boundary, ContractId, Task, Zone, keywords};
+use crate::sys::ObjectId;
+use crate::sys::sandbox::Sandbox;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Contract {
+    pub project: Project,
+    /// `None` for a folder that is not under git: it can be planned, but not approved.
+    pub base: Option<ObjectId>,
+    pub task: Task,
+    pub write: Boundary,
+    /// Paths that the team keeps closed, even inside the boundary.
+    pub protected: Option<Boundary>,
+    pub non_goals: Vec<String>,
+    pub setup: Vec<String>,
+    pub checks: Vec<String>,
+    pub proof: Proof,
+    pub allow: BTreeSet<Zone>,
+    pub agent: Agent,
+    pub reviewers: Vec<Agent>,
+    pub model: Option<String>,
+    pub effort: Option<Effort>,
+    pub budget: Budget,
+    pub network: bool,
+    pub confinement: Confinement,
+    pub carried: Option<Carried>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Project {
+    pub id: String,
+    /// Names the project's folder of records.
+    pub key: String,
+    /// From the top of the repository to the project root; empty when they are the same.
+    pub subdir: String,
+    /// A digest of the project's path, so that an approval holds for one clone only.
+    pub location: String,
+}
+
+keywords! {
+    /// How the change shows that it did its job, besides passing the checks.
+    pub enum Proof {
+        Checks = "checks",
+        FindingGone = "finding-gone",
+        RedGreen = "red-green",
+    }
+}
+
+impl Proof {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Checks => "the checks pass",
+            Self::FindingGone => "a new scan no longer finds the problem",
+            Self::RedGreen => "a test or check fails on the base code and passes on the change",
+        }
+    }
+}
+
+keywords! {
+    pub enum Effort {
+        Low = "low",
+        Medium = "medium",
+        High = "high",
+        ExtraHigh = "xhigh",
+        Max = "max",
+        Ultra = "ultra",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Agent {
+    Codex,
+    /// A person edits the workspace, or reviews at the gate.
+    Manual,
+    #[serde(untagged)]
+    Command(CommandAgent),
+}
+
+impl Agent {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Codex => "codex",
+            Self::Manual => "manual",
+            Self::Command(agent) => &agent.name,
+        }
+    }
+}
+
+/// Copied from the home's `config.toml`, so that a later edit there cannot change what runs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CommandAgent {
+    pub name: String,
+    pub command: Vec<String>,
+    /// Where it may write besides the workspace, as absolute paths.
+    pub writable: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Budget {
+    pub repairs: u32,
+    /// For each turn of an agent, and for each setup or check command.
+    pub timeout_seconds: u64,
+    /// How many subagents the worker may have at once.
+    pub subagents: u32,
+}
+
+impl Budget {
+    pub fn timeout(self) -> Duration {
+        Duration::from_secs(self.timeout_seconds)
+    }
+}
+
+keywords! {
+    /// How checks and command agents are confined, from weakest to strongest.
+    pub enum Confinement {
+        Unconfined = "none",
+        Landlock = "landlock",
+        Bubblewrap = "bubblewrap",
+    }
+}
+
+impl From<&Sandbox> for Confinement {
+    fn from(sandbox: &Sandbox) -> Self {
+        match sandbox {
+            Sandbox::Bubblewrap(_) => Self::Bubblewrap,
+            Sandbox::Landlock => Self::Landlock,
+            Sandbox::Unavailable => Self::Unconfined,
+        }
+    }
+}
+
+/// Edits taken over from an earlier run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Carried {
+    pub from: ContractId,
+    pub tree: ObjectId,
+    /// What stopped that run, for the next worker.
+    pub dead_ends: Vec<String>,
+}

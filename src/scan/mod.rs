@@ -1,0 +1,1 @@
+//! Reading a project without changing it or running any of its programs.
