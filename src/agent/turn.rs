@@ -5,18 +5,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::contract::{Effort, keywords};
+use super::Role;
+use crate::contract::Effort;
 use crate::sys::sandbox::Jail;
 use crate::sys::{Env, Stop};
-
-keywords! {
-    pub enum Role {
-        Explorer = "explorer",
-        DocsResearcher = "docs_researcher",
-        Worker = "worker",
-        Reviewer = "reviewer",
-    }
-}
 
 pub struct Assignment<'a> {
     pub role: Role,
@@ -78,6 +70,7 @@ impl Usage {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subagent {
     pub role: String,
+    /// The name that the worker gave the task. Codex does not disclose the full request.
     pub task: String,
     pub tokens: u64,
     /// The first things it did, a line each.
@@ -85,11 +78,21 @@ pub struct Subagent {
 }
 
 /// A turn that ended without an answer. The run can go on later.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
 pub struct Failure {
     pub kind: FailureKind,
     /// In the provider's or the program's own words.
     pub message: String,
+}
+
+impl Failure {
+    pub(super) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            message: message.into(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

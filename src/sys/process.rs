@@ -257,6 +257,13 @@ impl Child {
         self.stdin = None;
     }
 
+    /// Closes stdin and gives the child a moment to end by itself. Its last output is dropped.
+    pub fn finish(mut self) {
+        self.close_stdin();
+        self.deadline = self.started.elapsed() + GRACE;
+        while let Ok(Tick::Stdout(_) | Tick::Stderr(_)) = self.tick() {}
+    }
+
     /// Fails with [`Stopped`](super::Stopped) when the user asks to stop.
     pub fn tick(&mut self) -> Result<Tick> {
         loop {

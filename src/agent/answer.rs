@@ -1,0 +1,118 @@
+//! Reading the JSON that an agent ends with. No provider can be relied on to have checked it.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Deserializer, Value, json};
+
+use crate::contract::keywords;
+
+keywords! {
+    pub enum ReportStatus {
+        Done = "done",
+        Blocked = "blocked",
+    }
+}
+
+/// The worker's own account of its turn. It is shown to people and proves nothing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WorkerReport {
+    pub status: ReportStatus,
+    #[serde(default)]
+    pub summary: String,
+    #[serde(default)]
+    pub dead_ends: Vec<String>,
+    #[serde(default)]
+    pub risks: Vec<String>,
+}
+
+impl WorkerReport {
+    /// In OpenAI's strict form, where every property is required.
+    pub fn schema() -> Value {
+        let list = json!({"type": "array", "items": {"type": "string"}});
+        json!({
+            "type": "object",
+            "properties": {
+                "status": {"type": "string", "enum": ReportStatus::ALL},
+                "summary": {"type": "string"},
+                "dead_ends": list,
+                "risks": list,
+            },
+            "required": ["status", "summary", "dead_ends", "risks"],
+            "additionalProperties": false,
+        })
+    }
+
+    pub fn parse(answer: &str) -> Option<Self> {
+        parse_answer(answer).ok()
+    }
+}
+
+/// The JSON object that the text ends with, fenced or not.
+///
+/// An object with words after it does not count: it may be a quotation from the code under review.
+pub fn parse_answer<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    let mut rest = text.trim_end();
+    if rest.ends_with("```") {
+        rest = rest.trim_end_matches('`').trim_end();
+    }
+    while let Some(start) = rest.find('{') {
+        rest = &rest[start..];
+        let mut values = Deserializer::from_str(rest).into_iter::<Value>();
+        rest = match values.next() {
+            Some(Ok(_)) if values.byte_offset() == rest.len() => {
+                return serde_json::from_str(rest).map_err(|error| error.to_string());
+            }
+            Some(Ok(_)) => &rest[values.byte_offset()..],
+            // The answer was cut short, and an object inside it must not stand in for it.
+            Some(Err(error)) if error.is_eof() => break,
+            _ => &rest[1..],
+        };
+    }
+    Err("the answer does not end with a JSON object".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DONE: &str = r#"{"status": "done", "summary": "a } and a {\"status\": \"blocked\"}"}"#;
+
+    #[test]
+    fn the_closing_object_is_the_answer() {
+        for text in [
+            DONE.to_owned(),
+            format!("I tried {{\"status\": \"blocked\"}} and fn f() {{.\n{DONE}\n"),
+            format!("Finished.\n```json\n{DONE}\n```\n"),
+        ] {
+            let status = WorkerReport::parse(&text).map(|report| report.status);
+            assert_eq!(status, Some(ReportStatus::Done), "{text}");
+        }
+    }
+
+    #[test]
+    fn nothing_else_is() {
+        for text in [
+            String::new(),
+            format!("The file says {DONE}, which I doubt."),
+            format!("The file says `{DONE}`"),
+            format!("```\n{DONE}\n```\nThat was a quotation."),
+            format!("{{\"quoted\": {DONE}}}"),
+            format!("{{\"status\": \"blocked\", \"cut short\": {DONE}"),
+            format!("[{DONE}]"),
+            r#"{"status": "nearly"}"#.to_owned(),
+            r#"{"status": "blocked", "status": "done"}"#.to_owned(),
+            "{\"a\":".repeat(200),
+        ] {
+            assert_eq!(WorkerReport::parse(&text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_schema_requires_exactly_the_fields_of_a_report() {
+        let report = serde_json::to_value(WorkerReport::parse(DONE)).unwrap();
+        let keys = |value: &Value| Value::from_iter(value.as_object().unwrap().keys().cloned());
+        let schema = WorkerReport::schema();
+        assert_eq!(keys(&schema["properties"]), keys(&report));
+        assert_eq!(schema["required"], keys(&report));
+    }
+}

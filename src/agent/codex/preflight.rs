@@ -1,0 +1,39 @@
+//! Whether Codex could take a turn here, found out before anything is created or paid for.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::protocol::ReadAccount;
+use super::server::Server;
+use crate::sys::{Env, Hint, Problem, Stop};
+
+const DEADLINE: Duration = Duration::from_secs(60);
+const INSTALL: &str =
+    "install the current Codex with `npm install -g @openai/codex`, or plan with `--agent manual`";
+const FIX_CONFIG: &str = "correct Codex's config.toml, then try again";
+const FIX_SANDBOX: &str = "on Linux, install bubblewrap and allow unprivileged user namespaces; \
+    `codex sandbox -- true` shows whether it works";
+
+pub fn preflight(env: &Env, stop: &Stop) -> Result<()> {
+    let no_project = Path::new("/");
+    let mut server = Server::start(no_project, env, DEADLINE, stop).hint(INSTALL)?;
+    server.initialize().hint(INSTALL)?;
+
+    let config = server.read_config(no_project).hint(FIX_CONFIG)?;
+    if let Some(name) = config.key_variable().filter(|name| env.get(name).is_none()) {
+        bail!(Problem::new(
+            format!("Codex's model provider takes its key from {name}, which is not set"),
+            format!("export {name}, then try again"),
+        ));
+    }
+    let sign_in = "run `codex login`, or plan with `--agent manual`";
+    let reply = server.call(&ReadAccount {}).hint(sign_in)?;
+    if reply.requires_openai_auth && reply.account.is_none() {
+        bail!(Problem::new("Codex is not signed in", sign_in));
+    }
+    server.try_sandbox().hint(FIX_SANDBOX)?;
+    server.close();
+    Ok(())
+}

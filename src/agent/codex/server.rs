@@ -1,0 +1,243 @@
+//! One `codex app-server` process, spoken to in JSON lines.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::protocol::{
+    Capabilities, ClientInfo, Exec, Initialize, Notification, ReadConfig, Request, SandboxPolicy,
+    UserConfig,
+};
+use crate::agent::output::Tail;
+use crate::agent::{Failure, FailureKind};
+use crate::sys::{Child, Cmd, Env, Exit, Stop, Stopped, Tick};
+
+const MAX_LINE: usize = 64 << 20;
+const MAX_BACKLOG: usize = 10_000;
+const MAX_STDERR: usize = 16 << 10;
+const METHOD_NOT_FOUND: i32 = -32601;
+
+/// Frequent or large, and of no use here.
+const UNWANTED: &[&str] = &[
+    "item/agentMessage/delta",
+    "item/commandExecution/outputDelta",
+    "turn/diff/updated",
+];
+
+pub struct Server<'a> {
+    child: Child,
+    env: &'a Env,
+    partial_line: Vec<u8>,
+    lines: VecDeque<Vec<u8>>,
+    /// What arrived while a reply was awaited.
+    backlog: VecDeque<Notification>,
+    stderr: Tail,
+    last_id: u64,
+}
+
+/// Codex's own words for why it turned a request down.
+#[derive(Deserialize)]
+pub struct Refusal {
+    pub message: String,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    id: Option<Value>,
+    method: Option<String>,
+    #[serde(default)]
+    params: Value,
+    #[serde(default)]
+    result: Value,
+    error: Option<Refusal>,
+}
+
+impl<'a> Server<'a> {
+    pub fn start(dir: &Path, env: &'a Env, deadline: Duration, stop: &Stop) -> Result<Self> {
+        let unstarted = |why: String| Failure::new(FailureKind::Other, why);
+        let program = env.find_program("codex");
+        let program = program.ok_or_else(|| unstarted("codex is not on PATH".to_owned()))?;
+        // Plugins are fetched at start-up, before any thread's settings apply.
+        let command = Cmd::new(program, dir, env).args(["app-server", "--disable", "plugins"]);
+        let child = match command.deadline(deadline).stop(stop).spawn() {
+            Err(error) if !error.is::<Stopped>() => bail!(unstarted(format!("{error:#}"))),
+            spawned => spawned?,
+        };
+        Ok(Self {
+            child,
+            env,
+            partial_line: Vec::new(),
+            lines: VecDeque::new(),
+            backlog: VecDeque::new(),
+            stderr: Tail::new(MAX_STDERR),
+            last_id: 0,
+        })
+    }
+
+    /// Returns Codex's home folder.
+    pub fn initialize(&mut self) -> Result<PathBuf> {
+        let reply = self.call(&Initialize {
+            client_info: ClientInfo {
+                name: env!("CARGO_PKG_NAME"),
+                version: env!("CARGO_PKG_VERSION"),
+            },
+            capabilities: Capabilities {
+                opt_out_notification_methods: UNWANTED,
+            },
+        })?;
+        self.send(&json!({"method": "initialized"}));
+        Ok(reply.codex_home)
+    }
+
+    pub fn read_config(&mut self, dir: &Path) -> Result<UserConfig> {
+        let cwd = &dir.to_string_lossy();
+        Ok(self.call(&ReadConfig { cwd })?.config)
+    }
+
+    /// A model whose every command fails would still answer, having seen nothing.
+    pub fn try_sandbox(&mut self) -> Result<()> {
+        let probe = Exec {
+            command: &["/bin/sh", "-c", ":"],
+            sandbox_policy: SandboxPolicy::ReadOnly {
+                network_access: false,
+            },
+        };
+        let why = match self.try_call(&probe)? {
+            Ok(reply) if reply.exit_code == 0 => return Ok(()),
+            Ok(reply) => reply.stderr,
+            Err(refusal) => refusal.message,
+        };
+        let message = format!("Codex's sandbox does not start: {}", why.trim());
+        bail!(Failure::new(FailureKind::Sandbox, message))
+    }
+
+    pub fn call<R: Request>(&mut self, request: &R) -> Result<R::Reply> {
+        let refused = |Refusal { message }| format!("Codex refused {}: {message}", R::METHOD);
+        let reply = self.try_call(request)?;
+        Ok(reply.map_err(|refusal| Failure::new(FailureKind::Other, refused(refusal)))?)
+    }
+
+    /// For a request whose refusal is not the end of the turn.
+    pub fn try_call<R: Request>(&mut self, request: &R) -> Result<Result<R::Reply, Refusal>> {
+        self.last_id += 1;
+        let id = Value::from(self.last_id);
+        self.send(&json!({"id": id, "method": R::METHOD, "params": request}));
+        loop {
+            let Some(reply) = self.receive()?.filter(|it| it.id.as_ref() == Some(&id)) else {
+                continue;
+            };
+            if let Some(refusal) = reply.error {
+                return Ok(Err(refusal));
+            }
+            let reply = serde_json::from_value(reply.result);
+            return Ok(Ok(reply.map_err(|why| self.unreadable(R::METHOD, &why))?));
+        }
+    }
+
+    pub fn next_notification(&mut self) -> Result<Notification> {
+        loop {
+            if let Some(notification) = self.backlog.pop_front() {
+                return Ok(notification);
+            }
+            self.receive()?;
+        }
+    }
+
+    /// Start-up warnings would be taken for the cause of a later failure.
+    pub fn forget_stderr(&mut self) {
+        self.stderr.clear();
+    }
+
+    pub fn failure(&self, kind: FailureKind, message: &str) -> Failure {
+        Failure::new(kind, self.stderr.appended_to(message, self.env))
+    }
+
+    /// Lets Codex save the thread. Commands that it left running end with it.
+    pub fn close(self) {
+        self.child.finish();
+    }
+
+    fn send(&self, message: &Value) {
+        self.child.send(format!("{message}\n").into_bytes());
+    }
+
+    /// Deals with one message, and hands it back if it is a reply.
+    fn receive(&mut self) -> Result<Option<Message>> {
+        // A launcher script may print lines of its own.
+        let Ok(message) = serde_json::from_slice::<Message>(&self.next_line()?) else {
+            return Ok(None);
+        };
+        match (&message.method, &message.id) {
+            (None, _) => return Ok(Some(message)),
+            (Some(method), Some(id)) => self.send(&decline(method, id)),
+            (Some(method), None) => {
+                let parsed = Notification::parse(method, &message.params);
+                let notification = parsed.map_err(|why| self.unreadable(method, &why))?;
+                self.backlog.extend(notification);
+            }
+        }
+        if self.backlog.len() > MAX_BACKLOG {
+            bail!(self.failure(FailureKind::Other, "Codex left a request unanswered"));
+        }
+        Ok(None)
+    }
+
+    fn next_line(&mut self) -> Result<Vec<u8>> {
+        loop {
+            if let Some(line) = self.lines.pop_front() {
+                return Ok(line);
+            }
+            match self.child.tick()? {
+                Tick::Stdout(chunk) => self.split_into_lines(&chunk)?,
+                Tick::Stderr(chunk) => self.stderr.push(&chunk),
+                Tick::Exit(Exit::TimedOut) => {
+                    bail!(self.failure(FailureKind::TimedOut, "Codex did not finish in time"));
+                }
+                Tick::Exit(exit) => {
+                    bail!(self.failure(FailureKind::Other, &format!("Codex quit early: {exit}")));
+                }
+            }
+        }
+    }
+
+    fn split_into_lines(&mut self, chunk: &[u8]) -> Result<()> {
+        for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
+            self.partial_line.extend(piece);
+            if piece.ends_with(b"\n") {
+                self.lines.push_back(std::mem::take(&mut self.partial_line));
+            }
+        }
+        if self.partial_line.len() > MAX_LINE {
+            let message = format!("Codex sent a message of over {} MiB", MAX_LINE >> 20);
+            bail!(self.failure(FailureKind::Other, &message));
+        }
+        Ok(())
+    }
+
+    fn unreadable(&self, method: &str, why: &serde_json::Error) -> Failure {
+        let message =
+            format!("this version of Codex sent a {method} that is not understood: {why}");
+        self.failure(FailureKind::Other, &message)
+    }
+}
+
+/// Codex waits for an answer to each of its requests. Nobody is there to say yes.
+fn decline(method: &str, id: &Value) -> Value {
+    let result = match method {
+        "item/commandExecution/requestApproval" | "item/fileChange/requestApproval" => {
+            json!({"decision": "decline"})
+        }
+        "item/permissions/requestApproval" => json!({"permissions": {}}),
+        "item/tool/requestUserInput" => json!({"answers": {}}),
+        "mcpServer/elicitation/request" => json!({"action": "decline"}),
+        _ => {
+            let error = json!({"code": METHOD_NOT_FOUND, "message": "not supported by Selfdex"});
+            return json!({"id": id, "error": error});
+        }
+    };
+    json!({"id": id, "result": result})
+}

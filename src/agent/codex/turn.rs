@@ -1,0 +1,150 @@
+//! One turn: open a thread, confirm its sandbox, send the prompt, and follow it to its end.
+
+use anyhow::{Result, bail};
+
+use super::config::{may_spawn, thread_settings};
+use super::profile::Profile;
+use super::progress::Progress;
+use super::protocol::{
+    ErrorInfo, Event, Input, Item, Notification, Opened, ReadThread, ResumeThread, StartThread,
+    StartTurn, TurnEnd, TurnError, TurnStatus,
+};
+use super::server::Server;
+use crate::agent::{Activity, Assignment, Failure, FailureKind, Role, Usage};
+
+/// Codex tells the model to spawn only at the user's request, whatever its role says.
+const INVITATION: &str = "You may spawn the `explorer` and `docs_researcher` subagents, by \
+    `agent_type`, where that saves you time.";
+
+pub fn take_turn(
+    assignment: &Assignment<'_>,
+    usage: &mut Usage,
+    watch: &mut dyn FnMut(Activity),
+) -> Result<String> {
+    let Assignment { dir, env, .. } = *assignment;
+    let mut server = Server::start(dir, env, assignment.deadline, assignment.stop)?;
+    let answer = open_thread(&mut server, assignment).and_then(|opened| {
+        let thread_id = &opened.thread.id;
+        usage.model = Some(opened.model);
+        if is_resumable(assignment) {
+            watch(Activity::Session(thread_id.clone()));
+        }
+        start_turn(&mut server, assignment, thread_id)?;
+
+        let mut progress = Progress::new(assignment, thread_id);
+        let answer = follow(&mut server, thread_id, &mut progress, watch);
+        usage.tokens = Some(progress.own_tokens());
+        usage.subagents = progress.into_subagents();
+        answer
+    });
+    server.close();
+    answer
+}
+
+/// Any other role comes to its work fresh, and leaves no transcript behind.
+fn is_resumable(assignment: &Assignment<'_>) -> bool {
+    assignment.role == Role::Worker
+}
+
+fn open_thread(server: &mut Server<'_>, assignment: &Assignment<'_>) -> Result<Opened> {
+    let codex_home = server.initialize()?;
+    let user = server.read_config(assignment.dir)?;
+    server.try_sandbox()?;
+    let profile = Profile::new(assignment, &codex_home, &user)?;
+    let settings = &thread_settings(assignment, &profile, &user)?;
+
+    let resumed = match assignment.resume.filter(|_| is_resumable(assignment)) {
+        Some(thread_id) => {
+            let request = ResumeThread {
+                settings,
+                thread_id,
+                exclude_turns: true,
+            };
+            server.try_call(&request)?.ok()
+        }
+        None => None,
+    };
+    let opened = match resumed {
+        Some(opened) => opened,
+        None => server.call(&StartThread {
+            settings,
+            ephemeral: !is_resumable(assignment),
+        })?,
+    };
+    if let Err(difference) = profile.confirm(&opened) {
+        let message = format!("Codex did not open the thread as asked: {difference}");
+        bail!(Failure::new(FailureKind::Sandbox, message));
+    }
+    Ok(opened)
+}
+
+fn start_turn(server: &mut Server<'_>, assignment: &Assignment<'_>, thread_id: &str) -> Result<()> {
+    let invitation = may_spawn(assignment).then_some(INVITATION);
+    let texts = [assignment.prompt].into_iter().chain(invitation);
+    server.forget_stderr();
+    server.call(&StartTurn {
+        thread_id,
+        input: texts.map(|text| Input::Text { text }).collect(),
+        effort: assignment.effort.unwrap_or(assignment.role.effort()),
+        output_schema: assignment.answer_schema,
+    })?;
+    Ok(())
+}
+
+/// Returns the last message of our own thread, once that thread has completed its turn.
+fn follow(
+    server: &mut Server<'_>,
+    own_id: &str,
+    progress: &mut Progress<'_>,
+    watch: &mut dyn FnMut(Activity),
+) -> Result<String> {
+    let mut last_message = String::new();
+    loop {
+        let Notification { thread_id, event } = server.next_notification()?;
+        if let Some(activity) = progress.note(&thread_id, &event) {
+            watch(activity);
+        }
+        match (thread_id == own_id, event) {
+            (true, Event::ItemCompleted(Item::AgentMessage { text })) => last_message = text,
+            (true, Event::TurnCompleted(end)) => {
+                return match failure_in(end) {
+                    None => Ok(last_message),
+                    Some((kind, message)) => Err(server.failure(kind, &message).into()),
+                };
+            }
+            // No notification names a subagent's role.
+            (false, Event::TurnStarted) => {
+                let thread_id = &thread_id;
+                let reply = server.try_call(&ReadThread { thread_id })?;
+                if let Some(role) = reply.ok().and_then(|reply| reply.thread.agent_role) {
+                    progress.name_role(thread_id, &role);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn failure_in(end: TurnEnd) -> Option<(FailureKind, String)> {
+    let unexplained = |message: &str| Some((FailureKind::Other, message.to_owned()));
+    match (end.status, end.error) {
+        (TurnStatus::Completed, _) => None,
+        (_, Some(error)) => Some((kind_of(&error), error.message)),
+        (TurnStatus::Interrupted, None) => unexplained("Codex's turn was interrupted"),
+        (TurnStatus::Failed, None) => unexplained("Codex's turn failed"),
+    }
+}
+
+fn kind_of(error: &TurnError) -> FailureKind {
+    match error.codex_error_info {
+        Some(ErrorInfo::Unauthorized) => FailureKind::SignedOut,
+        Some(ErrorInfo::UsageLimitExceeded) => FailureKind::UsageLimit,
+        Some(ErrorInfo::SandboxError) => FailureKind::Sandbox,
+        Some(ErrorInfo::HttpConnectionFailed { http_status_code }) => match http_status_code {
+            Some(401) => FailureKind::SignedOut,
+            Some(429) => FailureKind::UsageLimit,
+            _ => FailureKind::Other,
+        },
+        Some(ErrorInfo::Other(_)) | None => FailureKind::Other,
+    }
+}

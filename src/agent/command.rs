@@ -1,0 +1,92 @@
+//! Any program as an agent: the prompt goes to its stdin, and its stdout is the answer.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::output::{Tail, headline};
+use super::{Activity, Assignment, Failure, FailureKind};
+use crate::contract::CommandAgent;
+use crate::sys::sandbox::Jail;
+use crate::sys::{Cmd, Env, Exit, Problem, Stopped, Tick, fs};
+
+const MAX_ANSWER: usize = 1 << 20;
+const MAX_STDERR: usize = 16 << 10;
+
+pub fn preflight(agent: &CommandAgent, env: &Env) -> Result<()> {
+    program(agent, env)?;
+    Ok(())
+}
+
+pub fn take_turn(
+    agent: &CommandAgent,
+    assignment: &Assignment<'_>,
+    watch: &mut dyn FnMut(Activity),
+) -> Result<String> {
+    let Assignment { role, env, .. } = *assignment;
+    let unstarted = |why: String| Failure::new(FailureKind::Other, why);
+    let program = program(agent, env).map_err(|problem| unstarted(problem.cause))?;
+    let spawned = Cmd::new(program, assignment.dir, env)
+        .args(agent.command.iter().skip(1))
+        .env("SELFDEX_ROLE", role.as_str())
+        .input(format!("{}\n\n{}", role.instructions(), assignment.prompt))
+        .jail(widened(assignment.jail, agent)?)
+        .deadline(assignment.deadline)
+        .stop(assignment.stop)
+        .spawn();
+    let mut child = match spawned {
+        Err(error) if !error.is::<Stopped>() => bail!(unstarted(format!("{error:#}"))),
+        spawned => spawned?,
+    };
+    child.close_stdin();
+
+    let (mut stdout, mut stderr) = (Tail::new(MAX_ANSWER), Tail::new(MAX_STDERR));
+    let exit = loop {
+        let (stream, chunk) = match child.tick()? {
+            Tick::Stdout(chunk) => (&mut stdout, chunk),
+            Tick::Stderr(chunk) => (&mut stderr, chunk),
+            Tick::Exit(exit) => break exit,
+        };
+        stream.push(&chunk);
+        if let Some(line) = String::from_utf8_lossy(&chunk).trim().lines().next_back() {
+            watch(Activity::Doing(headline(line, env)));
+        }
+    };
+
+    let kind = match exit {
+        Exit::Code(0) => return Ok(stdout.text()),
+        Exit::TimedOut => FailureKind::TimedOut,
+        Exit::Code(_) | Exit::Signal(_) => FailureKind::Other,
+    };
+    // Some tools print their errors to stdout.
+    let silent = stderr.text().trim().is_empty();
+    let last_words = if silent { stdout } else { stderr };
+    let message = last_words.appended_to(&format!("{}: {exit}", agent.name), env);
+    bail!(Failure::new(kind, message))
+}
+
+fn program(agent: &CommandAgent, env: &Env) -> Result<PathBuf, Problem> {
+    let (name, program) = (&agent.name, agent.command.first());
+    let program = program.map_or("", String::as_str);
+    env.find_program(program).ok_or_else(|| {
+        Problem::new(
+            format!("the agent {name} runs `{program}`, which was not found"),
+            format!(
+                "install it, or correct `command` under [agents.{name}] in the Selfdex home's \
+                 config.toml and plan again"
+            ),
+        )
+    })
+}
+
+/// The whole program is in the jail, so it has to reach its provider and its own sign-in files.
+fn widened(jail: &Jail, agent: &CommandAgent) -> Result<Jail> {
+    let mut jail = jail.clone();
+    jail.access.network = true;
+    for path in &agent.writable {
+        let path = fs::resolve(Path::new(path))?;
+        (jail.access.hidden).retain(|hidden| !hidden.starts_with(&path));
+        jail.access.writable.push(path);
+    }
+    Ok(jail)
+}
