@@ -1,0 +1,93 @@
+//! The pinned Codex, fetched on first use into the ignored `.tools` folder.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use selfdex::sys::Lock;
+
+use super::model::Model;
+
+const VERSION: &str = "0.177.4";
+
+/// Turns off everything for which Codex would call home.
+pub const OFFLINE: &str = "\
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features.plugins = false
+features.remote_plugin = false
+features.apps = false
+features.daemon_auto_start = false
+features.daemon_updates = false
+";
+
+/// The folder that holds the native `codex`. Its bubblewrap is found from there.
+pub fn bin_dir() -> &'static Path {
+    static DIR: LazyLock<PathBuf> = LazyLock::new(|| {
+        let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join(".tools");
+        let installed = tools.join(format!("codex-{VERSION}"));
+        if !installed.exists() {
+            let _only_fetcher = Lock::wait(&tools.join("lock")).unwrap();
+            if !installed.exists() {
+                fetch(&tools, &installed);
+            }
+        }
+        installed.join("bin")
+    });
+    &DIR
+}
+
+/// A value for `PATH` with Codex and the system's programs on it.
+pub fn search_path() -> OsString {
+    std::env::join_paths([bin_dir(), Path::new("/usr/bin"), Path::new("/bin")]).unwrap()
+}
+
+/// Writes a `config.toml` that aims Codex at the model. `extra` is more TOML, from the top level.
+pub fn write_config(codex_home: &Path, model: &Model, extra: &str) {
+    let url = model.url();
+    let config = format!(
+        r#"{OFFLINE}
+model_provider = "scripted"
+model_providers.scripted.name = "scripted"
+model_providers.scripted.base_url = "{url}"
+model_providers.scripted.wire_api = "responses"
+model_providers.scripted.request_max_retries = 0
+model_providers.scripted.stream_max_retries = 0
+{extra}
+"#
+    );
+    fs::create_dir_all(codex_home).unwrap();
+    fs::write(codex_home.join("config.toml"), config).unwrap();
+}
+
+/// The folder appears whole or not at all.
+fn fetch(tools: &Path, installed: &Path) {
+    let package = format!("@openai/codex@{VERSION}");
+    let staging = tempfile::tempdir_in(tools).unwrap();
+    let npm = Command::new("npm")
+        .args(["install", "--ignore-scripts", "--include=optional"])
+        .args(["--no-audit", "--no-fund", &package, "--prefix"])
+        .arg(staging.path())
+        .output()
+        .unwrap_or_else(|error| {
+            panic!(
+                "these tests fetch {package} with npm, which did not start ({error}): install npm"
+            )
+        });
+    let stderr = String::from_utf8_lossy(&npm.stderr);
+    assert!(
+        npm.status.success(),
+        "npm could not fetch {package}:\n{stderr}"
+    );
+
+    let list = |dir: PathBuf| selfdex::sys::fs::list(&dir).unwrap();
+    let native = list(staging.path().join("node_modules/@openai"))
+        .into_iter()
+        .flat_map(|package| list(package.join("vendor")))
+        .find(|target| target.join("bin/codex").is_file())
+        .unwrap_or_else(|| panic!("{package} came with no binary for this platform:\n{stderr}"));
+    fs::rename(native, installed).unwrap();
+}

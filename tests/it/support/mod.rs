@@ -1,0 +1,5 @@
+//! The test rig: the real Codex, a scripted model for it, and a network with nothing else on it.
+
+pub mod codex;
+pub mod model;
+pub mod netns;
