@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::profile::Profile;
 use super::protocol::{ThreadSettings, UserConfig};
+use super::worktree::Worktree;
 use crate::agent::{Assignment, Role};
 use crate::sys::sandbox::is_credential_variable;
 use crate::sys::{Env, fs};
@@ -32,6 +33,16 @@ const FEATURES_OFF: [&str; 13] = [
     // A provider that is down must end the turn.
     "unbounded_connection_retries",
 ];
+
+/// Keeps Codex from loading settings that the worker may have written. It has to be a flag, as
+/// Codex reads a project's settings before there is a thread.
+pub fn distrust_flag(worktree: &Worktree) -> Option<String> {
+    let untrusted = toml::toml! { trust_level = "untrusted" };
+    let projects: toml::Table = (worktree.unguarded_settings())
+        .map(|folder| (folder.display().to_string(), untrusted.clone().into()))
+        .collect();
+    (!projects.is_empty()).then(|| format!("--config=projects={}", toml::Value::from(projects)))
+}
 
 pub fn thread_settings<'a>(
     assignment: &Assignment<'a>,

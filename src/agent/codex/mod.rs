@@ -7,6 +7,7 @@ mod progress;
 mod protocol;
 mod server;
 mod turn;
+mod worktree;
 
 pub use preflight::preflight;
 pub use turn::take_turn;

@@ -18,7 +18,7 @@ const FIX_SANDBOX: &str = "on Linux, install bubblewrap and allow unprivileged u
 
 pub fn preflight(env: &Env, stop: &Stop) -> Result<()> {
     let no_project = Path::new("/");
-    let mut server = Server::start(no_project, env, DEADLINE, stop).hint(INSTALL)?;
+    let mut server = Server::start(no_project, None, env, DEADLINE, stop).hint(INSTALL)?;
     server.initialize().hint(INSTALL)?;
 
     let config = server.read_config(no_project).hint(FIX_CONFIG)?;

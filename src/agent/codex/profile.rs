@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
-use walkdir::WalkDir;
 
 use super::protocol::{Opened, SandboxPolicy, UserConfig};
+use super::worktree::Worktree;
 use crate::agent::{Assignment, Role};
-use crate::contract::Zone;
 use crate::sys::fs;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -30,9 +29,14 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn new(assignment: &Assignment<'_>, codex_home: &Path, user: &UserConfig) -> Result<Self> {
+    pub fn new(
+        assignment: &Assignment<'_>,
+        worktree: &Worktree,
+        codex_home: &Path,
+        user: &UserConfig,
+    ) -> Result<Self> {
         let access = &assignment.jail.access;
-        let dir = fs::resolve(assignment.dir)?;
+        let dir = worktree.dir.clone();
         let mut paths = BTreeMap::new();
         let mut set = |path: &Path, reach| fs::resolve(path).map(|path| paths.insert(path, reach));
 
@@ -45,7 +49,7 @@ impl Profile {
         }
         // To deny a path that is absent, Codex would create it.
         let hidden = access.hidden.iter().filter(|path| path.exists());
-        for path in hidden.chain(&dotenv_files(&dir)) {
+        for path in hidden.chain(&worktree.dotenv_files()) {
             set(path, Reach::Deny)?;
         }
         // Both can hold keys. They also make sure that something is always denied, which is what
@@ -154,23 +158,6 @@ fn deny_pattern(path: &Path) -> String {
         (true, false) => globset::escape(&literal),
         (true, true) => globset::escape(&literal) + "/**",
     }
-}
-
-/// The real `.env` files of the worktree around `dir`. A glob could not spare `.env.example`.
-fn dotenv_files(dir: &Path) -> Vec<PathBuf> {
-    let worktree = dir.ancestors().find(|above| above.join(".git").is_file());
-    let is_dotenv = |name: &str| {
-        (name.starts_with(".env.") || name.ends_with(".env"))
-            && Zone::of(Path::new(name)).contains(&Zone::Secrets)
-    };
-    WalkDir::new(worktree.unwrap_or(dir))
-        .into_iter()
-        .filter_entry(|entry| !matches!(entry.file_name().to_str(), Some(".git" | "node_modules")))
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-        .filter(|entry| entry.file_name().to_str().is_some_and(is_dotenv))
-        .map(|entry| entry.path().to_owned())
-        .collect()
 }
 
 #[cfg(test)]

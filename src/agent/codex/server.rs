@@ -57,12 +57,20 @@ struct Message {
 }
 
 impl<'a> Server<'a> {
-    pub fn start(dir: &Path, env: &'a Env, deadline: Duration, stop: &Stop) -> Result<Self> {
+    pub fn start(
+        dir: &Path,
+        flag: Option<String>,
+        env: &'a Env,
+        deadline: Duration,
+        stop: &Stop,
+    ) -> Result<Self> {
         let unstarted = |why: String| Failure::new(FailureKind::Other, why);
         let program = env.find_program("codex");
         let program = program.ok_or_else(|| unstarted("codex is not on PATH".to_owned()))?;
         // Plugins are fetched at start-up, before any thread's settings apply.
-        let command = Cmd::new(program, dir, env).args(["app-server", "--disable", "plugins"]);
+        let command = Cmd::new(program, dir, env)
+            .args(["app-server", "--disable=plugins"])
+            .args(flag);
         let child = match command.deadline(deadline).stop(stop).spawn() {
             Err(error) if !error.is::<Stopped>() => bail!(unstarted(format!("{error:#}"))),
             spawned => spawned?,

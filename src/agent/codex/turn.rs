@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::config::{may_spawn, thread_settings};
+use super::config::{distrust_flag, may_spawn, thread_settings};
 use super::profile::Profile;
 use super::progress::Progress;
 use super::protocol::{
@@ -10,6 +10,7 @@ use super::protocol::{
     StartTurn, TurnEnd, TurnError, TurnStatus,
 };
 use super::server::Server;
+use super::worktree::Worktree;
 use crate::agent::{Activity, Assignment, Failure, FailureKind, Role, Usage};
 
 /// Codex tells the model to spawn only at the user's request, whatever its role says.
@@ -22,8 +23,10 @@ pub fn take_turn(
     watch: &mut dyn FnMut(Activity),
 ) -> Result<String> {
     let Assignment { dir, env, .. } = *assignment;
-    let mut server = Server::start(dir, env, assignment.deadline, assignment.stop)?;
-    let answer = open_thread(&mut server, assignment).and_then(|opened| {
+    let worktree = Worktree::of(assignment)?;
+    let flag = distrust_flag(&worktree);
+    let mut server = Server::start(dir, flag, env, assignment.deadline, assignment.stop)?;
+    let answer = open_thread(&mut server, assignment, &worktree).and_then(|opened| {
         let thread_id = &opened.thread.id;
         usage.model = Some(opened.model);
         if is_resumable(assignment) {
@@ -46,11 +49,15 @@ fn is_resumable(assignment: &Assignment<'_>) -> bool {
     assignment.role == Role::Worker
 }
 
-fn open_thread(server: &mut Server<'_>, assignment: &Assignment<'_>) -> Result<Opened> {
+fn open_thread(
+    server: &mut Server<'_>,
+    assignment: &Assignment<'_>,
+    worktree: &Worktree,
+) -> Result<Opened> {
     let codex_home = server.initialize()?;
     let user = server.read_config(assignment.dir)?;
     server.try_sandbox()?;
-    let profile = Profile::new(assignment, &codex_home, &user)?;
+    let profile = Profile::new(assignment, worktree, &codex_home, &user)?;
     let settings = &thread_settings(assignment, &profile, &user)?;
 
     let resumed = match assignment.resume.filter(|_| is_resumable(assignment)) {

@@ -1,0 +1,59 @@
+//! What a worktree holds that Codex must not be given.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use crate::agent::Assignment;
+use crate::contract::Zone;
+use crate::sys::fs;
+
+pub struct Worktree {
+    top: PathBuf,
+    /// The project root, at or below the top.
+    pub dir: PathBuf,
+}
+
+impl Worktree {
+    pub fn of(assignment: &Assignment<'_>) -> Result<Self> {
+        let dir = fs::resolve(assignment.dir)?;
+        // Asked first, as an agent that can write could plant a `.git` further in.
+        let writable = (assignment.jail.access.writable.iter())
+            .filter_map(|path| path.canonicalize().ok())
+            .filter(|path| dir.starts_with(path))
+            .min();
+        let top = writable.unwrap_or_else(|| {
+            let linked = dir.ancestors().find(|above| above.join(".git").is_file());
+            linked.unwrap_or(&dir).to_owned()
+        });
+        Ok(Self { top, dir })
+    }
+
+    /// The real `.env` files, one by one: a glob could not spare `.env.example`.
+    pub fn dotenv_files(&self) -> Vec<PathBuf> {
+        let is_dotenv = |name: &str| {
+            (name.starts_with(".env.") || name.ends_with(".env"))
+                && Zone::of(Path::new(name)).contains(&Zone::Secrets)
+        };
+        WalkDir::new(&self.top)
+            .into_iter()
+            .filter_entry(|it| !matches!(it.file_name().to_str(), Some(".git" | "node_modules")))
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .filter(|entry| entry.file_name().to_str().is_some_and(is_dotenv))
+            .map(|entry| entry.path().to_owned())
+            .collect()
+    }
+
+    /// The folders below the top whose `.codex` settings would apply to the project.
+    ///
+    /// Codex guards only the top one from writes, so these may be the work of an earlier turn.
+    pub fn unguarded_settings(&self) -> impl Iterator<Item = &Path> {
+        let below_top = self
+            .dir
+            .ancestors()
+            .take_while(|folder| *folder != self.top);
+        below_top.filter(|folder| folder.join(".codex").exists())
+    }
+}
