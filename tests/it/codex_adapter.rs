@@ -14,6 +14,10 @@ use tempfile::TempDir;
 use crate::support::codex;
 use crate::support::model::{Caller, Model};
 
+mod command_agents;
+mod confinement;
+mod preflight;
+mod protocol;
 mod turns;
 
 const PROMPT: &str = "Fix the greeting.";

@@ -30,6 +30,7 @@ pub fn bin_dir() -> &'static Path {
         let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join(".tools");
         let installed = tools.join(format!("codex-{VERSION}"));
         if !installed.exists() {
+            fs::create_dir_all(&tools).unwrap();
             let _only_fetcher = Lock::wait(&tools.join("lock")).unwrap();
             if !installed.exists() {
                 fetch(&tools, &installed);
