@@ -1,1 +1,26 @@
 //! Reading a project without changing it or running any of its programs.
+
+mod class;
+mod facts;
+mod files;
+#[cfg(test)]
+pub(crate) mod fixture;
+mod history;
+mod lines;
+pub mod markdown;
+pub mod mentions;
+pub mod package;
+pub mod path;
+mod patterns;
+pub mod recipes;
+pub mod syntax;
+mod target;
+pub mod toolchain;
+mod uncommitted;
+
+pub use class::Class;
+pub use facts::{Content, Facts, Parsed};
+pub use files::{Files, MAX_FILE_BYTES, Unread};
+pub use history::{Commit, History};
+pub use patterns::Patterns;
+pub use target::Target;

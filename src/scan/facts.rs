@@ -1,0 +1,104 @@
+//! Each file, read and parsed once.
+//!
+//! [`Facts`] depend on nothing but a file's name and text, so they can be kept by blob id. Whatever
+//! needs a second file or the history is a detector's job.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::class::looks_generated;
+use super::markdown::Document;
+use super::mentions::{self, Mention};
+use super::syntax::{Code, Language};
+use super::{Class, Files, Patterns, Unread, path};
+use crate::contract::Boundary;
+use crate::sys::Stop;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Facts {
+    pub code: Code,
+    pub document: Document,
+    pub mentions: Vec<Mention>,
+}
+
+pub struct Parsed {
+    pub path: String,
+    pub class: Class,
+    pub facts: Facts,
+}
+
+/// The facts of all files that the project's own people maintain, in the order of their paths.
+#[derive(Default)]
+pub struct Content {
+    pub files: Vec<Parsed>,
+    /// Files that would have been read, by what stood in the way.
+    pub unread: BTreeMap<Unread, Vec<String>>,
+}
+
+impl Content {
+    pub fn read(files: &Files, ignore: Option<&Boundary>, stop: &Stop) -> Result<Self> {
+        let not_ours = ["linguist-generated", "linguist-vendored"]
+            .map(|attribute| Patterns::with_attribute(files, attribute));
+        let wanted = |path: &str, class: Class| {
+            class.is_maintained()
+                && Facts::are_read_from(path, class)
+                && !ignore.is_some_and(|ignore| ignore.contains(Path::new(path)))
+                && !not_ours.iter().any(|patterns| patterns.cover(path))
+        };
+        let paths: Vec<&str> = files.paths().collect();
+        let outcomes: Vec<_> = (paths.into_par_iter())
+            .map(|path| (path, Class::of(Path::new(path))))
+            .filter(|&(path, class)| wanted(path, class) && stop.check().is_ok())
+            .map(|(path, class)| {
+                let facts = (files.try_text(path)).and_then(|text| Facts::of(path, class, &text));
+                (path.to_owned(), class, facts)
+            })
+            .collect();
+        stop.check()?;
+
+        let mut content = Self::default();
+        for (path, class, facts) in outcomes {
+            match facts {
+                Ok(facts) => content.files.push(Parsed { path, class, facts }),
+                Err(Unread::NoFile | Unread::Secret | Unread::Binary) => {}
+                Err(why) => content.unread.entry(why).or_default().push(path),
+            }
+        }
+        Ok(content)
+    }
+}
+
+impl Facts {
+    fn are_read_from(path: &str, class: Class) -> bool {
+        Language::of(path).is_some() || is_markdown(path) || names_paths(class)
+    }
+
+    fn of(path: &str, class: Class, text: &str) -> Result<Self, Unread> {
+        let mut facts = Self::default();
+        if looks_generated(text, class) {
+            return Ok(facts);
+        }
+        let text = text.replace("\r\n", "\n");
+        if let Some(language) = Language::of(path) {
+            facts.code = Code::parse(language, &text).ok_or(Unread::TooSlow)?;
+        }
+        if is_markdown(path) {
+            facts.document = Document::parse(&text);
+        }
+        if names_paths(class) {
+            facts.mentions = mentions::find(&text);
+        }
+        Ok(facts)
+    }
+}
+
+fn is_markdown(path: &str) -> bool {
+    matches!(path::extension(path), "md" | "mdx" | "markdown")
+}
+
+fn names_paths(class: Class) -> bool {
+    matches!(class, Class::Script | Class::Config)
+}

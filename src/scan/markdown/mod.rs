@@ -1,0 +1,140 @@
+//! What a Markdown document points at and tells its reader to run.
+
+mod calls;
+
+use std::sync::LazyLock;
+
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+use regex::bytes::{Captures, Regex};
+
+use self::calls::Shell;
+pub use self::calls::{Call, Runner};
+use super::lines::Lines;
+
+const SHELLS: [&str; 10] = [
+    "",
+    "sh",
+    "bash",
+    "zsh",
+    "shell",
+    "console",
+    "shell-session",
+    "text",
+    "powershell",
+    "cmd",
+];
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Document {
+    pub links: Vec<Link>,
+    pub calls: Vec<Call>,
+}
+
+/// A relative link or image.
+#[derive(Debug, PartialEq)]
+pub struct Link {
+    pub line: u32,
+    /// Decoded, without its anchor or query.
+    pub path: String,
+}
+
+impl Document {
+    pub fn parse(text: &str) -> Self {
+        let lines = Lines::of(text);
+        let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
+        let parser = Parser::new_ext(text, options);
+        // A reference is mended where it is defined, not where it is used.
+        let mut links: Vec<Link> = (parser.reference_definitions().iter())
+            .filter_map(|(_, definition)| {
+                Link::new(lines.at(definition.span.start), &definition.dest)
+            })
+            .collect();
+        let mut calls = Vec::new();
+        let mut block: Option<Shell> = None;
+        let mut in_html_comment = false;
+
+        for (event, span) in parser.into_offset_iter() {
+            let line = lines.at(span.start);
+            match event {
+                Event::Start(
+                    Tag::Link {
+                        link_type: LinkType::Inline,
+                        dest_url,
+                        ..
+                    }
+                    | Tag::Image {
+                        link_type: LinkType::Inline,
+                        dest_url,
+                        ..
+                    },
+                ) => links.extend(Link::new(lines.at(span.end - 1), &dest_url)),
+                Event::Html(html) | Event::InlineHtml(html) => {
+                    in_html_comment |= html.contains("<!--");
+                    if !in_html_comment {
+                        links.extend(html_links(line, &html));
+                    }
+                    in_html_comment &= !html.contains("-->");
+                }
+                Event::Start(Tag::CodeBlock(kind)) => block = is_shell(&kind).then(Shell::default),
+                Event::End(TagEnd::CodeBlock) => block = None,
+                Event::Text(code) => {
+                    if let Some(shell) = &mut block {
+                        calls.extend(shell.read(line, &code));
+                    }
+                }
+                Event::Code(code) => calls.extend(Shell::default().read(line, &code)),
+                _ => {}
+            }
+        }
+        links.sort_by(|a, b| (a.line, &a.path).cmp(&(b.line, &b.path)));
+        Self { links, calls }
+    }
+}
+
+fn is_shell(kind: &CodeBlockKind<'_>) -> bool {
+    match kind {
+        CodeBlockKind::Indented => true,
+        CodeBlockKind::Fenced(info) => SHELLS.contains(&info.split(' ').next().unwrap_or_default()),
+    }
+}
+
+fn html_links(line: u32, html: &str) -> impl Iterator<Item = Link> {
+    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)\s(?:href|src)=["']([^"']+)"#).expect("the pattern is valid")
+    });
+    (ATTRIBUTE.captures_iter(html.as_bytes()))
+        .filter_map(move |found| Link::new(line, str::from_utf8(&found[1]).ok()?))
+}
+
+impl Link {
+    fn new(line: u32, url: &str) -> Option<Self> {
+        static ESCAPE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new("%([0-9A-Fa-f]{2})").expect("the pattern is valid"));
+        let path = url.split(['#', '?']).next()?;
+        // What `/` means depends on the site, and the others mark a scheme or a template.
+        if path.is_empty() || path.starts_with('/') || path.contains([':', '{', '$', '@']) {
+            return None;
+        }
+        let byte = |escape: &Captures<'_>| hex::decode(&escape[1]).unwrap_or_default();
+        let path =
+            String::from_utf8(ESCAPE.replace_all(path.as_bytes(), byte).into_owned()).ok()?;
+        Some(Self { line, path })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_are_found_in_every_form_but_not_in_code_or_comments() {
+        let document = Document::parse(
+            "[a](a%20%EA%B0%80.md#top) [web](https://example.com/x) [top](#top) [b][ref]\n\n\
+             <img src=\"c.png\">\n\n<!--\n<a href=\"old.md\">\n-->\n\n`[x](code.md)`\n\n[ref]: b.md\n",
+        );
+        let links: Vec<_> = (document.links.iter())
+            .map(|link| (link.line, link.path.as_str()))
+            .collect();
+        assert_eq!(links, [(1, "a 가.md"), (3, "c.png"), (11, "b.md")]);
+    }
+}

@@ -1,0 +1,62 @@
+//! Facts that need a syntax tree.
+
+mod copies;
+mod language;
+mod operands;
+mod rust_tests;
+mod test_cases;
+mod tree;
+
+pub use copies::{CopiedTest, TestName};
+pub use language::Language;
+pub use operands::RepeatedOperand;
+pub use rust_tests::with_tests_of;
+
+use self::operands::Operands;
+
+/// Deeper code is not looked at. The limit keeps the work linear where scopes nest.
+const MAX_DEPTH: usize = 128;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Code {
+    pub repeated_operands: Vec<RepeatedOperand>,
+    pub copied_tests: Vec<CopiedTest>,
+}
+
+impl Code {
+    /// One parse and one walk. `None` if the parser gave up.
+    pub fn parse(language: Language, source: &str) -> Option<Self> {
+        let tree = language.parse(source)?;
+        let mut operands = Operands::new(source);
+        let mut copied_tests = Vec::new();
+        tree::walk(tree.root_node(), |node, depth| {
+            let kind = node.kind();
+            let tests = test_cases::in_scope(language, node, kind, source);
+            copied_tests.extend(copies::among(&tests, source));
+            operands.note_tests(tests.iter().map(|test| test.body.byte_range()));
+            operands.visit(node, kind);
+            depth < MAX_DEPTH
+        });
+        Some(Self {
+            repeated_operands: operands.finish(),
+            copied_tests,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deep_nesting_and_long_chains_are_survived() {
+        let nested = format!("x = {}a{};", "(a && ".repeat(20_000), ")".repeat(20_000));
+        assert!(Code::parse(Language::JavaScript, &nested).is_some());
+
+        let terms: Vec<String> = (0..20_000)
+            .map(|n| format!("a == {}", n % 19_999))
+            .collect();
+        let chain = Code::parse(Language::Python, &terms.join(" or ")).unwrap();
+        assert_eq!(chain.repeated_operands.len(), 1);
+    }
+}

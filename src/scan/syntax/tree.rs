@@ -1,0 +1,66 @@
+//! Walking a syntax tree without recursion, and comparing code by its tokens.
+
+use tree_sitter::Node;
+
+/// Visits each node, with its depth, before its children. `visit` says whether to enter it.
+pub fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Node<'t>, usize) -> bool) {
+    let mut cursor = root.walk();
+    let mut depth = 0;
+    loop {
+        if visit(cursor.node(), depth) && cursor.goto_first_child() {
+            depth += 1;
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+            depth -= 1;
+        }
+    }
+}
+
+pub fn text<'s>(node: Node<'_>, source: &'s str) -> &'s str {
+    source.get(node.byte_range()).unwrap_or_default()
+}
+
+/// From 1.
+pub fn line(node: Node<'_>) -> u32 {
+    node.start_position().row as u32 + 1
+}
+
+/// The named children, without comments.
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    (node.named_children(&mut node.walk()))
+        .filter(|child| !child.is_extra())
+        .collect()
+}
+
+/// Whether the node, or any below it, is of a kind that `wanted` accepts.
+pub fn has_kind(root: Node<'_>, wanted: impl Fn(&str) -> bool) -> bool {
+    let mut found = false;
+    walk(root, |node, _| {
+        found = found || wanted(node.kind());
+        !found
+    });
+    found
+}
+
+/// With its depth, which stands in for Python's indentation.
+pub type Token<'s> = (usize, &'s str);
+
+/// Equal for code that differs only in comments and layout. Literals are kept byte for byte.
+pub fn tokens<'s>(root: Node<'_>, source: &'s str) -> Vec<Token<'s>> {
+    let mut tokens = Vec::new();
+    walk(root, |node, depth| {
+        if node.is_extra() {
+            return false;
+        }
+        let is_token = node.child_count() == 0 || node.kind().contains("string");
+        if is_token {
+            tokens.push((depth, text(node, source)));
+        }
+        !is_token
+    });
+    tokens
+}

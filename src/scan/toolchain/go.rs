@@ -1,0 +1,12 @@
+//! Go.
+
+use super::{Folder, Toolchain};
+
+pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
+    let downloads = folder.text("go.mod")?.contains("require") && !folder.has("vendor/modules.txt");
+    Some(Toolchain {
+        setup: Vec::from_iter(downloads.then(|| folder.run("go mod download"))),
+        checks: vec![folder.run("go test ./...")],
+        source: Some(folder.path("go.mod")),
+    })
+}
