@@ -1,0 +1,192 @@
+//! A task that could be done, with its evidence and its scores.
+
+use serde::{Deserialize, Serialize};
+
+use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
+use crate::contract::{Evidence, WorkType, digest, secret};
+use crate::sys::text::{clip, one_line};
+
+const TASK: &str = "task";
+const QUEUE: &str = "campaign_queue";
+const MAX_SUBJECT: usize = 72;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    /// Twelve hex digits that outlast moved lines and partial fixes.
+    pub id: String,
+    pub detector: String,
+    pub work_type: WorkType,
+    pub title: String,
+    /// Why it matters, in one sentence.
+    pub why: String,
+    pub evidence: Vec<Evidence>,
+    pub scores: Scores,
+    pub reasons: Reasons,
+    pub total: u8,
+    pub verdict: Verdict,
+    pub risk: Risk,
+    /// For the agent.
+    pub instructions: String,
+    pub write: Vec<String>,
+    pub non_goals: Vec<String>,
+    /// A Conventional Commit subject.
+    pub subject: String,
+    /// Fix commits that lately changed the same file. It breaks ties.
+    pub recent_fixes: u32,
+}
+
+/// A task in words, before it is scored.
+pub(super) struct Proposal {
+    pub work_type: WorkType,
+    /// Short and imperative. It is also the commit's description.
+    pub title: String,
+    /// The Conventional Commit type.
+    pub commit_type: &'static str,
+    pub why: String,
+    pub instructions: String,
+    pub evidence: Vec<Evidence>,
+    pub write: Vec<String>,
+    pub non_goals: Vec<String>,
+}
+
+impl Candidate {
+    /// `key` tells this candidate from the detector's others, in this scan and in later ones.
+    pub(super) fn new(
+        detector: &str,
+        key: &str,
+        proposal: Proposal,
+        ratings: &Dimensions<Rating>,
+    ) -> Self {
+        let scores = ratings.map(|rating| rating.score);
+        // Proposals quote the project, and what they say is shown, stored and sent to a model.
+        let title = one_line(&secret::mask(&proposal.title));
+        Self {
+            id: digest(format!("{detector}\0{key}"))[..12].to_owned(),
+            detector: detector.to_owned(),
+            work_type: proposal.work_type,
+            subject: subject(proposal.commit_type, &title),
+            title: clip(&title, 100).into_owned(),
+            why: one_line(&secret::mask(&proposal.why)),
+            evidence: proposal.evidence,
+            scores,
+            reasons: ratings.map(|rating| rating.reason.clone()),
+            total: scores.total(),
+            verdict: scores.verdict(),
+            risk: scores.risk(),
+            instructions: secret::mask(&proposal.instructions),
+            write: proposal.write,
+            non_goals: proposal.non_goals,
+            recent_fixes: 0,
+        }
+    }
+
+    /// A task that a person gave with `--task`, or queued in the campaign.
+    pub fn requested(
+        text: &str,
+        work_type: WorkType,
+        write: &[String],
+        has_checks: bool,
+        from_queue: bool,
+    ) -> Self {
+        let text = text.trim();
+        let (detector, why) = match from_queue {
+            true => (QUEUE, "A person queued it for the campaign."),
+            false => (TASK, "A person asked for it."),
+        };
+        let reach = Reach::of(write);
+        let ratings = Dimensions {
+            real_problem: Rating::new(2, "A person vouches for it; no scan has confirmed it."),
+            user_value: Rating::new(3, why),
+            local_verifiability: rubric::verifiability_by_checks(reach, has_checks),
+            scope_smallness: rubric::scope_of_boundary(write),
+            risk_reversibility: rubric::reversibility(reach, write),
+        };
+        let proposal = Proposal {
+            work_type,
+            title: text.lines().next().unwrap_or_default().to_owned(),
+            commit_type: match (reach, work_type) {
+                (Reach::Prose, _) | (_, WorkType::Direction) => "docs",
+                (Reach::Tests, _) => "test",
+                (_, WorkType::Repair | WorkType::Hardening) => "fix",
+                (_, WorkType::Capability) => "feat",
+                (_, WorkType::Improvement | WorkType::Automation) => "chore",
+            },
+            why: why.to_owned(),
+            instructions: text.to_owned(),
+            evidence: Vec::new(),
+            write: write.to_vec(),
+            non_goals: vec!["Anything that the task does not ask for.".to_owned()],
+        };
+        Self::new(detector, text, proposal, &ratings)
+    }
+
+    /// Whether a person asked for it. No scan can show such a task to be done.
+    pub fn is_requested(&self) -> bool {
+        matches!(self.detector.as_str(), TASK | QUEUE)
+    }
+}
+
+fn subject(commit_type: &str, title: &str) -> String {
+    let title = title.trim().trim_end_matches('.');
+    let is_typed = git_conventional::Commit::parse(title).is_ok_and(|commit| {
+        let types = [
+            "build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "test",
+        ];
+        title.contains(": ") && types.contains(&commit.type_().as_str())
+    });
+    let subject = match title.split_at_checked(1) {
+        _ if is_typed => title.to_owned(),
+        // "Fix" loses its capital, and "README" keeps it.
+        Some((first, rest)) if !rest.starts_with(char::is_uppercase) => {
+            format!("{commit_type}: {}{rest}", first.to_lowercase())
+        }
+        _ => format!("{commit_type}: {title}"),
+    };
+    clip(&subject, MAX_SUBJECT).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn queued(text: &str, write: &[&str], has_checks: bool) -> Candidate {
+        let write: Vec<String> = write.iter().map(|entry| entry.to_string()).collect();
+        Candidate::requested(text, WorkType::Capability, &write, has_checks, true)
+    }
+
+    #[test]
+    fn a_request_needs_a_boundary_and_a_way_to_check_it() {
+        for (write, has_checks, verdict) in [
+            (&["src/a.py"][..], true, Verdict::Strong),
+            (&["src", "tests"], true, Verdict::Usable),
+            (&["docs/"], false, Verdict::Strong),
+            (&[], true, Verdict::Split),
+            (&["src"], false, Verdict::Defer),
+            (&["migrations/1.sql"], true, Verdict::Defer),
+        ] {
+            assert_eq!(
+                queued("Add export", write, has_checks).verdict,
+                verdict,
+                "{write:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn any_request_gives_a_conventional_subject() {
+        for (text, subject) in [
+            (
+                "Add CSV export.\r\n\r\nWith headers.",
+                "feat: add CSV export",
+            ),
+            ("CSV export", "feat: CSV export"),
+            ("fix(cli): exit with 2", "fix(cli): exit with 2"),
+            ("Note: keep the order", "feat: note: keep the order"),
+            ("내보내기 추가", "feat: 내보내기 추가"),
+        ] {
+            assert_eq!(queued(text, &["src"], true).subject, subject);
+        }
+        let long = queued(&"가".repeat(200), &["src"], true);
+        assert_eq!(long.subject.chars().count(), MAX_SUBJECT);
+    }
+}

@@ -1,0 +1,85 @@
+//! Two tests with different names and the same body.
+
+use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
+use crate::contract::WorkType;
+use crate::scan::syntax::Language;
+use crate::scan::{Class, Parsed, path};
+use crate::sys::text::clip;
+
+pub struct CopiedTest;
+
+impl Detector for CopiedTest {
+    fn name(&self) -> &'static str {
+        "copied_test"
+    }
+
+    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+        // Elsewhere than in Rust, a function in a source file is no test, whatever its name.
+        if file.class != Class::Test && Language::of(&file.path) != Some(Language::Rust) {
+            return None;
+        }
+        let hits = &file.facts.code.copied_tests;
+        let first = hits.first()?;
+        let notes = hits.iter().flat_map(|hit| {
+            let (copy, original) = (&hit.copy, &hit.original);
+            [
+                (
+                    copy.line,
+                    format!("has the same body as the test at line {}", original.line),
+                ),
+                (original.line, "the test that it repeats".to_owned()),
+            ]
+        });
+        let noun = if hits.len() == 1 { "test" } else { "tests" };
+        let proposal = Proposal {
+            work_type: WorkType::Hardening,
+            title: format!("Correct the copied {noun} in {}", path::name(&file.path)),
+            commit_type: "test",
+            why: format!(
+                "`{}` has the same body as `{}`, so one of them does not test what its name says.",
+                clip(&first.copy.name, 60),
+                clip(&first.original.name, 60)
+            ),
+            instructions: format!(
+                "`{}` has tests that differ only in name; the evidence lists each pair. Decide which \
+                 of the two does not match its name, and make it test the case that the name \
+                 describes. If that shows a real bug, or if both names describe one case, report that \
+                 you are blocked and say so: removing a test needs the `tests` zone.",
+                file.path
+            ),
+            evidence: survey.quote(&file.path, notes),
+            write: [file.path.clone()]
+                .into_iter()
+                .chain(snapshots(survey, &file.path))
+                .collect(),
+            non_goals: vec![
+                "Changing the code under test.".into(),
+                "Making the bodies differ without testing anything new.".into(),
+            ],
+        };
+        Some(Lead {
+            proposal,
+            real_problem: Rating::new(
+                2,
+                "The bodies are equal token for token; no failure is known.",
+            ),
+            user_value: Rating::new(
+                1,
+                "A case that looks tested is not, which users feel only later.",
+            ),
+            reach: Reach::Tests,
+            places: hits.len(),
+        })
+    }
+}
+
+/// Where Jest, Vitest and insta keep what the file's tests expect.
+fn snapshots(survey: &Survey<'_>, test: &str) -> Option<String> {
+    let beside = |name: &str| path::join(path::parent(test), name);
+    let file = beside(&format!("__snapshots__/{}.snap", path::name(test)));
+    if survey.files.contains(&file) {
+        return Some(file);
+    }
+    let folder = beside("snapshots");
+    survey.files.is_folder(&folder).then(|| folder + "/")
+}

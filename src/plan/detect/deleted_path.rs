@@ -1,0 +1,182 @@
+//! A script or a configuration file names a path that git deleted.
+
+use std::collections::HashSet;
+
+use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
+use crate::contract::WorkType;
+use crate::scan::mentions::{Mention, Role};
+use crate::scan::{Class, Commit, Parsed, path};
+use crate::sys::text::clip;
+
+pub struct DeletedPath;
+
+struct Hit<'a> {
+    mention: &'a Mention,
+    path: String,
+    commit: &'a Commit,
+}
+
+impl Detector for DeletedPath {
+    fn name(&self) -> &'static str {
+        "deleted_path"
+    }
+
+    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+        let hits = hits(survey, file);
+        let first = hits.first()?;
+        let is_ci = file.path.starts_with(".github/workflows/") || file.path.ends_with("-ci.yml");
+        let (real_problem, user_value, consequence) = match first.mention.role {
+            Role::Comment => (
+                Rating::new(
+                    2,
+                    "The history shows the deletion, but only a comment names the path.",
+                ),
+                Rating::new(1, "It misleads those who read this file."),
+                "so its comment sends readers to nothing",
+            ),
+            _ if file.class == Class::Script || is_ci => (
+                Rating::new(
+                    3,
+                    "A line that runs names the path, and the history shows its deletion.",
+                ),
+                Rating::new(2, "Whoever runs this file meets the failure."),
+                "so that step cannot work",
+            ),
+            _ => (
+                Rating::new(
+                    2,
+                    "The history shows the deletion; the tool may pass over the entry.",
+                ),
+                Rating::new(1, "A stale entry misleads those who maintain this file."),
+                "so that entry applies to nothing",
+            ),
+        };
+        let only_comments = first.mention.role == Role::Comment;
+        let notes = hits.iter().map(|hit| (hit.mention.line, hit.note(survey)));
+        let noun = if hits.len() == 1 { "path" } else { "paths" };
+        let proposal = Proposal {
+            work_type: WorkType::Repair,
+            title: format!("Update the stale {noun} in {}", path::name(&file.path)),
+            commit_type: match (only_comments, is_ci, file.class) {
+                (true, ..) => "docs",
+                (_, true, _) => "ci",
+                (.., Class::Script) => "fix",
+                _ => "chore",
+            },
+            why: format!(
+                "{} names {}, which was deleted in {}, {consequence}.",
+                file.path,
+                first.path,
+                first.commit.id.short()
+            ),
+            instructions: format!(
+                "`{}` names paths that no longer exist; the evidence lists each with the commit that \
+                 deleted it. Read that commit to learn what took the path's place. Then name the \
+                 replacement, or remove the reference if nothing needs it. Commenting it out is no fix.",
+                file.path
+            ),
+            evidence: survey.quote(&file.path, notes),
+            write: vec![file.path.clone()],
+            non_goals: vec![
+                "Bringing back the deleted path.".into(),
+                "Other changes to this file.".into(),
+            ],
+        };
+        Some(Lead {
+            proposal,
+            real_problem,
+            user_value,
+            reach: if only_comments {
+                Reach::Prose
+            } else {
+                Reach::Tooling
+            },
+            places: hits.len(),
+        })
+    }
+}
+
+/// Lines that take effect come first.
+fn hits<'a>(survey: &'a Survey<'_>, file: &'a Parsed) -> Vec<Hit<'a>> {
+    let mentions = &file.facts.mentions;
+    let optional: HashSet<&str> = (mentions.iter())
+        .filter(|mention| mention.role == Role::Optional)
+        .map(|mention| mention.path.trim_start_matches("./"))
+        .collect();
+    // Workflows are copied from templates whose comments name the template's own files.
+    let is_template = file.path.starts_with(".github/");
+    let mut hits: Vec<Hit<'_>> = (mentions.iter())
+        .filter(|mention| !optional.contains(mention.path.trim_start_matches("./")))
+        .filter(|mention| !(is_template && mention.role == Role::Comment))
+        .filter_map(|mention| Hit::of(survey, file, mention))
+        .collect();
+    if !hits.is_empty() {
+        let text = survey.files.text(&file.path).unwrap_or_default();
+        let folders = folders_entered(&text);
+        hits.retain(|hit| {
+            let from = |dir: &&str| path::resolve(dir, &hit.mention.path);
+            !folders
+                .iter()
+                .filter_map(from)
+                .any(|path| survey.files.resolves(&path))
+        });
+    }
+    hits.sort_by_key(|hit| hit.mention.role == Role::Comment);
+    hits
+}
+
+/// Folders in which the file may run its commands.
+fn folders_entered(text: &str) -> HashSet<&str> {
+    let words: Vec<&str> = (text.split(|c: char| c.is_whitespace() || "\"'=;(".contains(c)))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let enters = [
+        "cd",
+        "pushd",
+        "-C",
+        "working-directory:",
+        "context:",
+        "--directory",
+        "--prefix",
+    ];
+    (words.windows(2).filter(|pair| enters.contains(&pair[0])))
+        .map(|pair| pair[1])
+        .take(100)
+        .collect()
+}
+
+impl<'a> Hit<'a> {
+    /// A path may be meant from the file's own folder, from the root, or from any between.
+    fn of(survey: &'a Survey<'_>, file: &Parsed, mention: &'a Mention) -> Option<Self> {
+        let readings = (path::ancestors(path::parent(&file.path)))
+            .filter_map(|dir| path::resolve(dir, &mention.path));
+        let (path, commit) = (readings.clone()).find_map(|path| {
+            survey
+                .history
+                .deletion_of(&path)
+                .map(|commit| (path, commit))
+        })?;
+        // Outside a script, a bare name is as often a pattern for files of that name anywhere.
+        let is_pattern = !mention.path.contains('/')
+            && (file.class != Class::Script || mention.role == Role::Comment)
+            && !survey.named(&mention.path).is_empty();
+        (!is_pattern && { readings }.all(|path| survey.is_missing(&path))).then_some(Self {
+            mention,
+            path,
+            commit,
+        })
+    }
+
+    fn note(&self, survey: &Survey<'_>) -> String {
+        let Self { path, commit, .. } = self;
+        let note = format!(
+            "{path} was deleted in {} ({})",
+            commit.id.short(),
+            clip(&commit.subject, 60)
+        );
+        match survey.named(path::name(path)) {
+            [only] => format!("{note}; a file of that name is at {only}"),
+            _ => note,
+        }
+    }
+}

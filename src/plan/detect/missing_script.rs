@@ -1,0 +1,191 @@
+//! A document tells its reader to run a script or a target that does not exist.
+
+use std::collections::{HashMap, HashSet};
+
+use super::survey::cite;
+use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
+use crate::contract::WorkType;
+use crate::scan::markdown::{Call, Runner};
+use crate::scan::package::Package;
+use crate::scan::recipes::{JUSTFILES, MAKEFILES, Recipes};
+use crate::scan::{Parsed, path};
+
+/// Signs that a document is about a project that its reader makes.
+const TUTORIAL: [&str; 9] = [
+    "npm init",
+    "npm create",
+    "yarn create",
+    "npx create-",
+    "\"scripts\"",
+    "your project",
+    "your app",
+    "your package.json",
+    "your `package.json`",
+];
+
+pub struct MissingScript {
+    /// By the folder that each is in.
+    manifests: HashMap<(Runner, String), Manifest>,
+    /// The folder of each package, by its name.
+    packages: HashMap<String, String>,
+    defined_anywhere: HashSet<(Runner, String)>,
+}
+
+struct Manifest {
+    path: String,
+    /// `None` when they cannot all be known.
+    scripts: Option<HashSet<String>>,
+}
+
+impl MissingScript {
+    pub fn new(survey: &Survey<'_>) -> Self {
+        let mut this = Self {
+            manifests: HashMap::new(),
+            packages: HashMap::new(),
+            defined_anywhere: HashSet::new(),
+        };
+        for file in survey.named("package.json") {
+            let dir = path::parent(file);
+            let scripts = Package::read(survey.files, dir).map(|package| {
+                this.packages
+                    .extend(package.name.map(|name| (name, dir.to_owned())));
+                // npm supplies `start` for a package that has this file.
+                let has_server = survey.files.contains(&path::join(dir, "server.js"));
+                package
+                    .scripts
+                    .into_keys()
+                    .chain(has_server.then(|| "start".into()))
+                    .collect()
+            });
+            this.add(Runner::Package, file, scripts);
+        }
+        for (runner, names) in [(Runner::Make, MAKEFILES), (Runner::Just, JUSTFILES)] {
+            for file in names.iter().flat_map(|name| survey.named(name)) {
+                let recipes = Recipes::read(survey.files, path::parent(file), &names);
+                let scripts = (recipes.filter(|recipes| !recipes.open_ended))
+                    .map(|recipes| recipes.targets().map(Into::into).collect());
+                this.add(runner, file, scripts);
+            }
+        }
+        this
+    }
+
+    fn add(&mut self, runner: Runner, file: &str, scripts: Option<HashSet<String>>) {
+        let names = scripts.iter().flatten();
+        self.defined_anywhere
+            .extend(names.map(|name| (runner, name.clone())));
+        let manifest = Manifest {
+            path: file.to_owned(),
+            scripts,
+        };
+        self.manifests
+            .insert((runner, path::parent(file).to_owned()), manifest);
+    }
+
+    /// The manifest that should define the script, if it is certain that none does.
+    fn lacking(&self, document: &str, call: &Call) -> Option<&Manifest> {
+        let starts = path::ancestors(path::parent(document));
+        let dirs: Vec<String> = match &call.workspace {
+            Some(name) if self.packages.contains_key(name) => vec![self.packages[name].clone()],
+            Some(folder) => (starts
+                .filter_map(|start| path::resolve(start, &path::join(&call.dir, folder))))
+            .collect(),
+            None => starts
+                .filter_map(|start| path::resolve(start, &call.dir))
+                .collect(),
+        };
+        // Without `cd` or a flag, the prose may have sent the reader to any folder.
+        let is_located = call.workspace.is_some() || !call.dir.is_empty();
+        if !is_located
+            && self
+                .defined_anywhere
+                .contains(&(call.runner, call.script.clone()))
+        {
+            return None;
+        }
+        let manifests: Vec<&Manifest> = (dirs.into_iter())
+            .filter_map(|dir| self.manifests.get(&(call.runner, dir)))
+            .collect();
+        let lacks =
+            |it: &&Manifest| (it.scripts.as_ref()).is_some_and(|all| !all.contains(&call.script));
+        manifests
+            .first()
+            .copied()
+            .filter(|_| manifests.iter().all(lacks))
+    }
+}
+
+impl Detector for MissingScript {
+    fn name(&self) -> &'static str {
+        "missing_script"
+    }
+
+    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+        let hits: Vec<(&Call, &Manifest)> = (file.facts.document.calls.iter())
+            .filter_map(|call| Some((call, self.lacking(&file.path, call)?)))
+            .collect();
+        let (first, manifest) = hits.first()?;
+        if is_about_another_project(survey, &file.path) {
+            return None;
+        }
+        let notes = (hits.iter()).map(|(call, manifest)| {
+            (
+                call.line,
+                format!("{} defines no `{}`", manifest.path, call.script),
+            )
+        });
+        let mut evidence = survey.quote(&file.path, notes);
+        evidence.push(cite(&manifest.path, "defines what can be run"));
+        let proposal = Proposal {
+            work_type: WorkType::Repair,
+            title: format!(
+                "Correct the `{}` command in {}",
+                first.script,
+                path::name(&file.path)
+            ),
+            commit_type: "docs",
+            why: format!(
+                "{} tells readers to run `{}`, which {} does not define.",
+                file.path, first.script, manifest.path
+            ),
+            instructions: format!(
+                "`{}` tells readers to run scripts that are not defined; the evidence lists each. Find \
+                 in the manifest and its history what does that job now, and give that command. Remove \
+                 the step only if nothing does.",
+                file.path
+            ),
+            evidence,
+            write: vec![file.path.clone()],
+            non_goals: vec![
+                "Adding or renaming scripts.".into(),
+                "Rewriting the rest of the document.".into(),
+            ],
+        };
+        Some(Lead {
+            proposal,
+            real_problem: Rating::new(
+                2,
+                "The document and the manifest disagree; the command was not run.",
+            ),
+            user_value: Rating::new(2, "Whoever follows the document meets an error."),
+            reach: Reach::Prose,
+            places: hits.len(),
+        })
+    }
+}
+
+fn is_about_another_project(survey: &Survey<'_>, document: &str) -> bool {
+    let lower = document.to_lowercase();
+    if path::name(&lower).starts_with("contributing") {
+        return false;
+    }
+    let text = survey
+        .files
+        .text(document)
+        .unwrap_or_default()
+        .to_lowercase();
+    ["template", "tutorial", "blog", "skills/"]
+        .iter()
+        .any(|word| lower.contains(word))
+        || TUTORIAL.iter().any(|sign| text.contains(sign))
+}

@@ -1,0 +1,110 @@
+//! All that detectors know about a project, gathered once.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use crate::contract::{Boundary, Evidence, secret};
+use crate::scan::{Content, Files, History, Patterns, Target, path};
+use crate::sys::text::{clip, count, one_line};
+use crate::sys::{Env, Stop};
+
+/// Enough for both sides of every place in a candidate that is small enough to be worth doing.
+const MAX_QUOTES: usize = 60;
+
+pub struct Survey<'a> {
+    pub(super) files: &'a Files,
+    pub(super) content: Content,
+    pub(super) history: History,
+    ignored: Patterns,
+    by_name: HashMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Survey<'a> {
+    /// Files within `ignore` give no candidates, but still count as present.
+    pub fn new(
+        target: &Target,
+        files: &'a Files,
+        ignore: Option<&Boundary>,
+        env: &Env,
+        stop: &Stop,
+    ) -> Result<Self> {
+        let (history, content) = rayon::join(
+            || History::read(target, env, stop),
+            || Content::read(files, ignore, stop),
+        );
+        let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
+        for file in files.paths() {
+            by_name.entry(path::name(file)).or_default().push(file);
+        }
+        Ok(Self {
+            files,
+            content: content?,
+            history: history?,
+            ignored: Patterns::ignored(files),
+            by_name,
+        })
+    }
+
+    /// What the survey could not see, as sentences for the user.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some(gap) = self.history.gap {
+            notes.push(format!("{gap}, so paths deleted earlier are not known."));
+        }
+        for (why, paths) in &self.content.unread {
+            let mut names: Vec<String> = paths.iter().take(3).map(|it| one_line(it)).collect();
+            names.extend((paths.len() > names.len()).then(|| "…".to_owned()));
+            let files = count(paths.len(), "file");
+            notes.push(format!("Skipped {files} ({why}): {}", names.join(", ")));
+        }
+        if self.files.unlisted() > 0 {
+            let paths = count(self.files.unlisted(), "path");
+            notes.push(format!(
+                "Skipped {paths} (unreadable, or not named in UTF-8)."
+            ));
+        }
+        notes
+    }
+
+    /// Whether a path leads nowhere, and is not one that a build would make.
+    pub(super) fn is_missing(&self, path: &str) -> bool {
+        !self.files.resolves(path) && !self.ignored.cover(path)
+    }
+
+    /// The files of this name, in any folder.
+    pub(super) fn named(&self, name: &str) -> &[&'a str] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Evidence that quotes lines of one file, each with a note.
+    pub(super) fn quote(
+        &self,
+        path: &str,
+        notes: impl IntoIterator<Item = (u32, String)>,
+    ) -> Vec<Evidence> {
+        let text = self.files.text(path).unwrap_or_default();
+        let lines: Vec<&str> = text.lines().collect();
+        let quote = |line: u32| {
+            let line = lines.get((line as usize).checked_sub(1)?)?;
+            Some(one_line(&clip(secret::mask(line).trim(), 200)))
+        };
+        (notes.into_iter().take(MAX_QUOTES))
+            .map(|(line, note)| Evidence {
+                line: Some(line),
+                text: quote(line),
+                ..cite(path, &note)
+            })
+            .collect()
+    }
+}
+
+/// Evidence that is a whole file.
+pub(super) fn cite(path: &str, note: &str) -> Evidence {
+    Evidence {
+        path: path.to_owned(),
+        line: None,
+        note: one_line(&secret::mask(note)),
+        text: None,
+    }
+}
