@@ -3,11 +3,14 @@
 //! Nothing an agent says is believed: changes are read from git, checks are run here, and the
 //! commit is the tree that was verified. Modules are listed by layer, and import only downwards.
 
+// Front ends
+
 // Flows
 pub mod plan;
 
 // Parts
 pub mod agent;
+pub mod center;
 pub mod scan;
 
 // Vocabulary

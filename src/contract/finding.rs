@@ -25,6 +25,7 @@ keywords! {
         ReviewUnavailable = "review_unavailable",
         StaleEvidence = "stale_evidence",
         BadMessage = "bad_message",
+        TooLarge = "too_large",
         AgentBlocked = "agent_blocked",
         AgentFailed = "agent_failed",
         CommitFailed = "commit_failed",

@@ -80,6 +80,15 @@ impl Frozen {
         &self.id
     }
 
+    pub fn approve_command(&self) -> String {
+        let zones: String = self
+            .allow
+            .iter()
+            .map(|zone| format!(" --allow {zone}"))
+            .collect();
+        format!("selfdex approve {}{zones}", self.id.short())
+    }
+
     /// What was hashed.
     pub fn content(&self) -> &Value {
         &self.content

@@ -32,26 +32,32 @@ static ANY_RULE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?-u){}", groups.join("|"))).expect("the rules are valid patterns")
 });
 
-/// The byte offset and kind of each secret in the text.
-pub fn find(text: &str) -> impl Iterator<Item = (usize, &'static str)> {
+pub struct Secret<'a> {
+    pub kind: &'static str,
+    pub text: &'a str,
+    pub offset: usize,
+}
+
+pub fn find(text: &str) -> impl Iterator<Item = Secret<'_>> {
     ANY_RULE
         .captures_iter(text)
-        .filter_map(|found| kind_of(&found))
+        .filter_map(|found| secret_in(&found))
 }
 
 pub fn mask(text: &str) -> String {
-    let masked = ANY_RULE.replace_all(text, |found: &Captures<'_>| match kind_of(found) {
-        Some((_, kind)) => format!("[masked: {kind}]"),
+    let masked = ANY_RULE.replace_all(text, |found: &Captures<'_>| match secret_in(found) {
+        Some(secret) => format!("[masked: {}]", secret.kind),
         None => found[0].to_owned(),
     });
     masked.into_owned()
 }
 
-fn kind_of(found: &Captures<'_>) -> Option<(usize, &'static str)> {
-    let (secret, (kind, _)) =
-        (found.iter().skip(1).zip(RULES)).find_map(|(group, rule)| Some((group?, rule)))?;
+fn secret_in<'a>(found: &Captures<'a>) -> Option<Secret<'a>> {
+    let mut groups = found.iter().skip(1).zip(RULES);
+    let (group, (kind, _)) = groups.find_map(|(group, rule)| Some((group?, rule)))?;
+    let (text, offset) = (group.as_str(), group.start());
     // The spelling that AWS reserves for documentation.
-    (!secret.as_str().ends_with("EXAMPLE")).then_some((secret.start(), kind))
+    (!text.ends_with("EXAMPLE")).then_some(Secret { kind, text, offset })
 }
 
 #[cfg(test)]

@@ -31,6 +31,16 @@ pub struct Origin {
     pub candidate: String,
 }
 
+impl Origin {
+    pub const TASK_FLAG: &str = "task";
+    pub const QUEUE: &str = "campaign_queue";
+
+    /// No scan can show that a task which a person asked for is done.
+    pub fn is_detected(&self) -> bool {
+        ![Self::TASK_FLAG, Self::QUEUE].contains(&self.detector.as_str())
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
     /// Relative to the project root.

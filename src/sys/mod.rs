@@ -11,6 +11,7 @@ pub mod sandbox;
 mod stop;
 pub mod template;
 pub mod text;
+mod worktree;
 
 pub use env::Env;
 pub use git::{Git, nul_separated};
@@ -19,3 +20,4 @@ pub use problem::{Hint, Problem};
 pub use process::{Child, Cmd, Exit, Output, Tick};
 pub use repo::{ObjectId, Repo};
 pub use stop::{Stop, Stopped};
+pub use worktree::{ObjectStore, Snapshot, Worktree};

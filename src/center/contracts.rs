@@ -1,0 +1,124 @@
+//! Frozen contracts on disk, found by any unique prefix of their id.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Home, document};
+use crate::contract::{ContractId, Frozen, SCHEMA_VERSION, digest};
+use crate::sys::{Problem, fs};
+
+/// A contract, with what the plan knew about it that is not part of the agreement.
+#[derive(Debug, Clone)]
+pub struct Filed {
+    pub contract: Frozen,
+    pub project_dir: PathBuf,
+    /// The root that was in use, where the record goes unless the approval names another.
+    pub root: PathBuf,
+    /// Why the planner chose it, in one line.
+    pub selection: String,
+    /// The proposed commit message, without trailers.
+    pub message: String,
+    pub next_candidate: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    schema_version: u32,
+    contract: Value,
+    project_dir: PathBuf,
+    root: PathBuf,
+    selection: String,
+    message: String,
+    next_candidate: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("The stored contract {} was edited after it was frozen, so no approval holds for it.", .0.short())]
+pub struct ContractChanged(pub ContractId);
+
+impl Filed {
+    pub fn location_of(project_dir: &Path) -> String {
+        digest(project_dir.as_os_str().as_encoded_bytes())
+    }
+
+    pub fn save(&self, home: &Home) -> Result<()> {
+        let stored = Stored {
+            schema_version: SCHEMA_VERSION,
+            contract: self.contract.content().clone(),
+            project_dir: self.project_dir.clone(),
+            root: self.root.clone(),
+            selection: self.selection.clone(),
+            message: self.message.clone(),
+            next_candidate: self.next_candidate.clone(),
+        };
+        fs::create_private_dir(&home.contracts())?;
+        document::write_json(&home.contract_file(self.contract.id()), &stored)
+    }
+
+    /// Fails with [`ContractChanged`] when the file no longer hashes to its id.
+    pub fn load(home: &Home, id: &ContractId) -> Result<Self> {
+        let stored: Stored = document::read_json(&home.contract_file(id), SCHEMA_VERSION)?
+            .ok_or_else(|| no_such_contract(id.short()))?;
+        if ContractId::of(&stored.contract) != *id {
+            return Err(ContractChanged(id.clone()).into());
+        }
+        let contract = Frozen::from_content(stored.contract)?;
+        if contract.project.location != Self::location_of(&stored.project_dir) {
+            return Err(ContractChanged(id.clone()).into());
+        }
+        Ok(Self {
+            contract,
+            project_dir: stored.project_dir,
+            root: stored.root,
+            selection: stored.selection,
+            message: stored.message,
+            next_candidate: stored.next_candidate,
+        })
+    }
+
+    pub fn find(home: &Home, prefix: &str) -> Result<Self> {
+        let prefix = prefix.to_ascii_lowercase();
+        let mut ids: Vec<ContractId> = Vec::new();
+        for folder in fs::list(&home.contracts())? {
+            let digits = stem(&folder);
+            if !prefix.is_empty() && (prefix.starts_with(&digits) || digits.starts_with(&prefix)) {
+                let names = fs::list(&folder)?.into_iter().map(|file| stem(&file));
+                ids.extend(
+                    names
+                        .filter(|name| name.starts_with(&prefix))
+                        .flat_map(ContractId::try_from),
+                );
+            }
+        }
+        match ids.as_slice() {
+            [id] => Self::load(home, id),
+            [] => Err(no_such_contract(&prefix).into()),
+            several => {
+                let shown: Vec<&str> = several.iter().take(5).map(ContractId::short).collect();
+                let cause = format!(
+                    "{} contracts start with {prefix}: {}",
+                    several.len(),
+                    shown.join(", ")
+                );
+                Err(Problem::new(cause, "Type more of the id.").into())
+            }
+        }
+    }
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
+
+fn no_such_contract(prefix: &str) -> Problem {
+    Problem::new(
+        format!("no contract has an id that starts with {prefix:?}"),
+        "`selfdex status` lists the open runs, and `selfdex plan` makes a contract.",
+    )
+}

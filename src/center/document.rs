@@ -1,0 +1,79 @@
+//! Reading and rewriting stored files. One that does not parse is an error, never a default.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::sys::{Hint, Problem, fs};
+
+const MEND: &str = "Mend the file and try again; Selfdex has not changed it.";
+
+/// The one key that every stored format has.
+#[derive(Deserialize)]
+#[serde(expecting = "an object")]
+struct Versioned {
+    schema_version: Option<u32>,
+}
+
+impl Versioned {
+    fn require(self, newest: u32, name: &str) -> Result<(), Problem> {
+        match self.schema_version {
+            Some(version) if version > newest => Err(Problem::new(
+                format!(
+                    "{name} has schema_version {version}, and this Selfdex reads up to {newest}"
+                ),
+                "Upgrade Selfdex.",
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    fs::read_text(path).hint("Check that the file can be read, and that it is saved as UTF-8.")
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<Option<T>> {
+    let Some(text) = read_text(path)? else {
+        return Ok(None);
+    };
+    let name = path.display().to_string();
+    let explain = |error: serde_json::Error| anyhow!("{name}: {error}");
+    let header: Versioned = serde_json::from_str(&text).map_err(explain).hint(MEND)?;
+    header.require(newest, &name)?;
+    serde_json::from_str(&text).map_err(explain).hint(MEND)
+}
+
+pub fn parse_toml<T: DeserializeOwned>(text: &str, name: &str, newest: u32) -> Result<T> {
+    let explain = |error: toml::de::Error| {
+        let before = error
+            .span()
+            .and_then(|span| text.get(..span.start))
+            .unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
+        anyhow!("{name}: {} at line {line}", error.message().trim())
+    };
+    let header: Versioned = toml::from_str(text).map_err(explain).hint(MEND)?;
+    header.require(newest, name)?;
+    toml::from_str(text).map_err(explain).hint(MEND)
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    fs::replace(path, serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Changes a file that people also edit. It goes through loose JSON so that keys we do not know,
+/// and their order, survive. The caller holds the root's lock.
+pub fn edit_json(
+    path: &Path,
+    version: u32,
+    edit: impl FnOnce(&mut Map<String, Value>),
+) -> Result<()> {
+    let mut document: Map<String, Value> = read_json(path, version)?.unwrap_or_default();
+    document.entry("schema_version").or_insert(version.into());
+    edit(&mut document);
+    write_json(path, &document)
+}

@@ -1,0 +1,84 @@
+//! The layout of the home. Nothing here is meant to be edited, except `config.toml`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::contract::{ContractId, Project, digest};
+use crate::sys::{Env, Hint, Lock, Problem, fs};
+
+#[derive(Debug, Clone)]
+pub struct Home(PathBuf);
+
+impl Home {
+    pub fn locate(env: &Env) -> Result<Self> {
+        let dir = (env.path("SELFDEX_HOME"))
+            .or_else(|| Some(env.path("HOME")?.join(".selfdex")))
+            .ok_or_else(|| {
+                Problem::new(
+                    "HOME is not set",
+                    "Set HOME, or set SELFDEX_HOME to a private folder.",
+                )
+            })?;
+        Ok(Self(fs::resolve(&dir)?))
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    /// Spread over folders by the id's first two digits, so that finding one by prefix stays quick.
+    pub(super) fn contracts(&self) -> PathBuf {
+        self.0.join("contracts")
+    }
+
+    pub(super) fn contract_file(&self, id: &ContractId) -> PathBuf {
+        self.contracts()
+            .join(&id.as_str()[..2])
+            .join(format!("{id}.json"))
+    }
+
+    /// One folder for each contract that has had a run.
+    pub fn journals(&self) -> PathBuf {
+        self.0.join("journals")
+    }
+
+    /// An empty file for each contract with an open run, so that nothing reads the closed ones.
+    pub fn open_runs(&self) -> PathBuf {
+        self.0.join("open")
+    }
+
+    pub fn worktrees(&self) -> PathBuf {
+        self.0.join("worktrees")
+    }
+
+    pub fn cache(&self, project: &Project) -> PathBuf {
+        let location: String = project.location.chars().take(8).collect();
+        self.0
+            .join("cache")
+            .join(format!("{}-{location}", project.key))
+    }
+
+    /// Git objects of edits on their way into a new contract. Planning may not put them in `.git`.
+    pub fn carried_objects(&self) -> PathBuf {
+        self.0.join("carried")
+    }
+
+    /// What agents and checks may not read.
+    pub fn private_parts(&self) -> Vec<PathBuf> {
+        let parts = [self.config_file(), self.contracts(), self.journals()];
+        parts.into_iter().filter(|part| part.exists()).collect()
+    }
+
+    /// Guards a read-modify-write of `subject`, without leaving a lock file beside it.
+    pub fn lock(&self, subject: &Path) -> Result<Lock> {
+        let name = digest(subject.as_os_str().as_encoded_bytes());
+        Lock::wait(&self.0.join("locks").join(&name[..16])).hint(
+            "Run this from your own terminal, or point SELFDEX_HOME at a folder you can write.",
+        )
+    }
+}

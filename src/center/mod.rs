@@ -1,0 +1,56 @@
+//! The command center: this machine's private home, and the root that people read and edit.
+
+mod campaign;
+mod config;
+mod contracts;
+mod document;
+mod home;
+mod registry;
+mod root;
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::sys::{Env, Stop, fs};
+pub use campaign::{Campaign, LatestRun, QueuedTask};
+pub use config::Config;
+pub use contracts::{ContractChanged, Filed};
+pub use home::Home;
+pub use registry::{Registered, Registry};
+pub use root::Root;
+pub use settings::Settings;
+
+/// What every command works with, resolved once at the edge.
+#[derive(Clone)]
+pub struct Center {
+    pub home: Home,
+    /// From `--root` or `$SELFDEX_ROOT`.
+    pub chosen_root: Option<PathBuf>,
+    pub env: Env,
+    pub stop: Stop,
+}
+
+impl Center {
+    /// Creates nothing, so that it works where the home cannot be written.
+    pub fn new(root_flag: Option<&Path>, env: Env, stop: Stop) -> Result<Self> {
+        let root = root_flag
+            .map(Path::to_owned)
+            .or_else(|| env.path("SELFDEX_ROOT"));
+        Ok(Self {
+            home: Home::locate(&env)?,
+            chosen_root: root.as_deref().map(fs::resolve).transpose()?,
+            env,
+            stop,
+        })
+    }
+
+    pub fn root(&self) -> Root {
+        self.root_at(self.chosen_root.as_deref().unwrap_or(self.home.dir()))
+    }
+
+    pub fn root_at(&self, dir: &Path) -> Root {
+        Root::new(dir, self)
+    }
+}

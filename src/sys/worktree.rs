@@ -1,0 +1,210 @@
+//! A linked worktree that belongs to Selfdex.
+//!
+//! Whatever runs in it can rewrite its `.git` file, so git is always told where its folder is.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Env, Git, ObjectId, Repo, fs};
+
+/// Each of these, inherited from the user's checkout, could hide a file or a change.
+const SEE_EVERYTHING: [&str; 8] = [
+    "core.sparseCheckout=false",
+    "index.sparse=false",
+    "core.splitIndex=false",
+    "core.untrackedCache=false",
+    "core.ignoreStat=false",
+    "core.trustCtime=true",
+    "core.checkStat=default",
+    "submodule.recurse=false",
+];
+
+#[derive(Clone)]
+pub struct Worktree {
+    pub top: PathBuf,
+    pub git_dir: PathBuf,
+    pub index: PathBuf,
+    pub objects: Option<ObjectStore>,
+    pub env: Env,
+}
+
+/// New objects go to `primary`; `alternate` is only read.
+#[derive(Clone)]
+pub struct ObjectStore {
+    pub primary: PathBuf,
+    pub alternate: PathBuf,
+}
+
+pub struct Snapshot {
+    pub tree: ObjectId,
+    /// Folders that are repositories of their own, which a tree cannot hold.
+    pub nested_repositories: Vec<PathBuf>,
+}
+
+impl Worktree {
+    /// Checks `commit` out at `top`, on no branch, and returns the worktree's git folder.
+    pub fn add(repo: &Repo, top: &Path, commit: &ObjectId, env: &Env) -> Result<PathBuf> {
+        let git = see_everything(Git::new(&repo.top, env));
+        // `--force` takes over the registration that an interrupted attempt left behind.
+        git.args([
+            "worktree", "add", "--quiet", "--force", "--force", "--detach",
+        ])
+        .arg(top)
+        .arg(commit)
+        .run()?;
+        Ok(git2::Repository::open(top)?.path().canonicalize()?)
+    }
+
+    /// The files as they are now, as a tree: `from`, with every edit and the `wanted` new files.
+    pub fn snapshot(&self, from: &ObjectId, wanted: impl Fn(&Path) -> bool) -> Result<Snapshot> {
+        self.unlock()?;
+        self.git().args(["read-tree", "--reset"]).arg(from).run()?;
+        // Not `git add`, which would run `git status` under a nested repository's own config.
+        let edited = self.git().args(["ls-files", "-z", "--modified"]).paths()?;
+        let mut new = self
+            .git()
+            .args(["ls-files", "-z", "--others", "--exclude-standard"])
+            .paths()?;
+        new.retain(|path| wanted(path));
+        let (nested_repositories, new): (Vec<PathBuf>, Vec<PathBuf>) = new
+            .into_iter()
+            .partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
+        let (mut present, gone): (Vec<PathBuf>, Vec<PathBuf>) =
+            edited.into_iter().partition(|path| self.holds(path));
+        present.extend(new);
+
+        for (flags, paths) in [
+            (&["--force-remove"][..], gone),
+            (&["--add", "--remove", "--replace"], present),
+        ] {
+            if !paths.is_empty() {
+                let update = self
+                    .git()
+                    .arg("update-index")
+                    .args(flags)
+                    .args(["-z", "--stdin"]);
+                update.input(nul_joined(&paths)).run()?;
+            }
+        }
+        let tree = self.git().arg("write-tree").object_id()?;
+        Ok(Snapshot {
+            tree,
+            nested_repositories,
+        })
+    }
+
+    /// Makes the tracked files those of `tree`. Others stay.
+    pub fn check_out(&self, tree: &ObjectId) -> Result<()> {
+        self.unlock()?;
+        self.git()
+            .args(["read-tree", "--reset", "-u"])
+            .arg(tree)
+            .run()?;
+        Ok(())
+    }
+
+    /// Puts the named files back as they are in `tree`.
+    pub fn restore(&self, tree: &ObjectId, paths: &[PathBuf]) -> Result<()> {
+        if !paths.is_empty() {
+            let restore = self
+                .git()
+                .args(["restore", "--staged", "--worktree", "--source"])
+                .arg(tree);
+            restore
+                .args(["--pathspec-from-file=-", "--pathspec-file-nul"])
+                .input(nul_joined(paths))
+                .run()?;
+        }
+        Ok(())
+    }
+
+    /// Tracked files that differ from the tree that was checked out.
+    pub fn edited(&self) -> Result<Vec<PathBuf>> {
+        self.git().args(["ls-files", "-z", "--modified"]).paths()
+    }
+
+    /// Everything that is not tracked, ignored or not, with whole folders named once.
+    pub fn untracked(&self) -> Result<Vec<PathBuf>> {
+        self.git()
+            .args(["ls-files", "-z", "--others", "--directory"])
+            .paths()
+    }
+
+    /// Detaches the head at `commit` and mends the `.git` file, for programs that run git here.
+    pub fn anchor(&self, commit: &ObjectId) -> Result<()> {
+        let link = self.top.join(".git");
+        fs::remove(&link)?;
+        std::fs::write(
+            link,
+            [b"gitdir: ", self.git_dir.as_os_str().as_bytes(), b"\n"].concat(),
+        )?;
+        self.git()
+            .args(["update-ref", "--no-deref", "HEAD"])
+            .arg(commit)
+            .run()?;
+        Ok(())
+    }
+
+    /// Git as the user would run it here. Call [`Self::anchor`] first.
+    pub fn git_with_hooks(&self, env: &Env) -> Git {
+        see_everything(Git::with_hooks(&self.top, env))
+    }
+
+    pub fn remove(self) -> Result<()> {
+        fs::remove(&self.top)?;
+        fs::remove(&self.git_dir)
+    }
+
+    fn git(&self) -> Git {
+        let git = see_everything(Git::new(&self.top, &self.env))
+            .env("GIT_DIR", &self.git_dir)
+            .env("GIT_WORK_TREE", &self.top)
+            .env("GIT_INDEX_FILE", &self.index);
+        match &self.objects {
+            Some(ObjectStore { primary, alternate }) => git
+                .env("GIT_OBJECT_DIRECTORY", primary)
+                .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(alternate)),
+            None => git,
+        }
+    }
+
+    /// The run's lock is held, so a lock on its index can only be left over from a crash.
+    fn unlock(&self) -> Result<()> {
+        fs::remove(&self.index.with_extension("lock"))
+    }
+
+    /// False for what git cannot store, and for a path that now leads through a symlink.
+    fn holds(&self, path: &Path) -> bool {
+        let file = self.top.join(path);
+        let storable = file
+            .symlink_metadata()
+            .is_ok_and(|it| it.is_file() || it.is_symlink() || it.is_dir());
+        storable
+            && file
+                .parent()
+                .is_some_and(|dir| dir.canonicalize().is_ok_and(|real| real == dir))
+    }
+}
+
+fn see_everything(git: Git) -> Git {
+    SEE_EVERYTHING.into_iter().fold(git, Git::config)
+}
+
+/// Git splits a list of folders at colons, unless an entry is quoted.
+fn quoted(dir: &Path) -> String {
+    format!(
+        "\"{}\"",
+        dir.to_string_lossy()
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+    )
+}
+
+fn nul_joined(paths: &[PathBuf]) -> Vec<u8> {
+    paths
+        .iter()
+        .flat_map(|path| [path.as_os_str().as_bytes(), b"\0"].concat())
+        .collect()
+}
