@@ -11,6 +11,8 @@ pub mod plan;
 // Parts
 pub mod agent;
 pub mod center;
+pub mod judge;
+pub mod review;
 pub mod scan;
 
 // Vocabulary

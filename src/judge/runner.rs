@@ -1,0 +1,117 @@
+//! Running one of the contract's commands, in bounded memory however much it prints.
+
+use std::collections::VecDeque;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::TestResults;
+use crate::contract::secret;
+use crate::sys::sandbox::Jail;
+use crate::sys::{Cmd, Env, Exit, Stop, Tick, text};
+
+const TAIL_LINES: usize = 60;
+const MAX_LINE_BYTES: usize = 16 << 10;
+const MAX_LOG_BYTES: usize = 16 << 20;
+
+pub struct Runner {
+    pub dir: PathBuf,
+    pub env: Env,
+    pub jail: Option<Jail>,
+    pub deadline: Duration,
+    pub stop: Stop,
+}
+
+/// What Selfdex saw of one command.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Execution {
+    pub command: String,
+    pub exit: Exit,
+    pub millis: u64,
+    pub tests: TestResults,
+    /// The last lines of a command that failed.
+    pub tail: String,
+}
+
+impl Runner {
+    pub fn run(&self, command: &str, log: &mut dyn Write) -> Result<Execution> {
+        let mut cmd = Cmd::new("/bin/sh", &self.dir, &self.env)
+            .args(["-c", command])
+            .merge_stderr()
+            .deadline(self.deadline)
+            .stop(&self.stop);
+        if let Some(jail) = &self.jail {
+            cmd = cmd.jail(jail.clone());
+        }
+        let started = Instant::now();
+        let mut child = cmd.spawn()?;
+        child.close_stdin();
+        let mut reader = Reader::default();
+        let exit = loop {
+            match child.tick()? {
+                Tick::Stdout(bytes) | Tick::Stderr(bytes) => {
+                    log.write_all(reader.read(&bytes).as_bytes())?
+                }
+                Tick::Exit(exit) => break exit,
+            }
+        };
+        if !reader.line.is_empty() {
+            log.write_all(reader.read(b"\n").as_bytes())?;
+        }
+        let tail = if exit.success() {
+            String::new()
+        } else {
+            Vec::from(reader.tail).join("\n")
+        };
+        Ok(Execution {
+            command: command.to_owned(),
+            exit,
+            millis: started.elapsed().as_millis().try_into()?,
+            tests: reader.tests,
+            tail: secret::mask(&tail),
+        })
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    line: Vec<u8>,
+    tail: VecDeque<String>,
+    tests: TestResults,
+    logged: usize,
+}
+
+impl Reader {
+    /// Takes in a chunk of output, and returns what belongs in the log.
+    fn read(&mut self, bytes: &[u8]) -> String {
+        let mut for_log = String::new();
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            let room = MAX_LINE_BYTES - self.line.len();
+            self.line.extend_from_slice(&piece[..piece.len().min(room)]);
+            if piece.ends_with(b"\n") {
+                self.end_line(&mut for_log);
+            }
+        }
+        secret::mask(&for_log)
+    }
+
+    fn end_line(&mut self, for_log: &mut String) {
+        let raw = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
+        let line = console::strip_ansi_codes(raw.trim_end());
+        self.tests.read_line(&line);
+        if self.logged < MAX_LOG_BYTES {
+            self.logged += line.len() + 1;
+            for_log.extend([&line, "\n"]);
+            if self.logged >= MAX_LOG_BYTES {
+                for_log.push_str("[the rest of this output is not logged]\n");
+            }
+        }
+        if self.tail.len() == TAIL_LINES {
+            self.tail.pop_front();
+        }
+        self.tail.push_back(text::clip(&line, 400).into_owned());
+    }
+}
