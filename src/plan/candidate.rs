@@ -3,11 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
-use crate::contract::{Evidence, WorkType, digest, secret};
+use crate::contract::{Evidence, Origin, WorkType, digest, secret};
 use crate::sys::text::{clip, one_line};
 
-const TASK: &str = "task";
-const QUEUE: &str = "campaign_queue";
 const MAX_SUBJECT: usize = 72;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -90,8 +88,8 @@ impl Candidate {
     ) -> Self {
         let text = text.trim();
         let (detector, why) = match from_queue {
-            true => (QUEUE, "A person queued it for the campaign."),
-            false => (TASK, "A person asked for it."),
+            true => (Origin::QUEUE, "A person queued it for the campaign."),
+            false => (Origin::TASK_FLAG, "A person asked for it."),
         };
         let reach = Reach::of(write);
         let ratings = Dimensions {
@@ -120,9 +118,11 @@ impl Candidate {
         Self::new(detector, text, proposal, &ratings)
     }
 
-    /// Whether a person asked for it. No scan can show such a task to be done.
-    pub fn is_requested(&self) -> bool {
-        matches!(self.detector.as_str(), TASK | QUEUE)
+    pub fn origin(&self) -> Origin {
+        Origin {
+            detector: self.detector.clone(),
+            candidate: self.id.clone(),
+        }
     }
 }
 

@@ -2,9 +2,206 @@
 
 mod candidate;
 pub mod detect;
+mod freeze;
+mod handoff;
+mod notes;
+mod project;
 mod rank;
+mod request;
 mod rubric;
 
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::center::{Center, Filed};
+use crate::contract::WorkType;
+use crate::scan::{Files, Target};
+use crate::sys::{ObjectId, Problem, text};
 pub use candidate::Candidate;
+use detect::Survey;
+pub use handoff::{Feedback, handoff};
+use project::Project;
 pub use rank::rank;
+pub use request::{ProjectChoice, Request, Source, Terms};
 pub use rubric::{Dimensions, Reasons, Risk, Scores, Verdict};
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub project_id: String,
+    pub project_dir: PathBuf,
+    pub base: Option<ObjectId>,
+    pub goal: Option<String>,
+    /// Best first.
+    pub candidates: Vec<Candidate>,
+    /// The place in `candidates` of the one that was frozen.
+    pub selected: Option<usize>,
+    /// `None` when nothing is worth doing.
+    pub filed: Option<Filed>,
+    /// Why the contract is not in the home, where it could be approved.
+    pub not_saved: Option<String>,
+    pub notes: Vec<String>,
+}
+
+/// Reads the project and writes nothing but the contract, into the home.
+pub fn plan(center: &Center, request: &Request) -> Result<Plan> {
+    let mut plan = match &request.source {
+        Source::Earlier {
+            filed,
+            carried,
+            task,
+        } => {
+            let filed = freeze::again(
+                center,
+                filed,
+                carried.clone(),
+                task.as_deref(),
+                &request.terms,
+            )?;
+            Plan {
+                project_id: filed.contract.project.id.clone(),
+                project_dir: filed.project_dir.clone(),
+                base: filed.contract.base.clone(),
+                goal: None,
+                candidates: Vec::new(),
+                selected: None,
+                filed: Some(filed),
+                not_saved: None,
+                notes: Vec::new(),
+            }
+        }
+        _ => choose(center, request)?,
+    };
+    if let Some(filed) = &plan.filed {
+        plan.notes.extend(notes::about_boundary(filed));
+        plan.not_saved = filed
+            .save(&center.home)
+            .err()
+            .map(|error| format!("{error:#}"));
+    }
+    Ok(plan)
+}
+
+fn choose(center: &Center, request: &Request) -> Result<Plan> {
+    let project = Project::load(center, request)?;
+    let terms = &request.terms;
+    let has_checks = match terms.checks.as_slice() {
+        [] => !project.commands(&terms.write).1.is_empty(),
+        given => given.iter().any(|check| !check.trim().is_empty()),
+    };
+    let mut notes = Vec::from_iter(notes::about_checkout(center, &project.target)?);
+    let mut candidates = match &request.source {
+        Source::Task(text) => {
+            let work_type = terms.work_type.unwrap_or(WorkType::Improvement);
+            vec![Candidate::requested(
+                text,
+                work_type,
+                &terms.write,
+                has_checks,
+                false,
+            )]
+        }
+        _ => ranked(center, &project, has_checks, &mut notes)?,
+    };
+    notes.extend(
+        project
+            .notes_for_people
+            .iter()
+            .map(|note| format!("The registry says of verification: {note}")),
+    );
+
+    let selected = match request.source {
+        Source::Ranked(place) if !(1..=candidates.len()).contains(&place) => {
+            let cause = format!(
+                "there is no candidate {place}; the plan has {}",
+                text::count(candidates.len(), "candidate")
+            );
+            return Err(Problem::new(
+                cause,
+                "Run `selfdex plan` to see them. They are counted from 1.",
+            )
+            .into());
+        }
+        Source::Ranked(place) => Some(place - 1),
+        Source::Task(_) => Some(0),
+        _ => candidates
+            .iter()
+            .position(|candidate| candidate.verdict.is_worth_doing()),
+    };
+    let mut filed = selected
+        .map(|at| freeze::candidate(center, &project, &candidates[at], terms))
+        .transpose()?;
+    if let Some(filed) = &mut filed {
+        let mut others = candidates
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| Some(*at) != selected);
+        filed.next_candidate = others
+            .find(|(_, it)| it.verdict.is_worth_doing())
+            .map(|(_, it)| it.title.clone());
+    }
+    candidates.truncate(request.limit.max(selected.map_or(0, |at| at + 1)));
+    Ok(Plan {
+        project_id: project.identity.id,
+        goal: project.campaign.goal().map(str::to_owned),
+        project_dir: project.target.dir,
+        base: project.target.base,
+        candidates,
+        selected,
+        filed,
+        not_saved: None,
+        notes,
+    })
+}
+
+fn ranked(
+    center: &Center,
+    project: &Project,
+    has_checks: bool,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Candidate>> {
+    let survey = Survey::new(
+        &project.target,
+        &project.files,
+        project.ignored()?.as_ref(),
+        &center.env,
+        &center.stop,
+    )?;
+    notes.extend(survey.notes());
+    let mut candidates = detect::candidates(&survey, has_checks);
+    if let Some(protected) = project.protected()? {
+        candidates.retain(|candidate| {
+            !candidate
+                .write
+                .iter()
+                .any(|path| protected.contains(Path::new(path)))
+        });
+    }
+    for task in project.campaign.queue_for(&project.identity.id) {
+        let text = [Some(task.title), task.instructions]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n\n");
+        let work_type = task.work_type.unwrap_or(WorkType::Improvement);
+        candidates.push(Candidate::requested(
+            &text,
+            work_type,
+            &task.write,
+            has_checks,
+            true,
+        ));
+    }
+    rank(&mut candidates);
+    Ok(candidates)
+}
+
+/// The contract's own candidate, if the detector still finds it in `tree`.
+pub fn find_again(center: &Center, filed: &Filed, tree: &ObjectId) -> Result<Option<Candidate>> {
+    let mut target = Target::locate(&filed.project_dir)?;
+    target.base.clone_from(&filed.contract.base);
+    let files = Files::at_tree(&target, tree)?;
+    let survey = Survey::new(&target, &files, None, &center.env, &center.stop)?;
+    let mut found = detect::candidates(&survey, true).into_iter();
+    Ok(found.find(|candidate| candidate.id == filed.contract.task.origin.candidate))
+}

@@ -14,7 +14,7 @@ pub fn rank(candidates: &mut Vec<Candidate>) {
         let worth_doing = it.verdict.is_worth_doing();
         Reverse((
             worth_doing,
-            worth_doing && it.is_requested(),
+            worth_doing && !it.origin().is_detected(),
             it.total,
             it.recent_fixes,
         ))

@@ -1,0 +1,151 @@
+//! Turning a candidate, or an earlier contract, into a frozen contract.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Candidate;
+use super::project::Project;
+use super::request::{Terms, default_reviewer};
+use crate::center::{Center, Config, Filed};
+use crate::contract::{Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Task, Zone};
+use crate::scan::Target;
+use crate::sys::sandbox::Sandbox;
+
+const DEFAULT_TIMEOUT_SECONDS: u64 = 30 * 60;
+
+pub fn candidate(
+    center: &Center,
+    project: &Project,
+    candidate: &Candidate,
+    terms: &Terms,
+) -> Result<Filed> {
+    let write = Boundary::new(if terms.write.is_empty() {
+        &candidate.write
+    } else {
+        &terms.write
+    })?;
+    let task = task_of(candidate);
+    let detected = task.origin.is_detected();
+    let (setup, checks) = project.commands(write.entries());
+    let mut contract = Contract {
+        project: project.identity.clone(),
+        base: project.target.base.clone(),
+        protected: project.protected()?,
+        non_goals: candidate
+            .non_goals
+            .iter()
+            .cloned()
+            .chain(project.campaign.non_goals())
+            .collect(),
+        proof: if detected {
+            Proof::FindingGone
+        } else {
+            Proof::Checks
+        },
+        // A found task that needs a zone asks for it. The person still has to name it to approve.
+        allow: if detected {
+            zones_of(&project.target.subdir, &candidate.write)
+        } else {
+            BTreeSet::new()
+        },
+        agent: Agent::Codex,
+        reviewers: vec![default_reviewer(&Agent::Codex)],
+        model: None,
+        effort: None,
+        budget: Budget {
+            repairs: project.campaign.repair_attempts(),
+            timeout_seconds: DEFAULT_TIMEOUT_SECONDS,
+            subagents: project.campaign.max_subagents(),
+        },
+        network: false,
+        confinement: (&Sandbox::detect(&center.env)).into(),
+        carried: None,
+        task,
+        write,
+        setup,
+        checks,
+    };
+    terms.apply(&mut contract, &Config::load(center)?)?;
+    Ok(Filed {
+        contract: Frozen::new(&contract)?,
+        project_dir: project.target.dir.clone(),
+        root: center.root().dir().to_owned(),
+        selection: format!(
+            "{} ({}, {} of 15, {})",
+            candidate.title, candidate.detector, candidate.total, candidate.verdict
+        ),
+        message: message_of(candidate),
+        next_candidate: None,
+    })
+}
+
+/// The earlier terms, changed as asked. `--write` widens the boundary.
+pub fn again(
+    center: &Center,
+    earlier: &Filed,
+    carried: Option<Carried>,
+    task: Option<&str>,
+    terms: &Terms,
+) -> Result<Filed> {
+    let mut filed = earlier.clone();
+    let mut contract: Contract = (*earlier.contract).clone();
+    contract.write = Boundary::new(contract.write.entries().iter().chain(&terms.write))?;
+    contract.confinement = (&Sandbox::detect(&center.env)).into();
+    if carried.is_none() {
+        // With no edits to hold it back, it starts from what the user has since committed.
+        contract.base = Target::locate(&earlier.project_dir)?.base;
+    }
+    contract.carried = carried;
+    if let Some(text) = task {
+        let work_type = terms.work_type.unwrap_or(contract.task.work_type);
+        let candidate = Candidate::requested(
+            text,
+            work_type,
+            contract.write.entries(),
+            !contract.checks.is_empty(),
+            false,
+        );
+        (contract.task, filed.message) = (task_of(&candidate), message_of(&candidate));
+        filed.selection = candidate.title;
+        if contract.proof == Proof::FindingGone {
+            contract.proof = Proof::Checks;
+        }
+    }
+    terms.apply(&mut contract, &Config::load(center)?)?;
+    filed.contract = Frozen::new(&contract)?;
+    filed.root = center.chosen_root.clone().unwrap_or(filed.root);
+    Ok(filed)
+}
+
+pub fn zones_of(subdir: &Path, entries: &[String]) -> BTreeSet<Zone> {
+    entries
+        .iter()
+        .flat_map(|entry| Zone::of(&subdir.join(entry)))
+        .collect()
+}
+
+fn task_of(candidate: &Candidate) -> Task {
+    Task {
+        title: candidate.title.clone(),
+        work_type: candidate.work_type,
+        instructions: candidate.instructions.clone(),
+        evidence: candidate.evidence.clone(),
+        origin: candidate.origin(),
+    }
+}
+
+fn message_of(candidate: &Candidate) -> String {
+    if candidate.evidence.is_empty() {
+        return candidate.subject.clone();
+    }
+    let wrapping = textwrap::Options::new(72)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    format!(
+        "{}\n\n{}",
+        candidate.subject,
+        textwrap::fill(&crate::sys::text::one_line(&candidate.why), wrapping)
+    )
+}

@@ -1,0 +1,64 @@
+//! What a person should know about a plan before approving it.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::freeze::zones_of;
+use crate::center::{Center, Filed};
+use crate::scan::Target;
+use crate::sys::text;
+
+pub fn about_checkout(center: &Center, target: &Target) -> Result<Option<String>> {
+    if target.base.is_none() {
+        let note = "Nothing here is committed to git, so it was read from disk. A run needs a commit to start from.";
+        return Ok(Some(note.to_owned()));
+    }
+    let edited = target.uncommitted(&center.env)?;
+    let mut names: Vec<String> = edited
+        .iter()
+        .take(3)
+        .map(|path| path.display().to_string())
+        .collect();
+    if edited.len() > names.len() {
+        names.push(format!("and {} more", edited.len() - names.len()));
+    }
+    let count = text::count(edited.len(), "uncommitted file");
+    Ok((!edited.is_empty()).then(|| {
+        format!(
+            "Left out, since work starts from the last commit: {count} ({}).",
+            names.join(", ")
+        )
+    }))
+}
+
+/// Entries of the boundary that would not let the agent do what the person expects.
+pub fn about_boundary(filed: &Filed) -> Vec<String> {
+    let contract = &filed.contract;
+    let mut notes = Vec::new();
+    for entry in contract.write.entries() {
+        let zones = zones_of(
+            Path::new(&contract.project.subdir),
+            std::slice::from_ref(entry),
+        );
+        if let Some(zone) = zones.difference(&contract.allow).next() {
+            notes.push(format!(
+                "{entry} stays closed unless you add `--allow {zone}`."
+            ));
+        } else if contract
+            .protected
+            .as_ref()
+            .is_some_and(|protected| protected.contains(Path::new(entry)))
+        {
+            notes.push(format!(
+                "{entry} stays closed: the project's settings protect it."
+            ));
+        } else if !entry.contains(['*', '?'])
+            && filed.project_dir.join(entry).symlink_metadata().is_err()
+        {
+            notes.push(format!("{entry} does not exist yet."));
+        }
+    }
+    notes.truncate(5);
+    notes
+}

@@ -1,0 +1,126 @@
+//! The project being planned, with every source of settings for it read once.
+
+use anyhow::Result;
+
+use super::request::{ProjectChoice, Request};
+use crate::center::{Campaign, Center, Filed, Registry, Settings};
+use crate::contract::{self, Boundary};
+use crate::scan::{Files, Target, toolchain};
+use crate::sys::{Problem, text};
+
+pub struct Project {
+    pub target: Target,
+    pub files: Files,
+    pub identity: contract::Project,
+    pub campaign: Campaign,
+    /// The registry's notes on how to verify it. They are shown, never run.
+    pub notes_for_people: Vec<String>,
+    /// In order of precedence.
+    settings: [Settings; 2],
+}
+
+impl Project {
+    pub fn load(center: &Center, request: &Request) -> Result<Self> {
+        let root = center.root();
+        let registry = Registry::load(&root)?;
+        let (target, registered) = match &request.project {
+            ProjectChoice::Dir(dir) => {
+                let target = Target::locate(dir)?;
+                let registered = registry.by_dir(&root, &target.dir);
+                (target, registered)
+            }
+            ProjectChoice::Registered(id) => {
+                let registered = registry.by_id(id)?;
+                (Target::locate(&registered.dir(&root))?, Some(registered))
+            }
+        };
+        let files = Files::read(&target)?;
+        let team = match files.text(Settings::FILE) {
+            Some(text) => Settings::parse(&text)?,
+            None if files.contains(Settings::FILE) => {
+                let cause = format!("{} is not a plain UTF-8 text file", Settings::FILE);
+                return Err(Problem::new(cause, "Save it as UTF-8, and commit it.").into());
+            }
+            None => Settings::default(),
+        };
+        if target.dir.to_str().is_none() {
+            let cause = format!("the path {} is not UTF-8", target.dir.display());
+            return Err(Problem::new(cause, "Rename the folder.").into());
+        }
+
+        let folder = target
+            .dir
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let name = request.project_name.clone();
+        let id = registered
+            .map(|it| it.project_id.clone())
+            .or(name.clone())
+            .unwrap_or(folder);
+        let key = text::slug(name.as_ref().unwrap_or(&id), 60);
+        let identity = contract::Project {
+            id,
+            key: if key.is_empty() {
+                "project".to_owned()
+            } else {
+                key
+            },
+            subdir: target.subdir.to_string_lossy().into_owned(),
+            location: Filed::location_of(&target.dir),
+        };
+        Ok(Self {
+            notes_for_people: registered
+                .map(|it| it.verification.clone())
+                .unwrap_or_default(),
+            settings: [registered.map(|it| it.settings()).unwrap_or_default(), team],
+            campaign: Campaign::load(&root)?,
+            target,
+            files,
+            identity,
+        })
+    }
+
+    /// The setup and check commands for work on these paths.
+    pub fn commands(&self, focus: &[String]) -> (Vec<String>, Vec<String>) {
+        let detected = toolchain::detect(&self.files, focus);
+        let setup = self
+            .settings
+            .iter()
+            .find_map(|settings| settings.setup.clone());
+        let checks = self
+            .settings
+            .iter()
+            .find_map(|settings| settings.checks.clone());
+        let real = |commands: Vec<String>| {
+            commands
+                .into_iter()
+                .filter(|it| !it.trim().is_empty())
+                .collect()
+        };
+        (
+            real(setup.unwrap_or(detected.setup)),
+            real(checks.unwrap_or(detected.checks)),
+        )
+    }
+
+    pub fn protected(&self) -> Result<Option<Boundary>> {
+        self.paths("protected", |settings| &settings.protected)
+    }
+
+    pub fn ignored(&self) -> Result<Option<Boundary>> {
+        self.paths("ignore", |settings| &settings.ignore)
+    }
+
+    /// Both sources count, so that one cannot lift what the other protects.
+    fn paths(&self, key: &str, of: fn(&Settings) -> &Vec<String>) -> Result<Option<Boundary>> {
+        let entries: Vec<&String> = self.settings.iter().flat_map(of).collect();
+        let boundary = (!entries.is_empty())
+            .then(|| Boundary::new(entries))
+            .transpose();
+        boundary.map_err(|error| {
+            error.context(format!("`{key}` in the registry or {}", Settings::FILE))
+        })
+    }
+}

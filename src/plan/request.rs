@@ -1,0 +1,172 @@
+//! What a person can ask of the planner, and how that overrides what it would choose itself.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::center::{Config, Filed};
+use crate::contract::{Agent, Carried, Contract, Effort, Proof, WorkType, Zone};
+use crate::sys::Problem;
+
+const MAX_REPAIRS: u32 = 20;
+const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+const MAX_TEXT_BYTES: usize = 64 << 10;
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub project: ProjectChoice,
+    pub project_name: Option<String>,
+    pub source: Source,
+    /// How many candidates to list.
+    pub limit: usize,
+    pub terms: Terms,
+}
+
+#[derive(Debug, Clone)]
+pub enum ProjectChoice {
+    Dir(PathBuf),
+    Registered(String),
+}
+
+impl Default for ProjectChoice {
+    fn default() -> Self {
+        Self::Dir(".".into())
+    }
+}
+
+/// Where the task comes from.
+#[derive(Debug, Clone, Default)]
+pub enum Source {
+    /// The first candidate, if it is worth doing.
+    #[default]
+    Best,
+    /// The candidate at this place in the ranking, from 1, whatever its verdict.
+    Ranked(usize),
+    Task(String),
+    /// An earlier contract, with its edits and perhaps a new wording of its task.
+    Earlier {
+        filed: Box<Filed>,
+        carried: Option<Carried>,
+        task: Option<String>,
+    },
+}
+
+/// An empty list or `None` leaves that term as it would be.
+#[derive(Debug, Clone, Default)]
+pub struct Terms {
+    pub work_type: Option<WorkType>,
+    pub write: Vec<String>,
+    pub setup: Vec<String>,
+    pub checks: Vec<String>,
+    pub allow: Vec<Zone>,
+    pub agent: Option<String>,
+    pub reviewers: Vec<String>,
+    pub model: Option<String>,
+    pub effort: Option<Effort>,
+    pub proof: Option<Proof>,
+    pub repairs: Option<u32>,
+    pub timeout: Option<Duration>,
+    pub network: bool,
+}
+
+impl Terms {
+    /// The boundary is not applied here: it decides which checks are found, so it comes first.
+    pub(super) fn apply(&self, contract: &mut Contract, config: &Config) -> Result<()> {
+        // `--check ''` is how a person says "none".
+        let commands = |given: &[String]| {
+            given
+                .iter()
+                .filter(|it| !it.trim().is_empty())
+                .cloned()
+                .collect()
+        };
+        if !self.setup.is_empty() {
+            contract.setup = commands(&self.setup);
+        }
+        if !self.checks.is_empty() {
+            contract.checks = commands(&self.checks);
+        }
+        if let Some(name) = &self.agent {
+            let agent = config.agent(name)?;
+            if contract.reviewers == [default_reviewer(&contract.agent)] {
+                contract.reviewers = vec![default_reviewer(&agent)];
+            }
+            contract.agent = agent;
+        }
+        if !self.reviewers.is_empty() {
+            contract.reviewers.clear();
+        }
+        for reviewer in self.reviewers.iter().map(|name| config.agent(name)) {
+            let reviewer = reviewer?;
+            if !contract.reviewers.contains(&reviewer) {
+                contract.reviewers.push(reviewer);
+            }
+        }
+        contract.allow.extend(&self.allow);
+        contract.network |= self.network;
+        contract.model = self.model.clone().or(contract.model.take());
+        contract.effort = self.effort.or(contract.effort);
+        contract.proof = self.proof.unwrap_or(contract.proof);
+        contract.task.work_type = self.work_type.unwrap_or(contract.task.work_type);
+        contract.budget.repairs = self.repairs.unwrap_or(contract.budget.repairs);
+        contract.budget.timeout_seconds =
+            self.timeout.unwrap_or(contract.budget.timeout()).as_secs();
+        Ok(require_sound(contract)?)
+    }
+}
+
+/// With `manual` on both sides, the whole loop needs no account.
+pub(super) fn default_reviewer(agent: &Agent) -> Agent {
+    if *agent == Agent::Manual {
+        Agent::Manual
+    } else {
+        Agent::Codex
+    }
+}
+
+fn require_sound(contract: &Contract) -> Result<(), Problem> {
+    let mut commands = contract.setup.iter().chain(&contract.checks);
+    let (cause, next_step) = if contract.task.instructions.trim().is_empty() {
+        (
+            "the task is empty".to_owned(),
+            "Say what is to be done: `--task \"…\"`.",
+        )
+    } else if contract.task.instructions.len() > MAX_TEXT_BYTES {
+        (
+            format!("the task is longer than {} KiB", MAX_TEXT_BYTES >> 10),
+            "Commit the detail as a file, and name it in the task.",
+        )
+    } else if commands.any(|command| command.len() > MAX_TEXT_BYTES || command.contains('\0')) {
+        (
+            format!(
+                "a command holds a NUL or is longer than {} KiB",
+                MAX_TEXT_BYTES >> 10
+            ),
+            "Commit it as a script, and run that.",
+        )
+    } else if contract.budget.repairs > MAX_REPAIRS {
+        (
+            format!("the repair budget is above {MAX_REPAIRS}"),
+            "Give a smaller `--repairs`, or lower the campaign's `repair_attempts`.",
+        )
+    } else if contract.budget.timeout().is_zero() || contract.budget.timeout() > MAX_TIMEOUT {
+        (
+            "the timeout is not between 1s and 24h".to_owned(),
+            "Give one such as `--timeout 30m`.",
+        )
+    } else if contract.proof == Proof::RedGreen && contract.checks.is_empty() {
+        (
+            "the proof `red-green` needs a check".to_owned(),
+            "Add `--check CMD`.",
+        )
+    } else if contract.proof == Proof::FindingGone && !contract.task.origin.is_detected() {
+        (
+            "the proof `finding-gone` needs a task that a detector found".to_owned(),
+            "Use `--proof checks` or `--proof red-green`.",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Problem::new(cause, next_step))
+}
