@@ -7,6 +7,7 @@
 
 // Flows
 pub mod plan;
+pub mod run;
 
 // Parts
 pub mod agent;

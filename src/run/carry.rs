@@ -1,0 +1,67 @@
+//! Taking a run's edits into a new contract, so that good work is never stranded.
+
+use anyhow::Result;
+
+use super::{Event, Ground, Live, Run, Side, Step};
+use crate::center::Center;
+use crate::contract::Carried;
+use crate::sys::{ObjectStore, Worktree, fs};
+
+/// The run's edits as they are now, or `None` if it has none. This is part of planning, so the
+/// objects go to the home and not into the repository.
+pub fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
+    let Some(base) = run.filed.contract.base.as_ref() else {
+        return Ok(None);
+    };
+    let run = Live::take(center, run, &())?;
+    let tree = if run.require_workspace().is_ok() {
+        let workspace =
+            with_carried_objects(center, &run, run.worktree(Side::Workspace, &center.env)?)?;
+        Some(run.snapshot(&workspace)?.tree)
+    } else {
+        let never_applied = run
+            .filed
+            .contract
+            .carried
+            .as_ref()
+            .map(|carried| carried.tree.clone());
+        run.state.last_tree.clone().or(never_applied)
+    };
+    let unchanged = run.repo().tree_of(base)?;
+    let mut dead_ends = run.dead_ends();
+    dead_ends.extend(run.state.findings.iter().map(ToString::to_string));
+    Ok(tree.filter(|tree| *tree != unchanged).map(|tree| Carried {
+        from: run.id().clone(),
+        tree,
+        dead_ends,
+    }))
+}
+
+/// Comes after the baseline, so that the first, unconfined setup never runs an agent's code.
+pub fn apply(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
+    if let Some(carried) = &ground.contract.carried {
+        run.begin(
+            Step::Carry,
+            format!("edits from run {}", carried.from.short()),
+        )?;
+        with_carried_objects(run.center, run, ground.workspace.clone())?
+            .check_out(&carried.tree)?;
+    }
+    run.append(Event::EditsCarried)
+}
+
+fn with_carried_objects(center: &Center, run: &Run, worktree: Worktree) -> Result<Worktree> {
+    let primary = center
+        .home
+        .carried_objects()
+        .join(&run.filed.contract.project.location);
+    fs::create_private_dir(&primary)?;
+    let objects = ObjectStore {
+        primary,
+        alternate: run.repo().common_dir()?.join("objects"),
+    };
+    Ok(Worktree {
+        objects: Some(objects),
+        ..worktree
+    })
+}

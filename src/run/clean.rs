@@ -1,0 +1,70 @@
+//! Removing the worktrees of closed runs, when the user asks. Their edits stay under a ref.
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::{Event, Live, Phase, Run, Side, journal};
+use crate::center::{Center, Filed};
+use crate::sys::fs;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Cleaned {
+    /// Runs whose worktrees were removed.
+    pub removed: Vec<String>,
+    pub freed_bytes: u64,
+    /// Runs that were left alone, each with the reason.
+    pub kept: Vec<String>,
+}
+
+pub fn clean(center: &Center) -> Result<Cleaned> {
+    let mut cleaned = Cleaned::default();
+    for dir in fs::list(&center.home.worktrees())? {
+        center.stop.check()?;
+        let name = dir
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        match remove(center, &name) {
+            Ok(bytes) => {
+                cleaned.freed_bytes += bytes;
+                cleaned.removed.push(name);
+            }
+            Err(why) => cleaned.kept.push(format!("{name}: {why:#}")),
+        }
+    }
+    Ok(cleaned)
+}
+
+fn remove(center: &Center, name: &str) -> Result<u64> {
+    let (id, number) = name.split_once('-').context("not a run's folder")?;
+    let filed = Filed::find(&center.home, id)?;
+    let _held = Live::take(center, &Run::latest(&center.home, filed.clone())?, &())?;
+    let run = Run::numbered(&center.home, filed, number.parse()?)?;
+    anyhow::ensure!(run.state.phase == Phase::Closed, "still open");
+
+    let files = walkdir::WalkDir::new(run.worktrees()).into_iter().flatten();
+    let bytes = files
+        .filter_map(|entry| entry.metadata().ok())
+        .map(|found| found.len())
+        .sum();
+    if run.state.git_dirs.is_some() {
+        let workspace = run.worktree(Side::Workspace, &center.env)?;
+        let mut last_tree = None;
+        if run.state.is_prepared() && workspace.top.is_dir() {
+            let snapshot = run.snapshot(&workspace)?;
+            anyhow::ensure!(
+                snapshot.nested_repositories.is_empty(),
+                "it holds a repository, which a ref cannot keep"
+            );
+            run.keep(&snapshot.tree, &center.env)?;
+            last_tree = Some(snapshot.tree);
+        }
+        // First, so that a half-removed workspace is never read as a change that deletes files.
+        journal::append(&run.journal_file(), Event::Cleaned { last_tree })?;
+        workspace.remove()?;
+        run.worktree(Side::Proving, &center.env)?.remove()?;
+    }
+    fs::remove(&run.worktrees())?;
+    Ok(bytes)
+}

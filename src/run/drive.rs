@@ -1,0 +1,222 @@
+//! The loop: take whichever step the journal says is next, until a person is needed.
+
+use anyhow::Result;
+
+use super::environment::without_checkout;
+use super::{
+    Event, Ground, Live, Phase, Run, Status, Step, Update, carry, prepare, record, review, verify,
+    work,
+};
+use crate::agent;
+use crate::center::Center;
+use crate::contract::{Agent, Code, Confinement, Finding};
+use crate::sys::sandbox::Sandbox;
+use crate::sys::{Git, Problem, Stopped, fs, text};
+
+/// Who mends what verification or review finds.
+#[derive(Clone, Copy, PartialEq)]
+enum Mender {
+    Agent,
+    Person,
+}
+
+impl Run {
+    /// Finds what would stop the run later, before anything is created or paid for.
+    pub fn preflight(&self, center: &Center) -> Result<()> {
+        self.require_base()?;
+        self.sandbox(center)?;
+        let contract = &self.filed.contract;
+        let env = without_checkout(&center.env, &self.repo().top);
+        let reviewers = contract
+            .reviewers
+            .iter()
+            .filter(|reviewer| **reviewer != contract.agent);
+        [&contract.agent]
+            .into_iter()
+            .chain(reviewers)
+            .try_for_each(|agent| agent::preflight(agent, &env, &center.stop))
+    }
+
+    pub fn require_base(&self) -> Result<()> {
+        let Some(base) = &self.filed.contract.base else {
+            let cause = format!(
+                "{} has no commit to start from",
+                self.filed.project_dir.display()
+            );
+            return Err(Problem::new(
+                cause,
+                "Put the project under git, commit it, and plan again.",
+            )
+            .into());
+        };
+        self.repo().open()?;
+        self.repo().tree_of(base).map_err(|_| {
+            Problem::new(
+                format!(
+                    "the base commit {} is no longer in the repository",
+                    base.short()
+                ),
+                "Plan again.",
+            )
+        })?;
+        Ok(())
+    }
+
+    /// Never a weaker one than was approved.
+    pub(super) fn sandbox(&self, center: &Center) -> Result<Sandbox> {
+        let (sandbox, promised) = (
+            Sandbox::detect(&center.env),
+            self.filed.contract.confinement,
+        );
+        if Confinement::from(&sandbox) < promised {
+            let cause = format!(
+                "the contract confines its checks with {promised}, which does not start here now"
+            );
+            let next_step = format!(
+                "Restore it, or accept what this machine has with `selfdex plan --from {}`.",
+                self.id().short()
+            );
+            return Err(Problem::new(cause, next_step).into());
+        }
+        Ok(sandbox)
+    }
+}
+
+impl Live<'_> {
+    /// Uses up the approval. A run that has already started is left as it is.
+    pub fn start(&mut self) -> Result<()> {
+        self.require_open()?;
+        if self.state.phase != Phase::Approved {
+            return Ok(());
+        }
+        self.preflight(self.center)?;
+        self.drive(Mender::Agent)
+    }
+
+    pub fn resume(&mut self) -> Result<()> {
+        match self.state.phase {
+            Phase::Planned | Phase::Approved => self.start(),
+            Phase::Committed => self.complete(),
+            Phase::Closed | Phase::Ready => Ok(()),
+            _ => self.drive(Mender::Agent),
+        }
+    }
+
+    /// Verifies and reviews the workspace as it is now. No repair is spent.
+    pub fn verify(&mut self) -> Result<()> {
+        self.require_open()?;
+        if self.state.phase == Phase::Committed {
+            return self.complete();
+        }
+        self.require_workspace()?;
+        self.append(Event::Began(Step::Verify))?;
+        self.drive(Mender::Person)
+    }
+
+    /// The last step after a commit, safe to repeat: give it its branch, and close.
+    pub fn complete(&mut self) -> Result<()> {
+        let Some(commit) = self.state.commit.clone() else {
+            return Ok(());
+        };
+        let (repo, name) = (self.repo(), format!("refs/heads/{}", commit.branch));
+        if repo.commit_at(&name)?.is_none() {
+            // The empty old value makes git refuse a branch that appeared meanwhile.
+            Git::new(&repo.top, &self.center.env)
+                .args(["update-ref", &name, commit.id.as_str(), ""])
+                .run()?;
+        }
+        self.close(
+            Status::Completed,
+            &format!("Committed as {} on {}.", commit.id.short(), commit.branch),
+        )
+    }
+
+    pub fn require_workspace(&self) -> Result<(), Problem> {
+        let id = self.id().short();
+        let (cause, next_step) = match self.state.phase {
+            _ if self.state.is_prepared() && self.worktrees().join("workspace").is_dir() => {
+                return Ok(());
+            }
+            Phase::Approved => (
+                "has not started",
+                format!("Start it with `selfdex run {id}`."),
+            ),
+            _ if matches!(self.state.next, Step::Prepare | Step::Carry) => (
+                "has no workspace yet",
+                format!("See why with `selfdex status {id}`, then `selfdex resume {id}`."),
+            ),
+            _ => (
+                "no longer has its workspace",
+                format!("Take its edits into a new run with `selfdex plan --from {id}`."),
+            ),
+        };
+        Err(Problem::new(format!("run {id} {cause}"), next_step))
+    }
+
+    fn require_open(&self) -> Result<(), Finding> {
+        if self.state.phase == Phase::Closed {
+            let message = "This run has closed, and one approval starts one run. Approve it again for a new one.";
+            return Err(Finding::new(Code::NotApproved, message));
+        }
+        self.approved().map(drop)
+    }
+
+    fn drive(&mut self, mender: Mender) -> Result<()> {
+        let Err(error) = self.take_steps(mender) else {
+            return Ok(());
+        };
+        if error.downcast_ref() == Some(&Stopped::Cancelled) {
+            let reason = fs::read_text(&self.cancel_file())?.unwrap_or_default();
+            return self.close(Status::Stopped, &reason);
+        }
+        // The error in hand says more than a second one from writing the record would.
+        let _ = record::publish(
+            self.center,
+            self,
+            self.state.at_rest.unwrap_or(Status::Interrupted),
+        );
+        Err(error)
+    }
+
+    fn take_steps(&mut self, mender: Mender) -> Result<()> {
+        let contract = self.approved()?;
+        if self.state.git_dirs.is_none() {
+            prepare::add_worktrees(self, &contract)?;
+        } else if self.state.is_prepared() {
+            self.require_workspace()?;
+        }
+        let ground = Ground::open(self)?;
+        let by_hand = mender == Mender::Person || contract.agent == Agent::Manual;
+        loop {
+            self.stop.check()?;
+            match self.state.next {
+                Step::Prepare => prepare::take_baseline(self, &ground)?,
+                Step::Carry => carry::apply(self, &ground)?,
+                Step::Work | Step::Repair if by_hand => return self.append(Event::HandedOver),
+                Step::Work => work::take_turn(self, &ground)?,
+                Step::Verify => verify::verify(self, &ground)?,
+                Step::Review => review::review(self, &ground)?,
+                Step::Repair if self.state.repairs < contract.budget.repairs => {
+                    self.append(Event::RepairGranted)?
+                }
+                Step::Repair => {
+                    let spent = text::count(self.state.repairs as usize, "repair");
+                    return self.close(
+                        Status::Failed,
+                        &format!("The repair budget is spent: findings remain after {spent}."),
+                    );
+                }
+                Step::Gate => return Ok(()),
+            }
+            if self.state.at_rest == Some(Status::Blocked) {
+                return Ok(());
+            }
+        }
+    }
+
+    pub(super) fn begin(&mut self, step: Step, what: impl Into<String>) -> Result<()> {
+        self.append(Event::Began(step))?;
+        self.tell(Update::Step(step, what.into()));
+        Ok(())
+    }
+}

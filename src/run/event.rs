@@ -1,0 +1,131 @@
+//! What a journal can say. These types are a stored format: add to them, do not reshape them.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Status;
+use crate::agent::{Usage, WorkerReport};
+use crate::contract::{Approval, Finding, Via, keywords};
+use crate::judge::checks::Check;
+use crate::judge::{ChangedFile, Execution};
+use crate::review::Review;
+use crate::sys::ObjectId;
+
+keywords! {
+    pub enum Step {
+        Prepare = "prepare",
+        Carry = "carry",
+        Work = "work",
+        Verify = "verify",
+        Review = "review",
+        Repair = "repair",
+        Gate = "gate",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Opened(Opening),
+    Approved(Approval),
+    Began(Step),
+    WorktreesAdded(GitDirs),
+    BaselineTaken(Baseline),
+    EditsCarried,
+    SessionOpened(String),
+    Worked(WorkerTurn),
+    /// One round of the repair budget is spent.
+    RepairGranted,
+    Verified(Verification),
+    Reviewed(ReviewTurn),
+    /// The last round has no objection left, and the workspace still holds its tree.
+    Ready,
+    /// The next move is a person's.
+    HandedOver,
+    GateRefused(Vec<Finding>),
+    Committed(Commit),
+    Merged {
+        into: String,
+    },
+    Closed {
+        status: Status,
+        reason: String,
+    },
+    /// The worktrees are gone.
+    Cleaned {
+        last_tree: Option<ObjectId>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Opening {
+    pub root: PathBuf,
+    /// Relative to the root.
+    pub record: PathBuf,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GitDirs {
+    pub workspace: PathBuf,
+    pub proving: PathBuf,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Baseline {
+    pub setup: Vec<Execution>,
+    pub checks: Vec<Check>,
+    /// What setup and the checks leave behind. It is never part of a change.
+    pub by_products: Vec<String>,
+    /// What setup put in the proving ground. Every other untracked file is swept before a check.
+    pub provided: Vec<String>,
+    /// The `core.hooksPath` that setup asked for, as husky's does.
+    pub hooks_path: Option<String>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct WorkerTurn {
+    pub usage: Usage,
+    /// The agent's own account. It is recorded, and decides nothing but whether it gave up.
+    pub report: Option<WorkerReport>,
+    pub stopped_by: Option<Finding>,
+    pub tree: ObjectId,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Verification {
+    pub tree: ObjectId,
+    pub changes: Vec<ChangedFile>,
+    /// Setup runs again when a manifest changed.
+    pub setup: Vec<Execution>,
+    pub provided: Vec<String>,
+    pub checks: Vec<Check>,
+    /// What was seen that makes the proof hold.
+    pub proof: Option<String>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ReviewTurn {
+    pub reviewer: String,
+    pub usage: Usage,
+    pub review: Option<Review>,
+    /// What blocks, or why there is no review.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Commit {
+    pub id: ObjectId,
+    pub branch: String,
+    pub message: String,
+    pub via: Via,
+    pub waiver: Option<Waiver>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Waiver {
+    pub why: String,
+    pub findings: Vec<Finding>,
+}

@@ -1,0 +1,274 @@
+//! A run's two worktrees, and what may be reached from each.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::environment::{self, Side};
+use super::{Live, Run, Update, cache};
+use crate::agent::Role;
+use crate::contract::{Approved, Zone};
+use crate::judge::{Diff, Execution, Runner};
+use crate::sys::sandbox::{self, Access, Jail, Sandbox};
+use crate::sys::{Env, Git, ObjectId, Snapshot, Worktree, fs};
+
+pub struct Ground {
+    pub contract: Approved,
+    pub workspace: Worktree,
+    pub proving: Worktree,
+    sandbox: Sandbox,
+    env: Env,
+    cache: PathBuf,
+    access: Access,
+}
+
+/// Setup at the base commit is the user's own code. After an agent's edit it no longer is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    BaseCommit,
+    AgentEdited,
+}
+
+impl Run {
+    pub(super) fn worktree(&self, side: Side, env: &Env) -> Result<Worktree> {
+        let git_dirs = self
+            .state
+            .git_dirs
+            .as_ref()
+            .context("the run has no worktrees")?;
+        let (git_dir, index) = match side {
+            // An index of our own: the worktree's is open to whoever works there.
+            Side::Workspace => (&git_dirs.workspace, self.dir().join("index")),
+            Side::Proving => (&git_dirs.proving, git_dirs.proving.join("index")),
+        };
+        let top = self.worktrees().join(side.as_str());
+        Ok(Worktree {
+            top,
+            git_dir: git_dir.clone(),
+            index,
+            objects: None,
+            env: env.clone(),
+        })
+    }
+
+    /// The change as it is now. What setup and the checks leave behind is not part of it, unless
+    /// the boundary names that very file.
+    pub(super) fn snapshot(&self, workspace: &Worktree) -> Result<Snapshot> {
+        let contract = &self.filed.contract;
+        let by_products = self
+            .state
+            .baseline
+            .iter()
+            .flat_map(|baseline| &baseline.by_products);
+        let by_products: Vec<&String> = by_products.collect();
+        let named = |path: &Path| {
+            path.strip_prefix(self.subdir())
+                .is_ok_and(|path| contract.write.names(path))
+        };
+        let base = contract
+            .base
+            .as_ref()
+            .context("the run has no base commit")?;
+        workspace.snapshot(base, |path| named(path) || !lies_under(path, &by_products))
+    }
+
+    /// A ref keeps the tree from git's garbage collection, and outlives the workspace.
+    pub(super) fn keep(&self, tree: &ObjectId, env: &Env) -> Result<()> {
+        let name = format!("refs/selfdex/{}/{}", self.name(), tree.short());
+        Git::new(&self.repo().top, env)
+            .args(["update-ref", &name])
+            .arg(tree)
+            .run()?;
+        Ok(())
+    }
+
+    pub fn diff_to(&self, tree: &ObjectId) -> Result<Diff> {
+        let base = self
+            .filed
+            .contract
+            .base
+            .as_ref()
+            .context("the run has no base commit")?;
+        Diff::between(&self.repo(), self.subdir(), base, tree)
+    }
+}
+
+impl Ground {
+    pub fn open(run: &Live<'_>) -> Result<Self> {
+        let (center, checkout) = (run.center, run.repo().top);
+        let contract = run.approved()?;
+        let cache = cache::lease(&center.home, run)?;
+        for side in Side::ALL {
+            fs::create_private_dir(&cache.join(side.as_str()).join("tmp"))?;
+        }
+
+        let mut hidden = sandbox::credential_files(&center.env);
+        hidden.extend(center.home.private_parts());
+        for dir in run
+            .filed
+            .project_dir
+            .ancestors()
+            .take_while(|dir| dir.starts_with(&checkout))
+        {
+            let is_secret = |file: &PathBuf| {
+                file.is_file()
+                    && file
+                        .file_name()
+                        .is_some_and(|name| Zone::of(Path::new(name)).contains(&Zone::Secrets))
+            };
+            hidden.extend(fs::list(dir)?.into_iter().filter(is_secret));
+        }
+        let mut read_only = vec![
+            checkout.clone(),
+            run.repo().common_dir()?,
+            center.home.dir().to_owned(),
+        ];
+        read_only.extend(
+            run.state
+                .opening
+                .as_ref()
+                .map(|opening| opening.root.clone()),
+        );
+        read_only.extend(center.env.path("HOME"));
+
+        Ok(Self {
+            workspace: run.worktree(Side::Workspace, &center.env)?,
+            proving: run.worktree(Side::Proving, &center.env)?,
+            sandbox: run.sandbox(center)?,
+            env: environment::without_checkout(&center.env, &checkout),
+            access: Access {
+                writable: Vec::new(),
+                read_only,
+                hidden,
+                network: contract.network,
+            },
+            contract,
+            cache,
+        })
+    }
+
+    pub fn snapshot(&self, run: &Run) -> Result<Snapshot> {
+        let snapshot = run.snapshot(&self.workspace)?;
+        run.keep(&snapshot.tree, &self.env)?;
+        Ok(snapshot)
+    }
+
+    /// Makes the proving ground hold `tree`, what setup provided, and nothing else.
+    pub fn stage(&self, tree: &ObjectId, provided: &[String]) -> Result<()> {
+        self.proving.anchor(self.contract.base())?;
+        self.proving.check_out(tree)?;
+        let provided: Vec<&String> = provided.iter().collect();
+        let mut strays = self.proving.untracked()?;
+        // A folder whose tracked files are gone is listed whole, with what setup put in it.
+        strays.retain(|path| {
+            !lies_under(path, &provided)
+                && !provided
+                    .iter()
+                    .any(|kept| Path::new(kept).starts_with(path))
+        });
+        strays
+            .iter()
+            .try_for_each(|path| fs::remove(&self.proving.top.join(path)))
+    }
+
+    pub fn env(&self, side: Side) -> Env {
+        environment::with_caches(self.env.clone(), &self.cache.join(side.as_str()))
+    }
+
+    pub(super) fn agent_jail(&self, role: Role) -> Jail {
+        match role {
+            Role::Worker => self.jail(Side::Workspace),
+            _ => {
+                let writable = vec![self.cache.join("proving/tmp")];
+                Jail {
+                    sandbox: self.sandbox.clone(),
+                    access: Access {
+                        writable,
+                        ..self.access.clone()
+                    },
+                }
+            }
+        }
+    }
+
+    /// Stops at the first command that fails.
+    pub(super) fn set_up(
+        &self,
+        run: &Live<'_>,
+        side: Side,
+        trust: Trust,
+    ) -> Result<Vec<Execution>> {
+        let mut executions: Vec<Execution> = Vec::new();
+        for command in &self.contract.setup {
+            let mut runner = self.confined_runner(run, side);
+            match (trust, &mut runner.jail) {
+                (Trust::AgentEdited, Some(jail)) => {
+                    jail.access.network = true;
+                    jail.access
+                        .writable
+                        .extend(environment::download_folders(command, &self.env));
+                }
+                _ => (runner.jail, runner.env) = (None, self.env(side).with("CI", "true")),
+            }
+            run.tell(Update::Doing(format!("setup ({side}): {command}")));
+            executions.push(runner.run(command, &mut run.log()?)?);
+            if executions.iter().any(|execution| !execution.exit.success()) {
+                break;
+            }
+        }
+        Ok(executions)
+    }
+
+    pub(super) fn check(&self, run: &Live<'_>, command: &str) -> Result<Execution> {
+        run.tell(Update::Doing(format!("check: {command}")));
+        self.confined_runner(run, Side::Proving)
+            .run(command, &mut run.log()?)
+    }
+
+    fn confined_runner(&self, run: &Live<'_>, side: Side) -> Runner {
+        let mut env = self
+            .env(side)
+            .without(sandbox::is_credential_variable)
+            .with("CI", "true");
+        if let Sandbox::Bubblewrap(_) = self.sandbox {
+            // Private in there, and short enough for a socket's path.
+            env = env.with("TMPDIR", "/tmp");
+        }
+        Runner {
+            dir: run.project_in(side),
+            env,
+            jail: Some(self.jail(side)),
+            deadline: self.contract.budget.timeout(),
+            stop: run.stop.clone(),
+        }
+    }
+
+    fn jail(&self, side: Side) -> Jail {
+        let worktree = if side == Side::Workspace {
+            &self.workspace
+        } else {
+            &self.proving
+        };
+        let writable = vec![worktree.top.clone(), self.cache.join(side.as_str())];
+        Jail {
+            sandbox: self.sandbox.clone(),
+            access: Access {
+                writable,
+                ..self.access.clone()
+            },
+        }
+    }
+}
+
+/// Paths as the journal holds them.
+pub(super) fn names(paths: Vec<PathBuf>) -> Vec<String> {
+    paths
+        .iter()
+        .map(|path| path.to_string_lossy().into_owned())
+        .collect()
+}
+
+fn lies_under(path: &Path, names: &[&String]) -> bool {
+    let path = path.to_string_lossy();
+    names.iter().any(|name| Path::new(&*path).starts_with(name))
+}

@@ -1,0 +1,163 @@
+//! A run whose lock this process holds: the only kind that can be changed.
+
+use std::fs::File;
+use std::io::Write;
+use std::ops::Deref;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::event::Opening;
+use super::{Event, Phase, Progress, Run, Status, Update, journal, record};
+use crate::center::{Campaign, Center, Filed};
+use crate::contract::{Approval, secret};
+use crate::sys::{Hint, Lock, Problem, Stop, fs};
+
+const CANCEL_WAIT: Duration = Duration::from_secs(30);
+
+pub struct Live<'a> {
+    pub center: &'a Center,
+    /// Also trips when another process cancels the run.
+    pub stop: Stop,
+    pub(super) progress: &'a dyn Progress,
+    run: Run,
+    _lock: Lock,
+}
+
+impl Deref for Live<'_> {
+    type Target = Run;
+
+    fn deref(&self) -> &Run {
+        &self.run
+    }
+}
+
+impl<'a> Live<'a> {
+    pub fn take(center: &'a Center, run: &Run, progress: &'a dyn Progress) -> Result<Self> {
+        Self::try_take(center, run, progress)?.ok_or_else(|| {
+            let id = run.id().short();
+            let next_step = format!(
+                "Follow it with `selfdex status {id} --wait`, or end it with `selfdex cancel {id}`."
+            );
+            Problem::new(format!("run {id} is busy in another process"), next_step).into()
+        })
+    }
+
+    /// `None` while another process holds the run.
+    pub(super) fn try_take(
+        center: &'a Center,
+        run: &Run,
+        progress: &'a dyn Progress,
+    ) -> Result<Option<Self>> {
+        let lock = Lock::try_take(&run.lock_file())
+            .hint("Run this from your own terminal, where the Selfdex home can be written.")?;
+        let Some(lock) = lock else { return Ok(None) };
+        // Read again: it may have moved on before the lock was ours.
+        let run = Run::latest(&center.home, Filed::load(&center.home, run.id())?)?;
+        let stop = center.stop.or_when_exists(run.cancel_file());
+        Ok(Some(Self {
+            center,
+            stop,
+            progress,
+            run,
+            _lock: lock,
+        }))
+    }
+
+    /// Starts a new run if the last one has closed, and changes nothing if one is open.
+    pub fn approve(&mut self, approval: Approval) -> Result<()> {
+        if self.state.is_open() {
+            return Ok(());
+        }
+        self.require_base()?;
+        if self.state.phase == Phase::Closed {
+            self.run = Run::numbered(&self.center.home, self.filed.clone(), self.number + 1)?;
+            self.stop = self.center.stop.or_when_exists(self.cancel_file());
+        }
+        self.open()?;
+        fs::create_private_dir(&self.center.home.open_runs())?;
+        File::create(self.open_marker())?;
+        self.append(Event::Approved(approval))
+    }
+
+    /// Closes the run as `stopped`, ending its agent and checks first. Its edits are kept.
+    pub fn stop_run(center: &'a Center, run: &Run, reason: &str) -> Result<Run> {
+        let asked = Instant::now();
+        let mut live = loop {
+            if let Some(live) = Self::try_take(center, run, &())? {
+                break live;
+            }
+            fs::replace(&run.cancel_file(), reason)?;
+            center.stop.check()?;
+            if asked.elapsed() > CANCEL_WAIT {
+                let cause = format!("run {} was asked to stop and has not yet", run.id().short());
+                return Err(Problem::new(cause, "Try again in a moment.").into());
+            }
+        };
+        match live.state.phase {
+            Phase::Closed => {}
+            Phase::Committed => live.complete()?,
+            _ => {
+                live.open()?;
+                live.close(Status::Stopped, reason)?;
+            }
+        }
+        fs::remove(&live.cancel_file())?;
+        Ok(live.run)
+    }
+
+    /// Writes the event down before anything acts on it, then brings the root's files up to date.
+    pub fn append(&mut self, event: Event) -> Result<()> {
+        let entry = journal::append(&self.journal_file(), event)?;
+        self.run
+            .state
+            .apply(&self.run.filed.contract, entry.event, entry.at);
+        record::publish(
+            self.center,
+            &self.run,
+            self.state.at_rest.unwrap_or(Status::Open),
+        )
+    }
+
+    pub(super) fn close(&mut self, status: Status, reason: &str) -> Result<()> {
+        self.append(Event::Closed {
+            status,
+            reason: secret::mask(reason),
+        })?;
+        fs::remove(&self.open_marker())?;
+        record::note_as_latest(self.center, &self.run)
+    }
+
+    /// Tells whoever is watching, and the run's log.
+    pub fn tell(&self, update: Update) {
+        if let (Some(line), Ok(mut log)) = (update.for_log(), self.log()) {
+            // The log is for people; a run does not fail for want of one of its lines.
+            let _ = writeln!(log, "{line}");
+        }
+        self.progress.report(update);
+    }
+
+    pub(super) fn log(&self) -> Result<File> {
+        let path = self.log_file();
+        (File::options().create(true).append(true).open(&path))
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn open(&mut self) -> Result<()> {
+        if self.state.opening.is_some() {
+            return Ok(());
+        }
+        let root = self
+            .center
+            .root_at(self.center.chosen_root.as_ref().unwrap_or(&self.filed.root));
+        // Found now, a damaged file costs nothing; found at the close, it would cost the answer.
+        Campaign::load(&root)?;
+        let contract = &self.filed.contract;
+        let record = root.claim_record(&contract.project.key, &contract.task.title)?;
+        fs::create_private_dir(&self.dir())?;
+        self.append(Event::Opened(Opening {
+            root: root.dir().to_owned(),
+            record,
+        }))
+    }
+}

@@ -1,0 +1,36 @@
+//! A run: one approved contract, taken step by step to a verified and reviewed tree.
+//!
+//! Every step ends by appending an event to the journal, and the next step is derived from the
+//! journal alone. That is what lets a run go on after any crash.
+
+mod cache;
+mod carry;
+mod clean;
+mod drive;
+mod environment;
+mod event;
+mod ground;
+mod journal;
+mod live;
+mod prepare;
+mod progress;
+mod proof;
+mod record;
+mod report;
+mod review;
+mod state;
+mod stored;
+mod verify;
+mod work;
+
+pub use carry::carry_from;
+pub use clean::{Cleaned, clean};
+pub use environment::Side;
+pub use event::{Commit, Event, ReviewTurn, Step, Verification, Waiver};
+pub use ground::Ground;
+pub use live::Live;
+pub use progress::{Progress, Update};
+pub use record::record_plan;
+pub use report::{Answer, Report};
+pub use state::{Phase, Round, State, Status, VerifiedTree};
+pub use stored::Run;

@@ -1,0 +1,34 @@
+//! What a run tells its front end while it works.
+
+use super::Step;
+
+pub trait Progress {
+    fn report(&self, update: Update);
+}
+
+/// For work that nobody watches.
+impl Progress for () {
+    fn report(&self, _: Update) {}
+}
+
+#[derive(Debug, Clone)]
+pub enum Update {
+    /// A step began, with a few words on it.
+    Step(Step, String),
+    /// What is going on right now.
+    Doing(String),
+    /// Something that was established and is worth keeping on the screen.
+    Result(String),
+    /// Tokens spent by the whole run so far.
+    Tokens(u64),
+}
+
+impl Update {
+    pub(super) fn for_log(&self) -> Option<String> {
+        match self {
+            Self::Step(step, what) => Some(format!("\n== {step}: {what}")),
+            Self::Doing(line) | Self::Result(line) => Some(format!("-- {line}")),
+            Self::Tokens(_) => None,
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The run record and `STATE.json`: views of the journal, rewritten whenever it grows.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use chrono::{DateTime, FixedOffset};
+use serde::Serialize;
+
+use super::event::{Commit, WorkerTurn};
+use super::{Phase, Round, Run, Status};
+use crate::center::{Campaign, Center, Filed, LatestRun};
+use crate::contract::{Approval, ContractId, Finding, Frozen, SCHEMA_VERSION};
+use crate::judge::Execution;
+use crate::judge::checks::Check;
+
+const TEMPLATE: &str = include_str!("record.md.j2");
+
+#[derive(Serialize)]
+struct Record<'a> {
+    schema_version: u32,
+    id: &'a ContractId,
+    run: u32,
+    phase: Phase,
+    status: Status,
+    updated: Option<DateTime<FixedOffset>>,
+    project_id: &'a str,
+    project_root: &'a Path,
+    selected_candidate: &'a str,
+    contract: &'a Frozen,
+    approval: Option<&'a Approval>,
+    approved_at: Option<DateTime<FixedOffset>>,
+    setup: &'a [Execution],
+    baseline: &'a [Check],
+    turns: &'a [WorkerTurn],
+    rounds: &'a [Round],
+    repairs: u32,
+    tokens: u64,
+    findings: &'a [Finding],
+    commit: Option<&'a Commit>,
+    merged_into: Option<&'a str>,
+    stop_reason: Option<&'a str>,
+    next_candidate: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct OpenRun {
+    id: ContractId,
+    phase: Phase,
+    status: Status,
+    record: PathBuf,
+    contract: Frozen,
+}
+
+impl<'a> Record<'a> {
+    fn of(run: &'a Run, status: Status) -> Self {
+        let (state, filed) = (&run.state, &run.filed);
+        Self {
+            schema_version: SCHEMA_VERSION,
+            id: run.id(),
+            run: run.number,
+            phase: state.phase,
+            status,
+            updated: state.updated,
+            project_id: &filed.contract.project.id,
+            project_root: &filed.project_dir,
+            selected_candidate: &filed.selection,
+            contract: &filed.contract,
+            approval: state.approval.as_ref().map(|(approval, _)| approval),
+            approved_at: state.approval.as_ref().map(|(_, at)| *at),
+            setup: state
+                .baseline
+                .as_ref()
+                .map_or(&[], |baseline| &baseline.setup),
+            baseline: run.baseline_checks(),
+            turns: &state.turns,
+            rounds: &state.rounds,
+            repairs: state.repairs,
+            tokens: state.tokens(),
+            findings: &state.findings,
+            commit: state.commit.as_ref(),
+            merged_into: state.merged_into.as_deref(),
+            stop_reason: state.stop_reason.as_deref(),
+            next_candidate: filed.next_candidate.as_deref(),
+        }
+    }
+}
+
+pub fn publish(center: &Center, run: &Run, status: Status) -> Result<()> {
+    let Some(opening) = &run.state.opening else {
+        return Ok(());
+    };
+    let root = center.root_at(&opening.root);
+    root.write_record(&opening.record, TEMPLATE, &Record::of(run, status))?;
+    root.write_state(|| {
+        let listed = Run::all_open(&center.home)?
+            .0
+            .into_iter()
+            .filter_map(|other| {
+                Some(OpenRun {
+                    id: other.id().clone(),
+                    phase: other.state.phase,
+                    status: if other.id() == run.id() {
+                        status
+                    } else {
+                        other.status()
+                    },
+                    record: other
+                        .state
+                        .opening
+                        .filter(|theirs| theirs.root == opening.root)?
+                        .record,
+                    contract: other.filed.contract,
+                })
+            });
+        Ok(listed.collect())
+    })
+}
+
+pub fn note_as_latest(center: &Center, run: &Run) -> Result<()> {
+    let Some(opening) = &run.state.opening else {
+        return Ok(());
+    };
+    let latest = LatestRun {
+        id: Some(run.id().to_string()),
+        status: Some(run.status().to_string()),
+        project_key: Some(run.filed.contract.project.key.clone()),
+        artifact_path: Some(opening.record.display().to_string()),
+        summary: Some(run.filed.contract.task.title.clone()),
+    };
+    Campaign::set_latest_run(&center.root_at(&opening.root), &latest)
+}
+
+/// A record of a plan alone. It starts no run.
+pub fn record_plan(center: &Center, filed: &Filed) -> Result<PathBuf> {
+    let root = center.root();
+    let record = root.claim_record(&filed.contract.project.key, &filed.contract.task.title)?;
+    let planned = Run::planned(&center.home, filed.clone(), 0);
+    root.write_record(&record, TEMPLATE, &Record::of(&planned, Status::Open))?;
+    Ok(root.dir().join(record))
+}

@@ -1,0 +1,264 @@
+//! The state of a run, folded from its journal.
+
+use chrono::{DateTime, FixedOffset};
+use serde::Serialize;
+
+use super::event::{
+    Baseline, Commit, Event, GitDirs, Opening, ReviewTurn, Step, Verification, WorkerTurn,
+};
+use crate::contract::{Agent, Approval, Contract, Finding, keywords};
+use crate::sys::ObjectId;
+
+keywords! {
+    pub enum Phase {
+        Planned = "planned",
+        Approved = "approved",
+        Working = "working",
+        Verifying = "verifying",
+        Reviewing = "reviewing",
+        Ready = "ready",
+        Committed = "committed",
+        Closed = "closed",
+    }
+}
+
+keywords! {
+    pub enum Status {
+        Open = "open",
+        Interrupted = "interrupted",
+        Completed = "completed",
+        Failed = "failed",
+        Blocked = "blocked",
+        Stopped = "stopped",
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct State {
+    pub phase: Phase,
+    /// `None` in mid-step, when only the lock can tell a live run from an interrupted one.
+    pub at_rest: Option<Status>,
+    pub next: Step,
+    /// What stands in the way now.
+    pub findings: Vec<Finding>,
+    pub opening: Option<Opening>,
+    pub approval: Option<(Approval, DateTime<FixedOffset>)>,
+    pub git_dirs: Option<GitDirs>,
+    pub baseline: Option<Baseline>,
+    pub session: Option<String>,
+    pub turns: Vec<WorkerTurn>,
+    pub rounds: Vec<Round>,
+    pub repairs: u32,
+    /// The workspace as it was last read.
+    pub last_tree: Option<ObjectId>,
+    pub commit: Option<Commit>,
+    pub merged_into: Option<String>,
+    pub stop_reason: Option<String>,
+    pub updated: Option<DateTime<FixedOffset>>,
+}
+
+/// The evidence about one tree.
+#[derive(Debug, Clone, Serialize)]
+pub struct Round {
+    pub verification: Verification,
+    pub reviews: Vec<ReviewTurn>,
+}
+
+/// A tree that passed verification and that every reviewer has seen. Only this can be committed.
+#[derive(Debug, Clone, PartialEq)]
+pub struct VerifiedTree(ObjectId);
+
+impl VerifiedTree {
+    pub fn id(&self) -> &ObjectId {
+        &self.0
+    }
+}
+
+impl Round {
+    /// A `manual` reviewer is not waited for: that review happens at the gate.
+    pub fn awaited<'a>(&self, contract: &'a Contract) -> Option<&'a Agent> {
+        let answered = |agent: &Agent| self.answered().any(|turn| turn.reviewer == agent.name());
+        (contract.reviewers.iter()).find(|agent| **agent != Agent::Manual && !answered(agent))
+    }
+
+    pub fn answered(&self) -> impl Iterator<Item = &ReviewTurn> {
+        self.reviews.iter().filter(|turn| turn.review.is_some())
+    }
+
+    /// The reviewers' blocking findings, which a person may waive.
+    pub fn objections(&self) -> Vec<Finding> {
+        self.answered()
+            .flat_map(|turn| turn.findings.clone())
+            .collect()
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        [self.verification.findings.clone(), self.objections()].concat()
+    }
+
+    pub fn verified_tree(&self, contract: &Contract) -> Option<VerifiedTree> {
+        let complete = self.verification.findings.is_empty() && self.awaited(contract).is_none();
+        complete.then(|| VerifiedTree(self.verification.tree.clone()))
+    }
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            phase: Phase::Planned,
+            at_rest: Some(Status::Open),
+            next: Step::Prepare,
+            findings: Vec::new(),
+            opening: None,
+            approval: None,
+            git_dirs: None,
+            baseline: None,
+            session: None,
+            turns: Vec::new(),
+            rounds: Vec::new(),
+            repairs: 0,
+            last_tree: None,
+            commit: None,
+            merged_into: None,
+            stop_reason: None,
+            updated: None,
+        }
+    }
+}
+
+impl State {
+    pub fn apply(&mut self, contract: &Contract, event: Event, at: DateTime<FixedOffset>) {
+        self.updated = Some(at);
+        match event {
+            Event::Opened(opening) => self.opening = Some(opening),
+            Event::Approved(approval) => {
+                self.phase = Phase::Approved;
+                self.approval = Some((approval, at));
+            }
+            Event::Began(step) => {
+                self.go_on_to(step);
+                self.findings.clear();
+            }
+            Event::WorktreesAdded(git_dirs) => self.git_dirs = Some(git_dirs),
+            Event::BaselineTaken(baseline) => {
+                match (baseline.findings.is_empty(), &contract.carried) {
+                    (false, _) => self.block(baseline.findings.clone()),
+                    (true, Some(_)) => self.go_on_to(Step::Carry),
+                    (true, None) => self.go_on_to(Step::Work),
+                }
+                self.baseline = Some(baseline);
+            }
+            Event::EditsCarried => self.go_on_to(Step::Work),
+            Event::SessionOpened(session) => self.session = Some(session),
+            Event::Worked(turn) => {
+                match &turn.stopped_by {
+                    Some(finding) => self.block(vec![finding.clone()]),
+                    None => self.go_on_to(Step::Verify),
+                }
+                self.last_tree = Some(turn.tree.clone());
+                self.turns.push(turn);
+            }
+            Event::RepairGranted => {
+                self.repairs += 1;
+                self.go_on_to(Step::Work);
+            }
+            Event::Verified(verification) => {
+                self.last_tree = Some(verification.tree.clone());
+                self.rounds.push(Round {
+                    verification,
+                    reviews: Vec::new(),
+                });
+                self.conclude_round(contract);
+            }
+            Event::Reviewed(turn) => {
+                let unavailable = turn.review.is_none().then(|| turn.findings.clone());
+                if let Some(round) = self.rounds.last_mut() {
+                    round.reviews.push(turn);
+                }
+                match unavailable {
+                    Some(findings) => self.block(findings),
+                    None => self.conclude_round(contract),
+                }
+            }
+            Event::Ready => self.conclude_round(contract),
+            Event::HandedOver => self.at_rest = Some(Status::Open),
+            Event::GateRefused(findings) => {
+                // A failed run reaches the gate with a waiver, and stays failed if that is refused.
+                if self.phase != Phase::Closed {
+                    self.go_on_to(Step::Verify);
+                    (self.phase, self.at_rest) = (Phase::Working, Some(Status::Open));
+                }
+                self.findings = findings;
+            }
+            Event::Committed(commit) => {
+                (self.phase, self.at_rest, self.next) = (Phase::Committed, None, Step::Gate);
+                self.findings.clear();
+                self.commit = Some(commit);
+            }
+            Event::Merged { into } => self.merged_into = Some(into),
+            Event::Closed { status, reason } => {
+                (self.phase, self.at_rest) = (Phase::Closed, Some(status));
+                self.stop_reason = Some(reason);
+            }
+            Event::Cleaned { last_tree } => {
+                self.git_dirs = None;
+                self.last_tree = last_tree.or(self.last_tree.take());
+            }
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !matches!(self.phase, Phase::Planned | Phase::Closed)
+    }
+
+    /// Whether the workspace is ready to be edited.
+    pub fn is_prepared(&self) -> bool {
+        !matches!(self.next, Step::Prepare | Step::Carry) && self.git_dirs.is_some()
+    }
+
+    pub fn tokens(&self) -> u64 {
+        let reviews = self
+            .rounds
+            .iter()
+            .flat_map(|round| &round.reviews)
+            .map(|turn| &turn.usage);
+        let usages = self.turns.iter().map(|turn| &turn.usage).chain(reviews);
+        usages
+            .map(|usage| usage.total_tokens())
+            .fold(0, u64::saturating_add)
+    }
+
+    fn go_on_to(&mut self, step: Step) {
+        self.next = step;
+        self.at_rest = (step == Step::Gate).then_some(Status::Open);
+        self.phase = match step {
+            Step::Prepare | Step::Carry | Step::Work | Step::Repair => Phase::Working,
+            Step::Verify => Phase::Verifying,
+            Step::Review => Phase::Reviewing,
+            Step::Gate => Phase::Ready,
+        };
+    }
+
+    fn block(&mut self, findings: Vec<Finding>) {
+        self.at_rest = Some(Status::Blocked);
+        self.findings = findings;
+    }
+
+    fn conclude_round(&mut self, contract: &Contract) {
+        let Some(round) = self.rounds.last() else {
+            return;
+        };
+        let (step, findings) = match (
+            &round.verification.findings,
+            round.awaited(contract),
+            round.objections(),
+        ) {
+            (findings, ..) if !findings.is_empty() => (Step::Repair, findings.clone()),
+            (_, Some(_), _) => (Step::Review, Vec::new()),
+            (_, None, objections) if !objections.is_empty() => (Step::Repair, objections),
+            _ => (Step::Gate, Vec::new()),
+        };
+        self.go_on_to(step);
+        self.findings = findings;
+    }
+}

@@ -1,0 +1,183 @@
+//! A run as it is on disk. Reading one takes no lock and writes nothing.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Phase, Side, State, Status, journal};
+use crate::center::{Filed, Home};
+use crate::contract::{Approved, Code, ContractId, Finding, secret};
+use crate::sys::{Lock, Repo, fs, text};
+
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub filed: Filed,
+    /// Counts the runs of this contract from 1.
+    pub number: u32,
+    pub state: State,
+    held: bool,
+    home: Home,
+}
+
+impl Run {
+    /// The latest run of the contract whose id starts with `prefix`.
+    pub fn find(home: &Home, prefix: &str) -> Result<Self> {
+        Self::latest(home, Filed::find(home, prefix)?)
+    }
+
+    /// For a contract that was never approved, this is its first run, still `planned`.
+    pub fn latest(home: &Home, filed: Filed) -> Result<Self> {
+        let folders = fs::list(&journals_of(home, filed.contract.id()))?;
+        let numbers = folders
+            .iter()
+            .filter_map(|folder| folder.file_name()?.to_str()?.parse().ok());
+        Self::numbered(home, filed, numbers.max().unwrap_or(1))
+    }
+
+    pub fn numbered(home: &Home, filed: Filed, number: u32) -> Result<Self> {
+        let mut run = Self::planned(home, filed, number);
+        // Asked on both sides, or a run that starts or ends meanwhile would look interrupted.
+        run.held = Lock::is_held(&run.lock_file());
+        for entry in journal::read(&run.journal_file())? {
+            run.state.apply(&run.filed.contract, entry.event, entry.at);
+        }
+        run.held |= Lock::is_held(&run.lock_file());
+        Ok(run)
+    }
+
+    pub(super) fn planned(home: &Home, filed: Filed, number: u32) -> Self {
+        Self {
+            filed,
+            number,
+            state: State::default(),
+            held: false,
+            home: home.clone(),
+        }
+    }
+
+    /// Oldest first. One run that cannot be read does not hide the others.
+    pub fn all_open(home: &Home) -> Result<(Vec<Self>, Vec<anyhow::Error>)> {
+        let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
+        for marker in fs::list(&home.open_runs())? {
+            match Self::find(
+                home,
+                &marker.file_name().unwrap_or_default().to_string_lossy(),
+            ) {
+                Ok(run) if run.state.is_open() => runs.push(run),
+                Ok(_) => {}
+                Err(error) => unreadable.push(error),
+            }
+        }
+        runs.sort_by_key(|run| run.state.approval.as_ref().map(|(_, at)| *at));
+        Ok((runs, unreadable))
+    }
+
+    pub fn id(&self) -> &ContractId {
+        self.filed.contract.id()
+    }
+
+    /// The contract with its approval. Fails with a `not_approved` finding when there is none.
+    pub fn approved(&self) -> Result<Approved, Finding> {
+        let approval = self.state.approval.as_ref();
+        (approval.and_then(|(approval, _)| Approved::new(&self.filed.contract, approval)))
+            .ok_or_else(|| Finding::new(Code::NotApproved, "No person has approved this contract."))
+    }
+
+    pub fn status(&self) -> Status {
+        match self.state.at_rest {
+            Some(status) => status,
+            None if self.held => Status::Open,
+            None => Status::Interrupted,
+        }
+    }
+
+    /// Whether a process was taking it through its steps when it was read.
+    pub fn is_moving(&self) -> bool {
+        self.held && (self.state.at_rest.is_none() || self.state.phase == Phase::Approved)
+    }
+
+    pub fn repo(&self) -> Repo {
+        let depth = self.subdir().components().count();
+        let dir = &self.filed.project_dir;
+        Repo {
+            top: dir.ancestors().nth(depth).unwrap_or(dir).to_owned(),
+        }
+    }
+
+    pub fn subdir(&self) -> &Path {
+        Path::new(&self.filed.contract.project.subdir)
+    }
+
+    pub fn branch(&self) -> String {
+        if let Some(commit) = &self.state.commit {
+            return commit.branch.clone();
+        }
+        let slug = text::slug(&secret::mask(&self.filed.contract.task.title), 40);
+        let again = if self.number > 1 {
+            self.number.to_string()
+        } else {
+            String::new()
+        };
+        let parts = [slug.as_str(), &self.id().short()[..6], &again];
+        format!(
+            "selfdex/{}",
+            parts
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join("-")
+        )
+    }
+
+    pub fn record(&self) -> Option<PathBuf> {
+        self.state
+            .opening
+            .as_ref()
+            .map(|opening| opening.root.join(&opening.record))
+    }
+
+    /// The project root inside one of the run's worktrees.
+    pub fn project_in(&self, side: Side) -> PathBuf {
+        let mut dir = self.worktrees().join(side.as_str());
+        dir.extend(self.subdir());
+        dir
+    }
+
+    pub fn log_file(&self) -> PathBuf {
+        self.dir().join("log")
+    }
+
+    /// Names this run among all others.
+    pub(super) fn name(&self) -> String {
+        format!("{}-{}", self.id().short(), self.number)
+    }
+
+    pub(super) fn worktrees(&self) -> PathBuf {
+        self.home.worktrees().join(self.name())
+    }
+
+    pub(super) fn dir(&self) -> PathBuf {
+        journals_of(&self.home, self.id()).join(self.number.to_string())
+    }
+
+    pub(super) fn journal_file(&self) -> PathBuf {
+        self.dir().join("journal.jsonl")
+    }
+
+    pub(super) fn cancel_file(&self) -> PathBuf {
+        self.dir().join("cancel")
+    }
+
+    /// One lock for all runs of a contract, since only the latest can be open.
+    pub(super) fn lock_file(&self) -> PathBuf {
+        journals_of(&self.home, self.id()).join("lock")
+    }
+
+    pub(super) fn open_marker(&self) -> PathBuf {
+        self.home.open_runs().join(self.id().as_str())
+    }
+}
+
+fn journals_of(home: &Home, id: &ContractId) -> PathBuf {
+    home.journals().join(id.as_str())
+}

@@ -1,0 +1,157 @@
+//! Verification: snapshot the workspace, judge the diff, and check that tree in the proving ground.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::ground::{Trust, names};
+use super::{Event, Ground, Live, Run, Side, Step, Update, Verification, proof};
+use crate::contract::{Code, Finding, Zone};
+use crate::judge::checks::Check;
+use crate::judge::{Diff, policy};
+use crate::sys::text;
+
+/// Past this many, more findings of one round tell nobody anything new.
+const MAX_FINDINGS: usize = 200;
+
+pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
+    run.begin(Step::Verify, "the diff, then the checks")?;
+    let snapshot = ground.snapshot(run)?;
+    let passed_before = run.state.rounds.last().is_some_and(|round| {
+        round.verification.tree == snapshot.tree && round.verification.findings.is_empty()
+    });
+    if passed_before && snapshot.nested_repositories.is_empty() {
+        run.tell(Update::Result(
+            "unchanged since it was last verified".to_owned(),
+        ));
+        return run.append(Event::Ready);
+    }
+
+    let diff = run.diff_to(&snapshot.tree)?;
+    let mut seen = Verification {
+        tree: snapshot.tree,
+        changes: diff.summary(),
+        setup: Vec::new(),
+        provided: run.provided().to_vec(),
+        checks: Vec::new(),
+        proof: None,
+        findings: policy::judge(&ground.contract, &diff)?,
+    };
+    seen.findings
+        .extend(snapshot.nested_repositories.iter().map(|path| {
+            Finding::new(
+                Code::ProtectedPath,
+                "A repository inside the workspace cannot be verified.",
+            )
+            .at(run.in_project(path))
+        }));
+    run.tell(Update::Result(format!(
+        "{} changed",
+        text::count(seen.changes.len(), "file")
+    )));
+
+    // Code that breaks the policy is not run at all.
+    for stage in [set_up_again, run_checks, proof::prove] {
+        if seen.findings.is_empty() {
+            stage(run, ground, &diff, &mut seen)?;
+        }
+    }
+    seen.findings.truncate(MAX_FINDINGS);
+    for finding in seen
+        .findings
+        .iter()
+        .filter(|finding| finding.code != Code::CheckFailed)
+        .take(5)
+    {
+        run.tell(Update::Result(finding.to_string()));
+    }
+    run.append(Event::Verified(seen))
+}
+
+fn set_up_again(
+    run: &Live<'_>,
+    ground: &Ground,
+    diff: &Diff,
+    seen: &mut Verification,
+) -> Result<()> {
+    let mut touched = diff.changes.iter().flat_map(|change| change.touched());
+    let needed = touched.any(|version| Zone::of(&version.repo_path).contains(&Zone::Dependencies))
+        // An earlier round's dependencies are still installed.
+        || run.state.rounds.iter().any(|round| !round.verification.setup.is_empty());
+    if !needed || ground.contract.setup.is_empty() {
+        return Ok(());
+    }
+    ground.stage(&seen.tree, &seen.provided)?;
+    seen.setup = ground.set_up(run, Side::Proving, Trust::AgentEdited)?;
+    seen.provided = names(ground.proving.untracked()?);
+    if let Some(failed) = seen
+        .setup
+        .iter()
+        .find(|execution| !execution.exit.success())
+    {
+        let message = format!(
+            "With the changed dependencies, the setup command `{}` fails ({}).",
+            failed.command, failed.exit
+        );
+        seen.findings
+            .push(Finding::new(Code::CheckFailed, message).with_detail(&failed.tail));
+    }
+    Ok(())
+}
+
+fn run_checks(run: &Live<'_>, ground: &Ground, _: &Diff, seen: &mut Verification) -> Result<()> {
+    ground.stage(&seen.tree, &seen.provided)?;
+    for (index, command) in ground.contract.checks.iter().enumerate() {
+        let baseline = run.baseline_checks().get(index);
+        let check = Check::after_change(ground.check(run, command)?, baseline);
+        run.tell(Update::Result(format!("{command}: {}", check.verdict())));
+        seen.findings.extend(check.finding(baseline));
+        seen.checks.push(check);
+        let rewritten = rewritten_files(run, ground, command, Code::CheckFailed)?;
+        if !rewritten.is_empty() {
+            // The later checks would no longer be about this tree.
+            seen.findings.extend(rewritten);
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub fn rewritten_files(
+    run: &Run,
+    ground: &Ground,
+    command: &str,
+    code: Code,
+) -> Result<Vec<Finding>> {
+    let message = format!(
+        "`{command}` changed this tracked file, and a check may only read. Use its read-only form."
+    );
+    let edited = ground.proving.edited()?;
+    Ok(edited
+        .iter()
+        .take(20)
+        .map(|path| Finding::new(code, &message).at(run.in_project(path)))
+        .collect())
+}
+
+impl Run {
+    /// What setup last put in the proving ground.
+    pub fn provided(&self) -> &[String] {
+        match (self.state.rounds.last(), &self.state.baseline) {
+            (Some(round), _) => &round.verification.provided,
+            (None, Some(baseline)) => &baseline.provided,
+            (None, None) => &[],
+        }
+    }
+
+    pub(super) fn baseline_checks(&self) -> &[Check] {
+        self.state
+            .baseline
+            .as_ref()
+            .map_or(&[], |baseline| &baseline.checks)
+    }
+
+    fn in_project(&self, repo_path: &Path) -> std::path::PathBuf {
+        pathdiff::diff_paths(repo_path, self.subdir()).unwrap_or_else(|| repo_path.to_owned())
+    }
+}

@@ -1,0 +1,183 @@
+//! One turn of an agent, and what is made of the worker's.
+
+use anyhow::Result;
+
+use super::event::WorkerTurn;
+use super::ground::Trust;
+use super::{Event, Ground, Live, Run, Side, Step, Update};
+use crate::agent::{
+    self, Activity, Assignment, Failure, FailureKind, ReportStatus, Role, Turn, WorkerReport,
+};
+use crate::contract::{Agent, Code, Finding, secret};
+use crate::plan::{self, Feedback};
+use crate::review::Review;
+use crate::sys::fs;
+
+pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
+    let (contract, name) = (&ground.contract, ground.contract.agent.name());
+    run.begin(
+        Step::Work,
+        match run.state.repairs {
+            0 => format!("{name} works on the task"),
+            round => format!("{name} repairs ({round} of {})", contract.budget.repairs),
+        },
+    )?;
+    if run
+        .state
+        .rounds
+        .last()
+        .is_some_and(|round| !round.verification.setup.is_empty())
+    {
+        // The agent has no network, so it needs the new dependencies too. A failure here is
+        // already among its findings, and the user's files must not be rewritten by it.
+        let edits = ground.snapshot(run)?.tree;
+        ground.set_up(run, Side::Workspace, Trust::AgentEdited)?;
+        ground.workspace.check_out(&edits)?;
+    }
+
+    let prompt = run.handoff()?;
+    let turn = ask(run, ground, &contract.agent, Role::Worker, &prompt)?;
+    let report = turn
+        .answer
+        .as_deref()
+        .ok()
+        .and_then(|answer| WorkerReport::parse(&secret::mask(answer)));
+    let stopped_by = match (&turn.answer, &report) {
+        (Err(failure), _) => Some(explain(Code::AgentFailed, name, failure)),
+        (_, Some(report)) if report.status == ReportStatus::Blocked => Some(Finding::new(
+            Code::AgentBlocked,
+            format!("{name} gave up: {}", report.summary),
+        )),
+        _ => None,
+    };
+    let tree = ground.snapshot(run)?.tree;
+    run.append(Event::Worked(WorkerTurn {
+        usage: turn.usage,
+        report,
+        stopped_by,
+        tree,
+    }))
+}
+
+impl Run {
+    /// The worker's prompt, with all that has gone wrong so far.
+    pub fn handoff(&self) -> Result<String> {
+        let findings = self
+            .state
+            .rounds
+            .last()
+            .map(|round| round.findings())
+            .unwrap_or_default();
+        plan::handoff(
+            &self.filed.contract,
+            &Feedback {
+                findings,
+                dead_ends: self.dead_ends(),
+            },
+        )
+    }
+
+    pub(super) fn dead_ends(&self) -> Vec<String> {
+        let state = &self.state;
+        let carried = self
+            .filed
+            .contract
+            .carried
+            .iter()
+            .flat_map(|carried| carried.dead_ends.clone());
+        let reported = state
+            .turns
+            .iter()
+            .flat_map(|turn| &turn.report)
+            .flat_map(|report| report.dead_ends.clone());
+        let earlier = state
+            .rounds
+            .iter()
+            .rev()
+            .skip(1)
+            .rev()
+            .flat_map(|round| round.findings());
+        let mut dead_ends: Vec<String> = Vec::new();
+        for dead_end in carried
+            .chain(reported)
+            .chain(earlier.map(|finding| finding.to_string()))
+            .take(200)
+        {
+            if !dead_ends.contains(&dead_end) {
+                dead_ends.push(dead_end);
+            }
+        }
+        dead_ends
+    }
+}
+
+/// Runs one turn, passing on what the agent does and journaling the worker's session.
+pub fn ask(
+    run: &mut Live<'_>,
+    ground: &Ground,
+    agent: &Agent,
+    role: Role,
+    prompt: &str,
+) -> Result<Turn> {
+    let (contract, works) = (&ground.contract, role == Role::Worker);
+    let side = if works {
+        Side::Workspace
+    } else {
+        Side::Proving
+    };
+    let scratch = run.worktrees().join("agent");
+    fs::create_private_dir(&scratch)?;
+    let (session, stop, spent) = (
+        run.state.session.clone(),
+        run.stop.clone(),
+        run.state.tokens(),
+    );
+    let assignment = Assignment {
+        role,
+        prompt,
+        answer_schema: &if works {
+            WorkerReport::schema()
+        } else {
+            Review::schema()
+        },
+        dir: &run.project_in(side),
+        env: &ground.env(side),
+        jail: &ground.agent_jail(role),
+        model: contract.model.as_deref(),
+        effort: contract.effort.filter(|_| works),
+        max_subagents: if works { contract.budget.subagents } else { 0 },
+        deadline: contract.budget.timeout(),
+        resume: session.as_deref().filter(|_| works),
+        scratch: &scratch,
+        stop: &stop,
+    };
+    let mut journaled: Result<()> = Ok(());
+    let turn = agent::take_turn(agent, &assignment, &mut |activity| match activity {
+        Activity::Session(id) if works => journaled = run.append(Event::SessionOpened(id)),
+        Activity::Session(_) => {}
+        Activity::Doing(line) => run.tell(Update::Doing(secret::mask(&line))),
+        Activity::Tokens(tokens) => run.tell(Update::Tokens(spent.saturating_add(tokens))),
+    })?;
+    journaled.map(|()| turn)
+}
+
+pub fn explain(code: Code, agent: &str, failure: &Failure) -> Finding {
+    let message = match failure.kind {
+        FailureKind::SignedOut => format!(
+            "{agent} was refused by its provider. Sign in again (`codex login`), then resume."
+        ),
+        FailureKind::UsageLimit => {
+            format!("{agent} reached a usage limit. Resume when it has lifted.")
+        }
+        FailureKind::TimedOut => format!("{agent} did not finish within the contract's timeout."),
+        FailureKind::Sandbox => format!("{agent} could not be confined, so it was not run."),
+        FailureKind::Other => format!("{agent} failed."),
+    };
+    // In the message too, since the provider's words hold such things as the time of a reset.
+    let (first, rest) = failure
+        .message
+        .trim()
+        .split_once('\n')
+        .unwrap_or((failure.message.trim(), ""));
+    Finding::new(code, format!("{message} ({first})")).with_detail(rest)
+}
