@@ -6,6 +6,7 @@
 // Front ends
 
 // Flows
+pub mod gate;
 pub mod plan;
 pub mod run;
 

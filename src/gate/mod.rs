@@ -1,0 +1,114 @@
+//! The commit gate: what is committed is the tree that was verified and reviewed, or nothing.
+
+mod commit;
+mod hooks;
+mod merge;
+mod message;
+
+use anyhow::Result;
+
+use crate::contract::{Code, Finding};
+use crate::run::{Event, Ground, Live, Phase, Round, Status, VerifiedTree, Waiver};
+use crate::sys::Problem;
+pub use commit::{Committed, commit};
+pub use merge::merge;
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub message: Option<String>,
+    /// Why the person overrules the review.
+    pub waive: Option<String>,
+    /// Changes nothing about the run.
+    pub dry_run: bool,
+}
+
+/// What a person is asked to consent to.
+pub struct Proposal {
+    tree: VerifiedTree,
+    pub round: Round,
+    pub message: String,
+    pub waiver: Option<Waiver>,
+    pub patch: String,
+}
+
+/// The gate saying no is a result, not an error.
+pub type Verdict<T> = Result<T, Vec<Finding>>;
+
+pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal>> {
+    let contract = run.approved()?;
+    if run.status() == Status::Stopped {
+        let next_step = format!(
+            "Take its edits into a new run with `selfdex plan --from {}`.",
+            run.id().short()
+        );
+        return Err(
+            Problem::new(format!("run {} was stopped", run.id().short()), next_step).into(),
+        );
+    }
+    let verified = run
+        .state
+        .rounds
+        .last()
+        .and_then(|round| Some((round.verified_tree(&contract)?, round.clone())));
+    let Some((tree, round)) = verified else {
+        let unverified = Finding::new(
+            Code::StaleEvidence,
+            "The workspace has not been verified and reviewed.",
+        );
+        return Ok(Err(if run.state.findings.is_empty() {
+            vec![unverified]
+        } else {
+            run.state.findings.clone()
+        }));
+    };
+
+    run.require_workspace()?;
+    if let Some(stale) = staleness(run, &Ground::open(run)?, &tree)? {
+        if !request.dry_run {
+            run.append(Event::GateRefused(stale.clone()))?;
+        }
+        return Ok(Err(stale));
+    }
+    let waiver = match (round.objections(), &request.waive) {
+        (findings, _) if findings.is_empty() => None,
+        (findings, None) => return Ok(Err(findings)),
+        (findings, Some(why)) => Some(Waiver {
+            why: crate::contract::secret::mask(why),
+            findings,
+        }),
+    };
+    let text = request.message.as_deref().unwrap_or(&run.filed.message);
+    let message = match message::compose(text, contract.id(), &tree, waiver.as_ref()) {
+        Ok(message) => message,
+        Err(finding) => return Ok(Err(vec![finding])),
+    };
+    if waiver.is_none() && run.state.phase != Phase::Ready && !request.dry_run {
+        run.append(Event::Ready)?;
+    }
+    let patch = run.diff_to(tree.id())?.patch();
+    Ok(Ok(Proposal {
+        tree,
+        round,
+        message,
+        waiver,
+        patch,
+    }))
+}
+
+/// The files that differ from the verified tree, if any do.
+fn staleness(run: &Live<'_>, ground: &Ground, tree: &VerifiedTree) -> Result<Option<Vec<Finding>>> {
+    let now = ground.snapshot(run)?.tree;
+    if now == *tree.id() {
+        return Ok(None);
+    }
+    let edits = crate::judge::Diff::between(&run.repo(), run.subdir(), tree.id(), &now)?.summary();
+    let stale =
+        |path: &str| Finding::new(Code::StaleEvidence, "Edited after it was verified.").at(path);
+    Ok(Some(
+        edits
+            .iter()
+            .take(20)
+            .map(|edit| stale(&edit.path))
+            .collect(),
+    ))
+}
