@@ -4,6 +4,8 @@
 //! commit is the tree that was verified. Modules are listed by layer, and import only downwards.
 
 // Front ends
+pub mod cli;
+pub mod view;
 
 // Flows
 pub mod gate;

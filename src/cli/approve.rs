@@ -1,0 +1,69 @@
+//! `selfdex approve`
+
+use anyhow::Result;
+
+use super::{Session, ask};
+use crate::contract::{Approval, Code, Consent, Finding, Via, Zone};
+use crate::run::{Answer, Run};
+use crate::view;
+
+/// Read a contract and approve it for one run
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  selfdex approve 3fa9\n  selfdex approve 3fa9 --yes --allow dependencies"
+)]
+pub struct Args {
+    /// The contract's id, or the start of it
+    id: String,
+    /// Approve without being asked, from a script of your own
+    #[arg(long)]
+    yes: bool,
+    /// Confirm a hard approval zone that the contract opens
+    #[arg(long, value_name = "ZONE", num_args = 1..)]
+    allow: Vec<Zone>,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Answer> {
+        let mut run = session.find(&self.id)?;
+        let attempt = (|| {
+            run.require_base()?;
+            session.out.show(&view::approval(&run.filed));
+            let consent = ask::channel(self.yes, &session.center.env)?;
+            if !run.state.is_open() {
+                run = obtain(session, &run, consent, self.allow)?;
+            }
+            Ok(())
+        })();
+        session.conclude(&run, attempt)
+    }
+}
+
+/// Asks, unless the flag has answered already. The contract must be on the screen.
+pub fn obtain(session: &Session, run: &Run, consent: Consent, mut zones: Vec<Zone>) -> Result<Run> {
+    let (contract, stop) = (&run.filed.contract, &session.center.stop);
+    if consent.via() == Via::Terminal {
+        let declined = Finding::new(Code::NotApproved, "You did not approve it.");
+        if !ask::confirm(
+            &format!("Approve contract {}?", contract.id().short()),
+            stop,
+        )? {
+            return Err(declined.into());
+        }
+        for zone in contract
+            .allow
+            .iter()
+            .filter(|zone| !zones.contains(zone))
+            .collect::<Vec<_>>()
+        {
+            if ask::line(&format!("Type \"{zone}\" to open that zone:"), stop)? != zone.as_str() {
+                return Err(declined.into());
+            }
+            zones.push(*zone);
+        }
+    }
+    let approval = Approval::grant(contract, consent, &zones)?;
+    let mut live = session.take(run)?;
+    live.approve(approval)?;
+    Ok(live.clone())
+}

@@ -1,0 +1,28 @@
+//! `selfdex clean`
+
+use anyhow::Result;
+use indicatif::HumanBytes;
+
+use super::Session;
+use crate::run::{self, Answer};
+use crate::sys::text;
+use crate::view::{Line, Page};
+
+/// Remove the worktrees of closed runs. Their edits stay under refs/selfdex/
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Answer> {
+        let cleaned = run::clean(&session.center)?;
+        let mut page = Page::default();
+        page.title(format!(
+            "Freed {} from {}",
+            HumanBytes(cleaned.freed_bytes),
+            text::count(cleaned.removed.len(), "closed run")
+        ));
+        page.field("Kept", cleaned.kept.iter().cloned().map(Line::Prose));
+        session.out.answer(&cleaned, &page)?;
+        Ok(Answer::Yes)
+    }
+}

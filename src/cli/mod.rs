@@ -1,0 +1,152 @@
+//! The command line: parse, ask, print.
+
+mod approve;
+mod ask;
+mod cancel;
+mod clean;
+mod gate;
+mod output;
+mod plan;
+mod progress;
+mod projects;
+mod reject;
+mod resume;
+mod run;
+mod show;
+mod status;
+mod verify;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::center::Center;
+use crate::run::{Answer, Live, Run};
+use crate::sys::{Env, Stop};
+use output::{Format, Output};
+use progress::Meter;
+
+/// Picks one task in a project, and lets a coding agent do that task and nothing else.
+#[derive(Parser)]
+#[command(
+    name = "selfdex",
+    version,
+    max_term_width = 100,
+    after_help = "Start with `selfdex plan`, which only reads, or `selfdex run`, which leads you through the whole loop.\n\n\
+        Exit status: 0 yes, 1 no, 2 could not run, 3 waiting for a person, 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The command center: registry, campaign and records [default: $SELFDEX_ROOT, else the home]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
+    root: Option<PathBuf>,
+    /// How to print the answer
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value_t,
+        help_heading = "Global options"
+    )]
+    format: Format,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Plan(plan::Args),
+    Approve(approve::Args),
+    Reject(reject::Args),
+    Run(run::Args),
+    Verify(verify::Args),
+    Gate(gate::Args),
+    Status(status::Args),
+    Show(show::Args),
+    Resume(resume::Args),
+    Cancel(cancel::Args),
+    Clean(clean::Args),
+    Projects(projects::Args),
+}
+
+/// What every command is handed.
+struct Session {
+    center: Center,
+    out: Output,
+    meter: Meter,
+}
+
+pub fn main() -> ExitCode {
+    let args: Vec<OsString> = std::env::args_os().collect();
+    let cli = match Cli::try_parse_from(&args) {
+        Ok(cli) => cli,
+        Err(error) => return output::usage(&error, &args),
+    };
+    let out = Output::new(cli.format);
+    match dispatch(cli, out) {
+        Ok(Answer::Yes) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Ok(Answer::Waiting) => ExitCode::from(3),
+        Err(error) => out.failure(&error),
+    }
+}
+
+fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
+    let center = Center::new(cli.root.as_deref(), Env::capture(), Stop::on_signals()?)?;
+    let session = Session {
+        center,
+        out,
+        meter: Meter::default(),
+    };
+    let answer = match cli.command {
+        Command::Plan(args) => args.run(&session),
+        Command::Approve(args) => args.run(&session),
+        Command::Reject(args) => args.run(&session),
+        Command::Run(args) => args.run(&session),
+        Command::Verify(args) => args.run(&session),
+        Command::Gate(args) => args.run(&session),
+        Command::Status(args) => args.run(&session),
+        Command::Show(args) => args.run(&session),
+        Command::Resume(args) => args.run(&session),
+        Command::Cancel(args) => args.run(&session),
+        Command::Clean(args) => args.run(&session),
+        Command::Projects(args) => args.run(&session),
+    };
+    session.meter.finish();
+    answer.or_else(
+        |error| match error.downcast::<crate::center::ContractChanged>() {
+            Ok(changed) => out.report(&crate::run::Report::changed(
+                changed.0.clone(),
+                &changed.to_string(),
+            )),
+            Err(error) => Err(error),
+        },
+    )
+}
+
+impl Session {
+    fn find(&self, id: &str) -> Result<Run> {
+        Run::find(&self.center.home, id)
+    }
+
+    fn take(&self, run: &Run) -> Result<Live<'_>> {
+        Live::take(&self.center, run, &self.meter)
+    }
+
+    /// Prints where the run stands after an attempt to move it. A refusal is an answer too.
+    fn conclude(&self, run: &Run, attempt: Result<()>) -> Result<Answer> {
+        self.meter.finish();
+        let report = match attempt {
+            Ok(()) => run.report(),
+            Err(error) => run.report().refused(vec![error.downcast()?]),
+        };
+        self.out.report(&report)
+    }
+}

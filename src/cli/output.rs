@@ -1,0 +1,137 @@
+//! The only code that prints. stdout is the answer; stderr is commentary.
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use console::Term;
+use serde::Serialize;
+
+use crate::contract::{SCHEMA_VERSION, secret};
+use crate::run::{Answer, Report};
+use crate::sys::{Problem, Stopped, text};
+use crate::view::{self, Page};
+
+const MAX_WIDTH: usize = 110;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Markdown,
+    Json,
+}
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub format: Format,
+}
+
+#[derive(Serialize)]
+struct Versioned<'a, T> {
+    schema_version: u32,
+    #[serde(flatten)]
+    answer: &'a T,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    error: String,
+    next_step: Option<&'a str>,
+}
+
+impl Output {
+    pub fn new(format: Format) -> Self {
+        Self { format }
+    }
+
+    pub fn answer(self, json: &impl Serialize, page: &Page) -> Result<()> {
+        self.raw(&match self.format {
+            Format::Text => page.to_text(width(&Term::stdout()), console::colors_enabled()),
+            Format::Markdown => page.to_markdown(),
+            Format::Json => {
+                serde_json::to_string_pretty(&Versioned {
+                    schema_version: SCHEMA_VERSION,
+                    answer: json,
+                })? + "\n"
+            }
+        })
+    }
+
+    pub fn report(self, report: &Report) -> Result<Answer> {
+        self.answer(report, &view::outcome(report))?;
+        Ok(report.answer())
+    }
+
+    /// A reader that has closed its pipe has seen all it wants.
+    pub fn raw(self, text: &str) -> Result<()> {
+        match std::io::stdout().lock().write_all(text.as_bytes()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// For what a person reads before being asked, which is not the command's answer.
+    pub fn show(self, page: &Page) {
+        comment(&format!(
+            "{}\n",
+            page.to_text(width(&Term::stderr()), console::colors_enabled_stderr())
+        ));
+    }
+
+    pub fn failure(self, error: &anyhow::Error) -> ExitCode {
+        let interrupted = error.downcast_ref() == Some(&Stopped::Interrupted);
+        let next_step = match Problem::next_step_of(error) {
+            None if interrupted => Some("Nothing is lost: `selfdex status` says how to go on."),
+            next_step => next_step,
+        };
+        let failure = Failure {
+            error: secret::mask(&format!("{error:#}")),
+            next_step,
+        };
+        let label = console::style("error:").for_stderr().red().bold();
+        comment(&format!("{label} {}\n", text::printable(&failure.error)));
+        if let Some(next_step) = next_step {
+            comment(&format!("{}\n", text::printable(next_step)));
+        }
+        if self.format == Format::Json {
+            let _ = self.answer(&failure, &Page::default());
+        }
+        ExitCode::from(if interrupted { 130 } else { 2 })
+    }
+}
+
+pub fn comment(text: &str) {
+    let _ = std::io::stderr().lock().write_all(text.as_bytes());
+}
+
+/// Help, the version, or a usage error, which is also JSON if JSON was asked for.
+pub fn usage(error: &clap::Error, args: &[OsString]) -> ExitCode {
+    let _ = error.print();
+    if !error.use_stderr() {
+        return ExitCode::SUCCESS;
+    }
+    if args.iter().any(|arg| arg == "--format=json")
+        || args.windows(2).any(|pair| pair == ["--format", "json"])
+    {
+        let said = error.to_string();
+        let cause = said
+            .split("\n\n")
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("error: ");
+        let failure = Failure {
+            error: cause.to_owned(),
+            next_step: Some("See `selfdex --help`."),
+        };
+        let _ = Output::new(Format::Json).answer(&failure, &Page::default());
+    }
+    ExitCode::from(2)
+}
+
+fn width(term: &Term) -> usize {
+    term.size_checked().map_or(MAX_WIDTH, |(_, columns)| {
+        usize::from(columns).min(MAX_WIDTH)
+    })
+}

@@ -1,0 +1,165 @@
+//! `selfdex plan`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Session;
+use super::output::Format;
+use crate::contract::{Effort, Proof, WorkType, Zone};
+use crate::plan::{self, Feedback, Plan, ProjectChoice, Request, Source, Terms};
+use crate::run::{self, Answer};
+use crate::view::{self, PlanJson};
+
+/// Rank what is worth doing and freeze a contract for one task. Changes nothing in the project
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  selfdex plan\n  selfdex plan --task \"Accept an empty config file\" --write src/config.rs --write tests"
+)]
+pub struct Args {
+    #[command(flatten)]
+    flags: Flags,
+    /// Also write a record of the plan under the root
+    #[arg(long)]
+    record_run: bool,
+}
+
+#[derive(clap::Args)]
+#[group(id = "planning")]
+pub struct Flags {
+    /// The project's folder [default: the current one]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["project_id", "from"])]
+    project_root: Option<PathBuf>,
+    /// A project from the registry
+    #[arg(long, value_name = "ID", conflicts_with = "from")]
+    project_id: Option<String>,
+    /// The name under which its records are kept
+    #[arg(long, value_name = "NAME", conflicts_with = "from")]
+    project_name: Option<String>,
+    /// How many candidates to list [default: 5]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Freeze the Nth candidate, counted from 1
+    #[arg(long, value_name = "N", conflicts_with_all = ["task", "from"])]
+    candidate_index: Option<usize>,
+    /// Freeze a task of your own
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    task: Option<String>,
+    /// Start from an earlier contract and its edits; `--write` then widens its boundary
+    #[arg(long, value_name = "ID")]
+    from: Option<String>,
+
+    /// A file, folder or glob that may be changed, relative to the project root
+    #[arg(long, value_name = "PATH", num_args = 1.., help_heading = "Contract")]
+    write: Vec<String>,
+    /// repair, hardening, improvement, capability, automation or direction
+    #[arg(long = "type", value_name = "TYPE", help_heading = "Contract")]
+    work_type: Option<WorkType>,
+    /// A command that must pass, in place of the project's own ('' for none)
+    #[arg(long = "check", value_name = "CMD", help_heading = "Contract")]
+    checks: Vec<String>,
+    /// A command that prepares a fresh worktree, in place of the project's own ('' for none)
+    #[arg(long, value_name = "CMD", help_heading = "Contract")]
+    setup: Vec<String>,
+    /// Open a zone: secrets, deploy, database, dependencies, tests or agent-config
+    #[arg(long, value_name = "ZONE", num_args = 1.., help_heading = "Contract")]
+    allow: Vec<Zone>,
+    /// checks, finding-gone or red-green
+    #[arg(long, help_heading = "Contract")]
+    proof: Option<Proof>,
+    /// Who works: codex, manual, or an agent from config.toml [default: codex]
+    #[arg(long, help_heading = "Contract")]
+    agent: Option<String>,
+    /// Who reviews [default: codex, or manual when the agent is manual]
+    #[arg(long = "reviewer", value_name = "AGENT", help_heading = "Contract")]
+    reviewers: Vec<String>,
+    /// The model for Codex [default: the one in your Codex config]
+    #[arg(long, help_heading = "Contract")]
+    model: Option<String>,
+    /// The worker's effort: low, medium, high, xhigh, max or ultra [default: high]
+    #[arg(long, help_heading = "Contract")]
+    effort: Option<Effort>,
+    /// How often findings may go back to the worker [default: 2]
+    #[arg(long, value_name = "N", help_heading = "Contract")]
+    repairs: Option<u32>,
+    /// The deadline for each agent turn and each command [default: 30m]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = "Contract")]
+    timeout: Option<Duration>,
+    /// Give the agent and the checks the network
+    #[arg(long, help_heading = "Contract")]
+    network: bool,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Answer> {
+        let plan = self.flags.plan(session)?;
+        let recorded = plan.filed.as_ref().filter(|_| self.record_run);
+        let record = recorded
+            .map(|filed| run::record_plan(&session.center, filed))
+            .transpose()?;
+        print(session, &plan, record)?;
+        Ok(Answer::Yes)
+    }
+}
+
+pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<()> {
+    let prompt = plan
+        .filed
+        .as_ref()
+        .map(|filed| plan::handoff(&filed.contract, &Feedback::default()))
+        .transpose()?;
+    let mut page = view::plan(plan, true);
+    page.code("Record", record.iter().map(|record| record.display()));
+    if let (Format::Markdown, Some(prompt)) = (session.out.format, &prompt) {
+        page.title("Handoff prompt").verbatim(prompt);
+    }
+    session.out.answer(
+        &PlanJson::new(plan, prompt.as_deref(), record.as_ref()),
+        &page,
+    )
+}
+
+impl Flags {
+    pub fn plan(self, session: &Session) -> Result<Plan> {
+        let source = match (self.from, self.task, self.candidate_index) {
+            (Some(id), task, _) => {
+                let earlier = session.find(&id)?;
+                let carried = run::carry_from(&session.center, &earlier)?;
+                Source::Earlier {
+                    filed: Box::new(earlier.filed),
+                    carried,
+                    task,
+                }
+            }
+            (None, Some(task), _) => Source::Task(task),
+            (None, None, Some(place)) => Source::Ranked(place),
+            (None, None, None) => Source::Best,
+        };
+        let request = Request {
+            project: match (self.project_root, self.project_id) {
+                (_, Some(id)) => ProjectChoice::Registered(id),
+                (dir, None) => dir.map(ProjectChoice::Dir).unwrap_or_default(),
+            },
+            project_name: self.project_name,
+            source,
+            limit: self.limit.unwrap_or(5),
+            terms: Terms {
+                work_type: self.work_type,
+                write: self.write,
+                setup: self.setup,
+                checks: self.checks,
+                allow: self.allow,
+                agent: self.agent,
+                reviewers: self.reviewers,
+                model: self.model,
+                effort: self.effort,
+                proof: self.proof,
+                repairs: self.repairs,
+                timeout: self.timeout,
+                network: self.network,
+            },
+        };
+        plan::plan(&session.center, &request)
+    }
+}

@@ -1,0 +1,94 @@
+//! `selfdex projects`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::NonEmptyStringValueParser;
+use serde::Serialize;
+
+use super::Session;
+use crate::center::{Registered, Registry};
+use crate::run::Answer;
+use crate::scan::Target;
+use crate::view::{Line, Page};
+
+/// Keep the root's registry of projects
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  selfdex projects add ../api\n  selfdex plan --project-id api")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Register a project, so that `--project-id` finds it from anywhere
+    Add {
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+        /// [default: the folder's name]
+        #[arg(long, visible_alias = "id", value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
+        project_id: Option<String>,
+        /// What the project is for, as a note to people
+        #[arg(long, default_value = "", hide_default_value = true)]
+        role: String,
+    },
+    /// List the registered projects
+    List,
+    /// Forget a project. Its files and records stay
+    Remove { id: String },
+}
+
+#[derive(Serialize)]
+struct Listing {
+    projects: Vec<Registered>,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Answer> {
+        let root = session.center.root();
+        match self.action {
+            Action::Add {
+                dir,
+                project_id,
+                role,
+            } => {
+                let dir = Target::locate(&dir)?.dir;
+                let folder = dir.file_name().unwrap_or_default().to_string_lossy();
+                Registry::add(&root, project_id.as_deref().unwrap_or(&folder), &dir, &role)?;
+            }
+            Action::Remove { id } => Registry::remove(&root, &id)?,
+            Action::List => {}
+        }
+
+        let listing = Listing {
+            projects: Registry::load(&root)?.projects,
+        };
+        let mut page = Page::default();
+        if listing.projects.is_empty() {
+            page.title("No project is registered")
+                .code("Next", ["selfdex projects add DIR"]);
+        }
+        for project in &listing.projects {
+            let dir = project.dir(&root);
+            let missing =
+                (!dir.is_dir()).then(|| Line::Alert("This folder does not exist.".to_owned()));
+            page.gap().title(&project.project_id).field(
+                "Path",
+                [Line::Code(dir.display().to_string())]
+                    .into_iter()
+                    .chain(missing),
+            );
+            page.field(
+                "Role",
+                (!project.role.is_empty()).then(|| Line::Prose(project.role.clone())),
+            );
+            page.field(
+                "Notes",
+                project.verification.iter().cloned().map(Line::Prose),
+            );
+        }
+        session.out.answer(&listing, &page)?;
+        Ok(Answer::Yes)
+    }
+}

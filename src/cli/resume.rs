@@ -1,0 +1,22 @@
+//! `selfdex resume`
+
+use anyhow::Result;
+
+use super::Session;
+use crate::run::Answer;
+
+/// Go on with a run that is blocked or was interrupted
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  selfdex resume 3fa9")]
+pub struct Args {
+    /// The contract's id, or the start of it
+    id: String,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Answer> {
+        let mut run = session.take(&session.find(&self.id)?)?;
+        let attempt = run.resume();
+        super::run::hand_back(session, &run, attempt)
+    }
+}

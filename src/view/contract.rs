@@ -1,0 +1,168 @@
+//! A contract in full: every command that will run, and everyone who will see the code.
+
+use std::time::Duration;
+
+use super::page::{Line, Page};
+use crate::center::Filed;
+use crate::contract::{Agent, Confinement, Contract, Proof};
+use crate::sys::text;
+
+pub fn approval(filed: &Filed) -> Page {
+    let contract = &filed.contract;
+    let mut page = Page::default();
+    page.title(&contract.task.title).prose(
+        "Contract",
+        format!("{}, {}", contract.id().short(), contract.task.work_type),
+    );
+    let base = contract
+        .base
+        .as_ref()
+        .map_or("no commit", |base| base.short());
+    page.code(
+        "Project",
+        [format!("{} at {base}", filed.project_dir.display())],
+    );
+    page.append(task(contract)).gap().append(terms(contract));
+    page
+}
+
+pub(super) fn task(contract: &Contract) -> Page {
+    let (task, mut page) = (&contract.task, Page::default());
+    if task.instructions.trim() != task.title {
+        page.prose("Task", task.instructions.trim());
+    }
+    let evidence = task.evidence.iter().flat_map(|evidence| {
+        let quote = evidence.text.clone().map(Line::Quote);
+        [Line::Prose(format!(
+            "{}: {}",
+            evidence.place(),
+            evidence.note
+        ))]
+        .into_iter()
+        .chain(quote)
+    });
+    page.field("Evidence", evidence);
+    page
+}
+
+pub(super) fn terms(contract: &Contract) -> Page {
+    let mut page = Page::default();
+    page.code("Write", contract.write.entries());
+    page.code(
+        "Protected",
+        contract
+            .protected
+            .iter()
+            .flat_map(|protected| protected.entries()),
+    );
+    page.field(
+        "Zones",
+        contract
+            .allow
+            .iter()
+            .map(|zone| Line::Alert(format!("opens {zone}: {}", zone.covers()))),
+    );
+    if !contract.non_goals.is_empty() {
+        page.field(
+            "Non-goals",
+            contract.non_goals.iter().cloned().map(Line::Prose),
+        );
+    }
+    if let Some(carried) = &contract.carried {
+        page.prose(
+            "Carries",
+            format!("the edits of run {}", carried.from.short()),
+        );
+    }
+    page.code("Setup", &contract.setup)
+        .code("Checks", &contract.checks);
+    if contract.checks.is_empty() {
+        page.field(
+            "Checks",
+            [Line::Alert(
+                "None, so no test will be run. Name one with `--check CMD`.".to_owned(),
+            )],
+        );
+    }
+    if contract.proof != Proof::Checks {
+        page.prose("Proof", contract.proof.meaning());
+    }
+    page.field(
+        "Agent",
+        who(contract, &contract.agent, "you edit a separate worktree"),
+    );
+    page.field(
+        "Reviewer",
+        contract
+            .reviewers
+            .iter()
+            .flat_map(|reviewer| who(contract, reviewer, "you read the diff at the gate")),
+    );
+    let timeout = humantime::format_duration(Duration::from_secs(contract.budget.timeout_seconds));
+    let effort = contract
+        .effort
+        .map(|effort| format!(", {effort} effort"))
+        .unwrap_or_default();
+    page.prose(
+        "Budget",
+        format!(
+            "{}, {timeout} for each turn or command{effort}",
+            text::count(contract.budget.repairs as usize, "repair")
+        ),
+    );
+    page.field("Sandbox", sandbox(contract));
+    page
+}
+
+fn who(contract: &Contract, agent: &Agent, by_hand: &str) -> Vec<Line> {
+    match agent {
+        Agent::Manual => vec![Line::Prose(format!("manual: {by_hand}"))],
+        Agent::Codex => {
+            let model = contract
+                .model
+                .as_ref()
+                .map(|model| format!(" ({model})"))
+                .unwrap_or_default();
+            vec![Line::Prose(format!(
+                "codex{model}, which sends the code to its model provider"
+            ))]
+        }
+        Agent::Command(tool) => {
+            let words: Vec<_> = tool
+                .command
+                .iter()
+                .map(|word| text::shell_word(word))
+                .collect();
+            let mut lines = vec![
+                Line::Prose(format!(
+                    "{}, which sees the code and has the network:",
+                    tool.name
+                )),
+                Line::Code(words.join(" ")),
+            ];
+            lines.extend(
+                tool.writable
+                    .iter()
+                    .map(|path| Line::Prose(format!("may also write {path}"))),
+            );
+            lines
+        }
+    }
+}
+
+fn sandbox(contract: &Contract) -> Vec<Line> {
+    let line = match (contract.confinement, contract.network) {
+        (Confinement::Bubblewrap, false) => Line::Prose("checks run in bubblewrap, without the network".to_owned()),
+        (Confinement::Bubblewrap, true) => Line::Prose("checks run in bubblewrap".to_owned()),
+        (Confinement::Landlock, _) => Line::Alert(
+            "Landlock confines what checks write, but not what they read or connect to. Install bubblewrap for that.".to_owned(),
+        ),
+        (Confinement::Unconfined, _) => Line::Alert("None starts on this machine: checks can do whatever you can.".to_owned()),
+    };
+    let network = contract
+        .network
+        .then(|| Line::Alert("the agent and the checks have the network".to_owned()));
+    let setup = (!contract.setup.is_empty())
+        .then(|| Line::Prose("setup runs as you, with the network".to_owned()));
+    [line].into_iter().chain(network).chain(setup).collect()
+}

@@ -1,0 +1,13 @@
+//! What people are shown. Each screen is built once, as a [`Page`], for every front end and format.
+
+mod contract;
+mod gate;
+mod page;
+mod plan;
+mod run;
+
+pub use contract::approval;
+pub use gate::proposal;
+pub use page::{Line, Page};
+pub use plan::{PlanJson, plan};
+pub use run::{details, outcome, overview};

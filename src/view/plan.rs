@@ -1,0 +1,155 @@
+//! The plan, on about one screen.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::contract;
+use super::page::{Line, Page};
+use crate::center::Filed;
+use crate::contract::Frozen;
+use crate::plan::{Candidate, Plan};
+use crate::sys::ObjectId;
+
+#[derive(Serialize)]
+pub struct PlanJson<'a> {
+    project_id: &'a str,
+    project_root: &'a Path,
+    base: Option<&'a ObjectId>,
+    candidates: &'a [Candidate],
+    /// The frozen candidate's place in `candidates`, from 1.
+    candidate_index: Option<usize>,
+    contract: Option<&'a Frozen>,
+    prompt: Option<&'a str>,
+    saved: bool,
+    record: Option<&'a PathBuf>,
+    notes: Vec<String>,
+    next: Option<String>,
+}
+
+impl<'a> PlanJson<'a> {
+    pub fn new(plan: &'a Plan, prompt: Option<&'a str>, record: Option<&'a PathBuf>) -> Self {
+        Self {
+            project_id: &plan.project_id,
+            project_root: &plan.project_dir,
+            base: plan.base.as_ref(),
+            candidates: &plan.candidates,
+            candidate_index: plan.selected.map(|at| at + 1),
+            contract: plan.filed.as_ref().map(|filed| &filed.contract),
+            prompt,
+            saved: plan.filed.is_some() && plan.not_saved.is_none(),
+            record,
+            notes: plan.notes.iter().cloned().chain(not_saved(plan)).collect(),
+            next: next_command(plan),
+        }
+    }
+}
+
+/// `next` is left out when the person is about to be asked anyway.
+pub fn plan(plan: &Plan, with_next: bool) -> Page {
+    let mut page = Page::default();
+    match &plan.filed {
+        Some(filed) => chosen(&mut page, plan, filed),
+        None => {
+            page.title("Nothing worth doing").append(project(plan)).prose("Why", match plan.candidates.len() {
+                0 => "No detector found anything, and the campaign queue is empty.",
+                _ => "No candidate scored as usable. `--candidate-index N` takes one all the same.",
+            });
+        }
+    }
+    let others = plan
+        .candidates
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| Some(*at) != plan.selected);
+    let row = |(at, it): (usize, &Candidate)| {
+        Line::Prose(format!(
+            "{}. {} ({}, {})",
+            at + 1,
+            it.title,
+            it.total,
+            it.verdict
+        ))
+    };
+    page.gap().field(
+        if plan.filed.is_some() {
+            "Runners-up"
+        } else {
+            "Passed over"
+        },
+        others.map(row),
+    );
+    page.field(
+        "Note",
+        plan.notes
+            .iter()
+            .cloned()
+            .map(Line::Prose)
+            .chain(not_saved(plan).map(Line::Alert)),
+    );
+    page.code("Next", next_command(plan).filter(|_| with_next));
+    page
+}
+
+fn chosen(page: &mut Page, plan: &Plan, filed: &Filed) {
+    let (terms, candidate) = (
+        &filed.contract,
+        plan.selected.and_then(|at| plan.candidates.get(at)),
+    );
+    page.title(&terms.task.title).append(project(plan));
+    if let Some(candidate) = candidate.filter(|candidate| !candidate.evidence.is_empty()) {
+        page.prose("Why", &candidate.why);
+    }
+    page.append(contract::task(terms))
+        .gap()
+        .append(contract::terms(terms));
+    if let Some(it) = candidate {
+        page.prose(
+            "Risk",
+            format!(
+                "{}; {} scoring {} of 15 ({})",
+                it.risk, terms.task.work_type, it.total, it.verdict
+            ),
+        );
+    }
+    let zones: Vec<&str> = terms.allow.iter().map(|zone| zone.as_str()).collect();
+    let naming = if zones.is_empty() {
+        String::new()
+    } else {
+        format!(", naming {}", zones.join(" and "))
+    };
+    page.prose(
+        "Approval",
+        format!(
+            "yours, for contract {}{naming}; again to commit",
+            terms.id().short()
+        ),
+    );
+}
+
+fn project(plan: &Plan) -> Page {
+    let mut page = Page::default();
+    let base = plan
+        .base
+        .as_ref()
+        .map(|base| format!(" at {}", base.short()))
+        .unwrap_or_default();
+    page.prose("Project", format!("{}{base}", plan.project_id))
+        .field("Goal", plan.goal.clone().map(Line::Prose));
+    page
+}
+
+fn not_saved(plan: &Plan) -> Option<String> {
+    let cause = plan.not_saved.as_ref()?;
+    Some(format!(
+        "The contract was not saved ({cause}). Plan again from your own terminal to approve it."
+    ))
+}
+
+fn next_command(plan: &Plan) -> Option<String> {
+    match &plan.filed {
+        None => Some("selfdex plan --task \"…\" --write PATH".to_owned()),
+        Some(filed) => (plan.not_saved.is_none() && plan.base.is_some())
+            .then(|| filed.contract.approve_command()),
+    }
+}

@@ -1,0 +1,212 @@
+//! Where a run stands, and the evidence it has gathered.
+
+use super::contract;
+use super::page::{Line, Page};
+use crate::center::LatestRun;
+use crate::contract::{Agent, Contract, Finding, Proof};
+use crate::judge::ChangedFile;
+use crate::judge::checks::Outcome;
+use crate::run::{Phase, Report, Round, Run, Status};
+use crate::sys::text;
+
+const MAX_LISTED: usize = 40;
+const DETAIL_LINES: usize = 15;
+
+/// The answer of a command that moves a run.
+pub fn outcome(report: &Report) -> Page {
+    let mut page = standing(report);
+    page.append(way_on(report));
+    page
+}
+
+/// The contract and the latest evidence.
+pub fn details(run: &Run) -> Page {
+    let (report, terms) = (run.report(), &run.filed.contract);
+    let mut page = standing(&report);
+    page.code("Project", [run.filed.project_dir.display()])
+        .append(contract::task(terms))
+        .gap()
+        .append(contract::terms(terms));
+    if let Some(round) = run.state.rounds.last() {
+        page.gap()
+            .title("Last verification")
+            .append(evidence(terms, round));
+    }
+    page.gap()
+        .field("Ended", run.state.stop_reason.clone().map(Line::Prose))
+        .append(way_on(&report));
+    page
+}
+
+pub fn overview(open: &[Report], latest: Option<&LatestRun>, unreadable: &[String]) -> Page {
+    let mut page = Page::default();
+    if open.is_empty() {
+        page.title("No run is open").code("Next", ["selfdex plan"]);
+    }
+    for report in open {
+        page.gap()
+            .append(standing(report))
+            .field("Project", report.project.clone().map(Line::Prose))
+            .code("Next", &report.next);
+    }
+    if let Some(LatestRun {
+        summary: Some(title),
+        status: Some(status),
+        artifact_path,
+        ..
+    }) = latest
+    {
+        page.gap().field(
+            "Last closed",
+            [Line::Prose(format!("{title} ({status})"))]
+                .into_iter()
+                .chain(artifact_path.clone().map(Line::Code)),
+        );
+    }
+    page.gap()
+        .field("Unreadable", unreadable.iter().cloned().map(Line::Alert));
+    page
+}
+
+fn standing(report: &Report) -> Page {
+    let state = match (report.status, report.phase) {
+        (Status::Open, Phase::Planned) => "waiting for approval".to_owned(),
+        (Status::Open, Phase::Ready) => "ready for the gate".to_owned(),
+        (Status::Open, phase) => phase.to_string(),
+        (status, Phase::Closed) => status.to_string(),
+        (status, phase) => format!("{status} while {phase}"),
+    };
+    let mut facts = vec![format!("{} is {state}", report.id.short())];
+    facts.extend((report.repairs > 0).then(|| text::count(report.repairs as usize, "repair")));
+    facts.extend((report.tokens > 0).then(|| format!("{} tokens", report.tokens)));
+    let mut page = Page::default();
+    page.title(report.title.as_deref().unwrap_or("Unknown contract"))
+        .prose("Run", facts.join(", "));
+    page
+}
+
+fn way_on(report: &Report) -> Page {
+    let mut page = findings(&report.findings);
+    if let (Some(commit), Some(branch)) = (&report.commit, &report.branch) {
+        let merged = report
+            .merged_into
+            .as_ref()
+            .map(|into| format!(", merged into {into}"))
+            .unwrap_or_default();
+        page.code(
+            "Commit",
+            [format!("{} on {branch}{merged}", commit.short())],
+        );
+    }
+    page.code(
+        "Workspace",
+        report
+            .workspace
+            .iter()
+            .filter(|_| report.commit.is_none())
+            .map(|dir| dir.display()),
+    );
+    page.code(
+        "Record",
+        report.record.iter().map(|record| record.display()),
+    )
+    .code("Next", &report.next);
+    page
+}
+
+pub(super) fn findings(findings: &[Finding]) -> Page {
+    let lines = findings.iter().take(MAX_LISTED).flat_map(|finding| {
+        let detail = text::tail(finding.detail.as_deref().unwrap_or_default(), DETAIL_LINES);
+        let quoted: Vec<Line> = detail
+            .lines()
+            .map(|line| Line::Quote(line.to_owned()))
+            .collect();
+        [Line::Alert(finding.to_string())].into_iter().chain(quoted)
+    });
+    let mut page = Page::default();
+    page.field("Findings", lines.chain(more(findings.len())));
+    page
+}
+
+pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
+    let (seen, mut page) = (&round.verification, Page::default());
+    // Never cut short: the person is about to commit these.
+    page.code("Changed", seen.changes.iter().map(changed));
+    page.field(
+        "Checks",
+        seen.checks.iter().map(|check| {
+            let line = format!("{}: {}", check.execution.command, check.verdict());
+            if check.outcome == Outcome::Passed {
+                Line::Prose(line)
+            } else {
+                Line::Alert(line)
+            }
+        }),
+    );
+    if contract.checks.is_empty() {
+        page.field(
+            "Checks",
+            [Line::Alert(
+                "None: no test was run on this change.".to_owned(),
+            )],
+        );
+    }
+    page.field(
+        "Proof",
+        seen.proof
+            .clone()
+            .filter(|_| contract.proof != Proof::Checks)
+            .map(Line::Prose),
+    );
+
+    let mut reviews = Vec::new();
+    for (name, review) in round
+        .answered()
+        .filter_map(|turn| Some((&turn.reviewer, turn.review.as_ref()?)))
+    {
+        reviews.push(Line::Prose(format!(
+            "{name}: {}. {}",
+            review.verdict, review.summary
+        )));
+        reviews.extend(review.findings.iter().take(MAX_LISTED).map(|remark| {
+            let line = remark
+                .line_start
+                .map(|line| format!(":{line}"))
+                .unwrap_or_default();
+            let place = remark
+                .file
+                .as_ref()
+                .map(|file| format!(", {file}{line}"))
+                .unwrap_or_default();
+            Line::Alert(format!(
+                "{}{place}: {}. {}",
+                remark.severity,
+                remark.title,
+                text::clip(&remark.body, 400)
+            ))
+        }));
+        reviews.extend(more(review.findings.len()));
+    }
+    if contract.reviewers.contains(&Agent::Manual) {
+        reviews.push(Line::Prose("manual: yours, at the gate".to_owned()));
+    }
+    page.field("Review", reviews);
+    page
+}
+
+fn changed(file: &ChangedFile) -> String {
+    let from = file
+        .renamed_from
+        .as_ref()
+        .map(|from| format!(" from {from}"))
+        .unwrap_or_default();
+    format!(
+        "{} ({}{from}, +{} -{})",
+        file.path, file.kind, file.added, file.removed
+    )
+}
+
+fn more(count: usize) -> Option<Line> {
+    (count > MAX_LISTED)
+        .then(|| Line::Prose(format!("and {} more, in the record", count - MAX_LISTED)))
+}
