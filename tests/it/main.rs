@@ -2,5 +2,12 @@
 
 #![allow(clippy::unwrap_used, clippy::disallowed_methods)]
 
+mod approval;
 mod codex_adapter;
+mod codex_loop;
+mod command_agents;
+mod gate;
+mod planning;
+mod root_files;
 pub mod support;
+mod verification;

@@ -3,3 +3,5 @@
 pub mod codex;
 pub mod model;
 pub mod netns;
+pub mod terminal;
+pub mod world;

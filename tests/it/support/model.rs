@@ -102,7 +102,7 @@ pub fn approve() -> Step {
 
 /// A review with one finding.
 pub fn object(severity: &str, path: &str, message: &str) -> Step {
-    let findings = json!([{"severity": severity, "path": path, "line": 1, "message": message}]);
+    let findings = json!([{"severity": severity, "title": message, "file": path, "line_start": 1}]);
     let review = json!({"verdict": "needs-attention", "summary": message, "findings": findings});
     say(&review.to_string())
 }
