@@ -1,10 +1,10 @@
 //! Two tests with different names and the same body.
 
+use super::survey::excerpt;
 use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
 use crate::scan::syntax::Language;
 use crate::scan::{Class, Parsed, path};
-use crate::sys::text::clip;
 
 pub struct CopiedTest;
 
@@ -37,14 +37,15 @@ impl Detector for CopiedTest {
             commit_type: "test",
             why: format!(
                 "`{}` has the same body as `{}`, so one of them does not test what its name says.",
-                clip(&first.copy.name, 60),
-                clip(&first.original.name, 60)
+                excerpt(&first.copy.name, 60),
+                excerpt(&first.original.name, 60)
             ),
             instructions: format!(
                 "`{}` has tests that differ only in name; the evidence lists each pair. Decide which \
                  of the two does not match its name, and make it test the case that the name \
-                 describes. If that shows a real bug, or if both names describe one case, report that \
-                 you are blocked and say so: removing a test needs the `tests` zone.",
+                 describes. If both names describe one case, remove one test, but only if the \
+                 contract opens the `tests` zone. If it does not, or if the new case shows a real \
+                 bug, report that you are blocked and say why.",
                 file.path
             ),
             evidence: survey.quote(&file.path, notes),

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::survey::excerpt;
 use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
 use crate::scan::mentions::{Mention, Role};
 use crate::scan::{Class, Commit, Parsed, path};
-use crate::sys::text::clip;
 
 pub struct DeletedPath;
 
@@ -172,7 +172,7 @@ impl<'a> Hit<'a> {
         let note = format!(
             "{path} was deleted in {} ({})",
             commit.id.short(),
-            clip(&commit.subject, 60)
+            excerpt(&commit.subject, 60)
         );
         match survey.named(path::name(path)) {
             [only] => format!("{note}; a file of that name is at {only}"),

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use super::survey::excerpt;
 use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
 use crate::scan::{Class, Parsed, path};
-use crate::sys::text::clip;
 
 pub struct RepeatedOperand;
 
@@ -31,7 +31,7 @@ impl Detector for RepeatedOperand {
             commit_type: if in_tests { "test" } else { "fix" },
             why: format!(
                 "`{}` stands on both sides of `{}`, so whatever one side was meant to test goes untested.",
-                clip(&first.operand, 60),
+                excerpt(&first.operand, 60),
                 first.operator
             ),
             instructions: format!(

@@ -87,7 +87,7 @@ impl<'a> Survey<'a> {
         let lines: Vec<&str> = text.lines().collect();
         let quote = |line: u32| {
             let line = lines.get((line as usize).checked_sub(1)?)?;
-            Some(one_line(&clip(secret::mask(line).trim(), 200)))
+            Some(excerpt(line, 200))
         };
         (notes.into_iter().take(MAX_QUOTES))
             .map(|(line, note)| Evidence {
@@ -107,4 +107,9 @@ pub(super) fn cite(path: &str, note: &str) -> Evidence {
         note: one_line(&secret::mask(note)),
         text: None,
     }
+}
+
+/// The project's text, fit to be shown. Masking comes first, as half a secret has no known shape.
+pub(super) fn excerpt(text: &str, limit: usize) -> String {
+    one_line(&clip(secret::mask(text).trim(), limit))
 }

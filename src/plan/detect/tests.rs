@@ -1,1 +1,305 @@
+use super::*;
+use crate::contract::Boundary;
+use crate::plan::Verdict;
+use crate::scan::fixture::Project;
+use crate::scan::{Files, MAX_FILE_BYTES, Target};
+use crate::sys::{Env, Stop};
 
+type Tree<'a> = &'a [(&'a str, &'a str)];
+
+const REPEAT: &str = "def empty(a, b):\n    return a == 0 and a == 0\n";
+const COPIES: &str = "def test_a():\n    assert f(1)\ndef test_b():\n    assert f(1)\n";
+const PACKAGE: &str = r#"{"name": "site", "scripts": {"build": "tsc"}}"#;
+
+fn scan_ignoring(project: &Project, ignore: Option<&Boundary>) -> (Vec<Candidate>, Vec<String>) {
+    let (target, files) = (project.target(), project.files());
+    let survey = Survey::new(&target, &files, ignore, &project.env, &Stop::default()).unwrap();
+    (candidates(&survey, true), survey.notes())
+}
+
+fn scan(files: Tree<'_>) -> Vec<Candidate> {
+    scan_ignoring(&Project::folder(files), None).0
+}
+
+/// Scans `files` in a repository that once had `old/run.sh` and `gone.py`.
+fn scan_after_deletion(files: Tree<'_>) -> Vec<Candidate> {
+    let project = Project::committed(&[("old/run.sh", ""), ("gone.py", "")]);
+    project.git(&["rm", "-q", "old/run.sh", "gone.py"]);
+    project.write(files);
+    project.commit("Tidy up");
+    scan_ignoring(&project, None).0
+}
+
+fn places(candidates: &[Candidate]) -> Vec<String> {
+    let places = candidates.iter().map(|it| it.evidence[0].place());
+    places.collect()
+}
+
+#[test]
+fn a_deleted_path_counts_most_on_a_line_that_runs() {
+    let found = scan_after_deletion(&[
+        ("Cargo.toml", "# See old/run.sh.\n"),
+        ("ci/a.sh", "set -e\nsh ../old/run.sh\n"),
+        ("ci/b.sh", "python3 ./gone.py && echo done\n"),
+    ]);
+    assert_eq!(places(&found), ["Cargo.toml:1", "ci/a.sh:2", "ci/b.sh:1"]);
+    assert_eq!(
+        [found[0].verdict, found[1].verdict],
+        [Verdict::Usable, Verdict::Strong]
+    );
+    assert!(found[1].evidence[0].note.contains("(Tidy up)"));
+    assert_eq!(
+        found[1].evidence[0].text.as_deref(),
+        Some("sh ../old/run.sh")
+    );
+}
+
+#[test]
+fn a_deleted_path_may_be_named_rightly() {
+    let cases: [Tree<'_>; 12] = [
+        &[("a.sh", "sh never/existed.sh")],
+        &[("a.sh", "sh old/run.sh"), (".gitignore", "/old/")],
+        &[("ci/a.sh", "sh old/run.sh"), ("ci/old/run.sh", "")],
+        &[("a.sh", "cd sub\nsh old/run.sh"), ("sub/old/run.sh", "")],
+        &[("a.sh", "generate > old/run.sh\nsh old/run.sh")],
+        &[("a.sh", "cp new.sh old/run.sh")],
+        &[("a.sh", "rm -f other old/run.sh")],
+        &[("a.sh", "if [ -f old/run.sh ]; then sh old/run.sh; fi")],
+        &[(
+            "a.sh",
+            "curl https://example.com/old/run.sh $DIR/old/run.sh",
+        )],
+        &[("Makefile", "gone.py: gone.in\n\tgenerate\nall: gone.py")],
+        &[(".github/workflows/a.yml", "# As in old/run.sh")],
+        &[("README.md", "```\nold/run.sh:1: a match\n```")],
+    ];
+    for files in cases {
+        assert_eq!(scan_after_deletion(files), [], "{files:?}");
+    }
+}
+
+#[test]
+fn a_repeated_operand_may_be_fixed_with_its_own_test() {
+    let found = scan(&[
+        ("app/stock.py", REPEAT),
+        ("tests/test_stock.py", "assert p.x == p.x"),
+        ("app/other/pyproject.toml", ""),
+        ("app/other/test_stock.py", ""),
+    ]);
+    assert_eq!(places(&found), ["app/stock.py:2"]);
+    assert_eq!(found[0].write, ["app/stock.py", "tests/test_stock.py"]);
+    assert_eq!(
+        found[0].subject,
+        "fix: correct the repeated operand in stock.py"
+    );
+}
+
+#[test]
+fn a_copied_test_cites_both_tests_and_may_change_its_snapshots() {
+    let copies = "it('a', () => { expect(f()).toMatchSnapshot() })\n\
+                  it('b', () => { expect(f()).toMatchSnapshot() })\n";
+    let found = scan(&[
+        ("a.test.js", copies),
+        ("__snapshots__/a.test.js.snap", ""),
+        ("connection.py", COPIES),
+    ]);
+    assert_eq!(places(&found), ["a.test.js:2"]);
+    assert_eq!(found[0].evidence[1].place(), "a.test.js:1");
+    assert_eq!(
+        found[0].write,
+        ["a.test.js", "__snapshots__/a.test.js.snap"]
+    );
+}
+
+#[test]
+fn a_missing_script_is_looked_up_where_the_reader_would_be() {
+    for (readme, line) in [
+        ("Run `npm run dev`.", 1),
+        ("```sh\n$ cd web\n$ npm run lint\n```", 3),
+        ("    npm run --workspace site lint", 1),
+        ("```\nCI=1 make docs  # slow\n```", 2),
+    ] {
+        let found = scan(&[
+            ("README.md", readme),
+            ("package.json", r#"{"scripts": {"lint": "eslint"}}"#),
+            ("web/package.json", PACKAGE),
+            ("Makefile", "all:\n\tcc a.c\n"),
+        ]);
+        assert_eq!(places(&found), [format!("README.md:{line}")], "{readme}");
+    }
+}
+
+#[test]
+fn a_command_may_be_right_or_not_ours_to_judge() {
+    for readme in [
+        "`npm run --workspace site build`, `npm --prefix web run build`",
+        "In the web folder, run `npm run build`.",
+        "`npm run dev --if-present`, `npm run <script>`, `yarn run tsc`",
+        "```\ncd my-app\nnpm run dev\n```",
+        "```\nnpm create site\nnpm run dev\n```",
+        "```js\nnpm run dev\n```",
+        "`make docs`",
+        "```\njust run it\n```",
+    ] {
+        let found = scan(&[
+            ("README.md", readme),
+            ("package.json", "{}"),
+            ("web/package.json", PACKAGE),
+            ("Makefile", "include rules.mk\n"),
+            ("justfile", "build:\n  cc a.c\n"),
+        ]);
+        assert_eq!(found, [], "{readme}");
+    }
+}
+
+#[test]
+fn a_moved_link_is_given_the_way_to_its_file() {
+    let found = scan(&[
+        ("docs/a.md", "See\n[it](안내%20글.md#top)."),
+        ("guide/안내 글.md", ""),
+    ]);
+    assert_eq!(places(&found), ["docs/a.md:2"]);
+    assert!(found[0].evidence[0].note.ends_with("../guide/안내 글.md"));
+    assert_eq!(found[0].subject, "docs: fix the link to 안내 글.md");
+}
+
+#[test]
+fn a_link_that_looks_broken_may_not_have_moved() {
+    let cases: [Tree<'_>; 10] = [
+        &[("a.md", "[x](b.md)")],
+        &[("a.md", "[x](b.md)"), ("x/b.md", ""), ("y/b.md", "")],
+        &[("a.md", "[x](/b.md) [y](../../b.md)"), ("x/b.md", "")],
+        &[("a.md", "[x](b)"), ("b.md", ""), ("bin/b", "")],
+        &[("a.md", "[x](lost/README.md)"), ("README.md", "")],
+        &[
+            ("docs/a.md", "[x](b.md)"),
+            ("docs/.gitignore", "b.md"),
+            ("x/b.md", ""),
+        ],
+        &[
+            ("docs/a.md", "![x](b.png)"),
+            ("docs/.vitepress/c", ""),
+            ("docs/public/b.png", ""),
+        ],
+        &[
+            ("docs/x/a.md", "[x](y/b.md)"),
+            ("mkdocs.yml", ""),
+            ("docs/y/b.md", ""),
+        ],
+        &[("kit/a.md", "[x](b.md) [y](c.md) [z](d.md)"), ("b.md", "")],
+        &[("CHANGELOG.md", "[x](b.md)"), ("x/b.md", "")],
+    ];
+    for files in cases {
+        assert_eq!(scan(files), [], "{files:?}");
+    }
+}
+
+#[test]
+fn an_id_outlasts_moved_lines_and_partial_fixes_but_not_a_whole_one() {
+    let three_copies = format!("{COPIES}def test_c():\n    assert f(1)\n");
+    for (path, broken, half_fixed, fixed) in [
+        ("a.sh", "old/run.sh\ngone.py", "\n# gone.py", "x/b.md"),
+        ("a.py", "a or a\nb or b", "\na or b\nc or c", "a or b"),
+        (
+            "test_a.py",
+            &three_copies,
+            &three_copies.replacen('1', "2", 1),
+            "",
+        ),
+        (
+            "a.md",
+            "`npm run x`\n`npm run y`",
+            "\n`npm run y`",
+            "`npm run build`",
+        ),
+        (
+            "a.md",
+            "[b](b.md) [c](c.md)",
+            "[b](x/b.md)\n[c](y/c.md)",
+            "[c](x/c.md)",
+        ),
+    ] {
+        let ids = |text| -> Vec<String> {
+            let files = [
+                (path, text),
+                ("package.json", PACKAGE),
+                ("x/b.md", ""),
+                ("x/c.md", ""),
+            ];
+            scan_after_deletion(&files)
+                .into_iter()
+                .map(|it| it.id)
+                .collect()
+        };
+        let before = ids(broken);
+        assert_eq!(before.len(), 1, "{broken}");
+        assert_eq!(ids(half_fixed), before, "{half_fixed}");
+        assert_eq!(ids(fixed), [""; 0], "{fixed}");
+    }
+}
+
+#[test]
+fn a_bom_and_crlf_change_nothing() {
+    let scan_as = |encode: fn(&str) -> String| {
+        let texts = [
+            REPEAT,
+            COPIES,
+            "[b](b.md)\n\n```\nnpm run dev\n```\n",
+            PACKAGE,
+            "",
+        ]
+        .map(encode);
+        let paths = ["가.py", "test_가.py", "가.md", "package.json", "x/b.md"];
+        scan(&Vec::from_iter(
+            paths.into_iter().zip(texts.iter().map(String::as_str)),
+        ))
+    };
+    let clean = scan_as(str::to_owned);
+    assert_eq!(clean.len(), 4);
+    assert_eq!(
+        scan_as(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))),
+        clean
+    );
+}
+
+#[test]
+fn only_files_that_the_project_maintains_give_tasks() {
+    let project = Project::folder(&[
+        ("ours.py", REPEAT),
+        ("vendor/a.py", REPEAT),
+        ("tests/fixtures/a.py", REPEAT),
+        ("marked.py", &format!("# @generated\n{REPEAT}")),
+        ("api/a.py", REPEAT),
+        (".gitattributes", "api/** linguist-generated=true"),
+        ("legacy/a.py", REPEAT),
+        ("huge.py", &REPEAT.repeat(MAX_FILE_BYTES / REPEAT.len() + 1)),
+    ]);
+    let (found, notes) = scan_ignoring(&project, Some(&Boundary::new(["legacy"]).unwrap()));
+    assert_eq!(places(&found), ["ours.py:2"]);
+    assert_eq!(notes, ["Skipped 1 file (larger than 1 MiB): huge.py"]);
+}
+
+#[test]
+fn no_part_of_a_secret_reaches_a_candidate() {
+    let operand = format!(
+        "the_token_that_the_caller_gave == 'ghp_{}'",
+        "a1".repeat(18)
+    );
+    let found = scan(&[("a.py", &format!("ok = {operand} or {operand}"))]);
+    assert_eq!(found.len(), 1);
+    assert!(!serde_json::to_string(&found).unwrap().contains("a1a1"));
+}
+
+#[test]
+fn the_sample_project_has_its_three_faults() {
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample");
+    let target = Target {
+        base: None,
+        ..Target::locate(sample.as_ref()).unwrap()
+    };
+    let files = Files::read(&target).unwrap();
+    let survey = Survey::new(&target, &files, None, &Env::default(), &Stop::default()).unwrap();
+    let found = candidates(&survey, true);
+    let detectors: Vec<&str> = found.iter().map(|it| it.detector.as_str()).collect();
+    assert_eq!(detectors, ["repeated_operand", "copied_test", "moved_link"]);
+}

@@ -11,11 +11,11 @@ const LOCKFILES: [(&str, &str); 6] = [
     ("package-lock.json", "npm"),
     ("npm-shrinkwrap.json", "npm"),
 ];
-const TESTS: [&str; 3] = ["test", "test:unit", "test-unit"];
+const TESTS: [&str; 5] = ["test", "test:unit", "test-unit", "test:node", "test:mocha"];
 /// What is left to go by in a package without tests.
 const STATIC_CHECKS: [&str; 4] = ["typecheck", "type-check", "lint", "build"];
 /// Browsers are a download of their own, which no lockfile covers.
-const NEEDS_BROWSER: [&str; 3] = ["playwright", "cypress", "e2e"];
+const NEEDS_BROWSER: [&str; 4] = ["playwright", "cypress", "karma", "e2e"];
 
 pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
     let package = Package::read(folder.files, folder.dir)?;
@@ -28,6 +28,7 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
     let scripts: Vec<&str> = match TESTS.into_iter().find(fit) {
         Some(test) if fit(&"build") && ci::builds_before_tests(folder.files) => vec!["build", test],
         Some(test) => vec![test],
+        None if installer.has_tests_above(folder) => return None,
         None => STATIC_CHECKS.into_iter().filter(fit).collect(),
     };
     let checks: Vec<String> = (scripts.iter())
@@ -71,6 +72,12 @@ impl<'a> Installer<'a> {
             folder,
             locked: false,
         })
+    }
+
+    /// A workspace often runs the tests of all its packages from the top.
+    fn has_tests_above(&self, member: Folder<'_>) -> bool {
+        let top = Package::read(self.folder.files, self.folder.dir);
+        self.folder.dir != member.dir && top.is_some_and(|top| top.scripts.contains_key("test"))
     }
 
     /// Neither changes a lockfile nor leaves a new one.

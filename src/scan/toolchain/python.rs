@@ -39,7 +39,10 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
         return None;
     }
     let tests = test_files(folder);
-    let first_test = *tests.first()?;
+    // Without a manifest, a test deep in the tree is more likely some tool's than the project's.
+    let is_at_home =
+        |test: &&&str| manifest.is_some() || test.starts_with("test") || is_only_python(folder);
+    let first_test = *tests.iter().find(is_at_home)?;
     let text = folder.text("pyproject.toml").unwrap_or_default();
     let project: PyProject = toml::from_str(&text).unwrap_or_default();
     let pytest = text.contains("pytest") || uses_pytest(folder, &tests);
@@ -113,6 +116,18 @@ fn test_group<T>(groups: &BTreeMap<String, T>) -> Option<&'static str> {
         .find(|name| groups.contains_key(*name))
 }
 
+fn is_only_python(folder: Folder<'_>) -> bool {
+    let others = [
+        "Cargo.toml",
+        "go.mod",
+        "package.json",
+        "pom.xml",
+        "build.gradle",
+        "build.gradle.kts",
+    ];
+    folder.first_of(&others).is_none()
+}
+
 /// Relative to the folder. Tests under another manifest belong to that project.
 fn test_files(folder: Folder<'_>) -> Vec<&str> {
     let is_named_so = |file: &&str| {
@@ -127,11 +142,7 @@ fn test_files(folder: Folder<'_>) -> Vec<&str> {
         };
         (home.and_above().take_while(|it| it.dir != folder.dir))
             .filter(|it| !matches!(path::name(it.dir), "test" | "tests"))
-            .all(|it| {
-                it.first_of(&MANIFESTS)
-                    .or(it.first_of(&["Cargo.toml", "go.mod"]))
-                    .is_none()
-            })
+            .all(|it| it.first_of(&MANIFESTS).is_none() && is_only_python(it))
     };
     (folder.files.under(folder.dir).filter(is_named_so))
         .filter(|file| Class::of(Path::new(file)) == Class::Test)

@@ -228,3 +228,19 @@ fn a_test_script_that_ci_runs_is_the_last_resort() {
     ];
     assert_eq!(toolchain(&files, &[]).checks, ["sh ci/test.sh"]);
 }
+
+#[test]
+fn a_package_without_tests_is_tested_from_the_top_of_its_workspace() {
+    let files = [
+        ("package.json", r#"{"scripts": {"test": "vitest"}}"#),
+        ("pnpm-lock.yaml", ""),
+        ("a/package.json", r#"{"scripts": {"lint": "eslint"}}"#),
+    ];
+    assert_eq!(toolchain(&files, &["a/a.ts"]).checks, ["pnpm run test"]);
+}
+
+#[test]
+fn a_stray_python_test_is_no_check_of_a_go_project() {
+    let files = [("go.mod", ""), ("tools/test_a.py", UNITTEST)];
+    assert_eq!(toolchain(&files, &[]).checks, ["go test ./..."]);
+}
