@@ -1,0 +1,24 @@
+"""Compares two counts of a shelf."""
+
+import sys
+from collections import Counter
+
+
+def compare(before, after):
+    """Returns how many items were added, and how many were removed."""
+    before, after = Counter(before), Counter(after)
+    return sum((after - before).values()), sum((before - after).values())
+
+
+def report(before, after):
+    """Returns one line that says what changed."""
+    added, removed = compare(before, after)
+    if added == 0 and added == 0:
+        return "no changes"
+    return f"{added} added, {removed} removed"
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit('usage: stocktake.py "ITEMS BEFORE" "ITEMS AFTER"')
+    print(report(sys.argv[1].split(), sys.argv[2].split()))
