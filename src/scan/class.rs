@@ -133,7 +133,10 @@ impl File<'_> {
     }
 
     fn by_purpose(&self) -> Class {
-        if self.is_code() && (self.is_among_tests() || self.is_named_as_test()) {
+        let is_test_script =
+            self.is_script() && self.is_among_tests() && self.name.contains("test");
+        if is_test_script || (self.is_code() && (self.is_among_tests() || self.is_named_as_test()))
+        {
             Class::Test
         } else if self.is_script() {
             Class::Script
