@@ -15,6 +15,8 @@ use crate::sys::{Problem, fs};
 pub struct Filed {
     pub contract: Frozen,
     pub project_dir: PathBuf,
+    /// The git folder that the repository's worktrees share.
+    pub git_dir: Option<PathBuf>,
     /// The root that was in use, where the record goes unless the approval names another.
     pub root: PathBuf,
     /// Why the planner chose it, in one line.
@@ -29,6 +31,7 @@ struct Stored {
     schema_version: u32,
     contract: Value,
     project_dir: PathBuf,
+    git_dir: Option<PathBuf>,
     root: PathBuf,
     selection: String,
     message: String,
@@ -49,6 +52,7 @@ impl Filed {
             schema_version: SCHEMA_VERSION,
             contract: self.contract.content().clone(),
             project_dir: self.project_dir.clone(),
+            git_dir: self.git_dir.clone(),
             root: self.root.clone(),
             selection: self.selection.clone(),
             message: self.message.clone(),
@@ -72,6 +76,7 @@ impl Filed {
         Ok(Self {
             contract,
             project_dir: stored.project_dir,
+            git_dir: stored.git_dir,
             root: stored.root,
             selection: stored.selection,
             message: stored.message,

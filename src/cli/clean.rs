@@ -8,7 +8,7 @@ use crate::run::{self, Answer};
 use crate::sys::text;
 use crate::view::{Line, Page};
 
-/// Remove the worktrees of closed runs. Their edits stay under refs/selfdex/
+/// Remove the worktrees of closed runs. Their edits, but not ignored files, stay under refs/selfdex/
 #[derive(clap::Args)]
 pub struct Args {}
 

@@ -52,9 +52,9 @@ impl Args {
         if self.diff {
             let diff = run
                 .state
-                .last_tree
+                .saved
                 .as_ref()
-                .map(|tree| run.diff_to(tree))
+                .map(|saved| run.diff_to(&saved.tree))
                 .transpose()?;
             let patch = shown.diff.insert(secret::mask(
                 &diff.map(|diff| diff.patch()).unwrap_or_default(),

@@ -65,11 +65,6 @@ impl Boundary {
         let under = |entry: &String| entry == "." || path.starts_with(entry);
         inside && (self.entries.iter().any(under) || self.globs.is_match(path))
     }
-
-    /// Whether an entry is this very path, not just a folder or glob that covers it.
-    pub fn names(&self, path: &Path) -> bool {
-        self.entries.iter().any(|entry| Path::new(entry) == path)
-    }
 }
 
 fn normalize(entry: &str) -> Result<String, Problem> {

@@ -36,6 +36,19 @@ pub struct Contract {
     pub carried: Option<Carried>,
 }
 
+impl Contract {
+    /// A copy for others to read. An agent's arguments may hold a key, so only its program is kept.
+    pub fn fit_to_share(&self) -> Self {
+        let mut shared = self.clone();
+        for agent in shared.reviewers.iter_mut().chain([&mut shared.agent]) {
+            if let Agent::Command(tool) = agent {
+                tool.command.truncate(1);
+            }
+        }
+        shared
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Project {
     pub id: String,
@@ -147,4 +160,6 @@ pub struct Carried {
     pub tree: ObjectId,
     /// What stopped that run, for the next worker.
     pub dead_ends: Vec<String>,
+    /// They passed verification and no reviewer objected, so the worker need not be paid again.
+    pub finished: bool,
 }

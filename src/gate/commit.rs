@@ -48,7 +48,7 @@ pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Resul
         .transpose()?;
     let left = ground
         .proving
-        .snapshot(committed_tree.as_ref().unwrap_or(tree), |_| false)?
+        .snapshot(committed_tree.as_ref().unwrap_or(tree), &[], |_| false)?
         .tree;
     // A hook can stage one thing and leave another in the files; either way it is not ours.
     let result = [Some(left), committed_tree]
@@ -79,10 +79,33 @@ pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Resul
         return Ok(Committed::Refused);
     };
 
+    let message = String::from_utf8_lossy(
+        run.repo()
+            .open()?
+            .revparse_single(id.as_str())?
+            .peel_to_commit()?
+            .message_bytes(),
+    )
+    .into_owned();
+    let mut trailers = proposal
+        .message
+        .lines()
+        .filter(|line| line.starts_with("Selfdex-"));
+    if let Some(lost) = trailers.find(|trailer| !message.lines().any(|line| line == *trailer)) {
+        let why = format!(
+            "A hook removed `{lost}` from the message. Have it keep trailers, then gate again."
+        );
+        run.append(Event::GateRefused(vec![Finding::new(
+            Code::CommitFailed,
+            why,
+        )]))?;
+        return Ok(Committed::Refused);
+    }
+
     let commit = Commit {
         id,
         branch: unused_branch(run)?,
-        message: proposal.message,
+        message,
         via: consent.via(),
         waiver: proposal.waiver,
     };
@@ -102,6 +125,10 @@ fn made_commit(run: &Live<'_>, ground: &Ground, base: &ObjectId) -> Result<Optio
 
 fn unused_branch(run: &Live<'_>) -> Result<String> {
     let mut branch = run.branch();
+    if run.repo().commit_at("refs/heads/selfdex")?.is_some() {
+        // Git cannot have both a branch and a folder of branches by one name.
+        branch = branch.replacen('/', "-", 1);
+    }
     while run
         .repo()
         .commit_at(&format!("refs/heads/{branch}"))?

@@ -1,9 +1,11 @@
 //! What a check's result means, at the baseline and after the change.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::Execution;
-use crate::contract::{Code, Finding, Proof, keywords};
+use crate::contract::{Code, Finding, Proof, Zone, keywords};
 use crate::sys::{Exit, text};
 
 keywords! {
@@ -29,14 +31,18 @@ impl Check {
         Self::new(execution, known)
     }
 
-    pub fn after_change(execution: Execution, baseline: Option<&Self>) -> Self {
+    pub fn after_change(
+        execution: Execution,
+        baseline: Option<&Self>,
+        opened: &BTreeSet<Zone>,
+    ) -> Self {
         let (exit, tests) = (execution.exit, &execution.tests);
         let known = baseline.is_some_and(|baseline| {
             let before = &baseline.execution;
             baseline.outcome == Outcome::KnownFailures
                 && exit == before.exit
                 && tests.explain_failure()
-                && tests.progress >= before.tests.progress
+                && (tests.progress >= before.tests.progress || opened.contains(&Zone::Tests))
                 && tests.failures_not_in(&before.tests).is_empty()
         });
         Self::new(execution, known)
@@ -93,6 +99,14 @@ impl Check {
         let message = match (self.outcome, tests.failures_not_in(&known)) {
             (Outcome::Passed | Outcome::KnownFailures, _) => return None,
             (Outcome::CouldNotRun, _) => format!("`{command}` could not run ({exit})."),
+            (Outcome::Failed, new)
+                if new.is_empty() && tests.explain_failure() && tests.progress < known.progress =>
+            {
+                format!(
+                    "`{command}` has only its old failures, but got through fewer tests: {} against {} on the base commit.",
+                    tests.progress, known.progress
+                )
+            }
             (Outcome::Failed, new) if new.is_empty() => format!("`{command}` failed ({exit})."),
             (Outcome::Failed, new) => format!(
                 "`{command}` newly fails: {}",
@@ -161,9 +175,29 @@ mod tests {
             (1, "Segmentation fault", Outcome::Failed),
             (127, "pytest: not found", Outcome::CouldNotRun),
         ] {
-            let check = Check::after_change(ran("pytest", code, output), Some(&baseline));
+            let check = Check::after_change(
+                ran("pytest", code, output),
+                Some(&baseline),
+                &BTreeSet::new(),
+            );
             assert_eq!(check.outcome, outcome, "{output}");
         }
+    }
+
+    #[test]
+    fn fewer_tests_are_named_as_the_cause_unless_the_zone_is_open() {
+        let baseline = Check::at_baseline(ran("pytest", 1, OLD));
+        let fewer = |opened: &[Zone]| {
+            let execution = ran("pytest", 1, "FAILED t.py::old\n1 failed, 4 passed");
+            Check::after_change(
+                execution,
+                Some(&baseline),
+                &opened.iter().copied().collect(),
+            )
+            .finding(Some(&baseline))
+        };
+        assert!(fewer(&[]).unwrap().message.contains("4 against 5"));
+        assert_eq!(fewer(&[Zone::Tests]), None);
     }
 
     #[test]

@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use super::Candidate;
 use super::project::Project;
-use super::request::{Terms, default_reviewer};
+use super::request::{ProjectChoice, Terms, default_reviewer};
 use crate::center::{Center, Config, Filed};
 use crate::contract::{Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Task, Zone};
-use crate::scan::Target;
+use crate::sys::Repo;
 use crate::sys::sandbox::Sandbox;
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 30 * 60;
@@ -71,6 +71,12 @@ pub fn candidate(
     Ok(Filed {
         contract: Frozen::new(&contract)?,
         project_dir: project.target.dir.clone(),
+        git_dir: project
+            .target
+            .repo
+            .as_ref()
+            .map(Repo::common_dir)
+            .transpose()?,
         root: center.root().dir().to_owned(),
         selection: format!(
             "{} ({}, {} of 15, {})",
@@ -93,11 +99,25 @@ pub fn again(
     let mut contract: Contract = (*earlier.contract).clone();
     contract.write = Boundary::new(contract.write.entries().iter().chain(&terms.write))?;
     contract.confinement = (&Sandbox::detect(&center.env)).into();
+    filed.root = center.chosen_root.clone().unwrap_or(filed.root);
+    let center = &Center {
+        chosen_root: Some(filed.root.clone()),
+        ..center.clone()
+    };
+    let now = Project::load(
+        center,
+        &ProjectChoice::Dir(earlier.project_dir.clone()),
+        None,
+    )?;
+    contract.protected = now.protected()?;
     if carried.is_none() {
         // With no edits to hold it back, it starts from what the user has since committed.
-        contract.base = Target::locate(&earlier.project_dir)?.base;
+        contract.base = now.target.base;
     }
-    contract.carried = carried;
+    contract.carried = carried.map(|carried| Carried {
+        finished: carried.finished && task.is_none(),
+        ..carried
+    });
     if let Some(text) = task {
         let work_type = terms.work_type.unwrap_or(contract.task.work_type);
         let candidate = Candidate::requested(
@@ -115,7 +135,6 @@ pub fn again(
     }
     terms.apply(&mut contract, &Config::load(center)?)?;
     filed.contract = Frozen::new(&contract)?;
-    filed.root = center.chosen_root.clone().unwrap_or(filed.root);
     Ok(filed)
 }
 

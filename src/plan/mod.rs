@@ -17,7 +17,7 @@ use anyhow::Result;
 use crate::center::{Center, Filed};
 use crate::contract::WorkType;
 use crate::scan::{Files, Target};
-use crate::sys::{ObjectId, Problem, text};
+use crate::sys::{ObjectId, Problem, Repo, text};
 pub use candidate::Candidate;
 use detect::Survey;
 pub use handoff::{Feedback, handoff};
@@ -83,7 +83,7 @@ pub fn plan(center: &Center, request: &Request) -> Result<Plan> {
 }
 
 fn choose(center: &Center, request: &Request) -> Result<Plan> {
-    let project = Project::load(center, request)?;
+    let project = Project::load(center, &request.project, request.project_name.clone())?;
     let terms = &request.terms;
     let has_checks = match terms.checks.as_slice() {
         [] => !project.commands(&terms.write).1.is_empty(),
@@ -197,9 +197,18 @@ fn ranked(
 }
 
 /// The contract's own candidate, if the detector still finds it in `tree`.
-pub fn find_again(center: &Center, filed: &Filed, tree: &ObjectId) -> Result<Option<Candidate>> {
-    let mut target = Target::locate(&filed.project_dir)?;
-    target.base.clone_from(&filed.contract.base);
+pub fn find_again(
+    center: &Center,
+    filed: &Filed,
+    repo: Repo,
+    tree: &ObjectId,
+) -> Result<Option<Candidate>> {
+    let target = Target {
+        dir: filed.project_dir.clone(),
+        repo: Some(repo),
+        subdir: filed.contract.project.subdir.clone().into(),
+        base: filed.contract.base.clone(),
+    };
     let files = Files::at_tree(&target, tree)?;
     let survey = Survey::new(&target, &files, None, &center.env, &center.stop)?;
     let mut found = detect::candidates(&survey, true).into_iter();

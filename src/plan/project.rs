@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::request::{ProjectChoice, Request};
+use super::request::ProjectChoice;
 use crate::center::{Campaign, Center, Filed, Registry, Settings};
 use crate::contract::{self, Boundary};
 use crate::scan::{Files, Target, toolchain};
@@ -20,10 +20,10 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn load(center: &Center, request: &Request) -> Result<Self> {
+    pub fn load(center: &Center, choice: &ProjectChoice, name: Option<String>) -> Result<Self> {
         let root = center.root();
         let registry = Registry::load(&root)?;
-        let (target, registered) = match &request.project {
+        let (target, registered) = match choice {
             ProjectChoice::Dir(dir) => {
                 let target = Target::locate(dir)?;
                 let registered = registry.by_dir(&root, &target.dir);
@@ -54,7 +54,7 @@ impl Project {
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        let name = request.project_name.clone();
+
         let id = registered
             .map(|it| it.project_id.clone())
             .or(name.clone())
@@ -84,7 +84,14 @@ impl Project {
 
     /// The setup and check commands for work on these paths.
     pub fn commands(&self, focus: &[String]) -> (Vec<String>, Vec<String>) {
-        let detected = toolchain::detect(&self.files, focus);
+        let mut detected = toolchain::detect(&self.files, focus);
+        if self.files.contains(".gitmodules") {
+            // Not `--init`, which would write to the config that the user's checkout shares.
+            detected.setup.insert(
+                0,
+                "git -c submodule.active=. submodule update --recursive".to_owned(),
+            );
+        }
         let setup = self
             .settings
             .iter()

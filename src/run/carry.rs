@@ -7,10 +7,16 @@ use crate::center::Center;
 use crate::contract::Carried;
 use crate::sys::{ObjectStore, Worktree, fs};
 
-/// The run's edits as they are now, or `None` if it has none. This is part of planning, so the
+/// The run's edits as they are now, or `None` if none are uncommitted. This is part of planning, so the
 /// objects go to the home and not into the repository.
 pub fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
-    let Some(base) = run.filed.contract.base.as_ref() else {
+    let Some(base) = run
+        .filed
+        .contract
+        .base
+        .as_ref()
+        .filter(|_| run.state.commit.is_none())
+    else {
         return Ok(None);
     };
     let run = Live::take(center, run, &())?;
@@ -25,12 +31,18 @@ pub fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
             .carried
             .as_ref()
             .map(|carried| carried.tree.clone());
-        run.state.last_tree.clone().or(never_applied)
+        run.state
+            .saved
+            .as_ref()
+            .map(|saved| saved.tree.clone())
+            .or(never_applied)
     };
     let unchanged = run.repo().tree_of(base)?;
     let mut dead_ends = run.dead_ends();
     dead_ends.extend(run.state.findings.iter().map(ToString::to_string));
     Ok(tree.filter(|tree| *tree != unchanged).map(|tree| Carried {
+        finished: (run.state.rounds.last())
+            .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty()),
         from: run.id().clone(),
         tree,
         dead_ends,
@@ -46,6 +58,14 @@ pub fn apply(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         )?;
         with_carried_objects(run.center, run, ground.workspace.clone())?
             .check_out(&carried.tree)?;
+        let earlier = Run::find(&run.center.home, carried.from.as_str())?;
+        if earlier.state.is_open() && !earlier.is_moving() {
+            Live::stop_run(
+                run.center,
+                &earlier,
+                &format!("Its edits were carried into run {}.", run.id().short()),
+            )?;
+        }
     }
     run.append(Event::EditsCarried)
 }

@@ -50,18 +50,16 @@ fn remove(center: &Center, name: &str) -> Result<u64> {
         .sum();
     if run.state.git_dirs.is_some() {
         let workspace = run.worktree(Side::Workspace, &center.env)?;
-        let mut last_tree = None;
-        if run.state.is_prepared() && workspace.top.is_dir() {
-            let snapshot = run.snapshot(&workspace)?;
+        if let Some(saved) = run.save(&center.env)? {
+            let nested = run.snapshot(&workspace)?.nested_repositories;
             anyhow::ensure!(
-                snapshot.nested_repositories.is_empty(),
+                nested.is_empty(),
                 "it holds a repository, which a ref cannot keep"
             );
-            run.keep(&snapshot.tree, &center.env)?;
-            last_tree = Some(snapshot.tree);
+            journal::append(&run.journal_file(), Event::Saved(saved))?;
         }
         // First, so that a half-removed workspace is never read as a change that deletes files.
-        journal::append(&run.journal_file(), Event::Cleaned { last_tree })?;
+        journal::append(&run.journal_file(), Event::Cleaned)?;
         workspace.remove()?;
         run.worktree(Side::Proving, &center.env)?.remove()?;
     }

@@ -62,6 +62,28 @@ impl Run {
         Ok(())
     }
 
+    pub fn require_workspace(&self) -> Result<(), Problem> {
+        let id = self.id().short();
+        let (cause, next_step) = match self.state.phase {
+            _ if self.state.is_prepared() && self.worktrees().join("workspace").is_dir() => {
+                return Ok(());
+            }
+            Phase::Approved => (
+                "has not started",
+                format!("Start it with `selfdex run {id}`."),
+            ),
+            _ if matches!(self.state.next, Step::Prepare | Step::Carry) => (
+                "has no workspace yet",
+                format!("See why with `selfdex status {id}`, then `selfdex resume {id}`."),
+            ),
+            _ => (
+                "no longer has its workspace",
+                format!("Take its edits into a new run with `selfdex plan --from {id}`."),
+            ),
+        };
+        Err(Problem::new(format!("run {id} {cause}"), next_step))
+    }
+
     /// Never a weaker one than was approved.
     pub(super) fn sandbox(&self, center: &Center) -> Result<Sandbox> {
         let (sandbox, promised) = (
@@ -129,28 +151,6 @@ impl Live<'_> {
             Status::Completed,
             &format!("Committed as {} on {}.", commit.id.short(), commit.branch),
         )
-    }
-
-    pub fn require_workspace(&self) -> Result<(), Problem> {
-        let id = self.id().short();
-        let (cause, next_step) = match self.state.phase {
-            _ if self.state.is_prepared() && self.worktrees().join("workspace").is_dir() => {
-                return Ok(());
-            }
-            Phase::Approved => (
-                "has not started",
-                format!("Start it with `selfdex run {id}`."),
-            ),
-            _ if matches!(self.state.next, Step::Prepare | Step::Carry) => (
-                "has no workspace yet",
-                format!("See why with `selfdex status {id}`, then `selfdex resume {id}`."),
-            ),
-            _ => (
-                "no longer has its workspace",
-                format!("Take its edits into a new run with `selfdex plan --from {id}`."),
-            ),
-        };
-        Err(Problem::new(format!("run {id} {cause}"), next_step))
     }
 
     fn require_open(&self) -> Result<(), Finding> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Status;
+use super::change::{ByProducts, Saved};
 use crate::agent::{Usage, WorkerReport};
 use crate::contract::{Approval, Finding, Via, keywords};
 use crate::judge::checks::Check;
@@ -34,6 +35,7 @@ pub enum Event {
     BaselineTaken(Baseline),
     EditsCarried,
     SessionOpened(String),
+    Saved(Saved),
     Worked(WorkerTurn),
     /// One round of the repair budget is spent.
     RepairGranted,
@@ -53,9 +55,7 @@ pub enum Event {
         reason: String,
     },
     /// The worktrees are gone.
-    Cleaned {
-        last_tree: Option<ObjectId>,
-    },
+    Cleaned,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -75,8 +75,7 @@ pub struct GitDirs {
 pub struct Baseline {
     pub setup: Vec<Execution>,
     pub checks: Vec<Check>,
-    /// What setup and the checks leave behind. It is never part of a change.
-    pub by_products: Vec<String>,
+    pub by_products: ByProducts,
     /// What setup put in the proving ground. Every other untracked file is swept before a check.
     pub provided: Vec<String>,
     /// The `core.hooksPath` that setup asked for, as husky's does.
@@ -90,13 +89,14 @@ pub struct WorkerTurn {
     /// The agent's own account. It is recorded, and decides nothing but whether it gave up.
     pub report: Option<WorkerReport>,
     pub stopped_by: Option<Finding>,
-    pub tree: ObjectId,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Verification {
     pub tree: ObjectId,
     pub changes: Vec<ChangedFile>,
+    /// New files inside the boundary that git ignores.
+    pub left_out: Vec<String>,
     /// Setup runs again when a manifest changed.
     pub setup: Vec<Execution>,
     pub provided: Vec<String>,

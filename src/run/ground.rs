@@ -8,9 +8,9 @@ use super::environment::{self, Side};
 use super::{Live, Run, Update, cache};
 use crate::agent::Role;
 use crate::contract::{Approved, Zone};
-use crate::judge::{Diff, Execution, Runner};
+use crate::judge::{Execution, Runner};
 use crate::sys::sandbox::{self, Access, Jail, Sandbox};
-use crate::sys::{Env, Git, ObjectId, Snapshot, Worktree, fs};
+use crate::sys::{Env, ObjectId, Snapshot, Worktree, fs};
 
 pub struct Ground {
     pub contract: Approved,
@@ -49,47 +49,6 @@ impl Run {
             objects: None,
             env: env.clone(),
         })
-    }
-
-    /// The change as it is now. What setup and the checks leave behind is not part of it, unless
-    /// the boundary names that very file.
-    pub(super) fn snapshot(&self, workspace: &Worktree) -> Result<Snapshot> {
-        let contract = &self.filed.contract;
-        let by_products = self
-            .state
-            .baseline
-            .iter()
-            .flat_map(|baseline| &baseline.by_products);
-        let by_products: Vec<&String> = by_products.collect();
-        let named = |path: &Path| {
-            path.strip_prefix(self.subdir())
-                .is_ok_and(|path| contract.write.names(path))
-        };
-        let base = contract
-            .base
-            .as_ref()
-            .context("the run has no base commit")?;
-        workspace.snapshot(base, |path| named(path) || !lies_under(path, &by_products))
-    }
-
-    /// A ref keeps the tree from git's garbage collection, and outlives the workspace.
-    pub(super) fn keep(&self, tree: &ObjectId, env: &Env) -> Result<()> {
-        let name = format!("refs/selfdex/{}/{}", self.name(), tree.short());
-        Git::new(&self.repo().top, env)
-            .args(["update-ref", &name])
-            .arg(tree)
-            .run()?;
-        Ok(())
-    }
-
-    pub fn diff_to(&self, tree: &ObjectId) -> Result<Diff> {
-        let base = self
-            .filed
-            .contract
-            .base
-            .as_ref()
-            .context("the run has no base commit")?;
-        Diff::between(&self.repo(), self.subdir(), base, tree)
     }
 }
 
@@ -157,11 +116,11 @@ impl Ground {
     pub fn stage(&self, tree: &ObjectId, provided: &[String]) -> Result<()> {
         self.proving.anchor(self.contract.base())?;
         self.proving.check_out(tree)?;
-        let provided: Vec<&String> = provided.iter().collect();
+
         let mut strays = self.proving.untracked()?;
         // A folder whose tracked files are gone is listed whole, with what setup put in it.
         strays.retain(|path| {
-            !lies_under(path, &provided)
+            !lies_under(path, provided)
                 && !provided
                     .iter()
                     .any(|kept| Path::new(kept).starts_with(path))
@@ -268,7 +227,7 @@ pub(super) fn names(paths: Vec<PathBuf>) -> Vec<String> {
         .collect()
 }
 
-fn lies_under(path: &Path, names: &[&String]) -> bool {
+pub(super) fn lies_under(path: &Path, names: &[String]) -> bool {
     let path = path.to_string_lossy();
     names.iter().any(|name| Path::new(&*path).starts_with(name))
 }

@@ -53,7 +53,8 @@ impl<'a> Live<'a> {
             .hint("Run this from your own terminal, where the Selfdex home can be written.")?;
         let Some(lock) = lock else { return Ok(None) };
         // Read again: it may have moved on before the lock was ours.
-        let run = Run::latest(&center.home, Filed::load(&center.home, run.id())?)?;
+        let mut run = Run::latest(&center.home, Filed::load(&center.home, run.id())?)?;
+        run.held_by_another = false;
         let stop = center.stop.or_when_exists(run.cancel_file());
         Ok(Some(Self {
             center,
@@ -119,13 +120,31 @@ impl<'a> Live<'a> {
         )
     }
 
+    pub(super) fn save_edits(&mut self) -> Result<()> {
+        let saved = self.save(&self.center.env)?;
+        saved.map_or(Ok(()), |saved| self.append(Event::Saved(saved)))
+    }
+
     pub(super) fn close(&mut self, status: Status, reason: &str) -> Result<()> {
+        // Neither a lost repository nor a damaged campaign file may keep a run from closing.
+        if status == Status::Stopped
+            && let Err(why) = self.save_edits()
+        {
+            self.tell(Update::Result(format!(
+                "the edits are only in the workspace: {why:#}"
+            )));
+        }
         self.append(Event::Closed {
             status,
             reason: secret::mask(reason),
         })?;
         fs::remove(&self.open_marker())?;
-        record::note_as_latest(self.center, &self.run)
+        if let Err(why) = record::note_as_latest(self.center, &self.run) {
+            self.tell(Update::Result(format!(
+                "the campaign's latest run was not updated: {why:#}"
+            )));
+        }
+        Ok(())
     }
 
     /// Tells whoever is watching, and the run's log.

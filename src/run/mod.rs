@@ -5,6 +5,7 @@
 
 mod cache;
 mod carry;
+mod change;
 mod clean;
 mod drive;
 mod environment;

@@ -42,6 +42,14 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     let mut baseline = Baseline::default();
     ground.stage(ground.contract.base(), &[])?;
 
+    let identity = Git::new(&run.repo().top, &run.center.env).args(["var", "GIT_COMMITTER_IDENT"]);
+    if !identity.output()?.exit.success() {
+        run.tell(Update::Result(
+            "git does not know who you are: set user.name and user.email before the gate"
+                .to_owned(),
+        ));
+    }
+
     let hooks = HooksPath(Git::with_hooks(&run.repo().top, &run.center.env));
     let users_hooks = hooks.read()?;
     let set_up = set_up_both(run, ground, &mut baseline);
@@ -56,9 +64,7 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     if baseline.findings.is_empty() {
         check_base(run, ground, &mut baseline)?;
     }
-    baseline
-        .by_products
-        .extend(names(ground.proving.untracked()?));
+    baseline.by_products.note(run, &ground.proving)?;
     run.append(Event::BaselineTaken(baseline))
 }
 
@@ -89,8 +95,7 @@ fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Resu
         }
     }
     baseline.provided = names(ground.proving.untracked()?);
-    baseline.by_products = names(ground.workspace.untracked()?);
-    Ok(())
+    baseline.by_products.note(run, &ground.workspace)
 }
 
 fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {

@@ -36,7 +36,7 @@ fn finding_gone(run: &Live<'_>, seen: &Verification) -> Result<Shown> {
     run.tell(Update::Doing(
         "scanning the change for the finding".to_owned(),
     ));
-    let Some(candidate) = plan::find_again(run.center, &run.filed, &seen.tree)? else {
+    let Some(candidate) = plan::find_again(run.center, &run.filed, run.repo(), &seen.tree)? else {
         return Ok(Ok(format!(
             "the `{}` detector no longer finds it",
             run.filed.contract.task.origin.detector
@@ -88,6 +88,7 @@ fn red_green(run: &Live<'_>, ground: &Ground, diff: &Diff, seen: &Verification) 
         let check = Check::after_change(
             ground.check(run, &baseline.execution.command)?,
             Some(baseline),
+            &ground.contract.allow,
         );
         if check.outcome == Outcome::Failed {
             let tests = &check.execution.tests;

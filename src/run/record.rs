@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::event::{Commit, WorkerTurn};
 use super::{Phase, Round, Run, Status};
 use crate::center::{Campaign, Center, Filed, LatestRun};
-use crate::contract::{Approval, ContractId, Finding, Frozen, SCHEMA_VERSION};
-use crate::judge::Execution;
+use crate::contract::{Approval, Contract, ContractId, Finding, SCHEMA_VERSION};
 use crate::judge::checks::Check;
+use crate::judge::{ChangedFile, Execution};
 
 const TEMPLATE: &str = include_str!("record.md.j2");
 
@@ -26,13 +26,15 @@ struct Record<'a> {
     project_id: &'a str,
     project_root: &'a Path,
     selected_candidate: &'a str,
-    contract: &'a Frozen,
+    contract: Contract,
     approval: Option<&'a Approval>,
     approved_at: Option<DateTime<FixedOffset>>,
     setup: &'a [Execution],
     baseline: &'a [Check],
     turns: &'a [WorkerTurn],
     rounds: &'a [Round],
+    /// Edits that were saved after the last verification.
+    unverified: &'a [ChangedFile],
     repairs: u32,
     tokens: u64,
     findings: &'a [Finding],
@@ -48,7 +50,7 @@ struct OpenRun {
     phase: Phase,
     status: Status,
     record: PathBuf,
-    contract: Frozen,
+    contract: Contract,
 }
 
 impl<'a> Record<'a> {
@@ -64,7 +66,7 @@ impl<'a> Record<'a> {
             project_id: &filed.contract.project.id,
             project_root: &filed.project_dir,
             selected_candidate: &filed.selection,
-            contract: &filed.contract,
+            contract: filed.contract.fit_to_share(),
             approval: state.approval.as_ref().map(|(approval, _)| approval),
             approved_at: state.approval.as_ref().map(|(_, at)| *at),
             setup: state
@@ -74,6 +76,10 @@ impl<'a> Record<'a> {
             baseline: run.baseline_checks(),
             turns: &state.turns,
             rounds: &state.rounds,
+            unverified: match (&state.saved, state.rounds.last()) {
+                (Some(saved), Some(round)) if saved.tree == round.verification.tree => &[],
+                (saved, _) => saved.as_ref().map_or(&[], |saved| &saved.changes),
+            },
             repairs: state.repairs,
             tokens: state.tokens(),
             findings: &state.findings,
@@ -109,7 +115,7 @@ pub fn publish(center: &Center, run: &Run, status: Status) -> Result<()> {
                         .opening
                         .filter(|theirs| theirs.root == opening.root)?
                         .record,
-                    contract: other.filed.contract,
+                    contract: other.filed.contract.fit_to_share(),
                 })
             });
         Ok(listed.collect())

@@ -71,7 +71,15 @@ impl Run {
             (_, Phase::Planned) => self.filed.contract.approve_command(),
             (_, Phase::Approved) => format!("selfdex run {id}"),
             _ if self.state.at_rest.is_none() => format!("selfdex status {id} --wait"),
-            _ if self.state.next == Step::Gate => format!("selfdex gate {id}"),
+            _ if self.state.next == Step::Gate
+                || self
+                    .state
+                    .findings
+                    .iter()
+                    .any(|it| it.code == Code::CommitFailed) =>
+            {
+                format!("selfdex gate {id}")
+            }
             _ => format!("selfdex verify {id}"),
         })
     }

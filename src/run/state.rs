@@ -3,6 +3,7 @@
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
+use super::change::Saved;
 use super::event::{
     Baseline, Commit, Event, GitDirs, Opening, ReviewTurn, Step, Verification, WorkerTurn,
 };
@@ -50,7 +51,7 @@ pub struct State {
     pub rounds: Vec<Round>,
     pub repairs: u32,
     /// The workspace as it was last read.
-    pub last_tree: Option<ObjectId>,
+    pub saved: Option<Saved>,
     pub commit: Option<Commit>,
     pub merged_into: Option<String>,
     pub stop_reason: Option<String>,
@@ -117,7 +118,7 @@ impl Default for State {
             turns: Vec::new(),
             rounds: Vec::new(),
             repairs: 0,
-            last_tree: None,
+            saved: None,
             commit: None,
             merged_into: None,
             stop_reason: None,
@@ -148,14 +149,25 @@ impl State {
                 }
                 self.baseline = Some(baseline);
             }
-            Event::EditsCarried => self.go_on_to(Step::Work),
+            Event::EditsCarried => {
+                let finished = contract
+                    .carried
+                    .as_ref()
+                    .is_some_and(|carried| carried.finished);
+                self.go_on_to(if finished && contract.agent != Agent::Manual {
+                    Step::Verify
+                } else {
+                    Step::Work
+                });
+            }
             Event::SessionOpened(session) => self.session = Some(session),
+            Event::Saved(saved) => self.saved = Some(saved),
             Event::Worked(turn) => {
                 match &turn.stopped_by {
                     Some(finding) => self.block(vec![finding.clone()]),
                     None => self.go_on_to(Step::Verify),
                 }
-                self.last_tree = Some(turn.tree.clone());
+
                 self.turns.push(turn);
             }
             Event::RepairGranted => {
@@ -163,7 +175,10 @@ impl State {
                 self.go_on_to(Step::Work);
             }
             Event::Verified(verification) => {
-                self.last_tree = Some(verification.tree.clone());
+                self.saved = Some(Saved {
+                    tree: verification.tree.clone(),
+                    changes: verification.changes.clone(),
+                });
                 self.rounds.push(Round {
                     verification,
                     reviews: Vec::new(),
@@ -200,10 +215,7 @@ impl State {
                 (self.phase, self.at_rest) = (Phase::Closed, Some(status));
                 self.stop_reason = Some(reason);
             }
-            Event::Cleaned { last_tree } => {
-                self.git_dirs = None;
-                self.last_tree = last_tree.or(self.last_tree.take());
-            }
+            Event::Cleaned => self.git_dirs = None,
         }
     }
 

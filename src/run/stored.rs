@@ -15,7 +15,7 @@ pub struct Run {
     /// Counts the runs of this contract from 1.
     pub number: u32,
     pub state: State,
-    held: bool,
+    pub(super) held_by_another: bool,
     home: Home,
 }
 
@@ -37,11 +37,11 @@ impl Run {
     pub fn numbered(home: &Home, filed: Filed, number: u32) -> Result<Self> {
         let mut run = Self::planned(home, filed, number);
         // Asked on both sides, or a run that starts or ends meanwhile would look interrupted.
-        run.held = Lock::is_held(&run.lock_file());
+        run.held_by_another = Lock::is_held(&run.lock_file());
         for entry in journal::read(&run.journal_file())? {
             run.state.apply(&run.filed.contract, entry.event, entry.at);
         }
-        run.held |= Lock::is_held(&run.lock_file());
+        run.held_by_another |= Lock::is_held(&run.lock_file());
         Ok(run)
     }
 
@@ -50,7 +50,7 @@ impl Run {
             filed,
             number,
             state: State::default(),
-            held: false,
+            held_by_another: false,
             home: home.clone(),
         }
     }
@@ -86,21 +86,24 @@ impl Run {
     pub fn status(&self) -> Status {
         match self.state.at_rest {
             Some(status) => status,
-            None if self.held => Status::Open,
+            None if self.held_by_another => Status::Open,
             None => Status::Interrupted,
         }
     }
 
     /// Whether a process was taking it through its steps when it was read.
     pub fn is_moving(&self) -> bool {
-        self.held && (self.state.at_rest.is_none() || self.state.phase == Phase::Approved)
+        self.held_by_another
+            && (self.state.at_rest.is_none() || self.state.phase == Phase::Approved)
     }
 
+    /// The checkout that was planned. If that was a linked worktree and is gone, its repository.
     pub fn repo(&self) -> Repo {
-        let depth = self.subdir().components().count();
-        let dir = &self.filed.project_dir;
+        let (dir, depth) = (&self.filed.project_dir, self.subdir().components().count());
+        let checkout = dir.ancestors().nth(depth).unwrap_or(dir);
+        let shared = self.filed.git_dir.as_deref().filter(|_| !checkout.exists());
         Repo {
-            top: dir.ancestors().nth(depth).unwrap_or(dir).to_owned(),
+            top: shared.unwrap_or(checkout).to_owned(),
         }
     }
 

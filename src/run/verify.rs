@@ -1,7 +1,5 @@
 //! Verification: snapshot the workspace, judge the diff, and check that tree in the proving ground.
 
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::ground::{Trust, names};
@@ -31,6 +29,7 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     let mut seen = Verification {
         tree: snapshot.tree,
         changes: diff.summary(),
+        left_out: run.left_out(&ground.workspace)?,
         setup: Vec::new(),
         provided: run.provided().to_vec(),
         checks: Vec::new(),
@@ -103,7 +102,11 @@ fn run_checks(run: &Live<'_>, ground: &Ground, _: &Diff, seen: &mut Verification
     ground.stage(&seen.tree, &seen.provided)?;
     for (index, command) in ground.contract.checks.iter().enumerate() {
         let baseline = run.baseline_checks().get(index);
-        let check = Check::after_change(ground.check(run, command)?, baseline);
+        let check = Check::after_change(
+            ground.check(run, command)?,
+            baseline,
+            &ground.contract.allow,
+        );
         run.tell(Update::Result(format!("{command}: {}", check.verdict())));
         seen.findings.extend(check.finding(baseline));
         seen.checks.push(check);
@@ -149,9 +152,5 @@ impl Run {
             .baseline
             .as_ref()
             .map_or(&[], |baseline| &baseline.checks)
-    }
-
-    fn in_project(&self, repo_path: &Path) -> std::path::PathBuf {
-        pathdiff::diff_paths(repo_path, self.subdir()).unwrap_or_else(|| repo_path.to_owned())
     }
 }

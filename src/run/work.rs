@@ -50,12 +50,11 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         )),
         _ => None,
     };
-    let tree = ground.snapshot(run)?.tree;
+    run.save_edits()?;
     run.append(Event::Worked(WorkerTurn {
         usage: turn.usage,
         report,
         stopped_by,
-        tree,
     }))
 }
 

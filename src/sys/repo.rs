@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use git2::{ErrorCode, Repository};
 use serde::{Deserialize, Serialize};
 
@@ -79,8 +79,8 @@ impl Repo {
     /// A handle is not shared between threads, so each opens its own.
     pub fn open(&self) -> Result<Repository> {
         Repository::open(&self.top)
-            .with_context(|| format!("cannot open the repository at {}", self.top.display()))
-            .hint("If it has moved, plan again in its new place.")
+            .map_err(|error| anyhow!("cannot open the repository at {}: {}", self.top.display(), error.message()))
+            .hint("If it has moved, move it back or plan again there. A run's edits are still in its workspace.")
     }
 
     /// The git folder that all worktrees share.

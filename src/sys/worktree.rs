@@ -2,10 +2,14 @@
 //!
 //! Whatever runs in it can rewrite its `.git` file, so git is always told where its folder is.
 
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use git2::{ObjectFormat, ObjectType, Oid};
 
 use super::{Env, Git, ObjectId, Repo, fs};
 
@@ -57,17 +61,30 @@ impl Worktree {
         Ok(git2::Repository::open(top)?.path().canonicalize()?)
     }
 
-    /// The files as they are now, as a tree: `from`, with every edit and the `wanted` new files.
-    pub fn snapshot(&self, from: &ObjectId, wanted: impl Fn(&Path) -> bool) -> Result<Snapshot> {
+    /// The files as they are now, as a tree: `from`, with every edit, each of the `named` files
+    /// that exists, and the `wanted` ones among the other new files that git does not ignore.
+    pub fn snapshot(
+        &self,
+        from: &ObjectId,
+        named: &[PathBuf],
+        wanted: impl Fn(&Path) -> bool,
+    ) -> Result<Snapshot> {
         self.unlock()?;
         self.git().args(["read-tree", "--reset"]).arg(from).run()?;
         // Not `git add`, which would run `git status` under a nested repository's own config.
-        let edited = self.git().args(["ls-files", "-z", "--modified"]).paths()?;
-        let mut new = self
-            .git()
-            .args(["ls-files", "-z", "--others", "--exclude-standard"])
-            .paths()?;
+        let edited = self.edited()?;
+        let mut new = self.new_files()?;
         new.retain(|path| wanted(path));
+        let mut named: HashSet<&PathBuf> = named
+            .iter()
+            .filter(|path| self.holds(path) && !self.top.join(path).is_dir())
+            .collect();
+        if !named.is_empty() {
+            for tracked in self.git().args(["ls-files", "-z"]).paths()? {
+                named.remove(&tracked);
+            }
+        }
+        new.extend(named.into_iter().cloned());
         let (nested_repositories, new): (Vec<PathBuf>, Vec<PathBuf>) = new
             .into_iter()
             .partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
@@ -122,7 +139,45 @@ impl Worktree {
 
     /// Tracked files that differ from the tree that was checked out.
     pub fn edited(&self) -> Result<Vec<PathBuf>> {
-        self.git().args(["ls-files", "-z", "--modified"]).paths()
+        let mut edited = self.git().args(["ls-files", "-z", "--modified"]).paths()?;
+        if !edited.is_empty() {
+            let listing = self.git().args(["ls-files", "-z", "--stage"]).run()?;
+            let stored: HashMap<&Path, &[u8]> = (listing.split(|&byte| byte == 0))
+                .filter_map(|entry| {
+                    let (fields, path) =
+                        entry.split_at(entry.iter().position(|&byte| byte == b'\t')?);
+                    Some((Path::new(OsStr::from_bytes(&path[1..])), fields))
+                })
+                .collect();
+            let unchanged = |path: &Path| {
+                stored
+                    .get(path)
+                    .is_some_and(|fields| self.is_as_stored(path, &String::from_utf8_lossy(fields)))
+            };
+            edited.retain(|path| !unchanged(path));
+        }
+        Ok(edited)
+    }
+
+    /// Untracked files that git does not ignore. A nested repository is named with a final slash.
+    pub fn new_files(&self) -> Result<Vec<PathBuf>> {
+        self.git()
+            .args(["ls-files", "-z", "--others", "--exclude-standard"])
+            .paths()
+    }
+
+    /// With whole folders named once.
+    pub fn ignored(&self) -> Result<Vec<PathBuf>> {
+        self.git()
+            .args([
+                "ls-files",
+                "-z",
+                "--others",
+                "--ignored",
+                "--exclude-standard",
+                "--directory",
+            ])
+            .paths()
     }
 
     /// Everything that is not tracked, ignored or not, with whole folders named once.
@@ -173,6 +228,31 @@ impl Worktree {
     /// The run's lock is held, so a lock on its index can only be left over from a crash.
     fn unlock(&self) -> Result<()> {
         fs::remove(&self.index.with_extension("lock"))
+    }
+
+    /// Git calls a file modified when it was committed before the attributes that would now
+    /// convert it, although no byte of it has changed. `fields` are its mode, blob and stage.
+    fn is_as_stored(&self, path: &Path, fields: &str) -> bool {
+        let file = self.top.join(path);
+        let Some(found) = file.symlink_metadata().ok().filter(|found| found.is_file()) else {
+            return false;
+        };
+        let mode = if found.mode() & 0o100 == 0 {
+            "100644"
+        } else {
+            "100755"
+        };
+        let is_sha1 = fields
+            .split(' ')
+            .nth(1)
+            .is_some_and(|blob| blob.len() == 40);
+        let format = if is_sha1 {
+            ObjectFormat::Sha1
+        } else {
+            ObjectFormat::Sha256
+        };
+        Oid::hash_file_ext(ObjectType::Blob, file, format)
+            .is_ok_and(|blob| fields == format!("{mode} {blob} 0"))
     }
 
     /// False for what git cannot store, and for a path that now leads through a symlink.

@@ -3,7 +3,7 @@
 use super::contract;
 use super::page::{Line, Page};
 use crate::center::LatestRun;
-use crate::contract::{Agent, Contract, Finding, Proof};
+use crate::contract::{Agent, Code, Contract, Finding, Proof};
 use crate::judge::ChangedFile;
 use crate::judge::checks::Outcome;
 use crate::run::{Phase, Report, Round, Run, Status};
@@ -111,10 +111,26 @@ fn way_on(report: &Report) -> Page {
         report.record.iter().map(|record| record.display()),
     )
     .code("Next", &report.next);
+    let (id, found) = (report.id.short(), &report.findings);
+    if found
+        .iter()
+        .any(|finding| finding.code == Code::OutOfBoundary)
+    {
+        page.code(
+            "Or widen it",
+            [format!("selfdex plan --from {id} --write PATH")],
+        );
+    } else if !found.is_empty()
+        && found
+            .iter()
+            .all(|finding| finding.code == Code::ReviewFailed)
+    {
+        page.code("Or overrule", [format!("selfdex gate {id} --waive WHY")]);
+    }
     page
 }
 
-pub(super) fn findings(findings: &[Finding]) -> Page {
+fn findings(findings: &[Finding]) -> Page {
     let lines = findings.iter().take(MAX_LISTED).flat_map(|finding| {
         let detail = text::tail(finding.detail.as_deref().unwrap_or_default(), DETAIL_LINES);
         let quoted: Vec<Line> = detail
@@ -132,6 +148,12 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
     let (seen, mut page) = (&round.verification, Page::default());
     // Never cut short: the person is about to commit these.
     page.code("Changed", seen.changes.iter().map(changed));
+    page.field(
+        "Left out",
+        seen.left_out
+            .iter()
+            .map(|path| Line::Alert(format!("{path}, which git ignores"))),
+    );
     page.field(
         "Checks",
         seen.checks.iter().map(|check| {

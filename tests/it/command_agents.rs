@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::world::{World, eventually, has, put};
+use crate::support::world::{World, contents, eventually, has, put};
 
 const APPROVES: &str = r#"grep -q '^+hello, world' && echo '{"verdict": "approve"}'"#;
 
@@ -117,6 +117,7 @@ fn ctrl_c_ends_the_agent_and_leaves_a_run_that_resumes() {
         .json(&["status", &id, "--wait"])
         .is(1, "working", "interrupted");
     has(&world.record(&id), &["**interrupted**"]);
+    world.json(&["run", &id]).is(1, "working", "interrupted");
     world.json(&["resume", &id]).is(0, "ready", "open");
 }
 
@@ -132,6 +133,7 @@ fn cancel_ends_the_agent_and_clean_keeps_its_edits() {
         .string("/workspace");
     assert_eq!(run.wait().unwrap().code(), Some(0));
     eventually("the agent's end", || !is_running());
+    has(&world.record(&id), &["not verified", "`src/edit`: added"]);
     put(format!("{workspace}/src/later").as_ref(), "y\n");
 
     assert_ne!(world.json(&["clean"]).exits(0).at("/freed_bytes"), 0);
@@ -139,4 +141,35 @@ fn cancel_ends_the_agent_and_clean_keeps_its_edits() {
     world.git(&["gc", "--quiet", "--prune=now"]);
     let (_, workspace) = world.by_hand(&["--from", &id]);
     assert!(workspace.join("src/edit").exists() && workspace.join("src/later").exists());
+}
+
+#[test]
+fn another_reviewer_does_not_pay_the_worker_again_and_no_argument_reaches_the_root() {
+    let world = World::new();
+    world.agents(&[
+        (
+            "once",
+            "grep -qx hello src/app.txt && echo 'hello, world' > src/app.txt # made-up-key",
+        ),
+        ("down", "false"),
+        ("critic", APPROVES),
+    ]);
+    let id = world.approved(&[
+        "--agent",
+        "once",
+        "--reviewer",
+        "down",
+        "--root",
+        "../center",
+    ]);
+    world.json(&["run", &id]).is(1, "reviewing", "blocked");
+
+    let again = world.approved(&["--from", &id, "--reviewer", "critic"]);
+    world.json(&["run", &again]).is(0, "ready", "open");
+    for (file, (_, bytes)) in contents(&world.dir.join("center")) {
+        assert!(
+            !String::from_utf8(bytes).unwrap().contains("made-up-key"),
+            "{file:?}"
+        );
+    }
 }

@@ -282,3 +282,34 @@ fn carrying_edits_on_changes_no_byte_of_the_repository() {
         "never verified\n"
     );
 }
+
+#[test]
+fn a_hook_may_add_to_the_message_but_not_drop_its_trailers() {
+    let world = World::new();
+    let (id, _) = world.ready(&[]);
+    let hook = world.project.join(".git/hooks/commit-msg");
+    put_script(&hook, "echo rewritten > \"$1\"");
+    world
+        .json(&["gate", &id, "--yes"])
+        .exits(1)
+        .finds(&["commit_failed"]);
+    put_script(&hook, "echo 'Change-Id: I1' >> \"$1\"");
+    world.json(&["gate", &id, "--yes"]).exits(0);
+    has(&world.record(&id), &["Change-Id: I1"]);
+}
+
+#[test]
+fn neither_a_removed_checkout_nor_a_branch_called_selfdex_strands_the_work() {
+    let world = World::new();
+    world.git(&["worktree", "add", "--quiet", "-b", "selfdex", "../linked"]);
+    let (id, _) = world.ready(&["--project-root", "../linked"]);
+    world.git(&["worktree", "remove", "../linked"]);
+    let branch = world
+        .json(&["gate", &id, "--yes"])
+        .is(0, "closed", "completed")
+        .string("/branch");
+    assert_eq!(
+        world.git(&["show", &format!("{branch}:src/app.txt")]),
+        "hello, world"
+    );
+}

@@ -370,3 +370,77 @@ fn a_found_task_is_done_when_the_finding_is_gone() {
     put(file.as_ref(), &source("removed"));
     world.json(&["verify", &id]).is(0, "ready", "open");
 }
+
+#[test]
+fn no_new_file_inside_the_boundary_is_dropped_in_silence() {
+    let world = World::with_files(&[(".gitignore", ".env\n*.json\n")]);
+    let (id, workspace) = world.by_hand(&[
+        "--write",
+        "src",
+        "src/named.json",
+        "--check",
+        "mkdir -p src/gen; date > src/gen/log",
+    ]);
+    for file in ["gen/log", "gen/real.txt", "named.json", "other.json"] {
+        put(&workspace.join("src").join(file), "x\n");
+    }
+    world.json(&["verify", &id]).is(0, "ready", "open");
+    let gate = world
+        .json(&["gate", &id, "--yes"])
+        .exits(0)
+        .mentions("src/other.json, which git ignores");
+    assert_eq!(
+        world.git(&["diff", "--name-only", "main", &gate.string("/branch")]),
+        "src/gen/real.txt\nsrc/named.json"
+    );
+}
+
+#[test]
+fn a_file_committed_before_its_line_ending_rule_is_not_a_change() {
+    let world = World::with_files(&[("win.bat", "a\r\n")]);
+    put(&world.project.join(".gitattributes"), "* text eol=lf\n");
+    world.git(&["add", ".gitattributes"]);
+    world.git(&[
+        "commit",
+        "--quiet",
+        "--message",
+        "chore: use LF",
+        ".gitattributes",
+    ]);
+    let (id, _) = world.ready(&["--check", "touch win.bat"]);
+    let branch = world
+        .json(&["gate", &id, "--yes"])
+        .exits(0)
+        .string("/branch");
+    assert_eq!(
+        world.git(&["diff", "--name-only", "main", &branch]),
+        "src/app.txt"
+    );
+}
+
+#[test]
+fn submodules_are_checked_out_for_the_checks() {
+    let world = World::new();
+    world.git(&["clone", "--quiet", ".", "../library"]);
+    world.git(&["submodule", "--quiet", "add", "../library", "library"]);
+    world.commit("chore: add a library");
+    let before = world.checkout();
+    world.ready(&["--check", "test -f library/README.md"]);
+    assert!(world.checkout() == before);
+}
+
+#[test]
+fn planning_again_heeds_what_has_since_been_protected() {
+    let world = World::new();
+    let (id, _) = world.ready(&[]);
+    put(
+        &world.project.join(".selfdex.toml"),
+        "protected = ['src']\n",
+    );
+    world.commit("chore: protect src");
+    let (again, _) = world.by_hand(&["--from", &id]);
+    world
+        .json(&["verify", &again])
+        .finds(&["protected_path src/app.txt"]);
+    world.json(&["status", &id]).is(0, "closed", "stopped");
+}

@@ -1,0 +1,127 @@
+//! Which files of a workspace make up its change, and keeping that change safe.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::ground::{lies_under, names};
+use super::{Run, Side};
+use crate::judge::{ChangedFile, Diff};
+use crate::sys::{Env, Git, ObjectId, Snapshot, Worktree};
+
+/// What setup and the checks leave behind on the base commit. It is never part of a change.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ByProducts {
+    /// Whole folders, whose files may have other names the next time.
+    folders_and_files: Vec<String>,
+    /// Inside the boundary only these very files count, so that no new file there is lost.
+    inside_boundary: BTreeSet<String>,
+}
+
+/// The workspace as it was read at some point, verified or not.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Saved {
+    pub tree: ObjectId,
+    pub changes: Vec<ChangedFile>,
+}
+
+impl ByProducts {
+    pub(super) fn note(&mut self, run: &Run, worktree: &Worktree) -> Result<()> {
+        self.folders_and_files.extend(names(worktree.untracked()?));
+        let mut files = worktree.new_files()?;
+        files.retain(|file| run.may_write(file));
+        self.inside_boundary.extend(names(files));
+        Ok(())
+    }
+
+    fn include(&self, run: &Run, path: &Path) -> bool {
+        if run.may_write(path) {
+            self.inside_boundary.contains(&*path.to_string_lossy())
+        } else {
+            lies_under(path, &self.folders_and_files)
+        }
+    }
+}
+
+impl Run {
+    /// A file that the boundary names is always taken, even if it is ignored or a by-product.
+    pub(super) fn snapshot(&self, workspace: &Worktree) -> Result<Snapshot> {
+        let entries = self.filed.contract.write.entries().iter();
+        let named: Vec<PathBuf> = entries.map(|entry| self.subdir().join(entry)).collect();
+        let by_products = self
+            .state
+            .baseline
+            .as_ref()
+            .map(|baseline| &baseline.by_products);
+        workspace.snapshot(self.base()?, &named, |path| {
+            !by_products.is_some_and(|all| all.include(self, path))
+        })
+    }
+
+    /// New files inside the boundary that git ignores. They will not be committed.
+    pub(super) fn left_out(&self, workspace: &Worktree) -> Result<Vec<String>> {
+        let known = self
+            .state
+            .baseline
+            .as_ref()
+            .map_or(&[][..], |baseline| &baseline.by_products.folders_and_files);
+        let ignored = workspace
+            .ignored()?
+            .into_iter()
+            .filter(|path| self.may_write(path) && !lies_under(path, known));
+        Ok(names(
+            ignored
+                .take(20)
+                .map(|path| self.in_project(&path))
+                .collect(),
+        ))
+    }
+
+    /// Reads the workspace, if there is one, and puts its tree under a ref.
+    pub(super) fn save(&self, env: &Env) -> Result<Option<Saved>> {
+        if self.require_workspace().is_err() {
+            return Ok(None);
+        }
+        let tree = self.snapshot(&self.worktree(Side::Workspace, env)?)?.tree;
+        self.keep(&tree, env)?;
+        Ok(Some(Saved {
+            changes: self.diff_to(&tree)?.summary(),
+            tree,
+        }))
+    }
+
+    /// A ref keeps the tree from git's garbage collection, and outlives the workspace.
+    pub(super) fn keep(&self, tree: &ObjectId, env: &Env) -> Result<()> {
+        let name = format!("refs/selfdex/{}/{}", self.name(), tree.short());
+        Git::new(&self.repo().top, env)
+            .args(["update-ref", &name])
+            .arg(tree)
+            .run()?;
+        Ok(())
+    }
+
+    pub fn diff_to(&self, tree: &ObjectId) -> Result<Diff> {
+        Diff::between(&self.repo(), self.subdir(), self.base()?, tree)
+    }
+
+    pub(super) fn in_project(&self, repo_path: &Path) -> PathBuf {
+        pathdiff::diff_paths(repo_path, self.subdir()).unwrap_or_else(|| repo_path.to_owned())
+    }
+
+    fn may_write(&self, repo_path: &Path) -> bool {
+        self.filed
+            .contract
+            .write
+            .contains(&self.in_project(repo_path))
+    }
+
+    fn base(&self) -> Result<&ObjectId> {
+        self.filed
+            .contract
+            .base
+            .as_ref()
+            .context("the run has no base commit")
+    }
+}
