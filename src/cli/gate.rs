@@ -5,13 +5,10 @@ use serde::Serialize;
 
 use super::{Session, ask};
 use crate::contract::{Code, Consent, Finding, Via};
-use crate::gate::{self, Committed, Proposal, Request};
+use crate::gate::{self, Proposal, Question, Request};
 use crate::judge::ChangedFile;
-use crate::run::{Answer, Live, Phase, Report};
+use crate::run::{Answer, Live, Report};
 use crate::view::{self, Page};
-
-/// A formatter settles in one pass. A hook that is still changing files after this never will.
-const MAX_REFORMATS: usize = 2;
 
 /// Show the verified change and its evidence, ask, and commit exactly that to a branch
 #[derive(clap::Args)]
@@ -82,64 +79,28 @@ pub fn pass(
     let request = Request {
         message: options.message.clone(),
         waive: options.waive.clone(),
+        merge: options.merge,
         dry_run: options.dry_run,
     };
-    let refuse = |run: &Live<'_>, findings: Vec<Finding>| {
-        session.meter.finish();
-        session.out.report(&run.report().refused(findings))
-    };
-    let was_committed = run.state.commit.is_some();
-    let mut reformats = 0;
-    while run.state.commit.is_none() {
-        let proposal = match gate::propose(run, &request)? {
-            Ok(proposal) => proposal,
-            Err(findings) => return refuse(run, findings),
-        };
-        session.meter.finish();
-        if options.dry_run {
-            return preview(session, run, &proposal);
-        }
-        let asking = consent
-            .as_ref()
-            .is_ok_and(|consent| consent.via() == Via::Terminal);
-        session.out.show(&view::proposal(run, &proposal, asking));
-        let question = if options.merge {
-            "Commit, and merge into your branch?"
-        } else {
-            "Commit?"
-        };
-        let consent = match agreed(session, run, &consent, question, &proposal.patch)? {
-            Ok(consent) => consent,
-            Err(refusal) => return refuse(run, vec![refusal]),
-        };
-        match gate::commit(run, proposal, consent)? {
-            Committed::Done => {}
-            Committed::Reformatted if reformats < MAX_REFORMATS => {
-                reformats += 1;
-                run.verify()?;
+    let report = if !options.dry_run {
+        let mut asked = false;
+        gate::pass(run, &request, |run, question| {
+            session.meter.finish();
+            if std::mem::replace(&mut asked, true) {
                 ask::forget_typeahead();
             }
-            Committed::Reformatted | Committed::Refused => return session.conclude(run, Ok(())),
+            agreed(session, run, &consent, question, options.merge)
+        })?
+    } else if run.state.commit.is_some() {
+        run.report()
+    } else {
+        match gate::propose(run, &request)? {
+            Ok(proposal) => return preview(session, run, &proposal),
+            Err(findings) => run.report().refused(findings),
         }
-    }
-    if run.state.phase == Phase::Committed && !options.dry_run {
-        run.complete()?;
-    }
-    if options.merge && !options.dry_run && run.state.merged_into.is_none() {
-        let consent = if was_committed {
-            agreed(session, run, &consent, "Merge into your branch?", "")?
-        } else {
-            consent
-        };
-        let merged = match consent {
-            Ok(consent) => gate::merge(run, consent)?,
-            Err(refusal) => Err(vec![refusal]),
-        };
-        if let Err(findings) = merged {
-            return refuse(run, findings);
-        }
-    }
-    session.conclude(run, Ok(()))
+    };
+    session.meter.finish();
+    session.out.report(&report)
 }
 
 /// Asks, unless the flag has answered already or nobody can be asked.
@@ -147,32 +108,38 @@ fn agreed(
     session: &Session,
     run: &Live<'_>,
     channel: &Result<Consent, Finding>,
-    question: &str,
-    patch: &str,
-) -> Result<Result<Consent, Finding>> {
-    if channel
-        .as_ref()
-        .is_ok_and(|consent| consent.via() == Via::Terminal)
-    {
-        let choices = if patch.is_empty() {
-            "[y/N]"
-        } else {
-            "[y/N, d for the diff]"
-        };
+    question: Question<'_>,
+    merge: bool,
+) -> Result<Consent> {
+    let asking = (channel.as_ref()).is_ok_and(|consent| consent.via() == Via::Terminal);
+    let (question, patch) = match question {
+        Question::Merge => ("Merge into your branch? [y/N]".to_owned(), ""),
+        Question::Commit(proposal) => {
+            session.out.show(&view::proposal(run, proposal, asking));
+            let and = if merge {
+                ", and merge into your branch"
+            } else {
+                ""
+            };
+            (
+                format!("Commit{and}? [y/N, d for the diff]"),
+                proposal.patch.as_str(),
+            )
+        }
+    };
+    if asking {
         loop {
-            match ask::line(&format!("{question} {choices}"), &run.stop)?.as_str() {
+            match ask::line(&question, &run.stop)?.as_str() {
                 "y" | "yes" => break,
                 "d" => session.out.show(Page::default().patch(patch)),
                 _ => {
-                    return Ok(Err(Finding::new(
-                        Code::NotApproved,
-                        "You did not consent. The work is kept.",
-                    )));
+                    let declined = "You did not consent. The work is kept.";
+                    return Err(Finding::new(Code::NotApproved, declined).into());
                 }
             }
         }
     }
-    Ok(channel.clone())
+    Ok(channel.clone()?)
 }
 
 fn preview(session: &Session, run: &Live<'_>, proposal: &Proposal) -> Result<Answer> {

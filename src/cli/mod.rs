@@ -5,6 +5,7 @@ mod ask;
 mod cancel;
 mod clean;
 mod gate;
+mod mcp;
 mod output;
 mod plan;
 mod progress;
@@ -24,8 +25,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::center::Center;
-use crate::run::{Answer, Live, Run};
-use crate::sys::{Env, Stop};
+use crate::run::{Answer, Job, Live, Run};
+use crate::sys::{Detached, Env, Stop};
 use output::{Format, Output};
 use progress::Meter;
 
@@ -58,6 +59,9 @@ struct Cli {
         help_heading = "Global options"
     )]
     format: Format,
+    /// Given to the process that `--background` starts
+    #[arg(long, hide = true)]
+    detached: bool,
 }
 
 #[derive(Subcommand)]
@@ -74,6 +78,7 @@ enum Command {
     Cancel(cancel::Args),
     Clean(clean::Args),
     Projects(projects::Args),
+    Mcp(mcp::Args),
 }
 
 /// What every command is handed.
@@ -99,6 +104,9 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
+    if cli.detached {
+        Detached::leave_session()?;
+    }
     let center = Center::new(cli.root.as_deref(), Env::capture(), Stop::on_signals()?)?;
     let session = Session {
         center,
@@ -118,14 +126,12 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         Command::Cancel(args) => args.run(&session),
         Command::Clean(args) => args.run(&session),
         Command::Projects(args) => args.run(&session),
+        Command::Mcp(args) => args.run(&session),
     };
     session.meter.finish();
     answer.or_else(
         |error| match error.downcast::<crate::center::ContractChanged>() {
-            Ok(changed) => out.report(&crate::run::Report::changed(
-                changed.0.clone(),
-                &changed.to_string(),
-            )),
+            Ok(changed) => out.report(&crate::run::Report::changed(&changed)),
             Err(error) => Err(error),
         },
     )
@@ -143,10 +149,11 @@ impl Session {
     /// Prints where the run stands after an attempt to move it. A refusal is an answer too.
     fn conclude(&self, run: &Run, attempt: Result<()>) -> Result<Answer> {
         self.meter.finish();
-        let report = match attempt {
-            Ok(()) => run.report(),
-            Err(error) => run.report().refused(vec![error.downcast()?]),
-        };
-        self.out.report(&report)
+        self.out.report(&run.report_after(attempt)?)
+    }
+
+    fn detach(&self, id: &str, job: Job) -> Result<Answer> {
+        let attempt = self.find(id)?.detach(&self.center, job);
+        self.conclude(&self.find(id)?, attempt)
     }
 }

@@ -8,10 +8,9 @@ use anyhow::Result;
 use console::Term;
 use serde::Serialize;
 
-use crate::contract::{SCHEMA_VERSION, secret};
-use crate::run::{Answer, Report};
-use crate::sys::{Problem, Stopped, text};
-use crate::view::{self, Page};
+use crate::run::{Answer, Failure, Report};
+use crate::sys::{Stopped, text};
+use crate::view::{self, Page, Versioned};
 
 const MAX_WIDTH: usize = 110;
 
@@ -28,19 +27,6 @@ pub struct Output {
     pub format: Format,
 }
 
-#[derive(Serialize)]
-struct Versioned<'a, T> {
-    schema_version: u32,
-    #[serde(flatten)]
-    answer: &'a T,
-}
-
-#[derive(Serialize)]
-struct Failure<'a> {
-    error: String,
-    next_step: Option<&'a str>,
-}
-
 impl Output {
     pub fn new(format: Format) -> Self {
         Self { format }
@@ -50,12 +36,7 @@ impl Output {
         self.raw(&match self.format {
             Format::Text => page.to_text(width(&Term::stdout()), console::colors_enabled()),
             Format::Markdown => page.to_markdown(),
-            Format::Json => {
-                serde_json::to_string_pretty(&Versioned {
-                    schema_version: SCHEMA_VERSION,
-                    answer: json,
-                })? + "\n"
-            }
+            Format::Json => serde_json::to_string_pretty(&Versioned::new(json))? + "\n",
         })
     }
 
@@ -82,17 +63,10 @@ impl Output {
 
     pub fn failure(self, error: &anyhow::Error) -> ExitCode {
         let interrupted = error.downcast_ref() == Some(&Stopped::Interrupted);
-        let next_step = match Problem::next_step_of(error) {
-            None if interrupted => Some("Nothing is lost: `selfdex status` says how to go on."),
-            next_step => next_step,
-        };
-        let failure = Failure {
-            error: secret::mask(&format!("{error:#}")),
-            next_step,
-        };
+        let failure = Failure::from(error);
         let label = console::style("error:").for_stderr().red().bold();
         comment(&format!("{label} {}\n", text::printable(&failure.error)));
-        if let Some(next_step) = next_step {
+        if let Some(next_step) = &failure.next_step {
             comment(&format!("{}\n", text::printable(next_step)));
         }
         if self.format == Format::Json {
@@ -123,7 +97,7 @@ pub fn usage(error: &clap::Error, args: &[OsString]) -> ExitCode {
             .trim_start_matches("error: ");
         let failure = Failure {
             error: cause.to_owned(),
-            next_step: Some("See `selfdex --help`."),
+            next_step: Some("See `selfdex --help`.".to_owned()),
         };
         let _ = Output::new(Format::Json).answer(&failure, &Page::default());
     }

@@ -123,15 +123,7 @@ pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<
 impl Flags {
     pub fn plan(self, session: &Session) -> Result<Plan> {
         let source = match (self.from, self.task, self.candidate_index) {
-            (Some(id), task, _) => {
-                let earlier = session.find(&id)?;
-                let carried = run::carry_from(&session.center, &earlier)?;
-                Source::Earlier {
-                    filed: Box::new(earlier.filed),
-                    carried,
-                    task,
-                }
-            }
+            (Some(id), task, _) => run::carry_on(&session.center, &id, task)?,
             (None, Some(task), _) => Source::Task(task),
             (None, None, Some(place)) => Source::Ranked(place),
             (None, None, None) => Source::Best,

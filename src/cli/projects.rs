@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
-use serde::Serialize;
 
 use super::Session;
-use crate::center::{Registered, Registry};
+use crate::center::Registry;
 use crate::run::Answer;
 use crate::scan::Target;
-use crate::view::{Line, Page};
+use crate::view::Projects;
 
 /// Keep the root's registry of projects
 #[derive(clap::Args)]
@@ -39,11 +38,6 @@ enum Action {
     Remove { id: String },
 }
 
-#[derive(Serialize)]
-struct Listing {
-    projects: Vec<Registered>,
-}
-
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let root = session.center.root();
@@ -61,34 +55,8 @@ impl Args {
             Action::List => {}
         }
 
-        let listing = Listing {
-            projects: Registry::load(&root)?.projects,
-        };
-        let mut page = Page::default();
-        if listing.projects.is_empty() {
-            page.title("No project is registered")
-                .code("Next", ["selfdex projects add DIR"]);
-        }
-        for project in &listing.projects {
-            let dir = project.dir(&root);
-            let missing =
-                (!dir.is_dir()).then(|| Line::Alert("This folder does not exist.".to_owned()));
-            page.gap().title(&project.project_id).field(
-                "Path",
-                [Line::Code(dir.display().to_string())]
-                    .into_iter()
-                    .chain(missing),
-            );
-            page.field(
-                "Role",
-                (!project.role.is_empty()).then(|| Line::Prose(project.role.clone())),
-            );
-            page.field(
-                "Notes",
-                project.verification.iter().cloned().map(Line::Prose),
-            );
-        }
-        session.out.answer(&listing, &page)?;
+        let listing = Projects::load(&root)?;
+        session.out.answer(&listing, &listing.page(&root))?;
         Ok(Answer::Yes)
     }
 }

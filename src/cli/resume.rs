@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::Answer;
+use crate::run::{Answer, Job};
 
 /// Go on with a run that is blocked or was interrupted
 #[derive(clap::Args)]
@@ -11,10 +11,16 @@ use crate::run::Answer;
 pub struct Args {
     /// The contract's id, or the start of it
     id: String,
+    /// Return once it has started, and go on in the background
+    #[arg(long)]
+    background: bool,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
+        if self.background {
+            return session.detach(&self.id, Job::Resume);
+        }
         let mut run = session.take(&session.find(&self.id)?)?;
         let attempt = run.resume();
         super::run::hand_back(session, &run, attempt)

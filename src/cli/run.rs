@@ -1,11 +1,9 @@
 //! `selfdex run`
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::{Session, approve, ask, gate, plan};
-use crate::contract::Agent;
-use crate::run::{Answer, Live, Phase, Report, Run, Status};
+use crate::run::{Answer, Job, Live, Phase, Run};
 use crate::sys::Problem;
 use crate::view;
 
@@ -18,6 +16,9 @@ pub struct Args {
     /// The contract's id, or the start of it
     #[arg(conflicts_with = "planning")]
     id: Option<String>,
+    /// Return once it has started, and go on in the background
+    #[arg(long, requires = "id")]
+    background: bool,
     #[command(flatten)]
     flags: plan::Flags,
 }
@@ -27,6 +28,9 @@ impl Args {
         let Some(id) = self.id else {
             return lead_through(session, self.flags);
         };
+        if self.background {
+            return session.detach(&id, Job::Run);
+        }
         let run = session.find(&id)?;
         if let Err(unapproved) = run.approved() {
             return session.conclude(&run, Err(unapproved.into()));
@@ -74,30 +78,13 @@ fn lead_through(session: &Session, flags: plan::Flags) -> Result<Answer> {
 
 /// As [`Session::conclude`], with the handoff prompt when the work is now a person's.
 pub fn hand_back(session: &Session, run: &Live<'_>, attempt: Result<()>) -> Result<Answer> {
-    #[derive(Serialize)]
-    struct Handoff {
-        #[serde(flatten)]
-        report: Report,
-        prompt: String,
-    }
-    let by_hand = run.filed.contract.agent == Agent::Manual;
-    if attempt.is_err()
-        || !by_hand
-        || (run.state.phase, run.status()) != (Phase::Working, Status::Open)
-    {
+    if attempt.is_err() {
         return session.conclude(run, attempt);
     }
-    session.meter.finish();
-    let handoff = Handoff {
-        report: run.report(),
-        prompt: run.handoff()?,
+    let Some(handoff) = view::Handoff::of(run)? else {
+        return session.conclude(run, attempt);
     };
-    let mut page = view::Page::default();
-    page.title("Handoff prompt")
-        .gap()
-        .verbatim(&handoff.prompt)
-        .gap()
-        .append(view::outcome(&handoff.report));
-    session.out.answer(&handoff, &page)?;
+    session.meter.finish();
+    session.out.answer(&handoff, &handoff.page())?;
     Ok(handoff.report.answer())
 }

@@ -3,14 +3,12 @@
 use std::io::IsTerminal;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::Session;
 use super::output::Format;
-use crate::contract::{Frozen, secret};
-use crate::run::{Answer, Report, Round};
+use crate::run::Answer;
 use crate::sys::fs;
-use crate::view::{self, Page};
+use crate::view::Shown;
 
 /// Show a run's contract and evidence, its diff, or its log
 #[derive(clap::Args)]
@@ -26,59 +24,20 @@ pub struct Args {
     log: bool,
 }
 
-#[derive(Serialize)]
-struct Shown<'a> {
-    #[serde(flatten)]
-    report: Report,
-    contract: &'a Frozen,
-    rounds: &'a [Round],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    diff: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    log: Option<String>,
-}
-
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let run = session.find(&self.id)?;
-        let mut shown = Shown {
-            report: run.report(),
-            contract: &run.filed.contract,
-            rounds: &run.state.rounds,
-            diff: None,
-            log: None,
-        };
-        let mut page = Page::default();
+        let mut shown = Shown::new(&run);
         if self.diff {
-            let diff = run
-                .state
-                .saved
-                .as_ref()
-                .map(|saved| run.diff_to(&saved.tree))
-                .transpose()?;
-            let patch = shown.diff.insert(secret::mask(
-                &diff.map(|diff| diff.patch()).unwrap_or_default(),
-            ));
+            let patch = shown.diff.insert(run.patch()?);
             if session.out.format == Format::Text && !std::io::stdout().is_terminal() {
                 // Line endings and all, so that it can be applied.
                 return session.out.raw(patch).map(|()| Answer::Yes);
             }
-            page.patch(if patch.is_empty() {
-                "No change has been read from the workspace."
-            } else {
-                patch
-            });
         } else if self.log {
-            page.verbatim(
-                shown
-                    .log
-                    .insert(fs::read_text(&run.log_file())?.unwrap_or_default())
-                    .trim_start(),
-            );
-        } else {
-            page = view::details(&run);
+            shown.log = Some(fs::read_text(&run.log_file())?.unwrap_or_default());
         }
-        session.out.answer(&shown, &page)?;
+        session.out.answer(&shown, &shown.page(&run))?;
         Ok(Answer::Yes)
     }
 }

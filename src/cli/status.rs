@@ -3,12 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::Session;
-use crate::center::{Campaign, LatestRun};
-use crate::run::{Answer, Report, Run};
-use crate::view;
+use crate::run::Answer;
+use crate::view::Overview;
 
 /// Say where one run stands, or list the open ones
 #[derive(clap::Args)]
@@ -21,23 +19,14 @@ pub struct Args {
     wait: bool,
 }
 
-#[derive(Serialize)]
-struct Overview {
-    runs: Vec<Report>,
-    latest_run: Option<LatestRun>,
-    unreadable: Vec<String>,
-}
-
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let Some(id) = self.id else {
             return overview(session);
         };
         let mut run = session.find(&id)?;
-        while self.wait && run.is_moving() {
-            session.center.stop.check()?;
-            std::thread::sleep(Duration::from_millis(100));
-            run = session.find(run.id().as_str())?;
+        if self.wait {
+            run = run.wait(&session.center, Duration::MAX)?;
         }
         let answer = session.out.report(&run.report())?;
         Ok(if self.wait { answer } else { Answer::Yes })
@@ -45,22 +34,7 @@ impl Args {
 }
 
 fn overview(session: &Session) -> Result<Answer> {
-    let (runs, unreadable) = Run::all_open(&session.center.home)?;
-    let overview = Overview {
-        runs: runs.iter().map(Run::report).collect(),
-        latest_run: Campaign::load(&session.center.root())?.latest_run,
-        unreadable: unreadable
-            .iter()
-            .map(|error| format!("{error:#}"))
-            .collect(),
-    };
-    session.out.answer(
-        &overview,
-        &view::overview(
-            &overview.runs,
-            overview.latest_run.as_ref(),
-            &overview.unreadable,
-        ),
-    )?;
+    let overview = Overview::load(&session.center, |_| true)?;
+    session.out.answer(&overview, &overview.page())?;
     Ok(Answer::Yes)
 }

@@ -13,6 +13,8 @@ keywords! {
     pub enum Via {
         Terminal = "terminal",
         Flag = "flag",
+        /// A form that an MCP client showed.
+        Elicitation = "elicitation",
     }
 }
 

@@ -4,20 +4,23 @@ mod commit;
 mod hooks;
 mod merge;
 mod message;
+mod pass;
 
 use anyhow::Result;
 
 use crate::contract::{Code, Finding};
 use crate::run::{Event, Ground, Live, Phase, Round, Status, VerifiedTree, Waiver};
 use crate::sys::Problem;
-pub use commit::{Committed, commit};
-pub use merge::merge;
+use commit::{Committed, commit};
+use merge::merge;
+pub use pass::{Question, pass};
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
     pub message: Option<String>,
     /// Why the person overrules the review.
     pub waive: Option<String>,
+    pub merge: bool,
     /// Changes nothing about the run.
     pub dry_run: bool,
 }

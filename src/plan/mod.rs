@@ -45,6 +45,15 @@ pub struct Plan {
 
 /// Reads the project and writes nothing but the contract, into the home.
 pub fn plan(center: &Center, request: &Request) -> Result<Plan> {
+    let mut plan = draft(center, request)?;
+    if let Some(Err(error)) = plan.filed.as_ref().map(|filed| filed.save(&center.home)) {
+        plan.not_saved = Some(format!("{error:#}"));
+    }
+    Ok(plan)
+}
+
+/// As [`plan`], and writes nothing at all.
+pub fn draft(center: &Center, request: &Request) -> Result<Plan> {
     let mut plan = match &request.source {
         Source::Earlier {
             filed,
@@ -74,10 +83,6 @@ pub fn plan(center: &Center, request: &Request) -> Result<Plan> {
     };
     if let Some(filed) = &plan.filed {
         plan.notes.extend(notes::about_boundary(filed));
-        plan.not_saved = filed
-            .save(&center.home)
-            .err()
-            .map(|error| format!("{error:#}"));
     }
     Ok(plan)
 }

@@ -5,11 +5,22 @@ use anyhow::Result;
 use super::{Event, Ground, Live, Run, Side, Step};
 use crate::center::Center;
 use crate::contract::Carried;
+use crate::plan::Source;
 use crate::sys::{ObjectStore, Worktree, fs};
+
+/// Where a plan starts that goes on from an earlier contract.
+pub fn carry_on(center: &Center, id: &str, task: Option<String>) -> Result<Source> {
+    let earlier = Run::find(&center.home, id)?;
+    Ok(Source::Earlier {
+        carried: carry_from(center, &earlier)?,
+        filed: Box::new(earlier.filed),
+        task,
+    })
+}
 
 /// The run's edits as they are now, or `None` if none are uncommitted. This is part of planning, so the
 /// objects go to the home and not into the repository.
-pub fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
+fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
     let Some(base) = run
         .filed
         .contract

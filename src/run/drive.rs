@@ -153,7 +153,7 @@ impl Live<'_> {
         )
     }
 
-    fn require_open(&self) -> Result<(), Finding> {
+    pub(super) fn require_open(&self) -> Result<(), Finding> {
         if self.state.phase == Phase::Closed {
             let message = "This run has closed, and one approval starts one run. Approve it again for a new one.";
             return Err(Finding::new(Code::NotApproved, message));

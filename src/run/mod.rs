@@ -3,6 +3,7 @@
 //! Every step ends by appending an event to the journal, and the next step is derived from the
 //! journal alone. That is what lets a run go on after any crash.
 
+mod background;
 mod cache;
 mod carry;
 mod change;
@@ -24,7 +25,8 @@ mod stored;
 mod verify;
 mod work;
 
-pub use carry::carry_from;
+pub use background::Job;
+pub use carry::carry_on;
 pub use clean::{Cleaned, clean};
 pub use environment::Side;
 pub use event::{Commit, Event, ReviewTurn, Step, Verification, Waiver};
@@ -32,6 +34,6 @@ pub use ground::Ground;
 pub use live::Live;
 pub use progress::{Progress, Update};
 pub use record::record_plan;
-pub use report::{Answer, Report};
+pub use report::{Answer, Failure, Report, WayOn};
 pub use state::{Phase, Round, State, Status, VerifiedTree};
 pub use stored::Run;

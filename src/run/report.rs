@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::{Phase, Run, Side, Status, Step};
-use crate::contract::{Code, ContractId, Finding};
-use crate::sys::ObjectId;
+use crate::center::ContractChanged;
+use crate::contract::{Code, ContractId, Finding, secret};
+use crate::sys::{ObjectId, Problem, Stopped};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -25,6 +27,41 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The command that goes on from here.
     pub next: Option<String>,
+    #[serde(skip)]
+    pub way_on: Option<WayOn>,
+    /// Why a job in the background left the run interrupted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum WayOn {
+    Plan,
+    PlanFrom,
+    Approve,
+    Run,
+    Resume,
+    Wait,
+    Verify,
+    Gate,
+}
+
+/// Why a command could not run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Failure {
+    pub error: String,
+    pub next_step: Option<String>,
+}
+
+impl From<&anyhow::Error> for Failure {
+    fn from(error: &anyhow::Error) -> Self {
+        let interrupted = (error.downcast_ref() == Some(&Stopped::Interrupted))
+            .then_some("Nothing is lost: `selfdex status` says how to go on.");
+        Self {
+            error: secret::mask(&format!("{error:#}")),
+            next_step: (Problem::next_step_of(error).or(interrupted)).map(str::to_owned),
+        }
+    }
 }
 
 /// What an outcome comes to for whoever asked.
@@ -38,6 +75,7 @@ pub enum Answer {
 impl Run {
     pub fn report(&self) -> Report {
         let (state, contract, status) = (&self.state, &self.filed.contract, self.status());
+        let way_on = self.way_on(status);
         Report {
             id: self.id().clone(),
             title: Some(contract.task.title.clone()),
@@ -58,19 +96,30 @@ impl Run {
             } else {
                 state.findings.clone()
             },
-            next: self.way_on(status),
+            next: way_on.map(|way_on| self.command_for(way_on)),
+            way_on,
+            failure: (status == Status::Interrupted)
+                .then(|| self.background_failure())
+                .flatten(),
         }
     }
 
-    fn way_on(&self, status: Status) -> Option<String> {
-        let id = self.id().short();
+    /// Where the run stands after an attempt to move it. A refusal is an answer too.
+    pub fn report_after(&self, attempt: Result<()>) -> Result<Report> {
+        Ok(match attempt {
+            Ok(()) => self.report(),
+            Err(error) => self.report().refused(vec![error.downcast()?]),
+        })
+    }
+
+    fn way_on(&self, status: Status) -> Option<WayOn> {
         Some(match (status, self.state.phase) {
             (Status::Completed | Status::Stopped, _) => return None,
-            (Status::Failed, _) => format!("selfdex plan --from {id}"),
-            (Status::Blocked | Status::Interrupted, _) => format!("selfdex resume {id}"),
-            (_, Phase::Planned) => self.filed.contract.approve_command(),
-            (_, Phase::Approved) => format!("selfdex run {id}"),
-            _ if self.state.at_rest.is_none() => format!("selfdex status {id} --wait"),
+            (Status::Failed, _) => WayOn::PlanFrom,
+            (Status::Blocked | Status::Interrupted, _) => WayOn::Resume,
+            (_, Phase::Planned) => WayOn::Approve,
+            (_, Phase::Approved) => WayOn::Run,
+            _ if self.state.at_rest.is_none() => WayOn::Wait,
             _ if self.state.next == Step::Gate
                 || self
                     .state
@@ -78,18 +127,32 @@ impl Run {
                     .iter()
                     .any(|it| it.code == Code::CommitFailed) =>
             {
-                format!("selfdex gate {id}")
+                WayOn::Gate
             }
-            _ => format!("selfdex verify {id}"),
+            _ => WayOn::Verify,
         })
+    }
+
+    fn command_for(&self, way_on: WayOn) -> String {
+        let id = self.id().short();
+        match way_on {
+            WayOn::Plan => "selfdex plan".to_owned(),
+            WayOn::PlanFrom => format!("selfdex plan --from {id}"),
+            WayOn::Approve => self.filed.contract.approve_command(),
+            WayOn::Run => format!("selfdex run {id}"),
+            WayOn::Resume => format!("selfdex resume {id}"),
+            WayOn::Wait => format!("selfdex status {id} --wait"),
+            WayOn::Verify => format!("selfdex verify {id}"),
+            WayOn::Gate => format!("selfdex gate {id}"),
+        }
     }
 }
 
 impl Report {
     /// For a contract whose file cannot be trusted, and of which nothing else is said.
-    pub fn changed(id: ContractId, message: &str) -> Self {
+    pub fn changed(changed: &ContractChanged) -> Self {
         Self {
-            id,
+            id: changed.0.clone(),
             title: None,
             project: None,
             phase: Phase::Planned,
@@ -101,8 +164,10 @@ impl Report {
             merged_into: None,
             repairs: 0,
             tokens: 0,
-            findings: vec![Finding::new(Code::ContractChanged, message)],
+            findings: vec![Finding::new(Code::ContractChanged, changed.to_string())],
             next: Some("selfdex plan".to_owned()),
+            way_on: Some(WayOn::Plan),
+            failure: None,
         }
     }
 

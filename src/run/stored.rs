@@ -9,6 +9,8 @@ use crate::center::{Filed, Home};
 use crate::contract::{Approved, Code, ContractId, Finding, secret};
 use crate::sys::{Lock, Repo, fs, text};
 
+const JOURNAL: &str = "journal.jsonl";
+
 #[derive(Debug, Clone)]
 pub struct Run {
     pub filed: Filed,
@@ -70,6 +72,26 @@ impl Run {
         }
         runs.sort_by_key(|run| run.state.approval.as_ref().map(|(_, at)| *at));
         Ok((runs, unreadable))
+    }
+
+    /// The latest run of each contract that has had one, most recently changed first.
+    pub fn recent(home: &Home) -> Result<impl Iterator<Item = Self>> {
+        let mut folders = fs::list(&home.journals())?;
+        folders.sort_by_cached_key(|folder| {
+            let runs = fs::list(folder).unwrap_or_default().into_iter();
+            let changed = runs.flat_map(|run| run.join(JOURNAL).metadata()?.modified());
+            std::cmp::Reverse(changed.max())
+        });
+        let read = |folder: PathBuf| Self::find(home, folder.file_name()?.to_str()?).ok();
+        Ok(folders.into_iter().filter_map(read))
+    }
+
+    /// The change as of the last turn or verification, with secrets masked.
+    pub fn patch(&self) -> Result<String> {
+        Ok(match &self.state.saved {
+            Some(saved) => secret::mask(&self.diff_to(&saved.tree)?.patch()),
+            None => String::new(),
+        })
     }
 
     pub fn id(&self) -> &ContractId {
@@ -164,7 +186,7 @@ impl Run {
     }
 
     pub(super) fn journal_file(&self) -> PathBuf {
-        self.dir().join("journal.jsonl")
+        self.dir().join(JOURNAL)
     }
 
     pub(super) fn cancel_file(&self) -> PathBuf {

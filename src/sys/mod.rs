@@ -1,5 +1,6 @@
 //! The operating system and git, behind small doors that keep every use bounded.
 
+mod detached;
 mod env;
 pub mod fs;
 mod git;
@@ -13,6 +14,7 @@ pub mod template;
 pub mod text;
 mod worktree;
 
+pub use detached::Detached;
 pub use env::Env;
 pub use git::{Git, nul_separated};
 pub use lock::Lock;

@@ -1,14 +1,15 @@
 //! The one door for child processes.
 //!
 //! A child never inherits stdin or the environment, always has a deadline, and runs in its own
-//! process group, which is ended with it.
+//! process group, which is ended with it. The one exception is a Selfdex that is detached.
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
+use std::fs::File;
 use std::io::{Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -18,7 +19,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 use serde::{Deserialize, Serialize};
 
 use super::sandbox::Jail;
-use super::{Env, Stop};
+use super::{Detached, Env, Stop};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
 const POLL: Duration = Duration::from_millis(50);
@@ -133,8 +134,21 @@ impl Cmd {
         }
     }
 
-    fn start(self) -> Result<Child> {
-        let mut argv: Vec<OsString> = [self.program].into_iter().chain(self.args).collect();
+    /// For a child that bounds its own work, and that calls [`Detached::leave_session`] first.
+    pub fn detach(self, stdout: File, stderr: File) -> Result<Detached> {
+        let mut command = self.command();
+        command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
+        let child = (command.spawn())
+            .with_context(|| format!("cannot run {}", self.program.to_string_lossy()))?;
+        Ok(Detached(Some(child)))
+    }
+
+    fn command(&self) -> Command {
+        let mut argv: Vec<OsString> = [&self.program]
+            .into_iter()
+            .chain(&self.args)
+            .cloned()
+            .collect();
         if let Some(jail) = &self.jail {
             argv = jail.wrap(argv, &self.dir, &self.env);
         }
@@ -144,8 +158,14 @@ impl Cmd {
             .args(&argv[1..])
             .current_dir(&self.dir)
             .env_clear()
-            .envs(self.env.with("PWD", &self.dir).iter())
-            .stdin(Stdio::piped());
+            .envs(self.env.iter())
+            .env("PWD", &self.dir);
+        command
+    }
+
+    fn start(self) -> Result<Child> {
+        let mut command = self.command();
+        command.stdin(Stdio::piped());
         if !self.foreground {
             command.process_group(0);
         }
@@ -202,6 +222,15 @@ pub enum Exit {
 impl Exit {
     pub fn success(self) -> bool {
         self == Self::Code(0)
+    }
+}
+
+impl From<ExitStatus> for Exit {
+    fn from(status: ExitStatus) -> Self {
+        match status.code() {
+            Some(code) => Self::Code(code),
+            None => Self::Signal(status.signal().unwrap_or_default()),
+        }
     }
 }
 
@@ -311,11 +340,7 @@ impl Child {
 
     fn reap(&mut self) -> Result<Exit> {
         self.signal(Signal::KILL);
-        let status = self.process.wait()?;
-        Ok(match status.code() {
-            Some(code) => Exit::Code(code),
-            None => Exit::Signal(status.signal().unwrap_or_default()),
-        })
+        Ok(self.process.wait()?.into())
     }
 }
 

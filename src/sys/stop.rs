@@ -30,6 +30,11 @@ impl Stop {
         Ok(stop)
     }
 
+    /// Has the effect of a signal.
+    pub fn interrupt(&self) {
+        self.signalled.store(true, Ordering::Relaxed);
+    }
+
     pub fn or_when_exists(&self, cancel_file: PathBuf) -> Self {
         Self {
             signalled: Arc::clone(&self.signalled),

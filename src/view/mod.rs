@@ -1,11 +1,13 @@
 //! What people are shown. Each screen is built once, as a [`Page`], for every front end and format.
 
+mod answer;
 mod contract;
 mod gate;
 mod page;
 mod plan;
 mod run;
 
+pub use answer::{Handoff, Overview, Projects, Shown, Versioned};
 pub use contract::approval;
 pub use gate::proposal;
 pub use page::{Line, Page};

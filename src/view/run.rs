@@ -87,6 +87,10 @@ fn standing(report: &Report) -> Page {
 
 fn way_on(report: &Report) -> Page {
     let mut page = findings(&report.findings);
+    if let Some(failure) = &report.failure {
+        let lines = [&failure.error].into_iter().chain(&failure.next_step);
+        page.field("Error", lines.cloned().map(Line::Alert));
+    }
     if let (Some(commit), Some(branch)) = (&report.commit, &report.branch) {
         let merged = report
             .merged_into

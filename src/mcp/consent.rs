@@ -1,0 +1,130 @@
+//! Consent through a form that the client shows to the person, and the model never sees.
+//!
+//! A tool that needs consent ends with a [`Question`], and is called again with what was
+//! [`Heard`]. It then builds its question anew, and the answer counts only if that is still the
+//! very same question. So no lock is held while a person thinks, and nothing can change meanwhile.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rmcp::model::{ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationSchema};
+
+use super::Token;
+use crate::contract::{Code, Consent, Finding, Via};
+use crate::run::Run;
+use crate::sys::Env;
+use crate::view::Page;
+
+pub const PATIENCE: Duration = Duration::from_secs(3600);
+const MAX_PENDING: usize = 32;
+const FIELD: &str = "confirmation";
+const FORM_WIDTH: usize = 100;
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("the person has to be asked")]
+pub struct Question {
+    /// Everything that the person reads.
+    message: String,
+    /// What they must type.
+    phrase: String,
+    /// Tells apart what reads alike, such as two runs of one contract.
+    subject: String,
+}
+
+impl Question {
+    pub fn new(page: &Page, phrase: String, subject: String) -> Self {
+        Self {
+            message: page.to_text(FORM_WIDTH, false),
+            phrase,
+            subject,
+        }
+    }
+
+    /// As much of a run's id as a person is asked to type.
+    pub fn tag(run: &Run) -> &str {
+        &run.id().short()[..8]
+    }
+
+    /// The field is required and has no default: Codex accepts an empty form without asking.
+    pub fn form(&self) -> ElicitRequestParams {
+        let schema = ElicitationSchema::builder().required_string_property(FIELD, |field| {
+            field.title(format!("To agree, type: {}", self.phrase))
+        });
+        ElicitRequestParams::FormElicitationParams {
+            meta: None,
+            message: self.message.clone(),
+            requested_schema: schema.build_unchecked(),
+        }
+    }
+
+    fn is_agreed_by(&self, answer: &ElicitResult) -> Result<(), &'static str> {
+        if answer.action != ElicitationAction::Accept {
+            return Err(
+                "The form was declined, by the person or by a client that may not ask them.",
+            );
+        }
+        let typed = (answer.content.as_ref()).and_then(|content| content.get(FIELD)?.as_str());
+        let typed = typed.unwrap_or_default().to_lowercase();
+        if typed.split_whitespace().eq(self.phrase.split(' ')) {
+            Ok(())
+        } else {
+            Err("What was typed is not what the form asked for.")
+        }
+    }
+}
+
+/// What has come back from the client, for one call.
+#[derive(Default)]
+pub enum Heard {
+    #[default]
+    NotAsked,
+    Answer(Box<(Question, ElicitResult)>),
+    /// Why no answer can be had.
+    Nothing(&'static str),
+}
+
+impl Heard {
+    /// Fails with the question if it has yet to be asked, and otherwise with a finding. An answer
+    /// is used up.
+    pub fn consent(&mut self, question: Question, env: &Env) -> Result<Consent> {
+        let consent = Consent::new(Via::Elicitation, env)?;
+        let agreed = match std::mem::take(self) {
+            Self::NotAsked => return Err(question.into()),
+            Self::Nothing(why) => Err(why),
+            Self::Answer(heard) if heard.0 == question => question.is_agreed_by(&heard.1),
+            Self::Answer(_) => Err("What the person was shown is not what would be done now."),
+        };
+        agreed.map_err(|why| {
+            Finding::new(Code::NotApproved, format!("{why} Nothing was granted."))
+        })?;
+        Ok(consent)
+    }
+}
+
+/// Questions whose answers will come in a later request. The client holds only a random ticket,
+/// so it has nothing to forge.
+#[derive(Default)]
+pub struct Pending(Mutex<VecDeque<(Token, Instant, Question)>>);
+
+impl Pending {
+    pub fn issue(&self, question: Question) -> Result<Token> {
+        let (ticket, mut pending) = (Token::generate()?, self.lock());
+        pending.truncate(MAX_PENDING - 1);
+        pending.push_front((ticket.clone(), Instant::now(), question));
+        Ok(ticket)
+    }
+
+    /// Works once for each ticket, whatever the answer.
+    pub fn redeem(&self, ticket: &str) -> Option<Question> {
+        let mut pending = self.lock();
+        let at = pending.iter().position(|(issued, ..)| issued.is(ticket))?;
+        let (_, asked, question) = pending.remove(at)?;
+        (asked.elapsed() < PATIENCE).then_some(question)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, VecDeque<(Token, Instant, Question)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,173 @@
+//! A tool's result: the command line's JSON and page, and what the model should do next.
+
+use anyhow::Result;
+use rmcp::model::{CallToolResult, ContentBlock};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Access;
+use super::tools::{self, Tool};
+use crate::center::ContractChanged;
+use crate::contract::ContractId;
+use crate::run::{Failure, Report, WayOn};
+use crate::view::{self, Line, Page, Versioned};
+
+const FOR_THE_TERMINAL: &str = "Show the person the command in `next`, for their own terminal, and stop. Do not run it yourself.";
+
+pub struct Reply {
+    json: Value,
+    page: Page,
+    advice: Advice,
+}
+
+#[derive(Default, Serialize)]
+pub struct Advice {
+    guidance: Option<&'static str>,
+    next_tool: Option<NextTool>,
+}
+
+#[derive(Serialize)]
+struct NextTool {
+    name: &'static str,
+    arguments: Arguments,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Arguments {
+    Id { id: String },
+    From { from: String },
+    None {},
+}
+
+impl Reply {
+    pub fn new(json: &impl Serialize, page: Page, advice: Advice) -> Result<Self> {
+        let json = serde_json::to_value(json)?;
+        Ok(Self { json, page, advice })
+    }
+
+    pub fn report(report: &Report) -> Result<Self> {
+        Self::new(report, view::outcome(report), Advice::after(report))
+    }
+
+    /// For consent that could not be had here. Asking again unbidden would only wear a person down.
+    pub fn for_the_terminal(mut report: Report, command: String) -> Result<Self> {
+        report.next = Some(command);
+        Self::new(
+            &report,
+            view::outcome(&report),
+            Advice::say(FOR_THE_TERMINAL),
+        )
+    }
+
+    pub fn into_result(mut self, access: Access) -> Result<CallToolResult> {
+        #[derive(Serialize)]
+        struct Advised<'a> {
+            #[serde(flatten)]
+            advice: &'a Advice,
+            #[serde(flatten)]
+            answer: &'a Value,
+        }
+        let is_offered = |next: &NextTool| tools::offered(access).any(|it| it.name == next.name);
+        if !self.advice.next_tool.as_ref().is_none_or(is_offered) {
+            self.advice = Advice::say(
+                "Show the person this, with the command in `next` for their own terminal. Do not run it, or do the task, yourself.",
+            );
+        }
+        let Advice {
+            guidance,
+            next_tool,
+        } = &self.advice;
+        self.page
+            .gap()
+            .field("Guidance", guidance.map(|it| Line::Prose(it.to_owned())));
+        if let Some(NextTool { name, arguments }) = next_tool {
+            let call = format!("{name} {}", serde_json::to_string(arguments)?);
+            self.page.code("Next tool", [call]);
+        }
+        let mut result = CallToolResult::success(vec![ContentBlock::text(self.page.to_markdown())]);
+        result.structured_content = Some(serde_json::to_value(Versioned::new(&Advised {
+            advice: &self.advice,
+            answer: &self.json,
+        }))?);
+        Ok(result)
+    }
+}
+
+/// As on the command line, a refusal is an answer, and only "could not run" is an error.
+pub fn failure(error: &anyhow::Error, access: Access) -> Result<CallToolResult> {
+    if let Some(changed) = error.downcast_ref::<ContractChanged>() {
+        return Reply::report(&Report::changed(changed))?.into_result(access);
+    }
+    let (failure, mut page) = (Failure::from(error), Page::default());
+    page.prose("Error", &failure.error)
+        .field("Next", failure.next_step.clone().map(Line::Prose));
+    let mut result = Reply::new(&failure, page, Advice::default())?.into_result(access)?;
+    result.is_error = Some(true);
+    Ok(result)
+}
+
+impl Advice {
+    pub fn say(guidance: &'static str) -> Self {
+        Self {
+            guidance: Some(guidance),
+            next_tool: None,
+        }
+    }
+
+    pub fn after(report: &Report) -> Self {
+        match report.way_on {
+            Some(way_on) => Self::towards(way_on, &report.id),
+            None => Self::say(
+                "This run is over. Tell the person how it ended. Start no other task unasked.",
+            ),
+        }
+    }
+
+    pub fn towards(way_on: WayOn, id: &ContractId) -> Self {
+        let (name, guidance) = match way_on {
+            WayOn::Plan => (
+                tools::Plan::NAME,
+                "Tell the person why this contract is void, and plan again.",
+            ),
+            WayOn::PlanFrom => (
+                tools::Plan::NAME,
+                "Show the person the findings. If they wish, carry the edits into a new contract.",
+            ),
+            WayOn::Approve => (
+                tools::Approve::NAME,
+                "Show the person this plan and end your turn. Do not do the task yourself. Ask for approval only when they want to go on.",
+            ),
+            WayOn::Run => (
+                tools::Start::NAME,
+                "The person has approved. Start the run.",
+            ),
+            WayOn::Resume => (
+                tools::Start::NAME,
+                "Tell the person what stopped the run. Resume it once that is mended.",
+            ),
+            WayOn::Wait => (
+                tools::Status::NAME,
+                "The run goes on in the background. Wait for it.",
+            ),
+            WayOn::Verify => (
+                tools::Verify::NAME,
+                "The run waits for edits in `workspace`, never in the checkout. Show the person any findings, and verify once the edits are made.",
+            ),
+            WayOn::Gate => (
+                tools::Gate::NAME,
+                "Show the person the outcome and any findings. The gate asks them whether to commit.",
+            ),
+        };
+        let id = id.short().to_owned();
+        let arguments = match way_on {
+            WayOn::Plan => Arguments::None {},
+            WayOn::PlanFrom => Arguments::From { from: id },
+            _ => Arguments::Id { id },
+        };
+        Self {
+            guidance: Some(guidance),
+            next_tool: Some(NextTool { name, arguments }),
+        }
+    }
+}

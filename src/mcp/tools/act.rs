@@ -1,0 +1,137 @@
+//! The tools that start, follow and end a run. None can do more than was approved.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Call, Effect, Tool};
+use crate::mcp::reply::{Advice, Reply};
+use crate::run::{Job, Live, Phase, Run};
+use crate::view::Handoff;
+
+/// Codex gives a tool 60 seconds unless it is told otherwise.
+const MAX_WAIT_SECONDS: u64 = 50;
+
+/// Start an approved contract's run, or resume one that is blocked or interrupted. Selfdex's own
+/// agent works in a separate worktree, then the change is checked and reviewed. It goes on in the
+/// background, even if this session ends. Follow it with `selfdex_status`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Start {
+    /// The contract's id, or the start of it.
+    id: String,
+}
+
+impl Tool for Start {
+    const NAME: &str = "selfdex_run";
+    const EFFECT: Effect = Effect::Advances;
+
+    fn call(self, call: &mut Call) -> Result<Reply> {
+        let run = call.find(&self.id)?;
+        match run.state.phase {
+            _ if run.is_moving() => standing(&run),
+            Phase::Planned | Phase::Approved | Phase::Closed => detach(call, &run, Job::Run),
+            _ => detach(call, &run, Job::Resume),
+        }
+    }
+}
+
+/// Check and review a run's workspace as it is now, after it was edited by hand. It goes on in
+/// the background. Follow it with `selfdex_status`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Verify {
+    /// The contract's id, or the start of it.
+    id: String,
+}
+
+impl Tool for Verify {
+    const NAME: &str = "selfdex_verify";
+    const EFFECT: Effect = Effect::Advances;
+
+    fn call(self, call: &mut Call) -> Result<Reply> {
+        detach(call, &call.find(&self.id)?, Job::Verify)
+    }
+}
+
+/// Wait until a run needs the person, and say where it stands. If it is still moving when the
+/// wait is over, call this again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Status {
+    /// The contract's id, or the start of it.
+    id: String,
+    /// How long to wait at most. The default and the limit are 50; 0 answers at once.
+    wait_seconds: Option<u64>,
+}
+
+impl Tool for Status {
+    const NAME: &str = "selfdex_status";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn call(self, call: &mut Call) -> Result<Reply> {
+        let seconds = self.wait_seconds.unwrap_or(u64::MAX).min(MAX_WAIT_SECONDS);
+        standing(
+            &call
+                .find(&self.id)?
+                .wait(&call.center, Duration::from_secs(seconds))?,
+        )
+    }
+}
+
+/// Put on the record that the person turned a contract down.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reject {
+    /// The contract's id, or the start of it.
+    id: String,
+    /// Their reason, if they gave one.
+    why: Option<String>,
+}
+
+impl Tool for Reject {
+    const NAME: &str = "selfdex_reject";
+    const EFFECT: Effect = Effect::Closes;
+
+    fn call(self, call: &mut Call) -> Result<Reply> {
+        let why = self.why.map_or(".".to_owned(), |why| format!(": {why}"));
+        stop(call, &self.id, &format!("Rejected through MCP{why}"))
+    }
+}
+
+/// End a run, with its agent and checks, when the person asks. Its edits are kept.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Cancel {
+    /// The contract's id, or the start of it.
+    id: String,
+}
+
+impl Tool for Cancel {
+    const NAME: &str = "selfdex_cancel";
+    const EFFECT: Effect = Effect::Closes;
+
+    fn call(self, call: &mut Call) -> Result<Reply> {
+        stop(call, &self.id, "Cancelled through MCP.")
+    }
+}
+
+fn detach(call: &Call, run: &Run, job: Job) -> Result<Reply> {
+    match run.detach(&call.center, job) {
+        Ok(()) => standing(&call.find(run.id().as_str())?),
+        refusal => Reply::report(&run.report_after(refusal)?),
+    }
+}
+
+fn standing(run: &Run) -> Result<Reply> {
+    match Handoff::of(run)? {
+        Some(handoff) => Reply::new(&handoff, handoff.page(), Advice::after(&handoff.report)),
+        None => Reply::report(&run.report()),
+    }
+}
+
+fn stop(call: &Call, id: &str, reason: &str) -> Result<Reply> {
+    Reply::report(&Live::stop_run(&call.center, &call.find(id)?, reason)?.report())
+}

@@ -1,0 +1,59 @@
+//! `selfdex_approve`
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Call, Effect, Tool};
+use crate::contract::Approval;
+use crate::mcp::consent::Question;
+use crate::mcp::reply::Reply;
+use crate::run::{Live, Run};
+use crate::view::{self, Page};
+
+/// Ask the person to approve a contract for one run. Call it only after they have seen the plan
+/// and want to go on. They read the contract in a form and type a confirmation; you cannot answer
+/// for them. If it is refused, show them the command in `next` and stop.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Approve {
+    /// The contract's id, or the start of it.
+    id: String,
+}
+
+impl Tool for Approve {
+    const NAME: &str = "selfdex_approve";
+    const EFFECT: Effect = Effect::Advances;
+
+    fn call(self, call: &mut Call) -> Result<Reply> {
+        let run = call.find(&self.id)?;
+        if run.state.is_open() {
+            return Reply::report(&run.report());
+        }
+        run.require_base()?;
+        let contract = &run.filed.contract;
+        let consent = match call.heard.consent(question(&run), &call.center.env) {
+            Ok(consent) => consent,
+            Err(refusal) => {
+                let report = run.report_after(Err(refusal))?;
+                return Reply::for_the_terminal(report, contract.approve_command());
+            }
+        };
+        // The phrase that was typed names each of them.
+        let zones = Vec::from_iter(contract.allow.iter().copied());
+        let mut live = Live::take(&call.center, &run, &())?;
+        live.approve(Approval::grant(contract, consent, &zones)?)?;
+        Reply::report(&live.report())
+    }
+}
+
+fn question(run: &Run) -> Question {
+    let zones = run.filed.contract.allow.iter().map(|zone| zone.as_str());
+    let words = ["approve", Question::tag(run)].into_iter().chain(zones);
+    let mut page = Page::default();
+    page.title("Approve this contract for one run?")
+        .gap()
+        .append(view::approval(&run.filed));
+    let subject = format!("{} {} {}", run.id(), run.number, run.state.phase);
+    Question::new(&page, Vec::from_iter(words).join(" "), subject)
+}

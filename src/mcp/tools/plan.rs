@@ -1,0 +1,179 @@
+//! `selfdex_plan`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Call, Effect, Tool, only_registered};
+use crate::contract::{Effort, Proof, WorkType, Zone};
+use crate::mcp::Access;
+use crate::mcp::reply::{Advice, Reply};
+use crate::plan::{self, Feedback, ProjectChoice, Request, Source, Terms};
+use crate::run::{self, WayOn};
+use crate::sys::{Hint, Problem};
+use crate::view::{self, PlanJson};
+
+/// Always call this first when the person invokes Selfdex. It reads the project, ranks what is
+/// worth doing, and freezes one task as a contract. It changes nothing in the project. With no
+/// arguments it chooses the task; for the person's own task give `task` and `write`. Show the
+/// person the plan and end your turn. Never edit the checkout yourself for a Selfdex task.
+/// Read-only subagents are permitted. Approval and commit each need the person.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    /// The project's folder. Default: where the server was started.
+    project_root: Option<PathBuf>,
+    /// A registered project, in place of `project_root`.
+    project_id: Option<String>,
+    /// The name under which its records are kept.
+    project_name: Option<String>,
+    /// How many candidates to list. Default: 5.
+    #[schemars(range(max = MAX_LISTED))]
+    limit: Option<usize>,
+    /// Freeze this candidate, counted from 1, in place of the best.
+    candidate_index: Option<usize>,
+    /// The person's own task, in full. Needs `write`.
+    task: Option<String>,
+    /// The id of an earlier contract to start from, with its edits. `write` then widens it.
+    from: Option<String>,
+    /// The files, folders or globs that may change, relative to the project root.
+    #[serde(default)]
+    write: Vec<String>,
+    /// repair, hardening, improvement, capability, automation or direction.
+    #[serde(rename = "type")]
+    #[schemars(with = "Option<String>")]
+    work_type: Option<WorkType>,
+    /// Commands that must pass, in place of the project's own.
+    #[serde(default)]
+    checks: Vec<String>,
+    /// Commands that prepare a fresh worktree, in place of the project's own.
+    #[serde(default)]
+    setup: Vec<String>,
+    /// Zones that the task must open: secrets, deploy, database, dependencies, tests, agent-config.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    allow: Vec<Zone>,
+    /// checks, finding-gone or red-green.
+    #[schemars(with = "Option<String>")]
+    proof: Option<Proof>,
+    /// Who works: codex (the default), manual, or an agent that the person has configured.
+    agent: Option<String>,
+    /// Who reviews. Default: codex, or manual when the agent is manual.
+    #[serde(default)]
+    reviewers: Vec<String>,
+    /// The model for Codex. Default: the person's own.
+    model: Option<String>,
+    /// The worker's effort: low, medium, high, xhigh, max or ultra.
+    #[schemars(with = "Option<String>")]
+    effort: Option<Effort>,
+    /// How often findings may go back to the worker. Default: 2.
+    repairs: Option<u32>,
+    /// The deadline for each agent turn and each command, such as "30m".
+    timeout: Option<String>,
+    /// Give the agent and the checks the network.
+    #[serde(default)]
+    network: bool,
+}
+
+const MAX_LISTED: usize = 50;
+
+impl Tool for Plan {
+    const NAME: &str = "selfdex_plan";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn call(self, call: &mut Call) -> Result<Reply> {
+        let request = self.request(call)?;
+        let plan = if call.access == Access::Remote {
+            let mut plan = plan::draft(&call.center, &request)?;
+            plan.not_saved =
+                (plan.filed.is_some()).then(|| "nothing is saved over HTTP".to_owned());
+            plan
+        } else {
+            plan::plan(&call.center, &request)?
+        };
+        let contract = plan.filed.as_ref().map(|filed| &filed.contract);
+        let prompt = contract
+            .map(|it| plan::handoff(it, &Feedback::default()))
+            .transpose()?;
+        let advice = match contract {
+            Some(it) if plan.not_saved.is_none() && plan.base.is_some() => {
+                Advice::towards(WayOn::Approve, it.id())
+            }
+            Some(_) => Advice::say(
+                "Show the person this plan. It cannot be approved as it is, and you must not do the task yourself.",
+            ),
+            None => Advice::say(
+                "Tell the person that nothing is worth doing. Invent no task; they may name one.",
+            ),
+        };
+        let json = PlanJson::new(&plan, prompt.as_deref(), None);
+        Reply::new(&json, view::plan(&plan, true), advice)
+    }
+}
+
+impl Plan {
+    fn request(self, call: &Call) -> Result<Request> {
+        if call.access == Access::Remote && self.project_id.is_none() {
+            return Err(only_registered().into());
+        }
+        self.require_no_conflict()?;
+        let timeout = (self
+            .timeout
+            .as_deref()
+            .map(humantime::parse_duration)
+            .transpose())
+        .hint("Give a `timeout` such as \"30m\".")?;
+        Ok(Request {
+            project: match self.project_id {
+                Some(id) => ProjectChoice::Registered(id),
+                None => self
+                    .project_root
+                    .map(ProjectChoice::Dir)
+                    .unwrap_or_default(),
+            },
+            project_name: self.project_name,
+            source: match (self.from, self.task) {
+                (Some(id), task) => run::carry_on(&call.center, &id, task)?,
+                (None, Some(task)) => Source::Task(task),
+                (None, None) => self.candidate_index.map(Source::Ranked).unwrap_or_default(),
+            },
+            limit: self.limit.unwrap_or(5).min(MAX_LISTED),
+            terms: Terms {
+                work_type: self.work_type,
+                write: self.write,
+                setup: self.setup,
+                checks: self.checks,
+                allow: self.allow,
+                agent: self.agent,
+                reviewers: self.reviewers,
+                model: self.model,
+                effort: self.effort,
+                proof: self.proof,
+                repairs: self.repairs,
+                timeout,
+                network: self.network,
+            },
+        })
+    }
+
+    fn require_no_conflict(&self) -> Result<(), Problem> {
+        let root = self.project_root.is_some().then_some("project_root");
+        let id = self.project_id.is_some().then_some("project_id");
+        let name = self.project_name.is_some().then_some("project_name");
+        let index = self.candidate_index.map(|_| "candidate_index");
+        let task = self.task.is_some().then_some("task");
+        let from = self.from.is_some().then_some("from");
+        match (root.zip(id))
+            .or(task.zip(index))
+            .or(from.zip(root.or(id).or(name).or(index)))
+        {
+            Some((one, other)) => Err(Problem::new(
+                format!("`{one}` cannot be used with `{other}`"),
+                "Leave one of them out.",
+            )),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Taking a run's steps in a process of its own, which outlives whoever started it.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::{Failure, Live, Run};
+use crate::center::Center;
+use crate::sys::{Cmd, Hint, Lock, Problem, fs};
+
+const POLL: Duration = Duration::from_millis(50);
+/// Longer than a preflight may take.
+const START_WAIT: Duration = Duration::from_secs(300);
+
+/// The command that the other process runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Job {
+    Run,
+    Resume,
+    Verify,
+}
+
+impl Run {
+    /// Returns once the job is past its preflight and holds the run, or has ended. So a job that
+    /// cannot start fails here, and a wait that follows never finds the run still at rest.
+    pub fn detach(&self, center: &Center, job: Job) -> Result<()> {
+        self.approved()?;
+        let live = Live::take(center, self, &())?;
+        if job != Job::Resume {
+            live.require_open()?;
+        }
+        let before = live.clone();
+        drop(live);
+        // The run's own lock is the job's to take. This one keeps a second job from its files.
+        let Some(_launching) = Lock::try_take(&before.dir().join("launch"))? else {
+            let id = self.id().short();
+            let next_step = format!("Follow it with `selfdex status {id} --wait`.");
+            return Err(Problem::new(format!("run {id} is being started"), next_step).into());
+        };
+        let log = before.dir().join("background.log");
+        let mut process = command(center, &before, job)?
+            .detach(create(&before.answer_file())?, create(&log)?)
+            .hint("If Selfdex was upgraded meanwhile, restart the program that runs it.")?;
+
+        let see_log = || format!("See {}.", log.display());
+        let started = Instant::now();
+        loop {
+            let ended = process.ended()?;
+            let now = Self::numbered(&center.home, before.filed.clone(), before.number)?;
+            if let Some(exit) = ended {
+                return match now.background_failure() {
+                    Some(Failure { error, next_step }) => {
+                        Err(Problem::new(error, next_step.unwrap_or_else(see_log)).into())
+                    }
+                    None if now.background_answer().is_some() => Ok(()),
+                    None => Err(Problem::new(format!("the job died ({exit})"), see_log()).into()),
+                };
+            }
+            if now.is_moving() && now.state.updated != before.state.updated {
+                return Ok(());
+            }
+            if started.elapsed() > START_WAIT {
+                return Err(Problem::new("the job has not started yet", see_log()).into());
+            }
+            center.stop.check()?;
+            std::thread::sleep(POLL);
+        }
+    }
+
+    /// The run when it next needs a person, or as it is when the patience runs out.
+    pub fn wait(mut self, center: &Center, patience: Duration) -> Result<Self> {
+        let started = Instant::now();
+        while self.is_moving() && started.elapsed() < patience {
+            center.stop.check()?;
+            std::thread::sleep(2 * POLL);
+            self = Self::find(&center.home, self.id().as_str())?;
+        }
+        Ok(self)
+    }
+
+    /// The error that ended the last job, which had no terminal to say it at.
+    pub(super) fn background_failure(&self) -> Option<Failure> {
+        let written = |file: &Path| file.metadata().and_then(|it| it.modified()).ok();
+        let is_current = written(&self.answer_file()) >= written(&self.journal_file());
+        serde_json::from_str(&self.background_answer().filter(|_| is_current)?).ok()
+    }
+
+    fn background_answer(&self) -> Option<String> {
+        let answer = fs::read_text(&self.answer_file()).ok()?;
+        answer.filter(|answer| !answer.is_empty())
+    }
+
+    fn answer_file(&self) -> PathBuf {
+        self.dir().join("background.json")
+    }
+}
+
+fn command(center: &Center, run: &Run, job: Job) -> Result<Cmd> {
+    let verb = match job {
+        Job::Run => "run",
+        Job::Resume => "resume",
+        Job::Verify => "verify",
+    };
+    let root = (center.chosen_root.iter()).flat_map(|root| [Path::new("--root"), root]);
+    // The same folder, since the environment may name the home relative to it.
+    let (program, dir) = (std::env::current_exe()?, std::env::current_dir()?);
+    Ok(Cmd::new(program, &dir, &center.env)
+        .args(["--detached", "--format=json"])
+        .args(root)
+        .args([verb, run.id().as_str()]))
+}
+
+fn create(path: &Path) -> Result<File> {
+    File::create(path).with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,155 @@
+//! Answers that more than one front end gives, each as JSON and as a page.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::page::{Line, Page};
+use crate::center::{Campaign, Center, LatestRun, Registered, Registry, Root};
+use crate::contract::{Agent, Approval, Frozen, SCHEMA_VERSION};
+use crate::run::{Phase, Report, Round, Run, Status};
+
+#[derive(Serialize)]
+pub struct Versioned<'a, T> {
+    schema_version: u32,
+    #[serde(flatten)]
+    answer: &'a T,
+}
+
+impl<'a, T> Versioned<'a, T> {
+    pub fn new(answer: &'a T) -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            answer,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Shown<'a> {
+    #[serde(flatten)]
+    pub report: Report,
+    contract: &'a Frozen,
+    approval: Option<&'a Approval>,
+    pub rounds: &'a [Round],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+}
+
+impl<'a> Shown<'a> {
+    pub fn new(run: &'a Run) -> Self {
+        Self {
+            report: run.report(),
+            contract: &run.filed.contract,
+            approval: run.state.approval.as_ref().map(|(approval, _)| approval),
+            rounds: &run.state.rounds,
+            diff: None,
+            log: None,
+        }
+    }
+
+    pub fn page(&self, run: &Run) -> Page {
+        let mut page = Page::default();
+        match (self.diff.as_deref(), &self.log) {
+            (Some(""), _) => page.patch("No change has been read from the workspace."),
+            (Some(patch), _) => page.patch(patch),
+            (None, Some(log)) => page.verbatim(log.trim_start()),
+            (None, None) => return super::details(run),
+        };
+        page
+    }
+}
+
+#[derive(Serialize)]
+pub struct Overview {
+    pub runs: Vec<Report>,
+    pub latest_run: Option<LatestRun>,
+    pub unreadable: Vec<String>,
+}
+
+impl Overview {
+    pub fn load(center: &Center, wanted: impl Fn(&Run) -> bool) -> Result<Self> {
+        let (runs, unreadable) = Run::all_open(&center.home)?;
+        Ok(Self {
+            runs: (runs.iter().filter(|run| wanted(run)).map(Run::report)).collect(),
+            latest_run: Campaign::load(&center.root())?.latest_run,
+            unreadable: (unreadable.iter().map(|error| format!("{error:#}"))).collect(),
+        })
+    }
+
+    pub fn page(&self) -> Page {
+        super::overview(&self.runs, self.latest_run.as_ref(), &self.unreadable)
+    }
+}
+
+#[derive(Serialize)]
+pub struct Projects {
+    pub projects: Vec<Registered>,
+}
+
+impl Projects {
+    pub fn load(root: &Root) -> Result<Self> {
+        let projects = Registry::load(root)?.projects;
+        Ok(Self { projects })
+    }
+
+    pub fn page(&self, root: &Root) -> Page {
+        let mut page = Page::default();
+        if self.projects.is_empty() {
+            page.title("No project is registered")
+                .code("Next", ["selfdex projects add DIR"]);
+        }
+        for project in &self.projects {
+            let dir = project.dir(root);
+            let missing =
+                (!dir.is_dir()).then(|| Line::Alert("This folder does not exist.".to_owned()));
+            page.gap().title(&project.project_id).field(
+                "Path",
+                [Line::Code(dir.display().to_string())]
+                    .into_iter()
+                    .chain(missing),
+            );
+            page.field(
+                "Role",
+                (!project.role.is_empty()).then(|| Line::Prose(project.role.clone())),
+            );
+            page.field(
+                "Notes",
+                project.verification.iter().cloned().map(Line::Prose),
+            );
+        }
+        page
+    }
+}
+
+#[derive(Serialize)]
+pub struct Handoff {
+    #[serde(flatten)]
+    pub report: Report,
+    prompt: String,
+}
+
+impl Handoff {
+    /// `None` unless the work is now a person's.
+    pub fn of(run: &Run) -> Result<Option<Self>> {
+        let by_hand = run.filed.contract.agent == Agent::Manual && run.state.at_rest.is_some();
+        if !by_hand || (run.state.phase, run.status()) != (Phase::Working, Status::Open) {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            report: run.report(),
+            prompt: run.handoff()?,
+        }))
+    }
+
+    pub fn page(&self) -> Page {
+        let mut page = Page::default();
+        page.title("Handoff prompt")
+            .gap()
+            .verbatim(&self.prompt)
+            .gap()
+            .append(super::outcome(&self.report));
+        page
+    }
+}
