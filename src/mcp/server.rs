@@ -17,6 +17,7 @@ use super::tools::{self, Call, Entry};
 use super::{Access, reply};
 use crate::center::Center;
 
+/// Codex shows a model only the first line until it looks a tool up, so that line must do alone.
 const READING: &str = include_str!("reading.md");
 const ACTING: &str = include_str!("acting.md");
 /// Names our one question among a result's input requests.
@@ -72,7 +73,9 @@ impl Server {
             let asking =
                 (context.peer).create_elicitation_with_timeout(question.form(), Some(PATIENCE));
             heard = match context.ct.run_until_cancelled(asking).await {
-                Some(Ok(answer)) => Heard::Answer(Box::new((question, answer))),
+                Some(Ok(answer)) if !context.ct.is_cancelled() => {
+                    Heard::Answer(Box::new((question, answer)))
+                }
                 _ => Heard::Nothing("The client brought no answer."),
             };
         }

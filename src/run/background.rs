@@ -13,6 +13,9 @@ use crate::sys::{Cmd, Hint, Lock, Problem, fs};
 const POLL: Duration = Duration::from_millis(50);
 /// Longer than a preflight may take.
 const START_WAIT: Duration = Duration::from_secs(300);
+/// A job that has finished holds the run a moment longer, and the next command would find it
+/// busy. A person at the gate's prompt holds it for as long as they like.
+const LETTING_GO: Duration = Duration::from_secs(3);
 
 /// The command that the other process runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,6 +42,8 @@ impl Run {
             let next_step = format!("Follow it with `selfdex status {id} --wait`.");
             return Err(Problem::new(format!("run {id} is being started"), next_step).into());
         };
+        let journal_size = || before.journal_file().metadata().map(|it| it.len());
+        let size_at_rest = journal_size()?;
         let log = before.dir().join("background.log");
         let mut process = command(center, &before, job)?
             .detach(create(&before.answer_file())?, create(&log)?)
@@ -47,7 +52,7 @@ impl Run {
         let see_log = || format!("See {}.", log.display());
         let started = Instant::now();
         loop {
-            let ended = process.ended()?;
+            let (ended, began) = (process.ended()?, journal_size()? > size_at_rest);
             let now = Self::numbered(&center.home, before.filed.clone(), before.number)?;
             if let Some(exit) = ended {
                 return match now.background_failure() {
@@ -58,7 +63,7 @@ impl Run {
                     None => Err(Problem::new(format!("the job died ({exit})"), see_log()).into()),
                 };
             }
-            if now.is_moving() && now.state.updated != before.state.updated {
+            if began && now.is_moving() {
                 return Ok(());
             }
             if started.elapsed() > START_WAIT {
@@ -72,12 +77,21 @@ impl Run {
     /// The run when it next needs a person, or as it is when the patience runs out.
     pub fn wait(mut self, center: &Center, patience: Duration) -> Result<Self> {
         let started = Instant::now();
-        while self.is_moving() && started.elapsed() < patience {
+        let mut moved = started;
+        loop {
+            let goes_on = if self.is_moving() {
+                moved = Instant::now();
+                started.elapsed() < patience
+            } else {
+                self.held_by_another && moved.elapsed() < LETTING_GO
+            };
+            if !goes_on {
+                return Ok(self);
+            }
             center.stop.check()?;
             std::thread::sleep(2 * POLL);
             self = Self::find(&center.home, self.id().as_str())?;
         }
-        Ok(self)
     }
 
     /// The error that ended the last job, which had no terminal to say it at.

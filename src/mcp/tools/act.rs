@@ -120,7 +120,11 @@ impl Tool for Cancel {
 
 fn detach(call: &Call, run: &Run, job: Job) -> Result<Reply> {
     match run.detach(&call.center, job) {
-        Ok(()) => standing(&call.find(run.id().as_str())?),
+        Ok(()) => standing(
+            &call
+                .find(run.id().as_str())?
+                .wait(&call.center, Duration::ZERO)?,
+        ),
         refusal => Reply::report(&run.report_after(refusal)?),
     }
 }
