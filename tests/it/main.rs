@@ -7,6 +7,7 @@ mod codex_adapter;
 mod codex_loop;
 mod command_agents;
 mod gate;
+mod mcp;
 mod planning;
 mod root_files;
 pub mod support;
