@@ -12,10 +12,12 @@ pub mod view;
 pub mod gate;
 pub mod plan;
 pub mod run;
+pub mod setup;
 
 // Parts
 pub mod agent;
 pub mod center;
+pub mod github;
 pub mod judge;
 pub mod review;
 pub mod scan;

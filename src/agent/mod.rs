@@ -1,7 +1,7 @@
 //! Agents behind one interface: give one an assignment, get back a turn.
 
 mod answer;
-mod codex;
+pub mod codex;
 mod command;
 mod output;
 mod role;

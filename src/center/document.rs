@@ -48,6 +48,19 @@ pub fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<Option
 }
 
 pub fn parse_toml<T: DeserializeOwned>(text: &str, name: &str, newest: u32) -> Result<T> {
+    toml_from::<Versioned>(text, name)?.require(newest, name)?;
+    toml_from(text, name)
+}
+
+/// Another program's file, which has no version of ours. A missing one reads as empty.
+pub fn read_foreign_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    toml_from(
+        &read_text(path)?.unwrap_or_default(),
+        &path.display().to_string(),
+    )
+}
+
+fn toml_from<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
     let explain = |error: toml::de::Error| {
         let before = error
             .span()
@@ -56,8 +69,6 @@ pub fn parse_toml<T: DeserializeOwned>(text: &str, name: &str, newest: u32) -> R
         let line = before.matches('\n').count() + 1;
         anyhow!("{name}: {} at line {line}", error.message().trim())
     };
-    let header: Versioned = toml::from_str(text).map_err(explain).hint(MEND)?;
-    header.require(newest, name)?;
     toml::from_str(text).map_err(explain).hint(MEND)
 }
 

@@ -17,6 +17,7 @@ use crate::sys::{Env, Stop, fs};
 pub use campaign::{Campaign, LatestRun, QueuedTask};
 pub use config::Config;
 pub use contracts::{ContractChanged, Filed};
+pub use document::read_foreign_toml;
 pub use home::Home;
 pub use registry::{Registered, Registry};
 pub use root::Root;

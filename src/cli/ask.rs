@@ -14,13 +14,17 @@ use crate::sys::{Env, Stop};
 /// How consent can be had here: the flag, or else a question. Inside an agent, neither.
 pub fn channel(yes: bool, env: &Env) -> Result<Consent, Finding> {
     let consent = Consent::new(if yes { Via::Flag } else { Via::Terminal }, env)?;
-    if yes || (std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
+    if yes || has_terminal() {
         return Ok(consent);
     }
     Err(Finding::new(
         Code::NotApproved,
         "There is no terminal to ask at. Run this in one, or add `--yes` in a script of your own.",
     ))
+}
+
+pub fn has_terminal() -> bool {
+    std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
 }
 
 /// Anything but a yes is a no, the end of input included.

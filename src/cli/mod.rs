@@ -4,7 +4,9 @@ mod approve;
 mod ask;
 mod cancel;
 mod clean;
+mod doctor;
 mod gate;
+mod install;
 mod mcp;
 mod output;
 mod plan;
@@ -79,6 +81,9 @@ enum Command {
     Clean(clean::Args),
     Projects(projects::Args),
     Mcp(mcp::Args),
+    Install(install::Install),
+    Uninstall(install::Uninstall),
+    Doctor(doctor::Args),
 }
 
 /// What every command is handed.
@@ -127,6 +132,9 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         Command::Clean(args) => args.run(&session),
         Command::Projects(args) => args.run(&session),
         Command::Mcp(args) => args.run(&session),
+        Command::Install(args) => args.run(&session),
+        Command::Uninstall(args) => args.run(&session),
+        Command::Doctor(args) => args.run(&session),
     };
     session.meter.finish();
     answer.or_else(

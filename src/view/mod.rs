@@ -6,6 +6,7 @@ mod gate;
 mod page;
 mod plan;
 mod run;
+mod setup;
 
 pub use answer::{Handoff, Overview, Projects, Shown, Versioned};
 pub use contract::approval;
@@ -13,3 +14,4 @@ pub use gate::proposal;
 pub use page::{Line, Page};
 pub use plan::{PlanJson, plan};
 pub use run::{details, outcome, overview};
+pub use setup::{changes, diagnosis};

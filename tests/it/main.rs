@@ -8,6 +8,7 @@ mod codex_loop;
 mod command_agents;
 mod gate;
 mod mcp;
+mod install;
 mod planning;
 mod root_files;
 pub mod support;

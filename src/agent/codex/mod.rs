@@ -1,6 +1,7 @@
 //! Codex, driven over `codex app-server`: one process for each turn.
 
 mod config;
+mod loaded;
 mod preflight;
 mod profile;
 mod progress;
@@ -9,5 +10,7 @@ mod server;
 mod turn;
 mod worktree;
 
-pub use preflight::preflight;
-pub use turn::take_turn;
+pub use loaded::{Loaded, loaded};
+pub(super) use preflight::preflight;
+pub use preflight::{sandbox, sign_in};
+pub(super) use turn::take_turn;

@@ -17,11 +17,30 @@ const FIX_SANDBOX: &str = "on Linux, install bubblewrap and allow unprivileged u
     `codex sandbox -- true` shows whether it works";
 
 pub fn preflight(env: &Env, stop: &Stop) -> Result<()> {
-    let no_project = Path::new("/");
-    let mut server = Server::start(no_project, None, env, DEADLINE, stop).hint(INSTALL)?;
-    server.initialize().hint(INSTALL)?;
+    ask(env, stop, |server| {
+        require_account(server, env)?;
+        server.try_sandbox().hint(FIX_SANDBOX)
+    })
+}
 
-    let config = server.read_config(no_project).hint(FIX_CONFIG)?;
+pub fn sign_in(env: &Env, stop: &Stop) -> Result<()> {
+    ask(env, stop, |server| require_account(server, env))
+}
+
+pub fn sandbox(env: &Env, stop: &Stop) -> Result<()> {
+    ask(env, stop, |server| server.try_sandbox().hint(FIX_SANDBOX))
+}
+
+fn ask(env: &Env, stop: &Stop, question: impl FnOnce(&mut Server<'_>) -> Result<()>) -> Result<()> {
+    let mut server = Server::start(Path::new("/"), None, env, DEADLINE, stop).hint(INSTALL)?;
+    server.initialize().hint(INSTALL)?;
+    question(&mut server)?;
+    server.close();
+    Ok(())
+}
+
+fn require_account(server: &mut Server<'_>, env: &Env) -> Result<()> {
+    let config = server.read_config(Path::new("/")).hint(FIX_CONFIG)?;
     if let Some(name) = config.key_variable().filter(|name| env.get(name).is_none()) {
         bail!(Problem::new(
             format!("Codex's model provider takes its key from {name}, which is not set"),
@@ -33,7 +52,6 @@ pub fn preflight(env: &Env, stop: &Stop) -> Result<()> {
     if reply.requires_openai_auth && reply.account.is_none() {
         bail!(Problem::new("Codex is not signed in", sign_in));
     }
-    server.try_sandbox().hint(FIX_SANDBOX)?;
-    server.close();
+
     Ok(())
 }

@@ -64,13 +64,22 @@ impl<'a> Server<'a> {
         deadline: Duration,
         stop: &Stop,
     ) -> Result<Self> {
+        // Plugins are fetched at start-up, before any thread's settings apply.
+        let flags = Vec::from_iter(["--disable=plugins".to_owned()].into_iter().chain(flag));
+        Self::start_as_configured(dir, &flags, env, deadline, stop)
+    }
+
+    pub fn start_as_configured(
+        dir: &Path,
+        flags: &[String],
+        env: &'a Env,
+        deadline: Duration,
+        stop: &Stop,
+    ) -> Result<Self> {
         let unstarted = |why: String| Failure::new(FailureKind::Other, why);
         let program = env.find_program("codex");
         let program = program.ok_or_else(|| unstarted("codex is not on PATH".to_owned()))?;
-        // Plugins are fetched at start-up, before any thread's settings apply.
-        let command = Cmd::new(program, dir, env)
-            .args(["app-server", "--disable=plugins"])
-            .args(flag);
+        let command = Cmd::new(program, dir, env).arg("app-server").args(flags);
         let child = match command.deadline(deadline).stop(stop).spawn() {
             Err(error) if !error.is::<Stopped>() => bail!(unstarted(format!("{error:#}"))),
             spawned => spawned?,

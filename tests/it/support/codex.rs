@@ -64,6 +64,21 @@ model_providers.scripted.stream_max_retries = 0
     fs::write(codex_home.join("config.toml"), config).unwrap();
 }
 
+/// As [`write_config`], for a Codex that loads plugins. It then also wants to fetch OpenAI's
+/// marketplace, which no setting turns off; that waits for as long as the returned lock is held.
+#[must_use]
+pub fn write_host_config(codex_home: &Path, model: &Model, extra: &str) -> Lock {
+    write_config(
+        codex_home,
+        model,
+        &format!("chatgpt_base_url = '{}'\n{extra}", model.url()),
+    );
+    let path = codex_home.join("config.toml");
+    let config = fs::read_to_string(&path).unwrap();
+    fs::write(path, config.replace("features.plugins = false\n", "")).unwrap();
+    Lock::wait(&codex_home.join(".tmp/plugins.sync.lock")).unwrap()
+}
+
 /// The folder appears whole or not at all.
 fn fetch(tools: &Path, installed: &Path) {
     let package = format!("@openai/codex@{VERSION}");

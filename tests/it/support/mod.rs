@@ -4,4 +4,5 @@ pub mod codex;
 pub mod model;
 pub mod netns;
 pub mod terminal;
+pub mod tmux;
 pub mod world;

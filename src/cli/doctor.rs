@@ -1,0 +1,26 @@
+//! `selfdex doctor`
+
+use anyhow::Result;
+
+use super::Session;
+use crate::run::Answer;
+use crate::{setup, view};
+
+/// Ask git and Codex whether Selfdex really works here, and say how to mend what does not
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  selfdex doctor --format json")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Answer> {
+        let diagnosis = setup::doctor(&session.center)?;
+        session
+            .out
+            .answer(&diagnosis, &view::diagnosis(&diagnosis))?;
+        Ok(if diagnosis.is_sound() {
+            Answer::Yes
+        } else {
+            Answer::No
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! GitHub.
+
+mod token;
+
+pub use token::Token;

@@ -1,0 +1,136 @@
+//! The plugin, built into the binary, and made to point at one copy of that binary.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use include_dir::{Dir, DirEntry, include_dir};
+use serde_json::{Value, json};
+
+use crate::sys::text;
+
+pub const PLUGIN: &str = "selfdex";
+pub const MARKETPLACE: &str = "selfdex-local";
+pub const PLUGIN_ID: &str = "selfdex@selfdex-local";
+pub const PLUGIN_DIR: &str = "plugins/selfdex";
+pub const SKILLS: [&str; 3] = ["selfdex", "selfdex-commit-gate", "selfdex-autopilot"];
+
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/plugins/selfdex");
+const MARKETPLACE_FILE: (&str, &str) = (
+    ".agents/plugins/marketplace.json",
+    include_str!("../../.agents/plugins/marketplace.json"),
+);
+
+pub type Texts = BTreeMap<PathBuf, String>;
+
+/// What the plugin's server and hook are started with. A host's `PATH` is never relied on.
+pub struct Wiring<'a> {
+    pub binary: &'a Path,
+    pub selfdex_home: &'a Path,
+    /// Codex hides from a server every variable that is not named, its own provider's key too.
+    pub key_variables: Vec<String>,
+}
+
+/// Paths are relative to the plugin's folder.
+pub fn plugin(wiring: &Wiring<'_>) -> Result<Texts> {
+    let mut files = texts_under(&FILES, Path::new(""));
+    let (binary, home) = (
+        wiring.binary.to_string_lossy(),
+        wiring.selfdex_home.to_string_lossy(),
+    );
+    rewire(&mut files, ".mcp.json", "/mcpServers/selfdex", |server| {
+        server["command"] = json!(binary);
+        server["env"] = json!({"SELFDEX_HOME": home});
+        if let Value::Array(names) = &mut server["env_vars"] {
+            names.extend(wiring.key_variables.iter().map(|name| json!(name)));
+        }
+    })?;
+    rewire(
+        &mut files,
+        "hooks/hooks.json",
+        "/hooks/PreToolUse/0/hooks/0",
+        |hook| {
+            hook["command"] = json!(format!(
+                "SELFDEX_HOME={} {} hook",
+                text::shell_word(&home),
+                text::shell_word(&binary)
+            ));
+        },
+    )?;
+    Ok(files)
+}
+
+/// A local marketplace that holds the plugin.
+pub fn marketplace(plugin: &Texts) -> Texts {
+    let files = plugin
+        .iter()
+        .map(|(path, text)| (Path::new(PLUGIN_DIR).join(path), text.clone()));
+    files
+        .chain([(MARKETPLACE_FILE.0.into(), MARKETPLACE_FILE.1.to_owned())])
+        .collect()
+}
+
+/// The main skill alone. Only a skill outside any plugin answers to a bare `$selfdex`.
+pub fn global_skill() -> Texts {
+    texts_under(&FILES, Path::new("skills/selfdex"))
+}
+
+fn texts_under(dir: &Dir<'_>, prefix: &Path) -> Texts {
+    let texts = dir.entries().iter().flat_map(|entry| match entry {
+        DirEntry::Dir(dir) => texts_under(dir, prefix),
+        DirEntry::File(file) => {
+            let text = String::from_utf8_lossy(file.contents()).into_owned();
+            Texts::from_iter(
+                file.path()
+                    .strip_prefix(prefix)
+                    .ok()
+                    .map(|path| (path.to_owned(), text)),
+            )
+        }
+    });
+    texts.collect()
+}
+
+/// These are the host's formats, of which we know one corner, so they stay loose JSON.
+fn rewire(
+    files: &mut Texts,
+    name: &str,
+    pointer: &str,
+    change: impl FnOnce(&mut Value),
+) -> Result<()> {
+    let text = files
+        .get_mut(Path::new(name))
+        .with_context(|| format!("the plugin lacks {name}"))?;
+    let mut document: Value = serde_json::from_str(text)?;
+    change(
+        document
+            .pointer_mut(pointer)
+            .with_context(|| format!("{name} lacks {pointer}"))?,
+    );
+    *text = serde_json::to_string_pretty(&document)? + "\n";
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_plugin_has_the_binarys_version_and_no_dead_link() {
+        let files = texts_under(&FILES, Path::new(""));
+        let manifest: Value =
+            serde_json::from_str(&files[Path::new(".codex-plugin/plugin.json")]).unwrap();
+        assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+
+        for skill in SKILLS.map(|name| Path::new("skills").join(name)) {
+            let links = Vec::from_iter(files[&skill.join("SKILL.md")].split("](").skip(1));
+            assert!(!links.is_empty());
+            for link in links {
+                assert!(
+                    files.contains_key(&skill.join(link.split(')').next().unwrap())),
+                    "{link}"
+                );
+            }
+        }
+    }
+}

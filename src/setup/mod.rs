@@ -1,0 +1,10 @@
+//! Putting Selfdex into a host, taking it out again, and finding out what the host really loads.
+
+mod bundle;
+mod codex;
+mod doctor;
+mod marked;
+mod steps;
+
+pub use doctor::{Check, Diagnosis, Health, doctor};
+pub use steps::{Changes, Step};
