@@ -63,6 +63,11 @@ impl Home {
             .join(format!("{}-{location}", project.key))
     }
 
+    /// What earlier scans found. Unlike [`Self::cache`], no check or agent can write here.
+    pub fn scans(&self) -> PathBuf {
+        self.0.join("scans")
+    }
+
     /// Git objects of edits on their way into a new contract. Planning may not put them in `.git`.
     pub fn carried_objects(&self) -> PathBuf {
         self.0.join("carried")
@@ -70,7 +75,12 @@ impl Home {
 
     /// What agents and checks may not read.
     pub fn private_parts(&self) -> Vec<PathBuf> {
-        let parts = [self.config_file(), self.contracts(), self.journals()];
+        let parts = [
+            self.config_file(),
+            self.contracts(),
+            self.journals(),
+            self.scans(),
+        ];
         parts.into_iter().filter(|part| part.exists()).collect()
     }
 

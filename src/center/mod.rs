@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::sys::{Env, Stop, fs};
+use crate::sys::{Env, Stop, Tally, fs};
 pub use campaign::{Campaign, LatestRun, QueuedTask};
 pub use config::Config;
 pub use contracts::{ContractChanged, Filed};
@@ -31,6 +31,8 @@ pub struct Center {
     pub chosen_root: Option<PathBuf>,
     pub env: Env,
     pub stop: Stop,
+    /// The files of the scan that is under way.
+    pub scanned: Tally,
 }
 
 impl Center {
@@ -44,6 +46,7 @@ impl Center {
             chosen_root: root.as_deref().map(fs::resolve).transpose()?,
             env,
             stop,
+            scanned: Tally::default(),
         })
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
-use crate::contract::{Evidence, Origin, WorkType, digest, secret};
+use crate::contract::{Evidence, Origin, Proof, WorkType, digest, secret};
 use crate::sys::text::{clip, one_line};
 
 const MAX_SUBJECT: usize = 72;
@@ -29,6 +29,8 @@ pub struct Candidate {
     pub non_goals: Vec<String>,
     /// A Conventional Commit subject.
     pub subject: String,
+    /// What shows that it is done, unless a person names another proof.
+    pub proof: Proof,
     /// Fix commits that lately changed the same file. It breaks ties.
     pub recent_fixes: u32,
 }
@@ -74,6 +76,7 @@ impl Candidate {
             instructions: secret::mask(&proposal.instructions),
             write: proposal.write,
             non_goals: proposal.non_goals,
+            proof: Proof::Checks,
             recent_fixes: 0,
         }
     }

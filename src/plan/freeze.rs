@@ -39,11 +39,7 @@ pub fn candidate(
             .cloned()
             .chain(project.campaign.non_goals())
             .collect(),
-        proof: if detected {
-            Proof::FindingGone
-        } else {
-            Proof::Checks
-        },
+        proof: candidate.proof,
         // A found task that needs a zone asks for it. The person still has to name it to approve.
         allow: if detected {
             zones_of(&project.target.subdir, &candidate.write)

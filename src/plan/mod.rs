@@ -165,12 +165,11 @@ fn ranked(
     has_checks: bool,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Candidate>> {
-    let survey = Survey::new(
+    let survey = Survey::cached(
         &project.target,
         &project.files,
         project.ignored()?.as_ref(),
-        &center.env,
-        &center.stop,
+        center,
     )?;
     notes.extend(survey.notes());
     let mut candidates = detect::candidates(&survey, has_checks);

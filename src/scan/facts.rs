@@ -8,16 +8,17 @@ use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::class::looks_generated;
 use super::markdown::Document;
 use super::mentions::{self, Mention};
 use super::syntax::{Code, Language};
-use super::{Class, Files, Patterns, Unread, path};
+use super::{Cache, Class, Files, Patterns, Unread, path};
 use crate::contract::Boundary;
-use crate::sys::Stop;
+use crate::sys::{Stop, Tally};
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
     pub code: Code,
     pub document: Document,
@@ -39,7 +40,13 @@ pub struct Content {
 }
 
 impl Content {
-    pub fn read(files: &Files, ignore: Option<&Boundary>, stop: &Stop) -> Result<Self> {
+    pub fn read(
+        files: &Files,
+        ignore: Option<&Boundary>,
+        cache: &Cache,
+        tally: &Tally,
+        stop: &Stop,
+    ) -> Result<Self> {
         let not_ours = ["linguist-generated", "linguist-vendored"]
             .map(|attribute| Patterns::with_attribute(files, attribute));
         let wanted = |path: &str, class: Class| {
@@ -49,11 +56,19 @@ impl Content {
                 && !not_ours.iter().any(|patterns| patterns.cover(path))
         };
         let paths: Vec<&str> = files.paths().collect();
-        let outcomes: Vec<_> = (paths.into_par_iter())
+        let chosen: Vec<_> = (paths.into_par_iter())
             .map(|path| (path, Class::of(Path::new(path))))
-            .filter(|&(path, class)| wanted(path, class) && stop.check().is_ok())
+            .filter(|&(path, class)| wanted(path, class))
+            .collect();
+        tally.start(chosen.len());
+        // One file at a time, or a thread may be left with all the large ones.
+        let outcomes: Vec<_> = (chosen.into_par_iter().with_max_len(1))
+            .filter(|_| stop.check().is_ok())
             .map(|(path, class)| {
-                let facts = (files.try_text(path)).and_then(|text| Facts::of(path, class, &text));
+                let facts = cache.get_or(&(path, files.version(path)), || {
+                    Facts::of(path, class, &files.try_text(path)?)
+                });
+                tally.count();
                 (path.to_owned(), class, facts)
             })
             .collect();
@@ -68,6 +83,11 @@ impl Content {
             }
         }
         Ok(content)
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Parsed> {
+        let at = self.files.binary_search_by(|it| it.path.as_str().cmp(path));
+        self.files.get(at.ok()?)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Reading a project without changing it or running any of its programs.
 
+mod cache;
 mod class;
 mod facts;
 mod files;
+pub mod fixes;
 #[cfg(test)]
 pub(crate) mod fixture;
 mod history;
@@ -17,7 +19,9 @@ pub mod syntax;
 mod target;
 pub mod toolchain;
 mod uncommitted;
+pub mod words;
 
+pub use cache::Cache;
 pub use class::Class;
 pub use facts::{Content, Facts, Parsed};
 pub use files::{Files, MAX_FILE_BYTES, Unread};

@@ -6,22 +6,30 @@
 
 mod copied_test;
 mod deleted_path;
+mod fixed;
 mod missing_script;
 mod moved_link;
 mod repeated_operand;
 mod survey;
 
+pub use fixed::FixedFunction;
 pub use survey::Survey;
 
 use super::Candidate;
 use super::candidate::Proposal;
 use super::rubric::{self, Dimensions, Rating, Reach};
+use crate::contract::Proof;
 use crate::scan::Parsed;
 
 trait Detector {
     fn name(&self) -> &'static str;
 
     fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead>;
+
+    /// [`Proof::Checks`] where a new scan cannot tell whether the work was done.
+    fn proof(&self) -> Proof {
+        Proof::FindingGone
+    }
 }
 
 /// What a detector has to say about one file. The rubric works out the other three dimensions.
@@ -52,11 +60,15 @@ pub fn candidates(survey: &Survey<'_>, has_checks: bool) -> Vec<Candidate> {
             let ratings = Dimensions {
                 real_problem: lead.real_problem,
                 user_value: lead.user_value,
-                local_verifiability: rubric::verifiability_by_scan(lead.reach, has_checks),
+                local_verifiability: match detector.proof() {
+                    Proof::FindingGone => rubric::verifiability_by_scan(lead.reach, has_checks),
+                    _ => rubric::verifiability_by_checks(lead.reach, has_checks),
+                },
                 scope_smallness: rubric::scope_of_places(lead.places),
                 risk_reversibility: rubric::reversibility(lead.reach, &lead.proposal.write),
             };
             candidates.push(Candidate {
+                proof: detector.proof(),
                 recent_fixes: survey.history.recent_fixes(&file.path),
                 ..Candidate::new(detector.name(), &file.path, lead.proposal, &ratings)
             });

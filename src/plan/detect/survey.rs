@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
+use crate::center::Center;
 use crate::contract::{Boundary, Evidence, secret};
-use crate::scan::{Content, Files, History, Patterns, Target, path};
+use crate::scan::{Cache, Content, Files, History, Patterns, Target, path};
 use crate::sys::text::{clip, count, one_line};
-use crate::sys::{Env, Stop};
+use crate::sys::{Env, Stop, Tally};
 
 /// Enough for both sides of every place in a candidate that is small enough to be worth doing.
 const MAX_QUOTES: usize = 60;
@@ -16,6 +17,7 @@ pub struct Survey<'a> {
     pub(super) files: &'a Files,
     pub(super) content: Content,
     pub(super) history: History,
+    pub(super) cache: Cache,
     ignored: Patterns,
     by_name: HashMap<&'a str, Vec<&'a str>>,
 }
@@ -29,9 +31,34 @@ impl<'a> Survey<'a> {
         env: &Env,
         stop: &Stop,
     ) -> Result<Self> {
+        let (cache, tally) = (Cache::default(), Tally::default());
+        Self::gather(target, files, ignore, cache, &tally, env, stop)
+    }
+
+    /// The same, but it reuses the last scan's work, and keeps its own when it is dropped.
+    pub fn cached(
+        target: &Target,
+        files: &'a Files,
+        ignore: Option<&Boundary>,
+        center: &Center,
+    ) -> Result<Self> {
+        let cache = Cache::open(&center.home.scans(), &target.dir);
+        let Center { env, stop, .. } = center;
+        Self::gather(target, files, ignore, cache, &center.scanned, env, stop)
+    }
+
+    fn gather(
+        target: &Target,
+        files: &'a Files,
+        ignore: Option<&Boundary>,
+        cache: Cache,
+        tally: &Tally,
+        env: &Env,
+        stop: &Stop,
+    ) -> Result<Self> {
         let (history, content) = rayon::join(
-            || History::read(target, env, stop),
-            || Content::read(files, ignore, stop),
+            || History::read(target, &cache, env, stop),
+            || Content::read(files, ignore, &cache, tally, stop),
         );
         let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
         for file in files.paths() {
@@ -43,6 +70,7 @@ impl<'a> Survey<'a> {
             history: history?,
             ignored: Patterns::ignored(files),
             by_name,
+            cache,
         })
     }
 
@@ -96,6 +124,12 @@ impl<'a> Survey<'a> {
                 ..cite(path, &note)
             })
             .collect()
+    }
+}
+
+impl Drop for Survey<'_> {
+    fn drop(&mut self) {
+        self.cache.save();
     }
 }
 

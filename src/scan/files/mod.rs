@@ -11,7 +11,7 @@ use git2::Oid;
 
 use self::objects::Objects;
 use super::{Target, path};
-use crate::contract::Zone;
+use crate::contract::{Zone, digest};
 use crate::sys::ObjectId;
 
 /// Larger files are listed and never read. People do not write files of this size.
@@ -135,12 +135,36 @@ impl Files {
             Store::Git(objects) => objects.read(blob.ok_or(Unread::NoFile)?)?,
             Store::Disk(dir) => disk::read(&dir.join(path))?,
         };
-        if bytes.contains(&0) {
-            return Err(Unread::Binary);
-        }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        Ok(String::from_utf8_lossy(bytes).into_owned())
+        decode(bytes)
     }
+
+    /// An earlier version of a file whose present text may be read.
+    pub(super) fn old_text(&self, blob: &ObjectId) -> Result<String, Unread> {
+        match (&self.store, blob.as_str().parse()) {
+            (Store::Git(objects), Ok(blob)) => decode(objects.read(blob)?),
+            _ => Err(Unread::Unavailable),
+        }
+    }
+
+    /// Changes whenever the file's text does: its blob's id, or on disk a digest of the text.
+    pub fn version(&self, path: &str) -> Option<Vec<u8>> {
+        match self.listing.entries.get(path)? {
+            Entry::File(Some(blob)) => Some(blob.as_bytes().to_vec()),
+            _ => Some(digest(self.text(path)?).into_bytes()),
+        }
+    }
+}
+
+fn decode(bytes: Vec<u8>) -> Result<String, Unread> {
+    if bytes.contains(&0) {
+        return Err(Unread::Binary);
+    }
+    let mut text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(text)
 }
 
 #[cfg(test)]

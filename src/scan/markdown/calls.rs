@@ -1,5 +1,7 @@
 //! Commands in a document that run one of a project's named scripts.
 
+use serde::{Deserialize, Serialize};
+
 use crate::contract::keywords;
 
 /// A longer way than this is no folder of the project.
@@ -14,7 +16,7 @@ keywords! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub line: u32,
     pub runner: Runner,

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use regex::bytes::{Captures, Regex};
+use serde::{Deserialize, Serialize};
 
 use self::calls::Shell;
 pub use self::calls::{Call, Runner};
@@ -24,14 +25,14 @@ const SHELLS: [&str; 10] = [
     "cmd",
 ];
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     pub links: Vec<Link>,
     pub calls: Vec<Call>,
 }
 
 /// A relative link or image.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     pub line: u32,
     /// Decoded, without its anchor or query.

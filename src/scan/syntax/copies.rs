@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
 use super::test_cases::TestCase;
@@ -28,13 +29,13 @@ const PLACEHOLDERS: [&str; 7] = [
     "raise",
 ];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CopiedTest {
     pub original: TestName,
     pub copy: TestName,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TestName {
     pub name: String,
     pub line: u32,

@@ -35,6 +35,11 @@ impl Language {
         })
     }
 
+    /// TypeScript included.
+    pub fn is_javascript(self) -> bool {
+        matches!(self, Self::JavaScript | Self::TypeScript | Self::Tsx)
+    }
+
     pub(super) fn parse(self, source: &str) -> Option<Tree> {
         let grammar = match self {
             Self::Rust => tree_sitter_rust::LANGUAGE,

@@ -1,26 +1,36 @@
 //! Facts that need a syntax tree.
 
 mod copies;
+mod documented;
+mod functions;
 mod language;
 mod operands;
 mod rust_tests;
 mod test_cases;
 mod tree;
 
+use serde::{Deserialize, Serialize};
+
 pub use copies::{CopiedTest, TestName};
+pub use documented::StaleParameter;
+pub use functions::Function;
 pub use language::Language;
 pub use operands::RepeatedOperand;
 pub use rust_tests::with_tests_of;
 
+use self::functions::Functions;
 use self::operands::Operands;
 
 /// Deeper code is not looked at. The limit keeps the work linear where scopes nest.
 const MAX_DEPTH: usize = 128;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Code {
     pub repeated_operands: Vec<RepeatedOperand>,
     pub copied_tests: Vec<CopiedTest>,
+    /// In the order in which they start.
+    pub functions: Vec<Function>,
+    pub stale_parameters: Vec<StaleParameter>,
 }
 
 impl Code {
@@ -28,6 +38,7 @@ impl Code {
     pub fn parse(language: Language, source: &str) -> Option<Self> {
         let tree = language.parse(source)?;
         let mut operands = Operands::new(source);
+        let mut functions = Functions::new(language, source);
         let mut copied_tests = Vec::new();
         tree::walk(tree.root_node(), |node, depth| {
             let kind = node.kind();
@@ -35,9 +46,13 @@ impl Code {
             copied_tests.extend(copies::among(&tests, source));
             operands.note_tests(tests.iter().map(|test| test.body.byte_range()));
             operands.visit(node, kind);
+            functions.visit(node, kind, depth);
             depth < MAX_DEPTH
         });
+        let (functions, stale_parameters) = functions.finish();
         Some(Self {
+            functions,
+            stale_parameters,
             repeated_operands: operands.finish(),
             copied_tests,
         })
