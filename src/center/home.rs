@@ -68,6 +68,11 @@ impl Home {
         self.0.join("scans")
     }
 
+    /// A folder for each project, with what became of its candidates.
+    pub(super) fn memories(&self) -> PathBuf {
+        self.0.join("memory")
+    }
+
     /// Git objects of edits on their way into a new contract. Planning may not put them in `.git`.
     pub fn carried_objects(&self) -> PathBuf {
         self.0.join("carried")

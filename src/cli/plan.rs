@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::Session;
 use super::output::Format;
 use crate::contract::{Effort, Proof, WorkType, Zone};
-use crate::plan::{self, Feedback, Plan, ProjectChoice, Request, Source, Terms};
+use crate::plan::{self, Candidate, Feedback, Plan, ProjectChoice, Request, Source, Terms};
 use crate::run::{self, Answer};
+use crate::sys::Problem;
 use crate::view::{self, PlanJson};
 
 /// Rank what is worth doing and freeze a contract for one task. Changes nothing in the project
@@ -23,6 +25,9 @@ pub struct Args {
     /// Also write a record of the plan under the root
     #[arg(long)]
     record_run: bool,
+    /// Show the reason for each score of one candidate
+    #[arg(long, value_name = "ID", conflicts_with_all = ["record_run", "limit"])]
+    explain: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -34,6 +39,9 @@ pub struct Flags {
     /// A project from the registry
     #[arg(long, value_name = "ID", conflicts_with = "from")]
     project_id: Option<String>,
+    /// Rank across every project of the registry
+    #[arg(long, conflicts_with_all = ["project_root", "project_id", "project_name", "task", "from", "write"])]
+    all: bool,
     /// The name under which its records are kept
     #[arg(long, value_name = "NAME", conflicts_with = "from")]
     project_name: Option<String>,
@@ -93,6 +101,16 @@ pub struct Flags {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
+        if let Some(id) = self.explain {
+            return explain(
+                session,
+                Flags {
+                    limit: Some(usize::MAX),
+                    ..self.flags
+                },
+                &id,
+            );
+        }
         let plan = self.flags.plan(session)?;
         let recorded = plan.filed.as_ref().filter(|_| self.record_run);
         let record = recorded
@@ -101,6 +119,43 @@ impl Args {
         print(session, &plan, record)?;
         Ok(Answer::Yes)
     }
+}
+
+fn explain(session: &Session, flags: Flags, id: &str) -> Result<Answer> {
+    #[derive(Serialize)]
+    struct Explained<'a> {
+        candidates: [&'a Candidate; 1],
+        rank: usize,
+    }
+    let plan = flags.plan(session)?;
+    let of_contract = session
+        .find(id)
+        .ok()
+        .map(|run| run.filed.contract.task.origin.candidate.clone());
+    let is_meant = |it: &Candidate| it.id.starts_with(id) || Some(&it.id) == of_contract.as_ref();
+    let meant: Vec<(usize, &Candidate)> = (1..)
+        .zip(&plan.candidates)
+        .filter(|(_, it)| is_meant(it))
+        .collect();
+    let [(rank, candidate)] = meant[..] else {
+        let cause = format!(
+            "{} of this plan's candidates have an id that starts with {id:?}",
+            meant.len()
+        );
+        return Err(Problem::new(
+            cause,
+            "Give one id from `selfdex plan`, with the same flags.",
+        )
+        .into());
+    };
+    session.out.answer(
+        &Explained {
+            candidates: [candidate],
+            rank,
+        },
+        &view::explain(candidate, rank),
+    )?;
+    Ok(Answer::Yes)
 }
 
 pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<()> {
@@ -152,6 +207,10 @@ impl Flags {
                 network: self.network,
             },
         };
-        plan::plan(&session.center, &request)
+        if self.all {
+            plan::plan_all(&session.center, &request)
+        } else {
+            plan::plan(&session.center, &request)
+        }
     }
 }

@@ -3,28 +3,37 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::{Answer, Live};
+use crate::run::{self, Answer, Rejected};
+use crate::view;
 
-/// Turn a contract down, on the record
+/// Turn a contract or a candidate down, so that later plans leave it out
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  selfdex reject 3fa9 --why \"that code is about to be replaced\""
+    after_help = "Examples:\n  selfdex reject 3fa9 --why \"that code is about to be replaced\"\n  selfdex reject 3fa9 --undo"
 )]
 pub struct Args {
-    /// The contract's id, or the start of it
+    /// A contract's or a candidate's id, or the start of it
     id: String,
     /// The reason, for the record
     #[arg(long, value_name = "TEXT")]
     why: Option<String>,
+    /// Have it offered again
+    #[arg(long, conflicts_with = "why")]
+    undo: bool,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let reason = self
-            .why
-            .map_or("Rejected.".to_owned(), |why| format!("Rejected: {why}"));
-        let run = Live::stop_run(&session.center, &session.find(&self.id)?, &reason)?;
-        session.out.report(&run.report())?;
+        let subject = match self.undo {
+            true => run::undo_rejection(&session.center, &self.id)?,
+            false => run::reject(&session.center, &self.id, self.why.as_deref())?,
+        };
+        match subject {
+            Rejected::Contract(run) => drop(session.out.report(&run.report())?),
+            Rejected::Candidate(decision) => {
+                session.out.answer(&decision, &view::decision(&decision))?
+            }
+        }
         Ok(Answer::Yes)
     }
 }

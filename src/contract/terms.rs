@@ -34,6 +34,8 @@ pub struct Contract {
     pub network: bool,
     pub confinement: Confinement,
     pub carried: Option<Carried>,
+    /// What stopped earlier runs on this task, for the next worker.
+    pub dead_ends: Vec<String>,
 }
 
 impl Contract {
@@ -158,8 +160,7 @@ impl From<&Sandbox> for Confinement {
 pub struct Carried {
     pub from: ContractId,
     pub tree: ObjectId,
-    /// What stopped that run, for the next worker.
-    pub dead_ends: Vec<String>,
+
     /// They passed verification and no reviewer objected, so the worker need not be paid again.
     pub finished: bool,
 }

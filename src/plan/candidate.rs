@@ -33,6 +33,11 @@ pub struct Candidate {
     pub proof: Proof,
     /// Fix commits that lately changed the same file. It breaks ties.
     pub recent_fixes: u32,
+    /// Why it is ranked below what its scores would earn.
+    pub held_back: Option<String>,
+    /// Set when several projects are ranked together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project_id: Option<String>,
 }
 
 /// A task in words, before it is scored.
@@ -78,6 +83,8 @@ impl Candidate {
             non_goals: proposal.non_goals,
             proof: Proof::Checks,
             recent_fixes: 0,
+            held_back: None,
+            project_id: None,
         }
     }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Candidate;
 use super::project::Project;
 use super::request::{ProjectChoice, Terms, default_reviewer};
-use crate::center::{Center, Config, Filed};
+use crate::center::{Center, Config, Fate, Filed};
 use crate::contract::{Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Task, Zone};
 use crate::sys::Repo;
 use crate::sys::sandbox::Sandbox;
@@ -58,6 +58,10 @@ pub fn candidate(
         network: false,
         confinement: (&Sandbox::detect(&center.env)).into(),
         carried: None,
+        dead_ends: match project.fates.get(&candidate.id) {
+            Some(Fate::Failed { dead_ends }) => dead_ends.clone(),
+            _ => Vec::new(),
+        },
         task,
         write,
         setup,
@@ -88,6 +92,7 @@ pub fn again(
     center: &Center,
     earlier: &Filed,
     carried: Option<Carried>,
+    dead_ends: &[String],
     task: Option<&str>,
     terms: &Terms,
 ) -> Result<Filed> {
@@ -106,6 +111,7 @@ pub fn again(
         None,
     )?;
     contract.protected = now.protected()?;
+    contract.dead_ends = dead_ends.to_vec();
     if carried.is_none() {
         // With no edits to hold it back, it starts from what the user has since committed.
         contract.base = now.target.base;

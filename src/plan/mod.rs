@@ -1,5 +1,6 @@
 //! From a project to one frozen contract.
 
+mod across;
 mod candidate;
 pub mod detect;
 mod freeze;
@@ -9,15 +10,17 @@ mod project;
 mod rank;
 mod request;
 mod rubric;
+mod standing;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::center::{Center, Filed};
+use crate::center::{Center, Filed, Memory};
 use crate::contract::WorkType;
 use crate::scan::{Files, Target};
-use crate::sys::{ObjectId, Problem, Repo, text};
+use crate::sys::{ObjectId, Repo};
+pub use across::plan_all;
 pub use candidate::Candidate;
 use detect::Survey;
 pub use handoff::{Feedback, handoff};
@@ -46,6 +49,13 @@ pub struct Plan {
 /// Reads the project and writes nothing but the contract, into the home.
 pub fn plan(center: &Center, request: &Request) -> Result<Plan> {
     let mut plan = draft(center, request)?;
+    let titles = plan
+        .candidates
+        .iter()
+        .map(|it| (it.id.clone(), it.title.clone()));
+    // A home that cannot be written is reported once, with the contract.
+    let _ =
+        Memory::of(&center.home, &Filed::location_of(&plan.project_dir)).offer(titles.collect());
     if let Some(Err(error)) = plan.filed.as_ref().map(|filed| filed.save(&center.home)) {
         plan.not_saved = Some(format!("{error:#}"));
     }
@@ -58,12 +68,14 @@ pub fn draft(center: &Center, request: &Request) -> Result<Plan> {
         Source::Earlier {
             filed,
             carried,
+            dead_ends,
             task,
         } => {
             let filed = freeze::again(
                 center,
                 filed,
                 carried.clone(),
+                dead_ends,
                 task.as_deref(),
                 &request.terms,
             )?;
@@ -94,7 +106,8 @@ fn choose(center: &Center, request: &Request) -> Result<Plan> {
         [] => !project.commands(&terms.write).1.is_empty(),
         given => given.iter().any(|check| !check.trim().is_empty()),
     };
-    let mut notes = Vec::from_iter(notes::about_checkout(center, &project.target)?);
+    let uncommitted = project.target.uncommitted(&center.env)?;
+    let mut notes = Vec::from_iter(notes::about_checkout(&project.target, &uncommitted));
     let mut candidates = match &request.source {
         Source::Task(text) => {
             let work_type = terms.work_type.unwrap_or(WorkType::Improvement);
@@ -106,7 +119,16 @@ fn choose(center: &Center, request: &Request) -> Result<Plan> {
                 false,
             )]
         }
-        _ => ranked(center, &project, has_checks, &mut notes)?,
+        _ => {
+            let mut candidates = found(center, &project, has_checks, &mut notes)?;
+            notes.extend(standing::weigh(
+                &mut candidates,
+                &project.fates,
+                &uncommitted,
+            ));
+            rank(&mut candidates);
+            candidates
+        }
     };
     notes.extend(
         project
@@ -115,24 +137,7 @@ fn choose(center: &Center, request: &Request) -> Result<Plan> {
             .map(|note| format!("The registry says of verification: {note}")),
     );
 
-    let selected = match request.source {
-        Source::Ranked(place) if !(1..=candidates.len()).contains(&place) => {
-            let cause = format!(
-                "there is no candidate {place}; the plan has {}",
-                text::count(candidates.len(), "candidate")
-            );
-            return Err(Problem::new(
-                cause,
-                "Run `selfdex plan` to see them. They are counted from 1.",
-            )
-            .into());
-        }
-        Source::Ranked(place) => Some(place - 1),
-        Source::Task(_) => Some(0),
-        _ => candidates
-            .iter()
-            .position(|candidate| candidate.verdict.is_worth_doing()),
-    };
+    let selected = request.source.choose_from(&candidates)?;
     let mut filed = selected
         .map(|at| freeze::candidate(center, &project, &candidates[at], terms))
         .transpose()?;
@@ -159,7 +164,7 @@ fn choose(center: &Center, request: &Request) -> Result<Plan> {
     })
 }
 
-fn ranked(
+fn found(
     center: &Center,
     project: &Project,
     has_checks: bool,
@@ -196,7 +201,6 @@ fn ranked(
             true,
         ));
     }
-    rank(&mut candidates);
     Ok(candidates)
 }
 

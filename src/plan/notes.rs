@@ -1,20 +1,18 @@
 //! What a person should know about a plan before approving it.
 
-use std::path::Path;
-
-use anyhow::Result;
+use std::path::{Path, PathBuf};
 
 use super::freeze::zones_of;
-use crate::center::{Center, Filed};
+use crate::center::Filed;
 use crate::scan::Target;
 use crate::sys::text;
 
-pub fn about_checkout(center: &Center, target: &Target) -> Result<Option<String>> {
+pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
     if target.base.is_none() {
         let note = "Nothing here is committed to git, so it was read from disk. A run needs a commit to start from.";
-        return Ok(Some(note.to_owned()));
+        return Some(note.to_owned());
     }
-    let edited = target.uncommitted(&center.env)?;
+
     let mut names: Vec<String> = edited
         .iter()
         .take(3)
@@ -24,12 +22,12 @@ pub fn about_checkout(center: &Center, target: &Target) -> Result<Option<String>
         names.push(format!("and {} more", edited.len() - names.len()));
     }
     let count = text::count(edited.len(), "uncommitted file");
-    Ok((!edited.is_empty()).then(|| {
+    (!edited.is_empty()).then(|| {
         format!(
             "Left out, since work starts from the last commit: {count} ({}).",
             names.join(", ")
         )
-    }))
+    })
 }
 
 /// Entries of the boundary that would not let the agent do what the person expects.

@@ -1,9 +1,11 @@
 //! The project being planned, with every source of settings for it read once.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
 use super::request::ProjectChoice;
-use crate::center::{Campaign, Center, Filed, Registry, Settings};
+use crate::center::{Campaign, Center, Fate, Filed, Memory, Registry, Settings};
 use crate::contract::{self, Boundary};
 use crate::scan::{Files, Target, toolchain};
 use crate::sys::{Problem, text};
@@ -13,6 +15,8 @@ pub struct Project {
     pub files: Files,
     pub identity: contract::Project,
     pub campaign: Campaign,
+    /// What became of its earlier candidates, by id.
+    pub fates: BTreeMap<String, Fate>,
     /// The registry's notes on how to verify it. They are shown, never run.
     pub notes_for_people: Vec<String>,
     /// In order of precedence.
@@ -76,6 +80,7 @@ impl Project {
                 .unwrap_or_default(),
             settings: [registered.map(|it| it.settings()).unwrap_or_default(), team],
             campaign: Campaign::load(&root)?,
+            fates: Memory::of(&center.home, &identity.location).fates()?,
             target,
             files,
             identity,

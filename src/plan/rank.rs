@@ -3,18 +3,20 @@
 use std::cmp::Reverse;
 
 use super::Candidate;
+use crate::contract::Origin;
 
 const TOP: usize = 5;
 const PER_DETECTOR: usize = 2;
 
-/// Worth doing first; of those, what a person asked for; then by total and by recent fixes. Full
-/// ties keep their order, which is the queue's, or the detectors' and then the paths'.
+/// Worth doing first, with what is held back last; of the rest, what a person queued; then by total
+/// and by recent fixes. Full ties keep their order, which is the queue's, or the detectors' and then the paths'.
 pub fn rank(candidates: &mut Vec<Candidate>) {
     candidates.sort_by_key(|it| {
         let worth_doing = it.verdict.is_worth_doing();
         Reverse((
             worth_doing,
-            worth_doing && !it.origin().is_detected(),
+            it.held_back.is_none(),
+            worth_doing && it.detector == Origin::QUEUE,
             it.total,
             it.recent_fixes,
         ))
@@ -24,7 +26,7 @@ pub fn rank(candidates: &mut Vec<Candidate>) {
     while top.len() < TOP {
         let has_room = |next: &Candidate| {
             let same = top.iter().filter(|it| it.detector == next.detector);
-            next.verdict.is_worth_doing() && same.count() < PER_DETECTOR
+            next.verdict.is_worth_doing() && next.held_back.is_none() && same.count() < PER_DETECTOR
         };
         let Some(at) = candidates.iter().position(has_room) else {
             break;

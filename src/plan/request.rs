@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::Candidate;
 use crate::center::{Config, Filed};
 use crate::contract::{Agent, Carried, Contract, Effort, Proof, WorkType, Zone};
-use crate::sys::Problem;
+use crate::sys::{Problem, text};
 
 const MAX_REPAIRS: u32 = 20;
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
@@ -48,8 +49,32 @@ pub enum Source {
     Earlier {
         filed: Box<Filed>,
         carried: Option<Carried>,
+        dead_ends: Vec<String>,
         task: Option<String>,
     },
+}
+
+impl Source {
+    pub(super) fn choose_from(&self, candidates: &[Candidate]) -> Result<Option<usize>> {
+        Ok(match *self {
+            Self::Ranked(place) if !(1..=candidates.len()).contains(&place) => {
+                let cause = format!(
+                    "there is no candidate {place}; the plan has {}",
+                    text::count(candidates.len(), "candidate")
+                );
+                return Err(Problem::new(
+                    cause,
+                    "Run `selfdex plan` to see them. They are counted from 1.",
+                )
+                .into());
+            }
+            Self::Ranked(place) => Some(place - 1),
+            Self::Task(_) => Some(0),
+            _ => candidates
+                .iter()
+                .position(|candidate| candidate.verdict.is_worth_doing()),
+        })
+    }
 }
 
 /// An empty list or `None` leaves that term as it would be.

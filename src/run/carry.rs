@@ -13,6 +13,7 @@ pub fn carry_on(center: &Center, id: &str, task: Option<String>) -> Result<Sourc
     let earlier = Run::find(&center.home, id)?;
     Ok(Source::Earlier {
         carried: carry_from(center, &earlier)?,
+        dead_ends: earlier.all_dead_ends(),
         filed: Box::new(earlier.filed),
         task,
     })
@@ -49,14 +50,12 @@ fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
             .or(never_applied)
     };
     let unchanged = run.repo().tree_of(base)?;
-    let mut dead_ends = run.dead_ends();
-    dead_ends.extend(run.state.findings.iter().map(ToString::to_string));
+
     Ok(tree.filter(|tree| *tree != unchanged).map(|tree| Carried {
         finished: (run.state.rounds.last())
             .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty()),
         from: run.id().clone(),
         tree,
-        dead_ends,
     }))
 }
 

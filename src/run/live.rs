@@ -139,6 +139,7 @@ impl<'a> Live<'a> {
             reason: secret::mask(reason),
         })?;
         fs::remove(&self.open_marker())?;
+        super::rejection::remember(self.center, &self.run)?;
         if let Err(why) = record::note_as_latest(self.center, &self.run) {
             self.tell(Update::Result(format!(
                 "the campaign's latest run was not updated: {why:#}"

@@ -76,14 +76,18 @@ impl Run {
         )
     }
 
-    pub(super) fn dead_ends(&self) -> Vec<String> {
+    /// For a later run: what this one was told, what it ran into, and what ended it.
+    pub(super) fn all_dead_ends(&self) -> Vec<String> {
+        let ended_by = self.state.findings.iter().filter(|finding| {
+            finding.code != Code::AgentFailed && finding.code != Code::ReviewUnavailable
+        });
+        let mut all = [self.filed.contract.dead_ends.clone(), self.dead_ends()].concat();
+        all.extend(ended_by.take(20).map(ToString::to_string));
+        all.split_off(all.len().saturating_sub(50))
+    }
+
+    fn dead_ends(&self) -> Vec<String> {
         let state = &self.state;
-        let carried = self
-            .filed
-            .contract
-            .carried
-            .iter()
-            .flat_map(|carried| carried.dead_ends.clone());
         let reported = state
             .turns
             .iter()
@@ -97,8 +101,7 @@ impl Run {
             .rev()
             .flat_map(|round| round.findings());
         let mut dead_ends: Vec<String> = Vec::new();
-        for dead_end in carried
-            .chain(reported)
+        for dead_end in reported
             .chain(earlier.map(|finding| finding.to_string()))
             .take(200)
         {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::page::{Line, Page};
 use crate::center::Filed;
-use crate::contract::{Agent, Confinement, Contract, Proof};
+use crate::contract::{Agent, Confinement, Contract, Evidence, Proof};
 use crate::sys::text;
 
 pub fn approval(filed: &Filed) -> Page {
@@ -31,7 +31,13 @@ pub(super) fn task(contract: &Contract) -> Page {
     if task.instructions.trim() != task.title {
         page.prose("Task", task.instructions.trim());
     }
-    let evidence = task.evidence.iter().flat_map(|evidence| {
+    page.append(evidence(&task.evidence));
+    page
+}
+
+pub(super) fn evidence(all: &[Evidence]) -> Page {
+    let mut page = Page::default();
+    let evidence = all.iter().flat_map(|evidence| {
         let quote = evidence.text.clone().map(Line::Quote);
         [Line::Prose(format!(
             "{}: {}",
@@ -72,6 +78,15 @@ pub(super) fn terms(contract: &Contract) -> Page {
         page.prose(
             "Carries",
             format!("the edits of run {}", carried.from.short()),
+        );
+    }
+    if !contract.dead_ends.is_empty() {
+        page.prose(
+            "Dead ends",
+            format!(
+                "the agent is told of {} from earlier runs",
+                contract.dead_ends.len()
+            ),
         );
     }
     page.code("Setup", &contract.setup)

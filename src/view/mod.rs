@@ -2,6 +2,7 @@
 
 mod answer;
 mod contract;
+mod explain;
 mod gate;
 mod page;
 mod plan;
@@ -10,6 +11,7 @@ mod setup;
 
 pub use answer::{Handoff, Overview, Projects, Shown, Versioned};
 pub use contract::approval;
+pub use explain::{decision, explain};
 pub use gate::proposal;
 pub use page::{Line, Page};
 pub use plan::{PlanJson, plan};

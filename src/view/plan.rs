@@ -63,12 +63,23 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
         .enumerate()
         .filter(|(at, _)| Some(*at) != plan.selected);
     let row = |(at, it): (usize, &Candidate)| {
+        let project = it
+            .project_id
+            .as_ref()
+            .map(|id| format!("{id}: "))
+            .unwrap_or_default();
+        let held_back = it
+            .held_back
+            .as_ref()
+            .map(|why| format!("; {why}"))
+            .unwrap_or_default();
         Line::Prose(format!(
-            "{}. {} ({}, {})",
+            "{}. {project}{} ({}, {}, id {}{held_back})",
             at + 1,
             it.title,
             it.total,
-            it.verdict
+            it.verdict,
+            &it.id[..6]
         ))
     };
     page.gap().field(
@@ -112,6 +123,12 @@ fn chosen(page: &mut Page, plan: &Plan, filed: &Filed) {
             ),
         );
     }
+    page.field(
+        "Beware",
+        candidate
+            .and_then(|it| it.held_back.clone())
+            .map(Line::Alert),
+    );
     let zones: Vec<&str> = terms.allow.iter().map(|zone| zone.as_str()).collect();
     let naming = if zones.is_empty() {
         String::new()

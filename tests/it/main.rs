@@ -4,11 +4,13 @@
 
 mod approval;
 mod codex_adapter;
+mod codex_host;
 mod codex_loop;
 mod command_agents;
 mod gate;
 mod install;
 mod mcp;
+mod memory;
 mod planning;
 mod root_files;
 pub mod support;

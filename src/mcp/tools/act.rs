@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use super::{Call, Effect, Tool};
 use crate::mcp::reply::{Advice, Reply};
-use crate::run::{Job, Live, Phase, Run};
-use crate::view::Handoff;
+use crate::run::{self, Job, Live, Phase, Rejected, Run};
+use crate::view::{self, Handoff};
 
 /// Codex gives a tool 60 seconds unless it is told otherwise.
 const MAX_WAIT_SECONDS: u64 = 50;
@@ -96,8 +96,14 @@ impl Tool for Reject {
     const EFFECT: Effect = Effect::Closes;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        let why = self.why.map_or(".".to_owned(), |why| format!(": {why}"));
-        stop(call, &self.id, &format!("Rejected through MCP{why}"))
+        match run::reject(&call.center, &self.id, self.why.as_deref())? {
+            Rejected::Contract(run) => Reply::report(&run.report()),
+            Rejected::Candidate(decision) => Reply::new(
+                &decision,
+                view::decision(&decision),
+                Advice::say("Later plans leave it out."),
+            ),
+        }
     }
 }
 
@@ -114,7 +120,8 @@ impl Tool for Cancel {
     const EFFECT: Effect = Effect::Closes;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        stop(call, &self.id, "Cancelled through MCP.")
+        let run = call.find(&self.id)?;
+        Reply::report(&Live::stop_run(&call.center, &run, "Cancelled through MCP.")?.report())
     }
 }
 
@@ -134,8 +141,4 @@ fn standing(run: &Run) -> Result<Reply> {
         Some(handoff) => Reply::new(&handoff, handoff.page(), Advice::after(&handoff.report)),
         None => Reply::report(&run.report()),
     }
-}
-
-fn stop(call: &Call, id: &str, reason: &str) -> Result<Reply> {
-    Reply::report(&Live::stop_run(&call.center, &call.find(id)?, reason)?.report())
 }

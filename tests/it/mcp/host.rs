@@ -16,7 +16,7 @@ const SELFDEX: &str = env!("CARGO_BIN_EXE_selfdex");
 fn turn(world: &World, policy: &str, sandbox: &str, steps: Vec<Step>) -> (Vec<Value>, model::Call) {
     // The host has a model and a config of its own, apart from those of a run's agents.
     let (model, home) = (Model::start(), world.dir.join("host"));
-    model.worker(steps).worker([say("That is all.")]);
+    model.host(steps).host([say("That is all.")]);
     // A user's home is not under /tmp, as this one is.
     let config = format!(
         "sandbox_workspace_write.exclude_slash_tmp = true\n\
@@ -51,7 +51,7 @@ fn turn(world: &World, policy: &str, sandbox: &str, steps: Vec<Step>) -> (Vec<Va
         } else if message["method"] == "turn/completed" {
             assert_eq!(params["turn"]["status"], "completed", "{message}");
             rpc.hang_up();
-            return (forms, model.last_call(Caller::Worker));
+            return (forms, model.last_call(Caller::Host));
         }
     }
 }

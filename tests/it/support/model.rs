@@ -16,6 +16,8 @@ pub const TOKENS_PER_CALL: u64 = 110;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Caller {
+    /// A person's own Codex session.
+    Host,
     Worker,
     Reviewer,
     Subagent,
@@ -187,6 +189,10 @@ impl Model {
         self.script(Caller::Worker, steps)
     }
 
+    pub fn host(&self, steps: impl IntoIterator<Item = Step>) -> &Self {
+        self.script(Caller::Host, steps)
+    }
+
     pub fn reviewer(&self, steps: impl IntoIterator<Item = Step>) -> &Self {
         self.script(Caller::Reviewer, steps)
     }
@@ -260,7 +266,7 @@ fn read_call(request: &mut Request) -> Option<Call> {
         found.map(|header| header.value.to_string())
     };
     let mut call = Call {
-        caller: Caller::Worker,
+        caller: Caller::Host,
         authorization: header("Authorization"),
         body,
     };
@@ -268,6 +274,8 @@ fn read_call(request: &mut Request) -> Option<Call> {
         call.caller = Caller::Subagent;
     } else if call.instructions().contains(Role::Reviewer.instructions()) {
         call.caller = Caller::Reviewer;
+    } else if call.instructions().contains(Role::Worker.instructions()) {
+        call.caller = Caller::Worker;
     }
     Some(call)
 }

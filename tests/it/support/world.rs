@@ -288,8 +288,9 @@ impl Said {
 
 #[track_caller]
 pub fn has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    // A screen may wrap a phrase anywhere.
+let unwrapped = Vec::from_iter(text.split_whitespace()).join(" ");
+for part in parts { assert!(text.contains(part) || unwrapped.contains(part), "no {part:?} in:\n{text}");
     }
 }
 

@@ -1,0 +1,76 @@
+//! One ranking across every project of the registry.
+
+use anyhow::Result;
+
+use super::{Candidate, Plan, ProjectChoice, Request, Source, plan, rank};
+use crate::center::{Center, Registry};
+use crate::sys::{Problem, Stopped, text};
+
+/// The plan of the project that holds the chosen candidate, with all projects' candidates in it.
+/// A project that cannot be read is a note, and does not hide the others.
+pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
+    let request_for = |id: &str, source: Source| Request {
+        project: ProjectChoice::Registered(id.to_owned()),
+        source,
+        limit: usize::MAX,
+        ..request.clone()
+    };
+    let (mut plans, mut notes): (Vec<Plan>, Vec<String>) = Default::default();
+    for project in Registry::load(&center.root())?.projects {
+        match plan(center, &request_for(&project.project_id, Source::Best)) {
+            Ok(plan) => plans.push(Plan {
+                project_id: project.project_id,
+                ..plan
+            }),
+            Err(error) if error.is::<Stopped>() => return Err(error),
+            Err(error) => notes.push(format!("{} was not planned: {error:#}", project.project_id)),
+        }
+    }
+    let tagged = |plan: &Plan| -> Vec<Candidate> {
+        let tag = |candidate: &Candidate| Candidate {
+            project_id: Some(plan.project_id.clone()),
+            ..candidate.clone()
+        };
+        plan.candidates.iter().map(tag).collect()
+    };
+    let mut candidates: Vec<Candidate> = plans.iter().flat_map(tagged).collect();
+    rank(&mut candidates);
+    let selected = request.source.choose_from(&candidates)?;
+
+    let place = selected.and_then(|at| {
+        let home = plans
+            .iter()
+            .find(|plan| Some(&plan.project_id) == candidates[at].project_id.as_ref())?;
+        Some((
+            &home.project_id,
+            home.candidates
+                .iter()
+                .position(|it| it.id == candidates[at].id)?,
+        ))
+    });
+    let mut chosen = match (place, plans.first()) {
+        (Some((project, at)), _) => plan(center, &request_for(project, Source::Ranked(at + 1)))?,
+        (None, Some(first)) => {
+            let project_id = text::count(plans.len(), "registered project");
+            Plan {
+                project_id,
+                base: None,
+                notes: Vec::new(),
+                ..first.clone()
+            }
+        }
+        (None, None) => {
+            let cause = notes
+                .first()
+                .map_or("no project is registered", String::as_str);
+            return Err(Problem::new(cause, "Add one with `selfdex projects add DIR`.").into());
+        }
+    };
+    candidates.truncate(request.limit.max(selected.map_or(0, |at| at + 1)));
+    chosen.notes.extend(notes);
+    Ok(Plan {
+        candidates,
+        selected,
+        ..chosen
+    })
+}

@@ -1,0 +1,71 @@
+//! What earlier runs and the user's own edits mean for a candidate, whatever its scores.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Candidate;
+use crate::center::Fate;
+use crate::contract::Boundary;
+use crate::sys::text;
+
+/// Drops what is rejected or finished, holds back what is risky now, and says what it dropped.
+pub fn weigh(
+    candidates: &mut Vec<Candidate>,
+    fates: &BTreeMap<String, Fate>,
+    uncommitted: &[PathBuf],
+) -> Vec<String> {
+    let (mut rejected, mut finished) = (Vec::new(), 0);
+    candidates.retain_mut(|candidate| {
+        match fates.get(&candidate.id) {
+            Some(Fate::Rejected { .. }) => {
+                rejected.push(candidate.id.clone());
+                return false;
+            }
+            Some(Fate::Finished { quotes })
+                if candidate
+                    .evidence
+                    .iter()
+                    .all(|it| quotes.contains(&Fate::quote(it))) =>
+            {
+                finished += 1;
+                return false;
+            }
+            Some(Fate::Failed { .. }) => {
+                candidate.held_back = Some("an earlier run on it failed".to_owned())
+            }
+            _ => {}
+        }
+        if let Some(file) = edited_file(candidate, uncommitted) {
+            candidate.held_back = Some(format!("you have uncommitted edits to {}", file.display()));
+        }
+        true
+    });
+
+    let mut notes = Vec::new();
+    if finished > 0 {
+        notes.push(format!(
+            "Not listed: {} that a run has already finished.",
+            text::count(finished, "task")
+        ));
+    }
+    if !rejected.is_empty() {
+        let (count, ids) = (
+            text::count(rejected.len(), "rejected candidate"),
+            rejected.join(", "),
+        );
+        notes.push(format!(
+            "Not listed: {count} ({}). `selfdex reject ID --undo` brings one back.",
+            text::clip(&ids, 70)
+        ));
+    }
+    notes
+}
+
+fn edited_file<'a>(candidate: &Candidate, uncommitted: &'a [PathBuf]) -> Option<&'a Path> {
+    uncommitted.first()?;
+    let boundary = Boundary::new(&candidate.write).ok()?;
+    uncommitted
+        .iter()
+        .map(PathBuf::as_path)
+        .find(|file| boundary.contains(file))
+}

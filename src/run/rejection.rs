@@ -1,0 +1,113 @@
+//! Turning a task down so that it stays down, and taking that back.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Live, Run, Status};
+use crate::center::{Center, Fate, Memory};
+use crate::contract::{Code, secret};
+use crate::sys::{Problem, fs};
+
+/// What an id given to `reject` stands for.
+pub enum Rejected {
+    Contract(Box<Run>),
+    Candidate(Decision),
+}
+
+#[derive(Serialize)]
+pub struct Decision {
+    pub candidate: String,
+    pub title: String,
+    pub rejected: bool,
+}
+
+pub fn reject(center: &Center, id: &str, why: Option<&str>) -> Result<Rejected> {
+    let (subject, memory, candidate) = look_up(center, id)?;
+    let subject = match subject {
+        Rejected::Contract(run) => {
+            let reason = why.map_or("Rejected.".to_owned(), |why| format!("Rejected: {why}"));
+            Rejected::Contract(Box::new(Live::stop_run(center, &run, &reason)?))
+        }
+        candidate => candidate,
+    };
+    memory.set(
+        &candidate,
+        Some(Fate::Rejected {
+            why: why.map(secret::mask),
+        }),
+    )?;
+    Ok(subject)
+}
+
+/// A rejected contract's run stays closed; its task is offered again.
+pub fn undo_rejection(center: &Center, id: &str) -> Result<Rejected> {
+    let (subject, memory, candidate) = look_up(center, id)?;
+    if !matches!(memory.fates()?.get(&candidate), Some(Fate::Rejected { .. })) {
+        return Err(Problem::new(
+            format!("{id} is not rejected"),
+            "`selfdex plan` names the candidates that are.",
+        )
+        .into());
+    }
+    memory.set(&candidate, None)?;
+    let title = match subject {
+        Rejected::Contract(run) => run.filed.contract.task.title.clone(),
+        Rejected::Candidate(decision) => decision.title,
+    };
+    Ok(Rejected::Candidate(Decision {
+        candidate,
+        title,
+        rejected: false,
+    }))
+}
+
+/// Tells later plans how a closed run went. One that was merely cancelled says nothing.
+pub(super) fn remember(center: &Center, run: &Run) -> Result<()> {
+    let contract = &run.filed.contract;
+    let gave_up = run
+        .state
+        .findings
+        .iter()
+        .any(|finding| finding.code == Code::AgentBlocked);
+    let fate = match run.status() {
+        Status::Completed => Fate::Finished {
+            quotes: contract.task.evidence.iter().map(Fate::quote).collect(),
+        },
+        status if status == Status::Failed || gave_up => Fate::Failed {
+            dead_ends: run.all_dead_ends(),
+        },
+        _ => return Ok(()),
+    };
+    Memory::of(&center.home, &contract.project.location)
+        .set(&contract.task.origin.candidate, Some(fate))
+}
+
+fn look_up<'a>(center: &'a Center, id: &str) -> Result<(Rejected, Memory<'a>, String)> {
+    let offer = Memory::find_offer(&center.home, id, &fs::resolve(Path::new("."))?)?;
+    match (Run::find(&center.home, id), offer) {
+        (Ok(_), Some(_)) => {
+            let cause = format!("both a contract and a candidate have an id that starts with {id}");
+            Err(Problem::new(cause, "Type more of the id.").into())
+        }
+        (Ok(run), None) => {
+            let contract = &run.filed.contract;
+            let (memory, candidate) = (
+                Memory::of(&center.home, &contract.project.location),
+                contract.task.origin.candidate.clone(),
+            );
+            Ok((Rejected::Contract(Box::new(run)), memory, candidate))
+        }
+        (Err(_), Some(offer)) => Ok((
+            Rejected::Candidate(Decision {
+                candidate: offer.id.clone(),
+                title: offer.title,
+                rejected: true,
+            }),
+            offer.memory,
+            offer.id,
+        )),
+        (Err(no_contract), None) => Err(no_contract),
+    }
+}
