@@ -10,6 +10,7 @@ use super::project::Project;
 use super::request::{ProjectChoice, Terms, default_reviewer};
 use crate::center::{Center, Config, Fate, Filed};
 use crate::contract::{Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Task, Zone};
+use crate::scan::Class;
 use crate::sys::Repo;
 use crate::sys::sandbox::Sandbox;
 
@@ -55,7 +56,10 @@ pub fn candidate(
             timeout_seconds: DEFAULT_TIMEOUT_SECONDS,
             subagents: project.campaign.max_subagents(),
         },
-        network: false,
+        // A lockfile that lacks a package is refreshed from the registry. Approval shows this term.
+        network: detected
+            && (candidate.evidence.iter())
+                .any(|it| Class::of(Path::new(&it.path)) == Class::Lockfile),
         confinement: (&Sandbox::detect(&center.env)).into(),
         carried: None,
         dead_ends: match project.fates.get(&candidate.id) {

@@ -89,7 +89,7 @@ impl Project {
 
     /// The setup and check commands for work on these paths.
     pub fn commands(&self, focus: &[String]) -> (Vec<String>, Vec<String>) {
-        let mut detected = toolchain::detect(&self.files, focus);
+        let mut detected = toolchain::detect_in(&self.target, &self.files, focus);
         if self.files.contains(".gitmodules") {
             // Not `--init`, which would write to the config that the user's checkout shares.
             detected.setup.insert(

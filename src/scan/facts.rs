@@ -10,6 +10,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::app::App;
 use super::class::looks_generated;
 use super::markdown::Document;
 use super::mentions::{self, Mention};
@@ -20,6 +21,7 @@ use crate::sys::{Stop, Tally};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
+    pub app: App,
     pub code: Code,
     pub document: Document,
     pub mentions: Vec<Mention>,
@@ -93,7 +95,11 @@ impl Content {
 
 impl Facts {
     fn are_read_from(path: &str, class: Class) -> bool {
-        Language::of(path).is_some() || is_markdown(path) || names_paths(class)
+        Language::of(path).is_some()
+            || is_markdown(path)
+            || names_paths(class)
+            || class == Class::Docs
+            || App::is_component(path)
     }
 
     fn of(path: &str, class: Class, text: &str) -> Result<Self, Unread> {
@@ -105,6 +111,7 @@ impl Facts {
         if let Some(language) = Language::of(path) {
             facts.code = Code::parse(language, &text).ok_or(Unread::TooSlow)?;
         }
+        facts.app = App::of(path, class, &text);
         if is_markdown(path) {
             facts.document = Document::parse(&text);
         }

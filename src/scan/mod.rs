@@ -1,5 +1,6 @@
 //! Reading a project without changing it or running any of its programs.
 
+pub mod app;
 mod cache;
 mod class;
 mod facts;

@@ -118,7 +118,7 @@ fn each_score_is_explained() {
     let second = world.json(&["plan"]).at("/candidates/1");
     let id = second["id"].as_str().unwrap();
     let shown = world.text(&["plan", "--explain", &id[..6]]).exits(0).stdout;
-    
+
     for reason in second["reasons"].as_object().unwrap().values() {
         has(&shown, &[reason.as_str().unwrap(), "ranked 2"]);
     }

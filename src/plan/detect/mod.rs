@@ -4,6 +4,7 @@
 //! So the id outlasts any edit that leaves a hit in the file, and its absence from a later scan
 //! shows that all of them are gone.
 
+mod app;
 mod copied_test;
 mod deleted_path;
 mod fixed;
@@ -74,6 +75,7 @@ pub fn candidates(survey: &Survey<'_>, has_checks: bool) -> Vec<Candidate> {
             });
         }
     }
+    candidates.extend(app::candidates(survey, has_checks));
     candidates
 }
 

@@ -18,6 +18,7 @@ pub struct Survey<'a> {
     pub(super) content: Content,
     pub(super) history: History,
     pub(super) cache: Cache,
+    target: Target,
     ignored: Patterns,
     by_name: HashMap<&'a str, Vec<&'a str>>,
 }
@@ -66,6 +67,7 @@ impl<'a> Survey<'a> {
         }
         Ok(Self {
             files,
+            target: target.clone(),
             content: content?,
             history: history?,
             ignored: Patterns::ignored(files),
@@ -98,6 +100,21 @@ impl<'a> Survey<'a> {
     /// Whether a path leads nowhere, and is not one that a build would make.
     pub(super) fn is_missing(&self, path: &str) -> bool {
         !self.files.resolves(path) && !self.ignored.cover(path)
+    }
+
+    pub(super) fn is_ignored(&self, path: &str) -> bool {
+        self.ignored.cover(path)
+    }
+
+    pub(super) fn is_whole_repository(&self) -> bool {
+        self.target.repo.is_some() && self.target.subdir.as_os_str().is_empty()
+    }
+
+    pub(super) fn tags(&self) -> Vec<String> {
+        let git = self.target.repo.as_ref().and_then(|repo| repo.open().ok());
+        let names = git.and_then(|git| git.tag_names(None).ok());
+        let names = names.iter().flat_map(|names| names.iter_bytes());
+        names.map(|it| String::from_utf8_lossy(it).into()).collect()
     }
 
     /// The files of this name, in any folder.

@@ -14,7 +14,10 @@ const PACKAGE: &str = r#"{"name": "site", "scripts": {"build": "tsc"}}"#;
 fn scan_ignoring(project: &Project, ignore: Option<&Boundary>) -> (Vec<Candidate>, Vec<String>) {
     let (target, files) = (project.target(), project.files());
     let survey = Survey::new(&target, &files, ignore, &project.env, &Stop::default()).unwrap();
-    (candidates(&survey, true), survey.notes())
+    let mut found = candidates(&survey, true);
+    // No fixture has CI.
+    found.retain(|it| it.detector != "tests_without_ci");
+    (found, survey.notes())
 }
 
 fn scan(files: Tree<'_>) -> Vec<Candidate> {

@@ -23,6 +23,6 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
         checks: vec![folder.run(format!(
             "cargo test{members}{locked} --offline --no-fail-fast"
         ))],
-        source: Some(folder.path("Cargo.toml")),
+        source: folder.source("Cargo.toml"),
     })
 }

@@ -7,6 +7,6 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
     Some(Toolchain {
         setup: Vec::from_iter(downloads.then(|| folder.run("go mod download"))),
         checks: vec![folder.run("go test ./...")],
-        source: Some(folder.path("go.mod")),
+        source: folder.source("go.mod"),
     })
 }

@@ -23,7 +23,7 @@ pub fn maven(folder: Folder<'_>) -> Option<Toolchain> {
     Some(Toolchain {
         setup: vec![top.run(format!("{maven} -Dmaven.test.failure.ignore test"))],
         checks: vec![top.run(format!("{maven} --offline --fail-at-end test"))],
-        source: Some(folder.path("pom.xml")),
+        source: folder.source("pom.xml"),
     })
 }
 
@@ -50,6 +50,6 @@ pub fn gradle(folder: Folder<'_>) -> Option<Toolchain> {
             "({gradle} --continue test || {gradle} testClasses)"
         ))],
         checks: vec![top.run(format!("{gradle} --offline --continue cleanTest test"))],
-        source: Some(folder.path(manifest)),
+        source: folder.source(manifest),
     })
 }

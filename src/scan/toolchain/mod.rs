@@ -17,10 +17,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use anyhow::Result;
 use regex::bytes::Regex;
 
 use super::syntax::Language;
-use super::{Class, Files, path};
+use super::{Class, Files, Target, path};
 use crate::sys::text::shell_word;
 
 /// Commands for `sh -c`, to be run in the project root.
@@ -33,20 +34,78 @@ pub struct Toolchain {
     pub source: Option<String>,
 }
 
+/// The files that make a folder a part of the project.
+pub const MANIFESTS: [(&str, Ecosystem); 10] = [
+    ("Cargo.toml", Ecosystem::Cargo),
+    ("go.mod", Ecosystem::Go),
+    ("pom.xml", Ecosystem::Jvm),
+    ("build.gradle", Ecosystem::Jvm),
+    ("build.gradle.kts", Ecosystem::Jvm),
+    ("pyproject.toml", Ecosystem::Python),
+    ("requirements.txt", Ecosystem::Python),
+    ("setup.py", Ecosystem::Python),
+    ("Pipfile", Ecosystem::Python),
+    ("package.json", Ecosystem::Node),
+];
+
 /// The toolchains nearest to the boundary entries in `focus`, or else the whole project's.
 pub fn detect(files: &Files, focus: &[String]) -> Toolchain {
-    let places: BTreeSet<_> = focus.iter().map(|entry| place_of(files, entry)).collect();
+    detect_from(Folder::top(files, ""), focus)
+}
+
+/// The same, but a project in a subfolder of its repository sees the workspace above it.
+pub fn detect_in(target: &Target, files: &Files, focus: &[String]) -> Toolchain {
+    let above = || -> Result<Option<Files>> {
+        let (Some(base), Some(_)) = (&target.base, target.subdir.parent()) else {
+            return Ok(None);
+        };
+        let whole = Target {
+            subdir: Default::default(),
+            ..target.clone()
+        };
+        Files::at_tree(&whole, base).map(Some)
+    };
+    match (above(), target.subdir.to_str()) {
+        (Ok(Some(files)), Some(root)) => detect_from(Folder::top(&files, root), focus),
+        _ => detect(files, focus),
+    }
+}
+
+fn detect_from(root: Folder<'_>, focus: &[String]) -> Toolchain {
+    let focus: Vec<String> = (focus.iter())
+        .map(|entry| root.path(entry.trim_start_matches("./").trim_end_matches('/')))
+        .collect();
+    let places: BTreeSet<_> = focus
+        .iter()
+        .map(|entry| place_of(root.files, entry))
+        .collect();
     let mut found: Vec<Toolchain> = (places.iter())
-        .flat_map(|(dir, wanted)| nearest(files, dir, *wanted))
+        .flat_map(|&(dir, wanted)| nearest(Folder { dir, ..root }, wanted))
         .collect();
     if found.is_empty() {
-        found = nearest(files, "", None);
+        found = nearest(root, None);
     }
     Toolchain::merge(found)
 }
 
+/// The lockfile that has to change with a manifest.
+pub fn lockfile(files: &Files, manifest: &str) -> Option<String> {
+    let folder = Folder {
+        dir: path::parent(manifest),
+        ..Folder::top(files, "")
+    };
+    let names: &[&str] = match path::name(manifest) {
+        "package.json" => return node::lockfile(folder),
+        "Cargo.toml" => &["Cargo.lock"],
+        "pyproject.toml" => &["uv.lock", "poetry.lock", "pdm.lock"],
+        "Pipfile" => &["Pipfile.lock"],
+        _ => &[],
+    };
+    (folder.and_above()).find_map(|folder| Some(folder.path(folder.first_of(names)?)))
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Ecosystem {
+pub enum Ecosystem {
     Cargo,
     Go,
     Jvm,
@@ -81,32 +140,27 @@ impl Ecosystem {
 
 /// The folder that a boundary entry starts in, and the ecosystem that its extension points to.
 fn place_of<'a>(files: &Files, entry: &'a str) -> (&'a str, Option<Ecosystem>) {
-    let entry = entry.trim_start_matches("./").trim_end_matches('/');
+    let manifest = MANIFESTS.iter().find(|it| it.0 == path::name(entry));
     let dir = path::ancestors(entry).find(|dir| files.is_folder(dir));
     (
         dir.unwrap_or_default(),
-        Language::of(entry).map(Ecosystem::of),
+        (Language::of(entry).map(Ecosystem::of)).or(manifest.map(|it| it.1)),
     )
 }
 
-fn nearest(files: &Files, dir: &str, wanted: Option<Ecosystem>) -> Vec<Toolchain> {
-    let start = Folder { files, dir };
+fn nearest(start: Folder<'_>, wanted: Option<Ecosystem>) -> Vec<Toolchain> {
+    // What lies above the project may install it, but has other things to check.
+    let upward = || (start.and_above()).take_while(|it| it.dir.len() >= it.root.len());
     let in_folder = |folder: Folder<'_>| -> Vec<Toolchain> {
         (Ecosystem::ALL.into_iter())
             .filter(|ecosystem| wanted.is_none_or(|wanted| wanted == *ecosystem))
             .filter_map(|ecosystem| ecosystem.detect(folder))
             .collect()
     };
-    if let Some(found) = start
-        .and_above()
-        .map(in_folder)
-        .find(|found| !found.is_empty())
-    {
+    if let Some(found) = upward().map(in_folder).find(|found| !found.is_empty()) {
         return found;
     }
-    if let Some(found) =
-        (start.and_above().find_map(task_runner::detect)).or_else(|| ci::detect(files))
-    {
+    if let Some(found) = (upward().find_map(task_runner::detect)).or_else(|| ci::detect(start)) {
         return vec![found];
     }
     // A project such as `backend/` and `apps/web/`, with no manifest over them.
@@ -141,9 +195,21 @@ impl Toolchain {
 struct Folder<'a> {
     files: &'a Files,
     dir: &'a str,
+    /// The project's own folder, where commands start.
+    root: &'a str,
 }
 
 impl<'a> Folder<'a> {
+    fn top(files: &'a Files, root: &'a str) -> Self {
+        let dir = root;
+        Self { files, dir, root }
+    }
+
+    /// The way to a file here from the project's own folder.
+    fn source(self, name: &str) -> Option<String> {
+        Some(path::relative(self.root, &self.path(name)))
+    }
+
     fn path(self, name: &str) -> String {
         path::join(self.dir, name)
     }
@@ -187,7 +253,7 @@ impl<'a> Folder<'a> {
     /// The command, run in this folder.
     fn run(self, command: impl AsRef<str>) -> String {
         let command = command.as_ref();
-        match self.dir {
+        match path::relative(self.root, self.dir).trim_end_matches('/') {
             "" => command.to_owned(),
             dir if dir.starts_with('-') => format!("cd ./{} && {command}", shell_word(dir)),
             dir => format!("cd {} && {command}", shell_word(dir)),

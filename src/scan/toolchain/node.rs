@@ -41,8 +41,15 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
     (!checks.is_empty()).then(|| Toolchain {
         setup: Vec::from_iter(installs.then(|| installer.command())),
         checks,
-        source: Some(folder.path("package.json")),
+        source: folder.source("package.json"),
     })
+}
+
+pub fn lockfile(folder: Folder<'_>) -> Option<String> {
+    let installer = Installer::of(folder, &Package::read(folder.files, folder.dir)?);
+    let (name, _) = (LOCKFILES.iter())
+        .find(|(name, program)| *program == installer.program && installer.folder.has(name))?;
+    Some(installer.folder.path(name))
 }
 
 struct Installer<'a> {
@@ -57,7 +64,13 @@ impl<'a> Installer<'a> {
         let declared = package.package_manager.as_deref().unwrap_or_default();
         let declared =
             (LOCKFILES.into_iter().map(|(_, program)| program)).find(|it| declared.starts_with(it));
-        let by_lockfile = folder.and_above().find_map(|folder| {
+        // A lockfile above a package installs it only if it is a workspace's.
+        let covers = |top: &Folder<'_>| {
+            top.dir == folder.dir
+                || top.has("pnpm-workspace.yaml")
+                || (top.text("package.json")).is_some_and(|it| it.contains("\"workspaces\""))
+        };
+        let by_lockfile = folder.and_above().filter(covers).find_map(|folder| {
             let (_, program) = LOCKFILES.into_iter().find(|&(lockfile, program)| {
                 folder.has(lockfile) && declared.is_none_or(|declared| declared == program)
             })?;
@@ -77,7 +90,9 @@ impl<'a> Installer<'a> {
     /// A workspace often runs the tests of all its packages from the top.
     fn has_tests_above(&self, member: Folder<'_>) -> bool {
         let top = Package::read(self.folder.files, self.folder.dir);
-        self.folder.dir != member.dir && top.is_some_and(|top| top.scripts.contains_key("test"))
+        self.folder.dir != member.dir
+            && self.folder.dir.len() >= member.root.len()
+            && top.is_some_and(|top| top.scripts.contains_key("test"))
     }
 
     /// Neither changes a lockfile nor leaves a new one.

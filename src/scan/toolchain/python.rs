@@ -35,7 +35,7 @@ const SAMPLE: usize = 20;
 pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
     // The root needs no manifest: a folder of scripts and tests is a Python project too.
     let manifest = folder.first_of(&MANIFESTS);
-    if manifest.is_none() && !folder.dir.is_empty() {
+    if manifest.is_none() && folder.dir != folder.root {
         return None;
     }
     let tests = test_files(folder);
@@ -76,7 +76,7 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
         checks: (runners.iter())
             .map(|runner| folder.run(format!("{python} -B {runner}")))
             .collect(),
-        source: Some(folder.path(manifest.unwrap_or(first_test))),
+        source: folder.source(manifest.unwrap_or(first_test)),
     })
 }
 

@@ -1,6 +1,7 @@
 //! A `test` or `check` target, for projects whose manifest gives no check.
 
 use super::{Folder, Toolchain, can_check};
+use crate::scan::path;
 use crate::scan::recipes::{JUSTFILES, MAKEFILES, Recipes};
 
 pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
@@ -12,7 +13,7 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
         Some(Toolchain {
             setup: Vec::new(),
             checks: vec![folder.run(format!("{program} {target}"))],
-            source: Some(recipes.path),
+            source: folder.source(path::name(&recipes.path)),
         })
     })
 }

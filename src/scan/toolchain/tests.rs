@@ -105,7 +105,11 @@ fn the_lockfile_picks_the_package_manager_and_is_not_changed() {
             "npm test",
         ),
     ] {
-        let found = toolchain(&[("web/package.json", manifest), (lockfile, "")], &["web"]);
+        let top = ("package.json", r#"{"workspaces": ["web"]}"#);
+        let found = toolchain(
+            &[top, ("web/package.json", manifest), (lockfile, "")],
+            &["web"],
+        );
         assert_eq!(found.setup, [setup]);
         assert_eq!(found.checks, [format!("cd web && {check}")]);
     }
@@ -234,6 +238,7 @@ fn a_package_without_tests_is_tested_from_the_top_of_its_workspace() {
     let files = [
         ("package.json", r#"{"scripts": {"test": "vitest"}}"#),
         ("pnpm-lock.yaml", ""),
+        ("pnpm-workspace.yaml", ""),
         ("a/package.json", r#"{"scripts": {"lint": "eslint"}}"#),
     ];
     assert_eq!(toolchain(&files, &["a/a.ts"]).checks, ["pnpm run test"]);
@@ -243,4 +248,41 @@ fn a_package_without_tests_is_tested_from_the_top_of_its_workspace() {
 fn a_stray_python_test_is_no_check_of_a_go_project() {
     let files = [("go.mod", ""), ("tools/test_a.py", UNITTEST)];
     assert_eq!(toolchain(&files, &[]).checks, ["go test ./..."]);
+}
+
+#[test]
+fn a_member_in_a_subfolder_is_installed_from_the_workspace_above_it() {
+    let package = r#"{"scripts": {"test": "vitest run"}, "dependencies": {"a": "1"}}"#;
+    let project = Project::committed(&[
+        ("pnpm-workspace.yaml", ""),
+        ("pnpm-lock.yaml", ""),
+        ("Cargo.toml", "[workspace]"),
+        ("Cargo.lock", ""),
+        ("apps/web/package.json", package),
+        ("crates/a/Cargo.toml", "[package]"),
+        ("notes/a.md", ""),
+    ]);
+    let of = |dir: &str| {
+        let target = Target::locate(&project.path(dir)).unwrap();
+        detect_in(&target, &Files::read(&target).unwrap(), &["src".into()])
+    };
+    let web = of("apps/web");
+    assert_eq!(web.setup, ["cd ../.. && pnpm install --frozen-lockfile"]);
+    assert_eq!(web.checks, ["pnpm run test"]);
+    assert_eq!(web.source.as_deref(), Some("package.json"));
+    assert_eq!(of("crates/a").setup, ["cargo fetch --locked"]);
+    assert_eq!(of("notes"), Toolchain::default());
+}
+
+#[test]
+fn a_lockfile_above_a_package_is_not_its_own_without_a_workspace() {
+    let package = r#"{"scripts": {"test": "jest"}, "dependencies": {"a": "1"}}"#;
+    let files = [
+        ("package.json", package),
+        ("package-lock.json", ""),
+        ("client/package.json", package),
+    ];
+    let client = toolchain(&files, &["client/package.json"]);
+    assert_eq!(client.setup, ["cd client && npm install --no-package-lock"]);
+    assert_eq!(client.checks, ["cd client && npm test"]);
 }

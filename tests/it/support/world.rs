@@ -289,8 +289,12 @@ impl Said {
 #[track_caller]
 pub fn has(text: &str, parts: &[&str]) {
     // A screen may wrap a phrase anywhere.
-let unwrapped = Vec::from_iter(text.split_whitespace()).join(" ");
-for part in parts { assert!(text.contains(part) || unwrapped.contains(part), "no {part:?} in:\n{text}");
+    let unwrapped = Vec::from_iter(text.split_whitespace()).join(" ");
+    for part in parts {
+        assert!(
+            text.contains(part) || unwrapped.contains(part),
+            "no {part:?} in:\n{text}"
+        );
     }
 }
 

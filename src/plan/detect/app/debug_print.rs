@@ -1,0 +1,87 @@
+//! A web app dumps values to its log or to the browser's console.
+
+use super::parts::{Part, is_tool};
+use super::{
+    Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, boundary, listed, pattern,
+};
+use crate::scan::app::Print;
+
+/// More would not be one small task anyway.
+const MAX_QUOTED_FILES: usize = 30;
+
+pub fn find(parts: &Parts<'_>) -> Leads {
+    (parts.all.values().filter(|part| part.is_web_app()))
+        .flat_map(|part| [true, false].map(|is_private| inspect(parts, part, is_private)))
+        .flatten()
+        .collect()
+}
+
+fn is_private(print: &Print) -> bool {
+    pattern!(r"(?i)(token|passw(or)?d|secret|credentials?|api_?key|connection_?string|dsn|\.headers|cookies?)\z")
+        .is_in(&print.value)
+}
+
+fn handles_requests(file: &Parsed) -> bool {
+    !file.facts.app.routes.is_empty()
+        || pattern!(r"(?i)(controller|handler|middleware|/api/|/actions/|views\.py\z|\.[jt]sx\z)")
+            .is_in(&file.path)
+}
+
+/// Secrets are a task of their own, since they should not wait for the rest.
+fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String, Lead)> {
+    let hits: Vec<(&Parsed, Vec<&Print>)> = (part.files.iter())
+        .filter(|file| !file.facts.app.prints.is_empty() && !is_tool(&file.path))
+        .filter(|file| !file.path.contains("logg") && (private || handles_requests(file)))
+        .map(|file| {
+            (
+                *file,
+                file.facts
+                    .app
+                    .prints
+                    .iter()
+                    .filter(|it| is_private(it) == private)
+                    .collect::<Vec<_>>(),
+            )
+        })
+        .filter(|(_, prints)| !prints.is_empty())
+        .collect();
+    let (first, _) = hits.first()?;
+    let prints = || hits.iter().flat_map(|(_, prints)| prints);
+    let evidence = (hits.iter().take(MAX_QUOTED_FILES)).flat_map(|(file, prints)| {
+        let notes = prints
+            .iter()
+            .map(|it| (it.line, format!("dumps `{}` each time it runs", it.value)));
+        parts.survey.quote(&file.path, notes)
+    });
+    let values = listed(prints().map(|it| &it.value));
+    let place = match hits.len() {
+        1 => first.path.clone(),
+        files => format!("{files} files"),
+    };
+    let proposal = Proposal {
+        work_type: if private { WorkType::Hardening } else { WorkType::Improvement },
+        title: match private {
+            true => format!("Stop printing {values} in {place}"),
+            false => format!("Remove the debug prints in {place}"),
+        },
+        commit_type: if private { "fix" } else { "chore" },
+        why: format!("The app dumps {values} to the log or the console while it serves users."),
+        instructions: "Remove each print in the evidence, and whatever was there only to feed it. Where one \
+             is the only record of a failure, report that as the project reports others, without private data."
+            .into(),
+        evidence: evidence.collect(),
+        write: boundary(hits.iter().map(|(file, _)| &file.path)),
+        non_goals: vec!["Adding a logging library, or changing other messages.".into()],
+    };
+    let lead = Lead {
+        proposal,
+        real_problem: Rating::new(2, "A bare value is printed in code that serves users."),
+        user_value: match private {
+            true => Rating::new(3, "Whoever reads the log gets a credential."),
+            false => Rating::new(1, "The log fills with users' data, and hides what matters."),
+        },
+        reach: Reach::Code,
+        places: prints().count(),
+    };
+    Some((format!("{}\0{private}", part.dir), lead))
+}

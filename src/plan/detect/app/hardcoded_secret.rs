@@ -1,0 +1,108 @@
+//! A key that signs sessions, or a hosted database's password, is written into the code.
+//!
+//! The evidence gives lines and never quotes them.
+
+use super::parts::{Part, is_tool};
+use super::{Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, boundary, cite, path, pattern};
+use crate::contract::Evidence;
+use crate::scan::app::LiteralKind;
+
+const SETTINGS: [&str; 5] = [
+    "application.properties",
+    "application.yml",
+    "application.yaml",
+    "Rocket.toml",
+    "rocket.toml",
+];
+
+pub fn find(parts: &Parts<'_>) -> Leads {
+    let mut leads = Leads::new();
+    for part in parts.all.values().filter(|part| part.is_web_app()) {
+        let mut evidence = Vec::new();
+        let is_for_development =
+            pattern!(r"(?i)(\b|_)(dev|development|local|test|testing|mock|ci)(\b|_)");
+        for file in &part.files {
+            for literal in &file.facts.app.literals {
+                if let LiteralKind::Secret { name } = &literal.kind
+                    && !is_tool(&file.path)
+                    && !is_for_development.is_in(&file.path)
+                    // Then it is most likely a default, which the variable overrides.
+                    && !(file.facts.app.variables.iter()).any(|it| it.name == *name)
+                {
+                    evidence.push(at(&file.path, literal.line, name));
+                }
+            }
+        }
+        for file in SETTINGS.iter().flat_map(|name| parts.survey.named(name)) {
+            if parts.dir_of(file) == part.dir
+                && !file.contains("test")
+                && !super::parts::is_aside(file)
+            {
+                evidence.extend(in_settings(parts, file));
+            }
+        }
+        if !evidence.is_empty() {
+            leads.push((part.dir.to_owned(), lead(parts, part, evidence)));
+        }
+    }
+    leads
+}
+
+fn at(file: &str, line: u32, name: &str) -> Evidence {
+    Evidence {
+        line: Some(line),
+        ..cite(
+            file,
+            &format!("{name} is a literal, which is not shown here"),
+        )
+    }
+}
+
+fn in_settings(parts: &Parts<'_>, file: &str) -> Vec<Evidence> {
+    let secret = pattern!(
+        r#"(?i)\A\s*([\w.-]*(?:secret(?:[._-]?key)?|password)) *[=:] *["']?[^\s"'$<@#]{8,}["']?\s*\z"#
+    );
+    let is_blank = pattern!(
+        r#"(?i)[=:] *["']?(\w*password|postgres|your|change|1234|admin|root|x{4}|\*|ENC\()"#
+    );
+    let text = parts.survey.files.text(file).unwrap_or_default();
+    ((1..).zip(text.lines()))
+        .filter(|(_, text)| !is_blank.is_in(text))
+        .filter_map(|(line, text)| secret.first(text).map(|[_, name]| at(file, line, name)))
+        .collect()
+}
+
+fn lead(parts: &Parts<'_>, part: &Part<'_>, evidence: Vec<Evidence>) -> Lead {
+    let files = boundary(evidence.iter().map(|it| &it.path));
+    let first = files.first().cloned().unwrap_or_default();
+    let tests = part.test_boundary(&first, path::join(part.dir, "tests/"));
+    let places = evidence.len();
+    let proposal = Proposal {
+        work_type: WorkType::Hardening,
+        title: format!("Read the secret in {} from the environment", path::name(&first)),
+        commit_type: "fix",
+        why: format!("{first} holds a secret in plain text, so whoever can read the repository can act as the app."),
+        instructions: "Each line in the evidence holds a secret. Read it from an environment variable, as the \
+             project reads its other settings, and fail with a clear message in production if it is unset. \
+             Leave no fixed fallback, and keep the tests running. List the variable with a blank value in the example file \
+             or the README. Copy the old value nowhere, and say in your summary that it stays in the \
+             history and has to be replaced."
+            .into(),
+        evidence,
+        write: boundary(files.into_iter().chain(parts.settings_boundary(part.dir)).chain([tests])),
+        non_goals: vec!["Rewriting history.".into(), "Adding a dependency, or creating a real `.env`.".into()],
+    };
+    Lead {
+        proposal,
+        real_problem: Rating::new(
+            2,
+            "The value is committed; whether a deployment uses it is not known.",
+        ),
+        user_value: Rating::new(
+            3,
+            "With it, a stranger can forge a sign-in or reach the data.",
+        ),
+        reach: Reach::Code,
+        places,
+    }
+}

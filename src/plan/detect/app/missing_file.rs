@@ -1,0 +1,132 @@
+//! A README step or a package script needs a file that the project does not have.
+
+use super::{
+    Class, Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, boundary, listed, path, pattern,
+};
+use crate::scan::package::Package;
+
+/// A line, and the file that it needs.
+type Hits = Vec<(u32, String)>;
+
+pub fn find(parts: &Parts<'_>) -> Leads {
+    let readmes = (parts.all.keys())
+        .filter_map(|dir| parts.readme(dir))
+        .filter(|readme| parts.is_maintained(readme));
+    let readmes = boundary(readmes)
+        .into_iter()
+        .map(|it| (in_readme(parts, &it), it));
+    let packages = (parts.named("package.json")).map(|it| (in_package(parts, it), it.to_owned()));
+    (readmes.chain(packages))
+        .filter_map(|(hits, file)| Some((file.clone(), lead(parts, &file, &hits?)?)))
+        .collect()
+}
+
+fn in_readme(parts: &Parts<'_>, readme: &str) -> Option<Hits> {
+    let text = parts.survey.files.text(readme)?;
+    let step = pattern!(
+        r"(?:install -r|\b(?:cp|copy|mv)) +(?:\./)?([\w./-]*(?:requirements[\w-]*\.txt|\.env[.-](?:example|sample|template)))"
+    );
+    let run = pattern!(r"\A[\s$>`]*(?:python3?|node|go run) +(?:\./)?([\w./-]+\.(?:py|js|go))\b");
+    // Without a clone, the files are the reader's own.
+    let is_about_this = text.contains("git clone");
+    let mut hits = Hits::new();
+    for (line, words) in (1..).zip(text.lines()) {
+        let Some([_, file]) = step
+            .first(words)
+            .or_else(|| run.first(words).filter(|_| is_about_this))
+        else {
+            continue;
+        };
+        // The prose may have sent the reader to any folder, or have them write the file.
+        let is_run = !file.contains("env") && !file.ends_with(".txt");
+        let is_made = pattern!(r"freeze|your|path/to|my_?[a-z]|example\.(py|js)|script\.(py|js)")
+            .is_in(words)
+            || (is_run && !parts.survey.is_missing(file))
+            || (is_run
+                && text.matches(path::name(file)).count() > 1
+                && parts.survey.history.deletion_of(file).is_none());
+        if parts.survey.named(path::name(file)).is_empty() && !is_made {
+            hits.push((line, file.to_owned()));
+        }
+    }
+    Some(hits)
+}
+
+fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Hits> {
+    let dir = path::parent(manifest);
+    let package = Package::read(parts.survey.files, dir)?;
+    let run = pattern!(
+        r"(?:\A|&& )(?:node|nodemon|tsx|ts-node|bash|sh) +([\w.][\w./-]*\.(?:[cm]?[jt]s|sh))(?: |\z)"
+    );
+    let is_built = pattern!(r"(\A|/)(dist|build|out|lib|node_modules|\.\w+)/");
+    let mut hits = Hits::new();
+    for (name, script) in package.scripts.iter().filter(|(_, it)| !it.contains("cd ")) {
+        for (_, [_, file]) in run.all(script) {
+            let Some(target) = path::resolve(dir, file) else {
+                continue;
+            };
+            let source = format!("{}.ts", path::stem_and_extension(file).0);
+            let is_compiled = file.ends_with(".js") && !parts.survey.named(&source).is_empty();
+            // What git deleted is `deleted_path`'s to report.
+            if parts.survey.is_missing(&target)
+                && !is_built.is_in(file)
+                && !is_compiled
+                && parts.survey.history.deletion_of(&target).is_none()
+            {
+                let (text, key) = (parts.survey.files.text(manifest)?, format!("\"{name}\""));
+                let (line, _) = (1..)
+                    .zip(text.lines())
+                    .find(|(_, it)| it.contains(&key) && it.contains(file))?;
+                hits.push((line, file.to_owned()));
+            }
+        }
+    }
+    Some(hits)
+}
+
+fn lead(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Lead> {
+    hits.first()?;
+    let dir = path::parent(file);
+    let names = listed(hits.iter().map(|(_, name)| name));
+    let notes = (hits.iter()).map(|(line, name)| (*line, format!("the project has no `{name}`")));
+    let mut write = vec![file.to_owned()];
+    for (_, name) in hits
+        .iter()
+        .filter(|(_, name)| name.contains(".env") || name.ends_with(".txt"))
+    {
+        write.extend(path::resolve(dir, name));
+        write.extend(
+            name.contains(".env")
+                .then(|| parts.settings_boundary(dir))
+                .into_iter()
+                .flatten(),
+        );
+    }
+    let is_readme = Class::of(file.as_ref()) == Class::Docs;
+    let proposal = Proposal {
+        work_type: WorkType::Repair,
+        title: format!("Mend the step in {file} that needs {names}"),
+        commit_type: if is_readme { "docs" } else { "build" },
+        why: format!("A command in {file} needs {names}, which the project does not have."),
+        instructions: format!(
+            "Each command in the evidence fails for want of a file. If it is a list of requirements or an \
+             example of settings, write it from what the code imports or reads, with no real secret, and see \
+             that git does not ignore it. Otherwise correct the command in `{file}`, or remove it if nothing \
+             does that job now."
+        ),
+        evidence: parts.survey.quote(file, notes),
+        write: boundary(write),
+        non_goals: vec!["Changing the code.".into()],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(2, "No tracked file has that name; the command was not run."),
+        user_value: Rating::new(2, "Whoever runs the command meets an error."),
+        reach: if is_readme {
+            Reach::Prose
+        } else {
+            Reach::Tooling
+        },
+        places: hits.len(),
+    })
+}

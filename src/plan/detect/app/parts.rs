@@ -1,0 +1,187 @@
+//! The project as parts: the folders that have a manifest, and the files that belong to each.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use super::{Class, Parsed, Survey, path, pattern};
+use crate::scan::syntax::Language;
+use crate::scan::toolchain;
+
+const EXAMPLE_FILE: &str = ".env.example";
+
+pub struct Parts<'a> {
+    pub survey: &'a Survey<'a>,
+    /// By folder. Examples, templates and the like are in none.
+    pub all: BTreeMap<&'a str, Part<'a>>,
+    dirs: HashSet<&'a str>,
+}
+
+#[derive(Default)]
+pub struct Part<'a> {
+    pub dir: &'a str,
+    pub files: Vec<&'a Parsed>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn new(survey: &'a Survey<'a>) -> Self {
+        let manifests = toolchain::MANIFESTS
+            .iter()
+            .flat_map(|(name, _)| survey.named(name));
+        let mut this = Self {
+            survey,
+            all: BTreeMap::new(),
+            dirs: manifests.map(|file| path::parent(file)).collect(),
+        };
+        for file in (survey.content.files.iter()).filter(|file| !is_aside(&file.path)) {
+            let dir = this.dir_of(&file.path);
+            let part = this.all.entry(dir).or_default();
+            part.dir = dir;
+            part.files.push(file);
+        }
+        this
+    }
+
+    pub fn dir_of<'p>(&self, file: &'p str) -> &'p str {
+        (path::ancestors(path::parent(file)).find(|dir| self.dirs.contains(dir)))
+            .unwrap_or_default()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &'a Parsed> {
+        self.all.values().flat_map(|part| &part.files).copied()
+    }
+
+    /// The maintained files of this name.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &'a str> + use<'a, '_> {
+        let files = self.survey.named(name).iter().copied();
+        files.filter(|file| self.is_maintained(file))
+    }
+
+    /// Whether the project's people look after this file, and have not told the planner to ignore it.
+    pub fn is_maintained(&self, file: &str) -> bool {
+        !is_aside(file) && self.survey.content.get(file).is_some()
+    }
+
+    /// The README of this folder, or else the nearest above it.
+    pub fn readme(&self, dir: &str) -> Option<String> {
+        let names = [
+            "README.md",
+            "readme.md",
+            "Readme.md",
+            "README.MD",
+            "README.rst",
+        ];
+        (path::ancestors(dir).flat_map(|dir| names.map(|name| path::join(dir, name))))
+            .find(|file| self.survey.files.contains(file))
+    }
+
+    /// The files that show a part's environment variables, nearest first.
+    pub fn examples(&self, dir: &str) -> Vec<&'a str> {
+        let is_example = pattern!(
+            r"(?i)\A(\.?env[\w.-]*[._-](example|sample|template|dist|defaults)[\w.]*|\.?(example|sample|template)[._-]env)\z"
+        );
+        let own = (self.survey.files.under(dir))
+            .filter(|file| is_example.is_in(path::name(file)))
+            .filter(|file| self.dir_of(file) == dir && !is_aside(file));
+        let above = (path::ancestors(dir).skip(1))
+            .flat_map(|dir| [EXAMPLE_FILE, ".env.sample", ".env.template"].map(|it| (dir, it)))
+            .flat_map(|(dir, name)| {
+                (self.survey.named(name).iter().copied()).filter(move |it| path::parent(it) == dir)
+            });
+        own.chain(above).collect()
+    }
+
+    /// What has to be writable to document a variable: the example file first, which may be new.
+    pub fn settings_boundary(&self, dir: &str) -> Vec<String> {
+        let example = (self.examples(dir).first())
+            .map_or_else(|| path::join(dir, EXAMPLE_FILE), |it| (*it).to_owned());
+        // Many templates ignore `.env*`, and with it the example.
+        let is_ignored = !self.survey.files.contains(&example) && !self.survey.is_missing(&example);
+        let rules = (path::ancestors(dir).map(|dir| path::join(dir, ".gitignore")))
+            .find(|rules| is_ignored && self.survey.files.contains(rules));
+        ([example].into_iter().chain(rules).chain(self.readme(dir))).collect()
+    }
+}
+
+impl<'a> Part<'a> {
+    pub fn of_class(&self, class: Class) -> impl Iterator<Item = &'a Parsed> {
+        (self.files.iter().copied()).filter(move |file| file.class == class)
+    }
+
+    pub fn imports(&self, is_wanted: impl Fn(&str) -> bool) -> Option<(&'a Parsed, u32)> {
+        self.of_class(Class::Source).find_map(|file| {
+            let mut imports = file.facts.app.imports.iter();
+            Some((file, imports.find(|it| is_wanted(&it.name))?.line))
+        })
+    }
+
+    /// Whether it serves pages or requests, so that its standard output is nobody's result.
+    pub fn is_web_app(&self) -> bool {
+        let is_framework = |name: &str| {
+            [
+                "django.shortcuts",
+                "rest_framework",
+                "react-dom/client",
+                "@nestjs/common",
+                "express",
+                "flask",
+                "fastapi",
+                "django.urls",
+            ]
+            .contains(&name)
+                || name.starts_with("next/")
+        };
+        (self.files.iter()).any(|file| !file.facts.app.routes.is_empty())
+            || self.imports(is_framework).is_some()
+    }
+
+    /// The folder that holds its tests in the language of `like`, or `fallback` if it has none.
+    pub fn test_boundary(&self, like: &str, fallback: String) -> String {
+        let is_python = |file: &str| Language::of(file) == Some(Language::Python);
+        (self.of_class(Class::Test))
+            .filter(|test| is_python(&test.path) == is_python(like))
+            .map(|test| path::parent(&test.path))
+            .find(|dir| Class::of(&Path::new(dir).join("a.py")) == Class::Test)
+            .map_or(fallback, |dir| format!("{dir}/"))
+    }
+}
+
+/// Whether a file shows how to use the project, or stands in for somebody else's.
+pub fn is_aside(file: &str) -> bool {
+    let folders = path::parent(file);
+    // A Java package is often called `com.example.demo`.
+    let folders = folders.split("/java/").next().unwrap_or_default();
+    folders.split('/').any(|name| {
+        let name = name.trim_matches('_');
+        [
+            "example",
+            "sample",
+            "playground",
+            "bench",
+            "template-",
+            "tutorial",
+            "docs_src",
+        ]
+        .iter()
+        .any(|start| name.starts_with(start))
+            || [
+                "demo", "demos", "fuzz", "starters", "skills", "archive", "legacy",
+            ]
+            .contains(&name)
+    })
+}
+
+/// Whether a file is run by hand, so that what it prints and reads is its own affair.
+pub fn is_tool(file: &str) -> bool {
+    let names = [
+        "scripts",
+        "script",
+        "tools",
+        "bin",
+        "cli",
+        "commands",
+        "docs",
+        "migrations",
+    ];
+    (path::parent(file).split('/')).any(|name| names.contains(&name) || name.starts_with('.'))
+        || path::name(file).contains("seed")
+}

@@ -1,0 +1,97 @@
+//! A workflow uses an action or a runner that GitHub has retired.
+
+use super::{Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, boundary, listed, pattern};
+
+/// Each action, the last major version that GitHub refuses to run, and the last that is built for
+/// a Node.js that runners no longer have.
+const ACTIONS: [(&str, u32, u32); 9] = [
+    ("upload-artifact", 3, 3),
+    ("download-artifact", 3, 3),
+    ("cache", 2, 3),
+    ("upload-pages-artifact", 2, 2),
+    ("checkout", 0, 3),
+    ("setup-node", 0, 3),
+    ("setup-python", 0, 4),
+    ("setup-go", 0, 4),
+    ("setup-java", 0, 3),
+];
+
+struct Hit {
+    line: u32,
+    name: String,
+    fails: bool,
+}
+
+pub fn find(parts: &Parts<'_>) -> Leads {
+    let survey = parts.survey;
+    let workflows: Vec<(&str, Vec<Hit>)> = (survey.files.under(".github/workflows"))
+        .filter(|file| parts.is_maintained(file))
+        .filter_map(|file| Some((file, hits(&survey.files.text(file)?))))
+        .filter(|(_, hits)| !hits.is_empty())
+        .collect();
+    if workflows.is_empty() {
+        return Leads::new();
+    }
+    let all = || workflows.iter().flat_map(|(_, hits)| hits);
+    let fails = all().any(|hit| hit.fails);
+    let evidence = workflows.iter().flat_map(|(file, hits)| {
+        let note = |hit: &Hit| match hit.fails {
+            true => "GitHub no longer runs this",
+            false => "is built for a Node.js that GitHub has retired",
+        };
+        survey.quote(
+            file,
+            hits.iter().map(|hit| (hit.line, note(hit).to_owned())),
+        )
+    });
+    let names = boundary((all().filter(|it| it.fails).chain(all())).map(|hit| &hit.name));
+    let proposal = Proposal {
+        work_type: if fails { WorkType::Repair } else { WorkType::Automation },
+        title: match names.as_slice() {
+ [first, _, ..] => format!("Move CI off `{first}` and other retired versions"),
+ _ => format!("Move CI off {}", listed(&names)),
+},
+        commit_type: "ci",
+        why: format!("The workflows use {}, which GitHub has retired.", listed(&names)),
+        instructions: "Move each action and runner in the evidence to a supported version, and adapt its inputs. \
+             From version 4 on, two uploads may not share an artifact name."
+            .into(),
+        evidence: evidence.collect(),
+        write: boundary(workflows.iter().map(|(file, _)| *file)),
+        non_goals: vec!["Changing triggers, permissions, or what the jobs do.".into()],
+    };
+    let lead = Lead {
+        proposal,
+        real_problem: match fails {
+            true => Rating::new(3, "GitHub refuses to run a job that has it."),
+            false => Rating::new(2, "It is out of support, and still runs."),
+        },
+        user_value: match fails {
+            true => Rating::new(2, "The job fails whatever the change."),
+            false => Rating::new(1, "CI rests on versions that get no fixes."),
+        },
+        reach: Reach::Tooling,
+        places: names.len(),
+    };
+    vec![(String::new(), lead)]
+}
+
+fn hits(workflow: &str) -> Vec<Hit> {
+    let action = pattern!(r#"\A[\s-]*uses: *["']?(actions/([\w-]+)@v(\d+))"#);
+    let runner = pattern!(
+        r#"\A[\s-]*(?:runs-on|os):[^#]*\b(ubuntu-(?:16|18|20)\.04|macos-(?:10\.15|1[123])|windows-201[69])(?:[\s,"'\]]|\z)"#
+    );
+    let hit = |(line, text): (u32, &str)| {
+        let (name, fails) = match action.first(text) {
+            Some([_, name, action, major]) => {
+                let (_, refused, outdated) = ACTIONS.iter().find(|it| it.0 == action)?;
+                let major: u32 = major.parse().ok().filter(|major| major <= outdated)?;
+                (name, major <= *refused)
+            }
+            None => runner.first(text).map(|[_, name]| (name, true))?,
+        };
+        let name = name.to_owned();
+        Some(Hit { line, name, fails })
+    };
+    (1..).zip(workflow.lines()).filter_map(hit).collect()
+}

@@ -1,0 +1,113 @@
+//! A template's README or test is still there, and describes an app that is gone.
+
+use super::parts::Part;
+use super::{Class, Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, cite, path, pattern};
+
+/// With fewer source files, it may still be the template's app.
+const MIN_SOURCES: usize = 10;
+
+pub fn find(parts: &Parts<'_>) -> Leads {
+    let grown =
+        (parts.all.values()).filter(|part| part.of_class(Class::Source).count() >= MIN_SOURCES);
+    let tests = grown.clone().filter_map(|part| test(parts, part));
+    tests
+        .chain(
+            grown
+                .filter(|part| part.dir.is_empty())
+                .filter_map(|_| readme(parts)),
+        )
+        .collect()
+}
+
+fn readme(parts: &Parts<'_>) -> Option<(String, Lead)> {
+    let file = parts.readme("").filter(|file| parts.is_maintained(file))?;
+    let text = parts.survey.files.text(&file)?;
+    let opening = pattern!(
+        r"\A\s*(This is a \[Next\.js\].*bootstrapped|# Getting Started with Create React App|This project was bootstrapped with|",
+        r"# React \+ (TypeScript \+ )?Vite|# Vue 3 \+ (TypeScript \+ )?Vite|# create-svelte|<p align=.center.>\s*<a href=.https?://nestjs\.com/|# Welcome to your Expo app)",
+    );
+    let is_nest = text.contains("nestjs.com");
+    if !opening.is_in(&text) || (is_nest && !text.contains("TypeScript starter repository")) {
+        return None;
+    }
+    let mut evidence = parts
+        .survey
+        .quote(&file, [(1, "is the template's own text".to_owned())]);
+    evidence.push(cite(
+        "package.json",
+        "belongs to an app that has outgrown the template",
+    ));
+    let proposal = Proposal {
+        work_type: WorkType::Improvement,
+        title: format!("Describe this app in {file}, not its template"),
+        commit_type: "docs",
+        why: format!("{file} opens with the template's text, and does not say what the app is."),
+        instructions: format!(
+            "Replace the template's text in `{file}` with what this app does, what it needs, and how to run \
+             it. Keep whatever the authors added. State only what the code and the manifest show."
+        ),
+        evidence,
+        write: vec![file.clone()],
+        non_goals: vec!["Badges, a licence, or features that do not exist.".into()],
+    };
+    let lead = Lead {
+        proposal,
+        real_problem: Rating::new(2, "The README opens as the generator wrote it."),
+        user_value: Rating::new(1, "A visitor cannot tell what the project is."),
+        reach: Reach::Prose,
+        // The whole document is rewritten.
+        places: 4,
+    };
+    Some((file, lead))
+}
+
+/// Create React App's test looks for a link on its welcome page.
+fn test(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
+    let file = part
+        .of_class(Class::Test)
+        .find(|it| path::name(&it.path).starts_with("App.test."))?;
+    let app = file.path.replace("App.test.", "App.");
+    let text = parts.survey.files.text(&file.path)?;
+    let (line, _) = (1..)
+        .zip(text.lines())
+        .find(|(_, it)| it.contains("(/learn react/i)") && !it.trim_start().starts_with("//"))?;
+    if parts.survey.files.text(&app)?.contains("Learn React") {
+        return None;
+    }
+    let mut evidence = parts.survey.quote(
+        &file.path,
+        [(line, "looks for the template's welcome page".to_owned())],
+    );
+    evidence.push(cite(&app, "no longer has that text"));
+    let proposal = Proposal {
+        work_type: WorkType::Repair,
+        title: format!(
+            "Make {} test this app, not the template",
+            path::name(&file.path)
+        ),
+        commit_type: "test",
+        why: format!(
+            "{} looks for \"learn react\", which {app} no longer shows, so it cannot pass.",
+            file.path
+        ),
+        instructions: format!(
+            "Rewrite the test in `{}` to render the app, with the providers that it needs and the network \
+             mocked, and to check something that its first screen shows.",
+            file.path
+        ),
+        evidence,
+        write: vec![file.path.clone()],
+        non_goals: vec!["Changing the app, or deleting the test.".into()],
+    };
+    let lead = Lead {
+        proposal,
+        real_problem: Rating::new(
+            2,
+            "The test looks for text that the app lacks; it was not run.",
+        ),
+        user_value: Rating::new(2, "Whoever runs the tests meets a failure."),
+        reach: Reach::Tests,
+        places: 1,
+    };
+    Some((file.path.clone(), lead))
+}

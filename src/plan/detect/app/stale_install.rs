@@ -1,0 +1,77 @@
+//! A document's install command downloads an old release of the project itself.
+
+use super::{
+    Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, numbers, path, pattern,
+};
+use crate::scan::app::LiteralKind;
+use crate::scan::toolchain;
+
+pub fn find(parts: &Parts<'_>) -> Leads {
+    (parts
+        .files()
+        .filter(|file| !file.facts.app.literals.is_empty()))
+    .filter_map(|file| Some((file.path.clone(), inspect(parts, file)?)))
+    .collect()
+}
+
+fn is_own(parts: &Parts<'_>, project: &str) -> bool {
+    let own = pattern!(r#"^\s*(?:"?name"? *[=:] *"|module \S*/)([\w.-]+)"#);
+    (toolchain::MANIFESTS.iter())
+        .filter_map(|(name, _)| parts.survey.files.text(name))
+        .any(|text| own.first(&text).is_some_and(|[_, name]| name == project))
+}
+
+fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
+    let downloads: Vec<(u32, &String)> = (file.facts.app.literals.iter())
+        .filter_map(|literal| match &literal.kind {
+            LiteralKind::Download { project, tag } if is_own(parts, project) => {
+                Some((literal.line, tag))
+            }
+            _ => None,
+        })
+        .collect();
+    downloads.first()?;
+    if pattern!(r"(?i)migrat|upgrad|blog|versioned").is_in(&file.path) {
+        return None;
+    }
+    // A manifest may be ahead of the releases, so tags decide.
+    let is_release = pattern!(r"\Av?\d+\.\d+\.\d+\z");
+    let tags = parts.survey.tags();
+    let newest = tags
+        .iter()
+        .filter(|tag| is_release.is_in(tag))
+        .max_by_key(|tag| numbers(tag))?;
+    let notes: Vec<(u32, String)> = (downloads.iter())
+        .filter(|(_, tag)| numbers(tag) < numbers(newest))
+        .map(|(line, tag)| (*line, format!("installs {tag}; the newest tag is {newest}")))
+        .collect();
+    notes.first()?;
+    let places = notes.len();
+    let proposal = Proposal {
+        work_type: WorkType::Repair,
+        title: format!("Install {newest} in {}", path::name(&file.path)),
+        commit_type: "docs",
+        why: format!(
+            "{} has readers download a release older than {newest}.",
+            file.path
+        ),
+        instructions: format!(
+            "Update the download commands in `{}`, and the lines that use their files, to {newest}. Check \
+             the file names against the release scripts, and say that the download was not tried.",
+            file.path
+        ),
+        evidence: parts.survey.quote(&file.path, notes),
+        write: vec![file.path.clone()],
+        non_goals: vec!["Changing other ways to install.".into()],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(
+            2,
+            "The document and the tags disagree; the new download was not tried.",
+        ),
+        user_value: Rating::new(2, "Whoever follows it misses every fix since."),
+        reach: Reach::Prose,
+        places,
+    })
+}

@@ -1,0 +1,116 @@
+//! The code reads an environment variable that no example file or document names.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::parts::{Part, is_tool};
+use super::{
+    Class, Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, cite, listed, pattern,
+};
+use crate::scan::app::Variable;
+
+pub fn find(parts: &Parts<'_>) -> Leads {
+    // A workflow that sets a variable tells a newcomer nothing, but a compose file does.
+    let named: HashSet<&str> = (parts.survey.content.files.iter())
+        .filter(|file| file.class == Class::Docs || file.path.contains("compose"))
+        .flat_map(|file| &file.facts.app.named_variables)
+        .map(String::as_str)
+        .collect();
+    (parts.all.values())
+        .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part, &named)?)))
+        .collect()
+}
+
+fn is_provided(name: &str) -> bool {
+    pattern!(
+        r"\A(NODE_|npm_|GITHUB_(ACTION|OUTPUT|ENV|REF|SHA|REPO|EVENT|STEP|WORK|RUN)|RUNNER_|CARGO|RUST|XDG_|LC_|VERCEL|NETLIFY|RENDER|RAILWAY_|AWS_LAMBDA|PYTHON|JEST_|VITEST|TAURI_)|",
+        r"\A(CI|HOME|PATH|PWD|USER|USERNAME|USERPROFILE|SHELL|TERM|LANG|TZ|TMP|TEMP|TMPDIR|EDITOR|HOSTNAME|(LOCAL)?APPDATA|COMSPEC|",
+        r"PROGRAM\w+|SYSTEMROOT|OUT_DIR|NO_COLOR|DEV|PROD|MODE|SSR|BASE_URL|PUBLIC_URL|NEXT_RUNTIME|DJANGO_SETTINGS_MODULE|HTTPS?_PROXY)\z",
+    )
+    .is_in(name)
+}
+
+fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<Lead> {
+    let mut reads: BTreeMap<&str, (&Parsed, &Variable)> = BTreeMap::new();
+    for file in part.files.iter().filter(|file| !is_tool(&file.path)) {
+        for read in &file.facts.app.variables {
+            let is_first = (reads.get(read.name.as_str()))
+                .is_none_or(|(_, it)| it.is_optional && !read.is_optional);
+            if is_first && !named.contains(read.name.as_str()) && !is_provided(&read.name) {
+                reads.insert(&read.name, (file, read));
+            }
+        }
+    }
+    reads.first_key_value()?;
+    let examples = parts.examples(part.dir);
+    for example in &examples {
+        let text = parts.survey.files.text(example)?;
+        let words: HashSet<&str> = pattern!(r"\w+")
+            .matches(&text)
+            .map(|(_, word)| word)
+            .collect();
+        reads.retain(|name, _| !words.contains(name));
+    }
+    let mut reads: Vec<_> = reads.into_values().collect();
+    reads.sort_by_key(|(_, read)| read.is_optional);
+    let is_required = !reads.first()?.1.is_optional;
+    // With no example file, only what an app cannot start without is worth one.
+    let is_setting = pattern!(r"KEY|SECRET|TOKEN|PASS|UR[IL]|DSN|DB|DATABASE|MONGO|_ID\z|HOST");
+    let is_needed =
+        (reads.iter()).any(|(_, read)| !read.is_optional && is_setting.is_in(&read.name));
+    let loads_dotenv = || part.imports(|name| name.starts_with("dotenv")).is_some();
+    if examples.is_empty() && !(is_needed && (part.is_web_app() || loads_dotenv())) {
+        return None;
+    }
+
+    let mut evidence = Vec::new();
+    for (file, read) in reads.iter().take(30) {
+        let need = if read.is_optional {
+            "is optional"
+        } else {
+            "has no default here"
+        };
+        let note = format!("`{}` {need}, and is documented nowhere", read.name);
+        evidence.extend(parts.survey.quote(&file.path, [(read.line, note)]));
+    }
+    evidence.extend(
+        examples
+            .first()
+            .map(|it| cite(it, "lists the other variables")),
+    );
+    let write = parts.settings_boundary(part.dir);
+    let example = write.first()?;
+    let names = listed(reads.iter().map(|(_, read)| &read.name));
+    let proposal = Proposal {
+        work_type: WorkType::Improvement,
+        title: format!("Document {names} in {example}"),
+        commit_type: "docs",
+        why: format!(
+            "The code reads {names} from the environment, and nothing tells a newcomer so."
+        ),
+        instructions: format!(
+            "List each variable in the evidence in `{example}`, with a comment on what it is for, whether \
+             it is required, and its default. Learn that from the code. Leave secrets blank. See that git \
+             does not ignore the file, and that the README, if there is one, points to it."
+        ),
+        evidence,
+        write,
+        non_goals: vec![
+            "Changing the code.".into(),
+            "Opening or creating a real `.env`.".into(),
+        ],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(
+            2,
+            "The code reads it, and no document or example file names it.",
+        ),
+        user_value: match is_required {
+            true => Rating::new(2, "Whoever sets the project up meets an error."),
+            false => Rating::new(1, "A setting can be found only by reading the code."),
+        },
+        reach: Reach::Prose,
+        // They are lines of one list.
+        places: reads.len().div_ceil(3),
+    })
+}
