@@ -1,0 +1,121 @@
+//! Workflow runs, their jobs and their logs. Statuses stay strings, as GitHub keeps adding to them.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::Client;
+use crate::sys::ObjectId;
+
+/// A log goes on with clean-up after its error, so the excerpt ends at the error.
+const EXCERPT_LINES: usize = 40;
+
+#[derive(Debug)]
+pub struct Branch {
+    pub name: String,
+    pub tip: ObjectId,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct WorkflowRun {
+    pub id: u64,
+    pub workflow_id: u64,
+    pub name: Option<String>,
+    /// The workflow's file.
+    pub path: String,
+    pub event: String,
+    pub status: Option<String>,
+    pub conclusion: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Job {
+    pub id: u64,
+    pub name: String,
+    pub conclusion: Option<String>,
+}
+
+impl WorkflowRun {
+    pub fn has_failed(&self) -> bool {
+        is_failure(&self.conclusion) || is_failure(&self.status)
+    }
+}
+
+impl Job {
+    pub fn has_failed(&self) -> bool {
+        is_failure(&self.conclusion)
+    }
+}
+
+fn is_failure(word: &Option<String>) -> bool {
+    matches!(
+        word.as_deref(),
+        Some("failure" | "timed_out" | "startup_failure")
+    )
+}
+
+impl Client {
+    pub fn default_branch(&self) -> Result<Branch> {
+        #[derive(Deserialize)]
+        struct Repository {
+            default_branch: String,
+        }
+        #[derive(Deserialize)]
+        struct Listed {
+            commit: Commit,
+        }
+        #[derive(Deserialize)]
+        struct Commit {
+            sha: ObjectId,
+        }
+        let name = (self.get::<Repository>(&self.route(&[], &[]))?).default_branch;
+        let listed: Listed = self.get(&self.route(&["branches", &name], &[]))?;
+        let tip = listed.commit.sha;
+        Ok(Branch { name, tip })
+    }
+
+    /// The newest run of each workflow and event. Older ones stay listed after they are replaced.
+    pub fn workflow_runs(&self, commit: &ObjectId) -> Result<Vec<WorkflowRun>> {
+        #[derive(Deserialize)]
+        struct Page {
+            workflow_runs: Vec<WorkflowRun>,
+        }
+        let url = self.route(&["actions", "runs"], &[("head_sha", commit.as_str())]);
+        let mut runs = self.all(url, |page: Page| page.workflow_runs)?;
+        runs.sort_by_key(|run| Reverse(run.id));
+        let mut seen = HashSet::new();
+        runs.retain(|run| seen.insert((run.workflow_id, run.event.clone())));
+        Ok(runs)
+    }
+
+    /// Of the run's latest attempt.
+    pub fn jobs(&self, run: &WorkflowRun) -> Result<Vec<Job>> {
+        #[derive(Deserialize)]
+        struct Page {
+            jobs: Vec<Job>,
+        }
+        let url = self.route(&["actions", "runs", &run.id.to_string(), "jobs"], &[]);
+        self.all(url, |page: Page| page.jobs)
+    }
+
+    /// The lines that lead up to the job's last error. They are untrusted.
+    pub fn log_excerpt(&self, job: &Job) -> Result<String> {
+        let url = self.route(&["actions", "jobs", &job.id.to_string(), "logs"], &[]);
+        Ok(excerpt(&self.download(&url)?))
+    }
+}
+
+fn excerpt(log: &str) -> String {
+    let lines: Vec<&str> = (log.trim_start_matches('\u{feff}').lines())
+        .map(|line| match line.split_once("Z ") {
+            Some((time, rest)) if time.len() == 27 && time.starts_with("20") => rest,
+            _ => line,
+        })
+        .collect();
+    let error = lines.iter().rposition(|line| line.starts_with("##[error]"));
+    let end = error.map_or(lines.len(), |at| at + 1);
+    let excerpt = lines[end.saturating_sub(EXCERPT_LINES)..end].join("\n");
+    console::strip_ansi_codes(&excerpt).into_owned()
+}

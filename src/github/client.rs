@@ -1,0 +1,201 @@
+//! One repository's API, a request at a time. Calls block, and end when asked to stop.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use octocrab::Octocrab;
+use reqwest::redirect::Policy;
+use serde::de::DeserializeOwned;
+use tokio::runtime::Runtime;
+use url::Url;
+
+use super::remote::is_private;
+use super::reply::Reply;
+use super::{Remote, Token, Unknown};
+use crate::sys::{Env, Stop, Stopped};
+
+const DEADLINE: Duration = Duration::from_secs(60);
+const MAX_BODY_BYTES: usize = 32 << 20;
+const MAX_PAGES: usize = 50;
+const MAX_REDIRECTS: usize = 5;
+const MAX_TRIES: u32 = 3;
+/// A longer rate limit is reported, for the caller to sit out or give up.
+const MAX_PAUSE: Duration = Duration::from_secs(20);
+
+pub struct Client {
+    pub remote: Remote,
+    base: Url,
+    api: Octocrab,
+    /// The same connection pool, without the token.
+    anonymous: reqwest::Client,
+    token: Option<Token>,
+    stop: Stop,
+    runtime: Runtime,
+}
+
+impl Client {
+    /// This loads the system's certificates, so make one only when GitHub is needed.
+    pub fn new(remote: Remote, env: &Env, stop: &Stop) -> Result<Self> {
+        let (base, token) = remote.api(env)?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        // It fails only if a provider is already installed.
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but is far quicker to build"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let origin = base.origin();
+        let redirects = Policy::custom(move |attempt| {
+            match attempt.url().origin() == origin && attempt.previous().len() <= MAX_REDIRECTS {
+                true => attempt.follow(),
+                false => attempt.stop(),
+            }
+        });
+        let anonymous = (reqwest::Client::builder().redirect(redirects))
+            .connect_timeout(DEADLINE / 4)
+            .timeout(DEADLINE)
+            .build()?;
+        let api = runtime.block_on(async {
+            let mut builder = Octocrab::builder().base_uri(base.as_str())?;
+            if let Some(token) = &token {
+                builder = builder.personal_token(token.secret.clone());
+            }
+            builder.build_with_reqwest(anonymous.clone())
+        })?;
+        Ok(Self {
+            remote,
+            base,
+            api,
+            anonymous,
+            token,
+            stop: stop.clone(),
+            runtime,
+        })
+    }
+
+    /// An address below `/repos/OWNER/NAME`. Each part is escaped, so it may be anyone's text.
+    pub(super) fn route(&self, parts: &[&str], query: &[(&str, &str)]) -> Url {
+        let mut url = self.base.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            let repository = ["repos", &self.remote.owner, &self.remote.name];
+            path.pop_if_empty().extend(repository).extend(parts);
+        }
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        url
+    }
+
+    pub(super) fn get<T: DeserializeOwned>(&self, url: &Url) -> Result<T> {
+        Ok(self.fetch(url)?.json()?)
+    }
+
+    /// The whole of a list, or an error. `items` takes them out of one page.
+    pub(super) fn all<P: DeserializeOwned, T>(
+        &self,
+        url: Url,
+        items: fn(P) -> Vec<T>,
+    ) -> Result<Vec<T>> {
+        match self.pages(url, MAX_PAGES, items)? {
+            (all, false) => Ok(all),
+            _ => Err(Unknown::Unreadable(format!("has more than {MAX_PAGES} pages")).into()),
+        }
+    }
+
+    /// The first pages of a list, and whether there are more.
+    pub(super) fn pages<P: DeserializeOwned, T>(
+        &self,
+        mut url: Url,
+        limit: usize,
+        items: fn(P) -> Vec<T>,
+    ) -> Result<(Vec<T>, bool)> {
+        url.query_pairs_mut().append_pair("per_page", "100");
+        let mut found = Vec::new();
+        for _ in 0..limit {
+            let reply = self.fetch(&url)?;
+            found.extend(items(reply.json()?));
+            let Some(next) = reply.next_page() else {
+                return Ok((found, false));
+            };
+            url = (url.join(next).ok())
+                .filter(|next| next.origin() == self.base.origin())
+                .ok_or_else(|| Unknown::Unreadable("goes on at another host".to_owned()))?;
+        }
+        Ok((found, true))
+    }
+
+    /// Text that GitHub keeps elsewhere, behind a signed link that needs no token and gets none.
+    pub(super) fn download(&self, url: &Url) -> Result<String> {
+        let mut reply = self.fetch(url)?;
+        if let Some(link) = reply.header("location") {
+            let link = (url.join(link).ok().filter(is_private))
+                .ok_or_else(|| Unknown::Unreadable("leads to an unencrypted link".to_owned()))?;
+            reply = self.wait(async {
+                let sent = self.anonymous.get(link).send().await;
+                self.read(sent.map_err(|error| unreachable(error.without_url()))?)
+                    .await
+            })??;
+        }
+        reply.require_success()?;
+        Ok(String::from_utf8_lossy(&reply.body).into_owned())
+    }
+
+    fn fetch(&self, url: &Url) -> Result<Reply> {
+        let mut tries = 1;
+        loop {
+            let reply = self.wait(async {
+                let response = self.api._get(url.as_str()).await.map_err(unreachable)?;
+                self.read(response.map(reqwest::Body::wrap).into()).await
+            })??;
+            match reply.pause(chrono::Utc::now().timestamp().unsigned_abs()) {
+                None => return Ok(reply),
+                Some(pause) if pause > MAX_PAUSE || tries == MAX_TRIES => {
+                    return Err(Unknown::RateLimited(pause).into());
+                }
+                Some(pause) => self.wait(async { tokio::time::sleep(pause).await })?,
+            }
+            tries += 1;
+        }
+    }
+
+    async fn read(&self, mut response: reqwest::Response) -> Result<Reply, Unknown> {
+        let mut body = Vec::new();
+        let cut_short = |error: reqwest::Error| unreachable(error.without_url());
+        while let Some(chunk) = response.chunk().await.map_err(cut_short)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > MAX_BODY_BYTES {
+                let size = format!("is larger than {} MiB", MAX_BODY_BYTES >> 20);
+                return Err(Unknown::Unreadable(size));
+            }
+        }
+        // A gateway's refusal may quote the request, and refusals are shown.
+        if let Some(token) = (self.token.as_ref()).filter(|_| !response.status().is_success()) {
+            body = (String::from_utf8_lossy(&body).replace(&token.secret, "[masked]")).into();
+        }
+        Ok(Reply {
+            status: response.status(),
+            headers: response.headers().clone(),
+            body,
+        })
+    }
+
+    fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T, Stopped> {
+        self.runtime.block_on(async {
+            let mut work = std::pin::pin!(work);
+            loop {
+                self.stop.check()?;
+                if let Ok(done) = tokio::time::timeout(Duration::from_millis(100), &mut work).await
+                {
+                    return Ok(done);
+                }
+            }
+        })
+    }
+}
+
+/// The innermost cause says the most, and holds no address.
+fn unreachable(error: impl Into<anyhow::Error>) -> Unknown {
+    Unknown::Unreachable(error.into().root_cause().to_string())
+}

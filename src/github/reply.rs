@@ -1,0 +1,142 @@
+//! What GitHub answered, and what its headers ask of us.
+
+use std::time::Duration;
+
+use reqwest::StatusCode;
+use reqwest::header::HeaderMap;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::sys::Problem;
+
+/// What GitHub asks for when a limit gives no time of its own.
+const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
+
+/// Why GitHub gave no usable answer. It travels inside `anyhow`, as does a request to stop.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Unknown {
+    #[error("GitHub could not be reached: {0}")]
+    Unreachable(String),
+    #[error("GitHub's rate limit lifts in {}", humantime::format_duration(*.0))]
+    RateLimited(Duration),
+    #[error("GitHub answered {status}: {message}")]
+    Refused { status: u16, message: String },
+    #[error("GitHub's answer {0}")]
+    Unreadable(String),
+}
+
+impl From<Unknown> for Problem {
+    fn from(unknown: Unknown) -> Self {
+        let next_step = match unknown {
+            Unknown::Unreachable(_) => "Check the network, HTTPS_PROXY and GITHUB_API_URL.",
+            Unknown::RateLimited(_) => "Try again then. A token in GH_TOKEN raises the limit.",
+            Unknown::Refused { status: 401, .. } => "Renew GH_TOKEN, or run `gh auth login`.",
+            Unknown::Refused {
+                status: 403 | 404, ..
+            } => {
+                "If it exists, it needs a token with access: set GH_TOKEN, or run `gh auth login`."
+            }
+            Unknown::Refused { .. } | Unknown::Unreadable(_) => "Try again later.",
+        };
+        Self::new(unknown.to_string(), next_step)
+    }
+}
+
+pub(super) struct Reply {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Reply {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Unknown> {
+        self.require_success()?;
+        serde_json::from_slice(&self.body)
+            .map_err(|error| Unknown::Unreadable(format!("is not as documented: {error}")))
+    }
+
+    pub fn require_success(&self) -> Result<(), Unknown> {
+        if self.status.is_success() {
+            return Ok(());
+        }
+        Err(Unknown::Refused {
+            status: self.status.as_u16(),
+            message: self.message(),
+        })
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn next_page(&self) -> Option<&str> {
+        let links = self.header("link")?.split('<');
+        let (address, _) = (links.filter_map(|link| link.split_once('>')))
+            .find(|(_, about)| about.contains("rel=\"next\""))?;
+        Some(address)
+    }
+
+    /// How long to stay away, if this is a rate limit. A 403 is one only when it says so.
+    pub fn pause(&self, now: u64) -> Option<Duration> {
+        let number = |name| self.header(name)?.parse::<u64>().ok();
+        if !matches!(self.status.as_u16(), 403 | 429) {
+            None
+        } else if let Some(seconds) = number("retry-after") {
+            Some(Duration::from_secs(seconds))
+        } else if let (Some(0), Some(reset)) =
+            (number("x-ratelimit-remaining"), number("x-ratelimit-reset"))
+        {
+            Some(Duration::from_secs(reset.saturating_sub(now).max(1)))
+        } else {
+            (self.status == 429 || self.message().contains("rate limit")).then_some(DEFAULT_PAUSE)
+        }
+    }
+
+    fn message(&self) -> String {
+        #[derive(Deserialize)]
+        struct Refusal {
+            message: String,
+        }
+        match serde_json::from_slice(&self.body) {
+            Ok(Refusal { message }) => crate::sys::text::clip(&message, 200).into_owned(),
+            Err(_) => self.status.canonical_reason().unwrap_or("?").to_owned(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_form_of_rate_limit_gives_its_pause() {
+        let spent = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "130")];
+        for (status, headers, message, seconds) in [
+            (
+                403,
+                &[("retry-after", "7"), spent[0], spent[1]][..],
+                "",
+                Some(7),
+            ),
+            (403, &spent, "", Some(30)),
+            (
+                403,
+                &[],
+                "You have exceeded a secondary rate limit",
+                Some(60),
+            ),
+            (429, &[], "", Some(60)),
+            (403, &[], "Resource not accessible", None),
+            (200, &spent, "", None),
+        ] {
+            let reply = Reply {
+                status: StatusCode::from_u16(status).unwrap(),
+                headers: (headers.iter())
+                    .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
+                    .collect(),
+                body: format!(r#"{{"message": "{message}"}}"#).into(),
+            };
+            assert_eq!(reply.pause(100), seconds.map(Duration::from_secs));
+        }
+    }
+}
