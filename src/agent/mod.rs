@@ -3,6 +3,7 @@
 mod answer;
 pub mod codex;
 mod command;
+mod environment;
 mod output;
 mod role;
 mod turn;
@@ -10,6 +11,7 @@ mod turn;
 use anyhow::{Result, bail};
 
 pub use answer::{ReportStatus, WorkerReport, parse_answer};
+pub use environment::without_checkout;
 pub use role::Role;
 pub use turn::{Activity, Assignment, Failure, FailureKind, Subagent, Turn, Usage};
 

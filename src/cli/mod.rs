@@ -4,6 +4,7 @@ mod approve;
 mod ask;
 mod cancel;
 mod clean;
+mod direction;
 mod doctor;
 mod gate;
 mod install;
@@ -79,6 +80,7 @@ enum Command {
     Resume(resume::Args),
     Cancel(cancel::Args),
     Clean(clean::Args),
+    Direction(direction::Args),
     Projects(projects::Args),
     Mcp(mcp::Args),
     Install(install::Install),
@@ -130,6 +132,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         Command::Resume(args) => args.run(&session),
         Command::Cancel(args) => args.run(&session),
         Command::Clean(args) => args.run(&session),
+        Command::Direction(args) => args.run(&session),
         Command::Projects(args) => args.run(&session),
         Command::Mcp(args) => args.run(&session),
         Command::Install(args) => args.run(&session),

@@ -40,7 +40,7 @@ pub struct Flags {
     #[arg(long, value_name = "ID", conflicts_with = "from")]
     project_id: Option<String>,
     /// Rank across every project of the registry
-    #[arg(long, conflicts_with_all = ["project_root", "project_id", "project_name", "task", "from", "write"])]
+    #[arg(long, conflicts_with_all = ["project_root", "project_id", "project_name", "task", "from", "write", "signals", "github", "issue", "explore"])]
     all: bool,
     /// The name under which its records are kept
     #[arg(long, value_name = "NAME", conflicts_with = "from")]
@@ -57,6 +57,19 @@ pub struct Flags {
     /// Start from an earlier contract and its edits; `--write` then widens its boundary
     #[arg(long, value_name = "ID")]
     from: Option<String>,
+
+    /// Also read these reports: SARIF, JUnit XML, LCOV, Cobertura, or captured commands
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["task", "from", "issue"], help_heading = "Sources")]
+    signals: Vec<PathBuf>,
+    /// Also ask GitHub for red CI on the default branch, and for open bugs
+    #[arg(long, conflicts_with_all = ["task", "from", "issue"], help_heading = "Sources")]
+    github: bool,
+    /// Freeze this GitHub issue as the task
+    #[arg(long, value_name = "N", conflicts_with_all = ["task", "from", "candidate_index"], help_heading = "Sources")]
+    issue: Option<u64>,
+    /// Pay the agent to propose tasks, or with `--task` or `--issue`, the boundary
+    #[arg(long, conflicts_with_all = ["from"], help_heading = "Sources")]
+    explore: bool,
 
     /// A file, folder or glob that may be changed, relative to the project root
     #[arg(long, value_name = "PATH", num_args = 1.., help_heading = "Contract")]
@@ -116,8 +129,7 @@ impl Args {
         let record = recorded
             .map(|filed| run::record_plan(&session.center, filed))
             .transpose()?;
-        print(session, &plan, record)?;
-        Ok(Answer::Yes)
+        print(session, &plan, record)
     }
 }
 
@@ -158,7 +170,8 @@ fn explain(session: &Session, flags: Flags, id: &str) -> Result<Answer> {
     Ok(Answer::Yes)
 }
 
-pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<()> {
+pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<Answer> {
+    session.meter.finish();
     let prompt = plan
         .filed
         .as_ref()
@@ -172,7 +185,12 @@ pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<
     session.out.answer(
         &PlanJson::new(plan, prompt.as_deref(), record.as_ref()),
         &page,
-    )
+    )?;
+    Ok(if plan.questions.is_empty() {
+        Answer::Yes
+    } else {
+        Answer::Waiting
+    })
 }
 
 impl Flags {
@@ -181,7 +199,7 @@ impl Flags {
             (Some(id), task, _) => run::carry_on(&session.center, &id, task)?,
             (None, Some(task), _) => Source::Task(task),
             (None, None, Some(place)) => Source::Ranked(place),
-            (None, None, None) => Source::Best,
+            (None, None, None) => self.issue.map(Source::Issue).unwrap_or_default(),
         };
         let request = Request {
             project: match (self.project_root, self.project_id) {
@@ -190,6 +208,9 @@ impl Flags {
             },
             project_name: self.project_name,
             source,
+            signals: self.signals,
+            github: self.github,
+            explore: self.explore,
             limit: self.limit.unwrap_or(5),
             terms: Terms {
                 work_type: self.work_type,
@@ -210,7 +231,9 @@ impl Flags {
         if self.all {
             plan::plan_all(&session.center, &request)
         } else {
-            plan::plan(&session.center, &request)
+            plan::plan_watched(&session.center, &request, &mut |it| {
+                session.meter.follow(it)
+            })
         }
     }
 }

@@ -8,6 +8,8 @@ use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::comment;
+use crate::agent::Activity;
+use crate::contract::secret;
 use crate::run::{Progress, Step, Update};
 use crate::sys::text;
 
@@ -56,6 +58,15 @@ impl Progress for Meter {
 }
 
 impl Meter {
+    /// For an agent's turn outside a run.
+    pub fn follow(&self, activity: Activity) {
+        match activity {
+            Activity::Session(_) => self.status(Some("")),
+            Activity::Doing(line) => self.report(Update::Doing(secret::mask(&line))),
+            Activity::Tokens(tokens) => self.report(Update::Tokens(tokens)),
+        }
+    }
+
     /// Clears the status line, before a question or an answer.
     pub fn finish(&self) {
         if let Some(bar) = self.bar.take() {

@@ -44,9 +44,9 @@ impl Args {
 fn lead_through(session: &Session, flags: plan::Flags) -> Result<Answer> {
     let plan = flags.plan(session)?;
     let Some(filed) = plan.filed.clone() else {
-        plan::print(session, &plan, None)?;
-        return Ok(Answer::Yes);
+        return plan::print(session, &plan, None);
     };
+    session.meter.finish();
     session.out.show(&view::plan(&plan, false));
     let mut run = Run::latest(&session.center.home, filed)?;
     let approval = (|| {

@@ -5,6 +5,7 @@ mod boundary;
 mod finding;
 mod id;
 mod keyword;
+mod material;
 pub mod secret;
 mod task;
 mod terms;
@@ -15,7 +16,8 @@ pub use boundary::Boundary;
 pub use finding::{Code, Finding};
 pub use id::{ContractId, Frozen, digest};
 pub(crate) use keyword::keywords;
-pub use task::{Evidence, Origin, Task, WorkType};
+pub use material::Material;
+pub use task::{Basis, Evidence, Origin, Task, WorkType};
 pub use terms::{
     Agent, Budget, Carried, CommandAgent, Confinement, Contract, Effort, Project, Proof,
 };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::keywords;
+use super::{Material, keywords};
 
 keywords! {
     pub enum WorkType {
@@ -20,6 +20,8 @@ pub struct Task {
     pub title: String,
     pub work_type: WorkType,
     pub instructions: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub material: Option<Material>,
     pub evidence: Vec<Evidence>,
     pub origin: Origin,
 }
@@ -29,15 +31,33 @@ pub struct Task {
 pub struct Origin {
     pub detector: String,
     pub candidate: String,
+    pub basis: Basis,
 }
 
 impl Origin {
     pub const TASK_FLAG: &str = "task";
     pub const QUEUE: &str = "campaign_queue";
+}
 
-    /// No scan can show that a task which a person asked for is done.
-    pub fn is_detected(&self) -> bool {
-        ![Self::TASK_FLAG, Self::QUEUE].contains(&self.detector.as_str())
+keywords! {
+    /// Whose word a task rests on.
+    pub enum Basis {
+        /// Selfdex's own scan, which alone can also show that it is gone.
+        Detected = "detected",
+        /// The person's.
+        Requested = "requested",
+        /// The project's, in what it has committed.
+        Stated = "stated",
+        /// A report's, a log's or an issue's.
+        Reported = "reported",
+        ModelProposed = "model-proposed",
+    }
+}
+
+impl Basis {
+    /// Asking is not opening: the person still has to name the zone to approve.
+    pub fn may_ask_for_zones(self) -> bool {
+        matches!(self, Self::Detected | Self::Stated)
     }
 }
 

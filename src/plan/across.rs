@@ -55,6 +55,7 @@ pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
             Plan {
                 project_id,
                 base: None,
+                direction: Default::default(),
                 notes: Vec::new(),
                 ..first.clone()
             }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
-use crate::contract::{Evidence, Origin, Proof, WorkType, digest, secret};
+use crate::contract::{Basis, Evidence, Material, Origin, Proof, WorkType, digest, secret};
 use crate::sys::text::{clip, one_line};
 
 const MAX_SUBJECT: usize = 72;
@@ -13,6 +13,7 @@ pub struct Candidate {
     /// Twelve hex digits that outlast moved lines and partial fixes.
     pub id: String,
     pub detector: String,
+    pub basis: Basis,
     pub work_type: WorkType,
     pub title: String,
     /// Why it matters, in one sentence.
@@ -25,6 +26,7 @@ pub struct Candidate {
     pub risk: Risk,
     /// For the agent.
     pub instructions: String,
+    pub material: Option<Material>,
     pub write: Vec<String>,
     pub non_goals: Vec<String>,
     /// A Conventional Commit subject.
@@ -68,6 +70,7 @@ impl Candidate {
         Self {
             id: digest(format!("{detector}\0{key}"))[..12].to_owned(),
             detector: detector.to_owned(),
+            basis: Basis::Detected,
             work_type: proposal.work_type,
             subject: subject(proposal.commit_type, &title),
             title: clip(&title, 100).into_owned(),
@@ -79,6 +82,7 @@ impl Candidate {
             verdict: scores.verdict(),
             risk: scores.risk(),
             instructions: secret::mask(&proposal.instructions),
+            material: None,
             write: proposal.write,
             non_goals: proposal.non_goals,
             proof: Proof::Checks,
@@ -112,27 +116,43 @@ impl Candidate {
         let proposal = Proposal {
             work_type,
             title: text.lines().next().unwrap_or_default().to_owned(),
-            commit_type: match (reach, work_type) {
-                (Reach::Prose, _) | (_, WorkType::Direction) => "docs",
-                (Reach::Tests, _) => "test",
-                (_, WorkType::Repair | WorkType::Hardening) => "fix",
-                (_, WorkType::Capability) => "feat",
-                (_, WorkType::Improvement | WorkType::Automation) => "chore",
-            },
+            commit_type: commit_type(reach, work_type),
             why: why.to_owned(),
             instructions: text.to_owned(),
             evidence: Vec::new(),
             write: write.to_vec(),
             non_goals: vec!["Anything that the task does not ask for.".to_owned()],
         };
-        Self::new(detector, text, proposal, &ratings)
+        Self {
+            basis: Basis::Requested,
+            ..Self::new(detector, text, proposal, &ratings)
+        }
+    }
+
+    pub(super) fn raise_user_value(&mut self, reason: &str) {
+        if (1..3).contains(&self.scores.user_value) {
+            self.scores.user_value += 1;
+            self.reasons.user_value += &format!(" {reason}");
+            (self.total, self.verdict) = (self.scores.total(), self.scores.verdict());
+        }
     }
 
     pub fn origin(&self) -> Origin {
         Origin {
             detector: self.detector.clone(),
             candidate: self.id.clone(),
+            basis: self.basis,
         }
+    }
+}
+
+pub(super) fn commit_type(reach: Reach, work_type: WorkType) -> &'static str {
+    match (reach, work_type) {
+        (Reach::Prose, _) | (_, WorkType::Direction) => "docs",
+        (Reach::Tests, _) => "test",
+        (_, WorkType::Repair | WorkType::Hardening) => "fix",
+        (_, WorkType::Capability) => "feat",
+        (_, WorkType::Improvement | WorkType::Automation) => "chore",
     }
 }
 

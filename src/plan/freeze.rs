@@ -28,7 +28,6 @@ pub fn candidate(
         &terms.write
     })?;
     let task = task_of(candidate);
-    let detected = task.origin.is_detected();
     let (setup, checks) = project.commands(write.entries());
     let mut contract = Contract {
         project: project.identity.clone(),
@@ -42,7 +41,7 @@ pub fn candidate(
             .collect(),
         proof: candidate.proof,
         // A found task that needs a zone asks for it. The person still has to name it to approve.
-        allow: if detected {
+        allow: if candidate.basis.may_ask_for_zones() {
             zones_of(&project.target.subdir, &candidate.write)
         } else {
             BTreeSet::new()
@@ -71,6 +70,10 @@ pub fn candidate(
         setup,
         checks,
     };
+    if contract.proof == Proof::RedGreen && contract.checks.is_empty() && terms.checks.is_empty() {
+        // The person's own boundary has no check.
+        contract.proof = Proof::Checks;
+    }
     terms.apply(&mut contract, &Config::load(center)?)?;
     Ok(Filed {
         contract: Frozen::new(&contract)?,
@@ -156,6 +159,7 @@ fn task_of(candidate: &Candidate) -> Task {
         title: candidate.title.clone(),
         work_type: candidate.work_type,
         instructions: candidate.instructions.clone(),
+        material: candidate.material.clone(),
         evidence: candidate.evidence.clone(),
         origin: candidate.origin(),
     }

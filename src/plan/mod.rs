@@ -3,38 +3,49 @@
 mod across;
 mod candidate;
 pub mod detect;
+mod direction;
+mod explore;
 mod freeze;
+mod gather;
 mod handoff;
 mod notes;
 mod project;
 mod rank;
 mod request;
 mod rubric;
+mod signals;
+mod sources;
 mod standing;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use crate::center::{Center, Filed, Memory};
-use crate::contract::WorkType;
 use crate::scan::{Files, Target};
 use crate::sys::{ObjectId, Repo};
 pub use across::plan_all;
 pub use candidate::Candidate;
 use detect::Survey;
+pub use direction::Direction;
+pub use explore::{Outlook, Watch, direction_prompt, outlook};
+use gather::Gathered;
 pub use handoff::{Feedback, handoff};
 use project::Project;
 pub use rank::rank;
 pub use request::{ProjectChoice, Request, Source, Terms};
 pub use rubric::{Dimensions, Reasons, Risk, Scores, Verdict};
+pub use sources::github::{Reading, State};
 
 #[derive(Debug, Clone)]
 pub struct Plan {
     pub project_id: String,
     pub project_dir: PathBuf,
     pub base: Option<ObjectId>,
-    pub goal: Option<String>,
+    pub direction: Direction,
+    pub github: Option<Reading>,
+    /// What a person has to settle before their task can be frozen.
+    pub questions: Vec<String>,
     /// Best first.
     pub candidates: Vec<Candidate>,
     /// The place in `candidates` of the one that was frozen.
@@ -48,7 +59,12 @@ pub struct Plan {
 
 /// Reads the project and writes nothing but the contract, into the home.
 pub fn plan(center: &Center, request: &Request) -> Result<Plan> {
-    let mut plan = draft(center, request)?;
+    plan_watched(center, request, &mut |_| {})
+}
+
+/// As [`plan`], and tells what the explorer is doing.
+pub fn plan_watched(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> {
+    let mut plan = compose(center, request, watch)?;
     let titles = plan
         .candidates
         .iter()
@@ -64,6 +80,10 @@ pub fn plan(center: &Center, request: &Request) -> Result<Plan> {
 
 /// As [`plan`], and writes nothing at all.
 pub fn draft(center: &Center, request: &Request) -> Result<Plan> {
+    compose(center, request, &mut |_| {})
+}
+
+fn compose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let mut plan = match &request.source {
         Source::Earlier {
             filed,
@@ -83,7 +103,9 @@ pub fn draft(center: &Center, request: &Request) -> Result<Plan> {
                 project_id: filed.contract.project.id.clone(),
                 project_dir: filed.project_dir.clone(),
                 base: filed.contract.base.clone(),
-                goal: None,
+                direction: Direction::default(),
+                github: None,
+                questions: Vec::new(),
                 candidates: Vec::new(),
                 selected: None,
                 filed: Some(filed),
@@ -91,7 +113,7 @@ pub fn draft(center: &Center, request: &Request) -> Result<Plan> {
                 notes: Vec::new(),
             }
         }
-        _ => choose(center, request)?,
+        _ => choose(center, request, watch)?,
     };
     if let Some(filed) = &plan.filed {
         plan.notes.extend(notes::about_boundary(filed));
@@ -99,37 +121,27 @@ pub fn draft(center: &Center, request: &Request) -> Result<Plan> {
     Ok(plan)
 }
 
-fn choose(center: &Center, request: &Request) -> Result<Plan> {
+fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let project = Project::load(center, &request.project, request.project_name.clone())?;
     let terms = &request.terms;
-    let has_checks = match terms.checks.as_slice() {
-        [] => !project.commands(&terms.write).1.is_empty(),
-        given => given.iter().any(|check| !check.trim().is_empty()),
-    };
     let uncommitted = project.target.uncommitted(&center.env)?;
     let mut notes = Vec::from_iter(notes::about_checkout(&project.target, &uncommitted));
-    let mut candidates = match &request.source {
-        Source::Task(text) => {
-            let work_type = terms.work_type.unwrap_or(WorkType::Improvement);
-            vec![Candidate::requested(
-                text,
-                work_type,
-                &terms.write,
-                has_checks,
-                false,
-            )]
-        }
-        _ => {
-            let mut candidates = found(center, &project, has_checks, &mut notes)?;
-            notes.extend(standing::weigh(
-                &mut candidates,
-                &project.fates,
-                &uncommitted,
-            ));
-            rank(&mut candidates);
-            candidates
-        }
-    };
+    let Gathered {
+        mut candidates,
+        direction,
+        github,
+        questions,
+        notes: remarks,
+    } = gather::gather(center, &project, request, watch)?;
+    notes.extend(remarks);
+    if !matches!(request.source, Source::Task(_) | Source::Issue(_)) {
+        notes.extend(standing::weigh(
+            &mut candidates,
+            &project.fates,
+            &uncommitted,
+        ));
+        rank(&mut candidates);
+    }
     notes.extend(
         project
             .notes_for_people
@@ -153,7 +165,9 @@ fn choose(center: &Center, request: &Request) -> Result<Plan> {
     candidates.truncate(request.limit.max(selected.map_or(0, |at| at + 1)));
     Ok(Plan {
         project_id: project.identity.id,
-        goal: project.campaign.goal().map(str::to_owned),
+        direction,
+        github,
+        questions,
         project_dir: project.target.dir,
         base: project.target.base,
         candidates,
@@ -162,46 +176,6 @@ fn choose(center: &Center, request: &Request) -> Result<Plan> {
         not_saved: None,
         notes,
     })
-}
-
-fn found(
-    center: &Center,
-    project: &Project,
-    has_checks: bool,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Candidate>> {
-    let survey = Survey::cached(
-        &project.target,
-        &project.files,
-        project.ignored()?.as_ref(),
-        center,
-    )?;
-    notes.extend(survey.notes());
-    let mut candidates = detect::candidates(&survey, has_checks);
-    if let Some(protected) = project.protected()? {
-        candidates.retain(|candidate| {
-            !candidate
-                .write
-                .iter()
-                .any(|path| protected.contains(Path::new(path)))
-        });
-    }
-    for task in project.campaign.queue_for(&project.identity.id) {
-        let text = [Some(task.title), task.instructions]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("\n\n");
-        let work_type = task.work_type.unwrap_or(WorkType::Improvement);
-        candidates.push(Candidate::requested(
-            &text,
-            work_type,
-            &task.write,
-            has_checks,
-            true,
-        ));
-    }
-    Ok(candidates)
 }
 
 /// The contract's own candidate, if the detector still finds it in `tree`.

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Candidate;
 use crate::center::{Config, Filed};
-use crate::contract::{Agent, Carried, Contract, Effort, Proof, WorkType, Zone};
+use crate::contract::{Agent, Basis, Carried, Contract, Effort, Proof, WorkType, Zone};
 use crate::sys::{Problem, text};
 
 const MAX_REPAIRS: u32 = 20;
@@ -19,6 +19,12 @@ pub struct Request {
     pub project: ProjectChoice,
     pub project_name: Option<String>,
     pub source: Source,
+    /// Reports to read.
+    pub signals: Vec<PathBuf>,
+    /// Whether to ask GitHub for red CI and open bugs.
+    pub github: bool,
+    /// Whether to pay a model for candidates, or for the boundary of a given task.
+    pub explore: bool,
     /// How many candidates to list.
     pub limit: usize,
     pub terms: Terms,
@@ -45,6 +51,8 @@ pub enum Source {
     /// The candidate at this place in the ranking, from 1, whatever its verdict.
     Ranked(usize),
     Task(String),
+    /// An open issue of the project's repository on GitHub.
+    Issue(u64),
     /// An earlier contract, with its edits and perhaps a new wording of its task.
     Earlier {
         filed: Box<Filed>,
@@ -69,7 +77,7 @@ impl Source {
                 .into());
             }
             Self::Ranked(place) => Some(place - 1),
-            Self::Task(_) => Some(0),
+            Self::Task(_) | Self::Issue(_) => (!candidates.is_empty()).then_some(0),
             _ => candidates
                 .iter()
                 .position(|candidate| candidate.verdict.is_worth_doing()),
@@ -185,7 +193,8 @@ fn require_sound(contract: &Contract) -> Result<(), Problem> {
             "the proof `red-green` needs a check".to_owned(),
             "Add `--check CMD`.",
         )
-    } else if contract.proof == Proof::FindingGone && !contract.task.origin.is_detected() {
+    } else if contract.proof == Proof::FindingGone && contract.task.origin.basis != Basis::Detected
+    {
         (
             "the proof `finding-gone` needs a task that a detector found".to_owned(),
             "Use `--proof checks` or `--proof red-green`.",

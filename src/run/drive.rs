@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
-use super::environment::without_checkout;
 use super::{
     Event, Ground, Live, Phase, Run, Status, Step, Update, carry, prepare, record, review, verify,
     work,
 };
-use crate::agent;
+use crate::agent::{self, without_checkout};
 use crate::center::Center;
 use crate::contract::{Agent, Code, Confinement, Finding};
 use crate::sys::sandbox::Sandbox;

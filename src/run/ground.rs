@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::environment::{self, Side};
 use super::{Live, Run, Update, cache};
-use crate::agent::Role;
+use crate::agent::{self, Role};
 use crate::contract::{Approved, Zone};
 use crate::judge::{Execution, Runner};
 use crate::sys::sandbox::{self, Access, Jail, Sandbox};
@@ -94,7 +94,7 @@ impl Ground {
             workspace: run.worktree(Side::Workspace, &center.env)?,
             proving: run.worktree(Side::Proving, &center.env)?,
             sandbox: run.sandbox(center)?,
-            env: environment::without_checkout(&center.env, &checkout),
+            env: agent::without_checkout(&center.env, &checkout),
             access: Access {
                 writable: Vec::new(),
                 read_only,

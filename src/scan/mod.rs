@@ -27,5 +27,6 @@ pub use class::Class;
 pub use facts::{Content, Facts, Parsed};
 pub use files::{Files, MAX_FILE_BYTES, Unread};
 pub use history::{Commit, History};
+pub use lines::Lines;
 pub use patterns::Patterns;
 pub use target::Target;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::page::{Line, Page};
 use crate::center::Filed;
-use crate::contract::{Agent, Confinement, Contract, Evidence, Proof};
+use crate::contract::{Agent, Basis, Confinement, Contract, Evidence, Proof};
 use crate::sys::text;
 
 pub fn approval(filed: &Filed) -> Page {
@@ -30,6 +30,21 @@ pub(super) fn task(contract: &Contract) -> Page {
     let (task, mut page) = (&contract.task, Page::default());
     if task.instructions.trim() != task.title {
         page.prose("Task", task.instructions.trim());
+    }
+    if let Some(material) = &task.material {
+        let source = Line::Prose(format!(
+            "from {}, and given to the agent as material:",
+            material.source
+        ));
+        let lines = material
+            .text
+            .lines()
+            .map(|line| Line::Quote(line.to_owned()));
+        page.field("Quoted", [source].into_iter().chain(lines));
+    }
+    if task.origin.basis == Basis::ModelProposed {
+        let caution = "A model proposed this. Selfdex checked the lines that it cites, and not its reasoning.";
+        page.field("Source", [Line::Alert(caution.to_owned())]);
     }
     page.append(evidence(&task.evidence));
     page

@@ -2,6 +2,7 @@
 
 mod answer;
 mod contract;
+mod direction;
 mod explain;
 mod gate;
 mod page;
@@ -11,6 +12,7 @@ mod setup;
 
 pub use answer::{Handoff, Overview, Projects, Shown, Versioned};
 pub use contract::approval;
+pub use direction::outlook;
 pub use explain::{decision, explain};
 pub use gate::proposal;
 pub use page::{Line, Page};

@@ -8,14 +8,18 @@ use super::contract;
 use super::page::{Line, Page};
 use crate::center::Filed;
 use crate::contract::Frozen;
-use crate::plan::{Candidate, Plan};
+use crate::plan::{Candidate, Direction, Plan, Reading, State};
 use crate::sys::ObjectId;
+use crate::sys::text::clip;
 
 #[derive(Serialize)]
 pub struct PlanJson<'a> {
     project_id: &'a str,
     project_root: &'a Path,
     base: Option<&'a ObjectId>,
+    direction: &'a Direction,
+    github: Option<&'a Reading>,
+    questions: &'a [String],
     candidates: &'a [Candidate],
     /// The frozen candidate's place in `candidates`, from 1.
     candidate_index: Option<usize>,
@@ -33,6 +37,9 @@ impl<'a> PlanJson<'a> {
             project_id: &plan.project_id,
             project_root: &plan.project_dir,
             base: plan.base.as_ref(),
+            direction: &plan.direction,
+            github: plan.github.as_ref(),
+            questions: &plan.questions,
             candidates: &plan.candidates,
             candidate_index: plan.selected.map(|at| at + 1),
             contract: plan.filed.as_ref().map(|filed| &filed.contract),
@@ -50,9 +57,14 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
     let mut page = Page::default();
     match &plan.filed {
         Some(filed) => chosen(&mut page, plan, filed),
+        None if !plan.questions.is_empty() => {
+            page.title("The task is not clear enough yet")
+                .append(project(plan))
+                .field("Questions", plan.questions.iter().cloned().map(Line::Prose));
+        }
         None => {
             page.title("Nothing worth doing").append(project(plan)).prose("Why", match plan.candidates.len() {
-                0 => "No detector found anything, and the campaign queue is empty.",
+                0 => "Nothing that was read gives a task, and the campaign queue is empty.",
                 _ => "No candidate scored as usable. `--candidate-index N` takes one all the same.",
             });
         }
@@ -152,7 +164,26 @@ fn project(plan: &Plan) -> Page {
         .map(|base| format!(" at {}", base.short()))
         .unwrap_or_default();
     page.prose("Project", format!("{}{base}", plan.project_id))
-        .field("Goal", plan.goal.clone().map(Line::Prose));
+        .field(
+            "Purpose",
+            plan.direction
+                .purpose
+                .iter()
+                .map(|it| Line::Prose(clip(&it.text, 95).into_owned())),
+        )
+        .field("Goal", plan.direction.goal.clone().map(Line::Prose));
+    if let Some(Reading {
+        repository,
+        ci,
+        issues,
+    }) = &plan.github
+    {
+        let parts = [("CI", ci), ("issues", issues)].map(|(name, part)| match part.state {
+            State::Read => Line::Prose(format!("{repository} {name}: {}", part.detail)),
+            State::Unknown => Line::Alert(format!("{repository} {name} unknown: {}", part.detail)),
+        });
+        page.field("GitHub", parts);
+    }
     page
 }
 
@@ -165,6 +196,9 @@ fn not_saved(plan: &Plan) -> Option<String> {
 
 fn next_command(plan: &Plan) -> Option<String> {
     match &plan.filed {
+        None if !plan.questions.is_empty() => {
+            Some("selfdex plan --explore --task \"… with the answers\"".to_owned())
+        }
         None => Some("selfdex plan --task \"…\" --write PATH".to_owned()),
         Some(filed) => (plan.not_saved.is_none() && plan.base.is_some())
             .then(|| filed.contract.approve_command()),

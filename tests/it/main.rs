@@ -13,5 +13,6 @@ mod mcp;
 mod memory;
 mod planning;
 mod root_files;
+mod sources;
 pub mod support;
 mod verification;

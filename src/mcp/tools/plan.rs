@@ -38,6 +38,9 @@ pub struct Plan {
     task: Option<String>,
     /// The id of an earlier contract to start from, with its edits. `write` then widens it.
     from: Option<String>,
+    /// Reports to find tasks in: SARIF, JUnit XML, LCOV or Cobertura files, by absolute path.
+    #[serde(default)]
+    signals: Vec<PathBuf>,
     /// The files, folders or globs that may change, relative to the project root.
     #[serde(default)]
     write: Vec<String>,
@@ -118,6 +121,10 @@ impl Plan {
         if call.access == Access::Remote && self.project_id.is_none() {
             return Err(only_registered().into());
         }
+        if call.access == Access::Remote && !self.signals.is_empty() {
+            let cause = "`signals` names files of this machine, which are not read over HTTP";
+            return Err(Problem::new(cause, "Leave it out.").into());
+        }
         self.require_no_conflict()?;
         let timeout = (self
             .timeout
@@ -139,6 +146,10 @@ impl Plan {
                 (None, Some(task)) => Source::Task(task),
                 (None, None) => self.candidate_index.map(Source::Ranked).unwrap_or_default(),
             },
+            signals: self.signals,
+            // A tool that only reads neither goes online nor pays a model.
+            github: false,
+            explore: false,
             limit: self.limit.unwrap_or(5).min(MAX_LISTED),
             terms: Terms {
                 work_type: self.work_type,
@@ -165,7 +176,9 @@ impl Plan {
         let index = self.candidate_index.map(|_| "candidate_index");
         let task = self.task.is_some().then_some("task");
         let from = self.from.is_some().then_some("from");
+        let signals = self.signals.first().map(|_| "signals");
         match (root.zip(id))
+            .or(signals.zip(task.or(from)))
             .or(task.zip(index))
             .or(from.zip(root.or(id).or(name).or(index)))
         {

@@ -15,6 +15,7 @@ mod survey;
 
 pub use fixed::FixedFunction;
 pub use survey::Survey;
+pub(super) use survey::excerpt;
 
 use super::Candidate;
 use super::candidate::Proposal;

@@ -97,6 +97,10 @@ impl<'a> Survey<'a> {
         notes
     }
 
+    pub fn recent_fixes(&self, path: &str) -> u32 {
+        self.history.recent_fixes(path)
+    }
+
     /// Whether a path leads nowhere, and is not one that a build would make.
     pub(super) fn is_missing(&self, path: &str) -> bool {
         !self.files.resolves(path) && !self.ignored.cover(path)
@@ -161,6 +165,6 @@ pub(super) fn cite(path: &str, note: &str) -> Evidence {
 }
 
 /// The project's text, fit to be shown. Masking comes first, as half a secret has no known shape.
-pub(super) fn excerpt(text: &str, limit: usize) -> String {
+pub fn excerpt(text: &str, limit: usize) -> String {
     one_line(&clip(secret::mask(text).trim(), limit))
 }

@@ -1,0 +1,95 @@
+//! Where the project says it is going: its purpose, its roadmap and the campaign's goal.
+
+mod purpose;
+mod roadmap;
+mod tasks;
+mod words;
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+pub use purpose::Statement;
+pub(super) use purpose::readme;
+pub use roadmap::Item;
+pub(super) use tasks::candidates;
+
+use super::Candidate;
+use super::project::Project;
+use crate::contract::Basis;
+use crate::scan::path;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Direction {
+    pub purpose: Option<Statement>,
+    pub audience: Option<Statement>,
+    /// The campaign's.
+    pub goal: Option<String>,
+    /// From AGENTS.md.
+    pub priorities: Vec<Statement>,
+    pub roadmap: Vec<Item>,
+    /// The project's own name, which would match everything.
+    #[serde(skip)]
+    name: String,
+}
+
+impl Direction {
+    pub(super) fn read(project: &Project) -> Self {
+        let files = &project.files;
+        let (purpose, audience) = purpose::read(files);
+        Self {
+            purpose,
+            audience,
+            goal: project.campaign.goal().map(str::to_owned),
+            priorities: roadmap::priorities(files),
+            roadmap: roadmap::open_items(files),
+            name: project.identity.id.clone(),
+        }
+    }
+
+    /// Gives a point of `user_value` to each candidate that is about what the project is after.
+    pub(super) fn raise(&self, candidates: &mut [Candidate]) {
+        let own_name = words::of(&self.name);
+        let topic = |text: &str| &words::of(text) - &own_name;
+        let stated = |it: &Statement| topic(&it.text);
+        let identity: BTreeSet<String> = self
+            .purpose
+            .iter()
+            .chain(&self.audience)
+            .flat_map(stated)
+            .collect();
+        // A goal is a few chosen words. A purpose is prose, where one shared word is chance.
+        let aims = [
+            (
+                "the campaign's goal",
+                topic(self.goal.as_deref().unwrap_or_default()),
+                1,
+            ),
+            (
+                "a priority in AGENTS.md",
+                self.priorities.iter().flat_map(stated).collect(),
+                1,
+            ),
+            ("the project's purpose", identity, 2),
+        ];
+        for candidate in candidates {
+            let files = candidate
+                .evidence
+                .iter()
+                .filter(|it| match candidate.basis {
+                    Basis::Stated => !it.path.ends_with(".md"),
+                    _ => true,
+                });
+            let stems: Vec<&str> = files
+                .map(|it| path::stem_and_extension(&it.path).0)
+                .collect();
+            let about = words::of(&format!("{} {}", candidate.title, stems.join(" ")));
+            let served = aims
+                .iter()
+                .find(|(_, aim, least)| aim.intersection(&about).count() >= *least);
+            if let Some((aim, ..)) = served {
+                candidate.raise_user_value(&format!("It serves {aim}."));
+            }
+        }
+    }
+}

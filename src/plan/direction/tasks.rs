@@ -1,0 +1,202 @@
+//! Roadmap items as tasks. Few are ready as written, and the scores say what each one lacks.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::{Direction, Item};
+use crate::contract::{Basis, Material, WorkType, Zone};
+use crate::plan::Candidate;
+use crate::plan::rubric::Rating;
+use crate::plan::sources::{Atlas, Draft, MAX_CANDIDATES, Place, names_in};
+use crate::scan::Class;
+
+const HEDGES: &str = "maybe|perhaps|possibly|consider|investigate|explore|research|think about|look into|etc|tbd|someday";
+const WISHES: &str = "improve|improved|improvements|better|more|additional|optimize|optimise|enhance|enhanced|polish|\
+    refactor|clean up|cleanup|faster|advanced|various|modernize|bugs";
+const PROGRAMMES: &str = "rewrite|redesign|overhaul|migrate|migration|port to|plugin|plugins|dashboard|gui|web ui|\
+    web interface|mobile|android|ios|desktop app|integration|integrate|integrations|i18n|internationalization|\
+    localization|multi language|multi user|multiplayer|authentication|oauth|sso|payment|payments|real time|realtime|\
+    sync|framework|architecture|system|engine|backend|database|machine learning|ai|llm|all|every|everything|v2";
+const ELSEWHERE: &str = "deploy|deployment|publish|hosting|domain|app store|marketing|announce|blog|logo|video|\
+    screenshots|cloud|release";
+const VERBS: &str = "accept|add|allow|cache|check|create|delete|describe|detect|display|document|explain|export|filter|\
+    fix|handle|hide|ignore|implement|import|let|limit|list|log|make|print|read|refuse|reject|remove|rename|replace|\
+    report|retry|return|run|save|search|set up|show|skip|sort|support|test|validate|warn|write";
+
+pub fn candidates(direction: &Direction, atlas: &Atlas<'_>) -> Vec<Candidate> {
+    let items = &direction.roadmap;
+    let names: Vec<&str> = items.iter().flat_map(|item| names_in(&item.text)).collect();
+    let definitions = atlas.definitions(&names);
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for item in items {
+        let candidate = draft(item, atlas, &definitions).score(atlas);
+        if candidates.iter().all(|other| other.id != candidate.id) {
+            candidates.push(candidate);
+        }
+    }
+    candidates.sort_by_key(|it| !it.verdict.is_worth_doing());
+    candidates.truncate(MAX_CANDIDATES);
+    candidates
+}
+
+/// An item's words outside code spans, in lower case with a space around each.
+struct Wording(String);
+
+impl Wording {
+    fn of(text: &str) -> Self {
+        let prose = text
+            .split('`')
+            .step_by(2)
+            .collect::<Vec<_>>()
+            .join(" code ")
+            .to_lowercase();
+        let words: Vec<&str> = prose
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|it| !it.is_empty())
+            .collect();
+        Self(format!(" {} ", words.join(" ")))
+    }
+
+    fn has(&self, phrases: &str) -> bool {
+        phrases
+            .split('|')
+            .any(|it| self.0.contains(&format!(" {it} ")))
+    }
+
+    fn starts_with(&self, phrases: &str) -> bool {
+        phrases
+            .split('|')
+            .any(|it| self.0.starts_with(&format!(" {it} ")))
+    }
+
+    fn work_type(&self) -> WorkType {
+        if self.starts_with("decide|define|document|describe|explain|specify") {
+            WorkType::Direction
+        } else if self.has("ci|github actions|automate|pre commit|makefile") {
+            WorkType::Automation
+        } else if self.starts_with("fix") {
+            WorkType::Repair
+        } else if self.has("test|tests") {
+            WorkType::Hardening
+        } else if self.starts_with("remove|rename|replace") {
+            WorkType::Improvement
+        } else {
+            WorkType::Capability
+        }
+    }
+}
+
+fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<'a>>) -> Draft {
+    let text = match &item.parent {
+        Some(parent) => format!("{}: {}", parent.trim_end_matches(':'), item.text),
+        None => item.text.clone(),
+    };
+    let (wording, own) = (Wording::of(&text), Wording::of(&item.text));
+    let (names, work_type) = (names_in(&item.text), own.work_type());
+    let mut places = atlas.named_in(&text);
+    places.extend(names.iter().filter_map(|name| definitions.get(name)));
+    let named: Vec<&str> = places.iter().map(|place| place.path).collect();
+
+    let is_specific = !places.is_empty() || item.text.contains('`');
+    let is_sentence = own.starts_with(VERBS) && own.0.split_whitespace().count() >= 4;
+    let is_there = |name: &&str| name.starts_with("--") && definitions.contains_key(name);
+    let real_problem =
+        if own.starts_with("add|implement|support") && names.first().is_some_and(is_there) {
+            Rating::new(
+                1,
+                "The code already has that flag, so the roadmap may be out of date.",
+            )
+        } else if item.someday
+            || wording.has(HEDGES)
+            || own.starts_with("decide")
+            || item.text.ends_with('?')
+        {
+            Rating::new(1, "The project has not made up its mind about it.")
+        } else if wording.has(WISHES) {
+            Rating::new(
+                1,
+                "It is a wish, and does not say what would count as done.",
+            )
+        } else if wording.has(ELSEWHERE) {
+            Rating::new(1, "It needs something outside the repository.")
+        } else {
+            Rating::new(2, "The project's own roadmap asks for it.")
+        };
+
+    let has_code = named
+        .iter()
+        .any(|file| Class::of(Path::new(file)) != Class::Docs);
+    let mut write = match work_type {
+        WorkType::Direction if has_code || named.is_empty() => {
+            let readme = super::purpose::readme(atlas.files).unwrap_or("README.md");
+            let docs = atlas.files.is_folder("docs").then_some("docs/");
+            [readme]
+                .into_iter()
+                .chain(docs)
+                .map(str::to_owned)
+                .collect()
+        }
+        WorkType::Automation if named.is_empty() && own.has("ci|github actions") => {
+            let existing = atlas
+                .files
+                .under(".github/workflows")
+                .find(|it| it.contains("ci.") || it.contains("test"));
+            vec![existing.unwrap_or(".github/workflows/ci.yml").to_owned()]
+        }
+        _ if named.is_empty() => atlas.all_code(""),
+        _ => atlas.with_tests(named.iter().copied()),
+    };
+    let by_boundary = atlas.scope_of(&write);
+    let scope = if item.parts > 0 || text.matches([',', ';']).count() >= 2 {
+        Rating::new(0, "It is several tasks.")
+    } else if wording.has(PROGRAMMES) {
+        Rating::new(0, "It is a project of its own.")
+    } else if !is_specific && !is_sentence {
+        Rating::new(0, "It names a topic, and no first step.")
+    } else if places.is_empty() && by_boundary.score > 1 {
+        Rating::new(1, "It does not say where the change goes.")
+    } else {
+        by_boundary
+    };
+    let can_tick = Zone::of(Path::new(&item.path)).is_empty();
+    write.extend(can_tick.then(|| item.path.clone()));
+
+    let here = Place {
+        path: &item.path,
+        line: Some(item.line),
+    };
+    let related = places
+        .iter()
+        .take(4)
+        .map(|place| atlas.cite(*place, "the item names it"));
+    Draft {
+        detector: "roadmap",
+        key: wording.0.clone() + &names.join(" "),
+        basis: Basis::Stated,
+        work_type,
+        title: text
+            .trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`')
+            .to_owned(),
+        why: format!("It is open on the roadmap in {}.", item.path),
+        instructions: format!(
+            "Do the roadmap item quoted below, in the smallest way that its author would call done, with \
+             tests for any new behaviour.{} If it turns out to be done already, or needs a decision that \
+             is not written down, report `blocked`.",
+            if can_tick {
+                " Then mark that item as done."
+            } else {
+                ""
+            }
+        ),
+        material: Some(Material::new(&item.path, &text)),
+        evidence: [atlas.cite(here, "open on the roadmap")]
+            .into_iter()
+            .chain(related)
+            .collect(),
+        write,
+        real_problem,
+        user_value: Rating::new(2, "The maintainers planned it."),
+        scope: Some(scope),
+        testable: matches!(work_type, WorkType::Capability | WorkType::Repair) && is_specific,
+    }
+}

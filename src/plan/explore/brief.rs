@@ -1,0 +1,79 @@
+//! What the explorer is told.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::claims::{Proposals, Scoping};
+use crate::contract::{Material, secret};
+use crate::plan::Candidate;
+use crate::plan::direction::{self, Direction};
+use crate::plan::sources::Atlas;
+use crate::sys::template;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Errand {
+    Tasks,
+    Boundary,
+    Milestones,
+    /// Milestones, from a model that has only the brief.
+    Chat,
+}
+
+#[derive(Serialize)]
+pub struct Brief<'a> {
+    errand: Errand,
+    project: &'a str,
+    direction: &'a Direction,
+    /// Top-level entries, with the number of files in each.
+    layout: Vec<(String, usize)>,
+    readme: Option<String>,
+    known: Vec<&'a str>,
+    task: Option<&'a Candidate>,
+    schema: String,
+}
+
+impl<'a> Brief<'a> {
+    pub fn new(
+        errand: Errand,
+        atlas: &'a Atlas<'_>,
+        direction: &'a Direction,
+        known: &'a [Candidate],
+    ) -> Self {
+        let mut layout: BTreeMap<String, usize> = BTreeMap::new();
+        for file in atlas.files.paths().filter(|file| !file.starts_with('.')) {
+            let top = file.split_inclusive('/').next().unwrap_or(file);
+            *layout.entry(top.to_owned()).or_default() += 1;
+        }
+        let readme = direction::readme(atlas.files).filter(|_| errand == Errand::Chat);
+        let known = known.iter().filter(|it| it.verdict.is_worth_doing());
+        Self {
+            errand,
+            project: &atlas.project.identity.id,
+            direction,
+            layout: layout.into_iter().take(40).collect(),
+            readme: readme
+                .and_then(|path| Some(Material::new(path, &atlas.files.text(path)?).text)),
+            known: known.take(10).map(|it| it.title.as_str()).collect(),
+            task: None,
+            schema: match errand {
+                Errand::Boundary => Scoping::schema().to_string(),
+                _ => Proposals::schema().to_string(),
+            },
+        }
+    }
+
+    pub fn about(self, task: &'a Candidate) -> Self {
+        let task = Some(task);
+        Self { task, ..self }
+    }
+
+    pub fn render(&self) -> Result<String> {
+        Ok(secret::mask(&template::render(
+            include_str!("brief.md.j2"),
+            self,
+        )?))
+    }
+}

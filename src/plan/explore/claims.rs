@@ -1,0 +1,230 @@
+//! What the explorer claims, and the checking of it against the base commit.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::contract::{Basis, Boundary, Evidence, Material, WorkType};
+use crate::plan::detect::excerpt;
+use crate::plan::rubric::Rating;
+use crate::plan::sources::{Atlas, Draft, Place};
+use crate::scan::{Class, path};
+use crate::sys::Problem;
+
+const MAX_CITATIONS: usize = 8;
+const MAX_PATHS: usize = 12;
+/// A shorter piece of a line would be found almost anywhere.
+const MIN_QUOTE: usize = 8;
+
+#[derive(Deserialize)]
+pub struct Proposals {
+    #[serde(default)]
+    pub summary: String,
+    pub proposals: Vec<Proposed>,
+    #[serde(default)]
+    pub questions: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Proposed {
+    pub title: String,
+    work_type: WorkType,
+    why: String,
+    instructions: String,
+    evidence: Vec<Citation>,
+    write: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Scoping {
+    write: Vec<String>,
+    #[serde(default)]
+    evidence: Vec<Citation>,
+    pub questions: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Citation {
+    path: String,
+    line: i64,
+    quote: String,
+    #[serde(default)]
+    note: String,
+}
+
+impl Proposals {
+    pub fn schema() -> Value {
+        let text = json!({"type": "string"});
+        let proposal = object(json!({
+            "title": text,
+            "work_type": {"type": "string", "enum": WorkType::ALL},
+            "why": text,
+            "instructions": text,
+            "evidence": list(&Citation::schema()),
+            "write": list(&text),
+        }));
+        object(json!({"summary": text, "proposals": list(&proposal), "questions": list(&text)}))
+    }
+}
+
+impl Proposed {
+    /// The error says which claim is false.
+    pub fn confirm(&self, atlas: &Atlas<'_>) -> Result<Draft, String> {
+        let citations = self.evidence.iter().take(MAX_CITATIONS);
+        let evidence: Vec<Evidence> = citations
+            .map(|it| it.confirm(atlas))
+            .collect::<Result<_, _>>()?;
+        let first = evidence.first().ok_or("it cites nothing")?;
+        let paths = self.write.iter().map(|entry| writable(entry, atlas));
+        let write: Vec<String> = paths.collect::<Result<_, _>>()?;
+        if self.title.trim().is_empty() || !(1..=MAX_PATHS).contains(&write.len()) {
+            return Err(format!(
+                "it needs a title and 1 to {MAX_PATHS} paths to change"
+            ));
+        }
+        let is_fault = matches!(self.work_type, WorkType::Repair | WorkType::Hardening);
+        Ok(Draft {
+            detector: "explorer",
+            // A model words the same idea differently each time, but points at the same line.
+            key: format!("{} {} {}", self.work_type, first.path, first.text.as_deref().unwrap_or_default()),
+            basis: Basis::ModelProposed,
+            work_type: self.work_type,
+            title: self.title.clone(),
+            why: excerpt(&self.why, 300),
+            instructions: "A model proposed the change quoted below. The lines it cites are there, but nobody has \
+                 checked its reasoning. Confirm it from the code, then make that change with tests. If it is \
+                 mistaken, report `blocked`."
+                .to_owned(),
+            material: Some(Material::new("the explorer", &format!("{}\n\n{}", self.title, self.instructions))),
+            evidence,
+            write,
+            real_problem: Rating::new(2, "A model says so, and the lines that it cites are there."),
+            user_value: match is_fault {
+                true => Rating::new(2, "If the model is right, someone meets a fault."),
+                false => Rating::new(1, "Only a model has asked for it."),
+            },
+            scope: None,
+            testable: self.work_type == WorkType::Repair,
+        })
+    }
+}
+
+impl Scoping {
+    pub fn schema() -> Value {
+        let texts = list(&json!({"type": "string"}));
+        object(json!({"write": texts, "evidence": list(&Citation::schema()), "questions": texts}))
+    }
+
+    /// The boundary and the evidence, less whatever does not hold.
+    pub fn confirm(
+        &self,
+        atlas: &Atlas<'_>,
+        notes: &mut Vec<String>,
+    ) -> Result<(Vec<String>, Vec<Evidence>)> {
+        let mut left_out =
+            |why: String| notes.push(format!("Left out of the explorer's answer: {why}."));
+        let paths = self.write.iter().take(MAX_PATHS);
+        let write: Vec<String> = paths
+            .filter_map(|it| writable(it, atlas).map_err(&mut left_out).ok())
+            .collect();
+        let citations = self.evidence.iter().take(MAX_CITATIONS);
+        let evidence = citations
+            .filter_map(|it| it.confirm(atlas).map_err(&mut left_out).ok())
+            .collect();
+        if self.write.len() > MAX_PATHS {
+            left_out(format!("the paths after the first {MAX_PATHS}"));
+        }
+        if write.is_empty() && atlas.terms.write.is_empty() {
+            let cause = "the explorer named no path that may be changed";
+            return Err(
+                Problem::new(cause, "Give the boundary yourself, with `--write PATH`.").into(),
+            );
+        }
+        Ok((write, evidence))
+    }
+}
+
+impl Citation {
+    fn schema() -> Value {
+        let text = json!({"type": "string"});
+        object(json!({"path": text, "line": {"type": "integer"}, "quote": text, "note": text}))
+    }
+
+    fn confirm(&self, atlas: &Atlas<'_>) -> Result<Evidence, String> {
+        let path = self.path.trim_start_matches("./");
+        let (name, line) = (excerpt(path, 100), self.line);
+        let text = atlas
+            .files
+            .text(path)
+            .ok_or_else(|| format!("there is no file {name} to read"))?;
+        let number = u32::try_from(line)
+            .ok()
+            .filter(|it| (1..=text.lines().count()).contains(&(*it as usize)));
+        let number = number.ok_or_else(|| format!("{name} has no line {line}"))?;
+
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let mut quoted = self.quote.trim().lines().map(squeezed).peekable();
+        let mut actual = text
+            .lines()
+            .skip(number as usize - 1)
+            .map(squeezed)
+            .peekable();
+        let is_telling = (quoted.peek())
+            .is_some_and(|first| first.len() >= MIN_QUOTE || Some(first) == actual.peek());
+        if !is_telling
+            || !quoted.all(|quote| actual.next().is_some_and(|line| line.contains(&quote)))
+        {
+            return Err(format!("{name}:{line} does not say what was quoted"));
+        }
+        Ok(atlas.cite(
+            Place {
+                path,
+                line: Some(number),
+            },
+            &Material::visible(&self.note),
+        ))
+    }
+}
+
+/// A plain path in the project that is already open to changes.
+fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String> {
+    let refuse = |why: &str| Err(format!("{} {why}", excerpt(entry, 100)));
+    let normal = Boundary::new([entry])
+        .ok()
+        .and_then(|it| it.entries().first().cloned());
+    let is_plain =
+        |it: &String| it != "." && *it == Material::visible(it) && !it.contains(char::is_control);
+    let Some(entry) = normal.filter(is_plain) else {
+        return refuse("is not a path within the project");
+    };
+    let bare = entry.trim_end_matches('/');
+    let class = Class::of(Path::new(bare));
+    if !atlas.may_write(&entry, Basis::ModelProposed) {
+        refuse("is a glob, is protected, or is in a zone that only `--allow` opens")
+    } else if matches!(class, Class::Vendored | Class::Generated | Class::Licence) {
+        refuse("is not the project's own to change")
+    } else if path::ancestors(bare)
+        .skip(1)
+        .any(|above| atlas.files.contains(above))
+    {
+        refuse("is behind a link or a file")
+    } else {
+        Ok(entry)
+    }
+}
+
+/// In OpenAI's strict form, where every property is required.
+fn object(properties: Value) -> Value {
+    let required: Vec<&String> = properties
+        .as_object()
+        .into_iter()
+        .flat_map(|it| it.keys())
+        .collect();
+    json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
+}
+
+fn list(items: &Value) -> Value {
+    json!({"type": "array", "items": items})
+}

@@ -1,0 +1,157 @@
+//! Asking a model what to do. It only proposes: Selfdex checks each citation and gives the scores.
+
+mod brief;
+mod claims;
+mod visit;
+
+use anyhow::Result;
+use serde::Serialize;
+
+pub use visit::Watch;
+
+use super::detect::excerpt;
+use super::direction::Direction;
+use super::project::Project;
+use super::sources::{Atlas, Draft};
+use super::{Candidate, Request, gather, rank};
+use crate::center::Center;
+use crate::contract::Evidence;
+use brief::{Brief, Errand};
+use claims::{Proposals, Scoping};
+use visit::ask;
+
+const MAX_PROPOSALS: usize = 8;
+const MAX_QUESTIONS: usize = 5;
+
+/// A model's view of where a project should go, with what Selfdex could confirm of it.
+#[derive(Debug, Clone, Serialize)]
+pub struct Outlook {
+    pub project_id: String,
+    #[serde(flatten)]
+    pub direction: Direction,
+    /// The model's words, unchecked.
+    pub summary: String,
+    /// In the model's order. Each is a first step.
+    pub milestones: Vec<Candidate>,
+    pub questions: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+/// What the explorer made of a given task.
+pub(super) enum Scoped {
+    Boundary {
+        write: Vec<String>,
+        evidence: Vec<Evidence>,
+    },
+    Questions(Vec<String>),
+}
+
+/// Candidates that the scan did not find.
+pub(super) fn propose(
+    center: &Center,
+    atlas: &Atlas<'_>,
+    direction: &Direction,
+    known: &[Candidate],
+    notes: &mut Vec<String>,
+    watch: Watch<'_>,
+) -> Result<Vec<Candidate>> {
+    let prompt = Brief::new(Errand::Tasks, atlas, direction, known).render()?;
+    let answer: Proposals = ask(center, atlas, &prompt, &Proposals::schema(), notes, watch)?;
+    Ok(confirmed(&answer, atlas, notes))
+}
+
+pub(super) fn scope(
+    center: &Center,
+    atlas: &Atlas<'_>,
+    direction: &Direction,
+    task: &Candidate,
+    notes: &mut Vec<String>,
+    watch: Watch<'_>,
+) -> Result<Scoped> {
+    let prompt = Brief::new(Errand::Boundary, atlas, direction, &[])
+        .about(task)
+        .render()?;
+    let answer: Scoping = ask(center, atlas, &prompt, &Scoping::schema(), notes, watch)?;
+    let questions = questions(&answer.questions);
+    if !questions.is_empty() {
+        return Ok(Scoped::Questions(questions));
+    }
+    let (write, evidence) = answer.confirm(atlas, notes)?;
+    Ok(Scoped::Boundary { write, evidence })
+}
+
+/// The brief for `direction`, to be pasted into a chat that cannot read the project.
+pub fn direction_prompt(center: &Center, request: &Request) -> Result<String> {
+    with_brief(center, request, Errand::Chat, |_, _, prompt| Ok(prompt))
+}
+
+pub fn outlook(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Outlook> {
+    with_brief(
+        center,
+        request,
+        Errand::Milestones,
+        |atlas, direction, prompt| {
+            let mut notes = Vec::new();
+            let answer: Proposals = ask(
+                center,
+                atlas,
+                &prompt,
+                &Proposals::schema(),
+                &mut notes,
+                watch,
+            )?;
+            let mut milestones = confirmed(&answer, atlas, &mut notes);
+            direction.raise(&mut milestones);
+            Ok(Outlook {
+                project_id: atlas.project.identity.id.clone(),
+                direction,
+                summary: excerpt(&answer.summary, 1500),
+                milestones,
+                questions: questions(&answer.questions),
+                notes,
+            })
+        },
+    )
+}
+
+fn with_brief<T>(
+    center: &Center,
+    request: &Request,
+    errand: Errand,
+    then: impl FnOnce(&Atlas<'_>, Direction, String) -> Result<T>,
+) -> Result<T> {
+    let project = Project::load(center, &request.project, None)?;
+    let survey = gather::survey(center, &project)?;
+    let atlas = Atlas::new(&project, &request.terms, Some(&survey))?;
+    let direction = Direction::read(&project);
+    let mut known = gather::in_repository(&atlas, &survey, &direction)?;
+    rank(&mut known);
+    let prompt = Brief::new(errand, &atlas, &direction, &known).render()?;
+    then(&atlas, direction, prompt)
+}
+
+fn confirmed(answer: &Proposals, atlas: &Atlas<'_>, notes: &mut Vec<String>) -> Vec<Candidate> {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for proposal in answer.proposals.iter().take(MAX_PROPOSALS) {
+        match proposal
+            .confirm(atlas)
+            .map(|draft: Draft| draft.score(atlas))
+        {
+            Ok(candidate) if candidates.iter().any(|other| other.id == candidate.id) => {}
+            Ok(candidate) => candidates.push(candidate),
+            Err(why) => notes.push(format!(
+                "Dropped the proposal \"{}\": {why}.",
+                excerpt(&proposal.title, 60)
+            )),
+        }
+    }
+    candidates
+}
+
+fn questions(asked: &[String]) -> Vec<String> {
+    let asked = asked.iter().filter(|it| !it.trim().is_empty());
+    asked
+        .take(MAX_QUESTIONS)
+        .map(|it| excerpt(it, 400))
+        .collect()
+}

@@ -1,0 +1,181 @@
+//! The candidates of a plan, from every source that was asked for.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::detect::{self, Survey};
+use super::direction::{self, Direction};
+use super::explore::{self, Scoped, Watch};
+use super::project::Project;
+use super::request::{Request, Source};
+use super::signals::Signals;
+use super::sources::{Atlas, github};
+use super::{Candidate, Reading};
+use crate::center::Center;
+use crate::contract::WorkType;
+
+#[derive(Default)]
+pub struct Gathered {
+    /// Not yet ranked.
+    pub candidates: Vec<Candidate>,
+    pub direction: Direction,
+    pub github: Option<Reading>,
+    /// What a person has to settle before their task can be frozen.
+    pub questions: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+pub fn gather(
+    center: &Center,
+    project: &Project,
+    request: &Request,
+    watch: Watch<'_>,
+) -> Result<Gathered> {
+    let mut found = Gathered {
+        direction: Direction::read(project),
+        ..Gathered::default()
+    };
+    let terms = &request.terms;
+    let atlas = Atlas::new(project, terms, None)?;
+    match &request.source {
+        Source::Task(text) => {
+            let work_type = terms.work_type.unwrap_or(WorkType::Improvement);
+            let within = |write: Option<Vec<String>>| {
+                let write = write.unwrap_or_default();
+                Candidate::requested(text, work_type, &write, atlas.has_checks(&write), false)
+            };
+            found.take_given(center, &atlas, request, within, watch)?;
+        }
+        Source::Issue(number) => {
+            let client = github::connect(center, &project.target)?;
+            let draft = github::chosen_issue(&client, &atlas, *number)?;
+            let within = |write| draft.clone().within(write).score(&atlas);
+            found.take_given(center, &atlas, request, within, watch)?;
+        }
+        _ => found.search(center, project, request, watch)?,
+    }
+    Ok(found)
+}
+
+impl Gathered {
+    fn search(
+        &mut self,
+        center: &Center,
+        project: &Project,
+        request: &Request,
+        watch: Watch<'_>,
+    ) -> Result<()> {
+        // What may be refused comes before what takes time.
+        let signals = Signals::read(&request.signals)?;
+        let client = request
+            .github
+            .then(|| github::connect(center, &project.target))
+            .transpose()?;
+        let survey = survey(center, project)?;
+        let atlas = Atlas::new(project, &request.terms, Some(&survey))?;
+        self.notes.extend(survey.notes());
+        self.candidates = in_repository(&atlas, &survey, &self.direction)?;
+
+        let (reported, account) = signals.candidates(&atlas);
+        self.candidates.extend(reported);
+        self.notes.extend(account);
+        if let Some(client) = client {
+            let (reported, reading) = github::read(&client, &atlas)?;
+            self.candidates.extend(reported);
+            self.github = Some(reading);
+        }
+        if request.explore {
+            let proposed = explore::propose(
+                center,
+                &atlas,
+                &self.direction,
+                &self.candidates,
+                &mut self.notes,
+                watch,
+            )?;
+            self.candidates.extend(proposed);
+        }
+        self.direction.raise(&mut self.candidates);
+        Ok(())
+    }
+
+    /// The one task that a person gave. `within` makes it, with a boundary if one is known.
+    fn take_given(
+        &mut self,
+        center: &Center,
+        atlas: &Atlas<'_>,
+        request: &Request,
+        within: impl Fn(Option<Vec<String>>) -> Candidate,
+        watch: Watch<'_>,
+    ) -> Result<()> {
+        let given = Some(request.terms.write.clone()).filter(|write| !write.is_empty());
+        let mut task = within(given.clone());
+        if request.explore {
+            match explore::scope(
+                center,
+                atlas,
+                &self.direction,
+                &task,
+                &mut self.notes,
+                watch,
+            )? {
+                Scoped::Questions(questions) => {
+                    self.questions = questions;
+                    return Ok(());
+                }
+                Scoped::Boundary { write, evidence } => {
+                    if given.is_none() {
+                        task = within(Some(write));
+                        self.notes.push(
+                            "A model proposed the boundary. `--write` replaces it.".to_owned(),
+                        );
+                    }
+                    task.evidence.extend(evidence);
+                }
+            }
+        }
+        self.candidates.push(task);
+        Ok(())
+    }
+}
+
+pub fn survey<'a>(center: &Center, project: &'a Project) -> Result<Survey<'a>> {
+    Survey::cached(
+        &project.target,
+        &project.files,
+        project.ignored()?.as_ref(),
+        center,
+    )
+}
+
+/// What the detectors find, what the roadmap lists and what people have queued.
+pub fn in_repository(
+    atlas: &Atlas<'_>,
+    survey: &Survey<'_>,
+    direction: &Direction,
+) -> Result<Vec<Candidate>> {
+    let project = atlas.project;
+    let has_checks = atlas.has_checks(&atlas.terms.write);
+    let mut candidates = detect::candidates(survey, has_checks);
+    if let Some(protected) = project.protected()? {
+        candidates.retain(|it| {
+            !it.write
+                .iter()
+                .any(|path| protected.contains(Path::new(path)))
+        });
+    }
+    candidates.extend(direction::candidates(direction, atlas));
+    for task in project.campaign.queue_for(&project.identity.id) {
+        let text = Vec::from_iter([task.title].into_iter().chain(task.instructions)).join("\n\n");
+        let work_type = task.work_type.unwrap_or(WorkType::Improvement);
+        candidates.push(Candidate::requested(
+            &text,
+            work_type,
+            &task.write,
+            has_checks,
+            true,
+        ));
+    }
+    Ok(candidates)
+}

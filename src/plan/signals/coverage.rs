@@ -1,0 +1,128 @@
+//! Functions that no test runs. Low coverage alone is no task: it takes a record of going wrong.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::contract::{Basis, WorkType};
+use crate::plan::rubric::Rating;
+use crate::plan::sources::{Atlas, Draft, Place};
+use crate::scan::syntax::Function;
+use crate::scan::{Class, path};
+use crate::sys::text::{clip, count};
+
+/// Tracing fixes to functions reads a file's old versions.
+const MAX_FILES: usize = 30;
+const MAX_FUNCTIONS: usize = 5;
+
+type Lines = BTreeMap<u32, bool>;
+
+pub fn untested_functions(
+    coverage: &BTreeMap<String, Lines>,
+    atlas: &Atlas<'_>,
+    unplaced: &mut usize,
+) -> Vec<Draft> {
+    let mut by_file: BTreeMap<&str, Lines> = BTreeMap::new();
+    for (reported, lines) in coverage {
+        let Some(file) = atlas.resolve(reported) else {
+            *unplaced += 1;
+            continue;
+        };
+        let known = by_file.entry(file).or_default();
+        for (line, ran) in lines {
+            *known.entry(*line).or_default() |= ran;
+        }
+    }
+    let mut files: Vec<_> = by_file.into_iter().collect();
+    files.retain(|(file, lines)| {
+        Class::of(Path::new(file)) == Class::Source && lines.values().any(|ran| !ran)
+    });
+    files.sort_by_key(|(file, _)| Reverse(atlas.recent_fixes(file)));
+
+    let mut found = Vec::new();
+    for (file, lines) in files.iter().take(MAX_FILES) {
+        let length = atlas
+            .files
+            .text(file)
+            .map_or(0, |text| text.lines().count());
+        if lines
+            .keys()
+            .next_back()
+            .is_some_and(|last| *last as usize > length)
+        {
+            // It was measured on another version of the file.
+            *unplaced += 1;
+            continue;
+        }
+        let functions = atlas
+            .survey
+            .iter()
+            .flat_map(|survey| survey.functions(file));
+        let untested = functions.filter(|it| never_ran(it.function, lines));
+        found.extend(
+            untested
+                .filter(|it| it.function.branches > 0 || !it.fixes.is_empty())
+                .map(|it| (*file, it)),
+        );
+    }
+    found.sort_by_key(|(_, it)| Reverse((it.fixes.len(), it.function.branches)));
+    let drafts = found.iter().take(MAX_FUNCTIONS).map(|(file, it)| {
+        let fixes: Vec<String> = it
+            .fixes
+            .iter()
+            .map(|fix| format!("{} {}", fix.id.short(), clip(&fix.subject, 60)))
+            .collect();
+        draft(file, it.function, &fixes, atlas)
+    });
+    drafts.collect()
+}
+
+/// Its first line does not count: that runs when the function is defined.
+fn never_ran(function: &Function, lines: &Lines) -> bool {
+    let body = lines
+        .range(function.line..)
+        .take_while(|(line, _)| **line <= function.last_line);
+    let mut body = body.filter(|(line, _)| **line > function.line).peekable();
+    body.peek().is_some() && body.all(|(_, ran)| !ran)
+}
+
+fn draft(file: &str, function: &Function, fixes: &[String], atlas: &Atlas<'_>) -> Draft {
+    let name = &function.name;
+    let place = Place {
+        path: file,
+        line: Some(function.line),
+    };
+    let history = fixes.iter().take(3).map(|fix| {
+        atlas.cite(
+            Place {
+                line: None,
+                ..place
+            },
+            &format!("fixed in {fix}"),
+        )
+    });
+    let times = count(fixes.len(), "time");
+    Draft {
+        detector: "untested_function",
+        key: format!("{file} {name}"),
+        basis: Basis::Reported,
+        work_type: WorkType::Hardening,
+        title: format!("Test `{name}` in {}", path::name(file)),
+        why: format!("No test runs `{name}`, which was lately fixed {times}."),
+        instructions: "A coverage report shows that no test runs the function in the evidence. Add tests for its \
+             branches, and one for each fix that is listed. Leave its behaviour as it is, and report any \
+             fault that you find as a risk."
+            .to_owned(),
+        material: None,
+        evidence: [atlas.cite(place, "no line of it ran")].into_iter().chain(history).collect(),
+        write: vec![atlas.home_of_tests(file).unwrap_or_else(|| file.to_owned())],
+        real_problem: match fixes.len() {
+            0 => Rating::new(1, "It is untested, but has given no trouble lately."),
+            1 => Rating::new(2, "It has needed a fix, and is still untested."),
+            _ => Rating::new(3, "Coverage and history agree: it keeps breaking, untested."),
+        },
+        user_value: Rating::new(if fixes.len() > 1 { 2 } else { 1 }, "Tests would keep its faults from coming back."),
+        scope: Some(Rating::new(if function.branches <= 10 { 3 } else { 2 }, "It is one function.")),
+        testable: false,
+    }
+}

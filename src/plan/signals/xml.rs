@@ -1,0 +1,124 @@
+//! JUnit XML and Cobertura.
+
+use anyhow::{Context, Result, bail, ensure};
+use roxmltree::{Document, Node, ParsingOptions};
+
+use super::{FailedTest, Signals};
+
+const MAX_DEPTH: usize = 64;
+const MAX_NODES: u32 = 4_000_000;
+
+pub fn read(text: &str, signals: &mut Signals) -> Result<()> {
+    require_plain(text)?;
+    let options = ParsingOptions {
+        // Cobertura names one. It is never fetched.
+        allow_dtd: true,
+        nodes_limit: MAX_NODES,
+        ..ParsingOptions::default()
+    };
+    let document = Document::parse_with_options(text, options)?;
+    let root = document.root_element();
+    match root.tag_name().name() {
+        "testsuites" | "testsuite" => signals
+            .failures
+            .extend(named(root, "testcase").filter_map(failure)),
+        "coverage" if named(root, "packages").next().is_some() => cobertura(root, signals)?,
+        other => bail!("its root is <{other}>, and it is neither JUnit nor Cobertura"),
+    }
+    Ok(())
+}
+
+fn named<'a, 'i>(node: Node<'a, 'i>, name: &'static str) -> impl Iterator<Item = Node<'a, 'i>> {
+    node.descendants()
+        .filter(move |it| it.tag_name().name() == name)
+}
+
+/// A test that passed when it was run again has `flakyFailure` instead, and is not one.
+fn failure(case: Node<'_, '_>) -> Option<FailedTest> {
+    let fault = (case.children()).find(|it| matches!(it.tag_name().name(), "failure" | "error"))?;
+    let trace: String = fault
+        .children()
+        .filter(Node::is_text)
+        .filter_map(|it| it.text())
+        .collect();
+    let message = fault.attribute("message").filter(|it| !trace.contains(it));
+    let inherited = |name| case.ancestors().find_map(|it| it.attribute(name));
+    let suite = case.parent().and_then(|suite| suite.attribute("name"));
+    Some(FailedTest {
+        name: case.attribute("name").unwrap_or("a test").to_owned(),
+        class: case
+            .attribute("classname")
+            .or(suite)
+            .unwrap_or_default()
+            .to_owned(),
+        file: inherited("file").map(str::to_owned),
+        output: format!("{}\n{}", message.unwrap_or_default(), trace.trim())
+            .trim()
+            .to_owned(),
+    })
+}
+
+fn cobertura(root: Node<'_, '_>, signals: &mut Signals) -> Result<()> {
+    // File names are relative to it. With several, the end of the name has to tell.
+    let sources: Vec<&str> = named(root, "source").filter_map(|it| it.text()).collect();
+    for class in named(root, "class") {
+        let name = class
+            .attribute("filename")
+            .context("a <class> has no `filename`")?;
+        let data = |line: Node<'_, '_>| {
+            let hits: f64 = line.attribute("hits")?.trim().parse().ok()?;
+            Some((line.attribute("number")?.trim().parse().ok()?, hits != 0.0))
+        };
+        let lines: Option<Vec<_>> = named(class, "line").map(data).collect();
+        let lines =
+            lines.with_context(|| format!("a <line> of {name} has no `number` or `hits`"))?;
+        match sources[..] {
+            [source] if !name.starts_with('/') => {
+                signals.cover(&format!("{}/{name}", source.trim()), lines)
+            }
+            _ => signals.cover(name, lines),
+        }
+    }
+    Ok(())
+}
+
+/// The parser recurses once for each level and expands entities, so both are limited beforehand.
+fn require_plain(mut rest: &str) -> Result<()> {
+    let mut depth = 0_usize;
+    while let Some((_, tag)) = rest.split_once('<') {
+        let verbatim = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
+        if let Some((inside, end)) = verbatim
+            .iter()
+            .find_map(|(start, end)| Some((tag.strip_prefix(start)?, end)))
+        {
+            rest = inside.split_once(end).map_or("", |(_, after)| after);
+            continue;
+        }
+        let mut quote = None;
+        let end = tag.find(|c| {
+            match quote {
+                None if matches!(c, '"' | '\'') => quote = Some(c),
+                Some(open) if c == open => quote = None,
+                _ => {}
+            }
+            quote.is_none() && c == '>'
+        });
+        let (inside, after) = tag.split_at(end.unwrap_or(tag.len()));
+        if inside.starts_with('!') {
+            ensure!(
+                !inside.contains('['),
+                "it declares entities or elements of its own"
+            );
+        } else if inside.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else if !inside.ends_with('/') {
+            depth += 1;
+            ensure!(
+                depth <= MAX_DEPTH,
+                "it is nested more than {MAX_DEPTH} levels deep"
+            );
+        }
+        rest = after;
+    }
+    Ok(())
+}

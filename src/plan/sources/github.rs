@@ -1,0 +1,284 @@
+//! Red CI on the default branch, and open issues.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Atlas, Draft, MAX_CANDIDATES, Place, names_in};
+use crate::center::Center;
+use crate::contract::{Basis, Material, WorkType, keywords};
+use crate::github::{Branch, Client, Issue, Remote, Unknown, WorkflowRun};
+use crate::plan::Candidate;
+use crate::plan::rubric::Rating;
+use crate::scan::Target;
+use crate::sys::Problem;
+use crate::sys::text::{clip, count};
+
+const ISSUE_PAGES: usize = 3;
+/// Each costs two more requests, of the 60 an hour that a caller without a token has.
+const MAX_RED_WORKFLOWS: usize = 5;
+const BUG_WORDS: [&str; 4] = ["bug", "defect", "regression", "crash"];
+const NOT_READY: [&str; 11] = [
+    "wontfix",
+    "won't",
+    "duplicate",
+    "invalid",
+    "needs",
+    "waiting",
+    "blocked",
+    "upstream",
+    "stale",
+    "question",
+    "not a bug",
+];
+
+/// What was learnt from GitHub. Having no candidate means little unless both parts were read.
+#[derive(Debug, Clone, Serialize)]
+pub struct Reading {
+    pub repository: String,
+    pub ci: Part,
+    pub issues: Part,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Part {
+    pub state: State,
+    pub detail: String,
+}
+
+keywords! {
+    pub enum State {
+        Read = "read",
+        Unknown = "unknown",
+    }
+}
+
+/// Tasks, and an account of what was read.
+type Found = (Vec<Draft>, String);
+
+pub fn connect(center: &Center, target: &Target) -> Result<Client> {
+    let remote = target
+        .repo
+        .as_ref()
+        .map(|repo| Remote::of(repo, &center.env));
+    let remote = remote.transpose()?.flatten().ok_or_else(|| {
+        Problem::new(
+            "the project has no remote on GitHub",
+            "Add one with `git remote add`. For an Enterprise server, set GH_HOST to its name.",
+        )
+    })?;
+    Client::new(remote, &center.env, &center.stop)
+}
+
+pub fn read(client: &Client, atlas: &Atlas<'_>) -> Result<(Vec<Candidate>, Reading)> {
+    let mut candidates = Vec::new();
+    let mut limited = None;
+    let mut part = |read: fn(&Client, &Atlas<'_>) -> Result<Found>| -> Result<Part> {
+        let outcome = match limited.clone() {
+            Some(limit) => Err(anyhow::Error::from(limit)),
+            None => read(client, atlas),
+        };
+        let (state, detail) = match outcome {
+            Ok((drafts, detail)) => {
+                candidates.extend(drafts.into_iter().map(|draft| draft.score(atlas)));
+                (State::Read, detail)
+            }
+            Err(error) => {
+                let unknown: Unknown = error.downcast()?;
+                limited = matches!(unknown, Unknown::RateLimited(_)).then(|| unknown.clone());
+                let Problem { cause, next_step } = unknown.into();
+                (State::Unknown, format!("{cause}. {next_step}"))
+            }
+        };
+        Ok(Part { state, detail })
+    };
+    let reading = Reading {
+        repository: client.remote.to_string(),
+        ci: part(red_ci)?,
+        issues: part(bugs)?,
+    };
+    Ok((candidates, reading))
+}
+
+/// The one issue that a person chose.
+pub fn chosen_issue(client: &Client, atlas: &Atlas<'_>, number: u64) -> Result<Draft> {
+    let issue = client
+        .issue(number)
+        .map_err(|error| match error.downcast::<Unknown>() {
+            Ok(unknown) => anyhow::Error::from(Problem::from(unknown))
+                .context(format!("cannot read issue {number} of {}", client.remote)),
+            Err(error) => error,
+        })?;
+    let refuse = |what: &str, next_step: &str| {
+        Err(Problem::new(
+            format!("#{number} of {} is {what}", client.remote),
+            next_step,
+        )
+        .into())
+    };
+    if issue.is_pull_request() {
+        return refuse("a pull request", "Give the number of an issue.");
+    } else if !issue.is_open() {
+        return refuse(
+            "closed",
+            "Reopen it, or say what is left to do with `--task`.",
+        );
+    }
+    Ok(Draft {
+        user_value: Rating::new(3, "A person chose it."),
+        ..issue_drafts(atlas, &[issue]).remove(0)
+    })
+}
+
+fn bugs(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
+    let (mut issues, more) = client.open_issues(ISSUE_PAGES)?;
+    let seen = count(issues.len(), "open issue");
+    let is_held = |label: String| NOT_READY.iter().any(|word| label.contains(word));
+    issues.retain(|it| is_bug(it) && !it.is_assigned() && !it.labels().any(is_held));
+    let among = if more { "the latest " } else { "" };
+    let detail = format!(
+        "{} among {among}{seen}",
+        count(issues.len(), "unclaimed bug")
+    );
+    issues.truncate(MAX_CANDIDATES);
+    Ok((issue_drafts(atlas, &issues), detail))
+}
+
+fn is_bug(issue: &Issue) -> bool {
+    (issue.labels()).any(|label| {
+        (label.split(|c: char| !c.is_alphabetic())).any(|word| BUG_WORDS.contains(&word))
+    })
+}
+
+fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
+    let text_of = |issue: &Issue| {
+        let body = issue.body.as_deref().unwrap_or_default();
+        Material::new(
+            format!("issue {}", issue.number),
+            &format!("{}\n\n{body}", issue.title),
+        )
+    };
+    // Only what the person will be shown may steer the boundary.
+    let texts: Vec<Material> = issues.iter().map(text_of).collect();
+    let names: Vec<&str> = texts.iter().flat_map(|it| names_in(&it.text)).collect();
+    let definitions = atlas.definitions(&names);
+
+    let draft = |(issue, material): (&Issue, &Material)| {
+        let mut places = atlas.named_in(&material.text);
+        places.extend((names_in(&material.text).iter()).filter_map(|name| definitions.get(name)));
+        let (is_bug, named) = (is_bug(issue), paths(&places));
+        let mut write = atlas.around_failure(&named);
+        if write.is_empty() {
+            write = atlas.all_code("");
+        }
+        let has_detail = !places.is_empty() || material.text.split_whitespace().count() >= 25;
+        Draft {
+            detector: "github_issue",
+            key: issue.number.to_string(),
+            basis: Basis::Reported,
+            work_type: if is_bug {
+                WorkType::Repair
+            } else {
+                WorkType::Improvement
+            },
+            title: issue.title.clone(),
+            why: format!("Issue {} reports it.", issue.number),
+            instructions: format!(
+                "Resolve issue {}, which is quoted below. Confirm from the code that it is right before \
+                 you change anything, and add a test that fails without your change. If it is wrong, \
+                 unclear or asks for anything but a change to this project, report `blocked`.",
+                issue.number
+            ),
+            material: Some(material.clone()),
+            evidence: (places
+                .iter()
+                .take(5)
+                .map(|it| atlas.cite(*it, "the issue names it")))
+            .collect(),
+            write,
+            real_problem: match has_detail {
+                true => Rating::new(2, "Someone reports it; no test has confirmed it."),
+                false => Rating::new(1, "The report has too little in it to go on."),
+            },
+            user_value: Rating::new(3, "A user met it and took the time to say so."),
+            scope: None,
+            testable: is_bug,
+        }
+    };
+    issues.iter().zip(&texts).map(draft).collect()
+}
+
+fn red_ci(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
+    let branch = client.default_branch()?;
+    let runs = client.workflow_runs(&branch.tip)?;
+    let red: Vec<&WorkflowRun> = runs.iter().filter(|run| run.has_failed()).collect();
+    let unfinished = runs.iter().filter(|run| run.conclusion.is_none()).count();
+    let mut detail = format!(
+        "{} failed and {unfinished} unfinished of {} on {} at {}",
+        red.len(),
+        count(runs.len(), "workflow"),
+        branch.name,
+        branch.tip.short()
+    );
+    if !red.is_empty() && atlas.project.target.base.as_ref() != Some(&branch.tip) {
+        detail += ", which is not the commit that you have checked out";
+    }
+    let drafts =
+        (red.iter().take(MAX_RED_WORKFLOWS)).map(|run| red_workflow(client, atlas, &branch, run));
+    Ok((drafts.collect::<Result<_>>()?, detail))
+}
+
+fn red_workflow(
+    client: &Client,
+    atlas: &Atlas<'_>,
+    branch: &Branch,
+    run: &WorkflowRun,
+) -> Result<Draft> {
+    let job = client.jobs(run)?.into_iter().find(|job| job.has_failed());
+    let log = match job.as_ref().map(|job| client.log_excerpt(job)) {
+        None => "No job failed, so the workflow did not start.".to_owned(),
+        Some(Ok(log)) => log,
+        // Logs expire, and need a token even in a public repository. The run is red all the same.
+        Some(Err(error)) => match error.downcast()? {
+            limit @ Unknown::RateLimited(_) => return Err(limit.into()),
+            unknown => format!("The log could not be read. {unknown}"),
+        },
+    };
+    let workflow = clip(run.name.as_deref().unwrap_or(&run.path), 40);
+    let source = job.as_ref().map_or("the run".into(), |job| {
+        format!("the log of job {}", clip(&job.name, 60))
+    });
+    let material = Material::end_of(source, &log);
+    let mut places = atlas.named_in(&material.text);
+    if job.is_none() {
+        places.extend(
+            atlas
+                .resolve(&run.path)
+                .map(|path| Place { path, line: None }),
+        );
+    }
+    Ok(Draft {
+        detector: "red_ci",
+        // With the commit, so that mending it once does not hide the next time.
+        key: format!("{} {} {}", run.path, run.event, branch.tip),
+        basis: Basis::Reported,
+        work_type: WorkType::Repair,
+        title: format!("Make the {workflow} workflow pass again"),
+        why: format!("It fails on {} at {}.", branch.name, branch.tip.short()),
+        instructions: "A workflow fails on the default branch, with the log quoted below. Find the cause and \
+             mend it. Do not skip, loosen or remove what fails. If the cause is outside the code, such as \
+             a runner, a secret or the network, report `blocked`."
+            .to_owned(),
+        evidence: (places.iter().take(5).map(|it| atlas.cite(*it, "the run names it"))).collect(),
+        material: Some(material),
+        write: atlas.around_failure(&paths(&places)),
+        real_problem: Rating::new(3, "It is failing now."),
+        user_value: Rating::new(3, "Nobody can trust a change while CI is red."),
+        scope: None,
+        // It may fail only on another platform.
+        testable: false,
+    })
+}
+
+fn paths<'a>(places: &[Place<'a>]) -> Vec<&'a str> {
+    places.iter().map(|place| place.path).collect()
+}

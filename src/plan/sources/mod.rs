@@ -1,0 +1,106 @@
+//! What the sources other than detectors share: direction, reports, GitHub and the explorer.
+//!
+//! No scan finds their candidates again, and their words are not ours. So a [`Draft`] keeps those
+//! words apart from its instructions, and has no way to name a command or a zone.
+
+mod atlas;
+mod bounds;
+pub mod github;
+
+use std::path::Path;
+
+pub use atlas::{Atlas, Place, names_in};
+
+use super::Candidate;
+use super::candidate::{Proposal, commit_type};
+use super::rubric::{self, Dimensions, Rating, Reach};
+use crate::contract::{Basis, Evidence, Material, Proof, WorkType, Zone};
+
+/// Of one kind from one source. More would never be read.
+pub const MAX_CANDIDATES: usize = 20;
+
+#[derive(Clone)]
+pub struct Draft {
+    pub detector: &'static str,
+    /// Tells it from the source's other candidates, now and later.
+    pub key: String,
+    pub basis: Basis,
+    pub work_type: WorkType,
+    pub title: String,
+    pub why: String,
+    /// In Selfdex's own words.
+    pub instructions: String,
+    pub material: Option<Material>,
+    pub evidence: Vec<Evidence>,
+    pub write: Vec<String>,
+    pub real_problem: Rating,
+    pub user_value: Rating,
+    /// `None` goes by the boundary.
+    pub scope: Option<Rating>,
+    /// Whether a test can show it wrong before and right after.
+    pub testable: bool,
+}
+
+impl Draft {
+    pub fn within(self, write: Option<Vec<String>>) -> Self {
+        let write = write.unwrap_or(self.write);
+        Self { write, ..self }
+    }
+
+    pub fn score(self, atlas: &Atlas<'_>) -> Candidate {
+        let mut write: Vec<String> = Vec::new();
+        for entry in self.write {
+            let is_given = atlas.terms.write.contains(&entry);
+            if !write.contains(&entry) && (is_given || atlas.may_write(&entry, self.basis)) {
+                write.push(entry);
+            }
+        }
+        let (reach, has_checks) = (Reach::of(&write), atlas.has_checks(&write));
+        let red_green = self.testable && has_checks && reach != Reach::Prose && atlas.has_tests();
+        let ratings = Dimensions {
+            real_problem: self.real_problem,
+            user_value: self.user_value,
+            local_verifiability: match red_green {
+                true => Rating::new(3, "A test has to fail before the change and pass after it."),
+                false => rubric::verifiability_by_checks(reach, has_checks),
+            },
+            scope_smallness: (self.scope.filter(|_| !write.is_empty()))
+                .unwrap_or_else(|| atlas.scope_of(&write)),
+            risk_reversibility: rubric::reversibility(reach, &write),
+        };
+        let is_workflow = |entry: &String| Zone::of(Path::new(entry)).contains(&Zone::Deploy);
+        let recent_fixes = write.iter().map(|path| atlas.recent_fixes(path)).max();
+        let proposal = Proposal {
+            work_type: self.work_type,
+            title: defused(&self.title),
+            commit_type: match self.work_type {
+                WorkType::Automation if write.iter().any(is_workflow) => "ci",
+                work_type => commit_type(reach, work_type),
+            },
+            why: defused(&self.why),
+            instructions: self.instructions,
+            evidence: self.evidence,
+            write,
+            non_goals: vec!["Anything that the task does not ask for.".to_owned()],
+        };
+        Candidate {
+            basis: self.basis,
+            proof: if red_green {
+                Proof::RedGreen
+            } else {
+                Proof::Checks
+            },
+            material: self.material,
+            recent_fixes: recent_fixes.unwrap_or(0),
+            ..Candidate::new(self.detector, &self.key, proposal, &ratings)
+        }
+    }
+}
+
+/// For text that ends up in a commit message, where `[skip ci]` and `closes #1` are commands.
+fn defused(text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    (Material::visible(&words.join(" ")).replace('[', "("))
+        .replace(']', ")")
+        .replace('#', "№")
+}
