@@ -46,7 +46,13 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
             say("One task. Shall I?"),
         ]);
         codex.types("@selfdex");
-        codex.sees("Plugin");
+        // The skill of the same name is listed too, and is selected if it was found first.
+        if !codex
+            .sees("selfdex-local")
+            .contains("› selfdex  selfdex-local")
+        {
+            codex.presses("Up");
+        }
         codex.presses("Tab");
         answers(&codex, "read this project and choose the next safe task");
         codex.sees("One task. Shall I?");

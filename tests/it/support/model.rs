@@ -265,6 +265,10 @@ fn read_call(request: &mut Request) -> Option<Call> {
         let found = request.headers().iter().find(|it| it.field.equiv(name));
         found.map(|header| header.value.to_string())
     };
+    // The TUI asks for a title on the side, at no fixed point of a script.
+    if header("x-codex-turn-metadata").is_some_and(|turn| turn.contains("thread_title")) {
+        return None;
+    }
     let mut call = Call {
         caller: Caller::Host,
         authorization: header("Authorization"),

@@ -40,7 +40,7 @@ impl<'a> Tmux<'a> {
                 return screen;
             }
             assert!(
-                started.elapsed() < Duration::from_secs(90),
+                started.elapsed() < Duration::from_secs(60),
                 "no {text:?} on:\n{screen}"
             );
             std::thread::sleep(Duration::from_millis(100));
