@@ -9,7 +9,9 @@ use super::Candidate;
 use super::project::Project;
 use super::request::{ProjectChoice, Terms, default_reviewer};
 use crate::center::{Center, Config, Fate, Filed};
-use crate::contract::{Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Task, Zone};
+use crate::contract::{
+    Agent, Basis, Boundary, Budget, Carried, Contract, Frozen, Proof, Task, Zone,
+};
 use crate::scan::Class;
 use crate::sys::Repo;
 use crate::sys::sandbox::Sandbox;
@@ -56,7 +58,7 @@ pub fn candidate(
             subagents: project.campaign.max_subagents(),
         },
         // A lockfile that lacks a package is refreshed from the registry. Approval shows this term.
-        network: detected
+        network: candidate.basis == Basis::Detected
             && (candidate.evidence.iter())
                 .any(|it| Class::of(Path::new(&it.path)) == Class::Lockfile),
         confinement: (&Sandbox::detect(&center.env)).into(),
