@@ -1,9 +1,9 @@
 //! Hard approval zones: paths that stay closed inside a boundary until a person names them.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use globset::{GlobBuilder, GlobSet};
+use globset::{GlobBuilder, GlobMatcher};
 
 use super::keywords;
 
@@ -25,17 +25,19 @@ const TEMPLATES: &str = ".env*.{example,sample,template,dist,defaults} .env.{exa
 impl Zone {
     /// The zones that a path is in. Patterns match whole names, at any depth and in any case.
     pub fn of(path: &Path) -> Vec<Self> {
-        static ZONES: LazyLock<Vec<(Zone, GlobSet)>> = LazyLock::new(|| {
+        static ZONES: LazyLock<Vec<(Zone, Vec<Pattern>)>> = LazyLock::new(|| {
             Zone::ALL
                 .iter()
-                .map(|&zone| (zone, compile(zone.patterns())))
+                .map(|&zone| (zone, Pattern::list(zone.patterns())))
                 .collect()
         });
-        static HARMLESS: LazyLock<GlobSet> = LazyLock::new(|| compile(TEMPLATES));
+        static HARMLESS: LazyLock<Vec<Pattern>> = LazyLock::new(|| Pattern::list(TEMPLATES));
 
-        let zones = ZONES.iter().filter(|(_, patterns)| patterns.is_match(path));
+        let text = path.to_string_lossy().to_ascii_lowercase();
+        let is_in = |patterns: &[Pattern]| patterns.iter().any(|it| it.matches(path, &text));
+        let zones = ZONES.iter().filter(|(_, patterns)| is_in(patterns));
         (zones.map(|(zone, _)| *zone))
-            .filter(|&zone| zone != Self::Secrets || !HARMLESS.is_match(path))
+            .filter(|&zone| zone != Self::Secrets || !is_in(&HARMLESS))
             .collect()
     }
 
@@ -92,16 +94,47 @@ impl Zone {
     }
 }
 
-fn compile(patterns: &str) -> GlobSet {
-    let globs = patterns.split_whitespace().map(|pattern| {
-        GlobBuilder::new(&format!("**/{pattern}"))
-            .literal_separator(true)
-            .case_insensitive(true)
-            .empty_alternates(true)
-            .build()
-            .expect("zone patterns are valid")
-    });
-    GlobSet::new(globs).expect("zone patterns are valid")
+/// A glob that is compiled only for a path that comes close. Compiling them all would be most of
+/// the cost of a hook call.
+struct Pattern {
+    glob: &'static str,
+    /// A path that matches holds, in lower case, one text from each of these.
+    needs: Vec<Vec<String>>,
+    matcher: OnceLock<GlobMatcher>,
+}
+
+impl Pattern {
+    fn list(patterns: &'static str) -> Vec<Self> {
+        let longest_literal = |text: &str| {
+            let longest = text.split(['*', '/']).max_by_key(|literal| literal.len());
+            longest.unwrap_or_default().to_ascii_lowercase()
+        };
+        let pattern = |glob: &'static str| Self {
+            glob,
+            needs: (glob.split(['{', '}']))
+                .map(|choices| choices.split(',').map(longest_literal).collect())
+                .collect(),
+            matcher: OnceLock::new(),
+        };
+        patterns.split_whitespace().map(pattern).collect()
+    }
+
+    fn matches(&self, path: &Path, lower_case: &str) -> bool {
+        let is_met = |choices: &Vec<String>| choices.iter().any(|it| lower_case.contains(it));
+        self.needs.iter().all(is_met) && self.matcher().is_match(path)
+    }
+
+    fn matcher(&self) -> &GlobMatcher {
+        self.matcher.get_or_init(|| {
+            GlobBuilder::new(&format!("**/{}", self.glob))
+                .literal_separator(true)
+                .case_insensitive(true)
+                .empty_alternates(true)
+                .build()
+                .expect("zone patterns are valid")
+                .compile_matcher()
+        })
+    }
 }
 
 #[cfg(test)]
@@ -122,6 +155,20 @@ mod tests {
             (".selfdex.toml", Zone::AgentConfig),
         ] {
             assert_eq!(Zone::of(Path::new(path)), [zone], "{path}");
+        }
+    }
+
+    #[test]
+    fn the_shortcut_hides_no_match() {
+        let all = Zone::ALL.iter().map(|zone| zone.patterns());
+        for pattern in all.chain([TEMPLATES]).flat_map(Pattern::list) {
+            for choice in 0..12 {
+                let pick = |part: &'static str| part.split(',').cycle().nth(choice).unwrap();
+                let name: String = pattern.glob.split(['{', '}']).map(pick).collect();
+                let name = name.replace("**/", "").replace('*', "x").to_uppercase();
+                let matches = pattern.matches(Path::new(&name), &name.to_lowercase());
+                assert!(matches, "{} and {name}", pattern.glob);
+            }
         }
     }
 
