@@ -5,6 +5,7 @@
 
 // Front ends
 pub mod cli;
+pub mod hook;
 pub mod mcp;
 pub mod view;
 

@@ -13,7 +13,7 @@ use anyhow::{Result, bail};
 pub use answer::{ReportStatus, WorkerReport, parse_answer};
 pub use environment::without_checkout;
 pub use role::Role;
-pub use turn::{Activity, Assignment, Failure, FailureKind, Subagent, Turn, Usage};
+pub use turn::{Activity, Assignment, Failure, FailureKind, Fence, Subagent, Turn, Usage};
 
 use crate::contract::Agent;
 use crate::sys::{Env, Stop};

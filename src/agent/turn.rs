@@ -1,14 +1,15 @@
 //! What an agent is given for one turn, and what Selfdex saw of that turn.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::Role;
 use crate::contract::Effort;
+use crate::judge::policy::Scope;
 use crate::sys::sandbox::Jail;
-use crate::sys::{Env, Stop};
+use crate::sys::{Env, ObjectId, Stop};
 
 pub struct Assignment<'a> {
     pub role: Role,
@@ -21,6 +22,8 @@ pub struct Assignment<'a> {
     pub env: &'a Env,
     /// What the agent's commands may reach. Codex enforces the access with its own sandbox.
     pub jail: &'a Jail,
+    /// For a worker, so that a patch out of bounds is refused before it is applied.
+    pub fence: Option<&'a Fence>,
     pub model: Option<&'a str>,
     /// Overrides the role's own effort.
     pub effort: Option<Effort>,
@@ -31,6 +34,20 @@ pub struct Assignment<'a> {
     /// A private folder that outlives the turn, and that the agent's commands cannot write.
     pub scratch: &'a Path,
     pub stop: &'a Stop,
+}
+
+/// What `selfdex hook` needs to judge a worker's patch. Its paths have no symlinks in them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Fence {
+    pub scope: Scope,
+    pub base: ObjectId,
+    /// The top of the workspace.
+    pub top: PathBuf,
+    /// The project root, at or below the top.
+    pub dir: PathBuf,
+    pub git_dir: PathBuf,
+    /// Where scratch files may go. The adapter fills it in from its sandbox.
+    pub writable: Vec<PathBuf>,
 }
 
 /// Reported while a turn is under way.

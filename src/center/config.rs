@@ -16,6 +16,14 @@ struct File {
     #[serde(rename = "schema_version")]
     _version: u32,
     agents: BTreeMap<String, Tool>,
+    guard: Guard,
+}
+
+/// What `selfdex hook` stops in a host, besides what it always does.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guard {
+    pub destructive: bool,
 }
 
 #[derive(Deserialize)]
@@ -29,6 +37,7 @@ struct Tool {
 pub struct Config {
     path: PathBuf,
     agents: Vec<Agent>,
+    pub guard: Guard,
 }
 
 impl Config {
@@ -75,7 +84,11 @@ impl Config {
                 writable,
             }));
         }
-        Ok(Self { path, agents })
+        Ok(Self {
+            path,
+            agents,
+            guard: file.guard,
+        })
     }
 
     pub fn agent(&self, name: &str) -> Result<Agent> {

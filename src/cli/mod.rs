@@ -7,6 +7,7 @@ mod clean;
 mod direction;
 mod doctor;
 mod gate;
+mod hook;
 mod install;
 mod mcp;
 mod output;
@@ -86,6 +87,7 @@ enum Command {
     Install(install::Install),
     Uninstall(install::Uninstall),
     Doctor(doctor::Args),
+    Hook(hook::Args),
 }
 
 /// What every command is handed.
@@ -97,6 +99,10 @@ struct Session {
 
 pub fn main() -> ExitCode {
     let args: Vec<OsString> = std::env::args_os().collect();
+    if let Some(hook) = hook::Args::shortcut(&args) {
+        hook.run();
+        return ExitCode::SUCCESS;
+    }
     let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(error) => return output::usage(&error, &args),
@@ -138,6 +144,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         Command::Install(args) => args.run(&session),
         Command::Uninstall(args) => args.run(&session),
         Command::Doctor(args) => args.run(&session),
+        Command::Hook(args) => Ok(args.run()),
     };
     session.meter.finish();
     answer.or_else(

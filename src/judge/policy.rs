@@ -1,13 +1,14 @@
 //! The diff policy: what a change may not do, whatever the checks and the reviewer say.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path};
 
 use anyhow::Result;
 use git2::FileMode;
+use serde::{Deserialize, Serialize};
 
 use super::diff::{Change, Diff, Version};
-use crate::contract::{Code, Contract, Finding, Zone, secret};
+use crate::contract::{Boundary, Code, Contract, Finding, Zone, secret};
 use crate::scan::Class;
 
 const MAX_FILE_BYTES: usize = 32 << 20;
@@ -19,12 +20,12 @@ pub fn judge(contract: &Contract, diff: &Diff) -> Result<Vec<Finding>> {
             "Nothing differs from the base commit.",
         )]);
     }
-    let mut findings = Vec::new();
+    let (scope, mut findings) = (Scope::of(contract), Vec::new());
     for change in &diff.changes {
         findings.extend(
             change
                 .touched()
-                .filter_map(|version| judge_place(contract, version)),
+                .filter_map(|version| scope.judge(&version.path, &version.repo_path)),
         );
         findings.extend(judge_removal(contract, change));
         if let Some(new) = &change.new {
@@ -38,32 +39,43 @@ pub fn judge(contract: &Contract, diff: &Diff) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn judge_place(contract: &Contract, version: &Version) -> Option<Finding> {
-    let closed_zone = || {
-        Zone::of(&version.repo_path)
-            .into_iter()
-            .find(|zone| !contract.allow.contains(zone))
-    };
-    let finding = if !contract.write.contains(&version.path) {
-        Finding::new(Code::OutOfBoundary, "Outside the write boundary.")
-    } else if contract
-        .protected
-        .as_ref()
-        .is_some_and(|protected| protected.contains(&version.path))
-    {
-        Finding::new(
-            Code::ProtectedPath,
-            "The project's settings protect this path.",
-        )
-    } else {
-        let zone = closed_zone()?;
-        let message = format!(
-            "In the `{zone}` zone ({}), which the contract does not open.",
-            zone.covers()
-        );
-        Finding::new(Code::ProtectedPath, message)
-    };
-    Some(finding.at(&version.path))
+/// The part of a contract that says where a change may go. The worker's hook judges by it too.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Scope {
+    pub write: Boundary,
+    protected: Option<Boundary>,
+    allow: BTreeSet<Zone>,
+}
+
+impl Scope {
+    pub fn of(contract: &Contract) -> Self {
+        Self {
+            write: contract.write.clone(),
+            protected: contract.protected.clone(),
+            allow: contract.allow.clone(),
+        }
+    }
+
+    /// Takes one file's path from the project root, and from the top of the repository.
+    pub fn judge(&self, path: &Path, repo_path: &Path) -> Option<Finding> {
+        let is_closed = |zone: &Zone| !self.allow.contains(zone);
+        let finding = if !self.write.contains(path) {
+            Finding::new(Code::OutOfBoundary, "Outside the write boundary.")
+        } else if self.protected.as_ref().is_some_and(|it| it.contains(path)) {
+            Finding::new(
+                Code::ProtectedPath,
+                "The project's settings protect this path.",
+            )
+        } else {
+            let zone = Zone::of(repo_path).into_iter().find(is_closed)?;
+            let message = format!(
+                "In the `{zone}` zone ({}), which the contract does not open.",
+                zone.covers()
+            );
+            Finding::new(Code::ProtectedPath, message)
+        };
+        Some(finding.at(path))
+    }
 }
 
 fn judge_removal(contract: &Contract, change: &Change) -> Option<Finding> {

@@ -6,9 +6,10 @@ use super::event::WorkerTurn;
 use super::ground::Trust;
 use super::{Event, Ground, Live, Run, Side, Step, Update};
 use crate::agent::{
-    self, Activity, Assignment, Failure, FailureKind, ReportStatus, Role, Turn, WorkerReport,
+    self, Activity, Assignment, Failure, FailureKind, Fence, ReportStatus, Role, Turn, WorkerReport,
 };
 use crate::contract::{Agent, Code, Finding, secret};
+use crate::judge::policy::Scope;
 use crate::plan::{self, Feedback};
 use crate::review::Review;
 use crate::sys::fs;
@@ -134,6 +135,14 @@ pub fn ask(
         run.stop.clone(),
         run.state.tokens(),
     );
+    let fence = Fence {
+        scope: Scope::of(contract),
+        base: contract.base().clone(),
+        top: fs::resolve(&ground.workspace.top)?,
+        dir: fs::resolve(&run.project_in(Side::Workspace))?,
+        git_dir: ground.workspace.git_dir.clone(),
+        writable: Vec::new(),
+    };
     let assignment = Assignment {
         role,
         prompt,
@@ -145,6 +154,7 @@ pub fn ask(
         dir: &run.project_in(side),
         env: &ground.env(side),
         jail: &ground.agent_jail(role),
+        fence: works.then_some(&fence),
         model: contract.model.as_deref(),
         effort: contract.effort.filter(|_| works),
         max_subagents: if works { contract.budget.subagents } else { 0 },

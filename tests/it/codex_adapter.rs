@@ -134,6 +134,7 @@ impl Bench {
             answer_schema: &WorkerReport::schema(),
             dir: &self.path(Self::PROJECT),
             env: &self.env,
+            fence: None,
             jail: &Jail {
                 sandbox: Sandbox::detect(&self.env),
                 access: self.access.clone(),

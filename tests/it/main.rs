@@ -8,6 +8,7 @@ mod codex_host;
 mod codex_loop;
 mod command_agents;
 mod gate;
+mod hook;
 mod install;
 mod mcp;
 mod memory;

@@ -1,6 +1,7 @@
 //! Codex, driven over `codex app-server`: one process for each turn.
 
 mod config;
+mod guard;
 mod loaded;
 mod preflight;
 mod profile;

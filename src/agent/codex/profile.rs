@@ -94,6 +94,12 @@ impl Profile {
         json!({"filesystem": filesystem, "network": {"enabled": self.network}})
     }
 
+    pub fn writable(&self) -> impl Iterator<Item = &Path> {
+        (self.paths.iter())
+            .filter(|(_, reach)| **reach == Reach::Write)
+            .map(|(path, _)| path.as_path())
+    }
+
     /// Says how the terms of an opened thread differ from this profile.
     pub fn confirm(&self, opened: &Opened) -> Result<(), String> {
         let (mut granted, network) = match &opened.sandbox {
@@ -109,10 +115,7 @@ impl Profile {
                 (roots.collect(), *network_access)
             }
         };
-        let mut asked: BTreeSet<&Path> = (self.paths.iter())
-            .filter(|(_, reach)| **reach == Reach::Write)
-            .map(|(path, _)| path.as_path())
-            .collect();
+        let mut asked: BTreeSet<&Path> = self.writable().collect();
         // The reply is silent on the working directory. The profile's name vouches for that.
         granted.remove(&*self.dir);
         asked.remove(&*self.dir);

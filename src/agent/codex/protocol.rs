@@ -30,6 +30,7 @@ requests! {
     "config/read": ReadConfig<'_> => ConfigReply,
     "account/read": ReadAccount => AccountReply,
     "command/exec": Exec => ExecReply,
+    "hooks/list": ListHooks<'_> => HooksReply,
     "thread/start": StartThread<'_> => Opened,
     "thread/resume": ResumeThread<'_> => Opened,
     "thread/read": ReadThread<'_> => ThreadReply,
@@ -122,6 +123,50 @@ pub struct Exec {
 pub struct ExecReply {
     pub exit_code: i32,
     pub stderr: String,
+}
+
+/// Of a thread, or else of the folder that the server runs in.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListHooks<'a> {
+    pub thread_id: Option<&'a str>,
+}
+
+#[derive(Deserialize)]
+pub struct HooksReply {
+    pub data: Vec<FolderHooks>,
+}
+
+#[derive(Deserialize)]
+pub struct FolderHooks {
+    pub hooks: Vec<Hook>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hook {
+    pub key: String,
+    pub source: HookSource,
+    pub enabled: bool,
+    pub current_hash: String,
+    pub trust_status: HookTrust,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum HookSource {
+    SessionFlags,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum HookTrust {
+    /// By the user. An administrator's hooks are `managed`, and not ours to turn off.
+    Trusted,
+    #[serde(other)]
+    Other,
 }
 
 /// There is no `cwd`: given one, Codex marks the project as trusted in the user's `config.toml`.

@@ -59,13 +59,13 @@ struct Message {
 impl<'a> Server<'a> {
     pub fn start(
         dir: &Path,
-        flag: Option<String>,
+        flags: impl IntoIterator<Item = String>,
         env: &'a Env,
         deadline: Duration,
         stop: &Stop,
     ) -> Result<Self> {
         // Plugins are fetched at start-up, before any thread's settings apply.
-        let flags = Vec::from_iter(["--disable=plugins".to_owned()].into_iter().chain(flag));
+        let flags = Vec::from_iter(["--disable=plugins".to_owned()].into_iter().chain(flags));
         Self::start_as_configured(dir, &flags, env, deadline, stop)
     }
 

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::config::{distrust_flag, may_spawn, thread_settings};
+use super::guard::Guard;
 use super::profile::Profile;
 use super::progress::Progress;
 use super::protocol::{
@@ -24,22 +25,28 @@ pub fn take_turn(
 ) -> Result<String> {
     let Assignment { dir, env, .. } = *assignment;
     let worktree = Worktree::of(assignment)?;
-    let flag = distrust_flag(&worktree);
-    let mut server = Server::start(dir, flag, env, assignment.deadline, assignment.stop)?;
-    let answer = open_thread(&mut server, assignment, &worktree).and_then(|opened| {
-        let thread_id = &opened.thread.id;
-        usage.model = Some(opened.model);
-        if is_resumable(assignment) {
-            watch(Activity::Session(thread_id.clone()));
-        }
-        start_turn(&mut server, assignment, thread_id)?;
+    let guard = Guard::of(assignment)?;
+    let guard_flags = guard.as_ref().map(Guard::flags).transpose()?;
+    let flags = guard_flags
+        .into_iter()
+        .flatten()
+        .chain(distrust_flag(&worktree));
+    let mut server = Server::start(dir, flags, env, assignment.deadline, assignment.stop)?;
+    let answer =
+        open_thread(&mut server, assignment, &worktree, guard.as_ref()).and_then(|opened| {
+            let thread_id = &opened.thread.id;
+            usage.model = Some(opened.model);
+            if is_resumable(assignment) {
+                watch(Activity::Session(thread_id.clone()));
+            }
+            start_turn(&mut server, assignment, thread_id)?;
 
-        let mut progress = Progress::new(assignment, thread_id);
-        let answer = follow(&mut server, thread_id, &mut progress, watch);
-        usage.tokens = Some(progress.own_tokens());
-        usage.subagents = progress.into_subagents();
-        answer
-    });
+            let mut progress = Progress::new(assignment, thread_id);
+            let answer = follow(&mut server, thread_id, &mut progress, watch);
+            usage.tokens = Some(progress.own_tokens());
+            usage.subagents = progress.into_subagents();
+            answer
+        });
     server.close();
     answer
 }
@@ -53,12 +60,17 @@ fn open_thread(
     server: &mut Server<'_>,
     assignment: &Assignment<'_>,
     worktree: &Worktree,
+    guard: Option<&Guard<'_>>,
 ) -> Result<Opened> {
     let codex_home = server.initialize()?;
     let user = server.read_config(assignment.dir)?;
     server.try_sandbox()?;
     let profile = Profile::new(assignment, worktree, &codex_home, &user)?;
-    let settings = &thread_settings(assignment, &profile, &user)?;
+    let mut settings = thread_settings(assignment, &profile, &user)?;
+    if let Some(guard) = guard {
+        guard.arm(server, &profile, &mut settings.config)?;
+    }
+    let settings = &settings;
 
     let resumed = match assignment.resume.filter(|_| is_resumable(assignment)) {
         Some(thread_id) => {
@@ -81,6 +93,9 @@ fn open_thread(
     if let Err(difference) = profile.confirm(&opened) {
         let message = format!("Codex did not open the thread as asked: {difference}");
         bail!(Failure::new(FailureKind::Sandbox, message));
+    }
+    if let Some(guard) = guard {
+        guard.confirm(server, &opened.thread.id)?;
     }
     Ok(opened)
 }

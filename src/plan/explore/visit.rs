@@ -74,6 +74,7 @@ pub fn ask<T: DeserializeOwned>(
             sandbox: Sandbox::detect(&center.env),
             access,
         },
+        fence: None,
         model: terms.model.as_deref(),
         effort: None,
         max_subagents: 0,

@@ -1,7 +1,6 @@
 //! What the model's commands can reach, whatever the user's own settings say.
 
-use selfdex::sys::{Cmd, Tick};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::*;
 use crate::support::model::*;
@@ -277,31 +276,6 @@ fn settings_that_a_worker_writes_do_not_apply_to_the_next_turn() {
     });
 }
 
-/// The settings by which a user trusts the first of their hooks. Only Codex knows its hash.
-fn trust_in_hook(bench: &Bench) -> String {
-    let requests = r#"{"id":1,"method":"initialize","params":{"clientInfo":{"name":"t","version":"0"}}}
-        {"id":2,"method":"hooks/list","params":{}}
-    "#;
-    let server = Cmd::new("codex", bench.root.path(), &bench.env).arg("app-server");
-    let mut server = server.input(requests).spawn().unwrap();
-    let mut printed = Vec::new();
-    loop {
-        match server.tick().unwrap() {
-            Tick::Stdout(bytes) => printed.extend(bytes),
-            Tick::Stderr(_) => {}
-            Tick::Exit(exit) => panic!("Codex listed no hooks: {exit}"),
-        }
-        let messages = serde_json::Deserializer::from_slice(&printed).into_iter::<Value>();
-        if let Some(reply) = messages.map_while(Result::ok).find(|it| it["id"] == 2) {
-            let hook = &reply["result"]["data"][0]["hooks"][0];
-            return format!(
-                "hooks.state.{}.trusted_hash = {}",
-                hook["key"], hook["currentHash"]
-            );
-        }
-    }
-}
-
 #[test]
 fn a_hook_that_the_user_trusts_does_not_run() {
     isolated(|| {
@@ -309,7 +283,10 @@ fn a_hook_that_the_user_trusts_does_not_run() {
         let hook = json!({"type": "command", "command": "touch ~/hooked"});
         let hooks = json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}});
         bench.put("codex/hooks.json", &hooks.to_string());
-        bench.configure(&trust_in_hook(&bench));
+        bench.configure(&crate::support::codex::trust_in_hooks(
+            bench.root.path(),
+            &bench.env,
+        ));
 
         run(&bench, "true");
 

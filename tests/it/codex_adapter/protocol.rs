@@ -10,11 +10,14 @@ use crate::support::model::*;
 use crate::support::netns::isolated;
 
 /// The words that are read from each type, whether as fields or as values.
-const READ: [(&str, &str); 18] = [
+const READ: [(&str, &str); 21] = [
     ("InitializeResponse", "codexHome"),
     ("ConfigReadResponse", "config"),
     ("GetAccountResponse", "account requiresOpenaiAuth"),
     ("CommandExecResponse", "exitCode stderr"),
+    ("HookMetadata", "key source enabled currentHash trustStatus"),
+    ("HookSource", "sessionFlags"),
+    ("HookTrustStatus", "trusted"),
     ("ThreadStartResponse", OPENED),
     ("ThreadResumeResponse", OPENED),
     ("Thread", "id agentRole"),

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use selfdex::sys::Lock;
+use selfdex::sys::{Cmd, Env, Lock, Tick};
+use serde_json::Value;
 
 use super::model::Model;
 
@@ -77,6 +78,32 @@ pub fn write_host_config(codex_home: &Path, model: &Model, extra: &str) -> Lock 
     let config = fs::read_to_string(&path).unwrap();
     fs::write(path, config.replace("features.plugins = false\n", "")).unwrap();
     Lock::wait(&codex_home.join(".tmp/plugins.sync.lock")).unwrap()
+}
+
+/// The settings by which a user trusts all their hooks. Only Codex knows the hashes.
+pub fn trust_in_hooks(dir: &Path, env: &Env) -> String {
+    let requests = r#"{"id":1,"method":"initialize","params":{"clientInfo":{"name":"t","version":"0"}}}
+        {"id":2,"method":"hooks/list","params":{}}
+    "#;
+    let server = Cmd::new("codex", dir, env).arg("app-server");
+    let mut server = server.input(requests).spawn().unwrap();
+    let mut printed = Vec::new();
+    loop {
+        match server.tick().unwrap() {
+            Tick::Stdout(bytes) => printed.extend(bytes),
+            Tick::Stderr(_) => {}
+            Tick::Exit(exit) => panic!("Codex listed no hooks: {exit}"),
+        }
+        let messages = serde_json::Deserializer::from_slice(&printed).into_iter::<Value>();
+        if let Some(reply) = messages.map_while(Result::ok).find(|it| it["id"] == 2) {
+            let trust = |hook: &Value| {
+                let (key, hash) = (&hook["key"], &hook["currentHash"]);
+                format!("hooks.state.{key}.trusted_hash = {hash}\n")
+            };
+            let hooks = reply["result"]["data"][0]["hooks"].as_array().unwrap();
+            return hooks.iter().map(trust).collect();
+        }
+    }
 }
 
 /// The folder appears whole or not at all.

@@ -1,0 +1,102 @@
+//! The worker's hook. It is the only one that runs, and is trusted for one thread.
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use super::profile::Profile;
+use super::protocol::{Hook, HookSource, HookTrust, ListHooks};
+use super::server::Server;
+use crate::agent::{Assignment, Failure, FailureKind, Fence};
+use crate::sys::{fs, text};
+
+const TIMEOUT_SECONDS: u32 = 10;
+
+pub struct Guard<'a> {
+    assignment: &'a Assignment<'a>,
+    fence: &'a Fence,
+    /// The value of `hooks.PreToolUse`.
+    definition: Value,
+}
+
+impl<'a> Guard<'a> {
+    const FILE: &'static str = "fence.json";
+
+    pub fn of(assignment: &'a Assignment<'a>) -> Result<Option<Self>> {
+        let Some(fence) = assignment.fence else {
+            return Ok(None);
+        };
+        let (program, file) = (
+            std::env::current_exe()?,
+            assignment.scratch.join(Self::FILE),
+        );
+        let command = format!(
+            "{} hook --fence {}",
+            text::shell_word(&program.to_string_lossy()),
+            text::shell_word(&file.to_string_lossy()),
+        );
+        let hook = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
+        Ok(Some(Self {
+            assignment,
+            fence,
+            definition: json!([{"matcher": "apply_patch|Bash", "hooks": [hook]}]),
+        }))
+    }
+
+    /// Trust goes by a hash that only Codex can give, and only for a hook that it was started with.
+    pub fn flags(&self) -> Result<[String; 2]> {
+        let definition = toml::Value::try_from(&self.definition)?;
+        let hook = format!("--config=hooks.PreToolUse={definition}");
+        Ok(["--enable=hooks".to_owned(), hook])
+    }
+
+    /// Turns our hook on in a thread's settings, and each other one off.
+    pub fn arm(
+        &self,
+        server: &mut Server<'_>,
+        profile: &Profile,
+        config: &mut Value,
+    ) -> Result<()> {
+        let hooks = list(server, None)?;
+        // An administrator may allow only their own. The run is as safe without it.
+        if !hooks.iter().any(is_ours) {
+            return Ok(());
+        }
+        let fence = Fence {
+            writable: profile.writable().map(Into::into).collect(),
+            ..self.fence.clone()
+        };
+        let file = self.assignment.scratch.join(Self::FILE);
+        fs::replace(&file, serde_json::to_vec(&fence)?)?;
+
+        let state = hooks.iter().map(|hook| match is_ours(hook) {
+            true => (
+                &hook.key,
+                json!({"enabled": true, "trusted_hash": hook.current_hash}),
+            ),
+            false => (&hook.key, json!({"enabled": false})),
+        });
+        config["hooks"] = json!({"PreToolUse": self.definition, "state": Value::from_iter(state)});
+        config["features"]["hooks"] = true.into();
+        Ok(())
+    }
+
+    /// Hooks run outside the sandbox, so no turn starts with one that we did not ask for.
+    pub fn confirm(&self, server: &mut Server<'_>, thread_id: &str) -> Result<()> {
+        let runs = |hook: &&Hook| hook.enabled && hook.trust_status == HookTrust::Trusted;
+        let hooks = list(server, Some(thread_id))?;
+        if let Some(hook) = hooks.iter().filter(runs).find(|hook| !is_ours(hook)) {
+            let message = format!("Codex left the hook {} on", hook.key);
+            bail!(Failure::new(FailureKind::Sandbox, message));
+        }
+        Ok(())
+    }
+}
+
+fn is_ours(hook: &Hook) -> bool {
+    hook.source == HookSource::SessionFlags
+}
+
+fn list(server: &mut Server<'_>, thread_id: Option<&str>) -> Result<Vec<Hook>> {
+    let folders = server.call(&ListHooks { thread_id })?.data;
+    Ok(folders.into_iter().flat_map(|it| it.hooks).collect())
+}

@@ -1,0 +1,47 @@
+//! The Selfdex commands that stand for a person's yes.
+
+use std::path::Path;
+
+use super::files::{Effect, Touch};
+use super::options::Options;
+use super::shell::{Command, UNKNOWN};
+
+const VALUED: &str = "--root --format -m --message --waive";
+
+/// Names the command, if it is one by which a model would consent for itself.
+pub fn given_by(command: &Command) -> Option<&'static str> {
+    let options = Options::parse(command.args(), VALUED);
+    let name = match *options.operands.first()? {
+        "approve" => "selfdex approve",
+        "gate" => "selfdex gate",
+        "install" => "selfdex install",
+        "uninstall" => "selfdex uninstall",
+        "mcp" if options.has("--actions") => "selfdex mcp --actions",
+        // With or without a wrapper: Codex can give any command a terminal, unseen by a hook.
+        "run" if !names_a_contract(command.args()) => "selfdex run",
+        _ => return None,
+    };
+    (!options.has("-h --help --dry-run") && is_selfdex(command)).then_some(name)
+}
+
+/// An id is hex, and does not follow a flag whose value it would be.
+fn names_a_contract(args: &[String]) -> bool {
+    args.windows(2).any(|pair| {
+        let (before, word) = (pair[0].as_str(), pair[1].as_str());
+        let is_value = before.starts_with('-')
+            && !before.contains('=')
+            && !matches!(before, "--background" | "--");
+        !is_value && (word == UNKNOWN || word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    })
+}
+
+fn is_selfdex(command: &Command) -> bool {
+    let linked = || {
+        let path = command.words.first().filter(|word| word.contains('/'))?;
+        Touch::new(command.cwd.as_deref(), path, Effect::Write).map(|touch| touch.path)
+    };
+    let is_ours = |path: &Path| {
+        path.ends_with("selfdex") || std::env::current_exe().is_ok_and(|own| own == path)
+    };
+    command.program() == "selfdex" || linked().is_some_and(|path| is_ours(&path))
+}

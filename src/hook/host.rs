@@ -1,0 +1,75 @@
+//! In the user's own session: the model may not consent for itself, or edit the home.
+
+use std::path::Path;
+
+use super::event::{Call, Event};
+use super::files::{self, Effect, Touch};
+use super::{Denial, consent, destructive, patch, shell};
+use crate::center::{Center, Config};
+use crate::run::Side;
+use crate::sys::{Env, Stop};
+
+/// The home is the root by default. People edit these two, and nothing in them grants approval.
+const ROOT_FILES: [&str; 2] = ["project_registry.json", "CAMPAIGN_STATE.json"];
+
+pub fn judge(event: &Event, env: Env) -> Option<Denial> {
+    let cwd = event.cwd.as_path();
+    let (commands, touched) = match &event.call {
+        Call::Write(name) => (
+            Vec::new(),
+            vec![Touch::new(Some(cwd), name, Effect::Write)?],
+        ),
+        Call::Patch(patch) => (Vec::new(), patch::touched_by(patch, Some(cwd))),
+        Call::Shell(script) => {
+            let commands = shell::commands(script, cwd, &env);
+            let mut touched = patch::touched_in_shell(script, &commands);
+            touched.extend(commands.iter().flat_map(files::touched_by));
+            (commands, touched)
+        }
+    };
+    if let Some(name) = commands.iter().find_map(consent::given_by) {
+        return Some(Denial(format!(
+            "Selfdex: `{name}` stands for a person's consent, so an agent may not run it. Use the \
+             Selfdex tool that asks the user, or show them the command to run in their own terminal."
+        )));
+    }
+
+    let center = Center::new(None, env, Stop::default()).ok()?;
+    if let Some(touch) = touched.iter().find(|touch| harms_home(touch, &center)) {
+        return Some(Denial(format!(
+            "Selfdex: this would change {:?}, and the Selfdex home is not for an agent to edit. \
+             Reading it is fine. Use Selfdex's tools, or ask the user to make the change.",
+            touch.path
+        )));
+    }
+
+    let removes_outside = |touch: &Touch| {
+        !in_workspace(touch, &center) && destructive::removes_outside(touch, cwd, &center.env)
+    };
+    let act = commands.iter().find_map(destructive::act_of).or_else(|| {
+        let removal = "a recursive removal outside the project";
+        touched.iter().any(removes_outside).then_some(removal)
+    })?;
+    Config::load(&center).ok()?.guard.destructive.then(|| {
+        Denial(format!(
+            "Selfdex: this is {act}, and the user has turned on the guard against destructive \
+             commands. If it is needed, show them the command to run themselves."
+        ))
+    })
+}
+
+fn harms_home(touch: &Touch, center: &Center) -> bool {
+    let home = center.home.dir();
+    match touch.path.strip_prefix(home) {
+        Ok(inner) => !ROOT_FILES.map(Path::new).contains(&inner) && !in_workspace(touch, center),
+        Err(_) => touch.effect == Effect::RemoveTree && home.starts_with(&touch.path),
+    }
+}
+
+/// A run's workspace is there to be edited: whatever happens in it is verified.
+fn in_workspace(touch: &Touch, center: &Center) -> bool {
+    let inner = touch.path.strip_prefix(center.home.worktrees());
+    let mut in_run = inner.into_iter().flatten().skip(1);
+    in_run.next() == Some(Side::Workspace.as_str().as_ref())
+        && (in_run.next().is_some() || touch.effect == Effect::Write)
+}

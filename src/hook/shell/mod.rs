@@ -1,0 +1,327 @@
+//! The commands that a shell script would run, as far as reading it can tell.
+//!
+//! Every branch counts as taken. Nothing is executed.
+
+mod word;
+mod wrapper;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use tree_sitter::{Node, Parser};
+
+use super::files;
+use super::options::Options;
+use crate::sys::Env;
+use wrapper::Inner;
+
+/// Stands in a word for what only running the script would tell. It parses as a plain letter.
+pub const UNKNOWN: &str = "\u{fffd}";
+
+const MAX_DEPTH: usize = 256;
+/// For all text that is parsed or produced, as a short script can expand without end.
+const MAX_BYTES: usize = 2 << 20;
+
+/// One program's run, with wrappers such as `env` and `sudo` taken off.
+#[derive(Default)]
+pub struct Command {
+    /// Empty for a redirection on its own.
+    pub words: Vec<String>,
+    pub cwd: Option<PathBuf>,
+    pub stdin: Option<String>,
+    /// The files that its output is redirected to.
+    pub outputs: Vec<String>,
+}
+
+impl Command {
+    /// The program's name, without its folder or a package's `@version`.
+    pub fn program(&self) -> &str {
+        let path = self.words.first().map_or("", String::as_str);
+        let name = path.rsplit('/').next().unwrap_or(path);
+        name.split('@').next().unwrap_or(name)
+    }
+
+    pub fn args(&self) -> &[String] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    /// What it prints, for the few programs that build other commands or their input.
+    fn printed(&self) -> Option<String> {
+        let operands = || Options::leading(self.args(), "").1;
+        match self.program() {
+            "echo" | "which" | "command" | "realpath" | "readlink" => Some(operands().join(" ")),
+            "printf" => Some(match operands() {
+                [format, rest @ ..] if format.starts_with("%s") => rest.join("\n"),
+                words => words.first()?.replace("\\n", "\n"),
+            }),
+            "cat" if operands().is_empty() => self.stdin.clone(),
+            "pwd" => Some(self.cwd.as_ref()?.to_str()?.to_owned()),
+            _ => None,
+        }
+    }
+}
+
+pub fn commands(script: &str, cwd: &Path, env: &Env) -> Vec<Command> {
+    let mut shell = Shell {
+        env,
+        variables: HashMap::new(),
+        cwd: Some(cwd.to_owned()),
+        commands: Vec::new(),
+        depth: 0,
+        bytes_left: MAX_BYTES,
+    };
+    shell.script(script, None);
+    shell.commands
+}
+
+struct Shell<'a> {
+    env: &'a Env,
+    variables: HashMap<String, String>,
+    cwd: Option<PathBuf>,
+    commands: Vec<Command>,
+    depth: usize,
+    bytes_left: usize,
+}
+
+/// A node of the syntax tree, with the script that it is from.
+#[derive(Clone, Copy)]
+struct Syntax<'t> {
+    node: Node<'t>,
+    source: &'t str,
+}
+
+impl<'t> Syntax<'t> {
+    fn kind(self) -> &'t str {
+        self.node.kind()
+    }
+
+    fn text(self) -> &'t str {
+        self.source.get(self.node.byte_range()).unwrap_or_default()
+    }
+
+    fn parts(self) -> Vec<Self> {
+        let mut cursor = self.node.walk();
+        let nodes = self.node.named_children(&mut cursor);
+        nodes.map(|node| Self { node, ..self }).collect()
+    }
+
+    fn fields(self, name: &str) -> Vec<Self> {
+        let mut cursor = self.node.walk();
+        let nodes = self.node.children_by_field_name(name, &mut cursor);
+        nodes.map(|node| Self { node, ..self }).collect()
+    }
+
+    fn field(self, name: &str) -> Option<Self> {
+        let node = self.node.child_by_field_name(name)?;
+        Some(Self { node, ..self })
+    }
+}
+
+/// Each step takes what is piped into it and returns what it prints, where those are known.
+impl Shell<'_> {
+    fn script(&mut self, source: &str, stdin: Option<String>) -> Option<String> {
+        self.spend(source.len())?;
+        let mut parser = Parser::new();
+        let bash = tree_sitter_bash::LANGUAGE.into();
+        parser.set_language(&bash).ok()?;
+        let tree = parser.parse(source, None)?;
+        let node = tree.root_node();
+        self.statement(Syntax { node, source }, &[], stdin)
+    }
+
+    fn statement(
+        &mut self,
+        at: Syntax<'_>,
+        redirects: &[Syntax<'_>],
+        stdin: Option<String>,
+    ) -> Option<String> {
+        self.deeper(|shell| match at.kind() {
+            "command" => {
+                let words = [at.fields("name"), at.fields("argument")].concat();
+                let redirects = [&at.fields("redirect"), redirects].concat();
+                let mut assignments = at.parts();
+                assignments.retain(|part| part.kind() == "variable_assignment");
+                shell.sequence(&assignments, None);
+                shell.simple(&words, &redirects, stdin)
+            }
+            "redirected_statement" => {
+                let mut own = at.parts();
+                own.retain(|part| part.kind().ends_with("_redirect"));
+                own.extend(redirects);
+                match at.field("body") {
+                    Some(body) => shell.statement(body, &own, stdin),
+                    None => shell.simple(&[], &own, None),
+                }
+            }
+            // The grammar hangs a redirection on the whole, where the shell gives it to the last part.
+            "list" | "pipeline" => {
+                let (parts, piped) = (at.parts(), at.kind() == "pipeline");
+                let (last, earlier) = parts.split_last()?;
+                let stdin = earlier.iter().fold(stdin, |stdin, part| {
+                    shell.statement(*part, &[], stdin).filter(|_| piped)
+                });
+                shell.statement(*last, redirects, stdin)
+            }
+            "variable_assignment" => {
+                let value = at.field("value").map(|value| shell.word(value));
+                let name = at.field("name")?.text().to_owned();
+                shell.variables.insert(name, value.unwrap_or_default());
+                None
+            }
+            "for_statement" => {
+                let name = at.field("variable")?.text().to_owned();
+                shell.variables.insert(name, UNKNOWN.to_owned());
+                shell.compound(at, redirects, stdin)
+            }
+            "subshell" | "command_substitution" | "process_substitution" => {
+                shell.apart(|shell| shell.compound(at, redirects, stdin))
+            }
+            _ => shell.compound(at, redirects, stdin),
+        })
+    }
+
+    fn compound(
+        &mut self,
+        at: Syntax<'_>,
+        redirects: &[Syntax<'_>],
+        stdin: Option<String>,
+    ) -> Option<String> {
+        if !redirects.is_empty() {
+            self.simple(&[], redirects, None);
+        }
+        self.sequence(&at.parts(), stdin)
+    }
+
+    fn sequence(&mut self, parts: &[Syntax<'_>], mut stdin: Option<String>) -> Option<String> {
+        let mut printed = None;
+        for part in parts {
+            printed = self.statement(*part, &[], stdin.take());
+        }
+        printed
+    }
+
+    fn simple(
+        &mut self,
+        words: &[Syntax<'_>],
+        redirects: &[Syntax<'_>],
+        stdin: Option<String>,
+    ) -> Option<String> {
+        let mut command = Command {
+            words: words.iter().flat_map(|word| self.split(*word)).collect(),
+            cwd: self.cwd.clone(),
+            stdin,
+            outputs: Vec::new(),
+        };
+        for redirect in redirects {
+            self.redirect(*redirect, &mut command);
+        }
+        let mut printed = self.run(command);
+        // The rest of a line that opens a here-document is parsed as part of it.
+        for heredoc in redirects
+            .iter()
+            .filter(|it| it.kind() == "heredoc_redirect")
+        {
+            let mut piped = heredoc.parts();
+            piped.retain(|part| part.kind() == "pipeline");
+            for next in [piped, heredoc.fields("right")].concat() {
+                printed = self.statement(next, &[], printed);
+            }
+        }
+        printed
+    }
+
+    fn redirect(&mut self, at: Syntax<'_>, command: &mut Command) {
+        match at.kind() {
+            "file_redirect" => {
+                let named = at.fields("destination");
+                let mut words = named.iter().map(|word| self.word(*word));
+                let operator = at.text().trim_start_matches(|c: char| c.is_ascii_digit());
+                let is_file = |word: &String| !operator.starts_with(">&") || word.contains('/');
+                let written = |word: &String| !operator.starts_with('<') && is_file(word);
+                command.outputs.extend(words.next().filter(written));
+                command.words.extend(words);
+            }
+            "herestring_redirect" => command.stdin = at.parts().pop().map(|word| self.word(word)),
+            "heredoc_redirect" => {
+                for word in at.fields("argument") {
+                    command.words.push(self.word(word));
+                }
+                for redirect in at.fields("redirect") {
+                    self.deeper(|shell| {
+                        shell.redirect(redirect, command);
+                        None
+                    });
+                }
+                command.stdin = self.heredoc(at);
+            }
+            _ => {}
+        }
+    }
+
+    fn run(&mut self, mut command: Command) -> Option<String> {
+        let cwd = command.cwd.as_ref().map_or(0, |cwd| cwd.as_os_str().len());
+        let texts = command.words.iter().chain(&command.stdin);
+        self.spend(cwd + texts.map(|text| text.len() + 1).sum::<usize>())?;
+
+        let Some((inner, dir)) = wrapper::unwrap(&command) else {
+            match (command.program(), Options::leading(command.args(), "").1) {
+                ("cd", []) => self.change_dir(&self.variable("HOME")?),
+                ("cd" | "pushd", [dir, ..]) if dir != "-" => self.change_dir(dir),
+                ("cd" | "pushd" | "popd", _) => self.cwd = None,
+                _ => {}
+            }
+            let printed = command.printed();
+            self.commands.push(command);
+            return printed;
+        };
+        let stdin = command.stdin.take();
+        command.words.clear();
+        self.commands
+            .extend((!command.outputs.is_empty()).then_some(command));
+        self.apart(|shell| {
+            dir.inspect(|dir| shell.change_dir(dir));
+            shell.deeper(|shell| match inner {
+                Inner::Script(script) => shell.script(&script, stdin),
+                Inner::Scripts(scripts) => {
+                    for script in scripts {
+                        shell.script(&script, None);
+                    }
+                    None
+                }
+                Inner::Words(words) => shell.run(Command {
+                    words,
+                    cwd: shell.cwd.clone(),
+                    stdin,
+                    outputs: Vec::new(),
+                }),
+            })
+        })
+    }
+
+    fn change_dir(&mut self, dir: &str) {
+        self.cwd = files::absolute(self.cwd.as_deref(), dir).filter(|_| !dir.contains(UNKNOWN));
+    }
+
+    /// For a step in a process of its own, whose `cd` does not last.
+    fn apart(&mut self, step: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
+        let cwd = self.cwd.clone();
+        let printed = step(self);
+        self.cwd = cwd;
+        printed
+    }
+
+    fn deeper(&mut self, step: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
+        if self.depth == MAX_DEPTH {
+            return None;
+        }
+        self.depth += 1;
+        let result = step(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn spend(&mut self, bytes: usize) -> Option<()> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes)?;
+        Some(())
+    }
+}
