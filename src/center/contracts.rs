@@ -24,6 +24,8 @@ pub struct Filed {
     /// The proposed commit message, without trailers.
     pub message: String,
     pub next_candidate: Option<String>,
+    /// The contract that it was planned `--from`, whose run it replaces.
+    pub follows: Option<ContractId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,6 +38,7 @@ struct Stored {
     selection: String,
     message: String,
     next_candidate: Option<String>,
+    follows: Option<ContractId>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -57,6 +60,7 @@ impl Filed {
             selection: self.selection.clone(),
             message: self.message.clone(),
             next_candidate: self.next_candidate.clone(),
+            follows: self.follows.clone(),
         };
         fs::create_private_dir(&home.contracts())?;
         document::write_json(&home.contract_file(self.contract.id()), &stored)
@@ -81,6 +85,7 @@ impl Filed {
             selection: stored.selection,
             message: stored.message,
             next_candidate: stored.next_candidate,
+            follows: stored.follows,
         })
     }
 

@@ -107,6 +107,12 @@ pub struct Flags {
     /// The deadline for each agent turn and each command [default: 30m]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = "Contract")]
     timeout: Option<Duration>,
+    /// Stop the run once its agents have used this many tokens
+    #[arg(long, value_name = "N", help_heading = "Contract")]
+    max_tokens: Option<u64>,
+    /// Stop the run once its steps have taken this long in all
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = "Contract")]
+    max_time: Option<Duration>,
     /// Give the agent and the checks the network
     #[arg(long, help_heading = "Contract")]
     network: bool,
@@ -225,6 +231,8 @@ impl Flags {
                 proof: self.proof,
                 repairs: self.repairs,
                 timeout: self.timeout,
+                max_tokens: self.max_tokens,
+                max_time: self.max_time,
                 network: self.network,
             },
         };

@@ -26,6 +26,7 @@ keywords! {
         StaleEvidence = "stale_evidence",
         BadMessage = "bad_message",
         TooLarge = "too_large",
+        BoundaryOverlap = "boundary_overlap",
         AgentBlocked = "agent_blocked",
         AgentFailed = "agent_failed",
         CommitFailed = "commit_failed",

@@ -6,6 +6,7 @@ mod finding;
 mod id;
 mod keyword;
 mod material;
+mod overlap;
 pub mod secret;
 mod task;
 mod terms;

@@ -23,6 +23,8 @@ pub struct Contract {
     pub protected: Option<Boundary>,
     pub non_goals: Vec<String>,
     pub setup: Vec<String>,
+    /// Ignored files that are copied from the checkout into both worktrees.
+    pub include: Vec<String>,
     pub checks: Vec<String>,
     pub proof: Proof,
     pub allow: BTreeSet<Zone>,
@@ -128,6 +130,10 @@ pub struct Budget {
     pub timeout_seconds: u64,
     /// How many subagents the worker may have at once.
     pub subagents: u32,
+    /// For the whole run, reviewers and subagents included.
+    pub tokens: Option<u64>,
+    /// For the whole run, not counting the time in which it waits for a person.
+    pub total_seconds: Option<u64>,
 }
 
 impl Budget {
@@ -141,6 +147,7 @@ keywords! {
     pub enum Confinement {
         Unconfined = "none",
         Landlock = "landlock",
+        Codex = "codex",
         Bubblewrap = "bubblewrap",
     }
 }
@@ -150,6 +157,7 @@ impl From<&Sandbox> for Confinement {
         match sandbox {
             Sandbox::Bubblewrap(_) => Self::Bubblewrap,
             Sandbox::Landlock => Self::Landlock,
+            Sandbox::Codex(_) => Self::Codex,
             Sandbox::Unavailable => Self::Unconfined,
         }
     }

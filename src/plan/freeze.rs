@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Candidate;
+use super::included::included;
 use super::project::Project;
 use super::request::{ProjectChoice, Terms, default_reviewer};
 use crate::center::{Center, Config, Fate, Filed};
@@ -35,6 +36,7 @@ pub fn candidate(
         project: project.identity.clone(),
         base: project.target.base.clone(),
         protected: project.protected()?,
+        include: included(center, project)?,
         non_goals: candidate
             .non_goals
             .iter()
@@ -56,6 +58,8 @@ pub fn candidate(
             repairs: project.campaign.repair_attempts(),
             timeout_seconds: DEFAULT_TIMEOUT_SECONDS,
             subagents: project.campaign.max_subagents(),
+            tokens: None,
+            total_seconds: None,
         },
         // A lockfile that lacks a package is refreshed from the registry. Approval shows this term.
         network: candidate.basis == Basis::Detected
@@ -93,6 +97,7 @@ pub fn candidate(
         ),
         message: message_of(candidate),
         next_candidate: None,
+        follows: None,
     })
 }
 
@@ -106,6 +111,7 @@ pub fn again(
     terms: &Terms,
 ) -> Result<Filed> {
     let mut filed = earlier.clone();
+    filed.follows = Some(earlier.contract.id().clone());
     let mut contract: Contract = (*earlier.contract).clone();
     contract.write = Boundary::new(contract.write.entries().iter().chain(&terms.write))?;
     contract.confinement = (&Sandbox::detect(&center.env)).into();
@@ -120,6 +126,7 @@ pub fn again(
         None,
     )?;
     contract.protected = now.protected()?;
+    contract.include = included(center, &now)?;
     contract.dead_ends = dead_ends.to_vec();
     if carried.is_none() {
         // With no edits to hold it back, it starts from what the user has since committed.

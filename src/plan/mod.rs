@@ -8,6 +8,7 @@ mod explore;
 mod freeze;
 mod gather;
 mod handoff;
+mod included;
 mod notes;
 mod project;
 mod rank;

@@ -100,6 +100,8 @@ pub struct Terms {
     pub proof: Option<Proof>,
     pub repairs: Option<u32>,
     pub timeout: Option<Duration>,
+    pub max_tokens: Option<u64>,
+    pub max_time: Option<Duration>,
     pub network: bool,
 }
 
@@ -142,6 +144,11 @@ impl Terms {
         contract.effort = self.effort.or(contract.effort);
         contract.proof = self.proof.unwrap_or(contract.proof);
         contract.task.work_type = self.work_type.unwrap_or(contract.task.work_type);
+        contract.budget.tokens = self.max_tokens.or(contract.budget.tokens);
+        contract.budget.total_seconds = self
+            .max_time
+            .map(|time| time.as_secs())
+            .or(contract.budget.total_seconds);
         contract.budget.repairs = self.repairs.unwrap_or(contract.budget.repairs);
         contract.budget.timeout_seconds =
             self.timeout.unwrap_or(contract.budget.timeout()).as_secs();
@@ -187,6 +194,11 @@ fn require_sound(contract: &Contract) -> Result<(), Problem> {
         (
             "the timeout is not between 1s and 24h".to_owned(),
             "Give one such as `--timeout 30m`.",
+        )
+    } else if [contract.budget.tokens, contract.budget.total_seconds].contains(&Some(0)) {
+        (
+            "a budget of nothing allows no work".to_owned(),
+            "Raise `--max-tokens` or `--max-time`.",
         )
     } else if contract.proof == Proof::RedGreen && contract.checks.is_empty() {
         (

@@ -68,14 +68,6 @@ pub fn apply(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         )?;
         with_carried_objects(run.center, run, ground.workspace.clone())?
             .check_out(&carried.tree)?;
-        let earlier = Run::find(&run.center.home, carried.from.as_str())?;
-        if earlier.state.is_open() && !earlier.is_moving() {
-            Live::stop_run(
-                run.center,
-                &earlier,
-                &format!("Its edits were carried into run {}.", run.id().short()),
-            )?;
-        }
     }
     run.append(Event::EditsCarried)
 }

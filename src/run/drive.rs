@@ -1,5 +1,7 @@
 //! The loop: take whichever step the journal says is next, until a person is needed.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::{
@@ -10,7 +12,7 @@ use crate::agent::{self, without_checkout};
 use crate::center::Center;
 use crate::contract::{Agent, Code, Confinement, Finding};
 use crate::sys::sandbox::Sandbox;
-use crate::sys::{Git, Problem, Stopped, fs, text};
+use crate::sys::{Git, Problem, Stopped, fs};
 
 /// Who mends what verification or review finds.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,6 +113,7 @@ impl Live<'_> {
             return Ok(());
         }
         self.preflight(self.center)?;
+        self.admit()?;
         self.drive(Mender::Agent)
     }
 
@@ -161,12 +164,26 @@ impl Live<'_> {
     }
 
     fn drive(&mut self, mender: Mender) -> Result<()> {
-        let Err(error) = self.take_steps(mender) else {
-            return Ok(());
+        // A person's own `verify` and `gate` are not held to the agent's budget.
+        let budget = if self.tokens_are_spent() {
+            Some(Duration::ZERO)
+        } else {
+            self.time_left()
         };
-        if error.downcast_ref() == Some(&Stopped::Cancelled) {
-            let reason = fs::read_text(&self.cancel_file())?.unwrap_or_default();
-            return self.close(Status::Stopped, &reason);
+        self.stop
+            .limit_to(budget.filter(|_| mender == Mender::Agent));
+        let taken = self.take_steps(mender);
+        self.stop.limit_to(None);
+        let Err(error) = taken else { return Ok(()) };
+        match error.downcast_ref() {
+            Some(Stopped::Cancelled) => {
+                let reason = fs::read_text(&self.cancel_file())?.unwrap_or_default();
+                return self.close(Status::Stopped, &reason);
+            }
+            Some(Stopped::OverBudget) => {
+                return self.close(Status::Failed, &self.which_budget_is_spent());
+            }
+            _ => {}
         }
         // The error in hand says more than a second one from writing the record would.
         let _ = record::publish(
@@ -187,7 +204,9 @@ impl Live<'_> {
         let ground = Ground::open(self)?;
         let by_hand = mender == Mender::Person || contract.agent == Agent::Manual;
         loop {
-            self.stop.check()?;
+            if self.state.next != Step::Gate {
+                self.stop.check()?;
+            }
             match self.state.next {
                 Step::Prepare => prepare::take_baseline(self, &ground)?,
                 Step::Carry => carry::apply(self, &ground)?,
@@ -195,16 +214,10 @@ impl Live<'_> {
                 Step::Work => work::take_turn(self, &ground)?,
                 Step::Verify => verify::verify(self, &ground)?,
                 Step::Review => review::review(self, &ground)?,
-                Step::Repair if self.state.repairs < contract.budget.repairs => {
-                    self.append(Event::RepairGranted)?
-                }
-                Step::Repair => {
-                    let spent = text::count(self.state.repairs as usize, "repair");
-                    return self.close(
-                        Status::Failed,
-                        &format!("The repair budget is spent: findings remain after {spent}."),
-                    );
-                }
+                Step::Repair => match self.why_not_repair() {
+                    Some(reason) => return self.close(Status::Failed, &reason),
+                    None => self.append(Event::RepairGranted)?,
+                },
                 Step::Gate => return Ok(()),
             }
             if self.state.at_rest == Some(Status::Blocked) {

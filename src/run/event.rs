@@ -35,6 +35,10 @@ pub enum Event {
     BaselineTaken(Baseline),
     EditsCarried,
     SessionOpened(String),
+    /// What the turn under way has cost so far, in case it never ends.
+    Spent {
+        tokens: u64,
+    },
     Saved(Saved),
     Worked(WorkerTurn),
     /// One round of the repair budget is spent.

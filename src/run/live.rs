@@ -109,10 +109,23 @@ impl<'a> Live<'a> {
 
     /// Writes the event down before anything acts on it, then brings the root's files up to date.
     pub fn append(&mut self, event: Event) -> Result<()> {
+        // Each of these is soon followed by an event that rewrites the record anyway.
+        let shows = !matches!(
+            event,
+            Event::WorktreesAdded(_)
+                | Event::SessionOpened(_)
+                | Event::Spent { .. }
+                | Event::Saved(_)
+                | Event::RepairGranted
+                | Event::Committed(_)
+        );
         let entry = journal::append(&self.journal_file(), event)?;
         self.run
             .state
             .apply(&self.run.filed.contract, entry.event, entry.at);
+        if !shows {
+            return Ok(());
+        }
         record::publish(
             self.center,
             &self.run,
@@ -127,7 +140,7 @@ impl<'a> Live<'a> {
 
     pub(super) fn close(&mut self, status: Status, reason: &str) -> Result<()> {
         // Neither a lost repository nor a damaged campaign file may keep a run from closing.
-        if status == Status::Stopped
+        if status != Status::Completed
             && let Err(why) = self.save_edits()
         {
             self.tell(Update::Result(format!(

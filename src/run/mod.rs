@@ -3,7 +3,9 @@
 //! Every step ends by appending an event to the journal, and the next step is derived from the
 //! journal alone. That is what lets a run go on after any crash.
 
+mod admission;
 mod background;
+mod budget;
 mod cache;
 mod carry;
 mod change;

@@ -1,16 +1,15 @@
 //! Before any model is paid for: two worktrees, setup in both, and the checks at the base commit.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::event::{Baseline, GitDirs};
 use super::ground::{Trust, names};
 use super::{Event, Ground, Live, Side, Step, Update, cache, verify};
 use crate::contract::{Approved, Code, Finding};
 use crate::judge::checks::Check;
-use crate::sys::{Git, Worktree, fs};
+use crate::sys::{Git, Hint, Worktree, fs};
 
 pub fn add_worktrees(run: &mut Live<'_>, contract: &Approved) -> Result<()> {
-    run.append(Event::Began(Step::Prepare))?;
     let (center, repo) = (run.center, run.repo());
     cache::lease(&center.home, run)?;
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
@@ -69,13 +68,14 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
 }
 
 fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
-    if ground.contract.setup.is_empty() {
+    if ground.contract.setup.is_empty() && ground.contract.include.is_empty() {
         return Ok(());
     }
     for (side, worktree) in [
         (Side::Proving, &ground.proving),
         (Side::Workspace, &ground.workspace),
     ] {
+        copy_included(run, side)?;
         baseline.setup = ground.set_up(run, side, Trust::BaseCommit)?;
         // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
         worktree.check_out(ground.contract.base())?;
@@ -96,6 +96,23 @@ fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Resu
     }
     baseline.provided = names(ground.proving.untracked()?);
     baseline.by_products.note(run, &ground.workspace)
+}
+
+fn copy_included(run: &Live<'_>, side: Side) -> Result<()> {
+    for file in &run.filed.contract.include {
+        let (source, copy) = (
+            run.filed.project_dir.join(file),
+            run.project_in(side).join(file),
+        );
+        let copied = copy
+            .parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .and_then(|()| std::fs::copy(&source, &copy));
+        copied
+            .with_context(|| format!("cannot copy {}", source.display()))
+            .hint("Put it back and resume, or plan again.")?;
+    }
+    Ok(())
 }
 
 fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {

@@ -50,6 +50,11 @@ pub struct State {
     pub turns: Vec<WorkerTurn>,
     pub rounds: Vec<Round>,
     pub repairs: u32,
+    /// Spent on steps, and not on waiting for a person.
+    pub seconds: u64,
+    /// The tokens of the turn under way, and of earlier ones that were cut short.
+    unsettled_tokens: u64,
+    lost_tokens: u64,
     /// The workspace as it was last read.
     pub saved: Option<Saved>,
     pub commit: Option<Commit>,
@@ -118,6 +123,9 @@ impl Default for State {
             turns: Vec::new(),
             rounds: Vec::new(),
             repairs: 0,
+            seconds: 0,
+            unsettled_tokens: 0,
+            lost_tokens: 0,
             saved: None,
             commit: None,
             merged_into: None,
@@ -129,7 +137,7 @@ impl Default for State {
 
 impl State {
     pub fn apply(&mut self, contract: &Contract, event: Event, at: DateTime<FixedOffset>) {
-        self.updated = Some(at);
+        self.account_for(&event, at);
         match event {
             Event::Opened(opening) => self.opening = Some(opening),
             Event::Approved(approval) => {
@@ -161,6 +169,7 @@ impl State {
                 });
             }
             Event::SessionOpened(session) => self.session = Some(session),
+            Event::Spent { tokens } => self.unsettled_tokens = tokens,
             Event::Saved(saved) => self.saved = Some(saved),
             Event::Worked(turn) => {
                 match &turn.stopped_by {
@@ -235,9 +244,36 @@ impl State {
             .flat_map(|round| &round.reviews)
             .map(|turn| &turn.usage);
         let usages = self.turns.iter().map(|turn| &turn.usage).chain(reviews);
-        usages
-            .map(|usage| usage.total_tokens())
-            .fold(0, u64::saturating_add)
+        usages.map(|usage| usage.total_tokens()).fold(
+            self.unsettled_tokens.saturating_add(self.lost_tokens),
+            u64::saturating_add,
+        )
+    }
+
+    fn account_for(&mut self, event: &Event, at: DateTime<FixedOffset>) {
+        // The gap before any other event may be a pause, or the time after a crash.
+        let within_step = matches!(
+            event,
+            Event::BaselineTaken(_)
+                | Event::SessionOpened(_)
+                | Event::Spent { .. }
+                | Event::Saved(_)
+                | Event::Worked(_)
+                | Event::Verified(_)
+                | Event::Reviewed(_)
+        );
+        if let Some(before) = self.updated.replace(at).filter(|_| within_step) {
+            self.seconds += u64::try_from((at - before).num_seconds()).unwrap_or(0);
+        }
+        match event {
+            Event::Worked(_) | Event::Reviewed(_) => self.unsettled_tokens = 0,
+            Event::Began(_) => {
+                self.lost_tokens = self
+                    .lost_tokens
+                    .saturating_add(std::mem::take(&mut self.unsettled_tokens))
+            }
+            _ => {}
+        }
     }
 
     fn go_on_to(&mut self, step: Step) {

@@ -1,5 +1,7 @@
 //! One turn of an agent, and what is made of the worker's.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::event::WorkerTurn;
@@ -130,11 +132,7 @@ pub fn ask(
     };
     let scratch = run.worktrees().join("agent");
     fs::create_private_dir(&scratch)?;
-    let (session, stop, spent) = (
-        run.state.session.clone(),
-        run.stop.clone(),
-        run.state.tokens(),
-    );
+    let (session, stop) = (run.state.session.clone(), run.stop.clone());
     let fence = Fence {
         scope: Scope::of(contract),
         base: contract.base().clone(),
@@ -168,7 +166,13 @@ pub fn ask(
         Activity::Session(id) if works => journaled = run.append(Event::SessionOpened(id)),
         Activity::Session(_) => {}
         Activity::Doing(line) => run.tell(Update::Doing(secret::mask(&line))),
-        Activity::Tokens(tokens) => run.tell(Update::Tokens(spent.saturating_add(tokens))),
+        Activity::Tokens(tokens) => {
+            journaled = run.append(Event::Spent { tokens });
+            run.tell(Update::Tokens(run.state.tokens()));
+            if run.tokens_are_spent() {
+                stop.limit_to(Some(Duration::ZERO));
+            }
+        }
     })?;
     journaled.map(|()| turn)
 }

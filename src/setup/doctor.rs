@@ -206,6 +206,7 @@ fn check_sandbox(center: &Center) -> Result<String> {
     let fix = "On Linux, install bubblewrap and allow unprivileged user namespaces.";
     match Sandbox::detect(&center.env) {
         Sandbox::Bubblewrap(_) => Ok("bubblewrap starts".to_owned()),
+        Sandbox::Codex(_) => Ok("Codex's sandbox starts".to_owned()),
         Sandbox::Landlock => bail!(Problem::new(
             "only Landlock starts, which confines writes alone",
             fix

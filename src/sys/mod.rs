@@ -1,5 +1,6 @@
 //! The operating system and git, behind small doors that keep every use bounded.
 
+mod child;
 mod detached;
 mod env;
 pub mod fs;
@@ -15,12 +16,13 @@ pub mod template;
 pub mod text;
 mod worktree;
 
+pub use child::{Child, Exit, Tick};
 pub use detached::Detached;
 pub use env::Env;
 pub use git::{Git, nul_separated};
 pub use lock::Lock;
 pub use problem::{Hint, Problem};
-pub use process::{Child, Cmd, Exit, Output, Tick};
+pub use process::{Cmd, Output};
 pub use repo::{ObjectId, Repo};
 pub use stop::{Stop, Stopped};
 pub use tally::Tally;

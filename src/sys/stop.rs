@@ -1,8 +1,9 @@
-//! Requests to stop: a signal to this process, or a file left by `selfdex cancel`.
+//! Requests to stop: a signal, a file left by `selfdex cancel`, or a spent budget.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
@@ -12,6 +13,8 @@ pub enum Stopped {
     Interrupted,
     #[error("cancelled")]
     Cancelled,
+    #[error("the budget is spent")]
+    OverBudget,
 }
 
 /// Polled wherever Selfdex waits, so that children are ended before it exits.
@@ -19,6 +22,8 @@ pub enum Stopped {
 pub struct Stop {
     signalled: Arc<AtomicBool>,
     cancel_file: Option<PathBuf>,
+    /// When the budget runs out.
+    until: Arc<Mutex<Option<Instant>>>,
 }
 
 impl Stop {
@@ -39,7 +44,17 @@ impl Stop {
         Self {
             signalled: Arc::clone(&self.signalled),
             cancel_file: Some(cancel_file),
+            until: Arc::default(),
         }
+    }
+
+    /// `None` lifts the limit.
+    pub fn limit_to(&self, budget: Option<Duration>) {
+        *self.until() = budget.and_then(|budget| Instant::now().checked_add(budget));
+    }
+
+    fn until(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.until.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn check(&self) -> Result<(), Stopped> {
@@ -47,6 +62,8 @@ impl Stop {
             Err(Stopped::Cancelled)
         } else if self.signalled.load(Ordering::Relaxed) {
             Err(Stopped::Interrupted)
+        } else if self.until().is_some_and(|until| until <= Instant::now()) {
+            Err(Stopped::OverBudget)
         } else {
             Ok(())
         }

@@ -104,6 +104,15 @@ pub(super) fn terms(contract: &Contract) -> Page {
             ),
         );
     }
+    if !contract.include.is_empty() {
+        page.field(
+            "Copies",
+            [Line::Alert(format!(
+                "{} from your checkout, for the agent's code to read",
+                contract.include.join(", ")
+            ))],
+        );
+    }
     page.code("Setup", &contract.setup)
         .code("Checks", &contract.checks);
     if contract.checks.is_empty() {
@@ -129,6 +138,21 @@ pub(super) fn terms(contract: &Contract) -> Page {
             .flat_map(|reviewer| who(contract, reviewer, "you read the diff at the gate")),
     );
     let timeout = humantime::format_duration(Duration::from_secs(contract.budget.timeout_seconds));
+    let tokens = contract
+        .budget
+        .tokens
+        .map(|tokens| format!(", {tokens} tokens in all"))
+        .unwrap_or_default();
+    let total = contract
+        .budget
+        .total_seconds
+        .map(|seconds| {
+            format!(
+                ", {} in all",
+                humantime::format_duration(Duration::from_secs(seconds))
+            )
+        })
+        .unwrap_or_default();
     let effort = contract
         .effort
         .map(|effort| format!(", {effort} effort"))
@@ -136,7 +160,7 @@ pub(super) fn terms(contract: &Contract) -> Page {
     page.prose(
         "Budget",
         format!(
-            "{}, {timeout} for each turn or command{effort}",
+            "{}, {timeout} for each turn or command{total}{tokens}{effort}",
             text::count(contract.budget.repairs as usize, "repair")
         ),
     );
@@ -184,7 +208,9 @@ fn sandbox(contract: &Contract) -> Vec<Line> {
     let line = match (contract.confinement, contract.network) {
         (Confinement::Bubblewrap, false) => Line::Prose("checks run in bubblewrap, without the network".to_owned()),
         (Confinement::Bubblewrap, true) => Line::Prose("checks run in bubblewrap".to_owned()),
-        (Confinement::Landlock, _) => Line::Alert(
+        (Confinement::Codex, false) => Line::Prose("checks run in Codex's sandbox, without even loopback; a suite that serves itself needs `--network`".to_owned()),
+(Confinement::Codex, true) => Line::Prose("checks run in Codex's sandbox".to_owned()),
+(Confinement::Landlock, _) => Line::Alert(
             "Landlock confines what checks write, but not what they read or connect to. Install bubblewrap for that.".to_owned(),
         ),
         (Confinement::Unconfined, _) => Line::Alert("None starts on this machine: checks can do whatever you can.".to_owned()),

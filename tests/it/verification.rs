@@ -234,9 +234,10 @@ fn checks_reach_neither_the_network_nor_the_users_things() {
             "test -z \"$GH_TOKEN$PYTHONPATH\" && touch /tmp/scratch \"$CARGO_TARGET_DIR\""
                 .to_owned(),
         ];
-        world.ready(&Vec::from_iter(
+        let (id, _) = world.ready(&Vec::from_iter(
             denied.iter().flat_map(|check| ["--check", check]),
         ));
+        world.json(&["cancel", &id]).exits(0);
         world.ready(&[
             "--task",
             "With the network",

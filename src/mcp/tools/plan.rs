@@ -75,6 +75,8 @@ pub struct Plan {
     repairs: Option<u32>,
     /// The deadline for each agent turn and each command, such as "30m".
     timeout: Option<String>,
+    /// Stop the run once its agents have used this many tokens.
+    max_tokens: Option<u64>,
     /// Give the agent and the checks the network.
     #[serde(default)]
     network: bool,
@@ -164,6 +166,8 @@ impl Plan {
                 proof: self.proof,
                 repairs: self.repairs,
                 timeout,
+                max_tokens: self.max_tokens,
+                max_time: None,
                 network: self.network,
             },
         })

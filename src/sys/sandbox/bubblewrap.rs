@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use super::{Access, Jail, Sandbox};
-use crate::sys::{Cmd, Env, fs};
+use super::{Access, Sandbox};
+use crate::sys::{Env, fs};
 
 /// A read-only mount does not stop a connection to a socket, and these would run any command.
 const SERVICE_SOCKETS: [&str; 5] = [
@@ -18,17 +17,13 @@ const SERVICE_SOCKETS: [&str; 5] = [
 ];
 
 /// The system's `bwrap`, or else the one that ships with Codex, if it starts.
-pub fn find(env: &Env) -> Option<PathBuf> {
-    let starts = |program: &PathBuf| -> bool {
-        let jail = Jail {
-            sandbox: Sandbox::Bubblewrap(program.clone()),
-            access: Access::default(),
-        };
-        let probe = Cmd::new("/bin/sh", Path::new("/"), &Env::default()).args(["-c", ":"]);
-        let output = probe.jail(jail).deadline(Duration::from_secs(5)).output();
-        output.is_ok_and(|output| output.exit.success())
+pub fn find(env: &Env) -> Option<Sandbox> {
+    let working = |program: Option<PathBuf>| {
+        program
+            .map(Sandbox::Bubblewrap)
+            .filter(|it| it.starts(&Env::default()))
     };
-    (env.find_program("bwrap").filter(starts)).or_else(|| shipped_with_codex(env).filter(starts))
+    working(env.find_program("bwrap")).or_else(|| working(shipped_with_codex(env)))
 }
 
 fn shipped_with_codex(env: &Env) -> Option<PathBuf> {

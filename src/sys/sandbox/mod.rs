@@ -1,6 +1,7 @@
 //! Confining commands that run an agent's code.
 
 mod bubblewrap;
+mod codex;
 mod credentials;
 #[cfg(target_os = "linux")]
 mod landlock;
@@ -8,15 +9,18 @@ mod landlock;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Env;
+use super::{Cmd, Env};
 pub use credentials::{credential_files, is_credential_variable};
 
 #[derive(Debug, Clone)]
 pub enum Sandbox {
     Bubblewrap(PathBuf),
+    /// Has no loopback of its own, so a command has all of the network or none.
+    Codex(PathBuf),
     /// Confines writes only.
     Landlock,
     Unavailable,
@@ -25,7 +29,30 @@ pub enum Sandbox {
 impl Sandbox {
     /// The strongest sandbox that really starts on this machine.
     pub fn detect(env: &Env) -> Self {
-        bubblewrap::find(env).map_or_else(Self::kernel_only, Self::Bubblewrap)
+        // On Linux, Codex's sandbox is bubblewrap too, and fails where that does.
+        let codex = || {
+            env.find_program("codex")
+                .filter(|_| cfg!(target_os = "macos"))
+                .map(Self::Codex)
+                .filter(|it| it.starts(env))
+        };
+        bubblewrap::find(env)
+            .or_else(codex)
+            .unwrap_or_else(Self::kernel_only)
+    }
+
+    fn starts(&self, env: &Env) -> bool {
+        let jail = Jail {
+            sandbox: self.clone(),
+            access: Access::default(),
+        };
+        let probe = Cmd::new("/bin/sh", Path::new("/"), env)
+            .args(["-c", ":"])
+            .jail(jail);
+        probe
+            .deadline(Duration::from_secs(10))
+            .output()
+            .is_ok_and(|output| output.exit.success())
     }
 
     fn kernel_only() -> Self {
@@ -57,6 +84,7 @@ impl Jail {
     pub(super) fn wrap(&self, argv: Vec<OsString>, dir: &Path, env: &Env) -> Vec<OsString> {
         match &self.sandbox {
             Sandbox::Bubblewrap(program) => bubblewrap::wrap(program, &self.access, argv, dir, env),
+            Sandbox::Codex(program) => codex::wrap(program, &self.access, argv, dir),
             Sandbox::Landlock | Sandbox::Unavailable => argv,
         }
     }

@@ -1,0 +1,130 @@
+//! Whether two boundaries can name the same file, without looking at any file.
+
+use super::Boundary;
+
+impl Boundary {
+    /// The first pair of entries that meet. Each boundary comes with the folder it is relative to.
+    pub fn overlap<'a>(
+        &'a self,
+        folder: &str,
+        other: &'a Self,
+        others_folder: &str,
+    ) -> Option<(&'a str, &'a str)> {
+        let mut pairs = self.entries().iter().flat_map(|ours| {
+            other
+                .entries()
+                .iter()
+                .map(move |theirs| (ours.as_str(), theirs.as_str()))
+        });
+        pairs.find(|(ours, theirs)| meet(&steps(folder, ours), &steps(others_folder, theirs)))
+    }
+}
+
+/// A plain entry may be a folder, and so covers all below it.
+fn steps<'a>(folder: &'a str, entry: &'a str) -> Vec<&'a str> {
+    let covers_below = !is_glob(entry) || entry.ends_with('/');
+    let names = folder
+        .split('/')
+        .chain(entry.split('/'))
+        .filter(|name| !matches!(*name, "" | "."));
+    names.chain(covers_below.then_some("**")).collect()
+}
+
+/// Errs towards yes: past a `**`, only the last names are compared.
+fn meet(ours: &[&str], theirs: &[&str]) -> bool {
+    match (ours, theirs) {
+        ([], rest) | (rest, []) => rest.iter().all(|name| *name == "**"),
+        ([first, ..], [other, ..]) if *first == "**" || *other == "**" => ours
+            .last()
+            .zip(theirs.last())
+            .is_some_and(|(ours, theirs)| names_meet(ours, theirs)),
+        ([first, ours @ ..], [other, theirs @ ..]) => {
+            names_meet(first, other) && meet(ours, theirs)
+        }
+    }
+}
+
+/// Compares what is fixed at the two ends of each name.
+fn names_meet(ours: &str, theirs: &str) -> bool {
+    let ends = |name: &'_ str| -> (String, String) {
+        let mut fixed = name.split(['*', '?', '{', '}']);
+        let start = fixed.next().unwrap_or_default();
+        (
+            start.to_owned(),
+            fixed.next_back().unwrap_or(start).to_owned(),
+        )
+    };
+    let ((our_start, our_end), (their_start, their_end)) = (ends(ours), ends(theirs));
+    match (is_glob(ours), is_glob(theirs)) {
+        (false, false) => ours == theirs,
+        (true, false) => theirs.starts_with(&our_start) && theirs.ends_with(&our_end),
+        (false, true) => names_meet(theirs, ours),
+        (true, true) => {
+            (our_start.starts_with(&their_start) || their_start.starts_with(&our_start))
+                && (our_end.ends_with(&their_end) || their_end.ends_with(&our_end))
+        }
+    }
+}
+
+fn is_glob(text: &str) -> bool {
+    text.contains(['*', '?'])
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    fn overlap(ours: &str, theirs: &str) -> bool {
+        Boundary::new([ours])
+            .unwrap()
+            .overlap("", &Boundary::new([theirs]).unwrap(), "")
+            .is_some()
+    }
+
+    #[test]
+    fn neighbours_do_not_overlap() {
+        for (ours, theirs) in [
+            ("src", "src2"),
+            ("src/a.py", "src/b.py"),
+            ("src/*.py", "src/*.js"),
+            ("src/*.py", "src/sub/a.py"),
+            ("**/*.md", "src/*.py"),
+        ] {
+            assert!(
+                !overlap(ours, theirs) && !overlap(theirs, ours),
+                "{ours} and {theirs}"
+            );
+        }
+        let src = Boundary::new(["src"]).unwrap();
+        assert!(src.overlap("web", &src, "api").is_none());
+        assert!(
+            src.overlap("web", &Boundary::new(["web"]).unwrap(), "")
+                .is_some()
+        );
+    }
+
+    #[test]
+    fn two_boundaries_that_hold_one_path_always_overlap() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut path = |names: &[&str]| {
+            Vec::from_iter((0..random.usize(1..4)).map(|_| *random.choice(names).unwrap()))
+                .join("/")
+        };
+        let mut shared = 0;
+        for _ in 0..1500 {
+            let patterns = ["a", "ab", "*", "a*", "*b", "**", "a?"];
+            let (ours, theirs) = (path(&patterns), path(&patterns));
+            let both = [&ours, &theirs].map(|entry| Boundary::new([entry]).unwrap());
+            if (0..10)
+                .map(|_| path(&["a", "ab", "b"]))
+                .any(|file| both.iter().all(|it| it.contains(Path::new(&file))))
+            {
+                shared += 1;
+                assert!(overlap(&ours, &theirs), "{ours} and {theirs}");
+            }
+        }
+        assert!(shared > 100);
+    }
+}

@@ -1,0 +1,50 @@
+//! Letting a run start. Two open runs in one repository may not write the same files.
+
+use anyhow::Result;
+
+use super::{Event, Live, Phase, Run, Step};
+use crate::contract::{Code, Finding};
+
+impl Live<'_> {
+    /// Fails with a `boundary_overlap` finding, and the approval is then still good.
+    pub(super) fn admit(&mut self) -> Result<()> {
+        self.close_predecessor()?;
+        // Held until this run shows as started, so that of two at once only one gets in.
+        let _lock = self.center.home.lock(&self.repo().common_dir()?)?;
+        let ours = &self.filed.contract;
+        for other in Run::all_open(&self.center.home)?.0 {
+            let theirs = &other.filed.contract;
+            let competes =
+                other.filed.git_dir == self.filed.git_dir && other.state.phase != Phase::Approved;
+            if competes
+                && let Some((entry, taken)) =
+                    ours.write
+                        .overlap(&ours.project.subdir, &theirs.write, &theirs.project.subdir)
+            {
+                let id = other.id().short();
+                let message = format!(
+                    "Run {id} is open and may write {taken}. Finish it, or end it with `selfdex cancel {id}`."
+                );
+                return Err(Finding::new(Code::BoundaryOverlap, message)
+                    .at(entry)
+                    .into());
+            }
+        }
+        self.append(Event::Began(Step::Prepare))
+    }
+
+    fn close_predecessor(&self) -> Result<()> {
+        let Some(id) = self.filed.follows.as_ref().filter(|id| *id != self.id()) else {
+            return Ok(());
+        };
+        let earlier = Run::find(&self.center.home, id.as_str())?;
+        if earlier.state.is_open() && !earlier.is_moving() {
+            Live::stop_run(
+                self.center,
+                &earlier,
+                &format!("Run {} took over from it.", self.id().short()),
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! When a run has had enough. All of it is read from the journal, so a crash refills nothing.
+
+use std::time::Duration;
+
+use super::Run;
+use crate::sys::text;
+
+const STUCK_AFTER: usize = 3;
+
+impl Run {
+    /// Why no further repair is granted, if none is.
+    pub(super) fn why_not_repair(&self) -> Option<String> {
+        let state = &self.state;
+        let brief = |round: &super::Round| -> Vec<String> {
+            round.findings().iter().map(ToString::to_string).collect()
+        };
+        let last: Vec<Vec<String>> = state
+            .rounds
+            .iter()
+            .rev()
+            .take(STUCK_AFTER)
+            .map(brief)
+            .collect();
+        if state.repairs >= self.filed.contract.budget.repairs {
+            Some(format!(
+                "The repair budget is spent: findings remain after {}.",
+                text::count(state.repairs as usize, "repair")
+            ))
+        } else if state.turns.len() >= STUCK_AFTER
+            && last.len() == STUCK_AFTER
+            && last.iter().all(|findings| *findings == last[0])
+        {
+            Some(format!(
+                "The run is stuck: {STUCK_AFTER} rounds in a row had the same findings."
+            ))
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn tokens_are_spent(&self) -> bool {
+        self.filed
+            .contract
+            .budget
+            .tokens
+            .is_some_and(|budget| self.state.tokens() >= budget)
+    }
+
+    pub(super) fn time_left(&self) -> Option<Duration> {
+        let budget = self.filed.contract.budget.total_seconds?;
+        Some(Duration::from_secs(
+            budget.saturating_sub(self.state.seconds),
+        ))
+    }
+
+    pub(super) fn which_budget_is_spent(&self) -> String {
+        if self.tokens_are_spent() {
+            format!(
+                "The token budget is spent: {} tokens were used.",
+                self.state.tokens()
+            )
+        } else {
+            "The time budget is spent.".to_owned()
+        }
+    }
+}

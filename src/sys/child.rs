@@ -1,0 +1,203 @@
+//! A running child process: what it prints, and seeing to its end.
+
+use std::fmt;
+use std::io::{PipeReader, Read, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+use serde::{Deserialize, Serialize};
+
+use super::Stop;
+
+const POLL: Duration = Duration::from_millis(50);
+/// How long a child gets to end politely, and a stray descendant to release the pipes.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+}
+
+impl Exit {
+    pub fn success(self) -> bool {
+        self == Self::Code(0)
+    }
+}
+
+impl From<ExitStatus> for Exit {
+    fn from(status: ExitStatus) -> Self {
+        match status.code() {
+            Some(code) => Self::Code(code),
+            None => Self::Signal(status.signal().unwrap_or_default()),
+        }
+    }
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(code) => write!(f, "exit status {code}"),
+            Self::Signal(signal) => write!(f, "ended by signal {signal}"),
+            Self::TimedOut => f.write_str("timed out"),
+        }
+    }
+}
+
+/// The next thing a child did. `Exit` comes last, after all output.
+pub enum Tick {
+    Stdout(Vec<u8>),
+    Stderr(Vec<u8>),
+    Exit(Exit),
+}
+
+enum Event {
+    Printed(Tick),
+    Ended,
+}
+
+/// A running child. Dropping it ends the child and its process group.
+pub struct Child {
+    process: std::process::Child,
+    events: Receiver<Event>,
+    stdin: Option<Sender<Vec<u8>>>,
+    started: Instant,
+    deadline: Duration,
+    stop: Stop,
+    own_group: bool,
+    ended: Option<(Exit, Instant)>,
+}
+
+impl Child {
+    pub(super) fn watch(
+        mut process: std::process::Child,
+        (stdout, stderr): (PipeReader, PipeReader),
+        deadline: Duration,
+        stop: Stop,
+        own_group: bool,
+    ) -> Self {
+        // Bounded, so that a noisy child waits for us instead of filling memory.
+        let (sender, events) = mpsc::sync_channel(16);
+        forward(stdout, Tick::Stdout, sender.clone());
+        forward(stderr, Tick::Stderr, sender.clone());
+        let pid = Pid::from_child(&process);
+        thread::spawn(move || {
+            // Not reaped here: while the child is a zombie, its id cannot be reused.
+            let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+            let _ =
+                rustix::io::retry_on_intr(|| rustix::process::waitid(WaitId::Pid(pid), options));
+            let _ = sender.send(Event::Ended);
+        });
+        let (stdin, queued) = mpsc::channel::<Vec<u8>>();
+        if let Some(mut pipe) = process.stdin.take() {
+            thread::spawn(move || queued.iter().try_for_each(|bytes| pipe.write_all(&bytes)));
+        }
+        Self {
+            process,
+            events,
+            stdin: Some(stdin),
+            started: Instant::now(),
+            deadline,
+            stop,
+            own_group,
+            ended: None,
+        }
+    }
+
+    /// Never blocks. A child that has stopped reading shows that by how it exits.
+    pub fn send(&self, bytes: Vec<u8>) {
+        if let Some(stdin) = &self.stdin {
+            let _ = stdin.send(bytes);
+        }
+    }
+
+    pub fn close_stdin(&mut self) {
+        self.stdin = None;
+    }
+
+    /// Closes stdin and gives the child a moment to end by itself. Its last output is dropped.
+    pub fn finish(mut self) {
+        self.close_stdin();
+        self.deadline = self.started.elapsed() + GRACE;
+        while let Ok(Tick::Stdout(_) | Tick::Stderr(_)) = self.tick() {}
+    }
+
+    /// Fails with [`Stopped`](super::Stopped) when the user asks to stop.
+    pub fn tick(&mut self) -> Result<Tick> {
+        loop {
+            self.stop.check()?;
+            match self.ended {
+                Some((exit, at)) if at.elapsed() > GRACE => return Ok(Tick::Exit(exit)),
+                None if self.started.elapsed() > self.deadline => {
+                    self.terminate();
+                    self.ended = Some((Exit::TimedOut, Instant::now()));
+                }
+                _ => {}
+            }
+            match (self.events.recv_timeout(POLL), self.ended) {
+                (Ok(Event::Printed(tick)), _) => return Ok(tick),
+                (Ok(Event::Ended), None) => self.ended = Some((self.reap()?, Instant::now())),
+                (Err(mpsc::RecvTimeoutError::Disconnected), Some((exit, _))) => {
+                    return Ok(Tick::Exit(exit));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn signal(&self, signal: Signal) {
+        let pid = Pid::from_child(&self.process);
+        let _ = if self.own_group {
+            rustix::process::kill_process_group(pid, signal)
+        } else {
+            rustix::process::kill_process(pid, signal)
+        };
+    }
+
+    /// Asks first, so that git can remove its lock files and an agent can end its own children.
+    fn terminate(&mut self) {
+        self.close_stdin();
+        self.signal(Signal::TERM);
+        let asked = Instant::now();
+        while asked.elapsed() < GRACE {
+            if let Ok(Event::Ended) = self.events.recv_timeout(POLL) {
+                break;
+            }
+        }
+        let _ = self.reap();
+    }
+
+    fn reap(&mut self) -> Result<Exit> {
+        self.signal(Signal::KILL);
+        Ok(self.process.wait()?.into())
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        if self.ended.is_none() {
+            self.terminate();
+        }
+    }
+}
+
+fn forward(mut pipe: PipeReader, tick: fn(Vec<u8>) -> Tick, to: SyncSender<Event>) {
+    thread::spawn(move || {
+        let mut buffer = vec![0; 64 << 10];
+        while let Ok(count @ 1..) = pipe.read(&mut buffer) {
+            if to
+                .send(Event::Printed(tick(buffer[..count].to_vec())))
+                .is_err()
+            {
+                break;
+            }
+        }
+    });
+}
