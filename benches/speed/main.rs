@@ -4,12 +4,19 @@
 
 mod hook;
 mod race;
+mod run;
+mod scratch;
+mod status;
 
 use anyhow::Result;
 
 type Section = fn() -> Result<()>;
 
-const SECTIONS: [(&str, Section); 1] = [("hook", hook::measure)];
+const SECTIONS: &[(&str, Section)] = &[
+    ("hook", hook::measure),
+    ("run", run::measure),
+    ("status", status::measure),
+];
 
 fn main() -> Result<()> {
     let wanted = std::env::args().skip(1).find(|arg| !arg.starts_with('-'));

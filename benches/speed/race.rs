@@ -14,8 +14,18 @@ pub struct Entry<'a> {
 /// Prints each median, and its ratio to the first entry's. The entries take turns, so that a busy
 /// moment slows them all alike.
 pub fn race(rounds: usize, entries: &[Entry<'_>]) -> Result<()> {
+    race_with(rounds, || Ok(()), entries)
+}
+
+/// `prepare` is called before each round, and is not timed.
+pub fn race_with(
+    rounds: usize,
+    prepare: impl Fn() -> Result<()>,
+    entries: &[Entry<'_>],
+) -> Result<()> {
     let mut times = vec![Vec::<Duration>::new(); entries.len()];
     for round in 0..WARM_UP + rounds {
+        prepare()?;
         for (entry, times) in entries.iter().zip(&mut times) {
             let started = Instant::now();
             (entry.run)()?;
