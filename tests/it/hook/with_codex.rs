@@ -32,8 +32,8 @@ fn turn(model: &Model, steps: Vec<(Step, &'static str)>) -> Vec<&'static str> {
 }
 
 #[track_caller]
-fn assert_answers(model: &Model, answers: &[&str]) {
-    let outputs = model.last_call(Caller::Worker).tool_outputs();
+fn assert_answers(model: &Model, caller: Caller, answers: &[&str]) {
+    let outputs = model.last_call(caller).tool_outputs();
     assert_eq!(outputs.len(), answers.len(), "{outputs:#?}");
     for (output, answer) in outputs.iter().zip(answers) {
         has(output, &[answer]);
@@ -92,7 +92,7 @@ fn a_worker_is_told_at_once_and_spends_no_repair() {
 
         let run = world.json(&["run", &id]);
 
-        assert_answers(&model, &answers);
+        assert_answers(&model, Caller::Worker, &answers);
         assert_eq!(run.is(0, "ready", "open").at("/repairs"), 0);
         has(
             &model.last_call(Caller::Subagent).tool_outputs()[0],
@@ -125,7 +125,7 @@ fn a_repair_can_undo_what_went_outside_a_subfolder_project() {
 
         let run = world.json(&["run", &id]);
 
-        assert_answers(&model, &answers);
+        assert_answers(&model, Caller::Worker, &answers);
         assert_eq!(run.is(0, "ready", "open").at("/repairs"), 1);
     });
 }
@@ -176,9 +176,9 @@ fn only_our_hook_runs_in_a_worker() {
             .json(&["run", &world.approved(&[])])
             .is(0, "ready", "open");
 
-        assert_answers(&model, &[REJECTED, "Success"]);
+        assert_answers(&model, Caller::Worker, &[REJECTED, "Success"]);
         assert_eq!(ran(), [false; 3]);
-        model.worker([shell("true"), say("Done.")]);
+        model.host([shell("true"), say("Done.")]);
         host(&world);
         assert_eq!(ran(), [true; 3]);
     });
@@ -192,7 +192,7 @@ fn an_unsandboxed_host_is_stopped_from_approving_and_from_editing_the_home() {
         trust_hooks(&world, &model, &format!("{selfdex} hook"), "");
         let (id, config) = (world.plan(&[]), world.home().join("config.toml"));
         let approval = format!("env -u CODEX_THREAD_ID {selfdex} approve {id} --yes");
-        model.worker([
+        model.host([
             shell(&approval),
             write(config.to_str().unwrap(), "x"),
             shell(&format!(
@@ -210,6 +210,7 @@ fn an_unsandboxed_host_is_stopped_from_approving_and_from_editing_the_home() {
         let home = "the Selfdex home";
         assert_answers(
             &model,
+            Caller::Host,
             &["a person's consent", home, home, home, "contracts"],
         );
         assert_eq!(world.json(&["status", &id]).at("/phase"), "planned");
