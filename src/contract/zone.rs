@@ -86,7 +86,7 @@ impl Zone {
             }
             Self::AgentConfig => {
                 "{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md .{codex,claude,gemini,agents,cursor} \
-                 .{codex,claude,gemini,agents,cursor}/** .cursorrules .mcp.json .selfdex.toml \
+                 .{codex,claude,gemini,agents,cursor}/** .cursorrules .mcp.json .selfdex.toml .worktreeinclude \
                  .github/copilot-instructions.md .{husky,githooks}/** .pre-commit-config.yaml \
                  {,.}lefthook.{yml,yaml}"
             }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -49,8 +50,16 @@ pub fn append(path: &Path, event: Event) -> Result<Entry> {
     };
     let line = serde_json::to_string(&entry)? + "\n";
     let write = || -> Result<()> {
-        let mut file = File::options().create(true).append(true).open(path)?;
-        file.set_len(whole_lines(path)?.len().try_into()?)?;
+        let mut file = File::options()
+            .create(true)
+            .read(true)
+            .append(true)
+            .open(path)?;
+        let mut last = [b'\n'];
+        file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
+        if last != [b'\n'] {
+            file.set_len(whole_lines(path)?.len().try_into()?)?;
+        }
         file.write_all(line.as_bytes())?;
         Ok(file.sync_data()?)
     };
