@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::disallowed_methods)]
 
+mod agent_programs;
 mod approval;
 mod codex_adapter;
 mod codex_host;

@@ -1,17 +1,23 @@
-//! The pinned Codex, fetched on first use into the ignored `.tools` folder.
+//! The pinned Codex.
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::LazyLock;
 
 use selfdex::sys::{Cmd, Env, Lock, Tick};
 use serde_json::Value;
 
 use super::model::Model;
+use super::pinned::{Pinned, list};
 
-const VERSION: &str = "0.177.4";
+pub const PINNED: Pinned = Pinned {
+    program: "codex",
+    package: "@openai/codex",
+    version: "0.177.4",
+    native: true,
+    arrange,
+};
 
 /// Turns off everything for which Codex would call home.
 pub const OFFLINE: &str = "\
@@ -27,18 +33,7 @@ features.daemon_updates = false
 
 /// The folder that holds the native `codex`. Its bubblewrap is found from there.
 pub fn bin_dir() -> &'static Path {
-    static DIR: LazyLock<PathBuf> = LazyLock::new(|| {
-        let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join(".tools");
-        let installed = tools.join(format!("codex-{VERSION}"));
-        if !installed.exists() {
-            fs::create_dir_all(&tools).unwrap();
-            let _only_fetcher = Lock::wait(&tools.join("lock")).unwrap();
-            if !installed.exists() {
-                fetch(&tools, &installed);
-            }
-        }
-        installed.join("bin")
-    });
+    static DIR: LazyLock<PathBuf> = LazyLock::new(|| PINNED.bin_dir());
     &DIR
 }
 
@@ -106,31 +101,9 @@ pub fn trust_in_hooks(dir: &Path, env: &Env) -> String {
     }
 }
 
-/// The folder appears whole or not at all.
-fn fetch(tools: &Path, installed: &Path) {
-    let package = format!("@openai/codex@{VERSION}");
-    let staging = tempfile::tempdir_in(tools).unwrap();
-    let npm = Command::new("npm")
-        .args(["install", "--ignore-scripts", "--include=optional"])
-        .args(["--no-audit", "--no-fund", &package, "--prefix"])
-        .arg(staging.path())
-        .output()
-        .unwrap_or_else(|error| {
-            panic!(
-                "these tests fetch {package} with npm, which did not start ({error}): install npm"
-            )
-        });
-    let stderr = String::from_utf8_lossy(&npm.stderr);
-    assert!(
-        npm.status.success(),
-        "npm could not fetch {package}:\n{stderr}"
-    );
-
-    let list = |dir: PathBuf| selfdex::sys::fs::list(&dir).unwrap();
-    let native = list(staging.path().join("node_modules/@openai"))
+fn arrange(prefix: &Path) -> Option<PathBuf> {
+    list(prefix.join("node_modules/@openai"))
         .into_iter()
         .flat_map(|package| list(package.join("vendor")))
         .find(|target| target.join("bin/codex").is_file())
-        .unwrap_or_else(|| panic!("{package} came with no binary for this platform:\n{stderr}"));
-    fs::rename(native, installed).unwrap();
 }

@@ -1,9 +1,13 @@
-//! The test rig: the real Codex, a scripted model for it, and a network with nothing else on it.
+//! The test rig: the real agent programs, a scripted model, and a network with nothing else on it.
 
+pub mod claude;
 pub mod codex;
+pub mod gemini;
 pub mod github;
 pub mod model;
 pub mod netns;
+pub mod pinned;
 pub mod terminal;
 pub mod tmux;
+mod wire;
 pub mod world;

@@ -1,4 +1,4 @@
-//! A model that follows a script, served on loopback in the format of the Responses API.
+//! A model that follows a script, served on loopback to Codex, Claude Code and the Gemini CLI.
 //!
 //! Each call to the model takes the next step of its caller's script. A script that has run out
 //! fails the call, so an unexpected call cannot go unnoticed.
@@ -11,12 +11,14 @@ use selfdex::agent::Role;
 use serde_json::{Value, json};
 use tiny_http::{Header, Request, Response, Server};
 
+pub use super::wire::Program;
+
 /// What every answered call costs.
 pub const TOKENS_PER_CALL: u64 = 110;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Caller {
-    /// A person's own Codex session.
+    /// A person's own session, or a role that has no script of its own.
     Host,
     Worker,
     Reviewer,
@@ -25,31 +27,42 @@ pub enum Caller {
 
 #[derive(Clone)]
 pub enum Step {
-    Item(Value),
+    Say(String),
+    /// By the program's means of giving a structured answer, if it has one.
+    Answer(Value),
+    Shell(String),
+    Read(String),
+    Write(String, String),
+    Patch(String),
+    Tool(Option<String>, String, Value),
     Http(u16, Value),
     Hang,
 }
 
 pub fn say(text: &str) -> Step {
-    let content = json!([{"type": "output_text", "text": text}]);
-    Step::Item(json!({"type": "message", "role": "assistant", "content": content}))
+    Step::Say(text.to_owned())
+}
+
+pub fn answer(value: Value) -> Step {
+    Step::Answer(value)
 }
 
 pub fn shell(command: &str) -> Step {
-    let arguments = json!({"cmd": command, "yield_time_ms": 30_000});
-    tool(None, "exec_command", &arguments)
+    Step::Shell(command.to_owned())
 }
 
-/// The lines between `*** Begin Patch` and `*** End Patch`.
+pub fn view(path: &str) -> Step {
+    Step::Read(path.to_owned())
+}
+
+/// Codex only: the lines between `*** Begin Patch` and `*** End Patch`.
 pub fn patch(body: &str) -> Step {
-    let input = format!("*** Begin Patch\n{}\n*** End Patch\n", body.trim_end());
-    Step::Item(json!({"type": "custom_tool_call", "name": "apply_patch", "input": input}))
+    Step::Patch(body.to_owned())
 }
 
-/// A patch that creates or replaces a file.
+/// Creates or replaces a file. Claude Code may want to [`view`] one before it replaces it.
 pub fn write(path: &str, content: &str) -> Step {
-    let lines: Vec<String> = content.lines().map(|line| format!("+{line}")).collect();
-    patch(&format!("*** Add File: {path}\n{}", lines.join("\n")))
+    Step::Write(path.to_owned(), content.to_owned())
 }
 
 /// `task` is a name: lower-case letters, digits and underscores.
@@ -66,10 +79,11 @@ pub fn wait() -> Step {
 }
 
 pub fn tool(namespace: Option<&str>, name: &str, arguments: &Value) -> Step {
-    let arguments = arguments.to_string();
-    Step::Item(json!({
-        "type": "function_call", "namespace": namespace, "name": name, "arguments": arguments,
-    }))
+    Step::Tool(
+        namespace.map(str::to_owned),
+        name.to_owned(),
+        arguments.clone(),
+    )
 }
 
 pub fn http(status: u16, message: &str) -> Step {
@@ -95,24 +109,26 @@ pub fn blocked(summary: &str) -> Step {
 }
 
 fn report(status: &str, summary: &str) -> Step {
-    say(&json!({"status": status, "summary": summary, "dead_ends": [], "risks": []}).to_string())
+    answer(json!({"status": status, "summary": summary, "dead_ends": [], "risks": []}))
 }
 
 pub fn approve() -> Step {
-    say(&json!({"verdict": "approve", "summary": "Sound.", "findings": []}).to_string())
+    answer(json!({"verdict": "approve", "summary": "Sound.", "findings": []}))
 }
 
 /// A review with one finding.
 pub fn object(severity: &str, path: &str, message: &str) -> Step {
     let findings = json!([{"severity": severity, "title": message, "file": path, "line_start": 1}]);
     let review = json!({"verdict": "needs-attention", "summary": message, "findings": findings});
-    say(&review.to_string())
+    answer(review)
 }
 
-/// One request from Codex. It holds the thread's whole history.
+/// One request. It holds the thread's whole history.
 #[derive(Debug, Clone)]
 pub struct Call {
     pub caller: Caller,
+    pub program: Program,
+    pub url: String,
     pub authorization: Option<String>,
     pub body: Value,
 }
@@ -120,17 +136,40 @@ pub struct Call {
 impl Call {
     /// The latest message from the user, which is the prompt of this turn.
     pub fn prompt(&self) -> String {
-        self.messages("user").pop().unwrap_or_default()
+        let mut messages = self.messages("user").into_iter();
+        messages.rfind(|text| !text.is_empty()).unwrap_or_default()
     }
 
     pub fn instructions(&self) -> String {
-        self.messages("developer").join("\n")
+        match self.program {
+            Program::Codex => self.messages("developer").join("\n"),
+            Program::Claude => text_of(&self.body["system"]),
+            Program::Gemini => text_of(&self.body["systemInstruction"]["parts"]),
+        }
     }
 
     /// What each tool call so far has returned.
     pub fn tool_outputs(&self) -> Vec<String> {
-        let outputs = self.input().filter_map(|item| item.get("output"));
-        outputs.map(text_of).collect()
+        let parts = |key| {
+            self.input()
+                .filter_map(move |item| item[key].as_array())
+                .flatten()
+        };
+        match self.program {
+            Program::Codex => self
+                .input()
+                .filter_map(|item| item.get("output"))
+                .map(text_of)
+                .collect(),
+            Program::Claude => parts("content")
+                .filter(|part| part["type"] == "tool_result")
+                .map(|part| text_of(&part["content"]))
+                .collect(),
+            Program::Gemini => parts("parts")
+                .filter_map(|part| part.pointer("/functionResponse/response"))
+                .map(Value::to_string)
+                .collect(),
+        }
     }
 
     /// Whether the text occurs anywhere in the request, as JSON.
@@ -140,11 +179,17 @@ impl Call {
 
     fn messages(&self, role: &str) -> Vec<String> {
         let messages = self.input().filter(|item| item["role"] == role);
-        messages.map(|item| text_of(&item["content"])).collect()
+        let content = |item: &Value| text_of(item.get("content").unwrap_or(&item["parts"]));
+        messages.map(content).collect()
     }
 
     fn input(&self) -> impl Iterator<Item = &Value> {
-        self.body["input"].as_array().into_iter().flatten()
+        let key = match self.program {
+            Program::Codex => "input",
+            Program::Claude => "messages",
+            Program::Gemini => "contents",
+        };
+        self.body[key].as_array().into_iter().flatten()
     }
 }
 
@@ -180,8 +225,12 @@ impl Model {
         Self { server, state }
     }
 
+    pub fn origin(&self) -> String {
+        format!("http://{}", self.server.server_addr())
+    }
+
     pub fn url(&self) -> String {
-        format!("http://{}/v1", self.server.server_addr())
+        format!("{}/v1", self.origin())
     }
 
     /// Adds to the end of the worker's script.
@@ -239,8 +288,9 @@ impl State {
             let _ = request.respond(Response::empty(404));
             return;
         };
-        let caller = call.caller;
+        let (caller, program) = (call.caller, call.program);
         self.calls.push(call);
+        let number = self.calls.len();
         let step = self.scripts.entry(caller).or_default().pop_front();
         let ran_out = || http(400, &format!("the {caller:?} script has run out"));
         let (status, content_type, body) = match step.unwrap_or_else(ran_out) {
@@ -248,13 +298,16 @@ impl State {
             Step::Http(status, error) => (
                 status,
                 "application/json",
-                json!({"error": error}).to_string(),
+                program.error(status, error).to_string(),
             ),
-            Step::Item(item) => (200, "text/event-stream", events(item, self.calls.len())),
+            step => {
+                let events = program.events(step, &self.calls[number - 1].body, number);
+                (200, "text/event-stream", events)
+            }
         };
         let header = Header::from_bytes("Content-Type", content_type).unwrap();
         let response = Response::from_string(body).with_status_code(status);
-        // Codex may be gone by now, which is for the test to judge.
+        // The caller may be gone by now, which is for the test to judge.
         let _ = request.respond(response.with_header(header));
     }
 }
@@ -271,6 +324,8 @@ fn read_call(request: &mut Request) -> Option<Call> {
     }
     let mut call = Call {
         caller: Caller::Host,
+        program: Program::of(request.url())?,
+        url: request.url().to_owned(),
         authorization: header("Authorization"),
         body,
     };
@@ -282,20 +337,4 @@ fn read_call(request: &mut Request) -> Option<Call> {
         call.caller = Caller::Worker;
     }
     Some(call)
-}
-
-fn events(mut item: Value, number: usize) -> String {
-    let id = if item["type"] == "message" {
-        "id"
-    } else {
-        "call_id"
-    };
-    item[id] = format!("step_{number}").into();
-    let usage = json!({
-        "input_tokens": TOKENS_PER_CALL - 10, "output_tokens": 10, "total_tokens": TOKENS_PER_CALL,
-    });
-    let response = json!({"id": format!("response_{number}"), "usage": usage});
-    let output = json!({"type": "response.output_item.done", "item": item});
-    let end = json!({"type": "response.completed", "response": response});
-    format!("data: {output}\n\ndata: {end}\n\n")
 }

@@ -7,7 +7,7 @@ use std::{env, fs, thread};
 use selfdex::sys::Env;
 use selfdex::sys::sandbox::Sandbox;
 
-use super::codex;
+use super::{claude, codex, gemini};
 
 /// Set for the inner run. It names the file by which that run shows that the test was executed.
 const RECEIPT: &str = "SELFDEX_TEST_RECEIPT";
@@ -17,6 +17,10 @@ pub fn isolated(test: impl FnOnce()) {
     if let Some(receipt) = env::var_os(RECEIPT) {
         test();
         return fs::write(receipt, "").unwrap();
+    }
+    // Nothing can be fetched in there.
+    for program in [codex::PINNED, claude::PINNED, gemini::PINNED] {
+        program.bin_dir();
     }
     let name = thread::current().name().unwrap().to_owned();
     let dir = tempfile::tempdir().unwrap();

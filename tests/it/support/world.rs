@@ -87,6 +87,11 @@ impl World {
         world
     }
 
+    pub fn add_to_path(&mut self, dir: &Path) {
+        let path = self.env.get_mut("PATH").unwrap();
+        *path = format!("{}:{}", dir.display(), path.display()).into();
+    }
+
     pub fn home(&self) -> PathBuf {
         self.dir.join("home/.selfdex")
     }
