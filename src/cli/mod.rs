@@ -17,6 +17,7 @@ mod projects;
 mod reject;
 mod resume;
 mod run;
+mod scanning;
 mod show;
 mod status;
 mod verify;

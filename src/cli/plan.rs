@@ -236,12 +236,10 @@ impl Flags {
                 network: self.network,
             },
         };
-        if self.all {
-            plan::plan_all(&session.center, &request)
-        } else {
-            plan::plan_watched(&session.center, &request, &mut |it| {
-                session.meter.follow(it)
-            })
-        }
+        let center = &session.center;
+        super::scanning::watch(&center.scanned, || match self.all {
+            true => plan::plan_all(center, &request),
+            false => plan::plan_watched(center, &request, &mut |it| session.meter.follow(it)),
+        })
     }
 }

@@ -10,10 +10,8 @@ use super::included::included;
 use super::project::Project;
 use super::request::{ProjectChoice, Terms, default_reviewer};
 use crate::center::{Center, Config, Fate, Filed};
-use crate::contract::{
-    Agent, Basis, Boundary, Budget, Carried, Contract, Frozen, Proof, Task, Zone,
-};
-use crate::scan::Class;
+use crate::contract::{Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Task, Zone};
+
 use crate::sys::Repo;
 use crate::sys::sandbox::Sandbox;
 
@@ -61,10 +59,7 @@ pub fn candidate(
             tokens: None,
             total_seconds: None,
         },
-        // A lockfile that lacks a package is refreshed from the registry. Approval shows this term.
-        network: candidate.basis == Basis::Detected
-            && (candidate.evidence.iter())
-                .any(|it| Class::of(Path::new(&it.path)) == Class::Lockfile),
+        network: false,
         confinement: (&Sandbox::detect(&center.env)).into(),
         carried: None,
         dead_ends: match project.fates.get(&candidate.id) {

@@ -118,6 +118,7 @@ fn compose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan>
     };
     if let Some(filed) = &plan.filed {
         plan.notes.extend(notes::about_boundary(filed));
+        plan.notes.extend(notes::about_network(filed));
     }
     Ok(plan)
 }

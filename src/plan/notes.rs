@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::freeze::zones_of;
 use crate::center::Filed;
-use crate::scan::Target;
+use crate::scan::{Class, Target};
 use crate::sys::text;
 
 pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
@@ -59,4 +59,17 @@ pub fn about_boundary(filed: &Filed) -> Vec<String> {
     }
     notes.truncate(5);
     notes
+}
+
+/// A lockfile that lacks a package is refreshed from the registry, which only a person may allow.
+pub fn about_network(filed: &Filed) -> Option<String> {
+    let contract = &filed.contract;
+    let lockfile = (contract.task.evidence.iter().map(|it| Path::new(&it.path)))
+        .find(|file| Class::of(file) == Class::Lockfile && contract.write.contains(file))?;
+    (!contract.network).then(|| {
+        format!(
+            "The agent has no network, and needs it to refresh {}. Plan again with `--network` to grant it.",
+            lockfile.display()
+        )
+    })
 }

@@ -183,7 +183,7 @@ pub(super) fn scope_of_places(places: usize) -> Rating {
         11..=30 => 1,
         _ => 0,
     };
-    Rating::new(score, format!("{} in one file.", count(places, "place")))
+    Rating::new(score, format!("{} to change.", count(places, "place")))
 }
 
 pub(super) fn scope_of_boundary(write: &[String]) -> Rating {

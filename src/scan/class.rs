@@ -60,6 +60,29 @@ pub fn looks_generated(text: &str, class: Class) -> bool {
     minified || header.any(|line| MARKER.is_match(line.as_bytes()))
 }
 
+/// Whether a file shows how to use the project, or stands in for somebody else's.
+pub fn is_aside(file: &str) -> bool {
+    let starts = [
+        "example",
+        "sample",
+        "playground",
+        "bench",
+        "template-",
+        "tutorial",
+        "docs_src",
+    ];
+    let names = [
+        "demo", "demos", "fuzz", "starters", "skills", "archive", "legacy",
+    ];
+    // A Java package is often called `com.example.demo`.
+    let folders = path::parent(file)
+        .split("/java/")
+        .next()
+        .unwrap_or_default();
+    (folders.split('/').map(|name| name.trim_matches('_')))
+        .any(|name| names.contains(&name) || starts.iter().any(|start| name.starts_with(start)))
+}
+
 /// A path in lower case.
 struct File<'a> {
     folders: &'a str,

@@ -20,6 +20,8 @@ const MIN_ANCHOR_BYTES: usize = 8;
 pub struct Trace {
     /// How many lines of code it wrote.
     pub written: u32,
+    /// Whether one of them belongs to a test.
+    pub asserts: bool,
     /// Those of them that are still there, by today's line numbers.
     pub surviving: Vec<u32>,
     /// Today's lines at, or next to, any that it wrote.
@@ -65,6 +67,7 @@ impl Trace {
                 Some(count @ 1..) => *count -= 1,
                 _ if is_code(line) => {
                     trace.written += 1;
+                    trace.asserts |= line.starts_with("assert_") || line.starts_with("assert!");
                     trace.surviving.extend(find(at));
                     let mut outwards = (0..=NEAR).flat_map(|by| [at.saturating_sub(by), at + by]);
                     trace.places.extend(outwards.find_map(find));

@@ -59,6 +59,11 @@ impl Project {
         self.git(&["commit", "-q", "-m", subject]);
     }
 
+    pub fn commit_on(&self, subject: &str, date: &str) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "-q", "-m", subject, "--date", date]);
+    }
+
     pub fn target(&self) -> Target {
         Target::locate(&self.path("")).unwrap()
     }

@@ -20,7 +20,7 @@ const HEADER: char = '\u{1}';
 pub struct Commit {
     pub id: ObjectId,
     pub subject: String,
-    /// In seconds since 1970.
+    /// When it was written, in seconds since 1970.
     pub time: i64,
     /// What it changed, if it is recent and no sweep.
     pub files: Vec<String>,
@@ -78,7 +78,7 @@ impl History {
             .env("GIT_FLUSH", "0")
             .args(["log", "-z", "--raw", "--no-abbrev", "--no-renames"])
             .args(["--relative", "--no-color", "--encoding=UTF-8"])
-            .arg(format!("--format={HEADER}%H %ct %s"))
+            .arg(format!("--format={HEADER}%H %at %s"))
             .arg(format!("--max-count={MAX_COMMITS}"))
             .arg(base)
             .arg("--")
@@ -178,6 +178,11 @@ impl History {
     pub fn days_since(&self, commit: &Commit) -> i64 {
         let newest = self.commits.first().map_or(commit.time, |it| it.time);
         newest.saturating_sub(commit.time) / (24 * 60 * 60)
+    }
+
+    pub fn has_changed_since(&self, path: &str, commit: &Commit) -> bool {
+        let mut later = self.commits.iter().take_while(|it| it.id != commit.id);
+        later.any(|it| it.files.iter().any(|file| file == path))
     }
 
     /// The tests that lately changed together with this file, and how often, most often first.

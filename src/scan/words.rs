@@ -1,6 +1,34 @@
 //! Names in a text, whatever its language.
 
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::{Cache, Files, Unread};
+
 pub fn of(text: &str) -> impl Iterator<Item = &str> {
     let ends_word = |c: char| !(c.is_alphanumeric() || c == '_');
     text.split(ends_word).filter(|word| !word.is_empty())
+}
+
+/// How often each of `names` occurs in these files together. `None` if one could not be searched.
+pub fn count(files: &Files, cache: &Cache, names: &[&str], paths: &[&str]) -> Option<Vec<usize>> {
+    let versions: Vec<_> = paths.iter().map(|path| files.version(path)).collect();
+    let counts = cache.get_or(&(names, versions), || {
+        let mut counts: HashMap<&str, usize> = names.iter().map(|name| (*name, 0)).collect();
+        let find = |path: &&str| match files.try_text(path) {
+            Ok(text) => {
+                let found = of(&text).filter_map(|word| counts.get_key_value(word));
+                Ok(found.map(|(name, _)| *name).collect())
+            }
+            Err(Unread::NoFile | Unread::Secret | Unread::Binary) => Ok(Vec::new()),
+            Err(why) => Err(why),
+        };
+        let found: Vec<Vec<&str>> = paths.par_iter().map(find).collect::<Result<_, _>>()?;
+        for name in found.into_iter().flatten() {
+            *counts.entry(name).or_default() += 1;
+        }
+        Ok::<_, Unread>(names.iter().map(|name| counts[name]).collect())
+    });
+    counts.ok()
 }

@@ -15,6 +15,7 @@ mod install;
 mod jobs;
 mod mcp;
 mod memory;
+mod odd_repositories;
 mod planning;
 mod root_files;
 mod sources;

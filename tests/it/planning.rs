@@ -242,3 +242,19 @@ fn bad_input_is_refused_with_its_cause() {
         );
     }
 }
+
+#[test]
+fn only_a_person_grants_the_network_that_a_lockfile_needs() {
+    let world = World::with_files(&[
+        ("package.json", "{}"),
+        ("package-lock.json", r#"{"packages": {}}"#),
+        ("main.js", "import pad from 'left-pad';\n"),
+    ]);
+    let plan = world.json(&["plan"]).exits(0).mentions("with `--network`");
+    assert_eq!(plan.at("/candidates/0/detector"), "undeclared_import");
+    assert_ne!(plan.at("/contract")["network"], true);
+
+    let granted = world.json(&["plan", "--network"]).exits(0);
+    assert_eq!(granted.at("/contract/network"), true);
+    assert!(!granted.stdout.contains("with `--network`"));
+}

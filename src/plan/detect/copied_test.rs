@@ -1,10 +1,10 @@
 //! Two tests with different names and the same body.
 
+use super::code::holds_tests;
 use super::survey::excerpt;
-use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
+use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
-use crate::scan::syntax::Language;
-use crate::scan::{Class, Parsed, path};
+use crate::scan::{Parsed, path};
 
 pub struct CopiedTest;
 
@@ -13,74 +13,60 @@ impl Detector for CopiedTest {
         "copied_test"
     }
 
-    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-        // Elsewhere than in Rust, a function in a source file is no test, whatever its name.
-        if file.class != Class::Test && Language::of(&file.path) != Some(Language::Rust) {
-            return None;
-        }
-        let hits = &file.facts.code.copied_tests;
-        let first = hits.first()?;
-        let notes = hits.iter().flat_map(|hit| {
-            let (copy, original) = (&hit.copy, &hit.original);
-            [
-                (
-                    copy.line,
-                    format!("has the same body as the test at line {}", original.line),
-                ),
-                (original.line, "the test that it repeats".to_owned()),
-            ]
-        });
-        let noun = if hits.len() == 1 { "test" } else { "tests" };
-        let proposal = Proposal {
-            work_type: WorkType::Hardening,
-            title: format!("Correct the copied {noun} in {}", path::name(&file.path)),
-            commit_type: "test",
-            why: format!(
-                "`{}` has the same body as `{}`, so one of them does not test what its name says.",
-                excerpt(&first.copy.name, 60),
-                excerpt(&first.original.name, 60)
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts.by_file(inspect)
+    }
+}
+
+fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let hits = &file.facts.code.copied_tests;
+    let first = hits.first().filter(|_| holds_tests(file))?;
+    let notes = hits.iter().flat_map(|hit| {
+        let (copy, original) = (&hit.copy, &hit.original);
+        [
+            (
+                copy.line,
+                format!("has the same body as the test at line {}", original.line),
             ),
-            instructions: format!(
-                "`{}` has tests that differ only in name; the evidence lists each pair. Decide which \
+            (original.line, "the test that it repeats".to_owned()),
+        ]
+    });
+    let noun = if hits.len() == 1 { "test" } else { "tests" };
+    let proposal = Proposal {
+        work_type: WorkType::Hardening,
+        title: format!("Correct the copied {noun} in {}", path::name(&file.path)),
+        commit_type: "test",
+        why: format!(
+            "`{}` has the same body as `{}`, so one of them does not test what its name says.",
+            excerpt(&first.copy.name, 60),
+            excerpt(&first.original.name, 60)
+        ),
+        instructions: format!(
+            "`{}` has tests that differ only in name; the evidence lists each pair. Decide which \
                  of the two does not match its name, and make it test the case that the name \
                  describes. If both names describe one case, remove one test, but only if the \
                  contract opens the `tests` zone. If it does not, or if the new case shows a real \
                  bug, report that you are blocked and say why.",
-                file.path
-            ),
-            evidence: survey.quote(&file.path, notes),
-            write: [file.path.clone()]
-                .into_iter()
-                .chain(snapshots(survey, &file.path))
-                .collect(),
-            non_goals: vec![
-                "Changing the code under test.".into(),
-                "Making the bodies differ without testing anything new.".into(),
-            ],
-        };
-        Some(Lead {
-            proposal,
-            real_problem: Rating::new(
-                2,
-                "The bodies are equal token for token; no failure is known.",
-            ),
-            user_value: Rating::new(
-                1,
-                "A case that looks tested is not, which users feel only later.",
-            ),
-            reach: Reach::Tests,
-            places: hits.len(),
-        })
-    }
-}
-
-/// Where Jest, Vitest and insta keep what the file's tests expect.
-fn snapshots(survey: &Survey<'_>, test: &str) -> Option<String> {
-    let beside = |name: &str| path::join(path::parent(test), name);
-    let file = beside(&format!("__snapshots__/{}.snap", path::name(test)));
-    if survey.files.contains(&file) {
-        return Some(file);
-    }
-    let folder = beside("snapshots");
-    survey.files.is_folder(&folder).then(|| folder + "/")
+            file.path
+        ),
+        evidence: survey.quote(&file.path, notes),
+        write: survey.with_snapshots(&file.path),
+        non_goals: vec![
+            "Changing the code under test.".into(),
+            "Making the bodies differ without testing anything new.".into(),
+        ],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(
+            2,
+            "The bodies are equal token for token; no failure is known.",
+        ),
+        user_value: Rating::new(
+            1,
+            "A case that looks tested is not, which users feel only later.",
+        ),
+        reach: Reach::Tests,
+        places: hits.len(),
+    })
 }

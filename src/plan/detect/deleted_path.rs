@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::survey::excerpt;
-use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
+use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
 use crate::scan::mentions::{Mention, Role};
 use crate::scan::{Class, Commit, Parsed, path};
@@ -21,79 +21,83 @@ impl Detector for DeletedPath {
         "deleted_path"
     }
 
-    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-        let hits = hits(survey, file);
-        let first = hits.first()?;
-        let is_ci = file.path.starts_with(".github/workflows/") || file.path.ends_with("-ci.yml");
-        let (real_problem, user_value, consequence) = match first.mention.role {
-            Role::Comment => (
-                Rating::new(
-                    2,
-                    "The history shows the deletion, but only a comment names the path.",
-                ),
-                Rating::new(1, "It misleads those who read this file."),
-                "so its comment sends readers to nothing",
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts.by_file(inspect)
+    }
+}
+
+fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let hits = hits(survey, file);
+    let first = hits.first()?;
+    let is_ci = file.path.starts_with(".github/workflows/") || file.path.ends_with("-ci.yml");
+    let (real_problem, user_value, consequence) = match first.mention.role {
+        Role::Comment => (
+            Rating::new(
+                2,
+                "The history shows the deletion, but only a comment names the path.",
             ),
-            _ if file.class == Class::Script || is_ci => (
-                Rating::new(
-                    3,
-                    "A line that runs names the path, and the history shows its deletion.",
-                ),
-                Rating::new(2, "Whoever runs this file meets the failure."),
-                "so that step cannot work",
+            Rating::new(1, "It misleads those who read this file."),
+            "so its comment sends readers to nothing",
+        ),
+        _ if file.class == Class::Script || is_ci => (
+            Rating::new(
+                3,
+                "A line that runs names the path, and the history shows its deletion.",
             ),
-            _ => (
-                Rating::new(
-                    2,
-                    "The history shows the deletion; the tool may pass over the entry.",
-                ),
-                Rating::new(1, "A stale entry misleads those who maintain this file."),
-                "so that entry applies to nothing",
+            Rating::new(2, "Whoever runs this file meets the failure."),
+            "so that step cannot work",
+        ),
+        _ => (
+            Rating::new(
+                2,
+                "The history shows the deletion; the tool may pass over the entry.",
             ),
-        };
-        let only_comments = first.mention.role == Role::Comment;
-        let notes = hits.iter().map(|hit| (hit.mention.line, hit.note(survey)));
-        let noun = if hits.len() == 1 { "path" } else { "paths" };
-        let proposal = Proposal {
-            work_type: WorkType::Repair,
-            title: format!("Update the stale {noun} in {}", path::name(&file.path)),
-            commit_type: match (only_comments, is_ci, file.class) {
-                (true, ..) => "docs",
-                (_, true, _) => "ci",
-                (.., Class::Script) => "fix",
-                _ => "chore",
-            },
-            why: format!(
-                "{} names {}, which was deleted in {}, {consequence}.",
-                file.path,
-                first.path,
-                first.commit.id.short()
-            ),
-            instructions: format!(
-                "`{}` names paths that no longer exist; the evidence lists each with the commit that \
+            Rating::new(1, "A stale entry misleads those who maintain this file."),
+            "so that entry applies to nothing",
+        ),
+    };
+    let only_comments = first.mention.role == Role::Comment;
+    let notes = hits.iter().map(|hit| (hit.mention.line, hit.note(survey)));
+    let noun = if hits.len() == 1 { "path" } else { "paths" };
+    let proposal = Proposal {
+        work_type: WorkType::Repair,
+        title: format!("Update the stale {noun} in {}", path::name(&file.path)),
+        commit_type: match (only_comments, is_ci, file.class) {
+            (true, ..) => "docs",
+            (_, true, _) => "ci",
+            (.., Class::Script) => "fix",
+            _ => "chore",
+        },
+        why: format!(
+            "{} names {}, which was deleted in {}, {consequence}.",
+            file.path,
+            first.path,
+            first.commit.id.short()
+        ),
+        instructions: format!(
+            "`{}` names paths that no longer exist; the evidence lists each with the commit that \
                  deleted it. Read that commit to learn what took the path's place. Then name the \
                  replacement, or remove the reference if nothing needs it. Commenting it out is no fix.",
-                file.path
-            ),
-            evidence: survey.quote(&file.path, notes),
-            write: vec![file.path.clone()],
-            non_goals: vec![
-                "Bringing back the deleted path.".into(),
-                "Other changes to this file.".into(),
-            ],
-        };
-        Some(Lead {
-            proposal,
-            real_problem,
-            user_value,
-            reach: if only_comments {
-                Reach::Prose
-            } else {
-                Reach::Tooling
-            },
-            places: hits.len(),
-        })
-    }
+            file.path
+        ),
+        evidence: survey.quote(&file.path, notes),
+        write: vec![file.path.clone()],
+        non_goals: vec![
+            "Bringing back the deleted path.".into(),
+            "Other changes to this file.".into(),
+        ],
+    };
+    Some(Lead {
+        proposal,
+        real_problem,
+        user_value,
+        reach: if only_comments {
+            Reach::Prose
+        } else {
+            Reach::Tooling
+        },
+        places: hits.len(),
+    })
 }
 
 /// Lines that take effect come first.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::survey::cite;
-use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
+use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
 use crate::scan::markdown::{Call, Runner};
 use crate::scan::package::Package;
@@ -23,7 +23,20 @@ const TUTORIAL: [&str; 9] = [
     "your `package.json`",
 ];
 
-pub struct MissingScript {
+pub struct MissingScript;
+
+impl Detector for MissingScript {
+    fn name(&self) -> &'static str {
+        "missing_script"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let known = Scripts::new(parts.survey);
+        parts.by_file(|survey, file| known.inspect(survey, file))
+    }
+}
+
+struct Scripts {
     /// By the folder that each is in.
     manifests: HashMap<(Runner, String), Manifest>,
     /// The folder of each package, by its name.
@@ -37,8 +50,8 @@ struct Manifest {
     scripts: Option<HashSet<String>>,
 }
 
-impl MissingScript {
-    pub fn new(survey: &Survey<'_>) -> Self {
+impl Scripts {
+    fn new(survey: &Survey<'_>) -> Self {
         let mut this = Self {
             manifests: HashMap::new(),
             packages: HashMap::new(),
@@ -115,11 +128,7 @@ impl MissingScript {
     }
 }
 
-impl Detector for MissingScript {
-    fn name(&self) -> &'static str {
-        "missing_script"
-    }
-
+impl Scripts {
     fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         let hits: Vec<(&Call, &Manifest)> = (file.facts.document.calls.iter())
             .filter_map(|call| Some((call, self.lacking(&file.path, call)?)))

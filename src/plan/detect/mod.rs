@@ -1,15 +1,18 @@
 //! Detectors: each finds one way in which a project contradicts itself.
 //!
-//! A detector gives at most one candidate for a file, and the id is made of just those two names.
-//! So the id outlasts any edit that leaves a hit in the file, and its absence from a later scan
-//! shows that all of them are gone.
+//! A lead holds every hit in one file or one part of the project, and its id is made of just that
+//! name and the detector's. So the id outlasts any edit that leaves a hit there, and its absence
+//! from a later scan shows that all of them are gone.
 
 mod app;
+mod code;
 mod copied_test;
 mod deleted_path;
 mod fixed;
 mod missing_script;
 mod moved_link;
+mod parts;
+mod related;
 mod repeated_operand;
 mod survey;
 
@@ -17,16 +20,52 @@ pub use fixed::FixedFunction;
 pub use survey::Survey;
 pub(super) use survey::excerpt;
 
+use rayon::prelude::*;
+
+use self::parts::Parts;
 use super::Candidate;
 use super::candidate::Proposal;
 use super::rubric::{self, Dimensions, Rating, Reach};
 use crate::contract::Proof;
-use crate::scan::Parsed;
 
-trait Detector {
+/// Of two candidates that tie in all else, that of the earlier detector is offered first.
+const DETECTORS: &[&dyn Detector] = &[
+    &app::OpenRoute,
+    &app::HardcodedSecret,
+    &repeated_operand::RepeatedOperand,
+    &app::MissingImport,
+    &app::UndeclaredImport,
+    &deleted_path::DeletedPath,
+    &missing_script::MissingScript,
+    &app::MissingFile,
+    &app::UndocumentedVariable,
+    &app::FixedOrigin,
+    &app::PersonalPath,
+    &app::RuntimeMismatch,
+    &app::RetiredCi,
+    &app::StaleInstall,
+    &moved_link::MovedLink,
+    &copied_test::CopiedTest,
+    &code::HollowTest,
+    &code::RepeatedTestName,
+    &code::StaleParameter,
+    &code::UnusedFunction,
+    &app::DebugPrint,
+    &app::UnusedDependency,
+    &code::UntestedFix,
+    &code::SkippedTest,
+    &app::UntestedRoute,
+    &app::TestsWithoutCi,
+    &app::Scaffold,
+    &code::CopiedFunction,
+    &code::FragileFunction,
+    &app::TrackedEnv,
+];
+
+trait Detector: Sync {
     fn name(&self) -> &'static str;
 
-    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead>;
+    fn find(&self, parts: &Parts<'_>) -> Leads;
 
     /// [`Proof::Checks`] where a new scan cannot tell whether the work was done.
     fn proof(&self) -> Proof {
@@ -34,7 +73,10 @@ trait Detector {
     }
 }
 
-/// What a detector has to say about one file. The rubric works out the other three dimensions.
+/// Each with the key that its id is made from.
+type Leads = Vec<(String, Lead)>;
+
+/// What a detector has to say about one task. The rubric works out the other three dimensions.
 struct Lead {
     proposal: Proposal,
     real_problem: Rating,
@@ -46,38 +88,68 @@ struct Lead {
 
 /// Scored, and in the order of detectors and paths.
 pub fn candidates(survey: &Survey<'_>, has_checks: bool) -> Vec<Candidate> {
-    let detectors: [&dyn Detector; 5] = [
-        &deleted_path::DeletedPath,
-        &repeated_operand::RepeatedOperand,
-        &copied_test::CopiedTest,
-        &missing_script::MissingScript::new(survey),
-        &moved_link::MovedLink,
-    ];
-    let mut candidates = Vec::new();
-    for detector in detectors {
-        for file in &survey.content.files {
-            let Some(lead) = detector.inspect(survey, file) else {
-                continue;
-            };
-            let ratings = Dimensions {
-                real_problem: lead.real_problem,
-                user_value: lead.user_value,
-                local_verifiability: match detector.proof() {
-                    Proof::FindingGone => rubric::verifiability_by_scan(lead.reach, has_checks),
-                    _ => rubric::verifiability_by_checks(lead.reach, has_checks),
-                },
-                scope_smallness: rubric::scope_of_places(lead.places),
-                risk_reversibility: rubric::reversibility(lead.reach, &lead.proposal.write),
-            };
-            candidates.push(Candidate {
-                proof: detector.proof(),
-                recent_fixes: survey.history.recent_fixes(&file.path),
-                ..Candidate::new(detector.name(), &file.path, lead.proposal, &ratings)
-            });
+    let parts = Parts::new(survey);
+    (DETECTORS.par_iter().with_max_len(1))
+        .flat_map_iter(|&detector| {
+            let leads = detector.find(&parts).into_iter();
+            leads.map(move |(key, lead)| lead.scored(detector, &key, survey, has_checks))
+        })
+        .collect()
+}
+
+impl Lead {
+    fn scored(
+        self,
+        detector: &dyn Detector,
+        key: &str,
+        survey: &Survey<'_>,
+        has_checks: bool,
+    ) -> Candidate {
+        let Proposal {
+            write, evidence, ..
+        } = &self.proposal;
+        let ratings = Dimensions {
+            real_problem: self.real_problem,
+            user_value: self.user_value,
+            local_verifiability: match detector.proof() {
+                Proof::FindingGone => rubric::verifiability_by_scan(self.reach, has_checks),
+                _ => rubric::verifiability_by_checks(self.reach, has_checks),
+            },
+            scope_smallness: rubric::scope_of_places(self.places),
+            risk_reversibility: rubric::reversibility(self.reach, write),
+        };
+        Candidate {
+            proof: detector.proof(),
+            recent_fixes: (evidence.first()).map_or(0, |it| survey.recent_fixes(&it.path)),
+            ..Candidate::new(detector.name(), key, self.proposal, &ratings)
         }
     }
-    candidates.extend(app::candidates(survey, has_checks));
-    candidates
+}
+
+/// "`a`, `b`, `c` and 2 more", each name once.
+fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    let mut seen = std::collections::HashSet::new();
+    let mut names: Vec<String> = (names.into_iter())
+        .map(|name| format!("`{}`", excerpt(name.as_ref(), 60)))
+        .filter(|name| seen.insert(name.clone()))
+        .collect();
+    if names.len() > 4 {
+        let rest = names.split_off(3).len();
+        names.push(format!("{rest} more"));
+    }
+    match names.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// Each path once, in the order given.
+fn boundary<T: Into<String>>(paths: impl IntoIterator<Item = T>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    let paths = paths.into_iter().map(Into::into);
+    paths
+        .filter(|it: &String| seen.insert(it.clone()))
+        .collect()
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! A relative link is broken, and exactly one file has its target's name.
 
 use super::survey::cite;
-use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
+use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
 use crate::scan::markdown::Link;
 use crate::scan::{Parsed, path};
@@ -29,67 +29,71 @@ impl Detector for MovedLink {
         "moved_link"
     }
 
-    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-        let links = &file.facts.document.links;
-        // A template's links are meant from wherever it is put.
-        if links.is_empty() || file.path.to_lowercase().contains("template") {
-            return None;
-        }
-        let page = Page::new(survey, &file.path);
-        let broken: Vec<&Link> = links.iter().filter(|link| page.is_broken(link)).collect();
-        let hits: Vec<(&Link, &str)> = (broken.iter())
-            .filter_map(|link| Some((*link, page.new_home(link)?)))
-            .collect();
-        let (first, home) = hits.first()?;
-        // Most links lead to nothing at all in a document that was copied from another project.
-        if (broken.len() - hits.len()) * 2 > links.len() {
-            return None;
-        }
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts.by_file(inspect)
+    }
+}
 
-        let notes = hits.iter().map(|(link, home)| {
-            let way = path::relative(path::parent(&file.path), home);
-            (
-                link.line,
-                format!("{} does not exist; the file is at {way}", link.path),
-            )
-        });
-        let mut evidence = survey.quote(&file.path, notes);
-        evidence.push(cite(home, "the only file of that name"));
-        let proposal = Proposal {
-            work_type: WorkType::Repair,
-            title: match hits.len() {
-                1 => format!("Fix the link to {}", path::name(home)),
-                _ => format!("Fix the links to moved files in {}", path::name(&file.path)),
-            },
-            commit_type: "docs",
-            why: format!(
-                "{} links to {}, but that file is at {home}.",
-                file.path, first.path
-            ),
-            instructions: format!(
-                "`{}` has relative links to files that are somewhere else; the evidence lists each \
+fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let links = &file.facts.document.links;
+    // A template's links are meant from wherever it is put.
+    if links.is_empty() || file.path.to_lowercase().contains("template") {
+        return None;
+    }
+    let page = Page::new(survey, &file.path);
+    let broken: Vec<&Link> = links.iter().filter(|link| page.is_broken(link)).collect();
+    let hits: Vec<(&Link, &str)> = (broken.iter())
+        .filter_map(|link| Some((*link, page.new_home(link)?)))
+        .collect();
+    let (first, home) = hits.first()?;
+    // Most links lead to nothing at all in a document that was copied from another project.
+    if (broken.len() - hits.len()) * 2 > links.len() {
+        return None;
+    }
+
+    let notes = hits.iter().map(|(link, home)| {
+        let way = path::relative(path::parent(&file.path), home);
+        (
+            link.line,
+            format!("{} does not exist; the file is at {way}", link.path),
+        )
+    });
+    let mut evidence = survey.quote(&file.path, notes);
+    evidence.push(cite(home, "the only file of that name"));
+    let proposal = Proposal {
+        work_type: WorkType::Repair,
+        title: match hits.len() {
+            1 => format!("Fix the link to {}", path::name(home)),
+            _ => format!("Fix the links to moved files in {}", path::name(&file.path)),
+        },
+        commit_type: "docs",
+        why: format!(
+            "{} links to {}, but that file is at {home}.",
+            file.path, first.path
+        ),
+        instructions: format!(
+            "`{}` has relative links to files that are somewhere else; the evidence lists each \
                  with the way to the only file of that name. Check that it is the file meant, and \
                  point the link at it. Keep the link's anchor.",
-                file.path
-            ),
-            evidence,
-            write: vec![file.path.clone()],
-            non_goals: vec![
-                "Moving files.".into(),
-                "Rewriting the rest of the document.".into(),
-            ],
-        };
-        Some(Lead {
-            proposal,
-            real_problem: Rating::new(2, "The target is missing, and one file has its name."),
-            user_value: Rating::new(
-                1,
-                "A reader meets a dead link, and can search for the file.",
-            ),
-            reach: Reach::Prose,
-            places: hits.len(),
-        })
-    }
+            file.path
+        ),
+        evidence,
+        write: vec![file.path.clone()],
+        non_goals: vec![
+            "Moving files.".into(),
+            "Rewriting the rest of the document.".into(),
+        ],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(2, "The target is missing, and one file has its name."),
+        user_value: Rating::new(
+            1,
+            "A reader meets a dead link, and can search for the file.",
+        ),
+        reach: Reach::Prose,
+        places: hits.len(),
+    })
 }
 
 struct Page<'a> {

@@ -1,9 +1,7 @@
 //! The same operand on both sides of `and`, `or` or `==`.
 
-use std::path::Path;
-
 use super::survey::excerpt;
-use super::{Detector, Lead, Proposal, Rating, Reach, Survey};
+use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
 use crate::scan::{Class, Parsed, path};
 
@@ -14,98 +12,64 @@ impl Detector for RepeatedOperand {
         "repeated_operand"
     }
 
-    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-        let in_tests = file.class == Class::Test;
-        let hits: Vec<_> = (file.facts.code.repeated_operands.iter())
-            .filter(|hit| !(in_tests && hit.is_comparison()))
-            .collect();
-        let first = hits.first()?;
-        let notes = hits.iter().map(|hit| {
-            let note = format!("`{}` is on both sides of `{}`", hit.operand, hit.operator);
-            (hit.line, note)
-        });
-        let test = test_of(survey, &file.path).filter(|_| !in_tests);
-        let proposal = Proposal {
-            work_type: WorkType::Repair,
-            title: format!("Correct the repeated operand in {}", path::name(&file.path)),
-            commit_type: if in_tests { "test" } else { "fix" },
-            why: format!(
-                "`{}` stands on both sides of `{}`, so whatever one side was meant to test goes untested.",
-                excerpt(&first.operand, 60),
-                first.operator
-            ),
-            instructions: format!(
-                "A condition in `{}` names the same operand twice; the evidence lists each place. Work \
-                 out from the code around it what the other operand was meant to be, and put that in. \
-                 Drop the repeat only if nothing else was meant. If the boundary holds tests for this \
-                 code, add one that fails without your change.",
-                file.path
-            ),
-            evidence: survey.quote(&file.path, notes),
-            write: [file.path.as_str()]
-                .into_iter()
-                .chain(test)
-                .map(Into::into)
-                .collect(),
-            non_goals: vec!["Restructuring the code around the condition.".into()],
-        };
-        let (user_value, reach) = match in_tests {
-            true => (
-                Rating::new(1, "A test checks less than it seems to."),
-                Reach::Tests,
-            ),
-            false => (
-                Rating::new(3, "A wrong condition gives users wrong results."),
-                Reach::Code,
-            ),
-        };
-        Some(Lead {
-            proposal,
-            real_problem: Rating::new(
-                3,
-                "The syntax shows it: one side can never change the result.",
-            ),
-            user_value,
-            reach,
-            places: hits.len(),
-        })
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts.by_file(inspect)
     }
 }
 
-/// The nearest test file that is named after the source file.
-fn test_of<'a>(survey: &Survey<'a>, source: &str) -> Option<&'a str> {
-    let (stem, extension) = path::stem_and_extension(source);
-    let shared_folders = |test: &&str| {
-        let pairs = test.split('/').zip(source.split('/'));
-        pairs.take_while(|(ours, theirs)| ours == theirs).count()
+fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let in_tests = file.class == Class::Test;
+    let hits: Vec<_> = (file.facts.code.repeated_operands.iter())
+        .filter(|hit| !(in_tests && hit.is_comparison()))
+        .collect();
+    let first = hits.first()?;
+    let notes = hits.iter().map(|hit| {
+        let note = format!("`{}` is on both sides of `{}`", hit.operand, hit.operator);
+        (hit.line, note)
+    });
+    let mut write = vec![file.path.clone()];
+    if !in_tests {
+        write.extend(survey.tests_of(&file.path));
+        write.dedup();
+    }
+    let proposal = Proposal {
+        work_type: WorkType::Repair,
+        title: format!("Correct the repeated operand in {}", path::name(&file.path)),
+        commit_type: if in_tests { "test" } else { "fix" },
+        why: format!(
+            "`{}` stands on both sides of `{}`, so whatever one side was meant to test goes untested.",
+            excerpt(&first.operand, 60),
+            first.operator
+        ),
+        instructions: format!(
+            "A condition in `{}` names the same operand twice; the evidence lists each place. Work \
+                 out from the code around it what the other operand was meant to be, and put that in. \
+                 Drop the repeat only if nothing else was meant. If the boundary holds tests for this \
+                 code, add one that fails without your change.",
+            file.path
+        ),
+        evidence: survey.quote(&file.path, notes),
+        write,
+        non_goals: vec!["Restructuring the code around the condition.".into()],
     };
-    // A test in another package tests that package's file of the same name.
-    let is_manifest = |dir: &&str| {
-        let manifests = [
-            "Cargo.toml",
-            "package.json",
-            "pyproject.toml",
-            "go.mod",
-            "pom.xml",
-        ];
-        manifests
-            .iter()
-            .any(|name| survey.files.contains(&path::join(dir, name)))
+    let (user_value, reach) = match in_tests {
+        true => (
+            Rating::new(1, "A test checks less than it seems to."),
+            Reach::Tests,
+        ),
+        false => (
+            Rating::new(3, "A wrong condition gives users wrong results."),
+            Reach::Code,
+        ),
     };
-    let package = |file| path::ancestors(file).skip(1).find(is_manifest);
-    let forms = [
-        ("test_", ""),
-        ("", "_test"),
-        ("", ".test"),
-        ("", ".spec"),
-        ("", "Test"),
-        ("", ""),
-    ];
-    (forms.into_iter())
-        .flat_map(|(before, after)| survey.named(&format!("{before}{stem}{after}.{extension}")))
-        .copied()
-        .filter(|test| {
-            Class::of(Path::new(test)) == Class::Test && package(test) == package(source)
-        })
-        .max_by_key(shared_folders)
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(
+            3,
+            "The syntax shows it: one side can never change the result.",
+        ),
+        user_value,
+        reach,
+        places: hits.len(),
+    })
 }

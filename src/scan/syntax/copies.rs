@@ -41,14 +41,17 @@ pub struct TestName {
     pub line: u32,
 }
 
+impl From<&TestCase<'_>> for TestName {
+    fn from(test: &TestCase<'_>) -> Self {
+        let (name, line) = (test.name.clone(), test.line);
+        Self { name, line }
+    }
+}
+
 pub(super) fn among(tests: &[TestCase<'_>], source: &str) -> Vec<CopiedTest> {
     if tests.len() < 2 {
         return Vec::new();
     }
-    let name = |test: &TestCase<'_>| TestName {
-        name: test.name.clone(),
-        line: test.line,
-    };
     let mut first_with = HashMap::new();
     let copies = tests.iter().filter_map(|test| {
         let statements = statements(test.body);
@@ -58,15 +61,15 @@ pub(super) fn among(tests: &[TestCase<'_>], source: &str) -> Vec<CopiedTest> {
         let original = *first_with.entry(tokens).or_insert(test);
         let is_copy = original.name != test.name && stands_alone(test, &statements, source);
         is_copy.then(|| CopiedTest {
-            original: name(original),
-            copy: name(test),
+            original: original.into(),
+            copy: test.into(),
         })
     });
     copies.collect()
 }
 
 /// Without a docstring, which is a comment in all but syntax.
-fn statements(body: Node<'_>) -> Vec<Node<'_>> {
+pub(super) fn statements(body: Node<'_>) -> Vec<Node<'_>> {
     if !body.kind().ends_with("block") {
         return vec![body];
     }

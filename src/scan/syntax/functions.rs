@@ -23,6 +23,8 @@ pub struct Function {
     pub branches: u32,
     /// Equal for functions that belong to no object and differ only in comments and layout.
     pub fingerprint: Option<u64>,
+    /// In a Rust test module.
+    pub is_test: bool,
     /// Private, and its name is nowhere else in the file.
     pub is_unused_here: bool,
 }
@@ -44,6 +46,8 @@ pub(super) struct Functions<'s> {
     stale: Vec<StaleParameter>,
     /// The functions around the current node, each with the byte at which it ends.
     open: Vec<(usize, usize)>,
+    /// The byte at which the latest test module ends.
+    tests_end: usize,
 }
 
 impl<'s> Functions<'s> {
@@ -54,6 +58,7 @@ impl<'s> Functions<'s> {
             found: Vec::new(),
             stale: Vec::new(),
             open: Vec::new(),
+            tests_end: 0,
         }
     }
 
@@ -61,6 +66,11 @@ impl<'s> Functions<'s> {
         if is_branch(kind) {
             if let Some(around) = self.around(node) {
                 self.found[around].branches += 1;
+            }
+        } else if kind == "mod_item" {
+            let name = node.child_by_field_name("name");
+            if name.is_some_and(|name| tree::text(name, self.source).contains("test")) {
+                self.tests_end = self.tests_end.max(node.end_byte());
             }
         } else if let Some((name, definition)) = named(node, kind)
             && let Some(body) = definition.child_by_field_name("body")
@@ -77,6 +87,7 @@ impl<'s> Functions<'s> {
                 line: tree::line(node),
                 last_line: node.end_position().row as u32 + 1,
                 branches: 0,
+                is_test: node.start_byte() < self.tests_end,
                 fingerprint: is_free
                     .then(|| fingerprint(tree::text(node, self.source)))
                     .flatten(),

@@ -3,7 +3,9 @@
 mod copies;
 mod documented;
 mod functions;
+mod idle_tests;
 mod language;
+mod marks;
 mod operands;
 mod rust_tests;
 mod test_cases;
@@ -14,11 +16,13 @@ use serde::{Deserialize, Serialize};
 pub use copies::{CopiedTest, TestName};
 pub use documented::StaleParameter;
 pub use functions::Function;
+pub use idle_tests::IdleTests;
 pub use language::Language;
 pub use operands::RepeatedOperand;
 pub use rust_tests::with_tests_of;
 
 use self::functions::Functions;
+use self::marks::Marks;
 use self::operands::Operands;
 
 /// Deeper code is not looked at. The limit keeps the work linear where scopes nest.
@@ -31,6 +35,9 @@ pub struct Code {
     /// In the order in which they start.
     pub functions: Vec<Function>,
     pub stale_parameters: Vec<StaleParameter>,
+    pub idle_tests: IdleTests,
+    /// Whether a Rust file has tests below its code.
+    pub has_test_module: bool,
 }
 
 impl Code {
@@ -40,17 +47,25 @@ impl Code {
         let mut operands = Operands::new(source);
         let mut functions = Functions::new(language, source);
         let mut copied_tests = Vec::new();
+        let mut idle_tests = IdleTests::default();
+        let mut marks = Marks::of(language, source);
         tree::walk(tree.root_node(), |node, depth| {
+            if !marks.any_in(node.byte_range()) {
+                return false;
+            }
             let kind = node.kind();
             let tests = test_cases::in_scope(language, node, kind, source);
             copied_tests.extend(copies::among(&tests, source));
+            idle_tests.add(language, &tests, source);
             operands.note_tests(tests.iter().map(|test| test.body.byte_range()));
             operands.visit(node, kind);
             functions.visit(node, kind, depth);
-            depth < MAX_DEPTH
+            depth < MAX_DEPTH && kind != "token_tree"
         });
         let (functions, stale_parameters) = functions.finish();
         Some(Self {
+            has_test_module: functions.iter().any(|it| it.is_test),
+            idle_tests,
             functions,
             stale_parameters,
             repeated_operands: operands.finish(),

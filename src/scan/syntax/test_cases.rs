@@ -97,7 +97,8 @@ fn javascript<'t>(item: Node<'t>, source: &str) -> Option<TestCase<'t>> {
     let call = (item.named_child(0)).filter(|call| call.kind() == "call_expression")?;
     let callee = call.child_by_field_name("function")?;
     let mut names = text(callee, source).split(['.', '(', '`']);
-    if !matches!(names.next()?, "it" | "test") || matches!(names.next(), Some("describe" | "step"))
+    if !matches!(names.next()?, "it" | "xit" | "test")
+        || matches!(names.next(), Some("describe" | "step"))
     {
         return None;
     }

@@ -1,19 +1,24 @@
 //! A web app dumps values to its log or to the browser's console.
 
-use super::parts::{Part, is_tool};
-use super::{
-    Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, boundary, listed, pattern,
-};
+use super::*;
 use crate::scan::app::Print;
 
 /// More would not be one small task anyway.
 const MAX_QUOTED_FILES: usize = 30;
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    (parts.all.values().filter(|part| part.is_web_app()))
-        .flat_map(|part| [true, false].map(|is_private| inspect(parts, part, is_private)))
-        .flatten()
-        .collect()
+pub struct DebugPrint;
+
+impl Detector for DebugPrint {
+    fn name(&self) -> &'static str {
+        "debug_print"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        (parts.all.values().filter(|part| part.is_web_app()))
+            .flat_map(|part| [true, false].map(|is_private| inspect(parts, part, is_private)))
+            .flatten()
+            .collect()
+    }
 }
 
 fn is_private(print: &Print) -> bool {

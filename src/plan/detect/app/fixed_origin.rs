@@ -2,23 +2,28 @@
 
 use std::collections::HashSet;
 
-use super::parts::{Part, is_tool};
-use super::{
-    Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, boundary, cite, listed, path, pattern,
-};
+use super::*;
 use crate::scan::app::LiteralKind;
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let has_server = parts.all.values().any(|part| {
-        part.files.iter().any(|it| !it.facts.app.routes.is_empty())
-            || part.imports(|it| it == "django.urls").is_some()
-    });
-    (parts
-        .all
-        .values()
-        .filter(|part| has_server && part.is_web_app()))
-    .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part)?)))
-    .collect()
+pub struct FixedOrigin;
+
+impl Detector for FixedOrigin {
+    fn name(&self) -> &'static str {
+        "fixed_origin"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let has_server = parts.all.values().any(|part| {
+            part.files.iter().any(|it| !it.facts.app.routes.is_empty())
+                || part.imports(|it| it == "django.urls").is_some()
+        });
+        (parts
+            .all
+            .values()
+            .filter(|part| has_server && part.is_web_app()))
+        .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part)?)))
+        .collect()
+    }
 }
 
 /// The Next.js route file that serves the start of this path.

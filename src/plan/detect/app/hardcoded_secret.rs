@@ -2,8 +2,7 @@
 //!
 //! The evidence gives lines and never quotes them.
 
-use super::parts::{Part, is_tool};
-use super::{Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, boundary, cite, path, pattern};
+use super::*;
 use crate::contract::Evidence;
 use crate::scan::app::LiteralKind;
 
@@ -15,37 +14,42 @@ const SETTINGS: [&str; 5] = [
     "rocket.toml",
 ];
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let mut leads = Leads::new();
-    for part in parts.all.values().filter(|part| part.is_web_app()) {
-        let mut evidence = Vec::new();
-        let is_for_development =
-            pattern!(r"(?i)(\b|_)(dev|development|local|test|testing|mock|ci)(\b|_)");
-        for file in &part.files {
-            for literal in &file.facts.app.literals {
-                if let LiteralKind::Secret { name } = &literal.kind
+pub struct HardcodedSecret;
+
+impl Detector for HardcodedSecret {
+    fn name(&self) -> &'static str {
+        "hardcoded_secret"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let mut leads = Leads::new();
+        for part in parts.all.values().filter(|part| part.is_web_app()) {
+            let mut evidence = Vec::new();
+            let is_for_development =
+                pattern!(r"(?i)(\b|_)(dev|development|local|test|testing|mock|ci)(\b|_)");
+            for file in &part.files {
+                for literal in &file.facts.app.literals {
+                    if let LiteralKind::Secret { name } = &literal.kind
                     && !is_tool(&file.path)
                     && !is_for_development.is_in(&file.path)
                     // Then it is most likely a default, which the variable overrides.
                     && !(file.facts.app.variables.iter()).any(|it| it.name == *name)
-                {
-                    evidence.push(at(&file.path, literal.line, name));
+                    {
+                        evidence.push(at(&file.path, literal.line, name));
+                    }
                 }
             }
-        }
-        for file in SETTINGS.iter().flat_map(|name| parts.survey.named(name)) {
-            if parts.dir_of(file) == part.dir
-                && !file.contains("test")
-                && !super::parts::is_aside(file)
-            {
-                evidence.extend(in_settings(parts, file));
+            for file in SETTINGS.iter().flat_map(|name| parts.survey.named(name)) {
+                if parts.dir_of(file) == part.dir && !file.contains("test") && !is_aside(file) {
+                    evidence.extend(in_settings(parts, file));
+                }
+            }
+            if !evidence.is_empty() {
+                leads.push((part.dir.to_owned(), lead(parts, part, evidence)));
             }
         }
-        if !evidence.is_empty() {
-            leads.push((part.dir.to_owned(), lead(parts, part, evidence)));
-        }
+        leads
     }
-    leads
 }
 
 fn at(file: &str, line: u32, name: &str) -> Evidence {

@@ -1,24 +1,31 @@
 //! A README step or a package script needs a file that the project does not have.
 
-use super::{
-    Class, Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, boundary, listed, path, pattern,
-};
+use super::*;
 use crate::scan::package::Package;
 
 /// A line, and the file that it needs.
 type Hits = Vec<(u32, String)>;
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let readmes = (parts.all.keys())
-        .filter_map(|dir| parts.readme(dir))
-        .filter(|readme| parts.is_maintained(readme));
-    let readmes = boundary(readmes)
-        .into_iter()
-        .map(|it| (in_readme(parts, &it), it));
-    let packages = (parts.named("package.json")).map(|it| (in_package(parts, it), it.to_owned()));
-    (readmes.chain(packages))
-        .filter_map(|(hits, file)| Some((file.clone(), lead(parts, &file, &hits?)?)))
-        .collect()
+pub struct MissingFile;
+
+impl Detector for MissingFile {
+    fn name(&self) -> &'static str {
+        "missing_file"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let readmes = (parts.all.keys())
+            .filter_map(|dir| parts.readme(dir))
+            .filter(|readme| parts.is_maintained(readme));
+        let readmes = boundary(readmes)
+            .into_iter()
+            .map(|it| (in_readme(parts, &it), it));
+        let packages =
+            (parts.named("package.json")).map(|it| (in_package(parts, it), it.to_owned()));
+        (readmes.chain(packages))
+            .filter_map(|(hits, file)| Some((file.clone(), lead(parts, &file, &hits?)?)))
+            .collect()
+    }
 }
 
 fn in_readme(parts: &Parts<'_>, readme: &str) -> Option<Hits> {

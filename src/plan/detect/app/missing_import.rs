@@ -3,10 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use super::{
-    Class, Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, Survey, WorkType, cite, listed,
-    path, pattern,
-};
+use super::*;
 use crate::scan::app::Import;
 
 const ENDINGS: [&str; 13] = [
@@ -14,35 +11,43 @@ const ENDINGS: [&str; 13] = [
     ".node",
 ];
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let survey = parts.survey;
-    let by_lower_case = LazyCell::new(|| {
-        let paths = survey.files.paths();
-        paths
-            .map(|it| (it.to_lowercase(), it))
-            .collect::<HashMap<_, _>>()
-    });
-    let mut leads = Leads::new();
-    for file in parts.files().filter(|file| file.class == Class::Source) {
-        let missing: Vec<(&Import, Option<&str>)> = (file.facts.app.imports.iter())
-            .filter(|import| {
-                import.is_needed && ["./", "../"].iter().any(|it| import.name.starts_with(it))
-            })
-            .filter_map(|import| {
-                let target =
-                    path::resolve(path::parent(&file.path), import.name.split('?').next()?)?;
-                is_absent(survey, &target).then(|| {
-                    let twin =
-                        spellings(&target).find_map(|it| by_lower_case.get(&it.to_lowercase()));
-                    (import, twin.copied())
-                })
-            })
-            .collect();
-        if !missing.is_empty() {
-            leads.push((file.path.clone(), lead(survey, file, &missing)));
-        }
+pub struct MissingImport;
+
+impl Detector for MissingImport {
+    fn name(&self) -> &'static str {
+        "missing_import"
     }
-    leads
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let survey = parts.survey;
+        let by_lower_case = LazyCell::new(|| {
+            let paths = survey.files.paths();
+            paths
+                .map(|it| (it.to_lowercase(), it))
+                .collect::<HashMap<_, _>>()
+        });
+        let mut leads = Leads::new();
+        for file in parts.files().filter(|file| file.class == Class::Source) {
+            let missing: Vec<(&Import, Option<&str>)> = (file.facts.app.imports.iter())
+                .filter(|import| {
+                    import.is_needed && ["./", "../"].iter().any(|it| import.name.starts_with(it))
+                })
+                .filter_map(|import| {
+                    let target =
+                        path::resolve(path::parent(&file.path), import.name.split('?').next()?)?;
+                    is_absent(survey, &target).then(|| {
+                        let twin =
+                            spellings(&target).find_map(|it| by_lower_case.get(&it.to_lowercase()));
+                        (import, twin.copied())
+                    })
+                })
+                .collect();
+            if !missing.is_empty() {
+                leads.push((file.path.clone(), lead(survey, file, &missing)));
+            }
+        }
+        leads
+    }
 }
 
 /// TypeScript lets `./a.js` stand for `./a.ts`.

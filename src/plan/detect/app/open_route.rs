@@ -1,9 +1,6 @@
 //! A route changes stored data for any caller, in an app that has sign-in.
 
-use super::parts::Part;
-use super::{
-    Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, boundary, listed, path, pattern,
-};
+use super::*;
 use crate::scan::app::Route;
 
 const SIGN_IN: [&str; 11] = [
@@ -20,23 +17,33 @@ const SIGN_IN: [&str; 11] = [
     "jwt",
 ];
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let mut leads = Leads::new();
-    for part in parts.all.values() {
-        let Some(sign_in) = part.imports(|name| SIGN_IN.iter().any(|it| name.starts_with(it)))
-        else {
-            continue;
-        };
-        if (part.files.iter()).any(|file| file.facts.app.guards_routes || guards_api(parts, file)) {
-            continue;
-        }
-        let open = part
-            .files
-            .iter()
-            .filter_map(|file| Some((file.path.clone(), inspect(parts, part, file, sign_in)?)));
-        leads.extend(open);
+pub struct OpenRoute;
+
+impl Detector for OpenRoute {
+    fn name(&self) -> &'static str {
+        "open_route"
     }
-    leads
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let mut leads = Leads::new();
+        for part in parts.all.values() {
+            let Some(sign_in) = part.imports(|name| SIGN_IN.iter().any(|it| name.starts_with(it)))
+            else {
+                continue;
+            };
+            if (part.files.iter())
+                .any(|file| file.facts.app.guards_routes || guards_api(parts, file))
+            {
+                continue;
+            }
+            let open = part
+                .files
+                .iter()
+                .filter_map(|file| Some((file.path.clone(), inspect(parts, part, file, sign_in)?)));
+            leads.extend(open);
+        }
+        leads
+    }
 }
 
 /// Next.js middleware runs on every route unless its matcher keeps it from `/api`.

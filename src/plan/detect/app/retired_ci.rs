@@ -1,6 +1,6 @@
 //! A workflow uses an action or a runner that GitHub has retired.
 
-use super::{Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, boundary, listed, pattern};
+use super::*;
 
 /// Each action, the last major version that GitHub refuses to run, and the last that is built for
 /// a Node.js that runners no longer have.
@@ -22,30 +22,37 @@ struct Hit {
     fails: bool,
 }
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let survey = parts.survey;
-    let workflows: Vec<(&str, Vec<Hit>)> = (survey.files.under(".github/workflows"))
-        .filter(|file| parts.is_maintained(file))
-        .filter_map(|file| Some((file, hits(&survey.files.text(file)?))))
-        .filter(|(_, hits)| !hits.is_empty())
-        .collect();
-    if workflows.is_empty() {
-        return Leads::new();
+pub struct RetiredCi;
+
+impl Detector for RetiredCi {
+    fn name(&self) -> &'static str {
+        "retired_ci"
     }
-    let all = || workflows.iter().flat_map(|(_, hits)| hits);
-    let fails = all().any(|hit| hit.fails);
-    let evidence = workflows.iter().flat_map(|(file, hits)| {
-        let note = |hit: &Hit| match hit.fails {
-            true => "GitHub no longer runs this",
-            false => "is built for a Node.js that GitHub has retired",
-        };
-        survey.quote(
-            file,
-            hits.iter().map(|hit| (hit.line, note(hit).to_owned())),
-        )
-    });
-    let names = boundary((all().filter(|it| it.fails).chain(all())).map(|hit| &hit.name));
-    let proposal = Proposal {
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let survey = parts.survey;
+        let workflows: Vec<(&str, Vec<Hit>)> = (survey.files.under(".github/workflows"))
+            .filter(|file| parts.is_maintained(file))
+            .filter_map(|file| Some((file, hits(&survey.files.text(file)?))))
+            .filter(|(_, hits)| !hits.is_empty())
+            .collect();
+        if workflows.is_empty() {
+            return Leads::new();
+        }
+        let all = || workflows.iter().flat_map(|(_, hits)| hits);
+        let fails = all().any(|hit| hit.fails);
+        let evidence = workflows.iter().flat_map(|(file, hits)| {
+            let note = |hit: &Hit| match hit.fails {
+                true => "GitHub no longer runs this",
+                false => "is built for a Node.js that GitHub has retired",
+            };
+            survey.quote(
+                file,
+                hits.iter().map(|hit| (hit.line, note(hit).to_owned())),
+            )
+        });
+        let names = boundary((all().filter(|it| it.fails).chain(all())).map(|hit| &hit.name));
+        let proposal = Proposal {
         work_type: if fails { WorkType::Repair } else { WorkType::Automation },
         title: match names.as_slice() {
  [first, _, ..] => format!("Move CI off `{first}` and other retired versions"),
@@ -60,20 +67,21 @@ pub fn find(parts: &Parts<'_>) -> Leads {
         write: boundary(workflows.iter().map(|(file, _)| *file)),
         non_goals: vec!["Changing triggers, permissions, or what the jobs do.".into()],
     };
-    let lead = Lead {
-        proposal,
-        real_problem: match fails {
-            true => Rating::new(3, "GitHub refuses to run a job that has it."),
-            false => Rating::new(2, "It is out of support, and still runs."),
-        },
-        user_value: match fails {
-            true => Rating::new(2, "The job fails whatever the change."),
-            false => Rating::new(1, "CI rests on versions that get no fixes."),
-        },
-        reach: Reach::Tooling,
-        places: names.len(),
-    };
-    vec![(String::new(), lead)]
+        let lead = Lead {
+            proposal,
+            real_problem: match fails {
+                true => Rating::new(3, "GitHub refuses to run a job that has it."),
+                false => Rating::new(2, "It is out of support, and still runs."),
+            },
+            user_value: match fails {
+                true => Rating::new(2, "The job fails whatever the change."),
+                false => Rating::new(1, "CI rests on versions that get no fixes."),
+            },
+            reach: Reach::Tooling,
+            places: names.len(),
+        };
+        vec![(String::new(), lead)]
+    }
 }
 
 fn hits(workflow: &str) -> Vec<Hit> {

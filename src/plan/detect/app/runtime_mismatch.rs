@@ -1,6 +1,6 @@
 //! A README or a Dockerfile names an older language version than the manifest allows.
 
-use super::{Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, numbers, path, pattern};
+use super::*;
 use crate::scan::app::pattern::Pattern;
 
 /// Compiled only for a project that has the manifest.
@@ -13,18 +13,26 @@ struct Minimum<'a> {
     line: u32,
 }
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let mut leads = Leads::new();
-    for minimum in minimums(parts) {
-        let dir = path::parent(minimum.manifest);
-        let files =
-            ["README.md", "CONTRIBUTING.md", "Dockerfile"].map(|name| path::join(dir, name));
-        for file in files.iter().filter(|file| parts.is_maintained(file)) {
-            let key = format!("{file}\0{}", minimum.language);
-            leads.extend(inspect(parts, file, &minimum).map(|lead| (key, lead)));
-        }
+pub struct RuntimeMismatch;
+
+impl Detector for RuntimeMismatch {
+    fn name(&self) -> &'static str {
+        "runtime_mismatch"
     }
-    leads
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let mut leads = Leads::new();
+        for minimum in minimums(parts) {
+            let dir = path::parent(minimum.manifest);
+            let files =
+                ["README.md", "CONTRIBUTING.md", "Dockerfile"].map(|name| path::join(dir, name));
+            for file in files.iter().filter(|file| parts.is_maintained(file)) {
+                let key = format!("{file}\0{}", minimum.language);
+                leads.extend(inspect(parts, file, &minimum).map(|lead| (key, lead)));
+            }
+        }
+        leads
+    }
 }
 
 fn minimums<'a>(parts: &Parts<'a>) -> Vec<Minimum<'a>> {

@@ -1,22 +1,29 @@
 //! A template's README or test is still there, and describes an app that is gone.
 
-use super::parts::Part;
-use super::{Class, Lead, Leads, Parts, Proposal, Rating, Reach, WorkType, cite, path, pattern};
+use super::*;
 
 /// With fewer source files, it may still be the template's app.
 const MIN_SOURCES: usize = 10;
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let grown =
-        (parts.all.values()).filter(|part| part.of_class(Class::Source).count() >= MIN_SOURCES);
-    let tests = grown.clone().filter_map(|part| test(parts, part));
-    tests
-        .chain(
-            grown
-                .filter(|part| part.dir.is_empty())
-                .filter_map(|_| readme(parts)),
-        )
-        .collect()
+pub struct Scaffold;
+
+impl Detector for Scaffold {
+    fn name(&self) -> &'static str {
+        "scaffold"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let grown =
+            (parts.all.values()).filter(|part| part.of_class(Class::Source).count() >= MIN_SOURCES);
+        let tests = grown.clone().filter_map(|part| test(parts, part));
+        tests
+            .chain(
+                grown
+                    .filter(|part| part.dir.is_empty())
+                    .filter_map(|_| readme(parts)),
+            )
+            .collect()
+    }
 }
 
 fn readme(parts: &Parts<'_>) -> Option<(String, Lead)> {

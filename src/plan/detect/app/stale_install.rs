@@ -1,17 +1,23 @@
 //! A document's install command downloads an old release of the project itself.
 
-use super::{
-    Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, numbers, path, pattern,
-};
+use super::*;
 use crate::scan::app::LiteralKind;
 use crate::scan::toolchain;
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    (parts
-        .files()
-        .filter(|file| !file.facts.app.literals.is_empty()))
-    .filter_map(|file| Some((file.path.clone(), inspect(parts, file)?)))
-    .collect()
+pub struct StaleInstall;
+
+impl Detector for StaleInstall {
+    fn name(&self) -> &'static str {
+        "stale_install"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        (parts
+            .files()
+            .filter(|file| !file.facts.app.literals.is_empty()))
+        .filter_map(|file| Some((file.path.clone(), inspect(parts, file)?)))
+        .collect()
+    }
 }
 
 fn is_own(parts: &Parts<'_>, project: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The project has tests and a way to run them, and no CI that does.
 
-use super::{Class, Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, cite, pattern};
+use super::*;
 use crate::scan::toolchain;
 
 const WORKFLOW: &str = ".github/workflows/test.yml";
@@ -9,23 +9,31 @@ const MIN_TESTS: usize = 3;
 /// How many files are opened to count tests.
 const SAMPLE: usize = 30;
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let files = parts.survey.files;
-    let is_ci = pattern!(
-        r"\A(\.(github/workflows|circleci|buildkite|woodpecker|gitea|forgejo|builds|semaphore|ci)/|",
-        r"\.?(gitlab-ci|travis|drone|cirrus|appveyor|woodpecker|azure-pipelines|bitbucket-pipelines|cloudbuild|buildspec)\.|Jenkinsfile)",
-    );
-    // The CI of a project in a subfolder is above it, out of sight.
-    if !parts.survey.is_whole_repository()
-        || files
-            .paths()
-            .any(|file| is_ci.is_in(file) && may_test(parts, file))
-    {
-        return Leads::new();
+pub struct TestsWithoutCi;
+
+impl Detector for TestsWithoutCi {
+    fn name(&self) -> &'static str {
+        "tests_without_ci"
     }
-    let case = pattern!(r"^\s*((async )?def test|func Test|@Test|#\[(\w+::)?test\]|(it|test)\()");
-    let inline = parts.files().filter(|file| file.path.ends_with(".rs"));
-    let tests: Vec<(&Parsed, usize)> = (parts
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let files = parts.survey.files;
+        let is_ci = pattern!(
+            r"\A(\.(github/workflows|circleci|buildkite|woodpecker|gitea|forgejo|builds|semaphore|ci)/|",
+            r"\.?(gitlab-ci|travis|drone|cirrus|appveyor|woodpecker|azure-pipelines|bitbucket-pipelines|cloudbuild|buildspec)\.|Jenkinsfile)",
+        );
+        // The CI of a project in a subfolder is above it, out of sight.
+        if !parts.survey.is_whole_repository()
+            || files
+                .paths()
+                .any(|file| is_ci.is_in(file) && may_test(parts, file))
+        {
+            return Leads::new();
+        }
+        let case =
+            pattern!(r"^\s*((async )?def test|func Test|@Test|#\[(\w+::)?test\]|(it|test)\()");
+        let inline = parts.files().filter(|file| file.path.ends_with(".rs"));
+        let tests: Vec<(&Parsed, usize)> = (parts
         .files()
         .filter(|file| file.class == Class::Test)
         .chain(inline))
@@ -33,7 +41,11 @@ pub fn find(parts: &Parts<'_>) -> Leads {
     .filter_map(|file| {
         let text = files.text(&file.path)?;
         // A script that only prints what it sees is no test.
-        if !pattern!(r"(?i)assert|expect|should|verify|\bt\.(error|fatal)").is_in(&text) {
+        let asserts = pattern!(
+r"^\s*(assert\b|(await |return )?expect\(|[\w.]*\b(assert|require)[\w.]*!?\()|\bt\.(Error|Fatal)|",
+r"\.(should\b|andExpect\(|expect\(\d)|pytest\.raises",
+);
+if !asserts.is_in(&text) {
             return None;
         }
         let stubs = pattern!("should be defined|Hello World!'|contextLoads")
@@ -42,43 +54,45 @@ pub fn find(parts: &Parts<'_>) -> Leads {
         Some((file, case.matches(&text).count().saturating_sub(stubs)))
     })
     .collect();
-    let best = tests.iter().max_by_key(|(_, cases)| cases);
-    let Some((best, _)) = best.filter(|_| tests.iter().map(|it| it.1).sum::<usize>() >= MIN_TESTS)
-    else {
-        return Leads::new();
-    };
-    let toolchain = toolchain::detect(files, std::slice::from_ref(&best.path));
-    let (Some(check), Some(source)) = (
-        toolchain.checks.iter().find(|it| it.contains("test")),
-        &toolchain.source,
-    ) else {
-        return Leads::new();
-    };
-    let proposal = Proposal {
-        work_type: WorkType::Automation,
-        title: "Run the tests in CI".into(),
-        commit_type: "ci",
-        why: "The project has tests, and nothing runs them when a change is pushed.".into(),
-        instructions: format!(
-            "Add `{WORKFLOW}`, which installs the dependencies and runs the tests on pushes and pull requests, \
+        let best = tests.iter().max_by_key(|(_, cases)| cases);
+        let Some((best, _)) =
+            best.filter(|_| tests.iter().map(|it| it.1).sum::<usize>() >= MIN_TESTS)
+        else {
+            return Leads::new();
+        };
+        let toolchain = toolchain::detect(files, std::slice::from_ref(&best.path));
+        let (Some(check), Some(source)) = (
+            toolchain.checks.iter().find(|it| it.contains("test")),
+            &toolchain.source,
+        ) else {
+            return Leads::new();
+        };
+        let proposal = Proposal {
+            work_type: WorkType::Automation,
+            title: "Run the tests in CI".into(),
+            commit_type: "ci",
+            why: "The project has tests, and nothing runs them when a change is pushed.".into(),
+            instructions: format!(
+                "Add `{WORKFLOW}`, which installs the dependencies and runs the tests on pushes and pull requests, \
              with read-only permissions and any service that they need. Here they run with `{check}`. Take the \
              language version from the manifest. Say that the workflow itself was not run."
-        ),
-        evidence: vec![
-            cite(&best.path, "holds tests, and no CI configuration runs any"),
-            cite(source, "gives a way to run them"),
-        ],
-        write: vec![WORKFLOW.into()],
-        non_goals: vec!["Deploying, publishing, or changing tests.".into()],
-    };
-    let lead = Lead {
-        proposal,
-        real_problem: Rating::new(2, "No CI file runs the tests; CI may be set up elsewhere."),
-        user_value: Rating::new(1, "A change that breaks a test goes unnoticed."),
-        reach: Reach::Tooling,
-        places: 1,
-    };
-    vec![(String::new(), lead)]
+            ),
+            evidence: vec![
+                cite(&best.path, "holds tests, and no CI configuration runs any"),
+                cite(source, "gives a way to run them"),
+            ],
+            write: vec![WORKFLOW.into()],
+            non_goals: vec!["Deploying, publishing, or changing tests.".into()],
+        };
+        let lead = Lead {
+            proposal,
+            real_problem: Rating::new(2, "No CI file runs the tests; CI may be set up elsewhere."),
+            user_value: Rating::new(1, "A change that breaks a test goes unnoticed."),
+            reach: Reach::Tooling,
+            places: 1,
+        };
+        vec![(String::new(), lead)]
+    }
 }
 
 /// A workflow that only builds or deploys does not. Whatever else it calls might.

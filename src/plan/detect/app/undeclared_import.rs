@@ -2,11 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::parts::{Part, is_tool};
-use super::{
-    Class, Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, boundary, cite, listed,
-    path, pattern,
-};
+use super::*;
 use crate::scan::toolchain;
 
 /// A Python module does not say which package it comes in, so only these are judged. After a colon
@@ -29,9 +25,17 @@ const NODE: &str = "assert async_hooks buffer child_process cluster console cons
 /// The first import of each package.
 type Missing<'a> = BTreeMap<String, (&'a Parsed, u32)>;
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let found = (parts.all.values()).flat_map(|part| [python(parts, part), node(parts, part)]);
-    found.flatten().collect()
+pub struct UndeclaredImport;
+
+impl Detector for UndeclaredImport {
+    fn name(&self) -> &'static str {
+        "undeclared_import"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let found = (parts.all.values()).flat_map(|part| [python(parts, part), node(parts, part)]);
+        found.flatten().collect()
+    }
 }
 
 /// The package in `name/file` or `@scope/name/file`.

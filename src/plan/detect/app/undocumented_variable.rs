@@ -2,22 +2,27 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::parts::{Part, is_tool};
-use super::{
-    Class, Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, cite, listed, pattern,
-};
+use super::*;
 use crate::scan::app::Variable;
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    // A workflow that sets a variable tells a newcomer nothing, but a compose file does.
-    let named: HashSet<&str> = (parts.survey.content.files.iter())
-        .filter(|file| file.class == Class::Docs || file.path.contains("compose"))
-        .flat_map(|file| &file.facts.app.named_variables)
-        .map(String::as_str)
-        .collect();
-    (parts.all.values())
-        .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part, &named)?)))
-        .collect()
+pub struct UndocumentedVariable;
+
+impl Detector for UndocumentedVariable {
+    fn name(&self) -> &'static str {
+        "undocumented_variable"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        // A workflow that sets a variable tells a newcomer nothing, but a compose file does.
+        let named: HashSet<&str> = (parts.survey.content.files.iter())
+            .filter(|file| file.class == Class::Docs || file.path.contains("compose"))
+            .flat_map(|file| &file.facts.app.named_variables)
+            .map(String::as_str)
+            .collect();
+        (parts.all.values())
+            .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part, &named)?)))
+            .collect()
+    }
 }
 
 fn is_provided(name: &str) -> bool {

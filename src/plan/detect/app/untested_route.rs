@@ -1,20 +1,25 @@
 //! The tests request most of an app's routes, and leave a few out.
 
-use super::parts::Part;
-use super::{
-    Class, Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, cite, listed, path,
-};
+use super::*;
 use crate::scan::app::Route;
 
 /// Matching is routes times requests, and an app with more has no small gap to close.
 const MAX_ROUTES: usize = 300;
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    parts
-        .all
-        .values()
-        .flat_map(|part| inspect(parts, part))
-        .collect()
+pub struct UntestedRoute;
+
+impl Detector for UntestedRoute {
+    fn name(&self) -> &'static str {
+        "untested_route"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts
+            .all
+            .values()
+            .flat_map(|part| inspect(parts, part))
+            .collect()
+    }
 }
 
 /// The path of a route. One with no fixed word cannot be told from the others.

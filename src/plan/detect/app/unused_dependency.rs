@@ -7,10 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::undeclared_import::package_of;
-use super::{
-    Class, Lead, Leads, Parsed, Parts, Proposal, Rating, Reach, WorkType, boundary, listed, path,
-    pattern,
-};
+use super::*;
 use crate::scan::app::App;
 use crate::scan::syntax::Language;
 use crate::scan::toolchain;
@@ -23,18 +20,26 @@ struct Manifest<T> {
     peer_dependencies: Option<IgnoredAny>,
 }
 
-pub fn find(parts: &Parts<'_>) -> Leads {
-    let packages = parts
-        .named("package.json")
-        .map(|it| (it, in_package(parts, it)));
-    let crates = parts
-        .named("Cargo.toml")
-        .map(|it| (it, in_crate(parts, it)));
-    (packages.chain(crates))
-        .filter_map(|(manifest, unused)| {
-            Some((manifest.to_owned(), lead(parts, manifest, unused?)?))
-        })
-        .collect()
+pub struct UnusedDependency;
+
+impl Detector for UnusedDependency {
+    fn name(&self) -> &'static str {
+        "unused_dependency"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let packages = parts
+            .named("package.json")
+            .map(|it| (it, in_package(parts, it)));
+        let crates = parts
+            .named("Cargo.toml")
+            .map(|it| (it, in_crate(parts, it)));
+        (packages.chain(crates))
+            .filter_map(|(manifest, unused)| {
+                Some((manifest.to_owned(), lead(parts, manifest, unused?)?))
+            })
+            .collect()
+    }
 }
 
 /// With examples and nested packages, which may lean on the manifest above them.

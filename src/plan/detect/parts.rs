@@ -3,9 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use super::{Class, Parsed, Survey, path, pattern};
+use rayon::prelude::*;
+
+use super::{Lead, Leads, Survey};
+use crate::scan::app::pattern::pattern;
 use crate::scan::syntax::Language;
-use crate::scan::toolchain;
+use crate::scan::{Class, Parsed, is_aside, path, toolchain};
 
 const EXAMPLE_FILE: &str = ".env.example";
 
@@ -39,6 +42,13 @@ impl<'a> Parts<'a> {
             part.files.push(file);
         }
         this
+    }
+
+    /// For a detector that has at most one lead for a file, which is then the key.
+    pub fn by_file(&self, inspect: impl Fn(&Survey<'_>, &Parsed) -> Option<Lead> + Sync) -> Leads {
+        (self.survey.content.files.par_iter())
+            .filter_map(|file| inspect(self.survey, file).map(|lead| (file.path.clone(), lead)))
+            .collect()
     }
 
     pub fn dir_of<'p>(&self, file: &'p str) -> &'p str {
@@ -143,31 +153,6 @@ impl<'a> Part<'a> {
             .find(|dir| Class::of(&Path::new(dir).join("a.py")) == Class::Test)
             .map_or(fallback, |dir| format!("{dir}/"))
     }
-}
-
-/// Whether a file shows how to use the project, or stands in for somebody else's.
-pub fn is_aside(file: &str) -> bool {
-    let folders = path::parent(file);
-    // A Java package is often called `com.example.demo`.
-    let folders = folders.split("/java/").next().unwrap_or_default();
-    folders.split('/').any(|name| {
-        let name = name.trim_matches('_');
-        [
-            "example",
-            "sample",
-            "playground",
-            "bench",
-            "template-",
-            "tutorial",
-            "docs_src",
-        ]
-        .iter()
-        .any(|start| name.starts_with(start))
-            || [
-                "demo", "demos", "fuzz", "starters", "skills", "archive", "legacy",
-            ]
-            .contains(&name)
-    })
 }
 
 /// Whether a file is run by hand, so that what it prints and reads is its own affair.

@@ -1,0 +1,53 @@
+mod code;
+mod dependencies;
+mod routes;
+mod upkeep;
+
+use crate::contract::{Boundary, Proof};
+use crate::plan::detect::{Survey, candidates};
+use crate::plan::{Candidate, Verdict};
+use crate::scan::fixture::Project;
+use crate::sys::Stop;
+
+type Tree<'a> = &'a [(&'a str, &'a str)];
+
+const SERVER: (&str, &str) = ("server.js", "app.get('/', (req, res) => res.end());\n");
+
+fn scan(project: &Project, detector: &str) -> Vec<Candidate> {
+    let (target, files) = (project.target(), project.files());
+    let survey = Survey::new(&target, &files, None, &project.env, &Stop::default()).unwrap();
+    let mut found = candidates(&survey, true);
+    found.retain(|candidate| candidate.detector == detector);
+    found
+}
+
+/// The one candidate in `files`, after showing that `fix` is within its boundary and ends it.
+#[track_caller]
+fn mended(detector: &str, files: Tree<'_>, fix: Tree<'_>) -> Candidate {
+    let project = Project::committed(files);
+    let [candidate] = <[Candidate; 1]>::try_from(scan(&project, detector)).unwrap();
+    let boundary = Boundary::new(&candidate.write).unwrap();
+    for (file, _) in fix {
+        assert!(boundary.contains(file.as_ref()), "{file} in {boundary}");
+    }
+    project.write(fix);
+    project.commit("mend");
+    assert_eq!(scan(&project, detector), []);
+    assert_eq!(candidate.proof, Proof::FindingGone);
+    assert!(candidate.verdict.is_worth_doing(), "{candidate:?}");
+    candidate
+}
+
+/// Each trap is laid over `base` by itself.
+#[track_caller]
+fn leaves_alone(detector: &str, base: Tree<'_>, traps: Tree<'_>) {
+    for trap in traps {
+        let project = Project::folder(base);
+        project.write(&[*trap]);
+        assert_eq!(scan(&project, detector), [], "{trap:?}");
+    }
+}
+
+fn places(candidate: &Candidate) -> Vec<String> {
+    candidate.evidence.iter().map(|it| it.place()).collect()
+}

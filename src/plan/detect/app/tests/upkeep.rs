@@ -1,0 +1,146 @@
+use super::*;
+
+#[test]
+fn a_tracked_env_file_is_left_to_a_person() {
+    let project = Project::committed(&[(".env", "A=hidden"), ("a/__pycache__/a.pyc", "")]);
+    assert_eq!(scan(&project, "tracked_env"), []);
+    project.write(&[(".gitignore", ".env\n")]);
+    project.commit("ignore");
+    let found = scan(&project, "tracked_env");
+    assert_eq!(found[0].write, [".env"]);
+    assert_eq!(found[0].verdict, Verdict::Defer);
+    assert!(!format!("{found:?}").contains("hidden"));
+}
+
+#[test]
+fn a_step_needs_its_file() {
+    let readme = ("README.md", "pip install -r requirements.txt\n");
+    mended("missing_file", &[readme], &[("requirements.txt", "")]);
+    let package = ("package.json", r#"{"scripts": {"start": "node index.js"}}"#);
+    mended("missing_file", &[package], &[("package.json", "{}")]);
+    leaves_alone(
+        "missing_file",
+        &[readme],
+        &[("api/requirements.txt", ""), ("README.md", "python app.py")],
+    );
+    let built = (
+        "package.json",
+        r#"{"scripts": {"start": "node dist/index.js"}}"#,
+    );
+    leaves_alone("missing_file", &[package], &[built, ("src/index.ts", "")]);
+}
+
+#[test]
+fn a_retired_action_counts_most_when_it_no_longer_runs() {
+    const CI: &str = ".github/workflows/ci.yml";
+    let current =
+        "- uses: actions/checkout@v4\n# - uses: actions/cache@v1\n- uses: me/checkout@v1\n";
+    let score = |text| {
+        mended("retired_ci", &[(CI, text)], &[(CI, current)])
+            .scores
+            .real_problem
+    };
+    assert_eq!(score("- uses: actions/upload-artifact@v3\n"), 3);
+    assert_eq!(score("runs-on: ubuntu-20.04\n"), 3);
+    assert_eq!(score("- uses: actions/checkout@v2\n"), 2);
+}
+
+#[test]
+fn a_stated_version_may_not_be_below_the_manifests() {
+    let manifest = ("go.mod", "module a\n\ngo 1.22.1\n");
+    let fix = [("README.md", "Requires Go 1.22 or later.")];
+    let found = mended(
+        "runtime_mismatch",
+        &[manifest, ("README.md", "Requires Go 1.9+.")],
+        &fix,
+    );
+    assert_eq!(places(&found), ["README.md:1", "go.mod:3"]);
+    let traps = [
+        ("README.md", "If you need Go 1.9, use the last release."),
+        ("README.md", "Requires Node 1.9."),
+        ("Dockerfile", "FROM golang:1.23"),
+    ];
+    leaves_alone("runtime_mismatch", &[manifest], &traps);
+}
+
+#[test]
+fn a_download_is_compared_with_tags_and_only_if_it_is_the_projects_own() {
+    let readme = "curl -LO https://a.test/me/tool/releases/download/1.9.0/a\ncurl -LO https://a.test/me/other/releases/download/1.0.0/a\n";
+    let project = Project::committed(&[
+        ("Cargo.toml", "name = \"tool\"\nversion = \"2.0.0\"\n"),
+        ("README.md", readme),
+    ]);
+    project.git(&["tag", "1.9.0"]);
+    project.git(&["tag", "2.0.0-rc1"]);
+    assert_eq!(scan(&project, "stale_install"), []);
+    project.git(&["tag", "1.10.0"]);
+    assert_eq!(places(&scan(&project, "stale_install")[0]), ["README.md:1"]);
+}
+
+#[test]
+fn real_tests_want_ci() {
+    let tests = "func TestA() { t.Fatal() }\nfunc TestB() {}\nfunc TestC() {}\n";
+    let module = ("go.mod", "module a\n");
+    mended(
+        "tests_without_ci",
+        &[
+            module,
+            ("a_test.go", tests),
+            (".github/workflows/a.yml", "runs-on: ubuntu-latest"),
+        ],
+        &[(".github/workflows/test.yml", "run: go test")],
+    );
+    for trap in [
+        ("Jenkinsfile", ""),
+        ("a_test.go", "func TestA() { t.Fatal() }\n"),
+        ("a_test.go", &tests.replace("t.Fatal()", "")),
+    ] {
+        let project = Project::committed(&[module, ("a_test.go", tests), trap]);
+        assert_eq!(scan(&project, "tests_without_ci"), []);
+    }
+}
+
+#[test]
+fn a_script_that_only_prints_is_no_test() {
+    let script = ["a", "b", "c"].map(|name| {
+        format!(
+            "def test_{name}():\n    # It should work.\n    print('expected', get(verify=False))\n"
+        )
+    });
+    let manifest = ("requirements.txt", "pytest\n");
+    let found = |text: &str| {
+        scan(
+            &Project::committed(&[manifest, ("test_api.py", text)]),
+            "tests_without_ci",
+        )
+        .len()
+    };
+    assert_eq!(found(&script.concat()), 0);
+    assert_eq!(found(&(script.concat() + "    assert get()\n")), 1);
+}
+
+#[test]
+fn a_templates_files_are_stale_once_the_app_has_grown() {
+    let names: Vec<String> = (0..10).map(|it| format!("src/{it}.js")).collect();
+    let grown = |extra: Tree<'static>| -> Vec<(&str, &str)> {
+        (names
+            .iter()
+            .map(|name| (name.as_str(), ""))
+            .chain(extra.iter().copied()))
+        .collect()
+    };
+    const README: (&str, &str) = ("README.md", "# React + Vite\n");
+    const TEST: (&str, &str) = ("src/App.test.js", "screen.getByText(/learn react/i);");
+    mended("scaffold", &grown(&[README]), &[("README.md", "# Shop\n")]);
+    mended(
+        "scaffold",
+        &grown(&[TEST, ("src/App.js", "")]),
+        &[(TEST.0, "")],
+    );
+    leaves_alone("scaffold", &[], &[README]);
+    leaves_alone(
+        "scaffold",
+        &grown(&[TEST]),
+        &[("src/App.js", "Learn React")],
+    );
+}

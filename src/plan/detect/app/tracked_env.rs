@@ -1,0 +1,60 @@
+//! A real `.env` is tracked although the ignore rules name it. Only its name is looked at.
+
+use std::path::Path;
+
+use super::*;
+
+const RULES: &str = ".gitignore";
+
+pub struct TrackedEnv;
+
+impl Detector for TrackedEnv {
+    fn name(&self) -> &'static str {
+        "tracked_env"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        env_file(parts).into_iter().collect()
+    }
+}
+
+fn is_deliberate(dir: &str) -> bool {
+    let inside = path::join(dir, "a.py");
+    is_aside(&inside) || Class::of(Path::new(&inside)) != Class::Source
+}
+
+/// The rubric defers this one, so it is shown to a person and never handed to an agent by default.
+fn env_file(parts: &Parts<'_>) -> Option<(String, Lead)> {
+    let files: Vec<&str> = ([".env", ".env.local"].iter())
+        .flat_map(|name| parts.survey.named(name).iter().copied())
+        .filter(|file| !is_deliberate(path::parent(file)) && parts.survey.is_ignored(file))
+        .collect();
+    let names = listed(&files);
+    let mut evidence = vec![cite(files.first()?, "is tracked; it was not opened")];
+    evidence.push(cite(RULES, "says that it should not be"));
+    let proposal = Proposal {
+        work_type: WorkType::Hardening,
+        title: format!("Stop tracking {names}"),
+        commit_type: "chore",
+        why: format!(
+            "The ignore rules name {names}, yet it is committed. Run `git rm --cached` on it, and replace its secrets."
+        ),
+        instructions: format!(
+            "Delete {names} without opening it. Say in your summary that its secrets stay in the history."
+        ),
+        evidence,
+        write: boundary(files.iter().copied()),
+        non_goals: vec!["Rewriting history.".into()],
+    };
+    let lead = Lead {
+        proposal,
+        real_problem: Rating::new(
+            2,
+            "It is both ignored and tracked; what it holds is not known.",
+        ),
+        user_value: Rating::new(3, "Whoever can read the repository can read its secrets."),
+        reach: Reach::Tooling,
+        places: files.len(),
+    };
+    Some(("env".to_owned(), lead))
+}

@@ -1,0 +1,175 @@
+//! A function with many branches that keeps being fixed.
+
+use std::cmp::Reverse;
+
+use super::super::FixedFunction;
+use super::untested_fix::{came_alone, touches_own_tests};
+use super::*;
+
+const MIN_FIXES: usize = 3;
+const MIN_BRANCHES: u32 = 12;
+/// In a longer function, fixes meet only because so much is in it.
+const MAX_LINES: u32 = 400;
+const MAX_AGE_DAYS: i64 = 730;
+
+pub struct FragileFunction;
+
+impl Detector for FragileFunction {
+    fn name(&self) -> &'static str {
+        "fragile_function"
+    }
+
+    /// Its fixes stay in the history, and a first step leaves most of its branches.
+    fn proof(&self) -> Proof {
+        Proof::Checks
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts.by_file(inspect)
+    }
+}
+
+fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let is_complex =
+        |it: &Function| it.branches >= MIN_BRANCHES && it.lines() <= MAX_LINES && !it.is_test;
+    if (survey.history.recent_fixes(&file.path) as usize) < MIN_FIXES
+        || !is_product(file)
+        || !file.facts.code.functions.iter().any(is_complex)
+    {
+        return None;
+    }
+    let FixedFunction { function, fixes } = (survey.functions(&file.path).into_iter())
+        .filter(|it| is_complex(it.function))
+        .map(|mut it| {
+            (it.fixes).retain(|fix| survey.history.days_since(fix) <= MAX_AGE_DAYS);
+            it
+        })
+        .filter(|it| occasions(&it.fixes) >= MIN_FIXES)
+        .max_by_key(|it| (it.fixes.len(), Reverse(it.function.lines())))?;
+
+    let (mut places, mut untested) = (Vec::new(), Vec::new());
+    for (fix, trace) in survey.traces(&file.path) {
+        let mut inside = trace.places.range(function.line..=function.last_line);
+        if let Some(&line) = inside.next().filter(|_| fixes.contains(&fix)) {
+            places.push((line, fix));
+            if came_alone(fix) && !touches_own_tests(file, &trace) {
+                untested.push(fix);
+            }
+        }
+    }
+    let name = excerpt(&function.name, 60);
+    let size = format!(
+        "{} branches in {} lines",
+        function.branches,
+        function.lines()
+    );
+    let notes = (places.iter().take(8)).map(|(line, fix)| {
+        let alone = if untested.contains(fix) {
+            ", with no test"
+        } else {
+            ""
+        };
+        (*line, format!("fixed in {}{alone}", named(fix)))
+    });
+    let notes = [(function.line, format!("has {size}"))]
+        .into_iter()
+        .chain(notes);
+
+    let tests = survey.tests_of(&file.path);
+    let lines: Vec<u32> = places.iter().map(|(line, _)| *line).collect();
+    let step = match tests.first() {
+        Some(test) if untested.len() > 1 => Step::pin(&name, &untested, test, &tests),
+        Some(_) => Step::extract(&name, cluster(lines)?, &file.path, &tests),
+        // With no tests at all, neither step would be safe or small.
+        None => return None,
+    };
+    let proposal = Proposal {
+        work_type: step.work_type,
+        title: step.title,
+        commit_type: step.commit_type,
+        why: format!(
+            "`{name}` has {size} and was fixed {} times lately, so the next bug is likely there.",
+            fixes.len()
+        ),
+        instructions: format!(
+            "`{name}` in `{}` keeps being fixed; the evidence lists the commits. Read them \
+                 with `git show`. {}",
+            file.path, step.instructions
+        ),
+        evidence: survey.quote(&file.path, notes),
+        write: step.write,
+        non_goals: vec!["Changing what the function does, or rewriting all of it.".into()],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(2, "Its history and its size agree; no bug is known now."),
+        user_value: step.user_value,
+        reach: step.reach,
+        places: step.places,
+    })
+}
+
+/// The smallest change that makes the next fix safer.
+struct Step {
+    work_type: WorkType,
+    commit_type: &'static str,
+    title: String,
+    instructions: String,
+    write: Vec<String>,
+    user_value: Rating,
+    reach: Reach,
+    places: usize,
+}
+
+impl Step {
+    fn pin(name: &str, untested: &[&Commit], test: &str, tests: &[String]) -> Self {
+        let ids: Vec<&str> = untested.iter().take(3).map(|it| it.id.short()).collect();
+        Self {
+            work_type: WorkType::Hardening,
+            commit_type: "test",
+            title: format!("Pin the untested fixes to {name}"),
+            instructions: format!(
+                "As a first step, add a regression test to `{test}` for each of these, which came \
+                 with none: {}. Undo each fix for a moment to see its test fail. Pass over one \
+                 that is covered by now, or that cannot be shown on this machine, and say so.",
+                ids.join(", ")
+            ),
+            write: tests.to_vec(),
+            user_value: Rating::new(2, "It keeps bugs that users met from returning."),
+            reach: Reach::Tests,
+            places: ids.len(),
+        }
+    }
+
+    fn extract(name: &str, (from, to): (u32, u32), file: &str, tests: &[String]) -> Self {
+        let others = tests.iter().filter(|test| *test != file).cloned();
+        Self {
+            work_type: WorkType::Improvement,
+            commit_type: "refactor",
+            title: format!("Extract the often-fixed part of {name}"),
+            instructions: format!(
+                "Several of them meet at lines {from} to {to}. As a first step, move the decision \
+                 that is made there into a small function with a name of its own, so that it can \
+                 be read and tested alone. Keep the behaviour, and every existing test, as it is."
+            ),
+            write: [file.to_owned()].into_iter().chain(others).collect(),
+            user_value: Rating::new(1, "It makes the next fix easier to get right."),
+            reach: Reach::Code,
+            places: 1,
+        }
+    }
+}
+
+/// Follow-ups within two days are one piece of work. `fixes` is newest first.
+fn occasions(fixes: &[&Commit]) -> usize {
+    (fixes.chunk_by(|newer, older| newer.time.abs_diff(older.time) < 2 * 24 * 60 * 60)).count()
+}
+
+/// The tightest stretch of lines that holds enough fixes, if it is short enough to be one decision.
+fn cluster(mut lines: Vec<u32>) -> Option<(u32, u32)> {
+    lines.sort_unstable();
+    (lines.windows(MIN_FIXES))
+        .map(|near| (near[0], near[MIN_FIXES - 1]))
+        .min_by_key(|(from, to)| to - from)
+        .filter(|(from, to)| to - from <= 40)
+}

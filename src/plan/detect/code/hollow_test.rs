@@ -1,0 +1,87 @@
+//! A test that asserts only on constants, and so cannot fail.
+
+use super::super::related::speak_alike;
+use super::*;
+
+/// With these, getting as far as the body is the test.
+const SETS_UP: [&str; 7] = [
+    "@springboottest",
+    "@before",
+    "setup",
+    "beforeeach",
+    "beforeall",
+    "autouse",
+    "ts-expect-error",
+];
+/// Such a test shows that the file builds or loads.
+const BUILDS: [&str; 5] = ["compile", "import", "load", "type", "build"];
+
+pub struct HollowTest;
+
+impl Detector for HollowTest {
+    fn name(&self) -> &'static str {
+        "hollow_test"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts.by_file(inspect)
+    }
+}
+
+fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let hits: Vec<_> = (file.facts.code.idle_tests.hollow.iter())
+        .filter(|test| !says(&test.name, &BUILDS))
+        .collect();
+    let first = hits.first()?;
+    if !holds_tests(file) || is_aside(&file.path) || says(&survey.files.text(&file.path)?, &SETS_UP)
+    {
+        return None;
+    }
+    let (source, unit) = worth_testing(survey, &file.path)?;
+    let notes = (hits.iter()).map(|test| (test.line, "asserts only on constants".to_owned()));
+    let mut evidence = survey.quote(&file.path, notes);
+    evidence.extend(survey.quote(source, [(unit.line, "could be tested instead".into())]));
+    let proposal = Proposal {
+        work_type: WorkType::Hardening,
+        title: format!("Make {} test real code", path::name(&file.path)),
+        commit_type: "test",
+        why: format!(
+            "`{}` calls none of the project's code, so it passes whatever breaks.",
+            excerpt(&first.name, 60)
+        ),
+        instructions: format!(
+            "The tests of `{}` that the evidence lists compare constants. Replace each with a \
+                 test of the project's own code: what its name describes, or if that is nothing, \
+                 `{}` in `{source}`. Break that code for a moment to see the test fail.",
+            file.path,
+            excerpt(&unit.name, 60)
+        ),
+        evidence,
+        write: vec![file.path.clone()],
+        non_goals: vec![
+            "Changing the code under test.".into(),
+            "A test that needs the network or a database.".into(),
+        ],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(3, "The syntax shows it: no change can make it fail."),
+        user_value: Rating::new(1, "A green run says more than it knows."),
+        reach: Reach::Tests,
+        places: hits.len(),
+    })
+}
+
+/// A function with a few branches, from the file that the test is named after if there is one.
+fn worth_testing<'s>(survey: &'s Survey<'_>, test: &str) -> Option<(&'s str, &'s Function)> {
+    let package = survey.package_of(test);
+    let is_namesake = |file: &str| path::name(test).contains(path::stem_and_extension(file).0);
+    (survey.content.under(package).iter())
+        .filter(|file| speak_alike(&file.path, test) && is_product(file))
+        .flat_map(|file| (file.facts.code.functions.iter()).map(|it| (file.path.as_str(), it)))
+        .filter(|(_, it)| !it.is_test && !it.name.starts_with('_') && it.name != "main")
+        .max_by_key(|(file, it)| {
+            let is_simple = (1..=5).contains(&it.branches);
+            (is_simple, is_namesake(file), it.fingerprint.is_some())
+        })
+}

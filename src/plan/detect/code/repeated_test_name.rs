@@ -1,0 +1,69 @@
+//! Two tests of one scope under one name.
+
+use super::*;
+
+pub struct RepeatedTestName;
+
+impl Detector for RepeatedTestName {
+    fn name(&self) -> &'static str {
+        "repeated_test_name"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts.by_file(inspect)
+    }
+}
+
+fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let hits = &file.facts.code.idle_tests.namesakes;
+    let first = hits.first().filter(|_| holds_tests(file))?;
+    let notes = hits.iter().flat_map(|hit| {
+        let (copy, original) = (hit.copy.line, hit.original.line);
+        [
+            (copy, format!("has the name of the test at line {original}")),
+            (original, "the first test of that name".to_owned()),
+        ]
+    });
+    let hides = Language::of(&file.path) == Some(Language::Python);
+    let (harm, real_problem, user_value) = match hides {
+        true => (
+            "so the first of them never runs",
+            Rating::new(3, "The later definition replaces the earlier."),
+            Rating::new(2, "A test that was written is never run."),
+        ),
+        false => (
+            "so a failure does not say which broke",
+            Rating::new(2, "The titles are equal; both tests still run."),
+            Rating::new(1, "A test report misleads whoever reads it."),
+        ),
+    };
+    let proposal = Proposal {
+        work_type: WorkType::Hardening,
+        title: format!("Give each test in {} its own name", path::name(&file.path)),
+        commit_type: "test",
+        why: format!(
+            "Two tests are called `{}`, {harm}.",
+            excerpt(&first.copy.name, 60)
+        ),
+        instructions: format!(
+            "`{}` has tests that share a name; the evidence lists each pair. Read both, and \
+                 rename the one whose name does not say what sets it apart. Rename its snapshots \
+                 with it. If the two are the same test, make the second cover the neighbouring \
+                 case. If a test that was hidden now fails, report that you are blocked.",
+            file.path
+        ),
+        evidence: survey.quote(&file.path, notes),
+        write: survey.with_snapshots(&file.path),
+        non_goals: vec![
+            "Changing the code under test.".into(),
+            "Telling names apart by a number.".into(),
+        ],
+    };
+    Some(Lead {
+        proposal,
+        real_problem,
+        user_value,
+        reach: Reach::Tests,
+        places: hits.len(),
+    })
+}

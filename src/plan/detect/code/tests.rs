@@ -1,0 +1,209 @@
+use crate::contract::Proof;
+use crate::plan::Candidate;
+use crate::plan::detect::{Survey, candidates};
+use crate::scan::fixture::Project;
+use crate::sys::Stop;
+
+type Tree<'a> = &'a [(&'a str, &'a str)];
+
+fn found_in(project: &Project, detector: &str) -> Vec<Candidate> {
+    let (target, files) = (project.target(), project.files());
+    let survey = Survey::new(&target, &files, None, &project.env, &Stop::default()).unwrap();
+    let all = candidates(&survey, true).into_iter();
+    all.filter(|it| it.detector == detector).collect()
+}
+
+/// The places that a detector's candidates cite.
+fn cited(detector: &str, files: Tree<'_>) -> Vec<String> {
+    let found = found_in(&Project::folder(files), detector);
+    let evidence = found.iter().flat_map(|it| &it.evidence);
+    evidence.map(|it| it.place()).collect()
+}
+
+/// Each case is one file and the lines to be cited in it, if any.
+#[track_caller]
+fn check(detector: &str, beside: Tree<'_>, cases: &[(&str, &str, &[u32])]) {
+    for &(path, text, lines) in cases {
+        let mut places = cited(detector, &[beside, &[(path, text)]].concat());
+        places.retain(|place| place.starts_with(path));
+        let expected: Vec<_> = lines.iter().map(|line| format!("{path}:{line}")).collect();
+        assert_eq!(places, expected, "{text}");
+    }
+}
+
+#[test]
+fn a_skip_counts_if_it_is_unconditional_and_called_temporary() {
+    #[rustfmt::skip]
+    check("skipped_test", &[], &[
+        ("a.rs", "// FIXME: re-enable.\n#[test]\n#[ignore]\nfn a() {}", &[3, 1]),
+        ("test_a.py", "@pytest.mark.skip(reason='off for now')\ndef test_a(): f()", &[1]),
+        ("a.test.js", "// Temporarily off.\nit.skip('a', () => { f() })", &[2, 1]),
+        ("a_test.go", "package a\nfunc TestA(t *testing.T) {\nt.Skip(\"FIXME\")\n}", &[3]),
+        ("ATest.java", "class A {\n@Test @Disabled(\"for now\") void a() {}\n}", &[2]),
+        ("a.rs", "#[test]\n#[ignore]\nfn temporary_file() {}", &[]),
+        ("a.rs", "#[test]\n#[ignore = \"too slow for now\"]\nfn a() {}", &[]),
+        ("test_a.py", "@pytest.mark.skipif(OLD, reason='for now')\ndef test_a(): f()", &[]),
+        ("a.test.js", "// FIXME: blocked upstream.\nit.skip('a', () => { f() })", &[]),
+        ("a_test.go", "package a\nfunc TestA(t *testing.T) {\nif b { t.Skip(\"FIXME\") }\n}", &[]),
+    ]);
+}
+
+#[test]
+fn a_test_is_hollow_if_nothing_of_the_project_runs_in_it() {
+    let units = [
+        ("unit.py", "def unit(): pass"),
+        ("unit.js", "function unit() {}"),
+        ("unit.rs", "fn unit() {}"),
+        ("Unit.java", "class Unit { void unit() {} }"),
+    ];
+    #[rustfmt::skip]
+    check("hollow_test", &units, &[
+        ("test_a.py", "def test_a():\n  assert 1 + 1 == 2", &[1]),
+        ("a.test.ts", "it('a', () => { expect(true).toBe(true) })", &[1]),
+        ("a.rs", "#[test]\nfn a() { let sum = 2 + 2; assert_eq!(sum, 4); }", &[2]),
+        ("ATest.java", "class A { @Test void a() { assertThat(\"ab\").startsWith(\"a\"); } }", &[1]),
+        ("test_a.py", "def test_a():\n  assert LIMIT == 2", &[]),
+        ("test_a.py", "def test_a():\n  assert f'{unit()}' == '2'", &[]),
+        ("test_a.py", "def test_a(client):\n  assert True", &[]),
+        ("test_a.py", "def test_a():\n  assert_formats('1')", &[]),
+        ("a.test.ts", "it('a', () => { unit() })", &[]),
+        ("ATest.java", "@SpringBootTest class A { @Test void a() { assertTrue(true); } }", &[]),
+    ]);
+    let hollow = ("test_unit.py", "def test_a():\n  assert True");
+    assert_eq!(
+        cited("hollow_test", &[hollow, units[0]]),
+        ["test_unit.py:1", "unit.py:1"]
+    );
+}
+
+#[test]
+fn a_test_name_is_repeated_only_within_its_scope() {
+    #[rustfmt::skip]
+    check("repeated_test_name", &[], &[
+        ("test_a.py", "def test_a(): f()\ndef test_a(): g()", &[2, 1]),
+        ("a.test.js", "it('adds up', () => f())\nit('adds up', () => g())", &[2, 1]),
+        ("test_a.py", "class A:\n  def test_a(s): f()\nclass B:\n  def test_a(s): g()", &[]),
+        ("a.test.js", "it.runIf(a)('adds up', () => f())\nit.runIf(!a)('adds up', () => g())", &[]),
+        ("a.test.js", "it(`adds ${n++}`, () => f())\nit(`adds ${n++}`, () => g())", &[]),
+        ("a.rs", "#[cfg(unix)]#[test] fn a() {}\n#[cfg(windows)]#[test] fn a() {}", &[]),
+    ]);
+}
+
+#[test]
+fn a_documented_parameter_is_stale_if_the_signature_cannot_hold_it() {
+    #[rustfmt::skip]
+    check("stale_parameter", &[], &[
+        ("a.ts", "/**\n * @param {{a: 1}} [old] x\n */\nexport function f(now) {}", &[2, 4]),
+        ("A.java", "class A {\n/** @param old x */\n@B\nvoid f(int now) {} }", &[2, 3]),
+        ("a.py", "def f(now):\n  '''Do.\n  :param int old: x\n  '''", &[3, 1]),
+        ("a.py", "def f(now):\n  '''Do.\n  Args:\n    now: x\n      so: y\n    old (int): z\n  '''", &[6, 1]),
+        ("a.py", "def f(**more):\n  '''Do.\n  :param old: x\n  '''", &[]),
+        ("a.py", "def f(a):\n  '''Do.\n  Args:\n    a: x\n  Returns:\n    int: y\n  '''", &[]),
+        ("a.js", "/** @param options x */\nfunction f({ a }) {}", &[]),
+        ("a.js", "/** @param more x */\nfunction f() { g(arguments) }", &[]),
+        ("a.js", "/** @param a x\n * @param a.b y */\nfunction f(_a) {}", &[]),
+        ("A.java", "class A {\n/** @param <T> x */\n<T> void f() {} }", &[]),
+    ]);
+}
+
+#[test]
+fn a_private_function_is_unused_if_no_possible_caller_names_it() {
+    let callers = [
+        ("b.py", "from a import _imported, _idle_list"),
+        ("b_test.go", "package a\nvar _ = tested"),
+        ("other/b.go", "package b\nvar idle = 1"),
+    ];
+    #[rustfmt::skip]
+    check("unused_function", &callers, &[
+        ("a.py", "def _idle(): pass\ndef _imported(): pass\ndef public(): pass", &[1]),
+        ("a.go", "package a\nfunc idle() {}\nfunc tested() {}\nfunc init() {}", &[2]),
+        ("a.ts", "const idle = () => {}\nexport function used() {}", &[1]),
+        ("A.java", "class A {\nprivate void idle() {}\n@Hook private void b() {} }", &[2]),
+        ("a.py", "@app.route('/')\ndef _idle(): pass", &[]),
+        ("a.py", "def _idle(): pass\nglobals()['_' + name]()", &[]),
+        ("a.go", "package a\n//nolint\nfunc idle() {}", &[]),
+        ("page.js", "function onClick() {}", &[]),
+        ("examples/a.py", "def _idle(): pass", &[]),
+    ]);
+}
+
+#[test]
+fn a_copied_function_gets_a_home_within_its_package() {
+    let code = format!("def blend(a):\n{}  return a\n", "  a = a * 2\n".repeat(7));
+    let project = Project::folder(&[("app/x/a.py", &code), ("app/b.py", &code)]);
+    let found = found_in(&project, "copied_function");
+    assert_eq!(found[0].write, ["app/b.py", "app/shared.py", "app/x/a.py"]);
+
+    let (meant, other) = (format!("# Copied from a.\n{code}"), code.replace('2', "3"));
+    let innocent: [Tree<'_>; 5] = [
+        &[("app/b.py", &meant)],
+        &[("app/b.py", &other)],
+        &[("app/v2/a.py", &code)],
+        &[("app/test_b.py", &code)],
+        &[("app/x/b.py", &code), ("app/x/pyproject.toml", "")],
+    ];
+    for files in innocent {
+        let files = [files, &[("app/a.py", &code)]].concat();
+        assert_eq!(cited("copied_function", &files), [""; 0], "{files:?}");
+    }
+}
+
+/// A function that gains one condition with each commit, a week apart, and perhaps a test with it.
+fn mended(branches: usize, subjects: &[&str], with_tests: bool) -> Project {
+    let branch = |n: usize| format!("  if kind == 'kind{n}':\n    return {n}00\n");
+    let mut code = format!(
+        "def price(kind):\n{}",
+        String::from_iter((0..branches).map(branch))
+    );
+    let project = Project::committed(&[("shop.py", &code), ("tests/test_shop.py", "")]);
+    for (week, subject) in subjects.iter().enumerate() {
+        code += &branch(branches + week);
+        project.write(&[("shop.py", &code)]);
+        if with_tests {
+            project.write(&[("tests/test_shop.py", &code)]);
+        }
+        project.commit_on(subject, &format!("2024-01-{:02}T12:00:00Z", 1 + 7 * week));
+    }
+    project
+}
+
+#[test]
+fn a_fix_is_untested_until_a_test_names_its_case() {
+    let project = mended(1, &["fix: price the second kind"], false);
+    let found = found_in(&project, "untested_fix");
+    assert_eq!(found[0].evidence[0].place(), "shop.py:4");
+    assert_eq!(found[0].write, ["tests/test_shop.py"]);
+    assert_eq!(found[0].proof, Proof::Checks);
+
+    project.write(&[("tests/test_shop.py", "assert price('kind1')")]);
+    project.commit("Cover it");
+    assert_eq!(found_in(&project, "untested_fix"), []);
+    for (subject, with_tests) in [
+        ("fix: price", true),
+        ("Fix a typo", false),
+        ("fix: price on Windows", false),
+        ("feat: price", false),
+    ] {
+        let project = mended(1, &[subject], with_tests);
+        assert_eq!(found_in(&project, "untested_fix"), [], "{subject}");
+    }
+}
+
+#[test]
+fn a_fragile_function_is_both_complex_and_often_fixed() {
+    let fixes = ["fix: one", "fix: two", "fix: three"];
+    let found = found_in(&mended(12, &fixes, false), "fragile_function");
+    assert_eq!(found[0].title, "Pin the untested fixes to price");
+    assert_eq!(found[0].write, ["tests/test_shop.py"]);
+    assert_eq!(found[0].proof, Proof::Checks);
+    assert_eq!(found[0].evidence[0].note, "has 15 branches in 31 lines");
+    assert!(found[0].evidence[1].note.contains("(fix: three)"));
+
+    let tested = found_in(&mended(12, &fixes, true), "fragile_function");
+    assert_eq!(tested[0].write, ["shop.py", "tests/test_shop.py"]);
+    assert!(tested[0].instructions.contains("lines 26 to 30"));
+
+    for project in [mended(2, &fixes, false), mended(12, &fixes[..2], false)] {
+        assert_eq!(found_in(&project, "fragile_function"), []);
+    }
+}

@@ -1,0 +1,141 @@
+//! A private function that nothing names.
+
+use std::collections::{BTreeMap, HashMap};
+
+use rayon::prelude::*;
+
+use super::*;
+
+/// Said near a function that is kept on purpose.
+const KEPT: [&str; 9] = [
+    "nolint",
+    "lint:ignore",
+    "eslint-disable",
+    "noqa",
+    "unused",
+    "deprecat",
+    "compat",
+    "debug",
+    "todo",
+];
+/// With these, a file can call a function without spelling its name.
+const REFLECTS: [&str; 4] = ["globals()", "sys.modules", "eval(", "getdeclaredmethod"];
+
+pub struct UnusedFunction;
+
+impl Detector for UnusedFunction {
+    fn name(&self) -> &'static str {
+        "unused_function"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let known = Unused::new(parts.survey);
+        parts.by_file(|survey, file| known.inspect(survey, file))
+    }
+}
+
+struct Unused<'s> {
+    by_file: HashMap<&'s str, Vec<&'s Function>>,
+}
+
+/// Who else could call a private function.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Callers<'s> {
+    Nobody,
+    GoPackage(&'s str),
+    /// Any module may import it, and configuration may name it.
+    Python,
+}
+
+impl<'s> Unused<'s> {
+    fn new(survey: &'s Survey<'_>) -> Self {
+        let mut suspects: BTreeMap<Callers<'_>, Vec<(&str, &Function)>> = BTreeMap::new();
+        for file in &survey.content.files {
+            let functions = file.facts.code.functions.iter();
+            for function in functions.filter(|it| it.is_unused_here && is_product(file)) {
+                let callers = match Language::of(&file.path) {
+                    Some(Language::Go) => Callers::GoPackage(path::parent(&file.path)),
+                    Some(Language::Python) => Callers::Python,
+                    _ => Callers::Nobody,
+                };
+                let suspects = suspects.entry(callers).or_default();
+                suspects.push((&file.path, function));
+            }
+        }
+        let unused: Vec<_> = (suspects.into_par_iter())
+            .flat_map_iter(|(callers, suspects)| {
+                let names: Vec<&str> = suspects.iter().map(|(_, it)| it.name.as_str()).collect();
+                let paths = callers.files(survey);
+                let uses = words::count(survey.files, &survey.cache, &names, &paths);
+                // Where nothing else was searched, or not all could be, the count is not 1.
+                let is_unused = move |at: usize| {
+                    callers == Callers::Nobody || uses.as_ref().is_some_and(|uses| uses[at] == 1)
+                };
+                (suspects.into_iter().enumerate()).filter(move |(at, _)| is_unused(*at))
+            })
+            .collect();
+        let mut by_file: HashMap<_, Vec<_>> = HashMap::new();
+        for (_, (file, function)) in unused {
+            by_file.entry(file).or_default().push(function);
+        }
+        Self { by_file }
+    }
+}
+
+impl Callers<'_> {
+    fn files<'a>(&self, survey: &Survey<'a>) -> Vec<&'a str> {
+        let has = |file: &str, extensions: &[&str]| extensions.contains(&path::extension(file));
+        match *self {
+            Self::Nobody => Vec::new(),
+            Self::GoPackage(dir) => (survey.files.under(dir))
+                .filter(|file| path::parent(file) == dir && has(file, &["go", "s"]))
+                .collect(),
+            Self::Python => (survey.files.paths())
+                .filter(|file| has(file, &["py", "pyx", "toml", "cfg", "ini", "rst"]))
+                .collect(),
+        }
+    }
+}
+
+impl Unused<'_> {
+    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+        let suspects = self.by_file.get(file.path.as_str())?;
+        let text = (survey.files.text(&file.path)).filter(|text| !says(text, &REFLECTS))?;
+        let hits: Vec<_> = (suspects.iter())
+            .filter(|function| !says(&with_preamble(&text, function), &KEPT))
+            .collect();
+        let first = excerpt(&hits.first()?.name, 60);
+        let notes = hits.iter().map(|function| {
+            let lines = count(function.lines() as usize, "line");
+            let note = format!("is private, and named nowhere else ({lines})");
+            (function.line, note)
+        });
+        let what = match hits.len() {
+            1 => first.clone(),
+            _ => "functions".to_owned(),
+        };
+        let proposal = Proposal {
+            work_type: WorkType::Improvement,
+            title: format!("Remove the unused {what} from {}", path::name(&file.path)),
+            commit_type: "refactor",
+            why: format!("Nothing calls `{first}`, yet whoever changes this file has to read it."),
+            instructions: format!(
+                "`{}` has private functions that nothing names; the evidence lists them. Search \
+                 for each once more, then delete it, with the imports and helpers that only it \
+                 used. If the code around it shows that a call was forgotten, or that it is \
+                 reached by a computed name, report that you are blocked and say where.",
+                file.path
+            ),
+            evidence: survey.quote(&file.path, notes),
+            write: vec![file.path.clone()],
+            non_goals: vec!["Any change but deletion.".into()],
+        };
+        Some(Lead {
+            proposal,
+            real_problem: Rating::new(2, "Its name occurs once in all code that could call it."),
+            user_value: Rating::new(1, "Dead code misleads maintainers."),
+            reach: Reach::Code,
+            places: hits.len(),
+        })
+    }
+}

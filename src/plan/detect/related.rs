@@ -1,0 +1,96 @@
+//! The files that belong with a file: its package and its tests.
+
+use std::path::Path;
+
+use super::Survey;
+use crate::scan::syntax::Language;
+use crate::scan::{Class, path};
+
+const MANIFESTS: [&str; 8] = [
+    "Cargo.toml",
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "go.mod",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+];
+/// What goes before and after a source file's name in the name of its test.
+const TEST_NAMES: [(&str, &str); 7] = [
+    ("test_", ""),
+    ("", "_test"),
+    ("", ".test"),
+    ("", ".spec"),
+    ("", "Test"),
+    ("", "Tests"),
+    ("", ""),
+];
+
+impl<'a> Survey<'a> {
+    /// The nearest folder above a file that has a manifest, or else the project's root.
+    pub(super) fn package_of<'p>(&self, file: &'p str) -> &'p str {
+        let has_manifest =
+            |dir: &&str| (MANIFESTS.iter()).any(|name| self.files.contains(&path::join(dir, name)));
+        (path::ancestors(path::parent(file)).find(has_manifest)).unwrap_or_default()
+    }
+
+    /// Where tests of a source file would be added: the file named after it, and the one that most
+    /// often changed with it. A Rust file that has tests is its own.
+    pub fn tests_of(&self, source: &str) -> Vec<String> {
+        let own = (self.content.get(source)).filter(|it| it.facts.code.has_test_module);
+        let named = (own.map(|it| it.path.as_str())).or_else(|| self.test_named_after(source));
+        let together = (self.history.tests_changed_with(source).into_iter())
+            .find(|(test, times)| *times > 1 && self.is_test_beside(test, source))
+            .map(|(test, _)| test);
+        let mut tests: Vec<String> = named.into_iter().chain(together).map(Into::into).collect();
+        tests.dedup();
+        tests
+    }
+
+    /// A test file, and where Jest, Vitest or insta keep what its tests expect.
+    pub(super) fn with_snapshots(&self, test: &str) -> Vec<String> {
+        let beside = |name: &str| path::join(path::parent(test), name);
+        let file = beside(&format!("__snapshots__/{}.snap", path::name(test)));
+        let folder = beside("snapshots");
+        let snapshots = match self.files.contains(&file) {
+            true => Some(file),
+            false => self.files.is_folder(&folder).then(|| folder + "/"),
+        };
+        [test.to_owned()].into_iter().chain(snapshots).collect()
+    }
+
+    fn test_named_after(&self, source: &str) -> Option<&'a str> {
+        let (stem, extension) = path::stem_and_extension(source);
+        let stem = stem.trim_start_matches('_');
+        let shared_folders = |test: &&str| {
+            let pairs = test.split('/').zip(source.split('/'));
+            pairs.take_while(|(ours, theirs)| ours == theirs).count()
+        };
+        // Every folder may have a file of such a name, so only a test in the same one is its own.
+        let is_common = self.named(path::name(source)).len() > 2;
+        let folder = path::name(path::parent(source));
+        (TEST_NAMES.into_iter())
+            .flat_map(|(before, after)| self.named(&format!("{before}{stem}{after}.{extension}")))
+            .copied()
+            .filter(|test| !is_common || test.split('/').any(|name| name == folder))
+            .filter(|test| self.is_test_beside(test, source))
+            .max_by_key(shared_folders)
+    }
+
+    /// A test in another package tests that package's file of the same name.
+    fn is_test_beside(&self, test: &str, source: &str) -> bool {
+        Class::of(Path::new(test)) == Class::Test
+            && self.files.contains(test)
+            && speak_alike(test, source)
+            && self.package_of(test) == self.package_of(source)
+    }
+}
+
+/// Whether code in one file could call code in the other.
+pub fn speak_alike(one: &str, other: &str) -> bool {
+    match (Language::of(one), Language::of(other)) {
+        (Some(one), Some(other)) => one == other || one.is_javascript() && other.is_javascript(),
+        _ => false,
+    }
+}
