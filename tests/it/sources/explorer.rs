@@ -70,7 +70,7 @@ fn only_proposals_whose_every_claim_holds_are_kept() {
             "cat src/cart.py .env *.env; cd '{}' && cat src/cart.py .env; touch new",
             world.project.display()
         );
-        model.worker([
+        model.host([
             shell(&look),
             say(&json!({"proposals": proposals}).to_string()),
         ]);
@@ -98,7 +98,7 @@ fn only_proposals_whose_every_claim_holds_are_kept() {
         ];
         has(&plan.at("/notes").to_string(), &causes);
 
-        let call = model.last_call(Caller::Worker);
+        let call = model.last_call(Caller::Host);
         has(&call.tool_outputs().concat(), &["return sum(prices)"]);
         has(&call.prompt(), &["A till for market traders"]);
         assert!(!call.mentions("unfinished edit") && !call.mentions("KEY=made-up"));
@@ -109,7 +109,7 @@ fn only_proposals_whose_every_claim_holds_are_kept() {
 #[test]
 fn nonsense_or_a_failed_turn_is_an_error_and_not_an_empty_list() {
     scenario(|world, model| {
-        model.worker([
+        model.host([
             say("All is well, I think."),
             say(r#"{"ideas": []}"#),
             model::usage_limit(),
@@ -134,7 +134,7 @@ fn a_task_gets_its_boundary_or_the_questions_that_block_it() {
             "../other",
             "**",
         ];
-        model.worker([
+        model.host([
             answer(&wide, &[]),
             answer(&["src/"], &["Faster at what?"]),
             answer(&[".env"], &[]),
@@ -174,7 +174,7 @@ fn direction_gives_checked_milestones_that_can_be_planned() {
             &["src/tax.py"],
         );
         let answer = json!({"summary": "Be right\u{1b}[2J first.", "proposals": [true_one(), false_one], "questions": ["Which currency?"]});
-        model.worker([say(&answer.to_string())]);
+        model.host([say(&answer.to_string())]);
 
         let screen = world.text(&["direction"]).exits(0).stdout;
         let command =

@@ -79,6 +79,7 @@ fn worth_testing<'s>(survey: &'s Survey<'_>, test: &str) -> Option<(&'s str, &'s
     (survey.content.under(package).iter())
         .filter(|file| speak_alike(&file.path, test) && is_product(file))
         .flat_map(|file| (file.facts.code.functions.iter()).map(|it| (file.path.as_str(), it)))
+        .filter(|(file, it)| *file != test || it.branches > 0)
         .filter(|(_, it)| !it.is_test && !it.name.starts_with('_') && it.name != "main")
         .max_by_key(|(file, it)| {
             let is_simple = (1..=5).contains(&it.branches);

@@ -49,7 +49,8 @@ impl Detector for SkippedTest {
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let hits: Vec<_> = (file.facts.code.idle_tests.skipped.iter())
         .filter(|hit| {
-            let reason = hit.note.replace(&hit.test.name, "");
+            // The test's own name is no reason.
+            let reason: String = hit.note.rsplitn(2, &hit.test.name).collect();
             says(&reason, &TEMPORARY) && !says(&reason, &LASTING)
         })
         .collect();
