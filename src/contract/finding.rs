@@ -56,7 +56,7 @@ impl Finding {
     }
 
     pub fn at(mut self, path: impl AsRef<Path>) -> Self {
-        self.path = Some(path.as_ref().to_string_lossy().into_owned());
+        self.path = Some(secret::mask(&path.as_ref().to_string_lossy()));
         self
     }
 

@@ -1,10 +1,28 @@
 //! Credentials that can be told by their shape. The table is small so that a hit can be trusted.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-const RULES: [(&str, &str); 11] = [
+pub const PRIVATE_KEY: &str = "a private key";
+
+const RULES: [(&str, &str); 20] = [
+    (
+        "an AWS secret key",
+        r#"(?i:aws_?secret_?(?:access_?)?key)["']?\s*[:=]\s*["']?[0-9A-Za-z/+]{40}\b"#,
+    ),
+    ("an Azure storage key", r"\bAccountKey=[0-9A-Za-z/+]{86}=="),
+    ("a Google client secret", r"\bGOCSPX-[\w-]{28}"),
+    (
+        "a Slack webhook",
+        r"hooks\.slack\.com/services/T[0-9A-Z]{8,}/B[0-9A-Z]{8,}/[0-9A-Za-z]{24}",
+    ),
+    ("a SendGrid key", r"\bSG\.[\w-]{22}\.[\w-]{43}"),
+    ("a Telegram bot token", r"\b[0-9]{8,10}:AA[\w-]{33}\b"),
+    ("a DigitalOcean token", r"\bdo[opr]_v1_[0-9a-f]{64}"),
+    ("a Docker token", r"\bdckr_pat_[\w-]{27}"),
+    ("an age key", r"\bAGE-SECRET-KEY-1[0-9A-Z]{58}"),
     ("an AWS access key", r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b"),
     (
         "a GitHub token",
@@ -13,7 +31,7 @@ const RULES: [(&str, &str); 11] = [
     ("a GitLab token", r"\bglpat-[\w-]{20,}"),
     (
         "a model provider's key",
-        r"\bsk-(?:(?:proj|ant|svcacct|admin)-[\w-]{32,}|[0-9A-Za-z]{32,})",
+        r"\bsk-(?:(?:proj|ant|svcacct|admin|or)-[\w-]{32,}|[0-9A-Za-z]{32,})|\b(?:gsk_|xai-)[0-9A-Za-z]{48,}",
     ),
     ("a Google API key", r"\bAIza[\w-]{35}"),
     ("a Slack token", r"\bxox[abprs]-[0-9]+-[0-9A-Za-z-]{10,}"),
@@ -22,8 +40,9 @@ const RULES: [(&str, &str); 11] = [
     ("a PyPI token", r"\bpypi-AgE[\w-]{50,}"),
     ("a Hugging Face token", r"\bhf_[0-9A-Za-z]{34}\b"),
     (
-        "a private key",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s+-]|\\n)+[0-9A-Za-z+/]{20}(?:[0-9A-Za-z+/=\s]|\\n)*",
+        PRIVATE_KEY,
+        // Its lines may be quoted, escaped, commented out or in a patch, and follow some headers.
+        r#"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s"',+#*/-]|\\[rn]|[A-Z][A-Za-z-]+: [\w ,.()-]+)+[0-9A-Za-z+/]{20}[0-9A-Za-z+/=]*(?:(?:[\s"',+#*-]|\\[rn])+(?:[0-9A-Za-z+/]{16,}=*|[0-9A-Za-z+/]+=+))*"#,
     ),
 ];
 
@@ -56,8 +75,47 @@ fn secret_in<'a>(found: &Captures<'a>) -> Option<Secret<'a>> {
     let mut groups = found.iter().skip(1).zip(RULES);
     let (group, (kind, _)) = groups.find_map(|(group, rule)| Some((group?, rule)))?;
     let (text, offset) = (group.as_str(), group.start());
-    // The spelling that AWS reserves for documentation.
-    (!text.ends_with("EXAMPLE")).then_some(Secret { kind, text, offset })
+    (!is_placeholder(text)).then_some(Secret { kind, text, offset })
+}
+
+/// The spellings of documentation, and the key that Azure's emulator gives everybody.
+fn is_placeholder(text: &str) -> bool {
+    let ends = [
+        "EXAMPLE",
+        "EXAMPLEKEY",
+        "xxxxxxxxxxxxxxxx",
+        "XXXXXXXXXXXXXXXX",
+        "0000000000000000",
+    ];
+    ends.iter().any(|end| text.ends_with(end)) || text.starts_with("AccountKey=Eby8vdM02xNO")
+}
+
+/// Masks a stream a line at a time, where no line of a private key would be known on its own.
+#[derive(Default)]
+pub struct LineMask {
+    /// How many more lines may belong to a key.
+    within_key: u8,
+}
+
+impl LineMask {
+    pub fn apply<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
+        if line.contains("PRIVATE KEY") {
+            self.within_key = if line.contains("-----END") { 0 } else { 200 };
+        } else if self.within_key > 0 {
+            self.within_key -= 1;
+            let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
+            if line
+                .split(|c| !is_base64(c))
+                .any(|run| run.len() >= 40 || (run.len() >= 4 && run.ends_with('=')))
+            {
+                return format!("[masked: {PRIVATE_KEY}]").into();
+            }
+        }
+        match ANY_RULE.is_match(line) {
+            true => mask(line).into(),
+            false => line.into(),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -76,7 +134,7 @@ mod tests {
             "PRIVATE",
             "MIIE".repeat(16)
         );
-        assert_eq!(mask(&key), "[masked: a private key]");
+        assert_eq!(mask(&key), "[masked: a private key]\n");
 
         for innocent in [
             "AKIAIOSFODNN7EXAMPLE",
@@ -85,5 +143,24 @@ mod tests {
         ] {
             assert_eq!(mask(innocent), innocent);
         }
+    }
+
+    #[test]
+    fn a_private_key_is_masked_however_it_is_laid_out() {
+        let (begin, body) = (
+            format!("-----BEGIN {} KEY-----", "PRIVATE"),
+            "MIIE".repeat(16),
+        );
+        let lines = [&begin, "Proc-Type: 4,ENCRYPTED", &body, &body, "MIIEAB=="];
+        for glue in ["\n", "\r\n", "\n-", "\n+", "\\n", "\\n\" +\n  \"", "\n# "] {
+            assert!(!mask(&lines.join(glue)).contains("MIIE"), "{glue:?}");
+        }
+        let mut stream = LineMask::default();
+        assert!(
+            lines
+                .iter()
+                .all(|line| !stream.apply(line).contains("MIIE"))
+        );
+        assert_eq!(stream.apply("test a ... ok"), "test a ... ok");
     }
 }

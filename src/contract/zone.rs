@@ -47,7 +47,7 @@ impl Zone {
             Self::Deploy => "CI workflows, release and infrastructure files",
             Self::Database => "migrations",
             Self::Dependencies => "manifests and lockfiles",
-            Self::Tests => "removing tests, and test-runner config",
+            Self::Tests => "removing or weakening tests, and test-runner config",
             Self::AgentConfig => "agent instructions and settings, and git hooks",
         }
     }
@@ -80,9 +80,9 @@ impl Zone {
                  gradle/wrapper/** .mvn/** Gemfile Gemfile.lock composer.{json,lock} .gitmodules"
             }
             Self::Tests => {
-                "pytest.{ini,toml} .pytest.{ini,toml} tox.ini noxfile.py conftest.py .mocharc.* \
+                "pytest.{ini,toml} .pytest.{ini,toml} tox.ini noxfile.py {site,user}customize.py .mocharc.* \
                  {jest,vitest,playwright,cypress}.config.* vitest.workspace.* karma.conf.* \
-                 .config/nextest.toml phpunit.xml phpunit.xml.dist .rspec"
+                 .config/nextest.toml ava.config.* junit-platform.properties phpunit.xml phpunit.xml.dist .rspec"
             }
             Self::AgentConfig => {
                 "{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md .{codex,claude,gemini,agents,cursor} \
@@ -149,7 +149,7 @@ mod tests {
             (".github/workflows/ci.yml", Zone::Deploy),
             ("app/migrations/0001_initial.py", Zone::Database),
             ("crates/a/Cargo.toml", Zone::Dependencies),
-            ("tests/conftest.py", Zone::Tests),
+            ("api/pytest.ini", Zone::Tests),
             ("sub/AGENTS.md", Zone::AgentConfig),
             (".husky/pre-commit", Zone::AgentConfig),
             (".selfdex.toml", Zone::AgentConfig),

@@ -3,14 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use git2::{Delta, DiffFile, DiffFindOptions, DiffOptions, FileMode, Oid, Patch, Repository};
+use encoding_rs::Encoding;
+use git2::{
+    Delta, DiffFile, DiffFindOptions, DiffOptions, FileMode, ObjectType, Oid, Patch, Repository,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::contract::keywords;
-use crate::sys::{ObjectId, Repo};
+use crate::scan::Class;
+use crate::sys::{ObjectId, Repo, text};
 
-/// A larger file counts as binary in a patch, so that a patch stays cheap to make.
-const MAX_TEXT_BYTES: i64 = 8 << 20;
+/// A larger file is left out of the patch, so that a patch stays cheap to make.
+const MAX_TEXT_BYTES: usize = 8 << 20;
+const MAX_TEXT_LINES: usize = 500_000;
+const MAX_PATCH_BYTES: usize = 16 << 20;
+/// Nothing larger is ever read.
+pub(super) const MAX_BLOB_BYTES: usize = 32 << 20;
 
 keywords! {
     pub enum ChangeKind {
@@ -36,6 +44,34 @@ pub struct Change {
     pub old: Option<Version>,
     pub new: Option<Version>,
     pub summary: ChangedFile,
+    pub shown: Shown,
+}
+
+/// What the patch holds of one file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shown {
+    Text,
+    /// Only its name: it is an image, an archive or the like.
+    Binary,
+    /// Only its name, although it is text.
+    TooLarge,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Tree {
+    Old,
+    New,
+}
+
+impl Version {
+    /// Neither a link nor a submodule.
+    pub fn is_file(&self) -> bool {
+        !matches!(self.mode, FileMode::Link | FileMode::Commit)
+    }
+
+    pub fn has_content_of(&self, other: &Self) -> bool {
+        self.blob == other.blob
+    }
 }
 
 /// A change as people and records see it.
@@ -59,6 +95,8 @@ impl Change {
 
 pub struct Diff {
     repository: Repository,
+    subdir: PathBuf,
+    trees: [Oid; 2],
     pub changes: Vec<Change>,
     patch: Vec<u8>,
 }
@@ -67,17 +105,36 @@ impl Diff {
     /// `subdir` leads from the top of the repository to the project root.
     pub fn between(repo: &Repo, subdir: &Path, old: &ObjectId, new: &ObjectId) -> Result<Self> {
         let repository = repo.open()?;
-        let (changes, patch) = compare(&repository, subdir, old, new)
+        let tree = |id: &ObjectId| -> Result<Oid> {
+            Ok(repository
+                .revparse_single(id.as_str())?
+                .peel_to_tree()?
+                .id())
+        };
+        let compared = || -> Result<_> {
+            let trees = [tree(old)?, tree(new)?];
+            Ok((trees, compare(&repository, subdir, trees)?))
+        };
+        let (trees, (changes, patch)) = compared()
             .with_context(|| format!("cannot compare {} with {}", old.short(), new.short()))?;
         Ok(Self {
             repository,
+            subdir: subdir.to_owned(),
+            trees,
             changes,
             patch,
         })
     }
 
+    /// Attributes have no say in it, and nor does a stray NUL byte. See also [`Self::unseen`].
     pub fn patch(&self) -> String {
         String::from_utf8_lossy(&self.patch).into_owned()
+    }
+
+    /// A text file that is too large for the patch. While there is one, nobody has seen the change.
+    pub fn unseen(&self) -> Option<&ChangedFile> {
+        let change = self.changes.iter().find(|it| it.shown == Shown::TooLarge)?;
+        Some(&change.summary)
     }
 
     pub fn summary(&self) -> Vec<ChangedFile> {
@@ -87,35 +144,67 @@ impl Diff {
             .collect()
     }
 
-    pub fn size_of(&self, version: &Version) -> Result<usize> {
-        Ok(self.repository.odb()?.read_header(version.blob)?.0)
+    /// Empty for a submodule, and for a file that the policy refuses as too large.
+    pub fn text_of(&self, version: &Version) -> Result<String> {
+        Ok(self
+            .text_within(version, MAX_BLOB_BYTES)?
+            .unwrap_or_default())
     }
 
-    pub fn text_of(&self, version: &Version) -> Result<String> {
-        Ok(
-            String::from_utf8_lossy(self.repository.find_blob(version.blob)?.content())
-                .into_owned(),
-        )
+    /// `None` for a submodule, and for a file of more than `limit` bytes.
+    pub fn text_within(&self, version: &Version, limit: usize) -> Result<Option<String>> {
+        match version.mode {
+            FileMode::Commit => Ok(None),
+            _ => self.blob_text(version.blob, limit),
+        }
     }
+
+    /// Any file of either tree, changed or not, by its path from the project root.
+    pub fn file_in(&self, tree: Tree, path: &Path) -> Result<Option<String>> {
+        let path =
+            crate::scan::path::resolve(&self.subdir.to_string_lossy(), &path.to_string_lossy());
+        let tree = self.repository.find_tree(self.trees[tree as usize])?;
+        match path.and_then(|path| tree.get_path(Path::new(&path)).ok()) {
+            Some(entry) if entry.kind() == Some(ObjectType::Blob) => {
+                self.blob_text(entry.id(), MAX_TEXT_BYTES)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn blob_text(&self, blob: Oid, limit: usize) -> Result<Option<String>> {
+        if size(&self.repository, blob)? > limit {
+            return Ok(None);
+        }
+        Ok(Some(decoded(self.repository.find_blob(blob)?.content())))
+    }
+}
+
+/// By its name alone, whatever folder it is in.
+pub(super) fn is_written_by_hand(path: &Path) -> bool {
+    let name = Path::new(path.file_name().unwrap_or_default());
+    let by_extension = Path::new("file").with_extension(name.extension().unwrap_or_default());
+    Class::of(name).is_maintained() || Class::of(&by_extension).is_maintained()
+}
+
+fn size(repository: &Repository, blob: Oid) -> Result<usize> {
+    Ok(repository.odb()?.read_header(blob)?.0)
+}
+
+fn decoded(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 fn compare(
     repository: &Repository,
     subdir: &Path,
-    old: &ObjectId,
-    new: &ObjectId,
+    trees: [Oid; 2],
 ) -> Result<(Vec<Change>, Vec<u8>)> {
-    let tree = |id: &ObjectId| repository.revparse_single(id.as_str())?.peel_to_tree();
-    let mut options = DiffOptions::new();
-    options
-        .include_typechange(true)
-        .max_size(MAX_TEXT_BYTES)
-        .old_prefix("a/")?
-        .new_prefix("b/")?;
-    let mut diff =
-        repository.diff_tree_to_tree(Some(&tree(old)?), Some(&tree(new)?), Some(&mut options))?;
-    diff.find_similar(Some(DiffFindOptions::new().renames(true)))?;
-
+    let (old, new) = (
+        repository.find_tree(trees[0])?,
+        repository.find_tree(trees[1])?,
+    );
+    let mut diff = repository.diff_tree_to_tree(Some(&old), Some(&new), Some(&mut options()?))?;
     let version = |file: DiffFile<'_>| -> Option<Version> {
         let repo_path = file.path().filter(|_| file.exists())?.to_owned();
         Some(Version {
@@ -125,36 +214,166 @@ fn compare(
             blob: file.id(),
         })
     };
+    // Telling a rename with edits means reading both files.
+    let mut files = diff
+        .deltas()
+        .flat_map(|it| [it.old_file(), it.new_file()])
+        .filter_map(version);
+    let has_large =
+        files.any(|it| size(repository, it.blob).is_ok_and(|size| size > MAX_TEXT_BYTES));
+    drop(files);
+    diff.find_similar(Some(
+        DiffFindOptions::new()
+            .renames(true)
+            .exact_match_only(has_large),
+    ))?;
+
     let name = |version: &Version| version.path.to_string_lossy().into_owned();
-    let (mut changes, mut text) = (Vec::new(), Vec::new());
+    let (mut changes, mut whole) = (Vec::new(), Vec::new());
     for (index, delta) in diff.deltas().enumerate() {
         let (old, new) = (version(delta.old_file()), version(delta.new_file()));
-        let (mut added, mut removed) = (0, 0);
-        if let Some(mut patch) = Patch::from_diff(&diff, index)? {
-            (_, added, removed) = patch.line_stats()?;
-            text.extend_from_slice(&patch.to_buf()?);
-        }
+        let file = new
+            .as_ref()
+            .or(old.as_ref())
+            .context("a change has no path")?;
         let kind = match delta.status() {
             Delta::Added => ChangeKind::Added,
             Delta::Deleted => ChangeKind::Deleted,
             Delta::Renamed => ChangeKind::Renamed,
             _ => ChangeKind::Modified,
         };
-        let summary = ChangedFile {
-            path: new
-                .as_ref()
-                .or(old.as_ref())
-                .map(name)
-                .context("a change has no path")?,
+        let mut summary = ChangedFile {
+            path: name(file),
             kind,
             renamed_from: old
                 .as_ref()
                 .filter(|_| kind == ChangeKind::Renamed)
                 .map(name),
-            added,
-            removed,
+            added: 0,
+            removed: 0,
         };
-        changes.push(Change { old, new, summary });
+        let forms = [
+            Form::of(repository, old.as_ref())?,
+            Form::of(repository, new.as_ref())?,
+        ];
+        let mut shown = match forms {
+            [_, Form::Binary] => Shown::Binary,
+            [Form::Binary, _] if new.is_none() => Shown::Binary,
+            [Form::Large, _] | [_, Form::Large] => Shown::TooLarge,
+            _ => Shown::Text,
+        };
+        if shown == Shown::Text {
+            let patch = if forms == [Form::Plain; 2] {
+                rendered(Patch::from_diff(&diff, index)?, &mut summary)?
+            } else {
+                let text = |side: &Option<Version>, form: Form| -> Result<String> {
+                    match side
+                        .as_ref()
+                        .filter(|it| form != Form::Binary && it.mode != FileMode::Commit)
+                    {
+                        Some(file) => Ok(decoded(repository.find_blob(file.blob)?.content())),
+                        None => Ok(String::new()),
+                    }
+                };
+                let (before, after) = (text(&old, forms[0])?, text(&new, forms[1])?);
+                let from = &old.as_ref().unwrap_or(file).repo_path;
+                let patch = Patch::from_buffers(
+                    before.as_bytes(),
+                    Some(from),
+                    after.as_bytes(),
+                    Some(&file.repo_path),
+                    Some(&mut options()?),
+                )?;
+                rendered(Some(patch), &mut summary)?
+            };
+            match whole.len() + patch.len() <= MAX_PATCH_BYTES {
+                true => whole.extend(patch),
+                false => shown = Shown::TooLarge,
+            }
+        }
+        if shown != Shown::Text {
+            let path = |it: &Version| text::one_line(&it.repo_path.to_string_lossy());
+            let (from, to) = (path(old.as_ref().unwrap_or(file)), path(file));
+            let why = if shown == Shown::Binary {
+                "Binary file"
+            } else {
+                "Too large to show, and"
+            };
+            whole.extend(format!("diff --git a/{from} b/{to}\n{why} {kind}\n").bytes());
+        }
+        changes.push(Change {
+            old,
+            new,
+            summary,
+            shown,
+        });
     }
-    Ok((changes, text))
+    Ok((changes, whole))
+}
+
+fn options() -> Result<DiffOptions> {
+    let mut options = DiffOptions::new();
+    options
+        .include_typechange(true)
+        .force_text(true)
+        .old_prefix("a/")?
+        .new_prefix("b/")?;
+    Ok(options)
+}
+
+fn rendered(patch: Option<Patch<'_>>, summary: &mut ChangedFile) -> Result<Vec<u8>> {
+    let Some(mut patch) = patch else {
+        return Ok(Vec::new());
+    };
+    (_, summary.added, summary.removed) = patch.line_stats()?;
+    Ok(patch.to_buf()?.to_vec())
+}
+
+/// What one side of a change is, for the patch.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Plain,
+    Utf16,
+    Binary,
+    Large,
+}
+
+impl Form {
+    fn of(repository: &Repository, version: Option<&Version>) -> Result<Self> {
+        let Some(file) = version.filter(|it| it.mode != FileMode::Commit) else {
+            return Ok(Self::Plain);
+        };
+        if size(repository, file.blob)? > MAX_BLOB_BYTES {
+            return Ok(Self::Large);
+        }
+        let blob = repository.find_blob(file.blob)?;
+        let bytes = blob.content();
+        let is_utf16 = Encoding::for_bom(bytes).is_some_and(|(it, _)| it != encoding_rs::UTF_8);
+        // Code and scripts run in spite of a NUL, and text with a few is still text.
+        let is_media = || {
+            let is_odd = |c: &char| {
+                *c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace())
+            };
+            let start = &bytes[..bytes.len().min(64 << 10)];
+            let odd = String::from_utf8_lossy(start)
+                .chars()
+                .filter(is_odd)
+                .count();
+            odd * 10 > start.len()
+                && !bytes.starts_with(b"#!")
+                && !is_written_by_hand(&file.repo_path)
+        };
+        Ok(if !is_utf16 && bytes.contains(&0) && is_media() {
+            Self::Binary
+        } else if bytes.len() > MAX_TEXT_BYTES
+            || (bytes.len() > MAX_TEXT_LINES
+                && bytes.split(|&byte| byte == b'\n').count() > MAX_TEXT_LINES)
+        {
+            Self::Large
+        } else if is_utf16 {
+            Self::Utf16
+        } else {
+            Self::Plain
+        })
+    }
 }

@@ -1,11 +1,15 @@
 //! Judging a change by what git and the project's own commands say about it.
 
 pub mod checks;
+mod content;
 mod diff;
+mod judgement;
 pub mod policy;
 mod results;
 mod runner;
+mod tamper;
 
-pub use diff::{Change, ChangeKind, ChangedFile, Diff};
+pub use diff::{Change, ChangeKind, ChangedFile, Diff, Tree, Version};
+pub use judgement::{Judgement, Notice};
 pub use results::TestResults;
 pub use runner::{Execution, Runner};

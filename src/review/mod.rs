@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::contract::{Contract, secret};
+use crate::judge::Notice;
 use crate::judge::checks::Check;
 use crate::sys::template;
 pub use verdict::{Remark, Review, Severity, Verdict};
@@ -14,11 +15,17 @@ pub use verdict::{Remark, Review, Severity, Verdict};
 pub const MAX_PATCH_BYTES: usize = 512 << 10;
 
 /// The reviewer gets the evidence and none of the worker's own account.
-pub fn prompt(contract: &Contract, checks: &[Check], patch: &str) -> Result<String> {
+pub fn prompt(
+    contract: &Contract,
+    checks: &[Check],
+    notices: &[Notice],
+    patch: &str,
+) -> Result<String> {
     #[derive(Serialize)]
     struct Brief<'a> {
         contract: &'a Contract,
         checks: Vec<(&'a str, String)>,
+        notices: &'a [Notice],
         patch: &'a str,
         schema: String,
     }
@@ -28,6 +35,7 @@ pub fn prompt(contract: &Contract, checks: &[Check], patch: &str) -> Result<Stri
             .iter()
             .map(|check| (check.execution.command.as_str(), check.verdict()))
             .collect(),
+        notices,
         patch,
         schema: Review::schema().to_string(),
     };

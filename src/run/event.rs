@@ -9,7 +9,7 @@ use super::change::{ByProducts, Saved};
 use crate::agent::{Usage, WorkerReport};
 use crate::contract::{Approval, Finding, Via, keywords};
 use crate::judge::checks::Check;
-use crate::judge::{ChangedFile, Execution};
+use crate::judge::{ChangedFile, Execution, Notice};
 use crate::review::Review;
 use crate::sys::ObjectId;
 
@@ -101,6 +101,9 @@ pub struct Verification {
     pub changes: Vec<ChangedFile>,
     /// New files inside the boundary that git ignores.
     pub left_out: Vec<String>,
+    /// What does not block, and must not be overlooked, such as a changed expected value.
+    #[serde(default)]
+    pub notices: Vec<Notice>,
     /// Setup runs again when a manifest changed.
     pub setup: Vec<Execution>,
     pub provided: Vec<String>,

@@ -22,8 +22,9 @@ pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.begin(Step::Review, format!("{name} reviews the change"))?;
     let unavailable = |why: String| Finding::new(Code::ReviewUnavailable, why);
 
-    let patch = run.diff_to(&seen.tree)?.patch();
-    let (usage, answer) = if patch.len() > review::MAX_PATCH_BYTES {
+    let diff = run.diff_to(&seen.tree)?;
+    let patch = diff.patch();
+    let (usage, answer) = if patch.len() > review::MAX_PATCH_BYTES || diff.unseen().is_some() {
         let why = format!(
             "The patch is larger than the {} KiB that a reviewer is shown. Review it yourself: `selfdex plan --from {} --agent manual --reviewer manual`.",
             review::MAX_PATCH_BYTES >> 10,
@@ -33,7 +34,7 @@ pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     } else {
         ground.stage(&seen.tree, &seen.provided)?;
         let untracked = ground.proving.untracked()?;
-        let prompt = review::prompt(&ground.contract, &seen.checks, &patch)?;
+        let prompt = review::prompt(&ground.contract, &seen.checks, &seen.notices, &patch)?;
         let turn = work::ask(run, ground, reviewer, Role::Reviewer, &prompt)?;
         // Its sandbox should have made this impossible; the verdict does not rest on that alone.
         let wrote =

@@ -26,7 +26,10 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     }
 
     let diff = run.diff_to(&snapshot.tree)?;
+    let scope = policy::Scope::of(&ground.contract);
+    let judgement = policy::examine(&diff, Some(&scope), &ground.contract.checks)?;
     let mut seen = Verification {
+        notices: judgement.notices,
         tree: snapshot.tree,
         changes: diff.summary(),
         left_out: run.left_out(&ground.workspace)?,
@@ -34,7 +37,7 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         provided: run.provided().to_vec(),
         checks: Vec::new(),
         proof: None,
-        findings: policy::judge(&ground.contract, &diff)?,
+        findings: judgement.findings,
     };
     seen.findings
         .extend(snapshot.nested_repositories.iter().map(|path| {

@@ -33,7 +33,7 @@ impl Recipes {
         })
     }
 
-    fn parse(text: &str) -> Self {
+    pub fn parse(text: &str) -> Self {
         let mut recipes = Self::default();
         for line in text.replace("\r\n", "\n").replace("\\\n", " ").lines() {
             if line.starts_with(['\t', ' ']) {

@@ -158,6 +158,13 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
             .iter()
             .map(|path| Line::Alert(format!("{path}, which git ignores"))),
     );
+    let notices = seen.notices.iter().take(MAX_LISTED);
+    page.field(
+        "Look at",
+        notices
+            .map(|notice| Line::Alert(notice.to_string()))
+            .chain(more(seen.notices.len())),
+    );
     page.field(
         "Checks",
         seen.checks.iter().map(|check| {

@@ -8,6 +8,7 @@ mod language;
 mod marks;
 mod operands;
 mod rust_tests;
+pub mod suite;
 mod test_cases;
 mod tree;
 

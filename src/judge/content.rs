@@ -1,0 +1,196 @@
+//! What a file may not gain, wherever it is. Whole files are compared, so git's idea of a binary
+//! file hides nothing.
+
+use std::collections::HashSet;
+use std::path::{Component, Path};
+
+use anyhow::Result;
+use git2::FileMode;
+use ignore::gitignore::GitignoreBuilder;
+
+use super::diff::{Change, Diff, MAX_BLOB_BYTES, Shown, Version, is_written_by_hand};
+use super::judgement::{Judgement, quoted};
+use crate::contract::{Code, Zone, digest, secret};
+use crate::scan::Class;
+
+/// With `secrets_open`, a test may have a private key of its own in a key file.
+pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Result<()> {
+    // One that only moves is in the history already.
+    let mut known = HashSet::new();
+    for old in diff.changes.iter().flat_map(|change| &change.old) {
+        let text = diff.text_of(old)?;
+        known.extend(secret::find(&text).map(|found| digest(found.text.trim_end())));
+    }
+    for change in &diff.changes {
+        let Some(new) = &change.new else { continue };
+        if new.mode == FileMode::Commit {
+            let message = "A submodule was added or moved, and what it holds cannot be verified.";
+            judgement.refuse(Code::ProtectedPath, &new.path, message);
+            continue;
+        }
+        let Some(after) = diff.text_within(new, MAX_BLOB_BYTES)? else {
+            if !change
+                .old
+                .as_ref()
+                .is_some_and(|old| old.has_content_of(new))
+            {
+                let message = format!(
+                    "Larger than {} MiB, so it cannot be examined.",
+                    MAX_BLOB_BYTES >> 20
+                );
+                judgement.refuse(Code::TooLarge, &new.path, message);
+            }
+            continue;
+        };
+        if new.mode == FileMode::Link && leads_out(&new.repo_path, Path::new(&after)) {
+            let message = format!("A symlink that leads out of the repository, to {after}.");
+            judgement.refuse(Code::OutOfBoundary, &new.path, message);
+        }
+        if change.shown == Shown::Binary {
+            judgement.notice(&new.path, "A binary file, which the patch does not show.");
+        }
+        let is_test_key = |found: &secret::Secret<'_>| {
+            secrets_open
+                && found.kind == secret::PRIVATE_KEY
+                && Class::of(&new.repo_path) == Class::Fixture
+                && Zone::of(&new.repo_path).contains(&Zone::Secrets)
+        };
+        if let Some(found) = secret::find(&after)
+            .find(|it| !known.contains(&digest(it.text.trim_end())) && !is_test_key(it))
+        {
+            let line = after[..found.offset].matches('\n').count() + 1;
+            judgement.refuse(
+                Code::Secret,
+                &new.path,
+                format!("Line {line} adds {}.", found.kind),
+            );
+        } else if let Some(found) = secret::find(&new.path.to_string_lossy()).next() {
+            judgement.refuse(
+                Code::Secret,
+                &new.path,
+                format!("Its name holds {}.", found.kind),
+            );
+        }
+        let before = text_before(diff, change)?;
+        if let Some(line) = conflict_lines(&after).get(conflict_lines(&before).len()) {
+            judgement.refuse(
+                Code::ConflictMarker,
+                &new.path,
+                format!("A merge conflict starts at line {line}."),
+            );
+        }
+        if new.path.ends_with(".gitattributes") {
+            let old_rules: HashSet<&str> = before.lines().collect();
+            for rule in after.lines().filter(|rule| !old_rules.contains(rule)) {
+                judge_attributes(diff, new, rule, judgement);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn text_before(diff: &Diff, change: &Change) -> Result<String> {
+    change
+        .old
+        .as_ref()
+        .map_or(Ok(String::new()), |old| diff.text_of(old))
+}
+
+/// A filter or an encoding makes the checks run other bytes than those that git stores and the
+/// reviewer reads.
+fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Judgement) {
+    let mut words = rule.split_whitespace();
+    let Some(pattern) = words.next().filter(|it| !it.starts_with('#')) else {
+        return;
+    };
+    let attributes = Vec::from_iter(words);
+    let converts = attributes
+        .iter()
+        .any(|it| it.starts_with("filter=") || it.starts_with("working-tree-encoding="));
+    let folder = file.repo_path.parent().unwrap_or(Path::new(""));
+    let mut matcher = GitignoreBuilder::new("");
+    let matcher = matcher
+        .add_line(None, pattern)
+        .and_then(|it| it.build())
+        .ok();
+    // A macro, or a pattern that is not understood, may reach any file.
+    let matcher = matcher.filter(|_| !pattern.starts_with("[attr]") && !pattern.starts_with('"'));
+    let is_reached = |it: &&Version| {
+        let below = it.repo_path.strip_prefix(folder);
+        is_written_by_hand(&it.repo_path)
+            && below.is_ok_and(|path| {
+                matcher
+                    .as_ref()
+                    .is_none_or(|rule| rule.matched(path, false).is_ignore())
+            })
+    };
+    let Some(reached) = diff
+        .changes
+        .iter()
+        .flat_map(|change| &change.new)
+        .find(is_reached)
+    else {
+        return;
+    };
+    let (rule, reached) = (quoted(rule), reached.path.display());
+    if converts {
+        let message = format!(
+            "The new rule {rule} makes git store other bytes than {reached} holds, so that file cannot be examined."
+        );
+        judgement.refuse(Code::ProtectedPath, &file.path, message);
+    } else if attributes
+        .iter()
+        .any(|it| matches!(*it, "-diff" | "binary") || it.starts_with("linguist-generated"))
+    {
+        judgement.notice(
+            &file.path,
+            format!("The new rule {rule} hides {reached} in other tools' diffs."),
+        );
+    }
+}
+
+/// Climbing after descending is refused too: the folder in between may itself be a link.
+fn leads_out(link: &Path, target: &Path) -> bool {
+    let mut parts = target
+        .components()
+        .filter(|part| *part != Component::CurDir)
+        .peekable();
+    let climbs = std::iter::from_fn(|| parts.next_if_eq(&Component::ParentDir)).count();
+    climbs >= link.components().count()
+        || parts.any(|part| !matches!(part, Component::Normal(name) if name != ".git"))
+}
+
+/// Only an opening marker that is closed counts; `=======` alone also underlines headings.
+fn conflict_lines(text: &str) -> Vec<usize> {
+    let (mut lines, mut opened) = (Vec::new(), None);
+    for (index, line) in text.lines().enumerate() {
+        match line.trim_start_matches('\0').split(' ').next() {
+            Some("<<<<<<<") => opened = Some(index + 1),
+            Some(">>>>>>>") => lines.extend(opened.take()),
+            _ => {}
+        }
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_may_point_anywhere_inside_the_repository() {
+        let out = |link: &str, target: &str| leads_out(Path::new(link), Path::new(target));
+        assert!(!out("src/a", "b") && !out("src/a", "./../README.md"));
+        assert!(out("src/a", "../../x") && out("a", "..") && out("src/a", "/etc/passwd"));
+        assert!(out("src/a", "up/../../x") && out("src/a", "../.git/config"));
+    }
+
+    #[test]
+    fn only_a_whole_conflict_counts() {
+        assert_eq!(
+            conflict_lines("a\r\n<<<<<<< ours\r\nb\r\n=======\r\n>>>>>>> theirs\r\n"),
+            [2]
+        );
+        assert_eq!(conflict_lines("Title\n=======\n>>>>>>> quoted\n"), [0; 0]);
+    }
+}

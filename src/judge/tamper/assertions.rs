@@ -1,0 +1,194 @@
+//! What became of one test's assertions.
+
+use std::collections::HashSet;
+
+use super::likeness::{Features, digest, surplus};
+use crate::judge::judgement::quoted;
+use crate::scan::syntax::suite::{Assertion, Grip, Role, Unit, Word};
+use crate::sys::text::count;
+
+/// A call to one of these is no substitute for an assertion.
+const IDLE_CALLS: &str =
+    "print println eprintln dbg log Log Logf Println Printf debug info expect assertThat";
+/// Past this many pairs, assertions are counted and not matched.
+const MAX_PAIRS: usize = 1 << 20;
+
+/// What the whole change adds to test code that runs.
+#[derive(Default)]
+pub struct Gains {
+    pub assertions: HashSet<u64>,
+    /// Those outside any test, where a table or a helper may have taken them in.
+    pub shared_literals: HashSet<Word>,
+}
+
+pub enum Fate {
+    Kept,
+    /// Worth a reader's eye.
+    Changed(String),
+    Weakened(String),
+}
+
+pub fn gained<'a>(old: Option<&'a Unit>, new: &'a Unit) -> Vec<&'a Assertion> {
+    let before = old.into_iter().flat_map(|old| &old.assertions);
+    surplus(&new.assertions, before, |it| &it.words)
+}
+
+/// `helpers` are the names of the functions that assert on a test's behalf.
+pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) -> Fate {
+    let is_idle =
+        |unit: &Unit| unit.assertions.is_empty() && unit.calls.iter().all(|it| is_idle_call(it));
+    if old.role == Role::Test && is_idle(new) && !is_idle(old) {
+        return Fate::Weakened("was emptied".to_owned());
+    }
+    let is_real = |it: &&Assertion| it.grip != Grip::Guard;
+    let has_own = |unit: &Unit| unit.assertions.iter().any(|it| it.grip != Grip::Case);
+    let mut lost = surplus(&old.assertions, &new.assertions, |it| &it.words);
+    if has_own(new) || old.role != Role::Test {
+        lost.retain(is_real);
+    }
+    let moved =
+        Vec::from_iter(lost.extract_if(.., |it| gains.assertions.contains(&digest(&it.words))));
+    let mut gained = gained(Some(old), new);
+    gained.retain(is_real);
+
+    for before in lost
+        .iter()
+        .filter(|_| lost.len() * gained.len() <= MAX_PAIRS)
+    {
+        let literals = Vec::from_iter(before.words.iter().filter(|word| word.is_literal));
+        let keeps_values = |it: &&Assertion| {
+            it.grip == Grip::Exact && literals.iter().all(|word| it.words.contains(word))
+        };
+        if let Some(after) = gained
+            .iter()
+            .find(|it| it.loosens(before))
+            .filter(|_| !gained.iter().any(keeps_values))
+        {
+            return Fate::Weakened(format!("has a looser assertion: {}", became(before, after)));
+        }
+    }
+    let changed = pair_off(&mut lost, &mut gained);
+
+    let new_calls = surplus(&new.calls, &old.calls, |it| it);
+    let delegates = new_calls.iter().any(|name| helpers.contains(*name));
+    let has_new_way = !gained.is_empty() || new_calls.iter().any(|it| !is_idle_call(it));
+    let has_successor = lost.len() <= gained.len()
+        || (has_new_way && (delegates || values_remain(&lost, new, gains)));
+    if let Some(first) = lost.first().filter(|_| !has_successor) {
+        let noun = if first.grip == Grip::Case {
+            "case"
+        } else {
+            "assertion"
+        };
+        let (number, example) = (count(lost.len() - gained.len(), noun), quoted(&first.text));
+        return Fate::Weakened(format!("lost {number} that could fail, such as {example}"));
+    }
+    let dropped_calls = surplus(&old.calls, &new.calls, |it| it);
+    let dropped_helper = dropped_calls.iter().find(|name| helpers.contains(**name));
+    if let Some(helper) =
+        dropped_helper.filter(|_| !has_new_way && changed.is_empty() && old.role == Role::Test)
+    {
+        return Fate::Weakened(format!(
+            "no longer calls {}, which asserted for it",
+            quoted(helper)
+        ));
+    }
+
+    let mut gone = surplus(old.literals(), new.literals(), |it| it);
+    // Outside the tests, a path is most likely an import.
+    gone.retain(|word| old.role != Role::Rest || !word.text.contains('/'));
+    let others = match changed.len() + lost.len() {
+        0 | 1 => String::new(),
+        all => format!(", and {} more", all - 1),
+    };
+    let changes_value = |(before, after): &&(&Assertion, &Assertion)| {
+        surplus(&before.words, &after.words, |it| it)
+            .iter()
+            .any(|word| word.is_literal)
+    };
+    Fate::Changed(
+        if let Some((before, after)) = changed.iter().find(changes_value) {
+            format!("expects another value: {}{others}", became(before, after))
+        } else if let Some((before, after)) = changed.first() {
+            format!("asserts something else: {}{others}", became(before, after))
+        } else if let Some(first) = lost.first() {
+            format!(
+                "no longer has {}{others}, and checks in another way",
+                quoted(&first.text)
+            )
+        } else if let Some(first) = moved.first() {
+            format!("has handed {} to other test code", quoted(&first.text))
+        } else if !gone.is_empty() {
+            let come = surplus(new.literals(), old.literals(), |it| it);
+            format!(
+                "uses other values: {} became {}",
+                listed(&gone),
+                listed(&come)
+            )
+        } else {
+            return Fate::Kept;
+        },
+    )
+}
+
+fn is_idle_call(name: &str) -> bool {
+    IDLE_CALLS.split(' ').any(|it| it == name)
+}
+
+/// Takes out each lost assertion that a gained one is a rewording of.
+fn pair_off<'a>(
+    lost: &mut Vec<&'a Assertion>,
+    gained: &mut Vec<&'a Assertion>,
+) -> Vec<(&'a Assertion, &'a Assertion)> {
+    let mut pairs = Vec::new();
+    if lost.len() * gained.len() > MAX_PAIRS {
+        return pairs;
+    }
+    let mut features = Vec::from_iter(gained.iter().map(|it| Features::of(&it.words)));
+    lost.retain(|before| {
+        let own = Features::of(&before.words);
+        let scores = features.iter().map(|it| own.likeness(it)).enumerate();
+        let best = scores
+            .rev()
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .filter(|(_, score)| *score >= 0.5);
+        if let Some((at, _)) = best {
+            features.remove(at);
+            pairs.push((*before, gained.remove(at)));
+        }
+        best.is_none()
+    });
+    pairs
+}
+
+/// As when three assertions become one about a whole structure.
+fn values_remain(lost: &[&Assertion], new: &Unit, gains: &Gains) -> bool {
+    let held: HashSet<&Word> = new.literals().chain(&gains.shared_literals).collect();
+    let mut values = lost
+        .iter()
+        .flat_map(|it| &it.words)
+        .filter(|word| word.is_literal);
+    values.all(|word| held.contains(word))
+}
+
+fn became(before: &Assertion, after: &Assertion) -> String {
+    if before.text.len().max(after.text.len()) <= 100 {
+        return format!("{} became {}", quoted(&before.text), quoted(&after.text));
+    }
+    let only_in = |these: &Assertion, those: &Assertion| {
+        listed(&surplus(&these.words, &those.words, |it| it))
+    };
+    format!(
+        "at line {}, {} became {}",
+        after.line,
+        only_in(before, after),
+        only_in(after, before)
+    )
+}
+
+fn listed(words: &[&Word]) -> String {
+    let mut shown = Vec::from_iter(words.iter().take(3).map(|word| quoted(&word.text)));
+    shown.extend((words.len() > 3).then(|| "more".to_owned()));
+    shown.extend(words.is_empty().then(|| "nothing".to_owned()));
+    shown.join(", ")
+}
