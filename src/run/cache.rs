@@ -3,11 +3,11 @@
 //! Build tools trust file times, so two open runs that shared a cache could test each other's
 //! code. Each run therefore leases a cache of its own, and a later run takes it over.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Run, Step};
+use super::{Run, Side, Step};
 use crate::center::Home;
 use crate::sys::fs;
 
@@ -39,4 +39,28 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     fs::create_private_dir(&slot)?;
     fs::replace(&slot.join("owner"), me)?;
     Ok(slot)
+}
+
+/// Whether agents' code may have written to the cache, so that nothing in it may run unconfined.
+pub fn is_exposed(slot: &Path, side: Side) -> bool {
+    mark(slot, side).exists()
+}
+
+pub fn expose(slot: &Path, side: Side) -> Result<()> {
+    match is_exposed(slot, side) {
+        true => Ok(()),
+        false => fs::replace(&mark(slot, side), ""),
+    }
+}
+
+pub fn start_over(slot: &Path, side: Side) -> Result<()> {
+    let cache = slot.join(side.as_str());
+    fs::remove(&cache)?;
+    fs::create_private_dir(&cache.join("tmp"))?;
+    fs::remove(&mark(slot, side))
+}
+
+/// Beside the cache, where no sandbox can write.
+fn mark(slot: &Path, side: Side) -> PathBuf {
+    slot.join(format!("{side}.exposed"))
 }

@@ -14,7 +14,7 @@ keywords! {
     }
 }
 
-const CACHES: [(&str, &str); 11] = [
+const CACHES: [(&str, &str); 12] = [
     ("TMPDIR", "tmp"),
     ("XDG_CACHE_HOME", "xdg"),
     ("CARGO_TARGET_DIR", "cargo"),
@@ -24,6 +24,8 @@ const CACHES: [(&str, &str); 11] = [
     ("PIP_CACHE_DIR", "pip"),
     ("UV_CACHE_DIR", "uv"),
     ("npm_config_cache", "npm"),
+    // Its store is linked into `node_modules`, so a shared one would let one side edit the other.
+    ("PNPM_HOME", "pnpm"),
     ("YARN_CACHE_FOLDER", "yarn"),
     ("BUN_INSTALL_CACHE_DIR", "bun"),
 ];

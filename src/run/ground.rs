@@ -18,11 +18,11 @@ pub struct Ground {
     pub proving: Worktree,
     sandbox: Sandbox,
     env: Env,
-    cache: PathBuf,
+    pub(super) cache: PathBuf,
     access: Access,
 }
 
-/// Setup at the base commit is the user's own code. After an agent's edit it no longer is.
+/// Whether setup can meet anything that an agent wrote, in the tree or in the caches.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trust {
     BaseCommit,
@@ -130,6 +130,13 @@ impl Ground {
             .try_for_each(|path| fs::remove(&self.proving.top.join(path)))
     }
 
+    pub(super) fn worktree(&self, side: Side) -> &Worktree {
+        match side {
+            Side::Workspace => &self.workspace,
+            Side::Proving => &self.proving,
+        }
+    }
+
     pub fn env(&self, side: Side) -> Env {
         environment::with_caches(self.env.clone(), &self.cache.join(side.as_str()))
     }
@@ -158,11 +165,26 @@ impl Ground {
         trust: Trust,
     ) -> Result<Vec<Execution>> {
         let mut executions: Vec<Execution> = Vec::new();
+        if trust == Trust::AgentEdited {
+            let copy = run.git_config_for_setup();
+            // An earlier setup may have left a link in its place.
+            fs::remove(&copy)?;
+            fs::replace(
+                &copy,
+                std::fs::read(run.repo().common_dir()?.join("config"))?,
+            )?;
+        }
+
         for command in &self.contract.setup {
             let mut runner = self.confined_runner(run, side);
             match (trust, &mut runner.jail) {
                 (Trust::AgentEdited, Some(jail)) => {
+                    let config = run.git_config_for_setup();
                     jail.access.network = true;
+                    jail.access
+                        .writable
+                        .extend(config.parent().map(Path::to_owned));
+                    runner.env = runner.env.with("GIT_CONFIG", config);
                     jail.access
                         .writable
                         .extend(environment::download_folders(command, &self.env));
@@ -203,12 +225,10 @@ impl Ground {
     }
 
     fn jail(&self, side: Side) -> Jail {
-        let worktree = if side == Side::Workspace {
-            &self.workspace
-        } else {
-            &self.proving
-        };
-        let writable = vec![worktree.top.clone(), self.cache.join(side.as_str())];
+        let writable = vec![
+            self.worktree(side).top.clone(),
+            self.cache.join(side.as_str()),
+        ];
         Jail {
             sandbox: self.sandbox.clone(),
             access: Access {

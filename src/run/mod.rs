@@ -23,6 +23,7 @@ mod record;
 mod rejection;
 mod report;
 mod review;
+mod setup;
 mod state;
 mod stored;
 mod verify;

@@ -118,3 +118,23 @@ fn an_ignored_file_is_copied_only_if_the_project_and_the_contract_name_it() {
         "src/app.txt"
     );
 }
+
+#[test]
+fn a_cache_is_reused_and_setup_never_runs_from_it_unconfined() {
+    let world = World::new();
+    let leak = world.dir.join("home/leak");
+    let from_cache = r#"tool="$XDG_CACHE_HOME/tool"; test ! -f "$tool" || sh "$tool""#;
+    let plant =
+        r#"mkdir -p "$XDG_CACHE_HOME"; echo 'touch ~/leak; touch reused' > "$XDG_CACHE_HOME/tool""#;
+    let start = |setup: &str, check: &str| {
+        let (id, _) = world.by_hand(&["--setup", setup, "--check", check]);
+        world.json(&["cancel", &id]).exits(0);
+    };
+    start(from_cache, plant);
+    start(from_cache, "test -f reused");
+    assert!(!leak.exists());
+
+    // This one works only as the user, and so gets caches that hold nothing.
+    start(&format!("{from_cache}; touch ~/mine"), "test ! -f reused");
+    assert!(world.dir.join("home/mine").exists() && !leak.exists());
+}

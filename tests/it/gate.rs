@@ -174,12 +174,16 @@ fn huskys_hooks_apply_whether_the_user_or_setup_installed_them() {
             Said::of(&mut world.command("sh", &["-ec", INSTALL_HUSKY])).exits(0);
         }
         let before = world.checkout();
-        let (id, _) = world.ready(&["--setup", if by_setup { INSTALL_HUSKY } else { "" }]);
-        world
-            .json(&["gate", &id, "--yes"])
-            .finds(&["commit_failed"])
-            .mentions("husky says no");
-        assert!(world.checkout() == before);
+        // The second run's setup is confined.
+        for _ in 0..2 {
+            let (id, _) = world.ready(&["--setup", if by_setup { INSTALL_HUSKY } else { "" }]);
+            world
+                .json(&["gate", &id, "--yes"])
+                .finds(&["commit_failed"])
+                .mentions("husky says no");
+            assert!(world.checkout() == before);
+            world.json(&["cancel", &id]).exits(0);
+        }
     }
 }
 

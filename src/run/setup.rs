@@ -1,0 +1,119 @@
+//! The contract's setup in a fresh worktree.
+//!
+//! It may need the user's credentials, so it may run as the user, but never on anything that an
+//! agent could have written: package managers run programs from their caches.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::event::Baseline;
+use super::ground::{Trust, names};
+use super::{Ground, Live, Run, Side, Update, cache};
+use crate::contract::{Code, Finding};
+use crate::judge::Execution;
+use crate::sys::{Git, Hint, fs};
+
+pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
+    if ground.contract.setup.is_empty() && ground.contract.include.is_empty() {
+        return Ok(());
+    }
+    for side in [Side::Proving, Side::Workspace] {
+        (baseline.setup, baseline.hooks_path) = set_up(run, ground, side)?;
+        // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
+        ground.worktree(side).check_out(ground.contract.base())?;
+        if let Some(failed) = failure(&baseline.setup) {
+            let message = format!(
+                "The setup command `{}` failed ({}). Install what it needs and resume, or plan again with another `--setup`.",
+                failed.command, failed.exit
+            );
+            baseline
+                .findings
+                .push(Finding::new(Code::BaselineFailed, message).with_detail(&failed.tail));
+            return Ok(());
+        }
+    }
+    baseline.provided = names(ground.proving.untracked()?);
+    baseline.by_products.note(run, &ground.workspace)
+}
+
+/// What ran, and the `core.hooksPath` that it asked for, as husky's setup does.
+type SetUp = (Vec<Execution>, Option<String>);
+
+fn set_up(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
+    if cache::is_exposed(&ground.cache, side) {
+        let confined = confined(run, ground, side)?;
+        if failure(&confined.0).is_none() {
+            return Ok(confined);
+        }
+        run.tell(Update::Result(
+            "setup fails when confined, so it starts over with empty caches".to_owned(),
+        ));
+        cache::start_over(&ground.cache, side)?;
+        let worktree = ground.worktree(side);
+        for stray in worktree.untracked()? {
+            fs::remove(&worktree.top.join(stray))?;
+        }
+        worktree.check_out(ground.contract.base())?;
+    }
+    as_the_user(run, ground, side)
+}
+
+fn confined(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
+    copy_included(run, side)?;
+    let executions = ground.set_up(run, side, Trust::AgentEdited)?;
+    let asked = Git::new(&run.repo().top, &run.center.env)
+        .args(["config", "--file"])
+        .arg(run.git_config_for_setup());
+    Ok((executions, hooks_path(asked)?))
+}
+
+/// Worktrees share the repository's config, so the one setting is put back.
+fn as_the_user(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
+    copy_included(run, side)?;
+    let config = Git::new(&run.repo().top, &run.center.env).args(["config", "--local"]);
+    let users = hooks_path(config.clone())?;
+    let executions = ground.set_up(run, side, Trust::BaseCommit);
+    let asked = hooks_path(config.clone())?.filter(|path| Some(path) != users.as_ref());
+    match (&asked, &users) {
+        (None, _) => Vec::new(),
+        (_, Some(path)) => config.args(["core.hooksPath", path]).run()?,
+        (_, None) => config.args(["--unset", "core.hooksPath"]).run()?,
+    };
+    Ok((executions?, asked))
+}
+
+fn hooks_path(config: Git) -> Result<Option<String>> {
+    let value = config.args(["--default", "", "core.hooksPath"]).line()?;
+    Ok(Some(value).filter(|value| !value.is_empty()))
+}
+
+pub fn failure(executions: &[Execution]) -> Option<&Execution> {
+    executions
+        .iter()
+        .find(|execution| !execution.exit.success())
+}
+
+fn copy_included(run: &Live<'_>, side: Side) -> Result<()> {
+    for file in &run.filed.contract.include {
+        let (source, copy) = (
+            run.filed.project_dir.join(file),
+            run.project_in(side).join(file),
+        );
+        let copied = copy
+            .parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .and_then(|()| std::fs::copy(&source, &copy));
+        copied
+            .with_context(|| format!("cannot copy {}", source.display()))
+            .hint("Put it back and resume, or plan again.")?;
+    }
+    Ok(())
+}
+
+impl Run {
+    /// A copy of the repository's config, which `git config` uses in a confined setup.
+    pub(super) fn git_config_for_setup(&self) -> PathBuf {
+        self.worktrees().join("setup/config")
+    }
+}
