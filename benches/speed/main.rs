@@ -6,6 +6,7 @@ mod hook;
 mod race;
 mod run;
 mod scratch;
+mod slices;
 mod status;
 
 use anyhow::Result;
@@ -15,6 +16,7 @@ type Section = fn() -> Result<()>;
 const SECTIONS: &[(&str, Section)] = &[
     ("hook", hook::measure),
     ("run", run::measure),
+    ("slices", slices::measure),
     ("status", status::measure),
 ];
 

@@ -78,6 +78,11 @@ impl Home {
         self.0.join("carried")
     }
 
+    /// Where a tasks file that the explorer proposed is left to be edited.
+    pub fn proposed_tasks(&self, id: &ContractId) -> PathBuf {
+        self.0.join(format!("proposals/{}.toml", id.short()))
+    }
+
     /// What agents and checks may not read.
     pub fn private_parts(&self) -> Vec<PathBuf> {
         let parts = [

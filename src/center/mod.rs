@@ -9,6 +9,7 @@ mod memory;
 mod registry;
 mod root;
 mod settings;
+mod tasks;
 
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,7 @@ pub use memory::{Fate, Memory};
 pub use registry::{Registered, Registry};
 pub use root::Root;
 pub use settings::Settings;
+pub use tasks::{TaskSlice, Tasks};
 
 /// What every command works with, resolved once at the edge.
 #[derive(Clone)]

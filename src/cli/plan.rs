@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Session;
 use super::output::Format;
+use crate::center::Tasks;
 use crate::contract::{Effort, Proof, WorkType, Zone};
 use crate::plan::{self, Candidate, Feedback, Plan, ProjectChoice, Request, Source, Terms};
 use crate::run::{self, Answer};
@@ -54,6 +55,9 @@ pub struct Flags {
     /// Freeze a task of your own
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     task: Option<String>,
+    /// Freeze a file of slices, to be worked on side by side
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["task", "from", "candidate_index", "write", "all", "signals", "github", "issue", "explore"])]
+    tasks: Option<PathBuf>,
     /// Start from an earlier contract and its edits; `--write` then widens its boundary
     #[arg(long, value_name = "ID")]
     from: Option<String>,
@@ -70,6 +74,9 @@ pub struct Flags {
     /// Pay the agent to propose tasks, or with `--task` or `--issue`, the boundary
     #[arg(long, conflicts_with_all = ["from"], help_heading = "Sources")]
     explore: bool,
+    /// With `--task` and `--explore`: have it propose slices
+    #[arg(long, requires_all = ["task", "explore"], conflicts_with = "write", help_heading = "Sources")]
+    split: bool,
 
     /// A file, folder or glob that may be changed, relative to the project root
     #[arg(long, value_name = "PATH", num_args = 1.., help_heading = "Contract")]
@@ -205,7 +212,10 @@ impl Flags {
             (Some(id), task, _) => run::carry_on(&session.center, &id, task)?,
             (None, Some(task), _) => Source::Task(task),
             (None, None, Some(place)) => Source::Ranked(place),
-            (None, None, None) => self.issue.map(Source::Issue).unwrap_or_default(),
+            (None, None, None) => match self.tasks {
+                Some(file) => Source::Tasks(Tasks::read(&file)?),
+                None => self.issue.map(Source::Issue).unwrap_or_default(),
+            },
         };
         let request = Request {
             project: match (self.project_root, self.project_id) {
@@ -217,6 +227,7 @@ impl Flags {
             signals: self.signals,
             github: self.github,
             explore: self.explore,
+            split: self.split,
             limit: self.limit.unwrap_or(5),
             terms: Terms {
                 work_type: self.work_type,

@@ -1,11 +1,12 @@
 //! Live progress on stderr: one status line at a terminal, and plain lines anywhere else.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use console::style;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::output::comment;
 use crate::agent::Activity;
@@ -19,6 +20,9 @@ pub struct Meter {
     step: Cell<Option<Step>>,
     tokens: Cell<u64>,
     bar: RefCell<Option<ProgressBar>>,
+    /// The status line, and below it a row for each slice that is under way.
+    lines: MultiProgress,
+    rows: RefCell<BTreeMap<String, ProgressBar>>,
 }
 
 impl Progress for Meter {
@@ -53,6 +57,14 @@ impl Progress for Meter {
                 self.tokens.set(tokens);
                 self.status(None);
             }
+            Update::Slice(name, update) => self.report_slice(&name, *update),
+            Update::SliceEnded(name, status) => {
+                self.rows
+                    .borrow_mut()
+                    .remove(&name)
+                    .inspect(|row| row.finish_and_clear());
+                self.report(Update::Result(format!("{name}: {status}")));
+            }
         }
     }
 }
@@ -73,6 +85,42 @@ impl Meter {
             bar.finish_and_clear();
             comment("\n");
         }
+    }
+
+    fn report_slice(&self, name: &str, update: Update) {
+        match update {
+            Update::Step(step, what) if self.bar.borrow().is_some() => {
+                let row = self.row(name);
+                row.set_prefix(format!("{name}, {step}"));
+                row.set_message(text::one_line(&what));
+            }
+            Update::Doing(line) if self.bar.borrow().is_some() => {
+                self.row(name).set_message(text::one_line(&line))
+            }
+            Update::Step(_, line) | Update::Doing(line) | Update::Result(line) => {
+                self.report(Update::Result(format!("{name}: {line}")))
+            }
+            _ => {}
+        }
+    }
+
+    fn row(&self, name: &str) -> ProgressBar {
+        let mut rows = self.rows.borrow_mut();
+        rows.entry(name.to_owned())
+            .or_insert_with(|| self.spinner(Duration::ZERO))
+            .clone()
+    }
+
+    fn spinner(&self, elapsed: Duration) -> ProgressBar {
+        let layout =
+            ProgressStyle::with_template("{spinner} {elapsed:>3} {prefix:.cyan} {wide_msg:.dim}");
+        let bar = self.lines.add(
+            ProgressBar::new_spinner()
+                .with_style(layout.expect("a valid template"))
+                .with_elapsed(elapsed),
+        );
+        bar.enable_steady_tick(Duration::from_millis(100));
+        bar
     }
 
     fn elapsed(&self) -> Duration {
@@ -104,16 +152,7 @@ impl Meter {
             return;
         }
         let mut bar = self.bar.borrow_mut();
-        let bar = bar.get_or_insert_with(|| {
-            let layout = ProgressStyle::with_template(
-                "{spinner} {elapsed:>3} {prefix:.cyan} {wide_msg:.dim}",
-            );
-            let bar = ProgressBar::new_spinner()
-                .with_style(layout.expect("a valid template"))
-                .with_elapsed(self.elapsed());
-            bar.enable_steady_tick(Duration::from_millis(100));
-            bar
-        });
+        let bar = bar.get_or_insert_with(|| self.spinner(self.elapsed()));
         let parts = [self.step.get().map(|step| step.to_string()), self.spent()];
         bar.set_prefix(parts.into_iter().flatten().collect::<Vec<_>>().join(", "));
         if let Some(doing) = doing {

@@ -11,6 +11,9 @@ use crate::run::{Answer, Job};
 pub struct Args {
     /// The contract's id, or the start of it
     id: String,
+    /// A correction for the worker. Slices that have passed are not redone for it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
     /// Return once it has started, and go on in the background
     #[arg(long)]
     background: bool,
@@ -18,6 +21,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
+        if let Some(note) = &self.note {
+            let mut run = session.take(&session.find(&self.id)?)?;
+            if let Err(refusal) = run.note(note) {
+                return session.conclude(&run, Err(refusal));
+            }
+        }
         if self.background {
             return session.detach(&self.id, Job::Resume);
         }

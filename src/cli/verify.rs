@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::Answer;
+use crate::run::{Answer, Step};
 
 /// Judge, check and review the workspace as it is now
 #[derive(clap::Args)]
@@ -17,6 +17,10 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let mut run = session.take(&session.find(&self.id)?)?;
         let attempt = run.verify();
-        session.conclude(&run, attempt)
+        match run.state.next {
+            // Slices that were waiting may now be a person's to do.
+            Step::Slices => super::run::hand_back(session, &run, attempt),
+            _ => session.conclude(&run, attempt),
+        }
     }
 }

@@ -97,6 +97,15 @@ impl Approved {
         })
     }
 
+    /// The approval of a contract covers each of its slices, from a base that the run has built.
+    pub fn slice(&self, name: &str, base: &ObjectId) -> Option<Self> {
+        let narrowed = self.narrowed_to(self.slices.named(name)?, base.clone());
+        Some(Self {
+            contract: Frozen::new(&narrowed).ok()?,
+            base: base.clone(),
+        })
+    }
+
     pub fn base(&self) -> &ObjectId {
         &self.base
     }

@@ -8,6 +8,7 @@ mod keyword;
 mod material;
 mod overlap;
 pub mod secret;
+mod slice;
 mod task;
 mod terms;
 mod zone;
@@ -18,6 +19,7 @@ pub use finding::{Code, Finding};
 pub use id::{ContractId, Frozen, digest};
 pub(crate) use keyword::keywords;
 pub use material::Material;
+pub use slice::{Slice, Slices};
 pub use task::{Basis, Evidence, Origin, Task, WorkType};
 pub use terms::{
     Agent, Budget, Carried, CommandAgent, Confinement, Contract, Effort, Project, Proof,

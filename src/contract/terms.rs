@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, ContractId, Task, Zone, keywords};
+use super::{Boundary, ContractId, Slices, Task, Zone, keywords};
 use crate::sys::ObjectId;
 use crate::sys::sandbox::Sandbox;
 
@@ -38,13 +38,21 @@ pub struct Contract {
     pub carried: Option<Carried>,
     /// What stopped earlier runs on this task, for the next worker.
     pub dead_ends: Vec<String>,
+    /// Empty for a task that is done in one piece.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub slices: Slices,
 }
 
 impl Contract {
     /// A copy for others to read. An agent's arguments may hold a key, so only its program is kept.
     pub fn fit_to_share(&self) -> Self {
         let mut shared = self.clone();
-        for agent in shared.reviewers.iter_mut().chain([&mut shared.agent]) {
+        for agent in shared
+            .reviewers
+            .iter_mut()
+            .chain([&mut shared.agent])
+            .chain(shared.slices.agents_mut())
+        {
             if let Agent::Command(tool) = agent {
                 tool.command.truncate(1);
             }

@@ -9,8 +9,11 @@ use super::Candidate;
 use super::included::included;
 use super::project::Project;
 use super::request::{ProjectChoice, Terms, default_reviewer};
+use super::sliced::Sliced;
 use crate::center::{Center, Config, Fate, Filed};
-use crate::contract::{Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Task, Zone};
+use crate::contract::{
+    Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Slices, Task, Zone,
+};
 
 use crate::sys::Repo;
 use crate::sys::sandbox::Sandbox;
@@ -21,9 +24,10 @@ pub fn candidate(
     center: &Center,
     project: &Project,
     candidate: &Candidate,
+    sliced: Option<&Sliced>,
     terms: &Terms,
 ) -> Result<Filed> {
-    let write = Boundary::new(if terms.write.is_empty() {
+    let write = Boundary::new(if terms.write.is_empty() || sliced.is_some() {
         &candidate.write
     } else {
         &terms.write
@@ -62,6 +66,7 @@ pub fn candidate(
         network: false,
         confinement: (&Sandbox::detect(&center.env)).into(),
         carried: None,
+        slices: Slices::default(),
         dead_ends: match project.fates.get(&candidate.id) {
             Some(Fate::Failed { dead_ends }) => dead_ends.clone(),
             _ => Vec::new(),
@@ -71,6 +76,9 @@ pub fn candidate(
         setup,
         checks,
     };
+    if let Some(sliced) = sliced {
+        sliced.apply(&mut contract);
+    }
     if contract.proof == Proof::RedGreen && contract.checks.is_empty() && terms.checks.is_empty() {
         // The person's own boundary has no check.
         contract.proof = Proof::Checks;
@@ -126,6 +134,10 @@ pub fn again(
     if carried.is_none() {
         // With no edits to hold it back, it starts from what the user has since committed.
         contract.base = now.target.base;
+    }
+    if carried.is_some() || task.is_some() {
+        // What is left to do goes across the slices.
+        contract.slices = Slices::default();
     }
     contract.carried = carried.map(|carried| Carried {
         finished: carried.finished && task.is_none(),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::detect::{self, Survey};
 use super::direction::{self, Direction};
@@ -10,9 +10,10 @@ use super::explore::{self, Scoped, Watch};
 use super::project::Project;
 use super::request::{Request, Source};
 use super::signals::Signals;
+use super::sliced::{self, Sliced};
 use super::sources::{Atlas, github};
 use super::{Candidate, Reading};
-use crate::center::Center;
+use crate::center::{Center, Config, Tasks};
 use crate::contract::WorkType;
 
 #[derive(Default)]
@@ -24,6 +25,9 @@ pub struct Gathered {
     /// What a person has to settle before their task can be frozen.
     pub questions: Vec<String>,
     pub notes: Vec<String>,
+    pub sliced: Option<Sliced>,
+    /// The tasks file that the explorer proposed.
+    pub proposal: Option<String>,
 }
 
 pub fn gather(
@@ -39,6 +43,26 @@ pub fn gather(
     let terms = &request.terms;
     let atlas = Atlas::new(project, terms, None)?;
     match &request.source {
+        Source::Tasks(tasks) => found.take_slices(center, &atlas, tasks)?,
+        Source::Task(text) if request.split => {
+            let task = Candidate::requested(text, WorkType::Capability, &terms.write, true, false);
+            match explore::split(
+                center,
+                &atlas,
+                &found.direction,
+                &task,
+                &mut found.notes,
+                watch,
+            )? {
+                Err(questions) => found.questions = questions,
+                Ok(tasks) => {
+                    found
+                        .take_slices(center, &atlas, &tasks)
+                        .context("the explorer's slices cannot be used")?;
+                    found.proposal = Some(toml::to_string(&tasks)?);
+                }
+            }
+        }
         Source::Task(text) => {
             let work_type = terms.work_type.unwrap_or(WorkType::Improvement);
             let within = |write: Option<Vec<String>>| {
@@ -97,6 +121,12 @@ impl Gathered {
             self.candidates.extend(proposed);
         }
         self.direction.raise(&mut self.candidates);
+        Ok(())
+    }
+
+    fn take_slices(&mut self, center: &Center, atlas: &Atlas<'_>, tasks: &Tasks) -> Result<()> {
+        self.sliced = Some(Sliced::new(tasks, &Config::load(center)?)?);
+        self.candidates.push(sliced::candidate(tasks, atlas)?);
         Ok(())
     }
 

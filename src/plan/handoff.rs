@@ -11,6 +11,26 @@ use crate::sys::template;
 pub struct Feedback {
     pub findings: Vec<Finding>,
     pub dead_ends: Vec<String>,
+    /// A person's corrections.
+    pub notes: Vec<String>,
+    pub slice: Option<SliceBrief>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SliceBrief {
+    pub name: String,
+    pub signatures: Vec<String>,
+    pub groundwork: Vec<Groundwork>,
+}
+
+/// A slice that passed before this one began. Only the summary and risks are its agent's word.
+#[derive(Debug, Serialize)]
+pub struct Groundwork {
+    pub name: String,
+    pub files: Vec<String>,
+    pub signatures: Vec<String>,
+    pub summary: Option<String>,
+    pub risks: Vec<String>,
 }
 
 pub fn handoff(contract: &Contract, feedback: &Feedback) -> Result<String> {

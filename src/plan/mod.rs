@@ -15,6 +15,7 @@ mod rank;
 mod request;
 mod rubric;
 mod signals;
+mod sliced;
 mod sources;
 mod standing;
 
@@ -24,14 +25,14 @@ use anyhow::Result;
 
 use crate::center::{Center, Filed, Memory};
 use crate::scan::{Files, Target};
-use crate::sys::{ObjectId, Repo};
+use crate::sys::{ObjectId, Repo, fs};
 pub use across::plan_all;
 pub use candidate::Candidate;
 use detect::Survey;
 pub use direction::Direction;
 pub use explore::{Outlook, Watch, direction_prompt, outlook};
 use gather::Gathered;
-pub use handoff::{Feedback, handoff};
+pub use handoff::{Feedback, Groundwork, SliceBrief, handoff};
 use project::Project;
 pub use rank::rank;
 pub use request::{ProjectChoice, Request, Source, Terms};
@@ -55,6 +56,8 @@ pub struct Plan {
     pub filed: Option<Filed>,
     /// Why the contract is not in the home, where it could be approved.
     pub not_saved: Option<String>,
+    /// The tasks file that the explorer proposed.
+    pub proposal: Option<String>,
     pub notes: Vec<String>,
 }
 
@@ -75,6 +78,10 @@ pub fn plan_watched(center: &Center, request: &Request, watch: Watch<'_>) -> Res
         Memory::of(&center.home, &Filed::location_of(&plan.project_dir)).offer(titles.collect());
     if let Some(Err(error)) = plan.filed.as_ref().map(|filed| filed.save(&center.home)) {
         plan.not_saved = Some(format!("{error:#}"));
+    } else if let Some((filed, tasks)) = plan.filed.as_ref().zip(plan.proposal.as_ref()) {
+        let file = center.home.proposed_tasks(filed.contract.id());
+        fs::replace(&file, tasks)?;
+        plan.notes.push(format!("A model proposed the slices and their checks. To change them, edit {} and give it to `--tasks`.", file.display()));
     }
     Ok(plan)
 }
@@ -111,6 +118,7 @@ fn compose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan>
                 selected: None,
                 filed: Some(filed),
                 not_saved: None,
+                proposal: None,
                 notes: Vec::new(),
             }
         }
@@ -134,9 +142,14 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
         github,
         questions,
         notes: remarks,
+        sliced,
+        proposal,
     } = gather::gather(center, &project, request, watch)?;
     notes.extend(remarks);
-    if !matches!(request.source, Source::Task(_) | Source::Issue(_)) {
+    if !matches!(
+        request.source,
+        Source::Task(_) | Source::Tasks(_) | Source::Issue(_)
+    ) {
         notes.extend(standing::weigh(
             &mut candidates,
             &project.fates,
@@ -153,7 +166,7 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
 
     let selected = request.source.choose_from(&candidates)?;
     let mut filed = selected
-        .map(|at| freeze::candidate(center, &project, &candidates[at], terms))
+        .map(|at| freeze::candidate(center, &project, &candidates[at], sliced.as_ref(), terms))
         .transpose()?;
     if let Some(filed) = &mut filed {
         let mut others = candidates
@@ -176,6 +189,7 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
         selected,
         filed,
         not_saved: None,
+        proposal,
         notes,
     })
 }

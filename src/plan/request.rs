@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Candidate;
-use crate::center::{Config, Filed};
+use crate::center::{Config, Filed, Tasks};
 use crate::contract::{Agent, Basis, Carried, Contract, Effort, Proof, WorkType, Zone};
 use crate::sys::{Problem, text};
 
@@ -25,6 +25,8 @@ pub struct Request {
     pub github: bool,
     /// Whether to pay a model for candidates, or for the boundary of a given task.
     pub explore: bool,
+    /// Whether the explorer is to cut the given task into slices.
+    pub split: bool,
     /// How many candidates to list.
     pub limit: usize,
     pub terms: Terms,
@@ -51,6 +53,7 @@ pub enum Source {
     /// The candidate at this place in the ranking, from 1, whatever its verdict.
     Ranked(usize),
     Task(String),
+    Tasks(Tasks),
     /// An open issue of the project's repository on GitHub.
     Issue(u64),
     /// An earlier contract, with its edits and perhaps a new wording of its task.
@@ -77,7 +80,9 @@ impl Source {
                 .into());
             }
             Self::Ranked(place) => Some(place - 1),
-            Self::Task(_) | Self::Issue(_) => (!candidates.is_empty()).then_some(0),
+            Self::Task(_) | Self::Tasks(_) | Self::Issue(_) => {
+                (!candidates.is_empty()).then_some(0)
+            }
             _ => candidates
                 .iter()
                 .position(|candidate| candidate.verdict.is_worth_doing()),
@@ -166,7 +171,11 @@ pub(super) fn default_reviewer(agent: &Agent) -> Agent {
 }
 
 fn require_sound(contract: &Contract) -> Result<(), Problem> {
-    let mut commands = contract.setup.iter().chain(&contract.checks);
+    let mut commands = contract
+        .setup
+        .iter()
+        .chain(&contract.checks)
+        .chain(contract.slices.iter().flat_map(|slice| &slice.checks));
     let (cause, next_step) = if contract.task.instructions.trim().is_empty() {
         (
             "the task is empty".to_owned(),

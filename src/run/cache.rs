@@ -14,7 +14,7 @@ use crate::sys::fs;
 pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     let caches = home.cache(&run.filed.contract.project);
     let _lock = home.lock(&caches)?;
-    let me = format!("{}/{}", run.id(), run.number);
+    let me = format!("{}/{}", run.id(), run.name());
     let mut slots: Vec<(PathBuf, String)> = Vec::new();
     for slot in fs::list(&caches)? {
         let owner = fs::read_text(&slot.join("owner"))?.unwrap_or_default();
@@ -25,7 +25,10 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     }
     let is_free = |owner: &str| -> bool {
         let contract = owner.split('/').next().unwrap_or_default();
-        contract == run.id().as_str() || !home.open_runs().join(contract).is_file()
+        let of_this_run = format!("{contract}/{}", run.whole().name());
+        let is_earlier_run =
+            contract == run.id().as_str() && !format!("{owner}-").starts_with(&(of_this_run + "-"));
+        is_earlier_run || !home.open_runs().join(contract).is_file()
     };
     // Only files that are about to be checked out are newer than all that the cache holds.
     let fresh = run.state.git_dirs.is_none() && run.state.next == Step::Prepare;

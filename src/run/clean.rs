@@ -37,11 +37,31 @@ pub fn clean(center: &Center) -> Result<Cleaned> {
 }
 
 fn remove(center: &Center, name: &str) -> Result<u64> {
-    let (id, number) = name.split_once('-').context("not a run's folder")?;
+    let mut parts = name.splitn(3, '-');
+    let (id, number) = parts
+        .next()
+        .zip(parts.next())
+        .context("not a run's folder")?;
     let filed = Filed::find(&center.home, id)?;
     let _held = Live::take(center, &Run::latest(&center.home, filed.clone())?, &())?;
     let run = Run::numbered(&center.home, filed, number.parse()?)?;
     anyhow::ensure!(run.state.phase == Phase::Closed, "still open");
+    let run = parts
+        .next()
+        .map(|name| run.slice(name))
+        .unwrap_or(Ok(run))?;
+    let note = |event: Event| {
+        journal::append(
+            &run.journal_file(),
+            match &run.part {
+                Some(part) => Event::InSlice {
+                    name: part.slice.name.clone(),
+                    event: Box::new(event),
+                },
+                None => event,
+            },
+        )
+    };
 
     let files = walkdir::WalkDir::new(run.worktrees()).into_iter().flatten();
     let bytes = files
@@ -56,10 +76,10 @@ fn remove(center: &Center, name: &str) -> Result<u64> {
                 nested.is_empty(),
                 "it holds a repository, which a ref cannot keep"
             );
-            journal::append(&run.journal_file(), Event::Saved(saved))?;
+            note(Event::Saved(saved))?;
         }
         // First, so that a half-removed workspace is never read as a change that deletes files.
-        journal::append(&run.journal_file(), Event::Cleaned)?;
+        note(Event::Cleaned)?;
         workspace.remove()?;
         run.worktree(Side::Proving, &center.env)?.remove()?;
     }

@@ -5,18 +5,20 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Event, Ground, Live, Phase, Run, Status, Step, Update, carry, prepare, record, review, verify,
-    work,
+    Event, Ground, Live, Phase, Run, Status, Step, Update, carry, prepare, record, review, slices,
+    verify, work,
 };
 use crate::agent::{self, without_checkout};
 use crate::center::Center;
-use crate::contract::{Agent, Code, Confinement, Finding};
+use crate::contract::{Agent, Code, Confinement, Finding, secret};
 use crate::sys::sandbox::Sandbox;
 use crate::sys::{Git, Problem, Stopped, fs};
 
+const MAX_NOTE_BYTES: usize = 16 << 10;
+
 /// Who mends what verification or review finds.
 #[derive(Clone, Copy, PartialEq)]
-enum Mender {
+pub(super) enum Mender {
     Agent,
     Person,
 }
@@ -35,6 +37,7 @@ impl Run {
         [&contract.agent]
             .into_iter()
             .chain(reviewers)
+            .chain(contract.slices.agents())
             .try_for_each(|agent| agent::preflight(agent, &env, &center.stop))
     }
 
@@ -72,6 +75,10 @@ impl Run {
             Phase::Approved => (
                 "has not started",
                 format!("Start it with `selfdex run {id}`."),
+            ),
+            _ if self.state.next == Step::Slices && self.state.is_open() => (
+                "has unfinished slices",
+                format!("See them with `selfdex status {id}`."),
             ),
             _ if matches!(self.state.next, Step::Prepare | Step::Carry) => (
                 "has no workspace yet",
@@ -126,14 +133,43 @@ impl Live<'_> {
         }
     }
 
+    /// A person's correction. A run that was ready goes back to its worker for it, as a repair.
+    pub fn note(&mut self, note: &str) -> Result<()> {
+        self.require_open()?;
+        let (id, is_ready) = (self.id().short(), self.state.next == Step::Gate);
+        if note.trim().is_empty() || note.len() > MAX_NOTE_BYTES {
+            return Err(Problem::new(
+                "a note must have 1 byte to 16 KiB of text",
+                "Give the correction in a few sentences.",
+            )
+            .into());
+        }
+        if is_ready && (self.state.commit.is_some() || self.why_not_repair().is_some()) {
+            let next_step = format!("Go on with `selfdex plan --from {id} --task \"…\"`.");
+            return Err(Problem::new(
+                format!("run {id} has no turn left in which to follow a note"),
+                next_step,
+            )
+            .into());
+        }
+        self.append(Event::Noted(secret::mask(note)))?;
+        if is_ready {
+            self.append(Event::RepairGranted)
+        } else {
+            Ok(())
+        }
+    }
+
     /// Verifies and reviews the workspace as it is now. No repair is spent.
     pub fn verify(&mut self) -> Result<()> {
         self.require_open()?;
         if self.state.phase == Phase::Committed {
             return self.complete();
         }
-        self.require_workspace()?;
-        self.append(Event::Began(Step::Verify))?;
+        if self.state.next != Step::Slices {
+            self.require_workspace()?;
+            self.append(Event::Began(Step::Verify))?;
+        }
         self.drive(Mender::Person)
     }
 
@@ -194,7 +230,7 @@ impl Live<'_> {
         Err(error)
     }
 
-    fn take_steps(&mut self, mender: Mender) -> Result<()> {
+    pub(super) fn take_steps(&mut self, mender: Mender) -> Result<()> {
         let contract = self.approved()?;
         if self.state.git_dirs.is_none() {
             prepare::add_worktrees(self, &contract)?;
@@ -210,17 +246,19 @@ impl Live<'_> {
             match self.state.next {
                 Step::Prepare => prepare::take_baseline(self, &ground)?,
                 Step::Carry => carry::apply(self, &ground)?,
+                Step::Slices => slices::work_on_slices(self, &ground, mender)?,
                 Step::Work | Step::Repair if by_hand => return self.append(Event::HandedOver),
                 Step::Work => work::take_turn(self, &ground)?,
                 Step::Verify => verify::verify(self, &ground)?,
                 Step::Review => review::review(self, &ground)?,
                 Step::Repair => match self.why_not_repair() {
+                    Some(_) if self.part.is_some() => self.append(Event::OutOfRepairs)?,
                     Some(reason) => return self.close(Status::Failed, &reason),
                     None => self.append(Event::RepairGranted)?,
                 },
                 Step::Gate => return Ok(()),
             }
-            if self.state.at_rest == Some(Status::Blocked) {
+            if self.state.at_rest.is_some() {
                 return Ok(());
             }
         }

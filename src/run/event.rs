@@ -17,6 +17,7 @@ keywords! {
     pub enum Step {
         Prepare = "prepare",
         Carry = "carry",
+Slices = "slices",
         Work = "work",
         Verify = "verify",
         Review = "review",
@@ -34,6 +35,22 @@ pub enum Event {
     WorktreesAdded(GitDirs),
     BaselineTaken(Baseline),
     EditsCarried,
+    SliceBegan {
+        name: String,
+        base: ObjectId,
+    },
+    InSlice {
+        name: String,
+        event: Box<Event>,
+    },
+    /// Of a slice. The next `resume` gives it one more turn.
+    OutOfRepairs,
+    /// Nothing more can be done for the unfinished slices without a person.
+    SlicesLeft,
+    /// All slices have passed, and the workspace holds them.
+    Joined,
+    /// A person's correction, for the worker's next turns.
+    Noted(String),
     SessionOpened(String),
     /// What the turn under way has cost so far, in case it never ends.
     Spent {
@@ -135,4 +152,21 @@ pub struct Commit {
 pub struct Waiver {
     pub why: String,
     pub findings: Vec<Finding>,
+}
+
+impl Event {
+    /// False for one that is soon followed by an event that rewrites the record anyway.
+    pub(super) fn shows(&self) -> bool {
+        match self {
+            Self::InSlice { event, .. } => matches!(**event, Self::Verified(_)),
+            Self::WorktreesAdded(_)
+            | Self::SliceBegan { .. }
+            | Self::SessionOpened(_)
+            | Self::Spent { .. }
+            | Self::Saved(_)
+            | Self::RepairGranted
+            | Self::Committed(_) => false,
+            _ => true,
+        }
+    }
 }

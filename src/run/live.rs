@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::event::Opening;
+use super::slices::Relay;
 use super::{Event, Phase, Progress, Run, Status, Update, journal, record};
 use crate::center::{Campaign, Center, Filed};
 use crate::contract::{Approval, secret};
@@ -21,7 +22,15 @@ pub struct Live<'a> {
     pub stop: Stop,
     pub(super) progress: &'a dyn Progress,
     run: Run,
-    _lock: Lock,
+    hold: Hold<'a>,
+}
+
+enum Hold<'a> {
+    Whole {
+        _lock: Lock,
+    },
+    /// Through the thread that holds the whole run.
+    Slice(&'a Relay),
 }
 
 impl Deref for Live<'_> {
@@ -61,8 +70,18 @@ impl<'a> Live<'a> {
             stop,
             progress,
             run,
-            _lock: lock,
+            hold: Hold::Whole { _lock: lock },
         }))
+    }
+
+    pub(super) fn for_slice(center: &'a Center, run: Run, stop: Stop, relay: &'a Relay) -> Self {
+        Self {
+            center,
+            stop,
+            progress: relay,
+            run,
+            hold: Hold::Slice(relay),
+        }
     }
 
     /// Starts a new run if the last one has closed, and changes nothing if one is open.
@@ -109,20 +128,14 @@ impl<'a> Live<'a> {
 
     /// Writes the event down before anything acts on it, then brings the root's files up to date.
     pub fn append(&mut self, event: Event) -> Result<()> {
-        // Each of these is soon followed by an event that rewrites the record anyway.
-        let shows = !matches!(
-            event,
-            Event::WorktreesAdded(_)
-                | Event::SessionOpened(_)
-                | Event::Spent { .. }
-                | Event::Saved(_)
-                | Event::RepairGranted
-                | Event::Committed(_)
-        );
-        let entry = journal::append(&self.journal_file(), event)?;
-        self.run
-            .state
-            .apply(&self.run.filed.contract, entry.event, entry.at);
+        let (at, shows) = match self.hold {
+            Hold::Whole { .. } => (
+                journal::append(&self.journal_file(), event.clone())?.at,
+                event.shows(),
+            ),
+            Hold::Slice(relay) => (relay.journal(event.clone())?, false),
+        };
+        self.run.state.apply(&self.run.filed.contract, event, at);
         if !shows {
             return Ok(());
         }

@@ -1,27 +1,30 @@
 //! Before any model is paid for: two worktrees, setup in both, and the checks at the base commit.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::event::{Baseline, GitDirs};
 
 use super::{Event, Ground, Live, Side, Step, Update, cache, setup, verify};
 use crate::contract::{Approved, Code};
-use crate::judge::checks::Check;
+use crate::judge::checks::{Check, Outcome};
 use crate::sys::{Git, Worktree, fs};
 
 pub fn add_worktrees(run: &mut Live<'_>, contract: &Approved) -> Result<()> {
-    let (center, repo) = (run.center, run.repo());
+    let (center, repo, worktrees) = (run.center, run.repo(), run.worktrees());
     cache::lease(&center.home, run)?;
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
-    fs::remove(&run.worktrees())?;
-    fs::create_private_dir(&run.worktrees())?;
+    fs::remove(&worktrees)?;
+    fs::create_private_dir(&worktrees)?;
+    fs::create_private_dir(&run.dir())?;
 
     // Git can trip over a worktree that another process has half added.
     let lock = center.home.lock(&repo.common_dir()?)?;
     let add = |side: Side| {
         Worktree::add(
             &repo,
-            &run.worktrees().join(side.as_str()),
+            &worktrees.join(side.as_str()),
             contract.base(),
             &center.env,
         )
@@ -31,6 +34,21 @@ pub fn add_worktrees(run: &mut Live<'_>, contract: &Approved) -> Result<()> {
         proving: add(Side::Proving)?,
     };
     drop(lock);
+    let fill = |side: Side, git_dir: &Path| {
+        Worktree {
+            top: worktrees.join(side.as_str()),
+            git_dir: git_dir.to_owned(),
+            index: git_dir.join("index"),
+            objects: None,
+            env: center.env.clone(),
+        }
+        .check_out(contract.base())
+    };
+    let (workspace, proving) = rayon::join(
+        || fill(Side::Workspace, &git_dirs.workspace),
+        || fill(Side::Proving, &git_dirs.proving),
+    );
+    workspace.and(proving)?;
     // It knows each file's size and time, which saves reading them all for a snapshot.
     std::fs::copy(git_dirs.workspace.join("index"), run.dir().join("index"))?;
     run.append(Event::WorktreesAdded(git_dirs))
@@ -39,10 +57,13 @@ pub fn add_worktrees(run: &mut Live<'_>, contract: &Approved) -> Result<()> {
 pub fn take_baseline(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.begin(Step::Prepare, "setup and baseline")?;
     let mut baseline = Baseline::default();
+    if let Some(of_whole) = run.part.as_ref().and(run.whole().state.baseline.as_ref()) {
+        baseline.by_products = of_whole.by_products.clone();
+    }
     ground.stage(ground.contract.base(), &[])?;
 
     let identity = Git::new(&run.repo().top, &run.center.env).args(["var", "GIT_COMMITTER_IDENT"]);
-    if !identity.output()?.exit.success() {
+    if run.part.is_none() && !identity.output()?.exit.success() {
         run.tell(Update::Result(
             "git does not know who you are: set user.name and user.email before the gate"
                 .to_owned(),
@@ -54,7 +75,8 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         .iter()
         .try_for_each(|side| cache::expose(&ground.cache, *side))?;
 
-    if baseline.findings.is_empty() {
+    // A slice's checks say when it is done, so no failure of theirs is excused as known.
+    if baseline.findings.is_empty() && run.part.is_none() {
         check_base(run, ground, &mut baseline)?;
     }
     baseline.by_products.note(run, &ground.proving)?;
@@ -65,9 +87,12 @@ fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Resul
     for command in &ground.contract.checks {
         let check = Check::at_baseline(ground.check(run, command)?);
         run.tell(Update::Result(format!("{command}: {}", check.verdict())));
-        baseline
-            .findings
-            .extend(check.baseline_finding(ground.contract.proof));
+        // The check of a joined result may well need what the slices are about to write.
+        if ground.contract.slices.is_empty() || check.outcome != Outcome::Failed {
+            baseline
+                .findings
+                .extend(check.baseline_finding(ground.contract.proof));
+        }
         baseline.findings.extend(verify::rewritten_files(
             run,
             ground,

@@ -1,6 +1,6 @@
 //! What a run tells its front end while it works.
 
-use super::Step;
+use super::{SliceStatus, Step};
 
 pub trait Progress {
     fn report(&self, update: Update);
@@ -21,6 +21,9 @@ pub enum Update {
     Result(String),
     /// Tokens spent by the whole run so far.
     Tokens(u64),
+    /// From the slice of this name.
+    Slice(String, Box<Update>),
+    SliceEnded(String, SliceStatus),
 }
 
 impl Update {
@@ -29,6 +32,10 @@ impl Update {
             Self::Step(step, what) => Some(format!("\n== {step}: {what}")),
             Self::Doing(line) | Self::Result(line) => Some(format!("-- {line}")),
             Self::Tokens(_) => None,
+            Self::Slice(name, update) => {
+                Some(format!("[{name}] {}", update.for_log()?.trim_start()))
+            }
+            Self::SliceEnded(name, status) => Some(format!("[{name}] {status}")),
         }
     }
 }

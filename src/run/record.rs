@@ -7,7 +7,7 @@ use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
 use super::event::{Commit, WorkerTurn};
-use super::{Phase, Round, Run, Status};
+use super::{Phase, Round, Run, SliceReport, State, Status};
 use crate::center::{Campaign, Center, Filed, LatestRun};
 use crate::contract::{Approval, Contract, ContractId, Finding, SCHEMA_VERSION};
 use crate::judge::checks::Check;
@@ -32,6 +32,8 @@ struct Record<'a> {
     setup: &'a [Execution],
     baseline: &'a [Check],
     turns: &'a [WorkerTurn],
+    slices: Vec<SliceRecord<'a>>,
+    notes: &'a [String],
     rounds: &'a [Round],
     /// Edits that were saved after the last verification.
     unverified: &'a [ChangedFile],
@@ -42,6 +44,25 @@ struct Record<'a> {
     merged_into: Option<&'a str>,
     stop_reason: Option<&'a str>,
     next_candidate: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct SliceRecord<'a> {
+    #[serde(flatten)]
+    report: SliceReport,
+    turns: &'a [WorkerTurn],
+    rounds: &'a [Round],
+}
+
+impl<'a> SliceRecord<'a> {
+    fn of(report: SliceReport, whole: &'a State) -> Self {
+        let state = whole.slices.get(&report.name).map(|it| &it.state);
+        Self {
+            turns: state.map_or(&[], |it| &it.turns),
+            rounds: state.map_or(&[], |it| &it.rounds),
+            report,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -75,6 +96,12 @@ impl<'a> Record<'a> {
                 .map_or(&[], |baseline| &baseline.setup),
             baseline: run.baseline_checks(),
             turns: &state.turns,
+            slices: run
+                .slice_reports()
+                .into_iter()
+                .map(|report| SliceRecord::of(report, state))
+                .collect(),
+            notes: &state.notes,
             rounds: &state.rounds,
             unverified: match (&state.saved, state.rounds.last()) {
                 (Some(saved), Some(round)) if saved.tree == round.verification.tree => &[],

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Phase, Run, Side, Status, Step};
+use super::{Phase, Run, Side, SliceReport, Status, Step};
 use crate::center::ContractChanged;
 use crate::contract::{Code, ContractId, Finding, secret};
 use crate::sys::{ObjectId, Problem, Stopped};
@@ -25,6 +25,8 @@ pub struct Report {
     pub repairs: u32,
     pub tokens: u64,
     pub findings: Vec<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub slices: Vec<SliceReport>,
     /// The command that goes on from here.
     pub next: Option<String>,
     #[serde(skip)]
@@ -91,6 +93,7 @@ impl Run {
             merged_into: state.merged_into.clone(),
             repairs: state.repairs,
             tokens: state.tokens(),
+            slices: self.slice_reports(),
             findings: if status == Status::Stopped {
                 Vec::new()
             } else {
@@ -164,6 +167,7 @@ impl Report {
             merged_into: None,
             repairs: 0,
             tokens: 0,
+            slices: Vec::new(),
             findings: vec![Finding::new(Code::ContractChanged, changed.to_string())],
             next: Some("selfdex plan".to_owned()),
             way_on: Some(WayOn::Plan),

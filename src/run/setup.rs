@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 use super::event::Baseline;
 use super::ground::{Trust, names};
 use super::{Ground, Live, Run, Side, Update, cache};
-use crate::contract::{Code, Finding};
-use crate::judge::Execution;
+use crate::contract::{Code, Finding, Zone};
+use crate::judge::{Diff, Execution};
 use crate::sys::{Git, Hint, fs};
 
 pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
@@ -41,7 +41,8 @@ pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> 
 type SetUp = (Vec<Execution>, Option<String>);
 
 fn set_up(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
-    if cache::is_exposed(&ground.cache, side) {
+    let (base, trusted) = (ground.contract.base(), run.whole().approved()?);
+    if run.part.is_some() || cache::is_exposed(&ground.cache, side) {
         let confined = confined(run, ground, side)?;
         if failure(&confined.0).is_none() {
             return Ok(confined);
@@ -54,13 +55,23 @@ fn set_up(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
         for stray in worktree.untracked()? {
             fs::remove(&worktree.top.join(stray))?;
         }
-        worktree.check_out(ground.contract.base())?;
+        worktree.check_out(trusted.base())?;
     }
-    as_the_user(run, ground, side)
+    let set_up = as_the_user(run, ground, side)?;
+    // A slice that starts from other slices' work may need what they added.
+    if base == trusted.base()
+        || failure(&set_up.0).is_some()
+        || !changes_dependencies(&run.whole().diff_to(base)?)
+    {
+        return Ok(set_up);
+    }
+    ground.worktree(side).check_out(base)?;
+    confined(run, ground, side)
 }
 
 fn confined(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
     copy_included(run, side)?;
+    cache::expose(&ground.cache, side)?;
     let executions = ground.set_up(run, side, Trust::AgentEdited)?;
     let asked = Git::new(&run.repo().top, &run.center.env)
         .args(["config", "--file"])
@@ -86,6 +97,11 @@ fn as_the_user(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
 fn hooks_path(config: Git) -> Result<Option<String>> {
     let value = config.args(["--default", "", "core.hooksPath"]).line()?;
     Ok(Some(value).filter(|value| !value.is_empty()))
+}
+
+pub fn changes_dependencies(diff: &Diff) -> bool {
+    let mut touched = diff.changes.iter().flat_map(|change| change.touched());
+    touched.any(|version| Zone::of(&version.repo_path).contains(&Zone::Dependencies))
 }
 
 pub fn failure(executions: &[Execution]) -> Option<&Execution> {

@@ -1,5 +1,7 @@
 //! The state of a run, folded from its journal.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
@@ -7,6 +9,7 @@ use super::change::Saved;
 use super::event::{
     Baseline, Commit, Event, GitDirs, Opening, ReviewTurn, Step, Verification, WorkerTurn,
 };
+use super::slices::Begun;
 use crate::contract::{Agent, Approval, Contract, Finding, keywords};
 use crate::sys::ObjectId;
 
@@ -50,6 +53,8 @@ pub struct State {
     pub turns: Vec<WorkerTurn>,
     pub rounds: Vec<Round>,
     pub repairs: u32,
+    pub(super) slices: BTreeMap<String, Begun>,
+    pub notes: Vec<String>,
     /// Spent on steps, and not on waiting for a person.
     pub seconds: u64,
     /// The tokens of the turn under way, and of earlier ones that were cut short.
@@ -123,6 +128,8 @@ impl Default for State {
             turns: Vec::new(),
             rounds: Vec::new(),
             repairs: 0,
+            slices: BTreeMap::new(),
+            notes: Vec::new(),
             seconds: 0,
             unsettled_tokens: 0,
             lost_tokens: 0,
@@ -153,7 +160,8 @@ impl State {
                 match (baseline.findings.is_empty(), &contract.carried) {
                     (false, _) => self.block(baseline.findings.clone()),
                     (true, Some(_)) => self.go_on_to(Step::Carry),
-                    (true, None) => self.go_on_to(Step::Work),
+                    (true, None) if contract.slices.is_empty() => self.go_on_to(Step::Work),
+                    (true, None) => self.go_on_to(Step::Slices),
                 }
                 self.baseline = Some(baseline);
             }
@@ -168,6 +176,30 @@ impl State {
                     Step::Work
                 });
             }
+            Event::SliceBegan { name, base } => {
+                let contract = contract
+                    .slices
+                    .named(&name)
+                    .map(|slice| contract.narrowed_to(slice, base));
+                self.slices.extend(contract.map(|contract| {
+                    (
+                        name,
+                        Begun {
+                            contract,
+                            state: Self::default(),
+                        },
+                    )
+                }));
+            }
+            Event::InSlice { name, event } => {
+                if let Some(Begun { contract, state }) = self.slices.get_mut(&name) {
+                    state.apply(contract, *event, at);
+                }
+            }
+            Event::OutOfRepairs => (self.next, self.at_rest) = (Step::Work, Some(Status::Blocked)),
+            Event::SlicesLeft => self.leave_slices(),
+            Event::Joined => self.go_on_to(Step::Verify),
+            Event::Noted(note) => self.notes.push(note),
             Event::SessionOpened(session) => self.session = Some(session),
             Event::Spent { tokens } => self.unsettled_tokens = tokens,
             Event::Saved(saved) => self.saved = Some(saved),
@@ -234,7 +266,7 @@ impl State {
 
     /// Whether the workspace is ready to be edited.
     pub fn is_prepared(&self) -> bool {
-        !matches!(self.next, Step::Prepare | Step::Carry) && self.git_dirs.is_some()
+        !matches!(self.next, Step::Prepare | Step::Carry | Step::Slices) && self.git_dirs.is_some()
     }
 
     pub fn tokens(&self) -> u64 {
@@ -244,10 +276,14 @@ impl State {
             .flat_map(|round| &round.reviews)
             .map(|turn| &turn.usage);
         let usages = self.turns.iter().map(|turn| &turn.usage).chain(reviews);
-        usages.map(|usage| usage.total_tokens()).fold(
-            self.unsettled_tokens.saturating_add(self.lost_tokens),
-            u64::saturating_add,
-        )
+        let in_slices = self.slices.values().map(|it| it.state.tokens());
+        usages
+            .map(|usage| usage.total_tokens())
+            .chain(in_slices)
+            .fold(
+                self.unsettled_tokens.saturating_add(self.lost_tokens),
+                u64::saturating_add,
+            )
     }
 
     fn account_for(&mut self, event: &Event, at: DateTime<FixedOffset>) {
@@ -255,6 +291,7 @@ impl State {
         let within_step = matches!(
             event,
             Event::BaselineTaken(_)
+                | Event::InSlice { .. }
                 | Event::SessionOpened(_)
                 | Event::Spent { .. }
                 | Event::Saved(_)
@@ -280,7 +317,9 @@ impl State {
         self.next = step;
         self.at_rest = (step == Step::Gate).then_some(Status::Open);
         self.phase = match step {
-            Step::Prepare | Step::Carry | Step::Work | Step::Repair => Phase::Working,
+            Step::Prepare | Step::Carry | Step::Slices | Step::Work | Step::Repair => {
+                Phase::Working
+            }
             Step::Verify => Phase::Verifying,
             Step::Review => Phase::Reviewing,
             Step::Gate => Phase::Ready,

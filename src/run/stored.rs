@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::slices::Part;
 use super::{Phase, Side, State, Status, journal};
 use crate::center::{Filed, Home};
 use crate::contract::{Approved, Code, ContractId, Finding, secret};
@@ -18,6 +19,7 @@ pub struct Run {
     pub number: u32,
     pub state: State,
     pub(super) held_by_another: bool,
+    pub(super) part: Option<Part>,
     home: Home,
 }
 
@@ -53,6 +55,7 @@ impl Run {
             number,
             state: State::default(),
             held_by_another: false,
+            part: None,
             home: home.clone(),
         }
     }
@@ -94,14 +97,20 @@ impl Run {
         })
     }
 
+    /// A slice goes by the id of the whole.
     pub fn id(&self) -> &ContractId {
-        self.filed.contract.id()
+        self.whole().filed.contract.id()
     }
 
     /// The contract with its approval. Fails with a `not_approved` finding when there is none.
     pub fn approved(&self) -> Result<Approved, Finding> {
-        let approval = self.state.approval.as_ref();
-        (approval.and_then(|(approval, _)| Approved::new(&self.filed.contract, approval)))
+        let (whole, base) = (self.whole(), self.filed.contract.base.as_ref());
+        let approval = whole.state.approval.as_ref();
+        (approval.and_then(|(approval, _)| Approved::new(&whole.filed.contract, approval)))
+            .and_then(|approved| match &self.part {
+                Some(part) => approved.slice(&part.slice.name, base?),
+                None => Some(approved),
+            })
             .ok_or_else(|| Finding::new(Code::NotApproved, "No person has approved this contract."))
     }
 
@@ -174,7 +183,13 @@ impl Run {
 
     /// Names this run among all others.
     pub(super) fn name(&self) -> String {
-        format!("{}-{}", self.id().short(), self.number)
+        let slice = self.part.iter().map(|part| format!("-{}", part.slice.name));
+        format!(
+            "{}-{}{}",
+            self.id().short(),
+            self.number,
+            slice.collect::<String>()
+        )
     }
 
     pub(super) fn worktrees(&self) -> PathBuf {
@@ -182,11 +197,17 @@ impl Run {
     }
 
     pub(super) fn dir(&self) -> PathBuf {
-        journals_of(&self.home, self.id()).join(self.number.to_string())
+        let mut dir = journals_of(&self.home, self.id()).join(self.number.to_string());
+        dir.extend(
+            self.part
+                .iter()
+                .flat_map(|part| ["slices", &part.slice.name]),
+        );
+        dir
     }
 
     pub(super) fn journal_file(&self) -> PathBuf {
-        self.dir().join(JOURNAL)
+        self.whole().dir().join(JOURNAL)
     }
 
     pub(super) fn cancel_file(&self) -> PathBuf {

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::ground::{Trust, names};
-use super::{Event, Ground, Live, Run, Side, Step, Update, Verification, proof};
-use crate::contract::{Code, Finding, Zone};
+use super::{Event, Ground, Live, Run, Side, Step, Update, Verification, proof, setup, slices};
+use crate::contract::{Code, Finding};
 use crate::judge::checks::Check;
 use crate::judge::{Diff, policy};
 use crate::sys::text;
@@ -53,7 +53,12 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     )));
 
     // Code that breaks the policy is not run at all.
-    for stage in [set_up_again, run_checks, proof::prove] {
+    for stage in [
+        slices::check_signatures,
+        set_up_again,
+        run_checks,
+        proof::prove,
+    ] {
         if seen.findings.is_empty() {
             stage(run, ground, &diff, &mut seen)?;
         }
@@ -76,9 +81,8 @@ fn set_up_again(
     diff: &Diff,
     seen: &mut Verification,
 ) -> Result<()> {
-    let mut touched = diff.changes.iter().flat_map(|change| change.touched());
-    let needed = touched.any(|version| Zone::of(&version.repo_path).contains(&Zone::Dependencies))
-        // An earlier round's dependencies are still installed.
+    let needed = setup::changes_dependencies(diff)
+// An earlier round's dependencies are still installed.
         || run.state.rounds.iter().any(|round| !round.verification.setup.is_empty());
     if !needed || ground.contract.setup.is_empty() {
         return Ok(());
@@ -86,11 +90,7 @@ fn set_up_again(
     ground.stage(&seen.tree, &seen.provided)?;
     seen.setup = ground.set_up(run, Side::Proving, Trust::AgentEdited)?;
     seen.provided = names(ground.proving.untracked()?);
-    if let Some(failed) = seen
-        .setup
-        .iter()
-        .find(|execution| !execution.exit.success())
-    {
+    if let Some(failed) = setup::failure(&seen.setup) {
         let message = format!(
             "With the changed dependencies, the setup command `{}` fails ({}).",
             failed.command, failed.exit

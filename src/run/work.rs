@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::event::WorkerTurn;
 use super::ground::Trust;
-use super::{Event, Ground, Live, Run, Side, Step, Update};
+use super::{Event, Ground, Live, Run, Side, State, Step, Update};
 use crate::agent::{
     self, Activity, Assignment, Failure, FailureKind, Fence, ReportStatus, Role, Turn, WorkerReport,
 };
@@ -75,6 +75,8 @@ impl Run {
             &Feedback {
                 findings,
                 dead_ends: self.dead_ends(),
+                notes: self.whole().state.notes.clone(),
+                slice: self.slice_brief(),
             },
         )
     }
@@ -90,22 +92,11 @@ impl Run {
     }
 
     fn dead_ends(&self) -> Vec<String> {
-        let state = &self.state;
-        let reported = state
-            .turns
-            .iter()
-            .flat_map(|turn| &turn.report)
-            .flat_map(|report| report.dead_ends.clone());
-        let earlier = state
-            .rounds
-            .iter()
-            .rev()
-            .skip(1)
-            .rev()
-            .flat_map(|round| round.findings());
         let mut dead_ends: Vec<String> = Vec::new();
-        for dead_end in reported
-            .chain(earlier.map(|finding| finding.to_string()))
+        for dead_end in self
+            .state
+            .dead_ends()
+            .chain(self.dead_ends_of_slices())
             .take(200)
         {
             if !dead_ends.contains(&dead_end) {
@@ -113,6 +104,23 @@ impl Run {
             }
         }
         dead_ends
+    }
+}
+
+impl State {
+    /// What the worker reported, and what all but the last round found.
+    pub(super) fn dead_ends(&self) -> impl Iterator<Item = String> {
+        let reports = self.turns.iter().flat_map(|turn| &turn.report);
+        let earlier = self
+            .rounds
+            .iter()
+            .rev()
+            .skip(1)
+            .rev()
+            .flat_map(|round| round.findings());
+        reports
+            .flat_map(|report| report.dead_ends.clone())
+            .chain(earlier.map(|finding| finding.to_string()))
     }
 }
 

@@ -48,12 +48,18 @@ pub struct Snapshot {
 }
 
 impl Worktree {
-    /// Checks `commit` out at `top`, on no branch, and returns the worktree's git folder.
+    /// Registers `top` at `commit`, on no branch and with no file yet. Returns its git folder.
     pub fn add(repo: &Repo, top: &Path, commit: &ObjectId, env: &Env) -> Result<PathBuf> {
         let git = see_everything(Git::new(&repo.top, env));
         // `--force` takes over the registration that an interrupted attempt left behind.
         git.args([
-            "worktree", "add", "--quiet", "--force", "--force", "--detach",
+            "worktree",
+            "add",
+            "--quiet",
+            "--force",
+            "--force",
+            "--detach",
+            "--no-checkout",
         ])
         .arg(top)
         .arg(commit)

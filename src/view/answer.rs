@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::page::{Line, Page};
 use crate::center::{Campaign, Center, LatestRun, Registered, Registry, Root};
 use crate::contract::{Agent, Approval, Frozen, SCHEMA_VERSION};
-use crate::run::{Phase, Report, Round, Run, Status};
+use crate::run::{Phase, Report, Round, Run, Status, Step};
 
 #[derive(Serialize)]
 pub struct Versioned<'a, T> {
@@ -133,13 +133,17 @@ pub struct Handoff {
 impl Handoff {
     /// `None` unless the work is now a person's.
     pub fn of(run: &Run) -> Result<Option<Self>> {
-        let by_hand = run.filed.contract.agent == Agent::Manual && run.state.at_rest.is_some();
-        if !by_hand || (run.state.phase, run.status()) != (Phase::Working, Status::Open) {
+        if (run.state.phase, run.state.at_rest) != (Phase::Working, Some(Status::Open)) {
             return Ok(None);
         }
+        let prompt = match run.state.next {
+            Step::Slices => run.slice_handoffs()?.join("\n---\n\n"),
+            _ if run.filed.contract.agent == Agent::Manual => run.handoff()?,
+            _ => return Ok(None),
+        };
         Ok(Some(Self {
             report: run.report(),
-            prompt: run.handoff()?,
+            prompt,
         }))
     }
 

@@ -164,11 +164,12 @@ pub(super) fn terms(contract: &Contract) -> Page {
             text::count(contract.budget.repairs as usize, "repair")
         ),
     );
-    page.field("Sandbox", sandbox(contract));
+    page.field("Sandbox", sandbox(contract))
+        .append(super::slices::terms(contract));
     page
 }
 
-fn who(contract: &Contract, agent: &Agent, by_hand: &str) -> Vec<Line> {
+pub(super) fn who(contract: &Contract, agent: &Agent, by_hand: &str) -> Vec<Line> {
     match agent {
         Agent::Manual => vec![Line::Prose(format!("manual: {by_hand}"))],
         Agent::Codex => {

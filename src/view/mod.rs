@@ -9,6 +9,7 @@ mod page;
 mod plan;
 mod run;
 mod setup;
+mod slices;
 
 pub use answer::{Handoff, Overview, Projects, Shown, Versioned};
 pub use contract::approval;

@@ -26,6 +26,8 @@ pub struct PlanJson<'a> {
     contract: Option<&'a Frozen>,
     prompt: Option<&'a str>,
     saved: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tasks_file: Option<&'a str>,
     record: Option<&'a PathBuf>,
     notes: Vec<String>,
     next: Option<String>,
@@ -46,6 +48,7 @@ impl<'a> PlanJson<'a> {
             prompt,
             saved: plan.filed.is_some() && plan.not_saved.is_none(),
             record,
+            tasks_file: plan.proposal.as_deref(),
             notes: plan.notes.iter().cloned().chain(not_saved(plan)).collect(),
             next: next_command(plan),
         }

@@ -81,7 +81,8 @@ fn standing(report: &Report) -> Page {
     facts.extend((report.tokens > 0).then(|| format!("{} tokens", report.tokens)));
     let mut page = Page::default();
     page.title(report.title.as_deref().unwrap_or("Unknown contract"))
-        .prose("Run", facts.join(", "));
+        .prose("Run", facts.join(", "))
+        .append(super::slices::standing(&report.slices));
     page
 }
 

@@ -18,6 +18,7 @@ mod memory;
 mod odd_repositories;
 mod planning;
 mod root_files;
+mod slices;
 mod sources;
 pub mod support;
 mod verification;

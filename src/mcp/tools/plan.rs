@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Effect, Tool, only_registered};
+use crate::center::{TaskSlice, Tasks};
 use crate::contract::{Effort, Proof, WorkType, Zone};
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
@@ -36,6 +37,9 @@ pub struct Plan {
     candidate_index: Option<usize>,
     /// The person's own task, in full. Needs `write`.
     task: Option<String>,
+    /// With `task`, in place of `write`: parts for separate agents to do side by side.
+    #[serde(default)]
+    slices: Vec<TaskSlice>,
     /// The id of an earlier contract to start from, with its edits. `write` then widens it.
     from: Option<String>,
     /// Reports to find tasks in: SARIF, JUnit XML, LCOV or Cobertura files, by absolute path.
@@ -145,13 +149,15 @@ impl Plan {
             project_name: self.project_name,
             source: match (self.from, self.task) {
                 (Some(id), task) => run::carry_on(&call.center, &id, task)?,
-                (None, Some(task)) => Source::Task(task),
+                (None, Some(task)) if self.slices.is_empty() => Source::Task(task),
+                (None, Some(task)) => Source::Tasks(Tasks::new(task, self.slices)),
                 (None, None) => self.candidate_index.map(Source::Ranked).unwrap_or_default(),
             },
             signals: self.signals,
             // A tool that only reads neither goes online nor pays a model.
             github: false,
             explore: false,
+            split: false,
             limit: self.limit.unwrap_or(5).min(MAX_LISTED),
             terms: Terms {
                 work_type: self.work_type,
@@ -181,9 +187,20 @@ impl Plan {
         let task = self.task.is_some().then_some("task");
         let from = self.from.is_some().then_some("from");
         let signals = self.signals.first().map(|_| "signals");
+        let (slices, write) = (
+            self.slices.first().map(|_| "slices"),
+            self.write.first().map(|_| "write"),
+        );
+        if slices.is_some() && task.is_none() {
+            return Err(Problem::new(
+                "`slices` needs a `task`",
+                "Say there what they add up to.",
+            ));
+        }
         match (root.zip(id))
             .or(signals.zip(task.or(from)))
             .or(task.zip(index))
+            .or(slices.zip(write.or(from)))
             .or(from.zip(root.or(id).or(name).or(index)))
         {
             Some((one, other)) => Err(Problem::new(

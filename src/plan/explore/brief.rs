@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::claims::{Proposals, Scoping};
+use super::split::Split;
 use crate::contract::{Material, secret};
 use crate::plan::Candidate;
 use crate::plan::direction::{self, Direction};
@@ -18,6 +19,7 @@ pub enum Errand {
     Tasks,
     Boundary,
     Milestones,
+    Slices,
     /// Milestones, from a model that has only the brief.
     Chat,
 }
@@ -60,6 +62,7 @@ impl<'a> Brief<'a> {
             task: None,
             schema: match errand {
                 Errand::Boundary => Scoping::schema().to_string(),
+                Errand::Slices => Split::schema().to_string(),
                 _ => Proposals::schema().to_string(),
             },
         }

@@ -189,7 +189,7 @@ impl Citation {
 }
 
 /// A plain path in the project that is already open to changes.
-fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String> {
+pub(super) fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String> {
     let refuse = |why: &str| Err(format!("{} {why}", excerpt(entry, 100)));
     let normal = Boundary::new([entry])
         .ok()
@@ -216,7 +216,7 @@ fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String> {
 }
 
 /// In OpenAI's strict form, where every property is required.
-fn object(properties: Value) -> Value {
+pub(super) fn object(properties: Value) -> Value {
     let required: Vec<&String> = properties
         .as_object()
         .into_iter()
@@ -225,6 +225,6 @@ fn object(properties: Value) -> Value {
     json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }
 
-fn list(items: &Value) -> Value {
+pub(super) fn list(items: &Value) -> Value {
     json!({"type": "array", "items": items})
 }

@@ -2,6 +2,7 @@
 
 mod brief;
 mod claims;
+mod split;
 mod visit;
 
 use anyhow::Result;
@@ -14,10 +15,11 @@ use super::direction::Direction;
 use super::project::Project;
 use super::sources::{Atlas, Draft};
 use super::{Candidate, Request, gather, rank};
-use crate::center::Center;
+use crate::center::{Center, Tasks};
 use crate::contract::Evidence;
 use brief::{Brief, Errand};
 use claims::{Proposals, Scoping};
+use split::Split;
 use visit::ask;
 
 const MAX_PROPOSALS: usize = 8;
@@ -78,6 +80,26 @@ pub(super) fn scope(
     }
     let (write, evidence) = answer.confirm(atlas, notes)?;
     Ok(Scoped::Boundary { write, evidence })
+}
+
+/// The slices of a given task, or what a person has to settle first.
+pub(super) fn split(
+    center: &Center,
+    atlas: &Atlas<'_>,
+    direction: &Direction,
+    task: &Candidate,
+    notes: &mut Vec<String>,
+    watch: Watch<'_>,
+) -> Result<Result<Tasks, Vec<String>>> {
+    let prompt = Brief::new(Errand::Slices, atlas, direction, &[])
+        .about(task)
+        .render()?;
+    let answer: Split = ask(center, atlas, &prompt, &Split::schema(), notes, watch)?;
+    let questions = questions(&answer.questions);
+    if !questions.is_empty() {
+        return Ok(Err(questions));
+    }
+    answer.confirm(&task.instructions, atlas).map(Ok)
 }
 
 /// The brief for `direction`, to be pasted into a chat that cannot read the project.

@@ -3,6 +3,7 @@
 mod copies;
 mod documented;
 mod functions;
+mod headers;
 mod idle_tests;
 mod language;
 mod marks;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use copies::{CopiedTest, TestName};
 pub use documented::StaleParameter;
 pub use functions::Function;
+pub use headers::Headers;
 pub use idle_tests::IdleTests;
 pub use language::Language;
 pub use operands::RepeatedOperand;

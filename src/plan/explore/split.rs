@@ -1,0 +1,54 @@
+//! The explorer's cutting of a task into slices.
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::claims::{list, object, writable};
+use crate::center::{TaskSlice, Tasks};
+use crate::contract::Material;
+use crate::plan::sources::Atlas;
+use crate::sys::Problem;
+
+#[derive(Deserialize)]
+pub struct Split {
+    slices: Vec<TaskSlice>,
+    #[serde(default)]
+    pub questions: Vec<String>,
+}
+
+impl Split {
+    pub fn schema() -> Value {
+        let text = json!({"type": "string"});
+        let texts = list(&text);
+        let slice = object(json!({
+            "name": text, "task": text, "write": texts, "checks": texts, "signatures": texts, "after": texts,
+        }));
+        object(json!({"slices": list(&slice), "questions": texts}))
+    }
+
+    /// A model chooses no agent, and no path that is closed.
+    pub fn confirm(self, title: &str, atlas: &Atlas<'_>) -> Result<Tasks> {
+        let confirm = |slice: TaskSlice| -> Result<TaskSlice, String> {
+            let write = slice.write.iter().map(|entry| writable(entry, atlas));
+            Ok(TaskSlice {
+                write: write.collect::<Result<_, _>>()?,
+                task: Material::visible(&slice.task),
+                agent: None,
+                ..slice
+            })
+        };
+        let slices = self
+            .slices
+            .into_iter()
+            .map(confirm)
+            .collect::<Result<_, _>>()
+            .map_err(|why| {
+                Problem::new(
+                    format!("the explorer's slices cannot be used: {why}"),
+                    "Try again, with `--allow ZONE` if the task needs one.",
+                )
+            })?;
+        Ok(Tasks::new(title.to_owned(), slices))
+    }
+}

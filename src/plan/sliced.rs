@@ -1,0 +1,111 @@
+//! From a tasks file to the one task, and the slices, that a contract holds.
+
+use anyhow::{Context, Result};
+
+use super::Candidate;
+use super::sources::Atlas;
+use crate::center::{Config, TaskSlice, Tasks};
+use crate::contract::{Boundary, Contract, Slice, Slices, WorkType};
+use crate::scan::syntax::Language;
+use crate::sys::Problem;
+
+/// The whole, as its reviewer and whoever repairs the joined result are told it.
+pub fn candidate(tasks: &Tasks, atlas: &Atlas<'_>) -> Result<Candidate> {
+    if tasks.title.trim().is_empty() {
+        return Err(Problem::new(
+            "the tasks file's title is empty",
+            "Say in one line what the slices add up to.",
+        )
+        .into());
+    }
+    let parts = tasks
+        .slices
+        .iter()
+        .map(|slice| format!("\n\n{}: {}", slice.name, lines(&slice.task)));
+    let text = lines(&tasks.title) + &parts.collect::<String>();
+    let write: Vec<String> = tasks
+        .slices
+        .iter()
+        .flat_map(|slice| slice.write.clone())
+        .collect();
+    let has_checks = tasks
+        .checks
+        .as_ref()
+        .map_or_else(|| atlas.has_checks(&write), |checks| !checks.is_empty());
+    let work_type = atlas.terms.work_type.unwrap_or(WorkType::Capability);
+    Ok(Candidate::requested(
+        &text, work_type, &write, has_checks, false,
+    ))
+}
+
+pub struct Sliced {
+    slices: Slices,
+    checks: Option<Vec<String>>,
+}
+
+impl Sliced {
+    pub fn new(tasks: &Tasks, config: &Config) -> Result<Self> {
+        let slices = tasks
+            .slices
+            .iter()
+            .map(|given| slice(given, config).with_context(|| format!("slice `{}`", given.name)));
+        Ok(Self {
+            slices: Slices::new(slices.collect::<Result<_>>()?)?,
+            checks: tasks.checks.as_deref().map(filled),
+        })
+    }
+
+    pub fn apply(&self, contract: &mut Contract) {
+        contract.slices = self.slices.clone();
+        if let Some(checks) = &self.checks {
+            contract.checks = checks.clone();
+        }
+    }
+}
+
+fn slice(given: &TaskSlice, config: &Config) -> Result<Slice> {
+    let slice = Slice {
+        name: given.name.clone(),
+        task: lines(&given.task),
+        write: Boundary::new(&given.write)?,
+        checks: filled(&given.checks),
+        signatures: filled(&given.signatures),
+        after: given.after.clone(),
+        agent: given
+            .agent
+            .as_deref()
+            .map(|name| config.agent(name))
+            .transpose()?,
+    };
+    if slice.task.is_empty() {
+        return Err(Problem::new("its task is empty", "Say what is to be done.").into());
+    }
+    let may_be_code = |entry: &String| {
+        Language::of(entry).is_some()
+            || std::path::Path::new(entry)
+                .extension()
+                .is_none_or(|it| it == "*")
+    };
+    if !slice.signatures.is_empty() && !slice.write.entries().iter().any(may_be_code) {
+        let cause = "signatures are read in Rust, Python, JavaScript, TypeScript, Go and Java, and it writes none of those";
+        return Err(Problem::new(
+            cause,
+            "Move them into its task, and hold it to them with a check.",
+        )
+        .into());
+    }
+    Ok(slice)
+}
+
+/// The same for a file saved with CRLF.
+fn lines(text: &str) -> String {
+    text.trim().replace("\r\n", "\n")
+}
+
+fn filled(texts: &[String]) -> Vec<String> {
+    texts
+        .iter()
+        .map(|text| lines(text))
+        .filter(|text| !text.is_empty())
+        .collect()
+}

@@ -1,0 +1,54 @@
+//! Holding a slice, and then the joined result, to the signatures that it promised.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::contract::{Code, Finding, Slice};
+use crate::judge::Diff;
+use crate::run::{Ground, Live, Verification};
+use crate::scan::syntax::{Headers, Language};
+use crate::scan::{Files, Target};
+
+pub fn check_signatures(
+    run: &Live<'_>,
+    _: &Ground,
+    _: &Diff,
+    seen: &mut Verification,
+) -> Result<()> {
+    let slices: &[Slice] = match &run.part {
+        Some(part) => std::slice::from_ref(&part.slice),
+        None => &run.filed.contract.slices,
+    };
+    if slices.iter().all(|slice| slice.signatures.is_empty()) {
+        return Ok(());
+    }
+    let target = Target {
+        dir: run.filed.project_dir.clone(),
+        repo: Some(run.repo()),
+        subdir: run.subdir().to_owned(),
+        base: None,
+    };
+    let files = Files::at_tree(&target, &seen.tree)?;
+    for slice in slices {
+        let mut missing: Vec<&String> = slice.signatures.iter().collect();
+        let own = files
+            .paths()
+            .filter(|path| slice.write.contains(Path::new(path)));
+        let mut parsed =
+            own.filter_map(|path| Headers::parse(Language::of(path)?, &files.text(path)?));
+        while !missing.is_empty()
+            && let Some(headers) = parsed.next()
+        {
+            missing.retain(|signature| !headers.declare(signature));
+        }
+        seen.findings.extend(missing.iter().map(|signature| {
+            let message = format!(
+                "No file of slice {} declares `{signature}`, which it promises.",
+                slice.name
+            );
+            Finding::new(Code::ProofFailed, message)
+        }));
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Where each slice stands.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::Begun;
+use crate::contract::{Finding, keywords};
+use crate::run::{Run, Side, State, Status};
+
+keywords! {
+    pub enum SliceStatus {
+        /// For another slice, or for its turn.
+        Waiting = "waiting",
+        Working = "working",
+        Passed = "passed",
+        Failed = "failed",
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct SliceReport {
+    pub name: String,
+    pub status: SliceStatus,
+    pub after: Vec<String>,
+    /// While there is still work to do in it.
+    pub workspace: Option<PathBuf>,
+    pub repairs: u32,
+    pub tokens: u64,
+}
+
+impl Run {
+    pub(in crate::run) fn slice_reports(&self) -> Vec<SliceReport> {
+        let reports = self.filed.contract.slices.iter().map(|slice| {
+            let state = self.state.slices.get(&slice.name).map(|it| &it.state);
+            let status = self.slice_status(&slice.name);
+            let is_open = status != SliceStatus::Passed && state.is_some_and(State::is_prepared);
+            let run = is_open.then(|| self.slice(&slice.name).ok()).flatten();
+            SliceReport {
+                name: slice.name.clone(),
+                status,
+                after: slice.after.clone(),
+                workspace: run.map(|run| run.project_in(Side::Workspace)),
+                repairs: state.map_or(0, |state| state.repairs),
+                tokens: state.map_or(0, State::tokens),
+            }
+        });
+        reports.collect()
+    }
+
+    pub(super) fn slice_status(&self, name: &str) -> SliceStatus {
+        match self.state.slices.get(name) {
+            None => SliceStatus::Waiting,
+            Some(begun) if begun.passed().is_some() => SliceStatus::Passed,
+            Some(begun) if begun.is_blocked() => SliceStatus::Failed,
+            Some(_) => SliceStatus::Working,
+        }
+    }
+
+    /// The prompt of each slice that waits for a person's edits.
+    pub fn slice_handoffs(&self) -> anyhow::Result<Vec<String>> {
+        let slices = self.slices()?;
+        let open = slices.iter().filter(|it| {
+            it.state.at_rest == Some(Status::Open) && it.state.next != crate::run::Step::Gate
+        });
+        open.map(Run::handoff).collect()
+    }
+}
+
+impl Begun {
+    fn is_blocked(&self) -> bool {
+        self.state.at_rest == Some(Status::Blocked)
+    }
+}
+
+impl State {
+    /// The run rests with slices unfinished, and their findings are its own.
+    pub(in crate::run) fn leave_slices(&mut self) {
+        let named = |(name, begun): (&String, &Begun)| -> Vec<Finding> {
+            let findings = begun.state.findings.iter().cloned();
+            findings
+                .map(|it| Finding {
+                    message: format!("Slice {name}: {}", it.message),
+                    ..it
+                })
+                .collect()
+        };
+        self.findings = self.slices.iter().flat_map(named).collect();
+        let is_blocked = self.slices.values().any(Begun::is_blocked);
+        self.at_rest = Some(if is_blocked {
+            Status::Blocked
+        } else {
+            Status::Open
+        });
+    }
+}
