@@ -16,7 +16,7 @@ static ASSERTS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 static EXCUSES: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?m-u)^exit 0\s+\S|\|\| *(?:true|:)[ \t\r]*$|@(?:Ignore|Disabled)\b|^[ \t]*(?:skip|xit|pending)\b";
+    let pattern = r"(?m)^exit 0\s+\S|\|\| *(?:true|:)[ \t\r]*$|@(?:Ignore|Disabled)\b|^[ \t]*(?:skip|xit|pending)\b";
     Regex::new(pattern).expect("a valid pattern")
 });
 
