@@ -11,6 +11,7 @@ pub mod view;
 
 // Flows
 pub mod gate;
+pub mod job;
 pub mod plan;
 pub mod run;
 pub mod setup;

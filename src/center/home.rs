@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::contract::{ContractId, Project, digest};
-use crate::sys::{Env, Hint, Lock, Problem, fs};
+use crate::sys::{Env, Hint, Lock, Problem, Repo, fs};
 
 #[derive(Debug, Clone)]
 pub struct Home(PathBuf);
@@ -83,6 +83,32 @@ impl Home {
         self.0.join(format!("proposals/{}.toml", id.short()))
     }
 
+    /// A folder for each review and each question.
+    pub fn jobs(&self) -> PathBuf {
+        self.0.join("jobs")
+    }
+
+    /// Git objects of uncommitted work, while it is being read.
+    pub fn snapshots(&self) -> PathBuf {
+        self.0.join("snapshots")
+    }
+
+    /// Masked copies of projects, while agents read them.
+    pub fn rooms(&self) -> PathBuf {
+        self.0.join("rooms")
+    }
+
+    /// A folder for each repository that has a stop gate or approved rule commands.
+    pub fn reviews(&self) -> PathBuf {
+        self.0.join("reviews")
+    }
+
+    /// That folder, which all worktrees of a repository share.
+    pub fn reviewing(&self, repo: &Repo) -> Result<PathBuf> {
+        let name = digest(repo.common_dir()?.as_os_str().as_encoded_bytes());
+        Ok(self.reviews().join(&name[..16]))
+    }
+
     /// What agents and checks may not read.
     pub fn private_parts(&self) -> Vec<PathBuf> {
         let parts = [
@@ -90,6 +116,8 @@ impl Home {
             self.contracts(),
             self.journals(),
             self.scans(),
+            self.jobs(),
+            self.snapshots(),
         ];
         parts.into_iter().filter(|part| part.exists()).collect()
     }

@@ -8,6 +8,7 @@ mod home;
 mod memory;
 mod registry;
 mod root;
+mod rule;
 mod settings;
 mod tasks;
 
@@ -19,11 +20,12 @@ use crate::sys::{Env, Stop, Tally, fs};
 pub use campaign::{Campaign, LatestRun, QueuedTask};
 pub use config::Config;
 pub use contracts::{ContractChanged, Filed};
-pub use document::read_foreign_toml;
+pub use document::{read_foreign_toml, read_json, write_json};
 pub use home::Home;
 pub use memory::{Fate, Memory};
 pub use registry::{Registered, Registry};
 pub use root::Root;
+pub use rule::{Rule, Test};
 pub use settings::Settings;
 pub use tasks::{TaskSlice, Tasks};
 

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::document;
+use super::rule::ReviewSettings;
 use crate::contract::SCHEMA_VERSION;
 
 /// For the commands, `None` leaves the choice to the next source and an empty list means none.
@@ -20,6 +21,8 @@ pub struct Settings {
     pub protected: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignore: Vec<String>,
+    #[serde(skip_serializing)]
+    pub review: ReviewSettings,
 }
 
 impl Settings {

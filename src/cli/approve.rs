@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Session, ask};
+use super::{Session, terminal};
 use crate::contract::{Approval, Code, Consent, Finding, Via, Zone};
 use crate::run::{Answer, Run};
 use crate::view;
@@ -29,7 +29,7 @@ impl Args {
         let attempt = (|| {
             run.require_base()?;
             session.out.show(&view::approval(&run.filed));
-            let consent = ask::channel(self.yes, &session.center.env)?;
+            let consent = terminal::channel(self.yes, &session.center.env)?;
             if !run.state.is_open() {
                 run = obtain(session, &run, consent, self.allow)?;
             }
@@ -44,7 +44,7 @@ pub fn obtain(session: &Session, run: &Run, consent: Consent, mut zones: Vec<Zon
     let (contract, stop) = (&run.filed.contract, &session.center.stop);
     if consent.via() == Via::Terminal {
         let declined = Finding::new(Code::NotApproved, "You did not approve it.");
-        if !ask::confirm(
+        if !terminal::confirm(
             &format!("Approve contract {}?", contract.id().short()),
             stop,
         )? {
@@ -56,7 +56,9 @@ pub fn obtain(session: &Session, run: &Run, consent: Consent, mut zones: Vec<Zon
             .filter(|zone| !zones.contains(zone))
             .collect::<Vec<_>>()
         {
-            if ask::line(&format!("Type \"{zone}\" to open that zone:"), stop)? != zone.as_str() {
+            if terminal::line(&format!("Type \"{zone}\" to open that zone:"), stop)?
+                != zone.as_str()
+            {
                 return Err(declined.into());
             }
             zones.push(*zone);

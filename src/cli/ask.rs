@@ -1,61 +1,85 @@
-//! Asking the person at the terminal.
+//! `selfdex ask`
 
-use std::io::IsTerminal;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::io::Read;
 use std::time::Duration;
 
 use anyhow::Result;
-use rustix::termios::{QueueSelector, tcflush};
 
-use super::output::comment;
-use crate::contract::{Code, Consent, Finding, Via};
-use crate::sys::{Env, Stop};
+use super::Session;
+use crate::contract::Effort;
+use crate::job::{self, Choice, Question, Request};
+use crate::run::Answer;
+use crate::sys::Hint;
 
-/// How consent can be had here: the flag, or else a question. Inside an agent, neither.
-pub fn channel(yes: bool, env: &Env) -> Result<Consent, Finding> {
-    let consent = Consent::new(if yes { Via::Flag } else { Via::Terminal }, env)?;
-    if yes || has_terminal() {
-        return Ok(consent);
-    }
-    Err(Finding::new(
-        Code::NotApproved,
-        "There is no terminal to ask at. Run this in one, or add `--yes` in a script of your own.",
-    ))
+/// Have an agent investigate a question about this project. It changes nothing
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  selfdex ask why does the import drop the last row\n  \
+    selfdex ask --resume and what would a fix look like\n  selfdex ask --background - < question.md"
+)]
+pub struct Args {
+    /// The question, or `-` to read it from stdin
+    #[arg(required = true, value_name = "TEXT")]
+    words: Vec<String>,
+    /// Go on from this project's last question, or from the one with this id
+    #[arg(long, value_name = "ID", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    resume: Option<String>,
+    /// Start a new conversation, which is the default
+    #[arg(long, conflicts_with = "resume")]
+    fresh: bool,
+    /// Who answers [default: the explorer in config.toml, else codex]
+    #[arg(long)]
+    agent: Option<String>,
+    #[command(flatten)]
+    how: How,
 }
 
-pub fn has_terminal() -> bool {
-    std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+/// The flags that `review` and `ask` share.
+#[derive(clap::Args)]
+pub struct How {
+    /// The model [default: the one in config.toml, else the agent's own]
+    #[arg(long)]
+    model: Option<String>,
+    /// The effort: low, medium, high, xhigh, max or ultra [default: the role's]
+    #[arg(long)]
+    effort: Option<Effort>,
+    /// The deadline for each turn of an agent [default: 30m]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    timeout: Option<Duration>,
+    /// Return once it has started, and go on in the background
+    #[arg(long)]
+    pub background: bool,
+    /// Wait for the answer, which is the default
+    #[arg(long, conflicts_with = "background")]
+    wait: bool,
 }
 
-/// Anything but a yes is a no, the end of input included.
-pub fn confirm(question: &str, stop: &Stop) -> Result<bool> {
-    Ok(matches!(
-        line(&format!("{question} [y/N]"), stop)?.as_str(),
-        "y" | "yes"
-    ))
-}
-
-pub fn line(question: &str, stop: &Stop) -> Result<String> {
-    comment(&format!(
-        "{} ",
-        console::style(question).for_stderr().bold()
-    ));
-    // Read on a thread, so that Ctrl-C and `selfdex cancel` are still noticed.
-    let (sender, answers) = mpsc::channel();
-    std::thread::spawn(move || sender.send(std::io::stdin().lines().next()));
-    loop {
-        match answers.recv_timeout(Duration::from_millis(50)) {
-            Err(RecvTimeoutError::Timeout) => stop.check().inspect_err(|_| comment("\n"))?,
-            Ok(Some(Ok(answer))) => return Ok(answer.trim().to_lowercase()),
-            _ => {
-                comment("\n");
-                return Ok(String::new());
-            }
+impl How {
+    pub fn choice(&self, agents: impl IntoIterator<Item = String>) -> Choice {
+        Choice {
+            agents: agents.into_iter().collect(),
+            model: self.model.clone(),
+            effort: self.effort,
         }
     }
+
+    pub fn timeout(&self) -> Duration {
+        self.timeout.unwrap_or(job::DEFAULT_TIMEOUT)
+    }
 }
 
-/// Keys pressed while an agent worked are no answer to a question that was not yet asked.
-pub fn forget_typeahead() {
-    let _ = tcflush(std::io::stdin(), QueueSelector::IFlush);
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Answer> {
+        let (center, checkout) = (&session.center, session.checkout()?);
+        let mut text = self.words.join(" ");
+        if text == "-" {
+            let mut bytes = Vec::new();
+            (std::io::stdin().take(1 << 20).read_to_end(&mut bytes))
+                .hint("Give the question as arguments.")?;
+            text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+        }
+        let (choice, resume) = (self.how.choice(self.agent), self.resume.as_deref());
+        let question = Question::new(center, &checkout, text, &choice, resume, self.how.timeout())?;
+        session.do_job(&checkout, Request::Ask(question), self.how.background)
+    }
 }

@@ -60,7 +60,7 @@ impl Args {
             let prompt = plan::direction_prompt(&session.center, &request)?;
             match session.out.format {
                 Format::Json => session.out.answer(&Brief { prompt }, &Page::default())?,
-                Format::Text | Format::Markdown => session.out.raw(&prompt)?,
+                _ => session.out.raw(&prompt)?,
             }
         } else {
             let outlook = plan::outlook(&session.center, &request, &mut |it| {

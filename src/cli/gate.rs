@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Session, ask};
+use super::{Session, terminal};
 use crate::contract::{Code, Consent, Finding, Via};
 use crate::gate::{self, Proposal, Question, Request};
 use crate::judge::ChangedFile;
@@ -65,7 +65,7 @@ impl Args {
             session,
             &mut session.take(&run)?,
             &self.options,
-            ask::channel(self.yes, &session.center.env),
+            terminal::channel(self.yes, &session.center.env),
         )
     }
 }
@@ -87,7 +87,7 @@ pub fn pass(
         gate::pass(run, &request, |run, question| {
             session.meter.finish();
             if std::mem::replace(&mut asked, true) {
-                ask::forget_typeahead();
+                terminal::forget_typeahead();
             }
             agreed(session, run, &consent, question, options.merge)
         })?
@@ -129,7 +129,7 @@ fn agreed(
     };
     if asking {
         loop {
-            match ask::line(&question, &run.stop)?.as_str() {
+            match terminal::line(&question, &run.stop)?.as_str() {
                 "y" | "yes" => break,
                 "d" => session.out.show(Page::default().patch(patch)),
                 _ => {

@@ -8,7 +8,7 @@ use crate::hook;
 use crate::run::Answer;
 use crate::sys::Env;
 
-/// Judge one tool call for an agent program: its PreToolUse event on stdin, a denial on stdout
+/// Judge an agent program's tool call or stop: its event on stdin, any refusal on stdout
 #[derive(clap::Args)]
 #[command(after_help = "It prints nothing to let a call pass, and exits 0 either way.")]
 pub struct Args {
@@ -31,8 +31,8 @@ impl Args {
 
     /// Yes, whatever the verdict: that is on stdout.
     pub fn run(self) -> Answer {
-        if let Some(denial) = hook::judge(std::io::stdin(), self.fence, Env::capture()) {
-            let _ = Output::new(Format::Json).raw(&format!("{}\n", denial.to_json()));
+        if let Some(answer) = hook::answer(std::io::stdin(), self.fence, Env::capture()) {
+            let _ = Output::new(Format::Json).raw(&format!("{answer}\n"));
         }
         Answer::Yes
     }

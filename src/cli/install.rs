@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Session, ask};
+use super::{Session, terminal};
 use crate::run::Answer;
 use crate::setup::{self, Changes, Diagnosis};
 use crate::view::{self, Page};
@@ -108,7 +108,7 @@ impl Flags {
         session.out.show(&std::mem::take(&mut page));
         if !(changes.steps.is_empty()
             || self.yes
-            || (ask::has_terminal() && ask::confirm("Go ahead?", &session.center.stop)?))
+            || (terminal::has_terminal() && terminal::confirm("Go ahead?", &session.center.stop)?))
         {
             session.out.answer(
                 &outcome,

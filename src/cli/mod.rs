@@ -9,6 +9,7 @@ mod doctor;
 mod gate;
 mod hook;
 mod install;
+mod jobs;
 mod mcp;
 mod output;
 mod plan;
@@ -16,10 +17,12 @@ mod progress;
 mod projects;
 mod reject;
 mod resume;
+mod review;
 mod run;
 mod scanning;
 mod show;
 mod status;
+mod terminal;
 mod verify;
 
 use std::ffi::OsString;
@@ -77,6 +80,8 @@ enum Command {
     Run(run::Args),
     Verify(verify::Args),
     Gate(gate::Args),
+    Review(review::Args),
+    Ask(ask::Args),
     Status(status::Args),
     Show(show::Args),
     Resume(resume::Args),
@@ -112,6 +117,7 @@ pub fn main() -> ExitCode {
     match dispatch(cli, out) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
+        Ok(Answer::CouldNot) => ExitCode::from(2),
         Ok(Answer::Waiting) => ExitCode::from(3),
         Err(error) => out.failure(&error),
     }
@@ -120,6 +126,14 @@ pub fn main() -> ExitCode {
 fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
     if cli.detached {
         Detached::leave_session()?;
+    }
+    if cli.format == Format::Sarif
+        && !matches!(
+            cli.command,
+            Command::Review(_) | Command::Show(_) | Command::Status(_)
+        )
+    {
+        return Err(output::only_for_reviews().into());
     }
     let center = Center::new(cli.root.as_deref(), Env::capture(), Stop::on_signals()?)?;
     let session = Session {
@@ -134,6 +148,8 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         Command::Run(args) => args.run(&session),
         Command::Verify(args) => args.run(&session),
         Command::Gate(args) => args.run(&session),
+        Command::Review(args) => args.run(&session),
+        Command::Ask(args) => args.run(&session),
         Command::Status(args) => args.run(&session),
         Command::Show(args) => args.run(&session),
         Command::Resume(args) => args.run(&session),

@@ -8,8 +8,9 @@ use anyhow::Result;
 use console::Term;
 use serde::Serialize;
 
+use crate::job;
 use crate::run::{Answer, Failure, Report};
-use crate::sys::{Stopped, text};
+use crate::sys::{Problem, Stopped, text};
 use crate::view::{self, Page, Versioned};
 
 const MAX_WIDTH: usize = 110;
@@ -20,6 +21,7 @@ pub enum Format {
     Text,
     Markdown,
     Json,
+    Sarif,
 }
 
 #[derive(Clone, Copy)]
@@ -37,11 +39,22 @@ impl Output {
             Format::Text => page.to_text(width(&Term::stdout()), console::colors_enabled()),
             Format::Markdown => page.to_markdown(),
             Format::Json => serde_json::to_string_pretty(&Versioned::new(json))? + "\n",
+            Format::Sarif => return Err(only_for_reviews().into()),
         })
     }
 
     pub fn report(self, report: &Report) -> Result<Answer> {
         self.answer(report, &view::outcome(report))?;
+        Ok(report.answer())
+    }
+
+    pub fn job(self, report: &job::Report) -> Result<Answer> {
+        match (self.format, report.kind) {
+            (Format::Sarif, job::Kind::Review) => {
+                self.raw(&format!("{:#}\n", view::sarif(report)))?
+            }
+            _ => self.answer(report, &view::job(report))?,
+        }
         Ok(report.answer())
     }
 
@@ -74,6 +87,13 @@ impl Output {
         }
         ExitCode::from(if interrupted { 130 } else { 2 })
     }
+}
+
+pub fn only_for_reviews() -> Problem {
+    Problem::new(
+        "only a review can be printed as SARIF",
+        "Use `--format json`.",
+    )
 }
 
 pub fn comment(text: &str) {

@@ -5,11 +5,11 @@ use anyhow::Result;
 use super::Session;
 use crate::run::{Answer, Job};
 
-/// Go on with a run that is blocked or was interrupted
+/// Go on with a run that is blocked or was interrupted, or do such a job again
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  selfdex resume 3fa9")]
 pub struct Args {
-    /// The contract's id, or the start of it
+    /// The id of the contract or job, or the start of it
     id: String,
     /// A correction for the worker. Slices that have passed are not redone for it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -26,6 +26,12 @@ impl Args {
             if let Err(refusal) = run.note(note) {
                 return session.conclude(&run, Err(refusal));
             }
+        }
+        if let Some(job) = session.find_job(&self.id)? {
+            return session.after_job(match self.background {
+                true => job.detach(&session.center)?,
+                false => job.resume(&session.center, &session.meter)?,
+            });
         }
         if self.background {
             return session.detach(&self.id, Job::Resume);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Session, approve, ask, gate, plan};
+use super::{Session, approve, gate, plan, terminal};
 use crate::run::{Answer, Job, Live, Phase, Run};
 use crate::sys::Problem;
 use crate::view;
@@ -50,7 +50,7 @@ fn lead_through(session: &Session, flags: plan::Flags) -> Result<Answer> {
     session.out.show(&view::plan(&plan, false));
     let mut run = Run::latest(&session.center.home, filed)?;
     let approval = (|| {
-        let consent = ask::channel(false, &session.center.env)?;
+        let consent = terminal::channel(false, &session.center.env)?;
         if let Some(cause) = &plan.not_saved {
             return Err(
                 Problem::new(cause, "Point SELFDEX_HOME at a folder that you can write.").into(),
@@ -72,7 +72,7 @@ fn lead_through(session: &Session, flags: plan::Flags) -> Result<Answer> {
     if attempt.is_err() || live.state.phase != Phase::Ready {
         return hand_back(session, &live, attempt);
     }
-    ask::forget_typeahead();
+    terminal::forget_typeahead();
     gate::pass(session, &mut live, &gate::Options::default(), Ok(consent))
 }
 

@@ -2,22 +2,24 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, IsTerminal, Seek, SeekFrom};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::Session;
 use super::output::Format;
+use crate::job::Job;
 use crate::run::{Answer, Run};
-use crate::sys::{fs, text};
-use crate::view::Shown;
+use crate::sys::{Problem, fs, text};
+use crate::view::{Shown, ShownJob};
 
-/// Show a run's contract and evidence, its diff, or its log
+/// Show a run's contract and evidence or a job's result, its diff, or its log
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  selfdex show 3fa9\n  selfdex show 3fa9 --diff")]
 pub struct Args {
-    /// The contract's id, or the start of it
-    id: String,
+    /// The id of the contract or job, or the start of it [default: this project's latest]
+    id: Option<String>,
     /// The change, as of the last turn or verification
     #[arg(long, conflicts_with = "log")]
     diff: bool,
@@ -28,7 +30,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let run = session.find(&self.id)?;
+        let id = self.id.clone().map_or_else(|| latest(session), Ok)?;
+        if let Some(job) = session.find_job(&id)? {
+            return self.show_job(session, &job);
+        }
+        let run = session.find(&id)?;
         let mut shown = Shown::new(&run);
         if self.diff {
             let patch = shown.diff.insert(run.patch()?);
@@ -37,20 +43,62 @@ impl Args {
                 return session.out.raw(patch).map(|()| Answer::Yes);
             }
         } else if self.log && session.out.format == Format::Text {
-            return follow(session, run);
+            return follow(session, &run.log_file(), || {
+                Ok(session.find(run.id().as_str())?.is_moving())
+            });
         } else if self.log {
             shown.log = Some(fs::read_text(&run.log_file())?.unwrap_or_default());
         }
         session.out.answer(&shown, &shown.page(&run))?;
         Ok(Answer::Yes)
     }
+
+    fn show_job(&self, session: &Session, job: &Job) -> Result<Answer> {
+        let is_text = session.out.format == Format::Text;
+        if self.log && is_text {
+            return follow(session, &job.log_file(), || Ok(job.reload()?.is_moving()));
+        }
+        let log = self
+            .log
+            .then(|| fs::read_text(&job.log_file()))
+            .transpose()?;
+        let shown = ShownJob {
+            report: job.report(),
+            diff: self.diff.then(|| job.patch()).transpose()?,
+            log: log.map(Option::unwrap_or_default),
+        };
+        if self.diff || self.log {
+            session.out.answer(&shown, &shown.page())?;
+        } else {
+            session.out.job(&shown.report)?;
+        }
+        Ok(Answer::Yes)
+    }
 }
 
-/// Prints the log as it grows, until the run needs a person.
-fn follow(session: &Session, mut run: Run) -> Result<Answer> {
+/// The job or run that changed last.
+fn latest(session: &Session) -> Result<String> {
+    let (home, checkout) = (&session.center.home, session.checkout()?);
+    let job = Job::recent_in(home, &checkout)?.next();
+    let run = Run::recent(home)?.find(|run| run.repo().top == checkout.top);
+    let job = job.map(|job| (Some(job.updated()), job.id().to_owned()));
+    let run = run.map(|run| (run.state.updated, run.id().to_string()));
+    let none = || {
+        Problem::new(
+            "this project has had no job or run",
+            "Start one with `selfdex review` or `selfdex run`.",
+        )
+    };
+    Ok(job.max(run).ok_or_else(none)?.1)
+}
+
+/// Prints the log as it grows, until its run or job is at rest.
+fn follow(session: &Session, file: &Path, is_moving: impl Fn() -> Result<bool>) -> Result<Answer> {
     let (mut printed, mut line) = (0, Vec::new());
     loop {
-        if let Ok(mut log) = File::open(run.log_file()) {
+        // Asked first, so that its last lines are not missed.
+        let goes_on = is_moving()?;
+        if let Ok(mut log) = File::open(file) {
             log.seek(SeekFrom::Start(printed))?;
             let mut log = BufReader::new(log);
             while log.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
@@ -63,11 +111,10 @@ fn follow(session: &Session, mut run: Run) -> Result<Answer> {
             }
             line.clear();
         }
-        if !run.is_moving() {
+        if !goes_on {
             return Ok(Answer::Yes);
         }
         session.center.stop.check()?;
         std::thread::sleep(Duration::from_millis(100));
-        run = session.find(run.id().as_str())?;
     }
 }

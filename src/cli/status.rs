@@ -8,22 +8,36 @@ use super::Session;
 use crate::run::Answer;
 use crate::view::Overview;
 
-/// Say where one run stands, or list the open ones
+/// Say where one run or job stands, or list the open runs and the latest jobs
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  selfdex status\n  selfdex status 3fa9 --wait")]
 pub struct Args {
-    /// The contract's id, or the start of it
+    /// The id of the contract or job, or the start of it
     id: Option<String>,
-    /// Wait until the run needs a person, and exit as the run itself would
+    /// Wait until it ends or needs a person, and exit as it would itself
     #[arg(long, requires = "id")]
     wait: bool,
+    /// List every job of every project
+    #[arg(long, conflicts_with = "id")]
+    all: bool,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let Some(id) = self.id else {
-            return overview(session);
+            return overview(session, self.all);
         };
+        if let Some(job) = session.find_job(&id)? {
+            let patience = if self.wait {
+                Duration::MAX
+            } else {
+                Duration::ZERO
+            };
+            let answer = session
+                .out
+                .job(&job.wait(&session.center, patience)?.report())?;
+            return Ok(if self.wait { answer } else { Answer::Yes });
+        }
         let mut run = session.find(&id)?;
         if self.wait {
             run = run.wait(&session.center, Duration::MAX)?;
@@ -33,8 +47,8 @@ impl Args {
     }
 }
 
-fn overview(session: &Session) -> Result<Answer> {
-    let overview = Overview::load(&session.center, |_| true)?;
+fn overview(session: &Session, all: bool) -> Result<Answer> {
+    let overview = Overview::load(&session.center, |_| true)?.with_jobs(&session.center, all)?;
     session.out.answer(&overview, &overview.page())?;
     Ok(Answer::Yes)
 }

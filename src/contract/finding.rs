@@ -34,6 +34,16 @@ keywords! {
     }
 }
 
+keywords! {
+    /// Of a review's finding. The first two block.
+    pub enum Severity {
+        Critical = "critical",
+        High = "high",
+        Medium = "medium",
+        Low = "low",
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub struct Finding {
     pub code: Code,

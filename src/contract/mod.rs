@@ -15,7 +15,7 @@ mod zone;
 
 pub use approval::{Approval, Approved, Consent, Via};
 pub use boundary::Boundary;
-pub use finding::{Code, Finding};
+pub use finding::{Code, Finding, Severity};
 pub use id::{ContractId, Frozen, digest};
 pub(crate) use keyword::keywords;
 pub use material::Material;

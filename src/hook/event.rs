@@ -34,15 +34,18 @@ struct Input {
     file_path: Option<String>,
 }
 
+pub fn read(mut input: impl Read) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    (&mut input).take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
+    // The sender would report a closed pipe as a broken hook.
+    io::copy(&mut input, &mut io::sink()).ok()?;
+    Some(bytes)
+}
+
 impl Event {
     /// `None` for anything but a tool call of a known kind.
-    pub fn read(mut input: impl Read) -> Option<Self> {
-        let mut bytes = Vec::new();
-        (&mut input).take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
-        // The sender would report a closed pipe as a broken hook.
-        io::copy(&mut input, &mut io::sink()).ok()?;
-
-        let sent: Sent = serde_json::from_slice(&bytes).ok()?;
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let sent: Sent = serde_json::from_slice(bytes).ok()?;
         let Input { command, file_path } = sent.tool_input;
         let call = match sent.tool_name.as_str() {
             "Bash" => Call::Shell(command?),

@@ -1,6 +1,7 @@
-//! The guard: a verdict on one tool call, before an agent program makes it.
+//! The guard: a verdict on one tool call, before an agent program makes it. The stop gate
+//! hears of turns through the same door.
 //!
-//! It is early advice, never enforcement. What it cannot understand, it lets pass.
+//! The guard is early advice, never enforcement. What it cannot understand, it lets pass.
 
 mod consent;
 mod destructive;
@@ -10,6 +11,7 @@ mod host;
 mod options;
 mod patch;
 mod shell;
+mod stop;
 mod worker;
 
 use std::io::Read;
@@ -22,16 +24,17 @@ use serde_json::{Value, json};
 
 use crate::sys::Env;
 use event::Event;
+use stop::TurnEvent;
 
 const DEADLINE: Duration = Duration::from_secs(5);
 const STACK_BYTES: usize = 16 << 20;
 
 /// Why a call is refused, in words for the model.
-pub struct Denial(String);
+struct Denial(String);
 
 impl Denial {
     /// Codex and Claude Code read the same answer.
-    pub fn to_json(&self) -> Value {
+    fn to_json(&self) -> Value {
         json!({"hookSpecificOutput": {
             "hookEventName": "PreToolUse",
             "permissionDecision": "deny",
@@ -40,21 +43,32 @@ impl Denial {
     }
 }
 
-/// Judges the event in `input`: a worker's if there is a fence file, or else a host's.
-pub fn judge(
+enum Heard {
+    Denied(Denial),
+    Turn(TurnEvent, Env),
+}
+
+/// Answers the event in `input`: a worker's if there is a fence file, or else a host's.
+pub fn answer(
     input: impl Read + Send + 'static,
     fence: Option<PathBuf>,
     env: Env,
-) -> Option<Denial> {
-    let (sender, verdict) = mpsc::channel();
-    // On a thread, so that a stall or a fault lets the call pass like anything else.
-    let decide = move || {
-        sender.send(Event::read(input).and_then(|event| match fence {
-            Some(fence) => worker::judge(&event, &fence, &env),
-            None => host::judge(&event, env),
-        }))
+) -> Option<Value> {
+    let hear = move || {
+        let bytes = event::read(input)?;
+        match (Event::parse(&bytes), fence) {
+            (Some(event), Some(fence)) => worker::judge(&event, &fence, &env).map(Heard::Denied),
+            (Some(event), None) => host::judge(&event, env).map(Heard::Denied),
+            (None, None) => Some(Heard::Turn(TurnEvent::parse(&bytes)?, env)),
+            (None, Some(_)) => None,
+        }
     };
+    // On a thread, so that a stall or a fault lets the call pass like anything else.
+    let (sender, heard) = mpsc::channel();
     let thread = thread::Builder::new().stack_size(STACK_BYTES);
-    thread.spawn(decide).ok()?;
-    verdict.recv_timeout(DEADLINE).ok()?
+    thread.spawn(move || drop(sender.send(hear()))).ok()?;
+    match heard.recv_timeout(DEADLINE).ok()?? {
+        Heard::Denied(denial) => Some(denial.to_json()),
+        Heard::Turn(turn, env) => turn.answer(env),
+    }
 }

@@ -9,7 +9,7 @@ mod results;
 mod runner;
 mod tamper;
 
-pub use diff::{Change, ChangeKind, ChangedFile, Diff, Tree, Version};
+pub use diff::{Change, ChangeKind, ChangedFile, Diff, Shown, Tree, Version};
 pub use judgement::{Judgement, Notice};
 pub use results::TestResults;
 pub use runner::{Execution, Runner};

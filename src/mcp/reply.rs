@@ -9,7 +9,8 @@ use super::Access;
 use super::tools::{self, Tool};
 use crate::center::ContractChanged;
 use crate::contract::ContractId;
-use crate::run::{Failure, Report, WayOn};
+use crate::job;
+use crate::run::{Failure, Report, Status, WayOn};
 use crate::view::{self, Line, Page, Versioned};
 
 const FOR_THE_TERMINAL: &str = "Show the person the command in `next`, for their own terminal, and stop. Do not run it yourself.";
@@ -53,11 +54,7 @@ impl Reply {
     /// For consent that could not be had here. Asking again unbidden would only wear a person down.
     pub fn for_the_terminal(mut report: Report, command: String) -> Result<Self> {
         report.next = Some(command);
-        Self::new(
-            &report,
-            view::outcome(&report),
-            Advice::say(FOR_THE_TERMINAL),
-        )
+        Self::new(&report, view::outcome(&report), Advice::for_the_terminal())
     }
 
     pub fn into_result(mut self, access: Access) -> Result<CallToolResult> {
@@ -112,6 +109,28 @@ impl Advice {
         Self {
             guidance: Some(guidance),
             next_tool: None,
+        }
+    }
+
+    pub fn for_the_terminal() -> Self {
+        Self::say(FOR_THE_TERMINAL)
+    }
+
+    pub fn after_job(report: &job::Report) -> Self {
+        match (report.status, report.id.clone()) {
+            (Status::Open, Some(id)) => Self {
+                guidance: Some("The job goes on in the background. Wait for it."),
+                next_tool: Some(NextTool {
+                    name: tools::Status::NAME,
+                    arguments: Arguments::Id { id },
+                }),
+            },
+            (Status::Completed, _) => {
+                Self::say("Relay this to the person as it is. Fix nothing unasked.")
+            }
+            _ => Self::say(
+                "The job did not complete, so it approves nothing. Tell the person why, and relay any findings.",
+            ),
         }
     }
 

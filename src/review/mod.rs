@@ -1,46 +1,167 @@
-//! A second opinion on a verified change. A reviewer that cannot give one has not approved.
+//! A second opinion on a change, in three layers: rules, memory and models.
+//!
+//! A reviewer that cannot give an opinion has not approved, and no secret reaches one.
 
+mod brief;
+mod memory;
+mod merge;
+mod panel;
+mod parts;
+mod redact;
+mod room;
+mod rules;
+mod scope;
+mod scratch;
+mod snapshot;
+mod subject;
+mod tree;
 mod verdict;
 
+use std::cell::OnceCell;
+use std::path::PathBuf;
+use std::time::Duration;
+
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::contract::{Contract, secret};
+use crate::center::Center;
 use crate::judge::Notice;
-use crate::judge::checks::Check;
-use crate::sys::template;
-pub use verdict::{Remark, Review, Severity, Verdict};
+use crate::scan::{Cache, History, Target};
+use crate::sys::{ObjectId, Problem, Repo, Stop};
+pub use brief::Brief;
+pub use memory::{Kind as LessonKind, Lesson};
+pub use merge::{Agreement, Point, merge};
+pub use panel::{News, Opinion};
+pub use redact::redact_prompt;
+pub use room::{Errand, Room, Seat};
+pub use rules::{
+    Approved as ApprovedCommands, Declared as DeclaredRule, declared as declared_rules,
+};
+pub use scope::{Scope, Span, Taken};
+pub use subject::{Subject, Unshown};
+pub use tree::Tree;
+pub use verdict::{Remark, Review, Verdict};
 
-/// A larger patch is refused, since a reviewer must not approve what it was not shown.
-pub const MAX_PATCH_BYTES: usize = 512 << 10;
+/// What the two layers that cost no tokens have to say.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Screening {
+    pub remarks: Vec<Remark>,
+    pub memory: Vec<Lesson>,
+    /// The diff policy's. A run has them in its verification.
+    #[serde(skip)]
+    pub notices: Vec<Notice>,
+    pub unshown: Vec<Unshown>,
+}
 
-/// The reviewer gets the evidence and none of the worker's own account.
-pub fn prompt(
-    contract: &Contract,
-    checks: &[Check],
-    notices: &[Notice],
-    patch: &str,
-) -> Result<String> {
-    #[derive(Serialize)]
-    struct Brief<'a> {
-        contract: &'a Contract,
-        checks: Vec<(&'a str, String)>,
-        notices: &'a [Notice],
-        patch: &'a str,
-        schema: String,
+/// Who made the change.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    /// The diff policy has judged it under a contract, and the rules are the base commit's.
+    Run,
+    Anyone,
+}
+
+/// One review, from its rules to its last reviewer.
+pub struct Reviewing<'a> {
+    center: &'a Center,
+    checkout: &'a Repo,
+    stop: &'a Stop,
+    pub subject: Subject,
+    room: OnceCell<Room>,
+}
+
+/// A patch that can be shown whole.
+pub struct Parts(Vec<String>);
+
+impl<'a> Reviewing<'a> {
+    pub fn new(center: &'a Center, checkout: &'a Repo, subject: Subject, stop: &'a Stop) -> Self {
+        let room = OnceCell::new();
+        Self {
+            center,
+            checkout,
+            stop,
+            subject,
+            room,
+        }
     }
-    let brief = Brief {
-        contract,
-        checks: checks
-            .iter()
-            .map(|check| (check.execution.command.as_str(), check.verdict()))
-            .collect(),
-        notices,
-        patch,
-        schema: Review::schema().to_string(),
-    };
-    Ok(secret::mask(&template::render(
-        include_str!("prompt.md.j2"),
-        &brief,
-    )?))
+
+    /// History is read up to `base`. `of_runs` is what earlier runs left to remember.
+    pub fn screen(
+        &self,
+        author: Author,
+        base: Option<&ObjectId>,
+        of_runs: Vec<Lesson>,
+    ) -> Result<Screening> {
+        let subject = &self.subject;
+        let ((mut remarks, notices), trees) = match author {
+            Author::Run => (Default::default(), vec![&subject.old]),
+            Author::Anyone => (rules::of_policy(subject)?, vec![&subject.old, &subject.new]),
+        };
+        remarks.extend(rules::built_in(subject));
+        let declared =
+            rules::declared(&trees, subject.files.iter().map(|file| file.path.as_path()))?;
+        let approved = ApprovedCommands::load(&self.center.home, self.checkout)?;
+        remarks.extend(rules::of_project(subject, &declared, &approved, || {
+            self.room()
+        })?);
+        Ok(Screening {
+            remarks,
+            memory: memory::recall(subject, &self.history(base)?, of_runs),
+            notices,
+            unshown: subject.unshown.clone(),
+        })
+    }
+
+    pub fn parts(&self) -> Result<Parts, Problem> {
+        parts::of(&self.subject).map(Parts)
+    }
+
+    /// `deadline` is for one reviewer and one part.
+    pub fn consult(
+        &self,
+        seats: &[Seat],
+        brief: &Brief<'_>,
+        (screening, parts): (&Screening, &Parts),
+        deadline: Duration,
+        watch: &mut dyn FnMut(News) -> Result<()>,
+    ) -> Result<()> {
+        let prompts = brief.prompts(&self.subject, screening, &parts.0)?;
+        panel::sit(
+            self.room()?,
+            &self.subject,
+            seats,
+            &prompts,
+            deadline,
+            watch,
+        )
+    }
+
+    fn room(&self) -> Result<&Room> {
+        if let Some(room) = self.room.get() {
+            return Ok(room);
+        }
+        let Subject { new, old, .. } = &self.subject;
+        let room = Room::open(self.center, self.checkout, new, old, self.stop)?;
+        Ok(self.room.get_or_init(|| room))
+    }
+
+    fn history(&self, base: Option<&ObjectId>) -> Result<History> {
+        let target = Target {
+            dir: self.checkout.top.clone(),
+            repo: Some(self.checkout.clone()),
+            subdir: PathBuf::new(),
+            base: base.cloned(),
+        };
+        // Apart from the planner's cache, which keeps only what it last used.
+        let cache = Cache::open(&self.center.home.scans(), &self.checkout.common_dir()?);
+        let history = History::read_deep(&target, &cache, &self.center.env, self.stop)?;
+        cache.save();
+        Ok(history)
+    }
+}
+
+impl Parts {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
 }

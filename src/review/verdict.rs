@@ -4,21 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::agent;
-use crate::contract::{Code, Finding, keywords, secret};
+use crate::contract::{Code, Finding, Severity, keywords, secret};
 
 keywords! {
     pub enum Verdict {
         Approve = "approve",
         NeedsAttention = "needs-attention",
-    }
-}
-
-keywords! {
-    pub enum Severity {
-        Critical = "critical",
-        High = "high",
-        Medium = "medium",
-        Low = "low",
     }
 }
 
@@ -33,63 +24,112 @@ pub struct Review {
     pub next_steps: Vec<String>,
 }
 
-/// One finding of a reviewer's: an opinion, where a [`Finding`] is a decision.
+/// One finding of a reviewer or a rule: an opinion, where a [`Finding`] is a decision.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub severity: Severity,
     pub title: String,
     #[serde(default)]
     pub body: String,
+    /// Relative to the top of the repository.
     pub file: Option<String>,
     pub line_start: Option<u32>,
     pub line_end: Option<u32>,
     pub confidence: Option<f64>,
     pub recommendation: Option<String>,
+    /// This and the next are Selfdex's to say, whatever an answer holds.
+    pub rule: Option<String>,
+    /// `None` if it cites no file.
+    pub place_exists: Option<bool>,
 }
 
 impl Remark {
+    pub(super) fn of_rule(id: &str, severity: Severity, [title, body, advice]: [&str; 3]) -> Self {
+        Self {
+            severity,
+            title: secret::mask(title),
+            body: secret::mask(body),
+            file: None,
+            line_start: None,
+            line_end: None,
+            confidence: Some(1.0),
+            recommendation: Some(secret::mask(advice)),
+            rule: Some(id.to_owned()),
+            place_exists: None,
+        }
+    }
+
+    pub(super) fn at(mut self, file: &str, lines: Option<(u32, u32)>) -> Self {
+        (self.line_start, self.line_end) = lines.unzip();
+        (self.file, self.place_exists) = (Some(file.to_owned()), Some(true));
+        self
+    }
+
     pub fn blocks(&self) -> bool {
         matches!(self.severity, Severity::Critical | Severity::High)
+    }
+
+    pub fn lines(&self) -> Option<(u32, u32)> {
+        (self.line_start).map(|first| (first, self.line_end.unwrap_or(first)))
+    }
+
+    /// Such as `src/a.py:3-5`.
+    pub fn place(&self) -> Option<String> {
+        let file = self.file.as_ref()?;
+        Some(match self.lines() {
+            Some((first, last)) if first < last => format!("{file}:{first}-{last}"),
+            Some((first, _)) => format!("{file}:{first}"),
+            None => file.clone(),
+        })
+    }
+
+    pub fn to_finding(&self) -> Finding {
+        let line = self.line_start.map(|line| format!(", line {line}"));
+        let missing = (self.place_exists == Some(false)).then_some(", which does not exist");
+        let (line, missing) = (line.unwrap_or_default(), missing.unwrap_or_default());
+        let message = format!("{} ({}{line}{missing})", self.title, self.severity);
+        let advice = self.recommendation.as_deref().unwrap_or_default();
+        Finding {
+            path: self.file.clone(),
+            ..Finding::new(Code::ReviewFailed, message)
+                .with_detail(&format!("{}\n{advice}", self.body))
+        }
     }
 }
 
 impl Review {
     pub fn parse(answer: &str) -> Result<Self, String> {
-        agent::parse_answer(&secret::mask(answer))
+        let mut review: Self = agent::parse_answer(&secret::mask(answer))?;
+        for remark in &mut review.findings {
+            remark.file.take_if(|file| file.trim().is_empty());
+            remark.line_start.take_if(|line| *line == 0);
+            remark.line_end = remark.lines().map(|(first, last)| last.max(first));
+            remark.confidence = remark.confidence.map(|it| it.clamp(0.0, 1.0));
+            (remark.rule, remark.place_exists) = (None, None);
+        }
+        // A serious finding counts whatever the verdict, and so does an objection without one.
+        if review.findings.iter().any(Remark::blocks) {
+            review.verdict = Verdict::NeedsAttention;
+        } else if review.verdict == Verdict::NeedsAttention && review.findings.is_empty() {
+            let words = ["The reviewer objects", &review.summary, ""];
+            let objection = Remark::of_rule("", Severity::High, words);
+            review.findings.push(Remark {
+                rule: None,
+                confidence: None,
+                ..objection
+            });
+        }
+        Ok(review)
     }
 
-    /// A serious finding blocks whatever the verdict, and so does an objection without findings.
-    pub fn blocking(&self) -> Vec<Finding> {
-        if self.verdict == Verdict::NeedsAttention && self.findings.is_empty() {
-            return vec![Finding::new(
-                Code::ReviewFailed,
-                format!("The reviewer objects: {}", self.summary),
-            )];
+    /// Adds the review of another part of the change.
+    pub(super) fn absorb(&mut self, part: Self) {
+        self.verdict = self.verdict.max(part.verdict);
+        if !self.summary.contains(&part.summary) {
+            self.summary = format!("{} {}", self.summary, part.summary);
         }
-        let finding = |remark: &Remark| -> Finding {
-            let line = remark
-                .line_start
-                .map(|line| format!(", line {line}"))
-                .unwrap_or_default();
-            let detail = [
-                remark.body.as_str(),
-                remark.recommendation.as_deref().unwrap_or_default(),
-            ]
-            .join("\n");
-            let finding = Finding::new(
-                Code::ReviewFailed,
-                format!("{} ({}{line})", remark.title, remark.severity),
-            );
-            Finding {
-                path: remark.file.clone(),
-                ..finding.with_detail(&detail)
-            }
-        };
-        self.findings
-            .iter()
-            .filter(|remark| remark.blocks())
-            .map(finding)
-            .collect()
+        self.findings.extend(part.findings);
+        self.next_steps.extend(part.next_steps);
     }
 
     /// In the strict form that model APIs ask for: every key required, and no other allowed.
@@ -131,7 +171,8 @@ mod tests {
             .map(|severity| json!({"severity": severity, "title": "t"}))
             .collect();
         let answer = json!({"verdict": verdict, "findings": findings}).to_string();
-        Review::parse(&answer).unwrap().blocking().len()
+        let findings = Review::parse(&answer).unwrap().findings;
+        findings.iter().filter(|it| it.blocks()).count()
     }
 
     #[test]

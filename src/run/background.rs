@@ -1,18 +1,15 @@
 //! Taking a run's steps in a process of its own, which outlives whoever started it.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{Failure, Live, Run};
+use super::{Failure, Live, Run, launch};
 use crate::center::Center;
-use crate::sys::{Cmd, Hint, Lock, Problem, fs};
+use crate::sys::{Lock, Problem, fs};
 
-const POLL: Duration = Duration::from_millis(50);
-/// Longer than a preflight may take.
-const START_WAIT: Duration = Duration::from_secs(300);
+const POLL: Duration = Duration::from_millis(100);
 /// A job that has finished holds the run a moment longer, and the next command would find it
 /// busy. A person at the gate's prompt holds it for as long as they like.
 const LETTING_GO: Duration = Duration::from_secs(3);
@@ -44,33 +41,25 @@ impl Run {
         };
         let journal_size = || before.journal_file().metadata().map(|it| it.len());
         let size_at_rest = journal_size()?;
-        let log = before.dir().join("background.log");
-        let mut process = command(center, &before, job)?
-            .detach(create(&before.answer_file())?, create(&log)?)
-            .hint("If Selfdex was upgraded meanwhile, restart the program that runs it.")?;
-
-        let see_log = || format!("See {}.", log.display());
-        let started = Instant::now();
-        loop {
-            let (ended, began) = (process.ended()?, journal_size()? > size_at_rest);
-            let now = Self::numbered(&center.home, before.filed.clone(), before.number)?;
-            if let Some(exit) = ended {
-                return match now.background_failure() {
-                    Some(Failure { error, next_step }) => {
-                        Err(Problem::new(error, next_step.unwrap_or_else(see_log)).into())
-                    }
-                    None if now.background_answer().is_some() => Ok(()),
-                    None => Err(Problem::new(format!("the job died ({exit})"), see_log()).into()),
-                };
+        let verb = match job {
+            Job::Run => "run",
+            Job::Resume => "resume",
+            Job::Verify => "verify",
+        };
+        let now = || Self::numbered(&center.home, before.filed.clone(), before.number);
+        let has_begun = || Ok(journal_size()? > size_at_rest && now()?.is_moving());
+        let dir = before.dir();
+        let Some(exit) = launch::launch(center, &dir, [verb, self.id().as_str()], has_begun)?
+        else {
+            return Ok(());
+        };
+        let now = now()?;
+        match now.background_failure() {
+            Some(Failure { error, next_step }) => {
+                Err(Problem::new(error, next_step.unwrap_or_else(|| launch::see_log(&dir))).into())
             }
-            if began && now.is_moving() {
-                return Ok(());
-            }
-            if started.elapsed() > START_WAIT {
-                return Err(Problem::new("the job has not started yet", see_log()).into());
-            }
-            center.stop.check()?;
-            std::thread::sleep(POLL);
+            None if now.background_answer().is_some() => Ok(()),
+            None => Err(launch::died(&dir, exit).into()),
         }
     }
 
@@ -89,7 +78,7 @@ impl Run {
                 return Ok(self);
             }
             center.stop.check()?;
-            std::thread::sleep(2 * POLL);
+            std::thread::sleep(POLL);
             self = Self::find(&center.home, self.id().as_str())?;
         }
     }
@@ -107,25 +96,6 @@ impl Run {
     }
 
     fn answer_file(&self) -> PathBuf {
-        self.dir().join("background.json")
+        launch::answer_file(&self.dir())
     }
-}
-
-fn command(center: &Center, run: &Run, job: Job) -> Result<Cmd> {
-    let verb = match job {
-        Job::Run => "run",
-        Job::Resume => "resume",
-        Job::Verify => "verify",
-    };
-    let root = (center.chosen_root.iter()).flat_map(|root| [Path::new("--root"), root]);
-    // The same folder, since the environment may name the home relative to it.
-    let (program, dir) = (std::env::current_exe()?, std::env::current_dir()?);
-    Ok(Cmd::new(program, &dir, &center.env)
-        .args(["--detached", "--format=json"])
-        .args(root)
-        .args([verb, run.id().as_str()]))
-}
-
-fn create(path: &Path) -> Result<File> {
-    File::create(path).with_context(|| format!("cannot write {}", path.display()))
 }

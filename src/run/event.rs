@@ -10,7 +10,7 @@ use crate::agent::{Usage, WorkerReport};
 use crate::contract::{Approval, Finding, Via, keywords};
 use crate::judge::checks::Check;
 use crate::judge::{ChangedFile, Execution, Notice};
-use crate::review::Review;
+use crate::review::{Review, Screening};
 use crate::sys::ObjectId;
 
 keywords! {
@@ -61,6 +61,8 @@ pub enum Event {
     /// One round of the repair budget is spent.
     RepairGranted,
     Verified(Verification),
+    /// The rules and the memory have been consulted on the verified tree.
+    Screened(Screening),
     Reviewed(ReviewTurn),
     /// The last round has no objection left, and the workspace still holds its tree.
     Ready,
@@ -135,7 +137,7 @@ pub struct ReviewTurn {
     pub reviewer: String,
     pub usage: Usage,
     pub review: Option<Review>,
-    /// What blocks, or why there is no review.
+    /// Why there is no review.
     pub findings: Vec<Finding>,
 }
 

@@ -27,7 +27,7 @@ pub enum Update {
 }
 
 impl Update {
-    pub(super) fn for_log(&self) -> Option<String> {
+    pub fn for_log(&self) -> Option<String> {
         match self {
             Self::Step(step, what) => Some(format!("\n== {step}: {what}")),
             Self::Doing(line) | Self::Result(line) => Some(format!("-- {line}")),

@@ -72,6 +72,8 @@ pub enum Answer {
     Yes,
     No,
     Waiting,
+    /// A job that did not complete. What it found before that is still reported.
+    CouldNot,
 }
 
 impl Run {

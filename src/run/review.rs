@@ -1,73 +1,119 @@
-//! One reviewer's turn, in the proving ground, which holds exactly the verified tree.
+//! The review of a verified tree: the rules and the memory, then the reviewers side by side.
+
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Event, Ground, Live, ReviewTurn, Step, Update, work};
-use crate::agent::{Role, Usage};
+use super::{Event, Ground, Live, ReviewTurn, Step, Update, recall, work};
+use crate::agent::Usage;
 use crate::contract::{Code, Finding};
-use crate::review::{self, Review};
+use crate::review::{Author, Brief, News, Opinion, Reviewing, Seat, Subject};
 use crate::sys::text;
 
 pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
-    let round = run
-        .state
-        .rounds
-        .last()
-        .cloned()
-        .context("there is nothing verified to review")?;
-    let Some(reviewer) = round.awaited(&ground.contract) else {
+    let round = run.state.rounds.last().cloned();
+    let round = round.context("there is nothing verified to review")?;
+    let (contract, seen) = (&ground.contract, &round.verification);
+    let seat = |agent: &crate::contract::Agent| Seat {
+        agent: agent.clone(),
+        model: contract.model.clone(),
+        effort: None,
+    };
+    let seats: Vec<Seat> = round.awaited(contract).into_iter().map(seat).collect();
+    let names: Vec<&str> = seats.iter().map(|seat| seat.agent.name()).collect();
+    run.begin(
+        Step::Review,
+        match names[..] {
+            [] => "the rules".to_owned(),
+            [name] => format!("{name} reviews the change"),
+            _ => format!("{} review the change", names.join(" and ")),
+        },
+    )?;
+
+    let (center, repo, stop) = (run.center, run.repo(), run.stop.clone());
+    let subject = Subject::between(&repo, contract.base(), &seen.tree)?;
+    let reviewing = Reviewing::new(center, &repo, subject, &stop);
+    let screening = match round.screening {
+        Some(screening) => screening,
+        None => {
+            let earlier = recall::lessons(&center.home, &repo, Some(run.id()))?;
+            let screening = reviewing.screen(Author::Run, Some(contract.base()), earlier)?;
+            if !screening.remarks.is_empty() {
+                let found = text::count(screening.remarks.len(), "finding");
+                run.tell(Update::Result(format!("rules: {found}")));
+            }
+            run.append(Event::Screened(screening.clone()))?;
+            screening
+        }
+    };
+    let Some(first) = names.first() else {
         return run.append(Event::Ready);
     };
-    let (name, seen) = (reviewer.name(), &round.verification);
-    run.begin(Step::Review, format!("{name} reviews the change"))?;
-    let unavailable = |why: String| Finding::new(Code::ReviewUnavailable, why);
-
-    let diff = run.diff_to(&seen.tree)?;
-    let patch = diff.patch();
-    let (usage, answer) = if patch.len() > review::MAX_PATCH_BYTES || diff.unseen().is_some() {
-        let why = format!(
-            "The patch is larger than the {} KiB that a reviewer is shown. Review it yourself: `selfdex plan --from {} --agent manual --reviewer manual`.",
-            review::MAX_PATCH_BYTES >> 10,
-            run.id().short()
-        );
-        (Usage::default(), Err(unavailable(why)))
-    } else {
-        ground.stage(&seen.tree, &seen.provided)?;
-        let untracked = ground.proving.untracked()?;
-        let prompt = review::prompt(&ground.contract, &seen.checks, &seen.notices, &patch)?;
-        let turn = work::ask(run, ground, reviewer, Role::Reviewer, &prompt)?;
-        // Its sandbox should have made this impossible; the verdict does not rest on that alone.
-        let wrote =
-            !ground.proving.edited()?.is_empty() || ground.proving.untracked()? != untracked;
-        let answer = match turn.answer {
-            _ if wrote => Err(unavailable(format!(
-                "{name} changed files while reviewing, so its verdict is void."
-            ))),
-            Err(failure) => Err(work::explain(Code::ReviewUnavailable, name, &failure)),
-            Ok(text) => Review::parse(&text).map_err(|why| {
-                unavailable(format!("{name} did not answer with a review: {why}"))
-                    .with_detail(&text::tail(&text, 10))
-            }),
-        };
-        (turn.usage, answer)
-    };
-
-    let (review, findings) = match answer {
-        Ok(review) => {
-            run.tell(Update::Result(format!(
-                "{name}: {}, {}",
-                review.verdict,
-                text::count(review.findings.len(), "finding")
-            )));
-            let blocking = review.blocking();
-            (Some(review), blocking)
+    let parts = match reviewing.parts() {
+        Ok(parts) => parts,
+        Err(problem) => {
+            let why = format!(
+                "No reviewer was asked, as {problem}. Review it yourself: `selfdex plan --from {} --agent manual --reviewer manual`.",
+                run.id().short()
+            );
+            return run.append(Event::Reviewed(ReviewTurn {
+                reviewer: (*first).to_owned(),
+                usage: Usage::default(),
+                review: None,
+                findings: vec![Finding::new(Code::ReviewUnavailable, why)],
+            }));
         }
-        Err(finding) => (None, vec![finding]),
     };
-    run.append(Event::Reviewed(ReviewTurn {
-        reviewer: name.to_owned(),
-        usage,
-        review,
-        findings,
-    }))
+
+    let checks = seen.checks.iter();
+    let brief = Brief {
+        contract: Some(contract),
+        checks: checks
+            .map(|it| (it.execution.command.as_str(), it.verdict()))
+            .collect(),
+        notices: &seen.notices,
+        ..Brief::default()
+    };
+    // Journaled last, or another reviewer's answer would unblock the run.
+    let mut unavailable = Vec::new();
+    let deadline = contract.budget.timeout();
+    reviewing.consult(
+        &seats,
+        &brief,
+        (&screening, &parts),
+        deadline,
+        &mut |news| {
+            match news {
+                News::Doing(line) => run.tell(Update::Doing(line)),
+                News::Tokens(tokens) => {
+                    run.append(Event::Spent { tokens })?;
+                    run.tell(Update::Tokens(run.state.tokens()));
+                    if run.tokens_are_spent() {
+                        stop.limit_to(Some(Duration::ZERO));
+                    }
+                }
+                News::Answered(opinion) => {
+                    run.tell(Update::Result(opinion.to_string()));
+                    match turn_of(opinion) {
+                        turn if turn.review.is_none() => unavailable.push(turn),
+                        turn => run.append(Event::Reviewed(turn))?,
+                    }
+                }
+            }
+            Ok(())
+        },
+    )?;
+    unavailable
+        .into_iter()
+        .try_for_each(|turn| run.append(Event::Reviewed(turn)))
+}
+
+fn turn_of(opinion: Opinion) -> ReviewTurn {
+    let explain = |failure| work::explain(Code::ReviewUnavailable, &opinion.reviewer, failure);
+    ReviewTurn {
+        findings: opinion.failure.iter().map(explain).collect(),
+        review: opinion.review.filter(|_| opinion.failure.is_none()),
+        reviewer: opinion.reviewer,
+        usage: opinion.usage,
+    }
 }

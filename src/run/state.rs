@@ -11,6 +11,7 @@ use super::event::{
 };
 use super::slices::Begun;
 use crate::contract::{Agent, Approval, Contract, Finding, keywords};
+use crate::review::{self, Point, Screening};
 use crate::sys::ObjectId;
 
 keywords! {
@@ -72,7 +73,11 @@ pub struct State {
 #[derive(Debug, Clone, Serialize)]
 pub struct Round {
     pub verification: Verification,
+    pub screening: Option<Screening>,
     pub reviews: Vec<ReviewTurn>,
+    /// A review names files from the top of the repository, and a finding from here.
+    #[serde(skip)]
+    subdir: String,
 }
 
 /// A tree that passed verification and that every reviewer has seen. Only this can be committed.
@@ -87,20 +92,42 @@ impl VerifiedTree {
 
 impl Round {
     /// A `manual` reviewer is not waited for: that review happens at the gate.
-    pub fn awaited<'a>(&self, contract: &'a Contract) -> Option<&'a Agent> {
+    pub fn awaited<'a>(&self, contract: &'a Contract) -> Vec<&'a Agent> {
         let answered = |agent: &Agent| self.answered().any(|turn| turn.reviewer == agent.name());
-        (contract.reviewers.iter()).find(|agent| **agent != Agent::Manual && !answered(agent))
+        let reviewers = contract.reviewers.iter();
+        reviewers
+            .filter(|agent| **agent != Agent::Manual && !answered(agent))
+            .collect()
+    }
+
+    /// A slice has no reviewer, and meets the rules as part of the whole, where a person can waive.
+    fn is_reviewed(&self, contract: &Contract) -> bool {
+        contract.reviewers.is_empty()
+            || (self.screening.is_some() && self.awaited(contract).is_empty())
     }
 
     pub fn answered(&self) -> impl Iterator<Item = &ReviewTurn> {
         self.reviews.iter().filter(|turn| turn.review.is_some())
     }
 
-    /// The reviewers' blocking findings, which a person may waive.
+    /// The findings of the rules and the reviewers, merged.
+    pub fn points(&self) -> Vec<Point> {
+        let reviews = (self.reviews.iter())
+            .filter_map(|turn| Some((turn.reviewer.as_str(), turn.review.as_ref()?)));
+        let by_rules = self.screening.as_ref().map_or(&[][..], |it| &it.remarks);
+        review::merge(by_rules, &Vec::from_iter(reviews))
+    }
+
+    /// Those of them that block, which a person may waive.
     pub fn objections(&self) -> Vec<Finding> {
-        self.answered()
-            .flat_map(|turn| turn.findings.clone())
-            .collect()
+        let points = self.points().into_iter().filter(|it| it.remark.blocks());
+        let in_project = |mut finding: Finding| {
+            let path =
+                (finding.path.as_ref()).and_then(|it| pathdiff::diff_paths(it, &self.subdir));
+            finding.path = path.map(|path| path.to_string_lossy().into_owned());
+            finding
+        };
+        points.map(|point| in_project(point.to_finding())).collect()
     }
 
     pub fn findings(&self) -> Vec<Finding> {
@@ -108,7 +135,7 @@ impl Round {
     }
 
     pub fn verified_tree(&self, contract: &Contract) -> Option<VerifiedTree> {
-        let complete = self.verification.findings.is_empty() && self.awaited(contract).is_none();
+        let complete = self.verification.findings.is_empty() && self.is_reviewed(contract);
         complete.then(|| VerifiedTree(self.verification.tree.clone()))
     }
 }
@@ -222,8 +249,16 @@ impl State {
                 });
                 self.rounds.push(Round {
                     verification,
+                    screening: None,
                     reviews: Vec::new(),
+                    subdir: contract.project.subdir.clone(),
                 });
+                self.conclude_round(contract);
+            }
+            Event::Screened(screening) => {
+                if let Some(round) = self.rounds.last_mut() {
+                    round.screening = Some(screening);
+                }
                 self.conclude_round(contract);
             }
             Event::Reviewed(turn) => {
@@ -232,7 +267,8 @@ impl State {
                     round.reviews.push(turn);
                 }
                 match unavailable {
-                    Some(findings) => self.block(findings),
+                    // Several reviewers may be down at once.
+                    Some(findings) => self.block([self.findings.clone(), findings].concat()),
                     None => self.conclude_round(contract),
                 }
             }
@@ -297,6 +333,7 @@ impl State {
                 | Event::Saved(_)
                 | Event::Worked(_)
                 | Event::Verified(_)
+                | Event::Screened(_)
                 | Event::Reviewed(_)
         );
         if let Some(before) = self.updated.replace(at).filter(|_| within_step) {
@@ -337,12 +374,12 @@ impl State {
         };
         let (step, findings) = match (
             &round.verification.findings,
-            round.awaited(contract),
+            round.is_reviewed(contract),
             round.objections(),
         ) {
             (findings, ..) if !findings.is_empty() => (Step::Repair, findings.clone()),
-            (_, Some(_), _) => (Step::Review, Vec::new()),
-            (_, None, objections) if !objections.is_empty() => (Step::Repair, objections),
+            (_, false, _) => (Step::Review, Vec::new()),
+            (_, true, objections) if !objections.is_empty() => (Step::Repair, objections),
             _ => (Step::Gate, Vec::new()),
         };
         self.go_on_to(step);

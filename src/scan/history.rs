@@ -62,6 +62,21 @@ struct Change<'a> {
 
 impl History {
     pub fn read(target: &Target, cache: &Cache, env: &Env, stop: &Stop) -> Result<Self> {
+        Self::read_with(RECENT_COMMITS, target, cache, env, stop)
+    }
+
+    /// Takes every commit that it reads for a recent one.
+    pub fn read_deep(target: &Target, cache: &Cache, env: &Env, stop: &Stop) -> Result<Self> {
+        Self::read_with(MAX_COMMITS, target, cache, env, stop)
+    }
+
+    fn read_with(
+        recent: usize,
+        target: &Target,
+        cache: &Cache,
+        env: &Env,
+        stop: &Stop,
+    ) -> Result<Self> {
         let (Some(repo), Some(base)) = (&target.repo, &target.base) else {
             return Ok(Self::default());
         };
@@ -86,9 +101,9 @@ impl History {
 
         // Deepening a shallow clone changes this list, and no commit.
         let cut_at = std::fs::read(repo.common_dir()?.join("shallow")).unwrap_or_default();
-        let whole = cache.get_or(&(base, &target.subdir, &cut_at), || {
+        let whole = cache.get_or(&(base, &target.subdir, &cut_at, recent), || {
             let log = log.output().map_err(Err)?;
-            let mut history = Self::parse(&log.stdout);
+            let mut history = Self::parse(&log.stdout, recent);
             history.gap = (!cut_at.is_empty()).then_some(Gap::Shallow);
             if log.exit.success() {
                 return Ok(history);
@@ -100,7 +115,7 @@ impl History {
         whole.or_else(|partial| partial.map(|history| *history))
     }
 
-    fn parse(log: &[u8]) -> Self {
+    fn parse(log: &[u8], recent: usize) -> Self {
         let mut history = Self::default();
         let fields: Vec<&str> = nul_separated(log)
             .map(|field| field.to_str().unwrap_or_default().trim_start_matches('\n'))
@@ -115,7 +130,7 @@ impl History {
                 changes.extend(Change::parse(raw, path));
                 rest = after;
             }
-            history.record(header, &changes, age < RECENT_COMMITS);
+            history.record(header, &changes, age < recent);
             age += 1;
         }
         history
@@ -158,6 +173,11 @@ impl History {
         Some(())
     }
 
+    /// Newest first.
+    pub fn commits(&self) -> &[Commit] {
+        &self.commits
+    }
+
     /// The latest commit that deleted this file, or a file in this folder. It may be back since.
     pub fn deletion_of(&self, path: &str) -> Option<&Commit> {
         self.commits.get(*self.deletions.get(path)?)
@@ -197,6 +217,12 @@ impl History {
             .collect();
         tests.sort_by_key(|&(file, count)| (std::cmp::Reverse(count), file));
         tests
+    }
+}
+
+impl Commit {
+    pub fn is_fix(&self) -> bool {
+        is_fix(&self.subject)
     }
 }
 

@@ -23,7 +23,7 @@ mod uncommitted;
 pub mod words;
 
 pub use cache::Cache;
-pub use class::{Class, is_aside};
+pub use class::{Class, is_aside, looks_generated};
 pub use facts::{Content, Facts, Parsed};
 pub use files::{Files, MAX_FILE_BYTES, Unread};
 pub use history::{Commit, History};

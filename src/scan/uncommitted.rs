@@ -1,6 +1,6 @@
 //! What the checkout holds beyond its last commit.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,7 @@ impl Target {
         if self.base.is_none() {
             return Ok(Vec::new());
         }
-        let status = without_filters(Git::new(&self.dir, env).offline())?
+        let status = (Git::new(&self.dir, env).offline().without_filters()?)
             .env("GIT_LITERAL_PATHSPECS", "0")
             .args(["status", "--porcelain", "-z", "--no-renames"])
             // Looking for edits inside a submodule would run that repository's filters.
@@ -42,18 +42,6 @@ impl Target {
         paths.dedup();
         Ok(paths)
     }
-}
-
-/// Git has no switch for filters, so every setting of every filter is blanked.
-fn without_filters(git: Git) -> Result<Git> {
-    let settings = (git.clone())
-        .args(["config", "-z", "--name-only", "--list"])
-        .paths()?;
-    let blanks = (settings.iter().map(|name| name.as_os_str()))
-        .filter(|name| name.as_bytes().starts_with(b"filter."))
-        // Unlike `-c`, this form takes a name that holds `=`.
-        .map(|name| OsString::from_iter(["--config-env=".as_ref(), name, "=BLANK".as_ref()]));
-    Ok(git.env("BLANK", "").args(blanks))
 }
 
 #[cfg(test)]

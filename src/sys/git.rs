@@ -1,6 +1,6 @@
 //! The `git` program, for everything that depends on the user's configuration.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -46,6 +46,18 @@ impl Git {
     /// For planning: a partial clone does not fetch what it lacks.
     pub fn offline(self) -> Self {
         self.env("GIT_NO_LAZY_FETCH", "1")
+    }
+
+    /// Git has no switch for filters, so every setting of every filter is blanked.
+    pub fn without_filters(self) -> Result<Self> {
+        let settings = (self.clone())
+            .args(["config", "-z", "--name-only", "--list"])
+            .paths()?;
+        let blanks = (settings.iter().map(|name| name.as_os_str()))
+            .filter(|name| name.as_bytes().starts_with(b"filter."))
+            // Unlike `-c`, this form takes a name that holds `=`.
+            .map(|name| OsString::from_iter(["--config-env=".as_ref(), name, "=BLANK".as_ref()]));
+        Ok(self.env("BLANK", "").args(blanks))
     }
 
     pub fn without_redirects(env: Env) -> Env {

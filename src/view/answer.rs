@@ -1,8 +1,11 @@
 //! Answers that more than one front end gives, each as JSON and as a page.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::Serialize;
 
+use super::job::Jobs;
 use super::page::{Line, Page};
 use crate::center::{Campaign, Center, LatestRun, Registered, Registry, Root};
 use crate::contract::{Agent, Approval, Frozen, SCHEMA_VERSION};
@@ -66,6 +69,8 @@ pub struct Overview {
     pub runs: Vec<Report>,
     pub latest_run: Option<LatestRun>,
     pub unreadable: Vec<String>,
+    #[serde(flatten)]
+    pub jobs: Jobs,
 }
 
 impl Overview {
@@ -75,11 +80,20 @@ impl Overview {
             runs: (runs.iter().filter(|run| wanted(run)).map(Run::report)).collect(),
             latest_run: Campaign::load(&center.root())?.latest_run,
             unreadable: (unreadable.iter().map(|error| format!("{error:#}"))).collect(),
+            jobs: Jobs::default(),
         })
     }
 
+    pub fn with_jobs(mut self, center: &Center, all: bool) -> Result<Self> {
+        self.jobs = Jobs::load(center, Path::new("."), all)?;
+        self.unreadable.append(&mut self.jobs.unreadable);
+        Ok(self)
+    }
+
     pub fn page(&self) -> Page {
-        super::overview(&self.runs, self.latest_run.as_ref(), &self.unreadable)
+        let mut page = super::overview(&self.runs, self.latest_run.as_ref(), &self.unreadable);
+        page.gap().append(self.jobs.page());
+        page
     }
 }
 

@@ -202,29 +202,20 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
             "{name}: {}. {}",
             review.verdict, review.summary
         )));
-        reviews.extend(review.findings.iter().take(MAX_LISTED).map(|remark| {
-            let line = remark
-                .line_start
-                .map(|line| format!(":{line}"))
-                .unwrap_or_default();
-            let place = remark
-                .file
-                .as_ref()
-                .map(|file| format!(", {file}{line}"))
-                .unwrap_or_default();
-            Line::Alert(format!(
-                "{}{place}: {}. {}",
-                remark.severity,
-                remark.title,
-                text::clip(&remark.body, 400)
-            ))
-        }));
-        reviews.extend(more(review.findings.len()));
     }
+    let points = round.points();
+    reviews.extend(points.iter().take(MAX_LISTED).map(super::review::in_brief));
+    reviews.extend(more(points.len()));
     if contract.reviewers.contains(&Agent::Manual) {
         reviews.push(Line::Prose("manual: yours, at the gate".to_owned()));
     }
     page.field("Review", reviews);
+    if let Some(screening) = &round.screening {
+        page.append(super::review::context(
+            &screening.memory,
+            &screening.unshown,
+        ));
+    }
     page
 }
 

@@ -362,7 +362,7 @@ fn a_flood_of_output_takes_little_memory_and_feeds_a_repair() {
 }
 
 #[test]
-fn a_change_too_large_to_show_is_refused_and_never_reviewed_in_part() {
+fn a_change_too_large_to_show_whole_is_refused() {
     let world = World::new();
     world.agents(&[("critic", APPROVES)]);
     let (id, workspace) = world.by_hand(&["--reviewer", "critic"]);
@@ -370,7 +370,7 @@ fn a_change_too_large_to_show_is_refused_and_never_reviewed_in_part() {
     world
         .json(&["verify", &id])
         .finds(&["too_large src/big.txt"]);
-    put(&workspace.join("src/big.txt"), &"line\n".repeat(200_000));
+    put(&workspace.join("src/big.txt"), &"line\n".repeat(1_000_000));
     world
         .json(&["verify", &id])
         .is(1, "reviewing", "blocked")

@@ -17,6 +17,7 @@ mod mcp;
 mod memory;
 mod odd_repositories;
 mod planning;
+mod review;
 mod root_files;
 mod slices;
 mod sources;

@@ -5,6 +5,7 @@ pub mod client;
 mod consent;
 mod host;
 mod http;
+mod jobs;
 
 use serde_json::{Value, json};
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Effect, Tool};
+use super::{Call, Effect, Tool, jobs};
 use crate::mcp::reply::{Advice, Reply};
 use crate::run::{self, Job, Live, Phase, Rejected, Run};
 use crate::view::{self, Handoff};
@@ -56,12 +56,12 @@ impl Tool for Verify {
     }
 }
 
-/// Wait until a run needs the person, and say where it stands. If it is still moving when the
-/// wait is over, call this again.
+/// Wait until a run needs the person or a job ends, and say where it stands. If it is still moving
+/// when the wait is over, call this again.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Status {
-    /// The contract's id, or the start of it.
+    /// The id of the contract or job, or the start of it.
     id: String,
     /// How long to wait at most. The default and the limit are 50; 0 answers at once.
     wait_seconds: Option<u64>,
@@ -73,6 +73,12 @@ impl Tool for Status {
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         let seconds = self.wait_seconds.unwrap_or(u64::MAX).min(MAX_WAIT_SECONDS);
+        if let Some(job) = call.find_job(&self.id)? {
+            return jobs::reply(
+                &job.wait(&call.center, Duration::from_secs(seconds))?
+                    .report(),
+            );
+        }
         standing(
             &call
                 .find(&self.id)?
@@ -107,11 +113,11 @@ impl Tool for Reject {
     }
 }
 
-/// End a run, with its agent and checks, when the person asks. Its edits are kept.
+/// End a run or a job, with its agents and checks, when the person asks. A run's edits are kept.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Cancel {
-    /// The contract's id, or the start of it.
+    /// The id of the contract or job, or the start of it.
     id: String,
 }
 
@@ -120,6 +126,9 @@ impl Tool for Cancel {
     const EFFECT: Effect = Effect::Closes;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
+        if let Some(job) = call.find_job(&self.id)? {
+            return jobs::reply(&job.cancel(&call.center)?.report());
+        }
         let run = call.find(&self.id)?;
         Reply::report(&Live::stop_run(&call.center, &run, "Cancelled through MCP.")?.report())
     }

@@ -3,6 +3,7 @@
 mod act;
 mod approve;
 mod gate;
+mod jobs;
 mod plan;
 mod read;
 mod snapshot;
@@ -40,6 +41,8 @@ const ACTING: &[Entry] = &[
     Entry::of::<Verify>(),
     Entry::of::<act::Cancel>(),
     Entry::of::<Gate>(),
+    Entry::of::<jobs::Review>(),
+    Entry::of::<jobs::Ask>(),
 ];
 
 pub trait Tool: DeserializeOwned + JsonSchema + 'static {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Effect, Tool};
+use super::{Call, Effect, Tool, jobs};
 use crate::contract::secret;
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
@@ -32,7 +32,8 @@ impl Tool for Projects {
     }
 }
 
-/// List the open runs, and the one that closed last. Use it to pick up earlier work.
+/// List the open runs, the one that closed last, and the latest reviews and questions. Use it to
+/// pick up earlier work.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Runs {}
@@ -48,6 +49,8 @@ impl Tool for Runs {
                 .latest_run
                 .take_if(|run| run.id.as_ref().is_none_or(|id| call.find(id).is_err()));
             overview.unreadable.clear();
+        } else {
+            overview = overview.with_jobs(&call.center, false)?;
         }
         let advice =
             Advice::say("`selfdex_show` takes a run's `id`, and `selfdex_plan` finds a new task.");
@@ -56,7 +59,7 @@ impl Tool for Runs {
 }
 
 /// Show a contract, whether it is approved, and the evidence of its last verification. Can add
-/// the start of its diff or the end of its log.
+/// the start of its diff or the end of its log. For a job's id, shows its result.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Show {
@@ -85,6 +88,9 @@ impl Tool for Show {
             return Err(
                 Problem::new("`diff` cannot be used with `log`", "Ask for one at a time.").into(),
             );
+        }
+        if let Some(job) = call.find_job(&self.id)? {
+            return jobs::reply(&job.report());
         }
         let run = call.find(&self.id)?;
         let (mut shown, mut truncated) = (Shown::new(&run), false);

@@ -40,7 +40,7 @@ impl Language {
         matches!(self, Self::JavaScript | Self::TypeScript | Self::Tsx)
     }
 
-    pub(super) fn parse(self, source: &str) -> Option<Tree> {
+    pub fn parse(self, source: &str) -> Option<Tree> {
         let grammar = match self {
             Self::Rust => tree_sitter_rust::LANGUAGE,
             Self::Python => tree_sitter_python::LANGUAGE,

@@ -11,7 +11,7 @@ mod operands;
 mod rust_tests;
 pub mod suite;
 mod test_cases;
-mod tree;
+pub mod tree;
 
 use serde::{Deserialize, Serialize};
 

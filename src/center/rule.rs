@@ -1,0 +1,103 @@
+//! A review rule, as a team writes it under `[[review.rules]]`.
+
+use std::path::Path;
+
+use regex::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+use crate::contract::{Boundary, Severity};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReviewSettings {
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Rule {
+    pub written: Written,
+    pub test: Test,
+    paths: Option<Boundary>,
+    except: Option<Boundary>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Test {
+    Pattern(Regex),
+    Command(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Written {
+    pub id: String,
+    pub message: String,
+    #[serde(default)]
+    pub recommendation: String,
+    #[serde(default = "blocking")]
+    pub severity: Severity,
+    pattern: Option<String>,
+    command: Option<String>,
+    #[serde(default)]
+    paths: Vec<String>,
+    #[serde(default)]
+    except: Vec<String>,
+}
+
+fn blocking() -> Severity {
+    Severity::High
+}
+
+impl TryFrom<Written> for Rule {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        let id = &written.id;
+        let test = match (&written.pattern, &written.command) {
+            (Some(pattern), None) => {
+                let regex = RegexBuilder::new(pattern)
+                    .multi_line(true)
+                    .crlf(true)
+                    .build();
+                Test::Pattern(regex.map_err(|error| {
+                    let error = error.to_string();
+                    let why = error.rsplit("error: ").next().unwrap_or_default();
+                    format!("the pattern of the rule {id} is not valid ({why})")
+                })?)
+            }
+            (None, Some(command)) => Test::Command(command.clone()),
+            _ => {
+                return Err(format!(
+                    "the rule {id} needs either a `pattern` or a `command`"
+                ));
+            }
+        };
+        // As in a `.gitignore`, `*.py` means at any depth.
+        let anywhere = |entry: &String| match entry.contains('*') && !entry.contains('/') {
+            true => format!("**/{entry}"),
+            false => entry.clone(),
+        };
+        let boundary = |entries: &[String]| {
+            let boundary =
+                (!entries.is_empty()).then(|| Boundary::new(entries.iter().map(anywhere)));
+            (boundary.transpose()).map_err(|error| format!("in the rule {id}, {error}"))
+        };
+        Ok(Self {
+            paths: boundary(&written.paths)?,
+            except: boundary(&written.except)?,
+            test,
+            written,
+        })
+    }
+}
+
+impl Rule {
+    pub fn covers(&self, path: &Path) -> bool {
+        self.paths.as_ref().is_none_or(|paths| paths.contains(path))
+            && !self
+                .except
+                .as_ref()
+                .is_some_and(|except| except.contains(path))
+    }
+}

@@ -1,0 +1,61 @@
+//! Asking the person at the terminal.
+
+use std::io::IsTerminal;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::Result;
+use rustix::termios::{QueueSelector, tcflush};
+
+use super::output::comment;
+use crate::contract::{Code, Consent, Finding, Via};
+use crate::sys::{Env, Stop};
+
+/// How consent can be had here: the flag, or else a question. Inside an agent, neither.
+pub fn channel(yes: bool, env: &Env) -> Result<Consent, Finding> {
+    let consent = Consent::new(if yes { Via::Flag } else { Via::Terminal }, env)?;
+    if yes || has_terminal() {
+        return Ok(consent);
+    }
+    Err(Finding::new(
+        Code::NotApproved,
+        "There is no terminal to ask at. Run this in one, or add `--yes` in a script of your own.",
+    ))
+}
+
+pub fn has_terminal() -> bool {
+    std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+}
+
+/// Anything but a yes is a no, the end of input included.
+pub fn confirm(question: &str, stop: &Stop) -> Result<bool> {
+    Ok(matches!(
+        line(&format!("{question} [y/N]"), stop)?.as_str(),
+        "y" | "yes"
+    ))
+}
+
+pub fn line(question: &str, stop: &Stop) -> Result<String> {
+    comment(&format!(
+        "{} ",
+        console::style(question).for_stderr().bold()
+    ));
+    // Read on a thread, so that Ctrl-C and `selfdex cancel` are still noticed.
+    let (sender, answers) = mpsc::channel();
+    std::thread::spawn(move || sender.send(std::io::stdin().lines().next()));
+    loop {
+        match answers.recv_timeout(Duration::from_millis(50)) {
+            Err(RecvTimeoutError::Timeout) => stop.check().inspect_err(|_| comment("\n"))?,
+            Ok(Some(Ok(answer))) => return Ok(answer.trim().to_lowercase()),
+            _ => {
+                comment("\n");
+                return Ok(String::new());
+            }
+        }
+    }
+}
+
+/// Keys pressed while an agent worked are no answer to a question that was not yet asked.
+pub fn forget_typeahead() {
+    let _ = tcflush(std::io::stdin(), QueueSelector::IFlush);
+}

@@ -1,0 +1,66 @@
+//! The start and the end of a turn in the user's own session, for the stop gate.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::center::Center;
+use crate::job::stop_gate::{Ruling, StopGate};
+use crate::run::Failure;
+use crate::sys::{Env, Stop, text};
+use crate::view;
+
+#[derive(Deserialize)]
+pub struct TurnEvent {
+    hook_event_name: Moment,
+    cwd: PathBuf,
+    #[serde(default)]
+    session_id: String,
+    #[serde(default)]
+    stop_hook_active: bool,
+    /// Set for a subagent, whose turns are not the person's.
+    agent_id: Option<String>,
+}
+
+#[derive(Deserialize, PartialEq)]
+enum Moment {
+    UserPromptSubmit,
+    Stop,
+}
+
+impl TurnEvent {
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let event: Self = serde_json::from_slice(bytes).ok()?;
+        (event.cwd.is_absolute() && event.agent_id.is_none()).then_some(event)
+    }
+
+    /// Codex and Claude Code read the same answers. No fault keeps an agent from stopping.
+    pub fn answer(&self, env: Env) -> Option<Value> {
+        let center = Center::new(None, env, Stop::on_signals().ok()?).ok()?;
+        match self.ruling(&center) {
+            Ok(Ruling::Blocked(report)) => {
+                Some(json!({"decision": "block", "reason": view::sent_back(&report)}))
+            }
+            Ok(ruling) => Some(json!({"systemMessage": view::let_go(&ruling)?})),
+            // The stop that follows will meet the same fault, and say so.
+            Err(_) if self.hook_event_name == Moment::UserPromptSubmit => None,
+            Err(error) => {
+                let note = view::unreviewed(Some(&Failure::from(&error)));
+                Some(json!({"systemMessage": text::printable(&note)}))
+            }
+        }
+    }
+
+    fn ruling(&self, center: &Center) -> Result<Ruling> {
+        match (
+            StopGate::at(center, &self.cwd, &self.session_id)?,
+            &self.hook_event_name,
+        ) {
+            (Some(gate), Moment::Stop) => gate.rule(self.stop_hook_active),
+            (Some(gate), Moment::UserPromptSubmit) => gate.begin_turn().map(|()| Ruling::Quiet),
+            (None, _) => Ok(Ruling::Quiet),
+        }
+    }
+}

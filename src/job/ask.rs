@@ -1,0 +1,222 @@
+//! A question about a project, answered from a masked copy of its working tree.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::work::{self, Work};
+use super::{Choice, Job, Request};
+use crate::agent::{self, Activity, Role};
+use crate::center::Center;
+use crate::contract::secret;
+use crate::review::{self, Errand, Room, Scope, Seat, Taken};
+use crate::run::Update;
+use crate::sys::{Git, Problem, Repo, template};
+
+/// Of earlier questions and answers, the latest.
+const MAX_EARLIER_BYTES: usize = 192 << 10;
+const MAX_UNCOMMITTED: usize = 100;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Question {
+    pub text: String,
+    pub seat: Seat,
+    pub timeout: Duration,
+    /// The job that it goes on from.
+    pub follows: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Answered {
+    /// The agent's words, unchecked.
+    pub answer: String,
+    #[serde(default)]
+    pub evidence: Vec<Citation>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Citation {
+    pub file: String,
+    pub line: Option<u32>,
+    #[serde(default)]
+    pub note: String,
+    /// Selfdex's to say, whatever an answer holds.
+    #[serde(default)]
+    pub place_exists: bool,
+}
+
+#[derive(Serialize)]
+struct Prompt<'a> {
+    question: &'a str,
+    earlier: Vec<(String, String)>,
+    commits: &'a str,
+    uncommitted: Vec<&'a str>,
+    schema: String,
+}
+
+impl Question {
+    /// `resume` is the start of an earlier question's id, or empty for this checkout's latest.
+    pub fn new(
+        center: &Center,
+        checkout: &Repo,
+        text: String,
+        choice: &Choice,
+        resume: Option<&str>,
+        timeout: Duration,
+    ) -> Result<Self> {
+        if text.trim().is_empty() {
+            return Err(Problem::new(
+                "the question is empty",
+                "Try `selfdex ask where are retries set`.",
+            )
+            .into());
+        }
+        let earlier = match resume {
+            Some("") => {
+                Job::recent_in(&center.home, checkout)?.find(|job| job.exchange().is_some())
+            }
+            Some(id) => Job::find(&center.home, id)?.filter(|job| job.is_in(checkout)),
+            None => None,
+        };
+        let seat = match earlier.as_ref().and_then(Job::exchange) {
+            // The conversation stays with the vendor that has seen it.
+            Some((Self { seat, .. }, _)) if choice.agents.is_empty() => Seat {
+                agent: seat.agent.clone(),
+                model: choice.model.clone().or_else(|| seat.model.clone()),
+                effort: choice.effort.or(seat.effort),
+            },
+            None if resume.is_some() => {
+                let next_step = "Leave out `--resume`. `selfdex status` lists the jobs.";
+                return Err(Problem::new(
+                    "there is no such answered question in this project",
+                    next_step,
+                )
+                .into());
+            }
+            _ => choice.seats(center)?.remove(0),
+        };
+        let follows = earlier.map(|job| job.id().to_owned());
+        Ok(Self {
+            text,
+            seat,
+            timeout,
+            follows,
+        })
+    }
+
+    pub(super) fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
+        let (center, stop, name) = (work.center, work.stop.clone(), self.seat.agent.name());
+        work.preflight(std::slice::from_ref(&self.seat))?;
+        let taken = Taken::take(center, &work.checkout, Scope::WorkingTree, None, &stop)?;
+        let subject = taken.subject()?;
+        work.begin()?;
+        work.tell(Update::Result(format!(
+            "{name} reads a copy of the project"
+        )));
+        let room = Room::open(center, &taken.checkout, &subject.new, &subject.new, &stop)?;
+
+        let log = Git::new(&taken.checkout.top, &center.env)
+            .offline()
+            .stop(&stop);
+        let log = log.args([
+            "log",
+            "--max-count=20",
+            "--no-color",
+            "--format=%h %as %<(120,trunc)%s",
+        ]);
+        let commits = (taken.span.base.as_ref())
+            .map(|head| log.arg(head).arg("--").line())
+            .transpose()?;
+        let commits =
+            Vec::from_iter(commits.iter().flat_map(|it| it.lines()).map(str::trim_end)).join("\n");
+        let prompt = Prompt {
+            question: &self.text,
+            earlier: self.earlier(center)?,
+            commits: &commits,
+            uncommitted: subject.touched().take(MAX_UNCOMMITTED).collect(),
+            schema: schema().to_string(),
+        };
+        let errand = Errand {
+            role: Role::Explorer,
+            prompt: &review::redact_prompt(&template::render(include_str!("ask.md.j2"), &prompt)?),
+            schema: &schema(),
+            deadline: self.timeout,
+        };
+        let (before, mut saved) = (work.job.record.tokens, Ok(()));
+        let turn = room.turn(&self.seat, &errand, &mut |activity| match activity {
+            Activity::Session(_) => {}
+            Activity::Doing(line) => work.tell(Update::Doing(secret::mask(&line))),
+            Activity::Tokens(tokens) => saved = work.spent(before.saturating_add(tokens)),
+        })?;
+        saved.and(work.spent(before.saturating_add(turn.usage.total_tokens())))?;
+
+        let said = turn
+            .answer
+            .map_err(|failure| work::outage(name, &failure))?;
+        let said = secret::mask(room.relative(&said).trim());
+        // No verdict rests on it, so plain words will do.
+        let plain = |_| Answered {
+            answer: said.clone(),
+            evidence: Vec::new(),
+        };
+        let mut answered: Answered = agent::parse_answer(&said).unwrap_or_else(plain);
+        if answered.answer.trim().is_empty() {
+            return Err(Problem::new(format!("{name} gave an empty answer"), "Ask again.").into());
+        }
+        for citation in &mut answered.evidence {
+            let path = room.path_of(Path::new(""), &citation.file);
+            citation.place_exists =
+                path.is_some_and(|path| subject.new.has_place(&path, citation.line));
+        }
+        work.job.record.answered = Some(answered);
+        Ok(())
+    }
+
+    /// Oldest first. They go into the prompt, so any agent can go on from any other.
+    fn earlier(&self, center: &Center) -> Result<Vec<(String, String)>> {
+        let (mut exchanges, mut bytes, mut next) = (Vec::new(), 0, self.follows.clone());
+        while let Some(id) = next.take().filter(|_| bytes < MAX_EARLIER_BYTES) {
+            let job = Job::find(&center.home, &id)?;
+            if let Some((question, answered)) = job.as_ref().and_then(Job::exchange) {
+                bytes += question.text.len() + answered.answer.len();
+                exchanges.insert(0, (question.text.clone(), answered.answer.clone()));
+                next.clone_from(&question.follows);
+            }
+        }
+        Ok(exchanges)
+    }
+}
+
+impl Job {
+    fn exchange(&self) -> Option<(&Question, &Answered)> {
+        match &self.record.request {
+            Request::Ask(question) => Some((question, self.record.answered.as_ref()?)),
+            Request::Review(_) => None,
+        }
+    }
+}
+
+fn schema() -> Value {
+    let citation = json!({
+        "type": "object",
+        "additionalProperties": false,
+        "required": ["file", "line", "note"],
+        "properties": {
+            "file": {"type": "string"},
+            "line": {"type": ["integer", "null"]},
+            "note": {"type": "string"},
+        },
+    });
+    json!({
+        "type": "object",
+        "additionalProperties": false,
+        "required": ["answer", "evidence"],
+        "properties": {
+            "answer": {"type": "string"},
+            "evidence": {"type": "array", "items": citation},
+        },
+    })
+}

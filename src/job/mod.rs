@@ -1,0 +1,96 @@
+//! Jobs: a review or a question, which only reads and so needs no contract.
+//!
+//! A job is a folder in the home, so it outlives the terminal or conversation that started it.
+
+mod ask;
+mod report;
+mod review;
+pub mod stop_gate;
+mod stored;
+mod work;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::center::{Center, Config};
+use crate::contract::{Agent, Effort};
+use crate::review::Seat;
+use crate::sys::{Problem, Repo};
+pub use ask::{Answered, Question};
+pub use report::{Kind, Report};
+pub use review::{ReviewRequest, Reviewed, unapproved_commands};
+pub use stored::Job;
+
+/// For each turn of an agent.
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const MAX_TEXT_BYTES: usize = 256 << 10;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    Review(ReviewRequest),
+    Ask(Question),
+}
+
+/// Agents as a person names them. What is left open comes from the home's `config.toml`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub agents: Vec<String>,
+    pub model: Option<String>,
+    pub effort: Option<Effort>,
+}
+
+impl Request {
+    pub fn seats(&self) -> &[Seat] {
+        match self {
+            Self::Review(review) => &review.seats,
+            Self::Ask(question) => std::slice::from_ref(&question.seat),
+        }
+    }
+
+    fn words(&self) -> &str {
+        match self {
+            Self::Review(review) => review.focus.as_deref().unwrap_or_default(),
+            Self::Ask(question) => &question.text,
+        }
+    }
+}
+
+impl Choice {
+    pub fn reviewers(&self, center: &Center) -> Result<Vec<Seat>> {
+        self.seats(center)
+    }
+
+    fn seats(&self, center: &Center) -> Result<Vec<Seat>> {
+        let config = Config::load(center)?;
+        let mut seats: Vec<Seat> = Vec::new();
+        let names = self.agents.iter().map(String::as_str);
+        for name in names.chain(self.agents.is_empty().then_some("codex")) {
+            let seat = Seat {
+                agent: config.agent(name)?,
+                model: self.model.clone(),
+                effort: self.effort,
+            };
+            if seat.agent == Agent::Manual {
+                let next_step = "Name another agent. `selfdex review --rules-only` needs none.";
+                return Err(
+                    Problem::new("`manual` is a person, and cannot be asked", next_step).into(),
+                );
+            }
+            if !seats.contains(&seat) {
+                seats.push(seat);
+            }
+        }
+        Ok(seats)
+    }
+}
+
+/// The checkout that `dir` lies in.
+pub fn checkout_at(dir: &Path) -> Result<Repo> {
+    let cause = || format!("{} is not in a git repository", dir.display());
+    let next_step = "Run this in the project's folder, or start one there with `git init`.";
+    Repo::discover(dir)?.ok_or_else(|| Problem::new(cause(), next_step).into())
+}

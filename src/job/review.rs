@@ -1,0 +1,244 @@
+//! A review of a change in the user's own checkout.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::work::{self, Work};
+use crate::agent::Usage;
+use crate::center::Center;
+use crate::contract::Severity;
+use crate::judge::{ChangedFile, Notice};
+use crate::review::{
+    self, ApprovedCommands, Author, Brief, DeclaredRule, Lesson, News, Opinion, Point, Reviewing,
+    Scope, Screening, Seat, Span, Taken, Tree, Unshown, Verdict,
+};
+use crate::run::{self, Step, Update};
+use crate::sys::{Problem, Repo, Stop, fs, text};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ReviewRequest {
+    pub scope: Scope,
+    pub base: Option<String>,
+    pub focus: Option<String>,
+    pub adversarial: bool,
+    /// With none, only the rules and the memory are consulted.
+    pub seats: Vec<Seat>,
+    pub timeout: Duration,
+    pub by_stop_gate: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Reviewed {
+    /// `None` if nothing was found, but a reviewer is missing.
+    pub verdict: Option<Verdict>,
+    pub summary: String,
+    pub findings: Vec<Point>,
+    pub next_steps: Vec<String>,
+    pub reviewers: Vec<Reviewer>,
+    pub memory: Vec<Lesson>,
+    pub notices: Vec<Notice>,
+    pub change: Span,
+    pub files: Vec<ChangedFile>,
+    pub unshown: Vec<Unshown>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Reviewer {
+    pub name: String,
+    /// `None` if it did not review the whole change.
+    pub verdict: Option<Verdict>,
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+impl ReviewRequest {
+    pub fn take(&self, center: &Center, checkout: &Repo, stop: &Stop) -> Result<Taken> {
+        Taken::take(center, checkout, self.scope, self.base.as_deref(), stop)
+    }
+
+    /// The first two layers alone. That is no job, so it works where the home cannot be written.
+    pub fn by_rules(&self, center: &Center, checkout: &Repo) -> Result<Reviewed> {
+        let taken = self.take(center, checkout, &center.stop)?;
+        let reviewing = Reviewing::new(center, checkout, taken.subject()?, &center.stop);
+        let screening = screen(center, &taken, &reviewing)?;
+        Ok(Reviewed::of(&taken, &reviewing, screening, &[], true))
+    }
+
+    pub(super) fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
+        let (center, stop) = (work.center, work.stop.clone());
+        let taken = self.take(center, &work.checkout, &stop)?;
+        let reviewing = Reviewing::new(center, &taken.checkout, taken.subject()?, &stop);
+        let parts = match reviewing.parts() {
+            _ if self.seats.is_empty() => None,
+            Ok(_) if reviewing.subject.diff.changes.is_empty() => None,
+            Ok(parts) => Some(work.preflight(&self.seats).map(|()| parts)),
+            Err(too_large) => Some(Err(too_large.into())),
+        };
+        if let Some(Ok(_)) = parts {
+            fs::replace(&work.job.patch_file(), reviewing.subject.patch())?;
+            work.begin()?;
+        }
+
+        // What the rules find is reported even if no model can be asked.
+        let screening = screen(center, &taken, &reviewing)?;
+        let mut opinions: Vec<Opinion> = Vec::new();
+        let consulted = parts.map_or(Ok(()), |parts| {
+            let parts = parts?;
+            let names = Vec::from_iter(self.seats.iter().map(|seat| seat.agent.name()));
+            let files = text::count(reviewing.subject.diff.changes.len(), "file");
+            let what = format!(
+                "{}, {files}, by {}",
+                taken.span.description,
+                names.join(" and ")
+            );
+            work.tell(Update::Step(Step::Review, what));
+            let brief = Brief {
+                focus: self.focus.as_deref(),
+                adversarial: self.adversarial,
+                notices: &screening.notices,
+                ..Brief::default()
+            };
+            let mut settled = work.job.record.tokens;
+            reviewing.consult(
+                &self.seats,
+                &brief,
+                (&screening, &parts),
+                self.timeout,
+                &mut |news| {
+                    match news {
+                        News::Doing(line) => work.tell(Update::Doing(line)),
+                        News::Tokens(tokens) => work.spent(settled.saturating_add(tokens))?,
+                        News::Answered(opinion) => {
+                            work.tell(Update::Result(opinion.to_string()));
+                            settled = settled.saturating_add(opinion.usage.total_tokens());
+                            work.spent(settled.max(work.job.record.tokens))?;
+                            opinions.push(opinion);
+                        }
+                    }
+                    Ok(())
+                },
+            )?;
+            opinions.sort_by_key(|opinion| names.iter().position(|name| *name == opinion.reviewer));
+            let outages = opinions
+                .iter()
+                .filter_map(|it| Some(work::outage(&it.reviewer, it.failure.as_ref()?)));
+            let both = |a: Problem, b: Problem| Problem::new(format!("{a}\n{b}"), a.next_step);
+            outages
+                .reduce(both)
+                .map_or(Ok(()), |problem| Err(problem.into()))
+        });
+        work.job.record.reviewed = Some(Reviewed::of(
+            &taken,
+            &reviewing,
+            screening,
+            &opinions,
+            consulted.is_ok(),
+        ));
+        consulted
+    }
+}
+
+fn screen(center: &Center, taken: &Taken, reviewing: &Reviewing<'_>) -> Result<Screening> {
+    if reviewing.subject.is_empty() {
+        return Ok(Screening::default());
+    }
+    let of_runs = run::lessons(&center.home, &taken.checkout, None)?;
+    reviewing.screen(Author::Anyone, taken.span.base.as_ref(), of_runs)
+}
+
+impl Reviewed {
+    fn of(
+        taken: &Taken,
+        reviewing: &Reviewing<'_>,
+        screening: Screening,
+        opinions: &[Opinion],
+        is_whole: bool,
+    ) -> Self {
+        let reviews = opinions
+            .iter()
+            .filter_map(|it| Some((it.reviewer.as_str(), it.review.as_ref()?)));
+        let reviews = Vec::from_iter(reviews);
+        let findings = review::merge(&screening.remarks, &reviews);
+        let objects = screening
+            .remarks
+            .iter()
+            .any(|it| it.severity != Severity::Low)
+            || reviews
+                .iter()
+                .any(|(_, it)| it.verdict == Verdict::NeedsAttention);
+
+        let by_rules = match screening.remarks.len() {
+            _ if reviewing.subject.is_empty() => Some(format!(
+                "There is nothing to review in {}.",
+                taken.span.description
+            )),
+            0 => reviews
+                .is_empty()
+                .then(|| "The rules found nothing. No model has reviewed the change.".to_owned()),
+            count => Some(format!("The rules have {}.", text::count(count, "finding"))),
+        };
+        let said = reviews
+            .iter()
+            .filter(|(_, it)| !it.summary.trim().is_empty());
+        let said = said.map(|(name, review)| match opinions.len() {
+            1 => review.summary.clone(),
+            _ => format!("{name}: {}", review.summary),
+        });
+        let mut next_steps: Vec<String> = Vec::new();
+        for step in reviews.iter().flat_map(|(_, review)| &review.next_steps) {
+            if !next_steps.contains(step) {
+                next_steps.push(step.clone());
+            }
+        }
+        let reviewer = |opinion: &Opinion| Reviewer {
+            name: opinion.reviewer.clone(),
+            verdict: (opinion.review.as_ref().map(|it| it.verdict))
+                .filter(|_| opinion.failure.is_none()),
+            usage: opinion.usage.clone(),
+        };
+        Self {
+            verdict: if objects {
+                Some(Verdict::NeedsAttention)
+            } else {
+                is_whole.then_some(Verdict::Approve)
+            },
+            summary: Vec::from_iter(said.chain(by_rules)).join("\n"),
+            findings,
+            next_steps,
+            reviewers: opinions.iter().map(reviewer).collect(),
+            memory: screening.memory,
+            notices: screening.notices,
+            change: taken.span.clone(),
+            files: reviewing.subject.diff.summary(),
+            unshown: screening.unshown,
+            notes: taken.note().into_iter().collect(),
+        }
+    }
+
+    pub fn blocking(&self) -> impl Iterator<Item = &Point> {
+        self.findings.iter().filter(|point| point.remark.blocks())
+    }
+}
+
+/// Of every `.selfdex.toml`: as it is now, as committed, and at the base of the change.
+pub fn unapproved_commands(
+    center: &Center,
+    checkout: &Repo,
+    base: Option<&str>,
+) -> Result<Vec<DeclaredRule>> {
+    let taken = Taken::take(center, checkout, Scope::WorkingTree, base, &center.stop)?;
+    let (snapshot, head) = (&taken.snapshot, checkout.commit_at("HEAD")?);
+    let committed = |commit| Tree::open(&snapshot.store, &snapshot.tree_of(commit)?);
+    let trees = [
+        &committed(taken.span.base.as_ref())?,
+        &committed(head.as_ref())?,
+        &taken.tree()?,
+    ];
+    let approved = ApprovedCommands::load(&center.home, checkout)?;
+    let mut rules = review::declared_rules(&trees, trees.iter().flat_map(|tree| tree.paths()))?;
+    rules.retain(|rule| !approved.covers(rule));
+    Ok(rules)
+}

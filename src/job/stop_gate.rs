@@ -1,0 +1,343 @@
+//! The stop gate: when the user's own agent is about to stop, review what it changed.
+//!
+//! The setting has a file of its own, so nothing that happens to the gate's memory turns it off.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Choice, Job, Report, Request, ReviewRequest};
+use crate::center::{self, Center, Home};
+use crate::contract::{Consent, SCHEMA_VERSION, digest};
+use crate::review::{Scope, Taken};
+use crate::run::Status;
+use crate::sys::{Hint, Lock, ObjectId, Problem, Repo, fs};
+
+/// In a row, and for one tree.
+pub const MAX_BLOCKS: u32 = 2;
+/// How often one tree is offered to a reviewer that fails.
+const MAX_ATTEMPTS: u32 = 3;
+/// The plugin's hook gives a stop 15 minutes, after which a host says nothing of it.
+const TIME_LIMIT: Duration = Duration::from_secs(14 * 60);
+const REMEMBERED_TREES: usize = 50;
+const MAX_NEW_COMMITS: usize = 100;
+
+/// How a project's stops are reviewed.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Setting {
+    #[serde(flatten)]
+    pub choice: Choice,
+    pub rules_only: bool,
+    pub adversarial: bool,
+    pub focus: Option<String>,
+}
+
+pub enum Ruling {
+    /// Nothing changed, or nothing has to be said again.
+    Quiet,
+    Passed(Report),
+    Blocked(Report),
+    /// The findings stand, and the agent may stop all the same.
+    GaveWay(Report),
+    Unreviewed(Report),
+}
+
+/// The gate of one checkout, for one conversation.
+pub struct StopGate<'a> {
+    center: &'a Center,
+    checkout: Repo,
+    setting: Setting,
+    turn_file: PathBuf,
+    trees_file: PathBuf,
+}
+
+/// Since the last stop that passed.
+#[derive(Default, Serialize, Deserialize)]
+struct Turn {
+    start: Option<Start>,
+    blocks: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Start {
+    head: Option<ObjectId>,
+    tree: ObjectId,
+    /// In seconds since 1970.
+    at: i64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Trees {
+    seen: Vec<Seen>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Seen {
+    tree: ObjectId,
+    job: String,
+    attempts: u32,
+    blocks: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    schema_version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl Setting {
+    /// `None` while the gate is off.
+    pub fn load(home: &Home, checkout: &Repo) -> Result<Option<Self>> {
+        let stored = center::read_json(&setting_file(home, checkout)?, SCHEMA_VERSION)?;
+        Ok(stored.map(|Stored { content, .. }| content))
+    }
+
+    /// `None` turns the gate off.
+    pub fn set(center: &Center, checkout: &Repo, setting: Option<&Self>) -> Result<()> {
+        if center.env.get(Consent::CHILD_MARKER).is_some() {
+            let cause = "an agent that Selfdex started cannot change the stop gate";
+            return Err(Problem::new(cause, "Run this from your own terminal.").into());
+        }
+        let file = setting_file(&center.home, checkout)?;
+        let changed = match setting {
+            Some(setting) => setting
+                .request(center, None)
+                .and_then(|_| write(&file, setting)),
+            None => fs::remove(&file),
+        };
+        changed.hint("Run this from your own terminal, where the Selfdex home can be written.")?;
+        // Other reviewers may think otherwise of the same tree.
+        let mut remembered = fs::list(&file.with_file_name("trees"))?;
+        remembered.retain(|it| it.extension().is_some_and(|it| it == "json"));
+        remembered.iter().try_for_each(|it| fs::remove(it))
+    }
+
+    pub fn request(&self, center: &Center, base: Option<String>) -> Result<ReviewRequest> {
+        Ok(ReviewRequest {
+            scope: Scope::WorkingTree,
+            base,
+            focus: self.focus.clone(),
+            adversarial: self.adversarial,
+            seats: if self.rules_only {
+                Vec::new()
+            } else {
+                self.choice.reviewers(center)?
+            },
+            timeout: TIME_LIMIT,
+            by_stop_gate: true,
+        })
+    }
+}
+
+impl<'a> StopGate<'a> {
+    /// `None` where it is off. If it was never on anywhere, that costs one look at the home.
+    pub fn at(center: &'a Center, dir: &Path, conversation: &str) -> Result<Option<Self>> {
+        let home = &center.home;
+        if center.env.get(Consent::CHILD_MARKER).is_some()
+            || !home.reviews().exists()
+            || fs::resolve(dir)?.starts_with(home.worktrees())
+        {
+            return Ok(None);
+        }
+        let Ok(Some(checkout)) = Repo::discover(dir) else {
+            return Ok(None);
+        };
+        let file = |folder: &str, key: &[u8]| -> Result<PathBuf> {
+            let name = digest([checkout.top.as_os_str().as_encoded_bytes(), key].concat());
+            Ok(home
+                .reviewing(&checkout)?
+                .join(folder)
+                .join(format!("{}.json", &name[..16])))
+        };
+        let (turn_file, trees_file) =
+            (file("turns", conversation.as_bytes())?, file("trees", b"")?);
+        let setting = Setting::load(home, &checkout)?;
+        Ok(setting.map(|setting| Self {
+            center,
+            checkout,
+            setting,
+            turn_file,
+            trees_file,
+        }))
+    }
+
+    /// The person has sent a prompt. A turn that reached no stop that passed stays open.
+    pub fn begin_turn(&self) -> Result<()> {
+        let start = match recall::<Turn>(&self.turn_file).start {
+            Some(start) => start,
+            None => {
+                let at = chrono::Utc::now().timestamp();
+                let span = self.take()?.span;
+                Start {
+                    head: span.base,
+                    tree: span.tree,
+                    at,
+                }
+            }
+        };
+        write(
+            &self.turn_file,
+            &Turn {
+                start: Some(start),
+                blocks: 0,
+            },
+        )
+    }
+
+    /// `was_blocked` is the host's word that a hook has already sent the agent back.
+    pub fn rule(&self, was_blocked: bool) -> Result<Ruling> {
+        let started = Instant::now();
+        let _only_reviewer = self.wait_for_others(started)?;
+        let (mut turn, mut trees): (Turn, Trees) =
+            (recall(&self.turn_file), recall(&self.trees_file));
+        let span = self.take()?.span;
+        let base = self.before_new_commits(span.base.clone(), turn.start.as_ref())?;
+        let at_base = base
+            .as_ref()
+            .map(|base| self.checkout.tree_of(base))
+            .transpose()?;
+        if turn
+            .start
+            .iter()
+            .map(|it| &it.tree)
+            .chain(&at_base)
+            .any(|tree| *tree == span.tree)
+        {
+            return fs::remove(&self.turn_file).map(|()| Ruling::Quiet);
+        }
+
+        let known = trees.seen.iter().position(|it| it.tree == span.tree);
+        let fresh = || Seen {
+            tree: span.tree.clone(),
+            job: String::new(),
+            attempts: 0,
+            blocks: 0,
+        };
+        let mut seen = known.map_or_else(fresh, |at| trees.seen.remove(at));
+        let kept = Job::find(&self.center.home, &seen.job).ok().flatten();
+        let kept =
+            kept.filter(|job| job.status() == Status::Completed || seen.attempts >= MAX_ATTEMPTS);
+        let is_news = kept.is_none();
+        let job = match kept {
+            Some(job) => job,
+            None => {
+                let base = base.filter(|base| Some(base) != span.base.as_ref());
+                let request = self
+                    .setting
+                    .request(self.center, base.map(|it| it.as_str()[..12].to_owned()))?;
+                let limit = TIME_LIMIT.saturating_sub(started.elapsed());
+                seen.attempts += 1;
+                Job::run_within(
+                    Some(limit),
+                    self.center,
+                    &self.checkout,
+                    Request::Review(request),
+                    &(),
+                )?
+            }
+        };
+        let report = job.report();
+        seen.job = job.id().to_owned();
+
+        let objects = report
+            .reviewed
+            .iter()
+            .any(|it| it.blocking().next().is_some());
+        turn.blocks = turn.blocks.max(was_blocked.into());
+        let ruling = match (objects, report.status) {
+            (true, _) if turn.blocks.max(seen.blocks) < MAX_BLOCKS => Ruling::Blocked(report),
+            (true, _) => Ruling::GaveWay(report),
+            (false, Status::Completed) if is_news => Ruling::Passed(report),
+            (false, Status::Completed) => Ruling::Quiet,
+            (false, _) => Ruling::Unreviewed(report),
+        };
+        match ruling {
+            Ruling::Blocked(_) => {
+                (turn.blocks, seen.blocks) = (turn.blocks + 1, seen.blocks + 1);
+                write(&self.turn_file, &turn)?;
+            }
+            // The turn stays open, so that the next stop makes up for this one.
+            Ruling::Unreviewed(_) => write(&self.turn_file, &Turn { blocks: 0, ..turn })?,
+            _ => fs::remove(&self.turn_file)?,
+        }
+        trees.seen.insert(0, seen);
+        trees.seen.truncate(REMEMBERED_TREES);
+        write(&self.trees_file, &trees)?;
+        Ok(ruling)
+    }
+
+    fn take(&self) -> Result<Taken> {
+        Taken::take(
+            self.center,
+            &self.checkout,
+            Scope::WorkingTree,
+            None,
+            &self.center.stop,
+        )
+    }
+
+    /// Two conversations that stop on one tree then pay for one review.
+    fn wait_for_others(&self, since: Instant) -> Result<Lock> {
+        let file = self.trees_file.with_extension("lock");
+        loop {
+            if let Some(lock) = Lock::try_take(&file)? {
+                return Ok(lock);
+            }
+            self.center.stop.check()?;
+            anyhow::ensure!(
+                since.elapsed() < TIME_LIMIT,
+                "another stop is still being reviewed"
+            );
+        }
+    }
+
+    /// An agent that commits has still made the change. Older commits were pulled or checked out.
+    fn before_new_commits(
+        &self,
+        head: Option<ObjectId>,
+        start: Option<&Start>,
+    ) -> Result<Option<ObjectId>> {
+        let (Some(mut base), Some(start)) = (head.clone(), start) else {
+            return Ok(head);
+        };
+        let git = self.checkout.open()?;
+        for _ in 0..MAX_NEW_COMMITS {
+            let commit = git.revparse_single(base.as_str())?.peel_to_commit()?;
+            if start.head.as_ref() == Some(&base)
+                || commit.parent_count() != 1
+                || commit.time().seconds() < start.at
+            {
+                break;
+            }
+            base = commit.parent_id(0)?.into();
+        }
+        Ok(Some(base))
+    }
+}
+
+fn setting_file(home: &Home, checkout: &Repo) -> Result<PathBuf> {
+    Ok(home.reviewing(checkout)?.join("stop-gate.json"))
+}
+
+/// What is forgotten is reviewed again, so a damaged file lets nothing through.
+fn recall<T: DeserializeOwned + Default>(file: &Path) -> T {
+    let stored = center::read_json(file, SCHEMA_VERSION).ok().flatten();
+    stored
+        .map(|Stored { content, .. }| content)
+        .unwrap_or_default()
+}
+
+fn write(file: &Path, content: &impl Serialize) -> Result<()> {
+    fs::create_private_dir(file.parent().unwrap_or(file))?;
+    center::write_json(
+        file,
+        &Stored {
+            schema_version: SCHEMA_VERSION,
+            content,
+        },
+    )
+}

@@ -1,0 +1,255 @@
+//! Starting, doing and ending a job.
+
+use std::fs::File;
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use chrono::Local;
+
+use super::{Job, MAX_TEXT_BYTES, Request};
+use crate::agent::{self, FailureKind};
+use crate::center::Center;
+use crate::contract::Consent;
+use crate::review::Seat;
+use crate::run::{self, Failure, Progress, Status, Update};
+use crate::sys::{Hint, Lock, Problem, Repo, Stop, Stopped, fs};
+
+const CANCEL_WAIT: Duration = Duration::from_secs(30);
+const HOME_IS_CLOSED: &str =
+    "Run this from your own terminal, or point SELFDEX_HOME at a folder that you can write.";
+
+/// A job whose lock this process holds.
+pub(super) struct Work<'a> {
+    pub center: &'a Center,
+    pub checkout: Repo,
+    /// Also trips when another process cancels the job.
+    pub stop: Stop,
+    pub job: Job,
+    progress: &'a dyn Progress,
+}
+
+impl Job {
+    /// Does the job here and now. What goes wrong with it is in its report.
+    pub fn run(
+        center: &Center,
+        checkout: &Repo,
+        request: Request,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        Self::run_within(None, center, checkout, request, progress)
+    }
+
+    pub(super) fn run_within(
+        limit: Option<Duration>,
+        center: &Center,
+        checkout: &Repo,
+        request: Request,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let job = Self::admit(center, checkout, request)?;
+        let _alive = job.lock("lock")?;
+        job.work(center, limit, progress)
+    }
+
+    /// Returns once the job has read the checkout and its agents are known to start, or has ended.
+    pub fn start(center: &Center, checkout: &Repo, request: Request) -> Result<Self> {
+        Self::admit(center, checkout, request)?.detach(center)
+    }
+
+    /// Does a job again that did not complete, on the checkout as it is now.
+    pub fn resume(self, center: &Center, progress: &dyn Progress) -> Result<Self> {
+        require_a_host(center)?;
+        let _alive = self.lock("lock")?;
+        match self.reload()? {
+            job if job.status() == Status::Completed => Ok(job),
+            job => job.work(center, None, progress),
+        }
+    }
+
+    /// As [`Self::resume`], in a process of its own.
+    pub fn detach(mut self, center: &Center) -> Result<Self> {
+        if self.status() == Status::Completed {
+            return Ok(self);
+        }
+        let _launching = self.lock("launch")?;
+        {
+            let _alive = self.lock("lock")?;
+            self.reopen()?;
+        }
+        let has_begun = || Ok(self.reload()?.record.has_begun);
+        let ended = run::launch(center, &self.dir, ["resume", self.id()], has_begun)?;
+        let job = self.reload()?;
+        match ended.filter(|_| job.record.ended.is_none()) {
+            Some(exit) => Err(run::died(&self.dir, exit).into()),
+            None => Ok(job),
+        }
+    }
+
+    /// Ends its agents first. A job that has ended stays as it is.
+    pub fn cancel(&self, center: &Center) -> Result<Self> {
+        let asked = Instant::now();
+        loop {
+            let held = (Lock::try_take(&self.dir.join("lock")).hint(HOME_IS_CLOSED)?)
+                .filter(|_| !Lock::is_held(&self.dir.join("launch")));
+            if held.is_some() {
+                let mut job = self.reload()?;
+                if job.record.ended.is_none() {
+                    job.end(Status::Stopped)?;
+                }
+                fs::remove(&job.cancel_file())?;
+                return Ok(job);
+            }
+            fs::replace(&self.cancel_file(), "")?;
+            center.stop.check()?;
+            if asked.elapsed() > CANCEL_WAIT {
+                let cause = format!("job {} was asked to stop and has not yet", self.id());
+                return Err(Problem::new(cause, "Try again in a moment.").into());
+            }
+            std::thread::sleep(super::stored::POLL);
+        }
+    }
+
+    fn admit(center: &Center, checkout: &Repo, request: Request) -> Result<Self> {
+        require_a_host(center)?;
+        if request.words().len() > MAX_TEXT_BYTES {
+            let cause = format!("the text is longer than {} KiB", MAX_TEXT_BYTES >> 10);
+            return Err(Problem::new(
+                cause,
+                "Put it in a file of the project, and name that file.",
+            )
+            .into());
+        }
+        Self::new(&center.home, checkout, request)
+    }
+
+    fn lock(&self, name: &str) -> Result<Lock> {
+        Lock::try_take(&self.dir.join(name)).hint(HOME_IS_CLOSED)?.ok_or_else(|| {
+            let id = self.id();
+            let next_step = format!("Follow it with `selfdex status {id} --wait`, or end it with `selfdex cancel {id}`.");
+            Problem::new(format!("job {id} is busy in another process"), next_step).into()
+        })
+    }
+
+    fn reopen(&mut self) -> Result<()> {
+        let record = &mut self.record;
+        if record.ended.take().is_some() {
+            fs::remove(&self.dir.join("cancel"))?;
+        }
+        (record.has_begun, record.failure) = (false, None);
+        (record.reviewed, record.answered) = (None, None);
+        self.save()
+    }
+
+    fn end(&mut self, status: Status) -> Result<()> {
+        self.record.ended = Some((status, Local::now().fixed_offset()));
+        self.save()
+    }
+
+    fn work(
+        mut self,
+        center: &Center,
+        limit: Option<Duration>,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        self.reopen()?;
+        let mut work = Work {
+            checkout: Repo {
+                top: self.record.checkout.clone(),
+            },
+            stop: center.stop.or_when_exists(self.cancel_file()),
+            job: self,
+            center,
+            progress,
+        };
+        work.stop.limit_to(limit);
+        let done = match work.job.record.request.clone() {
+            Request::Review(review) => review.carry_out(&mut work),
+            Request::Ask(question) => question.carry_out(&mut work),
+        };
+        let mut job = work.job;
+        let status = match done.map_err(|error| (error.downcast_ref().copied(), error)) {
+            Ok(()) => Status::Completed,
+            Err((Some(Stopped::Interrupted), error)) => return Err(error),
+            Err((Some(Stopped::Cancelled), _)) => Status::Stopped,
+            Err((spent, error)) => {
+                let error = spent.map_or(error, |_| anyhow::anyhow!("it ran out of time"));
+                job.record.failure = Some(Failure::from(&error));
+                Status::Failed
+            }
+        };
+        job.end(status)?;
+        Ok(job)
+    }
+}
+
+impl Work<'_> {
+    /// Finds out, before anything is paid for, whether each agent can take a turn.
+    pub fn preflight(&self, seats: &[Seat]) -> Result<()> {
+        let env = agent::without_checkout(&self.center.env, &self.checkout.top);
+        seats.iter().try_for_each(|seat| {
+            agent::preflight(&seat.agent, &env, &self.stop).map_err(|error| {
+                match error.downcast::<Problem>() {
+                    // Its advice is worded for a run.
+                    Ok(Problem { cause, next_step }) => {
+                        let mend = next_step.split(", or plan ").next().unwrap_or_default();
+                        Problem::new(cause, mend.trim_end_matches(" and plan again")).into()
+                    }
+                    Err(error) => error,
+                }
+            })
+        })
+    }
+
+    pub fn begin(&mut self) -> Result<()> {
+        self.job.record.has_begun = true;
+        self.job.save()
+    }
+
+    /// Tells whoever is watching, and the job's log.
+    pub fn tell(&self, update: Update) {
+        let log = File::options()
+            .create(true)
+            .append(true)
+            .open(self.job.log_file());
+        if let (Some(line), Ok(mut log)) = (update.for_log(), log) {
+            // The log is for people; a job does not fail for want of one of its lines.
+            let _ = writeln!(log, "{line}");
+        }
+        self.progress.report(update);
+    }
+
+    pub fn spent(&mut self, tokens: u64) -> Result<()> {
+        self.job.record.tokens = tokens;
+        self.tell(Update::Tokens(tokens));
+        self.job.save()
+    }
+}
+
+/// An agent that Selfdex started may spend only what its own contract or job allows.
+fn require_a_host(center: &Center) -> Result<(), Problem> {
+    match center.env.get(Consent::CHILD_MARKER) {
+        Some(_) => Err(Problem::new(
+            "an agent that Selfdex started cannot start another",
+            "`selfdex review --rules-only` works here.",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// With the provider's own words, which hold such things as the time of a reset.
+pub(super) fn outage(agent: &str, failure: &agent::Failure) -> Problem {
+    let next_step = match failure.kind {
+        FailureKind::SignedOut => format!("Sign in to {agent} again."),
+        FailureKind::UsageLimit => {
+            "Try again when the limit has lifted, or choose another agent.".to_owned()
+        }
+        FailureKind::TimedOut => "Give it longer with `--timeout`.".to_owned(),
+        FailureKind::Sandbox | FailureKind::Other => {
+            "`selfdex doctor` checks the set-up.".to_owned()
+        }
+    };
+    let said = failure.message.trim();
+    let said = said.strip_prefix(&format!("{agent}: ")).unwrap_or(said);
+    Problem::new(format!("{agent} failed: {said}"), next_step)
+}

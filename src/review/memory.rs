@@ -1,0 +1,210 @@
+//! The second layer of a review: what the project has already learnt about the touched files.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::redact::redact;
+use super::subject::Subject;
+use crate::contract::{keywords, secret};
+use crate::scan::app::pattern::pattern;
+use crate::scan::{Class, Commit, History, path};
+use crate::sys::text;
+
+/// Of each kind, so that one file with a long past does not crowd out the rest.
+const MAX_PER_FILE: usize = 3;
+const MAX_PER_KIND: usize = 10;
+const MAX_DOCUMENTS: usize = 2_000;
+/// A companion changed in three of four of a file's latest commits, and at least this often.
+const MIN_TOGETHER: usize = 4;
+const LATEST_COMMITS: usize = 30;
+
+keywords! {
+    /// From the most telling to the least.
+    pub enum Kind {
+        Postmortem = "postmortem",
+        Revert = "revert",
+        Companion = "companion",
+        Finding = "finding",
+        DeadEnd = "dead_end",
+        Fix = "fix",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Lesson {
+    pub kind: Kind,
+    /// The touched file that it is about.
+    pub file: String,
+    /// A commit, a run, a document with its line, or the companion.
+    pub source: String,
+    pub text: String,
+}
+
+impl Lesson {
+    pub fn new(kind: Kind, file: &str, source: &str, said: &str) -> Self {
+        Self {
+            kind,
+            file: file.to_owned(),
+            source: source.to_owned(),
+            text: text::clip(secret::mask(said).trim(), 240).into_owned(),
+        }
+    }
+}
+
+impl std::fmt::Display for Lesson {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self {
+            file, source, text, ..
+        } = self;
+        match self.kind {
+            Kind::Postmortem => write!(f, "{file} is named in {source}: {text}"),
+            Kind::Revert => write!(f, "{file} had a revert in {source}: {text}"),
+            Kind::Companion => write!(
+                f,
+                "{file} usually changes with {source}, which did not: {text}"
+            ),
+            Kind::Finding => write!(f, "{file} had a finding in run {source}: {text}"),
+            Kind::DeadEnd => write!(f, "{file} had a dead end in run {source}: {text}"),
+            Kind::Fix => write!(f, "{file} had a fix in {source}: {text}"),
+        }
+    }
+}
+
+/// `of_runs` may be about any file, newest first.
+pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec<Lesson> {
+    let touched: BTreeSet<&str> = subject.touched().collect();
+    let mut commits: BTreeMap<&str, Vec<&Commit>> = BTreeMap::new();
+    let mut lessons = postmortems(subject, &touched);
+    for commit in history.commits() {
+        let kind = match () {
+            () if pattern!(r"(?i)\A(revert|roll ?back|back ?out)\b").is_in(&commit.subject) => {
+                Some(Kind::Revert)
+            }
+            () => commit.is_fix().then_some(Kind::Fix),
+        };
+        let files: Vec<&String> = commit
+            .files
+            .iter()
+            .filter(|it| touched.contains(it.as_str()))
+            .collect();
+        for file in &files {
+            commits.entry(file).or_default().push(commit);
+        }
+        // Every fix touches the changelog and a test, and was no fix of either.
+        let file = files.iter().find(|it| {
+            matches!(
+                Class::of(Path::new(it)),
+                Class::Source | Class::Script | Class::Config | Class::Data
+            )
+        });
+        lessons.extend(
+            kind.zip(file)
+                .map(|(kind, file)| Lesson::new(kind, file, commit.id.short(), &commit.subject)),
+        );
+    }
+    for (file, commits) in &commits {
+        let left_behind =
+            |other: &str| !touched.contains(other) && subject.new.contains(Path::new(other));
+        lessons.extend(companions(file, commits, left_behind));
+    }
+    lessons.extend(
+        of_runs
+            .into_iter()
+            .filter(|it| touched.contains(it.file.as_str())),
+    );
+
+    let mut counts: HashMap<(Kind, Option<String>), usize> = HashMap::new();
+    let mut said = BTreeSet::new();
+    lessons.sort_by_key(|lesson| lesson.kind);
+    lessons.retain(|lesson| {
+        let mut has_room = |file: Option<String>, limit: usize| {
+            let count = counts.entry((lesson.kind, file)).or_default();
+            *count += 1;
+            *count <= limit
+        };
+        let what = if lesson.kind == Kind::Companion {
+            &lesson.source
+        } else {
+            &lesson.text
+        };
+        said.insert((lesson.kind, what.clone()))
+            && has_room(Some(lesson.file.clone()), MAX_PER_FILE)
+            && has_room(None, MAX_PER_KIND)
+    });
+    lessons
+}
+
+fn companions(file: &str, commits: &[&Commit], left_behind: impl Fn(&str) -> bool) -> Vec<Lesson> {
+    let latest = &commits[..commits.len().min(LATEST_COMMITS)];
+    let mut together: BTreeMap<&str, usize> = BTreeMap::new();
+    for other in latest.iter().flat_map(|commit| &commit.files) {
+        *together.entry(other).or_default() += 1;
+    }
+    (together.into_iter())
+        .filter(|&(other, count)| {
+            count >= MIN_TOGETHER && 4 * count >= 3 * latest.len() && left_behind(other)
+        })
+        .map(|(other, count)| {
+            let often = format!("{count} of its last {} commits", latest.len());
+            Lesson::new(Kind::Companion, file, other, &often)
+        })
+        .collect()
+}
+
+/// From the tree before the change, which so cannot unsay them.
+fn postmortems(subject: &Subject, touched: &BTreeSet<&str>) -> Vec<Lesson> {
+    let says_so = pattern!(
+        r"(?i)(\b|_)(post[-_ ]?mortems?|incidents?|outages?|rca|retrospectives?|lessons[-_ ]learn\w+)(\b|_)"
+    );
+    let paths: Vec<&str> = subject.old.paths().filter_map(Path::to_str).collect();
+    let mut namesakes: HashMap<&str, usize> = HashMap::new();
+    for file in &paths {
+        *namesakes.entry(path::name(file)).or_default() += 1;
+    }
+    // A bare name counts only if no other file has it.
+    let mut spellings: HashMap<&str, &str> = HashMap::new();
+    for &file in touched {
+        let name = path::name(file);
+        spellings.insert(file, file);
+        spellings.extend(
+            (namesakes.get(name) == Some(&1) && name.contains('.')).then_some((name, file)),
+        );
+    }
+
+    let mut documents = paths.clone();
+    documents.retain(|file| matches!(path::extension(file), "md" | "mdx" | "rst" | "adoc" | "txt"));
+    documents.sort_by_cached_key(|file| !says_so.is_in(file));
+    let mut lessons = Vec::new();
+    for document in documents.into_iter().take(MAX_DOCUMENTS) {
+        let text = subject.old.text(Path::new(document)).unwrap_or_default();
+        let title = text
+            .lines()
+            .find(|line| !line.trim().is_empty())
+            .unwrap_or_default();
+        if !says_so.is_in(document) && !says_so.is_in(title) {
+            continue;
+        }
+        for (number, line) in (1..).zip(redact(Path::new(document), &text).lines()) {
+            let words = line.split(|c: char| c.is_whitespace() || "`'\"()[]<>,:;#*".contains(c));
+            let names = words.map(|word| {
+                word.trim_end_matches('.')
+                    .trim_start_matches("../")
+                    .trim_start_matches("./")
+            });
+            for file in names
+                .filter_map(|name| spellings.get(name))
+                .filter(|file| **file != document)
+            {
+                lessons.push(Lesson::new(
+                    Kind::Postmortem,
+                    file,
+                    &format!("{document}:{number}"),
+                    line,
+                ));
+            }
+        }
+    }
+    lessons
+}

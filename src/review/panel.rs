@@ -1,0 +1,204 @@
+//! The third layer of a review: models, side by side and unseen by each other.
+
+use std::path::Path;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Review;
+use super::room::{Errand, Room, Seat};
+use super::subject::Subject;
+use crate::agent::{Activity, Failure, FailureKind, Role, Usage};
+use crate::contract::secret;
+use crate::sys::text;
+
+/// What one reviewer made of the whole change.
+pub struct Opinion {
+    pub reviewer: String,
+    pub usage: Usage,
+    /// With a failure, it covers only the parts before that.
+    pub review: Option<Review>,
+    pub failure: Option<Failure>,
+}
+
+pub enum News {
+    Doing(String),
+    /// Spent so far by the reviewers that have not yet answered.
+    Tokens(u64),
+    Answered(Opinion),
+}
+
+enum Message {
+    Doing(String),
+    Tokens(u64),
+    Ended(Result<Opinion>),
+}
+
+/// Each reviewer is given every prompt, one after the other, and each in a fresh thread.
+pub fn sit(
+    room: &Room,
+    subject: &Subject,
+    seats: &[Seat],
+    prompts: &[String],
+    deadline: Duration,
+    watch: &mut dyn FnMut(News) -> Result<()>,
+) -> Result<()> {
+    thread::scope(|scope| {
+        let (sender, messages) = mpsc::channel();
+        for (index, seat) in seats.iter().enumerate() {
+            let sender: Sender<(usize, Message)> = sender.clone();
+            scope.spawn(move || {
+                let tell = |message| drop(sender.send((index, message)));
+                tell(Message::Ended(read_all(
+                    room, seat, prompts, deadline, &tell,
+                )));
+            });
+        }
+        drop(sender);
+
+        let (mut spent, mut outcome) = (vec![0; seats.len()], Ok(()));
+        for (index, message) in messages {
+            let told = match message {
+                Message::Doing(line) if seats.len() == 1 => watch(News::Doing(line)),
+                Message::Doing(line) => watch(News::Doing(format!(
+                    "{}: {line}",
+                    seats[index].agent.name()
+                ))),
+                Message::Tokens(tokens) => {
+                    spent[index] = tokens;
+                    watch(News::Tokens(
+                        spent.iter().copied().fold(0, u64::saturating_add),
+                    ))
+                }
+                Message::Ended(opinion) => opinion.and_then(|opinion| {
+                    spent[index] = 0;
+                    watch(News::Answered(checked(opinion, room, subject)))
+                }),
+            };
+            outcome = outcome.and(told);
+        }
+        outcome
+    })
+}
+
+fn read_all(
+    room: &Room,
+    seat: &Seat,
+    prompts: &[String],
+    deadline: Duration,
+    tell: &dyn Fn(Message),
+) -> Result<Opinion> {
+    let mut opinion = Opinion {
+        reviewer: seat.agent.name().to_owned(),
+        usage: Usage::default(),
+        review: None,
+        failure: None,
+    };
+    for (index, prompt) in prompts.iter().enumerate() {
+        if prompts.len() > 1 {
+            tell(Message::Doing(format!(
+                "part {} of {}",
+                index + 1,
+                prompts.len()
+            )));
+        }
+        let before = opinion.usage.total_tokens();
+        let errand = Errand {
+            role: Role::Reviewer,
+            prompt,
+            schema: &Review::schema(),
+            deadline,
+        };
+        let turn = room.turn(seat, &errand, &mut |activity| match activity {
+            Activity::Session(_) => {}
+            Activity::Doing(line) => tell(Message::Doing(secret::mask(&line))),
+            Activity::Tokens(tokens) => tell(Message::Tokens(before.saturating_add(tokens))),
+        })?;
+        let tokens = turn
+            .usage
+            .tokens
+            .map(|tokens| before.saturating_add(tokens));
+        opinion.usage = Usage {
+            tokens: tokens.or(opinion.usage.tokens),
+            ..turn.usage
+        };
+        let parsed = turn.answer.and_then(|answer| {
+            Review::parse(&room.relative(&answer)).map_err(|why| {
+                let last_words = text::tail(&secret::mask(&answer), 10);
+                failure(format!(
+                    "it did not answer with a review: {why}\n{last_words}"
+                ))
+            })
+        });
+        match (parsed, &mut opinion.review) {
+            (Ok(part), Some(review)) => review.absorb(part),
+            (Ok(part), None) => opinion.review = Some(part),
+            (Err(failure), _) => {
+                opinion.failure = Some(failure);
+                break;
+            }
+        }
+    }
+    Ok(opinion)
+}
+
+/// Holds an answer against the files.
+fn checked(mut opinion: Opinion, room: &Room, subject: &Subject) -> Opinion {
+    if !room.is_intact() {
+        opinion.review = None;
+        opinion.failure = Some(failure(
+            "files were changed while it reviewed, so its verdict is void".to_owned(),
+        ));
+    }
+    let trees = [&subject.new, &subject.old];
+    for remark in opinion
+        .review
+        .iter_mut()
+        .flat_map(|review| &mut review.findings)
+    {
+        let Some(cited) = remark.file.clone() else {
+            continue;
+        };
+        // As a patch spells it, too.
+        let spellings = [
+            Some(cited.as_str()),
+            cited.strip_prefix("b/"),
+            cited.strip_prefix("a/"),
+        ];
+        let mut paths = spellings
+            .into_iter()
+            .flatten()
+            .filter_map(|name| room.path_of(Path::new(""), name));
+        let found = paths
+            .find_map(|path| Some((trees.into_iter().find(|tree| tree.contains(&path))?, path)));
+        remark.place_exists = Some(match found {
+            Some((tree, path)) => {
+                remark.file = Some(path.to_string_lossy().into_owned());
+                tree.has_place(&path, remark.line_start)
+            }
+            None => subject.unshown.iter().any(|file| file.path == cited),
+        });
+    }
+    opinion
+}
+
+fn failure(message: String) -> Failure {
+    Failure {
+        kind: FailureKind::Other,
+        message,
+    }
+}
+
+impl std::fmt::Display for Opinion {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.review, &self.failure) {
+            (Some(review), None) => {
+                let found = text::count(review.findings.len(), "finding");
+                write!(f, "{}: {}, {found}", self.reviewer, review.verdict)
+            }
+            _ => write!(f, "{}: no review", self.reviewer),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! A file's text as a model may see it. Every line keeps its number.
+//!
+//! This masks more than the diff policy reports, since a needless mask costs far less than a leak.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::contract::secret;
+use crate::scan::Class;
+
+/// Ends a name whose value is a password, or a key if it has a digit in it.
+const NAME: &str = r"(?:(password|passwd|passphrase|secret(?:[_.-]?key)?)|token|(?:api|access|private|signing|encryption)[_.-]?key)";
+
+static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
+    let operator = r#"["'\]]*(?: *: *&?\w+)? *(?::=|=>|[=:,]) *[a-z]?"#;
+    compile(&format!(
+        r#"{NAME}{operator}["']([^\s"'$<{{%][^\s"']{{5,}})["']"#
+    ))
+});
+
+/// In settings and scripts, a value needs no quotes.
+static SET: LazyLock<Regex> = LazyLock::new(|| {
+    compile(&format!(
+        r#"{NAME} *[=:] *([^\s"'$<{{%\[(`!*&][^\s(]{{5,}})(?:\s|\z)"#
+    ))
+});
+
+static IN_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
+    let in_url = r#"://[^\s/:@"']*:([^\s/@"'$<{%][^\s/@"']*)@"#;
+    let in_header = r"\b(?:bearer|basic) ([\w.~+/=-]*\d[\w.~+/=-]{15,})";
+    let web_token = r"\b(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})";
+    // With headers, as an encrypted key has, or quoted line by line.
+    let key = r#"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----([\w\s+/=:,.\\"'#-]{64,}?)-----END"#;
+    compile(&[in_url, in_header, web_token, key].join("|"))
+});
+
+fn compile(pattern: &str) -> Regex {
+    Regex::new(&format!("(?i-u){pattern}")).expect("the pattern is valid")
+}
+
+/// For a prompt, which also quotes commits, documents and the person.
+pub fn redact_prompt(prompt: &str) -> String {
+    mask(prompt, true)
+}
+
+pub fn redact(path: &Path, text: &str) -> String {
+    mask(text, matches!(Class::of(path), Class::Source | Class::Test))
+}
+
+fn mask(text: &str, is_code: bool) -> String {
+    let by_shape = secret::find(text).map(|it| (it.offset..it.offset + it.text.len(), it.kind));
+    let mut spans: Vec<(Range<usize>, &str)> = by_shape.collect();
+    for found in IN_CONTEXT.captures_iter(text.as_bytes()) {
+        let value = found.iter().skip(1).flatten().next();
+        spans.extend(value.map(|value| (value.range(), "a credential")));
+    }
+
+    for pattern in [&ASSIGNED].into_iter().chain((!is_code).then_some(&SET)) {
+        for found in pattern.captures_iter(text.as_bytes()) {
+            let is_password = found.get(1).is_some();
+            let value = (found.get(2))
+                .filter(|it| is_password || it.as_bytes().iter().any(u8::is_ascii_digit));
+            spans.extend(value.map(|value| (value.range(), "a credential")));
+        }
+    }
+    spans.sort_by_key(|(span, _)| span.start);
+
+    let (mut masked, mut at) = (String::with_capacity(text.len()), 0);
+    for (span, kind) in spans {
+        let (start, end) = (
+            text.floor_char_boundary(span.start),
+            text.ceil_char_boundary(span.end),
+        );
+        if start >= at {
+            masked.extend([&text[at..start], "[masked: ", kind, "]"]);
+            at = start;
+        }
+        masked.extend(text[at..end.max(at)].matches('\n'));
+        at = end.max(at);
+    }
+    masked + &text[at..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_masked_and_lines_keep_their_numbers() {
+        let body = "Zq9xLm3v".repeat(9);
+        let key = |head: &str| {
+            let kind = "RSA PRIVATE";
+            format!("-----BEGIN {kind} KEY-----\n{head}{body}\n{body}\n-----END {kind} KEY-----")
+        };
+        for (path, text) in [
+            ("a.py", format!("t = 'ghp_{}'", &body[..36])),
+            ("a.py", "DB_PASSWORD = \"Zq9x-horse\"".to_owned()),
+            ("a.py", "os.getenv('SECRET_KEY', 'Zq9x-horse')".to_owned()),
+            ("a.ts", "const apiKey: string = 'Zq9x1234';".to_owned()),
+            (
+                "a.json",
+                "{\"client_secret\": \"Zq9x-말-horse\"}".to_owned(),
+            ),
+            ("a.go", "dsn := \"postgres://app:Zq9x@db/app\"".to_owned()),
+            ("a.yml", "  password: Zq9xhorse\r".to_owned()),
+            (".npmrc", "//r.example/:_authToken=Zq9x-1234".to_owned()),
+            ("a.sh", format!("curl -H 'Authorization: Bearer {body}'")),
+            ("a.txt", key("")),
+            ("a.txt", key("Proc-Type: 4,ENCRYPTED\n\n")),
+        ] {
+            let text = format!("first\n{text}\nlast\n");
+            let masked = redact(Path::new(path), &text);
+            assert!(!masked.contains("Zq9x"), "{masked}");
+            assert_eq!(masked.lines().count(), text.lines().count());
+            assert!(masked.starts_with("first\n") && masked.ends_with("\nlast\n"));
+        }
+    }
+
+    #[test]
+    fn code_about_credentials_stays_readable() {
+        for (path, text) in [
+            ("a.py", "password = request.form['password']"),
+            ("a.py", "q = f\"WHERE password = '{password}'\""),
+            ("a.js", "const token = 'identifier';"),
+            ("a.yml", "password: ${{ secrets.PASSWORD }}"),
+            ("a.sh", "psql postgres://app:$PASSWORD@db:5432/app"),
+        ] {
+            assert_eq!(redact(Path::new(path), text), text);
+        }
+    }
+}

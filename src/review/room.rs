@@ -1,0 +1,267 @@
+//! Where reviewers read: a copy of one tree with its secrets masked, and no way back to the original.
+
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use git2::FileMode;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use super::redact::redact;
+use super::scratch::Scratch;
+use super::tree::{MAX_TEXT_BYTES, Tree, Withheld};
+use crate::agent::{self, Activity, Assignment, Role, Turn};
+use crate::center::Center;
+use crate::contract::{Agent, Effort, Zone};
+use crate::scan::path;
+use crate::sys::sandbox::{self, Access, Jail, Sandbox};
+use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs};
+
+/// An agent, with the model and effort that it is asked to use.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Seat {
+    pub agent: Agent,
+    pub model: Option<String>,
+    pub effort: Option<Effort>,
+}
+
+/// What an agent is asked in a room.
+pub struct Errand<'a> {
+    pub role: Role,
+    pub prompt: &'a str,
+    pub schema: &'a Value,
+    pub deadline: Duration,
+}
+
+pub struct Room {
+    dir: PathBuf,
+    env: Env,
+    jail: Jail,
+    stop: Stop,
+    as_furnished: Vec<(PathBuf, [i64; 3])>,
+    scratch: Scratch,
+}
+
+impl Room {
+    /// An agent takes files such as `AGENTS.md` as instructions, so they come from `trusted`.
+    pub fn open(
+        center: &Center,
+        checkout: &Repo,
+        tree: &Tree,
+        trusted: &Tree,
+        stop: &Stop,
+    ) -> Result<Self> {
+        let scratch = Scratch::under(&center.home, &center.home.rooms())
+            .hint("Point SELFDEX_HOME at a folder that you can write.")?;
+        let dir = scratch.path().join("project");
+        fs::create_private_dir(&dir)?;
+        let mut secretive = Vec::new();
+        for file in tree.paths() {
+            stop.check()?;
+            let source = match Zone::of(file).contains(&Zone::AgentConfig) {
+                // An agent's settings can name programs to start.
+                true if file.extension().is_none_or(|it| it != "md") => continue,
+                true => trusted,
+                false => tree,
+            };
+            if source.has_mode(file, FileMode::Link) || source.size(file) > Some(MAX_TEXT_BYTES) {
+                continue;
+            }
+            match source.text(file) {
+                Ok(text) => {
+                    let masked = redact(file, &text);
+                    secretive.extend((masked != text).then_some(file));
+                    put(
+                        &dir.join(file),
+                        &masked,
+                        source.has_mode(file, FileMode::BlobExecutable),
+                    )
+                    .with_context(|| format!("cannot copy {} for reading", file.display()))?;
+                }
+                Err(why) => secretive.extend((why == Withheld::Credentials).then_some(file)),
+            }
+        }
+
+        let read_only = [center.home.dir().to_owned()]
+            .into_iter()
+            .chain(center.env.path("HOME"));
+        let access = Access {
+            writable: Vec::new(),
+            read_only: read_only.collect(),
+            hidden: originals(center, checkout, &secretive)?,
+            network: false,
+        };
+        Ok(Self {
+            env: agent::without_checkout(&center.env, &checkout.top),
+            jail: Jail {
+                sandbox: Sandbox::detect(&center.env),
+                access,
+            },
+            stop: stop.clone(),
+            as_furnished: inventory(&dir),
+            dir,
+            scratch,
+        })
+    }
+
+    pub fn turn(
+        &self,
+        seat: &Seat,
+        errand: &Errand<'_>,
+        watch: &mut dyn FnMut(Activity),
+    ) -> Result<Turn> {
+        let (own, jail, env) = self.desk()?;
+        let assignment = Assignment {
+            role: errand.role,
+            prompt: errand.prompt,
+            answer_schema: errand.schema,
+            dir: &self.dir,
+            env: &env,
+            jail: &jail,
+            fence: None,
+            model: seat.model.as_deref(),
+            effort: seat.effort,
+            max_subagents: 0,
+            deadline: errand.deadline,
+            resume: None,
+            scratch: &own,
+            stop: &self.stop,
+        };
+        agent::take_turn(&seat.agent, &assignment, watch)
+    }
+
+    /// Confined as an agent's commands are: no network, no credentials and no writes.
+    pub fn command(&self, program: &str, below: &Path) -> Result<Cmd> {
+        let (_, jail, env) = self.desk()?;
+        let env = env.without(sandbox::is_credential_variable);
+        Ok(Cmd::new(program, &self.dir.join(below), &env)
+            .jail(jail)
+            .stop(&self.stop))
+    }
+
+    /// The sandbox should make a change impossible; a verdict does not rest on that alone.
+    pub fn is_intact(&self) -> bool {
+        inventory(&self.dir) == self.as_furnished
+    }
+
+    /// A name that was printed in the folder `below`, as a path from the top.
+    pub fn path_of(&self, below: &Path, name: &str) -> Option<PathBuf> {
+        let resolved = match Path::new(name).strip_prefix(&self.dir) {
+            Ok(inside) => path::resolve("", inside.to_str()?),
+            Err(_) => path::resolve(below.to_str()?, name),
+        };
+        resolved.map(PathBuf::from)
+    }
+
+    pub fn holds(&self, path: &Path) -> bool {
+        self.dir.join(path).is_file()
+    }
+
+    /// Takes the room's own location out of an answer.
+    pub fn relative(&self, text: &str) -> String {
+        text.replace(&format!("{}/", self.dir.display()), "")
+    }
+
+    /// A private folder for one visitor, and a jail in which it can write only temporary files.
+    fn desk(&self) -> Result<(PathBuf, Jail, Env)> {
+        let desk = tempfile::Builder::new()
+            .prefix("")
+            .tempdir_in(self.scratch.path())?
+            .keep();
+        let [own, tmp] = ["agent", "tmp"].map(|name| desk.join(name));
+        fs::create_private_dir(&own)?;
+        fs::create_private_dir(&tmp)?;
+        let mut jail = self.jail.clone();
+        jail.access.writable.push(tmp.clone());
+        Ok((own, jail, self.env.clone().with("TMPDIR", tmp)))
+    }
+}
+
+fn put(file: &Path, text: &str, is_executable: bool) -> std::io::Result<()> {
+    std::fs::create_dir_all(file.parent().unwrap_or(file))?;
+    let mut options = std::fs::File::options();
+    options
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .mode(if is_executable { 0o700 } else { 0o600 });
+    std::io::Write::write_all(&mut options.open(file)?, text.as_bytes())
+}
+
+/// No program can set the time at which a file last changed.
+fn inventory(dir: &Path) -> Vec<(PathBuf, [i64; 3])> {
+    let entries = WalkDir::new(dir).sort_by_file_name().into_iter().flatten();
+    let stamp = |entry: walkdir::DirEntry| {
+        let found = entry
+            .path()
+            .symlink_metadata()
+            .ok()
+            .filter(|it| !it.is_dir())?;
+        Some((
+            entry.into_path(),
+            [found.ctime(), found.ctime_nsec(), found.size() as i64],
+        ))
+    };
+    entries.filter_map(stamp).collect()
+}
+
+/// Every place that holds the project unmasked, and the user's own credentials.
+fn originals(center: &Center, checkout: &Repo, secretive: &[&Path]) -> Result<Vec<PathBuf>> {
+    let (home, git) = (&center.home, checkout.common_dir()?);
+    let shared = Repo { top: git.clone() }.open()?;
+    let mut tops = vec![checkout.top.clone()];
+    tops.extend(shared.workdir().map(Path::to_owned));
+    let names = shared.worktrees()?;
+    let linked = names
+        .iter_bytes()
+        .filter_map(|name| shared.find_worktree(str::from_utf8(name).ok()?).ok());
+    tops.extend(linked.map(|worktree| worktree.path().to_owned()));
+
+    let mut hidden = sandbox::credential_files(&center.env);
+    hidden.extend(home.private_parts());
+    hidden.extend([
+        git,
+        home.worktrees(),
+        home.carried_objects(),
+        home.snapshots(),
+    ]);
+    let settings = ["CODEX_HOME", "CLAUDE_CONFIG_DIR"]
+        .into_iter()
+        .filter_map(|name| center.env.path(name));
+    let needed: Vec<PathBuf> = settings.chain([home.dir().to_owned()]).collect();
+    for top in tops.iter().filter_map(|top| top.canonicalize().ok()) {
+        if center
+            .env
+            .path("HOME")
+            .is_some_and(|home| home.starts_with(&top))
+        {
+            // A repository of dotfiles: the agent cannot run without the folder.
+            hidden.extend(secretive.iter().map(|file| top.join(file)));
+            let is_secret = |file: &PathBuf| Zone::of(file).contains(&Zone::Secrets);
+            hidden.extend(fs::list(&top)?.into_iter().filter(is_secret));
+        } else {
+            hide_around(top, &needed, &mut hidden)?;
+        }
+    }
+    hidden.retain(|path| path.exists());
+    hidden.sort();
+    hidden.dedup_by(|later, earlier| later.starts_with(earlier));
+    Ok(hidden)
+}
+
+fn hide_around(dir: PathBuf, needed: &[PathBuf], hidden: &mut Vec<PathBuf>) -> Result<()> {
+    if !needed.iter().any(|it| it.starts_with(&dir)) {
+        hidden.push(dir);
+    } else if !needed.contains(&dir) {
+        for entry in fs::list(&dir)?
+            .into_iter()
+            .filter(|entry| !entry.is_symlink())
+        {
+            hide_around(entry, needed, hidden)?;
+        }
+    }
+    Ok(())
+}

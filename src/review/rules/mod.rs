@@ -1,0 +1,171 @@
+//! The first layer of a review: rules, which cost no tokens. Only changed lines count.
+
+mod approved;
+mod built_in;
+mod command;
+mod project;
+mod strings;
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::subject::{Edited, Subject};
+use super::tree::Withheld;
+use super::{Remark, Room};
+use crate::contract::{Code, Finding, Severity};
+use crate::judge::{Notice, policy};
+use crate::scan::app::pattern::pattern;
+use crate::sys::text;
+pub use approved::Approved;
+pub use project::{Declared, declared};
+
+/// The id of a finding which says that something could not be checked.
+const UNCHECKED: &str = "unchecked";
+/// Past this many of one rule in one file, more tell nobody anything new.
+const MAX_PER_FILE: usize = 20;
+
+/// The diff policy's checks that need no contract. A run has made them before its review.
+pub fn of_policy(subject: &Subject) -> Result<(Vec<Remark>, Vec<Notice>)> {
+    let judgement = policy::examine(&subject.diff, None, &[])?;
+    let mut remarks: Vec<Remark> = judgement.findings.iter().filter_map(from_policy).collect();
+    for file in &subject.unshown {
+        if matches!(file.why, Withheld::TooLarge | Withheld::Unreadable) {
+            let why = format!("It is {}.", file.why.meaning());
+            remarks.push(unchecked(
+                "This file",
+                &file.path,
+                &why,
+                "Have git ignore it, or read it yourself.",
+            ));
+        }
+    }
+    Ok((remarks, judgement.notices))
+}
+
+fn from_policy(finding: &Finding) -> Option<Remark> {
+    let (severity, title, advice) = match finding.code {
+        Code::Secret => (
+            Severity::Critical,
+            "A secret is added",
+            "Read it from the environment, and replace it if it was ever shared.",
+        ),
+        Code::ConflictMarker => (Severity::High, "A merge conflict is left in", "Resolve it."),
+        Code::TestWeakened => (
+            Severity::High,
+            "A test is removed or weakened",
+            "Restore it, unless what it tested is gone too.",
+        ),
+        _ => return None,
+    };
+    let line = pattern!(r"(?i)\bline (\d+)").first(&finding.message);
+    let line = line.and_then(|[_, number]| number.parse().ok());
+    let rule = finding.code.as_str().replace('_', "-");
+    let remark = Remark::of_rule(&rule, severity, [title, &finding.message, advice]);
+    Some(remark.at(finding.path.as_deref()?, line.map(|line| (line, line))))
+}
+
+pub fn built_in(subject: &Subject) -> Vec<Remark> {
+    let removed = subject.files.iter().flat_map(|file| &file.removed);
+    let removed: HashSet<&str> = removed.map(String::as_str).collect();
+    let search = |file: &Edited| {
+        let (name, lines) = (file.name(), Vec::from_iter(file.text.lines()));
+        let line = |number: u32| {
+            lines
+                .get(number as usize - 1)
+                .map_or("", |line| line.trim())
+        };
+        let found = built_in::find(&name, &file.text, |hit| {
+            // A line that only moved, or was indented, is not this change's doing.
+            let mut added = file.added_among(hit.lines.0, hit.lines.1).iter();
+            added.find(|&&number| !removed.contains(line(number)))?;
+            let [title, why, advice] = hit.rule.words();
+            let value = hit
+                .value
+                .map(|code| format!("The value is `{}`. ", text::clip(code, 60)));
+            let body = value.unwrap_or_default() + why;
+            let remark = Remark::of_rule(hit.rule.id(), hit.severity, [title, &body, advice]);
+            Some(excused(remark.at(&name, Some(hit.lines)), &lines))
+        });
+        let mut found = found.unwrap_or_else(|| {
+            vec![unchecked(
+                "This file",
+                &name,
+                "It took too long to parse.",
+                "Read it yourself.",
+            )]
+        });
+        found.sort_by_key(|remark| remark.severity);
+        found.truncate(MAX_PER_FILE);
+        found
+    };
+    let files = subject
+        .files
+        .par_iter()
+        .filter(|file| !file.added.is_empty());
+    files.flat_map_iter(search).collect()
+}
+
+/// `room` is opened only for a command that is approved and has a changed file to look at.
+pub fn of_project<'r>(
+    subject: &Subject,
+    rules: &[Declared],
+    approved: &Approved,
+    room: impl Fn() -> Result<&'r Room>,
+) -> Result<Vec<Remark>> {
+    let mut remarks: Vec<Remark> = Vec::new();
+    for rule in rules {
+        let files: Vec<&Edited> = subject
+            .files
+            .iter()
+            .filter(|file| rule.covers(file))
+            .collect();
+        let hits = match rule.command() {
+            _ if files.is_empty() => continue,
+            None => Ok(rule.matches(&files)),
+            Some(_) if !approved.covers(rule) => Err((
+                "Its command comes from the repository, and has not been approved on this machine."
+                    .to_owned(),
+                "Read and approve it with `selfdex review --approve-commands`.",
+            )),
+            Some(line) => command::run(room()?, rule, line, &files)?
+                .map_err(|why| (why, "Mend the command, or install what it needs.")),
+        };
+        let name = format!("The rule {}", rule.id());
+        let found = match hits {
+            Ok(hits) => hits,
+            Err((why, advice)) => vec![unchecked(&name, &rule.file(), &why, advice)],
+        };
+        // A rule that this change rewords is run in both of its forms.
+        let place = |it: &Remark| (it.title.clone(), it.file.clone(), it.line_start);
+        let known: HashSet<_> = remarks.iter().map(place).collect();
+        remarks.extend(found.into_iter().filter(|it| !known.contains(&place(it))));
+    }
+    Ok(remarks)
+}
+
+/// Whoever wrote the line also wrote the comment, so it lowers a finding and never hides one.
+fn excused(mut remark: Remark, lines: &[&str]) -> Remark {
+    let (first, last) = remark.lines().unwrap_or_default();
+    let mark = format!(
+        "selfdex: allow {}",
+        remark.rule.as_deref().unwrap_or_default()
+    );
+    let mut near = lines
+        .iter()
+        .take(last as usize)
+        .skip((first as usize).saturating_sub(2));
+    if near.any(|line| line.contains(&mark)) {
+        remark.severity = Severity::Low;
+        remark.body = format!("{} A comment there allows it.", remark.body)
+            .trim()
+            .to_owned();
+    }
+    remark
+}
+
+fn unchecked(what: &str, file: &str, why: &str, advice: &str) -> Remark {
+    let title = format!("{what} was not checked");
+    Remark::of_rule(UNCHECKED, Severity::Medium, [&title, why, advice]).at(file, None)
+}

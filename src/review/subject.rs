@@ -1,0 +1,205 @@
+//! The change under review: its lines for the rules, and its patch for the models.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use git2::{DiffOptions, FileMode, Patch};
+use serde::{Deserialize, Serialize};
+
+use super::redact::redact;
+use super::tree::{Tree, Withheld};
+use crate::judge::{Change, Diff, Shown};
+use crate::scan::Class;
+use crate::sys::{Hint, ObjectId, Repo, text};
+
+/// A program wrote it, and past this size it would crowd out what people wrote.
+const MAX_LOCKFILE_PATCH: usize = 16 << 10;
+
+/// Paths are relative to the top of the repository.
+pub struct Subject {
+    pub diff: Diff,
+    pub old: Tree,
+    pub new: Tree,
+    pub files: Vec<Edited>,
+    pub unshown: Vec<Unshown>,
+}
+
+/// A changed text file.
+pub struct Edited {
+    pub path: PathBuf,
+    /// Its new text, not masked.
+    pub text: String,
+    /// Line numbers, ascending.
+    pub added: Vec<u32>,
+    pub removed: Vec<String>,
+    pub header: String,
+    /// Made from the two texts after masking, so that no hunk starts in the middle of a key.
+    pub hunks: String,
+}
+
+/// A changed file whose content no model is shown.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Unshown {
+    pub path: String,
+    pub why: Withheld,
+}
+
+impl Unshown {
+    pub fn new(path: &Path, why: Withheld) -> Self {
+        let path = path.to_string_lossy().into_owned();
+        Self { path, why }
+    }
+}
+
+impl Subject {
+    pub fn between(repo: &Repo, old: &ObjectId, new: &ObjectId) -> Result<Self> {
+        let mut subject = Self {
+            diff: Diff::between(repo, Path::new(""), old, new).hint(
+                "If this is a partial clone, run `git diff` on the change once, to fetch it.",
+            )?,
+            old: Tree::open(repo, old)?,
+            new: Tree::open(repo, new)?,
+            files: Vec::new(),
+            unshown: Vec::new(),
+        };
+        for change in &subject.diff.changes {
+            let Some(path) = change.touched().last().map(|it| &it.repo_path) else {
+                continue;
+            };
+            let before = change
+                .old
+                .as_ref()
+                .map(|it| subject.old.text(&it.repo_path));
+            let after = change.new.as_ref().map(|it| match change.shown {
+                Shown::Text => subject.new.known_text(&it.repo_path),
+                Shown::Binary => Err(Withheld::Binary),
+                Shown::TooLarge => match subject.new.text(&it.repo_path) {
+                    Err(Withheld::Binary) if Class::of(path).is_maintained() => {
+                        Err(Withheld::TooLarge)
+                    }
+                    text => text,
+                },
+            });
+            let (before, after) = match (before.transpose(), after.transpose()) {
+                (Ok(before), Ok(after)) => (before, after),
+                // What it is now can be read in full, whatever it was.
+                (Err(why), Ok(Some(after))) if why != Withheld::Credentials => (None, Some(after)),
+                (_, Err(why)) | (Err(why), _) => {
+                    subject.unshown.push(Unshown::new(path, why));
+                    continue;
+                }
+            };
+            let mut file = Edited::new(
+                change,
+                path,
+                &before.unwrap_or_default(),
+                after.unwrap_or_default(),
+            )?;
+            if file.hunks.len() > MAX_LOCKFILE_PATCH && Class::of(path) == Class::Lockfile {
+                file.hunks.clear();
+                subject.unshown.push(Unshown::new(path, Withheld::Lockfile));
+            }
+            subject.files.push(file);
+        }
+        Ok(subject)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.diff.changes.is_empty() && self.unshown.is_empty()
+    }
+
+    /// As the models see it.
+    pub fn patch(&self) -> String {
+        (self
+            .files
+            .iter()
+            .flat_map(|file| [file.header.as_str(), &file.hunks]))
+        .collect()
+    }
+
+    /// Both sides of a rename included.
+    pub fn touched(&self) -> impl Iterator<Item = &str> {
+        let versions = self.diff.changes.iter().flat_map(Change::touched);
+        versions.filter_map(|version| version.repo_path.to_str())
+    }
+}
+
+impl Edited {
+    fn new(change: &Change, path: &Path, before: &str, after: String) -> Result<Self> {
+        let (mut added, mut removed, mut hunks) = (Vec::new(), Vec::new(), String::new());
+        compare(before, &after)?.print(&mut |_, _, line| {
+            match line.origin() {
+                '+' => added.extend(line.new_lineno()),
+                '-' => removed.push(String::from_utf8_lossy(line.content()).trim().to_owned()),
+                _ => {}
+            }
+            true
+        })?;
+        let old_path = change.old.as_ref().map_or(path, |old| &old.repo_path);
+        compare(&redact(old_path, before), &redact(path, &after))?.print(&mut |_, _, line| {
+            hunks.extend(matches!(line.origin(), '+' | '-' | ' ').then(|| line.origin()));
+            if line.origin() != 'F' {
+                hunks.push_str(&String::from_utf8_lossy(line.content()));
+            }
+            true
+        })?;
+        Ok(Self {
+            path: path.to_owned(),
+            header: header(change, old_path, path),
+            text: after,
+            added,
+            removed,
+            hunks,
+        })
+    }
+
+    pub fn name(&self) -> String {
+        self.path.to_string_lossy().into_owned()
+    }
+
+    /// The added lines from `first` to `last`.
+    pub fn added_among(&self, first: u32, last: u32) -> &[u32] {
+        let from = &self.added[self.added.partition_point(|&line| line < first)..];
+        &from[..from.partition_point(|&line| line <= last)]
+    }
+}
+
+fn compare<'a>(before: &'a str, after: &'a str) -> Result<Patch<'a>> {
+    let mut options = DiffOptions::new();
+    options.force_text(true);
+    Ok(Patch::from_buffers(
+        before.as_bytes(),
+        None,
+        after.as_bytes(),
+        None,
+        Some(&mut options),
+    )?)
+}
+
+fn header(change: &Change, old: &Path, new: &Path) -> String {
+    let [old, new] = [old, new].map(|path| text::one_line(&path.to_string_lossy()));
+    let octal = |mode: FileMode| format!("{:o}", i32::from(mode));
+    let (mut from, mut to) = (format!("a/{old}"), format!("b/{new}"));
+    let mut header = format!("diff --git {from} {to}\n");
+    match (
+        change.old.as_ref().map(|it| it.mode),
+        change.new.as_ref().map(|it| it.mode),
+    ) {
+        (None, Some(mode)) => {
+            header += &format!("new file mode {}\n", octal(mode));
+            from = "/dev/null".to_owned();
+        }
+        (Some(mode), None) => {
+            header += &format!("deleted file mode {}\n", octal(mode));
+            to = "/dev/null".to_owned();
+        }
+        (Some(was), Some(is)) if was != is => {
+            header += &format!("old mode {}\nnew mode {}\n", octal(was), octal(is));
+        }
+        _ => {}
+    }
+    if old != new {
+        header += &format!("rename from {old}\nrename to {new}\n");
+    }
+    header + &format!("--- {from}\n+++ {to}\n")
+}

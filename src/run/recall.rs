@@ -1,0 +1,70 @@
+//! What a repository's earlier runs leave for a review to remember.
+
+use anyhow::Result;
+
+use super::Run;
+use crate::center::Home;
+use crate::contract::{Code, ContractId};
+use crate::review::{Lesson, LessonKind};
+use crate::scan::path;
+use crate::sys::Repo;
+
+/// Of all projects together, the latest.
+const MAX_RUNS: usize = 200;
+
+/// Newest first, without those of the contract `except`.
+pub fn lessons(home: &Home, repo: &Repo, except: Option<&ContractId>) -> Result<Vec<Lesson>> {
+    let git_dir = Some(repo.common_dir()?);
+    let runs = Run::recent(home)?.take(MAX_RUNS);
+    let ours = runs.filter(|run| run.filed.git_dir == git_dir && Some(run.id()) != except);
+    Ok(ours.flat_map(|run| run.lessons()).collect())
+}
+
+impl Run {
+    fn lessons(&self) -> Vec<Lesson> {
+        let subdir = &self.filed.contract.project.subdir;
+        let lesson = |kind, file: &str, said: &str| {
+            Some(Lesson::new(
+                kind,
+                &path::resolve(subdir, file)?,
+                self.id().short(),
+                said,
+            ))
+        };
+        let mut lessons = Vec::new();
+        for round in self.state.rounds.iter().rev() {
+            // The others are about that run's contract, and not about the file.
+            let of_checks = (round.verification.findings.iter()).filter(|it| {
+                matches!(
+                    it.code,
+                    Code::Secret | Code::TestWeakened | Code::ProofFailed
+                )
+            });
+            lessons.extend(
+                of_checks
+                    .filter_map(|it| lesson(LessonKind::Finding, it.path.as_ref()?, &it.message)),
+            );
+            for remark in round.points().into_iter().map(|point| point.remark) {
+                let said = format!("{}. {}", remark.title, remark.body);
+                let file = remark.file.filter(|_| remark.place_exists == Some(true));
+                lessons.extend(
+                    file.map(|file| {
+                        Lesson::new(LessonKind::Finding, &file, self.id().short(), &said)
+                    }),
+                );
+            }
+        }
+        let changed = self.state.saved.iter().flat_map(|saved| &saved.changes);
+        let cited = self.filed.contract.task.evidence.iter().map(|it| &it.path);
+        let files: Vec<&String> = changed.map(|it| &it.path).chain(cited).take(50).collect();
+        let reports = self.state.turns.iter().flat_map(|turn| &turn.report);
+        for dead_end in reports.flat_map(|report| &report.dead_ends).take(20) {
+            lessons.extend(
+                files
+                    .iter()
+                    .filter_map(|file| lesson(LessonKind::DeadEnd, file, dead_end)),
+            );
+        }
+        lessons
+    }
+}

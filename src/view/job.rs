@@ -1,0 +1,211 @@
+//! A review or a question as a job, and the list of them.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::page::{Line, Page};
+use super::review;
+use super::stop_gate::GateState;
+use crate::center::Center;
+use crate::job::{Answered, Job, Kind, Report};
+use crate::review::{Seat, Verdict};
+use crate::run::Status;
+use crate::sys::Repo;
+
+const RECENT: usize = 8;
+/// An open job has changed lately, so it is among these.
+const LOOKED_AT: usize = 200;
+
+pub fn job(report: &Report) -> Page {
+    let mut page = Page::default();
+    page.title(&report.title);
+    page.field(
+        "Verdict",
+        report.verdict().map(|verdict| match verdict {
+            Verdict::Approve => Line::Prose(verdict.to_string()),
+            Verdict::NeedsAttention => Line::Alert(verdict.to_string()),
+        }),
+    );
+    if let Some(reviewed) = &report.reviewed {
+        page.append(review::reviewed(reviewed));
+    }
+    if let Some(answered) = &report.answered {
+        page.append(answer(answered));
+    }
+    if let Some(failure) = &report.failure {
+        let lines = [&failure.error].into_iter().chain(&failure.next_step);
+        page.field("Error", lines.cloned().map(Line::Alert));
+    }
+    page.field(
+        "Job",
+        report.id.is_some().then(|| Line::Prose(standing(report))),
+    )
+    .field("Progress", report.progress.iter().cloned().map(Line::Quote))
+    .code("Next", &report.next);
+    page
+}
+
+fn answer(answered: &Answered) -> Page {
+    let evidence = answered.evidence.iter().map(|it| {
+        let line = it.line.map(|line| format!(":{line}")).unwrap_or_default();
+        match it.place_exists {
+            true => Line::Prose(format!("{}{line}: {}", it.file, it.note)),
+            false => Line::Alert(format!(
+                "{}{line}, which does not exist: {}",
+                it.file, it.note
+            )),
+        }
+    });
+    let mut page = Page::default();
+    page.gap()
+        .verbatim(&answered.answer)
+        .gap()
+        .field("Evidence", evidence);
+    page
+}
+
+fn standing(report: &Report) -> String {
+    let state = match report.status {
+        Status::Open => "is running",
+        Status::Interrupted => "was interrupted",
+        Status::Stopped => "was cancelled",
+        Status::Completed => "is completed",
+        Status::Failed | Status::Blocked => "has failed",
+    };
+    let mut facts = vec![format!(
+        "{} {state}",
+        report.id.as_deref().unwrap_or_default()
+    )];
+    facts.extend((!report.agents.is_empty()).then(|| report.agents.join(" and ")));
+    let took = humantime::format_duration(Duration::from_secs(report.seconds));
+    facts.extend((report.seconds > 0).then(|| took.to_string()));
+    facts.extend((report.tokens > 0).then(|| format!("{} tokens", report.tokens)));
+    facts.join(", ")
+}
+
+/// Who is about to be paid and sent the code, for a person's consent.
+pub fn seats(project: &Path, seats: &[Seat]) -> Page {
+    let seat = |seat: &Seat| {
+        let model = seat.model.as_ref().map(|model| format!(", model {model}"));
+        let effort = seat.effort.map(|effort| format!(", effort {effort}"));
+        Line::Prose(format!(
+            "{}{}{}",
+            seat.agent.name(),
+            model.unwrap_or_default(),
+            effort.unwrap_or_default()
+        ))
+    };
+    let mut page = Page::default();
+    page.code("Project", [project.display()])
+        .field("Agent", seats.iter().map(seat))
+        .prose("Cost", "Your account with each agent pays. It reads the project with its secrets masked, and changes nothing.");
+    page
+}
+
+/// The open jobs, and the latest ones of the checkout at hand.
+#[derive(Default, Serialize)]
+pub struct Jobs {
+    pub jobs: Vec<Listed>,
+    /// `None` while it is off.
+    pub stop_gate: Option<GateState>,
+    #[serde(skip)]
+    pub unreadable: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Listed {
+    id: Option<String>,
+    kind: Kind,
+    status: Status,
+    verdict: Option<Verdict>,
+    title: String,
+    project: PathBuf,
+    #[serde(skip)]
+    standing: String,
+}
+
+impl Jobs {
+    pub fn load(center: &Center, here: &Path, all: bool) -> Result<Self> {
+        let (home, mut listing) = (&center.home, Self::default());
+        if !home.jobs().exists() && !home.reviews().exists() {
+            return Ok(listing);
+        }
+        let checkout = Repo::discover(here).ok().flatten();
+        let mut room = RECENT;
+        for job in Job::recent(home)?.take(if all { usize::MAX } else { LOOKED_AT }) {
+            match job {
+                Ok(job) if all || job.is_moving() => listing.jobs.push(Listed::of(job.report())),
+                Ok(job) if room > 0 && checkout.as_ref().is_none_or(|it| job.is_in(it)) => {
+                    room -= 1;
+                    listing.jobs.push(Listed::of(job.report()));
+                }
+                Ok(_) => {}
+                Err(error) => listing.unreadable.push(format!("{error:#}")),
+            }
+        }
+        match checkout.map(|checkout| GateState::load(center, &checkout)) {
+            Some(Ok(state)) => listing.stop_gate = state.on.then_some(state),
+            Some(Err(error)) => listing.unreadable.push(format!("{error:#}")),
+            None => {}
+        }
+        Ok(listing)
+    }
+
+    pub fn page(&self) -> Page {
+        let mut page = Page::default();
+        for job in &self.jobs {
+            let verdict = job.verdict.map(|it| format!(": {it}")).unwrap_or_default();
+            page.gap()
+                .title(&job.title)
+                .prose("Job", format!("{}{verdict}", job.standing));
+        }
+        page.gap().field(
+            "Stop gate",
+            self.stop_gate
+                .as_ref()
+                .map(|it| Line::Prose(it.to_string())),
+        );
+        page
+    }
+}
+
+impl Listed {
+    fn of(report: Report) -> Self {
+        Self {
+            standing: standing(&report),
+            verdict: report.verdict(),
+            id: report.id,
+            kind: report.kind,
+            status: report.status,
+            title: report.title,
+            project: report.project,
+        }
+    }
+}
+
+/// A job with its diff or its log, if one was asked for.
+#[derive(Serialize)]
+pub struct ShownJob {
+    #[serde(flatten)]
+    pub report: Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+}
+
+impl ShownJob {
+    pub fn page(&self) -> Page {
+        let mut page = Page::default();
+        match (self.diff.as_deref(), &self.log) {
+            (Some(""), _) => page.patch("This job has shown no change to a reviewer."),
+            (Some(patch), _) => page.patch(patch),
+            (None, Some(log)) => page.verbatim(log.trim_start()),
+            (None, None) => return job(&self.report),
+        };
+        page
+    }
+}
