@@ -1,6 +1,11 @@
 //! Whether two boundaries can name the same file, without looking at any file.
 
+use std::path::Path;
+
 use super::Boundary;
+
+/// Stands for what is below an entry that is most likely a file.
+const IF_A_FOLDER: &str = "**?";
 
 impl Boundary {
     /// The first pair of entries that meet. Each boundary comes with the folder it is relative to.
@@ -27,16 +32,22 @@ fn steps<'a>(folder: &'a str, entry: &'a str) -> Vec<&'a str> {
         .split('/')
         .chain(entry.split('/'))
         .filter(|name| !matches!(*name, "" | "."));
-    names.chain(covers_below.then_some("**")).collect()
+    let has_extension = Path::new(entry).extension().is_some() && !entry.ends_with('/');
+    let below = if has_extension { IF_A_FOLDER } else { "**" };
+    names.chain(covers_below.then_some(below)).collect()
 }
 
 /// Errs towards yes: past a `**`, only the last names are compared.
-fn meet(ours: &[&str], theirs: &[&str]) -> bool {
+fn meet<'a>(ours: &[&'a str], theirs: &[&'a str]) -> bool {
+    let is_deep = |name: &&str| matches!(*name, "**" | IF_A_FOLDER);
+    let last = |names: &[&'a str]| match names {
+        [.., file, IF_A_FOLDER] => Some(*file),
+        _ => names.last().copied(),
+    };
     match (ours, theirs) {
-        ([], rest) | (rest, []) => rest.iter().all(|name| *name == "**"),
-        ([first, ..], [other, ..]) if *first == "**" || *other == "**" => ours
-            .last()
-            .zip(theirs.last())
+        ([], rest) | (rest, []) => rest.iter().all(is_deep),
+        ([first, ..], [other, ..]) if is_deep(first) || is_deep(other) => last(ours)
+            .zip(last(theirs))
             .is_some_and(|(ours, theirs)| names_meet(ours, theirs)),
         ([first, ours @ ..], [other, theirs @ ..]) => {
             names_meet(first, other) && meet(ours, theirs)
@@ -72,7 +83,6 @@ fn is_glob(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
 
     use super::*;
 
@@ -91,12 +101,18 @@ mod tests {
             ("src/*.py", "src/*.js"),
             ("src/*.py", "src/sub/a.py"),
             ("**/*.md", "src/*.py"),
+            ("**/*.md", "a/test_a.py"),
         ] {
             assert!(
                 !overlap(ours, theirs) && !overlap(theirs, ours),
                 "{ours} and {theirs}"
             );
         }
+        assert!(
+            overlap("v1.2", "v1.2/a.md")
+                && overlap("**/*.py", "a/test_a.py")
+                && overlap("**/*.md", "v1.2/")
+        );
         let src = Boundary::new(["src"]).unwrap();
         assert!(src.overlap("web", &src, "api").is_none());
         assert!(

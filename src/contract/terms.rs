@@ -44,6 +44,11 @@ pub struct Contract {
 }
 
 impl Contract {
+    /// Whether its checks were written for the joined work of slices.
+    pub fn is_sliced(&self) -> bool {
+        !self.slices.is_empty() || self.carried.as_ref().is_some_and(|carried| carried.sliced)
+    }
+
     /// A copy for others to read. An agent's arguments may hold a key, so only its program is kept.
     pub fn fit_to_share(&self) -> Self {
         let mut shared = self.clone();
@@ -179,4 +184,6 @@ pub struct Carried {
 
     /// They passed verification and no reviewer objected, so the worker need not be paid again.
     pub finished: bool,
+    /// They began as the work of slices.
+    pub sliced: bool,
 }

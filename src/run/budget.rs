@@ -1,8 +1,12 @@
 //! When a run has had enough. All of it is read from the journal, so a crash refills nothing.
 
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use super::Run;
+use anyhow::Result;
+
+use super::{Event, Live, Run};
 use crate::sys::text;
 
 const STUCK_AFTER: usize = 3;
@@ -62,5 +66,41 @@ impl Run {
         } else {
             "The time budget is spent.".to_owned()
         }
+    }
+}
+
+impl Live<'_> {
+    /// Touches a file each second until it is dropped, so that a step that dies has a known length.
+    pub(super) fn pulse(&self) -> Option<Sender<()>> {
+        self.time_left()?;
+        let (file, (alive, dropped)) = (self.pulse_file(), mpsc::channel());
+        std::thread::spawn(move || {
+            while dropped.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+                let _ = std::fs::write(&file, "");
+            }
+        });
+        Some(alive)
+    }
+
+    pub(super) fn charge_for_crash(&mut self) -> Result<()> {
+        let last_pulse = self
+            .pulse_file()
+            .metadata()
+            .and_then(|it| it.modified())
+            .ok();
+        let unrecorded = last_pulse
+            .zip(self.state.updated)
+            .and_then(|(pulse, event)| pulse.duration_since(event.into()).ok());
+        match unrecorded
+            .map(|time| time.as_secs())
+            .filter(|seconds| *seconds > 0)
+        {
+            Some(seconds) => self.append(Event::Lost { seconds }),
+            None => Ok(()),
+        }
+    }
+
+    fn pulse_file(&self) -> PathBuf {
+        self.dir().join("pulse")
     }
 }

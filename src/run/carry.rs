@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Event, Ground, Live, Run, Side, Step};
+use super::{Event, Ground, Live, Run, Step};
 use crate::center::Center;
 use crate::contract::Carried;
 use crate::plan::Source;
@@ -32,29 +32,23 @@ fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
         return Ok(None);
     };
     let run = Live::take(center, run, &())?;
-    let tree = if run.require_workspace().is_ok() {
-        let workspace =
-            with_carried_objects(center, &run, run.worktree(Side::Workspace, &center.env)?)?;
-        Some(run.snapshot(&workspace)?.tree)
-    } else {
-        let never_applied = run
-            .filed
-            .contract
-            .carried
-            .as_ref()
-            .map(|carried| carried.tree.clone());
-        run.state
-            .saved
-            .as_ref()
-            .map(|saved| saved.tree.clone())
-            .or(never_applied)
-    };
+    let saved = run.state.saved.as_ref().map(|saved| &saved.tree);
+    let never_applied = run
+        .filed
+        .contract
+        .carried
+        .as_ref()
+        .map(|carried| &carried.tree);
+    let tree = run
+        .read_edits(&center.env, Some(carried_objects(center, &run)?))?
+        .or(saved.or(never_applied).cloned());
     let unchanged = run.repo().tree_of(base)?;
 
     Ok(tree.filter(|tree| *tree != unchanged).map(|tree| Carried {
         finished: (run.state.rounds.last())
             .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty()),
         from: run.id().clone(),
+        sliced: run.filed.contract.is_sliced(),
         tree,
     }))
 }
@@ -66,24 +60,24 @@ pub fn apply(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
             Step::Carry,
             format!("edits from run {}", carried.from.short()),
         )?;
-        with_carried_objects(run.center, run, ground.workspace.clone())?
-            .check_out(&carried.tree)?;
+        let objects = Some(carried_objects(run.center, run)?);
+        Worktree {
+            objects,
+            ..ground.workspace.clone()
+        }
+        .check_out(&carried.tree)?;
     }
     run.append(Event::EditsCarried)
 }
 
-fn with_carried_objects(center: &Center, run: &Run, worktree: Worktree) -> Result<Worktree> {
+fn carried_objects(center: &Center, run: &Run) -> Result<ObjectStore> {
     let primary = center
         .home
         .carried_objects()
         .join(&run.filed.contract.project.location);
     fs::create_private_dir(&primary)?;
-    let objects = ObjectStore {
+    Ok(ObjectStore {
         primary,
         alternate: run.repo().common_dir()?.join("objects"),
-    };
-    Ok(Worktree {
-        objects: Some(objects),
-        ..worktree
     })
 }

@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::ground::{lies_under, names};
-use super::{Run, Side};
+use super::{Run, Side, Step};
 use crate::judge::{ChangedFile, Diff};
-use crate::sys::{Env, Git, ObjectId, Snapshot, Worktree};
+use crate::sys::{Env, Git, ObjectId, ObjectStore, Snapshot, Worktree};
 
 /// What setup and the checks leave behind on the base commit. It is never part of a change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -79,12 +79,35 @@ impl Run {
         ))
     }
 
-    /// Reads the workspace, if there is one, and puts its tree under a ref.
-    pub(super) fn save(&self, env: &Env) -> Result<Option<Saved>> {
+    /// The run's edits as they are now, if it has anywhere to edit.
+    pub(super) fn read_edits(
+        &self,
+        env: &Env,
+        objects: Option<ObjectStore>,
+    ) -> Result<Option<ObjectId>> {
+        if self.state.next == Step::Slices
+            && self.state.git_dirs.is_some()
+            && self.worktrees().is_dir()
+        {
+            return self.join_slices(env, objects).map(Some);
+        }
         if self.require_workspace().is_err() {
             return Ok(None);
         }
-        let tree = self.snapshot(&self.worktree(Side::Workspace, env)?)?.tree;
+        Ok(Some(
+            self.snapshot(&Worktree {
+                objects,
+                ..self.worktree(Side::Workspace, env)?
+            })?
+            .tree,
+        ))
+    }
+
+    /// Reads the workspace, if there is one, and puts its tree under a ref.
+    pub(super) fn save(&self, env: &Env) -> Result<Option<Saved>> {
+        let Some(tree) = self.read_edits(env, None)? else {
+            return Ok(None);
+        };
         self.keep(&tree, env)?;
         Ok(Some(Saved {
             changes: self.diff_to(&tree)?.summary(),

@@ -28,7 +28,10 @@ pub fn clean(center: &Center) -> Result<Cleaned> {
         match remove(center, &name) {
             Ok(bytes) => {
                 cleaned.freed_bytes += bytes;
-                cleaned.removed.push(name);
+                // A slice's folder is named after its run's.
+                cleaned
+                    .removed
+                    .extend((name.matches('-').count() == 1).then_some(name));
             }
             Err(why) => cleaned.kept.push(format!("{name}: {why:#}")),
         }

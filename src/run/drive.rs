@@ -133,10 +133,25 @@ impl Live<'_> {
         }
     }
 
-    /// A person's correction. A run that was ready goes back to its worker for it, as a repair.
+    /// A person's correction. A run that is past its worker goes back for it, as a repair.
     pub fn note(&mut self, note: &str) -> Result<()> {
         self.require_open()?;
-        let (id, is_ready) = (self.id().short(), self.state.next == Step::Gate);
+        let (id, slices) = (self.id().short(), &self.filed.contract.slices);
+        let has_turn_coming = match self.state.next {
+            Step::Prepare | Step::Work => {
+                self.filed
+                    .contract
+                    .carried
+                    .as_ref()
+                    .is_none_or(|it| !it.finished)
+                    || self.state.is_prepared()
+            }
+            Step::Slices => slices.iter().any(|slice| !self.has_passed(&slice.name)),
+            _ => false,
+        };
+        let can_repair = self.state.is_prepared()
+            && self.state.commit.is_none()
+            && self.why_not_repair().is_none();
         if note.trim().is_empty() || note.len() > MAX_NOTE_BYTES {
             return Err(Problem::new(
                 "a note must have 1 byte to 16 KiB of text",
@@ -144,7 +159,7 @@ impl Live<'_> {
             )
             .into());
         }
-        if is_ready && (self.state.commit.is_some() || self.why_not_repair().is_some()) {
+        if !has_turn_coming && !can_repair {
             let next_step = format!("Go on with `selfdex plan --from {id} --task \"…\"`.");
             return Err(Problem::new(
                 format!("run {id} has no turn left in which to follow a note"),
@@ -153,10 +168,10 @@ impl Live<'_> {
             .into());
         }
         self.append(Event::Noted(secret::mask(note)))?;
-        if is_ready {
-            self.append(Event::RepairGranted)
-        } else {
+        if has_turn_coming {
             Ok(())
+        } else {
+            self.append(Event::RepairGranted)
         }
     }
 
@@ -200,15 +215,25 @@ impl Live<'_> {
     }
 
     fn drive(&mut self, mender: Mender) -> Result<()> {
-        // A person's own `verify` and `gate` are not held to the agent's budget.
+        self.charge_for_crash()?;
+        // A person's own `verify` and `gate` are not held to the budget, unless they set agents to work.
+        let (contract, is_sliced) = (&self.filed.contract, self.state.next == Step::Slices);
+        let starts_agents = mender == Mender::Agent
+            || (is_sliced
+                && contract
+                    .slices
+                    .agents()
+                    .chain([&contract.agent])
+                    .any(|it| *it != Agent::Manual));
         let budget = if self.tokens_are_spent() {
             Some(Duration::ZERO)
         } else {
             self.time_left()
         };
-        self.stop
-            .limit_to(budget.filter(|_| mender == Mender::Agent));
+        self.stop.limit_to(budget.filter(|_| starts_agents));
+        let pulse = self.pulse();
         let taken = self.take_steps(mender);
+        drop(pulse);
         self.stop.limit_to(None);
         let Err(error) = taken else { return Ok(()) };
         match error.downcast_ref() {
@@ -232,7 +257,8 @@ impl Live<'_> {
 
     pub(super) fn take_steps(&mut self, mender: Mender) -> Result<()> {
         let contract = self.approved()?;
-        if self.state.git_dirs.is_none() {
+        let is_fresh = self.state.git_dirs.is_none();
+        if is_fresh {
             prepare::add_worktrees(self, &contract)?;
         } else if self.state.is_prepared() {
             self.require_workspace()?;
@@ -244,7 +270,7 @@ impl Live<'_> {
                 self.stop.check()?;
             }
             match self.state.next {
-                Step::Prepare => prepare::take_baseline(self, &ground)?,
+                Step::Prepare => prepare::take_baseline(self, &ground, is_fresh)?,
                 Step::Carry => carry::apply(self, &ground)?,
                 Step::Slices => slices::work_on_slices(self, &ground, mender)?,
                 Step::Work | Step::Repair if by_hand => return self.append(Event::HandedOver),

@@ -56,6 +56,10 @@ pub enum Event {
     Spent {
         tokens: u64,
     },
+    /// The time that a step had taken when its process died.
+    Lost {
+        seconds: u64,
+    },
     Saved(Saved),
     Worked(WorkerTurn),
     /// One round of the repair budget is spent.

@@ -1,5 +1,6 @@
 //! A run's two worktrees, and what may be reached from each.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,7 +11,7 @@ use crate::agent::{self, Role};
 use crate::contract::{Approved, Zone};
 use crate::judge::{Execution, Runner};
 use crate::sys::sandbox::{self, Access, Jail, Sandbox};
-use crate::sys::{Env, ObjectId, Snapshot, Worktree, fs};
+use crate::sys::{Env, Git, ObjectId, Snapshot, Worktree, fs};
 
 pub struct Ground {
     pub contract: Approved,
@@ -63,19 +64,20 @@ impl Ground {
 
         let mut hidden = sandbox::credential_files(&center.env);
         hidden.extend(center.home.private_parts());
-        for dir in run
-            .filed
-            .project_dir
-            .ancestors()
-            .take_while(|dir| dir.starts_with(&checkout))
+        let whole: &Run = run;
+        let (sandbox, secrets) = rayon::join(
+            || whole.sandbox(center),
+            || secrets_in(&checkout, &center.env),
+        );
+        hidden.extend(secrets);
+        let mut stand_ins = BTreeMap::new();
+        for (number, (file, text)) in sandbox::settings_without_credentials(&center.env)
+            .into_iter()
+            .enumerate()
         {
-            let is_secret = |file: &PathBuf| {
-                file.is_file()
-                    && file
-                        .file_name()
-                        .is_some_and(|name| Zone::of(Path::new(name)).contains(&Zone::Secrets))
-            };
-            hidden.extend(fs::list(dir)?.into_iter().filter(is_secret));
+            let stand_in = run.dir().join(format!("settings-{number}"));
+            std::fs::write(&stand_in, text)?;
+            stand_ins.insert(file, stand_in);
         }
         let mut read_only = vec![
             checkout.clone(),
@@ -93,12 +95,13 @@ impl Ground {
         Ok(Self {
             workspace: run.worktree(Side::Workspace, &center.env)?,
             proving: run.worktree(Side::Proving, &center.env)?,
-            sandbox: run.sandbox(center)?,
+            sandbox: sandbox?,
             env: agent::without_checkout(&center.env, &checkout),
             access: Access {
                 writable: Vec::new(),
                 read_only,
                 hidden,
+                stand_ins,
                 network: contract.network,
             },
             contract,
@@ -237,6 +240,23 @@ impl Ground {
             },
         }
     }
+}
+
+/// The untracked secrets of a checkout. Folders that git ignores, such as `node_modules`, are not entered.
+fn secrets_in(checkout: &Path, env: &Env) -> Vec<PathBuf> {
+    let list = |flags: &[&str]| {
+        Git::new(checkout, env)
+            .args(["ls-files", "-z", "--others", "--exclude-standard"])
+            .args(flags)
+            .paths()
+    };
+    // There is nothing to hide in a checkout that is gone.
+    let files = [list(&[]), list(&["--ignored", "--directory"])]
+        .into_iter()
+        .flatten()
+        .flatten();
+    let secrets = files.filter(|file| Zone::of(file).contains(&Zone::Secrets));
+    secrets.map(|file| checkout.join(file)).collect()
 }
 
 /// Paths as the journal holds them.

@@ -154,7 +154,7 @@ impl<'a> Live<'a> {
     pub(super) fn close(&mut self, status: Status, reason: &str) -> Result<()> {
         // Neither a lost repository nor a damaged campaign file may keep a run from closing.
         if status != Status::Completed
-            && let Err(why) = self.save_edits()
+            && let Err(why) = self.restore_hooks_path().and(self.save_edits())
         {
             self.tell(Update::Result(format!(
                 "the edits are only in the workspace: {why:#}"

@@ -54,13 +54,15 @@ pub fn add_worktrees(run: &mut Live<'_>, contract: &Approved) -> Result<()> {
     run.append(Event::WorktreesAdded(git_dirs))
 }
 
-pub fn take_baseline(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
+pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Result<()> {
     run.begin(Step::Prepare, "setup and baseline")?;
     let mut baseline = Baseline::default();
     if let Some(of_whole) = run.part.as_ref().and(run.whole().state.baseline.as_ref()) {
         baseline.by_products = of_whole.by_products.clone();
     }
-    ground.stage(ground.contract.base(), &[])?;
+    if !is_fresh {
+        ground.stage(ground.contract.base(), &[])?;
+    }
 
     let identity = Git::new(&run.repo().top, &run.center.env).args(["var", "GIT_COMMITTER_IDENT"]);
     if run.part.is_none() && !identity.output()?.exit.success() {
@@ -75,9 +77,12 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         .iter()
         .try_for_each(|side| cache::expose(&ground.cache, *side))?;
 
-    // A slice's checks say when it is done, so no failure of theirs is excused as known.
-    if baseline.findings.is_empty() && run.part.is_none() {
+    if baseline.findings.is_empty() {
         check_base(run, ground, &mut baseline)?;
+    }
+    if run.part.is_some() {
+        // A slice's checks say when it is done, so no failure of theirs is excused as known.
+        baseline.checks.clear();
     }
     baseline.by_products.note(run, &ground.proving)?;
     run.append(Event::BaselineTaken(baseline))
@@ -87,8 +92,17 @@ fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Resul
     for command in &ground.contract.checks {
         let check = Check::at_baseline(ground.check(run, command)?);
         run.tell(Update::Result(format!("{command}: {}", check.verdict())));
-        // The check of a joined result may well need what the slices are about to write.
-        if ground.contract.slices.is_empty() || check.outcome != Outcome::Failed {
+        // It may well need what the slices are about to write, or be one of those files.
+        let is_sliced = run.part.is_some() || ground.contract.is_sliced();
+        let words = shlex::split(command).unwrap_or_default();
+        let is_unwritten = words.iter().any(|word| {
+            word.contains('/')
+                && ground
+                    .contract
+                    .write
+                    .contains(Path::new(word.trim_start_matches("./")))
+        });
+        if !(is_sliced && (check.outcome == Outcome::Failed || is_unwritten)) {
             baseline
                 .findings
                 .extend(check.baseline_finding(ground.contract.proof));

@@ -18,6 +18,7 @@ pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> 
     if ground.contract.setup.is_empty() && ground.contract.include.is_empty() {
         return Ok(());
     }
+    run.restore_hooks_path()?;
     for side in [Side::Proving, Side::Workspace] {
         (baseline.setup, baseline.hooks_path) = set_up(run, ground, side)?;
         // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
@@ -79,19 +80,44 @@ fn confined(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
     Ok((executions, hooks_path(asked)?))
 }
 
-/// Worktrees share the repository's config, so the one setting is put back.
 fn as_the_user(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
     copy_included(run, side)?;
-    let config = Git::new(&run.repo().top, &run.center.env).args(["config", "--local"]);
-    let users = hooks_path(config.clone())?;
+    fs::replace(
+        &run.users_hooks_path(),
+        hooks_path(run.git_config())?.unwrap_or_default(),
+    )?;
     let executions = ground.set_up(run, side, Trust::BaseCommit);
-    let asked = hooks_path(config.clone())?.filter(|path| Some(path) != users.as_ref());
-    match (&asked, &users) {
-        (None, _) => Vec::new(),
-        (_, Some(path)) => config.args(["core.hooksPath", path]).run()?,
-        (_, None) => config.args(["--unset", "core.hooksPath"]).run()?,
-    };
+    let asked = run.restore_hooks_path()?;
     Ok((executions?, asked))
+}
+
+impl Live<'_> {
+    /// Worktrees share the repository's config, so the one setting that setup changes there is put
+    /// back, after a crash too. Returns what setup had made it.
+    pub(super) fn restore_hooks_path(&self) -> Result<Option<String>> {
+        let Some(users) = fs::read_text(&self.users_hooks_path())? else {
+            return Ok(None);
+        };
+        let asked = hooks_path(self.git_config())?.filter(|path| *path != users);
+        match (&asked, users.as_str()) {
+            (None, _) => Vec::new(),
+            (_, "") => self
+                .git_config()
+                .args(["--unset", "core.hooksPath"])
+                .run()?,
+            (_, path) => self.git_config().args(["core.hooksPath", path]).run()?,
+        };
+        fs::remove(&self.users_hooks_path())?;
+        Ok(asked)
+    }
+
+    fn git_config(&self) -> Git {
+        Git::new(&self.repo().top, &self.center.env).args(["config", "--local"])
+    }
+
+    fn users_hooks_path(&self) -> PathBuf {
+        self.dir().join("hooks-path")
+    }
 }
 
 fn hooks_path(config: Git) -> Result<Option<String>> {

@@ -229,6 +229,7 @@ impl State {
             Event::Noted(note) => self.notes.push(note),
             Event::SessionOpened(session) => self.session = Some(session),
             Event::Spent { tokens } => self.unsettled_tokens = tokens,
+            Event::Lost { seconds } => self.seconds = self.seconds.saturating_add(seconds),
             Event::Saved(saved) => self.saved = Some(saved),
             Event::Worked(turn) => {
                 match &turn.stopped_by {

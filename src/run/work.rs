@@ -21,6 +21,7 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.begin(
         Step::Work,
         match run.state.repairs {
+            round if run.state.turns.len() > round as usize => format!("{name} takes another turn"),
             0 => format!("{name} works on the task"),
             round => format!("{name} repairs ({round} of {})", contract.budget.repairs),
         },

@@ -2,8 +2,8 @@
 
 use std::fmt;
 use std::io::{PipeReader, Read, Write};
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -73,6 +73,7 @@ pub struct Child {
     stop: Stop,
     own_group: bool,
     ended: Option<(Exit, Instant)>,
+    tether: Option<std::process::Child>,
 }
 
 impl Child {
@@ -108,7 +109,30 @@ impl Child {
             stop,
             own_group,
             ended: None,
+            tether: None,
         }
+    }
+
+    /// Ends the child's group if this process is killed, which closes the pipe that the shell reads.
+    pub(super) fn tether(&mut self) {
+        #[expect(clippy::disallowed_methods, reason = "it is ended with the child")]
+        let mut shell = Command::new("/bin/sh");
+        shell.args([
+            "-c",
+            "read -r _; trap '' TERM; kill -s TERM 0; sleep 2; kill -s KILL 0",
+        ]);
+        shell
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .current_dir("/")
+            .process_group(Pid::from_child(&self.process).as_raw_nonzero().get());
+        // It fails if the child has already left its group, and there is then nothing to end.
+        self.tether = shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok();
     }
 
     /// Never blocks. A child that has stopped reading shows that by how it exits.
@@ -176,6 +200,9 @@ impl Child {
 
     fn reap(&mut self) -> Result<Exit> {
         self.signal(Signal::KILL);
+        if let Some(mut tether) = self.tether.take() {
+            tether.wait()?;
+        }
         Ok(self.process.wait()?.into())
     }
 }

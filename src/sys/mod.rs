@@ -2,6 +2,7 @@
 
 mod child;
 mod detached;
+mod edits;
 mod env;
 pub mod fs;
 mod git;
@@ -18,6 +19,7 @@ mod worktree;
 
 pub use child::{Child, Exit, Tick};
 pub use detached::Detached;
+pub use edits::Edit;
 pub use env::Env;
 pub use git::{Git, nul_separated};
 pub use lock::Lock;

@@ -16,6 +16,8 @@ use super::sandbox::Jail;
 use super::{Child, Detached, Env, Exit, Stop, Tick};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
+
+const BRIEF: Duration = Duration::from_secs(10);
 const MAX_CAPTURE: usize = 256 << 20;
 
 #[derive(Clone)]
@@ -30,6 +32,8 @@ pub struct Cmd {
     jail: Option<Jail>,
     merge_stderr: bool,
     foreground: bool,
+    /// One that was given a long deadline must not outlive a Selfdex that is killed.
+    may_linger: bool,
 }
 
 impl Cmd {
@@ -45,6 +49,7 @@ impl Cmd {
             jail: None,
             merge_stderr: false,
             foreground: false,
+            may_linger: false,
         }
     }
 
@@ -68,7 +73,7 @@ impl Cmd {
     }
 
     pub fn deadline(mut self, deadline: Duration) -> Self {
-        self.deadline = deadline;
+        (self.deadline, self.may_linger) = (deadline, deadline > BRIEF);
         self
     }
 
@@ -171,13 +176,17 @@ impl Cmd {
             None => { command }.spawn()?,
         };
 
-        let child = Child::watch(
+        let is_tethered = !self.foreground && self.may_linger;
+        let mut child = Child::watch(
             process,
             (stdout, stderr),
             self.deadline,
             self.stop,
             !self.foreground,
         );
+        if is_tethered {
+            child.tether();
+        }
         child.send(self.input);
         Ok(child)
     }

@@ -218,7 +218,7 @@ impl Worktree {
         fs::remove(&self.git_dir)
     }
 
-    fn git(&self) -> Git {
+    pub(super) fn git(&self) -> Git {
         let git = see_everything(Git::new(&self.top, &self.env))
             .env("GIT_DIR", &self.git_dir)
             .env("GIT_WORK_TREE", &self.top)
@@ -232,7 +232,7 @@ impl Worktree {
     }
 
     /// The run's lock is held, so a lock on its index can only be left over from a crash.
-    fn unlock(&self) -> Result<()> {
+    pub(super) fn unlock(&self) -> Result<()> {
         fs::remove(&self.index.with_extension("lock"))
     }
 

@@ -75,7 +75,7 @@ pub(super) fn standing(slices: &[SliceReport]) -> Page {
             .filter(|name| !has_passed(name))
             .map(String::as_str)
             .collect();
-        if !awaited.is_empty() {
+        if slice.status == SliceStatus::Waiting && !awaited.is_empty() {
             line += &format!(" for {}", awaited.join(", "));
         }
         if slice.repairs > 0 {

@@ -63,6 +63,7 @@ impl Bench {
             read_only: vec![dir("checkout"), dir("home"), dir("home/.selfdex")],
             hidden: vec![dir("home/.ssh")],
             network: false,
+            ..Access::default()
         };
         let bench = Self {
             root,

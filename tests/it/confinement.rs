@@ -138,3 +138,23 @@ fn a_cache_is_reused_and_setup_never_runs_from_it_unconfined() {
     start(&format!("{from_cache}; touch ~/mine"), "test ! -f reused");
     assert!(world.dir.join("home/mine").exists() && !leak.exists());
 }
+
+#[test]
+fn a_check_sees_a_mirrors_address_and_no_credential() {
+    let mut world = World::new();
+    put(&world.project.join("src/api/.env"), "KEY=made-up\n");
+    put(
+        &world.dir.join("home/.npmrc"),
+        "registry=https://me:made-up@mirror.invalid/\n//mirror.invalid/:_authToken=made-up\n",
+    );
+    put(
+        &world.dir.join("home/.m2/settings.xml"),
+        "<id>ours</id><servers>\n<password>\nmade-up</password></servers>",
+    );
+    world.env.insert("GH_PAT", "made-up".into());
+    let seen = format!(
+        "{{ env; cat ~/.npmrc ~/.m2/settings.xml '{}/src/api/.env'; }}",
+        world.project.display()
+    );
+    world.ready(&["--check", &format!("! {seen} | grep made.up && grep https://mirror.invalid ~/.npmrc && grep ours ~/.m2/settings.xml")]);
+}

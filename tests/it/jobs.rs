@@ -376,3 +376,54 @@ fn a_change_too_large_to_show_whole_is_refused() {
         .is(1, "reviewing", "blocked")
         .finds(&["review_unavailable"]);
 }
+
+#[test]
+fn a_kill_during_setup_leaves_no_child_and_no_setting_behind() {
+    let world = World::new();
+    let (before, marker) = (
+        world.checkout(),
+        format!("left{}", world.dir.file_name().unwrap().display()),
+    );
+    let setup =
+        format!("git config core.hooksPath .husky/_; sh -c 'touch ~/began; sleep 600; : {marker}'");
+    let id = world.approved(&["--agent", "manual", "--setup", &setup]);
+    let mut run = start(&world, &["run", &id]);
+    eventually("the setup", || world.dir.join("home/began").exists());
+    run.kill().unwrap();
+    run.wait().unwrap();
+
+    eventually("the end of the child", || !is_running(&marker));
+    world.json(&["cancel", &id]).exits(0);
+    assert!(world.checkout() == before);
+}
+
+#[test]
+fn crashes_do_not_refill_the_time_budget() {
+    let world = World::new();
+    world.agents(&[("slow", "sleep 3; echo >> src/turns; sleep 600")]);
+    let id = world.approved(&[
+        "--agent",
+        "slow",
+        "--reviewer",
+        "manual",
+        "--max-time",
+        "8s",
+    ]);
+    let turns = || {
+        fs::read(
+            world
+                .home()
+                .join(format!("worktrees/{}-1/workspace/src/turns", &id[..12])),
+        )
+        .map_or(0, |it| it.len())
+    };
+    for _ in 0..6 {
+        let (before, mut run) = (turns(), start(&world, &["resume", &id]));
+        eventually("a turn, or the end", || {
+            turns() > before || run.try_wait().unwrap().is_some()
+        });
+        run.kill().unwrap();
+        run.wait().unwrap();
+    }
+    world.json(&["status", &id]).is(0, "closed", "failed");
+}

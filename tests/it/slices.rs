@@ -401,3 +401,57 @@ fn the_explorer_proposes_a_file_that_plans_to_the_same_contract() {
     );
     assert_eq!(again.at("/contract/id"), proposed.at("/contract/id"));
 }
+
+#[test]
+fn edits_by_hand_are_carried_and_a_failed_agents_are_not_taken_for_them() {
+    let world = World::new();
+    world.agents(&[("failing", "mkdir docs; echo half > docs/a; exit 1")]);
+    let id = approved(
+        &world,
+        &format!("{TASKS}agent = 'failing'"),
+        &["--agent", "manual"],
+    );
+    let run = world.json(&["run", &id]).is(1, "working", "blocked");
+    put(
+        format!("{}/src/token.py", run.string("/slices/0/workspace")).as_ref(),
+        TOKEN,
+    );
+    let verified = world.json(&["verify", &id]);
+    assert_eq!(
+        statuses(&verified),
+        "token=passed routes=working docs=failed"
+    );
+
+    put(
+        format!("{}/src/routes.py", verified.string("/slices/1/workspace")).as_ref(),
+        "x",
+    );
+    let (whole, _) = world.by_hand(&["--from", &id]);
+    world.json(&["verify", &whole]).exits(0);
+    assert_eq!(
+        committed(&world, &whole),
+        "docs/a\nsrc/routes.py\nsrc/token.py"
+    );
+}
+
+#[test]
+fn a_check_must_be_able_to_run_unless_a_slice_writes_it() {
+    let world = World::new();
+    let tasks = |check: &str| {
+        format!(
+            "title = 'x'\nchecks = ['./src/app.txt/run']\n[[slice]]\nname = 'a'\ntask = 'x'\nwrite = ['src']\nchecks = ['{check}']"
+        )
+    };
+    world.agents(&[("worker", "touch coverage; cd src; rm app.txt; mkdir app.txt; echo true > app.txt/run; chmod +x app.txt/run")]);
+    let flags = ["--agent", "worker", "--reviewer", "manual"];
+    let id = approved(&world, &tasks("nosuchtool"), &flags);
+    world
+        .json(&["run", &id])
+        .is(1, "working", "blocked")
+        .finds(&["baseline_failed"]);
+    world.json(&["cancel", &id]).exits(0);
+
+    let id = approved(&world, &tasks("touch coverage; src/app.txt/run"), &flags);
+    world.json(&["run", &id]).is(0, "ready", "open");
+    assert_eq!(committed(&world, &id), "src/app.txt\nsrc/app.txt/run");
+}

@@ -63,6 +63,7 @@ pub fn ask<T: DeserializeOwned>(
         read_only: read_only.collect(),
         hidden,
         network: false,
+        ..Access::default()
     };
     let assignment = Assignment {
         role: Role::Explorer,

@@ -79,7 +79,7 @@ impl Run {
         self.part.as_ref().map_or(self, |part| &part.whole)
     }
 
-    fn has_passed(&self, name: &str) -> bool {
+    pub(super) fn has_passed(&self, name: &str) -> bool {
         self.state
             .slices
             .get(name)

@@ -9,8 +9,9 @@ use anyhow::{Context, Result, anyhow};
 use chrono::{DateTime, FixedOffset};
 
 use crate::contract::Slice;
+use crate::run::change::Saved;
 use crate::run::drive::Mender;
-use crate::run::{Event, Ground, Live, Progress, Step, Update};
+use crate::run::{Event, Ground, Live, Progress, Status, Step, Update};
 use crate::sys::text;
 
 enum Message {
@@ -112,10 +113,10 @@ pub fn work_on_slices(run: &mut Live<'_>, ground: &Ground, mender: Mender) -> Re
         }
     });
 
-    let saved = run.save_slices();
-    outcome?;
-    match saved? {
-        Some(tree) if slices.iter().all(|it| run.has_passed(&it.name)) => {
+    let saved = run.save_edits();
+    outcome.and(saved)?;
+    match run.state.saved.clone() {
+        Some(Saved { tree, .. }) if slices.iter().all(|it| run.has_passed(&it.name)) => {
             ground.workspace.check_out(&tree)?;
             run.append(Event::Joined)
         }
@@ -136,9 +137,16 @@ impl Live<'_> {
         self.state.updated.context("the event has no time")
     }
 
-    /// A person's `verify` is about the workspaces that are there; a new slice is its agent's.
     fn take_up(mut self, mender: Mender) -> Result<()> {
-        let by_hand = mender == Mender::Person && self.state.is_prepared();
+        let by_hand =
+            mender == Mender::Person && self.state.is_prepared() && self.state.at_rest.is_some();
+        if by_hand && self.state.at_rest == Some(Status::Blocked) {
+            // What an agent left when it failed is not a person's work until they have changed it.
+            let left = self.state.saved.as_ref().map(|saved| saved.tree.clone());
+            if self.read_edits(&self.center.env, None)? == left {
+                return Ok(());
+            }
+        }
         if by_hand {
             self.append(Event::Began(Step::Verify))?;
         }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Begun;
 use crate::contract::{Finding, keywords};
-use crate::run::{Run, Side, State, Status};
+use crate::run::{Phase, Run, Side, State, Status, Step};
 
 keywords! {
     pub enum SliceStatus {
@@ -15,6 +15,8 @@ keywords! {
         Working = "working",
         Passed = "passed",
         Failed = "failed",
+/// The run closed before it was finished.
+Stopped = "stopped",
     }
 }
 
@@ -50,9 +52,10 @@ impl Run {
 
     pub(super) fn slice_status(&self, name: &str) -> SliceStatus {
         match self.state.slices.get(name) {
-            None => SliceStatus::Waiting,
             Some(begun) if begun.passed().is_some() => SliceStatus::Passed,
             Some(begun) if begun.is_blocked() => SliceStatus::Failed,
+            _ if self.state.phase == Phase::Closed => SliceStatus::Stopped,
+            None => SliceStatus::Waiting,
             Some(_) => SliceStatus::Working,
         }
     }
@@ -60,9 +63,9 @@ impl Run {
     /// The prompt of each slice that waits for a person's edits.
     pub fn slice_handoffs(&self) -> anyhow::Result<Vec<String>> {
         let slices = self.slices()?;
-        let open = slices.iter().filter(|it| {
-            it.state.at_rest == Some(Status::Open) && it.state.next != crate::run::Step::Gate
-        });
+        let open = slices
+            .iter()
+            .filter(|it| it.state.at_rest == Some(Status::Open) && it.state.next != Step::Gate);
         open.map(Run::handoff).collect()
     }
 }

@@ -14,18 +14,27 @@ const DECLARATIONS: [&str; 5] = [
     "_signature",
     "method_elem",
 ];
+/// Declarations whose body is part of what they declare.
+const TYPES: [&str; 3] = ["struct_", "enum_", "interface_"];
 /// Words after which a header says no more about what callers pass and get.
-const CLAUSES: [&str; 10] = [
-    "where",
-    "throws",
-    "extends",
-    "implements",
-    "struct",
-    "interface",
-    "=",
-    ";",
-    "{",
-    ":",
+const CLAUSES: [&str; 7] = ["where", "throws", "extends", "implements", "=", "{", ":"];
+/// A declaration may add these and still be used as it was promised.
+const HARMLESS: [&str; 15] = [
+    "pub",
+    "export",
+    "public",
+    "protected",
+    "static",
+    "final",
+    "abstract",
+    "synchronized",
+    "const",
+    "override",
+    "readonly",
+    "function",
+    "def",
+    "fn",
+    "func",
 ];
 
 /// The words of each declaration in a file, up to its body.
@@ -39,54 +48,78 @@ impl Headers {
                 .iter()
                 .any(|ending| node.kind().ends_with(ending))
             {
-                let export = node.parent().filter(|it| it.kind() == "export_statement");
-                headers.push(header(export.unwrap_or(node), source));
+                headers.push(header(node, source));
             }
             depth < MAX_DEPTH
         });
         Some(Self(headers))
     }
 
-    /// The declaration may have more modifiers, and a return type where none was promised.
     pub fn declare(&self, signature: &str) -> bool {
-        let promised = words([signature.trim().trim_end_matches([';', ':', '{'])]);
-        let ends_well = |rest: &[String]| {
-            rest.first()
-                .is_none_or(|next| CLAUSES.contains(&next.as_str()))
-                || (promised.last().is_some_and(|last| last == ")")
-                    && !promised.contains(&"->".to_owned()))
-        };
-        self.0.iter().any(|header| {
-            let mut depth = 0_usize;
-            // Within brackets are parameters, and after `=` is a value: neither is the declaration.
-            let outside = (0..header.len()).filter(|&at| {
-                let was_outside = depth == 0;
-                match header[at].as_str() {
-                    "(" => depth += 1,
-                    ")" => depth = depth.saturating_sub(1),
-                    _ => {}
-                }
-                was_outside
-            });
-            let mut starts = outside.take_while(|&at| header[at] != "=");
-            !promised.is_empty()
-                && starts.any(|at| {
-                    header[at..]
-                        .strip_prefix(&promised[..])
-                        .is_some_and(ends_well)
-                })
-        })
+        static NO_BODY: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"([\s;:{…]|\{\s*(\.\.\.|…)?\s*\}|\.\.\.)+$").expect("a valid pattern")
+        });
+        let promised = words([&*NO_BODY.replace(signature, "")]);
+        !promised.is_empty() && self.0.iter().any(|header| keeps(header, &promised))
     }
 }
 
+fn keeps(header: &[String], promised: &[String]) -> bool {
+    let has = |word: &str| promised.iter().any(|it| it == word);
+    let may_be_added = |at: usize| match header[at].as_str() {
+        "async" => has("Promise"),
+        // Of a parameter's binding, and not of a reference.
+        "mut" => {
+            header.get(at + 2).is_some_and(|it| it == ":")
+                || header[..at].ends_with(&["(".to_owned()])
+        }
+
+        word => HARMLESS.contains(&word),
+    };
+    let mut at = 0;
+    for word in promised {
+        while at < header.len() && header[at] != *word && may_be_added(at) {
+            at += 1;
+        }
+        if header.get(at) != Some(word) {
+            return false;
+        }
+        at += 1;
+    }
+    let is_only_a_name = promised
+        .iter()
+        .all(|word| word.starts_with(|it: char| it.is_alphanumeric() || it == '_'));
+    let has_no_return_type = promised.ends_with(&[")".to_owned()]) && !has("->");
+    is_only_a_name
+        || has_no_return_type
+        || header
+            .get(at)
+            .is_none_or(|next| CLAUSES.contains(&next.as_str()))
+}
+
 fn header(declaration: Node<'_>, source: &str) -> Vec<String> {
+    let is_type = TYPES
+        .iter()
+        .any(|start| declaration.kind().starts_with(start));
+    let export = declaration
+        .parent()
+        .filter(|it| it.kind() == "export_statement");
     let (mut leaves, mut at_body) = (Vec::new(), false);
     let mut bodies: Vec<usize> = Vec::new();
-    tree::walk(declaration, |node, _| {
+    tree::walk(export.unwrap_or(declaration), |node, _| {
         at_body |= bodies.contains(&node.id());
-        bodies.extend(node.child_by_field_name("body").map(|body| body.id()));
+        bodies.extend(
+            node.child_by_field_name("body")
+                .filter(|_| !is_type)
+                .map(|body| body.id()),
+        );
+        let is_remark = node.is_extra()
+            || matches!(
+                node.kind(),
+                "attribute_item" | "annotation" | "marker_annotation" | "decorator"
+            );
         let is_leaf = node.child_count() == 0 || node.kind().contains("string");
-        let counts = !at_body && !node.is_extra();
+        let counts = !at_body && !is_remark;
         if counts && is_leaf {
             leaves.push(tree::text(node, source));
         }
@@ -95,18 +128,14 @@ fn header(declaration: Node<'_>, source: &str) -> Vec<String> {
     words(leaves)
 }
 
-/// Without trailing commas, and with one kind of quote.
+/// Without separators, which are often optional, and with one kind of quote.
 fn words<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     static WORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\w+|->|\S").expect("a valid pattern"));
-    let mut words: Vec<String> = Vec::new();
-    for word in pieces.into_iter().flat_map(|piece| WORD.find_iter(piece)) {
-        if matches!(word.as_str(), ")" | "]" | ">" | "}") {
-            words.pop_if(|last| last == "," || last == ";");
-        }
-        words.push(word.as_str().replace('\'', "\""));
-    }
-    words
+        LazyLock::new(|| Regex::new(r"\w+|->|::|[^\s,;]").expect("a valid pattern"));
+    let found = pieces.into_iter().flat_map(|piece| WORD.find_iter(piece));
+    found
+        .map(|word| word.as_str().replace('\'', "\""))
+        .collect()
 }
 
 #[cfg(test)]
@@ -117,6 +146,51 @@ mod tests {
     fn a_signature_is_found_only_as_a_declaration() {
         let issue = "export function issue(user: string): string";
         for (file, source, signature, expected) in [
+            (
+                "a.ts",
+                "export async function a(): Promise<void> {}",
+                "export function a(): Promise<void>",
+                true,
+            ),
+            ("a.py", "async def get(key): pass", "def get(key)", false),
+            (
+                "a.ts",
+                "export default function a() {}",
+                "export function a()",
+                false,
+            ),
+            (
+                "a.ts",
+                "export interface User {\n  name: string\n  id: number\n}",
+                "export interface User { name: string; id: number }",
+                true,
+            ),
+            (
+                "a.ts",
+                "export interface User { name: number }",
+                "export interface User { name: string }",
+                false,
+            ),
+            (
+                "a.rs",
+                "pub struct Token { #[serde(skip)] pub id: u8, }",
+                "pub struct Token { id: u8 }",
+                true,
+            ),
+            (
+                "a.rs",
+                "pub const fn get(mut a: u8) -> u8 { a }",
+                "pub fn get(a: u8) -> u8 { ... }",
+                true,
+            ),
+            ("a.rs", "fn get(&mut self) {}", "fn get(&self)", false),
+            ("a.py", "class Cart(Base): pass", "class Cart", true),
+            (
+                "A.java",
+                "class A { public static int size(final String k) { return 0; } }",
+                "public int size(String k);",
+                true,
+            ),
             (
                 "a.ts",
                 "export function issue(\n  user: string, // who\n): string { return user }",
@@ -173,7 +247,7 @@ mod tests {
             ),
             (
                 "a.py",
-                "class A:\n    async def get(self, key='a') -> int:\n        pass",
+                "class A:\n    def get(self, key='a') -> int:\n        pass",
                 "def get(self, key=\"a\"):",
                 true,
             ),

@@ -76,7 +76,11 @@ pub fn wrap(
         if path.is_dir() {
             add("--tmpfs", &[&path]);
         } else {
-            add("--ro-bind /dev/null", &[&path]);
+            let stand_in = access
+                .stand_ins
+                .get(&path)
+                .map_or(Path::new("/dev/null"), PathBuf::as_path);
+            add("--ro-bind", &[stand_in, &path]);
         }
     }
     add("--chdir", &[dir]);

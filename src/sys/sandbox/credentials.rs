@@ -6,16 +6,18 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::sys::Env;
+use crate::sys::{Env, fs};
 
-const UNDER_HOME: [&str; 22] = [
+const UNDER_HOME: [&str; 24] = [
+    ".gem/credentials",
+    ".gradle/gradle.properties",
+    ".terraform.d/credentials.tfrc.json",
     ".ssh",
     ".gnupg",
     ".aws",
     ".azure",
     ".kube",
     ".netrc",
-    ".npmrc",
     ".pypirc",
     ".pgpass",
     ".git-credentials",
@@ -33,6 +35,17 @@ const UNDER_HOME: [&str; 22] = [
     ".gemini/oauth_creds.json",
 ];
 
+/// Package managers' settings, which may hold a credential beside the address of a mirror.
+const SETTINGS: [&str; 7] = [
+    ".npmrc",
+    ".yarnrc.yml",
+    ".bunfig.toml",
+    ".m2/settings.xml",
+    ".pip/pip.conf",
+    ".config/pip/pip.conf",
+    ".config/uv/uv.toml",
+];
+
 /// Variables that move one of the above, and the file's name inside the folder they give.
 const MOVED_BY: [(&str, &str); 5] = [
     ("CODEX_HOME", "auth.json"),
@@ -46,6 +59,7 @@ const MOVED_BY: [(&str, &str); 5] = [
 pub fn credential_files(env: &Env) -> Vec<PathBuf> {
     let usual = UNDER_HOME
         .iter()
+        .chain(&SETTINGS)
         .filter_map(|name| Some(env.path("HOME")?.join(name)));
     let moved = MOVED_BY
         .iter()
@@ -59,10 +73,33 @@ pub fn credential_files(env: &Env) -> Vec<PathBuf> {
     files
 }
 
+/// Each settings file that the user has, with its text less the credentials. Without the rest, a
+/// package manager would look for a private package in the public registry.
+pub fn settings_without_credentials(env: &Env) -> Vec<(PathBuf, String)> {
+    static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
+        let (element, line) = (
+            r"(?s:<servers>.*?</servers>|<password>.*?</password>)",
+            r"^[^<\n]*(?:token|password|_auth|authident|secret)[^\n]*",
+        );
+        Regex::new(&format!(r"(?im){element}|{line}|(://)[^/@\s]+@")).expect("a valid pattern")
+    });
+    let read = |name: &&str| -> Option<(PathBuf, String)> {
+        let file = env.path("HOME")?.join(name).canonicalize().ok()?;
+        let text = CREDENTIAL
+            .replace_all(&fs::read_text(&file).ok()??, "$1")
+            .into_owned();
+        Some((file, text))
+    };
+    SETTINGS.iter().filter_map(read).collect()
+}
+
 /// A token by its name, a socket that acts for the user, or a URL with a password in it.
 pub fn is_credential_variable(name: &str, value: &OsStr) -> bool {
-    const WORDS: [&str; 11] = [
+    const WORDS: [&str; 14] = [
         "TOKEN",
+        "PAT",
+        "PWD",
+        "PASS",
         "AUTHTOKEN",
         "SECRET",
         "PASSWORD",
@@ -80,6 +117,7 @@ pub fn is_credential_variable(name: &str, value: &OsStr) -> bool {
     // `GIT_CONFIG_KEY_0` names a setting, and git refuses to start if it goes missing.
     let name = name.to_ascii_uppercase();
     !name.starts_with("GIT_CONFIG_")
+        && name != "PWD"
         && (name.split('_').any(|word| WORDS.contains(&word))
             || matches!(name.as_str(), "TMUX" | "DBUS_SESSION_BUS_ADDRESS")
             || URL_WITH_PASSWORD.is_match(&value.to_string_lossy()))

@@ -6,6 +6,7 @@ mod credentials;
 #[cfg(target_os = "linux")]
 mod landlock;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,7 +15,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Cmd, Env};
-pub use credentials::{credential_files, is_credential_variable};
+pub use credentials::{credential_files, is_credential_variable, settings_without_credentials};
 
 #[derive(Debug, Clone)]
 pub enum Sandbox {
@@ -71,6 +72,8 @@ pub struct Access {
     /// Must stay readable and unwritable even inside the system's temp folder.
     pub read_only: Vec<PathBuf>,
     pub hidden: Vec<PathBuf>,
+    /// For a hidden file, another to be seen in its place, where the sandbox can do that.
+    pub stand_ins: BTreeMap<PathBuf, PathBuf>,
     pub network: bool,
 }
 

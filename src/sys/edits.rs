@@ -1,0 +1,70 @@
+//! The difference between two trees, as edits that can be made to a third.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::{ObjectId, Worktree};
+
+pub struct Edit {
+    pub path: PathBuf,
+    /// The mode and the object, which are all zeros where there is no file.
+    pub before: String,
+    pub after: String,
+}
+
+impl Worktree {
+    pub fn edits(&self, from: &ObjectId, to: &ObjectId) -> Result<Vec<Edit>> {
+        let diff = self.git().args([
+            "diff-tree",
+            "-r",
+            "-z",
+            "--no-renames",
+            "--ignore-submodules=none",
+        ]);
+        let edit = |[fields, path]: &[PathBuf; 2]| -> Option<Edit> {
+            let fields: Vec<&str> = fields.to_str()?.strip_prefix(':')?.split(' ').collect();
+            let [old_mode, new_mode, old, new, _] = fields[..] else {
+                return None;
+            };
+            Some(Edit {
+                path: path.clone(),
+                before: format!("{old_mode} {old}"),
+                after: format!("{new_mode} {new}"),
+            })
+        };
+        let listed = diff.args([from, to]).paths()?;
+        listed
+            .as_chunks()
+            .0
+            .iter()
+            .map(edit)
+            .collect::<Option<_>>()
+            .context("cannot read git's diff")
+    }
+
+    /// Uses the index, and touches no file.
+    pub fn tree_with<'e>(
+        &self,
+        base: &ObjectId,
+        edits: impl Iterator<Item = &'e Edit>,
+    ) -> Result<ObjectId> {
+        let entry = |edit: &Edit| {
+            [
+                edit.after.as_bytes(),
+                b"\t",
+                edit.path.as_os_str().as_bytes(),
+                b"\0",
+            ]
+            .concat()
+        };
+        self.unlock()?;
+        self.git().arg("read-tree").arg(base).run()?;
+        self.git()
+            .args(["update-index", "-z", "--index-info"])
+            .input(edits.flat_map(entry).collect::<Vec<u8>>())
+            .run()?;
+        self.git().arg("write-tree").object_id()
+    }
+}
