@@ -36,7 +36,10 @@ pub fn without_checkout(env: &Env, checkout: &Path) -> Env {
         .search_path()
         .filter(|dir| !in_checkout(dir) && !in_virtual_env(dir));
     let leads_back = |name: &str, value: &OsStr| -> bool {
-        let is_setting = matches!(name, "SELFDEX_HOME" | "CODEX_HOME");
+        let is_setting = matches!(
+            name,
+            "SELFDEX_HOME" | "CODEX_HOME" | "CLAUDE_CONFIG_DIR" | "GEMINI_CLI_HOME"
+        );
         LEAD_BACK.contains(&name)
             || (!is_setting && std::env::split_paths(value).any(|path| in_checkout(&path)))
     };

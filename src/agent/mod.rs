@@ -1,12 +1,17 @@
 //! Agents behind one interface: give one an assignment, get back a turn.
 
 mod answer;
+pub mod claude;
 pub mod codex;
 mod command;
 mod environment;
+mod gemini;
 mod output;
+mod process;
 mod role;
+pub mod shell;
 mod turn;
+mod worktree;
 
 use anyhow::{Result, bail};
 
@@ -22,9 +27,22 @@ use crate::sys::{Env, Stop};
 pub fn preflight(agent: &Agent, env: &Env, stop: &Stop) -> Result<()> {
     match agent {
         Agent::Codex => codex::preflight(env, stop),
+        Agent::Claude => claude::preflight(env, stop),
+        Agent::Gemini => gemini::preflight(env),
         Agent::Command(agent) => command::preflight(agent, env),
         Agent::Manual => Ok(()),
     }
+}
+
+/// What to do when the provider of the agent with this name has refused it.
+pub fn sign_in_again(agent: &str) -> String {
+    let command = match agent {
+        "codex" => "codex login",
+        "claude" => claude::SIGN_IN,
+        "gemini" => gemini::SIGN_IN,
+        _ => return "Sign in again".to_owned(),
+    };
+    format!("Sign in again (`{command}`)")
 }
 
 /// Runs the agent until it answers, fails or is out of time. It has ended when this returns.
@@ -39,6 +57,8 @@ pub fn take_turn(
     let mut usage = Usage::default();
     let answer = match agent {
         Agent::Codex => codex::take_turn(assignment, &mut usage, watch),
+        Agent::Claude => claude::take_turn(assignment, &mut usage, watch),
+        Agent::Gemini => gemini::take_turn(assignment, &mut usage, watch),
         Agent::Command(agent) => command::take_turn(agent, assignment, watch),
         Agent::Manual => bail!("a person's turn cannot be run"),
     };

@@ -36,6 +36,14 @@ impl Role {
         self.definition().developer_instructions.trim_end()
     }
 
+    /// For a program that is kept from loading the project's notes, as those can pull in any file.
+    pub(super) fn briefing(self) -> String {
+        format!(
+            "{}\n\nIf the project has an AGENTS.md, CLAUDE.md or GEMINI.md, read it for its conventions.",
+            self.instructions()
+        )
+    }
+
     /// The text of the role's file.
     pub fn source(self) -> &'static str {
         match self {

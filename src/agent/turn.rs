@@ -29,11 +29,37 @@ pub struct Assignment<'a> {
     pub effort: Option<Effort>,
     pub max_subagents: u32,
     pub deadline: Duration,
-    /// An earlier session to go on with.
+    /// An earlier session to go on with, which had the same `dir` and `scratch`, or
+    /// [`Self::NEW_SESSION`]. With `None`, only a worker's turn leaves a session behind.
     pub resume: Option<&'a str>,
     /// A private folder that outlives the turn, and that the agent's commands cannot write.
     pub scratch: &'a Path,
     pub stop: &'a Stop,
+}
+
+impl Assignment<'_> {
+    /// Starts a session that a later turn can go on with.
+    pub const NEW_SESSION: Option<&'static str> = Some("");
+
+    /// A reviewer always comes to its work fresh.
+    pub(super) fn is_resumable(&self) -> bool {
+        self.role == Role::Worker || (self.role != Role::Reviewer && self.resume.is_some())
+    }
+
+    pub(super) fn session_to_resume(&self) -> Option<&str> {
+        self.resume
+            .filter(|id| self.is_resumable() && !id.is_empty())
+    }
+
+    /// A program would take a prompt that starts with a slash for one of its commands.
+    pub(super) fn prompt_as_text(&self) -> String {
+        let lead = if self.prompt.trim_start().starts_with('/') {
+            "Request: "
+        } else {
+            ""
+        };
+        format!("{lead}{}", self.prompt)
+    }
 }
 
 /// What `selfdex hook` needs to judge a worker's patch. Its paths have no symlinks in them.
@@ -48,6 +74,11 @@ pub struct Fence {
     pub git_dir: PathBuf,
     /// Where scratch files may go. The adapter fills it in from its sandbox.
     pub writable: Vec<PathBuf>,
+}
+
+impl Fence {
+    /// Its name in the turn's scratch folder.
+    pub(super) const FILE: &str = "fence.json";
 }
 
 /// Reported while a turn is under way.
@@ -104,6 +135,10 @@ pub struct Failure {
 }
 
 impl Failure {
+    pub(super) fn unstarted(why: impl std::fmt::Display) -> Self {
+        Self::new(FailureKind::Other, format!("{why:#}"))
+    }
+
     pub(super) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self {
             kind,
@@ -120,4 +155,14 @@ pub enum FailureKind {
     /// The sandbox did not start, or is not the one that was asked for.
     Sandbox,
     Other,
+}
+
+impl FailureKind {
+    pub(super) fn of_status(http_status: u16) -> Option<Self> {
+        match http_status {
+            401 => Some(Self::SignedOut),
+            429 => Some(Self::UsageLimit),
+            _ => None,
+        }
+    }
 }

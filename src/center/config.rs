@@ -1,4 +1,4 @@
-//! The home's `config.toml`: the only place that can name an agent's command.
+//! The home's `config.toml`: the only place that can name an agent's command, or route a role.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,7 +7,8 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::{Center, document};
-use crate::contract::{Agent, CommandAgent, SCHEMA_VERSION};
+use crate::agent::Role;
+use crate::contract::{Agent, CommandAgent, Effort, Route, SCHEMA_VERSION};
 use crate::sys::Problem;
 
 #[derive(Default, Deserialize)]
@@ -16,6 +17,7 @@ struct File {
     #[serde(rename = "schema_version")]
     _version: u32,
     agents: BTreeMap<String, Tool>,
+    roles: BTreeMap<Role, Routed>,
     guard: Guard,
 }
 
@@ -34,9 +36,21 @@ struct Tool {
     writable: Vec<String>,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Routed {
+    agent: String,
+    model: Option<String>,
+    effort: Option<Effort>,
+    last_repair_model: Option<String>,
+}
+
 pub struct Config {
     path: PathBuf,
     agents: Vec<Agent>,
+    routes: BTreeMap<Role, Route>,
+    /// Of the worker's route.
+    pub last_repair_model: Option<String>,
     pub guard: Guard,
 }
 
@@ -47,7 +61,7 @@ impl Config {
         let text = document::read_text(&path)?.unwrap_or_default();
         let file: File = document::parse_toml(&text, &name, SCHEMA_VERSION)?;
 
-        let mut agents = vec![Agent::Codex, Agent::Manual];
+        let mut agents = vec![Agent::Codex, Agent::Claude, Agent::Gemini, Agent::Manual];
         for (agent, tool) in file.agents {
             let refuse = |why: &str, next_step: &str| {
                 Problem::new(format!("{name}: [agents.{agent}] {why}"), next_step)
@@ -84,14 +98,89 @@ impl Config {
                 writable,
             }));
         }
-        Ok(Self {
+        let mut config = Self {
             path,
             agents,
+            routes: BTreeMap::new(),
+            last_repair_model: None,
             guard: file.guard,
-        })
+        };
+        for (role, routed) in file.roles {
+            config.add_route(role, routed).map_err(|problem| Problem {
+                cause: format!("{name}: [roles.{role}]: {}", problem.cause),
+                ..problem
+            })?;
+        }
+        Ok(config)
+    }
+
+    fn add_route(&mut self, role: Role, routed: Routed) -> Result<(), Problem> {
+        let route = Route {
+            agent: self.find(&routed.agent)?,
+            model: routed.model,
+            effort: routed.effort,
+        };
+        Self::require_usable(&route)?;
+        if role == Role::DocsResearcher {
+            return Err(Problem::new(
+                "it is a subagent of the worker, and runs on the worker's model",
+                "Remove that table.",
+            ));
+        }
+        if role == Role::Worker {
+            self.last_repair_model = routed.last_repair_model;
+        } else if routed.last_repair_model.is_some() {
+            return Err(Problem::new(
+                "only a worker repairs",
+                "Move `last_repair_model` to [roles.worker].",
+            ));
+        }
+        self.routes.insert(role, route);
+        Ok(())
+    }
+
+    pub fn route(&self, role: Role) -> Option<&Route> {
+        self.routes.get(&role)
+    }
+
+    /// For work outside a contract: what is named wins, then the role's route, then Codex.
+    pub fn choose(
+        &self,
+        role: Role,
+        agent: Option<&str>,
+        model: Option<&str>,
+        effort: Option<Effort>,
+    ) -> Result<Route> {
+        let named = agent.map(|name| self.agent(name)).transpose()?;
+        let routed = self.route(role).filter(|route| match &named {
+            Some(agent) => route.agent == *agent,
+            None => route.agent != Agent::Manual,
+        });
+        let mut route = routed
+            .cloned()
+            .unwrap_or_else(|| named.unwrap_or(Agent::Codex).into());
+        route.model = model.map(str::to_owned).or(route.model);
+        route.effort = effort.or(route.effort);
+        Self::require_usable(&route)?;
+        Ok(route)
+    }
+
+    /// A term that would be shown and then not applied is refused.
+    pub fn require_usable(route: &Route) -> Result<(), Problem> {
+        if route.agent == Agent::Gemini && route.effort.is_some() {
+            return Err(Problem::new(
+                "the Gemini CLI has no setting for effort",
+                "Leave the effort out, and choose the model instead.",
+            ));
+        }
+        Ok(())
     }
 
     pub fn agent(&self, name: &str) -> Result<Agent> {
+        Ok(self.find(name)?)
+    }
+
+    fn find(&self, name: &str) -> Result<Agent, Problem> {
         let agent = self.agents.iter().find(|agent| agent.name() == name);
         agent.cloned().ok_or_else(|| {
             let known: Vec<&str> = self.agents.iter().map(Agent::name).collect();
@@ -100,7 +189,7 @@ impl Config {
                 known.join(", "),
                 self.path.display()
             );
-            Problem::new(format!("there is no agent called {name:?}"), next_step).into()
+            Problem::new(format!("there is no agent called {name:?}"), next_step)
         })
     }
 }

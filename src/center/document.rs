@@ -60,6 +60,17 @@ pub fn read_foreign_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     )
 }
 
+/// As [`read_foreign_toml`], for JSON, which may have comments.
+pub fn read_foreign_json<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let Some(text) = read_text(path)?.filter(|text| !text.trim().is_empty()) else {
+        return Ok(T::default());
+    };
+    let parsed = serde_json::from_reader(json_comments::StripComments::new(text.as_bytes()));
+    parsed
+        .map_err(|error| anyhow!("{}: {error}", path.display()))
+        .hint(MEND)
+}
+
 fn toml_from<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
     let explain = |error: toml::de::Error| {
         let before = error

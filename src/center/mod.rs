@@ -20,7 +20,7 @@ use crate::sys::{Env, Stop, Tally, fs};
 pub use campaign::{Campaign, LatestRun, QueuedTask};
 pub use config::Config;
 pub use contracts::{ContractChanged, Filed};
-pub use document::{read_foreign_toml, read_json, write_json};
+pub use document::{read_foreign_json, read_foreign_toml, read_json, write_json};
 pub use home::Home;
 pub use memory::{Fate, Memory};
 pub use registry::{Registered, Registry};

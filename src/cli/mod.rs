@@ -20,6 +20,7 @@ mod resume;
 mod review;
 mod run;
 mod scanning;
+mod shell;
 mod show;
 mod status;
 mod terminal;
@@ -108,6 +109,9 @@ pub fn main() -> ExitCode {
     if let Some(hook) = hook::Args::shortcut(&args) {
         hook.run();
         return ExitCode::SUCCESS;
+    }
+    if let Some(exit) = shell::shortcut(&args) {
+        return exit;
     }
     let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,

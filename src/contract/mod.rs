@@ -7,6 +7,7 @@ mod id;
 mod keyword;
 mod material;
 mod overlap;
+mod route;
 pub mod secret;
 mod slice;
 mod task;
@@ -19,6 +20,7 @@ pub use finding::{Code, Finding, Severity};
 pub use id::{ContractId, Frozen, digest};
 pub(crate) use keyword::keywords;
 pub use material::Material;
+pub use route::Route;
 pub use slice::{Slice, Slices};
 pub use task::{Basis, Evidence, Origin, Task, WorkType};
 pub use terms::{

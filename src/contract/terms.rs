@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, ContractId, Slices, Task, Zone, keywords};
+use super::{Boundary, ContractId, Route, Slices, Task, Zone, keywords};
 use crate::sys::ObjectId;
 use crate::sys::sandbox::Sandbox;
 
@@ -30,8 +30,13 @@ pub struct Contract {
     pub allow: BTreeSet<Zone>,
     pub agent: Agent,
     pub reviewers: Vec<Agent>,
+    /// The worker's.
     pub model: Option<String>,
     pub effort: Option<Effort>,
+    /// Takes over from `model` for the last repair.
+    pub last_repair_model: Option<String>,
+    /// The model and effort of one of the reviewers.
+    pub review_route: Option<Route>,
     pub budget: Budget,
     pub network: bool,
     pub confinement: Confinement,
@@ -52,11 +57,11 @@ impl Contract {
     /// A copy for others to read. An agent's arguments may hold a key, so only its program is kept.
     pub fn fit_to_share(&self) -> Self {
         let mut shared = self.clone();
-        for agent in shared
-            .reviewers
-            .iter_mut()
+        let routed = shared.review_route.iter_mut().map(|route| &mut route.agent);
+        for agent in routed
+            .chain(&mut shared.reviewers)
             .chain([&mut shared.agent])
-            .chain(shared.slices.agents_mut())
+.chain(shared.slices.agents_mut())
         {
             if let Agent::Command(tool) = agent {
                 tool.command.truncate(1);
@@ -111,6 +116,8 @@ keywords! {
 #[serde(rename_all = "snake_case")]
 pub enum Agent {
     Codex,
+    Claude,
+    Gemini,
     /// A person edits the workspace, or reviews at the gate.
     Manual,
     #[serde(untagged)]
@@ -121,6 +128,8 @@ impl Agent {
     pub fn name(&self) -> &str {
         match self {
             Self::Codex => "codex",
+            Self::Claude => "claude",
+            Self::Gemini => "gemini",
             Self::Manual => "manual",
             Self::Command(agent) => &agent.name,
         }

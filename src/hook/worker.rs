@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::event::{Call, Event};
+use super::files::{Effect, Touch};
 use super::{Denial, patch, shell};
 use crate::agent::Fence;
 use crate::contract::{Code, Finding};
@@ -18,7 +19,8 @@ pub fn judge(event: &Event, fence: &Path, env: &Env) -> Option<Denial> {
         Call::Shell(script) if script.contains(patch::BEGIN) => {
             patch::touched_in_shell(script, &shell::commands(script, &event.cwd, env))
         }
-        Call::Shell(_) | Call::Write(_) => return None,
+        Call::Write(name) => vec![Touch::new(Some(&event.cwd), name, Effect::Write)?],
+        Call::Shell(_) => return None,
     };
     let fence: Fence = serde_json::from_slice(&std::fs::read(fence).ok()?).ok()?;
     let findings = touched

@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::Candidate;
 use super::included::included;
 use super::project::Project;
-use super::request::{ProjectChoice, Terms, default_reviewer};
+use super::request::{ProjectChoice, Terms};
+use super::staff::{self, default_reviewer};
 use super::sliced::Sliced;
 use crate::center::{Center, Config, Fate, Filed};
 use crate::contract::{
@@ -56,6 +57,8 @@ pub fn candidate(
         reviewers: vec![default_reviewer(&Agent::Codex)],
         model: None,
         effort: None,
+        last_repair_model: None,
+        review_route: None,
         budget: Budget {
             repairs: project.campaign.repair_attempts(),
             timeout_seconds: DEFAULT_TIMEOUT_SECONDS,
@@ -83,7 +86,9 @@ pub fn candidate(
         // The person's own boundary has no check.
         contract.proof = Proof::Checks;
     }
-    terms.apply(&mut contract, &Config::load(center)?)?;
+    let config = Config::load(center)?;
+    staff::by_default(&mut contract, &config);
+    terms.apply(&mut contract, &config)?;
     Ok(Filed {
         contract: Frozen::new(&contract)?,
         project_dir: project.target.dir.clone(),

@@ -17,6 +17,7 @@ mod rubric;
 mod signals;
 mod sliced;
 mod sources;
+mod staff;
 mod standing;
 
 use std::path::PathBuf;

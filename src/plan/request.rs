@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Candidate;
+use super::{Candidate, staff};
 use crate::center::{Config, Filed, Tasks};
-use crate::contract::{Agent, Basis, Carried, Contract, Effort, Proof, WorkType, Zone};
+use crate::contract::{Basis, Carried, Contract, Effort, Proof, WorkType, Zone};
 use crate::sys::{Problem, text};
 
 const MAX_REPAIRS: u32 = 20;
@@ -127,26 +127,9 @@ impl Terms {
         if !self.checks.is_empty() {
             contract.checks = commands(&self.checks);
         }
-        if let Some(name) = &self.agent {
-            let agent = config.agent(name)?;
-            if contract.reviewers == [default_reviewer(&contract.agent)] {
-                contract.reviewers = vec![default_reviewer(&agent)];
-            }
-            contract.agent = agent;
-        }
-        if !self.reviewers.is_empty() {
-            contract.reviewers.clear();
-        }
-        for reviewer in self.reviewers.iter().map(|name| config.agent(name)) {
-            let reviewer = reviewer?;
-            if !contract.reviewers.contains(&reviewer) {
-                contract.reviewers.push(reviewer);
-            }
-        }
+        staff::as_asked(contract, self, config)?;
         contract.allow.extend(&self.allow);
         contract.network |= self.network;
-        contract.model = self.model.clone().or(contract.model.take());
-        contract.effort = self.effort.or(contract.effort);
         contract.proof = self.proof.unwrap_or(contract.proof);
         contract.task.work_type = self.work_type.unwrap_or(contract.task.work_type);
         contract.budget.tokens = self.max_tokens.or(contract.budget.tokens);
@@ -158,15 +141,6 @@ impl Terms {
         contract.budget.timeout_seconds =
             self.timeout.unwrap_or(contract.budget.timeout()).as_secs();
         Ok(require_sound(contract)?)
-    }
-}
-
-/// With `manual` on both sides, the whole loop needs no account.
-pub(super) fn default_reviewer(agent: &Agent) -> Agent {
-    if *agent == Agent::Manual {
-        Agent::Manual
-    } else {
-        Agent::Codex
     }
 }
 

@@ -35,6 +35,8 @@ struct Record<'a> {
     slices: Vec<SliceRecord<'a>>,
     notes: &'a [String],
     rounds: &'a [Round],
+    /// Whether a model reviewed its own work.
+    same_model: bool,
     /// Edits that were saved after the last verification.
     unverified: &'a [ChangedFile],
     repairs: u32,
@@ -103,6 +105,7 @@ impl<'a> Record<'a> {
                 .collect(),
             notes: &state.notes,
             rounds: &state.rounds,
+            same_model: same_model(run),
             unverified: match (&state.saved, state.rounds.last()) {
                 (Some(saved), Some(round)) if saved.tree == round.verification.tree => &[],
                 (saved, _) => saved.as_ref().map_or(&[], |saved| &saved.changes),
@@ -116,6 +119,19 @@ impl<'a> Record<'a> {
             next_candidate: filed.next_candidate.as_deref(),
         }
     }
+}
+
+/// By the models that really answered. Of an agent that names none, only its own name is known.
+fn same_model(run: &Run) -> bool {
+    let worker = run.filed.contract.agent.name();
+    let mut reviews = run.state.rounds.iter().flat_map(|round| &round.reviews);
+    reviews.any(|review| {
+        review.review.is_some()
+            && run.state.turns.iter().any(|turn| {
+                turn.usage.model == review.usage.model
+                    && (turn.usage.model.is_some() || review.reviewer == worker)
+            })
+    })
 }
 
 pub fn publish(center: &Center, run: &Run, status: Status) -> Result<()> {

@@ -150,6 +150,10 @@ pub fn ask(
         git_dir: ground.workspace.git_dir.clone(),
         writable: Vec::new(),
     };
+    let route = match works {
+        true => contract.worker_route(run.state.repairs),
+        false => contract.reviewer_route(agent),
+    };
     let assignment = Assignment {
         role,
         prompt,
@@ -162,8 +166,8 @@ pub fn ask(
         env: &ground.env(side),
         jail: &ground.agent_jail(role),
         fence: works.then_some(&fence),
-        model: contract.model.as_deref(),
-        effort: contract.effort.filter(|_| works),
+        model: route.model.as_deref(),
+        effort: route.effort,
         max_subagents: if works { contract.budget.subagents } else { 0 },
         deadline: contract.budget.timeout(),
         resume: session.as_deref().filter(|_| works),
@@ -189,13 +193,14 @@ pub fn ask(
 pub fn explain(code: Code, agent: &str, failure: &Failure) -> Finding {
     let message = match failure.kind {
         FailureKind::SignedOut => format!(
-            "{agent} was refused by its provider. Sign in again (`codex login`), then resume."
+            "{agent} was refused by its provider. {}, then resume.",
+            agent::sign_in_again(agent)
         ),
         FailureKind::UsageLimit => {
             format!("{agent} reached a usage limit. Resume when it has lifted.")
         }
         FailureKind::TimedOut => format!("{agent} did not finish within the contract's timeout."),
-        FailureKind::Sandbox => format!("{agent} could not be confined, so it was not run."),
+        FailureKind::Sandbox => format!("{agent} could not be confined."),
         FailureKind::Other => format!("{agent} failed."),
     };
     // In the message too, since the provider's words hold such things as the time of a reset.

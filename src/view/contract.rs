@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::page::{Line, Page};
 use crate::center::Filed;
-use crate::contract::{Agent, Basis, Confinement, Contract, Evidence, Proof};
+use crate::contract::{Agent, Basis, Confinement, Contract, Evidence, Proof, Route};
 use crate::sys::text;
 
 pub fn approval(filed: &Filed) -> Page {
@@ -126,16 +126,25 @@ pub(super) fn terms(contract: &Contract) -> Page {
     if contract.proof != Proof::Checks {
         page.prose("Proof", contract.proof.meaning());
     }
+    let stronger = contract
+        .last_repair_model
+        .as_ref()
+        .filter(|_| contract.budget.repairs > 0);
+    let stronger = stronger.map(|model| Line::Prose(format!("{model} makes the last repair")));
     page.field(
         "Agent",
-        who(contract, &contract.agent, "you edit a separate worktree"),
+        who(&contract.worker_route(0), "you edit a separate worktree")
+            .into_iter()
+            .chain(stronger),
     );
     page.field(
         "Reviewer",
-        contract
-            .reviewers
-            .iter()
-            .flat_map(|reviewer| who(contract, reviewer, "you read the diff at the gate")),
+        contract.reviewers.iter().flat_map(|reviewer| {
+            who(
+                &contract.reviewer_route(reviewer),
+                "you read the diff at the gate",
+            )
+        }),
     );
     let timeout = humantime::format_duration(Duration::from_secs(contract.budget.timeout_seconds));
     let tokens = contract
@@ -153,14 +162,10 @@ pub(super) fn terms(contract: &Contract) -> Page {
             )
         })
         .unwrap_or_default();
-    let effort = contract
-        .effort
-        .map(|effort| format!(", {effort} effort"))
-        .unwrap_or_default();
     page.prose(
         "Budget",
         format!(
-            "{}, {timeout} for each turn or command{total}{tokens}{effort}",
+            "{}, {timeout} for each turn or command{total}{tokens}",
             text::count(contract.budget.repairs as usize, "repair")
         ),
     );
@@ -169,17 +174,20 @@ pub(super) fn terms(contract: &Contract) -> Page {
     page
 }
 
-pub(super) fn who(contract: &Contract, agent: &Agent, by_hand: &str) -> Vec<Line> {
-    match agent {
+pub(super) fn who(route: &Route, by_hand: &str) -> Vec<Line> {
+    match &route.agent {
         Agent::Manual => vec![Line::Prose(format!("manual: {by_hand}"))],
-        Agent::Codex => {
-            let model = contract
-                .model
-                .as_ref()
-                .map(|model| format!(" ({model})"))
-                .unwrap_or_default();
+        Agent::Codex | Agent::Claude | Agent::Gemini => {
+            let effort = route.effort.map(|effort| format!("{effort} effort"));
+            let terms = Vec::from_iter(route.model.clone().into_iter().chain(effort)).join(", ");
+            let terms = if terms.is_empty() {
+                terms
+            } else {
+                format!(" ({terms})")
+            };
             vec![Line::Prose(format!(
-                "codex{model}, which sends the code to its model provider"
+                "{}{terms}, which sends the code to its model provider",
+                route.agent.name()
             ))]
         }
         Agent::Command(tool) => {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::profile::Profile;
 use super::protocol::{ThreadSettings, UserConfig};
-use super::worktree::Worktree;
+use crate::agent::worktree::Worktree;
 use crate::agent::{Assignment, Role};
 use crate::sys::sandbox::is_credential_variable;
 use crate::sys::{Env, fs};

@@ -19,15 +19,13 @@ pub struct Guard<'a> {
 }
 
 impl<'a> Guard<'a> {
-    const FILE: &'static str = "fence.json";
-
     pub fn of(assignment: &'a Assignment<'a>) -> Result<Option<Self>> {
         let Some(fence) = assignment.fence else {
             return Ok(None);
         };
         let (program, file) = (
             std::env::current_exe()?,
-            assignment.scratch.join(Self::FILE),
+            assignment.scratch.join(Fence::FILE),
         );
         let command = format!(
             "{} hook --fence {}",
@@ -65,7 +63,7 @@ impl<'a> Guard<'a> {
             writable: profile.writable().map(Into::into).collect(),
             ..self.fence.clone()
         };
-        let file = self.assignment.scratch.join(Self::FILE);
+        let file = self.assignment.scratch.join(Fence::FILE);
         fs::replace(&file, serde_json::to_vec(&fence)?)?;
 
         let state = hooks.iter().map(|hook| match is_ours(hook) {

@@ -9,7 +9,6 @@ mod progress;
 mod protocol;
 mod server;
 mod turn;
-mod worktree;
 
 pub use loaded::{Loaded, loaded};
 pub(super) use preflight::preflight;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::protocol::{Opened, SandboxPolicy, UserConfig};
-use super::worktree::Worktree;
+use crate::agent::worktree::Worktree;
 use crate::agent::{Assignment, Role};
 use crate::sys::fs;
 

@@ -12,13 +12,11 @@ use super::protocol::{
     Capabilities, ClientInfo, Exec, Initialize, Notification, ReadConfig, Request, SandboxPolicy,
     UserConfig,
 };
-use crate::agent::output::Tail;
+use crate::agent::process::Process;
 use crate::agent::{Failure, FailureKind};
-use crate::sys::{Child, Cmd, Env, Exit, Stop, Stopped, Tick};
+use crate::sys::{Cmd, Env, Stop};
 
-const MAX_LINE: usize = 64 << 20;
 const MAX_BACKLOG: usize = 10_000;
-const MAX_STDERR: usize = 16 << 10;
 const METHOD_NOT_FOUND: i32 = -32601;
 
 /// Frequent or large, and of no use here.
@@ -29,13 +27,9 @@ const UNWANTED: &[&str] = &[
 ];
 
 pub struct Server<'a> {
-    child: Child,
-    env: &'a Env,
-    partial_line: Vec<u8>,
-    lines: VecDeque<Vec<u8>>,
+    process: Process<'a>,
     /// What arrived while a reply was awaited.
     backlog: VecDeque<Notification>,
-    stderr: Tail,
     last_id: u64,
 }
 
@@ -76,21 +70,12 @@ impl<'a> Server<'a> {
         deadline: Duration,
         stop: &Stop,
     ) -> Result<Self> {
-        let unstarted = |why: String| Failure::new(FailureKind::Other, why);
         let program = env.find_program("codex");
-        let program = program.ok_or_else(|| unstarted("codex is not on PATH".to_owned()))?;
+        let program = program.ok_or_else(|| Failure::unstarted("codex is not on PATH"))?;
         let command = Cmd::new(program, dir, env).arg("app-server").args(flags);
-        let child = match command.deadline(deadline).stop(stop).spawn() {
-            Err(error) if !error.is::<Stopped>() => bail!(unstarted(format!("{error:#}"))),
-            spawned => spawned?,
-        };
         Ok(Self {
-            child,
-            env,
-            partial_line: Vec::new(),
-            lines: VecDeque::new(),
+            process: Process::start("Codex", command.deadline(deadline).stop(stop), env)?,
             backlog: VecDeque::new(),
-            stderr: Tail::new(MAX_STDERR),
             last_id: 0,
         })
     }
@@ -166,20 +151,20 @@ impl<'a> Server<'a> {
 
     /// Start-up warnings would be taken for the cause of a later failure.
     pub fn forget_stderr(&mut self) {
-        self.stderr.clear();
+        self.process.stderr.clear();
     }
 
     pub fn failure(&self, kind: FailureKind, message: &str) -> Failure {
-        Failure::new(kind, self.stderr.appended_to(message, self.env))
+        self.process.failure(kind, message)
     }
 
     /// Lets Codex save the thread. Commands that it left running end with it.
     pub fn close(self) {
-        self.child.finish();
+        self.process.child.finish();
     }
 
     fn send(&self, message: &Value) {
-        self.child.send(format!("{message}\n").into_bytes());
+        self.process.child.send(format!("{message}\n").into_bytes());
     }
 
     /// Deals with one message, and hands it back if it is a reply.
@@ -204,35 +189,8 @@ impl<'a> Server<'a> {
     }
 
     fn next_line(&mut self) -> Result<Vec<u8>> {
-        loop {
-            if let Some(line) = self.lines.pop_front() {
-                return Ok(line);
-            }
-            match self.child.tick()? {
-                Tick::Stdout(chunk) => self.split_into_lines(&chunk)?,
-                Tick::Stderr(chunk) => self.stderr.push(&chunk),
-                Tick::Exit(Exit::TimedOut) => {
-                    bail!(self.failure(FailureKind::TimedOut, "Codex did not finish in time"));
-                }
-                Tick::Exit(exit) => {
-                    bail!(self.failure(FailureKind::Other, &format!("Codex quit early: {exit}")));
-                }
-            }
-        }
-    }
-
-    fn split_into_lines(&mut self, chunk: &[u8]) -> Result<()> {
-        for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
-            self.partial_line.extend(piece);
-            if piece.ends_with(b"\n") {
-                self.lines.push_back(std::mem::take(&mut self.partial_line));
-            }
-        }
-        if self.partial_line.len() > MAX_LINE {
-            let message = format!("Codex sent a message of over {} MiB", MAX_LINE >> 20);
-            bail!(self.failure(FailureKind::Other, &message));
-        }
-        Ok(())
+        let line = self.process.next_line()?;
+        Ok(line.map_err(|exit| self.process.quit_early(exit))?)
     }
 
     fn unreadable(&self, method: &str, why: &serde_json::Error) -> Failure {

@@ -11,8 +11,8 @@ use super::protocol::{
     StartTurn, TurnEnd, TurnError, TurnStatus,
 };
 use super::server::Server;
-use super::worktree::Worktree;
-use crate::agent::{Activity, Assignment, Failure, FailureKind, Role, Usage};
+use crate::agent::worktree::Worktree;
+use crate::agent::{Activity, Assignment, Failure, FailureKind, Usage};
 
 /// Codex tells the model to spawn only at the user's request, whatever its role says.
 const INVITATION: &str = "You may spawn the `explorer` and `docs_researcher` subagents, by \
@@ -36,7 +36,7 @@ pub fn take_turn(
         open_thread(&mut server, assignment, &worktree, guard.as_ref()).and_then(|opened| {
             let thread_id = &opened.thread.id;
             usage.model = Some(opened.model);
-            if is_resumable(assignment) {
+            if assignment.is_resumable() {
                 watch(Activity::Session(thread_id.clone()));
             }
             start_turn(&mut server, assignment, thread_id)?;
@@ -49,11 +49,6 @@ pub fn take_turn(
         });
     server.close();
     answer
-}
-
-/// Any other role comes to its work fresh, and leaves no transcript behind.
-fn is_resumable(assignment: &Assignment<'_>) -> bool {
-    assignment.role == Role::Worker
 }
 
 fn open_thread(
@@ -72,7 +67,7 @@ fn open_thread(
     }
     let settings = &settings;
 
-    let resumed = match assignment.resume.filter(|_| is_resumable(assignment)) {
+    let resumed = match assignment.session_to_resume() {
         Some(thread_id) => {
             let request = ResumeThread {
                 settings,
@@ -87,7 +82,7 @@ fn open_thread(
         Some(opened) => opened,
         None => server.call(&StartThread {
             settings,
-            ephemeral: !is_resumable(assignment),
+            ephemeral: !assignment.is_resumable(),
         })?,
     };
     if let Err(difference) = profile.confirm(&opened) {
@@ -162,11 +157,9 @@ fn kind_of(error: &TurnError) -> FailureKind {
         Some(ErrorInfo::Unauthorized) => FailureKind::SignedOut,
         Some(ErrorInfo::UsageLimitExceeded) => FailureKind::UsageLimit,
         Some(ErrorInfo::SandboxError) => FailureKind::Sandbox,
-        Some(ErrorInfo::HttpConnectionFailed { http_status_code }) => match http_status_code {
-            Some(401) => FailureKind::SignedOut,
-            Some(429) => FailureKind::UsageLimit,
-            _ => FailureKind::Other,
-        },
+        Some(ErrorInfo::HttpConnectionFailed { http_status_code }) => http_status_code
+            .and_then(FailureKind::of_status)
+            .unwrap_or(FailureKind::Other),
         Some(ErrorInfo::Other(_)) | None => FailureKind::Other,
     }
 }

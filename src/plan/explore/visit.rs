@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::agent::{self, Activity, Assignment, FailureKind, Role, parse_answer, without_checkout};
 use crate::center::{Center, Config};
-use crate::contract::{Agent, Zone};
+use crate::contract::{Route, Zone};
 use crate::plan::sources::Atlas;
 use crate::scan::{Files, Target, path};
 use crate::sys::sandbox::{self, Access, Jail, Sandbox};
@@ -31,10 +31,12 @@ pub fn ask<T: DeserializeOwned>(
     watch: Watch<'_>,
 ) -> Result<T> {
     let (terms, target) = (atlas.terms, &atlas.project.target);
-    let agent = match terms.agent.as_deref() {
-        None | Some("manual") => Agent::Codex,
-        Some(name) => Config::load(center)?.agent(name)?,
-    };
+    let named = terms.agent.as_deref().filter(|name| *name != "manual");
+    let Route {
+        agent,
+        model,
+        effort,
+    } = Config::load(center)?.choose(Role::Explorer, named, terms.model.as_deref(), None)?;
     let checkout = target.repo.as_ref().map_or(&target.dir, |repo| &repo.top);
     let env = without_checkout(&center.env, checkout);
     agent::preflight(&agent, &env, &center.stop)?;
@@ -76,8 +78,8 @@ pub fn ask<T: DeserializeOwned>(
             access,
         },
         fence: None,
-        model: terms.model.as_deref(),
-        effort: None,
+        model: model.as_deref(),
+        effort,
         max_subagents: 0,
         deadline: terms.timeout.unwrap_or(DEFAULT_DEADLINE),
         resume: None,
@@ -86,8 +88,9 @@ pub fn ask<T: DeserializeOwned>(
     };
     let turn = agent::take_turn(&agent, &assignment, watch)?;
     let answer = turn.answer.map_err(|failure| {
+        let sign_in = format!("{}.", agent::sign_in_again(name));
         let next_step = match failure.kind {
-            FailureKind::SignedOut => "Sign in again, with `codex login` for Codex.",
+            FailureKind::SignedOut => &sign_in,
             FailureKind::UsageLimit => "Try again when the limit has lifted.",
             FailureKind::TimedOut => "Give it longer with `--timeout`.",
             FailureKind::Sandbox | FailureKind::Other => "`selfdex doctor` checks the set-up.",

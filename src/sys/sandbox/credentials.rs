@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::sys::{Env, fs};
 
-const UNDER_HOME: [&str; 24] = [
+const UNDER_HOME: [&str; 29] = [
     ".gem/credentials",
     ".gradle/gradle.properties",
     ".terraform.d/credentials.tfrc.json",
@@ -32,6 +32,11 @@ const UNDER_HOME: [&str; 24] = [
     ".local/share/keyrings",
     ".codex/auth.json",
     ".claude/.credentials.json",
+    ".claude/settings.json",
+    ".claude/backups",
+    ".claude.json",
+    ".gemini/.env",
+    ".gemini/gemini-credentials.json",
     ".gemini/oauth_creds.json",
 ];
 
@@ -47,9 +52,12 @@ const SETTINGS: [&str; 7] = [
 ];
 
 /// Variables that move one of the above, and the file's name inside the folder they give.
-const MOVED_BY: [(&str, &str); 5] = [
+const MOVED_BY: [(&str, &str); 8] = [
     ("CODEX_HOME", "auth.json"),
     ("CLAUDE_CONFIG_DIR", ".credentials.json"),
+    ("CLAUDE_CONFIG_DIR", "settings.json"),
+    ("CLAUDE_CONFIG_DIR", ".claude.json"),
+    ("GEMINI_CLI_HOME", ".gemini"),
     ("CARGO_HOME", "credentials.toml"),
     ("GH_CONFIG_DIR", "hosts.yml"),
     ("XDG_CONFIG_HOME", "gh"),

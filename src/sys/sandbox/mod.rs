@@ -13,11 +13,12 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::{Cmd, Env};
 pub use credentials::{credential_files, is_credential_variable, settings_without_credentials};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Sandbox {
     Bubblewrap(PathBuf),
     /// Has no loopback of its own, so a command has all of the network or none.
@@ -66,7 +67,7 @@ impl Sandbox {
 }
 
 /// What a confined command may reach. Whatever is not named here it can read and not write.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Access {
     pub writable: Vec<PathBuf>,
     /// Must stay readable and unwritable even inside the system's temp folder.
@@ -77,7 +78,7 @@ pub struct Access {
     pub network: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Jail {
     pub sandbox: Sandbox,
     pub access: Access,

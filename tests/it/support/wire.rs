@@ -104,14 +104,34 @@ fn codex(step: Step, id: &str, number: usize) -> Vec<Value> {
 fn claude_move(step: Step, request: &Value) -> Move {
     let tool = |name: &str, input| Move::Tool(name.to_owned(), input);
     let mut tools = request["tools"].as_array().into_iter().flatten();
+    let answering = tools.find(|tool| tool["name"] == "StructuredOutput");
     match step {
-        Step::Answer(value) if tools.any(|tool| tool["name"] == "StructuredOutput") => {
+        Step::Answer(mut value) if let Some(answering) = answering => {
+            complete(&mut value, &answering["input_schema"]);
             tool("StructuredOutput", value)
         }
         Step::Shell(command) => tool("Bash", json!({"command": command})),
         Step::Read(path) => tool("Read", json!({"file_path": path})),
         Step::Write(path, content) => tool("Write", json!({"file_path": path, "content": content})),
         step => plain_move(step),
+    }
+}
+
+/// Claude Code holds an answer to its schema, so what a script left out is given an empty value.
+fn complete(value: &mut Value, schema: &Value) {
+    for item in value.as_array_mut().into_iter().flatten() {
+        complete(item, &schema["items"]);
+    }
+    for (name, schema) in schema["properties"].as_object().into_iter().flatten() {
+        if value.get(name).is_none() {
+            value[name] = match schema["type"].as_str() {
+                Some("array") => json!([]),
+                Some("string") => json!(""),
+                Some("integer" | "number") => json!(1),
+                _ => Value::Null,
+            };
+        }
+        complete(&mut value[name], schema);
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a worktree holds that Codex must not be given.
+//! What a worktree holds that an agent must not be given.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use crate::contract::Zone;
 use crate::sys::fs;
 
 pub struct Worktree {
-    top: PathBuf,
+    pub top: PathBuf,
     /// The project root, at or below the top.
     pub dir: PathBuf,
 }
@@ -44,6 +44,30 @@ impl Worktree {
             .filter(|entry| entry.file_name().to_str().is_some_and(is_dotenv))
             .map(|entry| entry.path().to_owned())
             .collect()
+    }
+
+    /// What a program's own file tools, which reach the whole worktree, must leave alone.
+    pub fn secrets(&self, assignment: &Assignment<'_>) -> Vec<PathBuf> {
+        let hidden = assignment
+            .jail
+            .access
+            .hidden
+            .iter()
+            .filter_map(|path| path.canonicalize().ok());
+        hidden
+            .filter(|path| path.starts_with(&self.top))
+            .chain(self.dotenv_files())
+            .collect()
+    }
+
+    /// The gitignore pattern that matches just this path.
+    pub fn ignore_pattern(path: &Path) -> String {
+        let escape = |c: char| match c {
+            '\\' | '*' | '?' | '[' | ']' => format!("\\{c}"),
+            '\n' | '(' | ')' => "?".to_owned(),
+            _ => c.to_string(),
+        };
+        path.to_string_lossy().chars().map(escape).collect()
     }
 
     /// The folders below the top whose `.codex` settings would apply to the project.

@@ -1,0 +1,60 @@
+//! Claude Code, driven as `claude --print`: one process for each turn.
+
+mod events;
+mod launch;
+mod user;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::process::Process;
+use super::shell::Shell;
+use super::worktree::Worktree;
+use super::{Activity, Assignment, Usage};
+use crate::sys::{Cmd, Env, Problem, Stop};
+use events::Follower;
+use launch::Launch;
+use user::UserSettings;
+pub use user::config_dir;
+
+pub const INSTALL: &str = "Install Claude Code with `npm install -g @anthropic-ai/claude-code`.";
+pub const SIGN_IN: &str = "claude auth login";
+
+pub fn program(env: &Env) -> Result<std::path::PathBuf, Problem> {
+    let found = env.find_program("claude");
+    found.ok_or_else(|| Problem::new("claude is not on PATH", INSTALL))
+}
+
+pub fn preflight(env: &Env, stop: &Stop) -> Result<()> {
+    UserSettings::load(env)?;
+    let status = Cmd::new(program(env)?, Path::new("/"), env).args(["auth", "status"]);
+    let status = status.deadline(Duration::from_secs(60)).stop(stop);
+    if !status.output()?.exit.success() {
+        let next_step = format!("Run `{SIGN_IN}`, or set ANTHROPIC_API_KEY.");
+        bail!(Problem::new("Claude Code is not signed in", next_step));
+    }
+    Ok(())
+}
+
+pub(super) fn take_turn(
+    assignment: &Assignment<'_>,
+    usage: &mut Usage,
+    watch: &mut dyn FnMut(Activity),
+) -> Result<String> {
+    let worktree = Worktree::of(assignment)?;
+    let shell = Shell::open(assignment, &worktree)?;
+    let launch = Launch::prepare(assignment, &worktree, shell.as_ref())?;
+    let mut resume = assignment.session_to_resume();
+    loop {
+        let mut process = Process::start("Claude Code", launch.command(resume), &launch.env)?;
+        process.child.close_stdin();
+        let mut follower = Follower::new(assignment, &launch, shell.as_ref());
+        let answer = follower.follow(&mut process, usage, watch);
+        // It ends at once if it no longer has the session.
+        if answer.is_ok() || follower.started || resume.take().is_none() {
+            return answer;
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! A home of its own for the Gemini CLI, since no flag turns off the user's hooks or sets ours.
+
+use std::io::Write;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use tempfile::{NamedTempFile, TempDir};
+
+use super::user::User;
+use crate::agent::Assignment;
+use crate::agent::worktree::Worktree;
+use crate::sys::fs;
+
+const SIGN_IN_FILES: [&str; 4] = [
+    "gemini-credentials.json",
+    "google_accounts.json",
+    "installation_id",
+    "oauth_creds.json",
+];
+
+pub struct Home {
+    dir: PathBuf,
+    _briefing: NamedTempFile,
+    /// For a turn that leaves no transcript.
+    _passing: Option<TempDir>,
+}
+
+impl Home {
+    pub fn prepare(
+        assignment: &Assignment<'_>,
+        worktree: &Worktree,
+        user: &User,
+        tools: &[&str],
+    ) -> Result<Self> {
+        let passing =
+            (!assignment.is_resumable()).then(|| tempfile::tempdir_in(assignment.scratch));
+        let passing = passing.transpose()?;
+        let parent = passing.as_ref().map_or(assignment.scratch, TempDir::path);
+        let dir = parent.join("gemini");
+        let inner = dir.join(".gemini");
+        fs::create_private_dir(&inner)?;
+
+        // Under a name that no project has: a project's GEMINI.md can pull in its `.env`.
+        let mut briefing = NamedTempFile::with_suffix_in(".md", &inner)?;
+        briefing.write_all(assignment.role.briefing().as_bytes())?;
+        let ignore_file = inner.join("closed");
+        fs::replace(&ignore_file, closed(assignment, worktree))?;
+        fs::replace(&inner.join("policies/selfdex.toml"), policy(tools))?;
+
+        let ignore_file = pathdiff::diff_paths(fs::resolve(&ignore_file)?, &worktree.dir);
+        let mut settings = user.settings.clone();
+        lay_over(
+            &mut settings,
+            json!({
+                "advanced": {"ignoreLocalEnv": true},
+                "context": {
+                    "fileName": briefing.path().file_name().map(|name| name.to_string_lossy()),
+                    "includeDirectories": [worktree.top.to_string_lossy()],
+                    "fileFiltering": {"customIgnoreFilePaths": [ignore_file.map(|it| it.display().to_string())]},
+                },
+                "experimental": {"enableAgents": false},
+                "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+                "hooksConfig": {"enabled": false},
+                // Its own check of the sign-in comes after `--skip-trust`, and so loads the project's
+                // `.gemini/.env`, which could send the code and the key anywhere.
+                "security": {"auth": {"useExternal": true}, "folderTrust": {"enabled": true}},
+                "skills": {"enabled": false},
+            }),
+        );
+        fs::replace(&inner.join("settings.json"), settings.to_string())?;
+
+        let home = Self {
+            dir,
+            _briefing: briefing,
+            _passing: passing,
+        };
+        home.sign_out()?;
+        for name in SIGN_IN_FILES
+            .iter()
+            .filter(|name| user.dir.join(name).exists())
+        {
+            symlink(user.dir.join(name), inner.join(name))?;
+        }
+        Ok(home)
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// A renewed token replaces its link with a copy, which must not stay here.
+    fn sign_out(&self) -> Result<()> {
+        let inner = self.dir.join(".gemini");
+        SIGN_IN_FILES
+            .iter()
+            .try_for_each(|name| fs::remove(&inner.join(name)))
+    }
+}
+
+impl Drop for Home {
+    fn drop(&mut self) {
+        let _ = self.sign_out();
+    }
+}
+
+fn policy(tools: &[&str]) -> String {
+    let tools = toml::Value::from(tools.to_vec());
+    let rules = toml::toml! {
+        [[rule]]
+        toolName = "*"
+        decision = "deny"
+        priority = 900
+
+        [[rule]]
+        toolName = tools
+        decision = "allow"
+        priority = 950
+        allowRedirection = true
+        allowCommandSubstitution = true
+    };
+    rules.to_string()
+}
+
+/// The secrets of the worktree, as the lines of an ignore file.
+fn closed(assignment: &Assignment<'_>, worktree: &Worktree) -> String {
+    let secrets = worktree.secrets(assignment);
+    let inside = secrets
+        .iter()
+        .filter_map(|path| path.strip_prefix(&worktree.dir).ok());
+    inside
+        .map(|path| format!("/{}\n", Worktree::ignore_pattern(path)))
+        .collect()
+}
+
+fn lay_over(theirs: &mut Value, ours: Value) {
+    match (theirs, ours) {
+        (Value::Object(theirs), Value::Object(ours)) => {
+            for (key, value) in ours {
+                lay_over(theirs.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (theirs, ours) => *theirs = ours,
+    }
+}

@@ -1,0 +1,124 @@
+//! The Gemini CLI, driven headless: one process for each turn.
+
+mod events;
+mod home;
+mod user;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::process::Process;
+use super::shell::Shell;
+use super::worktree::Worktree;
+use super::{Activity, Assignment, Failure, Role, Usage};
+use crate::sys::{Cmd, Env, Problem};
+use events::Follower;
+use home::Home;
+use user::User;
+
+pub const SIGN_IN: &str = "gemini";
+const SHELL_TOOL: &str = "run_shell_command";
+
+/// `--skip-trust` lets it work in a folder without loading that folder's settings, hooks and
+/// servers. A name that nothing has is how its lists say "none".
+const FLAGS: [&str; 5] = [
+    "--skip-trust",
+    "--output-format=stream-json",
+    "--approval-mode=default",
+    "--extensions=none",
+    "--allowed-mcp-server-names=none",
+];
+
+/// These would load the project's settings, or replace the sandbox or the instructions.
+const UNSET: [&str; 6] = [
+    "GEMINI_CLI_IDE_SERVER_PORT",
+    "GEMINI_CLI_TRUSTED_FOLDERS_PATH",
+    "GEMINI_CLI_TRUST_WORKSPACE",
+    "GEMINI_SANDBOX",
+    "GEMINI_SYSTEM_MD",
+    "GEMINI_WRITE_SYSTEM_MD",
+];
+
+fn program(env: &Env) -> Result<PathBuf, Problem> {
+    let install = "Install the Gemini CLI with `npm install -g @google/gemini-cli`.";
+    let found = env.find_program("gemini");
+    found.ok_or_else(|| Problem::new("gemini is not on PATH", install))
+}
+
+pub(super) fn preflight(env: &Env) -> Result<()> {
+    program(env)?;
+    if !User::load(env)?.has_a_way_to_sign_in() {
+        let next_step = format!("Run `{SIGN_IN}` once and sign in, or set GEMINI_API_KEY.");
+        bail!(Problem::new("the Gemini CLI is not signed in", next_step));
+    }
+    Ok(())
+}
+
+pub(super) fn take_turn(
+    assignment: &Assignment<'_>,
+    usage: &mut Usage,
+    watch: &mut dyn FnMut(Activity),
+) -> Result<String> {
+    let program = program(assignment.env).map_err(Failure::unstarted)?;
+    let user = User::load(assignment.env).map_err(Failure::unstarted)?;
+    let worktree = Worktree::of(assignment)?;
+    let shell = Shell::open(assignment, &worktree)?;
+    let tools = tools(assignment, shell.is_some());
+    let home = Home::prepare(assignment, &worktree, &user, &tools)?;
+
+    let mut env = (user.env.without(|name, _| UNSET.contains(&name)))
+        .with("GEMINI_CLI_HOME", home.dir())
+        .with("GEMINI_CLI_NO_RELAUNCH", "true")
+        .with("NO_BROWSER", "true")
+        // It runs git outside the sandbox, where `.git` is the worker's to rewrite.
+        .with("GIT_DIR", "/dev/null");
+    if let Some(shell) = &shell {
+        env = shell.first_on_path(env)?;
+    }
+    let command = Cmd::new(program, &worktree.dir, &env)
+        .args(FLAGS)
+        .args(assignment.model.map(|model| format!("--model={model}")))
+        .input(prompt(assignment))
+        .deadline(assignment.deadline)
+        .stop(assignment.stop);
+
+    let mut resume = assignment.session_to_resume();
+    loop {
+        let command = command
+            .clone()
+            .args(resume.map(|id| format!("--resume={id}")));
+        let mut process = Process::start("the Gemini CLI", command, &env)?;
+        process.child.close_stdin();
+        let mut follower = Follower::new(assignment, &env, &tools, shell.as_ref());
+        let answer = follower.follow(&mut process, usage, watch);
+        // It ends at once if it no longer has the session.
+        if answer.is_ok() || follower.started || resume.take().is_none() {
+            return answer;
+        }
+    }
+}
+
+/// None of its approval modes is read-only, so the policy denies every tool but these.
+fn tools(assignment: &Assignment<'_>, has_shell: bool) -> Vec<&'static str> {
+    let mut tools = vec!["read_file", "list_directory", "glob", "grep_search"];
+    if assignment.role == Role::Worker {
+        tools.extend(["write_file", "replace"]);
+    }
+    tools.extend(has_shell.then_some(SHELL_TOOL));
+    if assignment.jail.access.network {
+        tools.extend(["web_fetch", "google_web_search"]);
+    }
+    tools
+}
+
+/// It has no flag for a schema.
+fn prompt(assignment: &Assignment<'_>) -> String {
+    let (prompt, schema) = (assignment.prompt_as_text(), assignment.answer_schema);
+    match schema.is_object() {
+        true => format!(
+            "{prompt}\n\nEnd with one JSON object, and no words after it. Its schema:\n{schema}\n"
+        ),
+        false => prompt,
+    }
+}

@@ -1,0 +1,86 @@
+//! The part of the user's own set-up that a turn keeps: which model, from whom, and how paid.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use serde_json::{Value, json};
+
+use crate::center::read_foreign_json;
+use crate::sys::{Env, Hint, Problem, fs};
+
+const KEPT: [&str; 8] = [
+    "/billing",
+    "/general/maxAttempts",
+    "/general/retryFetchErrors",
+    "/model",
+    "/modelConfigs",
+    "/privacy",
+    "/security/auth",
+    "/telemetry",
+];
+
+const SIGN_IN_VARIABLES: [&str; 4] = [
+    "GEMINI_API_KEY",
+    "GEMINI_CLI_USE_COMPUTE_ADC",
+    "GOOGLE_GENAI_USE_GCA",
+    "GOOGLE_GENAI_USE_VERTEXAI",
+];
+
+pub struct User {
+    /// Their `.gemini` folder.
+    pub dir: PathBuf,
+    pub settings: Value,
+    /// With what their own `.env` adds.
+    pub env: Env,
+}
+
+impl User {
+    pub fn load(env: &Env) -> Result<Self> {
+        let home = (env.path("GEMINI_CLI_HOME").or_else(|| env.path("HOME")))
+            .ok_or_else(|| Problem::new("HOME is not set", "Set HOME, or GEMINI_CLI_HOME."))?;
+        let dir = home.join(".gemini");
+        let all: Value = read_foreign_json(&dir.join("settings.json"))?;
+        let mut settings = json!({});
+        for pointer in KEPT {
+            if let Some(value) = all.pointer(pointer).filter(|value| !value.is_null()) {
+                let keys = pointer.split('/').skip(1);
+                *keys.fold(&mut settings, |at, key| &mut at[key]) = value.clone();
+            }
+        }
+        let dotenv = [&dir, &home].map(|folder| folder.join(".env"));
+        let env = match dotenv.iter().find(|file| file.is_file()) {
+            Some(file) => with_dotenv(env.clone(), file)?,
+            None => env.clone(),
+        };
+        Ok(Self { dir, settings, env })
+    }
+
+    /// Whether it works, only a call to the model could show.
+    pub fn has_a_way_to_sign_in(&self) -> bool {
+        self.settings
+            .pointer("/security/auth/selectedType")
+            .is_some()
+            || SIGN_IN_VARIABLES
+                .iter()
+                .any(|name| self.env.get(name).is_some())
+    }
+}
+
+fn with_dotenv(mut env: Env, file: &Path) -> Result<Env> {
+    let text = fs::read_text(file)?.unwrap_or_default();
+    for entry in dotenvy::from_read_iter(text.as_bytes()) {
+        // The parser's own error quotes the line, which may hold a key.
+        let unreadable = |_| anyhow!("{} has a line that is not NAME=value", file.display());
+        let (name, value) = entry
+            .map_err(unreadable)
+            .hint("Mend the file, or put the value in quotes.")?;
+        let is_for_gemini = ["GEMINI_", "GOOGLE_", "CODE_ASSIST_"]
+            .iter()
+            .any(|it| name.starts_with(it))
+            || name.to_ascii_uppercase().ends_with("_PROXY");
+        if is_for_gemini && env.get(&name).is_none() {
+            env = env.with(&name, value);
+        }
+    }
+    Ok(env)
+}

@@ -1,0 +1,88 @@
+//! An agent program that speaks in lines.
+
+use std::collections::VecDeque;
+
+use anyhow::{Result, bail};
+
+use super::output::Tail;
+use super::{Failure, FailureKind};
+use crate::sys::{Child, Cmd, Env, Exit, Stopped, Tick};
+
+const MAX_LINE: usize = 64 << 20;
+const MAX_STDERR: usize = 16 << 10;
+
+pub struct Process<'a> {
+    /// As people call the program.
+    name: &'static str,
+    pub child: Child,
+    env: &'a Env,
+    partial_line: Vec<u8>,
+    lines: VecDeque<Vec<u8>>,
+    pub stderr: Tail,
+}
+
+impl<'a> Process<'a> {
+    /// `env` is what the program was given, whose keys are masked in all that it says.
+    pub fn start(name: &'static str, command: Cmd, env: &'a Env) -> Result<Self> {
+        let child = match command.spawn() {
+            Err(error) if !error.is::<Stopped>() => {
+                bail!(Failure::new(FailureKind::Other, format!("{error:#}")));
+            }
+            spawned => spawned?,
+        };
+        Ok(Self {
+            name,
+            child,
+            env,
+            partial_line: Vec::new(),
+            lines: VecDeque::new(),
+            stderr: Tail::new(MAX_STDERR),
+        })
+    }
+
+    /// The next line of stdout, or else how the program ended. Its deadline is a failure.
+    pub fn next_line(&mut self) -> Result<Result<Vec<u8>, Exit>> {
+        loop {
+            if let Some(line) = self.lines.pop_front() {
+                return Ok(Ok(line));
+            }
+            match self.child.tick()? {
+                Tick::Stdout(chunk) => self.split_into_lines(&chunk)?,
+                Tick::Stderr(chunk) => self.stderr.push(&chunk),
+                Tick::Exit(Exit::TimedOut) => {
+                    let message = format!("{} did not finish in time", self.name);
+                    bail!(self.failure(FailureKind::TimedOut, &message));
+                }
+                Tick::Exit(exit) => return Ok(Err(exit)),
+            }
+        }
+    }
+
+    /// The message, with the program's last words.
+    pub fn failure(&self, kind: FailureKind, message: &str) -> Failure {
+        Failure::new(kind, self.stderr.appended_to(message, self.env))
+    }
+
+    pub fn quit_early(&self, exit: Exit) -> Failure {
+        let message = format!("{} quit early: {exit}", self.name);
+        self.failure(FailureKind::Other, &message)
+    }
+
+    fn split_into_lines(&mut self, chunk: &[u8]) -> Result<()> {
+        for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
+            self.partial_line.extend(piece);
+            if piece.ends_with(b"\n") {
+                self.lines.push_back(std::mem::take(&mut self.partial_line));
+            }
+        }
+        if self.partial_line.len() > MAX_LINE {
+            let message = format!(
+                "{} sent a message of over {} MiB",
+                self.name,
+                MAX_LINE >> 20
+            );
+            bail!(self.failure(FailureKind::Other, &message));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! The `bash` that Claude Code and the Gemini CLI are given: Selfdex, which runs the real one in
+//! the sandbox of the checks. The program keeps its key and its network; its commands get neither.
+
+use std::ffi::OsString;
+use std::fs::{File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::worktree::Worktree;
+use super::{Assignment, Failure, FailureKind, Role};
+use crate::sys::sandbox::{Jail, Sandbox, is_credential_variable};
+use crate::sys::{Cmd, Env, Exit, Lock, Stop, Tick, fs, text};
+
+/// The argument by which the stand-in calls Selfdex.
+pub const SUBCOMMAND: &str = "confined-shell";
+
+/// What a command runs under. Each one holds a shared lock on this file for as long as it runs.
+const TERMS: &str = "terms.json";
+/// Appears when the turn is over, and ends what still runs.
+const OVER: &str = "over";
+/// Appears when the program first uses the stand-in.
+const USED: &str = "used";
+
+#[derive(Serialize, Deserialize)]
+struct Terms {
+    bash: PathBuf,
+    jail: Jail,
+    /// All of it. What the program adds may come from the project's files, or be a key.
+    env: Vec<(OsString, OsString)>,
+    deadline: Duration,
+}
+
+/// For one turn. When it is dropped, none of its commands runs any more.
+pub(super) struct Shell {
+    dir: PathBuf,
+}
+
+impl Shell {
+    /// Only a worker has one, and only where its commands can be confined.
+    pub fn open(assignment: &Assignment<'_>, worktree: &Worktree) -> Result<Option<Self>> {
+        let confined = !matches!(assignment.jail.sandbox, Sandbox::Unavailable);
+        let wanted = assignment.role == Role::Worker && confined;
+        let Some(bash) = assignment.env.find_program("bash").filter(|_| wanted) else {
+            return Ok(None);
+        };
+        let dir = assignment.scratch.join("shell");
+        // A Selfdex that was killed may have left commands behind.
+        end_commands(&dir)?;
+        fs::remove(&dir)?;
+
+        let mut jail = assignment.jail.clone();
+        jail.access.hidden.extend(worktree.dotenv_files());
+        jail.access.hidden.push(assignment.scratch.to_owned());
+        let env = assignment.env.clone().without(is_credential_variable);
+        let terms = Terms {
+            bash,
+            jail,
+            env: env
+                .iter()
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect(),
+            deadline: assignment.deadline,
+        };
+        fs::replace(&dir.join(TERMS), serde_json::to_vec(&terms)?)?;
+
+        let shell = Self { dir };
+        let script = format!(
+            "#!/bin/sh\nexec {} {SUBCOMMAND} {} \"$@\"\n",
+            text::shell_word(&std::env::current_exe()?.to_string_lossy()),
+            text::shell_word(&shell.dir.to_string_lossy()),
+        );
+        fs::replace(&shell.program(), script)?;
+        std::fs::set_permissions(shell.program(), Permissions::from_mode(0o700))?;
+        Ok(Some(shell))
+    }
+
+    pub fn program(&self) -> PathBuf {
+        self.dir.join("bash")
+    }
+
+    /// The environment, with the stand-in first on `PATH`.
+    pub fn first_on_path(&self, env: Env) -> Result<Env> {
+        let folders = [self.dir.clone()].into_iter().chain(env.search_path());
+        let path = std::env::join_paths(folders).context("the home cannot be put on PATH")?;
+        Ok(env.with("PATH", path))
+    }
+
+    /// To be asked when a command has succeeded. Another version of a program may find its shell
+    /// in another way.
+    pub fn require_used(&self) -> Result<()> {
+        if !self.dir.join(USED).exists() {
+            let message = "it ran a command outside Selfdex's sandbox, and was ended";
+            bail!(Failure::new(FailureKind::Sandbox, message));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Shell {
+    fn drop(&mut self) {
+        let _ = end_commands(&self.dir);
+    }
+}
+
+fn end_commands(dir: &Path) -> Result<()> {
+    fs::replace(&dir.join(OVER), "")?;
+    Lock::wait(&dir.join(TERMS)).map(drop)
+}
+
+/// The stand-in's side: runs `bash` with these arguments, on the terms in `dir`.
+pub fn run(
+    dir: &Path,
+    args: &[OsString],
+    stop: &Stop,
+    print: &mut dyn FnMut(Tick),
+) -> Result<Exit> {
+    let file = File::open(dir.join(TERMS))?;
+    file.lock_shared()?;
+    let terms: Terms = serde_json::from_reader(std::io::BufReader::new(&file))?;
+    File::create(dir.join(USED))?;
+
+    let env = (terms.env.iter()).fold(Env::default(), |env, (name, value)| {
+        env.with(&name.to_string_lossy(), value)
+    });
+    let mut child = Cmd::new(terms.bash, &std::env::current_dir()?, &env)
+        // A login shell would put back the PATH and the tokens of the user's profile.
+        .args(args.iter().filter(|arg| *arg != "-l"))
+        .jail(terms.jail)
+        .deadline(terms.deadline)
+        .stop(&stop.or_when_exists(dir.join(OVER)))
+        .spawn()?;
+    child.close_stdin();
+    loop {
+        match child.tick()? {
+            Tick::Exit(exit) => return Ok(exit),
+            printed => print(printed),
+        }
+    }
+}
