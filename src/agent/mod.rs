@@ -10,6 +10,7 @@ mod output;
 mod process;
 mod role;
 pub mod shell;
+mod transfer;
 mod turn;
 mod worktree;
 
@@ -18,6 +19,7 @@ use anyhow::{Result, bail};
 pub use answer::{ReportStatus, WorkerReport, parse_answer};
 pub use environment::without_checkout;
 pub use role::Role;
+pub use transfer::Transfer;
 pub use turn::{Activity, Assignment, Failure, FailureKind, Fence, Subagent, Turn, Usage};
 
 use crate::contract::Agent;

@@ -3,17 +3,21 @@
 use anyhow::Result;
 
 use super::Session;
+use super::install::Hosts;
 use crate::run::Answer;
 use crate::{setup, view};
 
-/// Ask git and Codex whether Selfdex really works here, and say how to mend what does not
+/// Ask git, Codex and Claude Code whether Selfdex really works here, and say how to mend what does not
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  selfdex doctor --format json")]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    hosts: Hosts,
+}
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let diagnosis = setup::doctor(&session.center)?;
+        let diagnosis = setup::doctor(&session.center, &self.hosts.or_found(session))?;
         session
             .out
             .answer(&diagnosis, &view::diagnosis(&diagnosis))?;

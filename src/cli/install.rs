@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::{Session, terminal};
 use crate::run::Answer;
-use crate::setup::{self, Changes, Diagnosis};
+use crate::setup::{self, Changes, Diagnosis, Host};
 use crate::view::{self, Page};
 
-/// Add the plugin, the `$selfdex` skill and the roles to Codex, or upgrade them
+/// Add the plugin to Codex and Claude Code, or upgrade it
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  selfdex install --dry-run\n  selfdex install")]
+#[command(after_help = "Examples:\n  selfdex install --dry-run\n  selfdex install --host claude")]
 pub struct Install {
     #[command(flatten)]
     flags: Flags,
@@ -25,7 +25,33 @@ pub struct Uninstall {
 }
 
 #[derive(clap::Args)]
+pub struct Hosts {
+    /// codex or claude [default: those found]
+    #[arg(long = "host", value_name = "HOST")]
+    named: Vec<Host>,
+}
+
+impl Hosts {
+    pub fn or_found(&self, session: &Session) -> Vec<Host> {
+        self.or(Host::found(&session.center.env))
+    }
+
+    fn or(&self, default: Vec<Host>) -> Vec<Host> {
+        if self.named.is_empty() {
+            return default;
+        }
+        Host::ALL
+            .iter()
+            .copied()
+            .filter(|host| self.named.contains(host))
+            .collect()
+    }
+}
+
+#[derive(clap::Args)]
 struct Flags {
+    #[command(flatten)]
+    hosts: Hosts,
     /// Show the steps, and take none
     #[arg(long)]
     dry_run: bool,
@@ -45,21 +71,27 @@ struct Outcome {
 
 impl Install {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let changes = Changes::to_install(&session.center)?;
-        let title = if changes.steps.is_empty() {
-            "Selfdex is already installed in Codex"
-        } else {
-            "Install Selfdex in Codex"
+        let (center, hosts) = (&session.center, self.flags.hosts.or_found(session));
+        let changes = hosts.iter().map(|&host| Changes::to_install(center, host));
+        let changes = changes.collect::<Result<Vec<_>>>()?;
+        let title = match changes.iter().all(|it| it.steps.is_empty()) {
+            true => format!("Selfdex is already installed in {}", titles(&hosts)),
+            false => format!("Install Selfdex in {}", titles(&hosts)),
         };
-        self.flags.carry_out(session, &changes, title, |page| {
-            let diagnosis = setup::doctor(&session.center)?;
+        self.flags.carry_out(session, &changes, &title, |page| {
+            let diagnosis = setup::doctor(center, &hosts)?;
             page.append(view::diagnosis(&diagnosis));
-            if diagnosis.is_sound() {
-                page.gap()
-                    .prose("Next", "Start Codex in a project, and type:");
+            for host in hosts.iter().filter(|_| diagnosis.is_sound()) {
+                page.gap().prose(
+                    "Next",
+                    format!("Start {} in a project, and type:", host.title()),
+                );
                 page.code(
                     "",
-                    ["@selfdex read this project and choose the next safe task"],
+                    [match host {
+                        Host::Codex => "@selfdex read this project and choose the next safe task",
+                        Host::Claude => "/selfdex:review",
+                    }],
                 );
             }
             Ok(Some(diagnosis))
@@ -69,36 +101,51 @@ impl Install {
 
 impl Uninstall {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let changes = Changes::to_uninstall(&session.center)?;
-        let title = if changes.steps.is_empty() {
-            "There is nothing to remove"
-        } else {
-            "Remove Selfdex from Codex"
+        let (center, hosts) = (&session.center, self.flags.hosts.or(Host::ALL.to_vec()));
+        let changes = hosts
+            .iter()
+            .map(|&host| Changes::to_uninstall(center, host));
+        let changes = changes.collect::<Result<Vec<_>>>()?;
+        let with_steps = changes.iter().filter(|it| !it.steps.is_empty());
+        let title = match &Vec::from_iter(with_steps.map(Changes::host))[..] {
+            [] => "There is nothing to remove".to_owned(),
+            hosts => format!("Remove Selfdex from {}", titles(hosts)),
         };
-        self.flags.carry_out(session, &changes, title, |page| {
-            page.title("Selfdex is not installed in Codex")
-                .code("Still there", [session.center.home.dir().display()]);
+        self.flags.carry_out(session, &changes, &title, |page| {
+            page.title(format!(
+                "Selfdex is not installed in {}",
+                titles(&hosts).replace(" and ", " or ")
+            ))
+            .code("Still there", [center.home.dir().display()]);
             Ok(None)
         })
     }
+}
+
+fn titles(hosts: &[Host]) -> String {
+    Vec::from_iter(hosts.iter().map(|host| host.title())).join(" and ")
 }
 
 impl Flags {
     fn carry_out(
         &self,
         session: &Session,
-        changes: &Changes<'_>,
+        changes: &[Changes<'_>],
         title: &str,
         afterwards: impl FnOnce(&mut Page) -> Result<Option<Diagnosis>>,
     ) -> Result<Answer> {
-        let steps = changes.steps.iter().map(ToString::to_string).collect();
+        let steps = changes
+            .iter()
+            .flat_map(|it| &it.steps)
+            .map(ToString::to_string)
+            .collect();
         let mut outcome = Outcome {
             steps,
-            kept: changes.kept.clone(),
+            kept: changes.iter().flat_map(|it| it.kept.clone()).collect(),
             applied: false,
             diagnosis: None,
         };
-        let mut page = view::changes(title, changes);
+        let mut page = view::changes(title, &outcome.steps, &outcome.kept);
         if self.dry_run {
             session
                 .out
@@ -106,7 +153,7 @@ impl Flags {
             return Ok(Answer::Yes);
         }
         session.out.show(&std::mem::take(&mut page));
-        if !(changes.steps.is_empty()
+        if !(outcome.steps.is_empty()
             || self.yes
             || (terminal::has_terminal() && terminal::confirm("Go ahead?", &session.center.stop)?))
         {
@@ -117,7 +164,7 @@ impl Flags {
             )?;
             return Ok(Answer::Waiting);
         }
-        changes.apply()?;
+        changes.iter().try_for_each(Changes::apply)?;
         (outcome.applied, outcome.diagnosis) = (true, afterwards(&mut page)?);
         session.out.answer(&outcome, &page)?;
         Ok(

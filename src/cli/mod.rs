@@ -22,8 +22,10 @@ mod run;
 mod scanning;
 mod shell;
 mod show;
+mod slash;
 mod status;
 mod terminal;
+mod transfer;
 mod verify;
 
 use std::ffi::OsString;
@@ -89,12 +91,15 @@ enum Command {
     Cancel(cancel::Args),
     Clean(clean::Args),
     Direction(direction::Args),
+    Transfer(transfer::Args),
     Projects(projects::Args),
     Mcp(mcp::Args),
     Install(install::Install),
     Uninstall(install::Uninstall),
     Doctor(doctor::Args),
     Hook(hook::Args),
+    #[command(hide = true)]
+    Slash(slash::Args),
 }
 
 /// What every command is handed.
@@ -160,6 +165,8 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         Command::Cancel(args) => args.run(&session),
         Command::Clean(args) => args.run(&session),
         Command::Direction(args) => args.run(&session),
+        Command::Transfer(args) => args.run(&session),
+        Command::Slash(args) => args.run(&session),
         Command::Projects(args) => args.run(&session),
         Command::Mcp(args) => args.run(&session),
         Command::Install(args) => args.run(&session),

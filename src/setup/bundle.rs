@@ -16,10 +16,16 @@ pub const PLUGIN_DIR: &str = "plugins/selfdex";
 pub const SKILLS: [&str; 3] = ["selfdex", "selfdex-commit-gate", "selfdex-autopilot"];
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/plugins/selfdex");
-const MARKETPLACE_FILE: (&str, &str) = (
-    ".agents/plugins/marketplace.json",
-    include_str!("../../.agents/plugins/marketplace.json"),
-);
+const MARKETPLACE_FILES: [(&str, &str); 2] = [
+    (
+        ".agents/plugins/marketplace.json",
+        include_str!("../../.agents/plugins/marketplace.json"),
+    ),
+    (
+        ".claude-plugin/marketplace.json",
+        include_str!("../../.claude-plugin/marketplace.json"),
+    ),
+];
 
 pub type Texts = BTreeMap<PathBuf, String>;
 
@@ -47,17 +53,47 @@ pub fn plugin(wiring: &Wiring<'_>) -> Result<Texts> {
     })?;
     rewire(
         &mut files,
-        "hooks/hooks.json",
-        "/hooks/PreToolUse/0/hooks/0",
-        |hook| {
-            hook["command"] = json!(format!(
-                "SELFDEX_HOME={} {} hook",
-                text::shell_word(&home),
-                text::shell_word(&binary)
-            ));
+        ".claude-plugin/plugin.json",
+        "/mcpServers/selfdex",
+        |server| {
+            server["command"] = json!(binary);
+            server["env"]["SELFDEX_HOME"] = json!(home);
         },
     )?;
+    let program = format!(
+        "SELFDEX_HOME={} {}",
+        text::shell_word(&home),
+        text::shell_word(&binary)
+    );
+    for file in ["hooks/hooks.json", "claude/hooks.json"] {
+        rewire(&mut files, file, "/hooks", |hooks| {
+            point_at(hooks, &program)
+        })?;
+    }
     Ok(files)
+}
+
+/// Gives each hook's command line another program in place of a bare `selfdex`.
+fn point_at(hooks: &mut Value, program: &str) {
+    match hooks {
+        Value::String(line) if line.starts_with("selfdex ") => {
+            line.replace_range(..PLUGIN.len(), program)
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| point_at(item, program)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| point_at(field, program)),
+        _ => {}
+    }
+}
+
+/// The names of the `/selfdex:` commands.
+pub fn claude_commands() -> impl Iterator<Item = &'static str> {
+    let files = FILES
+        .get_dir("claude/commands")
+        .into_iter()
+        .flat_map(Dir::files);
+    files.filter_map(|file| file.path().file_stem()?.to_str())
 }
 
 /// A local marketplace that holds the plugin.
@@ -66,7 +102,7 @@ pub fn marketplace(plugin: &Texts) -> Texts {
         .iter()
         .map(|(path, text)| (Path::new(PLUGIN_DIR).join(path), text.clone()));
     files
-        .chain([(MARKETPLACE_FILE.0.into(), MARKETPLACE_FILE.1.to_owned())])
+        .chain(MARKETPLACE_FILES.map(|(path, text)| (path.into(), text.to_owned())))
         .collect()
 }
 
@@ -118,9 +154,10 @@ mod tests {
     #[test]
     fn the_plugin_has_the_binarys_version_and_no_dead_link() {
         let files = texts_under(&FILES, Path::new(""));
-        let manifest: Value =
-            serde_json::from_str(&files[Path::new(".codex-plugin/plugin.json")]).unwrap();
-        assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+        for name in [".codex-plugin/plugin.json", ".claude-plugin/plugin.json"] {
+            let manifest: Value = serde_json::from_str(&files[Path::new(name)]).unwrap();
+            assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+        }
 
         for skill in SKILLS.map(|name| Path::new("skills").join(name)) {
             let links = Vec::from_iter(files[&skill.join("SKILL.md")].split("](").skip(1));

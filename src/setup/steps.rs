@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::bundle::{self, MARKETPLACE, PLUGIN_ID, Texts};
-use super::codex::Codex;
-use super::marked::{self, Owner};
-use crate::agent::Role;
+use super::bundle::{self, Texts};
+use super::claude;
+use super::codex::{self, Codex};
+use super::host::{Host, Site};
 use crate::center::Center;
 use crate::sys::{fs, text};
 
@@ -21,115 +21,62 @@ pub enum Step {
     WriteMarketplace(PathBuf, Texts),
     WriteFile(PathBuf, String),
     Remove(PathBuf),
-    Codex(Vec<String>),
+    Run(Host, Vec<String>),
     ForgetHookTrust(PathBuf),
 }
 
 pub struct Changes<'a> {
-    host: Codex<'a>,
+    pub(super) site: Site<'a>,
     pub steps: Vec<Step>,
     /// Things of the user's that are left as they are.
     pub kept: Vec<String>,
 }
 
 impl<'a> Changes<'a> {
-    pub fn to_install(center: &'a Center) -> Result<Self> {
-        let host = Codex::locate(center)?;
-        host.program()?;
-        let (dir, plugin) = (host.bundle_dir(), host.plugin_files()?);
-        let mut changes = Self {
-            host,
-            steps: Vec::new(),
-            kept: Vec::new(),
-        };
-
-        if !is_this_binary(&changes.host.binary())? {
-            changes.steps.push(Step::CopyBinary(changes.host.binary()));
+    pub fn to_install(center: &'a Center, host: Host) -> Result<Self> {
+        let mut changes = Self::none(center, host)?;
+        match host {
+            Host::Codex => codex::install(&mut changes)?,
+            Host::Claude => claude::install(&mut changes)?,
         }
-        let marketplace = bundle::marketplace(&plugin);
-        if !holds(&dir, &marketplace) {
-            changes
-                .steps
-                .push(Step::WriteMarketplace(dir.clone(), marketplace));
-        }
-        let source = changes.host.marketplace_source().map(Path::to_owned);
-        if source.as_ref() != Some(&dir) {
-            if source.is_some() {
-                changes.codex(&["marketplace", "remove", MARKETPLACE]);
-            }
-            changes.codex(&["marketplace", "add", &dir.to_string_lossy()]);
-        }
-        if source != Some(dir)
-            || changes.host.plugin_enabled() != Some(true)
-            || !holds(&changes.host.plugin_cache(), &plugin)
-        {
-            changes.codex(&["add", PLUGIN_ID]);
-        }
-
-        let skill = changes.host.skill_dir();
-        if marked::owner(&skill.join("SKILL.md")) == Owner::User {
-            changes
-                .kept
-                .push(format!("your own skill in {}", skill.display()));
-        } else {
-            bundle::global_skill()
-                .iter()
-                .for_each(|(path, text)| changes.write_marked(skill.join(path), text));
-        }
-        for &role in Role::ALL {
-            match changes.host.role_owner(role)? {
-                Owner::User => changes.kept.push(format!("your own `{role}` role")),
-                _ => changes.write_marked(changes.host.role_file(role), role.source()),
-            }
-        }
+        host.program(&center.env)?;
         Ok(changes)
     }
 
-    pub fn to_uninstall(center: &'a Center) -> Result<Self> {
-        let mut changes = Self {
-            host: Codex::locate(center)?,
+    pub fn to_uninstall(center: &'a Center, host: Host) -> Result<Self> {
+        let mut changes = Self::none(center, host)?;
+        match host {
+            Host::Codex => codex::uninstall(&mut changes)?,
+            Host::Claude => claude::uninstall(&mut changes)?,
+        }
+        let dir = changes.site.bundle_dir();
+        changes
+            .steps
+            .extend(dir.exists().then_some(Step::Remove(dir)));
+        Ok(changes)
+    }
+
+    fn none(center: &'a Center, host: Host) -> Result<Self> {
+        Ok(Self {
+            site: Site::locate(center, host)?,
             steps: Vec::new(),
             kept: Vec::new(),
-        };
-        if changes.host.plugin_enabled().is_some() {
-            changes.codex(&["remove", PLUGIN_ID]);
-        }
-        if changes.host.marketplace_source().is_some() {
-            changes.codex(&["marketplace", "remove", MARKETPLACE]);
-        }
-        let host = &changes.host;
-        if host.config_without_trust()?.is_some() {
-            changes
-                .steps
-                .push(Step::ForgetHookTrust(host.home.join("config.toml")));
-        }
-        let skill = walkdir::WalkDir::new(host.skill_dir())
-            .into_iter()
-            .flatten()
-            .map(|entry| entry.path().to_owned());
-        for file in skill
-            .filter(|path| !path.is_dir())
-            .chain(Role::ALL.iter().map(|&role| host.role_file(role)))
-        {
-            match marked::owner(&file) {
-                Owner::Selfdex => changes.steps.push(Step::Remove(file)),
-                Owner::User => changes.kept.push(format!("your own {}", file.display())),
-                Owner::Nobody => {}
-            }
-        }
-        changes.steps.extend(
-            host.bundle_dir()
-                .exists()
-                .then(|| Step::Remove(host.bundle_dir())),
-        );
-        Ok(changes)
+        })
+    }
+
+    pub fn host(&self) -> Host {
+        self.site.host
     }
 
     pub fn apply(&self) -> Result<()> {
-        if self.steps.iter().any(|step| matches!(step, Step::Codex(_))) {
-            fs::create_private_dir(&self.host.home)?;
+        if self
+            .steps
+            .iter()
+            .any(|step| matches!(step, Step::Run(Host::Codex, _)))
+        {
+            fs::create_private_dir(&self.site.home)?;
             // A config that is TOML but not Codex's is found here, before anything is written.
-            self.host.run(&["features", "list"])?;
+            self.site.run(&["features", "list"])?;
         }
         self.steps
             .iter()
@@ -159,38 +106,36 @@ impl<'a> Changes<'a> {
                 let mut folders = path
                     .ancestors()
                     .skip(1)
-                    .take_while(|dir| dir.starts_with(self.host.skill_dir()));
+                    .take_while(|dir| dir.starts_with(self.site.home.join(codex::SKILL_DIR)));
                 let _ = folders.try_for_each(std::fs::remove_dir);
                 Ok(())
             }
-            Step::Codex(args) => self
-                .host
+            Step::Run(_, args) => self
+                .site
                 .run(&Vec::from_iter(args.iter().map(String::as_str)))
                 .map(drop),
-            Step::ForgetHookTrust(config) => self
-                .host
+            Step::ForgetHookTrust(config) => Codex::at(&self.site)?
                 .config_without_trust()?
                 .map_or(Ok(()), |text| fs::replace(config, text)),
         }
     }
 
-    fn codex(&mut self, args: &[&str]) {
-        self.steps.push(Step::Codex(
-            ["plugin"]
-                .iter()
-                .chain(args)
-                .map(|&arg| arg.to_owned())
-                .collect(),
-        ));
+    /// One of the host's own `plugin` commands.
+    pub(super) fn plugin(&mut self, args: &[&str]) {
+        let args = ["plugin"].iter().chain(args).map(|&arg| arg.to_owned());
+        self.steps.push(Step::Run(self.site.host, args.collect()));
     }
 
-    fn write_marked(&mut self, path: PathBuf, text: &str) {
-        let text = marked::mark(&path, text);
-        if marked::owner(&path) != Owner::User
-            && std::fs::read(&path).ok().as_deref() != Some(text.as_bytes())
-        {
-            self.steps.push(Step::WriteFile(path, text));
+    /// The copy of the binary, and a local marketplace that holds the plugin.
+    pub(super) fn write_bundle(&mut self, plugin: &Texts) -> Result<()> {
+        if !is_this_binary(&self.site.binary())? {
+            self.steps.push(Step::CopyBinary(self.site.binary()));
         }
+        let (dir, marketplace) = (self.site.bundle_dir(), bundle::marketplace(plugin));
+        if !holds(&dir, &marketplace) {
+            self.steps.push(Step::WriteMarketplace(dir, marketplace));
+        }
+        Ok(())
     }
 }
 
@@ -201,9 +146,9 @@ impl fmt::Display for Step {
             Self::WriteMarketplace(dir, _) => write!(f, "write the plugin under {}", dir.display()),
             Self::WriteFile(path, _) => write!(f, "write {}", path.display()),
             Self::Remove(path) => write!(f, "remove {}", path.display()),
-            Self::Codex(args) => write!(
+            Self::Run(host, args) => write!(
                 f,
-                "run codex {}",
+                "run {host} {}",
                 Vec::from_iter(args.iter().map(|arg| text::shell_word(arg))).join(" ")
             ),
             Self::ForgetHookTrust(config) => write!(

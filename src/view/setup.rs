@@ -1,13 +1,13 @@
 //! What `install` and `uninstall` will do, and what the doctor found.
 
 use super::page::{Line, Page};
-use crate::setup::{Changes, Diagnosis, Health};
+use crate::setup::{Diagnosis, Health};
 
-pub fn changes(title: &str, changes: &Changes<'_>) -> Page {
+pub fn changes(title: &str, steps: &[String], kept: &[String]) -> Page {
     let mut page = Page::default();
     page.title(title)
-        .code("Steps", &changes.steps)
-        .field("Left alone", changes.kept.iter().cloned().map(Line::Prose));
+        .code("Steps", steps)
+        .field("Left alone", kept.iter().cloned().map(Line::Prose));
     page
 }
 

@@ -65,9 +65,9 @@ fn codex_loads_the_plugin_after_install_and_not_after_uninstall() {
             checks(&install, "manual_action"),
             [
                 "hook_trust",
-                "github_token",
                 "model_access",
-                "account_plugins"
+                "account_plugins",
+                "github_token"
             ]
         );
         assert_eq!(

@@ -4,6 +4,7 @@
 
 mod agent_programs;
 mod approval;
+mod claude_host;
 mod codex_adapter;
 mod codex_host;
 mod codex_loop;
@@ -22,4 +23,5 @@ mod root_files;
 mod slices;
 mod sources;
 pub mod support;
+mod transfer;
 mod verification;

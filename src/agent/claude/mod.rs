@@ -2,6 +2,8 @@
 
 mod events;
 mod launch;
+mod loaded;
+mod transcript;
 mod user;
 
 use std::path::Path;
@@ -16,6 +18,8 @@ use super::{Activity, Assignment, Usage};
 use crate::sys::{Cmd, Env, Problem, Stop};
 use events::Follower;
 use launch::Launch;
+pub use loaded::{Loaded, loaded};
+pub(super) use transcript::Transcript;
 use user::UserSettings;
 pub use user::config_dir;
 

@@ -2,6 +2,7 @@
 
 mod config;
 mod guard;
+mod import;
 mod loaded;
 mod preflight;
 mod profile;
@@ -10,6 +11,7 @@ mod protocol;
 mod server;
 mod turn;
 
+pub(super) use import::import;
 pub use loaded::{Loaded, loaded};
 pub(super) use preflight::preflight;
 pub use preflight::{sandbox, sign_in};

@@ -9,6 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::import::Imported;
 use crate::contract::Effort;
 
 pub trait Request: Serialize {
@@ -281,6 +282,8 @@ pub enum Event {
     ItemCompleted(Item),
     Tokens(TokenUsage),
     TurnCompleted(TurnEnd),
+    /// Belongs to no thread.
+    Imported(Vec<Imported>),
 }
 
 impl Notification {
@@ -294,6 +297,13 @@ impl Notification {
                 Event::Tokens(TokenUsage::deserialize(&params["tokenUsage"])?)
             }
             "turn/completed" => Event::TurnCompleted(TurnEnd::deserialize(&params["turn"])?),
+            "externalAgentConfig/import/completed" => {
+                let event = Event::Imported(Vec::deserialize(&params["itemTypeResults"])?);
+                return Ok(Some(Self {
+                    thread_id: String::new(),
+                    event,
+                }));
+            }
             _ => return Ok(None),
         };
         let thread_id = String::deserialize(&params["threadId"])?;

@@ -1,26 +1,38 @@
 //! Codex as a host: its folders, its config as it is on disk, and its own `plugin` commands.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+mod checks;
+mod steps;
 
-use anyhow::{Context, Result, bail};
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::bundle::{self, MARKETPLACE, PLUGIN, PLUGIN_ID, Texts, Wiring};
+use super::host::Site;
 use super::marked::{self, Owner};
 use crate::agent::Role;
-use crate::center::{self, Center};
-use crate::contract::digest;
-use crate::sys::{Cmd, Hint, Problem, fs};
+use crate::center;
+use crate::sys::fs;
+pub(super) use checks::examine;
+pub(super) use steps::{install, uninstall};
 
-pub const INSTALL_CODEX: &str = "Install Codex with `npm install -g @openai/codex`.";
+pub const SKILL_DIR: &str = "skills/selfdex";
 
 pub struct Codex<'a> {
-    pub center: &'a Center,
-    pub home: PathBuf,
+    site: Site<'a>,
     config: Config,
+}
+
+impl<'a> Deref for Codex<'a> {
+    type Target = Site<'a>;
+
+    fn deref(&self) -> &Site<'a> {
+        &self.site
+    }
 }
 
 /// The few keys that concern us. Codex judges the rest.
@@ -57,31 +69,12 @@ struct RoleFile {
 
 impl<'a> Codex<'a> {
     /// Fails if the config cannot be read, so that nothing is built on a guess about it.
-    pub fn locate(center: &'a Center) -> Result<Self> {
-        let home = (center.env.path("CODEX_HOME"))
-            .or_else(|| Some(center.env.path("HOME")?.join(".codex")))
-            .ok_or_else(|| Problem::new("HOME is not set", "Set HOME, or CODEX_HOME."))?;
-        let home = fs::resolve(&home)?;
-        let config = center::read_foreign_toml(&home.join("config.toml"))?;
+    pub fn at(site: &Site<'a>) -> Result<Self> {
+        let config = center::read_foreign_toml(&site.home.join("config.toml"))?;
         Ok(Self {
-            center,
-            home,
+            site: site.clone(),
             config,
         })
-    }
-
-    /// Holds the marketplace and a copy of the binary, which outlives a build folder or a cache.
-    pub fn bundle_dir(&self) -> PathBuf {
-        let name = digest(self.home.as_os_str().as_encoded_bytes());
-        self.center
-            .home
-            .dir()
-            .join("hosts")
-            .join(format!("codex-{}", &name[..8]))
-    }
-
-    pub fn binary(&self) -> PathBuf {
-        self.bundle_dir().join("bin/selfdex")
     }
 
     pub fn plugin_files(&self) -> Result<Texts> {
@@ -122,7 +115,7 @@ impl<'a> Codex<'a> {
     }
 
     pub fn skill_dir(&self) -> PathBuf {
-        self.home.join("skills/selfdex")
+        self.home.join(SKILL_DIR)
     }
 
     pub fn role_file(&self, role: Role) -> PathBuf {
@@ -148,38 +141,6 @@ impl<'a> Codex<'a> {
         } else {
             marked::owner(&self.role_file(role))
         })
-    }
-
-    pub fn program(&self) -> Result<PathBuf, Problem> {
-        self.center
-            .env
-            .find_program("codex")
-            .ok_or_else(|| Problem::new("codex is not on PATH", INSTALL_CODEX))
-    }
-
-    /// Runs Codex outside any project, and returns what it printed.
-    pub fn run(&self, args: &[&str]) -> Result<String> {
-        let codex = Cmd::new(self.program()?, Path::new("/"), &self.center.env).args(args);
-        let codex = codex
-            .env("CODEX_HOME", &self.home)
-            .env("RUST_BACKTRACE", "0");
-        let output = codex
-            .deadline(Duration::from_secs(120))
-            .stop(&self.center.stop)
-            .output()
-            .hint(INSTALL_CODEX)?;
-        if !output.exit.success() {
-            let cause = format!(
-                "`codex {}` failed: {}",
-                args.join(" "),
-                String::from_utf8_lossy(&output.stderr).trim()
-            );
-            bail!(Problem::new(
-                cause,
-                "Mend what Codex reports, or update Codex, and try again."
-            ));
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
     /// Whether Codex itself says that the plugin is installed and enabled.
