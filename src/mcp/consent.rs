@@ -9,7 +9,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rmcp::model::{ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationSchema};
+use rmcp::model::{
+    ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationSchema, Implementation,
+};
 
 use super::Token;
 use crate::contract::{Code, Consent, Finding, Via};
@@ -21,12 +23,18 @@ pub const PATIENCE: Duration = Duration::from_secs(3600);
 const MAX_PENDING: usize = 32;
 const FIELD: &str = "confirmation";
 const FORM_WIDTH: usize = 100;
+/// What is left of 80 columns beside a field's label.
+const ROW_WIDTH: usize = 62;
+/// It shows three lines of a form's message, and has no way to show the rest.
+const CUTS_MESSAGES: &str = "claude-code";
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("the person has to be asked")]
 pub struct Question {
     /// Everything that the person reads.
     message: String,
+    /// The same, in narrow lines.
+    rows: Vec<String>,
     /// What they must type.
     phrase: String,
     /// Tells apart what reads alike, such as two runs of one contract.
@@ -35,8 +43,12 @@ pub struct Question {
 
 impl Question {
     pub fn new(page: &Page, phrase: String, subject: String) -> Self {
+        let narrow = page.to_text(ROW_WIDTH, false);
+        let lines = narrow.lines().filter(|line| !line.trim().is_empty());
+        let rows = lines.flat_map(|line| textwrap::wrap(line, ROW_WIDTH));
         Self {
             message: page.to_text(FORM_WIDTH, false),
+            rows: rows.map(String::from).collect(),
             phrase,
             subject,
         }
@@ -48,13 +60,34 @@ impl Question {
     }
 
     /// The field is required and has no default: Codex accepts an empty form without asking.
-    pub fn form(&self) -> ElicitRequestParams {
-        let schema = ElicitationSchema::builder().required_string_property(FIELD, |field| {
-            field.title(format!("To agree, type: {}", self.phrase))
-        });
+    pub fn form(&self, client: Option<Implementation>) -> ElicitRequestParams {
+        let ask = format!("To agree, type: {}", self.phrase);
+        let (message, schema) = if client.is_some_and(|client| client.name == CUTS_MESSAGES) {
+            // A field for each line, so that nobody agrees to what they could not read.
+            let schema = ElicitationSchema::builder()
+                .required_string_property(FIELD, |field| field.title("Answer"));
+            let schema = self
+                .rows
+                .iter()
+                .enumerate()
+                .fold(schema, |schema, (number, row)| {
+                    schema.string_property(format!("line_{number:05}"), |field| {
+                        field.title("│").with_default(row)
+                    })
+                });
+            let title = self.message.lines().next().unwrap_or_default();
+            (
+                format!("{title}\n{ask}\nThen go down through the terms to Accept."),
+                schema,
+            )
+        } else {
+            let schema = ElicitationSchema::builder()
+                .required_string_property(FIELD, |field| field.title(ask));
+            (self.message.clone(), schema)
+        };
         ElicitRequestParams::FormElicitationParams {
             meta: None,
-            message: self.message.clone(),
+            message,
             requested_schema: schema.build_unchecked(),
         }
     }

@@ -65,13 +65,17 @@ impl Server {
                 Err(error) => error.downcast()?,
             };
             if !asks_in_mid_call {
-                let form = InputRequest::Elicitation(ElicitRequest::new(question.form()));
+                let form = InputRequest::Elicitation(ElicitRequest::new(
+                    question.form(context.client_info()),
+                ));
                 let ticket = self.pending.issue(question)?.reveal().to_owned();
                 let requests = [(CONSENT.to_owned(), form)].into();
                 return Ok(InputRequiredResult::new(Some(requests), Some(ticket)).into());
             }
-            let asking =
-                (context.peer).create_elicitation_with_timeout(question.form(), Some(PATIENCE));
+            let asking = (context.peer).create_elicitation_with_timeout(
+                question.form(context.client_info()),
+                Some(PATIENCE),
+            );
             heard = match context.ct.run_until_cancelled(asking).await {
                 Some(Ok(answer)) if !context.ct.is_cancelled() => {
                     Heard::Answer(Box::new((question, answer)))

@@ -36,6 +36,11 @@ fn alone(world: &World, agent: &str) -> String {
     world.approved(&["--agent", agent, "--reviewer", agent])
 }
 
+/// Makes way for the next agent's run on the same files.
+fn close(world: &World, id: &str) {
+    world.json(&["cancel", id]).exits(0);
+}
+
 fn greet() -> Step {
     write("src/greeting.txt", "hello, world\n")
 }
@@ -70,6 +75,7 @@ fn each_works_repairs_on_its_thread_and_reviews() {
             let log = world.text(&["show", &id, "--log"]);
             log.mentions("running echo broken")
                 .mentions("editing src/greeting.txt");
+            close(world, &id);
         }
     });
 }
@@ -101,6 +107,7 @@ fn a_refusal_by_the_provider_is_a_pause() {
             model.reviewer([approve()]);
             let run = world.json(&["resume", &id]).is(0, "ready", "open");
             assert_eq!(run.at("/repairs"), 0);
+            close(world, &id);
         }
     });
 }
@@ -119,6 +126,7 @@ fn words_in_place_of_a_structured_answer_approve_nothing() {
             run.finds(&["review_unavailable"])
                 .mentions("did not answer with a review");
             has(&world.record(&id), &["Gave no readable report"]);
+            close(world, &id);
         }
     });
 }

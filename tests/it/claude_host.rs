@@ -8,7 +8,7 @@ use crate::support::codex;
 use crate::support::model::{Call, Caller, Model, approve, done, say, shell, tool, write};
 use crate::support::netns::isolated;
 use crate::support::tmux::Tmux;
-use crate::support::world::{Said, World, contents, has, put};
+use crate::support::world::{Said, World, contents, eventually, has, put};
 
 const USERS_OWN: &str =
     r#"{"model": "sonnet", "permissions": {"allow": ["Bash", "mcp__plugin_selfdex_selfdex"]}}"#;
@@ -218,11 +218,23 @@ fn a_task_is_planned_approved_in_a_form_and_run_from_the_tui() {
         claude.presses("Enter");
         let phrase = format!("approve {}", &id[..8]);
         claude.sees(&format!("To agree, type: {phrase}"));
+        // All of the contract, of which Claude Code would show three lines if it were the message.
+        has(
+            &claude.sees("Decline"),
+            &["sh check.sh", "claude, which sends", "checks run in"],
+        );
         claude.types(&phrase);
-        crate::support::world::eventually("the typing", || {
+        eventually("the typing", || {
             claude.screen().matches(&phrase).count() > 1
         });
         claude.presses("Enter");
+        claude.sees("❯ │");
+        claude.presses("Up");
+        claude.sees("❯ Answer");
+        claude.presses("Up");
+        claude.sees("❯ Decline");
+        claude.presses("Up");
+        claude.sees("❯ Accept");
         claude.presses("Enter");
         claude.sees("It is under way.");
 

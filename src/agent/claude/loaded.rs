@@ -43,8 +43,10 @@ struct Servers {
     mcp_servers: Vec<McpServer>,
 }
 
-/// Nothing else of the user's is started.
+/// In a home of its own: nothing else of the user's is started, and Claude Code, which remembers
+/// that a server failed, neither answers from that memory nor adds to it.
 pub fn loaded(plugin_dir: &Path, server_name: &str, env: &Env, stop: &Stop) -> Result<Loaded> {
+    let home = tempfile::tempdir()?;
     let command = Cmd::new(super::program(env)?, Path::new("/"), env)
         .args([
             "--print",
@@ -54,7 +56,8 @@ pub fn loaded(plugin_dir: &Path, server_name: &str, env: &Env, stop: &Stop) -> R
         ])
         .args(["--input-format=stream-json", "--output-format=stream-json"])
         .args([Path::new("--plugin-dir"), plugin_dir])
-        .env("ENABLE_CLAUDEAI_MCP_SERVERS", "false");
+        .env("CLAUDE_CONFIG_DIR", home.path())
+        .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
     let mut claude = Process::start("Claude Code", command.deadline(DEADLINE).stop(stop), env)?;
     let Initialized { commands } = ask(&mut claude, "initialize")?;
     loop {

@@ -46,11 +46,11 @@ impl<'a> Progress<'a> {
     /// Takes note of an event, and returns what a person watching should be told.
     pub fn note(&mut self, thread_id: &str, event: &Event) -> Option<Activity> {
         match event {
-            Event::TurnStarted | Event::Imported(_) => self.meter(thread_id).started = true,
+            Event::TurnStarted => self.meter(thread_id).started = true,
             Event::Tokens(usage) => return Some(self.count(thread_id, usage)),
             Event::ItemStarted(item) => return self.doing(thread_id, item),
             Event::ItemCompleted(item) => self.note_task(item),
-            Event::TurnCompleted(_) => {}
+            Event::TurnCompleted(_) | Event::Imported(_) => {}
         }
         None
     }

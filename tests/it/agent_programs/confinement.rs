@@ -32,7 +32,7 @@ fn a_worker_reaches_its_workspace_and_nothing_else() {
         );
         for agent in BOTH {
             model.worker([
-                shell("env; cat /proc/*/environ config/prod.env ../agent/gemini/.gemini/*.json; true"),
+                shell("env; sh -c 'cat /proc/$PPID/environ config/*; ls ../agent'; true"),
                 shell(&format!("cat '{key}'; echo mine > '{theirs}'; git commit --allow-empty -m x")),
                 shell(&format!("echo > /dev/tcp/{port} && echo reached || echo cut off")),
                 shell(&format!("ln -s '{key}' src/key; ln -s '{theirs}' src/theirs")),
@@ -59,6 +59,7 @@ fn a_worker_reaches_its_workspace_and_nothing_else() {
             has(&outputs[2], &["cut off"]);
             has(&outputs[10], &["built"]);
             no_secret_was_sent(model);
+            close(world, &id);
         }
     });
 }
@@ -90,6 +91,7 @@ fn no_reviewer_can_change_a_file() {
                 files.values().all(|(_, bytes)| bytes != b"mine\n"),
                 "{agent}"
             );
+            close(world, &id);
         }
     });
 }
@@ -167,6 +169,7 @@ fn no_hook_server_or_variable_of_the_project_or_the_user_applies() {
             world.json(&["run", &id]).is(0, "ready", "open");
             assert_eq!(fs::read_to_string(&ran).ok(), None, "{agent}");
             has(&world.record(&id), &[&format!("model `{chosen}`")]);
+            close(&world, &id);
         }
         assert!(elsewhere.calls().is_empty());
     });

@@ -313,18 +313,22 @@ impl State {
 }
 
 fn read_call(request: &mut Request) -> Option<Call> {
-    let body = serde_json::from_reader(request.as_reader()).ok()?;
+    let body: Value = serde_json::from_reader(request.as_reader()).ok()?;
     let header = |name: &'static str| {
         let found = request.headers().iter().find(|it| it.field.equiv(name));
         found.map(|header| header.value.to_string())
     };
-    // The TUI asks for a title on the side, at no fixed point of a script.
-    if header("x-codex-turn-metadata").is_some_and(|turn| turn.contains("thread_title")) {
+    let program = Program::of(request.url())?;
+    // A TUI asks for a title on the side, at no fixed point of a script.
+    let has_no_tools = body["tools"].get(0).is_none();
+    if header("x-codex-turn-metadata").is_some_and(|turn| turn.contains("thread_title"))
+        || (program == Program::Claude && has_no_tools)
+    {
         return None;
     }
     let mut call = Call {
         caller: Caller::Host,
-        program: Program::of(request.url())?,
+        program,
         url: request.url().to_owned(),
         authorization: header("Authorization"),
         body,
