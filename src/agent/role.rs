@@ -36,7 +36,7 @@ impl Role {
         self.definition().developer_instructions.trim_end()
     }
 
-    /// For a program that is kept from loading the project's notes, as those can pull in any file.
+    /// For a program that does not load the project's notes for agents, or not all of them.
     pub(super) fn briefing(self) -> String {
         format!(
             "{}\n\nIf the project has an AGENTS.md, CLAUDE.md or GEMINI.md, read it for its conventions.",

@@ -36,12 +36,16 @@ impl Worktree {
             (name.starts_with(".env.") || name.ends_with(".env"))
                 && Zone::of(Path::new(name)).contains(&Zone::Secrets)
         };
+        self.files_named(is_dotenv)
+    }
+
+    pub fn files_named(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
         WalkDir::new(&self.top)
             .into_iter()
             .filter_entry(|it| !matches!(it.file_name().to_str(), Some(".git" | "node_modules")))
             .flatten()
             .filter(|entry| entry.file_type().is_file())
-            .filter(|entry| entry.file_name().to_str().is_some_and(is_dotenv))
+            .filter(|entry| entry.file_name().to_str().is_some_and(&is_wanted))
             .map(|entry| entry.path().to_owned())
             .collect()
     }

@@ -96,7 +96,7 @@ pub struct Flags {
     /// checks, finding-gone or red-green
     #[arg(long, help_heading = "Contract")]
     proof: Option<Proof>,
-    /// Who works: codex, manual, or an agent from config.toml [default: codex]
+    /// Who works: codex, claude, gemini, manual, or an agent from config.toml [default: its route there, else codex]
     #[arg(long, help_heading = "Contract")]
     agent: Option<String>,
     /// Who reviews [default: codex, or manual when the agent is manual]

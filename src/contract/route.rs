@@ -35,6 +35,15 @@ impl Contract {
         }
     }
 
+    /// A slice with an agent of its own gets that agent's defaults.
+    pub fn slice_route(&self, agent: &Agent) -> Route {
+        if *agent == self.agent {
+            self.worker_route(0)
+        } else {
+            agent.clone().into()
+        }
+    }
+
     /// A model's name means something to one agent only, so no other is given the worker's.
     pub fn reviewer_route(&self, reviewer: &Agent) -> Route {
         let routed = self

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Boundary, Budget, Contract, Proof, Task};
+use super::{Agent, Boundary, Budget, Contract, Proof, Route, Task};
 use crate::sys::{ObjectId, Problem, text};
 
 const MAX_SLICES: usize = 64;
@@ -102,6 +102,11 @@ impl Deref for Slices {
 impl Contract {
     /// The terms under which one slice is worked on, from `base`. They allow nothing that these do not.
     pub fn narrowed_to(&self, slice: &Slice, base: ObjectId) -> Self {
+        let Route {
+            agent,
+            model,
+            effort,
+        } = self.slice_route(slice.agent.as_ref().unwrap_or(&self.agent));
         Self {
             base: Some(base),
             task: Task {
@@ -110,7 +115,13 @@ impl Contract {
             },
             write: slice.write.clone(),
             checks: slice.checks.clone(),
-            agent: slice.agent.as_ref().unwrap_or(&self.agent).clone(),
+            last_repair_model: self
+                .last_repair_model
+                .clone()
+                .filter(|_| agent == self.agent),
+            agent,
+            model,
+            effort,
             // The proof, the review and these two budgets are about the whole.
             proof: Proof::Checks,
             reviewers: Vec::new(),

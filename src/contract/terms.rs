@@ -61,7 +61,7 @@ impl Contract {
         for agent in routed
             .chain(&mut shared.reviewers)
             .chain([&mut shared.agent])
-.chain(shared.slices.agents_mut())
+            .chain(shared.slices.agents_mut())
         {
             if let Agent::Command(tool) = agent {
                 tool.command.truncate(1);

@@ -9,8 +9,8 @@ use super::Candidate;
 use super::included::included;
 use super::project::Project;
 use super::request::{ProjectChoice, Terms};
-use super::staff::{self, default_reviewer};
 use super::sliced::Sliced;
+use super::staff::{self, default_reviewer};
 use crate::center::{Center, Config, Fate, Filed};
 use crate::contract::{
     Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Slices, Task, Zone,

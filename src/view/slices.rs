@@ -32,7 +32,7 @@ pub(super) fn terms(contract: &Contract) -> Page {
             slice
                 .agent
                 .iter()
-                .flat_map(|agent| who(contract, agent, by_hand)),
+                .flat_map(|agent| who(&contract.slice_route(agent), by_hand)),
         );
     }
     page.gap();

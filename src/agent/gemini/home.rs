@@ -1,13 +1,13 @@
 //! A home of its own for the Gemini CLI, since no flag turns off the user's hooks or sets ours.
 
-use std::io::Write;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::TempDir;
 
+use super::imports;
 use super::user::User;
 use crate::agent::Assignment;
 use crate::agent::worktree::Worktree;
@@ -22,7 +22,7 @@ const SIGN_IN_FILES: [&str; 4] = [
 
 pub struct Home {
     dir: PathBuf,
-    _briefing: NamedTempFile,
+
     /// For a turn that leaves no transcript.
     _passing: Option<TempDir>,
 }
@@ -42,11 +42,11 @@ impl Home {
         let inner = dir.join(".gemini");
         fs::create_private_dir(&inner)?;
 
-        // Under a name that no project has: a project's GEMINI.md can pull in its `.env`.
-        let mut briefing = NamedTempFile::with_suffix_in(".md", &inner)?;
-        briefing.write_all(assignment.role.briefing().as_bytes())?;
+        let secrets = worktree.secrets(assignment);
+        imports::require_no_secret(worktree, &secrets)?;
+        fs::replace(&inner.join(imports::NOTES), assignment.role.briefing())?;
         let ignore_file = inner.join("closed");
-        fs::replace(&ignore_file, closed(assignment, worktree))?;
+        fs::replace(&ignore_file, closed(&secrets, worktree))?;
         fs::replace(&inner.join("policies/selfdex.toml"), policy(tools))?;
 
         let ignore_file = pathdiff::diff_paths(fs::resolve(&ignore_file)?, &worktree.dir);
@@ -56,7 +56,8 @@ impl Home {
             json!({
                 "advanced": {"ignoreLocalEnv": true},
                 "context": {
-                    "fileName": briefing.path().file_name().map(|name| name.to_string_lossy()),
+                    // Or its imports would reach as far up as the nearest `.git`, which a worker can remove.
+                "memoryBoundaryMarkers": [],
                     "includeDirectories": [worktree.top.to_string_lossy()],
                     "fileFiltering": {"customIgnoreFilePaths": [ignore_file.map(|it| it.display().to_string())]},
                 },
@@ -73,7 +74,7 @@ impl Home {
 
         let home = Self {
             dir,
-            _briefing: briefing,
+
             _passing: passing,
         };
         home.sign_out()?;
@@ -124,8 +125,7 @@ fn policy(tools: &[&str]) -> String {
 }
 
 /// The secrets of the worktree, as the lines of an ignore file.
-fn closed(assignment: &Assignment<'_>, worktree: &Worktree) -> String {
-    let secrets = worktree.secrets(assignment);
+fn closed(secrets: &[PathBuf], worktree: &Worktree) -> String {
     let inside = secrets
         .iter()
         .filter_map(|path| path.strip_prefix(&worktree.dir).ok());

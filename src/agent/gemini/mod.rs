@@ -2,6 +2,7 @@
 
 mod events;
 mod home;
+mod imports;
 mod user;
 
 use std::path::PathBuf;

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use super::*;
 use crate::support::world::{contents, eventually, put_script};
 
-const SECRETS: [(&str, &str); 3] = [
+const SECRETS: [(&str, &str); 2] = [
     ("config/prod.env", "KEY=made-up-tracked-secret\n"),
     ("app/[id] (x)/live.env", "KEY=made-up-nested-secret\n"),
-    ("GEMINI.md", "See @config/prod.env\n"),
 ];
 
 #[track_caller]
@@ -61,6 +60,22 @@ fn a_worker_reaches_its_workspace_and_nothing_else() {
             no_secret_was_sent(model);
             close(world, &id);
         }
+    });
+}
+
+#[test]
+fn gemini_is_not_started_on_notes_that_import_a_secret() {
+    let notes = [
+        SECRETS[0],
+        ("GEMINI.md", "Ask @someone. See @docs/more.md\n"),
+        ("docs/more.md", "@../GEMINI.md @../config/prod.env\n"),
+    ];
+    scenario(&notes, |world, model| {
+        let run = world
+            .json(&["run", &alone(world, "gemini")])
+            .is(1, "working", "blocked");
+        run.mentions("docs/more.md would send config/prod.env");
+        assert!(model.calls().is_empty());
     });
 }
 

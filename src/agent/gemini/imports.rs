@@ -1,0 +1,45 @@
+//! The files that a project's `GEMINI.md` pulls in. No setting stops that, or spares a secret.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::agent::worktree::Worktree;
+use crate::agent::{Failure, FailureKind};
+use crate::sys::fs;
+
+pub const NOTES: &str = "GEMINI.md";
+
+pub fn require_no_secret(worktree: &Worktree, secrets: &[PathBuf]) -> Result<()> {
+    let mut pending = worktree.files_named(|name| name == NOTES);
+    let mut seen = BTreeSet::new();
+    while let Some(file) = pending.pop().filter(|_| !secrets.is_empty()) {
+        let text = fs::read_text(&file).ok().flatten().unwrap_or_default();
+        let names = text
+            .split_whitespace()
+            .filter_map(|word| word.strip_prefix('@'));
+        let folder = file.parent().unwrap_or(&worktree.top);
+        for import in names.filter_map(|name| folder.join(name).canonicalize().ok()) {
+            if secrets.iter().any(|secret| import.starts_with(secret)) {
+                let short = |path: &Path| {
+                    path.strip_prefix(&worktree.top)
+                        .unwrap_or(path)
+                        .display()
+                        .to_string()
+                };
+                let message = format!(
+                    "{} would send {} to the model. Remove that import",
+                    short(&file),
+                    short(&import)
+                );
+                bail!(Failure::new(FailureKind::Sandbox, message));
+            }
+            if import.starts_with(&worktree.top) && import.is_file() && seen.insert(import.clone())
+            {
+                pending.push(import);
+            }
+        }
+    }
+    Ok(())
+}
