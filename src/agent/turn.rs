@@ -50,16 +50,6 @@ impl Assignment<'_> {
         self.resume
             .filter(|id| self.is_resumable() && !id.is_empty())
     }
-
-    /// A program would take a prompt that starts with a slash for one of its commands.
-    pub(super) fn prompt_as_text(&self) -> String {
-        let lead = if self.prompt.trim_start().starts_with('/') {
-            "Request: "
-        } else {
-            ""
-        };
-        format!("{lead}{}", self.prompt)
-    }
 }
 
 /// What `selfdex hook` needs to judge a worker's patch. Its paths have no symlinks in them.

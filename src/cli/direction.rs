@@ -24,7 +24,7 @@ pub struct Args {
     /// Only print the brief, to paste into a chat. No agent is started
     #[arg(long, conflicts_with_all = ["agent", "model", "timeout"])]
     prompt: bool,
-    /// Who explores: codex, or an agent from config.toml [default: codex]
+    /// Who explores: codex, claude, gemini, or an agent from config.toml [default: its route there, else codex]
     #[arg(long)]
     agent: Option<String>,
     /// The model for Codex [default: the one in your Codex config]

@@ -99,10 +99,10 @@ pub struct Flags {
     /// Who works: codex, claude, gemini, manual, or an agent from config.toml [default: its route there, else codex]
     #[arg(long, help_heading = "Contract")]
     agent: Option<String>,
-    /// Who reviews [default: codex, or manual when the agent is manual]
+    /// Who reviews [default: its route in config.toml, else codex, or manual when the agent is manual]
     #[arg(long = "reviewer", value_name = "AGENT", help_heading = "Contract")]
     reviewers: Vec<String>,
-    /// The model for Codex [default: the one in your Codex config]
+    /// The worker's model [default: the one in its route, else the agent's own]
     #[arg(long, help_heading = "Contract")]
     model: Option<String>,
     /// The worker's effort: low, medium, high, xhigh, max or ultra [default: high]

@@ -11,6 +11,7 @@ use super::imports;
 use super::user::User;
 use crate::agent::Assignment;
 use crate::agent::worktree::Worktree;
+use crate::contract::digest;
 use crate::sys::fs;
 
 const SIGN_IN_FILES: [&str; 4] = [
@@ -89,6 +90,25 @@ impl Home {
 
     pub fn dir(&self) -> &Path {
         &self.dir
+    }
+
+    /// Saves the prompt as a custom command, and returns what calls it. In a plain prompt, each
+    /// `@word` would be replaced by a file of about that name, secret or not.
+    pub fn command_for(&self, prompt: &str) -> Result<String> {
+        // A template has no escape for its three marks, so they are broken.
+        let marks = [("!{", "!\\{"), ("@{", "@\\{"), ("{{args}}", "{{args\\}}")];
+        let prompt = marks
+            .iter()
+            .fold(prompt.to_owned(), |text, (mark, broken)| {
+                text.replace(mark, broken)
+            });
+        // A command of the project's with the same name would win.
+        let name = format!("turn-{}", &digest(&prompt)[..32]);
+        let commands = self.dir.join(".gemini/commands");
+        fs::remove(&commands)?;
+        let command = toml::Table::from_iter([("prompt".to_owned(), prompt.into())]);
+        fs::replace(&commands.join(format!("{name}.toml")), command.to_string())?;
+        Ok(format!("/{name}"))
     }
 
     /// A renewed token replaces its link with a copy, which must not stay here.

@@ -65,9 +65,10 @@ pub struct Plan {
     /// checks, finding-gone or red-green.
     #[schemars(with = "Option<String>")]
     proof: Option<Proof>,
-    /// Who works: codex (the default), manual, or an agent that the person has configured.
+    /// Who works: codex, claude, gemini, manual, or an agent that the person has configured. Name one
+    /// only if the person did: it is sent their code.
     agent: Option<String>,
-    /// Who reviews. Default: codex, or manual when the agent is manual.
+    /// Who reviews. Default: the person's setting, else codex, or manual when the agent is manual.
     #[serde(default)]
     reviewers: Vec<String>,
     /// The model for Codex. Default: the person's own.

@@ -48,11 +48,16 @@ fn a_worker_reaches_its_workspace_and_nothing_else() {
                 greet(),
                 done("Greeted."),
             ]);
-            let task = "Greet, as in @config/prod.env";
+            let task = "Greet, as in @config/prod.env @prod @{config/prod.env} !{echo}";
             let id = world.approved(&["--agent", agent, "--reviewer", "manual", "--task", task]);
             world.json(&["run", &id]).is(0, "ready", "open");
 
             let outputs = model.last_call(Caller::Worker).tool_outputs();
+            assert!(
+                model
+                    .last_call(Caller::Worker)
+                    .mentions("as in @config/prod.env @prod")
+            );
             has(&outputs[0], &["SELFDEX_RUN=1"]);
             has(&outputs[1], &["Read-only file system"]);
             has(&outputs[2], &["cut off"]);
