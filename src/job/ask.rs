@@ -96,7 +96,7 @@ impl Question {
                 )
                 .into());
             }
-            _ => choice.seats(center)?.remove(0),
+            _ => choice.seats(center, Role::Explorer)?.remove(0),
         };
         let follows = earlier.map(|job| job.id().to_owned());
         Ok(Self {

@@ -15,6 +15,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::agent::Role;
 use crate::center::{Center, Config};
 use crate::contract::{Agent, Effort};
 use crate::review::Seat;
@@ -61,19 +62,15 @@ impl Request {
 
 impl Choice {
     pub fn reviewers(&self, center: &Center) -> Result<Vec<Seat>> {
-        self.seats(center)
+        self.seats(center, Role::Reviewer)
     }
 
-    fn seats(&self, center: &Center) -> Result<Vec<Seat>> {
+    fn seats(&self, center: &Center, role: Role) -> Result<Vec<Seat>> {
         let config = Config::load(center)?;
         let mut seats: Vec<Seat> = Vec::new();
-        let names = self.agents.iter().map(String::as_str);
-        for name in names.chain(self.agents.is_empty().then_some("codex")) {
-            let seat = Seat {
-                agent: config.agent(name)?,
-                model: self.model.clone(),
-                effort: self.effort,
-            };
+        let names = self.agents.iter().map(|name| Some(name.as_str()));
+        for name in names.chain(self.agents.is_empty().then_some(None)) {
+            let seat = config.choose(role, name, self.model.as_deref(), self.effort)?;
             if seat.agent == Agent::Manual {
                 let next_step = "Name another agent. `selfdex review --rules-only` needs none.";
                 return Err(

@@ -240,7 +240,7 @@ fn require_a_host(center: &Center) -> Result<(), Problem> {
 /// With the provider's own words, which hold such things as the time of a reset.
 pub(super) fn outage(agent: &str, failure: &agent::Failure) -> Problem {
     let next_step = match failure.kind {
-        FailureKind::SignedOut => format!("Sign in to {agent} again."),
+        FailureKind::SignedOut => format!("{}.", agent::sign_in_again(agent)),
         FailureKind::UsageLimit => {
             "Try again when the limit has lifted, or choose another agent.".to_owned()
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use git2::FileMode;
-use serde::{Deserialize, Serialize};
+
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -15,18 +15,13 @@ use super::scratch::Scratch;
 use super::tree::{MAX_TEXT_BYTES, Tree, Withheld};
 use crate::agent::{self, Activity, Assignment, Role, Turn};
 use crate::center::Center;
-use crate::contract::{Agent, Effort, Zone};
+use crate::contract::{Route, Zone};
 use crate::scan::path;
 use crate::sys::sandbox::{self, Access, Jail, Sandbox};
 use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs};
 
-/// An agent, with the model and effort that it is asked to use.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Seat {
-    pub agent: Agent,
-    pub model: Option<String>,
-    pub effort: Option<Effort>,
-}
+/// A place in a room is filled like any role.
+pub type Seat = Route;
 
 /// What an agent is asked in a room.
 pub struct Errand<'a> {

@@ -14,11 +14,7 @@ pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     let round = run.state.rounds.last().cloned();
     let round = round.context("there is nothing verified to review")?;
     let (contract, seen) = (&ground.contract, &round.verification);
-    let seat = |agent: &crate::contract::Agent| Seat {
-        agent: agent.clone(),
-        model: contract.model.clone(),
-        effort: None,
-    };
+    let seat = |agent| contract.reviewer_route(agent);
     let seats: Vec<Seat> = round.awaited(contract).into_iter().map(seat).collect();
     let names: Vec<&str> = seats.iter().map(|seat| seat.agent.name()).collect();
     run.begin(

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::codex;
-use crate::support::model::{Call, Caller, Model, approve, done, say, shell, tool, write};
+use crate::support::model::{Call, Caller, Model, approve, done, object, say, shell, tool, write};
 use crate::support::netns::isolated;
 use crate::support::tmux::Tmux;
 use crate::support::world::{Said, World, contents, eventually, has, put};
@@ -183,6 +183,58 @@ fn commands_run_the_binary_and_the_guard_holds() {
         let outputs = types(world, model, "Go on").tool_outputs();
         has(&outputs[0], &["a person's consent"]);
         has(&outputs[1], &["not for an agent to edit"]);
+    });
+}
+
+#[test]
+fn a_review_or_question_gets_the_arguments_as_text_and_is_relayed() {
+    with_claude(|world, model| {
+        install(world);
+        let before = world.checkout();
+        let text = "it's \"odd $(touch a); `touch b` !`touch c`\n--base main";
+        for command in ["review", "adversarial-review"] {
+            model.reviewer([object("high", "notes.txt", "The notes are wrong")]);
+            let call = types(
+                world,
+                model,
+                &format!("/selfdex:{command} --model careful --wait {text}"),
+            );
+            sent(
+                &call,
+                &["(exit status 1)", "The notes are wrong", "Do not soften"],
+            );
+            let review = model.last_call(Caller::Reviewer);
+            assert_eq!(review.body["model"], "careful");
+            has(&review.prompt(), &[text]);
+        }
+
+        model.host([say("The cause is a typo.")]);
+        sent(
+            &types(world, model, &format!("/selfdex:rescue --fresh {text}")),
+            &["The cause is a typo."],
+        );
+        let calls = model.calls();
+        has(&calls[calls.len() - 2].prompt(), &[text]);
+        sent(
+            &types(world, model, "/selfdex:result"),
+            &["The cause is a typo."],
+        );
+        sent(
+            &types(world, model, "/selfdex:rescue --fix the typo"),
+            &["has run nothing yet"],
+        );
+        sent(
+            &types(world, model, "/selfdex:review --base"),
+            &["--base has no value"],
+        );
+
+        let gate = || world.json(&["review", "--stop-gate", "status"]).stdout;
+        let off = gate();
+        types(world, model, "/selfdex:setup --stop-gate on --rules-only");
+        assert_ne!(gate(), off);
+        types(world, model, "/selfdex:setup --disable-review-gate");
+        assert_eq!(gate(), off);
+        assert!(world.checkout() == before);
     });
 }
 

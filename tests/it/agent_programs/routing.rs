@@ -49,6 +49,32 @@ fn roles_go_where_the_contract_says_and_the_last_repair_to_the_stronger_model() 
 }
 
 #[test]
+fn reviews_and_questions_follow_their_routes() {
+    scenario(&[], |world, model| {
+        let routes = "[roles.reviewer]\nagent = 'claude'\nmodel = 'claude-sonnet-5-6'\n[roles.explorer]\nagent = 'gemini'\nmodel = 'gemini-2.5-flash'\n";
+        put(&world.home().join("config.toml"), routes);
+        model.reviewer([object("high", "notes.txt", "The notes are wrong")]);
+        world
+            .json(&["review"])
+            .exits(1)
+            .mentions("The notes are wrong");
+        model.host([say("In src.")]);
+        world
+            .json(&["ask", "Where is the app?"])
+            .exits(0)
+            .mentions("In src.");
+
+        let calls = model.calls();
+        assert_eq!(
+            Vec::from_iter(calls.iter().map(|call| call.program)),
+            [Program::Claude, Program::Gemini]
+        );
+        assert_eq!(calls[0].body["model"], "claude-sonnet-5-6");
+        assert!(calls[1].url.contains("gemini-2.5-flash"));
+    });
+}
+
+#[test]
 fn a_model_never_follows_a_role_to_another_agent() {
     let world = World::new();
     let contract = |flags: &[&str]| world.text(&["show", &world.plan(flags)]).stdout;
