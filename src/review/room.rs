@@ -84,10 +84,9 @@ impl Room {
             .into_iter()
             .chain(center.env.path("HOME"));
         let access = Access {
-            writable: Vec::new(),
             read_only: read_only.collect(),
             hidden: originals(center, checkout, &secretive)?,
-            network: false,
+            ..Access::default()
         };
         Ok(Self {
             env: agent::without_checkout(&center.env, &checkout.top),
