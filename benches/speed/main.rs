@@ -3,6 +3,7 @@
 #![allow(clippy::print_stdout, clippy::disallowed_methods)]
 
 mod hook;
+mod plan;
 mod race;
 mod run;
 mod scratch;
@@ -15,6 +16,7 @@ type Section = fn() -> Result<()>;
 
 const SECTIONS: &[(&str, Section)] = &[
     ("hook", hook::measure),
+    ("plan", plan::measure),
     ("run", run::measure),
     ("slices", slices::measure),
     ("status", status::measure),

@@ -15,7 +15,7 @@ use super::class::looks_generated;
 use super::markdown::Document;
 use super::mentions::{self, Mention};
 use super::syntax::{Code, Language};
-use super::{Cache, Class, Files, Patterns, Unread, path};
+use super::{Cache, Class, Files, Patterns, SlipKind, Unread, path};
 use crate::contract::Boundary;
 use crate::sys::{Stop, Tally};
 
@@ -31,6 +31,15 @@ pub struct Parsed {
     pub path: String,
     pub class: Class,
     pub facts: Facts,
+}
+
+impl Parsed {
+    /// The lines of the slips that `pick` has something to say about.
+    pub fn slips<T>(&self, pick: impl Fn(SlipKind) -> Option<T>) -> Vec<(u32, T)> {
+        let all = self.facts.code.slips.iter().chain(&self.facts.app.hazards);
+        all.filter_map(|slip| Some((slip.line, pick(slip.kind)?)))
+            .collect()
+    }
 }
 
 /// The facts of all files that the project's own people maintain, in the order of their paths.
@@ -56,6 +65,7 @@ impl Content {
                 && Facts::are_read_from(path, class)
                 && !ignore.is_some_and(|ignore| ignore.contains(Path::new(path)))
                 && !not_ours.iter().any(|patterns| patterns.cover(path))
+                && !is_crate_input(files, path)
         };
         let paths: Vec<&str> = files.paths().collect();
         let chosen: Vec<_> = (paths.into_par_iter())
@@ -127,6 +137,14 @@ impl Facts {
         }
         Ok(facts)
     }
+}
+
+/// What a crate keeps under `resources` is input, in whatever language it is written.
+fn is_crate_input(files: &Files, file: &str) -> bool {
+    path::ancestors(file).any(|dir| {
+        path::name(dir) == "resources"
+            && files.contains(&path::join(path::parent(dir), "Cargo.toml"))
+    })
 }
 
 fn is_markdown(path: &str) -> bool {

@@ -205,6 +205,16 @@ impl History {
         later.any(|it| it.files.iter().any(|file| file == path))
     }
 
+    /// Whether a test changed within a day of a commit, as when it follows in the same pull request.
+    pub fn has_test_near(&self, commit: &Commit) -> bool {
+        let near = self
+            .commits
+            .iter()
+            .filter(|it| it.time.abs_diff(commit.time) < 24 * 60 * 60);
+        near.flat_map(|it| &it.files)
+            .any(|file| Class::of(Path::new(file)) == Class::Test)
+    }
+
     /// The tests that lately changed together with this file, and how often, most often first.
     pub fn tests_changed_with(&self, path: &str) -> Vec<(&str, usize)> {
         let mut counts: HashMap<&str, usize> = HashMap::new();
@@ -243,8 +253,9 @@ fn is_fix(subject: &str) -> bool {
     const CHORES: &str = "typo typos spelling grammar wording doc docs docstring docstrings \
         documentation comment comments readme changelog lint linter linting lints clippy eslint \
         golangci flake8 mypy pyright typing types annotation annotations warning warnings style \
-        formatting fmt rustfmt ci chore refactor test tests deps revert merge javadoc nit";
-    let subject = subject.to_lowercase();
+        formatting fmt rustfmt ci chore refactor test tests deps revert merge javadoc nit \
+        hint hints sonar sonarqube checkstyle spotbugs staticcheck example examples link links";
+    let subject = subject.to_lowercase().replace("fixed-", "");
     let has = |list: &str| words::of(&subject).any(|word| list.split(' ').any(|it| it == word));
     has(FIXES) && !has(CHORES)
 }

@@ -38,9 +38,11 @@ pub fn find(text: &str) -> Vec<Mention> {
             }
             let before = &line[line.floor_char_boundary(at.saturating_sub(LOOK_BACK))..at];
             let is_rule = at == 0 && word.ends_with(':');
+            // A key of `exports` is a name for others to use.
+            let is_key = line[at + word.len()..].starts_with("\":");
             let role = if at >= comment {
                 Role::Comment
-            } else if is_rule || is_optional(before, &line[at + word.len()..]) {
+            } else if is_rule || is_key || is_optional(before, &line[at + word.len()..]) {
                 Role::Optional
             } else {
                 Role::Used

@@ -11,14 +11,18 @@ pub fn of(text: &str) -> impl Iterator<Item = &str> {
     text.split(ends_word).filter(|word| !word.is_empty())
 }
 
-/// How often each of `names` occurs in these files together. `None` if one could not be searched.
+/// How often each of `names` occurs in these files together, outside whole-line comments.
+/// `None` if one could not be searched.
 pub fn count(files: &Files, cache: &Cache, names: &[&str], paths: &[&str]) -> Option<Vec<usize>> {
     let versions: Vec<_> = paths.iter().map(|path| files.version(path)).collect();
     let counts = cache.get_or(&(names, versions), || {
         let mut counts: HashMap<&str, usize> = names.iter().map(|name| (*name, 0)).collect();
         let find = |path: &&str| match files.try_text(path) {
             Ok(text) => {
-                let found = of(&text).filter_map(|word| counts.get_key_value(word));
+                let code = text.lines().filter(|line| !is_comment(line.trim_start()));
+                let found = code
+                    .flat_map(of)
+                    .filter_map(|word| counts.get_key_value(word));
                 Ok(found.map(|(name, _)| *name).collect())
             }
             Err(Unread::NoFile | Unread::Secret | Unread::Binary) => Ok(Vec::new()),
@@ -31,4 +35,11 @@ pub fn count(files: &Files, cache: &Cache, names: &[&str], paths: &[&str]) -> Op
         Ok::<_, Unread>(names.iter().map(|name| counts[name]).collect())
     });
     counts.ok()
+}
+
+/// Rust runs the examples in its doc comments, and Go's directives have no space.
+fn is_comment(line: &str) -> bool {
+    ["// ", "/** ", "* "]
+        .iter()
+        .any(|start| line.starts_with(start))
 }

@@ -19,7 +19,13 @@ impl Detector for CopiedTest {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-    let hits = &file.facts.code.copied_tests;
+    // Names that differ by a number promise no case of their own.
+    let is_digit = |c: char| c.is_ascii_digit();
+    let hits: Vec<_> = (file.facts.code.copied_tests.iter())
+        .filter(|it| {
+            it.copy.name.trim_end_matches(is_digit) != it.original.name.trim_end_matches(is_digit)
+        })
+        .collect();
     let first = hits.first().filter(|_| holds_tests(file))?;
     let notes = hits.iter().flat_map(|hit| {
         let (copy, original) = (&hit.copy, &hit.original);

@@ -132,6 +132,7 @@ impl Scripts {
     fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         let hits: Vec<(&Call, &Manifest)> = (file.facts.document.calls.iter())
             .filter_map(|call| Some((call, self.lacking(&file.path, call)?)))
+            .filter(|(call, _)| !is_run_elsewhere(survey, &file.path, call))
             .collect();
         let (first, manifest) = hits.first()?;
         if is_about_another_project(survey, &file.path) {
@@ -197,4 +198,14 @@ fn is_about_another_project(survey: &Survey<'_>, document: &str) -> bool {
         .iter()
         .any(|word| lower.contains(word))
         || TUTORIAL.iter().any(|sign| text.contains(sign))
+}
+
+/// "Run `make deploy` in the docs submodule."
+fn is_run_elsewhere(survey: &Survey<'_>, document: &str, call: &Call) -> bool {
+    let text = survey.files.text(document).unwrap_or_default();
+    let line = text.lines().nth(call.line as usize - 1).unwrap_or_default();
+    [" submodule", " repo"]
+        .iter()
+        .any(|place| line.contains(place))
+        && line.contains("` in ")
 }

@@ -7,6 +7,7 @@
 mod app;
 mod code;
 mod copied_test;
+mod dead_anchor;
 mod deleted_path;
 mod fixed;
 mod missing_script;
@@ -32,9 +33,12 @@ use crate::contract::Proof;
 const DETECTORS: &[&dyn Detector] = &[
     &app::OpenRoute,
     &app::HardcodedSecret,
+    &app::SplicedSql,
+    &code::LostError,
     &repeated_operand::RepeatedOperand,
     &app::MissingImport,
     &app::UndeclaredImport,
+    &code::UnfilledMessage,
     &deleted_path::DeletedPath,
     &missing_script::MissingScript,
     &app::MissingFile,
@@ -44,8 +48,12 @@ const DETECTORS: &[&dyn Detector] = &[
     &app::RuntimeMismatch,
     &app::RetiredCi,
     &app::StaleInstall,
+    &code::IdleAssertion,
+    &code::DeadTwin,
+    &app::EndlessRequest,
     &copied_test::CopiedTest,
     &moved_link::MovedLink,
+    &dead_anchor::DeadAnchor,
     &code::HollowTest,
     &code::RepeatedTestName,
     &code::StaleParameter,
@@ -54,6 +62,10 @@ const DETECTORS: &[&dyn Detector] = &[
     &app::UnusedDependency,
     &code::UntestedFix,
     &code::SkippedTest,
+    &code::UntestedApi,
+    &code::UntestedLogic,
+    &app::NoReadme,
+    &app::RetiredApi,
     &app::UntestedRoute,
     &app::TestsWithoutCi,
     &app::Scaffold,

@@ -4,7 +4,7 @@ use super::survey::cite;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
 use crate::scan::markdown::Link;
-use crate::scan::{Parsed, path};
+use crate::scan::{Class, Parsed, path};
 
 /// Files and folders that make the Markdown beside or below them a site, with its own link rules.
 const SITE_MARKERS: [&str; 12] = [
@@ -96,6 +96,15 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     })
 }
 
+pub(super) fn is_on_site(survey: &Survey<'_>, path: &str) -> bool {
+    let has_marker =
+        |dir| (SITE_MARKERS.iter()).any(|name| survey.files.resolves(&path::join(dir, name)));
+    // What is at the root is read on the forge, even when a site is built from the same place.
+    path.contains('/')
+        && (path::ancestors(path::parent(path)))
+            .any(|dir| path::name(dir) == "content" || has_marker(dir))
+}
+
 struct Page<'a> {
     survey: &'a Survey<'a>,
     path: &'a str,
@@ -104,12 +113,7 @@ struct Page<'a> {
 
 impl<'a> Page<'a> {
     fn new(survey: &'a Survey<'a>, path: &'a str) -> Self {
-        let has_marker =
-            |dir| (SITE_MARKERS.iter()).any(|name| survey.files.resolves(&path::join(dir, name)));
-        // What is at the root is read on the forge, even when a site is built from the same place.
-        let on_site = path.contains('/')
-            && (path::ancestors(path::parent(path)))
-                .any(|dir| path::name(dir) == "content" || has_marker(dir));
+        let on_site = is_on_site(survey, path);
         Self {
             survey,
             path,
@@ -143,8 +147,15 @@ impl<'a> Page<'a> {
             let target = path::resolve(path::parent(self.path), &format!("{}.md", link.path));
             target.is_some_and(|page| self.survey.files.contains(&page))
         };
+        // No task is about a licence, a changelog, a fixture or the like.
+        let is_task = |file: &str| {
+            let class = Class::of(file.as_ref());
+            class.is_maintained() || class == Class::Data
+        };
         match self.survey.named(name) {
-            [only] if *only != self.path && !says_nothing && !is_page() => Some(only),
+            [only] if *only != self.path && !says_nothing && !is_page() && is_task(only) => {
+                Some(only)
+            }
             _ => None,
         }
     }

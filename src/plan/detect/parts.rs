@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Lead, Leads, Survey};
 use crate::scan::app::pattern::pattern;
 use crate::scan::syntax::Language;
-use crate::scan::{Class, Parsed, is_aside, path, toolchain};
+use crate::scan::{Class, Parsed, SlipKind, is_aside, path, toolchain};
 
 const EXAMPLE_FILE: &str = ".env.example";
 
@@ -56,7 +56,7 @@ impl<'a> Parts<'a> {
             .unwrap_or_default()
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &'a Parsed> {
+    pub fn files(&self) -> impl Iterator<Item = &'a Parsed> + Clone {
         self.all.values().flat_map(|part| &part.files).copied()
     }
 
@@ -69,6 +69,37 @@ impl<'a> Parts<'a> {
     /// Whether the project's people look after this file, and have not told the planner to ignore it.
     pub fn is_maintained(&self, file: &str) -> bool {
         !is_aside(file) && self.survey.content.get(file).is_some()
+    }
+
+    /// Whether it is published for other code to call, by its manifest or its layout.
+    pub fn is_library(&self, part: &Part<'_>) -> bool {
+        let files = self.survey.files;
+        let has = |name| files.contains(&path::join(part.dir, name));
+        let text = |name| files.text(&path::join(part.dir, name)).unwrap_or_default();
+        if has("Cargo.toml") {
+            has("src/lib.rs") && !has("src/main.rs")
+        } else if has("go.mod") {
+            let is_at_top =
+                |it: &Parsed| it.path.ends_with(".go") && path::parent(&it.path) == part.dir;
+            !has("main.go") && part.of_class(Class::Source).any(is_at_top)
+        } else if has("setup.py") || has("pyproject.toml") {
+            ["pyproject.toml", "setup.py", "setup.cfg"]
+                .iter()
+                .any(|it| text(it).contains("Programming Language ::"))
+        } else if has("package.json") {
+            let manifest = text("package.json");
+            !manifest.contains("\"private\": true")
+                && ["\"exports\":", "\"files\":", "\"types\":"]
+                    .iter()
+                    .any(|key| manifest.contains(key))
+        } else {
+            let builds = path::ancestors(part.dir).flat_map(|dir| {
+                ["pom.xml", "build.gradle", "build.gradle.kts"].map(|it| path::join(dir, it))
+            });
+            let build: String = builds.filter_map(|it| files.text(&it)).collect();
+            ["<scm>", "publish"].iter().any(|it| build.contains(it))
+                && !build.contains("org.springframework.boot")
+        }
     }
 
     /// The README of this folder, or else the nearest above it.
@@ -115,6 +146,30 @@ impl<'a> Parts<'a> {
 impl<'a> Part<'a> {
     pub fn of_class(&self, class: Class) -> impl Iterator<Item = &'a Parsed> {
         (self.files.iter().copied()).filter(move |file| file.class == class)
+    }
+
+    /// The files that hold its tests, without the one that a template came with.
+    pub fn tests(&self) -> impl Iterator<Item = &'a Parsed> {
+        let is_stub = |file: &Parsed| {
+            file.facts.code.functions.len() < 2
+                && (file.path.ends_with("ApplicationTests.java")
+                    || path::name(&file.path).starts_with("App.test.")
+                    || path::name(&file.path).starts_with("setupTests.")
+                    || file.path.ends_with("/tests.py") && file.facts.code.functions.is_empty())
+        };
+        (self.files.iter().copied()).filter(move |it| {
+            it.facts.code.has_test_module || it.class == Class::Test && !is_stub(it)
+        })
+    }
+
+    /// The files that ship and have such slips, each with its own.
+    pub fn slips<T>(
+        &self,
+        pick: impl Fn(SlipKind) -> Option<T>,
+    ) -> Vec<(&'a Parsed, Vec<(u32, T)>)> {
+        (self.files.iter().map(|&file| (file, file.slips(&pick))))
+            .filter(|(file, slips)| !slips.is_empty() && !is_tool(&file.path))
+            .collect()
     }
 
     pub fn imports(&self, is_wanted: impl Fn(&str) -> bool) -> Option<(&'a Parsed, u32)> {

@@ -48,6 +48,39 @@ impl<'a> Survey<'a> {
         tests
     }
 
+    /// The boundary of a fix to a source file.
+    pub(super) fn with_tests(&self, source: &str) -> Vec<String> {
+        super::boundary([source.to_owned()].into_iter().chain(self.tests_of(source)))
+    }
+
+    /// Where the first test of a source file would go, if the project has something to run it with.
+    pub(super) fn new_test_for(&self, source: &str) -> Option<String> {
+        let (stem, extension) = path::stem_and_extension(source);
+        let (dir, package) = (path::parent(source), self.package_of(source));
+        let declares = |runners: &[&str]| {
+            let manifests =
+                path::ancestors(package).flat_map(|dir| MANIFESTS.map(|it| path::join(dir, it)));
+            manifests
+                .filter_map(|it| self.files.text(&it))
+                .any(|text| runners.iter().any(|it| text.contains(it)))
+        };
+        match Language::of(source)? {
+            Language::Rust => Some(source.to_owned()),
+            Language::Go => Some(path::join(dir, &format!("{stem}_test.go"))),
+            Language::Python => Some(path::join(
+                package,
+                &format!("tests/test_{}.py", stem.trim_matches('_')),
+            )),
+            Language::Java => {
+                let (module, folders) = dir.split_once("src/main/java")?;
+                declares(&["junit", "testng", "starter-test"])
+                    .then(|| format!("{module}src/test/java{folders}/{stem}Test.java"))
+            }
+            _ => declares(&["\"vitest\"", "\"jest\"", "\"react-scripts\"", "node --test"])
+                .then(|| path::join(dir, &format!("{stem}.test.{extension}"))),
+        }
+    }
+
     /// A test file, and where Jest, Vitest or insta keep what its tests expect.
     pub(super) fn with_snapshots(&self, test: &str) -> Vec<String> {
         let beside = |name: &str| path::join(path::parent(test), name);

@@ -27,11 +27,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         let note = format!("`{}` is on both sides of `{}`", hit.operand, hit.operator);
         (hit.line, note)
     });
-    let mut write = vec![file.path.clone()];
-    if !in_tests {
-        write.extend(survey.tests_of(&file.path));
-        write.dedup();
-    }
+    let write = match in_tests {
+        true => vec![file.path.clone()],
+        false => survey.with_tests(&file.path),
+    };
     let proposal = Proposal {
         work_type: WorkType::Repair,
         title: format!("Correct the repeated operand in {}", path::name(&file.path)),

@@ -306,3 +306,17 @@ fn the_sample_project_has_its_three_faults() {
     let detectors: Vec<&str> = found.iter().map(|it| it.detector.as_str()).collect();
     assert_eq!(detectors, ["repeated_operand", "copied_test", "moved_link"]);
 }
+
+#[test]
+fn a_licence_a_crates_input_and_an_exported_name_are_no_tasks() {
+    assert_eq!(
+        scan(&[("LICENSE", ""), ("docs/a.md", "[terms](LICENSE)")]),
+        []
+    );
+    assert_eq!(scan(&[("Cargo.toml", ""), ("resources/a.py", REPEAT)]), []);
+    assert_eq!(scan(&[("resources/a.py", REPEAT)]).len(), 1);
+    assert_eq!(
+        scan_after_deletion(&[("package.json", r#"{"exports": {"./old/run.sh": "x"}}"#)]),
+        []
+    );
+}

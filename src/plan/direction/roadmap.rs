@@ -105,7 +105,8 @@ fn items_in(path: &str, text: &str, is_whole_file: bool) -> Vec<Item> {
         // A title such as "Todo App" names the project, and heads the whole README.
         let heads_a_plan = |heading: &String| {
             PLANS.iter().any(|word| {
-                heading.ends_with(word)
+                // "Sync (planned)" heads the description of one feature.
+                heading.ends_with(word) && *word != "planned"
                     || heading
                         .strip_prefix(word)
                         .is_some_and(|rest| *word != "todo" || matches!(rest, "s" | "list"))

@@ -12,7 +12,7 @@ use crate::scan::Class;
 
 const HEDGES: &str = "maybe|perhaps|possibly|consider|investigate|explore|research|think about|look into|etc|tbd|someday";
 const WISHES: &str = "improve|improved|improvements|better|more|additional|optimize|optimise|enhance|enhanced|polish|\
-    refactor|clean up|cleanup|faster|advanced|various|modernize|bugs";
+    refactor|clean up|cleanup|faster|advanced|various|modernize|bugs|organization|restructure";
 const PROGRAMMES: &str = "rewrite|redesign|overhaul|migrate|migration|port to|plugin|plugins|dashboard|gui|web ui|\
     web interface|mobile|android|ios|desktop app|integration|integrate|integrations|i18n|internationalization|\
     localization|multi language|multi user|multiplayer|authentication|oauth|sso|payment|payments|real time|realtime|\

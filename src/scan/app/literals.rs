@@ -21,12 +21,17 @@ pub enum LiteralKind {
     Fetch { origin: String, path: String },
     /// What a secret is for. Its value is never kept.
     Secret { name: String },
+    /// The name under which a key to somebody's service is written down.
+    Credential { name: String },
     /// A release on GitHub that a document downloads.
     Download { project: String, tag: String },
 }
 
 pub fn find(source: &Source<'_>) -> Vec<Literal> {
-    let found = homes(source).chain(fetches(source)).chain(secrets(source));
+    let found = homes(source)
+        .chain(fetches(source))
+        .chain(secrets(source))
+        .chain(credentials(source));
     found
         .filter(|(at, _)| source.runs(*at))
         .map(|(at, kind)| Literal {
@@ -116,6 +121,38 @@ fn secrets(source: &Source<'_>) -> impl Iterator<Item = (usize, LiteralKind)> {
     });
     (keys.chain(signed).chain(urls).chain(fallbacks))
         .map(|(at, name)| (at, LiteralKind::Secret { name }))
+}
+
+/// Keys to services, told from placeholders by their length and their digits.
+fn credentials(source: &Source<'_>) -> impl Iterator<Item = (usize, LiteralKind)> {
+    let names = pattern!("API_?KEY|[aA]pi_?[kK]ey|TOKEN|[bB]ot_?[tT]oken");
+    names.matches(source.text).filter_map(|(at, name)| {
+        let rest = source
+            .after(at + name.len())
+            .trim_start()
+            .strip_prefix([':', '='])?;
+        let value = rest
+            .trim_start_matches(['=', ' '])
+            .strip_prefix(['"', '\''])?
+            .split(['"', '\''])
+            .next()?;
+        let is_random = value.len() >= 28
+            && value.bytes().filter(u8::is_ascii_digit).count() >= 5
+            && pattern!(r"\A[\w:.-]+\z").is_in(value);
+        // Keys for web pages are published on purpose.
+        let is_harmless = || {
+            pattern!(r"(?i)\A(AIza|pk[._]|phc_|0x|eyJ)|1234|0000|xxxx|your|example|test")
+                .is_in(value)
+        };
+        (is_random && !is_harmless()).then(|| {
+            (
+                at,
+                LiteralKind::Credential {
+                    name: name.to_owned(),
+                },
+            )
+        })
+    })
 }
 
 pub fn downloads(text: &str) -> Vec<Literal> {

@@ -2,6 +2,7 @@
 //!
 //! These are found by pattern and not by parsing, since nearly every source file has some.
 
+mod hazards;
 mod imports;
 mod literals;
 pub mod pattern;
@@ -19,7 +20,7 @@ pub use self::routes::Route;
 use self::source::Source;
 pub use self::variables::Variable;
 use super::syntax::Language;
-use super::{Class, path};
+use super::{Class, Slip, path};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct App {
@@ -36,6 +37,7 @@ pub struct App {
     pub requested: Vec<String>,
     pub literals: Vec<Literal>,
     pub prints: Vec<Print>,
+    pub hazards: Vec<Slip>,
 }
 
 impl App {
@@ -73,6 +75,7 @@ impl App {
                 app.guards_routes = routes::are_guarded_together(&source);
                 app.literals = literals::find(&source);
                 app.prints = prints::find(&source);
+                app.hazards = hazards::find(&source);
             }
             _ => {}
         }

@@ -46,6 +46,11 @@ impl<'a> Source<'a> {
         (self.text[start..end].split('\n').next()).unwrap_or_default()
     }
 
+    /// Up to so many bytes from an offset on.
+    pub fn slice(&self, at: usize, length: usize) -> &'a str {
+        &self.text[self.boundary(at)..self.boundary(at + length)]
+    }
+
     fn boundary(&self, at: usize) -> usize {
         self.text.floor_char_boundary(at)
     }

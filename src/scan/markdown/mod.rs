@@ -1,5 +1,6 @@
 //! What a Markdown document points at and tells its reader to run.
 
+mod anchors;
 mod calls;
 
 use std::sync::LazyLock;
@@ -8,6 +9,7 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 use regex::bytes::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
+use self::anchors::Anchors;
 use self::calls::Shell;
 pub use self::calls::{Call, Runner};
 use super::lines::Lines;
@@ -29,6 +31,8 @@ const SHELLS: [&str; 10] = [
 pub struct Document {
     pub links: Vec<Link>,
     pub calls: Vec<Call>,
+    /// Links to headings of its own that it lacks, each without its `#`.
+    pub dead_anchors: Vec<Link>,
 }
 
 /// A relative link or image.
@@ -53,9 +57,26 @@ impl Document {
         let mut calls = Vec::new();
         let mut block: Option<Shell> = None;
         let mut in_html_comment = false;
+        let (mut anchors, mut heading) = (Anchors::default(), None::<String>);
 
         for (event, span) in parser.into_offset_iter() {
             let line = lines.at(span.start);
+            match (&event, &mut heading) {
+                (Event::Start(Tag::Heading { .. }), _) => heading = Some(String::new()),
+                (Event::Text(words) | Event::Code(words), Some(heading)) => heading.push_str(words),
+                (Event::End(TagEnd::Heading(_)), _) => {
+                    anchors.add_heading(&heading.take().unwrap_or_default())
+                }
+                (
+                    Event::Start(Tag::Link {
+                        link_type: LinkType::Inline,
+                        dest_url,
+                        ..
+                    }),
+                    _,
+                ) => anchors.add_link(lines.at(span.end - 1), dest_url),
+                _ => {}
+            }
             match event {
                 Event::Start(
                     Tag::Link {
@@ -88,7 +109,11 @@ impl Document {
             }
         }
         links.sort_by(|a, b| (a.line, &a.path).cmp(&(b.line, &b.path)));
-        Self { links, calls }
+        Self {
+            links,
+            calls,
+            dead_anchors: anchors.dead(text),
+        }
     }
 }
 
@@ -109,18 +134,23 @@ fn html_links(line: u32, html: &str) -> impl Iterator<Item = Link> {
 
 impl Link {
     fn new(line: u32, url: &str) -> Option<Self> {
-        static ESCAPE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new("%([0-9A-Fa-f]{2})").expect("the pattern is valid"));
         let path = url.split(['#', '?']).next()?;
         // What `/` means depends on the site, and the others mark a scheme or a template.
         if path.is_empty() || path.starts_with('/') || path.contains([':', '{', '$', '@']) {
             return None;
         }
-        let byte = |escape: &Captures<'_>| hex::decode(&escape[1]).unwrap_or_default();
-        let path =
-            String::from_utf8(ESCAPE.replace_all(path.as_bytes(), byte).into_owned()).ok()?;
-        Some(Self { line, path })
+        Some(Self {
+            line,
+            path: unescape(path)?,
+        })
     }
+}
+
+fn unescape(url: &str) -> Option<String> {
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("%([0-9A-Fa-f]{2})").expect("the pattern is valid"));
+    let byte = |escape: &Captures<'_>| hex::decode(&escape[1]).unwrap_or_default();
+    String::from_utf8(ESCAPE.replace_all(url.as_bytes(), byte).into_owned()).ok()
 }
 
 #[cfg(test)]

@@ -100,7 +100,8 @@ fn stands_alone(test: &TestCase<'_>, statements: &[Node<'_>], source: &str) -> b
             let is_placeholder =
                 (tokens.iter().take(3)).any(|(_, word)| PLACEHOLDERS.contains(word));
             let asserts = body.contains("assert") || body.contains("expect");
-            !is_placeholder && (asserts || tokens.len() > 7)
+            !is_placeholder
+                && (asserts || tokens.len() > 7 || body.contains(super::digest::STAND_IN))
         }
         _ => true,
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
 use super::documented::{self, StaleParameter};
-use super::{Language, tree};
+use super::{Language, digest, tree};
 use crate::scan::words;
 
 /// Shorter functions are as easy to write again as to share.
@@ -25,6 +25,10 @@ pub struct Function {
     pub fingerprint: Option<u64>,
     /// In a Rust test module.
     pub is_test: bool,
+    /// It belongs to no object.
+    pub is_free: bool,
+    /// Code outside its module may call it by name.
+    pub is_public: bool,
     /// Private, and its name is nowhere else in the file.
     pub is_unused_here: bool,
 }
@@ -78,7 +82,8 @@ impl<'s> Functions<'s> {
             let name = tree::text(name, self.source);
             let head = self.source.get(node.start_byte()..body.start_byte());
             let head = head.unwrap_or_default();
-            let is_free = self.around(node).is_none() && self.is_free(kind, head, depth);
+            let is_outermost = self.around(node).is_none();
+            let is_free = is_outermost && self.is_free(kind, head, depth);
             let stale = documented::stale(self.language, self.source, node, definition, name);
             self.stale.extend(stale);
             self.open.push((self.found.len(), node.end_byte()));
@@ -86,7 +91,9 @@ impl<'s> Functions<'s> {
                 name: name.to_owned(),
                 line: tree::line(node),
                 last_line: node.end_position().row as u32 + 1,
-                branches: 0,
+                branches: digest::branches_cut_from(tree::text(body, self.source)).unwrap_or(0),
+                is_free,
+                is_public: is_outermost && self.is_public(node, name, head),
                 is_test: node.start_byte() < self.tests_end,
                 fingerprint: is_free
                     .then(|| fingerprint(tree::text(node, self.source)))
@@ -125,6 +132,20 @@ impl<'s> Functions<'s> {
             Language::Go => kind == "function_declaration",
             Language::Java => head.contains("static "),
             _ => depth <= 3 && matches!(kind, "function_declaration" | "variable_declarator"),
+        }
+    }
+
+    fn is_public(&self, node: Node<'_>, name: &str, head: &str) -> bool {
+        match self.language {
+            Language::Rust => head.starts_with("pub fn "),
+            Language::Python => !name.starts_with('_'),
+            Language::Go => name.starts_with(char::is_uppercase),
+            Language::Java => head.contains("public ") && node.kind() == "method_declaration",
+            _ => {
+                let line_start = node.start_byte() - node.start_position().column;
+                self.source.as_bytes()[line_start..].starts_with(b"export ")
+                    && !head.contains("default")
+            }
         }
     }
 
@@ -213,6 +234,12 @@ fn fingerprint(code: &str) -> Option<u64> {
     let mut hasher = DefaultHasher::new();
     let lines = code.lines().map(str::trim).filter(is_code);
     let count = lines.inspect(|line| line.hash(&mut hasher)).count();
+    // A digest leaves the lines of a body blank.
+    let count = if code.contains(digest::STAND_IN) {
+        code.lines().count().saturating_sub(2)
+    } else {
+        count
+    };
     (count >= MIN_COPY_LINES).then(|| hasher.finish())
 }
 

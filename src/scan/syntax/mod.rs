@@ -1,17 +1,22 @@
 //! Facts that need a syntax tree.
 
 mod copies;
+mod digest;
 mod documented;
 mod functions;
 mod headers;
+mod idle_assertions;
 mod idle_tests;
 mod language;
+mod lost_errors;
 mod marks;
 mod operands;
+mod outline;
 mod rust_tests;
 pub mod suite;
 mod test_cases;
 pub mod tree;
+mod twins;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +32,8 @@ pub use rust_tests::with_tests_of;
 use self::functions::Functions;
 use self::marks::Marks;
 use self::operands::Operands;
+use self::twins::Twins;
+use super::Slip;
 
 /// Deeper code is not looked at. The limit keeps the work linear where scopes nest.
 const MAX_DEPTH: usize = 128;
@@ -39,18 +46,43 @@ pub struct Code {
     pub functions: Vec<Function>,
     pub stale_parameters: Vec<StaleParameter>,
     pub idle_tests: IdleTests,
+    pub slips: Vec<Slip>,
     /// Whether a Rust file has tests below its code.
     pub has_test_module: bool,
 }
 
 impl Code {
-    /// One parse and one walk. `None` if the parser gave up.
+    /// `None` if the parser gave up.
     pub fn parse(language: Language, source: &str) -> Option<Self> {
+        let Some(digest) = (language == Language::Rust)
+            .then(|| digest::of(source))
+            .flatten()
+        else {
+            return Self::read(language, source);
+        };
+        let quick = Self::read(language, &digest)?;
+        let is_clean = quick.repeated_operands.is_empty()
+            && quick.copied_tests.is_empty()
+            && quick.slips.is_empty()
+            && quick.idle_tests == IdleTests::default();
+        if is_clean {
+            return Some(quick);
+        }
+        // Only the source can confirm a finding and quote it. Fingerprints stay those of digests.
+        Some(Self {
+            functions: quick.functions,
+            ..Self::read(language, source)?
+        })
+    }
+
+    /// One parse and one walk.
+    fn read(language: Language, source: &str) -> Option<Self> {
         let tree = language.parse(source)?;
         let mut operands = Operands::new(source);
         let mut functions = Functions::new(language, source);
         let mut copied_tests = Vec::new();
         let mut idle_tests = IdleTests::default();
+        let (mut twins, mut slips) = (Twins::new(language, source), Vec::new());
         let mut marks = Marks::of(language, source);
         tree::walk(tree.root_node(), |node, depth| {
             if !marks.any_in(node.byte_range()) {
@@ -62,13 +94,23 @@ impl Code {
             idle_tests.add(language, &tests, source);
             operands.note_tests(tests.iter().map(|test| test.body.byte_range()));
             operands.visit(node, kind);
+            twins.visit(node, kind);
+            slips.extend(lost_errors::in_block(language, node, kind, source));
+            slips.extend(
+                tests
+                    .iter()
+                    .flat_map(|it| idle_assertions::of(language, it, source)),
+            );
             functions.visit(node, kind, depth);
             depth < MAX_DEPTH && kind != "token_tree"
         });
         let (functions, stale_parameters) = functions.finish();
+        slips.extend(twins.found);
+        slips.sort_by_key(|it| it.line);
         Some(Self {
             has_test_module: functions.iter().any(|it| it.is_test),
             idle_tests,
+            slips,
             functions,
             stale_parameters,
             repeated_operands: operands.finish(),

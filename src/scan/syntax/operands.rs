@@ -107,24 +107,7 @@ impl<'s> Operands<'s> {
     }
 
     fn tokens_if_pure(&self, operand: Node<'_>) -> Option<Vec<tree::Token<'s>>> {
-        let has_effect = |kind: &str| {
-            [
-                "call",
-                "invocation",
-                "await",
-                "yield",
-                "assignment",
-                "update",
-                "creation",
-            ]
-            .iter()
-            .any(|word| kind.contains(word))
-                || matches!(
-                    kind,
-                    "new_expression" | "named_expression" | "<-" | "delete"
-                )
-        };
-        (operand.byte_range().len() <= MAX_OPERAND_BYTES && !tree::has_kind(operand, has_effect))
+        (operand.byte_range().len() <= MAX_OPERAND_BYTES && !tree::has_effect(operand))
             .then(|| tree::tokens(operand, self.source))
     }
 

@@ -46,6 +46,26 @@ pub fn has_kind(root: Node<'_>, wanted: impl Fn(&str) -> bool) -> bool {
     found
 }
 
+/// Whether evaluating it may change something, or give another value the second time.
+pub fn has_effect(root: Node<'_>) -> bool {
+    let words = [
+        "call",
+        "invocation",
+        "await",
+        "yield",
+        "assignment",
+        "update",
+        "creation",
+    ];
+    has_kind(root, |kind| {
+        words.iter().any(|word| kind.contains(word))
+            || matches!(
+                kind,
+                "new_expression" | "named_expression" | "<-" | "delete"
+            )
+    })
+}
+
 /// With its depth, which stands in for Python's indentation.
 pub type Token<'s> = (usize, &'s str);
 

@@ -32,11 +32,19 @@ fn handles_requests(file: &Parsed) -> bool {
             .is_in(&file.path)
 }
 
+/// What a script prints is for the person who runs it.
+fn is_script(parts: &Parts<'_>, file: &Parsed) -> bool {
+    file.facts.app.routes.is_empty()
+        && file.path.ends_with(".py")
+        && (parts.survey.files.text(&file.path)).is_some_and(|text| text.contains("\nif __name__"))
+}
+
 /// Secrets are a task of their own, since they should not wait for the rest.
 fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String, Lead)> {
     let hits: Vec<(&Parsed, Vec<&Print>)> = (part.files.iter())
         .filter(|file| !file.facts.app.prints.is_empty() && !is_tool(&file.path))
         .filter(|file| !file.path.contains("logg") && (private || handles_requests(file)))
+        .filter(|file| !is_script(parts, file))
         .map(|file| {
             (
                 *file,
@@ -59,10 +67,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
         parts.survey.quote(&file.path, notes)
     });
     let values = listed(prints().map(|it| &it.value));
-    let place = match hits.len() {
-        1 => first.path.clone(),
-        files => format!("{files} files"),
-    };
+    let place = place_of(&first.path, hits.len());
     let proposal = Proposal {
         work_type: if private { WorkType::Hardening } else { WorkType::Improvement },
         title: match private {

@@ -1,4 +1,4 @@
-//! A key that signs sessions, or a hosted database's password, is written into the code.
+//! A signing key, a service's key or a hosted database's password is written into the code.
 //!
 //! The evidence gives lines and never quotes them.
 
@@ -23,14 +23,19 @@ impl Detector for HardcodedSecret {
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
         let mut leads = Leads::new();
-        for part in parts.all.values().filter(|part| part.is_web_app()) {
+        for part in parts.all.values() {
+            let is_web_app = part.is_web_app();
             let mut evidence = Vec::new();
             let is_for_development =
                 pattern!(r"(?i)(\b|_)(dev|development|local|test|testing|mock|ci)(\b|_)");
             for file in &part.files {
                 for literal in &file.facts.app.literals {
-                    if let LiteralKind::Secret { name } = &literal.kind
-                    && !is_tool(&file.path)
+                    let name = match &literal.kind {
+                        LiteralKind::Secret { name } if is_web_app => name,
+                        LiteralKind::Credential { name } if !parts.is_library(part) => name,
+                        _ => continue,
+                    };
+                    if !is_tool(&file.path)
                     && !is_for_development.is_in(&file.path)
                     // Then it is most likely a default, which the variable overrides.
                     && !(file.facts.app.variables.iter()).any(|it| it.name == *name)
@@ -40,7 +45,11 @@ impl Detector for HardcodedSecret {
                 }
             }
             for file in SETTINGS.iter().flat_map(|name| parts.survey.named(name)) {
-                if parts.dir_of(file) == part.dir && !file.contains("test") && !is_aside(file) {
+                if is_web_app
+                    && parts.dir_of(file) == part.dir
+                    && !file.contains("test")
+                    && !is_aside(file)
+                {
                     evidence.extend(in_settings(parts, file));
                 }
             }

@@ -88,7 +88,7 @@ fn inspect(parts: &Parts<'_>, file: &str, minimum: &Minimum<'_>) -> Option<Lead>
         r"(?i)requir|need|minimum|at least|or (higher|later|newer|above)|\d\+|>=|\A\s*[-*] [^ ]+ v?[\d.]+\s*\z"
     );
     let is_history = pattern!(
-        r"(?i)drop|older|previous|legacy|last |until|before|no longer|if you|\bfor (go|rust|python|node|java)"
+        r"(?i)\A#|\([^)]*\+\)|since|introduc|drop|older|previous|legacy|last |until|before|no longer|if you|\bfor (go|rust|python|node|java)"
     );
     let least = numbers(version);
     let is_older = |[_, a, b, c, d]: [&str; 5]| {

@@ -7,6 +7,8 @@ use super::untested_fix::{came_alone, touches_own_tests};
 use super::*;
 
 const MIN_FIXES: usize = 3;
+/// So many fixes are worth a refactoring even where each came with its test.
+const CHRONIC: usize = 5;
 const MIN_BRANCHES: u32 = 12;
 /// In a longer function, fixes meet only because so much is in it.
 const MAX_LINES: u32 = 400;
@@ -30,8 +32,9 @@ impl Detector for FragileFunction {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-    let is_complex =
-        |it: &Function| it.branches >= MIN_BRANCHES && it.lines() <= MAX_LINES && !it.is_test;
+    let is_complex = |it: &Function| {
+        it.branches >= MIN_BRANCHES && it.lines() <= MAX_LINES && !it.is_test && it.name != "main"
+    };
     if (survey.history.recent_fixes(&file.path) as usize) < MIN_FIXES
         || !is_product(file)
         || !file.facts.code.functions.iter().any(is_complex)
@@ -44,7 +47,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             (it.fixes).retain(|fix| survey.history.days_since(fix) <= MAX_AGE_DAYS);
             it
         })
-        .filter(|it| occasions(&it.fixes) >= MIN_FIXES)
+        .filter(|it| occasions(&it.fixes) >= MIN_FIXES || it.fixes.len() > MIN_FIXES)
         .max_by_key(|it| (it.fixes.len(), Reverse(it.function.lines())))?;
 
     let (mut places, mut untested) = (Vec::new(), Vec::new());
@@ -52,7 +55,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         let mut inside = trace.places.range(function.line..=function.last_line);
         if let Some(&line) = inside.next().filter(|_| fixes.contains(&fix)) {
             places.push((line, fix));
-            if came_alone(fix) && !touches_own_tests(file, &trace) {
+            if came_alone(fix)
+                && !survey.history.has_test_near(fix)
+                && !touches_own_tests(file, &trace)
+            {
                 untested.push(fix);
             }
         }
@@ -75,13 +81,21 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         .into_iter()
         .chain(notes);
 
-    let tests = survey.tests_of(&file.path);
+    let mut tests = survey.tests_of(&file.path);
+    if tests.is_empty() {
+        tests.extend(survey.new_test_for(&file.path));
+    }
     let lines: Vec<u32> = places.iter().map(|(line, _)| *line).collect();
-    let step = match tests.first() {
-        Some(test) if untested.len() > 1 => Step::pin(&name, &untested, test, &tests),
-        Some(_) => Step::extract(&name, cluster(lines)?, &file.path, &tests),
-        // With no tests at all, neither step would be safe or small.
-        None => return None,
+    let step = match untested.len() {
+        2.. => Step::pin(&name, &untested, tests.first()?, &tests),
+        _ => Step::extract(&name, cluster(lines)?, &file.path, &tests),
+    };
+    let real_problem = match untested.len() > 1 || occasions(&fixes) >= CHRONIC {
+        true => Rating::new(2, "Its history and its size agree; no bug is known now."),
+        false => Rating::new(
+            1,
+            "Its fixes came with tests, so the need for more is a guess.",
+        ),
     };
     let proposal = Proposal {
         work_type: step.work_type,
@@ -102,7 +116,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     };
     Some(Lead {
         proposal,
-        real_problem: Rating::new(2, "Its history and its size agree; no bug is known now."),
+        real_problem,
         user_value: step.user_value,
         reach: step.reach,
         places: step.places,
@@ -135,7 +149,7 @@ impl Step {
                 ids.join(", ")
             ),
             write: tests.to_vec(),
-            user_value: Rating::new(2, "It keeps bugs that users met from returning."),
+            user_value: Rating::new(1, "It keeps mended bugs from returning."),
             reach: Reach::Tests,
             places: ids.len(),
         }

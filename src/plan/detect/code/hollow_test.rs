@@ -15,6 +15,18 @@ const SETS_UP: [&str; 7] = [
 ];
 /// Such a test shows that the file builds or loads.
 const BUILDS: [&str; 5] = ["compile", "import", "load", "type", "build"];
+/// Among real tests, such a one is known to be a filler or a check of the runner.
+const FILLERS: [&str; 8] = [
+    "stub",
+    "empty",
+    "dummy",
+    "placeholder",
+    "sanity",
+    "smoke",
+    "works",
+    "true",
+];
+const MANY_TEST_FILES: usize = 5;
 
 pub struct HollowTest;
 
@@ -29,8 +41,17 @@ impl Detector for HollowTest {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let has_many_tests = || {
+        let files = survey.content.under(survey.package_of(&file.path)).iter();
+        files
+            .filter(|it| it.class == Class::Test)
+            .nth(MANY_TEST_FILES)
+            .is_some()
+    };
     let hits: Vec<_> = (file.facts.code.idle_tests.hollow.iter())
-        .filter(|test| !says(&test.name, &BUILDS))
+        .filter(|test| {
+            !(says(&test.name, &BUILDS) || says(&test.name, &FILLERS) && has_many_tests())
+        })
         .collect();
     let first = hits.first()?;
     if !holds_tests(file) || is_aside(&file.path) || says(&survey.files.text(&file.path)?, &SETS_UP)

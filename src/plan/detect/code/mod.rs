@@ -1,30 +1,42 @@
 //! Detectors that read functions and tests.
 
 mod copied_function;
+mod dead_twin;
 mod fragile_function;
 mod hollow_test;
+mod idle_assertion;
+mod lost_error;
 mod repeated_test_name;
 mod skipped_test;
 mod stale_parameter;
 #[cfg(test)]
 mod tests;
+mod unfilled_message;
+mod untested_api;
 mod untested_fix;
+mod untested_logic;
 mod unused_function;
 
 pub use copied_function::CopiedFunction;
+pub use dead_twin::DeadTwin;
 pub use fragile_function::FragileFunction;
 pub use hollow_test::HollowTest;
+pub use idle_assertion::IdleAssertion;
+pub use lost_error::LostError;
 pub use repeated_test_name::RepeatedTestName;
 pub use skipped_test::SkippedTest;
 pub use stale_parameter::StaleParameter;
+pub use unfilled_message::UnfilledMessage;
+pub use untested_api::UntestedApi;
 pub use untested_fix::UntestedFix;
+pub use untested_logic::UntestedLogic;
 pub use unused_function::UnusedFunction;
 
 use super::survey::{cite, excerpt};
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::contract::{Proof, WorkType};
 use crate::scan::syntax::{Function, Language};
-use crate::scan::{Class, Commit, Parsed, is_aside, path, words};
+use crate::scan::{Class, Commit, Parsed, SlipKind, is_aside, path, words};
 use crate::sys::text::count;
 
 /// Code that ships, as opposed to tests, examples and benchmarks.

@@ -36,6 +36,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         came_alone(commit)
             && survey.history.days_since(commit) <= MAX_AGE_DAYS
             && !says(&commit.subject, &OUT_OF_REACH)
+            && !survey.history.has_test_near(commit)
     };
     let mut fixes = survey.history.fixes_of(&file.path);
     if !fixes.any(|(commit, _)| is_suspect(commit))
@@ -83,7 +84,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     Some(Lead {
         proposal,
         real_problem: Rating::new(2, "The bug was real, and no test of it was found."),
-        user_value: Rating::new(2, "It keeps a bug that users met from returning."),
+        user_value: Rating::new(1, "It keeps a mended bug from returning."),
         reach: Reach::Tests,
         places: 1,
     })

@@ -144,3 +144,17 @@ fn a_templates_files_are_stale_once_the_app_has_grown() {
         &[("src/App.js", "Learn React")],
     );
 }
+
+#[test]
+fn a_version_that_dates_a_feature_is_no_requirement() {
+    let traps = [
+        "## Embedding, Go 1.16+",
+        "It works with `embed` (Go 1.16+).",
+    ]
+    .map(|it| ("README.md", it));
+    leaves_alone(
+        "runtime_mismatch",
+        &[("go.mod", "module a\n\ngo 1.22\n")],
+        &traps,
+    );
+}

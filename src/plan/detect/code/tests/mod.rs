@@ -1,3 +1,6 @@
+mod gaps;
+mod slips;
+
 use crate::contract::Proof;
 use crate::plan::Candidate;
 use crate::plan::detect::{Survey, candidates};

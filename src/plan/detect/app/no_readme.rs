@@ -1,0 +1,89 @@
+//! A program of some size has no word on what it is or how to run it.
+
+use super::*;
+use crate::scan::syntax::Language;
+
+const MIN_SOURCES: usize = 8;
+/// A title and a line or so.
+const MAX_WORDS: usize = 25;
+
+pub struct NoReadme;
+
+impl Detector for NoReadme {
+    fn name(&self) -> &'static str {
+        "no_readme"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        Vec::from_iter(inspect(parts).map(|lead| (String::new(), lead)))
+    }
+}
+
+fn inspect(parts: &Parts<'_>) -> Option<Lead> {
+    let survey = parts.survey;
+    survey.is_whole_repository().then_some(())?;
+    let is_brief = |file: &str| {
+        (survey.files.text(file)).is_some_and(|text| {
+            text.len() < 300
+                && text.split_whitespace().count() <= MAX_WORDS
+                && !text.contains("http")
+        })
+    };
+    let is_readme = |file: &str| {
+        path::name(file)
+            .get(..6)
+            .is_some_and(|it| it.eq_ignore_ascii_case("readme"))
+    };
+    let is_guide = |file: &&str| {
+        is_readme(file) && matches!(path::parent(file), "" | ".github")
+            || file.starts_with("docs/") && file.ends_with(".md")
+    };
+    survey
+        .files
+        .paths()
+        .filter(is_guide)
+        .all(is_brief)
+        .then_some(())?;
+
+    let sources = parts
+        .files()
+        .filter(|it| it.class == Class::Source && Language::of(&it.path).is_some());
+    let size = sources.clone().count();
+    let entry =
+        sources.min_by_key(|it| (!it.path.to_lowercase().contains("main"), it.path.len()))?;
+    (size >= MIN_SOURCES).then_some(())?;
+    let existing = parts.readme("");
+    let mut evidence = Vec::from_iter(
+        existing
+            .iter()
+            .map(|it| cite(it, "does not say how to run the project")),
+    );
+    evidence.push(cite(
+        &entry.path,
+        &format!("is one of {size} source files that no README describes"),
+    ));
+    let file = existing.unwrap_or_else(|| "README.md".to_owned());
+    let proposal = Proposal {
+        work_type: WorkType::Improvement,
+        title: format!("Say in {file} what this is and how to run it"),
+        commit_type: "docs",
+        why: format!(
+            "The project has {size} source files, and nothing tells a newcomer how to run them."
+        ),
+        instructions: format!(
+            "Write in `{file}` what the project does, what it needs, and the commands that set it up, run it \
+             and test it. Keep what is there. State only what the code and the manifests show."
+        ),
+        evidence,
+        write: vec![file],
+        non_goals: vec!["Badges, a licence, or features that do not exist.".into()],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(2, "The README is absent, or little more than a title."),
+        user_value: Rating::new(1, "A visitor has to read the code to start it."),
+        reach: Reach::Prose,
+        // The whole document is written.
+        places: 4,
+    })
+}

@@ -1,0 +1,63 @@
+//! A line of a test that looks like a check, and cannot fail it.
+
+use super::*;
+
+pub struct IdleAssertion;
+
+impl Detector for IdleAssertion {
+    fn name(&self) -> &'static str {
+        "idle_assertion"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts.by_file(inspect)
+    }
+}
+
+fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let hits = file.slips(|kind| match kind {
+        SlipKind::Unasserted => Some("reads like an assertion, and asserts nothing"),
+        SlipKind::Unawaited => Some("is not awaited, so the test may end before it is checked"),
+        SlipKind::AfterRaise => Some("never runs, as the exception has left the block by then"),
+        SlipKind::OnlyInCatch => {
+            Some("passes if nothing is thrown, as it asserts only in the handler")
+        }
+        _ => None,
+    });
+    let (line, effect) = hits
+        .first()
+        .filter(|_| holds_tests(file) && !is_aside(&file.path))?;
+    let noun = if hits.len() == 1 {
+        "assertion"
+    } else {
+        "assertions"
+    };
+    let proposal = Proposal {
+        work_type: WorkType::Hardening,
+        title: format!("Make the idle {noun} in {} count", path::name(&file.path)),
+        commit_type: "test",
+        why: format!("Line {line} of {} {effect}.", file.path),
+        instructions: format!(
+            "`{}` has checks that cannot fail their test; the evidence says why for each. Make each a \
+             real assertion, in the way that the other tests do it, and run it. If it fails because the \
+             expected value is out of date, correct the value. If it shows a bug, report that you are blocked.",
+            file.path
+        ),
+        evidence: survey.quote(
+            &file.path,
+            hits.iter().map(|&(line, effect)| (line, effect.to_owned())),
+        ),
+        write: vec![file.path.clone()],
+        non_goals: vec!["Changing the code under test, or deleting the check.".into()],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(
+            3,
+            "The syntax shows it: the test passes without this check.",
+        ),
+        user_value: Rating::new(1, "A case that looks tested is not."),
+        reach: Reach::Tests,
+        places: hits.len(),
+    })
+}

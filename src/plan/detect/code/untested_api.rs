@@ -1,0 +1,151 @@
+//! A library documents a public function that nothing calls: no test, no example, no other code.
+
+use std::cmp::Reverse;
+
+use super::super::related::speak_alike;
+use super::*;
+
+/// To know that nothing calls a function, all code is searched. A larger project has better tasks.
+const MAX_FILES: usize = 1_000;
+/// In a library with fewer, having no test is not what sets a function apart.
+const MIN_TEST_FILES: usize = 3;
+const MAX_LEADS: usize = 3;
+/// It is on its way out, is called by a framework, or needs more than this machine.
+const UNFIT: [&str; 17] = [
+    "deprecat",
+    "@override",
+    "#[cfg",
+    "hidden",
+    "internal",
+    "unstable",
+    "experimental",
+    "no cover",
+    "windows",
+    "macos",
+    "wasm",
+    "socket",
+    "stdin",
+    "stdout",
+    "stderr",
+    "terminal",
+    "exit(",
+];
+
+const HOOKS: [&str; 9] = [
+    "on_", "do_", "visit", "handle", "emit", "read", "write", "process", "setup",
+];
+
+pub struct UntestedApi;
+
+impl Detector for UntestedApi {
+    fn name(&self) -> &'static str {
+        "untested_api"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let survey = parts.survey;
+        let is_code = |file: &&str| Language::of(file).is_some();
+        let code: Vec<&str> = (survey.files.paths().filter(is_code).take(MAX_FILES + 1)).collect();
+        let tests = parts.all.values().flat_map(|part| part.tests());
+        if code.len() > MAX_FILES || tests.count() < MIN_TEST_FILES {
+            return Leads::new();
+        }
+        let libraries = (parts.all.values())
+            .filter(|part| part.tests().next().is_some() && parts.is_library(part));
+        let suspects: Vec<(&Parsed, &Function)> = (libraries.flat_map(|part| &part.files))
+            .filter(|file| is_product(file) && is_published(&file.path))
+            .flat_map(|&file| file.facts.code.functions.iter().map(move |it| (file, it)))
+            .filter(|(_, it)| {
+                it.is_public && !it.is_test && it.lines() >= if it.branches > 0 { 6 } else { 10 }
+            })
+            .collect();
+        if suspects.is_empty() {
+            return Leads::new();
+        }
+        let names: Vec<&str> = suspects.iter().map(|(_, it)| it.name.as_str()).collect();
+        let uses = words::count(survey.files, &survey.cache, &names, &code).unwrap_or_default();
+        let mut uncalled: Vec<_> = (suspects.into_iter().zip(uses))
+            .filter_map(|(suspect, uses)| (uses == 1).then_some(suspect))
+            .collect();
+        uncalled.sort_by_key(|(_, it)| Reverse((it.branches, it.lines())));
+        (uncalled.into_iter())
+            .filter_map(|(file, it)| {
+                Some((
+                    format!("{}\0{}", file.path, it.name),
+                    lead(survey, file, it)?,
+                ))
+            })
+            .take(MAX_LEADS)
+            .collect()
+    }
+}
+
+fn is_published(file: &str) -> bool {
+    let is_hidden = |name: &str| {
+        name.starts_with('_') && name != "__init__.py"
+            || matches!(name, "cmd" | "scripts" | "tools")
+    };
+    !file.split('/').any(is_hidden) && !says(file, &UNFIT)
+}
+
+fn lead(survey: &Survey<'_>, file: &Parsed, function: &Function) -> Option<Lead> {
+    let text = survey.files.text(&file.path)?;
+    let code = with_preamble(&text, function);
+    let is_documented = match Language::of(&file.path)? {
+        // A method may be there for a base class or a protocol to call.
+        Language::Python => {
+            code.contains("\"\"\"")
+                && !code.trim_start().starts_with('@')
+                && (function.is_free || !HOOKS.iter().any(|it| function.name.starts_with(it)))
+        }
+        _ => code.trim_start().starts_with('/'),
+    };
+    if !is_documented
+        || says(&code, &UNFIT)
+        || text.contains("\n//go:build")
+        || text.starts_with("//go:build")
+    {
+        return None;
+    }
+    let mut tests = survey.tests_of(&file.path);
+    tests.retain(|test| speak_alike(test, &file.path));
+    if tests.is_empty() {
+        tests.extend(survey.new_test_for(&file.path));
+    }
+    let (name, test) = (excerpt(&function.name, 60), tests.first()?);
+    let size = count(function.lines() as usize, "line");
+    let note = format!("is public and documented, and is called nowhere ({size})");
+    let mut evidence = survey.quote(&file.path, [(function.line, note)]);
+    evidence.extend(
+        (survey.files.contains(test) && *test != file.path)
+            .then(|| cite(test, "tests its neighbours")),
+    );
+    let proposal = Proposal {
+        work_type: WorkType::Hardening,
+        title: format!("Test {name}, which no test reaches"),
+        commit_type: "test",
+        why: format!(
+            "Users are offered `{name}`, and no test or other code in the repository ever calls it."
+        ),
+        instructions: format!(
+            "Add tests for `{name}` of `{}` to `{test}`, in the style of the project's others. Check \
+             what its documentation promises, with a case for each branch. Break it for a moment to see \
+             them fail. If it does not do what is documented, report that you are blocked and say how.",
+            file.path
+        ),
+        evidence,
+        write: tests,
+        non_goals: vec!["Changing the function.".into()],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(
+            2,
+            "Its name occurs once in all of the code, tests included.",
+        ),
+        user_value: Rating::new(1, "It can break for users with every check green."),
+        reach: Reach::Tests,
+        // A case for each way through it, the edges and the set-up.
+        places: (function.branches as usize + 4).min(10),
+    })
+}

@@ -1,0 +1,162 @@
+//! A program has few tests or none, and a function without any that needs no set-up.
+
+use std::cmp::Reverse;
+
+use super::super::parts::{Part, is_tool};
+use super::super::related::speak_alike;
+use super::*;
+use crate::scan::app::pattern::pattern;
+
+/// With fewer it is a script.
+const MIN_SOURCES: usize = 4;
+/// How many functions are opened to find one that needs no set-up.
+const SAMPLE: usize = 40;
+/// With more tests than one file for so many sources, they may well reach a function unnamed.
+const SOURCES_PER_TEST: usize = 6;
+
+pub struct UntestedLogic;
+
+impl Detector for UntestedLogic {
+    fn name(&self) -> &'static str {
+        "untested_logic"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let tests: Vec<&Parsed> = parts.all.values().flat_map(Part::tests).collect();
+        (parts
+            .all
+            .values()
+            .filter_map(|part| inspect(parts, part, &tests)))
+        .collect()
+    }
+}
+
+fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<(String, Lead)> {
+    let survey = parts.survey;
+    let mut sources: Vec<&Parsed> = (part.of_class(Class::Source))
+        .filter(|file| Language::of(&file.path).is_some() && !is_tool(&file.path))
+        .collect();
+    let main = sources.get(sources.len() / 2)?.path.as_str();
+    sources.retain(|file| speak_alike(&file.path, main));
+    // One part's tests often exercise the others in its language.
+    let tests: Vec<&str> = (all_tests.iter().map(|it| it.path.as_str()))
+        .filter(|test| speak_alike(test, main))
+        .take(sources.len())
+        .collect();
+    if sources.len() < MIN_SOURCES.max(tests.len() * SOURCES_PER_TEST)
+        || !tests.is_empty() && parts.is_library(part)
+    {
+        return None;
+    }
+    let mut units: Vec<(&Parsed, &Function)> = (sources
+        .iter()
+        .filter(|file| loads_quietly(file) && !file.facts.code.has_test_module))
+    .flat_map(|&file| file.facts.code.functions.iter().map(move |it| (file, it)))
+    .filter(|(file, it)| {
+        let sees_private = matches!(
+            Language::of(&file.path),
+            Some(Language::Go | Language::Rust)
+        );
+        it.is_free
+            && (it.is_public || sees_private)
+            && (2..=15).contains(&it.branches)
+            && it.lines() <= 80
+    })
+    .collect();
+    units.sort_by_key(|(file, it)| Reverse((survey.recent_fixes(&file.path).min(1), it.branches)));
+    let (file, unit, test) = units.into_iter().take(SAMPLE).find_map(|(file, unit)| {
+        let text = survey.files.text(&file.path)?;
+        let is_called = || {
+            words::of(&text)
+                .filter(|it| *it == unit.name)
+                .nth(1)
+                .is_some()
+                || is_named_elsewhere(survey, &sources, &unit.name)
+        };
+        let names = [unit.name.as_str(), path::stem_and_extension(&file.path).0];
+        let is_untested = || {
+            words::count(survey.files, &survey.cache, &names, &tests)
+                .is_some_and(|uses| uses == [0, 0])
+        };
+        (only_computes(&text, unit)
+            && survey.tests_of(&file.path).is_empty()
+            && is_untested()
+            && is_called())
+        .then_some(())?;
+        Some((file, unit, survey.new_test_for(&file.path)?))
+    })?;
+
+    // Tests that the project keeps out of the scan are tests all the same.
+    let is_unread_test = |it: &str| {
+        Class::of(it.as_ref()) == Class::Test
+            && speak_alike(it, main)
+            && survey.content.get(it).is_none()
+    };
+    if survey.files.paths().any(is_unread_test) {
+        return None;
+    }
+
+    let name = excerpt(&unit.name, 60);
+    let note = format!(
+        "has {} branches, and needs no network, file or database",
+        unit.branches
+    );
+    let proposal = Proposal {
+        work_type: WorkType::Hardening,
+        title: format!("Add the first tests for {name}"),
+        commit_type: "test",
+        why: format!(
+            "These {} source files have {}. None names `{name}`, which can be tested with no set-up.",
+            sources.len(),
+            count(tests.len(), "test file")
+        ),
+        instructions: format!(
+            "Write tests for `{name}` of `{}` in `{test}`: a usual input, each branch, and the edges. Use \
+             the test runner that the project or its language already has. Run them, and say with which \
+             command. If one shows a bug, leave that case out and report it.",
+            file.path
+        ),
+        evidence: survey.quote(&file.path, [(unit.line, note)]),
+        write: vec![test],
+        non_goals: vec!["Changing the code, or adding a dependency.".into()],
+    };
+    let lead = Lead {
+        proposal,
+        real_problem: Rating::new(2, "No test names the function or its file."),
+        user_value: Rating::new(1, "Nothing tells whether a change breaks it."),
+        reach: Reach::Tests,
+        places: (unit.branches as usize + 3).min(10),
+    };
+    Some((format!("{}\0{}", file.path, unit.name), lead))
+}
+
+fn is_named_elsewhere(survey: &Survey<'_>, sources: &[&Parsed], name: &str) -> bool {
+    let paths: Vec<&str> = sources.iter().map(|it| it.path.as_str()).collect();
+    words::count(survey.files, &survey.cache, &[name], &paths).is_some_and(|uses| uses[0] > 1)
+}
+
+/// Importing a script's entry point would start it.
+fn loads_quietly(file: &Parsed) -> bool {
+    let (stem, extension) = path::stem_and_extension(&file.path);
+    matches!(extension, "go" | "rs" | "java")
+        || file.facts.app.routes.is_empty()
+            && !matches!(extension, "jsx" | "tsx")
+            && !matches!(stem, "main" | "app" | "bot" | "server" | "index" | "manage")
+}
+
+/// Whether it takes arguments, gives a result, and shows no sign of reaching outside.
+fn only_computes(text: &str, function: &Function) -> bool {
+    let lines = text
+        .lines()
+        .skip(function.line as usize - 1)
+        .take(function.lines() as usize);
+    let code = Vec::from_iter(lines).join("\n");
+    let reaches_out = pattern!(
+        r"(?i)\b(async|await|ctx|context|db|conn|cursor|session|req|res|request|requests|response|client|bot|http|",
+        r"fetch|axios|open|input|os|fs|env|sys|subprocess|document|window|localStorage|random|rand|now|today|sleep|",
+        r"update|objects|query|File|Files|gin|sql|scanner)\b|print|\buse[A-Z]",
+    );
+    (code.contains("return ") || code.contains(") -> "))
+        && !code.contains(&format!("{}()", function.name))
+        && !reaches_out.is_in(&code)
+}

@@ -1,0 +1,52 @@
+//! A document links to a heading of its own that it does not have.
+
+use super::moved_link::is_on_site;
+use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey, listed};
+use crate::contract::WorkType;
+use crate::scan::{Parsed, is_aside};
+
+pub struct DeadAnchor;
+
+impl Detector for DeadAnchor {
+    fn name(&self) -> &'static str {
+        "dead_anchor"
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        parts.by_file(inspect)
+    }
+}
+
+fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+    let hits = &file.facts.document.dead_anchors;
+    hits.first()?;
+    // A site's plugins make anchors of their own.
+    if is_aside(&file.path) || is_on_site(survey, &file.path) || file.path.ends_with(".mdx") {
+        return None;
+    }
+    let names = listed(hits.iter().map(|link| format!("#{}", link.path)));
+    let notes =
+        (hits.iter()).map(|link| (link.line, format!("no heading is called `{}`", link.path)));
+    let proposal = Proposal {
+        work_type: WorkType::Repair,
+        title: format!("Mend the links to missing headings in {}", file.path),
+        commit_type: "docs",
+        why: format!("{} links to {names}, and has no such heading.", file.path),
+        instructions: format!(
+            "`{}` links to headings that it does not have; the evidence lists each link. Point it at \
+             the section that now holds the subject, here or in another document. If the section is \
+             gone, remove the link.",
+            file.path
+        ),
+        evidence: survey.quote(&file.path, notes),
+        write: vec![file.path.clone()],
+        non_goals: vec!["Renaming headings, or writing new sections.".into()],
+    };
+    Some(Lead {
+        proposal,
+        real_problem: Rating::new(2, "No heading or id in the document has those words."),
+        user_value: Rating::new(1, "A reader clicks, and nothing happens."),
+        reach: Reach::Prose,
+        places: hits.len(),
+    })
+}
