@@ -40,7 +40,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let noun = if hits.len() == 1 { "test" } else { "tests" };
     let proposal = Proposal {
         work_type: WorkType::Hardening,
-        title: format!("Correct the copied {noun} in {}", path::name(&file.path)),
+        title: format!("Correct the copied {noun} in {}", path::label(&file.path)),
         commit_type: "test",
         why: format!(
             "`{}` has the same body as `{}`, so one of them does not test what its name says.",

@@ -61,7 +61,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let noun = if hits.len() == 1 { "path" } else { "paths" };
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!("Update the stale {noun} in {}", path::name(&file.path)),
+        title: format!("Update the stale {noun} in {}", path::label(&file.path)),
         commit_type: match (only_comments, is_ci, file.class) {
             (true, ..) => "docs",
             (_, true, _) => "ci",

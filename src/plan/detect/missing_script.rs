@@ -151,7 +151,7 @@ impl Scripts {
             title: format!(
                 "Correct the `{}` command in {}",
                 first.script,
-                path::name(&file.path)
+                path::label(&file.path)
             ),
             commit_type: "docs",
             why: format!(

@@ -64,7 +64,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         work_type: WorkType::Repair,
         title: match hits.len() {
             1 => format!("Fix the link to {}", path::name(home)),
-            _ => format!("Fix the links to moved files in {}", path::name(&file.path)),
+            _ => format!(
+                "Fix the links to moved files in {}",
+                path::label(&file.path)
+            ),
         },
         commit_type: "docs",
         why: format!(

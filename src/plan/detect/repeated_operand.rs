@@ -33,7 +33,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     };
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!("Correct the repeated operand in {}", path::name(&file.path)),
+        title: format!(
+            "Correct the repeated operand in {}",
+            path::label(&file.path)
+        ),
         commit_type: if in_tests { "test" } else { "fix" },
         why: format!(
             "`{}` stands on both sides of `{}`, so whatever one side was meant to test goes untested.",

@@ -85,7 +85,7 @@ fn lead(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>)])
     let names = listed(missing.iter().map(|(import, _)| &import.name));
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!("Mend the import of {names} in {}", path::name(&file.path)),
+        title: format!("Mend the import of {names} in {}", path::label(&file.path)),
         commit_type: "fix",
         why: format!(
             "{} cannot be loaded on Linux, as no file is called {names}.",

@@ -90,7 +90,7 @@ fn test(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
         work_type: WorkType::Repair,
         title: format!(
             "Make {} test this app, not the template",
-            path::name(&file.path)
+            path::label(&file.path)
         ),
         commit_type: "test",
         why: format!(

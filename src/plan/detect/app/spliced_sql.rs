@@ -30,7 +30,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, file: &Parsed) -> Option<Lead> {
         work_type: WorkType::Hardening,
         title: format!(
             "Pass values to SQL as parameters in {}",
-            path::name(&file.path)
+            path::label(&file.path)
         ),
         commit_type: "fix",
         why: format!(

@@ -55,7 +55,7 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
     let places = notes.len();
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!("Install {newest} in {}", path::name(&file.path)),
+        title: format!("Install {newest} in {}", path::label(&file.path)),
         commit_type: "docs",
         why: format!(
             "{} has readers download a release older than {newest}.",

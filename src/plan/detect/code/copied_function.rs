@@ -104,7 +104,10 @@ impl Copied<'_> {
             work_type: WorkType::Improvement,
             title: match sets.len() {
                 1 => format!("Keep one copy of {name}"),
-                _ => format!("Share the functions copied from {}", path::name(&file.path)),
+                _ => format!(
+                    "Share the functions copied from {}",
+                    path::label(&file.path)
+                ),
             },
             commit_type: "refactor",
             why: format!(

@@ -43,7 +43,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     });
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!("Resolve the {what} in {}", path::name(&file.path)),
+        title: format!("Resolve the {what} in {}", path::label(&file.path)),
         commit_type: "fix",
         why: format!(
             "Line {line} of {} {effect}, so what was written for one case never applies.",

@@ -64,7 +64,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     evidence.extend(survey.quote(source, [(unit.line, "could be tested instead".into())]));
     let proposal = Proposal {
         work_type: WorkType::Hardening,
-        title: format!("Make {} test real code", path::name(&file.path)),
+        title: format!("Make {} test real code", path::label(&file.path)),
         commit_type: "test",
         why: format!(
             "`{}` calls none of the project's code, so it passes whatever breaks.",

@@ -34,7 +34,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     };
     let proposal = Proposal {
         work_type: WorkType::Hardening,
-        title: format!("Make the idle {noun} in {} count", path::name(&file.path)),
+        title: format!("Make the idle {noun} in {} count", path::label(&file.path)),
         commit_type: "test",
         why: format!("Line {line} of {} {effect}.", file.path),
         instructions: format!(

@@ -27,7 +27,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     });
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!("Stop at the error in {}", path::name(&file.path)),
+        title: format!("Stop at the error in {}", path::label(&file.path)),
         commit_type: "fix",
         why: format!(
             "Line {line} of {} {effect}, so the code goes on as if all were well.",

@@ -39,9 +39,12 @@ use crate::scan::syntax::{Function, Language};
 use crate::scan::{Class, Commit, Parsed, SlipKind, is_aside, path, words};
 use crate::sys::text::count;
 
-/// Code that ships, as opposed to tests, examples and benchmarks.
+/// Code that ships, as opposed to tests, examples, benchmarks and a UI kit's copied components.
 fn is_product(file: &Parsed) -> bool {
-    file.class == Class::Source && !is_aside(&file.path) && !file.path.starts_with("docs/")
+    file.class == Class::Source
+        && !is_aside(&file.path)
+        && !file.path.starts_with("docs/")
+        && !file.path.contains("components/ui/")
 }
 
 /// Elsewhere than in Rust, a function in a source file is no test, whatever its name.

@@ -39,7 +39,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     };
     let proposal = Proposal {
         work_type: WorkType::Hardening,
-        title: format!("Give each test in {} its own name", path::name(&file.path)),
+        title: format!("Give each test in {} its own name", path::label(&file.path)),
         commit_type: "test",
         why: format!(
             "Two tests are called `{}`, {harm}.",

@@ -28,7 +28,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         work_type: WorkType::Improvement,
         title: format!(
             "Correct the documented parameters in {}",
-            path::name(&file.path)
+            path::label(&file.path)
         ),
         commit_type: "docs",
         why: format!(

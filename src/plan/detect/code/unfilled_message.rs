@@ -23,7 +23,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         work_type: WorkType::Repair,
         title: format!(
             "Fill in the placeholder of a message in {}",
-            path::name(&file.path)
+            path::label(&file.path)
         ),
         commit_type: "fix",
         why: format!(

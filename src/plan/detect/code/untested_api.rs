@@ -11,7 +11,7 @@ const MAX_FILES: usize = 1_000;
 const MIN_TEST_FILES: usize = 3;
 const MAX_LEADS: usize = 3;
 /// It is on its way out, is called by a framework, or needs more than this machine.
-const UNFIT: [&str; 17] = [
+const UNFIT: [&str; 21] = [
     "deprecat",
     "@override",
     "#[cfg",
@@ -29,6 +29,10 @@ const UNFIT: [&str; 17] = [
     "stderr",
     "terminal",
     "exit(",
+    "newclient(",
+    "env::",
+    "getenv",
+    "environ",
 ];
 
 const HOOKS: [&str; 9] = [
@@ -58,6 +62,8 @@ impl Detector for UntestedApi {
             .filter(|(_, it)| {
                 it.is_public && !it.is_test && it.lines() >= if it.branches > 0 { 6 } else { 10 }
             })
+            // A constructor that only fills in fields has nothing to test.
+            .filter(|(_, it)| it.branches > 1 || !it.name.to_lowercase().starts_with("new"))
             .collect();
         if suspects.is_empty() {
             return Leads::new();

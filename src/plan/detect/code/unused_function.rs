@@ -116,7 +116,7 @@ impl Unused<'_> {
         };
         let proposal = Proposal {
             work_type: WorkType::Improvement,
-            title: format!("Remove the unused {what} from {}", path::name(&file.path)),
+            title: format!("Remove the unused {what} from {}", path::label(&file.path)),
             commit_type: "refactor",
             why: format!("Nothing calls `{first}`, yet whoever changes this file has to read it."),
             instructions: format!(
