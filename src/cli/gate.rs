@@ -1,5 +1,7 @@
 //! `selfdex gate`
 
+use std::time::Duration;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -8,17 +10,18 @@ use crate::contract::{Code, Consent, Finding, Via};
 use crate::gate::{self, Proposal, Question, Request};
 use crate::judge::ChangedFile;
 use crate::run::{Answer, Live, Report};
+use crate::sys::text;
 use crate::view::{self, Page};
 
 /// Show the verified change and its evidence, ask, and commit exactly that to a branch
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  selfdex gate 3fa9\n  selfdex gate 3fa9 -m \"fix: count removed lines\" --merge"
+    after_help = "Examples:\n  selfdex gate 3fa9\n  selfdex gate 3fa9 -m \"fix: count removed lines\" --merge\n  selfdex gate 3fa9 --pr"
 )]
 pub struct Args {
     /// The contract's id, or the start of it
     id: String,
-    /// Commit without being asked, from a script of your own
+    /// Do what the other flags name without being asked, from a script of your own
     #[arg(long)]
     yes: bool,
     #[command(flatten)]
@@ -26,13 +29,32 @@ pub struct Args {
 }
 
 #[derive(Default, clap::Args)]
+#[command(group = clap::ArgGroup::new("pushing").multiple(true))]
 pub struct Options {
     /// A Conventional Commit message, in place of the proposed one
     #[arg(short, long, value_name = "MSG")]
     message: Option<String>,
-    /// Also fast-forward your own branch, if that is safe
+    /// Also fast-forward your own branch. If it has moved, the change is replayed and verified first
     #[arg(long)]
     merge: bool,
+    /// If your branch has moved, replay the change on it and verify it again
+    #[arg(long, conflicts_with = "dry_run")]
+    refresh: bool,
+    /// Also push the run's branch, or with `--merge` your own, and wait for CI
+    #[arg(long, group = "pushing")]
+    push: bool,
+    /// Also push the run's branch, open a pull request on GitHub, and wait for CI
+    #[arg(long, group = "pushing", conflicts_with = "merge")]
+    pr: bool,
+    /// Where to push [default: the remote that git would choose, or origin]
+    #[arg(long, value_name = "NAME", requires = "pushing")]
+    remote: Option<String>,
+    /// The pull request's base [default: your branch if GitHub has it, or the default branch]
+    #[arg(long, value_name = "BRANCH", requires = "pr")]
+    base: Option<String>,
+    /// How long to wait for CI; 0s looks once [default: 30m]
+    #[arg(long, value_name = "TIME", requires = "pushing", value_parser = humantime::parse_duration)]
+    wait: Option<Duration>,
     /// Overrule the reviewer's findings, on the record
     #[arg(long, value_name = "WHY", value_parser = reason)]
     waive: Option<String>,
@@ -80,6 +102,12 @@ pub fn pass(
         message: options.message.clone(),
         waive: options.waive.clone(),
         merge: options.merge,
+        refresh: options.refresh,
+        push: options.push,
+        pull: options.pr,
+        remote: options.remote.clone(),
+        base: options.base.clone(),
+        wait: options.wait.unwrap_or(gate::DEFAULT_WAIT),
         dry_run: options.dry_run,
     };
     let report = if !options.dry_run {
@@ -114,6 +142,21 @@ fn agreed(
     let asking = (channel.as_ref()).is_ok_and(|consent| consent.via() == Via::Terminal);
     let (question, patch) = match question {
         Question::Merge => ("Merge into your branch? [y/N]".to_owned(), ""),
+        Question::Push(outgoing) => {
+            session.out.show(&view::outgoing(outgoing));
+            let place = text::one_line(&format!("{}/{}", outgoing.remote, outgoing.branch));
+            (format!("Push to {place}? [y/N]"), "")
+        }
+        Question::PullRequest(pitch) => {
+            session.out.show(&view::pitch(pitch));
+            (
+                format!(
+                    "Open this pull request in {}? [y/N]",
+                    pitch.target.repository
+                ),
+                "",
+            )
+        }
         Question::Commit(proposal) => {
             session.out.show(&view::proposal(run, proposal, asking));
             let and = if merge {
@@ -131,7 +174,7 @@ fn agreed(
         loop {
             match terminal::line(&question, &run.stop)?.as_str() {
                 "y" | "yes" => break,
-                "d" => session.out.show(Page::default().patch(patch)),
+                "d" if !patch.is_empty() => session.out.show(Page::default().patch(patch)),
                 _ => {
                     let declined = "You did not consent. The work is kept.";
                     return Err(Finding::new(Code::NotApproved, declined).into());

@@ -2,7 +2,9 @@
 
 mod approve;
 mod ask;
+mod audit;
 mod cancel;
+mod ci;
 mod clean;
 mod direction;
 mod doctor;
@@ -48,7 +50,7 @@ use progress::Meter;
     version,
     max_term_width = 100,
     after_help = "Start with `selfdex plan`, which only reads, or `selfdex run`, which leads you through the whole loop.\n\n\
-        Exit status: 0 yes, 1 no, 2 could not run, 3 waiting for a person, 130 interrupted."
+        Exit status: 0 yes, 1 no, 2 could not run, 3 waiting for a person or CI, 130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -83,6 +85,8 @@ enum Command {
     Run(run::Args),
     Verify(verify::Args),
     Gate(gate::Args),
+    Ci(ci::Args),
+    Audit(audit::Args),
     Review(review::Args),
     Ask(ask::Args),
     Status(status::Args),
@@ -144,6 +148,10 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
     {
         return Err(output::only_for_reviews().into());
     }
+    if let Command::Audit(args) = &cli.command {
+        // It needs no home, and may be run where there is none.
+        return args.run(out);
+    }
     let center = Center::new(cli.root.as_deref(), Env::capture(), Stop::on_signals()?)?;
     let session = Session {
         center,
@@ -157,6 +165,8 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         Command::Run(args) => args.run(&session),
         Command::Verify(args) => args.run(&session),
         Command::Gate(args) => args.run(&session),
+        Command::Ci(args) => args.run(&session),
+        Command::Audit(args) => args.run(out),
         Command::Review(args) => args.run(&session),
         Command::Ask(args) => args.run(&session),
         Command::Status(args) => args.run(&session),

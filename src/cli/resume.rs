@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Session;
 use crate::run::{Answer, Job};
 
-/// Go on with a run that is blocked or was interrupted, or do such a job again
+/// Go on with a run that is blocked, interrupted or red in CI, or do such a job again
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  selfdex resume 3fa9")]
 pub struct Args {
@@ -37,7 +37,7 @@ impl Args {
             return session.detach(&self.id, Job::Resume);
         }
         let mut run = session.take(&session.find(&self.id)?)?;
-        let attempt = run.resume();
+        let attempt = crate::gate::resume(&mut run);
         super::run::hand_back(session, &run, attempt)
     }
 }

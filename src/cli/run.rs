@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::{Session, approve, gate, plan, terminal};
-use crate::run::{Answer, Job, Live, Phase, Run};
+use crate::contract::{Consent, Via};
+use crate::run::{Answer, Job, Live, Phase, Run, Shipping};
 use crate::sys::Problem;
 use crate::view;
 
@@ -19,6 +20,9 @@ pub struct Args {
     /// Return once it has started, and go on in the background
     #[arg(long, requires = "id")]
     background: bool,
+    /// Start although another run's CI is red or pending
+    #[arg(long)]
+    despite_ci: bool,
     #[command(flatten)]
     flags: plan::Flags,
 }
@@ -26,8 +30,14 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let Some(id) = self.id else {
-            return lead_through(session, self.flags);
+            return lead_through(session, self.flags, self.despite_ci);
         };
+        if self.despite_ci {
+            let run = session.find(&id)?;
+            if let Err(refusal) = waive_ci(session, &run) {
+                return session.conclude(&run, Err(refusal));
+            }
+        }
         if self.background {
             return session.detach(&id, Job::Run);
         }
@@ -41,7 +51,17 @@ impl Args {
     }
 }
 
-fn lead_through(session: &Session, flags: plan::Flags) -> Result<Answer> {
+fn waive_ci(session: &Session, run: &Run) -> Result<()> {
+    let consent = Consent::new(Via::Flag, &session.center.env)?;
+    if run.state.phase == Phase::Approved {
+        session
+            .take(run)?
+            .ship(Shipping::DespiteCi(consent.via()))?;
+    }
+    Ok(())
+}
+
+fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Result<Answer> {
     let plan = flags.plan(session)?;
     let Some(filed) = plan.filed.clone() else {
         return plan::print(session, &plan, None);
@@ -59,6 +79,9 @@ fn lead_through(session: &Session, flags: plan::Flags) -> Result<Answer> {
         if !run.state.is_open() {
             run.preflight(&session.center)?;
             run = approve::obtain(session, &run, consent, Vec::new())?;
+        }
+        if despite_ci {
+            waive_ci(session, &run)?;
         }
         Ok(consent)
     })();

@@ -106,8 +106,16 @@ impl Approved {
         })
     }
 
+    /// The contract's, unless the gate has replayed the change on a newer commit.
     pub fn base(&self) -> &ObjectId {
         &self.base
+    }
+
+    pub fn replayed(self, onto: Option<&ObjectId>) -> Self {
+        Self {
+            base: onto.cloned().unwrap_or(self.base),
+            ..self
+        }
     }
 }
 

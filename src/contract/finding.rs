@@ -31,6 +31,11 @@ keywords! {
         AgentFailed = "agent_failed",
         CommitFailed = "commit_failed",
         NotMerged = "not_merged",
+        ReplayConflict = "replay_conflict",
+        PushFailed = "push_failed",
+        PullRequestFailed = "pull_request_failed",
+        CiFailed = "ci_failed",
+        CiNotGreen = "ci_not_green",
     }
 }
 

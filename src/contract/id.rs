@@ -1,4 +1,4 @@
-//! A contract's id is the hash of its content.
+//! A contract's id is the hash of its public terms, which hold the hash of its whole content.
 
 use std::fmt;
 use std::ops::Deref;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::Contract;
+use super::{Contract, PublicTerms};
 
 /// SHA-256, in hex.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
@@ -17,14 +17,11 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub struct ContractId(String);
+pub struct ContractId(pub(super) String);
 
 impl ContractId {
-    /// Hashes the stored JSON, not the struct, so an id outlives fields added in later releases.
     pub fn of(content: &Value) -> Self {
-        let mut canonical = content.clone();
-        canonical.sort_all_objects();
-        Self(digest(canonical.to_string()))
+        PublicTerms::of(content).id()
     }
 
     pub fn as_str(&self) -> &str {

@@ -189,6 +189,8 @@ impl From<&Sandbox> for Confinement {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Carried {
     pub from: ContractId,
+    /// The commit that the edits were made on, or last replayed on.
+    pub base: ObjectId,
     pub tree: ObjectId,
 
     /// They passed verification and no reviewer objected, so the worker need not be paid again.

@@ -4,10 +4,10 @@
 
 use anyhow::{Context, Result};
 
-use super::{Proposal, hooks, staleness};
+use super::{Proposal, hooks, seal, staleness};
 use crate::contract::{Code, Consent, Finding};
 use crate::run::{Commit, Event, Ground, Live, Phase, Side, Step, Update};
-use crate::sys::{ObjectId, text};
+use crate::sys::{Git, ObjectId, text};
 
 pub enum Committed {
     Done,
@@ -19,13 +19,14 @@ pub enum Committed {
 
 pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Result<Committed> {
     let ground = Ground::open(run)?;
-    let (tree, base) = (proposal.tree.id(), ground.contract.base());
+    let (tree, parent) = (proposal.tree.id(), &run.parent()?.clone());
     run.tell(Update::Step(
         Step::Gate,
         "committing, with the repository's hooks".to_owned(),
     ));
     ground.stage(tree, run.provided())?;
-    let git = hooks::git_for_commit(run, &ground, &ground.env(Side::Proving))?;
+    ground.proving.anchor(parent)?;
+    let git = hooks::git_with_hooks(run, &ground, &ground.env(Side::Proving))?;
     let output = (git
         .args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"])
         .input(proposal.message.as_str()))
@@ -41,7 +42,7 @@ pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Resul
         run.append(Event::GateRefused(stale))?;
         return Ok(Committed::Refused);
     }
-    let made = made_commit(run, &ground, base)?.filter(|_| output.exit.success());
+    let made = made_commit(run, &ground, parent)?.filter(|_| output.exit.success());
     let committed_tree = made
         .as_ref()
         .map(|commit| run.repo().tree_of(commit))
@@ -90,7 +91,7 @@ pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Resul
     let mut trailers = proposal
         .message
         .lines()
-        .filter(|line| line.starts_with("Selfdex-"));
+        .filter(|line| line.starts_with(seal::PREFIX));
     if let Some(lost) = trailers.find(|trailer| !message.lines().any(|line| line == *trailer)) {
         let why = format!(
             "A hook removed `{lost}` from the message. Have it keep trailers, then gate again."
@@ -104,7 +105,7 @@ pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Resul
 
     let commit = Commit {
         id,
-        branch: unused_branch(run)?,
+        branch: choose_branch(run)?,
         message,
         via: consent.via(),
         waiver: proposal.waiver,
@@ -114,16 +115,25 @@ pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Resul
     Ok(Committed::Done)
 }
 
-/// The proving ground's head, if it is one commit on top of the base.
-fn made_commit(run: &Live<'_>, ground: &Ground, base: &ObjectId) -> Result<Option<ObjectId>> {
+/// The proving ground's head, if it is one commit on top of `parent`.
+fn made_commit(run: &Live<'_>, ground: &Ground, parent: &ObjectId) -> Result<Option<ObjectId>> {
     let repository = git2::Repository::open(&ground.proving.git_dir)
         .with_context(|| format!("cannot read the proving ground of run {}", run.id().short()))?;
     let head = repository.head()?.peel_to_commit()?;
     let parents: Vec<ObjectId> = head.parent_ids().map(ObjectId::from).collect();
-    Ok((parents == [base.clone()]).then(|| head.id().into()))
+    Ok((parents == [parent.clone()]).then(|| head.id().into()))
 }
 
-fn unused_branch(run: &Live<'_>) -> Result<String> {
+/// A repair follows the commit that it mends, unless the user has moved that branch or is on it.
+fn choose_branch(run: &Live<'_>) -> Result<String> {
+    if let Some(red) = run.state.delivery.mended.last() {
+        let listed = Git::new(&run.repo().top, &run.center.env)
+            .args(["for-each-ref", "--format=%(objectname)%(worktreepath)"])
+            .arg(format!("refs/heads/{}", red.branch));
+        if listed.line()? == run.parent()?.as_str() {
+            return Ok(red.branch.clone());
+        }
+    }
     let mut branch = run.branch();
     if run.repo().commit_at("refs/heads/selfdex")?.is_some() {
         // Git cannot have both a branch and a folder of branches by one name.

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use crate::run::{Ground, Live};
 use crate::sys::{Env, Git, fs};
 
-pub fn git_for_commit(run: &Live<'_>, ground: &Ground, env: &Env) -> Result<Git> {
+pub fn git_with_hooks(run: &Live<'_>, ground: &Ground, env: &Env) -> Result<Git> {
     let checkout = run.repo().top;
     let git = ground.proving.git_with_hooks(env);
     let read = Git::with_hooks(&checkout, &run.center.env).args([

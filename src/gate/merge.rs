@@ -7,7 +7,7 @@ use crate::contract::{Code, Consent, Finding};
 use crate::run::{Event, Live};
 use crate::sys::{Git, text};
 
-/// Only as a fast-forward from the base commit, so that the branch ends at the verified tree.
+/// Only as a fast-forward, so that the branch ends at the verified tree.
 pub fn merge(run: &mut Live<'_>, _consent: Consent) -> Result<Verdict<()>> {
     let commit = run
         .state
@@ -28,15 +28,16 @@ pub fn merge(run: &mut Live<'_>, _consent: Consent) -> Result<Verdict<()>> {
             format!("switch to one and run `git merge {ours}`"),
         )]));
     };
-    let head = repo.commit_at("HEAD")?;
-    if head.as_ref() != Some(&commit.id) {
-        if head != run.filed.contract.base {
-            let why = format!(
-                "`{branch}` is no longer at the base commit, so the merged result has not been verified."
-            );
+    let head = repo
+        .commit_at("HEAD")?
+        .context("your branch has no commit")?;
+    if !repo.contains(&head, &commit.id)? {
+        if !repo.contains(&commit.id, &head)? {
+            let why =
+                format!("`{branch}` has moved again, so the merged result has not been verified.");
             return Ok(Err(vec![refuse(
                 &why,
-                format!("bring it in with `git merge {ours}` or `git cherry-pick {ours}`"),
+                format!("gate again with `--merge`, or run `git merge {ours}`"),
             )]));
         }
         let merge = Git::with_hooks(&repo.top, &run.center.env).env(Consent::CHILD_MARKER, "1");

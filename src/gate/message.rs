@@ -1,7 +1,7 @@
 //! The commit message: a Conventional Commit, with trailers that name the contract.
 
-use crate::contract::{Code, ContractId, Finding, secret};
-use crate::run::{VerifiedTree, Waiver};
+use super::Seal;
+use crate::contract::{Code, Finding, secret};
 use crate::sys::text;
 
 const TYPES: [&str; 11] = [
@@ -9,12 +9,7 @@ const TYPES: [&str; 11] = [
 ];
 const MAX_SUBJECT: usize = 100;
 
-pub fn compose(
-    text: &str,
-    contract: &ContractId,
-    tree: &VerifiedTree,
-    waiver: Option<&Waiver>,
-) -> Result<String, Finding> {
+pub fn compose(text: &str, seal: &Seal) -> Result<String, Finding> {
     let text = text.replace("\r\n", "\n");
     let text = text.trim();
     let has_trailers = check(text).map_err(|why| {
@@ -25,14 +20,7 @@ pub fn compose(
     })?;
     // Git reads trailers from the last paragraph only, so ours join the person's own.
     let gap = if has_trailers { "\n" } else { "\n\n" };
-    let mut message = format!(
-        "{text}{gap}Selfdex-Contract: {contract}\nSelfdex-Tree: {}\n",
-        tree.id()
-    );
-    if let Some(waiver) = waiver {
-        message += &format!("Selfdex-Waived: {}\n", text::one_line(waiver.why.trim()));
-    }
-    Ok(message)
+    Ok(format!("{text}{gap}{}", seal.trailers()))
 }
 
 /// Says whether the message ends in trailers, or why it will not do.

@@ -1,19 +1,33 @@
 //! The commit gate: what is committed is the tree that was verified and reviewed, or nothing.
 
+mod audit;
 mod commit;
+mod follow;
 mod hooks;
 mod merge;
 mod message;
 mod pass;
+mod pull;
+mod push;
+mod replay;
+mod route;
+mod seal;
+
+use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::contract::{Code, Finding};
+use crate::contract::{Code, Finding, PublicTerms};
 use crate::run::{Event, Ground, Live, Phase, Round, Status, VerifiedTree, Waiver};
 use crate::sys::Problem;
+pub use audit::{Audit, Audited, Standing, audit};
 use commit::{Committed, commit};
+pub use follow::{DEFAULT_WAIT, Followed, follow, resume};
 use merge::merge;
 pub use pass::{Question, pass};
+pub use pull::Pitch;
+pub use push::Outgoing;
+use seal::Seal;
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -21,6 +35,16 @@ pub struct Request {
     /// Why the person overrules the review.
     pub waive: Option<String>,
     pub merge: bool,
+    /// Replays the change if the user's branch has moved, as `merge` does.
+    pub refresh: bool,
+    pub push: bool,
+    /// Pushes, and opens a pull request.
+    pub pull: bool,
+    pub remote: Option<String>,
+    /// The pull request's base branch.
+    pub base: Option<String>,
+    /// For CI. Zero looks once.
+    pub wait: Duration,
     /// Changes nothing about the run.
     pub dry_run: bool,
 }
@@ -80,8 +104,18 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
             findings,
         }),
     };
-    let text = request.message.as_deref().unwrap_or(&run.filed.message);
-    let message = match message::compose(text, contract.id(), &tree, waiver.as_ref()) {
+    let proposed = match run.state.delivery.mended.last() {
+        Some(red) => format!("fix: mend what CI found in {}", red.id.short()),
+        None => run.filed.message.clone(),
+    };
+    let seal = Seal {
+        contract: contract.id().clone(),
+        terms: PublicTerms::of(contract.content()),
+        onto: run.state.delivery.replayed_onto.clone(),
+        tree: tree.id().clone(),
+        waived: waiver.as_ref().map(|waiver| waiver.why.clone()),
+    };
+    let message = match message::compose(request.message.as_ref().unwrap_or(&proposed), &seal) {
         Ok(message) => message,
         Err(finding) => return Ok(Err(vec![finding])),
     };

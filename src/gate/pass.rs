@@ -1,10 +1,14 @@
 //! The way through the gate, whichever front end asks the person.
+//!
+//! Each stage is skipped if the journal shows it done, so the gate can be entered any number of times.
 
 use anyhow::Result;
 
-use super::{Committed, Proposal, Request, commit, merge, propose};
-use crate::contract::Consent;
-use crate::run::{Live, Phase, Report};
+use super::{Committed, Outgoing, Pitch, Proposal, Request, Verdict};
+use super::{commit, follow, merge, propose, pull, push, replay, route};
+use crate::contract::{Consent, Finding};
+use crate::github::Patience;
+use crate::run::{Destination, Live, Phase, Report, Shipping, Status};
 
 /// A formatter settles in one pass. A hook that is still changing files after this never will.
 const MAX_REFORMATS: usize = 2;
@@ -15,6 +19,8 @@ pub enum Question<'a> {
     Commit(&'a Proposal),
     /// For a commit that was made earlier.
     Merge,
+    Push(&'a Outgoing),
+    PullRequest(&'a Pitch),
 }
 
 /// `ask` fails with a finding when the person does not consent.
@@ -23,36 +29,133 @@ pub fn pass(
     request: &Request,
     mut ask: impl FnMut(&Live<'_>, Question<'_>) -> Result<Consent>,
 ) -> Result<Report> {
-    let (mut given, mut reformats) = (None, 0);
-    while run.state.commit.is_none() {
-        let proposal = match propose(run, request)? {
-            Ok(proposal) => proposal,
-            Err(findings) => return Ok(run.report().refused(findings)),
-        };
-        let consent = match ask(run, Question::Commit(&proposal)) {
-            Ok(consent) => *given.insert(consent),
-            Err(refusal) => return run.report_after(Err(refusal)),
-        };
-        match commit(run, proposal, consent)? {
-            Committed::Done => {}
-            Committed::Reformatted if reformats < MAX_REFORMATS => {
-                reformats += 1;
-                run.verify()?;
-            }
-            Committed::Reformatted | Committed::Refused => return Ok(run.report()),
+    let findings = match stages(run, request, &mut ask) {
+        Ok(Ok(())) => return Ok(run.report()),
+        Ok(Err(findings)) => findings,
+        Err(error) => vec![error.downcast::<Finding>()?],
+    };
+    Ok(run.report().refused(findings))
+}
+
+type Ask<'a> = dyn FnMut(&Live<'_>, Question<'_>) -> Result<Consent> + 'a;
+
+/// Returns from the function if the gate says no.
+macro_rules! or_refuse {
+    ($verdict:expr) => {
+        match $verdict? {
+            Ok(value) => value,
+            Err(findings) => return Ok(Err(findings)),
+        }
+    };
+}
+
+fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Verdict<()>> {
+    let patience = Patience::new(request.wait, &run.center.env)?;
+    let route = (request.push || request.pull)
+        .then(|| route::plan(run, request))
+        .transpose()?;
+    let moved = match (request.refresh || request.merge) && run.state.merged_into.is_none() {
+        true => replay::moved_tip(run)?,
+        false => None,
+    };
+    // Only what could be committed as it is gets replayed.
+    if (moved.is_some() && run.state.commit.is_none()) || run.status() == Status::Stopped {
+        or_refuse!(propose(run, request));
+    }
+    if let Some(
+        route @ Destination {
+            through: Some(branch),
+            ..
+        },
+    ) = &route
+        && run.state.merged_into.is_none()
+    {
+        or_refuse!(push::require_up_to_date(run, route, branch));
+    }
+    if let Some(tip) = moved {
+        or_refuse!(replay::replay(run, tip));
+        if !run.state.is_prepared() || !run.state.is_open() {
+            return Ok(Ok(()));
         }
     }
+
+    // Once something is pushed, the run is done only when a push of it is green.
+    let delivery = &run.state.delivery;
+    let reroute = route != delivery.route && (route.is_some() || delivery.pushes.is_empty());
+    let given = match run.state.commit {
+        None => Some(or_refuse!(make_commit(
+            run,
+            request,
+            ask,
+            reroute.then_some(&route)
+        ))),
+        Some(_) if reroute && (route.is_some() || run.state.is_open()) => {
+            run.ship(Shipping::Routed(route.clone()))?;
+            None
+        }
+        Some(_) => None,
+    };
     if run.state.phase == Phase::Committed {
         run.complete()?;
     }
     if request.merge && run.state.merged_into.is_none() {
-        let consent = match given.map_or_else(|| ask(run, Question::Merge), Ok) {
-            Ok(consent) => consent,
-            Err(refusal) => return run.report_after(Err(refusal)),
-        };
-        if let Err(findings) = merge(run, consent)? {
-            return Ok(run.report().refused(findings));
+        let consent = given.map_or_else(|| ask(run, Question::Merge), Ok)?;
+        or_refuse!(merge(run, consent));
+    }
+    match route {
+        Some(route) => deliver(run, &route, patience, ask),
+        None => Ok(Ok(())),
+    }
+}
+
+fn make_commit(
+    run: &mut Live<'_>,
+    request: &Request,
+    ask: &mut Ask<'_>,
+    mut new_route: Option<&Option<Destination>>,
+) -> Result<Verdict<Consent>> {
+    let mut reformats = 0;
+    loop {
+        let proposal = or_refuse!(propose(run, request));
+        let consent = ask(run, Question::Commit(&proposal))?;
+        if let Some(route) = new_route.take() {
+            // Before the commit, so that no crash can close a run that was to be pushed.
+            run.ship(Shipping::Routed(route.clone()))?;
+        }
+        match commit(run, proposal, consent)? {
+            Committed::Done => return Ok(Ok(consent)),
+            Committed::Reformatted if reformats < MAX_REFORMATS => {
+                reformats += 1;
+                run.verify()?;
+            }
+            Committed::Reformatted | Committed::Refused => {
+                return Ok(Err(run.state.findings.clone()));
+            }
         }
     }
-    Ok(run.report())
+}
+
+fn deliver(
+    run: &mut Live<'_>,
+    route: &Destination,
+    patience: Patience,
+    ask: &mut Ask<'_>,
+) -> Result<Verdict<()>> {
+    if !run.state.is_pushed() {
+        let consent = ask(run, Question::Push(&push::outgoing(run, route)?))?;
+        push::grant(run, consent)?;
+        push::push(run)?;
+    }
+    if run.state.phase == Phase::Committed {
+        return Ok(Ok(()));
+    }
+    if run.state.delivery.lacks_pull_request() {
+        let pitch = pull::pitch(run)?;
+        let consent = ask(run, Question::PullRequest(&pitch))?;
+        or_refuse!(pull::open(run, &pitch, consent));
+    }
+    if run.state.phase == Phase::Pushed {
+        follow::settle(run, patience)?;
+    }
+    Ok(Ok(()))
 }

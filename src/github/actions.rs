@@ -26,6 +26,8 @@ pub struct WorkflowRun {
     /// The workflow's file.
     pub path: String,
     pub event: String,
+    pub check_suite_id: Option<u64>,
+    pub html_url: Option<String>,
     pub status: Option<String>,
     pub conclusion: Option<String>,
 }
@@ -57,11 +59,15 @@ fn is_failure(word: &Option<String>) -> bool {
 }
 
 impl Client {
-    pub fn default_branch(&self) -> Result<Branch> {
+    pub fn default_branch_name(&self) -> Result<String> {
         #[derive(Deserialize)]
         struct Repository {
             default_branch: String,
         }
+        Ok((self.get::<Repository>(&self.route(&[], &[]))?).default_branch)
+    }
+
+    pub fn default_branch(&self) -> Result<Branch> {
         #[derive(Deserialize)]
         struct Listed {
             commit: Commit,
@@ -70,24 +76,23 @@ impl Client {
         struct Commit {
             sha: ObjectId,
         }
-        let name = (self.get::<Repository>(&self.route(&[], &[]))?).default_branch;
+        let name = self.default_branch_name()?;
         let listed: Listed = self.get(&self.route(&["branches", &name], &[]))?;
         let tip = listed.commit.sha;
         Ok(Branch { name, tip })
     }
 
-    /// The newest run of each workflow and event. Older ones stay listed after they are replaced.
     pub fn workflow_runs(&self, commit: &ObjectId) -> Result<Vec<WorkflowRun>> {
+        Ok(newest(self.every_workflow_run(commit)?))
+    }
+
+    pub(super) fn every_workflow_run(&self, commit: &ObjectId) -> Result<Vec<WorkflowRun>> {
         #[derive(Deserialize)]
         struct Page {
             workflow_runs: Vec<WorkflowRun>,
         }
         let url = self.route(&["actions", "runs"], &[("head_sha", commit.as_str())]);
-        let mut runs = self.all(url, |page: Page| page.workflow_runs)?;
-        runs.sort_by_key(|run| Reverse(run.id));
-        let mut seen = HashSet::new();
-        runs.retain(|run| seen.insert((run.workflow_id, run.event.clone())));
-        Ok(runs)
+        self.all(url, |page: Page| page.workflow_runs)
     }
 
     /// Of the run's latest attempt.
@@ -105,6 +110,14 @@ impl Client {
         let url = self.route(&["actions", "jobs", &job.id.to_string(), "logs"], &[]);
         Ok(excerpt(&self.download(&url)?))
     }
+}
+
+/// The newest run of each workflow and event. Older ones stay listed after they are replaced.
+pub(super) fn newest(mut runs: Vec<WorkflowRun>) -> Vec<WorkflowRun> {
+    runs.sort_by_key(|run| Reverse(run.id));
+    let mut seen = HashSet::new();
+    runs.retain(|run| seen.insert((run.workflow_id, run.event.clone())));
+    runs
 }
 
 fn excerpt(log: &str) -> String {

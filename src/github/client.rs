@@ -1,10 +1,15 @@
 //! One repository's API, a request at a time. Calls block, and end when asked to stop.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Result;
 use octocrab::Octocrab;
+use reqwest::StatusCode;
+use reqwest::header::{ETAG, HeaderMap, IF_NONE_MATCH};
 use reqwest::redirect::Policy;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::runtime::Runtime;
 use url::Url;
@@ -29,6 +34,8 @@ pub struct Client {
     /// The same connection pool, without the token.
     anonymous: reqwest::Client,
     token: Option<Token>,
+    /// Replies with an `ETag`. Being told that one still holds costs none of the rate limit.
+    remembered: RefCell<HashMap<Url, Reply>>,
     stop: Stop,
     runtime: Runtime,
 }
@@ -70,9 +77,14 @@ impl Client {
             api,
             anonymous,
             token,
+            remembered: RefCell::default(),
             stop: stop.clone(),
             runtime,
         })
+    }
+
+    pub fn has_token(&self) -> bool {
+        self.token.is_some()
     }
 
     /// An address below `/repos/OWNER/NAME`. Each part is escaped, so it may be anyone's text.
@@ -90,6 +102,14 @@ impl Client {
 
     pub(super) fn get<T: DeserializeOwned>(&self, url: &Url) -> Result<T> {
         Ok(self.fetch(url)?.json()?)
+    }
+
+    pub(super) fn post<T: DeserializeOwned>(&self, url: &Url, body: &impl Serialize) -> Result<T> {
+        Ok(self.send(url, Some(&serde_json::to_value(body)?))?.json()?)
+    }
+
+    pub(super) fn sleep(&self, pause: Duration) -> Result<(), Stopped> {
+        self.wait(async { tokio::time::sleep(pause).await })
     }
 
     /// The whole of a list, or an error. `items` takes them out of one page.
@@ -139,14 +159,37 @@ impl Client {
             })??;
         }
         reply.require_success()?;
-        Ok(String::from_utf8_lossy(&reply.body).into_owned())
+        Ok(self.masked(&reply.body))
     }
 
     fn fetch(&self, url: &Url) -> Result<Reply> {
+        let reply = self.send(url, None)?;
+        let mut remembered = self.remembered.borrow_mut();
+        if reply.status == StatusCode::OK && reply.headers.contains_key(ETAG) {
+            remembered.insert(url.clone(), reply.clone());
+        }
+        let unchanged = remembered
+            .get(url)
+            .filter(|_| reply.status == StatusCode::NOT_MODIFIED);
+        Ok(unchanged.cloned().unwrap_or(reply))
+    }
+
+    /// A request that met a rate limit was not carried out, so even a `POST` can be sent again.
+    fn send(&self, url: &Url, body: Option<&serde_json::Value>) -> Result<Reply> {
+        let tag = (self.remembered.borrow().get(url)).and_then(|it| it.headers.get(ETAG).cloned());
+        let headers = tag.map(|tag| HeaderMap::from_iter([(IF_NONE_MATCH, tag)]));
         let mut tries = 1;
         loop {
             let reply = self.wait(async {
-                let response = self.api._get(url.as_str()).await.map_err(unreachable)?;
+                let response = match body {
+                    Some(_) => self.api._post(url.as_str(), body).await,
+                    None => {
+                        self.api
+                            ._get_with_headers(url.as_str(), headers.clone())
+                            .await
+                    }
+                };
+                let response = response.map_err(unreachable)?;
                 self.read(response.map(reqwest::Body::wrap).into()).await
             })??;
             match reply.pause(chrono::Utc::now().timestamp().unsigned_abs()) {
@@ -154,7 +197,7 @@ impl Client {
                 Some(pause) if pause > MAX_PAUSE || tries == MAX_TRIES => {
                     return Err(Unknown::RateLimited(pause).into());
                 }
-                Some(pause) => self.wait(async { tokio::time::sleep(pause).await })?,
+                Some(pause) => self.sleep(pause)?,
             }
             tries += 1;
         }
@@ -171,14 +214,19 @@ impl Client {
             }
         }
         // A gateway's refusal may quote the request, and refusals are shown.
-        if let Some(token) = (self.token.as_ref()).filter(|_| !response.status().is_success()) {
-            body = (String::from_utf8_lossy(&body).replace(&token.secret, "[masked]")).into();
+        if !response.status().is_success() {
+            body = self.masked(&body).into();
         }
         Ok(Reply {
             status: response.status(),
             headers: response.headers().clone(),
             body,
         })
+    }
+
+    fn masked(&self, text: &[u8]) -> String {
+        let text = String::from_utf8_lossy(text).into_owned();
+        (self.token.iter()).fold(text, |text, token| text.replace(&token.secret, "[masked]"))
     }
 
     fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T, Stopped> {

@@ -1,15 +1,21 @@
 //! GitHub's REST API. Whatever could not be read is [`Unknown`], never an empty list.
 
 mod actions;
+mod checks;
+mod ci;
 mod client;
 mod issues;
+mod pulls;
 mod remote;
 mod reply;
 mod token;
 
 pub use actions::{Branch, Job, WorkflowRun};
+pub use checks::{Check, Outcome, Source};
+pub use ci::{Ci, CiState, Patience, Watch};
 pub use client::Client;
 pub use issues::Issue;
+pub use pulls::{Draft, PullRequest};
 pub use remote::Remote;
 pub use reply::Unknown;
 pub use token::Token;

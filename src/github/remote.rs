@@ -3,6 +3,7 @@
 use std::fmt;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
 use super::Token;
@@ -18,7 +19,7 @@ const OTHER_FORGES: [&str; 6] = [
     "dev.azure",
 ];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Remote {
     /// With its port, if the web address has one.
     pub host: String,
@@ -54,6 +55,30 @@ impl Remote {
             .chain(&rewritten)
             .flat_map(|it| Self::parse(it));
         Ok(parsed.find(|remote| remote.is_github(env)))
+    }
+
+    /// Where a push to the remote goes, which its `pushurl` can make a fork.
+    pub fn pushed_to(repo: &Repo, name: &str, env: &Env) -> Result<Option<Self>> {
+        let address = repo
+            .open()?
+            .config()?
+            .get_string(&format!("remote.{name}.pushurl"));
+        match address.ok().as_deref().and_then(Self::parse) {
+            Some(remote) => Ok(remote.is_github(env).then_some(remote)),
+            None => Self::named(repo, name, env),
+        }
+    }
+
+    /// `OWNER/NAME` or `HOST/OWNER/NAME`, as `gh` takes them, or an address.
+    pub fn from_name(name: &str, env: &Env) -> Option<Self> {
+        let host = env
+            .get("GH_HOST")
+            .and_then(|it| it.to_str())
+            .unwrap_or(PUBLIC_HOST);
+        match name.matches('/').count() {
+            1 if !name.contains(':') => Self::on(host, name),
+            _ => Self::parse(name).or_else(|| Self::parse(&format!("https://{name}"))),
+        }
     }
 
     /// An https, `ssh://`, `git://` or scp-style address of any host. Credentials in it are dropped.

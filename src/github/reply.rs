@@ -6,6 +6,7 @@ use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::sys::Problem;
 
@@ -25,6 +26,15 @@ pub enum Unknown {
     Unreadable(String),
 }
 
+impl Unknown {
+    /// Gives such an error its next step, and leaves any other as it is.
+    pub fn explained(error: anyhow::Error) -> anyhow::Error {
+        error
+            .downcast::<Self>()
+            .map_or_else(|other| other, |it| Problem::from(it).into())
+    }
+}
+
 impl From<Unknown> for Problem {
     fn from(unknown: Unknown) -> Self {
         let next_step = match unknown {
@@ -36,12 +46,14 @@ impl From<Unknown> for Problem {
             } => {
                 "If it exists, it needs a token with access: set GH_TOKEN, or run `gh auth login`."
             }
+            Unknown::Refused { status: 422, .. } => "Check that the commit or branch is on GitHub.",
             Unknown::Refused { .. } | Unknown::Unreadable(_) => "Try again later.",
         };
         Self::new(unknown.to_string(), next_step)
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
@@ -96,9 +108,23 @@ impl Reply {
         #[derive(Deserialize)]
         struct Refusal {
             message: String,
+            #[serde(default)]
+            errors: Vec<Value>,
         }
         match serde_json::from_slice(&self.body) {
-            Ok(Refusal { message }) => crate::sys::text::clip(&message, 200).into_owned(),
+            Ok(Refusal { message, errors }) => {
+                let details = errors.iter().map(|error| {
+                    match (&error["message"], &error["field"], &error["code"]) {
+                        (Value::String(message), ..) => message.clone(),
+                        (_, Value::String(field), Value::String(code)) => {
+                            format!("{field} is {code}")
+                        }
+                        _ => error.to_string(),
+                    }
+                });
+                let parts: Vec<String> = [message].into_iter().chain(details).collect();
+                crate::sys::text::clip(parts.join(": ").trim_end_matches('.'), 300).into_owned()
+            }
             Err(_) => self.status.canonical_reason().unwrap_or("?").to_owned(),
         }
     }

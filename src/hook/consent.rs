@@ -17,6 +17,7 @@ pub fn given_by(command: &Command) -> Option<&'static str> {
         "install" => "selfdex install",
         "uninstall" => "selfdex uninstall",
         "mcp" if options.has("--actions") => "selfdex mcp --actions",
+        "run" if options.has("--despite-ci") => "selfdex run --despite-ci",
         // With or without a wrapper: Codex can give any command a terminal, unseen by a hook.
         "run" if !names_a_contract(command.args()) => "selfdex run",
         _ => return None,

@@ -10,7 +10,7 @@ use super::tools::{self, Tool};
 use crate::center::ContractChanged;
 use crate::contract::ContractId;
 use crate::job;
-use crate::run::{Failure, Report, Status, WayOn};
+use crate::run::{Failure, Phase, Report, Status, WayOn};
 use crate::view::{self, Line, Page, Versioned};
 
 const FOR_THE_TERMINAL: &str = "Show the person the command in `next`, for their own terminal, and stop. Do not run it yourself.";
@@ -136,6 +136,12 @@ impl Advice {
 
     pub fn after(report: &Report) -> Self {
         match report.way_on {
+            Some(WayOn::Resume) if report.phase == Phase::Pushed => Self {
+                guidance: Some(
+                    "CI is red. Show the person the findings. If they wish, resume the run, which spends a repair on it.",
+                ),
+                ..Self::towards(WayOn::Resume, &report.id)
+            },
             Some(way_on) => Self::towards(way_on, &report.id),
             None => Self::say(
                 "This run is over. Tell the person how it ended. Start no other task unasked.",
@@ -176,6 +182,14 @@ impl Advice {
             WayOn::Gate => (
                 tools::Gate::NAME,
                 "Show the person the outcome and any findings. The gate asks them whether to commit.",
+            ),
+            WayOn::Push => (
+                tools::Gate::NAME,
+                "Show the person any findings. If they want to go on, gate again with the flags in `next` as arguments.",
+            ),
+            WayOn::Ci => (
+                tools::Ci::NAME,
+                "The commit is pushed, and the task is not done until CI is green. While it is pending, wait for it. Otherwise tell the person why there is no result.",
             ),
         };
         let id = id.short().to_owned();

@@ -136,10 +136,11 @@ pub fn again(
     contract.protected = now.protected()?;
     contract.include = included(center, &now)?;
     contract.dead_ends = dead_ends.to_vec();
-    if carried.is_none() {
-        // With no edits to hold it back, it starts from what the user has since committed.
-        contract.base = now.target.base;
-    }
+    // With no edits to hold it back, it starts from what the user has since committed.
+    contract.base = carried
+        .as_ref()
+        .map(|it| it.base.clone())
+        .or(now.target.base);
     if carried.is_some() || task.is_some() {
         // What is left to do goes across the slices.
         contract.slices = Slices::default();

@@ -1,12 +1,14 @@
-//! Letting a run start. Two open runs in one repository may not write the same files.
+//! Letting a run start. Two open runs in one repository may not write the same files, and none
+//! starts while another's CI is not green.
 
 use anyhow::Result;
 
 use super::{Event, Live, Phase, Run, Step};
 use crate::contract::{Code, Finding};
+use crate::github::CiState;
 
 impl Live<'_> {
-    /// Fails with a `boundary_overlap` finding, and the approval is then still good.
+    /// Fails with a finding, and the approval is then still good.
     pub(super) fn admit(&mut self) -> Result<()> {
         self.close_predecessor()?;
         // Held until this run shows as started, so that of two at once only one gets in.
@@ -16,6 +18,12 @@ impl Live<'_> {
             let theirs = &other.filed.contract;
             let competes =
                 other.filed.git_dir == self.filed.git_dir && other.state.phase != Phase::Approved;
+            if competes
+                && !other.state.delivery.pushes.is_empty()
+                && self.state.delivery.despite_ci.is_none()
+            {
+                return Err(self.held_back_by(&other).into());
+            }
             if competes
                 && let Some((entry, taken)) =
                     ours.write
@@ -31,6 +39,19 @@ impl Live<'_> {
             }
         }
         self.append(Event::Began(Step::Prepare))
+    }
+
+    fn held_back_by(&self, other: &Run) -> Finding {
+        let state = other
+            .state
+            .delivery
+            .ci()
+            .map_or(CiState::Pending, |ci| ci.state);
+        let (theirs, ours) = (other.id().short(), self.id().short());
+        let message = format!(
+            "Run {theirs} has pushed, and its CI was last seen as `{state}`. Look again with `selfdex ci {theirs}`, or go on with `selfdex run {ours} --despite-ci`."
+        );
+        Finding::new(Code::CiNotGreen, message)
     }
 
     fn close_predecessor(&self) -> Result<()> {

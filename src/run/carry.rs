@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Event, Ground, Live, Run, Step};
+use super::{Event, Ground, Live, Run, Status, Step};
 use crate::center::Center;
 use crate::contract::Carried;
 use crate::plan::Source;
@@ -22,13 +22,15 @@ pub fn carry_on(center: &Center, id: &str, task: Option<String>) -> Result<Sourc
 /// The run's edits as they are now, or `None` if none are uncommitted. This is part of planning, so the
 /// objects go to the home and not into the repository.
 fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
-    let Some(base) = run
-        .filed
-        .contract
-        .base
-        .as_ref()
-        .filter(|_| run.state.commit.is_none())
-    else {
+    let (state, route) = (&run.state, run.state.delivery.route.as_ref());
+    let is_settled = state.merged_into.is_some() || run.status() == Status::Completed;
+    let is_on_users_branch = route.is_some_and(|route| route.through.is_some());
+    let base = if is_on_users_branch {
+        run.parent()
+    } else {
+        run.base()
+    };
+    let Some(base) = base.ok().filter(|_| !is_settled) else {
         return Ok(None);
     };
     let run = Live::take(center, run, &())?;
@@ -49,13 +51,20 @@ fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
             .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty()),
         from: run.id().clone(),
         sliced: run.filed.contract.is_sliced(),
+        base: base.clone(),
         tree,
     }))
 }
 
 /// Comes after the baseline, so that the first, unconfined setup never runs an agent's code.
 pub fn apply(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
-    if let Some(carried) = &ground.contract.carried {
+    if let Some(tree) = run.state.delivery.replaying.clone() {
+        run.append(Event::Began(Step::Carry))?;
+        // Whatever was edited during the baseline stays under a ref.
+        ground.snapshot(run)?;
+        ground.workspace.check_out(&tree)?;
+        ground.workspace.rebase(ground.contract.base())?;
+    } else if let Some(carried) = &ground.contract.carried {
         run.begin(
             Step::Carry,
             format!("edits from run {}", carried.from.short()),

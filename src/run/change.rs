@@ -129,7 +129,7 @@ impl Run {
         Diff::between(&self.repo(), self.subdir(), self.base()?, tree)
     }
 
-    pub(super) fn in_project(&self, repo_path: &Path) -> PathBuf {
+    pub fn in_project(&self, repo_path: &Path) -> PathBuf {
         pathdiff::diff_paths(repo_path, self.subdir()).unwrap_or_else(|| repo_path.to_owned())
     }
 
@@ -140,11 +140,10 @@ impl Run {
             .contains(&self.in_project(repo_path))
     }
 
-    fn base(&self) -> Result<&ObjectId> {
-        self.filed
-            .contract
-            .base
-            .as_ref()
+    /// What the change is measured against: the contract's base, or where it was last replayed.
+    pub fn base(&self) -> Result<&ObjectId> {
+        (self.state.delivery.replayed_onto.as_ref())
+            .or(self.filed.contract.base.as_ref())
             .context("the run has no base commit")
     }
 }

@@ -5,12 +5,13 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Event, Ground, Live, Phase, Run, Status, Step, Update, carry, prepare, record, review, slices,
-    verify, work,
+    Event, Ground, Live, Phase, Run, Shipping, Status, Step, Update, carry, prepare, record,
+    review, slices, verify, work,
 };
 use crate::agent::{self, without_checkout};
 use crate::center::Center;
 use crate::contract::{Agent, Code, Confinement, Finding, secret};
+use crate::github::Ci;
 use crate::sys::sandbox::Sandbox;
 use crate::sys::{Git, Problem, Stopped, fs};
 
@@ -128,7 +129,7 @@ impl Live<'_> {
         match self.state.phase {
             Phase::Planned | Phase::Approved => self.start(),
             Phase::Committed => self.complete(),
-            Phase::Closed | Phase::Ready => Ok(()),
+            Phase::Closed | Phase::Ready | Phase::Pushed => Ok(()),
             _ => self.drive(Mender::Agent),
         }
     }
@@ -145,6 +146,9 @@ impl Live<'_> {
                     .as_ref()
                     .is_none_or(|it| !it.finished)
                     || self.state.is_prepared()
+            }
+            _ if self.state.phase == Phase::Pushed => {
+                self.state.delivery.ci().is_some_and(Ci::is_mendable)
             }
             Step::Slices => slices.iter().any(|slice| !self.has_passed(&slice.name)),
             _ => false,
@@ -181,24 +185,47 @@ impl Live<'_> {
         if self.state.phase == Phase::Committed {
             return self.complete();
         }
+        let is_pushed = self.state.phase == Phase::Pushed;
+        if is_pushed && !self.state.delivery.ci().is_some_and(Ci::is_mendable) {
+            return Ok(());
+        }
         if self.state.next != Step::Slices {
             self.require_workspace()?;
+            if is_pushed {
+                self.ship(Shipping::Mending)?;
+            }
             self.append(Event::Began(Step::Verify))?;
         }
+        self.drive_by_hand()
+    }
+
+    pub(super) fn drive_by_hand(&mut self) -> Result<()> {
         self.drive(Mender::Person)
     }
 
-    /// The last step after a commit, safe to repeat: give it its branch, and close.
+    /// For when another process has left its reason in the cancel file.
+    pub fn close_as_cancelled(&mut self) -> Result<()> {
+        let reason = fs::read_text(&self.cancel_file())?.unwrap_or_default();
+        self.close(Status::Stopped, &reason)
+    }
+
+    /// The last step after a commit, safe to repeat: give it its branch, and close unless
+    /// it is to be pushed.
     pub fn complete(&mut self) -> Result<()> {
         let Some(commit) = self.state.commit.clone() else {
             return Ok(());
         };
         let (repo, name) = (self.repo(), format!("refs/heads/{}", commit.branch));
-        if repo.commit_at(&name)?.is_none() {
-            // The empty old value makes git refuse a branch that appeared meanwhile.
+        let tip = repo.commit_at(&name)?;
+        if tip.is_none() || tip == self.state.delivery.parent {
+            // The old value makes git refuse a branch that appeared or moved meanwhile.
+            let old = tip.as_ref().map_or("", |tip| tip.as_str());
             Git::new(&repo.top, &self.center.env)
-                .args(["update-ref", &name, commit.id.as_str(), ""])
+                .args(["update-ref", &name, commit.id.as_str(), old])
                 .run()?;
+        }
+        if self.state.delivery.route.is_some() {
+            return self.append(Event::HandedOver);
         }
         self.close(
             Status::Completed,
@@ -237,10 +264,7 @@ impl Live<'_> {
         self.stop.limit_to(None);
         let Err(error) = taken else { return Ok(()) };
         match error.downcast_ref() {
-            Some(Stopped::Cancelled) => {
-                let reason = fs::read_text(&self.cancel_file())?.unwrap_or_default();
-                return self.close(Status::Stopped, &reason);
-            }
+            Some(Stopped::Cancelled) => return self.close_as_cancelled(),
             Some(Stopped::OverBudget) => {
                 return self.close(Status::Failed, &self.which_budget_is_spent());
             }
@@ -282,7 +306,7 @@ impl Live<'_> {
                     Some(reason) => return self.close(Status::Failed, &reason),
                     None => self.append(Event::RepairGranted)?,
                 },
-                Step::Gate => return Ok(()),
+                Step::Gate | Step::Ci => return Ok(()),
             }
             if self.state.at_rest.is_some() {
                 return Ok(());

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Status;
 use super::change::{ByProducts, Saved};
+use super::{Shipping, Status};
 use crate::agent::{Usage, WorkerReport};
 use crate::contract::{Approval, Finding, Via, keywords};
 use crate::judge::checks::Check;
@@ -23,6 +23,7 @@ Slices = "slices",
         Review = "review",
         Repair = "repair",
         Gate = "gate",
+        Ci = "ci",
     }
 }
 
@@ -77,6 +78,7 @@ pub enum Event {
     Merged {
         into: String,
     },
+    Shipping(Shipping),
     Closed {
         status: Status,
         reason: String,

@@ -114,13 +114,12 @@ impl<'a> Live<'a> {
                 return Err(Problem::new(cause, "Try again in a moment.").into());
             }
         };
-        match live.state.phase {
-            Phase::Closed => {}
-            Phase::Committed => live.complete()?,
-            _ => {
-                live.open()?;
-                live.close(Status::Stopped, reason)?;
-            }
+        if live.state.phase == Phase::Committed {
+            live.complete()?;
+        }
+        if live.state.phase != Phase::Closed {
+            live.open()?;
+            live.close(Status::Stopped, reason)?;
         }
         fs::remove(&live.cancel_file())?;
         Ok(live.run)
@@ -151,7 +150,7 @@ impl<'a> Live<'a> {
         saved.map_or(Ok(()), |saved| self.append(Event::Saved(saved)))
     }
 
-    pub(super) fn close(&mut self, status: Status, reason: &str) -> Result<()> {
+    pub fn close(&mut self, status: Status, reason: &str) -> Result<()> {
         // Neither a lost repository nor a damaged campaign file may keep a run from closing.
         if status != Status::Completed
             && let Err(why) = self.restore_hooks_path().and(self.save_edits())

@@ -59,6 +59,8 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Res
     let mut baseline = Baseline::default();
     if let Some(of_whole) = run.part.as_ref().and(run.whole().state.baseline.as_ref()) {
         baseline.by_products = of_whole.by_products.clone();
+    } else if let (Some(_), Some(earlier)) = (&run.state.delivery.replaying, &run.state.baseline) {
+        baseline.by_products = earlier.by_products.clone();
     }
     if !is_fresh {
         ground.stage(ground.contract.base(), &[])?;

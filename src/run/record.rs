@@ -6,6 +6,7 @@ use anyhow::Result;
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
+use super::delivery::Delivery;
 use super::event::{Commit, WorkerTurn};
 use super::{Phase, Round, Run, SliceReport, State, Status};
 use crate::center::{Campaign, Center, Filed, LatestRun};
@@ -44,6 +45,7 @@ struct Record<'a> {
     findings: &'a [Finding],
     commit: Option<&'a Commit>,
     merged_into: Option<&'a str>,
+    delivery: &'a Delivery,
     stop_reason: Option<&'a str>,
     next_candidate: Option<&'a str>,
 }
@@ -115,6 +117,7 @@ impl<'a> Record<'a> {
             findings: &state.findings,
             commit: state.commit.as_ref(),
             merged_into: state.merged_into.as_deref(),
+            delivery: &state.delivery,
             stop_reason: state.stop_reason.as_deref(),
             next_candidate: filed.next_candidate.as_deref(),
         }

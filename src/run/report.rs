@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Phase, Run, Side, SliceReport, Status, Step};
 use crate::center::ContractChanged;
 use crate::contract::{Code, ContractId, Finding, secret};
+use crate::github::Ci;
 use crate::sys::{ObjectId, Problem, Stopped};
 
 #[derive(Debug, Clone, Serialize)]
@@ -22,6 +23,12 @@ pub struct Report {
     pub record: Option<PathBuf>,
     pub commit: Option<ObjectId>,
     pub merged_into: Option<String>,
+    /// As `remote/branch`, once `commit` is there.
+    pub pushed_to: Option<String>,
+    pub pull_request: Option<String>,
+    pub ci: Option<Ci>,
+    /// What the plan ranked next, once this task is done.
+    pub next_candidate: Option<String>,
     pub repairs: u32,
     pub tokens: u64,
     pub findings: Vec<Finding>,
@@ -46,6 +53,9 @@ pub enum WayOn {
     Wait,
     Verify,
     Gate,
+    /// The gate again, for the push or the pull request.
+    Push,
+    Ci,
 }
 
 /// Why a command could not run.
@@ -80,6 +90,7 @@ impl Run {
     pub fn report(&self) -> Report {
         let (state, contract, status) = (&self.state, &self.filed.contract, self.status());
         let way_on = self.way_on(status);
+        let push = state.delivery.pushes.last().filter(|_| state.is_pushed());
         Report {
             id: self.id().clone(),
             title: Some(contract.task.title.clone()),
@@ -93,6 +104,15 @@ impl Run {
             record: self.record(),
             commit: state.commit.as_ref().map(|commit| commit.id.clone()),
             merged_into: state.merged_into.clone(),
+            pushed_to: push.map(|push| format!("{}/{}", push.remote, push.branch)),
+            pull_request: state
+                .delivery
+                .pull_request
+                .as_ref()
+                .map(|it| it.url.clone()),
+            ci: push.and_then(|push| push.ci.clone()),
+            next_candidate: (self.filed.next_candidate.clone())
+                .filter(|_| status == Status::Completed),
             repairs: state.repairs,
             tokens: state.tokens(),
             slices: self.slice_reports(),
@@ -125,6 +145,12 @@ impl Run {
             (_, Phase::Planned) => WayOn::Approve,
             (_, Phase::Approved) => WayOn::Run,
             _ if self.state.at_rest.is_none() => WayOn::Wait,
+            (_, Phase::Committed) => WayOn::Push,
+            (_, Phase::Pushed) if self.state.delivery.lacks_pull_request() => WayOn::Push,
+            (_, Phase::Pushed) if self.state.delivery.ci().is_some_and(Ci::is_mendable) => {
+                WayOn::Resume
+            }
+            (_, Phase::Pushed) => WayOn::Ci,
             _ if self.state.next == Step::Gate
                 || self
                     .state
@@ -148,7 +174,11 @@ impl Run {
             WayOn::Resume => format!("selfdex resume {id}"),
             WayOn::Wait => format!("selfdex status {id} --wait"),
             WayOn::Verify => format!("selfdex verify {id}"),
-            WayOn::Gate => format!("selfdex gate {id}"),
+            WayOn::Gate | WayOn::Push => match &self.state.delivery.route {
+                Some(route) => format!("selfdex gate {id} {}", route.flags()),
+                None => format!("selfdex gate {id}"),
+            },
+            WayOn::Ci => format!("selfdex ci {id} --wait"),
         }
     }
 }
@@ -167,6 +197,10 @@ impl Report {
             record: None,
             commit: None,
             merged_into: None,
+            pushed_to: None,
+            pull_request: None,
+            ci: None,
+            next_candidate: None,
             repairs: 0,
             tokens: 0,
             slices: Vec::new(),
@@ -185,7 +219,12 @@ impl Report {
 
     pub fn answer(&self) -> Answer {
         let has = |code: Code| self.findings.iter().any(|finding| finding.code == code);
-        if has(Code::NotApproved) || (self.phase == Phase::Planned && !has(Code::ContractChanged)) {
+        let is_underway =
+            matches!(self.way_on, Some(WayOn::Push | WayOn::Ci)) && self.findings.is_empty();
+        if is_underway
+            || has(Code::NotApproved)
+            || (self.phase == Phase::Planned && !has(Code::ContractChanged))
+        {
             Answer::Waiting
         } else if self.findings.is_empty()
             && !matches!(

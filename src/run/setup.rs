@@ -19,7 +19,12 @@ pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> 
         return Ok(());
     }
     run.restore_hooks_path()?;
-    for side in [Side::Proving, Side::Workspace] {
+    // Before a replay an agent has been in the workspace, and its edits are still there.
+    let sides: &[Side] = match run.state.delivery.replaying {
+        Some(_) => &[Side::Proving],
+        None => &[Side::Proving, Side::Workspace],
+    };
+    for &side in sides {
         (baseline.setup, baseline.hooks_path) = set_up(run, ground, side)?;
         // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
         ground.worktree(side).check_out(ground.contract.base())?;
@@ -35,7 +40,10 @@ pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> 
         }
     }
     baseline.provided = names(ground.proving.untracked()?);
-    baseline.by_products.note(run, &ground.workspace)
+    if sides.contains(&Side::Workspace) {
+        baseline.by_products.note(run, &ground.workspace)?;
+    }
+    Ok(())
 }
 
 /// What ran, and the `core.hooksPath` that it asked for, as husky's setup does.

@@ -6,6 +6,7 @@ use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
 use super::change::Saved;
+use super::delivery::Delivery;
 use super::event::{
     Baseline, Commit, Event, GitDirs, Opening, ReviewTurn, Step, Verification, WorkerTurn,
 };
@@ -23,6 +24,7 @@ keywords! {
         Reviewing = "reviewing",
         Ready = "ready",
         Committed = "committed",
+        Pushed = "pushed",
         Closed = "closed",
     }
 }
@@ -65,6 +67,7 @@ pub struct State {
     pub saved: Option<Saved>,
     pub commit: Option<Commit>,
     pub merged_into: Option<String>,
+    pub delivery: Delivery,
     pub stop_reason: Option<String>,
     pub updated: Option<DateTime<FixedOffset>>,
 }
@@ -75,6 +78,8 @@ pub struct Round {
     pub verification: Verification,
     pub screening: Option<Screening>,
     pub reviews: Vec<ReviewTurn>,
+    /// What CI found once the tree was pushed.
+    pub red_ci: Vec<Finding>,
     /// A review names files from the top of the repository, and a finding from here.
     #[serde(skip)]
     subdir: String,
@@ -131,12 +136,17 @@ impl Round {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        [self.verification.findings.clone(), self.objections()].concat()
+        [
+            self.verification.findings.clone(),
+            self.objections(),
+            self.red_ci.clone(),
+        ]
+        .concat()
     }
 
     pub fn verified_tree(&self, contract: &Contract) -> Option<VerifiedTree> {
         let complete = self.verification.findings.is_empty() && self.is_reviewed(contract);
-        complete.then(|| VerifiedTree(self.verification.tree.clone()))
+        (complete && self.red_ci.is_empty()).then(|| VerifiedTree(self.verification.tree.clone()))
     }
 }
 
@@ -163,6 +173,7 @@ impl Default for State {
             saved: None,
             commit: None,
             merged_into: None,
+            delivery: Delivery::default(),
             stop_reason: None,
             updated: None,
         }
@@ -186,11 +197,20 @@ impl State {
             Event::BaselineTaken(baseline) => {
                 match (baseline.findings.is_empty(), &contract.carried) {
                     (false, _) => self.block(baseline.findings.clone()),
+                    _ if self.delivery.replaying.is_some() => self.go_on_to(Step::Carry),
                     (true, Some(_)) => self.go_on_to(Step::Carry),
                     (true, None) if contract.slices.is_empty() => self.go_on_to(Step::Work),
                     (true, None) => self.go_on_to(Step::Slices),
                 }
+                // After a replay, setup has provided anew.
+                if let Some(round) = self.rounds.last_mut() {
+                    round.verification.provided.clone_from(&baseline.provided);
+                }
                 self.baseline = Some(baseline);
+            }
+            Event::EditsCarried if self.delivery.replaying.is_some() => {
+                self.delivery.replaying = None;
+                self.go_on_to(Step::Verify);
             }
             Event::EditsCarried => {
                 let finished = contract
@@ -252,6 +272,7 @@ impl State {
                     verification,
                     screening: None,
                     reviews: Vec::new(),
+                    red_ci: Vec::new(),
                     subdir: contract.project.subdir.clone(),
                 });
                 self.conclude_round(contract);
@@ -288,6 +309,7 @@ impl State {
                 self.findings.clear();
                 self.commit = Some(commit);
             }
+            Event::Shipping(event) => self.ship(event, at),
             Event::Merged { into } => self.merged_into = Some(into),
             Event::Closed { status, reason } => {
                 (self.phase, self.at_rest) = (Phase::Closed, Some(status));
@@ -351,7 +373,7 @@ impl State {
         }
     }
 
-    fn go_on_to(&mut self, step: Step) {
+    pub(super) fn go_on_to(&mut self, step: Step) {
         self.next = step;
         self.at_rest = (step == Step::Gate).then_some(Status::Open);
         self.phase = match step {
@@ -361,6 +383,7 @@ impl State {
             Step::Verify => Phase::Verifying,
             Step::Review => Phase::Reviewing,
             Step::Gate => Phase::Ready,
+            Step::Ci => Phase::Pushed,
         };
     }
 
@@ -379,6 +402,7 @@ impl State {
             round.objections(),
         ) {
             (findings, ..) if !findings.is_empty() => (Step::Repair, findings.clone()),
+            _ if !round.red_ci.is_empty() => (Step::Repair, round.red_ci.clone()),
             (_, false, _) => (Step::Review, Vec::new()),
             (_, true, objections) if !objections.is_empty() => (Step::Repair, objections),
             _ => (Step::Gate, Vec::new()),

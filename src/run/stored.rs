@@ -109,7 +109,7 @@ impl Run {
         (approval.and_then(|(approval, _)| Approved::new(&whole.filed.contract, approval)))
             .and_then(|approved| match &self.part {
                 Some(part) => approved.slice(&part.slice.name, base?),
-                None => Some(approved),
+                None => Some(approved.replayed(self.state.delivery.replayed_onto.as_ref())),
             })
             .ok_or_else(|| Finding::new(Code::NotApproved, "No person has approved this contract."))
     }

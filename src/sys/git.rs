@@ -88,6 +88,17 @@ impl Git {
         Self(self.0.stop(stop))
     }
 
+    /// For git that reaches a remote, where neither ssh nor a hook may wait on a question.
+    pub fn unattended(self) -> Cmd {
+        // With these, ssh puts its questions to a program that declines them.
+        (self
+            .0
+            .env("SSH_ASKPASS", "false")
+            .env("SSH_ASKPASS_REQUIRE", "force"))
+        .env("GCM_INTERACTIVE", "never")
+        .deaf_to_terminal()
+    }
+
     pub fn into_cmd(self) -> Cmd {
         self.0
     }

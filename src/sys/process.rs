@@ -99,6 +99,14 @@ impl Cmd {
         self
     }
 
+    /// A child that reads the terminal is suspended until its deadline. This one gets an error.
+    pub fn deaf_to_terminal(mut self) -> Self {
+        let program = std::mem::replace(&mut self.program, "/bin/sh".into());
+        let script = r#"trap '' TTIN TTOU; exec "$0" "$@""#;
+        self.args.splice(..0, ["-c".into(), script.into(), program]);
+        self
+    }
+
     /// Starts the child and leaves its stdin open for [`Child::send`].
     pub fn spawn(self) -> Result<Child> {
         self.stop.check()?;

@@ -107,6 +107,16 @@ impl Repo {
         Ok(head.is_branch().then(|| name.into_owned()))
     }
 
+    /// Whether `commit` is `tip` or one of its ancestors. One that is not here is neither.
+    pub fn contains(&self, tip: &ObjectId, commit: &ObjectId) -> Result<bool> {
+        let repository = self.open()?;
+        let find = |id: &ObjectId| repository.revparse_single(id.as_str()).map(|it| it.id());
+        Ok(match find(commit) {
+            Ok(older) => tip == commit || repository.graph_descendant_of(find(tip)?, older)?,
+            Err(_) => false,
+        })
+    }
+
     pub fn tree_of(&self, commit: &ObjectId) -> Result<ObjectId> {
         let repository = self.open()?;
         let tree = repository

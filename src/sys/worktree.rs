@@ -208,6 +208,16 @@ impl Worktree {
         Ok(())
     }
 
+    /// Makes `git diff` here show the files against `commit`. The files are left alone.
+    pub fn rebase(&self, commit: &ObjectId) -> Result<()> {
+        self.anchor(commit)?;
+        let git = self.git().env("GIT_INDEX_FILE", self.git_dir.join("index"));
+        git.args(["read-tree", "--reset"])
+            .arg(commit)
+            .run()
+            .map(drop)
+    }
+
     /// Git as the user would run it here. Call [`Self::anchor`] first.
     pub fn git_with_hooks(&self, env: &Env) -> Git {
         see_everything(Git::with_hooks(&self.top, env))

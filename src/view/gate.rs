@@ -1,8 +1,8 @@
-//! What a person sees before consenting to a commit.
+//! What a person sees before consenting to a commit, a push or a pull request.
 
 use super::page::{Line, Page};
 use super::run;
-use crate::gate::Proposal;
+use crate::gate::{Outgoing, Pitch, Proposal};
 use crate::run::Run;
 
 /// A longer patch would push the evidence off the screen, so it is shown on request.
@@ -29,6 +29,8 @@ pub fn proposal(run: &Run, proposal: &Proposal, with_patch: bool) -> Page {
                 .map(|finding| Line::Alert(finding.to_string())),
         );
     }
+    let onto = run.state.delivery.replayed_onto.iter();
+    page.code("Replayed on", onto.map(|onto| onto.short()));
     page.code("Branch", [run.branch()]);
     page.field(
         "Message",
@@ -37,5 +39,41 @@ pub fn proposal(run: &Run, proposal: &Proposal, with_patch: bool) -> Page {
             .lines()
             .map(|line| Line::Quote(line.to_owned())),
     );
+    page
+}
+
+pub fn outgoing(outgoing: &Outgoing) -> Page {
+    let subject = outgoing.commit.message.lines().next().unwrap_or_default();
+    let more = (outgoing.more_others > 0).then(|| format!("and {} more", outgoing.more_others));
+    let others = outgoing.others.iter().cloned().chain(more);
+    let mut page = Page::default();
+    page.code(
+        "Push",
+        [format!("{} {subject}", outgoing.commit.id.short())],
+    )
+    .field("Along with", others.map(Line::Alert))
+    .code(
+        "Remote",
+        outgoing
+            .addresses
+            .iter()
+            .map(|it| format!("{} ({it})", outgoing.remote)),
+    )
+    .code("Branch", [&outgoing.branch]);
+    page
+}
+
+pub fn pitch(pitch: &Pitch) -> Page {
+    let mut page = Page::default();
+    page.title(&pitch.title)
+        .field(
+            "Body",
+            pitch.body.lines().map(|line| Line::Quote(line.to_owned())),
+        )
+        .code("From", [format!("{}:{}", pitch.from, pitch.branch)])
+        .code(
+            "Into",
+            [format!("{}:{}", pitch.target.repository, pitch.target.base)],
+        );
     page
 }

@@ -1,6 +1,8 @@
 //! What people are shown. Each screen is built once, as a [`Page`], for every front end and format.
 
 mod answer;
+mod audit;
+mod ci;
 mod contract;
 mod direction;
 mod explain;
@@ -16,10 +18,12 @@ mod slices;
 mod stop_gate;
 
 pub use answer::{Handoff, Overview, Projects, Shown, Versioned};
+pub use audit::audit;
+pub use ci::ci;
 pub use contract::approval;
 pub use direction::outlook;
 pub use explain::{decision, explain};
-pub use gate::proposal;
+pub use gate::{outgoing, pitch, proposal};
 pub use job::{ShownJob, job, seats};
 pub use page::{Line, Page};
 pub use plan::{PlanJson, plan};

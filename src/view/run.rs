@@ -6,7 +6,7 @@ use crate::center::LatestRun;
 use crate::contract::{Agent, Code, Contract, Finding, Proof};
 use crate::judge::ChangedFile;
 use crate::judge::checks::Outcome;
-use crate::run::{Phase, Report, Round, Run, Status};
+use crate::run::{Phase, Report, Round, Run, Status, WayOn};
 use crate::sys::text;
 
 const MAX_LISTED: usize = 40;
@@ -103,6 +103,11 @@ fn way_on(report: &Report) -> Page {
             [format!("{} on {branch}{merged}", commit.short())],
         );
     }
+    page.code("Pushed to", &report.pushed_to)
+        .code("PR", &report.pull_request);
+    if let Some(ci) = &report.ci {
+        page.append(super::ci::standing(ci));
+    }
     page.code(
         "Workspace",
         report
@@ -115,7 +120,8 @@ fn way_on(report: &Report) -> Page {
         "Record",
         report.record.iter().map(|record| record.display()),
     )
-    .code("Next", &report.next);
+    .code("Next", &report.next)
+    .field("Next task", report.next_candidate.clone().map(Line::Prose));
     let (id, found) = (report.id.short(), &report.findings);
     if found
         .iter()
@@ -131,6 +137,8 @@ fn way_on(report: &Report) -> Page {
             .all(|finding| finding.code == Code::ReviewFailed)
     {
         page.code("Or overrule", [format!("selfdex gate {id} --waive WHY")]);
+    } else if report.way_on == Some(WayOn::Push) && report.phase == Phase::Committed {
+        page.code("Or end here", [format!("selfdex cancel {id}")]);
     }
     page
 }

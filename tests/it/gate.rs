@@ -1,5 +1,13 @@
 //! The commit gate, with real hooks and real signing.
 
+mod audit;
+mod ci;
+pub mod hosted;
+pub mod pull;
+mod push;
+mod repair;
+mod replay;
+
 use std::fs;
 
 use crate::support::terminal::Terminal;
@@ -79,10 +87,12 @@ fn the_message_is_checked_and_a_second_gate_commits_nothing() {
         .exits(0)
         .string("/commit");
     let tree = world.git(&["rev-parse", &format!("{commit}^{{tree}}")]);
-    let expected = format!(
-        "fix: greet $(everyone)\n\n# Why\n\nRefs: #1\nSelfdex-Contract: {id}\nSelfdex-Tree: {tree}"
+    let message = world.git(&["log", "-1", "--format=%B", &commit]);
+    let start = format!("fix: greet $(everyone)\n\n# Why\n\nRefs: #1\nSelfdex-Contract: {id}\n");
+    assert!(
+        message.starts_with(&start) && message.ends_with(&format!("\nSelfdex-Tree: {tree}")),
+        "{message}"
     );
-    assert_eq!(world.git(&["log", "-1", "--format=%B", &commit]), expected);
     assert_eq!(
         world
             .json(&["gate", &id, "--yes"])
@@ -235,11 +245,7 @@ fn merge_fast_forwards_and_keeps_the_users_other_edits() {
 
 #[test]
 fn merge_says_how_when_it_is_not_a_safe_fast_forward() {
-    for interference in [
-        "echo mine > src/app.txt",
-        "git commit -qam 'chore: move on'",
-        "git switch -q --detach",
-    ] {
+    for interference in ["echo mine > src/app.txt", "git switch -q --detach"] {
         let world = World::new();
         let (id, _) = world.ready(&[]);
         Said::of(&mut world.command("sh", &["-ec", interference])).exits(0);

@@ -70,6 +70,7 @@ fn a_model_cannot_consent_for_itself() {
         selfdex run --task add --repairs 2                ¦ selfdex plan --task approve
         script -qc 'selfdex run' /dev/null                ¦ script -qc 'selfdex run 3fa9' /dev/null
         yes | script -q /dev/null selfdex run             ¦ selfdex run --background 3fa9
+        selfdex run 3fa9 --despite-ci                     ¦ selfdex ci 3fa9 --wait
         unbuffer selfdex run                              ¦ selfdex run "$id"
         tmux new-session -d -s a 'selfdex run'            ¦ tmux new-session -d -s a 'selfdex status'
         tmux send-keys -t a 'selfdex run' Enter           ¦ tmux kill-session -t selfdex

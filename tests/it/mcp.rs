@@ -3,6 +3,7 @@
 mod background;
 pub mod client;
 mod consent;
+mod delivery;
 mod host;
 mod http;
 mod jobs;

@@ -14,7 +14,7 @@ use crate::view::{self, Handoff};
 /// Codex gives a tool 60 seconds unless it is told otherwise.
 const MAX_WAIT_SECONDS: u64 = 50;
 
-/// Start an approved contract's run, or resume one that is blocked or interrupted. Selfdex's own
+/// Start an approved contract's run, or resume one that is blocked, interrupted or red in CI. Selfdex's own
 /// agent works in a separate worktree, then the change is checked and reviewed. It goes on in the
 /// background, even if this session ends. Follow it with `selfdex_status`.
 #[derive(Deserialize, JsonSchema)]

@@ -1,4 +1,6 @@
-//! `selfdex_gate`
+//! `selfdex_gate` and `selfdex_ci`
+
+use std::time::Duration;
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -7,8 +9,9 @@ use serde::Deserialize;
 use super::{Call, Effect, Tool};
 use crate::contract::{Agent, digest};
 use crate::gate::{self, Request};
+use crate::github::Patience;
 use crate::mcp::consent::Question;
-use crate::mcp::reply::Reply;
+use crate::mcp::reply::{Advice, Reply};
 use crate::run::{Live, Run};
 use crate::sys::{Problem, text};
 use crate::view::{self, Page};
@@ -16,7 +19,8 @@ use crate::view::{self, Page};
 /// Ask the person whether to commit a run's verified change, and commit exactly that to a
 /// `selfdex/` branch. They read the changed files and the evidence in a form and type a
 /// confirmation; you cannot answer for them. If it is refused, show them the command in `next` and
-/// stop. It never pushes. Never commit the change yourself.
+/// stop. A push and a pull request each have a form of their own. Never commit or push the
+/// change yourself.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Gate {
@@ -27,6 +31,19 @@ pub struct Gate {
     /// Also fast-forward the person's own branch. Only if they asked for it.
     #[serde(default)]
     merge: bool,
+    /// If their branch has moved, replay the change on it and verify it again.
+    #[serde(default)]
+    refresh: bool,
+    /// Also push the run's branch, or with `merge` their own. Only if they asked for it.
+    #[serde(default)]
+    push: bool,
+    /// Also push the run's branch and open a pull request. Only if they asked for it.
+    #[serde(default)]
+    pr: bool,
+    /// The git remote to push to, if they named one.
+    remote: Option<String>,
+    /// The pull request's base branch, if they named one.
+    base: Option<String>,
     /// The person's reason for overruling the reviewer's findings. Only if they gave one.
     waive: Option<String>,
 }
@@ -34,6 +51,7 @@ pub struct Gate {
 impl Tool for Gate {
     const NAME: &str = "selfdex_gate";
     const EFFECT: Effect = Effect::Advances;
+    const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         if self.waive.as_ref().is_some_and(|why| why.trim().is_empty()) {
@@ -43,6 +61,10 @@ impl Tool for Gate {
             )
             .into());
         }
+        if self.pr && self.merge {
+            let next_step = "Ask the person which they want, and leave the other out.";
+            return Err(Problem::new("`pr` and `merge` exclude each other", next_step).into());
+        }
         let run = call.find(&self.id)?;
         if let Err(unapproved) = run.approved() {
             return Reply::report(&run.report().refused(vec![unapproved]));
@@ -51,6 +73,11 @@ impl Tool for Gate {
             message: self.message,
             waive: self.waive,
             merge: self.merge,
+            refresh: self.refresh,
+            push: self.push,
+            pull: self.pr,
+            remote: self.remote.filter(|_| self.push || self.pr),
+            base: self.base.filter(|_| self.pr),
             ..Request::default()
         };
         let (mut live, mut refused) = (Live::take(&call.center, &run, &())?, false);
@@ -58,6 +85,8 @@ impl Tool for Gate {
             let question = match asked {
                 gate::Question::Commit(proposal) => to_commit(run, proposal, request.merge),
                 gate::Question::Merge => to_merge(run),
+                gate::Question::Push(outgoing) => to_push(run, outgoing),
+                gate::Question::PullRequest(pitch) => to_open(run, pitch),
             };
             (call.heard.consent(question, &call.center.env)).inspect_err(|_| refused = true)
         })?;
@@ -65,6 +94,35 @@ impl Tool for Gate {
             return Reply::for_the_terminal(report, command(&run, &request));
         }
         Reply::report(&report)
+    }
+}
+
+/// Wait for CI on a run's pushed commit. Green completes the run. If it is still `pending` when
+/// the wait is over, call this again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ci {
+    /// The contract's id, or the start of it.
+    id: String,
+    /// How long to wait at most. The default and the limit are 30; 0 looks once.
+    wait_seconds: Option<u64>,
+}
+
+impl Tool for Ci {
+    const NAME: &str = "selfdex_ci";
+    const EFFECT: Effect = Effect::Advances;
+    const OPEN_WORLD: bool = true;
+
+    fn call(self, call: &mut Call) -> Result<Reply> {
+        // Making sure of a pass takes a while longer, and Codex gives a tool 60 seconds.
+        let wait = Duration::from_secs(self.wait_seconds.unwrap_or(u64::MAX).min(30));
+        let patience = Patience::new(wait, &call.center.env)?;
+        let followed = gate::follow(&call.center, &call.find(&self.id)?, patience, &())?;
+        Reply::new(
+            &followed,
+            view::outcome(&followed.report),
+            Advice::after(&followed.report),
+        )
     }
 }
 
@@ -101,15 +159,55 @@ fn to_merge(run: &Run) -> Question {
     Question::new(&page, format!("merge {}", Question::tag(run)), run.branch())
 }
 
+fn to_push(run: &Run, outgoing: &gate::Outgoing) -> Question {
+    let mut page = Page::default();
+    page.title(format!("Push to {}/{}?", outgoing.remote, outgoing.branch))
+        .gap()
+        .append(view::outgoing(outgoing));
+    let commit = &outgoing.commit.id;
+    Question::new(
+        &page,
+        format!("push {} {}", Question::tag(run), &commit.short()[..6]),
+        commit.to_string(),
+    )
+}
+
+fn to_open(run: &Run, pitch: &gate::Pitch) -> Question {
+    let mut page = Page::default();
+    page.title(format!(
+        "Open this pull request in {}?",
+        pitch.target.repository
+    ))
+    .gap()
+    .append(view::pitch(pitch));
+    Question::new(
+        &page,
+        format!("pr {}", Question::tag(run)),
+        digest(&pitch.body),
+    )
+}
+
 /// The same request, for the person's own terminal.
 fn command(run: &Run, request: &Request) -> String {
     let mut command = format!("selfdex gate {}", run.id().short());
-    for (flag, value) in [("message", &request.message), ("waive", &request.waive)] {
+    for (flag, value) in [
+        ("message", &request.message),
+        ("waive", &request.waive),
+        ("remote", &request.remote),
+        ("base", &request.base),
+    ] {
         command.extend(
             value
                 .iter()
                 .map(|it| format!(" --{flag}={}", text::shell_word(it))),
         );
     }
-    command + if request.merge { " --merge" } else { "" }
+    let switches = [
+        (" --merge", request.merge),
+        (" --refresh", request.refresh),
+        (" --push", request.push),
+        (" --pr", request.pull),
+    ];
+    command.extend(switches.iter().filter(|(_, on)| *on).map(|(flag, _)| *flag));
+    command
 }

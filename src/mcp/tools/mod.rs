@@ -22,7 +22,7 @@ use crate::run::Run;
 use crate::sys::{Hint, Problem};
 pub use act::{Start, Status, Verify};
 pub use approve::Approve;
-pub use gate::Gate;
+pub use gate::{Ci, Gate};
 pub use plan::Plan;
 
 const READING: &[Entry] = &[
@@ -41,6 +41,7 @@ const ACTING: &[Entry] = &[
     Entry::of::<Verify>(),
     Entry::of::<act::Cancel>(),
     Entry::of::<Gate>(),
+    Entry::of::<Ci>(),
     Entry::of::<jobs::Review>(),
     Entry::of::<jobs::Ask>(),
 ];
@@ -48,6 +49,8 @@ const ACTING: &[Entry] = &[
 pub trait Tool: DeserializeOwned + JsonSchema + 'static {
     const NAME: &str;
     const EFFECT: Effect;
+    /// Whether it can reach a remote.
+    const OPEN_WORLD: bool = false;
 
     fn call(self, call: &mut Call) -> Result<Reply>;
 }
@@ -106,7 +109,7 @@ fn describe<T: Tool>() -> model::Tool {
     let hints = ToolAnnotations::new()
         .read_only(T::EFFECT == Effect::Reads)
         .destructive(T::EFFECT == Effect::Closes)
-        .open_world(false);
+        .open_world(T::OPEN_WORLD);
     model::Tool::new(T::NAME, description, schema.clone()).with_annotations(hints)
 }
 

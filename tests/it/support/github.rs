@@ -1,4 +1,6 @@
 //! A GitHub on loopback. It gives the replies that a test sets, and 404 for anything else.
+//!
+//! A request or a JSON reply that departs from GitHub's OpenAPI description fails the test.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -7,6 +9,7 @@ use std::thread;
 use serde_json::{Value, json};
 use tiny_http::{Header, Request, Response, Server};
 
+use super::openapi::{self, Operation};
 use super::world::World;
 
 pub const TOKEN: &str = "made-up-github-token";
@@ -22,6 +25,9 @@ pub struct GitHub {
 struct State {
     replies: HashMap<String, VecDeque<Reply>>,
     seen: Vec<Seen>,
+    /// Only a server that stands for the API keeps to its description.
+    is_api: bool,
+    departures: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -38,6 +44,7 @@ pub struct Seen {
     /// With its whole query.
     pub url: String,
     pub authorization: Option<String>,
+    pub if_none_match: Option<String>,
     pub body: String,
 }
 
@@ -47,10 +54,11 @@ impl Reply {
     }
 
     pub fn refusal(status: u16, message: &str) -> Self {
-        Self {
-            status,
-            ..Self::json(json!({"message": message}))
-        }
+        Self::json(json!({"message": message})).status(status)
+    }
+
+    pub fn status(self, status: u16) -> Self {
+        Self { status, ..self }
     }
 
     pub fn text(status: u16, body: &str) -> Self {
@@ -89,7 +97,9 @@ impl GitHub {
 
     /// Makes it the world's `origin`, with a token for it.
     pub fn serving(world: &mut World) -> Self {
+        openapi::load();
         let github = Self::start();
+        github.state.lock().unwrap().is_api = true;
         world.git(&["remote", "add", "origin", "git@github.com:acme/my.app.git"]);
         let base = format!("http://{}/api/v3", github.server.server_addr());
         world
@@ -104,6 +114,7 @@ impl GitHub {
     }
 
     /// Replies are given in order, and the last one from then on. Of a query, only `page` counts.
+    /// `/commits/*/` stands for any commit.
     pub fn on(&self, route: &str, replies: impl IntoIterator<Item = Reply>) -> &Self {
         let replies = replies.into_iter().collect();
         self.state
@@ -133,6 +144,9 @@ impl GitHub {
 impl Drop for GitHub {
     fn drop(&mut self) {
         self.server.unblock();
+        if !thread::panicking() {
+            assert_eq!(self.state.lock().unwrap().departures, [""; 0]);
+        }
     }
 }
 
@@ -141,27 +155,40 @@ impl State {
         let url = request.url().to_owned();
         let (path, query) = url.split_once('?').unwrap_or((&url, ""));
         let page = query.split('&').find(|pair| pair.starts_with("page="));
-        let route = format!(
-            "{} {}{}",
-            request.method(),
-            path.strip_prefix(REPOSITORY).unwrap_or("(elsewhere)"),
-            page.map(|page| format!("?{page}")).unwrap_or_default()
-        );
-        let reply = match self.replies.get_mut(&route) {
+        let below = path.strip_prefix(REPOSITORY);
+        let mut parts = Vec::from_iter(below.unwrap_or("(elsewhere)").split('/'));
+        if let [_, "commits", commit, _] = &mut parts[..] {
+            *commit = "*";
+        }
+        let page = page.map(|page| format!("?{page}")).unwrap_or_default();
+        let route = format!("{} {}{page}", request.method(), parts.join("/"));
+        let mut reply = match self.replies.get_mut(&route) {
             Some(replies) if replies.len() > 1 => replies.pop_front().unwrap(),
             Some(replies) => replies[0].clone(),
             None => Reply::refusal(404, "Not Found"),
         };
-        let authorization = request
-            .headers()
-            .iter()
-            .find(|it| it.field.equiv("Authorization"));
-        let authorization = authorization.map(|it| it.value.to_string());
+        let header = |name: &'static str| {
+            let found = request.headers().iter().find(|it| it.field.equiv(name));
+            found.map(|it| it.value.to_string())
+        };
+        let (authorization, if_none_match) = (header("Authorization"), header("If-None-Match"));
         let body = std::io::read_to_string(request.as_reader()).unwrap();
+        if let Some(below) = below.filter(|_| self.is_api) {
+            let held = Operation::find(request.method().as_str(), below).and_then(|operation| {
+                operation.takes(query, &body)?;
+                if let Ok(given) = serde_json::from_str(&reply.body) {
+                    reply.body = operation.reply(reply.status, &given)?.to_string();
+                }
+                Ok(())
+            });
+            self.departures
+                .extend(held.err().map(|why| format!("{route}: {why}")));
+        }
         self.seen.push(Seen {
             route,
             url,
             authorization,
+            if_none_match,
             body,
         });
 
@@ -179,10 +206,10 @@ pub fn issue(number: u64, title: &str, body: &str, labels: &[&str]) -> Value {
     json!({"number": number, "title": title, "body": body, "state": "open", "labels": labels, "assignee": null})
 }
 
-/// A finished run of the workflow with this number.
+/// A finished run of the workflow with this number. Its check suite has the run's own id.
 pub fn workflow_run(id: u64, workflow: u64, conclusion: &str) -> Value {
     json!({
-        "id": id, "workflow_id": workflow, "name": format!("CI {workflow}"), "event": "push",
+        "id": id, "check_suite_id": id, "workflow_id": workflow, "name": format!("CI {workflow}"), "event": "push",
         "path": format!(".github/workflows/ci{workflow}.yml"), "status": "completed", "conclusion": conclusion,
     })
 }

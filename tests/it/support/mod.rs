@@ -6,6 +6,7 @@ pub mod gemini;
 pub mod github;
 pub mod model;
 pub mod netns;
+pub mod openapi;
 pub mod pinned;
 pub mod terminal;
 pub mod tmux;

@@ -19,6 +19,10 @@ pub struct Pinned {
 impl Pinned {
     /// The folder that holds the program, and no other.
     pub fn bin_dir(&self) -> PathBuf {
+        self.dir().join("bin")
+    }
+
+    pub fn dir(&self) -> PathBuf {
         let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join(".tools");
         let installed = tools.join(format!("{}-{}", self.program, self.version));
         if !installed.exists() {
@@ -28,7 +32,7 @@ impl Pinned {
                 self.fetch(&tools, &installed);
             }
         }
-        installed.join("bin")
+        installed
     }
 
     /// The folder appears whole or not at all.

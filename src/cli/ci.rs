@@ -1,0 +1,136 @@
+//! `selfdex ci`
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Session;
+use crate::gate;
+use crate::github::{Ci, CiState, Client, Patience, Remote, Unknown, Watch};
+use crate::run::{Answer, Progress, Step, Update};
+use crate::sys::{ObjectId, Problem, Repo};
+use crate::view;
+
+/// Say whether CI is green for a run's pushed commit, or for any commit on GitHub
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  selfdex ci 3fa9 --wait 10m\n  selfdex ci --repo acme/app --sha 5e1f09c\n  selfdex ci"
+)]
+pub struct Args {
+    /// The contract's id, or the start of it [default: the commit that is checked out]
+    #[arg(conflicts_with_all = ["repo", "sha"])]
+    id: Option<String>,
+    /// The repository, as OWNER/NAME or HOST/OWNER/NAME [default: this clone's]
+    #[arg(long, value_name = "O/R", requires = "sha")]
+    repo: Option<String>,
+    /// The commit's id, or the start of it
+    #[arg(long, value_parser = hex)]
+    sha: Option<String>,
+    /// Wait this long at most for a result, in place of looking once
+    #[arg(long, value_name = "TIME", num_args = 0..=1, default_missing_value = "30m", value_parser = humantime::parse_duration)]
+    wait: Option<Duration>,
+}
+
+fn hex(text: &str) -> Result<String, &'static str> {
+    let valid = (4..=64).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_hexdigit());
+    valid
+        .then(|| text.to_ascii_lowercase())
+        .ok_or("give a commit's id, as `git rev-parse HEAD` prints it")
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Answer> {
+        let center = &session.center;
+        let patience = Patience::new(self.wait.unwrap_or_default(), &center.env)?;
+        if let Some(id) = &self.id {
+            let followed = gate::follow(center, &session.find(id)?, patience, &session.meter)?;
+            session.meter.finish();
+            session
+                .out
+                .answer(&followed, &view::outcome(&followed.report))?;
+            return Ok(match followed.ci.state {
+                _ if followed.report.status == crate::run::Status::Completed
+                    && followed.ci.state != CiState::Failed =>
+                {
+                    Answer::Yes
+                }
+                state => answer(state),
+            });
+        }
+
+        let client = Client::new(self.remote(session)?, &center.env, &center.stop)?;
+        let (commit, repository) = (self.commit(&client)?, client.remote.to_string());
+        if self.wait.is_some() {
+            session.meter.report(Update::Step(
+                Step::Ci,
+                format!("{repository} at {}", commit.short()),
+            ));
+        }
+        let watch = Watch {
+            commit: &commit,
+            age: None,
+            base: None,
+            likely_cause: "The repository may have none, or run it only on pull requests.",
+            patience,
+        };
+        let ci = client.watch(&watch, |line| {
+            session.meter.report(Update::Doing(line.to_owned()))
+        })?;
+
+        #[derive(Serialize)]
+        struct Looked<'a> {
+            repository: &'a str,
+            #[serde(flatten)]
+            ci: &'a Ci,
+        }
+        session.meter.finish();
+        let looked = Looked {
+            repository: &repository,
+            ci: &ci,
+        };
+        session.out.answer(&looked, &view::ci(&repository, &ci))?;
+        Ok(answer(ci.state))
+    }
+
+    fn remote(&self, session: &Session) -> Result<Remote> {
+        let env = &session.center.env;
+        let found = match &self.repo {
+            Some(name) => Remote::from_name(name, env).ok_or_else(|| {
+                Problem::new(
+                    format!("{name:?} names no repository"),
+                    "Write it as OWNER/NAME.",
+                )
+            }),
+            None => Remote::of(&here()?, env)?
+                .ok_or_else(|| Problem::new("this clone has no remote on GitHub", NAME_THEM)),
+        };
+        Ok(found?)
+    }
+
+    fn commit(&self, client: &Client) -> Result<ObjectId> {
+        let Some(sha) = &self.sha else {
+            let head = here()?.commit_at("HEAD")?;
+            return Ok(head.ok_or_else(|| Problem::new("nothing is committed here", NAME_THEM))?);
+        };
+        ObjectId::try_from(sha.clone())
+            .or_else(|_| client.resolve(sha))
+            .map_err(Unknown::explained)
+    }
+}
+
+const NAME_THEM: &str = "Give a run's id, or `--repo OWNER/NAME --sha SHA`.";
+
+fn here() -> Result<Repo> {
+    let repo = Repo::discover(Path::new("."))?;
+    Ok(repo.ok_or_else(|| Problem::new("this folder is not under git", NAME_THEM))?)
+}
+
+fn answer(state: CiState) -> Answer {
+    match state {
+        CiState::Passed => Answer::Yes,
+        CiState::Failed | CiState::Absent => Answer::No,
+        CiState::Pending | CiState::Unknown => Answer::Waiting,
+    }
+}

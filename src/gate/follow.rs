@@ -1,0 +1,201 @@
+//! After the push: waiting for CI, closing the run on green, and mending it on red.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::push;
+use crate::center::Center;
+use crate::github::{Check, Ci, CiState, Client, Patience, Watch};
+use crate::run::{Event, Live, Phase, Progress, Push, Report, Run, Shipping, Status, Step, Update};
+use crate::sys::{Problem, Stop, Stopped};
+
+pub const DEFAULT_WAIT: Duration = Duration::from_secs(30 * 60);
+
+/// A reading of CI, and where it leaves the run.
+pub struct Followed {
+    pub ci: Ci,
+    pub report: Report,
+}
+
+impl Serialize for Followed {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Flat<'a> {
+            state: CiState,
+            summary: &'a str,
+            checks: &'a [Check],
+            #[serde(flatten)]
+            report: &'a Report,
+        }
+        let Self { ci, report } = self;
+        Flat {
+            state: ci.state,
+            summary: &ci.summary,
+            checks: &ci.checks,
+            report,
+        }
+        .serialize(serializer)
+    }
+}
+
+/// Reads CI for the run's last push. A run that is closed, or busy elsewhere, is only looked at.
+pub fn follow(
+    center: &Center,
+    run: &Run,
+    patience: Patience,
+    progress: &dyn Progress,
+) -> Result<Followed> {
+    last_push(run)?;
+    let (ci, mut report) = match Live::take(center, run, progress) {
+        Ok(mut live) if live.state.is_open() => (settle(&mut live, patience)?, live.report()),
+        unchangeable => {
+            drop(unchangeable);
+            let tell = |update| progress.report(update);
+            (
+                read(center, run, patience, &center.stop, tell)?,
+                run.report(),
+            )
+        }
+    };
+    report.ci = Some(ci.clone());
+    Ok(Followed { ci, report })
+}
+
+/// As [`Live::resume`], and also from the commit on.
+pub fn resume(run: &mut Live<'_>) -> Result<()> {
+    let waiting = Patience::new(DEFAULT_WAIT, &run.center.env)?;
+    let was_red = run.state.delivery.ci().is_some_and(Ci::is_mendable);
+    if run.state.phase == Phase::Committed && run.state.delivery.granted.is_some() {
+        push::push(run)?;
+    }
+    if run.state.phase != Phase::Pushed {
+        return run.resume();
+    } else if run.state.delivery.lacks_pull_request() {
+        return Ok(());
+    }
+    // A re-run may have passed meanwhile. And a repair is spent only on what was seen to be red.
+    if settle(run, waiting)?.is_mendable() && was_red && run.state.phase == Phase::Pushed {
+        run.require_workspace()?;
+        run.ship(Shipping::Mending)?;
+        return run.resume();
+    }
+    Ok(())
+}
+
+/// Reads CI, puts that on the record, and completes the run if it is done.
+pub(super) fn settle(run: &mut Live<'_>, patience: Patience) -> Result<Ci> {
+    let push = last_push(run)?.clone();
+    if run.state.is_pushed() && !patience.wait.is_zero() {
+        // So that `status --wait` follows it, as it does any other step.
+        run.append(Event::Began(Step::Ci))?;
+    }
+    let ci = match read(run.center, run, patience, &run.stop, |update| {
+        run.tell(update)
+    }) {
+        Err(error) if error.downcast_ref() == Some(&Stopped::Cancelled) => {
+            run.close_as_cancelled()?;
+            return Ok(Ci::unknown(&push.commit, "The run was cancelled."));
+        }
+        ci => ci?,
+    };
+    let is_current = run.state.is_pushed()
+        || (ci.state == CiState::Passed
+            && run.state.commit.is_none()
+            && run.parent()? == &push.commit
+            && run.workspace_tree()? == run.repo().tree_of(&push.commit)?);
+    if !is_current {
+        return Ok(ci);
+    }
+    run.ship(Shipping::CiRead(ci.clone()))?;
+    let is_done = matches!(ci.state, CiState::Passed | CiState::Absent) || push.github.is_none();
+    if is_done {
+        let reason = format!(
+            "Pushed {} to {}/{}. {}",
+            push.commit.short(),
+            push.remote,
+            push.branch,
+            ci.summary
+        );
+        run.close(Status::Completed, &reason)?;
+    }
+    Ok(ci)
+}
+
+fn read(
+    center: &Center,
+    run: &Run,
+    patience: Patience,
+    stop: &Stop,
+    tell: impl Fn(Update),
+) -> Result<Ci> {
+    let push = last_push(run)?;
+    let Some(pushed_to) = &push.github else {
+        let summary = format!(
+            "CI was not checked, because `{}` is not on GitHub.",
+            push.remote
+        );
+        return Ok(Ci::unknown(&push.commit, summary));
+    };
+    let delivery = &run.state.delivery;
+    let is_merged = delivery
+        .route
+        .as_ref()
+        .is_some_and(|it| it.through.is_some());
+    // A pull request from a fork is checked in the repository that it is made to.
+    let pull = delivery.pull_request.as_ref().filter(|_| !is_merged);
+    let repository = pull.map_or(pushed_to, |it| &it.repository);
+    if !patience.wait.is_zero() {
+        tell(Update::Step(
+            Step::Ci,
+            format!("{repository} at {}", push.commit.short()),
+        ));
+    }
+    let watch = Watch {
+        commit: &push.commit,
+        age: Some(
+            (chrono::Utc::now() - push.at.to_utc())
+                .to_std()
+                .unwrap_or_default(),
+        ),
+        base: pull.map(|it| it.base.as_str()),
+        likely_cause: &likely_cause(run, push, pull.is_some()),
+        patience,
+    };
+    Client::new(repository.clone(), &center.env, stop)?
+        .watch(&watch, |line| tell(Update::Doing(line.to_owned())))
+}
+
+/// Why nothing would start, going by the commit's own workflows.
+fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
+    let workflows = || -> Result<String> {
+        let git = run.repo().open()?;
+        let tree = git.revparse_single(push.commit.as_str())?.peel_to_tree()?;
+        let folder = git.find_tree(tree.get_path(Path::new(".github/workflows"))?.id())?;
+        let files = folder.iter().flat_map(|entry| git.find_blob(entry.id()));
+        Ok(files
+            .map(|file| String::from_utf8_lossy(file.content()).into_owned())
+            .collect())
+    };
+    match workflows().unwrap_or_default() {
+        text if text.is_empty() => "The project has no GitHub workflow.".to_owned(),
+        text if text.contains("pull_request") && !has_pull_request => format!(
+            "Its workflows probably run only on pull requests: `selfdex gate {} --pr` opens one.",
+            run.id().short()
+        ),
+        _ if has_pull_request => "A filter may leave this change out, the pull request may have conflicts, or Actions may be turned off.".to_owned(),
+        _ => "A filter may leave this branch or change out, or Actions may be turned off.".to_owned(),
+    }
+}
+
+fn last_push(run: &Run) -> Result<&Push, Problem> {
+    run.state.delivery.pushes.last().ok_or_else(|| {
+        let id = run.id().short();
+        Problem::new(
+            format!("run {id} has pushed nothing"),
+            format!("Push it with `selfdex gate {id} --push`."),
+        )
+    })
+}

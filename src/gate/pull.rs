@@ -1,0 +1,113 @@
+//! The pull request, written from what Selfdex saw and not from what an agent said.
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::Verdict;
+use crate::contract::{Code, Consent, Contract, ContractId, Finding, secret};
+use crate::github::{Client, Draft, Remote, Unknown};
+use crate::review::Point;
+use crate::run::{Live, PullTarget, Round, Shipping, Update, Waiver};
+use crate::sys::{Problem, template, text};
+
+/// GitHub takes 65,536.
+const MAX_BODY_CHARS: usize = 60_000;
+
+/// What a person is asked to consent to.
+pub struct Pitch {
+    pub target: PullTarget,
+    pub from: Remote,
+    pub branch: String,
+    pub title: String,
+    pub body: String,
+}
+
+pub fn pitch(run: &Live<'_>) -> Result<Pitch> {
+    #[derive(Serialize)]
+    struct Facts<'a> {
+        id: &'a ContractId,
+        contract: Contract,
+        why: Vec<&'a str>,
+        selection: &'a str,
+        task: String,
+        round: &'a Round,
+        points: Vec<Point>,
+        verdicts: Vec<String>,
+        waiver: Option<&'a Waiver>,
+        repairs: u32,
+        start: String,
+    }
+    let state = &run.state;
+    let (Some(commit), Some(round), Some(route)) =
+        (&state.commit, state.rounds.last(), &state.delivery.route)
+    else {
+        anyhow::bail!("there is no commit to open a pull request for");
+    };
+    let first = state.delivery.mended.first().unwrap_or(commit);
+    let mut paragraphs = first.message.split("\n\n");
+    let title = paragraphs
+        .next()
+        .and_then(|it| it.lines().next())
+        .unwrap_or_default();
+    let facts = Facts {
+        id: run.id(),
+        contract: run.filed.contract.fit_to_share(),
+        why: paragraphs
+            .filter(|it| !it.contains(super::seal::PREFIX))
+            .collect(),
+        selection: &run.filed.selection,
+        // GitHub does not wrap a fence.
+        task: textwrap::fill(
+            &text::clip(&secret::mask(&run.filed.contract.task.instructions), 4000),
+            100,
+        ),
+        round,
+        points: round.points(),
+        verdicts: (round.verification.checks.iter())
+            .map(|it| it.verdict().to_string())
+            .collect(),
+        waiver: commit.waiver.as_ref(),
+        repairs: state.repairs,
+        start: format!("{}..{}", run.base()?.short(), commit.id.short()),
+    };
+    let facts = run.center.root().fit_to_share(&facts)?;
+    let body = template::render(include_str!("pull.md.j2"), &facts)?;
+    Ok(Pitch {
+        target: route
+            .pull
+            .clone()
+            .context("no pull request was asked for")?,
+        from: route
+            .github
+            .clone()
+            .context("the remote is not on GitHub")?,
+        branch: state.delivery.branch(route, commit).to_owned(),
+        title: title.to_owned(),
+        body: text::clip(&secret::mask(&body), MAX_BODY_CHARS).into_owned(),
+    })
+}
+
+pub fn open(run: &mut Live<'_>, pitch: &Pitch, _consent: Consent) -> Result<Verdict<()>> {
+    let commit = run.state.commit.as_ref().context("there is no commit")?;
+    let client = Client::new(pitch.target.repository.clone(), &run.center.env, &run.stop)?;
+    let opened = client.open_pull_request(&Draft {
+        title: &pitch.title,
+        body: &pitch.body,
+        from: &pitch.from,
+        branch: &pitch.branch,
+        commit: &commit.id,
+        base: &pitch.target.base,
+    });
+    match opened {
+        Ok(pull_request) => {
+            run.tell(Update::Result(pull_request.url.clone()));
+            run.ship(Shipping::PullOpened(pull_request)).map(Ok)
+        }
+        Err(error) => {
+            let Problem { cause, next_step } = error.downcast::<Unknown>()?.into();
+            let message =
+                format!("The branch is pushed, and has no pull request. {cause}. {next_step}");
+            Ok(Err(vec![Finding::new(Code::PullRequestFailed, message)]))
+        }
+    }
+}

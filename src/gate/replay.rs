@@ -1,0 +1,95 @@
+//! Bringing the change up to date with a branch that has moved, to be verified again there.
+
+use anyhow::Result;
+use git2::Repository;
+
+use super::Verdict;
+use crate::contract::{Code, Finding};
+use crate::run::{Live, Step, Update};
+use crate::sys::ObjectId;
+
+const MAX_LISTED: usize = 50;
+
+/// The tip of the user's branch, unless the change already stands on it or is part of it.
+pub fn moved_tip(run: &Live<'_>) -> Result<Option<ObjectId>> {
+    let repo = run.repo();
+    let Some(tip) = repo.commit_at("HEAD")? else {
+        return Ok(None);
+    };
+    let is_current = match &run.state.commit {
+        Some(commit) if repo.contains(&tip, &commit.id)? => true,
+        _ => tip == *run.base()? || tip == *run.parent()?,
+    };
+    Ok((!is_current).then_some(tip))
+}
+
+/// A refusal changes nothing. Otherwise the run's state says how verification went.
+pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
+    let repo = run.repo();
+    let refuse = |code, message: &str| Ok(Err(vec![Finding::new(code, message)]));
+    if let Some(push) = run.state.delivery.pushes.last()
+        && !repo.contains(&tip, &push.commit)?
+    {
+        let message = format!(
+            "Your branch has moved, and {} is already pushed. Selfdex never rewrites history: bring the two together with `git merge`.",
+            push.commit.short()
+        );
+        return refuse(Code::NotMerged, &message);
+    }
+    let ours = match &run.state.commit {
+        Some(commit) if run.require_workspace().is_err() => {
+            let message = format!(
+                "Your branch has moved, and the run no longer has a workspace to verify it in. Bring it in with `git merge {}`.",
+                commit.branch
+            );
+            return refuse(Code::NotMerged, &message);
+        }
+        Some(commit) => commit.id.clone(),
+        None => run.workspace_tree()?,
+    };
+    // What the branch already has of an earlier commit is not applied twice.
+    let ancestor = match run.parent()? {
+        parent if repo.contains(&tip, parent)? => parent,
+        _ => run.base()?,
+    };
+    let tree = match three_way(&repo.open()?, [ancestor, &tip, &ours])? {
+        Ok(tree) => tree,
+        Err(paths) => {
+            let message = format!(
+                "Your branch changed it too, up to {}. Nothing was changed: gate without `--merge` or `--refresh`, and merge by hand.",
+                tip.short()
+            );
+            let conflict = |path: &String| {
+                Finding::new(Code::ReplayConflict, &message).at(run.in_project(path.as_ref()))
+            };
+            return Ok(Err(paths.iter().take(MAX_LISTED).map(conflict).collect()));
+        }
+    };
+    if tree == repo.tree_of(&tip)? {
+        return refuse(Code::NoChange, "Your branch already has this change.");
+    }
+    run.tell(Update::Step(
+        Step::Gate,
+        format!(
+            "your branch has moved: replaying the change on {}",
+            tip.short()
+        ),
+    ));
+    run.verify_on(tip, tree).map(Ok)
+}
+
+/// The merged tree, or the paths in conflict. It is made in memory, so a conflict leaves no trace.
+fn three_way(git: &Repository, sides: [&ObjectId; 3]) -> Result<Result<ObjectId, Vec<String>>> {
+    let [ancestor, theirs, ours] = sides.map(|id| git.revparse_single(id.as_str())?.peel_to_tree());
+    let mut index = git.merge_trees(&ancestor?, &theirs?, &ours?, None)?;
+    if !index.has_conflicts() {
+        return Ok(Ok(index.write_tree_to(git)?.into()));
+    }
+    let mut paths = Vec::new();
+    for conflict in index.conflicts()? {
+        let conflict = conflict?;
+        let entry = conflict.their.or(conflict.our).or(conflict.ancestor);
+        paths.extend(entry.map(|it| String::from_utf8_lossy(&it.path).into_owned()));
+    }
+    Ok(Err(paths))
+}

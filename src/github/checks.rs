@@ -1,0 +1,309 @@
+//! Everything that reports on one commit: workflow runs, check runs and commit statuses.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::actions::newest;
+use super::{Client, Unknown, WorkflowRun};
+use crate::contract::{Material, keywords};
+use crate::sys::ObjectId;
+
+/// Each costs a request or two, and the first few tell the story.
+const MAX_LOGS: usize = 3;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub name: String,
+    pub source: Source,
+    pub outcome: Outcome,
+    /// GitHub's own word, such as `timed_out`.
+    pub conclusion: String,
+    pub url: Option<String>,
+    /// For a failure: the end of its log, or its own account. Untrusted, with secrets masked.
+    pub excerpt: Option<String>,
+}
+
+keywords! {
+    pub enum Source {
+        Workflow = "workflow",
+        /// A job of a workflow that is listed too.
+        Job = "job",
+        CheckRun = "check_run",
+        Status = "status",
+        /// The base branch requires it, and nothing has reported under its name.
+        Required = "required",
+    }
+}
+
+keywords! {
+    pub enum Outcome {
+        Passed = "passed",
+        Failed = "failed",
+        Cancelled = "cancelled",
+        Pending = "pending",
+        Skipped = "skipped",
+        /// A word that GitHub has added since.
+        Unknown = "unknown",
+    }
+}
+
+impl Outcome {
+    fn of(word: &str) -> Self {
+        match word {
+            "success" => Self::Passed,
+            "failure" | "error" | "timed_out" | "startup_failure" => Self::Failed,
+            "cancelled" | "stale" => Self::Cancelled,
+            "neutral" | "skipped" => Self::Skipped,
+            "queued" | "in_progress" | "waiting" | "requested" | "pending" | "expected"
+            | "action_required" => Self::Pending,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+impl Check {
+    fn new(source: Source, name: &str, word: &str, url: Option<&str>) -> Self {
+        let shown = |text: &str| Material::new(text, "").source;
+        Self {
+            name: crate::sys::text::clip(&shown(name), 200).into_owned(),
+            source,
+            outcome: Outcome::of(word),
+            conclusion: shown(word),
+            url: url.map(shown),
+            excerpt: None,
+        }
+    }
+
+    fn explained_by(mut self, account: &str) -> Self {
+        let account = Material::end_of("", account).text;
+        self.excerpt = (self.outcome == Outcome::Failed && !account.is_empty()).then_some(account);
+        self
+    }
+}
+
+/// A conclusion counts only once the status says so: during a re-run it may be the old one.
+fn word<'a>(status: &'a Option<String>, conclusion: &'a Option<String>) -> &'a str {
+    match (status.as_deref(), conclusion.as_deref()) {
+        (Some("completed") | None, Some(conclusion)) => conclusion,
+        (status, _) => status.unwrap_or("pending"),
+    }
+}
+
+#[derive(Deserialize)]
+struct CheckRun {
+    id: u64,
+    name: String,
+    status: Option<String>,
+    conclusion: Option<String>,
+    html_url: Option<String>,
+    check_suite: Option<Suite>,
+    #[serde(default)]
+    output: Output,
+}
+
+#[derive(Deserialize)]
+struct Suite {
+    id: u64,
+}
+
+#[derive(Default, Deserialize)]
+struct Output {
+    title: Option<String>,
+    summary: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Status {
+    context: String,
+    state: String,
+    description: Option<String>,
+    target_url: Option<String>,
+}
+
+/// One look at a commit. Its first checks are the workflows, in the order of `runs`.
+pub(super) struct Listing {
+    pub checks: Vec<Check>,
+    runs: Vec<WorkflowRun>,
+}
+
+impl Client {
+    pub(super) fn checks(&self, commit: &ObjectId, required: &[String]) -> Result<Listing> {
+        // Read first, so that every job is met with the run that it belongs to.
+        let check_runs = self.check_runs(commit)?;
+        let runs = self.every_workflow_run(commit)?;
+        let suites: HashSet<u64> = runs.iter().flat_map(|run| run.check_suite_id).collect();
+        let runs = newest(runs);
+
+        let mut checks: Vec<Check> = runs.iter().map(workflow).collect();
+        let mut names: HashSet<String> = HashSet::new();
+        for run in check_runs {
+            let suite = run.check_suite.as_ref().map(|suite| suite.id);
+            let owner = (runs.iter()).position(|it| suite.is_some() && it.check_suite_id == suite);
+            let word = word(&run.status, &run.conclusion);
+            let check = |source, word| Check::new(source, &run.name, word, run.html_url.as_deref());
+            checks.push(match owner.map(|at| checks[at].outcome) {
+                // While a workflow is re-run, its earlier attempt's jobs are still listed.
+                Some(Outcome::Pending) if Outcome::of(word) != Outcome::Passed => {
+                    check(Source::Job, "pending")
+                }
+                Some(Outcome::Failed | Outcome::Cancelled | Outcome::Pending) => {
+                    check(Source::Job, word)
+                }
+                None if suite.is_some_and(|suite| suites.contains(&suite)) => continue,
+                Some(_) if Outcome::of(word) != Outcome::Failed => check(Source::Job, word),
+                // Another app's, or a report that fails beside a workflow that passed.
+                _ => {
+                    let parts = [&run.output.title, &run.output.summary];
+                    let account: Vec<&str> = parts.into_iter().flat_map(Option::as_deref).collect();
+                    check(Source::CheckRun, word).explained_by(&account.join("\n"))
+                }
+            });
+            names.insert(run.name);
+        }
+        for status in self.statuses(commit)? {
+            let url = status.target_url.as_deref();
+            let check = Check::new(Source::Status, &status.context, &status.state, url);
+            checks.push(check.explained_by(&status.description.unwrap_or_default()));
+            names.insert(status.context);
+        }
+        let missing = required.iter().filter(|name| !names.contains(*name));
+        checks.extend(missing.map(|name| Check::new(Source::Required, name, "expected", None)));
+        Ok(Listing { checks, runs })
+    }
+
+    /// Gives each failed workflow the log of its first failed job.
+    pub(super) fn with_logs(&self, listing: Listing) -> Result<Vec<Check>> {
+        let Listing { mut checks, runs } = listing;
+        let failed = (checks.iter_mut().zip(&runs)).filter(|(it, _)| it.outcome == Outcome::Failed);
+        for (check, run) in failed.take(MAX_LOGS) {
+            // Logs expire, and need a token even in a public repository. It is red all the same.
+            let log = match self.failing_log(run) {
+                Ok(log) => log,
+                Err(error) => format!(
+                    "The log could not be read. {}",
+                    error.downcast::<Unknown>()?
+                ),
+            };
+            *check = check.clone().explained_by(&log);
+        }
+        Ok(checks)
+    }
+
+    /// The names that rulesets and branch protection require before a merge into `branch`.
+    pub(super) fn required_checks(&self, branch: &str) -> Result<Vec<String>> {
+        #[derive(Deserialize)]
+        struct Rule {
+            #[serde(default)]
+            parameters: Parameters,
+        }
+        #[derive(Default, Deserialize)]
+        struct Parameters {
+            #[serde(default)]
+            required_status_checks: Vec<Named>,
+        }
+        #[derive(Deserialize)]
+        struct Named {
+            context: String,
+        }
+        #[derive(Deserialize)]
+        struct Branch {
+            protection: Option<Protection>,
+        }
+        #[derive(Deserialize)]
+        struct Protection {
+            required_status_checks: Option<Contexts>,
+        }
+        #[derive(Deserialize)]
+        struct Contexts {
+            enforcement_level: Option<String>,
+            contexts: Vec<String>,
+        }
+        let url = self.route(&["rules", "branches", branch], &[]);
+        let rules = if_offered(self.all(url, |page: Vec<Rule>| page))?;
+        let branch = if_offered(self.get::<Branch>(&self.route(&["branches", branch], &[])))?;
+        let classic = (branch.and_then(|it| it.protection?.required_status_checks))
+            .filter(|it| it.enforcement_level.as_deref() != Some("off"));
+        let mut names: Vec<String> = (rules.into_iter().flatten())
+            .flat_map(|rule| rule.parameters.required_status_checks)
+            .map(|named| named.context)
+            .chain(classic.into_iter().flat_map(|it| it.contexts))
+            .collect();
+        names.sort();
+        names.dedup();
+        Ok(names)
+    }
+
+    /// The full name of a commit, from the start of it.
+    pub fn resolve(&self, start: &str) -> Result<ObjectId> {
+        #[derive(Deserialize)]
+        struct Combined {
+            sha: ObjectId,
+        }
+        let url = self.route(&["commits", start, "status"], &[]);
+        Ok(self.get::<Combined>(&url)?.sha)
+    }
+
+    fn failing_log(&self, run: &WorkflowRun) -> Result<String> {
+        Ok(match self.jobs(run)?.iter().find(|job| job.has_failed()) {
+            Some(job) => format!("{}\n(job {})", self.log_excerpt(job)?, job.name),
+            None => format!("No job failed, so {} did not start.", run.path),
+        })
+    }
+
+    /// The newest of each name in each suite. One name in two workflows is two checks.
+    fn check_runs(&self, commit: &ObjectId) -> Result<Vec<CheckRun>> {
+        #[derive(Deserialize)]
+        struct Page {
+            check_runs: Vec<CheckRun>,
+        }
+        // `latest` goes by the time of completion, and so hides a re-run that has not ended.
+        let url = self.route(
+            &["commits", commit.as_str(), "check-runs"],
+            &[("filter", "all")],
+        );
+        let mut runs = self.all(url, |page: Page| page.check_runs)?;
+        runs.sort_by_key(|run| Reverse(run.id));
+        let mut seen = HashSet::new();
+        runs.retain(|run| {
+            seen.insert((run.check_suite.as_ref().map(|it| it.id), run.name.clone()))
+        });
+        Ok(runs)
+    }
+
+    /// The combined state is left aside: it says `pending` when there is no status at all.
+    fn statuses(&self, commit: &ObjectId) -> Result<Vec<Status>> {
+        #[derive(Deserialize)]
+        struct Page {
+            statuses: Vec<Status>,
+        }
+        let url = self.route(&["commits", commit.as_str(), "status"], &[]);
+        self.all(url, |page: Page| page.statuses)
+    }
+}
+
+fn workflow(run: &WorkflowRun) -> Check {
+    let name = format!("{} ({})", run.name.as_ref().unwrap_or(&run.path), run.event);
+    let word = word(&run.status, &run.conclusion);
+    Check::new(Source::Workflow, &name, word, run.html_url.as_deref())
+}
+
+/// Older servers have no rulesets, and free plans refuse to speak of them.
+fn if_offered<T>(answer: Result<T>) -> Result<Option<T>> {
+    match answer {
+        Err(error)
+            if matches!(
+                error.downcast_ref(),
+                Some(Unknown::Refused {
+                    status: 403 | 404,
+                    ..
+                })
+            ) =>
+        {
+            Ok(None)
+        }
+        answer => answer.map(Some),
+    }
+}

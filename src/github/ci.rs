@@ -1,0 +1,234 @@
+//! Whether CI is green for one commit. Neither an empty list nor an early pass is.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::checks::{Check, Outcome, Source};
+use super::{Client, Unknown};
+use crate::contract::keywords;
+use crate::sys::text::count;
+use crate::sys::{Env, ObjectId, Problem};
+
+const DEFAULT_GRACE: Duration = Duration::from_secs(90);
+const MIN_PAUSE: Duration = Duration::from_millis(50);
+const MAX_PAUSE: Duration = Duration::from_secs(15);
+/// A look is three requests, of the 60 an hour that a caller without a token has.
+const MAX_ANONYMOUS_PAUSE: Duration = Duration::from_secs(90);
+const MAX_HICCUPS: u32 = 3;
+
+keywords! {
+    pub enum CiState {
+        Passed = "passed",
+        Failed = "failed",
+        Pending = "pending",
+        Absent = "none",
+        Unknown = "unknown",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ci {
+    pub state: CiState,
+    pub commit: ObjectId,
+    /// A sentence or two, with the cause where there is one.
+    pub summary: String,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Patience {
+    /// Zero looks once.
+    pub wait: Duration,
+    /// How long CI may take to start. The other intervals are fractions of it.
+    pub grace: Duration,
+}
+
+pub struct Watch<'a> {
+    pub commit: &'a ObjectId,
+    /// How long ago it was pushed, if that is known.
+    pub age: Option<Duration>,
+    /// The base of its pull request, whose required checks are waited for.
+    pub base: Option<&'a str>,
+    /// Said when nothing starts.
+    pub likely_cause: &'a str,
+    pub patience: Patience,
+}
+
+impl Patience {
+    pub fn new(wait: Duration, env: &Env) -> Result<Self> {
+        let given = env.get("SELFDEX_CI_GRACE").map(|it| it.to_string_lossy());
+        let grace = given.map_or(Ok(DEFAULT_GRACE), |it| humantime::parse_duration(&it));
+        let grace = grace.map_err(|why| {
+            Problem::new(
+                format!("SELFDEX_CI_GRACE is not a time: {why}"),
+                "Set it to one such as 5m, or unset it.",
+            )
+        })?;
+        Ok(Self { wait, grace })
+    }
+
+    /// How long a pass must stand, since a quick workflow can end before a slow one is listed.
+    fn settling(self) -> Duration {
+        self.grace / 6
+    }
+}
+
+impl Ci {
+    pub fn unknown(commit: &ObjectId, summary: impl Into<String>) -> Self {
+        Self {
+            state: CiState::Unknown,
+            commit: commit.clone(),
+            summary: summary.into(),
+            checks: Vec::new(),
+        }
+    }
+
+    /// What failed or was cancelled. A job is covered by its workflow.
+    pub fn failures(&self) -> impl Iterator<Item = &Check> {
+        let is_red = |it: &&Check| matches!(it.outcome, Outcome::Failed | Outcome::Cancelled);
+        let covered = (self.checks.iter().filter(is_red)).any(|it| it.source != Source::Job);
+        (self.checks.iter().filter(is_red)).filter(move |it| !covered || it.source != Source::Job)
+    }
+
+    /// Whether it is red for a reason that a change to the code could mend.
+    pub fn is_mendable(&self) -> bool {
+        self.state == CiState::Failed && self.checks.iter().any(|it| it.outcome == Outcome::Failed)
+    }
+
+    fn of(commit: &ObjectId, checks: Vec<Check>) -> Self {
+        let number = |outcome| checks.iter().filter(|it| it.outcome == outcome).count();
+        let any = |outcome| number(outcome) > 0;
+        // A cancelled run is often being replaced, so it counts only once the rest has ended.
+        let state = if any(Outcome::Failed) || (any(Outcome::Cancelled) && !any(Outcome::Pending)) {
+            CiState::Failed
+        } else if any(Outcome::Pending) {
+            CiState::Pending
+        } else if any(Outcome::Unknown) {
+            CiState::Unknown
+        } else if any(Outcome::Passed) {
+            CiState::Passed
+        } else {
+            CiState::Pending
+        };
+        let tally: Vec<String> = (Outcome::ALL.iter().filter(|it| number(**it) > 0))
+            .map(|outcome| format!("{} {outcome}", number(*outcome)))
+            .collect();
+        let mut summary = match checks.len() {
+            0 => "Nothing has started yet.".to_owned(),
+            all => format!("Of {}: {}.", count(all, "check"), tally.join(", ")),
+        };
+        if (checks.iter()).any(|it| matches!(&*it.conclusion, "action_required" | "waiting")) {
+            summary += " Some of it waits for a person on GitHub.";
+        }
+        Self {
+            state,
+            commit: commit.clone(),
+            summary,
+            checks,
+        }
+    }
+}
+
+impl Client {
+    /// Looks until there is an answer or the patience runs out. It fails only when asked to stop.
+    pub fn watch(&self, watch: &Watch<'_>, mut tell: impl FnMut(&str)) -> Result<Ci> {
+        let (patience, started) = (watch.patience, Instant::now());
+        let longest = if self.has_token() {
+            MAX_PAUSE
+        } else {
+            MAX_ANONYMOUS_PAUSE
+        };
+        let mut pause = (patience.grace / 45).clamp(MIN_PAUSE, longest);
+        let (mut required, mut hiccups, mut told) = (None, 0, String::new());
+        let mut earlier_pass: Option<Vec<Check>> = None;
+        loop {
+            let age = watch
+                .age
+                .unwrap_or_default()
+                .saturating_add(started.elapsed());
+            let looked = self.look(watch, &mut required);
+            let left = patience.wait.saturating_sub(started.elapsed());
+            hiccups = if looked.is_ok() { 0 } else { hiccups + 1 };
+            let standing = earlier_pass.take();
+            let (line, rest) = match looked {
+                Ok(ci) if ci.state == CiState::Passed => {
+                    let rest = match watch.age {
+                        _ if standing.as_ref() == Some(&ci.checks) => Duration::ZERO,
+                        _ if !left.is_zero() => patience.settling(),
+                        Some(_) => patience.settling().saturating_sub(age),
+                        None => Duration::ZERO,
+                    };
+                    if rest.is_zero() {
+                        return Ok(ci);
+                    }
+                    earlier_pass = Some(ci.checks);
+                    (
+                        format!("{} Making sure that no more start.", ci.summary),
+                        rest,
+                    )
+                }
+                Ok(ci) if ci.state != CiState::Pending => return Ok(ci),
+                Ok(ci) => {
+                    let is_idle = ci.checks.iter().all(|it| it.outcome == Outcome::Skipped);
+                    if is_idle && age >= patience.grace {
+                        return Ok(absent(ci, watch));
+                    } else if left.is_zero() {
+                        return Ok(ci);
+                    }
+                    let until_grace = patience.grace.saturating_sub(age).max(MIN_PAUSE);
+                    let rest = if is_idle {
+                        pause.min(until_grace)
+                    } else {
+                        pause
+                    };
+                    (ci.summary, rest.min(left))
+                }
+                Err(error) => {
+                    let unknown: Unknown = error.downcast()?;
+                    let rest = match unknown {
+                        Unknown::RateLimited(rest) => Some(rest),
+                        Unknown::Unreachable(_) | Unknown::Refused { status: 500.., .. } => {
+                            Some(pause)
+                        }
+                        Unknown::Refused { .. } | Unknown::Unreadable(_) => None,
+                    };
+                    let Some(rest) = rest.filter(|it| *it < left && hiccups <= MAX_HICCUPS) else {
+                        let Problem { cause, next_step } = unknown.into();
+                        return Ok(Ci::unknown(watch.commit, format!("{cause}. {next_step}")));
+                    };
+                    (format!("{unknown}. Trying again."), rest)
+                }
+            };
+            if line != told {
+                tell(&line);
+                told = line;
+            }
+            self.sleep(rest)?;
+            pause = (pause * 3 / 2).min(longest);
+        }
+    }
+
+    fn look(&self, watch: &Watch<'_>, required: &mut Option<Vec<String>>) -> Result<Ci> {
+        if let (None, Some(base)) = (&required, watch.base) {
+            *required = Some(self.required_checks(base)?);
+        }
+        let listing = self.checks(watch.commit, required.as_deref().unwrap_or_default())?;
+        Ok(Ci::of(watch.commit, self.with_logs(listing)?))
+    }
+}
+
+fn absent(ci: Ci, watch: &Watch<'_>) -> Ci {
+    let summary = if ci.checks.is_empty() {
+        let grace = humantime::format_duration(watch.patience.grace);
+        format!("No CI started within {grace}. {}", watch.likely_cause)
+    } else {
+        "No CI ran: every check was skipped.".to_owned()
+    };
+    Ci {
+        state: CiState::Absent,
+        summary,
+        ..ci
+    }
+}

@@ -1,0 +1,291 @@
+//! What becomes of a verified change: a replay on a newer base, a push, a pull request and CI.
+
+use std::fs::File;
+
+use anyhow::Result;
+use chrono::{DateTime, FixedOffset};
+use serde::{Deserialize, Serialize};
+
+use super::change::Saved;
+use super::{Commit, Event, Ground, Live, Phase, Run, State, Status, Step};
+use crate::contract::{Code, Finding, Via};
+use crate::github::{Ci, CiState, PullRequest, Remote};
+use crate::sys::{ObjectId, fs, text};
+
+const MAX_CI_FINDINGS: usize = 10;
+
+/// The journal's events from the gate on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shipping {
+    /// The change is to be verified again, on a newer base.
+    Replayed {
+        onto: ObjectId,
+        saved: Saved,
+    },
+    /// What the person has asked for. It keeps a committed run open, and grants nothing.
+    Routed(Option<Destination>),
+    /// Consent for this commit and this route.
+    PushGranted(Via),
+    PushFailed(Finding),
+    Pushed,
+    PullOpened(PullRequest),
+    CiRead(Ci),
+    /// The pushed commit is red, and is to be mended by another.
+    Mending,
+    /// The person lets this run start while another's CI is not green.
+    DespiteCi(Via),
+}
+
+/// Where a commit is to go.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Destination {
+    pub remote: String,
+    /// The person's own branch, after a merge into it. Otherwise the run's is pushed.
+    pub through: Option<String>,
+    pub github: Option<Remote>,
+    pub pull: Option<PullTarget>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PullTarget {
+    pub repository: Remote,
+    pub base: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Push {
+    pub commit: ObjectId,
+    pub remote: String,
+    pub branch: String,
+    #[serde(skip)]
+    pub github: Option<Remote>,
+    pub via: Option<Via>,
+    pub at: DateTime<FixedOffset>,
+    /// The latest reading.
+    pub ci: Option<Ci>,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Delivery {
+    /// Stands in for the contract's base.
+    pub replayed_onto: Option<ObjectId>,
+    /// The replayed tree, until it is in the workspace.
+    #[serde(skip)]
+    pub(super) replaying: Option<ObjectId>,
+    /// Commits that were pushed and found red, oldest first.
+    pub mended: Vec<Commit>,
+    /// What the next commit follows, if not the base.
+    #[serde(skip)]
+    pub parent: Option<ObjectId>,
+    #[serde(skip)]
+    pub route: Option<Destination>,
+    #[serde(skip)]
+    pub granted: Option<Via>,
+    pub pushes: Vec<Push>,
+    pub pull_request: Option<PullRequest>,
+    pub despite_ci: Option<Via>,
+}
+
+impl Destination {
+    /// The flags of `gate` that ask for it.
+    pub fn flags(&self) -> String {
+        let mut flags = match (&self.through, &self.pull) {
+            (Some(_), _) => "--merge --push".to_owned(),
+            (None, Some(pull)) => format!("--pr --base={}", text::shell_word(&pull.base)),
+            (None, None) => "--push".to_owned(),
+        };
+        if self.remote != "origin" {
+            flags += &format!(" --remote={}", text::shell_word(&self.remote));
+        }
+        flags
+    }
+}
+
+impl Delivery {
+    /// The branch on the remote. A repair goes where the commit that it mends went.
+    pub fn branch<'a>(&'a self, route: &'a Destination, commit: &'a Commit) -> &'a str {
+        (route.through.as_ref()).unwrap_or(&self.mended.first().unwrap_or(commit).branch)
+    }
+
+    pub fn ci(&self) -> Option<&Ci> {
+        self.pushes.last()?.ci.as_ref()
+    }
+
+    pub fn lacks_pull_request(&self) -> bool {
+        let wanted = self.route.as_ref().and_then(|route| route.pull.as_ref());
+        wanted.is_some_and(|wanted| {
+            (self.pull_request.as_ref())
+                .is_none_or(|it| (&it.repository, &it.base) != (&wanted.repository, &wanted.base))
+        })
+    }
+}
+
+impl State {
+    pub(super) fn ship(&mut self, event: Shipping, at: DateTime<FixedOffset>) {
+        let delivery = &mut self.delivery;
+        match event {
+            Shipping::Replayed { onto, saved } => {
+                (delivery.replayed_onto, delivery.parent) = (Some(onto), None);
+                delivery.replaying = Some(saved.tree.clone());
+                self.saved = Some(saved);
+                self.uncommit(Step::Prepare);
+            }
+            Shipping::Routed(route) => {
+                (delivery.route, delivery.granted) = (route, None);
+                if self.commit.is_some() {
+                    self.rest_in(if self.is_pushed() {
+                        Phase::Pushed
+                    } else {
+                        Phase::Committed
+                    });
+                }
+            }
+            Shipping::PushGranted(via) => {
+                delivery.granted = Some(via);
+                self.rest_in(Phase::Committed);
+                self.at_rest = None;
+            }
+            Shipping::PushFailed(finding) => {
+                delivery.granted = None;
+                self.rest_in(Phase::Committed);
+                self.findings = vec![finding];
+            }
+            Shipping::Pushed => {
+                if let (Some(route), Some(commit)) = (&delivery.route, &self.commit) {
+                    delivery.pushes.push(Push {
+                        commit: commit.id.clone(),
+                        remote: route.remote.clone(),
+                        branch: delivery.branch(route, commit).to_owned(),
+                        github: route.github.clone(),
+                        via: delivery.granted.take(),
+                        at,
+                        ci: None,
+                    });
+                }
+                self.rest_in(Phase::Pushed);
+            }
+            Shipping::PullOpened(pull_request) => {
+                delivery.pull_request = Some(pull_request);
+                // It starts workflows of its own, so the time for CI to start runs anew.
+                if let Some(push) = delivery.pushes.last_mut() {
+                    (push.at, push.ci) = (at, None);
+                }
+                self.rest_in(Phase::Pushed);
+            }
+            Shipping::CiRead(ci) => {
+                if self.commit.is_none() && ci.state == CiState::Passed {
+                    // It passed on a re-run, so there is nothing to mend after all.
+                    (self.commit, delivery.parent) = (delivery.mended.pop(), None);
+                    self.merged_into = delivery.route.as_ref().and_then(|it| it.through.clone());
+                    self.rounds
+                        .iter_mut()
+                        .rev()
+                        .take(1)
+                        .for_each(|it| it.red_ci.clear());
+                }
+                if let Some(push) = delivery.pushes.last_mut() {
+                    push.ci = Some(ci);
+                }
+                if self.is_pushed() {
+                    self.rest_in(Phase::Pushed);
+                }
+            }
+            Shipping::Mending => {
+                delivery.parent = self.commit.as_ref().map(|commit| commit.id.clone());
+                delivery.mended.extend(self.commit.clone());
+                let findings = delivery.ci().map(findings_of).unwrap_or_default();
+                self.uncommit(Step::Repair);
+                if let Some(round) = self.rounds.last_mut() {
+                    round.red_ci.clone_from(&findings);
+                }
+                self.findings = findings;
+            }
+            Shipping::DespiteCi(via) => delivery.despite_ci = Some(via),
+        }
+    }
+
+    /// Whether the current commit is where the route leads.
+    pub fn is_pushed(&self) -> bool {
+        let delivery = &self.delivery;
+        let (Some(commit), Some(push)) = (&self.commit, delivery.pushes.last()) else {
+            return false;
+        };
+        let arrived = |to: &Destination| {
+            to.remote == push.remote && delivery.branch(to, commit) == push.branch
+        };
+        push.commit == commit.id && delivery.route.as_ref().is_none_or(arrived)
+    }
+
+    fn rest_in(&mut self, phase: Phase) {
+        (self.phase, self.at_rest, self.stop_reason) = (phase, Some(Status::Open), None);
+        let ci = self.delivery.ci().filter(|_| phase == Phase::Pushed);
+        self.findings = ci.map(findings_of).unwrap_or_default();
+    }
+
+    fn uncommit(&mut self, next: Step) {
+        (self.commit, self.merged_into, self.stop_reason) = (None, None, None);
+        self.delivery.granted = None;
+        self.findings.clear();
+        self.go_on_to(next);
+    }
+}
+
+fn findings_of(ci: &Ci) -> Vec<Finding> {
+    let failures = ci.failures().filter(|_| ci.state == CiState::Failed);
+    let advice = if ci.is_mendable() {
+        ""
+    } else {
+        " Run it again on GitHub."
+    };
+    (failures.take(MAX_CI_FINDINGS))
+        .map(|check| {
+            let message = format!(
+                "The check `{}` ended in `{}` on GitHub.{advice}",
+                check.name, check.conclusion
+            );
+            Finding::new(Code::CiFailed, message)
+                .with_detail(check.excerpt.as_deref().unwrap_or_default())
+        })
+        .collect()
+}
+
+impl Run {
+    /// The commit that the run's next one follows.
+    pub fn parent(&self) -> Result<&ObjectId> {
+        self.state
+            .delivery
+            .parent
+            .as_ref()
+            .map_or_else(|| self.base(), Ok)
+    }
+}
+
+impl Live<'_> {
+    /// Some of these open a closed run again, as when a commit is pushed the next day.
+    pub fn ship(&mut self, event: Shipping) -> Result<()> {
+        if !self.state.is_open() {
+            fs::create_private_dir(&self.center.home.open_runs())?;
+            File::create(self.open_marker())?;
+        }
+        self.append(Event::Shipping(event))
+    }
+
+    /// The workspace as a tree, kept under a ref.
+    pub fn workspace_tree(&self) -> Result<ObjectId> {
+        self.require_workspace()?;
+        Ok(Ground::open(self)?.snapshot(self)?.tree)
+    }
+
+    /// Takes a new baseline at `onto`, then verifies and reviews `tree`. No repair is spent.
+    pub fn verify_on(&mut self, onto: ObjectId, tree: ObjectId) -> Result<()> {
+        self.keep(&tree, &self.center.env)?;
+        let changes =
+            crate::judge::Diff::between(&self.repo(), self.subdir(), &onto, &tree)?.summary();
+        self.ship(Shipping::Replayed {
+            onto,
+            saved: Saved { tree, changes },
+        })?;
+        self.drive_by_hand()
+    }
+}
