@@ -10,6 +10,7 @@ pub mod mcp;
 pub mod view;
 
 // Flows
+pub mod bridge;
 pub mod gate;
 pub mod job;
 pub mod plan;

@@ -109,6 +109,11 @@ impl Home {
         Ok(self.reviews().join(&name[..16]))
     }
 
+    /// What has passed between panes, and the messages that went by file.
+    pub fn bridge(&self) -> PathBuf {
+        self.0.join("bridge")
+    }
+
     /// What agents and checks may not read.
     pub fn private_parts(&self) -> Vec<PathBuf> {
         let parts = [
@@ -118,6 +123,7 @@ impl Home {
             self.scans(),
             self.jobs(),
             self.snapshots(),
+            self.bridge(),
         ];
         parts.into_iter().filter(|part| part.exists()).collect()
     }

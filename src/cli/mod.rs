@@ -3,6 +3,7 @@
 mod approve;
 mod ask;
 mod audit;
+mod bridge;
 mod cancel;
 mod ci;
 mod clean;
@@ -98,6 +99,7 @@ enum Command {
     Transfer(transfer::Args),
     Projects(projects::Args),
     Mcp(mcp::Args),
+    Bridge(bridge::Args),
     Install(install::Install),
     Uninstall(install::Uninstall),
     Doctor(doctor::Args),
@@ -132,7 +134,10 @@ pub fn main() -> ExitCode {
         Ok(Answer::No) => ExitCode::from(1),
         Ok(Answer::CouldNot) => ExitCode::from(2),
         Ok(Answer::Waiting) => ExitCode::from(3),
-        Err(error) => out.failure(&error),
+        Err(error) => match error.downcast_ref() {
+            Some(refusal) => bridge::refused(out, refusal),
+            None => out.failure(&error),
+        },
     }
 }
 
@@ -179,6 +184,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         Command::Slash(args) => args.run(&session),
         Command::Projects(args) => args.run(&session),
         Command::Mcp(args) => args.run(&session),
+        Command::Bridge(args) => args.run(&session),
         Command::Install(args) => args.run(&session),
         Command::Uninstall(args) => args.run(&session),
         Command::Doctor(args) => args.run(&session),

@@ -13,7 +13,12 @@ pub const PLUGIN: &str = "selfdex";
 pub const MARKETPLACE: &str = "selfdex-local";
 pub const PLUGIN_ID: &str = "selfdex@selfdex-local";
 pub const PLUGIN_DIR: &str = "plugins/selfdex";
-pub const SKILLS: [&str; 3] = ["selfdex", "selfdex-commit-gate", "selfdex-autopilot"];
+pub const SKILLS: [&str; 4] = [
+    "selfdex",
+    "selfdex-commit-gate",
+    "selfdex-autopilot",
+    "selfdex-bridge",
+];
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/plugins/selfdex");
 const MARKETPLACE_FILES: [(&str, &str); 2] = [

@@ -2,6 +2,7 @@
 
 mod answer;
 mod audit;
+pub mod bridge;
 mod ci;
 mod contract;
 mod direction;

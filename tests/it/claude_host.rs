@@ -242,12 +242,7 @@ fn a_review_or_question_gets_the_arguments_as_text_and_is_relayed() {
 fn a_task_is_planned_approved_in_a_form_and_run_from_the_tui() {
     with_claude(|world, model| {
         install(world);
-        let state = json!({
-            "hasCompletedOnboarding": true,
-            "customApiKeyResponses": {"approved": [&crate::support::claude::KEY[1..]]},
-            "projects": {world.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}},
-        });
-        put(&world.dir.join("home/.claude.json"), &state.to_string());
+        world.onboard_claude();
         let id = world.plan(&["--agent", "claude"]);
         let selfdex = |name: &str, arguments| {
             tool(

@@ -4,6 +4,7 @@
 
 mod agent_programs;
 mod approval;
+mod bridge;
 mod claude_host;
 mod codex_adapter;
 mod codex_host;

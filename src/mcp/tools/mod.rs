@@ -2,6 +2,7 @@
 
 mod act;
 mod approve;
+mod bridge;
 mod gate;
 mod jobs;
 mod plan;
@@ -44,6 +45,11 @@ const ACTING: &[Entry] = &[
     Entry::of::<Ci>(),
     Entry::of::<jobs::Review>(),
     Entry::of::<jobs::Ask>(),
+    Entry::of::<bridge::List>(),
+    Entry::of::<bridge::Message>(),
+    Entry::of::<bridge::Read>(),
+    Entry::of::<bridge::Clear>(),
+    Entry::of::<bridge::Spawn>(),
 ];
 
 pub trait Tool: DeserializeOwned + JsonSchema + 'static {

@@ -4,9 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde_json::json;
+
 use super::model::Model;
 use super::pinned::{Pinned, list};
-use super::world::World;
+use super::world::{World, put};
 
 pub const PINNED: Pinned = Pinned {
     program: "claude",
@@ -39,6 +41,16 @@ impl World {
             ("DISABLE_AUTOUPDATER", "1".into()),
             ("DISABLE_TELEMETRY", "1".into()),
         ]);
+    }
+
+    /// Answers what the TUI asks on its first start.
+    pub fn onboard_claude(&self) {
+        let state = json!({
+            "hasCompletedOnboarding": true,
+            "customApiKeyResponses": {"approved": [&KEY[1..]]},
+            "projects": {self.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}},
+        });
+        put(&self.dir.join("home/.claude.json"), &state.to_string());
     }
 
     /// One prompt of the user's own session, which may edit the project. It prints its events.

@@ -1,0 +1,187 @@
+//! Putting a line into an agent's input box: look, paste, look again, and press Enter once.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::processes::Processes;
+use super::screen::Screen;
+use super::{Bridge, Pane, Reason, Seat};
+use crate::contract::keywords;
+
+const PAUSE: Duration = Duration::from_millis(40);
+/// A screen that is caught in mid-draw looks like a dialog.
+const TO_SETTLE: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_secs(20);
+
+keywords! {
+    pub enum State {
+        Ready = "ready",
+        /// In mid-turn, with an empty input box.
+        Busy = "busy",
+        Draft = "draft",
+        /// Anything but the input box has the keys.
+        Dialog = "dialog",
+        Held = "held",
+        Suspended = "suspended",
+        NoAgent = "no_agent",
+        NotTerminal = "not_terminal",
+    }
+}
+
+impl State {
+    pub fn refusal(self, pane: &Pane) -> anyhow::Error {
+        const LIST: &str = "`selfdex bridge list` shows where the agents are.";
+        let (reason, what, next_step) = match self {
+            Self::Ready | Self::Busy => (Reason::Busy, "is busy", "Try again when it is idle."),
+            Self::Draft => (
+                Reason::Draft,
+                "has a draft in its input box",
+                "The person has to send or delete it first.",
+            ),
+            Self::Dialog => (
+                Reason::Dialog,
+                "shows a dialog, or something else than its input box",
+                "Only the person can answer it. Tell them.",
+            ),
+            Self::Held => (
+                Reason::Held,
+                "is in copy mode, takes no input, or shares its keys with other panes",
+                "The person has to leave that mode first.",
+            ),
+            Self::Suspended => (
+                Reason::Suspended,
+                "has a suspended agent",
+                "The person can bring it back with `fg`.",
+            ),
+            Self::NoAgent if pane.tty.is_none() => (
+                Reason::NoAgent,
+                "has no known terminal device, so an agent there cannot be told from a shell",
+                "Upgrade cmux and turn on its shell integration, or run tmux inside it.",
+            ),
+            Self::NoAgent => (
+                Reason::NoAgent,
+                "has neither Claude Code nor Codex in the foreground",
+                LIST,
+            ),
+            Self::NotTerminal => (Reason::NotTerminal, "is not a terminal", LIST),
+        };
+        reason.because(format!("the pane {} {what}", pane.id), next_step)
+    }
+}
+
+impl Bridge<'_> {
+    /// With the screen that shows it, if there is an agent.
+    pub(super) fn state(
+        &self,
+        pane: &Pane,
+        processes: &Processes,
+    ) -> Result<(State, Option<Screen>)> {
+        let Some((agent, _)) = processes.agent_in(pane) else {
+            let state = match (pane.is_terminal, processes.has_suspended_agent(pane)) {
+                (false, _) => State::NotTerminal,
+                (true, true) => State::Suspended,
+                (true, false) => State::NoAgent,
+            };
+            return Ok((state, None));
+        };
+        let screen = self.mux.screen(pane)?;
+        let state = match screen.input_box(agent) {
+            _ if screen.is_held => State::Held,
+            None => State::Dialog,
+            Some(input) if !input.is_empty => State::Draft,
+            Some(input) if input.is_busy => State::Busy,
+            Some(_) => State::Ready,
+        };
+        Ok((state, Some(screen)))
+    }
+
+    /// The screen of a pane that can take a line now. A busy agent queues one, but it may also open
+    /// a dialog at any moment, so it is waited for unless the line arrives all at once.
+    pub(super) fn await_ready(&self, to: &Seat, may_be_busy: bool) -> Result<Screen> {
+        let started = Instant::now();
+        loop {
+            let (state, screen) = self.state(&to.pane, &self.same_occupant(to)?)?;
+            let patience = match (state, screen) {
+                (State::Ready, Some(screen)) => return Ok(screen),
+                (State::Busy, Some(screen)) if may_be_busy && self.mux.can_paste() => {
+                    return Ok(screen);
+                }
+                (State::Busy, _) => PATIENCE,
+                (State::Dialog | State::Draft, _) => TO_SETTLE,
+                _ => Duration::ZERO,
+            };
+            if started.elapsed() >= patience {
+                return Err(state.refusal(&to.pane));
+            }
+            std::thread::sleep(PAUSE * 5);
+        }
+    }
+
+    /// Ends with the Enter. After a failure no key is pressed to tidy up, as it could go anywhere.
+    pub(super) fn deliver(&self, to: &Seat, line: &str, may_be_busy: bool) -> Result<()> {
+        // Without the space, a last `\`, `@name` or `$name` would keep Enter from submitting.
+        let text = format!("{line} ");
+        let paste = || {
+            self.mux
+                .insert(&to.pane, &self.await_ready(to, may_be_busy)?, &text)
+        };
+        if !until(paste)? {
+            return Err(State::Busy.refusal(&to.pane));
+        }
+        let submit = || {
+            self.same_occupant(to)?;
+            let screen = self.mux.screen(&to.pane)?;
+            Ok(!screen.is_held && shows(to, &screen, line) && self.mux.enter(&to.pane, &screen)?)
+        };
+        if !until(submit)? {
+            return Err(unconfirmed(
+                to,
+                "was not seen alone in the input box, so Enter was not pressed",
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn await_taken(&self, to: &Seat, line: &str) -> Result<()> {
+        if !until(|| Ok(!shows(to, &self.mux.screen(&to.pane)?, line)))? {
+            return Err(unconfirmed(to, "is still in the input box after one Enter"));
+        }
+        Ok(())
+    }
+
+    /// The processes as they are now, if the pane has not changed hands.
+    fn same_occupant(&self, seat: &Seat) -> Result<Processes> {
+        let now = Processes::list(self.center)?;
+        if now.agent_in(&seat.pane) != self.processes.agent_in(&seat.pane) {
+            return Err(Reason::NoAgent.because(
+                format!("the pane {} changed hands meanwhile", seat.pane.id),
+                "Ask the person to look at it.",
+            ));
+        }
+        Ok(now)
+    }
+}
+
+fn shows(seat: &Seat, screen: &Screen, line: &str) -> bool {
+    let input = seat.agent.and_then(|agent| screen.input_box(agent));
+    input.is_some_and(|input| input.holds(line))
+}
+
+pub fn until(mut happened: impl FnMut() -> Result<bool>) -> Result<bool> {
+    let started = Instant::now();
+    while !happened()? {
+        if started.elapsed() >= PATIENCE {
+            return Ok(false);
+        }
+        std::thread::sleep(PAUSE + started.elapsed() / 20);
+    }
+    Ok(true)
+}
+
+fn unconfirmed(to: &Seat, what: &str) -> anyhow::Error {
+    Reason::Unconfirmed.because(
+        format!("the text for {} {what}", to.pane.id),
+        "Do not send it again. The person can submit or delete it in that pane.",
+    )
+}

@@ -1,0 +1,144 @@
+//! Agents in neighbouring panes of tmux or cmux talk to each other, where a person can watch.
+//!
+//! Text that reaches a shell is a command, and an Enter that reaches a dialog is an approval. So
+//! there is no way to send a key: [`deliver`] fills an agent's empty input box, or does nothing.
+
+mod caller;
+mod cmux;
+mod deliver;
+mod ledger;
+mod message;
+mod mux;
+mod processes;
+mod refusal;
+mod rules;
+mod screen;
+mod send;
+mod spawn;
+mod target;
+mod tmux;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::center::Center;
+use crate::contract::{Consent, secret};
+use crate::sys::text;
+pub use caller::Caller;
+pub use deliver::State;
+use ledger::{Deed, Ledger};
+pub use message::{Act, Draft, Message};
+use mux::Mux;
+pub use mux::{Pane, Placement};
+use processes::Processes;
+pub use processes::Program;
+pub use refusal::{Reason, Refusal};
+pub use send::{Outgoing, Route};
+pub use spawn::{Launch, Spawned};
+
+pub const DEFAULT_LINES: u16 = 50;
+pub const MAX_LINES: u16 = 2000;
+const TALLEST_SCREEN: u16 = 200;
+
+/// The panes and processes as they were when it was opened.
+pub struct Bridge<'a> {
+    center: &'a Center,
+    mux: Box<dyn Mux + 'a>,
+    panes: Vec<Pane>,
+    processes: Processes,
+    /// The pane that the caller says it is in.
+    claim: Option<String>,
+}
+
+/// A pane, and who is in it.
+#[derive(Debug, Clone, Serialize)]
+pub struct Seat {
+    #[serde(flatten)]
+    pub pane: Pane,
+    pub agent: Option<Program>,
+    /// Names this very occupant. A restarted agent is another one, and inherits nothing.
+    #[serde(skip)]
+    pub party: String,
+}
+
+#[derive(Serialize)]
+pub struct Listing {
+    pub panes: Vec<Listed>,
+}
+
+#[derive(Serialize)]
+pub struct Listed {
+    #[serde(flatten)]
+    pub seat: Seat,
+    pub state: State,
+    pub is_self: bool,
+}
+
+#[derive(Serialize)]
+pub struct Reading {
+    pub pane: String,
+    pub text: String,
+}
+
+impl<'a> Bridge<'a> {
+    pub fn open(center: &'a Center, from: Option<String>) -> Result<Self> {
+        if center.env.get(Consent::CHILD_MARKER).is_some() {
+            return Err(Reason::Outside.because(
+                "an agent that works under a contract cannot reach other panes",
+                "Put what you need in your report.",
+            ));
+        }
+        let claim = from.or(caller::claim_in(&center.env)?);
+        let mux = mux::detect(center)?;
+        Ok(Self {
+            center,
+            panes: mux.panes()?,
+            processes: Processes::list(center)?,
+            mux,
+            claim,
+        })
+    }
+
+    pub fn list(&self) -> Result<Listing> {
+        let own = self.own_pane().ok();
+        let listed = |pane: &Pane| {
+            Ok(Listed {
+                seat: self.seat(pane),
+                state: self.state(pane, &self.processes)?.0,
+                is_self: own.is_some_and(|own| own.id == pane.id),
+            })
+        };
+        let panes = self.panes.iter().map(listed).collect::<Result<_>>()?;
+        Ok(Listing { panes })
+    }
+
+    /// The last lines of a pane, without the secrets that can be recognised.
+    pub fn read(&self, seat: &Seat, lines: u16) -> Result<Reading> {
+        if !seat.pane.is_terminal {
+            return Err(State::NotTerminal.refusal(&seat.pane));
+        }
+        let mut ledger = Ledger::open(&self.center.home)?;
+        rules::allow_read(&ledger.entries, &seat.party, ledger.now)?;
+        let lines = lines.clamp(1, MAX_LINES);
+        let text = secret::mask(&self.mux.read(&seat.pane, lines + TALLEST_SCREEN)?);
+        ledger.record("", &seat.party, Deed::Read)?;
+        let mut rows = Vec::from_iter(text.trim_end().lines().map(str::trim_end));
+        // An agent leaves most of a tall screen blank, between the conversation and its input box.
+        rows.dedup_by(|row, above| row.is_empty() && above.is_empty());
+        let last = &rows[rows.len().saturating_sub(lines.into())..];
+        Ok(Reading {
+            pane: seat.pane.id.clone(),
+            text: text::printable(&last.join("\n")),
+        })
+    }
+
+    fn seat(&self, pane: &Pane) -> Seat {
+        let agent = self.processes.agent_in(pane);
+        let pid = agent.map_or(0, |(_, pid)| pid);
+        Seat {
+            pane: pane.clone(),
+            agent: agent.map(|(program, _)| program),
+            party: format!("{} {} {pid}", self.mux.server(), pane.id),
+        }
+    }
+}

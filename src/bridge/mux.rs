@@ -1,0 +1,123 @@
+//! What the bridge needs of a terminal multiplexer.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::cmux::Cmux;
+use super::screen::Screen;
+use super::tmux::Tmux;
+use super::{Launch, Reason};
+use crate::center::Center;
+use crate::contract::keywords;
+use crate::sys::{Cmd, Stopped, text};
+
+const DEADLINE: Duration = Duration::from_secs(20);
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Pane {
+    /// `%3` or `surface:3`.
+    pub id: String,
+    /// `session:window.pane`, or a cmux workspace.
+    pub place: String,
+    pub title: String,
+    /// The terminal's device, without `/dev/`.
+    #[serde(skip)]
+    pub tty: Option<String>,
+    #[serde(skip)]
+    pub is_terminal: bool,
+}
+
+keywords! {
+    pub enum Placement {
+        Pane = "pane",
+        Tab = "tab",
+    }
+}
+
+pub trait Mux {
+    /// Tells this server from another whose panes have the same ids.
+    fn server(&self) -> &str;
+
+    /// Of every window and workspace.
+    fn panes(&self) -> Result<Vec<Pane>>;
+
+    /// The caller's pane according to its environment, which may be another process's.
+    fn inherited_pane(&self) -> Option<&str>;
+
+    /// The id of a pane that was named in another way of the multiplexer's own.
+    fn canonical(&self, _name: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Whether text arrives as one paste. Keystrokes could answer a dialog that opens midway.
+    fn can_paste(&self) -> bool;
+
+    fn screen(&self, pane: &Pane) -> Result<Screen>;
+
+    /// At least the last so many lines, if there are that many.
+    fn read(&self, pane: &Pane, lines: u16) -> Result<String>;
+
+    /// False if nothing was typed, because the pane is no longer as it was seen.
+    fn insert(&self, pane: &Pane, seen: &Screen, text: &str) -> Result<bool>;
+
+    /// False as for [`Self::insert`].
+    fn enter(&self, pane: &Pane, seen: &Screen) -> Result<bool>;
+
+    /// Starts an agent without taking the focus, and returns the id of its pane.
+    fn open(&self, beside: &Pane, launch: &Launch) -> Result<String>;
+}
+
+/// tmux comes first: where one runs inside the other, it is the inner one.
+pub fn detect(center: &Center) -> Result<Box<dyn Mux + '_>> {
+    if let Some(tmux) = Tmux::around(center) {
+        return Ok(Box::new(tmux));
+    }
+    match Cmux::around(center)? {
+        Some(cmux) => Ok(Box::new(cmux)),
+        None => Err(Reason::Outside.because(
+            "this is not a pane of tmux or cmux",
+            "Start both agents in panes of one of them, and Codex with `--no-daemon`.",
+        )),
+    }
+}
+
+pub fn command(program: &str, center: &Center, dir: Option<&Path>) -> Cmd {
+    Cmd::new(program, dir.unwrap_or(Path::new("/")), &center.env)
+        .deadline(DEADLINE)
+        .stop(&center.stop)
+}
+
+/// What a command printed, if it succeeded.
+pub fn answer_of(program: &str, command: Cmd) -> Result<String> {
+    let cause = match command.output() {
+        Ok(output) if output.exit.success() => {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        }
+        Ok(output) => {
+            let said = String::from_utf8_lossy(&output.stderr);
+            format!(
+                "{program} failed ({}): {}",
+                output.exit,
+                text::tail(&said, 3)
+            )
+        }
+        Err(error) if error.is::<Stopped>() => return Err(error),
+        Err(error) => format!("{error:#}"),
+    };
+    Err(Reason::MultiplexerFailed.because(
+        cause,
+        format!(
+            "Check that {program} works here. From a sandbox it does not: use the `selfdex_bridge_` tools there."
+        ),
+    ))
+}
+
+pub fn unexpected(program: &str, printed: &str) -> anyhow::Error {
+    Reason::UnexpectedOutput.because(
+        format!("{program} printed {:?}", text::clip(printed.trim(), 200)),
+        format!("Check that {program} is a current version."),
+    )
+}

@@ -1,0 +1,198 @@
+//! What keeps two agents from answering each other for ever, or from watching each other work.
+
+use anyhow::Result;
+use chrono::{DateTime, TimeDelta, Utc};
+
+use super::ledger::{Deed, Entry};
+use super::{Act, Reason};
+
+const TURNS_PER_TOPIC: usize = 20;
+/// Between two panes, so that new topics are no way round the cap.
+const TURNS_PER_HOUR: usize = 60;
+/// How long `think` holds, and how long nothing but a new question may follow a `close`.
+const QUIET: TimeDelta = TimeDelta::minutes(15);
+const READS: usize = 3;
+const READS_PER: TimeDelta = TimeDelta::minutes(5);
+const TELL: &str = "Stop, and tell the person where things stand.";
+
+pub struct Between<'a> {
+    pub from: &'a str,
+    pub to: &'a str,
+}
+
+struct Turn<'a> {
+    age: TimeDelta,
+    is_peers: bool,
+    act: Option<Act>,
+    topic: Option<&'a str>,
+}
+
+impl Between<'_> {
+    pub fn is_way_of(&self, entry: &Entry) -> bool {
+        entry.from == self.from && entry.to == self.to
+    }
+
+    fn turn<'a>(&self, entry: &'a Entry, now: DateTime<Utc>) -> Option<Turn<'a>> {
+        let is_peers = entry.from == self.to && entry.to == self.from;
+        let Deed::Message(tag) = &entry.deed else {
+            return None;
+        };
+        let (act, topic) = split(tag.as_ref());
+        (is_peers || self.is_way_of(entry)).then_some(Turn {
+            age: now - entry.at,
+            is_peers,
+            act,
+            topic,
+        })
+    }
+}
+
+pub fn allow_message(
+    entries: &[Entry],
+    between: &Between<'_>,
+    tag: Option<&(Act, String)>,
+    now: DateTime<Utc>,
+) -> Result<()> {
+    let (act, topic) = split(tag);
+    let turns = Vec::from_iter(entries.iter().filter_map(|it| between.turn(it, now)));
+    let is_recent = |turn: &&Turn<'_>| turn.age < TimeDelta::hours(1);
+    // Messages without a topic count as one, which cannot be closed and so has to lapse.
+    let on_topic = turns
+        .iter()
+        .filter(|it| it.topic == topic && (topic.is_some() || is_recent(it)));
+    let on_topic = Vec::from_iter(on_topic);
+    let name = topic.map_or("messages without a topic".to_owned(), |it| {
+        format!("the topic {it}")
+    });
+    let peer_just_said = |last: Option<&Turn<'_>>, act: Act| {
+        last.is_some_and(|it| it.is_peers && it.act == Some(act) && it.age < QUIET)
+    };
+    let is_loose = topic.is_none() || on_topic.is_empty();
+    let opens = matches!(act, Some(Act::Ask | Act::Propose));
+
+    if on_topic.iter().any(|turn| turn.act == Some(Act::Close)) {
+        return Err(Reason::Closed.because(
+            format!("{name} is closed"),
+            "Send no answer. A new question takes a new topic.",
+        ));
+    }
+    if is_loose && !opens && peer_just_said(turns.last(), Act::Close) {
+        return Err(Reason::Closed.because(
+            "the other side has just closed the exchange",
+            "Send no answer. Only `ask` or `propose` on a new topic starts another.",
+        ));
+    }
+    // What is open can always be closed.
+    if act == Some(Act::Close) && !is_loose {
+        return Ok(());
+    }
+    let last = topic.map_or(turns.last(), |_| on_topic.last().copied());
+    if peer_just_said(last, Act::Think) {
+        return Err(Reason::Thinking.because(
+            "the other side is thinking",
+            "End your turn. Its answer will arrive as a prompt.",
+        ));
+    }
+    if on_topic.len() >= TURNS_PER_TOPIC {
+        let cause = format!("{TURNS_PER_TOPIC} turns have gone to {name}");
+        return Err(Reason::TooManyTurns.because(cause, TELL));
+    }
+    if turns.iter().filter(is_recent).count() >= TURNS_PER_HOUR {
+        let cause = format!("these two panes have had {TURNS_PER_HOUR} turns within an hour");
+        return Err(Reason::TooManyTurns.because(cause, TELL));
+    }
+    Ok(())
+}
+
+pub fn allow_read(entries: &[Entry], party: &str, now: DateTime<Utc>) -> Result<()> {
+    let reads = entries
+        .iter()
+        .filter(|it| it.deed == Deed::Read && it.to == party);
+    let wait = (reads.rev().nth(READS - 1)).map(|oldest| oldest.at + READS_PER - now);
+    match wait {
+        Some(wait) if wait > TimeDelta::zero() => Err(Reason::TooManyReads.because(
+            format!(
+                "that pane was read {READS} times within {} minutes",
+                READS_PER.num_minutes()
+            ),
+            format!(
+                "An answer arrives as a prompt, so end your turn. It can be read again in {} s.",
+                wait.num_seconds() + 1
+            ),
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn split(tag: Option<&(Act, String)>) -> (Option<Act>, Option<&str>) {
+    tag.map(|(act, topic)| (*act, topic.as_str())).unzip()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bridge::Refusal;
+
+    fn tag(words: &str) -> Option<(Act, String)> {
+        let (act, topic) = words.split_once(' ')?;
+        Some((act.parse().unwrap(), topic.to_owned()))
+    }
+
+    /// What A is told after a history of `(minutes ago, "from to", "act topic")`.
+    fn verdict(history: &[(i64, &str, &str)], next: &str) -> Option<Reason> {
+        let now = Utc::now();
+        let entries = Vec::from_iter(history.iter().map(|(ago, way, words)| Entry {
+            at: now - TimeDelta::minutes(*ago),
+            from: way[..1].to_owned(),
+            to: way[1..].to_owned(),
+            deed: Deed::Message(tag(words)),
+        }));
+        let between = Between { from: "A", to: "B" };
+        let refused = allow_message(&entries, &between, tag(next).as_ref(), now).err();
+        refused.map(|it| it.downcast_ref::<Refusal>().unwrap().code)
+    }
+
+    #[test]
+    fn a_close_gets_no_answer_under_any_name() {
+        let closed = [(3, "AB", "ask u"), (2, "AB", "ask t"), (1, "BA", "close t")];
+        for answer in [
+            "react t",
+            "ask t",
+            "close t",
+            "",
+            "inform thanks",
+            "close thanks",
+        ] {
+            assert_eq!(verdict(&closed, answer), Some(Reason::Closed), "{answer}");
+        }
+        for other in ["ask new", "inform u"] {
+            assert_eq!(verdict(&closed, other), None, "{other}");
+        }
+        assert_eq!(verdict(&[(20, "BA", "close t")], ""), None);
+        assert_eq!(verdict(&[(1, "CA", "close t")], "inform t"), None);
+    }
+
+    #[test]
+    fn think_holds_the_other_side_until_it_lapses() {
+        let thinking = [(2, "AB", "ask t"), (1, "BA", "think t")];
+        assert_eq!(verdict(&thinking, "ask t"), Some(Reason::Thinking));
+        assert_eq!(verdict(&thinking, ""), Some(Reason::Thinking));
+        assert_eq!(verdict(&thinking, "ask u"), None);
+        assert_eq!(verdict(&thinking, "close t"), None);
+        assert_eq!(verdict(&[(16, "BA", "think t")], "ask t"), None);
+        assert_eq!(verdict(&[(1, "AB", "think t")], "inform t"), None);
+    }
+
+    #[test]
+    fn turns_are_capped_by_topic_and_by_pair() {
+        let capped = Some(Reason::TooManyTurns);
+        let long = [(90, "AB", "ask t"), (90, "BA", "react t")].repeat(10);
+        assert_eq!(verdict(&long[1..], "ask t"), None);
+        assert_eq!(verdict(&long, "ask t"), capped);
+        assert_eq!(verdict(&long, "close t"), None);
+        assert_eq!(verdict(&[(1, "AB", ""); 20], ""), capped);
+        assert_eq!(verdict(&[(61, "AB", ""); 20], ""), None);
+        assert_eq!(verdict(&[(1, "BA", "ask u"); 60], "ask new"), capped);
+        assert_eq!(verdict(&[(1, "BA", "ask u"); 60], "close new"), capped);
+    }
+}

@@ -1,0 +1,118 @@
+//! Sending a message, or clearing a neighbour's conversation.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::ledger::{Deed, Ledger};
+use super::{Act, Bridge, Caller, Message, Reason, Seat, rules};
+use crate::contract::Consent;
+
+const CLEAR: &str = "/clear";
+
+/// From the caller to an agent in another pane.
+#[derive(Debug, Clone, Serialize)]
+pub struct Route {
+    pub from: Caller,
+    pub to: Seat,
+}
+
+/// A message that every check has passed, once.
+#[derive(Serialize)]
+pub struct Outgoing {
+    #[serde(flatten)]
+    pub route: Route,
+    pub line: String,
+    /// Where the whole message is, if the line only points to it.
+    pub file: Option<PathBuf>,
+    pub sent: bool,
+    #[serde(skip)]
+    pub content: Option<String>,
+    #[serde(skip)]
+    pub tag: Option<(Act, String)>,
+}
+
+impl Route {
+    fn between(&self) -> rules::Between<'_> {
+        rules::Between {
+            from: &self.from.seat.party,
+            to: &self.to.party,
+        }
+    }
+
+    /// Names these two very occupants.
+    pub fn subject(&self) -> String {
+        format!("{} > {}", self.from.seat.party, self.to.party)
+    }
+}
+
+impl Bridge<'_> {
+    pub fn route(&self, target: &str) -> Result<Route> {
+        let (from, to) = (self.caller()?, self.find(target)?);
+        if from.seat.pane.id == to.pane.id {
+            return Err(Reason::OwnPane.because(
+                format!("{} is your own pane", to.pane.id),
+                "`selfdex bridge list` shows the others.",
+            ));
+        }
+        if to.agent.is_none() {
+            return Err(self.state(&to.pane, &self.processes)?.0.refusal(&to.pane));
+        }
+        Ok(Route { from, to })
+    }
+
+    /// Types and writes nothing.
+    pub fn prepare(&self, target: &str, message: Message) -> Result<Outgoing> {
+        let (route, home) = (self.route(target)?, &self.center.home);
+        let (line, file) = message.line(&route.from, &Ledger::files(home))?;
+        let (entries, now) = Ledger::peek(home)?;
+        rules::allow_message(&entries, &route.between(), message.tag.as_ref(), now)?;
+        self.await_ready(&route.to, true)?;
+        let (file, content) = file.unzip();
+        Ok(Outgoing {
+            route,
+            line,
+            file,
+            sent: false,
+            content,
+            tag: message.tag,
+        })
+    }
+
+    /// The ledger stays locked throughout, so that two senders never type into one box.
+    pub fn send(&self, outgoing: &mut Outgoing) -> Result<()> {
+        let Outgoing {
+            route, line, tag, ..
+        } = &*outgoing;
+        let (between, mut ledger) = (route.between(), Ledger::open(&self.center.home)?);
+        rules::allow_message(&ledger.entries, &between, tag.as_ref(), ledger.now)?;
+        if let Some((path, content)) = outgoing.file.as_ref().zip(outgoing.content.as_ref()) {
+            ledger.file(path, content)?;
+        }
+        self.deliver(&route.to, line, true)?;
+        ledger.record(between.from, between.to, Deed::Message(tag.clone()))?;
+        self.await_taken(&route.to, line)?;
+        outgoing.sent = true;
+        Ok(())
+    }
+
+    /// Only an idle agent is cleared, and its topics keep their count.
+    pub fn clear(&self, route: &Route) -> Result<()> {
+        let _only_sender = Ledger::open(&self.center.home)?;
+        self.deliver(&route.to, CLEAR, false)?;
+        self.await_taken(&route.to, CLEAR)
+    }
+
+    /// Whether a person has let this very sender talk to this very agent.
+    pub fn is_confirmed(&self, route: &Route) -> Result<bool> {
+        let (entries, _) = Ledger::peek(&self.center.home)?;
+        let between = route.between();
+        Ok((entries.iter()).any(|it| it.deed == Deed::Confirmed && between.is_way_of(it)))
+    }
+
+    pub fn confirm(&self, route: &Route, _: Consent) -> Result<()> {
+        let between = route.between();
+        Ledger::open(&self.center.home)?.record(between.from, between.to, Deed::Confirmed)
+    }
+}

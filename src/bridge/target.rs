@@ -1,0 +1,54 @@
+//! Finding the one pane that a name means.
+
+use anyhow::Result;
+
+use super::{Bridge, Pane, Program, Reason, Seat};
+
+impl Bridge<'_> {
+    /// By id, or else by title or agent. "codex" from a Codex means the other one.
+    pub fn find(&self, name: &str) -> Result<Seat> {
+        let by_id = |id: &str| self.panes.iter().find(|pane| pane.id == id);
+        let mut found = match by_id(name) {
+            Some(pane) => vec![pane],
+            None => Vec::from_iter(self.panes.iter().filter(|it| self.answers_to(it, name))),
+        };
+        if found.is_empty() {
+            found.extend(self.mux.canonical(name)?.and_then(|id| by_id(&id)));
+        }
+        if found.len() > 1
+            && let Ok(own) = self.own_pane()
+        {
+            found.retain(|pane| pane.id != own.id);
+        }
+        match found[..] {
+            [pane] => Ok(self.seat(pane)),
+            [] => Err(Reason::NoTarget.because(
+                format!("no pane has the id, title or agent {name:?}"),
+                "`selfdex bridge list` shows the panes.",
+            )),
+            _ => Err(Reason::AmbiguousTarget.because(
+                format!("{name:?} could mean any of {}", ids(&found)),
+                "Name one by its id.",
+            )),
+        }
+    }
+
+    fn answers_to(&self, pane: &Pane, name: &str) -> bool {
+        // An agent puts a changing sign of its state before its title.
+        let bare = pane
+            .title
+            .trim_start_matches(|c: char| !c.is_alphanumeric());
+        let agent: &[&str] = match self.processes.agent_in(pane) {
+            Some((Program::Claude, _)) => &["claude", "claude-code"],
+            Some((Program::Codex, _)) => &["codex"],
+            None => &[],
+        };
+        let mut names = [&pane.title, bare].into_iter().chain(agent.iter().copied());
+        !name.is_empty() && names.any(|known| known.to_lowercase() == name.to_lowercase())
+    }
+}
+
+pub fn ids(panes: &[&Pane]) -> String {
+    let described = |pane: &&Pane| format!("{} ({})", pane.id, pane.place);
+    Vec::from_iter(panes.iter().map(described)).join(", ")
+}
