@@ -85,5 +85,18 @@ pub fn measure() -> Result<()> {
         });
         entries.push(Entry { name, run });
     }
+    let stop = dir.join("stop");
+    fs::write(
+        &stop,
+        json!({"hook_event_name": "Stop", "cwd": dir}).to_string(),
+    )?;
+    entries.push(Entry {
+        name: "host: a stop, with the gate off",
+        run: Box::new(move || {
+            let said = run(Path::new(env!("CARGO_BIN_EXE_selfdex")), HOST, &stop)?;
+            ensure!(said.is_empty(), "{said}");
+            Ok(())
+        }),
+    });
     race(ROUNDS, &entries)
 }

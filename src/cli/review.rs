@@ -87,7 +87,7 @@ impl Args {
             base: self.base,
             focus,
             adversarial,
-            seats: if rules_only {
+            routes: if rules_only {
                 Vec::new()
             } else {
                 choice.reviewers(center)?

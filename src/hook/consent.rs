@@ -6,7 +6,7 @@ use super::files::{Effect, Touch};
 use super::options::Options;
 use super::shell::{Command, UNKNOWN};
 
-const VALUED: &str = "--root --format -m --message --waive";
+const VALUED: &str = "--root --format -m --message --waive --stop-gate";
 
 /// Names the command, if it is one by which a model would consent for itself.
 pub fn given_by(command: &Command) -> Option<&'static str> {
@@ -18,6 +18,15 @@ pub fn given_by(command: &Command) -> Option<&'static str> {
         "uninstall" => "selfdex uninstall",
         "mcp" if options.has("--actions") => "selfdex mcp --actions",
         "run" if options.has("--despite-ci") => "selfdex run --despite-ci",
+        "review" => match options.value("--stop-gate") {
+            Some("status") => return None,
+            Some(_) => "selfdex review --stop-gate",
+            None if options.has("--approve-commands") => "selfdex review --approve-commands",
+            None if options.has("--rules-only") => return None,
+            // It and `ask` pay an agent, and send it the code.
+            None => "selfdex review",
+        },
+        "ask" => "selfdex ask",
         // With or without a wrapper: Codex can give any command a terminal, unseen by a hook.
         "run" if !names_a_contract(command.args()) => "selfdex run",
         _ => return None,

@@ -11,8 +11,8 @@ use super::work::{self, Work};
 use super::{Choice, Job, Request};
 use crate::agent::{self, Activity, Role};
 use crate::center::Center;
-use crate::contract::secret;
-use crate::review::{self, Errand, Room, Scope, Seat, Taken};
+use crate::contract::{Route, secret};
+use crate::review::{self, Errand, Room, Scope, Taken};
 use crate::run::Update;
 use crate::sys::{Git, Problem, Repo, template};
 
@@ -23,7 +23,7 @@ const MAX_UNCOMMITTED: usize = 100;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Question {
     pub text: String,
-    pub seat: Seat,
+    pub route: Route,
     pub timeout: Duration,
     /// The job that it goes on from.
     pub follows: Option<String>,
@@ -81,12 +81,12 @@ impl Question {
             Some(id) => Job::find(&center.home, id)?.filter(|job| job.is_in(checkout)),
             None => None,
         };
-        let seat = match earlier.as_ref().and_then(Job::exchange) {
+        let route = match earlier.as_ref().and_then(Job::exchange) {
             // The conversation stays with the vendor that has seen it.
-            Some((Self { seat, .. }, _)) if choice.agents.is_empty() => Seat {
-                agent: seat.agent.clone(),
-                model: choice.model.clone().or_else(|| seat.model.clone()),
-                effort: choice.effort.or(seat.effort),
+            Some((Self { route, .. }, _)) if choice.agents.is_empty() => Route {
+                agent: route.agent.clone(),
+                model: choice.model.clone().or_else(|| route.model.clone()),
+                effort: choice.effort.or(route.effort),
             },
             None if resume.is_some() => {
                 let next_step = "Leave out `--resume`. `selfdex status` lists the jobs.";
@@ -96,20 +96,20 @@ impl Question {
                 )
                 .into());
             }
-            _ => choice.seats(center, Role::Explorer)?.remove(0),
+            _ => choice.routes(center, Role::Explorer)?.remove(0),
         };
         let follows = earlier.map(|job| job.id().to_owned());
         Ok(Self {
             text,
-            seat,
+            route,
             timeout,
             follows,
         })
     }
 
     pub(super) fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
-        let (center, stop, name) = (work.center, work.stop.clone(), self.seat.agent.name());
-        work.preflight(std::slice::from_ref(&self.seat))?;
+        let (center, stop, name) = (work.center, work.stop.clone(), self.route.agent.name());
+        work.preflight(std::slice::from_ref(&self.route))?;
         let taken = Taken::take(center, &work.checkout, Scope::WorkingTree, None, &stop)?;
         let subject = taken.subject()?;
         work.begin()?;
@@ -146,7 +146,7 @@ impl Question {
             deadline: self.timeout,
         };
         let (before, mut saved) = (work.job.record.tokens, Ok(()));
-        let turn = room.turn(&self.seat, &errand, &mut |activity| match activity {
+        let turn = room.turn(&self.route, &errand, &mut |activity| match activity {
             Activity::Session(_) => {}
             Activity::Doing(line) => work.tell(Update::Doing(secret::mask(&line))),
             Activity::Tokens(tokens) => saved = work.spent(before.saturating_add(tokens)),

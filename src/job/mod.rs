@@ -17,8 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::Role;
 use crate::center::{Center, Config};
-use crate::contract::{Agent, Effort};
-use crate::review::Seat;
+use crate::contract::{Agent, Effort, Route};
 use crate::sys::{Problem, Repo};
 pub use ask::{Answered, Question};
 pub use report::{Kind, Report};
@@ -45,10 +44,10 @@ pub struct Choice {
 }
 
 impl Request {
-    pub fn seats(&self) -> &[Seat] {
+    pub fn routes(&self) -> &[Route] {
         match self {
-            Self::Review(review) => &review.seats,
-            Self::Ask(question) => std::slice::from_ref(&question.seat),
+            Self::Review(review) => &review.routes,
+            Self::Ask(question) => std::slice::from_ref(&question.route),
         }
     }
 
@@ -61,27 +60,36 @@ impl Request {
 }
 
 impl Choice {
-    pub fn reviewers(&self, center: &Center) -> Result<Vec<Seat>> {
-        self.seats(center, Role::Reviewer)
+    pub fn reviewers(&self, center: &Center) -> Result<Vec<Route>> {
+        self.routes(center, Role::Reviewer)
     }
 
-    fn seats(&self, center: &Center, role: Role) -> Result<Vec<Seat>> {
-        let config = Config::load(center)?;
-        let mut seats: Vec<Seat> = Vec::new();
-        let names = self.agents.iter().map(|name| Some(name.as_str()));
-        for name in names.chain(self.agents.is_empty().then_some(None)) {
-            let seat = config.choose(role, name, self.model.as_deref(), self.effort)?;
-            if seat.agent == Agent::Manual {
+    /// Never empty.
+    fn routes(&self, center: &Center, role: Role) -> Result<Vec<Route>> {
+        let (config, mut routes) = (Config::load(center)?, Vec::new());
+        let named = self.agents.iter().map(|name| Some(name.as_str()));
+        for name in named.chain(self.agents.is_empty().then_some(None)) {
+            let route = config.choose(role, name, self.model.as_deref(), self.effort)?;
+            if route.agent == Agent::Manual {
                 let next_step = "Name another agent. `selfdex review --rules-only` needs none.";
                 return Err(
                     Problem::new("`manual` is a person, and cannot be asked", next_step).into(),
                 );
             }
-            if !seats.contains(&seat) {
-                seats.push(seat);
+            if !routes.contains(&route) {
+                routes.push(route);
             }
         }
-        Ok(seats)
+        if routes.len() > 1 && self.model.is_some() {
+            let next_step =
+                "Leave it out. [roles.reviewer] in config.toml can give one reviewer its model.";
+            return Err(Problem::new(
+                "`--model` names a model of one agent, and there are several",
+                next_step,
+            )
+            .into());
+        }
+        Ok(routes)
     }
 }
 

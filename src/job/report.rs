@@ -77,8 +77,8 @@ impl Job {
             failure: record.failure.clone(),
             title,
             project: record.checkout.clone(),
-            agents: (record.request.seats().iter())
-                .map(|seat| seat.agent.name().to_owned())
+            agents: (record.request.routes().iter())
+                .map(|route| route.agent.name().to_owned())
                 .collect(),
             created: record.created,
             seconds: u64::try_from((until - record.created).num_seconds()).unwrap_or(0),

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::work::{self, Work};
 use crate::agent::Usage;
 use crate::center::Center;
-use crate::contract::Severity;
+use crate::contract::{Route, Severity};
 use crate::judge::{ChangedFile, Notice};
 use crate::review::{
     self, ApprovedCommands, Author, Brief, DeclaredRule, Lesson, News, Opinion, Point, Reviewing,
-    Scope, Screening, Seat, Span, Taken, Tree, Unshown, Verdict,
+    Scope, Screening, Span, Taken, Tree, Unshown, Verdict,
 };
 use crate::run::{self, Step, Update};
 use crate::sys::{Problem, Repo, Stop, fs, text};
@@ -24,7 +24,7 @@ pub struct ReviewRequest {
     pub focus: Option<String>,
     pub adversarial: bool,
     /// With none, only the rules and the memory are consulted.
-    pub seats: Vec<Seat>,
+    pub routes: Vec<Route>,
     pub timeout: Duration,
     pub by_stop_gate: bool,
 }
@@ -72,9 +72,9 @@ impl ReviewRequest {
         let taken = self.take(center, &work.checkout, &stop)?;
         let reviewing = Reviewing::new(center, &taken.checkout, taken.subject()?, &stop);
         let parts = match reviewing.parts() {
-            _ if self.seats.is_empty() => None,
+            _ if self.routes.is_empty() => None,
             Ok(_) if reviewing.subject.diff.changes.is_empty() => None,
-            Ok(parts) => Some(work.preflight(&self.seats).map(|()| parts)),
+            Ok(parts) => Some(work.preflight(&self.routes).map(|()| parts)),
             Err(too_large) => Some(Err(too_large.into())),
         };
         if let Some(Ok(_)) = parts {
@@ -87,7 +87,7 @@ impl ReviewRequest {
         let mut opinions: Vec<Opinion> = Vec::new();
         let consulted = parts.map_or(Ok(()), |parts| {
             let parts = parts?;
-            let names = Vec::from_iter(self.seats.iter().map(|seat| seat.agent.name()));
+            let names = Vec::from_iter(self.routes.iter().map(|route| route.agent.name()));
             let files = text::count(reviewing.subject.diff.changes.len(), "file");
             let what = format!(
                 "{}, {files}, by {}",
@@ -103,7 +103,7 @@ impl ReviewRequest {
             };
             let mut settled = work.job.record.tokens;
             reviewing.consult(
-                &self.seats,
+                &self.routes,
                 &brief,
                 (&screening, &parts),
                 self.timeout,

@@ -2,6 +2,7 @@
 //!
 //! The setting has a file of its own, so nothing that happens to the gate's memory turns it off.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Choice, Job, Report, Request, ReviewRequest};
 use crate::center::{self, Center, Home};
 use crate::contract::{Consent, SCHEMA_VERSION, digest};
-use crate::review::{Scope, Taken};
+use crate::review::{Point, Scope, Taken};
 use crate::run::Status;
 use crate::sys::{Hint, Lock, ObjectId, Problem, Repo, fs};
 
@@ -72,6 +73,9 @@ struct Start {
 #[derive(Default, Serialize, Deserialize)]
 struct Trees {
     seen: Vec<Seen>,
+    /// Rule findings that outlasted the blocks. They stay in an uncommitted change, and would
+    /// send the agent back at every later turn.
+    outlasted: BTreeSet<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -122,7 +126,7 @@ impl Setting {
             base,
             focus: self.focus.clone(),
             adversarial: self.adversarial,
-            seats: if self.rules_only {
+            routes: if self.rules_only {
                 Vec::new()
             } else {
                 self.choice.reviewers(center)?
@@ -243,13 +247,19 @@ impl<'a> StopGate<'a> {
         let report = job.report();
         seen.job = job.id().to_owned();
 
-        let objects = report
-            .reviewed
-            .iter()
-            .any(|it| it.blocking().next().is_some());
+        let blocking = Vec::from_iter(
+            report
+                .reviewed
+                .iter()
+                .flat_map(|it| it.blocking())
+                .map(name_of),
+        );
+        let is_old =
+            |name: &Option<String>| name.as_ref().is_some_and(|it| trees.outlasted.contains(it));
         turn.blocks = turn.blocks.max(was_blocked.into());
-        let ruling = match (objects, report.status) {
-            (true, _) if turn.blocks.max(seen.blocks) < MAX_BLOCKS => Ruling::Blocked(report),
+        let may_block = turn.blocks.max(seen.blocks) < MAX_BLOCKS && !blocking.iter().all(is_old);
+        let ruling = match (!blocking.is_empty(), report.status) {
+            (true, _) if may_block => Ruling::Blocked(report),
             (true, _) => Ruling::GaveWay(report),
             (false, Status::Completed) if is_news => Ruling::Passed(report),
             (false, Status::Completed) => Ruling::Quiet,
@@ -262,7 +272,10 @@ impl<'a> StopGate<'a> {
             }
             // The turn stays open, so that the next stop makes up for this one.
             Ruling::Unreviewed(_) => write(&self.turn_file, &Turn { blocks: 0, ..turn })?,
-            _ => fs::remove(&self.turn_file)?,
+            _ => {
+                trees.outlasted = blocking.into_iter().flatten().collect();
+                fs::remove(&self.turn_file)?;
+            }
         }
         trees.seen.insert(0, seen);
         trees.seen.truncate(REMEMBERED_TREES);
@@ -317,6 +330,12 @@ impl<'a> StopGate<'a> {
         }
         Ok(Some(base))
     }
+}
+
+/// The same for one rule's finding in any tree. A model words its own anew each time.
+fn name_of(Point { remark, .. }: &Point) -> Option<String> {
+    let place = (remark.rule.as_ref()?, &remark.file, &remark.body);
+    Some(digest(format!("{place:?}")))
 }
 
 fn setting_file(home: &Home, checkout: &Repo) -> Result<PathBuf> {

@@ -10,8 +10,7 @@ use chrono::Local;
 use super::{Job, MAX_TEXT_BYTES, Request};
 use crate::agent::{self, FailureKind};
 use crate::center::Center;
-use crate::contract::Consent;
-use crate::review::Seat;
+use crate::contract::{Consent, Route};
 use crate::run::{self, Failure, Progress, Status, Update};
 use crate::sys::{Hint, Lock, Problem, Repo, Stop, Stopped, fs};
 
@@ -185,10 +184,10 @@ impl Job {
 
 impl Work<'_> {
     /// Finds out, before anything is paid for, whether each agent can take a turn.
-    pub fn preflight(&self, seats: &[Seat]) -> Result<()> {
+    pub fn preflight(&self, routes: &[Route]) -> Result<()> {
         let env = agent::without_checkout(&self.center.env, &self.checkout.top);
-        seats.iter().try_for_each(|seat| {
-            agent::preflight(&seat.agent, &env, &self.stop).map_err(|error| {
+        routes.iter().try_for_each(|route| {
+            agent::preflight(&route.agent, &env, &self.stop).map_err(|error| {
                 match error.downcast::<Problem>() {
                     // Its advice is worded for a run.
                     Ok(Problem { cause, next_step }) => {

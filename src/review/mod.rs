@@ -25,6 +25,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::center::Center;
+use crate::contract::Route;
 use crate::judge::Notice;
 use crate::scan::{Cache, History, Target};
 use crate::sys::{ObjectId, Problem, Repo, Stop};
@@ -33,7 +34,7 @@ pub use memory::{Kind as LessonKind, Lesson};
 pub use merge::{Agreement, Point, merge};
 pub use panel::{News, Opinion};
 pub use redact::redact_prompt;
-pub use room::{Errand, Room, Seat};
+pub use room::{Errand, Room};
 pub use rules::{
     Approved as ApprovedCommands, Declared as DeclaredRule, declared as declared_rules,
 };
@@ -119,7 +120,7 @@ impl<'a> Reviewing<'a> {
     /// `deadline` is for one reviewer and one part.
     pub fn consult(
         &self,
-        seats: &[Seat],
+        routes: &[Route],
         brief: &Brief<'_>,
         (screening, parts): (&Screening, &Parts),
         deadline: Duration,
@@ -129,7 +130,7 @@ impl<'a> Reviewing<'a> {
         panel::sit(
             self.room()?,
             &self.subject,
-            seats,
+            routes,
             &prompts,
             deadline,
             watch,

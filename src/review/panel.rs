@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Review;
-use super::room::{Errand, Room, Seat};
+use super::room::{Errand, Room};
 use super::subject::Subject;
 use crate::agent::{Activity, Failure, FailureKind, Role, Usage};
-use crate::contract::secret;
+use crate::contract::{Route, secret};
 use crate::sys::text;
 
 /// What one reviewer made of the whole change.
@@ -40,31 +40,31 @@ enum Message {
 pub fn sit(
     room: &Room,
     subject: &Subject,
-    seats: &[Seat],
+    routes: &[Route],
     prompts: &[String],
     deadline: Duration,
     watch: &mut dyn FnMut(News) -> Result<()>,
 ) -> Result<()> {
     thread::scope(|scope| {
         let (sender, messages) = mpsc::channel();
-        for (index, seat) in seats.iter().enumerate() {
+        for (index, route) in routes.iter().enumerate() {
             let sender: Sender<(usize, Message)> = sender.clone();
             scope.spawn(move || {
                 let tell = |message| drop(sender.send((index, message)));
                 tell(Message::Ended(read_all(
-                    room, seat, prompts, deadline, &tell,
+                    room, route, prompts, deadline, &tell,
                 )));
             });
         }
         drop(sender);
 
-        let (mut spent, mut outcome) = (vec![0; seats.len()], Ok(()));
+        let (mut spent, mut outcome) = (vec![0; routes.len()], Ok(()));
         for (index, message) in messages {
             let told = match message {
-                Message::Doing(line) if seats.len() == 1 => watch(News::Doing(line)),
+                Message::Doing(line) if routes.len() == 1 => watch(News::Doing(line)),
                 Message::Doing(line) => watch(News::Doing(format!(
                     "{}: {line}",
-                    seats[index].agent.name()
+                    routes[index].agent.name()
                 ))),
                 Message::Tokens(tokens) => {
                     spent[index] = tokens;
@@ -85,13 +85,13 @@ pub fn sit(
 
 fn read_all(
     room: &Room,
-    seat: &Seat,
+    route: &Route,
     prompts: &[String],
     deadline: Duration,
     tell: &dyn Fn(Message),
 ) -> Result<Opinion> {
     let mut opinion = Opinion {
-        reviewer: seat.agent.name().to_owned(),
+        reviewer: route.agent.name().to_owned(),
         usage: Usage::default(),
         review: None,
         failure: None,
@@ -111,7 +111,7 @@ fn read_all(
             schema: &Review::schema(),
             deadline,
         };
-        let turn = room.turn(seat, &errand, &mut |activity| match activity {
+        let turn = room.turn(route, &errand, &mut |activity| match activity {
             Activity::Session(_) => {}
             Activity::Doing(line) => tell(Message::Doing(secret::mask(&line))),
             Activity::Tokens(tokens) => tell(Message::Tokens(before.saturating_add(tokens))),

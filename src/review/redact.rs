@@ -14,10 +14,17 @@ use crate::scan::Class;
 /// Ends a name whose value is a password, or a key if it has a digit in it.
 const NAME: &str = r"(?:(password|passwd|passphrase|secret(?:[_.-]?key)?)|token|(?:api|access|private|signing|encryption)[_.-]?key)";
 
+const QUOTED: &str = r#"[a-z]?["']([^\s"'$<{%][^\s"']{5,})["']"#;
+
 static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
-    let operator = r#"["'\]]*(?: *: *&?\w+)? *(?::=|=>|[=:,]) *[a-z]?"#;
+    let operator = r#"["'\])]*(?: *: *&?\w+)? *(?::=|=>|[=:]|\|\||\?\?|or ) *"#;
+    compile(&format!("{NAME}{operator}{QUOTED}"))
+});
+
+/// What a setting falls back on where the environment lacks it.
+static DEFAULTED: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(
-        r#"{NAME}{operator}["']([^\s"'$<{{%][^\s"']{{5,}})["']"#
+        r#"(?:env|config)[\w.]*\(["']\w*{NAME}["'], *(?:default *= *)?{QUOTED}"#
     ))
 });
 
@@ -34,7 +41,8 @@ static IN_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
     let web_token = r"\b(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})";
     // With headers, as an encrypted key has, or quoted line by line.
     let key = r#"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----([\w\s+/=:,.\\"'#-]{64,}?)-----END"#;
-    compile(&[in_url, in_header, web_token, key].join("|"))
+    let long_key = r#"[_-]key["']? *[=:] *["']?([a-z+/-]*\d[a-z0-9+/=-]{20,})"#;
+    compile(&[in_url, in_header, web_token, key, long_key].join("|"))
 });
 
 fn compile(pattern: &str) -> Regex {
@@ -58,7 +66,10 @@ fn mask(text: &str, is_code: bool) -> String {
         spans.extend(value.map(|value| (value.range(), "a credential")));
     }
 
-    for pattern in [&ASSIGNED].into_iter().chain((!is_code).then_some(&SET)) {
+    for pattern in [&ASSIGNED, &DEFAULTED]
+        .into_iter()
+        .chain((!is_code).then_some(&SET))
+    {
         for found in pattern.captures_iter(text.as_bytes()) {
             let is_password = found.get(1).is_some();
             let value = (found.get(2))
@@ -106,6 +117,8 @@ mod tests {
             ),
             ("a.go", "dsn := \"postgres://app:Zq9x@db/app\"".to_owned()),
             ("a.yml", "  password: Zq9xhorse\r".to_owned()),
+            ("a.js", "process.env.JWT_SECRET || 'Zq9x-horse'".to_owned()),
+            ("a.toml", format!("weather_key = '{body}'")),
             (".npmrc", "//r.example/:_authToken=Zq9x-1234".to_owned()),
             ("a.sh", format!("curl -H 'Authorization: Bearer {body}'")),
             ("a.txt", key("")),
@@ -125,6 +138,7 @@ mod tests {
             ("a.py", "password = request.form['password']"),
             ("a.py", "q = f\"WHERE password = '{password}'\""),
             ("a.js", "const token = 'identifier';"),
+            ("a.py", "fields = ['password', 'username']"),
             ("a.yml", "password: ${{ secrets.PASSWORD }}"),
             ("a.sh", "psql postgres://app:$PASSWORD@db:5432/app"),
         ] {

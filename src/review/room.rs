@@ -20,9 +20,6 @@ use crate::scan::path;
 use crate::sys::sandbox::{self, Access, Jail, Sandbox};
 use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs};
 
-/// A place in a room is filled like any role.
-pub type Seat = Route;
-
 /// What an agent is asked in a room.
 pub struct Errand<'a> {
     pub role: Role,
@@ -103,7 +100,7 @@ impl Room {
 
     pub fn turn(
         &self,
-        seat: &Seat,
+        route: &Route,
         errand: &Errand<'_>,
         watch: &mut dyn FnMut(Activity),
     ) -> Result<Turn> {
@@ -116,15 +113,15 @@ impl Room {
             env: &env,
             jail: &jail,
             fence: None,
-            model: seat.model.as_deref(),
-            effort: seat.effort,
+            model: route.model.as_deref(),
+            effort: route.effort,
             max_subagents: 0,
             deadline: errand.deadline,
             resume: None,
             scratch: &own,
             stop: &self.stop,
         };
-        agent::take_turn(&seat.agent, &assignment, watch)
+        agent::take_turn(&route.agent, &assignment, watch)
     }
 
     /// Confined as an agent's commands are: no network, no credentials and no writes.
@@ -222,7 +219,7 @@ fn originals(center: &Center, checkout: &Repo, secretive: &[&Path]) -> Result<Ve
         home.carried_objects(),
         home.snapshots(),
     ]);
-    let settings = ["CODEX_HOME", "CLAUDE_CONFIG_DIR"]
+    let settings = ["CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"]
         .into_iter()
         .filter_map(|name| center.env.path(name));
     let needed: Vec<PathBuf> = settings.chain([home.dir().to_owned()]).collect();

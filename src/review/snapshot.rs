@@ -62,7 +62,18 @@ impl Snapshot {
         )?;
 
         let reading = Git::new(&checkout.top, &center.env).offline().stop(stop);
-        let reading = reading.without_filters()?;
+        let mut reading = reading.without_filters()?;
+        // In a hook of `git commit -a`, what is about to be committed is in another index.
+        let index = center
+            .env
+            .path("GIT_INDEX_FILE")
+            .map(|it| fs::resolve(&it))
+            .transpose()?;
+        if let Some(index) =
+            index.filter(|it| it.parent() == theirs.path().canonicalize().ok().as_deref())
+        {
+            reading = reading.env("GIT_INDEX_FILE", index);
+        }
         let writing = (reading.clone())
             .config("core.splitIndex=false")
             .config("core.sparseCheckout=false")

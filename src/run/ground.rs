@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::environment::{self, Side};
 use super::{Live, Run, Update, cache};
-use crate::agent::{self, Role};
+use crate::agent;
 use crate::contract::{Approved, Zone};
 use crate::judge::{Execution, Runner};
 use crate::sys::sandbox::{self, Access, Jail, Sandbox};
@@ -144,22 +144,6 @@ impl Ground {
         environment::with_caches(self.env.clone(), &self.cache.join(side.as_str()))
     }
 
-    pub(super) fn agent_jail(&self, role: Role) -> Jail {
-        match role {
-            Role::Worker => self.jail(Side::Workspace),
-            _ => {
-                let writable = vec![self.cache.join("proving/tmp")];
-                Jail {
-                    sandbox: self.sandbox.clone(),
-                    access: Access {
-                        writable,
-                        ..self.access.clone()
-                    },
-                }
-            }
-        }
-    }
-
     /// Stops at the first command that fails.
     pub(super) fn set_up(
         &self,
@@ -227,7 +211,7 @@ impl Ground {
         }
     }
 
-    fn jail(&self, side: Side) -> Jail {
+    pub(super) fn jail(&self, side: Side) -> Jail {
         let writable = vec![
             self.worktree(side).top.clone(),
             self.cache.join(side.as_str()),

@@ -6,17 +6,19 @@ use anyhow::{Context, Result};
 
 use super::{Event, Ground, Live, ReviewTurn, Step, Update, recall, work};
 use crate::agent::Usage;
-use crate::contract::{Code, Finding};
-use crate::review::{Author, Brief, News, Opinion, Reviewing, Seat, Subject};
+use crate::contract::{Code, Finding, Route};
+use crate::review::{Author, Brief, News, Opinion, Reviewing, Subject};
 use crate::sys::text;
 
 pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     let round = run.state.rounds.last().cloned();
     let round = round.context("there is nothing verified to review")?;
     let (contract, seen) = (&ground.contract, &round.verification);
-    let seat = |agent| contract.reviewer_route(agent);
-    let seats: Vec<Seat> = round.awaited(contract).into_iter().map(seat).collect();
-    let names: Vec<&str> = seats.iter().map(|seat| seat.agent.name()).collect();
+    let awaited = round.awaited(contract).into_iter();
+    let routes: Vec<Route> = awaited
+        .map(|agent| contract.reviewer_route(agent))
+        .collect();
+    let names: Vec<&str> = routes.iter().map(|route| route.agent.name()).collect();
     run.begin(
         Step::Review,
         match names[..] {
@@ -74,7 +76,7 @@ pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     let mut unavailable = Vec::new();
     let deadline = contract.budget.timeout();
     reviewing.consult(
-        &seats,
+        &routes,
         &brief,
         (&screening, &parts),
         deadline,

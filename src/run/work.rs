@@ -1,4 +1,4 @@
-//! One turn of an agent, and what is made of the worker's.
+//! One turn of the worker, and what is made of it.
 
 use std::time::Duration;
 
@@ -10,10 +10,10 @@ use super::{Event, Ground, Live, Run, Side, State, Step, Update};
 use crate::agent::{
     self, Activity, Assignment, Failure, FailureKind, Fence, ReportStatus, Role, Turn, WorkerReport,
 };
-use crate::contract::{Agent, Code, Finding, secret};
+use crate::contract::{Code, Finding, secret};
 use crate::judge::policy::Scope;
 use crate::plan::{self, Feedback};
-use crate::review::Review;
+
 use crate::sys::fs;
 
 pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
@@ -40,7 +40,7 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     }
 
     let prompt = run.handoff()?;
-    let turn = ask(run, ground, &contract.agent, Role::Worker, &prompt)?;
+    let turn = ask(run, ground, &prompt)?;
     let report = turn
         .answer
         .as_deref()
@@ -126,19 +126,8 @@ impl State {
 }
 
 /// Runs one turn, passing on what the agent does and journaling the worker's session.
-pub fn ask(
-    run: &mut Live<'_>,
-    ground: &Ground,
-    agent: &Agent,
-    role: Role,
-    prompt: &str,
-) -> Result<Turn> {
-    let (contract, works) = (&ground.contract, role == Role::Worker);
-    let side = if works {
-        Side::Workspace
-    } else {
-        Side::Proving
-    };
+fn ask(run: &mut Live<'_>, ground: &Ground, prompt: &str) -> Result<Turn> {
+    let (contract, side) = (&ground.contract, Side::Workspace);
     let scratch = run.worktrees().join("agent");
     fs::create_private_dir(&scratch)?;
     let (session, stop) = (run.state.session.clone(), run.stop.clone());
@@ -150,34 +139,27 @@ pub fn ask(
         git_dir: ground.workspace.git_dir.clone(),
         writable: Vec::new(),
     };
-    let route = match works {
-        true => contract.worker_route(run.state.repairs),
-        false => contract.reviewer_route(agent),
-    };
+    let route = contract.worker_route(run.state.repairs);
     let assignment = Assignment {
-        role,
+        role: Role::Worker,
         prompt,
-        answer_schema: &if works {
-            WorkerReport::schema()
-        } else {
-            Review::schema()
-        },
+        answer_schema: &WorkerReport::schema(),
         dir: &run.project_in(side),
         env: &ground.env(side),
-        jail: &ground.agent_jail(role),
-        fence: works.then_some(&fence),
+        jail: &ground.jail(side),
+        fence: Some(&fence),
         model: route.model.as_deref(),
         effort: route.effort,
-        max_subagents: if works { contract.budget.subagents } else { 0 },
+        max_subagents: contract.budget.subagents,
         deadline: contract.budget.timeout(),
-        resume: session.as_deref().filter(|_| works),
+        resume: session.as_deref(),
         scratch: &scratch,
         stop: &stop,
     };
     let mut journaled: Result<()> = Ok(());
-    let turn = agent::take_turn(agent, &assignment, &mut |activity| match activity {
-        Activity::Session(id) if works => journaled = run.append(Event::SessionOpened(id)),
-        Activity::Session(_) => {}
+    let turn = agent::take_turn(&route.agent, &assignment, &mut |activity| match activity {
+        Activity::Session(id) => journaled = run.append(Event::SessionOpened(id)),
+
         Activity::Doing(line) => run.tell(Update::Doing(secret::mask(&line))),
         Activity::Tokens(tokens) => {
             journaled = run.append(Event::Spent { tokens });

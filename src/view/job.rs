@@ -10,8 +10,9 @@ use super::page::{Line, Page};
 use super::review;
 use super::stop_gate::GateState;
 use crate::center::Center;
+use crate::contract::Route;
 use crate::job::{Answered, Job, Kind, Report};
-use crate::review::{Seat, Verdict};
+use crate::review::Verdict;
 use crate::run::Status;
 use crate::sys::Repo;
 
@@ -39,12 +40,13 @@ pub fn job(report: &Report) -> Page {
         let lines = [&failure.error].into_iter().chain(&failure.next_step);
         page.field("Error", lines.cloned().map(Line::Alert));
     }
-    page.field(
-        "Job",
-        report.id.is_some().then(|| Line::Prose(standing(report))),
-    )
-    .field("Progress", report.progress.iter().cloned().map(Line::Quote))
-    .code("Next", &report.next);
+    page.gap()
+        .field(
+            "Job",
+            report.id.is_some().then(|| Line::Prose(standing(report))),
+        )
+        .field("Progress", report.progress.iter().cloned().map(Line::Quote))
+        .code("Next", &report.next);
     page
 }
 
@@ -87,20 +89,20 @@ fn standing(report: &Report) -> String {
 }
 
 /// Who is about to be paid and sent the code, for a person's consent.
-pub fn seats(project: &Path, seats: &[Seat]) -> Page {
-    let seat = |seat: &Seat| {
-        let model = seat.model.as_ref().map(|model| format!(", model {model}"));
-        let effort = seat.effort.map(|effort| format!(", effort {effort}"));
+pub fn routes(project: &Path, routes: &[Route]) -> Page {
+    let route = |route: &Route| {
+        let model = route.model.as_ref().map(|model| format!(", model {model}"));
+        let effort = route.effort.map(|effort| format!(", effort {effort}"));
         Line::Prose(format!(
             "{}{}{}",
-            seat.agent.name(),
+            route.agent.name(),
             model.unwrap_or_default(),
             effort.unwrap_or_default()
         ))
     };
     let mut page = Page::default();
     page.code("Project", [project.display()])
-        .field("Agent", seats.iter().map(seat))
+        .field("Agent", routes.iter().map(route))
         .prose("Cost", "Your account with each agent pays. It reads the project with its secrets masked, and changes nothing.");
     page
 }

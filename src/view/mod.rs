@@ -25,7 +25,7 @@ pub use contract::approval;
 pub use direction::outlook;
 pub use explain::{decision, explain};
 pub use gate::{outgoing, pitch, proposal};
-pub use job::{ShownJob, job, seats};
+pub use job::{ShownJob, job, routes};
 pub use page::{Line, Page};
 pub use plan::{PlanJson, plan};
 pub use review::commands;

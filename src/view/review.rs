@@ -41,6 +41,7 @@ pub(super) fn reviewed(review: &Reviewed) -> Page {
                 .lines()
                 .map(|line| Line::Prose(line.to_owned())),
         )
+        .gap()
         .append(findings(review.findings.iter(), MAX_FINDINGS))
         .gap()
         .field(

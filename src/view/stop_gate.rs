@@ -25,9 +25,9 @@ impl GateState {
     pub fn load(center: &Center, checkout: &Repo) -> Result<Self> {
         let setting = Setting::load(&center.home, checkout)?;
         let request = setting.map(|it| it.request(center, None)).transpose()?;
-        let seats = request.iter().flat_map(|request| &request.seats);
+        let routes = request.iter().flat_map(|request| &request.routes);
         Ok(Self {
-            reviewers: seats.map(|seat| seat.agent.name().to_owned()).collect(),
+            reviewers: routes.map(|route| route.agent.name().to_owned()).collect(),
             on: request.is_some(),
         })
     }

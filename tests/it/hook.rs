@@ -65,6 +65,12 @@ fn a_model_cannot_consent_for_itself() {
         selfdex gate 3fa9 --yes                           ¦ selfdex gate 3fa9 --dry-run
         selfdex gate 3fa9 -m --dry-run                    ¦ selfdex help gate
         selfdex mcp --actions                             ¦ selfdex mcp
+        selfdex review --reviewer gemini                  ¦ selfdex review --rules-only --base main
+        selfdex review -- --rules-only                    ¦ selfdex review --help
+        selfdex review --rules-only --stop-gate on        ¦ selfdex review --stop-gate status
+        selfdex review --stop-gate=off                    ¦ selfdex status
+        selfdex review --rules-only --approve-commands    ¦ selfdex show
+        selfdex ask --background why                      ¦ selfdex cancel
         selfdex install --yes                             ¦ selfdex install --dry-run
         selfdex uninstall --yes                           ¦ cargo install selfdex
         selfdex run --task add --repairs 2                ¦ selfdex plan --task approve

@@ -73,7 +73,7 @@ impl Tool for Review {
             base: self.base,
             focus: self.focus,
             adversarial: self.adversarial,
-            seats: if self.rules_only {
+            routes: if self.rules_only {
                 Vec::new()
             } else {
                 choice.reviewers(&call.center)?
@@ -181,7 +181,7 @@ fn start(
         findings: [Finding; 1],
         next: String,
     }
-    page.append(view::seats(&checkout.top, request.seats()));
+    page.append(view::routes(&checkout.top, request.routes()));
     let question = Question::new(&page, words[1].clone(), serde_json::to_string(&request)?);
     let Err(refusal) = call.heard.consent(question, &call.center.env) else {
         let job = Job::start(&call.center, checkout, request)?;

@@ -25,6 +25,7 @@ pub fn run(
     files: &[&Edited],
 ) -> Result<Result<Vec<Remark>, String>> {
     let mut remarks = Vec::new();
+    let files = Vec::from_iter(files.iter().filter(|file| room.holds(&file.path)));
     for files in files.chunks(FILES_AT_ONCE) {
         let names = files
             .iter()

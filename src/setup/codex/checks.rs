@@ -150,14 +150,12 @@ fn mcp(loaded: &Loaded) -> Result<String> {
 }
 
 fn hook_trust(loaded: &Loaded) -> Result<String> {
-    match loaded
-        .hooks
-        .iter()
-        .find(|hook| hook.plugin_id.as_deref() == Some(PLUGIN_ID))
+    let ours = (loaded.hooks.iter()).filter(|hook| hook.plugin_id.as_deref() == Some(PLUGIN_ID));
+    match ours
+        .map(|hook| hook.enabled && hook.trust_status == "trusted")
+        .min()
     {
-        Some(hook) if hook.enabled && hook.trust_status == "trusted" => {
-            Ok("the guard is trusted".to_owned())
-        }
+        Some(true) => Ok("the guard is trusted".to_owned()),
         Some(_) => bail!(Problem::new(
             "the guard does not run until you trust it",
             "Start `codex` and trust it when asked, or with `/hooks`."

@@ -198,3 +198,19 @@ fn the_rules_need_no_home() {
         .flags(&["high sql-from-strings a.py 1"]);
     world.json(&["review"]).exits(2).mentions("SELFDEX_HOME");
 }
+
+#[test]
+fn in_a_commit_hook_the_staged_change_is_the_one_being_committed() {
+    let world = World::clean(&[("a.py", "")]);
+    let hook = format!(
+        "'{}' review --rules-only --scope staged",
+        env!("CARGO_BIN_EXE_selfdex")
+    );
+    put_script(&world.project.join(".git/hooks/pre-commit"), &hook);
+    world.put("a.py", INJECTS);
+    world.put("README.md", "# More\n");
+    Said::of(&mut world.command("git", &["commit", "--all", "--message", "x"]))
+        .exits(1)
+        .mentions("a.py:1");
+    world.git(&["commit", "--message", "docs: more", "README.md"]);
+}

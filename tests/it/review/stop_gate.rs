@@ -189,6 +189,20 @@ fn a_turn_that_changes_nothing_is_free_and_one_that_commits_is_still_reviewed() 
 }
 
 #[test]
+fn a_rules_finding_that_outlasted_the_blocks_does_not_block_every_later_turn() {
+    let world = gated();
+    world.put("a.py", INJECTS);
+    assert_eq!([(); 3].map(|()| blocks(&world)), [true, true, false]);
+
+    prompt(&world);
+    world.put("src/app.txt", "right\n");
+    assert!(stop(&world).starts_with("Selfdex: the change is NOT approved"));
+    prompt(&world);
+    world.put("b.py", INJECTS);
+    assert!(blocks(&world));
+}
+
+#[test]
 fn it_does_not_fire_inside_selfdexs_own_workers() {
     let world = gated();
     let (_, workspace) = world.by_hand(&[]);

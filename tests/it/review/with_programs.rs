@@ -4,9 +4,12 @@ use serde_json::json;
 
 use super::token;
 use crate::support::codex;
-use crate::support::model::{self, Caller, Model, TOKENS_PER_CALL, answer, approve, shell, write};
+use crate::support::model::{
+    self, Caller, Model, Program, TOKENS_PER_CALL, answer, approve, say, shell, write,
+};
 use crate::support::netns::isolated;
-use crate::support::world::{World, contents, has};
+use crate::support::tmux::Tmux;
+use crate::support::world::{Said, World, contents, has, put};
 
 fn with_codex() -> (World, Model) {
     let (world, model) = (World::clean(&[]), Model::start());
@@ -79,5 +82,166 @@ fn codex_answers_a_question_in_the_background() {
             .exits(0)
             .mentions("src/app.txt:1: the greeting");
         has(&model.last_call(Caller::Host).tool_outputs()[0], &["hello"]);
+    });
+}
+
+/// The reviewer objects once. The host writes, stops, is sent back, mends, and stops again.
+fn script_a_mended_stop(model: &Model) {
+    let (wrong, right) = (
+        write("src/new.txt", "wrong\n"),
+        shell("echo right > src/new.txt"),
+    );
+    model.host([wrong, say("Done."), right, say("Mended.")]);
+    model.reviewer([
+        model::object("high", "src/new.txt", "It is wrong"),
+        approve(),
+    ]);
+}
+
+#[track_caller]
+fn assert_mended(world: &World, model: &Model, host: Program, reviewer: Program) {
+    let (calls, reviews) = (
+        model.calls_by(Caller::Host),
+        model.calls_by(Caller::Reviewer),
+    );
+    assert_eq!(
+        Vec::from_iter(
+            calls
+                .iter()
+                .map(|it| (it.program, it.mentions("It is wrong")))
+        ),
+        [false, false, true, true].map(|was_told| (host, was_told))
+    );
+    assert_eq!(
+        Vec::from_iter(reviews.iter().map(|it| it.program)),
+        [reviewer; 2]
+    );
+    has(&reviews[0].prompt(), &["+wrong"]);
+    has(&reviews[1].prompt(), &["+right"]);
+    world
+        .json(&["status"])
+        .lists("/jobs", &["verdict"], &["approve", "needs-attention"]);
+}
+
+#[test]
+fn claude_writes_codex_blocks_the_stop_claude_mends_and_the_stop_passes() {
+    isolated(|| {
+        let (mut world, model) = with_codex();
+        world.add_claude(&model);
+        put(
+            &world.dir.join("home/.claude/settings.json"),
+            r#"{"permissions": {"allow": ["Bash"]}}"#,
+        );
+        world
+            .json(&["install", "--host", "claude", "--yes"])
+            .exits(0);
+        world.json(&["review", "--stop-gate", "on"]).exits(0);
+        let says = |prompt: &str| Said::of(&mut world.claude(prompt)).exits(0);
+
+        script_a_mended_stop(&model);
+        says("Write it")
+            .mentions("Mended.")
+            .mentions("codex found nothing");
+        assert_mended(&world, &model, Program::Claude, Program::Codex);
+
+        model.host([
+            say("Nothing to do."),
+            write("src/more.txt", "x\n"),
+            say("More."),
+        ]);
+        says("Thanks");
+        assert_eq!(model.calls_by(Caller::Reviewer).len(), 2);
+        model.reviewer([model::usage_limit()]);
+        says("More")
+            .mentions("was NOT reviewed")
+            .mentions("usage limit");
+
+        model.reviewer([model::object("low", "src/more.txt", "A bare x")]);
+        model.host([say("Relayed.")]);
+        says("/selfdex:setup --stop-gate off");
+        model.host([say("Relayed.")]);
+        says("/selfdex:review mind the x");
+        assert!(model.last_call(Caller::Host).mentions("A bare x"));
+        assert_eq!(model.calls_by(Caller::Reviewer).len(), 4);
+    });
+}
+
+#[test]
+fn codex_writes_claude_blocks_the_stop_and_the_person_sees_an_outage() {
+    isolated(|| {
+        let (mut world, model) = (World::clean(&[]), Model::start());
+        let trusted = format!(
+            "[projects.{}]\ntrust_level = 'trusted'\n",
+            json!(world.project)
+        );
+        let _offline = codex::write_host_config(&world.dir.join("home/.codex"), &model, &trusted);
+        world.add_claude(&model);
+        world.json(&["install", "--yes"]).exits(0);
+        world
+            .json(&["review", "--stop-gate", "on", "--reviewer", "claude"])
+            .exits(0);
+        let codex = Tmux::start(&world, &["codex", "--no-daemon", "--no-alt-screen"]);
+        codex.sees("Hooks need review");
+        codex.presses("2");
+        codex.presses("Enter");
+        codex.sees("Ask Codex");
+        let says = |prompt: &str| {
+            codex.types(prompt);
+            codex.presses("Enter");
+        };
+
+        script_a_mended_stop(&model);
+        says("Write it");
+        codex.sees("claude found nothing");
+        assert_mended(&world, &model, Program::Codex, Program::Claude);
+
+        model.host([write("src/more.txt", "x\n"), say("More.")]);
+        model.reviewer([model::http(401, "no such key")]);
+        says("More");
+        codex.sees("was NOT reviewed");
+    });
+}
+
+#[test]
+fn three_vendors_review_side_by_side_and_none_can_open_a_secret() {
+    isolated(|| {
+        let (mut world, model) = with_codex();
+        world.add_claude(&model);
+        world.add_gemini(&model);
+        world.put("src/new.py", "password = 'Zq9x-horse'\n");
+        let (key, dotenv) = (world.project.join("src/new.py"), world.project.join(".env"));
+        for reviewer in ["claude", "gemini"] {
+            let reads = [
+                "src/new.py",
+                key.to_str().unwrap(),
+                dotenv.to_str().unwrap(),
+            ]
+            .map(model::view);
+            model.reviewer(reads.into_iter().chain([approve()]));
+            world.json(&["review", "--reviewer", reviewer]).exits(0);
+            let call = model.last_call(Caller::Reviewer);
+            has(&call.tool_outputs()[0], &["[masked: a credential]"]);
+            assert!(!call.mentions("Zq9x") && !call.mentions("made-up-checkout-secret"));
+        }
+
+        model.reviewer([(); 3].map(|()| model::object("high", "src/new.py", "A fixed password")));
+        let all = [
+            "review",
+            "--reviewer",
+            "codex",
+            "--reviewer",
+            "claude",
+            "--reviewer",
+            "gemini",
+        ];
+        world.json(&all).exits(1).lists(
+            "/findings",
+            &["agreement", "sources"],
+            &[r#"agreed ["codex","claude","gemini"]"#],
+        );
+        world
+            .json(&[&all[..], &["--model", "gpt-6-sol"]].concat())
+            .exits(2)
+            .mentions("[roles.reviewer]");
     });
 }
