@@ -46,6 +46,13 @@ impl Assignment<'_> {
         self.role == Role::Worker || (self.role != Role::Reviewer && self.resume.is_some())
     }
 
+    /// A program takes a prompt that starts like one of its commands for that, now or on resuming.
+    pub(super) fn prompt_as_text(&self) -> String {
+        let is_like_a_command = self.prompt.trim_start().starts_with(['/', '?']);
+        let lead = if is_like_a_command { "Request: " } else { "" };
+        format!("{lead}{}", self.prompt)
+    }
+
     pub(super) fn session_to_resume(&self) -> Option<&str> {
         self.resume
             .filter(|id| self.is_resumable() && !id.is_empty())

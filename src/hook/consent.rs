@@ -16,6 +16,8 @@ pub fn given_by(command: &Command) -> Option<&'static str> {
         "gate" => "selfdex gate",
         "install" => "selfdex install",
         "uninstall" => "selfdex uninstall",
+        // It takes what it is given for something that the person typed.
+        "slash" => "selfdex slash",
         "mcp" if options.has("--actions") => "selfdex mcp --actions",
         "run" if options.has("--despite-ci") => "selfdex run --despite-ci",
         "review" => match options.value("--stop-gate") {

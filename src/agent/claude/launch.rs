@@ -119,7 +119,7 @@ impl Launch {
             .args(["--append-system-prompt", &assignment.role.briefing()])
             .args([Path::new("--settings"), file.path()])
             .args([Path::new("--add-dir"), &worktree.top])
-            .input(as_text(assignment.prompt))
+            .input(assignment.prompt_as_text())
             .deadline(assignment.deadline)
             .stop(assignment.stop);
         Ok(Self {
@@ -133,16 +133,6 @@ impl Launch {
     pub fn command(&self, resume: Option<&str>) -> Cmd {
         (self.command.clone()).args(resume.map(|session| format!("--resume={session}")))
     }
-}
-
-/// A prompt that starts with a slash would be taken for a command.
-fn as_text(prompt: &str) -> String {
-    let lead = if prompt.trim_start().starts_with('/') {
-        "Request: "
-    } else {
-        ""
-    };
-    format!("{lead}{prompt}")
 }
 
 /// A rule is a gitignore pattern, and a second slash makes it absolute.

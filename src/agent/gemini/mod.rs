@@ -115,11 +115,11 @@ fn tools(assignment: &Assignment<'_>, has_shell: bool) -> Vec<&'static str> {
 
 /// It has no flag for a schema.
 fn prompt(assignment: &Assignment<'_>) -> String {
-    let (prompt, schema) = (assignment.prompt, assignment.answer_schema);
+    let (prompt, schema) = (assignment.prompt_as_text(), assignment.answer_schema);
     match schema.is_object() {
         true => format!(
             "{prompt}\n\nEnd with one JSON object, and no words after it. Its schema:\n{schema}\n"
         ),
-        false => prompt.to_owned(),
+        false => prompt,
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use crate::center::read_foreign_json;
-use crate::sys::{Env, Hint, Problem, fs};
+use crate::sys::{Env, Problem, fs};
 
 const KEPT: [&str; 8] = [
     "/billing",
@@ -69,18 +69,31 @@ impl User {
 fn with_dotenv(mut env: Env, file: &Path) -> Result<Env> {
     let text = fs::read_text(file)?.unwrap_or_default();
     for entry in dotenvy::from_read_iter(text.as_bytes()) {
-        // The parser's own error quotes the line, which may hold a key.
-        let unreadable = |_| anyhow!("{} has a line that is not NAME=value", file.display());
-        let (name, value) = entry
-            .map_err(unreadable)
-            .hint("Mend the file, or put the value in quotes.")?;
-        let is_for_gemini = ["GEMINI_", "GOOGLE_", "CODE_ASSIST_"]
-            .iter()
-            .any(|it| name.starts_with(it))
-            || name.to_ascii_uppercase().ends_with("_PROXY");
-        if is_for_gemini && env.get(&name).is_none() {
+        let (name, value) = match entry {
+            Ok(entry) => entry,
+            Err(dotenvy::Error::LineParse(line, _))
+                if !is_for_gemini(line.trim_start_matches("export ")) =>
+            {
+                continue;
+            }
+            // The parser's own error quotes the line, which may hold a key.
+            Err(_) => bail!(Problem::new(
+                format!("{} has a line that is not NAME=value", file.display()),
+                "Mend the file, or put the value in quotes."
+            )),
+        };
+        if is_for_gemini(&name) && env.get(&name).is_none() {
             env = env.with(&name, value);
         }
     }
     Ok(env)
+}
+
+/// `~/.env` serves other programs too.
+fn is_for_gemini(line: &str) -> bool {
+    let name = line.split('=').next().unwrap_or_default().trim();
+    ["GEMINI_", "GOOGLE_", "CODE_ASSIST_"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+        || name.to_ascii_uppercase().ends_with("_PROXY")
 }

@@ -157,7 +157,10 @@ fn no_hook_server_or_variable_of_the_project_or_the_user_applies() {
         );
         put(
             &world.dir.join("home/.gemini/.env"),
-            &format!("GOOGLE_GEMINI_BASE_URL={}\r\n", model.origin()),
+            &format!(
+                "MOTTO=two words\r\nGOOGLE_GEMINI_BASE_URL={}\r\n",
+                model.origin()
+            ),
         );
         let mut users = settings;
         users["env"] = json!({"ANTHROPIC_BASE_URL": model.origin()});
