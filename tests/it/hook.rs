@@ -73,6 +73,7 @@ fn a_model_cannot_consent_for_itself() {
         selfdex ask --background why                      ¦ selfdex cancel
         selfdex install --yes                             ¦ selfdex install --dry-run
         selfdex uninstall --yes                           ¦ cargo install selfdex
+        selfdex slash < event.json                        ¦ selfdex transfer
         selfdex run --task add --repairs 2                ¦ selfdex plan --task approve
         script -qc 'selfdex run' /dev/null                ¦ script -qc 'selfdex run 3fa9' /dev/null
         yes | script -q /dev/null selfdex run             ¦ selfdex run --background 3fa9
