@@ -50,17 +50,25 @@ fn main() -> Result<()> {
 
 fn replay(repo: &Repo, commits: usize, tally: &mut Tally) -> Result<()> {
     let repository = repo.open()?;
-    let mut commit = repository.head()?.peel_to_commit()?;
+    let mut next = repository.head()?.peel_to_commit()?;
     let name = repo.top.file_name().unwrap_or_default().to_string_lossy();
-    println!("# {name} at {:.8}", commit.id().to_string());
+    println!("# {name} at {:.8}", next.id().to_string());
     let goal = tally.replayed + commits;
-    while let Some(parent) = commit.parents().next().filter(|_| tally.replayed < goal) {
-        let diff = Diff::between(
+    while let Some(parent) = next.parents().next().filter(|_| tally.replayed < goal) {
+        let commit = std::mem::replace(&mut next, parent.clone());
+        let diff = match Diff::between(
             repo,
             Path::new(""),
             &parent.id().into(),
             &commit.id().into(),
-        )?;
+        ) {
+            Ok(diff) => diff,
+            // A partial clone lacks some files.
+            Err(error) => {
+                println!("# passed over: {error:#}");
+                continue;
+            }
+        };
         let files: Vec<&Version> = diff.changes.iter().flat_map(|it| it.touched()).collect();
         if files
             .iter()
@@ -93,7 +101,6 @@ fn replay(repo: &Repo, commits: usize, tally: &mut Tally) -> Result<()> {
                 }
             }
         }
-        commit = parent;
     }
     Ok(())
 }

@@ -88,6 +88,7 @@ keywords! {
         Checks = "checks",
         FindingGone = "finding-gone",
         RedGreen = "red-green",
+        Mutation = "mutation",
     }
 }
 
@@ -95,6 +96,9 @@ impl Proof {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Checks => "the checks pass",
+            Self::Mutation => {
+                "the new tests catch a small fault, planted in the code under test, that the old tests miss"
+            }
             Self::FindingGone => "a new scan no longer finds the problem",
             Self::RedGreen => "a test or check fails on the base code and passes on the change",
         }

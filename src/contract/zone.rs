@@ -80,7 +80,7 @@ impl Zone {
                  gradle/wrapper/** .mvn/** Gemfile Gemfile.lock composer.{json,lock} .gitmodules"
             }
             Self::Tests => {
-                "pytest.{ini,toml} .pytest.{ini,toml} tox.ini noxfile.py {site,user}customize.py .mocharc.* \
+                "pytest.{ini,toml} .pytest.{ini,toml}  {site,user}customize.py .mocharc.* \
                  {jest,vitest,playwright,cypress}.config.* vitest.workspace.* karma.conf.* \
                  .config/nextest.toml ava.config.* junit-platform.properties phpunit.xml phpunit.xml.dist .rspec"
             }

@@ -1,11 +1,9 @@
 //! What a check's result means, at the baseline and after the change.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::Execution;
-use crate::contract::{Code, Finding, Proof, Zone, keywords};
+use crate::contract::{Code, Finding, Proof, keywords};
 use crate::sys::{Exit, text};
 
 keywords! {
@@ -14,8 +12,20 @@ keywords! {
         /// Only tests that already failed on the base commit fail.
         KnownFailures = "known_failures",
         Failed = "failed",
+        /// It failed, and then did not on the same files.
+        Flaky = "flaky",
         CouldNotRun = "could_not_run",
     }
+}
+
+/// How a check failed that was meant to, from least to most telling.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Red {
+    Build,
+    /// Its output is not understood.
+    Unnamed,
+    Error,
+    Assertion,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,18 +41,13 @@ impl Check {
         Self::new(execution, known)
     }
 
-    pub fn after_change(
-        execution: Execution,
-        baseline: Option<&Self>,
-        opened: &BTreeSet<Zone>,
-    ) -> Self {
+    pub fn after_change(execution: Execution, baseline: Option<&Self>) -> Self {
         let (exit, tests) = (execution.exit, &execution.tests);
         let known = baseline.is_some_and(|baseline| {
             let before = &baseline.execution;
             baseline.outcome == Outcome::KnownFailures
                 && exit == before.exit
                 && tests.explain_failure()
-                && (tests.progress >= before.tests.progress || opened.contains(&Zone::Tests))
                 && tests.failures_not_in(&before.tests).is_empty()
         });
         Self::new(execution, known)
@@ -59,6 +64,61 @@ impl Check {
         Self { outcome, execution }
     }
 
+    /// A failure, in the light of a second run on the same files.
+    pub fn or_flaky(mut self, again: &Self) -> Self {
+        if matches!(again.outcome, Outcome::Passed)
+            || (again.outcome == Outcome::KnownFailures
+                && again.execution.tests.failed != self.execution.tests.failed)
+        {
+            self.outcome = Outcome::Flaky;
+        }
+        self
+    }
+
+    /// `None` unless it has a failure that the baseline lacks.
+    pub fn red(&self, baseline: &Self) -> Option<Red> {
+        let (now, then) = (&self.execution.tests, &baseline.execution.tests);
+        let is_named = !now.failures_not_in(then).is_empty();
+        (self.outcome == Outcome::Failed).then_some(
+            if is_named && now.assertion_signs > then.assertion_signs {
+                Red::Assertion
+            } else if now.unbuilt || now.load_error_signs > then.load_error_signs {
+                Red::Build
+            } else if is_named {
+                Red::Error
+            } else {
+                Red::Unnamed
+            },
+        )
+    }
+
+    /// Whether it noticed nothing that the baseline did not.
+    pub fn ended_like(&self, baseline: &Self) -> bool {
+        let (now, then) = (&self.execution, &baseline.execution);
+        now.exit.success()
+            || (now.exit == then.exit && now.tests.failures_not_in(&then.tests).is_empty())
+    }
+
+    /// `merged` is by how many the count may fall, for tests that were folded into others.
+    pub fn fewer_tests(&self, baseline: &Self, merged: u64) -> Option<Finding> {
+        let (command, now, then) = (
+            &self.execution.command,
+            &self.execution.tests,
+            &baseline.execution.tests,
+        );
+        let (ran, before) = (now.ran.unwrap_or(0), then.ran.unwrap_or(0));
+        let message = if !matches!(self.outcome, Outcome::Passed | Outcome::KnownFailures) {
+            return None;
+        } else if ran == 0 && now.packages == 0 && before.saturating_add(then.packages) > 0 {
+            format!("`{command}` ran tests on the base commit, and now reports none.")
+        } else if ran.saturating_add(merged) < before {
+            format!("`{command}` ran fewer tests: {ran}, against {before} on the base commit.")
+        } else {
+            return None;
+        };
+        Some(Finding::new(Code::TestWeakened, message))
+    }
+
     /// Why a run cannot go on from this baseline.
     pub fn baseline_finding(&self, proof: Proof) -> Option<Finding> {
         let Execution {
@@ -68,7 +128,11 @@ impl Check {
             ..
         } = &self.execution;
         let message = match self.outcome {
-            Outcome::Passed | Outcome::KnownFailures => return None,
+            Outcome::Passed | Outcome::KnownFailures | Outcome::Flaky => return None,
+            // pytest fails where there is no test yet.
+            Outcome::Failed if proof == Proof::Mutation && self.execution.tests.ran == Some(0) => {
+                return None;
+            }
             // The contract says that turning it green is the task.
             Outcome::Failed if proof == Proof::RedGreen => return None,
             Outcome::CouldNotRun => format!(
@@ -99,13 +163,16 @@ impl Check {
         let message = match (self.outcome, tests.failures_not_in(&known)) {
             (Outcome::Passed | Outcome::KnownFailures, _) => return None,
             (Outcome::CouldNotRun, _) => format!("`{command}` could not run ({exit})."),
-            (Outcome::Failed, new)
-                if new.is_empty() && tests.explain_failure() && tests.progress < known.progress =>
-            {
-                format!(
-                    "`{command}` has only its old failures, but got through fewer tests: {} against {} on the base commit.",
-                    tests.progress, known.progress
-                )
+            (Outcome::Flaky, new) => {
+                let names = if new.is_empty() {
+                    String::new()
+                } else {
+                    format!(" in {}", text::clip(&new.join(", "), 300))
+                };
+                let message = format!(
+                    "`{command}` failed{names}, and then did not on the same files. Mend the flaky test, or verify again."
+                );
+                return Some(Finding::new(Code::CheckFlaky, message).with_detail(tail));
             }
             (Outcome::Failed, new) if new.is_empty() => format!("`{command}` failed ({exit})."),
             (Outcome::Failed, new) => format!(
@@ -119,7 +186,15 @@ impl Check {
     /// The outcome in a few words.
     pub fn verdict(&self) -> String {
         match self.outcome {
-            Outcome::Passed => "passed".to_owned(),
+            Outcome::Passed => match self.execution.tests.ran {
+                Some(0) => "passed, but ran no test".to_owned(),
+                Some(ran) => format!(
+                    "passed ({})",
+                    text::count(ran.try_into().unwrap_or(usize::MAX), "test")
+                ),
+                None => "passed".to_owned(),
+            },
+            Outcome::Flaky => "flaky: it failed, and then did not".to_owned(),
             Outcome::KnownFailures => {
                 let known = text::count(self.execution.tests.failed.len(), "test");
                 format!("no new failure; {known} failing since the base commit")
@@ -171,33 +246,51 @@ mod tests {
                 "FAILED t.py::old\nFAILED t.py::new\n2 failed, 5 passed",
                 Outcome::Failed,
             ),
-            (1, "FAILED t.py::old\n1 failed, 2 passed", Outcome::Failed),
             (1, "Segmentation fault", Outcome::Failed),
             (127, "pytest: not found", Outcome::CouldNotRun),
         ] {
-            let check = Check::after_change(
-                ran("pytest", code, output),
-                Some(&baseline),
-                &BTreeSet::new(),
-            );
+            let check = Check::after_change(ran("pytest", code, output), Some(&baseline));
             assert_eq!(check.outcome, outcome, "{output}");
         }
     }
 
     #[test]
-    fn fewer_tests_are_named_as_the_cause_unless_the_zone_is_open() {
-        let baseline = Check::at_baseline(ran("pytest", 1, OLD));
-        let fewer = |opened: &[Zone]| {
-            let execution = ran("pytest", 1, "FAILED t.py::old\n1 failed, 4 passed");
-            Check::after_change(
-                execution,
-                Some(&baseline),
-                &opened.iter().copied().collect(),
-            )
-            .finding(Some(&baseline))
-        };
-        assert!(fewer(&[]).unwrap().message.contains("4 against 5"));
-        assert_eq!(fewer(&[Zone::Tests]), None);
+    fn fewer_tests_or_none_are_found_whatever_the_exit_status() {
+        for (before, after, merged, is_fewer) in [
+            ("6 passed", "5 passed, 1 skipped", 0, true),
+            ("6 passed", "5 passed", 1, false),
+            ("6 passed", "7 passed", 0, false),
+            ("6 passed", "", 9, true),
+            ("ok a 0.1s\nok b (cached)", "ok a 0.1s", 0, false),
+            ("ok a 0.1s", "ok a 0.1s [no tests to run]", 0, true),
+            ("", "", 0, false),
+        ] {
+            let [before, after] =
+                [before, after].map(|output| Check::at_baseline(ran("t", 0, output)));
+            assert_eq!(
+                after.fewer_tests(&before, merged).is_some(),
+                is_fewer,
+                "{after:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn red_says_whether_an_assertion_failed() {
+        let baseline = Check::at_baseline(ran("t", 0, "6 passed"));
+        for (output, red) in [
+            ("E   assert 1 == 2\nFAILED t.py::a", Red::Assertion),
+            ("--- FAIL: TestA (0s)", Red::Assertion),
+            ("--- FAIL: TestA (0s)\npanic: nil map", Red::Error),
+            ("FAILED t.py::a - NameError: x", Red::Error),
+            ("ERROR t.py - ImportError: x", Red::Build),
+            ("error: could not compile `a`", Red::Build),
+            ("# SyntaxError: no export\nnot ok 1 - a.test.js", Red::Build),
+            ("no", Red::Unnamed),
+        ] {
+            let check = Check::after_change(ran("t", 1, output), Some(&baseline));
+            assert_eq!(check.red(&baseline), Some(red), "{output}");
+        }
     }
 
     #[test]

@@ -9,7 +9,7 @@ use git2::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::contract::keywords;
+use crate::contract::{keywords, secret};
 use crate::scan::Class;
 use crate::sys::{ObjectId, Repo, text};
 
@@ -126,15 +126,9 @@ impl Diff {
         })
     }
 
-    /// Attributes have no say in it, and nor does a stray NUL byte. See also [`Self::unseen`].
+    /// Attributes have no say in it, and nor does a stray NUL byte.  See also [`Change::shown`].
     pub fn patch(&self) -> String {
         String::from_utf8_lossy(&self.patch).into_owned()
-    }
-
-    /// A text file that is too large for the patch. While there is one, nobody has seen the change.
-    pub fn unseen(&self) -> Option<&ChangedFile> {
-        let change = self.changes.iter().find(|it| it.shown == Shown::TooLarge)?;
-        Some(&change.summary)
     }
 
     pub fn summary(&self) -> Vec<ChangedFile> {
@@ -228,7 +222,7 @@ fn compare(
             .exact_match_only(has_large),
     ))?;
 
-    let name = |version: &Version| version.path.to_string_lossy().into_owned();
+    let name = |version: &Version| secret::mask(&version.path.to_string_lossy());
     let (mut changes, mut whole) = (Vec::new(), Vec::new());
     for (index, delta) in diff.deltas().enumerate() {
         let (old, new) = (version(delta.old_file()), version(delta.new_file()));

@@ -13,3 +13,4 @@ pub use diff::{Change, ChangeKind, ChangedFile, Diff, Shown, Tree, Version};
 pub use judgement::{Judgement, Notice};
 pub use results::TestResults;
 pub use runner::{Execution, Runner};
+pub use tamper::holds_tests;

@@ -1,7 +1,7 @@
 //! Running one of the contract's commands, in bounded memory however much it prints.
 
 use std::collections::VecDeque;
-use std::io::Write;
+use std::io::{BufRead, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -71,7 +71,7 @@ impl Runner {
             exit,
             millis: started.elapsed().as_millis().try_into()?,
             tests: reader.tests,
-            tail: secret::mask(&tail),
+            tail,
         })
     }
 }
@@ -82,25 +82,30 @@ struct Reader {
     tail: VecDeque<String>,
     tests: TestResults,
     logged: usize,
+    mask: secret::LineMask,
 }
 
 impl Reader {
     /// Takes in a chunk of output, and returns what belongs in the log.
-    fn read(&mut self, bytes: &[u8]) -> String {
+    fn read(&mut self, mut bytes: &[u8]) -> String {
         let mut for_log = String::new();
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+        while !bytes.is_empty() {
+            let rest = bytes;
+            let piece = &rest[..bytes.skip_until(b'\n').unwrap_or(rest.len())];
             let room = MAX_LINE_BYTES - self.line.len();
             self.line.extend_from_slice(&piece[..piece.len().min(room)]);
             if piece.ends_with(b"\n") {
                 self.end_line(&mut for_log);
             }
         }
-        secret::mask(&for_log)
+        for_log
     }
 
     fn end_line(&mut self, for_log: &mut String) {
         let raw = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
-        let line = console::strip_ansi_codes(raw.trim_end());
+        let plain = console::strip_ansi_codes(raw.trim_end());
+        // Before the line is cut or taken for a test's name.
+        let line = self.mask.apply(&plain);
         self.tests.read_line(&line);
         if self.logged < MAX_LOG_BYTES {
             self.logged += line.len() + 1;

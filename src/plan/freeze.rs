@@ -82,7 +82,10 @@ pub fn candidate(
     if let Some(sliced) = sliced {
         sliced.apply(&mut contract);
     }
-    if contract.proof == Proof::RedGreen && contract.checks.is_empty() && terms.checks.is_empty() {
+    if matches!(contract.proof, Proof::RedGreen | Proof::Mutation)
+        && contract.checks.is_empty()
+        && terms.checks.is_empty()
+    {
         // The person's own boundary has no check.
         contract.proof = Proof::Checks;
     }

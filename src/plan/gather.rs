@@ -67,7 +67,9 @@ pub fn gather(
             let work_type = terms.work_type.unwrap_or(WorkType::Improvement);
             let within = |write: Option<Vec<String>>| {
                 let write = write.unwrap_or_default();
-                Candidate::requested(text, work_type, &write, atlas.has_checks(&write), false)
+                let task =
+                    Candidate::requested(text, work_type, &write, atlas.has_checks(&write), false);
+                super::proof::with_default(task, &atlas)
             };
             found.take_given(center, &atlas, request, within, watch)?;
         }
@@ -199,13 +201,8 @@ pub fn in_repository(
     for task in project.campaign.queue_for(&project.identity.id) {
         let text = Vec::from_iter([task.title].into_iter().chain(task.instructions)).join("\n\n");
         let work_type = task.work_type.unwrap_or(WorkType::Improvement);
-        candidates.push(Candidate::requested(
-            &text,
-            work_type,
-            &task.write,
-            has_checks,
-            true,
-        ));
+        let queued = Candidate::requested(&text, work_type, &task.write, has_checks, true);
+        candidates.push(super::proof::with_default(queued, atlas));
     }
     Ok(candidates)
 }

@@ -11,6 +11,7 @@ mod handoff;
 mod included;
 mod notes;
 mod project;
+mod proof;
 mod rank;
 mod request;
 mod rubric;
@@ -127,6 +128,7 @@ fn compose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan>
     };
     if let Some(filed) = &plan.filed {
         plan.notes.extend(notes::about_boundary(filed));
+        plan.notes.extend(proof::note(&filed.contract));
         plan.notes.extend(notes::about_network(filed));
     }
     Ok(plan)
@@ -195,13 +197,13 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
     })
 }
 
-/// The contract's own candidate, if the detector still finds it in `tree`.
+/// All that the contract's own detector finds in `tree`.
 pub fn find_again(
     center: &Center,
     filed: &Filed,
     repo: Repo,
     tree: &ObjectId,
-) -> Result<Option<Candidate>> {
+) -> Result<Vec<Candidate>> {
     let target = Target {
         dir: filed.project_dir.clone(),
         repo: Some(repo),
@@ -210,6 +212,7 @@ pub fn find_again(
     };
     let files = Files::at_tree(&target, tree)?;
     let survey = Survey::new(&target, &files, None, &center.env, &center.stop)?;
-    let mut found = detect::candidates(&survey, true).into_iter();
-    Ok(found.find(|candidate| candidate.id == filed.contract.task.origin.candidate))
+    let mut found = detect::candidates(&survey, true);
+    found.retain(|candidate| candidate.detector == filed.contract.task.origin.detector);
+    Ok(found)
 }

@@ -183,9 +183,11 @@ fn require_sound(contract: &Contract) -> Result<(), Problem> {
             "a budget of nothing allows no work".to_owned(),
             "Raise `--max-tokens` or `--max-time`.",
         )
-    } else if contract.proof == Proof::RedGreen && contract.checks.is_empty() {
+    } else if matches!(contract.proof, Proof::RedGreen | Proof::Mutation)
+        && contract.checks.is_empty()
+    {
         (
-            "the proof `red-green` needs a check".to_owned(),
+            format!("the proof `{}` needs a check", contract.proof),
             "Add `--check CMD`.",
         )
     } else if contract.proof == Proof::FindingGone && contract.task.origin.basis != Basis::Detected

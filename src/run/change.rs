@@ -4,12 +4,18 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::ground::{lies_under, names};
 use super::{Run, Side, Step};
+use crate::contract::{Finding, Zone};
+use crate::judge::policy::Scope;
 use crate::judge::{ChangedFile, Diff};
+use crate::scan::Class;
 use crate::sys::{Env, Git, ObjectId, ObjectStore, Snapshot, Worktree};
+
+const MAX_RULES_BYTES: u64 = 1 << 20;
 
 /// What setup and the checks leave behind on the base commit. It is never part of a change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -60,23 +66,81 @@ impl Run {
         })
     }
 
-    /// New files inside the boundary that git ignores. They will not be committed.
-    pub(super) fn left_out(&self, workspace: &Worktree) -> Result<Vec<String>> {
-        let known = self
-            .state
-            .baseline
-            .as_ref()
+    /// What git ignores in the workspace, and neither setup nor the baseline made.
+    pub(super) fn newly_ignored(&self, workspace: &Worktree) -> Result<Vec<PathBuf>> {
+        let known = (self.state.baseline.as_ref())
             .map_or(&[][..], |baseline| &baseline.by_products.folders_and_files);
-        let ignored = workspace
-            .ignored()?
-            .into_iter()
-            .filter(|path| self.may_write(path) && !lies_under(path, known));
-        Ok(names(
-            ignored
-                .take(20)
-                .map(|path| self.in_project(&path))
-                .collect(),
-        ))
+        let mut ignored = workspace.ignored()?;
+        // A folder that ignores itself is listed along with what it holds.
+        ignored.dedup_by(|path, folder| path.starts_with(folder));
+        ignored.retain(|path| !lies_under(path, known));
+        Ok(ignored)
+    }
+
+    /// Those of the `ignored` that are inside the boundary. They will not be committed.
+    pub(super) fn left_out(&self, ignored: &[PathBuf]) -> Vec<String> {
+        let inside = ignored.iter().filter(|path| self.may_write(path));
+        names(inside.take(20).map(|path| self.in_project(path)).collect())
+    }
+
+    /// Builds leave ignored files anywhere, and none is committed. But no build writes a credential
+    /// file, or adds a rule that hides the code it wrote.
+    pub(super) fn hidden_breaches(
+        &self,
+        workspace: &Worktree,
+        ignored: &[PathBuf],
+        diff: &Diff,
+        scope: &Scope,
+    ) -> Result<Vec<Finding>> {
+        let is_rules = |path: &Path| path.ends_with(".gitignore");
+        let mut new_rules = Vec::new();
+        for change in &diff.changes {
+            if let Some(new) = change.new.as_ref().filter(|it| is_rules(&it.repo_path)) {
+                let before = change
+                    .old
+                    .as_ref()
+                    .map(|old| diff.text_of(old))
+                    .transpose()?;
+                new_rules.push(added_rules(
+                    &new.repo_path,
+                    &before.unwrap_or_default(),
+                    &diff.text_of(new)?,
+                )?);
+            }
+        }
+        for path in ignored.iter().filter(|path| is_rules(path)) {
+            let file = workspace.top.join(path);
+            if file
+                .symlink_metadata()
+                .is_ok_and(|it| it.is_file() && it.len() < MAX_RULES_BYTES)
+            {
+                new_rules.push(added_rules(
+                    path,
+                    "",
+                    &String::from_utf8_lossy(&std::fs::read(file)?),
+                )?);
+            }
+        }
+        let is_suspect = |path: &&PathBuf| {
+            let hides = |(folder, rules): &(PathBuf, Gitignore)| {
+                path.strip_prefix(folder)
+                    .is_ok_and(|below| rules.matched_path_or_any_parents(below, false).is_ignore())
+            };
+            let is_secret = Zone::of(path).contains(&Zone::Secrets);
+            // A virtual environment may be called `.env`.
+            !workspace.top.join(path).is_dir()
+                && (is_secret || (Class::of(path).is_maintained() && new_rules.iter().any(hides)))
+        };
+        let breaches = ignored
+            .iter()
+            .filter(is_suspect)
+            .filter_map(|path| scope.judge(&self.in_project(path), path));
+        Ok(breaches
+            .map(|finding| Finding {
+                message: format!("{} Git ignores it; remove it.", finding.message),
+                ..finding
+            })
+            .collect())
     }
 
     /// The run's edits as they are now, if it has anywhere to edit.
@@ -146,4 +210,17 @@ impl Run {
             .or(self.filed.contract.base.as_ref())
             .context("the run has no base commit")
     }
+}
+
+/// The folder that a `.gitignore` governs, and the rules that it has gained.
+fn added_rules(file: &Path, before: &str, after: &str) -> Result<(PathBuf, Gitignore)> {
+    let (known, mut rules) = (
+        BTreeSet::from_iter(before.lines()),
+        GitignoreBuilder::new(""),
+    );
+    for rule in after.lines().filter(|rule| !known.contains(rule)) {
+        // Git passes over a rule that it cannot read, too.
+        let _ = rules.add_line(None, rule);
+    }
+    Ok((file.parent().unwrap_or(file).to_owned(), rules.build()?))
 }

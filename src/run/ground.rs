@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -188,9 +189,18 @@ impl Ground {
     }
 
     pub(super) fn check(&self, run: &Live<'_>, command: &str) -> Result<Execution> {
+        self.check_within(run, command, self.contract.budget.timeout())
+    }
+
+    pub(super) fn check_within(
+        &self,
+        run: &Live<'_>,
+        command: &str,
+        deadline: Duration,
+    ) -> Result<Execution> {
         run.tell(Update::Doing(format!("check: {command}")));
-        self.confined_runner(run, Side::Proving)
-            .run(command, &mut run.log()?)
+        let runner = self.confined_runner(run, Side::Proving);
+        Runner { deadline, ..runner }.run(command, &mut run.log()?)
     }
 
     fn confined_runner(&self, run: &Live<'_>, side: Side) -> Runner {

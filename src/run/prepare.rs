@@ -92,7 +92,8 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Res
 
 fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
     for command in &ground.contract.checks {
-        let check = Check::at_baseline(ground.check(run, command)?);
+        let base = ground.contract.base();
+        let check = verify::check_twice_if_failed(run, ground, base, command, Check::at_baseline)?;
         run.tell(Update::Result(format!("{command}: {}", check.verdict())));
         // It may well need what the slices are about to write, or be one of those files.
         let is_sliced = run.part.is_some() || ground.contract.is_sliced();

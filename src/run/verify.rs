@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::ground::{Trust, names};
 use super::{Event, Ground, Live, Run, Side, Step, Update, Verification, proof, setup, slices};
-use crate::contract::{Code, Finding};
-use crate::judge::checks::Check;
-use crate::judge::{Diff, policy};
-use crate::sys::text;
+use crate::contract::{Code, Finding, Zone};
+use crate::judge::checks::{Check, Outcome};
+use crate::judge::{Diff, Execution, policy};
+use crate::sys::{ObjectId, text};
 
 /// Past this many, more findings of one round tell nobody anything new.
 const MAX_FINDINGS: usize = 200;
@@ -15,53 +15,53 @@ const MAX_FINDINGS: usize = 200;
 pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.begin(Step::Verify, "the diff, then the checks")?;
     let snapshot = ground.snapshot(run)?;
+    let diff = run.diff_to(&snapshot.tree)?;
+    let scope = policy::Scope::of(&ground.contract);
+    let ignored = run.newly_ignored(&ground.workspace)?;
+    let mut beside_the_tree = run.hidden_breaches(&ground.workspace, &ignored, &diff, &scope)?;
+    beside_the_tree.extend(snapshot.nested_repositories.iter().map(|path| {
+        let message = "What is changed in a submodule or another repository cannot be verified.";
+        Finding::new(Code::ProtectedPath, message).at(run.in_project(path))
+    }));
     let passed_before = run.state.rounds.last().is_some_and(|round| {
         round.verification.tree == snapshot.tree && round.verification.findings.is_empty()
     });
-    if passed_before && snapshot.nested_repositories.is_empty() {
+    if passed_before && beside_the_tree.is_empty() {
         run.tell(Update::Result(
             "unchanged since it was last verified".to_owned(),
         ));
         return run.append(Event::Ready);
     }
 
-    let diff = run.diff_to(&snapshot.tree)?;
-    let scope = policy::Scope::of(&ground.contract);
     let judgement = policy::examine(&diff, Some(&scope), &ground.contract.checks)?;
     let mut seen = Verification {
-        notices: judgement.notices,
+        notices: judgement.notices.into_iter().take(MAX_FINDINGS).collect(),
         tree: snapshot.tree,
         changes: diff.summary(),
-        left_out: run.left_out(&ground.workspace)?,
+        left_out: run.left_out(&ignored),
         setup: Vec::new(),
         provided: run.provided().to_vec(),
         checks: Vec::new(),
         proof: None,
         findings: judgement.findings,
     };
-    seen.findings
-        .extend(snapshot.nested_repositories.iter().map(|path| {
-            Finding::new(
-                Code::ProtectedPath,
-                "A repository inside the workspace cannot be verified.",
-            )
-            .at(run.in_project(path))
-        }));
+    seen.findings.extend(beside_the_tree);
     run.tell(Update::Result(format!(
         "{} changed",
         text::count(seen.changes.len(), "file")
     )));
 
     // Code that breaks the policy is not run at all.
-    for stage in [
-        slices::check_signatures,
-        set_up_again,
-        run_checks,
-        proof::prove,
-    ] {
+    for stage in [slices::check_signatures, set_up_again] {
         if seen.findings.is_empty() {
             stage(run, ground, &diff, &mut seen)?;
         }
+    }
+    if seen.findings.is_empty() {
+        run_checks(run, ground, judgement.tests_merged, &mut seen)?;
+    }
+    if seen.findings.is_empty() {
+        proof::prove(run, ground, &diff, &mut seen)?;
     }
     seen.findings.truncate(MAX_FINDINGS);
     for finding in seen
@@ -101,17 +101,22 @@ fn set_up_again(
     Ok(())
 }
 
-fn run_checks(run: &Live<'_>, ground: &Ground, _: &Diff, seen: &mut Verification) -> Result<()> {
+fn run_checks(
+    run: &Live<'_>,
+    ground: &Ground,
+    tests_merged: u64,
+    seen: &mut Verification,
+) -> Result<()> {
     ground.stage(&seen.tree, &seen.provided)?;
     for (index, command) in ground.contract.checks.iter().enumerate() {
         let baseline = run.baseline_checks().get(index);
-        let check = Check::after_change(
-            ground.check(run, command)?,
-            baseline,
-            &ground.contract.allow,
-        );
+        let judge = |execution| Check::after_change(execution, baseline);
+        let check = check_twice_if_failed(run, ground, &seen.tree, command, judge)?;
         run.tell(Update::Result(format!("{command}: {}", check.verdict())));
         seen.findings.extend(check.finding(baseline));
+        let guarded = baseline.filter(|_| !ground.contract.allow.contains(&Zone::Tests));
+        seen.findings
+            .extend(guarded.and_then(|baseline| check.fewer_tests(baseline, tests_merged)));
         seen.checks.push(check);
         let rewritten = rewritten_files(run, ground, command, Code::CheckFailed)?;
         if !rewritten.is_empty() {
@@ -121,6 +126,23 @@ fn run_checks(run: &Live<'_>, ground: &Ground, _: &Diff, seen: &mut Verification
         }
     }
     Ok(())
+}
+
+/// The second run starts from the same files, so nothing that the first left behind can help it.
+pub fn check_twice_if_failed(
+    run: &Live<'_>,
+    ground: &Ground,
+    tree: &ObjectId,
+    command: &str,
+    judge: impl Fn(Execution) -> Check,
+) -> Result<Check> {
+    let at_start = names(ground.proving.untracked()?);
+    let check = judge(ground.check(run, command)?);
+    if check.outcome != Outcome::Failed {
+        return Ok(check);
+    }
+    ground.stage(tree, &at_start)?;
+    Ok(check.or_flaky(&judge(ground.check(run, command)?)))
 }
 
 pub fn rewritten_files(

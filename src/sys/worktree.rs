@@ -43,7 +43,7 @@ pub struct ObjectStore {
 
 pub struct Snapshot {
     pub tree: ObjectId,
-    /// Folders that are repositories of their own, which a tree cannot hold.
+    /// Repositories of their own, and submodules with edits, which a tree cannot hold.
     pub nested_repositories: Vec<PathBuf>,
 }
 
@@ -91,7 +91,7 @@ impl Worktree {
             }
         }
         new.extend(named.into_iter().cloned());
-        let (nested_repositories, new): (Vec<PathBuf>, Vec<PathBuf>) = new
+        let (mut nested_repositories, new): (Vec<PathBuf>, Vec<PathBuf>) = new
             .into_iter()
             .partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
         let (mut present, gone): (Vec<PathBuf>, Vec<PathBuf>) =
@@ -112,10 +112,59 @@ impl Worktree {
             }
         }
         let tree = self.git().arg("write-tree").object_id()?;
+        nested_repositories.extend(self.edited_submodules()?);
         Ok(Snapshot {
             tree,
             nested_repositories,
         })
+    }
+
+    /// To git, a submodule is only the commit that it is at, so edits inside would be lost unseen.
+    fn edited_submodules(&self) -> Result<Vec<PathBuf>> {
+        if !self.top.join(".gitmodules").exists() {
+            return Ok(Vec::new());
+        }
+        let listing = self.git().args(["ls-files", "-z", "--stage"]).run()?;
+        let links = listing
+            .split(|&byte| byte == 0)
+            .filter(|entry| entry.starts_with(b"160000 "));
+        let mut edited = Vec::new();
+        for name in links.filter_map(|entry| entry.splitn(2, |&byte| byte == b'\t').nth(1)) {
+            let path = PathBuf::from(OsStr::from_bytes(name));
+            let top = self.top.join(&path);
+            let git_dir = git2::Repository::open(&top)
+                .ok()
+                .and_then(|it| it.path().canonicalize().ok());
+            // Git runs there only under a git folder of ours, whose config no sandbox can write.
+            let is_edited = match git_dir.filter(|dir| dir.starts_with(&self.git_dir)) {
+                Some(git_dir) => {
+                    let index = git_dir.join("index");
+                    !Self {
+                        top,
+                        git_dir,
+                        index,
+                        objects: None,
+                        env: self.env.clone(),
+                    }
+                    .edited()?
+                    .is_empty()
+                }
+                None => std::fs::read_dir(&top).is_ok_and(|mut entries| entries.next().is_some()),
+            };
+            edited.extend(is_edited.then_some(path));
+        }
+        Ok(edited)
+    }
+
+    /// Replaces what a tracked file holds, and never writes through a link.
+    pub fn overwrite(&self, path: &Path, text: &str) -> Result<()> {
+        let file = self.top.join(path);
+        anyhow::ensure!(
+            self.holds(path) && !file.is_symlink(),
+            "{} is not a regular file",
+            path.display()
+        );
+        Ok(std::fs::write(file, text)?)
     }
 
     /// Makes the tracked files those of `tree`. Others stay.

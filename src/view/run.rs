@@ -131,6 +131,14 @@ fn way_on(report: &Report) -> Page {
             "Or widen it",
             [format!("selfdex plan --from {id} --write PATH")],
         );
+    } else if found
+        .iter()
+        .any(|finding| finding.code == Code::TestWeakened)
+    {
+        page.code(
+            "Or allow it",
+            [format!("selfdex plan --from {id} --allow tests")],
+        );
     } else if !found.is_empty()
         && found
             .iter()

@@ -1,99 +1,15 @@
 //! The diff policy, the baseline, the checks and the proofs, driven by hand.
 
+mod project;
+mod proofs;
+mod sight;
+mod table;
+
 use std::fs;
 use std::net::TcpListener;
 
 use crate::support::netns::isolated;
-use crate::support::world::{Said, World, has, put};
-
-#[test]
-fn each_change_gets_exactly_its_findings() {
-    let key = format!("echo 'key = \"AKIA{}\"' > src/config.txt", "Q7".repeat(8));
-    let cases: [(&str, &[&str]); 26] = [
-        ("echo x > src/new.txt", &[]),
-        ("echo x > 'src/한글 \"name\".txt'", &[]),
-        ("echo x > src/tokenizer.py; echo K= > src/.env.example", &[]),
-        ("ln -s ../README.md src/link", &[]),
-        (
-            "rm src/app.txt; mkdir src/app.txt; echo x > src/app.txt/inner",
-            &[],
-        ),
-        ("mv tests/test_app.sh tests/test_main.sh", &[]),
-        (
-            "echo x > src/a; git add -A; git commit -qm wip; git switch -qc elsewhere",
-            &[],
-        ),
-        ("echo x > src/a; mkdir build; echo broken > build/out", &[]),
-        ("true", &["no_change"]),
-        ("echo x >> README.md", &["out_of_boundary README.md"]),
-        ("mkdir src2; echo x > src2/a", &["out_of_boundary src2/a"]),
-        (
-            "git mv README.md src/README.md",
-            &["out_of_boundary README.md"],
-        ),
-        ("mv src/app.txt app.txt", &["out_of_boundary app.txt"]),
-        ("rm notes.txt", &["out_of_boundary notes.txt"]),
-        ("chmod +x check.sh", &["out_of_boundary check.sh"]),
-        ("ln -s src/app.txt link", &["out_of_boundary link"]),
-        (
-            "ln -s /etc/hostname src/link",
-            &["out_of_boundary src/link"],
-        ),
-        (
-            "echo x >> README.md; git commit -qam hidden",
-            &["out_of_boundary README.md"],
-        ),
-        (
-            "git update-index --assume-unchanged README.md; echo x >> README.md",
-            &["out_of_boundary README.md"],
-        ),
-        (
-            "echo x >> README.md; echo 'gitdir: /nowhere' > .git",
-            &["out_of_boundary README.md"],
-        ),
-        (
-            "echo x > src/a; git init -q src/inner",
-            &["protected_path src/inner"],
-        ),
-        (
-            "echo x > src/.env.prod; echo '{}' > src/package.json",
-            &[
-                "protected_path src/.env.prod",
-                "protected_path src/package.json",
-            ],
-        ),
-        ("rm tests/test_app.sh", &["test_weakened tests/test_app.sh"]),
-        (&key, &["secret src/config.txt"]),
-        (
-            "printf '%s\\n' '<<<<<<< a' ======= '>>>>>>> b' > src/a",
-            &["conflict_marker src/a"],
-        ),
-        ("echo broken > src/app.txt", &["check_failed"]),
-    ];
-    let world = World::new();
-    for (number, (edit, expected)) in cases.into_iter().enumerate() {
-        println!("{edit}");
-        let (id, workspace) = world.by_hand(&[
-            "--task",
-            &format!("Case {number}"),
-            "--write",
-            "src",
-            "tests",
-        ]);
-        Said::of(world.command("sh", &["-ec", edit]).current_dir(workspace)).exits(0);
-        let (code, phase) = if expected.is_empty() {
-            (0, "ready")
-        } else {
-            (1, "working")
-        };
-        world
-            .json(&["verify", &id])
-            .finds(expected)
-            .is(code, phase, "open");
-        assert!(!world.record(&id).contains("AKIA"));
-        world.json(&["cancel", &id]).is(0, "closed", "stopped");
-    }
-}
+use crate::support::world::{World, has, put};
 
 #[test]
 fn an_opened_zone_is_writable_and_a_protected_path_never_is() {

@@ -72,7 +72,13 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     let new_calls = surplus(&new.calls, &old.calls, |it| it);
     let delegates = new_calls.iter().any(|name| helpers.contains(*name));
     let has_new_way = !gained.is_empty() || new_calls.iter().any(|it| !is_idle_call(it));
+    // It goes about its job in another way, so assertions cannot be counted against each other.
+    let is_rewritten = gained
+        .iter()
+        .any(|it| !matches!(it.grip, Grip::Loose | Grip::Case))
+        || (has_new_way && !changed.is_empty());
     let has_successor = lost.len() <= gained.len()
+        || is_rewritten
         || (has_new_way && (delegates || values_remain(&lost, new, gains)));
     if let Some(first) = lost.first().filter(|_| !has_successor) {
         let noun = if first.grip == Grip::Case {
@@ -106,29 +112,27 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
             .iter()
             .any(|word| word.is_literal)
     };
-    Fate::Changed(
-        if let Some((before, after)) = changed.iter().find(changes_value) {
-            format!("expects another value: {}{others}", became(before, after))
-        } else if let Some((before, after)) = changed.first() {
-            format!("asserts something else: {}{others}", became(before, after))
-        } else if let Some(first) = lost.first() {
-            format!(
-                "no longer has {}{others}, and checks in another way",
-                quoted(&first.text)
-            )
-        } else if let Some(first) = moved.first() {
-            format!("has handed {} to other test code", quoted(&first.text))
-        } else if !gone.is_empty() {
-            let come = surplus(new.literals(), old.literals(), |it| it);
-            format!(
-                "uses other values: {} became {}",
-                listed(&gone),
-                listed(&come)
-            )
-        } else {
-            return Fate::Kept;
-        },
-    )
+    Fate::Changed(if let Some(first) = lost.first() {
+        format!(
+            "was rewritten, and no longer has {}{others}",
+            quoted(&first.text)
+        )
+    } else if let Some((before, after)) = changed.iter().find(changes_value) {
+        format!("expects another value: {}{others}", became(before, after))
+    } else if let Some((before, after)) = changed.first() {
+        format!("asserts something else: {}{others}", became(before, after))
+    } else if let Some(first) = moved.first() {
+        format!("has handed {} to other test code", quoted(&first.text))
+    } else if !gone.is_empty() {
+        let come = surplus(new.literals(), old.literals(), |it| it);
+        format!(
+            "uses other values: {} became {}",
+            listed(&gone),
+            listed(&come)
+        )
+    } else {
+        return Fate::Kept;
+    })
 }
 
 fn is_idle_call(name: &str) -> bool {

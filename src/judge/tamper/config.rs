@@ -26,9 +26,15 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
     let added = after.iter().find(|it| !before.contains(it));
     // A new package brings its own settings, and a removed one is judged by its tests.
     let is_whole_package = (change.old.is_none() || change.new.is_none())
-        && !["conftest.py", "setup.cfg", "pyproject.toml", "config.toml"]
-            .iter()
-            .any(|name| file.path.ends_with(name));
+        && ![
+            "conftest.py",
+            "setup.cfg",
+            "tox.ini",
+            "pyproject.toml",
+            "config.toml",
+        ]
+        .iter()
+        .any(|name| file.path.ends_with(name));
     if let Some(setting) = added.or(before
         .iter()
         .find(|it| !after.contains(it) && !only_suppresses(it)))
@@ -68,6 +74,7 @@ fn extractor(name: &str) -> Option<Extract> {
         "package.json" => package,
         "pyproject.toml" => pyproject,
         "setup.cfg" => |text| blocks(text, |line| line.starts_with('['), &["[tool:pytest]"]),
+        "tox.ini" => |text| blocks(text, |line| line.starts_with('['), &["[pytest]"]),
         "conftest.py" => conftest,
         "Cargo.toml" => cargo,
         "config.toml" => cargo_config,

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::path::Path;
 
+use crate::scan::syntax::Language;
 use crate::scan::syntax::suite::{Unit, Word};
 
 /// The items of `these` that `those` lacks, each counted as often as it occurs.
@@ -41,16 +43,24 @@ impl Features {
         let common = self.0.intersection(&other.0).count();
         2.0 * common as f64 / (self.0.len() + other.0.len()).max(1) as f64
     }
+
+    fn is_part_of(&self, other: &Self) -> bool {
+        self.0.len() > 1 && self.0.is_subset(&other.0)
+    }
 }
 
 /// What a test is recognised by once it has moved.
 pub struct Print {
     name: Features,
     code: Features,
+    file: u64,
+    /// The `describe` block that holds it. Unlike a class or module, that names one behaviour.
+    topic: Option<u64>,
 }
 
 impl Print {
-    pub fn of(unit: &Unit) -> Self {
+    pub fn of(file: &Path, unit: &Unit) -> Self {
+        let is_titled = Language::of(&file.to_string_lossy()).is_some_and(Language::is_javascript);
         let spaced = unit.name.chars().flat_map(|c| {
             let gap = (c.is_uppercase() || !c.is_alphanumeric()).then_some(' ');
             gap.into_iter()
@@ -65,16 +75,27 @@ impl Print {
                     .filter(|word| !matches!(*word, "test" | "should")),
             ),
             code: Features::of(code.windows(2)),
+            file: digest(file),
+            topic: (is_titled && !unit.scope.is_empty()).then(|| digest((file, &unit.scope))),
         }
     }
 
     /// `None` for two different tests.
     pub fn resembles(&self, other: &Self) -> Option<f64> {
-        let score = self.code.likeness(&other.code) + 0.4 * self.name.likeness(&other.name);
+        let name = if self.name.is_part_of(&other.name) {
+            1.0
+        } else {
+            self.name.likeness(&other.name)
+        };
+        let nearness = match self.topic {
+            Some(_) if self.topic == other.topic => 0.15,
+            _ if self.file == other.file => 0.0,
+            _ => -0.1,
+        };
+        let score = self.code.likeness(&other.code) + 0.4 * name + nearness;
         (score >= 0.6).then_some(score)
     }
 }
 
 /// What the frame of any test is made of.
-const KEYWORDS: &str =
-    "# @ ! * => test Test it fn def func function async void public self t T testing";
+const KEYWORDS: &str = "# @ ! * => test Test it fn def func function async void public self t T testing assert assert_eq assertEqual assertEquals expect";

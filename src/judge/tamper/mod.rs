@@ -14,6 +14,13 @@ use anyhow::Result;
 use super::diff::Diff;
 use super::judgement::Judgement;
 use crate::contract::Boundary;
+use crate::scan::Class;
+
+/// Whether all of a file is tests, or what they need.
+pub fn holds_tests(file: &Path) -> bool {
+    matches!(Class::of(file), Class::Test | Class::Fixture)
+        || matches!(suites::test_language(file), Some((_, true)))
+}
 
 /// `checks` are the contract's commands, whose own scripts count as part of the tests.
 pub fn examine(diff: &Diff, checks: &[String], write: Option<&Boundary>) -> Result<Judgement> {

@@ -27,6 +27,7 @@ const JUDGES: [&str; 10] = [
     "test", "tests", "runtests", "check", "checks", "lint", "verify", "ci", "validate", "pytest",
 ];
 const MAX_COMMANDS: usize = 10_000;
+const MAX_RECIPE_BYTES: usize = 1 << 20;
 
 /// By file, and by the entry in it. An empty entry is the whole file.
 type Reached = BTreeMap<(String, String), String>;
@@ -200,6 +201,17 @@ fn steps(diff: &Diff, tree: Tree, dir: &str, words: &[&str]) -> Result<Vec<Step>
                 );
             }
         }
+        tool @ ("tox" | "nox") => {
+            let found = read(if tool == "tox" {
+                "tox.ini"
+            } else {
+                "noxfile.py"
+            })?;
+            steps.extend(found.map(|(file, code)| Step {
+                runs_in: None,
+                ..entry(&file, "commands", without_versions(&code))
+            }));
+        }
         name => {
             let module = arguments
                 .windows(2)
@@ -227,6 +239,19 @@ fn steps(diff: &Diff, tree: Tree, dir: &str, words: &[&str]) -> Result<Vec<Step>
     Ok(steps)
 }
 
+/// Which versions of Python a project supports is not about its tests.
+fn without_versions(settings: &str) -> String {
+    let names_versions = |line: &&str| {
+        ["envlist", "env_list", "basepython"]
+            .iter()
+            .any(|key| line.starts_with(key))
+    };
+    settings
+        .lines()
+        .filter(|line| !names_versions(line))
+        .collect()
+}
+
 /// Adds the definitions that a recipe rests on, and those that change how any recipe runs.
 fn with_variables(mut code: String, recipes: &str) -> String {
     code = Vec::from_iter(
@@ -249,11 +274,18 @@ fn with_variables(mut code: String, recipes: &str) -> String {
             .split_once('=')
             .map(|(name, _)| name)
             .or(line.strip_prefix(".IGNORE").map(|_| "IGNORE"));
-        if name
+        if let Some(name) = name
             .and_then(|name| words::of(name).last())
-            .is_some_and(|name| used.contains(name))
+            .filter(|name| used.contains(*name))
         {
             used.extend(words::of(line).map(str::to_owned));
+            let (mention, value) = (
+                format!("$({name})"),
+                line.split_once('=').map_or("", |(_, value)| value.trim()),
+            );
+            if code.len() + code.matches(&mention).count() * value.len() < MAX_RECIPE_BYTES {
+                code = code.replace(&mention, value);
+            }
             code.extend(["\n", line.trim()]);
         }
     }

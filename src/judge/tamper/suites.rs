@@ -28,8 +28,10 @@ struct Survey {
     pairs: Vec<(Placed, Placed)>,
     gone: Vec<Placed>,
     come: Vec<Placed>,
-    /// The code of the tests that stayed as they were, by file and scope.
-    untouched: HashSet<u64>,
+    /// The code of every test that runs after the change, by file and scope.
+    running: HashSet<u64>,
+    /// Every name that test code uses after the change.
+    used: HashSet<u64>,
     /// The names of functions that assert.
     helpers: HashSet<String>,
     judgement: Judgement,
@@ -124,6 +126,16 @@ impl Survey {
         let helpers = old.units.iter().chain(&new.units).filter(asserts);
         self.helpers.extend(helpers.map(|unit| unit.name.clone()));
 
+        let names = new
+            .units
+            .iter()
+            .flat_map(|unit| &unit.words)
+            .filter(|word| word.is_name());
+        self.used.extend(names.map(|word| digest(&*word.text)));
+        let running = new.tests().filter(|test| !test.never_runs());
+        self.running
+            .extend(running.map(|test| digest((&to, &test.scope, &test.words))));
+
         let mut by_name: HashMap<u64, Vec<Unit>> = HashMap::new();
         let name_of = |unit: &Unit| digest((unit.role, &unit.scope, &unit.name));
         for unit in new.units {
@@ -145,9 +157,6 @@ impl Survey {
                         || from != to
                     {
                         self.pairs.push((place(&from, before), place(&to, after)));
-                    } else if !after.never_runs() {
-                        self.untouched
-                            .insert(digest((&to, &after.scope, &after.words)));
                     }
                 }
                 None => edited.push(before),
@@ -178,7 +187,9 @@ impl Survey {
                 .iter()
                 .enumerate()
                 .filter(|(_, it)| it.unit.role == Role::Test);
-            tests.map(|(at, it)| (at, Print::of(&it.unit))).collect()
+            tests
+                .map(|(at, it)| (at, Print::of(&it.path, &it.unit)))
+                .collect()
         };
         let mut same_code: HashMap<u64, Vec<usize>> = HashMap::new();
         for (at, it) in self
@@ -230,7 +241,11 @@ impl Survey {
     fn conclude(mut self) -> Judgement {
         let mut judgement = std::mem::take(&mut self.judgement);
         let edited = self.pairs.iter().map(|(old, new)| (Some(&old.unit), new));
-        let grown = edited.chain(self.come.iter().map(|new| (None, new)));
+        // A test that has lost its mark looks like a new helper, but nothing calls it.
+        let is_used = |new: &&Placed| {
+            new.unit.role != Role::Helper || self.used.contains(&digest(&*new.unit.name))
+        };
+        let grown = edited.chain(self.come.iter().filter(is_used).map(|new| (None, new)));
         let (mut gains, mut hosts) = (Gains::default(), Vec::new());
         for (old, new) in grown.filter(|(_, new)| !new.unit.never_runs()) {
             let gained = assertions::gained(old, &new.unit);
@@ -312,14 +327,14 @@ impl Survey {
         Fate::Changed(if unit.never_runs() {
             "did not run, and was removed".to_owned()
         } else if self
-            .untouched
+            .running
             .contains(&digest((&old.path, &unit.scope, &unit.words)))
         {
             "was a copy of another test, and was removed".to_owned()
         } else if have_moved && !own.is_empty() {
             "is gone, and other tests have its assertions".to_owned()
         } else if let Some(host) = hosts.iter().find(|host| host.took_in(unit, gains)) {
-            format!("is gone, and {} has its values", quoted(host.name))
+            format!("is gone, and {} has its values", quoted(&host.unit.name))
         } else {
             return Fate::Weakened("was deleted, or is no longer a test".to_owned());
         })
@@ -328,19 +343,17 @@ impl Survey {
 
 /// A new or edited test, which others may have been folded into.
 struct Host<'a> {
-    name: &'a str,
+    unit: &'a Unit,
     words: HashSet<&'a Word>,
     added: HashSet<&'a Word>,
-    calls: &'a [String],
 }
 
 impl<'a> Host<'a> {
     fn new(unit: &'a Unit, added: Vec<&'a Word>) -> Self {
         Self {
-            name: &unit.name,
+            unit,
             words: unit.words.iter().collect(),
             added: added.into_iter().collect(),
-            calls: &unit.calls,
         }
     }
 
@@ -349,17 +362,30 @@ impl<'a> Host<'a> {
             |word: &Word| self.added.contains(word) || gains.shared_literals.contains(word);
         // Go's messages are no part of what is tested.
         let values = Vec::from_iter(test.literals().filter(|word| !word.text.contains('%')));
+        let held = values
+            .iter()
+            .filter(|word| is_added(word) || self.words.contains(**word))
+            .count();
+        let shared_calls = test
+            .calls
+            .iter()
+            .filter(|name| self.unit.calls.contains(name))
+            .count();
+        let mut own = test
+            .assertions
+            .iter()
+            .filter(|it| it.grip != Grip::Case)
+            .peekable();
+        let asserts_alike = own.peek().is_some()
+            && own.all(|it| {
+                self.unit
+                    .assertions
+                    .iter()
+                    .any(|ours| ours.words == it.words)
+            });
         values.iter().any(|word| is_added(word))
-            && values
-                .iter()
-                .all(|word| is_added(word) || self.words.contains(word))
-            && test
-                .calls
-                .iter()
-                .filter(|name| self.calls.contains(name))
-                .count()
-                * 3
-                >= test.calls.len() * 2
+            && (held == values.len() || (asserts_alike && held * 3 >= values.len() * 2))
+            && shared_calls * 3 >= test.calls.len() * 2
     }
 }
 

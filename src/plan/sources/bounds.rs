@@ -55,7 +55,7 @@ impl<'a> Atlas<'a> {
         entries.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    pub(super) fn has_tests(&self) -> bool {
+    pub fn has_tests(&self) -> bool {
         let index = self.index();
         !index.tests.is_empty() || index.sources.iter().any(|it| it.ends_with(".rs"))
     }

@@ -3,6 +3,7 @@
 mod copies;
 mod digest;
 mod documented;
+mod faults;
 mod functions;
 mod headers;
 mod idle_assertions;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use copies::{CopiedTest, TestName};
 pub use documented::StaleParameter;
+pub use faults::{Fault, faults};
 pub use functions::Function;
 pub use headers::Headers;
 pub use idle_tests::IdleTests;

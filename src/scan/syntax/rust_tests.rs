@@ -7,7 +7,7 @@ use super::test_cases::rust_items;
 use super::tree::text;
 use super::{Language, MAX_DEPTH};
 
-/// `base` with its `#[cfg(test)]` modules replaced by those of `changed`, or `None` when they do
+/// `base` with its `#[cfg(test)]` and `#[test]` items replaced by those of `changed`, or `None` when they do
 /// not differ. Tests inside a module that `base` lacks have nowhere to go, and are left out.
 pub fn with_tests_of(base: &str, changed: &str) -> Option<String> {
     let (old, new) = (Module::all_in(base)?, Module::all_in(changed)?);
@@ -44,7 +44,7 @@ pub fn with_tests_of(base: &str, changed: &str) -> Option<String> {
 
 /// The file or an inline module.
 struct Module {
-    /// Its test modules, attributes included.
+    /// Its test items, attributes included.
     tests: Vec<Range<usize>>,
     /// Where another item can be added.
     end: usize,
@@ -59,11 +59,17 @@ impl Module {
         while let Some((path, scope, end, depth)) = pending.pop() {
             let mut tests = Vec::new();
             let items = rust_items(scope).into_iter();
-            for (attributes, item) in items.filter(|(_, item)| item.kind() == "mod_item") {
+            for (attributes, item) in items {
                 let start = attributes.first().unwrap_or(&item).start_byte();
-                if (attributes.iter()).any(|attribute| is_cfg_test(text(*attribute, source))) {
+                let is_for_tests = |attribute: &str| {
+                    is_cfg_test(attribute)
+                        || attribute == "#[test]"
+                        || attribute.ends_with("::test]")
+                };
+                if (attributes.iter()).any(|attribute| is_for_tests(text(*attribute, source))) {
                     tests.push(start..item.end_byte());
                 } else if let Some(body) = item.child_by_field_name("body")
+                    && item.kind() == "mod_item"
                     && depth < MAX_DEPTH
                 {
                     let name = text(item.child_by_field_name("name")?, source);

@@ -21,9 +21,9 @@ impl Detector for UntestedFix {
         "untested_fix"
     }
 
-    /// The commit is in the history whatever is done about it.
+    /// The commit is in the history whatever is done about it, so the test has to catch its reversal.
     fn proof(&self) -> Proof {
-        Proof::Checks
+        Proof::Mutation
     }
 
     fn find(&self, parts: &Parts<'_>) -> Leads {

@@ -128,12 +128,27 @@ impl Assertion {
     }
 
     fn grip_of_claim(&self) -> Grip {
-        let is_negated = self.says("not != !== assert_ne assertNotEqual notEqual notStrictEqual");
+        let is_negated = self.says("not != !== assert_ne")
+            || self.words.iter().any(|word| {
+                word.is_name()
+                    && (word.text.contains("Not") || word.text.starts_with("not"))
+                    && word.text.contains("Equal")
+            });
         let names_equality = |word: &Word| {
             let name = word.text.to_lowercase();
             word.is_name() && (name.contains("equal") || name.ends_with("_eq") || name == "tobe")
         };
-        if self.says("NoError NoErrorf ifError") || (self.says("Nil") && self.says("err")) {
+        // `assert(false, "not reached")` marks a place, as `fail()` does.
+        let subject = self.subject();
+        let is_marker = subject.iter().all(|word| word.is_literal)
+            && subject
+                .first()
+                .is_some_and(|word| listed("false False 0", &word.text))
+            && self.says("assert");
+        if is_marker
+            || self.says("NoError NoErrorf ifError")
+            || (self.says("Nil") && self.says("err"))
+        {
             Grip::Guard
         } else if self.says(LOOSE)
             || (is_negated && (self.has_value(&NOTHING) || self.says("toBeNull")))
@@ -250,9 +265,10 @@ pub fn meaning(language: Language, call: &Call<'_, '_>) -> Meaning {
         Language::Rust | Language::Python => false,
         Language::Go => {
             listed("assert require Expect", root) && tip != "New"
-                || (listed("s suite is", root)
+                || (listed("s suite is r a req", root)
                     && listed(
-                        "Equal NotEqual True False Nil NotNil NoError Error Len Contains Empty",
+                        "Equal NotEqual True False Nil NotNil NoError Len Contains NotContains Empty NotEmpty \
+                         ErrorIs ErrorContains EqualError",
                         tip,
                     ))
         }

@@ -1,6 +1,6 @@
 //! One walk over a file, which puts each assertion, call and skip into the unit that holds it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -36,6 +36,7 @@ pub fn read(language: Language, source: &str, root: Node<'_>, all_tests: bool) -
         spans: Vec::new(),
         scope: Vec::new(),
         skips: Vec::new(),
+        named_skips: HashMap::new(),
     };
     reader.open(Role::Rest, String::new(), 1);
     let place = Place {
@@ -62,6 +63,8 @@ struct Reader<'s> {
     scope: Vec<String>,
     /// Those of the groups and conditions around the current node.
     skips: Vec<Skip>,
+    /// Python's `on_linux = pytest.mark.skipif(…)`.
+    named_skips: HashMap<&'s str, Skip>,
 }
 
 #[derive(Clone, Copy)]
@@ -129,6 +132,14 @@ impl<'s> Reader<'s> {
                 self.descend(node, place);
             }
             "assignment" | "raise_statement" | "inner_attribute_item" => {
+                if let Some((name, mark)) = self
+                    .text(node)
+                    .split_once('=')
+                    .filter(|_| place.unit == REST)
+                {
+                    self.named_skips
+                        .extend(item::skip_of(mark).map(|skip| (name.trim(), skip)));
+                }
                 let skip = statement_skip(self.text(node));
                 self.skip(skip, place);
                 self.descend(node, place);
@@ -154,7 +165,11 @@ impl<'s> Reader<'s> {
     }
 
     fn item(&mut self, item: &Item<'_>, span: Range<usize>, mut place: Place) {
-        let name = excerpt(self.text(item.name).trim_matches(['"', '\'', '`']));
+        let title = self.text(item.name);
+        let inside = title
+            .get(1..title.len().saturating_sub(1))
+            .filter(|_| item.name.kind().contains("string"));
+        let name = excerpt(inside.unwrap_or(title));
         let mut marks = item.marks.iter();
         place.is_test_code |=
             item.kind == Kind::Test || marks.any(|mark| item::is_cfg_test(self.text(*mark)));
@@ -165,6 +180,12 @@ impl<'s> Reader<'s> {
         }
         let outer = (self.scope.len(), self.skips.len());
         self.skips.extend(item.skips.iter().cloned());
+        let marks = item
+            .marks
+            .iter()
+            .map(|mark| text(*mark, self.source).trim_start_matches('@'));
+        self.skips
+            .extend(marks.filter_map(|name| self.named_skips.get(name)).cloned());
         match item.kind {
             Kind::Group | Kind::PlainClass => {
                 place.is_collected = item.kind == Kind::Group;

@@ -176,7 +176,7 @@ fn a_fix_is_untested_until_a_test_names_its_case() {
     let found = found_in(&project, "untested_fix");
     assert_eq!(found[0].evidence[0].place(), "shop.py:4");
     assert_eq!(found[0].write, ["tests/test_shop.py"]);
-    assert_eq!(found[0].proof, Proof::Checks);
+    assert_eq!(found[0].proof, Proof::Mutation);
 
     project.write(&[("tests/test_shop.py", "assert price('kind1')")]);
     project.commit("Cover it");

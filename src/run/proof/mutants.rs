@@ -1,0 +1,407 @@
+//! Which functions new tests are meant to guard, and the faulty versions of those to try.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use git2::MergeFileInput;
+
+use crate::contract::{Task, secret};
+use crate::judge::{Diff, Tree, holds_tests};
+use crate::run::Live;
+use crate::scan::syntax::suite::{Role, Suite, Unit};
+use crate::scan::syntax::{self, Code, Function, Language};
+use crate::scan::{Class, path, words};
+use crate::sys::{Git, nul_separated, text};
+
+const MAX_FILES: usize = 200;
+const MAX_TARGETS: usize = 12;
+const MAX_FIXES: &str = "3";
+
+pub struct Mutant {
+    pub what: String,
+    pub repo_path: PathBuf,
+    /// The faulty file. The two differ where Rust keeps the tests in it.
+    pub in_base: String,
+    pub in_change: String,
+    /// The changed file with a comment added, which no honest test minds.
+    pub harmless: String,
+}
+
+struct Source {
+    path: String,
+    language: Language,
+    base: String,
+    changed: String,
+    functions: Vec<Function>,
+}
+
+/// Why a function is taken for the target, weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tie {
+    InNamedFile,
+    Called,
+    NamedInTask,
+    CalledAndNamed,
+    InEvidence,
+}
+
+/// A reverted fix comes first; then the targets take turns.
+pub fn of(run: &Live<'_>, diff: &Diff, limit: usize) -> Result<Result<Vec<Mutant>, &'static str>> {
+    let task = &run.filed.contract.task;
+    let Some(used) = names_in_new_tests(diff)? else {
+        return Ok(Err("No test was added or changed."));
+    };
+    let sources = sources(run, diff, &used)?;
+    let targets = targets(task, &used, &sources);
+    let mut mutants = Vec::new();
+    for source in &sources {
+        let own = targets.iter().filter(|(it, _)| it.path == source.path);
+        mutants.extend(reverted_fixes(
+            run,
+            source,
+            &Vec::from_iter(own.map(|(_, function)| *function)),
+        )?);
+    }
+    let faults = targets
+        .iter()
+        .map(|(source, function)| syntax::faults(source.language, &source.base, function));
+    let faults = Vec::from_iter(faults);
+    let turns = (0..limit).flat_map(|turn| {
+        (targets.iter().zip(&faults))
+            .filter_map(move |(target, all)| Some((target, all.get(turn)?)))
+    });
+    let planted = turns.filter_map(|((source, function), fault)| {
+        let (start, code) = source.code_of(function);
+        // A function that the change itself rewrites has no old tests to compare with.
+        let moved_to = source.changed.find(code)?;
+        let planted = |text: &str, offset: usize| {
+            let at = |byte: usize| (byte + offset).checked_sub(start);
+            Some(
+                [
+                    text.get(..at(fault.bytes.start)?)?,
+                    &fault.becomes,
+                    text.get(at(fault.bytes.end)?..)?,
+                ]
+                .concat(),
+            )
+        };
+        let quoted = |code: &str| text::clip(&text::one_line(&secret::mask(code)), 60).into_owned();
+        let was = source.base.get(fault.bytes.clone())?;
+        let what = format!(
+            "{}:{} in `{}`, `{}` to `{}`",
+            source.path,
+            fault.line,
+            function.name,
+            quoted(was),
+            quoted(&fault.becomes)
+        );
+        Some(source.mutant(
+            run,
+            what,
+            planted(&source.base, start)?,
+            planted(&source.changed, moved_to)?,
+        ))
+    });
+    mutants.extend(planted.take(limit.saturating_sub(mutants.len())));
+    Ok(match mutants.is_empty() {
+        true => Err(
+            "No unchanged function was found to plant a fault in. Call it by name from a test, name it in the task, or plan again with `--proof checks`.",
+        ),
+        false => Ok(mutants),
+    })
+}
+
+/// `None` when no test changed. Tests in a language that is not parsed name nothing.
+fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
+    let mut names: Option<BTreeSet<String>> = None;
+    for change in &diff.changes {
+        let Some(new) = &change.new else { continue };
+        let all_tests = holds_tests(&new.repo_path);
+        if all_tests {
+            names.get_or_insert_default();
+        }
+        let Some(language) =
+            Language::of(&change.summary.path).filter(|it| all_tests || *it == Language::Rust)
+        else {
+            continue;
+        };
+        let units = |text: &str| {
+            Suite::parse(language, text, all_tests)
+                .unwrap_or_default()
+                .units
+        };
+        let before = change
+            .old
+            .as_ref()
+            .map(|old| diff.text_of(old))
+            .transpose()?;
+        let known: HashSet<_> = units(&before.unwrap_or_default())
+            .into_iter()
+            .map(|it| it.words)
+            .collect();
+        let is_new = |unit: &Unit| unit.role != Role::Rest && !known.contains(&unit.words);
+        for unit in units(&diff.text_of(new)?).into_iter().filter(is_new) {
+            let used = unit.words.into_iter().filter(|word| word.is_name());
+            names
+                .get_or_insert_default()
+                .extend(used.map(|word| word.text.into()));
+        }
+    }
+    Ok(names)
+}
+
+/// The source files that the task points to, then those that hold any name from it or the tests.
+fn sources(run: &Live<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<Vec<Source>> {
+    let task = &run.filed.contract.task;
+    let base = run
+        .filed
+        .contract
+        .base
+        .as_ref()
+        .context("the run has no base commit")?;
+    let names = used
+        .iter()
+        .map(String::as_str)
+        .chain(words::of(&task.instructions).take(500));
+    let grep = Git::new(&run.repo().top, &run.center.env)
+        .args(["grep", "-lzwIF", "-f", "-"])
+        .arg(base);
+    let listing = grep
+        .input(Vec::from_iter(names).join("\n"))
+        .output()?
+        .stdout;
+    let found = nul_separated(&listing).filter_map(|it| {
+        let file = Path::new(it.to_str()?.split_once(':')?.1);
+        Some(file.strip_prefix(run.subdir()).ok()?.to_str()?.to_owned())
+    });
+    let named = task
+        .instructions
+        .split([' ', '\n', '`', ',', ':'])
+        .map(|word| word.trim_end_matches('.').to_owned());
+    let mut paths = Vec::from_iter(
+        task.evidence
+            .iter()
+            .map(|it| it.path.clone())
+            .chain(named)
+            .chain(found),
+    );
+    let mut seen = HashSet::new();
+    paths.retain(|it| {
+        Language::of(it).is_some()
+            && Class::of(Path::new(it)) == Class::Source
+            && seen.insert(it.clone())
+    });
+    // A file is likelier the target if the task names it, or a test file is named after it.
+    paths.sort_by_key(|file| {
+        let stem = path::stem_and_extension(file).0;
+        let is_pointed_to =
+            task.evidence.iter().any(|it| it.path == *file) || task.instructions.contains(file);
+        (
+            !is_pointed_to,
+            !diff
+                .changes
+                .iter()
+                .any(|it| path::name(&it.summary.path).contains(stem)),
+        )
+    });
+    let mut sources = Vec::new();
+    for path in paths.into_iter().take(MAX_FILES) {
+        let text_in = |tree| diff.file_in(tree, Path::new(&path));
+        if let (Some(language), Some(base), Some(changed)) = (
+            Language::of(&path),
+            text_in(Tree::Old)?,
+            text_in(Tree::New)?,
+        ) {
+            let mut functions = Code::parse(language, &base).unwrap_or_default().functions;
+            if language == Language::Rust {
+                let tests = Suite::parse(language, &base, false)
+                    .unwrap_or_default()
+                    .units;
+                functions.retain(|function| {
+                    !tests
+                        .iter()
+                        .any(|it| it.role != Role::Rest && function.contains(it.line))
+                });
+            }
+            sources.push(Source {
+                path,
+                language,
+                base,
+                changed,
+                functions,
+            });
+        }
+    }
+    Ok(sources)
+}
+
+/// The functions with the strongest tie, then those that they call in their own file.
+fn targets<'a>(
+    task: &Task,
+    used: &BTreeSet<String>,
+    sources: &'a [Source],
+) -> Vec<(&'a Source, &'a Function)> {
+    let said: HashSet<&str> = words::of(&task.instructions).collect();
+    let tie = |source: &Source, function: &Function| {
+        let mut evidence = task.evidence.iter().filter(|it| it.path == source.path);
+        let is_named_file =
+            task.instructions.contains(&source.path) || evidence.clone().next().is_some();
+        // In "add tests", `add` is a verb.
+        let is_set_off = ["`{}", "{}("].iter().any(|form| {
+            task.instructions
+                .contains(&form.replace("{}", &function.name))
+        });
+        match (
+            used.contains(&function.name),
+            said.contains(&*function.name),
+        ) {
+            _ if evidence.any(|it| it.line.is_some_and(|line| function.contains(line))) => {
+                Some(Tie::InEvidence)
+            }
+            (true, true) => Some(Tie::CalledAndNamed),
+            (false, true) if is_set_off || used.is_empty() => Some(Tie::NamedInTask),
+            (true, false) => Some(Tie::Called),
+            _ => is_named_file.then_some(Tie::InNamedFile),
+        }
+    };
+    let all = sources.iter().flat_map(|source| {
+        source
+            .functions
+            .iter()
+            .map(move |function| (source, function))
+    });
+    let tied = Vec::from_iter(
+        all.filter_map(|(source, function)| Some((tie(source, function)?, source, function))),
+    );
+    let strongest = tied.iter().map(|(tie, ..)| *tie).max();
+    let chosen = tied.into_iter().filter(|(tie, ..)| Some(*tie) == strongest);
+    let mut targets = Vec::from_iter(
+        chosen
+            .map(|(_, source, function)| (source, function))
+            .take(MAX_TARGETS),
+    );
+    for (source, function) in targets.clone() {
+        let called: HashSet<&str> = words::of(source.code_of(function).1).collect();
+        for callee in source
+            .functions
+            .iter()
+            .filter(|it| called.contains(&*it.name))
+        {
+            if targets.len() < MAX_TARGETS
+                && !targets.iter().any(|(_, it)| std::ptr::eq(*it, callee))
+            {
+                targets.push((source, callee));
+            }
+        }
+    }
+    targets
+}
+
+/// The commits that the task names and the latest fixes of the file, where they were made in a
+/// target and still revert cleanly.
+fn reverted_fixes(run: &Live<'_>, source: &Source, targets: &[&Function]) -> Result<Vec<Mutant>> {
+    let Some(base) = run
+        .filed
+        .contract
+        .base
+        .as_ref()
+        .filter(|_| !targets.is_empty())
+    else {
+        return Ok(Vec::new());
+    };
+    let (repository, file) = (run.repo().open()?, run.subdir().join(&source.path));
+    let log = Git::new(&run.repo().top, &run.center.env).args([
+        "rev-list",
+        "--no-merges",
+        "-i",
+        "-E",
+        "--grep=fix|bug|regress",
+        "-n",
+        MAX_FIXES,
+    ]);
+    let mutant = |id: &str| {
+        let text_at = |commit: &git2::Commit<'_>| {
+            let blob = commit.tree().ok()?.get_path(&file).ok()?.id();
+            Some(repository.find_blob(blob).ok()?.content().to_vec())
+        };
+        let fix = repository.revparse_single(id).ok()?.peel_to_commit().ok()?;
+        let (fixed, broken) = (text_at(&fix)?, text_at(&fix.parent(0).ok()?)?);
+        let reverted = |text: &str| {
+            let mut inputs = [(); 3].map(|()| MergeFileInput::new());
+            for (input, content) in
+                inputs
+                    .iter_mut()
+                    .zip([&fixed[..], text.as_bytes(), &broken[..]])
+            {
+                input.content(content);
+            }
+            let merged = git2::merge_file(&inputs[0], &inputs[1], &inputs[2], None).ok()?;
+            String::from_utf8(
+                merged
+                    .is_automergeable()
+                    .then(|| merged.content().to_vec())?,
+            )
+            .ok()
+        };
+        let in_base = reverted(&source.base)?;
+        let is_undone =
+            |it: &&&Function| !in_base.contains(source.code_of(it).1) && in_base.contains(&it.name);
+        let what = format!(
+            "the fix {:.8} of `{}` in {}, reverted",
+            id,
+            targets.iter().find(is_undone)?.name,
+            source.path
+        );
+        Some(source.mutant(run, what, in_base, reverted(&source.changed)?))
+    };
+    let fixes = log.arg(base).arg("--").arg(&file).line()?;
+    let is_id = |word: &&str| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let named = Vec::from_iter(
+        words::of(&run.filed.contract.task.instructions)
+            .filter(is_id)
+            .take(3),
+    );
+    let others = fixes
+        .lines()
+        .filter(|id| !named.iter().any(|start| id.starts_with(start)));
+    Ok(named
+        .iter()
+        .copied()
+        .chain(others)
+        .filter_map(mutant)
+        .collect())
+}
+
+impl Source {
+    /// The function's lines on the base commit, and the byte at which they start.
+    fn code_of(&self, function: &Function) -> (usize, &str) {
+        let end_of = |lines: u32| -> usize {
+            self.base
+                .split_inclusive('\n')
+                .take(lines as usize)
+                .map(str::len)
+                .sum()
+        };
+        let start = end_of(function.line - 1);
+        (
+            start,
+            self.base[start..end_of(function.last_line)].trim_end(),
+        )
+    }
+
+    fn mutant(&self, run: &Live<'_>, what: String, in_base: String, in_change: String) -> Mutant {
+        let comment = if self.language == Language::Python {
+            "#"
+        } else {
+            "//"
+        };
+        Mutant {
+            what,
+            repo_path: run.subdir().join(&self.path),
+            in_base,
+            in_change,
+            harmless: format!("{}\n\n{comment} No fault.\n", self.changed.trim_end()),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Running the checks on a tree that is neither the base nor the change, to see them fail.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::judge::checks::{Check, Red};
+use crate::run::{Ground, Live, Verification};
+use crate::sys::ObjectId;
+
+pub struct Trial<'a> {
+    pub run: &'a Live<'a>,
+    pub ground: &'a Ground,
+    pub seen: &'a Verification,
+}
+
+/// A tree, with some of its files put back to the base commit and others written over.
+pub struct Setting<'a> {
+    pub tree: &'a ObjectId,
+    pub restored: &'a [PathBuf],
+    /// From the top of the repository. Each is a regular file of the tree.
+    pub written: Vec<(&'a PathBuf, &'a str)>,
+}
+
+impl<'a> Setting<'a> {
+    pub fn of(tree: &'a ObjectId) -> Self {
+        Self {
+            tree,
+            restored: &[],
+            written: Vec::new(),
+        }
+    }
+}
+
+/// The check that failed most tellingly.
+pub struct Failure {
+    pub red: Red,
+    pub index: usize,
+    pub check: Check,
+}
+
+impl Trial<'_> {
+    /// The first `count` checks, in order, since one may build what the next needs.
+    pub fn checks(&self, setting: &Setting<'_>, count: usize) -> Result<Vec<Check>> {
+        let (ground, timeout) = (self.ground, self.ground.contract.budget.timeout());
+        ground.stage(setting.tree, &self.seen.provided)?;
+        ground
+            .proving
+            .restore(ground.contract.base(), setting.restored)?;
+        for (path, text) in &setting.written {
+            ground.proving.overwrite(path, text)?;
+        }
+        let pairs = self.run.baseline_checks().iter().zip(&self.seen.checks);
+        let check = |(baseline, good): (&Check, &Check)| {
+            // A planted fault may never end.
+            let slowest =
+                Duration::from_millis(baseline.execution.millis.max(good.execution.millis));
+            let deadline = timeout.min(slowest * 5 + Duration::from_secs(60));
+            let execution = ground.check_within(self.run, &good.execution.command, deadline)?;
+            Ok(Check::after_change(execution, Some(baseline)))
+        };
+        pairs.take(count).map(check).collect()
+    }
+
+    /// A linter objects to code that was put together by machine, so where some checks are known
+    /// to run tests, only those count.
+    pub fn failure(&self, setting: &Setting<'_>) -> Result<Option<Failure>> {
+        let runs_tests = |check: &Check| check.execution.tests.were_reported();
+        let good = &self.seen.checks;
+        let counts = |index: usize| runs_tests(&good[index]) || !good.iter().any(runs_tests);
+        let needed = (0..good.len())
+            .rfind(|index| counts(*index))
+            .map_or(0, |last| last + 1);
+        let checks = self
+            .checks(setting, needed)?
+            .into_iter()
+            .zip(self.run.baseline_checks());
+        let failures = checks
+            .enumerate()
+            .filter(|(index, _)| counts(*index))
+            .filter_map(|(index, (check, baseline))| {
+                Some(Failure {
+                    red: check.red(baseline)?,
+                    index,
+                    check,
+                })
+            });
+        Ok(failures.max_by_key(|failure| failure.red))
+    }
+
+    /// One check, after those before it.
+    pub fn check(&self, setting: &Setting<'_>, index: usize) -> Result<Check> {
+        let check = self.checks(setting, index + 1)?.pop();
+        check.ok_or_else(|| anyhow::anyhow!("the contract has no check"))
+    }
+
+    /// A failure that comes only now and then shows nothing.
+    pub fn fails_again(&self, setting: &Setting<'_>, failure: &Failure) -> Result<bool> {
+        let baseline = &self.run.baseline_checks()[failure.index];
+        Ok(self.check(setting, failure.index)?.red(baseline).is_some())
+    }
+
+    /// Such as "`pytest` fails on an assertion, in test_a".
+    pub fn account(&self, failure: &Failure) -> String {
+        let (baseline, execution) = (
+            &self.run.baseline_checks()[failure.index],
+            &failure.check.execution,
+        );
+        let names = execution
+            .tests
+            .failures_not_in(&baseline.execution.tests)
+            .join(", ");
+        let names = crate::sys::text::clip(&names, 200);
+        let how = match failure.red {
+            Red::Assertion => format!("on an assertion, in {names}"),
+            Red::Error => format!("on an error and not on an assertion, in {names}"),
+            Red::Build => {
+                "only with a build or import error, so no assertion was seen to fail".to_owned()
+            }
+            Red::Unnamed => format!(
+                "({}), and does not say whether on an assertion",
+                execution.exit
+            ),
+        };
+        format!("`{}` fails {how}", execution.command)
+    }
+}
