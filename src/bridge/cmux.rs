@@ -1,7 +1,5 @@
 //! cmux. It shows neither cursor nor colours, and text reaches a surface as keystrokes.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -11,9 +9,6 @@ use super::screen::Screen;
 use super::{Launch, Reason};
 use crate::center::Center;
 use crate::sys::text;
-
-/// Codex takes an Enter that closely follows a burst of keys for a part of the text.
-const AFTER_TYPING: Duration = Duration::from_millis(400);
 
 pub struct Cmux<'a> {
     center: &'a Center,
@@ -146,7 +141,7 @@ impl Mux for Cmux<'_> {
 
     fn insert(&self, pane: &Pane, _: &Screen, text: &str) -> Result<bool> {
         self.on(pane, "send", &["--", without_keys(text)?])?;
-        std::thread::sleep(AFTER_TYPING);
+
         Ok(true)
     }
 

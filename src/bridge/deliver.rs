@@ -12,6 +12,9 @@ use crate::contract::keywords;
 const PAUSE: Duration = Duration::from_millis(40);
 /// A screen that is caught in mid-draw looks like a dialog.
 const TO_SETTLE: Duration = Duration::from_secs(1);
+/// Codex takes an Enter that closely follows a burst of keys for a part of the text. This counts
+/// from when the text shows, as a loaded Codex reads the keys long after they were sent.
+const AFTER_TYPING: Duration = Duration::from_millis(600);
 const PATIENCE: Duration = Duration::from_secs(20);
 
 keywords! {
@@ -128,6 +131,9 @@ impl Bridge<'_> {
         };
         if !until(paste)? {
             return Err(State::Busy.refusal(&to.pane));
+        }
+        if !self.mux.can_paste() && until(|| Ok(shows(to, &self.mux.screen(&to.pane)?, line)))? {
+            std::thread::sleep(AFTER_TYPING);
         }
         let submit = || {
             self.same_occupant(to)?;
