@@ -39,6 +39,8 @@ pub struct Center {
     pub stop: Stop,
     /// The files of the scan that is under way.
     pub scanned: Tally,
+    /// Whether a scan may leave its results in the home, for the next one.
+    pub keeps_scans: bool,
 }
 
 impl Center {
@@ -53,6 +55,7 @@ impl Center {
             env,
             stop,
             scanned: Tally::default(),
+            keeps_scans: true,
         })
     }
 

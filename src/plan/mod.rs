@@ -90,7 +90,11 @@ pub fn plan_watched(center: &Center, request: &Request, watch: Watch<'_>) -> Res
 
 /// As [`plan`], and writes nothing at all.
 pub fn draft(center: &Center, request: &Request) -> Result<Plan> {
-    compose(center, request, &mut |_| {})
+    let center = Center {
+        keeps_scans: false,
+        ..center.clone()
+    };
+    compose(&center, request, &mut |_| {})
 }
 
 fn compose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> {

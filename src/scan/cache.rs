@@ -28,6 +28,7 @@ type Key = [u8; 16];
 /// The default keeps nothing.
 #[derive(Default)]
 pub struct Cache {
+    pub is_read_only: bool,
     file: Option<PathBuf>,
     /// Tells this build from others, whose results may differ or be laid out differently.
     build: Vec<u8>,
@@ -54,6 +55,7 @@ impl Cache {
         Self {
             stored: index(&bytes, &build).unwrap_or_default(),
             file: Some(file),
+            is_read_only: false,
             added: Mutex::default(),
             build,
             bytes,
@@ -85,7 +87,9 @@ impl Cache {
 
     /// Keeps what this scan used, so a project's cache does not grow with its history.
     pub fn save(&self) {
-        let _ = self.write(MAX_BYTES);
+        if !self.is_read_only {
+            let _ = self.write(MAX_BYTES);
+        }
     }
 
     fn write(&self, limit: u64) -> Result<()> {

@@ -43,7 +43,8 @@ impl<'a> Survey<'a> {
         ignore: Option<&Boundary>,
         center: &Center,
     ) -> Result<Self> {
-        let cache = Cache::open(&center.home.scans(), &target.dir);
+        let mut cache = Cache::open(&center.home.scans(), &target.dir);
+        cache.is_read_only = !center.keeps_scans;
         let Center { env, stop, .. } = center;
         Self::gather(target, files, ignore, cache, &center.scanned, env, stop)
     }
