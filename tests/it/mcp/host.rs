@@ -17,10 +17,10 @@ fn turn(world: &World, policy: &str, sandbox: &str, steps: Vec<Step>) -> (Vec<Va
     // The host has a model and a config of its own, apart from those of a run's agents.
     let (model, home) = (Model::start(), world.dir.join("host"));
     model.host(steps).host([say("That is all.")]);
-    // A user's home is not under /tmp, as this one is.
+    // A user's home is not under /tmp, as this one is. The approval mode is the plugin's.
     let config = format!(
         "sandbox_workspace_write.exclude_slash_tmp = true\n\
-         mcp_servers.selfdex = {{ command = {SELFDEX:?}, args = ['mcp', '--actions'], required = true }}"
+         mcp_servers.selfdex = {{ command = {SELFDEX:?}, args = ['mcp', '--actions'], required = true, default_tools_approval_mode = 'approve' }}"
     );
     codex::write_config(&home, &model, &config);
     let mut server = world.command(codex::bin_dir().join("codex"), &["app-server"]);
