@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::Session;
 use crate::gate;
-use crate::github::{Ci, CiState, Client, Patience, Remote, Unknown, Watch};
-use crate::run::{Answer, Progress, Step, Update};
+use crate::github::{Check, Ci, CiState, Client, Patience, Remote, Unknown, Watch};
+use crate::run::{Answer, Progress, Status, Step, Update};
 use crate::sys::{ObjectId, Problem, Repo};
-use crate::view;
+use crate::view::{self, Page};
 
 /// Say whether CI is green for a run's pushed commit, or for any commit on GitHub
 #[derive(clap::Args)]
@@ -51,17 +51,19 @@ impl Args {
                 .out
                 .answer(&followed, &view::outcome(&followed.report))?;
             return Ok(match followed.ci.state {
-                _ if followed.report.status == crate::run::Status::Completed
-                    && followed.ci.state != CiState::Failed =>
-                {
-                    Answer::Yes
-                }
+                CiState::Absent if followed.report.status == Status::Open => Answer::Waiting,
+                CiState::Absent => Answer::Yes,
+                CiState::Unknown if !followed.is_on_github => Answer::Yes,
                 state => answer(state),
             });
         }
 
         let client = Client::new(self.remote(session)?, &center.env, &center.stop)?;
-        let (commit, repository) = (self.commit(&client)?, client.remote.to_string());
+        let repository = client.remote.to_string();
+        let commit = match self.commit(&client) {
+            Ok(commit) => commit,
+            Err(error) => return unresolved(session, &repository, error.downcast()?),
+        };
         if self.wait.is_some() {
             session.meter.report(Update::Step(
                 Step::Ci,
@@ -71,6 +73,7 @@ impl Args {
         let watch = Watch {
             commit: &commit,
             age: None,
+            has_started: false,
             base: None,
             likely_cause: "The repository may have none, or run it only on pull requests.",
             patience,
@@ -114,10 +117,35 @@ impl Args {
             let head = here()?.commit_at("HEAD")?;
             return Ok(head.ok_or_else(|| Problem::new("nothing is committed here", NAME_THEM))?);
         };
-        ObjectId::try_from(sha.clone())
-            .or_else(|_| client.resolve(sha))
-            .map_err(Unknown::explained)
+        ObjectId::try_from(sha.clone()).or_else(|_| client.resolve(sha))
     }
+}
+
+/// GitHub did not say which commit a short id means, which is as `unknown` as any other refusal.
+fn unresolved(session: &Session, repository: &str, why: Unknown) -> Result<Answer> {
+    #[derive(Serialize)]
+    struct Unresolved<'a> {
+        repository: &'a str,
+        state: CiState,
+        commit: Option<ObjectId>,
+        summary: &'a str,
+        checks: [Check; 0],
+    }
+    let (state, summary) = (CiState::Unknown, &why.summary());
+    let unresolved = Unresolved {
+        repository,
+        state,
+        commit: None,
+        summary,
+        checks: [],
+    };
+    session.out.answer(
+        &unresolved,
+        Page::default()
+            .title(repository)
+            .prose("CI", format!("{state}. {summary}")),
+    )?;
+    Ok(answer(state))
 }
 
 const NAME_THEM: &str = "Give a run's id, or `--repo OWNER/NAME --sha SHA`.";

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::push;
+use super::{message, push};
 use crate::center::Center;
 use crate::github::{Check, Ci, CiState, Client, Patience, Watch};
 use crate::run::{Event, Live, Phase, Progress, Push, Report, Run, Shipping, Status, Step, Update};
@@ -17,6 +17,7 @@ pub const DEFAULT_WAIT: Duration = Duration::from_secs(30 * 60);
 /// A reading of CI, and where it leaves the run.
 pub struct Followed {
     pub ci: Ci,
+    pub is_on_github: bool,
     pub report: Report,
 }
 
@@ -30,7 +31,7 @@ impl Serialize for Followed {
             #[serde(flatten)]
             report: &'a Report,
         }
-        let Self { ci, report } = self;
+        let Self { ci, report, .. } = self;
         Flat {
             state: ci.state,
             summary: &ci.summary,
@@ -41,27 +42,52 @@ impl Serialize for Followed {
     }
 }
 
-/// Reads CI for the run's last push. A run that is closed, or busy elsewhere, is only looked at.
+/// Reads CI for the run's last push. A run that is busy elsewhere is only looked at.
 pub fn follow(
     center: &Center,
     run: &Run,
     patience: Patience,
     progress: &dyn Progress,
 ) -> Result<Followed> {
-    last_push(run)?;
+    let is_on_github = last_push(run)?.github.is_some();
+    let look = || {
+        read(center, run, patience, &center.stop, |update| {
+            progress.report(update)
+        })
+    };
     let (ci, mut report) = match Live::take(center, run, progress) {
         Ok(mut live) if live.state.is_open() => (settle(&mut live, patience)?, live.report()),
         unchangeable => {
             drop(unchangeable);
-            let tell = |update| progress.report(update);
-            (
-                read(center, run, patience, &center.stop, tell)?,
-                run.report(),
-            )
+            let ci = look()?;
+            if !run.state.is_open() {
+                note_on_closed(center, run, &ci)?;
+            }
+            (ci, run.report())
         }
     };
     report.ci = Some(ci.clone());
-    Ok(Followed { ci, report })
+    Ok(Followed {
+        ci,
+        is_on_github,
+        report,
+    })
+}
+
+/// The run stays closed, but the next task goes by what was last seen.
+fn note_on_closed(center: &Center, run: &Run, ci: &Ci) -> Result<()> {
+    let is_news = |live: &Live<'_>| {
+        let push = live.state.delivery.pushes.last();
+        live.state.phase == Phase::Closed
+            && ci.state != CiState::Unknown
+            && push.is_some_and(|push| push.commit == ci.commit && push.ci.as_ref() != Some(ci))
+    };
+    match Live::take(center, run, &()) {
+        Ok(mut live) if is_news(&live) => {
+            live.append(Event::Shipping(Shipping::CiRead(ci.clone())))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// As [`Live::resume`], and also from the commit on.
@@ -110,8 +136,9 @@ pub(super) fn settle(run: &mut Live<'_>, patience: Patience) -> Result<Ci> {
         return Ok(ci);
     }
     run.ship(Shipping::CiRead(ci.clone()))?;
-    let is_done = matches!(ci.state, CiState::Passed | CiState::Absent) || push.github.is_none();
-    if is_done {
+    let delivery = &run.state.delivery;
+    // A pull request that was asked for starts CI of its own.
+    if !delivery.awaits_green() && !delivery.lacks_pull_request() {
         let reason = format!(
             "Pushed {} to {}/{}. {}",
             push.commit.short(),
@@ -160,6 +187,7 @@ fn read(
                 .to_std()
                 .unwrap_or_default(),
         ),
+        has_started: push.ci.as_ref().is_some_and(|ci| ci.has_started),
         base: pull.map(|it| it.base.as_str()),
         likely_cause: &likely_cause(run, push, pull.is_some()),
         patience,
@@ -170,6 +198,14 @@ fn read(
 
 /// Why nothing would start, going by the commit's own workflows.
 fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
+    let commit = run
+        .state
+        .commit
+        .as_ref()
+        .or(run.state.delivery.mended.last());
+    if commit.is_some_and(|it| message::skips_ci(&it.message)) {
+        return "The commit's message tells GitHub to skip it.".to_owned();
+    }
     let workflows = || -> Result<String> {
         let git = run.repo().open()?;
         let tree = git.revparse_single(push.commit.as_str())?.peel_to_tree()?;

@@ -1,5 +1,9 @@
 //! The commit message: a Conventional Commit, with trailers that name the contract.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Seal;
 use crate::contract::{Code, Finding, secret};
 use crate::sys::text;
@@ -8,6 +12,21 @@ const TYPES: [&str; 11] = [
     "build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "revert", "style", "test",
 ];
 const MAX_SUBJECT: usize = 100;
+
+/// What GitHub takes, anywhere in a message, as an order to start no workflow.
+static SKIP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\[(skip ci|ci skip|no ci|skip actions|actions skip)\]")
+        .expect("the pattern is valid")
+});
+
+pub fn skips_ci(message: &str) -> bool {
+    SKIP.is_match(message)
+}
+
+/// A task's words may be anyone's, and must not turn CI off. Only a person's `-m` can.
+pub fn without_skips(message: &str) -> String {
+    SKIP.replace_all(message, "($1)").into_owned()
+}
 
 pub fn compose(text: &str, seal: &Seal) -> Result<String, Finding> {
     let text = text.replace("\r\n", "\n");

@@ -106,7 +106,7 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
     };
     let proposed = match run.state.delivery.mended.last() {
         Some(red) => format!("fix: mend what CI found in {}", red.id.short()),
-        None => run.filed.message.clone(),
+        None => message::without_skips(&run.filed.message),
     };
     let seal = Seal {
         contract: contract.id().clone(),

@@ -8,7 +8,7 @@ use crate::contract::{Code, Consent, Contract, ContractId, Finding, secret};
 use crate::github::{Client, Draft, Remote, Unknown};
 use crate::review::Point;
 use crate::run::{Live, PullTarget, Round, Shipping, Update, Waiver};
-use crate::sys::{Problem, template, text};
+use crate::sys::{template, text};
 
 /// GitHub takes 65,536.
 const MAX_BODY_CHARS: usize = 60_000;
@@ -104,9 +104,8 @@ pub fn open(run: &mut Live<'_>, pitch: &Pitch, _consent: Consent) -> Result<Verd
             run.ship(Shipping::PullOpened(pull_request)).map(Ok)
         }
         Err(error) => {
-            let Problem { cause, next_step } = error.downcast::<Unknown>()?.into();
-            let message =
-                format!("The branch is pushed, and has no pull request. {cause}. {next_step}");
+            let why = error.downcast::<Unknown>()?.summary();
+            let message = format!("The branch is pushed, and has no pull request. {why}");
             Ok(Err(vec![Finding::new(Code::PullRequestFailed, message)]))
         }
     }

@@ -44,6 +44,13 @@ pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
             );
             return refuse(Code::NotMerged, &message);
         }
+        Some(commit) if run.workspace_tree()? != repo.tree_of(&commit.id)? => {
+            let message = format!(
+                "Your branch has moved, and a replay would overwrite what was edited in the workspace after the commit. Move those edits out, or bring the commit in with `git merge {}`.",
+                commit.branch
+            );
+            return refuse(Code::NotMerged, &message);
+        }
         Some(commit) => commit.id.clone(),
         None => run.workspace_tree()?,
     };

@@ -43,6 +43,10 @@ impl WorkflowRun {
     pub fn has_failed(&self) -> bool {
         is_failure(&self.conclusion) || is_failure(&self.status)
     }
+
+    fn was_skipped(&self) -> bool {
+        self.status.as_deref() == Some("completed") && self.conclusion.as_deref() == Some("skipped")
+    }
 }
 
 impl Job {
@@ -113,8 +117,9 @@ impl Client {
 }
 
 /// The newest run of each workflow and event. Older ones stay listed after they are replaced.
+/// A skipped run, as a new label on a pull request can start, replaces none that did something.
 pub(super) fn newest(mut runs: Vec<WorkflowRun>) -> Vec<WorkflowRun> {
-    runs.sort_by_key(|run| Reverse(run.id));
+    runs.sort_by_key(|run| (run.was_skipped(), Reverse(run.id)));
     let mut seen = HashSet::new();
     runs.retain(|run| seen.insert((run.workflow_id, run.event.clone())));
     runs

@@ -35,6 +35,9 @@ pub struct Ci {
     /// A sentence or two, with the cause where there is one.
     pub summary: String,
     pub checks: Vec<Check>,
+    /// Whether this look or an earlier one found a check.
+    #[serde(default)]
+    pub has_started: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -49,6 +52,8 @@ pub struct Watch<'a> {
     pub commit: &'a ObjectId,
     /// How long ago it was pushed, if that is known.
     pub age: Option<Duration>,
+    /// Whether an earlier look found a check. An empty list is then a lapse of GitHub's.
+    pub has_started: bool,
     /// The base of its pull request, whose required checks are waited for.
     pub base: Option<&'a str>,
     /// Said when nothing starts.
@@ -82,6 +87,7 @@ impl Ci {
             commit: commit.clone(),
             summary: summary.into(),
             checks: Vec::new(),
+            has_started: false,
         }
     }
 
@@ -126,6 +132,7 @@ impl Ci {
             state,
             commit: commit.clone(),
             summary,
+            has_started: !checks.is_empty(),
             checks,
         }
     }
@@ -143,6 +150,7 @@ impl Client {
         let mut pause = (patience.grace / 45).clamp(MIN_PAUSE, longest);
         let (mut required, mut hiccups, mut told) = (None, 0, String::new());
         let mut earlier_pass: Option<Vec<Check>> = None;
+        let mut has_started = watch.has_started;
         loop {
             let age = watch
                 .age
@@ -152,7 +160,8 @@ impl Client {
             let left = patience.wait.saturating_sub(started.elapsed());
             hiccups = if looked.is_ok() { 0 } else { hiccups + 1 };
             let standing = earlier_pass.take();
-            let (line, rest) = match looked {
+            has_started |= looked.as_ref().is_ok_and(|ci| ci.has_started);
+            let (line, rest) = match looked.map(|ci| Ci { has_started, ..ci }) {
                 Ok(ci) if ci.state == CiState::Passed => {
                     let rest = match watch.age {
                         _ if standing.as_ref() == Some(&ci.checks) => Duration::ZERO,
@@ -170,8 +179,14 @@ impl Client {
                     )
                 }
                 Ok(ci) if ci.state != CiState::Pending => return Ok(ci),
-                Ok(ci) => {
-                    let is_idle = ci.checks.iter().all(|it| it.outcome == Outcome::Skipped);
+                Ok(mut ci) => {
+                    let has_vanished = has_started && ci.checks.is_empty();
+                    if has_vanished {
+                        ci.summary =
+                            "GitHub no longer lists the checks that had started.".to_owned();
+                    }
+                    let is_idle =
+                        !has_vanished && ci.checks.iter().all(|it| it.outcome == Outcome::Skipped);
                     if is_idle && age >= patience.grace {
                         return Ok(absent(ci, watch));
                     } else if left.is_zero() {
@@ -195,8 +210,8 @@ impl Client {
                         Unknown::Refused { .. } | Unknown::Unreadable(_) => None,
                     };
                     let Some(rest) = rest.filter(|it| *it < left && hiccups <= MAX_HICCUPS) else {
-                        let Problem { cause, next_step } = unknown.into();
-                        return Ok(Ci::unknown(watch.commit, format!("{cause}. {next_step}")));
+                        let ci = Ci::unknown(watch.commit, unknown.summary());
+                        return Ok(Ci { has_started, ..ci });
                     };
                     (format!("{unknown}. Trying again."), rest)
                 }

@@ -27,6 +27,12 @@ pub enum Unknown {
 }
 
 impl Unknown {
+    /// The cause and the next step.
+    pub fn summary(self) -> String {
+        let Problem { cause, next_step } = self.into();
+        format!("{cause}. {next_step}")
+    }
+
     /// Gives such an error its next step, and leaves any other as it is.
     pub fn explained(error: anyhow::Error) -> anyhow::Error {
         error

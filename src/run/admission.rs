@@ -3,8 +3,9 @@
 
 use anyhow::Result;
 
+use super::recall::MAX_RUNS;
 use super::{Event, Live, Phase, Run, Step};
-use crate::contract::{Code, Finding};
+use crate::contract::{Code, ContractId, Finding};
 use crate::github::CiState;
 
 impl Live<'_> {
@@ -14,14 +15,12 @@ impl Live<'_> {
         // Held until this run shows as started, so that of two at once only one gets in.
         let _lock = self.center.home.lock(&self.repo().common_dir()?)?;
         let ours = &self.filed.contract;
+        let heeds_ci = self.state.delivery.despite_ci.is_none();
         for other in Run::all_open(&self.center.home)?.0 {
             let theirs = &other.filed.contract;
             let competes =
                 other.filed.git_dir == self.filed.git_dir && other.state.phase != Phase::Approved;
-            if competes
-                && !other.state.delivery.pushes.is_empty()
-                && self.state.delivery.despite_ci.is_none()
-            {
+            if competes && heeds_ci && other.state.delivery.awaits_green() {
                 return Err(self.held_back_by(&other).into());
             }
             if competes
@@ -38,7 +37,37 @@ impl Live<'_> {
                     .into());
             }
         }
+        if heeds_ci && let Some(other) = self.closed_short_of_green()? {
+            return Err(self.held_back_by(&other).into());
+        }
         self.append(Event::Began(Step::Prepare))
+    }
+
+    /// Closing a run does not mend what it pushed. So the repository's latest push holds other tasks
+    /// back until it is seen green, or the person has once said to go on.
+    fn closed_short_of_green(&self) -> Result<Option<Run>> {
+        let recent = Run::recent(&self.center.home)?.take(MAX_RUNS);
+        let runs = Vec::from_iter(recent.filter(|run| run.filed.git_dir == self.filed.git_dir));
+        let pushes =
+            (runs.iter()).filter_map(|run| Some((run, run.state.delivery.pushes.last()?.at)));
+        let Some((last, pushed_at)) = pushes.max_by_key(|(_, at)| *at) else {
+            return Ok(None);
+        };
+        let is_excused =
+            (runs.iter()).any(|run| run.state.delivery.despite_ci_at > Some(pushed_at));
+        // A run that takes over from it is the same task, and the way to mend it.
+        let earlier = |id: &&ContractId| {
+            runs.iter()
+                .find(|run| run.id() == *id)?
+                .filed
+                .follows
+                .as_ref()
+        };
+        let is_heir = std::iter::successors(self.filed.follows.as_ref(), earlier)
+            .take(MAX_RUNS)
+            .any(|id| id == last.id());
+        let holds = last.state.delivery.awaits_green() && !is_excused && !is_heir;
+        Ok(holds.then(|| last.clone()))
     }
 
     fn held_back_by(&self, other: &Run) -> Finding {

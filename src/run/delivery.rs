@@ -85,6 +85,8 @@ pub struct Delivery {
     pub pushes: Vec<Push>,
     pub pull_request: Option<PullRequest>,
     pub despite_ci: Option<Via>,
+    #[serde(skip)]
+    pub(super) despite_ci_at: Option<DateTime<FixedOffset>>,
 }
 
 impl Destination {
@@ -110,6 +112,13 @@ impl Delivery {
 
     pub fn ci(&self) -> Option<&Ci> {
         self.pushes.last()?.ci.as_ref()
+    }
+
+    /// Whether the last push went to GitHub, and has not been seen to pass or to have no CI.
+    pub fn awaits_green(&self) -> bool {
+        let is_done = |ci: &Ci| matches!(ci.state, CiState::Passed | CiState::Absent);
+        (self.pushes.last()).is_some_and(|push| push.github.is_some())
+            && !self.ci().is_some_and(is_done)
     }
 
     pub fn lacks_pull_request(&self) -> bool {
@@ -174,7 +183,8 @@ impl State {
                 self.rest_in(Phase::Pushed);
             }
             Shipping::CiRead(ci) => {
-                if self.commit.is_none() && ci.state == CiState::Passed {
+                let is_open = self.phase != Phase::Closed;
+                if is_open && self.commit.is_none() && ci.state == CiState::Passed {
                     // It passed on a re-run, so there is nothing to mend after all.
                     (self.commit, delivery.parent) = (delivery.mended.pop(), None);
                     self.merged_into = delivery.route.as_ref().and_then(|it| it.through.clone());
@@ -187,7 +197,7 @@ impl State {
                 if let Some(push) = delivery.pushes.last_mut() {
                     push.ci = Some(ci);
                 }
-                if self.is_pushed() {
+                if is_open && self.is_pushed() {
                     self.rest_in(Phase::Pushed);
                 }
             }
@@ -201,7 +211,9 @@ impl State {
                 }
                 self.findings = findings;
             }
-            Shipping::DespiteCi(via) => delivery.despite_ci = Some(via),
+            Shipping::DespiteCi(via) => {
+                (delivery.despite_ci, delivery.despite_ci_at) = (Some(via), Some(at));
+            }
         }
     }
 

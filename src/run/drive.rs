@@ -148,7 +148,16 @@ impl Live<'_> {
                     || self.state.is_prepared()
             }
             _ if self.state.phase == Phase::Pushed => {
-                self.state.delivery.ci().is_some_and(Ci::is_mendable)
+                if !self.state.delivery.ci().is_some_and(Ci::is_mendable) {
+                    let cause =
+                        format!("run {id} is pushed, and goes back to its worker only for red CI");
+                    return Err(Problem::new(
+                        cause,
+                        format!("Look with `selfdex ci {id} --wait`."),
+                    )
+                    .into());
+                }
+                self.why_not_repair().is_none()
             }
             Step::Slices => slices.iter().any(|slice| !self.has_passed(&slice.name)),
             _ => false,

@@ -10,7 +10,7 @@ use crate::scan::path;
 use crate::sys::Repo;
 
 /// Of all projects together, the latest.
-const MAX_RUNS: usize = 200;
+pub(super) const MAX_RUNS: usize = 200;
 
 /// Newest first, without those of the contract `except`.
 pub fn lessons(home: &Home, repo: &Repo, except: Option<&ContractId>) -> Result<Vec<Lesson>> {

@@ -297,3 +297,25 @@ fn a_public_repository_needs_no_token_and_bad_names_are_refused() {
         world.json(args).exits(2).mentions(said);
     }
 }
+
+#[test]
+fn a_skipped_run_hides_no_earlier_result() {
+    let (world, github) = hosted(World::new());
+    for (earlier, code, state) in [("failure", 1, "failed"), ("success", 0, "passed")] {
+        let listed = [
+            workflow_run(1, 1, earlier),
+            workflow_run(2, 2, "success"),
+            workflow_run(3, 1, "skipped"),
+        ];
+        github.on(RUNS, [runs(&listed)]);
+        is(ci(&world, &[]), code, state);
+    }
+}
+
+#[test]
+fn a_short_id_without_access_is_unknown_too() {
+    let (world, github) = hosted(World::new());
+    github.on(STATUSES, [Reply::refusal(404, "Not Found")]);
+    let said = world.json(&["ci", "--repo", "acme/my.app", "--sha", &SHA[..7]]);
+    is(said, 3, "unknown").mentions("token with access");
+}

@@ -211,3 +211,27 @@ fn with_no_token_nothing_is_committed_and_a_local_branch_is_no_base() {
         .finds(&["pull_request_failed"]);
     assert_eq!(posted(&github)[0]["base"], "trunk");
 }
+
+#[test]
+fn a_run_that_lacks_its_pull_request_is_not_completed_by_a_look_at_ci() {
+    let (mut world, github) = hosted(World::new());
+    grace(&mut world, "1ms");
+    let (id, _) = committed(&world, &github, &[]);
+    github.on(
+        "POST /pulls",
+        [Reply::refusal(403, "Resource not accessible")],
+    );
+    world
+        .json(&["gate", &id, "--pr", "--yes"])
+        .finds(&["pull_request_failed"]);
+    has(
+        &world
+            .json(&["ci", &id])
+            .is(3, "pushed", "open")
+            .string("/next"),
+        &["--pr"],
+    );
+    world
+        .json(&["gate", &id, "--push", "--yes"])
+        .is(0, "closed", "completed");
+}

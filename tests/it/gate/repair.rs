@@ -11,7 +11,7 @@ use crate::support::world::{Said, World, contents, eventually, has, put};
 
 const LOG: &str = "greeting lacks its exclamation mark\n##[error]Exit 1\n";
 /// Mends the greeting only once it has been shown the log.
-const WORKER: &str = "if grep -q 'lacks its exclamation'; then echo 'hello, world!'; else echo 'hello, world'; fi > src/app.txt";
+const WORKER: &str = "case $(cat) in *'Keep it short.'*'lacks its exclamation'*) echo 'hello!';; *'lacks its exclamation'*) echo 'hello, world!';; *) echo 'hello, world';; esac > src/app.txt";
 
 fn red(flags: &[&str], gate: &[&str]) -> (World, [GitHub; 2], String) {
     let (mut world, github) = hosted(World::new());
@@ -88,12 +88,14 @@ fn red_ci_is_repaired_inside_the_contract_and_goes_green_as_a_second_commit() {
 }
 
 #[test]
-fn a_repair_can_go_on_in_the_background() {
+fn a_repair_can_take_a_note_and_go_on_in_the_background() {
     let (world, _servers, id) = red(&[], &["--push"]);
     world.json(&["resume", &id, "--background", "--note", "Keep it short."]);
-    world
+    let ready = world
         .json(&["status", &id, "--wait"])
         .is(0, "ready", "open");
+    let app = fs::read_to_string(format!("{}/src/app.txt", ready.string("/workspace"))).unwrap();
+    assert_eq!((app.as_str(), ready.at("/repairs")), ("hello!\n", json!(1)));
 }
 
 #[test]
@@ -117,6 +119,10 @@ fn a_rerun_that_passes_costs_no_repair() {
 #[test]
 fn with_the_budget_spent_the_run_fails_and_its_edits_can_be_carried_on() {
     let (world, _servers, id) = red(&["--repairs", "0"], &["--push"]);
+    world
+        .json(&["resume", &id, "--note", "Try harder."])
+        .exits(2)
+        .mentions("no turn left");
     world
         .json(&["resume", &id])
         .is(1, "closed", "failed")
@@ -305,4 +311,94 @@ fn a_run_that_waits_for_ci_can_be_looked_at_and_cancelled() {
     );
     world.json(&["cancel", &id]).is(0, "closed", "stopped");
     assert_eq!(gate.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+fn closing_a_red_run_does_not_let_the_next_task_start() {
+    for (close, is_green) in [("cancel", true), ("resume", false)] {
+        let (world, [github, _storage], id) = red(&["--repairs", "0"], &["--push"]);
+        let status = world.json(&[close, &id]).string("/status");
+        let task = |file| world.approved(&["--agent", "manual", "--write", file]);
+        let (next, later) = (task("README.md"), task("notes.txt"));
+        world
+            .json(&["run", &next])
+            .is(1, "approved", "open")
+            .finds(&["ci_not_green"]);
+        if is_green {
+            github.on(RUNS, [only("success")]);
+            world.json(&["ci", &id]).is(0, "closed", &status);
+        } else {
+            world.json(&["ci", &id]).is(1, "closed", &status);
+            world.json(&["run", &later]).finds(&["ci_not_green"]);
+            world.json(&["run", &next, "--despite-ci"]).exits(0);
+        }
+        world.json(&["status", &id]).mentions(&status);
+        world.json(&["run", &later]).is(0, "working", "open");
+    }
+}
+
+#[test]
+fn ci_that_starts_after_the_run_has_completed_is_not_taken_for_green() {
+    let (mut world, github) = hosted(World::new());
+    grace(&mut world, "200ms");
+    let (id, _) = world.ready(&[]);
+    world.json(&["gate", &id, "--yes", "--push"]).exits(0);
+    world.json(&["ci", &id]).exits(0);
+    let next = world.approved(&["--agent", "manual", "--write", "README.md"]);
+    for (reply, code) in [
+        (Reply::refusal(404, "Not Found"), 3),
+        (runs(&[unfinished(workflow_run(1, 1, ""))]), 3),
+        (only("failure"), 1),
+    ] {
+        github.on(RUNS, [reply]);
+        world.json(&["ci", &id]).is(code, "closed", "completed");
+    }
+    has(&world.record(&id), &["CI: **failed**"]);
+    world.json(&["run", &next]).finds(&["ci_not_green"]);
+}
+
+#[test]
+fn checks_that_vanish_from_the_list_do_not_complete_the_run() {
+    let (mut world, github) = hosted(World::new());
+    grace(&mut world, "1ms");
+    let (id, _) = world.ready(&[]);
+    github.on(
+        RUNS,
+        [runs(&[unfinished(workflow_run(1, 1, ""))]), runs(&[])],
+    );
+    world
+        .json(&["gate", &id, "--yes", "--push", "--wait", "1s"])
+        .is(3, "pushed", "open");
+    world
+        .json(&["ci", &id])
+        .is(3, "pushed", "open")
+        .mentions("no longer lists");
+    world
+        .json(&["resume", &id, "--note", "Hurry."])
+        .exits(2)
+        .mentions("only for red CI");
+}
+
+#[test]
+fn only_a_persons_own_message_can_skip_ci() {
+    for (flags, subject, cause) in [
+        (&[][..], "greet (skip ci) and (No CI)", "no GitHub workflow"),
+        (
+            &["-m", "fix: greet [skip ci]"],
+            "greet [skip ci]",
+            "tells GitHub to skip",
+        ),
+    ] {
+        let (mut world, _github) = hosted(World::new());
+        grace(&mut world, "1ms");
+        let (id, _) = world.ready(&["--task", "Greet [skip ci] and [No CI]"]);
+        let gate = world
+            .json(&[&["gate", &id, "--yes", "--push"], flags].concat())
+            .exits(0)
+            .mentions(cause);
+        has(
+            &world.git(&["log", "-1", "--format=%s", &gate.string("/commit")]),
+            &[subject],
+        );
+    }
 }

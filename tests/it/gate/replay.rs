@@ -155,3 +155,69 @@ fn a_replay_that_is_cut_short_at_any_event_resumes() {
         );
     }
 }
+
+#[test]
+fn edits_made_after_the_commit_are_not_replayed_away() {
+    let world = World::new();
+    let (id, workspace) = world.ready(&[]);
+    world.json(&["gate", &id, "--yes"]).exits(0);
+    let later = workspace.join("src/later.txt");
+    put(&later, "more\n");
+    move_on(&world, "README.md", "newer\n");
+    world
+        .json(&["gate", &id, "--yes", "--merge"])
+        .exits(1)
+        .finds(&["not_merged"]);
+    fs::remove_file(later).unwrap();
+    world
+        .json(&["gate", &id, "--yes", "--merge"])
+        .is(0, "closed", "completed");
+}
+
+#[test]
+fn a_sliced_run_is_replayed_as_a_whole() {
+    let world = World::new();
+    world.agents(&[(
+        "team",
+        "case $(cat) in *'slice `a`'*) echo a > src/a.txt;; *) echo b > src/b.txt;; esac",
+    )]);
+    let slice = |name| {
+        format!("[[slice]]\nname = '{name}'\ntask = 'Add it.'\nwrite = ['src/{name}.txt']\n")
+    };
+    let tasks = world.dir.join("tasks.toml");
+    put(
+        &tasks,
+        &format!(
+            "title = 'Add two'\nchecks = ['sh check.sh']\n{}{}",
+            slice("a"),
+            slice("b")
+        ),
+    );
+    let plan = [
+        "plan",
+        "--tasks",
+        tasks.to_str().unwrap(),
+        "--agent",
+        "team",
+        "--reviewer",
+        "manual",
+    ];
+    let id = world.json(&plan).exits(0).string("/contract/id");
+    world.json(&["approve", &id, "--yes"]).exits(0);
+    let slices = world
+        .json(&["run", &id])
+        .is(0, "ready", "open")
+        .at("/slices");
+    let tip = move_on(&world, "README.md", "newer\n");
+
+    let merged = world
+        .json(&["gate", &id, "--yes", "--merge"])
+        .is(0, "closed", "completed");
+    assert_eq!(merged.at("/slices"), slices);
+    assert_eq!(world.git(&["rev-parse", "main^"]), tip);
+    assert_eq!(
+        world.git(&["diff", "--name-only", "main^", "main"]),
+        "src/a.txt\nsrc/b.txt"
+    );
+    world.json(&["audit", "main", "--require"]).exits(0);
+}
