@@ -7,6 +7,7 @@
 pub mod cli;
 pub mod hook;
 pub mod mcp;
+pub mod ui;
 pub mod view;
 
 // Flows

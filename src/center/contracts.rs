@@ -10,6 +10,9 @@ use super::{Home, document};
 use crate::contract::{ContractId, Frozen, SCHEMA_VERSION, digest};
 use crate::sys::{Problem, fs};
 
+/// Older plans can still be approved by their id, but are no longer listed.
+const MAX_UNANSWERED: usize = 20;
+
 /// A contract, with what the plan knew about it that is not part of the agreement.
 #[derive(Debug, Clone)]
 pub struct Filed {
@@ -63,7 +66,14 @@ impl Filed {
             follows: self.follows.clone(),
         };
         fs::create_private_dir(&home.contracts())?;
-        document::write_json(&home.contract_file(self.contract.id()), &stored)
+        document::write_json(&home.contract_file(self.contract.id()), &stored)?;
+        let marker = home.unanswered_plan(self.contract.id());
+        fs::create_private_dir(marker.parent().unwrap_or(&marker))?;
+        std::fs::write(marker, "")?;
+        home.unanswered_plans()?
+            .iter()
+            .skip(MAX_UNANSWERED)
+            .try_for_each(|marker| fs::remove(marker))
     }
 
     /// Fails with [`ContractChanged`] when the file no longer hashes to its id.

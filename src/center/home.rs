@@ -1,5 +1,6 @@
 //! The layout of the home. Nothing here is meant to be edited, except `config.toml`.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -50,6 +51,20 @@ impl Home {
     /// An empty file for each contract with an open run, so that nothing reads the closed ones.
     pub fn open_runs(&self) -> PathBuf {
         self.0.join("open")
+    }
+
+    /// An empty file for a contract that has been neither approved nor rejected since it was planned.
+    pub fn unanswered_plan(&self, id: &ContractId) -> PathBuf {
+        self.0.join("planned").join(id.as_str())
+    }
+
+    /// Newest first.
+    pub fn unanswered_plans(&self) -> Result<Vec<PathBuf>> {
+        let mut markers = fs::list(&self.0.join("planned"))?;
+        markers.sort_by_cached_key(|marker| {
+            Reverse(marker.metadata().and_then(|it| it.modified()).ok())
+        });
+        Ok(markers)
     }
 
     pub fn worktrees(&self) -> PathBuf {

@@ -22,11 +22,7 @@ impl Args {
             session.out.job(&job.cancel(&session.center)?.report())?;
             return Ok(Answer::Yes);
         }
-        let run = Live::stop_run(
-            &session.center,
-            &session.find(&id)?,
-            "Cancelled by the user.",
-        )?;
+        let run = Live::cancel(&session.center, &session.find(&id)?)?;
         session.out.report(&run.report())?;
         Ok(Answer::Yes)
     }

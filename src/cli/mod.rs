@@ -29,6 +29,7 @@ mod slash;
 mod status;
 mod terminal;
 mod transfer;
+mod ui;
 mod verify;
 
 use std::ffi::OsString;
@@ -98,6 +99,7 @@ enum Command {
     Direction(direction::Args),
     Transfer(transfer::Args),
     Projects(projects::Args),
+    Ui(ui::Args),
     Mcp(mcp::Args),
     Bridge(bridge::Args),
     Install(install::Install),
@@ -158,48 +160,56 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         return args.run(out);
     }
     let center = Center::new(cli.root.as_deref(), Env::capture(), Stop::on_signals()?)?;
-    let session = Session {
-        center,
-        out,
-        meter: Meter::default(),
-    };
-    let answer = match cli.command {
-        Command::Plan(args) => args.run(&session),
-        Command::Approve(args) => args.run(&session),
-        Command::Reject(args) => args.run(&session),
-        Command::Run(args) => args.run(&session),
-        Command::Verify(args) => args.run(&session),
-        Command::Gate(args) => args.run(&session),
-        Command::Ci(args) => args.run(&session),
-        Command::Audit(args) => args.run(out),
-        Command::Review(args) => args.run(&session),
-        Command::Ask(args) => args.run(&session),
-        Command::Status(args) => args.run(&session),
-        Command::Show(args) => args.run(&session),
-        Command::Resume(args) => args.run(&session),
-        Command::Cancel(args) => args.run(&session),
-        Command::Clean(args) => args.run(&session),
-        Command::Direction(args) => args.run(&session),
-        Command::Transfer(args) => args.run(&session),
-        Command::Slash(args) => args.run(&session),
-        Command::Projects(args) => args.run(&session),
-        Command::Mcp(args) => args.run(&session),
-        Command::Bridge(args) => args.run(&session),
-        Command::Install(args) => args.run(&session),
-        Command::Uninstall(args) => args.run(&session),
-        Command::Doctor(args) => args.run(&session),
-        Command::Hook(args) => Ok(args.run()),
-    };
-    session.meter.finish();
-    answer.or_else(
-        |error| match error.downcast::<crate::center::ContractChanged>() {
-            Ok(changed) => out.report(&crate::run::Report::changed(&changed)),
-            Err(error) => Err(error),
-        },
-    )
+    Session::new(center, out).run(cli.command)
 }
 
 impl Session {
+    fn new(center: Center, out: Output) -> Self {
+        Self {
+            center,
+            out,
+            meter: Meter::default(),
+        }
+    }
+
+    fn run(&self, command: Command) -> Result<Answer> {
+        let answer = match command {
+            Command::Plan(args) => args.run(self),
+            Command::Approve(args) => args.run(self),
+            Command::Reject(args) => args.run(self),
+            Command::Run(args) => args.run(self),
+            Command::Verify(args) => args.run(self),
+            Command::Gate(args) => args.run(self),
+            Command::Ci(args) => args.run(self),
+            Command::Audit(args) => args.run(self.out),
+            Command::Review(args) => args.run(self),
+            Command::Ask(args) => args.run(self),
+            Command::Status(args) => args.run(self),
+            Command::Show(args) => args.run(self),
+            Command::Resume(args) => args.run(self),
+            Command::Cancel(args) => args.run(self),
+            Command::Clean(args) => args.run(self),
+            Command::Direction(args) => args.run(self),
+            Command::Transfer(args) => args.run(self),
+            Command::Slash(args) => args.run(self),
+            Command::Projects(args) => args.run(self),
+            Command::Ui(args) => args.run(self),
+            Command::Bridge(args) => args.run(self),
+            Command::Mcp(args) => args.run(self),
+            Command::Install(args) => args.run(self),
+            Command::Uninstall(args) => args.run(self),
+            Command::Doctor(args) => args.run(self),
+            Command::Hook(args) => Ok(args.run()),
+        };
+        self.meter.finish();
+        answer.or_else(
+            |error| match error.downcast::<crate::center::ContractChanged>() {
+                Ok(changed) => self.out.report(&crate::run::Report::changed(&changed)),
+                Err(error) => Err(error),
+            },
+        )
+    }
+
     fn find(&self, id: &str) -> Result<Run> {
         Run::find(&self.center.home, id)
     }

@@ -100,6 +100,10 @@ impl<'a> Live<'a> {
         self.append(Event::Approved(approval))
     }
 
+    pub fn cancel(center: &'a Center, run: &Run) -> Result<Run> {
+        Self::stop_run(center, run, "Cancelled by the user.")
+    }
+
     /// Closes the run as `stopped`, ending its agent and checks first. Its edits are kept.
     pub fn stop_run(center: &'a Center, run: &Run, reason: &str) -> Result<Run> {
         let asked = Instant::now();
@@ -121,6 +125,7 @@ impl<'a> Live<'a> {
             live.open()?;
             live.close(Status::Stopped, reason)?;
         }
+        fs::remove(&center.home.unanswered_plan(run.id()))?;
         fs::remove(&live.cancel_file())?;
         Ok(live.run)
     }
@@ -189,6 +194,7 @@ impl<'a> Live<'a> {
     }
 
     fn open(&mut self) -> Result<()> {
+        fs::remove(&self.center.home.unanswered_plan(self.id()))?;
         if self.state.opening.is_some() {
             return Ok(());
         }

@@ -17,6 +17,7 @@ mod event;
 mod ground;
 mod journal;
 mod launch;
+mod listing;
 mod live;
 mod prepare;
 mod progress;

@@ -1,5 +1,6 @@
 //! Where a run stands, in the shape that scripts rely on.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -72,6 +73,15 @@ impl From<&anyhow::Error> for Failure {
         Self {
             error: secret::mask(&format!("{error:#}")),
             next_step: (Problem::next_step_of(error).or(interrupted)).map(str::to_owned),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.next_step {
+            Some(next_step) => write!(f, "{}. {next_step}", self.error),
+            None => f.write_str(&self.error),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::center::{Filed, Home};
 use crate::contract::{Approved, Code, ContractId, Finding, secret};
 use crate::sys::{Lock, Repo, fs, text};
 
-const JOURNAL: &str = "journal.jsonl";
+pub(super) const JOURNAL: &str = "journal.jsonl";
 
 #[derive(Debug, Clone)]
 pub struct Run {
@@ -58,35 +58,6 @@ impl Run {
             part: None,
             home: home.clone(),
         }
-    }
-
-    /// Oldest first. One run that cannot be read does not hide the others.
-    pub fn all_open(home: &Home) -> Result<(Vec<Self>, Vec<anyhow::Error>)> {
-        let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
-        for marker in fs::list(&home.open_runs())? {
-            match Self::find(
-                home,
-                &marker.file_name().unwrap_or_default().to_string_lossy(),
-            ) {
-                Ok(run) if run.state.is_open() => runs.push(run),
-                Ok(_) => {}
-                Err(error) => unreadable.push(error),
-            }
-        }
-        runs.sort_by_key(|run| run.state.approval.as_ref().map(|(_, at)| *at));
-        Ok((runs, unreadable))
-    }
-
-    /// The latest run of each contract that has had one, most recently changed first.
-    pub fn recent(home: &Home) -> Result<impl Iterator<Item = Self>> {
-        let mut folders = fs::list(&home.journals())?;
-        folders.sort_by_cached_key(|folder| {
-            let runs = fs::list(folder).unwrap_or_default().into_iter();
-            let changed = runs.flat_map(|run| run.join(JOURNAL).metadata()?.modified());
-            std::cmp::Reverse(changed.max())
-        });
-        let read = |folder: PathBuf| Self::find(home, folder.file_name()?.to_str()?).ok();
-        Ok(folders.into_iter().filter_map(read))
     }
 
     /// The change as of the last turn or verification, with secrets masked.

@@ -17,6 +17,7 @@ mod sarif;
 mod setup;
 mod slices;
 mod stop_gate;
+mod tone;
 
 pub use answer::{Handoff, Overview, Projects, Shown, Versioned};
 pub use audit::audit;
@@ -33,3 +34,4 @@ pub use run::{details, outcome, overview};
 pub use sarif::sarif;
 pub use setup::{changes, diagnosis};
 pub use stop_gate::{GateState, let_go, sent_back, unreviewed};
+pub use tone::{Styled, Tone};

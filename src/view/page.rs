@@ -1,7 +1,6 @@
 //! A screen as data. Rendering is the one place where foreign text is made inert.
 
-use console::Style;
-
+use super::tone::{Styled, Tone};
 use crate::contract::secret;
 use crate::sys::text;
 
@@ -91,55 +90,59 @@ impl Page {
     }
 
     pub fn to_text(&self, width: usize, colour: bool) -> String {
-        let style = || Style::new().force_styling(colour);
-        let wrap = |prose: &str, width: usize| -> Vec<String> {
-            let options = textwrap::Options::new(width.max(20))
-                .break_words(false)
-                .word_splitter(textwrap::WordSplitter::NoHyphenation);
-            textwrap::wrap(&text::printable(&secret::mask(prose)), options)
-                .into_iter()
-                .map(Into::into)
-                .collect()
+        let paint = |(tone, text): &(Tone, String)| {
+            tone.style()
+                .force_styling(colour)
+                .apply_to(text)
+                .to_string()
         };
-        let single = |line: &str| text::one_line(&secret::mask(line));
-        let room = width.saturating_sub(LABEL_WIDTH + 1);
-        let mut rows: Vec<String> = Vec::new();
+        let rows: Vec<String> = self
+            .to_rows(width)
+            .iter()
+            .map(|row| row.iter().map(paint).collect())
+            .collect();
+        rows.join("\n").trim_end().to_owned() + "\n"
+    }
+
+    /// Prose is wrapped to the width. Nothing else is.
+    pub fn to_rows(&self, width: usize) -> Vec<Styled> {
+        let inert = |foreign: &str| text::printable(secret::mask(foreign).trim_end());
+        let mut rows: Vec<Styled> = Vec::new();
         for block in &self.0 {
             match block {
-                Block::Title(title) => {
-                    rows.push(style().bold().apply_to(single(title)).to_string())
-                }
+                Block::Title(title) => rows.push(vec![(Tone::Title, single(title))]),
                 Block::Field(label, lines) => {
-                    let lines = lines.iter().flat_map(|line| match line {
-                        Line::Prose(prose) => wrap(prose, room),
-                        Line::Code(code) => vec![single(code)],
-                        Line::Quote(quote) => vec![
-                            style()
-                                .dim()
-                                .apply_to(format!("│ {}", single(quote)))
-                                .to_string(),
-                        ],
-                        Line::Alert(alert) => wrap(alert, room)
-                            .iter()
-                            .map(|row| style().yellow().apply_to(row).to_string())
-                            .collect(),
-                    });
+                    let lines = lines
+                        .iter()
+                        .flat_map(|line| line.to_rows(width.saturating_sub(LABEL_WIDTH + 1)));
                     let labels = [*label].into_iter().chain(std::iter::repeat(""));
-                    rows.extend(labels.zip(lines).map(|(label, line)| {
-                        format!(
-                            "{} {line}",
-                            style().cyan().apply_to(format!("{label:LABEL_WIDTH$}"))
-                        )
-                        .trim_end()
-                        .to_owned()
-                    }));
+                    rows.extend(
+                        labels
+                            .zip(lines)
+                            .map(|(label, line)| match line.1.is_empty() {
+                                true => vec![(Tone::Label, label.to_owned())],
+                                false => vec![
+                                    (Tone::Label, format!("{label:LABEL_WIDTH$}")),
+                                    (Tone::Plain, " ".to_owned()),
+                                    line,
+                                ],
+                            }),
+                    );
                 }
-                Block::Verbatim(text) => rows.push(text::printable(secret::mask(text).trim_end())),
-                Block::Patch(patch) => rows.push(colour_patch(patch, colour)),
-                Block::Gap => rows.push(String::new()),
+                Block::Verbatim(text) => rows.extend(
+                    inert(text)
+                        .lines()
+                        .map(|line| vec![(Tone::Plain, line.to_owned())]),
+                ),
+                Block::Patch(patch) => rows.extend(
+                    inert(patch)
+                        .lines()
+                        .map(|line| vec![(Tone::in_patch(line), line.to_owned())]),
+                ),
+                Block::Gap => rows.push(Vec::new()),
             }
         }
-        rows.join("\n").trim_end().to_owned() + "\n"
+        rows
     }
 
     pub fn to_markdown(&self) -> String {
@@ -177,23 +180,27 @@ impl Page {
     }
 }
 
-fn colour_patch(patch: &str, colour: bool) -> String {
-    let paint = |line: &str| -> String {
-        let style = Style::new().force_styling(colour);
-        let style = match line.as_bytes() {
-            [b'd', b'i', b'f', b'f', ..] => style.bold(),
-            [b'@', ..] => style.cyan(),
-            [b'+', ..] => style.green(),
-            [b'-', ..] => style.red(),
-            _ => style,
+impl Line {
+    fn to_rows(&self, width: usize) -> Vec<(Tone, String)> {
+        let (tone, prose) = match self {
+            Self::Code(code) => return vec![(Tone::Plain, single(code))],
+            Self::Quote(quote) => return vec![(Tone::Quote, format!("│ {}", single(quote)))],
+            Self::Prose(prose) => (Tone::Plain, prose),
+            Self::Alert(alert) => (Tone::Alert, alert),
         };
-        style.apply_to(line).to_string()
-    };
-    text::printable(&secret::mask(patch))
-        .lines()
-        .map(paint)
-        .collect::<Vec<_>>()
-        .join("\n")
+        let options = textwrap::Options::new(width.max(20))
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let prose = text::printable(&secret::mask(prose));
+        textwrap::wrap(&prose, options)
+            .into_iter()
+            .map(|row| (tone, row.into()))
+            .collect()
+    }
+}
+
+fn single(line: &str) -> String {
+    text::one_line(&secret::mask(line))
 }
 
 #[cfg(test)]

@@ -25,4 +25,5 @@ mod slices;
 mod sources;
 pub mod support;
 mod transfer;
+mod ui;
 mod verification;

@@ -10,10 +10,14 @@ pub struct Tmux<'a> {
 
 impl<'a> Tmux<'a> {
     pub fn start(world: &'a World, command: &[&str]) -> Self {
-        let tmux = Self { world };
+        Self::sized(world, (140, 70), command)
+    }
+
+    pub fn sized(world: &'a World, (width, height): (u16, u16), command: &[&str]) -> Self {
+        let (tmux, width, height) = (Self { world }, width.to_string(), height.to_string());
         tmux.run(
             &[
-                &["new-session", "-d", "-x", "140", "-y", "70", "--"],
+                &["new-session", "-d", "-x", &width, "-y", &height, "--"],
                 command,
             ]
             .concat(),

@@ -1,0 +1,39 @@
+//! `selfdex ui`
+
+use std::io::IsTerminal;
+
+use anyhow::Result;
+use clap::Parser;
+
+use super::{Cli, Session, terminal};
+use crate::run::Answer;
+use crate::sys::Problem;
+use crate::ui::Dashboard;
+
+/// Open the dashboard: projects, next tasks, live runs, and what waits for you
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  selfdex ui")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Answer> {
+        if !terminal::has_terminal() || !std::io::stdout().is_terminal() {
+            let next_step = "Run it in one. `selfdex status` says the same as text or JSON.";
+            return Err(Problem::new("the dashboard needs a terminal", next_step).into());
+        }
+        let mut dashboard = Dashboard::new(&session.center, console::colors_enabled());
+        while let Some(errand) = dashboard.show()? {
+            terminal::forget_typeahead();
+            let asked = Cli::try_parse_from(["selfdex".to_owned()].into_iter().chain(errand))?;
+            if let Err(error) = Session::new(session.center.clone(), session.out).run(asked.command)
+            {
+                session.center.stop.check()?;
+                session.out.failure(&error);
+            }
+            terminal::line("\nPress Enter to go back.", &session.center.stop)?;
+        }
+        // Ends a scan that is under way.
+        session.center.stop.interrupt();
+        Ok(Answer::Yes)
+    }
+}

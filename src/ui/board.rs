@@ -1,0 +1,148 @@
+//! The list: each project, and under it its runs and its next task.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::workers::Survey;
+use crate::contract::ContractId;
+use crate::plan::Plan;
+use crate::run::{Failure, Phase, Run};
+
+#[derive(Default)]
+pub struct Board {
+    /// `None` until the home has been read.
+    survey: Option<Survey>,
+    scans: BTreeMap<PathBuf, Scan>,
+}
+
+pub enum Scan {
+    UnderWay,
+    Done(Box<Plan>),
+    Failed(Failure),
+}
+
+pub enum Row<'a> {
+    Project { name: &'a str, tokens: u64 },
+    Run(&'a Run),
+    Next(&'a Path, &'a Scan),
+}
+
+/// What keeps a row selected while others come and go.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Key {
+    Contract(ContractId),
+    Next(PathBuf),
+}
+
+impl Row<'_> {
+    pub fn key(&self) -> Option<Key> {
+        match self {
+            Self::Project { .. } => None,
+            Self::Run(run) => Some(Key::Contract(run.id().clone())),
+            Self::Next(dir, _) => Some(Key::Next(dir.to_path_buf())),
+        }
+    }
+}
+
+impl Board {
+    /// Returns the projects to scan: new ones, and those in which a run has just closed.
+    pub fn update(&mut self, survey: Survey) -> Vec<PathBuf> {
+        let is_closed = |run: &&Run| run.state.phase == Phase::Closed;
+        for run in survey.runs.iter().filter(is_closed) {
+            if !self
+                .runs()
+                .iter()
+                .filter(is_closed)
+                .any(|known| known.id() == run.id())
+            {
+                self.scans.remove(&run.filed.project_dir);
+            }
+        }
+        let dirs = survey.projects.iter().map(|(_, dir)| dir.clone());
+        let unscanned: Vec<PathBuf> = dirs.filter(|dir| !self.scans.contains_key(dir)).collect();
+        self.scans
+            .extend(unscanned.iter().map(|dir| (dir.clone(), Scan::UnderWay)));
+        self.survey = Some(survey);
+        unscanned
+    }
+
+    pub fn scanned(&mut self, dir: PathBuf, plan: Result<Box<Plan>, Failure>) {
+        self.scans
+            .insert(dir, plan.map_or_else(Scan::Failed, Scan::Done));
+    }
+
+    /// Returns them, to be scanned again.
+    pub fn forget_scans(&mut self) -> Vec<PathBuf> {
+        let done = self
+            .scans
+            .iter_mut()
+            .filter(|(_, scan)| !matches!(scan, Scan::UnderWay));
+        done.map(|(dir, scan)| {
+            *scan = Scan::UnderWay;
+            dir.clone()
+        })
+        .collect()
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.survey.is_some()
+    }
+
+    pub fn runs(&self) -> &[Run] {
+        self.survey.as_ref().map_or(&[], |survey| &survey.runs)
+    }
+
+    pub fn problems(&self) -> &[String] {
+        self.survey.as_ref().map_or(&[], |survey| &survey.problems)
+    }
+
+    pub fn rows(&self) -> Vec<Row<'_>> {
+        let known = self
+            .survey
+            .iter()
+            .flat_map(|survey| &survey.projects)
+            .map(|(name, dir)| (name, dir));
+        let of_runs = self
+            .runs()
+            .iter()
+            .map(|run| (&run.filed.contract.project.id, &run.filed.project_dir));
+        let (mut rows, mut listed): (Vec<Row<'_>>, Vec<&PathBuf>) = Default::default();
+        for (name, dir) in known.chain(of_runs) {
+            if listed.contains(&dir) {
+                continue;
+            }
+            listed.push(dir);
+            let runs = self
+                .runs()
+                .iter()
+                .filter(|run| run.filed.project_dir == *dir);
+            let (closed, current): (Vec<&Run>, Vec<&Run>) = runs
+                .clone()
+                .partition(|run| run.state.phase == Phase::Closed);
+            let is_taken = |scan: &&Scan| match scan {
+                Scan::Done(plan) => plan
+                    .filed
+                    .as_ref()
+                    .is_some_and(|next| current.iter().any(|run| run.id() == next.contract.id())),
+                _ => false,
+            };
+            let next = self.scans.get(dir).filter(|scan| !is_taken(scan));
+            rows.push(Row::Project {
+                name,
+                tokens: runs.map(|run| run.state.tokens()).sum(),
+            });
+            rows.extend(current.iter().copied().map(Row::Run));
+            rows.extend(next.map(|scan| Row::Next(dir, scan)));
+            rows.extend(closed.into_iter().map(Row::Run));
+        }
+        rows
+    }
+}
+
+/// The place of the selected row, or of the first that can be selected.
+pub fn place(rows: &[Row<'_>], selected: Option<&Key>) -> Option<usize> {
+    let first = || rows.iter().position(|row| row.key().is_some());
+    selected
+        .and_then(|key| rows.iter().position(|row| row.key().as_ref() == Some(key)))
+        .or_else(first)
+}

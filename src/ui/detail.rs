@@ -1,0 +1,187 @@
+//! The pane that shows the selected row, as the same pages that the command line prints.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use anyhow::Result;
+use chrono::{DateTime, FixedOffset};
+
+use super::board::{Key, Row, Scan};
+use crate::run::{Failure, Run};
+use crate::sys::fs;
+use crate::view::{self, Line, Page, Styled, Tone};
+
+const LOG_TAIL_BYTES: u64 = 256 << 10;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Summary,
+    Diff,
+    Log,
+    Record,
+}
+
+impl Tab {
+    pub const ALL: [Self; 4] = [Self::Summary, Self::Diff, Self::Log, Self::Record];
+}
+
+#[derive(Default)]
+pub struct Detail {
+    pub tab: Tab,
+    /// The first row that is shown. `None` is the start of a page, and the end of a log.
+    top: Option<usize>,
+    height: usize,
+    rows: Vec<Styled>,
+    shown: Option<(Option<Key>, Tab)>,
+    /// The width and the state of the run for which a diff's rows were made.
+    made_for: (usize, Option<DateTime<FixedOffset>>),
+}
+
+impl Detail {
+    /// The rows that fit.
+    pub fn view(&mut self, row: &Row<'_>, width: usize, height: usize) -> &[Styled] {
+        let (shown, updated) = (
+            Some((row.key(), self.tab)),
+            if let Row::Run(run) = row {
+                run.state.updated
+            } else {
+                None
+            },
+        );
+        let is_another = self.shown != shown;
+        if is_another {
+            self.top = None;
+        }
+        // Only a diff can be costly to make.
+        if is_another || self.tab != Tab::Diff || self.made_for != (width, updated) {
+            let page = page(row, self.tab).unwrap_or_else(|error| problem(&Failure::from(&error)));
+            self.rows = page
+                .to_rows(width)
+                .into_iter()
+                .flat_map(|row| fold(row, width))
+                .collect();
+        }
+        (self.shown, self.made_for, self.height) = (shown, (width, updated), height);
+        &self.rows[self.first()..(self.first() + height).min(self.rows.len())]
+    }
+
+    pub fn scroll(&mut self, rows: isize) {
+        let top = self.first().saturating_add_signed(rows);
+        self.top = Some(top).filter(|top| self.tab != Tab::Log || *top < self.last_top());
+    }
+
+    pub fn page_height(&self) -> isize {
+        self.height.saturating_sub(1).max(1).cast_signed()
+    }
+
+    /// Such as "12-30 of 80", when not all fits.
+    pub fn position(&self) -> Option<String> {
+        (self.rows.len() > self.height).then(|| {
+            format!(
+                " {}-{} of {} ",
+                self.first() + 1,
+                self.first() + self.height,
+                self.rows.len()
+            )
+        })
+    }
+
+    fn first(&self) -> usize {
+        let default = if self.tab == Tab::Log { usize::MAX } else { 0 };
+        self.top.unwrap_or(default).min(self.last_top())
+    }
+
+    fn last_top(&self) -> usize {
+        self.rows.len().saturating_sub(self.height)
+    }
+}
+
+fn page(row: &Row<'_>, tab: Tab) -> Result<Page> {
+    let mut page = Page::default();
+    match (row, tab) {
+        (Row::Run(run), Tab::Summary) => return Ok(view::details(run)),
+        (Row::Run(run), Tab::Diff) => page.patch(or(
+            run.patch()?,
+            "No change has been read from the workspace yet.",
+        )),
+        (Row::Run(run), Tab::Log) => {
+            page.verbatim(or(tail(&run.log_file())?, "Nothing has run yet."))
+        }
+        (Row::Run(run), Tab::Record) => {
+            page.verbatim(or(record(run)?, "A record begins with the approval."))
+        }
+        (Row::Next(_, Scan::Done(plan)), Tab::Summary) => {
+            return Ok(view::plan(plan, plan.filed.is_none()));
+        }
+        (Row::Next(_, Scan::Failed(failure)), _) => return Ok(problem(failure)),
+        (Row::Next(_, Scan::UnderWay), _) => {
+            page.verbatim("Reading the project. Nothing in it is changed or run.")
+        }
+        _ => page.verbatim("Nothing has run yet."),
+    };
+    Ok(page)
+}
+
+fn problem(failure: &Failure) -> Page {
+    let mut page = Page::default();
+    page.field("Error", [Line::Alert(failure.to_string())]);
+    page
+}
+
+fn or(text: String, instead: &str) -> String {
+    if text.trim().is_empty() {
+        instead.to_owned()
+    } else {
+        text
+    }
+}
+
+fn record(run: &Run) -> Result<String> {
+    Ok(run
+        .record()
+        .map(|path| fs::read_text(&path))
+        .transpose()?
+        .flatten()
+        .unwrap_or_default())
+}
+
+fn tail(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    if let Ok(mut log) = File::open(path) {
+        log.seek(SeekFrom::Start(
+            log.metadata()?.len().saturating_sub(LOG_TAIL_BYTES),
+        ))?;
+        log.take(LOG_TAIL_BYTES).read_to_end(&mut bytes)?;
+    }
+    Ok(String::from_utf8_lossy(&bytes).trim_start().to_owned())
+}
+
+/// Nothing may hide beyond the right edge of what a person decides on.
+fn fold(row: Styled, width: usize) -> Vec<Styled> {
+    let indent = match row.first() {
+        Some((Tone::Label, label)) if label.len() < width / 2 => label.len() + 1,
+        _ => 0,
+    };
+    let (mut folded, mut line, mut used) = (Vec::new(), Styled::new(), 0);
+    for (tone, text) in row {
+        let mut piece = String::new();
+        for letter in text.replace('\t', "    ").chars() {
+            let columns = textwrap::core::display_width(letter.encode_utf8(&mut [0; 4]));
+            if used + columns > width && used > indent {
+                line.push((tone, std::mem::take(&mut piece)));
+                folded.push(std::mem::replace(
+                    &mut line,
+                    vec![(Tone::Plain, " ".repeat(indent))],
+                ));
+                used = indent;
+            }
+            piece.push(letter);
+            used += columns;
+        }
+        line.push((tone, piece));
+    }
+    folded.push(line);
+    folded
+}

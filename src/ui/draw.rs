@@ -1,0 +1,274 @@
+//! Painting the dashboard. Words say everything, so colour can be left out.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Color, Style, Stylize};
+use ratatui::text::{Line, Span, Text};
+use ratatui::widgets::{Block, Borders, Padding, Paragraph, Row as Cells, Table, TableState, Wrap};
+
+use super::Dashboard;
+use super::board::{self, Row, Scan};
+use super::detail::Tab;
+use super::keys::Action;
+use crate::contract::secret;
+use crate::run::{Phase, Run, Status, WayOn};
+use crate::sys::text;
+use crate::view::Tone;
+
+/// From this width on, the list and the detail stand side by side.
+const WIDE: u16 = 150;
+
+const EMPTY: &str = "\
+No project is registered, and this folder is not in a git repository.
+
+Selfdex reads a project, picks the task most worth doing, and lets a coding
+agent do that task and nothing else. To see one here, quit with q and run:
+
+    selfdex projects add DIR";
+
+const HELP: &str = "\
+↑ ↓  j k        Choose a row; in a full-screen page, scroll it
+← →  h l  Tab   Summary, diff, log or record
+Space  b        Scroll by a screen; Home and End go all the way
+Enter           Give the page the whole screen, or go back
+s               Scan the projects again
+q  Ctrl-C       Quit. Runs go on
+
+a               Approve. The contract is shown and you are asked
+r  v            Run or resume; verify your own edits
+g  m  p         The gate: commit; commit and merge; commit and push
+c               Ask GitHub about CI
+x               Reject a task, or cancel a run
+
+The last line lists those that fit the chosen row. Any key goes back.";
+
+impl Dashboard {
+    pub(super) fn draw(&mut self, frame: &mut Frame<'_>) {
+        let notice = self.notice();
+        let notice_height = notice.as_ref().map_or(1, |notice| {
+            textwrap::wrap(notice, usize::from(frame.area().width.max(1)))
+                .len()
+                .min(4) as u16
+        });
+        let [head, body, foot] = Layout::vertical([
+            Constraint::Length(1),
+            Constraint::Fill(1),
+            Constraint::Length(notice_height),
+        ])
+        .areas(frame.area());
+        frame.render_widget(self.headline(), head);
+
+        let rows = self.board.rows();
+        let at = board::place(&rows, self.selected.as_ref());
+        let ruled = Block::new()
+            .borders(Borders::TOP)
+            .border_style(Style::new().dim());
+        let footer = notice.map_or_else(|| self.hints(at.map(|at| &rows[at])), Line::from);
+        frame.render_widget(Paragraph::new(footer).wrap(Wrap { trim: false }), foot);
+        let Some(at) = at.filter(|_| !self.helping) else {
+            let words = if self.helping {
+                HELP
+            } else if self.board.is_loaded() {
+                EMPTY
+            } else {
+                ""
+            };
+            return frame.render_widget(
+                Paragraph::new(words).block(ruled.padding(Padding::new(2, 0, 1, 0))),
+                body,
+            );
+        };
+        if self.board.is_loaded() && self.selected.is_none() {
+            self.selected = rows[at].key();
+        }
+
+        let list_height = (rows.len() as u16 + 1).min(body.height * 2 / 5);
+        let [list, pane] = match (self.zoomed, body.width >= WIDE) {
+            (true, _) => [Rect::ZERO, body],
+            (false, true) => Layout::horizontal([Constraint::Fill(2), Constraint::Fill(3)])
+                .spacing(2)
+                .areas(body),
+            (false, false) => {
+                Layout::vertical([Constraint::Length(list_height), Constraint::Fill(1)]).areas(body)
+            }
+        };
+        let widths = [
+            Constraint::Length(13),
+            Constraint::Fill(1),
+            Constraint::Length(6),
+            Constraint::Length(6),
+        ];
+        let table = Table::new(rows.iter().map(|row| self.cells(row)), widths)
+            .highlight_symbol("› ")
+            .row_highlight_style(Style::new().reversed());
+        frame.render_stateful_widget(
+            table.block(ruled.clone()),
+            list,
+            &mut TableState::new().with_selected(at),
+        );
+
+        let colour = self.colour;
+        let inner = ruled.inner(pane);
+        let shown = self
+            .detail
+            .view(&rows[at], inner.width.into(), inner.height.into());
+        let lines = shown.iter().map(|row| {
+            Line::from_iter(
+                row.iter()
+                    .map(|(tone, text)| Span::styled(text.clone(), style(*tone, colour))),
+            )
+        });
+        let page = Text::from_iter(lines);
+        let tabs = Tab::ALL.map(|tab| match tab == self.detail.tab {
+            true => Span::styled(format!("[{tab:?}]"), Style::reset().bold()),
+            false => Span::raw(format!(" {tab:?} ")),
+        });
+        let position = Line::from(self.detail.position().unwrap_or_default()).right_aligned();
+        frame.render_widget(
+            Paragraph::new(page).block(ruled.title(Line::from_iter(tabs)).title(position)),
+            pane,
+        );
+    }
+
+    fn notice(&self) -> Option<String> {
+        let asked = self
+            .prompt
+            .as_ref()
+            .map(|prompt| format!("{}{}▏", prompt.question(), prompt.typed));
+        asked.or_else(|| self.message.clone()).as_deref().map(plain)
+    }
+
+    fn headline(&self) -> Line<'static> {
+        let runs = self.board.runs();
+        let count = |wanted: fn(&Run) -> bool| runs.iter().filter(|run| wanted(run)).count();
+        let (moving, waiting) = (
+            count(Run::is_moving),
+            count(|run| run.state.phase != Phase::Closed && !run.is_moving()),
+        );
+        let spent: u64 = runs.iter().map(|run| run.state.tokens()).sum();
+        let summary = match self.board.problems().first() {
+            Some(problem) => Span::styled(plain(problem), style(Tone::Removed, self.colour)),
+            None => Span::raw(format!(
+                "{waiting} waiting for you · {moving} running · {} tokens",
+                brief(spent)
+            )),
+        };
+        Line::from_iter(["Selfdex  ".bold(), summary])
+    }
+
+    fn hints(&self, row: Option<&Row<'_>>) -> Line<'static> {
+        let actions = row
+            .map_or(&[][..], Action::for_row)
+            .iter()
+            .map(|action| (action.key().0.to_string(), action.key().1));
+        let always = match self.zoomed {
+            true => [
+                ("←→", "page"),
+                ("⏎", "back"),
+                ("?", "help"),
+                ("↑↓", "scroll"),
+            ],
+            false => [("←→", "page"), ("⏎", "read"), ("?", "help"), ("q", "quit")],
+        };
+        let hints = actions.chain(always.map(|(key, does)| (key.to_owned(), does)));
+        Line::from_iter(hints.flat_map(|(key, does)| {
+            [
+                Span::styled(key, style(Tone::Label, self.colour).bold()),
+                Span::raw(format!(" {does}  ")),
+            ]
+        }))
+    }
+
+    fn cells(&self, row: &Row<'_>) -> Cells<'static> {
+        let (state, tone, title, id, tokens) = match row {
+            Row::Project { name, tokens } => {
+                let name = ratatui::widgets::Cell::new(plain(name)).column_span(3);
+                return Cells::new([name, spent(*tokens).into()]).bold();
+            }
+            Row::Run(run) => {
+                let (state, tone) = standing(run);
+                (
+                    state,
+                    tone,
+                    run.filed.contract.task.title.as_str(),
+                    &run.id().short()[..6],
+                    run.state.tokens(),
+                )
+            }
+            Row::Next(_, Scan::UnderWay) => ("next", Tone::Quote, "Reading the project…", "", 0),
+            Row::Next(_, Scan::Failed(failure)) => {
+                ("cannot plan", Tone::Removed, failure.error.as_str(), "", 0)
+            }
+            Row::Next(_, Scan::Done(plan)) => match &plan.filed {
+                Some(filed) => (
+                    "next",
+                    Tone::Label,
+                    filed.contract.task.title.as_str(),
+                    &filed.contract.id().short()[..6],
+                    0,
+                ),
+                None => ("next", Tone::Quote, "Nothing worth doing", "", 0),
+            },
+        };
+        let state = Line::styled(format!("  {state}"), style(tone, self.colour));
+        Cells::new([
+            state,
+            plain(title).into(),
+            Line::from(id.to_owned()).dim(),
+            spent(tokens),
+        ])
+    }
+}
+
+/// A word for where a run stands, in the tone of how much it needs a person.
+fn standing(run: &Run) -> (&'static str, Tone) {
+    match (run.status(), run.report().way_on) {
+        (Status::Open, Some(WayOn::Approve)) => ("to approve", Tone::Alert),
+        (Status::Open, Some(WayOn::Verify)) => ("to verify", Tone::Alert),
+        (Status::Open, Some(WayOn::Wait)) => (run.state.phase.as_str(), Tone::Label),
+        (Status::Open, _) => (run.state.phase.as_str(), Tone::Alert),
+        (Status::Completed, _) => ("completed", Tone::Added),
+        (Status::Stopped, _) => ("stopped", Tone::Quote),
+        (status, _) => (status.as_str(), Tone::Removed),
+    }
+}
+
+fn style(tone: Tone, colour: bool) -> Style {
+    let painted = |paint: Color| {
+        if colour {
+            Style::new().fg(paint)
+        } else {
+            Style::new()
+        }
+    };
+    match tone {
+        Tone::Plain => Style::new(),
+        Tone::Title => Style::new().bold(),
+        Tone::Quote => Style::new().dim(),
+        Tone::Label | Tone::Hunk => painted(Color::Cyan),
+        Tone::Alert => painted(Color::Yellow),
+        Tone::Added => painted(Color::Green),
+        Tone::Removed => painted(Color::Red),
+    }
+}
+
+fn plain(foreign: &str) -> String {
+    text::one_line(&secret::mask(foreign))
+}
+
+fn spent(tokens: u64) -> Line<'static> {
+    Line::from(if tokens > 0 {
+        brief(tokens)
+    } else {
+        String::new()
+    })
+    .right_aligned()
+}
+
+fn brief(number: u64) -> String {
+    match number {
+        ..10_000 => number.to_string(),
+        10_000..10_000_000 => format!("{}k", number / 1000),
+        _ => format!("{}M", number / 1_000_000),
+    }
+}

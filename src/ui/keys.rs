@@ -1,0 +1,239 @@
+//! What each key does.
+
+use anyhow::Result;
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use super::board::{self, Key, Row, Scan};
+use super::detail::Tab;
+use super::{Dashboard, Errand};
+use crate::center::Filed;
+use crate::run::{self, Failure, Job, Live, Run, WayOn};
+
+pub enum Outcome {
+    Stay,
+    Quit,
+    Errand(Errand),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Action {
+    Approve,
+    Reject,
+    Run,
+    Resume,
+    Verify,
+    Cancel,
+    Gate,
+    Merge,
+    Push,
+    Ci,
+}
+
+/// A question on the last line. It is about one contract, whatever is selected by then.
+pub struct Prompt {
+    action: Action,
+    filed: Box<Filed>,
+    pub typed: String,
+}
+
+impl Action {
+    pub fn key(self) -> (char, &'static str) {
+        match self {
+            Self::Approve => ('a', "approve"),
+            Self::Reject => ('x', "reject"),
+            Self::Run => ('r', "run"),
+            Self::Resume => ('r', "resume"),
+            Self::Verify => ('v', "verify"),
+            Self::Cancel => ('x', "cancel"),
+            Self::Gate => ('g', "gate"),
+            Self::Merge => ('m', "merge"),
+            Self::Push => ('p', "push"),
+            Self::Ci => ('c', "ask CI"),
+        }
+    }
+
+    pub fn for_row(row: &Row<'_>) -> &'static [Self] {
+        match row {
+            Row::Run(run) => match run.report().way_on {
+                Some(WayOn::Approve) => &[Self::Approve, Self::Reject],
+                Some(WayOn::Run) => &[Self::Run, Self::Cancel],
+                Some(WayOn::Resume) => &[Self::Resume, Self::Cancel],
+                Some(WayOn::Verify) => &[Self::Verify, Self::Resume, Self::Cancel],
+                Some(WayOn::Gate) => &[Self::Gate, Self::Merge, Self::Push, Self::Cancel],
+                Some(WayOn::Wait) => &[Self::Cancel],
+                Some(WayOn::Plan | WayOn::PlanFrom) | None => &[],
+            },
+            Row::Next(_, Scan::Done(plan)) if plan.filed.is_some() => {
+                &[Self::Approve, Self::Reject]
+            }
+            _ => &[],
+        }
+    }
+}
+
+impl Prompt {
+    pub fn question(&self) -> String {
+        let id = self.filed.contract.id().short();
+        match self.action {
+            Action::Reject => format!("Reject {id}? Say why, then Enter; or Esc: "),
+            _ => format!("Cancel run {id}? Its edits are kept. [y/N] "),
+        }
+    }
+}
+
+impl Dashboard {
+    pub(super) fn press(&mut self, key: KeyEvent) -> Outcome {
+        if key.modifiers.contains(KeyModifiers::CONTROL) {
+            return if key.code == KeyCode::Char('c') {
+                Outcome::Quit
+            } else {
+                Outcome::Stay
+            };
+        }
+        self.message = None;
+        if let Some(prompt) = self.prompt.take() {
+            self.answer(prompt, key.code);
+            return Outcome::Stay;
+        }
+        let (page, tab) = (self.detail.page_height(), self.detail.tab as usize);
+        match key.code {
+            _ if self.helping => self.helping = false,
+            KeyCode::Char('?') => self.helping = true,
+            KeyCode::Esc | KeyCode::Enter | KeyCode::Char('q') if self.zoomed => {
+                self.zoomed = false
+            }
+            KeyCode::Char('q') => return Outcome::Quit,
+            KeyCode::Enter => self.zoomed = true,
+            KeyCode::Down | KeyCode::Char('j') => self.step(1),
+            KeyCode::Up | KeyCode::Char('k') => self.step(-1),
+            KeyCode::PageDown | KeyCode::Char(' ') => self.detail.scroll(page),
+            KeyCode::PageUp | KeyCode::Char('b') => self.detail.scroll(-page),
+            KeyCode::Home => self.detail.scroll(isize::MIN),
+            KeyCode::End => self.detail.scroll(isize::MAX),
+            KeyCode::Tab | KeyCode::Right | KeyCode::Char('l') => {
+                self.detail.tab = Tab::ALL[(tab + 1) % Tab::ALL.len()]
+            }
+            KeyCode::BackTab | KeyCode::Left | KeyCode::Char('h') => {
+                self.detail.tab = Tab::ALL[(tab + Tab::ALL.len() - 1) % Tab::ALL.len()]
+            }
+            KeyCode::Char('s') => self
+                .board
+                .forget_scans()
+                .into_iter()
+                .for_each(|dir| self.workers.scan(dir)),
+            KeyCode::Char(letter) => match self.begin(letter) {
+                Ok(outcome) => return outcome,
+                Err(error) => self.message = Some(Failure::from(&error).to_string()),
+            },
+            _ => {}
+        }
+        Outcome::Stay
+    }
+
+    fn step(&mut self, by: isize) {
+        if self.zoomed {
+            return self.detail.scroll(by);
+        }
+        let rows = self.board.rows();
+        let Some(at) = board::place(&rows, self.selected.as_ref()) else {
+            return;
+        };
+        let next = if by > 0 {
+            rows[at + 1..].iter().find_map(Row::key)
+        } else {
+            rows[..at].iter().rev().find_map(Row::key)
+        };
+        self.selected = next.or_else(|| rows[at].key());
+    }
+
+    fn begin(&mut self, letter: char) -> Result<Outcome> {
+        let rows = self.board.rows();
+        let Some(row) = board::place(&rows, self.selected.as_ref()).map(|at| &rows[at]) else {
+            return Ok(Outcome::Stay);
+        };
+        let filed = match row {
+            Row::Run(run) => Some(&run.filed),
+            Row::Next(_, Scan::Done(plan)) => plan.filed.as_ref(),
+            _ => None,
+        };
+        let action = Action::for_row(row)
+            .iter()
+            .find(|action| action.key().0 == letter);
+        let Some((&action, filed)) = action.zip(filed.cloned()) else {
+            return Ok(Outcome::Stay);
+        };
+        let (id, center) = (filed.contract.id().clone(), self.center.clone());
+        let errand = |words: &[&str]| {
+            Outcome::Errand(
+                words
+                    .iter()
+                    .chain([&id.as_str()])
+                    .map(|it| (*it).to_owned())
+                    .collect(),
+            )
+        };
+        let job = match action {
+            Action::Approve => {
+                filed.save(&center.home)?;
+                self.selected = Some(Key::Contract(id.clone()));
+                return Ok(errand(&["approve"]));
+            }
+            Action::Gate => return Ok(errand(&["gate"])),
+            Action::Merge => return Ok(errand(&["gate", "--merge"])),
+            Action::Push => return Ok(errand(&["gate", "--push"])),
+            Action::Ci => return Ok(errand(&["ci"])),
+            Action::Reject | Action::Cancel => {
+                self.prompt = Some(Prompt {
+                    action,
+                    filed: Box::new(filed),
+                    typed: String::new(),
+                });
+                return Ok(Outcome::Stay);
+            }
+            Action::Run => Job::Run,
+            Action::Resume => Job::Resume,
+            Action::Verify => Job::Verify,
+        };
+        self.message = Some(format!("Starting {}…", id.short()));
+        self.workers.act(move || {
+            Run::latest(&center.home, filed)?.detach(&center, job)?;
+            Ok(format!(
+                "{} was started, and goes on if you quit.",
+                id.short()
+            ))
+        });
+        Ok(Outcome::Stay)
+    }
+
+    fn answer(&mut self, mut prompt: Prompt, key: KeyCode) {
+        let center = self.center.clone();
+        match (prompt.action, key) {
+            (Action::Cancel, KeyCode::Char('y')) => self.workers.act(move || {
+                let run = Live::cancel(&center, &Run::latest(&center.home, *prompt.filed)?)?;
+                Ok(format!("{} is {}.", run.id().short(), run.status()))
+            }),
+            (Action::Cancel, _) | (_, KeyCode::Esc) => {}
+            (_, KeyCode::Enter) => self.workers.act(move || {
+                let (id, why) = (prompt.filed.contract.id(), prompt.typed.trim());
+                prompt.filed.save(&center.home)?;
+                run::reject(
+                    &center,
+                    id.as_str(),
+                    Some(why).filter(|why| !why.is_empty()),
+                )?;
+                Ok(format!(
+                    "Rejected. `selfdex reject {} --undo` takes that back.",
+                    id.short()
+                ))
+            }),
+            (_, key) => {
+                match key {
+                    KeyCode::Char(letter) => prompt.typed.push(letter),
+                    KeyCode::Backspace => drop(prompt.typed.pop()),
+                    _ => {}
+                }
+                self.prompt = Some(prompt);
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The dashboard: every project, what waits for a person, and the evidence to decide on.
+//!
+//! It takes no consent itself. For that it steps aside, and the command line asks as it always does.
+
+mod board;
+mod detail;
+mod draw;
+mod keys;
+mod screen;
+mod workers;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use ratatui::crossterm::event::{self, Event, KeyEventKind};
+
+use crate::center::Center;
+use board::{Board, Key};
+use detail::Detail;
+use keys::{Outcome, Prompt};
+use screen::Screen;
+use workers::{News, Workers};
+
+/// Short enough for a key to feel immediate.
+const TICK: Duration = Duration::from_millis(15);
+
+pub struct Dashboard {
+    board: Board,
+    selected: Option<Key>,
+    detail: Detail,
+    /// Whether the detail has the whole screen.
+    zoomed: bool,
+    helping: bool,
+    prompt: Option<Prompt>,
+    /// What came of the last action.
+    message: Option<String>,
+    colour: bool,
+    center: Center,
+    workers: Workers,
+}
+
+/// The arguments of a `selfdex` command that needs the terminal.
+pub type Errand = Vec<String>;
+
+impl Dashboard {
+    pub fn new(center: &Center, colour: bool) -> Self {
+        Self {
+            board: Board::default(),
+            selected: None,
+            detail: Detail::default(),
+            zoomed: false,
+            helping: false,
+            prompt: None,
+            message: None,
+            colour,
+            center: center.clone(),
+            workers: Workers::start(center),
+        }
+    }
+
+    /// Has the terminal until the person quits, which is `None`, or asks for an errand.
+    pub fn show(&mut self) -> Result<Option<Errand>> {
+        let mut screen = Screen::take()?;
+        let mut changed = true;
+        loop {
+            if changed {
+                screen.draw(|frame| self.draw(frame))?;
+            }
+            changed = self
+                .workers
+                .news(TICK)
+                .map(|news| self.take_in(news))
+                .is_some();
+            // Before reading, which never returns from a terminal that has hung up.
+            self.center.stop.check()?;
+            while event::poll(Duration::ZERO)? {
+                changed = true;
+                if let Event::Key(key) = event::read()?
+                    && key.kind == KeyEventKind::Press
+                {
+                    match self.press(key) {
+                        Outcome::Stay => {}
+                        Outcome::Quit => return Ok(None),
+                        Outcome::Errand(errand) => return Ok(Some(errand)),
+                    }
+                }
+            }
+        }
+    }
+
+    fn take_in(&mut self, news: News) {
+        match news {
+            News::Survey(survey) => {
+                for dir in self.board.update(survey) {
+                    self.workers.scan(dir);
+                }
+            }
+            News::Scan(dir, plan) => self.board.scanned(dir, plan),
+            News::Done(message) => self.message = Some(message),
+        }
+    }
+}

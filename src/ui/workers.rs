@@ -1,0 +1,170 @@
+//! Everything that takes time, on threads, so that the screen never waits.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::center::{Center, Registry};
+use crate::contract::ContractId;
+use crate::plan::{self, Plan, ProjectChoice, Request};
+use crate::run::{Failure, Run};
+use crate::sys::Repo;
+
+const REFRESH: Duration = Duration::from_secs(1);
+const MAX_CLOSED: usize = 100;
+
+pub enum News {
+    Survey(Survey),
+    Scan(PathBuf, Result<Box<Plan>, Failure>),
+    Done(String),
+}
+
+/// What the root and the home hold now.
+#[derive(Default)]
+pub struct Survey {
+    /// The name and folder of each registered project, and of the one that the person is in.
+    pub projects: Vec<(String, PathBuf)>,
+    /// Open ones first, then those that wait for approval, then the latest that closed.
+    pub runs: Vec<Run>,
+    pub problems: Vec<String>,
+}
+
+pub struct Workers {
+    news: Receiver<News>,
+    to_screen: Sender<News>,
+    to_scanner: Sender<PathBuf>,
+    to_surveyor: Sender<()>,
+}
+
+impl Workers {
+    pub fn start(center: &Center) -> Self {
+        let (to_screen, news) = mpsc::channel();
+        let ((to_scanner, scans), (to_surveyor, nudges)) =
+            (mpsc::channel::<PathBuf>(), mpsc::channel());
+        let (scanning, tell) = (center.clone(), to_screen.clone());
+        thread::spawn(move || {
+            for dir in scans {
+                let request = Request {
+                    project: ProjectChoice::Dir(dir.clone()),
+                    limit: 5,
+                    ..Request::default()
+                };
+                let plan = plan::draft(&scanning, &request).map(Box::new);
+                let _ = tell.send(News::Scan(dir, plan.map_err(|error| Failure::from(&error))));
+            }
+        });
+        let (mut surveyor, tell) = (Surveyor::new(center), to_screen.clone());
+        thread::spawn(move || {
+            while tell.send(News::Survey(surveyor.survey())).is_ok()
+                && nudges.recv_timeout(REFRESH) != Err(RecvTimeoutError::Disconnected)
+            {}
+        });
+        Self {
+            news,
+            to_screen,
+            to_scanner,
+            to_surveyor,
+        }
+    }
+
+    pub fn news(&self, patience: Duration) -> Option<News> {
+        self.news.recv_timeout(patience).ok()
+    }
+
+    pub fn scan(&self, dir: PathBuf) {
+        let _ = self.to_scanner.send(dir);
+    }
+
+    /// Does something, and reports what it says or why it failed.
+    pub fn act(&self, action: impl FnOnce() -> Result<String> + Send + 'static) {
+        let (tell, nudge) = (self.to_screen.clone(), self.to_surveyor.clone());
+        thread::spawn(move || {
+            let _ = tell.send(News::Done(
+                action().unwrap_or_else(|error| Failure::from(&error).to_string()),
+            ));
+            let _ = nudge.send(());
+        });
+    }
+}
+
+struct Surveyor {
+    center: Center,
+    here: Option<PathBuf>,
+    /// Closed runs may be many, so they are read again only when the others have changed.
+    closed: Vec<Run>,
+    others: Option<Vec<ContractId>>,
+}
+
+impl Surveyor {
+    fn new(center: &Center) -> Self {
+        let here = Repo::discover(Path::new("."))
+            .ok()
+            .flatten()
+            .map(|repo| repo.top);
+        // A run's workspace is a repository too, and no project.
+        let here = here.filter(|top| !top.starts_with(center.home.dir()));
+        Self {
+            center: center.clone(),
+            here,
+            closed: Vec::new(),
+            others: None,
+        }
+    }
+
+    fn survey(&mut self) -> Survey {
+        let mut survey = Survey::default();
+        let results = [self.add_projects(&mut survey), self.add_runs(&mut survey)];
+        survey.problems.extend(
+            results
+                .iter()
+                .filter_map(|result| Some(Failure::from(result.as_ref().err()?).to_string())),
+        );
+        survey
+    }
+
+    fn add_projects(&self, survey: &mut Survey) -> Result<()> {
+        let root = self.center.root();
+        let registered = Registry::load(&root)?.projects;
+        survey.projects.extend(
+            registered
+                .iter()
+                .map(|it| (it.project_id.clone(), it.dir(&root))),
+        );
+        if let Some(here) = self.here.as_ref().filter(|here| {
+            survey
+                .projects
+                .iter()
+                .all(|(_, dir)| !dir.starts_with(here))
+        }) {
+            let name = here
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            survey.projects.insert(0, (name, here.clone()));
+        }
+        Ok(())
+    }
+
+    fn add_runs(&mut self, survey: &mut Survey) -> Result<()> {
+        let home = &self.center.home;
+        let (open, unreadable) = Run::all_open(home)?;
+        survey
+            .problems
+            .extend(unreadable.iter().map(|error| format!("{error:#}")));
+        survey.runs = [open, Run::all_awaiting_approval(home)?].concat();
+        let ids: Vec<ContractId> = survey.runs.iter().map(|run| run.id().clone()).collect();
+        if self.others.as_ref() != Some(&ids) {
+            self.closed = Run::recent(home)?
+                .filter(|run| !ids.contains(run.id()))
+                .take(MAX_CLOSED)
+                .collect();
+            self.others = Some(ids);
+        }
+        survey.runs.extend(self.closed.iter().cloned());
+        Ok(())
+    }
+}
