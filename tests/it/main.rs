@@ -18,6 +18,7 @@ mod jobs;
 mod mcp;
 mod memory;
 mod odd_repositories;
+mod packaging;
 mod planning;
 mod review;
 mod root_files;

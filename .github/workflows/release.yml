@@ -1,0 +1,56 @@
+# Builds the binaries and npm tarballs of a tag into a draft release. Publishing is left to a person.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+    runs-on: ${{ matrix.runner }}
+    env:
+      TARGET: ${{ matrix.target }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup update stable
+      - run: cargo build --release --locked
+      - name: Check that the tag is this version
+        run: test "$(target/release/selfdex --version)" = "selfdex ${GITHUB_REF_NAME#v}"
+      - name: Pack
+        run: |
+          mkdir -p dist selfdex
+          cp target/release/selfdex LICENSE README.md selfdex
+          packaging/notices > selfdex/THIRD-PARTY.txt
+          selfdex/selfdex man selfdex/man
+          tar -czf "dist/selfdex-$GITHUB_REF_NAME-$TARGET.tar.gz" selfdex
+          packaging/pack-npm dist selfdex/selfdex selfdex/THIRD-PARTY.txt
+      - uses: actions/upload-artifact@v5
+        with:
+          name: ${{ matrix.target }}
+          path: dist
+
+  draft:
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v6
+        with:
+          merge-multiple: true
+      - run: sha256sum -- *.tar.gz *.tgz > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --verify-tag ./*
+        env:
+          GH_TOKEN: ${{ github.token }}
