@@ -1,6 +1,7 @@
 //! `CAMPAIGN_STATE.json`: the goal, the budgets, and the tasks that people queued.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -10,7 +11,7 @@ use crate::contract::{WorkType, Zone};
 const FILE: &str = "CAMPAIGN_STATE.json";
 const VERSION: u32 = 2;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Campaign {
     campaign: Terms,
@@ -19,7 +20,7 @@ pub struct Campaign {
     pub latest_run: Option<LatestRun>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 struct Terms {
     goal: String,
@@ -37,7 +38,7 @@ impl Default for Terms {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(
     untagged,
     expecting = "a queued task: text, or an object with `title` and optionally `write`, `work_type`, `project_id`"
@@ -47,7 +48,7 @@ enum Queued {
     Task(QueuedTask),
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub struct QueuedTask {
     #[serde(alias = "task")]
     pub title: String,
@@ -59,7 +60,7 @@ pub struct QueuedTask {
     pub project_id: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LatestRun {
     pub id: Option<String>,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Center, document};
@@ -11,9 +12,9 @@ use crate::agent::Role;
 use crate::contract::{Agent, CommandAgent, Effort, Route, SCHEMA_VERSION};
 use crate::sys::Problem;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct File {
+pub struct ConfigFile {
     #[serde(rename = "schema_version")]
     _version: u32,
     agents: BTreeMap<String, Tool>,
@@ -22,13 +23,13 @@ struct File {
 }
 
 /// What `selfdex hook` stops in a host, besides what it always does.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Guard {
     pub destructive: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Tool {
     command: Vec<String>,
@@ -36,7 +37,7 @@ struct Tool {
     writable: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Routed {
     agent: String,
@@ -59,7 +60,7 @@ impl Config {
         let path = center.home.config_file();
         let name = path.display().to_string();
         let text = document::read_text(&path)?.unwrap_or_default();
-        let file: File = document::parse_toml(&text, &name, SCHEMA_VERSION)?;
+        let file: ConfigFile = document::parse_toml(&text, &name, SCHEMA_VERSION)?;
 
         let mut agents = vec![Agent::Codex, Agent::Claude, Agent::Gemini, Agent::Manual];
         for (agent, tool) in file.agents {

@@ -18,7 +18,7 @@ use anyhow::Result;
 
 use crate::sys::{Env, Stop, Tally, fs};
 pub use campaign::{Campaign, LatestRun, QueuedTask};
-pub use config::Config;
+pub use config::{Config, ConfigFile};
 pub use contracts::{ContractChanged, Filed};
 pub use document::{read_foreign_json, read_foreign_toml, read_json, write_json};
 pub use home::Home;

@@ -1,6 +1,7 @@
 //! A project's settings, from its entry in the registry and from its own `.selfdex.toml`.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::document;
@@ -8,7 +9,7 @@ use super::rule::ReviewSettings;
 use crate::contract::SCHEMA_VERSION;
 
 /// For the commands, `None` leaves the choice to the next source and an empty list means none.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     #[serde(rename = "schema_version", skip_serializing)]

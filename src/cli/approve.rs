@@ -13,8 +13,8 @@ use crate::view;
     after_help = "Examples:\n  selfdex approve 3fa9\n  selfdex approve 3fa9 --yes --allow dependencies"
 )]
 pub struct Args {
-    /// The contract's id, or the start of it
-    id: String,
+    /// The contract's id, or the start of it [default: the latest plan here; with --yes, the only one]
+    id: Option<String>,
     /// Approve without being asked, from a script of your own
     #[arg(long)]
     yes: bool,
@@ -25,7 +25,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let mut run = session.find(&self.id)?;
+        let mut run = session.find(&session.waiting_plan(self.id, !self.yes)?)?;
         let attempt = (|| {
             run.require_base()?;
             session.out.show(&view::approval(&run.filed));

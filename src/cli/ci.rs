@@ -4,12 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::Session;
 use crate::gate;
 use crate::github::{Check, Ci, CiState, Client, Patience, Remote, Unknown, Watch};
-use crate::run::{Answer, Progress, Status, Step, Update};
+use crate::run::{Answer, Phase, Progress, Run, Status, Step, Update};
 use crate::sys::{ObjectId, Problem, Repo};
 use crate::view::{self, Page};
 
@@ -19,7 +18,7 @@ use crate::view::{self, Page};
     after_help = "Examples:\n  selfdex ci 3fa9 --wait 10m\n  selfdex ci --repo acme/app --sha 5e1f09c\n  selfdex ci"
 )]
 pub struct Args {
-    /// The contract's id, or the start of it [default: the commit that is checked out]
+    /// The contract's id, or the start of it [default: the run here that was pushed, else the commit that is checked out]
     #[arg(conflicts_with_all = ["repo", "sha"])]
     id: Option<String>,
     /// The repository, as OWNER/NAME or HOST/OWNER/NAME [default: this clone's]
@@ -44,7 +43,15 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let center = &session.center;
         let patience = Patience::new(self.wait.unwrap_or_default(), &center.env)?;
-        if let Some(id) = &self.id {
+        let is_pushed = |run: &Run| run.state.phase == Phase::Pushed;
+        let pushed = || {
+            session
+                .open_run(None, is_pushed)
+                .ok()
+                .filter(is_pushed)
+                .map(|run| run.id().to_string())
+        };
+        if let Some(id) = &self.id.clone().or_else(|| self.sha.is_none().then(pushed)?) {
             let followed = gate::follow(center, &session.find(id)?, patience, &session.meter)?;
             session.meter.finish();
             session
@@ -82,14 +89,8 @@ impl Args {
             session.meter.report(Update::Doing(line.to_owned()))
         })?;
 
-        #[derive(Serialize)]
-        struct Looked<'a> {
-            repository: &'a str,
-            #[serde(flatten)]
-            ci: &'a Ci,
-        }
         session.meter.finish();
-        let looked = Looked {
+        let looked = view::Looked {
             repository: &repository,
             ci: &ci,
         };

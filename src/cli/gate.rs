@@ -9,7 +9,7 @@ use super::{Session, terminal};
 use crate::contract::{Code, Consent, Finding, Via};
 use crate::gate::{self, Proposal, Question, Request};
 use crate::judge::ChangedFile;
-use crate::run::{Answer, Live, Report};
+use crate::run::{Answer, Live, Report, WayOn};
 use crate::sys::text;
 use crate::view::{self, Page};
 
@@ -19,8 +19,8 @@ use crate::view::{self, Page};
     after_help = "Examples:\n  selfdex gate 3fa9\n  selfdex gate 3fa9 -m \"fix: count removed lines\" --merge\n  selfdex gate 3fa9 --pr"
 )]
 pub struct Args {
-    /// The contract's id, or the start of it
-    id: String,
+    /// The contract's id, or the start of it [default: the only run here that is ready]
+    id: Option<String>,
     /// Do what the other flags name without being asked, from a script of your own
     #[arg(long)]
     yes: bool,
@@ -71,7 +71,9 @@ fn reason(text: &str) -> Result<String, &'static str> {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let run = session.find(&self.id)?;
+        let run = session.open_run(self.id, |run| {
+            matches!(run.report().way_on, Some(WayOn::Gate | WayOn::Push))
+        })?;
         // Before the lock, which an agent's sandbox could not take.
         let allowed = run
             .approved()

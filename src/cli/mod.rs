@@ -5,11 +5,13 @@ mod ask;
 mod audit;
 mod bridge;
 mod cancel;
+mod choose;
 mod ci;
 mod clean;
 mod direction;
 mod doctor;
 mod gate;
+mod generate;
 mod hook;
 mod install;
 mod jobs;
@@ -42,6 +44,7 @@ use clap::{Parser, Subcommand};
 use crate::center::Center;
 use crate::run::{Answer, Job, Live, Run};
 use crate::sys::{Detached, Env, Stop};
+use crate::view::Here;
 use output::{Format, Output};
 use progress::Meter;
 
@@ -51,12 +54,13 @@ use progress::Meter;
     name = "selfdex",
     version,
     max_term_width = 100,
-    after_help = "Start with `selfdex plan`, which only reads, or `selfdex run`, which leads you through the whole loop.\n\n\
+    after_help = "With no command, says where things stand in this project.\n\
+        Start with `selfdex plan`, which only reads, or `selfdex run`, which leads you through the whole loop.\n\n\
         Exit status: 0 yes, 1 no, 2 could not run, 3 waiting for a person or CI, 130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
     /// The command center: registry, campaign and records [default: $SELFDEX_ROOT, else the home]
     #[arg(
         long,
@@ -106,6 +110,9 @@ enum Command {
     Uninstall(install::Uninstall),
     Doctor(doctor::Args),
     Hook(hook::Args),
+    Completions(generate::Completions),
+    Man(generate::Man),
+    Schema(generate::Schema),
     #[command(hide = true)]
     Slash(slash::Args),
 }
@@ -150,12 +157,12 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
     if cli.format == Format::Sarif
         && !matches!(
             cli.command,
-            Command::Review(_) | Command::Show(_) | Command::Status(_)
+            Some(Command::Review(_) | Command::Show(_) | Command::Status(_))
         )
     {
         return Err(output::only_for_reviews().into());
     }
-    if let Command::Audit(args) = &cli.command {
+    if let Some(Command::Audit(args)) = &cli.command {
         // It needs no home, and may be run where there is none.
         return args.run(out);
     }
@@ -172,7 +179,11 @@ impl Session {
         }
     }
 
-    fn run(&self, command: Command) -> Result<Answer> {
+    fn run(&self, command: Option<Command>) -> Result<Answer> {
+        let Some(command) = command else {
+            let here = Here::load(&self.center)?;
+            return self.out.answer(&here, &here.page()).map(|()| Answer::Yes);
+        };
         let answer = match command {
             Command::Plan(args) => args.run(self),
             Command::Approve(args) => args.run(self),
@@ -200,6 +211,9 @@ impl Session {
             Command::Uninstall(args) => args.run(self),
             Command::Doctor(args) => args.run(self),
             Command::Hook(args) => Ok(args.run()),
+            Command::Completions(args) => args.run(self),
+            Command::Man(args) => args.run(self),
+            Command::Schema(args) => args.run(self),
         };
         self.meter.finish();
         answer.or_else(
@@ -224,8 +238,8 @@ impl Session {
         self.out.report(&run.report_after(attempt)?)
     }
 
-    fn detach(&self, id: &str, job: Job) -> Result<Answer> {
-        let attempt = self.find(id)?.detach(&self.center, job);
-        self.conclude(&self.find(id)?, attempt)
+    fn detach(&self, run: &Run, job: Job) -> Result<Answer> {
+        let attempt = run.detach(&self.center, job);
+        self.conclude(&self.find(run.id().as_str())?, attempt)
     }
 }

@@ -12,21 +12,22 @@ use crate::view;
     after_help = "Examples:\n  selfdex reject 3fa9 --why \"that code is about to be replaced\"\n  selfdex reject 3fa9 --undo"
 )]
 pub struct Args {
-    /// A contract's or a candidate's id, or the start of it
-    id: String,
+    /// A contract's or a candidate's id, or the start of it [default: the only plan that waits here]
+    id: Option<String>,
     /// The reason, for the record
     #[arg(long, value_name = "TEXT")]
     why: Option<String>,
     /// Have it offered again
-    #[arg(long, conflicts_with = "why")]
+    #[arg(long, conflicts_with = "why", requires = "id")]
     undo: bool,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
+        let id = session.waiting_plan(self.id, false)?;
         let subject = match self.undo {
-            true => run::undo_rejection(&session.center, &self.id)?,
-            false => run::reject(&session.center, &self.id, self.why.as_deref())?,
+            true => run::undo_rejection(&session.center, &id)?,
+            false => run::reject(&session.center, &id, self.why.as_deref())?,
         };
         match subject {
             Rejected::Contract(run) => drop(session.out.report(&run.report())?),

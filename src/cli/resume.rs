@@ -3,14 +3,16 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::{Answer, Job};
+use crate::run::{Answer, Job, WayOn};
 
 /// Go on with a run that is blocked, interrupted or red in CI, or do such a job again
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  selfdex resume 3fa9")]
+#[command(
+    after_help = "Examples:\n  selfdex resume 3fa9\n  selfdex resume 3fa9 --note \"keep the old name as an alias\""
+)]
 pub struct Args {
-    /// The id of the contract or job, or the start of it
-    id: String,
+    /// The id of the contract or job, or the start of it [default: the only run here that waits for it]
+    id: Option<String>,
     /// A correction for the worker. Slices that have passed are not redone for it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Option<String>,
@@ -21,22 +23,27 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        if let Some(note) = &self.note {
-            let mut run = session.take(&session.find(&self.id)?)?;
-            if let Err(refusal) = run.note(note) {
-                return session.conclude(&run, Err(refusal));
-            }
-        }
-        if let Some(job) = session.find_job(&self.id)? {
+        if let Some(id) = &self.id
+            && let Some(job) = session.find_job(id)?
+        {
             return session.after_job(match self.background {
                 true => job.detach(&session.center)?,
                 false => job.resume(&session.center, &session.meter)?,
             });
         }
-        if self.background {
-            return session.detach(&self.id, Job::Resume);
+        let run = session.open_run(self.id, |run| {
+            matches!(run.report().way_on, Some(WayOn::Resume | WayOn::Run))
+        })?;
+        if let Some(note) = &self.note {
+            let mut run = session.take(&run)?;
+            if let Err(refusal) = run.note(note) {
+                return session.conclude(&run, Err(refusal));
+            }
         }
-        let mut run = session.take(&session.find(&self.id)?)?;
+        if self.background {
+            return session.detach(&run, Job::Resume);
+        }
+        let mut run = session.take(&run)?;
         let attempt = crate::gate::resume(&mut run);
         super::run::hand_back(session, &run, attempt)
     }

@@ -32,16 +32,15 @@ impl Args {
         let Some(id) = self.id else {
             return lead_through(session, self.flags, self.despite_ci);
         };
-        if self.despite_ci {
-            let run = session.find(&id)?;
-            if let Err(refusal) = waive_ci(session, &run) {
-                return session.conclude(&run, Err(refusal));
-            }
+        let run = session.find(&id)?;
+        if self.despite_ci
+            && let Err(refusal) = waive_ci(session, &run)
+        {
+            return session.conclude(&run, Err(refusal));
         }
         if self.background {
-            return session.detach(&id, Job::Run);
+            return session.detach(&run, Job::Run);
         }
-        let run = session.find(&id)?;
         if let Err(unapproved) = run.approved() {
             return session.conclude(&run, Err(unapproved.into()));
         }

@@ -15,18 +15,19 @@ pub struct Args {
     /// The id of the contract or job, or the start of it
     id: Option<String>,
     /// Wait until it ends or needs a person, and exit as it would itself
-    #[arg(long, requires = "id")]
+    #[arg(long)]
     wait: bool,
     /// List every job of every project
-    #[arg(long, conflicts_with = "id")]
+    #[arg(long, conflicts_with_all = ["id", "wait"])]
     all: bool,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let Some(id) = self.id else {
+        if self.id.is_none() && !self.wait {
             return overview(session, self.all);
-        };
+        }
+        let id = session.under_way(self.id)?;
         if let Some(job) = session.find_job(&id)? {
             let patience = if self.wait {
                 Duration::MAX

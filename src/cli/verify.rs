@@ -3,19 +3,20 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::{Answer, Step};
+use crate::run::{Answer, Step, WayOn};
 
 /// Judge, check and review the workspace as it is now
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  selfdex verify 3fa9")]
 pub struct Args {
-    /// The contract's id, or the start of it
-    id: String,
+    /// The contract's id, or the start of it [default: the only run here that waits for edits]
+    id: Option<String>,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let mut run = session.take(&session.find(&self.id)?)?;
+        let run = session.open_run(self.id, |run| run.report().way_on == Some(WayOn::Verify))?;
+        let mut run = session.take(&run)?;
         let attempt = run.verify();
         match run.state.next {
             // Slices that were waiting may now be a person's to do.

@@ -5,6 +5,7 @@ use std::path::{Component, Path};
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::sys::{Hint, Problem};
@@ -13,7 +14,7 @@ const MAX_ENTRIES: usize = 10_000;
 const HOW_TO_WRITE: &str = "Name files, folders or globs relative to the project root, such as `src`, `Makefile` or `src/*.py`.";
 
 /// Files, folders and globs, relative to the project root. Never empty.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>", into = "Vec<String>")]
 pub struct Boundary {
     entries: Vec<String>,

@@ -1,5 +1,6 @@
 //! Other people's words that a task rests on: an issue, a log, a model's proposal.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::secret;
@@ -10,7 +11,7 @@ const MAX_LINE_CHARS: usize = 1000;
 const MAX_CHARS: usize = 8000;
 
 /// It is short enough to read, and the person who approves is shown all that the agent will be.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Material {
     /// Such as "issue 12".
     pub source: String,

@@ -1,10 +1,11 @@
 //! Who fills a role: the agent, its model, and how hard that is to think.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, Contract, Effort};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Route {
     pub agent: Agent,
     /// `None` is the agent's own default.

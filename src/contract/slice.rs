@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, Boundary, Budget, Contract, Proof, Route, Task};
@@ -11,7 +12,7 @@ use crate::sys::{ObjectId, Problem, text};
 const MAX_SLICES: usize = 64;
 const MAX_NAME_BYTES: usize = 60;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Slice {
     pub name: String,
     pub task: String,
@@ -26,7 +27,7 @@ pub struct Slice {
 }
 
 /// Each comes after all that it needs, and no two that may run together share a file.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Slices(Vec<Slice>);
 
 impl Slices {

@@ -1,5 +1,6 @@
 //! What is to be done, and why.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Material, keywords};
@@ -15,7 +16,7 @@ keywords! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Task {
     pub title: String,
     pub work_type: WorkType,
@@ -27,7 +28,7 @@ pub struct Task {
 }
 
 /// The candidate that a task came from, by which it is recognised in a later scan.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Origin {
     pub detector: String,
     pub candidate: String,
@@ -61,7 +62,7 @@ impl Basis {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
     /// Relative to the project root.
     pub path: String,

@@ -6,13 +6,14 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Boundary, ContractId, Route, Slices, Task, Zone, keywords};
 use crate::sys::ObjectId;
 use crate::sys::sandbox::Sandbox;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Contract {
     pub project: Project,
     /// `None` for a folder that is not under git: it can be planned, but not approved.
@@ -71,7 +72,7 @@ impl Contract {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Project {
     pub id: String,
     /// Names the project's folder of records.
@@ -116,7 +117,7 @@ keywords! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Agent {
     Codex,
@@ -141,7 +142,7 @@ impl Agent {
 }
 
 /// Copied from the home's `config.toml`, so that a later edit there cannot change what runs.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CommandAgent {
     pub name: String,
     pub command: Vec<String>,
@@ -149,7 +150,7 @@ pub struct CommandAgent {
     pub writable: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Budget {
     pub repairs: u32,
     /// For each turn of an agent, and for each setup or check command.
@@ -190,7 +191,7 @@ impl From<&Sandbox> for Confinement {
 }
 
 /// Edits taken over from an earlier run.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Carried {
     pub from: ContractId,
     /// The commit that the edits were made on, or last replayed on.

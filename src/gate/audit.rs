@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use git2::{Commit, Repository, RevparseMode, Sort};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::seal::Seal;
@@ -25,14 +26,14 @@ keywords! {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Audit {
     pub passed: bool,
     /// Oldest first.
     pub commits: Vec<Audited>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Audited {
     pub commit: ObjectId,
     pub subject: String,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use chrono::{DateTime, FixedOffset, Local};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Answered, Job, Request, Reviewed};
@@ -20,7 +21,7 @@ keywords! {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Report {
     /// `None` for a review by the rules alone, which is not kept.
     pub id: Option<String>,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::work::{self, Work};
@@ -29,7 +30,7 @@ pub struct ReviewRequest {
     pub by_stop_gate: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Reviewed {
     /// `None` if nothing was found, but a reviewer is missing.
     pub verdict: Option<Verdict>,
@@ -45,7 +46,7 @@ pub struct Reviewed {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Reviewer {
     pub name: String,
     /// `None` if it did not review the whole change.

@@ -7,6 +7,7 @@ use encoding_rs::Encoding;
 use git2::{
     Delta, DiffFile, DiffFindOptions, DiffOptions, FileMode, ObjectType, Oid, Patch, Repository,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::{keywords, secret};
@@ -75,7 +76,7 @@ impl Version {
 }
 
 /// A change as people and records see it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ChangedFile {
     pub path: String,
     pub kind: ChangeKind,

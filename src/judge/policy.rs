@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::diff::Diff;
@@ -59,7 +60,7 @@ pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<
 }
 
 /// The part of a contract that says where a change may go. The worker's hook judges by it too.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Scope {
     pub write: Boundary,
     protected: Option<Boundary>,

@@ -1,5 +1,6 @@
 //! A task that could be done, with its evidence and its scores.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
@@ -8,7 +9,7 @@ use crate::sys::text::{clip, one_line};
 
 const MAX_SUBJECT: usize = 72;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Candidate {
     /// Twelve hex digits that outlast moved lines and partial fixes.
     pub id: String,

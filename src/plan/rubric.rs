@@ -8,7 +8,7 @@ use crate::contract::{Zone, keywords};
 use crate::scan::{Class, path};
 use crate::sys::text::count;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Dimensions<T> {
     pub real_problem: T,
     pub user_value: T,

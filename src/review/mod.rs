@@ -22,6 +22,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::center::Center;
@@ -44,7 +45,7 @@ pub use tree::Tree;
 pub use verdict::{Remark, Review, Verdict};
 
 /// What the two layers that cost no tokens have to say.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Screening {
     pub remarks: Vec<Remark>,
     pub memory: Vec<Lesson>,

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use git2::Repository;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
@@ -32,7 +33,7 @@ keywords! {
 }
 
 /// The two ends of a change.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Span {
     /// Never `auto`.
     pub scope: Scope,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use git2::{DiffOptions, FileMode, Patch};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::redact::redact;
@@ -38,7 +39,7 @@ pub struct Edited {
 }
 
 /// A changed file whose content no model is shown.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Unshown {
     pub path: String,
     pub why: Withheld,

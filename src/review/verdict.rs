@@ -1,5 +1,6 @@
 //! A reviewer's answer, and which parts of it block.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -13,7 +14,7 @@ keywords! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Review {
     pub verdict: Verdict,
     #[serde(default)]
@@ -25,7 +26,7 @@ pub struct Review {
 }
 
 /// One finding of a reviewer or a rule: an opinion, where a [`Finding`] is a decision.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Remark {
     pub severity: Severity,
     pub title: String,

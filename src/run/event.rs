@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::{ByProducts, Saved};
@@ -120,7 +121,7 @@ pub struct WorkerTurn {
     pub stopped_by: Option<Finding>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Verification {
     pub tree: ObjectId,
     pub changes: Vec<ChangedFile>,
@@ -138,7 +139,7 @@ pub struct Verification {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ReviewTurn {
     pub reviewer: String,
     pub usage: Usage,

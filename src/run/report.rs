@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Phase, Run, Side, SliceReport, Status, Step};
@@ -12,7 +13,7 @@ use crate::contract::{Code, ContractId, Finding, secret};
 use crate::github::Ci;
 use crate::sys::{ObjectId, Problem, Stopped};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Report {
     pub id: ContractId,
     pub title: Option<String>,
@@ -60,7 +61,7 @@ pub enum WayOn {
 }
 
 /// Why a command could not run.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Failure {
     pub error: String,
     pub next_step: Option<String>,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, FixedOffset};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::change::Saved;
@@ -73,7 +74,7 @@ pub struct State {
 }
 
 /// The evidence about one tree.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Round {
     pub verification: Verification,
     pub screening: Option<Screening>,

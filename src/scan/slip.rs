@@ -1,15 +1,16 @@
 //! A place where code, read by itself, does not do what it was written to do.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Slip {
     pub line: u32,
     pub kind: SlipKind,
 }
 
 /// A number is the line of the other side.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum SlipKind {
     SameBranches,
     RepeatedCondition(u32),
@@ -34,7 +35,7 @@ pub enum SlipKind {
     Retired(RetiredApi),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum RetiredApi {
     GoIoutil,
     NodeBuffer,

@@ -4,6 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::bundle::Texts;
@@ -31,7 +32,7 @@ keywords! {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Check {
     pub id: &'static str,
     pub status: Health,
@@ -39,7 +40,7 @@ pub struct Check {
     pub fix: Option<String>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Diagnosis {
     pub checks: Vec<Check>,
 }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Stop;
@@ -18,7 +19,7 @@ const POLL: Duration = Duration::from_millis(50);
 /// How long a child gets to end politely, and a stray descendant to release the pipes.
 const GRACE: Duration = Duration::from_secs(2);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Exit {
     Code(i32),

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use git2::{ErrorCode, Repository};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Hint, Problem};
 
 /// A SHA-1 or SHA-256 object name. Being all hex, it is safe as a git argument.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct ObjectId(String);
 

@@ -223,6 +223,10 @@ impl Dashboard {
 /// A word for where a run stands, in the tone of how much it needs a person.
 fn standing(run: &Run) -> (&'static str, Tone) {
     match (run.status(), run.report().way_on) {
+        (Status::Open, Some(WayOn::Ci)) => ("awaiting CI", Tone::Label),
+        (Status::Open, Some(WayOn::Resume)) if run.state.phase == Phase::Pushed => {
+            ("CI is red", Tone::Removed)
+        }
         (Status::Open, Some(WayOn::Approve)) => ("to approve", Tone::Alert),
         (Status::Open, Some(WayOn::Verify)) => ("to verify", Tone::Alert),
         (Status::Open, Some(WayOn::Wait)) => (run.state.phase.as_str(), Tone::Label),

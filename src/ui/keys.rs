@@ -60,6 +60,8 @@ impl Action {
                 Some(WayOn::Resume) => &[Self::Resume, Self::Cancel],
                 Some(WayOn::Verify) => &[Self::Verify, Self::Resume, Self::Cancel],
                 Some(WayOn::Gate) => &[Self::Gate, Self::Merge, Self::Push, Self::Cancel],
+                Some(WayOn::Push) => &[Self::Push, Self::Cancel],
+                Some(WayOn::Ci) => &[Self::Ci, Self::Cancel],
                 Some(WayOn::Wait) => &[Self::Cancel],
                 Some(WayOn::Plan | WayOn::PlanFrom) | None => &[],
             },

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::job::Jobs;
@@ -11,7 +12,7 @@ use crate::center::{Campaign, Center, LatestRun, Registered, Registry, Root};
 use crate::contract::{Agent, Approval, Frozen, SCHEMA_VERSION};
 use crate::run::{Phase, Report, Round, Run, Status, Step};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Versioned<'a, T> {
     schema_version: u32,
     #[serde(flatten)]
@@ -27,7 +28,7 @@ impl<'a, T> Versioned<'a, T> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Shown<'a> {
     #[serde(flatten)]
     pub report: Report,
@@ -64,7 +65,7 @@ impl<'a> Shown<'a> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Overview {
     pub runs: Vec<Report>,
     pub latest_run: Option<LatestRun>,
@@ -97,7 +98,7 @@ impl Overview {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Projects {
     pub projects: Vec<Registered>,
 }

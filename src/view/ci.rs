@@ -40,3 +40,11 @@ pub(super) fn standing(ci: &Ci) -> Page {
         .field("", listed.chain(more));
     page
 }
+
+/// The answer about a commit that is no run's.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct Looked<'a> {
+    pub repository: &'a str,
+    #[serde(flatten)]
+    pub ci: &'a Ci,
+}

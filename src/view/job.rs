@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::page::{Line, Page};
@@ -108,7 +109,7 @@ pub fn routes(project: &Path, routes: &[Route]) -> Page {
 }
 
 /// The open jobs, and the latest ones of the checkout at hand.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Jobs {
     pub jobs: Vec<Listed>,
     /// `None` while it is off.
@@ -117,7 +118,7 @@ pub struct Jobs {
     pub unreadable: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Listed {
     id: Option<String>,
     kind: Kind,

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::contract;
@@ -12,7 +13,7 @@ use crate::plan::{Candidate, Direction, Plan, Reading, State};
 use crate::sys::ObjectId;
 use crate::sys::text::clip;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct PlanJson<'a> {
     project_id: &'a str,
     project_root: &'a Path,

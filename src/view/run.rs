@@ -68,7 +68,7 @@ pub fn overview(open: &[Report], latest: Option<&LatestRun>, unreadable: &[Strin
     page
 }
 
-fn standing(report: &Report) -> Page {
+pub(super) fn standing(report: &Report) -> Page {
     let state = match (report.status, report.phase) {
         (Status::Open, Phase::Planned) => "waiting for approval".to_owned(),
         (Status::Open, Phase::Ready) => "ready for the gate".to_owned(),

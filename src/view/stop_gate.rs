@@ -1,6 +1,7 @@
 //! What the stop gate says to the agent, and to the person.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::page::Page;
@@ -14,7 +15,7 @@ use crate::sys::{Repo, text};
 /// A host cuts a long reason short.
 const MAX_SENT_BACK: usize = 10;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct GateState {
     pub on: bool,
     /// With none, the rules alone review a stop.

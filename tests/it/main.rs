@@ -15,6 +15,8 @@ mod gate;
 mod hook;
 mod install;
 mod jobs;
+mod manners;
+mod manual;
 mod mcp;
 mod memory;
 mod odd_repositories;

@@ -7,6 +7,7 @@ mod words;
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use purpose::Statement;
@@ -19,7 +20,7 @@ use super::project::Project;
 use crate::contract::Basis;
 use crate::scan::path;
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Direction {
     pub purpose: Option<Statement>,
     pub audience: Option<Statement>,

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::plan::detect::excerpt;
@@ -32,7 +33,7 @@ const NOT_A_PURPOSE: [&str; 11] = [
     "hiring",
 ];
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Statement {
     pub text: String,
     pub path: String,

@@ -1,6 +1,7 @@
 //! The open items of a project's roadmap. Most lists of boxes are something else.
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Statement, purpose};
@@ -45,7 +46,7 @@ const NOT_PLANS: [&str; 16] = [
 const SOMEDAY: [&str; 6] = ["idea", "maybe", "someday", "longterm", "later", "wishlist"];
 const PRIORITIES: [&str; 3] = ["priorities", "currentfocus", "goals"];
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Item {
     pub path: String,
     pub line: u32,

@@ -1,6 +1,7 @@
 //! Red CI on the default branch, and open issues.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Atlas, Draft, MAX_CANDIDATES, Place, names_in};
@@ -32,14 +33,14 @@ const NOT_READY: [&str; 11] = [
 ];
 
 /// What was learnt from GitHub. Having no candidate means little unless both parts were read.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Reading {
     pub repository: String,
     pub ci: Part,
     pub issues: Part,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Part {
     pub state: State,
     pub detail: String,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Begun;
@@ -20,7 +21,7 @@ Stopped = "stopped",
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct SliceReport {
     pub name: String,
     pub status: SliceStatus,

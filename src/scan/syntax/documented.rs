@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
@@ -11,7 +12,7 @@ use crate::scan::words;
 /// How far above a function its comment is looked for.
 const LOOK_BACK: usize = 4_000;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct StaleParameter {
     pub name: String,
     pub line: u32,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::copies::{CopiedTest, TestName, statements};
@@ -18,7 +19,7 @@ const FILLER: &str = "let const var final int boolean String self t true True As
     require expect to be ok equal Equal eql strictEqual is equals toBe toEqual toStrictEqual \
     toBeTruthy isTrue isEqualTo startsWith";
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct IdleTests {
     pub skipped: Vec<SkippedTest>,
     /// They assert only on constants.
@@ -27,7 +28,7 @@ pub struct IdleTests {
 }
 
 /// Skipped on every machine.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SkippedTest {
     pub test: TestName,
     /// The line of the skip itself.

@@ -19,6 +19,7 @@ mod test_cases;
 pub mod tree;
 mod twins;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use copies::{CopiedTest, TestName};
@@ -40,7 +41,7 @@ use super::Slip;
 /// Deeper code is not looked at. The limit keeps the work linear where scopes nest.
 const MAX_DEPTH: usize = 128;
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Code {
     pub repeated_operands: Vec<RepeatedOperand>,
     pub copied_tests: Vec<CopiedTest>,

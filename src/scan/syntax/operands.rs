@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
@@ -13,7 +14,7 @@ const MAX_OPERAND_BYTES: usize = 200;
 /// How far around a comparison its author may have explained it.
 const CONTEXT_BYTES: usize = 120;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct RepeatedOperand {
     pub line: u32,
     pub operand: String,
