@@ -10,6 +10,7 @@ use crate::view::{Line, Page};
 
 /// Remove the worktrees of closed runs. Their edits, but not ignored files, stay under refs/selfdex/
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  selfdex clean")]
 pub struct Args {}
 
 impl Args {

@@ -14,6 +14,7 @@ use crate::view::{self, Page};
 
 /// Ask an agent where the project should go next, and check what it cites. Changes nothing
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  selfdex direction\n  selfdex direction --prompt")]
 pub struct Args {
     /// The project's folder [default: the current one]
     #[arg(long, value_name = "DIR", conflicts_with = "project_id")]

@@ -10,7 +10,9 @@ use crate::sys::Env;
 
 /// Judge an agent program's tool call or stop: its event on stdin, any refusal on stdout
 #[derive(clap::Args)]
-#[command(after_help = "It prints nothing to let a call pass, and exits 0 either way.")]
+#[command(
+    after_help = "It prints nothing to let a call pass, and exits 0 either way.\n\nExample:\n  selfdex hook < event.json"
+)]
 pub struct Args {
     /// Guard a run's worker, by the limits in this file
     #[arg(long, value_name = "FILE", hide = true)]

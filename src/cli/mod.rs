@@ -42,7 +42,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::center::Center;
-use crate::run::{Answer, Job, Live, Run};
+use crate::run::{Answer, Live, Move, Run};
 use crate::sys::{Detached, Env, Stop};
 use crate::view::Here;
 use output::{Format, Output};
@@ -238,7 +238,7 @@ impl Session {
         self.out.report(&run.report_after(attempt)?)
     }
 
-    fn detach(&self, run: &Run, job: Job) -> Result<Answer> {
+    fn detach(&self, run: &Run, job: Move) -> Result<Answer> {
         let attempt = run.detach(&self.center, job);
         self.conclude(&self.find(run.id().as_str())?, attempt)
     }

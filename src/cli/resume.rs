@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::{Answer, Job, WayOn};
+use crate::run::{Answer, Move, WayOn};
 
 /// Go on with a run that is blocked, interrupted or red in CI, or do such a job again
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ impl Args {
             }
         }
         if self.background {
-            return session.detach(&run, Job::Resume);
+            return session.detach(&run, Move::Resume);
         }
         let mut run = session.take(&run)?;
         let attempt = crate::gate::resume(&mut run);

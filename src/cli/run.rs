@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Session, approve, gate, plan, terminal};
 use crate::contract::{Consent, Via};
-use crate::run::{Answer, Job, Live, Phase, Run, Shipping};
+use crate::run::{Answer, Live, Move, Phase, Run, Shipping};
 use crate::sys::Problem;
 use crate::view;
 
@@ -39,7 +39,7 @@ impl Args {
             return session.conclude(&run, Err(refusal));
         }
         if self.background {
-            return session.detach(&run, Job::Run);
+            return session.detach(&run, Move::Run);
         }
         if let Err(unapproved) = run.approved() {
             return session.conclude(&run, Err(unapproved.into()));

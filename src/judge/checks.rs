@@ -1,5 +1,6 @@
 //! What a check's result means, at the baseline and after the change.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Execution;
@@ -28,7 +29,7 @@ pub enum Red {
     Assertion,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Check {
     pub outcome: Outcome,
     #[serde(flatten)]

@@ -16,7 +16,7 @@ const LETTING_GO: Duration = Duration::from_secs(3);
 
 /// The command that the other process runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Job {
+pub enum Move {
     Run,
     Resume,
     Verify,
@@ -25,10 +25,10 @@ pub enum Job {
 impl Run {
     /// Returns once the job is past its preflight and holds the run, or has ended. So a job that
     /// cannot start fails here, and a wait that follows never finds the run still at rest.
-    pub fn detach(&self, center: &Center, job: Job) -> Result<()> {
+    pub fn detach(&self, center: &Center, job: Move) -> Result<()> {
         self.approved()?;
         let live = Live::take(center, self, &())?;
-        if job != Job::Resume {
+        if job != Move::Resume {
             live.require_open()?;
         }
         let before = live.clone();
@@ -42,9 +42,9 @@ impl Run {
         let journal_size = || before.journal_file().metadata().map(|it| it.len());
         let size_at_rest = journal_size()?;
         let verb = match job {
-            Job::Run => "run",
-            Job::Resume => "resume",
-            Job::Verify => "verify",
+            Move::Run => "run",
+            Move::Resume => "resume",
+            Move::Verify => "verify",
         };
         let now = || Self::numbered(&center.home, before.filed.clone(), before.number);
         let has_begun = || Ok(journal_size()? > size_at_rest && now()?.is_moving());

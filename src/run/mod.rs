@@ -34,7 +34,7 @@ mod stored;
 mod verify;
 mod work;
 
-pub use background::Job;
+pub use background::Move;
 pub use carry::carry_on;
 pub use clean::{Cleaned, clean};
 pub use delivery::{Destination, PullTarget, Push, Shipping};

@@ -25,20 +25,20 @@ pub struct Decision {
 
 pub fn reject(center: &Center, id: &str, why: Option<&str>) -> Result<Rejected> {
     let (subject, memory, candidate) = look_up(center, id)?;
-    let subject = match subject {
-        Rejected::Contract(run) => {
-            let reason = why.map_or("Rejected.".to_owned(), |why| format!("Rejected: {why}"));
-            Rejected::Contract(Box::new(Live::stop_run(center, &run, &reason)?))
-        }
-        candidate => candidate,
-    };
+    // First, so that whoever sees the run closed also finds the task turned down.
     memory.set(
         &candidate,
         Some(Fate::Rejected {
             why: why.map(secret::mask),
         }),
     )?;
-    Ok(subject)
+    Ok(match subject {
+        Rejected::Contract(run) => {
+            let reason = why.map_or("Rejected.".to_owned(), |why| format!("Rejected: {why}"));
+            Rejected::Contract(Box::new(Live::stop_run(center, &run, &reason)?))
+        }
+        candidate => candidate,
+    })
 }
 
 /// A rejected contract's run stays closed; its task is offered again.
@@ -80,8 +80,15 @@ pub(super) fn remember(center: &Center, run: &Run) -> Result<()> {
         },
         _ => return Ok(()),
     };
-    Memory::of(&center.home, &contract.project.location)
-        .set(&contract.task.origin.candidate, Some(fate))
+    let (memory, candidate) = (
+        Memory::of(&center.home, &contract.project.location),
+        &contract.task.origin.candidate,
+    );
+    let is_rejected = matches!(memory.fates()?.get(candidate), Some(Fate::Rejected { .. }));
+    if is_rejected && run.status() == Status::Stopped {
+        return Ok(());
+    }
+    memory.set(candidate, Some(fate))
 }
 
 fn look_up<'a>(center: &'a Center, id: &str) -> Result<(Rejected, Memory<'a>, String)> {

@@ -93,6 +93,11 @@ impl Run {
         }
     }
 
+    /// Whether another process had it when it was read.
+    pub fn is_held(&self) -> bool {
+        self.held_by_another
+    }
+
     /// Whether a process was taking it through its steps when it was read.
     pub fn is_moving(&self) -> bool {
         self.held_by_another

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::change::Saved;
 use super::ground::{Trust, names};
 use super::{Event, Ground, Live, Run, Side, Step, Update, Verification, proof, setup, slices};
 use crate::contract::{Code, Finding, Zone};
@@ -16,6 +17,10 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.begin(Step::Verify, "the diff, then the checks")?;
     let snapshot = ground.snapshot(run)?;
     let diff = run.diff_to(&snapshot.tree)?;
+    run.append(Event::Saved(Saved {
+        tree: snapshot.tree.clone(),
+        changes: diff.summary(),
+    }))?;
     let scope = policy::Scope::of(&ground.contract);
     let ignored = run.newly_ignored(&ground.workspace)?;
     let mut beside_the_tree = run.hidden_breaches(&ground.workspace, &ignored, &diff, &scope)?;

@@ -54,7 +54,10 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         )),
         _ => None,
     };
-    run.save_edits()?;
+    // Otherwise verification is next, and saves them.
+    if stopped_by.is_some() {
+        run.save_edits()?;
+    }
     run.append(Event::Worked(WorkerTurn {
         usage: turn.usage,
         report,

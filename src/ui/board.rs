@@ -47,7 +47,7 @@ impl Row<'_> {
 impl Board {
     /// Returns the projects to scan: new ones, and those in which a run has just closed.
     pub fn update(&mut self, survey: Survey) -> Vec<PathBuf> {
-        let is_closed = |run: &&Run| run.state.phase == Phase::Closed;
+        let is_closed = |run: &&Run| run.state.phase == Phase::Closed && !run.is_held();
         for run in survey.runs.iter().filter(is_closed) {
             if !self
                 .runs()

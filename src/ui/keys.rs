@@ -7,7 +7,7 @@ use super::board::{self, Key, Row, Scan};
 use super::detail::Tab;
 use super::{Dashboard, Errand};
 use crate::center::Filed;
-use crate::run::{self, Failure, Job, Live, Run, WayOn};
+use crate::run::{self, Failure, Live, Move, Run, WayOn};
 
 pub enum Outcome {
     Stay,
@@ -192,9 +192,9 @@ impl Dashboard {
                 });
                 return Ok(Outcome::Stay);
             }
-            Action::Run => Job::Run,
-            Action::Resume => Job::Resume,
-            Action::Verify => Job::Verify,
+            Action::Run => Move::Run,
+            Action::Resume => Move::Resume,
+            Action::Verify => Move::Verify,
         };
         self.message = Some(format!("Starting {}…", id.short()));
         self.workers.act(move || {

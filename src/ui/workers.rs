@@ -58,9 +58,13 @@ impl Workers {
         });
         let (mut surveyor, tell) = (Surveyor::new(center), to_screen.clone());
         thread::spawn(move || {
-            while tell.send(News::Survey(surveyor.survey())).is_ok()
-                && nudges.recv_timeout(REFRESH) != Err(RecvTimeoutError::Disconnected)
-            {}
+            while tell.send(News::Survey(surveyor.survey())).is_ok() {
+                match nudges.recv_timeout(REFRESH) {
+                    Ok(()) => surveyor.others = None,
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => break,
+                }
+            }
         });
         Self {
             news,
@@ -157,7 +161,7 @@ impl Surveyor {
             .extend(unreadable.iter().map(|error| format!("{error:#}")));
         survey.runs = [open, Run::all_awaiting_approval(home)?].concat();
         let ids: Vec<ContractId> = survey.runs.iter().map(|run| run.id().clone()).collect();
-        if self.others.as_ref() != Some(&ids) {
+        if self.others.as_ref() != Some(&ids) || self.closed.iter().any(Run::is_held) {
             self.closed = Run::recent(home)?
                 .filter(|run| !ids.contains(run.id()))
                 .take(MAX_CLOSED)

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Call, Effect, Tool, jobs};
 use crate::mcp::reply::{Advice, Reply};
-use crate::run::{self, Job, Live, Phase, Rejected, Run};
+use crate::run::{self, Live, Move, Phase, Rejected, Run};
 use crate::view::{self, Handoff};
 
 /// Codex gives a tool 60 seconds unless it is told otherwise.
@@ -32,8 +32,8 @@ impl Tool for Start {
         let run = call.find(&self.id)?;
         match run.state.phase {
             _ if run.is_moving() => standing(&run),
-            Phase::Planned | Phase::Approved | Phase::Closed => detach(call, &run, Job::Run),
-            _ => detach(call, &run, Job::Resume),
+            Phase::Planned | Phase::Approved | Phase::Closed => detach(call, &run, Move::Run),
+            _ => detach(call, &run, Move::Resume),
         }
     }
 }
@@ -52,7 +52,7 @@ impl Tool for Verify {
     const EFFECT: Effect = Effect::Advances;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        detach(call, &call.find(&self.id)?, Job::Verify)
+        detach(call, &call.find(&self.id)?, Move::Verify)
     }
 }
 
@@ -134,7 +134,7 @@ impl Tool for Cancel {
     }
 }
 
-fn detach(call: &Call, run: &Run, job: Job) -> Result<Reply> {
+fn detach(call: &Call, run: &Run, job: Move) -> Result<Reply> {
     match run.detach(&call.center, job) {
         Ok(()) => standing(
             &call
