@@ -4,10 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::Session;
 use crate::gate;
-use crate::github::{Check, Ci, CiState, Client, Patience, Remote, Unknown, Watch};
+use crate::github::{Check, CiState, Client, Patience, Remote, Unknown, Watch};
 use crate::run::{Answer, Phase, Progress, Run, Status, Step, Update};
 use crate::sys::{ObjectId, Problem, Repo};
 use crate::view::{self, Page};

@@ -120,10 +120,12 @@ impl Board {
                 .clone()
                 .partition(|run| run.state.phase == Phase::Closed);
             let is_taken = |scan: &&Scan| match scan {
-                Scan::Done(plan) => plan
-                    .filed
-                    .as_ref()
-                    .is_some_and(|next| current.iter().any(|run| run.id() == next.contract.id())),
+                Scan::Done(plan) => plan.filed.as_ref().is_some_and(|next| {
+                    current.iter().any(|run| {
+                        run.filed.contract.task.origin.candidate
+                            == next.contract.task.origin.candidate
+                    })
+                }),
                 _ => false,
             };
             let next = self.scans.get(dir).filter(|scan| !is_taken(scan));

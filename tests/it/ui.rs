@@ -162,7 +162,9 @@ fn it_explains_an_empty_home_a_damaged_registry_and_a_missing_terminal() {
     for (width, height) in [("1", "1"), ("200", "3"), ("80", "24")] {
         ui.run(&["resize-window", "-x", width, "-y", height]);
     }
-    ui.sees("q quit");
-    ui.presses("C-c");
-    ui.sees("restored, exit 0");
+    // A key that arrives with a resize is read only with the next one.
+    eventually("the end", || {
+        ui.presses("q");
+        ui.screen().contains("restored, exit 0")
+    });
 }

@@ -1,4 +1,4 @@
-//! The `selfdex_bridge_` tools. A neighbour may be less confined than the caller, so a person
+//! The `selfdex_bridge_*` tools. A neighbour may be less confined than the caller, so a person
 //! confirms the first contact with each.
 
 use std::path::PathBuf;
