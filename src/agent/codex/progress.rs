@@ -50,7 +50,7 @@ impl<'a> Progress<'a> {
             Event::Tokens(usage) => return Some(self.count(thread_id, usage)),
             Event::ItemStarted(item) => return self.doing(thread_id, item),
             Event::ItemCompleted(item) => self.note_task(item),
-            Event::TurnCompleted(_) | Event::Imported(_) => {}
+            Event::Rerouted(_) | Event::TurnCompleted(_) | Event::Imported(_) => {}
         }
         None
     }

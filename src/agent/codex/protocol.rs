@@ -281,6 +281,8 @@ pub enum Event {
     ItemStarted(Item),
     ItemCompleted(Item),
     Tokens(TokenUsage),
+    /// The provider has put this model in place of the thread's own.
+    Rerouted(String),
     TurnCompleted(TurnEnd),
     /// Belongs to no thread.
     Imported(Vec<Imported>),
@@ -296,6 +298,7 @@ impl Notification {
             "thread/tokenUsage/updated" => {
                 Event::Tokens(TokenUsage::deserialize(&params["tokenUsage"])?)
             }
+            "model/rerouted" => Event::Rerouted(String::deserialize(&params["toModel"])?),
             "turn/completed" => Event::TurnCompleted(TurnEnd::deserialize(&params["turn"])?),
             "externalAgentConfig/import/completed" => {
                 let event = Event::Imported(Vec::deserialize(&params["itemTypeResults"])?);
@@ -318,9 +321,7 @@ impl Notification {
     rename_all_fields = "camelCase"
 )]
 pub enum Item {
-    AgentMessage {
-        text: String,
-    },
+    AgentMessage(AgentMessage),
     Reasoning {},
     CommandExecution {
         command: String,
@@ -342,6 +343,29 @@ pub enum Item {
     },
     #[serde(other)]
     Other,
+}
+
+#[derive(Deserialize)]
+pub struct AgentMessage {
+    pub text: String,
+    /// Not every provider gives one.
+    phase: Option<Phase>,
+    /// Set on a note to the user, sent while the work goes on.
+    delivery: Option<IgnoredAny>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Phase {
+    Commentary,
+    #[serde(other)]
+    Answer,
+}
+
+impl AgentMessage {
+    pub fn may_be_the_answer(&self) -> bool {
+        self.phase != Some(Phase::Commentary) && self.delivery.is_none()
+    }
 }
 
 #[derive(Deserialize)]
@@ -382,6 +406,7 @@ pub enum TurnStatus {
 #[serde(rename_all = "camelCase")]
 pub struct TurnError {
     pub message: String,
+    pub additional_details: Option<String>,
     pub codex_error_info: Option<ErrorInfo>,
 }
 

@@ -42,7 +42,7 @@ pub fn take_turn(
             start_turn(&mut server, assignment, thread_id)?;
 
             let mut progress = Progress::new(assignment, thread_id);
-            let answer = follow(&mut server, thread_id, &mut progress, watch);
+            let answer = follow(&mut server, thread_id, &mut progress, usage, watch);
             usage.tokens = Some(progress.own_tokens());
             usage.subagents = progress.into_subagents();
             answer
@@ -108,11 +108,12 @@ fn start_turn(server: &mut Server<'_>, assignment: &Assignment<'_>, thread_id: &
     Ok(())
 }
 
-/// Returns the last message of our own thread, once that thread has completed its turn.
+/// Returns the last answer of our own thread, once that thread has completed its turn.
 fn follow(
     server: &mut Server<'_>,
     own_id: &str,
     progress: &mut Progress<'_>,
+    usage: &mut Usage,
     watch: &mut dyn FnMut(Activity),
 ) -> Result<String> {
     let mut last_message = String::new();
@@ -122,7 +123,12 @@ fn follow(
             watch(activity);
         }
         match (thread_id == own_id, event) {
-            (true, Event::ItemCompleted(Item::AgentMessage { text })) => last_message = text,
+            (true, Event::ItemCompleted(Item::AgentMessage(message)))
+                if message.may_be_the_answer() =>
+            {
+                last_message = message.text;
+            }
+            (true, Event::Rerouted(model)) => usage.model = Some(model),
             (true, Event::TurnCompleted(end)) => {
                 return match failure_in(end) {
                     None => Ok(last_message),
@@ -146,7 +152,14 @@ fn failure_in(end: TurnEnd) -> Option<(FailureKind, String)> {
     let unexplained = |message: &str| Some((FailureKind::Other, message.to_owned()));
     match (end.status, end.error) {
         (TurnStatus::Completed, _) => None,
-        (_, Some(error)) => Some((kind_of(&error), error.message)),
+        (_, Some(error)) => {
+            let kind = kind_of(&error);
+            let details = error
+                .additional_details
+                .filter(|it| !error.message.contains(it));
+            let lines = Vec::from_iter([error.message].into_iter().chain(details));
+            Some((kind, lines.join("\n")))
+        }
         (TurnStatus::Interrupted, None) => unexplained("Codex's turn was interrupted"),
         (TurnStatus::Failed, None) => unexplained("Codex's turn failed"),
     }

@@ -10,7 +10,7 @@ use crate::support::model::*;
 use crate::support::netns::isolated;
 
 /// The words that are read from each type, whether as fields or as values.
-const READ: [(&str, &str); 21] = [
+const READ: [(&str, &str); 23] = [
     ("InitializeResponse", "codexHome"),
     ("ConfigReadResponse", "config"),
     ("GetAccountResponse", "account requiresOpenaiAuth"),
@@ -27,7 +27,8 @@ const READ: [(&str, &str); 21] = [
     ),
     (
         "ServerNotification",
-        "turn/started turn/completed item/started item/completed thread/tokenUsage/updated",
+        "turn/started turn/completed item/started item/completed thread/tokenUsage/updated \
+        model/rerouted",
     ),
     (
         "ServerRequest",
@@ -37,14 +38,17 @@ const READ: [(&str, &str); 21] = [
     (
         "ThreadItem",
         "agentMessage text reasoning commandExecution command fileChange changes webSearch query \
-        subAgentActivity agentThreadId agentPath collabAgentToolCall receiverThreadIds prompt",
+        subAgentActivity agentThreadId agentPath collabAgentToolCall receiverThreadIds prompt \
+        phase delivery",
     ),
+    ("MessagePhase", "commentary"),
+    ("ModelReroutedNotification", "threadId toModel"),
     ("FileUpdateChange", "path"),
     ("ThreadTokenUsage", "total last"),
     ("TokenUsageBreakdown", "totalTokens"),
     ("Turn", "status error"),
     ("TurnStatus", "completed interrupted"),
-    ("TurnError", "message codexErrorInfo"),
+    ("TurnError", "message additionalDetails codexErrorInfo"),
     (
         "CodexErrorInfo",
         "unauthorized sandboxError usageLimitExceeded rateLimitExceeded \
@@ -209,4 +213,49 @@ fn a_crash_and_an_endless_line_are_failures() {
         bench.install("codex", script);
         assert_contains(&bench.failure().message, words);
     }
+}
+
+#[test]
+fn an_aside_is_not_the_answer_and_a_rerouted_turn_names_its_real_model() {
+    isolated(|| {
+        let mut bench = Bench::new();
+        let aside = |mark| format!(r#""item":{{"type":"agentMessage","text":"aside",{mark}}}"#);
+        let before_the_end = [
+            ("item/completed", aside(r#""phase":"commentary""#)),
+            ("item/completed", aside(r#""delivery":"async""#)),
+            ("model/rerouted", r#""toModel":"stand-in""#.to_owned()),
+        ]
+        .map(|(method, fields)| {
+            let message = format!(r#"{{"method":"{method}","params":{{\1,{fields}}}}}"#);
+            format!(r#"h; s|.*\("threadId":"[^"]*"\).*|{message}|p; g"#)
+        })
+        .join("\n");
+        filter(
+            &mut bench,
+            &format!("/\"turn\\/completed\"/ {{\n{before_the_end}\n}}"),
+        );
+        bench.model.worker([say("done")]);
+
+        let (turn, _) = bench.watched_turn();
+
+        assert_eq!(turn.usage.model.as_deref(), Some("stand-in"));
+        assert_eq!(turn.answer.unwrap(), "done");
+    });
+}
+
+#[test]
+fn a_failure_keeps_its_details() {
+    isolated(|| {
+        let mut bench = Bench::new();
+        filter(
+            &mut bench,
+            r#"s/"additionalDetails":null/"additionalDetails":"in full"/"#,
+        );
+        bench.model.worker([http(400, "in short")]);
+
+        let message = bench.failure().message;
+
+        assert_contains(&message, "in short");
+        assert_contains(&message, "in full");
+    });
 }
