@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, ElicitRequest, Implementation, InputRequest,
-    InputRequiredResult, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CancelledNotificationParam, ClientResult,
+    ElicitRequest, ElicitResult, Implementation, InputRequest, InputRequiredResult,
+    ListToolsResult, MetaObject, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ServerRequest,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{PeerRequestOptions, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::consent::{Heard, PATIENCE, Pending, Question};
-use super::tools::{self, Call, Entry};
+use super::tools::{self, Call, Effect, Entry};
 use super::{Access, reply};
 use crate::center::Center;
 
@@ -22,6 +24,7 @@ const READING: &str = include_str!("reading.md");
 const ACTING: &str = include_str!("acting.md");
 /// Names our one question among a result's input requests.
 const CONSENT: &str = "consent";
+const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 
 #[derive(Clone)]
 pub struct Server {
@@ -47,40 +50,39 @@ impl Server {
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse> {
-        let asks_in_mid_call = context
-            .protocol_version()
-            .is_none_or(|it| it.has_initialize());
         let mut heard = self.heard_in(&request, context);
         let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let stop = self.center.stop.child();
         loop {
             let mut call = Call {
                 center: self.center.clone(),
                 access: self.access,
                 heard,
             };
+            call.center.stop = stop.clone();
             let arguments = arguments.clone();
-            let called = tokio::task::spawn_blocking(move || (tool.call)(arguments, &mut call));
-            let question: Question = match called.await? {
+            let mut called = tokio::task::spawn_blocking(move || (tool.call)(arguments, &mut call));
+            // An action goes on: a client's timeout must not cut a commit or a push in half.
+            let called = tokio::select! {
+                called = &mut called => called,
+                () = context.ct.cancelled(), if tool.effect == Effect::Reads => {
+                    stop.interrupt();
+                    called.await
+                }
+            };
+            let question: Question = match called? {
                 Ok(reply) => return Ok(reply.into_result(self.access)?.into()),
                 Err(error) => error.downcast()?,
             };
-            if !asks_in_mid_call {
-                let form = InputRequest::Elicitation(ElicitRequest::new(
-                    question.form(context.client_info()),
-                ));
+            let form = ElicitRequest::new(question.form(context.client_info()));
+            if is_stateless(context) {
                 let ticket = self.pending.issue(question)?.reveal().to_owned();
-                let requests = [(CONSENT.to_owned(), form)].into();
+                let requests = [(CONSENT.to_owned(), InputRequest::Elicitation(form))].into();
                 return Ok(InputRequiredResult::new(Some(requests), Some(ticket)).into());
             }
-            let asking = (context.peer).create_elicitation_with_timeout(
-                question.form(context.client_info()),
-                Some(PATIENCE),
-            );
-            heard = match context.ct.run_until_cancelled(asking).await {
-                Some(Ok(answer)) if !context.ct.is_cancelled() => {
-                    Heard::Answer(Box::new((question, answer)))
-                }
-                _ => Heard::Nothing("The client brought no answer."),
+            heard = match ask(form, context).await {
+                Some(answer) => Heard::Answer(Box::new((question, answer))),
+                None => Heard::Nothing("The client brought no answer."),
             };
         }
     }
@@ -98,13 +100,61 @@ impl Server {
             return Heard::NotAsked;
         }
         let question = (request.request_state.as_ref()).and_then(|it| self.pending.redeem(it));
-        let answer = (request.input_responses.as_ref())
-            .and_then(|answers| Deserialize::deserialize(answers.get(CONSENT)?).ok());
+        let answer = (request.input_responses.as_ref()).and_then(|answers| answers.get(CONSENT));
+        if question.is_some() && answer.is_none() {
+            return Heard::NotAsked;
+        }
+        let answer = answer.and_then(|answer| Deserialize::deserialize(answer).ok());
+
         match question.zip(answer) {
             Some(heard) => Heard::Answer(Box::new(heard)),
             None => Heard::Nothing("This is no answer to a question that is still open."),
         }
     }
+}
+
+fn is_stateless(context: &RequestContext<RoleServer>) -> bool {
+    context
+        .protocol_version()
+        .is_some_and(|it| !it.has_initialize())
+}
+
+/// If the call is cancelled, so is the form: nobody should fill in one that can grant nothing.
+async fn ask(form: ElicitRequest, context: &RequestContext<RoleServer>) -> Option<ElicitResult> {
+    if context.ct.is_cancelled() {
+        return None;
+    }
+    let (form, patience) = (
+        ServerRequest::ElicitRequest(form),
+        PeerRequestOptions::with_timeout(PATIENCE),
+    );
+    let asked = context
+        .peer
+        .send_cancellable_request(form, patience)
+        .await
+        .ok()?;
+    let withdrawal = CancelledNotificationParam::new(Some(asked.id.clone()), None);
+    match context.ct.run_until_cancelled(asked.await_response()).await {
+        Some(Ok(ClientResult::ElicitResult(answer))) if !context.ct.is_cancelled() => Some(answer),
+        Some(_) => None,
+        None => {
+            context.peer.notify_cancelled(withdrawal).await.ok()?;
+            None
+        }
+    }
+}
+
+fn identity() -> Implementation {
+    Implementation::new("selfdex", env!("CARGO_PKG_VERSION"))
+}
+
+/// With no handshake, each result says whose it is.
+fn signature(context: &RequestContext<RoleServer>) -> Option<MetaObject> {
+    is_stateless(context).then(|| {
+        let mut meta = MetaObject::default();
+        meta.insert(SERVER_INFO.to_owned(), json!(identity()));
+        meta
+    })
 }
 
 impl ServerHandler for Server {
@@ -119,17 +169,28 @@ impl ServerHandler for Server {
             }
         };
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("selfdex", env!("CARGO_PKG_VERSION")))
+            .with_server_info(identity())
             .with_instructions(format!("{READING}\n{then}"))
     }
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        page: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        if page
+            .and_then(|it| it.cursor)
+            .is_some_and(|it| !it.is_empty())
+        {
+            return Err(ErrorData::invalid_params(
+                "this server gives out no cursor",
+                None,
+            ));
+        }
         let tools = tools::offered(self.access).map(|tool| (tool.describe)());
-        Ok(ListToolsResult::with_all_items(tools.collect()))
+        let mut listing = ListToolsResult::with_all_items(tools.collect());
+        listing.meta = signature(&context);
+        Ok(listing)
     }
 
     async fn call_tool(
@@ -141,8 +202,14 @@ impl ServerHandler for Server {
             let unknown = format!("this server has no tool {:?}", request.name);
             return Err(ErrorData::invalid_params(unknown, None));
         };
-        (self.converse(tool, request, &context).await)
+        let mut response = (self.converse(tool, request, &context).await)
             .or_else(|error| reply::failure(&error, self.access).map(Into::into))
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        match &mut response {
+            CallToolResponse::Complete(result) => result.meta = signature(&context),
+            CallToolResponse::InputRequired(result) => result.meta = signature(&context),
+            _ => {}
+        }
+        Ok(response)
     }
 }

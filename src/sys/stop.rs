@@ -24,6 +24,7 @@ pub struct Stop {
     cancel_file: Option<PathBuf>,
     /// When the budget runs out.
     until: Arc<Mutex<Option<Instant>>>,
+    parent: Option<Arc<Stop>>,
 }
 
 impl Stop {
@@ -45,6 +46,15 @@ impl Stop {
             signalled: Arc::clone(&self.signalled),
             cancel_file: Some(cancel_file),
             until: Arc::default(),
+            parent: self.parent.clone(),
+        }
+    }
+
+    /// Stops when this one does, and can be interrupted alone.
+    pub fn child(&self) -> Self {
+        Self {
+            parent: Some(Arc::new(self.clone())),
+            ..Self::default()
         }
     }
 
@@ -65,7 +75,7 @@ impl Stop {
         } else if self.until().is_some_and(|until| until <= Instant::now()) {
             Err(Stopped::OverBudget)
         } else {
-            Ok(())
+            self.parent.as_deref().map_or(Ok(()), Self::check)
         }
     }
 }

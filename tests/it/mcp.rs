@@ -212,3 +212,25 @@ fn bad_arguments_get_a_cause_and_a_next_step() {
         assert!(answer["next_step"].is_string(), "{answer}");
     }
 }
+
+#[test]
+fn a_listing_says_whose_it_is_and_which_tools_reach_outside() {
+    let world = World::new();
+    let mut client = Client::acting(&world, Protocol::Stateless);
+    let listing = client.raw("tools/list", json!({}));
+    let tools = listing["result"]["tools"].as_array().unwrap().iter();
+    let open = tools.filter(|tool| tool["annotations"]["openWorldHint"] == true);
+    let open = Vec::from_iter(open.map(|tool| tool["name"].as_str().unwrap()));
+    assert_eq!(
+        open.join(" ").replace("selfdex_", ""),
+        "run verify gate ci review ask bridge_message bridge_spawn"
+    );
+
+    let called = client.raw("tools/call", json!({"name": "selfdex_runs"}));
+    for reply in [listing, called] {
+        let server = &reply["result"]["_meta"]["io.modelcontextprotocol/serverInfo"];
+        assert_eq!(server["name"], "selfdex");
+    }
+    let next_page = client.raw("tools/list", json!({"cursor": "2"}));
+    assert_eq!(next_page["error"]["code"], -32602);
+}

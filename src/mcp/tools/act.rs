@@ -27,6 +27,7 @@ pub struct Start {
 impl Tool for Start {
     const NAME: &str = "selfdex_run";
     const EFFECT: Effect = Effect::Advances;
+    const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         let run = call.find(&self.id)?;
@@ -50,6 +51,7 @@ pub struct Verify {
 impl Tool for Verify {
     const NAME: &str = "selfdex_verify";
     const EFFECT: Effect = Effect::Advances;
+    const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         detach(call, &call.find(&self.id)?, Move::Verify)

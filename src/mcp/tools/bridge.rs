@@ -100,6 +100,7 @@ impl Tool for List {
 impl Tool for Message {
     const NAME: &str = "selfdex_bridge_message";
     const EFFECT: Effect = Effect::Advances;
+    const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         let draft = Draft {
@@ -159,6 +160,7 @@ impl Tool for Clear {
 impl Tool for Spawn {
     const NAME: &str = "selfdex_bridge_spawn";
     const EFFECT: Effect = Effect::Advances;
+    const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         across(call, self.from, |bridge, person| {

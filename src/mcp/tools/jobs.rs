@@ -47,6 +47,7 @@ pub struct Review {
 impl Tool for Review {
     const NAME: &str = "selfdex_review";
     const EFFECT: Effect = Effect::Advances;
+    const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         let checkout = checkout_at(self.project_root.as_deref())?;
@@ -115,6 +116,7 @@ pub struct Ask {
 impl Tool for Ask {
     const NAME: &str = "selfdex_ask";
     const EFFECT: Effect = Effect::Advances;
+    const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         let checkout = checkout_at(self.project_root.as_deref())?;

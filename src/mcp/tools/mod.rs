@@ -55,13 +55,13 @@ const ACTING: &[Entry] = &[
 pub trait Tool: DeserializeOwned + JsonSchema + 'static {
     const NAME: &str;
     const EFFECT: Effect;
-    /// Whether it can reach a remote.
+    /// Whether it can reach a remote or a model provider, itself or through an agent.
     const OPEN_WORLD: bool = false;
 
     fn call(self, call: &mut Call) -> Result<Reply>;
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
     Reads,
     /// Moves a run on, within what a person consents to.
@@ -79,6 +79,7 @@ pub struct Call {
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub name: &'static str,
+    pub effect: Effect,
     pub describe: fn() -> model::Tool,
     pub call: fn(Value, &mut Call) -> Result<Reply>,
 }
@@ -92,6 +93,7 @@ impl Entry {
     const fn of<T: Tool>() -> Self {
         Self {
             name: T::NAME,
+            effect: T::EFFECT,
             describe: describe::<T>,
             call: |arguments, call| {
                 let tool: T = serde_json::from_value(arguments)

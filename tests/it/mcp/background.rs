@@ -114,3 +114,23 @@ fn an_error_in_the_background_is_shown_with_the_run() {
     let resumed = world.json(&["resume", &id]).is(0, "ready", "open");
     assert!(resumed.at("")["failure"].is_null());
 }
+
+#[test]
+fn a_cancelled_wait_ends_and_the_run_goes_on() {
+    let world = World::new();
+    let id = held_back(&world);
+    let (mut client, run) = (Client::acting(&world, Protocol::Session), json!({"id": id}));
+    stands(&client.call("run", run.clone()), "working", &[]);
+
+    // Left to wait, these would hold every thread for longer than the agent lasts.
+    for _ in 0..100 {
+        let wait = json!({"name": "selfdex_status", "arguments": run});
+        let call = client.rpc.request("tools/call", wait);
+        let cancel = json!({"method": "notifications/cancelled", "params": {"requestId": call}});
+        client.rpc.send(cancel);
+    }
+
+    let now = client.call("status", json!({"id": id, "wait_seconds": 0}));
+    stands(&now, "working", &[]);
+    assert_eq!(client.call("cancel", run)["status"], "stopped");
+}

@@ -248,6 +248,9 @@ fn an_answer_after_the_call_was_cancelled_grants_nothing_and_an_open_form_holds_
     client
         .rpc
         .send(json!({"method": "notifications/cancelled", "params": {"requestId": call}}));
+    let withdrawal = client.rpc.read();
+    assert_eq!(withdrawal["method"], "notifications/cancelled");
+    assert_eq!(withdrawal["params"]["requestId"], form["id"]);
     client
         .rpc
         .send(json!({"id": form["id"], "result": agree(&form["params"])}));
@@ -256,4 +259,19 @@ fn an_answer_after_the_call_was_cancelled_grants_nothing_and_an_open_form_holds_
     while client.rpc.read()["method"] != "elicitation/create" {}
     client.rpc.hang_up();
     world.json(&["status", &id]).is(0, "planned", "open");
+}
+
+#[test]
+fn a_retry_without_the_answer_is_asked_again() {
+    let world = World::new();
+    let mut call = json!({"name": "selfdex_approve", "arguments": {"id": world.plan(&[])}});
+    let mut client = Client::acting(&world, Protocol::Stateless);
+    let first = client.raw("tools/call", call.clone())["result"].take();
+
+    call["requestState"] = first["requestState"].clone();
+    let second = client.raw("tools/call", call)["result"].take();
+
+    assert_eq!(second["resultType"], "input_required");
+    assert_eq!(second["inputRequests"], first["inputRequests"]);
+    assert_ne!(second["requestState"], first["requestState"]);
 }
