@@ -52,6 +52,9 @@ impl From<Unknown> for Problem {
             } => {
                 "If it exists, it needs a token with access: set GH_TOKEN, or run `gh auth login`."
             }
+            Unknown::Refused { status: 410, .. } => {
+                "It was deleted or has expired, so go on without it."
+            }
             Unknown::Refused { status: 422, .. } => "Check that the commit or branch is on GitHub.",
             Unknown::Refused { .. } | Unknown::Unreadable(_) => "Try again later.",
         };

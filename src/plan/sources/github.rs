@@ -123,6 +123,12 @@ pub fn chosen_issue(client: &Client, atlas: &Atlas<'_>, number: u64) -> Result<D
             "closed",
             "Reopen it, or say what is left to do with `--task`.",
         );
+    } else if issue.number != number {
+        // GitHub redirects to an issue that was transferred.
+        return refuse(
+            "now an issue of another repository",
+            "Plan it there, or say what to do here with `--task`.",
+        );
     }
     Ok(Draft {
         user_value: Rating::new(3, "A person chose it."),

@@ -221,7 +221,17 @@ fn what_is_no_open_issue_is_refused() {
     let (mut closed, mut pull) = (bug(), bug());
     (closed["state"], pull["pull_request"]) = (json!("closed"), json!({}));
     github.get("/issues/1", closed).get("/issues/2", pull);
-    for (number, cause) in [("1", "closed"), ("2", "a pull request"), ("3", "GH_TOKEN")] {
+    let moved = Reply::text(301, "").with("Location", &github.url("/issues/7"));
+    github.get("/issues/7", bug());
+    github.on("GET /issues/4", [moved]);
+    github.on("GET /issues/5", [Reply::refusal(410, "Gone")]);
+    for (number, cause) in [
+        ("1", "closed"),
+        ("2", "a pull request"),
+        ("3", "GH_TOKEN"),
+        ("4", "another repository"),
+        ("5", "deleted"),
+    ] {
         world
             .text(&["plan", "--issue", number])
             .exits(2)
