@@ -107,7 +107,7 @@ fn an_error_in_the_background_is_shown_with_the_run() {
     release(&world, &id);
     let status = world
         .json(&["status", &id, "--wait"])
-        .is(1, "working", "interrupted");
+        .is(1, "verifying", "interrupted");
     has(&status.string("/failure/error"), &["refs/selfdex"]);
 
     world.git(&["update-ref", "-d", "refs/selfdex"]);
