@@ -229,6 +229,7 @@ impl Flags {
             explore: self.explore,
             split: self.split,
             limit: self.limit.unwrap_or(5),
+            lists_all: self.limit.is_some(),
             terms: Terms {
                 work_type: self.work_type,
                 write: self.write,

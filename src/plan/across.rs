@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::rank::shortlist;
 use super::{Candidate, Plan, ProjectChoice, Request, Source, plan, rank};
 use crate::center::{Center, Registry};
 use crate::sys::{Problem, Stopped, text};
@@ -13,6 +14,7 @@ pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
         project: ProjectChoice::Registered(id.to_owned()),
         source,
         limit: usize::MAX,
+        lists_all: true,
         ..request.clone()
     };
     let (mut plans, mut notes): (Vec<Plan>, Vec<String>) = Default::default();
@@ -26,6 +28,13 @@ pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
             Err(error) => notes.push(format!("{} was not planned: {error:#}", project.project_id)),
         }
     }
+    notes.extend(plans.iter().filter_map(|plan| {
+        Some(format!(
+            "{}: {}",
+            plan.project_id,
+            plan.direction.farewell_note()?
+        ))
+    }));
     let tagged = |plan: &Plan| -> Vec<Candidate> {
         let tag = |candidate: &Candidate| Candidate {
             project_id: Some(plan.project_id.clone()),
@@ -67,7 +76,7 @@ pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
             return Err(Problem::new(cause, "Add one with `selfdex projects add DIR`.").into());
         }
     };
-    candidates.truncate(request.limit.max(selected.map_or(0, |at| at + 1)));
+    notes.extend(shortlist(&mut candidates, selected, request));
     chosen.notes.extend(notes);
     Ok(Plan {
         candidates,

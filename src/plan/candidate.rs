@@ -38,6 +38,9 @@ pub struct Candidate {
     pub recent_fixes: u32,
     /// Why it is ranked below what its scores would earn.
     pub held_back: Option<String>,
+    /// It is ranked last, and listed only on request.
+    #[serde(skip)]
+    pub is_set_aside: bool,
     /// Set when several projects are ranked together.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project_id: Option<String>,
@@ -89,6 +92,7 @@ impl Candidate {
             proof: Proof::Checks,
             recent_fixes: 0,
             held_back: None,
+            is_set_aside: false,
             project_id: None,
         }
     }

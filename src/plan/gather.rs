@@ -123,6 +123,8 @@ impl Gathered {
             self.candidates.extend(proposed);
         }
         self.direction.raise(&mut self.candidates);
+        self.direction.set_aside(&mut self.candidates);
+        self.notes.extend(self.direction.farewell_note());
         Ok(())
     }
 

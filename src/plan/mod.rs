@@ -184,7 +184,7 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
             .find(|(_, it)| it.verdict.is_worth_doing())
             .map(|(_, it)| it.title.clone());
     }
-    candidates.truncate(request.limit.max(selected.map_or(0, |at| at + 1)));
+    notes.extend(rank::shortlist(&mut candidates, selected, request));
     Ok(Plan {
         project_id: project.identity.id,
         direction,

@@ -2,11 +2,15 @@
 
 use std::cmp::Reverse;
 
-use super::Candidate;
+use super::direction::ROADMAP;
+use super::{Candidate, Request};
 use crate::contract::Origin;
+use crate::sys::text::{clip, count};
 
 const TOP: usize = 5;
 const PER_DETECTOR: usize = 2;
+/// How many unlisted roadmap items the note names.
+const NAMED: usize = 5;
 
 /// Worth doing first, with what is held back last; of the rest, what a person queued; then by total
 /// and by recent fixes. Full ties keep their order, which is the queue's, or the detectors' and then the paths'.
@@ -15,6 +19,7 @@ pub fn rank(candidates: &mut Vec<Candidate>) {
         let worth_doing = it.verdict.is_worth_doing();
         Reverse((
             worth_doing,
+            !it.is_set_aside,
             it.held_back.is_none(),
             worth_doing && it.detector == Origin::QUEUE,
             it.total,
@@ -34,6 +39,35 @@ pub fn rank(candidates: &mut Vec<Candidate>) {
         top.push(candidates.remove(at));
     }
     candidates.splice(..0, top);
+}
+
+/// Cuts a ranking down to what is listed, and names the roadmap items that were set aside.
+pub(super) fn shortlist(
+    candidates: &mut Vec<Candidate>,
+    selected: Option<usize>,
+    request: &Request,
+) -> Option<String> {
+    let is_hidden = |it: &Candidate| it.is_set_aside && !request.lists_all;
+    let offered = candidates.iter().filter(|it| !is_hidden(it)).count();
+    let listed = offered
+        .min(request.limit)
+        .max(selected.map_or(0, |at| at + 1));
+    let items: Vec<Candidate> = (candidates.drain(listed..))
+        .filter(|it| {
+            is_hidden(it) && it.detector == ROADMAP && !it.scores.verdict().is_worth_doing()
+        })
+        .collect();
+    let mut names: Vec<String> = (items.iter().take(NAMED))
+        .map(|it| clip(it.title.trim_end_matches('.'), 40).into_owned())
+        .collect();
+    names.extend((items.len() > NAMED).then(|| "…".to_owned()));
+    (!items.is_empty()).then(|| {
+        format!(
+            "Not listed: {} with no small first step ({}). `--limit N` lists them.",
+            count(items.len(), "roadmap item"),
+            names.join("; ")
+        )
+    })
 }
 
 #[cfg(test)]

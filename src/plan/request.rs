@@ -29,6 +29,8 @@ pub struct Request {
     pub split: bool,
     /// How many candidates to list.
     pub limit: usize,
+    /// Whether to list those that are set aside too.
+    pub lists_all: bool,
     pub terms: Terms,
 }
 

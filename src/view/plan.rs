@@ -68,7 +68,7 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
         }
         None => {
             page.title("Nothing worth doing").append(project(plan)).prose("Why", match plan.candidates.len() {
-                0 => "Nothing that was read gives a task, and the campaign queue is empty.",
+                0 => "Nothing that was read gives a task to offer, and the campaign queue is empty.",
                 _ => "No candidate scored as usable. `--candidate-index N` takes one all the same.",
             });
         }

@@ -160,6 +160,7 @@ impl Plan {
             explore: false,
             split: false,
             limit: self.limit.unwrap_or(5).min(MAX_LISTED),
+            lists_all: self.limit.is_some(),
             terms: Terms {
                 work_type: self.work_type,
                 write: self.write,

@@ -5,8 +5,12 @@ use std::collections::HashSet;
 use super::survey::excerpt;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::contract::WorkType;
+use crate::scan::app::pattern::pattern;
 use crate::scan::mentions::{Mention, Role};
 use crate::scan::{Class, Commit, Parsed, path};
+
+/// How far above an entry the key of its list is looked for.
+const MAX_LIST_LINES: usize = 200;
 
 pub struct DeletedPath;
 
@@ -117,6 +121,10 @@ fn hits<'a>(survey: &'a Survey<'_>, file: &'a Parsed) -> Vec<Hit<'a>> {
     if !hits.is_empty() {
         let text = survey.files.text(&file.path).unwrap_or_default();
         let folders = folders_entered(&text);
+        let lines: Vec<&str> = text.lines().collect();
+        hits.retain(|hit| {
+            !is_in_filter(file, &lines, hit.mention) || hit.may_have_successor(survey)
+        });
         hits.retain(|hit| {
             let from = |dir: &&str| path::resolve(dir, &hit.mention.path);
             !folders
@@ -127,6 +135,20 @@ fn hits<'a>(survey: &'a Survey<'_>, file: &'a Parsed) -> Vec<Hit<'a>> {
     }
     hits.sort_by_key(|hit| hit.mention.role == Role::Comment);
     hits
+}
+
+/// Whether it is in a list that picks files, where an entry that matches none does no harm.
+fn is_in_filter(file: &Parsed, lines: &[&str], mention: &Mention) -> bool {
+    let key = pattern!(r#"\A[\s{-]*["']?([\w.-]+)["']?\s*[:=]"#);
+    let above = lines.iter().take(mention.line as usize).rev();
+    let Some([_, key]) = above.take(MAX_LIST_LINES).find_map(|line| key.first(line)) else {
+        return false;
+    };
+    // In YAML, `include` loads the file, and fails without it.
+    let is_yaml = matches!(path::extension(&file.path), "yml" | "yaml");
+    file.class == Class::Config
+        && mention.role == Role::Used
+        && (pattern!("(?i)ignore|exclude|omit").is_in(key) || key == "include" && !is_yaml)
 }
 
 /// Folders in which the file may run its commands.
@@ -169,6 +191,23 @@ impl<'a> Hit<'a> {
             path,
             commit,
         })
+    }
+
+    /// A file of its name elsewhere, one spelled nearly so beside it, or one of its kind that
+    /// changed there in the same commit.
+    fn may_have_successor(&self, survey: &Survey<'_>) -> bool {
+        let letters = |file: &str| {
+            let stem = path::stem_and_extension(file).0.to_lowercase();
+            stem.replace(|c: char| !c.is_alphanumeric(), "")
+        };
+        let (dir, old) = (path::parent(&self.path), letters(&self.path));
+        let came_with_it = |file: &str| {
+            path::extension(file) == path::extension(&self.path)
+                && self.commit.files.iter().any(|it| it == file)
+        };
+        !survey.named(path::name(&self.path)).is_empty()
+            || (survey.files.under(dir).filter(|it| path::parent(it) == dir))
+                .any(|it| came_with_it(it) || letters(it) == old)
     }
 
     fn note(&self, survey: &Survey<'_>) -> String {

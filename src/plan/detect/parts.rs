@@ -158,7 +158,7 @@ impl<'a> Part<'a> {
                     || file.path.ends_with("/tests.py") && file.facts.code.functions.is_empty())
         };
         (self.files.iter().copied()).filter(move |it| {
-            it.facts.code.has_test_module || it.class == Class::Test && !is_stub(it)
+            it.facts.code.has_own_tests || it.class == Class::Test && !is_stub(it)
         })
     }
 

@@ -38,7 +38,7 @@ impl<'a> Survey<'a> {
     /// Where tests of a source file would be added: the file named after it, and the one that most
     /// often changed with it. A Rust file that has tests is its own.
     pub fn tests_of(&self, source: &str) -> Vec<String> {
-        let own = (self.content.get(source)).filter(|it| it.facts.code.has_test_module);
+        let own = (self.content.get(source)).filter(|it| it.facts.code.has_own_tests);
         let named = (own.map(|it| it.path.as_str())).or_else(|| self.test_named_after(source));
         let together = (self.history.tests_changed_with(source).into_iter())
             .find(|(test, times)| *times > 1 && self.is_test_beside(test, source))

@@ -82,6 +82,17 @@ fn a_deleted_path_may_be_named_rightly() {
 }
 
 #[test]
+fn a_stale_entry_in_a_filter_counts_only_with_a_successor() {
+    let ignore = ("codecov.yml", "ignore:\n  - docs\n  - gone.py\n");
+    let include = ("pyproject.toml", "include = [\n  \"gone.py\",\n]\n");
+    assert_eq!(scan_after_deletion(&[ignore, include]), []);
+    let moved = scan_after_deletion(&[include, ("_gone.py", "")]);
+    assert_eq!(places(&moved), ["pyproject.toml:2"]);
+    let loaded = scan_after_deletion(&[("tasks.yml", "include:\n  - gone.py\n")]);
+    assert_eq!(places(&loaded), ["tasks.yml:2"]);
+}
+
+#[test]
 fn a_repeated_operand_may_be_fixed_with_its_own_test() {
     let found = scan(&[
         ("app/stock.py", REPEAT),

@@ -1,5 +1,6 @@
 //! Where the project says it is going: its purpose, its roadmap and the campaign's goal.
 
+mod farewell;
 mod purpose;
 mod roadmap;
 mod tasks;
@@ -15,10 +16,13 @@ pub(super) use purpose::readme;
 pub use roadmap::Item;
 pub(super) use tasks::candidates;
 
-use super::Candidate;
 use super::project::Project;
+use super::{Candidate, Verdict};
 use crate::contract::Basis;
 use crate::scan::path;
+
+/// The `detector` of a roadmap item.
+pub(super) const ROADMAP: &str = "roadmap";
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Direction {
@@ -29,6 +33,9 @@ pub struct Direction {
     /// From AGENTS.md.
     pub priorities: Vec<Statement>,
     pub roadmap: Vec<Item>,
+    /// The README's notice that the repository has moved or is archived.
+    #[serde(skip)]
+    pub farewell: Option<Statement>,
     /// The project's own name, which would match everything.
     #[serde(skip)]
     name: String,
@@ -44,8 +51,32 @@ impl Direction {
             goal: project.campaign.goal().map(str::to_owned),
             priorities: roadmap::priorities(files),
             roadmap: roadmap::open_items(files),
+            farewell: farewell::read(files),
             name: project.identity.id.clone(),
         }
+    }
+
+    /// Marks what is not to be offered unasked: roadmap items that are not ready, and all that was
+    /// read from a repository where work has ended.
+    pub(super) fn set_aside(&self, candidates: &mut [Candidate]) {
+        for it in candidates {
+            let is_unasked = it.basis == Basis::Detected || it.detector == ROADMAP;
+            if is_unasked && self.farewell.is_some() {
+                it.verdict = Verdict::Defer;
+                it.held_back = Some("the repository has moved or is archived".to_owned());
+                it.is_set_aside = true;
+            } else if it.detector == ROADMAP {
+                it.is_set_aside = !it.verdict.is_worth_doing();
+            }
+        }
+    }
+
+    pub(super) fn farewell_note(&self) -> Option<String> {
+        let Statement { text, path } = self.farewell.as_ref()?;
+        Some(format!(
+            "{path} says that the repository has moved or is archived (\"{text}\"), so no task is offered from it. \
+         `--limit N` lists what was found, and `--candidate-index N` takes one."
+        ))
     }
 
     /// Gives a point of `user_value` to each candidate that is about what the project is after.

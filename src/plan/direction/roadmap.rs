@@ -25,7 +25,7 @@ const PLANS: [&str; 11] = [
     "로드맵",
     "향후계획",
 ];
-const NOT_PLANS: [&str; 16] = [
+const NOT_PLANS: [&str; 20] = [
     "done",
     "complete",
     "shipped",
@@ -41,9 +41,23 @@ const NOT_PLANS: [&str; 16] = [
     "example",
     "contribut",
     "howto",
+    "principles",
+    "versionpolicy",
+    "supportpolicy",
+    "releasepolicy",
     "완료",
 ];
-const SOMEDAY: [&str; 6] = ["idea", "maybe", "someday", "longterm", "later", "wishlist"];
+const SOMEDAY: [&str; 9] = [
+    "consideration",
+    "exploratory",
+    "underdiscussion",
+    "idea",
+    "maybe",
+    "someday",
+    "longterm",
+    "later",
+    "wishlist",
+];
 const PRIORITIES: [&str; 3] = ["priorities", "currentfocus", "goals"];
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]

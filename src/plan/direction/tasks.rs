@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Direction, Item};
+use super::{Direction, Item, ROADMAP};
 use crate::contract::{Basis, Material, WorkType, Zone};
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
@@ -19,6 +19,11 @@ const PROGRAMMES: &str = "rewrite|redesign|overhaul|migrate|migration|port to|pl
     sync|framework|architecture|system|engine|backend|database|machine learning|ai|llm|all|every|everything|v2";
 const ELSEWHERE: &str = "deploy|deployment|publish|hosting|domain|app store|marketing|announce|blog|logo|video|\
     screenshots|cloud|release";
+/// How an item begins if it is a habit, with no end.
+const POLICIES: &str = "continue to|continued|continuing|ongoing|keeping|keep up|maintain|maintaining|reducing|\
+    stabilizing|stabilising|staying|triaging";
+const NOT_TASKS: &str =
+    "under consideration|under discussion|catch up|as needed|on an ongoing basis";
 const VERBS: &str = "accept|add|allow|cache|check|create|delete|describe|detect|display|document|explain|export|filter|\
     fix|handle|hide|ignore|implement|import|let|limit|list|log|make|print|read|refuse|reject|remove|rename|replace|\
     report|retry|return|run|save|search|set up|show|skip|sort|support|test|validate|warn|write";
@@ -28,7 +33,7 @@ pub fn candidates(direction: &Direction, atlas: &Atlas<'_>) -> Vec<Candidate> {
     let names: Vec<&str> = items.iter().flat_map(|item| names_in(&item.text)).collect();
     let definitions = atlas.definitions(&names);
     let mut candidates: Vec<Candidate> = Vec::new();
-    for item in items {
+    for item in items.iter().filter(|item| is_task(item, items)) {
         let candidate = draft(item, atlas, &definitions).score(atlas);
         if candidates.iter().all(|other| other.id != candidate.id) {
             candidates.push(candidate);
@@ -37,6 +42,14 @@ pub fn candidates(direction: &Direction, atlas: &Atlas<'_>) -> Vec<Candidate> {
     candidates.sort_by_key(|it| !it.verdict.is_worth_doing());
     candidates.truncate(MAX_CANDIDATES);
     candidates
+}
+
+/// As opposed to a heading over other items, a policy, or an idea that is not agreed.
+fn is_task(item: &Item, all: &[Item]) -> bool {
+    let wording = Wording::of(&item.text);
+    let is_heading =
+        (all.iter()).any(|it| it.path == item.path && it.parent.as_ref() == Some(&item.text));
+    !(is_heading || item.someday || wording.starts_with(POLICIES) || wording.has(NOT_TASKS))
 }
 
 /// An item's words outside code spans, in lower case with a space around each.
@@ -106,11 +119,7 @@ fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<
                 1,
                 "The code already has that flag, so the roadmap may be out of date.",
             )
-        } else if item.someday
-            || wording.has(HEDGES)
-            || own.starts_with("decide")
-            || item.text.ends_with('?')
-        {
+        } else if wording.has(HEDGES) || own.starts_with("decide") || item.text.ends_with('?') {
             Rating::new(1, "The project has not made up its mind about it.")
         } else if wording.has(WISHES) {
             Rating::new(
@@ -170,7 +179,7 @@ fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<
         .take(4)
         .map(|place| atlas.cite(*place, "the item names it"));
     Draft {
-        detector: "roadmap",
+        detector: ROADMAP,
         key: wording.0.clone() + &names.join(" "),
         basis: Basis::Stated,
         work_type,

@@ -11,7 +11,8 @@ pub struct Import {
     pub line: u32,
     /// As written.
     pub name: String,
-    /// Whether the file fails to load without it: it is unconditional, and more than a type.
+    /// Whether the project has to provide it: it is unconditional, more than a type, and not in a
+    /// script that lists its own packages (PEP 723).
     pub is_needed: bool,
 }
 
@@ -52,13 +53,14 @@ fn javascript(source: &Source<'_>) -> Vec<Import> {
 
 /// Only those at the start of a line: an indented import is often an optional one.
 fn python(source: &Source<'_>) -> Vec<Import> {
+    let lists_its_own = pattern!(r"# /// script\s").is_in(source.text);
     (pattern!(r"^(?:from [\w.]+ import|import [\w.]+)").matches(source.text))
         .filter(|(at, _)| source.runs(*at))
         .filter_map(|(at, whole)| {
             Some(Import {
                 line: source.line(at),
                 name: whole.split(' ').nth(1)?.to_owned(),
-                is_needed: true,
+                is_needed: !lists_its_own,
             })
         })
         .collect()

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
 use super::test_cases::TestCase;
-use super::tree;
+use super::{synonyms, tree};
 
 /// Ways in which a test reads its own name, say to find its input file.
 const OWN_NAME: [&str; 8] = [
@@ -34,6 +34,8 @@ const PLACEHOLDERS: [&str; 7] = [
 pub struct CopiedTest {
     pub original: TestName,
     pub copy: TestName,
+    /// Both names fit the body, so neither promises a case that is missing.
+    pub names_agree: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -56,17 +58,25 @@ pub(super) fn among(tests: &[TestCase<'_>], source: &str) -> Vec<CopiedTest> {
     let mut first_with = HashMap::new();
     let copies = tests.iter().filter_map(|test| {
         let statements = statements(test.body);
-        let tokens: Vec<_> = (test.header.iter().chain(&statements))
-            .flat_map(|part| tree::tokens(*part, source))
-            .collect();
-        let original = *first_with.entry(tokens).or_insert(test);
+        let original = *first_with.entry(tokens_of(test, source)).or_insert(test);
         let is_copy = original.name != test.name && stands_alone(test, &statements, source);
         is_copy.then(|| CopiedTest {
             original: original.into(),
             copy: test.into(),
+            names_agree: synonyms::agree(
+                [&original.name, &test.name],
+                tokens_of(test, source).into_iter().map(|(_, text)| text),
+            ),
         })
     });
     copies.collect()
+}
+
+/// All of a test but its name, comments and layout.
+pub(super) fn tokens_of<'s>(test: &TestCase<'_>, source: &'s str) -> Vec<tree::Token<'s>> {
+    (test.header.iter().chain(&statements(test.body)))
+        .flat_map(|part| tree::tokens(*part, source))
+        .collect()
 }
 
 /// Without a docstring, which is a comment in all but syntax.

@@ -9,10 +9,13 @@ use tree_sitter::Node;
 
 use super::documented::{self, StaleParameter};
 use super::{Language, digest, tree};
+use crate::scan::app::pattern::pattern;
 use crate::scan::words;
 
 /// Shorter functions are as easy to write again as to share.
 const MIN_COPY_LINES: usize = 8;
+/// How far above a function its attributes are read.
+const ATTRIBUTE_BYTES: usize = 300;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Function {
@@ -24,7 +27,7 @@ pub struct Function {
     pub branches: u32,
     /// Equal for functions that belong to no object and differ only in comments and layout.
     pub fingerprint: Option<u64>,
-    /// In a Rust test module.
+    /// In a Rust test module, or marked as a test outside one.
     pub is_test: bool,
     /// It belongs to no object.
     pub is_free: bool,
@@ -95,13 +98,26 @@ impl<'s> Functions<'s> {
                 branches: digest::branches_cut_from(tree::text(body, self.source)).unwrap_or(0),
                 is_free,
                 is_public: is_outermost && self.is_public(node, name, head),
-                is_test: node.start_byte() < self.tests_end,
+                is_test: node.start_byte() < self.tests_end || self.is_marked_as_test(node),
                 fingerprint: is_free
                     .then(|| fingerprint(tree::text(node, self.source)))
                     .flatten(),
                 is_unused_here: self.is_private(name, kind, head, depth),
             });
         }
+    }
+
+    /// By the text above it, as a node finds its siblings only by a search from the root.
+    fn is_marked_as_test(&self, node: Node<'_>) -> bool {
+        let end = node.start_byte();
+        let start = self
+            .source
+            .floor_char_boundary(end.saturating_sub(ATTRIBUTE_BYTES));
+        let marks =
+            || pattern!(r"#\[(\w+::)*(test|rstest|test_case)\b[^\]]*\](\s*#\[[^\]]*\])*\s*\z");
+        self.language == Language::Rust
+            && (self.source.get(start..end))
+                .is_some_and(|above| above.trim_end().ends_with(']') && marks().is_in(above))
     }
 
     pub fn finish(mut self) -> (Vec<Function>, Vec<StaleParameter>) {

@@ -103,6 +103,8 @@ fn may_skip_catch(attempt: Node<'_>, test: &TestCase<'_>, source: &str) -> bool 
     };
     let asserts = pattern!(r"(?i)assert|expect\(|should");
     let reads_error = pattern!(r"(assert|expect\().*([mM]essage|[iI]nstance[oO]f)");
+    // "It may throw, but not this" holds rightly when nothing is thrown.
+    let rules_out = pattern!(r"[nN]ot(Instance|Exactly|Equal|Contain|Same)|\.not\.|assertFalse\(");
     let fails_otherwise = pattern!(
         r"(?i)fail|\bthrow\b|assertions\(|plan\(|\bdone\b|\breturn\b|unreachable|= true|\bfalse\)"
     );
@@ -110,7 +112,7 @@ fn may_skip_catch(attempt: Node<'_>, test: &TestCase<'_>, source: &str) -> bool 
         .get(attempt.end_byte()..test.body.end_byte())
         .unwrap_or_default();
     handler.kind() == "catch_clause"
-        && reads_error.is_in(text(handler, source))
+        && (text(handler, source).lines()).any(|it| reads_error.is_in(it) && !rules_out.is_in(it))
         && !asserts.is_in(text(tried, source))
         && !asserts.is_in(after)
         && !fails_otherwise.is_in(text(test.body, source))

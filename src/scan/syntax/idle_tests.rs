@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::copies::{CopiedTest, TestName, statements};
+use super::copies::{TestName, statements, tokens_of};
 use super::test_cases::TestCase;
 use super::{Language, tree};
 use crate::scan::words;
@@ -24,7 +24,14 @@ pub struct IdleTests {
     pub skipped: Vec<SkippedTest>,
     /// They assert only on constants.
     pub hollow: Vec<TestName>,
-    pub namesakes: Vec<CopiedTest>,
+    pub namesakes: Vec<Namesake>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Namesake {
+    pub original: TestName,
+    pub copy: TestName,
+    pub has_same_body: bool,
 }
 
 /// Skipped on every machine.
@@ -49,9 +56,10 @@ impl IdleTests {
             }
             if may_clash(language, test, source) {
                 let first = *first_named.entry(&test.name).or_insert(index);
-                self.namesakes.extend((first != index).then(|| CopiedTest {
+                self.namesakes.extend((first != index).then(|| Namesake {
                     original: (&tests[first]).into(),
                     copy: test.into(),
+                    has_same_body: tokens_of(&tests[first], source) == tokens_of(test, source),
                 }));
             }
         }

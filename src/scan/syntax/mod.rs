@@ -15,6 +15,7 @@ mod operands;
 mod outline;
 mod rust_tests;
 pub mod suite;
+mod synonyms;
 mod test_cases;
 pub mod tree;
 mod twins;
@@ -51,7 +52,7 @@ pub struct Code {
     pub idle_tests: IdleTests,
     pub slips: Vec<Slip>,
     /// Whether a Rust file has tests below its code.
-    pub has_test_module: bool,
+    pub has_own_tests: bool,
 }
 
 impl Code {
@@ -111,7 +112,7 @@ impl Code {
         slips.extend(twins.found);
         slips.sort_by_key(|it| it.line);
         Some(Self {
-            has_test_module: functions.iter().any(|it| it.is_test),
+            has_own_tests: functions.iter().any(|it| it.is_test),
             idle_tests,
             slips,
             functions,

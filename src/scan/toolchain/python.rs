@@ -66,8 +66,8 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
     // `-B` and `no:cacheprovider` keep caches out of a tree that may not ignore them.
     let runners = if pytest {
         vec!["-m pytest -p no:cacheprovider --continue-on-collection-errors".to_owned()]
-    } else if folder.has("manage.py") {
-        vec!["manage.py test".to_owned()]
+    } else if let Some(runner) = django(folder, first_test) {
+        vec![runner]
     } else {
         unittest(folder, &tests)
     };
@@ -161,6 +161,17 @@ fn uses_pytest(folder: Folder<'_>, tests: &[&str]) -> bool {
             .take(SAMPLE)
             .filter_map(|test| folder.text(test)))
         .any(needs_it)
+}
+
+/// Django's tests need its settings and database, wherever above them `manage.py` is.
+fn django(folder: Folder<'_>, test: &str) -> Option<String> {
+    let script = |dir: &str| path::join(dir, "manage.py");
+    let site = path::ancestors(path::parent(test)).find(|dir| folder.has(&script(dir)))?;
+    Some(match site {
+        "" => "manage.py test".to_owned(),
+        // It looks for tests in the current folder, unless it is given another.
+        _ => format!("{} test {}", shell_word(&script(site)), shell_word(site)),
+    })
 }
 
 /// Discovery enters packages only, so each plain folder of tests is a start of its own.

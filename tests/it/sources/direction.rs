@@ -108,3 +108,43 @@ fn the_brief_is_printed_without_an_agent_and_from_the_commit() {
         brief
     );
 }
+
+#[test]
+fn roadmap_items_that_are_not_ready_are_a_note_and_other_lines_are_no_tasks() {
+    let roadmap = "# Roadmap\n- [ ] Looks\n  - [ ] Dark mode\n- [ ] Continue to support `total()`\n\
+        ## Under consideration\n- [ ] Let `total()` take a discount\n";
+    let world = shop(&[("ROADMAP.md", roadmap)]);
+    let plan = world.json(&["plan"]);
+    assert_eq!(plan.at("/candidates"), json!([]));
+    has(
+        &plan.at("/notes").to_string(),
+        &["1 roadmap item", "(Looks: Dark mode)"],
+    );
+
+    let asked = from(&world.json(&["plan", "--limit", "5"]), "roadmap");
+    assert_eq!(
+        Vec::from_iter(asked.iter().map(|it| &it["title"])),
+        ["Looks: Dark mode"]
+    );
+}
+
+#[test]
+fn a_repository_that_has_moved_gets_a_task_only_on_request() {
+    let world = shop(&[
+        (
+            "README.md",
+            "This repository has moved to https://codeberg.org/a/shop.\n",
+        ),
+        ("TODO.md", "- Let `total()` take a discount\n"),
+    ]);
+    let plan = world.json(&["plan"]);
+    assert_eq!(plan.at("/candidates"), json!([]));
+    assert_eq!(plan.at("/contract"), json!(null));
+    has(&plan.at("/notes").to_string(), &["codeberg.org/a/shop"]);
+
+    let taken = world.json(&["plan", "--candidate-index", "1"]).exits(0);
+    assert_eq!(
+        taken.at("/contract/task/title"),
+        "Let `total()` take a discount"
+    );
+}

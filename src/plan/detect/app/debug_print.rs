@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::scan::app::Print;
+use crate::scan::words;
 
 /// More would not be one small task anyway.
 const MAX_QUOTED_FILES: usize = 30;
@@ -39,22 +40,50 @@ fn is_script(parts: &Parts<'_>, file: &Parsed) -> bool {
         && (parts.survey.files.text(&file.path)).is_some_and(|text| text.contains("\nif __name__"))
 }
 
+/// The function whose whole body the print is, unless a framework may call it.
+fn stub_around<'t>(lines: &[&'t str], print: &Print) -> Option<&'t str> {
+    let (above, rest) = lines.split_at_checked(print.line as usize - 1)?;
+    let (head, above) = above.split_last()?;
+    let opens = pattern!(
+        r"\A\s*(?:(?:const|let) (\w+) *=.*=> *\{|(?:async )?(?:function|def|func|fn) (\w+) ?\(.*[{:])\s*\z"
+    );
+    let [_, arrow, plain] = opens.first(head)?;
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let next = rest.iter().skip(1).find(|line| !line.trim().is_empty());
+    let is_hook = pattern!(r"\((self|cls)\b| (main|init)\(").is_in(head)
+        || (above.last()).is_some_and(|line| pattern!(r"\A\s*(@|#\[)").is_in(line));
+    (!is_hook && next.is_none_or(|line| indent(line) <= indent(head)))
+        .then_some(if arrow.is_empty() { plain } else { arrow })
+}
+
+fn is_called(parts: &Parts<'_>, part: &Part<'_>, name: &str) -> bool {
+    let paths: Vec<&str> = part.files.iter().map(|it| it.path.as_str()).collect();
+    words::count(parts.survey.files, &parts.survey.cache, &[name], &paths)
+        .is_none_or(|uses| uses[0] > 1)
+}
+
 /// Secrets are a task of their own, since they should not wait for the rest.
 fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String, Lead)> {
     let hits: Vec<(&Parsed, Vec<&Print>)> = (part.files.iter())
         .filter(|file| !file.facts.app.prints.is_empty() && !is_tool(&file.path))
         .filter(|file| !file.path.contains("logg") && (private || handles_requests(file)))
         .filter(|file| !is_script(parts, file))
-        .map(|file| {
-            (
-                *file,
+        .map(|&file| {
+            let mut prints = Vec::from_iter(
                 file.facts
                     .app
                     .prints
                     .iter()
-                    .filter(|it| is_private(it) == private)
-                    .collect::<Vec<_>>(),
-            )
+                    .filter(|it| is_private(it) == private),
+            );
+            if !prints.is_empty() {
+                let text = parts.survey.files.text(&file.path).unwrap_or_default();
+                let lines: Vec<&str> = text.lines().collect();
+                prints.retain(|it| {
+                    stub_around(&lines, it).is_none_or(|name| is_called(parts, part, name))
+                });
+            }
+            (file, prints)
         })
         .filter(|(_, prints)| !prints.is_empty())
         .collect();

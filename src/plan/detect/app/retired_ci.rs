@@ -4,16 +4,18 @@ use super::*;
 
 /// Each action, the last major version that GitHub refuses to run, and the last that is built for
 /// a Node.js that runners no longer have.
-const ACTIONS: [(&str, u32, u32); 9] = [
-    ("upload-artifact", 3, 3),
-    ("download-artifact", 3, 3),
-    ("cache", 2, 3),
-    ("upload-pages-artifact", 2, 2),
-    ("checkout", 0, 3),
-    ("setup-node", 0, 3),
-    ("setup-python", 0, 4),
-    ("setup-go", 0, 4),
-    ("setup-java", 0, 3),
+const ACTIONS: [(&str, u32, u32); 11] = [
+    ("actions/upload-artifact", 3, 3),
+    ("actions/download-artifact", 3, 3),
+    ("actions/cache", 2, 3),
+    ("actions/upload-pages-artifact", 2, 2),
+    ("actions/checkout", 0, 3),
+    ("actions/setup-node", 0, 3),
+    ("actions/setup-python", 0, 4),
+    ("actions/setup-go", 0, 4),
+    ("actions/setup-java", 0, 3),
+    ("codecov/codecov-action", 0, 3),
+    ("github/codeql-action", 0, 2),
 ];
 
 struct Hit {
@@ -61,7 +63,8 @@ impl Detector for RetiredCi {
         commit_type: "ci",
         why: format!("The workflows use {}, which GitHub has retired.", listed(&names)),
         instructions: "Move each action and runner in the evidence to a supported version, and adapt its inputs. \
-             From version 4 on, two uploads may not share an artifact name."
+             From version 4 on, two uploads may not share an artifact name, and Codecov may need a token: \
+             if so, say that a maintainer has to add it."
             .into(),
         evidence: evidence.collect(),
         write: boundary(workflows.iter().map(|(file, _)| *file)),
@@ -85,20 +88,21 @@ impl Detector for RetiredCi {
 }
 
 fn hits(workflow: &str) -> Vec<Hit> {
-    let action = pattern!(r#"\A[\s-]*uses: *["']?(actions/([\w-]+)@v(\d+))"#);
+    let action = pattern!(r#"\A[\s-]*uses: *["']?([\w-]+/[\w-]+)[\w/-]*@v(\d+)"#);
     let runner = pattern!(
         r#"\A[\s-]*(?:runs-on|os):[^#]*\b(ubuntu-(?:16|18|20)\.04|macos-(?:10\.15|1[123])|windows-201[69])(?:[\s,"'\]]|\z)"#
     );
     let hit = |(line, text): (u32, &str)| {
         let (name, fails) = match action.first(text) {
-            Some([_, name, action, major]) => {
+            Some([_, action, major]) => {
                 let (_, refused, outdated) = ACTIONS.iter().find(|it| it.0 == action)?;
                 let major: u32 = major.parse().ok().filter(|major| major <= outdated)?;
-                (name, major <= *refused)
+                (format!("{action}@v{major}"), major <= *refused)
             }
-            None => runner.first(text).map(|[_, name]| (name, true))?,
+            None => runner
+                .first(text)
+                .map(|[_, name]| (name.to_owned(), true))?,
         };
-        let name = name.to_owned();
         Some(Hit { line, name, fails })
     };
     (1..).zip(workflow.lines()).filter_map(hit).collect()

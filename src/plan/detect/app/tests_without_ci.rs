@@ -60,6 +60,11 @@ if !asserts.is_in(&text) {
         else {
             return Leads::new();
         };
+        // The workflow would be red from its first run.
+        let mut suite = parts.files().filter(|file| file.class == Class::Test);
+        if suite.any(|test| imports_lost_module(parts.survey, test)) {
+            return Leads::new();
+        }
         let toolchain = toolchain::detect(files, std::slice::from_ref(&best.path));
         let (Some(check), Some(source)) = (
             toolchain.checks.iter().find(|it| it.contains("test")),
@@ -93,6 +98,35 @@ if !asserts.is_in(&text) {
         };
         vec![(String::new(), lead)]
     }
+}
+
+/// Whether a Python test imports a module of the project that is not there. A module is known to be
+/// the project's if the import is relative, or if git deleted it.
+fn imports_lost_module(survey: &Survey<'_>, test: &Parsed) -> bool {
+    let is_lost = |import: &str| {
+        let module = import.trim_start_matches('.');
+        let folders = path::ancestors(path::parent(&test.path));
+        let roots: Vec<&str> = match import.len() - module.len() {
+            0 => folders.chain(["src"]).collect(),
+            dots => folders.skip(dots - 1).take(1).collect(),
+        };
+        let module = module.replace('.', "/");
+        let places = Vec::from_iter(roots.iter().flat_map(|root| {
+            ["", ".py", ".pyx"].map(|ending| path::join(root, &format!("{module}{ending}")))
+        }));
+        let was_deleted = |place: &String| survey.history.deletion_of(place).is_some();
+        // A module that moved may be on the path by a setting.
+        let has_moved = || {
+            !survey
+                .named(&format!("{}.py", path::name(&module)))
+                .is_empty()
+                && !module.contains('/')
+        };
+        !module.is_empty()
+            && (import.starts_with('.') || places.iter().any(was_deleted) && !has_moved())
+            && places.iter().all(|place| survey.is_missing(place))
+    };
+    test.path.ends_with(".py") && test.facts.app.imports.iter().any(|it| is_lost(&it.name))
 }
 
 /// A workflow that only builds or deploys does not. Whatever else it calls might.

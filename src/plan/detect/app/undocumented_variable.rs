@@ -34,6 +34,42 @@ fn is_provided(name: &str) -> bool {
     .is_in(name)
 }
 
+/// Each with the first file that names it. Example files come before documents.
+fn documented_but_unread<'a>(parts: &Parts<'a>, examples: &[&'a str]) -> BTreeMap<String, &'a str> {
+    let mut names = BTreeMap::new();
+    for &example in examples {
+        let text = parts.survey.files.text(example).unwrap_or_default();
+        for (_, [_, name]) in pattern!(r"^(?:# *|export )?(\w+) *=").all(&text) {
+            names.entry(name.to_owned()).or_insert(example);
+        }
+    }
+    let files = &parts.survey.content.files;
+    for file in files.iter().filter(|file| file.class == Class::Docs) {
+        for name in &file.facts.app.named_variables {
+            names.entry(name.clone()).or_insert(file.path.as_str());
+        }
+    }
+    for read in files.iter().flat_map(|file| &file.facts.app.variables) {
+        names.remove(&read.name);
+    }
+    names
+}
+
+/// The same words, but for one that is cut short or has a slip of one letter.
+fn is_near_miss(one: &str, other: &str) -> bool {
+    let mut differing = (one.split('_').zip(other.split('_'))).filter(|(a, b)| a != b);
+    let is_close = |(a, b): (&str, &str)| {
+        a.len().min(b.len()) >= 3
+            && !a.chars().chain(b.chars()).any(char::is_numeric)
+            && (a.starts_with(b) || b.starts_with(a) || strsim::osa_distance(a, b) == 1)
+    };
+    let words = one.split('_').count();
+    words > 1
+        && words == other.split('_').count()
+        && differing.next().is_some_and(is_close)
+        && differing.next().is_none()
+}
+
 fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<Lead> {
     let mut reads: BTreeMap<&str, (&Parsed, &Variable)> = BTreeMap::new();
     for file in part.files.iter().filter(|file| !is_tool(&file.path)) {
@@ -67,14 +103,19 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
         return None;
     }
 
-    let mut evidence = Vec::new();
+    let unread = documented_but_unread(parts, &examples);
+    let (mut evidence, mut misnamed) = (Vec::new(), Vec::new());
     for (file, read) in reads.iter().take(30) {
         let need = if read.is_optional {
             "is optional"
         } else {
             "has no default here"
         };
-        let note = format!("`{}` {need}, and is documented nowhere", read.name);
+        let mut note = format!("`{}` {need}, and is documented nowhere", read.name);
+        if let Some((near, document)) = unread.iter().find(|(it, _)| is_near_miss(it, &read.name)) {
+            note += &format!("; {document} has `{near}`, which no code reads");
+            misnamed.push((&read.name, near, *document));
+        }
         evidence.extend(parts.survey.quote(&file.path, [(read.line, note)]));
     }
     evidence.extend(
@@ -82,20 +123,31 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
             .first()
             .map(|it| cite(it, "lists the other variables")),
     );
-    let write = parts.settings_boundary(part.dir);
+    let documents = misnamed.iter().map(|(.., document)| document.to_string());
+    let write = boundary(
+        parts
+            .settings_boundary(part.dir)
+            .into_iter()
+            .chain(documents),
+    );
+    let (slip, correction) = match misnamed.first() {
+        Some((read, near, document)) => (
+            format!("{document} says `{near}` where the code has `{read}`"),
+            " Where the evidence names a near miss, correct that name instead, if it means the same setting.",
+        ),
+        None => ("nothing tells a newcomer so".to_owned(), ""),
+    };
     let example = write.first()?;
     let names = listed(reads.iter().map(|(_, read)| &read.name));
     let proposal = Proposal {
         work_type: WorkType::Improvement,
         title: format!("Document {names} in {example}"),
         commit_type: "docs",
-        why: format!(
-            "The code reads {names} from the environment, and nothing tells a newcomer so."
-        ),
+        why: format!("The code reads {names} from the environment, and {slip}."),
         instructions: format!(
             "List each variable in the evidence in `{example}`, with a comment on what it is for, whether \
              it is required, and its default. Learn that from the code. Leave secrets blank. See that git \
-             does not ignore the file, and that the README, if there is one, points to it."
+             does not ignore the file, and that the README, if there is one, points to it.{correction}"
         ),
         evidence,
         write,

@@ -1,10 +1,12 @@
 //! A function with many branches that keeps being fixed.
 
 use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 
 use super::super::FixedFunction;
-use super::untested_fix::{came_alone, touches_own_tests};
+use super::untested_fix::{came_alone, is_for_speed, touches_own_tests};
 use super::*;
+use crate::scan::app::pattern::pattern;
 
 const MIN_FIXES: usize = 3;
 /// So many fixes are worth a refactoring even where each came with its test.
@@ -13,6 +15,8 @@ const MIN_BRANCHES: u32 = 12;
 /// In a longer function, fixes meet only because so much is in it.
 const MAX_LINES: u32 = 400;
 const MAX_AGE_DAYS: i64 = 730;
+/// A shorter decision gains nothing from a name, and a longer one is no small step.
+const DECISION_LINES: RangeInclusive<usize> = 5..=40;
 
 pub struct FragileFunction;
 
@@ -50,17 +54,19 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         .filter(|it| occasions(&it.fixes) >= MIN_FIXES || it.fixes.len() > MIN_FIXES)
         .max_by_key(|it| (it.fixes.len(), Reverse(it.function.lines())))?;
 
-    let (mut places, mut untested) = (Vec::new(), Vec::new());
+    let (mut places, mut untested, mut written) = (Vec::new(), Vec::new(), Vec::new());
     for (fix, trace) in survey.traces(&file.path) {
         let mut inside = trace.places.range(function.line..=function.last_line);
         if let Some(&line) = inside.next().filter(|_| fixes.contains(&fix)) {
             places.push((line, fix));
             if came_alone(fix)
+                && !is_for_speed(fix)
                 && !survey.history.has_test_near(fix)
                 && !touches_own_tests(file, &trace)
             {
                 untested.push(fix);
             }
+            written.push((fix, trace.surviving));
         }
     }
     let name = excerpt(&function.name, 60);
@@ -85,10 +91,13 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     if tests.is_empty() {
         tests.extend(survey.new_test_for(&file.path));
     }
-    let lines: Vec<u32> = places.iter().map(|(line, _)| *line).collect();
+
     let step = match untested.len() {
         2.. => Step::pin(&name, &untested, tests.first()?, &tests),
-        _ => Step::extract(&name, cluster(lines)?, &file.path, &tests),
+        _ => {
+            let lines = decision(&survey.files.text(&file.path)?, function, &written)?;
+            Step::extract(&name, lines, &file.path, &tests)
+        }
     };
     let real_problem = match untested.len() > 1 || occasions(&fixes) >= CHRONIC {
         true => Rating::new(2, "Its history and its size agree; no bug is known now."),
@@ -179,11 +188,45 @@ fn occasions(fixes: &[&Commit]) -> usize {
     (fixes.chunk_by(|newer, older| newer.time.abs_diff(older.time) < 2 * 24 * 60 * 60)).count()
 }
 
-/// The tightest stretch of lines that holds enough fixes, if it is short enough to be one decision.
-fn cluster(mut lines: Vec<u32>) -> Option<(u32, u32)> {
-    lines.sort_unstable();
-    (lines.windows(MIN_FIXES))
-        .map(|near| (near[0], near[MIN_FIXES - 1]))
+/// The shortest conditional statement that holds lines of enough separate fixes. Fixes that are
+/// merely near each other give nothing to extract.
+fn decision(
+    text: &str,
+    function: &Function,
+    written: &[(&Commit, Vec<u32>)],
+) -> Option<(u32, u32)> {
+    let lines: Vec<&str> = text.lines().take(function.last_line as usize).collect();
+    let keeps_being_fixed = |&(from, to): &(u32, u32)| {
+        let inside = (written.iter())
+            .filter(|(_, lines)| lines.iter().any(|line| (from..=to).contains(line)));
+        occasions(&Vec::from_iter(inside.map(|(fix, _)| *fix))) >= MIN_FIXES
+    };
+    (function.line + 1..=function.last_line)
+        .filter_map(|from| {
+            let height = conditional_height(lines.get(from as usize - 1..)?)?;
+            let is_a_part = height * 2 <= function.lines() as usize;
+            (is_a_part && DECISION_LINES.contains(&height))
+                .then(|| (from, from + height as u32 - 1))
+        })
+        .filter(keeps_being_fixed)
         .min_by_key(|(from, to)| to - from)
-        .filter(|(from, to)| to - from <= 40)
+}
+
+/// How many lines the conditional that opens `lines` takes with all its arms, by indentation.
+fn conditional_height(lines: &[&str]) -> Option<usize> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let (head, rest) = lines.split_first()?;
+    pattern!(r"\A\s*(if|match|switch)[ (]")
+        .is_in(head)
+        .then_some(())?;
+    let continues = pattern!(r"\A\s*([{})]|(else|elif|case|default)\b)");
+    let own = rest.iter().take_while(|line| {
+        line.trim().is_empty()
+            || indent(line) > indent(head)
+            || indent(line) == indent(head) && continues.is_in(line)
+    });
+    let last = rest[..own.count()]
+        .iter()
+        .rposition(|line| !line.trim().is_empty())?;
+    Some(last + 2)
 }

@@ -19,13 +19,27 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let first = hits.first().filter(|_| holds_tests(file))?;
     let notes = hits.iter().flat_map(|hit| {
         let (copy, original) = (hit.copy.line, hit.original.line);
+        let shared = if hit.has_same_body {
+            "name and the body"
+        } else {
+            "name"
+        };
         [
-            (copy, format!("has the name of the test at line {original}")),
+            (
+                copy,
+                format!("has the {shared} of the test at line {original}"),
+            ),
             (original, "the first test of that name".to_owned()),
         ]
     });
     let hides = Language::of(&file.path) == Some(Language::Python);
+    let are_copies = hits.iter().all(|it| it.has_same_body);
     let (harm, real_problem, user_value) = match hides {
+        _ if are_copies => (
+            "and have the same body, so the second tests nothing new",
+            Rating::new(2, "Name and body are equal; no failure is known."),
+            Rating::new(1, "The case that the copy was meant for is not tested."),
+        ),
         true => (
             "so the first of them never runs",
             Rating::new(3, "The later definition replaces the earlier."),
@@ -37,9 +51,16 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             Rating::new(1, "A test report misleads whoever reads it."),
         ),
     };
+    let (label, noun) = (
+        path::label(&file.path),
+        if hits.len() == 1 { "test" } else { "tests" },
+    );
     let proposal = Proposal {
         work_type: WorkType::Hardening,
-        title: format!("Give each test in {} its own name", path::label(&file.path)),
+        title: match are_copies {
+            true => format!("Make the duplicated {noun} in {label} cover a new case"),
+            false => format!("Give each test in {label} its own name"),
+        },
         commit_type: "test",
         why: format!(
             "Two tests are called `{}`, {harm}.",
@@ -49,7 +70,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             "`{}` has tests that share a name; the evidence lists each pair. Read both, and \
                  rename the one whose name does not say what sets it apart. Rename its snapshots \
                  with it. If the two are the same test, make the second cover the neighbouring \
-                 case. If a test that was hidden now fails, report that you are blocked.",
+                 case, and name it so. If a test that was hidden now fails, report that you are blocked.",
             file.path
         ),
         evidence: survey.quote(&file.path, notes),

@@ -14,11 +14,21 @@ const TEMPORARY: [&str; 9] = [
     "fix me",
 ];
 /// Reasons that one passing run here would not answer.
-const LASTING: [&str; 17] = [
+const LASTING: [&str; 27] = [
     "http",
     "upstream",
     "block",
     "flak",
+    "random",
+    "intermittent",
+    "sporadic",
+    "sometimes",
+    "occasional",
+    "unstable",
+    "determinis",
+    " race",
+    "linux",
+    "ubuntu",
     "slow",
     "bench",
     "perf",

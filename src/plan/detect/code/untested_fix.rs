@@ -14,6 +14,19 @@ const OUT_OF_REACH: [&str; 20] = [
     "type",
 ];
 
+/// Only a timed test could fail without such a fix.
+const SPEED: [&str; 9] = [
+    "redos",
+    "backtrack",
+    "quadratic",
+    "exponential time",
+    "speed",
+    "faster",
+    "optimiz",
+    "optimis",
+    "latency",
+];
+
 pub struct UntestedFix;
 
 impl Detector for UntestedFix {
@@ -36,6 +49,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         came_alone(commit)
             && survey.history.days_since(commit) <= MAX_AGE_DAYS
             && !says(&commit.subject, &OUT_OF_REACH)
+            && !is_for_speed(commit)
             && !survey.history.has_test_near(commit)
     };
     let mut fixes = survey.history.fixes_of(&file.path);
@@ -88,6 +102,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         reach: Reach::Tests,
         places: 1,
     })
+}
+
+pub(super) fn is_for_speed(commit: &Commit) -> bool {
+    says(&commit.subject, &SPEED)
 }
 
 /// Tests take many forms, Markdown and YAML among them, so anything but code counts as one.

@@ -50,7 +50,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
     }
     let mut units: Vec<(&Parsed, &Function)> = (sources
         .iter()
-        .filter(|file| loads_quietly(file) && !file.facts.code.has_test_module))
+        .filter(|file| loads_quietly(file) && !file.facts.code.has_own_tests))
     .flat_map(|&file| file.facts.code.functions.iter().map(move |it| (file, it)))
     .filter(|(file, it)| {
         let sees_private = matches!(

@@ -132,3 +132,29 @@ fn a_printed_credential_outranks_other_prints() {
     leaves_alone("debug_print", &[SERVER], &traps);
     leaves_alone("debug_print", &[], &[("main.py", "print(token)")]);
 }
+
+#[test]
+fn a_print_that_is_all_of_an_uncalled_function_never_runs() {
+    let stub = "const peek = () => {\n  console.log(user);\n};\n";
+    leaves_alone("debug_print", &[SERVER], &[("handler.js", stub)]);
+    for live in [format!("{stub}peek();"), format!("export {stub}")] {
+        let files = [SERVER, ("handler.js", &live)];
+        mended("debug_print", &files, &[("handler.js", "")]);
+    }
+}
+
+#[test]
+fn a_near_miss_of_a_variable_is_named_unless_code_reads_it_too() {
+    let why = |code, example| {
+        let project = Project::folder(&[("a.py", code), (".env.example", example)]);
+        scan(&project, "undocumented_variable").remove(0).why
+    };
+    let user = "os.getenv('SMTP_USER')\n";
+    let both = format!("{user}os.getenv('SMTP_USERNAME')");
+    assert!(
+        why(user, "SMTP_USERNAME=").contains("says `SMTP_USERNAME` where the code has `SMTP_USER`")
+    );
+    assert!(why(user, "SMTP_UESR=").contains("says `SMTP_UESR`"));
+    assert!(why(user, "SMTP_HOST=").contains("nothing tells"));
+    assert!(why(&both, "SMTP_USERNAME=").contains("nothing tells"));
+}

@@ -43,6 +43,13 @@ fn a_retired_action_counts_most_when_it_no_longer_runs() {
     assert_eq!(score("- uses: actions/upload-artifact@v3\n"), 3);
     assert_eq!(score("runs-on: ubuntu-20.04\n"), 3);
     assert_eq!(score("- uses: actions/checkout@v2\n"), 2);
+    assert_eq!(score("- uses: codecov/codecov-action@v3\n"), 2);
+    assert_eq!(score("- uses: github/codeql-action/init@v2\n"), 2);
+    leaves_alone(
+        "retired_ci",
+        &[],
+        &[(CI, "- uses: github/codeql-action/init@v4\n")],
+    );
 }
 
 #[test]
@@ -157,4 +164,24 @@ fn a_version_that_dates_a_feature_is_no_requirement() {
         &[("go.mod", "module a\n\ngo 1.22\n")],
         &traps,
     );
+}
+
+#[test]
+fn ci_is_for_a_suite_that_loads_and_with_its_own_runner() {
+    let cases = ["a", "b", "c"].map(|it| format!("  def test_{it}(self):\n    assert {it}()\n"));
+    let suite = format!(
+        "from hashes.short import a\nclass A(TestCase):\n{}",
+        cases.concat()
+    );
+    let project = Project::committed(&[
+        ("site/manage.py", ""),
+        ("site/hashes/short.py", ""),
+        ("site/notes/tests.py", &suite),
+    ]);
+    let found = scan(&project, "tests_without_ci");
+    assert!(found[0].instructions.contains("site/manage.py test site`"));
+
+    project.git(&["rm", "-q", "site/hashes/short.py"]);
+    project.commit("Drop the hashes");
+    assert_eq!(scan(&project, "tests_without_ci"), []);
 }

@@ -66,3 +66,24 @@ fn a_program_of_some_size_needs_more_of_a_readme_than_a_title() {
     assert_eq!(found(7, ("README.md", "# Shop")), 0);
     assert_eq!(found(8, ("readme.txt", &"Run it so. ".repeat(10))), 0);
 }
+
+#[test]
+fn a_rust_test_needs_no_module_around_it() {
+    let code =
+        "pub fn clamp(a: i8) -> i8 {\nif a < 0 { return 0; }\nif a > 9 { return 9; }\na\n}\n";
+    let found = |tests: &str| {
+        let files = [
+            ("Cargo.toml", "[package]\nname = 'a'"),
+            ("src/a.rs", &format!("{code}{tests}")),
+            ("src/main.rs", "fn main() { a::clamp(1); }"),
+            ("src/b.rs", ""),
+            ("src/c.rs", ""),
+        ];
+        cited("untested_logic", &files).len()
+    };
+    assert_eq!(found(""), 1);
+    assert_eq!(
+        found("#[test]\n#[cfg(unix)]\nfn low() { assert_eq!(clamp(-1), 0); }"),
+        0
+    );
+}

@@ -45,6 +45,7 @@ fn a_skip_counts_if_it_is_unconditional_and_called_temporary() {
         ("ATest.java", "class A {\n@Test @Disabled(\"for now\") void a() {}\n}", &[2]),
         ("a.rs", "#[test]\n#[ignore]\nfn temporary_file() {}", &[]),
         ("a.rs", "#[test]\n#[ignore = \"too slow for now\"]\nfn a() {}", &[]),
+        ("ATest.java", "class A {\n@Test @Disabled(\"FIXME random failures\") void a() {}\n}", &[]),
         ("test_a.py", "@pytest.mark.skipif(OLD, reason='for now')\ndef test_a(): f()", &[]),
         ("a.test.js", "// FIXME: blocked upstream.\nit.skip('a', () => { f() })", &[]),
         ("a_test.go", "package a\nfunc TestA(t *testing.T) {\nif b { t.Skip(\"FIXME\") }\n}", &[]),
@@ -185,6 +186,7 @@ fn a_fix_is_untested_until_a_test_names_its_case() {
         ("fix: price", true),
         ("Fix a typo", false),
         ("fix: price on Windows", false),
+        ("fix: ReDoS in price", false),
         ("feat: price", false),
     ] {
         let project = mended(1, &[subject], with_tests);
@@ -202,11 +204,64 @@ fn a_fragile_function_is_both_complex_and_often_fixed() {
     assert_eq!(found[0].evidence[0].note, "has 15 branches in 31 lines");
     assert!(found[0].evidence[1].note.contains("(fix: three)"));
 
-    let tested = found_in(&mended(12, &fixes, true), "fragile_function");
-    assert_eq!(tested[0].write, ["shop.py", "tests/test_shop.py"]);
-    assert!(tested[0].instructions.contains("lines 26 to 30"));
+    // Neighbours in a flat list are not one decision.
+    let flat = mended(12, &fixes, true);
+    assert_eq!(found_in(&flat, "fragile_function"), []);
 
     for project in [mended(2, &fixes, false), mended(12, &fixes[..2], false)] {
         assert_eq!(found_in(&project, "fragile_function"), []);
+    }
+}
+
+#[test]
+fn only_one_conditional_that_keeps_being_fixed_is_extracted() {
+    let flat = String::from_iter((0..12).map(|n| format!("  if kind == {n}:\n    return {n}\n")));
+    let mut code = format!("def price(kind):\n{flat}  if kind < 0:\n    return None\n");
+    let project = Project::committed(&[("shop.py", &code), ("tests/test_shop.py", "")]);
+    for week in 0..3 {
+        code += &format!("  elif kind == 'kind{week}':\n    return {week}00\n");
+        project.write(&[("shop.py", &code), ("tests/test_shop.py", &code)]);
+        project.commit_on(
+            "fix: price",
+            &format!("2024-01-{:02}T12:00:00Z", 1 + 7 * week),
+        );
+    }
+    let found = found_in(&project, "fragile_function");
+    assert_eq!(found[0].write, ["shop.py", "tests/test_shop.py"]);
+    assert!(found[0].instructions.contains("lines 26 to 33"));
+}
+
+#[test]
+fn a_copy_counts_only_if_a_name_promises_what_the_body_lacks() {
+    for (one, other, is_found) in [
+        (
+            "set_cookie_with_jar",
+            "setting_client_cookies_to_jar",
+            false,
+        ),
+        ("url_is_refused", "urlparse_is_refused", false),
+        ("send", "send_in_maintenance", true),
+        ("send_with_jar", "send_without_jar", true),
+        ("uint_slice", "uint64_slice", true),
+        ("int_to_text", "text_to_int", true),
+    ] {
+        let tests = [one, other].map(|it| format!("def test_{it}():\n  assert Client().send(1)\n"));
+        let places = cited("copied_test", &[("test_a.py", &tests.concat())]);
+        assert_eq!(!places.is_empty(), is_found, "{other}");
+    }
+}
+
+#[test]
+fn a_test_that_is_there_twice_needs_a_new_case_and_not_just_a_name() {
+    for (second, title) in [
+        (
+            "f()",
+            "Make the duplicated test in a.test.js cover a new case",
+        ),
+        ("g()", "Give each test in a.test.js its own name"),
+    ] {
+        let tests = format!("it('adds up', () => f())\nit('adds up', () => {second})");
+        let project = Project::folder(&[("a.test.js", &tests)]);
+        assert_eq!(found_in(&project, "repeated_test_name")[0].title, title);
     }
 }

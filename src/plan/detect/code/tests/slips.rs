@@ -55,6 +55,7 @@ fn an_assertion_is_idle_if_it_cannot_fail_its_test() {
         ("a.test.js", "it('a', async () => { expect(a).to.be.true; await expect(f()).rejects.toThrow() })", &[]),
         ("a.test.js", "it('a', () => { expect.assertions(1); try { f() } catch (e) { expect(e.message).toBe(m) } })", &[]),
         ("ATest.java", "class A { @Test void a() { assertThat(f(), is(1)); assertThat(f()).isTrue(); } }", &[]),
+        ("ATest.java", "class A { @Test void a() { try { f(); } catch (E e) { assertThat(e).isNotInstanceOf(B.class); } } }", &[]),
         ("ATest.java", "class A { @Test void a() { try { f(); fail(); } catch (E e) { assertEquals(m, e.getMessage()); } } }", &[]),
     ]);
 }
