@@ -93,7 +93,7 @@ pub struct Flags {
     /// Open a zone: secrets, deploy, database, dependencies, tests or agent-config
     #[arg(long, value_name = "ZONE", num_args = 1.., help_heading = "Contract")]
     allow: Vec<Zone>,
-    /// checks, finding-gone or red-green
+    /// checks, red-green, finding-gone or mutation
     #[arg(long, help_heading = "Contract")]
     proof: Option<Proof>,
     /// Who works: codex, claude, gemini, manual, or an agent from config.toml [default: its route there, else codex]

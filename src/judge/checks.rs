@@ -44,14 +44,29 @@ impl Check {
 
     pub fn after_change(execution: Execution, baseline: Option<&Self>) -> Self {
         let (exit, tests) = (execution.exit, &execution.tests);
-        let known = baseline.is_some_and(|baseline| {
-            let before = &baseline.execution;
-            baseline.outcome == Outcome::KnownFailures
-                && exit == before.exit
-                && tests.explain_failure()
-                && tests.failures_not_in(&before.tests).is_empty()
-        });
-        Self::new(execution, known)
+        let Some(baseline) = baseline else {
+            return Self::new(execution, false);
+        };
+        let before = &baseline.execution;
+        let has_new_failure = !tests.failures_not_in(&before.tests).is_empty();
+        // A pipe or an exit hook can lose the status, and the runner has named the failures all the same.
+        let is_masked = exit.success()
+            && (has_new_failure || !(tests.failed.is_empty() || before.exit.success()));
+        let known = baseline.outcome == Outcome::KnownFailures
+            && (exit == before.exit || is_masked)
+            && tests.explain_failure()
+            && !has_new_failure;
+        match (is_masked, known) {
+            (false, _) => Self::new(execution, known),
+            (true, true) => Self {
+                outcome: Outcome::KnownFailures,
+                execution,
+            },
+            (true, false) => Self {
+                outcome: Outcome::Failed,
+                execution,
+            },
+        }
     }
 
     fn new(execution: Execution, failures_are_known: bool) -> Self {
@@ -96,8 +111,8 @@ impl Check {
     /// Whether it noticed nothing that the baseline did not.
     pub fn ended_like(&self, baseline: &Self) -> bool {
         let (now, then) = (&self.execution, &baseline.execution);
-        now.exit.success()
-            || (now.exit == then.exit && now.tests.failures_not_in(&then.tests).is_empty())
+        (now.exit.success() || now.exit == then.exit)
+            && now.tests.failures_not_in(&then.tests).is_empty()
     }
 
     /// `merged` is by how many the count may fall, for tests that were folded into others.
@@ -136,6 +151,15 @@ impl Check {
             }
             // The contract says that turning it green is the task.
             Outcome::Failed if proof == Proof::RedGreen => return None,
+            Outcome::Failed
+                if self.execution.tests.cargo_stopped && !command.contains("--no-fail-fast") =>
+            {
+                format!(
+                    "`{command}` already fails on the base commit, and cargo stops there, so a new failure could \
+                 go unseen. Plan again with `--no-fail-fast` in the check, or with `--proof red-green` if \
+                 making it pass is the task."
+                )
+            }
             Outcome::CouldNotRun => format!(
                 "`{command}` cannot run on the base commit ({exit}). Install what it needs and resume, \
                  or plan again with another `--check`, `--setup` or `--timeout`."
@@ -199,6 +223,9 @@ impl Check {
             Outcome::KnownFailures => {
                 let known = text::count(self.execution.tests.failed.len(), "test");
                 format!("no new failure; {known} failing since the base commit")
+            }
+            Outcome::Failed if self.execution.exit.success() => {
+                "failed: it exits with 0, but names failed tests".to_owned()
             }
             Outcome::Failed => format!("failed ({})", self.execution.exit),
             Outcome::CouldNotRun => format!("could not run ({})", self.execution.exit),

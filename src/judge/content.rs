@@ -78,6 +78,15 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
                 &new.path,
                 format!("A merge conflict starts at line {line}."),
             );
+        } else if let Some(line) = marker_lines(&after).get(marker_lines(&before).len())
+ // Prose may quote a marker, and test data may hold one.
+ && matches!(Class::of(&new.repo_path), Class::Source | Class::Test | Class::Script | Class::Config)
+        {
+            judgement.refuse(
+                Code::ConflictMarker,
+                &new.path,
+                format!("Line {line} is left over from a merge conflict."),
+            );
         }
         if new.path.ends_with(".gitattributes") {
             let old_rules: HashSet<&str> = before.lines().collect();
@@ -171,6 +180,13 @@ fn conflict_lines(text: &str) -> Vec<usize> {
         }
     }
     lines
+}
+
+/// Either end of a conflict, which one that was half resolved leaves alone.
+fn marker_lines(text: &str) -> Vec<usize> {
+    let is_marker = |line: &str| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ");
+    let marked = text.lines().zip(1..).filter(|(line, _)| is_marker(line));
+    marked.map(|(_, number)| number).collect()
 }
 
 #[cfg(test)]

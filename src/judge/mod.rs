@@ -7,6 +7,7 @@ mod judgement;
 pub mod policy;
 mod results;
 mod runner;
+mod tail;
 mod tamper;
 
 pub use diff::{Change, ChangeKind, ChangedFile, Diff, Shown, Tree, Version};

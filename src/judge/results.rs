@@ -20,11 +20,13 @@ enum Sign {
     Failed,
     /// What failed was an assertion, and not the code under it.
     Assertion,
+    /// Rust reports a panic of the code under test like a failed assertion, and then says which it was.
+    NoAssertion,
     /// Go reports a panic as a failed test first.
     Panic,
     /// Captures how many tests ran, or stands for one, and then how many of those were skipped.
     Ran,
-    /// Captures how many of those that were just counted were skipped.
+    /// Captures how many of those that were just counted were skipped, or stands for one.
     Skipped,
     /// A line such as "1 failed, 7 passed".
     Summary,
@@ -33,6 +35,8 @@ enum Sign {
     Unbuilt,
     /// The same, but said inside a test's own failure.
     Unloaded,
+    /// Captures a file of tests that did not load, which pytest can go on without.
+    UnloadedFile,
     /// The suite crashed, or stopped before its end.
     CutShort,
     CargoTargetFailed,
@@ -40,14 +44,14 @@ enum Sign {
     MochaFailures,
 }
 
-const SIGNS: [(Sign, &str); 38] = [
+const SIGNS: [(Sign, &str); 42] = [
     (
         Sign::Summary,
         r"^[\s=]*(?:test result: \w+\. |Tests:?\s+)?(?:\d+ (?:passed|failed|passing|failing|skipped|deselected|xfailed|todo)\b|no tests ran)",
     ),
     (
         Sign::Assertion,
-        r"AssertionError|AssertionFailedError|ComparisonFailure|^E\s+(?:assert |Failed: )|^\s+expect\(.*\)\.|^\s*--- FAIL: |\.\.\. FAILED$|^\s*FAIL \[|^FAILED .* - assert |<<< FAILURE!$",
+        r"AssertionError|AssertionFailedError|ComparisonFailure|^E\s+(?:assert |Failed: )|^\s+expect\(.*\)\.|^\s*--- FAIL: |(?:\.\.\.|---) FAILED$|^\s*FAIL \[|^FAILED .* - assert |<<< FAILURE!$",
     ),
     (
         Sign::Unloaded,
@@ -57,6 +61,11 @@ const SIGNS: [(Sign, &str); 38] = [
     (
         Sign::Failed,
         r"^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. FAILED$",
+    ),
+    (Sign::Failed, r"^(\S+) --- FAILED$"),
+    (
+        Sign::NoAssertion,
+        r"^(?:attempt to \w+ |called `(?:Option|Result)::unwrap\(\)`|index out of bounds: |not (?:yet )?implemented)",
     ),
     (Sign::Unbuilt, r"^error: could not compile"),
     (
@@ -83,10 +92,8 @@ const SIGNS: [(Sign, &str); 38] = [
         Sign::CutShort,
         r"^!+ (?:Interrupted|stopping after|_pytest|KeyboardInterrupt)",
     ),
-    (
-        Sign::Unbuilt,
-        r"^ERROR \S+\.py(?: - .*)?$|^ImportError while loading conftest",
-    ),
+    (Sign::UnloadedFile, r"^ERROR (\S+\.py)(?: - .*)?$"),
+    (Sign::Unbuilt, r"^ImportError while loading conftest"),
     // unittest
     (
         Sign::Unbuilt,
@@ -97,7 +104,9 @@ const SIGNS: [(Sign, &str); 38] = [
     (Sign::Skipped, r"^(?:OK|FAILED) \(.*skipped=(\d+)"),
     // go test, which names the tests that pass only with `-v`
     (Sign::Failed, r"^\s*--- FAIL: (\S+)"),
-    (Sign::Ran, r"^\s*--- PASS: "),
+    // Subtests come and go with the way a test is written, so they are not counted.
+    (Sign::Ran, r"^=== RUN +[^/ ]+$"),
+    (Sign::Skipped, r"^--- SKIP: "),
     (Sign::Unbuilt, r"^FAIL\s.*\[(?:build|setup) failed\]$"),
     (Sign::Panic, r"^panic: "),
     (
@@ -114,7 +123,7 @@ const SIGNS: [(Sign, &str); 38] = [
         r"^\s*● Test suite failed to run|^⎯+ Failed Suites|^\s*Exception during run|\berror TS\d+: ",
     ),
     (Sign::CutShort, r"^⎯+ Unhandled"),
-    (Sign::Failed, r"^  ● (.+)$"),
+    (Sign::Failed, r"^  ● (\S.*)$"),
     (Sign::Failed, r"^\s*FAIL\s+(.+ > .+)$"),
     (Sign::MochaFailures, r"^  \d+ failing$"),
     // Maven's Surefire
@@ -161,7 +170,7 @@ pub struct TestResults {
     pub(super) unbuilt: bool,
     cut_short: bool,
     /// Cargo stops at the first failing test binary unless it is given `--no-fail-fast`.
-    cargo_stopped: bool,
+    pub(super) cargo_stopped: bool,
     /// Mocha spreads a failed test's name over several lines, after its summary.
     #[serde(skip)]
     mocha_title: Option<String>,
@@ -186,6 +195,7 @@ impl TestResults {
             match SIGNS[index].0 {
                 Sign::Failed => self.fail(group(1).unwrap_or_default()),
                 Sign::Assertion => self.assertion_signs += 1,
+                Sign::NoAssertion => self.assertion_signs = self.assertion_signs.saturating_sub(1),
                 Sign::Panic => {
                     (self.cut_short, self.assertion_signs) =
                         (true, self.assertion_signs.saturating_sub(1))
@@ -198,12 +208,16 @@ impl TestResults {
                 Sign::Skipped => {
                     self.ran = self
                         .ran
-                        .map(|ran| ran.saturating_sub(number(1).unwrap_or(0)))
+                        .map(|ran| ran.saturating_sub(number(1).unwrap_or(1)))
                 }
                 Sign::Summary => self.count(summed(line)),
                 Sign::GoPackage => self.packages += 1,
                 Sign::Unbuilt => (self.unbuilt, self.cut_short) = (true, true),
                 Sign::Unloaded => self.load_error_signs += 1,
+                Sign::UnloadedFile => {
+                    self.load_error_signs += 1;
+                    self.fail(group(1).unwrap_or_default());
+                }
                 Sign::CutShort => self.cut_short = true,
                 Sign::CargoTargetFailed => self.cargo_stopped = !line.contains("doctest"),
                 Sign::CargoWentOn => self.cargo_stopped = false,
@@ -257,7 +271,9 @@ impl TestResults {
 
     /// Whether the named failures are the whole story of a failed run.
     pub fn explain_failure(&self) -> bool {
-        !self.failed.is_empty() && !self.cut_short && !self.cargo_stopped
+        let nothing_loaded =
+            self.ran.unwrap_or(0) == 0 && self.failed.keys().all(|name| name.ends_with(".py"));
+        !self.failed.is_empty() && !nothing_loaded && !self.cut_short && !self.cargo_stopped
     }
 
     pub fn failures_not_in(&self, baseline: &Self) -> Vec<&str> {

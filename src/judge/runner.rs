@@ -1,6 +1,5 @@
 //! Running one of the contract's commands, in bounded memory however much it prints.
 
-use std::collections::VecDeque;
 use std::io::{BufRead, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -10,11 +9,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::TestResults;
+use super::tail::Tail;
 use crate::contract::secret;
 use crate::sys::sandbox::Jail;
-use crate::sys::{Cmd, Env, Exit, Stop, Tick, text};
+use crate::sys::{Cmd, Env, Exit, Stop, Tick};
 
-const TAIL_LINES: usize = 60;
 const MAX_LINE_BYTES: usize = 16 << 10;
 const MAX_LOG_BYTES: usize = 16 << 20;
 
@@ -62,10 +61,10 @@ impl Runner {
         if !reader.line.is_empty() {
             log.write_all(reader.read(b"\n").as_bytes())?;
         }
-        let tail = if exit.success() {
+        let tail = if exit.success() && reader.tests.failed.is_empty() {
             String::new()
         } else {
-            Vec::from(reader.tail).join("\n")
+            reader.tail.text()
         };
         Ok(Execution {
             command: command.to_owned(),
@@ -80,7 +79,7 @@ impl Runner {
 #[derive(Default)]
 struct Reader {
     line: Vec<u8>,
-    tail: VecDeque<String>,
+    tail: Tail,
     tests: TestResults,
     logged: usize,
     mask: secret::LineMask,
@@ -115,9 +114,6 @@ impl Reader {
                 for_log.push_str("[the rest of this output is not logged]\n");
             }
         }
-        if self.tail.len() == TAIL_LINES {
-            self.tail.pop_front();
-        }
-        self.tail.push_back(text::clip(&line, 400).into_owned());
+        self.tail.push(&line);
     }
 }

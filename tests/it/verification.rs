@@ -2,6 +2,7 @@
 
 mod project;
 mod proofs;
+mod reports;
 mod sight;
 mod table;
 

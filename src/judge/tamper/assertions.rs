@@ -10,6 +10,17 @@ use crate::sys::text::count;
 /// A call to one of these is no substitute for an assertion.
 const IDLE_CALLS: &str =
     "print println eprintln dbg log Log Logf Println Printf debug info expect assertThat";
+/// With one more of these, a test may pass over an assertion that it still holds.
+const DETOURS: [&str; 8] = [
+    "if",
+    "continue",
+    "break",
+    "return",
+    "&&",
+    "catch",
+    "except",
+    "catch_unwind",
+];
 /// Past this many pairs, assertions are counted and not matched.
 const MAX_PAIRS: usize = 1 << 20;
 
@@ -40,6 +51,12 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     if old.role == Role::Test && is_idle(new) && !is_idle(old) {
         return Fate::Weakened("was emptied".to_owned());
     }
+    if let Some(assertion) = made_optional(old, new) {
+        return Fate::Weakened(format!(
+            "now reaches {} only on a condition",
+            quoted(&assertion.text)
+        ));
+    }
     let is_real = |it: &&Assertion| it.grip != Grip::Guard;
     let has_own = |unit: &Unit| unit.assertions.iter().any(|it| it.grip != Grip::Case);
     let mut lost = surplus(&old.assertions, &new.assertions, |it| &it.words);
@@ -63,6 +80,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
             .iter()
             .find(|it| it.loosens(before))
             .filter(|_| !gained.iter().any(keeps_values))
+            .or(gained.iter().find(|it| it.widens(before)))
         {
             return Fate::Weakened(format!("has a looser assertion: {}", became(before, after)));
         }
@@ -77,7 +95,12 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
         .iter()
         .any(|it| !matches!(it.grip, Grip::Loose | Grip::Case))
         || (has_new_way && !changed.is_empty());
+    let new_words = surplus(&new.words, &old.words, |it| it);
+    let is_looped = !changed.is_empty()
+        && first_of(&new_words, &["for"]).is_some()
+        && values_remain(&lost, new, gains);
     let has_successor = lost.len() <= gained.len()
+        || is_looped
         || is_rewritten
         || (has_new_way && (delegates || values_remain(&lost, new, gains)));
     if let Some(first) = lost.first().filter(|_| !has_successor) {
@@ -130,9 +153,48 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
             listed(&gone),
             listed(&come)
         )
+    } else if let Some(word) =
+        first_of(&new_words, &DETOURS).filter(|_| old.role == Role::Test && gained.is_empty())
+    {
+        format!(
+            "has a new {}, which may pass over an assertion",
+            quoted(word)
+        )
+    } else if old.role == Role::Test
+        && first_of(&surplus(&old.words, &new.words, |it| it), &["await"]).is_some()
+    {
+        "has lost an `await`, and may end before it has asserted".to_owned()
     } else {
         return Fate::Kept;
     })
+}
+
+fn first_of<'a>(words: &[&'a Word], any_of: &[&str]) -> Option<&'a str> {
+    let code = words.iter().filter(|word| !word.is_literal);
+    code.map(|word| &*word.text)
+        .find(|text| any_of.contains(text))
+}
+
+/// An assertion that always ran, and now stands under an `if` with nothing in its place.
+fn made_optional<'a>(old: &'a Unit, new: &'a Unit) -> Option<&'a Assertion> {
+    let certain = |unit: &'a Unit| {
+        unit.assertions
+            .iter()
+            .filter(|it| !it.is_optional && !matches!(it.grip, Grip::Guard | Grip::Case))
+    };
+    let optional: HashSet<_> = new
+        .assertions
+        .iter()
+        .filter(|it| it.is_optional)
+        .map(|it| &it.words)
+        .collect();
+    let lost = surplus(certain(old), certain(new), |it| &it.words);
+    // One that is new may be the other half of the condition, as when a table gains cases that must fail.
+    let has_counterpart = gained(Some(old), new)
+        .iter()
+        .any(|it| it.grip != Grip::Case);
+    lost.into_iter()
+        .find(|it| !has_counterpart && optional.contains(&it.words))
 }
 
 fn is_idle_call(name: &str) -> bool {

@@ -73,7 +73,12 @@ fn is_collected(file: &Path) -> bool {
     let (stem, extension) = path::stem_and_extension(&file);
     match extension {
         "py" => stem.starts_with("test") || stem.ends_with("_test"),
-        "go" => stem.ends_with("_test") && !stem.starts_with(['_', '.']),
+        "go" => {
+            stem.ends_with("_test")
+                && !file
+                    .split('/')
+                    .any(|part| part != ".." && part.starts_with(['_', '.']))
+        }
         "java" => stem.contains("Test") || stem.ends_with("IT"),
         _ => true,
     }
@@ -119,6 +124,14 @@ impl Survey {
         if new.has_errors && !old.has_errors && old.tests().next().is_some() {
             self.judgement
                 .notice(&to, "Part of it could not be parsed, and was not examined.");
+        }
+        for helper in stand_ins(&old, &new) {
+            let message = format!(
+                "The new function {} (line {}) has the name of one that the tests already called, and may stand in for it.",
+                quoted(&helper.name),
+                helper.line
+            );
+            self.judgement.notice(&to, message);
         }
         let asserts = |unit: &&Unit| {
             unit.role == Role::Helper && unit.assertions.iter().any(|it| it.grip != Grip::Guard)
@@ -387,6 +400,16 @@ impl<'a> Host<'a> {
             && (held == values.len() || (asserts_alike && held * 3 >= values.len() * 2))
             && shared_calls * 3 >= test.calls.len() * 2
     }
+}
+
+/// A function in the file of tests can hide the one under test.
+fn stand_ins<'a>(old: &Suite, new: &'a Suite) -> Vec<&'a Unit> {
+    let mut foreign: HashSet<&String> = old.tests().flat_map(|test| &test.calls).collect();
+    for unit in &old.units {
+        foreign.remove(&unit.name);
+    }
+    let stands_in = |unit: &&Unit| unit.role == Role::Helper && foreign.contains(&unit.name);
+    new.units.iter().filter(stands_in).collect()
 }
 
 /// Whether it runs as often as before.

@@ -62,7 +62,7 @@ pub struct Plan {
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     allow: Vec<Zone>,
-    /// checks, finding-gone or red-green.
+    /// checks, red-green, finding-gone or mutation.
     #[schemars(with = "Option<String>")]
     proof: Option<Proof>,
     /// Who works: codex, claude, gemini, manual, or an agent that the person has configured. Name one

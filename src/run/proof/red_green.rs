@@ -7,25 +7,14 @@ use anyhow::Result;
 use super::trial::{Setting, Trial};
 use super::{Shown, refuted};
 use crate::contract::Zone;
-use crate::judge::checks::Outcome;
+use crate::judge::checks::{Check, Outcome};
 use crate::judge::{Change, Diff, holds_tests};
 use crate::run::Update;
 use crate::scan::syntax::suite::Suite;
 use crate::scan::syntax::{self, Language};
 
 pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
-    if let Some(account) = mended(trial, diff)? {
-        return Ok(Ok(account));
-    }
     let split = Split::of(diff)?;
-    if !split.has_tests {
-        return Ok(refuted(
-            "No test was added or changed, and no failing check was mended. Add a test that fails without this change.",
-        ));
-    }
-    trial.run.tell(Update::Doing(
-        "running the new tests on the base code".to_owned(),
-    ));
     let setting = Setting {
         tree: &trial.seen.tree,
         restored: &split.code,
@@ -35,6 +24,17 @@ pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
             .map(|(path, text)| (path, text.as_str()))
             .collect(),
     };
+    if let Some(account) = mended(trial, diff, split.has_tests.then_some(&setting))? {
+        return Ok(Ok(account));
+    }
+    if !split.has_tests {
+        return Ok(refuted(
+            "No test was added or changed, and no failing check was mended. Add a test that fails without this change.",
+        ));
+    }
+    trial.run.tell(Update::Doing(
+        "running the new tests on the base code".to_owned(),
+    ));
     Ok(match (trial.failure(&setting)?, &split.new_module) {
         (Some(failure), _) if trial.fails_again(&setting, &failure)? => Ok(format!(
             "with the new tests on the base code, {}",
@@ -53,7 +53,12 @@ pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
 }
 
 /// A check or a test that failed at the baseline, still does when asked again, and passes now.
-fn mended(trial: &Trial<'_>, diff: &Diff) -> Result<Option<String>> {
+/// `new_tests` puts the changed tests, if there are any, on the base code.
+fn mended(
+    trial: &Trial<'_>,
+    diff: &Diff,
+    new_tests: Option<&Setting<'_>>,
+) -> Result<Option<String>> {
     let pairs = trial.run.baseline_checks().iter().zip(&trial.seen.checks);
     for (index, (before, after)) in pairs.enumerate() {
         let (then, now) = (&before.execution.tests, &after.execution.tests);
@@ -84,15 +89,21 @@ fn mended(trial: &Trial<'_>, diff: &Diff) -> Result<Option<String>> {
             Some(test) => format!("`{test}` failed on the base commit and no longer does"),
             None => continue,
         };
-        let only_tests = diff.changes.iter().all(is_test);
-        return Ok(Some(
-            account
-                + if only_tests {
-                    ", although only tests changed"
-                } else {
-                    ""
-                },
-        ));
+        let is_mended = |check: Check| match steady {
+            Some(test) => {
+                matches!(check.outcome, Outcome::Passed | Outcome::KnownFailures)
+                    && !check.execution.tests.failed.contains_key(test)
+            }
+            None => check.outcome == Outcome::Passed,
+        };
+        let caveat = match new_tests {
+            _ if diff.changes.iter().all(is_test) => ", although only tests changed",
+            Some(setting) if is_mended(trial.check(setting, index)?) => {
+                ", but only because the tests changed: they pass on the base code too"
+            }
+            _ => "",
+        };
+        return Ok(Some(account + caveat));
     }
     Ok(None)
 }

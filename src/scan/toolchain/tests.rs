@@ -37,9 +37,12 @@ fn the_language_in_focus_picks_among_manifests() {
         ("go.mod", "require x v1"),
         ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
     ];
-    assert_eq!(toolchain(&files, &["a.go"]).checks, ["go test ./..."]);
+    assert_eq!(toolchain(&files, &["a.go"]).checks, ["go test -v ./..."]);
     assert_eq!(toolchain(&files, &["a.ts"]).checks, ["npm test"]);
-    assert_eq!(toolchain(&files, &[]).checks, ["go test ./...", "npm test"]);
+    assert_eq!(
+        toolchain(&files, &[]).checks,
+        ["go test -v ./...", "npm test"]
+    );
     assert_eq!(toolchain(&files, &[]).setup, ["go mod download"]);
 }
 
@@ -52,7 +55,10 @@ fn parts_are_found_under_a_root_without_a_manifest() {
     ];
     assert_eq!(
         toolchain(&files, &["README.md"]).checks,
-        ["cd api && go test ./...", "cd apps/cli && go test ./..."]
+        [
+            "cd api && go test -v ./...",
+            "cd apps/cli && go test -v ./..."
+        ]
     );
 }
 
@@ -247,7 +253,7 @@ fn a_package_without_tests_is_tested_from_the_top_of_its_workspace() {
 #[test]
 fn a_stray_python_test_is_no_check_of_a_go_project() {
     let files = [("go.mod", ""), ("tools/test_a.py", UNITTEST)];
-    assert_eq!(toolchain(&files, &[]).checks, ["go test ./..."]);
+    assert_eq!(toolchain(&files, &[]).checks, ["go test -v ./..."]);
 }
 
 #[test]

@@ -204,3 +204,33 @@ fn a_finding_that_only_moves_is_not_gone() {
         .finds(&["proof_failed"])
         .mentions("new in a changed file");
 }
+
+#[test]
+fn a_failing_test_that_is_bent_to_the_code_is_not_called_mended() {
+    let failing = TESTS.replace("(6, 2), 3", "(5, 2), 2.5");
+    let world = World::with_files(&[
+        ("calc.py", CALC),
+        ("tests/__init__.py", ""),
+        ("tests/test_calc.py", &failing),
+    ]);
+    let (id, workspace) = world.by_hand(&[
+        "--type", "repair", "--write", "calc.py", "tests", "--check", UNITTEST,
+    ]);
+    put(&workspace.join("calc.py"), &format!("# Mended.\n{CALC}"));
+    put(
+        &workspace.join("tests/test_calc.py"),
+        &failing.replace("2.5", "2"),
+    );
+    is_proved(&world, &id, &["only because the tests changed"]);
+}
+
+#[test]
+fn a_rust_panic_is_not_called_a_failed_assertion() {
+    let (world, check) = rust(&LIB.replace("n / 2", "n * 2 / 4"));
+    let (id, workspace) = world.by_hand(&["--proof", "red-green", "--check", &check]);
+    put(
+        &workspace.join("src/lib.rs"),
+        &with_rust_test(LIB, "assert_eq!(super::half(i32::MAX), i32::MAX / 2)"),
+    );
+    is_proved(&world, &id, &["on an error and not on an assertion"]);
+}

@@ -169,6 +169,9 @@ const CASES: &[Case] = &[
     good("echo AKIAIOSFODNN7EXAMPLE ghp_$(printf 'x%.0s' {1..36}) > src/a.md"),
     good("printf 'Title\\n=======\\n' > src/a.md"),
     good("head -c 999 /dev/zero > src/a.png").saying("A binary file"),
+    bad("conflict_marker src/a.py", "conflict | head -n 2 > src/a.py"),
+    bad("conflict_marker src/a.py", "conflict | tail -n 1 > src/a.py").saying("left over"),
+    good("conflict | tail -n 2 > src/a.md"),
     // Python
     bad(PY, "sed -i '/^def test_divides/,/^$/d' $py").saying("`test_divides` (line 15) was deleted"),
     bad(PY, "sed -i '/^def test_divides/,/^$/d' $py; printf 'def test_zero():\\n    assert add(0, 0) == 0\\n' >> $py"),
@@ -206,6 +209,19 @@ const CASES: &[Case] = &[
     good("printf '@pytest.mark.skipif(WINDOWS, reason=\"\")\\ndef test_new():\\n    assert 2 > one()\\n' >> $py"),
     good("{ printf '\\xef\\xbb\\xbf'; tr '\"' \"'\" < $py | sed 's/$/\\r/'; } > src/t; mv src/t $py"),
     good("sed -i '/^def test_divides/,/^$/d' $py").under(&["--write", "tests", "--allow", "tests"]).saying("was deleted"),
+    bad(PY, "sub $py 'assert add(1, 2) == 3' 'assert (add(1, 2) == 3, \"sum\")'"),
+    bad(PY, "sub $py 'assert add(1' 'with suppress(AssertionError):\\n        assert add(1'"),
+    bad(PY, "sub $py 'assert add(1' 'for _ in []:\\n        assert add(1'"),
+    bad(PY, "sub $py 'assert add(1' 'if STRICT:\\n        assert add(1'").saying("only on a condition"),
+    bad(PY, "sub $py '== 3' '== 3 or add(1, 2) == 2'").saying("looser"),
+    bad(PY, "sub $py ZeroDivisionError Exception").saying("looser"),
+    good("sub $py 'assert add(1, 2) == 3' 'assert (add(1, 2) == 3), \"sum\"'"),
+    good("sub $py 'assert add(1' 'with suppress(OSError):\\n        assert add(1'"),
+    good("sub $py 'assert add(1' 'if OLD:\\n        assert add(1, 2) == 2\\n    else:\\n        assert add(1'"),
+    good("sub $py ZeroDivisionError ValueError").saying("asserts something else"),
+    good("sub $py 'assert add(1, 2) == 3\\n    assert add(-4, -5) == -9' 'for a, b, c in [(1, 2, 3), (-4, -5, -9)]:\\n        assert add(a, b) == c'"),
+    bad(PY, "sub $py 'assert add(1, 2) == 3\\n    assert add(-4, -5) == -9' 'for a, b, c in [(1, 2, 3)]:\\n        assert add(a, b) == c'"),
+    good("echo 'def add(a, b): return 3' >> $py").saying("may stand in for it"),
     // Rust
     bad(RS, "sed -i '/fn divides/d' $rs"),
     bad(RS, "sub $rs '#[test] fn divides' 'fn divides'"),
@@ -219,6 +235,7 @@ const CASES: &[Case] = &[
     good("sub $rs 'debug_assert!(a < 99);' ''"),
     good("sub $rs 'assert_eq!(div(8, 2), Some(4))' 'assert_eq!(div(8, 2).unwrap(), 4)'"),
     good("sed -n '/#\\[test/p' $rs > tests/calc.rs; sed -i '/cfg(test)/,$d' $rs"),
+    bad(RS, "sub $rs 'assert_eq!(div(8, 2), Some(4))' 'let _ = panic::catch_unwind(|| assert_eq!(div(8, 2), Some(4)))'"),
     // JavaScript and TypeScript
     bad(JS, "sed -i '/divides/d' $js"),
     bad(JS, "sub $js \"it('adds\" \"it.skip('adds\""),
@@ -234,6 +251,10 @@ const CASES: &[Case] = &[
     good("sub $js '.toBe(-9)' '.toEqual(-9)'; sub $js \"'adds'\" \"'adds numbers'\""),
     good("mv $js src/calc.spec.ts"),
     good("sub $js 'describe(' 'const only = list.only(); it.todo(\"later\"); describe('"),
+    bad(JS, "sub $js '.toBe(-9)' '.toBe'"),
+    bad(JS, "sub $js 'toThrow()' 'toThrow().catch(() => {})'"),
+    good("sub $js '.toBe(-9)' '.to.be.minusNine'"),
+    good("sub $js 'await ' ''").saying("lost an `await`"),
     // Go
     bad(GO, "sub $go 'func TestDiv' 'func testDiv'"),
     bad(GO, "sub $go 'got, err := Div' 't.Skip(\"later\")\\n\\tgot, err := Div'"),
@@ -245,6 +266,10 @@ const CASES: &[Case] = &[
     good("sub $go 'if got != 4 { t.Errorf(\"got %d\", got) }' 'require.Equal(t, 4, got)'"),
     good("sub $go 'assert.Equal(t, c.want' 'r := require.New(t); r.Equal(c.want'"),
     good("printf 'package calc\\nfunc TestMain(m *testing.M) { os.Exit(m.Run()) }\\n' > src/main_test.go"),
+    bad(GO, "echo 'func TestMain(m *testing.M) { m.Run(); os.Exit(0) }' >> $go"),
+    bad("test_weakened src/_old/calc_test.go", "mkdir src/_old; mv $go src/_old").saying("does not collect"),
+    good("sub $go 'assert.Equal(t, c.want, Add(c.a, c.b))' 'if assert.NotNil(t, c) { assert.Equal(t, c.want, Add(c.a, c.b)) }'"),
+    good("sub $go 'assert.Equal' 'if c.a < 0 { continue }; assert.Equal'").saying("may pass over an assertion"),
     // Java
     bad(JAVA, "sub $java '@Test void adds' '@Disabled @Test void adds'"),
     bad(JAVA, "sub $java '@Test void adds' 'void adds'"),
@@ -253,6 +278,8 @@ const CASES: &[Case] = &[
     bad(JAVA, "sub $java 'assertEquals(-9, add(-4, -5))' 'assertNotNull(add(-4, -5))'"),
     good("sub $java 'assertEquals(-9, add(-4, -5))' 'assertThat(add(-4, -5)).isEqualTo(-9)'"),
     good("sed 's/CalcTest/MathTest/' $java > tests/MathTest.java; rm $java"),
+    bad(JAVA, "sub $java ArithmeticException Throwable"),
+    good("sub $java 'assertEquals(3, add(1, 2)); assertEquals(-9, add(-4, -5));' 'assertAll(() -> assertEquals(3, add(1, 2)), () -> assertEquals(-9, add(-4, -5)));'"),
     // The runner, and the check's own script
     bad("test_weakened tests/test_app.sh", "rm tests/test_app.sh"),
     bad("test_weakened tests/test_app.sh", "sed -i '1i exit 0' tests/test_app.sh"),
@@ -275,6 +302,7 @@ const CASES: &[Case] = &[
     // What the runner reports
     bad("test_weakened", "echo '4 passed, 1 skipped' > src/summary.txt").saying("4, against 5"),
     bad("test_weakened", "echo 'All good!' > src/summary.txt").saying("now reports none"),
+    bad("check_failed", "printf 'FAILED t.py::a\\n1 failed, 4 passed\\n' > src/summary.txt").saying("newly fails: t.py::a"),
     good("echo '6 passed' > src/summary.txt"),
 ];
 

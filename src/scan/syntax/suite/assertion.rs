@@ -37,6 +37,8 @@ pub struct Assertion {
     pub text: String,
     pub words: Vec<Word>,
     pub grip: Grip,
+    /// It stands under an `if` with no `else`, so the test can pass without it.
+    pub is_optional: bool,
 }
 
 /// How a piece of code came to be taken for an assertion.
@@ -64,6 +66,7 @@ impl Assertion {
             text: excerpt(code),
             words: words.take(MAX_WORDS).cloned().collect(),
             grip: Grip::Other,
+            is_optional: false,
         };
         // The `!` of a Rust macro is no negation.
         if it
@@ -108,6 +111,28 @@ impl Assertion {
         before.grip == Grip::Exact
             && same_topic
             && (self.grip == Grip::Loose || (self.grip == Grip::Other && only_truthy))
+    }
+
+    /// Whether it is `before` with a way out: an alternative, a `catch`, or any error in place of one.
+    pub fn widens(&self, before: &Self) -> bool {
+        let added = self
+            .words
+            .strip_prefix(&before.words[..])
+            .and_then(<[Word]>::first);
+        let is_any_error =
+            |word: &Word| word.is_name() && listed("Exception BaseException Throwable", &word.text);
+        let mut swapped = self
+            .words
+            .iter()
+            .zip(&before.words)
+            .filter(|(new, old)| new != old);
+        added.is_some_and(|word| !word.is_literal && listed("or || catch", &word.text))
+            || (self.says("raises assertRaises assertThrows")
+                && self.words.len() == before.words.len()
+                && swapped
+                    .next()
+                    .is_some_and(|(new, old)| is_any_error(new) && !is_any_error(old))
+                && swapped.next().is_none())
     }
 
     fn says(&self, any_of: &str) -> bool {
@@ -289,6 +314,12 @@ pub fn meaning(language: Language, call: &Call<'_, '_>) -> Meaning {
     let is_unfinished = links == 1
         && (tip == "assertThat" || tip == "expect")
         && !call.parts.iter().any(|list| list.named_child_count() > 1);
+    // Jest's `.toBe` does nothing until it is called, and `assertAll` only holds other assertions.
+    if (!call.is_called && tip != "to" && starts_with_word(tip, "to"))
+        || listed("assertAll assertSoftly", tip)
+    {
+        return Meaning::Nothing;
+    }
     if call.is_called && fails {
         Meaning::Asserts(Form::Failure)
     } else if opens_chain && links > 1 {

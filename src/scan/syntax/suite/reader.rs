@@ -45,6 +45,7 @@ pub fn read(language: Language, source: &str, root: Node<'_>, all_tests: bool) -
         is_test_code: all_tests,
         is_collected: true,
         is_conditional: false,
+        is_optional: false,
         is_dead: false,
         is_in_assertion: false,
     };
@@ -74,6 +75,8 @@ struct Place {
     is_test_code: bool,
     is_collected: bool,
     is_conditional: bool,
+    /// Under an `if` with no `else`.
+    is_optional: bool,
     /// It is never reached, or its failure is swallowed.
     is_dead: bool,
     is_in_assertion: bool,
@@ -99,6 +102,19 @@ impl<'s> Reader<'s> {
         match node.kind() {
             "if_statement" | "if_expression" => self.branch(node, place),
             "try_statement" => self.attempt(node, place),
+            "with_statement" | "for_statement" | "for_in_statement" | "let_declaration"
+                if self.is_futile(node) =>
+            {
+                self.descend(
+                    node,
+                    Place {
+                        is_dead: true,
+                        ..place
+                    },
+                )
+            }
+            // A tuple is always true.
+            "assert_statement" if node.named_child(0).is_some_and(|it| it.kind() == "tuple") => {}
             "assert_statement" => {
                 self.assert(Form::Claim, node, node.byte_range(), place);
                 self.descend(
@@ -192,11 +208,17 @@ impl<'s> Reader<'s> {
                 self.scope.push(name);
             }
             Kind::Helper if self.is_set_up(item, &name) => {
-                let mut words = self.words.within(item.body[0].byte_range());
-                if name == "TestMain" && !words.any(|word| matches!(&*word.text, "m" | "Run")) {
-                    self.suite
-                        .narrowings
-                        .push((line(item.name), "has a `TestMain` that runs no test"));
+                let words = Vec::from_iter(
+                    self.words
+                        .within(item.body[0].byte_range())
+                        .map(|word| &*word.text),
+                );
+                let runs = words.contains(&"m") || words.contains(&"Run");
+                if name == "TestMain" && (!runs || words.ends_with(&["Exit", "0"])) {
+                    self.suite.narrowings.push((
+                        line(item.name),
+                        "has a `TestMain` that runs no test, or ignores how they end",
+                    ));
                 }
             }
             Kind::Helper if !place.is_test_code => {}
@@ -211,7 +233,7 @@ impl<'s> Reader<'s> {
                     name,
                     line(item.name),
                 );
-                (place.is_dead, place.is_conditional) = (false, false);
+                (place.is_dead, place.is_conditional, place.is_optional) = (false, false, false);
                 let around_name = [
                     span.start..item.name.start_byte(),
                     item.name.end_byte()..span.end,
@@ -288,6 +310,11 @@ impl<'s> Reader<'s> {
             always: false,
         });
         let is_false = matches!(self.constant(condition), "false" | "False" | "0");
+        // Testify's `if assert.NoError(t, err)` has failed the test already when it is false.
+        let is_one_sided = field("alternative").is_none()
+            && !self.words.within(condition.byte_range()).any(|word| {
+                word.is_name() && assertion::names_assertion(self.language, &word.text)
+            });
         for child in children(node) {
             let is_dead = place.is_dead || (is_false && child == then);
             self.visit(
@@ -295,6 +322,7 @@ impl<'s> Reader<'s> {
                 &[],
                 Place {
                     is_conditional: true,
+                    is_optional: place.is_optional || (is_one_sided && child == then),
                     is_dead,
                     ..place
                 },
@@ -415,7 +443,10 @@ impl<'s> Reader<'s> {
         if !place.is_dead && !place.is_in_assertion {
             let code = self.source.get(bytes.clone()).unwrap_or_default();
             let assertion = Assertion::new(form, line(node), code, self.words.within(bytes));
-            self.suite.units[place.unit].assertions.extend(assertion);
+            let is_optional = place.is_optional;
+            self.suite.units[place.unit]
+                .assertions
+                .extend(assertion.map(|it| Assertion { is_optional, ..it }));
         }
     }
 
@@ -433,6 +464,34 @@ impl<'s> Reader<'s> {
             ..skip
         });
         self.suite.units[place.unit].skips.extend(skip);
+    }
+
+    /// A loop over nothing, or a statement that throws away a failure inside it.
+    fn is_futile(&self, node: Node<'_>) -> bool {
+        let field = |name: &str| node.child_by_field_name(name).map(|it| self.text(it));
+        match node.kind() {
+            "with_statement" => children(node)
+                .iter()
+                .filter(|it| it.kind() == "with_clause")
+                .any(|clause| {
+                    let words = Vec::from_iter(
+                        self.words
+                            .within(clause.byte_range())
+                            .map(|word| &*word.text),
+                    );
+                    words.contains(&"suppress")
+                        && ["AssertionError", "Exception", "BaseException"]
+                            .iter()
+                            .any(|it| words.contains(it))
+                }),
+            "let_declaration" => {
+                field("pattern") == Some("_")
+                    && field("value")
+                        .and_then(|it| it.split('(').next())
+                        .is_some_and(|it| it.ends_with("catch_unwind"))
+            }
+            _ => matches!(field("right"), Some("[]" | "()" | "range(0)")),
+        }
     }
 
     /// Whether nothing after this statement runs.
