@@ -144,7 +144,7 @@ impl Config {
         self.routes.get(&role)
     }
 
-    /// For work outside a contract: what is named wins, then the role's route, then Codex.
+    /// For work outside a contract: what is named wins, then the role's route, then the default.
     pub fn choose(
         &self,
         role: Role,
@@ -153,17 +153,34 @@ impl Config {
         effort: Option<Effort>,
     ) -> Result<Route> {
         let named = agent.map(|name| self.agent(name)).transpose()?;
-        let routed = self.route(role).filter(|route| match &named {
-            Some(agent) => route.agent == *agent,
-            None => route.agent != Agent::Manual,
-        });
-        let mut route = routed
-            .cloned()
-            .unwrap_or_else(|| named.unwrap_or(Agent::Codex).into());
+        let agent = named.unwrap_or_else(|| self.default_agent(role));
+        if agent == Agent::Manual {
+            let next_step = format!(
+                "Name another agent, or route one under [roles.{role}] in {}. `selfdex review --rules-only` needs none.",
+                self.path.display()
+            );
+            return Err(
+                Problem::new("`manual` is a person, and cannot be asked", next_step).into(),
+            );
+        }
+        let routed = self.route(role).filter(|route| route.agent == agent);
+        let mut route = routed.cloned().unwrap_or_else(|| agent.into());
         route.model = model.map(str::to_owned).or(route.model);
         route.effort = effort.or(route.effort);
         Self::require_usable(&route)?;
         Ok(route)
+    }
+
+    /// An explorer without a route brings in no vendor that the other routes keep out.
+    fn default_agent(&self, role: Role) -> Agent {
+        let routed = |role| self.route(role).map(|route| route.agent.clone());
+        let borrowed = || {
+            let reviewer = routed(Role::Reviewer).filter(|agent| *agent != Agent::Manual);
+            reviewer
+                .or_else(|| routed(Role::Worker))
+                .filter(|_| role == Role::Explorer)
+        };
+        routed(role).or_else(borrowed).unwrap_or(Agent::Codex)
     }
 
     /// A term that would be shown and then not applied is refused.

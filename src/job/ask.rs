@@ -13,7 +13,7 @@ use super::{Choice, Job, Request};
 use crate::agent::{self, Activity, Role};
 use crate::center::Center;
 use crate::contract::{Route, secret};
-use crate::review::{self, Errand, Room, Scope, Taken};
+use crate::review::{Errand, Room, Scope, Taken};
 use crate::run::Update;
 use crate::sys::{Git, Problem, Repo, template};
 
@@ -142,7 +142,7 @@ impl Question {
         };
         let errand = Errand {
             role: Role::Explorer,
-            prompt: &review::redact_prompt(&template::render(include_str!("ask.md.j2"), &prompt)?),
+            prompt: &template::render(include_str!("ask.md.j2"), &prompt)?,
             schema: &schema(),
             deadline: self.timeout,
         };

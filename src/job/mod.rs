@@ -3,6 +3,7 @@
 //! A job is a folder in the home, so it outlives the terminal or conversation that started it.
 
 mod ask;
+mod clean;
 mod report;
 mod review;
 pub mod stop_gate;
@@ -17,9 +18,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::Role;
 use crate::center::{Center, Config};
-use crate::contract::{Agent, Effort, Route};
+use crate::contract::{Effort, Route};
 use crate::sys::{Problem, Repo};
 pub use ask::{Answered, Question};
+pub use clean::clean;
 pub use report::{Kind, Report};
 pub use review::{ReviewRequest, Reviewed, unapproved_commands};
 pub use stored::Job;
@@ -70,12 +72,6 @@ impl Choice {
         let named = self.agents.iter().map(|name| Some(name.as_str()));
         for name in named.chain(self.agents.is_empty().then_some(None)) {
             let route = config.choose(role, name, self.model.as_deref(), self.effort)?;
-            if route.agent == Agent::Manual {
-                let next_step = "Name another agent. `selfdex review --rules-only` needs none.";
-                return Err(
-                    Problem::new("`manual` is a person, and cannot be asked", next_step).into(),
-                );
-            }
             if !routes.contains(&route) {
                 routes.push(route);
             }

@@ -74,7 +74,8 @@ impl ReviewRequest {
         let reviewing = Reviewing::new(center, &taken.checkout, taken.subject()?, &stop);
         let parts = match reviewing.parts() {
             _ if self.routes.is_empty() => None,
-            Ok(_) if reviewing.subject.diff.changes.is_empty() => None,
+            Ok(_) if reviewing.subject.is_empty() => None,
+            Ok(_) if reviewing.subject.is_all_unshown() => Some(Err(nothing_to_show().into())),
             Ok(parts) => Some(work.preflight(&self.routes).map(|()| parts)),
             Err(too_large) => Some(Err(too_large.into())),
         };
@@ -140,6 +141,14 @@ impl ReviewRequest {
         ));
         consulted
     }
+}
+
+/// A reviewer that saw no line of the change has nothing to approve.
+fn nothing_to_show() -> Problem {
+    Problem::new(
+        "none of the changed files can be shown to a model",
+        "Check them yourself, or choose another change with `--scope`.",
+    )
 }
 
 fn screen(center: &Center, taken: &Taken, reviewing: &Reviewing<'_>) -> Result<Screening> {

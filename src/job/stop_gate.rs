@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use git2::Commit;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -223,8 +224,11 @@ impl<'a> StopGate<'a> {
         };
         let mut seen = known.map_or_else(fresh, |at| trees.seen.remove(at));
         let kept = Job::find(&self.center.home, &seen.job).ok().flatten();
-        let kept =
-            kept.filter(|job| job.status() == Status::Completed || seen.attempts >= MAX_ATTEMPTS);
+        let kept = kept.filter(|job| match job.status() {
+            // `selfdex resume` reviews the checkout as it is by then.
+            Status::Completed => (job.record.reviewed.iter()).any(|it| it.change.tree == span.tree),
+            _ => seen.attempts >= MAX_ATTEMPTS,
+        });
         let is_news = kept.is_none();
         let job = match kept {
             Some(job) => job,
@@ -318,12 +322,14 @@ impl<'a> StopGate<'a> {
             return Ok(head);
         };
         let git = self.checkout.open()?;
+        let is_new = |commit: &Commit<'_>| {
+            start.head != Some(commit.id().into()) && commit.time().seconds() >= start.at
+        };
         for _ in 0..MAX_NEW_COMMITS {
             let commit = git.revparse_single(base.as_str())?.peel_to_commit()?;
-            if start.head.as_ref() == Some(&base)
-                || commit.parent_count() != 1
-                || commit.time().seconds() < start.at
-            {
+            // A merge of old commits adds no work, but one of new commits must not hide them.
+            let holds_work = commit.parent_count() == 1 || commit.parents().any(|it| is_new(&it));
+            if !is_new(&commit) || !holds_work {
                 break;
             }
             base = commit.parent_id(0)?.into();

@@ -108,7 +108,7 @@ impl Job {
             .filter(move |job| job.record.checkout == top))
     }
 
-    fn load(dir: PathBuf) -> Result<Self> {
+    pub(super) fn load(dir: PathBuf) -> Result<Self> {
         // In the order in which they are let go, or a job that starts meanwhile would look dead.
         let is_held = || {
             ["launch", "lock"]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::subject::Subject;
-use super::{Remark, Review, Screening, redact_prompt};
+use super::{Remark, Review, Screening};
 use crate::contract::Contract;
 use crate::judge::Notice;
 use crate::sys::template;
@@ -68,10 +68,7 @@ impl Brief<'_> {
                 patch,
                 schema: &schema,
             };
-            Ok(redact_prompt(&template::render(
-                include_str!("prompt.md.j2"),
-                &prompt,
-            )?))
+            template::render(include_str!("prompt.md.j2"), &prompt)
         };
         parts.iter().enumerate().map(render).collect()
     }

@@ -6,10 +6,10 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::redact::redact;
 use super::subject::Subject;
 use crate::contract::{keywords, secret};
 use crate::scan::app::pattern::pattern;
+use crate::scan::redact::redact;
 use crate::scan::{Class, Commit, History, path};
 use crate::sys::text;
 

@@ -7,7 +7,7 @@ mod memory;
 mod merge;
 mod panel;
 mod parts;
-mod redact;
+
 mod room;
 mod rules;
 mod scope;
@@ -18,7 +18,7 @@ mod tree;
 mod verdict;
 
 use std::cell::OnceCell;
-use std::path::PathBuf;
+
 use std::time::Duration;
 
 use anyhow::Result;
@@ -34,7 +34,7 @@ pub use brief::Brief;
 pub use memory::{Kind as LessonKind, Lesson};
 pub use merge::{Agreement, Point, merge};
 pub use panel::{News, Opinion};
-pub use redact::redact_prompt;
+
 pub use room::{Errand, Room};
 pub use rules::{
     Approved as ApprovedCommands, Declared as DeclaredRule, declared as declared_rules,
@@ -148,12 +148,7 @@ impl<'a> Reviewing<'a> {
     }
 
     fn history(&self, base: Option<&ObjectId>) -> Result<History> {
-        let target = Target {
-            dir: self.checkout.top.clone(),
-            repo: Some(self.checkout.clone()),
-            subdir: PathBuf::new(),
-            base: base.cloned(),
-        };
+        let target = Target::whole(self.checkout, base);
         // Apart from the planner's cache, which keeps only what it last used.
         let cache = Cache::open(&self.center.home.scans(), &self.checkout.common_dir()?);
         let history = History::read_deep(&target, &cache, &self.center.env, self.stop)?;

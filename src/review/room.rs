@@ -1,4 +1,4 @@
-//! Where reviewers read: a copy of one tree with its secrets masked, and no way back to the original.
+//! Where reviewers and the explorer read: a copy of one tree with its secrets masked, and no way back to the original.
 
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -10,13 +10,13 @@ use git2::FileMode;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::redact::redact;
 use super::scratch::Scratch;
 use super::tree::{MAX_TEXT_BYTES, Tree, Withheld};
 use crate::agent::{self, Activity, Assignment, Role, Turn};
 use crate::center::Center;
 use crate::contract::{Route, Zone};
-use crate::scan::path;
+use crate::scan::redact::{redact, redact_prompt};
+use crate::scan::{Files, Target, path};
 use crate::sys::sandbox::{self, Access, Jail, Sandbox};
 use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs};
 
@@ -37,6 +37,13 @@ pub struct Room {
     scratch: Scratch,
 }
 
+/// A file on its way into a room, not yet masked.
+struct Original<'a> {
+    path: &'a Path,
+    text: Result<String, Withheld>,
+    is_executable: bool,
+}
+
 impl Room {
     /// An agent takes files such as `AGENTS.md` as instructions, so they come from `trusted`.
     pub fn open(
@@ -46,35 +53,80 @@ impl Room {
         trusted: &Tree,
         stop: &Stop,
     ) -> Result<Self> {
+        let original = |path| {
+            let source = if is_for_agents(path) { trusted } else { tree };
+            let is_odd =
+                source.has_mode(path, FileMode::Link) || source.size(path) > Some(MAX_TEXT_BYTES);
+            (!is_odd).then(|| Original {
+                path,
+                text: source.text(path),
+                is_executable: source.has_mode(path, FileMode::BlobExecutable),
+            })
+        };
+        let target = Target::whole(checkout, None);
+        Self::furnish(
+            center,
+            &target,
+            tree.paths().filter_map(original),
+            Vec::new(),
+            stop,
+        )
+    }
+
+    /// Of the text that planning reads. The project need not be a whole repository, or in one.
+    pub fn for_planning(center: &Center, target: &Target, files: &Files) -> Result<Self> {
+        // Git lets a crafted tree hold any name.
+        let is_odd =
+            |part: &str| matches!(part, "" | "." | "..") || part.eq_ignore_ascii_case(".git");
+        let paths = files.paths().filter(|file| !file.split('/').any(is_odd));
+        let originals = paths.filter_map(|file| {
+            Some(Original {
+                path: Path::new(file),
+                text: Ok(files.text(file)?),
+                is_executable: false,
+            })
+        });
+        let mut edited = target.uncommitted(&center.env)?;
+        edited.retain(|file| {
+            let file = target.dir.join(file);
+            file.is_file() && !file.starts_with(center.home.dir())
+        });
+        Self::furnish(center, target, originals, edited, &center.stop)
+    }
+
+    /// `secretive` are the project's files to hide where its whole folder cannot be.
+    fn furnish<'a>(
+        center: &Center,
+        target: &Target,
+        files: impl Iterator<Item = Original<'a>>,
+        mut secretive: Vec<PathBuf>,
+        stop: &Stop,
+    ) -> Result<Self> {
         let scratch = Scratch::under(&center.home, &center.home.rooms())
             .hint("Point SELFDEX_HOME at a folder that you can write.")?;
         let dir = scratch.path().join("project");
         fs::create_private_dir(&dir)?;
-        let mut secretive = Vec::new();
-        for file in tree.paths() {
+        for Original {
+            path,
+            text,
+            is_executable,
+        } in files
+        {
             stop.check()?;
-            let source = match Zone::of(file).contains(&Zone::AgentConfig) {
-                // An agent's settings can name programs to start.
-                true if file.extension().is_none_or(|it| it != "md") => continue,
-                true => trusted,
-                false => tree,
-            };
-            if source.has_mode(file, FileMode::Link) || source.size(file) > Some(MAX_TEXT_BYTES) {
+            // An agent's settings can name programs to start.
+            if is_for_agents(path) && path.extension().is_none_or(|it| it != "md") {
                 continue;
             }
-            match source.text(file) {
+            let has_secret = match text {
                 Ok(text) => {
-                    let masked = redact(file, &text);
-                    secretive.extend((masked != text).then_some(file));
-                    put(
-                        &dir.join(file),
-                        &masked,
-                        source.has_mode(file, FileMode::BlobExecutable),
-                    )
-                    .with_context(|| format!("cannot copy {} for reading", file.display()))?;
+                    let masked = redact(path, &text);
+                    put(&dir.join(path), &masked, is_executable)
+                        .with_context(|| format!("cannot copy {} for reading", path.display()))?;
+                    masked != text
                 }
-                Err(why) => secretive.extend((why == Withheld::Credentials).then_some(file)),
-            }
+                Err(why) => why == Withheld::Credentials,
+            };
+            secretive.extend(has_secret.then(|| path.to_owned()));
         }
 
         let read_only = [center.home.dir().to_owned()]
@@ -82,11 +134,11 @@ impl Room {
             .chain(center.env.path("HOME"));
         let access = Access {
             read_only: read_only.collect(),
-            hidden: originals(center, checkout, &secretive)?,
+            hidden: originals(center, target, &secretive)?,
             ..Access::default()
         };
         Ok(Self {
-            env: agent::without_checkout(&center.env, &checkout.top),
+            env: agent::without_checkout(&center.env, target.top()),
             jail: Jail {
                 sandbox: Sandbox::detect(&center.env),
                 access,
@@ -98,6 +150,7 @@ impl Room {
         })
     }
 
+    /// The prompt is masked here, so that no caller can forget to.
     pub fn turn(
         &self,
         route: &Route,
@@ -107,7 +160,7 @@ impl Room {
         let (own, jail, env) = self.desk()?;
         let assignment = Assignment {
             role: errand.role,
-            prompt: errand.prompt,
+            prompt: &redact_prompt(errand.prompt),
             answer_schema: errand.schema,
             dir: &self.dir,
             env: &env,
@@ -171,6 +224,10 @@ impl Room {
     }
 }
 
+pub(super) fn is_for_agents(path: &Path) -> bool {
+    Zone::of(path).contains(&Zone::AgentConfig)
+}
+
 fn put(file: &Path, text: &str, is_executable: bool) -> std::io::Result<()> {
     std::fs::create_dir_all(file.parent().unwrap_or(file))?;
     let mut options = std::fs::File::options();
@@ -200,25 +257,24 @@ fn inventory(dir: &Path) -> Vec<(PathBuf, [i64; 3])> {
 }
 
 /// Every place that holds the project unmasked, and the user's own credentials.
-fn originals(center: &Center, checkout: &Repo, secretive: &[&Path]) -> Result<Vec<PathBuf>> {
-    let (home, git) = (&center.home, checkout.common_dir()?);
-    let shared = Repo { top: git.clone() }.open()?;
-    let mut tops = vec![checkout.top.clone()];
-    tops.extend(shared.workdir().map(Path::to_owned));
-    let names = shared.worktrees()?;
-    let linked = names
-        .iter_bytes()
-        .filter_map(|name| shared.find_worktree(str::from_utf8(name).ok()?).ok());
-    tops.extend(linked.map(|worktree| worktree.path().to_owned()));
-
+fn originals(center: &Center, target: &Target, secretive: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let home = &center.home;
     let mut hidden = sandbox::credential_files(&center.env);
     hidden.extend(home.private_parts());
-    hidden.extend([
-        git,
-        home.worktrees(),
-        home.carried_objects(),
-        home.snapshots(),
-    ]);
+    hidden.extend([home.worktrees(), home.carried_objects(), home.snapshots()]);
+
+    let mut tops = vec![target.top().to_owned()];
+    if let Some(checkout) = &target.repo {
+        let git = checkout.common_dir()?;
+        let shared = Repo { top: git.clone() }.open()?;
+        tops.extend(shared.workdir().map(Path::to_owned));
+        let names = shared.worktrees()?;
+        let linked = names
+            .iter_bytes()
+            .filter_map(|name| shared.find_worktree(str::from_utf8(name).ok()?).ok());
+        tops.extend(linked.map(|worktree| worktree.path().to_owned()));
+        hidden.push(git);
+    }
     let settings = ["CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"]
         .into_iter()
         .filter_map(|name| center.env.path(name));
@@ -230,9 +286,11 @@ fn originals(center: &Center, checkout: &Repo, secretive: &[&Path]) -> Result<Ve
             .is_some_and(|home| home.starts_with(&top))
         {
             // A repository of dotfiles: the agent cannot run without the folder.
-            hidden.extend(secretive.iter().map(|file| top.join(file)));
+            let project = top.join(&target.subdir);
+            hidden.extend(secretive.iter().map(|file| project.join(file)));
             let is_secret = |file: &PathBuf| Zone::of(file).contains(&Zone::Secrets);
-            hidden.extend(fs::list(&top)?.into_iter().filter(is_secret));
+            let near = [fs::list(&top)?, fs::list(&project)?].concat();
+            hidden.extend(near.into_iter().filter(is_secret));
         } else {
             hide_around(top, &needed, &mut hidden)?;
         }

@@ -63,8 +63,9 @@ impl Taken {
     ) -> Result<Self> {
         let mut snapshot = Snapshot::of(center, checkout, stop)?;
         let (head, edits) = (checkout.commit_at("HEAD")?, snapshot.edits()?);
+        let uncommitted = edits.iter().filter(|it| !it.is_repository()).count();
         let scope = match scope {
-            Scope::Auto if base.is_none() && (!edits.is_empty() || head.is_none()) => {
+            Scope::Auto if base.is_none() && (uncommitted > 0 || head.is_none()) => {
                 Scope::WorkingTree
             }
             Scope::Auto => Scope::Branch,
@@ -98,7 +99,7 @@ impl Taken {
                 tree,
             },
             passed_over: if scope == Scope::Branch {
-                edits.len()
+                uncommitted
             } else {
                 0
             },

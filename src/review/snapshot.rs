@@ -178,7 +178,7 @@ impl Snapshot {
 
     /// The file's size, or `None` if there is nothing at its path that git would store.
     fn weigh(&self, theirs: &Repository, edit: &Edit) -> Result<Option<u64>, Withheld> {
-        if edit.path.as_os_str().as_bytes().ends_with(b"/") {
+        if edit.is_repository() {
             return Err(Withheld::Repository);
         }
         let file = self.checkout.top.join(&edit.path);
@@ -235,6 +235,11 @@ impl Snapshot {
 }
 
 impl Edit {
+    /// An untracked one: git lists no other folder.
+    pub fn is_repository(&self) -> bool {
+        self.path.as_os_str().as_bytes().ends_with(b"/")
+    }
+
     fn parse(line: &[u8]) -> Option<Self> {
         let count = match line.first()? {
             b'?' => 2,

@@ -7,10 +7,10 @@ use git2::{DiffOptions, FileMode, Patch};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::redact::redact;
 use super::tree::{Tree, Withheld};
 use crate::judge::{Change, Diff, Shown};
 use crate::scan::Class;
+use crate::scan::redact::redact;
 use crate::sys::{Hint, ObjectId, Repo, text};
 
 /// A program wrote it, and past this size it would crowd out what people wrote.
@@ -99,6 +99,11 @@ impl Subject {
             if file.hunks.len() > MAX_LOCKFILE_PATCH && Class::of(path) == Class::Lockfile {
                 file.hunks.clear();
                 subject.unshown.push(Unshown::new(path, Withheld::Lockfile));
+            } else if file.hunks.is_empty() && !(file.added.is_empty() && file.removed.is_empty()) {
+                // All that changed lies under a mask.
+                subject
+                    .unshown
+                    .push(Unshown::new(path, Withheld::Credentials));
             }
             subject.files.push(file);
         }
@@ -107,6 +112,16 @@ impl Subject {
 
     pub fn is_empty(&self) -> bool {
         self.diff.changes.is_empty() && self.unshown.is_empty()
+    }
+
+    /// Whether something changed, and a model would be shown none of it.
+    pub fn is_all_unshown(&self) -> bool {
+        let is_unshown = |file: &Edited| {
+            self.unshown
+                .iter()
+                .any(|it| Path::new(&it.path) == file.path)
+        };
+        !self.unshown.is_empty() && self.files.iter().all(is_unshown)
     }
 
     /// As the models see it.

@@ -11,8 +11,10 @@ use crate::sys::fs;
 pub struct Cleaned {
     /// Runs whose worktrees were removed.
     pub removed: Vec<String>,
+    /// Reviews and questions that had ended, and were removed.
+    pub removed_jobs: Vec<String>,
     pub freed_bytes: u64,
-    /// Runs that were left alone, each with the reason.
+    /// Runs and jobs that were left alone, each with the reason.
     pub kept: Vec<String>,
 }
 
@@ -66,11 +68,7 @@ fn remove(center: &Center, name: &str) -> Result<u64> {
         )
     };
 
-    let files = walkdir::WalkDir::new(run.worktrees()).into_iter().flatten();
-    let bytes = files
-        .filter_map(|entry| entry.metadata().ok())
-        .map(|found| found.len())
-        .sum();
+    let bytes = fs::size_of(&run.worktrees());
     if run.state.git_dirs.is_some() {
         let workspace = run.worktree(Side::Workspace, &center.env)?;
         if let Some(saved) = run.save(&center.env)? {

@@ -126,13 +126,21 @@ impl<'a> Record<'a> {
 
 /// By the models that really answered. Of an agent that names none, only its own name is known.
 fn same_model(run: &Run) -> bool {
-    let worker = run.filed.contract.agent.name();
-    let mut reviews = run.state.rounds.iter().flat_map(|round| &round.reviews);
+    let slices = run
+        .state
+        .slices
+        .values()
+        .map(|it| (&it.contract, &it.state));
+    let parts = Vec::from_iter(slices.chain([(&*run.filed.contract, &run.state)]));
+    let rounds = parts.iter().flat_map(|(_, state)| &state.rounds);
+    let mut reviews = rounds.flat_map(|round| &round.reviews);
     reviews.any(|review| {
         review.review.is_some()
-            && run.state.turns.iter().any(|turn| {
-                turn.usage.model == review.usage.model
-                    && (turn.usage.model.is_some() || review.reviewer == worker)
+            && parts.iter().any(|(contract, state)| {
+                state.turns.iter().any(|turn| {
+                    turn.usage.model == review.usage.model
+                        && (turn.usage.model.is_some() || review.reviewer == contract.agent.name())
+                })
             })
     })
 }

@@ -16,6 +16,7 @@ pub mod package;
 pub mod path;
 mod patterns;
 pub mod recipes;
+pub mod redact;
 mod slip;
 pub mod syntax;
 mod target;

@@ -50,6 +50,21 @@ impl Target {
         Ok(target)
     }
 
+    /// A repository, from its top.
+    pub fn whole(repo: &Repo, base: Option<&ObjectId>) -> Self {
+        Self {
+            dir: repo.top.clone(),
+            repo: Some(repo.clone()),
+            subdir: PathBuf::new(),
+            base: base.cloned(),
+        }
+    }
+
+    /// Of the checkout, or of the project where it is in none.
+    pub fn top(&self) -> &Path {
+        self.repo.as_ref().map_or(&self.dir, |repo| &repo.top)
+    }
+
     /// The project's folder within a commit, or within a tree of the whole repository.
     pub(super) fn tree_in(&self, git: &Repository, revision: &ObjectId) -> Result<Option<Oid>> {
         let top = (git.revparse_single(revision.as_str()))

@@ -87,10 +87,16 @@ pub fn let_go(ruling: &Ruling) -> Option<String> {
             0 if report.agents.is_empty() => {
                 "Selfdex: the rules found nothing in the change.".to_owned()
             }
-            0 => format!(
-                "Selfdex: {} found nothing in the change.",
-                report.agents.join(" and ")
-            ),
+            0 => {
+                let unshown = report.reviewed.as_ref()?.unshown.len();
+                let but = (unshown > 0)
+                    .then(|| format!(", but was not shown {}", text::count(unshown, "file")));
+                format!(
+                    "Selfdex: {} found nothing in the change{}.",
+                    report.agents.join(" and "),
+                    but.unwrap_or_default()
+                )
+            }
             count => format!(
                 "Selfdex: nothing blocks, but the review has {}. {}",
                 text::count(count, "finding"),

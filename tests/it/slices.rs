@@ -455,3 +455,19 @@ fn a_check_must_be_able_to_run_unless_a_slice_writes_it() {
     world.json(&["run", &id]).is(0, "ready", "open");
     assert_eq!(committed(&world, &id), "src/app.txt\nsrc/app.txt/run");
 }
+
+#[test]
+fn the_record_says_when_a_slices_worker_also_reviewed() {
+    let world = World::new();
+    let script = r#"cat > /dev/null; case $SELFDEX_ROLE in
+        worker) echo 1 > src/one.txt;;
+        *) echo '{"verdict": "approve"}';;
+        esac"#;
+    let config = format!("[agents.both]\ncommand = ['sh', '-c', {}]\n", json!(script));
+    put(&world.home().join("config.toml"), &config);
+    let tasks =
+        "title = 'Count'\n[[slice]]\nname = 'one'\ntask = 'Write it.'\nwrite = ['src/one.txt']\n";
+    let id = approved(&world, tasks, &["--agent", "both", "--reviewer", "both"]);
+    world.json(&["run", &id]).is(0, "ready", "open");
+    has(&world.record(&id), &["were the same model"]);
+}

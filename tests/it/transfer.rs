@@ -23,7 +23,10 @@ fn codex_goes_on_from_the_conversation_without_its_secrets() {
 
         let token = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));
         model.host([shell("cat README.md"), say("The heading is too short.")]);
-        Said::of(&mut world.claude(&format!("Judge the README. Use {token}"))).exits(0);
+        Said::of(&mut world.claude(&format!(
+            "Judge the README. Use {token} and DB_PASSWORD=correct-horse"
+        )))
+        .exits(0);
         let calls = model.calls().len();
 
         let mut from_below = world.selfdex(&["transfer", "--format=json"]);
@@ -61,7 +64,7 @@ fn codex_goes_on_from_the_conversation_without_its_secrets() {
         ] {
             assert!(call.mentions(text), "{text}");
         }
-        assert!(!call.mentions(&token));
+        assert!(!call.mentions(&token) && !call.mentions("correct-horse"));
     });
 }
 

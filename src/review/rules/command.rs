@@ -5,11 +5,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use git2::FileMode;
 
-use super::Declared;
-use crate::contract::secret;
+use super::{Declared, unchecked};
+use crate::contract::{Severity, secret};
+use crate::review::room::is_for_agents;
 use crate::review::subject::Edited;
-use crate::review::{Remark, Room};
+use crate::review::{Remark, Room, Tree};
 use crate::scan::app::pattern::pattern;
 use crate::sys::{Exit, text};
 
@@ -20,12 +22,15 @@ const FILES_AT_ONCE: usize = 200;
 /// The inner error says why the rule could not be checked.
 pub fn run(
     room: &Room,
+    tree: &Tree,
     rule: &Declared,
     line: &str,
     files: &[&Edited],
 ) -> Result<Result<Vec<Remark>, String>> {
-    let mut remarks = Vec::new();
-    let files = Vec::from_iter(files.iter().filter(|file| room.holds(&file.path)));
+    let (files, absent): (Vec<&Edited>, Vec<&Edited>) = (files.iter().copied())
+        .filter(|file| !tree.has_mode(&file.path, FileMode::Link))
+        .partition(|file| room.holds(&file.path) && !is_for_agents(&file.path));
+    let mut remarks = Vec::from_iter(absent.into_iter().map(|file| passed_over(rule, file)));
     for files in files.chunks(FILES_AT_ONCE) {
         let names = files
             .iter()
@@ -80,4 +85,15 @@ pub fn run(
         }
     }
     Ok(Ok(remarks))
+}
+
+/// Low for an agent's own files, which no edit could make checkable.
+fn passed_over(rule: &Declared, file: &Edited) -> Remark {
+    let what = format!("The rule {}", rule.id());
+    let why = "The copy that its command reads does not hold this change.";
+    let mut remark = unchecked(&what, &file.name(), why, "Read the file yourself.");
+    if is_for_agents(&file.path) {
+        remark.severity = Severity::Low;
+    }
+    remark
 }

@@ -129,7 +129,7 @@ pub fn of_project<'r>(
                     .to_owned(),
                 "Read and approve it with `selfdex review --approve-commands`.",
             )),
-            Some(line) => command::run(room()?, rule, line, &files)?
+            Some(line) => command::run(room()?, &subject.new, rule, line, &files)?
                 .map_err(|why| (why, "Mend the command, or install what it needs.")),
         };
         let name = format!("The rule {}", rule.id());

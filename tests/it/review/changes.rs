@@ -214,3 +214,13 @@ fn in_a_commit_hook_the_staged_change_is_the_one_being_committed() {
         .mentions("a.py:1");
     world.git(&["commit", "--message", "docs: more", "README.md"]);
 }
+
+#[test]
+fn a_stray_repository_does_not_take_the_place_of_the_branch() {
+    let world = World::clean(&[]);
+    world.git(&["switch", "--quiet", "--create", "work"]);
+    world.put("a.py", super::INJECTS);
+    world.commit("feat: look users up");
+    world.git(&["init", "--quiet", "nested"]);
+    world.by_rules(&[]).exits(1).covers(&["a.py"]);
+}

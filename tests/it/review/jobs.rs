@@ -220,3 +220,18 @@ fn a_question_is_answered_from_the_working_tree_and_can_be_followed_up() {
     assert!(!prompts[0].contains("are you sure") && !prompts[1].contains("notes say"));
     assert!(contents(&world.project) == before);
 }
+
+#[test]
+fn clean_removes_the_jobs_that_have_ended_and_no_other() {
+    let world = World::new();
+    world.critics(&[("quick", APPROVE), ("slow", &patient(APPROVE))]);
+    let ended = world.json(&["review", "--reviewer", "quick"]).string("/id");
+    let open = world
+        .json(&["review", "--reviewer", "slow", "--background"])
+        .string("/id");
+    let cleaned = world.json(&["clean"]);
+    put(&world.out().join("go"), "");
+    assert_eq!(cleaned.exits(0).at("/removed_jobs"), json!([ended]));
+    world.json(&["status", &open, "--wait"]).exits(0);
+    world.json(&["status"]).lists("/jobs", &["id"], &[&open]);
+}

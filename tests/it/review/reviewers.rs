@@ -161,7 +161,11 @@ fn no_secret_is_in_the_prompt_or_in_any_file_that_a_reviewer_can_open() {
     review.lists(
         "/unshown",
         &["path", "why"],
-        &[".env.production credentials", "vault/plain.txt credentials"],
+        &[
+            ".env.production credentials",
+            "src/key.txt credentials",
+            "vault/plain.txt credentials",
+        ],
     );
     let found = fs::read_to_string(world.out().join("found")).unwrap();
     for seen in [
@@ -233,4 +237,74 @@ fn a_large_change_is_shown_whole_in_parts_or_refused() {
         .exits(1)
         .flags(&["medium unchecked big.txt null"]);
     assert_eq!(world.prompts("critic").len(), 3);
+}
+
+#[test]
+fn a_change_of_which_no_line_can_be_shown_is_not_approved() {
+    for (file, text) in [
+        ("certs/server.pem", "x\n"),
+        ("lib.jar", "PK\0\0"),
+        ("src/db.py", "password = 'another-horse'\n"),
+    ] {
+        let world = World::clean(&[("src/db.py", "password = 'correct-horse'\n")]);
+        world.critics(&[("critic", APPROVE)]);
+        world.put(file, text);
+        let review = world.json(&["review", "--reviewer", "critic"]).exits(2);
+        assert_ne!(review.at("/verdict"), "approve");
+        review.lists("/unshown", &["path"], &[file]);
+        assert!(world.prompts("critic").is_empty());
+    }
+}
+
+#[test]
+fn a_missing_route_brings_in_no_other_vendor() {
+    let world = World::new();
+    let route = |routes: &str| {
+        world.critics(&[("critic", APPROVE)]);
+        let file = world.home().join("config.toml");
+        fs::write(&file, fs::read_to_string(&file).unwrap() + routes).unwrap();
+    };
+    for role in ["reviewer", "worker"] {
+        route(&format!("[roles.{role}]\nagent = 'critic'\n"));
+        assert_eq!(
+            world.json(&["ask", "why"]).exits(0).at("/agents/0"),
+            "critic"
+        );
+    }
+    route("[roles.reviewer]\nagent = 'manual'\n[roles.worker]\nagent = 'manual'\n");
+    for command in [&["review"][..], &["ask", "why"], &["direction"]] {
+        world.json(command).exits(2).mentions("is a person");
+    }
+}
+
+#[test]
+fn the_planners_explorer_gets_no_secret_either() {
+    let code = format!(
+        "# TODO: rotate {}\npassword = 'Zq9x-horse'\nseen = 1\n",
+        token()
+    );
+    let readme = "# App\n\nIt syncs postgres://app:Zq9x@db/app each night.\n";
+    let world = World::clean(&[("src/db.py", &code), ("README.md", readme)]);
+    let snoop = format!(
+        "grep -rh -e Zq9x -e 'seen = 1' . '{}' > $OUT/found; echo '{{\"proposals\": []}}'",
+        world.project.display()
+    );
+    world.critics(&[("snoop", &snoop)]);
+    for (root, in_git) in [(".", true), ("src", true), (".", false)] {
+        if !in_git {
+            fs::remove_dir_all(world.project.join(".git")).unwrap();
+        }
+        world.json(&[
+            "plan",
+            "--explore",
+            "--agent",
+            "snoop",
+            "--project-root",
+            root,
+        ]);
+        let found = world.out().join("found");
+        assert_eq!(fs::read_to_string(&found).unwrap(), "seen = 1\n");
+        fs::remove_file(found).unwrap();
+    }
+    assert!(!world.prompts("snoop").concat().contains("Zq9x"));
 }

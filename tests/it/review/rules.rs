@@ -212,3 +212,17 @@ fn sarif_places_each_finding() {
         })
     );
 }
+
+#[test]
+fn a_file_that_a_command_cannot_be_given_is_named() {
+    let world = World::clean(&[(".selfdex.toml", &command_rule("grep -Hn TODO \"$@\""))]);
+    world
+        .json(&["review", "--approve-commands", "--yes"])
+        .exits(0);
+    world.put("a.py", "# \0\n# TODO\n");
+    world.put("AGENTS.md", "TODO\n");
+    world
+        .by_rules(&[])
+        .exits(1)
+        .flags(&["medium unchecked a.py null", "low unchecked AGENTS.md null"]);
+}

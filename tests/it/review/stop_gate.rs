@@ -246,3 +246,37 @@ fn no_damaged_file_turns_it_off_in_silence() {
     truncate(true);
     has(&stop(&world), &["NOT reviewed", "stop-gate.json"]);
 }
+
+#[test]
+fn a_review_that_was_resumed_on_another_tree_clears_only_that_one() {
+    let world = gated();
+    world.put("src/app.txt", "wrong\n");
+    put(&world.out().join("down"), "");
+    has(&stop(&world), &["NOT reviewed"]);
+    fs::remove_file(world.out().join("down")).unwrap();
+    world.put("src/app.txt", "right\n");
+    let id = world.json(&["status"]).string("/jobs/0/id");
+    world.json(&["resume", &id]).exits(0);
+    world.put("src/app.txt", "wrong\n");
+    assert!(blocks(&world));
+}
+
+#[test]
+fn a_merge_does_not_hide_the_commits_of_the_turn() {
+    let world = gated();
+    prompt(&world);
+    world.git(&["switch", "--quiet", "--create", "work"]);
+    world.put("src/app.txt", "wrong\n");
+    world.commit("feat: go wrong");
+    world.git(&["switch", "--quiet", "main"]);
+    world.git(&["merge", "--quiet", "--no-ff", "--no-edit", "work"]);
+    assert!(blocks(&world));
+}
+
+#[test]
+fn a_pass_says_what_was_not_shown() {
+    let world = gated();
+    world.put("src/app.txt", "right\n");
+    world.put("logo.png", "\0");
+    has(&stop(&world), &["found nothing", "not shown 1 file"]);
+}

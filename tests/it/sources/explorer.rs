@@ -20,7 +20,7 @@ fn scenario(test: impl FnOnce(&World, &Model)) {
         let before = contents(&world.project);
         test(&world, &model);
         assert!(contents(&world.project) == before);
-        assert!(contents(&world.home().join("explore")).is_empty());
+        assert!(contents(&world.home().join("rooms")).is_empty());
     });
 }
 

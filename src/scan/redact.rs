@@ -8,16 +8,18 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::Class;
 use crate::contract::secret;
-use crate::scan::Class;
 
 /// Ends a name whose value is a password, or a key if it has a digit in it.
-const NAME: &str = r"(?:(password|passwd|passphrase|secret(?:[_.-]?key)?)|token|(?:api|access|private|signing|encryption)[_.-]?key)";
+const NAME: &str = r"(?:(password|passwd|passphrase|pwd|_pass|secret(?:[_.-]?key)?)|token|(?:api|access|private|signing|encryption)[_.-]?key)";
 
-const QUOTED: &str = r#"[a-z]?["']([^\s"'$<{%][^\s"']{5,})["']"#;
+/// One word that is no placeholder, a word that only starts like one, or a phrase.
+const QUOTED: &str =
+    r#"[a-z]?["']([^\s"'$<{%][^\s"']{5,}|[$%]\w*[^\w\s"'{(/.:$][^\s"']{4,}|\w[\w !@#-]{7,})["']"#;
 
 static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
-    let operator = r#"["'\])]*(?: *: *&?\w+)? *(?::=|=>|[=:]|\|\||\?\?|or ) *"#;
+    let operator = r#"["'\])]*(?: *: *&?\w+)? *(?::=|=>|[=:]|value=|\|\||\?\?|or ) *"#;
     compile(&format!("{NAME}{operator}{QUOTED}"))
 });
 
@@ -42,7 +44,25 @@ static IN_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
     // With headers, as an encrypted key has, or quoted line by line.
     let key = r#"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----([\w\s+/=:,.\\"'#-]{64,}?)-----END"#;
     let long_key = r#"[_-]key["']? *[=:] *["']?([a-z+/-]*\d[a-z0-9+/=-]{20,})"#;
-    compile(&[in_url, in_header, web_token, key, long_key].join("|"))
+    let in_connection = r#"[;?&]\w*(?:password|pwd)=([^\s;&"'`$<{%+]{4,})"#;
+    // Not without quotes: test runners print `PASS: name`.
+    let in_login = r#"\bpass["']?: *["']([^\s"'$<{%][^\s"']{5,})["']"#;
+    let name = "(?:password|passwd|secret|token|api[_-]?key)";
+    let in_element = format!(r"<[\w.-]*{name}>([^\s<$%{{][^\s<]{{5,}})</");
+    let as_argument =
+        format!(r"(?:\bENV +\w*|--[\w-]*){name} +([a-z_-]*\d[\w.~+/=!@#-]{{3,}}|[a-z_-]{{5,}}\d+)");
+    let places = [
+        in_url,
+        in_header,
+        web_token,
+        key,
+        long_key,
+        in_connection,
+        in_login,
+        &in_element,
+        &as_argument,
+    ];
+    compile(&places.join("|"))
 });
 
 fn compile(pattern: &str) -> Regex {
@@ -52,6 +72,11 @@ fn compile(pattern: &str) -> Regex {
 /// For a prompt, which also quotes commits, documents and the person.
 pub fn redact_prompt(prompt: &str) -> String {
     mask(prompt, true)
+}
+
+/// For a conversation, which quotes files of any kind, `.env` among them.
+pub fn redact_transcript(text: &str) -> String {
+    mask(text, false)
 }
 
 pub fn redact(path: &Path, text: &str) -> String {
@@ -121,6 +146,16 @@ mod tests {
             ("a.toml", format!("weather_key = '{body}'")),
             (".npmrc", "//r.example/:_authToken=Zq9x-1234".to_owned()),
             ("a.sh", format!("curl -H 'Authorization: Bearer {body}'")),
+            ("a.py", "PASSWORD = 'Zq9x correct horse'".to_owned()),
+            ("a.py", "DB_PASS = 'Zq9xhorse'".to_owned()),
+            ("a.js", "auth: { pass: 'Zq9xhorse' }".to_owned()),
+            ("a.py", "SECRET_KEY = '$Zq9x-horse'".to_owned()),
+            ("a.yml", "MYSQL_PWD: Zq9xhorse".to_owned()),
+            ("A.java", "open(\"Server=db;sslPassword=Zq9x;\")".to_owned()),
+            ("pom.xml", "<password>Zq9xhorse</password>".to_owned()),
+            ("a.xml", "<add key='ApiKey' value='Zq9xhorse'/>".to_owned()),
+            ("Dockerfile", "ENV DB_PASSWORD Zq9xhorse".to_owned()),
+            ("a.sh", "mysql --password Zq9xhorse".to_owned()),
             ("a.txt", key("")),
             ("a.txt", key("Proc-Type: 4,ENCRYPTED\n\n")),
         ] {
@@ -137,6 +172,15 @@ mod tests {
         for (path, text) in [
             ("a.py", "password = request.form['password']"),
             ("a.py", "q = f\"WHERE password = '{password}'\""),
+            ("a.py", "print('Password:', name, 'is wrong')"),
+            ("a.py", "bypass = 'everything'"),
+            ("a.js", "url = '?password=' + password + '&user=' + user"),
+            (
+                "a.sh",
+                "PASSWORD=\"$DB_PASSWORD\" login --password \"$PASSWORD\"",
+            ),
+            ("a.log", "--- PASS: TestLogin (0.01s)"),
+            ("a.md", "The --password option asks for it."),
             ("a.js", "const token = 'identifier';"),
             ("a.py", "fields = ['password', 'username']"),
             ("a.yml", "password: ${{ secrets.PASSWORD }}"),

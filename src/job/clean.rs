@@ -1,0 +1,36 @@
+//! Removing the jobs that have ended, when the user asks.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::Job;
+use crate::center::Center;
+use crate::run::Cleaned;
+use crate::sys::{Lock, fs};
+
+pub fn clean(center: &Center, cleaned: &mut Cleaned) -> Result<()> {
+    for dir in fs::list(&center.home.jobs())? {
+        center.stop.check()?;
+        let id = dir.file_name().unwrap_or_default().to_string_lossy();
+        match remove(&dir) {
+            Ok(bytes) => {
+                cleaned.freed_bytes += bytes;
+                cleaned.removed_jobs.push(id.into_owned());
+            }
+            Err(why) => cleaned.kept.push(format!("job {id}: {why:#}")),
+        }
+    }
+    Ok(())
+}
+
+fn remove(dir: &Path) -> Result<u64> {
+    let has_ended = || anyhow::Ok(Job::load(dir.to_owned())?.record.ended.is_some());
+    // Asked before the lock too, which would get in the way of a job that is starting.
+    ensure!(has_ended()?, "it has not ended");
+    let held = Lock::try_take(&dir.join("lock"))?;
+    ensure!(held.is_some() && has_ended()?, "it is being resumed");
+    let bytes = fs::size_of(dir);
+    fs::remove(dir)?;
+    Ok(bytes)
+}
