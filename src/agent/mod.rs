@@ -16,9 +16,9 @@ mod worktree;
 
 use anyhow::{Result, bail};
 
+pub use crate::contract::Role;
 pub use answer::{ReportStatus, WorkerReport, parse_answer};
 pub use environment::without_checkout;
-pub use role::Role;
 pub use transfer::Transfer;
 pub use turn::{Activity, Assignment, Failure, FailureKind, Fence, Subagent, Turn, Usage};
 

@@ -5,16 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::contract::{Effort, keywords};
-
-keywords! {
-    pub enum Role {
-        Explorer = "explorer",
-        DocsResearcher = "docs_researcher",
-        Worker = "worker",
-        Reviewer = "reviewer",
-    }
-}
+use crate::contract::{Effort, Role};
 
 #[derive(Deserialize)]
 struct Definition {

@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Center, document};
-use crate::agent::Role;
-use crate::contract::{Agent, CommandAgent, Effort, Route, SCHEMA_VERSION};
+
+use crate::contract::{Agent, CommandAgent, Effort, Role, Route, SCHEMA_VERSION};
 use crate::sys::Problem;
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::sys::{Env, Stop, Tally, fs};
+use crate::sys::{Env, Problem, Stop, Tally, fs};
 pub use campaign::{Campaign, LatestRun, QueuedTask};
 pub use config::{Config, ConfigFile};
 pub use contracts::{ContractChanged, Filed};
@@ -49,6 +49,13 @@ impl Center {
         let root = root_flag
             .map(Path::to_owned)
             .or_else(|| env.path("SELFDEX_ROOT"));
+        if let Some(file) = root.as_ref().filter(|root| root.exists() && !root.is_dir()) {
+            return Err(Problem::new(
+                format!("the root {} is not a folder", file.display()),
+                "Name the folder that holds project_registry.json.",
+            )
+            .into());
+        }
         Ok(Self {
             home: Home::locate(&env)?,
             chosen_root: root.as_deref().map(fs::resolve).transpose()?,

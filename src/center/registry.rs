@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Root, Settings, document};
 use crate::sys::{Problem, fs};
@@ -40,6 +40,8 @@ pub struct Registered {
     protected: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     ignore: Vec<String>,
+    #[serde(flatten, skip_serializing)]
+    pub unknown: Map<String, Value>,
 }
 
 impl Registered {
@@ -112,6 +114,7 @@ impl Registry {
             checks: None,
             protected: Vec::new(),
             ignore: Vec::new(),
+            unknown: Map::new(),
         })?;
         edit(root, |projects| projects.push(entry))
     }

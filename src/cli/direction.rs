@@ -28,7 +28,7 @@ pub struct Args {
     /// Who explores: codex, claude, gemini, or an agent from config.toml [default: its route there, else codex]
     #[arg(long)]
     agent: Option<String>,
-    /// The model for Codex [default: the one in your Codex config]
+    /// The model [default: the one in its route, else the agent's own]
     #[arg(long)]
     model: Option<String>,
     /// The deadline for the agent [default: 10m]

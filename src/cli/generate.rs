@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::output::Format;
 use super::{Cli, Session};
 use crate::run::Answer;
+use crate::sys::Hint;
 use crate::view::{Page, SCHEMAS};
 
 /// Print the completion script for a shell
@@ -59,7 +60,8 @@ impl Man {
         };
         (std::fs::create_dir_all(&dir)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &dir)))
-        .with_context(|| format!("cannot write to {}", dir.display()))?;
+        .with_context(|| format!("cannot write to {}", dir.display()))
+        .hint("Name a folder that you can write.")?;
         print(
             session,
             format!("The manual pages are in {}.\n", dir.display()),

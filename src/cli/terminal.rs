@@ -19,7 +19,7 @@ pub fn channel(yes: bool, env: &Env) -> Result<Consent, Finding> {
     }
     Err(Finding::new(
         Code::NotApproved,
-        "There is no terminal to ask at. Run this in one, or add `--yes` in a script of your own.",
+        "There is no terminal to ask at. Run this in one. In a script of your own, give `--yes` to `approve` and `gate`.",
     ))
 }
 

@@ -76,6 +76,8 @@ fn normalize(entry: &str) -> Result<String, Problem> {
         .collect();
     if entry.trim().is_empty() {
         Err(refuse("is empty"))
+    } else if entry != entry.trim() {
+        Err(refuse("starts or ends with a space"))
     } else if entry.starts_with('/') || entry.starts_with("~/") || parts.contains(&"..") {
         Err(refuse("leaves the project"))
     } else if parts.iter().any(|part| part.eq_ignore_ascii_case(".git")) {

@@ -22,7 +22,7 @@ pub use id::{ContractId, Frozen, digest};
 pub(crate) use keyword::keywords;
 pub use material::Material;
 pub use public::PublicTerms;
-pub use route::Route;
+pub use route::{Role, Route};
 pub use slice::{Slice, Slices};
 pub use task::{Basis, Evidence, Origin, Task, WorkType};
 pub use terms::{

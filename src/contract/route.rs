@@ -3,7 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Contract, Effort};
+use super::{Agent, Contract, Effort, keywords};
+
+keywords! {
+    pub enum Role {
+        Explorer = "explorer",
+        DocsResearcher = "docs_researcher",
+        Worker = "worker",
+        Reviewer = "reviewer",
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Route {

@@ -164,12 +164,7 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
         ));
         rank(&mut candidates);
     }
-    notes.extend(
-        project
-            .notes_for_people
-            .iter()
-            .map(|note| format!("The registry says of verification: {note}")),
-    );
+    notes.extend(project.notes_for_people.iter().cloned());
 
     let selected = request.source.choose_from(&candidates)?;
     let mut filed = selected

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::freeze::zones_of;
-use crate::center::Filed;
+use crate::center::{Filed, Registered};
 use crate::scan::{Class, Target};
 use crate::sys::text;
 
@@ -72,4 +72,18 @@ pub fn about_network(filed: &Filed) -> Option<String> {
             lockfile.display()
         )
     })
+}
+
+/// Its notes on verification, which are shown and never run, and keys that may be misspelt.
+pub fn about_entry(entry: &Registered) -> Vec<String> {
+    let verification = entry
+        .verification
+        .iter()
+        .map(|note| format!("The registry says of verification: {note}"));
+    let unknown = entry
+        .unknown
+        .keys()
+        .take(5)
+        .map(|key| format!("Its entry in the registry has `{key}`, which has no effect."));
+    verification.chain(unknown).collect()
 }

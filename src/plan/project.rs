@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::notes;
 use super::request::ProjectChoice;
 use crate::center::{Campaign, Center, Fate, Filed, Memory, Registry, Settings};
 use crate::contract::{self, Boundary};
@@ -17,7 +18,7 @@ pub struct Project {
     pub campaign: Campaign,
     /// What became of its earlier candidates, by id.
     pub fates: BTreeMap<String, Fate>,
-    /// The registry's notes on how to verify it. They are shown, never run.
+    /// About its entry in the registry.
     pub notes_for_people: Vec<String>,
     /// In order of precedence.
     settings: [Settings; 2],
@@ -39,7 +40,10 @@ impl Project {
             }
         };
         let files = Files::read(&target)?;
-        let team = match files.text(Settings::FILE) {
+        let team = match files
+            .text(Settings::FILE)
+            .filter(|text| !text.contains(char::REPLACEMENT_CHARACTER))
+        {
             Some(text) => Settings::parse(&text)?,
             None if files.contains(Settings::FILE) => {
                 let cause = format!("{} is not a plain UTF-8 text file", Settings::FILE);
@@ -75,9 +79,7 @@ impl Project {
             location: Filed::location_of(&target.dir),
         };
         Ok(Self {
-            notes_for_people: registered
-                .map(|it| it.verification.clone())
-                .unwrap_or_default(),
+            notes_for_people: registered.map(notes::about_entry).unwrap_or_default(),
             settings: [registered.map(|it| it.settings()).unwrap_or_default(), team],
             campaign: Campaign::load(&root)?,
             fates: Memory::of(&center.home, &identity.location).fates()?,

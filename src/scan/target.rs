@@ -7,7 +7,7 @@ use git2::{ErrorCode, ObjectType, Oid, Repository};
 
 use crate::sys::{Hint, ObjectId, Problem, Repo};
 
-const HOW_TO_NAME: &str = "Give `--project-root` the folder that holds the project.";
+const HOW_TO_NAME: &str = "Name the folder that holds the project.";
 
 #[derive(Debug, Clone)]
 pub struct Target {

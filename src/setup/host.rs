@@ -42,7 +42,7 @@ impl Host {
 
     pub(super) fn how_to_install(self) -> &'static str {
         match self {
-            Self::Codex => "Install the current Codex with `npm install -g @openai/codex`.",
+            Self::Codex => crate::agent::codex::INSTALL,
             Self::Claude => claude::INSTALL,
         }
     }

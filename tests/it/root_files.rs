@@ -184,3 +184,29 @@ fn a_record_is_named_for_its_task_and_holds_no_home_path_secret_or_markup() {
         0o700
     );
 }
+
+#[test]
+fn a_setting_that_would_protect_nothing_is_refused_or_named() {
+    let world = World::new();
+    let entry = serde_json::json!({"projects": [{"project_id": "app", "path": world.project, "protect": ["src"]}]});
+    put(
+        &world.home().join("project_registry.json"),
+        &entry.to_string(),
+    );
+    world
+        .json(&["plan"])
+        .exits(0)
+        .mentions("`protect`, which has no effect");
+    world
+        .json(&["plan", "--root", "README.md"])
+        .exits(2)
+        .mentions("is not a folder");
+    for (settings, cause) in [
+        (&b"protected = ['src ']"[..], "ends with a space"),
+        (b"protected = ['caf\xe9']", "UTF-8"),
+    ] {
+        std::fs::write(world.project.join(".selfdex.toml"), settings).unwrap();
+        world.commit("chore: protect");
+        world.json(&["plan"]).exits(2).mentions(cause);
+    }
+}

@@ -8,12 +8,12 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::INSTALL;
 use super::protocol::{Event, Request};
 use super::server::Server;
 use crate::sys::{Env, Hint, Problem, Stop, fs};
 
 const DEADLINE: Duration = Duration::from_secs(300);
-const UPDATE: &str = "Install the current Codex with `npm install -g @openai/codex`.";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,8 +44,8 @@ struct Refusal {
 
 /// Returns the id of the new thread.
 pub fn import(transcript: &str, dir: &Path, env: &Env, stop: &Stop) -> Result<String> {
-    let mut server = Server::start(Path::new("/"), None, env, DEADLINE, stop).hint(UPDATE)?;
-    server.initialize().hint(UPDATE)?;
+    let mut server = Server::start(Path::new("/"), None, env, DEADLINE, stop).hint(INSTALL)?;
+    server.initialize().hint(INSTALL)?;
 
     // Codex reads transcripts from this folder only, and each path once.
     let projects = env
@@ -67,7 +67,7 @@ pub fn import(transcript: &str, dir: &Path, env: &Env, stop: &Stop) -> Result<St
         .call(&Import {
             migration_items: [item],
         })
-        .hint(UPDATE)?;
+        .hint(INSTALL)?;
     let results = loop {
         if let Event::Imported(results) = server.next_notification()?.event {
             break results;

@@ -14,5 +14,5 @@ mod turn;
 pub(super) use import::import;
 pub use loaded::{Loaded, loaded};
 pub(super) use preflight::preflight;
-pub use preflight::{sandbox, sign_in};
+pub use preflight::{INSTALL, sandbox, sign_in};
 pub(super) use turn::take_turn;

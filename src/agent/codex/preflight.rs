@@ -10,11 +10,10 @@ use super::server::Server;
 use crate::sys::{Env, Hint, Problem, Stop};
 
 const DEADLINE: Duration = Duration::from_secs(60);
-const INSTALL: &str =
-    "install the current Codex with `npm install -g @openai/codex`, or plan with `--agent manual`";
-const FIX_CONFIG: &str = "correct Codex's config.toml, then try again";
-const FIX_SANDBOX: &str = "on Linux, install bubblewrap and allow unprivileged user namespaces; \
-    `codex sandbox -- true` shows whether it works";
+pub const INSTALL: &str = "Install the current Codex with `npm install -g @openai/codex`.";
+const FIX_CONFIG: &str = "Correct Codex's config.toml, then try again.";
+const FIX_SANDBOX: &str = "On Linux, install bubblewrap and allow unprivileged user namespaces; \
+    `codex sandbox -- true` shows whether it works.";
 
 pub fn preflight(env: &Env, stop: &Stop) -> Result<()> {
     ask(env, stop, |server| {
@@ -32,7 +31,8 @@ pub fn sandbox(env: &Env, stop: &Stop) -> Result<()> {
 }
 
 fn ask(env: &Env, stop: &Stop, question: impl FnOnce(&mut Server<'_>) -> Result<()>) -> Result<()> {
-    let mut server = Server::start(Path::new("/"), None, env, DEADLINE, stop).hint(INSTALL)?;
+    let mut server = Server::start(Path::new("/"), None, env, DEADLINE, stop)
+        .hint(format!("{INSTALL} `--agent manual` needs none."))?;
     server.initialize().hint(INSTALL)?;
     question(&mut server)?;
     server.close();
@@ -44,10 +44,10 @@ fn require_account(server: &mut Server<'_>, env: &Env) -> Result<()> {
     if let Some(name) = config.key_variable().filter(|name| env.get(name).is_none()) {
         bail!(Problem::new(
             format!("Codex's model provider takes its key from {name}, which is not set"),
-            format!("export {name}, then try again"),
+            format!("Export {name}, then try again."),
         ));
     }
-    let sign_in = "run `codex login`, or plan with `--agent manual`";
+    let sign_in = "Run `codex login`, or choose another agent.";
     let reply = server.call(&ReadAccount {}).hint(sign_in)?;
     if reply.requires_openai_auth && reply.account.is_none() {
         bail!(Problem::new("Codex is not signed in", sign_in));

@@ -71,7 +71,7 @@ pub struct Plan {
     /// Who reviews. Default: the person's setting, else codex, or manual when the agent is manual.
     #[serde(default)]
     reviewers: Vec<String>,
-    /// The model for Codex. Default: the person's own.
+    /// The worker's model. Default: the person's own.
     model: Option<String>,
     /// The worker's effort: low, medium, high, xhigh, max or ultra.
     #[schemars(with = "Option<String>")]

@@ -5,8 +5,9 @@ mod calls;
 
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
-use regex::bytes::{Captures, Regex};
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use self::anchors::Anchors;
@@ -147,10 +148,7 @@ impl Link {
 }
 
 fn unescape(url: &str) -> Option<String> {
-    static ESCAPE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("%([0-9A-Fa-f]{2})").expect("the pattern is valid"));
-    let byte = |escape: &Captures<'_>| hex::decode(&escape[1]).unwrap_or_default();
-    String::from_utf8(ESCAPE.replace_all(url.as_bytes(), byte).into_owned()).ok()
+    Some(percent_decode_str(url).decode_utf8().ok()?.into_owned())
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ fn a_custom_provider_needs_its_key_and_no_account() {
     isolated(|| {
         let mut bench = Bench::new();
         bench.configure("model_providers.scripted.env_key = 'LLM_KEY'");
-        assert_problem(&bench, "LLM_KEY, which is not set", "export LLM_KEY");
+        assert_problem(&bench, "LLM_KEY, which is not set", "Export LLM_KEY");
 
         bench.set("LLM_KEY", "made-up");
         preflight(&bench).unwrap();
