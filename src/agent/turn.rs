@@ -30,8 +30,7 @@ pub struct Assignment<'a> {
     pub effort: Option<Effort>,
     pub max_subagents: u32,
     pub deadline: Duration,
-    /// An earlier session to go on with, which had the same `dir` and `scratch`, or
-    /// [`Self::NEW_SESSION`]. With `None`, only a worker's turn leaves a session behind.
+    /// A worker's earlier session to go on with, which had the same `dir` and `scratch`.
     pub resume: Option<&'a str>,
     /// A private folder that outlives the turn, and that the agent's commands cannot write.
     pub scratch: &'a Path,
@@ -39,12 +38,9 @@ pub struct Assignment<'a> {
 }
 
 impl Assignment<'_> {
-    /// Starts a session that a later turn can go on with.
-    pub const NEW_SESSION: Option<&'static str> = Some("");
-
-    /// A reviewer always comes to its work fresh.
+    /// Every other role comes to its work fresh.
     pub(super) fn is_resumable(&self) -> bool {
-        self.role == Role::Worker || (self.role != Role::Reviewer && self.resume.is_some())
+        self.role == Role::Worker
     }
 
     /// A program takes a prompt that starts like one of its commands for that, now or on resuming.
@@ -55,8 +51,7 @@ impl Assignment<'_> {
     }
 
     pub(super) fn session_to_resume(&self) -> Option<&str> {
-        self.resume
-            .filter(|id| self.is_resumable() && !id.is_empty())
+        self.resume.filter(|_| self.is_resumable())
     }
 }
 

@@ -163,7 +163,7 @@ fn a_program_that_is_missing_or_signed_out_is_found_before_the_run() {
 }
 
 #[test]
-fn a_read_only_turn_resumes_its_thread_or_starts_anew_if_that_is_gone() {
+fn a_worker_resumes_its_thread_or_starts_anew_if_that_is_gone() {
     scenario(&[], |world, model| {
         let env =
             (world.env.iter()).fold(Env::default(), |env, (name, value)| env.with(name, value));
@@ -172,11 +172,14 @@ fn a_read_only_turn_resumes_its_thread_or_starts_anew_if_that_is_gone() {
         fs::create_dir(&scratch).unwrap();
         let jail = Jail {
             sandbox: Sandbox::detect(&env),
-            access: Access::default(),
+            access: Access {
+                writable: vec![dir.clone()],
+                ..Access::default()
+            },
         };
         let ask = |agent: &Agent, prompt: &str, resume: Option<&str>| {
             let assignment = Assignment {
-                role: Role::Explorer,
+                role: Role::Worker,
                 prompt,
                 answer_schema: &json!({"type": "object"}),
                 dir: &dir,
@@ -191,7 +194,7 @@ fn a_read_only_turn_resumes_its_thread_or_starts_anew_if_that_is_gone() {
                 scratch: &scratch,
                 stop: &Stop::default(),
             };
-            model.host([answer(json!({"it": "is so"}))]);
+            model.worker([answer(json!({"it": "is so"}))]);
             let mut session = None;
             let turn = agent::take_turn(agent, &assignment, &mut |activity| {
                 if let Activity::Session(id) = activity {
@@ -199,14 +202,10 @@ fn a_read_only_turn_resumes_its_thread_or_starts_anew_if_that_is_gone() {
                 }
             });
             assert_eq!(turn.unwrap().answer.unwrap(), r#"{"it":"is so"}"#);
-            (session.unwrap(), model.last_call(Caller::Host))
+            (session.unwrap(), model.last_call(Caller::Worker))
         };
         for agent in [Agent::Codex, Agent::Claude, Agent::Gemini] {
-            let (first, _) = ask(
-                &agent,
-                "/help is a route here. Where?",
-                Assignment::NEW_SESSION,
-            );
+            let (first, _) = ask(&agent, "/help is a route here. Where?", None);
             let (second, call) = ask(&agent, "And why?", Some(&first));
             assert!(
                 first == second && call.mentions("is a route here"),
