@@ -23,6 +23,16 @@ pub fn race_with(
     prepare: impl Fn() -> Result<()>,
     entries: &[Entry<'_>],
 ) -> Result<()> {
+    race_less(Duration::ZERO, rounds, prepare, entries)
+}
+
+/// The second entry spends `waiting` on something that is not to be counted.
+pub fn race_less(
+    waiting: Duration,
+    rounds: usize,
+    prepare: impl Fn() -> Result<()>,
+    entries: &[Entry<'_>],
+) -> Result<()> {
     let mut times = vec![Vec::<Duration>::new(); entries.len()];
     for round in 0..WARM_UP + rounds {
         prepare()?;
@@ -33,7 +43,8 @@ pub fn race_with(
         }
     }
     let median = |mut times: Vec<Duration>| times.select_nth_unstable(rounds / 2).1.as_secs_f64();
-    let medians = Vec::from_iter(times.into_iter().map(median));
+    let mut medians = Vec::from_iter(times.into_iter().map(median));
+    medians[1] -= waiting.as_secs_f64();
     for (entry, median) in entries.iter().zip(&medians) {
         let (millis, ratio) = (median * 1000.0, median / medians[0]);
         println!("  {:<44}{millis:>8.2} ms{ratio:>7.2}x", entry.name);

@@ -1,17 +1,28 @@
-//! A run whose agent and check take no time, against one `git worktree add`.
+//! Selfdex's own part of a run, against one `git worktree add`.
 
 use std::cell::RefCell;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::race::{Entry, race_with};
+use crate::race::{Entry, race_less};
 use crate::scratch::Scratch;
 
 const FILES: usize = 3000;
 const ROUNDS: usize = 15;
 
+/// Within the second of a checkout, git trusts no file's time and reads them all for each command.
+/// No real agent is that quick, so both cases are measured.
 pub fn measure() -> Result<()> {
-    let scratch = Scratch::new(FILES, "echo 'x = 1' >> src/part0/file0.py")?;
+    with_agent(1, "run, less the second that its agent takes")?;
+    with_agent(0, "run, with an agent that takes no time")
+}
+
+fn with_agent(seconds: u64, name: &str) -> Result<()> {
+    let scratch = Scratch::new(
+        FILES,
+        &format!("sleep {seconds}; echo 'x = 1' >> src/part0/file0.py"),
+    )?;
     let id = RefCell::new(String::new());
     scratch.git("worktree add --detach ../yardstick")?;
     let prepare = || -> Result<()> {
@@ -31,7 +42,7 @@ pub fn measure() -> Result<()> {
             run: Box::new(|| scratch.git("worktree add --detach ../yardstick").map(drop)),
         },
         Entry {
-            name: "run",
+            name,
             run: Box::new(|| reaches("run", "ready")),
         },
         Entry {
@@ -39,5 +50,5 @@ pub fn measure() -> Result<()> {
             run: Box::new(|| reaches("gate --yes", "closed")),
         },
     ];
-    race_with(ROUNDS, prepare, &entries)
+    race_less(Duration::from_secs(seconds), ROUNDS, prepare, &entries)
 }

@@ -15,7 +15,10 @@ const MAX_FINDINGS: usize = 200;
 
 pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.begin(Step::Verify, "the diff, then the checks")?;
-    let snapshot = ground.snapshot(run)?;
+    let stored: &Run = run;
+    let (snapshot, refreshed) =
+        rayon::join(|| ground.snapshot(stored), || ground.proving.refresh());
+    let snapshot = refreshed.and(snapshot)?;
     let diff = run.diff_to(&snapshot.tree)?;
     run.append(Event::Saved(Saved {
         tree: snapshot.tree.clone(),

@@ -167,6 +167,16 @@ impl Worktree {
         Ok(std::fs::write(file, text)?)
     }
 
+    /// Git reads again each file that is no older than the index, as after a checkout. This has it
+    /// done once, ahead of need.
+    pub fn refresh(&self) -> Result<()> {
+        self.unlock()?;
+        self.git()
+            .args(["update-index", "-q", "--ignore-submodules", "--refresh"])
+            .output()?;
+        Ok(())
+    }
+
     /// Makes the tracked files those of `tree`. Others stay.
     pub fn check_out(&self, tree: &ObjectId) -> Result<()> {
         self.unlock()?;
