@@ -4,13 +4,13 @@ import sys
 from collections import Counter
 
 
-def compare(before, after):
+def compare(before: list[str], after: list[str]) -> tuple[int, int]:
     """Returns how many items were added, and how many were removed."""
-    before, after = Counter(before), Counter(after)
-    return sum((after - before).values()), sum((before - after).values())
+    old, new = Counter(before), Counter(after)
+    return sum((new - old).values()), sum((old - new).values())
 
 
-def report(before, after):
+def report(before: list[str], after: list[str]) -> str:
     """Returns one line that says what changed."""
     added, removed = compare(before, after)
     if added == 0 and added == 0:
