@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::output::{Tail, headline};
+use super::output::{MAX_STDERR, Tail, headline};
 use super::{Activity, Assignment, Failure, FailureKind};
 use crate::contract::CommandAgent;
 use crate::sys::sandbox::Jail;
 use crate::sys::{Cmd, Env, Exit, Problem, Stopped, Tick, fs};
 
 const MAX_ANSWER: usize = 1 << 20;
-const MAX_STDERR: usize = 16 << 10;
 
 pub fn preflight(agent: &CommandAgent, env: &Env) -> Result<()> {
     program(agent, env)?;

@@ -10,6 +10,8 @@ use crate::contract::secret;
 use crate::sys::sandbox::is_credential_variable;
 use crate::sys::{Env, text};
 
+pub(super) const MAX_STDERR: usize = 16 << 10;
+
 /// Shorter values are switches such as `AUTH=true`, and masking them would garble the text.
 const SHORTEST_SECRET: usize = 8;
 

@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 
 use anyhow::{Result, bail};
 
-use super::output::Tail;
+use super::output::{MAX_STDERR, Tail};
 use super::{Failure, FailureKind};
 use crate::sys::{Child, Cmd, Env, Exit, Stopped, Tick};
 
 const MAX_LINE: usize = 64 << 20;
-const MAX_STDERR: usize = 16 << 10;
 
 pub struct Process<'a> {
     /// As people call the program.
