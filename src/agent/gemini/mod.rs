@@ -102,9 +102,11 @@ pub(super) fn take_turn(
 
 /// None of its approval modes is read-only, so the policy denies every tool but these.
 fn tools(assignment: &Assignment<'_>, has_shell: bool) -> Vec<&'static str> {
-    let mut tools = vec!["read_file", "list_directory", "glob", "grep_search"];
-    if assignment.role == Role::Worker {
-        tools.extend(["write_file", "replace"]);
+    let mut tools = vec!["read_file", "list_directory", "glob"];
+    match assignment.role {
+        Role::Worker => tools.extend(["write_file", "replace"]),
+        // Without ripgrep it searches files that it is told to ignore. Only a workspace holds secrets.
+        _ => tools.push("grep_search"),
     }
     tools.extend(has_shell.then_some(SHELL_TOOL));
     if assignment.jail.access.network {
