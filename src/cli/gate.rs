@@ -112,7 +112,7 @@ pub fn pass(
         wait: options.wait.unwrap_or(gate::DEFAULT_WAIT),
         dry_run: options.dry_run,
     };
-    let report = if !options.dry_run {
+    let mut report = if !options.dry_run {
         let mut asked = false;
         gate::pass(run, &request, |run, question| {
             session.meter.finish();
@@ -129,6 +129,22 @@ pub fn pass(
             Err(findings) => run.report().refused(findings),
         }
     };
+    if report.way_on == Some(WayOn::Gate)
+        && let Some(next) = &mut report.next
+    {
+        // What was asked for and not yet done is still wanted.
+        let flags = [
+            (options.merge, " --merge"),
+            (options.push, " --push"),
+            (options.pr, " --pr"),
+        ];
+        next.extend(
+            flags
+                .into_iter()
+                .filter(|(given, _)| *given)
+                .map(|(_, flag)| flag),
+        );
+    }
     session.meter.finish();
     session.out.report(&report)
 }

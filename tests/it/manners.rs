@@ -98,3 +98,14 @@ fn bash_completes_a_flag_and_each_command_has_a_manual_page() {
         &[".TH", r"\-\-waive"],
     );
 }
+
+#[test]
+fn the_next_command_after_an_unanswered_gate_keeps_its_flags() {
+    let world = World::new();
+    let (id, _) = world.ready(&[]);
+    let next = world
+        .json(&["gate", "--merge"])
+        .is(3, "ready", "open")
+        .string("/next");
+    assert_eq!(next, format!("selfdex gate {} --merge", &id[..12]));
+}
