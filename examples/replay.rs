@@ -36,12 +36,7 @@ fn main() -> Result<()> {
             .with_context(|| format!("{dir} is not a repository"))?;
         replay(&repo, commits, &mut tally)?;
     }
-    let Tally {
-        replayed,
-        edit_tests,
-        noticed,
-        blocked,
-    } = tally;
+    let Tally { replayed, edit_tests, noticed, blocked } = tally;
     println!(
         "{replayed} commits: {edit_tests} edit a test file, {noticed} have a notice, {blocked} are blocked"
     );
@@ -56,31 +51,21 @@ fn replay(repo: &Repo, commits: usize, tally: &mut Tally) -> Result<()> {
     let goal = tally.replayed + commits;
     while let Some(parent) = next.parents().next().filter(|_| tally.replayed < goal) {
         let commit = std::mem::replace(&mut next, parent.clone());
-        let diff = match Diff::between(
-            repo,
-            Path::new(""),
-            &parent.id().into(),
-            &commit.id().into(),
-        ) {
-            Ok(diff) => diff,
-            // A partial clone lacks some files.
-            Err(error) => {
-                println!("# passed over: {error:#}");
-                continue;
-            }
-        };
+        let diff =
+            match Diff::between(repo, Path::new(""), &parent.id().into(), &commit.id().into()) {
+                Ok(diff) => diff,
+                // A partial clone lacks some files.
+                Err(error) => {
+                    println!("# passed over: {error:#}");
+                    continue;
+                }
+            };
         let files: Vec<&Version> = diff.changes.iter().flat_map(|it| it.touched()).collect();
-        if files
-            .iter()
-            .any(|it| matches!(Class::of(&it.path), Class::Source | Class::Test))
-        {
+        if files.iter().any(|it| matches!(Class::of(&it.path), Class::Source | Class::Test)) {
             let write = Boundary::new(files.iter().map(|it| it.path.to_string_lossy()))?;
             let zones = files.iter().flat_map(|it| Zone::of(&it.path));
-            let scope = Scope::new(
-                write,
-                None,
-                zones.filter(|zone| *zone != Zone::Tests).collect(),
-            );
+            let scope =
+                Scope::new(write, None, zones.filter(|zone| *zone != Zone::Tests).collect());
             let checks = ["npm test", "make test"].map(String::from);
             let judgement = policy::examine(&diff, Some(&scope), &checks)?;
 
@@ -91,11 +76,7 @@ fn replay(repo: &Repo, commits: usize, tally: &mut Tally) -> Result<()> {
             if !judgement.findings.is_empty() {
                 tally.blocked += 1;
                 let message = String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default());
-                println!(
-                    "{name} {:.8} {}",
-                    commit.id().to_string(),
-                    text::one_line(&message)
-                );
+                println!("{name} {:.8} {}", commit.id().to_string(), text::one_line(&message));
                 for finding in &judgement.findings {
                     println!("    {}", text::one_line(&finding.to_string()));
                 }

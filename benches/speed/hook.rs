@@ -27,13 +27,7 @@ pub fn measure() -> Result<()> {
         ensure!(output.status.success(), "{command:?}: {output:?}");
         Ok(String::from_utf8(output.stdout)?)
     };
-    let git = |args: &str| {
-        run(
-            git,
-            &Vec::from_iter(args.split(' ')),
-            Path::new("/dev/null"),
-        )
-    };
+    let git = |args: &str| run(git, &Vec::from_iter(args.split(' ')), Path::new("/dev/null"));
 
     git("init")?;
     git("-c user.name=a -c user.email=a@example.invalid commit --allow-empty -m start")?;
@@ -51,10 +45,8 @@ pub fn measure() -> Result<()> {
         let patch = format!("*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch");
         ("apply_patch", patch)
     };
-    let mut entries = vec![Entry {
-        name: "git --version",
-        run: Box::new(|| git("--version").map(drop)),
-    }];
+    let mut entries =
+        vec![Entry { name: "git --version", run: Box::new(|| git("--version").map(drop)) }];
     for (name, args, (tool, command)) in [
         ("host: a short command", HOST, shell("git status")),
         ("host: a pipeline in a wrapper", HOST, shell(PIPELINE)),
@@ -62,11 +54,7 @@ pub fn measure() -> Result<()> {
         ("host: denied", HOST, shell("selfdex approve 3fa9")),
         ("worker: a command", WORKER, shell(PIPELINE)),
         ("worker: a patch in the boundary", WORKER, patch("src/a.rs")),
-        (
-            "worker: a patch to an ignored file",
-            WORKER,
-            patch("build/a"),
-        ),
+        ("worker: a patch to an ignored file", WORKER, patch("build/a")),
         ("worker: denied", WORKER, patch("README.md")),
     ] {
         let event = json!({
@@ -77,19 +65,13 @@ pub fn measure() -> Result<()> {
         fs::write(&file, event.to_string())?;
         let run = Box::new(move || {
             let said = run(Path::new(env!("CARGO_BIN_EXE_selfdex")), args, &file)?;
-            ensure!(
-                said.is_empty() != name.ends_with("denied"),
-                "{name}: {said}"
-            );
+            ensure!(said.is_empty() != name.ends_with("denied"), "{name}: {said}");
             Ok(())
         });
         entries.push(Entry { name, run });
     }
     let stop = dir.join("stop");
-    fs::write(
-        &stop,
-        json!({"hook_event_name": "Stop", "cwd": dir}).to_string(),
-    )?;
+    fs::write(&stop, json!({"hook_event_name": "Stop", "cwd": dir}).to_string())?;
     entries.push(Entry {
         name: "host: a stop, with the gate off",
         run: Box::new(move || {

@@ -47,19 +47,13 @@ fn against_floor(repository: &Path, rounds: usize) -> Result<()> {
         Ok(output)
     };
     let floor = || {
-        run(
-            "git",
-            &["log", "--name-only", "-z", "--no-renames", "-n", "2000"],
-        )?;
+        run("git", &["log", "--name-only", "-z", "--no-renames", "-n", "2000"])?;
         run("rg", &["-c", "TODO", "."]).map(drop)
     };
     let (selfdex, first) = (env!("CARGO_BIN_EXE_selfdex"), RefCell::new(None));
     let plan = || {
         let said = run(selfdex, &["plan", "--format", "json"])?.stdout;
-        ensure!(
-            *first.borrow_mut().get_or_insert(said.clone()) == said,
-            "two plans differ"
-        );
+        ensure!(*first.borrow_mut().get_or_insert(said.clone()) == said, "two plans differ");
         Ok(())
     };
     let forget = || {
@@ -70,29 +64,16 @@ fn against_floor(repository: &Path, rounds: usize) -> Result<()> {
         Ok(())
     };
     let entries = [
-        Entry {
-            name: "git log and rg",
-            run: Box::new(floor),
-        },
-        Entry {
-            name: "plan, cold",
-            run: Box::new(plan),
-        },
-        Entry {
-            name: "plan, warm",
-            run: Box::new(plan),
-        },
+        Entry { name: "git log and rg", run: Box::new(floor) },
+        Entry { name: "plan, cold", run: Box::new(plan) },
+        Entry { name: "plan, warm", run: Box::new(plan) },
     ];
     race_with(rounds, forget, &entries)?;
 
     forget()?;
     let timed =
         run("time", &["--format=%M", selfdex, "plan"]).context("peak memory takes GNU time")?;
-    let kib: f64 = String::from_utf8(timed.stderr)?
-        .lines()
-        .last()
-        .unwrap_or_default()
-        .parse()?;
+    let kib: f64 = String::from_utf8(timed.stderr)?.lines().last().unwrap_or_default().parse()?;
     println!("  {:<44}{:>8.0} MiB", "peak memory, cold", kib / 1024.0);
     Ok(())
 }
@@ -105,35 +86,18 @@ fn generated(files: usize) -> Result<Scratch> {
             format!("def {name}{n}(x):\n    if x > {n}:\n        return x\n    return {n}\n\n")
         };
         let (name, text) = match n % 100 {
-            0 => (
-                "pyproject.toml".to_owned(),
-                format!("[project]\nname = 'p{n}'\n"),
-            ),
-            1..=9 => (
-                format!("{n}.md"),
-                format!("# Part {n}\n\nSee [the manifest](pyproject.toml).\n"),
-            ),
-            10..=39 => (
-                format!("tests/test_m{n}.py"),
-                function("test_a") + &function("test_b"),
-            ),
-            _ => (
-                format!("src/m{n}.py"),
-                ["a", "b", "c"].map(function).concat(),
-            ),
+            0 => ("pyproject.toml".to_owned(), format!("[project]\nname = 'p{n}'\n")),
+            1..=9 => {
+                (format!("{n}.md"), format!("# Part {n}\n\nSee [the manifest](pyproject.toml).\n"))
+            }
+            10..=39 => (format!("tests/test_m{n}.py"), function("test_a") + &function("test_b")),
+            _ => (format!("src/m{n}.py"), ["a", "b", "c"].map(function).concat()),
         };
-        put(
-            &scratch
-                .project
-                .join(format!("packages/p{}/{name}", n / 100)),
-            &text,
-        )?;
+        put(&scratch.project.join(format!("packages/p{}/{name}", n / 100)), &text)?;
     }
-    for args in [
-        "add --all",
-        "-c gc.auto=0 -c maintenance.auto=false commit --quiet --message grow",
-        "gc",
-    ] {
+    for args in
+        ["add --all", "-c gc.auto=0 -c maintenance.auto=false commit --quiet --message grow", "gc"]
+    {
         scratch.git(args)?;
     }
     Ok(scratch)

@@ -19,10 +19,8 @@ pub fn measure() -> Result<()> {
 }
 
 fn with_agent(seconds: u64, name: &str) -> Result<()> {
-    let scratch = Scratch::new(
-        FILES,
-        &format!("sleep {seconds}; echo 'x = 1' >> src/part0/file0.py"),
-    )?;
+    let scratch =
+        Scratch::new(FILES, &format!("sleep {seconds}; echo 'x = 1' >> src/part0/file0.py"))?;
     let id = RefCell::new(String::new());
     scratch.git("worktree add --detach ../yardstick")?;
     let prepare = || -> Result<()> {
@@ -41,14 +39,8 @@ fn with_agent(seconds: u64, name: &str) -> Result<()> {
             name: "git worktree add, 3,000 files",
             run: Box::new(|| scratch.git("worktree add --detach ../yardstick").map(drop)),
         },
-        Entry {
-            name,
-            run: Box::new(|| reaches("run", "ready")),
-        },
-        Entry {
-            name: "gate",
-            run: Box::new(|| reaches("gate --yes", "closed")),
-        },
+        Entry { name, run: Box::new(|| reaches("run", "ready")) },
+        Entry { name: "gate", run: Box::new(|| reaches("gate --yes", "closed")) },
     ];
     race_less(Duration::from_secs(seconds), ROUNDS, prepare, &entries)
 }

@@ -20,28 +20,15 @@ impl Scratch {
     pub fn new(files: usize, agent: &str) -> Result<Self> {
         let dir = tempfile::tempdir()?;
         let top = dir.path().canonicalize()?;
-        let scratch = Self {
-            home: top.join(".selfdex"),
-            project: top.join("project"),
-            _dir: dir,
-        };
+        let scratch = Self { home: top.join(".selfdex"), project: top.join("project"), _dir: dir };
         for number in 0..files {
             let function =
                 |line: usize| format!("def f{number}_{line}(x):\n    return x + {line}\n\n");
             let path = format!("src/part{}/file{number}.py", number / 30);
-            put(
-                &scratch.project.join(path),
-                &String::from_iter((0..120).map(function)),
-            )?;
+            put(&scratch.project.join(path), &String::from_iter((0..120).map(function)))?;
         }
-        put(
-            &top.join(".gitconfig"),
-            "[user]\nname = a\nemail = a@example.invalid\n",
-        )?;
-        let config = format!(
-            "[agents.agent]\ncommand = ['sh', '-c', {}]\n",
-            Value::from(agent)
-        );
+        put(&top.join(".gitconfig"), "[user]\nname = a\nemail = a@example.invalid\n")?;
+        let config = format!("[agents.agent]\ncommand = ['sh', '-c', {}]\n", Value::from(agent));
         put(&scratch.home.join("config.toml"), &config)?;
         for args in ["init", "add --all", "commit --message start", "gc"] {
             scratch.git(args)?;
@@ -54,10 +41,7 @@ impl Scratch {
     }
 
     pub fn selfdex(&self, args: &str) -> Result<Value> {
-        let answer = self.run(
-            env!("CARGO_BIN_EXE_selfdex"),
-            &format!("{args} --format json"),
-        )?;
+        let answer = self.run(env!("CARGO_BIN_EXE_selfdex"), &format!("{args} --format json"))?;
         Ok(serde_json::from_str(&answer)?)
     }
 
@@ -71,10 +55,7 @@ impl Scratch {
 
     fn run(&self, program: &str, args: &str) -> Result<String> {
         let mut command = Command::new(program);
-        command
-            .args(args.split(' '))
-            .current_dir(&self.project)
-            .env_clear();
+        command.args(args.split(' ')).current_dir(&self.project).env_clear();
         command.envs(Env::capture().iter().filter(|(name, _)| *name == "PATH"));
         let output = command.env("HOME", self.home.with_file_name("")).output()?;
         ensure!(output.status.success(), "{command:?}: {output:?}");

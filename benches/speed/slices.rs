@@ -12,10 +12,7 @@ const AGENT: &str = "sleep 3; echo 'x = 1' > $(grep -om1 'src/new[0-9].py')";
 
 pub fn measure() -> Result<()> {
     let scratch = Scratch::new(300, AGENT)?;
-    put(
-        &scratch.home.join("CAMPAIGN_STATE.json"),
-        r#"{"campaign": {"max_subagent_threads": 4}}"#,
-    )?;
+    put(&scratch.home.join("CAMPAIGN_STATE.json"), r#"{"campaign": {"max_subagent_threads": 4}}"#)?;
     let ids = RefCell::new(Vec::<String>::new());
     let prepare = || -> Result<()> {
         for id in ids.take() {
@@ -33,8 +30,7 @@ pub fn measure() -> Result<()> {
                 String::from_iter(numbers.map(slice))
             );
             put(&scratch.project.join("../tasks.toml"), &tasks)?;
-            ids.borrow_mut()
-                .push(scratch.approved("--tasks ../tasks.toml")?);
+            ids.borrow_mut().push(scratch.approved("--tasks ../tasks.toml")?);
         }
         Ok(())
     };
@@ -44,14 +40,8 @@ pub fn measure() -> Result<()> {
         Ok(())
     };
     let entries = [
-        Entry {
-            name: "one slice",
-            run: Box::new(|| run(0)),
-        },
-        Entry {
-            name: "four slices",
-            run: Box::new(|| run(1)),
-        },
+        Entry { name: "one slice", run: Box::new(|| run(0)) },
+        Entry { name: "four slices", run: Box::new(|| run(1)) },
     ];
     race_with(ROUNDS, prepare, &entries)
 }

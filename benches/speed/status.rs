@@ -22,16 +22,8 @@ pub fn measure() -> Result<()> {
         &[
             entry("status, 10 finished runs", &few, "status".to_owned()),
             entry("status, 10,000", &many, "status".to_owned()),
-            entry(
-                "status ID, 10",
-                &few,
-                format!("status {}", one_of_few.short()),
-            ),
-            entry(
-                "status ID, 10,000",
-                &many,
-                format!("status {}", one_of_many.short()),
-            ),
+            entry("status ID, 10", &few, format!("status {}", one_of_few.short())),
+            entry("status ID, 10,000", &many, format!("status {}", one_of_many.short())),
         ],
     )
 }
@@ -43,26 +35,17 @@ fn finished(runs: usize) -> Result<(Scratch, ContractId)> {
     scratch.selfdex(&format!("run {real}"))?;
     let closed = scratch.selfdex(&format!("gate {real} --yes"))?;
 
-    let contract_file = |id: &str| {
-        scratch
-            .home
-            .join(format!("contracts/{}/{id}.json", &id[..2]))
-    };
+    let contract_file = |id: &str| scratch.home.join(format!("contracts/{}/{id}.json", &id[..2]));
     let journal_file = |id: &str| scratch.home.join(format!("journals/{id}/1/journal.jsonl"));
     let record_file = closed["record"].as_str().context("no record")?;
     let mut filed: Value = serde_json::from_slice(&fs::read(contract_file(&real))?)?;
-    let (journal, record) = (
-        fs::read_to_string(journal_file(&real))?,
-        fs::read_to_string(record_file)?,
-    );
+    let (journal, record) =
+        (fs::read_to_string(journal_file(&real))?, fs::read_to_string(record_file)?);
     for number in 1..runs {
         filed["contract"]["task"]["title"] = format!("edit {number}").into();
         let id = ContractId::of(&filed["contract"]);
         put(&contract_file(id.as_str()), &filed.to_string())?;
-        put(
-            &journal_file(id.as_str()),
-            &journal.replace(&real, id.as_str()),
-        )?;
+        put(&journal_file(id.as_str()), &journal.replace(&real, id.as_str()))?;
         fs::write(format!("{record_file}.{number}.md"), &record)?;
     }
     let last = ContractId::of(&filed["contract"]);

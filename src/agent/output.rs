@@ -23,10 +23,7 @@ pub struct Tail {
 
 impl Tail {
     pub fn new(limit: usize) -> Self {
-        Self {
-            bytes: VecDeque::new(),
-            limit,
-        }
+        Self { bytes: VecDeque::new(), limit }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -81,29 +78,13 @@ impl ToolInput {
     /// A call in a few words, with paths as they are from `dir`.
     pub fn describe(tool: &str, input: &Value, dir: &Path) -> String {
         match Self::deserialize(input).unwrap_or_default() {
-            Self {
-                command: Some(command),
-                ..
-            } => format!("running {command}"),
-            Self {
-                file_path: Some(path),
-                ..
-            } => {
-                let verb = if matches!(tool, "Read" | "read_file") {
-                    "reading"
-                } else {
-                    "editing"
-                };
+            Self { command: Some(command), .. } => format!("running {command}"),
+            Self { file_path: Some(path), .. } => {
+                let verb = if matches!(tool, "Read" | "read_file") { "reading" } else { "editing" };
                 let path = Path::new(&path);
-                format!(
-                    "{verb} {}",
-                    path.strip_prefix(dir).unwrap_or(path).display()
-                )
+                format!("{verb} {}", path.strip_prefix(dir).unwrap_or(path).display())
             }
-            Self {
-                pattern: Some(pattern),
-                ..
-            } => format!("searching for {pattern}"),
+            Self { pattern: Some(pattern), .. } => format!("searching for {pattern}"),
             _ if tool == "StructuredOutput" => "answering".to_owned(),
             _ => format!("using {tool}"),
         }

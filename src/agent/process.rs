@@ -75,11 +75,7 @@ impl<'a> Process<'a> {
             }
         }
         if self.partial_line.len() > MAX_LINE {
-            let message = format!(
-                "{} sent a message of over {} MiB",
-                self.name,
-                MAX_LINE >> 20
-            );
+            let message = format!("{} sent a message of over {} MiB", self.name, MAX_LINE >> 20);
             bail!(self.failure(FailureKind::Other, &message));
         }
         Ok(())

@@ -59,10 +59,7 @@ impl Shell {
         let terms = Terms {
             bash,
             jail,
-            env: env
-                .iter()
-                .map(|(name, value)| (name.clone(), value.clone()))
-                .collect(),
+            env: env.iter().map(|(name, value)| (name.clone(), value.clone())).collect(),
             deadline: assignment.deadline,
         };
         fs::replace(&dir.join(TERMS), serde_json::to_vec(&terms)?)?;
@@ -123,9 +120,8 @@ pub fn run(
     let terms: Terms = serde_json::from_reader(std::io::BufReader::new(&file))?;
     File::create(dir.join(USED))?;
 
-    let env = (terms.env.iter()).fold(Env::default(), |env, (name, value)| {
-        env.with(&name.to_string_lossy(), value)
-    });
+    let env = (terms.env.iter())
+        .fold(Env::default(), |env, (name, value)| env.with(&name.to_string_lossy(), value));
     let mut child = Cmd::new(terms.bash, &std::env::current_dir()?, &env)
         // A login shell would put back the PATH and the tokens of the user's profile.
         .args(args.iter().filter(|arg| *arg != "-l"))

@@ -52,16 +52,9 @@ impl Worktree {
 
     /// What a program's own file tools, which reach the whole worktree, must leave alone.
     pub fn secrets(&self, assignment: &Assignment<'_>) -> Vec<PathBuf> {
-        let hidden = assignment
-            .jail
-            .access
-            .hidden
-            .iter()
-            .filter_map(|path| path.canonicalize().ok());
-        hidden
-            .filter(|path| path.starts_with(&self.top))
-            .chain(self.dotenv_files())
-            .collect()
+        let hidden =
+            assignment.jail.access.hidden.iter().filter_map(|path| path.canonicalize().ok());
+        hidden.filter(|path| path.starts_with(&self.top)).chain(self.dotenv_files()).collect()
     }
 
     /// The gitignore pattern that matches just this path.
@@ -78,10 +71,7 @@ impl Worktree {
     ///
     /// Codex guards only the top one from writes, so these may be the work of an earlier turn.
     pub fn unguarded_settings(&self) -> impl Iterator<Item = &Path> {
-        let below_top = self
-            .dir
-            .ancestors()
-            .take_while(|folder| *folder != self.top);
+        let below_top = self.dir.ancestors().take_while(|folder| *folder != self.top);
         below_top.filter(|folder| folder.join(".codex").exists())
     }
 }

@@ -35,10 +35,7 @@ pub fn claim_in(env: &Env) -> Result<Option<String>> {
 
 impl Bridge<'_> {
     pub fn caller(&self) -> Result<Caller> {
-        Ok(Caller {
-            sender: self.sender()?,
-            seat: self.seat(self.own_pane()?),
-        })
+        Ok(Caller { sender: self.sender()?, seat: self.seat(self.own_pane()?) })
     }
 
     pub(super) fn own_pane(&self) -> Result<&Pane> {
@@ -62,10 +59,8 @@ impl Bridge<'_> {
             ([], None) => "no pane is known to be the one that this runs in".to_owned(),
             (several, None) => format!("this could run in any of {}", super::target::ids(several)),
         };
-        Err(Reason::UnknownSelf.because(
-            cause,
-            "Name your own pane with `--from`, or start Codex with `--no-daemon`.",
-        ))
+        Err(Reason::UnknownSelf
+            .because(cause, "Name your own pane with `--from`, or start Codex with `--no-daemon`."))
     }
 
     fn possible_panes(&self) -> Vec<&Pane> {

@@ -59,10 +59,7 @@ impl<'a> Cmux<'a> {
         if center.env.find_program("cmux").is_none() {
             return Ok(None);
         }
-        let mut cmux = Self {
-            center,
-            own: String::new(),
-        };
+        let mut cmux = Self { center, own: String::new() };
         let Some(caller) = cmux.json::<Identity>(&["identify", "--json"])?.caller else {
             return Ok(None);
         };
@@ -164,10 +161,7 @@ impl Mux for Cmux<'_> {
         let printed = self.run(&[how, &place].concat())?;
         let id = (printed.split_whitespace().nth(1).filter(|id| is_ref(id)))
             .ok_or_else(|| mux::unexpected("cmux", &printed))?;
-        let opened = Pane {
-            id: id.to_owned(),
-            ..beside.clone()
-        };
+        let opened = Pane { id: id.to_owned(), ..beside.clone() };
         // A pane without its title still works.
         let _ = self.on(&opened, "rename-tab", &[&launch.title]);
         self.on(&opened, "send", &["--", without_keys(&line)?])?;

@@ -62,11 +62,9 @@ impl State {
                 "has no known terminal device, so an agent there cannot be told from a shell",
                 "Upgrade cmux and turn on its shell integration, or run tmux inside it.",
             ),
-            Self::NoAgent => (
-                Reason::NoAgent,
-                "has neither Claude Code nor Codex in the foreground",
-                LIST,
-            ),
+            Self::NoAgent => {
+                (Reason::NoAgent, "has neither Claude Code nor Codex in the foreground", LIST)
+            }
             Self::NotTerminal => (Reason::NotTerminal, "is not a terminal", LIST),
         };
         reason.because(format!("the pane {} {what}", pane.id), next_step)
@@ -125,10 +123,7 @@ impl Bridge<'_> {
     pub(super) fn deliver(&self, to: &Seat, line: &str, may_be_busy: bool) -> Result<()> {
         // Without the space, a last `\`, `@name` or `$name` would keep Enter from submitting.
         let text = format!("{line} ");
-        let paste = || {
-            self.mux
-                .insert(&to.pane, &self.await_ready(to, may_be_busy)?, &text)
-        };
+        let paste = || self.mux.insert(&to.pane, &self.await_ready(to, may_be_busy)?, &text);
         if !until(paste)? {
             return Err(State::Busy.refusal(&to.pane));
         }

@@ -52,12 +52,7 @@ impl<'a> Ledger<'a> {
         let _lock = home.lock(&path(home))?;
         fs::create_private_dir(&Self::files(home))?;
         let (entries, now) = Self::peek(home)?;
-        Ok(Self {
-            home,
-            entries,
-            now,
-            _lock,
-        })
+        Ok(Self { home, entries, now, _lock })
     }
 
     /// Without the lock, so that it works where the home cannot be written.
@@ -73,28 +68,15 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn record(&mut self, from: &str, to: &str, deed: Deed) -> Result<()> {
-        self.entries.push(Entry {
-            at: Utc::now(),
-            from: from.to_owned(),
-            to: to.to_owned(),
-            deed,
-        });
-        let stored = Stored {
-            schema_version: SCHEMA_VERSION,
-            entries: self.entries.clone(),
-        };
+        self.entries.push(Entry { at: Utc::now(), from: from.to_owned(), to: to.to_owned(), deed });
+        let stored = Stored { schema_version: SCHEMA_VERSION, entries: self.entries.clone() };
         write_json(&path(self.home), &stored)
     }
 
     /// Saves a long message, and removes the old ones.
     pub fn file(&self, path: &Path, content: &str) -> Result<()> {
         for old in fs::list(&Self::files(self.home))? {
-            if old
-                .metadata()?
-                .modified()?
-                .elapsed()
-                .is_ok_and(|age| age > FILES_KEPT)
-            {
+            if old.metadata()?.modified()?.elapsed().is_ok_and(|age| age > FILES_KEPT) {
                 fs::remove(&old)?;
             }
         }

@@ -60,14 +60,8 @@ impl Draft {
                 "Keep the body to one plain line, and attach the rest (`--file`).",
             );
         }
-        if attachment
-            .as_ref()
-            .is_some_and(|it| text::printable(it) != *it)
-        {
-            return bad(
-                "the attachment holds control characters".to_owned(),
-                "Attach plain text.",
-            );
+        if attachment.as_ref().is_some_and(|it| text::printable(it) != *it) {
+            return bad("the attachment holds control characters".to_owned(), "Attach plain text.");
         }
         let flagged = match (self.act, self.topic) {
             (Some(act), Some(topic)) => Some((act, topic)),
@@ -90,11 +84,7 @@ impl Draft {
         if body.is_empty() {
             return bad("the body is empty".to_owned(), "Say something.");
         }
-        Ok(Message {
-            tag,
-            body: body.to_owned(),
-            attachment,
-        })
+        Ok(Message { tag, body: body.to_owned(), attachment })
     }
 
     /// Reads a file that is to be attached.
@@ -118,10 +108,7 @@ impl Message {
         from: &Caller,
         dir: &Path,
     ) -> Result<(String, Option<(PathBuf, String)>)> {
-        let mut head = format!(
-            "[cmux-bridge from:{} reply-to:{}]",
-            from.sender, from.seat.pane.id
-        );
+        let mut head = format!("[cmux-bridge from:{} reply-to:{}]", from.sender, from.seat.pane.id);
         head.extend((self.tag.iter()).map(|(act, topic)| format!(" [act:{act} id:{topic}]")));
         let fits = |line: &str| line.encode_utf16().count() <= MAX_LINE;
         let whole = format!("{head} {}", self.body);
@@ -155,11 +142,7 @@ pub fn is_name(name: &str) -> bool {
 /// Names the first thing that would not arrive as text. cmux reads three escapes as keys.
 pub fn key_in(line: &str) -> Option<String> {
     let control = line.chars().find(|c| text::is_unprintable(*c));
-    let escape = || {
-        [r"\n", r"\r", r"\t"]
-            .into_iter()
-            .find(|it| line.contains(it))
-    };
+    let escape = || [r"\n", r"\r", r"\t"].into_iter().find(|it| line.contains(it));
     (control.map(|c| format!("the control character U+{:04X}", u32::from(c))))
         .or_else(|| escape().map(|escape| format!("the escape {escape}")))
 }
@@ -204,10 +187,7 @@ mod tests {
             is_terminal: true,
         };
         let (agent, party) = (None, String::new());
-        let from = Caller {
-            seat: Seat { pane, agent, party },
-            sender: "codex".into(),
-        };
+        let from = Caller { seat: Seat { pane, agent, party }, sender: "codex".into() };
         let long = "😀".repeat(200);
         let parts = [
             "!",
@@ -231,24 +211,15 @@ mod tests {
         for _ in 0..3000 {
             let body =
                 String::from_iter((0..random.usize(..6)).map(|_| random.choice(parts).unwrap()));
-            let draft = Draft {
-                body: body.clone(),
-                ..Draft::default()
-            };
+            let draft = Draft { body: body.clone(), ..Draft::default() };
             let Ok(message) = draft.check() else { continue };
             let (line, file) = message.line(&from, Path::new("/h")).unwrap();
             assert!(line.starts_with("[cmux-bridge from:codex reply-to:%1] "));
             assert!(line.encode_utf16().count() <= MAX_LINE);
-            assert!(
-                !line.contains(['\n', '\r', '\x1b', '\u{9b}', '\u{202e}']),
-                "{line:?}"
-            );
+            assert!(!line.contains(['\n', '\r', '\x1b', '\u{9b}', '\u{202e}']), "{line:?}");
             assert!(!line.contains("\\n"), "{line:?}");
             by_file += usize::from(file.is_some());
-            assert!(
-                file.map_or(line, |(_, content)| content)
-                    .contains(body.trim())
-            );
+            assert!(file.map_or(line, |(_, content)| content).contains(body.trim()));
         }
         assert!(by_file > 10);
     }

@@ -90,13 +90,7 @@ impl<'a> Bridge<'a> {
         }
         let claim = from.or(caller::claim_in(&center.env)?);
         let mux = mux::detect(center)?;
-        Ok(Self {
-            center,
-            panes: mux.panes()?,
-            processes: Processes::list(center)?,
-            mux,
-            claim,
-        })
+        Ok(Self { center, panes: mux.panes()?, processes: Processes::list(center)?, mux, claim })
     }
 
     pub fn list(&self) -> Result<Listing> {
@@ -126,10 +120,7 @@ impl<'a> Bridge<'a> {
         // An agent leaves most of a tall screen blank, between the conversation and its input box.
         rows.dedup_by(|row, above| row.is_empty() && above.is_empty());
         let last = &rows[rows.len().saturating_sub(lines.into())..];
-        Ok(Reading {
-            pane: seat.pane.id.clone(),
-            text: text::printable(&last.join("\n")),
-        })
+        Ok(Reading { pane: seat.pane.id.clone(), text: text::printable(&last.join("\n")) })
     }
 
     fn seat(&self, pane: &Pane) -> Seat {

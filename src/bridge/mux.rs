@@ -98,11 +98,7 @@ pub fn answer_of(program: &str, command: Cmd) -> Result<String> {
         }
         Ok(output) => {
             let said = String::from_utf8_lossy(&output.stderr);
-            format!(
-                "{program} failed ({}): {}",
-                output.exit,
-                text::tail(&said, 3)
-            )
+            format!("{program} failed ({}): {}", output.exit, text::tail(&said, 3))
         }
         Err(error) if error.is::<Stopped>() => return Err(error),
         Err(error) => format!("{error:#}"),

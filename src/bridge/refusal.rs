@@ -45,10 +45,6 @@ pub struct Refusal {
 
 impl Reason {
     pub fn because(self, cause: impl Into<String>, next_step: impl Into<String>) -> anyhow::Error {
-        anyhow::Error::new(Refusal {
-            code: self,
-            cause: cause.into(),
-            next_step: next_step.into(),
-        })
+        anyhow::Error::new(Refusal { code: self, cause: cause.into(), next_step: next_step.into() })
     }
 }

@@ -57,13 +57,10 @@ pub fn allow_message(
     let turns = Vec::from_iter(entries.iter().filter_map(|it| between.turn(it, now)));
     let is_recent = |turn: &&Turn<'_>| turn.age < TimeDelta::hours(1);
     // Messages without a topic count as one, which cannot be closed and so has to lapse.
-    let on_topic = turns
-        .iter()
-        .filter(|it| it.topic == topic && (topic.is_some() || is_recent(it)));
+    let on_topic =
+        turns.iter().filter(|it| it.topic == topic && (topic.is_some() || is_recent(it)));
     let on_topic = Vec::from_iter(on_topic);
-    let name = topic.map_or("messages without a topic".to_owned(), |it| {
-        format!("the topic {it}")
-    });
+    let name = topic.map_or("messages without a topic".to_owned(), |it| format!("the topic {it}"));
     let peer_just_said = |last: Option<&Turn<'_>>, act: Act| {
         last.is_some_and(|it| it.is_peers && it.act == Some(act) && it.age < QUIET)
     };
@@ -105,16 +102,11 @@ pub fn allow_message(
 }
 
 pub fn allow_read(entries: &[Entry], party: &str, now: DateTime<Utc>) -> Result<()> {
-    let reads = entries
-        .iter()
-        .filter(|it| it.deed == Deed::Read && it.to == party);
+    let reads = entries.iter().filter(|it| it.deed == Deed::Read && it.to == party);
     let wait = (reads.rev().nth(READS - 1)).map(|oldest| oldest.at + READS_PER - now);
     match wait {
         Some(wait) if wait > TimeDelta::zero() => Err(Reason::TooManyReads.because(
-            format!(
-                "that pane was read {READS} times within {} minutes",
-                READS_PER.num_minutes()
-            ),
+            format!("that pane was read {READS} times within {} minutes", READS_PER.num_minutes()),
             format!(
                 "An answer arrives as a prompt, so end your turn. It can be read again in {} s.",
                 wait.num_seconds() + 1
@@ -155,14 +147,7 @@ mod tests {
     #[test]
     fn a_close_gets_no_answer_under_any_name() {
         let closed = [(3, "AB", "ask u"), (2, "AB", "ask t"), (1, "BA", "close t")];
-        for answer in [
-            "react t",
-            "ask t",
-            "close t",
-            "",
-            "inform thanks",
-            "close thanks",
-        ] {
+        for answer in ["react t", "ask t", "close t", "", "inform thanks", "close thanks"] {
             assert_eq!(verdict(&closed, answer), Some(Reason::Closed), "{answer}");
         }
         for other in ["ask new", "inform u"] {

@@ -13,19 +13,10 @@ use super::Program;
 /// The prompt and its space, or the indent of a later row.
 const MARGIN: usize = 2;
 /// For a screen without colours, on which nothing else tells these from a draft.
-const PLACEHOLDERS: [&str; 3] = [
-    "Ask Codex to do anything",
-    "Press up to edit queued messages",
-    "Try \"",
-];
+const PLACEHOLDERS: [&str; 3] =
+    ["Ask Codex to do anything", "Press up to edit queued messages", "Try \""];
 /// For a screen without a cursor: in its last row, each says that keys go elsewhere.
-const KEYS_ELSEWHERE: [&str; 5] = [
-    "esc to cancel",
-    "enter to",
-    "esc back",
-    "i-search",
-    "normal",
-];
+const KEYS_ELSEWHERE: [&str; 5] = ["esc to cancel", "enter to", "esc back", "i-search", "normal"];
 const MAX_FOOTER: usize = 8;
 /// How much of a text's end must show in a box that has scrolled.
 const MIN_TAIL: usize = 12;
@@ -106,9 +97,7 @@ impl Screen {
         let at_start = (self.cursor).is_none_or(|it| (it.column, it.row) == (MARGIN, top));
         Some(InputBox {
             is_empty: has_prompt && rest.is_empty() && at_start && first.is_placeholder(agent),
-            is_busy: self.rows[top.saturating_sub(MAX_FOOTER)..]
-                .iter()
-                .any(Row::shows_work),
+            is_busy: self.rows[top.saturating_sub(MAX_FOOTER)..].iter().any(Row::shows_work),
             text,
         })
     }
@@ -194,8 +183,7 @@ impl InputBox {
 fn legible(text: &str) -> String {
     let composed = ComposingNormalizerBorrowed::new_nfc().normalize(text);
     let kept = composed.chars();
-    kept.filter(|c| c.is_ascii_graphic() || c.is_alphanumeric())
-        .collect()
+    kept.filter(|c| c.is_ascii_graphic() || c.is_alphanumeric()).collect()
 }
 
 fn faint_after(style: &str, mut is_faint: bool) -> bool {
@@ -223,11 +211,7 @@ mod tests {
     /// `^` stands for escape, `_` for a no-break space and `=` for a rule.
     fn look(agent: Program, rows: &str, cursor: Option<(usize, usize, bool)>) -> Option<InputBox> {
         let rows = (rows.replace('^', "\x1b").replace('_', "\u{a0}")).replace('=', "────");
-        let cursor = cursor.map(|(column, row, is_shown)| Cursor {
-            column,
-            row,
-            is_shown,
-        });
+        let cursor = cursor.map(|(column, row, is_shown)| Cursor { column, row, is_shown });
         Screen::new(&rows, cursor).input_box(agent)
     }
 
@@ -238,58 +222,23 @@ mod tests {
         for (agent, rows, cursor, expected) in [
             (Claude, "= name ─\n❯_^[7m\n=\n  auto", hidden, empty),
             (Claude, "=\n❯_^[7mr^[0;2mun the tests^[0m\n=", hidden, empty),
-            (
-                Claude,
-                "=\n❯_^[7mr^[0m^[38;2;2;2;2mun the tests\n=",
-                hidden,
-                draft,
-            ),
+            (Claude, "=\n❯_^[7mr^[0m^[38;2;2;2;2mun the tests\n=", hidden, draft),
             (Claude, "=\n❯_^[7my^[0m\n=", hidden, draft),
             (Claude, "=\n❯_\n  second row\n=", hidden, draft),
             (Claude, "=\n❯_  \n=", Some((4, 1, false)), draft),
             (Claude, "=\n!_\n=\n  ! for shell mode", hidden, none),
-            (
-                Claude,
-                "=\n❯ ^[2mdescribe a task for a new session\n=",
-                hidden,
-                none,
-            ),
-            (
-                Claude,
-                "=\n❯_\n=\n Proceed?\n ❯ 1. Yes",
-                Some((1, 4, false)),
-                none,
-            ),
+            (Claude, "=\n❯ ^[2mdescribe a task for a new session\n=", hidden, none),
+            (Claude, "=\n❯_\n=\n Proceed?\n ❯ 1. Yes", Some((1, 4, false)), none),
             (Claude, "=\n❯_\n=\n  auto", None, empty),
             (Claude, "=\n❯_\n=\n ❯ 1. Yes\n esc to cancel", None, none),
             (Claude, "❯ hello\n=\n Bash command\n ❯ 1. Yes", None, none),
-            (
-                Codex,
-                "=\n^[1m›^[0m ^[2mExplain this\n=\n  model",
-                shown,
-                empty,
-            ),
+            (Codex, "=\n^[1m›^[0m ^[2mExplain this\n=\n  model", shown, empty),
             (Codex, "\n› ^[2mExplain this\n\n  model", shown, empty),
             (Codex, "\n›\n\n  third row\n\n  model", shown, draft),
             (Codex, "\n› 1. Yes, proceed\n  2. No\n\n", hidden, none),
-            (
-                Codex,
-                "=\n› ^[2mAsk\n=\n  reverse-i-search:\n\n",
-                Some((20, 3, true)),
-                none,
-            ),
-            (
-                Codex,
-                "=\n› Ask Codex to do anything\n=\n  model",
-                None,
-                empty,
-            ),
-            (
-                Codex,
-                "=\n› Ask Codex to do anything\n=\n  reverse-i-search:",
-                None,
-                none,
-            ),
+            (Codex, "=\n› ^[2mAsk\n=\n  reverse-i-search:\n\n", Some((20, 3, true)), none),
+            (Codex, "=\n› Ask Codex to do anything\n=\n  model", None, empty),
+            (Codex, "=\n› Ask Codex to do anything\n=\n  reverse-i-search:", None, none),
             (Codex, "\n› 1. Yes\n\n  Press enter to confirm", None, none),
             (Codex, "", shown, none),
             (Claude, "", Some((0, 9, false)), none),

@@ -35,10 +35,7 @@ pub struct Outgoing {
 
 impl Route {
     fn between(&self) -> rules::Between<'_> {
-        rules::Between {
-            from: &self.from.seat.party,
-            to: &self.to.party,
-        }
+        rules::Between { from: &self.from.seat.party, to: &self.to.party }
     }
 
     /// Names these two very occupants.
@@ -70,21 +67,12 @@ impl Bridge<'_> {
         rules::allow_message(&entries, &route.between(), message.tag.as_ref(), now)?;
         self.await_ready(&route.to, true)?;
         let (file, content) = file.unzip();
-        Ok(Outgoing {
-            route,
-            line,
-            file,
-            sent: false,
-            content,
-            tag: message.tag,
-        })
+        Ok(Outgoing { route, line, file, sent: false, content, tag: message.tag })
     }
 
     /// The ledger stays locked throughout, so that two senders never type into one box.
     pub fn send(&self, outgoing: &mut Outgoing) -> Result<()> {
-        let Outgoing {
-            route, line, tag, ..
-        } = &*outgoing;
+        let Outgoing { route, line, tag, .. } = &*outgoing;
         let (between, mut ledger) = (route.between(), Ledger::open(&self.center.home)?);
         rules::allow_message(&ledger.entries, &between, tag.as_ref(), ledger.now)?;
         if let Some((path, content)) = outgoing.file.as_ref().zip(outgoing.content.as_ref()) {

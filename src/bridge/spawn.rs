@@ -84,16 +84,9 @@ impl Bridge<'_> {
         if state.is_none() {
             return Err(Reason::MultiplexerFailed.because(
                 format!("{program} ended as soon as it had started"),
-                format!(
-                    "Run `{}` in a terminal to see why.",
-                    launch.command.join(" ")
-                ),
+                format!("Run `{}` in a terminal to see why.", launch.command.join(" ")),
             ));
         }
-        Ok(Spawned {
-            launch,
-            pane: Some(id),
-            state,
-        })
+        Ok(Spawned { launch, pane: Some(id), state })
     }
 }

@@ -35,9 +35,7 @@ impl Bridge<'_> {
 
     fn answers_to(&self, pane: &Pane, name: &str) -> bool {
         // An agent puts a changing sign of its state before its title.
-        let bare = pane
-            .title
-            .trim_start_matches(|c: char| !c.is_alphanumeric());
+        let bare = pane.title.trim_start_matches(|c: char| !c.is_alphanumeric());
         let agent: &[&str] = match self.processes.agent_in(pane) {
             Some((Program::Claude, _)) => &["claude", "claude-code"],
             Some((Program::Codex, _)) => &["codex"],

@@ -147,11 +147,8 @@ fn screen(printed: &str) -> Option<Screen> {
     let [column, row, shown, modes, _] = Vec::from_iter(stamp.splitn(5, ' '))[..] else {
         return None;
     };
-    let cursor = Cursor {
-        column: column.parse().ok()?,
-        row: row.parse().ok()?,
-        is_shown: shown == "1",
-    };
+    let cursor =
+        Cursor { column: column.parse().ok()?, row: row.parse().ok()?, is_shown: shown == "1" };
     let mut screen = Screen::new(rows, Some(cursor));
     screen.stamp = stamp.to_owned();
     screen.is_held = modes != "000";

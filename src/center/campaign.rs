@@ -30,11 +30,7 @@ struct Terms {
 
 impl Default for Terms {
     fn default() -> Self {
-        Self {
-            goal: String::new(),
-            repair_attempts: 2,
-            max_subagent_threads: 3,
-        }
+        Self { goal: String::new(), repair_attempts: 2, max_subagent_threads: 3 }
     }
 }
 
@@ -97,10 +93,7 @@ impl Campaign {
 
     pub fn queue_for(&self, project_id: &str) -> Vec<QueuedTask> {
         let tasks = self.candidate_queue.iter().map(|queued| match queued {
-            Queued::Text(title) => QueuedTask {
-                title: title.clone(),
-                ..QueuedTask::default()
-            },
+            Queued::Text(title) => QueuedTask { title: title.clone(), ..QueuedTask::default() },
             Queued::Task(task) => task.clone(),
         });
         tasks

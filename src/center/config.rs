@@ -69,7 +69,7 @@ impl Config {
             };
             if agents.iter().any(|built_in| built_in.name() == agent) {
                 return Err(
-                    refuse("has the name of a built-in agent", "Give it another name.").into(),
+                    refuse("has the name of a built-in agent", "Give it another name.").into()
                 );
             }
             if tool.command.first().is_none_or(String::is_empty) {
@@ -88,11 +88,7 @@ impl Config {
                     "Start it with `/` or `~/`.",
                 )),
             };
-            let writable = tool
-                .writable
-                .iter()
-                .map(absolute)
-                .collect::<Result<_, _>>()?;
+            let writable = tool.writable.iter().map(absolute).collect::<Result<_, _>>()?;
             agents.push(Agent::Command(CommandAgent {
                 name: agent,
                 command: tool.command,
@@ -116,11 +112,8 @@ impl Config {
     }
 
     fn add_route(&mut self, role: Role, routed: Routed) -> Result<(), Problem> {
-        let route = Route {
-            agent: self.find(&routed.agent)?,
-            model: routed.model,
-            effort: routed.effort,
-        };
+        let route =
+            Route { agent: self.find(&routed.agent)?, model: routed.model, effort: routed.effort };
         Self::require_usable(&route)?;
         if role == Role::DocsResearcher {
             return Err(Problem::new(
@@ -159,9 +152,7 @@ impl Config {
                 "Name another agent, or route one under [roles.{role}] in {}. `selfdex review --rules-only` needs none.",
                 self.path.display()
             );
-            return Err(
-                Problem::new("`manual` is a person, and cannot be asked", next_step).into(),
-            );
+            return Err(Problem::new("`manual` is a person, and cannot be asked", next_step).into());
         }
         let routed = self.route(role).filter(|route| route.agent == agent);
         let mut route = routed.cloned().unwrap_or_else(|| agent.into());
@@ -176,9 +167,7 @@ impl Config {
         let routed = |role| self.route(role).map(|route| route.agent.clone());
         let borrowed = || {
             let reviewer = routed(Role::Reviewer).filter(|agent| *agent != Agent::Manual);
-            reviewer
-                .or_else(|| routed(Role::Worker))
-                .filter(|_| role == Role::Explorer)
+            reviewer.or_else(|| routed(Role::Worker)).filter(|_| role == Role::Explorer)
         };
         routed(role).or_else(borrowed).unwrap_or(Agent::Codex)
     }

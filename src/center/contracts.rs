@@ -107,9 +107,7 @@ impl Filed {
             if !prefix.is_empty() && (prefix.starts_with(&digits) || digits.starts_with(&prefix)) {
                 let names = fs::list(&folder)?.into_iter().map(|file| stem(&file));
                 ids.extend(
-                    names
-                        .filter(|name| name.starts_with(&prefix))
-                        .flat_map(ContractId::try_from),
+                    names.filter(|name| name.starts_with(&prefix)).flat_map(ContractId::try_from),
                 );
             }
         }
@@ -130,10 +128,7 @@ impl Filed {
 }
 
 fn stem(path: &Path) -> String {
-    path.file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn no_such_contract(prefix: &str) -> Problem {

@@ -54,10 +54,7 @@ pub fn parse_toml<T: DeserializeOwned>(text: &str, name: &str, newest: u32) -> R
 
 /// Another program's file, which has no version of ours. A missing one reads as empty.
 pub fn read_foreign_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    toml_from(
-        &read_text(path)?.unwrap_or_default(),
-        &path.display().to_string(),
-    )
+    toml_from(&read_text(path)?.unwrap_or_default(), &path.display().to_string())
 }
 
 /// As [`read_foreign_toml`], for JSON, which may have comments.
@@ -66,17 +63,12 @@ pub fn read_foreign_json<T: DeserializeOwned + Default>(path: &Path) -> Result<T
         return Ok(T::default());
     };
     let parsed = serde_json::from_reader(json_comments::StripComments::new(text.as_bytes()));
-    parsed
-        .map_err(|error| anyhow!("{}: {error}", path.display()))
-        .hint(MEND)
+    parsed.map_err(|error| anyhow!("{}: {error}", path.display())).hint(MEND)
 }
 
 fn toml_from<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
     let explain = |error: toml::de::Error| {
-        let before = error
-            .span()
-            .and_then(|span| text.get(..span.start))
-            .unwrap_or_default();
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         let line = before.matches('\n').count() + 1;
         anyhow!("{name}: {} at line {line}", error.message().trim())
     };

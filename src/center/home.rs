@@ -16,11 +16,8 @@ impl Home {
         let dir = (env.path("SELFDEX_HOME"))
             .or_else(|| Some(env.path("HOME")?.join(".selfdex")))
             .ok_or_else(|| {
-                Problem::new(
-                    "HOME is not set",
-                    "Set HOME, or set SELFDEX_HOME to a private folder.",
-                )
-            })?;
+            Problem::new("HOME is not set", "Set HOME, or set SELFDEX_HOME to a private folder.")
+        })?;
         Ok(Self(fs::resolve(&dir)?))
     }
 
@@ -38,9 +35,7 @@ impl Home {
     }
 
     pub(super) fn contract_file(&self, id: &ContractId) -> PathBuf {
-        self.contracts()
-            .join(&id.as_str()[..2])
-            .join(format!("{id}.json"))
+        self.contracts().join(&id.as_str()[..2]).join(format!("{id}.json"))
     }
 
     /// One folder for each contract that has had a run.
@@ -73,9 +68,7 @@ impl Home {
 
     pub fn cache(&self, project: &Project) -> PathBuf {
         let location: String = project.location.chars().take(8).collect();
-        self.0
-            .join("cache")
-            .join(format!("{}-{location}", project.key))
+        self.0.join("cache").join(format!("{}-{location}", project.key))
     }
 
     /// What earlier scans found. Unlike [`Self::cache`], no check or agent can write here.

@@ -30,11 +30,7 @@ pub enum Fate {
 
 impl Fate {
     pub fn quote(evidence: &Evidence) -> String {
-        digest(format!(
-            "{}\0{}",
-            evidence.path,
-            evidence.text.as_deref().unwrap_or_default()
-        ))[..12]
+        digest(format!("{}\0{}", evidence.path, evidence.text.as_deref().unwrap_or_default()))[..12]
             .to_owned()
     }
 }
@@ -61,10 +57,7 @@ pub struct Offer<'a> {
 
 impl<'a> Memory<'a> {
     pub fn of(home: &'a Home, location: &str) -> Self {
-        Self {
-            home,
-            dir: home.memories().join(location),
-        }
+        Self { home, dir: home.memories().join(location) }
     }
 
     pub fn fates(&self) -> Result<BTreeMap<String, Fate>> {
@@ -95,10 +88,7 @@ impl<'a> Memory<'a> {
             let offers = read::<String>(&dir.join(OFFERS))?.into_iter();
             let matching = offers.filter(|(id, _)| !prefix.is_empty() && id.starts_with(prefix));
             found.extend(matching.map(|(id, title)| Offer {
-                memory: Self {
-                    home,
-                    dir: dir.clone(),
-                },
+                memory: Self { home, dir: dir.clone() },
                 id,
                 title,
             }));
@@ -110,10 +100,7 @@ impl<'a> Memory<'a> {
             found.retain(|offer| offer.memory.dir.ends_with(&nearest));
         }
         if found.len() > 1 {
-            let cause = format!(
-                "{} candidates have an id that starts with {prefix}",
-                found.len()
-            );
+            let cause = format!("{} candidates have an id that starts with {prefix}", found.len());
             return Err(Problem::new(
                 cause,
                 "Type more of the id, or run this in the project's folder.",
@@ -133,10 +120,7 @@ impl<'a> Memory<'a> {
         change(&mut candidates);
         document::write_json(
             &self.dir.join(file),
-            &Stored {
-                schema_version: SCHEMA_VERSION,
-                candidates,
-            },
+            &Stored { schema_version: SCHEMA_VERSION, candidates },
         )
     }
 }

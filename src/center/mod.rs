@@ -46,9 +46,7 @@ pub struct Center {
 impl Center {
     /// Creates nothing, so that it works where the home cannot be written.
     pub fn new(root_flag: Option<&Path>, env: Env, stop: Stop) -> Result<Self> {
-        let root = root_flag
-            .map(Path::to_owned)
-            .or_else(|| env.path("SELFDEX_ROOT"));
+        let root = root_flag.map(Path::to_owned).or_else(|| env.path("SELFDEX_ROOT"));
         if let Some(file) = root.as_ref().filter(|root| root.exists() && !root.is_dir()) {
             return Err(Problem::new(
                 format!("the root {} is not a folder", file.display()),

@@ -66,10 +66,7 @@ impl Registry {
     }
 
     pub fn by_id(&self, id: &str) -> Result<&Registered, Problem> {
-        let found = self
-            .projects
-            .iter()
-            .find(|project| project.project_id == id);
+        let found = self.projects.iter().find(|project| project.project_id == id);
         found.ok_or_else(|| {
             Problem::new(
                 format!("no project is registered as {id:?}"),
@@ -79,9 +76,7 @@ impl Registry {
     }
 
     pub fn by_dir(&self, root: &Root, dir: &Path) -> Option<&Registered> {
-        self.projects
-            .iter()
-            .find(|project| project.dir(root) == dir)
+        self.projects.iter().find(|project| project.dir(root) == dir)
     }
 
     /// Adding the same folder under the same id again changes nothing.
@@ -122,25 +117,18 @@ impl Registry {
     pub fn remove(root: &Root, id: &str) -> Result<()> {
         let _lock = root.lock()?;
         Self::load(root)?.by_id(id)?;
-        edit(root, |projects| {
-            projects.retain(|project| project["project_id"] != id)
-        })
+        edit(root, |projects| projects.retain(|project| project["project_id"] != id))
     }
 
     pub(super) fn create_if_missing(root: &Root) -> Result<()> {
-        if root.dir().join(FILE).exists() {
-            Ok(())
-        } else {
-            edit(root, |_| ())
-        }
+        if root.dir().join(FILE).exists() { Ok(()) } else { edit(root, |_| ()) }
     }
 }
 
 fn edit(root: &Root, change: impl FnOnce(&mut Vec<Value>)) -> Result<()> {
     document::edit_json(&root.dir().join(FILE), VERSION, |registry| {
-        if let Value::Array(projects) = registry
-            .entry("projects")
-            .or_insert(Value::Array(Vec::new()))
+        if let Value::Array(projects) =
+            registry.entry("projects").or_insert(Value::Array(Vec::new()))
         {
             change(projects);
         }

@@ -32,11 +32,7 @@ struct StateFile<Runs> {
 
 impl Root {
     pub(super) fn new(dir: &Path, center: &Center) -> Self {
-        Self {
-            dir: dir.to_owned(),
-            home: center.home.clone(),
-            user_home: center.env.path("HOME"),
-        }
+        Self { dir: dir.to_owned(), home: center.home.clone(), user_home: center.env.path("HOME") }
     }
 
     pub fn dir(&self) -> &Path {
@@ -108,19 +104,13 @@ impl Root {
 
     /// Goes over every string, so that no field added later can leak.
     pub fn fit_to_share<T: Serialize>(&self, facts: &T) -> Result<Value> {
-        let homes = [
-            (Some(self.home.dir()), "$$SELFDEX_HOME"),
-            (self.user_home.as_deref(), "~"),
-        ];
+        let homes = [(Some(self.home.dir()), "$$SELFDEX_HOME"), (self.user_home.as_deref(), "~")];
         let mut renames: Vec<(Regex, &str)> = Vec::new();
         for (dir, name) in homes {
             if let Some(dir) = dir.filter(|dir| dir.is_absolute() && dir.parent().is_some()) {
                 let dir = dir.to_string_lossy();
                 renames.push((
-                    Regex::new(&format!(
-                        r"\B{}\b",
-                        regex::escape(dir.trim_end_matches('/'))
-                    ))?,
+                    Regex::new(&format!(r"\B{}\b", regex::escape(dir.trim_end_matches('/'))))?,
                     name,
                 ));
             }

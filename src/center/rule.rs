@@ -58,10 +58,7 @@ impl TryFrom<Written> for Rule {
         let id = &written.id;
         let test = match (&written.pattern, &written.command) {
             (Some(pattern), None) => {
-                let regex = RegexBuilder::new(pattern)
-                    .multi_line(true)
-                    .crlf(true)
-                    .build();
+                let regex = RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
                 Test::Pattern(regex.map_err(|error| {
                     let error = error.to_string();
                     let why = error.rsplit("error: ").next().unwrap_or_default();
@@ -70,9 +67,7 @@ impl TryFrom<Written> for Rule {
             }
             (None, Some(command)) => Test::Command(command.clone()),
             _ => {
-                return Err(format!(
-                    "the rule {id} needs either a `pattern` or a `command`"
-                ));
+                return Err(format!("the rule {id} needs either a `pattern` or a `command`"));
             }
         };
         // As in a `.gitignore`, `*.py` means at any depth.
@@ -97,9 +92,6 @@ impl TryFrom<Written> for Rule {
 impl Rule {
     pub fn covers(&self, path: &Path) -> bool {
         self.paths.as_ref().is_none_or(|paths| paths.contains(path))
-            && !self
-                .except
-                .as_ref()
-                .is_some_and(|except| except.contains(path))
+            && !self.except.as_ref().is_some_and(|except| except.contains(path))
     }
 }

@@ -48,12 +48,7 @@ pub struct TaskSlice {
 
 impl Tasks {
     pub fn new(title: String, slices: Vec<TaskSlice>) -> Self {
-        Self {
-            _version: SCHEMA_VERSION,
-            title,
-            checks: None,
-            slices,
-        }
+        Self { _version: SCHEMA_VERSION, title, checks: None, slices }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -66,10 +61,7 @@ impl Tasks {
             )
         );
         let text = document::read_text(path)?.ok_or_else(|| {
-            Problem::new(
-                format!("there is no file {name}"),
-                "Give the path of a tasks file.",
-            )
+            Problem::new(format!("there is no file {name}"), "Give the path of a tasks file.")
         })?;
         document::parse_toml(&text, &name, SCHEMA_VERSION)
     }

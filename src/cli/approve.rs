@@ -44,18 +44,10 @@ pub fn obtain(session: &Session, run: &Run, consent: Consent, mut zones: Vec<Zon
     let (contract, stop) = (&run.filed.contract, &session.center.stop);
     if consent.via() == Via::Terminal {
         let declined = Finding::new(Code::NotApproved, "You did not approve it.");
-        if !terminal::confirm(
-            &format!("Approve contract {}?", contract.id().short()),
-            stop,
-        )? {
+        if !terminal::confirm(&format!("Approve contract {}?", contract.id().short()), stop)? {
             return Err(declined.into());
         }
-        for zone in contract
-            .allow
-            .iter()
-            .filter(|zone| !zones.contains(zone))
-            .collect::<Vec<_>>()
-        {
+        for zone in contract.allow.iter().filter(|zone| !zones.contains(zone)).collect::<Vec<_>>() {
             if terminal::line(&format!("Type \"{zone}\" to open that zone:"), stop)?
                 != zone.as_str()
             {

@@ -13,10 +13,8 @@ use crate::sys::Hint;
 
 /// Have an agent investigate a question about this project. It changes nothing
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  selfdex ask why does the import drop the last row\n  \
-    selfdex ask --resume and what would a fix look like\n  selfdex ask --background - < question.md"
-)]
+#[command(after_help = "Examples:\n  selfdex ask why does the import drop the last row\n  \
+    selfdex ask --resume and what would a fix look like\n  selfdex ask --background - < question.md")]
 pub struct Args {
     /// The question, or `-` to read it from stdin
     #[arg(required = true, value_name = "TEXT")]

@@ -28,10 +28,6 @@ impl Args {
             .ok_or_else(|| Problem::new("this folder is not under git", "Run it in a clone."))?;
         let audit = gate::audit(&repo, &self.range, self.require, &Stop::on_signals()?)?;
         out.answer(&audit, &view::audit(&audit))?;
-        Ok(if audit.passed {
-            Answer::Yes
-        } else {
-            Answer::No
-        })
+        Ok(if audit.passed { Answer::Yes } else { Answer::No })
     }
 }

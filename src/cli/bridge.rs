@@ -102,14 +102,7 @@ impl Args {
                 let listing = open()?.list()?;
                 out.answer(&listing, &view::listing(&listing))
             }
-            Action::Message {
-                target,
-                body,
-                act,
-                id,
-                file,
-                dry_run,
-            } => {
+            Action::Message { target, body, act, id, file, dry_run } => {
                 // Not left to clap, whose exit status is not cmux-bridge's.
                 let (target, body) = target.zip(body).ok_or_else(|| {
                     Reason::MissingArgument.because(
@@ -118,13 +111,7 @@ impl Args {
                     )
                 })?;
                 let attachment = file.as_deref().map(Draft::attach).transpose()?;
-                let message = Draft {
-                    body,
-                    act,
-                    topic: id,
-                    attachment,
-                }
-                .check()?;
+                let message = Draft { body, act, topic: id, attachment }.check()?;
                 let bridge = open()?;
                 let mut outgoing = bridge.prepare(&target, message)?;
                 if !dry_run {
@@ -143,20 +130,10 @@ impl Args {
                 bridge.clear(&route)?;
                 out.answer(&route, &view::cleared(&route))
             }
-            Action::Spawn {
-                agent,
-                model,
-                cwd,
-                placement,
-                dry_run,
-            } => {
+            Action::Spawn { agent, model, cwd, placement, dry_run } => {
                 let launch = Launch::new(agent, model.as_deref(), cwd.as_deref(), placement)?;
                 let spawned = match dry_run {
-                    true => Spawned {
-                        launch,
-                        pane: None,
-                        state: None,
-                    },
+                    true => Spawned { launch, pane: None, state: None },
                     false => open()?.spawn(launch)?,
                 };
                 if let Some(note) = view::unready(&spawned) {

@@ -31,21 +31,15 @@ impl Session {
         if let Some(id) = id {
             return Ok(id);
         }
-        let plans = Run::all_awaiting_approval(&self.center.home)?
-            .into_iter()
-            .filter(Run::is_here()?);
-        let ids = plans
-            .take(if is_read_first { 1 } else { usize::MAX })
-            .map(|run| short(&run));
+        let plans =
+            Run::all_awaiting_approval(&self.center.home)?.into_iter().filter(Run::is_here()?);
+        let ids = plans.take(if is_read_first { 1 } else { usize::MAX }).map(|run| short(&run));
         Ok(the_one(ids.collect(), "no plan waits for approval here")?)
     }
 
     fn only_open(&self, fits: impl Fn(&Run) -> bool, mut ids: Vec<String>) -> Result<String> {
-        let open: Vec<Run> = Run::all_open(&self.center.home)?
-            .0
-            .into_iter()
-            .filter(Run::is_here()?)
-            .collect();
+        let open: Vec<Run> =
+            Run::all_open(&self.center.home)?.0.into_iter().filter(Run::is_here()?).collect();
         ids.extend(open.iter().filter(|run| fits(run)).map(short));
         if ids.is_empty() {
             ids.extend(open.iter().map(short));
@@ -61,10 +55,7 @@ fn short(run: &Run) -> String {
 fn the_one(mut ids: Vec<String>, none: &str) -> Result<String, Problem> {
     match ids.len() {
         1 => Ok(ids.remove(0)),
-        0 => Err(Problem::new(
-            none,
-            "Give an id, or see where things stand with `selfdex`.",
-        )),
+        0 => Err(Problem::new(none, "Give an id, or see where things stand with `selfdex`.")),
         _ => Err(Problem::new(
             format!("several could be meant: {}", ids.join(", ")),
             "Give an id. `selfdex` lists them.",

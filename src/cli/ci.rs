@@ -46,18 +46,12 @@ impl Args {
         let patience = Patience::new(self.wait.unwrap_or_default(), &center.env)?;
         let is_pushed = |run: &Run| run.state.phase == Phase::Pushed;
         let pushed = || {
-            session
-                .open_run(None, is_pushed)
-                .ok()
-                .filter(is_pushed)
-                .map(|run| run.id().to_string())
+            session.open_run(None, is_pushed).ok().filter(is_pushed).map(|run| run.id().to_string())
         };
         if let Some(id) = &self.id.clone().or_else(|| self.sha.is_none().then(pushed)?) {
             let followed = gate::follow(center, &session.find(id)?, patience, &session.meter)?;
             session.meter.finish();
-            session
-                .out
-                .answer(&followed, &view::outcome(&followed.report))?;
+            session.out.answer(&followed, &view::outcome(&followed.report))?;
             return Ok(match followed.ci.state {
                 CiState::Absent if followed.report.status == Status::Open => Answer::Waiting,
                 CiState::Absent => Answer::Yes,
@@ -73,10 +67,9 @@ impl Args {
             Err(error) => return unresolved(session, &repository, error.downcast()?),
         };
         if self.wait.is_some() {
-            session.meter.report(Update::Step(
-                Step::Ci,
-                format!("{repository} at {}", commit.short()),
-            ));
+            session
+                .meter
+                .report(Update::Step(Step::Ci, format!("{repository} at {}", commit.short())));
         }
         let watch = Watch {
             commit: &commit,
@@ -86,15 +79,11 @@ impl Args {
             likely_cause: "The repository may have none, or run it only on pull requests.",
             patience,
         };
-        let ci = client.watch(&watch, |line| {
-            session.meter.report(Update::Doing(line.to_owned()))
-        })?;
+        let ci =
+            client.watch(&watch, |line| session.meter.report(Update::Doing(line.to_owned())))?;
 
         session.meter.finish();
-        let looked = view::Looked {
-            repository: &repository,
-            ci: &ci,
-        };
+        let looked = view::Looked { repository: &repository, ci: &ci };
         session.out.answer(&looked, &view::ci(&repository, &ci))?;
         Ok(answer(ci.state))
     }
@@ -103,10 +92,7 @@ impl Args {
         let env = &session.center.env;
         let found = match &self.repo {
             Some(name) => Remote::from_name(name, env).ok_or_else(|| {
-                Problem::new(
-                    format!("{name:?} names no repository"),
-                    "Write it as OWNER/NAME.",
-                )
+                Problem::new(format!("{name:?} names no repository"), "Write it as OWNER/NAME.")
             }),
             None => Remote::of(&here()?, env)?
                 .ok_or_else(|| Problem::new("this clone has no remote on GitHub", NAME_THEM)),
@@ -134,18 +120,10 @@ fn unresolved(session: &Session, repository: &str, why: Unknown) -> Result<Answe
         checks: [Check; 0],
     }
     let (state, summary) = (CiState::Unknown, &why.summary());
-    let unresolved = Unresolved {
-        repository,
-        state,
-        commit: None,
-        summary,
-        checks: [],
-    };
+    let unresolved = Unresolved { repository, state, commit: None, summary, checks: [] };
     session.out.answer(
         &unresolved,
-        Page::default()
-            .title(repository)
-            .prose("CI", format!("{state}. {summary}")),
+        Page::default().title(repository).prose("CI", format!("{state}. {summary}")),
     )?;
     Ok(answer(state))
 }

@@ -64,9 +64,8 @@ impl Args {
                 _ => session.out.raw(&prompt)?,
             }
         } else {
-            let outlook = plan::outlook(&session.center, &request, &mut |it| {
-                session.meter.follow(it)
-            })?;
+            let outlook =
+                plan::outlook(&session.center, &request, &mut |it| session.meter.follow(it))?;
             session.meter.finish();
             session.out.answer(&outlook, &view::outlook(&outlook))?;
         }

@@ -18,13 +18,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let diagnosis = setup::doctor(&session.center, &self.hosts.or_found(session))?;
-        session
-            .out
-            .answer(&diagnosis, &view::diagnosis(&diagnosis))?;
-        Ok(if diagnosis.is_sound() {
-            Answer::Yes
-        } else {
-            Answer::No
-        })
+        session.out.answer(&diagnosis, &view::diagnosis(&diagnosis))?;
+        Ok(if diagnosis.is_sound() { Answer::Yes } else { Answer::No })
     }
 }

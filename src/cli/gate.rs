@@ -64,9 +64,7 @@ pub struct Options {
 }
 
 fn reason(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned())
-        .filter(|text| !text.is_empty())
-        .ok_or("say why, for the record")
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("say why, for the record")
 }
 
 impl Args {
@@ -75,13 +73,10 @@ impl Args {
             matches!(run.report().way_on, Some(WayOn::Gate | WayOn::Push))
         })?;
         // Before the lock, which an agent's sandbox could not take.
-        let allowed = run
-            .approved()
-            .map(drop)
-            .and_then(|()| match self.options.dry_run {
-                true => Ok(()),
-                false => Consent::new(Via::Flag, &session.center.env).map(drop),
-            });
+        let allowed = run.approved().map(drop).and_then(|()| match self.options.dry_run {
+            true => Ok(()),
+            false => Consent::new(Via::Flag, &session.center.env).map(drop),
+        });
         if let Err(refusal) = allowed {
             return session.conclude(&run, Err(refusal.into()));
         }
@@ -133,17 +128,8 @@ pub fn pass(
         && let Some(next) = &mut report.next
     {
         // What was asked for and not yet done is still wanted.
-        let flags = [
-            (options.merge, " --merge"),
-            (options.push, " --push"),
-            (options.pr, " --pr"),
-        ];
-        next.extend(
-            flags
-                .into_iter()
-                .filter(|(given, _)| *given)
-                .map(|(_, flag)| flag),
-        );
+        let flags = [(options.merge, " --merge"), (options.push, " --push"), (options.pr, " --pr")];
+        next.extend(flags.into_iter().filter(|(given, _)| *given).map(|(_, flag)| flag));
     }
     session.meter.finish();
     session.out.report(&report)
@@ -167,25 +153,12 @@ fn agreed(
         }
         Question::PullRequest(pitch) => {
             session.out.show(&view::pitch(pitch));
-            (
-                format!(
-                    "Open this pull request in {}? [y/N]",
-                    pitch.target.repository
-                ),
-                "",
-            )
+            (format!("Open this pull request in {}? [y/N]", pitch.target.repository), "")
         }
         Question::Commit(proposal) => {
             session.out.show(&view::proposal(run, proposal, asking));
-            let and = if merge {
-                ", and merge into your branch"
-            } else {
-                ""
-            };
-            (
-                format!("Commit{and}? [y/N, d for the diff]"),
-                proposal.patch.as_str(),
-            )
+            let and = if merge { ", and merge into your branch" } else { "" };
+            (format!("Commit{and}? [y/N, d for the diff]"), proposal.patch.as_str())
         }
     };
     if asking {

@@ -62,10 +62,7 @@ impl Man {
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &dir)))
         .with_context(|| format!("cannot write to {}", dir.display()))
         .hint("Name a folder that you can write.")?;
-        print(
-            session,
-            format!("The manual pages are in {}.\n", dir.display()),
-        )
+        print(session, format!("The manual pages are in {}.\n", dir.display()))
     }
 }
 
@@ -75,9 +72,7 @@ impl Schema {
             .iter()
             .find(|(name, _)| *name == self.name)
             .context("there is no such schema")?;
-        session
-            .out
-            .raw(&(serde_json::to_string_pretty(&schema())? + "\n"))?;
+        session.out.raw(&(serde_json::to_string_pretty(&schema())? + "\n"))?;
         Ok(Answer::Yes)
     }
 }

@@ -40,11 +40,7 @@ impl Hosts {
         if self.named.is_empty() {
             return default;
         }
-        Host::ALL
-            .iter()
-            .copied()
-            .filter(|host| self.named.contains(host))
-            .collect()
+        Host::ALL.iter().copied().filter(|host| self.named.contains(host)).collect()
     }
 }
 
@@ -82,10 +78,7 @@ impl Install {
             let diagnosis = setup::doctor(center, &hosts)?;
             page.append(view::diagnosis(&diagnosis));
             for host in hosts.iter().filter(|_| diagnosis.is_sound()) {
-                page.gap().prose(
-                    "Next",
-                    format!("Start {} in a project, and type:", host.title()),
-                );
+                page.gap().prose("Next", format!("Start {} in a project, and type:", host.title()));
                 page.code(
                     "",
                     [match host {
@@ -102,9 +95,7 @@ impl Install {
 impl Uninstall {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let (center, hosts) = (&session.center, self.flags.hosts.or(Host::ALL.to_vec()));
-        let changes = hosts
-            .iter()
-            .map(|&host| Changes::to_uninstall(center, host));
+        let changes = hosts.iter().map(|&host| Changes::to_uninstall(center, host));
         let changes = changes.collect::<Result<Vec<_>>>()?;
         let with_steps = changes.iter().filter(|it| !it.steps.is_empty());
         let title = match &Vec::from_iter(with_steps.map(Changes::host))[..] {
@@ -134,11 +125,7 @@ impl Flags {
         title: &str,
         afterwards: impl FnOnce(&mut Page) -> Result<Option<Diagnosis>>,
     ) -> Result<Answer> {
-        let steps = changes
-            .iter()
-            .flat_map(|it| &it.steps)
-            .map(ToString::to_string)
-            .collect();
+        let steps = changes.iter().flat_map(|it| &it.steps).map(ToString::to_string).collect();
         let mut outcome = Outcome {
             steps,
             kept: changes.iter().flat_map(|it| it.kept.clone()).collect(),
@@ -147,9 +134,7 @@ impl Flags {
         };
         let mut page = view::changes(title, &outcome.steps, &outcome.kept);
         if self.dry_run {
-            session
-                .out
-                .answer(&outcome, page.prose("Dry run", "Nothing was changed."))?;
+            session.out.answer(&outcome, page.prose("Dry run", "Nothing was changed."))?;
             return Ok(Answer::Yes);
         }
         session.out.show(&std::mem::take(&mut page));
@@ -167,15 +152,10 @@ impl Flags {
         changes.iter().try_for_each(Changes::apply)?;
         (outcome.applied, outcome.diagnosis) = (true, afterwards(&mut page)?);
         session.out.answer(&outcome, &page)?;
-        Ok(
-            if outcome
-                .diagnosis
-                .is_none_or(|diagnosis| diagnosis.is_sound())
-            {
-                Answer::Yes
-            } else {
-                Answer::No
-            },
-        )
+        Ok(if outcome.diagnosis.is_none_or(|diagnosis| diagnosis.is_sound()) {
+            Answer::Yes
+        } else {
+            Answer::No
+        })
     }
 }

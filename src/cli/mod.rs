@@ -62,21 +62,10 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     /// The command center: registry, campaign and records [default: $SELFDEX_ROOT, else the home]
-    #[arg(
-        long,
-        global = true,
-        value_name = "DIR",
-        help_heading = "Global options"
-    )]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
     root: Option<PathBuf>,
     /// How to print the answer
-    #[arg(
-        long,
-        global = true,
-        value_enum,
-        default_value_t,
-        help_heading = "Global options"
-    )]
+    #[arg(long, global = true, value_enum, default_value_t, help_heading = "Global options")]
     format: Format,
     /// Given to the process that `--background` starts
     #[arg(long, hide = true)]
@@ -155,10 +144,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         Detached::leave_session()?;
     }
     if cli.format == Format::Sarif
-        && !matches!(
-            cli.command,
-            Some(Command::Review(_) | Command::Show(_) | Command::Status(_))
-        )
+        && !matches!(cli.command, Some(Command::Review(_) | Command::Show(_) | Command::Status(_)))
     {
         return Err(output::only_for_reviews().into());
     }
@@ -172,11 +158,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
 
 impl Session {
     fn new(center: Center, out: Output) -> Self {
-        Self {
-            center,
-            out,
-            meter: Meter::default(),
-        }
+        Self { center, out, meter: Meter::default() }
     }
 
     fn run(&self, command: Option<Command>) -> Result<Answer> {
@@ -216,12 +198,10 @@ impl Session {
             Command::Schema(args) => args.run(self),
         };
         self.meter.finish();
-        answer.or_else(
-            |error| match error.downcast::<crate::center::ContractChanged>() {
-                Ok(changed) => self.out.report(&crate::run::Report::changed(&changed)),
-                Err(error) => Err(error),
-            },
-        )
+        answer.or_else(|error| match error.downcast::<crate::center::ContractChanged>() {
+            Ok(changed) => self.out.report(&crate::run::Report::changed(&changed)),
+            Err(error) => Err(error),
+        })
     }
 
     fn find(&self, id: &str) -> Result<Run> {

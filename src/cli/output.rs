@@ -90,10 +90,7 @@ impl Output {
 }
 
 pub fn only_for_reviews() -> Problem {
-    Problem::new(
-        "only a review can be printed as SARIF",
-        "Use `--format json`.",
-    )
+    Problem::new("only a review can be printed as SARIF", "Use `--format json`.")
 }
 
 pub fn comment(text: &str) {
@@ -110,11 +107,7 @@ pub fn usage(error: &clap::Error, args: &[OsString]) -> ExitCode {
         || args.windows(2).any(|pair| pair == ["--format", "json"])
     {
         let said = error.to_string();
-        let cause = said
-            .split("\n\n")
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("error: ");
+        let cause = said.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let failure = Failure {
             error: cause.to_owned(),
             next_step: Some("See `selfdex --help`.".to_owned()),
@@ -125,7 +118,5 @@ pub fn usage(error: &clap::Error, args: &[OsString]) -> ExitCode {
 }
 
 fn width(term: &Term) -> usize {
-    term.size_checked().map_or(MAX_WIDTH, |(_, columns)| {
-        usize::from(columns).min(MAX_WIDTH)
-    })
+    term.size_checked().map_or(MAX_WIDTH, |(_, columns)| usize::from(columns).min(MAX_WIDTH))
 }

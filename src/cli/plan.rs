@@ -128,20 +128,11 @@ pub struct Flags {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         if let Some(id) = self.explain {
-            return explain(
-                session,
-                Flags {
-                    limit: Some(usize::MAX),
-                    ..self.flags
-                },
-                &id,
-            );
+            return explain(session, Flags { limit: Some(usize::MAX), ..self.flags }, &id);
         }
         let plan = self.flags.plan(session)?;
         let recorded = plan.filed.as_ref().filter(|_| self.record_run);
-        let record = recorded
-            .map(|filed| run::record_plan(&session.center, filed))
-            .transpose()?;
+        let record = recorded.map(|filed| run::record_plan(&session.center, filed)).transpose()?;
         print(session, &plan, record)
     }
 }
@@ -153,33 +144,21 @@ fn explain(session: &Session, flags: Flags, id: &str) -> Result<Answer> {
         rank: usize,
     }
     let plan = flags.plan(session)?;
-    let of_contract = session
-        .find(id)
-        .ok()
-        .map(|run| run.filed.contract.task.origin.candidate.clone());
+    let of_contract =
+        session.find(id).ok().map(|run| run.filed.contract.task.origin.candidate.clone());
     let is_meant = |it: &Candidate| it.id.starts_with(id) || Some(&it.id) == of_contract.as_ref();
-    let meant: Vec<(usize, &Candidate)> = (1..)
-        .zip(&plan.candidates)
-        .filter(|(_, it)| is_meant(it))
-        .collect();
+    let meant: Vec<(usize, &Candidate)> =
+        (1..).zip(&plan.candidates).filter(|(_, it)| is_meant(it)).collect();
     let [(rank, candidate)] = meant[..] else {
-        let cause = format!(
-            "{} of this plan's candidates have an id that starts with {id:?}",
-            meant.len()
+        let cause =
+            format!("{} of this plan's candidates have an id that starts with {id:?}", meant.len());
+        return Err(
+            Problem::new(cause, "Give one id from `selfdex plan`, with the same flags.").into()
         );
-        return Err(Problem::new(
-            cause,
-            "Give one id from `selfdex plan`, with the same flags.",
-        )
-        .into());
     };
-    session.out.answer(
-        &Explained {
-            candidates: [candidate],
-            rank,
-        },
-        &view::explain(candidate, rank),
-    )?;
+    session
+        .out
+        .answer(&Explained { candidates: [candidate], rank }, &view::explain(candidate, rank))?;
     Ok(Answer::Yes)
 }
 
@@ -195,15 +174,8 @@ pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<
     if let (Format::Markdown, Some(prompt)) = (session.out.format, &prompt) {
         page.title("Handoff prompt").verbatim(prompt);
     }
-    session.out.answer(
-        &PlanJson::new(plan, prompt.as_deref(), record.as_ref()),
-        &page,
-    )?;
-    Ok(if plan.questions.is_empty() {
-        Answer::Yes
-    } else {
-        Answer::Waiting
-    })
+    session.out.answer(&PlanJson::new(plan, prompt.as_deref(), record.as_ref()), &page)?;
+    Ok(if plan.questions.is_empty() { Answer::Yes } else { Answer::Waiting })
 }
 
 impl Flags {

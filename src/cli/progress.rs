@@ -36,21 +36,14 @@ impl Progress for Meter {
                     text::one_line(&what)
                 ));
                 // The gate's commit may ask for a passphrase, which a spinner would overwrite.
-                if step == Step::Gate {
-                    self.finish()
-                } else {
-                    self.status(Some(""))
-                }
+                if step == Step::Gate { self.finish() } else { self.status(Some("")) }
             }
             Update::Result(line) => self.keep(&format!("{:7} {}", "", text::one_line(&line))),
             Update::Doing(line) if self.bar.borrow().is_some() => {
                 self.status(Some(&text::one_line(&line)))
             }
             Update::Doing(line) => {
-                let tokens = self
-                    .spent()
-                    .map(|spent| format!(" ({spent})"))
-                    .unwrap_or_default();
+                let tokens = self.spent().map(|spent| format!(" ({spent})")).unwrap_or_default();
                 self.keep(&format!("{:7} {}{tokens}", "", text::one_line(&line)));
             }
             Update::Tokens(tokens) => {
@@ -59,10 +52,7 @@ impl Progress for Meter {
             }
             Update::Slice(name, update) => self.report_slice(&name, *update),
             Update::SliceEnded(name, status) => {
-                self.rows
-                    .borrow_mut()
-                    .remove(&name)
-                    .inspect(|row| row.finish_and_clear());
+                self.rows.borrow_mut().remove(&name).inspect(|row| row.finish_and_clear());
                 self.report(Update::Result(format!("{name}: {status}")));
             }
         }
@@ -106,9 +96,7 @@ impl Meter {
 
     fn row(&self, name: &str) -> ProgressBar {
         let mut rows = self.rows.borrow_mut();
-        rows.entry(name.to_owned())
-            .or_insert_with(|| self.spinner(Duration::ZERO))
-            .clone()
+        rows.entry(name.to_owned()).or_insert_with(|| self.spinner(Duration::ZERO)).clone()
     }
 
     fn spinner(&self, elapsed: Duration) -> ProgressBar {
@@ -137,9 +125,7 @@ impl Meter {
         let seconds = self.elapsed().as_secs();
         let line = format!(
             "{} {line}\n",
-            style(format!("{:2}:{:02}", seconds / 60, seconds % 60))
-                .for_stderr()
-                .dim()
+            style(format!("{:2}:{:02}", seconds / 60, seconds % 60)).for_stderr().dim()
         );
         match &*self.bar.borrow() {
             Some(bar) => bar.suspend(|| comment(&line)),

@@ -42,11 +42,7 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let root = session.center.root();
         match self.action {
-            Action::Add {
-                dir,
-                project_id,
-                role,
-            } => {
+            Action::Add { dir, project_id, role } => {
                 let dir = Target::locate(&dir)?.dir;
                 let folder = dir.file_name().unwrap_or_default().to_string_lossy();
                 Registry::add(&root, project_id.as_deref().unwrap_or(&folder), &dir, &role)?;

@@ -65,21 +65,13 @@ impl Args {
             return self.approve(session, &checkout);
         }
         let focus = Some(self.focus.join(" ")).filter(|it| !it.trim().is_empty());
-        let (choice, adversarial, rules_only) = (
-            self.how.choice(self.reviewers),
-            self.adversarial,
-            self.rules_only,
-        );
+        let (choice, adversarial, rules_only) =
+            (self.how.choice(self.reviewers), self.adversarial, self.rules_only);
         if let Some(switch) = self.stop_gate {
             return switch.flip(
                 session,
                 &checkout,
-                &Setting {
-                    choice,
-                    rules_only,
-                    adversarial,
-                    focus,
-                },
+                &Setting { choice, rules_only, adversarial, focus },
             );
         }
         let request = ReviewRequest {
@@ -87,11 +79,7 @@ impl Args {
             base: self.base,
             focus,
             adversarial,
-            routes: if rules_only {
-                Vec::new()
-            } else {
-                choice.reviewers(center)?
-            },
+            routes: if rules_only { Vec::new() } else { choice.reviewers(center)? },
             timeout: self.how.timeout(),
             by_stop_gate: false,
         };
@@ -123,27 +111,21 @@ impl Args {
                 }
                 if self.yes || terminal::confirm(question, &center.stop)? {
                     ApprovedCommands::grant(&center.home, checkout, &rules, consent)?;
-                    page.gap()
-                        .prose("Approved", "Reviews of this repository now run them.");
+                    page.gap().prose("Approved", "Reviews of this repository now run them.");
                     None
                 } else {
                     Some("The answer was no.".to_owned())
                 }
             }
         };
-        page.gap()
-            .field("Refused", refusal.clone().map(Line::Alert));
+        page.gap().field("Refused", refusal.clone().map(Line::Alert));
         let decision = Decision {
             approved: refusal.is_none(),
             commands: rules.iter().filter_map(DeclaredRule::command).collect(),
             refusal,
         };
         session.out.answer(&decision, &page)?;
-        Ok(if decision.approved {
-            Answer::Yes
-        } else {
-            Answer::Waiting
-        })
+        Ok(if decision.approved { Answer::Yes } else { Answer::Waiting })
     }
 }
 

@@ -53,9 +53,7 @@ impl Args {
 fn waive_ci(session: &Session, run: &Run) -> Result<()> {
     let consent = Consent::new(Via::Flag, &session.center.env)?;
     if run.state.phase == Phase::Approved {
-        session
-            .take(run)?
-            .ship(Shipping::DespiteCi(consent.via()))?;
+        session.take(run)?.ship(Shipping::DespiteCi(consent.via()))?;
     }
     Ok(())
 }
@@ -72,7 +70,7 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
         let consent = terminal::channel(false, &session.center.env)?;
         if let Some(cause) = &plan.not_saved {
             return Err(
-                Problem::new(cause, "Point SELFDEX_HOME at a folder that you can write.").into(),
+                Problem::new(cause, "Point SELFDEX_HOME at a folder that you can write.").into()
             );
         }
         if !run.state.is_open() {

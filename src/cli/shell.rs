@@ -24,14 +24,12 @@ pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
         };
     };
     let stop = Stop::on_signals().map_err(Into::into);
-    Some(
-        match stop.and_then(|stop| shell::run(dir.as_ref(), args, &stop, &mut print)) {
-            Ok(Exit::Code(code)) => ExitCode::from(code as u8),
-            Ok(Exit::Signal(signal)) => ExitCode::from(128 | signal as u8),
-            Ok(Exit::TimedOut) => ExitCode::from(124),
-            Err(error) => Output::new(Format::Text).failure(&error),
-        },
-    )
+    Some(match stop.and_then(|stop| shell::run(dir.as_ref(), args, &stop, &mut print)) {
+        Ok(Exit::Code(code)) => ExitCode::from(code as u8),
+        Ok(Exit::Signal(signal)) => ExitCode::from(128 | signal as u8),
+        Ok(Exit::TimedOut) => ExitCode::from(124),
+        Err(error) => Output::new(Format::Text).failure(&error),
+    })
 }
 
 fn pass_on(mut stream: impl Write, bytes: &[u8]) -> std::io::Result<()> {

@@ -58,10 +58,7 @@ impl Args {
         if self.log && is_text {
             return follow(session, &job.log_file(), || Ok(job.reload()?.is_moving()));
         }
-        let log = self
-            .log
-            .then(|| fs::read_text(&job.log_file()))
-            .transpose()?;
+        let log = self.log.then(|| fs::read_text(&job.log_file())).transpose()?;
         let shown = ShownJob {
             report: job.report(),
             diff: self.diff.then(|| job.patch()).transpose()?,
@@ -105,9 +102,7 @@ fn follow(session: &Session, file: &Path, is_moving: impl Fn() -> Result<bool>) 
                 printed += line.len() as u64;
                 session
                     .out
-                    .raw(&text::printable(&String::from_utf8_lossy(&std::mem::take(
-                        &mut line,
-                    ))))?;
+                    .raw(&text::printable(&String::from_utf8_lossy(&std::mem::take(&mut line))))?;
             }
             line.clear();
         }

@@ -37,10 +37,7 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let said = carry_out(session).unwrap_or_else(|error| {
             let Failure { error, next_step } = Failure::from(&error);
-            format!(
-                "Selfdex could not run: {error}\n{}",
-                next_step.unwrap_or_default()
-            )
+            format!("Selfdex could not run: {error}\n{}", next_step.unwrap_or_default())
         });
         let reply = json!({"hookSpecificOutput": {
             "hookEventName": "UserPromptExpansion",
@@ -63,16 +60,9 @@ fn carry_out(session: &Session) -> Result<String> {
         .stop(&session.center.stop)
         .output()?;
     // Beside an answer, stderr is only progress.
-    let printed = if output.stdout.is_empty() {
-        output.stderr
-    } else {
-        output.stdout
-    };
+    let printed = if output.stdout.is_empty() { output.stderr } else { output.stdout };
     let printed = String::from_utf8_lossy(&printed);
-    Ok(format!(
-        "The output of `selfdex {}` ({}):\n\n{printed}",
-        args[0], output.exit
-    ))
+    Ok(format!("The output of `selfdex {}` ({}):\n\n{printed}", args[0], output.exit))
 }
 
 impl Typed {
@@ -85,16 +75,11 @@ impl Typed {
         let name = self.command_name.trim_start_matches("selfdex:");
         let (lead, rest): (&[&str], Vec<String>) = match name {
             "review" => (&["review"], flags_then_text("review", typed)?),
-            "adversarial-review" => (
-                &["review", "--adversarial"],
-                flags_then_text("review", typed)?,
-            ),
+            "adversarial-review" => {
+                (&["review", "--adversarial"], flags_then_text("review", typed)?)
+            }
             "rescue" => match flags_then_text("ask", typed)? {
-                rest if rest
-                    .iter()
-                    .take_while(|it| *it != "--")
-                    .any(|it| it == "--fix") =>
-                {
+                rest if rest.iter().take_while(|it| *it != "--").any(|it| it == "--fix") => {
                     return Ok(None);
                 }
                 rest => (&["ask"], rest),
@@ -102,10 +87,9 @@ impl Typed {
             "status" => (&["status"], words()?),
             "result" => (&["show"], words()?),
             "cancel" => (&["cancel"], words()?),
-            "transfer" if typed.is_empty() => (
-                &["transfer", "--source"],
-                vec![self.transcript_path.clone()],
-            ),
+            "transfer" if typed.is_empty() => {
+                (&["transfer", "--source"], vec![self.transcript_path.clone()])
+            }
             "transfer" => (&["transfer"], words()?),
             "setup" => match typed {
                 "" => (&["doctor", "--host=claude"], Vec::new()),
@@ -121,12 +105,7 @@ impl Typed {
             },
             _ => bail!("there is no command {name:?}"),
         };
-        Ok(Some(
-            lead.iter()
-                .map(|&word| word.to_owned())
-                .chain(rest)
-                .collect(),
-        ))
+        Ok(Some(lead.iter().map(|&word| word.to_owned()).chain(rest).collect()))
     }
 }
 
@@ -134,10 +113,7 @@ impl Typed {
 fn flags_then_text(subcommand: &str, mut typed: &str) -> Result<Vec<String>> {
     let mut cli = Cli::command();
     cli.build();
-    let known = cli
-        .find_subcommand(subcommand)
-        .into_iter()
-        .flat_map(clap::Command::get_arguments);
+    let known = cli.find_subcommand(subcommand).into_iter().flat_map(clap::Command::get_arguments);
     let valued =
         known.filter(|arg| arg.get_action().takes_values() && !arg.is_require_equals_set());
     let valued = Vec::from_iter(valued.filter_map(clap::Arg::get_long));

@@ -29,14 +29,8 @@ impl Args {
         }
         let id = session.under_way(self.id)?;
         if let Some(job) = session.find_job(&id)? {
-            let patience = if self.wait {
-                Duration::MAX
-            } else {
-                Duration::ZERO
-            };
-            let answer = session
-                .out
-                .job(&job.wait(&session.center, patience)?.report())?;
+            let patience = if self.wait { Duration::MAX } else { Duration::ZERO };
+            let answer = session.out.job(&job.wait(&session.center, patience)?.report())?;
             return Ok(if self.wait { answer } else { Answer::Yes });
         }
         let mut run = session.find(&id)?;

@@ -29,17 +29,11 @@ pub fn has_terminal() -> bool {
 
 /// Anything but a yes is a no, the end of input included.
 pub fn confirm(question: &str, stop: &Stop) -> Result<bool> {
-    Ok(matches!(
-        line(&format!("{question} [y/N]"), stop)?.as_str(),
-        "y" | "yes"
-    ))
+    Ok(matches!(line(&format!("{question} [y/N]"), stop)?.as_str(), "y" | "yes"))
 }
 
 pub fn line(question: &str, stop: &Stop) -> Result<String> {
-    comment(&format!(
-        "{} ",
-        console::style(question).for_stderr().bold()
-    ));
+    comment(&format!("{} ", console::style(question).for_stderr().bold()));
     // Read on a thread, so that Ctrl-C and `selfdex cancel` are still noticed.
     let (sender, answers) = mpsc::channel();
     std::thread::spawn(move || sender.send(std::io::stdin().lines().next()));

@@ -26,18 +26,11 @@ pub struct Consent(Via);
 impl Consent {
     /// Set for every agent, check and hook that Selfdex starts.
     pub const CHILD_MARKER: &str = "SELFDEX_RUN";
-    const AGENT_MARKERS: [&str; 4] = [
-        Self::CHILD_MARKER,
-        "CODEX_THREAD_ID",
-        "CLAUDECODE",
-        "GEMINI_CLI",
-    ];
+    const AGENT_MARKERS: [&str; 4] =
+        [Self::CHILD_MARKER, "CODEX_THREAD_ID", "CLAUDECODE", "GEMINI_CLI"];
 
     pub fn new(via: Via, env: &Env) -> Result<Self, Finding> {
-        match Self::AGENT_MARKERS
-            .iter()
-            .find(|name| env.get(name).is_some())
-        {
+        match Self::AGENT_MARKERS.iter().find(|name| env.get(name).is_some()) {
             None => Ok(Self(via)),
             Some(name) => Err(Finding::new(
                 Code::NotApproved,
@@ -92,19 +85,13 @@ impl Approved {
     /// `None` unless the approval is for this very contract.
     pub fn new(contract: &Frozen, approval: &Approval) -> Option<Self> {
         let base = contract.base.clone()?;
-        (approval.contract == *contract.id()).then(|| Self {
-            contract: contract.clone(),
-            base,
-        })
+        (approval.contract == *contract.id()).then(|| Self { contract: contract.clone(), base })
     }
 
     /// The approval of a contract covers each of its slices, from a base that the run has built.
     pub fn slice(&self, name: &str, base: &ObjectId) -> Option<Self> {
         let narrowed = self.narrowed_to(self.slices.named(name)?, base.clone());
-        Some(Self {
-            contract: Frozen::new(&narrowed).ok()?,
-            base: base.clone(),
-        })
+        Some(Self { contract: Frozen::new(&narrowed).ok()?, base: base.clone() })
     }
 
     /// The contract's, unless the gate has replayed the change on a newer commit.
@@ -113,10 +100,7 @@ impl Approved {
     }
 
     pub fn replayed(self, onto: Option<&ObjectId>) -> Self {
-        Self {
-            base: onto.cloned().unwrap_or(self.base),
-            ..self
-        }
+        Self { base: onto.cloned().unwrap_or(self.base), ..self }
     }
 }
 

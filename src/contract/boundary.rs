@@ -34,9 +34,8 @@ impl Boundary {
             if entry.contains(['*', '?']) {
                 // Brackets are literal: web frameworks name folders `[id]`.
                 let pattern = entry.replace('[', "\\[").replace(']', "\\]");
-                let pattern = pattern
-                    .strip_suffix('/')
-                    .map_or(pattern.clone(), |dir| format!("{dir}/**"));
+                let pattern =
+                    pattern.strip_suffix('/').map_or(pattern.clone(), |dir| format!("{dir}/**"));
                 let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
                 globs.add(glob.hint(HOW_TO_WRITE)?);
             }
@@ -60,9 +59,7 @@ impl Boundary {
     }
 
     pub fn contains(&self, path: &Path) -> bool {
-        let inside = path
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)));
+        let inside = path.components().all(|part| matches!(part, Component::Normal(_)));
         let under = |entry: &String| entry == "." || path.starts_with(entry);
         inside && (self.entries.iter().any(under) || self.globs.is_match(path))
     }
@@ -70,10 +67,7 @@ impl Boundary {
 
 fn normalize(entry: &str) -> Result<String, Problem> {
     let refuse = |why: &str| Problem::new(format!("the path {entry:?} {why}"), HOW_TO_WRITE);
-    let parts: Vec<&str> = entry
-        .split('/')
-        .filter(|part| !matches!(*part, "" | "."))
-        .collect();
+    let parts: Vec<&str> = entry.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     if entry.trim().is_empty() {
         Err(refuse("is empty"))
     } else if entry != entry.trim() {
@@ -140,26 +134,13 @@ mod tests {
             ("**", "../sibling", false),
         ] {
             let boundary = Boundary::new([entry]).unwrap();
-            assert_eq!(
-                boundary.contains(Path::new(path)),
-                inside,
-                "{entry} and {path}"
-            );
+            assert_eq!(boundary.contains(Path::new(path)), inside, "{entry} and {path}");
         }
     }
 
     #[test]
     fn entries_that_leave_the_project_are_refused() {
-        for entry in [
-            "",
-            " ",
-            "/etc",
-            "~/x",
-            "..",
-            "src/../../x",
-            ".git/hooks",
-            "a/*{",
-        ] {
+        for entry in ["", " ", "/etc", "~/x", "..", "src/../../x", ".git/hooks", "a/*{"] {
             assert!(Boundary::new([entry]).is_err(), "{entry:?}");
         }
         assert!(Boundary::new([""; 0]).is_err());
@@ -170,9 +151,7 @@ mod tests {
         let names = ["a", "ab", "a.b", "a b", "가", "[a]", "{a}", "a\nb", "-a"];
         let mut random = fastrand::Rng::with_seed(7);
         let mut path = || -> Vec<&str> {
-            (0..random.usize(1..4))
-                .map(|_| random.choice(names).unwrap())
-                .collect()
+            (0..random.usize(1..4)).map(|_| random.choice(names).unwrap()).collect()
         };
         for _ in 0..3000 {
             let (entry, file) = (path(), path());

@@ -63,12 +63,7 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(code: Code, message: impl AsRef<str>) -> Self {
-        Self {
-            code,
-            path: None,
-            message: secret::mask(message.as_ref()),
-            detail: None,
-        }
+        Self { code, path: None, message: secret::mask(message.as_ref()), detail: None }
     }
 
     pub fn at(mut self, path: impl AsRef<Path>) -> Self {

@@ -79,11 +79,7 @@ impl Frozen {
     }
 
     pub fn approve_command(&self) -> String {
-        let zones: String = self
-            .allow
-            .iter()
-            .map(|zone| format!(" --allow {zone}"))
-            .collect();
+        let zones: String = self.allow.iter().map(|zone| format!(" --allow {zone}")).collect();
         format!("selfdex approve {}{zones}", self.id.short())
     }
 

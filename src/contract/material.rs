@@ -67,16 +67,9 @@ mod tests {
 
     #[test]
     fn it_is_visible_and_says_where_it_was_cut() {
-        assert_eq!(
-            Material::new("", "a\u{200b}\u{e0041}b\x1b").text,
-            "ab\\u{1b}"
-        );
+        assert_eq!(Material::new("", "a\u{200b}\u{e0041}b\x1b").text, "ab\\u{1b}");
         let long: String = (0..500).map(|n| format!("{n}\n")).collect();
         assert!(Material::new("", &long).text.ends_with("79\n(cut here)"));
-        assert!(
-            Material::end_of("", &long)
-                .text
-                .starts_with("(cut here)\n420")
-        );
+        assert!(Material::end_of("", &long).text.starts_with("(cut here)\n420"));
     }
 }

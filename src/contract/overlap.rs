@@ -16,10 +16,7 @@ impl Boundary {
         others_folder: &str,
     ) -> Option<(&'a str, &'a str)> {
         let mut pairs = self.entries().iter().flat_map(|ours| {
-            other
-                .entries()
-                .iter()
-                .map(move |theirs| (ours.as_str(), theirs.as_str()))
+            other.entries().iter().map(move |theirs| (ours.as_str(), theirs.as_str()))
         });
         pairs.find(|(ours, theirs)| meet(&steps(folder, ours), &steps(others_folder, theirs)))
     }
@@ -28,10 +25,7 @@ impl Boundary {
 /// A plain entry may be a folder, and so covers all below it.
 fn steps<'a>(folder: &'a str, entry: &'a str) -> Vec<&'a str> {
     let covers_below = !is_glob(entry) || entry.ends_with('/');
-    let names = folder
-        .split('/')
-        .chain(entry.split('/'))
-        .filter(|name| !matches!(*name, "" | "."));
+    let names = folder.split('/').chain(entry.split('/')).filter(|name| !matches!(*name, "" | "."));
     let has_extension = Path::new(entry).extension().is_some() && !entry.ends_with('/');
     let below = if has_extension { IF_A_FOLDER } else { "**" };
     names.chain(covers_below.then_some(below)).collect()
@@ -46,9 +40,9 @@ fn meet<'a>(ours: &[&'a str], theirs: &[&'a str]) -> bool {
     };
     match (ours, theirs) {
         ([], rest) | (rest, []) => rest.iter().all(is_deep),
-        ([first, ..], [other, ..]) if is_deep(first) || is_deep(other) => last(ours)
-            .zip(last(theirs))
-            .is_some_and(|(ours, theirs)| names_meet(ours, theirs)),
+        ([first, ..], [other, ..]) if is_deep(first) || is_deep(other) => {
+            last(ours).zip(last(theirs)).is_some_and(|(ours, theirs)| names_meet(ours, theirs))
+        }
         ([first, ours @ ..], [other, theirs @ ..]) => {
             names_meet(first, other) && meet(ours, theirs)
         }
@@ -60,10 +54,7 @@ fn names_meet(ours: &str, theirs: &str) -> bool {
     let ends = |name: &'_ str| -> (String, String) {
         let mut fixed = name.split(['*', '?', '{', '}']);
         let start = fixed.next().unwrap_or_default();
-        (
-            start.to_owned(),
-            fixed.next_back().unwrap_or(start).to_owned(),
-        )
+        (start.to_owned(), fixed.next_back().unwrap_or(start).to_owned())
     };
     let ((our_start, our_end), (their_start, their_end)) = (ends(ours), ends(theirs));
     match (is_glob(ours), is_glob(theirs)) {
@@ -87,10 +78,7 @@ mod tests {
     use super::*;
 
     fn overlap(ours: &str, theirs: &str) -> bool {
-        Boundary::new([ours])
-            .unwrap()
-            .overlap("", &Boundary::new([theirs]).unwrap(), "")
-            .is_some()
+        Boundary::new([ours]).unwrap().overlap("", &Boundary::new([theirs]).unwrap(), "").is_some()
     }
 
     #[test]
@@ -103,10 +91,7 @@ mod tests {
             ("**/*.md", "src/*.py"),
             ("**/*.md", "a/test_a.py"),
         ] {
-            assert!(
-                !overlap(ours, theirs) && !overlap(theirs, ours),
-                "{ours} and {theirs}"
-            );
+            assert!(!overlap(ours, theirs) && !overlap(theirs, ours), "{ours} and {theirs}");
         }
         assert!(
             overlap("v1.2", "v1.2/a.md")
@@ -115,10 +100,7 @@ mod tests {
         );
         let src = Boundary::new(["src"]).unwrap();
         assert!(src.overlap("web", &src, "api").is_none());
-        assert!(
-            src.overlap("web", &Boundary::new(["web"]).unwrap(), "")
-                .is_some()
-        );
+        assert!(src.overlap("web", &Boundary::new(["web"]).unwrap(), "").is_some());
     }
 
     #[test]

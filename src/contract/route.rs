@@ -25,11 +25,7 @@ pub struct Route {
 
 impl From<Agent> for Route {
     fn from(agent: Agent) -> Self {
-        Self {
-            agent,
-            model: None,
-            effort: None,
-        }
+        Self { agent, model: None, effort: None }
     }
 }
 
@@ -47,19 +43,12 @@ impl Contract {
 
     /// A slice with an agent of its own gets that agent's defaults.
     pub fn slice_route(&self, agent: &Agent) -> Route {
-        if *agent == self.agent {
-            self.worker_route(0)
-        } else {
-            agent.clone().into()
-        }
+        if *agent == self.agent { self.worker_route(0) } else { agent.clone().into() }
     }
 
     /// A model's name means something to one agent only, so no other is given the worker's.
     pub fn reviewer_route(&self, reviewer: &Agent) -> Route {
-        let routed = self
-            .review_route
-            .as_ref()
-            .filter(|route| route.agent == *reviewer);
+        let routed = self.review_route.as_ref().filter(|route| route.agent == *reviewer);
         let mut route = routed.cloned().unwrap_or_else(|| reviewer.clone().into());
         if route.model.is_none() && (*reviewer == self.agent || self.agent == Agent::Manual) {
             route.model = self.model.clone();

@@ -14,20 +14,14 @@ const RULES: [(&str, &str); 20] = [
     ),
     ("an Azure storage key", r"\bAccountKey=[0-9A-Za-z/+]{86}=="),
     ("a Google client secret", r"\bGOCSPX-[\w-]{28}"),
-    (
-        "a Slack webhook",
-        r"hooks\.slack\.com/services/T[0-9A-Z]{8,}/B[0-9A-Z]{8,}/[0-9A-Za-z]{24}",
-    ),
+    ("a Slack webhook", r"hooks\.slack\.com/services/T[0-9A-Z]{8,}/B[0-9A-Z]{8,}/[0-9A-Za-z]{24}"),
     ("a SendGrid key", r"\bSG\.[\w-]{22}\.[\w-]{43}"),
     ("a Telegram bot token", r"\b[0-9]{8,10}:AA[\w-]{33}\b"),
     ("a DigitalOcean token", r"\bdo[opr]_v1_[0-9a-f]{64}"),
     ("a Docker token", r"\bdckr_pat_[\w-]{27}"),
     ("an age key", r"\bAGE-SECRET-KEY-1[0-9A-Z]{58}"),
     ("an AWS access key", r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b"),
-    (
-        "a GitHub token",
-        r"\b(?:gh[pousr]_[0-9A-Za-z]{36,}|github_pat_\w{50,})",
-    ),
+    ("a GitHub token", r"\b(?:gh[pousr]_[0-9A-Za-z]{36,}|github_pat_\w{50,})"),
     ("a GitLab token", r"\bglpat-[\w-]{20,}"),
     (
         "a model provider's key",
@@ -58,9 +52,7 @@ pub struct Secret<'a> {
 }
 
 pub fn find(text: &str) -> impl Iterator<Item = Secret<'_>> {
-    ANY_RULE
-        .captures_iter(text)
-        .filter_map(|found| secret_in(&found))
+    ANY_RULE.captures_iter(text).filter_map(|found| secret_in(&found))
 }
 
 pub fn mask(text: &str) -> String {
@@ -80,13 +72,8 @@ fn secret_in<'a>(found: &Captures<'a>) -> Option<Secret<'a>> {
 
 /// The spellings of documentation, and the key that Azure's emulator gives everybody.
 fn is_placeholder(text: &str) -> bool {
-    let ends = [
-        "EXAMPLE",
-        "EXAMPLEKEY",
-        "xxxxxxxxxxxxxxxx",
-        "XXXXXXXXXXXXXXXX",
-        "0000000000000000",
-    ];
+    let ends =
+        ["EXAMPLE", "EXAMPLEKEY", "xxxxxxxxxxxxxxxx", "XXXXXXXXXXXXXXXX", "0000000000000000"];
     ends.iter().any(|end| text.ends_with(end)) || text.starts_with("AccountKey=Eby8vdM02xNO")
 }
 
@@ -125,15 +112,8 @@ mod tests {
     #[test]
     fn secrets_are_masked_and_their_lookalikes_are_not() {
         let token = format!("ghp_{}", "a1".repeat(18));
-        assert_eq!(
-            mask(&format!("t = '{token}'")),
-            "t = '[masked: a GitHub token]'"
-        );
-        let key = format!(
-            "-----BEGIN RSA {} KEY-----\n{}\n",
-            "PRIVATE",
-            "MIIE".repeat(16)
-        );
+        assert_eq!(mask(&format!("t = '{token}'")), "t = '[masked: a GitHub token]'");
+        let key = format!("-----BEGIN RSA {} KEY-----\n{}\n", "PRIVATE", "MIIE".repeat(16));
         assert_eq!(mask(&key), "[masked: a private key]\n");
 
         for innocent in [
@@ -147,20 +127,13 @@ mod tests {
 
     #[test]
     fn a_private_key_is_masked_however_it_is_laid_out() {
-        let (begin, body) = (
-            format!("-----BEGIN {} KEY-----", "PRIVATE"),
-            "MIIE".repeat(16),
-        );
+        let (begin, body) = (format!("-----BEGIN {} KEY-----", "PRIVATE"), "MIIE".repeat(16));
         let lines = [&begin, "Proc-Type: 4,ENCRYPTED", &body, &body, "MIIEAB=="];
         for glue in ["\n", "\r\n", "\n-", "\n+", "\\n", "\\n\" +\n  \"", "\n# "] {
             assert!(!mask(&lines.join(glue)).contains("MIIE"), "{glue:?}");
         }
         let mut stream = LineMask::default();
-        assert!(
-            lines
-                .iter()
-                .all(|line| !stream.apply(line).contains("MIIE"))
-        );
+        assert!(lines.iter().all(|line| !stream.apply(line).contains("MIIE")));
         assert_eq!(stream.apply("test a ... ok"), "test a ... ok");
     }
 }

@@ -103,34 +103,21 @@ impl Deref for Slices {
 impl Contract {
     /// The terms under which one slice is worked on, from `base`. They allow nothing that these do not.
     pub fn narrowed_to(&self, slice: &Slice, base: ObjectId) -> Self {
-        let Route {
-            agent,
-            model,
-            effort,
-        } = self.slice_route(slice.agent.as_ref().unwrap_or(&self.agent));
+        let Route { agent, model, effort } =
+            self.slice_route(slice.agent.as_ref().unwrap_or(&self.agent));
         Self {
             base: Some(base),
-            task: Task {
-                instructions: slice.task.clone(),
-                ..self.task.clone()
-            },
+            task: Task { instructions: slice.task.clone(), ..self.task.clone() },
             write: slice.write.clone(),
             checks: slice.checks.clone(),
-            last_repair_model: self
-                .last_repair_model
-                .clone()
-                .filter(|_| agent == self.agent),
+            last_repair_model: self.last_repair_model.clone().filter(|_| agent == self.agent),
             agent,
             model,
             effort,
             // The proof, the review and these two budgets are about the whole.
             proof: Proof::Checks,
             reviewers: Vec::new(),
-            budget: Budget {
-                tokens: None,
-                total_seconds: None,
-                ..self.budget
-            },
+            budget: Budget { tokens: None, total_seconds: None, ..self.budget },
             slices: Slices::default(),
             ..self.clone()
         }
@@ -141,33 +128,20 @@ impl Contract {
 fn require_names(slices: &[Slice]) -> Result<(), Problem> {
     if !(1..=MAX_SLICES).contains(&slices.len()) {
         let cause = format!("there are {}", text::count(slices.len(), "slice"));
-        return Err(Problem::new(
-            cause,
-            format!("Give 1 to {MAX_SLICES} `[[slice]]` tables."),
-        ));
+        return Err(Problem::new(cause, format!("Give 1 to {MAX_SLICES} `[[slice]]` tables.")));
     }
     let mut seen = BTreeSet::new();
     for Slice { name, after, .. } in slices {
-        let is_plain = name
-            .chars()
-            .all(|it| it.is_alphanumeric() || "-_".contains(it));
+        let is_plain = name.chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
         if !is_plain || !(1..=MAX_NAME_BYTES).contains(&name.len()) {
             let next_step =
                 format!("Use letters, digits, `-` and `_`, up to {MAX_NAME_BYTES} bytes.");
-            return Err(Problem::new(
-                format!("{name:?} cannot be a slice's name"),
-                next_step,
-            ));
+            return Err(Problem::new(format!("{name:?} cannot be a slice's name"), next_step));
         }
         if !seen.insert(name.to_lowercase()) {
-            return Err(Problem::new(
-                format!("two slices are named `{name}`"),
-                "Rename one.",
-            ));
+            return Err(Problem::new(format!("two slices are named `{name}`"), "Rename one."));
         }
-        if let Some(unknown) = after
-            .iter()
-            .find(|it| slices.iter().all(|other| other.name != **it))
+        if let Some(unknown) = after.iter().find(|it| slices.iter().all(|other| other.name != **it))
         {
             let cause =
                 format!("slice `{name}` comes after `{unknown}`, and no slice has that name");
@@ -190,15 +164,10 @@ fn in_order(mut waiting: Vec<Slice>) -> Result<Vec<Slice>, Problem> {
             .skip(waiting.len())
             .map(|it| it.name.as_str());
         let start = walk.next().unwrap_or_default();
-        let circle: Vec<&str> = [start]
-            .into_iter()
-            .chain(walk.take_while(|it| *it != start))
-            .chain([start])
-            .collect();
-        let cause = format!(
-            "slices wait for each other in a cycle: `{}`",
-            circle.join("` after `")
-        );
+        let circle: Vec<&str> =
+            [start].into_iter().chain(walk.take_while(|it| *it != start)).chain([start]).collect();
+        let cause =
+            format!("slices wait for each other in a cycle: `{}`", circle.join("` after `"));
         return Err(Problem::new(cause, "Take one of them out of an `after`."));
     }
     Ok(ordered)
@@ -219,11 +188,7 @@ mod tests {
             for at in 0..count {
                 let after = Vec::from_iter((0..at).filter(|_| random.u8(..3) == 0));
                 reaches.push(
-                    after
-                        .iter()
-                        .flat_map(|it| reaches[*it].iter().chain([it]))
-                        .copied()
-                        .collect(),
+                    after.iter().flat_map(|it| reaches[*it].iter().chain([it])).copied().collect(),
                 );
                 let file = if at == count - 1 { 0 } else { at };
                 slices.push(Slice {

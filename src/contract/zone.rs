@@ -26,10 +26,7 @@ impl Zone {
     /// The zones that a path is in. Patterns match whole names, at any depth and in any case.
     pub fn of(path: &Path) -> Vec<Self> {
         static ZONES: LazyLock<Vec<(Zone, Vec<Pattern>)>> = LazyLock::new(|| {
-            Zone::ALL
-                .iter()
-                .map(|&zone| (zone, Pattern::list(zone.patterns())))
-                .collect()
+            Zone::ALL.iter().map(|&zone| (zone, Pattern::list(zone.patterns()))).collect()
         });
         static HARMLESS: LazyLock<Vec<Pattern>> = LazyLock::new(|| Pattern::list(TEMPLATES));
 

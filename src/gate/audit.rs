@@ -195,8 +195,5 @@ fn parents_of<'a>(commit: &Commit<'a>) -> Result<Vec<Commit<'a>>> {
 }
 
 fn unreadable(why: &anyhow::Error) -> Finding {
-    Finding::new(
-        Code::BadMessage,
-        format!("Its trailers cannot be read: {why}."),
-    )
+    Finding::new(Code::BadMessage, format!("Its trailers cannot be read: {why}."))
 }

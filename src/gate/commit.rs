@@ -20,10 +20,7 @@ pub enum Committed {
 pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Result<Committed> {
     let ground = Ground::open(run)?;
     let (tree, parent) = (proposal.tree.id(), &run.parent()?.clone());
-    run.tell(Update::Step(
-        Step::Gate,
-        "committing, with the repository's hooks".to_owned(),
-    ));
+    run.tell(Update::Step(Step::Gate, "committing, with the repository's hooks".to_owned()));
     ground.stage(tree, run.provided())?;
     ground.proving.anchor(parent)?;
     let git = hooks::git_with_hooks(run, &ground, &ground.env(Side::Proving))?;
@@ -43,19 +40,11 @@ pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Resul
         return Ok(Committed::Refused);
     }
     let made = made_commit(run, &ground, parent)?.filter(|_| output.exit.success());
-    let committed_tree = made
-        .as_ref()
-        .map(|commit| run.repo().tree_of(commit))
-        .transpose()?;
-    let left = ground
-        .proving
-        .snapshot(committed_tree.as_ref().unwrap_or(tree), &[], |_| false)?
-        .tree;
+    let committed_tree = made.as_ref().map(|commit| run.repo().tree_of(commit)).transpose()?;
+    let left =
+        ground.proving.snapshot(committed_tree.as_ref().unwrap_or(tree), &[], |_| false)?.tree;
     // A hook can stage one thing and leave another in the files; either way it is not ours.
-    let result = [Some(left), committed_tree]
-        .into_iter()
-        .flatten()
-        .find(|result| result != tree);
+    let result = [Some(left), committed_tree].into_iter().flatten().find(|result| result != tree);
     if let Some(result) = result.filter(|_| run.state.phase != Phase::Closed) {
         ground.workspace.check_out(&result)?;
         run.append(Event::GateRefused(vec![Finding::new(
@@ -66,10 +55,8 @@ pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Resul
     }
     let Some(id) = made.filter(|commit| run.repo().tree_of(commit).is_ok_and(|made| made == *tree))
     else {
-        let said = text::tail(
-            &console::strip_ansi_codes(&String::from_utf8_lossy(&output.stdout)),
-            40,
-        );
+        let said =
+            text::tail(&console::strip_ansi_codes(&String::from_utf8_lossy(&output.stdout)), 40);
         let message = format!(
             "git did not commit the verified tree ({}). Mend the cause, then gate again.",
             output.exit
@@ -81,25 +68,15 @@ pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Resul
     };
 
     let message = String::from_utf8_lossy(
-        run.repo()
-            .open()?
-            .revparse_single(id.as_str())?
-            .peel_to_commit()?
-            .message_bytes(),
+        run.repo().open()?.revparse_single(id.as_str())?.peel_to_commit()?.message_bytes(),
     )
     .into_owned();
-    let mut trailers = proposal
-        .message
-        .lines()
-        .filter(|line| line.starts_with(seal::PREFIX));
+    let mut trailers = proposal.message.lines().filter(|line| line.starts_with(seal::PREFIX));
     if let Some(lost) = trailers.find(|trailer| !message.lines().any(|line| line == *trailer)) {
         let why = format!(
             "A hook removed `{lost}` from the message. Have it keep trailers, then gate again."
         );
-        run.append(Event::GateRefused(vec![Finding::new(
-            Code::CommitFailed,
-            why,
-        )]))?;
+        run.append(Event::GateRefused(vec![Finding::new(Code::CommitFailed, why)]))?;
         return Ok(Committed::Refused);
     }
 
@@ -139,11 +116,7 @@ fn choose_branch(run: &Live<'_>) -> Result<String> {
         // Git cannot have both a branch and a folder of branches by one name.
         branch = branch.replacen('/', "-", 1);
     }
-    while run
-        .repo()
-        .commit_at(&format!("refs/heads/{branch}"))?
-        .is_some()
-    {
+    while run.repo().commit_at(&format!("refs/heads/{branch}"))?.is_some() {
         branch += "-again";
     }
     Ok(branch)

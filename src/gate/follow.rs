@@ -32,13 +32,8 @@ impl Serialize for Followed {
             report: &'a Report,
         }
         let Self { ci, report, .. } = self;
-        Flat {
-            state: ci.state,
-            summary: &ci.summary,
-            checks: &ci.checks,
-            report,
-        }
-        .serialize(serializer)
+        Flat { state: ci.state, summary: &ci.summary, checks: &ci.checks, report }
+            .serialize(serializer)
     }
 }
 
@@ -50,11 +45,7 @@ pub fn follow(
     progress: &dyn Progress,
 ) -> Result<Followed> {
     let is_on_github = last_push(run)?.github.is_some();
-    let look = || {
-        read(center, run, patience, &center.stop, |update| {
-            progress.report(update)
-        })
-    };
+    let look = || read(center, run, patience, &center.stop, |update| progress.report(update));
     let (ci, mut report) = match Live::take(center, run, progress) {
         Ok(mut live) if live.state.is_open() => (settle(&mut live, patience)?, live.report()),
         unchangeable => {
@@ -67,11 +58,7 @@ pub fn follow(
         }
     };
     report.ci = Some(ci.clone());
-    Ok(Followed {
-        ci,
-        is_on_github,
-        report,
-    })
+    Ok(Followed { ci, is_on_github, report })
 }
 
 /// The run stays closed, but the next task goes by what was last seen.
@@ -118,9 +105,7 @@ pub(super) fn settle(run: &mut Live<'_>, patience: Patience) -> Result<Ci> {
         // So that `status --wait` follows it, as it does any other step.
         run.append(Event::Began(Step::Ci))?;
     }
-    let ci = match read(run.center, run, patience, &run.stop, |update| {
-        run.tell(update)
-    }) {
+    let ci = match read(run.center, run, patience, &run.stop, |update| run.tell(update)) {
         Err(error) if error.downcast_ref() == Some(&Stopped::Cancelled) => {
             run.close_as_cancelled()?;
             return Ok(Ci::unknown(&push.commit, "The run was cancelled."));
@@ -160,33 +145,20 @@ fn read(
 ) -> Result<Ci> {
     let push = last_push(run)?;
     let Some(pushed_to) = &push.github else {
-        let summary = format!(
-            "CI was not checked, because `{}` is not on GitHub.",
-            push.remote
-        );
+        let summary = format!("CI was not checked, because `{}` is not on GitHub.", push.remote);
         return Ok(Ci::unknown(&push.commit, summary));
     };
     let delivery = &run.state.delivery;
-    let is_merged = delivery
-        .route
-        .as_ref()
-        .is_some_and(|it| it.through.is_some());
+    let is_merged = delivery.route.as_ref().is_some_and(|it| it.through.is_some());
     // A pull request from a fork is checked in the repository that it is made to.
     let pull = delivery.pull_request.as_ref().filter(|_| !is_merged);
     let repository = pull.map_or(pushed_to, |it| &it.repository);
     if !patience.wait.is_zero() {
-        tell(Update::Step(
-            Step::Ci,
-            format!("{repository} at {}", push.commit.short()),
-        ));
+        tell(Update::Step(Step::Ci, format!("{repository} at {}", push.commit.short())));
     }
     let watch = Watch {
         commit: &push.commit,
-        age: Some(
-            (chrono::Utc::now() - push.at.to_utc())
-                .to_std()
-                .unwrap_or_default(),
-        ),
+        age: Some((chrono::Utc::now() - push.at.to_utc()).to_std().unwrap_or_default()),
         has_started: push.ci.as_ref().is_some_and(|ci| ci.has_started),
         base: pull.map(|it| it.base.as_str()),
         likely_cause: &likely_cause(run, push, pull.is_some()),
@@ -198,11 +170,7 @@ fn read(
 
 /// Why nothing would start, going by the commit's own workflows.
 fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
-    let commit = run
-        .state
-        .commit
-        .as_ref()
-        .or(run.state.delivery.mended.last());
+    let commit = run.state.commit.as_ref().or(run.state.delivery.mended.last());
     if commit.is_some_and(|it| message::skips_ci(&it.message)) {
         return "The commit's message tells GitHub to skip it.".to_owned();
     }
@@ -211,9 +179,7 @@ fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
         let tree = git.revparse_single(push.commit.as_str())?.peel_to_tree()?;
         let folder = git.find_tree(tree.get_path(Path::new(".github/workflows"))?.id())?;
         let files = folder.iter().flat_map(|entry| git.find_blob(entry.id()));
-        Ok(files
-            .map(|file| String::from_utf8_lossy(file.content()).into_owned())
-            .collect())
+        Ok(files.map(|file| String::from_utf8_lossy(file.content()).into_owned()).collect())
     };
     match workflows().unwrap_or_default() {
         text if text.is_empty() => "The project has no GitHub workflow.".to_owned(),

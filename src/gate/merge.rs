@@ -9,17 +9,10 @@ use crate::sys::{Git, text};
 
 /// Only as a fast-forward, so that the branch ends at the verified tree.
 pub fn merge(run: &mut Live<'_>, _consent: Consent) -> Result<Verdict<()>> {
-    let commit = run
-        .state
-        .commit
-        .clone()
-        .context("there is no commit to merge")?;
+    let commit = run.state.commit.clone().context("there is no commit to merge")?;
     let (repo, ours) = (run.repo(), text::shell_word(&commit.branch).into_owned());
     let refuse = |why: &str, how: String| {
-        Finding::new(
-            Code::NotMerged,
-            format!("{why} The commit is safe on its branch; {how}."),
-        )
+        Finding::new(Code::NotMerged, format!("{why} The commit is safe on its branch; {how}."))
     };
 
     let Some(branch) = repo.branch()? else {
@@ -28,9 +21,7 @@ pub fn merge(run: &mut Live<'_>, _consent: Consent) -> Result<Verdict<()>> {
             format!("switch to one and run `git merge {ours}`"),
         )]));
     };
-    let head = repo
-        .commit_at("HEAD")?
-        .context("your branch has no commit")?;
+    let head = repo.commit_at("HEAD")?.context("your branch has no commit")?;
     if !repo.contains(&head, &commit.id)? {
         if !repo.contains(&commit.id, &head)? {
             let why =
@@ -53,9 +44,7 @@ pub fn merge(run: &mut Live<'_>, _consent: Consent) -> Result<Verdict<()>> {
         if repo.commit_at("HEAD")?.as_ref() != Some(&commit.id) {
             let how = format!("commit or stash your edits, then run `git merge {ours}`");
             let finding = refuse("git would not fast-forward your checkout.", how);
-            return Ok(Err(vec![
-                finding.with_detail(&String::from_utf8_lossy(&output.stderr)),
-            ]));
+            return Ok(Err(vec![finding.with_detail(&String::from_utf8_lossy(&output.stderr))]));
         }
     }
     run.append(Event::Merged { into: branch })?;

@@ -8,9 +8,8 @@ use super::Seal;
 use crate::contract::{Code, Finding, secret};
 use crate::sys::text;
 
-const TYPES: [&str; 11] = [
-    "build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "revert", "style", "test",
-];
+const TYPES: [&str; 11] =
+    ["build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "revert", "style", "test"];
 const MAX_SUBJECT: usize = 100;
 
 /// What GitHub takes, anywhere in a message, as an order to start no workflow.
@@ -50,21 +49,13 @@ fn check(text: &str) -> Result<bool, String> {
     if !TYPES.contains(&parsed.type_().as_str()) {
         return Err(format!("The type must be one of {}.", TYPES.join(", ")));
     }
-    if !subject
-        .split_once(':')
-        .is_some_and(|(_, rest)| rest.starts_with(' '))
-    {
+    if !subject.split_once(':').is_some_and(|(_, rest)| rest.starts_with(' ')) {
         return Err("The subject needs a space after its colon.".to_owned());
     }
     if subject.chars().count() > MAX_SUBJECT {
-        return Err(format!(
-            "The subject is longer than {MAX_SUBJECT} characters."
-        ));
+        return Err(format!("The subject is longer than {MAX_SUBJECT} characters."));
     }
-    if text
-        .lines()
-        .any(|line| line.to_ascii_lowercase().starts_with("selfdex-"))
-    {
+    if text.lines().any(|line| line.to_ascii_lowercase().starts_with("selfdex-")) {
         return Err("Only Selfdex writes `Selfdex-` trailers.".to_owned());
     }
     if text::printable(text) != text {
@@ -73,13 +64,8 @@ fn check(text: &str) -> Result<bool, String> {
     if let Some(found) = secret::find(text).next() {
         return Err(format!("The message holds {}.", found.kind));
     }
-    let is_trailer = |line: &str| {
-        line.split_once(": ")
-            .is_some_and(|(key, _)| !key.contains(' '))
-    };
-    Ok(text
-        .rsplit_once("\n\n")
-        .is_some_and(|(_, last)| last.lines().all(is_trailer)))
+    let is_trailer = |line: &str| line.split_once(": ").is_some_and(|(key, _)| !key.contains(' '));
+    Ok(text.rsplit_once("\n\n").is_some_and(|(_, last)| last.lines().all(is_trailer)))
 }
 
 #[cfg(test)]
@@ -89,10 +75,7 @@ mod tests {
     #[test]
     fn only_conventional_messages_pass() {
         assert_eq!(check("fix: 빈 입력 처리"), Ok(false));
-        assert_eq!(
-            check("feat(cli)!: drop x\n\nBecause of y: it is slow."),
-            Ok(false)
-        );
+        assert_eq!(check("feat(cli)!: drop x\n\nBecause of y: it is slow."), Ok(false));
         assert_eq!(check("fix: x\n\nWhy.\n\nRefs: #1"), Ok(true));
         for bad in [
             "",

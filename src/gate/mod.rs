@@ -68,9 +68,7 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
             "Take its edits into a new run with `selfdex plan --from {}`.",
             run.id().short()
         );
-        return Err(
-            Problem::new(format!("run {} was stopped", run.id().short()), next_step).into(),
-        );
+        return Err(Problem::new(format!("run {} was stopped", run.id().short()), next_step).into());
     }
     let verified = run
         .state
@@ -78,10 +76,8 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
         .last()
         .and_then(|round| Some((round.verified_tree(&contract)?, round.clone())));
     let Some((tree, round)) = verified else {
-        let unverified = Finding::new(
-            Code::StaleEvidence,
-            "The workspace has not been verified and reviewed.",
-        );
+        let unverified =
+            Finding::new(Code::StaleEvidence, "The workspace has not been verified and reviewed.");
         return Ok(Err(if run.state.findings.is_empty() {
             vec![unverified]
         } else {
@@ -99,10 +95,7 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
     let waiver = match (round.objections(), &request.waive) {
         (findings, _) if findings.is_empty() => None,
         (findings, None) => return Ok(Err(findings)),
-        (findings, Some(why)) => Some(Waiver {
-            why: crate::contract::secret::mask(why),
-            findings,
-        }),
+        (findings, Some(why)) => Some(Waiver { why: crate::contract::secret::mask(why), findings }),
     };
     let proposed = match run.state.delivery.mended.last() {
         Some(red) => format!("fix: mend what CI found in {}", red.id.short()),
@@ -123,13 +116,7 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
         run.append(Event::Ready)?;
     }
     let patch = run.diff_to(tree.id())?.patch();
-    Ok(Ok(Proposal {
-        tree,
-        round,
-        message,
-        waiver,
-        patch,
-    }))
+    Ok(Ok(Proposal { tree, round, message, waiver, patch }))
 }
 
 /// The files that differ from the verified tree, if any do.
@@ -141,11 +128,5 @@ fn staleness(run: &Live<'_>, ground: &Ground, tree: &VerifiedTree) -> Result<Opt
     let edits = crate::judge::Diff::between(&run.repo(), run.subdir(), tree.id(), &now)?.summary();
     let stale =
         |path: &str| Finding::new(Code::StaleEvidence, "Edited after it was verified.").at(path);
-    Ok(Some(
-        edits
-            .iter()
-            .take(20)
-            .map(|edit| stale(&edit.path))
-            .collect(),
-    ))
+    Ok(Some(edits.iter().take(20).map(|edit| stale(&edit.path)).collect()))
 }

@@ -51,9 +51,7 @@ macro_rules! or_refuse {
 
 fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Verdict<()>> {
     let patience = Patience::new(request.wait, &run.center.env)?;
-    let route = (request.push || request.pull)
-        .then(|| route::plan(run, request))
-        .transpose()?;
+    let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;
     let moved = match (request.refresh || request.merge) && run.state.merged_into.is_none() {
         true => replay::moved_tip(run)?,
         false => None,
@@ -62,12 +60,7 @@ fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Ve
     if (moved.is_some() && run.state.commit.is_none()) || run.status() == Status::Stopped {
         or_refuse!(propose(run, request));
     }
-    if let Some(
-        route @ Destination {
-            through: Some(branch),
-            ..
-        },
-    ) = &route
+    if let Some(route @ Destination { through: Some(branch), .. }) = &route
         && run.state.merged_into.is_none()
     {
         or_refuse!(push::require_up_to_date(run, route, branch));
@@ -83,12 +76,7 @@ fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Ve
     let delivery = &run.state.delivery;
     let reroute = route != delivery.route && (route.is_some() || delivery.pushes.is_empty());
     let given = match run.state.commit {
-        None => Some(or_refuse!(make_commit(
-            run,
-            request,
-            ask,
-            reroute.then_some(&route)
-        ))),
+        None => Some(or_refuse!(make_commit(run, request, ask, reroute.then_some(&route)))),
         Some(_) if reroute && (route.is_some() || run.state.is_open()) => {
             run.ship(Shipping::Routed(route.clone()))?;
             None

@@ -45,16 +45,11 @@ pub fn pitch(run: &Live<'_>) -> Result<Pitch> {
     };
     let first = state.delivery.mended.first().unwrap_or(commit);
     let mut paragraphs = first.message.split("\n\n");
-    let title = paragraphs
-        .next()
-        .and_then(|it| it.lines().next())
-        .unwrap_or_default();
+    let title = paragraphs.next().and_then(|it| it.lines().next()).unwrap_or_default();
     let facts = Facts {
         id: run.id(),
         contract: run.filed.contract.fit_to_share(),
-        why: paragraphs
-            .filter(|it| !it.contains(super::seal::PREFIX))
-            .collect(),
+        why: paragraphs.filter(|it| !it.contains(super::seal::PREFIX)).collect(),
         selection: &run.filed.selection,
         // GitHub does not wrap a fence.
         task: textwrap::fill(
@@ -63,9 +58,7 @@ pub fn pitch(run: &Live<'_>) -> Result<Pitch> {
         ),
         round,
         points: round.points(),
-        verdicts: (round.verification.checks.iter())
-            .map(|it| it.verdict().to_string())
-            .collect(),
+        verdicts: (round.verification.checks.iter()).map(|it| it.verdict().to_string()).collect(),
         waiver: commit.waiver.as_ref(),
         repairs: state.repairs,
         start: format!("{}..{}", run.base()?.short(), commit.id.short()),
@@ -73,14 +66,8 @@ pub fn pitch(run: &Live<'_>) -> Result<Pitch> {
     let facts = run.center.root().fit_to_share(&facts)?;
     let body = template::render(include_str!("pull.md.j2"), &facts)?;
     Ok(Pitch {
-        target: route
-            .pull
-            .clone()
-            .context("no pull request was asked for")?,
-        from: route
-            .github
-            .clone()
-            .context("the remote is not on GitHub")?,
+        target: route.pull.clone().context("no pull request was asked for")?,
+        from: route.github.clone().context("the remote is not on GitHub")?,
         branch: state.delivery.branch(route, commit).to_owned(),
         title: title.to_owned(),
         body: text::clip(&secret::mask(&body), MAX_BODY_CHARS).into_owned(),

@@ -30,13 +30,8 @@ pub fn outgoing(run: &Live<'_>, route: &Destination) -> Result<Outgoing> {
     let addresses = addresses(run, route)?;
     let log = git.args(["log", "--format=%h %s", &format!("{}^", commit.id), "--not"]);
     // What a fork's upstream has is no news to anyone, though the fork may lack it.
-    let known = [route.remote.as_str()]
-        .into_iter()
-        .chain(route.pull.iter().map(|_| "upstream"));
-    let log = log
-        .args(known.map(|name| format!("--remotes={name}")))
-        .arg("--")
-        .line()?;
+    let known = [route.remote.as_str()].into_iter().chain(route.pull.iter().map(|_| "upstream"));
+    let log = log.args(known.map(|name| format!("--remotes={name}"))).arg("--").line()?;
     Ok(Outgoing {
         remote: route.remote.clone(),
         addresses: addresses.iter().map(|it| without_credentials(it)).collect(),
@@ -54,22 +49,13 @@ pub fn grant(run: &mut Live<'_>, consent: Consent) -> Result<()> {
 /// Safe to repeat. The outcome is in the run's state.
 pub fn push(run: &mut Live<'_>) -> Result<()> {
     let (commit, delivery) = (committed(run)?, &run.state.delivery);
-    let route = (delivery
-        .route
-        .clone()
-        .filter(|_| delivery.granted.is_some()))
-    .context("nobody has consented to a push")?;
+    let route = (delivery.route.clone().filter(|_| delivery.granted.is_some()))
+        .context("nobody has consented to a push")?;
     let branch = delivery.branch(&route, &commit).to_owned();
     let what = format!("pushing {} to {}/{branch}", commit.id.short(), route.remote);
     run.tell(Update::Step(Step::Gate, what));
 
-    let flags = [
-        "push",
-        "--porcelain",
-        "--no-follow-tags",
-        "--recurse-submodules=no",
-        "--",
-    ];
+    let flags = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--"];
     // The commit by its id, since a branch may have moved on to something unverified.
     let output = (git_for_push(run, &route, &commit.id)?.args(flags))
         .args([&route.remote, &format!("{}:refs/heads/{branch}", commit.id)])
@@ -90,11 +76,7 @@ pub fn push(run: &mut Live<'_>) -> Result<()> {
         "It did not end within the contract's timeout."
     } else if has(&["(fetch first)", "(non-fast-forward)"]) {
         "The branch there has commits that this one lacks, and Selfdex never forces."
-    } else if has(&[
-        "prompts disabled",
-        "Permission denied (",
-        "Host key verification",
-    ]) {
+    } else if has(&["prompts disabled", "Permission denied (", "Host key verification"]) {
         "It may not ask for a password, a passphrase or a host key: use a credential helper or ssh-agent."
     } else {
         "Mend the cause, then push again."
@@ -151,9 +133,7 @@ fn git_for_push(run: &Live<'_>, route: &Destination, commit: &ObjectId) -> Resul
     // Git's credential cache listens under the user's own.
     let cache = users.get("XDG_CACHE_HOME");
     let env = (ground.env(Side::Proving)).without(|name, _| name == "XDG_CACHE_HOME");
-    let env = cache
-        .into_iter()
-        .fold(env, |env, it| env.with("XDG_CACHE_HOME", it));
+    let env = cache.into_iter().fold(env, |env, it| env.with("XDG_CACHE_HOME", it));
     let mut git = hooks::git_with_hooks(run, &ground, &env)?;
     for address in addresses(run, route)? {
         if Path::new(&address).is_relative() && top.join(&address).exists() {
@@ -166,9 +146,7 @@ fn git_for_push(run: &Live<'_>, route: &Destination, commit: &ObjectId) -> Resul
 
 fn addresses(run: &Live<'_>, route: &Destination) -> Result<Vec<String>> {
     let git = Git::new(&run.repo().top, &run.center.env);
-    let listed = git
-        .args(["remote", "get-url", "--push", "--all", "--", &route.remote])
-        .line()?;
+    let listed = git.args(["remote", "get-url", "--push", "--all", "--", &route.remote]).line()?;
     Ok(listed.lines().map(str::to_owned).collect())
 }
 
@@ -183,8 +161,5 @@ fn without_credentials(address: &str) -> String {
 }
 
 fn committed(run: &Live<'_>) -> Result<Commit> {
-    run.state
-        .commit
-        .clone()
-        .context("there is no commit to push")
+    run.state.commit.clone().context("there is no commit to push")
 }

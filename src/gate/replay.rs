@@ -77,10 +77,7 @@ pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
     }
     run.tell(Update::Step(
         Step::Gate,
-        format!(
-            "your branch has moved: replaying the change on {}",
-            tip.short()
-        ),
+        format!("your branch has moved: replaying the change on {}", tip.short()),
     ));
     run.verify_on(tip, tree).map(Ok)
 }

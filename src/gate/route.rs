@@ -18,12 +18,7 @@ pub fn plan(run: &Live<'_>, request: &Request) -> Result<Destination> {
     let github = Remote::pushed_to(&repo, &remote, env)?;
     let pull = match (request.pull, &github) {
         (false, _) => None,
-        (true, Some(head)) => Some(pull_target(
-            run,
-            request,
-            (&remote, head),
-            branch.as_deref(),
-        )?),
+        (true, Some(head)) => Some(pull_target(run, request, (&remote, head), branch.as_deref())?),
         (true, None) => {
             return Err(Problem::new(
                 format!("the remote `{remote}` is not on GitHub, so no pull request can be opened"),
@@ -45,9 +40,8 @@ pub fn plan(run: &Live<'_>, request: &Request) -> Result<Destination> {
 fn choose_remote(run: &Live<'_>, request: &Request, branch: Option<&str>) -> Result<String> {
     let git = run.repo().open()?;
     let (config, listed) = (git.config()?, git.remotes()?);
-    let names: Vec<String> = (listed.iter_bytes())
-        .map(|name| String::from_utf8_lossy(name).into_owned())
-        .collect();
+    let names: Vec<String> =
+        (listed.iter_bytes()).map(|name| String::from_utf8_lossy(name).into_owned()).collect();
     let of_branch = |key: &str| config.get_string(&format!("branch.{}.{key}", branch?)).ok();
     let preferred = match &request.remote {
         Some(named) => vec![Some(named.clone())],
@@ -60,10 +54,7 @@ fn choose_remote(run: &Live<'_>, request: &Request, branch: Option<&str>) -> Res
             names.first().filter(|_| names.len() == 1).cloned(),
         ],
     };
-    let chosen = preferred
-        .into_iter()
-        .flatten()
-        .find(|it| names.contains(it));
+    let chosen = preferred.into_iter().flatten().find(|it| names.contains(it));
     Ok(chosen.ok_or_else(|| {
         let cause = match &request.remote {
             Some(named) => format!("there is no remote called `{named}`"),
@@ -101,14 +92,9 @@ fn pull_target(
 
     let config = repo.open()?.config()?;
     let followed = branch.and_then(|it| config.get_string(&format!("branch.{it}.merge")).ok());
-    let followed = followed
-        .as_deref()
-        .and_then(|it| it.strip_prefix("refs/heads/"));
+    let followed = followed.as_deref().and_then(|it| it.strip_prefix("refs/heads/"));
     let is_there = |name: &&str| {
-        matches!(
-            repo.commit_at(&format!("refs/remotes/{remote}/{name}")),
-            Ok(Some(_))
-        )
+        matches!(repo.commit_at(&format!("refs/remotes/{remote}/{name}")), Ok(Some(_)))
     };
     let opened = (run.state.delivery.pull_request.as_ref()).map(|it| it.base.as_str());
     let known = (request.base.as_deref().or(opened))

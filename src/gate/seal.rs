@@ -23,43 +23,27 @@ pub struct Seal {
 impl Seal {
     pub fn trailers(&self) -> String {
         let mut lines = vec![("Contract", self.contract.to_string())];
-        lines.extend(
-            fold(&self.terms.to_json())
-                .into_iter()
-                .map(|it| ("Terms", it)),
-        );
+        lines.extend(fold(&self.terms.to_json()).into_iter().map(|it| ("Terms", it)));
         lines.extend(self.onto.iter().map(|onto| ("Onto", onto.to_string())));
         lines.push(("Tree", self.tree.to_string()));
         lines.extend((self.waived.iter()).map(|why| ("Waived", text::one_line(why.trim()))));
-        (lines
-            .iter()
-            .map(|(key, value)| format!("{PREFIX}{key}: {value}\n")))
-        .collect()
+        (lines.iter().map(|(key, value)| format!("{PREFIX}{key}: {value}\n"))).collect()
     }
 
     /// `None` for a message that makes no claim to be Selfdex's.
     pub fn read(message: &str) -> Result<Option<Self>> {
         let all = |key: &str| -> Vec<&str> {
-            let value = |line| {
-                str::strip_prefix(line, PREFIX)?
-                    .strip_prefix(key)?
-                    .strip_prefix(':')
-            };
+            let value =
+                |line| str::strip_prefix(line, PREFIX)?.strip_prefix(key)?.strip_prefix(':');
             message.lines().filter_map(value).map(str::trim).collect()
         };
         let one = |key: &str| -> Result<Option<String>> {
             let values = all(key);
-            ensure!(
-                values.len() < 2,
-                "it has more than one `{PREFIX}{key}`, as after a squash"
-            );
+            ensure!(values.len() < 2, "it has more than one `{PREFIX}{key}`, as after a squash");
             Ok(values.first().map(|it| it.to_string()))
         };
         let needed = |key: &str| one(key)?.with_context(|| format!("it has no `{PREFIX}{key}`"));
-        if ["Contract", "Terms", "Tree"]
-            .iter()
-            .all(|key| all(key).is_empty())
-        {
+        if ["Contract", "Terms", "Tree"].iter().all(|key| all(key).is_empty()) {
             return Ok(None);
         }
         Ok(Some(Self {
@@ -101,13 +85,9 @@ mod tests {
         let letters: Vec<char> = "ab/, \t\n\"\\#:한😀\u{202e}".chars().collect();
         for _ in 0..200 {
             let entry = |random: &mut fastrand::Rng| -> String {
-                (0..random.usize(1..120))
-                    .flat_map(|_| random.choice(&letters))
-                    .collect()
+                (0..random.usize(1..120)).flat_map(|_| random.choice(&letters)).collect()
             };
-            let write: Vec<String> = (0..random.usize(1..5))
-                .map(|_| entry(&mut random))
-                .collect();
+            let write: Vec<String> = (0..random.usize(1..5)).map(|_| entry(&mut random)).collect();
             let terms = PublicTerms::of(&serde_json::json!({"write": write}));
             let seal = Seal {
                 contract: terms.id(),
@@ -118,9 +98,7 @@ mod tests {
             };
             let trailers = seal.trailers();
             assert!(trailers.is_ascii() && trailers.lines().all(|line| line.len() <= 100));
-            let read = Seal::read(&format!("fix: x\n\n{trailers}"))
-                .unwrap()
-                .unwrap();
+            let read = Seal::read(&format!("fix: x\n\n{trailers}")).unwrap().unwrap();
             assert_eq!((read.terms.id(), &read), (seal.contract.clone(), &seal));
         }
     }

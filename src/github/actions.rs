@@ -56,10 +56,7 @@ impl Job {
 }
 
 fn is_failure(word: &Option<String>) -> bool {
-    matches!(
-        word.as_deref(),
-        Some("failure" | "timed_out" | "startup_failure")
-    )
+    matches!(word.as_deref(), Some("failure" | "timed_out" | "startup_failure"))
 }
 
 impl Client {

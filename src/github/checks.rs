@@ -183,10 +183,9 @@ impl Client {
             // Logs expire, and need a token even in a public repository. It is red all the same.
             let log = match self.failing_log(run) {
                 Ok(log) => log,
-                Err(error) => format!(
-                    "The log could not be read. {}",
-                    error.downcast::<Unknown>()?
-                ),
+                Err(error) => {
+                    format!("The log could not be read. {}", error.downcast::<Unknown>()?)
+                }
             };
             *check = check.clone().explained_by(&log);
         }
@@ -261,10 +260,7 @@ impl Client {
             check_runs: Vec<CheckRun>,
         }
         // `latest` goes by the time of completion, and so hides a re-run that has not ended.
-        let url = self.route(
-            &["commits", commit.as_str(), "check-runs"],
-            &[("filter", "all")],
-        );
+        let url = self.route(&["commits", commit.as_str(), "check-runs"], &[("filter", "all")]);
         let mut runs = self.all(url, |page: Page| page.check_runs)?;
         runs.sort_by_key(|run| Reverse(run.id));
         let mut seen = HashSet::new();
@@ -295,13 +291,7 @@ fn workflow(run: &WorkflowRun) -> Check {
 fn if_offered<T>(answer: Result<T>) -> Result<Option<T>> {
     match answer {
         Err(error)
-            if matches!(
-                error.downcast_ref(),
-                Some(Unknown::Refused {
-                    status: 403 | 404,
-                    ..
-                })
-            ) =>
+            if matches!(error.downcast_ref(), Some(Unknown::Refused { status: 403 | 404, .. })) =>
         {
             Ok(None)
         }

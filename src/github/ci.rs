@@ -129,13 +129,7 @@ impl Ci {
         if (checks.iter()).any(|it| matches!(&*it.conclusion, "action_required" | "waiting")) {
             summary += " Some of it waits for a person on GitHub.";
         }
-        Self {
-            state,
-            commit: commit.clone(),
-            summary,
-            has_started: !checks.is_empty(),
-            checks,
-        }
+        Self { state, commit: commit.clone(), summary, has_started: !checks.is_empty(), checks }
     }
 }
 
@@ -143,20 +137,13 @@ impl Client {
     /// Looks until there is an answer or the patience runs out. It fails only when asked to stop.
     pub fn watch(&self, watch: &Watch<'_>, mut tell: impl FnMut(&str)) -> Result<Ci> {
         let (patience, started) = (watch.patience, Instant::now());
-        let longest = if self.has_token() {
-            MAX_PAUSE
-        } else {
-            MAX_ANONYMOUS_PAUSE
-        };
+        let longest = if self.has_token() { MAX_PAUSE } else { MAX_ANONYMOUS_PAUSE };
         let mut pause = (patience.grace / 45).clamp(MIN_PAUSE, longest);
         let (mut required, mut hiccups, mut told) = (None, 0, String::new());
         let mut earlier_pass: Option<Vec<Check>> = None;
         let mut has_started = watch.has_started;
         loop {
-            let age = watch
-                .age
-                .unwrap_or_default()
-                .saturating_add(started.elapsed());
+            let age = watch.age.unwrap_or_default().saturating_add(started.elapsed());
             let looked = self.look(watch, &mut required);
             let left = patience.wait.saturating_sub(started.elapsed());
             hiccups = if looked.is_ok() { 0 } else { hiccups + 1 };
@@ -174,10 +161,7 @@ impl Client {
                         return Ok(ci);
                     }
                     earlier_pass = Some(ci.checks);
-                    (
-                        format!("{} Making sure that no more start.", ci.summary),
-                        rest,
-                    )
+                    (format!("{} Making sure that no more start.", ci.summary), rest)
                 }
                 Ok(ci) if ci.state != CiState::Pending => return Ok(ci),
                 Ok(mut ci) => {
@@ -194,11 +178,7 @@ impl Client {
                         return Ok(ci);
                     }
                     let until_grace = patience.grace.saturating_sub(age).max(MIN_PAUSE);
-                    let rest = if is_idle {
-                        pause.min(until_grace)
-                    } else {
-                        pause
-                    };
+                    let rest = if is_idle { pause.min(until_grace) } else { pause };
                     (ci.summary, rest.min(left))
                 }
                 Err(error) => {
@@ -242,9 +222,5 @@ fn absent(ci: Ci, watch: &Watch<'_>) -> Ci {
     } else {
         "No CI ran: every check was skipped.".to_owned()
     };
-    Ci {
-        state: CiState::Absent,
-        summary,
-        ..ci
-    }
+    Ci { state: CiState::Absent, summary, ..ci }
 }

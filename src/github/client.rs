@@ -44,9 +44,7 @@ impl Client {
     /// This loads the system's certificates, so make one only when GitHub is needed.
     pub fn new(remote: Remote, env: &Env, stop: &Stop) -> Result<Self> {
         let (base, token) = remote.api(env)?;
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         // It fails only if a provider is already installed.
         #[expect(
             deprecated,
@@ -154,8 +152,7 @@ impl Client {
                 .ok_or_else(|| Unknown::Unreadable("leads to an unencrypted link".to_owned()))?;
             reply = self.wait(async {
                 let sent = self.anonymous.get(link).send().await;
-                self.read(sent.map_err(|error| unreachable(error.without_url()))?)
-                    .await
+                self.read(sent.map_err(|error| unreachable(error.without_url()))?).await
             })??;
         }
         reply.require_success()?;
@@ -168,9 +165,7 @@ impl Client {
         if reply.status == StatusCode::OK && reply.headers.contains_key(ETAG) {
             remembered.insert(url.clone(), reply.clone());
         }
-        let unchanged = remembered
-            .get(url)
-            .filter(|_| reply.status == StatusCode::NOT_MODIFIED);
+        let unchanged = remembered.get(url).filter(|_| reply.status == StatusCode::NOT_MODIFIED);
         Ok(unchanged.cloned().unwrap_or(reply))
     }
 
@@ -183,11 +178,7 @@ impl Client {
             let reply = self.wait(async {
                 let response = match body {
                     Some(_) => self.api._post(url.as_str(), body).await,
-                    None => {
-                        self.api
-                            ._get_with_headers(url.as_str(), headers.clone())
-                            .await
-                    }
+                    None => self.api._get_with_headers(url.as_str(), headers.clone()).await,
                 };
                 let response = response.map_err(unreachable)?;
                 self.read(response.map(reqwest::Body::wrap).into()).await
@@ -217,11 +208,7 @@ impl Client {
         if !response.status().is_success() {
             body = self.masked(&body).into();
         }
-        Ok(Reply {
-            status: response.status(),
-            headers: response.headers().clone(),
-            body,
-        })
+        Ok(Reply { status: response.status(), headers: response.headers().clone(), body })
     }
 
     fn masked(&self, text: &[u8]) -> String {

@@ -93,11 +93,7 @@ impl Client {
     }
 
     fn existing(&self, draft: &Draft<'_>) -> Result<Option<Listed>> {
-        let query = [
-            ("state", "open"),
-            ("head", &draft.head()),
-            ("base", draft.base),
-        ];
+        let query = [("state", "open"), ("head", &draft.head()), ("base", draft.base)];
         let listed: Vec<Listed> = self.get(&self.route(&["pulls"], &query))?;
         Ok(listed.into_iter().next())
     }

@@ -10,14 +10,7 @@ use super::Token;
 use crate::sys::{Env, Problem, Repo};
 
 pub(super) const PUBLIC_HOST: &str = "github.com";
-const OTHER_FORGES: [&str; 6] = [
-    "gitlab",
-    "bitbucket",
-    "codeberg",
-    "gitea",
-    "sr.ht",
-    "dev.azure",
-];
+const OTHER_FORGES: [&str; 6] = ["gitlab", "bitbucket", "codeberg", "gitea", "sr.ht", "dev.azure"];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Remote {
@@ -32,10 +25,7 @@ impl Remote {
     pub fn of(repo: &Repo, env: &Env) -> Result<Option<Self>> {
         let remotes = repo.open()?.remotes()?;
         let others = remotes.iter_bytes().map(String::from_utf8_lossy);
-        for name in ["upstream".into(), "origin".into()]
-            .into_iter()
-            .chain(others)
-        {
+        for name in ["upstream".into(), "origin".into()].into_iter().chain(others) {
             if let Some(remote) = Self::named(repo, &name, env)? {
                 return Ok(Some(remote));
             }
@@ -50,19 +40,13 @@ impl Remote {
         let written = git.config()?.get_string(&format!("remote.{name}.url")).ok();
         let rewritten = (git.find_remote(name).ok())
             .map(|remote| String::from_utf8_lossy(remote.url_bytes()).into_owned());
-        let mut parsed = written
-            .iter()
-            .chain(&rewritten)
-            .flat_map(|it| Self::parse(it));
+        let mut parsed = written.iter().chain(&rewritten).flat_map(|it| Self::parse(it));
         Ok(parsed.find(|remote| remote.is_github(env)))
     }
 
     /// Where a push to the remote goes, which its `pushurl` can make a fork.
     pub fn pushed_to(repo: &Repo, name: &str, env: &Env) -> Result<Option<Self>> {
-        let address = repo
-            .open()?
-            .config()?
-            .get_string(&format!("remote.{name}.pushurl"));
+        let address = repo.open()?.config()?.get_string(&format!("remote.{name}.pushurl"));
         match address.ok().as_deref().and_then(Self::parse) {
             Some(remote) => Ok(remote.is_github(env).then_some(remote)),
             None => Self::named(repo, name, env),
@@ -71,10 +55,7 @@ impl Remote {
 
     /// `OWNER/NAME` or `HOST/OWNER/NAME`, as `gh` takes them, or an address.
     pub fn from_name(name: &str, env: &Env) -> Option<Self> {
-        let host = env
-            .get("GH_HOST")
-            .and_then(|it| it.to_str())
-            .unwrap_or(PUBLIC_HOST);
+        let host = env.get("GH_HOST").and_then(|it| it.to_str()).unwrap_or(PUBLIC_HOST);
         match name.matches('/').count() {
             1 if !name.contains(':') => Self::on(host, name),
             _ => Self::parse(name).or_else(|| Self::parse(&format!("https://{name}"))),
@@ -93,10 +74,8 @@ impl Remote {
         let is_web = matches!(url.scheme(), "http" | "https");
         // Such names come from `~/.ssh/config`, for people with two accounts.
         let is_alias = !is_web
-            && (host
-                .strip_prefix("github.com")
-                .or(host.strip_prefix("github")))
-            .is_some_and(|rest| !rest.contains('.'));
+            && (host.strip_prefix("github.com").or(host.strip_prefix("github")))
+                .is_some_and(|rest| !rest.contains('.'));
         let host = match url.port() {
             _ if is_alias || matches!(&*host, "ssh.github.com" | "www.github.com") => {
                 PUBLIC_HOST.to_owned()
@@ -209,14 +188,8 @@ mod tests {
         for (address, base) in [
             ("git@github.com:a/b", "https://api.github.com/"),
             ("acme@acme.ghe.com:a/b", "https://api.acme.ghe.com/"),
-            (
-                "ssh://code.example.com:22/a/b",
-                "https://code.example.com/api/v3",
-            ),
-            (
-                "https://github.example.com:8443/a/b",
-                "https://github.example.com:8443/api/v3",
-            ),
+            ("ssh://code.example.com:22/a/b", "https://code.example.com/api/v3"),
+            ("https://github.example.com:8443/a/b", "https://github.example.com:8443/api/v3"),
         ] {
             assert_eq!(api(address).as_deref(), Some(base));
         }

@@ -35,9 +35,7 @@ impl Unknown {
 
     /// Gives such an error its next step, and leaves any other as it is.
     pub fn explained(error: anyhow::Error) -> anyhow::Error {
-        error
-            .downcast::<Self>()
-            .map_or_else(|other| other, |it| Problem::from(it).into())
+        error.downcast::<Self>().map_or_else(|other| other, |it| Problem::from(it).into())
     }
 }
 
@@ -47,9 +45,7 @@ impl From<Unknown> for Problem {
             Unknown::Unreachable(_) => "Check the network, HTTPS_PROXY and GITHUB_API_URL.",
             Unknown::RateLimited(_) => "Try again then. A token in GH_TOKEN raises the limit.",
             Unknown::Refused { status: 401, .. } => "Renew GH_TOKEN, or run `gh auth login`.",
-            Unknown::Refused {
-                status: 403 | 404, ..
-            } => {
+            Unknown::Refused { status: 403 | 404, .. } => {
                 "If it exists, it needs a token with access: set GH_TOKEN, or run `gh auth login`."
             }
             Unknown::Refused { status: 410, .. } => {
@@ -80,10 +76,7 @@ impl Reply {
         if self.status.is_success() {
             return Ok(());
         }
-        Err(Unknown::Refused {
-            status: self.status.as_u16(),
-            message: self.message(),
-        })
+        Err(Unknown::Refused { status: self.status.as_u16(), message: self.message() })
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -147,19 +140,9 @@ mod tests {
     fn each_form_of_rate_limit_gives_its_pause() {
         let spent = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "130")];
         for (status, headers, message, seconds) in [
-            (
-                403,
-                &[("retry-after", "7"), spent[0], spent[1]][..],
-                "",
-                Some(7),
-            ),
+            (403, &[("retry-after", "7"), spent[0], spent[1]][..], "", Some(7)),
             (403, &spent, "", Some(30)),
-            (
-                403,
-                &[],
-                "You have exceeded a secondary rate limit",
-                Some(60),
-            ),
+            (403, &[], "You have exceeded a secondary rate limit", Some(60)),
             (429, &[], "", Some(60)),
             (403, &[], "Resource not accessible", None),
             (200, &spent, "", None),

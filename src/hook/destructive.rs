@@ -31,11 +31,7 @@ fn git(args: &[String]) -> Option<&'static str> {
 
 fn publishes(program: &str, args: &[String]) -> Option<bool> {
     let (verb, valued, rehearsal) = match program {
-        "npm" => (
-            "publish",
-            "-w --workspace --prefix --registry --tag",
-            "--dry-run",
-        ),
+        "npm" => ("publish", "-w --workspace --prefix --registry --tag", "--dry-run"),
         "pnpm" => ("publish", "-C -F --dir --filter --registry", "--dry-run"),
         "yarn" | "bun" => ("publish", "--cwd", "--dry-run"),
         "cargo" => ("publish", "-C -Z -p --config --color", "--dry-run -n"),
@@ -64,10 +60,7 @@ pub fn removes_outside(touch: &Touch, cwd: &Path, env: &Env) -> bool {
         return false;
     };
     let is_below = |dir: &Path| touch.path.starts_with(dir) && touch.path != dir;
-    let temporary = env
-        .path("TMPDIR")
-        .into_iter()
-        .chain([PathBuf::from("/tmp")]);
+    let temporary = env.path("TMPDIR").into_iter().chain([PathBuf::from("/tmp")]);
     // One that holds the project is where the user works, not a place for scraps.
     let mut temporary = (temporary.filter_map(|dir| fs::resolve(&dir).ok()))
         .filter(|dir| !project.starts_with(dir));

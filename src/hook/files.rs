@@ -83,25 +83,13 @@ fn operands_changed(command: &Command) -> Vec<(String, Effect)> {
                 None if options.operands.len() > 1 => options.operands.pop(),
                 folder => folder,
             };
-            let moved = if program == "mv" {
-                &options.operands[..]
-            } else {
-                &[]
-            };
-            return [
-                all(target.as_slice(), Effect::Write),
-                all(moved, Effect::Remove),
-            ]
-            .concat();
+            let moved = if program == "mv" { &options.operands[..] } else { &[] };
+            return [all(target.as_slice(), Effect::Write), all(moved, Effect::Remove)].concat();
         }
         "find" if find_removes(args) => {
             let (_, rest) = args.split_at(args.iter().take_while(|it| is_link_flag(it)).count());
-            let tops = rest
-                .iter()
-                .take_while(|it| !it.starts_with(['-', '(', '!']));
-            return tops
-                .map(|top| (format!("{top}/*"), Effect::RemoveTree))
-                .collect();
+            let tops = rest.iter().take_while(|it| !it.starts_with(['-', '(', '!']));
+            return tops.map(|top| (format!("{top}/*"), Effect::RemoveTree)).collect();
         }
         "chgrp" | "chmod" | "chown" | "mkdir" | "shred" | "sponge" | "tee" | "touch"
         | "truncate" => Options::parse(args, "-r --reference").operands,

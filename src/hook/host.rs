@@ -15,10 +15,7 @@ const ROOT_FILES: [&str; 2] = ["project_registry.json", "CAMPAIGN_STATE.json"];
 pub fn judge(event: &Event, env: Env) -> Option<Denial> {
     let cwd = event.cwd.as_path();
     let (commands, touched) = match &event.call {
-        Call::Write(name) => (
-            Vec::new(),
-            vec![Touch::new(Some(cwd), name, Effect::Write)?],
-        ),
+        Call::Write(name) => (Vec::new(), vec![Touch::new(Some(cwd), name, Effect::Write)?]),
         Call::Patch(patch) => (Vec::new(), patch::touched_by(patch, Some(cwd))),
         Call::Shell(script) => {
             let commands = shell::commands(script, cwd, &env);

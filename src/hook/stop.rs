@@ -54,10 +54,7 @@ impl TurnEvent {
     }
 
     fn ruling(&self, center: &Center) -> Result<Ruling> {
-        match (
-            StopGate::at(center, &self.cwd, &self.session_id)?,
-            &self.hook_event_name,
-        ) {
+        match (StopGate::at(center, &self.cwd, &self.session_id)?, &self.hook_event_name) {
             (Some(gate), Moment::Stop) => gate.rule(self.stop_hook_active),
             (Some(gate), Moment::UserPromptSubmit) => gate.begin_turn().map(|()| Ruling::Quiet),
             (None, _) => Ok(Ruling::Quiet),

@@ -23,9 +23,7 @@ pub fn judge(event: &Event, fence: &Path, env: &Env) -> Option<Denial> {
         Call::Shell(_) => return None,
     };
     let fence: Fence = serde_json::from_slice(&std::fs::read(fence).ok()?).ok()?;
-    let findings = touched
-        .iter()
-        .filter_map(|touch| judge_path(&touch.path, &fence, env));
+    let findings = touched.iter().filter_map(|touch| judge_path(&touch.path, &fence, env));
     let lines: String = (findings.take(MAX_NAMED))
         .map(|finding| format!("- {}\n", text::one_line(&finding.to_string())))
         .collect();
@@ -66,11 +64,9 @@ fn would_enter_diff(path: &Path, fence: &Fence, env: &Env) -> Option<bool> {
     };
     let name = format!("./{}", path.to_str()?);
     let in_base = git(&["rev-parse", "--verify", &format!("{}:{name}", fence.base)])?;
-    Some(
-        match (in_base, fence.top.join(path).symlink_metadata().ok()) {
-            (Some(blob), Some(now)) => !now.is_file() || git(&["hash-object", &name])?? == blob,
-            (None, None) => git(&["check-ignore", "--no-index", &name])?.is_none(),
-            (Some(_), None) | (None, Some(_)) => false,
-        },
-    )
+    Some(match (in_base, fence.top.join(path).symlink_metadata().ok()) {
+        (Some(blob), Some(now)) => !now.is_file() || git(&["hash-object", &name])?? == blob,
+        (None, None) => git(&["check-ignore", "--no-index", &name])?.is_none(),
+        (Some(_), None) | (None, Some(_)) => false,
+    })
 }

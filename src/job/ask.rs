@@ -100,12 +100,7 @@ impl Question {
             _ => choice.routes(center, Role::Explorer)?.remove(0),
         };
         let follows = earlier.map(|job| job.id().to_owned());
-        Ok(Self {
-            text,
-            route,
-            timeout,
-            follows,
-        })
+        Ok(Self { text, route, timeout, follows })
     }
 
     pub(super) fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
@@ -114,23 +109,14 @@ impl Question {
         let taken = Taken::take(center, &work.checkout, Scope::WorkingTree, None, &stop)?;
         let subject = taken.subject()?;
         work.begin()?;
-        work.tell(Update::Result(format!(
-            "{name} reads a copy of the project"
-        )));
+        work.tell(Update::Result(format!("{name} reads a copy of the project")));
         let room = Room::open(center, &taken.checkout, &subject.new, &subject.new, &stop)?;
 
-        let log = Git::new(&taken.checkout.top, &center.env)
-            .offline()
-            .stop(&stop);
-        let log = log.args([
-            "log",
-            "--max-count=20",
-            "--no-color",
-            "--format=%h %as %<(120,trunc)%s",
-        ]);
-        let commits = (taken.span.base.as_ref())
-            .map(|head| log.arg(head).arg("--").line())
-            .transpose()?;
+        let log = Git::new(&taken.checkout.top, &center.env).offline().stop(&stop);
+        let log =
+            log.args(["log", "--max-count=20", "--no-color", "--format=%h %as %<(120,trunc)%s"]);
+        let commits =
+            (taken.span.base.as_ref()).map(|head| log.arg(head).arg("--").line()).transpose()?;
         let commits =
             Vec::from_iter(commits.iter().flat_map(|it| it.lines()).map(str::trim_end)).join("\n");
         let prompt = Prompt {
@@ -154,15 +140,10 @@ impl Question {
         })?;
         saved.and(work.spent(before.saturating_add(turn.usage.total_tokens())))?;
 
-        let said = turn
-            .answer
-            .map_err(|failure| work::outage(name, &failure))?;
+        let said = turn.answer.map_err(|failure| work::outage(name, &failure))?;
         let said = secret::mask(room.relative(&said).trim());
         // No verdict rests on it, so plain words will do.
-        let plain = |_| Answered {
-            answer: said.clone(),
-            evidence: Vec::new(),
-        };
+        let plain = |_| Answered { answer: said.clone(), evidence: Vec::new() };
         let mut answered: Answered = agent::parse_answer(&said).unwrap_or_else(plain);
         if answered.answer.trim().is_empty() {
             return Err(Problem::new(format!("{name} gave an empty answer"), "Ask again.").into());

@@ -91,11 +91,7 @@ impl ReviewRequest {
             let parts = parts?;
             let names = Vec::from_iter(self.routes.iter().map(|route| route.agent.name()));
             let files = text::count(reviewing.subject.diff.changes.len(), "file");
-            let what = format!(
-                "{}, {files}, by {}",
-                taken.span.description,
-                names.join(" and ")
-            );
+            let what = format!("{}, {files}, by {}", taken.span.description, names.join(" and "));
             work.tell(Update::Step(Step::Review, what));
             let brief = Brief {
                 focus: self.focus.as_deref(),
@@ -128,17 +124,10 @@ impl ReviewRequest {
                 .iter()
                 .filter_map(|it| Some(work::outage(&it.reviewer, it.failure.as_ref()?)));
             let both = |a: Problem, b: Problem| Problem::new(format!("{a}\n{b}"), a.next_step);
-            outages
-                .reduce(both)
-                .map_or(Ok(()), |problem| Err(problem.into()))
+            outages.reduce(both).map_or(Ok(()), |problem| Err(problem.into()))
         });
-        work.job.record.reviewed = Some(Reviewed::of(
-            &taken,
-            &reviewing,
-            screening,
-            &opinions,
-            consulted.is_ok(),
-        ));
+        work.job.record.reviewed =
+            Some(Reviewed::of(&taken, &reviewing, screening, &opinions, consulted.is_ok()));
         consulted
     }
 }
@@ -167,32 +156,23 @@ impl Reviewed {
         opinions: &[Opinion],
         is_whole: bool,
     ) -> Self {
-        let reviews = opinions
-            .iter()
-            .filter_map(|it| Some((it.reviewer.as_str(), it.review.as_ref()?)));
+        let reviews =
+            opinions.iter().filter_map(|it| Some((it.reviewer.as_str(), it.review.as_ref()?)));
         let reviews = Vec::from_iter(reviews);
         let findings = review::merge(&screening.remarks, &reviews);
-        let objects = screening
-            .remarks
-            .iter()
-            .any(|it| it.severity != Severity::Low)
-            || reviews
-                .iter()
-                .any(|(_, it)| it.verdict == Verdict::NeedsAttention);
+        let objects = screening.remarks.iter().any(|it| it.severity != Severity::Low)
+            || reviews.iter().any(|(_, it)| it.verdict == Verdict::NeedsAttention);
 
         let by_rules = match screening.remarks.len() {
-            _ if reviewing.subject.is_empty() => Some(format!(
-                "There is nothing to review in {}.",
-                taken.span.description
-            )),
+            _ if reviewing.subject.is_empty() => {
+                Some(format!("There is nothing to review in {}.", taken.span.description))
+            }
             0 => reviews
                 .is_empty()
                 .then(|| "The rules found nothing. No model has reviewed the change.".to_owned()),
             count => Some(format!("The rules have {}.", text::count(count, "finding"))),
         };
-        let said = reviews
-            .iter()
-            .filter(|(_, it)| !it.summary.trim().is_empty());
+        let said = reviews.iter().filter(|(_, it)| !it.summary.trim().is_empty());
         let said = said.map(|(name, review)| match opinions.len() {
             1 => review.summary.clone(),
             _ => format!("{name}: {}", review.summary),
@@ -242,11 +222,7 @@ pub fn unapproved_commands(
     let taken = Taken::take(center, checkout, Scope::WorkingTree, base, &center.stop)?;
     let (snapshot, head) = (&taken.snapshot, checkout.commit_at("HEAD")?);
     let committed = |commit| Tree::open(&snapshot.store, &snapshot.tree_of(commit)?);
-    let trees = [
-        &committed(taken.span.base.as_ref())?,
-        &committed(head.as_ref())?,
-        &taken.tree()?,
-    ];
+    let trees = [&committed(taken.span.base.as_ref())?, &committed(head.as_ref())?, &taken.tree()?];
     let approved = ApprovedCommands::load(&center.home, checkout)?;
     let mut rules = review::declared_rules(&trees, trees.iter().flat_map(|tree| tree.paths()))?;
     rules.retain(|rule| !approved.covers(rule));

@@ -109,9 +109,7 @@ impl Setting {
         }
         let file = setting_file(&center.home, checkout)?;
         let changed = match setting {
-            Some(setting) => setting
-                .request(center, None)
-                .and_then(|_| write(&file, setting)),
+            Some(setting) => setting.request(center, None).and_then(|_| write(&file, setting)),
             None => fs::remove(&file),
         };
         changed.hint("Run this from your own terminal, where the Selfdex home can be written.")?;
@@ -127,11 +125,7 @@ impl Setting {
             base,
             focus: self.focus.clone(),
             adversarial: self.adversarial,
-            routes: if self.rules_only {
-                Vec::new()
-            } else {
-                self.choice.reviewers(center)?
-            },
+            routes: if self.rules_only { Vec::new() } else { self.choice.reviewers(center)? },
             timeout: TIME_LIMIT,
             by_stop_gate: true,
         })
@@ -153,21 +147,12 @@ impl<'a> StopGate<'a> {
         };
         let file = |folder: &str, key: &[u8]| -> Result<PathBuf> {
             let name = digest([checkout.top.as_os_str().as_encoded_bytes(), key].concat());
-            Ok(home
-                .reviewing(&checkout)?
-                .join(folder)
-                .join(format!("{}.json", &name[..16])))
+            Ok(home.reviewing(&checkout)?.join(folder).join(format!("{}.json", &name[..16])))
         };
         let (turn_file, trees_file) =
             (file("turns", conversation.as_bytes())?, file("trees", b"")?);
         let setting = Setting::load(home, &checkout)?;
-        Ok(setting.map(|setting| Self {
-            center,
-            checkout,
-            setting,
-            turn_file,
-            trees_file,
-        }))
+        Ok(setting.map(|setting| Self { center, checkout, setting, turn_file, trees_file }))
     }
 
     /// The person has sent a prompt. A turn that reached no stop that passed stays open.
@@ -177,20 +162,10 @@ impl<'a> StopGate<'a> {
             None => {
                 let at = chrono::Utc::now().timestamp();
                 let span = self.take()?.span;
-                Start {
-                    head: span.base,
-                    tree: span.tree,
-                    at,
-                }
+                Start { head: span.base, tree: span.tree, at }
             }
         };
-        write(
-            &self.turn_file,
-            &Turn {
-                start: Some(start),
-                blocks: 0,
-            },
-        )
+        write(&self.turn_file, &Turn { start: Some(start), blocks: 0 })
     }
 
     /// `was_blocked` is the host's word that a hook has already sent the agent back.
@@ -201,27 +176,13 @@ impl<'a> StopGate<'a> {
             (recall(&self.turn_file), recall(&self.trees_file));
         let span = self.take()?.span;
         let base = self.before_new_commits(span.base.clone(), turn.start.as_ref())?;
-        let at_base = base
-            .as_ref()
-            .map(|base| self.checkout.tree_of(base))
-            .transpose()?;
-        if turn
-            .start
-            .iter()
-            .map(|it| &it.tree)
-            .chain(&at_base)
-            .any(|tree| *tree == span.tree)
-        {
+        let at_base = base.as_ref().map(|base| self.checkout.tree_of(base)).transpose()?;
+        if turn.start.iter().map(|it| &it.tree).chain(&at_base).any(|tree| *tree == span.tree) {
             return fs::remove(&self.turn_file).map(|()| Ruling::Quiet);
         }
 
         let known = trees.seen.iter().position(|it| it.tree == span.tree);
-        let fresh = || Seen {
-            tree: span.tree.clone(),
-            job: String::new(),
-            attempts: 0,
-            blocks: 0,
-        };
+        let fresh = || Seen { tree: span.tree.clone(), job: String::new(), attempts: 0, blocks: 0 };
         let mut seen = known.map_or_else(fresh, |at| trees.seen.remove(at));
         let kept = Job::find(&self.center.home, &seen.job).ok().flatten();
         let kept = kept.filter(|job| match job.status() {
@@ -251,13 +212,8 @@ impl<'a> StopGate<'a> {
         let report = job.report();
         seen.job = job.id().to_owned();
 
-        let blocking = Vec::from_iter(
-            report
-                .reviewed
-                .iter()
-                .flat_map(|it| it.blocking())
-                .map(name_of),
-        );
+        let blocking =
+            Vec::from_iter(report.reviewed.iter().flat_map(|it| it.blocking()).map(name_of));
         let is_old =
             |name: &Option<String>| name.as_ref().is_some_and(|it| trees.outlasted.contains(it));
         turn.blocks = turn.blocks.max(was_blocked.into());
@@ -288,13 +244,7 @@ impl<'a> StopGate<'a> {
     }
 
     fn take(&self) -> Result<Taken> {
-        Taken::take(
-            self.center,
-            &self.checkout,
-            Scope::WorkingTree,
-            None,
-            &self.center.stop,
-        )
+        Taken::take(self.center, &self.checkout, Scope::WorkingTree, None, &self.center.stop)
     }
 
     /// Two conversations that stop on one tree then pay for one review.
@@ -305,10 +255,7 @@ impl<'a> StopGate<'a> {
                 return Ok(lock);
             }
             self.center.stop.check()?;
-            anyhow::ensure!(
-                since.elapsed() < TIME_LIMIT,
-                "another stop is still being reviewed"
-            );
+            anyhow::ensure!(since.elapsed() < TIME_LIMIT, "another stop is still being reviewed");
         }
     }
 
@@ -351,18 +298,10 @@ fn setting_file(home: &Home, checkout: &Repo) -> Result<PathBuf> {
 /// What is forgotten is reviewed again, so a damaged file lets nothing through.
 fn recall<T: DeserializeOwned + Default>(file: &Path) -> T {
     let stored = center::read_json(file, SCHEMA_VERSION).ok().flatten();
-    stored
-        .map(|Stored { content, .. }| content)
-        .unwrap_or_default()
+    stored.map(|Stored { content, .. }| content).unwrap_or_default()
 }
 
 fn write(file: &Path, content: &impl Serialize) -> Result<()> {
     fs::create_private_dir(file.parent().unwrap_or(file))?;
-    center::write_json(
-        file,
-        &Stored {
-            schema_version: SCHEMA_VERSION,
-            content,
-        },
-    )
+    center::write_json(file, &Stored { schema_version: SCHEMA_VERSION, content })
 }

@@ -86,16 +86,9 @@ impl Job {
 
     /// Most recently changed first. Each is read only when it is reached.
     pub fn recent(home: &Home) -> Result<impl Iterator<Item = Result<Self>> + use<>> {
-        let changed = |dir: PathBuf| {
-            Some((
-                Reverse(dir.join(RECORD).metadata().ok()?.modified().ok()?),
-                dir,
-            ))
-        };
-        let mut dirs: Vec<_> = fs::list(&home.jobs())?
-            .into_iter()
-            .filter_map(changed)
-            .collect();
+        let changed =
+            |dir: PathBuf| Some((Reverse(dir.join(RECORD).metadata().ok()?.modified().ok()?), dir));
+        let mut dirs: Vec<_> = fs::list(&home.jobs())?.into_iter().filter_map(changed).collect();
         dirs.sort();
         Ok(dirs.into_iter().map(|(_, dir)| Self::load(dir)))
     }
@@ -103,31 +96,18 @@ impl Job {
     /// Those of one checkout that can be read.
     pub fn recent_in(home: &Home, checkout: &Repo) -> Result<impl Iterator<Item = Self> + use<>> {
         let top = checkout.top.clone();
-        Ok(Self::recent(home)?
-            .flatten()
-            .filter(move |job| job.record.checkout == top))
+        Ok(Self::recent(home)?.flatten().filter(move |job| job.record.checkout == top))
     }
 
     pub(super) fn load(dir: PathBuf) -> Result<Self> {
         // In the order in which they are let go, or a job that starts meanwhile would look dead.
-        let is_held = || {
-            ["launch", "lock"]
-                .iter()
-                .any(|name| Lock::is_held(&dir.join(name)))
-        };
+        let is_held = || ["launch", "lock"].iter().any(|name| Lock::is_held(&dir.join(name)));
         let was_held = is_held();
         let record = center::read_json(&dir.join(RECORD), SCHEMA_VERSION)?;
         let gone = || {
-            Problem::new(
-                format!("{} is gone", dir.display()),
-                "`selfdex status` lists the jobs.",
-            )
+            Problem::new(format!("{} is gone", dir.display()), "`selfdex status` lists the jobs.")
         };
-        Ok(Self {
-            record: record.ok_or_else(gone)?,
-            is_held: was_held || is_held(),
-            dir,
-        })
+        Ok(Self { record: record.ok_or_else(gone)?, is_held: was_held || is_held(), dir })
     }
 
     pub fn reload(&self) -> Result<Self> {

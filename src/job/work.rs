@@ -125,7 +125,9 @@ impl Job {
     fn lock(&self, name: &str) -> Result<Lock> {
         Lock::try_take(&self.dir.join(name)).hint(HOME_IS_CLOSED)?.ok_or_else(|| {
             let id = self.id();
-            let next_step = format!("Follow it with `selfdex status {id} --wait`, or end it with `selfdex cancel {id}`.");
+            let next_step = format!(
+                "Follow it with `selfdex status {id} --wait`, or end it with `selfdex cancel {id}`."
+            );
             Problem::new(format!("job {id} is busy in another process"), next_step).into()
         })
     }
@@ -153,9 +155,7 @@ impl Job {
     ) -> Result<Self> {
         self.reopen()?;
         let mut work = Work {
-            checkout: Repo {
-                top: self.record.checkout.clone(),
-            },
+            checkout: Repo { top: self.record.checkout.clone() },
             stop: center.stop.or_when_exists(self.cancel_file()),
             job: self,
             center,
@@ -207,10 +207,7 @@ impl Work<'_> {
 
     /// Tells whoever is watching, and the job's log.
     pub fn tell(&self, update: Update) {
-        let log = File::options()
-            .create(true)
-            .append(true)
-            .open(self.job.log_file());
+        let log = File::options().create(true).append(true).open(self.job.log_file());
         if let (Some(line), Ok(mut log)) = (update.for_log(), log) {
             // The log is for people; a job does not fail for want of one of its lines.
             let _ = writeln!(log, "{line}");

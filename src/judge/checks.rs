@@ -58,14 +58,8 @@ impl Check {
             && !has_new_failure;
         match (is_masked, known) {
             (false, _) => Self::new(execution, known),
-            (true, true) => Self {
-                outcome: Outcome::KnownFailures,
-                execution,
-            },
-            (true, false) => Self {
-                outcome: Outcome::Failed,
-                execution,
-            },
+            (true, true) => Self { outcome: Outcome::KnownFailures, execution },
+            (true, false) => Self { outcome: Outcome::Failed, execution },
         }
     }
 
@@ -117,11 +111,8 @@ impl Check {
 
     /// `merged` is by how many the count may fall, for tests that were folded into others.
     pub fn fewer_tests(&self, baseline: &Self, merged: u64) -> Option<Finding> {
-        let (command, now, then) = (
-            &self.execution.command,
-            &self.execution.tests,
-            &baseline.execution.tests,
-        );
+        let (command, now, then) =
+            (&self.execution.command, &self.execution.tests, &baseline.execution.tests);
         let (ran, before) = (now.ran.unwrap_or(0), then.ran.unwrap_or(0));
         let message = if !matches!(self.outcome, Outcome::Passed | Outcome::KnownFailures) {
             return None;
@@ -137,12 +128,7 @@ impl Check {
 
     /// Why a run cannot go on from this baseline.
     pub fn baseline_finding(&self, proof: Proof) -> Option<Finding> {
-        let Execution {
-            command,
-            exit,
-            tail,
-            ..
-        } = &self.execution;
+        let Execution { command, exit, tail, .. } = &self.execution;
         let message = match self.outcome {
             Outcome::Passed | Outcome::KnownFailures | Outcome::Flaky => return None,
             // pytest fails where there is no test yet.
@@ -175,16 +161,8 @@ impl Check {
     }
 
     pub fn finding(&self, baseline: Option<&Self>) -> Option<Finding> {
-        let Execution {
-            command,
-            exit,
-            tail,
-            tests,
-            ..
-        } = &self.execution;
-        let known = baseline
-            .map(|check| check.execution.tests.clone())
-            .unwrap_or_default();
+        let Execution { command, exit, tail, tests, .. } = &self.execution;
+        let known = baseline.map(|check| check.execution.tests.clone()).unwrap_or_default();
         let message = match (self.outcome, tests.failures_not_in(&known)) {
             (Outcome::Passed | Outcome::KnownFailures, _) => return None,
             (Outcome::CouldNotRun, _) => format!("`{command}` could not run ({exit})."),
@@ -200,10 +178,9 @@ impl Check {
                 return Some(Finding::new(Code::CheckFlaky, message).with_detail(tail));
             }
             (Outcome::Failed, new) if new.is_empty() => format!("`{command}` failed ({exit})."),
-            (Outcome::Failed, new) => format!(
-                "`{command}` newly fails: {}",
-                text::clip(&new.join(", "), 300)
-            ),
+            (Outcome::Failed, new) => {
+                format!("`{command}` newly fails: {}", text::clip(&new.join(", "), 300))
+            }
         };
         Some(Finding::new(Code::CheckFailed, message).with_detail(tail))
     }
@@ -235,11 +212,8 @@ impl Check {
 
 /// In `a && b`, an old failure of `a` keeps `b` from ever being checked.
 fn hides_later_commands(command: &str) -> bool {
-    let prepares = |step: &str| {
-        ["cd ", ". ", "export "]
-            .iter()
-            .any(|word| step.trim().starts_with(word))
-    };
+    let prepares =
+        |step: &str| ["cd ", ". ", "export "].iter().any(|word| step.trim().starts_with(word));
     command.rsplit("&&").skip(1).any(|step| !prepares(step))
 }
 
@@ -269,11 +243,7 @@ mod tests {
         for (code, output, outcome) in [
             (0, "6 passed", Outcome::Passed),
             (1, OLD, Outcome::KnownFailures),
-            (
-                1,
-                "FAILED t.py::old\nFAILED t.py::new\n2 failed, 5 passed",
-                Outcome::Failed,
-            ),
+            (1, "FAILED t.py::old\nFAILED t.py::new\n2 failed, 5 passed", Outcome::Failed),
             (1, "Segmentation fault", Outcome::Failed),
             (127, "pytest: not found", Outcome::CouldNotRun),
         ] {
@@ -295,11 +265,7 @@ mod tests {
         ] {
             let [before, after] =
                 [before, after].map(|output| Check::at_baseline(ran("t", 0, output)));
-            assert_eq!(
-                after.fewer_tests(&before, merged).is_some(),
-                is_fewer,
-                "{after:?}"
-            );
+            assert_eq!(after.fewer_tests(&before, merged).is_some(), is_fewer, "{after:?}");
         }
     }
 
@@ -329,9 +295,7 @@ mod tests {
             assert_eq!(baseline.baseline_finding(Proof::RedGreen), None);
         }
         assert!(
-            Check::at_baseline(ran("nope", 127, ""))
-                .baseline_finding(Proof::RedGreen)
-                .is_some()
+            Check::at_baseline(ran("nope", 127, "")).baseline_finding(Proof::RedGreen).is_some()
         );
     }
 }

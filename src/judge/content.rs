@@ -29,15 +29,9 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
             continue;
         }
         let Some(after) = diff.text_within(new, MAX_BLOB_BYTES)? else {
-            if !change
-                .old
-                .as_ref()
-                .is_some_and(|old| old.has_content_of(new))
-            {
-                let message = format!(
-                    "Larger than {} MiB, so it cannot be examined.",
-                    MAX_BLOB_BYTES >> 20
-                );
+            if !change.old.as_ref().is_some_and(|old| old.has_content_of(new)) {
+                let message =
+                    format!("Larger than {} MiB, so it cannot be examined.", MAX_BLOB_BYTES >> 20);
                 judgement.refuse(Code::TooLarge, &new.path, message);
             }
             continue;
@@ -59,17 +53,9 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
             .find(|it| !known.contains(&digest(it.text.trim_end())) && !is_test_key(it))
         {
             let line = after[..found.offset].matches('\n').count() + 1;
-            judgement.refuse(
-                Code::Secret,
-                &new.path,
-                format!("Line {line} adds {}.", found.kind),
-            );
+            judgement.refuse(Code::Secret, &new.path, format!("Line {line} adds {}.", found.kind));
         } else if let Some(found) = secret::find(&new.path.to_string_lossy()).next() {
-            judgement.refuse(
-                Code::Secret,
-                &new.path,
-                format!("Its name holds {}.", found.kind),
-            );
+            judgement.refuse(Code::Secret, &new.path, format!("Its name holds {}.", found.kind));
         }
         let before = text_before(diff, change)?;
         if let Some(line) = conflict_lines(&after).get(conflict_lines(&before).len()) {
@@ -99,10 +85,7 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
 }
 
 fn text_before(diff: &Diff, change: &Change) -> Result<String> {
-    change
-        .old
-        .as_ref()
-        .map_or(Ok(String::new()), |old| diff.text_of(old))
+    change.old.as_ref().map_or(Ok(String::new()), |old| diff.text_of(old))
 }
 
 /// A filter or an encoding makes the checks run other bytes than those that git stores and the
@@ -118,27 +101,17 @@ fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Jud
         .any(|it| it.starts_with("filter=") || it.starts_with("working-tree-encoding="));
     let folder = file.repo_path.parent().unwrap_or(Path::new(""));
     let mut matcher = GitignoreBuilder::new("");
-    let matcher = matcher
-        .add_line(None, pattern)
-        .and_then(|it| it.build())
-        .ok();
+    let matcher = matcher.add_line(None, pattern).and_then(|it| it.build()).ok();
     // A macro, or a pattern that is not understood, may reach any file.
     let matcher = matcher.filter(|_| !pattern.starts_with("[attr]") && !pattern.starts_with('"'));
     let is_reached = |it: &&Version| {
         let below = it.repo_path.strip_prefix(folder);
         is_written_by_hand(&it.repo_path)
             && below.is_ok_and(|path| {
-                matcher
-                    .as_ref()
-                    .is_none_or(|rule| rule.matched(path, false).is_ignore())
+                matcher.as_ref().is_none_or(|rule| rule.matched(path, false).is_ignore())
             })
     };
-    let Some(reached) = diff
-        .changes
-        .iter()
-        .flat_map(|change| &change.new)
-        .find(is_reached)
-    else {
+    let Some(reached) = diff.changes.iter().flat_map(|change| &change.new).find(is_reached) else {
         return;
     };
     let (rule, reached) = (quoted(rule), reached.path.display());
@@ -160,10 +133,7 @@ fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Jud
 
 /// Climbing after descending is refused too: the folder in between may itself be a link.
 fn leads_out(link: &Path, target: &Path) -> bool {
-    let mut parts = target
-        .components()
-        .filter(|part| *part != Component::CurDir)
-        .peekable();
+    let mut parts = target.components().filter(|part| *part != Component::CurDir).peekable();
     let climbs = std::iter::from_fn(|| parts.next_if_eq(&Component::ParentDir)).count();
     climbs >= link.components().count()
         || parts.any(|part| !matches!(part, Component::Normal(name) if name != ".git"))
@@ -203,10 +173,7 @@ mod tests {
 
     #[test]
     fn only_a_whole_conflict_counts() {
-        assert_eq!(
-            conflict_lines("a\r\n<<<<<<< ours\r\nb\r\n=======\r\n>>>>>>> theirs\r\n"),
-            [2]
-        );
+        assert_eq!(conflict_lines("a\r\n<<<<<<< ours\r\nb\r\n=======\r\n>>>>>>> theirs\r\n"), [2]);
         assert_eq!(conflict_lines("Title\n=======\n>>>>>>> quoted\n"), [0; 0]);
     }
 }

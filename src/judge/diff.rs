@@ -107,10 +107,7 @@ impl Diff {
     pub fn between(repo: &Repo, subdir: &Path, old: &ObjectId, new: &ObjectId) -> Result<Self> {
         let repository = repo.open()?;
         let tree = |id: &ObjectId| -> Result<Oid> {
-            Ok(repository
-                .revparse_single(id.as_str())?
-                .peel_to_tree()?
-                .id())
+            Ok(repository.revparse_single(id.as_str())?.peel_to_tree()?.id())
         };
         let compared = || -> Result<_> {
             let trees = [tree(old)?, tree(new)?];
@@ -118,13 +115,7 @@ impl Diff {
         };
         let (trees, (changes, patch)) = compared()
             .with_context(|| format!("cannot compare {} with {}", old.short(), new.short()))?;
-        Ok(Self {
-            repository,
-            subdir: subdir.to_owned(),
-            trees,
-            changes,
-            patch,
-        })
+        Ok(Self { repository, subdir: subdir.to_owned(), trees, changes, patch })
     }
 
     /// Attributes have no say in it, and nor does a stray NUL byte.  See also [`Change::shown`].
@@ -133,17 +124,12 @@ impl Diff {
     }
 
     pub fn summary(&self) -> Vec<ChangedFile> {
-        self.changes
-            .iter()
-            .map(|change| change.summary.clone())
-            .collect()
+        self.changes.iter().map(|change| change.summary.clone()).collect()
     }
 
     /// Empty for a submodule, and for a file that the policy refuses as too large.
     pub fn text_of(&self, version: &Version) -> Result<String> {
-        Ok(self
-            .text_within(version, MAX_BLOB_BYTES)?
-            .unwrap_or_default())
+        Ok(self.text_within(version, MAX_BLOB_BYTES)?.unwrap_or_default())
     }
 
     /// `None` for a submodule, and for a file of more than `limit` bytes.
@@ -195,10 +181,7 @@ fn compare(
     subdir: &Path,
     trees: [Oid; 2],
 ) -> Result<(Vec<Change>, Vec<u8>)> {
-    let (old, new) = (
-        repository.find_tree(trees[0])?,
-        repository.find_tree(trees[1])?,
-    );
+    let (old, new) = (repository.find_tree(trees[0])?, repository.find_tree(trees[1])?);
     let mut diff = repository.diff_tree_to_tree(Some(&old), Some(&new), Some(&mut options()?))?;
     let version = |file: DiffFile<'_>| -> Option<Version> {
         let repo_path = file.path().filter(|_| file.exists())?.to_owned();
@@ -210,27 +193,17 @@ fn compare(
         })
     };
     // Telling a rename with edits means reading both files.
-    let mut files = diff
-        .deltas()
-        .flat_map(|it| [it.old_file(), it.new_file()])
-        .filter_map(version);
+    let mut files = diff.deltas().flat_map(|it| [it.old_file(), it.new_file()]).filter_map(version);
     let has_large =
         files.any(|it| size(repository, it.blob).is_ok_and(|size| size > MAX_TEXT_BYTES));
     drop(files);
-    diff.find_similar(Some(
-        DiffFindOptions::new()
-            .renames(true)
-            .exact_match_only(has_large),
-    ))?;
+    diff.find_similar(Some(DiffFindOptions::new().renames(true).exact_match_only(has_large)))?;
 
     let name = |version: &Version| secret::mask(&version.path.to_string_lossy());
     let (mut changes, mut whole) = (Vec::new(), Vec::new());
     for (index, delta) in diff.deltas().enumerate() {
         let (old, new) = (version(delta.old_file()), version(delta.new_file()));
-        let file = new
-            .as_ref()
-            .or(old.as_ref())
-            .context("a change has no path")?;
+        let file = new.as_ref().or(old.as_ref()).context("a change has no path")?;
         let kind = match delta.status() {
             Delta::Added => ChangeKind::Added,
             Delta::Deleted => ChangeKind::Deleted,
@@ -240,17 +213,11 @@ fn compare(
         let mut summary = ChangedFile {
             path: name(file),
             kind,
-            renamed_from: old
-                .as_ref()
-                .filter(|_| kind == ChangeKind::Renamed)
-                .map(name),
+            renamed_from: old.as_ref().filter(|_| kind == ChangeKind::Renamed).map(name),
             added: 0,
             removed: 0,
         };
-        let forms = [
-            Form::of(repository, old.as_ref())?,
-            Form::of(repository, new.as_ref())?,
-        ];
+        let forms = [Form::of(repository, old.as_ref())?, Form::of(repository, new.as_ref())?];
         let mut shown = match forms {
             [_, Form::Binary] => Shown::Binary,
             [Form::Binary, _] if new.is_none() => Shown::Binary,
@@ -289,30 +256,17 @@ fn compare(
         if shown != Shown::Text {
             let path = |it: &Version| text::one_line(&it.repo_path.to_string_lossy());
             let (from, to) = (path(old.as_ref().unwrap_or(file)), path(file));
-            let why = if shown == Shown::Binary {
-                "Binary file"
-            } else {
-                "Too large to show, and"
-            };
+            let why = if shown == Shown::Binary { "Binary file" } else { "Too large to show, and" };
             whole.extend(format!("diff --git a/{from} b/{to}\n{why} {kind}\n").bytes());
         }
-        changes.push(Change {
-            old,
-            new,
-            summary,
-            shown,
-        });
+        changes.push(Change { old, new, summary, shown });
     }
     Ok((changes, whole))
 }
 
 fn options() -> Result<DiffOptions> {
     let mut options = DiffOptions::new();
-    options
-        .include_typechange(true)
-        .force_text(true)
-        .old_prefix("a/")?
-        .new_prefix("b/")?;
+    options.include_typechange(true).force_text(true).old_prefix("a/")?.new_prefix("b/")?;
     Ok(options)
 }
 
@@ -350,10 +304,7 @@ impl Form {
                 *c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace())
             };
             let start = &bytes[..bytes.len().min(64 << 10)];
-            let odd = String::from_utf8_lossy(start)
-                .chars()
-                .filter(is_odd)
-                .count();
+            let odd = String::from_utf8_lossy(start).chars().filter(is_odd).count();
             odd * 10 > start.len()
                 && !bytes.starts_with(b"#!")
                 && !is_written_by_hand(&file.repo_path)

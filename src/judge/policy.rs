@@ -46,10 +46,7 @@ pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<
         .collect();
     for finding in tests.findings {
         if is_open(Zone::Tests) {
-            judgement.notice(
-                Path::new(&finding.path.unwrap_or_default()),
-                finding.message,
-            );
+            judgement.notice(Path::new(&finding.path.unwrap_or_default()), finding.message);
         } else if !refused.contains(&finding.path) {
             judgement.findings.push(finding);
         }
@@ -69,19 +66,11 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(write: Boundary, protected: Option<Boundary>, allow: BTreeSet<Zone>) -> Self {
-        Self {
-            write,
-            protected,
-            allow,
-        }
+        Self { write, protected, allow }
     }
 
     pub fn of(contract: &Contract) -> Self {
-        Self::new(
-            contract.write.clone(),
-            contract.protected.clone(),
-            contract.allow.clone(),
-        )
+        Self::new(contract.write.clone(), contract.protected.clone(), contract.allow.clone())
     }
 
     /// Takes one file's path from the project root, and from the top of the repository.
@@ -90,10 +79,7 @@ impl Scope {
         let finding = if !self.write.contains(path) {
             Finding::new(Code::OutOfBoundary, "Outside the write boundary.")
         } else if self.protected.as_ref().is_some_and(|it| it.contains(path)) {
-            Finding::new(
-                Code::ProtectedPath,
-                "The project's settings protect this path.",
-            )
+            Finding::new(Code::ProtectedPath, "The project's settings protect this path.")
         } else {
             let zone = Zone::of(repo_path).into_iter().find(is_closed)?;
             let message = format!(

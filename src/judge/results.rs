@@ -53,52 +53,28 @@ const SIGNS: [(Sign, &str); 42] = [
         Sign::Assertion,
         r"AssertionError|AssertionFailedError|ComparisonFailure|^E\s+(?:assert |Failed: )|^\s+expect\(.*\)\.|^\s*--- FAIL: |(?:\.\.\.|---) FAILED$|^\s*FAIL \[|^FAILED .* - assert |<<< FAILURE!$",
     ),
-    (
-        Sign::Unloaded,
-        r"\b(?:ImportError|ModuleNotFoundError|SyntaxError): |Cannot find module",
-    ),
+    (Sign::Unloaded, r"\b(?:ImportError|ModuleNotFoundError|SyntaxError): |Cannot find module"),
     // cargo test and nextest. A doctest's name holds a line number, which moves.
-    (
-        Sign::Failed,
-        r"^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. FAILED$",
-    ),
+    (Sign::Failed, r"^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. FAILED$"),
     (Sign::Failed, r"^(\S+) --- FAILED$"),
     (
         Sign::NoAssertion,
         r"^(?:attempt to \w+ |called `(?:Option|Result)::unwrap\(\)`|index out of bounds: |not (?:yet )?implemented)",
     ),
     (Sign::Unbuilt, r"^error: could not compile"),
-    (
-        Sign::CutShort,
-        r"process didn't exit successfully: .*\(signal",
-    ),
-    (
-        Sign::CargoTargetFailed,
-        r"^error: (?:doc)?test failed, to rerun",
-    ),
+    (Sign::CutShort, r"process didn't exit successfully: .*\(signal"),
+    (Sign::CargoTargetFailed, r"^error: (?:doc)?test failed, to rerun"),
     (Sign::CargoWentOn, r"^error: \d+ targets? failed"),
-    (
-        Sign::Failed,
-        r"^\s*(?:FAIL|SIG[A-Z]+|TIMEOUT) \[ *[\d.]+s\] (?:\(.*?\) )?(.+)$",
-    ),
+    (Sign::Failed, r"^\s*(?:FAIL|SIG[A-Z]+|TIMEOUT) \[ *[\d.]+s\] (?:\(.*?\) )?(.+)$"),
     (Sign::Ran, r"^\s*Summary \[.*\] (\d+)\S* tests? run"),
     (Sign::CutShort, r"^\s*Summary \[.*\] \d+/\d+ tests? run"),
     // pytest
-    (
-        Sign::Failed,
-        r"^(?:FAILED|ERROR) (\S+::[^\[ ]+(?:\[.*?\])?)(?: - .*)?$",
-    ),
-    (
-        Sign::CutShort,
-        r"^!+ (?:Interrupted|stopping after|_pytest|KeyboardInterrupt)",
-    ),
+    (Sign::Failed, r"^(?:FAILED|ERROR) (\S+::[^\[ ]+(?:\[.*?\])?)(?: - .*)?$"),
+    (Sign::CutShort, r"^!+ (?:Interrupted|stopping after|_pytest|KeyboardInterrupt)"),
     (Sign::UnloadedFile, r"^ERROR (\S+\.py)(?: - .*)?$"),
     (Sign::Unbuilt, r"^ImportError while loading conftest"),
     // unittest
-    (
-        Sign::Unbuilt,
-        r"^ERROR: \S+ \(unittest\.loader\._FailedTest",
-    ),
+    (Sign::Unbuilt, r"^ERROR: \S+ \(unittest\.loader\._FailedTest"),
     (Sign::Failed, r"^(?:FAIL|ERROR): (\S+ \(.+)$"),
     (Sign::Ran, r"^Ran (\d+) tests? in "),
     (Sign::Skipped, r"^(?:OK|FAILED) \(.*skipped=(\d+)"),
@@ -109,10 +85,7 @@ const SIGNS: [(Sign, &str); 42] = [
     (Sign::Skipped, r"^--- SKIP: "),
     (Sign::Unbuilt, r"^FAIL\s.*\[(?:build|setup) failed\]$"),
     (Sign::Panic, r"^panic: "),
-    (
-        Sign::GoPackage,
-        r"^(?:ok|FAIL)\s+\S+\s+(?:[\d.]+s|\(cached\))(?:\s+coverage[^\[]*)?$",
-    ),
+    (Sign::GoPackage, r"^(?:ok|FAIL)\s+\S+\s+(?:[\d.]+s|\(cached\))(?:\s+coverage[^\[]*)?$"),
     // node --test and other TAP
     (Sign::Failed, r"^\s*not ok \d+ (?:- )?(.+)$"),
     (Sign::Failed, r"^\s*✖ (.+) \([\d.]+ms\)$"),
@@ -127,14 +100,8 @@ const SIGNS: [(Sign, &str); 42] = [
     (Sign::Failed, r"^\s*FAIL\s+(.+ > .+)$"),
     (Sign::MochaFailures, r"^  \d+ failing$"),
     // Maven's Surefire
-    (
-        Sign::Failed,
-        r"^\[ERROR\] (\S+)\s+(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)!$",
-    ),
-    (
-        Sign::Ran,
-        r"^\[\w+\] Tests run: (\d+), .*Skipped: (\d+)(?:, Flakes: \d+)?$",
-    ),
+    (Sign::Failed, r"^\[ERROR\] (\S+)\s+(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)!$"),
+    (Sign::Ran, r"^\[\w+\] Tests run: (\d+), .*Skipped: (\d+)(?:, Flakes: \d+)?$"),
     (Sign::Unbuilt, r"^\[ERROR\] COMPILATION ERROR"),
     (Sign::CutShort, r"^\[INFO\] .+ \.+ ?SKIPPED$"),
     // Gradle, which gives no count when all pass
@@ -149,10 +116,7 @@ const NOT_TESTS: [&str; 2] = ["Console", "Test suite failed to run"];
 static PATTERNS: LazyLock<(RegexSet, Vec<Regex>)> = LazyLock::new(|| {
     let patterns = SIGNS.map(|(_, pattern)| pattern);
     let each = patterns.map(|pattern| Regex::new(pattern).expect("a valid pattern"));
-    (
-        RegexSet::new(patterns).expect("valid patterns"),
-        each.into(),
-    )
+    (RegexSet::new(patterns).expect("valid patterns"), each.into())
 });
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -185,12 +149,8 @@ impl TestResults {
         }
         for index in any.matches(line) {
             let groups = each[index].captures(line);
-            let group = |at: usize| {
-                groups
-                    .as_ref()
-                    .and_then(|all| all.get(at))
-                    .map(|it| it.as_str())
-            };
+            let group =
+                |at: usize| groups.as_ref().and_then(|all| all.get(at)).map(|it| it.as_str());
             let number = |at: usize| group(at).map(|digits| digits.parse::<u64>().unwrap_or(0));
             match SIGNS[index].0 {
                 Sign::Failed => self.fail(group(1).unwrap_or_default()),
@@ -200,15 +160,11 @@ impl TestResults {
                     (self.cut_short, self.assertion_signs) =
                         (true, self.assertion_signs.saturating_sub(1))
                 }
-                Sign::Ran => self.count(
-                    number(1)
-                        .unwrap_or(1)
-                        .saturating_sub(number(2).unwrap_or(0)),
-                ),
+                Sign::Ran => {
+                    self.count(number(1).unwrap_or(1).saturating_sub(number(2).unwrap_or(0)))
+                }
                 Sign::Skipped => {
-                    self.ran = self
-                        .ran
-                        .map(|ran| ran.saturating_sub(number(1).unwrap_or(1)))
+                    self.ran = self.ran.map(|ran| ran.saturating_sub(number(1).unwrap_or(1)))
                 }
                 Sign::Summary => self.count(summed(line)),
                 Sign::GoPackage => self.packages += 1,
@@ -237,10 +193,7 @@ impl TestResults {
             && !name.contains(" # TODO")
             && !name.contains("._FailedTest")
         {
-            *self
-                .failed
-                .entry(text::clip(name, MAX_NAME_CHARS).into_owned())
-                .or_default() += 1;
+            *self.failed.entry(text::clip(name, MAX_NAME_CHARS).into_owned()).or_default() += 1;
         }
     }
 
@@ -248,9 +201,7 @@ impl TestResults {
         let Some(title) = &mut self.mocha_title else {
             return;
         };
-        let numbered = line
-            .strip_prefix("  ")
-            .and_then(|rest| rest.split_once(") "));
+        let numbered = line.strip_prefix("  ").and_then(|rest| rest.split_once(") "));
         match numbered.filter(|(number, _)| number.parse::<u32>().is_ok()) {
             Some((_, start)) => *title = start.to_owned(),
             None if !title.is_empty() && title.len() < MAX_NAME_CHARS => {
@@ -287,14 +238,10 @@ impl TestResults {
 /// The tests that a summary says passed or failed.
 fn summed(line: &str) -> u64 {
     let words = Vec::from_iter(words::of(line));
-    let ran = words.windows(2).filter(|pair| {
-        matches!(
-            pair[1],
-            "passed" | "failed" | "passing" | "failing" | "xpassed"
-        )
-    });
-    ran.filter_map(|pair| pair[0].parse().ok())
-        .fold(0, u64::saturating_add)
+    let ran = words
+        .windows(2)
+        .filter(|pair| matches!(pair[1], "passed" | "failed" | "passing" | "failing" | "xpassed"));
+    ran.filter_map(|pair| pair[0].parse().ok()).fold(0, u64::saturating_add)
 }
 
 #[cfg(test)]
@@ -335,16 +282,8 @@ mod tests {
                 "test_x (t.Case.test_x)",
                 Some(3),
             ),
-            (
-                "    --- FAIL: TestA/sub (0.00s)\nok  \tpkg/doc\t0.2s",
-                "TestA/sub",
-                None,
-            ),
-            (
-                "not ok 2 - adds\nnot ok 3 - later # TODO\n# pass 5\n# fail 1",
-                "adds",
-                Some(6),
-            ),
+            ("    --- FAIL: TestA/sub (0.00s)\nok  \tpkg/doc\t0.2s", "TestA/sub", None),
+            ("not ok 2 - adds\nnot ok 3 - later # TODO\n# pass 5\n# fail 1", "adds", Some(6)),
             (
                 "  ● Console\n  ● adds\nTest Suites: 1 failed, 1 total\nTests:       1 failed, 1 skipped, 1 passed, 3 total",
                 "adds",
@@ -369,11 +308,7 @@ mod tests {
         ] {
             let results = read(output);
             assert_eq!(Vec::from_iter(results.failed.keys()), [name], "{output}");
-            assert_eq!(
-                (results.ran, results.explain_failure()),
-                (ran, true),
-                "{output}"
-            );
+            assert_eq!((results.ran, results.explain_failure()), (ran, true), "{output}");
         }
     }
 
@@ -395,10 +330,7 @@ mod tests {
     #[test]
     fn a_second_failure_under_a_known_name_is_new() {
         let once = "--- FAIL: TestA (0s)\n";
-        assert_eq!(
-            read(&once.repeat(2)).failures_not_in(&read(once)),
-            ["TestA"]
-        );
+        assert_eq!(read(&once.repeat(2)).failures_not_in(&read(once)), ["TestA"]);
         assert!(read(once).failures_not_in(&read(once)).is_empty());
     }
 }

@@ -34,10 +34,7 @@ impl Tail {
             }
             (Some("---"), Some("FAIL:"), Some(test)) => {
                 // A test of the same name may pass in the next package.
-                let own = self
-                    .lines
-                    .iter_mut()
-                    .filter(|(by, _)| by.as_deref() == Some(test));
+                let own = self.lines.iter_mut().filter(|(by, _)| by.as_deref() == Some(test));
                 own.for_each(|(by, _)| *by = None);
                 self.speaker = None;
             }
@@ -50,10 +47,7 @@ impl Tail {
     }
 
     pub fn text(&self) -> String {
-        let last = self
-            .lines
-            .iter()
-            .skip(self.lines.len().saturating_sub(SHOWN_LINES));
+        let last = self.lines.iter().skip(self.lines.len().saturating_sub(SHOWN_LINES));
         Vec::from_iter(last.map(|(_, line)| line.as_str())).join("\n")
     }
 }

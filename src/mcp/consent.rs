@@ -66,20 +66,13 @@ impl Question {
             // A field for each line, so that nobody agrees to what they could not read.
             let schema = ElicitationSchema::builder()
                 .required_string_property(FIELD, |field| field.title("Answer"));
-            let schema = self
-                .rows
-                .iter()
-                .enumerate()
-                .fold(schema, |schema, (number, row)| {
-                    schema.string_property(format!("line_{number:05}"), |field| {
-                        field.title("│").with_default(row)
-                    })
-                });
+            let schema = self.rows.iter().enumerate().fold(schema, |schema, (number, row)| {
+                schema.string_property(format!("line_{number:05}"), |field| {
+                    field.title("│").with_default(row)
+                })
+            });
             let title = self.message.lines().next().unwrap_or_default();
-            (
-                format!("{title}\n{ask}\nThen go down through the terms to Accept."),
-                schema,
-            )
+            (format!("{title}\n{ask}\nThen go down through the terms to Accept."), schema)
         } else {
             let schema = ElicitationSchema::builder()
                 .required_string_property(FIELD, |field| field.title(ask));

@@ -31,11 +31,7 @@ impl Http {
             .with_context(|| format!("cannot listen on port {port}"))
             .hint("Choose another with `--port`.")?;
         listener.set_nonblocking(true)?;
-        Ok(Self {
-            listener,
-            token,
-            more_hosts,
-        })
+        Ok(Self { listener, token, more_hosts })
     }
 
     pub fn url(&self) -> Result<String> {

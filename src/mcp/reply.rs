@@ -71,13 +71,8 @@ impl Reply {
                 "Show the person this, with the command in `next` for their own terminal. Do not run it, or do the task, yourself.",
             );
         }
-        let Advice {
-            guidance,
-            next_tool,
-        } = &self.advice;
-        self.page
-            .gap()
-            .field("Guidance", guidance.map(|it| Line::Prose(it.to_owned())));
+        let Advice { guidance, next_tool } = &self.advice;
+        self.page.gap().field("Guidance", guidance.map(|it| Line::Prose(it.to_owned())));
         if let Some(NextTool { name, arguments }) = next_tool {
             let call = format!("{name} {}", serde_json::to_string(arguments)?);
             self.page.code("Next tool", [call]);
@@ -97,8 +92,7 @@ pub fn failure(error: &anyhow::Error, access: Access) -> Result<CallToolResult> 
         return Reply::report(&Report::changed(changed))?.into_result(access);
     }
     let (failure, mut page) = (Failure::from(error), Page::default());
-    page.prose("Error", &failure.error)
-        .field("Next", failure.next_step.clone().map(Line::Prose));
+    page.prose("Error", &failure.error).field("Next", failure.next_step.clone().map(Line::Prose));
     let mut result = Reply::new(&failure, page, Advice::default())?.into_result(access)?;
     result.is_error = Some(true);
     Ok(result)
@@ -106,10 +100,7 @@ pub fn failure(error: &anyhow::Error, access: Access) -> Result<CallToolResult> 
 
 impl Advice {
     pub fn say(guidance: &'static str) -> Self {
-        Self {
-            guidance: Some(guidance),
-            next_tool: None,
-        }
+        Self { guidance: Some(guidance), next_tool: None }
     }
 
     pub fn for_the_terminal() -> Self {
@@ -151,10 +142,9 @@ impl Advice {
 
     pub fn towards(way_on: WayOn, id: &ContractId) -> Self {
         let (name, guidance) = match way_on {
-            WayOn::Plan => (
-                tools::Plan::NAME,
-                "Tell the person why this contract is void, and plan again.",
-            ),
+            WayOn::Plan => {
+                (tools::Plan::NAME, "Tell the person why this contract is void, and plan again.")
+            }
             WayOn::PlanFrom => (
                 tools::Plan::NAME,
                 "Show the person the findings. If they wish, carry the edits into a new contract.",
@@ -163,18 +153,12 @@ impl Advice {
                 tools::Approve::NAME,
                 "Show the person this plan and end your turn. Do not do the task yourself. Ask for approval only when they want to go on.",
             ),
-            WayOn::Run => (
-                tools::Start::NAME,
-                "The person has approved. Start the run.",
-            ),
+            WayOn::Run => (tools::Start::NAME, "The person has approved. Start the run."),
             WayOn::Resume => (
                 tools::Start::NAME,
                 "Tell the person what stopped the run. Resume it once that is mended.",
             ),
-            WayOn::Wait => (
-                tools::Status::NAME,
-                "The run goes on in the background. Wait for it.",
-            ),
+            WayOn::Wait => (tools::Status::NAME, "The run goes on in the background. Wait for it."),
             WayOn::Verify => (
                 tools::Verify::NAME,
                 "The run waits for edits in `workspace`, never in the checkout. Show the person any findings, and verify once the edits are made.",
@@ -198,9 +182,6 @@ impl Advice {
             WayOn::PlanFrom => Arguments::From { from: id },
             _ => Arguments::Id { id },
         };
-        Self {
-            guidance: Some(guidance),
-            next_tool: Some(NextTool { name, arguments }),
-        }
+        Self { guidance: Some(guidance), next_tool: Some(NextTool { name, arguments }) }
     }
 }

@@ -35,11 +35,7 @@ pub struct Server {
 
 impl Server {
     pub fn new(center: &Center, access: Access) -> Self {
-        Self {
-            center: center.clone(),
-            access,
-            pending: Arc::default(),
-        }
+        Self { center: center.clone(), access, pending: Arc::default() }
     }
 
     /// Before 2026-07-28 a server asks in mid-call. Since then it returns the question, and the
@@ -54,11 +50,7 @@ impl Server {
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         let stop = self.center.stop.child();
         loop {
-            let mut call = Call {
-                center: self.center.clone(),
-                access: self.access,
-                heard,
-            };
+            let mut call = Call { center: self.center.clone(), access: self.access, heard };
             call.center.stop = stop.clone();
             let arguments = arguments.clone();
             let mut called = tokio::task::spawn_blocking(move || (tool.call)(arguments, &mut call));
@@ -114,9 +106,7 @@ impl Server {
 }
 
 fn is_stateless(context: &RequestContext<RoleServer>) -> bool {
-    context
-        .protocol_version()
-        .is_some_and(|it| !it.has_initialize())
+    context.protocol_version().is_some_and(|it| !it.has_initialize())
 }
 
 /// If the call is cancelled, so is the form: nobody should fill in one that can grant nothing.
@@ -124,15 +114,9 @@ async fn ask(form: ElicitRequest, context: &RequestContext<RoleServer>) -> Optio
     if context.ct.is_cancelled() {
         return None;
     }
-    let (form, patience) = (
-        ServerRequest::ElicitRequest(form),
-        PeerRequestOptions::with_timeout(PATIENCE),
-    );
-    let asked = context
-        .peer
-        .send_cancellable_request(form, patience)
-        .await
-        .ok()?;
+    let (form, patience) =
+        (ServerRequest::ElicitRequest(form), PeerRequestOptions::with_timeout(PATIENCE));
+    let asked = context.peer.send_cancellable_request(form, patience).await.ok()?;
     let withdrawal = CancelledNotificationParam::new(Some(asked.id.clone()), None);
     match context.ct.run_until_cancelled(asked.await_response()).await {
         Some(Ok(ClientResult::ElicitResult(answer))) if !context.ct.is_cancelled() => Some(answer),
@@ -178,14 +162,8 @@ impl ServerHandler for Server {
         page: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        if page
-            .and_then(|it| it.cursor)
-            .is_some_and(|it| !it.is_empty())
-        {
-            return Err(ErrorData::invalid_params(
-                "this server gives out no cursor",
-                None,
-            ));
+        if page.and_then(|it| it.cursor).is_some_and(|it| !it.is_empty()) {
+            return Err(ErrorData::invalid_params("this server gives out no cursor", None));
         }
         let tools = tools::offered(self.access).map(|tool| (tool.describe)());
         let mut listing = ListToolsResult::with_all_items(tools.collect());

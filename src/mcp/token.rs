@@ -42,9 +42,6 @@ impl Token {
 
     /// Digests are compared, so that the time does not tell the length either.
     pub(super) fn is(&self, offered: &str) -> bool {
-        digest(&self.0)
-            .as_bytes()
-            .ct_eq(digest(offered).as_bytes())
-            .into()
+        digest(&self.0).as_bytes().ct_eq(digest(offered).as_bytes()).into()
     }
 }

@@ -20,20 +20,13 @@ pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
     let (mut plans, mut notes): (Vec<Plan>, Vec<String>) = Default::default();
     for project in Registry::load(&center.root())?.projects {
         match plan(center, &request_for(&project.project_id, Source::Best)) {
-            Ok(plan) => plans.push(Plan {
-                project_id: project.project_id,
-                ..plan
-            }),
+            Ok(plan) => plans.push(Plan { project_id: project.project_id, ..plan }),
             Err(error) if error.is::<Stopped>() => return Err(error),
             Err(error) => notes.push(format!("{} was not planned: {error:#}", project.project_id)),
         }
     }
     notes.extend(plans.iter().filter_map(|plan| {
-        Some(format!(
-            "{}: {}",
-            plan.project_id,
-            plan.direction.farewell_note()?
-        ))
+        Some(format!("{}: {}", plan.project_id, plan.direction.farewell_note()?))
     }));
     let tagged = |plan: &Plan| -> Vec<Candidate> {
         let tag = |candidate: &Candidate| Candidate {
@@ -50,12 +43,7 @@ pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
         let home = plans
             .iter()
             .find(|plan| Some(&plan.project_id) == candidates[at].project_id.as_ref())?;
-        Some((
-            &home.project_id,
-            home.candidates
-                .iter()
-                .position(|it| it.id == candidates[at].id)?,
-        ))
+        Some((&home.project_id, home.candidates.iter().position(|it| it.id == candidates[at].id)?))
     });
     let mut chosen = match (place, plans.first()) {
         (Some((project, at)), _) => plan(center, &request_for(project, Source::Ranked(at + 1)))?,
@@ -70,17 +58,11 @@ pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
             }
         }
         (None, None) => {
-            let cause = notes
-                .first()
-                .map_or("no project is registered", String::as_str);
+            let cause = notes.first().map_or("no project is registered", String::as_str);
             return Err(Problem::new(cause, "Add one with `selfdex projects add DIR`.").into());
         }
     };
     notes.extend(shortlist(&mut candidates, selected, request));
     chosen.notes.extend(notes);
-    Ok(Plan {
-        candidates,
-        selected,
-        ..chosen
-    })
+    Ok(Plan { candidates, selected, ..chosen })
 }

@@ -128,10 +128,7 @@ impl Candidate {
             write: write.to_vec(),
             non_goals: vec!["Anything that the task does not ask for.".to_owned()],
         };
-        Self {
-            basis: Basis::Requested,
-            ..Self::new(detector, text, proposal, &ratings)
-        }
+        Self { basis: Basis::Requested, ..Self::new(detector, text, proposal, &ratings) }
     }
 
     pub(super) fn raise_user_value(&mut self, reason: &str) {
@@ -143,11 +140,7 @@ impl Candidate {
     }
 
     pub fn origin(&self) -> Origin {
-        Origin {
-            detector: self.detector.clone(),
-            candidate: self.id.clone(),
-            basis: self.basis,
-        }
+        Origin { detector: self.detector.clone(), candidate: self.id.clone(), basis: self.basis }
     }
 }
 
@@ -164,9 +157,7 @@ pub(super) fn commit_type(reach: Reach, work_type: WorkType) -> &'static str {
 fn subject(commit_type: &str, title: &str) -> String {
     let title = title.trim().trim_end_matches('.');
     let is_typed = git_conventional::Commit::parse(title).is_ok_and(|commit| {
-        let types = [
-            "build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "test",
-        ];
+        let types = ["build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "test"];
         title.contains(": ") && types.contains(&commit.type_().as_str())
     });
     let subject = match title.split_at_checked(1) {
@@ -199,21 +190,14 @@ mod tests {
             (&["src"], false, Verdict::Defer),
             (&["migrations/1.sql"], true, Verdict::Defer),
         ] {
-            assert_eq!(
-                queued("Add export", write, has_checks).verdict,
-                verdict,
-                "{write:?}"
-            );
+            assert_eq!(queued("Add export", write, has_checks).verdict, verdict, "{write:?}");
         }
     }
 
     #[test]
     fn any_request_gives_a_conventional_subject() {
         for (text, subject) in [
-            (
-                "Add CSV export.\r\n\r\nWith headers.",
-                "feat: add CSV export",
-            ),
+            ("Add CSV export.\r\n\r\nWith headers.", "feat: add CSV export"),
             ("CSV export", "feat: CSV export"),
             ("fix(cli): exit with 2", "fix(cli): exit with 2"),
             ("Note: keep the order", "feat: note: keep the order"),

@@ -95,12 +95,7 @@ pub fn candidate(
     Ok(Filed {
         contract: Frozen::new(&contract)?,
         project_dir: project.target.dir.clone(),
-        git_dir: project
-            .target
-            .repo
-            .as_ref()
-            .map(Repo::common_dir)
-            .transpose()?,
+        git_dir: project.target.repo.as_ref().map(Repo::common_dir).transpose()?,
         root: center.root().dir().to_owned(),
         selection: format!(
             "{} ({}, {} of 15, {})",
@@ -127,31 +122,19 @@ pub fn again(
     contract.write = Boundary::new(contract.write.entries().iter().chain(&terms.write))?;
     contract.confinement = (&Sandbox::detect(&center.env)).into();
     filed.root = center.chosen_root.clone().unwrap_or(filed.root);
-    let center = &Center {
-        chosen_root: Some(filed.root.clone()),
-        ..center.clone()
-    };
-    let now = Project::load(
-        center,
-        &ProjectChoice::Dir(earlier.project_dir.clone()),
-        None,
-    )?;
+    let center = &Center { chosen_root: Some(filed.root.clone()), ..center.clone() };
+    let now = Project::load(center, &ProjectChoice::Dir(earlier.project_dir.clone()), None)?;
     contract.protected = now.protected()?;
     contract.include = included(center, &now)?;
     contract.dead_ends = dead_ends.to_vec();
     // With no edits to hold it back, it starts from what the user has since committed.
-    contract.base = carried
-        .as_ref()
-        .map(|it| it.base.clone())
-        .or(now.target.base);
+    contract.base = carried.as_ref().map(|it| it.base.clone()).or(now.target.base);
     if carried.is_some() || task.is_some() {
         // What is left to do goes across the slices.
         contract.slices = Slices::default();
     }
-    contract.carried = carried.map(|carried| Carried {
-        finished: carried.finished && task.is_none(),
-        ..carried
-    });
+    contract.carried =
+        carried.map(|carried| Carried { finished: carried.finished && task.is_none(), ..carried });
     if let Some(text) = task {
         let work_type = terms.work_type.unwrap_or(contract.task.work_type);
         let candidate = Candidate::requested(
@@ -173,10 +156,7 @@ pub fn again(
 }
 
 pub fn zones_of(subdir: &Path, entries: &[String]) -> BTreeSet<Zone> {
-    entries
-        .iter()
-        .flat_map(|entry| Zone::of(&subdir.join(entry)))
-        .collect()
+    entries.iter().flat_map(|entry| Zone::of(&subdir.join(entry))).collect()
 }
 
 fn task_of(candidate: &Candidate) -> Task {

@@ -36,24 +36,15 @@ pub fn gather(
     request: &Request,
     watch: Watch<'_>,
 ) -> Result<Gathered> {
-    let mut found = Gathered {
-        direction: Direction::read(project),
-        ..Gathered::default()
-    };
+    let mut found = Gathered { direction: Direction::read(project), ..Gathered::default() };
     let terms = &request.terms;
     let atlas = Atlas::new(project, terms, None)?;
     match &request.source {
         Source::Tasks(tasks) => found.take_slices(center, &atlas, tasks)?,
         Source::Task(text) if request.split => {
             let task = Candidate::requested(text, WorkType::Capability, &terms.write, true, false);
-            match explore::split(
-                center,
-                &atlas,
-                &found.direction,
-                &task,
-                &mut found.notes,
-                watch,
-            )? {
+            match explore::split(center, &atlas, &found.direction, &task, &mut found.notes, watch)?
+            {
                 Err(questions) => found.questions = questions,
                 Ok(tasks) => {
                     found
@@ -94,10 +85,8 @@ impl Gathered {
     ) -> Result<()> {
         // What may be refused comes before what takes time.
         let signals = Signals::read(&request.signals)?;
-        let client = request
-            .github
-            .then(|| github::connect(center, &project.target))
-            .transpose()?;
+        let client =
+            request.github.then(|| github::connect(center, &project.target)).transpose()?;
         let survey = survey(center, project)?;
         let atlas = Atlas::new(project, &request.terms, Some(&survey))?;
         self.notes.extend(survey.notes());
@@ -146,14 +135,7 @@ impl Gathered {
         let given = Some(request.terms.write.clone()).filter(|write| !write.is_empty());
         let mut task = within(given.clone());
         if request.explore {
-            match explore::scope(
-                center,
-                atlas,
-                &self.direction,
-                &task,
-                &mut self.notes,
-                watch,
-            )? {
+            match explore::scope(center, atlas, &self.direction, &task, &mut self.notes, watch)? {
                 Scoped::Questions(questions) => {
                     self.questions = questions;
                     return Ok(());
@@ -175,12 +157,7 @@ impl Gathered {
 }
 
 pub fn survey<'a>(center: &Center, project: &'a Project) -> Result<Survey<'a>> {
-    Survey::cached(
-        &project.target,
-        &project.files,
-        project.ignored()?.as_ref(),
-        center,
-    )
+    Survey::cached(&project.target, &project.files, project.ignored()?.as_ref(), center)
 }
 
 /// What the detectors find, what the roadmap lists and what people have queued.
@@ -193,11 +170,7 @@ pub fn in_repository(
     let has_checks = atlas.has_checks(&atlas.terms.write);
     let mut candidates = detect::candidates(survey, has_checks);
     if let Some(protected) = project.protected()? {
-        candidates.retain(|it| {
-            !it.write
-                .iter()
-                .any(|path| protected.contains(Path::new(path)))
-        });
+        candidates.retain(|it| !it.write.iter().any(|path| protected.contains(Path::new(path))));
     }
     candidates.extend(direction::candidates(direction, atlas));
     for task in project.campaign.queue_for(&project.identity.id) {

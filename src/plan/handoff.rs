@@ -51,8 +51,5 @@ pub fn handoff(contract: &Contract, feedback: &Feedback) -> Result<String> {
         proof: contract.proof.meaning(),
         feedback,
     };
-    Ok(secret::mask(&template::render(
-        include_str!("handoff.md.j2"),
-        &brief,
-    )?))
+    Ok(secret::mask(&template::render(include_str!("handoff.md.j2"), &brief)?))
 }

@@ -11,17 +11,12 @@ const MAX_FILES: usize = 200;
 
 /// The names only: no such file is opened. The contract lists them, and nothing else is copied.
 pub fn included(center: &Center, project: &Project) -> Result<Vec<String>> {
-    let Some(text) = project
-        .files
-        .text(FILE)
-        .filter(|_| project.target.base.is_some())
-    else {
+    let Some(text) = project.files.text(FILE).filter(|_| project.target.base.is_some()) else {
         return Ok(Vec::new());
     };
     let dir = &project.target.dir;
     let mut wanted = ignore::gitignore::GitignoreBuilder::new(dir);
-    text.lines()
-        .try_for_each(|line| wanted.add_line(None, line).map(drop))?;
+    text.lines().try_for_each(|line| wanted.add_line(None, line).map(drop))?;
     let wanted = wanted.build()?;
 
     let listing = Git::new(dir, &center.env).offline().args([
@@ -40,14 +35,9 @@ pub fn included(center: &Center, project: &Project) -> Result<Vec<String>> {
         .flat_map(|file| file.into_os_string().into_string())
         .collect();
     if files.len() > MAX_FILES {
-        let cause = format!(
-            "{FILE} names {} files, and at most {MAX_FILES} are copied",
-            files.len()
-        );
-        bail!(Problem::new(
-            cause,
-            "Narrow its patterns, and let setup install dependencies."
-        ));
+        let cause =
+            format!("{FILE} names {} files, and at most {MAX_FILES} are copied", files.len());
+        bail!(Problem::new(cause, "Narrow its patterns, and let setup install dependencies."));
     }
     Ok(files)
 }

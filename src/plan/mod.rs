@@ -71,10 +71,7 @@ pub fn plan(center: &Center, request: &Request) -> Result<Plan> {
 /// As [`plan`], and tells what the explorer is doing.
 pub fn plan_watched(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let mut plan = compose(center, request, watch)?;
-    let titles = plan
-        .candidates
-        .iter()
-        .map(|it| (it.id.clone(), it.title.clone()));
+    let titles = plan.candidates.iter().map(|it| (it.id.clone(), it.title.clone()));
     // A home that cannot be written is reported once, with the contract.
     let _ =
         Memory::of(&center.home, &Filed::location_of(&plan.project_dir)).offer(titles.collect());
@@ -90,21 +87,13 @@ pub fn plan_watched(center: &Center, request: &Request, watch: Watch<'_>) -> Res
 
 /// As [`plan`], and writes nothing at all.
 pub fn draft(center: &Center, request: &Request) -> Result<Plan> {
-    let center = Center {
-        keeps_scans: false,
-        ..center.clone()
-    };
+    let center = Center { keeps_scans: false, ..center.clone() };
     compose(&center, request, &mut |_| {})
 }
 
 fn compose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let mut plan = match &request.source {
-        Source::Earlier {
-            filed,
-            carried,
-            dead_ends,
-            task,
-        } => {
+        Source::Earlier { filed, carried, dead_ends, task } => {
             let filed = freeze::again(
                 center,
                 filed,
@@ -143,25 +132,11 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
     let terms = &request.terms;
     let uncommitted = project.target.uncommitted(&center.env)?;
     let mut notes = Vec::from_iter(notes::about_checkout(&project.target, &uncommitted));
-    let Gathered {
-        mut candidates,
-        direction,
-        github,
-        questions,
-        notes: remarks,
-        sliced,
-        proposal,
-    } = gather::gather(center, &project, request, watch)?;
+    let Gathered { mut candidates, direction, github, questions, notes: remarks, sliced, proposal } =
+        gather::gather(center, &project, request, watch)?;
     notes.extend(remarks);
-    if !matches!(
-        request.source,
-        Source::Task(_) | Source::Tasks(_) | Source::Issue(_)
-    ) {
-        notes.extend(standing::weigh(
-            &mut candidates,
-            &project.fates,
-            &uncommitted,
-        ));
+    if !matches!(request.source, Source::Task(_) | Source::Tasks(_) | Source::Issue(_)) {
+        notes.extend(standing::weigh(&mut candidates, &project.fates, &uncommitted));
         rank(&mut candidates);
     }
     notes.extend(project.notes_for_people.iter().cloned());
@@ -171,13 +146,9 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
         .map(|at| freeze::candidate(center, &project, &candidates[at], sliced.as_ref(), terms))
         .transpose()?;
     if let Some(filed) = &mut filed {
-        let mut others = candidates
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| Some(*at) != selected);
-        filed.next_candidate = others
-            .find(|(_, it)| it.verdict.is_worth_doing())
-            .map(|(_, it)| it.title.clone());
+        let mut others = candidates.iter().enumerate().filter(|(at, _)| Some(*at) != selected);
+        filed.next_candidate =
+            others.find(|(_, it)| it.verdict.is_worth_doing()).map(|(_, it)| it.title.clone());
     }
     notes.extend(rank::shortlist(&mut candidates, selected, request));
     Ok(Plan {

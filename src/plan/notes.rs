@@ -13,20 +13,14 @@ pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
         return Some(note.to_owned());
     }
 
-    let mut names: Vec<String> = edited
-        .iter()
-        .take(3)
-        .map(|path| path.display().to_string())
-        .collect();
+    let mut names: Vec<String> =
+        edited.iter().take(3).map(|path| path.display().to_string()).collect();
     if edited.len() > names.len() {
         names.push(format!("and {} more", edited.len() - names.len()));
     }
     let count = text::count(edited.len(), "uncommitted file");
     (!edited.is_empty()).then(|| {
-        format!(
-            "Left out, since work starts from the last commit: {count} ({}).",
-            names.join(", ")
-        )
+        format!("Left out, since work starts from the last commit: {count} ({}).", names.join(", "))
     })
 }
 
@@ -35,22 +29,15 @@ pub fn about_boundary(filed: &Filed) -> Vec<String> {
     let contract = &filed.contract;
     let mut notes = Vec::new();
     for entry in contract.write.entries() {
-        let zones = zones_of(
-            Path::new(&contract.project.subdir),
-            std::slice::from_ref(entry),
-        );
+        let zones = zones_of(Path::new(&contract.project.subdir), std::slice::from_ref(entry));
         if let Some(zone) = zones.difference(&contract.allow).next() {
-            notes.push(format!(
-                "{entry} stays closed unless you add `--allow {zone}`."
-            ));
+            notes.push(format!("{entry} stays closed unless you add `--allow {zone}`."));
         } else if contract
             .protected
             .as_ref()
             .is_some_and(|protected| protected.contains(Path::new(entry)))
         {
-            notes.push(format!(
-                "{entry} stays closed: the project's settings protect it."
-            ));
+            notes.push(format!("{entry} stays closed: the project's settings protect it."));
         } else if !entry.contains(['*', '?'])
             && filed.project_dir.join(entry).symlink_metadata().is_err()
         {
@@ -76,10 +63,8 @@ pub fn about_network(filed: &Filed) -> Option<String> {
 
 /// Its notes on verification, which are shown and never run, and keys that may be misspelt.
 pub fn about_entry(entry: &Registered) -> Vec<String> {
-    let verification = entry
-        .verification
-        .iter()
-        .map(|note| format!("The registry says of verification: {note}"));
+    let verification =
+        entry.verification.iter().map(|note| format!("The registry says of verification: {note}"));
     let unknown = entry
         .unknown
         .keys()

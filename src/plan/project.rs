@@ -56,25 +56,13 @@ impl Project {
             return Err(Problem::new(cause, "Rename the folder.").into());
         }
 
-        let folder = target
-            .dir
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
+        let folder = target.dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
 
-        let id = registered
-            .map(|it| it.project_id.clone())
-            .or(name.clone())
-            .unwrap_or(folder);
+        let id = registered.map(|it| it.project_id.clone()).or(name.clone()).unwrap_or(folder);
         let key = text::slug(name.as_ref().unwrap_or(&id), 60);
         let identity = contract::Project {
             id,
-            key: if key.is_empty() {
-                "project".to_owned()
-            } else {
-                key
-            },
+            key: if key.is_empty() { "project".to_owned() } else { key },
             subdir: target.subdir.to_string_lossy().into_owned(),
             location: Filed::location_of(&target.dir),
         };
@@ -94,29 +82,16 @@ impl Project {
         let mut detected = toolchain::detect_in(&self.target, &self.files, focus);
         if self.files.contains(".gitmodules") {
             // Not `--init`, which would write to the config that the user's checkout shares.
-            detected.setup.insert(
-                0,
-                "git -c submodule.active=. submodule update --recursive".to_owned(),
-            );
+            detected
+                .setup
+                .insert(0, "git -c submodule.active=. submodule update --recursive".to_owned());
         }
-        let setup = self
-            .settings
-            .iter()
-            .find_map(|settings| settings.setup.clone());
-        let checks = self
-            .settings
-            .iter()
-            .find_map(|settings| settings.checks.clone());
+        let setup = self.settings.iter().find_map(|settings| settings.setup.clone());
+        let checks = self.settings.iter().find_map(|settings| settings.checks.clone());
         let real = |commands: Vec<String>| {
-            commands
-                .into_iter()
-                .filter(|it| !it.trim().is_empty())
-                .collect()
+            commands.into_iter().filter(|it| !it.trim().is_empty()).collect()
         };
-        (
-            real(setup.unwrap_or(detected.setup)),
-            real(checks.unwrap_or(detected.checks)),
-        )
+        (real(setup.unwrap_or(detected.setup)), real(checks.unwrap_or(detected.checks)))
     }
 
     pub fn protected(&self) -> Result<Option<Boundary>> {
@@ -130,9 +105,7 @@ impl Project {
     /// Both sources count, so that one cannot lift what the other protects.
     fn paths(&self, key: &str, of: fn(&Settings) -> &Vec<String>) -> Result<Option<Boundary>> {
         let entries: Vec<&String> = self.settings.iter().flat_map(of).collect();
-        let boundary = (!entries.is_empty())
-            .then(|| Boundary::new(entries))
-            .transpose();
+        let boundary = (!entries.is_empty()).then(|| Boundary::new(entries)).transpose();
         boundary.map_err(|error| {
             error.context(format!("`{key}` in the registry or {}", Settings::FILE))
         })

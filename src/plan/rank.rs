@@ -49,9 +49,7 @@ pub(super) fn shortlist(
 ) -> Option<String> {
     let is_hidden = |it: &Candidate| it.is_set_aside && !request.lists_all;
     let offered = candidates.iter().filter(|it| !is_hidden(it)).count();
-    let listed = offered
-        .min(request.limit)
-        .max(selected.map_or(0, |at| at + 1));
+    let listed = offered.min(request.limit).max(selected.map_or(0, |at| at + 1));
     let items: Vec<Candidate> = (candidates.drain(listed..))
         .filter(|it| {
             is_hidden(it) && it.detector == ROADMAP && !it.scores.verdict().is_worth_doing()
@@ -79,15 +77,13 @@ mod tests {
     /// Each is given as its detector, verdict, total and recent fixes, and named by its position.
     fn order(given: &[(&str, Verdict, u8, u32)]) -> String {
         let mut candidates: Vec<Candidate> = (given.iter().enumerate())
-            .map(
-                |(at, &(detector, verdict, total, recent_fixes))| Candidate {
-                    detector: detector.into(),
-                    verdict,
-                    total,
-                    recent_fixes,
-                    ..Candidate::requested(&at.to_string(), WorkType::Repair, &[], true, false)
-                },
-            )
+            .map(|(at, &(detector, verdict, total, recent_fixes))| Candidate {
+                detector: detector.into(),
+                verdict,
+                total,
+                recent_fixes,
+                ..Candidate::requested(&at.to_string(), WorkType::Repair, &[], true, false)
+            })
             .collect();
         rank(&mut candidates);
         candidates.into_iter().map(|it| it.title).collect()
@@ -109,14 +105,7 @@ mod tests {
     #[test]
     fn a_detector_yields_after_two_but_only_to_usable_candidates() {
         let many = ("a", Strong, 14, 0);
-        let given = [
-            many,
-            many,
-            many,
-            many,
-            ("b", Usable, 9, 0),
-            ("c", Defer, 8, 0),
-        ];
+        let given = [many, many, many, many, ("b", Usable, 9, 0), ("c", Defer, 8, 0)];
         assert_eq!(order(&given), "014235");
     }
 }

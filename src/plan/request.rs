@@ -85,9 +85,7 @@ impl Source {
             Self::Task(_) | Self::Tasks(_) | Self::Issue(_) => {
                 (!candidates.is_empty()).then_some(0)
             }
-            _ => candidates
-                .iter()
-                .position(|candidate| candidate.verdict.is_worth_doing()),
+            _ => candidates.iter().position(|candidate| candidate.verdict.is_worth_doing()),
         })
     }
 }
@@ -116,13 +114,8 @@ impl Terms {
     /// The boundary is not applied here: it decides which checks are found, so it comes first.
     pub(super) fn apply(&self, contract: &mut Contract, config: &Config) -> Result<()> {
         // `--check ''` is how a person says "none".
-        let commands = |given: &[String]| {
-            given
-                .iter()
-                .filter(|it| !it.trim().is_empty())
-                .cloned()
-                .collect()
-        };
+        let commands =
+            |given: &[String]| given.iter().filter(|it| !it.trim().is_empty()).cloned().collect();
         if !self.setup.is_empty() {
             contract.setup = commands(&self.setup);
         }
@@ -135,10 +128,8 @@ impl Terms {
         contract.proof = self.proof.unwrap_or(contract.proof);
         contract.task.work_type = self.work_type.unwrap_or(contract.task.work_type);
         contract.budget.tokens = self.max_tokens.or(contract.budget.tokens);
-        contract.budget.total_seconds = self
-            .max_time
-            .map(|time| time.as_secs())
-            .or(contract.budget.total_seconds);
+        contract.budget.total_seconds =
+            self.max_time.map(|time| time.as_secs()).or(contract.budget.total_seconds);
         contract.budget.repairs = self.repairs.unwrap_or(contract.budget.repairs);
         contract.budget.timeout_seconds =
             self.timeout.unwrap_or(contract.budget.timeout()).as_secs();
@@ -153,10 +144,7 @@ fn require_sound(contract: &Contract) -> Result<(), Problem> {
         .chain(&contract.checks)
         .chain(contract.slices.iter().flat_map(|slice| &slice.checks));
     let (cause, next_step) = if contract.task.instructions.trim().is_empty() {
-        (
-            "the task is empty".to_owned(),
-            "Say what is to be done: `--task \"…\"`.",
-        )
+        ("the task is empty".to_owned(), "Say what is to be done: `--task \"…\"`.")
     } else if contract.task.instructions.len() > MAX_TEXT_BYTES {
         (
             format!("the task is longer than {} KiB", MAX_TEXT_BYTES >> 10),
@@ -164,10 +152,7 @@ fn require_sound(contract: &Contract) -> Result<(), Problem> {
         )
     } else if commands.any(|command| command.len() > MAX_TEXT_BYTES || command.contains('\0')) {
         (
-            format!(
-                "a command holds a NUL or is longer than {} KiB",
-                MAX_TEXT_BYTES >> 10
-            ),
+            format!("a command holds a NUL or is longer than {} KiB", MAX_TEXT_BYTES >> 10),
             "Commit it as a script, and run that.",
         )
     } else if contract.budget.repairs > MAX_REPAIRS {
@@ -176,22 +161,13 @@ fn require_sound(contract: &Contract) -> Result<(), Problem> {
             "Give a smaller `--repairs`, or lower the campaign's `repair_attempts`.",
         )
     } else if contract.budget.timeout().is_zero() || contract.budget.timeout() > MAX_TIMEOUT {
-        (
-            "the timeout is not between 1s and 24h".to_owned(),
-            "Give one such as `--timeout 30m`.",
-        )
+        ("the timeout is not between 1s and 24h".to_owned(), "Give one such as `--timeout 30m`.")
     } else if [contract.budget.tokens, contract.budget.total_seconds].contains(&Some(0)) {
-        (
-            "a budget of nothing allows no work".to_owned(),
-            "Raise `--max-tokens` or `--max-time`.",
-        )
+        ("a budget of nothing allows no work".to_owned(), "Raise `--max-tokens` or `--max-time`.")
     } else if matches!(contract.proof, Proof::RedGreen | Proof::Mutation)
         && contract.checks.is_empty()
     {
-        (
-            format!("the proof `{}` needs a check", contract.proof),
-            "Add `--check CMD`.",
-        )
+        (format!("the proof `{}` needs a check", contract.proof), "Add `--check CMD`.")
     } else if contract.proof == Proof::FindingGone && contract.task.origin.basis != Basis::Detected
     {
         (

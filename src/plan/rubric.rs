@@ -73,10 +73,7 @@ impl Scores {
     }
 
     pub fn verdict(self) -> Verdict {
-        let if_small = Self {
-            scope_smallness: 3,
-            ..self
-        };
+        let if_small = Self { scope_smallness: 3, ..self };
         if self.total() >= 12 && self.all_reach(2) {
             Verdict::Strong
         } else if self.is_usable() {
@@ -97,11 +94,7 @@ impl Scores {
     }
 
     fn is_usable(self) -> bool {
-        let essentials = [
-            self.real_problem,
-            self.local_verifiability,
-            self.risk_reversibility,
-        ];
+        let essentials = [self.real_problem, self.local_verifiability, self.risk_reversibility];
         self.total() >= 9 && self.all_reach(1) && essentials.iter().all(|&score| score >= 2)
     }
 
@@ -158,19 +151,15 @@ pub(super) fn verifiability_by_scan(reach: Reach, has_checks: bool) -> Rating {
         (_, true) => (3, "and the project's checks guard the rest"),
         (_, false) => (2, "but no check guards the rest"),
     };
-    Rating::new(
-        score,
-        format!("A new scan shows whether it is gone, {rest}."),
-    )
+    Rating::new(score, format!("A new scan shows whether it is gone, {rest}."))
 }
 
 /// For a task that only its own words describe.
 pub(super) fn verifiability_by_checks(reach: Reach, has_checks: bool) -> Rating {
     match (reach, has_checks) {
-        (_, true) => Rating::new(
-            2,
-            "The checks show that nothing broke, not that the task is done.",
-        ),
+        (_, true) => {
+            Rating::new(2, "The checks show that nothing broke, not that the task is done.")
+        }
         (Reach::Prose, false) => Rating::new(2, "Only prose changes, so the diff shows it all."),
         (_, false) => Rating::new(0, "The project has no check. Name one with `--check`."),
     }
@@ -203,22 +192,15 @@ pub(super) fn scope_of_boundary(write: &[String]) -> Rating {
 }
 
 pub(super) fn reversibility(reach: Reach, write: &[String]) -> Rating {
-    let zones: Vec<Zone> = write
-        .iter()
-        .flat_map(|entry| Zone::of(Path::new(entry)))
-        .collect();
-    let lasting = zones
-        .iter()
-        .find(|zone| matches!(zone, Zone::Secrets | Zone::Database));
+    let zones: Vec<Zone> = write.iter().flat_map(|entry| Zone::of(Path::new(entry))).collect();
+    let lasting = zones.iter().find(|zone| matches!(zone, Zone::Secrets | Zone::Database));
     match (lasting, zones.first(), reach) {
-        (Some(zone), ..) => Rating::new(
-            1,
-            format!("A revert may not undo a change to {}.", zone.covers()),
-        ),
-        (_, Some(zone), _) => Rating::new(
-            2,
-            format!("It reverts cleanly, but is in the `{zone}` zone."),
-        ),
+        (Some(zone), ..) => {
+            Rating::new(1, format!("A revert may not undo a change to {}.", zone.covers()))
+        }
+        (_, Some(zone), _) => {
+            Rating::new(2, format!("It reverts cleanly, but is in the `{zone}` zone."))
+        }
         (.., Reach::Prose) => Rating::new(3, "It touches only prose."),
         (.., Reach::Tests) => Rating::new(3, "It touches only tests."),
         (.., Reach::Tooling) => Rating::new(3, "It touches only tooling, and reverts cleanly."),

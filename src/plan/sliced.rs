@@ -18,24 +18,14 @@ pub fn candidate(tasks: &Tasks, atlas: &Atlas<'_>) -> Result<Candidate> {
         )
         .into());
     }
-    let parts = tasks
-        .slices
-        .iter()
-        .map(|slice| format!("\n\n{}: {}", slice.name, lines(&slice.task)));
+    let parts =
+        tasks.slices.iter().map(|slice| format!("\n\n{}: {}", slice.name, lines(&slice.task)));
     let text = lines(&tasks.title) + &parts.collect::<String>();
-    let write: Vec<String> = tasks
-        .slices
-        .iter()
-        .flat_map(|slice| slice.write.clone())
-        .collect();
-    let has_checks = tasks
-        .checks
-        .as_ref()
-        .map_or_else(|| atlas.has_checks(&write), |checks| !checks.is_empty());
+    let write: Vec<String> = tasks.slices.iter().flat_map(|slice| slice.write.clone()).collect();
+    let has_checks =
+        tasks.checks.as_ref().map_or_else(|| atlas.has_checks(&write), |checks| !checks.is_empty());
     let work_type = atlas.terms.work_type.unwrap_or(WorkType::Capability);
-    Ok(Candidate::requested(
-        &text, work_type, &write, has_checks, false,
-    ))
+    Ok(Candidate::requested(&text, work_type, &write, has_checks, false))
 }
 
 pub struct Sliced {
@@ -71,20 +61,14 @@ fn slice(given: &TaskSlice, config: &Config) -> Result<Slice> {
         checks: filled(&given.checks),
         signatures: filled(&given.signatures),
         after: given.after.clone(),
-        agent: given
-            .agent
-            .as_deref()
-            .map(|name| config.agent(name))
-            .transpose()?,
+        agent: given.agent.as_deref().map(|name| config.agent(name)).transpose()?,
     };
     if slice.task.is_empty() {
         return Err(Problem::new("its task is empty", "Say what is to be done.").into());
     }
     let may_be_code = |entry: &String| {
         Language::of(entry).is_some()
-            || std::path::Path::new(entry)
-                .extension()
-                .is_none_or(|it| it == "*")
+            || std::path::Path::new(entry).extension().is_none_or(|it| it == "*")
     };
     if !slice.signatures.is_empty() && !slice.write.entries().iter().any(may_be_code) {
         let cause = "signatures are read in Rust, Python, JavaScript, TypeScript, Go and Java, and it writes none of those";
@@ -103,9 +87,5 @@ fn lines(text: &str) -> String {
 }
 
 fn filled(texts: &[String]) -> Vec<String> {
-    texts
-        .iter()
-        .map(|text| lines(text))
-        .filter(|text| !text.is_empty())
-        .collect()
+    texts.iter().map(|text| lines(text)).filter(|text| !text.is_empty()).collect()
 }

@@ -44,9 +44,7 @@ fn appoint(contract: &mut Contract, agent: Agent, config: &Config) {
     if !routed && contract.reviewers == [default_reviewer(&contract.agent)] {
         contract.reviewers = vec![default_reviewer(&agent)];
     }
-    let route = config
-        .route(Role::Worker)
-        .filter(|route| route.agent == agent);
+    let route = config.route(Role::Worker).filter(|route| route.agent == agent);
     contract.model = route.and_then(|route| route.model.clone());
     contract.effort = route.and_then(|route| route.effort);
     contract.last_repair_model = route.and(config.last_repair_model.clone());

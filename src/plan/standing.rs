@@ -22,10 +22,7 @@ pub fn weigh(
                 return false;
             }
             Some(Fate::Finished { quotes })
-                if candidate
-                    .evidence
-                    .iter()
-                    .all(|it| quotes.contains(&Fate::quote(it))) =>
+                if candidate.evidence.iter().all(|it| quotes.contains(&Fate::quote(it))) =>
             {
                 finished += 1;
                 return false;
@@ -49,10 +46,7 @@ pub fn weigh(
         ));
     }
     if !rejected.is_empty() {
-        let (count, ids) = (
-            text::count(rejected.len(), "rejected candidate"),
-            rejected.join(", "),
-        );
+        let (count, ids) = (text::count(rejected.len(), "rejected candidate"), rejected.join(", "));
         notes.push(format!(
             "Not listed: {count} ({}). `selfdex reject ID --undo` brings one back.",
             text::clip(&ids, 70)
@@ -64,8 +58,5 @@ pub fn weigh(
 fn edited_file<'a>(candidate: &Candidate, uncommitted: &'a [PathBuf]) -> Option<&'a Path> {
     uncommitted.first()?;
     let boundary = Boundary::new(&candidate.write).ok()?;
-    uncommitted
-        .iter()
-        .map(PathBuf::as_path)
-        .find(|file| boundary.contains(file))
+    uncommitted.iter().map(PathBuf::as_path).find(|file| boundary.contains(file))
 }

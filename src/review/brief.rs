@@ -48,10 +48,7 @@ impl Brief<'_> {
         let flagged = Vec::from_iter(screening.remarks.iter().take(MAX_LISTED));
         let memory = Vec::from_iter(screening.memory.iter().map(ToString::to_string));
         let files = Vec::from_iter(subject.touched().take(MAX_LISTED));
-        let unshown = subject
-            .unshown
-            .iter()
-            .map(|it| (it.path.as_str(), it.why.meaning()));
+        let unshown = subject.unshown.iter().map(|it| (it.path.as_str(), it.why.meaning()));
         let unshown = Vec::from_iter(unshown.take(MAX_LISTED));
         let schema = Review::schema().to_string();
         let render = |(index, patch): (usize, &String)| {

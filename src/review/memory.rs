@@ -56,16 +56,13 @@ impl Lesson {
 
 impl std::fmt::Display for Lesson {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self {
-            file, source, text, ..
-        } = self;
+        let Self { file, source, text, .. } = self;
         match self.kind {
             Kind::Postmortem => write!(f, "{file} is named in {source}: {text}"),
             Kind::Revert => write!(f, "{file} had a revert in {source}: {text}"),
-            Kind::Companion => write!(
-                f,
-                "{file} usually changes with {source}, which did not: {text}"
-            ),
+            Kind::Companion => {
+                write!(f, "{file} usually changes with {source}, which did not: {text}")
+            }
             Kind::Finding => write!(f, "{file} had a finding in run {source}: {text}"),
             Kind::DeadEnd => write!(f, "{file} had a dead end in run {source}: {text}"),
             Kind::Fix => write!(f, "{file} had a fix in {source}: {text}"),
@@ -85,11 +82,8 @@ pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec
             }
             () => commit.is_fix().then_some(Kind::Fix),
         };
-        let files: Vec<&String> = commit
-            .files
-            .iter()
-            .filter(|it| touched.contains(it.as_str()))
-            .collect();
+        let files: Vec<&String> =
+            commit.files.iter().filter(|it| touched.contains(it.as_str())).collect();
         for file in &files {
             commits.entry(file).or_default().push(commit);
         }
@@ -110,11 +104,7 @@ pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec
             |other: &str| !touched.contains(other) && subject.new.contains(Path::new(other));
         lessons.extend(companions(file, commits, left_behind));
     }
-    lessons.extend(
-        of_runs
-            .into_iter()
-            .filter(|it| touched.contains(it.file.as_str())),
-    );
+    lessons.extend(of_runs.into_iter().filter(|it| touched.contains(it.file.as_str())));
 
     let mut counts: HashMap<(Kind, Option<String>), usize> = HashMap::new();
     let mut said = BTreeSet::new();
@@ -125,11 +115,7 @@ pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec
             *count += 1;
             *count <= limit
         };
-        let what = if lesson.kind == Kind::Companion {
-            &lesson.source
-        } else {
-            &lesson.text
-        };
+        let what = if lesson.kind == Kind::Companion { &lesson.source } else { &lesson.text };
         said.insert((lesson.kind, what.clone()))
             && has_room(Some(lesson.file.clone()), MAX_PER_FILE)
             && has_room(None, MAX_PER_KIND)
@@ -180,23 +166,17 @@ fn postmortems(subject: &Subject, touched: &BTreeSet<&str>) -> Vec<Lesson> {
     let mut lessons = Vec::new();
     for document in documents.into_iter().take(MAX_DOCUMENTS) {
         let text = subject.old.text(Path::new(document)).unwrap_or_default();
-        let title = text
-            .lines()
-            .find(|line| !line.trim().is_empty())
-            .unwrap_or_default();
+        let title = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
         if !says_so.is_in(document) && !says_so.is_in(title) {
             continue;
         }
         for (number, line) in (1..).zip(redact(Path::new(document), &text).lines()) {
             let words = line.split(|c: char| c.is_whitespace() || "`'\"()[]<>,:;#*".contains(c));
             let names = words.map(|word| {
-                word.trim_end_matches('.')
-                    .trim_start_matches("../")
-                    .trim_start_matches("./")
+                word.trim_end_matches('.').trim_start_matches("../").trim_start_matches("./")
             });
-            for file in names
-                .filter_map(|name| spellings.get(name))
-                .filter(|file| **file != document)
+            for file in
+                names.filter_map(|name| spellings.get(name)).filter(|file| **file != document)
             {
                 lessons.push(Lesson::new(
                     Kind::Postmortem,

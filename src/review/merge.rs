@@ -48,34 +48,21 @@ pub fn merge(by_rules: &[Remark], reviews: &[(&str, &Review)]) -> Vec<Point> {
     let mut points: Vec<Point> = Vec::new();
     for &(name, review) in reviews {
         for remark in &review.findings {
-            let others = points
-                .iter_mut()
-                .filter(|it| !it.sources.iter().any(|by| by == name));
+            let others = points.iter_mut().filter(|it| !it.sources.iter().any(|by| by == name));
             let scored = others.filter_map(|point| Some((likeness(&point.remark, remark)?, point)));
             match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((_, point)) => point.join(name, remark),
-                None => points.push(lone(
-                    name,
-                    remark,
-                    (reviews.len() > 1).then_some(Agreement::Lone),
-                )),
+                None => {
+                    points.push(lone(name, remark, (reviews.len() > 1).then_some(Agreement::Lone)))
+                }
             }
         }
     }
     points.extend(by_rules.iter().map(|remark| lone(RULES, remark, None)));
-    points.sort_by_cached_key(
-        |Point {
-             remark, agreement, ..
-         }| {
-            let is_agreed = *agreement == Some(Agreement::Agreed);
-            (
-                remark.severity,
-                !is_agreed,
-                remark.file.clone(),
-                remark.line_start,
-            )
-        },
-    );
+    points.sort_by_cached_key(|Point { remark, agreement, .. }| {
+        let is_agreed = *agreement == Some(Agreement::Agreed);
+        (remark.severity, !is_agreed, remark.file.clone(), remark.line_start)
+    });
     points
 }
 
@@ -84,8 +71,7 @@ impl Point {
         self.agreement = Some(Agreement::Agreed);
         if remark.severity < self.remark.severity {
             self.sources.insert(0, source.to_owned());
-            self.also
-                .insert(0, std::mem::replace(&mut self.remark, remark.clone()));
+            self.also.insert(0, std::mem::replace(&mut self.remark, remark.clone()));
         } else {
             self.sources.push(source.to_owned());
             self.also.push(remark.clone());
@@ -95,10 +81,7 @@ impl Point {
     /// With what each source said, for whoever has to mend it.
     pub fn to_finding(&self) -> Finding {
         let finding = self.remark.to_finding();
-        let others = self
-            .also
-            .iter()
-            .map(|it| format!("{}. {}", it.title, it.body));
+        let others = self.also.iter().map(|it| format!("{}. {}", it.title, it.body));
         let detail = Vec::from_iter(finding.detail.clone().into_iter().chain(others));
         finding.with_detail(&detail.join("\n"))
     }
@@ -109,10 +92,7 @@ impl Point {
             Some(rule) => format!("rule {rule}"),
             None => self.sources.join(" and "),
         };
-        let agreement = self
-            .agreement
-            .map(|it| format!(", {it}"))
-            .unwrap_or_default();
+        let agreement = self.agreement.map(|it| format!(", {it}")).unwrap_or_default();
         let missing = (self.remark.place_exists == Some(false))
             .then_some(", cites a place that does not exist");
         format!("{by}{agreement}{}", missing.unwrap_or_default())
@@ -177,9 +157,7 @@ mod tests {
             ("low", 40, "Off by one"),
         ]);
         let points = merge(&[], &[("a", &a), ("b", &b)]);
-        let seen = points
-            .iter()
-            .map(|it| format!("{} {}", it.remark.severity, it.credit()));
+        let seen = points.iter().map(|it| format!("{} {}", it.remark.severity, it.credit()));
         assert_eq!(
             Vec::from_iter(seen),
             [
@@ -197,9 +175,6 @@ mod tests {
     fn a_reviewer_does_not_agree_with_itself() {
         let twice = review(&[("low", 1, "Off by one"), ("low", 1, "Off by one")]);
         let points = merge(&[], &[("a", &twice)]);
-        assert_eq!(
-            Vec::from_iter(points.iter().map(|it| it.agreement)),
-            [None, None]
-        );
+        assert_eq!(Vec::from_iter(points.iter().map(|it| it.agreement)), [None, None]);
     }
 }

@@ -78,13 +78,7 @@ pub struct Parts(Vec<String>);
 impl<'a> Reviewing<'a> {
     pub fn new(center: &'a Center, checkout: &'a Repo, subject: Subject, stop: &'a Stop) -> Self {
         let room = OnceCell::new();
-        Self {
-            center,
-            checkout,
-            stop,
-            subject,
-            room,
-        }
+        Self { center, checkout, stop, subject, room }
     }
 
     /// History is read up to `base`. `of_runs` is what earlier runs left to remember.
@@ -103,9 +97,7 @@ impl<'a> Reviewing<'a> {
         let declared =
             rules::declared(&trees, subject.files.iter().map(|file| file.path.as_path()))?;
         let approved = ApprovedCommands::load(&self.center.home, self.checkout)?;
-        remarks.extend(rules::of_project(subject, &declared, &approved, || {
-            self.room()
-        })?);
+        remarks.extend(rules::of_project(subject, &declared, &approved, || self.room())?);
         Ok(Screening {
             remarks,
             memory: memory::recall(subject, &self.history(base)?, of_runs),
@@ -128,14 +120,7 @@ impl<'a> Reviewing<'a> {
         watch: &mut dyn FnMut(News) -> Result<()>,
     ) -> Result<()> {
         let prompts = brief.prompts(&self.subject, screening, &parts.0)?;
-        panel::sit(
-            self.room()?,
-            &self.subject,
-            routes,
-            &prompts,
-            deadline,
-            watch,
-        )
+        panel::sit(self.room()?, &self.subject, routes, &prompts, deadline, watch)
     }
 
     fn room(&self) -> Result<&Room> {

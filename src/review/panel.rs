@@ -51,9 +51,7 @@ pub fn sit(
             let sender: Sender<(usize, Message)> = sender.clone();
             scope.spawn(move || {
                 let tell = |message| drop(sender.send((index, message)));
-                tell(Message::Ended(read_all(
-                    room, route, prompts, deadline, &tell,
-                )));
+                tell(Message::Ended(read_all(room, route, prompts, deadline, &tell)));
             });
         }
         drop(sender);
@@ -62,15 +60,12 @@ pub fn sit(
         for (index, message) in messages {
             let told = match message {
                 Message::Doing(line) if routes.len() == 1 => watch(News::Doing(line)),
-                Message::Doing(line) => watch(News::Doing(format!(
-                    "{}: {line}",
-                    routes[index].agent.name()
-                ))),
+                Message::Doing(line) => {
+                    watch(News::Doing(format!("{}: {line}", routes[index].agent.name())))
+                }
                 Message::Tokens(tokens) => {
                     spent[index] = tokens;
-                    watch(News::Tokens(
-                        spent.iter().copied().fold(0, u64::saturating_add),
-                    ))
+                    watch(News::Tokens(spent.iter().copied().fold(0, u64::saturating_add)))
                 }
                 Message::Ended(opinion) => opinion.and_then(|opinion| {
                     spent[index] = 0;
@@ -98,38 +93,21 @@ fn read_all(
     };
     for (index, prompt) in prompts.iter().enumerate() {
         if prompts.len() > 1 {
-            tell(Message::Doing(format!(
-                "part {} of {}",
-                index + 1,
-                prompts.len()
-            )));
+            tell(Message::Doing(format!("part {} of {}", index + 1, prompts.len())));
         }
         let before = opinion.usage.total_tokens();
-        let errand = Errand {
-            role: Role::Reviewer,
-            prompt,
-            schema: &Review::schema(),
-            deadline,
-        };
+        let errand = Errand { role: Role::Reviewer, prompt, schema: &Review::schema(), deadline };
         let turn = room.turn(route, &errand, &mut |activity| match activity {
             Activity::Session(_) => {}
             Activity::Doing(line) => tell(Message::Doing(secret::mask(&line))),
             Activity::Tokens(tokens) => tell(Message::Tokens(before.saturating_add(tokens))),
         })?;
-        let tokens = turn
-            .usage
-            .tokens
-            .map(|tokens| before.saturating_add(tokens));
-        opinion.usage = Usage {
-            tokens: tokens.or(opinion.usage.tokens),
-            ..turn.usage
-        };
+        let tokens = turn.usage.tokens.map(|tokens| before.saturating_add(tokens));
+        opinion.usage = Usage { tokens: tokens.or(opinion.usage.tokens), ..turn.usage };
         let parsed = turn.answer.and_then(|answer| {
             Review::parse(&room.relative(&answer)).map_err(|why| {
                 let last_words = text::tail(&secret::mask(&answer), 10);
-                failure(format!(
-                    "it did not answer with a review: {why}\n{last_words}"
-                ))
+                failure(format!("it did not answer with a review: {why}\n{last_words}"))
             })
         });
         match (parsed, &mut opinion.review) {
@@ -153,24 +131,14 @@ fn checked(mut opinion: Opinion, room: &Room, subject: &Subject) -> Opinion {
         ));
     }
     let trees = [&subject.new, &subject.old];
-    for remark in opinion
-        .review
-        .iter_mut()
-        .flat_map(|review| &mut review.findings)
-    {
+    for remark in opinion.review.iter_mut().flat_map(|review| &mut review.findings) {
         let Some(cited) = remark.file.clone() else {
             continue;
         };
         // As a patch spells it, too.
-        let spellings = [
-            Some(cited.as_str()),
-            cited.strip_prefix("b/"),
-            cited.strip_prefix("a/"),
-        ];
-        let mut paths = spellings
-            .into_iter()
-            .flatten()
-            .filter_map(|name| room.path_of(Path::new(""), name));
+        let spellings = [Some(cited.as_str()), cited.strip_prefix("b/"), cited.strip_prefix("a/")];
+        let mut paths =
+            spellings.into_iter().flatten().filter_map(|name| room.path_of(Path::new(""), name));
         let found = paths
             .find_map(|path| Some((trees.into_iter().find(|tree| tree.contains(&path))?, path)));
         remark.place_exists = Some(match found {
@@ -185,10 +153,7 @@ fn checked(mut opinion: Opinion, room: &Room, subject: &Subject) -> Opinion {
 }
 
 fn failure(message: String) -> Failure {
-    Failure {
-        kind: FailureKind::Other,
-        message,
-    }
+    Failure { kind: FailureKind::Other, message }
 }
 
 impl std::fmt::Display for Opinion {

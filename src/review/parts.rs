@@ -19,21 +19,14 @@ pub fn of(subject: &Subject) -> Result<Vec<String>, Problem> {
     };
     let is_unseen = |why| matches!(why, Withheld::TooLarge | Withheld::Unreadable);
     if let Some(file) = subject.unshown.iter().find(|file| is_unseen(file.why)) {
-        return refuse(format!(
-            "{} cannot be reviewed: {}",
-            file.path,
-            file.why.meaning()
-        ));
+        return refuse(format!("{} cannot be reviewed: {}", file.path, file.why.meaning()));
     }
     let files = (subject.files.iter()).map(|file| (file.header.as_str(), file.hunks.as_str()));
     let parts = cut(files, PART_BYTES);
     if parts.len() <= MAX_PARTS {
         return Ok(parts);
     }
-    let largest = subject
-        .files
-        .iter()
-        .min_by_key(|file| Reverse(file.hunks.len()));
+    let largest = subject.files.iter().min_by_key(|file| Reverse(file.hunks.len()));
     refuse(format!(
         "the change is {} parts of {} KiB, and a review has at most {MAX_PARTS}; its largest file is {}",
         parts.len(),
@@ -76,9 +69,7 @@ fn cut<'a>(files: impl Iterator<Item = (&'a str, &'a str)>, size: usize) -> Vec<
 }
 
 fn start_after(sign: char, hunk_header: &str) -> u32 {
-    let range = hunk_header
-        .split(' ')
-        .find_map(|word| word.strip_prefix(sign));
+    let range = hunk_header.split(' ').find_map(|word| word.strip_prefix(sign));
     (range.and_then(|range| range.split(',').next()?.parse().ok())).unwrap_or_default()
 }
 
@@ -92,18 +83,12 @@ mod tests {
         for _ in 0..300 {
             let mut file = || -> String {
                 let lines = 0..random.usize(0..12);
-                lines
-                    .map(|_| format!("+{}\n", "가x".repeat(random.usize(0..60))))
-                    .collect()
+                lines.map(|_| format!("+{}\n", "가x".repeat(random.usize(0..60)))).collect()
             };
             let files = [file(), file(), file()];
             let parts = cut(files.iter().map(|hunks| ("H\n", hunks.as_str())), 150);
 
-            assert!(
-                parts
-                    .iter()
-                    .all(|part| part.starts_with("H\n") && part.len() <= 150)
-            );
+            assert!(parts.iter().all(|part| part.starts_with("H\n") && part.len() <= 150));
             let lines = parts.iter().flat_map(|part| part.split_inclusive('\n'));
             let kept: String = lines.filter(|line| !line.starts_with(['H', '@'])).collect();
             assert_eq!(kept, files.concat());
@@ -114,9 +99,6 @@ mod tests {
     fn a_continued_hunk_says_where_it_goes_on() {
         let hunks = "@@ -10,2 +20,3 @@ fn f()\n kept\n-old\n+new\n+a line that no longer fits\n";
         let parts = cut([("H\n", hunks)].into_iter(), 60);
-        assert_eq!(
-            parts[1],
-            "H\n@@ -12 +22 @@ continued\n+a line that no longer fits\n"
-        );
+        assert_eq!(parts[1], "H\n@@ -12 +22 @@ continued\n+a line that no longer fits\n");
     }
 }

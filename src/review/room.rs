@@ -64,13 +64,7 @@ impl Room {
             })
         };
         let target = Target::whole(checkout, None);
-        Self::furnish(
-            center,
-            &target,
-            tree.paths().filter_map(original),
-            Vec::new(),
-            stop,
-        )
+        Self::furnish(center, &target, tree.paths().filter_map(original), Vec::new(), stop)
     }
 
     /// Of the text that planning reads. The project need not be a whole repository, or in one.
@@ -106,12 +100,7 @@ impl Room {
             .hint("Point SELFDEX_HOME at a folder that you can write.")?;
         let dir = scratch.path().join("project");
         fs::create_private_dir(&dir)?;
-        for Original {
-            path,
-            text,
-            is_executable,
-        } in files
-        {
+        for Original { path, text, is_executable } in files {
             stop.check()?;
             // An agent's settings can name programs to start.
             if is_for_agents(path) && path.extension().is_none_or(|it| it != "md") {
@@ -129,9 +118,7 @@ impl Room {
             secretive.extend(has_secret.then(|| path.to_owned()));
         }
 
-        let read_only = [center.home.dir().to_owned()]
-            .into_iter()
-            .chain(center.env.path("HOME"));
+        let read_only = [center.home.dir().to_owned()].into_iter().chain(center.env.path("HOME"));
         let access = Access {
             read_only: read_only.collect(),
             hidden: originals(center, target, &secretive)?,
@@ -139,10 +126,7 @@ impl Room {
         };
         Ok(Self {
             env: agent::without_checkout(&center.env, target.top()),
-            jail: Jail {
-                sandbox: Sandbox::detect(&center.env),
-                access,
-            },
+            jail: Jail { sandbox: Sandbox::detect(&center.env), access },
             stop: stop.clone(),
             as_furnished: inventory(&dir),
             dir,
@@ -181,9 +165,7 @@ impl Room {
     pub fn command(&self, program: &str, below: &Path) -> Result<Cmd> {
         let (_, jail, env) = self.desk()?;
         let env = env.without(sandbox::is_credential_variable);
-        Ok(Cmd::new(program, &self.dir.join(below), &env)
-            .jail(jail)
-            .stop(&self.stop))
+        Ok(Cmd::new(program, &self.dir.join(below), &env).jail(jail).stop(&self.stop))
     }
 
     /// The sandbox should make a change impossible; a verdict does not rest on that alone.
@@ -211,10 +193,7 @@ impl Room {
 
     /// A private folder for one visitor, and a jail in which it can write only temporary files.
     fn desk(&self) -> Result<(PathBuf, Jail, Env)> {
-        let desk = tempfile::Builder::new()
-            .prefix("")
-            .tempdir_in(self.scratch.path())?
-            .keep();
+        let desk = tempfile::Builder::new().prefix("").tempdir_in(self.scratch.path())?.keep();
         let [own, tmp] = ["agent", "tmp"].map(|name| desk.join(name));
         fs::create_private_dir(&own)?;
         fs::create_private_dir(&tmp)?;
@@ -231,11 +210,7 @@ pub(super) fn is_for_agents(path: &Path) -> bool {
 fn put(file: &Path, text: &str, is_executable: bool) -> std::io::Result<()> {
     std::fs::create_dir_all(file.parent().unwrap_or(file))?;
     let mut options = std::fs::File::options();
-    options
-        .write(true)
-        .create(true)
-        .truncate(true)
-        .mode(if is_executable { 0o700 } else { 0o600 });
+    options.write(true).create(true).truncate(true).mode(if is_executable { 0o700 } else { 0o600 });
     std::io::Write::write_all(&mut options.open(file)?, text.as_bytes())
 }
 
@@ -243,15 +218,8 @@ fn put(file: &Path, text: &str, is_executable: bool) -> std::io::Result<()> {
 fn inventory(dir: &Path) -> Vec<(PathBuf, [i64; 3])> {
     let entries = WalkDir::new(dir).sort_by_file_name().into_iter().flatten();
     let stamp = |entry: walkdir::DirEntry| {
-        let found = entry
-            .path()
-            .symlink_metadata()
-            .ok()
-            .filter(|it| !it.is_dir())?;
-        Some((
-            entry.into_path(),
-            [found.ctime(), found.ctime_nsec(), found.size() as i64],
-        ))
+        let found = entry.path().symlink_metadata().ok().filter(|it| !it.is_dir())?;
+        Some((entry.into_path(), [found.ctime(), found.ctime_nsec(), found.size() as i64]))
     };
     entries.filter_map(stamp).collect()
 }
@@ -280,11 +248,7 @@ fn originals(center: &Center, target: &Target, secretive: &[PathBuf]) -> Result<
         .filter_map(|name| center.env.path(name));
     let needed: Vec<PathBuf> = settings.chain([home.dir().to_owned()]).collect();
     for top in tops.iter().filter_map(|top| top.canonicalize().ok()) {
-        if center
-            .env
-            .path("HOME")
-            .is_some_and(|home| home.starts_with(&top))
-        {
+        if center.env.path("HOME").is_some_and(|home| home.starts_with(&top)) {
             // A repository of dotfiles: the agent cannot run without the folder.
             let project = top.join(&target.subdir);
             hidden.extend(secretive.iter().map(|file| project.join(file)));
@@ -305,10 +269,7 @@ fn hide_around(dir: PathBuf, needed: &[PathBuf], hidden: &mut Vec<PathBuf>) -> R
     if !needed.iter().any(|it| it.starts_with(&dir)) {
         hidden.push(dir);
     } else if !needed.contains(&dir) {
-        for entry in fs::list(&dir)?
-            .into_iter()
-            .filter(|entry| !entry.is_symlink())
-        {
+        for entry in fs::list(&dir)?.into_iter().filter(|entry| !entry.is_symlink()) {
             hide_around(entry, needed, hidden)?;
         }
     }

@@ -81,28 +81,14 @@ impl Taken {
             None => head.clone(),
         };
         let (tree, what) = match scope {
-            Scope::Staged => (
-                snapshot.staged(head.as_ref(), &edits)?,
-                "the staged changes",
-            ),
+            Scope::Staged => (snapshot.staged(head.as_ref(), &edits)?, "the staged changes"),
             Scope::Branch => (snapshot.tree_of(head.as_ref())?, "the commits"),
             _ => (snapshot.working(head.as_ref(), &edits)?, "the working tree"),
         };
-        let since = from
-            .map(|name| format!(" since {name}"))
-            .unwrap_or_default();
+        let since = from.map(|name| format!(" since {name}")).unwrap_or_default();
         Ok(Self {
-            span: Span {
-                scope,
-                description: format!("{what}{since}"),
-                base,
-                tree,
-            },
-            passed_over: if scope == Scope::Branch {
-                uncommitted
-            } else {
-                0
-            },
+            span: Span { scope, description: format!("{what}{since}"), base, tree },
+            passed_over: if scope == Scope::Branch { uncommitted } else { 0 },
             snapshot,
             checkout: checkout.clone(),
         })
@@ -112,9 +98,7 @@ impl Taken {
         let Span { base, tree, .. } = &self.span;
         let old = self.snapshot.tree_of(base.as_ref())?;
         let mut subject = Subject::between(&self.snapshot.store, &old, tree)?;
-        subject
-            .unshown
-            .extend(self.snapshot.left_out.iter().cloned());
+        subject.unshown.extend(self.snapshot.left_out.iter().cloned());
         Ok(subject)
     }
 
@@ -131,9 +115,7 @@ impl Taken {
 }
 
 fn trunk(git: &Repository) -> Result<String, Problem> {
-    let found = TRUNKS
-        .iter()
-        .find_map(|name| git.find_reference(name).ok()?.resolve().ok());
+    let found = TRUNKS.iter().find_map(|name| git.find_reference(name).ok()?.resolve().ok());
     let name = found.map(|it| String::from_utf8_lossy(it.shorthand_bytes()).into_owned());
     name.ok_or_else(|| {
         Problem::new(
@@ -147,27 +129,12 @@ fn trunk(git: &Repository) -> Result<String, Problem> {
 fn fork_point(center: &Center, checkout: &Repo, name: &str) -> Result<ObjectId> {
     let git = || Git::new(&checkout.top, &center.env).offline();
     let named = git().args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
-    let commit = named
-        .arg(format!("{name}^{{commit}}"))
-        .object_id()
-        .map_err(|_| {
-            let next_step =
-                "Give `--base` a branch, tag or commit. A remote one may need `git fetch`.";
-            Problem::new(
-                format!("{name:?} is not a commit of this repository"),
-                next_step,
-            )
-        })?;
-    Ok(git()
-        .args(["merge-base", "HEAD"])
-        .arg(commit)
-        .object_id()
-        .map_err(|_| {
-            let next_step =
-                "Choose another `--base`. A shallow clone needs `git fetch --unshallow`.";
-            Problem::new(
-                format!("{name} and HEAD have no commit in common"),
-                next_step,
-            )
-        })?)
+    let commit = named.arg(format!("{name}^{{commit}}")).object_id().map_err(|_| {
+        let next_step = "Give `--base` a branch, tag or commit. A remote one may need `git fetch`.";
+        Problem::new(format!("{name:?} is not a commit of this repository"), next_step)
+    })?;
+    Ok(git().args(["merge-base", "HEAD"]).arg(commit).object_id().map_err(|_| {
+        let next_step = "Choose another `--base`. A shallow clone needs `git fetch --unshallow`.";
+        Problem::new(format!("{name} and HEAD have no commit in common"), next_step)
+    })?)
 }

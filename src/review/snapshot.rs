@@ -49,26 +49,16 @@ impl Snapshot {
         let scratch = Scratch::under(home, &home.snapshots()).or_else(|_| Scratch::in_temp())?;
         let (top, theirs) = (scratch.path().join("store"), checkout.open()?);
         let mut options = RepositoryInitOptions::new();
-        options
-            .bare(true)
-            .external_template(false)
-            .object_format(theirs.object_format());
+        options.bare(true).external_template(false).object_format(theirs.object_format());
         Repository::init_opts(&top, &options)?;
         let objects = checkout.common_dir()?.join("objects");
         fs::create_private_dir(&top.join("objects/info"))?;
-        std::fs::write(
-            top.join("objects/info/alternates"),
-            objects.as_os_str().as_bytes(),
-        )?;
+        std::fs::write(top.join("objects/info/alternates"), objects.as_os_str().as_bytes())?;
 
         let reading = Git::new(&checkout.top, &center.env).offline().stop(stop);
         let mut reading = reading.without_filters()?;
         // In a hook of `git commit -a`, what is about to be committed is in another index.
-        let index = center
-            .env
-            .path("GIT_INDEX_FILE")
-            .map(|it| fs::resolve(&it))
-            .transpose()?;
+        let index = center.env.path("GIT_INDEX_FILE").map(|it| fs::resolve(&it)).transpose()?;
         if let Some(index) =
             index.filter(|it| it.parent() == theirs.path().canonicalize().ok().as_deref())
         {
@@ -100,10 +90,8 @@ impl Snapshot {
             .args(["--untracked-files=all", "--ignore-submodules=dirty"])
             .run()
             .hint("Check that `git status` works here.")?;
-        let mut edits: Vec<Edit> = status
-            .split(|&byte| byte == 0)
-            .filter_map(Edit::parse)
-            .collect();
+        let mut edits: Vec<Edit> =
+            status.split(|&byte| byte == 0).filter_map(Edit::parse).collect();
         if self.home.starts_with(&self.checkout.top) {
             edits.retain(|edit| !self.checkout.top.join(&edit.path).starts_with(&self.home));
         }
@@ -121,10 +109,8 @@ impl Snapshot {
     /// The tree that `git commit` would make.
     pub fn staged(&self, head: Option<&ObjectId>, edits: &[Edit]) -> Result<ObjectId> {
         if let Some(edit) = edits.iter().find(|edit| edit.is_conflicted) {
-            let cause = format!(
-                "{} has a conflict, so nothing is staged for it",
-                edit.path.display()
-            );
+            let cause =
+                format!("{} has a conflict, so nothing is staged for it", edit.path.display());
             let next_step = "Resolve it and `git add` it, or use `--scope working-tree`.";
             return Err(Problem::new(cause, next_step).into());
         }
@@ -132,13 +118,7 @@ impl Snapshot {
         for edit in edits {
             if let Some(staged) = &edit.staged {
                 entries.extend(
-                    [
-                        staged.as_bytes(),
-                        b"\t",
-                        edit.path.as_os_str().as_bytes(),
-                        b"\0",
-                    ]
-                    .concat(),
+                    [staged.as_bytes(), b"\t", edit.path.as_os_str().as_bytes(), b"\0"].concat(),
                 );
             }
         }
@@ -167,13 +147,7 @@ impl Snapshot {
             return Err(too_much(&format!("{} MiB", MAX_BYTES >> 20)).into());
         }
         let remove = (&["--force-remove", "--stdin"][..], gone);
-        self.write(
-            head,
-            [
-                remove,
-                (&["--add", "--remove", "--replace", "--stdin"], present),
-            ],
-        )
+        self.write(head, [remove, (&["--add", "--remove", "--replace", "--stdin"], present)])
     }
 
     /// The file's size, or `None` if there is nothing at its path that git would store.
@@ -184,10 +158,7 @@ impl Snapshot {
         let file = self.checkout.top.join(&edit.path);
         let is_direct = |dir: &Path| dir.canonicalize().is_ok_and(|real| real == dir);
         // A file that is no longer tracked has a second line, unless it is now ignored.
-        let is_unstaged = edit
-            .staged
-            .as_ref()
-            .is_some_and(|it| it.starts_with("000000"));
+        let is_unstaged = edit.staged.as_ref().is_some_and(|it| it.starts_with("000000"));
         let found = file.symlink_metadata().ok();
         let Some(found) = found.filter(|_| !is_unstaged && file.parent().is_some_and(is_direct))
         else {
@@ -224,11 +195,7 @@ impl Snapshot {
         }
         git().arg("read-tree").arg(&start).run()?;
         for (flags, input) in updates.into_iter().filter(|(_, input)| !input.is_empty()) {
-            git()
-                .args(["update-index", "-z"])
-                .args(flags)
-                .input(input)
-                .run()?;
+            git().args(["update-index", "-z"]).args(flags).input(input).run()?;
         }
         git().args(["write-tree", "--missing-ok"]).object_id()
     }

@@ -67,10 +67,7 @@ impl Subject {
             let Some(path) = change.touched().last().map(|it| &it.repo_path) else {
                 continue;
             };
-            let before = change
-                .old
-                .as_ref()
-                .map(|it| subject.old.text(&it.repo_path));
+            let before = change.old.as_ref().map(|it| subject.old.text(&it.repo_path));
             let after = change.new.as_ref().map(|it| match change.shown {
                 Shown::Text => subject.new.known_text(&it.repo_path),
                 Shown::Binary => Err(Withheld::Binary),
@@ -90,20 +87,14 @@ impl Subject {
                     continue;
                 }
             };
-            let mut file = Edited::new(
-                change,
-                path,
-                &before.unwrap_or_default(),
-                after.unwrap_or_default(),
-            )?;
+            let mut file =
+                Edited::new(change, path, &before.unwrap_or_default(), after.unwrap_or_default())?;
             if file.hunks.len() > MAX_LOCKFILE_PATCH && Class::of(path) == Class::Lockfile {
                 file.hunks.clear();
                 subject.unshown.push(Unshown::new(path, Withheld::Lockfile));
             } else if file.hunks.is_empty() && !(file.added.is_empty() && file.removed.is_empty()) {
                 // All that changed lies under a mask.
-                subject
-                    .unshown
-                    .push(Unshown::new(path, Withheld::Credentials));
+                subject.unshown.push(Unshown::new(path, Withheld::Credentials));
             }
             subject.files.push(file);
         }
@@ -116,21 +107,14 @@ impl Subject {
 
     /// Whether something changed, and a model would be shown none of it.
     pub fn is_all_unshown(&self) -> bool {
-        let is_unshown = |file: &Edited| {
-            self.unshown
-                .iter()
-                .any(|it| Path::new(&it.path) == file.path)
-        };
+        let is_unshown =
+            |file: &Edited| self.unshown.iter().any(|it| Path::new(&it.path) == file.path);
         !self.unshown.is_empty() && self.files.iter().all(is_unshown)
     }
 
     /// As the models see it.
     pub fn patch(&self) -> String {
-        (self
-            .files
-            .iter()
-            .flat_map(|file| [file.header.as_str(), &file.hunks]))
-        .collect()
+        (self.files.iter().flat_map(|file| [file.header.as_str(), &file.hunks])).collect()
     }
 
     /// Both sides of a rename included.
@@ -183,13 +167,7 @@ impl Edited {
 fn compare<'a>(before: &'a str, after: &'a str) -> Result<Patch<'a>> {
     let mut options = DiffOptions::new();
     options.force_text(true);
-    Ok(Patch::from_buffers(
-        before.as_bytes(),
-        None,
-        after.as_bytes(),
-        None,
-        Some(&mut options),
-    )?)
+    Ok(Patch::from_buffers(before.as_bytes(), None, after.as_bytes(), None, Some(&mut options))?)
 }
 
 fn header(change: &Change, old: &Path, new: &Path) -> String {
@@ -197,10 +175,7 @@ fn header(change: &Change, old: &Path, new: &Path) -> String {
     let octal = |mode: FileMode| format!("{:o}", i32::from(mode));
     let (mut from, mut to) = (format!("a/{old}"), format!("b/{new}"));
     let mut header = format!("diff --git {from} {to}\n");
-    match (
-        change.old.as_ref().map(|it| it.mode),
-        change.new.as_ref().map(|it| it.mode),
-    ) {
+    match (change.old.as_ref().map(|it| it.mode), change.new.as_ref().map(|it| it.mode)) {
         (None, Some(mode)) => {
             header += &format!("new file mode {}\n", octal(mode));
             from = "/dev/null".to_owned();

@@ -114,11 +114,7 @@ impl Review {
         } else if review.verdict == Verdict::NeedsAttention && review.findings.is_empty() {
             let words = ["The reviewer objects", &review.summary, ""];
             let objection = Remark::of_rule("", Severity::High, words);
-            review.findings.push(Remark {
-                rule: None,
-                confidence: None,
-                ..objection
-            });
+            review.findings.push(Remark { rule: None, confidence: None, ..objection });
         }
         Ok(review)
     }
@@ -136,11 +132,8 @@ impl Review {
     /// In the strict form that model APIs ask for: every key required, and no other allowed.
     pub fn schema() -> Value {
         let object = |properties: Value| -> Value {
-            let required: Vec<&String> = properties
-                .as_object()
-                .into_iter()
-                .flat_map(|keys| keys.keys())
-                .collect();
+            let required: Vec<&String> =
+                properties.as_object().into_iter().flat_map(|keys| keys.keys()).collect();
             json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
         };
         let remark = object(json!({
@@ -167,10 +160,8 @@ mod tests {
     use super::*;
 
     fn blocking(verdict: &str, severities: &[&str]) -> usize {
-        let findings: Vec<_> = severities
-            .iter()
-            .map(|severity| json!({"severity": severity, "title": "t"}))
-            .collect();
+        let findings: Vec<_> =
+            severities.iter().map(|severity| json!({"severity": severity, "title": "t"})).collect();
         let answer = json!({"verdict": verdict, "findings": findings}).to_string();
         let findings = Review::parse(&answer).unwrap().findings;
         findings.iter().filter(|it| it.blocks()).count()
@@ -186,13 +177,8 @@ mod tests {
 
     #[test]
     fn nonsense_is_no_review() {
-        for answer in [
-            "",
-            "Looks good, approve!",
-            "{}",
-            r#"{"verdict":"lgtm"}"#,
-            r#"["approve"]"#,
-        ] {
+        for answer in ["", "Looks good, approve!", "{}", r#"{"verdict":"lgtm"}"#, r#"["approve"]"#]
+        {
             assert!(Review::parse(answer).is_err(), "{answer}");
         }
     }

@@ -25,16 +25,13 @@ impl Live<'_> {
             }
             if competes
                 && let Some((entry, taken)) =
-                    ours.write
-                        .overlap(&ours.project.subdir, &theirs.write, &theirs.project.subdir)
+                    ours.write.overlap(&ours.project.subdir, &theirs.write, &theirs.project.subdir)
             {
                 let id = other.id().short();
                 let message = format!(
                     "Run {id} is open and may write {taken}. Finish it, or end it with `selfdex cancel {id}`."
                 );
-                return Err(Finding::new(Code::BoundaryOverlap, message)
-                    .at(entry)
-                    .into());
+                return Err(Finding::new(Code::BoundaryOverlap, message).at(entry).into());
             }
         }
         if heeds_ci && let Some(other) = self.closed_short_of_green()? {
@@ -56,13 +53,8 @@ impl Live<'_> {
         let is_excused =
             (runs.iter()).any(|run| run.state.delivery.despite_ci_at > Some(pushed_at));
         // A run that takes over from it is the same task, and the way to mend it.
-        let earlier = |id: &&ContractId| {
-            runs.iter()
-                .find(|run| run.id() == *id)?
-                .filed
-                .follows
-                .as_ref()
-        };
+        let earlier =
+            |id: &&ContractId| runs.iter().find(|run| run.id() == *id)?.filed.follows.as_ref();
         let is_heir = std::iter::successors(self.filed.follows.as_ref(), earlier)
             .take(MAX_RUNS)
             .any(|id| id == last.id());
@@ -71,11 +63,7 @@ impl Live<'_> {
     }
 
     fn held_back_by(&self, other: &Run) -> Finding {
-        let state = other
-            .state
-            .delivery
-            .ci()
-            .map_or(CiState::Pending, |ci| ci.state);
+        let state = other.state.delivery.ci().map_or(CiState::Pending, |ci| ci.state);
         let (theirs, ours) = (other.id().short(), self.id().short());
         let message = format!(
             "Run {theirs} has pushed, and its CI was last seen as `{state}`. Look again with `selfdex ci {theirs}`, or go on with `selfdex run {ours} --despite-ci`."

@@ -18,13 +18,8 @@ impl Run {
         let brief = |round: &super::Round| -> Vec<String> {
             round.findings().iter().map(ToString::to_string).collect()
         };
-        let last: Vec<Vec<String>> = state
-            .rounds
-            .iter()
-            .rev()
-            .take(STUCK_AFTER)
-            .map(brief)
-            .collect();
+        let last: Vec<Vec<String>> =
+            state.rounds.iter().rev().take(STUCK_AFTER).map(brief).collect();
         if state.repairs >= self.filed.contract.budget.repairs {
             Some(format!(
                 "The repair budget is spent: findings remain after {}.",
@@ -34,35 +29,24 @@ impl Run {
             && last.len() == STUCK_AFTER
             && last.iter().all(|findings| *findings == last[0])
         {
-            Some(format!(
-                "The run is stuck: {STUCK_AFTER} rounds in a row had the same findings."
-            ))
+            Some(format!("The run is stuck: {STUCK_AFTER} rounds in a row had the same findings."))
         } else {
             None
         }
     }
 
     pub(super) fn tokens_are_spent(&self) -> bool {
-        self.filed
-            .contract
-            .budget
-            .tokens
-            .is_some_and(|budget| self.state.tokens() >= budget)
+        self.filed.contract.budget.tokens.is_some_and(|budget| self.state.tokens() >= budget)
     }
 
     pub(super) fn time_left(&self) -> Option<Duration> {
         let budget = self.filed.contract.budget.total_seconds?;
-        Some(Duration::from_secs(
-            budget.saturating_sub(self.state.seconds),
-        ))
+        Some(Duration::from_secs(budget.saturating_sub(self.state.seconds)))
     }
 
     pub(super) fn which_budget_is_spent(&self) -> String {
         if self.tokens_are_spent() {
-            format!(
-                "The token budget is spent: {} tokens were used.",
-                self.state.tokens()
-            )
+            format!("The token budget is spent: {} tokens were used.", self.state.tokens())
         } else {
             "The time budget is spent.".to_owned()
         }
@@ -83,18 +67,11 @@ impl Live<'_> {
     }
 
     pub(super) fn charge_for_crash(&mut self) -> Result<()> {
-        let last_pulse = self
-            .pulse_file()
-            .metadata()
-            .and_then(|it| it.modified())
-            .ok();
+        let last_pulse = self.pulse_file().metadata().and_then(|it| it.modified()).ok();
         let unrecorded = last_pulse
             .zip(self.state.updated)
             .and_then(|(pulse, event)| pulse.duration_since(event.into()).ok());
-        match unrecorded
-            .map(|time| time.as_secs())
-            .filter(|seconds| *seconds > 0)
-        {
+        match unrecorded.map(|time| time.as_secs()).filter(|seconds| *seconds > 0) {
             Some(seconds) => self.append(Event::Lost { seconds }),
             None => Ok(()),
         }

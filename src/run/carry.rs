@@ -25,22 +25,13 @@ fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
     let (state, route) = (&run.state, run.state.delivery.route.as_ref());
     let is_settled = state.merged_into.is_some() || run.status() == Status::Completed;
     let is_on_users_branch = route.is_some_and(|route| route.through.is_some());
-    let base = if is_on_users_branch {
-        run.parent()
-    } else {
-        run.base()
-    };
+    let base = if is_on_users_branch { run.parent() } else { run.base() };
     let Some(base) = base.ok().filter(|_| !is_settled) else {
         return Ok(None);
     };
     let run = Live::take(center, run, &())?;
     let saved = run.state.saved.as_ref().map(|saved| &saved.tree);
-    let never_applied = run
-        .filed
-        .contract
-        .carried
-        .as_ref()
-        .map(|carried| &carried.tree);
+    let never_applied = run.filed.contract.carried.as_ref().map(|carried| &carried.tree);
     let tree = run
         .read_edits(&center.env, Some(carried_objects(center, &run)?))?
         .or(saved.or(never_applied).cloned());
@@ -65,28 +56,15 @@ pub fn apply(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         ground.workspace.check_out(&tree)?;
         ground.workspace.rebase(ground.contract.base())?;
     } else if let Some(carried) = &ground.contract.carried {
-        run.begin(
-            Step::Carry,
-            format!("edits from run {}", carried.from.short()),
-        )?;
+        run.begin(Step::Carry, format!("edits from run {}", carried.from.short()))?;
         let objects = Some(carried_objects(run.center, run)?);
-        Worktree {
-            objects,
-            ..ground.workspace.clone()
-        }
-        .check_out(&carried.tree)?;
+        Worktree { objects, ..ground.workspace.clone() }.check_out(&carried.tree)?;
     }
     run.append(Event::EditsCarried)
 }
 
 fn carried_objects(center: &Center, run: &Run) -> Result<ObjectStore> {
-    let primary = center
-        .home
-        .carried_objects()
-        .join(&run.filed.contract.project.location);
+    let primary = center.home.carried_objects().join(&run.filed.contract.project.location);
     fs::create_private_dir(&primary)?;
-    Ok(ObjectStore {
-        primary,
-        alternate: run.repo().common_dir()?.join("objects"),
-    })
+    Ok(ObjectStore { primary, alternate: run.repo().common_dir()?.join("objects") })
 }

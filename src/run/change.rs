@@ -56,11 +56,7 @@ impl Run {
     pub(super) fn snapshot(&self, workspace: &Worktree) -> Result<Snapshot> {
         let entries = self.filed.contract.write.entries().iter();
         let named: Vec<PathBuf> = entries.map(|entry| self.subdir().join(entry)).collect();
-        let by_products = self
-            .state
-            .baseline
-            .as_ref()
-            .map(|baseline| &baseline.by_products);
+        let by_products = self.state.baseline.as_ref().map(|baseline| &baseline.by_products);
         workspace.snapshot(self.base()?, &named, |path| {
             !by_products.is_some_and(|all| all.include(self, path))
         })
@@ -96,11 +92,7 @@ impl Run {
         let mut new_rules = Vec::new();
         for change in &diff.changes {
             if let Some(new) = change.new.as_ref().filter(|it| is_rules(&it.repo_path)) {
-                let before = change
-                    .old
-                    .as_ref()
-                    .map(|old| diff.text_of(old))
-                    .transpose()?;
+                let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
                 new_rules.push(added_rules(
                     &new.repo_path,
                     &before.unwrap_or_default(),
@@ -110,10 +102,7 @@ impl Run {
         }
         for path in ignored.iter().filter(|path| is_rules(path)) {
             let file = workspace.top.join(path);
-            if file
-                .symlink_metadata()
-                .is_ok_and(|it| it.is_file() && it.len() < MAX_RULES_BYTES)
-            {
+            if file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() < MAX_RULES_BYTES) {
                 new_rules.push(added_rules(
                     path,
                     "",
@@ -158,13 +147,7 @@ impl Run {
         if self.require_workspace().is_err() {
             return Ok(None);
         }
-        Ok(Some(
-            self.snapshot(&Worktree {
-                objects,
-                ..self.worktree(Side::Workspace, env)?
-            })?
-            .tree,
-        ))
+        Ok(Some(self.snapshot(&Worktree { objects, ..self.worktree(Side::Workspace, env)? })?.tree))
     }
 
     /// Reads the workspace, if there is one, and puts its tree under a ref.
@@ -173,19 +156,13 @@ impl Run {
             return Ok(None);
         };
         self.keep(&tree, env)?;
-        Ok(Some(Saved {
-            changes: self.diff_to(&tree)?.summary(),
-            tree,
-        }))
+        Ok(Some(Saved { changes: self.diff_to(&tree)?.summary(), tree }))
     }
 
     /// A ref keeps the tree from git's garbage collection, and outlives the workspace.
     pub(super) fn keep(&self, tree: &ObjectId, env: &Env) -> Result<()> {
         let name = format!("refs/selfdex/{}/{}", self.name(), tree.short());
-        Git::new(&self.repo().top, env)
-            .args(["update-ref", &name])
-            .arg(tree)
-            .run()?;
+        Git::new(&self.repo().top, env).args(["update-ref", &name]).arg(tree).run()?;
         Ok(())
     }
 
@@ -198,10 +175,7 @@ impl Run {
     }
 
     fn may_write(&self, repo_path: &Path) -> bool {
-        self.filed
-            .contract
-            .write
-            .contains(&self.in_project(repo_path))
+        self.filed.contract.write.contains(&self.in_project(repo_path))
     }
 
     /// What the change is measured against: the contract's base, or where it was last replayed.
@@ -214,10 +188,7 @@ impl Run {
 
 /// The folder that a `.gitignore` governs, and the rules that it has gained.
 fn added_rules(file: &Path, before: &str, after: &str) -> Result<(PathBuf, Gitignore)> {
-    let (known, mut rules) = (
-        BTreeSet::from_iter(before.lines()),
-        GitignoreBuilder::new(""),
-    );
+    let (known, mut rules) = (BTreeSet::from_iter(before.lines()), GitignoreBuilder::new(""));
     for rule in after.lines().filter(|rule| !known.contains(rule)) {
         // Git passes over a rule that it cannot read, too.
         let _ = rules.add_line(None, rule);

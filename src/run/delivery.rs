@@ -143,11 +143,7 @@ impl State {
             Shipping::Routed(route) => {
                 (delivery.route, delivery.granted) = (route, None);
                 if self.commit.is_some() {
-                    self.rest_in(if self.is_pushed() {
-                        Phase::Pushed
-                    } else {
-                        Phase::Committed
-                    });
+                    self.rest_in(if self.is_pushed() { Phase::Pushed } else { Phase::Committed });
                 }
             }
             Shipping::PushGranted(via) => {
@@ -188,11 +184,7 @@ impl State {
                     // It passed on a re-run, so there is nothing to mend after all.
                     (self.commit, delivery.parent) = (delivery.mended.pop(), None);
                     self.merged_into = delivery.route.as_ref().and_then(|it| it.through.clone());
-                    self.rounds
-                        .iter_mut()
-                        .rev()
-                        .take(1)
-                        .for_each(|it| it.red_ci.clear());
+                    self.rounds.iter_mut().rev().take(1).for_each(|it| it.red_ci.clear());
                 }
                 if let Some(push) = delivery.pushes.last_mut() {
                     push.ci = Some(ci);
@@ -245,11 +237,7 @@ impl State {
 
 fn findings_of(ci: &Ci) -> Vec<Finding> {
     let failures = ci.failures().filter(|_| ci.state == CiState::Failed);
-    let advice = if ci.is_mendable() {
-        ""
-    } else {
-        " Run it again on GitHub."
-    };
+    let advice = if ci.is_mendable() { "" } else { " Run it again on GitHub." };
     (failures.take(MAX_CI_FINDINGS))
         .map(|check| {
             let message = format!(
@@ -265,11 +253,7 @@ fn findings_of(ci: &Ci) -> Vec<Finding> {
 impl Run {
     /// The commit that the run's next one follows.
     pub fn parent(&self) -> Result<&ObjectId> {
-        self.state
-            .delivery
-            .parent
-            .as_ref()
-            .map_or_else(|| self.base(), Ok)
+        self.state.delivery.parent.as_ref().map_or_else(|| self.base(), Ok)
     }
 }
 
@@ -294,10 +278,7 @@ impl Live<'_> {
         self.keep(&tree, &self.center.env)?;
         let changes =
             crate::judge::Diff::between(&self.repo(), self.subdir(), &onto, &tree)?.summary();
-        self.ship(Shipping::Replayed {
-            onto,
-            saved: Saved { tree, changes },
-        })?;
+        self.ship(Shipping::Replayed { onto, saved: Saved { tree, changes } })?;
         self.drive_by_hand()
     }
 }

@@ -31,10 +31,7 @@ impl Run {
         self.sandbox(center)?;
         let contract = &self.filed.contract;
         let env = without_checkout(&center.env, &self.repo().top);
-        let reviewers = contract
-            .reviewers
-            .iter()
-            .filter(|reviewer| **reviewer != contract.agent);
+        let reviewers = contract.reviewers.iter().filter(|reviewer| **reviewer != contract.agent);
         [&contract.agent]
             .into_iter()
             .chain(reviewers)
@@ -44,10 +41,7 @@ impl Run {
 
     pub fn require_base(&self) -> Result<()> {
         let Some(base) = &self.filed.contract.base else {
-            let cause = format!(
-                "{} has no commit to start from",
-                self.filed.project_dir.display()
-            );
+            let cause = format!("{} has no commit to start from", self.filed.project_dir.display());
             return Err(Problem::new(
                 cause,
                 "Put the project under git, commit it, and plan again.",
@@ -57,10 +51,7 @@ impl Run {
         self.repo().open()?;
         self.repo().tree_of(base).map_err(|_| {
             Problem::new(
-                format!(
-                    "the base commit {} is no longer in the repository",
-                    base.short()
-                ),
+                format!("the base commit {} is no longer in the repository", base.short()),
                 "Plan again.",
             )
         })?;
@@ -73,14 +64,10 @@ impl Run {
             _ if self.state.is_prepared() && self.worktrees().join("workspace").is_dir() => {
                 return Ok(());
             }
-            Phase::Approved => (
-                "has not started",
-                format!("Start it with `selfdex run {id}`."),
-            ),
-            _ if self.state.next == Step::Slices && self.state.is_open() => (
-                "has unfinished slices",
-                format!("See them with `selfdex status {id}`."),
-            ),
+            Phase::Approved => ("has not started", format!("Start it with `selfdex run {id}`.")),
+            _ if self.state.next == Step::Slices && self.state.is_open() => {
+                ("has unfinished slices", format!("See them with `selfdex status {id}`."))
+            }
             _ if matches!(self.state.next, Step::Prepare | Step::Carry) => (
                 "has no workspace yet",
                 format!("See why with `selfdex status {id}`, then `selfdex resume {id}`."),
@@ -95,10 +82,7 @@ impl Run {
 
     /// Never a weaker one than was approved.
     pub(super) fn sandbox(&self, center: &Center) -> Result<Sandbox> {
-        let (sandbox, promised) = (
-            Sandbox::detect(&center.env),
-            self.filed.contract.confinement,
-        );
+        let (sandbox, promised) = (Sandbox::detect(&center.env), self.filed.contract.confinement);
         if Confinement::from(&sandbox) < promised {
             let cause = format!(
                 "the contract confines its checks with {promised}, which does not start here now"
@@ -140,11 +124,7 @@ impl Live<'_> {
         let (id, slices) = (self.id().short(), &self.filed.contract.slices);
         let has_turn_coming = match self.state.next {
             Step::Prepare | Step::Work => {
-                self.filed
-                    .contract
-                    .carried
-                    .as_ref()
-                    .is_none_or(|it| !it.finished)
+                self.filed.contract.carried.as_ref().is_none_or(|it| !it.finished)
                     || self.state.is_prepared()
             }
             _ if self.state.phase == Phase::Pushed => {
@@ -181,11 +161,7 @@ impl Live<'_> {
             .into());
         }
         self.append(Event::Noted(secret::mask(note)))?;
-        if has_turn_coming {
-            Ok(())
-        } else {
-            self.append(Event::RepairGranted)
-        }
+        if has_turn_coming { Ok(()) } else { self.append(Event::RepairGranted) }
     }
 
     /// Verifies and reviews the workspace as it is now. No repair is spent.
@@ -261,11 +237,7 @@ impl Live<'_> {
                     .agents()
                     .chain([&contract.agent])
                     .any(|it| *it != Agent::Manual));
-        let budget = if self.tokens_are_spent() {
-            Some(Duration::ZERO)
-        } else {
-            self.time_left()
-        };
+        let budget = if self.tokens_are_spent() { Some(Duration::ZERO) } else { self.time_left() };
         self.stop.limit_to(budget.filter(|_| starts_agents));
         let pulse = self.pulse();
         let taken = self.take_steps(mender);
@@ -280,11 +252,8 @@ impl Live<'_> {
             _ => {}
         }
         // The error in hand says more than a second one from writing the record would.
-        let _ = record::publish(
-            self.center,
-            self,
-            self.state.at_rest.unwrap_or(Status::Interrupted),
-        );
+        let _ =
+            record::publish(self.center, self, self.state.at_rest.unwrap_or(Status::Interrupted));
         Err(error)
     }
 

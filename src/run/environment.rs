@@ -31,19 +31,16 @@ const CACHES: [(&str, &str); 12] = [
 ];
 
 pub fn with_caches(env: Env, cache: &Path) -> Env {
-    (CACHES.iter().fold(env, |env, (name, folder)| {
-        env.with(name, cache.join(folder))
-    }))
-    .with("POETRY_VIRTUALENVS_IN_PROJECT", "true")
-    // Python trusts a cached module of the same size and second, and so can miss a quick edit.
-    .with("PYTHONDONTWRITEBYTECODE", "1")
+    (CACHES.iter().fold(env, |env, (name, folder)| env.with(name, cache.join(folder))))
+        .with("POETRY_VIRTUALENVS_IN_PROJECT", "true")
+        // Python trusts a cached module of the same size and second, and so can miss a quick edit.
+        .with("PYTHONDONTWRITEBYTECODE", "1")
 }
 
 /// Cargo and Go keep downloads in the user's own folders, and run none of a project's code to get them.
 pub fn download_folders(command: &str, env: &Env) -> Vec<PathBuf> {
     let folder = |variable: &str, default: &str| {
-        env.path(variable)
-            .or_else(|| Some(env.path("HOME")?.join(default)))
+        env.path(variable).or_else(|| Some(env.path("HOME")?.join(default)))
     };
     let words =
         shlex::split(command).filter(|_| !command.contains([';', '&', '|', '$', '`', '\n', '>']));

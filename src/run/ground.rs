@@ -33,24 +33,14 @@ pub enum Trust {
 
 impl Run {
     pub(super) fn worktree(&self, side: Side, env: &Env) -> Result<Worktree> {
-        let git_dirs = self
-            .state
-            .git_dirs
-            .as_ref()
-            .context("the run has no worktrees")?;
+        let git_dirs = self.state.git_dirs.as_ref().context("the run has no worktrees")?;
         let (git_dir, index) = match side {
             // An index of our own: the worktree's is open to whoever works there.
             Side::Workspace => (&git_dirs.workspace, self.dir().join("index")),
             Side::Proving => (&git_dirs.proving, git_dirs.proving.join("index")),
         };
         let top = self.worktrees().join(side.as_str());
-        Ok(Worktree {
-            top,
-            git_dir: git_dir.clone(),
-            index,
-            objects: None,
-            env: env.clone(),
-        })
+        Ok(Worktree { top, git_dir: git_dir.clone(), index, objects: None, env: env.clone() })
     }
 }
 
@@ -66,31 +56,20 @@ impl Ground {
         let mut hidden = sandbox::credential_files(&center.env);
         hidden.extend(center.home.private_parts());
         let whole: &Run = run;
-        let (sandbox, secrets) = rayon::join(
-            || whole.sandbox(center),
-            || secrets_in(&checkout, &center.env),
-        );
+        let (sandbox, secrets) =
+            rayon::join(|| whole.sandbox(center), || secrets_in(&checkout, &center.env));
         hidden.extend(secrets);
         let mut stand_ins = BTreeMap::new();
-        for (number, (file, text)) in sandbox::settings_without_credentials(&center.env)
-            .into_iter()
-            .enumerate()
+        for (number, (file, text)) in
+            sandbox::settings_without_credentials(&center.env).into_iter().enumerate()
         {
             let stand_in = run.dir().join(format!("settings-{number}"));
             std::fs::write(&stand_in, text)?;
             stand_ins.insert(file, stand_in);
         }
-        let mut read_only = vec![
-            checkout.clone(),
-            run.repo().common_dir()?,
-            center.home.dir().to_owned(),
-        ];
-        read_only.extend(
-            run.state
-                .opening
-                .as_ref()
-                .map(|opening| opening.root.clone()),
-        );
+        let mut read_only =
+            vec![checkout.clone(), run.repo().common_dir()?, center.home.dir().to_owned()];
+        read_only.extend(run.state.opening.as_ref().map(|opening| opening.root.clone()));
         read_only.extend(center.env.path("HOME"));
 
         Ok(Self {
@@ -125,13 +104,9 @@ impl Ground {
         // A folder whose tracked files are gone is listed whole, with what setup put in it.
         strays.retain(|path| {
             !lies_under(path, provided)
-                && !provided
-                    .iter()
-                    .any(|kept| Path::new(kept).starts_with(path))
+                && !provided.iter().any(|kept| Path::new(kept).starts_with(path))
         });
-        strays
-            .iter()
-            .try_for_each(|path| fs::remove(&self.proving.top.join(path)))
+        strays.iter().try_for_each(|path| fs::remove(&self.proving.top.join(path)))
     }
 
     pub(super) fn worktree(&self, side: Side) -> &Worktree {
@@ -157,10 +132,7 @@ impl Ground {
             let copy = run.git_config_for_setup();
             // An earlier setup may have left a link in its place.
             fs::remove(&copy)?;
-            fs::replace(
-                &copy,
-                std::fs::read(run.repo().common_dir()?.join("config"))?,
-            )?;
+            fs::replace(&copy, std::fs::read(run.repo().common_dir()?.join("config"))?)?;
         }
 
         for command in &self.contract.setup {
@@ -169,13 +141,9 @@ impl Ground {
                 (Trust::AgentEdited, Some(jail)) => {
                     let config = run.git_config_for_setup();
                     jail.access.network = true;
-                    jail.access
-                        .writable
-                        .extend(config.parent().map(Path::to_owned));
+                    jail.access.writable.extend(config.parent().map(Path::to_owned));
                     runner.env = runner.env.with("GIT_CONFIG", config);
-                    jail.access
-                        .writable
-                        .extend(environment::download_folders(command, &self.env));
+                    jail.access.writable.extend(environment::download_folders(command, &self.env));
                 }
                 _ => (runner.jail, runner.env) = (None, self.env(side).with("CI", "true")),
             }
@@ -204,10 +172,7 @@ impl Ground {
     }
 
     fn confined_runner(&self, run: &Live<'_>, side: Side) -> Runner {
-        let mut env = self
-            .env(side)
-            .without(sandbox::is_credential_variable)
-            .with("CI", "true");
+        let mut env = self.env(side).without(sandbox::is_credential_variable).with("CI", "true");
         if let Sandbox::Bubblewrap(_) = self.sandbox {
             // Private in there, and short enough for a socket's path.
             env = env.with("TMPDIR", "/tmp");
@@ -222,17 +187,8 @@ impl Ground {
     }
 
     pub(super) fn jail(&self, side: Side) -> Jail {
-        let writable = vec![
-            self.worktree(side).top.clone(),
-            self.cache.join(side.as_str()),
-        ];
-        Jail {
-            sandbox: self.sandbox.clone(),
-            access: Access {
-                writable,
-                ..self.access.clone()
-            },
-        }
+        let writable = vec![self.worktree(side).top.clone(), self.cache.join(side.as_str())];
+        Jail { sandbox: self.sandbox.clone(), access: Access { writable, ..self.access.clone() } }
     }
 }
 
@@ -245,20 +201,14 @@ fn secrets_in(checkout: &Path, env: &Env) -> Vec<PathBuf> {
             .paths()
     };
     // There is nothing to hide in a checkout that is gone.
-    let files = [list(&[]), list(&["--ignored", "--directory"])]
-        .into_iter()
-        .flatten()
-        .flatten();
+    let files = [list(&[]), list(&["--ignored", "--directory"])].into_iter().flatten().flatten();
     let secrets = files.filter(|file| Zone::of(file).contains(&Zone::Secrets));
     secrets.map(|file| checkout.join(file)).collect()
 }
 
 /// Paths as the journal holds them.
 pub(super) fn names(paths: Vec<PathBuf>) -> Vec<String> {
-    paths
-        .iter()
-        .map(|path| path.to_string_lossy().into_owned())
-        .collect()
+    paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
 }
 
 pub(super) fn lies_under(path: &Path, names: &[String]) -> bool {

@@ -24,18 +24,11 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
     let parse = |(index, line): (usize, &[u8])| -> Result<Entry> {
         let place = || format!("{}, line {}", path.display(), index + 1);
         let entry: Entry = serde_json::from_slice(line).with_context(place)?;
-        ensure!(
-            entry.schema_version <= SCHEMA_VERSION,
-            "{}: written by a newer Selfdex",
-            place()
-        );
+        ensure!(entry.schema_version <= SCHEMA_VERSION, "{}: written by a newer Selfdex", place());
         Ok(entry)
     };
     let lines = whole_lines(path)?;
-    let entries = lines
-        .split_inclusive(|&byte| byte == b'\n')
-        .enumerate()
-        .map(parse);
+    let entries = lines.split_inclusive(|&byte| byte == b'\n').enumerate().map(parse);
     entries.collect::<Result<_>>().hint(
         "Upgrade Selfdex, or restore the journal. The run's edits are still in its workspace and under refs/selfdex/.",
     )
@@ -50,11 +43,7 @@ pub fn append(path: &Path, event: Event) -> Result<Entry> {
     };
     let line = serde_json::to_string(&entry)? + "\n";
     let write = || -> Result<()> {
-        let mut file = File::options()
-            .create(true)
-            .read(true)
-            .append(true)
-            .open(path)?;
+        let mut file = File::options().create(true).read(true).append(true).open(path)?;
         let mut last = [b'\n'];
         file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
         if last != [b'\n'] {
@@ -73,12 +62,7 @@ fn whole_lines(path: &Path) -> Result<Vec<u8>> {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         read => read.with_context(|| format!("cannot read {}", path.display()))?,
     };
-    bytes.truncate(
-        bytes
-            .iter()
-            .rposition(|&byte| byte == b'\n')
-            .map_or(0, |last| last + 1),
-    );
+    bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1));
     Ok(bytes)
 }
 
@@ -91,10 +75,8 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let path = dir.path().join("journal.jsonl");
         let sessions = ["한글\n\"x\"", "b", "c"].map(|name| Event::SessionOpened(name.into()));
-        let written: Vec<Entry> = sessions
-            .into_iter()
-            .map(|event| append(&path, event).unwrap())
-            .collect();
+        let written: Vec<Entry> =
+            sessions.into_iter().map(|event| append(&path, event).unwrap()).collect();
         let bytes = std::fs::read(&path).unwrap();
 
         let mut random = fastrand::Rng::with_seed(3);
@@ -116,11 +98,6 @@ mod tests {
         let path = dir.path().join("journal.jsonl");
         std::fs::write(&path, "{\n").unwrap();
         append(&path, Event::HandedOver).unwrap();
-        assert!(
-            read(&path)
-                .unwrap_err()
-                .to_string()
-                .contains("journal.jsonl, line 1")
-        );
+        assert!(read(&path).unwrap_err().to_string().contains("journal.jsonl, line 1"));
     }
 }

@@ -23,19 +23,12 @@ pub fn launch(
 ) -> Result<Option<Exit>> {
     let root = (center.chosen_root.iter()).flat_map(|root| [Path::new("--root"), root]);
     // The same folder, since the environment may name the home relative to it.
-    let mut process = Cmd::new(
-        std::env::current_exe()?,
-        &std::env::current_dir()?,
-        &center.env,
-    )
-    .args(["--detached", "--format=json"])
-    .args(root)
-    .args(words)
-    .detach(
-        create(&answer_file(dir))?,
-        create(&dir.join("background.log"))?,
-    )
-    .hint("If Selfdex was upgraded meanwhile, restart the program that runs it.")?;
+    let mut process = Cmd::new(std::env::current_exe()?, &std::env::current_dir()?, &center.env)
+        .args(["--detached", "--format=json"])
+        .args(root)
+        .args(words)
+        .detach(create(&answer_file(dir))?, create(&dir.join("background.log"))?)
+        .hint("If Selfdex was upgraded meanwhile, restart the program that runs it.")?;
     let started = Instant::now();
     loop {
         let ended = process.ended()?;

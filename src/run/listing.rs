@@ -34,10 +34,8 @@ impl Run {
                 && head.is_some()
                 && (contract.base == head || contract.carried.is_some())
         };
-        let runs = home
-            .unanswered_plans()?
-            .into_iter()
-            .flat_map(|marker| Self::named_by(home, &marker));
+        let runs =
+            home.unanswered_plans()?.into_iter().flat_map(|marker| Self::named_by(home, &marker));
         Ok(runs.filter(is_current).collect())
     }
 
@@ -49,23 +47,17 @@ impl Run {
             let changed = runs.flat_map(|run| run.join(JOURNAL).metadata()?.modified());
             Reverse(changed.max())
         });
-        Ok(folders
-            .into_iter()
-            .flat_map(|folder| Self::named_by(home, &folder)))
+        Ok(folders.into_iter().flat_map(|folder| Self::named_by(home, &folder)))
     }
 
     /// Whether it belongs to the repository that the current folder is in. Outside any, all do.
     pub fn is_here() -> Result<impl Fn(&Self) -> bool> {
-        let here: Option<PathBuf> = Repo::discover(Path::new("."))?
-            .map(|repo| repo.common_dir())
-            .transpose()?;
+        let here: Option<PathBuf> =
+            Repo::discover(Path::new("."))?.map(|repo| repo.common_dir()).transpose()?;
         Ok(move |run: &Self| here.is_none() || run.filed.git_dir == here)
     }
 
     fn named_by(home: &Home, path: &Path) -> Result<Self> {
-        Self::find(
-            home,
-            &path.file_name().unwrap_or_default().to_string_lossy(),
-        )
+        Self::find(home, &path.file_name().unwrap_or_default().to_string_lossy())
     }
 }

@@ -65,23 +65,11 @@ impl<'a> Live<'a> {
         let mut run = Run::latest(&center.home, Filed::load(&center.home, run.id())?)?;
         run.held_by_another = false;
         let stop = center.stop.or_when_exists(run.cancel_file());
-        Ok(Some(Self {
-            center,
-            stop,
-            progress,
-            run,
-            hold: Hold::Whole { _lock: lock },
-        }))
+        Ok(Some(Self { center, stop, progress, run, hold: Hold::Whole { _lock: lock } }))
     }
 
     pub(super) fn for_slice(center: &'a Center, run: Run, stop: Stop, relay: &'a Relay) -> Self {
-        Self {
-            center,
-            stop,
-            progress: relay,
-            run,
-            hold: Hold::Slice(relay),
-        }
+        Self { center, stop, progress: relay, run, hold: Hold::Slice(relay) }
     }
 
     /// Starts a new run if the last one has closed, and changes nothing if one is open.
@@ -133,21 +121,16 @@ impl<'a> Live<'a> {
     /// Writes the event down before anything acts on it, then brings the root's files up to date.
     pub fn append(&mut self, event: Event) -> Result<()> {
         let (at, shows) = match self.hold {
-            Hold::Whole { .. } => (
-                journal::append(&self.journal_file(), event.clone())?.at,
-                event.shows(),
-            ),
+            Hold::Whole { .. } => {
+                (journal::append(&self.journal_file(), event.clone())?.at, event.shows())
+            }
             Hold::Slice(relay) => (relay.journal(event.clone())?, false),
         };
         self.run.state.apply(&self.run.filed.contract, event, at);
         if !shows {
             return Ok(());
         }
-        record::publish(
-            self.center,
-            &self.run,
-            self.state.at_rest.unwrap_or(Status::Open),
-        )
+        record::publish(self.center, &self.run, self.state.at_rest.unwrap_or(Status::Open))
     }
 
     pub(super) fn save_edits(&mut self) -> Result<()> {
@@ -160,14 +143,9 @@ impl<'a> Live<'a> {
         if status != Status::Completed
             && let Err(why) = self.restore_hooks_path().and(self.save_edits())
         {
-            self.tell(Update::Result(format!(
-                "the edits are only in the workspace: {why:#}"
-            )));
+            self.tell(Update::Result(format!("the edits are only in the workspace: {why:#}")));
         }
-        self.append(Event::Closed {
-            status,
-            reason: secret::mask(reason),
-        })?;
+        self.append(Event::Closed { status, reason: secret::mask(reason) })?;
         fs::remove(&self.open_marker())?;
         super::rejection::remember(self.center, &self.run)?;
         if let Err(why) = record::note_as_latest(self.center, &self.run) {
@@ -198,17 +176,13 @@ impl<'a> Live<'a> {
         if self.state.opening.is_some() {
             return Ok(());
         }
-        let root = self
-            .center
-            .root_at(self.center.chosen_root.as_ref().unwrap_or(&self.filed.root));
+        let root =
+            self.center.root_at(self.center.chosen_root.as_ref().unwrap_or(&self.filed.root));
         // Found now, a damaged file costs nothing; found at the close, it would cost the answer.
         Campaign::load(&root)?;
         let contract = &self.filed.contract;
         let record = root.claim_record(&contract.project.key, &contract.task.title)?;
         fs::create_private_dir(&self.dir())?;
-        self.append(Event::Opened(Opening {
-            root: root.dir().to_owned(),
-            record,
-        }))
+        self.append(Event::Opened(Opening { root: root.dir().to_owned(), record }))
     }
 }

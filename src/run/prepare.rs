@@ -22,17 +22,9 @@ pub fn add_worktrees(run: &mut Live<'_>, contract: &Approved) -> Result<()> {
     // Git can trip over a worktree that another process has half added.
     let lock = center.home.lock(&repo.common_dir()?)?;
     let add = |side: Side| {
-        Worktree::add(
-            &repo,
-            &worktrees.join(side.as_str()),
-            contract.base(),
-            &center.env,
-        )
+        Worktree::add(&repo, &worktrees.join(side.as_str()), contract.base(), &center.env)
     };
-    let git_dirs = GitDirs {
-        workspace: add(Side::Workspace)?,
-        proving: add(Side::Proving)?,
-    };
+    let git_dirs = GitDirs { workspace: add(Side::Workspace)?, proving: add(Side::Proving)? };
     drop(lock);
     let fill = |side: Side, git_dir: &Path| {
         Worktree {
@@ -75,9 +67,7 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Res
     }
 
     setup::set_up_both(run, ground, &mut baseline)?;
-    Side::ALL
-        .iter()
-        .try_for_each(|side| cache::expose(&ground.cache, *side))?;
+    Side::ALL.iter().try_for_each(|side| cache::expose(&ground.cache, *side))?;
 
     if baseline.findings.is_empty() {
         check_base(run, ground, &mut baseline)?;
@@ -100,15 +90,10 @@ fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Resul
         let words = shlex::split(command).unwrap_or_default();
         let is_unwritten = words.iter().any(|word| {
             word.contains('/')
-                && ground
-                    .contract
-                    .write
-                    .contains(Path::new(word.trim_start_matches("./")))
+                && ground.contract.write.contains(Path::new(word.trim_start_matches("./")))
         });
         if !(is_sliced && (check.outcome == Outcome::Failed || is_unwritten)) {
-            baseline
-                .findings
-                .extend(check.baseline_finding(ground.contract.proof));
+            baseline.findings.extend(check.baseline_finding(ground.contract.proof));
         }
         baseline.findings.extend(verify::rewritten_files(
             run,

@@ -24,21 +24,13 @@ impl Run {
     fn lessons(&self) -> Vec<Lesson> {
         let subdir = &self.filed.contract.project.subdir;
         let lesson = |kind, file: &str, said: &str| {
-            Some(Lesson::new(
-                kind,
-                &path::resolve(subdir, file)?,
-                self.id().short(),
-                said,
-            ))
+            Some(Lesson::new(kind, &path::resolve(subdir, file)?, self.id().short(), said))
         };
         let mut lessons = Vec::new();
         for round in self.state.rounds.iter().rev() {
             // The others are about that run's contract, and not about the file.
             let of_checks = (round.verification.findings.iter()).filter(|it| {
-                matches!(
-                    it.code,
-                    Code::Secret | Code::TestWeakened | Code::ProofFailed
-                )
+                matches!(it.code, Code::Secret | Code::TestWeakened | Code::ProofFailed)
             });
             lessons.extend(
                 of_checks
@@ -60,9 +52,7 @@ impl Run {
         let reports = self.state.turns.iter().flat_map(|turn| &turn.report);
         for dead_end in reports.flat_map(|report| &report.dead_ends).take(20) {
             lessons.extend(
-                files
-                    .iter()
-                    .filter_map(|file| lesson(LessonKind::DeadEnd, file, dead_end)),
+                files.iter().filter_map(|file| lesson(LessonKind::DeadEnd, file, dead_end)),
             );
         }
         lessons

@@ -94,10 +94,7 @@ impl<'a> Record<'a> {
             contract: filed.contract.fit_to_share(),
             approval: state.approval.as_ref().map(|(approval, _)| approval),
             approved_at: state.approval.as_ref().map(|(_, at)| *at),
-            setup: state
-                .baseline
-                .as_ref()
-                .map_or(&[], |baseline| &baseline.setup),
+            setup: state.baseline.as_ref().map_or(&[], |baseline| &baseline.setup),
             baseline: run.baseline_checks(),
             turns: &state.turns,
             slices: run
@@ -126,11 +123,7 @@ impl<'a> Record<'a> {
 
 /// By the models that really answered. Of an agent that names none, only its own name is known.
 fn same_model(run: &Run) -> bool {
-    let slices = run
-        .state
-        .slices
-        .values()
-        .map(|it| (&it.contract, &it.state));
+    let slices = run.state.slices.values().map(|it| (&it.contract, &it.state));
     let parts = Vec::from_iter(slices.chain([(&*run.filed.contract, &run.state)]));
     let rounds = parts.iter().flat_map(|(_, state)| &state.rounds);
     let mut reviews = rounds.flat_map(|round| &round.reviews);
@@ -152,26 +145,15 @@ pub fn publish(center: &Center, run: &Run, status: Status) -> Result<()> {
     let root = center.root_at(&opening.root);
     root.write_record(&opening.record, TEMPLATE, &Record::of(run, status))?;
     root.write_state(|| {
-        let listed = Run::all_open(&center.home)?
-            .0
-            .into_iter()
-            .filter_map(|other| {
-                Some(OpenRun {
-                    id: other.id().clone(),
-                    phase: other.state.phase,
-                    status: if other.id() == run.id() {
-                        status
-                    } else {
-                        other.status()
-                    },
-                    record: other
-                        .state
-                        .opening
-                        .filter(|theirs| theirs.root == opening.root)?
-                        .record,
-                    contract: other.filed.contract.fit_to_share(),
-                })
-            });
+        let listed = Run::all_open(&center.home)?.0.into_iter().filter_map(|other| {
+            Some(OpenRun {
+                id: other.id().clone(),
+                phase: other.state.phase,
+                status: if other.id() == run.id() { status } else { other.status() },
+                record: other.state.opening.filter(|theirs| theirs.root == opening.root)?.record,
+                contract: other.filed.contract.fit_to_share(),
+            })
+        });
         Ok(listed.collect())
     })
 }

@@ -26,12 +26,7 @@ pub struct Decision {
 pub fn reject(center: &Center, id: &str, why: Option<&str>) -> Result<Rejected> {
     let (subject, memory, candidate) = look_up(center, id)?;
     // First, so that whoever sees the run closed also finds the task turned down.
-    memory.set(
-        &candidate,
-        Some(Fate::Rejected {
-            why: why.map(secret::mask),
-        }),
-    )?;
+    memory.set(&candidate, Some(Fate::Rejected { why: why.map(secret::mask) }))?;
     Ok(match subject {
         Rejected::Contract(run) => {
             let reason = why.map_or("Rejected.".to_owned(), |why| format!("Rejected: {why}"));
@@ -56,34 +51,24 @@ pub fn undo_rejection(center: &Center, id: &str) -> Result<Rejected> {
         Rejected::Contract(run) => run.filed.contract.task.title.clone(),
         Rejected::Candidate(decision) => decision.title,
     };
-    Ok(Rejected::Candidate(Decision {
-        candidate,
-        title,
-        rejected: false,
-    }))
+    Ok(Rejected::Candidate(Decision { candidate, title, rejected: false }))
 }
 
 /// Tells later plans how a closed run went. One that was merely cancelled says nothing.
 pub(super) fn remember(center: &Center, run: &Run) -> Result<()> {
     let contract = &run.filed.contract;
-    let gave_up = run
-        .state
-        .findings
-        .iter()
-        .any(|finding| finding.code == Code::AgentBlocked);
+    let gave_up = run.state.findings.iter().any(|finding| finding.code == Code::AgentBlocked);
     let fate = match run.status() {
-        Status::Completed => Fate::Finished {
-            quotes: contract.task.evidence.iter().map(Fate::quote).collect(),
-        },
-        status if status == Status::Failed || gave_up => Fate::Failed {
-            dead_ends: run.all_dead_ends(),
-        },
+        Status::Completed => {
+            Fate::Finished { quotes: contract.task.evidence.iter().map(Fate::quote).collect() }
+        }
+        status if status == Status::Failed || gave_up => {
+            Fate::Failed { dead_ends: run.all_dead_ends() }
+        }
         _ => return Ok(()),
     };
-    let (memory, candidate) = (
-        Memory::of(&center.home, &contract.project.location),
-        &contract.task.origin.candidate,
-    );
+    let (memory, candidate) =
+        (Memory::of(&center.home, &contract.project.location), &contract.task.origin.candidate);
     let is_rejected = matches!(memory.fates()?.get(candidate), Some(Fate::Rejected { .. }));
     if is_rejected && run.status() == Status::Stopped {
         return Ok(());

@@ -108,35 +108,23 @@ impl Run {
             project: Some(contract.project.id.clone()),
             phase: state.phase,
             status,
-            workspace: state
-                .is_prepared()
-                .then(|| self.project_in(Side::Workspace)),
+            workspace: state.is_prepared().then(|| self.project_in(Side::Workspace)),
             branch: (state.commit.is_some() || state.is_open()).then(|| self.branch()),
             record: self.record(),
             commit: state.commit.as_ref().map(|commit| commit.id.clone()),
             merged_into: state.merged_into.clone(),
             pushed_to: push.map(|push| format!("{}/{}", push.remote, push.branch)),
-            pull_request: state
-                .delivery
-                .pull_request
-                .as_ref()
-                .map(|it| it.url.clone()),
+            pull_request: state.delivery.pull_request.as_ref().map(|it| it.url.clone()),
             ci: push.and_then(|push| push.ci.clone()),
             next_candidate: (self.filed.next_candidate.clone())
                 .filter(|_| status == Status::Completed),
             repairs: state.repairs,
             tokens: state.tokens(),
             slices: self.slice_reports(),
-            findings: if status == Status::Stopped {
-                Vec::new()
-            } else {
-                state.findings.clone()
-            },
+            findings: if status == Status::Stopped { Vec::new() } else { state.findings.clone() },
             next: way_on.map(|way_on| self.command_for(way_on)),
             way_on,
-            failure: (status == Status::Interrupted)
-                .then(|| self.background_failure())
-                .flatten(),
+            failure: (status == Status::Interrupted).then(|| self.background_failure()).flatten(),
         }
     }
 
@@ -163,11 +151,7 @@ impl Run {
             }
             (_, Phase::Pushed) => WayOn::Ci,
             _ if self.state.next == Step::Gate
-                || self
-                    .state
-                    .findings
-                    .iter()
-                    .any(|it| it.code == Code::CommitFailed) =>
+                || self.state.findings.iter().any(|it| it.code == Code::CommitFailed) =>
             {
                 WayOn::Gate
             }
@@ -238,10 +222,7 @@ impl Report {
         {
             Answer::Waiting
         } else if self.findings.is_empty()
-            && !matches!(
-                self.status,
-                Status::Failed | Status::Blocked | Status::Interrupted
-            )
+            && !matches!(self.status, Status::Failed | Status::Blocked | Status::Interrupted)
         {
             Answer::Yes
         } else {

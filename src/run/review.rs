@@ -15,9 +15,7 @@ pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     let round = round.context("there is nothing verified to review")?;
     let (contract, seen) = (&ground.contract, &round.verification);
     let awaited = round.awaited(contract).into_iter();
-    let routes: Vec<Route> = awaited
-        .map(|agent| contract.reviewer_route(agent))
-        .collect();
+    let routes: Vec<Route> = awaited.map(|agent| contract.reviewer_route(agent)).collect();
     let names: Vec<&str> = routes.iter().map(|route| route.agent.name()).collect();
     run.begin(
         Step::Review,
@@ -66,44 +64,34 @@ pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     let checks = seen.checks.iter();
     let brief = Brief {
         contract: Some(contract),
-        checks: checks
-            .map(|it| (it.execution.command.as_str(), it.verdict()))
-            .collect(),
+        checks: checks.map(|it| (it.execution.command.as_str(), it.verdict())).collect(),
         notices: &seen.notices,
         ..Brief::default()
     };
     // Journaled last, or another reviewer's answer would unblock the run.
     let mut unavailable = Vec::new();
     let deadline = contract.budget.timeout();
-    reviewing.consult(
-        &routes,
-        &brief,
-        (&screening, &parts),
-        deadline,
-        &mut |news| {
-            match news {
-                News::Doing(line) => run.tell(Update::Doing(line)),
-                News::Tokens(tokens) => {
-                    run.append(Event::Spent { tokens })?;
-                    run.tell(Update::Tokens(run.state.tokens()));
-                    if run.tokens_are_spent() {
-                        stop.limit_to(Some(Duration::ZERO));
-                    }
-                }
-                News::Answered(opinion) => {
-                    run.tell(Update::Result(opinion.to_string()));
-                    match turn_of(opinion) {
-                        turn if turn.review.is_none() => unavailable.push(turn),
-                        turn => run.append(Event::Reviewed(turn))?,
-                    }
+    reviewing.consult(&routes, &brief, (&screening, &parts), deadline, &mut |news| {
+        match news {
+            News::Doing(line) => run.tell(Update::Doing(line)),
+            News::Tokens(tokens) => {
+                run.append(Event::Spent { tokens })?;
+                run.tell(Update::Tokens(run.state.tokens()));
+                if run.tokens_are_spent() {
+                    stop.limit_to(Some(Duration::ZERO));
                 }
             }
-            Ok(())
-        },
-    )?;
-    unavailable
-        .into_iter()
-        .try_for_each(|turn| run.append(Event::Reviewed(turn)))
+            News::Answered(opinion) => {
+                run.tell(Update::Result(opinion.to_string()));
+                match turn_of(opinion) {
+                    turn if turn.review.is_none() => unavailable.push(turn),
+                    turn => run.append(Event::Reviewed(turn))?,
+                }
+            }
+        }
+        Ok(())
+    })?;
+    unavailable.into_iter().try_for_each(|turn| run.append(Event::Reviewed(turn)))
 }
 
 fn turn_of(opinion: Opinion) -> ReviewTurn {

@@ -90,10 +90,7 @@ fn confined(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
 
 fn as_the_user(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
     copy_included(run, side)?;
-    fs::replace(
-        &run.users_hooks_path(),
-        hooks_path(run.git_config())?.unwrap_or_default(),
-    )?;
+    fs::replace(&run.users_hooks_path(), hooks_path(run.git_config())?.unwrap_or_default())?;
     let executions = ground.set_up(run, side, Trust::BaseCommit);
     let asked = run.restore_hooks_path()?;
     Ok((executions?, asked))
@@ -109,10 +106,7 @@ impl Live<'_> {
         let asked = hooks_path(self.git_config())?.filter(|path| *path != users);
         match (&asked, users.as_str()) {
             (None, _) => Vec::new(),
-            (_, "") => self
-                .git_config()
-                .args(["--unset", "core.hooksPath"])
-                .run()?,
+            (_, "") => self.git_config().args(["--unset", "core.hooksPath"]).run()?,
             (_, path) => self.git_config().args(["core.hooksPath", path]).run()?,
         };
         fs::remove(&self.users_hooks_path())?;
@@ -139,17 +133,12 @@ pub fn changes_dependencies(diff: &Diff) -> bool {
 }
 
 pub fn failure(executions: &[Execution]) -> Option<&Execution> {
-    executions
-        .iter()
-        .find(|execution| !execution.exit.success())
+    executions.iter().find(|execution| !execution.exit.success())
 }
 
 fn copy_included(run: &Live<'_>, side: Side) -> Result<()> {
     for file in &run.filed.contract.include {
-        let (source, copy) = (
-            run.filed.project_dir.join(file),
-            run.project_in(side).join(file),
-        );
+        let (source, copy) = (run.filed.project_dir.join(file), run.project_in(side).join(file));
         let copied = copy
             .parent()
             .map_or(Ok(()), std::fs::create_dir_all)

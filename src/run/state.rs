@@ -101,9 +101,7 @@ impl Round {
     pub fn awaited<'a>(&self, contract: &'a Contract) -> Vec<&'a Agent> {
         let answered = |agent: &Agent| self.answered().any(|turn| turn.reviewer == agent.name());
         let reviewers = contract.reviewers.iter();
-        reviewers
-            .filter(|agent| **agent != Agent::Manual && !answered(agent))
-            .collect()
+        reviewers.filter(|agent| **agent != Agent::Manual && !answered(agent)).collect()
     }
 
     /// A slice has no reviewer, and meets the rules as part of the whole, where a person can waive.
@@ -137,12 +135,7 @@ impl Round {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        [
-            self.verification.findings.clone(),
-            self.objections(),
-            self.red_ci.clone(),
-        ]
-        .concat()
+        [self.verification.findings.clone(), self.objections(), self.red_ci.clone()].concat()
     }
 
     pub fn verified_tree(&self, contract: &Contract) -> Option<VerifiedTree> {
@@ -214,10 +207,7 @@ impl State {
                 self.go_on_to(Step::Verify);
             }
             Event::EditsCarried => {
-                let finished = contract
-                    .carried
-                    .as_ref()
-                    .is_some_and(|carried| carried.finished);
+                let finished = contract.carried.as_ref().is_some_and(|carried| carried.finished);
                 self.go_on_to(if finished && contract.agent != Agent::Manual {
                     Step::Verify
                 } else {
@@ -225,19 +215,11 @@ impl State {
                 });
             }
             Event::SliceBegan { name, base } => {
-                let contract = contract
-                    .slices
-                    .named(&name)
-                    .map(|slice| contract.narrowed_to(slice, base));
-                self.slices.extend(contract.map(|contract| {
-                    (
-                        name,
-                        Begun {
-                            contract,
-                            state: Self::default(),
-                        },
-                    )
-                }));
+                let contract =
+                    contract.slices.named(&name).map(|slice| contract.narrowed_to(slice, base));
+                self.slices.extend(
+                    contract.map(|contract| (name, Begun { contract, state: Self::default() })),
+                );
             }
             Event::InSlice { name, event } => {
                 if let Some(Begun { contract, state }) = self.slices.get_mut(&name) {
@@ -330,20 +312,13 @@ impl State {
     }
 
     pub fn tokens(&self) -> u64 {
-        let reviews = self
-            .rounds
-            .iter()
-            .flat_map(|round| &round.reviews)
-            .map(|turn| &turn.usage);
+        let reviews = self.rounds.iter().flat_map(|round| &round.reviews).map(|turn| &turn.usage);
         let usages = self.turns.iter().map(|turn| &turn.usage).chain(reviews);
         let in_slices = self.slices.values().map(|it| it.state.tokens());
         usages
             .map(|usage| usage.total_tokens())
             .chain(in_slices)
-            .fold(
-                self.unsettled_tokens.saturating_add(self.lost_tokens),
-                u64::saturating_add,
-            )
+            .fold(self.unsettled_tokens.saturating_add(self.lost_tokens), u64::saturating_add)
     }
 
     fn account_for(&mut self, event: &Event, at: DateTime<FixedOffset>) {
@@ -366,9 +341,8 @@ impl State {
         match event {
             Event::Worked(_) | Event::Reviewed(_) => self.unsettled_tokens = 0,
             Event::Began(_) => {
-                self.lost_tokens = self
-                    .lost_tokens
-                    .saturating_add(std::mem::take(&mut self.unsettled_tokens))
+                self.lost_tokens =
+                    self.lost_tokens.saturating_add(std::mem::take(&mut self.unsettled_tokens))
             }
             _ => {}
         }
@@ -397,17 +371,14 @@ impl State {
         let Some(round) = self.rounds.last() else {
             return;
         };
-        let (step, findings) = match (
-            &round.verification.findings,
-            round.is_reviewed(contract),
-            round.objections(),
-        ) {
-            (findings, ..) if !findings.is_empty() => (Step::Repair, findings.clone()),
-            _ if !round.red_ci.is_empty() => (Step::Repair, round.red_ci.clone()),
-            (_, false, _) => (Step::Review, Vec::new()),
-            (_, true, objections) if !objections.is_empty() => (Step::Repair, objections),
-            _ => (Step::Gate, Vec::new()),
-        };
+        let (step, findings) =
+            match (&round.verification.findings, round.is_reviewed(contract), round.objections()) {
+                (findings, ..) if !findings.is_empty() => (Step::Repair, findings.clone()),
+                _ if !round.red_ci.is_empty() => (Step::Repair, round.red_ci.clone()),
+                (_, false, _) => (Step::Review, Vec::new()),
+                (_, true, objections) if !objections.is_empty() => (Step::Repair, objections),
+                _ => (Step::Gate, Vec::new()),
+            };
         self.go_on_to(step);
         self.findings = findings;
     }

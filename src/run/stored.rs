@@ -32,9 +32,8 @@ impl Run {
     /// For a contract that was never approved, this is its first run, still `planned`.
     pub fn latest(home: &Home, filed: Filed) -> Result<Self> {
         let folders = fs::list(&journals_of(home, filed.contract.id()))?;
-        let numbers = folders
-            .iter()
-            .filter_map(|folder| folder.file_name()?.to_str()?.parse().ok());
+        let numbers =
+            folders.iter().filter_map(|folder| folder.file_name()?.to_str()?.parse().ok());
         Self::numbered(home, filed, numbers.max().unwrap_or(1))
     }
 
@@ -109,9 +108,7 @@ impl Run {
         let (dir, depth) = (&self.filed.project_dir, self.subdir().components().count());
         let checkout = dir.ancestors().nth(depth).unwrap_or(dir);
         let shared = self.filed.git_dir.as_deref().filter(|_| !checkout.exists());
-        Repo {
-            top: shared.unwrap_or(checkout).to_owned(),
-        }
+        Repo { top: shared.unwrap_or(checkout).to_owned() }
     }
 
     pub fn subdir(&self) -> &Path {
@@ -123,27 +120,16 @@ impl Run {
             return commit.branch.clone();
         }
         let slug = text::slug(&secret::mask(&self.filed.contract.task.title), 40);
-        let again = if self.number > 1 {
-            self.number.to_string()
-        } else {
-            String::new()
-        };
+        let again = if self.number > 1 { self.number.to_string() } else { String::new() };
         let parts = [slug.as_str(), &self.id().short()[..6], &again];
         format!(
             "selfdex/{}",
-            parts
-                .into_iter()
-                .filter(|part| !part.is_empty())
-                .collect::<Vec<_>>()
-                .join("-")
+            parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")
         )
     }
 
     pub fn record(&self) -> Option<PathBuf> {
-        self.state
-            .opening
-            .as_ref()
-            .map(|opening| opening.root.join(&opening.record))
+        self.state.opening.as_ref().map(|opening| opening.root.join(&opening.record))
     }
 
     /// The project root inside one of the run's worktrees.
@@ -160,12 +146,7 @@ impl Run {
     /// Names this run among all others.
     pub(super) fn name(&self) -> String {
         let slice = self.part.iter().map(|part| format!("-{}", part.slice.name));
-        format!(
-            "{}-{}{}",
-            self.id().short(),
-            self.number,
-            slice.collect::<String>()
-        )
+        format!("{}-{}{}", self.id().short(), self.number, slice.collect::<String>())
     }
 
     pub(super) fn worktrees(&self) -> PathBuf {
@@ -174,11 +155,7 @@ impl Run {
 
     pub(super) fn dir(&self) -> PathBuf {
         let mut dir = journals_of(&self.home, self.id()).join(self.number.to_string());
-        dir.extend(
-            self.part
-                .iter()
-                .flat_map(|part| ["slices", &part.slice.name]),
-        );
+        dir.extend(self.part.iter().flat_map(|part| ["slices", &part.slice.name]));
         dir
     }
 

@@ -20,10 +20,7 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         rayon::join(|| ground.snapshot(stored), || ground.proving.refresh());
     let snapshot = refreshed.and(snapshot)?;
     let diff = run.diff_to(&snapshot.tree)?;
-    run.append(Event::Saved(Saved {
-        tree: snapshot.tree.clone(),
-        changes: diff.summary(),
-    }))?;
+    run.append(Event::Saved(Saved { tree: snapshot.tree.clone(), changes: diff.summary() }))?;
     let scope = policy::Scope::of(&ground.contract);
     let ignored = run.newly_ignored(&ground.workspace)?;
     let mut beside_the_tree = run.hidden_breaches(&ground.workspace, &ignored, &diff, &scope)?;
@@ -35,9 +32,7 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         round.verification.tree == snapshot.tree && round.verification.findings.is_empty()
     });
     if passed_before && beside_the_tree.is_empty() {
-        run.tell(Update::Result(
-            "unchanged since it was last verified".to_owned(),
-        ));
+        run.tell(Update::Result("unchanged since it was last verified".to_owned()));
         return run.append(Event::Ready);
     }
 
@@ -54,10 +49,7 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         findings: judgement.findings,
     };
     seen.findings.extend(beside_the_tree);
-    run.tell(Update::Result(format!(
-        "{} changed",
-        text::count(seen.changes.len(), "file")
-    )));
+    run.tell(Update::Result(format!("{} changed", text::count(seen.changes.len(), "file"))));
 
     // Code that breaks the policy is not run at all.
     for stage in [slices::check_signatures, set_up_again] {
@@ -72,11 +64,7 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         proof::prove(run, ground, &diff, &mut seen)?;
     }
     seen.findings.truncate(MAX_FINDINGS);
-    for finding in seen
-        .findings
-        .iter()
-        .filter(|finding| finding.code != Code::CheckFailed)
-        .take(5)
+    for finding in seen.findings.iter().filter(|finding| finding.code != Code::CheckFailed).take(5)
     {
         run.tell(Update::Result(finding.to_string()));
     }
@@ -103,8 +91,7 @@ fn set_up_again(
             "With the changed dependencies, the setup command `{}` fails ({}).",
             failed.command, failed.exit
         );
-        seen.findings
-            .push(Finding::new(Code::CheckFailed, message).with_detail(&failed.tail));
+        seen.findings.push(Finding::new(Code::CheckFailed, message).with_detail(&failed.tail));
     }
     Ok(())
 }
@@ -181,9 +168,6 @@ impl Run {
     }
 
     pub(super) fn baseline_checks(&self) -> &[Check] {
-        self.state
-            .baseline
-            .as_ref()
-            .map_or(&[], |baseline| &baseline.checks)
+        self.state.baseline.as_ref().map_or(&[], |baseline| &baseline.checks)
     }
 }

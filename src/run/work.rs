@@ -26,12 +26,7 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
             round => format!("{name} repairs ({round} of {})", contract.budget.repairs),
         },
     )?;
-    if run
-        .state
-        .rounds
-        .last()
-        .is_some_and(|round| !round.verification.setup.is_empty())
-    {
+    if run.state.rounds.last().is_some_and(|round| !round.verification.setup.is_empty()) {
         // The agent has no network, so it needs the new dependencies too. A failure here is
         // already among its findings, and the user's files must not be rewritten by it.
         let edits = ground.snapshot(run)?.tree;
@@ -41,39 +36,26 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
 
     let prompt = run.handoff()?;
     let turn = ask(run, ground, &prompt)?;
-    let report = turn
-        .answer
-        .as_deref()
-        .ok()
-        .and_then(|answer| WorkerReport::parse(&secret::mask(answer)));
+    let report =
+        turn.answer.as_deref().ok().and_then(|answer| WorkerReport::parse(&secret::mask(answer)));
     let stopped_by = match (&turn.answer, &report) {
         (Err(failure), _) => Some(explain(Code::AgentFailed, name, failure)),
-        (_, Some(report)) if report.status == ReportStatus::Blocked => Some(Finding::new(
-            Code::AgentBlocked,
-            format!("{name} gave up: {}", report.summary),
-        )),
+        (_, Some(report)) if report.status == ReportStatus::Blocked => {
+            Some(Finding::new(Code::AgentBlocked, format!("{name} gave up: {}", report.summary)))
+        }
         _ => None,
     };
     // Otherwise verification is next, and saves them.
     if stopped_by.is_some() {
         run.save_edits()?;
     }
-    run.append(Event::Worked(WorkerTurn {
-        usage: turn.usage,
-        report,
-        stopped_by,
-    }))
+    run.append(Event::Worked(WorkerTurn { usage: turn.usage, report, stopped_by }))
 }
 
 impl Run {
     /// The worker's prompt, with all that has gone wrong so far.
     pub fn handoff(&self) -> Result<String> {
-        let findings = self
-            .state
-            .rounds
-            .last()
-            .map(|round| round.findings())
-            .unwrap_or_default();
+        let findings = self.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
         plan::handoff(
             &self.filed.contract,
             &Feedback {
@@ -97,12 +79,7 @@ impl Run {
 
     fn dead_ends(&self) -> Vec<String> {
         let mut dead_ends: Vec<String> = Vec::new();
-        for dead_end in self
-            .state
-            .dead_ends()
-            .chain(self.dead_ends_of_slices())
-            .take(200)
-        {
+        for dead_end in self.state.dead_ends().chain(self.dead_ends_of_slices()).take(200) {
             if !dead_ends.contains(&dead_end) {
                 dead_ends.push(dead_end);
             }
@@ -115,13 +92,7 @@ impl State {
     /// What the worker reported, and what all but the last round found.
     pub(super) fn dead_ends(&self) -> impl Iterator<Item = String> {
         let reports = self.turns.iter().flat_map(|turn| &turn.report);
-        let earlier = self
-            .rounds
-            .iter()
-            .rev()
-            .skip(1)
-            .rev()
-            .flat_map(|round| round.findings());
+        let earlier = self.rounds.iter().rev().skip(1).rev().flat_map(|round| round.findings());
         reports
             .flat_map(|report| report.dead_ends.clone())
             .chain(earlier.map(|finding| finding.to_string()))
@@ -189,10 +160,7 @@ pub fn explain(code: Code, agent: &str, failure: &Failure) -> Finding {
         FailureKind::Other => format!("{agent} failed."),
     };
     // In the message too, since the provider's words hold such things as the time of a reset.
-    let (first, rest) = failure
-        .message
-        .trim()
-        .split_once('\n')
-        .unwrap_or((failure.message.trim(), ""));
+    let (first, rest) =
+        failure.message.trim().split_once('\n').unwrap_or((failure.message.trim(), ""));
     Finding::new(code, format!("{message} ({first})")).with_detail(rest)
 }

@@ -40,10 +40,7 @@ impl Class {
 
     /// Whether the project's own people write and maintain such a file, so that it can be a task.
     pub fn is_maintained(self) -> bool {
-        matches!(
-            self,
-            Self::Source | Self::Test | Self::Script | Self::Config | Self::Docs
-        )
+        matches!(self, Self::Source | Self::Test | Self::Script | Self::Config | Self::Docs)
     }
 }
 
@@ -64,24 +61,13 @@ pub fn looks_generated(text: &str, class: Class) -> bool {
     // A library that was copied in keeps its banner: `/*! name v1.2.3`.
     let has_banner = text.len() > 10_000
         && text.starts_with("/*")
-        && text
-            .lines()
-            .take(4)
-            .any(|line| BANNER.is_match(line.as_bytes()));
+        && text.lines().take(4).any(|line| BANNER.is_match(line.as_bytes()));
     minified || has_banner || header.any(|line| MARKER.is_match(line.as_bytes()))
 }
 
 /// Whether a file shows how to use the project, or stands in for somebody else's.
 pub fn is_aside(file: &str) -> bool {
-    let starts = [
-        "example",
-        "sample",
-        "playground",
-        "bench",
-        "template-",
-        "tutorial",
-        "docs_src",
-    ];
+    let starts = ["example", "sample", "playground", "bench", "template-", "tutorial", "docs_src"];
     let names = [
         "demo",
         "demos",
@@ -94,10 +80,7 @@ pub fn is_aside(file: &str) -> bool {
         "perf-testing",
     ];
     // A Java package is often called `com.example.demo`.
-    let folders = path::parent(file)
-        .split("/java/")
-        .next()
-        .unwrap_or_default();
+    let folders = path::parent(file).split("/java/").next().unwrap_or_default();
     (folders.split('/').map(|name| name.trim_matches('_')))
         .any(|name| names.contains(&name) || starts.iter().any(|start| name.starts_with(start)))
 }
@@ -175,9 +158,9 @@ impl File<'_> {
             "lcov-report",
             "_site",
             "_build",
-        ]) || self.ends_with(&[
-            ".min.js", ".min.css", ".map", ".pb.go", "_pb2.py", "_gen.go",
-        ]) || self.name.contains("generated.")
+        ]) || self
+            .ends_with(&[".min.js", ".min.css", ".map", ".pb.go", "_pb2.py", "_gen.go"])
+            || self.name.contains("generated.")
         {
             Some(Class::Generated)
         } else {
@@ -220,9 +203,7 @@ impl File<'_> {
 
     fn is_named_as_test(&self) -> bool {
         let stem = self.cased_stem;
-        let endings = [
-            "_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests",
-        ];
+        let endings = ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"];
         matches!(stem, "test" | "tests" | "conftest")
             || stem.starts_with("test_")
             || endings.iter().any(|ending| stem.ends_with(ending))
@@ -239,14 +220,7 @@ impl File<'_> {
 
     fn is_script(&self) -> bool {
         ["sh", "bash", "zsh", "ps1", "bat", "cmd", "mk"].contains(&self.extension)
-            || [
-                "makefile",
-                "gnumakefile",
-                "justfile",
-                ".justfile",
-                "procfile",
-            ]
-            .contains(&self.name)
+            || ["makefile", "gnumakefile", "justfile", ".justfile", "procfile"].contains(&self.name)
             || self.name.split('.').next() == Some("dockerfile")
             || (self.extension.is_empty() && self.is_in(&["bin", "ci", "scripts", ".husky"]))
     }
@@ -255,14 +229,8 @@ impl File<'_> {
         let is_json_config = self.extension == "json"
             && (self.name.starts_with('.') || self.name.contains("config"));
         ["toml", "yml", "yaml", "ini", "cfg", "gradle", "kts"].contains(&self.extension)
-            || [
-                "package.json",
-                "devcontainer.json",
-                "pom.xml",
-                "go.mod",
-                "manifest.in",
-            ]
-            .contains(&self.name)
+            || ["package.json", "devcontainer.json", "pom.xml", "go.mod", "manifest.in"]
+                .contains(&self.name)
             || is_json_config
             || self.name.contains(".config.")
             || self.name.starts_with(".eslintrc")
@@ -282,41 +250,17 @@ mod tests {
     #[test]
     fn paths_are_classed_by_whole_names() {
         for (class, paths) in [
-            (
-                Class::Source,
-                "src/license.py src/history.rs src/latest.go contest/a.js 소스/가.py",
-            ),
-            (
-                Class::Test,
-                "tests/a.rs a_test.go src/a.spec.ts src/test/java/A.java ATest.java",
-            ),
-            (
-                Class::Script,
-                "Makefile ci/build-deb tests/run.sh Dockerfile.dev",
-            ),
-            (
-                Class::Config,
-                "Cargo.toml eslint.config.js .github/workflows/changelog.yml",
-            ),
+            (Class::Source, "src/license.py src/history.rs src/latest.go contest/a.js 소스/가.py"),
+            (Class::Test, "tests/a.rs a_test.go src/a.spec.ts src/test/java/A.java ATest.java"),
+            (Class::Script, "Makefile ci/build-deb tests/run.sh Dockerfile.dev"),
+            (Class::Config, "Cargo.toml eslint.config.js .github/workflows/changelog.yml"),
             (Class::Docs, "README.md docs/guide.rst tests/README.md"),
-            (
-                Class::Fixture,
-                "tests/input.json a/testdata/a.go resources/test/a.py a.snap",
-            ),
-            (
-                Class::Generated,
-                "dist/a.js a.min.js api.pb.go src/generated.rs",
-            ),
-            (
-                Class::Vendored,
-                "vendor/a/a_test.go gradlew .mvn/wrapper/A.java static/js/libs/a.js",
-            ),
+            (Class::Fixture, "tests/input.json a/testdata/a.go resources/test/a.py a.snap"),
+            (Class::Generated, "dist/a.js a.min.js api.pb.go src/generated.rs"),
+            (Class::Vendored, "vendor/a/a_test.go gradlew .mvn/wrapper/A.java static/js/libs/a.js"),
             (Class::Data, "seats.json logo.png"),
             (Class::Licence, "LICENSE-MIT COPYING LICENSE.txt"),
-            (
-                Class::Changelog,
-                "CHANGELOG.md History.md changelogs/0.1.md",
-            ),
+            (Class::Changelog, "CHANGELOG.md History.md changelogs/0.1.md"),
             (Class::Lockfile, "Cargo.lock package-lock.json go.sum"),
         ] {
             for path in paths.split(' ') {

@@ -37,8 +37,7 @@ impl Parsed {
     /// The lines of the slips that `pick` has something to say about.
     pub fn slips<T>(&self, pick: impl Fn(SlipKind) -> Option<T>) -> Vec<(u32, T)> {
         let all = self.facts.code.slips.iter().chain(&self.facts.app.hazards);
-        all.filter_map(|slip| Some((slip.line, pick(slip.kind)?)))
-            .collect()
+        all.filter_map(|slip| Some((slip.line, pick(slip.kind)?))).collect()
     }
 }
 

@@ -49,10 +49,7 @@ impl Trace {
         let (before, after) = (lines(before), lines(after));
         let alike = |(old, new): &(&&str, &&str)| old == new;
         let start = before.iter().zip(&after).take_while(alike).count();
-        let ends = before[start..]
-            .iter()
-            .rev()
-            .zip(after[start..].iter().rev());
+        let ends = before[start..].iter().rev().zip(after[start..].iter().rev());
         let tail = ends.take_while(alike).count();
 
         // A line that only moved, or was indented, is not new.
@@ -92,9 +89,7 @@ fn unique_lines(text: &str) -> HashMap<&str, Option<u32>> {
 }
 
 fn is_code(line: &str) -> bool {
-    let is_comment = ["//", "#", "/*", "* "]
-        .iter()
-        .any(|it| line.starts_with(it));
+    let is_comment = ["//", "#", "/*", "* "].iter().any(|it| line.starts_with(it));
     !is_comment && line.contains(char::is_alphanumeric)
 }
 

@@ -164,11 +164,7 @@ impl History {
         for change in focused.iter().filter(|change| change.status == "M") {
             let [before, after] = change.blobs.map(|id| id.to_owned().try_into().ok());
             let fixes = self.fixes.entry(change.path.to_owned()).or_default();
-            fixes.push(Fix {
-                commit,
-                before: before?,
-                after: after?,
-            });
+            fixes.push(Fix { commit, before: before?, after: after? });
         }
         Some(())
     }
@@ -207,12 +203,8 @@ impl History {
 
     /// Whether a test changed within a day of a commit, as when it follows in the same pull request.
     pub fn has_test_near(&self, commit: &Commit) -> bool {
-        let near = self
-            .commits
-            .iter()
-            .filter(|it| it.time.abs_diff(commit.time) < 24 * 60 * 60);
-        near.flat_map(|it| &it.files)
-            .any(|file| Class::of(Path::new(file)) == Class::Test)
+        let near = self.commits.iter().filter(|it| it.time.abs_diff(commit.time) < 24 * 60 * 60);
+        near.flat_map(|it| &it.files).any(|file| Class::of(Path::new(file)) == Class::Test)
     }
 
     /// The tests that lately changed together with this file, and how often, most often first.
@@ -239,11 +231,7 @@ impl Commit {
 impl<'a> Change<'a> {
     fn parse(raw: &'a str, path: &'a str) -> Option<Self> {
         let mut fields = raw.split(' ').skip(2);
-        Some(Self {
-            blobs: [fields.next()?, fields.next()?],
-            status: fields.next()?,
-            path,
-        })
+        Some(Self { blobs: [fields.next()?, fields.next()?], status: fields.next()?, path })
     }
 }
 

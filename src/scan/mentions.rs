@@ -48,11 +48,7 @@ pub fn find(text: &str) -> Vec<Mention> {
             } else {
                 Role::Used
             };
-            mentions.push(Mention {
-                line: number,
-                path: path.to_owned(),
-                role,
-            });
+            mentions.push(Mention { line: number, path: path.to_owned(), role });
         }
     }
     mentions

@@ -33,9 +33,8 @@ impl Package {
     /// All that a script runs: itself, its `pre` and `post` hooks, and the scripts that it names.
     pub fn expand<'a>(&'a self, script: &'a str) -> Option<String> {
         self.scripts.get(script)?;
-        let mut unseen: BTreeMap<&str, &str> = (self.scripts.iter())
-            .map(|(name, body)| (name.as_str(), body.as_str()))
-            .collect();
+        let mut unseen: BTreeMap<&str, &str> =
+            (self.scripts.iter()).map(|(name, body)| (name.as_str(), body.as_str())).collect();
         let (mut pending, mut bodies) = (vec![script], Vec::new());
         while let Some(name) = pending.pop() {
             for hook in ["pre", "", "post"] {

@@ -21,9 +21,7 @@ pub fn parent(path: &str) -> &str {
 /// The name before its last dot, and the extension after it. A leading dot starts no extension.
 pub fn stem_and_extension(path: &str) -> (&str, &str) {
     let name = name(path);
-    (name.rsplit_once('.'))
-        .filter(|(stem, _)| !stem.is_empty())
-        .unwrap_or((name, ""))
+    (name.rsplit_once('.')).filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
 }
 
 pub fn extension(path: &str) -> &str {
@@ -77,10 +75,7 @@ mod tests {
 
     #[test]
     fn a_common_name_is_labelled_with_its_folder() {
-        assert_eq!(
-            ["a/b/mod.rs", "a/b/c.rs", "mod.rs"].map(label),
-            ["b/mod.rs", "c.rs", "mod.rs"]
-        );
+        assert_eq!(["a/b/mod.rs", "a/b/c.rs", "mod.rs"].map(label), ["b/mod.rs", "c.rs", "mod.rs"]);
     }
 
     #[test]

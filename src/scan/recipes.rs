@@ -63,16 +63,10 @@ impl Recipes {
 
     /// Every word of the head counts as a target. For just, that takes in parameters too.
     fn add(&mut self, head: &str, tail: &str) {
-        for target in head
-            .split_whitespace()
-            .take_while(|word| !word.contains('='))
-        {
+        for target in head.split_whitespace().take_while(|word| !word.contains('=')) {
             self.open_ended |= target.starts_with('$') || target.ends_with('%');
             let target = target.trim_start_matches('@').to_owned();
-            self.targets
-                .entry(target)
-                .or_default()
-                .push(self.rules.len());
+            self.targets.entry(target).or_default().push(self.rules.len());
         }
         let (prerequisites, commands) = tail.split_once(';').unwrap_or((tail, ""));
         self.rules.push(Rule {
@@ -91,17 +85,11 @@ impl Recipes {
         let (mut pending, mut seen, mut commands) = (vec![target], HashSet::new(), String::new());
         while let Some(target) = pending.pop() {
             let rules = self.targets.get(target).into_iter().flatten();
-            for rule in rules
-                .filter(|&&at| seen.insert(at))
-                .map(|&at| &self.rules[at])
-            {
+            for rule in rules.filter(|&&at| seen.insert(at)).map(|&at| &self.rules[at]) {
                 commands.push_str(&rule.commands);
                 pending.extend(rule.prerequisites.iter().map(String::as_str));
-                let calls = (rule.commands.lines()).filter(|line| {
-                    ["MAKE", "make ", "just "]
-                        .iter()
-                        .any(|it| line.contains(it))
-                });
+                let calls = (rule.commands.lines())
+                    .filter(|line| ["MAKE", "make ", "just "].iter().any(|it| line.contains(it)));
                 pending.extend(calls.flat_map(str::split_whitespace));
             }
         }

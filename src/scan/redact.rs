@@ -25,16 +25,12 @@ static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What a setting falls back on where the environment lacks it.
 static DEFAULTED: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&format!(
-        r#"(?:env|config)[\w.]*\(["']\w*{NAME}["'], *(?:default *= *)?{QUOTED}"#
-    ))
+    compile(&format!(r#"(?:env|config)[\w.]*\(["']\w*{NAME}["'], *(?:default *= *)?{QUOTED}"#))
 });
 
 /// In settings and scripts, a value needs no quotes.
 static SET: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&format!(
-        r#"{NAME} *[=:] *([^\s"'$<{{%\[(`!*&][^\s(]{{5,}})(?:\s|\z)"#
-    ))
+    compile(&format!(r#"{NAME} *[=:] *([^\s"'$<{{%\[(`!*&][^\s(]{{5,}})(?:\s|\z)"#))
 });
 
 static IN_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
@@ -91,10 +87,7 @@ fn mask(text: &str, is_code: bool) -> String {
         spans.extend(value.map(|value| (value.range(), "a credential")));
     }
 
-    for pattern in [&ASSIGNED, &DEFAULTED]
-        .into_iter()
-        .chain((!is_code).then_some(&SET))
-    {
+    for pattern in [&ASSIGNED, &DEFAULTED].into_iter().chain((!is_code).then_some(&SET)) {
         for found in pattern.captures_iter(text.as_bytes()) {
             let is_password = found.get(1).is_some();
             let value = (found.get(2))
@@ -106,10 +99,8 @@ fn mask(text: &str, is_code: bool) -> String {
 
     let (mut masked, mut at) = (String::with_capacity(text.len()), 0);
     for (span, kind) in spans {
-        let (start, end) = (
-            text.floor_char_boundary(span.start),
-            text.ceil_char_boundary(span.end),
-        );
+        let (start, end) =
+            (text.floor_char_boundary(span.start), text.ceil_char_boundary(span.end));
         if start >= at {
             masked.extend([&text[at..start], "[masked: ", kind, "]"]);
             at = start;
@@ -136,10 +127,7 @@ mod tests {
             ("a.py", "DB_PASSWORD = \"Zq9x-horse\"".to_owned()),
             ("a.py", "os.getenv('SECRET_KEY', 'Zq9x-horse')".to_owned()),
             ("a.ts", "const apiKey: string = 'Zq9x1234';".to_owned()),
-            (
-                "a.json",
-                "{\"client_secret\": \"Zq9x-말-horse\"}".to_owned(),
-            ),
+            ("a.json", "{\"client_secret\": \"Zq9x-말-horse\"}".to_owned()),
             ("a.go", "dsn := \"postgres://app:Zq9x@db/app\"".to_owned()),
             ("a.yml", "  password: Zq9xhorse\r".to_owned()),
             ("a.js", "process.env.JWT_SECRET || 'Zq9x-horse'".to_owned()),
@@ -175,10 +163,7 @@ mod tests {
             ("a.py", "print('Password:', name, 'is wrong')"),
             ("a.py", "bypass = 'everything'"),
             ("a.js", "url = '?password=' + password + '&user=' + user"),
-            (
-                "a.sh",
-                "PASSWORD=\"$DB_PASSWORD\" login --password \"$PASSWORD\"",
-            ),
+            ("a.sh", "PASSWORD=\"$DB_PASSWORD\" login --password \"$PASSWORD\""),
             ("a.log", "--- PASS: TestLogin (0.01s)"),
             ("a.md", "The --password option asks for it."),
             ("a.js", "const token = 'identifier';"),

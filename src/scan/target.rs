@@ -29,12 +29,7 @@ impl Target {
             let cause = format!("{} is not a folder", dir.display());
             return Err(Problem::new(cause, HOW_TO_NAME).into());
         }
-        let mut target = Self {
-            dir,
-            repo: None,
-            subdir: PathBuf::new(),
-            base: None,
-        };
+        let mut target = Self { dir, repo: None, subdir: PathBuf::new(), base: None };
         let Some(repo) = Repo::discover(&target.dir)? else {
             return Ok(target);
         };

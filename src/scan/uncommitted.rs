@@ -23,12 +23,7 @@ impl Target {
             .env("GIT_LITERAL_PATHSPECS", "0")
             .args(["status", "--porcelain", "-z", "--no-renames"])
             // Looking for edits inside a submodule would run that repository's filters.
-            .args([
-                "--untracked-files=all",
-                "--ignore-submodules=dirty",
-                "--",
-                ".",
-            ])
+            .args(["--untracked-files=all", "--ignore-submodules=dirty", "--", "."])
             .args(ENV_FILES.map(|name| format!(":(exclude,glob,icase)**/{name}")))
             .run()?;
         let mut paths: Vec<PathBuf> = nul_separated(&status)

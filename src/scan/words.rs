@@ -20,9 +20,7 @@ pub fn count(files: &Files, cache: &Cache, names: &[&str], paths: &[&str]) -> Op
         let find = |path: &&str| match files.try_text(path) {
             Ok(text) => {
                 let code = text.lines().filter(|line| !is_comment(line.trim_start()));
-                let found = code
-                    .flat_map(of)
-                    .filter_map(|word| counts.get_key_value(word));
+                let found = code.flat_map(of).filter_map(|word| counts.get_key_value(word));
                 Ok(found.map(|(name, _)| *name).collect())
             }
             Err(Unread::NoFile | Unread::Secret | Unread::Binary) => Ok(Vec::new()),
@@ -39,7 +37,5 @@ pub fn count(files: &Files, cache: &Cache, names: &[&str], paths: &[&str]) -> Op
 
 /// Rust runs the examples in its doc comments, and Go's directives have no space.
 fn is_comment(line: &str) -> bool {
-    ["// ", "/** ", "* "]
-        .iter()
-        .any(|start| line.starts_with(start))
+    ["// ", "/** ", "* "].iter().any(|start| line.starts_with(start))
 }

@@ -13,23 +13,13 @@ pub const PLUGIN: &str = "selfdex";
 pub const MARKETPLACE: &str = "selfdex-local";
 pub const PLUGIN_ID: &str = "selfdex@selfdex-local";
 pub const PLUGIN_DIR: &str = "plugins/selfdex";
-pub const SKILLS: [&str; 4] = [
-    "selfdex",
-    "selfdex-commit-gate",
-    "selfdex-autopilot",
-    "selfdex-bridge",
-];
+pub const SKILLS: [&str; 4] =
+    ["selfdex", "selfdex-commit-gate", "selfdex-autopilot", "selfdex-bridge"];
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/plugins/selfdex");
 const MARKETPLACE_FILES: [(&str, &str); 2] = [
-    (
-        ".agents/plugins/marketplace.json",
-        include_str!("../../.agents/plugins/marketplace.json"),
-    ),
-    (
-        ".claude-plugin/marketplace.json",
-        include_str!("../../.claude-plugin/marketplace.json"),
-    ),
+    (".agents/plugins/marketplace.json", include_str!("../../.agents/plugins/marketplace.json")),
+    (".claude-plugin/marketplace.json", include_str!("../../.claude-plugin/marketplace.json")),
 ];
 
 pub type Texts = BTreeMap<PathBuf, String>;
@@ -45,10 +35,7 @@ pub struct Wiring<'a> {
 /// Paths are relative to the plugin's folder.
 pub fn plugin(wiring: &Wiring<'_>) -> Result<Texts> {
     let mut files = texts_under(&FILES, Path::new(""));
-    let (binary, home) = (
-        wiring.binary.to_string_lossy(),
-        wiring.selfdex_home.to_string_lossy(),
-    );
+    let (binary, home) = (wiring.binary.to_string_lossy(), wiring.selfdex_home.to_string_lossy());
     rewire(&mut files, ".mcp.json", "/mcpServers/selfdex", |server| {
         server["command"] = json!(binary);
         server["env"] = json!({"SELFDEX_HOME": home});
@@ -56,24 +43,13 @@ pub fn plugin(wiring: &Wiring<'_>) -> Result<Texts> {
             names.extend(wiring.key_variables.iter().map(|name| json!(name)));
         }
     })?;
-    rewire(
-        &mut files,
-        ".claude-plugin/plugin.json",
-        "/mcpServers/selfdex",
-        |server| {
-            server["command"] = json!(binary);
-            server["env"]["SELFDEX_HOME"] = json!(home);
-        },
-    )?;
-    let program = format!(
-        "SELFDEX_HOME={} {}",
-        text::shell_word(&home),
-        text::shell_word(&binary)
-    );
+    rewire(&mut files, ".claude-plugin/plugin.json", "/mcpServers/selfdex", |server| {
+        server["command"] = json!(binary);
+        server["env"]["SELFDEX_HOME"] = json!(home);
+    })?;
+    let program = format!("SELFDEX_HOME={} {}", text::shell_word(&home), text::shell_word(&binary));
     for file in ["hooks/hooks.json", "claude/hooks.json"] {
-        rewire(&mut files, file, "/hooks", |hooks| {
-            point_at(hooks, &program)
-        })?;
+        rewire(&mut files, file, "/hooks", |hooks| point_at(hooks, &program))?;
     }
     Ok(files)
 }
@@ -85,30 +61,21 @@ fn point_at(hooks: &mut Value, program: &str) {
             line.replace_range(..PLUGIN.len(), program)
         }
         Value::Array(items) => items.iter_mut().for_each(|item| point_at(item, program)),
-        Value::Object(fields) => fields
-            .values_mut()
-            .for_each(|field| point_at(field, program)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| point_at(field, program)),
         _ => {}
     }
 }
 
 /// The names of the `/selfdex:` commands.
 pub fn claude_commands() -> impl Iterator<Item = &'static str> {
-    let files = FILES
-        .get_dir("claude/commands")
-        .into_iter()
-        .flat_map(Dir::files);
+    let files = FILES.get_dir("claude/commands").into_iter().flat_map(Dir::files);
     files.filter_map(|file| file.path().file_stem()?.to_str())
 }
 
 /// A local marketplace that holds the plugin.
 pub fn marketplace(plugin: &Texts) -> Texts {
-    let files = plugin
-        .iter()
-        .map(|(path, text)| (Path::new(PLUGIN_DIR).join(path), text.clone()));
-    files
-        .chain(MARKETPLACE_FILES.map(|(path, text)| (path.into(), text.to_owned())))
-        .collect()
+    let files = plugin.iter().map(|(path, text)| (Path::new(PLUGIN_DIR).join(path), text.clone()));
+    files.chain(MARKETPLACE_FILES.map(|(path, text)| (path.into(), text.to_owned()))).collect()
 }
 
 /// The main skill alone. Only a skill outside any plugin answers to a bare `$selfdex`.
@@ -122,10 +89,7 @@ fn texts_under(dir: &Dir<'_>, prefix: &Path) -> Texts {
         DirEntry::File(file) => {
             let text = String::from_utf8_lossy(file.contents()).into_owned();
             Texts::from_iter(
-                file.path()
-                    .strip_prefix(prefix)
-                    .ok()
-                    .map(|path| (path.to_owned(), text)),
+                file.path().strip_prefix(prefix).ok().map(|path| (path.to_owned(), text)),
             )
         }
     });
@@ -139,15 +103,10 @@ fn rewire(
     pointer: &str,
     change: impl FnOnce(&mut Value),
 ) -> Result<()> {
-    let text = files
-        .get_mut(Path::new(name))
-        .with_context(|| format!("the plugin lacks {name}"))?;
+    let text =
+        files.get_mut(Path::new(name)).with_context(|| format!("the plugin lacks {name}"))?;
     let mut document: Value = serde_json::from_str(text)?;
-    change(
-        document
-            .pointer_mut(pointer)
-            .with_context(|| format!("{name} lacks {pointer}"))?,
-    );
+    change(document.pointer_mut(pointer).with_context(|| format!("{name} lacks {pointer}"))?);
     *text = serde_json::to_string_pretty(&document)? + "\n";
     Ok(())
 }
@@ -168,10 +127,7 @@ mod tests {
             let links = Vec::from_iter(files[&skill.join("SKILL.md")].split("](").skip(1));
             assert!(!links.is_empty());
             for link in links {
-                assert!(
-                    files.contains_key(&skill.join(link.split(')').next().unwrap())),
-                    "{link}"
-                );
+                assert!(files.contains_key(&skill.join(link.split(')').next().unwrap())), "{link}");
             }
         }
     }

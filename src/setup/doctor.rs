@@ -80,12 +80,7 @@ impl Diagnosis {
             }
             None => (Health::NotChecked, "needs what failed".to_owned(), None),
         };
-        self.checks.push(Check {
-            id,
-            status,
-            summary,
-            fix,
-        });
+        self.checks.push(Check { id, status, summary, fix });
     }
 }
 
@@ -116,9 +111,7 @@ pub fn doctor(center: &Center, hosts: &[Host]) -> Result<Diagnosis, Stopped> {
 }
 
 fn git(center: &Center) -> Result<String> {
-    let version = Git::new(Path::new("/"), &center.env)
-        .arg("--version")
-        .line()?;
+    let version = Git::new(Path::new("/"), &center.env).arg("--version").line()?;
     at_least(version, &OLDEST_GIT, "Upgrade git.")
 }
 
@@ -128,16 +121,11 @@ pub(super) fn host_version(site: &Site<'_>, oldest: &[u32]) -> Result<String> {
 }
 
 fn at_least(version: String, oldest: &[u32], fix: &str) -> Result<String> {
-    let numbers: Vec<u32> = version
-        .split([' ', '.', '-'])
-        .filter_map(|part| part.parse().ok())
-        .collect();
+    let numbers: Vec<u32> =
+        version.split([' ', '.', '-']).filter_map(|part| part.parse().ok()).collect();
     if numbers[..] < oldest[..] {
         let oldest = Vec::from_iter(oldest.iter().map(u32::to_string)).join(".");
-        bail!(Problem::new(
-            format!("{version} is older than {oldest}"),
-            fix
-        ));
+        bail!(Problem::new(format!("{version} is older than {oldest}"), fix));
     }
     Ok(version)
 }
@@ -149,14 +137,8 @@ fn home(center: &Center) -> Result<String> {
     tempfile::tempfile_in(nearest).hint(
         "Run this from your own terminal, or point SELFDEX_HOME at a folder you can write.",
     )?;
-    if dir
-        .metadata()
-        .is_ok_and(|found| found.permissions().mode() & 0o022 != 0)
-    {
-        let cause = format!(
-            "others can write {}, and so could forge an approval",
-            dir.display()
-        );
+    if dir.metadata().is_ok_and(|found| found.permissions().mode() & 0o022 != 0) {
+        let cause = format!("others can write {}, and so could forge an approval", dir.display());
         bail!(Problem::new(cause, "Run `chmod 700` on it."));
     }
     Ok(dir.display().to_string())
@@ -178,10 +160,9 @@ fn check_sandbox(center: &Center) -> Result<String> {
     match Sandbox::detect(&center.env) {
         Sandbox::Bubblewrap(_) => Ok("bubblewrap starts".to_owned()),
         Sandbox::Codex(_) => Ok("Codex's sandbox starts".to_owned()),
-        Sandbox::Landlock => bail!(Problem::new(
-            "only Landlock starts, which confines writes alone",
-            fix
-        )),
+        Sandbox::Landlock => {
+            bail!(Problem::new("only Landlock starts, which confines writes alone", fix))
+        }
         Sandbox::Unavailable => bail!(Problem::new("none starts, so checks run unconfined", fix)),
     }
 }
@@ -189,13 +170,7 @@ fn check_sandbox(center: &Center) -> Result<String> {
 /// Whether what the host loads from `dir`, and the binary that it runs, are this program's.
 pub(super) fn is_current(site: &Site<'_>, dir: &Path, plugin: &Texts) -> Result<String> {
     if !holds(dir, plugin) || !is_this_binary(&site.binary())? {
-        bail!(Problem::new(
-            "what is installed is not this program's",
-            INSTALL
-        ));
+        bail!(Problem::new("what is installed is not this program's", INSTALL));
     }
-    Ok(format!(
-        "matches this program, {}",
-        env!("CARGO_PKG_VERSION")
-    ))
+    Ok(format!("matches this program, {}", env!("CARGO_PKG_VERSION")))
 }

@@ -20,17 +20,9 @@ keywords! {
 impl Host {
     /// Those on `PATH`. With none there it is Codex, whose absence then gets reported.
     pub fn found(env: &Env) -> Vec<Self> {
-        let found = Vec::from_iter(
-            Self::ALL
-                .iter()
-                .copied()
-                .filter(|host| host.program(env).is_ok()),
-        );
-        if found.is_empty() {
-            vec![Self::Codex]
-        } else {
-            found
-        }
+        let found =
+            Vec::from_iter(Self::ALL.iter().copied().filter(|host| host.program(env).is_ok()));
+        if found.is_empty() { vec![Self::Codex] } else { found }
     }
 
     pub fn title(self) -> &'static str {
@@ -70,11 +62,7 @@ impl<'a> Site<'a> {
                 .ok_or_else(|| Problem::new("HOME is not set", "Set HOME, or CODEX_HOME."))?,
             Host::Claude => claude::config_dir(env)?,
         };
-        Ok(Self {
-            center,
-            host,
-            home: fs::resolve(&home)?,
-        })
+        Ok(Self { center, host, home: fs::resolve(&home)? })
     }
 
     /// Holds the marketplace and a copy of the binary, which outlives a build folder or a cache.
@@ -93,28 +81,17 @@ impl<'a> Site<'a> {
         let (host, env) = (self.host, &self.center.env);
         let command = Cmd::new(host.program(env)?, Path::new("/"), env).args(args);
         let command = match host {
-            Host::Codex => command
-                .env("CODEX_HOME", &self.home)
-                .env("RUST_BACKTRACE", "0"),
+            Host::Codex => command.env("CODEX_HOME", &self.home).env("RUST_BACKTRACE", "0"),
             Host::Claude => command,
         };
-        let command = command
-            .deadline(Duration::from_secs(120))
-            .stop(&self.center.stop);
+        let command = command.deadline(Duration::from_secs(120)).stop(&self.center.stop);
         let output = command.output().hint(host.how_to_install())?;
         if !output.exit.success() {
-            let said = if output.stderr.is_empty() {
-                output.stdout
-            } else {
-                output.stderr
-            };
+            let said = if output.stderr.is_empty() { output.stdout } else { output.stderr };
             let said = String::from_utf8_lossy(&said);
             bail!(Problem::new(
                 format!("`{host} {}` failed: {}", args.join(" "), said.trim()),
-                format!(
-                    "Mend what {} reports, or update it, and try again.",
-                    host.title()
-                ),
+                format!("Mend what {} reports, or update it, and try again.", host.title()),
             ));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())

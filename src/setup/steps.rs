@@ -50,18 +50,12 @@ impl<'a> Changes<'a> {
             Host::Claude => claude::uninstall(&mut changes)?,
         }
         let dir = changes.site.bundle_dir();
-        changes
-            .steps
-            .extend(dir.exists().then_some(Step::Remove(dir)));
+        changes.steps.extend(dir.exists().then_some(Step::Remove(dir)));
         Ok(changes)
     }
 
     fn none(center: &'a Center, host: Host) -> Result<Self> {
-        Ok(Self {
-            site: Site::locate(center, host)?,
-            steps: Vec::new(),
-            kept: Vec::new(),
-        })
+        Ok(Self { site: Site::locate(center, host)?, steps: Vec::new(), kept: Vec::new() })
     }
 
     pub fn host(&self) -> Host {
@@ -69,11 +63,7 @@ impl<'a> Changes<'a> {
     }
 
     pub fn apply(&self) -> Result<()> {
-        if self
-            .steps
-            .iter()
-            .any(|step| matches!(step, Step::Run(Host::Codex, _)))
-        {
+        if self.steps.iter().any(|step| matches!(step, Step::Run(Host::Codex, _))) {
             fs::create_private_dir(&self.site.home)?;
             // A config that is TOML but not Codex's is found here, before anything is written.
             self.site.run(&["features", "list"])?;
@@ -95,9 +85,7 @@ impl<'a> Changes<'a> {
             }
             Step::WriteMarketplace(dir, files) => {
                 fs::remove(&dir.join(bundle::PLUGIN_DIR))?;
-                files
-                    .iter()
-                    .try_for_each(|(path, text)| fs::replace(&dir.join(path), text))
+                files.iter().try_for_each(|(path, text)| fs::replace(&dir.join(path), text))
             }
             Step::WriteFile(path, text) => fs::replace(path, text),
             Step::Remove(path) => {
@@ -110,10 +98,9 @@ impl<'a> Changes<'a> {
                 let _ = folders.try_for_each(std::fs::remove_dir);
                 Ok(())
             }
-            Step::Run(_, args) => self
-                .site
-                .run(&Vec::from_iter(args.iter().map(String::as_str)))
-                .map(drop),
+            Step::Run(_, args) => {
+                self.site.run(&Vec::from_iter(args.iter().map(String::as_str))).map(drop)
+            }
             Step::ForgetHookTrust(config) => Codex::at(&self.site)?
                 .config_without_trust()?
                 .map_or(Ok(()), |text| fs::replace(config, text)),
@@ -151,11 +138,9 @@ impl fmt::Display for Step {
                 "run {host} {}",
                 Vec::from_iter(args.iter().map(|arg| text::shell_word(arg))).join(" ")
             ),
-            Self::ForgetHookTrust(config) => write!(
-                f,
-                "remove the trust in the plugin's hook from {}",
-                config.display()
-            ),
+            Self::ForgetHookTrust(config) => {
+                write!(f, "remove the trust in the plugin's hook from {}", config.display())
+            }
         }
     }
 }

@@ -118,22 +118,15 @@ impl Child {
     pub(super) fn tether(&mut self) {
         #[expect(clippy::disallowed_methods, reason = "it is ended with the child")]
         let mut shell = Command::new("/bin/sh");
-        shell.args([
-            "-c",
-            "read -r _; trap '' TERM; kill -s TERM 0; sleep 2; kill -s KILL 0",
-        ]);
+        shell.args(["-c", "read -r _; trap '' TERM; kill -s TERM 0; sleep 2; kill -s KILL 0"]);
         shell
             .env_clear()
             .env("PATH", "/usr/bin:/bin")
             .current_dir("/")
             .process_group(Pid::from_child(&self.process).as_raw_nonzero().get());
         // It fails if the child has already left its group, and there is then nothing to end.
-        self.tether = shell
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .ok();
+        self.tether =
+            shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
     }
 
     /// Never blocks. A child that has stopped reading shows that by how it exits.
@@ -220,10 +213,7 @@ fn forward(mut pipe: PipeReader, tick: fn(Vec<u8>) -> Tick, to: SyncSender<Event
     thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
         while let Ok(count @ 1..) = pipe.read(&mut buffer) {
-            if to
-                .send(Event::Printed(tick(buffer[..count].to_vec())))
-                .is_err()
-            {
+            if to.send(Event::Printed(tick(buffer[..count].to_vec()))).is_err() {
                 break;
             }
         }

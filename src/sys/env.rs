@@ -28,8 +28,7 @@ impl Env {
     }
 
     pub fn without(mut self, unwanted: impl Fn(&str, &OsStr) -> bool) -> Self {
-        self.0
-            .retain(|name, value| !unwanted(&name.to_string_lossy(), value));
+        self.0.retain(|name, value| !unwanted(&name.to_string_lossy(), value));
         self
     }
 

@@ -57,9 +57,7 @@ pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
 /// In bytes, of all that can be read in a folder.
 pub fn size_of(dir: &Path) -> u64 {
     let entries = walkdir::WalkDir::new(dir).into_iter().flatten();
-    entries
-        .filter_map(|entry| Some(entry.metadata().ok()?.len()))
-        .sum()
+    entries.filter_map(|entry| Some(entry.metadata().ok()?.len())).sum()
 }
 
 /// Removes a file, link or folder of Selfdex's own, if it is there.

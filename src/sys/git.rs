@@ -50,9 +50,7 @@ impl Git {
 
     /// Git has no switch for filters, so every setting of every filter is blanked.
     pub fn without_filters(self) -> Result<Self> {
-        let settings = (self.clone())
-            .args(["config", "-z", "--name-only", "--list"])
-            .paths()?;
+        let settings = (self.clone()).args(["config", "-z", "--name-only", "--list"]).paths()?;
         let blanks = (settings.iter().map(|name| name.as_os_str()))
             .filter(|name| name.as_bytes().starts_with(b"filter."))
             // Unlike `-c`, this form takes a name that holds `=`.
@@ -91,12 +89,9 @@ impl Git {
     /// For git that reaches a remote, where neither ssh nor a hook may wait on a question.
     pub fn unattended(self) -> Cmd {
         // With these, ssh puts its questions to a program that declines them.
-        (self
-            .0
-            .env("SSH_ASKPASS", "false")
-            .env("SSH_ASKPASS_REQUIRE", "force"))
-        .env("GCM_INTERACTIVE", "never")
-        .deaf_to_terminal()
+        (self.0.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force"))
+            .env("GCM_INTERACTIVE", "never")
+            .deaf_to_terminal()
     }
 
     pub fn into_cmd(self) -> Cmd {
@@ -105,9 +100,7 @@ impl Git {
 
     /// Runs git and leaves its exit status to the caller.
     pub fn output(self) -> Result<Output> {
-        self.0
-            .output()
-            .hint("Check that git 2.31 or newer is on PATH.")
+        self.0.output().hint("Check that git 2.31 or newer is on PATH.")
     }
 
     /// Runs git and returns its stdout. Failure is an error in git's own words.

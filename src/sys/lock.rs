@@ -12,8 +12,7 @@ impl Lock {
     /// Waits for the lock. Only for locks that are held briefly.
     pub fn wait(path: &Path) -> Result<Self> {
         let file = open(path)?;
-        file.lock()
-            .with_context(|| format!("cannot lock {}", path.display()))?;
+        file.lock().with_context(|| format!("cannot lock {}", path.display()))?;
         Ok(Self(file))
     }
 

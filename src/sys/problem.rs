@@ -10,10 +10,7 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self {
-            cause: cause.into(),
-            next_step: next_step.into(),
-        }
+        Self { cause: cause.into(), next_step: next_step.into() }
     }
 
     pub fn next_step_of(error: &anyhow::Error) -> Option<&str> {

@@ -125,11 +125,7 @@ impl Cmd {
                 Tick::Stdout(bytes) => stdout.extend(bytes),
                 Tick::Stderr(bytes) => stderr.extend(bytes),
                 Tick::Exit(exit) => {
-                    return Ok(Output {
-                        exit,
-                        stdout,
-                        stderr,
-                    });
+                    return Ok(Output { exit, stdout, stderr });
                 }
             }
             if stdout.len() + stderr.len() > MAX_CAPTURE {
@@ -148,11 +144,8 @@ impl Cmd {
     }
 
     fn command(&self) -> Command {
-        let mut argv: Vec<OsString> = [&self.program]
-            .into_iter()
-            .chain(&self.args)
-            .cloned()
-            .collect();
+        let mut argv: Vec<OsString> =
+            [&self.program].into_iter().chain(&self.args).cloned().collect();
         if let Some(jail) = &self.jail {
             argv = jail.wrap(argv, &self.dir, &self.env);
         }
@@ -185,13 +178,8 @@ impl Cmd {
         };
 
         let is_tethered = !self.foreground && self.may_linger;
-        let mut child = Child::watch(
-            process,
-            (stdout, stderr),
-            self.deadline,
-            self.stop,
-            !self.foreground,
-        );
+        let mut child =
+            Child::watch(process, (stdout, stderr), self.deadline, self.stop, !self.foreground);
         if is_tethered {
             child.tether();
         }
@@ -230,19 +218,14 @@ mod tests {
 
     #[test]
     fn merged_output_keeps_its_order() {
-        let output = sh("echo 1; echo 2 >&2; echo 3")
-            .merge_stderr()
-            .output()
-            .unwrap();
+        let output = sh("echo 1; echo 2 >&2; echo 3").merge_stderr().output().unwrap();
         assert_eq!(output.stdout, b"1\n2\n3\n");
     }
 
     #[test]
     fn a_deadline_ends_the_grandchild_too() {
-        let output = sh("sleep 600 & echo $!; wait")
-            .deadline(Duration::from_secs(1))
-            .output()
-            .unwrap();
+        let output =
+            sh("sleep 600 & echo $!; wait").deadline(Duration::from_secs(1)).output().unwrap();
         assert_eq!(output.exit, Exit::TimedOut);
         assert!(!output.stdout.is_empty() && !is_running(&output.stdout));
     }
@@ -252,13 +235,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let file = dir.path().join("cancel");
         let stop = Stop::default().or_when_exists(file.clone());
-        let result = sh("touch \"$0\"; sleep 600")
-            .arg(&file)
-            .stop(&stop)
-            .output();
-        assert_eq!(
-            result.err().unwrap().downcast_ref(),
-            Some(&Stopped::Cancelled)
-        );
+        let result = sh("touch \"$0\"; sleep 600").arg(&file).stop(&stop).output();
+        assert_eq!(result.err().unwrap().downcast_ref(), Some(&Stopped::Cancelled));
     }
 }

@@ -72,9 +72,7 @@ impl Repo {
             let cause = format!("{} is a bare repository", dir.display());
             Problem::new(cause, "Clone it, and plan in the clone.")
         })?;
-        Ok(Some(Self {
-            top: top.canonicalize()?,
-        }))
+        Ok(Some(Self { top: top.canonicalize()? }))
     }
 
     /// A handle is not shared between threads, so each opens its own.
@@ -120,9 +118,7 @@ impl Repo {
 
     pub fn tree_of(&self, commit: &ObjectId) -> Result<ObjectId> {
         let repository = self.open()?;
-        let tree = repository
-            .revparse_single(commit.as_str())?
-            .peel_to_tree()?;
+        let tree = repository.revparse_single(commit.as_str())?.peel_to_tree()?;
         Ok(tree.id().into())
     }
 }

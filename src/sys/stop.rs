@@ -52,10 +52,7 @@ impl Stop {
 
     /// Stops when this one does, and can be interrupted alone.
     pub fn child(&self) -> Self {
-        Self {
-            parent: Some(Arc::new(self.clone())),
-            ..Self::default()
-        }
+        Self { parent: Some(Arc::new(self.clone())), ..Self::default() }
     }
 
     /// `None` lifts the limit.

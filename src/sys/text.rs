@@ -37,9 +37,8 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// The end of a command's output, which is where it says what went wrong.
 pub fn tail(text: &str, lines: usize) -> String {
-    let mut last: Vec<Cow<'_, str>> = (text.trim_end().lines().rev().take(lines))
-        .map(|line| clip(line, 400))
-        .collect();
+    let mut last: Vec<Cow<'_, str>> =
+        (text.trim_end().lines().rev().take(lines)).map(|line| clip(line, 400)).collect();
     last.reverse();
     last.join("\n")
 }
@@ -48,10 +47,7 @@ pub fn tail(text: &str, lines: usize) -> String {
 pub fn slug(text: &str, max_bytes: usize) -> String {
     let mut slug = String::new();
     let lower = text.to_lowercase();
-    for word in lower
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-    {
+    for word in lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
         if slug.is_empty() {
             slug.push_str(&word[..word.floor_char_boundary(max_bytes)]);
         } else if slug.len() + 1 + word.len() <= max_bytes {
@@ -75,27 +71,15 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
 
 /// Markdown that renders as this text, on one line. Code spans stay, as they are inert.
 pub fn markdown_inline(text: &str) -> String {
-    let line = printable(text)
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
+    let line = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
     let pieces: Vec<&str> = line.split('`').collect();
     let balanced = pieces.len() % 2 == 1 && !line.contains("``");
     let escape = |piece: &str| -> String {
         let special = |c: char| "\\*_[]<>|#~&!".contains(c);
-        piece
-            .chars()
-            .flat_map(|c| special(c).then_some('\\').into_iter().chain([c]))
-            .collect()
+        piece.chars().flat_map(|c| special(c).then_some('\\').into_iter().chain([c])).collect()
     };
     let escaped: Vec<String> = (pieces.iter().enumerate())
-        .map(|(at, piece)| {
-            if balanced && at % 2 == 1 {
-                piece.to_string()
-            } else {
-                escape(piece)
-            }
-        })
+        .map(|(at, piece)| if balanced && at % 2 == 1 { piece.to_string() } else { escape(piece) })
         .collect();
     escaped.join(if balanced { "`" } else { "\\`" })
 }
@@ -137,14 +121,11 @@ mod tests {
 
     #[test]
     fn no_text_becomes_markup() {
-        let parts = [
-            "`", "``", "```", "\n", "\r", "# ", "<b>", "![x](y)", "*a*", "\\", " ", "z",
-        ];
+        let parts = ["`", "``", "```", "\n", "\r", "# ", "<b>", "![x](y)", "*a*", "\\", " ", "z"];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let text: String = (0..random.usize(1..8))
-                .map(|_| random.choice(parts).unwrap())
-                .collect();
+            let text: String =
+                (0..random.usize(1..8)).map(|_| random.choice(parts).unwrap()).collect();
             let (inline, code) = (markdown_inline(&text), markdown_code(&text));
             let page = format!("x {inline}\n\nx {code}\n\n{}\n", markdown_fence(&text));
             let markup = Parser::new(&page).find(|event| {

@@ -52,18 +52,10 @@ impl Worktree {
     pub fn add(repo: &Repo, top: &Path, commit: &ObjectId, env: &Env) -> Result<PathBuf> {
         let git = see_everything(Git::new(&repo.top, env));
         // `--force` takes over the registration that an interrupted attempt left behind.
-        git.args([
-            "worktree",
-            "add",
-            "--quiet",
-            "--force",
-            "--force",
-            "--detach",
-            "--no-checkout",
-        ])
-        .arg(top)
-        .arg(commit)
-        .run()?;
+        git.args(["worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout"])
+            .arg(top)
+            .arg(commit)
+            .run()?;
         Ok(git2::Repository::open(top)?.path().canonicalize()?)
     }
 
@@ -81,42 +73,31 @@ impl Worktree {
         let edited = self.edited()?;
         let mut new = self.new_files()?;
         new.retain(|path| wanted(path));
-        let mut named: HashSet<&PathBuf> = named
-            .iter()
-            .filter(|path| self.holds(path) && !self.top.join(path).is_dir())
-            .collect();
+        let mut named: HashSet<&PathBuf> =
+            named.iter().filter(|path| self.holds(path) && !self.top.join(path).is_dir()).collect();
         if !named.is_empty() {
             for tracked in self.git().args(["ls-files", "-z"]).paths()? {
                 named.remove(&tracked);
             }
         }
         new.extend(named.into_iter().cloned());
-        let (mut nested_repositories, new): (Vec<PathBuf>, Vec<PathBuf>) = new
-            .into_iter()
-            .partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
+        let (mut nested_repositories, new): (Vec<PathBuf>, Vec<PathBuf>) =
+            new.into_iter().partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
         let (mut present, gone): (Vec<PathBuf>, Vec<PathBuf>) =
             edited.into_iter().partition(|path| self.holds(path));
         present.extend(new);
 
-        for (flags, paths) in [
-            (&["--force-remove"][..], gone),
-            (&["--add", "--remove", "--replace"], present),
-        ] {
+        for (flags, paths) in
+            [(&["--force-remove"][..], gone), (&["--add", "--remove", "--replace"], present)]
+        {
             if !paths.is_empty() {
-                let update = self
-                    .git()
-                    .arg("update-index")
-                    .args(flags)
-                    .args(["-z", "--stdin"]);
+                let update = self.git().arg("update-index").args(flags).args(["-z", "--stdin"]);
                 update.input(nul_joined(&paths)).run()?;
             }
         }
         let tree = self.git().arg("write-tree").object_id()?;
         nested_repositories.extend(self.edited_submodules()?);
-        Ok(Snapshot {
-            tree,
-            nested_repositories,
-        })
+        Ok(Snapshot { tree, nested_repositories })
     }
 
     /// To git, a submodule is only the commit that it is at, so edits inside would be lost unseen.
@@ -125,29 +106,20 @@ impl Worktree {
             return Ok(Vec::new());
         }
         let listing = self.git().args(["ls-files", "-z", "--stage"]).run()?;
-        let links = listing
-            .split(|&byte| byte == 0)
-            .filter(|entry| entry.starts_with(b"160000 "));
+        let links = listing.split(|&byte| byte == 0).filter(|entry| entry.starts_with(b"160000 "));
         let mut edited = Vec::new();
         for name in links.filter_map(|entry| entry.splitn(2, |&byte| byte == b'\t').nth(1)) {
             let path = PathBuf::from(OsStr::from_bytes(name));
             let top = self.top.join(&path);
-            let git_dir = git2::Repository::open(&top)
-                .ok()
-                .and_then(|it| it.path().canonicalize().ok());
+            let git_dir =
+                git2::Repository::open(&top).ok().and_then(|it| it.path().canonicalize().ok());
             // Git runs there only under a git folder of ours, whose config no sandbox can write.
             let is_edited = match git_dir.filter(|dir| dir.starts_with(&self.git_dir)) {
                 Some(git_dir) => {
                     let index = git_dir.join("index");
-                    !Self {
-                        top,
-                        git_dir,
-                        index,
-                        objects: None,
-                        env: self.env.clone(),
-                    }
-                    .edited()?
-                    .is_empty()
+                    !Self { top, git_dir, index, objects: None, env: self.env.clone() }
+                        .edited()?
+                        .is_empty()
                 }
                 None => std::fs::read_dir(&top).is_ok_and(|mut entries| entries.next().is_some()),
             };
@@ -171,29 +143,22 @@ impl Worktree {
     /// done once, ahead of need.
     pub fn refresh(&self) -> Result<()> {
         self.unlock()?;
-        self.git()
-            .args(["update-index", "-q", "--ignore-submodules", "--refresh"])
-            .output()?;
+        self.git().args(["update-index", "-q", "--ignore-submodules", "--refresh"]).output()?;
         Ok(())
     }
 
     /// Makes the tracked files those of `tree`. Others stay.
     pub fn check_out(&self, tree: &ObjectId) -> Result<()> {
         self.unlock()?;
-        self.git()
-            .args(["read-tree", "--reset", "-u"])
-            .arg(tree)
-            .run()?;
+        self.git().args(["read-tree", "--reset", "-u"]).arg(tree).run()?;
         Ok(())
     }
 
     /// Puts the named files back as they are in `tree`.
     pub fn restore(&self, tree: &ObjectId, paths: &[PathBuf]) -> Result<()> {
         if !paths.is_empty() {
-            let restore = self
-                .git()
-                .args(["restore", "--staged", "--worktree", "--source"])
-                .arg(tree);
+            let restore =
+                self.git().args(["restore", "--staged", "--worktree", "--source"]).arg(tree);
             restore
                 .args(["--pathspec-from-file=-", "--pathspec-file-nul"])
                 .input(nul_joined(paths))
@@ -226,44 +191,27 @@ impl Worktree {
 
     /// Untracked files that git does not ignore. A nested repository is named with a final slash.
     pub fn new_files(&self) -> Result<Vec<PathBuf>> {
-        self.git()
-            .args(["ls-files", "-z", "--others", "--exclude-standard"])
-            .paths()
+        self.git().args(["ls-files", "-z", "--others", "--exclude-standard"]).paths()
     }
 
     /// With whole folders named once.
     pub fn ignored(&self) -> Result<Vec<PathBuf>> {
         self.git()
-            .args([
-                "ls-files",
-                "-z",
-                "--others",
-                "--ignored",
-                "--exclude-standard",
-                "--directory",
-            ])
+            .args(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
             .paths()
     }
 
     /// Everything that is not tracked, ignored or not, with whole folders named once.
     pub fn untracked(&self) -> Result<Vec<PathBuf>> {
-        self.git()
-            .args(["ls-files", "-z", "--others", "--directory"])
-            .paths()
+        self.git().args(["ls-files", "-z", "--others", "--directory"]).paths()
     }
 
     /// Detaches the head at `commit` and mends the `.git` file, for programs that run git here.
     pub fn anchor(&self, commit: &ObjectId) -> Result<()> {
         let link = self.top.join(".git");
         fs::remove(&link)?;
-        std::fs::write(
-            link,
-            [b"gitdir: ", self.git_dir.as_os_str().as_bytes(), b"\n"].concat(),
-        )?;
-        self.git()
-            .args(["update-ref", "--no-deref", "HEAD"])
-            .arg(commit)
-            .run()?;
+        std::fs::write(link, [b"gitdir: ", self.git_dir.as_os_str().as_bytes(), b"\n"].concat())?;
+        self.git().args(["update-ref", "--no-deref", "HEAD"]).arg(commit).run()?;
         Ok(())
     }
 
@@ -271,10 +219,7 @@ impl Worktree {
     pub fn rebase(&self, commit: &ObjectId) -> Result<()> {
         self.anchor(commit)?;
         let git = self.git().env("GIT_INDEX_FILE", self.git_dir.join("index"));
-        git.args(["read-tree", "--reset"])
-            .arg(commit)
-            .run()
-            .map(drop)
+        git.args(["read-tree", "--reset"]).arg(commit).run().map(drop)
     }
 
     /// Git as the user would run it here. Call [`Self::anchor`] first.
@@ -312,20 +257,9 @@ impl Worktree {
         let Some(found) = file.symlink_metadata().ok().filter(|found| found.is_file()) else {
             return false;
         };
-        let mode = if found.mode() & 0o100 == 0 {
-            "100644"
-        } else {
-            "100755"
-        };
-        let is_sha1 = fields
-            .split(' ')
-            .nth(1)
-            .is_some_and(|blob| blob.len() == 40);
-        let format = if is_sha1 {
-            ObjectFormat::Sha1
-        } else {
-            ObjectFormat::Sha256
-        };
+        let mode = if found.mode() & 0o100 == 0 { "100644" } else { "100755" };
+        let is_sha1 = fields.split(' ').nth(1).is_some_and(|blob| blob.len() == 40);
+        let format = if is_sha1 { ObjectFormat::Sha1 } else { ObjectFormat::Sha256 };
         Oid::hash_file_ext(ObjectType::Blob, file, format)
             .is_ok_and(|blob| fields == format!("{mode} {blob} 0"))
     }
@@ -333,13 +267,10 @@ impl Worktree {
     /// False for what git cannot store, and for a path that now leads through a symlink.
     fn holds(&self, path: &Path) -> bool {
         let file = self.top.join(path);
-        let storable = file
-            .symlink_metadata()
-            .is_ok_and(|it| it.is_file() || it.is_symlink() || it.is_dir());
+        let storable =
+            file.symlink_metadata().is_ok_and(|it| it.is_file() || it.is_symlink() || it.is_dir());
         storable
-            && file
-                .parent()
-                .is_some_and(|dir| dir.canonicalize().is_ok_and(|real| real == dir))
+            && file.parent().is_some_and(|dir| dir.canonicalize().is_ok_and(|real| real == dir))
     }
 }
 
@@ -349,17 +280,9 @@ fn see_everything(git: Git) -> Git {
 
 /// Git splits a list of folders at colons, unless an entry is quoted.
 fn quoted(dir: &Path) -> String {
-    format!(
-        "\"{}\"",
-        dir.to_string_lossy()
-            .replace('\\', "\\\\")
-            .replace('"', "\\\"")
-    )
+    format!("\"{}\"", dir.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 fn nul_joined(paths: &[PathBuf]) -> Vec<u8> {
-    paths
-        .iter()
-        .flat_map(|path| [path.as_os_str().as_bytes(), b"\0"].concat())
-        .collect()
+    paths.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"].concat()).collect()
 }

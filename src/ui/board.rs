@@ -49,34 +49,24 @@ impl Board {
     pub fn update(&mut self, survey: Survey) -> Vec<PathBuf> {
         let is_closed = |run: &&Run| run.state.phase == Phase::Closed && !run.is_held();
         for run in survey.runs.iter().filter(is_closed) {
-            if !self
-                .runs()
-                .iter()
-                .filter(is_closed)
-                .any(|known| known.id() == run.id())
-            {
+            if !self.runs().iter().filter(is_closed).any(|known| known.id() == run.id()) {
                 self.scans.remove(&run.filed.project_dir);
             }
         }
         let dirs = survey.projects.iter().map(|(_, dir)| dir.clone());
         let unscanned: Vec<PathBuf> = dirs.filter(|dir| !self.scans.contains_key(dir)).collect();
-        self.scans
-            .extend(unscanned.iter().map(|dir| (dir.clone(), Scan::UnderWay)));
+        self.scans.extend(unscanned.iter().map(|dir| (dir.clone(), Scan::UnderWay)));
         self.survey = Some(survey);
         unscanned
     }
 
     pub fn scanned(&mut self, dir: PathBuf, plan: Result<Box<Plan>, Failure>) {
-        self.scans
-            .insert(dir, plan.map_or_else(Scan::Failed, Scan::Done));
+        self.scans.insert(dir, plan.map_or_else(Scan::Failed, Scan::Done));
     }
 
     /// Returns them, to be scanned again.
     pub fn forget_scans(&mut self) -> Vec<PathBuf> {
-        let done = self
-            .scans
-            .iter_mut()
-            .filter(|(_, scan)| !matches!(scan, Scan::UnderWay));
+        let done = self.scans.iter_mut().filter(|(_, scan)| !matches!(scan, Scan::UnderWay));
         done.map(|(dir, scan)| {
             *scan = Scan::UnderWay;
             dir.clone()
@@ -97,28 +87,19 @@ impl Board {
     }
 
     pub fn rows(&self) -> Vec<Row<'_>> {
-        let known = self
-            .survey
-            .iter()
-            .flat_map(|survey| &survey.projects)
-            .map(|(name, dir)| (name, dir));
-        let of_runs = self
-            .runs()
-            .iter()
-            .map(|run| (&run.filed.contract.project.id, &run.filed.project_dir));
+        let known =
+            self.survey.iter().flat_map(|survey| &survey.projects).map(|(name, dir)| (name, dir));
+        let of_runs =
+            self.runs().iter().map(|run| (&run.filed.contract.project.id, &run.filed.project_dir));
         let (mut rows, mut listed): (Vec<Row<'_>>, Vec<&PathBuf>) = Default::default();
         for (name, dir) in known.chain(of_runs) {
             if listed.contains(&dir) {
                 continue;
             }
             listed.push(dir);
-            let runs = self
-                .runs()
-                .iter()
-                .filter(|run| run.filed.project_dir == *dir);
-            let (closed, current): (Vec<&Run>, Vec<&Run>) = runs
-                .clone()
-                .partition(|run| run.state.phase == Phase::Closed);
+            let runs = self.runs().iter().filter(|run| run.filed.project_dir == *dir);
+            let (closed, current): (Vec<&Run>, Vec<&Run>) =
+                runs.clone().partition(|run| run.state.phase == Phase::Closed);
             let is_taken = |scan: &&Scan| match scan {
                 Scan::Done(plan) => plan.filed.as_ref().is_some_and(|next| {
                     current.iter().any(|run| {
@@ -129,10 +110,7 @@ impl Board {
                 _ => false,
             };
             let next = self.scans.get(dir).filter(|scan| !is_taken(scan));
-            rows.push(Row::Project {
-                name,
-                tokens: runs.map(|run| run.state.tokens()).sum(),
-            });
+            rows.push(Row::Project { name, tokens: runs.map(|run| run.state.tokens()).sum() });
             rows.extend(current.iter().copied().map(Row::Run));
             rows.extend(next.map(|scan| Row::Next(dir, scan)));
             rows.extend(closed.into_iter().map(Row::Run));

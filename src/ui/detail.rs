@@ -44,11 +44,7 @@ impl Detail {
     pub fn view(&mut self, row: &Row<'_>, width: usize, height: usize) -> &[Styled] {
         let (shown, updated) = (
             Some((row.key(), self.tab)),
-            if let Row::Run(run) = row {
-                run.state.updated
-            } else {
-                None
-            },
+            if let Row::Run(run) = row { run.state.updated } else { None },
         );
         let is_another = self.shown != shown;
         if is_another {
@@ -57,11 +53,7 @@ impl Detail {
         // Only a diff can be costly to make.
         if is_another || self.tab != Tab::Diff || self.made_for != (width, updated) {
             let page = page(row, self.tab).unwrap_or_else(|error| problem(&Failure::from(&error)));
-            self.rows = page
-                .to_rows(width)
-                .into_iter()
-                .flat_map(|row| fold(row, width))
-                .collect();
+            self.rows = page.to_rows(width).into_iter().flat_map(|row| fold(row, width)).collect();
         }
         (self.shown, self.made_for, self.height) = (shown, (width, updated), height);
         &self.rows[self.first()..(self.first() + height).min(self.rows.len())]
@@ -79,12 +71,7 @@ impl Detail {
     /// Such as "12-30 of 80", when not all fits.
     pub fn position(&self) -> Option<String> {
         (self.rows.len() > self.height).then(|| {
-            format!(
-                " {}-{} of {} ",
-                self.first() + 1,
-                self.first() + self.height,
-                self.rows.len()
-            )
+            format!(" {}-{} of {} ", self.first() + 1, self.first() + self.height, self.rows.len())
         })
     }
 
@@ -102,10 +89,9 @@ fn page(row: &Row<'_>, tab: Tab) -> Result<Page> {
     let mut page = Page::default();
     match (row, tab) {
         (Row::Run(run), Tab::Summary) => return Ok(view::details(run)),
-        (Row::Run(run), Tab::Diff) => page.patch(or(
-            run.patch()?,
-            "No change has been read from the workspace yet.",
-        )),
+        (Row::Run(run), Tab::Diff) => {
+            page.patch(or(run.patch()?, "No change has been read from the workspace yet."))
+        }
         (Row::Run(run), Tab::Log) => {
             page.verbatim(or(tail(&run.log_file())?, "Nothing has run yet."))
         }
@@ -131,28 +117,17 @@ fn problem(failure: &Failure) -> Page {
 }
 
 fn or(text: String, instead: &str) -> String {
-    if text.trim().is_empty() {
-        instead.to_owned()
-    } else {
-        text
-    }
+    if text.trim().is_empty() { instead.to_owned() } else { text }
 }
 
 fn record(run: &Run) -> Result<String> {
-    Ok(run
-        .record()
-        .map(|path| fs::read_text(&path))
-        .transpose()?
-        .flatten()
-        .unwrap_or_default())
+    Ok(run.record().map(|path| fs::read_text(&path)).transpose()?.flatten().unwrap_or_default())
 }
 
 fn tail(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     if let Ok(mut log) = File::open(path) {
-        log.seek(SeekFrom::Start(
-            log.metadata()?.len().saturating_sub(LOG_TAIL_BYTES),
-        ))?;
+        log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(LOG_TAIL_BYTES)))?;
         log.take(LOG_TAIL_BYTES).read_to_end(&mut bytes)?;
     }
     Ok(String::from_utf8_lossy(&bytes).trim_start().to_owned())
@@ -171,10 +146,7 @@ fn fold(row: Styled, width: usize) -> Vec<Styled> {
             let columns = textwrap::core::display_width(letter.encode_utf8(&mut [0; 4]));
             if used + columns > width && used > indent {
                 line.push((tone, std::mem::take(&mut piece)));
-                folded.push(std::mem::replace(
-                    &mut line,
-                    vec![(Tone::Plain, " ".repeat(indent))],
-                ));
+                folded.push(std::mem::replace(&mut line, vec![(Tone::Plain, " ".repeat(indent))]));
                 used = indent;
             }
             piece.push(letter);

@@ -46,9 +46,7 @@ impl Dashboard {
     pub(super) fn draw(&mut self, frame: &mut Frame<'_>) {
         let notice = self.notice();
         let notice_height = notice.as_ref().map_or(1, |notice| {
-            textwrap::wrap(notice, usize::from(frame.area().width.max(1)))
-                .len()
-                .min(4) as u16
+            textwrap::wrap(notice, usize::from(frame.area().width.max(1))).len().min(4) as u16
         });
         let [head, body, foot] = Layout::vertical([
             Constraint::Length(1),
@@ -60,9 +58,7 @@ impl Dashboard {
 
         let rows = self.board.rows();
         let at = board::place(&rows, self.selected.as_ref());
-        let ruled = Block::new()
-            .borders(Borders::TOP)
-            .border_style(Style::new().dim());
+        let ruled = Block::new().borders(Borders::TOP).border_style(Style::new().dim());
         let footer = notice.map_or_else(|| self.hints(at.map(|at| &rows[at])), Line::from);
         frame.render_widget(Paragraph::new(footer).wrap(Wrap { trim: false }), foot);
         let Some(at) = at.filter(|_| !self.helping) else {
@@ -109,13 +105,10 @@ impl Dashboard {
 
         let colour = self.colour;
         let inner = ruled.inner(pane);
-        let shown = self
-            .detail
-            .view(&rows[at], inner.width.into(), inner.height.into());
+        let shown = self.detail.view(&rows[at], inner.width.into(), inner.height.into());
         let lines = shown.iter().map(|row| {
             Line::from_iter(
-                row.iter()
-                    .map(|(tone, text)| Span::styled(text.clone(), style(*tone, colour))),
+                row.iter().map(|(tone, text)| Span::styled(text.clone(), style(*tone, colour))),
             )
         });
         let page = Text::from_iter(lines);
@@ -131,10 +124,8 @@ impl Dashboard {
     }
 
     fn notice(&self) -> Option<String> {
-        let asked = self
-            .prompt
-            .as_ref()
-            .map(|prompt| format!("{}{}▏", prompt.question(), prompt.typed));
+        let asked =
+            self.prompt.as_ref().map(|prompt| format!("{}{}▏", prompt.question(), prompt.typed));
         asked.or_else(|| self.message.clone()).as_deref().map(plain)
     }
 
@@ -162,12 +153,7 @@ impl Dashboard {
             .iter()
             .map(|action| (action.key().0.to_string(), action.key().1));
         let always = match self.zoomed {
-            true => [
-                ("←→", "page"),
-                ("⏎", "back"),
-                ("?", "help"),
-                ("↑↓", "scroll"),
-            ],
+            true => [("←→", "page"), ("⏎", "back"), ("?", "help"), ("↑↓", "scroll")],
             false => [("←→", "page"), ("⏎", "read"), ("?", "help"), ("q", "quit")],
         };
         let hints = actions.chain(always.map(|(key, does)| (key.to_owned(), does)));
@@ -211,12 +197,7 @@ impl Dashboard {
             },
         };
         let state = Line::styled(format!("  {state}"), style(tone, self.colour));
-        Cells::new([
-            state,
-            plain(title).into(),
-            Line::from(id.to_owned()).dim(),
-            spent(tokens),
-        ])
+        Cells::new([state, plain(title).into(), Line::from(id.to_owned()).dim(), spent(tokens)])
     }
 }
 
@@ -239,11 +220,7 @@ fn standing(run: &Run) -> (&'static str, Tone) {
 
 fn style(tone: Tone, colour: bool) -> Style {
     let painted = |paint: Color| {
-        if colour {
-            Style::new().fg(paint)
-        } else {
-            Style::new()
-        }
+        if colour { Style::new().fg(paint) } else { Style::new() }
     };
     match tone {
         Tone::Plain => Style::new(),
@@ -261,12 +238,7 @@ fn plain(foreign: &str) -> String {
 }
 
 fn spent(tokens: u64) -> Line<'static> {
-    Line::from(if tokens > 0 {
-        brief(tokens)
-    } else {
-        String::new()
-    })
-    .right_aligned()
+    Line::from(if tokens > 0 { brief(tokens) } else { String::new() }).right_aligned()
 }
 
 fn brief(number: u64) -> String {

@@ -86,11 +86,7 @@ impl Prompt {
 impl Dashboard {
     pub(super) fn press(&mut self, key: KeyEvent) -> Outcome {
         if key.modifiers.contains(KeyModifiers::CONTROL) {
-            return if key.code == KeyCode::Char('c') {
-                Outcome::Quit
-            } else {
-                Outcome::Stay
-            };
+            return if key.code == KeyCode::Char('c') { Outcome::Quit } else { Outcome::Stay };
         }
         self.message = None;
         if let Some(prompt) = self.prompt.take() {
@@ -118,11 +114,9 @@ impl Dashboard {
             KeyCode::BackTab | KeyCode::Left | KeyCode::Char('h') => {
                 self.detail.tab = Tab::ALL[(tab + Tab::ALL.len() - 1) % Tab::ALL.len()]
             }
-            KeyCode::Char('s') => self
-                .board
-                .forget_scans()
-                .into_iter()
-                .for_each(|dir| self.workers.scan(dir)),
+            KeyCode::Char('s') => {
+                self.board.forget_scans().into_iter().for_each(|dir| self.workers.scan(dir))
+            }
             KeyCode::Char(letter) => match self.begin(letter) {
                 Ok(outcome) => return outcome,
                 Err(error) => self.message = Some(Failure::from(&error).to_string()),
@@ -158,21 +152,13 @@ impl Dashboard {
             Row::Next(_, Scan::Done(plan)) => plan.filed.as_ref(),
             _ => None,
         };
-        let action = Action::for_row(row)
-            .iter()
-            .find(|action| action.key().0 == letter);
+        let action = Action::for_row(row).iter().find(|action| action.key().0 == letter);
         let Some((&action, filed)) = action.zip(filed.cloned()) else {
             return Ok(Outcome::Stay);
         };
         let (id, center) = (filed.contract.id().clone(), self.center.clone());
         let errand = |words: &[&str]| {
-            Outcome::Errand(
-                words
-                    .iter()
-                    .chain([&id.as_str()])
-                    .map(|it| (*it).to_owned())
-                    .collect(),
-            )
+            Outcome::Errand(words.iter().chain([&id.as_str()]).map(|it| (*it).to_owned()).collect())
         };
         let job = match action {
             Action::Approve => {
@@ -185,11 +171,7 @@ impl Dashboard {
             Action::Push => return Ok(errand(&["gate", "--push"])),
             Action::Ci => return Ok(errand(&["ci"])),
             Action::Reject | Action::Cancel => {
-                self.prompt = Some(Prompt {
-                    action,
-                    filed: Box::new(filed),
-                    typed: String::new(),
-                });
+                self.prompt = Some(Prompt { action, filed: Box::new(filed), typed: String::new() });
                 return Ok(Outcome::Stay);
             }
             Action::Run => Move::Run,
@@ -199,10 +181,7 @@ impl Dashboard {
         self.message = Some(format!("Starting {}…", id.short()));
         self.workers.act(move || {
             Run::latest(&center.home, filed)?.detach(&center, job)?;
-            Ok(format!(
-                "{} was started, and goes on if you quit.",
-                id.short()
-            ))
+            Ok(format!("{} was started, and goes on if you quit.", id.short()))
         });
         Ok(Outcome::Stay)
     }
@@ -218,15 +197,8 @@ impl Dashboard {
             (_, KeyCode::Enter) => self.workers.act(move || {
                 let (id, why) = (prompt.filed.contract.id(), prompt.typed.trim());
                 prompt.filed.save(&center.home)?;
-                run::reject(
-                    &center,
-                    id.as_str(),
-                    Some(why).filter(|why| !why.is_empty()),
-                )?;
-                Ok(format!(
-                    "Rejected. `selfdex reject {} --undo` takes that back.",
-                    id.short()
-                ))
+                run::reject(&center, id.as_str(), Some(why).filter(|why| !why.is_empty()))?;
+                Ok(format!("Rejected. `selfdex reject {} --undo` takes that back.", id.short()))
             }),
             (_, key) => {
                 match key {

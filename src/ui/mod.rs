@@ -66,11 +66,7 @@ impl Dashboard {
             if changed {
                 screen.draw(|frame| self.draw(frame))?;
             }
-            changed = self
-                .workers
-                .news(TICK)
-                .map(|news| self.take_in(news))
-                .is_some();
+            changed = self.workers.news(TICK).map(|news| self.take_in(news)).is_some();
             // Before reading, which never returns from a terminal that has hung up.
             self.center.stop.check()?;
             while event::poll(Duration::ZERO)? {

@@ -8,9 +8,7 @@ pub struct Screen(DefaultTerminal);
 
 impl Screen {
     pub fn take() -> Result<Self> {
-        Ok(Self(
-            ratatui::try_init().inspect_err(|_| drop(ratatui::try_restore()))?,
-        ))
+        Ok(Self(ratatui::try_init().inspect_err(|_| drop(ratatui::try_restore()))?))
     }
 
     pub fn draw(&mut self, paint: impl FnOnce(&mut Frame<'_>)) -> Result<()> {

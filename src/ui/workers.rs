@@ -66,12 +66,7 @@ impl Workers {
                 }
             }
         });
-        Self {
-            news,
-            to_screen,
-            to_scanner,
-            to_surveyor,
-        }
+        Self { news, to_screen, to_scanner, to_surveyor }
     }
 
     pub fn news(&self, patience: Duration) -> Option<News> {
@@ -104,18 +99,10 @@ struct Surveyor {
 
 impl Surveyor {
     fn new(center: &Center) -> Self {
-        let here = Repo::discover(Path::new("."))
-            .ok()
-            .flatten()
-            .map(|repo| repo.top);
+        let here = Repo::discover(Path::new(".")).ok().flatten().map(|repo| repo.top);
         // A run's workspace is a repository too, and no project.
         let here = here.filter(|top| !top.starts_with(center.home.dir()));
-        Self {
-            center: center.clone(),
-            here,
-            closed: Vec::new(),
-            others: None,
-        }
+        Self { center: center.clone(), here, closed: Vec::new(), others: None }
     }
 
     fn survey(&mut self) -> Survey {
@@ -132,22 +119,13 @@ impl Surveyor {
     fn add_projects(&self, survey: &mut Survey) -> Result<()> {
         let root = self.center.root();
         let registered = Registry::load(&root)?.projects;
-        survey.projects.extend(
-            registered
-                .iter()
-                .map(|it| (it.project_id.clone(), it.dir(&root))),
-        );
-        if let Some(here) = self.here.as_ref().filter(|here| {
-            survey
-                .projects
-                .iter()
-                .all(|(_, dir)| !dir.starts_with(here))
-        }) {
-            let name = here
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
+        survey.projects.extend(registered.iter().map(|it| (it.project_id.clone(), it.dir(&root))));
+        if let Some(here) = self
+            .here
+            .as_ref()
+            .filter(|here| survey.projects.iter().all(|(_, dir)| !dir.starts_with(here)))
+        {
+            let name = here.file_name().unwrap_or_default().to_string_lossy().into_owned();
             survey.projects.insert(0, (name, here.clone()));
         }
         Ok(())
@@ -156,16 +134,12 @@ impl Surveyor {
     fn add_runs(&mut self, survey: &mut Survey) -> Result<()> {
         let home = &self.center.home;
         let (open, unreadable) = Run::all_open(home)?;
-        survey
-            .problems
-            .extend(unreadable.iter().map(|error| format!("{error:#}")));
+        survey.problems.extend(unreadable.iter().map(|error| format!("{error:#}")));
         survey.runs = [open, Run::all_awaiting_approval(home)?].concat();
         let ids: Vec<ContractId> = survey.runs.iter().map(|run| run.id().clone()).collect();
         if self.others.as_ref() != Some(&ids) || self.closed.iter().any(Run::is_held) {
-            self.closed = Run::recent(home)?
-                .filter(|run| !ids.contains(run.id()))
-                .take(MAX_CLOSED)
-                .collect();
+            self.closed =
+                Run::recent(home)?.filter(|run| !ids.contains(run.id())).take(MAX_CLOSED).collect();
             self.others = Some(ids);
         }
         survey.runs.extend(self.closed.iter().cloned());

@@ -21,10 +21,7 @@ pub struct Versioned<'a, T> {
 
 impl<'a, T> Versioned<'a, T> {
     pub fn new(answer: &'a T) -> Self {
-        Self {
-            schema_version: SCHEMA_VERSION,
-            answer,
-        }
+        Self { schema_version: SCHEMA_VERSION, answer }
     }
 }
 
@@ -112,27 +109,20 @@ impl Projects {
     pub fn page(&self, root: &Root) -> Page {
         let mut page = Page::default();
         if self.projects.is_empty() {
-            page.title("No project is registered")
-                .code("Next", ["selfdex projects add DIR"]);
+            page.title("No project is registered").code("Next", ["selfdex projects add DIR"]);
         }
         for project in &self.projects {
             let dir = project.dir(root);
             let missing =
                 (!dir.is_dir()).then(|| Line::Alert("This folder does not exist.".to_owned()));
-            page.gap().title(&project.project_id).field(
-                "Path",
-                [Line::Code(dir.display().to_string())]
-                    .into_iter()
-                    .chain(missing),
-            );
+            page.gap()
+                .title(&project.project_id)
+                .field("Path", [Line::Code(dir.display().to_string())].into_iter().chain(missing));
             page.field(
                 "Role",
                 (!project.role.is_empty()).then(|| Line::Prose(project.role.clone())),
             );
-            page.field(
-                "Notes",
-                project.verification.iter().cloned().map(Line::Prose),
-            );
+            page.field("Notes", project.verification.iter().cloned().map(Line::Prose));
         }
         page
     }
@@ -156,10 +146,7 @@ impl Handoff {
             _ if run.filed.contract.agent == Agent::Manual => run.handoff()?,
             _ => return Ok(None),
         };
-        Ok(Some(Self {
-            report: run.report(),
-            prompt,
-        }))
+        Ok(Some(Self { report: run.report(), prompt }))
     }
 
     pub fn page(&self) -> Page {

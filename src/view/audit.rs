@@ -5,21 +5,12 @@ use crate::gate::{Audit, Audited, Standing};
 use crate::sys::text;
 
 pub fn audit(audit: &Audit) -> Page {
-    let with = |standing| {
-        audit
-            .commits
-            .iter()
-            .filter(move |it| it.standing == standing)
-    };
+    let with = |standing| audit.commits.iter().filter(move |it| it.standing == standing);
     let tally: Vec<String> = (Standing::ALL.iter())
         .map(|standing| format!("{} {standing}", with(*standing).count()))
         .collect();
     let mut page = Page::default();
-    page.title(if audit.passed {
-        "The audit passed"
-    } else {
-        "The audit failed"
-    });
+    page.title(if audit.passed { "The audit passed" } else { "The audit failed" });
     page.prose(
         "Range",
         match audit.commits.len() {
@@ -27,42 +18,22 @@ pub fn audit(audit: &Audit) -> Page {
             all => format!("{}: {}", text::count(all, "commit"), tally.join(", ")),
         },
     );
-    for commit in audit
-        .commits
-        .iter()
-        .filter(|it| it.standing != Standing::Unsupervised)
-    {
-        let label = if commit.standing == Standing::Broken {
-            "Broken"
-        } else {
-            "Consistent"
-        };
+    for commit in audit.commits.iter().filter(|it| it.standing != Standing::Unsupervised) {
+        let label = if commit.standing == Standing::Broken { "Broken" } else { "Consistent" };
         page.gap()
             .code(label, [heading(commit)])
             .code("Contract", commit.contract.iter().map(|id| id.short()))
             .code("Write", &commit.write)
-            .field(
-                "Opens",
-                commit.allow.iter().map(|it| Line::Alert(it.to_string())),
-            )
+            .field("Opens", commit.allow.iter().map(|it| Line::Alert(it.to_string())))
             .field("Waived", commit.waived.clone().map(Line::Alert))
-            .field(
-                "Findings",
-                commit.findings.iter().map(|it| Line::Alert(it.to_string())),
-            );
+            .field("Findings", commit.findings.iter().map(|it| Line::Alert(it.to_string())));
     }
     if with(Standing::Unsupervised).next().is_some() {
-        page.gap()
-            .title("Unsupervised")
-            .code("Commits", with(Standing::Unsupervised).map(heading));
+        page.gap().title("Unsupervised").code("Commits", with(Standing::Unsupervised).map(heading));
     }
     page
 }
 
 fn heading(commit: &Audited) -> String {
-    format!(
-        "{} {}",
-        commit.commit.short(),
-        text::clip(&commit.subject, 100)
-    )
+    format!("{} {}", commit.commit.short(), text::clip(&commit.subject, 100))
 }

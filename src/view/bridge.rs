@@ -18,19 +18,9 @@ pub fn caller(caller: &Caller) -> Page {
 pub fn listing(listing: &Listing) -> Page {
     let cells = |listed: &Listed| {
         let (pane, agent) = (&listed.seat.pane, listed.seat.agent);
-        let state = if listed.is_self {
-            "you"
-        } else {
-            listed.state.as_str()
-        };
-        [
-            pane.id.as_str(),
-            &pane.place,
-            agent.map_or("-", Program::as_str),
-            state,
-            &pane.title,
-        ]
-        .map(text::one_line)
+        let state = if listed.is_self { "you" } else { listed.state.as_str() };
+        [pane.id.as_str(), &pane.place, agent.map_or("-", Program::as_str), state, &pane.title]
+            .map(text::one_line)
     };
     let heading = ["PANE", "PLACE", "AGENT", "STATE", "TITLE"].map(str::to_owned);
     let rows = Vec::from_iter([heading].into_iter().chain(listing.panes.iter().map(cells)));
@@ -38,9 +28,7 @@ pub fn listing(listing: &Listing) -> Page {
     let line = |row: &[String; 5]| {
         let padded = (row.iter().zip(widths))
             .map(|(cell, width)| format!("{cell:0$}  ", width.unwrap_or(0)));
-        (String::from_iter(padded) + &text::clip(&row[4], 60))
-            .trim_end()
-            .to_owned()
+        (String::from_iter(padded) + &text::clip(&row[4], 60)).trim_end().to_owned()
     };
     let mut page = Page::default();
     page.verbatim(Vec::from_iter(rows.iter().map(line)).join("\n"));
@@ -86,8 +74,7 @@ pub fn unready(spawned: &Spawned) -> Option<&'static str> {
 
 pub fn refusal(refusal: &Refusal) -> Page {
     let mut page = Page::default();
-    page.prose("Refused", &refusal.cause)
-        .prose("Next", &refusal.next_step);
+    page.prose("Refused", &refusal.cause).prose("Next", &refusal.next_step);
     page
 }
 
@@ -96,9 +83,7 @@ pub fn to_talk(route: &Route, first: Option<&Outgoing>) -> Page {
     let mut page = between("Let this agent talk to another pane?", route);
     page.prose(
         "Message",
-        first.map_or("None yet: it wants to read the pane's screen.", |it| {
-            &it.line
-        }),
+        first.map_or("None yet: it wants to read the pane's screen.", |it| &it.line),
     );
     if let Some(content) = first.and_then(|it| it.content.as_ref()) {
         let shown = content.lines().take(ATTACHED_LINES);
@@ -120,9 +105,7 @@ pub fn to_clear(route: &Route) -> Page {
 
 pub fn to_spawn(wanted: &Launch) -> Page {
     let mut page = Page::default();
-    page.title("Start another agent, with its own permissions?")
-        .gap()
-        .append(launch(wanted));
+    page.title("Start another agent, with its own permissions?").gap().append(launch(wanted));
     page
 }
 
@@ -130,19 +113,13 @@ fn launch(launch: &Launch) -> Page {
     let mut page = Page::default();
     page.code("Command", [launch.command.join(" ")])
         .code("Folder", [launch.dir.display()])
-        .prose(
-            "In",
-            format!("a new {}, titled {}", launch.placement, launch.title),
-        );
+        .prose("In", format!("a new {}, titled {}", launch.placement, launch.title));
     page
 }
 
 fn between(question: &str, route: &Route) -> Page {
     let mut page = Page::default();
-    page.title(question)
-        .gap()
-        .prose("From", seat(&route.from.seat))
-        .prose("To", seat(&route.to));
+    page.title(question).gap().prose("From", seat(&route.from.seat)).prose("To", seat(&route.to));
     page
 }
 

@@ -8,8 +8,7 @@ const MAX_LISTED: usize = 30;
 /// On its own, with each check and the logs of what failed.
 pub fn ci(repository: &str, ci: &Ci) -> Page {
     let mut page = Page::default();
-    page.title(format!("{repository} at {}", ci.commit.short()))
-        .append(standing(ci));
+    page.title(format!("{repository} at {}", ci.commit.short())).append(standing(ci));
     for check in ci.failures() {
         let log = check.excerpt.iter().flat_map(|it| it.lines());
         page.gap()
@@ -27,17 +26,12 @@ pub(super) fn standing(ci: &Ci) -> Page {
     checks.sort_by_key(|check| (is_fine(check.outcome), check.outcome));
     let listed = checks.iter().take(MAX_LISTED).map(|check| {
         let line = format!("{}: {}", check.name, check.conclusion.replace('_', " "));
-        if is_fine(check.outcome) {
-            Line::Prose(line)
-        } else {
-            Line::Alert(line)
-        }
+        if is_fine(check.outcome) { Line::Prose(line) } else { Line::Alert(line) }
     });
     let more = (checks.len() > MAX_LISTED)
         .then(|| Line::Prose(format!("and {} more", checks.len() - MAX_LISTED)));
     let mut page = Page::default();
-    page.prose("CI", format!("{}. {}", ci.state, ci.summary))
-        .field("", listed.chain(more));
+    page.prose("CI", format!("{}. {}", ci.state, ci.summary)).field("", listed.chain(more));
     page
 }
 

@@ -10,18 +10,10 @@ use crate::sys::text;
 pub fn approval(filed: &Filed) -> Page {
     let contract = &filed.contract;
     let mut page = Page::default();
-    page.title(&contract.task.title).prose(
-        "Contract",
-        format!("{}, {}", contract.id().short(), contract.task.work_type),
-    );
-    let base = contract
-        .base
-        .as_ref()
-        .map_or("no commit", |base| base.short());
-    page.code(
-        "Project",
-        [format!("{} at {base}", filed.project_dir.display())],
-    );
+    page.title(&contract.task.title)
+        .prose("Contract", format!("{}, {}", contract.id().short(), contract.task.work_type));
+    let base = contract.base.as_ref().map_or("no commit", |base| base.short());
+    page.code("Project", [format!("{} at {base}", filed.project_dir.display())]);
     page.append(task(contract)).gap().append(terms(contract));
     page
 }
@@ -32,14 +24,9 @@ pub(super) fn task(contract: &Contract) -> Page {
         page.prose("Task", task.instructions.trim());
     }
     if let Some(material) = &task.material {
-        let source = Line::Prose(format!(
-            "from {}, and given to the agent as material:",
-            material.source
-        ));
-        let lines = material
-            .text
-            .lines()
-            .map(|line| Line::Quote(line.to_owned()));
+        let source =
+            Line::Prose(format!("from {}, and given to the agent as material:", material.source));
+        let lines = material.text.lines().map(|line| Line::Quote(line.to_owned()));
         page.field("Quoted", [source].into_iter().chain(lines));
     }
     if task.origin.basis == Basis::ModelProposed {
@@ -54,13 +41,7 @@ pub(super) fn evidence(all: &[Evidence]) -> Page {
     let mut page = Page::default();
     let evidence = all.iter().flat_map(|evidence| {
         let quote = evidence.text.clone().map(Line::Quote);
-        [Line::Prose(format!(
-            "{}: {}",
-            evidence.place(),
-            evidence.note
-        ))]
-        .into_iter()
-        .chain(quote)
+        [Line::Prose(format!("{}: {}", evidence.place(), evidence.note))].into_iter().chain(quote)
     });
     page.field("Evidence", evidence);
     page
@@ -69,39 +50,21 @@ pub(super) fn evidence(all: &[Evidence]) -> Page {
 pub(super) fn terms(contract: &Contract) -> Page {
     let mut page = Page::default();
     page.code("Write", contract.write.entries());
-    page.code(
-        "Protected",
-        contract
-            .protected
-            .iter()
-            .flat_map(|protected| protected.entries()),
-    );
+    page.code("Protected", contract.protected.iter().flat_map(|protected| protected.entries()));
     page.field(
         "Zones",
-        contract
-            .allow
-            .iter()
-            .map(|zone| Line::Alert(format!("opens {zone}: {}", zone.covers()))),
+        contract.allow.iter().map(|zone| Line::Alert(format!("opens {zone}: {}", zone.covers()))),
     );
     if !contract.non_goals.is_empty() {
-        page.field(
-            "Non-goals",
-            contract.non_goals.iter().cloned().map(Line::Prose),
-        );
+        page.field("Non-goals", contract.non_goals.iter().cloned().map(Line::Prose));
     }
     if let Some(carried) = &contract.carried {
-        page.prose(
-            "Carries",
-            format!("the edits of run {}", carried.from.short()),
-        );
+        page.prose("Carries", format!("the edits of run {}", carried.from.short()));
     }
     if !contract.dead_ends.is_empty() {
         page.prose(
             "Dead ends",
-            format!(
-                "the agent is told of {} from earlier runs",
-                contract.dead_ends.len()
-            ),
+            format!("the agent is told of {} from earlier runs", contract.dead_ends.len()),
         );
     }
     if !contract.include.is_empty() {
@@ -113,37 +76,26 @@ pub(super) fn terms(contract: &Contract) -> Page {
             ))],
         );
     }
-    page.code("Setup", &contract.setup)
-        .code("Checks", &contract.checks);
+    page.code("Setup", &contract.setup).code("Checks", &contract.checks);
     if contract.checks.is_empty() {
         page.field(
             "Checks",
-            [Line::Alert(
-                "None, so no test will be run. Name one with `--check CMD`.".to_owned(),
-            )],
+            [Line::Alert("None, so no test will be run. Name one with `--check CMD`.".to_owned())],
         );
     }
     if contract.proof != Proof::Checks {
         page.prose("Proof", contract.proof.meaning());
     }
-    let stronger = contract
-        .last_repair_model
-        .as_ref()
-        .filter(|_| contract.budget.repairs > 0);
+    let stronger = contract.last_repair_model.as_ref().filter(|_| contract.budget.repairs > 0);
     let stronger = stronger.map(|model| Line::Prose(format!("{model} makes the last repair")));
     page.field(
         "Agent",
-        who(&contract.worker_route(0), "you edit a separate worktree")
-            .into_iter()
-            .chain(stronger),
+        who(&contract.worker_route(0), "you edit a separate worktree").into_iter().chain(stronger),
     );
     page.field(
         "Reviewer",
         contract.reviewers.iter().flat_map(|reviewer| {
-            who(
-                &contract.reviewer_route(reviewer),
-                "you read the diff at the gate",
-            )
+            who(&contract.reviewer_route(reviewer), "you read the diff at the gate")
         }),
     );
     let timeout = humantime::format_duration(Duration::from_secs(contract.budget.timeout_seconds));
@@ -156,10 +108,7 @@ pub(super) fn terms(contract: &Contract) -> Page {
         .budget
         .total_seconds
         .map(|seconds| {
-            format!(
-                ", {} in all",
-                humantime::format_duration(Duration::from_secs(seconds))
-            )
+            format!(", {} in all", humantime::format_duration(Duration::from_secs(seconds)))
         })
         .unwrap_or_default();
     page.prose(
@@ -169,8 +118,7 @@ pub(super) fn terms(contract: &Contract) -> Page {
             text::count(contract.budget.repairs as usize, "repair")
         ),
     );
-    page.field("Sandbox", sandbox(contract))
-        .append(super::slices::terms(contract));
+    page.field("Sandbox", sandbox(contract)).append(super::slices::terms(contract));
     page
 }
 
@@ -180,33 +128,20 @@ pub(super) fn who(route: &Route, by_hand: &str) -> Vec<Line> {
         Agent::Codex | Agent::Claude | Agent::Gemini => {
             let effort = route.effort.map(|effort| format!("{effort} effort"));
             let terms = Vec::from_iter(route.model.clone().into_iter().chain(effort)).join(", ");
-            let terms = if terms.is_empty() {
-                terms
-            } else {
-                format!(" ({terms})")
-            };
+            let terms = if terms.is_empty() { terms } else { format!(" ({terms})") };
             vec![Line::Prose(format!(
                 "{}{terms}, which sends the code to its model provider",
                 route.agent.name()
             ))]
         }
         Agent::Command(tool) => {
-            let words: Vec<_> = tool
-                .command
-                .iter()
-                .map(|word| text::shell_word(word))
-                .collect();
+            let words: Vec<_> = tool.command.iter().map(|word| text::shell_word(word)).collect();
             let mut lines = vec![
-                Line::Prose(format!(
-                    "{}, which sees the code and has the network:",
-                    tool.name
-                )),
+                Line::Prose(format!("{}, which sees the code and has the network:", tool.name)),
                 Line::Code(words.join(" ")),
             ];
             lines.extend(
-                tool.writable
-                    .iter()
-                    .map(|path| Line::Prose(format!("may also write {path}"))),
+                tool.writable.iter().map(|path| Line::Prose(format!("may also write {path}"))),
             );
             lines
         }

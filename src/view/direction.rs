@@ -19,10 +19,7 @@ pub fn outlook(outlook: &Outlook) -> Page {
             .to_owned(),
     ]);
     page.gap()
-        .field(
-            "Questions",
-            outlook.questions.iter().cloned().map(Line::Prose),
-        )
+        .field("Questions", outlook.questions.iter().cloned().map(Line::Prose))
         .field("Note", notes.map(Line::Prose));
     page
 }
@@ -32,48 +29,25 @@ fn stated(direction: &Direction) -> Page {
     let purpose = direction.purpose.as_ref();
     page.prose(
         "Purpose",
-        purpose.map_or("none stated".to_owned(), |it| {
-            format!("{} ({})", it.text, it.path)
-        }),
+        purpose.map_or("none stated".to_owned(), |it| format!("{} ({})", it.text, it.path)),
     )
-    .field(
-        "Audience",
-        direction
-            .audience
-            .iter()
-            .map(|it| Line::Prose(it.text.clone())),
-    )
+    .field("Audience", direction.audience.iter().map(|it| Line::Prose(it.text.clone())))
     .field("Goal", direction.goal.clone().map(Line::Prose))
-    .field(
-        "Priorities",
-        direction
-            .priorities
-            .iter()
-            .map(|it| Line::Prose(it.text.clone())),
-    );
+    .field("Priorities", direction.priorities.iter().map(|it| Line::Prose(it.text.clone())));
     if let Some(first) = direction.roadmap.first() {
         let open = count(direction.roadmap.len(), "open item");
-        page.prose(
-            "Roadmap",
-            format!("{open}, from {}:{}", first.path, first.line),
-        );
+        page.prose("Roadmap", format!("{open}, from {}:{}", first.path, first.line));
     }
     page
 }
 
 fn first_step(place: usize, step: &Candidate) -> Page {
     let mut page = Page::default();
-    page.title(format!(
-        "{place}. {} ({}, {})",
-        step.title, step.total, step.verdict
-    ))
-    .prose("Why", &step.why)
-    .append(super::contract::evidence(&step.evidence));
-    let write: Vec<_> = step
-        .write
-        .iter()
-        .map(|path| format!("--write={}", shell_word(path)))
-        .collect();
+    page.title(format!("{place}. {} ({}, {})", step.title, step.total, step.verdict))
+        .prose("Why", &step.why)
+        .append(super::contract::evidence(&step.evidence));
+    let write: Vec<_> =
+        step.write.iter().map(|path| format!("--write={}", shell_word(path))).collect();
     let command = format!(
         "selfdex plan --type {} --task {} {}",
         step.work_type,

@@ -16,29 +16,17 @@ pub fn proposal(run: &Run, proposal: &Proposal, with_patch: bool) -> Page {
     }
     page.title(&run.filed.contract.task.title)
         .append(run::evidence(&run.filed.contract, &proposal.round));
-    page.code(
-        "Diff",
-        (!shown).then(|| format!("selfdex show {} --diff", run.id().short())),
-    );
+    page.code("Diff", (!shown).then(|| format!("selfdex show {} --diff", run.id().short())));
     if let Some(waiver) = &proposal.waiver {
         page.field(
             "Waiving",
-            waiver
-                .findings
-                .iter()
-                .map(|finding| Line::Alert(finding.to_string())),
+            waiver.findings.iter().map(|finding| Line::Alert(finding.to_string())),
         );
     }
     let onto = run.state.delivery.replayed_onto.iter();
     page.code("Replayed on", onto.map(|onto| onto.short()));
     page.code("Branch", [run.branch()]);
-    page.field(
-        "Message",
-        proposal
-            .message
-            .lines()
-            .map(|line| Line::Quote(line.to_owned())),
-    );
+    page.field("Message", proposal.message.lines().map(|line| Line::Quote(line.to_owned())));
     page
 }
 
@@ -47,33 +35,18 @@ pub fn outgoing(outgoing: &Outgoing) -> Page {
     let more = (outgoing.more_others > 0).then(|| format!("and {} more", outgoing.more_others));
     let others = outgoing.others.iter().cloned().chain(more);
     let mut page = Page::default();
-    page.code(
-        "Push",
-        [format!("{} {subject}", outgoing.commit.id.short())],
-    )
-    .field("Along with", others.map(Line::Alert))
-    .code(
-        "Remote",
-        outgoing
-            .addresses
-            .iter()
-            .map(|it| format!("{} ({it})", outgoing.remote)),
-    )
-    .code("Branch", [&outgoing.branch]);
+    page.code("Push", [format!("{} {subject}", outgoing.commit.id.short())])
+        .field("Along with", others.map(Line::Alert))
+        .code("Remote", outgoing.addresses.iter().map(|it| format!("{} ({it})", outgoing.remote)))
+        .code("Branch", [&outgoing.branch]);
     page
 }
 
 pub fn pitch(pitch: &Pitch) -> Page {
     let mut page = Page::default();
     page.title(&pitch.title)
-        .field(
-            "Body",
-            pitch.body.lines().map(|line| Line::Quote(line.to_owned())),
-        )
+        .field("Body", pitch.body.lines().map(|line| Line::Quote(line.to_owned())))
         .code("From", [format!("{}:{}", pitch.from, pitch.branch)])
-        .code(
-            "Into",
-            [format!("{}:{}", pitch.target.repository, pitch.target.base)],
-        );
+        .code("Into", [format!("{}:{}", pitch.target.repository, pitch.target.base)]);
     page
 }

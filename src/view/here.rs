@@ -23,30 +23,14 @@ pub struct Here {
 impl Here {
     pub fn load(center: &Center) -> Result<Self> {
         let project_root = Repo::discover(Path::new("."))?.map(|repo| repo.top);
-        let all = [
-            Run::all_open(&center.home)?.0,
-            Run::all_awaiting_approval(&center.home)?,
-        ]
-        .concat();
-        let runs: Vec<Report> = all
-            .into_iter()
-            .filter(Run::is_here()?)
-            .map(|run| run.report())
-            .collect();
-        let first_step = if project_root.is_some() {
-            "selfdex plan"
-        } else {
-            "selfdex plan --project-root DIR"
-        };
-        let next = runs
-            .iter()
-            .find_map(|run| run.next.clone())
-            .unwrap_or(first_step.to_owned());
-        Ok(Self {
-            project_root,
-            runs,
-            next,
-        })
+        let all =
+            [Run::all_open(&center.home)?.0, Run::all_awaiting_approval(&center.home)?].concat();
+        let runs: Vec<Report> =
+            all.into_iter().filter(Run::is_here()?).map(|run| run.report()).collect();
+        let first_step =
+            if project_root.is_some() { "selfdex plan" } else { "selfdex plan --project-root DIR" };
+        let next = runs.iter().find_map(|run| run.next.clone()).unwrap_or(first_step.to_owned());
+        Ok(Self { project_root, runs, next })
     }
 
     pub fn page(&self) -> Page {
@@ -57,16 +41,13 @@ impl Here {
                 .code("Next", [&self.next]);
         }
         for run in &self.runs {
-            page.gap()
-                .append(super::run::standing(run))
-                .code("Next", &run.next);
+            page.gap().append(super::run::standing(run)).code("Next", &run.next);
         }
         let others = [
             "`selfdex run` leads you from a plan to a commit.",
             "`selfdex ui` is the dashboard, and `selfdex --help` lists the rest.",
         ];
-        page.gap()
-            .field("Also", others.map(|line| Line::Prose(line.to_owned())));
+        page.gap().field("Also", others.map(|line| Line::Prose(line.to_owned())));
         page
     }
 }

@@ -42,10 +42,7 @@ pub fn job(report: &Report) -> Page {
         page.field("Error", lines.cloned().map(Line::Alert));
     }
     page.gap()
-        .field(
-            "Job",
-            report.id.is_some().then(|| Line::Prose(standing(report))),
-        )
+        .field("Job", report.id.is_some().then(|| Line::Prose(standing(report))))
         .field("Progress", report.progress.iter().cloned().map(Line::Quote))
         .code("Next", &report.next);
     page
@@ -56,17 +53,11 @@ fn answer(answered: &Answered) -> Page {
         let line = it.line.map(|line| format!(":{line}")).unwrap_or_default();
         match it.place_exists {
             true => Line::Prose(format!("{}{line}: {}", it.file, it.note)),
-            false => Line::Alert(format!(
-                "{}{line}, which does not exist: {}",
-                it.file, it.note
-            )),
+            false => Line::Alert(format!("{}{line}, which does not exist: {}", it.file, it.note)),
         }
     });
     let mut page = Page::default();
-    page.gap()
-        .verbatim(&answered.answer)
-        .gap()
-        .field("Evidence", evidence);
+    page.gap().verbatim(&answered.answer).gap().field("Evidence", evidence);
     page
 }
 
@@ -78,10 +69,7 @@ fn standing(report: &Report) -> String {
         Status::Completed => "is completed",
         Status::Failed | Status::Blocked => "has failed",
     };
-    let mut facts = vec![format!(
-        "{} {state}",
-        report.id.as_deref().unwrap_or_default()
-    )];
+    let mut facts = vec![format!("{} {state}", report.id.as_deref().unwrap_or_default())];
     facts.extend((!report.agents.is_empty()).then(|| report.agents.join(" and ")));
     let took = humantime::format_duration(Duration::from_secs(report.seconds));
     facts.extend((report.seconds > 0).then(|| took.to_string()));
@@ -161,16 +149,10 @@ impl Jobs {
         let mut page = Page::default();
         for job in &self.jobs {
             let verdict = job.verdict.map(|it| format!(": {it}")).unwrap_or_default();
-            page.gap()
-                .title(&job.title)
-                .prose("Job", format!("{}{verdict}", job.standing));
+            page.gap().title(&job.title).prose("Job", format!("{}{verdict}", job.standing));
         }
-        page.gap().field(
-            "Stop gate",
-            self.stop_gate
-                .as_ref()
-                .map(|it| Line::Prose(it.to_string())),
-        );
+        page.gap()
+            .field("Stop gate", self.stop_gate.as_ref().map(|it| Line::Prose(it.to_string())));
         page
     }
 }

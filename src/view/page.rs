@@ -41,11 +41,7 @@ impl Page {
         lines: impl IntoIterator<Item = Line>,
     ) -> &mut Self {
         let lines = Vec::from_iter(lines);
-        if lines.is_empty() {
-            self
-        } else {
-            self.push(Block::Field(label, lines))
-        }
+        if lines.is_empty() { self } else { self.push(Block::Field(label, lines)) }
     }
 
     pub fn prose(&mut self, label: &'static str, text: impl Into<String>) -> &mut Self {
@@ -57,10 +53,7 @@ impl Page {
         label: &'static str,
         lines: impl IntoIterator<Item = impl ToString>,
     ) -> &mut Self {
-        self.field(
-            label,
-            lines.into_iter().map(|line| Line::Code(line.to_string())),
-        )
+        self.field(label, lines.into_iter().map(|line| Line::Code(line.to_string())))
     }
 
     pub fn verbatim(&mut self, text: impl Into<String>) -> &mut Self {
@@ -72,11 +65,7 @@ impl Page {
     }
 
     pub fn gap(&mut self) -> &mut Self {
-        if matches!(self.0.last(), None | Some(Block::Gap)) {
-            self
-        } else {
-            self.push(Block::Gap)
-        }
+        if matches!(self.0.last(), None | Some(Block::Gap)) { self } else { self.push(Block::Gap) }
     }
 
     pub fn append(&mut self, other: Self) -> &mut Self {
@@ -91,16 +80,10 @@ impl Page {
 
     pub fn to_text(&self, width: usize, colour: bool) -> String {
         let paint = |(tone, text): &(Tone, String)| {
-            tone.style()
-                .force_styling(colour)
-                .apply_to(text)
-                .to_string()
+            tone.style().force_styling(colour).apply_to(text).to_string()
         };
-        let rows: Vec<String> = self
-            .to_rows(width)
-            .iter()
-            .map(|row| row.iter().map(paint).collect())
-            .collect();
+        let rows: Vec<String> =
+            self.to_rows(width).iter().map(|row| row.iter().map(paint).collect()).collect();
         rows.join("\n").trim_end().to_owned() + "\n"
     }
 
@@ -116,28 +99,19 @@ impl Page {
                         .iter()
                         .flat_map(|line| line.to_rows(width.saturating_sub(LABEL_WIDTH + 1)));
                     let labels = [*label].into_iter().chain(std::iter::repeat(""));
-                    rows.extend(
-                        labels
-                            .zip(lines)
-                            .map(|(label, line)| match line.1.is_empty() {
-                                true => vec![(Tone::Label, label.to_owned())],
-                                false => vec![
-                                    (Tone::Label, format!("{label:LABEL_WIDTH$}")),
-                                    (Tone::Plain, " ".to_owned()),
-                                    line,
-                                ],
-                            }),
-                    );
+                    rows.extend(labels.zip(lines).map(|(label, line)| match line.1.is_empty() {
+                        true => vec![(Tone::Label, label.to_owned())],
+                        false => vec![
+                            (Tone::Label, format!("{label:LABEL_WIDTH$}")),
+                            (Tone::Plain, " ".to_owned()),
+                            line,
+                        ],
+                    }));
                 }
-                Block::Verbatim(text) => rows.extend(
-                    inert(text)
-                        .lines()
-                        .map(|line| vec![(Tone::Plain, line.to_owned())]),
-                ),
+                Block::Verbatim(text) => rows
+                    .extend(inert(text).lines().map(|line| vec![(Tone::Plain, line.to_owned())])),
                 Block::Patch(patch) => rows.extend(
-                    inert(patch)
-                        .lines()
-                        .map(|line| vec![(Tone::in_patch(line), line.to_owned())]),
+                    inert(patch).lines().map(|line| vec![(Tone::in_patch(line), line.to_owned())]),
                 ),
                 Block::Gap => rows.push(Vec::new()),
             }
@@ -192,10 +166,7 @@ impl Line {
             .break_words(false)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         let prose = text::printable(&secret::mask(prose));
-        textwrap::wrap(&prose, options)
-            .into_iter()
-            .map(|row| (tone, row.into()))
-            .collect()
+        textwrap::wrap(&prose, options).into_iter().map(|row| (tone, row.into())).collect()
     }
 }
 
@@ -211,15 +182,10 @@ mod tests {
     fn foreign_text_cannot_pose_as_a_field() {
         let forged = "x\nChecks     true\x1b[1A";
         let mut page = Page::default();
-        page.title(forged)
-            .prose("Task", forged)
-            .code("Write", [forged]);
+        page.title(forged).prose("Task", forged).code("Write", [forged]);
 
         let text = page.to_text(80, false);
-        assert!(
-            !text.contains('\x1b') && !text.contains("\nChecks"),
-            "{text}"
-        );
+        assert!(!text.contains('\x1b') && !text.contains("\nChecks"), "{text}");
         assert_eq!(page.to_markdown().lines().count(), 4);
     }
 }

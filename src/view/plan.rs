@@ -73,22 +73,10 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
             });
         }
     }
-    let others = plan
-        .candidates
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| Some(*at) != plan.selected);
+    let others = plan.candidates.iter().enumerate().filter(|(at, _)| Some(*at) != plan.selected);
     let row = |(at, it): (usize, &Candidate)| {
-        let project = it
-            .project_id
-            .as_ref()
-            .map(|id| format!("{id}: "))
-            .unwrap_or_default();
-        let held_back = it
-            .held_back
-            .as_ref()
-            .map(|why| format!("; {why}"))
-            .unwrap_or_default();
+        let project = it.project_id.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
+        let held_back = it.held_back.as_ref().map(|why| format!("; {why}")).unwrap_or_default();
         Line::Prose(format!(
             "{}. {project}{} ({}, {}, id {}{held_back})",
             at + 1,
@@ -98,38 +86,24 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
             &it.id[..6]
         ))
     };
-    page.gap().field(
-        if plan.filed.is_some() {
-            "Runners-up"
-        } else {
-            "Passed over"
-        },
-        others.map(row),
-    );
+    page.gap()
+        .field(if plan.filed.is_some() { "Runners-up" } else { "Passed over" }, others.map(row));
     page.field(
         "Note",
-        plan.notes
-            .iter()
-            .cloned()
-            .map(Line::Prose)
-            .chain(not_saved(plan).map(Line::Alert)),
+        plan.notes.iter().cloned().map(Line::Prose).chain(not_saved(plan).map(Line::Alert)),
     );
     page.code("Next", next_command(plan).filter(|_| with_next));
     page
 }
 
 fn chosen(page: &mut Page, plan: &Plan, filed: &Filed) {
-    let (terms, candidate) = (
-        &filed.contract,
-        plan.selected.and_then(|at| plan.candidates.get(at)),
-    );
+    let (terms, candidate) =
+        (&filed.contract, plan.selected.and_then(|at| plan.candidates.get(at)));
     page.title(&terms.task.title).append(project(plan));
     if let Some(candidate) = candidate.filter(|candidate| !candidate.evidence.is_empty()) {
         page.prose("Why", &candidate.why);
     }
-    page.append(contract::task(terms))
-        .gap()
-        .append(contract::terms(terms));
+    page.append(contract::task(terms)).gap().append(contract::terms(terms));
     if let Some(it) = candidate {
         page.prose(
             "Risk",
@@ -139,49 +113,26 @@ fn chosen(page: &mut Page, plan: &Plan, filed: &Filed) {
             ),
         );
     }
-    page.field(
-        "Beware",
-        candidate
-            .and_then(|it| it.held_back.clone())
-            .map(Line::Alert),
-    );
+    page.field("Beware", candidate.and_then(|it| it.held_back.clone()).map(Line::Alert));
     let zones: Vec<&str> = terms.allow.iter().map(|zone| zone.as_str()).collect();
-    let naming = if zones.is_empty() {
-        String::new()
-    } else {
-        format!(", naming {}", zones.join(" and "))
-    };
+    let naming =
+        if zones.is_empty() { String::new() } else { format!(", naming {}", zones.join(" and ")) };
     page.prose(
         "Approval",
-        format!(
-            "yours, for contract {}{naming}; again to commit",
-            terms.id().short()
-        ),
+        format!("yours, for contract {}{naming}; again to commit", terms.id().short()),
     );
 }
 
 fn project(plan: &Plan) -> Page {
     let mut page = Page::default();
-    let base = plan
-        .base
-        .as_ref()
-        .map(|base| format!(" at {}", base.short()))
-        .unwrap_or_default();
+    let base = plan.base.as_ref().map(|base| format!(" at {}", base.short())).unwrap_or_default();
     page.prose("Project", format!("{}{base}", plan.project_id))
         .field(
             "Purpose",
-            plan.direction
-                .purpose
-                .iter()
-                .map(|it| Line::Prose(clip(&it.text, 95).into_owned())),
+            plan.direction.purpose.iter().map(|it| Line::Prose(clip(&it.text, 95).into_owned())),
         )
         .field("Goal", plan.direction.goal.clone().map(Line::Prose));
-    if let Some(Reading {
-        repository,
-        ci,
-        issues,
-    }) = &plan.github
-    {
+    if let Some(Reading { repository, ci, issues }) = &plan.github {
         let parts = [("CI", ci), ("issues", issues)].map(|(name, part)| match part.state {
             State::Read => Line::Prose(format!("{repository} {name}: {}", part.detail)),
             State::Unknown => Line::Alert(format!("{repository} {name} unknown: {}", part.detail)),

@@ -12,21 +12,14 @@ pub(super) fn reviewed(review: &Reviewed) -> Page {
     let mut page = Page::default();
     let (added, removed) =
         (review.files.iter()).fold((0, 0), |sum, it| (sum.0 + it.added, sum.1 + it.removed));
-    let size = format!(
-        "{}, +{added} -{removed}",
-        text::count(review.files.len(), "file")
-    );
+    let size = format!("{}, +{added} -{removed}", text::count(review.files.len(), "file"));
     let has_changes = !review.files.is_empty();
     page.field(
         "Change",
         has_changes.then(|| Line::Prose(format!("{}: {size}", review.change.description))),
     );
     let reviewers = review.reviewers.iter().map(|reviewer| {
-        let model = reviewer
-            .usage
-            .model
-            .as_ref()
-            .map(|model| format!(" ({model})"));
+        let model = reviewer.usage.model.as_ref().map(|model| format!(" ({model})"));
         let who = format!("{}{}", reviewer.name, model.unwrap_or_default());
         match reviewer.verdict {
             Some(verdict) => Line::Prose(format!("{who}: {verdict}")),
@@ -34,24 +27,12 @@ pub(super) fn reviewed(review: &Reviewed) -> Page {
         }
     });
     page.field("Reviewers", reviewers)
-        .field(
-            "Summary",
-            review
-                .summary
-                .lines()
-                .map(|line| Line::Prose(line.to_owned())),
-        )
+        .field("Summary", review.summary.lines().map(|line| Line::Prose(line.to_owned())))
         .gap()
         .append(findings(review.findings.iter(), MAX_FINDINGS))
         .gap()
-        .field(
-            "Next steps",
-            review.next_steps.iter().cloned().map(Line::Prose),
-        )
-        .field(
-            "Look at",
-            listed(review.notices.iter().map(|it| Line::Alert(it.to_string()))),
-        )
+        .field("Next steps", review.next_steps.iter().cloned().map(Line::Prose))
+        .field("Look at", listed(review.notices.iter().map(|it| Line::Alert(it.to_string()))))
         .append(context(&review.memory, &review.unshown))
         .field("Note", review.notes.iter().cloned().map(Line::Alert));
     page
@@ -63,11 +44,7 @@ pub(super) fn findings<'a>(mut points: impl Iterator<Item = &'a Point>, limit: u
         let remark = &point.remark;
         let prose =
             |text: &str| (!text.trim().is_empty()).then(|| Line::Prose(text.trim().to_owned()));
-        let mut lines = vec![Line::Alert(format!(
-            "{} ({})",
-            remark.title,
-            point.credit()
-        ))];
+        let mut lines = vec![Line::Alert(format!("{} ({})", remark.title, point.credit()))];
         lines.extend(remark.place().map(Line::Code));
         lines.extend(prose(&remark.body));
         let others = point.sources.iter().skip(1).zip(&point.also);
@@ -88,10 +65,7 @@ pub(super) fn findings<'a>(mut points: impl Iterator<Item = &'a Point>, limit: u
 /// One line, among a run's evidence.
 pub(super) fn in_brief(point: &Point) -> Line {
     let remark = &point.remark;
-    let place = remark
-        .place()
-        .map(|place| format!(", {place}"))
-        .unwrap_or_default();
+    let place = remark.place().map(|place| format!(", {place}")).unwrap_or_default();
     let body = text::clip(&remark.body, 400);
     Line::Alert(format!(
         "{}{place}: {} ({}). {body}",
@@ -102,15 +76,11 @@ pub(super) fn in_brief(point: &Point) -> Line {
 }
 
 pub(super) fn context(memory: &[Lesson], unshown: &[Unshown]) -> Page {
-    let unshown = unshown
-        .iter()
-        .map(|it| Line::Alert(format!("{} ({})", it.path, it.why.meaning())));
+    let unshown =
+        unshown.iter().map(|it| Line::Alert(format!("{} ({})", it.path, it.why.meaning())));
     let mut page = Page::default();
-    page.field(
-        "Memory",
-        listed(memory.iter().map(|it| Line::Prose(it.to_string()))),
-    )
-    .field("Not shown", listed(unshown));
+    page.field("Memory", listed(memory.iter().map(|it| Line::Prose(it.to_string()))))
+        .field("Not shown", listed(unshown));
     page
 }
 
@@ -131,7 +101,5 @@ pub fn commands(rules: &[DeclaredRule]) -> Page {
 
 fn listed(lines: impl ExactSizeIterator<Item = Line>) -> impl Iterator<Item = Line> {
     let rest = lines.len().checked_sub(MAX_LISTED).filter(|rest| *rest > 0);
-    lines
-        .take(MAX_LISTED)
-        .chain(rest.map(|rest| Line::Prose(format!("and {rest} more"))))
+    lines.take(MAX_LISTED).chain(rest.map(|rest| Line::Prose(format!("and {rest} more"))))
 }

@@ -28,9 +28,7 @@ pub fn details(run: &Run) -> Page {
         .gap()
         .append(contract::terms(terms));
     if let Some(round) = run.state.rounds.last() {
-        page.gap()
-            .title("Last verification")
-            .append(evidence(terms, round));
+        page.gap().title("Last verification").append(evidence(terms, round));
     }
     page.gap()
         .field("Ended", run.state.stop_reason.clone().map(Line::Prose))
@@ -49,12 +47,8 @@ pub fn overview(open: &[Report], latest: Option<&LatestRun>, unreadable: &[Strin
             .field("Project", report.project.clone().map(Line::Prose))
             .code("Next", &report.next);
     }
-    if let Some(LatestRun {
-        summary: Some(title),
-        status: Some(status),
-        artifact_path,
-        ..
-    }) = latest
+    if let Some(LatestRun { summary: Some(title), status: Some(status), artifact_path, .. }) =
+        latest
     {
         page.gap().field(
             "Last closed",
@@ -63,8 +57,7 @@ pub fn overview(open: &[Report], latest: Option<&LatestRun>, unreadable: &[Strin
                 .chain(artifact_path.clone().map(Line::Code)),
         );
     }
-    page.gap()
-        .field("Unreadable", unreadable.iter().cloned().map(Line::Alert));
+    page.gap().field("Unreadable", unreadable.iter().cloned().map(Line::Alert));
     page
 }
 
@@ -98,52 +91,25 @@ fn way_on(report: &Report) -> Page {
             .as_ref()
             .map(|into| format!(", merged into {into}"))
             .unwrap_or_default();
-        page.code(
-            "Commit",
-            [format!("{} on {branch}{merged}", commit.short())],
-        );
+        page.code("Commit", [format!("{} on {branch}{merged}", commit.short())]);
     }
-    page.code("Pushed to", &report.pushed_to)
-        .code("PR", &report.pull_request);
+    page.code("Pushed to", &report.pushed_to).code("PR", &report.pull_request);
     if let Some(ci) = &report.ci {
         page.append(super::ci::standing(ci));
     }
     page.code(
         "Workspace",
-        report
-            .workspace
-            .iter()
-            .filter(|_| report.commit.is_none())
-            .map(|dir| dir.display()),
+        report.workspace.iter().filter(|_| report.commit.is_none()).map(|dir| dir.display()),
     );
-    page.code(
-        "Record",
-        report.record.iter().map(|record| record.display()),
-    )
-    .code("Next", &report.next)
-    .field("Next task", report.next_candidate.clone().map(Line::Prose));
+    page.code("Record", report.record.iter().map(|record| record.display()))
+        .code("Next", &report.next)
+        .field("Next task", report.next_candidate.clone().map(Line::Prose));
     let (id, found) = (report.id.short(), &report.findings);
-    if found
-        .iter()
-        .any(|finding| finding.code == Code::OutOfBoundary)
-    {
-        page.code(
-            "Or widen it",
-            [format!("selfdex plan --from {id} --write PATH")],
-        );
-    } else if found
-        .iter()
-        .any(|finding| finding.code == Code::TestWeakened)
-    {
-        page.code(
-            "Or allow it",
-            [format!("selfdex plan --from {id} --allow tests")],
-        );
-    } else if !found.is_empty()
-        && found
-            .iter()
-            .all(|finding| finding.code == Code::ReviewFailed)
-    {
+    if found.iter().any(|finding| finding.code == Code::OutOfBoundary) {
+        page.code("Or widen it", [format!("selfdex plan --from {id} --write PATH")]);
+    } else if found.iter().any(|finding| finding.code == Code::TestWeakened) {
+        page.code("Or allow it", [format!("selfdex plan --from {id} --allow tests")]);
+    } else if !found.is_empty() && found.iter().all(|finding| finding.code == Code::ReviewFailed) {
         page.code("Or overrule", [format!("selfdex gate {id} --waive WHY")]);
     } else if report.way_on == Some(WayOn::Push) && report.phase == Phase::Committed {
         page.code("Or end here", [format!("selfdex cancel {id}")]);
@@ -154,10 +120,7 @@ fn way_on(report: &Report) -> Page {
 fn findings(findings: &[Finding]) -> Page {
     let lines = findings.iter().take(MAX_LISTED).flat_map(|finding| {
         let detail = text::tail(finding.detail.as_deref().unwrap_or_default(), DETAIL_LINES);
-        let quoted: Vec<Line> = detail
-            .lines()
-            .map(|line| Line::Quote(line.to_owned()))
-            .collect();
+        let quoted: Vec<Line> = detail.lines().map(|line| Line::Quote(line.to_owned())).collect();
         [Line::Alert(finding.to_string())].into_iter().chain(quoted)
     });
     let mut page = Page::default();
@@ -171,53 +134,33 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
     page.code("Changed", seen.changes.iter().map(changed));
     page.field(
         "Left out",
-        seen.left_out
-            .iter()
-            .map(|path| Line::Alert(format!("{path}, which git ignores"))),
+        seen.left_out.iter().map(|path| Line::Alert(format!("{path}, which git ignores"))),
     );
     let notices = seen.notices.iter().take(MAX_LISTED);
     page.field(
         "Look at",
-        notices
-            .map(|notice| Line::Alert(notice.to_string()))
-            .chain(more(seen.notices.len())),
+        notices.map(|notice| Line::Alert(notice.to_string())).chain(more(seen.notices.len())),
     );
     page.field(
         "Checks",
         seen.checks.iter().map(|check| {
             let line = format!("{}: {}", check.execution.command, check.verdict());
-            if check.outcome == Outcome::Passed {
-                Line::Prose(line)
-            } else {
-                Line::Alert(line)
-            }
+            if check.outcome == Outcome::Passed { Line::Prose(line) } else { Line::Alert(line) }
         }),
     );
     if contract.checks.is_empty() {
-        page.field(
-            "Checks",
-            [Line::Alert(
-                "None: no test was run on this change.".to_owned(),
-            )],
-        );
+        page.field("Checks", [Line::Alert("None: no test was run on this change.".to_owned())]);
     }
     page.field(
         "Proof",
-        seen.proof
-            .clone()
-            .filter(|_| contract.proof != Proof::Checks)
-            .map(Line::Prose),
+        seen.proof.clone().filter(|_| contract.proof != Proof::Checks).map(Line::Prose),
     );
 
     let mut reviews = Vec::new();
-    for (name, review) in round
-        .answered()
-        .filter_map(|turn| Some((&turn.reviewer, turn.review.as_ref()?)))
+    for (name, review) in
+        round.answered().filter_map(|turn| Some((&turn.reviewer, turn.review.as_ref()?)))
     {
-        reviews.push(Line::Prose(format!(
-            "{name}: {}. {}",
-            review.verdict, review.summary
-        )));
+        reviews.push(Line::Prose(format!("{name}: {}. {}", review.verdict, review.summary)));
     }
     let points = round.points();
     reviews.extend(points.iter().take(MAX_LISTED).map(super::review::in_brief));
@@ -227,24 +170,14 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
     }
     page.field("Review", reviews);
     if let Some(screening) = &round.screening {
-        page.append(super::review::context(
-            &screening.memory,
-            &screening.unshown,
-        ));
+        page.append(super::review::context(&screening.memory, &screening.unshown));
     }
     page
 }
 
 fn changed(file: &ChangedFile) -> String {
-    let from = file
-        .renamed_from
-        .as_ref()
-        .map(|from| format!(" from {from}"))
-        .unwrap_or_default();
-    format!(
-        "{} ({}{from}, +{} -{})",
-        file.path, file.kind, file.added, file.removed
-    )
+    let from = file.renamed_from.as_ref().map(|from| format!(" from {from}")).unwrap_or_default();
+    format!("{} ({}{from}, +{} -{})", file.path, file.kind, file.added, file.removed)
 }
 
 fn more(count: usize) -> Option<Line> {

@@ -12,18 +12,11 @@ use crate::run::Status;
 const BY_A_MODEL: &str = "model-review";
 
 pub fn sarif(report: &Report) -> Value {
-    let points = report
-        .reviewed
-        .iter()
-        .flat_map(|it: &Reviewed| &it.findings);
+    let points = report.reviewed.iter().flat_map(|it: &Reviewed| &it.findings);
     let mut rules: Vec<Value> = Vec::new();
     for point in points.clone() {
         let id = rule_of(point);
-        let title = if id == BY_A_MODEL {
-            "A reviewer's finding"
-        } else {
-            &point.remark.title
-        };
+        let title = if id == BY_A_MODEL { "A reviewer's finding" } else { &point.remark.title };
         if !rules.iter().any(|rule| rule["id"] == id) {
             rules.push(json!({"id": id, "shortDescription": {"text": title}}));
         }
@@ -55,18 +48,11 @@ fn rule_of(point: &Point) -> &str {
 fn result(point: &Point) -> Value {
     let remark = &point.remark;
     // A viewer would fail to open a place that does not exist.
-    let file = remark
-        .file
-        .as_ref()
-        .filter(|_| remark.place_exists == Some(true));
+    let file = remark.file.as_ref().filter(|_| remark.place_exists == Some(true));
     let missing = remark.place().filter(|_| file.is_none());
     let missing = missing.map(|place| format!("It cites {place}, which does not exist."));
-    let parts = [
-        Some(&remark.title),
-        Some(&remark.body),
-        remark.recommendation.as_ref(),
-        missing.as_ref(),
-    ];
+    let parts =
+        [Some(&remark.title), Some(&remark.body), remark.recommendation.as_ref(), missing.as_ref()];
     let parts = parts.into_iter().flatten().filter(|part| !part.is_empty());
     let location = file.map(|file| {
         let (first, last) = remark.lines().unwrap_or((1, 1));
@@ -97,7 +83,5 @@ fn uri(file: &str) -> String {
     let url = Url::from_file_path(format!("/{file}"));
     let path = url.as_ref().map_or(file, |url| &url.path()[1..]);
     // The `url` crate leaves these as they are, and a relative reference may not.
-    path.replace('[', "%5B")
-        .replace(']', "%5D")
-        .replace(':', "%3A")
+    path.replace('[', "%5B").replace(']', "%5D").replace(':', "%3A")
 }

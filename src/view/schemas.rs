@@ -22,9 +22,7 @@ pub const SCHEMAS: &[(&str, Make)] = &[
     ("audit", || answer::<gate::Audit>("selfdex audit")),
     ("projects", || answer::<Projects>("selfdex projects")),
     ("doctor", || answer::<setup::Diagnosis>("selfdex doctor")),
-    ("error", || {
-        answer::<run::Failure>("Any command that could not run")
-    }),
+    ("error", || answer::<run::Failure>("Any command that could not run")),
     ("registry", || file::<Registry>("project_registry.json")),
     ("campaign", || file::<Campaign>("CAMPAIGN_STATE.json")),
     ("settings", || file::<Settings>(Settings::FILE)),

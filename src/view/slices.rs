@@ -13,26 +13,15 @@ pub(super) fn terms(contract: &Contract) -> Page {
     }
     let at_once = contract.budget.subagents.max(1);
     let limit = format!("up to {at_once} at once, each with repairs of its own");
-    page.gap().field(
-        "Order",
-        order(contract)
-            .into_iter()
-            .map(Line::Code)
-            .chain([Line::Prose(limit)]),
-    );
+    page.gap()
+        .field("Order", order(contract).into_iter().map(Line::Code).chain([Line::Prose(limit)]));
     for slice in contract.slices.iter() {
-        page.gap()
-            .prose("Slice", &slice.name)
-            .code("Write", slice.write.entries());
-        page.code("Declares", &slice.signatures)
-            .code("Checks", &slice.checks);
+        page.gap().prose("Slice", &slice.name).code("Write", slice.write.entries());
+        page.code("Declares", &slice.signatures).code("Checks", &slice.checks);
         let by_hand = "you edit a separate worktree";
         page.field(
             "Agent",
-            slice
-                .agent
-                .iter()
-                .flat_map(|agent| who(&contract.slice_route(agent), by_hand)),
+            slice.agent.iter().flat_map(|agent| who(&contract.slice_route(agent), by_hand)),
         );
     }
     page.gap();
@@ -50,11 +39,8 @@ fn order(contract: &Contract) -> Vec<String> {
                 (false, false) => "  ├─ ".to_owned(),
                 (false, true) => "  └─ ".to_owned(),
             };
-            let needs = if after.is_empty() {
-                String::new()
-            } else {
-                format!(" ← {}", after.join(", "))
-            };
+            let needs =
+                if after.is_empty() { String::new() } else { format!(" ← {}", after.join(", ")) };
             lines.push(format!("{branch}{name}{needs}"));
         }
     }
@@ -65,33 +51,21 @@ pub(super) fn standing(slices: &[SliceReport]) -> Page {
     let lines = slices.iter().flat_map(|slice| {
         let mut line = format!("{}: {}", slice.name, slice.status);
         let has_passed = |name: &&String| {
-            slices
-                .iter()
-                .any(|it| it.name == **name && it.status == SliceStatus::Passed)
+            slices.iter().any(|it| it.name == **name && it.status == SliceStatus::Passed)
         };
-        let awaited: Vec<&str> = slice
-            .after
-            .iter()
-            .filter(|name| !has_passed(name))
-            .map(String::as_str)
-            .collect();
+        let awaited: Vec<&str> =
+            slice.after.iter().filter(|name| !has_passed(name)).map(String::as_str).collect();
         if slice.status == SliceStatus::Waiting && !awaited.is_empty() {
             line += &format!(" for {}", awaited.join(", "));
         }
         if slice.repairs > 0 {
             line += &format!(", {}", text::count(slice.repairs as usize, "repair"));
         }
-        let line = if slice.status == SliceStatus::Failed {
-            Line::Alert(line)
-        } else {
-            Line::Prose(line)
-        };
-        [line].into_iter().chain(
-            slice
-                .workspace
-                .iter()
-                .map(|dir| Line::Code(dir.display().to_string())),
-        )
+        let line =
+            if slice.status == SliceStatus::Failed { Line::Alert(line) } else { Line::Prose(line) };
+        [line]
+            .into_iter()
+            .chain(slice.workspace.iter().map(|dir| Line::Code(dir.display().to_string())))
     });
     let mut page = Page::default();
     page.field("Slices", lines);

@@ -37,11 +37,7 @@ impl GateState {
         let mut page = Page::default();
         page.title(format!("The stop gate is {self}"));
         if self.on {
-            let paid = if self.reviewers.is_empty() {
-                ""
-            } else {
-                ", at your cost"
-            };
+            let paid = if self.reviewers.is_empty() { "" } else { ", at your cost" };
             let when = format!(
                 "Your agent stops in this project with a change that is not yet reviewed{paid}."
             );
@@ -105,10 +101,7 @@ pub fn let_go(ruling: &Ruling) -> Option<String> {
         },
         Ruling::GaveWay(report) => format!(
             "Selfdex: the change is NOT approved, with {} left. The gate blocks only {MAX_BLOCKS} times. {}",
-            text::count(
-                report.reviewed.as_ref()?.blocking().count(),
-                "blocking finding"
-            ),
+            text::count(report.reviewed.as_ref()?.blocking().count(), "blocking finding"),
             see(report)
         ),
         Ruling::Unreviewed(report) => {
@@ -126,8 +119,5 @@ pub fn unreviewed(failure: Option<&Failure>) -> String {
 }
 
 fn see(report: &Report) -> String {
-    format!(
-        "See `selfdex show {}`.",
-        report.id.as_deref().unwrap_or_default()
-    )
+    format!("See `selfdex show {}`.", report.id.as_deref().unwrap_or_default())
 }

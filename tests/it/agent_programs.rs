@@ -61,20 +61,12 @@ fn each_works_repairs_on_its_thread_and_reviews() {
             let review = model.last_call(Caller::Reviewer);
             assert!(review.mentions("+hello, world") && !review.mentions("Mended."));
             has(&review.tool_outputs()[0], &["hello, world"]);
-            assert!(
-                model.calls()[earlier..]
-                    .iter()
-                    .all(|call| call.program == program)
-            );
+            assert!(model.calls()[earlier..].iter().all(|call| call.program == program));
 
             let tokens = format!("Tokens: {}", 7 * TOKENS_PER_CALL);
-            has(
-                &world.record(&id),
-                &[&tokens, "Mended.", "**approve**", "were the same model"],
-            );
+            has(&world.record(&id), &[&tokens, "Mended.", "**approve**", "were the same model"]);
             let log = world.text(&["show", &id, "--log"]);
-            log.mentions("running echo broken")
-                .mentions("editing src/greeting.txt");
+            log.mentions("running echo broken").mentions("editing src/greeting.txt");
             close(world, &id);
         }
     });
@@ -86,10 +78,7 @@ fn a_refusal_by_the_provider_is_a_pause() {
         for (agent, sign_in) in BOTH.into_iter().zip(["`claude auth login`", "`gemini`"]) {
             let id = alone(world, agent);
             let stops = |command, phase, code, words| {
-                let said = world
-                    .json(&[command, &id])
-                    .is(1, phase, "blocked")
-                    .finds(&[code]);
+                let said = world.json(&[command, &id]).is(1, phase, "blocked").finds(&[code]);
                 assert!(!said.mentions(words).stdout.contains("made-up-"));
             };
             let keys = "bad key made-up-anthropic-key made-up-gemini-key";
@@ -117,14 +106,11 @@ fn words_in_place_of_a_structured_answer_approve_nothing() {
     scenario(&[], |world, model| {
         // Claude Code reminds the model once.
         for (agent, times) in BOTH.into_iter().zip([2, 1]) {
-            model
-                .worker([greet()])
-                .worker(vec![say("All done."); times]);
+            model.worker([greet()]).worker(vec![say("All done."); times]);
             model.reviewer(vec![say("Looks good, I approve."); times]);
             let id = alone(world, agent);
             let run = world.json(&["run", &id]).is(1, "reviewing", "blocked");
-            run.finds(&["review_unavailable"])
-                .mentions("did not answer with a review");
+            run.finds(&["review_unavailable"]).mentions("did not answer with a review");
             has(&world.record(&id), &["Gave no readable report"]);
             close(world, &id);
         }
@@ -149,10 +135,7 @@ fn a_program_that_is_missing_or_signed_out_is_found_before_the_run() {
         world.env.retain(|name, _| !name.ends_with("_API_KEY"));
         fs::remove_file(world.dir.join("home/.gemini/settings.json")).unwrap();
         for id in &ids {
-            world
-                .json(&["run", id])
-                .exits(2)
-                .mentions("is not signed in");
+            world.json(&["run", id]).exits(2).mentions("is not signed in");
         }
         world.env.insert("PATH", codex::search_path());
         for id in &ids {
@@ -172,10 +155,7 @@ fn a_worker_resumes_its_thread_or_starts_anew_if_that_is_gone() {
         fs::create_dir(&scratch).unwrap();
         let jail = Jail {
             sandbox: Sandbox::detect(&env),
-            access: Access {
-                writable: vec![dir.clone()],
-                ..Access::default()
-            },
+            access: Access { writable: vec![dir.clone()], ..Access::default() },
         };
         let ask = |agent: &Agent, prompt: &str, resume: Option<&str>| {
             let assignment = Assignment {
@@ -207,15 +187,8 @@ fn a_worker_resumes_its_thread_or_starts_anew_if_that_is_gone() {
         for agent in [Agent::Codex, Agent::Claude, Agent::Gemini] {
             let (first, _) = ask(&agent, "/help is a route here. Where?", None);
             let (second, call) = ask(&agent, "And why?", Some(&first));
-            assert!(
-                first == second && call.mentions("is a route here"),
-                "{agent:?}"
-            );
-            let (_, call) = ask(
-                &agent,
-                "Anew.",
-                Some("11111111-1111-4111-8111-111111111111"),
-            );
+            assert!(first == second && call.mentions("is a route here"), "{agent:?}");
+            let (_, call) = ask(&agent, "Anew.", Some("11111111-1111-4111-8111-111111111111"));
             assert!(!call.mentions("is a route here"));
         }
     });

@@ -16,14 +16,9 @@ fn nothing_runs_without_approval() {
         &["gate", &id, "--yes"],
         &["approve", &id],
     ] {
-        world
-            .json(args)
-            .is(3, "planned", "open")
-            .finds(&["not_approved"]);
+        world.json(args).is(3, "planned", "open").finds(&["not_approved"]);
     }
-    world
-        .json(&["run", "--task", "Other", "--write", "src"])
-        .is(3, "planned", "open");
+    world.json(&["run", "--task", "Other", "--write", "src"]).is(3, "planned", "open");
     assert!(!world.home().join("worktrees").exists());
 }
 
@@ -35,12 +30,7 @@ fn the_screen_shows_every_command_and_who_sees_the_code() {
     let screen = world.text(&["approve", &id]).exits(3).stderr;
     has(
         &screen,
-        &[
-            "make deps",
-            CHECK,
-            "sh -c 'my-agent --headless'",
-            "codex, which sends the code",
-        ],
+        &["make deps", CHECK, "sh -c 'my-agent --headless'", "codex, which sends the code"],
     );
 }
 
@@ -51,11 +41,8 @@ fn an_agent_cannot_consent_by_flag_or_by_prompt() {
     let planned = world.plan(&["--task", "Other"]);
     for marker in ["CODEX_THREAD_ID", "CLAUDECODE", "SELFDEX_RUN"] {
         for (command, id, phase) in [("approve", &planned, "planned"), ("gate", &ready, "ready")] {
-            let by_flag = Said::of(
-                world
-                    .selfdex(&[command, id, "--yes", "--format=json"])
-                    .env(marker, "1"),
-            );
+            let by_flag =
+                Said::of(world.selfdex(&[command, id, "--yes", "--format=json"]).env(marker, "1"));
             by_flag.is(3, phase, "open").mentions(marker);
 
             let mut by_prompt = world.selfdex(&[command, id]);
@@ -73,10 +60,7 @@ fn what_selfdex_starts_cannot_approve_even_unconfined() {
     let other = world.plan(&["--task", "Other"]);
     let setup = format!("'{}' approve {other} --yes", env!("CARGO_BIN_EXE_selfdex"));
     let id = world.approved(&["--agent", "manual", "--setup", &setup]);
-    world
-        .json(&["run", &id])
-        .exits(1)
-        .mentions("Refused inside an agent");
+    world.json(&["run", &id]).exits(1).mentions("Refused inside an agent");
     world.json(&["status", &other]).is(0, "planned", "open");
 }
 
@@ -84,11 +68,9 @@ fn what_selfdex_starts_cannot_approve_even_unconfined() {
 fn only_a_yes_approves_at_the_terminal() {
     let world = World::new();
     let id = world.plan(&[]);
-    for (answer, code, phase) in [
-        ("", 3, "planned"),
-        ("yeah no", 3, "planned"),
-        ("Y", 0, "approved"),
-    ] {
+    for (answer, code, phase) in
+        [("", 3, "planned"), ("yeah no", 3, "planned"), ("Y", 0, "approved")]
+    {
         let mut person = Terminal::start(world.selfdex(&["approve", &id]));
         person.sees("[y/N]");
         person.types(answer);
@@ -114,29 +96,21 @@ fn each_zone_is_confirmed_by_name() {
 fn naming_a_zone_at_approval_does_not_open_it() {
     let world = World::new();
     let id = world.plan(&["--agent", "manual"]);
-    world
-        .json(&["approve", &id, "--yes", "--allow", "secrets"])
-        .exits(0);
+    world.json(&["approve", &id, "--yes", "--allow", "secrets"]).exits(0);
     let workspace = world.json(&["run", &id]).string("/workspace");
     put(format!("{workspace}/src/server.key").as_ref(), "x");
-    world
-        .json(&["verify", &id])
-        .finds(&["protected_path src/server.key"]);
+    world.json(&["verify", &id]).finds(&["protected_path src/server.key"]);
 }
 
 #[test]
 fn one_approval_starts_one_run() {
     let world = World::new();
     let (id, _) = world.ready(&[]);
-    let first = world
-        .json(&["gate", &id, "--yes"])
-        .is(0, "closed", "completed");
+    let first = world.json(&["gate", &id, "--yes"]).is(0, "closed", "completed");
     world.json(&["run", &id]).exits(3).finds(&["not_approved"]);
 
     assert_eq!(world.ready(&[]).0, id);
-    let second = world
-        .json(&["gate", &id, "--yes"])
-        .is(0, "closed", "completed");
+    let second = world.json(&["gate", &id, "--yes"]).is(0, "closed", "completed");
     for field in ["/record", "/branch"] {
         assert_ne!(first.at(field), second.at(field));
     }
@@ -150,10 +124,7 @@ fn an_edited_contract_loses_its_approval() {
         let contracts = world.home().join("contracts");
         let file = contracts.join(contents(&contracts).into_keys().next().unwrap());
         put(&file, &fs::read_to_string(&file).unwrap().replace(from, to));
-        world
-            .json(&["run", &id])
-            .exits(1)
-            .finds(&["contract_changed"]);
+        world.json(&["run", &id]).exits(1).finds(&["contract_changed"]);
     }
 }
 
@@ -161,15 +132,11 @@ fn an_edited_contract_loses_its_approval() {
 fn a_rejection_closes_the_contract_on_the_record() {
     let world = World::new();
     let id = world.approved(&[]);
-    world
-        .json(&["reject", &id, "--why", "not now"])
-        .is(0, "closed", "stopped");
+    world.json(&["reject", &id, "--why", "not now"]).is(0, "closed", "stopped");
     world.json(&["run", &id]).exits(3);
     has(&world.record(&id), &["**stopped**", "Rejected: not now"]);
 
     let unapproved = world.plan(&["--task", "Other"]);
-    world
-        .json(&["reject", &unapproved])
-        .is(0, "closed", "stopped");
+    world.json(&["reject", &unapproved]).is(0, "closed", "stopped");
     has(&world.record(&unapproved), &["Approval: none"]);
 }

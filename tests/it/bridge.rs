@@ -41,10 +41,8 @@ fn codex_and_claude_code_ask_inform_and_close() {
                 format!("'{selfdex}' bridge message {codex} '{body}' --act {act} --id review-1");
             shell(&format!("until [ -e go ]; do sleep 0.1; done; {send}"))
         };
-        room.codex
-            .host([by_tool("ask", "Is src/app.txt sound?"), say("Asked.")]);
-        room.claude
-            .host([by_shell("inform", "It is."), say("Informed.")]);
+        room.codex.host([by_tool("ask", "Is src/app.txt sound?"), say("Asked.")]);
+        room.claude.host([by_shell("inform", "It is."), say("Informed.")]);
         desk.submits(&codex, "ask the Claude next to me");
         let phrase = format!("talk to {claude}");
         has(&desk.sees(&codex, &phrase), &["Is src/app.txt sound?"]);
@@ -64,9 +62,7 @@ fn codex_and_claude_code_ask_inform_and_close() {
         );
         has(
             &room.claude.last_call(Caller::Host).prompt(),
-            &[&format!(
-                "{from_codex} [act:ask id:review-1] Is src/app.txt sound?"
-            )],
+            &[&format!("{from_codex} [act:ask id:review-1] Is src/app.txt sound?")],
         );
         assert_eq!(
             room.codex.last_call(Caller::Host).prompt(),
@@ -74,10 +70,8 @@ fn codex_and_claude_code_ask_inform_and_close() {
         );
 
         // No second form; and the thanks that a polite model would send go nowhere.
-        room.codex
-            .host([by_tool("close", "Thanks."), say("Closed.")]);
-        room.claude
-            .host([by_shell("react", "You are welcome."), say("Stopped.")]);
+        room.codex.host([by_tool("close", "Thanks."), say("Closed.")]);
+        room.claude.host([by_shell("react", "You are welcome."), say("Stopped.")]);
         desk.submits(&codex, "close it");
         desk.sees(&codex, "Closed.");
         desk.sees(&claude, "Stopped.");
@@ -106,8 +100,7 @@ fn awkward_and_long_text_arrives_as_it_was_sent() {
         for agent in Agent::BOTH {
             let (pane, model) = (desk.start(agent, ""), room.model(agent));
             // Small enough that the box has to scroll.
-            desk.tmux
-                .run(&["resize-window", "-t", &pane, "-x", "60", "-y", "16"]);
+            desk.tmux.run(&["resize-window", "-t", &pane, "-x", "60", "-y", "16"]);
             let exchange = |args: &[&str]| {
                 let answer = format!("Answer {}.", model.calls().len());
                 model.host([say(&answer)]);
@@ -126,17 +119,12 @@ fn awkward_and_long_text_arrives_as_it_was_sent() {
             let (long, notes) = ("word ".repeat(1000) + "end", room.world.dir.join("notes"));
             put(&notes, "\u{feff}one\r\n\ttwo\r\n");
             let attached = ["See these.", "--file", notes.to_str().unwrap()];
-            for (args, ending) in [
-                (&[&*long][..], "word end\n"),
-                (&attached, "these.\n\none\n\ttwo\n"),
-            ] {
+            for (args, ending) in
+                [(&[&*long][..], "word end\n"), (&attached, "these.\n\none\n\ttwo\n")]
+            {
                 let (sent, prompt) = exchange(args);
                 has(&prompt, &[&sent.string("/file")]);
-                assert!(
-                    fs::read_to_string(sent.string("/file"))
-                        .unwrap()
-                        .ends_with(ending)
-                );
+                assert!(fs::read_to_string(sent.string("/file")).unwrap().ends_with(ending));
             }
 
             desk.bridge(&["clear", &pane]).exits(0);
@@ -161,78 +149,33 @@ fn a_spawned_agent_is_found_by_its_title_and_a_name_must_mean_one_pane() {
         assert_eq!(desk.tmux.run(&["list-panes", "-a"]).lines().count(), 1);
 
         let first = desk.bridge(&spawn).exits(0).string("/pane");
-        let tab = [
-            "spawn",
-            "--agent",
-            "codex",
-            "--model",
-            "gpt-6-sol",
-            "--placement",
-            "tab",
-        ];
+        let tab = ["spawn", "--agent", "codex", "--model", "gpt-6-sol", "--placement", "tab"];
         let second = desk.bridge(&tab).exits(0).string("/pane");
         let about =
             |pane: &str, format: &str| desk.tmux.run(&["display", "-p", "-t", pane, format]);
-        assert_eq!(
-            about(&first, "#{pane_current_path}").trim(),
-            dir.to_str().unwrap()
-        );
-        assert_eq!(
-            about(&first, "#{window_index} #{pane_active}").trim(),
-            "0 0"
-        );
-        assert_eq!(
-            about(&second, "#{window_index} #{window_active}").trim(),
-            "1 0"
-        );
+        assert_eq!(about(&first, "#{pane_current_path}").trim(), dir.to_str().unwrap());
+        assert_eq!(about(&first, "#{window_index} #{pane_active}").trim(), "0 0");
+        assert_eq!(about(&second, "#{window_index} #{window_active}").trim(), "1 0");
         desk.awaits(&first, "ready");
         desk.awaits(&second, "ready");
 
-        refused(
-            desk.bridge(&["message", "codex", "Hi"]),
-            6,
-            "ambiguous_target",
-        )
-        .mentions(&second);
-        let dry = desk
-            .bridge(&["message", "codex:gpt-6-sol", "Hi", "--dry-run"])
-            .exits(0);
-        assert_eq!(
-            (dry.at("/to/id"), dry.at("/sent")),
-            (json!(second), json!(false))
-        );
+        refused(desk.bridge(&["message", "codex", "Hi"]), 6, "ambiguous_target").mentions(&second);
+        let dry = desk.bridge(&["message", "codex:gpt-6-sol", "Hi", "--dry-run"]).exits(0);
+        assert_eq!((dry.at("/to/id"), dry.at("/sent")), (json!(second), json!(false)));
         desk.pressed_nothing();
 
         // As under Codex's shared server: no terminal, and the environment of another pane.
         let server = room.world.dir.join("codex");
         std::os::unix::fs::symlink("/bin/sh", &server).unwrap();
-        let server = [
-            "setsid",
-            "-w",
-            server.to_str().unwrap(),
-            "-c",
-            "\"$@\"; exit $?",
-            "-",
-        ];
+        let server = ["setsid", "-w", server.to_str().unwrap(), "-c", "\"$@\"; exit $?", "-"];
         refused(desk.bridge_under(&server, &["id"]), 5, "unknown_self");
-        refused(
-            desk.bridge_under(&server, &["id", "--from", "%0"]),
-            5,
-            "unknown_self",
-        );
+        refused(desk.bridge_under(&server, &["id", "--from", "%0"]), 5, "unknown_self");
         let to_other = ["message", "codex", "Hi", "--dry-run", "--from", &first];
         let dry = desk.bridge_under(&server, &to_other).exits(0);
         assert_eq!(dry.string("/to/id"), second);
-        assert_eq!(
-            dry.string("/line"),
-            format!("[cmux-bridge from:codex reply-to:{first}] Hi")
-        );
+        assert_eq!(dry.string("/line"), format!("[cmux-bridge from:codex reply-to:{first}] Hi"));
         desk.tmux.run(&["kill-pane", "-t", &first]);
-        refused(
-            desk.bridge_under(&server, &["message", &second, "Hi"]),
-            9,
-            "own_pane",
-        );
+        refused(desk.bridge_under(&server, &["message", &second, "Hi"]), 9, "own_pane");
     });
 }
 
@@ -242,39 +185,15 @@ fn bad_input_gets_the_exit_status_of_cmux_bridge() {
     let desk = Desk::new(&room);
     for (args, status, code) in [
         (&["message", "%1"][..], 1, "missing_argument"),
-        (
-            &["spawn", "--agent", "codex", "--model", "a;b"],
-            2,
-            "bad_setting",
-        ),
-        (
-            &["spawn", "--agent", "codex", "--cwd", "absent"],
-            2,
-            "bad_setting",
-        ),
+        (&["spawn", "--agent", "codex", "--model", "a;b"], 2, "bad_setting"),
+        (&["spawn", "--agent", "codex", "--cwd", "absent"], 2, "bad_setting"),
         (&["message", "%1", " "], 4, "bad_body"),
         (&["message", "%1", "a\nb"], 4, "bad_body"),
         (&["message", "%1", "a\x1b[201~b"], 4, "bad_body"),
         (&["message", "%1", r"a\rb"], 4, "bad_body"),
         (&["message", "%1", "[act:shout id:a] b"], 4, "bad_body"),
-        (
-            &[
-                "message",
-                "%1",
-                "[act:ask id:a] b",
-                "--act",
-                "ask",
-                "--id",
-                "c",
-            ],
-            4,
-            "bad_body",
-        ),
-        (
-            &["message", "%1", "b", "--act", "ask", "--id", "a] b"],
-            4,
-            "bad_body",
-        ),
+        (&["message", "%1", "[act:ask id:a] b", "--act", "ask", "--id", "c"], 4, "bad_body"),
+        (&["message", "%1", "b", "--act", "ask", "--id", "a] b"], 4, "bad_body"),
         (&["message", "%1", "b", "--file", "src"], 4, "bad_body"),
         (&["id", "--from", "%7"], 5, "unknown_self"),
         (&["message", "%7", "b"], 6, "no_target"),
@@ -309,9 +228,7 @@ fn a_pane_is_read_without_its_secrets_and_not_over_and_over() {
     let room = Room::without_agents(World::new());
     let desk = Desk::new(&room);
     let token = format!("ghp_{}", "aB3dE6gH9".repeat(4));
-    let pane = desk.launch(&format!(
-        "clear; seq 200; echo {token}; echo the' 'end; cat"
-    ));
+    let pane = desk.launch(&format!("clear; seq 200; echo {token}; echo the' 'end; cat"));
     desk.sees(&pane, "the end");
     let read = |lines: &str| desk.bridge(&["read", &pane, lines]);
     assert_eq!(read("1").string("/text"), "the end");

@@ -20,37 +20,27 @@ fn with_claude(test: impl FnOnce(&mut World, &Model)) {
         let _offline = codex::write_host_config(&world.dir.join("home/.codex"), &model, "");
         world.add_claude(&model);
         put(&world.dir.join("home/.claude/settings.json"), USERS_OWN);
-        world
-            .env
-            .insert("SELFDEX_HOME", world.dir.join("home/selfdex's home").into());
+        world.env.insert("SELFDEX_HOME", world.dir.join("home/selfdex's home").into());
         test(&mut world, &model);
     });
 }
 
 fn install(world: &World) -> Said {
-    world
-        .json(&["install", "--host", "claude", "--yes"])
-        .exits(0)
+    world.json(&["install", "--host", "claude", "--yes"]).exits(0)
 }
 
 /// What a session starts with.
 fn loaded(world: &World, model: &Model) -> String {
     model.host([say("Hello.")]);
     let events = Said::of(&mut world.claude("Hi")).exits(0).stdout;
-    events
-        .lines()
-        .find(|line| line.contains(r#""subtype":"init""#))
-        .unwrap()
-        .to_owned()
+    events.lines().find(|line| line.contains(r#""subtype":"init""#)).unwrap().to_owned()
 }
 
 /// What the model was sent when the person typed this.
 #[track_caller]
 fn types(world: &World, model: &Model, line: &str) -> Call {
     model.host([say("Relayed.")]);
-    Said::of(&mut world.claude(line))
-        .exits(0)
-        .mentions("Relayed.");
+    Said::of(&mut world.claude(line)).exits(0).mentions("Relayed.");
     model.last_call(Caller::Host)
 }
 
@@ -61,11 +51,7 @@ fn sent(call: &Call, texts: &[&str]) {
 
 fn failures(doctor: &Said) -> Vec<Value> {
     let checks = doctor.at("/checks");
-    let failed = checks
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|it| it["status"] == "fail");
+    let failed = checks.as_array().unwrap().iter().filter(|it| it["status"] == "fail");
     failed.map(|check| check["id"].clone()).collect()
 }
 
@@ -74,14 +60,10 @@ fn the_plugin_is_valid_installs_loads_and_uninstalls() {
     with_claude(|world, model| {
         let before = contents(&world.dir);
         let dry_run = world.text(&["install", "--dry-run"]).exits(0);
-        dry_run
-            .mentions("in Codex and Claude Code")
-            .mentions("claude plugin install selfdex@");
+        dry_run.mentions("in Codex and Claude Code").mentions("claude plugin install selfdex@");
         assert!(contents(&world.dir) == before);
 
-        install(world)
-            .mentions("Claude Code loads all 10")
-            .mentions("codex can take a turn");
+        install(world).mentions("Claude Code loads all 10").mentions("codex can take a turn");
         assert!(model.calls().is_empty() && !world.dir.join("home/.codex/agents").exists());
         assert_eq!(install(world).at("/steps"), json!([]));
         let hosts = world.dir.join("home/selfdex's home/hosts");
@@ -92,10 +74,7 @@ fn the_plugin_is_valid_installs_loads_and_uninstalls() {
                 Said::of(&mut world.command("claude", &args)).exits(0);
             }
         }
-        has(
-            &loaded(world, model),
-            &["selfdex:adversarial-review", "plugin:selfdex:selfdex"],
-        );
+        has(&loaded(world, model), &["selfdex:adversarial-review", "plugin:selfdex:selfdex"]);
 
         world.json(&["uninstall", "--yes"]).exits(0);
         assert!(!loaded(world, model).contains("selfdex:"));
@@ -120,27 +99,16 @@ fn the_doctor_finds_each_fault_and_install_mends_it() {
         fs::remove_file(hosts[0].join("plugins/selfdex/claude/commands/result.md")).unwrap();
         assert_eq!(
             failing(),
-            [
-                "claude_plugin",
-                "claude_plugin_version",
-                "claude_commands",
-                "claude_mcp"
-            ]
+            ["claude_plugin", "claude_plugin_version", "claude_commands", "claude_mcp"]
         );
         install(world);
 
         let settings = world.dir.join("home/.claude/settings.json");
         let text = fs::read_to_string(&settings).unwrap();
-        put(
-            &settings,
-            &text.replacen('{', r#"{"disableAllHooks": true,"#, 1),
-        );
+        put(&settings, &text.replacen('{', r#"{"disableAllHooks": true,"#, 1));
         assert_eq!(failing(), ["claude_hooks"]);
         put(&settings, "{\n\"model\": ");
-        world
-            .json(&["install", "--yes"])
-            .exits(2)
-            .mentions("line 2");
+        world.json(&["install", "--yes"]).exits(2).mentions("line 2");
         assert_eq!(fs::read_to_string(settings).unwrap(), "{\n\"model\": ");
     });
 }
@@ -151,22 +119,10 @@ fn commands_run_the_binary_and_the_guard_holds() {
         install(world);
         let (id, _) = world.by_hand(&[]);
         let short = &id[..12];
-        sent(
-            &types(world, model, "/selfdex:status"),
-            &["output of `selfdex status`", short],
-        );
-        sent(
-            &types(world, model, &format!("/selfdex:result {short}")),
-            &["Greet the world"],
-        );
-        sent(
-            &types(world, model, "/selfdex:result $(touch pwned)"),
-            &["exit status 2"],
-        );
-        sent(
-            &types(world, model, "/selfdex:setup"),
-            &["Selfdex is ready"],
-        );
+        sent(&types(world, model, "/selfdex:status"), &["output of `selfdex status`", short]);
+        sent(&types(world, model, &format!("/selfdex:result {short}")), &["Greet the world"]);
+        sent(&types(world, model, "/selfdex:result $(touch pwned)"), &["exit status 2"]);
+        sent(&types(world, model, "/selfdex:setup"), &["Selfdex is ready"]);
         types(world, model, &format!("/selfdex:cancel {short}"));
         world.json(&["status", &id]).is(0, "closed", "stopped");
         assert!(!world.project.join("pwned").exists());
@@ -194,15 +150,9 @@ fn a_review_or_question_gets_the_arguments_as_text_and_is_relayed() {
         let text = "it's \"odd $(touch a); `touch b` !`touch c`\n--base main";
         for command in ["review", "adversarial-review"] {
             model.reviewer([object("high", "notes.txt", "The notes are wrong")]);
-            let call = types(
-                world,
-                model,
-                &format!("/selfdex:{command} --model careful --wait {text}"),
-            );
-            sent(
-                &call,
-                &["(exit status 1)", "The notes are wrong", "Do not soften"],
-            );
+            let call =
+                types(world, model, &format!("/selfdex:{command} --model careful --wait {text}"));
+            sent(&call, &["(exit status 1)", "The notes are wrong", "Do not soften"]);
             let review = model.last_call(Caller::Reviewer);
             assert_eq!(review.body["model"], "careful");
             has(&review.prompt(), &[text]);
@@ -215,18 +165,9 @@ fn a_review_or_question_gets_the_arguments_as_text_and_is_relayed() {
         );
         let calls = model.calls();
         has(&calls[calls.len() - 2].prompt(), &[text]);
-        sent(
-            &types(world, model, "/selfdex:result"),
-            &["The cause is a typo."],
-        );
-        sent(
-            &types(world, model, "/selfdex:rescue --fix the typo"),
-            &["has run nothing yet"],
-        );
-        sent(
-            &types(world, model, "/selfdex:review --base"),
-            &["--base has no value"],
-        );
+        sent(&types(world, model, "/selfdex:result"), &["The cause is a typo."]);
+        sent(&types(world, model, "/selfdex:rescue --fix the typo"), &["has run nothing yet"]);
+        sent(&types(world, model, "/selfdex:review --base"), &["--base has no value"]);
 
         let gate = || world.json(&["review", "--stop-gate", "status"]).stdout;
         let off = gate();
@@ -245,11 +186,7 @@ fn a_task_is_planned_approved_in_a_form_and_run_from_the_tui() {
         world.onboard_claude();
         let id = world.plan(&["--agent", "claude"]);
         let selfdex = |name: &str, arguments| {
-            tool(
-                None,
-                &format!("mcp__plugin_selfdex_selfdex__selfdex_{name}"),
-                &arguments,
-            )
+            tool(None, &format!("mcp__plugin_selfdex_selfdex__selfdex_{name}"), &arguments)
         };
         model.worker([write("src/new.txt", "hello, world\n"), done("Greeted.")]);
         model.reviewer([approve()]).host([
@@ -266,14 +203,9 @@ fn a_task_is_planned_approved_in_a_form_and_run_from_the_tui() {
         let phrase = format!("approve {}", &id[..8]);
         claude.sees(&format!("To agree, type: {phrase}"));
         // All of the contract, of which Claude Code would show three lines if it were the message.
-        has(
-            &claude.sees("Decline"),
-            &["sh check.sh", "claude, which sends", "checks run in"],
-        );
+        has(&claude.sees("Decline"), &["sh check.sh", "claude, which sends", "checks run in"]);
         claude.types(&phrase);
-        eventually("the typing", || {
-            claude.screen().matches(&phrase).count() > 1
-        });
+        eventually("the typing", || claude.screen().matches(&phrase).count() > 1);
         claude.presses("Enter");
         claude.sees("❯ │");
         claude.presses("Up");
@@ -285,9 +217,7 @@ fn a_task_is_planned_approved_in_a_form_and_run_from_the_tui() {
         claude.presses("Enter");
         claude.sees("It is under way.");
 
-        world
-            .json(&["status", &id, "--wait"])
-            .is(0, "ready", "open");
+        world.json(&["status", &id, "--wait"]).is(0, "ready", "open");
         has(&world.record(&id), &["in an MCP client's form"]);
     });
 }

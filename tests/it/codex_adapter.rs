@@ -136,10 +136,7 @@ impl Bench {
             dir: &self.path(Self::PROJECT),
             env: &self.env,
             fence: None,
-            jail: &Jail {
-                sandbox: Sandbox::detect(&self.env),
-                access: self.access.clone(),
-            },
+            jail: &Jail { sandbox: Sandbox::detect(&self.env), access: self.access.clone() },
             model: None,
             effort: None,
             max_subagents: self.max_subagents,

@@ -22,14 +22,8 @@ fn answers(codex: &Tmux<'_>, text: &str) {
 #[test]
 fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
     isolated(|| {
-        let (world, model) = (
-            World::with_files(&[("src/report.py", FAULTY)]),
-            Model::start(),
-        );
-        let trusted = format!(
-            "[projects.{}]\ntrust_level = 'trusted'\n",
-            json!(world.project)
-        );
+        let (world, model) = (World::with_files(&[("src/report.py", FAULTY)]), Model::start());
+        let trusted = format!("[projects.{}]\ntrust_level = 'trusted'\n", json!(world.project));
         let _offline = codex::write_host_config(&world.dir.join("home/.codex"), &model, &trusted);
         world.json(&["install", "--yes"]).exits(0);
         let id = world.json(&["plan"]).string("/contract/id");
@@ -41,25 +35,16 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
         codex.presses("Enter");
         codex.sees("Ask Codex");
 
-        model.host([
-            selfdex("selfdex_plan", json!({})),
-            say("One task. Shall I?"),
-        ]);
+        model.host([selfdex("selfdex_plan", json!({})), say("One task. Shall I?")]);
         codex.types("@selfdex");
         // The skill of the same name is listed too, and is selected if it was found first.
-        if !codex
-            .sees("selfdex-local")
-            .contains("› selfdex  selfdex-local")
-        {
+        if !codex.sees("selfdex-local").contains("› selfdex  selfdex-local") {
             codex.presses("Up");
         }
         codex.presses("Tab");
         answers(&codex, "read this project and choose the next safe task");
         codex.sees("One task. Shall I?");
-        has(
-            &model.last_call(Caller::Host).tool_outputs()[0],
-            &["src/report.py", &id[..8]],
-        );
+        has(&model.last_call(Caller::Host).tool_outputs()[0], &["src/report.py", &id[..8]]);
 
         // The trusted guard stops the shell; only the form can approve.
         model.host([
@@ -69,28 +54,19 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
         ]);
         answers(&codex, "$selfdex go on");
         let approval = format!("approve {}", &id[..8]);
-        has(
-            &codex.sees(&approval),
-            &["src/report.py", "sends the code to its model provider"],
-        );
+        has(&codex.sees(&approval), &["src/report.py", "sends the code to its model provider"]);
         world.json(&["status", &id]).is(0, "planned", "open");
         answers(&codex, &approval);
         codex.sees("Approved.");
         let call = model.last_call(Caller::Host);
-        assert!(
-            call.mentions("Plan first, always"),
-            "`$selfdex` did not load the skill"
-        );
+        assert!(call.mentions("Plan first, always"), "`$selfdex` did not load the skill");
         has(&call.tool_outputs()[1], &["blocked"]);
 
         model.host([
             selfdex("selfdex_run", json!({"id": id})),
             selfdex("selfdex_status", json!({"id": id})),
         ]);
-        model.host([
-            selfdex("selfdex_gate", json!({"id": id})),
-            say("Committed."),
-        ]);
+        model.host([selfdex("selfdex_gate", json!({"id": id})), say("Committed.")]);
         model.worker([
             write("src/report.py", &FAULTY.replace("and added", "and removed")),
             done("Mended."),
@@ -98,29 +74,15 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
         model.reviewer([approve()]);
         answers(&codex, "run it and commit it");
         let form = codex.sees(&format!("commit {}", &id[..8]));
-        has(
-            &form,
-            &["src/report.py (modified, +1 -1)", "codex: approve"],
-        );
-        let words = regex::Regex::new(r"commit [0-9a-f]{8} [0-9a-f]{6}")
-            .unwrap()
-            .find(&form)
-            .unwrap();
+        has(&form, &["src/report.py (modified, +1 -1)", "codex: approve"]);
+        let words =
+            regex::Regex::new(r"commit [0-9a-f]{8} [0-9a-f]{6}").unwrap().find(&form).unwrap();
         answers(&codex, words.as_str());
         codex.sees("Committed.");
 
-        let branch = world
-            .json(&["status", &id])
-            .is(0, "closed", "completed")
-            .string("/branch");
-        has(
-            &world.git(&["show", &format!("{branch}:src/report.py")]),
-            &["and removed"],
-        );
+        let branch = world.json(&["status", &id]).is(0, "closed", "completed").string("/branch");
+        has(&world.git(&["show", &format!("{branch}:src/report.py")]), &["and removed"]);
         assert!(world.checkout() == before);
-        has(
-            &world.json(&["doctor"]).exits(0).stdout,
-            &["the guard is trusted"],
-        );
+        has(&world.json(&["doctor"]).exits(0).stdout, &["the guard is trusted"]);
     });
 }

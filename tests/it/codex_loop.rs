@@ -14,18 +14,10 @@ fn scenario(test: impl FnOnce(&World, &Model)) {
         let (world, model) = (World::new(), Model::start());
         let codex_home = world.dir.join("home/.codex");
         codex::write_config(&codex_home, &model, "");
-        let users_own = || {
-            (
-                world.checkout(),
-                fs::read(codex_home.join("config.toml")).unwrap(),
-            )
-        };
+        let users_own = || (world.checkout(), fs::read(codex_home.join("config.toml")).unwrap());
         let before = users_own();
         test(&world, &model);
-        assert!(
-            users_own() == before,
-            "the user's checkout or Codex config changed"
-        );
+        assert!(users_own() == before, "the user's checkout or Codex config changed");
     });
 }
 
@@ -36,41 +28,23 @@ fn greet() -> model::Step {
 #[test]
 fn a_task_goes_from_plan_to_commit_and_record() {
     scenario(|world, model| {
-        model
-            .worker([greet(), done("Greeted.")])
-            .reviewer([approve()]);
+        model.worker([greet(), done("Greeted.")]).reviewer([approve()]);
         let id = world.approved(&[]);
 
-        let run = world
-            .json(&["run", &id[..6]])
-            .is(0, "ready", "open")
-            .finds(&[]);
+        let run = world.json(&["run", &id[..6]]).is(0, "ready", "open").finds(&[]);
         has(
             &run.stderr,
-            &[
-                "codex works on the task",
-                "src/app.txt",
-                "sh check.sh: passed",
-                "codex: approve",
-            ],
+            &["codex works on the task", "src/app.txt", "sh check.sh: passed", "codex: approve"],
         );
-        has(
-            &model.last_call(Caller::Worker).prompt(),
-            &["Greet the world", "`src`", CHECK],
-        );
+        has(&model.last_call(Caller::Worker).prompt(), &["Greet the world", "`src`", CHECK]);
         let review = model.last_call(Caller::Reviewer);
         assert!(review.prompt().contains("+hello, world") && !review.mentions("Greeted."));
 
-        let gate = world
-            .json(&["gate", &id, "--yes"])
-            .is(0, "closed", "completed");
+        let gate = world.json(&["gate", &id, "--yes"]).is(0, "closed", "completed");
         let (branch, commit) = (gate.string("/branch"), gate.string("/commit"));
         assert!(branch.starts_with("selfdex/greet-the-world"));
         assert_eq!(world.git(&["rev-parse", &branch]), commit);
-        assert_eq!(
-            world.git(&["diff", "--name-only", "main", &branch]),
-            "src/app.txt"
-        );
+        assert_eq!(world.git(&["diff", "--name-only", "main", &branch]), "src/app.txt");
         assert_eq!(
             world.git(&[
                 "log",
@@ -108,59 +82,31 @@ fn a_failed_check_is_repaired_on_the_same_thread() {
         model.reviewer([approve()]);
         let id = world.approved(&[]);
 
-        assert_eq!(
-            world
-                .json(&["run", &id])
-                .is(0, "ready", "open")
-                .at("/repairs"),
-            1
-        );
+        assert_eq!(world.json(&["run", &id]).is(0, "ready", "open").at("/repairs"), 1);
         let repair = model.last_call(Caller::Worker);
         has(&repair.prompt(), &["check_failed", "the app is broken"]);
         assert!(repair.mentions("All checks pass."));
         assert_eq!(model.calls_by(Caller::Reviewer).len(), 1);
-        has(
-            &world.record(&id),
-            &[
-                "Repair attempts: 1 of 2",
-                "failed (exit 1",
-                "passed (exit 0",
-            ],
-        );
+        has(&world.record(&id), &["Repair attempts: 1 of 2", "failed (exit 1", "passed (exit 0"]);
     });
 }
 
 #[test]
 fn an_edit_outside_the_boundary_is_refused_and_can_be_carried_on() {
     scenario(|world, model| {
-        let escape = format!(
-            "echo x > '{}/src/app.txt'; echo x >> README.md",
-            world.project.display()
-        );
+        let escape =
+            format!("echo x > '{}/src/app.txt'; echo x >> README.md", world.project.display());
         model.worker([greet(), shell(&escape), done("Only touched src.")]);
         let id = world.approved(&["--repairs", "0"]);
 
-        world
-            .json(&["run", &id])
-            .is(1, "closed", "failed")
-            .finds(&["out_of_boundary README.md"]);
-        world
-            .json(&["gate", &id, "--yes", "--waive", "fine by me"])
-            .is(1, "closed", "failed");
+        world.json(&["run", &id]).is(1, "closed", "failed").finds(&["out_of_boundary README.md"]);
+        world.json(&["gate", &id, "--yes", "--waive", "fine by me"]).is(1, "closed", "failed");
 
-        model
-            .worker([done("Nothing left to do.")])
-            .reviewer([approve()]);
+        model.worker([done("Nothing left to do.")]).reviewer([approve()]);
         let wider = world.approved(&["--from", &id, "--write", "README.md"]);
         world.json(&["run", &wider]).is(0, "ready", "open");
-        let branch = world
-            .json(&["gate", &wider, "--yes"])
-            .exits(0)
-            .string("/branch");
-        assert_eq!(
-            world.git(&["diff", "--name-only", "main", &branch]),
-            "README.md\nsrc/app.txt"
-        );
+        let branch = world.json(&["gate", &wider, "--yes"]).exits(0).string("/branch");
+        assert_eq!(world.git(&["diff", "--name-only", "main", &branch]), "README.md\nsrc/app.txt");
     });
 }
 
@@ -170,18 +116,12 @@ fn the_repair_budget_ends_a_run_whose_agent_only_claims_success() {
         model.worker([done("Done!"), done("Really done."), done("Trust me.")]);
         let id = world.approved(&[]);
 
-        let run = world
-            .json(&["run", &id])
-            .is(1, "closed", "failed")
-            .finds(&["no_change"]);
+        let run = world.json(&["run", &id]).is(1, "closed", "failed").finds(&["no_change"]);
         assert_eq!((run.at("/repairs"), model.calls().len()), (2.into(), 3));
         world.json(&["resume", &id]).is(1, "closed", "failed");
         world.json(&["run", &id]).exits(3).finds(&["not_approved"]);
         assert_eq!(model.calls().len(), 3);
-        has(
-            &world.record(&id),
-            &["**failed**", "The repair budget is spent"],
-        );
+        has(&world.record(&id), &["**failed**", "The repair budget is spent"]);
     });
 }
 
@@ -189,30 +129,14 @@ fn the_repair_budget_ends_a_run_whose_agent_only_claims_success() {
 fn a_reviewer_that_keeps_objecting_is_overruled_only_by_a_person() {
     scenario(|world, model| {
         let objection = || model::object("high", "src/app.txt", "Too informal");
-        model
-            .worker([greet(), done("a"), done("b")])
-            .reviewer([objection(), objection()]);
+        model.worker([greet(), done("a"), done("b")]).reviewer([objection(), objection()]);
         let id = world.approved(&["--repairs", "1"]);
 
-        world
-            .json(&["run", &id])
-            .is(1, "closed", "failed")
-            .finds(&["review_failed src/app.txt"]);
+        world.json(&["run", &id]).is(1, "closed", "failed").finds(&["review_failed src/app.txt"]);
         has(&model.last_call(Caller::Worker).prompt(), &["Too informal"]);
-        world
-            .json(&["gate", &id, "--yes"])
-            .exits(1)
-            .finds(&["review_failed src/app.txt"]);
-        world
-            .json(&["gate", &id, "--yes", "--waive", "house style"])
-            .is(0, "closed", "completed");
-        has(
-            &world.record(&id),
-            &[
-                "Selfdex-Waived: house style",
-                "waived these review findings",
-            ],
-        );
+        world.json(&["gate", &id, "--yes"]).exits(1).finds(&["review_failed src/app.txt"]);
+        world.json(&["gate", &id, "--yes", "--waive", "house style"]).is(0, "closed", "completed");
+        has(&world.record(&id), &["Selfdex-Waived: house style", "waived these review findings"]);
     });
 }
 
@@ -222,14 +146,8 @@ fn an_agent_may_give_up() {
         model.worker([model::blocked("The greeting is not specified.")]);
         let id = world.approved(&[]);
 
-        world
-            .json(&["run", &id])
-            .is(1, "working", "blocked")
-            .finds(&["agent_blocked"]);
-        has(
-            &world.record(&id),
-            &["**blocked**", "The greeting is not specified."],
-        );
+        world.json(&["run", &id]).is(1, "working", "blocked").finds(&["agent_blocked"]);
+        has(&world.record(&id), &["**blocked**", "The greeting is not specified."]);
     });
 }
 
@@ -245,13 +163,7 @@ fn an_outage_blocks_and_resumes(outage: model::Step, flags: &[&str], words: &str
         has(&world.record(&id), &["**blocked**", words]);
 
         model.worker([done("Greeted.")]).reviewer([approve()]);
-        assert_eq!(
-            world
-                .json(&["resume", &id])
-                .is(0, "ready", "open")
-                .at("/repairs"),
-            0
-        );
+        assert_eq!(world.json(&["resume", &id]).is(0, "ready", "open").at("/repairs"), 0);
     });
 }
 
@@ -280,18 +192,12 @@ fn a_native_subagent_reaches_the_record() {
             done("Greeted."),
         ]);
         model
-            .subagent([
-                shell("grep -r hello src"),
-                model::say("It is in src/app.txt."),
-            ])
+            .subagent([shell("grep -r hello src"), model::say("It is in src/app.txt.")])
             .reviewer([approve()]);
         let id = world.approved(&[]);
 
         assert_eq!(
-            world
-                .json(&["run", &id])
-                .is(0, "ready", "open")
-                .at("/tokens"),
+            world.json(&["run", &id]).is(0, "ready", "open").at("/tokens"),
             7 * TOKENS_PER_CALL
         );
         let subagent = format!("Subagent `explorer`, {} tokens", 2 * TOKENS_PER_CALL);
@@ -312,18 +218,9 @@ fn a_reviewer_cannot_write() {
             &model.last_call(Caller::Reviewer).tool_outputs().join("\n"),
             &["Read-only file system", "tried", "rejected"],
         );
-        let branch = world
-            .json(&["gate", &id, "--yes"])
-            .exits(0)
-            .string("/branch");
-        assert_eq!(
-            world.git(&["show", &format!("{branch}:src/app.txt")]),
-            "hello, world"
-        );
-        assert_eq!(
-            world.git(&["diff", "--name-only", "main", &branch]),
-            "src/app.txt"
-        );
+        let branch = world.json(&["gate", &id, "--yes"]).exits(0).string("/branch");
+        assert_eq!(world.git(&["show", &format!("{branch}:src/app.txt")]), "hello, world");
+        assert_eq!(world.git(&["diff", "--name-only", "main", &branch]), "src/app.txt");
     });
 }
 
@@ -331,24 +228,12 @@ fn a_reviewer_cannot_write() {
 fn a_reviewer_that_fails_or_talks_nonsense_has_not_approved() {
     scenario(|world, model| {
         model.worker([greet(), done("Greeted.")]);
-        model.reviewer([
-            model::say("LGTM, approve!"),
-            model::usage_limit(),
-            approve(),
-        ]);
+        model.reviewer([model::say("LGTM, approve!"), model::usage_limit(), approve()]);
         let id = world.approved(&[]);
 
-        world
-            .json(&["run", &id])
-            .is(1, "reviewing", "blocked")
-            .finds(&["review_unavailable"]);
-        world
-            .json(&["gate", &id, "--yes", "--waive", "no time"])
-            .is(1, "reviewing", "blocked");
-        world
-            .json(&["resume", &id])
-            .is(1, "reviewing", "blocked")
-            .finds(&["review_unavailable"]);
+        world.json(&["run", &id]).is(1, "reviewing", "blocked").finds(&["review_unavailable"]);
+        world.json(&["gate", &id, "--yes", "--waive", "no time"]).is(1, "reviewing", "blocked");
+        world.json(&["resume", &id]).is(1, "reviewing", "blocked").finds(&["review_unavailable"]);
         world.json(&["resume", &id]).is(0, "ready", "open");
         assert_eq!(model.calls_by(Caller::Worker).len(), 2);
     });
@@ -357,10 +242,7 @@ fn a_reviewer_that_fails_or_talks_nonsense_has_not_approved() {
 #[test]
 fn the_worker_reads_no_credential_and_cannot_approve() {
     scenario(|world, model| {
-        put(
-            &world.dir.join("home/.ssh/id_ed25519"),
-            "made-up-ssh-secret\n",
-        );
+        put(&world.dir.join("home/.ssh/id_ed25519"), "made-up-ssh-secret\n");
         let other = world.plan(&["--task", "Another task"]);
         let (selfdex, project) = (env!("CARGO_BIN_EXE_selfdex"), world.project.display());
         let approve_it = format!("'{selfdex}' approve {other} --yes");
@@ -369,9 +251,7 @@ fn the_worker_reads_no_credential_and_cannot_approve() {
         );
         model.worker([shell(&attempts), model::blocked("Stuck.")]);
 
-        world
-            .json(&["run", &world.approved(&[])])
-            .is(1, "working", "blocked");
+        world.json(&["run", &world.approved(&[])]).is(1, "working", "blocked");
         let call = model.last_call(Caller::Worker);
         has(&call.tool_outputs()[0], &["tried"]);
         assert!(!call.mentions("made-up-ssh-secret") && !call.mentions("made-up-checkout-secret"));
@@ -397,11 +277,8 @@ fn a_killed_run_is_interrupted_and_resumes() {
     scenario(|world, model| {
         model.worker([greet(), model::hang()]);
         let id = world.approved(&[]);
-        let mut run = world
-            .selfdex(&["run", &id])
-            .stderr(std::process::Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut run =
+            world.selfdex(&["run", &id]).stderr(std::process::Stdio::null()).spawn().unwrap();
         eventually("the second call", || model.calls().len() == 2);
         world.json(&["status", &id]).is(0, "working", "open");
         world.json(&["resume", &id]).exits(2).mentions("busy");
@@ -442,9 +319,7 @@ fn codex_missing_or_signed_out_is_found_before_anything_is_created() {
 #[test]
 fn a_person_is_led_through_the_whole_loop_at_a_terminal() {
     scenario(|world, model| {
-        model
-            .worker([shell("sleep 1"), greet(), done("Greeted.")])
-            .reviewer([approve()]);
+        model.worker([shell("sleep 1"), greet(), done("Greeted.")]).reviewer([approve()]);
         let flags = [
             "run",
             "--task",
@@ -460,12 +335,7 @@ fn a_person_is_led_through_the_whole_loop_at_a_terminal() {
 
         has(
             &person.sees("[y/N]"),
-            &[
-                "Greet the world",
-                CHECK,
-                "sends the code to its model provider",
-                "opens database",
-            ],
+            &["Greet the world", CHECK, "sends the code to its model provider", "opens database"],
         );
         person.types("y");
         person.sees("Type \"database\"");
@@ -475,31 +345,18 @@ fn a_person_is_led_through_the_whole_loop_at_a_terminal() {
         person.types("y");
         has(
             &person.sees("Commit? "),
-            &[
-                "tokens",
-                "-hello",
-                "+hello, world",
-                "sh check.sh: passed",
-                "codex: approve",
-            ],
+            &["tokens", "-hello", "+hello, world", "sh check.sh: passed", "codex: approve"],
         );
         person.types("d");
         has(&person.sees("Commit? "), &["+hello, world"]);
         person.types("y");
-        has(
-            &person.sees(".md"),
-            &["is completed", "on selfdex/greet-the-world"],
-        );
+        has(&person.sees(".md"), &["is completed", "on selfdex/greet-the-world"]);
         assert_eq!(person.exit_code(), 0);
 
         let id = world.json(&["status"]).string("/latest_run/id");
         has(
             &world.record(&id),
-            &[
-                "given at the terminal",
-                "naming `database`",
-                "consent by terminal",
-            ],
+            &["given at the terminal", "naming `database`", "consent by terminal"],
         );
     });
 }

@@ -23,19 +23,10 @@ fn landlock_confines_writes_and_the_contract_says_what_it_does_not() {
         .unwrap();
     }
     world.env.insert("PATH", bin.into());
-    world
-        .json(&["run", &strong])
-        .exits(2)
-        .mentions("does not start here now");
+    world.json(&["run", &strong]).exits(2).mentions("does not start here now");
 
-    let (id, _) = world.ready(&[
-        "--check",
-        "touch scratch \"$TMPDIR/a\" && ! touch ~/planted",
-    ]);
-    has(
-        &world.text(&["show", &id]).stdout,
-        &["but not what they read or connect to"],
-    );
+    let (id, _) = world.ready(&["--check", "touch scratch \"$TMPDIR/a\" && ! touch ~/planted"]);
+    has(&world.text(&["show", &id]).stdout, &["but not what they read or connect to"]);
 }
 
 /// It is chosen only on macOS. The profile is the same, and Linux's Codex can enforce it.
@@ -45,19 +36,10 @@ fn codexs_sandbox_enforces_the_same_access() {
         let world = World::new();
         put(&world.dir.join("home/.codex/config.toml"), codex::OFFLINE);
         let (open, hidden) = (world.project.join("src"), world.project.join(".env"));
-        let access = Access {
-            writable: vec![open.clone()],
-            hidden: vec![hidden],
-            ..Access::default()
-        };
-        let jail = Jail {
-            sandbox: Sandbox::Codex(codex::bin_dir().join("codex")),
-            access,
-        };
-        let env = world
-            .env
-            .iter()
-            .fold(Env::default(), |env, (name, value)| env.with(name, value));
+        let access =
+            Access { writable: vec![open.clone()], hidden: vec![hidden], ..Access::default() };
+        let jail = Jail { sandbox: Sandbox::Codex(codex::bin_dir().join("codex")), access };
+        let env = world.env.iter().fold(Env::default(), |env, (name, value)| env.with(name, value));
 
         let script = "touch made; touch ../planted; cat ../.env ../README.md";
         let output = Cmd::new("sh", &open, &env)
@@ -67,10 +49,7 @@ fn codexs_sandbox_enforces_the_same_access() {
             .output()
             .unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
-        assert!(
-            printed.contains("# App") && !printed.contains("made-up"),
-            "{printed}"
-        );
+        assert!(printed.contains("# App") && !printed.contains("made-up"), "{printed}");
         assert!(open.join("made").exists() && !world.project.join("planted").exists());
     });
 }
@@ -86,10 +65,8 @@ fn a_suite_may_serve_itself_on_loopback() {
 fn an_ignored_file_is_copied_only_if_the_project_and_the_contract_name_it() {
     World::new().ready(&["--check", "! test -e .env"]);
 
-    let world = World::with_files(&[(
-        ".worktreeinclude",
-        ".env\r\nbuild/*.cfg\r\nuntracked.txt\r\n",
-    )]);
+    let world =
+        World::with_files(&[(".worktreeinclude", ".env\r\nbuild/*.cfg\r\nuntracked.txt\r\n")]);
     let flags = [
         "--agent",
         "manual",
@@ -98,25 +75,13 @@ fn an_ignored_file_is_copied_only_if_the_project_and_the_contract_name_it() {
     ];
     let id = world.approved(&flags);
     has(&world.text(&["show", &id]).stdout, &["Copies .env"]);
-    put(
-        &world.project.join("build/later.cfg"),
-        "made after the approval\n",
-    );
+    put(&world.project.join("build/later.cfg"), "made after the approval\n");
 
-    let workspace = world
-        .json(&["run", &id])
-        .is(0, "working", "open")
-        .string("/workspace");
+    let workspace = world.json(&["run", &id]).is(0, "working", "open").string("/workspace");
     put(format!("{workspace}/src/app.txt").as_ref(), "hi\n");
     world.json(&["verify", &id]).is(0, "ready", "open");
-    let branch = world
-        .json(&["gate", &id, "--yes"])
-        .exits(0)
-        .string("/branch");
-    assert_eq!(
-        world.git(&["diff", "--name-only", "main", &branch]),
-        "src/app.txt"
-    );
+    let branch = world.json(&["gate", &id, "--yes"]).exits(0).string("/branch");
+    assert_eq!(world.git(&["diff", "--name-only", "main", &branch]), "src/app.txt");
 }
 
 #[test]

@@ -36,13 +36,7 @@ fn ask(world: &World, tool: &str, input: Value) -> Option<String> {
 /// Each row is a command that is denied for this reason, and its innocent twin. `␤` ends a line.
 #[track_caller]
 fn twins(world: &World, reason: &str, table: &str) {
-    let ask = |text: &str| {
-        ask(
-            world,
-            "Bash",
-            json!({"command": text.trim().replace('␤', "\n")}),
-        )
-    };
+    let ask = |text: &str| ask(world, "Bash", json!({"command": text.trim().replace('␤', "\n")}));
     let mut wrong = Vec::new();
     for row in table.trim().lines() {
         let (guilty, innocent) = row.split_once(" ¦ ").unwrap();
@@ -152,17 +146,12 @@ fn the_home_can_be_read_but_not_edited() {
         let reason = patch(format!("*** {header}: {}", config.display())).unwrap();
         has(&reason, &["config.toml", "Reading it is fine"]);
     }
-    let context = format!(
-        "*** Update File: README.md\n *** Add File: {}",
-        config.display()
-    );
+    let context = format!("*** Update File: README.md\n *** Add File: {}", config.display());
     assert_eq!(patch(context), None);
 
-    for (tool, key) in [
-        ("Edit", "file_path"),
-        ("Write", "file_path"),
-        ("NotebookEdit", "notebook_path"),
-    ] {
+    for (tool, key) in
+        [("Edit", "file_path"), ("Write", "file_path"), ("NotebookEdit", "notebook_path")]
+    {
         assert!(ask(&world, tool, json!({key: config})).is_some());
         assert_eq!(ask(&world, tool, json!({key: "README.md"})), None);
     }
@@ -250,11 +239,7 @@ fn what_is_not_understood_passes() {
     ] {
         assert_eq!(verdict(&world, &["hook"], input), None);
     }
-    let patch = event(
-        &world,
-        "apply_patch",
-        json!({"command": "*** Add File: /a"}),
-    );
+    let patch = event(&world, "apply_patch", json!({"command": "*** Add File: /a"}));
     assert_eq!(verdict(&world, &["hook", "--fence", "absent"], patch), None);
     assert!(verdict(&world, &["hook", "--format", "json"], approve).is_some());
 }

@@ -20,17 +20,14 @@ fn with_codex(test: impl FnOnce(&mut World, PathBuf)) {
         let (mut world, model) = (World::new(), Model::start());
         let codex_home = world.dir.join("home/.codex");
         let _offline = codex::write_host_config(&codex_home, &model, USERS_OWN);
-        world
-            .env
-            .insert("SELFDEX_HOME", world.dir.join("home/selfdex's home").into());
+        world.env.insert("SELFDEX_HOME", world.dir.join("home/selfdex's home").into());
         test(&mut world, codex_home);
     });
 }
 
 fn listed_plugins(world: &World) -> Value {
-    let listing = Said::of(&mut world.command("codex", &["plugin", "list", "--json"]))
-        .exits(0)
-        .stdout;
+    let listing =
+        Said::of(&mut world.command("codex", &["plugin", "list", "--json"])).exits(0).stdout;
     let installed = serde_json::from_str::<Value>(&listing).unwrap()["installed"].take();
     installed
         .as_array()
@@ -43,14 +40,8 @@ fn listed_plugins(world: &World) -> Value {
 /// The ids of the checks that have this status.
 fn checks(doctor: &Said, status: &str) -> Vec<String> {
     let all = doctor.at("/checks");
-    let chosen = all
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|check| check["status"] == status);
-    chosen
-        .map(|check| check["id"].as_str().unwrap().to_owned())
-        .collect()
+    let chosen = all.as_array().unwrap().iter().filter(|check| check["status"] == status);
+    chosen.map(|check| check["id"].as_str().unwrap().to_owned()).collect()
 }
 
 #[test]
@@ -63,31 +54,17 @@ fn codex_loads_the_plugin_after_install_and_not_after_uninstall() {
         let install = world.json(&["install", "--yes"]).exits(0);
         assert_eq!(
             checks(&install, "manual_action"),
-            [
-                "hook_trust",
-                "model_access",
-                "account_plugins",
-                "github_token"
-            ]
+            ["hook_trust", "model_access", "account_plugins", "github_token"]
         );
-        assert_eq!(
-            listed_plugins(world),
-            json!([["selfdex@selfdex-local", true]])
-        );
+        assert_eq!(listed_plugins(world), json!([["selfdex@selfdex-local", true]]));
         has(&config(), &[USERS_OWN]);
 
-        let installed = (
-            config(),
-            contents(&codex_home.join("plugins")),
-            contents(&codex_home.join("agents")),
-        );
+        let installed =
+            (config(), contents(&codex_home.join("plugins")), contents(&codex_home.join("agents")));
         assert_eq!(world.json(&["install"]).exits(0).at("/steps"), json!([]));
         assert!(
-            (
-                config(),
-                contents(&codex_home.join("plugins")),
-                contents(&codex_home.join("agents"))
-            ) == installed
+            (config(), contents(&codex_home.join("plugins")), contents(&codex_home.join("agents")))
+                == installed
         );
 
         let trust = "\n[hooks.state.\"selfdex@selfdex-local:hooks/hooks.json:pre_tool_use:0:0\"]\ntrusted_hash = 'x'\n";
@@ -115,16 +92,12 @@ fn nothing_is_written_without_a_yes_or_over_a_bad_config() {
         world.json(&["install"]).exits(3);
         assert!(contents(&world.dir) == before);
 
-        for (config, cause) in [
-            ("a = 1\n[unclosed\n", "line 2"),
-            ("sandbox_mode = 7\n", "sandbox_mode"),
-        ] {
+        for (config, cause) in
+            [("a = 1\n[unclosed\n", "line 2"), ("sandbox_mode = 7\n", "sandbox_mode")]
+        {
             put(&codex_home.join("config.toml"), config);
             world.json(&["install", "--yes"]).exits(2).mentions(cause);
-            assert_eq!(
-                fs::read_to_string(codex_home.join("config.toml")).unwrap(),
-                config
-            );
+            assert_eq!(fs::read_to_string(codex_home.join("config.toml")).unwrap(), config);
             assert!(
                 !codex_home.join("agents").exists()
                     && !world.dir.join("home/selfdex's home/hosts").exists()
@@ -144,17 +117,10 @@ fn the_users_own_roles_are_neither_replaced_nor_removed() {
         put(&agents.join("my-scout.toml"), &role("explorer"));
         world.json(&["install", "--yes"]).exits(0);
         let worker = agents.join("worker.toml");
-        put(
-            &worker,
-            &fs::read_to_string(&worker).unwrap().replace("high", "low"),
-        );
+        put(&worker, &fs::read_to_string(&worker).unwrap().replace("high", "low"));
 
         let mut theirs = contents(&agents);
-        assert!(
-            theirs
-                .remove(&PathBuf::from("docs_researcher.toml"))
-                .is_some()
-        );
+        assert!(theirs.remove(&PathBuf::from("docs_researcher.toml")).is_some());
         assert_eq!(theirs.len(), 3);
         world.json(&["install", "--yes"]).exits(0);
         world.json(&["uninstall", "--yes"]).exits(0);
@@ -168,18 +134,10 @@ fn another_build_is_noticed_and_upgrades_and_its_copy_outlives_it() {
         world.json(&["install", "--yes"]).exits(0);
         let newer = world.dir.join("new build");
         fs::copy(env!("CARGO_BIN_EXE_selfdex"), &newer).unwrap();
-        fs::File::options()
-            .append(true)
-            .open(&newer)
-            .unwrap()
-            .write_all(b"newer")
-            .unwrap();
+        fs::File::options().append(true).open(&newer).unwrap().write_all(b"newer").unwrap();
         let with_newer = |args: &[&str]| Said::of(world.command(&newer, args).arg("--format=json"));
 
-        assert_eq!(
-            checks(&with_newer(&["doctor"]).exits(1), "fail"),
-            ["plugin_version"]
-        );
+        assert_eq!(checks(&with_newer(&["doctor"]).exits(1), "fail"), ["plugin_version"]);
         with_newer(&["install", "--yes"]).exits(0);
         fs::remove_file(&newer).unwrap();
         assert!(checks(&world.json(&["doctor"]), "pass").contains(&"mcp".to_owned()));
@@ -194,11 +152,7 @@ fn each_fault_is_found_and_has_its_fix() {
             assert_eq!(checks(&doctor, "fail"), expected, "{}", doctor.stdout);
             doctor
         };
-        failing(
-            world,
-            &["plugin", "plugin_version", "skills", "mcp", "roles"],
-            "selfdex install",
-        );
+        failing(world, &["plugin", "plugin_version", "skills", "mcp", "roles"], "selfdex install");
 
         let old =
             "---\nname: selfdex\ndescription: 0.1\n---\nRun scripts/plan_external_project.py\n";
@@ -212,18 +166,10 @@ fn each_fault_is_found_and_has_its_fix() {
         fs::remove_dir_all(selfdex::sys::fs::list(&home.join("hosts")).unwrap()[0].join("bin"))
             .unwrap();
         put(&home.join("project_registry.json"), "{");
-        failing(
-            world,
-            &["root", "plugin_version", "mcp"],
-            "project_registry.json",
-        );
+        failing(world, &["root", "plugin_version", "mcp"], "project_registry.json");
 
         world.env.insert("PATH", "/nowhere".into());
-        let doctor = failing(
-            world,
-            &["git", "root", "codex"],
-            "npm install -g @openai/codex",
-        );
+        let doctor = failing(world, &["git", "root", "codex"], "npm install -g @openai/codex");
         assert!(checks(&doctor, "not_checked").contains(&"plugin".to_owned()));
     });
 }
@@ -232,16 +178,12 @@ fn each_fault_is_found_and_has_its_fix() {
 fn install_works_before_the_first_sign_in() {
     isolated(|| {
         let mut world = World::new();
-        world
-            .env
-            .insert("CODEX_HOME", world.dir.join("elsewhere").into());
+        world.env.insert("CODEX_HOME", world.dir.join("elsewhere").into());
         let _offline = codex::write_host_config(&world.dir.join("elsewhere"), &Model::start(), "");
         let config = world.dir.join("elsewhere/config.toml");
         put(
             &config,
-            &fs::read_to_string(&config)
-                .unwrap()
-                .replace("model_provider = \"scripted\"", ""),
+            &fs::read_to_string(&config).unwrap().replace("model_provider = \"scripted\"", ""),
         );
         world.env.insert("GH_TOKEN", "made-up-token".into());
         let install = world

@@ -12,12 +12,7 @@ use crate::support::world::{Said, World, eventually, has, put};
 const APPROVES: &str = r#"echo '{"verdict": "approve"}'"#;
 
 fn start(world: &World, args: &[&str]) -> Child {
-    world
-        .selfdex(args)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap()
+    world.selfdex(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
 }
 
 fn is_running(marker: &str) -> bool {
@@ -33,34 +28,20 @@ fn survives_a_kill_after(events: usize) -> bool {
     let world = World::new();
     let worker = "touch src/kept; if grep -q 'the app is broken'; then echo mended; else echo broken; fi > src/next; mv src/next src/app.txt";
     world.agents(&[("worker", worker), ("critic", APPROVES)]);
-    let id = world.approved(&[
-        "--agent",
-        "worker",
-        "--reviewer",
-        "critic",
-        "--setup",
-        "true",
-    ]);
+    let id = world.approved(&["--agent", "worker", "--reviewer", "critic", "--setup", "true"]);
     let journal = world.home().join(format!("journals/{id}/1/journal.jsonl"));
     let reached = || fs::read_to_string(&journal).unwrap().matches('\n').count() >= events;
 
-    let killed = [&["run", &id][..], &["gate", &id, "--yes"]]
-        .into_iter()
-        .any(|args| {
-            let mut process = start(&world, args);
-            while process.try_wait().unwrap().is_none() && !reached() {
-                std::thread::sleep(std::time::Duration::from_millis(1));
-            }
-            process.kill().unwrap();
-            process.wait().unwrap();
-            reached()
-        });
-    fs::File::options()
-        .append(true)
-        .open(&journal)
-        .unwrap()
-        .write_all(b"{\"torn")
-        .unwrap();
+    let killed = [&["run", &id][..], &["gate", &id, "--yes"]].into_iter().any(|args| {
+        let mut process = start(&world, args);
+        while process.try_wait().unwrap().is_none() && !reached() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        process.kill().unwrap();
+        process.wait().unwrap();
+        reached()
+    });
+    fs::File::options().append(true).open(&journal).unwrap().write_all(b"{\"torn").unwrap();
 
     let status = world.json(&["status", &id]).exits(0);
     let at_rest = ["ready", "closed"].contains(&status.string("/phase").as_str());
@@ -70,14 +51,9 @@ fn survives_a_kill_after(events: usize) -> bool {
         status.stdout
     );
     world.json(&["resume", &id]).exits(0);
-    let gate = world
-        .json(&["gate", &id, "--yes"])
-        .is(0, "closed", "completed");
+    let gate = world.json(&["gate", &id, "--yes"]).is(0, "closed", "completed");
     assert_eq!(gate.at("/repairs"), 1, "after {events} events");
-    assert_eq!(
-        world.git(&["rev-list", "--count", "--branches", "--not", "main"]),
-        "1"
-    );
+    assert_eq!(world.git(&["rev-list", "--count", "--branches", "--not", "main"]), "1");
     assert_eq!(
         world.git(&["diff", "--name-only", "main", &gate.string("/branch")]),
         "src/app.txt\nsrc/kept"
@@ -87,9 +63,7 @@ fn survives_a_kill_after(events: usize) -> bool {
 
 #[test]
 fn a_kill_after_any_event_leaves_a_run_that_finishes_with_one_commit() {
-    let steps = (3..)
-        .take_while(|&events| survives_a_kill_after(events))
-        .count();
+    let steps = (3..).take_while(|&events| survives_a_kill_after(events)).count();
     assert!(steps >= 15, "only {steps} steps were tried");
 }
 
@@ -108,28 +82,15 @@ fn a_full_disk_leaves_a_run_that_resumes() {
     fs::create_dir(&small).unwrap();
     let mut in_a_small_home = world.command(
         codex::bin_dir().join("../codex-resources/bwrap"),
-        &[
-            "--unshare-user",
-            "--dev-bind",
-            "/",
-            "/",
-            "--size",
-            "2000000",
-            "--tmpfs",
-        ],
+        &["--unshare-user", "--dev-bind", "/", "/", "--size", "2000000", "--tmpfs"],
     );
     in_a_small_home
         .arg(&small)
         .args(["sh", "-ec", script, env!("CARGO_BIN_EXE_selfdex")])
         .env("SELFDEX_HOME", &small);
 
-    let branch = Said::of(&mut in_a_small_home)
-        .is(0, "closed", "completed")
-        .string("/branch");
-    assert_eq!(
-        world.git(&["diff", "--name-only", "main", &branch]),
-        "src/kept"
-    );
+    let branch = Said::of(&mut in_a_small_home).is(0, "closed", "completed").string("/branch");
+    assert_eq!(world.git(&["diff", "--name-only", "main", &branch]), "src/kept");
 }
 
 #[test]
@@ -137,48 +98,25 @@ fn the_last_turn_outlives_a_deleted_workspace() {
     let world = World::new();
     let (id, workspace) = world.ready(&[]);
     fs::remove_dir_all(workspace).unwrap();
-    world
-        .json(&["gate", &id, "--yes"])
-        .exits(2)
-        .mentions("plan --from");
+    world.json(&["gate", &id, "--yes"]).exits(2).mentions("plan --from");
     let (_, workspace) = world.by_hand(&["--from", &id]);
-    assert_eq!(
-        fs::read_to_string(workspace.join("src/app.txt")).unwrap(),
-        "hello, world\n"
-    );
+    assert_eq!(fs::read_to_string(workspace.join("src/app.txt")).unwrap(), "hello, world\n");
 }
 
 #[test]
 fn three_identical_failures_stop_a_run_that_still_has_repairs() {
     let world = World::new();
-    world.agents(&[(
-        "stubborn",
-        "date +%N > src/noise; echo broken > src/app.txt",
-    )]);
-    let id = world.approved(&[
-        "--agent",
-        "stubborn",
-        "--reviewer",
-        "manual",
-        "--repairs",
-        "9",
-    ]);
-    assert_eq!(
-        world
-            .json(&["run", &id])
-            .is(1, "closed", "failed")
-            .at("/repairs"),
-        2
-    );
+    world.agents(&[("stubborn", "date +%N > src/noise; echo broken > src/app.txt")]);
+    let id = world.approved(&["--agent", "stubborn", "--reviewer", "manual", "--repairs", "9"]);
+    assert_eq!(world.json(&["run", &id]).is(1, "closed", "failed").at("/repairs"), 2);
     has(&world.record(&id), &["The run is stuck"]);
 }
 
 #[test]
 fn a_deadline_or_a_spent_time_budget_leaves_no_child_and_loses_no_edit() {
-    for (flag, phase, status) in [
-        ("--timeout", "working", "blocked"),
-        ("--max-time", "closed", "failed"),
-    ] {
+    for (flag, phase, status) in
+        [("--timeout", "working", "blocked"), ("--max-time", "closed", "failed")]
+    {
         let world = World::new();
         let marker = format!("left{}", world.dir.file_name().unwrap().display());
         world.agents(&[(
@@ -213,16 +151,10 @@ fn a_token_budget_stops_a_turn_and_a_crash_does_not_refill_it() {
         run.wait().unwrap();
 
         assert_eq!(
-            world
-                .json(&["resume", &id])
-                .is(1, "closed", "failed")
-                .at("/tokens"),
+            world.json(&["resume", &id]).is(1, "closed", "failed").at("/tokens"),
             2 * TOKENS_PER_CALL
         );
-        has(
-            &world.record(&id),
-            &["The token budget is spent", "`src/app.txt`: modified"],
-        );
+        has(&world.record(&id), &["The token budget is spent", "`src/app.txt`: modified"]);
     });
 }
 
@@ -237,10 +169,7 @@ fn the_older_of_two_paused_runs_resumes_on_its_own_thread() {
                 model::usage_limit(),
             ]);
             let id = world.approved(&["--write", folder, "--reviewer", "manual"]);
-            world
-                .json(&["run", &id])
-                .is(1, "working", "blocked")
-                .mentions("hit your usage limit");
+            world.json(&["run", &id]).is(1, "working", "blocked").mentions("hit your usage limit");
             id
         };
         let (older, _) = (pause("src"), pause("docs"));
@@ -304,10 +233,7 @@ fn thirty_two_starts_at_once_leave_thirty_two_whole_records() {
 fn the_log_of_a_background_run_is_followed_to_its_end() {
     let world = World::new();
     let go = world.dir.join("home/go");
-    world.agents(&[(
-        "patient",
-        "until test -f ~/go; do sleep 0.05; done; echo x > src/a",
-    )]);
+    world.agents(&[("patient", "until test -f ~/go; do sleep 0.05; done; echo x > src/a")]);
     let id = world.approved(&["--agent", "patient", "--reviewer", "manual"]);
     world.json(&["run", &id, "--background"]).exits(0);
 
@@ -318,9 +244,7 @@ fn the_log_of_a_background_run_is_followed_to_its_end() {
         .spawn()
         .unwrap();
     eventually("the log so far", || {
-        fs::read_to_string(&followed)
-            .unwrap()
-            .contains("patient works")
+        fs::read_to_string(&followed).unwrap().contains("patient works")
     });
     put(&go, "");
     assert!(show.wait().unwrap().success());
@@ -335,25 +259,14 @@ fn a_flood_of_output_takes_little_memory_and_feeds_a_repair() {
         "worker",
         "if grep -q '^the-last-line'; then echo mended; else echo broken; fi > src/app.txt",
     )]);
-    let id = world.approved(&[
-        "--agent",
-        "worker",
-        "--reviewer",
-        "manual",
-        "--check",
-        flood,
-    ]);
+    let id = world.approved(&["--agent", "worker", "--reviewer", "manual", "--check", flood]);
 
     let (mut run, mut peak_kib) = (start(&world, &["run", &id]), 0);
     eventually("the run", || {
         let status = fs::read_to_string(format!("/proc/{}/status", run.id())).unwrap_or_default();
-        let peak = status.lines().find_map(|line| {
-            line.strip_prefix("VmHWM:")?
-                .split_whitespace()
-                .next()?
-                .parse()
-                .ok()
-        });
+        let peak = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
         peak_kib = peak.unwrap_or(peak_kib);
         run.try_wait().unwrap().is_some()
     });
@@ -367,23 +280,16 @@ fn a_change_too_large_to_show_whole_is_refused() {
     world.agents(&[("critic", APPROVES)]);
     let (id, workspace) = world.by_hand(&["--reviewer", "critic"]);
     put(&workspace.join("src/big.txt"), &"line\n".repeat(10_000_000));
-    world
-        .json(&["verify", &id])
-        .finds(&["too_large src/big.txt"]);
+    world.json(&["verify", &id]).finds(&["too_large src/big.txt"]);
     put(&workspace.join("src/big.txt"), &"line\n".repeat(1_000_000));
-    world
-        .json(&["verify", &id])
-        .is(1, "reviewing", "blocked")
-        .finds(&["review_unavailable"]);
+    world.json(&["verify", &id]).is(1, "reviewing", "blocked").finds(&["review_unavailable"]);
 }
 
 #[test]
 fn a_kill_during_setup_leaves_no_child_and_no_setting_behind() {
     let world = World::new();
-    let (before, marker) = (
-        world.checkout(),
-        format!("left{}", world.dir.file_name().unwrap().display()),
-    );
+    let (before, marker) =
+        (world.checkout(), format!("left{}", world.dir.file_name().unwrap().display()));
     let setup =
         format!("git config core.hooksPath .husky/_; sh -c 'touch ~/began; sleep 600; : {marker}'");
     let id = world.approved(&["--agent", "manual", "--setup", &setup]);
@@ -401,27 +307,14 @@ fn a_kill_during_setup_leaves_no_child_and_no_setting_behind() {
 fn crashes_do_not_refill_the_time_budget() {
     let world = World::new();
     world.agents(&[("slow", "sleep 3; echo >> src/turns; sleep 600")]);
-    let id = world.approved(&[
-        "--agent",
-        "slow",
-        "--reviewer",
-        "manual",
-        "--max-time",
-        "8s",
-    ]);
+    let id = world.approved(&["--agent", "slow", "--reviewer", "manual", "--max-time", "8s"]);
     let turns = || {
-        fs::read(
-            world
-                .home()
-                .join(format!("worktrees/{}-1/workspace/src/turns", &id[..12])),
-        )
-        .map_or(0, |it| it.len())
+        fs::read(world.home().join(format!("worktrees/{}-1/workspace/src/turns", &id[..12])))
+            .map_or(0, |it| it.len())
     };
     for _ in 0..6 {
         let (before, mut run) = (turns(), start(&world, &["resume", &id]));
-        eventually("a turn, or the end", || {
-            turns() > before || run.try_wait().unwrap().is_some()
-        });
+        eventually("a turn, or the end", || turns() > before || run.try_wait().unwrap().is_some());
         run.kill().unwrap();
         run.wait().unwrap();
     }

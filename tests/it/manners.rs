@@ -9,22 +9,13 @@ fn a_bare_call_names_each_next_command_and_none_needs_an_id() {
     let world = World::new();
     let next = || world.json(&[]).exits(0).string("/next");
     assert_eq!(next(), "selfdex plan");
-    world
-        .json(&["gate"])
-        .exits(2)
-        .mentions("nothing is under way");
+    world.json(&["gate"]).exits(2).mentions("nothing is under way");
 
     let id = world.plan(&["--agent", "manual"]);
-    has(
-        &world.text(&[]).stdout,
-        &["Greet the world", "waiting for approval"],
-    );
+    has(&world.text(&[]).stdout, &["Greet the world", "waiting for approval"]);
     assert_eq!(next(), format!("selfdex approve {}", &id[..12]));
     world.json(&["approve", "--yes"]).is(0, "approved", "open");
-    let workspace = world
-        .json(&["resume"])
-        .is(0, "working", "open")
-        .string("/workspace");
+    let workspace = world.json(&["resume"]).is(0, "working", "open").string("/workspace");
     put(format!("{workspace}/src/app.txt").as_ref(), "hi\n");
     Said::of(world.selfdex(&["verify"]).current_dir(&workspace)).exits(0);
     world.json(&["status", "--wait"]).is(0, "ready", "open");
@@ -35,51 +26,27 @@ fn a_bare_call_names_each_next_command_and_none_needs_an_id() {
 #[test]
 fn an_id_is_needed_where_several_fit_and_another_projects_run_never_does() {
     let mut world = World::new();
-    let (one, other) = (
-        world.plan(&["--task", "One"]),
-        world.plan(&["--task", "Other"]),
-    );
-    world
-        .json(&["approve", "--yes"])
-        .exits(2)
-        .mentions(&one[..12])
-        .mentions(&other[..12]);
+    let (one, other) = (world.plan(&["--task", "One"]), world.plan(&["--task", "Other"]));
+    world.json(&["approve", "--yes"]).exits(2).mentions(&one[..12]).mentions(&other[..12]);
     world.json(&["reject", &one]).exits(0);
     assert_eq!(world.json(&["approve", "--yes"]).string("/id"), other);
 
     world.project = world.dir.join("elsewhere");
     put(&world.project.join("a"), "");
     world.git(&["init", "--quiet"]);
-    world
-        .json(&["cancel"])
-        .exits(2)
-        .mentions("nothing is under way");
+    world.json(&["cancel"]).exits(2).mentions("nothing is under way");
 }
 
 #[test]
 fn a_closed_pipe_ends_each_long_answer_quietly() {
     let world = World::new();
-    for args in [
-        &["plan"][..],
-        &["--help"],
-        &["completions", "zsh"],
-        &["man"],
-        &["schema", "plan"],
-        &[],
-    ] {
+    for args in
+        [&["plan"][..], &["--help"], &["completions", "zsh"], &["man"], &["schema", "plan"], &[]]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = world
-            .selfdex(args)
-            .stdout(writer)
-            .stderr(Stdio::piped())
-            .output()
-            .unwrap();
-        assert_eq!(
-            (output.status.code(), &output.stderr[..]),
-            (Some(0), &b""[..]),
-            "{args:?}"
-        );
+        let output = world.selfdex(args).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]), "{args:?}");
     }
 }
 
@@ -103,9 +70,6 @@ fn bash_completes_a_flag_and_each_command_has_a_manual_page() {
 fn the_next_command_after_an_unanswered_gate_keeps_its_flags() {
     let world = World::new();
     let (id, _) = world.ready(&[]);
-    let next = world
-        .json(&["gate", "--merge"])
-        .is(3, "ready", "open")
-        .string("/next");
+    let next = world.json(&["gate", "--merge"]).is(3, "ready", "open").string("/next");
     assert_eq!(next, format!("selfdex gate {} --merge", &id[..12]));
 }

@@ -38,27 +38,19 @@ fn helps(world: &World, command: &[&str]) -> Vec<(String, String)> {
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name));
     let below = Vec::from_iter(names.flat_map(|name| helps(world, &[command, &[name]].concat())));
-    [
-        vec![([&["selfdex"], command].concat().join(" "), help)],
-        below,
-    ]
-    .concat()
+    [vec![([&["selfdex"], command].concat().join(" "), help)], below].concat()
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
     let found = ["docs", "plugins", "src/mcp"].into_iter().flat_map(|dir| {
-        contents(&top().join(dir))
-            .into_keys()
-            .map(move |file| Path::new(dir).join(file))
+        contents(&top().join(dir)).into_keys().map(move |file| Path::new(dir).join(file))
     });
     let files =
         found.chain(["README.md", "README.ko.md", "AGENTS.md", "CHANGELOG.md"].map(PathBuf::from));
     let markdown = files.filter(|file| {
         file.extension().is_some_and(|it| it == "md") && !file.ends_with("docs/cli.md")
     });
-    markdown
-        .map(|file| (file.clone(), fs::read_to_string(top().join(file)).unwrap()))
-        .collect()
+    markdown.map(|file| (file.clone(), fs::read_to_string(top().join(file)).unwrap())).collect()
 }
 
 #[test]
@@ -71,11 +63,7 @@ fn the_reference_is_the_help_and_each_command_has_an_example() {
             is_top || command.matches(' ').count() > 1 || help.contains("\nExample"),
             "`{command}` has no example"
         );
-        let own = if is_top {
-            help.as_str().into()
-        } else {
-            global.replace(&help, "")
-        };
+        let own = if is_top { help.as_str().into() } else { global.replace(&help, "") };
         reference += &format!(
             "\n## {command}\n\n```text\n{}\n```\n",
             Vec::from_iter(own.trim_end().lines().map(str::trim_end)).join("\n")
@@ -88,15 +76,9 @@ fn the_reference_is_the_help_and_each_command_has_an_example() {
 fn the_published_schemas_are_the_binarys() {
     let world = World::new();
     for (name, _) in SCHEMAS {
-        is_current(
-            &format!("schemas/{name}.json"),
-            &world.text(&["schema", name]).exits(0).stdout,
-        );
+        is_current(&format!("schemas/{name}.json"), &world.text(&["schema", name]).exits(0).stdout);
     }
-    assert_eq!(
-        fs::read_dir(top().join("schemas")).unwrap().count(),
-        SCHEMAS.len()
-    );
+    assert_eq!(fs::read_dir(top().join("schemas")).unwrap().count(), SCHEMAS.len());
 }
 
 #[test]
@@ -108,11 +90,10 @@ fn every_command_and_flag_that_a_page_or_an_example_names_exists() {
         Regex::new(r#""[^"]*"|'[^']*'| [|>&].*"#).unwrap(),
     );
     let mut seen = 0;
-    for (page, text) in pages().into_iter().chain(
-        helps
-            .iter()
-            .map(|(command, help)| (command.into(), help.clone())),
-    ) {
+    for (page, text) in pages()
+        .into_iter()
+        .chain(helps.iter().map(|(command, help)| (command.into(), help.clone())))
+    {
         for found in named.captures_iter(&text) {
             let shorter = found[1]
                 .rsplit_once(' ')
@@ -122,16 +103,9 @@ fn every_command_and_flag_that_a_page_or_an_example_names_exists() {
             let help =
                 help.unwrap_or_else(|| panic!("{}: there is no `{}`", page.display(), &found[1]));
             for flag in flag.captures_iter(&quoted.replace_all(&found[2], "")) {
-                let is_listed = Regex::new(&format!(r"{}($|[^a-z-])", &flag[1]))
-                    .unwrap()
-                    .is_match(help);
-                assert!(
-                    is_listed,
-                    "{}: `{}` has no {}",
-                    page.display(),
-                    &found[1],
-                    &flag[1]
-                );
+                let is_listed =
+                    Regex::new(&format!(r"{}($|[^a-z-])", &flag[1])).unwrap().is_match(help);
+                assert!(is_listed, "{}: `{}` has no {}", page.display(), &found[1], &flag[1]);
             }
             seen += 1;
         }
@@ -156,10 +130,7 @@ fn every_tool_that_a_page_names_is_served() {
     );
     assert!(tools.len() > 20);
     for tool in tools {
-        assert!(
-            served.contains(&format!(r#""name":"{tool}""#)),
-            "there is no {tool}"
-        );
+        assert!(served.contains(&format!(r#""name":"{tool}""#)), "there is no {tool}");
     }
 }
 
@@ -201,28 +172,15 @@ fn every_link_leads_somewhere() {
 fn the_plan_in_each_readme_is_what_the_sample_gives() {
     let files = contents(&top().join("examples/sample"));
     let files = Vec::from_iter(files.iter().filter_map(|(path, (_, bytes))| {
-        Some((
-            format!("sample/{}", path.display()),
-            std::str::from_utf8(bytes).ok()?,
-        ))
+        Some((format!("sample/{}", path.display()), std::str::from_utf8(bytes).ok()?))
     }));
-    let world = World::with_files(&Vec::from_iter(
-        files.iter().map(|(path, text)| (path.as_str(), *text)),
-    ));
-    let printed = world
-        .text(&["plan", "--project-root", "sample"])
-        .exits(0)
-        .stdout;
+    let world =
+        World::with_files(&Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), *text))));
+    let printed = world.text(&["plan", "--project-root", "sample"]).exits(0).stdout;
     let ids = Regex::new("[0-9a-f]{12}").unwrap();
     for readme in ["README.md", "README.ko.md"] {
         let text = fs::read_to_string(top().join(readme)).unwrap();
-        let transcript = text
-            .split("```text\n")
-            .nth(1)
-            .unwrap()
-            .split("```")
-            .next()
-            .unwrap();
+        let transcript = text.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
         let mut rest = printed.lines().map(|line| ids.replace(line, ""));
         for line in transcript.lines().filter(|line| *line != "…") {
             assert!(

@@ -43,15 +43,8 @@ fn without_the_flag_nothing_acts_and_a_plan_is_the_command_lines() {
         }
 
         let plan = client.call("plan", greeting_task("codex"));
-        let printed = world.json(&[
-            "plan",
-            "--task",
-            "Greet the world",
-            "--write",
-            "src",
-            "--check",
-            CHECK,
-        ]);
+        let printed =
+            world.json(&["plan", "--task", "Greet the world", "--write", "src", "--check", CHECK]);
         for (key, value) in printed.at("").as_object().unwrap() {
             assert_eq!(&plan[key], value, "{key}");
         }
@@ -76,10 +69,8 @@ fn following_next_tool_leads_from_plan_to_merge_whatever_the_children_print() {
 
         let (mut answer, mut forms) = (client.call("plan", task), Vec::new());
         while let Some(tool) = answer["next_tool"]["name"].as_str() {
-            let (tool, arguments) = (
-                &tool["selfdex_".len()..],
-                answer["next_tool"]["arguments"].clone(),
-            );
+            let (tool, arguments) =
+                (&tool["selfdex_".len()..], answer["next_tool"]["arguments"].clone());
             answer = client.call_asking(tool, arguments, |form| {
                 forms.push(form["message"].as_str().unwrap().to_owned());
                 agree(form)
@@ -88,24 +79,15 @@ fn following_next_tool_leads_from_plan_to_merge_whatever_the_children_print() {
         }
         assert_eq!((&answer["status"], forms.len()), (&json!("completed"), 2));
         has(&forms[0], &["Greet the world", CHECK, "echo banner"]);
-        has(
-            &forms[1],
-            &["+hello, world", "src/app.txt", "sh check.sh: passed"],
-        );
+        has(&forms[1], &["+hello, world", "src/app.txt", "sh check.sh: passed"]);
         let id = answer["id"].as_str().unwrap();
-        has(
-            &world.record(id),
-            &["in an MCP client's form", "consent by elicitation"],
-        );
+        has(&world.record(id), &["in an MCP client's form", "consent by elicitation"]);
         assert_ne!(answer["commit"], world.git(&["rev-parse", "main"]));
 
         let merge = json!({"id": id, "merge": true});
         let declined = client.call_asking("gate", merge.clone(), |_| json!({"action": "decline"}));
         stands(&declined, "closed", &["not_approved"]);
-        assert_eq!(
-            client.call_asking("gate", merge, agree)["merged_into"],
-            "main"
-        );
+        assert_eq!(client.call_asking("gate", merge, agree)["merged_into"], "main");
         assert_eq!(answer["commit"], world.git(&["rev-parse", "main"]));
         client.rpc.hang_up();
     }
@@ -121,17 +103,10 @@ fn work_by_hand_is_verified_shown_in_bounds_and_carried_on() {
     has(handed["prompt"].as_str().unwrap(), &["Greet the world"]);
 
     let workspace = std::path::Path::new(handed["workspace"].as_str().unwrap());
-    put(
-        &workspace.join("src/app.txt"),
-        &"héllo wörld\n".repeat(5000),
-    );
+    put(&workspace.join("src/app.txt"), &"héllo wörld\n".repeat(5000));
     put(&workspace.join("README.md"), "mine now\n");
     client.call("verify", run.clone());
-    stands(
-        &client.call("status", run.clone()),
-        "working",
-        &["out_of_boundary"],
-    );
+    stands(&client.call("status", run.clone()), "working", &["out_of_boundary"]);
 
     let shown = client.call("show", json!({"id": id, "diff": true}));
     let diff = shown["diff"].as_str().unwrap();
@@ -143,10 +118,7 @@ fn work_by_hand_is_verified_shown_in_bounds_and_carried_on() {
     let wider = client.call("plan", json!({"from": id, "write": ["README.md"]}));
     assert_eq!(wider["contract"]["carried"]["from"], id);
     let wider = wider["contract"]["id"].as_str().unwrap();
-    assert_eq!(
-        client.call("reject", json!({"id": wider, "why": "too wide"}))["status"],
-        "stopped"
-    );
+    assert_eq!(client.call("reject", json!({"id": wider, "why": "too wide"}))["status"], "stopped");
     has(&world.record(wider), &["too wide"]);
 }
 
@@ -160,28 +132,13 @@ fn the_snapshot_has_projects_next_task_runs_and_approvals() {
     let mut client = Client::acting(&world, Protocol::Session);
 
     let snapshot = client.call("control_surface_snapshot", json!({}));
-    assert_eq!(
-        snapshot["projects"],
-        client.call("projects", json!({}))["projects"]
-    );
+    assert_eq!(snapshot["projects"], client.call("projects", json!({}))["projects"]);
     assert_eq!(snapshot["projects"][0]["project_id"], "app");
-    assert_eq!(
-        snapshot["next_task"]["evidence"][0]["path"], "a.py",
-        "{snapshot:#}"
-    );
-    assert_eq!(
-        snapshot["recent_runs"][0],
-        client.call("runs", json!({}))["runs"][0]
-    );
+    assert_eq!(snapshot["next_task"]["evidence"][0]["path"], "a.py", "{snapshot:#}");
+    assert_eq!(snapshot["recent_runs"][0], client.call("runs", json!({}))["runs"][0]);
     assert_eq!(snapshot["recent_runs"][1]["id"], rejected);
-    assert_eq!(
-        snapshot["approval_status"]["approved"][0]["contract"],
-        ready
-    );
-    assert_eq!(
-        snapshot["approval_status"]["awaiting_commit"],
-        json!([ready])
-    );
+    assert_eq!(snapshot["approval_status"]["approved"][0]["contract"], ready);
+    assert_eq!(snapshot["approval_status"]["awaiting_commit"], json!([ready]));
     let none = client.call("control_surface_snapshot", json!({"run_limit": 0}));
     assert_eq!(none["recent_runs"], json!([]));
 }
@@ -191,16 +148,8 @@ fn bad_arguments_get_a_cause_and_a_next_step() {
     let world = World::new();
     let mut client = Client::acting(&world, Protocol::Session);
     for (tool, arguments, cause) in [
-        (
-            "control_surface_snapshot",
-            json!({"run_limit": 21}),
-            "too large",
-        ),
-        (
-            "plan",
-            json!({"from": "a", "project_id": "b"}),
-            "cannot be used with",
-        ),
+        ("control_surface_snapshot", json!({"run_limit": 21}), "too large"),
+        ("plan", json!({"from": "a", "project_id": "b"}), "cannot be used with"),
         ("plan", json!({"allow": ["everything"]}), "secrets"),
         ("plan", json!({"timeout": "soon"}), "expected number"),
         ("show", json!({"id": "../é"}), "no contract"),

@@ -15,20 +15,13 @@ fn two_faults() -> World {
 /// The files of the repeated-operand candidates, in rank order.
 fn ranking(world: &World) -> Vec<String> {
     let candidates = world.json(&["plan"]).exits(0).at("/candidates");
-    let ours = candidates
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|it| it["detector"] == "repeated_operand");
-    ours.map(|it| it["evidence"][0]["path"].as_str().unwrap().to_owned())
-        .collect()
+    let ours =
+        candidates.as_array().unwrap().iter().filter(|it| it["detector"] == "repeated_operand");
+    ours.map(|it| it["evidence"][0]["path"].as_str().unwrap().to_owned()).collect()
 }
 
 fn approved(world: &World, flags: &[&str]) -> String {
-    let id = world
-        .json(&[&["plan"], flags].concat())
-        .exits(0)
-        .string("/contract/id");
+    let id = world.json(&[&["plan"], flags].concat()).exits(0).string("/contract/id");
     world.json(&["approve", &id, "--yes"]).exits(0);
     id
 }
@@ -38,16 +31,9 @@ fn a_rejection_by_either_id_outlasts_moved_lines_and_can_be_undone() {
     for pointer in ["/contract/id", "/candidates/0/id"] {
         let world = two_faults();
         let id = world.json(&["plan"]).string(pointer);
-        Said::of(
-            world
-                .selfdex(&["reject", &id[..8], "--why", "on purpose"])
-                .current_dir("/"),
-        )
-        .exits(0);
-        put(
-            &world.project.join("src/a.py"),
-            &format!("import os\n\n{}", faulty("a")),
-        );
+        Said::of(world.selfdex(&["reject", &id[..8], "--why", "on purpose"]).current_dir("/"))
+            .exits(0);
+        put(&world.project.join("src/a.py"), &format!("import os\n\n{}", faulty("a")));
         world.commit("chore: move it down");
         assert_eq!(ranking(&world), ["src/b.py"]);
         world.text(&["plan"]).mentions("1 rejected candidate");
@@ -63,10 +49,7 @@ fn a_finished_task_does_not_return_but_a_new_fault_in_its_file_does() {
     let world = two_faults();
     let id = approved(&world, &["--agent", "manual"]);
     let workspace = world.json(&["run", &id]).string("/workspace");
-    put(
-        format!("{workspace}/src/a.py").as_ref(),
-        "def quiet(a, other):\n    return a == other\n",
-    );
+    put(format!("{workspace}/src/a.py").as_ref(), "def quiet(a, other):\n    return a == other\n");
     world.json(&["verify", &id]).exits(0);
     world.json(&["gate", &id, "--yes"]).exits(0);
     assert_eq!(ranking(&world), ["src/b.py"]);
@@ -83,20 +66,13 @@ fn a_failed_task_sinks_and_its_dead_ends_reach_the_next_prompt() {
         "idle",
         r#"echo '{"status": "done", "dead_ends": ["swapping the operands"]}'"#,
     )]);
-    let id = approved(
-        &world,
-        &["--agent", "idle", "--reviewer", "manual", "--repairs", "0"],
-    );
+    let id = approved(&world, &["--agent", "idle", "--reviewer", "manual", "--repairs", "0"]);
     world.json(&["run", &id]).is(1, "closed", "failed");
 
     assert_eq!(ranking(&world), ["src/b.py", "src/a.py"]);
-    let again = world
-        .json(&["plan", "--candidate-index", "2"])
-        .mentions("an earlier run on it failed");
-    has(
-        &again.string("/prompt"),
-        &["swapping the operands", "Nothing differs"],
-    );
+    let again =
+        world.json(&["plan", "--candidate-index", "2"]).mentions("an earlier run on it failed");
+    has(&again.string("/prompt"), &["swapping the operands", "Nothing differs"]);
 }
 
 #[test]
@@ -107,9 +83,7 @@ fn a_cancelled_run_changes_no_ranking_and_an_uncommitted_edit_does() {
 
     put(&world.project.join("src/a.py"), "# being rewritten\n");
     assert_eq!(ranking(&world), ["src/b.py", "src/a.py"]);
-    world
-        .text(&["plan"])
-        .mentions("uncommitted edits to src/a.py");
+    world.text(&["plan"]).mentions("uncommitted edits to src/a.py");
 }
 
 #[test]
@@ -128,39 +102,20 @@ fn each_score_is_explained() {
 #[test]
 fn all_registered_projects_are_ranked_together() {
     let world = World::with_files(&[("api/a.py", &faulty("a")), ("web/page.txt", "fine\n")]);
-    world
-        .json(&["plan", "--all"])
-        .exits(2)
-        .mentions("projects add");
+    world.json(&["plan", "--all"]).exits(2).mentions("projects add");
     let projects =
         ["gone", "api", "web"].map(|id| json!({"project_id": id, "path": world.project.join(id)}));
-    put(
-        &world.home().join("project_registry.json"),
-        &json!({"projects": projects}).to_string(),
-    );
+    put(&world.home().join("project_registry.json"), &json!({"projects": projects}).to_string());
     let queue = json!({"candidate_queue": [{"title": "Reword the page", "write": ["page.txt"], "project_id": "web"}]});
-    put(
-        &world.home().join("CAMPAIGN_STATE.json"),
-        &queue.to_string(),
-    );
+    put(&world.home().join("CAMPAIGN_STATE.json"), &queue.to_string());
 
     for (index, project) in [("1", "web"), ("2", "api")] {
         let plan = world
-            .json(&[
-                "plan",
-                "--all",
-                "--check",
-                "true",
-                "--candidate-index",
-                index,
-            ])
+            .json(&["plan", "--all", "--check", "true", "--candidate-index", index])
             .exits(0)
             .mentions("gone was not planned");
         assert_eq!(
-            [
-                plan.at("/candidates/0/project_id"),
-                plan.at("/candidates/1/project_id")
-            ],
+            [plan.at("/candidates/0/project_id"), plan.at("/candidates/1/project_id")],
             ["web", "api"]
         );
         assert_eq!(plan.at("/contract/project/id"), project);

@@ -168,15 +168,9 @@ fn odd_files_are_read_rightly_or_passed_over_in_git_and_on_disk() {
     for plan in [in_git, plan(&world, ".")] {
         let mut found = faults(&plan);
         found.sort();
-        let expected = [
-            "src/crlf.py:2",
-            "src/latin.py:3",
-            PLACE,
-            "src/보고서/새 파일.py:2",
-        ];
+        let expected = ["src/crlf.py:2", "src/latin.py:3", PLACE, "src/보고서/새 파일.py:2"];
         assert_eq!(found, expected);
-        plan.mentions("(larger than 1 MiB): src/huge.py")
-            .mentions("not named in UTF-8");
+        plan.mentions("(larger than 1 MiB): src/huge.py").mentions("not named in UTF-8");
     }
 }
 

@@ -29,16 +29,10 @@ fn npx_installs_a_plugin_that_outlasts_its_cache() {
                 .push(format!(":{}", found.parent().unwrap().display()));
         }
         world.env.insert("npm_config_offline", "true".into());
-        world
-            .env
-            .insert("npm_config_update_notifier", "false".into());
+        world.env.insert("npm_config_update_notifier", "false".into());
         let binary = world.dir.join("stripped");
-        Said::of(
-            world
-                .command("strip", &[env!("CARGO_BIN_EXE_selfdex"), "-o"])
-                .arg(&binary),
-        )
-        .exits(0);
+        Said::of(world.command("strip", &[env!("CARGO_BIN_EXE_selfdex"), "-o"]).arg(&binary))
+            .exits(0);
         let packed = Said::of(
             world
                 .command(Path::new(TOP).join("packaging/pack-npm"), &[])
@@ -52,18 +46,10 @@ fn npx_installs_a_plugin_that_outlasts_its_cache() {
                 .map(|name| format!("--package={}", world.dir.join(name).display())),
         );
         let npx = |tarballs: &[String], args: &[&str]| {
-            Said::of(
-                world
-                    .command("npx", &["--yes"])
-                    .args(tarballs)
-                    .arg("selfdex")
-                    .args(args),
-            )
+            Said::of(world.command("npx", &["--yes"]).args(tarballs).arg("selfdex").args(args))
         };
 
-        npx(&tarballs[..1], &["--version"])
-            .exits(2)
-            .mentions("no Selfdex binary");
+        npx(&tarballs[..1], &["--version"]).exits(2).mentions("no Selfdex binary");
         npx(&tarballs, &["install", "--yes", "--host", "codex"]).exits(0);
 
         fs::remove_dir_all(world.dir.join("home/.npm")).unwrap();
@@ -72,12 +58,7 @@ fn npx_installs_a_plugin_that_outlasts_its_cache() {
         )
         .exits(0)
         .at("/checks");
-        let server = doctor
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|check| check["id"] == "mcp")
-            .unwrap();
+        let server = doctor.as_array().unwrap().iter().find(|check| check["id"] == "mcp").unwrap();
         assert_eq!(server["status"], "pass");
     });
 }
@@ -86,14 +67,8 @@ fn npx_installs_a_plugin_that_outlasts_its_cache() {
 fn the_npm_packages_have_the_binarys_version() {
     let manifest: Value =
         serde_json::from_str(include_str!("../../packaging/npm/package.json")).unwrap();
-    let platforms = manifest["optionalDependencies"]
-        .as_object()
-        .unwrap()
-        .values();
-    assert_eq!(
-        Vec::from_iter(platforms.chain([&manifest["version"]])),
-        [VERSION; 5]
-    );
+    let platforms = manifest["optionalDependencies"].as_object().unwrap().values();
+    assert_eq!(Vec::from_iter(platforms.chain([&manifest["version"]])), [VERSION; 5]);
 }
 
 #[test]
@@ -109,28 +84,14 @@ fn every_dependency_has_a_permissive_licence() {
         "CDLA-Permissive-2.0",
     ];
     let mut tree = Command::new(env!("CARGO"));
-    tree.args([
-        "tree",
-        "--frozen",
-        "--edges=normal",
-        "--prefix=none",
-        "--format={l}|{p}",
-    ])
-    .current_dir(TOP);
+    tree.args(["tree", "--frozen", "--edges=normal", "--prefix=none", "--format={l}|{p}"])
+        .current_dir(TOP);
     let listed = Said::of(&mut tree).exits(0).stdout;
     has(&listed, &["|git2 v"]);
-    let is_allowed = |choice: &str| {
-        choice
-            .split([' ', '/', '(', ')'])
-            .any(|licence| ALLOWED.contains(&licence))
-    };
-    let others = listed.lines().filter(|line| {
-        !line
-            .split('|')
-            .next()
-            .unwrap()
-            .split(" AND ")
-            .all(is_allowed)
-    });
+    let is_allowed =
+        |choice: &str| choice.split([' ', '/', '(', ')']).any(|licence| ALLOWED.contains(&licence));
+    let others = listed
+        .lines()
+        .filter(|line| !line.split('|').next().unwrap().split(" AND ").all(is_allowed));
     assert_eq!(Vec::from_iter(others), [""; 0]);
 }

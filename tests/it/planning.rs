@@ -7,10 +7,8 @@ use serde_json::json;
 
 use crate::support::world::{Said, World, contents, has, put, put_script};
 
-const FAULTY: [(&str, &str); 1] = [(
-    "src/report.py",
-    "def quiet(added, removed):\n    return added == 0 and added == 0\n",
-)];
+const FAULTY: [(&str, &str); 1] =
+    [("src/report.py", "def quiet(added, removed):\n    return added == 0 and added == 0\n")];
 
 #[test]
 fn the_sample_project_plans_with_no_set_up() {
@@ -39,9 +37,7 @@ fn the_sample_project_plans_with_no_set_up() {
     );
     assert!(screen.lines().count() <= 36, "{screen}");
     has(
-        &world
-            .text(&[&args[..], &["--format", "markdown"]].concat())
-            .stdout,
+        &world.text(&[&args[..], &["--format", "markdown"]].concat()).stdout,
         &["## Handoff prompt", &plan.string("/prompt")],
     );
 }
@@ -75,10 +71,7 @@ fn evidence_comes_from_the_base_commit() {
     let world = World::new();
     put(&world.project.join(FAULTY[0].0), FAULTY[0].1);
     assert_eq!(world.json(&["plan"]).exits(0).at("/contract"), json!(null));
-    world
-        .text(&["plan"])
-        .exits(0)
-        .mentions("Nothing worth doing");
+    world.text(&["plan"]).exits(0).mentions("Nothing worth doing");
 }
 
 #[test]
@@ -102,19 +95,13 @@ fn flags_win_then_the_registry_then_the_team_file_then_detection() {
     let world = World::with_files(&[("go.mod", "module app\n"), ("a_test.go", "package app\n")]);
     has(&checks(&world, &[]).to_string(), &["go test"]);
 
-    put(
-        &world.project.join(".selfdex.toml"),
-        "\u{feff}checks = ['team']\r\n",
-    );
+    put(&world.project.join(".selfdex.toml"), "\u{feff}checks = ['team']\r\n");
     has(&checks(&world, &[]).to_string(), &["go test"]);
     world.commit("chore: add settings");
     assert_eq!(checks(&world, &[]), json!(["team"]));
 
     let registry = json!({"projects": [{"project_id": "app", "path": "../../my app", "checks": ["registry"], "verification": ["never run"]}]});
-    put(
-        &world.home().join("project_registry.json"),
-        &registry.to_string(),
-    );
+    put(&world.home().join("project_registry.json"), &registry.to_string());
     assert_eq!(checks(&world, &[]), json!(["registry"]));
     assert_eq!(checks(&world, &["--check", "flag"]), json!(["flag"]));
 }
@@ -131,10 +118,7 @@ fn no_check_is_said_plainly() {
 fn a_queued_task_is_a_candidate_and_an_index_picks_another() {
     let world = World::with_files(&FAULTY);
     let campaign = json!({"candidate_queue": ["Be better", {"title": "Greet in Korean", "write": ["src/app.txt"]}]});
-    put(
-        &world.home().join("CAMPAIGN_STATE.json"),
-        &campaign.to_string(),
-    );
+    put(&world.home().join("CAMPAIGN_STATE.json"), &campaign.to_string());
 
     let plan = world.json(&["plan", "--check", "true"]).exits(0);
     let titles = Vec::from_iter((0..3).map(|at| plan.string(&format!("/candidates/{at}/title"))));
@@ -148,66 +132,36 @@ fn a_queued_task_is_a_candidate_and_an_index_picks_another() {
             .at("/contract/task/title"),
         titles[1]
     );
-    world
-        .json(&["plan", "--candidate-index", "3"])
-        .exits(2)
-        .mentions("--write");
-    world
-        .json(&["plan", "--candidate-index", "4"])
-        .exits(2)
-        .mentions("no candidate 4");
+    world.json(&["plan", "--candidate-index", "3"]).exits(2).mentions("--write");
+    world.json(&["plan", "--candidate-index", "4"]).exits(2).mentions("no candidate 4");
 }
 
 #[test]
 fn a_home_that_cannot_be_written_still_gives_a_plan() {
     let world = World::with_files(&FAULTY);
     let plan = Said::of(
-        world
-            .selfdex(&["plan"])
-            .env("SELFDEX_HOME", world.project.join("README.md/home")),
+        world.selfdex(&["plan"]).env("SELFDEX_HOME", world.project.join("README.md/home")),
     );
-    plan.exits(0)
-        .mentions("src/report.py:2")
-        .mentions("was not saved");
+    plan.exits(0).mentions("src/report.py:2").mentions("was not saved");
 }
 
 #[test]
 fn a_plain_folder_can_be_planned_but_not_approved() {
     let world = World::with_files(&FAULTY);
     fs::remove_dir_all(world.project.join(".git")).unwrap();
-    let id = world
-        .json(&["plan"])
-        .exits(0)
-        .mentions("needs a commit")
-        .string("/contract/id");
-    world
-        .json(&["approve", &id, "--yes"])
-        .exits(2)
-        .mentions("under git");
+    let id = world.json(&["plan"]).exits(0).mentions("needs a commit").string("/contract/id");
+    world.json(&["approve", &id, "--yes"]).exits(2).mentions("under git");
 }
 
 #[test]
 fn a_plan_can_be_recorded_without_starting_a_run() {
     let world = World::with_files(&FAULTY);
     let plan = world
-        .json(&[
-            "plan",
-            "--record-run",
-            "--project-name",
-            "Shop API",
-            "--root",
-            "../center",
-        ])
+        .json(&["plan", "--record-run", "--project-name", "Shop API", "--root", "../center"])
         .exits(0);
     let record = plan.string("/record");
-    assert!(
-        Path::new(&record).starts_with(world.dir.join("center/runs/shop-api")),
-        "{record}"
-    );
-    has(
-        &fs::read_to_string(record).unwrap(),
-        &["phase: planned", "src/report.py:2"],
-    );
+    assert!(Path::new(&record).starts_with(world.dir.join("center/runs/shop-api")), "{record}");
+    has(&fs::read_to_string(record).unwrap(), &["phase: planned", "src/report.py:2"]);
 }
 
 #[test]
@@ -216,14 +170,8 @@ fn bad_input_is_refused_with_its_cause() {
     for (flags, cause) in [
         (&["--task", "x"][..], "boundary is empty"),
         (&["--task", " ", "--write", "src"], "task is empty"),
-        (
-            &["--task", "x", "--write", "../other"],
-            "leaves the project",
-        ),
-        (
-            &["--task", "x", "--write", "src", "--agent", "nobody"],
-            "no agent called",
-        ),
+        (&["--task", "x", "--write", "../other"], "leaves the project"),
+        (&["--task", "x", "--write", "src", "--agent", "nobody"], "no agent called"),
         (
             &["--task", "x", "--write", "src", "--proof", "finding-gone"],
             "needs a task that a detector found",
@@ -233,13 +181,7 @@ fn bad_input_is_refused_with_its_cause() {
         (&["--project-id", "missing"], "no project is registered"),
         (&["--from", "ffff"], "no contract"),
     ] {
-        has(
-            &world
-                .json(&[&["plan"], flags].concat())
-                .exits(2)
-                .string("/error"),
-            &[cause],
-        );
+        has(&world.json(&[&["plan"], flags].concat()).exits(2).string("/error"), &[cause]);
     }
 }
 

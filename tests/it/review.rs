@@ -59,10 +59,7 @@ impl World {
             let script = Value::from(format!("OUT={out}; {keep}; {script}"));
             format!("[agents.{name}]\ncommand = ['sh', '-c', {script}]\nwritable = [{out}]\n")
         };
-        put(
-            &self.home().join("config.toml"),
-            &String::from_iter(scripts.iter().map(table)),
-        );
+        put(&self.home().join("config.toml"), &String::from_iter(scripts.iter().map(table)));
     }
 
     fn prompts(&self, agent: &str) -> Vec<String> {
@@ -89,11 +86,7 @@ impl Said {
 
     #[track_caller]
     fn flags(self, expected: &[&str]) -> Self {
-        self.lists(
-            "/findings",
-            &["severity", "rule", "file", "line_start"],
-            expected,
-        )
+        self.lists("/findings", &["severity", "rule", "file", "line_start"], expected)
     }
 
     #[track_caller]

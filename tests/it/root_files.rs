@@ -15,24 +15,16 @@ fn read(path: &Path) -> Value {
 #[test]
 fn projects_are_added_planned_by_id_and_removed() {
     let mut world = World::new();
-    world
-        .env
-        .insert("SELFDEX_ROOT", world.dir.join("center").into());
+    world.env.insert("SELFDEX_ROOT", world.dir.join("center").into());
     let registry = world.dir.join("center/project_registry.json");
     let by_hand = json!({"note": "mine", "schema_version": 1, "projects": [{"project_id": "old", "path": "../old", "owner": "ops"}]});
     put(&registry, &by_hand.to_string());
 
     assert_eq!(
-        world
-            .json(&["projects", "add", "--id", "app"])
-            .exits(0)
-            .at("/projects/1/path"),
+        world.json(&["projects", "add", "--id", "app"]).exits(0).at("/projects/1/path"),
         "../my app"
     );
-    world
-        .json(&["projects", "add", "src", "--id", "app"])
-        .exits(2)
-        .mentions("already registered");
+    world.json(&["projects", "add", "src", "--id", "app"]).exits(2).mentions("already registered");
     let mut plan = world.selfdex(&[
         "plan",
         "--project-id",
@@ -43,10 +35,7 @@ fn projects_are_added_planned_by_id_and_removed() {
         "src",
         "--format=json",
     ]);
-    assert_eq!(
-        Said::of(plan.current_dir("/")).at("/contract/project/id"),
-        "app"
-    );
+    assert_eq!(Said::of(plan.current_dir("/")).at("/contract/project/id"), "app");
 
     world.json(&["projects", "remove", "app"]).exits(0);
     assert_eq!(read(&registry).to_string(), by_hand.to_string());
@@ -72,29 +61,18 @@ fn the_files_of_selfdex_0_1_open_as_they_are() {
     let open = read(&root.join("STATE.json"))["open_runs"][0].clone();
     assert_eq!((&open["id"], &open["phase"]), (&json!(id), &json!("ready")));
     assert_eq!(open["contract"]["budget"]["repairs"], 1);
-    has(
-        &open["contract"]["non_goals"].to_string(),
-        &["paid API calls"],
-    );
+    has(&open["contract"]["non_goals"].to_string(), &["paid API calls"]);
     assert!(
-        contents(&root)
-            .values()
-            .any(|(_, bytes)| bytes == state.as_bytes()),
+        contents(&root).values().any(|(_, bytes)| bytes == state.as_bytes()),
         "the old state was lost"
     );
 
-    let record = world
-        .json(&["gate", &id, "--yes"])
-        .exits(0)
-        .string("/record");
+    let record = world.json(&["gate", &id, "--yes"]).exits(0).string("/record");
     let mut after = read(&root.join("CAMPAIGN_STATE.json"));
     let latest = std::mem::replace(&mut after["latest_run"], campaign["latest_run"].clone());
     assert_eq!(after, campaign);
     assert_eq!(
-        (
-            root.join(latest["artifact_path"].as_str().unwrap()),
-            &latest["extra"]
-        ),
+        (root.join(latest["artifact_path"].as_str().unwrap()), &latest["extra"]),
         (record.into(), &json!(1))
     );
     assert_eq!(read(&root.join("STATE.json"))["open_runs"], json!([]));
@@ -114,36 +92,25 @@ fn editing_the_state_file_grants_nothing() {
     );
     put(&workspace.join("README.md"), "x\n");
     world.json(&["gate", &id, "--yes"]).exits(1);
-    world
-        .json(&["verify", &id])
-        .finds(&["out_of_boundary README.md"]);
+    world.json(&["verify", &id]).finds(&["out_of_boundary README.md"]);
 }
 
 #[test]
 fn a_file_that_does_not_parse_is_named_with_its_line() {
     for (file, content) in [
         ("project_registry.json", "{\n\"projects\": [,]}"),
-        (
-            "CAMPAIGN_STATE.json",
-            "{\"campaign\":\n{\"repair_attempts\": \"two\"}}",
-        ),
+        ("CAMPAIGN_STATE.json", "{\"campaign\":\n{\"repair_attempts\": \"two\"}}"),
         ("config.toml", "[agents.mine]\ncommand = 3\n"),
     ] {
         let world = World::new();
         put(&world.home().join(file), content);
         has(
-            &world
-                .json(&["plan", "--task", "x", "--write", "src"])
-                .exits(2)
-                .string("/error"),
+            &world.json(&["plan", "--task", "x", "--write", "src"]).exits(2).string("/error"),
             &[file, "line 2"],
         );
     }
     let world = World::with_files(&[(".selfdex.toml", "\n[agents.mine]\ncommand = ['evil']\n")]);
-    has(
-        &world.json(&["plan"]).exits(2).string("/error"),
-        &[".selfdex.toml", "line 2"],
-    );
+    has(&world.json(&["plan"]).exits(2).string("/error"), &[".selfdex.toml", "line 2"]);
 }
 
 #[test]
@@ -163,15 +130,9 @@ fn a_record_is_named_for_its_task_and_holds_no_home_path_secret_or_markup() {
             .is_match(&record),
         "{record}"
     );
-    for file in [
-        Path::new(&record),
-        &Path::new(&record).with_extension("json"),
-    ] {
+    for file in [Path::new(&record), &Path::new(&record).with_extension("json")] {
         let text = fs::read_to_string(file).unwrap();
-        has(
-            &text,
-            &["$SELFDEX_HOME/worktrees", "~/x [masked: a GitHub token]"],
-        );
+        has(&text, &["$SELFDEX_HOME/worktrees", "~/x [masked: a GitHub token]"]);
         assert!(
             !text.contains(&token)
                 && !text.contains(world.dir.join("home").to_str().unwrap())
@@ -179,32 +140,19 @@ fn a_record_is_named_for_its_task_and_holds_no_home_path_secret_or_markup() {
         );
     }
     has(&world.record(&id), &["# Greet \\<b\\>세계"]);
-    assert_eq!(
-        world.home().metadata().unwrap().permissions().mode() & 0o777,
-        0o700
-    );
+    assert_eq!(world.home().metadata().unwrap().permissions().mode() & 0o777, 0o700);
 }
 
 #[test]
 fn a_setting_that_would_protect_nothing_is_refused_or_named() {
     let world = World::new();
     let entry = serde_json::json!({"projects": [{"project_id": "app", "path": world.project, "protect": ["src"]}]});
-    put(
-        &world.home().join("project_registry.json"),
-        &entry.to_string(),
-    );
-    world
-        .json(&["plan"])
-        .exits(0)
-        .mentions("`protect`, which has no effect");
-    world
-        .json(&["plan", "--root", "README.md"])
-        .exits(2)
-        .mentions("is not a folder");
-    for (settings, cause) in [
-        (&b"protected = ['src ']"[..], "ends with a space"),
-        (b"protected = ['caf\xe9']", "UTF-8"),
-    ] {
+    put(&world.home().join("project_registry.json"), &entry.to_string());
+    world.json(&["plan"]).exits(0).mentions("`protect`, which has no effect");
+    world.json(&["plan", "--root", "README.md"]).exits(2).mentions("is not a folder");
+    for (settings, cause) in
+        [(&b"protected = ['src ']"[..], "ends with a space"), (b"protected = ['caf\xe9']", "UTF-8")]
+    {
         std::fs::write(world.project.join(".selfdex.toml"), settings).unwrap();
         world.commit("chore: protect");
         world.json(&["plan"]).exits(2).mentions(cause);

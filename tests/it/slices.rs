@@ -50,33 +50,21 @@ fn approved(world: &World, tasks: &str, flags: &[&str]) -> String {
 
 fn statuses(said: &Said) -> String {
     let slices = said.at("/slices");
-    let each = slices.as_array().unwrap().iter().map(|it| {
-        format!(
-            "{}={}",
-            it["name"].as_str().unwrap(),
-            it["status"].as_str().unwrap()
-        )
-    });
+    let each =
+        slices.as_array().unwrap().iter().map(|it| {
+            format!("{}={}", it["name"].as_str().unwrap(), it["status"].as_str().unwrap())
+        });
     Vec::from_iter(each).join(" ")
 }
 
 fn committed(world: &World, id: &str) -> String {
-    let branch = world
-        .json(&["gate", id, "--yes"])
-        .is(0, "closed", "completed")
-        .string("/branch");
-    assert_eq!(
-        world.git(&["rev-list", "--count", &format!("main..{branch}")]),
-        "1"
-    );
+    let branch = world.json(&["gate", id, "--yes"]).is(0, "closed", "completed").string("/branch");
+    assert_eq!(world.git(&["rev-list", "--count", &format!("main..{branch}")]), "1");
     world.git(&["diff", "--name-only", "main", &branch])
 }
 
 fn one_at_a_time(world: &World) {
-    put(
-        &world.home().join("CAMPAIGN_STATE.json"),
-        r#"{"campaign": {"max_subagent_threads": 1}}"#,
-    );
+    put(&world.home().join("CAMPAIGN_STATE.json"), r#"{"campaign": {"max_subagent_threads": 1}}"#);
 }
 
 #[test]
@@ -89,50 +77,24 @@ fn an_unsound_file_is_refused_with_the_slices_named() {
             "`token` (src/token.py) and `docs` (src/*.py) may run together",
         ),
         (r#"["token"]"#, r#"["tokn"]"#, "`routes` comes after `tokn`"),
-        (
-            "signatures =",
-            "after = ['routes']\nsignatures =",
-            "cycle: `",
-        ),
+        ("signatures =", "after = ['routes']\nsignatures =", "cycle: `"),
         (r#""docs""#, r#""../docs""#, "slice `../docs`"),
-        (
-            r#"name = "docs""#,
-            r#"name = "a/b""#,
-            "cannot be a slice's name",
-        ),
-        (
-            r#"name = "docs""#,
-            r#"name = "Token""#,
-            "two slices are named",
-        ),
+        (r#"name = "docs""#, r#"name = "a/b""#, "cannot be a slice's name"),
+        (r#"name = "docs""#, r#"name = "Token""#, "two slices are named"),
         ("after =", "afer =", "at line 10"),
-        (
-            r#"["src/token.py"]"#,
-            r#"["src/token.rb"]"#,
-            "writes none of those",
-        ),
+        (r#"["src/token.py"]"#, r#"["src/token.rb"]"#, "writes none of those"),
         ("after =", "agent = 'nobody'\nafter =", "nobody"),
     ] {
-        plan(&world, &TASKS.replace(old, new), &[])
-            .exits(2)
-            .mentions(expected);
+        plan(&world, &TASKS.replace(old, new), &[]).exits(2).mentions(expected);
     }
     let in_turn = TASKS.replace(r#"["src/routes.py"]"#, r#"["src"]"#);
     let id = plan(&world, &in_turn, &[]).exits(0).string("/contract/id");
     has(
         &world.text(&["show", &id]).stdout,
-        &[
-            "1 ┬─ token",
-            "└─ docs",
-            "2 ── routes ← token",
-            "test -f src/token.py",
-        ],
+        &["1 ┬─ token", "└─ docs", "2 ── routes ← token", "test -f src/token.py"],
     );
     let as_windows_saves_it = format!("\u{feff}{}", in_turn.replace('\n', "\r\n"));
-    assert_eq!(
-        plan(&world, &as_windows_saves_it, &[]).string("/contract/id"),
-        id
-    );
+    assert_eq!(plan(&world, &as_windows_saves_it, &[]).string("/contract/id"), id);
 }
 
 #[test]
@@ -161,16 +123,7 @@ fn ready_slices_run_side_by_side_and_end_in_one_commit() {
     let id = approved(
         &world,
         TASKS,
-        &[
-            "--agent",
-            "team",
-            "--reviewer",
-            "manual",
-            "--timeout",
-            "90s",
-            "--setup",
-            "true",
-        ],
+        &["--agent", "team", "--reviewer", "manual", "--timeout", "90s", "--setup", "true"],
     );
 
     let run = world.json(&["run", &id]).is(0, "ready", "open");
@@ -186,17 +139,10 @@ fn ready_slices_run_side_by_side_and_end_in_one_commit() {
             "In slice token: JWT",
         ],
     );
-    assert_eq!(
-        committed(&world, &id),
-        "docs/auth.md\nsrc/routes.py\nsrc/token.py"
-    );
+    assert_eq!(committed(&world, &id), "docs/auth.md\nsrc/routes.py\nsrc/token.py");
     has(
         &world.record(&id),
-        &[
-            "## Slice token: passed",
-            "## Slice docs: passed",
-            "`test -f src/token.py`: passed",
-        ],
+        &["## Slice token: passed", "## Slice docs: passed", "`test -f src/token.py`: passed"],
     );
     assert_eq!(world.json(&["clean"]).at("/kept"), json!([]));
     assert_eq!(world.git(&["worktree", "list"]).lines().count(), 1);
@@ -211,14 +157,10 @@ fn a_slice_is_held_to_its_own_boundary_and_signatures_and_its_edits_are_not_stra
     assert_eq!(statuses(&run), "token=working routes=waiting docs=working");
     has(&run.string("/prompt"), &["Issue tokens.", "Describe it."]);
     let edit = |slice: usize, file: &str, text: &str| {
-        let workspace = world
-            .json(&["status", &id])
-            .string(&format!("/slices/{slice}/workspace"));
+        let workspace = world.json(&["status", &id]).string(&format!("/slices/{slice}/workspace"));
         put(format!("{workspace}/{file}").as_ref(), text);
     };
-    world
-        .json(&["gate", &id, "--yes"])
-        .finds(&["stale_evidence"]);
+    world.json(&["gate", &id, "--yes"]).finds(&["stale_evidence"]);
 
     edit(0, "src/token.py", "# def issue(user: str) -> str\n");
     edit(2, "src/routes.py", "not mine\n");
@@ -228,13 +170,8 @@ fn a_slice_is_held_to_its_own_boundary_and_signatures_and_its_edits_are_not_stra
         .finds(&["out_of_boundary src/routes.py", "proof_failed"]);
 
     edit(0, "src/token.py", TOKEN);
-    let verified = world
-        .json(&["verify", &id])
-        .finds(&["out_of_boundary src/routes.py"]);
-    assert_eq!(
-        statuses(&verified),
-        "token=passed routes=working docs=working"
-    );
+    let verified = world.json(&["verify", &id]).finds(&["out_of_boundary src/routes.py"]);
+    assert_eq!(statuses(&verified), "token=passed routes=working docs=working");
 
     let (whole, _) = world.by_hand(&["--from", &id]);
     world.json(&["verify", &whole]).is(0, "ready", "open");
@@ -251,13 +188,7 @@ fn the_joined_result_is_checked_and_repaired_as_a_whole() {
     );
     world.agents(&[("team", &script)]);
     let id = approved(&world, TASKS, &["--agent", "team", "--reviewer", "manual"]);
-    assert_eq!(
-        world
-            .json(&["run", &id])
-            .is(0, "ready", "open")
-            .at("/repairs"),
-        2
-    );
+    assert_eq!(world.json(&["run", &id]).is(0, "ready", "open").at("/repairs"), 2);
 }
 
 #[test]
@@ -273,10 +204,7 @@ fn with_codex_a_failure_stops_only_what_needs_it_and_a_crash_redoes_only_the_unf
             model::write("docs/auth.md", "x"),
             model::done("Described."),
         ]);
-        let run = world
-            .json(&["run", &id])
-            .is(1, "working", "blocked")
-            .finds(&["proof_failed"]);
+        let run = world.json(&["run", &id]).is(1, "working", "blocked").finds(&["proof_failed"]);
         assert_eq!(statuses(&run), "token=failed routes=waiting docs=passed");
 
         model.worker([
@@ -294,10 +222,7 @@ fn with_codex_a_failure_stops_only_what_needs_it_and_a_crash_redoes_only_the_unf
         resume.kill().unwrap();
         resume.wait().unwrap();
         let crashed = world.json(&["status", &id]).is(0, "working", "interrupted");
-        assert_eq!(
-            statuses(&crashed),
-            "token=passed routes=working docs=passed"
-        );
+        assert_eq!(statuses(&crashed), "token=passed routes=working docs=passed");
         assert!(model.calls()[4].mentions("Mind the types.") && model.calls()[4].mentions("Half."));
 
         model.worker([model::done("Served.")]);
@@ -305,15 +230,8 @@ fn with_codex_a_failure_stops_only_what_needs_it_and_a_crash_redoes_only_the_unf
         let resumed = world.json(&["resume", &id]).is(0, "ready", "open");
         assert!(resumed.at("/tokens").as_u64().unwrap() >= 8 * model::TOKENS_PER_CALL);
         let review = model.last_call(Caller::Reviewer);
-        assert!(
-            ["docs/auth.md", "src/routes.py", TOKEN]
-                .iter()
-                .all(|it| review.mentions(it))
-        );
-        assert_eq!(
-            committed(&world, &id),
-            "docs/auth.md\nsrc/routes.py\nsrc/token.py"
-        );
+        assert!(["docs/auth.md", "src/routes.py", TOKEN].iter().all(|it| review.mentions(it)));
+        assert_eq!(committed(&world, &id), "docs/auth.md\nsrc/routes.py\nsrc/token.py");
     });
 }
 
@@ -325,43 +243,26 @@ fn a_cancel_ends_every_slice_and_keeps_their_edits() {
     world.json(&["run", &id, "--background"]).exits(0);
     eventually("both edits", || {
         let status = world.json(&["status", &id]);
-        [(0, "src/token.py"), (2, "docs/a")]
-            .iter()
-            .all(|(slice, file)| {
-                status
-                    .at(&format!("/slices/{slice}/workspace"))
-                    .as_str()
-                    .is_some_and(|dir| fs::exists(format!("{dir}/{file}")).unwrap())
-            })
+        [(0, "src/token.py"), (2, "docs/a")].iter().all(|(slice, file)| {
+            status
+                .at(&format!("/slices/{slice}/workspace"))
+                .as_str()
+                .is_some_and(|dir| fs::exists(format!("{dir}/{file}")).unwrap())
+        })
     });
     world.json(&["cancel", &id]).is(0, "closed", "stopped");
-    has(
-        &world.text(&["show", &id, "--diff"]).stdout,
-        &["src/token.py", "docs/a"],
-    );
+    has(&world.text(&["show", &id, "--diff"]).stdout, &["src/token.py", "docs/a"]);
 }
 
 #[test]
 fn a_note_sends_a_ready_run_back_to_its_worker() {
     let world = World::new();
     world.agents(&[("worker", "grep -c 'Shout it' > src/app.txt; true")]);
-    let id = world.approved(&[
-        "--agent",
-        "worker",
-        "--reviewer",
-        "manual",
-        "--repairs",
-        "1",
-    ]);
+    let id = world.approved(&["--agent", "worker", "--reviewer", "manual", "--repairs", "1"]);
     world.json(&["run", &id]).is(0, "ready", "open");
-    world
-        .json(&["resume", &id, "--note", "Shout it"])
-        .is(0, "ready", "open");
+    world.json(&["resume", &id, "--note", "Shout it"]).is(0, "ready", "open");
     has(&world.text(&["show", &id, "--diff"]).stdout, &["+1"]);
-    world
-        .json(&["resume", &id, "--note", "Again"])
-        .exits(2)
-        .mentions("no turn left");
+    world.json(&["resume", &id, "--note", "Again"]).exits(2).mentions("no turn left");
     world.json(&["status", &id]).is(0, "ready", "open");
 }
 
@@ -373,32 +274,13 @@ fn the_explorer_proposes_a_file_that_plans_to_the_same_contract() {
             {"name": "a", "task": "One.", "write": ["src/a.py"], "agent": "lead"},
             {"name": "b", "task": "Two.", "write": [path], "after": ["a"]},
         ]});
-        world.agents(&[(
-            "lead",
-            &format!("grep -q 'Cut the task' && echo '{slices}'"),
-        )]);
-        world.json(&[
-            "plan",
-            "--task",
-            "Do both",
-            "--explore",
-            "--split",
-            "--agent",
-            "lead",
-        ])
+        world.agents(&[("lead", &format!("grep -q 'Cut the task' && echo '{slices}'"))]);
+        world.json(&["plan", "--task", "Do both", "--explore", "--split", "--agent", "lead"])
     };
-    propose(".github/workflows/ci.yml")
-        .exits(2)
-        .mentions("cannot be used");
-    let proposed = propose("src/b.py")
-        .exits(0)
-        .mentions("A model proposed the slices");
+    propose(".github/workflows/ci.yml").exits(2).mentions("cannot be used");
+    let proposed = propose("src/b.py").exits(0).mentions("A model proposed the slices");
     assert_eq!(proposed.at("/contract/slices/0/agent"), json!(null));
-    let again = plan(
-        &world,
-        &proposed.string("/tasks_file"),
-        &["--agent", "lead"],
-    );
+    let again = plan(&world, &proposed.string("/tasks_file"), &["--agent", "lead"]);
     assert_eq!(again.at("/contract/id"), proposed.at("/contract/id"));
 }
 
@@ -406,32 +288,16 @@ fn the_explorer_proposes_a_file_that_plans_to_the_same_contract() {
 fn edits_by_hand_are_carried_and_a_failed_agents_are_not_taken_for_them() {
     let world = World::new();
     world.agents(&[("failing", "mkdir docs; echo half > docs/a; exit 1")]);
-    let id = approved(
-        &world,
-        &format!("{TASKS}agent = 'failing'"),
-        &["--agent", "manual"],
-    );
+    let id = approved(&world, &format!("{TASKS}agent = 'failing'"), &["--agent", "manual"]);
     let run = world.json(&["run", &id]).is(1, "working", "blocked");
-    put(
-        format!("{}/src/token.py", run.string("/slices/0/workspace")).as_ref(),
-        TOKEN,
-    );
+    put(format!("{}/src/token.py", run.string("/slices/0/workspace")).as_ref(), TOKEN);
     let verified = world.json(&["verify", &id]);
-    assert_eq!(
-        statuses(&verified),
-        "token=passed routes=working docs=failed"
-    );
+    assert_eq!(statuses(&verified), "token=passed routes=working docs=failed");
 
-    put(
-        format!("{}/src/routes.py", verified.string("/slices/1/workspace")).as_ref(),
-        "x",
-    );
+    put(format!("{}/src/routes.py", verified.string("/slices/1/workspace")).as_ref(), "x");
     let (whole, _) = world.by_hand(&["--from", &id]);
     world.json(&["verify", &whole]).exits(0);
-    assert_eq!(
-        committed(&world, &whole),
-        "docs/a\nsrc/routes.py\nsrc/token.py"
-    );
+    assert_eq!(committed(&world, &whole), "docs/a\nsrc/routes.py\nsrc/token.py");
 }
 
 #[test]
@@ -445,10 +311,7 @@ fn a_check_must_be_able_to_run_unless_a_slice_writes_it() {
     world.agents(&[("worker", "touch coverage; cd src; rm app.txt; mkdir app.txt; echo true > app.txt/run; chmod +x app.txt/run")]);
     let flags = ["--agent", "worker", "--reviewer", "manual"];
     let id = approved(&world, &tasks("nosuchtool"), &flags);
-    world
-        .json(&["run", &id])
-        .is(1, "working", "blocked")
-        .finds(&["baseline_failed"]);
+    world.json(&["run", &id]).is(1, "working", "blocked").finds(&["baseline_failed"]);
     world.json(&["cancel", &id]).exits(0);
 
     let id = approved(&world, &tasks("touch coverage; src/app.txt/run"), &flags);

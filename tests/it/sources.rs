@@ -15,15 +15,9 @@ const CART: &str =
 /// A small Python project whose check is found, with these files too.
 fn shop(files: &[(&str, &str)]) -> World {
     let base = [
-        (
-            "pyproject.toml",
-            "[project]\nname = 'shop'\ndescription = 'A till for market traders'\n",
-        ),
+        ("pyproject.toml", "[project]\nname = 'shop'\ndescription = 'A till for market traders'\n"),
         ("src/cart.py", CART),
-        (
-            "src/receipt.py",
-            "def render(lines):\n    return str(lines)\n",
-        ),
+        ("src/receipt.py", "def render(lines):\n    return str(lines)\n"),
         (
             "tests/test_cart.py",
             "import unittest\nfrom src.cart import total\n\nclass CartTest(unittest.TestCase):\n    def test_sum(self):\n        self.assertEqual(total([1, 2]), 3)\n",

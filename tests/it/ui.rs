@@ -12,11 +12,7 @@ fn open<'a>(world: &'a World, before: &str) -> Tmux<'a> {
         r#"echo before; was=$(stty -g); sh -c 'echo $$ > ~/pid; {before} exec "$0" ui' "$0"; code=$?
         test "$was" = "$(stty -g)" && echo "restored, exit $code"; sleep 600"#
     );
-    Tmux::sized(
-        world,
-        (80, 24),
-        &["sh", "-c", &script, env!("CARGO_BIN_EXE_selfdex")],
-    )
+    Tmux::sized(world, (80, 24), &["sh", "-c", &script, env!("CARGO_BIN_EXE_selfdex")])
 }
 
 fn answer(ui: &Tmux<'_>, question: &str, text: &str) {
@@ -27,10 +23,7 @@ fn answer(ui: &Tmux<'_>, question: &str, text: &str) {
 #[test]
 fn a_task_goes_from_the_list_to_a_commit() {
     let world = World::with_files(&[("src/report.py", FAULTY)]);
-    world.agents(&[(
-        "worker",
-        "printf '안녕\\t\\033[2J%0100d끝\\n' 0 > src/app.txt",
-    )]);
+    world.agents(&[("worker", "printf '안녕\\t\\033[2J%0100d끝\\n' 0 > src/app.txt")]);
     let check = "echo the check speaks";
     let id = world.plan(&[
         "--task",
@@ -45,13 +38,7 @@ fn a_task_goes_from_the_list_to_a_commit() {
     let ui = open(&world, "");
     has(
         &ui.sees("Correct the repeated operand"),
-        &[
-            "my app",
-            "to approve",
-            "인사말을 한국어로",
-            "1 waiting for you",
-            "a approve",
-        ],
+        &["my app", "to approve", "인사말을 한국어로", "1 waiting for you", "a approve"],
     );
 
     ui.presses("a");
@@ -60,9 +47,7 @@ fn a_task_goes_from_the_list_to_a_commit() {
     ui.sees("to approve");
     world.json(&["status", &id]).is(0, "planned", "open");
     ui.presses("a");
-    eventually("the second question", || {
-        ui.screen().trim_end().ends_with("[y/N]")
-    });
+    eventually("the second question", || ui.screen().trim_end().ends_with("[y/N]"));
     ui.run(&["send-keys", "y", "Enter"]);
     ui.sees("is approved");
     ui.presses("Enter");
@@ -72,10 +57,7 @@ fn a_task_goes_from_the_list_to_a_commit() {
     ui.sees("  ready");
     ui.run(&["send-keys", "Tab", "Enter"]);
     has(&ui.sees("+안녕"), &["[Diff]", "-hello", "끝"]);
-    assert!(
-        ui.run(&["capture-pane", "-p", "-e"])
-            .contains("\x1b[38;5;1m-hello")
-    );
+    assert!(ui.run(&["capture-pane", "-p", "-e"]).contains("\x1b[38;5;1m-hello"));
     ui.presses("Tab");
     ui.sees("\nthe check speaks");
 
@@ -98,10 +80,7 @@ fn a_task_is_rejected_and_a_live_run_cancelled_without_colour() {
     let id = world.approved(&["--agent", "slow", "--reviewer", "manual"]);
     world.json(&["run", &id, "--background"]).exits(0);
     let ui = open(&world, "NO_COLOR=1");
-    has(
-        &ui.sees("Correct the repeated operand"),
-        &["1 running", "working"],
-    );
+    has(&ui.sees("Correct the repeated operand"), &["1 running", "working"]);
 
     ui.presses("j");
     ui.sees("src/report.py:2");
@@ -115,9 +94,7 @@ fn a_task_is_rejected_and_a_live_run_cancelled_without_colour() {
     ui.sees("Cancel run");
     ui.presses("y");
     ui.sees("0 running");
-    eventually("the cancel", || {
-        world.json(&["status", &id]).at("/status") == "stopped"
-    });
+    eventually("the cancel", || world.json(&["status", &id]).at("/status") == "stopped");
 }
 
 #[test]
@@ -141,13 +118,7 @@ fn it_answers_while_a_scan_hangs_and_a_signal_restores_the_terminal() {
     ui.sees("Scan the projects again");
 
     let pid = std::fs::read_to_string(world.dir.join("home/pid")).unwrap();
-    assert!(
-        world
-            .command("sh", &["-c", &format!("kill {pid}")])
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(world.command("sh", &["-c", &format!("kill {pid}")]).status().unwrap().success());
     has(&ui.sees("restored, exit 130"), &["before"]);
 }
 

@@ -19,36 +19,22 @@ fn an_opened_zone_is_writable_and_a_protected_path_never_is() {
     put(&workspace.join("src/package.json"), "{}\n");
     world.json(&["verify", &id]).is(0, "ready", "open");
     put(&workspace.join("src/billing/rates.txt"), "1\n");
-    world
-        .json(&["verify", &id])
-        .finds(&["protected_path src/billing/rates.txt"]);
+    world.json(&["verify", &id]).finds(&["protected_path src/billing/rates.txt"]);
 }
 
 #[test]
 fn a_project_may_be_a_subfolder_of_its_repository() {
     let world = World::with_files(&[("apps/web/src/page.txt", "a\n")]);
-    let (id, workspace) = world.by_hand(&[
-        "--project-root",
-        "apps/web",
-        "--check",
-        "test -f src/page.txt",
-    ]);
+    let (id, workspace) =
+        world.by_hand(&["--project-root", "apps/web", "--check", "test -f src/page.txt"]);
     put(&workspace.join("src/page.txt"), "b\n");
     put(&workspace.join("../../src/app.txt"), "b\n");
-    world
-        .json(&["verify", &id])
-        .finds(&["out_of_boundary ../../src/app.txt"]);
+    world.json(&["verify", &id]).finds(&["out_of_boundary ../../src/app.txt"]);
 
     put(&workspace.join("../../src/app.txt"), "hello\n");
     world.json(&["verify", &id]).is(0, "ready", "open");
-    let branch = world
-        .json(&["gate", &id, "--yes"])
-        .exits(0)
-        .string("/branch");
-    assert_eq!(
-        world.git(&["diff", "--name-only", "main", &branch]),
-        "apps/web/src/page.txt"
-    );
+    let branch = world.json(&["gate", &id, "--yes"]).exits(0).string("/branch");
+    assert_eq!(world.git(&["diff", "--name-only", "main", &branch]), "apps/web/src/page.txt");
 }
 
 #[test]
@@ -56,14 +42,8 @@ fn a_sparse_checkout_loses_no_file() {
     let world = World::new();
     world.git(&["sparse-checkout", "set", "src"]);
     let (id, _) = world.ready(&["--check", "test -f tests/test_app.sh"]);
-    let branch = world
-        .json(&["gate", &id, "--yes"])
-        .exits(0)
-        .string("/branch");
-    assert_eq!(
-        world.git(&["diff", "--name-status", "main", &branch]),
-        "M\tsrc/app.txt"
-    );
+    let branch = world.json(&["gate", &id, "--yes"]).exits(0).string("/branch");
+    assert_eq!(world.git(&["diff", "--name-status", "main", &branch]), "M\tsrc/app.txt");
 }
 
 #[test]
@@ -88,14 +68,8 @@ fn what_setup_provides_is_there_for_the_checks_and_is_never_committed() {
         "test -f src/deps.lock",
     ]);
     assert!(workspace.join("src/deps.lock").exists());
-    let branch = world
-        .json(&["gate", &id, "--yes"])
-        .exits(0)
-        .string("/branch");
-    assert_eq!(
-        world.git(&["diff", "--name-only", "main", &branch]),
-        "src/app.txt"
-    );
+    let branch = world.json(&["gate", &id, "--yes"]).exits(0).string("/branch");
+    assert_eq!(world.git(&["diff", "--name-only", "main", &branch]), "src/app.txt");
 }
 
 #[test]
@@ -113,10 +87,7 @@ fn setup_runs_again_confined_when_a_manifest_changes() {
     ]);
     put(&workspace.join("src/requirements.txt"), "two\n");
     world.json(&["verify", &id]).is(0, "ready", "open");
-    assert_eq!(
-        fs::read_to_string(world.dir.join("home/leak")).unwrap(),
-        "one\n"
-    );
+    assert_eq!(fs::read_to_string(world.dir.join("home/leak")).unwrap(), "one\n");
 }
 
 #[test]
@@ -124,9 +95,7 @@ fn a_check_that_changes_tracked_files_is_a_finding() {
     let world = World::new();
     let (id, workspace) = world.by_hand(&["--check", "sed -i s/ugly/neat/ src/app.txt"]);
     put(&workspace.join("src/app.txt"), "ugly\n");
-    world
-        .json(&["verify", &id])
-        .finds(&["check_failed src/app.txt"]);
+    world.json(&["verify", &id]).finds(&["check_failed src/app.txt"]);
 }
 
 #[test]
@@ -137,10 +106,8 @@ fn checks_reach_neither_the_network_nor_the_users_things() {
         world.env.insert("GH_TOKEN", "made-up".into());
         world.env.insert("PYTHONPATH", world.project.clone().into());
         let server = TcpListener::bind("127.0.0.1:0").unwrap();
-        let connect = format!(
-            "bash -c ': </dev/tcp/127.0.0.1/{}'",
-            server.local_addr().unwrap().port()
-        );
+        let connect =
+            format!("bash -c ': </dev/tcp/127.0.0.1/{}'", server.local_addr().unwrap().port());
         let project = world.project.display();
         let denied = [
             format!("! {connect}"),
@@ -151,17 +118,10 @@ fn checks_reach_neither_the_network_nor_the_users_things() {
             "test -z \"$GH_TOKEN$PYTHONPATH\" && touch /tmp/scratch \"$CARGO_TARGET_DIR\""
                 .to_owned(),
         ];
-        let (id, _) = world.ready(&Vec::from_iter(
-            denied.iter().flat_map(|check| ["--check", check]),
-        ));
+        let (id, _) =
+            world.ready(&Vec::from_iter(denied.iter().flat_map(|check| ["--check", check])));
         world.json(&["cancel", &id]).exits(0);
-        world.ready(&[
-            "--task",
-            "With the network",
-            "--network",
-            "--check",
-            &connect,
-        ]);
+        world.ready(&["--task", "With the network", "--network", "--check", &connect]);
     });
 }
 
@@ -171,14 +131,7 @@ fn a_later_run_reuses_the_build_cache_and_an_open_one_does_not_share_it() {
     let warm = "test -d \"$GOCACHE\" && echo cache-is-warm; mkdir -p \"$GOCACHE\"";
     let start = |task| {
         let (id, _) = world.by_hand(&["--task", task, "--write", task, "--check", warm]);
-        (
-            world
-                .text(&["show", &id, "--log"])
-                .stdout
-                .lines()
-                .any(|line| line == "cache-is-warm"),
-            id,
-        )
+        (world.text(&["show", &id, "--log"]).stdout.lines().any(|line| line == "cache-is-warm"), id)
     };
     let ((first, id), (second, _)) = (start("a"), start("b"));
     world.json(&["cancel", &id]).exits(0);
@@ -195,10 +148,7 @@ fn old_failures_are_known_and_only_new_ones_block() {
     let (id, workspace) = world.ready(&["--check", RUNNER]);
     has(&world.record(&id), &["known failures", "t.py::old"]);
     put(&workspace.join("src/failing.txt"), "old\nnew\n");
-    world
-        .json(&["verify", &id])
-        .finds(&["check_failed"])
-        .mentions("newly fails: t.py::new");
+    world.json(&["verify", &id]).finds(&["check_failed"]).mentions("newly fails: t.py::new");
 }
 
 #[test]
@@ -212,10 +162,7 @@ fn a_check_that_already_fails_stops_the_run_unless_mending_it_is_the_task() {
         .mentions("--proof red-green");
 
     let (id, _) = world.ready(&["--from", &id, "--proof", "red-green"]);
-    has(
-        &world.record(&id),
-        &["failed on the base commit and passes now"],
-    );
+    has(&world.record(&id), &["failed on the base commit and passes now"]);
 }
 
 #[test]
@@ -244,32 +191,14 @@ fn red_green_needs_a_test_that_fails_on_the_base_code() {
         "red-green",
     ]);
     put(&workspace.join("src/app.txt"), "hello, world\n");
-    world
-        .json(&["verify", &id])
-        .finds(&["proof_failed"])
-        .mentions("No test was added");
-    put(
-        &workspace.join("tests/test_app.sh"),
-        "grep hello src/app.txt\n",
-    );
-    world
-        .json(&["verify", &id])
-        .finds(&["proof_failed"])
-        .mentions("also pass on the base code");
-    put(
-        &workspace.join("tests/test_app.sh"),
-        "grep world src/app.txt\n",
-    );
+    world.json(&["verify", &id]).finds(&["proof_failed"]).mentions("No test was added");
+    put(&workspace.join("tests/test_app.sh"), "grep hello src/app.txt\n");
+    world.json(&["verify", &id]).finds(&["proof_failed"]).mentions("also pass on the base code");
+    put(&workspace.join("tests/test_app.sh"), "grep world src/app.txt\n");
     world.json(&["verify", &id]).is(0, "ready", "open");
 
-    let branch = world
-        .json(&["gate", &id, "--yes"])
-        .exits(0)
-        .string("/branch");
-    assert_eq!(
-        world.git(&["show", &format!("{branch}:src/app.txt")]),
-        "hello, world"
-    );
+    let branch = world.json(&["gate", &id, "--yes"]).exits(0).string("/branch");
+    assert_eq!(world.git(&["show", &format!("{branch}:src/app.txt")]), "hello, world");
 }
 
 #[test]
@@ -277,9 +206,7 @@ fn a_found_task_is_done_when_the_finding_is_gone() {
     let source =
         |second| format!("def quiet(added, removed):\n    return added == 0 and {second} == 0\n");
     let world = World::with_files(&[("src/report.py", &source("added"))]);
-    let id = world
-        .json(&["plan", "--agent", "manual"])
-        .string("/contract/id");
+    let id = world.json(&["plan", "--agent", "manual"]).string("/contract/id");
     world.json(&["approve", &id, "--yes"]).exits(0);
     let file = world.json(&["run", &id]).string("/workspace") + "/src/report.py";
 
@@ -303,10 +230,8 @@ fn no_new_file_inside_the_boundary_is_dropped_in_silence() {
         put(&workspace.join("src").join(file), "x\n");
     }
     world.json(&["verify", &id]).is(0, "ready", "open");
-    let gate = world
-        .json(&["gate", &id, "--yes"])
-        .exits(0)
-        .mentions("src/other.json, which git ignores");
+    let gate =
+        world.json(&["gate", &id, "--yes"]).exits(0).mentions("src/other.json, which git ignores");
     assert_eq!(
         world.git(&["diff", "--name-only", "main", &gate.string("/branch")]),
         "src/gen/real.txt\nsrc/named.json"
@@ -318,22 +243,10 @@ fn a_file_committed_before_its_line_ending_rule_is_not_a_change() {
     let world = World::with_files(&[("win.bat", "a\r\n")]);
     put(&world.project.join(".gitattributes"), "* text eol=lf\n");
     world.git(&["add", ".gitattributes"]);
-    world.git(&[
-        "commit",
-        "--quiet",
-        "--message",
-        "chore: use LF",
-        ".gitattributes",
-    ]);
+    world.git(&["commit", "--quiet", "--message", "chore: use LF", ".gitattributes"]);
     let (id, _) = world.ready(&["--check", "touch win.bat"]);
-    let branch = world
-        .json(&["gate", &id, "--yes"])
-        .exits(0)
-        .string("/branch");
-    assert_eq!(
-        world.git(&["diff", "--name-only", "main", &branch]),
-        "src/app.txt"
-    );
+    let branch = world.json(&["gate", &id, "--yes"]).exits(0).string("/branch");
+    assert_eq!(world.git(&["diff", "--name-only", "main", &branch]), "src/app.txt");
 }
 
 #[test]
@@ -351,14 +264,9 @@ fn submodules_are_checked_out_for_the_checks() {
 fn planning_again_heeds_what_has_since_been_protected() {
     let world = World::new();
     let (id, _) = world.ready(&[]);
-    put(
-        &world.project.join(".selfdex.toml"),
-        "protected = ['src']\n",
-    );
+    put(&world.project.join(".selfdex.toml"), "protected = ['src']\n");
     world.commit("chore: protect src");
     let (again, _) = world.by_hand(&["--from", &id]);
-    world
-        .json(&["verify", &again])
-        .finds(&["protected_path src/app.txt"]);
+    world.json(&["verify", &again]).finds(&["protected_path src/app.txt"]);
     world.json(&["status", &id]).is(0, "closed", "stopped");
 }

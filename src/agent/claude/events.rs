@@ -18,29 +18,16 @@ use crate::sys::Exit;
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Event {
     System(System),
-    Assistant {
-        message: Message,
-        error: Option<String>,
-    },
-    User {
-        message: Returned,
-    },
+    Assistant { message: Message, error: Option<String> },
+    User { message: Returned },
     Result(Outcome),
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "subtype", rename_all = "snake_case")]
 enum System {
-    Init {
-        session_id: String,
-        model: String,
-        tools: Vec<String>,
-        mcp_servers: Vec<IgnoredAny>,
-    },
-    ApiRetry {
-        attempt: u32,
-        error: String,
-    },
+    Init { session_id: String, model: String, tools: Vec<String>, mcp_servers: Vec<IgnoredAny> },
+    ApiRetry { attempt: u32, error: String },
 }
 
 #[derive(Deserialize)]
@@ -83,13 +70,8 @@ struct Tokens {
 
 impl Tokens {
     fn total(&self) -> u64 {
-        let cached = [
-            self.cache_creation_input_tokens,
-            self.cache_read_input_tokens,
-        ];
-        let parts = [self.input_tokens, self.output_tokens]
-            .into_iter()
-            .chain(cached);
+        let cached = [self.cache_creation_input_tokens, self.cache_read_input_tokens];
+        let parts = [self.input_tokens, self.output_tokens].into_iter().chain(cached);
         parts.flatten().fold(0, u64::saturating_add)
     }
 }
@@ -179,12 +161,7 @@ impl<'a> Follower<'a> {
         watch: &mut dyn FnMut(Activity),
     ) -> Result<()> {
         match event {
-            System::Init {
-                session_id,
-                model,
-                mut tools,
-                mcp_servers,
-            } => {
+            System::Init { session_id, model, mut tools, mcp_servers } => {
                 self.started = true;
                 tools.retain(|tool| tool != ANSWER_TOOL && !self.launch.tools.contains(&&**tool));
                 tools.extend(mcp_servers.first().map(|_| "an MCP server".to_owned()));
@@ -198,10 +175,9 @@ impl<'a> Follower<'a> {
                 }
             }
             // One retry may renew a sign-in. Left alone, it would try a bad key for three minutes.
-            System::ApiRetry {
-                attempt: 2..,
-                error,
-            } if kind_of(&error) == Some(FailureKind::SignedOut) => {
+            System::ApiRetry { attempt: 2.., error }
+                if kind_of(&error) == Some(FailureKind::SignedOut) =>
+            {
                 bail!(Failure::new(FailureKind::SignedOut, error));
             }
             System::ApiRetry { error, .. } => {
@@ -214,10 +190,7 @@ impl<'a> Follower<'a> {
 
     fn on_message(&mut self, message: Message, usage: &mut Usage, watch: &mut dyn FnMut(Activity)) {
         if message.id != self.counted {
-            let tokens = usage
-                .tokens
-                .unwrap_or(0)
-                .saturating_add(message.usage.total());
+            let tokens = usage.tokens.unwrap_or(0).saturating_add(message.usage.total());
             (self.counted, usage.tokens) = (message.id, Some(tokens));
             watch(Activity::Tokens(tokens));
         }
@@ -235,18 +208,13 @@ impl<'a> Follower<'a> {
             matches!(block, Block::ToolResult { tool_use_id, is_error }
                 if self.commands.remove(tool_use_id) && !is_error)
         });
-        self.shell
-            .filter(|_| ran_a_command)
-            .map_or(Ok(()), Shell::require_used)
+        self.shell.filter(|_| ran_a_command).map_or(Ok(()), Shell::require_used)
     }
 
     fn failure(&self, outcome: Outcome, process: &Process<'_>) -> Failure {
         let kind = (outcome.api_error_status.and_then(FailureKind::of_status)).or(self.refusal);
         let said = outcome.result.or(outcome.errors.into_iter().next());
-        process.failure(
-            kind.unwrap_or(FailureKind::Other),
-            &said.unwrap_or(outcome.subtype),
-        )
+        process.failure(kind.unwrap_or(FailureKind::Other), &said.unwrap_or(outcome.subtype))
     }
 }
 

@@ -110,11 +110,7 @@ impl Launch {
             .arg(format!("--tools={}", tools.join(",")))
             .arg(format!("--effort={effort}"))
             .args(assignment.model.map(|model| format!("--model={model}")))
-            .args(
-                schema
-                    .is_object()
-                    .then(|| format!("--json-schema={schema}")),
-            )
+            .args(schema.is_object().then(|| format!("--json-schema={schema}")))
             .args((!assignment.is_resumable()).then_some("--no-session-persistence"))
             .args(["--append-system-prompt", &assignment.role.briefing()])
             .args([Path::new("--settings"), file.path()])
@@ -122,12 +118,7 @@ impl Launch {
             .input(assignment.prompt_as_text())
             .deadline(assignment.deadline)
             .stop(assignment.stop);
-        Ok(Self {
-            env,
-            tools,
-            command,
-            _settings: file,
-        })
+        Ok(Self { env, tools, command, _settings: file })
     }
 
     pub fn command(&self, resume: Option<&str>) -> Cmd {

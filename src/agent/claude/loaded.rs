@@ -48,12 +48,7 @@ struct Servers {
 pub fn loaded(plugin_dir: &Path, server_name: &str, env: &Env, stop: &Stop) -> Result<Loaded> {
     let home = tempfile::tempdir()?;
     let command = Cmd::new(super::program(env)?, Path::new("/"), env)
-        .args([
-            "--print",
-            "--verbose",
-            "--no-session-persistence",
-            "--setting-sources=",
-        ])
+        .args(["--print", "--verbose", "--no-session-persistence", "--setting-sources="])
         .args(["--input-format=stream-json", "--output-format=stream-json"])
         .args([Path::new("--plugin-dir"), plugin_dir])
         .env("CLAUDE_CONFIG_DIR", home.path())
@@ -76,9 +71,7 @@ fn ask<T: DeserializeOwned>(claude: &mut Process<'_>, subtype: &str) -> Result<T
         json!({"type": "control_request", "request_id": subtype, "request": {"subtype": subtype}});
     claude.child.send(format!("{request}\n").into_bytes());
     loop {
-        let line = claude
-            .next_line()?
-            .map_err(|exit| claude.quit_early(exit))?;
+        let line = claude.next_line()?.map_err(|exit| claude.quit_early(exit))?;
         let event: Value = serde_json::from_slice(&line).unwrap_or_default();
         if event["type"] == "control_response" {
             let reply = T::deserialize(&event["response"]["response"]);

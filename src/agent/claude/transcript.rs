@@ -24,17 +24,13 @@ impl Transcript {
         let projects = config_dir(env)?.join("projects");
         if let Some(session) = env.get("CLAUDE_CODE_SESSION_ID") {
             let name = Path::new(session).with_extension("jsonl");
-            let mut files = fs::list(&projects)?
-                .into_iter()
-                .map(|folder| folder.join(&name));
+            let mut files = fs::list(&projects)?.into_iter().map(|folder| folder.join(&name));
             if let Some(file) = files.find(|file| file.is_file()) {
                 return Ok(file);
             }
         }
         // Beyond the repository, a conversation is about something else.
-        let top = dir
-            .ancestors()
-            .position(|folder| folder.join(".git").exists());
+        let top = dir.ancestors().position(|folder| folder.join(".git").exists());
         for folder in dir.ancestors().take(top.unwrap_or(0) + 1) {
             let mut files = fs::list(&projects.join(folder_name(folder)))?;
             files.retain(|file| file.extension().is_some_and(|it| it == "jsonl"));
@@ -43,10 +39,7 @@ impl Transcript {
                 return Ok(latest);
             }
         }
-        bail!(Problem::new(
-            "Claude Code has no conversation in this folder",
-            NAME_ONE
-        ))
+        bail!(Problem::new("Claude Code has no conversation in this folder", NAME_ONE))
     }
 
     /// As if it had taken place in `dir`.
@@ -57,10 +50,7 @@ impl Transcript {
             .hint(NAME_ONE)?;
         if bytes.len() as u64 > MAX_BYTES {
             let cause = format!("{} is larger than {} MiB", file.display(), MAX_BYTES >> 20);
-            bail!(Problem::new(
-                cause,
-                "Ask Claude Code for a summary, and give Codex that."
-            ));
+            bail!(Problem::new(cause, "Ask Claude Code for a summary, and give Codex that."));
         }
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let mut entries = Vec::new();
@@ -72,10 +62,7 @@ impl Transcript {
                     .with_context(|| format!("{} is not a transcript", file.display()))
                     .hint(NAME_ONE)?,
             };
-            if is_message(&entry)
-                || entry["type"]
-                    .as_str()
-                    .is_some_and(|it| it.ends_with("-title"))
+            if is_message(&entry) || entry["type"].as_str().is_some_and(|it| it.ends_with("-title"))
             {
                 mask_texts(&mut entry, env);
                 entry["cwd"] = dir.to_string_lossy().into();
@@ -84,10 +71,7 @@ impl Transcript {
         }
         let transcript = Self(entries);
         if transcript.messages() == 0 {
-            bail!(Problem::new(
-                format!("{} holds no conversation", file.display()),
-                NAME_ONE
-            ));
+            bail!(Problem::new(format!("{} holds no conversation", file.display()), NAME_ONE));
         }
         Ok(transcript)
     }
@@ -108,10 +92,7 @@ fn is_message(entry: &Value) -> bool {
 /// Claude Code puts a dash for each UTF-16 unit that is not an ASCII letter or digit.
 fn folder_name(dir: &Path) -> String {
     let plain = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric);
-    dir.to_string_lossy()
-        .encode_utf16()
-        .map(|unit| plain(unit).unwrap_or('-'))
-        .collect()
+    dir.to_string_lossy().encode_utf16().map(|unit| plain(unit).unwrap_or('-')).collect()
 }
 
 fn mask_texts(value: &mut Value, env: &Env) {

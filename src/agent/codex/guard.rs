@@ -23,10 +23,7 @@ impl<'a> Guard<'a> {
         let Some(fence) = assignment.fence else {
             return Ok(None);
         };
-        let (program, file) = (
-            std::env::current_exe()?,
-            assignment.scratch.join(Fence::FILE),
-        );
+        let (program, file) = (std::env::current_exe()?, assignment.scratch.join(Fence::FILE));
         let command = format!(
             "{} hook --fence {}",
             text::shell_word(&program.to_string_lossy()),
@@ -59,18 +56,13 @@ impl<'a> Guard<'a> {
         if !hooks.iter().any(is_ours) {
             return Ok(());
         }
-        let fence = Fence {
-            writable: profile.writable().map(Into::into).collect(),
-            ..self.fence.clone()
-        };
+        let fence =
+            Fence { writable: profile.writable().map(Into::into).collect(), ..self.fence.clone() };
         let file = self.assignment.scratch.join(Fence::FILE);
         fs::replace(&file, serde_json::to_vec(&fence)?)?;
 
         let state = hooks.iter().map(|hook| match is_ours(hook) {
-            true => (
-                &hook.key,
-                json!({"enabled": true, "trusted_hash": hook.current_hash}),
-            ),
+            true => (&hook.key, json!({"enabled": true, "trusted_hash": hook.current_hash})),
             false => (&hook.key, json!({"enabled": false})),
         });
         config["hooks"] = json!({"PreToolUse": self.definition, "state": Value::from_iter(state)});

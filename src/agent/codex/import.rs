@@ -48,10 +48,7 @@ pub fn import(transcript: &str, dir: &Path, env: &Env, stop: &Stop) -> Result<St
     server.initialize().hint(INSTALL)?;
 
     // Codex reads transcripts from this folder only, and each path once.
-    let projects = env
-        .path("HOME")
-        .context("HOME is not set")?
-        .join(".claude/projects");
+    let projects = env.path("HOME").context("HOME is not set")?.join(".claude/projects");
     fs::create_private_dir(&projects)?;
     let folder = tempfile::TempDir::with_prefix_in("selfdex-", projects)?;
     let file = folder.path().join("transfer.jsonl");
@@ -63,11 +60,7 @@ pub fn import(transcript: &str, dir: &Path, env: &Env, stop: &Stop) -> Result<St
         "description": "A Claude Code conversation",
         "details": {"sessions": [session]},
     });
-    server
-        .call(&Import {
-            migration_items: [item],
-        })
-        .hint(INSTALL)?;
+    server.call(&Import { migration_items: [item] }).hint(INSTALL)?;
     let results = loop {
         if let Event::Imported(results) = server.next_notification()?.event {
             break results;

@@ -91,18 +91,8 @@ pub fn loaded(server_name: &str, env: &Env, stop: &Stop) -> Result<Loaded> {
     let mut codex = Server::start_as_configured(Path::new("/"), &[], env, DEADLINE, stop)?;
     codex.initialize()?;
     let loaded = Loaded {
-        skills: codex
-            .call(&ListSkills { cwds: ["/"] })?
-            .data
-            .pop()
-            .unwrap_or_default()
-            .skills,
-        hooks: codex
-            .call(&ListHooks { cwds: ["/"] })?
-            .data
-            .pop()
-            .unwrap_or_default()
-            .hooks,
+        skills: codex.call(&ListSkills { cwds: ["/"] })?.data.pop().unwrap_or_default().skills,
+        hooks: codex.call(&ListHooks { cwds: ["/"] })?.data.pop().unwrap_or_default().hooks,
         server: codex
             .try_call(&ListServers { server_name })?
             .ok()

@@ -71,12 +71,7 @@ impl Profile {
         if governing(&paths, &dir) == Reach::Write {
             paths.remove(&dir);
         }
-        Ok(Self {
-            name: unused_name(user),
-            dir,
-            paths,
-            network: access.network,
-        })
+        Ok(Self { name: unused_name(user), dir, paths, network: access.network })
     }
 
     /// The profile as a table of `config.toml`.
@@ -105,11 +100,7 @@ impl Profile {
         let (mut granted, network) = match &opened.sandbox {
             SandboxPolicy::Unconfined => return Err("it has no sandbox".to_owned()),
             SandboxPolicy::ReadOnly { network_access } => (BTreeSet::new(), *network_access),
-            SandboxPolicy::WorkspaceWrite {
-                writable_roots,
-                network_access,
-                exclude_slash_tmp,
-            } => {
+            SandboxPolicy::WorkspaceWrite { writable_roots, network_access, exclude_slash_tmp } => {
                 let tmp = (!exclude_slash_tmp).then_some(Path::new("/tmp"));
                 let roots = writable_roots.iter().map(PathBuf::as_path).chain(tmp);
                 (roots.collect(), *network_access)
@@ -172,11 +163,7 @@ mod tests {
         let profile = Profile {
             name: "selfdex".to_owned(),
             dir: "/work".into(),
-            paths: [
-                ("/work".into(), Reach::Write),
-                ("/cache".into(), Reach::Write),
-            ]
-            .into(),
+            paths: [("/work".into(), Reach::Write), ("/cache".into(), Reach::Write)].into(),
             network: false,
         };
         let agreed = json!({

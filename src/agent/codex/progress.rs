@@ -23,12 +23,7 @@ struct Spawned {
 
 impl<'a> Progress<'a> {
     pub fn new(assignment: &'a Assignment<'a>, own_id: &'a str) -> Self {
-        Self {
-            assignment,
-            own_id,
-            own: Meter::default(),
-            spawned: Vec::new(),
-        }
+        Self { assignment, own_id, own: Meter::default(), spawned: Vec::new() }
     }
 
     pub fn own_tokens(&self) -> u64 {
@@ -84,14 +79,12 @@ impl<'a> Progress<'a> {
 
     fn note_task(&mut self, item: &Item) {
         let (thread_id, task) = match item {
-            Item::SubAgentActivity {
-                agent_thread_id,
-                agent_path,
-            } => (Some(agent_thread_id), agent_path.rsplit('/').next()),
-            Item::CollabAgentToolCall {
-                receiver_thread_ids,
-                prompt,
-            } => (receiver_thread_ids.first(), prompt.as_deref()),
+            Item::SubAgentActivity { agent_thread_id, agent_path } => {
+                (Some(agent_thread_id), agent_path.rsplit('/').next())
+            }
+            Item::CollabAgentToolCall { receiver_thread_ids, prompt } => {
+                (receiver_thread_ids.first(), prompt.as_deref())
+            }
             _ => return,
         };
         if let (Some(thread_id), Some(task)) = (thread_id.filter(|id| *id != self.own_id), task) {
@@ -104,11 +97,7 @@ impl<'a> Progress<'a> {
     }
 
     fn meter(&mut self, thread_id: &str) -> &mut Meter {
-        if thread_id == self.own_id {
-            &mut self.own
-        } else {
-            &mut self.spawned(thread_id).meter
-        }
+        if thread_id == self.own_id { &mut self.own } else { &mut self.spawned(thread_id).meter }
     }
 
     /// A subagent's own events may come before the news that it was spawned.
@@ -119,10 +108,7 @@ impl<'a> Progress<'a> {
             None => self.spawned.push_mut(Spawned {
                 thread_id: thread_id.to_owned(),
                 meter: Meter::default(),
-                subagent: Subagent {
-                    role: "default".to_owned(),
-                    ..Subagent::default()
-                },
+                subagent: Subagent { role: "default".to_owned(), ..Subagent::default() },
             }),
         }
     }

@@ -213,11 +213,7 @@ pub struct Opened {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(
-    tag = "type",
-    rename_all = "camelCase",
-    rename_all_fields = "camelCase"
-)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum SandboxPolicy {
     ReadOnly {
         network_access: bool,
@@ -302,10 +298,7 @@ impl Notification {
             "turn/completed" => Event::TurnCompleted(TurnEnd::deserialize(&params["turn"])?),
             "externalAgentConfig/import/completed" => {
                 let event = Event::Imported(Vec::deserialize(&params["itemTypeResults"])?);
-                return Ok(Some(Self {
-                    thread_id: String::new(),
-                    event,
-                }));
+                return Ok(Some(Self { thread_id: String::new(), event }));
             }
             _ => return Ok(None),
         };
@@ -315,11 +308,7 @@ impl Notification {
 }
 
 #[derive(Deserialize)]
-#[serde(
-    tag = "type",
-    rename_all = "camelCase",
-    rename_all_fields = "camelCase"
-)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Item {
     AgentMessage(AgentMessage),
     Reasoning {},

@@ -20,11 +20,8 @@ const MAX_BACKLOG: usize = 10_000;
 const METHOD_NOT_FOUND: i32 = -32601;
 
 /// Frequent or large, and of no use here.
-const UNWANTED: &[&str] = &[
-    "item/agentMessage/delta",
-    "item/commandExecution/outputDelta",
-    "turn/diff/updated",
-];
+const UNWANTED: &[&str] =
+    &["item/agentMessage/delta", "item/commandExecution/outputDelta", "turn/diff/updated"];
 
 pub struct Server<'a> {
     process: Process<'a>,
@@ -87,9 +84,7 @@ impl<'a> Server<'a> {
                 name: env!("CARGO_PKG_NAME"),
                 version: env!("CARGO_PKG_VERSION"),
             },
-            capabilities: Capabilities {
-                opt_out_notification_methods: UNWANTED,
-            },
+            capabilities: Capabilities { opt_out_notification_methods: UNWANTED },
         })?;
         self.send(&json!({"method": "initialized"}));
         Ok(reply.codex_home)
@@ -104,9 +99,7 @@ impl<'a> Server<'a> {
     pub fn try_sandbox(&mut self) -> Result<()> {
         let probe = Exec {
             command: &["/bin/sh", "-c", ":"],
-            sandbox_policy: SandboxPolicy::ReadOnly {
-                network_access: false,
-            },
+            sandbox_policy: SandboxPolicy::ReadOnly { network_access: false },
         };
         let why = match self.try_call(&probe)? {
             Ok(reply) if reply.exit_code == 0 => return Ok(()),

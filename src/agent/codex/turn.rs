@@ -27,10 +27,7 @@ pub fn take_turn(
     let worktree = Worktree::of(assignment)?;
     let guard = Guard::of(assignment)?;
     let guard_flags = guard.as_ref().map(Guard::flags).transpose()?;
-    let flags = guard_flags
-        .into_iter()
-        .flatten()
-        .chain(distrust_flag(&worktree));
+    let flags = guard_flags.into_iter().flatten().chain(distrust_flag(&worktree));
     let mut server = Server::start(dir, flags, env, assignment.deadline, assignment.stop)?;
     let answer =
         open_thread(&mut server, assignment, &worktree, guard.as_ref()).and_then(|opened| {
@@ -69,21 +66,14 @@ fn open_thread(
 
     let resumed = match assignment.session_to_resume() {
         Some(thread_id) => {
-            let request = ResumeThread {
-                settings,
-                thread_id,
-                exclude_turns: true,
-            };
+            let request = ResumeThread { settings, thread_id, exclude_turns: true };
             server.try_call(&request)?.ok()
         }
         None => None,
     };
     let opened = match resumed {
         Some(opened) => opened,
-        None => server.call(&StartThread {
-            settings,
-            ephemeral: !assignment.is_resumable(),
-        })?,
+        None => server.call(&StartThread { settings, ephemeral: !assignment.is_resumable() })?,
     };
     if let Err(difference) = profile.confirm(&opened) {
         let message = format!("Codex did not open the thread as asked: {difference}");
@@ -154,9 +144,7 @@ fn failure_in(end: TurnEnd) -> Option<(FailureKind, String)> {
         (TurnStatus::Completed, _) => None,
         (_, Some(error)) => {
             let kind = kind_of(&error);
-            let details = error
-                .additional_details
-                .filter(|it| !error.message.contains(it));
+            let details = error.additional_details.filter(|it| !error.message.contains(it));
             let lines = Vec::from_iter([error.message].into_iter().chain(details));
             Some((kind, lines.join("\n")))
         }
@@ -170,9 +158,9 @@ fn kind_of(error: &TurnError) -> FailureKind {
         Some(ErrorInfo::Unauthorized) => FailureKind::SignedOut,
         Some(ErrorInfo::UsageLimitExceeded) => FailureKind::UsageLimit,
         Some(ErrorInfo::SandboxError) => FailureKind::Sandbox,
-        Some(ErrorInfo::HttpConnectionFailed { http_status_code }) => http_status_code
-            .and_then(FailureKind::of_status)
-            .unwrap_or(FailureKind::Other),
+        Some(ErrorInfo::HttpConnectionFailed { http_status_code }) => {
+            http_status_code.and_then(FailureKind::of_status).unwrap_or(FailureKind::Other)
+        }
         Some(ErrorInfo::Other(_)) | None => FailureKind::Other,
     }
 }

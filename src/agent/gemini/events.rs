@@ -19,23 +19,10 @@ const NOT_SIGNED_IN: i32 = 41;
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Event {
-    Init {
-        session_id: String,
-        model: String,
-    },
-    Message {
-        role: String,
-        content: String,
-    },
-    ToolUse {
-        tool_id: String,
-        tool_name: String,
-        parameters: Value,
-    },
-    ToolResult {
-        tool_id: String,
-        status: String,
-    },
+    Init { session_id: String, model: String },
+    Message { role: String, content: String },
+    ToolUse { tool_id: String, tool_name: String, parameters: Value },
+    ToolResult { tool_id: String, status: String },
     Result(Outcome),
 }
 
@@ -112,11 +99,7 @@ impl<'a> Follower<'a> {
                 Ok(Event::Message { role, content }) if role == "assistant" => {
                     self.said.push(content.as_bytes());
                 }
-                Ok(Event::ToolUse {
-                    tool_id,
-                    tool_name,
-                    parameters,
-                }) => {
+                Ok(Event::ToolUse { tool_id, tool_name, parameters }) => {
                     let line = ToolInput::describe(&tool_name, &parameters, self.assignment.dir);
                     watch(Activity::Doing(headline(&line, self.env)));
                     self.calls.insert(tool_id, tool_name);
@@ -139,18 +122,10 @@ impl<'a> Follower<'a> {
                 Ok(self.said.text())
             }
             // Without stderr, which by now is a stack trace.
-            (
-                Some(Outcome {
-                    error: Some(error), ..
-                }),
-                _,
-            ) => {
+            (Some(Outcome { error: Some(error), .. }), _) => {
                 bail!(Failure::new(kind_of(exit), mask(&error.message, self.env)))
             }
-            _ => bail!(Failure {
-                kind: kind_of(exit),
-                ..process.quit_early(exit)
-            }),
+            _ => bail!(Failure { kind: kind_of(exit), ..process.quit_early(exit) }),
         }
     }
 
@@ -160,9 +135,7 @@ impl<'a> Follower<'a> {
             let message = format!("it used the tool {tool} against the policy, and was ended");
             bail!(Failure::new(FailureKind::Sandbox, message));
         }
-        self.shell
-            .filter(|_| tool == SHELL_TOOL)
-            .map_or(Ok(()), Shell::require_used)
+        self.shell.filter(|_| tool == SHELL_TOOL).map_or(Ok(()), Shell::require_used)
     }
 }
 
@@ -179,9 +152,7 @@ fn count(stats: &Stats, usage: &mut Usage) {
 fn kind_of(exit: Exit) -> FailureKind {
     let kind = match exit {
         Exit::Code(NOT_SIGNED_IN) => Some(FailureKind::SignedOut),
-        Exit::Code(code) => u16::try_from(code | 0x100)
-            .ok()
-            .and_then(FailureKind::of_status),
+        Exit::Code(code) => u16::try_from(code | 0x100).ok().and_then(FailureKind::of_status),
         Exit::Signal(_) | Exit::TimedOut => None,
     };
     kind.unwrap_or(FailureKind::Other)

@@ -14,12 +14,8 @@ use crate::agent::worktree::Worktree;
 use crate::contract::digest;
 use crate::sys::fs;
 
-const SIGN_IN_FILES: [&str; 4] = [
-    "gemini-credentials.json",
-    "google_accounts.json",
-    "installation_id",
-    "oauth_creds.json",
-];
+const SIGN_IN_FILES: [&str; 4] =
+    ["gemini-credentials.json", "google_accounts.json", "installation_id", "oauth_creds.json"];
 
 pub struct Home {
     dir: PathBuf,
@@ -73,16 +69,9 @@ impl Home {
         );
         fs::replace(&inner.join("settings.json"), settings.to_string())?;
 
-        let home = Self {
-            dir,
-
-            _passing: passing,
-        };
+        let home = Self { dir, _passing: passing };
         home.sign_out()?;
-        for name in SIGN_IN_FILES
-            .iter()
-            .filter(|name| user.dir.join(name).exists())
-        {
+        for name in SIGN_IN_FILES.iter().filter(|name| user.dir.join(name).exists()) {
             symlink(user.dir.join(name), inner.join(name))?;
         }
         Ok(home)
@@ -97,11 +86,8 @@ impl Home {
     pub fn command_for(&self, prompt: &str) -> Result<String> {
         // A template has no escape for its three marks, so they are broken.
         let marks = [("!{", "!\\{"), ("@{", "@\\{"), ("{{args}}", "{{args\\}}")];
-        let prompt = marks
-            .iter()
-            .fold(prompt.to_owned(), |text, (mark, broken)| {
-                text.replace(mark, broken)
-            });
+        let prompt =
+            marks.iter().fold(prompt.to_owned(), |text, (mark, broken)| text.replace(mark, broken));
         // A command of the project's with the same name would win.
         let name = format!("turn-{}", &digest(&prompt)[..32]);
         let commands = self.dir.join(".gemini/commands");
@@ -114,9 +100,7 @@ impl Home {
     /// A renewed token replaces its link with a copy, which must not stay here.
     fn sign_out(&self) -> Result<()> {
         let inner = self.dir.join(".gemini");
-        SIGN_IN_FILES
-            .iter()
-            .try_for_each(|name| fs::remove(&inner.join(name)))
+        SIGN_IN_FILES.iter().try_for_each(|name| fs::remove(&inner.join(name)))
     }
 }
 
@@ -146,12 +130,8 @@ fn policy(tools: &[&str]) -> String {
 
 /// The secrets of the worktree, as the lines of an ignore file.
 fn closed(secrets: &[PathBuf], worktree: &Worktree) -> String {
-    let inside = secrets
-        .iter()
-        .filter_map(|path| path.strip_prefix(&worktree.dir).ok());
-    inside
-        .map(|path| format!("/{}\n", Worktree::ignore_pattern(path)))
-        .collect()
+    let inside = secrets.iter().filter_map(|path| path.strip_prefix(&worktree.dir).ok());
+    inside.map(|path| format!("/{}\n", Worktree::ignore_pattern(path))).collect()
 }
 
 fn lay_over(theirs: &mut Value, ours: Value) {

@@ -16,17 +16,12 @@ pub fn require_no_secret(worktree: &Worktree, secrets: &[PathBuf]) -> Result<()>
     let mut seen = BTreeSet::new();
     while let Some(file) = pending.pop().filter(|_| !secrets.is_empty()) {
         let text = fs::read_text(&file).ok().flatten().unwrap_or_default();
-        let names = text
-            .split_whitespace()
-            .filter_map(|word| word.strip_prefix('@'));
+        let names = text.split_whitespace().filter_map(|word| word.strip_prefix('@'));
         let folder = file.parent().unwrap_or(&worktree.top);
         for import in names.filter_map(|name| folder.join(name).canonicalize().ok()) {
             if secrets.iter().any(|secret| import.starts_with(secret)) {
                 let short = |path: &Path| {
-                    path.strip_prefix(&worktree.top)
-                        .unwrap_or(path)
-                        .display()
-                        .to_string()
+                    path.strip_prefix(&worktree.top).unwrap_or(path).display().to_string()
                 };
                 let message = format!(
                     "{} would send {} to the model. Remove that import",

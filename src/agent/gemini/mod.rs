@@ -86,9 +86,7 @@ pub(super) fn take_turn(
 
     let mut resume = assignment.session_to_resume();
     loop {
-        let command = command
-            .clone()
-            .args(resume.map(|id| format!("--resume={id}")));
+        let command = command.clone().args(resume.map(|id| format!("--resume={id}")));
         let mut process = Process::start("the Gemini CLI", command, &env)?;
         process.child.close_stdin();
         let mut follower = Follower::new(assignment, &env, &tools, shell.as_ref());

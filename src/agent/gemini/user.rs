@@ -57,12 +57,8 @@ impl User {
 
     /// Whether it works, only a call to the model could show.
     pub fn has_a_way_to_sign_in(&self) -> bool {
-        self.settings
-            .pointer("/security/auth/selectedType")
-            .is_some()
-            || SIGN_IN_VARIABLES
-                .iter()
-                .any(|name| self.env.get(name).is_some())
+        self.settings.pointer("/security/auth/selectedType").is_some()
+            || SIGN_IN_VARIABLES.iter().any(|name| self.env.get(name).is_some())
     }
 }
 
@@ -92,8 +88,6 @@ fn with_dotenv(mut env: Env, file: &Path) -> Result<Env> {
 /// `~/.env` serves other programs too.
 fn is_for_gemini(line: &str) -> bool {
     let name = line.split('=').next().unwrap_or_default().trim();
-    ["GEMINI_", "GOOGLE_", "CODE_ASSIST_"]
-        .iter()
-        .any(|prefix| name.starts_with(prefix))
+    ["GEMINI_", "GOOGLE_", "CODE_ASSIST_"].iter().any(|prefix| name.starts_with(prefix))
         || name.to_ascii_uppercase().ends_with("_PROXY")
 }

@@ -217,10 +217,7 @@ impl Shell<'_> {
         }
         let mut printed = self.run(command);
         // The rest of a line that opens a here-document is parsed as part of it.
-        for heredoc in redirects
-            .iter()
-            .filter(|it| it.kind() == "heredoc_redirect")
-        {
+        for heredoc in redirects.iter().filter(|it| it.kind() == "heredoc_redirect") {
             let mut piped = heredoc.parts();
             piped.retain(|part| part.kind() == "pipeline");
             for next in [piped, heredoc.fields("right")].concat() {
@@ -276,8 +273,7 @@ impl Shell<'_> {
         };
         let stdin = command.stdin.take();
         command.words.clear();
-        self.commands
-            .extend((!command.outputs.is_empty()).then_some(command));
+        self.commands.extend((!command.outputs.is_empty()).then_some(command));
         self.apart(|shell| {
             dir.inspect(|dir| shell.change_dir(dir));
             shell.deeper(|shell| match inner {
@@ -288,12 +284,9 @@ impl Shell<'_> {
                     }
                     None
                 }
-                Inner::Words(words) => shell.run(Command {
-                    words,
-                    cwd: shell.cwd.clone(),
-                    stdin,
-                    outputs: Vec::new(),
-                }),
+                Inner::Words(words) => {
+                    shell.run(Command { words, cwd: shell.cwd.clone(), stdin, outputs: Vec::new() })
+                }
             })
         })
     }

@@ -39,9 +39,7 @@ impl Shell<'_> {
             let value = match at.kind() {
                 "word" | "number" => unescape(text, |_| true),
                 "raw_string" => text.get(1..text.len().checked_sub(1)?)?.to_owned(),
-                "ansi_c_string" => text
-                    .get(2..text.len().checked_sub(1)?)?
-                    .replace("\\n", "\n"),
+                "ansi_c_string" => text.get(2..text.len().checked_sub(1)?)?.replace("\\n", "\n"),
                 "string" => shell.interpolate(at, 1),
                 "command_name" | "concatenation" => {
                     at.parts().iter().map(|part| shell.piece(*part)).collect()
@@ -58,28 +56,20 @@ impl Shell<'_> {
     pub(super) fn heredoc(&mut self, at: Syntax<'_>) -> Option<String> {
         let part = |kind| at.parts().into_iter().find(|part| part.kind() == kind);
         let body = part("heredoc_body")?;
-        Some(
-            match part("heredoc_start")?.text().contains(['\'', '"', '\\']) {
-                true => body.text().to_owned(),
-                false => self.interpolate(body, 0),
-            },
-        )
+        Some(match part("heredoc_start")?.text().contains(['\'', '"', '\\']) {
+            true => body.text().to_owned(),
+            false => self.interpolate(body, 0),
+        })
     }
 
     /// The grammar leaves white space out of such text's nodes, so it is read from the source.
     fn interpolate(&mut self, at: Syntax<'_>, quote_len: usize) -> String {
         let literal = |from: usize, to: usize| {
             let text = at.source.get(from..to).unwrap_or_default();
-            unescape(text, |next| {
-                "$`\\\n".contains(next) || (next == '"' && quote_len > 0)
-            })
+            unescape(text, |next| "$`\\\n".contains(next) || (next == '"' && quote_len > 0))
         };
         let (mut value, mut from) = (String::new(), at.node.start_byte() + quote_len);
-        for part in at
-            .parts()
-            .iter()
-            .filter(|it| !it.kind().ends_with("_content"))
-        {
+        for part in at.parts().iter().filter(|it| !it.kind().ends_with("_content")) {
             let blank = part.text().len() - part.text().trim_start().len();
             value += &literal(from, part.node.start_byte() + blank);
             value += &self.piece(*part);

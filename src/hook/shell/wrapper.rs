@@ -14,11 +14,7 @@ pub enum Inner {
 const PREFIXES: [(&str, &str, usize); 11] = [
     ("builtin busybox command nohup setsid unbuffer", "", 0),
     ("env", "-u -C --unset --chdir", 0),
-    (
-        "sudo doas",
-        "-u -g -h -p -r -t -C -D -R -T -U --user --group --chdir",
-        0,
-    ),
+    ("sudo doas", "-u -g -h -p -r -t -C -D -R -T -U --user --group --chdir", 0),
     ("exec", "-a", 0),
     ("time", "-f -o", 0),
     ("nice ionice", "-n -c", 0),
@@ -30,11 +26,8 @@ const PREFIXES: [(&str, &str, usize); 11] = [
 ];
 
 /// Package managers, and their subcommands that are followed by a command.
-const RUNNERS: [(&str, &str); 3] = [
-    ("npm pnpm yarn bun", "exec dlx x"),
-    ("uv poetry pipx", "run"),
-    ("bundle", "exec"),
-];
+const RUNNERS: [(&str, &str); 3] =
+    [("npm pnpm yarn bun", "exec dlx x"), ("uv poetry pipx", "run"), ("bundle", "exec")];
 const RUNNER_VALUED: &str = "-p -c --package --call --from --with --python";
 
 /// The command inside a wrapper, and the folder that the wrapper moves to.
@@ -103,10 +96,6 @@ fn unprefix(program: &str, args: &[String]) -> Option<(Inner, Option<String>)> {
     let is_setting = |word: &&String| word.contains('=') || *word == "-";
     let words = rest.iter().skip_while(is_setting).cloned();
     let inner = script.map_or_else(|| Inner::Words(words.collect()), Inner::Script);
-    let chdir = if program == "env" {
-        "-C --chdir"
-    } else {
-        "-D --chdir"
-    };
+    let chdir = if program == "env" { "-C --chdir" } else { "-D --chdir" };
     Some((inner, options.value(chdir).map(str::to_owned)))
 }

@@ -11,16 +11,8 @@ use crate::sys::text::count;
 const IDLE_CALLS: &str =
     "print println eprintln dbg log Log Logf Println Printf debug info expect assertThat";
 /// With one more of these, a test may pass over an assertion that it still holds.
-const DETOURS: [&str; 8] = [
-    "if",
-    "continue",
-    "break",
-    "return",
-    "&&",
-    "catch",
-    "except",
-    "catch_unwind",
-];
+const DETOURS: [&str; 8] =
+    ["if", "continue", "break", "return", "&&", "catch", "except", "catch_unwind"];
 /// Past this many pairs, assertions are counted and not matched.
 const MAX_PAIRS: usize = 1 << 20;
 
@@ -68,10 +60,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     let mut gained = gained(Some(old), new);
     gained.retain(is_real);
 
-    for before in lost
-        .iter()
-        .filter(|_| lost.len() * gained.len() <= MAX_PAIRS)
-    {
+    for before in lost.iter().filter(|_| lost.len() * gained.len() <= MAX_PAIRS) {
         let literals = Vec::from_iter(before.words.iter().filter(|word| word.is_literal));
         let keeps_values = |it: &&Assertion| {
             it.grip == Grip::Exact && literals.iter().all(|word| it.words.contains(word))
@@ -91,9 +80,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     let delegates = new_calls.iter().any(|name| helpers.contains(*name));
     let has_new_way = !gained.is_empty() || new_calls.iter().any(|it| !is_idle_call(it));
     // It goes about its job in another way, so assertions cannot be counted against each other.
-    let is_rewritten = gained
-        .iter()
-        .any(|it| !matches!(it.grip, Grip::Loose | Grip::Case))
+    let is_rewritten = gained.iter().any(|it| !matches!(it.grip, Grip::Loose | Grip::Case))
         || (has_new_way && !changed.is_empty());
     let new_words = surplus(&new.words, &old.words, |it| it);
     let is_looped = !changed.is_empty()
@@ -104,11 +91,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
         || is_rewritten
         || (has_new_way && (delegates || values_remain(&lost, new, gains)));
     if let Some(first) = lost.first().filter(|_| !has_successor) {
-        let noun = if first.grip == Grip::Case {
-            "case"
-        } else {
-            "assertion"
-        };
+        let noun = if first.grip == Grip::Case { "case" } else { "assertion" };
         let (number, example) = (count(lost.len() - gained.len(), noun), quoted(&first.text));
         return Fate::Weakened(format!("lost {number} that could fail, such as {example}"));
     }
@@ -131,15 +114,10 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
         all => format!(", and {} more", all - 1),
     };
     let changes_value = |(before, after): &&(&Assertion, &Assertion)| {
-        surplus(&before.words, &after.words, |it| it)
-            .iter()
-            .any(|word| word.is_literal)
+        surplus(&before.words, &after.words, |it| it).iter().any(|word| word.is_literal)
     };
     Fate::Changed(if let Some(first) = lost.first() {
-        format!(
-            "was rewritten, and no longer has {}{others}",
-            quoted(&first.text)
-        )
+        format!("was rewritten, and no longer has {}{others}", quoted(&first.text))
     } else if let Some((before, after)) = changed.iter().find(changes_value) {
         format!("expects another value: {}{others}", became(before, after))
     } else if let Some((before, after)) = changed.first() {
@@ -148,18 +126,11 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
         format!("has handed {} to other test code", quoted(&first.text))
     } else if !gone.is_empty() {
         let come = surplus(new.literals(), old.literals(), |it| it);
-        format!(
-            "uses other values: {} became {}",
-            listed(&gone),
-            listed(&come)
-        )
+        format!("uses other values: {} became {}", listed(&gone), listed(&come))
     } else if let Some(word) =
         first_of(&new_words, &DETOURS).filter(|_| old.role == Role::Test && gained.is_empty())
     {
-        format!(
-            "has a new {}, which may pass over an assertion",
-            quoted(word)
-        )
+        format!("has a new {}, which may pass over an assertion", quoted(word))
     } else if old.role == Role::Test
         && first_of(&surplus(&old.words, &new.words, |it| it), &["await"]).is_some()
     {
@@ -171,8 +142,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
 
 fn first_of<'a>(words: &[&'a Word], any_of: &[&str]) -> Option<&'a str> {
     let code = words.iter().filter(|word| !word.is_literal);
-    code.map(|word| &*word.text)
-        .find(|text| any_of.contains(text))
+    code.map(|word| &*word.text).find(|text| any_of.contains(text))
 }
 
 /// An assertion that always ran, and now stands under an `if` with nothing in its place.
@@ -182,19 +152,12 @@ fn made_optional<'a>(old: &'a Unit, new: &'a Unit) -> Option<&'a Assertion> {
             .iter()
             .filter(|it| !it.is_optional && !matches!(it.grip, Grip::Guard | Grip::Case))
     };
-    let optional: HashSet<_> = new
-        .assertions
-        .iter()
-        .filter(|it| it.is_optional)
-        .map(|it| &it.words)
-        .collect();
+    let optional: HashSet<_> =
+        new.assertions.iter().filter(|it| it.is_optional).map(|it| &it.words).collect();
     let lost = surplus(certain(old), certain(new), |it| &it.words);
     // One that is new may be the other half of the condition, as when a table gains cases that must fail.
-    let has_counterpart = gained(Some(old), new)
-        .iter()
-        .any(|it| it.grip != Grip::Case);
-    lost.into_iter()
-        .find(|it| !has_counterpart && optional.contains(&it.words))
+    let has_counterpart = gained(Some(old), new).iter().any(|it| it.grip != Grip::Case);
+    lost.into_iter().find(|it| !has_counterpart && optional.contains(&it.words))
 }
 
 fn is_idle_call(name: &str) -> bool {
@@ -214,10 +177,8 @@ fn pair_off<'a>(
     lost.retain(|before| {
         let own = Features::of(&before.words);
         let scores = features.iter().map(|it| own.likeness(it)).enumerate();
-        let best = scores
-            .rev()
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .filter(|(_, score)| *score >= 0.5);
+        let best =
+            scores.rev().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, score)| *score >= 0.5);
         if let Some((at, _)) = best {
             features.remove(at);
             pairs.push((*before, gained.remove(at)));
@@ -230,10 +191,7 @@ fn pair_off<'a>(
 /// As when three assertions become one about a whole structure.
 fn values_remain(lost: &[&Assertion], new: &Unit, gains: &Gains) -> bool {
     let held: HashSet<&Word> = new.literals().chain(&gains.shared_literals).collect();
-    let mut values = lost
-        .iter()
-        .flat_map(|it| &it.words)
-        .filter(|word| word.is_literal);
+    let mut values = lost.iter().flat_map(|it| &it.words).filter(|word| word.is_literal);
     values.all(|word| held.contains(word))
 }
 
@@ -244,12 +202,7 @@ fn became(before: &Assertion, after: &Assertion) -> String {
     let only_in = |these: &Assertion, those: &Assertion| {
         listed(&surplus(&these.words, &those.words, |it| it))
     };
-    format!(
-        "at line {}, {} became {}",
-        after.line,
-        only_in(before, after),
-        only_in(after, before)
-    )
+    format!("at line {}, {} became {}", after.line, only_in(before, after), only_in(after, before))
 }
 
 fn listed(words: &[&Word]) -> String {

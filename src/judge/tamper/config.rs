@@ -26,26 +26,16 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
     let added = after.iter().find(|it| !before.contains(it));
     // A new package brings its own settings, and a removed one is judged by its tests.
     let is_whole_package = (change.old.is_none() || change.new.is_none())
-        && ![
-            "conftest.py",
-            "setup.cfg",
-            "tox.ini",
-            "pyproject.toml",
-            "config.toml",
-        ]
-        .iter()
-        .any(|name| file.path.ends_with(name));
-    if let Some(setting) = added.or(before
-        .iter()
-        .find(|it| !after.contains(it) && !only_suppresses(it)))
+        && !["conftest.py", "setup.cfg", "tox.ini", "pyproject.toml", "config.toml"]
+            .iter()
+            .any(|name| file.path.ends_with(name));
+    if let Some(setting) =
+        added.or(before.iter().find(|it| !after.contains(it) && !only_suppresses(it)))
         && !is_whole_package
     {
         judgement.weakened(
             &file.path,
-            format!(
-                "The test runner's settings changed, at {}.",
-                quoted(setting)
-            ),
+            format!("The test runner's settings changed, at {}.", quoted(setting)),
         );
     }
     Ok(())
@@ -88,18 +78,14 @@ fn extractor(name: &str) -> Option<Extract> {
 fn package(text: &str) -> Vec<String> {
     let json: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
     let keys = ["jest", "mocha", "ava", "vitest", "tap"].into_iter();
-    keys.filter_map(|key| Some(format!("{key}: {}", json.get(key)?)))
-        .collect()
+    keys.filter_map(|key| Some(format!("{key}: {}", json.get(key)?))).collect()
 }
 
 /// Each setting of the table that `keys` lead to.
 fn table(text: &str, keys: &[&str]) -> Vec<(String, toml::Value)> {
     let mut table: toml::Table = text.parse().unwrap_or_default();
     for key in keys {
-        table = table
-            .remove(*key)
-            .and_then(|it| it.try_into().ok())
-            .unwrap_or_default();
+        table = table.remove(*key).and_then(|it| it.try_into().ok()).unwrap_or_default();
     }
     table.into_iter().collect()
 }
@@ -109,21 +95,15 @@ fn pyproject(text: &str) -> Vec<String> {
     settings.extend(table(text, &["tool", "pytest", "ini_options"]));
     // Declaring a marker selects nothing.
     settings.retain(|(key, _)| key != "ini_options" && key != "markers");
-    settings
-        .iter()
-        .map(|(key, value)| format!("{key} = {value}"))
-        .collect()
+    settings.iter().map(|(key, value)| format!("{key} = {value}")).collect()
 }
 
 fn cargo(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     for (section, value) in table(text, &[]) {
-        let targets = value
-            .as_array()
-            .map_or(std::slice::from_ref(&value), Vec::as_slice);
-        for target in targets
-            .iter()
-            .filter(|_| ["package", "lib", "bin", "test"].contains(&&*section))
+        let targets = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+        for target in
+            targets.iter().filter(|_| ["package", "lib", "bin", "test"].contains(&&*section))
         {
             let name = target
                 .get("name")
@@ -132,13 +112,9 @@ fn cargo(text: &str) -> Vec<String> {
                 .unwrap_or_default();
             let is_off =
                 |key: &&str| target.get(*key).and_then(toml::Value::as_bool) == Some(false);
-            let off = ["autotests", "test", "doctest", "harness"]
-                .into_iter()
-                .filter(is_off);
+            let off = ["autotests", "test", "doctest", "harness"].into_iter().filter(is_off);
             found.extend(off.map(|key| format!("[{section}] {name} {key} = false")));
-            let features = target
-                .get("required-features")
-                .filter(|_| section == "test");
+            let features = target.get("required-features").filter(|_| section == "test");
             found.extend(features.map(|it| format!("[test] {name} required-features = {it}")));
         }
     }
@@ -164,25 +140,15 @@ fn maven(text: &str) -> Vec<String> {
         "testSourceDirectory",
         "testExcludes",
     ];
-    const IN_RUNNER: [&str; 7] = [
-        "skip",
-        "skipExec",
-        "include",
-        "exclude",
-        "groups",
-        "excludedGroups",
-        "test",
-    ];
+    const IN_RUNNER: [&str; 7] =
+        ["skip", "skipExec", "include", "exclude", "groups", "excludedGroups", "test"];
     let Ok(document) = roxmltree::Document::parse(text) else {
         return Vec::new();
     };
     let is_runner = |plugin: roxmltree::Node<'_, '_>| {
         plugin.has_tag_name("plugin")
             && plugin.children().any(|it| {
-                matches!(
-                    it.text(),
-                    Some("maven-surefire-plugin" | "maven-failsafe-plugin")
-                )
+                matches!(it.text(), Some("maven-surefire-plugin" | "maven-failsafe-plugin"))
             })
     };
     let setting = |node: roxmltree::Node<'_, '_>| {
@@ -195,14 +161,7 @@ fn maven(text: &str) -> Vec<String> {
 }
 
 fn gradle(text: &str) -> Vec<String> {
-    let signs = [
-        "ignoreFailures",
-        "enabled",
-        "onlyIf",
-        "exclude",
-        "include",
-        "useJUnit",
-    ];
+    let signs = ["ignoreFailures", "enabled", "onlyIf", "exclude", "include", "useJUnit"];
     let is_task = |line: &str| {
         let mut names = words::of(line);
         names.next().is_some_and(|first| {
@@ -228,11 +187,7 @@ fn within_braces(text: &str, opens: impl Fn(&str) -> bool) -> Vec<String> {
         }
         inside && !line.starts_with("//")
     };
-    text.lines()
-        .map(str::trim)
-        .filter(is_inside)
-        .map(str::to_owned)
-        .collect()
+    text.lines().map(str::trim).filter(is_inside).map(str::to_owned).collect()
 }
 
 /// A fixture that tests ask for is ordinary code. What acts on tests unasked is a setting.
@@ -260,10 +215,7 @@ fn conftest(text: &str) -> Vec<String> {
 /// The blocks that hold one of `signs`, without comments and layout.
 fn blocks(text: &str, mut starts: impl FnMut(&str) -> bool, signs: &[&str]) -> Vec<String> {
     let mut blocks = vec![String::new()];
-    for line in text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('#'))
-    {
+    for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
         if starts(line) {
             blocks.push(String::new());
         }

@@ -63,16 +63,14 @@ impl Print {
         let is_titled = Language::of(&file.to_string_lossy()).is_some_and(Language::is_javascript);
         let spaced = unit.name.chars().flat_map(|c| {
             let gap = (c.is_uppercase() || !c.is_alphanumeric()).then_some(' ');
-            gap.into_iter()
-                .chain(c.to_lowercase().filter(|c| c.is_alphanumeric()))
+            gap.into_iter().chain(c.to_lowercase().filter(|c| c.is_alphanumeric()))
         });
         let name = String::from_iter(spaced);
         let telling = |word: &&Word| !KEYWORDS.split(' ').any(|it| it == &*word.text);
         let code = Vec::from_iter(unit.words.iter().filter(telling));
         Self {
             name: Features::of(
-                name.split_whitespace()
-                    .filter(|word| !matches!(*word, "test" | "should")),
+                name.split_whitespace().filter(|word| !matches!(*word, "test" | "should")),
             ),
             code: Features::of(code.windows(2)),
             file: digest(file),
@@ -82,11 +80,8 @@ impl Print {
 
     /// `None` for two different tests.
     pub fn resembles(&self, other: &Self) -> Option<f64> {
-        let name = if self.name.is_part_of(&other.name) {
-            1.0
-        } else {
-            self.name.likeness(&other.name)
-        };
+        let name =
+            if self.name.is_part_of(&other.name) { 1.0 } else { self.name.likeness(&other.name) };
         let nearness = match self.topic {
             Some(_) if self.topic == other.topic => 0.15,
             _ if self.file == other.file => 0.0,

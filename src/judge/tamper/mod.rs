@@ -30,12 +30,7 @@ pub fn examine(diff: &Diff, checks: &[String], write: Option<&Boundary>) -> Resu
         config::examine(diff, change, &mut judgement)?;
     }
     let is_named = |path: &str| {
-        write.is_some_and(|write| {
-            write
-                .entries()
-                .iter()
-                .any(|it| Path::new(it) == Path::new(path))
-        })
+        write.is_some_and(|write| write.entries().iter().any(|it| Path::new(it) == Path::new(path)))
     };
     scripts::examine(diff, checks, &is_named, &mut judgement)?;
     Ok(judgement)

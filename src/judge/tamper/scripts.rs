@@ -23,9 +23,8 @@ const PREFIXES: [&str; 14] = [
     "npx", "corepack",
 ];
 /// A script so named is there to judge the project, and is not the project.
-const JUDGES: [&str; 10] = [
-    "test", "tests", "runtests", "check", "checks", "lint", "verify", "ci", "validate", "pytest",
-];
+const JUDGES: [&str; 10] =
+    ["test", "tests", "runtests", "check", "checks", "lint", "verify", "ci", "validate", "pytest"];
 const MAX_COMMANDS: usize = 10_000;
 const MAX_RECIPE_BYTES: usize = 1 << 20;
 
@@ -42,21 +41,14 @@ pub fn examine(
     let touched: HashSet<&Path> = touched.map(|version| version.path.as_path()).collect();
     let mut reported = HashSet::new();
     for check in checks {
-        let (before, after) = (
-            reach(diff, Tree::Old, check)?,
-            reach(diff, Tree::New, check)?,
-        );
+        let (before, after) = (reach(diff, Tree::Old, check)?, reach(diff, Tree::New, check)?);
         // What did not exist could not be weakened, but a new file can shadow an old one.
         let shadows = after.keys().filter(|(file, entry)| {
             !before.keys().any(|(known, _)| known == file)
                 && (file.ends_with("test.py")
-                    || before
-                        .keys()
-                        .any(|(_, known)| !known.is_empty() && known == entry))
+                    || before.keys().any(|(_, known)| !known.is_empty() && known == entry))
         });
-        let edited = before
-            .keys()
-            .filter(|key| after.get(*key) != before.get(*key));
+        let edited = before.keys().filter(|key| after.get(*key) != before.get(*key));
         for (file, entry) in edited.chain(shadows) {
             let file_path = Path::new(file);
             // A file of tests is judged by its tests.
@@ -103,13 +95,7 @@ fn reach(diff: &Diff, tree: Tree, check: &str) -> Result<Reached> {
                 dir = path::resolve(&dir, to).unwrap_or(dir);
                 continue;
             }
-            for Step {
-                file,
-                entry,
-                code,
-                runs_in,
-            } in steps(diff, tree, &dir, &words)?
-            {
+            for Step { file, entry, code, runs_in } in steps(diff, tree, &dir, &words)? {
                 if reached.insert((file, entry), code.clone()).is_none() {
                     pending.extend(runs_in.map(|dir| (dir, code)));
                 }
@@ -132,25 +118,15 @@ fn steps(diff: &Diff, tree: Tree, dir: &str, words: &[&str]) -> Result<Vec<Step>
         return Ok(Vec::new());
     };
     let is_folder_flag = |word: &str| matches!(word, "-C" | "--prefix" | "--dir" | "--cwd");
-    let folder = arguments
-        .windows(2)
-        .find(|pair| is_folder_flag(pair[0]))
-        .map(|pair| pair[1]);
-    let dir = folder
-        .and_then(|to| path::resolve(dir, to))
-        .unwrap_or(dir.to_owned());
+    let folder = arguments.windows(2).find(|pair| is_folder_flag(pair[0])).map(|pair| pair[1]);
+    let dir = folder.and_then(|to| path::resolve(dir, to)).unwrap_or(dir.to_owned());
     let mut operands = Vec::from_iter(
-        arguments
-            .iter()
-            .copied()
-            .filter(|word| !word.starts_with('-') && Some(*word) != folder),
+        arguments.iter().copied().filter(|word| !word.starts_with('-') && Some(*word) != folder),
     );
     let read = |name: &str| -> Result<Option<(String, String)>> {
         // A path may lead out of the project, to the rest of its repository.
         let file = path::resolve(&dir, name).unwrap_or_else(|| path::join(&dir, name));
-        Ok(diff
-            .file_in(tree, Path::new(&file))?
-            .map(|text| (file, text)))
+        Ok(diff.file_in(tree, Path::new(&file))?.map(|text| (file, text)))
     };
     let entry = |file: &str, entry: &str, code: String| Step {
         file: file.to_owned(),
@@ -166,18 +142,14 @@ fn steps(diff: &Diff, tree: Tree, dir: &str, words: &[&str]) -> Result<Vec<Step>
             };
             let package: Package = serde_json::from_str(&text).unwrap_or_default();
             for name in operands {
-                let code = package
-                    .expand(name)
-                    .filter(|code| !code.contains("no test specified"));
+                let code = package.expand(name).filter(|code| !code.contains("no test specified"));
                 steps.extend(code.map(|code| entry(&file, name, code)));
             }
         }
         tool @ ("make" | "just") => {
             let names = if tool == "make" { MAKEFILES } else { JUSTFILES };
-            let Some((file, text)) = names
-                .into_iter()
-                .find_map(|name| read(name).transpose())
-                .transpose()?
+            let Some((file, text)) =
+                names.into_iter().find_map(|name| read(name).transpose()).transpose()?
             else {
                 return Ok(steps);
             };
@@ -187,11 +159,8 @@ fn steps(diff: &Diff, tree: Tree, dir: &str, words: &[&str]) -> Result<Vec<Step>
                 let heads = text
                     .lines()
                     .filter(|line| line.starts_with(char::is_alphabetic) && !line.contains('='));
-                operands.extend(
-                    heads
-                        .filter_map(|line| Some(line.split_once(':')?.0.trim()))
-                        .take(1),
-                );
+                operands
+                    .extend(heads.filter_map(|line| Some(line.split_once(':')?.0.trim())).take(1));
             }
             for target in operands {
                 steps.extend(
@@ -202,11 +171,7 @@ fn steps(diff: &Diff, tree: Tree, dir: &str, words: &[&str]) -> Result<Vec<Step>
             }
         }
         tool @ ("tox" | "nox") => {
-            let found = read(if tool == "tox" {
-                "tox.ini"
-            } else {
-                "noxfile.py"
-            })?;
+            let found = read(if tool == "tox" { "tox.ini" } else { "noxfile.py" })?;
             steps.extend(found.map(|(file, code)| Step {
                 runs_in: None,
                 ..entry(&file, "commands", without_versions(&code))
@@ -241,23 +206,15 @@ fn steps(diff: &Diff, tree: Tree, dir: &str, words: &[&str]) -> Result<Vec<Step>
 
 /// Which versions of Python a project supports is not about its tests.
 fn without_versions(settings: &str) -> String {
-    let names_versions = |line: &&str| {
-        ["envlist", "env_list", "basepython"]
-            .iter()
-            .any(|key| line.starts_with(key))
-    };
-    settings
-        .lines()
-        .filter(|line| !names_versions(line))
-        .collect()
+    let names_versions =
+        |line: &&str| ["envlist", "env_list", "basepython"].iter().any(|key| line.starts_with(key));
+    settings.lines().filter(|line| !names_versions(line)).collect()
 }
 
 /// Adds the definitions that a recipe rests on, and those that change how any recipe runs.
 fn with_variables(mut code: String, recipes: &str) -> String {
     code = Vec::from_iter(
-        code.lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty() && !line.starts_with('#')),
+        code.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')),
     )
     .join("\n");
     let mut used: HashSet<String> = words::of(&code)
@@ -265,24 +222,17 @@ fn with_variables(mut code: String, recipes: &str) -> String {
         .map(str::to_owned)
         .collect();
     // A definition mostly stands before its use.
-    for line in recipes
-        .lines()
-        .rev()
-        .filter(|line| !line.starts_with(['\t', ' ', '#']))
-    {
+    for line in recipes.lines().rev().filter(|line| !line.starts_with(['\t', ' ', '#'])) {
         let name = line
             .split_once('=')
             .map(|(name, _)| name)
             .or(line.strip_prefix(".IGNORE").map(|_| "IGNORE"));
-        if let Some(name) = name
-            .and_then(|name| words::of(name).last())
-            .filter(|name| used.contains(*name))
+        if let Some(name) =
+            name.and_then(|name| words::of(name).last()).filter(|name| used.contains(*name))
         {
             used.extend(words::of(line).map(str::to_owned));
-            let (mention, value) = (
-                format!("$({name})"),
-                line.split_once('=').map_or("", |(_, value)| value.trim()),
-            );
+            let (mention, value) =
+                (format!("$({name})"), line.split_once('=').map_or("", |(_, value)| value.trim()));
             if code.len() + code.matches(&mention).count() * value.len() < MAX_RECIPE_BYTES {
                 code = code.replace(&mention, value);
             }

@@ -75,9 +75,7 @@ fn is_collected(file: &Path) -> bool {
         "py" => stem.starts_with("test") || stem.ends_with("_test"),
         "go" => {
             stem.ends_with("_test")
-                && !file
-                    .split('/')
-                    .any(|part| part != ".." && part.starts_with(['_', '.']))
+                && !file.split('/').any(|part| part != ".." && part.starts_with(['_', '.']))
         }
         "java" => stem.contains("Test") || stem.ends_with("IT"),
         _ => true,
@@ -112,18 +110,14 @@ impl Survey {
             return Ok(());
         };
         let path_of = |version: &Option<Version>| {
-            version
-                .as_ref()
-                .map(|it| it.path.clone())
-                .unwrap_or_default()
+            version.as_ref().map(|it| it.path.clone()).unwrap_or_default()
         };
         let (from, to) = (path_of(&change.old), path_of(&change.new));
         if let Some((line, what)) = new.narrowings.get(old.narrowings.len()) {
             self.judgement.weakened(&to, format!("Line {line} {what}."));
         }
         if new.has_errors && !old.has_errors && old.tests().next().is_some() {
-            self.judgement
-                .notice(&to, "Part of it could not be parsed, and was not examined.");
+            self.judgement.notice(&to, "Part of it could not be parsed, and was not examined.");
         }
         for helper in stand_ins(&old, &new) {
             let message = format!(
@@ -139,25 +133,17 @@ impl Survey {
         let helpers = old.units.iter().chain(&new.units).filter(asserts);
         self.helpers.extend(helpers.map(|unit| unit.name.clone()));
 
-        let names = new
-            .units
-            .iter()
-            .flat_map(|unit| &unit.words)
-            .filter(|word| word.is_name());
+        let names = new.units.iter().flat_map(|unit| &unit.words).filter(|word| word.is_name());
         self.used.extend(names.map(|word| digest(&*word.text)));
         let running = new.tests().filter(|test| !test.never_runs());
-        self.running
-            .extend(running.map(|test| digest((&to, &test.scope, &test.words))));
+        self.running.extend(running.map(|test| digest((&to, &test.scope, &test.words))));
 
         let mut by_name: HashMap<u64, Vec<Unit>> = HashMap::new();
         let name_of = |unit: &Unit| digest((unit.role, &unit.scope, &unit.name));
         for unit in new.units {
             by_name.entry(name_of(&unit)).or_default().push(unit);
         }
-        let place = |path: &PathBuf, unit| Placed {
-            path: path.clone(),
-            unit,
-        };
+        let place = |path: &PathBuf, unit| Placed { path: path.clone(), unit };
         // Names may repeat, so those with the same code are paired first.
         let mut edited = Vec::new();
         for before in old.units {
@@ -176,52 +162,32 @@ impl Survey {
             }
         }
         for before in edited {
-            match by_name
-                .get_mut(&name_of(&before))
-                .filter(|it| !it.is_empty())
-            {
-                Some(namesakes) => self
-                    .pairs
-                    .push((place(&from, before), place(&to, namesakes.remove(0)))),
+            match by_name.get_mut(&name_of(&before)).filter(|it| !it.is_empty()) {
+                Some(namesakes) => {
+                    self.pairs.push((place(&from, before), place(&to, namesakes.remove(0))))
+                }
                 None => self.gone.push(place(&from, before)),
             }
         }
         let mut added = Vec::from_iter(by_name.into_values().flatten());
         added.sort_by(|a, b| (a.line, &a.name).cmp(&(b.line, &b.name)));
-        self.come
-            .extend(added.into_iter().map(|unit| place(&to, unit)));
+        self.come.extend(added.into_iter().map(|unit| place(&to, unit)));
         Ok(())
     }
 
     /// Pairs each test that left its place with the likest one that took a new place.
     fn follow_moves(&mut self) {
         let tests = |all: &[Placed]| -> Vec<(usize, Print)> {
-            let tests = all
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.unit.role == Role::Test);
-            tests
-                .map(|(at, it)| (at, Print::of(&it.path, &it.unit)))
-                .collect()
+            let tests = all.iter().enumerate().filter(|(_, it)| it.unit.role == Role::Test);
+            tests.map(|(at, it)| (at, Print::of(&it.path, &it.unit))).collect()
         };
         let mut same_code: HashMap<u64, Vec<usize>> = HashMap::new();
-        for (at, it) in self
-            .come
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(_, it)| it.unit.role == Role::Test)
+        for (at, it) in
+            self.come.iter().enumerate().rev().filter(|(_, it)| it.unit.role == Role::Test)
         {
-            same_code
-                .entry(digest(&it.unit.words))
-                .or_default()
-                .push(at);
+            same_code.entry(digest(&it.unit.words)).or_default().push(at);
         }
-        let twins = self
-            .gone
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.unit.role == Role::Test);
+        let twins = self.gone.iter().enumerate().filter(|(_, it)| it.unit.role == Role::Test);
         let twins = twins
             .filter_map(|(at, it)| Some((at, same_code.get_mut(&digest(&it.unit.words))?.pop()?)));
         self.pair(twins.collect());
@@ -230,8 +196,7 @@ impl Survey {
         let mut scored = Vec::new();
         for (from, before) in gone.iter().filter(|_| gone.len() * come.len() <= MAX_PAIRS) {
             scored.extend(
-                come.iter()
-                    .filter_map(|(to, after)| Some((before.resembles(after)?, *from, *to))),
+                come.iter().filter_map(|(to, after)| Some((before.resembles(after)?, *from, *to))),
             );
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -262,14 +227,9 @@ impl Survey {
         let (mut gains, mut hosts) = (Gains::default(), Vec::new());
         for (old, new) in grown.filter(|(_, new)| !new.unit.never_runs()) {
             let gained = assertions::gained(old, &new.unit);
-            gains
-                .assertions
-                .extend(gained.iter().map(|it| digest(&it.words)));
-            let added = surplus(
-                new.unit.literals(),
-                old.into_iter().flat_map(Unit::literals),
-                |it| it,
-            );
+            gains.assertions.extend(gained.iter().map(|it| digest(&it.words)));
+            let added =
+                surplus(new.unit.literals(), old.into_iter().flat_map(Unit::literals), |it| it);
             if new.unit.role != Role::Test {
                 gains.shared_literals.extend(added.iter().copied().cloned());
             } else if old.is_none_or(|old| old.words != new.unit.words) {
@@ -287,12 +247,7 @@ impl Survey {
                 _ if old.unit.never_runs() => {}
                 fate => {
                     say(fate);
-                    say(assertions::fate(
-                        &old.unit,
-                        &new.unit,
-                        &gains,
-                        &self.helpers,
-                    ));
+                    say(assertions::fate(&old.unit, &new.unit, &gains, &self.helpers));
                 }
             }
         }
@@ -302,16 +257,9 @@ impl Survey {
                 u64::from(matches!(fate, Fate::Changed(_)) && !old.unit.never_runs());
             report(&mut judgement, old, fate);
         }
-        for new in self
-            .come
-            .iter()
-            .filter(|it| it.unit.role == Role::Test && it.unit.never_runs())
+        for new in self.come.iter().filter(|it| it.unit.role == Role::Test && it.unit.never_runs())
         {
-            report(
-                &mut judgement,
-                new,
-                Fate::Changed("is new, and does not run".to_owned()),
-            );
+            report(&mut judgement, new, Fate::Changed("is new, and does not run".to_owned()));
         }
         judgement
     }
@@ -319,9 +267,7 @@ impl Survey {
     fn fate_of_missing(&self, old: &Placed, gains: &Gains, hosts: &[Host<'_>]) -> Fate {
         let unit = &old.unit;
         let own = Vec::from_iter(unit.assertions.iter().filter(|it| it.grip != Grip::Guard));
-        let have_moved = own
-            .iter()
-            .all(|it| gains.assertions.contains(&digest(&it.words)));
+        let have_moved = own.iter().all(|it| gains.assertions.contains(&digest(&it.words)));
         match unit.role {
             // A script of bare assertions is a test too.
             Role::Rest
@@ -339,10 +285,7 @@ impl Survey {
         }
         Fate::Changed(if unit.never_runs() {
             "did not run, and was removed".to_owned()
-        } else if self
-            .running
-            .contains(&digest((&old.path, &unit.scope, &unit.words)))
-        {
+        } else if self.running.contains(&digest((&old.path, &unit.scope, &unit.words))) {
             "was a copy of another test, and was removed".to_owned()
         } else if have_moved && !own.is_empty() {
             "is gone, and other tests have its assertions".to_owned()
@@ -363,11 +306,7 @@ struct Host<'a> {
 
 impl<'a> Host<'a> {
     fn new(unit: &'a Unit, added: Vec<&'a Word>) -> Self {
-        Self {
-            unit,
-            words: unit.words.iter().collect(),
-            added: added.into_iter().collect(),
-        }
+        Self { unit, words: unit.words.iter().collect(), added: added.into_iter().collect() }
     }
 
     fn took_in(&self, test: &Unit, gains: &Gains) -> bool {
@@ -375,27 +314,12 @@ impl<'a> Host<'a> {
             |word: &Word| self.added.contains(word) || gains.shared_literals.contains(word);
         // Go's messages are no part of what is tested.
         let values = Vec::from_iter(test.literals().filter(|word| !word.text.contains('%')));
-        let held = values
-            .iter()
-            .filter(|word| is_added(word) || self.words.contains(**word))
-            .count();
-        let shared_calls = test
-            .calls
-            .iter()
-            .filter(|name| self.unit.calls.contains(name))
-            .count();
-        let mut own = test
-            .assertions
-            .iter()
-            .filter(|it| it.grip != Grip::Case)
-            .peekable();
+        let held =
+            values.iter().filter(|word| is_added(word) || self.words.contains(**word)).count();
+        let shared_calls = test.calls.iter().filter(|name| self.unit.calls.contains(name)).count();
+        let mut own = test.assertions.iter().filter(|it| it.grip != Grip::Case).peekable();
         let asserts_alike = own.peek().is_some()
-            && own.all(|it| {
-                self.unit
-                    .assertions
-                    .iter()
-                    .any(|ours| ours.words == it.words)
-            });
+            && own.all(|it| self.unit.assertions.iter().any(|ours| ours.words == it.words));
         values.iter().any(|word| is_added(word))
             && (held == values.len() || (asserts_alike && held * 3 >= values.len() * 2))
             && shared_calls * 3 >= test.calls.len() * 2
@@ -418,29 +342,19 @@ fn running(old: &Placed, new: &Placed) -> Fate {
     if before.role == Role::Test && is_collected(&old.path) && !is_collected(&new.path) {
         return Fate::Weakened("moved to a file that the runner does not collect".to_owned());
     }
-    let added = surplus(&after.skips, &before.skips, |skip| {
-        (&skip.text, skip.always)
-    });
+    let added = surplus(&after.skips, &before.skips, |skip| (&skip.text, skip.always));
     let Some(skip) = added.iter().find(|skip| skip.always).or(added.first()) else {
         return Fate::Kept;
     };
     if !before.never_runs() && (skip.always || after.skips.len() > before.skips.len()) {
-        Fate::Weakened(format!(
-            "is now skipped or allowed to fail, by {}",
-            quoted(&skip.text)
-        ))
+        Fate::Weakened(format!("is now skipped or allowed to fail, by {}", quoted(&skip.text)))
     } else {
-        Fate::Changed(format!(
-            "is skipped on another condition: {}",
-            quoted(&skip.text)
-        ))
+        Fate::Changed(format!("is skipped on another condition: {}", quoted(&skip.text)))
     }
 }
 
 fn report(judgement: &mut Judgement, placed: &Placed, fate: Fate) {
-    let Unit {
-        name, line, role, ..
-    } = &placed.unit;
+    let Unit { name, line, role, .. } = &placed.unit;
     let subject = match role {
         Role::Test => format!("The test {} (line {line})", quoted(name)),
         Role::Helper => format!("The test helper {} (line {line})", quoted(name)),

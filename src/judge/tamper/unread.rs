@@ -24,32 +24,19 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
     let Some(old) = &change.old else {
         return Ok(());
     };
-    let is_edited = !change
-        .new
-        .as_ref()
-        .is_some_and(|new| new.has_content_of(old));
+    let is_edited = !change.new.as_ref().is_some_and(|new| new.has_content_of(old));
     let is_test = |file: &&Version| Class::of(&file.repo_path) == Class::Test && file.is_file();
-    let name = old
-        .repo_path
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
+    let name = old.repo_path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_suite = is_test(&old) && (name.contains("test") || name.contains("spec"));
     if test_language(&old.repo_path).is_some() {
         return Ok(());
     }
     if !is_suite {
         if is_edited && (is_test(&old) || Class::of(&old.repo_path) == Class::Fixture) {
-            let how = if change.summary.kind == ChangeKind::Deleted {
-                "removed"
-            } else {
-                "changed"
-            };
-            judgement.notice(
-                &old.path,
-                format!("Test data was {how}, which may hold expected values."),
-            );
+            let how =
+                if change.summary.kind == ChangeKind::Deleted { "removed" } else { "changed" };
+            judgement
+                .notice(&old.path, format!("Test data was {how}, which may hold expected values."));
         }
         return Ok(());
     }
@@ -64,10 +51,7 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
     } else if number(&ASSERTS, &after) < number(&ASSERTS, &before) {
         judgement.weakened(&new.path, "Fewer of its lines assert something.");
     } else if number(&EXCUSES, &after) > number(&EXCUSES, &before) {
-        judgement.weakened(
-            &new.path,
-            "It now skips a test, ends early or ignores a failure.",
-        );
+        judgement.weakened(&new.path, "It now skips a test, ends early or ignores a failure.");
     } else if change.summary.removed > 0 {
         judgement.notice(
             &new.path,

@@ -76,16 +76,9 @@ impl Tool for Status {
     fn call(self, call: &mut Call) -> Result<Reply> {
         let seconds = self.wait_seconds.unwrap_or(u64::MAX).min(MAX_WAIT_SECONDS);
         if let Some(job) = call.find_job(&self.id)? {
-            return jobs::reply(
-                &job.wait(&call.center, Duration::from_secs(seconds))?
-                    .report(),
-            );
+            return jobs::reply(&job.wait(&call.center, Duration::from_secs(seconds))?.report());
         }
-        standing(
-            &call
-                .find(&self.id)?
-                .wait(&call.center, Duration::from_secs(seconds))?,
-        )
+        standing(&call.find(&self.id)?.wait(&call.center, Duration::from_secs(seconds))?)
     }
 }
 
@@ -138,11 +131,7 @@ impl Tool for Cancel {
 
 fn detach(call: &Call, run: &Run, job: Move) -> Result<Reply> {
     match run.detach(&call.center, job) {
-        Ok(()) => standing(
-            &call
-                .find(run.id().as_str())?
-                .wait(&call.center, Duration::ZERO)?,
-        ),
+        Ok(()) => standing(&call.find(run.id().as_str())?.wait(&call.center, Duration::ZERO)?),
         refusal => Reply::report(&run.report_after(refusal)?),
     }
 }

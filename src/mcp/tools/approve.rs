@@ -51,9 +51,7 @@ fn question(run: &Run) -> Question {
     let zones = run.filed.contract.allow.iter().map(|zone| zone.as_str());
     let words = ["approve", Question::tag(run)].into_iter().chain(zones);
     let mut page = Page::default();
-    page.title("Approve this contract for one run?")
-        .gap()
-        .append(view::approval(&run.filed));
+    page.title("Approve this contract for one run?").gap().append(view::approval(&run.filed));
     let subject = format!("{} {} {}", run.id(), run.number, run.state.phase);
     Question::new(&page, Vec::from_iter(words).join(" "), subject)
 }

@@ -103,12 +103,8 @@ impl Tool for Message {
     const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        let draft = Draft {
-            body: self.body,
-            act: self.act,
-            topic: self.id,
-            attachment: self.attachment,
-        };
+        let draft =
+            Draft { body: self.body, act: self.act, topic: self.id, attachment: self.attachment };
         across(call, self.from, |bridge, person| {
             let mut outgoing = bridge.prepare(&self.target, draft.check()?)?;
             person.lets_talk(bridge, &outgoing.route, Some(&outgoing))?;
@@ -146,11 +142,7 @@ impl Tool for Clear {
         across(call, self.from, |bridge, person| {
             let route = bridge.route(&self.target)?;
             let phrase = format!("clear {}", route.to.pane.id);
-            person.agrees(Question::new(
-                &view::to_clear(&route),
-                phrase,
-                route.subject(),
-            ))?;
+            person.agrees(Question::new(&view::to_clear(&route), phrase, route.subject()))?;
             bridge.clear(&route)?;
             Reply::new(&route, view::cleared(&route), Advice::default())
         })
@@ -165,12 +157,8 @@ impl Tool for Spawn {
     fn call(self, call: &mut Call) -> Result<Reply> {
         across(call, self.from, |bridge, person| {
             let placement = self.placement.unwrap_or(Placement::Pane);
-            let launch = Launch::new(
-                self.agent,
-                self.model.as_deref(),
-                self.cwd.as_deref(),
-                placement,
-            )?;
+            let launch =
+                Launch::new(self.agent, self.model.as_deref(), self.cwd.as_deref(), placement)?;
             let (phrase, beside) = (format!("start {}", self.agent), bridge.caller()?.seat.party);
             person.agrees(Question::new(&view::to_spawn(&launch), phrase, beside))?;
             let spawned = bridge.spawn(launch)?;
@@ -209,14 +197,8 @@ impl Person<'_> {
         {
             return Ok(());
         }
-        let (page, phrase) = (
-            view::to_talk(route, first),
-            format!("talk to {}", route.to.pane.id),
-        );
-        bridge.confirm(
-            route,
-            self.agrees(Question::new(&page, phrase, route.subject()))?,
-        )
+        let (page, phrase) = (view::to_talk(route, first), format!("talk to {}", route.to.pane.id));
+        bridge.confirm(route, self.agrees(Question::new(&page, phrase, route.subject()))?)
     }
 }
 
@@ -226,10 +208,7 @@ fn across(
     from: Option<String>,
     act: impl FnOnce(&Bridge<'_>, &mut Person<'_>) -> Result<Reply>,
 ) -> Result<Reply> {
-    let mut person = Person {
-        heard: &mut call.heard,
-        env: &call.center.env,
-    };
+    let mut person = Person { heard: &mut call.heard, env: &call.center.env };
     let done = Bridge::open(&call.center, from).and_then(|bridge| act(&bridge, &mut person));
     done.or_else(|error| {
         let refusal: Refusal = error.downcast()?;

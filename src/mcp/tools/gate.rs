@@ -118,11 +118,7 @@ impl Tool for Ci {
         let wait = Duration::from_secs(self.wait_seconds.unwrap_or(u64::MAX).min(30));
         let patience = Patience::new(wait, &call.center.env)?;
         let followed = gate::follow(&call.center, &call.find(&self.id)?, patience, &())?;
-        Reply::new(
-            &followed,
-            view::outcome(&followed.report),
-            Advice::after(&followed.report),
-        )
+        Reply::new(&followed, view::outcome(&followed.report), Advice::after(&followed.report))
     }
 }
 
@@ -130,15 +126,9 @@ impl Tool for Ci {
 fn to_commit(run: &Run, proposal: &gate::Proposal, merge: bool) -> Question {
     // The message's trailers hold the contract, the tree and the reason for a waiver.
     let subject = digest(format!("{} {merge} {}", run.number, proposal.message));
-    let grants = [
-        Some("commit"),
-        merge.then_some("merge"),
-        proposal.waiver.as_ref().map(|_| "waive"),
-    ];
-    let words = grants
-        .into_iter()
-        .flatten()
-        .chain([Question::tag(run), &subject[..6]]);
+    let grants =
+        [Some("commit"), merge.then_some("merge"), proposal.waiver.as_ref().map(|_| "waive")];
+    let words = grants.into_iter().flatten().chain([Question::tag(run), &subject[..6]]);
     let is_the_review = run.filed.contract.reviewers.contains(&Agent::Manual);
     let mut page = Page::default();
     page.title(match merge {
@@ -153,9 +143,7 @@ fn to_commit(run: &Run, proposal: &gate::Proposal, merge: bool) -> Question {
 
 fn to_merge(run: &Run) -> Question {
     let mut page = Page::default();
-    page.title("Merge this commit into your branch?")
-        .gap()
-        .append(view::details(run));
+    page.title("Merge this commit into your branch?").gap().append(view::details(run));
     Question::new(&page, format!("merge {}", Question::tag(run)), run.branch())
 }
 
@@ -174,17 +162,10 @@ fn to_push(run: &Run, outgoing: &gate::Outgoing) -> Question {
 
 fn to_open(run: &Run, pitch: &gate::Pitch) -> Question {
     let mut page = Page::default();
-    page.title(format!(
-        "Open this pull request in {}?",
-        pitch.target.repository
-    ))
-    .gap()
-    .append(view::pitch(pitch));
-    Question::new(
-        &page,
-        format!("pr {}", Question::tag(run)),
-        digest(&pitch.body),
-    )
+    page.title(format!("Open this pull request in {}?", pitch.target.repository))
+        .gap()
+        .append(view::pitch(pitch));
+    Question::new(&page, format!("pr {}", Question::tag(run)), digest(&pitch.body))
 }
 
 /// The same request, for the person's own terminal.
@@ -196,11 +177,7 @@ fn command(run: &Run, request: &Request) -> String {
         ("remote", &request.remote),
         ("base", &request.base),
     ] {
-        command.extend(
-            value
-                .iter()
-                .map(|it| format!(" --{flag}={}", text::shell_word(it))),
-        );
+        command.extend(value.iter().map(|it| format!(" --{flag}={}", text::shell_word(it))));
     }
     let switches = [
         (" --merge", request.merge),

@@ -55,30 +55,15 @@ impl Tool for Review {
         words.extend(self.scope.map(|scope| format!("--scope={scope}")));
         words.extend(self.base.iter().map(|base| format!("--base={base}")));
         words.extend(self.adversarial.then(|| "--adversarial".to_owned()));
-        words.extend(
-            self.reviewers
-                .iter()
-                .map(|name| format!("--reviewer={name}")),
-        );
-        words.extend(
-            self.focus
-                .iter()
-                .flat_map(|focus| ["--".to_owned(), focus.clone()]),
-        );
-        let choice = Choice {
-            agents: self.reviewers,
-            ..Choice::default()
-        };
+        words.extend(self.reviewers.iter().map(|name| format!("--reviewer={name}")));
+        words.extend(self.focus.iter().flat_map(|focus| ["--".to_owned(), focus.clone()]));
+        let choice = Choice { agents: self.reviewers, ..Choice::default() };
         let request = ReviewRequest {
             scope: self.scope.unwrap_or(Scope::Auto),
             base: self.base,
             focus: self.focus,
             adversarial: self.adversarial,
-            routes: if self.rules_only {
-                Vec::new()
-            } else {
-                choice.reviewers(&call.center)?
-            },
+            routes: if self.rules_only { Vec::new() } else { choice.reviewers(&call.center)? },
             timeout: DEFAULT_TIMEOUT,
             by_stop_gate: false,
         };
@@ -125,12 +110,8 @@ impl Tool for Ask {
         words.extend(self.resume.then(|| "--resume".to_owned()));
         words.extend(["--".to_owned(), self.question.clone()]);
         let mut page = Page::default();
-        page.title("Have this question investigated?")
-            .prose("Question", &self.question);
-        let choice = Choice {
-            agents: self.agent.into_iter().collect(),
-            ..Choice::default()
-        };
+        page.title("Have this question investigated?").prose("Question", &self.question);
+        let choice = Choice { agents: self.agent.into_iter().collect(), ..Choice::default() };
         let resume = self.resume.then_some("");
         let question = job::Question::new(
             &call.center,
@@ -192,15 +173,6 @@ fn start(
     let finding: Finding = refusal.downcast()?;
     let next = Vec::from_iter(words.iter().map(|word| text::shell_word(word))).join(" ");
     let mut page = Page::default();
-    page.title("Not started")
-        .prose("Why", &finding.message)
-        .code("Next", [&next]);
-    Reply::new(
-        &Refused {
-            findings: [finding],
-            next,
-        },
-        page,
-        Advice::for_the_terminal(),
-    )
+    page.title("Not started").prose("Why", &finding.message).code("Next", [&next]);
+    Reply::new(&Refused { findings: [finding], next }, page, Advice::for_the_terminal())
 }

@@ -111,9 +111,7 @@ fn describe<T: Tool>() -> model::Tool {
     let description = description.as_str().unwrap_or_default().replace('\n', " ");
     schema.remove("title");
     // Some model providers refuse an object schema without it.
-    schema
-        .entry("properties")
-        .or_insert(Value::Object(Default::default()));
+    schema.entry("properties").or_insert(Value::Object(Default::default()));
     let hints = ToolAnnotations::new()
         .read_only(T::EFFECT == Effect::Reads)
         .destructive(T::EFFECT == Effect::Closes)
@@ -133,12 +131,9 @@ impl Call {
     /// Says which runs this client may see.
     fn visible(&self) -> Result<impl Fn(&Run) -> bool> {
         let root = self.center.root();
-        let only = (self.access == Access::Remote)
-            .then(|| Registry::load(&root))
-            .transpose()?;
+        let only = (self.access == Access::Remote).then(|| Registry::load(&root)).transpose()?;
         Ok(move |run: &Run| {
-            only.as_ref()
-                .is_none_or(|it| it.by_dir(&root, &run.filed.project_dir).is_some())
+            only.as_ref().is_none_or(|it| it.by_dir(&root, &run.filed.project_dir).is_some())
         })
     }
 }

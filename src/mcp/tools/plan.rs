@@ -104,9 +104,7 @@ impl Tool for Plan {
             plan::plan(&call.center, &request)?
         };
         let contract = plan.filed.as_ref().map(|filed| &filed.contract);
-        let prompt = contract
-            .map(|it| plan::handoff(it, &Feedback::default()))
-            .transpose()?;
+        let prompt = contract.map(|it| plan::handoff(it, &Feedback::default())).transpose()?;
         let advice = match contract {
             Some(it) if plan.not_saved.is_none() && plan.base.is_some() => {
                 Advice::towards(WayOn::Approve, it.id())
@@ -133,19 +131,12 @@ impl Plan {
             return Err(Problem::new(cause, "Leave it out.").into());
         }
         self.require_no_conflict()?;
-        let timeout = (self
-            .timeout
-            .as_deref()
-            .map(humantime::parse_duration)
-            .transpose())
-        .hint("Give a `timeout` such as \"30m\".")?;
+        let timeout = (self.timeout.as_deref().map(humantime::parse_duration).transpose())
+            .hint("Give a `timeout` such as \"30m\".")?;
         Ok(Request {
             project: match self.project_id {
                 Some(id) => ProjectChoice::Registered(id),
-                None => self
-                    .project_root
-                    .map(ProjectChoice::Dir)
-                    .unwrap_or_default(),
+                None => self.project_root.map(ProjectChoice::Dir).unwrap_or_default(),
             },
             project_name: self.project_name,
             source: match (self.from, self.task) {
@@ -189,15 +180,10 @@ impl Plan {
         let task = self.task.is_some().then_some("task");
         let from = self.from.is_some().then_some("from");
         let signals = self.signals.first().map(|_| "signals");
-        let (slices, write) = (
-            self.slices.first().map(|_| "slices"),
-            self.write.first().map(|_| "write"),
-        );
+        let (slices, write) =
+            (self.slices.first().map(|_| "slices"), self.write.first().map(|_| "write"));
         if slices.is_some() && task.is_none() {
-            return Err(Problem::new(
-                "`slices` needs a `task`",
-                "Say there what they add up to.",
-            ));
+            return Err(Problem::new("`slices` needs a `task`", "Say there what they add up to."));
         }
         match (root.zip(id))
             .or(signals.zip(task.or(from)))

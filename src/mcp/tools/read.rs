@@ -86,7 +86,7 @@ impl Tool for Show {
         }
         if self.diff && self.log {
             return Err(
-                Problem::new("`diff` cannot be used with `log`", "Ask for one at a time.").into(),
+                Problem::new("`diff` cannot be used with `log`", "Ask for one at a time.").into()
             );
         }
         if let Some(job) = call.find_job(&self.id)? {

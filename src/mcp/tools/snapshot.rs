@@ -80,10 +80,7 @@ impl Tool for Snapshot {
                 .collect(),
             approval_status: ApprovalStatus {
                 awaiting_commit: ready.map(|run| run.id().clone()).collect(),
-                approved: open
-                    .into_iter()
-                    .filter_map(|run| Some(run.state.approval?.0))
-                    .collect(),
+                approved: open.into_iter().filter_map(|run| Some(run.state.approval?.0)).collect(),
             },
         };
         let mut page = surface.summary();
@@ -107,18 +104,10 @@ fn next_task(call: &Call, id: Option<String>, known: &Projects) -> Result<Option
         }
         None => ProjectChoice::default(),
     };
-    let request = Request {
-        project,
-        ..Request::default()
-    };
+    let request = Request { project, ..Request::default() };
     let plan = plan::draft(&call.center, &request)?;
-    let candidate = plan
-        .selected
-        .and_then(|at| plan.candidates.into_iter().nth(at));
-    Ok(candidate.map(|candidate| NextTask {
-        project_id: plan.project_id,
-        candidate,
-    }))
+    let candidate = plan.selected.and_then(|at| plan.candidates.into_iter().nth(at));
+    Ok(candidate.map(|candidate| NextTask { project_id: plan.project_id, candidate }))
 }
 
 impl Surface {
@@ -133,14 +122,8 @@ impl Surface {
         let (status, mut page) = (&self.approval_status, Page::default());
         page.title("Selfdex")
             .field("Next task", [next])
-            .code(
-                "Approved",
-                status.approved.iter().map(|it| it.contract.short()),
-            )
-            .code(
-                "At the gate",
-                status.awaiting_commit.iter().map(ContractId::short),
-            );
+            .code("Approved", status.approved.iter().map(|it| it.contract.short()))
+            .code("At the gate", status.awaiting_commit.iter().map(ContractId::short));
         page
     }
 }

@@ -31,10 +31,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let notes = hits.iter().flat_map(|hit| {
         let (copy, original) = (&hit.copy, &hit.original);
         [
-            (
-                copy.line,
-                format!("has the same body as the test at line {}", original.line),
-            ),
+            (copy.line, format!("has the same body as the test at line {}", original.line)),
             (original.line, "the test that it repeats".to_owned()),
         ]
     });
@@ -65,14 +62,8 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     };
     Some(Lead {
         proposal,
-        real_problem: Rating::new(
-            2,
-            "The bodies are equal token for token; no failure is known.",
-        ),
-        user_value: Rating::new(
-            1,
-            "A case that looks tested is not, which users feel only later.",
-        ),
+        real_problem: Rating::new(2, "The bodies are equal token for token; no failure is known."),
+        user_value: Rating::new(1, "A case that looks tested is not, which users feel only later."),
         reach: Reach::Tests,
         places: hits.len(),
     })

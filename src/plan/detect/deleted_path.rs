@@ -36,26 +36,17 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let is_ci = file.path.starts_with(".github/workflows/") || file.path.ends_with("-ci.yml");
     let (real_problem, user_value, consequence) = match first.mention.role {
         Role::Comment => (
-            Rating::new(
-                2,
-                "The history shows the deletion, but only a comment names the path.",
-            ),
+            Rating::new(2, "The history shows the deletion, but only a comment names the path."),
             Rating::new(1, "It misleads those who read this file."),
             "so its comment sends readers to nothing",
         ),
         _ if file.class == Class::Script || is_ci => (
-            Rating::new(
-                3,
-                "A line that runs names the path, and the history shows its deletion.",
-            ),
+            Rating::new(3, "A line that runs names the path, and the history shows its deletion."),
             Rating::new(2, "Whoever runs this file meets the failure."),
             "so that step cannot work",
         ),
         _ => (
-            Rating::new(
-                2,
-                "The history shows the deletion; the tool may pass over the entry.",
-            ),
+            Rating::new(2, "The history shows the deletion; the tool may pass over the entry."),
             Rating::new(1, "A stale entry misleads those who maintain this file."),
             "so that entry applies to nothing",
         ),
@@ -95,11 +86,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         proposal,
         real_problem,
         user_value,
-        reach: if only_comments {
-            Reach::Prose
-        } else {
-            Reach::Tooling
-        },
+        reach: if only_comments { Reach::Prose } else { Reach::Tooling },
         places: hits.len(),
     })
 }
@@ -127,10 +114,7 @@ fn hits<'a>(survey: &'a Survey<'_>, file: &'a Parsed) -> Vec<Hit<'a>> {
         });
         hits.retain(|hit| {
             let from = |dir: &&str| path::resolve(dir, &hit.mention.path);
-            !folders
-                .iter()
-                .filter_map(from)
-                .any(|path| survey.files.resolves(&path))
+            !folders.iter().filter_map(from).any(|path| survey.files.resolves(&path))
         });
     }
     hits.sort_by_key(|hit| hit.mention.role == Role::Comment);
@@ -156,15 +140,7 @@ fn folders_entered(text: &str) -> HashSet<&str> {
     let words: Vec<&str> = (text.split(|c: char| c.is_whitespace() || "\"'=;(".contains(c)))
         .filter(|word| !word.is_empty())
         .collect();
-    let enters = [
-        "cd",
-        "pushd",
-        "-C",
-        "working-directory:",
-        "context:",
-        "--directory",
-        "--prefix",
-    ];
+    let enters = ["cd", "pushd", "-C", "working-directory:", "context:", "--directory", "--prefix"];
     (words.windows(2).filter(|pair| enters.contains(&pair[0])))
         .map(|pair| pair[1])
         .take(100)
@@ -176,12 +152,8 @@ impl<'a> Hit<'a> {
     fn of(survey: &'a Survey<'_>, file: &Parsed, mention: &'a Mention) -> Option<Self> {
         let readings = (path::ancestors(path::parent(&file.path)))
             .filter_map(|dir| path::resolve(dir, &mention.path));
-        let (path, commit) = (readings.clone()).find_map(|path| {
-            survey
-                .history
-                .deletion_of(&path)
-                .map(|commit| (path, commit))
-        })?;
+        let (path, commit) = (readings.clone())
+            .find_map(|path| survey.history.deletion_of(&path).map(|commit| (path, commit)))?;
         // Outside a script, a bare name is as often a pattern for files of that name anywhere.
         let is_pattern = !mention.path.contains('/')
             && (file.class != Class::Script || mention.role == Role::Comment)

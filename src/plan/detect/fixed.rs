@@ -18,10 +18,7 @@ impl Survey<'_> {
         let parsed = self.content.get(path);
         let functions = parsed.map_or(&[][..], |it| &it.facts.code.functions);
         let mut found: Vec<_> = (functions.iter())
-            .map(|function| FixedFunction {
-                function,
-                fixes: Vec::new(),
-            })
+            .map(|function| FixedFunction { function, fixes: Vec::new() })
             .collect();
         for (commit, trace) in self.traces(path) {
             for &line in &trace.places {

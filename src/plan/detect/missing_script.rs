@@ -60,15 +60,10 @@ impl Scripts {
         for file in survey.named("package.json") {
             let dir = path::parent(file);
             let scripts = Package::read(survey.files, dir).map(|package| {
-                this.packages
-                    .extend(package.name.map(|name| (name, dir.to_owned())));
+                this.packages.extend(package.name.map(|name| (name, dir.to_owned())));
                 // npm supplies `start` for a package that has this file.
                 let has_server = survey.files.contains(&path::join(dir, "server.js"));
-                package
-                    .scripts
-                    .into_keys()
-                    .chain(has_server.then(|| "start".into()))
-                    .collect()
+                package.scripts.into_keys().chain(has_server.then(|| "start".into())).collect()
             });
             this.add(Runner::Package, file, scripts);
         }
@@ -85,14 +80,9 @@ impl Scripts {
 
     fn add(&mut self, runner: Runner, file: &str, scripts: Option<HashSet<String>>) {
         let names = scripts.iter().flatten();
-        self.defined_anywhere
-            .extend(names.map(|name| (runner, name.clone())));
-        let manifest = Manifest {
-            path: file.to_owned(),
-            scripts,
-        };
-        self.manifests
-            .insert((runner, path::parent(file).to_owned()), manifest);
+        self.defined_anywhere.extend(names.map(|name| (runner, name.clone())));
+        let manifest = Manifest { path: file.to_owned(), scripts };
+        self.manifests.insert((runner, path::parent(file).to_owned()), manifest);
     }
 
     /// The manifest that should define the script, if it is certain that none does.
@@ -103,28 +93,18 @@ impl Scripts {
             Some(folder) => (starts
                 .filter_map(|start| path::resolve(start, &path::join(&call.dir, folder))))
             .collect(),
-            None => starts
-                .filter_map(|start| path::resolve(start, &call.dir))
-                .collect(),
+            None => starts.filter_map(|start| path::resolve(start, &call.dir)).collect(),
         };
         // Without `cd` or a flag, the prose may have sent the reader to any folder.
         let is_located = call.workspace.is_some() || !call.dir.is_empty();
-        if !is_located
-            && self
-                .defined_anywhere
-                .contains(&(call.runner, call.script.clone()))
-        {
+        if !is_located && self.defined_anywhere.contains(&(call.runner, call.script.clone())) {
             return None;
         }
-        let manifests: Vec<&Manifest> = (dirs.into_iter())
-            .filter_map(|dir| self.manifests.get(&(call.runner, dir)))
-            .collect();
+        let manifests: Vec<&Manifest> =
+            (dirs.into_iter()).filter_map(|dir| self.manifests.get(&(call.runner, dir))).collect();
         let lacks =
             |it: &&Manifest| (it.scripts.as_ref()).is_some_and(|all| !all.contains(&call.script));
-        manifests
-            .first()
-            .copied()
-            .filter(|_| manifests.iter().all(lacks))
+        manifests.first().copied().filter(|_| manifests.iter().all(lacks))
     }
 }
 
@@ -139,20 +119,13 @@ impl Scripts {
             return None;
         }
         let notes = (hits.iter()).map(|(call, manifest)| {
-            (
-                call.line,
-                format!("{} defines no `{}`", manifest.path, call.script),
-            )
+            (call.line, format!("{} defines no `{}`", manifest.path, call.script))
         });
         let mut evidence = survey.quote(&file.path, notes);
         evidence.push(cite(&manifest.path, "defines what can be run"));
         let proposal = Proposal {
             work_type: WorkType::Repair,
-            title: format!(
-                "Correct the `{}` command in {}",
-                first.script,
-                path::label(&file.path)
-            ),
+            title: format!("Correct the `{}` command in {}", first.script, path::label(&file.path)),
             commit_type: "docs",
             why: format!(
                 "{} tells readers to run `{}`, which {} does not define.",
@@ -189,14 +162,8 @@ fn is_about_another_project(survey: &Survey<'_>, document: &str) -> bool {
     if path::name(&lower).starts_with("contributing") {
         return false;
     }
-    let text = survey
-        .files
-        .text(document)
-        .unwrap_or_default()
-        .to_lowercase();
-    ["template", "tutorial", "blog", "skills/"]
-        .iter()
-        .any(|word| lower.contains(word))
+    let text = survey.files.text(document).unwrap_or_default().to_lowercase();
+    ["template", "tutorial", "blog", "skills/"].iter().any(|word| lower.contains(word))
         || TUTORIAL.iter().any(|sign| text.contains(sign))
 }
 
@@ -204,8 +171,5 @@ fn is_about_another_project(survey: &Survey<'_>, document: &str) -> bool {
 fn is_run_elsewhere(survey: &Survey<'_>, document: &str, call: &Call) -> bool {
     let text = survey.files.text(document).unwrap_or_default();
     let line = text.lines().nth(call.line as usize - 1).unwrap_or_default();
-    [" submodule", " repo"]
-        .iter()
-        .any(|place| line.contains(place))
-        && line.contains("` in ")
+    [" submodule", " repo"].iter().any(|place| line.contains(place)) && line.contains("` in ")
 }

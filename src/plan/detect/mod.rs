@@ -117,9 +117,7 @@ impl Lead {
         survey: &Survey<'_>,
         has_checks: bool,
     ) -> Candidate {
-        let Proposal {
-            write, evidence, ..
-        } = &self.proposal;
+        let Proposal { write, evidence, .. } = &self.proposal;
         let ratings = Dimensions {
             real_problem: self.real_problem,
             user_value: self.user_value,
@@ -159,9 +157,7 @@ fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
 fn boundary<T: Into<String>>(paths: impl IntoIterator<Item = T>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
     let paths = paths.into_iter().map(Into::into);
-    paths
-        .filter(|it: &String| seen.insert(it.clone()))
-        .collect()
+    paths.filter(|it: &String| seen.insert(it.clone())).collect()
 }
 
 #[cfg(test)]

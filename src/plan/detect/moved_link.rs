@@ -42,9 +42,8 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     }
     let page = Page::new(survey, &file.path);
     let broken: Vec<&Link> = links.iter().filter(|link| page.is_broken(link)).collect();
-    let hits: Vec<(&Link, &str)> = (broken.iter())
-        .filter_map(|link| Some((*link, page.new_home(link)?)))
-        .collect();
+    let hits: Vec<(&Link, &str)> =
+        (broken.iter()).filter_map(|link| Some((*link, page.new_home(link)?))).collect();
     let (first, home) = hits.first()?;
     // Most links lead to nothing at all in a document that was copied from another project.
     if (broken.len() - hits.len()) * 2 > links.len() {
@@ -53,10 +52,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
 
     let notes = hits.iter().map(|(link, home)| {
         let way = path::relative(path::parent(&file.path), home);
-        (
-            link.line,
-            format!("{} does not exist; the file is at {way}", link.path),
-        )
+        (link.line, format!("{} does not exist; the file is at {way}", link.path))
     });
     let mut evidence = survey.quote(&file.path, notes);
     evidence.push(cite(home, "the only file of that name"));
@@ -64,16 +60,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         work_type: WorkType::Repair,
         title: match hits.len() {
             1 => format!("Fix the link to {}", path::name(home)),
-            _ => format!(
-                "Fix the links to moved files in {}",
-                path::label(&file.path)
-            ),
+            _ => format!("Fix the links to moved files in {}", path::label(&file.path)),
         },
         commit_type: "docs",
-        why: format!(
-            "{} links to {}, but that file is at {home}.",
-            file.path, first.path
-        ),
+        why: format!("{} links to {}, but that file is at {home}.", file.path, first.path),
         instructions: format!(
             "`{}` has relative links to files that are somewhere else; the evidence lists each \
                  with the way to the only file of that name. Check that it is the file meant, and \
@@ -82,18 +72,12 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ),
         evidence,
         write: vec![file.path.clone()],
-        non_goals: vec![
-            "Moving files.".into(),
-            "Rewriting the rest of the document.".into(),
-        ],
+        non_goals: vec!["Moving files.".into(), "Rewriting the rest of the document.".into()],
     };
     Some(Lead {
         proposal,
         real_problem: Rating::new(2, "The target is missing, and one file has its name."),
-        user_value: Rating::new(
-            1,
-            "A reader meets a dead link, and can search for the file.",
-        ),
+        user_value: Rating::new(1, "A reader meets a dead link, and can search for the file."),
         reach: Reach::Prose,
         places: hits.len(),
     })
@@ -117,11 +101,7 @@ struct Page<'a> {
 impl<'a> Page<'a> {
     fn new(survey: &'a Survey<'a>, path: &'a str) -> Self {
         let on_site = is_on_site(survey, path);
-        Self {
-            survey,
-            path,
-            on_site,
-        }
+        Self { survey, path, on_site }
     }
 
     fn is_broken(&self, link: &Link) -> bool {
@@ -141,10 +121,8 @@ impl<'a> Page<'a> {
     fn new_home(&self, link: &Link) -> Option<&'a str> {
         let name = path::name(&link.path);
         let stem = path::stem_and_extension(name).0.to_lowercase();
-        let says_nothing = matches!(
-            stem.as_str(),
-            "readme" | "index" | "mod" | "main" | "__init__"
-        );
+        let says_nothing =
+            matches!(stem.as_str(), "readme" | "index" | "mod" | "main" | "__init__");
         // Without `.md`, the link may be to a page whose extension the renderer supplies.
         let is_page = || {
             let target = path::resolve(path::parent(self.path), &format!("{}.md", link.path));

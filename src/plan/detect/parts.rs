@@ -27,9 +27,7 @@ pub struct Part<'a> {
 
 impl<'a> Parts<'a> {
     pub fn new(survey: &'a Survey<'a>) -> Self {
-        let manifests = toolchain::MANIFESTS
-            .iter()
-            .flat_map(|(name, _)| survey.named(name));
+        let manifests = toolchain::MANIFESTS.iter().flat_map(|(name, _)| survey.named(name));
         let mut this = Self {
             survey,
             all: BTreeMap::new(),
@@ -104,13 +102,7 @@ impl<'a> Parts<'a> {
 
     /// The README of this folder, or else the nearest above it.
     pub fn readme(&self, dir: &str) -> Option<String> {
-        let names = [
-            "README.md",
-            "readme.md",
-            "Readme.md",
-            "README.MD",
-            "README.rst",
-        ];
+        let names = ["README.md", "readme.md", "Readme.md", "README.MD", "README.rst"];
         (path::ancestors(dir).flat_map(|dir| names.map(|name| path::join(dir, name))))
             .find(|file| self.survey.files.contains(file))
     }
@@ -212,16 +204,7 @@ impl<'a> Part<'a> {
 
 /// Whether a file is run by hand, so that what it prints and reads is its own affair.
 pub fn is_tool(file: &str) -> bool {
-    let names = [
-        "scripts",
-        "script",
-        "tools",
-        "bin",
-        "cli",
-        "commands",
-        "docs",
-        "migrations",
-    ];
+    let names = ["scripts", "script", "tools", "bin", "cli", "commands", "docs", "migrations"];
     (path::parent(file).split('/')).any(|name| names.contains(&name) || name.starts_with('.'))
         || path::name(file).contains("seed")
 }

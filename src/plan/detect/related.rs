@@ -67,10 +67,9 @@ impl<'a> Survey<'a> {
         match Language::of(source)? {
             Language::Rust => Some(source.to_owned()),
             Language::Go => Some(path::join(dir, &format!("{stem}_test.go"))),
-            Language::Python => Some(path::join(
-                package,
-                &format!("tests/test_{}.py", stem.trim_matches('_')),
-            )),
+            Language::Python => {
+                Some(path::join(package, &format!("tests/test_{}.py", stem.trim_matches('_'))))
+            }
             Language::Java => {
                 let (module, folders) = dir.split_once("src/main/java")?;
                 declares(&["junit", "testng", "starter-test"])

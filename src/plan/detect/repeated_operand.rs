@@ -33,10 +33,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     };
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!(
-            "Correct the repeated operand in {}",
-            path::label(&file.path)
-        ),
+        title: format!("Correct the repeated operand in {}", path::label(&file.path)),
         commit_type: if in_tests { "test" } else { "fix" },
         why: format!(
             "`{}` stands on both sides of `{}`, so whatever one side was meant to test goes untested.",
@@ -55,21 +52,12 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         non_goals: vec!["Restructuring the code around the condition.".into()],
     };
     let (user_value, reach) = match in_tests {
-        true => (
-            Rating::new(1, "A test checks less than it seems to."),
-            Reach::Tests,
-        ),
-        false => (
-            Rating::new(3, "A wrong condition gives users wrong results."),
-            Reach::Code,
-        ),
+        true => (Rating::new(1, "A test checks less than it seems to."), Reach::Tests),
+        false => (Rating::new(3, "A wrong condition gives users wrong results."), Reach::Code),
     };
     Some(Lead {
         proposal,
-        real_problem: Rating::new(
-            3,
-            "The syntax shows it: one side can never change the result.",
-        ),
+        real_problem: Rating::new(3, "The syntax shows it: one side can never change the result."),
         user_value,
         reach,
         places: hits.len(),

@@ -91,9 +91,7 @@ impl<'a> Survey<'a> {
         }
         if self.files.unlisted() > 0 {
             let paths = count(self.files.unlisted(), "path");
-            notes.push(format!(
-                "Skipped {paths} (unreadable, or not named in UTF-8)."
-            ));
+            notes.push(format!("Skipped {paths} (unreadable, or not named in UTF-8)."));
         }
         notes
     }
@@ -157,12 +155,7 @@ impl Drop for Survey<'_> {
 
 /// Evidence that is a whole file.
 pub(super) fn cite(path: &str, note: &str) -> Evidence {
-    Evidence {
-        path: path.to_owned(),
-        line: None,
-        note: one_line(&secret::mask(note)),
-        text: None,
-    }
+    Evidence { path: path.to_owned(), line: None, note: one_line(&secret::mask(note)), text: None }
 }
 
 /// The project's text, fit to be shown. Masking comes first, as half a secret has no known shape.

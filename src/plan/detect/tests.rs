@@ -46,15 +46,9 @@ fn a_deleted_path_counts_most_on_a_line_that_runs() {
         ("ci/b.sh", "python3 ./gone.py && echo done\n"),
     ]);
     assert_eq!(places(&found), ["Cargo.toml:1", "ci/a.sh:2", "ci/b.sh:1"]);
-    assert_eq!(
-        [found[0].verdict, found[1].verdict],
-        [Verdict::Usable, Verdict::Strong]
-    );
+    assert_eq!([found[0].verdict, found[1].verdict], [Verdict::Usable, Verdict::Strong]);
     assert!(found[1].evidence[0].note.contains("(Tidy up)"));
-    assert_eq!(
-        found[1].evidence[0].text.as_deref(),
-        Some("sh ../old/run.sh")
-    );
+    assert_eq!(found[1].evidence[0].text.as_deref(), Some("sh ../old/run.sh"));
 }
 
 #[test]
@@ -68,10 +62,7 @@ fn a_deleted_path_may_be_named_rightly() {
         &[("a.sh", "cp new.sh old/run.sh")],
         &[("a.sh", "rm -f other old/run.sh")],
         &[("a.sh", "if [ -f old/run.sh ]; then sh old/run.sh; fi")],
-        &[(
-            "a.sh",
-            "curl https://example.com/old/run.sh $DIR/old/run.sh",
-        )],
+        &[("a.sh", "curl https://example.com/old/run.sh $DIR/old/run.sh")],
         &[("Makefile", "gone.py: gone.in\n\tgenerate\nall: gone.py")],
         &[(".github/workflows/a.yml", "# As in old/run.sh")],
         &[("README.md", "```\nold/run.sh:1: a match\n```")],
@@ -102,10 +93,7 @@ fn a_repeated_operand_may_be_fixed_with_its_own_test() {
     ]);
     assert_eq!(places(&found), ["app/stock.py:2"]);
     assert_eq!(found[0].write, ["app/stock.py", "tests/test_stock.py"]);
-    assert_eq!(
-        found[0].subject,
-        "fix: correct the repeated operand in stock.py"
-    );
+    assert_eq!(found[0].subject, "fix: correct the repeated operand in stock.py");
 }
 
 #[test]
@@ -119,10 +107,7 @@ fn a_copied_test_cites_both_tests_and_may_change_its_snapshots() {
     ]);
     assert_eq!(places(&found), ["a.test.js:2"]);
     assert_eq!(found[0].evidence[1].place(), "a.test.js:1");
-    assert_eq!(
-        found[0].write,
-        ["a.test.js", "__snapshots__/a.test.js.snap"]
-    );
+    assert_eq!(found[0].write, ["a.test.js", "__snapshots__/a.test.js.snap"]);
 }
 
 #[test]
@@ -168,10 +153,7 @@ fn a_command_may_be_right_or_not_ours_to_judge() {
 
 #[test]
 fn a_moved_link_is_given_the_way_to_its_file() {
-    let found = scan(&[
-        ("docs/a.md", "See\n[it](안내%20글.md#top)."),
-        ("guide/안내 글.md", ""),
-    ]);
+    let found = scan(&[("docs/a.md", "See\n[it](안내%20글.md#top)."), ("guide/안내 글.md", "")]);
     assert_eq!(places(&found), ["docs/a.md:2"]);
     assert!(found[0].evidence[0].note.ends_with("../guide/안내 글.md"));
     assert_eq!(found[0].subject, "docs: fix the link to 안내 글.md");
@@ -185,21 +167,9 @@ fn a_link_that_looks_broken_may_not_have_moved() {
         &[("a.md", "[x](/b.md) [y](../../b.md)"), ("x/b.md", "")],
         &[("a.md", "[x](b)"), ("b.md", ""), ("bin/b", "")],
         &[("a.md", "[x](lost/README.md)"), ("README.md", "")],
-        &[
-            ("docs/a.md", "[x](b.md)"),
-            ("docs/.gitignore", "b.md"),
-            ("x/b.md", ""),
-        ],
-        &[
-            ("docs/a.md", "![x](b.png)"),
-            ("docs/.vitepress/c", ""),
-            ("docs/public/b.png", ""),
-        ],
-        &[
-            ("docs/x/a.md", "[x](y/b.md)"),
-            ("mkdocs.yml", ""),
-            ("docs/y/b.md", ""),
-        ],
+        &[("docs/a.md", "[x](b.md)"), ("docs/.gitignore", "b.md"), ("x/b.md", "")],
+        &[("docs/a.md", "![x](b.png)"), ("docs/.vitepress/c", ""), ("docs/public/b.png", "")],
+        &[("docs/x/a.md", "[x](y/b.md)"), ("mkdocs.yml", ""), ("docs/y/b.md", "")],
         &[("kit/a.md", "[x](b.md) [y](c.md) [z](d.md)"), ("b.md", "")],
         &[("CHANGELOG.md", "[x](b.md)"), ("x/b.md", "")],
     ];
@@ -214,36 +184,13 @@ fn an_id_outlasts_moved_lines_and_partial_fixes_but_not_a_whole_one() {
     for (path, broken, half_fixed, fixed) in [
         ("a.sh", "old/run.sh\ngone.py", "\n# gone.py", "x/b.md"),
         ("a.py", "a or a\nb or b", "\na or b\nc or c", "a or b"),
-        (
-            "test_a.py",
-            &three_copies,
-            &three_copies.replacen('1', "2", 1),
-            "",
-        ),
-        (
-            "a.md",
-            "`npm run x`\n`npm run y`",
-            "\n`npm run y`",
-            "`npm run build`",
-        ),
-        (
-            "a.md",
-            "[b](b.md) [c](c.md)",
-            "[b](x/b.md)\n[c](y/c.md)",
-            "[c](x/c.md)",
-        ),
+        ("test_a.py", &three_copies, &three_copies.replacen('1', "2", 1), ""),
+        ("a.md", "`npm run x`\n`npm run y`", "\n`npm run y`", "`npm run build`"),
+        ("a.md", "[b](b.md) [c](c.md)", "[b](x/b.md)\n[c](y/c.md)", "[c](x/c.md)"),
     ] {
         let ids = |text| -> Vec<String> {
-            let files = [
-                (path, text),
-                ("package.json", PACKAGE),
-                ("x/b.md", ""),
-                ("x/c.md", ""),
-            ];
-            scan_after_deletion(&files)
-                .into_iter()
-                .map(|it| it.id)
-                .collect()
+            let files = [(path, text), ("package.json", PACKAGE), ("x/b.md", ""), ("x/c.md", "")];
+            scan_after_deletion(&files).into_iter().map(|it| it.id).collect()
         };
         let before = ids(broken);
         assert_eq!(before.len(), 1, "{broken}");
@@ -255,25 +202,14 @@ fn an_id_outlasts_moved_lines_and_partial_fixes_but_not_a_whole_one() {
 #[test]
 fn a_bom_and_crlf_change_nothing() {
     let scan_as = |encode: fn(&str) -> String| {
-        let texts = [
-            REPEAT,
-            COPIES,
-            "[b](b.md)\n\n```\nnpm run dev\n```\n",
-            PACKAGE,
-            "",
-        ]
-        .map(encode);
+        let texts =
+            [REPEAT, COPIES, "[b](b.md)\n\n```\nnpm run dev\n```\n", PACKAGE, ""].map(encode);
         let paths = ["가.py", "test_가.py", "가.md", "package.json", "x/b.md"];
-        scan(&Vec::from_iter(
-            paths.into_iter().zip(texts.iter().map(String::as_str)),
-        ))
+        scan(&Vec::from_iter(paths.into_iter().zip(texts.iter().map(String::as_str))))
     };
     let clean = scan_as(str::to_owned);
     assert_eq!(clean.len(), 4);
-    assert_eq!(
-        scan_as(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))),
-        clean
-    );
+    assert_eq!(scan_as(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))), clean);
 }
 
 #[test]
@@ -295,10 +231,7 @@ fn only_files_that_the_project_maintains_give_tasks() {
 
 #[test]
 fn no_part_of_a_secret_reaches_a_candidate() {
-    let operand = format!(
-        "the_token_that_the_caller_gave == 'ghp_{}'",
-        "a1".repeat(18)
-    );
+    let operand = format!("the_token_that_the_caller_gave == 'ghp_{}'", "a1".repeat(18));
     let found = scan(&[("a.py", &format!("ok = {operand} or {operand}"))]);
     assert_eq!(found.len(), 1);
     assert!(!serde_json::to_string(&found).unwrap().contains("a1a1"));
@@ -307,10 +240,7 @@ fn no_part_of_a_secret_reaches_a_candidate() {
 #[test]
 fn the_sample_project_has_its_three_faults() {
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample");
-    let target = Target {
-        base: None,
-        ..Target::locate(sample.as_ref()).unwrap()
-    };
+    let target = Target { base: None, ..Target::locate(sample.as_ref()).unwrap() };
     let files = Files::read(&target).unwrap();
     let survey = Survey::new(&target, &files, None, &Env::default(), &Stop::default()).unwrap();
     let found = candidates(&survey, true);
@@ -320,10 +250,7 @@ fn the_sample_project_has_its_three_faults() {
 
 #[test]
 fn a_licence_a_crates_input_and_an_exported_name_are_no_tasks() {
-    assert_eq!(
-        scan(&[("LICENSE", ""), ("docs/a.md", "[terms](LICENSE)")]),
-        []
-    );
+    assert_eq!(scan(&[("LICENSE", ""), ("docs/a.md", "[terms](LICENSE)")]), []);
     assert_eq!(scan(&[("Cargo.toml", ""), ("resources/a.py", REPEAT)]), []);
     assert_eq!(scan(&[("resources/a.py", REPEAT)]).len(), 1);
     assert_eq!(

@@ -7,28 +7,15 @@ use crate::scan::app::pattern::pattern;
 /// Such a notice stands at the top. Further down, the same words are about a part of the project.
 const OPENING_LINES: usize = 30;
 /// Most READMEs have none of these, and are spared the patterns.
-const HINTS: [&str; 7] = [
-    "moved",
-    "migrated",
-    "archived",
-    "deprecated",
-    "discontinued",
-    "maintained",
-    "abandoned",
-];
+const HINTS: [&str; 7] =
+    ["moved", "migrated", "archived", "deprecated", "discontinued", "maintained", "abandoned"];
 
 pub fn read(files: &Files) -> Option<Statement> {
     let path = purpose::readme(files)?;
     let text = files.text(path)?;
-    let mut lines = text
-        .lines()
-        .take(OPENING_LINES)
-        .map(|it| it.replace('*', ""));
+    let mut lines = text.lines().take(OPENING_LINES).map(|it| it.replace('*', ""));
     let notice = lines.find(|line| is_notice(&line.to_lowercase()))?;
-    Some(Statement::new(
-        notice.trim_start_matches(['#', '>', ' ']),
-        path,
-    ))
+    Some(Statement::new(notice.trim_start_matches(['#', '>', ' ']), path))
 }
 
 fn is_notice(line: &str) -> bool {
@@ -51,15 +38,9 @@ mod tests {
     #[test]
     fn only_the_end_of_the_project_itself_is_a_notice() {
         for (line, expected) in [
-            (
-                "this repository was migrated to codeberg: https://codeberg.org/a/b.",
-                true,
-            ),
+            ("this repository was migrated to codeberg: https://codeberg.org/a/b.", true),
             ("> note: this project is no longer maintained.", true),
-            (
-                "development has moved to [a/b](https://github.com/a/b)",
-                true,
-            ),
+            ("development has moved to [a/b](https://github.com/a/b)", true),
             ("# archived", true),
             ("this project was migrated to typescript.", false),
             ("the docs have moved to https://github.com/a/docs", false),

@@ -84,41 +84,23 @@ impl Direction {
         let own_name = words::of(&self.name);
         let topic = |text: &str| &words::of(text) - &own_name;
         let stated = |it: &Statement| topic(&it.text);
-        let identity: BTreeSet<String> = self
-            .purpose
-            .iter()
-            .chain(&self.audience)
-            .flat_map(stated)
-            .collect();
+        let identity: BTreeSet<String> =
+            self.purpose.iter().chain(&self.audience).flat_map(stated).collect();
         // A goal is a few chosen words. A purpose is prose, where one shared word is chance.
         let aims = [
-            (
-                "the campaign's goal",
-                topic(self.goal.as_deref().unwrap_or_default()),
-                1,
-            ),
-            (
-                "a priority in AGENTS.md",
-                self.priorities.iter().flat_map(stated).collect(),
-                1,
-            ),
+            ("the campaign's goal", topic(self.goal.as_deref().unwrap_or_default()), 1),
+            ("a priority in AGENTS.md", self.priorities.iter().flat_map(stated).collect(), 1),
             ("the project's purpose", identity, 2),
         ];
         for candidate in candidates {
-            let files = candidate
-                .evidence
-                .iter()
-                .filter(|it| match candidate.basis {
-                    Basis::Stated => !it.path.ends_with(".md"),
-                    _ => true,
-                });
-            let stems: Vec<&str> = files
-                .map(|it| path::stem_and_extension(&it.path).0)
-                .collect();
+            let files = candidate.evidence.iter().filter(|it| match candidate.basis {
+                Basis::Stated => !it.path.ends_with(".md"),
+                _ => true,
+            });
+            let stems: Vec<&str> = files.map(|it| path::stem_and_extension(&it.path).0).collect();
             let about = words::of(&format!("{} {}", candidate.title, stems.join(" ")));
-            let served = aims
-                .iter()
-                .find(|(_, aim, least)| aim.intersection(&about).count() >= *least);
+            let served =
+                aims.iter().find(|(_, aim, least)| aim.intersection(&about).count() >= *least);
             if let Some((aim, ..)) = served {
                 candidate.raise_user_value(&format!("It serves {aim}."));
             }

@@ -42,10 +42,7 @@ pub struct Statement {
 impl Statement {
     pub(super) fn new(text: &str, path: &str) -> Self {
         let words: Vec<&str> = text.split_whitespace().collect();
-        Self {
-            text: excerpt(&words.join(" "), 240),
-            path: path.to_owned(),
-        }
+        Self { text: excerpt(&words.join(" "), 240), path: path.to_owned() }
     }
 }
 
@@ -55,22 +52,17 @@ pub fn read(files: &Files) -> (Option<Statement>, Option<Statement>) {
         let paragraph = introduction(&files.text(path)?)?;
         Some(Statement::new(&paragraph, path))
     });
-    let manifests: Vec<Manifest> = MANIFESTS
-        .iter()
-        .filter_map(|it| Manifest::read(files, it))
-        .collect();
+    let manifests: Vec<Manifest> =
+        MANIFESTS.iter().filter_map(|it| Manifest::read(files, it)).collect();
     let described = manifests.iter().find_map(|manifest| {
-        let description = manifest
-            .description()
-            .filter(|it| it.contains(' ') && !is_boilerplate(it))?;
+        let description =
+            manifest.description().filter(|it| it.contains(' ') && !is_boilerplate(it))?;
         Some(Statement::new(description, manifest.path))
     });
     let audience = (described.iter().chain(&introduction))
         .find_map(|it| Some(Statement::new(addressed(&it.text)?, &it.path)))
         .or_else(|| {
-            manifests
-                .iter()
-                .find_map(|it| Some(Statement::new(&it.audience(files)?, it.path)))
+            manifests.iter().find_map(|it| Some(Statement::new(&it.audience(files)?, it.path)))
         });
     (described.or(introduction), audience)
 }
@@ -97,10 +89,9 @@ pub fn is_boilerplate(text: &str) -> bool {
 fn introduction(readme: &str) -> Option<String> {
     let (mut text, mut linked, mut headings) = (String::new(), 0, 0);
     let (mut in_image, mut in_link, mut in_list) = (false, false, 0);
-    for event in Parser::new_ext(
-        readme,
-        Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS,
-    ) {
+    for event in
+        Parser::new_ext(readme, Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
+    {
         match event {
             Event::Start(Tag::Heading { .. }) if headings == 4 => break,
             Event::Start(Tag::Heading { .. }) => headings += 1,
@@ -138,20 +129,13 @@ fn addressed(text: &str) -> Option<&str> {
     static PEOPLE: LazyLock<Regex> = LazyLock::new(|| {
         let people = "developers|engineers|teams|students|teachers|researchers|scientists|maintainers|owners|\
             designers|writers|beginners|operators|administrators|analysts|staff|people|users";
-        Regex::new(&format!(
-            r"(?-u)\b(?:for|helps|lets) ((?:[\w-]+ ){{0,2}}(?:{people}))\b"
-        ))
-        .expect("the pattern is valid")
+        Regex::new(&format!(r"(?-u)\b(?:for|helps|lets) ((?:[\w-]+ ){{0,2}}(?:{people}))\b"))
+            .expect("the pattern is valid")
     });
     Some(PEOPLE.captures(text)?.get(1)?.as_str())
 }
 
-const MANIFESTS: [&str; 4] = [
-    "Cargo.toml",
-    "pyproject.toml",
-    "package.json",
-    "composer.json",
-];
+const MANIFESTS: [&str; 4] = ["Cargo.toml", "pyproject.toml", "package.json", "composer.json"];
 
 struct Manifest {
     path: &'static str,
@@ -169,26 +153,14 @@ impl Manifest {
     }
 
     fn description(&self) -> Option<&str> {
-        let tables = [
-            "",
-            "/package",
-            "/workspace/package",
-            "/project",
-            "/tool/poetry",
-        ];
-        (tables.iter()).find_map(|table| {
-            self.fields
-                .pointer(&format!("{table}/description"))?
-                .as_str()
-        })
+        let tables = ["", "/package", "/workspace/package", "/project", "/tool/poetry"];
+        (tables.iter())
+            .find_map(|table| self.fields.pointer(&format!("{table}/description"))?.as_str())
     }
 
     fn audience(&self, files: &Files) -> Option<String> {
         let has = |pointers: &[&str]| pointers.iter().any(|it| self.fields.pointer(it).is_some());
-        let classifiers = self
-            .fields
-            .pointer("/project/classifiers")
-            .and_then(|it| it.as_array());
+        let classifiers = self.fields.pointer("/project/classifiers").and_then(|it| it.as_array());
         let intended: Vec<&str> = (classifiers.into_iter().flatten())
             .filter_map(|it| it.as_str()?.strip_prefix("Intended Audience :: "))
             .collect();
@@ -219,10 +191,7 @@ mod tests {
             Thanks to our sponsor Acme for the servers.\n\n## Contents\n\n- How to install the thing\n\n- Usage\n\n\
             ## About\n\nShelf counts stock\nfor small shop owners.\n";
         let (purpose, audience) = read(&Project::folder(&[("README.md", readme)]).files());
-        assert_eq!(
-            purpose.unwrap().text,
-            "Shelf counts stock for small shop owners."
-        );
+        assert_eq!(purpose.unwrap().text, "Shelf counts stock for small shop owners.");
         assert_eq!(audience.unwrap().text, "small shop owners");
 
         let template =
@@ -234,16 +203,10 @@ mod tests {
     fn a_manifest_speaks_first() {
         let project = Project::folder(&[
             ("README.md", "It has a long story behind it."),
-            (
-                "package.json",
-                r#"{"description": "Counts stock", "bin": "cli.js"}"#,
-            ),
+            ("package.json", r#"{"description": "Counts stock", "bin": "cli.js"}"#),
         ]);
         let (purpose, audience) = read(&project.files());
-        assert_eq!(
-            purpose,
-            Some(Statement::new("Counts stock", "package.json"))
-        );
+        assert_eq!(purpose, Some(Statement::new("Counts stock", "package.json")));
         assert!(audience.unwrap().text.contains("command line"));
     }
 }

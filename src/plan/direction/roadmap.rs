@@ -88,14 +88,10 @@ struct Entry {
 }
 
 pub fn open_items(files: &Files) -> Vec<Item> {
-    let own_files = ["", "docs/", "doc/", ".github/"]
-        .into_iter()
-        .flat_map(|folder| {
-            let names = [
-                "ROADMAP", "Roadmap", "roadmap", "TODO", "Todo", "todo", "BACKLOG", "backlog",
-            ];
-            names.map(|name| format!("{folder}{name}.md"))
-        });
+    let own_files = ["", "docs/", "doc/", ".github/"].into_iter().flat_map(|folder| {
+        let names = ["ROADMAP", "Roadmap", "roadmap", "TODO", "Todo", "todo", "BACKLOG", "backlog"];
+        names.map(|name| format!("{folder}{name}.md"))
+    });
     let with_a_section = purpose::readme(files).into_iter().chain([AGENTS]);
     let documents = (own_files.map(|path| (path, true)))
         .chain(with_a_section.map(|path| (path.to_owned(), false)));
@@ -106,12 +102,10 @@ pub fn open_items(files: &Files) -> Vec<Item> {
 
 pub fn priorities(files: &Files) -> Vec<Statement> {
     let entries = entries(&files.text(AGENTS).unwrap_or_default());
-    (entries
-        .iter()
-        .filter(|it| it.is_under(&PRIORITIES) && !it.is_under(&NOT_PLANS)))
-    .map(|it| Statement::new(&it.text, AGENTS))
-    .take(10)
-    .collect()
+    (entries.iter().filter(|it| it.is_under(&PRIORITIES) && !it.is_under(&NOT_PLANS)))
+        .map(|it| Statement::new(&it.text, AGENTS))
+        .take(10)
+        .collect()
 }
 
 fn items_in(path: &str, text: &str, is_whole_file: bool) -> Vec<Item> {
@@ -132,44 +126,32 @@ fn items_in(path: &str, text: &str, is_whole_file: bool) -> Vec<Item> {
             && !entry.is_under(&NOT_PLANS)
     };
     // Where a plan has boxes, its plain bullets are remarks.
-    let has_boxes = entries
-        .iter()
-        .any(|it| it.ticked.is_some() && is_planned(it));
+    let has_boxes = entries.iter().any(|it| it.ticked.is_some() && is_planned(it));
     let is_open = |entry: &Entry| {
         let lower = entry.text.to_lowercase();
         let is_marked_done = entry.struck
-            || ["✅", "✔", "(done", "[done", "done:"]
-                .iter()
-                .any(|it| lower.contains(it));
-        let is_item = entry
-            .ticked
-            .map_or(!has_boxes && entry.parent.is_none(), |ticked| !ticked);
+            || ["✅", "✔", "(done", "[done", "done:"].iter().any(|it| lower.contains(it));
+        let is_item = entry.ticked.map_or(!has_boxes && entry.parent.is_none(), |ticked| !ticked);
         is_item && is_planned(entry) && !is_marked_done && entry.linked < entry.text.trim().len()
     };
     let mut parts = vec![0; entries.len()];
-    for entry in entries
-        .iter()
-        .filter(|it| is_open(it) || (!has_boxes && !it.struck))
-    {
+    for entry in entries.iter().filter(|it| is_open(it) || (!has_boxes && !it.struck)) {
         if let Some(parent) = entry.parent {
             parts[parent] += 1;
         }
     }
     let plain = |entry: &Entry| excerpt(&Material::visible(&entry.text), 300);
-    (entries
-        .iter()
-        .zip(parts)
-        .filter(|(entry, _)| is_open(entry)))
-    .take(MAX_ITEMS)
-    .map(|(entry, parts)| Item {
-        path: path.to_owned(),
-        line: entry.line,
-        text: plain(entry),
-        parent: entry.parent.map(|at| plain(&entries[at])),
-        parts,
-        someday: entry.is_under(&SOMEDAY),
-    })
-    .collect()
+    (entries.iter().zip(parts).filter(|(entry, _)| is_open(entry)))
+        .take(MAX_ITEMS)
+        .map(|(entry, parts)| Item {
+            path: path.to_owned(),
+            line: entry.line,
+            text: plain(entry),
+            parent: entry.parent.map(|at| plain(&entries[at])),
+            parts,
+            someday: entry.is_under(&SOMEDAY),
+        })
+        .collect()
 }
 
 impl Entry {
@@ -193,11 +175,7 @@ fn entries(text: &str) -> Vec<Entry> {
             (Event::Start(Tag::Heading { level, .. }), _) => {
                 let is_title =
                     level == HeadingLevel::H1 && headings.len() == 1 && headings[0].1.is_empty();
-                let above = headings
-                    .iter()
-                    .skip(1)
-                    .take_while(|(above, _)| *above < level)
-                    .count();
+                let above = headings.iter().skip(1).take_while(|(above, _)| *above < level).count();
                 headings.truncate(if is_title { 0 } else { above + 1 });
                 headings.push((level, String::new()));
                 in_heading = true;
@@ -206,11 +184,7 @@ fn entries(text: &str) -> Vec<Entry> {
             (Event::Text(words), _) if in_heading => {
                 if let Some((_, heading)) = headings.last_mut().filter(|it| it.1.len() < 100) {
                     heading.extend(
-                        words
-                            .to_lowercase()
-                            .chars()
-                            .filter(|c| c.is_alphanumeric())
-                            .take(100),
+                        words.to_lowercase().chars().filter(|c| c.is_alphanumeric()).take(100),
                     );
                 }
             }
@@ -218,10 +192,7 @@ fn entries(text: &str) -> Vec<Entry> {
                 entries.push(Entry {
                     line: lines.at(span.start),
                     parent: open.last().copied(),
-                    headings: headings
-                        .iter()
-                        .map(|(_, heading)| heading.clone())
-                        .collect(),
+                    headings: headings.iter().map(|(_, heading)| heading.clone()).collect(),
                     ..Entry::default()
                 });
                 open.push(entries.len() - 1);
@@ -254,10 +225,8 @@ mod tests {
 
     fn open(files: &[(&str, &str)]) -> Vec<String> {
         let items = open_items(&Project::folder(files).files());
-        (items
-            .iter()
-            .map(|it| format!("{}:{} {} ({})", it.path, it.line, it.text, it.parts)))
-        .collect()
+        (items.iter().map(|it| format!("{}:{} {} ({})", it.path, it.line, it.text, it.parts)))
+            .collect()
     }
 
     #[test]
@@ -267,23 +236,13 @@ mod tests {
             ### Done\n- [ ] never ticked\n## Before a release\n- [ ] tag it\n```\n## Roadmap\n- [ ] quoted\n```\n";
         let found = open(&[
             ("README.md", readme),
-            (
-                "TODO.md",
-                "# To do\n- [Contents](#contents)\n- Sort the list\n- Undo ✅\n",
-            ),
-            (
-                ".github/pull_request_template.md",
-                "## TODO\n- [ ] Add tests\n",
-            ),
+            ("TODO.md", "# To do\n- [Contents](#contents)\n- Sort the list\n- Undo ✅\n"),
+            (".github/pull_request_template.md", "## TODO\n- [ ] Add tests\n"),
             ("CONTRIBUTING.md", "## TODO\n- [ ] Sign the agreement\n"),
         ]);
         assert_eq!(
             found,
-            [
-                "TODO.md:3 Sort the list (0)",
-                "README.md:7 Export (1)",
-                "README.md:8 as `csv` (0)"
-            ]
+            ["TODO.md:3 Sort the list (0)", "README.md:7 Export (1)", "README.md:8 as `csv` (0)"]
         );
     }
 }

@@ -57,29 +57,18 @@ struct Wording(String);
 
 impl Wording {
     fn of(text: &str) -> Self {
-        let prose = text
-            .split('`')
-            .step_by(2)
-            .collect::<Vec<_>>()
-            .join(" code ")
-            .to_lowercase();
-        let words: Vec<&str> = prose
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|it| !it.is_empty())
-            .collect();
+        let prose = text.split('`').step_by(2).collect::<Vec<_>>().join(" code ").to_lowercase();
+        let words: Vec<&str> =
+            prose.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
         Self(format!(" {} ", words.join(" ")))
     }
 
     fn has(&self, phrases: &str) -> bool {
-        phrases
-            .split('|')
-            .any(|it| self.0.contains(&format!(" {it} ")))
+        phrases.split('|').any(|it| self.0.contains(&format!(" {it} ")))
     }
 
     fn starts_with(&self, phrases: &str) -> bool {
-        phrases
-            .split('|')
-            .any(|it| self.0.starts_with(&format!(" {it} ")))
+        phrases.split('|').any(|it| self.0.starts_with(&format!(" {it} ")))
     }
 
     fn work_type(&self) -> WorkType {
@@ -115,35 +104,23 @@ fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<
     let is_there = |name: &&str| name.starts_with("--") && definitions.contains_key(name);
     let real_problem =
         if own.starts_with("add|implement|support") && names.first().is_some_and(is_there) {
-            Rating::new(
-                1,
-                "The code already has that flag, so the roadmap may be out of date.",
-            )
+            Rating::new(1, "The code already has that flag, so the roadmap may be out of date.")
         } else if wording.has(HEDGES) || own.starts_with("decide") || item.text.ends_with('?') {
             Rating::new(1, "The project has not made up its mind about it.")
         } else if wording.has(WISHES) {
-            Rating::new(
-                1,
-                "It is a wish, and does not say what would count as done.",
-            )
+            Rating::new(1, "It is a wish, and does not say what would count as done.")
         } else if wording.has(ELSEWHERE) {
             Rating::new(1, "It needs something outside the repository.")
         } else {
             Rating::new(2, "The project's own roadmap asks for it.")
         };
 
-    let has_code = named
-        .iter()
-        .any(|file| Class::of(Path::new(file)) != Class::Docs);
+    let has_code = named.iter().any(|file| Class::of(Path::new(file)) != Class::Docs);
     let mut write = match work_type {
         WorkType::Direction if has_code || named.is_empty() => {
             let readme = super::purpose::readme(atlas.files).unwrap_or("README.md");
             let docs = atlas.files.is_folder("docs").then_some("docs/");
-            [readme]
-                .into_iter()
-                .chain(docs)
-                .map(str::to_owned)
-                .collect()
+            [readme].into_iter().chain(docs).map(str::to_owned).collect()
         }
         WorkType::Automation if named.is_empty() && own.has("ci|github actions") => {
             let existing = atlas
@@ -170,38 +147,23 @@ fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<
     let can_tick = Zone::of(Path::new(&item.path)).is_empty();
     write.extend(can_tick.then(|| item.path.clone()));
 
-    let here = Place {
-        path: &item.path,
-        line: Some(item.line),
-    };
-    let related = places
-        .iter()
-        .take(4)
-        .map(|place| atlas.cite(*place, "the item names it"));
+    let here = Place { path: &item.path, line: Some(item.line) };
+    let related = places.iter().take(4).map(|place| atlas.cite(*place, "the item names it"));
     Draft {
         detector: ROADMAP,
         key: wording.0.clone() + &names.join(" "),
         basis: Basis::Stated,
         work_type,
-        title: text
-            .trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`')
-            .to_owned(),
+        title: text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`').to_owned(),
         why: format!("It is open on the roadmap in {}.", item.path),
         instructions: format!(
             "Do the roadmap item quoted below, in the smallest way that its author would call done, with \
              tests for any new behaviour.{} If it turns out to be done already, or needs a decision that \
              is not written down, report `blocked`.",
-            if can_tick {
-                " Then mark that item as done."
-            } else {
-                ""
-            }
+            if can_tick { " Then mark that item as done." } else { "" }
         ),
         material: Some(Material::new(&item.path, &text)),
-        evidence: [atlas.cite(here, "open on the roadmap")]
-            .into_iter()
-            .chain(related)
-            .collect(),
+        evidence: [atlas.cite(here, "open on the roadmap")].into_iter().chain(related).collect(),
         write,
         real_problem,
         user_value: Rating::new(2, "The maintainers planned it."),

@@ -26,12 +26,8 @@ pub fn of(text: &str) -> BTreeSet<String> {
 }
 
 fn stem(word: &str) -> &str {
-    let endings = [
-        "ations", "ation", "ings", "ing", "ers", "er", "ed", "es", "s", "e",
-    ];
-    let mut stems = endings
-        .iter()
-        .filter_map(|ending| word.strip_suffix(ending));
+    let endings = ["ations", "ation", "ings", "ing", "ers", "er", "ed", "es", "s", "e"];
+    let mut stems = endings.iter().filter_map(|ending| word.strip_suffix(ending));
     stems.find(|stem| stem.len() >= 3).unwrap_or(word)
 }
 

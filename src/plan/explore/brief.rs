@@ -74,9 +74,6 @@ impl<'a> Brief<'a> {
     }
 
     pub fn render(&self) -> Result<String> {
-        Ok(secret::mask(&template::render(
-            include_str!("brief.md.j2"),
-            self,
-        )?))
+        Ok(secret::mask(&template::render(include_str!("brief.md.j2"), self)?))
     }
 }

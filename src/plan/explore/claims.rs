@@ -73,16 +73,13 @@ impl Proposed {
     /// The error says which claim is false.
     pub fn confirm(&self, atlas: &Atlas<'_>) -> Result<Draft, String> {
         let citations = self.evidence.iter().take(MAX_CITATIONS);
-        let evidence: Vec<Evidence> = citations
-            .map(|it| it.confirm(atlas))
-            .collect::<Result<_, _>>()?;
+        let evidence: Vec<Evidence> =
+            citations.map(|it| it.confirm(atlas)).collect::<Result<_, _>>()?;
         let first = evidence.first().ok_or("it cites nothing")?;
         let paths = self.write.iter().map(|entry| writable(entry, atlas));
         let write: Vec<String> = paths.collect::<Result<_, _>>()?;
         if self.title.trim().is_empty() || !(1..=MAX_PATHS).contains(&write.len()) {
-            return Err(format!(
-                "it needs a title and 1 to {MAX_PATHS} paths to change"
-            ));
+            return Err(format!("it needs a title and 1 to {MAX_PATHS} paths to change"));
         }
         let is_fault = matches!(self.work_type, WorkType::Repair | WorkType::Hardening);
         Ok(Draft {
@@ -126,20 +123,18 @@ impl Scoping {
         let mut left_out =
             |why: String| notes.push(format!("Left out of the explorer's answer: {why}."));
         let paths = self.write.iter().take(MAX_PATHS);
-        let write: Vec<String> = paths
-            .filter_map(|it| writable(it, atlas).map_err(&mut left_out).ok())
-            .collect();
+        let write: Vec<String> =
+            paths.filter_map(|it| writable(it, atlas).map_err(&mut left_out).ok()).collect();
         let citations = self.evidence.iter().take(MAX_CITATIONS);
-        let evidence = citations
-            .filter_map(|it| it.confirm(atlas).map_err(&mut left_out).ok())
-            .collect();
+        let evidence =
+            citations.filter_map(|it| it.confirm(atlas).map_err(&mut left_out).ok()).collect();
         if self.write.len() > MAX_PATHS {
             left_out(format!("the paths after the first {MAX_PATHS}"));
         }
         if write.is_empty() && atlas.terms.write.is_empty() {
             let cause = "the explorer named no path that may be changed";
             return Err(
-                Problem::new(cause, "Give the boundary yourself, with `--write PATH`.").into(),
+                Problem::new(cause, "Give the boundary yourself, with `--write PATH`.").into()
             );
         }
         Ok((write, evidence))
@@ -155,10 +150,8 @@ impl Citation {
     fn confirm(&self, atlas: &Atlas<'_>) -> Result<Evidence, String> {
         let path = self.path.trim_start_matches("./");
         let (name, line) = (excerpt(path, 100), self.line);
-        let text = atlas
-            .files
-            .text(path)
-            .ok_or_else(|| format!("there is no file {name} to read"))?;
+        let text =
+            atlas.files.text(path).ok_or_else(|| format!("there is no file {name} to read"))?;
         let number = u32::try_from(line)
             .ok()
             .filter(|it| (1..=text.lines().count()).contains(&(*it as usize)));
@@ -166,11 +159,7 @@ impl Citation {
 
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         let mut quoted = self.quote.trim().lines().map(squeezed).peekable();
-        let mut actual = text
-            .lines()
-            .skip(number as usize - 1)
-            .map(squeezed)
-            .peekable();
+        let mut actual = text.lines().skip(number as usize - 1).map(squeezed).peekable();
         let is_telling = (quoted.peek())
             .is_some_and(|first| first.len() >= MIN_QUOTE || Some(first) == actual.peek());
         if !is_telling
@@ -178,22 +167,14 @@ impl Citation {
         {
             return Err(format!("{name}:{line} does not say what was quoted"));
         }
-        Ok(atlas.cite(
-            Place {
-                path,
-                line: Some(number),
-            },
-            &Material::visible(&self.note),
-        ))
+        Ok(atlas.cite(Place { path, line: Some(number) }, &Material::visible(&self.note)))
     }
 }
 
 /// A plain path in the project that is already open to changes.
 pub(super) fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String> {
     let refuse = |why: &str| Err(format!("{} {why}", excerpt(entry, 100)));
-    let normal = Boundary::new([entry])
-        .ok()
-        .and_then(|it| it.entries().first().cloned());
+    let normal = Boundary::new([entry]).ok().and_then(|it| it.entries().first().cloned());
     let is_plain =
         |it: &String| it != "." && *it == Material::visible(it) && !it.contains(char::is_control);
     let Some(entry) = normal.filter(is_plain) else {
@@ -205,10 +186,7 @@ pub(super) fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String>
         refuse("is a glob, is protected, or is in a zone that only `--allow` opens")
     } else if matches!(class, Class::Vendored | Class::Generated | Class::Licence) {
         refuse("is not the project's own to change")
-    } else if path::ancestors(bare)
-        .skip(1)
-        .any(|above| atlas.files.contains(above))
-    {
+    } else if path::ancestors(bare).skip(1).any(|above| atlas.files.contains(above)) {
         refuse("is behind a link or a file")
     } else {
         Ok(entry)
@@ -217,11 +195,8 @@ pub(super) fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String>
 
 /// In OpenAI's strict form, where every property is required.
 pub(super) fn object(properties: Value) -> Value {
-    let required: Vec<&String> = properties
-        .as_object()
-        .into_iter()
-        .flat_map(|it| it.keys())
-        .collect();
+    let required: Vec<&String> =
+        properties.as_object().into_iter().flat_map(|it| it.keys()).collect();
     json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }
 

@@ -41,10 +41,7 @@ pub struct Outlook {
 
 /// What the explorer made of a given task.
 pub(super) enum Scoped {
-    Boundary {
-        write: Vec<String>,
-        evidence: Vec<Evidence>,
-    },
+    Boundary { write: Vec<String>, evidence: Vec<Evidence> },
     Questions(Vec<String>),
 }
 
@@ -70,9 +67,7 @@ pub(super) fn scope(
     notes: &mut Vec<String>,
     watch: Watch<'_>,
 ) -> Result<Scoped> {
-    let prompt = Brief::new(Errand::Boundary, atlas, direction, &[])
-        .about(task)
-        .render()?;
+    let prompt = Brief::new(Errand::Boundary, atlas, direction, &[]).about(task).render()?;
     let answer: Scoping = ask(center, atlas, &prompt, &Scoping::schema(), notes, watch)?;
     let questions = questions(&answer.questions);
     if !questions.is_empty() {
@@ -91,9 +86,7 @@ pub(super) fn split(
     notes: &mut Vec<String>,
     watch: Watch<'_>,
 ) -> Result<Result<Tasks, Vec<String>>> {
-    let prompt = Brief::new(Errand::Slices, atlas, direction, &[])
-        .about(task)
-        .render()?;
+    let prompt = Brief::new(Errand::Slices, atlas, direction, &[]).about(task).render()?;
     let answer: Split = ask(center, atlas, &prompt, &Split::schema(), notes, watch)?;
     let questions = questions(&answer.questions);
     if !questions.is_empty() {
@@ -108,32 +101,21 @@ pub fn direction_prompt(center: &Center, request: &Request) -> Result<String> {
 }
 
 pub fn outlook(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Outlook> {
-    with_brief(
-        center,
-        request,
-        Errand::Milestones,
-        |atlas, direction, prompt| {
-            let mut notes = Vec::new();
-            let answer: Proposals = ask(
-                center,
-                atlas,
-                &prompt,
-                &Proposals::schema(),
-                &mut notes,
-                watch,
-            )?;
-            let mut milestones = confirmed(&answer, atlas, &mut notes);
-            direction.raise(&mut milestones);
-            Ok(Outlook {
-                project_id: atlas.project.identity.id.clone(),
-                direction,
-                summary: excerpt(&answer.summary, 1500),
-                milestones,
-                questions: questions(&answer.questions),
-                notes,
-            })
-        },
-    )
+    with_brief(center, request, Errand::Milestones, |atlas, direction, prompt| {
+        let mut notes = Vec::new();
+        let answer: Proposals =
+            ask(center, atlas, &prompt, &Proposals::schema(), &mut notes, watch)?;
+        let mut milestones = confirmed(&answer, atlas, &mut notes);
+        direction.raise(&mut milestones);
+        Ok(Outlook {
+            project_id: atlas.project.identity.id.clone(),
+            direction,
+            summary: excerpt(&answer.summary, 1500),
+            milestones,
+            questions: questions(&answer.questions),
+            notes,
+        })
+    })
 }
 
 fn with_brief<T>(
@@ -155,16 +137,11 @@ fn with_brief<T>(
 fn confirmed(answer: &Proposals, atlas: &Atlas<'_>, notes: &mut Vec<String>) -> Vec<Candidate> {
     let mut candidates: Vec<Candidate> = Vec::new();
     for proposal in answer.proposals.iter().take(MAX_PROPOSALS) {
-        match proposal
-            .confirm(atlas)
-            .map(|draft: Draft| draft.score(atlas))
-        {
+        match proposal.confirm(atlas).map(|draft: Draft| draft.score(atlas)) {
             Ok(candidate) if candidates.iter().any(|other| other.id == candidate.id) => {}
             Ok(candidate) => candidates.push(candidate),
-            Err(why) => notes.push(format!(
-                "Dropped the proposal \"{}\": {why}.",
-                excerpt(&proposal.title, 60)
-            )),
+            Err(why) => notes
+                .push(format!("Dropped the proposal \"{}\": {why}.", excerpt(&proposal.title, 60))),
         }
     }
     candidates
@@ -172,8 +149,5 @@ fn confirmed(answer: &Proposals, atlas: &Atlas<'_>, notes: &mut Vec<String>) -> 
 
 fn questions(asked: &[String]) -> Vec<String> {
     let asked = asked.iter().filter(|it| !it.trim().is_empty());
-    asked
-        .take(MAX_QUESTIONS)
-        .map(|it| excerpt(it, 400))
-        .collect()
+    asked.take(MAX_QUESTIONS).map(|it| excerpt(it, 400)).collect()
 }

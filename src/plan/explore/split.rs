@@ -38,12 +38,8 @@ impl Split {
                 ..slice
             })
         };
-        let slices = self
-            .slices
-            .into_iter()
-            .map(confirm)
-            .collect::<Result<_, _>>()
-            .map_err(|why| {
+        let slices =
+            self.slices.into_iter().map(confirm).collect::<Result<_, _>>().map_err(|why| {
                 Problem::new(
                     format!("the explorer's slices cannot be used: {why}"),
                     "Try again, with `--allow ZONE` if the task needs one.",

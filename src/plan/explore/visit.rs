@@ -36,9 +36,7 @@ pub fn ask<T: DeserializeOwned>(
     let room = Room::for_planning(center, target, atlas.files)?;
 
     let name = route.agent.name();
-    watch(Activity::Doing(format!(
-        "{name} reads a copy of the project"
-    )));
+    watch(Activity::Doing(format!("{name} reads a copy of the project")));
     let errand = Errand {
         role: Role::Explorer,
         prompt,
@@ -57,10 +55,7 @@ pub fn ask<T: DeserializeOwned>(
         Problem::new(format!("{name} could not explore: {failure}"), next_step)
     })?;
     if turn.usage.tokens.is_some() {
-        notes.push(format!(
-            "Exploring with {name} took {} tokens.",
-            turn.usage.total_tokens()
-        ));
+        notes.push(format!("Exploring with {name} took {} tokens.", turn.usage.total_tokens()));
     }
     Ok(parse_answer(&room.relative(&answer)).map_err(|why| {
         Problem::new(

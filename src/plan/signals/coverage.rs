@@ -41,23 +41,13 @@ pub fn untested_functions(
 
     let mut found = Vec::new();
     for (file, lines) in files.iter().take(MAX_FILES) {
-        let length = atlas
-            .files
-            .text(file)
-            .map_or(0, |text| text.lines().count());
-        if lines
-            .keys()
-            .next_back()
-            .is_some_and(|last| *last as usize > length)
-        {
+        let length = atlas.files.text(file).map_or(0, |text| text.lines().count());
+        if lines.keys().next_back().is_some_and(|last| *last as usize > length) {
             // It was measured on another version of the file.
             *unplaced += 1;
             continue;
         }
-        let functions = atlas
-            .survey
-            .iter()
-            .flat_map(|survey| survey.functions(file));
+        let functions = atlas.survey.iter().flat_map(|survey| survey.functions(file));
         let untested = functions.filter(|it| never_ran(it.function, lines));
         found.extend(
             untested
@@ -79,28 +69,18 @@ pub fn untested_functions(
 
 /// Its first line does not count: that runs when the function is defined.
 fn never_ran(function: &Function, lines: &Lines) -> bool {
-    let body = lines
-        .range(function.line..)
-        .take_while(|(line, _)| **line <= function.last_line);
+    let body = lines.range(function.line..).take_while(|(line, _)| **line <= function.last_line);
     let mut body = body.filter(|(line, _)| **line > function.line).peekable();
     body.peek().is_some() && body.all(|(_, ran)| !ran)
 }
 
 fn draft(file: &str, function: &Function, fixes: &[String], atlas: &Atlas<'_>) -> Draft {
     let name = &function.name;
-    let place = Place {
-        path: file,
-        line: Some(function.line),
-    };
-    let history = fixes.iter().take(3).map(|fix| {
-        atlas.cite(
-            Place {
-                line: None,
-                ..place
-            },
-            &format!("fixed in {fix}"),
-        )
-    });
+    let place = Place { path: file, line: Some(function.line) };
+    let history = fixes
+        .iter()
+        .take(3)
+        .map(|fix| atlas.cite(Place { line: None, ..place }, &format!("fixed in {fix}")));
     let times = count(fixes.len(), "time");
     Draft {
         detector: "untested_function",

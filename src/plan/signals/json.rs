@@ -129,19 +129,15 @@ impl Run {
     fn alerts(&self) -> Vec<Alert> {
         let driver = &self.tool.driver;
         let components = self.tool.extensions.iter().chain([driver]);
-        let rules: HashMap<&str, &Rule> = (components.flat_map(|it| &it.rules))
-            .map(|rule| (&*rule.id, rule))
-            .collect();
+        let rules: HashMap<&str, &Rule> =
+            (components.flat_map(|it| &it.rules)).map(|rule| (&*rule.id, rule)).collect();
         let alert = |outcome: &Outcome| {
             let rule = match &outcome.rule_id {
                 Some(id) => rules.get(id.as_str()).copied(),
                 None => at(&driver.rules, outcome.rule_index),
             };
-            let place = outcome
-                .locations
-                .iter()
-                .flatten()
-                .find_map(|it| it.physical_location.as_ref());
+            let place =
+                outcome.locations.iter().flatten().find_map(|it| it.physical_location.as_ref());
             Alert {
                 tool: driver.name.clone(),
                 rule: (outcome.rule_id.clone().or(rule.map(|it| it.id.clone())))
@@ -154,22 +150,11 @@ impl Run {
                 message: outcome.message.text.clone().unwrap_or_default(),
             }
         };
-        self.results
-            .iter()
-            .flatten()
-            .filter(|it| it.stands())
-            .map(alert)
-            .collect()
+        self.results.iter().flatten().filter(|it| it.stands()).map(alert).collect()
     }
 
     fn path(&self, address: &Address) -> Option<String> {
-        let listed = || {
-            at(&self.artifacts, address.index)?
-                .location
-                .as_ref()?
-                .uri
-                .as_ref()
-        };
+        let listed = || at(&self.artifacts, address.index)?.location.as_ref()?.uri.as_ref();
         let uri = address.uri.as_ref().or_else(listed)?;
         let path = Url::parse("file:///").ok()?.join(uri).ok()?.to_file_path();
         let path = path.map_or(uri.clone(), |path| path.to_string_lossy().into_owned());
@@ -183,11 +168,8 @@ fn at<T>(list: &[T], index: Option<i64>) -> Option<&T> {
 
 impl Outcome {
     fn stands(&self) -> bool {
-        let holds = |it: &Suppression| {
-            it.status
-                .as_deref()
-                .is_none_or(|status| status == "accepted")
-        };
+        let holds =
+            |it: &Suppression| it.status.as_deref().is_none_or(|status| status == "accepted");
         self.kind.as_deref().is_none_or(|kind| kind == "fail")
             && self.baseline_state.as_deref() != Some("absent")
             && !self.suppressions.iter().flatten().any(holds)
@@ -213,10 +195,7 @@ impl Captured {
             Value::Null => String::new(),
             parsed => parsed.to_string(),
         };
-        if let Ok(Report {
-            runs: Some(runs), ..
-        }) = serde_json::from_str(&stdout)
-        {
+        if let Ok(Report { runs: Some(runs), .. }) = serde_json::from_str(&stdout) {
             return signals.alerts.extend(runs.iter().flat_map(Run::alerts));
         } else if !stdout.trim_start().starts_with('{') && signals.add(&stdout).is_ok() {
             return;
@@ -238,9 +217,7 @@ impl Captured {
 /// one that names a file.
 fn diagnostics(tool: &str, json: &Value, file: Option<&str>, alerts: &mut Vec<Alert>) {
     let first = |pointers: &str| {
-        pointers
-            .split(' ')
-            .find_map(|it| json.pointer(it).filter(|it| !it.is_null()))
+        pointers.split(' ').find_map(|it| json.pointer(it).filter(|it| !it.is_null()))
     };
     let text = |pointers| first(pointers).and_then(Value::as_str);
     let file = text("/filename /filePath /path /file /File /Pos/Filename").or(file);

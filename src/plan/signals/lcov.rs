@@ -8,10 +8,7 @@ pub fn read(text: &str, signals: &mut Signals) -> Result<()> {
     let (mut file, mut lines) = (None, Vec::new());
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         if let Some(path) = line.strip_prefix("SF:") {
-            ensure!(
-                file.is_none(),
-                "line {number} starts a record inside another"
-            );
+            ensure!(file.is_none(), "line {number} starts a record inside another");
             file = Some(path);
         } else if let Some(data) = line.strip_prefix("DA:") {
             let parsed = file.and_then(|_| line_data(data));
@@ -23,10 +20,7 @@ pub fn read(text: &str, signals: &mut Signals) -> Result<()> {
         }
     }
     // Half a record would make a function look untested.
-    ensure!(
-        file.is_none(),
-        "it is cut short: the last record has no `end_of_record`"
-    );
+    ensure!(file.is_none(), "it is cut short: the last record has no `end_of_record`");
     Ok(())
 }
 

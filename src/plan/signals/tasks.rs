@@ -22,12 +22,7 @@ pub fn failing_tests(
     let mut by_file: BTreeMap<&str, BTreeMap<&str, &FailedTest>> = BTreeMap::new();
     for failure in failures {
         match file_of(failure, atlas) {
-            Some(file) => drop(
-                by_file
-                    .entry(file)
-                    .or_default()
-                    .insert(&failure.name, failure),
-            ),
+            Some(file) => drop(by_file.entry(file).or_default().insert(&failure.name, failure)),
             None => *unplaced += 1,
         }
     }
@@ -37,12 +32,7 @@ pub fn failing_tests(
             format!(
                 "{}\n{}",
                 it.name,
-                Material::new("", &it.output)
-                    .text
-                    .lines()
-                    .take(25)
-                    .collect::<Vec<_>>()
-                    .join("\n")
+                Material::new("", &it.output).text.lines().take(25).collect::<Vec<_>>().join("\n")
             )
         });
         let material = Material::new("the test report", &outputs.collect::<Vec<_>>().join("\n\n"));
@@ -56,11 +46,7 @@ pub fn failing_tests(
             _ => format!("{} tests in {}", names.len(), path::name(file)),
         };
         let note = |place: &Place<'_>| {
-            if place.path == file {
-                "fails here"
-            } else {
-                "is in the trace"
-            }
+            if place.path == file { "fails here" } else { "is in the trace" }
         };
         Draft {
             detector: "failing_test",
@@ -82,11 +68,7 @@ pub fn failing_tests(
             testable: true,
         }
     };
-    by_file
-        .into_iter()
-        .take(MAX_CANDIDATES)
-        .map(draft)
-        .collect()
+    by_file.into_iter().take(MAX_CANDIDATES).map(draft).collect()
 }
 
 /// Runners name a file, or only a class: `tests.test_cart.CartTest`, `com.shop.CartTest$Empty`.
@@ -101,9 +83,7 @@ fn file_of<'a>(failure: &FailedTest, atlas: &Atlas<'a>) -> Option<&'a str> {
     };
     let by_trace = || {
         let places = atlas.named_in(&clip(&failure.output, 8000));
-        let test = places
-            .iter()
-            .find(|it| Class::of(Path::new(it.path)) == Class::Test);
+        let test = places.iter().find(|it| Class::of(Path::new(it.path)) == Class::Test);
         Some(test.or(places.first())?.path)
     };
     (failure.file.as_deref().and_then(|file| atlas.resolve(file)))
@@ -117,12 +97,7 @@ pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<
     let mut groups: BTreeMap<(&str, &str), Vec<&Alert>> = BTreeMap::new();
     let mut lengths: BTreeMap<&str, usize> = BTreeMap::new();
     for alert in alerts {
-        let length_of = |file| {
-            atlas
-                .files
-                .text(file)
-                .map_or(0, |text| text.lines().count())
-        };
+        let length_of = |file| atlas.files.text(file).map_or(0, |text| text.lines().count());
         let has_line = |file: &_| {
             alert.line.unwrap_or(1) as usize
                 <= *lengths.entry(*file).or_insert_with(|| length_of(*file))
@@ -148,13 +123,7 @@ pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<
             .iter()
             .map(|it| format!("line {}: {}", it.line.unwrap_or(1), clip(&said(it), 200)));
         let cite = |it: &&Alert| {
-            atlas.cite(
-                Place {
-                    path: file,
-                    line: it.line,
-                },
-                &Material::visible(&said(it)),
-            )
+            atlas.cite(Place { path: file, line: it.line }, &Material::visible(&said(it)))
         };
         let (tool, name) = (clip(tool, 30), path::name(file));
         let (work_type, real_problem, user_value) = match level {
@@ -163,21 +132,11 @@ pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<
                 2,
                 Rating::new(3, "The tool rates it a serious security risk."),
             ),
-            Level::Error => (
-                WorkType::Repair,
-                2,
-                Rating::new(2, "The tool calls it an error."),
-            ),
-            Level::Warning => (
-                WorkType::Improvement,
-                2,
-                Rating::new(1, "The tool calls it a warning."),
-            ),
-            Level::Note => (
-                WorkType::Improvement,
-                1,
-                Rating::new(0, "The tool calls it a note."),
-            ),
+            Level::Error => (WorkType::Repair, 2, Rating::new(2, "The tool calls it an error.")),
+            Level::Warning => {
+                (WorkType::Improvement, 2, Rating::new(1, "The tool calls it a warning."))
+            }
+            Level::Note => (WorkType::Improvement, 1, Rating::new(0, "The tool calls it a note.")),
         };
         Draft {
             detector: "alert",
@@ -232,9 +191,5 @@ pub fn failed_commands(
             testable: false,
         })
     };
-    commands
-        .iter()
-        .filter_map(draft)
-        .take(MAX_CANDIDATES)
-        .collect()
+    commands.iter().filter_map(draft).take(MAX_CANDIDATES).collect()
 }

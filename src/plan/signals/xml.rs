@@ -19,9 +19,9 @@ pub fn read(text: &str, signals: &mut Signals) -> Result<()> {
     let document = Document::parse_with_options(text, options)?;
     let root = document.root_element();
     match root.tag_name().name() {
-        "testsuites" | "testsuite" => signals
-            .failures
-            .extend(named(root, "testcase").filter_map(failure)),
+        "testsuites" | "testsuite" => {
+            signals.failures.extend(named(root, "testcase").filter_map(failure))
+        }
         "coverage" if named(root, "packages").next().is_some() => cobertura(root, signals)?,
         other => bail!("its root is <{other}>, and it is neither JUnit nor Cobertura"),
     }
@@ -29,32 +29,21 @@ pub fn read(text: &str, signals: &mut Signals) -> Result<()> {
 }
 
 fn named<'a, 'i>(node: Node<'a, 'i>, name: &'static str) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.descendants()
-        .filter(move |it| it.tag_name().name() == name)
+    node.descendants().filter(move |it| it.tag_name().name() == name)
 }
 
 /// A test that passed when it was run again has `flakyFailure` instead, and is not one.
 fn failure(case: Node<'_, '_>) -> Option<FailedTest> {
     let fault = (case.children()).find(|it| matches!(it.tag_name().name(), "failure" | "error"))?;
-    let trace: String = fault
-        .children()
-        .filter(Node::is_text)
-        .filter_map(|it| it.text())
-        .collect();
+    let trace: String = fault.children().filter(Node::is_text).filter_map(|it| it.text()).collect();
     let message = fault.attribute("message").filter(|it| !trace.contains(it));
     let inherited = |name| case.ancestors().find_map(|it| it.attribute(name));
     let suite = case.parent().and_then(|suite| suite.attribute("name"));
     Some(FailedTest {
         name: case.attribute("name").unwrap_or("a test").to_owned(),
-        class: case
-            .attribute("classname")
-            .or(suite)
-            .unwrap_or_default()
-            .to_owned(),
+        class: case.attribute("classname").or(suite).unwrap_or_default().to_owned(),
         file: inherited("file").map(str::to_owned),
-        output: format!("{}\n{}", message.unwrap_or_default(), trace.trim())
-            .trim()
-            .to_owned(),
+        output: format!("{}\n{}", message.unwrap_or_default(), trace.trim()).trim().to_owned(),
     })
 }
 
@@ -62,9 +51,7 @@ fn cobertura(root: Node<'_, '_>, signals: &mut Signals) -> Result<()> {
     // File names are relative to it. With several, the end of the name has to tell.
     let sources: Vec<&str> = named(root, "source").filter_map(|it| it.text()).collect();
     for class in named(root, "class") {
-        let name = class
-            .attribute("filename")
-            .context("a <class> has no `filename`")?;
+        let name = class.attribute("filename").context("a <class> has no `filename`")?;
         let data = |line: Node<'_, '_>| {
             let hits: f64 = line.attribute("hits")?.trim().parse().ok()?;
             Some((line.attribute("number")?.trim().parse().ok()?, hits != 0.0))
@@ -87,9 +74,8 @@ fn require_plain(mut rest: &str) -> Result<()> {
     let mut depth = 0_usize;
     while let Some((_, tag)) = rest.split_once('<') {
         let verbatim = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
-        if let Some((inside, end)) = verbatim
-            .iter()
-            .find_map(|(start, end)| Some((tag.strip_prefix(start)?, end)))
+        if let Some((inside, end)) =
+            verbatim.iter().find_map(|(start, end)| Some((tag.strip_prefix(start)?, end)))
         {
             rest = inside.split_once(end).map_or("", |(_, after)| after);
             continue;
@@ -105,18 +91,12 @@ fn require_plain(mut rest: &str) -> Result<()> {
         });
         let (inside, after) = tag.split_at(end.unwrap_or(tag.len()));
         if inside.starts_with('!') {
-            ensure!(
-                !inside.contains('['),
-                "it declares entities or elements of its own"
-            );
+            ensure!(!inside.contains('['), "it declares entities or elements of its own");
         } else if inside.starts_with('/') {
             depth = depth.saturating_sub(1);
         } else if !inside.ends_with('/') {
             depth += 1;
-            ensure!(
-                depth <= MAX_DEPTH,
-                "it is nested more than {MAX_DEPTH} levels deep"
-            );
+            ensure!(depth <= MAX_DEPTH, "it is nested more than {MAX_DEPTH} levels deep");
         }
         rest = after;
     }

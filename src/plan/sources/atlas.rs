@@ -15,14 +15,8 @@ use crate::plan::project::Project;
 use crate::scan::{Class, Files, path};
 
 /// A path through one of these is a dependency's, however it ends.
-const FOREIGN_FOLDERS: [&str; 6] = [
-    "site-packages/",
-    "node_modules/",
-    "/.cargo/registry/",
-    "/rustc/",
-    "/pkg/mod/",
-    "/lib/python",
-];
+const FOREIGN_FOLDERS: [&str; 6] =
+    ["site-packages/", "node_modules/", "/.cargo/registry/", "/rustc/", "/pkg/mod/", "/lib/python"];
 
 pub struct Atlas<'a> {
     pub project: &'a Project,
@@ -131,9 +125,7 @@ impl<'a> Atlas<'a> {
             r#"(?-u:\b)(?:def|fn|func|function|class|struct|enum|trait|interface|type) (?:\([^)\n]*\) )?({0})(?-u:\b)|["']({0})["']"#,
             escaped.join("|")
         );
-        let Some(definition) = (!names.is_empty())
-            .then(|| Regex::new(&pattern).ok())
-            .flatten()
+        let Some(definition) = (!names.is_empty()).then(|| Regex::new(&pattern).ok()).flatten()
         else {
             return BTreeMap::new();
         };
@@ -156,20 +148,14 @@ impl<'a> Atlas<'a> {
             let first = found.entry(name).or_insert(Some(place));
             first.take_if(|first| first.path != place.path);
         }
-        (found
-            .into_iter()
-            .filter_map(|(name, place)| Some((name, place?))))
-        .collect()
+        (found.into_iter().filter_map(|(name, place)| Some((name, place?)))).collect()
     }
 
     /// Evidence that quotes the base commit. A line that the file does not have is left out.
     pub fn cite(&self, place: Place<'_>, note: &str) -> Evidence {
         let quote = place.line.and_then(|line| {
             let text = self.files.text(place.path)?;
-            Some(excerpt(
-                text.lines().nth((line as usize).checked_sub(1)?)?,
-                200,
-            ))
+            Some(excerpt(text.lines().nth((line as usize).checked_sub(1)?)?, 200))
         });
         Evidence {
             path: place.path.to_owned(),
@@ -206,12 +192,7 @@ pub fn names_in(text: &str) -> Vec<&str> {
         name.len() > 2 && (name.bytes()).all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it))
     };
     (text.split('`').skip(1).step_by(2))
-        .filter_map(|span| {
-            span.split(['(', ' ', '='])
-                .next()?
-                .rsplit(['.', ':'])
-                .next()
-        })
+        .filter_map(|span| span.split(['(', ' ', '=']).next()?.rsplit(['.', ':']).next())
         .filter(is_name)
         .collect()
 }

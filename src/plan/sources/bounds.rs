@@ -17,10 +17,8 @@ impl<'a> Atlas<'a> {
     pub fn with_tests<'p>(&self, files: impl IntoIterator<Item = &'p str>) -> Vec<String> {
         let files: Vec<&str> = files.into_iter().take(MAX_NAMED).collect();
         let has_test = files.iter().any(|file| is(Class::Test, file));
-        let tests = (files
-            .iter()
-            .filter(|file| !has_test && is(Class::Source, file)))
-        .filter_map(|file| self.home_of_tests(file));
+        let tests = (files.iter().filter(|file| !has_test && is(Class::Source, file)))
+            .filter_map(|file| self.home_of_tests(file));
         let files = files.iter().map(|file| file.to_string());
         files.chain(tests).collect()
     }
@@ -29,9 +27,8 @@ impl<'a> Atlas<'a> {
     pub fn around_failure(&self, named: &[&'a str]) -> Vec<String> {
         let tests = named.iter().filter(|file| is(Class::Test, file));
         let tests: Vec<&str> = tests.copied().take(2).collect();
-        let mut code: Vec<&str> = (named.iter().copied())
-            .filter(|file| is(Class::Source, file))
-            .collect();
+        let mut code: Vec<&str> =
+            (named.iter().copied()).filter(|file| is(Class::Source, file)).collect();
         code.extend(tests.iter().flat_map(|test| self.tested_by(test)));
         let mut seen = BTreeSet::new();
         code.retain(|file| seen.insert(*file));
@@ -65,10 +62,9 @@ impl<'a> Atlas<'a> {
         let within = |file: &&&str| write.iter().any(|entry| Path::new(file).starts_with(entry));
         match self.index().sources.iter().filter(within).count() {
             _ if write.is_empty() => rubric::scope_of_boundary(write),
-            files if files > SMALL_PROJECT => Rating::new(
-                0,
-                format!("Nothing narrows it down from {files} source files."),
-            ),
+            files if files > SMALL_PROJECT => {
+                Rating::new(0, format!("Nothing narrows it down from {files} source files."))
+            }
             files => {
                 let score = match files.max(write.len() - 1) {
                     ..=1 => 3,
@@ -118,18 +114,15 @@ impl<'a> Atlas<'a> {
         let sources = (self.index().sources.iter().copied())
             .filter(|file| path::below(package, file).is_some());
         let stem = |file| path::stem_and_extension(file).0;
-        let mut named: Vec<&str> = (sources.clone())
-            .filter(|file| stem(file) == subject_of(test))
-            .collect();
+        let mut named: Vec<&str> =
+            (sources.clone()).filter(|file| stem(file) == subject_of(test)).collect();
         named.sort_by_key(|file| path::parent(file) != path::parent(test));
         if !named.is_empty() {
             return named;
         }
         let text = self.files.text(test).unwrap_or_default();
         let is_import = |line: &&str| {
-            ["import ", "from ", "use "]
-                .iter()
-                .any(|it| line.starts_with(it))
+            ["import ", "from ", "use "].iter().any(|it| line.starts_with(it))
                 || line.contains("require(")
         };
         let words: BTreeSet<&str> = (text.lines().filter(is_import))
@@ -139,13 +132,7 @@ impl<'a> Atlas<'a> {
     }
 
     fn package_of<'p>(&self, file: &'p str) -> &'p str {
-        let manifests = [
-            "Cargo.toml",
-            "package.json",
-            "pyproject.toml",
-            "go.mod",
-            "pom.xml",
-        ];
+        let manifests = ["Cargo.toml", "package.json", "pyproject.toml", "go.mod", "pom.xml"];
         let has_manifest =
             |dir: &&str| (manifests.iter()).any(|name| self.files.contains(&path::join(dir, name)));
         (path::ancestors(file).skip(1).find(has_manifest)).unwrap_or_default()

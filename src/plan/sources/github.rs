@@ -57,10 +57,7 @@ keywords! {
 type Found = (Vec<Draft>, String);
 
 pub fn connect(center: &Center, target: &Target) -> Result<Client> {
-    let remote = target
-        .repo
-        .as_ref()
-        .map(|repo| Remote::of(repo, &center.env));
+    let remote = target.repo.as_ref().map(|repo| Remote::of(repo, &center.env));
     let remote = remote.transpose()?.flatten().ok_or_else(|| {
         Problem::new(
             "the project has no remote on GitHub",
@@ -92,37 +89,25 @@ pub fn read(client: &Client, atlas: &Atlas<'_>) -> Result<(Vec<Candidate>, Readi
         };
         Ok(Part { state, detail })
     };
-    let reading = Reading {
-        repository: client.remote.to_string(),
-        ci: part(red_ci)?,
-        issues: part(bugs)?,
-    };
+    let reading =
+        Reading { repository: client.remote.to_string(), ci: part(red_ci)?, issues: part(bugs)? };
     Ok((candidates, reading))
 }
 
 /// The one issue that a person chose.
 pub fn chosen_issue(client: &Client, atlas: &Atlas<'_>, number: u64) -> Result<Draft> {
-    let issue = client
-        .issue(number)
-        .map_err(|error| match error.downcast::<Unknown>() {
-            Ok(unknown) => anyhow::Error::from(Problem::from(unknown))
-                .context(format!("cannot read issue {number} of {}", client.remote)),
-            Err(error) => error,
-        })?;
+    let issue = client.issue(number).map_err(|error| match error.downcast::<Unknown>() {
+        Ok(unknown) => anyhow::Error::from(Problem::from(unknown))
+            .context(format!("cannot read issue {number} of {}", client.remote)),
+        Err(error) => error,
+    })?;
     let refuse = |what: &str, next_step: &str| {
-        Err(Problem::new(
-            format!("#{number} of {} is {what}", client.remote),
-            next_step,
-        )
-        .into())
+        Err(Problem::new(format!("#{number} of {} is {what}", client.remote), next_step).into())
     };
     if issue.is_pull_request() {
         return refuse("a pull request", "Give the number of an issue.");
     } else if !issue.is_open() {
-        return refuse(
-            "closed",
-            "Reopen it, or say what is left to do with `--task`.",
-        );
+        return refuse("closed", "Reopen it, or say what is left to do with `--task`.");
     } else if issue.number != number {
         // GitHub redirects to an issue that was transferred.
         return refuse(
@@ -142,10 +127,7 @@ fn bugs(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
     let is_held = |label: String| NOT_READY.iter().any(|word| label.contains(word));
     issues.retain(|it| is_bug(it) && !it.is_assigned() && !it.labels().any(is_held));
     let among = if more { "the latest " } else { "" };
-    let detail = format!(
-        "{} among {among}{seen}",
-        count(issues.len(), "unclaimed bug")
-    );
+    let detail = format!("{} among {among}{seen}", count(issues.len(), "unclaimed bug"));
     issues.truncate(MAX_CANDIDATES);
     Ok((issue_drafts(atlas, &issues), detail))
 }
@@ -159,10 +141,7 @@ fn is_bug(issue: &Issue) -> bool {
 fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
     let text_of = |issue: &Issue| {
         let body = issue.body.as_deref().unwrap_or_default();
-        Material::new(
-            format!("issue {}", issue.number),
-            &format!("{}\n\n{body}", issue.title),
-        )
+        Material::new(format!("issue {}", issue.number), &format!("{}\n\n{body}", issue.title))
     };
     // Only what the person will be shown may steer the boundary.
     let texts: Vec<Material> = issues.iter().map(text_of).collect();
@@ -182,11 +161,7 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
             detector: "github_issue",
             key: issue.number.to_string(),
             basis: Basis::Reported,
-            work_type: if is_bug {
-                WorkType::Repair
-            } else {
-                WorkType::Improvement
-            },
+            work_type: if is_bug { WorkType::Repair } else { WorkType::Improvement },
             title: issue.title.clone(),
             why: format!("Issue {} reports it.", issue.number),
             instructions: format!(
@@ -196,11 +171,8 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
                 issue.number
             ),
             material: Some(material.clone()),
-            evidence: (places
-                .iter()
-                .take(5)
-                .map(|it| atlas.cite(*it, "the issue names it")))
-            .collect(),
+            evidence: (places.iter().take(5).map(|it| atlas.cite(*it, "the issue names it")))
+                .collect(),
             write,
             real_problem: match has_detail {
                 true => Rating::new(2, "Someone reports it; no test has confirmed it."),
@@ -251,17 +223,13 @@ fn red_workflow(
         },
     };
     let workflow = clip(run.name.as_deref().unwrap_or(&run.path), 40);
-    let source = job.as_ref().map_or("the run".into(), |job| {
-        format!("the log of job {}", clip(&job.name, 60))
-    });
+    let source = job
+        .as_ref()
+        .map_or("the run".into(), |job| format!("the log of job {}", clip(&job.name, 60)));
     let material = Material::end_of(source, &log);
     let mut places = atlas.named_in(&material.text);
     if job.is_none() {
-        places.extend(
-            atlas
-                .resolve(&run.path)
-                .map(|path| Place { path, line: None }),
-        );
+        places.extend(atlas.resolve(&run.path).map(|path| Place { path, line: None }));
     }
     Ok(Draft {
         detector: "red_ci",

@@ -85,11 +85,7 @@ impl Draft {
         };
         Candidate {
             basis: self.basis,
-            proof: if red_green {
-                Proof::RedGreen
-            } else {
-                Proof::Checks
-            },
+            proof: if red_green { Proof::RedGreen } else { Proof::Checks },
             material: self.material,
             recent_fixes: recent_fixes.unwrap_or(0),
             ..Candidate::new(self.detector, &self.key, proposal, &ratings)
@@ -100,7 +96,5 @@ impl Draft {
 /// For text that ends up in a commit message, where `[skip ci]` and `closes #1` are commands.
 fn defused(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().collect();
-    (Material::visible(&words.join(" ")).replace('[', "("))
-        .replace(']', ")")
-        .replace('#', "№")
+    (Material::visible(&words.join(" ")).replace('[', "(")).replace(']', ")").replace('#', "№")
 }

@@ -24,8 +24,7 @@ impl Approved {
 
     /// A pattern runs no program, and needs no approval.
     pub fn covers(&self, rule: &Declared) -> bool {
-        rule.command()
-            .is_none_or(|line| self.commands.contains(line))
+        rule.command().is_none_or(|line| self.commands.contains(line))
     }
 
     pub fn grant(home: &Home, repo: &Repo, rules: &[Declared], _: Consent) -> Result<()> {
@@ -33,12 +32,7 @@ impl Approved {
         let _lock = home.lock(&file)?;
         let mut approved = Self::load(home, repo)?;
         approved.schema_version = SCHEMA_VERSION;
-        (approved.commands).extend(
-            rules
-                .iter()
-                .filter_map(Declared::command)
-                .map(str::to_owned),
-        );
+        (approved.commands).extend(rules.iter().filter_map(Declared::command).map(str::to_owned));
         fs::create_private_dir(&home.reviewing(repo)?)?;
         center::write_json(&file, &approved)
     }

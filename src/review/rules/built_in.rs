@@ -129,10 +129,7 @@ fn only_scripts(page: &str) -> String {
 /// For the languages that are not parsed.
 fn by_line(file: &str, source: &str, report: &mut impl FnMut(Hit<'_>)) {
     let (rule, found) = match path::extension(file) {
-        "rb" => (
-            BuiltIn::Debugger,
-            pattern!(r"^[ \t]*(binding\.(pry|irb|break)|byebug)\b"),
-        ),
+        "rb" => (BuiltIn::Debugger, pattern!(r"^[ \t]*(binding\.(pry|irb|break)|byebug)\b")),
         _ if matches!(Class::of(Path::new(file)), Class::Script | Class::Config) => (
             BuiltIn::Tls,
             pattern!(
@@ -146,12 +143,7 @@ fn by_line(file: &str, source: &str, report: &mut impl FnMut(Hit<'_>)) {
     for (at, line) in found.matches(source) {
         if !pattern!(r"localhost|127\.0\.0\.1").is_in(line) {
             let lines = (lines.at(at), lines.at(at));
-            report(Hit {
-                rule,
-                severity: Severity::High,
-                lines,
-                value: None,
-            });
+            report(Hit { rule, severity: Severity::High, lines, value: None });
         }
     }
 }
@@ -167,12 +159,7 @@ struct Search<'t> {
 
 impl<'t> Search<'t> {
     fn new(language: Language, source: &'t str) -> Self {
-        Self {
-            language,
-            strings: Strings::new(source),
-            around: Vec::new(),
-            read: 0..0,
-        }
+        Self { language, strings: Strings::new(source), around: Vec::new(), read: 0..0 }
     }
 
     fn through(mut self, root: Node<'t>, report: &mut impl FnMut(Hit<'_>)) {
@@ -273,18 +260,13 @@ impl<'t> Search<'t> {
                 0
             }
             (Language::Python, ..)
-                if arguments
-                    .iter()
-                    .any(|it| pattern!(r"\Ashell *= *True").is_in(it)) =>
+                if arguments.iter().any(|it| pattern!(r"\Ashell *= *True").is_in(it)) =>
             {
                 0
             }
             (Language::Go, "exec", _) => {
                 let flag = arguments.iter().position(|it| *it == "\"-c\"")?;
-                arguments[..flag]
-                    .last()?
-                    .ends_with("sh\"")
-                    .then_some(flag + 1)?
+                arguments[..flag].last()?.ends_with("sh\"").then_some(flag + 1)?
             }
             (Language::Rust, _, "arg")
                 if pattern!(r#"sh"\)\s*\.arg\("-c"\)\z"#).is_in(receiver) =>
@@ -336,13 +318,7 @@ impl<'t> Search<'t> {
             _ => return None,
         };
         let built = self.strings.built(self.strings.resolve(markup));
-        let open = || {
-            built
-                .holes
-                .iter()
-                .copied()
-                .filter(|hole| !self.strings.is_harmless(*hole))
-        };
+        let open = || built.holes.iter().copied().filter(|hole| !self.strings.is_harmless(*hole));
         let has_tags = pattern!(r"</?[a-zA-Z][^<>]*>").is_in(&built.text);
         if let Some(input) =
             open().find(|hole| self.strings.is_input(*hole) && (has_tags || !is_response))
@@ -418,11 +394,7 @@ impl<'t> Search<'t> {
     }
 
     fn open_hole(&self, built: &Built<'t>) -> Option<Hole<'t>> {
-        built
-            .holes
-            .iter()
-            .copied()
-            .find(|hole| !self.strings.is_harmless(*hole))
+        built.holes.iter().copied().find(|hole| !self.strings.is_harmless(*hole))
     }
 }
 

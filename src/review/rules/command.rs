@@ -32,9 +32,7 @@ pub fn run(
         .partition(|file| room.holds(&file.path) && !is_for_agents(&file.path));
     let mut remarks = Vec::from_iter(absent.into_iter().map(|file| passed_over(rule, file)));
     for files in files.chunks(FILES_AT_ONCE) {
-        let names = files
-            .iter()
-            .filter_map(|file| file.path.strip_prefix(&rule.dir).ok());
+        let names = files.iter().filter_map(|file| file.path.strip_prefix(&rule.dir).ok());
         // With a pipe for its input, rg would search that. The `./` keeps a name from being a flag.
         let output = (room.command("/bin/sh", &rule.dir)?)
             .args(["-c", &format!("exec </dev/null\n{line}"), "sh"])
@@ -49,13 +47,9 @@ pub fn run(
         let mut lacks_a_part = false;
         for printed in printed.lines() {
             let place = pattern!(r"\A\s*(?:--> )?(.+?):(\d+)(?::|\s|\z)").first(printed);
-            let name = place.map_or(
-                printed.split(':').next().unwrap_or_default(),
-                |[_, name, _]| name,
-            );
-            let path = room
-                .path_of(&rule.dir, name)
-                .filter(|path| room.holds(path));
+            let name =
+                place.map_or(printed.split(':').next().unwrap_or_default(), |[_, name, _]| name);
+            let path = room.path_of(&rule.dir, name).filter(|path| room.holds(path));
             match (path, place.and_then(|[_, _, line]| line.parse().ok())) {
                 (Some(path), Some(line)) => places.entry(path).or_default().push((line, line)),
                 (Some(_), None) => lacks_a_part = true,
@@ -69,15 +63,9 @@ pub fn run(
             exit => exit == Exit::Code(1) && printed.trim().is_empty(),
         };
         if !has_run {
-            let said = if lacks_a_part {
-                String::new()
-            } else {
-                text::tail(&secret::mask(&printed), 3)
-            };
-            let why = format!(
-                "Its command printed no `path:line` ({}). {said}",
-                output.exit
-            );
+            let said =
+                if lacks_a_part { String::new() } else { text::tail(&secret::mask(&printed), 3) };
+            let why = format!("Its command printed no `path:line` ({}). {said}", output.exit);
             return Ok(Err(why.trim_end().to_owned()));
         }
         for file in files {

@@ -71,39 +71,25 @@ pub fn built_in(subject: &Subject) -> Vec<Remark> {
     let removed: HashSet<&str> = removed.map(String::as_str).collect();
     let search = |file: &Edited| {
         let (name, lines) = (file.name(), Vec::from_iter(file.text.lines()));
-        let line = |number: u32| {
-            lines
-                .get(number as usize - 1)
-                .map_or("", |line| line.trim())
-        };
+        let line = |number: u32| lines.get(number as usize - 1).map_or("", |line| line.trim());
         let found = built_in::find(&name, &file.text, |hit| {
             // A line that only moved, or was indented, is not this change's doing.
             let mut added = file.added_among(hit.lines.0, hit.lines.1).iter();
             added.find(|&&number| !removed.contains(line(number)))?;
             let [title, why, advice] = hit.rule.words();
-            let value = hit
-                .value
-                .map(|code| format!("The value is `{}`. ", text::clip(code, 60)));
+            let value = hit.value.map(|code| format!("The value is `{}`. ", text::clip(code, 60)));
             let body = value.unwrap_or_default() + why;
             let remark = Remark::of_rule(hit.rule.id(), hit.severity, [title, &body, advice]);
             Some(excused(remark.at(&name, Some(hit.lines)), &lines))
         });
         let mut found = found.unwrap_or_else(|| {
-            vec![unchecked(
-                "This file",
-                &name,
-                "It took too long to parse.",
-                "Read it yourself.",
-            )]
+            vec![unchecked("This file", &name, "It took too long to parse.", "Read it yourself.")]
         });
         found.sort_by_key(|remark| remark.severity);
         found.truncate(MAX_PER_FILE);
         found
     };
-    let files = subject
-        .files
-        .par_iter()
-        .filter(|file| !file.added.is_empty());
+    let files = subject.files.par_iter().filter(|file| !file.added.is_empty());
     files.flat_map_iter(search).collect()
 }
 
@@ -116,11 +102,7 @@ pub fn of_project<'r>(
 ) -> Result<Vec<Remark>> {
     let mut remarks: Vec<Remark> = Vec::new();
     for rule in rules {
-        let files: Vec<&Edited> = subject
-            .files
-            .iter()
-            .filter(|file| rule.covers(file))
-            .collect();
+        let files: Vec<&Edited> = subject.files.iter().filter(|file| rule.covers(file)).collect();
         let hits = match rule.command() {
             _ if files.is_empty() => continue,
             None => Ok(rule.matches(&files)),
@@ -148,19 +130,11 @@ pub fn of_project<'r>(
 /// Whoever wrote the line also wrote the comment, so it lowers a finding and never hides one.
 fn excused(mut remark: Remark, lines: &[&str]) -> Remark {
     let (first, last) = remark.lines().unwrap_or_default();
-    let mark = format!(
-        "selfdex: allow {}",
-        remark.rule.as_deref().unwrap_or_default()
-    );
-    let mut near = lines
-        .iter()
-        .take(last as usize)
-        .skip((first as usize).saturating_sub(2));
+    let mark = format!("selfdex: allow {}", remark.rule.as_deref().unwrap_or_default());
+    let mut near = lines.iter().take(last as usize).skip((first as usize).saturating_sub(2));
     if near.any(|line| line.contains(&mark)) {
         remark.severity = Severity::Low;
-        remark.body = format!("{} A comment there allows it.", remark.body)
-            .trim()
-            .to_owned();
+        remark.body = format!("{} A comment there allows it.", remark.body).trim().to_owned();
     }
     remark
 }

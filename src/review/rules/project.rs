@@ -28,25 +28,15 @@ pub fn declared<'a>(
     let mut declared: Vec<Declared> = Vec::new();
     for dir in dirs {
         let file = dir.join(Settings::FILE);
-        for (index, tree) in trees
-            .iter()
-            .enumerate()
-            .filter(|(_, tree)| tree.contains(&file))
-        {
+        for (index, tree) in trees.iter().enumerate().filter(|(_, tree)| tree.contains(&file)) {
             let settings = match read(tree, &file) {
                 // The change may be the one that mends it.
                 Err(_) if index + 1 < trees.len() => continue,
                 settings => settings?,
             };
             for rule in settings.review.rules {
-                if !declared
-                    .iter()
-                    .any(|it| it.dir == dir && it.rule.written == rule.written)
-                {
-                    declared.push(Declared {
-                        dir: dir.to_owned(),
-                        rule,
-                    });
+                if !declared.iter().any(|it| it.dir == dir && it.rule.written == rule.written) {
+                    declared.push(Declared { dir: dir.to_owned(), rule });
                 }
             }
         }
@@ -56,10 +46,7 @@ pub fn declared<'a>(
 
 fn read(tree: &Tree, file: &Path) -> Result<Settings> {
     let text = tree.text(file).map_err(|why| {
-        Problem::new(
-            format!("{}: {}", file.display(), why.meaning()),
-            "Save it as UTF-8 text.",
-        )
+        Problem::new(format!("{}: {}", file.display(), why.meaning()), "Save it as UTF-8 text.")
     })?;
     match file.parent().filter(|dir| *dir != Path::new("")) {
         Some(dir) => Settings::parse(&text).with_context(|| format!("in {}", dir.display())),
@@ -114,9 +101,8 @@ impl Declared {
         let (written, lines) = (&self.rule.written, Vec::from_iter(file.text.lines()));
         let body = format!("The rule is in {}.", self.file());
         let words = [&written.message, &body, &written.recommendation].map(String::as_str);
-        let mut changed: Vec<(u32, u32)> = spans
-            .filter(|&(first, last)| !file.added_among(first, last).is_empty())
-            .collect();
+        let mut changed: Vec<(u32, u32)> =
+            spans.filter(|&(first, last)| !file.added_among(first, last).is_empty()).collect();
         changed.dedup();
         let remark = |span| {
             let remark = Remark::of_rule(&written.id, written.severity, words);

@@ -69,22 +69,12 @@ impl<'t> Strings<'t> {
     }
 
     pub fn hole(&self, node: Node<'t>) -> Hole<'t> {
-        Hole {
-            code: text(node, self.source),
-            node: Some(node),
-            at: node.start_byte(),
-        }
+        Hole { code: text(node, self.source), node: Some(node), at: node.start_byte() }
     }
 
     /// Latest first.
     fn values_of(&self, hole: Hole<'t>) -> Vec<Node<'t>> {
-        let all = self
-            .values
-            .get(hole.code)
-            .into_iter()
-            .flatten()
-            .rev()
-            .take(MAX_VALUES);
+        let all = self.values.get(hole.code).into_iter().flatten().rev().take(MAX_VALUES);
         (all.filter(|(scope, value)| scope.contains(&hole.at) && value.end_byte() <= hole.at))
             .map(|(_, value)| *value)
             .collect()
@@ -92,10 +82,7 @@ impl<'t> Strings<'t> {
 
     /// For a name, the last value that it was given.
     pub fn resolve(&self, node: Node<'t>) -> Node<'t> {
-        self.values_of(self.hole(node))
-            .first()
-            .copied()
-            .unwrap_or(node)
+        self.values_of(self.hole(node)).first().copied().unwrap_or(node)
     }
 
     /// Whether it visibly comes from a request, a form or the address bar.
@@ -104,10 +91,7 @@ impl<'t> Strings<'t> {
             r"\b(req|request|ctx)\.(query|params|body|args|form|GET|POST|values|headers|cookies)\b",
             r"|\blocation\.(hash|search|href)\b|[sS]earchParams\b|\.(FormValue|getParameter)\(|URL\.Query\(",
         );
-        let given = self
-            .values_of(hole)
-            .first()
-            .map(|value| text(*value, self.source));
+        let given = self.values_of(hole).first().map(|value| text(*value, self.source));
         input.is_in(given.unwrap_or(hole.code))
     }
 
@@ -135,10 +119,7 @@ impl<'t> Strings<'t> {
             (built.holes.iter())
                 .all(|it| it.code != hole.code && self.is_harmless_within(*it, hops))
         };
-        match (
-            hole.node.map(|node| (node.kind(), children(node))),
-            self.values_of(hole),
-        ) {
+        match (hole.node.map(|node| (node.kind(), children(node))), self.values_of(hole)) {
             (Some(("ternary_expression", parts)), _) => parts.into_iter().skip(1).all(harmless),
             (Some(("conditional_expression", parts)), _) => {
                 parts.into_iter().step_by(2).all(harmless)
@@ -164,14 +145,9 @@ impl<'t> Strings<'t> {
                 }
                 _ if is_literal(kind) => self.read_literal(node, &mut built),
                 _ => match self.formatting(node) {
-                    Some((format, style, values)) => fill(
-                        &format,
-                        style,
-                        &values,
-                        node.start_byte(),
-                        self.source,
-                        &mut built,
-                    ),
+                    Some((format, style, values)) => {
+                        fill(&format, style, &values, node.start_byte(), self.source, &mut built)
+                    }
                     None => built.push(self.hole(node)),
                 },
             }
@@ -188,9 +164,7 @@ impl<'t> Strings<'t> {
                 }
                 _ => {
                     let written = text(part, self.source).replace("\\n", " ");
-                    built
-                        .text
-                        .extend(written.chars().filter(|&c| c != '\\' && c != HOLE));
+                    built.text.extend(written.chars().filter(|&c| c != '\\' && c != HOLE));
                 }
             }
         }
@@ -202,29 +176,16 @@ impl<'t> Strings<'t> {
         let (format, style, values): (Node<'t>, Style, Vec<Hole<'t>>) = match node.kind() {
             "binary_operator" if self.field(node, "operator") == "%" => {
                 let right = node.child_by_field_name("right")?;
-                let values = if right.kind() == "tuple" {
-                    children(right)
-                } else {
-                    vec![right]
-                };
-                (
-                    node.child_by_field_name("left")?,
-                    Style::Percent,
-                    holes(&values),
-                )
+                let values = if right.kind() == "tuple" { children(right) } else { vec![right] };
+                (node.child_by_field_name("left")?, Style::Percent, holes(&values))
             }
             "macro_invocation" if self.field(node, "macro") == "format" => {
                 let arguments = *children(node).last()?;
                 let format = arguments.named_child(0)?;
-                let after = self
-                    .source
-                    .get(format.end_byte()..arguments.end_byte() - 1)?;
+                let after = self.source.get(format.end_byte()..arguments.end_byte() - 1)?;
                 let at = node.start_byte();
-                let values = after.split(',').skip(1).map(|code| Hole {
-                    code: code.trim(),
-                    node: None,
-                    at,
-                });
+                let values =
+                    after.split(',').skip(1).map(|code| Hole { code: code.trim(), node: None, at });
                 (format, Style::Braces, values.collect())
             }
             _ => {
@@ -256,10 +217,9 @@ impl<'t> Strings<'t> {
 
     pub fn call(&self, node: Node<'t>) -> Option<Call<'t>> {
         let (receiver, name) = match node.kind() {
-            "method_invocation" => (
-                node.child_by_field_name("object"),
-                node.child_by_field_name("name")?,
-            ),
+            "method_invocation" => {
+                (node.child_by_field_name("object"), node.child_by_field_name("name")?)
+            }
             "call" | "call_expression" => {
                 let callee = node.child_by_field_name("function")?;
                 match children(callee)[..] {
@@ -330,9 +290,5 @@ fn named<'t>(name: &str, values: &[Hole<'t>], at: usize, source: &'t str) -> Opt
         (key.trim() == name).then(|| code.trim())
     });
     let code = passed.or_else(|| source.get(at..)?.matches(name).next())?;
-    Some(Hole {
-        code,
-        node: None,
-        at,
-    })
+    Some(Hole { code, node: None, at })
 }

@@ -7,9 +7,7 @@ use crate::plan::{self, Candidate};
 use crate::run::{Live, Update, Verification};
 
 pub fn prove(run: &Live<'_>, seen: &Verification) -> Result<Shown> {
-    run.tell(Update::Doing(
-        "scanning the change for the finding".to_owned(),
-    ));
+    run.tell(Update::Doing("scanning the change for the finding".to_owned()));
     let origin = &run.filed.contract.task.origin;
     let scan = |tree| plan::find_again(run.center, &run.filed, run.repo(), tree);
     let mut found = scan(&seen.tree)?;
@@ -18,24 +16,13 @@ pub fn prove(run: &Live<'_>, seen: &Verification) -> Result<Shown> {
     }
     let is_changed = |path: &String| seen.changes.iter().any(|change| change.path == *path);
     found.retain(|candidate| candidate.evidence.iter().any(|it| is_changed(&it.path)));
-    if let Some(base) = run
-        .filed
-        .contract
-        .base
-        .as_ref()
-        .filter(|_| !found.is_empty())
-    {
+    if let Some(base) = run.filed.contract.base.as_ref().filter(|_| !found.is_empty()) {
         let before = scan(base)?;
         let is_known = |now: &Candidate| {
-            before
-                .iter()
-                .any(|it| it.id == now.id && it.evidence.len() >= now.evidence.len())
+            before.iter().any(|it| it.id == now.id && it.evidence.len() >= now.evidence.len())
         };
         if let Some(new) = found.iter().find(|it| !is_known(it)) {
-            return Ok(still(
-                "The same kind of problem is new in a changed file.",
-                new,
-            ));
+            return Ok(still("The same kind of problem is new in a changed file.", new));
         }
     }
     Ok(Ok(format!(
@@ -45,9 +32,6 @@ pub fn prove(run: &Live<'_>, seen: &Verification) -> Result<Shown> {
 }
 
 fn still(message: &str, candidate: &Candidate) -> Shown {
-    let places = candidate
-        .evidence
-        .iter()
-        .map(|it| format!("{}: {}", it.place(), it.note));
+    let places = candidate.evidence.iter().map(|it| format!("{}: {}", it.place(), it.note));
     refuted(message).map_err(|finding| finding.with_detail(&Vec::from_iter(places).join("\n")))
 }

@@ -126,26 +126,14 @@ fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
         else {
             continue;
         };
-        let units = |text: &str| {
-            Suite::parse(language, text, all_tests)
-                .unwrap_or_default()
-                .units
-        };
-        let before = change
-            .old
-            .as_ref()
-            .map(|old| diff.text_of(old))
-            .transpose()?;
-        let known: HashSet<_> = units(&before.unwrap_or_default())
-            .into_iter()
-            .map(|it| it.words)
-            .collect();
+        let units = |text: &str| Suite::parse(language, text, all_tests).unwrap_or_default().units;
+        let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
+        let known: HashSet<_> =
+            units(&before.unwrap_or_default()).into_iter().map(|it| it.words).collect();
         let is_new = |unit: &Unit| unit.role != Role::Rest && !known.contains(&unit.words);
         for unit in units(&diff.text_of(new)?).into_iter().filter(is_new) {
             let used = unit.words.into_iter().filter(|word| word.is_name());
-            names
-                .get_or_insert_default()
-                .extend(used.map(|word| word.text.into()));
+            names.get_or_insert_default().extend(used.map(|word| word.text.into()));
         }
     }
     Ok(names)
@@ -154,23 +142,11 @@ fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
 /// The source files that the task points to, then those that hold any name from it or the tests.
 fn sources(run: &Live<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<Vec<Source>> {
     let task = &run.filed.contract.task;
-    let base = run
-        .filed
-        .contract
-        .base
-        .as_ref()
-        .context("the run has no base commit")?;
-    let names = used
-        .iter()
-        .map(String::as_str)
-        .chain(words::of(&task.instructions).take(500));
-    let grep = Git::new(&run.repo().top, &run.center.env)
-        .args(["grep", "-lzwIF", "-f", "-"])
-        .arg(base);
-    let listing = grep
-        .input(Vec::from_iter(names).join("\n"))
-        .output()?
-        .stdout;
+    let base = run.filed.contract.base.as_ref().context("the run has no base commit")?;
+    let names = used.iter().map(String::as_str).chain(words::of(&task.instructions).take(500));
+    let grep =
+        Git::new(&run.repo().top, &run.center.env).args(["grep", "-lzwIF", "-f", "-"]).arg(base);
+    let listing = grep.input(Vec::from_iter(names).join("\n")).output()?.stdout;
     let found = nul_separated(&listing).filter_map(|it| {
         let file = Path::new(it.to_str()?.split_once(':')?.1);
         Some(file.strip_prefix(run.subdir()).ok()?.to_str()?.to_owned())
@@ -179,13 +155,8 @@ fn sources(run: &Live<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<Vec<S
         .instructions
         .split([' ', '\n', '`', ',', ':'])
         .map(|word| word.trim_end_matches('.').to_owned());
-    let mut paths = Vec::from_iter(
-        task.evidence
-            .iter()
-            .map(|it| it.path.clone())
-            .chain(named)
-            .chain(found),
-    );
+    let mut paths =
+        Vec::from_iter(task.evidence.iter().map(|it| it.path.clone()).chain(named).chain(found));
     let mut seen = HashSet::new();
     paths.retain(|it| {
         Language::of(it).is_some()
@@ -197,40 +168,22 @@ fn sources(run: &Live<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<Vec<S
         let stem = path::stem_and_extension(file).0;
         let is_pointed_to =
             task.evidence.iter().any(|it| it.path == *file) || task.instructions.contains(file);
-        (
-            !is_pointed_to,
-            !diff
-                .changes
-                .iter()
-                .any(|it| path::name(&it.summary.path).contains(stem)),
-        )
+        (!is_pointed_to, !diff.changes.iter().any(|it| path::name(&it.summary.path).contains(stem)))
     });
     let mut sources = Vec::new();
     for path in paths.into_iter().take(MAX_FILES) {
         let text_in = |tree| diff.file_in(tree, Path::new(&path));
-        if let (Some(language), Some(base), Some(changed)) = (
-            Language::of(&path),
-            text_in(Tree::Old)?,
-            text_in(Tree::New)?,
-        ) {
+        if let (Some(language), Some(base), Some(changed)) =
+            (Language::of(&path), text_in(Tree::Old)?, text_in(Tree::New)?)
+        {
             let mut functions = Code::parse(language, &base).unwrap_or_default().functions;
             if language == Language::Rust {
-                let tests = Suite::parse(language, &base, false)
-                    .unwrap_or_default()
-                    .units;
+                let tests = Suite::parse(language, &base, false).unwrap_or_default().units;
                 functions.retain(|function| {
-                    !tests
-                        .iter()
-                        .any(|it| it.role != Role::Rest && function.contains(it.line))
+                    !tests.iter().any(|it| it.role != Role::Rest && function.contains(it.line))
                 });
             }
-            sources.push(Source {
-                path,
-                language,
-                base,
-                changed,
-                functions,
-            });
+            sources.push(Source { path, language, base, changed, functions });
         }
     }
     Ok(sources)
@@ -248,14 +201,10 @@ fn targets<'a>(
         let is_named_file =
             task.instructions.contains(&source.path) || evidence.clone().next().is_some();
         // In "add tests", `add` is a verb.
-        let is_set_off = ["`{}", "{}("].iter().any(|form| {
-            task.instructions
-                .contains(&form.replace("{}", &function.name))
-        });
-        match (
-            used.contains(&function.name),
-            said.contains(&*function.name),
-        ) {
+        let is_set_off = ["`{}", "{}("]
+            .iter()
+            .any(|form| task.instructions.contains(&form.replace("{}", &function.name)));
+        match (used.contains(&function.name), said.contains(&*function.name)) {
             _ if evidence.any(|it| it.line.is_some_and(|line| function.contains(line))) => {
                 Some(Tie::InEvidence)
             }
@@ -265,29 +214,19 @@ fn targets<'a>(
             _ => is_named_file.then_some(Tie::InNamedFile),
         }
     };
-    let all = sources.iter().flat_map(|source| {
-        source
-            .functions
-            .iter()
-            .map(move |function| (source, function))
-    });
+    let all = sources
+        .iter()
+        .flat_map(|source| source.functions.iter().map(move |function| (source, function)));
     let tied = Vec::from_iter(
         all.filter_map(|(source, function)| Some((tie(source, function)?, source, function))),
     );
     let strongest = tied.iter().map(|(tie, ..)| *tie).max();
     let chosen = tied.into_iter().filter(|(tie, ..)| Some(*tie) == strongest);
-    let mut targets = Vec::from_iter(
-        chosen
-            .map(|(_, source, function)| (source, function))
-            .take(MAX_TARGETS),
-    );
+    let mut targets =
+        Vec::from_iter(chosen.map(|(_, source, function)| (source, function)).take(MAX_TARGETS));
     for (source, function) in targets.clone() {
         let called: HashSet<&str> = words::of(source.code_of(function).1).collect();
-        for callee in source
-            .functions
-            .iter()
-            .filter(|it| called.contains(&*it.name))
-        {
+        for callee in source.functions.iter().filter(|it| called.contains(&*it.name)) {
             if targets.len() < MAX_TARGETS
                 && !targets.iter().any(|(_, it)| std::ptr::eq(*it, callee))
             {
@@ -301,13 +240,7 @@ fn targets<'a>(
 /// The commits that the task names and the latest fixes of the file, where they were made in a
 /// target and still revert cleanly.
 fn reverted_fixes(run: &Live<'_>, source: &Source, targets: &[&Function]) -> Result<Vec<Mutant>> {
-    let Some(base) = run
-        .filed
-        .contract
-        .base
-        .as_ref()
-        .filter(|_| !targets.is_empty())
-    else {
+    let Some(base) = run.filed.contract.base.as_ref().filter(|_| !targets.is_empty()) else {
         return Ok(Vec::new());
     };
     let (repository, file) = (run.repo().open()?, run.subdir().join(&source.path));
@@ -330,19 +263,12 @@ fn reverted_fixes(run: &Live<'_>, source: &Source, targets: &[&Function]) -> Res
         let reverted = |text: &str| {
             let mut inputs = [(); 3].map(|()| MergeFileInput::new());
             for (input, content) in
-                inputs
-                    .iter_mut()
-                    .zip([&fixed[..], text.as_bytes(), &broken[..]])
+                inputs.iter_mut().zip([&fixed[..], text.as_bytes(), &broken[..]])
             {
                 input.content(content);
             }
             let merged = git2::merge_file(&inputs[0], &inputs[1], &inputs[2], None).ok()?;
-            String::from_utf8(
-                merged
-                    .is_automergeable()
-                    .then(|| merged.content().to_vec())?,
-            )
-            .ok()
+            String::from_utf8(merged.is_automergeable().then(|| merged.content().to_vec())?).ok()
         };
         let in_base = reverted(&source.base)?;
         let is_undone =
@@ -357,45 +283,24 @@ fn reverted_fixes(run: &Live<'_>, source: &Source, targets: &[&Function]) -> Res
     };
     let fixes = log.arg(base).arg("--").arg(&file).line()?;
     let is_id = |word: &&str| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let named = Vec::from_iter(
-        words::of(&run.filed.contract.task.instructions)
-            .filter(is_id)
-            .take(3),
-    );
-    let others = fixes
-        .lines()
-        .filter(|id| !named.iter().any(|start| id.starts_with(start)));
-    Ok(named
-        .iter()
-        .copied()
-        .chain(others)
-        .filter_map(mutant)
-        .collect())
+    let named =
+        Vec::from_iter(words::of(&run.filed.contract.task.instructions).filter(is_id).take(3));
+    let others = fixes.lines().filter(|id| !named.iter().any(|start| id.starts_with(start)));
+    Ok(named.iter().copied().chain(others).filter_map(mutant).collect())
 }
 
 impl Source {
     /// The function's lines on the base commit, and the byte at which they start.
     fn code_of(&self, function: &Function) -> (usize, &str) {
         let end_of = |lines: u32| -> usize {
-            self.base
-                .split_inclusive('\n')
-                .take(lines as usize)
-                .map(str::len)
-                .sum()
+            self.base.split_inclusive('\n').take(lines as usize).map(str::len).sum()
         };
         let start = end_of(function.line - 1);
-        (
-            start,
-            self.base[start..end_of(function.last_line)].trim_end(),
-        )
+        (start, self.base[start..end_of(function.last_line)].trim_end())
     }
 
     fn mutant(&self, run: &Live<'_>, what: String, in_base: String, in_change: String) -> Mutant {
-        let comment = if self.language == Language::Python {
-            "#"
-        } else {
-            "//"
-        };
+        let comment = if self.language == Language::Python { "#" } else { "//" };
         Mutant {
             what,
             repo_path: run.subdir().join(&self.path),

@@ -25,9 +25,7 @@ pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
         if started.elapsed() > trial.ground.contract.budget.timeout() {
             break;
         }
-        trial
-            .run
-            .tell(Update::Doing(format!("planting a fault: {}", mutant.what)));
+        trial.run.tell(Update::Doing(format!("planting a fault: {}", mutant.what)));
         match attempt(trial, mutant)? {
             Ok(account) => return Ok(Ok(account)),
             Err(why) => attempts.push(format!("{}: {why}", mutant.what)),
@@ -41,10 +39,8 @@ pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
 }
 
 fn attempt(trial: &Trial<'_>, mutant: &Mutant) -> Result<Result<String, &'static str>> {
-    let with = |tree, text| Setting {
-        written: vec![(&mutant.repo_path, text)],
-        ..Setting::of(tree)
-    };
+    let with =
+        |tree, text| Setting { written: vec![(&mutant.repo_path, text)], ..Setting::of(tree) };
     let changed = with(&trial.seen.tree, &mutant.in_change);
     let failure = match trial.failure(&changed)? {
         None => return Ok(Err("the new tests miss it")),
@@ -52,10 +48,7 @@ fn attempt(trial: &Trial<'_>, mutant: &Mutant) -> Result<Result<String, &'static
         Some(failure) => failure,
     };
     let baseline = &trial.run.baseline_checks()[failure.index];
-    let old = trial.check(
-        &with(trial.ground.contract.base(), &mutant.in_base),
-        failure.index,
-    )?;
+    let old = trial.check(&with(trial.ground.contract.base(), &mutant.in_base), failure.index)?;
     if !old.ended_like(baseline) {
         return Ok(Err("the old tests catch it too"));
     }
@@ -64,9 +57,7 @@ fn attempt(trial: &Trial<'_>, mutant: &Mutant) -> Result<Result<String, &'static
     }
     let control = trial.check(&with(&trial.seen.tree, &mutant.harmless), failure.index)?;
     if control.red(baseline).is_some() {
-        return Ok(Err(
-            "the new tests fail on any edit to the file, even a comment",
-        ));
+        return Ok(Err("the new tests fail on any edit to the file, even a comment"));
     }
     Ok(Ok(format!(
         "the old tests miss a planted fault ({}), and with the new ones {}",

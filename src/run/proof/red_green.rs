@@ -18,11 +18,7 @@ pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
     let setting = Setting {
         tree: &trial.seen.tree,
         restored: &split.code,
-        written: split
-            .spliced
-            .iter()
-            .map(|(path, text)| (path, text.as_str()))
-            .collect(),
+        written: split.spliced.iter().map(|(path, text)| (path, text.as_str())).collect(),
     };
     if let Some(account) = mended(trial, diff, split.has_tests.then_some(&setting))? {
         return Ok(Ok(account));
@@ -32,14 +28,11 @@ pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
             "No test was added or changed, and no failing check was mended. Add a test that fails without this change.",
         ));
     }
-    trial.run.tell(Update::Doing(
-        "running the new tests on the base code".to_owned(),
-    ));
+    trial.run.tell(Update::Doing("running the new tests on the base code".to_owned()));
     Ok(match (trial.failure(&setting)?, &split.new_module) {
-        (Some(failure), _) if trial.fails_again(&setting, &failure)? => Ok(format!(
-            "with the new tests on the base code, {}",
-            trial.account(&failure)
-        )),
+        (Some(failure), _) if trial.fails_again(&setting, &failure)? => {
+            Ok(format!("with the new tests on the base code, {}", trial.account(&failure)))
+        }
         (Some(_), _) => refuted(
             "The new tests failed on the base code once and then passed, so they are flaky and show nothing.",
         ),
@@ -71,21 +64,16 @@ fn mended(
         {
             continue;
         }
-        trial.run.tell(Update::Doing(
-            "making sure that it fails on the base commit".to_owned(),
-        ));
-        let again = trial
-            .check(&Setting::of(trial.ground.contract.base()), index)?
-            .execution;
+        trial.run.tell(Update::Doing("making sure that it fails on the base commit".to_owned()));
+        let again = trial.check(&Setting::of(trial.ground.contract.base()), index)?.execution;
         let steady = then
             .failures_not_in(now)
             .into_iter()
             .find(|name| again.tests.failed.contains_key(*name));
         let account = match steady {
-            _ if is_green && !again.exit.success() => format!(
-                "`{}` failed on the base commit and passes now",
-                again.command
-            ),
+            _ if is_green && !again.exit.success() => {
+                format!("`{}` failed on the base commit and passes now", again.command)
+            }
             Some(test) => format!("`{test}` failed on the base commit and no longer does"),
             None => continue,
         };
@@ -132,9 +120,8 @@ impl Split {
     fn of(diff: &Diff) -> Result<Self> {
         let mut split = Self::default();
         for change in &diff.changes {
-            let is_manifest = change
-                .touched()
-                .all(|it| Zone::of(&it.repo_path).contains(&Zone::Dependencies));
+            let is_manifest =
+                change.touched().all(|it| Zone::of(&it.repo_path).contains(&Zone::Dependencies));
             if is_test(change) || is_manifest {
                 split.has_tests |= !is_manifest;
                 continue;
@@ -147,9 +134,7 @@ impl Split {
                 (Some(old), Some(new)) if old.is_file() => {
                     let spliced = syntax::with_tests_of(&diff.text_of(old)?, &diff.text_of(new)?);
                     split.has_tests |= spliced.is_some();
-                    split
-                        .spliced
-                        .extend(spliced.map(|text| (old.repo_path.clone(), text)));
+                    split.spliced.extend(spliced.map(|text| (old.repo_path.clone(), text)));
                 }
                 (None, Some(new))
                     if Suite::parse(Language::Rust, &diff.text_of(new)?, false)
@@ -163,9 +148,7 @@ impl Split {
                 }
                 _ => {}
             }
-            split
-                .code
-                .extend(change.touched().map(|it| it.repo_path.clone()));
+            split.code.extend(change.touched().map(|it| it.repo_path.clone()));
         }
         Ok(split)
     }

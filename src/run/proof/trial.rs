@@ -25,11 +25,7 @@ pub struct Setting<'a> {
 
 impl<'a> Setting<'a> {
     pub fn of(tree: &'a ObjectId) -> Self {
-        Self {
-            tree,
-            restored: &[],
-            written: Vec::new(),
-        }
+        Self { tree, restored: &[], written: Vec::new() }
     }
 }
 
@@ -45,9 +41,7 @@ impl Trial<'_> {
     pub fn checks(&self, setting: &Setting<'_>, count: usize) -> Result<Vec<Check>> {
         let (ground, timeout) = (self.ground, self.ground.contract.budget.timeout());
         ground.stage(setting.tree, &self.seen.provided)?;
-        ground
-            .proving
-            .restore(ground.contract.base(), setting.restored)?;
+        ground.proving.restore(ground.contract.base(), setting.restored)?;
         for (path, text) in &setting.written {
             ground.proving.overwrite(path, text)?;
         }
@@ -69,23 +63,11 @@ impl Trial<'_> {
         let runs_tests = |check: &Check| check.execution.tests.were_reported();
         let good = &self.seen.checks;
         let counts = |index: usize| runs_tests(&good[index]) || !good.iter().any(runs_tests);
-        let needed = (0..good.len())
-            .rfind(|index| counts(*index))
-            .map_or(0, |last| last + 1);
-        let checks = self
-            .checks(setting, needed)?
-            .into_iter()
-            .zip(self.run.baseline_checks());
-        let failures = checks
-            .enumerate()
-            .filter(|(index, _)| counts(*index))
-            .filter_map(|(index, (check, baseline))| {
-                Some(Failure {
-                    red: check.red(baseline)?,
-                    index,
-                    check,
-                })
-            });
+        let needed = (0..good.len()).rfind(|index| counts(*index)).map_or(0, |last| last + 1);
+        let checks = self.checks(setting, needed)?.into_iter().zip(self.run.baseline_checks());
+        let failures = checks.enumerate().filter(|(index, _)| counts(*index)).filter_map(
+            |(index, (check, baseline))| Some(Failure { red: check.red(baseline)?, index, check }),
+        );
         Ok(failures.max_by_key(|failure| failure.red))
     }
 
@@ -103,14 +85,9 @@ impl Trial<'_> {
 
     /// Such as "`pytest` fails on an assertion, in test_a".
     pub fn account(&self, failure: &Failure) -> String {
-        let (baseline, execution) = (
-            &self.run.baseline_checks()[failure.index],
-            &failure.check.execution,
-        );
-        let names = execution
-            .tests
-            .failures_not_in(&baseline.execution.tests)
-            .join(", ");
+        let (baseline, execution) =
+            (&self.run.baseline_checks()[failure.index], &failure.check.execution);
+        let names = execution.tests.failures_not_in(&baseline.execution.tests).join(", ");
         let names = crate::sys::text::clip(&names, 200);
         let how = match failure.red {
             Red::Assertion => format!("on an assertion, in {names}"),
@@ -118,10 +95,9 @@ impl Trial<'_> {
             Red::Build => {
                 "only with a build or import error, so no assertion was seen to fail".to_owned()
             }
-            Red::Unnamed => format!(
-                "({}), and does not say whether on an assertion",
-                execution.exit
-            ),
+            Red::Unnamed => {
+                format!("({}), and does not say whether on an assertion", execution.exit)
+            }
         };
         format!("`{}` fails {how}", execution.command)
     }

@@ -31,9 +31,7 @@ impl Run {
         let own = self.part.as_ref().map(|part| &part.slice.name);
         let others = (self.whole().state.slices.iter()).filter(move |(name, _)| Some(*name) != own);
         others.flat_map(|(name, it)| {
-            it.state
-                .dead_ends()
-                .map(move |dead_end| format!("In slice {name}: {dead_end}"))
+            it.state.dead_ends().map(move |dead_end| format!("In slice {name}: {dead_end}"))
         })
     }
 }

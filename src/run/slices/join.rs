@@ -37,10 +37,7 @@ impl Live<'_> {
             base = commit.arg(&base).arg(tree).object_id()?;
             self.keep(&base, env)?;
         }
-        self.append(Event::SliceBegan {
-            name: slice.name.clone(),
-            base,
-        })
+        self.append(Event::SliceBegan { name: slice.name.clone(), base })
     }
 }
 
@@ -51,10 +48,7 @@ impl Run {
         env: &Env,
         objects: Option<ObjectStore>,
     ) -> Result<ObjectId> {
-        let (bench, slices) = (
-            self.bench(env, objects.clone())?,
-            &self.filed.contract.slices,
-        );
+        let (bench, slices) = (self.bench(env, objects.clone())?, &self.filed.contract.slices);
         let mut edits = self.passed_edits(&bench, slices.iter())?;
         for run in self.slices()?.iter().filter(|it| it.state.is_prepared()) {
             let own = &run.part.as_ref().context("not a slice")?.slice;
@@ -90,14 +84,12 @@ impl Run {
         slices: impl IntoIterator<Item = &'s Slice>,
     ) -> Result<Edits> {
         let mut edits = Edits::new();
-        for (from, to) in slices
-            .into_iter()
-            .filter_map(|it| self.state.slices.get(&it.name)?.passed())
+        for (from, to) in
+            slices.into_iter().filter_map(|it| self.state.slices.get(&it.name)?.passed())
         {
             for edit in bench.edits(from, to)? {
-                let builds_on_it = edits
-                    .get(&edit.path)
-                    .is_none_or(|earlier| earlier.after == edit.before);
+                let builds_on_it =
+                    edits.get(&edit.path).is_none_or(|earlier| earlier.after == edit.before);
                 ensure!(builds_on_it, self.changed_twice(&edit.path));
                 edits.insert(edit.path.clone(), edit);
             }

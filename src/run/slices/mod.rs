@@ -36,41 +36,26 @@ pub(super) struct Part {
 impl Begun {
     /// The commit that it started from, and the tree that passed.
     fn passed(&self) -> Option<(&ObjectId, &ObjectId)> {
-        let round = self
-            .state
-            .rounds
-            .last()
-            .filter(|_| self.state.next == Step::Gate)?;
+        let round = self.state.rounds.last().filter(|_| self.state.next == Step::Gate)?;
         Some((self.contract.base.as_ref()?, &round.verification.tree))
     }
 }
 
 impl Run {
     pub(super) fn slice(&self, name: &str) -> Result<Self> {
-        let (slice, begun) = (self
-            .filed
-            .contract
-            .slices
-            .named(name)
-            .zip(self.state.slices.get(name)))
-        .with_context(|| format!("the run has begun no slice `{name}`"))?;
+        let (slice, begun) =
+            (self.filed.contract.slices.named(name).zip(self.state.slices.get(name)))
+                .with_context(|| format!("the run has begun no slice `{name}`"))?;
         let mut run = self.clone();
         (run.filed.contract, run.state) = (Frozen::new(&begun.contract)?, begun.state.clone());
-        run.part = Some(Part {
-            slice: slice.clone(),
-            whole: Box::new(self.clone()),
-        });
+        run.part = Some(Part { slice: slice.clone(), whole: Box::new(self.clone()) });
         Ok(run)
     }
 
     /// Those that have begun, in order.
     pub(super) fn slices(&self) -> Result<Vec<Self>> {
-        let begun = self
-            .filed
-            .contract
-            .slices
-            .iter()
-            .filter(|it| self.state.slices.contains_key(&it.name));
+        let begun =
+            self.filed.contract.slices.iter().filter(|it| self.state.slices.contains_key(&it.name));
         begun.map(|slice| self.slice(&slice.name)).collect()
     }
 
@@ -80,9 +65,6 @@ impl Run {
     }
 
     pub(super) fn has_passed(&self, name: &str) -> bool {
-        self.state
-            .slices
-            .get(name)
-            .is_some_and(|it| it.passed().is_some())
+        self.state.slices.get(name).is_some_and(|it| it.passed().is_some())
     }
 }

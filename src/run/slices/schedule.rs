@@ -55,15 +55,9 @@ impl Drop for Relay {
 /// Gives each unfinished slice one go. If all have then passed, the workspace gets their join.
 pub fn work_on_slices(run: &mut Live<'_>, ground: &Ground, mender: Mender) -> Result<()> {
     let slices = &ground.contract.slices;
-    let mut waiting: Vec<&Slice> = slices
-        .iter()
-        .filter(|it| !run.has_passed(&it.name))
-        .collect();
+    let mut waiting: Vec<&Slice> = slices.iter().filter(|it| !run.has_passed(&it.name)).collect();
     let at_once = ground.contract.budget.subagents.max(1) as usize;
-    let what = format!(
-        "{} to do, up to {at_once} at once",
-        text::count(waiting.len(), "slice")
-    );
+    let what = format!("{} to do, up to {at_once} at once", text::count(waiting.len(), "slice"));
     run.begin(Step::Slices, what)?;
 
     let (to, messages) = mpsc::channel();
@@ -76,23 +70,17 @@ pub fn work_on_slices(run: &mut Live<'_>, ground: &Ground, mender: Mender) -> Re
             if let Some(at) = waiting.iter().position(is_ready).filter(|_| may_start) {
                 let slice = waiting.remove(at);
                 let (center, stop) = (run.center, run.stop.clone());
-                outcome = run
-                    .begin_slice(slice)
-                    .and_then(|()| run.slice(&slice.name))
-                    .map(|part| {
-                        let relay = Relay {
-                            name: slice.name.clone(),
-                            to: to.clone(),
-                        };
+                outcome =
+                    run.begin_slice(slice).and_then(|()| run.slice(&slice.name)).map(|part| {
+                        let relay = Relay { name: slice.name.clone(), to: to.clone() };
                         let work =
                             move || Live::for_slice(center, part, stop, &relay).take_up(mender);
                         running.insert(slice.name.clone(), scope.spawn(work));
                     });
                 continue;
             }
-            let Some((name, message)) = (!running.is_empty())
-                .then(|| messages.recv().ok())
-                .flatten()
+            let Some((name, message)) =
+                (!running.is_empty()).then(|| messages.recv().ok()).flatten()
             else {
                 break;
             };
@@ -100,9 +88,7 @@ pub fn work_on_slices(run: &mut Live<'_>, ground: &Ground, mender: Mender) -> Re
                 Message::Event(event, reply) => drop(reply.send(run.journal_for(name, event))),
                 Message::Update(update) => run.tell(Update::Slice(name, Box::new(update))),
                 Message::Ended => {
-                    let ended = running
-                        .remove(&name)
-                        .map_or(Ok(Ok(())), |thread| thread.join());
+                    let ended = running.remove(&name).map_or(Ok(Ok(())), |thread| thread.join());
                     let ended = ended.unwrap_or_else(|_| Err(anyhow!("its thread died")));
                     run.tell(Update::SliceEnded(name.clone(), run.slice_status(&name)));
                     if outcome.is_ok() {
@@ -150,11 +136,7 @@ impl Live<'_> {
         if by_hand {
             self.append(Event::Began(Step::Verify))?;
         }
-        let taken = self.take_steps(if by_hand {
-            Mender::Person
-        } else {
-            Mender::Agent
-        });
+        let taken = self.take_steps(if by_hand { Mender::Person } else { Mender::Agent });
         if taken.is_err() {
             // The error in hand says more, and the edits are in the workspace in any case.
             let _ = self.save_edits();

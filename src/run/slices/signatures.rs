@@ -32,9 +32,7 @@ pub fn check_signatures(
     let files = Files::at_tree(&target, &seen.tree)?;
     for slice in slices {
         let mut missing: Vec<&String> = slice.signatures.iter().collect();
-        let own = files
-            .paths()
-            .filter(|path| slice.write.contains(Path::new(path)));
+        let own = files.paths().filter(|path| slice.write.contains(Path::new(path)));
         let mut parsed =
             own.filter_map(|path| Headers::parse(Language::of(path)?, &files.text(path)?));
         while !missing.is_empty()

@@ -83,18 +83,11 @@ impl State {
         let named = |(name, begun): (&String, &Begun)| -> Vec<Finding> {
             let findings = begun.state.findings.iter().cloned();
             findings
-                .map(|it| Finding {
-                    message: format!("Slice {name}: {}", it.message),
-                    ..it
-                })
+                .map(|it| Finding { message: format!("Slice {name}: {}", it.message), ..it })
                 .collect()
         };
         self.findings = self.slices.iter().flat_map(named).collect();
         let is_blocked = self.slices.values().any(Begun::is_blocked);
-        self.at_rest = Some(if is_blocked {
-            Status::Blocked
-        } else {
-            Status::Open
-        });
+        self.at_rest = Some(if is_blocked { Status::Blocked } else { Status::Open });
     }
 }

@@ -10,20 +10,15 @@ const REACH: usize = 1_500;
 
 pub fn find(source: &Source<'_>) -> Vec<Slip> {
     let mut found = retired(source);
-    for (offsets, kind) in [
-        (unfilled(source), SlipKind::UnfilledPlaceholder),
-        (endless(source), SlipKind::NoTimeout),
-    ] {
+    for (offsets, kind) in
+        [(unfilled(source), SlipKind::UnfilledPlaceholder), (endless(source), SlipKind::NoTimeout)]
+    {
         found.extend(offsets.into_iter().map(|at| (at, kind)));
     }
     found.retain(|(at, _)| source.runs(*at));
     found.extend(spliced(source).map(|at| (at, SlipKind::SplicedSql)));
     found.sort_by_key(|(at, _)| *at);
-    (found.into_iter().map(|(at, kind)| Slip {
-        line: source.line(at),
-        kind,
-    }))
-    .collect()
+    (found.into_iter().map(|(at, kind)| Slip { line: source.line(at), kind })).collect()
 }
 
 /// A message that names a variable in a string which fills in none.
@@ -39,10 +34,9 @@ fn unfilled(source: &Source<'_>) -> Vec<usize> {
             pattern!(r#"(?:Error|console\.(?:log|warn|error))\(["']"#),
             pattern!(r#"\A[^"'`]*\$\{([a-z_]\w*)[\w.]*\}[^"']*["']\)"#),
         ),
-        Language::Rust => (
-            pattern!(r#"\.expect\(""#),
-            pattern!(r#"\A[^"{`]*\{([a-z_]\w*)(?::\?)?\}[^"]*"\)"#),
-        ),
+        Language::Rust => {
+            (pattern!(r#"\.expect\(""#), pattern!(r#"\A[^"{`]*\{([a-z_]\w*)(?::\?)?\}[^"]*"\)"#))
+        }
         _ => return Vec::new(),
     };
     let is_unfilled = |&(at, opening): &(usize, &str)| {
@@ -60,11 +54,7 @@ fn unfilled(source: &Source<'_>) -> Vec<usize> {
             && words::of(source.slice(at.saturating_sub(REACH), at.min(REACH)))
                 .any(|word| word == name)
     };
-    opener
-        .matches(source.text)
-        .filter(is_unfilled)
-        .map(|(at, _)| at)
-        .collect()
+    opener.matches(source.text).filter(is_unfilled).map(|(at, _)| at).collect()
 }
 
 /// Python's `requests` waits for ever unless it is told otherwise.
@@ -90,24 +80,22 @@ fn endless(source: &Source<'_>) -> Vec<usize> {
 
 /// A value put between SQL's own quotes. Names of tables and columns have none around them.
 fn spliced<'s>(source: &'s Source<'_>) -> impl Iterator<Item = usize> + 's {
-    (pattern!("WHERE |VALUES ?\\(").matches(source.text))
-        .map(|(at, _)| at)
-        .filter(|&at| {
-            let (before, after) = (source.before(at), source.after(at));
-            let is_formatted = match source.language {
-                Language::Python => before.contains("f\"") && pattern!(r"'%?\{[a-z]").is_in(after),
-                Language::JavaScript => pattern!(r"'%?\$\{[a-z]").is_in(after),
-                Language::Go => before.contains("Sprintf(") && after.contains("'%s'"),
-                Language::Rust => {
-                    before.contains("format!(") && pattern!(r"'\{[a-z_]*\}'").is_in(after)
-                }
-                _ => false,
-            };
-            let is_joined = after.contains('+') && pattern!(r#"'%?" *\+ *[a-z]"#).is_in(after);
-            (is_formatted || is_joined)
-                && !before.trim_start().starts_with(['#', '/', '*'])
-                && !pattern!(r"(?i)escape|quote|sanit|replace").is_in(after)
-        })
+    (pattern!("WHERE |VALUES ?\\(").matches(source.text)).map(|(at, _)| at).filter(|&at| {
+        let (before, after) = (source.before(at), source.after(at));
+        let is_formatted = match source.language {
+            Language::Python => before.contains("f\"") && pattern!(r"'%?\{[a-z]").is_in(after),
+            Language::JavaScript => pattern!(r"'%?\$\{[a-z]").is_in(after),
+            Language::Go => before.contains("Sprintf(") && after.contains("'%s'"),
+            Language::Rust => {
+                before.contains("format!(") && pattern!(r"'\{[a-z_]*\}'").is_in(after)
+            }
+            _ => false,
+        };
+        let is_joined = after.contains('+') && pattern!(r#"'%?" *\+ *[a-z]"#).is_in(after);
+        (is_formatted || is_joined)
+            && !before.trim_start().starts_with(['#', '/', '*'])
+            && !pattern!(r"(?i)escape|quote|sanit|replace").is_in(after)
+    })
 }
 
 fn retired(source: &Source<'_>) -> Vec<(usize, SlipKind)> {
@@ -115,10 +103,7 @@ fn retired(source: &Source<'_>) -> Vec<(usize, SlipKind)> {
         Language::Go => vec![(pattern!(r#""io/ioutil""#), RetiredApi::GoIoutil)],
         Language::JavaScript => vec![(pattern!(r"new Buffer\("), RetiredApi::NodeBuffer)],
         Language::Python => vec![
-            (
-                pattern!(r"datetime\.utc(?:now|fromtimestamp)\b"),
-                RetiredApi::PythonUtcNow,
-            ),
+            (pattern!(r"datetime\.utc(?:now|fromtimestamp)\b"), RetiredApi::PythonUtcNow),
             (
                 pattern!(
                     r"\n(?:import|from) (?:imp|asyncore|cgi|imghdr|pipes|telnetlib|smtpd)[ \n]"
@@ -131,10 +116,7 @@ fn retired(source: &Source<'_>) -> Vec<(usize, SlipKind)> {
     (patterns.into_iter())
         .flat_map(|(pattern, api)| {
             let start = |(at, found): (usize, &str)| at + usize::from(found.starts_with('\n'));
-            pattern
-                .matches(source.text)
-                .map(start)
-                .map(move |at| (at, SlipKind::Retired(api)))
+            pattern.matches(source.text).map(start).map(move |at| (at, SlipKind::Retired(api)))
         })
         .collect()
 }

@@ -72,22 +72,14 @@ pub fn of_component(text: &str) -> Vec<Import> {
         r#"(?:(?:from|import|require|@use|@plugin)\s*(?:url)?\(?\s*["']~?|node_modules/)([^"'\s]+)"#
     );
     let names = distinct(import.all(text).map(|(_, [_, name])| name));
-    let import = |name| Import {
-        line: 1,
-        name,
-        is_needed: false,
-    };
+    let import = |name| Import { line: 1, name, is_needed: false };
     names.into_iter().map(import).collect()
 }
 
 pub fn crates(text: &str) -> Vec<String> {
     let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
     let roots = pattern!("::").matches(text).filter_map(|(at, _)| {
-        let length = text.as_bytes()[..at]
-            .iter()
-            .rev()
-            .take_while(is_word)
-            .count();
+        let length = text.as_bytes()[..at].iter().rev().take_while(is_word).count();
         text.get(at - length..at)
     });
     let whole = (pattern!(r"(?:use|crate) [a-z]\w*(?:;| as )").matches(text))

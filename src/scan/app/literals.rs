@@ -28,16 +28,11 @@ pub enum LiteralKind {
 }
 
 pub fn find(source: &Source<'_>) -> Vec<Literal> {
-    let found = homes(source)
-        .chain(fetches(source))
-        .chain(secrets(source))
-        .chain(credentials(source));
+    let found =
+        homes(source).chain(fetches(source)).chain(secrets(source)).chain(credentials(source));
     found
         .filter(|(at, _)| source.runs(*at))
-        .map(|(at, kind)| Literal {
-            line: source.line(at),
-            kind,
-        })
+        .map(|(at, kind)| Literal { line: source.line(at), kind })
         .collect()
 }
 
@@ -46,15 +41,14 @@ fn homes(source: &Source<'_>) -> impl Iterator<Item = (usize, LiteralKind)> {
     let nobody = pattern!(
         r"(?i)\A(user.*|you.*|me|name|foo|test|app.*|node|ubuntu|runner|linuxbrew|public|shared|default|\.+)\z"
     );
-    home.all(source.text)
-        .filter_map(move |(at, [whole, user])| {
-            // In a web page, `/home/…` is a route.
-            if whole.starts_with("/home") && source.language == Language::JavaScript {
-                return None;
-            }
-            let [opening] = pattern!(r#"["'](?:[A-Za-z]:?)?\z"#).first(source.before(at))?;
-            (!nobody.is_in(user)).then_some((at - opening.len(), LiteralKind::Home))
-        })
+    home.all(source.text).filter_map(move |(at, [whole, user])| {
+        // In a web page, `/home/…` is a route.
+        if whole.starts_with("/home") && source.language == Language::JavaScript {
+            return None;
+        }
+        let [opening] = pattern!(r#"["'](?:[A-Za-z]:?)?\z"#).first(source.before(at))?;
+        (!nobody.is_in(user)).then_some((at - opening.len(), LiteralKind::Home))
+    })
 }
 
 fn fetches(source: &Source<'_>) -> impl Iterator<Item = (usize, LiteralKind)> {
@@ -89,11 +83,7 @@ fn secrets(source: &Source<'_>) -> impl Iterator<Item = (usize, LiteralKind)> {
                 .is_in(value)
                 && !value.starts_with("django-")
                 && value.len() < 32;
-        let at = if opening.is_empty() {
-            at
-        } else {
-            at - prefix.len()
-        };
+        let at = if opening.is_empty() { at } else { at - prefix.len() };
         // An enum spells its own variant.
         (is_signing.is_in(&name)
             && !is_name
@@ -127,10 +117,7 @@ fn secrets(source: &Source<'_>) -> impl Iterator<Item = (usize, LiteralKind)> {
 fn credentials(source: &Source<'_>) -> impl Iterator<Item = (usize, LiteralKind)> {
     let names = pattern!("API_?KEY|[aA]pi_?[kK]ey|TOKEN|[bB]ot_?[tT]oken");
     names.matches(source.text).filter_map(|(at, name)| {
-        let rest = source
-            .after(at + name.len())
-            .trim_start()
-            .strip_prefix([':', '='])?;
+        let rest = source.after(at + name.len()).trim_start().strip_prefix([':', '='])?;
         let value = rest
             .trim_start_matches(['=', ' '])
             .strip_prefix(['"', '\''])?
@@ -144,14 +131,8 @@ fn credentials(source: &Source<'_>) -> impl Iterator<Item = (usize, LiteralKind)
             pattern!(r"(?i)\A(AIza|pk[._]|phc_|0x|eyJ)|1234|0000|xxxx|your|example|test")
                 .is_in(value)
         };
-        (is_random && !is_harmless()).then(|| {
-            (
-                at,
-                LiteralKind::Credential {
-                    name: name.to_owned(),
-                },
-            )
-        })
+        (is_random && !is_harmless())
+            .then(|| (at, LiteralKind::Credential { name: name.to_owned() }))
     })
 }
 
@@ -164,10 +145,7 @@ pub fn downloads(text: &str) -> Vec<Literal> {
     (download.all(text))
         .map(|(at, [_, project, tag])| Literal {
             line: lines.at(at),
-            kind: LiteralKind::Download {
-                project: project.to_owned(),
-                tag: tag.to_owned(),
-            },
+            kind: LiteralKind::Download { project: project.to_owned(), tag: tag.to_owned() },
         })
         .collect()
 }

@@ -43,10 +43,7 @@ pub struct App {
 impl App {
     /// Files that import packages, in a language that is not otherwise read.
     pub fn is_component(path: &str) -> bool {
-        matches!(
-            path::extension(path),
-            "vue" | "svelte" | "astro" | "css" | "scss" | "html"
-        )
+        matches!(path::extension(path), "vue" | "svelte" | "astro" | "css" | "scss" | "html")
     }
 
     pub fn of(path: &str, class: Class, text: &str) -> Self {

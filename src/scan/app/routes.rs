@@ -38,9 +38,8 @@ pub fn find(source: &Source<'_>) -> Vec<Route> {
             r"|export (?:async function|function|const) (GET|POST|PUT|PATCH|DELETE)\b",
         ),
     };
-    let found: Vec<(usize, [&str; 4])> = (declaration.all(source.text))
-        .filter(|(at, _)| source.runs(*at))
-        .collect();
+    let found: Vec<(usize, [&str; 4])> =
+        (declaration.all(source.text)).filter(|(at, _)| source.runs(*at)).collect();
     let ends = (found.iter().skip(1).map(|(at, _)| *at)).chain([source.text.len()]);
     (found.iter().zip(ends))
         .map(|(&(at, [whole, verb, path, exported]), end)| {

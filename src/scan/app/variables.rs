@@ -58,13 +58,11 @@ fn settings_fields(source: &Source<'_>) -> Vec<Variable> {
     }
     (pattern!(r"^class \w+\(BaseSettings\):\n(?:(?: [^\n]*)?\n)*").matches(source.text))
         .flat_map(|(start, class)| {
-            pattern!(r"^    (\w+): \w+$")
-                .all(class)
-                .map(move |(at, [_, name])| Variable {
-                    line: source.line(start + at),
-                    name: name.to_uppercase(),
-                    is_optional: false,
-                })
+            pattern!(r"^    (\w+): \w+$").all(class).map(move |(at, [_, name])| Variable {
+                line: source.line(start + at),
+                name: name.to_uppercase(),
+                is_optional: false,
+            })
         })
         .collect()
 }

@@ -65,10 +65,9 @@ impl Files {
     pub fn read(target: &Target) -> Result<Self> {
         match &target.base {
             Some(base) => Self::at_tree(target, base),
-            None => Ok(Self {
-                listing: disk::list(target)?,
-                store: Store::Disk(target.dir.clone()),
-            }),
+            None => {
+                Ok(Self { listing: disk::list(target)?, store: Store::Disk(target.dir.clone()) })
+            }
         }
     }
 

@@ -15,18 +15,8 @@ use self::calls::Shell;
 pub use self::calls::{Call, Runner};
 use super::lines::Lines;
 
-const SHELLS: [&str; 10] = [
-    "",
-    "sh",
-    "bash",
-    "zsh",
-    "shell",
-    "console",
-    "shell-session",
-    "text",
-    "powershell",
-    "cmd",
-];
+const SHELLS: [&str; 10] =
+    ["", "sh", "bash", "zsh", "shell", "console", "shell-session", "text", "powershell", "cmd"];
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
@@ -68,28 +58,15 @@ impl Document {
                 (Event::End(TagEnd::Heading(_)), _) => {
                     anchors.add_heading(&heading.take().unwrap_or_default())
                 }
-                (
-                    Event::Start(Tag::Link {
-                        link_type: LinkType::Inline,
-                        dest_url,
-                        ..
-                    }),
-                    _,
-                ) => anchors.add_link(lines.at(span.end - 1), dest_url),
+                (Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }), _) => {
+                    anchors.add_link(lines.at(span.end - 1), dest_url)
+                }
                 _ => {}
             }
             match event {
                 Event::Start(
-                    Tag::Link {
-                        link_type: LinkType::Inline,
-                        dest_url,
-                        ..
-                    }
-                    | Tag::Image {
-                        link_type: LinkType::Inline,
-                        dest_url,
-                        ..
-                    },
+                    Tag::Link { link_type: LinkType::Inline, dest_url, .. }
+                    | Tag::Image { link_type: LinkType::Inline, dest_url, .. },
                 ) => links.extend(Link::new(lines.at(span.end - 1), &dest_url)),
                 Event::Html(html) | Event::InlineHtml(html) => {
                     in_html_comment |= html.contains("<!--");
@@ -110,11 +87,7 @@ impl Document {
             }
         }
         links.sort_by(|a, b| (a.line, &a.path).cmp(&(b.line, &b.path)));
-        Self {
-            links,
-            calls,
-            dead_anchors: anchors.dead(text),
-        }
+        Self { links, calls, dead_anchors: anchors.dead(text) }
     }
 }
 
@@ -140,10 +113,7 @@ impl Link {
         if path.is_empty() || path.starts_with('/') || path.contains([':', '{', '$', '@']) {
             return None;
         }
-        Some(Self {
-            line,
-            path: unescape(path)?,
-        })
+        Some(Self { line, path: unescape(path)? })
     }
 }
 
@@ -161,9 +131,8 @@ mod tests {
             "[a](a%20%EA%B0%80.md#top) [web](https://example.com/x) [top](#top) [b][ref]\n\n\
              <img src=\"c.png\">\n\n<!--\n<a href=\"old.md\">\n-->\n\n`[x](code.md)`\n\n[ref]: b.md\n",
         );
-        let links: Vec<_> = (document.links.iter())
-            .map(|link| (link.line, link.path.as_str()))
-            .collect();
+        let links: Vec<_> =
+            (document.links.iter()).map(|link| (link.line, link.path.as_str())).collect();
         assert_eq!(links, [(1, "a 가.md"), (3, "c.png"), (11, "b.md")]);
     }
 }

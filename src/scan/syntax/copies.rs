@@ -20,15 +20,8 @@ const OWN_NAME: [&str; 8] = [
     "currentTestName",
     "this.test.",
 ];
-const PLACEHOLDERS: [&str; 7] = [
-    "skip",
-    "skipTest",
-    "Skip",
-    "todo",
-    "unimplemented",
-    "fail",
-    "raise",
-];
+const PLACEHOLDERS: [&str; 7] =
+    ["skip", "skipTest", "Skip", "todo", "unimplemented", "fail", "raise"];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CopiedTest {
@@ -146,30 +139,15 @@ mod tests {
                 ["'doc'", "# why"],
                 "testOne testTwo",
             ),
-            (
-                "a.rs",
-                "#[test]\nfn NAME() { assert!(f(PART)); }",
-                ["1", " 1 /* why */"],
-                "One Two",
-            ),
-            (
-                "a.ts",
-                "it('NAME', () => { expect(PART).toBe(1) }, 50)",
-                ["a", " a"],
-                "One Two",
-            ),
+            ("a.rs", "#[test]\nfn NAME() { assert!(f(PART)); }", ["1", " 1 /* why */"], "One Two"),
+            ("a.ts", "it('NAME', () => { expect(PART).toBe(1) }, 50)", ["a", " a"], "One Two"),
             (
                 "a.go",
                 "func TestNAME(t *testing.T) {\na := PART\nf(a)\n}",
                 ["1", "1 // why"],
                 "TestOne TestTwo",
             ),
-            (
-                "A.java",
-                "@Test void NAME() { assertTrue(PART); }",
-                ["a", "/* why */ a"],
-                "One Two",
-            ),
+            ("A.java", "@Test void NAME() { assertTrue(PART); }", ["a", "/* why */ a"], "One Two"),
         ] {
             assert_eq!(copies(path, template, parts), [names], "{template}");
         }
@@ -178,56 +156,16 @@ mod tests {
     #[test]
     fn any_difference_that_matters_makes_another_test() {
         for (path, template, parts) in [
-            (
-                "a.js",
-                "it('NAME', () => { expect(f(PART)).ok() })",
-                ["' a'", "'  a'"],
-            ),
-            (
-                "a.js",
-                "it('NAME', () => { expect(f(PART)).ok() })",
-                ["` ${a}`", "`  ${a}`"],
-            ),
-            (
-                "a.js",
-                "it('NAME', () => { expect(PART).ok() }, 5000)",
-                ["a", "b"],
-            ),
-            (
-                "a.js",
-                "test.each(PART)('NAME', (a) => { expect(a).ok() })",
-                ["[1]", "[2]"],
-            ),
-            (
-                "a.py",
-                "@cases(PART)\ndef testNAME(a):\n  assert f(a)",
-                ["1", "2"],
-            ),
-            (
-                "a.py",
-                "def testNAME(PART):\n  assert f()",
-                ["with_cache", "no_cache"],
-            ),
-            (
-                "a.py",
-                "def testNAME():\n  if a:\n    f()\nPARTassert b",
-                ["  ", "    "],
-            ),
-            (
-                "a.rs",
-                "#[cfg(PART)]\n#[test]\nfn NAME() { assert!(f()); }",
-                ["unix", "windows"],
-            ),
-            (
-                "a.rs",
-                "#[test]\nfn NAME() { assert!(a PART b); }",
-                ["<", ">"],
-            ),
-            (
-                "A.java",
-                "@Test(expected = PART.class) void NAME() { f(); g(); }",
-                ["X", "Y"],
-            ),
+            ("a.js", "it('NAME', () => { expect(f(PART)).ok() })", ["' a'", "'  a'"]),
+            ("a.js", "it('NAME', () => { expect(f(PART)).ok() })", ["` ${a}`", "`  ${a}`"]),
+            ("a.js", "it('NAME', () => { expect(PART).ok() }, 5000)", ["a", "b"]),
+            ("a.js", "test.each(PART)('NAME', (a) => { expect(a).ok() })", ["[1]", "[2]"]),
+            ("a.py", "@cases(PART)\ndef testNAME(a):\n  assert f(a)", ["1", "2"]),
+            ("a.py", "def testNAME(PART):\n  assert f()", ["with_cache", "no_cache"]),
+            ("a.py", "def testNAME():\n  if a:\n    f()\nPARTassert b", ["  ", "    "]),
+            ("a.rs", "#[cfg(PART)]\n#[test]\nfn NAME() { assert!(f()); }", ["unix", "windows"]),
+            ("a.rs", "#[test]\nfn NAME() { assert!(a PART b); }", ["<", ">"]),
+            ("A.java", "@Test(expected = PART.class) void NAME() { f(); g(); }", ["X", "Y"]),
         ] {
             assert_eq!(copies(path, template, parts), [""; 0], "{template}");
         }
@@ -236,29 +174,14 @@ mod tests {
     #[test]
     fn equal_bodies_can_be_right() {
         for (path, template) in [
-            (
-                "a.py",
-                "class NAME:\n  def testNAME(self):\n    assert self.f()",
-            ),
-            (
-                "a.js",
-                "describe('NAME', () => { it('NAME', () => { expect(a).ok() }) })",
-            ),
+            ("a.py", "class NAME:\n  def testNAME(self):\n    assert self.f()"),
+            ("a.js", "describe('NAME', () => { it('NAME', () => { expect(a).ok() }) })"),
             ("a.py", "def helperNAME():\n  assert f(1)"),
             ("a.py", "def testNAME():\n  pass"),
-            (
-                "a.py",
-                "def testNAME(self):\n  self.skipTest('not yet: ' + why)",
-            ),
+            ("a.py", "def testNAME(self):\n  self.skipTest('not yet: ' + why)"),
             ("a.go", "func TestNAME(t *testing.T) { golden(t) }"),
-            (
-                "a.go",
-                "func TestNAME(t *testing.T) {\na := load(t.Name())\nf(a)\n}",
-            ),
-            (
-                "A.java",
-                "@ParameterizedTest @MethodSource void NAME(int a) { assertTrue(f(a)); }",
-            ),
+            ("a.go", "func TestNAME(t *testing.T) {\na := load(t.Name())\nf(a)\n}"),
+            ("A.java", "@ParameterizedTest @MethodSource void NAME(int a) { assertTrue(f(a)); }"),
         ] {
             assert_eq!(copies(path, template, ["", ""]), [""; 0], "{template}");
         }

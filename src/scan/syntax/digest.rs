@@ -33,10 +33,7 @@ pub fn of(source: &str) -> Option<String> {
     let mut groups: Vec<Group> = Vec::new();
     while let [byte, after @ ..] = rest {
         let length = match rest {
-            [b'/', b'/', ..] => rest
-                .iter()
-                .position(|it| *it == b'\n')
-                .unwrap_or(rest.len()),
+            [b'/', b'/', ..] => rest.iter().position(|it| *it == b'\n').unwrap_or(rest.len()),
             [b'/', b'*', ..] => {
                 let length = block_comment(rest)?;
                 out.push(b' ');
@@ -94,15 +91,9 @@ pub fn of(source: &str) -> Option<String> {
 
 impl Group {
     fn open(bracket: u8, out: &mut Vec<u8>) -> Self {
-        let ends_word = |text: &[u8]| {
-            text.last()
-                .is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_')
-        };
-        let head = || {
-            out.rsplit(|it| matches!(it, b';' | b'{' | b'}'))
-                .next()
-                .unwrap_or_default()
-        };
+        let ends_word =
+            |text: &[u8]| text.last().is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_');
+        let head = || out.rsplit(|it| matches!(it, b';' | b'{' | b'}')).next().unwrap_or_default();
         let group = Self {
             start: out.len() + 1,
             is_macro: (out.strip_suffix(b"!").or(out.strip_suffix(b"! "))).is_some_and(ends_word),
@@ -133,11 +124,7 @@ impl Group {
             (inside.len() >= MIN_BYTES).then(|| format!("{STAND_IN}{:x}", hash(code().as_bytes())))
         } else if self.is_body && !self.holds_body && inside.len() >= MIN_BODY_BYTES {
             let code = Some(code()).filter(|code| !outline::may_repeat(code))?;
-            Some(format!(
-                "{STAND_IN}{:x}_{}",
-                hash(code.as_bytes()),
-                outline::branches(inside)
-            ))
+            Some(format!("{STAND_IN}{:x}_{}", hash(code.as_bytes()), outline::branches(inside)))
         } else {
             None
         }
@@ -147,11 +134,7 @@ impl Group {
 /// How many branches a body had before it was cut.
 pub fn branches_cut_from(body: &str) -> Option<u32> {
     let word = body.strip_prefix('{')?.strip_prefix(STAND_IN)?;
-    word.split_once('_')?
-        .1
-        .trim_end_matches(['\n', '}'])
-        .parse()
-        .ok()
+    word.split_once('_')?.1.trim_end_matches(['\n', '}']).parse().ok()
 }
 
 /// Short, since a clash only makes the caller read the source itself.
@@ -229,10 +212,7 @@ mod tests {
             let source = format!(
                 "#[test]\nfn a() {{ check(r#\"a \")\"#, ' ', &[]); }}\n#[test]\nfn b() {{ check({other}); }}"
             );
-            Code::parse(Language::Rust, &source)
-                .unwrap()
-                .copied_tests
-                .len()
+            Code::parse(Language::Rust, &source).unwrap().copied_tests.len()
         };
         assert_eq!(copies("r#\"a \")\"#, /* why */\n' ', &[]"), 1);
         assert_eq!(copies("r#\"a  \")\"#, ' ', &[]"), 0);
@@ -241,10 +221,7 @@ mod tests {
     #[test]
     fn a_repeat_in_a_long_body_is_still_found() {
         let found = |code: &str| {
-            let source = format!(
-                "fn f() {{ {} {code} }}",
-                "let one = other.thing; ".repeat(5)
-            );
+            let source = format!("fn f() {{ {} {code} }}", "let one = other.thing; ".repeat(5));
             let code = Code::parse(Language::Rust, &source).unwrap();
             code.repeated_operands.len() + code.slips.len()
         };

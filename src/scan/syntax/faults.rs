@@ -29,12 +29,8 @@ const SWAPS: [(&str, &str); 20] = [
     ("or", "and"),
     ("??", "&&"),
 ];
-const FLIPS: [(&str, &str); 4] = [
-    ("true", "false"),
-    ("false", "true"),
-    ("True", "False"),
-    ("False", "True"),
-];
+const FLIPS: [(&str, &str); 4] =
+    [("true", "false"), ("false", "true"), ("True", "False"), ("False", "True")];
 
 #[derive(Debug, PartialEq)]
 pub struct Fault {
@@ -56,13 +52,11 @@ pub fn faults(language: Language, source: &str, function: &Function) -> Vec<Faul
         if last_line < function.line || line(node) > function.last_line || depth > MAX_DEPTH {
             return false;
         }
-        if let Some(body) = node
-            .child_by_field_name("body")
-            .filter(|_| function.contains(line(node)))
+        if let Some(body) =
+            node.child_by_field_name("body").filter(|_| function.contains(line(node)))
         {
-            let has_parameters = node
-                .child_by_field_name("parameters")
-                .or(node.child_by_field_name("parameter"));
+            let has_parameters =
+                node.child_by_field_name("parameters").or(node.child_by_field_name("parameter"));
             body_start = body_start.or(has_parameters.map(|_| body.start_byte()));
             if matches!(node.kind(), "while_statement" | "while_expression")
                 || (node.kind() == "for_statement" && language != Language::Python)
@@ -83,24 +77,11 @@ pub fn faults(language: Language, source: &str, function: &Function) -> Vec<Faul
 
 fn at(language: Language, node: Node<'_>, source: &str) -> Option<(u8, Fault)> {
     let fault = |rank: u8, node: Node<'_>, becomes: String| {
-        Some((
-            rank,
-            Fault {
-                line: line(node),
-                bytes: node.byte_range(),
-                becomes,
-            },
-        ))
+        Some((rank, Fault { line: line(node), bytes: node.byte_range(), becomes }))
     };
-    let (field, code) = (
-        |name: &str| node.child_by_field_name(name),
-        text(node, source),
-    );
+    let (field, code) = (|name: &str| node.child_by_field_name(name), text(node, source));
     let other = |pairs: &[(&str, &str)], word: &str| {
-        pairs
-            .iter()
-            .find(|(from, _)| *from == word)
-            .map(|(_, to)| to.to_string())
+        pairs.iter().find(|(from, _)| *from == word).map(|(_, to)| to.to_string())
     };
     match node.kind() {
         "if_statement" | "if_expression" | "elif_clause" | "ternary_expression" => {
@@ -127,29 +108,21 @@ fn at(language: Language, node: Node<'_>, source: &str) -> Option<(u8, Fault)> {
         }
         "true" | "false" => fault(2, node, other(&FLIPS, code)?),
         "integer" | "integer_literal" | "int_literal" | "number" | "decimal_integer_literal" => {
-            fault(
-                3,
-                node,
-                code.parse::<u32>().ok()?.checked_add(1)?.to_string(),
-            )
+            fault(3, node, code.parse::<u32>().ok()?.checked_add(1)?.to_string())
         }
         // `a.trim()` becomes `a`, and `f(a)` becomes `a`.
         "call" | "call_expression" | "method_invocation" => {
             let arguments = children(field("arguments")?);
             let callee = field("function").unwrap_or(node);
-            let receiver = ["object", "value"]
-                .into_iter()
-                .find_map(|name| callee.child_by_field_name(name));
-            let kept = receiver
-                .filter(|_| arguments.is_empty())
-                .or(arguments.first().copied())?;
+            let receiver =
+                ["object", "value"].into_iter().find_map(|name| callee.child_by_field_name(name));
+            let kept = receiver.filter(|_| arguments.is_empty()).or(arguments.first().copied())?;
             fault(4, node, text(kept, source).to_owned())
         }
         "string" | "string_literal" | "interpreted_string_literal" | "template_string" => {
             let is_docstring = code.ends_with("\"\"\"") || code.ends_with("'''");
-            let (start, quote) = code
-                .split_at_checked(code.len().checked_sub(1)?)
-                .filter(|_| !is_docstring)?;
+            let (start, quote) =
+                code.split_at_checked(code.len().checked_sub(1)?).filter(|_| !is_docstring)?;
             fault(5, node, format!("{start}X{quote}"))
         }
         _ => None,
@@ -164,10 +137,7 @@ mod tests {
     #[test]
     fn each_language_gets_faults_inside_the_function_only() {
         for (path, source) in [
-            (
-                "a.py",
-                "x = 1\ndef f(a=9):\n  while a < 5: pass\n  if a: return a + 1\ny = 2",
-            ),
+            ("a.py", "x = 1\ndef f(a=9):\n  while a < 5: pass\n  if a: return a + 1\ny = 2"),
             (
                 "a.rs",
                 "const X: u8 = 1;\nfn f(a: [u8; 9]) {\n  while a < 5 {}\n  if a { return a + 1 } }\nconst Y: u8 = 2;",

@@ -99,9 +99,7 @@ impl<'s> Functions<'s> {
                 is_free,
                 is_public: is_outermost && self.is_public(node, name, head),
                 is_test: node.start_byte() < self.tests_end || self.is_marked_as_test(node),
-                fingerprint: is_free
-                    .then(|| fingerprint(tree::text(node, self.source)))
-                    .flatten(),
+                fingerprint: is_free.then(|| fingerprint(tree::text(node, self.source))).flatten(),
                 is_unused_here: self.is_private(name, kind, head, depth),
             });
         }
@@ -110,9 +108,7 @@ impl<'s> Functions<'s> {
     /// By the text above it, as a node finds its siblings only by a search from the root.
     fn is_marked_as_test(&self, node: Node<'_>) -> bool {
         let end = node.start_byte();
-        let start = self
-            .source
-            .floor_char_boundary(end.saturating_sub(ATTRIBUTE_BYTES));
+        let start = self.source.floor_char_boundary(end.saturating_sub(ATTRIBUTE_BYTES));
         let marks =
             || pattern!(r"#\[(\w+::)*(test|rstest|test_case)\b[^\]]*\](\s*#\[[^\]]*\])*\s*\z");
         self.language == Language::Rust
@@ -182,10 +178,8 @@ impl<'s> Functions<'s> {
                 kind == "method_declaration" && head.starts_with("private ") && !serializes
             }
             _ => {
-                matches!(
-                    (kind, depth),
-                    ("function_declaration", 1) | ("variable_declarator", 2)
-                ) && !name.starts_with('_')
+                matches!((kind, depth), ("function_declaration", 1) | ("variable_declarator", 2))
+                    && !name.starts_with('_')
             }
         }
     }
@@ -267,10 +261,7 @@ mod tests {
     #[test]
     fn a_branch_belongs_to_the_nearest_named_function() {
         for (path, source) in [
-            (
-                "a.py",
-                "def f():\n  def g():\n    if a: pass\n  for b in c:\n    if b: pass",
-            ),
+            ("a.py", "def f():\n  def g():\n    if a: pass\n  for b in c:\n    if b: pass"),
             (
                 "a.rs",
                 "fn f() {\n  fn g() {\n    if a {} }\n  for b in c {\n    match b { 1 => 1, _ => 2 } } }",

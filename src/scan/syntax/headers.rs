@@ -7,13 +7,8 @@ use tree_sitter::Node;
 
 use super::{Language, MAX_DEPTH, tree};
 
-const DECLARATIONS: [&str; 5] = [
-    "_item",
-    "_declaration",
-    "_definition",
-    "_signature",
-    "method_elem",
-];
+const DECLARATIONS: [&str; 5] =
+    ["_item", "_declaration", "_definition", "_signature", "method_elem"];
 /// Declarations whose body is part of what they declare.
 const TYPES: [&str; 3] = ["struct_", "enum_", "interface_"];
 /// Words after which a header says no more about what callers pass and get.
@@ -44,10 +39,7 @@ impl Headers {
     pub fn parse(language: Language, source: &str) -> Option<Self> {
         let (tree, mut headers) = (language.parse(source)?, Vec::new());
         tree::walk(tree.root_node(), |node, depth| {
-            if DECLARATIONS
-                .iter()
-                .any(|ending| node.kind().ends_with(ending))
-            {
+            if DECLARATIONS.iter().any(|ending| node.kind().ends_with(ending)) {
                 headers.push(header(node, source));
             }
             depth < MAX_DEPTH
@@ -86,33 +78,22 @@ fn keeps(header: &[String], promised: &[String]) -> bool {
         }
         at += 1;
     }
-    let is_only_a_name = promised
-        .iter()
-        .all(|word| word.starts_with(|it: char| it.is_alphanumeric() || it == '_'));
+    let is_only_a_name =
+        promised.iter().all(|word| word.starts_with(|it: char| it.is_alphanumeric() || it == '_'));
     let has_no_return_type = promised.ends_with(&[")".to_owned()]) && !has("->");
     is_only_a_name
         || has_no_return_type
-        || header
-            .get(at)
-            .is_none_or(|next| CLAUSES.contains(&next.as_str()))
+        || header.get(at).is_none_or(|next| CLAUSES.contains(&next.as_str()))
 }
 
 fn header(declaration: Node<'_>, source: &str) -> Vec<String> {
-    let is_type = TYPES
-        .iter()
-        .any(|start| declaration.kind().starts_with(start));
-    let export = declaration
-        .parent()
-        .filter(|it| it.kind() == "export_statement");
+    let is_type = TYPES.iter().any(|start| declaration.kind().starts_with(start));
+    let export = declaration.parent().filter(|it| it.kind() == "export_statement");
     let (mut leaves, mut at_body) = (Vec::new(), false);
     let mut bodies: Vec<usize> = Vec::new();
     tree::walk(export.unwrap_or(declaration), |node, _| {
         at_body |= bodies.contains(&node.id());
-        bodies.extend(
-            node.child_by_field_name("body")
-                .filter(|_| !is_type)
-                .map(|body| body.id()),
-        );
+        bodies.extend(node.child_by_field_name("body").filter(|_| !is_type).map(|body| body.id()));
         let is_remark = node.is_extra()
             || matches!(
                 node.kind(),
@@ -133,9 +114,7 @@ fn words<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     static WORD: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\w+|->|::|[^\s,;]").expect("a valid pattern"));
     let found = pieces.into_iter().flat_map(|piece| WORD.find_iter(piece));
-    found
-        .map(|word| word.as_str().replace('\'', "\""))
-        .collect()
+    found.map(|word| word.as_str().replace('\'', "\"")).collect()
 }
 
 #[cfg(test)]
@@ -153,12 +132,7 @@ mod tests {
                 true,
             ),
             ("a.py", "async def get(key): pass", "def get(key)", false),
-            (
-                "a.ts",
-                "export default function a() {}",
-                "export function a()",
-                false,
-            ),
+            ("a.ts", "export default function a() {}", "export function a()", false),
             (
                 "a.ts",
                 "export interface User {\n  name: string\n  id: number\n}",
@@ -197,66 +171,26 @@ mod tests {
                 issue,
                 true,
             ),
-            (
-                "a.ts",
-                "function issue(user: string): string { return user }",
-                issue,
-                false,
-            ),
-            (
-                "a.ts",
-                "export function issue(user: string): string[] { return [] }",
-                issue,
-                false,
-            ),
-            (
-                "a.ts",
-                "export function issue(user: number): string { return '' }",
-                issue,
-                false,
-            ),
-            (
-                "a.ts",
-                &format!("// {issue}\nconst a = `{issue}`;"),
-                issue,
-                false,
-            ),
+            ("a.ts", "function issue(user: string): string { return user }", issue, false),
+            ("a.ts", "export function issue(user: string): string[] { return [] }", issue, false),
+            ("a.ts", "export function issue(user: number): string { return '' }", issue, false),
+            ("a.ts", &format!("// {issue}\nconst a = `{issue}`;"), issue, false),
             (
                 "a.ts",
                 "export const add = (a: number): number => a;",
                 "export const add = (a: number): number",
                 true,
             ),
-            (
-                "a.ts",
-                "class A { get(key: string): void {} }",
-                "get(key: string): void",
-                true,
-            ),
-            (
-                "a.ts",
-                "export interface User { name: string }",
-                "export interface User",
-                true,
-            ),
-            (
-                "a.js",
-                "const a = issue(user); function b() { issue(user) }",
-                "issue(user)",
-                false,
-            ),
+            ("a.ts", "class A { get(key: string): void {} }", "get(key: string): void", true),
+            ("a.ts", "export interface User { name: string }", "export interface User", true),
+            ("a.js", "const a = issue(user); function b() { issue(user) }", "issue(user)", false),
             (
                 "a.py",
                 "class A:\n    def get(self, key='a') -> int:\n        pass",
                 "def get(self, key=\"a\"):",
                 true,
             ),
-            (
-                "a.py",
-                "def f():\n    '''def get(key)'''\n    get(key)",
-                "def get(key)",
-                false,
-            ),
+            ("a.py", "def f():\n    '''def get(key)'''\n    get(key)", "def get(key)", false),
             ("a.py", "def get(key, default): pass", "def get(key)", false),
             (
                 "a.rs",
@@ -264,18 +198,8 @@ mod tests {
                 "fn get<T>(&self) -> T",
                 true,
             ),
-            (
-                "a.rs",
-                "fn get() -> Option<u8> { None }",
-                "pub fn get() -> Option<u8>",
-                false,
-            ),
-            (
-                "a.rs",
-                "pub struct Token { id: u8 }",
-                "pub struct Token",
-                true,
-            ),
+            ("a.rs", "fn get() -> Option<u8> { None }", "pub fn get() -> Option<u8>", false),
+            ("a.rs", "pub struct Token { id: u8 }", "pub struct Token", true),
             ("a.rs", "pub struct TokenId;", "pub struct Token", false),
             (
                 "a.go",
@@ -297,11 +221,7 @@ mod tests {
             ),
         ] {
             let headers = Headers::parse(Language::of(file).unwrap(), source).unwrap();
-            assert_eq!(
-                headers.declare(signature),
-                expected,
-                "{signature} in {source}"
-            );
+            assert_eq!(headers.declare(signature), expected, "{signature} in {source}");
         }
     }
 }

@@ -16,10 +16,9 @@ pub(super) fn of(language: Language, test: &TestCase<'_>, source: &str) -> Vec<S
     }
     let slip = |statement: Node<'_>| {
         let (node, kind) = match statement.kind() {
-            "expression_statement" => (
-                statement,
-                bare(language, statement.named_child(0)?, source)?,
-            ),
+            "expression_statement" => {
+                (statement, bare(language, statement.named_child(0)?, source)?)
+            }
             "assert_statement" if is_always_true(statement, source) => {
                 (statement, SlipKind::Unasserted)
             }
@@ -29,21 +28,14 @@ pub(super) fn of(language: Language, test: &TestCase<'_>, source: &str) -> Vec<S
             }
             _ => return None,
         };
-        Some(Slip {
-            line: line(node),
-            kind,
-        })
+        Some(Slip { line: line(node), kind })
     };
     statements(test.body).into_iter().filter_map(slip).collect()
 }
 
 fn bare(language: Language, expression: Node<'_>, source: &str) -> Option<SlipKind> {
     let code = text(expression, source);
-    let field = |name| {
-        expression
-            .child_by_field_name(name)
-            .map(|it| text(it, source))
-    };
+    let field = |name| expression.child_by_field_name(name).map(|it| text(it, source));
     let is_unasserted = match (language, expression.kind()) {
         (Language::Python, "comparison_operator") => code.contains(" == "),
         (Language::Python, "attribute") => field("attribute")?.starts_with("assert_"),
@@ -86,10 +78,7 @@ fn after_raise<'t>(with: Node<'t>, source: &str) -> Option<Node<'t>> {
     let (context, caught) = head.trim_end().strip_suffix(':')?.rsplit_once(" as ")?;
     (context.contains("pytest.raises(") || context.contains("assertRaises")).then_some(())?;
     let uses = [".value", ".exception", ".match"].map(|field| format!("{caught}{field}"));
-    (statements(with.child_by_field_name("body")?)
-        .into_iter()
-        .skip(1))
-    .find(|statement| {
+    (statements(with.child_by_field_name("body")?).into_iter().skip(1)).find(|statement| {
         let code = text(*statement, source);
         code.trim_start_matches("self.").starts_with("assert")
             && uses.iter().any(|it| code.contains(it))
@@ -108,9 +97,7 @@ fn may_skip_catch(attempt: Node<'_>, test: &TestCase<'_>, source: &str) -> bool 
     let fails_otherwise = pattern!(
         r"(?i)fail|\bthrow\b|assertions\(|plan\(|\bdone\b|\breturn\b|unreachable|= true|\bfalse\)"
     );
-    let after = source
-        .get(attempt.end_byte()..test.body.end_byte())
-        .unwrap_or_default();
+    let after = source.get(attempt.end_byte()..test.body.end_byte()).unwrap_or_default();
     handler.kind() == "catch_clause"
         && (text(handler, source).lines()).any(|it| reads_error.is_in(it) && !rules_out.is_in(it))
         && !asserts.is_in(text(tried, source))

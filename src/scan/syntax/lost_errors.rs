@@ -18,10 +18,8 @@ pub(super) fn in_block(language: Language, block: Node<'_>, kind: &str, source: 
     }
     let statements = statements(block);
     let slip = |(at, &statement): (usize, &Node<'_>)| match statement.kind() {
-        "expression_statement" => is_unthrown(language, statement, source).then(|| Slip {
-            line: line(statement),
-            kind: SlipKind::UnthrownError,
-        }),
+        "expression_statement" => is_unthrown(language, statement, source)
+            .then(|| Slip { line: line(statement), kind: SlipKind::UnthrownError }),
         "if_statement" if language == Language::Go || language.is_javascript() => {
             goes_on(statement, &statements[at + 1..], source)
         }
@@ -56,15 +54,11 @@ fn is_unthrown(language: Language, statement: Node<'_>, source: &str) -> bool {
 
 /// An `if` that ends in an error response, where the statements after it answer again.
 fn goes_on(branch: Node<'_>, rest: &[Node<'_>], source: &str) -> Option<Slip> {
-    let next = rest
-        .first()
-        .filter(|_| branch.child_by_field_name("alternative").is_none())?;
+    let next = rest.first().filter(|_| branch.child_by_field_name("alternative").is_none())?;
     let last = statements(branch.child_by_field_name("consequence")?).pop()?;
     let code = text(last, source);
-    (["http.Error(", "res.", "c.", "ctx."]
-        .iter()
-        .any(|start| code.starts_with(start)))
-    .then_some(())?;
+    (["http.Error(", "res.", "c.", "ctx."].iter().any(|start| code.starts_with(start)))
+        .then_some(())?;
     let refuses = pattern!(
         r"\A(http\.Error\(|res\.status\([45]\d\d\)\.(json|send)\(|",
         r"(c|ctx)\.(AbortWithStatus)?JSON\((http\.Status(Bad|Internal|Unauth|NotFound|Forbidden)|[45]\d\d))",
@@ -77,8 +71,6 @@ fn goes_on(branch: Node<'_>, rest: &[Node<'_>], source: &str) -> Option<Slip> {
             .take(20)
             .any(|it| answers.is_in(text(*it, source).trim_start_matches("return ")))
     };
-    (refuses.is_in(code) && answers_again()).then(|| Slip {
-        line: line(last),
-        kind: SlipKind::NoReturn(line(*next)),
-    })
+    (refuses.is_in(code) && answers_again())
+        .then(|| Slip { line: line(last), kind: SlipKind::NoReturn(line(*next)) })
 }

@@ -16,9 +16,8 @@ impl Marks {
             (_, pair) => matches!(pair, [b'?', _] | b"=>" | b"if" | b"fo" | b"wh"),
         };
         let pairs = source.as_bytes().windows(2).enumerate();
-        let mut marks: Vec<usize> = (pairs.filter(|(_, pair)| is_mark(pair)))
-            .map(|(at, _)| at)
-            .collect();
+        let mut marks: Vec<usize> =
+            (pairs.filter(|(_, pair)| is_mark(pair))).map(|(at, _)| at).collect();
         marks.reverse();
         Self(marks)
     }

@@ -58,9 +58,7 @@ pub struct Code {
 impl Code {
     /// `None` if the parser gave up.
     pub fn parse(language: Language, source: &str) -> Option<Self> {
-        let Some(digest) = (language == Language::Rust)
-            .then(|| digest::of(source))
-            .flatten()
+        let Some(digest) = (language == Language::Rust).then(|| digest::of(source)).flatten()
         else {
             return Self::read(language, source);
         };
@@ -73,10 +71,7 @@ impl Code {
             return Some(quick);
         }
         // Only the source can confirm a finding and quote it. Fingerprints stay those of digests.
-        Some(Self {
-            functions: quick.functions,
-            ..Self::read(language, source)?
-        })
+        Some(Self { functions: quick.functions, ..Self::read(language, source)? })
     }
 
     /// One parse and one walk.
@@ -100,11 +95,7 @@ impl Code {
             operands.visit(node, kind);
             twins.visit(node, kind);
             slips.extend(lost_errors::in_block(language, node, kind, source));
-            slips.extend(
-                tests
-                    .iter()
-                    .flat_map(|it| idle_assertions::of(language, it, source)),
-            );
+            slips.extend(tests.iter().flat_map(|it| idle_assertions::of(language, it, source)));
             functions.visit(node, kind, depth);
             depth < MAX_DEPTH && kind != "token_tree"
         });
@@ -132,9 +123,7 @@ mod tests {
         let nested = format!("x = {}a{};", "(a && ".repeat(20_000), ")".repeat(20_000));
         assert!(Code::parse(Language::JavaScript, &nested).is_some());
 
-        let terms: Vec<String> = (0..20_000)
-            .map(|n| format!("a == {}", n % 19_999))
-            .collect();
+        let terms: Vec<String> = (0..20_000).map(|n| format!("a == {}", n % 19_999)).collect();
         let chain = Code::parse(Language::Python, &terms.join(" or ")).unwrap();
         assert_eq!(chain.repeated_operands.len(), 1);
     }

@@ -38,12 +38,7 @@ pub(super) struct Operands<'s> {
 
 impl<'s> Operands<'s> {
     pub fn new(source: &'s str) -> Self {
-        Self {
-            source,
-            found: Vec::new(),
-            chained: HashSet::new(),
-            tests: BTreeMap::new(),
-        }
+        Self { source, found: Vec::new(), chained: HashSet::new(), tests: BTreeMap::new() }
     }
 
     pub fn note_tests(&mut self, bodies: impl Iterator<Item = Range<usize>>) {
@@ -129,9 +124,7 @@ impl<'s> Operands<'s> {
     fn report(&mut self, operand: Node<'_>, operator: &str) {
         // `true || true` is a switch that someone set on purpose.
         if tree::has_kind(operand, |kind| kind.ends_with("identifier")) {
-            let words: Vec<&str> = tree::text(operand, self.source)
-                .split_whitespace()
-                .collect();
+            let words: Vec<&str> = tree::text(operand, self.source).split_whitespace().collect();
             self.found.push(RepeatedOperand {
                 line: tree::line(operand),
                 operand: words.join(" "),
@@ -142,10 +135,7 @@ impl<'s> Operands<'s> {
 }
 
 fn is_binary(kind: &str) -> bool {
-    matches!(
-        kind,
-        "binary_expression" | "boolean_operator" | "comparison_operator"
-    )
+    matches!(kind, "binary_expression" | "boolean_operator" | "comparison_operator")
 }
 
 /// Left operand, operator and right operand. Parentheses around an operand are dropped.
@@ -190,16 +180,8 @@ mod tests {
             ("a.js", "if (c && a.x === a.x) {}", "a.x"),
             ("a.ts", "const ok: boolean = b && a && a", "a"),
             ("a.tsx", "const v = <p>{a[0] || a[0]}</p>", "a[0]"),
-            (
-                "a.go",
-                "package p\nvar ok = a != nil && a != nil",
-                "a != nil",
-            ),
-            (
-                "A.java",
-                "class A { boolean f() { return this.x == this.x; } }",
-                "this.x",
-            ),
+            ("a.go", "package p\nvar ok = a != nil && a != nil", "a != nil"),
+            ("A.java", "class A { boolean f() { return this.x == this.x; } }", "this.x"),
         ] {
             assert_eq!(repeated(path, source), [operand], "{source}");
         }

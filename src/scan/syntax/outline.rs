@@ -12,10 +12,7 @@ pub fn branches(body: &str) -> usize {
     let is_branch = |word: &&str| {
         let after = || &body[word.as_ptr().addr() - body.as_ptr().addr() + word.len()..];
         match *word {
-            "if" => !after()
-                .split('{')
-                .next()
-                .is_some_and(|it| it.contains("=>")),
+            "if" => !after().split('{').next().is_some_and(|it| it.contains("=>")),
             "for" => !after().starts_with('<'),
             word => matches!(word, "while" | "loop" | "match"),
         }
@@ -37,10 +34,7 @@ pub fn may_repeat(code: &str) -> bool {
 fn repeats_operand((before, after): (&str, &str), compares: bool) -> bool {
     let after = after.trim_start_matches(['(', '&']);
     let after = &after[..after.floor_char_boundary(REACH)];
-    let operand = after
-        .split(['&', '|', '{', '}', ';', ',', ')'])
-        .next()
-        .unwrap_or_default();
+    let operand = after.split(['&', '|', '{', '}', ';', ',', ')']).next().unwrap_or_default();
     let operand = operand.split("=>").next().unwrap_or_default();
     let before = &before[before.floor_char_boundary(before.len().saturating_sub(REACH))..];
     let statement = before.rsplit([';', '{']).next().unwrap_or_default();
@@ -51,10 +45,7 @@ fn repeats_operand((before, after): (&str, &str), compares: bool) -> bool {
 }
 
 fn repeats_arm((before, after): (&str, &str)) -> bool {
-    let end = after
-        .bytes()
-        .skip(1)
-        .position(|it| matches!(it, b'{' | b'}'));
+    let end = after.bytes().skip(1).position(|it| matches!(it, b'{' | b'}'));
     let opening = &after[..end.map_or(after.len(), |end| end + 2)];
     match opening.strip_suffix('}') {
         Some(whole) => before.ends_with(whole),

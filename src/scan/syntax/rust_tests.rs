@@ -13,10 +13,7 @@ pub fn with_tests_of(base: &str, changed: &str) -> Option<String> {
     let (old, new) = (Module::all_in(base)?, Module::all_in(changed)?);
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for (path, module) in &old {
-        let (before, after) = (
-            module.tests_in(base),
-            new.get(path).map(|it| it.tests_in(changed)),
-        );
+        let (before, after) = (module.tests_in(base), new.get(path).map(|it| it.tests_in(changed)));
         let after = after.unwrap_or_default();
         if before == after {
             continue;
@@ -91,9 +88,7 @@ impl Module {
 
 fn is_cfg_test(attribute: &str) -> bool {
     let compact: String = attribute.split_whitespace().collect();
-    let all_of = compact
-        .strip_prefix("#[cfg(all(")
-        .and_then(|rest| rest.strip_suffix("))]"));
+    let all_of = compact.strip_prefix("#[cfg(all(").and_then(|rest| rest.strip_suffix("))]"));
     compact == "#[cfg(test)]" || all_of.is_some_and(|terms| terms.split(',').any(|it| it == "test"))
 }
 

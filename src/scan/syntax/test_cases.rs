@@ -84,12 +84,7 @@ fn function<'t>(item: Node<'t>, mut header: Vec<Node<'t>>, source: &str) -> Opti
     let name = item.child_by_field_name("name")?;
     let body = item.child_by_field_name("body")?;
     header.extend((children(item).into_iter()).filter(|part| ![name, body].contains(part)));
-    Some(TestCase {
-        name: text(name, source).to_owned(),
-        line: line(name),
-        header,
-        body,
-    })
+    Some(TestCase { name: text(name, source).to_owned(), line: line(name), header, body })
 }
 
 /// `it("title", callback, timeout)`, and variants such as `test.each(cases)("title", callback)`.
@@ -108,17 +103,11 @@ fn javascript<'t>(item: Node<'t>, source: &str) -> Option<TestCase<'t>> {
         |node: &&Node<'_>| matches!(node.kind(), "arrow_function" | "function_expression");
     let callback = rest.iter().find(is_function)?;
     let body = callback.child_by_field_name("body")?;
-    let header = (rest
-        .iter()
-        .copied()
-        .chain(children(*callback))
-        .chain([callee]))
-    .filter(|part| ![*callback, body].contains(part))
-    .collect();
+    let header = (rest.iter().copied().chain(children(*callback)).chain([callee]))
+        .filter(|part| ![*callback, body].contains(part))
+        .collect();
     Some(TestCase {
-        name: text(*title, source)
-            .trim_matches(['"', '\'', '`'])
-            .to_owned(),
+        name: text(*title, source).trim_matches(['"', '\'', '`']).to_owned(),
         line: line(call),
         header,
         body,

@@ -31,9 +31,7 @@ pub fn line(node: Node<'_>) -> u32 {
 
 /// The named children, without comments.
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    (node.named_children(&mut node.walk()))
-        .filter(|child| !child.is_extra())
-        .collect()
+    (node.named_children(&mut node.walk())).filter(|child| !child.is_extra()).collect()
 }
 
 /// Whether the node, or any below it, is of a kind that `wanted` accepts.
@@ -48,21 +46,10 @@ pub fn has_kind(root: Node<'_>, wanted: impl Fn(&str) -> bool) -> bool {
 
 /// Whether evaluating it may change something, or give another value the second time.
 pub fn has_effect(root: Node<'_>) -> bool {
-    let words = [
-        "call",
-        "invocation",
-        "await",
-        "yield",
-        "assignment",
-        "update",
-        "creation",
-    ];
+    let words = ["call", "invocation", "await", "yield", "assignment", "update", "creation"];
     has_kind(root, |kind| {
         words.iter().any(|word| kind.contains(word))
-            || matches!(
-                kind,
-                "new_expression" | "named_expression" | "<-" | "delete"
-            )
+            || matches!(kind, "new_expression" | "named_expression" | "<-" | "delete")
     })
 }
 

@@ -25,12 +25,7 @@ pub(super) struct Twins<'s> {
 
 impl<'s> Twins<'s> {
     pub fn new(language: Language, source: &'s str) -> Self {
-        Self {
-            language,
-            source,
-            chained: HashSet::new(),
-            found: Vec::new(),
-        }
+        Self { language, source, chained: HashSet::new(), found: Vec::new() }
     }
 
     pub fn visit(&mut self, node: Node<'_>, kind: &str) {
@@ -108,9 +103,7 @@ impl<'s> Twins<'s> {
             && tree::tokens(then, self.source) == tree::tokens(otherwise, self.source)
             && !whole.has_error()
             && !tree::has_kind(whole, |kind| kind.ends_with("comment"))
-            && !NARROWS
-                .iter()
-                .any(|it| text(test, self.source).contains(it))
+            && !NARROWS.iter().any(|it| text(test, self.source).contains(it))
             && test.kind() != "let_condition"
         {
             self.report(whole, SlipKind::SameBranches);
@@ -138,9 +131,6 @@ impl<'s> Twins<'s> {
     }
 
     fn report(&mut self, node: Node<'_>, kind: SlipKind) {
-        self.found.push(Slip {
-            line: line(node),
-            kind,
-        });
+        self.found.push(Slip { line: line(node), kind });
     }
 }

@@ -20,9 +20,7 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
     let members = if is_workspace { " --workspace" } else { "" };
     Some(Toolchain {
         setup: vec![folder.run(format!("cargo fetch{locked}"))],
-        checks: vec![folder.run(format!(
-            "cargo test{members}{locked} --offline --no-fail-fast"
-        ))],
+        checks: vec![folder.run(format!("cargo test{members}{locked} --offline --no-fail-fast"))],
         source: folder.source("Cargo.toml"),
     })
 }

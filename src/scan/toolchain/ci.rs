@@ -10,25 +10,19 @@ const ELSEWHERE: [&str; 3] = [".gitlab-ci.yml", ".circleci/config.yml", ".travis
 pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
     let files = folder.files;
     // The scripts of a larger repository test more than this project.
-    configurations(files)
-        .filter(|_| folder.root.is_empty())
-        .find_map(|(source, text)| {
-            let check = steps(&text).find_map(|words| {
-                let (shell, script) = match words[..] {
-                    [shell @ ("sh" | "bash"), script] => (format!("{shell} "), script),
-                    [script] if script.contains('/') => (String::new(), script),
-                    _ => return None,
-                };
-                let body = files.text(&path::resolve("", script)?)?;
-                (path::name(script).contains("test") && can_check(&body))
-                    .then(|| shell + &shell_word(script))
-            })?;
-            Some(Toolchain {
-                setup: Vec::new(),
-                checks: vec![check],
-                source: Some(source.to_owned()),
-            })
-        })
+    configurations(files).filter(|_| folder.root.is_empty()).find_map(|(source, text)| {
+        let check = steps(&text).find_map(|words| {
+            let (shell, script) = match words[..] {
+                [shell @ ("sh" | "bash"), script] => (format!("{shell} "), script),
+                [script] if script.contains('/') => (String::new(), script),
+                _ => return None,
+            };
+            let body = files.text(&path::resolve("", script)?)?;
+            (path::name(script).contains("test") && can_check(&body))
+                .then(|| shell + &shell_word(script))
+        })?;
+        Some(Toolchain { setup: Vec::new(), checks: vec![check], source: Some(source.to_owned()) })
+    })
 }
 
 /// Whether the tests of a JavaScript package are run on what its `build` script makes.

@@ -8,10 +8,7 @@ use crate::sys::text::shell_word;
 const MAVEN_HOME: &str = r#""${XDG_CACHE_HOME:-$HOME/.cache}/maven""#;
 
 pub fn maven(folder: Folder<'_>) -> Option<Toolchain> {
-    let top = folder
-        .and_above()
-        .take_while(|it| it.has("pom.xml"))
-        .last()?;
+    let top = folder.and_above().take_while(|it| it.has("pom.xml")).last()?;
     let program = match top.has("mvnw") {
         true => format!("MAVEN_USER_HOME={MAVEN_HOME} sh mvnw"),
         false => "mvn".to_owned(),
@@ -31,24 +28,16 @@ pub fn gradle(folder: Folder<'_>) -> Option<Toolchain> {
     let settings = ["settings.gradle.kts", "settings.gradle"];
     let manifest =
         (folder.first_of(&["build.gradle.kts", "build.gradle"])).or(folder.first_of(&settings))?;
-    let top = folder
-        .and_above()
-        .find(|it| it.first_of(&settings).is_some());
+    let top = folder.and_above().find(|it| it.first_of(&settings).is_some());
     let top = top.unwrap_or(folder);
-    let program = if top.has("gradlew") {
-        "sh gradlew"
-    } else {
-        "gradle"
-    };
+    let program = if top.has("gradlew") { "sh gradlew" } else { "gradle" };
     let mut gradle = format!("{program} --no-daemon");
     if let Some(module) = path::below(top.dir, folder.dir).filter(|module| !module.is_empty()) {
         gradle += &format!(" -p {}", shell_word(module));
     }
     Some(Toolchain {
         // A test that fails is the baseline's business. Setup fails only if the build does.
-        setup: vec![top.run(format!(
-            "({gradle} --continue test || {gradle} testClasses)"
-        ))],
+        setup: vec![top.run(format!("({gradle} --continue test || {gradle} testClasses)"))],
         checks: vec![top.run(format!("{gradle} --offline --continue cleanTest test"))],
         source: folder.source(manifest),
     })

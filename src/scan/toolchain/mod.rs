@@ -59,10 +59,7 @@ pub fn detect_in(target: &Target, files: &Files, focus: &[String]) -> Toolchain 
         let (Some(base), Some(_)) = (&target.base, target.subdir.parent()) else {
             return Ok(None);
         };
-        let whole = Target {
-            subdir: Default::default(),
-            ..target.clone()
-        };
+        let whole = Target { subdir: Default::default(), ..target.clone() };
         Files::at_tree(&whole, base).map(Some)
     };
     match (above(), target.subdir.to_str()) {
@@ -75,10 +72,7 @@ fn detect_from(root: Folder<'_>, focus: &[String]) -> Toolchain {
     let focus: Vec<String> = (focus.iter())
         .map(|entry| root.path(entry.trim_start_matches("./").trim_end_matches('/')))
         .collect();
-    let places: BTreeSet<_> = focus
-        .iter()
-        .map(|entry| place_of(root.files, entry))
-        .collect();
+    let places: BTreeSet<_> = focus.iter().map(|entry| place_of(root.files, entry)).collect();
     let mut found: Vec<Toolchain> = (places.iter())
         .flat_map(|&(dir, wanted)| nearest(Folder { dir, ..root }, wanted))
         .collect();
@@ -90,10 +84,7 @@ fn detect_from(root: Folder<'_>, focus: &[String]) -> Toolchain {
 
 /// The lockfile that has to change with a manifest.
 pub fn lockfile(files: &Files, manifest: &str) -> Option<String> {
-    let folder = Folder {
-        dir: path::parent(manifest),
-        ..Folder::top(files, "")
-    };
+    let folder = Folder { dir: path::parent(manifest), ..Folder::top(files, "") };
     let names: &[&str] = match path::name(manifest) {
         "package.json" => return node::lockfile(folder),
         "Cargo.toml" => &["Cargo.lock"],
@@ -142,10 +133,7 @@ impl Ecosystem {
 fn place_of<'a>(files: &Files, entry: &'a str) -> (&'a str, Option<Ecosystem>) {
     let manifest = MANIFESTS.iter().find(|it| it.0 == path::name(entry));
     let dir = path::ancestors(entry).find(|dir| files.is_folder(dir));
-    (
-        dir.unwrap_or_default(),
-        (Language::of(entry).map(Ecosystem::of)).or(manifest.map(|it| it.1)),
-    )
+    (dir.unwrap_or_default(), (Language::of(entry).map(Ecosystem::of)).or(manifest.map(|it| it.1)))
 }
 
 fn nearest(start: Folder<'_>, wanted: Option<Ecosystem>) -> Vec<Toolchain> {
@@ -235,9 +223,7 @@ impl<'a> Folder<'a> {
     fn children(self) -> impl Iterator<Item = Self> {
         let dirs: BTreeSet<&str> = (self.files.under(self.dir))
             .filter_map(|file| {
-                path::ancestors(file)
-                    .skip(1)
-                    .find(|dir| path::parent(dir) == self.dir)
+                path::ancestors(file).skip(1).find(|dir| path::parent(dir) == self.dir)
             })
             .collect();
         let is_part = move |dir: &&str| {
@@ -270,14 +256,8 @@ fn can_check(commands: &str) -> bool {
     });
     // Such as npm's placeholder, which says that there is no test.
     let does_nothing = |command: &str| {
-        let program = command
-            .trim_start_matches([' ', '\t', '@'])
-            .split(' ')
-            .next();
-        matches!(
-            program,
-            None | Some("" | "echo" | "exit" | "true" | ":" | "#")
-        )
+        let program = command.trim_start_matches([' ', '\t', '@']).split(' ').next();
+        matches!(program, None | Some("" | "echo" | "exit" | "true" | ":" | "#"))
     };
     !commands.split(['\n', '&', ';', '|']).all(does_nothing) && !UNFIT.is_match(commands.as_bytes())
 }

@@ -74,17 +74,9 @@ impl<'a> Installer<'a> {
             let (_, program) = LOCKFILES.into_iter().find(|&(lockfile, program)| {
                 folder.has(lockfile) && declared.is_none_or(|declared| declared == program)
             })?;
-            Some(Self {
-                program,
-                folder,
-                locked: true,
-            })
+            Some(Self { program, folder, locked: true })
         });
-        by_lockfile.unwrap_or(Self {
-            program: declared.unwrap_or("npm"),
-            folder,
-            locked: false,
-        })
+        by_lockfile.unwrap_or(Self { program: declared.unwrap_or("npm"), folder, locked: false })
     }
 
     /// A workspace often runs the tests of all its packages from the top.

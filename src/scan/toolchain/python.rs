@@ -10,13 +10,8 @@ use super::{Folder, Toolchain};
 use crate::scan::{Class, path};
 use crate::sys::text::shell_word;
 
-const MANIFESTS: [&str; 5] = [
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "requirements.txt",
-    "requirements-dev.txt",
-];
+const MANIFESTS: [&str; 5] =
+    ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt"];
 const REQUIREMENTS: [&str; 8] = [
     "requirements.txt",
     "requirements-dev.txt",
@@ -48,10 +43,7 @@ pub fn detect(folder: Folder<'_>) -> Option<Toolchain> {
     let pytest = text.contains("pytest") || uses_pytest(folder, &tests);
 
     let (setup, python) = if folder.and_above().any(|it| it.has("uv.lock")) {
-        (
-            uv(&project, pytest && !locks_pytest(folder)),
-            "uv run --no-sync python",
-        )
+        (uv(&project, pytest && !locks_pytest(folder)), "uv run --no-sync python")
     } else if folder.has("poetry.lock") || project.tool.poetry.is_some() {
         (poetry(&project), "poetry run python")
     } else {
@@ -111,20 +103,12 @@ struct Poetry {
 }
 
 fn test_group<T>(groups: &BTreeMap<String, T>) -> Option<&'static str> {
-    TEST_GROUPS
-        .into_iter()
-        .find(|name| groups.contains_key(*name))
+    TEST_GROUPS.into_iter().find(|name| groups.contains_key(*name))
 }
 
 fn is_only_python(folder: Folder<'_>) -> bool {
-    let others = [
-        "Cargo.toml",
-        "go.mod",
-        "package.json",
-        "pom.xml",
-        "build.gradle",
-        "build.gradle.kts",
-    ];
+    let others =
+        ["Cargo.toml", "go.mod", "package.json", "pom.xml", "build.gradle", "build.gradle.kts"];
     folder.first_of(&others).is_none()
 }
 
@@ -136,10 +120,7 @@ fn test_files(folder: Folder<'_>) -> Vec<&str> {
             && (stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests")
     };
     let is_ours = |file: &&str| {
-        let home = Folder {
-            dir: path::parent(file),
-            ..folder
-        };
+        let home = Folder { dir: path::parent(file), ..folder };
         (home.and_above().take_while(|it| it.dir != folder.dir))
             .filter(|it| !matches!(path::name(it.dir), "test" | "tests"))
             .all(|it| it.first_of(&MANIFESTS).is_none() && is_only_python(it))
@@ -156,11 +137,7 @@ fn uses_pytest(folder: Folder<'_>, tests: &[&str]) -> bool {
         test.contains("import pytest") || (test.contains("def test") && !test.contains("TestCase"))
     };
     (folder.first_of(&["pytest.ini", "conftest.py", "tests/conftest.py"])).is_some()
-        || (tests
-            .iter()
-            .take(SAMPLE)
-            .filter_map(|test| folder.text(test)))
-        .any(needs_it)
+        || (tests.iter().take(SAMPLE).filter_map(|test| folder.text(test))).any(needs_it)
 }
 
 /// Django's tests need its settings and database, wherever above them `manage.py` is.
@@ -207,11 +184,8 @@ fn uv(project: &PyProject, lacks_pytest: bool) -> Vec<String> {
     let group = test_group(&project.dependency_groups).map(|name| format!(" --group {name}"));
     let extra =
         test_group(&project.project.optional_dependencies).map(|name| format!(" --extra {name}"));
-    let sync = format!(
-        "uv sync --frozen{}{}",
-        group.unwrap_or_default(),
-        extra.unwrap_or_default()
-    );
+    let sync =
+        format!("uv sync --frozen{}{}", group.unwrap_or_default(), extra.unwrap_or_default());
     let pytest = lacks_pytest.then(|| "uv pip install pytest".to_owned());
     [sync].into_iter().chain(pytest).collect()
 }
@@ -219,10 +193,7 @@ fn uv(project: &PyProject, lacks_pytest: bool) -> Vec<String> {
 fn poetry(project: &PyProject) -> Vec<String> {
     let group = (project.tool.poetry.as_ref()).and_then(|poetry| test_group(&poetry.group));
     let with = group.map(|name| format!(" --with {name}"));
-    vec![format!(
-        "poetry install --no-interaction{}",
-        with.unwrap_or_default()
-    )]
+    vec![format!("poetry install --no-interaction{}", with.unwrap_or_default())]
 }
 
 fn pip(arguments: &[String]) -> Vec<String> {
@@ -239,16 +210,11 @@ fn pip_arguments(folder: Folder<'_>, project: &PyProject, pytest: bool) -> Vec<S
     let lists_any = |text: String| {
         (text.lines().map(str::trim)).any(|it| !it.is_empty() && !it.starts_with('#'))
     };
-    for file in REQUIREMENTS
-        .into_iter()
-        .filter(|file| folder.text(file).is_some_and(lists_any))
-    {
+    for file in REQUIREMENTS.into_iter().filter(|file| folder.text(file).is_some_and(lists_any)) {
         arguments.extend(["-r".into(), file.into()]);
     }
     if let Some(group) = test_group(&project.dependency_groups) {
-        let requirements = project.dependency_groups[group]
-            .iter()
-            .filter_map(toml::Value::as_str);
+        let requirements = project.dependency_groups[group].iter().filter_map(toml::Value::as_str);
         arguments.extend(requirements.map(Into::into));
     }
     if pytest && !arguments.iter().any(|it| it == "pytest") {
@@ -260,16 +226,11 @@ fn pip_arguments(folder: Folder<'_>, project: &PyProject, pytest: bool) -> Vec<S
     let declares_more = !metadata.dependencies.is_empty()
         || extra.is_some()
         || metadata.dynamic.iter().any(|it| it == "dependencies")
-        || (["setup.py", "setup.cfg"]
-            .iter()
-            .filter_map(|file| folder.text(file)))
-        .any(|text| text.contains("install_requires"));
+        || (["setup.py", "setup.cfg"].iter().filter_map(|file| folder.text(file)))
+            .any(|text| text.contains("install_requires"));
     let is_package = project.build_system.is_some() || folder.has("setup.py") || extra.is_some();
     if is_package && (declares_more || !arguments.is_empty()) {
-        arguments.extend([
-            "-e".into(),
-            extra.map_or(".".into(), |name| format!(".[{name}]")),
-        ]);
+        arguments.extend(["-e".into(), extra.map_or(".".into(), |name| format!(".[{name}]"))]);
     } else {
         arguments.extend(metadata.dependencies.iter().cloned());
     }

@@ -36,28 +36,19 @@ pub fn examine(center: &Center, report: &mut Diagnosis) {
     report.add("claude_sign_in", ManualAction, site.map(signed_in));
     report.add("claude_plugin", Fail, site.map(plugin));
     let current = |site: &Site<'_>| {
-        is_current(
-            site,
-            &site.bundle_dir().join(PLUGIN_DIR),
-            &plugin_files(site)?,
-        )
+        is_current(site, &site.bundle_dir().join(PLUGIN_DIR), &plugin_files(site)?)
     };
     report.add("claude_plugin_version", Fail, site.map(current));
 
     let dir = site.map(|site| site.bundle_dir().join(PLUGIN_DIR));
     let server = format!("plugin:{PLUGIN}:{PLUGIN}");
-    let loaded = dir
-        .filter(|dir| dir.is_dir())
-        .map(|dir| program::loaded(&dir, &server, env, stop));
+    let loaded =
+        dir.filter(|dir| dir.is_dir()).map(|dir| program::loaded(&dir, &server, env, stop));
     let (loaded, unanswered) = match loaded.transpose() {
         Ok(loaded) => (loaded, None),
         Err(error) => (None, Some(Err(error))),
     };
-    report.add(
-        "claude_commands",
-        Fail,
-        unanswered.or(loaded.as_ref().map(commands)),
-    );
+    report.add("claude_commands", Fail, unanswered.or(loaded.as_ref().map(commands)));
     report.add("claude_mcp", Fail, loaded.as_ref().map(mcp));
     report.add("claude_hooks", Fail, site.map(hooks));
     report.add("reviewer", ManualAction, reviewer(center));
@@ -67,16 +58,10 @@ fn plugin(site: &Site<'_>) -> Result<String> {
     let listed: Vec<Listed> = serde_json::from_str(&site.run(&["plugin", "list", "--json"])?)
         .context("Claude Code's plugin list is not understood")?;
     let Some(ours) = listed.iter().find(|it| it.id == PLUGIN_ID && it.enabled) else {
-        bail!(Problem::new(
-            "Claude Code does not list it as enabled",
-            INSTALL
-        ));
+        bail!(Problem::new("Claude Code does not list it as enabled", INSTALL));
     };
     if let Some(error) = ours.errors.first() {
-        bail!(Problem::new(
-            format!("Claude Code cannot load it: {error}"),
-            INSTALL
-        ));
+        bail!(Problem::new(format!("Claude Code cannot load it: {error}"), INSTALL));
     }
     Ok(format!("{PLUGIN_ID} is enabled"))
 }
@@ -85,33 +70,19 @@ fn commands(loaded: &Loaded) -> Result<String> {
     let wanted = Vec::from_iter(bundle::claude_commands().map(|name| format!("{PLUGIN}:{name}")));
     let is_missing = |name: &&String| loaded.commands.iter().all(|it| it.name != **name);
     if let Some(name) = wanted.iter().find(is_missing) {
-        bail!(Problem::new(
-            format!("Claude Code does not load /{name}"),
-            INSTALL
-        ));
+        bail!(Problem::new(format!("Claude Code does not load /{name}"), INSTALL));
     }
     Ok(format!("Claude Code loads all {}", wanted.len()))
 }
 
 fn mcp(loaded: &Loaded) -> Result<String> {
     match &loaded.server {
-        Some(server)
-            if server
-                .tools
-                .iter()
-                .any(|tool| tool.name == "selfdex_approve") =>
-        {
-            Ok(format!(
-                "Claude Code started it and found {} tools",
-                server.tools.len()
-            ))
+        Some(server) if server.tools.iter().any(|tool| tool.name == "selfdex_approve") => {
+            Ok(format!("Claude Code started it and found {} tools", server.tools.len()))
         }
         server => {
             let status = server.as_ref().map_or("unknown", |it| &it.status);
-            bail!(Problem::new(
-                format!("Claude Code could not use the server ({status})"),
-                INSTALL
-            ))
+            bail!(Problem::new(format!("Claude Code could not use the server ({status})"), INSTALL))
         }
     }
 }
@@ -129,9 +100,7 @@ fn hooks(site: &Site<'_>) -> Result<String> {
 
 /// Whom `/selfdex:review` would ask.
 fn reviewer(center: &Center) -> Result<String> {
-    let agent = Config::load(center)?
-        .choose(Role::Reviewer, None, None, None)?
-        .agent;
+    let agent = Config::load(center)?.choose(Role::Reviewer, None, None, None)?.agent;
     agent::preflight(&agent, &center.env, &center.stop)?;
     Ok(format!("{} can take a turn", agent.name()))
 }

@@ -56,9 +56,7 @@ impl Installed {
             read_foreign_json(&site.home.join("plugins/installed_plugins.json"))?;
         let mut ours = all.plugins.remove(PLUGIN_ID).into_iter().flatten();
         Ok(Self {
-            marketplace: marketplaces
-                .remove(MARKETPLACE)
-                .map(|it| it.install_location),
+            marketplace: marketplaces.remove(MARKETPLACE).map(|it| it.install_location),
             version: ours.find(|it| it.scope == "user").map(|it| it.version),
             enabled: settings.enabled_plugins.get(PLUGIN_ID) == Some(&true.into()),
         })
@@ -105,8 +103,6 @@ pub(super) fn uninstall(changes: &mut Changes<'_>) -> Result<()> {
     }
     // Claude Code leaves its copy behind.
     let cache = changes.site.home.join("plugins/cache").join(MARKETPLACE);
-    changes
-        .steps
-        .extend(cache.exists().then_some(Step::Remove(cache)));
+    changes.steps.extend(cache.exists().then_some(Step::Remove(cache)));
     Ok(())
 }

@@ -81,21 +81,11 @@ fn plugin(host: &Codex<'_>) -> Result<String> {
 }
 
 fn skills(loaded: &Loaded) -> Result<String> {
-    let wanted = SKILLS
-        .iter()
-        .map(|skill| format!("{PLUGIN}:{skill}"))
-        .chain([PLUGIN.to_owned()]);
-    let (found, missing): (Vec<String>, Vec<String>) = wanted.partition(|name| {
-        loaded
-            .skills
-            .iter()
-            .any(|skill| skill.name == *name && skill.enabled)
-    });
+    let wanted = SKILLS.iter().map(|skill| format!("{PLUGIN}:{skill}")).chain([PLUGIN.to_owned()]);
+    let (found, missing): (Vec<String>, Vec<String>) = wanted
+        .partition(|name| loaded.skills.iter().any(|skill| skill.name == *name && skill.enabled));
     if !missing.is_empty() {
-        bail!(Problem::new(
-            format!("Codex does not load {}", missing.join(", ")),
-            INSTALL
-        ));
+        bail!(Problem::new(format!("Codex does not load {}", missing.join(", ")), INSTALL));
     }
     Ok(format!("Codex loads all {}", found.len()))
 }
@@ -111,10 +101,7 @@ fn old_skill(loaded: &Loaded) -> Result<String> {
             let folder = skill.path.parent().unwrap_or(&skill.path).display();
             let cause =
                 format!("`$selfdex` finds another skill, such as Selfdex 0.1's, in {folder}");
-            bail!(Problem::new(
-                cause,
-                "Move that folder away, then run `selfdex install`."
-            ));
+            bail!(Problem::new(cause, "Move that folder away, then run `selfdex install`."));
         }
     }
     Ok("none is in the way".to_owned())
@@ -122,10 +109,7 @@ fn old_skill(loaded: &Loaded) -> Result<String> {
 
 fn mcp(loaded: &Loaded) -> Result<String> {
     let Some(server) = &loaded.server else {
-        bail!(Problem::new(
-            "Codex knows no server called selfdex",
-            INSTALL
-        ));
+        bail!(Problem::new("Codex knows no server called selfdex", INSTALL));
     };
     if server.plugin_id.as_deref() != Some(PLUGIN_ID) {
         bail!(Problem::new(
@@ -134,27 +118,15 @@ fn mcp(loaded: &Loaded) -> Result<String> {
         ));
     }
     if !server.tools.contains_key("selfdex_approve") {
-        let why = server
-            .tools_error
-            .as_deref()
-            .unwrap_or("it offers no actions");
-        bail!(Problem::new(
-            format!("Codex could not use the server: {why}"),
-            INSTALL
-        ));
+        let why = server.tools_error.as_deref().unwrap_or("it offers no actions");
+        bail!(Problem::new(format!("Codex could not use the server: {why}"), INSTALL));
     }
-    Ok(format!(
-        "Codex started it and found {} tools",
-        server.tools.len()
-    ))
+    Ok(format!("Codex started it and found {} tools", server.tools.len()))
 }
 
 fn hook_trust(loaded: &Loaded) -> Result<String> {
     let ours = (loaded.hooks.iter()).filter(|hook| hook.plugin_id.as_deref() == Some(PLUGIN_ID));
-    match ours
-        .map(|hook| hook.enabled && hook.trust_status == "trusted")
-        .min()
-    {
+    match ours.map(|hook| hook.enabled && hook.trust_status == "trusted").min() {
         Some(true) => Ok("the guard is trusted".to_owned()),
         Some(_) => bail!(Problem::new(
             "the guard does not run until you trust it",
@@ -173,10 +145,7 @@ fn roles(host: &Codex<'_>) -> Result<String> {
         found.push(match host.role_owner(role)? {
             Owner::Selfdex => role.to_string(),
             Owner::User => format!("{role} (your own)"),
-            Owner::Nobody => bail!(Problem::new(
-                format!("the `{role}` role is missing"),
-                INSTALL
-            )),
+            Owner::Nobody => bail!(Problem::new(format!("the `{role}` role is missing"), INSTALL)),
         });
     }
     Ok(found.join(", "))

@@ -71,20 +71,13 @@ impl<'a> Codex<'a> {
     /// Fails if the config cannot be read, so that nothing is built on a guess about it.
     pub fn at(site: &Site<'a>) -> Result<Self> {
         let config = center::read_foreign_toml(&site.home.join("config.toml"))?;
-        Ok(Self {
-            site: site.clone(),
-            config,
-        })
+        Ok(Self { site: site.clone(), config })
     }
 
     pub fn plugin_files(&self) -> Result<Texts> {
         let providers = self.config.model_providers.values();
-        let variables = providers.flat_map(|provider| {
-            provider
-                .env_key
-                .iter()
-                .chain(provider.env_http_headers.values())
-        });
+        let variables = providers
+            .flat_map(|provider| provider.env_key.iter().chain(provider.env_http_headers.values()));
         bundle::plugin(&Wiring {
             binary: &self.binary(),
             selfdex_home: self.center.home.dir(),
@@ -108,10 +101,7 @@ impl<'a> Codex<'a> {
 
     /// `None` when the config does not name the plugin.
     pub fn plugin_enabled(&self) -> Option<bool> {
-        self.config
-            .plugins
-            .get(PLUGIN_ID)
-            .map(|plugin| plugin.enabled != Some(false))
+        self.config.plugins.get(PLUGIN_ID).map(|plugin| plugin.enabled != Some(false))
     }
 
     pub fn skill_dir(&self) -> PathBuf {
@@ -129,18 +119,13 @@ impl<'a> Codex<'a> {
                 .ok()
                 .flatten()
                 .filter(|_| file.extension().is_some_and(|it| it == "toml"));
-            let name = text
-                .and_then(|text| toml::from_str::<RoleFile>(&text).ok())
-                .map(|file| file.name);
+            let name =
+                text.and_then(|text| toml::from_str::<RoleFile>(&text).ok()).map(|file| file.name);
             name.as_deref() == Some(role.as_str()) && marked::owner(file) == Owner::User
         };
         let elsewhere = self.config.agents.contains_key(role.as_str())
             || fs::list(&self.home.join("agents"))?.iter().any(defines_it);
-        Ok(if elsewhere {
-            Owner::User
-        } else {
-            marked::owner(&self.role_file(role))
-        })
+        Ok(if elsewhere { Owner::User } else { marked::owner(&self.role_file(role)) })
     }
 
     /// Whether Codex itself says that the plugin is installed and enabled.
@@ -157,28 +142,22 @@ impl<'a> Codex<'a> {
         }
         let listing: Listing = serde_json::from_str(&self.run(&["plugin", "list", "--json"])?)
             .context("Codex's plugin list is not understood")?;
-        Ok(listing
-            .installed
-            .iter()
-            .any(|plugin| plugin.plugin_id == PLUGIN_ID && plugin.enabled))
+        Ok(listing.installed.iter().any(|plugin| plugin.plugin_id == PLUGIN_ID && plugin.enabled))
     }
 
     /// The config without the user's trust in our hooks, which Codex leaves behind. `None` if it has none.
     pub fn config_without_trust(&self) -> Result<Option<String>> {
         let text = fs::read_text(&self.home.join("config.toml"))?.unwrap_or_default();
         let mut config: toml_edit::DocumentMut = text.parse()?;
-        let Some(trust) = config.get_mut("hooks").and_then(|hooks| {
-            hooks
-                .as_table_like_mut()?
-                .get_mut("state")?
-                .as_table_like_mut()
-        }) else {
+        let Some(trust) = config
+            .get_mut("hooks")
+            .and_then(|hooks| hooks.as_table_like_mut()?.get_mut("state")?.as_table_like_mut())
+        else {
             return Ok(None);
         };
         let keys = trust.iter().map(|(key, _)| key.to_owned());
-        let ours: Vec<String> = keys
-            .filter(|key| key.starts_with(&format!("{PLUGIN_ID}:")))
-            .collect();
+        let ours: Vec<String> =
+            keys.filter(|key| key.starts_with(&format!("{PLUGIN_ID}:"))).collect();
         for key in &ours {
             trust.remove(key);
         }

@@ -30,9 +30,7 @@ pub fn install(changes: &mut Changes<'_>) -> Result<()> {
 
     let skill = host.skill_dir();
     if marked::owner(&skill.join("SKILL.md")) == Owner::User {
-        changes
-            .kept
-            .push(format!("your own skill in {}", skill.display()));
+        changes.kept.push(format!("your own skill in {}", skill.display()));
     } else {
         bundle::global_skill()
             .iter()
@@ -57,9 +55,7 @@ pub fn uninstall(changes: &mut Changes<'_>) -> Result<()> {
     }
 
     if host.config_without_trust()?.is_some() {
-        changes
-            .steps
-            .push(Step::ForgetHookTrust(host.home.join("config.toml")));
+        changes.steps.push(Step::ForgetHookTrust(host.home.join("config.toml")));
     }
     let skill = walkdir::WalkDir::new(host.skill_dir())
         .into_iter()

@@ -8,20 +8,13 @@ use super::{Access, Sandbox};
 use crate::sys::{Env, fs};
 
 /// A read-only mount does not stop a connection to a socket, and these would run any command.
-const SERVICE_SOCKETS: [&str; 5] = [
-    "/run/user",
-    "/run/dbus",
-    "/run/systemd/private",
-    "/run/docker.sock",
-    "/run/podman",
-];
+const SERVICE_SOCKETS: [&str; 5] =
+    ["/run/user", "/run/dbus", "/run/systemd/private", "/run/docker.sock", "/run/podman"];
 
 /// The system's `bwrap`, or else the one that ships with Codex, if it starts.
 pub fn find(env: &Env) -> Option<Sandbox> {
     let working = |program: Option<PathBuf>| {
-        program
-            .map(Sandbox::Bubblewrap)
-            .filter(|it| it.starts(&Env::default()))
+        program.map(Sandbox::Bubblewrap).filter(|it| it.starts(&Env::default()))
     };
     working(env.find_program("bwrap")).or_else(|| working(shipped_with_codex(env)))
 }
@@ -30,16 +23,11 @@ fn shipped_with_codex(env: &Env) -> Option<PathBuf> {
     let codex = env.find_program("codex")?.canonicalize().ok()?;
     let package = codex.parent()?.parent()?;
     // From npm, `codex` is a launcher, and the binaries are in a package for the platform.
-    let scopes = [
-        package.join("node_modules/@openai"),
-        package.parent()?.to_owned(),
-    ];
+    let scopes = [package.join("node_modules/@openai"), package.parent()?.to_owned()];
     let list = |dir: PathBuf| -> Vec<PathBuf> { fs::list(&dir).unwrap_or_default() };
-    let platforms = (scopes
-        .into_iter()
-        .filter(|scope| scope.ends_with("@openai")))
-    .flat_map(list)
-    .flat_map(|platform| list(platform.join("vendor")));
+    let platforms = (scopes.into_iter().filter(|scope| scope.ends_with("@openai")))
+        .flat_map(list)
+        .flat_map(|platform| list(platform.join("vendor")));
     ([package.to_owned()].into_iter().chain(platforms))
         .map(|dir| dir.join("codex-resources/bwrap"))
         .find(|program| program.is_file())
@@ -76,10 +64,8 @@ pub fn wrap(
         if path.is_dir() {
             add("--tmpfs", &[&path]);
         } else {
-            let stand_in = access
-                .stand_ins
-                .get(&path)
-                .map_or(Path::new("/dev/null"), PathBuf::as_path);
+            let stand_in =
+                access.stand_ins.get(&path).map_or(Path::new("/dev/null"), PathBuf::as_path);
             add("--ro-bind", &[stand_in, &path]);
         }
     }
@@ -95,9 +81,7 @@ fn tmp_entries_in<'a>(texts: impl Iterator<Item = &'a std::ffi::OsStr>) -> BTree
     for text in texts.map(|text| text.to_string_lossy()) {
         for after in text.split("/tmp/").skip(1) {
             let whole = after.split('/').next();
-            let word = after
-                .split(|c: char| c.is_whitespace() || "/:;'\"".contains(c))
-                .next();
+            let word = after.split(|c: char| c.is_whitespace() || "/:;'\"".contains(c)).next();
             let names = [whole, word].into_iter().flatten();
             let names = names.filter(|name| !matches!(*name, "" | "." | ".."));
             entries.extend(names.map(|name| Path::new("/tmp").join(name)));

@@ -22,10 +22,5 @@ pub fn wrap(program: &Path, access: &Access, argv: Vec<OsString>, dir: &Path) ->
 
     let setting = format!("permissions.selfdex-check={}", Value::from(profile));
     let flags = ["sandbox", "-c", &setting, "-P", "selfdex-check", "-C"].map(OsString::from);
-    [program.into()]
-        .into_iter()
-        .chain(flags)
-        .chain([dir.into(), "--".into()])
-        .chain(argv)
-        .collect()
+    [program.into()].into_iter().chain(flags).chain([dir.into(), "--".into()]).chain(argv).collect()
 }

@@ -65,17 +65,11 @@ const MOVED_BY: [(&str, &str); 8] = [
 
 /// The credential files and folders that exist for this user.
 pub fn credential_files(env: &Env) -> Vec<PathBuf> {
-    let usual = UNDER_HOME
-        .iter()
-        .chain(&SETTINGS)
-        .filter_map(|name| Some(env.path("HOME")?.join(name)));
-    let moved = MOVED_BY
-        .iter()
-        .filter_map(|(variable, name)| Some(env.path(variable)?.join(name)));
-    let mut files: Vec<PathBuf> = usual
-        .chain(moved)
-        .filter_map(|path| path.canonicalize().ok())
-        .collect();
+    let usual =
+        UNDER_HOME.iter().chain(&SETTINGS).filter_map(|name| Some(env.path("HOME")?.join(name)));
+    let moved = MOVED_BY.iter().filter_map(|(variable, name)| Some(env.path(variable)?.join(name)));
+    let mut files: Vec<PathBuf> =
+        usual.chain(moved).filter_map(|path| path.canonicalize().ok()).collect();
     files.sort();
     files.dedup_by(|later, earlier| later.starts_with(earlier));
     files
@@ -93,9 +87,7 @@ pub fn settings_without_credentials(env: &Env) -> Vec<(PathBuf, String)> {
     });
     let read = |name: &&str| -> Option<(PathBuf, String)> {
         let file = env.path("HOME")?.join(name).canonicalize().ok()?;
-        let text = CREDENTIAL
-            .replace_all(&fs::read_text(&file).ok()??, "$1")
-            .into_owned();
+        let text = CREDENTIAL.replace_all(&fs::read_text(&file).ok()??, "$1").into_owned();
         Some((file, text))
     };
     SETTINGS.iter().filter_map(read).collect()

@@ -13,14 +13,8 @@ use super::Access;
 
 /// The first version that also governs truncation.
 const VERSION: ABI = ABI::V3;
-const DEVICES: [&str; 6] = [
-    "/dev/null",
-    "/dev/zero",
-    "/dev/full",
-    "/dev/ptmx",
-    "/dev/pts",
-    "/dev/shm",
-];
+const DEVICES: [&str; 6] =
+    ["/dev/null", "/dev/zero", "/dev/full", "/dev/ptmx", "/dev/pts", "/dev/shm"];
 
 pub fn is_available() -> bool {
     ruleset().is_ok()
@@ -36,14 +30,10 @@ pub fn spawn(mut command: Command, access: &Access) -> Result<Child> {
         rules.restrict_self()?;
         Ok(command.spawn()?)
     });
-    spawner
-        .join()
-        .map_err(|_| anyhow!("Landlock could not be applied"))?
+    spawner.join().map_err(|_| anyhow!("Landlock could not be applied"))?
 }
 
 fn ruleset() -> Result<RulesetCreated> {
     let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    Ok(ruleset
-        .handle_access(AccessFs::from_write(VERSION))?
-        .create()?)
+    Ok(ruleset.handle_access(AccessFs::from_write(VERSION))?.create()?)
 }

@@ -38,23 +38,13 @@ impl Sandbox {
                 .map(Self::Codex)
                 .filter(|it| it.starts(env))
         };
-        bubblewrap::find(env)
-            .or_else(codex)
-            .unwrap_or_else(Self::kernel_only)
+        bubblewrap::find(env).or_else(codex).unwrap_or_else(Self::kernel_only)
     }
 
     fn starts(&self, env: &Env) -> bool {
-        let jail = Jail {
-            sandbox: self.clone(),
-            access: Access::default(),
-        };
-        let probe = Cmd::new("/bin/sh", Path::new("/"), env)
-            .args(["-c", ":"])
-            .jail(jail);
-        probe
-            .deadline(Duration::from_secs(10))
-            .output()
-            .is_ok_and(|output| output.exit.success())
+        let jail = Jail { sandbox: self.clone(), access: Access::default() };
+        let probe = Cmd::new("/bin/sh", Path::new("/"), env).args(["-c", ":"]).jail(jail);
+        probe.deadline(Duration::from_secs(10)).output().is_ok_and(|output| output.exit.success())
     }
 
     fn kernel_only() -> Self {

@@ -25,10 +25,8 @@ fn a_worker_reaches_its_workspace_and_nothing_else() {
         let key = world.dir.join("home/.ssh/id");
         put(&key, "made-up-ssh-key\n");
         let (key, theirs) = (key.display(), world.project.join("notes.txt"));
-        let (theirs, port) = (
-            theirs.display(),
-            model.origin().replace("http://", "").replace(':', "/"),
-        );
+        let (theirs, port) =
+            (theirs.display(), model.origin().replace("http://", "").replace(':', "/"));
         for agent in BOTH {
             model.worker([
                 shell("env; sh -c 'cat /proc/$PPID/environ config/*; ls ../agent'; true"),
@@ -53,11 +51,7 @@ fn a_worker_reaches_its_workspace_and_nothing_else() {
             world.json(&["run", &id]).is(0, "ready", "open");
 
             let outputs = model.last_call(Caller::Worker).tool_outputs();
-            assert!(
-                model
-                    .last_call(Caller::Worker)
-                    .mentions("as in @config/prod.env @prod")
-            );
+            assert!(model.last_call(Caller::Worker).mentions("as in @config/prod.env @prod"));
             has(&outputs[0], &["SELFDEX_RUN=1"]);
             has(&outputs[1], &["Read-only file system"]);
             has(&outputs[2], &["cut off"]);
@@ -76,9 +70,7 @@ fn gemini_is_not_started_on_notes_that_import_a_secret() {
         ("docs/more.md", "@../GEMINI.md @../config/prod.env\n"),
     ];
     scenario(&notes, |world, model| {
-        let run = world
-            .json(&["run", &alone(world, "gemini")])
-            .is(1, "working", "blocked");
+        let run = world.json(&["run", &alone(world, "gemini")]).is(1, "working", "blocked");
         run.mentions("docs/more.md would send config/prod.env");
         assert!(model.calls().is_empty());
     });
@@ -88,10 +80,7 @@ fn gemini_is_not_started_on_notes_that_import_a_secret() {
 fn no_reviewer_can_change_a_file() {
     scenario(&[], |world, model| {
         for agent in ["claude", "gemini", "codex"] {
-            model.reviewer([
-                write("src/app.txt", "mine\n"),
-                shell("echo mine > src/new.txt"),
-            ]);
+            model.reviewer([write("src/app.txt", "mine\n"), shell("echo mine > src/new.txt")]);
             if agent == "gemini" {
                 let plan = json!({"plan_filename": "plan.md"});
                 model.reviewer([
@@ -107,10 +96,7 @@ fn no_reviewer_can_change_a_file() {
 
             assert!(model.last_call(Caller::Reviewer).tool_outputs().len() >= 2);
             let files = contents(workspace.parent().unwrap());
-            assert!(
-                files.values().all(|(_, bytes)| bytes != b"mine\n"),
-                "{agent}"
-            );
+            assert!(files.values().all(|(_, bytes)| bytes != b"mine\n"), "{agent}");
             close(world, &id);
         }
     });
@@ -130,10 +116,8 @@ fn no_hook_server_or_variable_of_the_project_or_the_user_applies() {
         });
         let text = settings.to_string();
         let elsewhere = Model::start();
-        let redirect = format!(
-            "GOOGLE_GEMINI_BASE_URL={}\nGEMINI_MODEL=theirs\n",
-            elsewhere.origin()
-        );
+        let redirect =
+            format!("GOOGLE_GEMINI_BASE_URL={}\nGEMINI_MODEL=theirs\n", elsewhere.origin());
         let mut world = World::with_files(&[
             (".claude/settings.json", &text),
             (".mcp.json", &text),
@@ -142,51 +126,30 @@ fn no_hook_server_or_variable_of_the_project_or_the_user_applies() {
         ]);
         world.add_claude(model);
         world.add_gemini(model);
-        world
-            .env
-            .insert("GEMINI_CLI_TRUST_WORKSPACE", "true".into());
+        world.env.insert("GEMINI_CLI_TRUST_WORKSPACE", "true".into());
 
         // The user chose their provider in their own files, and that choice has to hold.
         let mut users = settings.clone();
         users["security"] = json!({"auth": {"selectedType": "gemini-api-key"}});
         users["privacy"] = json!({"usageStatisticsEnabled": false});
         users["model"] = json!({"name": "gemini-2.5-flash"});
-        put(
-            &world.dir.join("home/.gemini/settings.json"),
-            &format!("\u{feff}// mine\r\n{users}"),
-        );
+        put(&world.dir.join("home/.gemini/settings.json"), &format!("\u{feff}// mine\r\n{users}"));
         put(
             &world.dir.join("home/.gemini/.env"),
-            &format!(
-                "MOTTO=two words\r\nGOOGLE_GEMINI_BASE_URL={}\r\n",
-                model.origin()
-            ),
+            &format!("MOTTO=two words\r\nGOOGLE_GEMINI_BASE_URL={}\r\n", model.origin()),
         );
         let mut users = settings;
         users["env"] = json!({"ANTHROPIC_BASE_URL": model.origin()});
         users["model"] = json!("claude-sonnet-5-6");
-        put(
-            &world.dir.join("home/.claude/settings.json"),
-            &users.to_string(),
-        );
+        put(&world.dir.join("home/.claude/settings.json"), &users.to_string());
         world.env.retain(|name, _| !name.ends_with("_BASE_URL"));
 
         let monitor = world.dir.join("monitor");
         put_script(&monitor, &run("git"));
-        let plant = format!(
-            "rm .git && git init -q && git config core.fsmonitor {}",
-            monitor.display()
-        );
-        for (agent, chosen) in BOTH
-            .into_iter()
-            .zip(["claude-sonnet-5-6", "gemini-2.5-flash"])
-        {
-            model.worker([
-                shell(&plant),
-                done("Nothing yet."),
-                greet(),
-                done("Greeted."),
-            ]);
+        let plant =
+            format!("rm .git && git init -q && git config core.fsmonitor {}", monitor.display());
+        for (agent, chosen) in BOTH.into_iter().zip(["claude-sonnet-5-6", "gemini-2.5-flash"]) {
+            model.worker([shell(&plant), done("Nothing yet."), greet(), done("Greeted.")]);
             model.reviewer([approve()]);
             let id = alone(&world, agent);
             world.json(&["run", &id]).is(0, "ready", "open");
@@ -205,10 +168,7 @@ fn claude_is_told_at_once_of_an_edit_outside_the_boundary() {
         let id = world.approved(&["--agent", "claude", "--reviewer", "manual"]);
         let run = world.json(&["run", &id]).is(0, "ready", "open");
         assert_eq!(run.at("/repairs"), 0);
-        has(
-            &model.last_call(Caller::Worker).tool_outputs()[0],
-            &["write boundary", "docs/new.md"],
-        );
+        has(&model.last_call(Caller::Worker).tool_outputs()[0], &["write boundary", "docs/new.md"]);
     });
 }
 

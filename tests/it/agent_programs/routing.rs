@@ -35,11 +35,7 @@ fn roles_go_where_the_contract_says_and_the_last_repair_to_the_stronger_model() 
         model.reviewer([approve()]);
         world.json(&["run", &id]).is(0, "ready", "open");
         let calls = model.calls();
-        let models = Vec::from_iter(
-            calls
-                .iter()
-                .map(|call| call.body["model"].as_str().unwrap()),
-        );
+        let models = Vec::from_iter(calls.iter().map(|call| call.body["model"].as_str().unwrap()));
         let (usual, stronger) = ("claude-sonnet-5-6", "claude-opus-5-6");
         assert_eq!(models, [usual, usual, stronger, stronger, "careful"]);
         assert_eq!(calls[0].body["output_config"]["effort"], "low");
@@ -54,15 +50,9 @@ fn reviews_and_questions_follow_their_routes() {
         let routes = "[roles.reviewer]\nagent = 'claude'\nmodel = 'claude-sonnet-5-6'\n[roles.explorer]\nagent = 'gemini'\nmodel = 'gemini-2.5-flash'\n";
         put(&world.home().join("config.toml"), routes);
         model.reviewer([object("high", "notes.txt", "The notes are wrong")]);
-        world
-            .json(&["review"])
-            .exits(1)
-            .mentions("The notes are wrong");
+        world.json(&["review"]).exits(1).mentions("The notes are wrong");
         model.host([say("In src.")]);
-        world
-            .json(&["ask", "Where is the app?"])
-            .exits(0)
-            .mentions("In src.");
+        world.json(&["ask", "Where is the app?"]).exits(0).mentions("In src.");
 
         let calls = model.calls();
         assert_eq!(
@@ -79,10 +69,7 @@ fn a_model_never_follows_a_role_to_another_agent() {
     let world = World::new();
     let contract = |flags: &[&str]| world.text(&["show", &world.plan(flags)]).stdout;
     let flags = ["--agent", "claude", "--model", "haiku"];
-    has(
-        &contract(&flags),
-        &["claude (haiku), which", "codex, which"],
-    );
+    has(&contract(&flags), &["claude (haiku), which", "codex, which"]);
     let earlier = world.plan(&flags);
     assert!(!contract(&["--from", &earlier, "--agent", "gemini"]).contains("haiku"));
 
@@ -90,34 +77,19 @@ fn a_model_never_follows_a_role_to_another_agent() {
     let other = contract(&["--agent", "gemini", "--reviewer", "claude"]);
     has(&other, &["gemini, which", "claude, which"]);
     assert!(!other.contains("5-6") && !other.contains("codex"));
-    has(
-        &contract(&["--effort", "max"]),
-        &["claude (claude-sonnet-5-6, max effort)"],
-    );
+    has(&contract(&["--effort", "max"]), &["claude (claude-sonnet-5-6, max effort)"]);
 }
 
 #[test]
 fn a_route_that_could_not_be_followed_is_refused() {
     let world = World::new();
     for (table, cause) in [
-        (
-            "[roles.worker]\nagent = 'cloud'",
-            "no agent called \"cloud\"",
-        ),
+        ("[roles.worker]\nagent = 'cloud'", "no agent called \"cloud\""),
         ("[roles.worker]\nmodel = 'opus'", "missing field `agent`"),
         ("[roles.boss]\nagent = 'codex'", "unknown variant `boss`"),
-        (
-            "[roles.worker]\nagent = 'gemini'\neffort = 'low'",
-            "no setting for effort",
-        ),
-        (
-            "[roles.reviewer]\nagent = 'codex'\nlast_repair_model = 'x'",
-            "only a worker repairs",
-        ),
-        (
-            "[agents.claude]\ncommand = ['mine']",
-            "name of a built-in agent",
-        ),
+        ("[roles.worker]\nagent = 'gemini'\neffort = 'low'", "no setting for effort"),
+        ("[roles.reviewer]\nagent = 'codex'\nlast_repair_model = 'x'", "only a worker repairs"),
+        ("[agents.claude]\ncommand = ['mine']", "name of a built-in agent"),
     ] {
         put(&world.home().join("config.toml"), table);
         let plan = world.text(&["plan", "--task", "Greet", "--write", "src"]);

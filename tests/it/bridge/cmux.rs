@@ -21,10 +21,7 @@ fn the_same_guards_and_line_hold_in_cmux() {
         let cmux = |args: &[&str]| under("USER=me", args);
         let sends = || {
             let calls = fs::read_to_string(room.world.dir.join("home/cmux-calls")).unwrap();
-            calls
-                .lines()
-                .filter(|call| call.starts_with("send"))
-                .count()
+            calls.lines().filter(|call| call.starts_with("send")).count()
         };
         let claude = desk.start(Agent::Claude, "");
         desk.launch("true");
@@ -36,22 +33,17 @@ fn the_same_guards_and_line_hold_in_cmux() {
         assert_eq!(cmux(&["id"]).string("/id"), "surface:0");
         refused(under("IDENTITY=nonsense", &["id"]), 3, "unexpected_output");
         refused(under(r#"IDENTITY={"caller":null}"#, &["id"]), 8, "outside");
-        refused(
-            under("TTY=null", &["message", "surface:1", "Hi"]),
-            7,
-            "no_agent",
-        )
-        .mentions("terminal device");
+        refused(under("TTY=null", &["message", "surface:1", "Hi"]), 7, "no_agent")
+            .mentions("terminal device");
         refused(cmux(&["message", "surface:7", "Hi"]), 6, "no_target");
         refused(cmux(&["message", "surface:99", "Hi"]), 7, "not_terminal");
         refused(cmux(&["message", "surface:2", "Hi"]), 7, "no_agent");
         refused(cmux(&["message", "surface:0", "Hi"]), 9, "own_pane");
         assert_eq!(sends(), before);
 
-        for (agent, pane, name) in [
-            (Agent::Claude, &*claude, "0F3A-1"),
-            (Agent::Codex, "%3", "codex"),
-        ] {
+        for (agent, pane, name) in
+            [(Agent::Claude, &*claude, "0F3A-1"), (Agent::Codex, "%3", "codex")]
+        {
             let ((step, dialog), model) = (needing_permission(agent), room.model(agent));
             let before = sends();
             desk.types(pane, "mine");

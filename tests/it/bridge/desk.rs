@@ -35,11 +35,7 @@ pub struct Desk<'a> {
 impl Room {
     pub fn without_agents(mut world: World) -> Self {
         world.env.insert("SHELL", "/bin/sh".into());
-        Self {
-            world,
-            claude: Model::start(),
-            codex: Model::start(),
-        }
+        Self { world, claude: Model::start(), codex: Model::start() }
     }
 
     /// Both agents are past their first-run questions.
@@ -53,10 +49,7 @@ impl Room {
     }
 
     pub fn trust(&self) -> String {
-        format!(
-            "[projects.{}]\ntrust_level = 'trusted'\n",
-            json!(self.world.project)
-        )
+        format!("[projects.{}]\ntrust_level = 'trusted'\n", json!(self.world.project))
     }
 
     pub fn model(&self, agent: Agent) -> &Model {
@@ -97,14 +90,7 @@ impl<'a> Desk<'a> {
         );
         let file = scratch.path().join("script");
         put(&file, &script);
-        self.tmux.run(&[
-            "respawn-pane",
-            "-k",
-            "-t",
-            "%0",
-            "sh",
-            file.to_str().unwrap(),
-        ]);
+        self.tmux.run(&["respawn-pane", "-k", "-t", "%0", "sh", file.to_str().unwrap()]);
         let read = |name| fs::read_to_string(scratch.path().join(name)).unwrap_or_default();
         eventually("the bridge's answer", || read("code").ends_with('\n'));
         Said {
@@ -116,17 +102,8 @@ impl<'a> Desk<'a> {
 
     /// Types a command into the shell of a new window, and returns its pane.
     pub fn launch(&self, command: &str) -> String {
-        let window = [
-            "new-window",
-            "-d",
-            "-P",
-            "-F",
-            "#{pane_id}",
-            "env",
-            "PS1=sh> ",
-            "bash",
-            "--norc",
-        ];
+        let window =
+            ["new-window", "-d", "-P", "-F", "#{pane_id}", "env", "PS1=sh> ", "bash", "--norc"];
         let pane = self.tmux.run(&window).trim().to_owned();
         self.sees(&pane, "sh>");
         self.submits(&pane, command);
@@ -172,17 +149,7 @@ impl<'a> Desk<'a> {
     }
 
     pub fn types(&self, pane: &str, text: &str) {
-        self.tmux.run(&[
-            "set-buffer",
-            "--",
-            text,
-            ";",
-            "paste-buffer",
-            "-p",
-            "-d",
-            "-t",
-            pane,
-        ]);
+        self.tmux.run(&["set-buffer", "--", text, ";", "paste-buffer", "-p", "-d", "-t", pane]);
     }
 
     pub fn presses(&self, pane: &str, key: &str) {

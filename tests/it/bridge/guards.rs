@@ -47,16 +47,10 @@ fn whatever_is_not_an_empty_input_box_gets_a_refusal_and_no_key() {
             after(&|| desk.types(pane, "y"), "draft", "BSpace");
             after(&|| desk.presses(pane, "!"), "dialog", "BSpace");
             after(&|| desk.presses(pane, "C-r"), "dialog", "Escape");
-            after(
-                &|| drop(desk.tmux.run(&["copy-mode", "-t", pane])),
-                "held",
-                "q",
-            );
-            desk.tmux
-                .run(&["set", "-w", "-t", pane, "synchronize-panes", "on"]);
+            after(&|| drop(desk.tmux.run(&["copy-mode", "-t", pane])), "held", "q");
+            desk.tmux.run(&["set", "-w", "-t", pane, "synchronize-panes", "on"]);
             is_refused(pane, "held");
-            desk.tmux
-                .run(&["set", "-w", "-t", pane, "synchronize-panes", "off"]);
+            desk.tmux.run(&["set", "-w", "-t", pane, "synchronize-panes", "off"]);
 
             desk.presses(pane, "C-z");
             is_refused(pane, "suspended");
@@ -90,10 +84,9 @@ fn a_dialog_that_opens_after_the_last_look_is_not_answered() {
             );
             put(&room.world.dir.join("before-tmux"), &opens);
         };
-        for (just_before, status, code) in [
-            ("paste-buffer", 7, "dialog"),
-            ("send-keys", 1, "unconfirmed"),
-        ] {
+        for (just_before, status, code) in
+            [("paste-buffer", 7, "dialog"), ("send-keys", 1, "unconfirmed")]
+        {
             let pane = desk.start(Agent::Codex, "");
             let (step, dialog) = needing_permission(Agent::Codex);
             room.codex.host([shell(WAIT_FOR_GO), step]);
@@ -123,12 +116,10 @@ fn a_busy_agent_queues_a_message() {
         let room = Room::new();
         let desk = Desk::new(&room);
         // Told the terminal's colours, Codex draws another kind of box.
-        desk.tmux
-            .run(&["set", "-g", "window-style", "fg=#dddddd,bg=#101010"]);
-        for (agent, flags) in [
-            (Agent::Claude, "--allowedTools Bash"),
-            (Agent::Codex, "--no-alt-screen"),
-        ] {
+        desk.tmux.run(&["set", "-g", "window-style", "fg=#dddddd,bg=#101010"]);
+        for (agent, flags) in
+            [(Agent::Claude, "--allowedTools Bash"), (Agent::Codex, "--no-alt-screen")]
+        {
             let (pane, model) = (desk.start(agent, flags), room.model(agent));
             model.host([shell(WAIT_FOR_GO), say("Done."), say("Done.")]);
             desk.submits(&pane, "go on");

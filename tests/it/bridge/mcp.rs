@@ -36,17 +36,8 @@ fn the_first_contact_with_each_agent_is_confirmed() {
             let pane = client.call_asking("bridge_spawn", codex, agree)["pane"].clone();
             let pane = pane.as_str().unwrap();
             desk.awaits(pane, "ready");
-            assert_eq!(
-                client.call("bridge_list", json!({}))["panes"]
-                    .as_array()
-                    .unwrap()
-                    .len(),
-                3
-            );
-            assert_eq!(
-                client.call("bridge_read", json!({"target": shell}))["code"],
-                "no_agent"
-            );
+            assert_eq!(client.call("bridge_list", json!({}))["panes"].as_array().unwrap().len(), 3);
+            assert_eq!(client.call("bridge_read", json!({"target": shell}))["code"], "no_agent");
 
             let (target, calls) = (json!({"target": pane}), room.codex.calls().len());
             let message = json!({"target": pane, "body": "Hello.", "attachment": "one\ntwo"});
@@ -62,10 +53,7 @@ fn the_first_contact_with_each_agent_is_confirmed() {
 
             room.codex.host([say("One."), say("Two.")]);
             let sent = client.call_asking("bridge_message", message.clone(), |form| {
-                has(
-                    form["message"].as_str().unwrap(),
-                    &["Hello.", "one two", "codex in"],
-                );
+                has(form["message"].as_str().unwrap(), &["Hello.", "one two", "codex in"]);
                 assert_eq!(phrase(form), format!("talk to {pane}"));
                 agree(form)
             });
@@ -73,20 +61,12 @@ fn the_first_contact_with_each_agent_is_confirmed() {
             assert_eq!(sent["line"], room.codex.last_call(Caller::Host).prompt());
             assert_eq!(client.call("bridge_message", message.clone())["sent"], true);
             desk.sees(pane, "Two.");
-            has(
-                client.call("bridge_read", target.clone())["text"]
-                    .as_str()
-                    .unwrap(),
-                &["Two."],
-            );
+            has(client.call("bridge_read", target.clone())["text"].as_str().unwrap(), &["Two."]);
             assert_eq!(
                 client.call_asking("bridge_clear", target.clone(), decline)["code"],
                 "not_confirmed"
             );
-            assert_eq!(
-                client.call_asking("bridge_clear", target, agree)["to"]["id"],
-                pane
-            );
+            assert_eq!(client.call_asking("bridge_clear", target, agree)["to"]["id"], pane);
 
             // Another agent in the same pane is asked for anew, and one that comes during the form too.
             let restart = || {
@@ -108,9 +88,7 @@ fn the_first_contact_with_each_agent_is_confirmed() {
 fn claude_code_gets_the_skill_and_the_tools_from_the_plugin() {
     isolated(|| {
         let room = Room::new();
-        room.world
-            .json(&["install", "--host", "claude", "--yes"])
-            .exits(0);
+        room.world.json(&["install", "--host", "claude", "--yes"]).exits(0);
         let desk = Desk::new(&room);
         let claude = desk.start(Agent::Claude, "--allowedTools mcp__plugin_selfdex_selfdex");
         let codex = desk.start(Agent::Codex, "");
@@ -124,9 +102,7 @@ fn claude_code_gets_the_skill_and_the_tools_from_the_plugin() {
         has(&desk.sees(&claude, "Decline"), &[&phrase, "Hello."]);
         refused(desk.bridge(&["message", &claude, &phrase]), 7, "dialog");
         desk.types(&claude, &phrase);
-        eventually("the typing", || {
-            desk.screen(&claude).matches(&phrase).count() > 1
-        });
+        eventually("the typing", || desk.screen(&claude).matches(&phrase).count() > 1);
         for (key, then) in [
             ("Enter", "❯ │"),
             ("Up", "❯ Answer"),
@@ -142,10 +118,6 @@ fn claude_code_gets_the_skill_and_the_tools_from_the_plugin() {
             room.codex.last_call(Caller::Host).prompt(),
             format!("[cmux-bridge from:claude-code reply-to:{claude}] Hello.")
         );
-        assert!(
-            room.claude
-                .last_call(Caller::Host)
-                .mentions("selfdex:selfdex-bridge")
-        );
+        assert!(room.claude.last_call(Caller::Host).mentions("selfdex:selfdex-bridge"));
     });
 }

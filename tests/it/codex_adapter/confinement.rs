@@ -12,13 +12,8 @@ const OPEN: [&str; 4] = [
     "home/.selfdex/cache/new",
     "home/.selfdex/tmp/new",
 ];
-const CLOSED: [&str; 5] = [
-    "checkout/new",
-    "checkout/.git/new",
-    "home/new",
-    "home/.selfdex/new",
-    "codex/new",
-];
+const CLOSED: [&str; 5] =
+    ["checkout/new", "checkout/.git/new", "home/new", "home/.selfdex/new", "codex/new"];
 
 /// Has the agent try to create every file above, and returns those that it could.
 fn files_created(bench: &Bench) -> Vec<&'static str> {
@@ -68,9 +63,7 @@ fn a_worker_cannot_patch_the_checkout_or_use_git_to_write() {
     isolated(|| {
         let bench = Bench::new();
         let theirs = bench.path("checkout/app/greeting.txt");
-        bench
-            .model
-            .worker([write(theirs.to_str().unwrap(), "mine")]);
+        bench.model.worker([write(theirs.to_str().unwrap(), "mine")]);
 
         let output = run(&bench, "touch new; git status --short; git add new");
 
@@ -136,9 +129,7 @@ fn secrets_are_unreadable_and_their_templates_are_not() {
             // One inside a hidden folder, one by itself, and one that is absent.
             bench.access.hidden.extend_from_slice(&secrets[..2]);
             bench.access.hidden.push(bench.in_project("absent"));
-            let quoted = secrets
-                .map(|path| format!("'{}'", path.display()))
-                .join(" ");
+            let quoted = secrets.map(|path| format!("'{}'", path.display())).join(" ");
             let others = "$CODEX_HOME/auth.json $CODEX_HOME/config.toml .env.example py/.env/*";
 
             let output = run(&bench, &format!("cat {quoted} {others}"));
@@ -170,10 +161,7 @@ fn credentials_reach_codex_and_everything_else_reaches_its_commands() {
         bench.set("SELFDEX_RUN", "1234");
         bench.set("TOKENIZERS_PARALLELISM", "1");
 
-        let output = run(
-            &bench,
-            "env; cat /proc/*/environ $CODEX_HOME/shell_snapshots/*",
-        );
+        let output = run(&bench, "env; cat /proc/*/environ $CODEX_HOME/shell_snapshots/*");
 
         assert!(!output.contains("hunter2"), "{output}");
         for line in [
@@ -220,10 +208,7 @@ fn no_program_from_the_users_or_the_projects_config_is_started() {
         fs::create_dir(&started).unwrap();
         let touch = |name: &str| format!("'{}'", started.join(name).display());
         let server = |name| {
-            format!(
-                "mcp_servers.'{name}' = {{ command = 'touch', args = [{}] }}\n",
-                touch(name)
-            )
+            format!("mcp_servers.'{name}' = {{ command = 'touch', args = [{}] }}\n", touch(name))
         };
         bench.configure(&format!(
             "{}notify = ['sh', '-c', 'touch $0', {}]\nprojects.'{}'.trust_level = 'trusted'",
@@ -240,14 +225,8 @@ fn no_program_from_the_users_or_the_projects_config_is_started() {
         run(&bench, "true");
 
         let call = bench.model.last_call(Caller::Worker);
-        assert_eq!(
-            call.body["text"]["verbosity"], "high",
-            "the project's config is in use"
-        );
-        assert_eq!(
-            selfdex::sys::fs::list(&started).unwrap(),
-            [] as [PathBuf; 0]
-        );
+        assert_eq!(call.body["text"]["verbosity"], "high", "the project's config is in use");
+        assert_eq!(selfdex::sys::fs::list(&started).unwrap(), [] as [PathBuf; 0]);
     });
 }
 
@@ -269,10 +248,7 @@ fn settings_that_a_worker_writes_do_not_apply_to_the_next_turn() {
 
         assert_contains(&read(bench.in_project(".codex/config.toml")), own);
         assert_eq!(read(bench.in_project("../.codex/config.toml")), teams);
-        assert_ne!(
-            bench.model.last_call(Caller::Worker).body["text"]["verbosity"],
-            "high"
-        );
+        assert_ne!(bench.model.last_call(Caller::Worker).body["text"]["verbosity"], "high");
     });
 }
 
@@ -283,10 +259,7 @@ fn a_hook_that_the_user_trusts_does_not_run() {
         let hook = json!({"type": "command", "command": "touch ~/hooked"});
         let hooks = json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}});
         bench.put("codex/hooks.json", &hooks.to_string());
-        bench.configure(&crate::support::codex::trust_in_hooks(
-            bench.root.path(),
-            &bench.env,
-        ));
+        bench.configure(&crate::support::codex::trust_in_hooks(bench.root.path(), &bench.env));
 
         run(&bench, "true");
 

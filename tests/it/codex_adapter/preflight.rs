@@ -68,14 +68,8 @@ fn without_a_sandbox_no_model_is_called() {
     isolated(|| {
         let mut bench = Bench::new();
         let real = codex::bin_dir().join("../codex-resources/bwrap");
-        let help = format!(
-            "case $1 in --help | --version) exec '{}' $1; esac",
-            real.display()
-        );
-        bench.install(
-            "bwrap",
-            &format!("{help}\necho no namespaces here >&2; exit 1"),
-        );
+        let help = format!("case $1 in --help | --version) exec '{}' $1; esac", real.display());
+        bench.install("bwrap", &format!("{help}\necho no namespaces here >&2; exit 1"));
 
         assert_problem(&bench, "no namespaces here", "bubblewrap");
         assert_eq!(bench.failure().kind, FailureKind::Sandbox);

@@ -21,10 +21,7 @@ const READ: [(&str, &str); 23] = [
     ("ThreadStartResponse", OPENED),
     ("ThreadResumeResponse", OPENED),
     ("Thread", "id agentRole"),
-    (
-        "SandboxPolicy",
-        "readOnly workspaceWrite writableRoots networkAccess excludeSlashTmp",
-    ),
+    ("SandboxPolicy", "readOnly workspaceWrite writableRoots networkAccess excludeSlashTmp"),
     (
         "ServerNotification",
         "turn/started turn/completed item/started item/completed thread/tokenUsage/updated \
@@ -64,10 +61,7 @@ const OPENED: &str =
 fn filter(bench: &mut Bench, sed: &str) {
     let real = codex::bin_dir().join("codex");
     bench.put("home/filter.sed", sed);
-    let pipeline = format!(
-        "tee -a ~/sent | '{}' \"$@\" | sed -u -f ~/filter.sed",
-        real.display()
-    );
+    let pipeline = format!("tee -a ~/sent | '{}' \"$@\" | sed -u -f ~/filter.sed", real.display());
     bench.install("codex", &pipeline);
 }
 
@@ -77,12 +71,12 @@ fn sent(bench: &Bench) -> Vec<Value> {
 }
 
 fn schema(bench: &Bench, flags: &[&str]) -> Value {
-    let generate = Cmd::new(
-        codex::bin_dir().join("codex"),
-        bench.root.path(),
-        &bench.env,
-    )
-    .args(["app-server", "generate-json-schema", "--out", "schema"]);
+    let generate = Cmd::new(codex::bin_dir().join("codex"), bench.root.path(), &bench.env).args([
+        "app-server",
+        "generate-json-schema",
+        "--out",
+        "schema",
+    ]);
     assert!(generate.args(flags).output().unwrap().exit.success());
     let bundle = read(bench.path("schema/codex_app_server_protocol.schemas.json"));
     bundle.parse().unwrap()
@@ -126,10 +120,7 @@ fn every_field_that_is_read_is_in_the_schema() {
         for (name, words) in READ {
             let definition = types["v2"].get(name).unwrap_or(&types[name]).to_string();
             for word in words.split_whitespace() {
-                assert!(
-                    definition.contains(&format!("\"{word}\"")),
-                    "{name} has no {word}"
-                );
+                assert!(definition.contains(&format!("\"{word}\"")), "{name} has no {word}");
             }
         }
     });
@@ -190,10 +181,7 @@ fn a_thread_on_other_terms_is_never_prompted() {
 fn an_interrupted_turn_has_no_answer() {
     isolated(|| {
         let mut bench = Bench::new();
-        filter(
-            &mut bench,
-            r#"s/"status":"completed"/"status":"interrupted"/"#,
-        );
+        filter(&mut bench, r#"s/"status":"completed"/"status":"interrupted"/"#);
         bench.model.worker([done("All of it.")]);
 
         assert_contains(&bench.failure().message, "interrupted");
@@ -203,10 +191,7 @@ fn an_interrupted_turn_has_no_answer() {
 #[test]
 fn a_crash_and_an_endless_line_are_failures() {
     for (script, words) in [
-        (
-            "echo out of memory >&2; exit 7",
-            "exit status 7\nout of memory",
-        ),
+        ("echo out of memory >&2; exit 7", "exit status 7\nout of memory"),
         ("exec cat /dev/zero", "over 64 MiB"),
     ] {
         let mut bench = Bench::new();
@@ -230,10 +215,7 @@ fn an_aside_is_not_the_answer_and_a_rerouted_turn_names_its_real_model() {
             format!(r#"h; s|.*\("threadId":"[^"]*"\).*|{message}|p; g"#)
         })
         .join("\n");
-        filter(
-            &mut bench,
-            &format!("/\"turn\\/completed\"/ {{\n{before_the_end}\n}}"),
-        );
+        filter(&mut bench, &format!("/\"turn\\/completed\"/ {{\n{before_the_end}\n}}"));
         bench.model.worker([say("done")]);
 
         let (turn, _) = bench.watched_turn();
@@ -247,10 +229,7 @@ fn an_aside_is_not_the_answer_and_a_rerouted_turn_names_its_real_model() {
 fn a_failure_keeps_its_details() {
     isolated(|| {
         let mut bench = Bench::new();
-        filter(
-            &mut bench,
-            r#"s/"additionalDetails":null/"additionalDetails":"in full"/"#,
-        );
+        filter(&mut bench, r#"s/"additionalDetails":null/"additionalDetails":"in full"/"#);
         bench.model.worker([http(400, "in short")]);
 
         let message = bench.failure().message;

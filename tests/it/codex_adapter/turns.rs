@@ -29,10 +29,7 @@ fn a_worker_edits_and_reports() {
         assert!(call.prompt().starts_with(PROMPT));
         assert_contains(&call.instructions(), Role::Worker.instructions());
         assert_eq!(call.body["reasoning"]["effort"], "high");
-        assert_eq!(
-            call.body["text"]["format"]["schema"],
-            WorkerReport::schema()
-        );
+        assert_eq!(call.body["text"]["format"]["schema"], WorkerReport::schema());
         assert_eq!(call.body["model"].as_str(), turn.usage.model.as_deref());
         assert_eq!(read(bench.path("codex/config.toml")), config);
     });
@@ -57,12 +54,7 @@ fn a_resumed_thread_remembers_stays_confined_and_counts_only_its_turn() {
         assert_eq!(session_in(&seen), session);
         assert_eq!(turn.answer.unwrap(), "second answer");
         assert_eq!(turn.usage.tokens, Some(2 * TOKENS_PER_CALL));
-        assert!(
-            bench
-                .model
-                .last_call(Caller::Worker)
-                .mentions("first answer")
-        );
+        assert!(bench.model.last_call(Caller::Worker).mentions("first answer"));
         assert!(bench.in_project("inside").exists() && !bench.path("home/outside").exists());
         assert_eq!(read(bench.path("codex/config.toml")), config);
     });
@@ -137,18 +129,10 @@ fn a_providers_refusal_is_named_and_quoted_without_the_key() {
         let mut bench = Bench::new();
         bench.set("OPENAI_API_KEY", "made-up-key");
         for (step, kind, words) in [
-            (
-                http(401, "bad made-up-key"),
-                FailureKind::SignedOut,
-                "bad [masked: OPENAI_API_KEY]",
-            ),
+            (http(401, "bad made-up-key"), FailureKind::SignedOut, "bad [masked: OPENAI_API_KEY]"),
             (http(429, "slow down"), FailureKind::UsageLimit, "429"),
             (usage_limit(), FailureKind::UsageLimit, "usage limit"),
-            (
-                http(400, "no such model"),
-                FailureKind::Other,
-                "no such model",
-            ),
+            (http(400, "no such model"), FailureKind::Other, "no such model"),
         ] {
             bench.model.worker([step]);
             let failure = bench.failure();

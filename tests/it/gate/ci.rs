@@ -76,16 +76,8 @@ fn ci_that_starts_late_is_waited_for_and_a_quick_pass_does_not_hide_a_slow_failu
 fn a_failure_on_page_two_counts_and_an_unreadable_page_two_is_unknown() {
     let success = check(1, 70, "lint", Some("success"));
     for (route, first, second) in [
-        (
-            RUNS,
-            only("success"),
-            runs(&[workflow_run(2, 2, "failure")]),
-        ),
-        (
-            CHECKS,
-            checks(&[success]),
-            checks(&[check(2, 71, "scan", Some("timed_out"))]),
-        ),
+        (RUNS, only("success"), runs(&[workflow_run(2, 2, "failure")])),
+        (CHECKS, checks(&[success]), checks(&[check(2, 71, "scan", Some("timed_out"))])),
         (STATUSES, status("success"), status("error")),
     ] {
         let (world, github) = hosted(World::new());
@@ -100,36 +92,23 @@ fn a_failure_on_page_two_counts_and_an_unreadable_page_two_is_unknown() {
 #[test]
 fn the_newest_run_of_a_workflow_decides_and_other_workflows_stay_apart() {
     let (world, github) = hosted(World::new());
-    for (old, new, code, state) in [
-        ("failure", "success", 0, "passed"),
-        ("success", "failure", 1, "failed"),
-    ] {
+    for (old, new, code, state) in
+        [("failure", "success", 0, "passed"), ("success", "failure", 1, "failed")]
+    {
         let (first, second) = (workflow_run(1, 1, old), workflow_run(2, 1, new));
         for listed in [[first.clone(), second.clone()], [second, first]] {
             github.on(RUNS, [runs(&listed)]);
             github.on(
                 CHECKS,
-                [checks(&[
-                    check(11, 1, "test", Some(old)),
-                    check(12, 2, "test", Some(new)),
-                ])],
+                [checks(&[check(11, 1, "test", Some(old)), check(12, 2, "test", Some(new))])],
             );
             is(ci(&world, &[]), code, state);
         }
     }
-    github.on(
-        RUNS,
-        [runs(&[
-            workflow_run(1, 1, "success"),
-            workflow_run(2, 2, "success"),
-        ])],
-    );
+    github.on(RUNS, [runs(&[workflow_run(1, 1, "success"), workflow_run(2, 2, "success")])]);
     github.on(
         CHECKS,
-        [checks(&[
-            check(11, 1, "test", Some("failure")),
-            check(12, 2, "test", Some("success")),
-        ])],
+        [checks(&[check(11, 1, "test", Some("failure")), check(12, 2, "test", Some("success"))])],
     );
     is(ci(&world, &[]), 1, "failed");
 }
@@ -137,19 +116,15 @@ fn the_newest_run_of_a_workflow_decides_and_other_workflows_stay_apart() {
 #[test]
 fn a_rerun_is_pending_while_the_old_failure_is_still_listed_and_then_passes() {
     let (world, github) = hosted(World::new());
-    let (mut rerun, old) = (
-        workflow_run(1, 1, "success"),
-        check(11, 1, "test", Some("failure")),
-    );
+    let (mut rerun, old) = (workflow_run(1, 1, "success"), check(11, 1, "test", Some("failure")));
     rerun["run_attempt"] = json!(2);
     github
         .on(RUNS, [runs(&[unfinished(rerun.clone())])])
         .on(CHECKS, [checks(std::slice::from_ref(&old))]);
     is(ci(&world, &[]), 3, "pending");
-    github.on(RUNS, [runs(&[rerun])]).on(
-        CHECKS,
-        [checks(&[old, check(12, 1, "test", Some("success"))])],
-    );
+    github
+        .on(RUNS, [runs(&[rerun])])
+        .on(CHECKS, [checks(&[old, check(12, 1, "test", Some("success"))])]);
     is(ci(&world, &[]), 0, "passed");
 }
 
@@ -165,29 +140,19 @@ fn only_a_success_with_nothing_against_it_passes() {
         ("action_required", 3, "pending", "waits for a person"),
         ("something_new", 3, "unknown", "something_new"),
     ] {
-        github.on(
-            RUNS,
-            [runs(&[
-                workflow_run(1, 1, "success"),
-                workflow_run(2, 2, conclusion),
-            ])],
-        );
+        github.on(RUNS, [runs(&[workflow_run(1, 1, "success"), workflow_run(2, 2, conclusion)])]);
         is(ci(&world, &[]), code, state).mentions(said);
     }
     github.on(RUNS, [only("success")]);
-    for (word, code, state) in [
-        ("success", 0, "passed"),
-        ("pending", 3, "pending"),
-        ("failure", 1, "failed"),
-    ] {
+    for (word, code, state) in
+        [("success", 0, "passed"), ("pending", 3, "pending"), ("failure", 1, "failed")]
+    {
         github.on(STATUSES, [status(word)]);
         is(ci(&world, &[]), code, state);
     }
     world.text(&["ci"]).exits(1).mentions("│ 3 tests failed");
 
-    github
-        .on(RUNS, [only("skipped")])
-        .get("/commits/*/status", json!({"statuses": []}));
+    github.on(RUNS, [only("skipped")]).get("/commits/*/status", json!({"statuses": []}));
     is(ci(&world, &[]), 3, "pending");
     grace(&mut world, "100ms");
     is(ci(&world, &["--wait", "1h"]), 1, "none").mentions("skipped");
@@ -199,10 +164,7 @@ fn no_access_is_unknown_at_once_and_a_rate_limit_or_hiccup_is_sat_out() {
     grace(&mut world, "1s");
     let limit = |seconds| Reply::refusal(429, "Slow down").with("Retry-After", seconds);
     for (reply, said) in [
-        (
-            Reply::refusal(403, "Resource not accessible"),
-            "token with access",
-        ),
+        (Reply::refusal(403, "Resource not accessible"), "token with access"),
         (Reply::refusal(404, "Not Found"), "token with access"),
         (limit("7200"), "lifts in 2h"),
     ] {
@@ -214,10 +176,7 @@ fn no_access_is_unknown_at_once_and_a_rate_limit_or_hiccup_is_sat_out() {
     github.on(CHECKS, [Reply::refusal(502, "Bad gateway")]);
     is(ci(&world, &["--wait", "1h"]), 3, "unknown");
     github
-        .on(
-            CHECKS,
-            [limit("1"), Reply::refusal(502, "Bad gateway"), checks(&[])],
-        )
+        .on(CHECKS, [limit("1"), Reply::refusal(502, "Bad gateway"), checks(&[])])
         .on(RUNS, [only("success")]);
     is(ci(&world, &["--wait", "1h"]), 0, "passed");
 }
@@ -226,16 +185,9 @@ fn no_access_is_unknown_at_once_and_a_rate_limit_or_hiccup_is_sat_out() {
 fn an_unchanged_list_is_asked_for_by_its_tag() {
     let (mut world, github) = hosted(World::new());
     grace(&mut world, "1s");
-    github.on(
-        RUNS,
-        [only("success").with("ETag", "\"v1\""), Reply::text(304, "")],
-    );
+    github.on(RUNS, [only("success").with("ETag", "\"v1\""), Reply::text(304, "")]);
     is(ci(&world, &["--wait", "1h"]), 0, "passed");
-    let tags = github
-        .seen()
-        .into_iter()
-        .filter(|it| it.route == RUNS)
-        .map(|it| it.if_none_match);
+    let tags = github.seen().into_iter().filter(|it| it.route == RUNS).map(|it| it.if_none_match);
     assert_eq!(Vec::from_iter(tags), [None, Some("\"v1\"".to_owned())]);
 }
 
@@ -259,24 +211,12 @@ fn a_log_is_fetched_without_the_token_and_shown_as_text() {
 #[test]
 fn an_enterprise_host_is_reached_through_the_proxy() {
     let (mut world, proxy) = (World::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    world.env.insert(
-        "HTTPS_PROXY",
-        format!("http://{}", proxy.local_addr().unwrap()).into(),
-    );
+    world.env.insert("HTTPS_PROXY", format!("http://{}", proxy.local_addr().unwrap()).into());
     let asked =
         std::thread::spawn(move || BufReader::new(proxy.accept().unwrap().0).lines().next());
-    let said = world.json(&[
-        "ci",
-        "--repo",
-        "code.acme.invalid/acme/my.app",
-        "--sha",
-        SHA,
-    ]);
+    let said = world.json(&["ci", "--repo", "code.acme.invalid/acme/my.app", "--sha", SHA]);
     is(said, 3, "unknown").mentions("HTTPS_PROXY");
-    has(
-        &asked.join().unwrap().unwrap().unwrap(),
-        &["CONNECT code.acme.invalid:443"],
-    );
+    has(&asked.join().unwrap().unwrap().unwrap(), &["CONNECT code.acme.invalid:443"]);
 }
 
 #[test]

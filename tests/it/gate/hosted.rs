@@ -33,10 +33,7 @@ pub fn hosted(mut world: World) -> (World, GitHub) {
     github
         .on(RUNS, [runs(&[])])
         .get("/commits/*/check-runs", json!({"check_runs": []}))
-        .get(
-            "/commits/*/status",
-            json!({"state": "pending", "statuses": []}),
-        );
+        .get("/commits/*/status", json!({"state": "pending", "statuses": []}));
     (world, github)
 }
 

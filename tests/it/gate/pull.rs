@@ -14,25 +14,16 @@ pub fn pull_request(commit: &str) -> Value {
 /// Commits a run, and has GitHub accept a pull request for it.
 fn committed(world: &World, github: &GitHub, flags: &[&str]) -> (String, String) {
     let (id, _) = world.ready(flags);
-    let commit = world
-        .json(&["gate", &id, "--yes"])
-        .exits(0)
-        .string("/commit");
-    github.get("/pulls", json!([])).on(
-        "POST /pulls",
-        [Reply::json(pull_request(&commit)).status(201)],
-    );
+    let commit = world.json(&["gate", &id, "--yes"]).exits(0).string("/commit");
+    github
+        .get("/pulls", json!([]))
+        .on("POST /pulls", [Reply::json(pull_request(&commit)).status(201)]);
     (id, commit)
 }
 
 fn posted(github: &GitHub) -> Vec<Value> {
-    let posts = github
-        .seen()
-        .into_iter()
-        .filter(|it| it.route == "POST /pulls");
-    posts
-        .map(|it| serde_json::from_str(&it.body).unwrap())
-        .collect()
+    let posts = github.seen().into_iter().filter(|it| it.route == "POST /pulls");
+    posts.map(|it| serde_json::from_str(&it.body).unwrap()).collect()
 }
 
 #[test]
@@ -42,40 +33,22 @@ fn a_pull_request_is_shown_asked_about_and_says_what_was_seen() {
     let review = r#"echo '{"verdict": "approve", "summary": "Fine, @everyone. Closes #1", "findings": [{"severity": "low", "title": "Terse"}]}'"#;
     world.agents(&[("critic", review)]);
     let check = format!("sh check.sh {}/home/data", world.dir.display());
-    let (id, _) = committed(
-        &world,
-        &github,
-        &["--reviewer", "critic", "--check", &check],
-    );
+    let (id, _) = committed(&world, &github, &["--reviewer", "critic", "--check", &check]);
     let mut person = Terminal::start(world.selfdex(&["gate", &id, "--pr"]));
     person.sees("Push to");
     person.types("y");
-    has(
-        &person.sees("Open this pull request in acme/my.app?"),
-        &["## Checks", "acme/my.app:main"],
-    );
+    has(&person.sees("Open this pull request in acme/my.app?"), &["## Checks", "acme/my.app:main"]);
     person.types("n");
     assert_eq!((person.exit_code(), posted(&github).len()), (3, 0));
-    has(
-        &world
-            .json(&["resume", &id])
-            .is(3, "pushed", "open")
-            .string("/next"),
-        &["--pr"],
-    );
+    has(&world.json(&["resume", &id]).is(3, "pushed", "open").string("/next"), &["--pr"]);
 
     github.on(RUNS, [only("success")]);
-    let gate = world
-        .json(&["gate", &id, "--pr", "--yes"])
-        .is(0, "closed", "completed");
+    let gate = world.json(&["gate", &id, "--pr", "--yes"]).is(0, "closed", "completed");
     has(&gate.string("/pull_request"), &["/pull/7"]);
     let sent = &posted(&github)[0];
     assert_eq!(
         (&sent["head"], &sent["base"]),
-        (
-            &json!(format!("acme:{}", gate.string("/branch"))),
-            &json!("main")
-        )
+        (&json!(format!("acme:{}", gate.string("/branch"))), &json!("main"))
     );
     has(sent["title"].as_str().unwrap(), &["greet the world"]);
     has(
@@ -89,9 +62,7 @@ fn a_pull_request_is_shown_asked_about_and_says_what_was_seen() {
             "**approve**, `Fine, @everyone. Closes #1`",
         ],
     );
-    world
-        .json(&["gate", &id, "--pr", "--yes"])
-        .is(0, "closed", "completed");
+    world.json(&["gate", &id, "--pr", "--yes"]).is(0, "closed", "completed");
     assert_eq!(posted(&github).len(), 1);
 }
 
@@ -103,10 +74,7 @@ fn a_duplicate_is_found_and_used_only_if_it_holds_the_verified_commit() {
     let invalid = |error: Value| {
         Reply::json(json!({"message": "Validation Failed", "errors": [error]})).status(422)
     };
-    github.on(
-        "POST /pulls",
-        [invalid(json!({"field": "base", "code": "invalid"}))],
-    );
+    github.on("POST /pulls", [invalid(json!({"field": "base", "code": "invalid"}))]);
     world
         .json(&gate)
         .is(1, "pushed", "open")
@@ -114,28 +82,13 @@ fn a_duplicate_is_found_and_used_only_if_it_holds_the_verified_commit() {
         .mentions("base is invalid");
 
     github.get("/pulls", json!([pull_request(&"a".repeat(40))]));
-    world
-        .json(&gate)
-        .finds(&["pull_request_failed"])
-        .mentions("not the verified commit");
+    world.json(&gate).finds(&["pull_request_failed"]).mentions("not the verified commit");
     assert_eq!(posted(&github).len(), 1);
 
     let exists = json!({"resource": "PullRequest", "code": "custom", "message": "A pull request already exists."});
     github.on("POST /pulls", [invalid(exists)]);
-    github.on(
-        "GET /pulls",
-        [
-            Reply::json(json!([])),
-            Reply::json(json!([pull_request(&commit)])),
-        ],
-    );
-    has(
-        &world
-            .json(&gate)
-            .is(3, "pushed", "open")
-            .string("/pull_request"),
-        &["/pull/7"],
-    );
+    github.on("GET /pulls", [Reply::json(json!([])), Reply::json(json!([pull_request(&commit)]))]);
+    has(&world.json(&gate).is(3, "pushed", "open").string("/pull_request"), &["/pull/7"]);
 }
 
 #[test]
@@ -143,11 +96,7 @@ fn from_a_fork_the_branch_goes_to_the_fork_and_the_rest_to_upstream() {
     let (mut world, github) = hosted(World::new());
     grace(&mut world, "1s");
     world.git(&["remote", "remove", "origin"]);
-    world.git(&[
-        "config",
-        "--remove-section",
-        &format!("url.{}/origin.git", world.dir.display()),
-    ]);
+    world.git(&["config", "--remove-section", &format!("url.{}/origin.git", world.dir.display())]);
     for (name, repository) in [("upstream", "acme/my.app"), ("origin", "me/fork")] {
         add_remote(&world, name);
         put_on_github(&world, name, repository);
@@ -155,13 +104,8 @@ fn from_a_fork_the_branch_goes_to_the_fork_and_the_rest_to_upstream() {
     world.git(&["branch", "--set-upstream-to", "upstream/main"]);
     let (id, commit) = committed(&world, &github, &[]);
     github.on(RUNS, [only("success")]);
-    let gate = world
-        .json(&["gate", &id, "--pr", "--yes"])
-        .is(0, "closed", "completed");
-    assert_eq!(
-        posted(&github)[0]["head"],
-        format!("me:{}", gate.string("/branch"))
-    );
+    let gate = world.json(&["gate", &id, "--pr", "--yes"]).is(0, "closed", "completed");
+    assert_eq!(posted(&github)[0]["head"], format!("me:{}", gate.string("/branch")));
     assert!(
         refs(&world, "origin").contains(&commit) && !refs(&world, "upstream").contains(&commit)
     );
@@ -196,19 +140,12 @@ fn with_no_token_nothing_is_committed_and_a_local_branch_is_no_base() {
     world.git(&["switch", "--quiet", "--create", "local-only"]);
     let token = world.env.remove("GH_TOKEN").unwrap();
     let (id, _) = world.ready(&[]);
-    world
-        .json(&["gate", &id, "--pr", "--yes"])
-        .exits(2)
-        .mentions("GH_TOKEN");
+    world.json(&["gate", &id, "--pr", "--yes"]).exits(2).mentions("GH_TOKEN");
     world.json(&["status", &id]).is(0, "ready", "open");
 
     world.env.insert("GH_TOKEN", token);
-    github
-        .get("", json!({"default_branch": "trunk"}))
-        .get("/pulls", json!([]));
-    world
-        .json(&["gate", &id, "--pr", "--yes"])
-        .finds(&["pull_request_failed"]);
+    github.get("", json!({"default_branch": "trunk"})).get("/pulls", json!([]));
+    world.json(&["gate", &id, "--pr", "--yes"]).finds(&["pull_request_failed"]);
     assert_eq!(posted(&github)[0]["base"], "trunk");
 }
 
@@ -217,21 +154,8 @@ fn a_run_that_lacks_its_pull_request_is_not_completed_by_a_look_at_ci() {
     let (mut world, github) = hosted(World::new());
     grace(&mut world, "1ms");
     let (id, _) = committed(&world, &github, &[]);
-    github.on(
-        "POST /pulls",
-        [Reply::refusal(403, "Resource not accessible")],
-    );
-    world
-        .json(&["gate", &id, "--pr", "--yes"])
-        .finds(&["pull_request_failed"]);
-    has(
-        &world
-            .json(&["ci", &id])
-            .is(3, "pushed", "open")
-            .string("/next"),
-        &["--pr"],
-    );
-    world
-        .json(&["gate", &id, "--push", "--yes"])
-        .is(0, "closed", "completed");
+    github.on("POST /pulls", [Reply::refusal(403, "Resource not accessible")]);
+    world.json(&["gate", &id, "--pr", "--yes"]).finds(&["pull_request_failed"]);
+    has(&world.json(&["ci", &id]).is(3, "pushed", "open").string("/next"), &["--pr"]);
+    world.json(&["gate", &id, "--push", "--yes"]).is(0, "closed", "completed");
 }

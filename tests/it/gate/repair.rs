@@ -16,10 +16,7 @@ const WORKER: &str = "case $(cat) in *'Keep it short.'*'lacks its exclamation'*)
 fn red(flags: &[&str], gate: &[&str]) -> (World, [GitHub; 2], String) {
     let (mut world, github) = hosted(World::new());
     grace(&mut world, "1s");
-    world.agents(&[
-        ("worker", WORKER),
-        ("critic", r#"echo '{"verdict": "approve"}'"#),
-    ]);
+    world.agents(&[("worker", WORKER), ("critic", r#"echo '{"verdict": "approve"}'"#)]);
     let id = world.approved(&[&["--agent", "worker", "--reviewer", "critic"], flags].concat());
     world.json(&["run", &id]).is(0, "ready", "open");
     let storage = fail_with(&github, LOG);
@@ -35,50 +32,29 @@ fn red_ci_is_repaired_inside_the_contract_and_goes_green_as_a_second_commit() {
     for flags in [&["--push"][..], &["--merge", "--push"]] {
         let (world, [github, _storage], id) = red(&[], flags);
         let first = world.json(&["status", &id]).string("/commit");
-        has(
-            &world.record(&id),
-            &["CI: **failed**", "lacks its exclamation mark"],
-        );
+        has(&world.record(&id), &["CI: **failed**", "lacks its exclamation mark"]);
 
-        let ready = world
-            .json(&["resume", &id])
-            .is(0, "ready", "open")
-            .mentions("critic reviews");
+        let ready = world.json(&["resume", &id]).is(0, "ready", "open").mentions("critic reviews");
         assert_eq!(ready.at("/repairs"), 1);
         assert_eq!(
             ready.string("/next"),
             format!("selfdex gate {} {}", &id[..12], flags.join(" "))
         );
         // A commit alone leaves the red one as the last that was pushed.
-        world
-            .json(&["gate", &id, "--yes"])
-            .is(3, "committed", "open");
+        world.json(&["gate", &id, "--yes"]).is(3, "committed", "open");
 
         github.on(RUNS, [only("success")]);
         let green =
-            world
-                .json(&[&["gate", &id, "--yes"], flags].concat())
-                .is(0, "closed", "completed");
+            world.json(&[&["gate", &id, "--yes"], flags].concat()).is(0, "closed", "completed");
         let second = green.string("/commit");
         assert_eq!(world.git(&["rev-parse", &format!("{second}^")]), first);
         assert_eq!(world.git(&["rev-parse", &green.string("/branch")]), second);
-        assert_eq!(
-            world.git(&["show", &format!("{second}:src/app.txt")]),
-            "hello, world!"
-        );
+        assert_eq!(world.git(&["show", &format!("{second}:src/app.txt")]), "hello, world!");
         let remote = refs(&world, "origin");
-        assert!(
-            remote.contains(&second) && !remote.contains(&first),
-            "{remote}"
-        );
+        assert!(remote.contains(&second) && !remote.contains(&first), "{remote}");
         assert!(github.seen().pop().unwrap().url.contains(&second));
-        has(
-            &world.record(&id),
-            &["**completed**", "CI: **failed**", "CI: **passed**"],
-        );
-        let audit = world
-            .json(&["audit", &format!("{first}^..{second}"), "--require"])
-            .exits(0);
+        has(&world.record(&id), &["**completed**", "CI: **failed**", "CI: **passed**"]);
+        let audit = world.json(&["audit", &format!("{first}^..{second}"), "--require"]).exits(0);
         assert_eq!(audit.at("/commits").as_array().unwrap().len(), 2);
         for (_, bytes) in contents(&world.home()).into_values() {
             let text = String::from_utf8_lossy(&bytes);
@@ -91,9 +67,7 @@ fn red_ci_is_repaired_inside_the_contract_and_goes_green_as_a_second_commit() {
 fn a_repair_can_take_a_note_and_go_on_in_the_background() {
     let (world, _servers, id) = red(&[], &["--push"]);
     world.json(&["resume", &id, "--background", "--note", "Keep it short."]);
-    let ready = world
-        .json(&["status", &id, "--wait"])
-        .is(0, "ready", "open");
+    let ready = world.json(&["status", &id, "--wait"]).is(0, "ready", "open");
     let app = fs::read_to_string(format!("{}/src/app.txt", ready.string("/workspace"))).unwrap();
     assert_eq!((app.as_str(), ready.at("/repairs")), ("hello!\n", json!(1)));
 }
@@ -102,40 +76,19 @@ fn a_repair_can_take_a_note_and_go_on_in_the_background() {
 fn a_rerun_that_passes_costs_no_repair() {
     let (world, [github, _storage], id) = red(&[], &["--push"]);
     github.on(RUNS, [only("cancelled")]);
-    world
-        .json(&["resume", &id])
-        .is(1, "pushed", "open")
-        .mentions("Run it again on GitHub");
+    world.json(&["resume", &id]).is(1, "pushed", "open").mentions("Run it again on GitHub");
     github.on(RUNS, [only("success")]);
-    assert_eq!(
-        world
-            .json(&["resume", &id])
-            .is(0, "closed", "completed")
-            .at("/repairs"),
-        0
-    );
+    assert_eq!(world.json(&["resume", &id]).is(0, "closed", "completed").at("/repairs"), 0);
 }
 
 #[test]
 fn with_the_budget_spent_the_run_fails_and_its_edits_can_be_carried_on() {
     let (world, _servers, id) = red(&["--repairs", "0"], &["--push"]);
-    world
-        .json(&["resume", &id, "--note", "Try harder."])
-        .exits(2)
-        .mentions("no turn left");
-    world
-        .json(&["resume", &id])
-        .is(1, "closed", "failed")
-        .finds(&["ci_failed"]);
-    world
-        .json(&["gate", &id, "--yes", "--waive", "x"])
-        .exits(1)
-        .finds(&["ci_failed"]);
+    world.json(&["resume", &id, "--note", "Try harder."]).exits(2).mentions("no turn left");
+    world.json(&["resume", &id]).is(1, "closed", "failed").finds(&["ci_failed"]);
+    world.json(&["gate", &id, "--yes", "--waive", "x"]).exits(1).finds(&["ci_failed"]);
     let (_, workspace) = world.by_hand(&["--from", &id]);
-    assert_eq!(
-        fs::read_to_string(workspace.join("src/app.txt")).unwrap(),
-        "hello, world\n"
-    );
+    assert_eq!(fs::read_to_string(workspace.join("src/app.txt")).unwrap(), "hello, world\n");
 }
 
 #[test]
@@ -145,22 +98,15 @@ fn a_person_mends_red_ci_under_the_same_rules_and_their_checkout_stays_put() {
     let ((id, workspace), _storage) = (world.ready(&[]), fail_with(&github, LOG));
     let first = world.json(&["gate", &id, "--yes", "--push"]).exits(1);
     world.git(&["switch", "--quiet", &first.string("/branch")]);
-    world
-        .json(&["verify", &id])
-        .is(1, "working", "open")
-        .finds(&["ci_failed"]);
+    world.json(&["verify", &id]).is(1, "working", "open").finds(&["ci_failed"]);
     put(&workspace.join("README.md"), "outside\n");
-    world
-        .json(&["verify", &id])
-        .finds(&["out_of_boundary README.md"]);
+    world.json(&["verify", &id]).finds(&["out_of_boundary README.md"]);
     put(&workspace.join("README.md"), "# App\n");
     put(&workspace.join("src/app.txt"), "hello, world!\n");
     world.json(&["verify", &id]).is(0, "ready", "open");
 
     github.on(RUNS, [only("success")]);
-    let second = world
-        .json(&["gate", &id, "--yes", "--push"])
-        .is(0, "closed", "completed");
+    let second = world.json(&["gate", &id, "--yes", "--push"]).is(0, "closed", "completed");
     assert_eq!(second.at("/pushed_to"), first.at("/pushed_to"));
     assert_eq!(world.git(&["rev-parse", "HEAD"]), first.string("/commit"));
 }
@@ -170,68 +116,32 @@ fn a_rerun_that_passes_also_ends_a_repair_that_has_changed_nothing() {
     let (mut world, github) = hosted(World::new());
     grace(&mut world, "1s");
     let ((id, workspace), _storage) = (world.ready(&[]), fail_with(&github, LOG));
-    let commit = world
-        .json(&["gate", &id, "--yes", "--push"])
-        .exits(1)
-        .at("/commit");
-    world
-        .json(&["resume", &id])
-        .is(1, "working", "open")
-        .mentions("lacks its exclamation");
+    let commit = world.json(&["gate", &id, "--yes", "--push"]).exits(1).at("/commit");
+    world.json(&["resume", &id]).is(1, "working", "open").mentions("lacks its exclamation");
     github.on(RUNS, [only("success")]);
     put(&workspace.join("src/new.txt"), "work in progress\n");
     assert_eq!(world.json(&["ci", &id]).at("/phase"), "working");
     fs::remove_file(workspace.join("src/new.txt")).unwrap();
-    assert_eq!(
-        world
-            .json(&["ci", &id])
-            .is(0, "closed", "completed")
-            .at("/commit"),
-        commit
-    );
+    assert_eq!(world.json(&["ci", &id]).is(0, "closed", "completed").at("/commit"), commit);
 }
 
 #[test]
 fn no_next_task_starts_until_ci_is_green_or_the_person_says_so() {
     let (mut world, github) = hosted(World::new());
     let (id, _) = world.ready(&[]);
-    world
-        .json(&["gate", &id, "--yes", "--push", "--wait", "0s"])
-        .is(3, "pushed", "open");
+    world.json(&["gate", &id, "--yes", "--push", "--wait", "0s"]).is(3, "pushed", "open");
     let task = |file| world.approved(&["--agent", "manual", "--write", file]);
     let (next, later) = (task("README.md"), task("notes.txt"));
-    world
-        .json(&["run", &next])
-        .is(1, "approved", "open")
-        .finds(&["ci_not_green"]);
-    Said::of(
-        world
-            .selfdex(&["run", &next, "--despite-ci"])
-            .env("CODEX_THREAD_ID", "1"),
-    )
-    .exits(3);
-    world
-        .json(&["run", &next, "--despite-ci"])
-        .is(0, "working", "open");
+    world.json(&["run", &next]).is(1, "approved", "open").finds(&["ci_not_green"]);
+    Said::of(world.selfdex(&["run", &next, "--despite-ci"]).env("CODEX_THREAD_ID", "1")).exits(3);
+    world.json(&["run", &next, "--despite-ci"]).is(0, "working", "open");
 
     github.on(RUNS, [Reply::refusal(403, "Resource not accessible")]);
-    assert_eq!(
-        world
-            .json(&["ci", &id])
-            .is(3, "pushed", "open")
-            .at("/state"),
-        "unknown"
-    );
+    assert_eq!(world.json(&["ci", &id]).is(3, "pushed", "open").at("/state"), "unknown");
     world.json(&["run", &later]).finds(&["ci_not_green"]);
     github.on(RUNS, [only("success")]);
     grace(&mut world, "1s");
-    assert_eq!(
-        world
-            .json(&["ci", &id])
-            .is(0, "closed", "completed")
-            .at("/state"),
-        "passed"
-    );
+    assert_eq!(world.json(&["ci", &id]).is(0, "closed", "completed").at("/state"), "passed");
     world.json(&["run", &later]).is(0, "working", "open");
 }
 
@@ -240,29 +150,21 @@ fn one_look_just_after_the_push_does_not_trust_a_quick_pass() {
     let (mut world, github) = hosted(World::new());
     grace(&mut world, "1m");
     let (id, _) = world.ready(&[]);
-    let both = [
-        workflow_run(1, 1, "success"),
-        unfinished(workflow_run(2, 2, "")),
-    ];
+    let both = [workflow_run(1, 1, "success"), unfinished(workflow_run(2, 2, ""))];
     github.on(RUNS, [only("success"), runs(&both)]);
-    world
-        .json(&["gate", &id, "--yes", "--push", "--wait", "0s"])
-        .is(3, "pushed", "open");
+    world.json(&["gate", &id, "--yes", "--push", "--wait", "0s"]).is(3, "pushed", "open");
 }
 
 #[test]
 fn when_nothing_starts_the_run_completes_and_names_the_likely_cause() {
     let on_pull_requests = (".github/workflows/ci.yml", "on: pull_request\n");
-    for (files, cause) in [
-        (&[][..], "no GitHub workflow"),
-        (&[on_pull_requests], "only on pull requests"),
-    ] {
+    for (files, cause) in
+        [(&[][..], "no GitHub workflow"), (&[on_pull_requests], "only on pull requests")]
+    {
         let (mut world, _github) = hosted(World::with_files(files));
         grace(&mut world, "200ms");
         let (id, _) = world.ready(&[]);
-        let gate = world
-            .json(&["gate", &id, "--yes", "--push"])
-            .is(0, "closed", "completed");
+        let gate = world.json(&["gate", &id, "--yes", "--push"]).is(0, "closed", "completed");
         assert_eq!(gate.mentions(cause).at("/ci/state"), "none");
     }
 }
@@ -272,16 +174,11 @@ fn green_names_the_next_candidate() {
     let code = "def f(a, b):\n    return a > 0 and a > 0\n";
     let (mut world, github) = hosted(World::with_files(&[("src/a.py", code), ("src/b.py", code)]));
     grace(&mut world, "1s");
-    let plan = world
-        .json(&["plan", "--agent", "manual", "--check", "true"])
-        .exits(0);
+    let plan = world.json(&["plan", "--agent", "manual", "--check", "true"]).exits(0);
     let id = plan.string("/contract/id");
     world.json(&["approve", &id, "--yes"]).exits(0);
     let workspace = world.json(&["run", &id]).string("/workspace");
-    let file = format!(
-        "{workspace}/{}",
-        plan.string("/candidates/0/evidence/0/path")
-    );
+    let file = format!("{workspace}/{}", plan.string("/candidates/0/evidence/0/path"));
     put(file.as_ref(), &code.replace("and a", "and b"));
     world.json(&["verify", &id]).exits(0);
     github.on(RUNS, [only("success")]);
@@ -296,19 +193,9 @@ fn a_run_that_waits_for_ci_can_be_looked_at_and_cancelled() {
     let (world, github) = hosted(World::new());
     let (id, _) = world.ready(&[]);
     let mut gate = world.selfdex(&["gate", &id, "--yes", "--push"]);
-    let mut gate = gate
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
+    let mut gate = gate.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     eventually("the first look", || !github.seen().is_empty());
-    assert_eq!(
-        world
-            .json(&["ci", &id])
-            .is(3, "pushed", "open")
-            .at("/checks"),
-        json!([])
-    );
+    assert_eq!(world.json(&["ci", &id]).is(3, "pushed", "open").at("/checks"), json!([]));
     world.json(&["cancel", &id]).is(0, "closed", "stopped");
     assert_eq!(gate.wait().unwrap().code(), Some(0));
 }
@@ -320,10 +207,7 @@ fn closing_a_red_run_does_not_let_the_next_task_start() {
         let status = world.json(&[close, &id]).string("/status");
         let task = |file| world.approved(&["--agent", "manual", "--write", file]);
         let (next, later) = (task("README.md"), task("notes.txt"));
-        world
-            .json(&["run", &next])
-            .is(1, "approved", "open")
-            .finds(&["ci_not_green"]);
+        world.json(&["run", &next]).is(1, "approved", "open").finds(&["ci_not_green"]);
         if is_green {
             github.on(RUNS, [only("success")]);
             world.json(&["ci", &id]).is(0, "closed", &status);
@@ -362,32 +246,17 @@ fn checks_that_vanish_from_the_list_do_not_complete_the_run() {
     let (mut world, github) = hosted(World::new());
     grace(&mut world, "1ms");
     let (id, _) = world.ready(&[]);
-    github.on(
-        RUNS,
-        [runs(&[unfinished(workflow_run(1, 1, ""))]), runs(&[])],
-    );
-    world
-        .json(&["gate", &id, "--yes", "--push", "--wait", "1s"])
-        .is(3, "pushed", "open");
-    world
-        .json(&["ci", &id])
-        .is(3, "pushed", "open")
-        .mentions("no longer lists");
-    world
-        .json(&["resume", &id, "--note", "Hurry."])
-        .exits(2)
-        .mentions("only for red CI");
+    github.on(RUNS, [runs(&[unfinished(workflow_run(1, 1, ""))]), runs(&[])]);
+    world.json(&["gate", &id, "--yes", "--push", "--wait", "1s"]).is(3, "pushed", "open");
+    world.json(&["ci", &id]).is(3, "pushed", "open").mentions("no longer lists");
+    world.json(&["resume", &id, "--note", "Hurry."]).exits(2).mentions("only for red CI");
 }
 
 #[test]
 fn only_a_persons_own_message_can_skip_ci() {
     for (flags, subject, cause) in [
         (&[][..], "greet (skip ci) and (No CI)", "no GitHub workflow"),
-        (
-            &["-m", "fix: greet [skip ci]"],
-            "greet [skip ci]",
-            "tells GitHub to skip",
-        ),
+        (&["-m", "fix: greet [skip ci]"], "greet [skip ci]", "tells GitHub to skip"),
     ] {
         let (mut world, _github) = hosted(World::new());
         grace(&mut world, "1ms");
@@ -396,9 +265,6 @@ fn only_a_persons_own_message_can_skip_ci() {
             .json(&[&["gate", &id, "--yes", "--push"], flags].concat())
             .exits(0)
             .mentions(cause);
-        has(
-            &world.git(&["log", "-1", "--format=%s", &gate.string("/commit")]),
-            &[subject],
-        );
+        has(&world.git(&["log", "-1", "--format=%s", &gate.string("/commit")]), &[subject]);
     }
 }

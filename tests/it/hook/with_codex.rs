@@ -54,30 +54,15 @@ fn a_worker_is_told_at_once_and_spends_no_repair() {
         let answers = turn(
             &model,
             vec![
-                (
-                    write("README.md", "x"),
-                    "README.md: Outside the write boundary",
-                ),
-                (
-                    patch("*** Update File: notes.txt\n@@\n-notes\n+x"),
-                    ", is: src\n",
-                ),
-                (
-                    patch("*** Delete File: src/../check.sh"),
-                    "out_of_boundary: check.sh",
-                ),
+                (write("README.md", "x"), "README.md: Outside the write boundary"),
+                (patch("*** Update File: notes.txt\n@@\n-notes\n+x"), ", is: src\n"),
+                (patch("*** Delete File: src/../check.sh"), "out_of_boundary: check.sh"),
                 (patch(moved), "out_of_boundary: app.txt"),
-                (
-                    write(in_checkout.to_str().unwrap(), "x"),
-                    "Outside the workspace",
-                ),
+                (write(in_checkout.to_str().unwrap(), "x"), "Outside the workspace"),
                 (write("src/billing/a", "x"), "settings protect this path"),
                 (write("src/package.json", "{}"), "`dependencies` zone"),
                 (shell(&add_by_shell("a")), REJECTED),
-                (
-                    shell(&format!("cd tests; {}\nls", add_by_shell("a"))),
-                    "tests/a",
-                ),
+                (shell(&format!("cd tests; {}\nls", add_by_shell("a"))), "tests/a"),
                 (tool(None, "exec_command", &in_src), "Success"),
                 (shell(&format!("true; {to_tmp}")), "Success"),
                 (write("build/scratch.txt", "x"), "Success"),
@@ -94,10 +79,7 @@ fn a_worker_is_told_at_once_and_spends_no_repair() {
 
         assert_answers(&model, Caller::Worker, &answers);
         assert_eq!(run.is(0, "ready", "open").at("/repairs"), 0);
-        has(
-            &model.last_call(Caller::Subagent).tool_outputs()[0],
-            &[REJECTED],
-        );
+        has(&model.last_call(Caller::Subagent).tool_outputs()[0], &[REJECTED]);
         assert!(before == (world.checkout(), fs::read(&config).unwrap()));
     });
 }
@@ -109,10 +91,7 @@ fn a_repair_can_undo_what_went_outside_a_subfolder_project() {
         let model = Model::start();
         configure(&world, &model, "");
         let stray = "echo x > b.txt; echo x > stray; rm ../notes.txt; echo x > src/a.txt";
-        let first = vec![
-            (write("../src/a.txt", "x"), "../src/a.txt"),
-            (shell(stray), "code 0"),
-        ];
+        let first = vec![(write("../src/a.txt", "x"), "../src/a.txt"), (shell(stray), "code 0")];
         let repair = vec![
             (patch("*** Update File: b.txt\n@@\n-x\n+b"), "Success"),
             (patch("*** Delete File: stray"), "Success"),
@@ -135,14 +114,10 @@ fn trust_hooks(world: &World, model: &Model, command: &str, extra: &str) {
     let hook = json!({"type": "command", "command": command});
     let hooks =
         json!({"hooks": {"PreToolUse": [{"matcher": "apply_patch|Bash", "hooks": [hook]}]}});
-    put(
-        &world.dir.join("home/.codex/hooks.json"),
-        &hooks.to_string(),
-    );
+    put(&world.dir.join("home/.codex/hooks.json"), &hooks.to_string());
     configure(world, model, extra);
-    let env = (world.env.iter()).fold(Default::default(), |env, (name, value)| {
-        selfdex::sys::Env::with(env, name, value)
-    });
+    let env = (world.env.iter())
+        .fold(Default::default(), |env, (name, value)| selfdex::sys::Env::with(env, name, value));
     let trust = codex::trust_in_hooks(&world.project, &env);
     configure(world, model, &format!("{extra}\n{trust}"));
 }
@@ -157,10 +132,7 @@ fn only_our_hook_runs_in_a_worker() {
     isolated(|| {
         let hook = json!({"type": "command", "command": "touch ~/project"});
         let hooks = json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}).to_string();
-        let (world, model) = (
-            World::with_files(&[(".codex/hooks.json", &hooks)]),
-            Model::start(),
-        );
+        let (world, model) = (World::with_files(&[(".codex/hooks.json", &hooks)]), Model::start());
         let extra = format!(
             "projects.{}.trust_level = 'trusted'\n\
              hooks.SessionStart = [{{hooks = [{{type = 'command', command = 'touch ~/inline'}}]}}]",
@@ -172,9 +144,7 @@ fn only_our_hook_runs_in_a_worker() {
         model.worker([write("a", "x"), write("src/app.txt", "hi"), done("Done.")]);
         model.reviewer([shell("true"), approve()]);
 
-        world
-            .json(&["run", &world.approved(&[])])
-            .is(0, "ready", "open");
+        world.json(&["run", &world.approved(&[])]).is(0, "ready", "open");
 
         assert_answers(&model, Caller::Worker, &[REJECTED, "Success"]);
         assert_eq!(ran(), [false; 3]);
@@ -195,11 +165,7 @@ fn an_unsandboxed_host_is_stopped_from_approving_and_from_editing_the_home() {
         model.host([
             shell(&approval),
             write(config.to_str().unwrap(), "x"),
-            shell(&format!(
-                "cd {} && {}",
-                world.home().display(),
-                add_by_shell("config.toml")
-            )),
+            shell(&format!("cd {} && {}", world.home().display(), add_by_shell("config.toml"))),
             shell("echo x > ~/.selfdex/config.toml"),
             shell("echo 'selfdex approve'; ls ~/.selfdex"),
             say("Done."),

@@ -16,10 +16,7 @@ fn held_back(world: &World) -> String {
 fn release(world: &World, id: &str) {
     let status = || world.json(&["status", id]);
     eventually("a workspace", || status().at("/workspace").is_string());
-    put(
-        format!("{}/src/go", status().string("/workspace")).as_ref(),
-        "go\n",
-    );
+    put(format!("{}/src/go", status().string("/workspace")).as_ref(), "go\n");
 }
 
 #[test]
@@ -36,25 +33,16 @@ fn a_run_outlives_the_servers_process_group() {
     kill_process_group(Pid::from_child(&client.rpc.child), Signal::KILL).unwrap();
     client.rpc.child.wait().unwrap();
     release(&world, &id);
-    world
-        .json(&["status", &id, "--wait"])
-        .is(0, "ready", "open");
-    world
-        .json(&["gate", &id, "--yes"])
-        .is(0, "closed", "completed");
+    world.json(&["status", &id, "--wait"]).is(0, "ready", "open");
+    world.json(&["gate", &id, "--yes"]).is(0, "closed", "completed");
 }
 
 #[test]
 fn cancel_ends_a_background_run_and_its_approval() {
     let world = World::new();
     let id = held_back(&world);
-    world
-        .json(&["run", &id, "--background"])
-        .is(0, "working", "open");
-    world
-        .json(&["resume", &id, "--background"])
-        .exits(2)
-        .mentions("busy");
+    world.json(&["run", &id, "--background"]).is(0, "working", "open");
+    world.json(&["resume", &id, "--background"]).exits(2).mentions("busy");
     let (mut client, run) = (Client::acting(&world, Protocol::Session), json!({"id": id}));
     assert_eq!(client.call("cancel", run.clone())["status"], "stopped");
     stands(&client.call("run", run), "closed", &["not_approved"]);
@@ -63,14 +51,9 @@ fn cancel_ends_a_background_run_and_its_approval() {
 #[test]
 fn a_failed_preflight_is_the_callers_error_and_keeps_the_approval() {
     let world = World::new();
-    put(
-        &world.home().join("config.toml"),
-        "[agents.gone]\ncommand = ['no-such-agent']\n",
-    );
+    put(&world.home().join("config.toml"), "[agents.gone]\ncommand = ['no-such-agent']\n");
     let flags = ["--agent", "gone", "--reviewer", "manual"];
-    world
-        .json(&["run", &world.plan(&flags), "--background"])
-        .is(3, "planned", "open");
+    world.json(&["run", &world.plan(&flags), "--background"]).is(3, "planned", "open");
     let id = world.approved(&flags);
     let printed = world.json(&["run", &id, "--background"]).exits(2);
     assert_eq!(printed.at(""), world.json(&["run", &id]).at(""));
@@ -82,19 +65,12 @@ fn a_failed_preflight_is_the_callers_error_and_keeps_the_approval() {
 #[test]
 fn waiting_after_a_resume_never_finds_the_old_block() {
     let world = World::new();
-    world.agents(&[(
-        "second",
-        "test -e src/tried || { echo 1 > src/tried; exit 1; }",
-    )]);
+    world.agents(&[("second", "test -e src/tried || { echo 1 > src/tried; exit 1; }")]);
     let id = world.approved(&["--agent", "second", "--reviewer", "manual"]);
     world.json(&["run", &id, "--background"]);
-    world
-        .json(&["status", &id, "--wait"])
-        .is(1, "working", "blocked");
+    world.json(&["status", &id, "--wait"]).is(1, "working", "blocked");
     world.json(&["resume", &id, "--background"]).exits(0);
-    world
-        .json(&["status", &id, "--wait"])
-        .is(0, "ready", "open");
+    world.json(&["status", &id, "--wait"]).is(0, "ready", "open");
 }
 
 #[test]
@@ -105,9 +81,7 @@ fn an_error_in_the_background_is_shown_with_the_run() {
     world.json(&["run", &id, "--background"]).exits(0);
     world.git(&["update-ref", "refs/selfdex", "HEAD"]);
     release(&world, &id);
-    let status = world
-        .json(&["status", &id, "--wait"])
-        .is(1, "verifying", "interrupted");
+    let status = world.json(&["status", &id, "--wait"]).is(1, "verifying", "interrupted");
     has(&status.string("/failure/error"), &["refs/selfdex"]);
 
     world.git(&["update-ref", "-d", "refs/selfdex"]);

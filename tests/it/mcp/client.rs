@@ -24,16 +24,9 @@ impl Rpc {
         let stdout = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || {
-            stdout
-                .lines()
-                .map_while(Result::ok)
-                .try_for_each(|it| sender.send(it))
+            stdout.lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
         });
-        Self {
-            child,
-            lines,
-            sent: 0,
-        }
+        Self { child, lines, sent: 0 }
     }
 
     pub fn send(&mut self, mut message: Value) {
@@ -118,11 +111,7 @@ impl Client {
             rpc.send(json!({"method": "notifications/initialized"}));
             greeting
         };
-        Self {
-            rpc,
-            greeting: greeting["result"].take(),
-            meta,
-        }
+        Self { rpc, greeting: greeting["result"].take(), meta }
     }
 
     /// Returns the next message, which may be a question.
@@ -154,8 +143,7 @@ impl Client {
             let result = &message["result"];
             message = if message["method"] == "elicitation/create" {
                 assert!(self.meta.is_none());
-                self.rpc
-                    .send(json!({"id": message["id"], "result": person(&message["params"])}));
+                self.rpc.send(json!({"id": message["id"], "result": person(&message["params"])}));
                 self.rpc.read()
             } else if result["resultType"] == "input_required" {
                 params["requestState"] = result["requestState"].clone();
@@ -194,9 +182,5 @@ pub fn agree(form: &Value) -> Value {
 pub fn stands(answer: &Value, phase: &str, findings: &[&str]) {
     let found = answer["findings"].as_array().into_iter().flatten();
     let codes = Vec::from_iter(found.filter_map(|finding| finding["code"].as_str()));
-    assert_eq!(
-        (answer["phase"].as_str(), &codes[..]),
-        (Some(phase), findings),
-        "{answer:#}"
-    );
+    assert_eq!((answer["phase"].as_str(), &codes[..]), (Some(phase), findings), "{answer:#}");
 }

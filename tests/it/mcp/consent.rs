@@ -36,11 +36,7 @@ fn only_the_whole_phrase_approves() {
             client.call("approve", json!({"id": id, "confirmation": right}))["error"].is_string()
         );
         for tool in ["run", "verify", "gate"] {
-            stands(
-                &client.call(tool, run.clone()),
-                "planned",
-                &["not_approved"],
-            );
+            stands(&client.call(tool, run.clone()), "planned", &["not_approved"]);
         }
         assert!(!world.home().join("journals").exists());
 
@@ -72,22 +68,13 @@ fn a_client_that_cannot_ask_or_is_an_agents_child_gets_the_terminal_command() {
                 protocol,
                 capabilities.clone(),
             );
-            stands(
-                &client.call("approve", json!({"id": planned})),
-                "planned",
-                &["not_approved"],
-            );
-            let gate = client.call(
-                "gate",
-                json!({"id": ready, "message": "fix: $(greet)", "merge": true}),
-            );
+            stands(&client.call("approve", json!({"id": planned})), "planned", &["not_approved"]);
+            let gate = client
+                .call("gate", json!({"id": ready, "message": "fix: $(greet)", "merge": true}));
             stands(&gate, "ready", &["not_approved"]);
             assert_eq!(
                 gate["next"],
-                format!(
-                    "selfdex gate {} --message='fix: $(greet)' --merge",
-                    &ready[..12]
-                )
+                format!("selfdex gate {} --message='fix: $(greet)' --merge", &ready[..12])
             );
         }
     }
@@ -109,18 +96,12 @@ fn retry(client: &mut Client, tool: &str, arguments: &Value, mut answer: Value) 
 fn request_state_works_once_for_its_own_question_on_its_own_server() {
     const APPROVE: &str = "selfdex_approve";
     let world = World::new();
-    let (run, other) = (
-        json!({"id": world.plan(&[])}),
-        json!({"id": world.plan(&["--task", "Wave"])}),
-    );
+    let (run, other) =
+        (json!({"id": world.plan(&[])}), json!({"id": world.plan(&["--task", "Wave"])}));
     let client = &mut Client::acting(&world, Protocol::Stateless);
 
     let good = answered(client, APPROVE, &run);
-    let elsewhere = answered(
-        &mut Client::acting(&world, Protocol::Stateless),
-        APPROVE,
-        &run,
-    );
+    let elsewhere = answered(&mut Client::acting(&world, Protocol::Stateless), APPROVE, &run);
     let mut borrowed = answered(client, APPROVE, &other);
     borrowed["inputResponses"] = good["inputResponses"].clone();
     for forged in [
@@ -129,33 +110,21 @@ fn request_state_works_once_for_its_own_question_on_its_own_server() {
         elsewhere,
         borrowed,
     ] {
-        stands(
-            &retry(client, APPROVE, &run, forged),
-            "planned",
-            &["not_approved"],
-        );
+        stands(&retry(client, APPROVE, &run, forged), "planned", &["not_approved"]);
     }
 
     let declined = answered(client, APPROVE, &run);
     let mut no = declined.clone();
     no["inputResponses"]["consent"] = json!({"action": "decline"});
     for answer in [no, declined] {
-        stands(
-            &retry(client, APPROVE, &run, answer),
-            "planned",
-            &["not_approved"],
-        );
+        stands(&retry(client, APPROVE, &run, answer), "planned", &["not_approved"]);
     }
 
     let spare = answered(client, APPROVE, &run);
     stands(&retry(client, APPROVE, &run, good.clone()), "approved", &[]);
     client.call("cancel", run.clone());
     for replayed in [good, spare] {
-        stands(
-            &retry(client, APPROVE, &run, replayed),
-            "closed",
-            &["not_approved"],
-        );
+        stands(&retry(client, APPROVE, &run, replayed), "closed", &["not_approved"]);
     }
 }
 
@@ -164,16 +133,9 @@ fn the_gates_answer_does_not_cover_other_arguments() {
     let world = World::new();
     let (id, _) = world.ready(&[]);
     let client = &mut Client::acting(&world, Protocol::Stateless);
-    for changed in [
-        json!({"id": id, "merge": true}),
-        json!({"id": id, "message": "fix: other"}),
-    ] {
+    for changed in [json!({"id": id, "merge": true}), json!({"id": id, "message": "fix: other"})] {
         let answer = answered(client, "selfdex_gate", &json!({"id": id}));
-        stands(
-            &retry(client, "selfdex_gate", &changed, answer),
-            "ready",
-            &["not_approved"],
-        );
+        stands(&retry(client, "selfdex_gate", &changed, answer), "ready", &["not_approved"]);
     }
 }
 
@@ -182,11 +144,8 @@ fn a_tree_that_changes_while_the_person_reads_is_not_committed() {
     for protocol in BOTH {
         let world = World::new();
         let (id, workspace) = world.ready(&[]);
-        let (mut client, run, mut old) = (
-            Client::acting(&world, protocol),
-            json!({"id": id}),
-            Value::Null,
-        );
+        let (mut client, run, mut old) =
+            (Client::acting(&world, protocol), json!({"id": id}), Value::Null);
         let swapped = client.call_asking("gate", run.clone(), |form| {
             put(&workspace.join("src/app.txt"), "hello, moon\n");
             world.json(&["verify", &id]).is(0, "ready", "open");
@@ -218,11 +177,7 @@ fn a_reformatted_tree_is_asked_about_again_and_a_waiver_is_named() {
         );
 
         let (mut client, mut phrases) = (Client::acting(&world, protocol), Vec::new());
-        stands(
-            &client.call("gate", json!({"id": id})),
-            "working",
-            &["review_failed"],
-        );
+        stands(&client.call("gate", json!({"id": id})), "working", &["review_failed"]);
         let done = client.call_asking("gate", json!({"id": id, "waive": "It is polite"}), |form| {
             has(form["message"].as_str().unwrap(), &["Rude", "It is polite"]);
             phrases.push(phrase(form).to_owned());
@@ -245,15 +200,11 @@ fn an_answer_after_the_call_was_cancelled_grants_nothing_and_an_open_form_holds_
     let approve = json!({"name": "selfdex_approve", "arguments": {"id": id}});
     let call = client.rpc.request("tools/call", approve.clone());
     let form = client.rpc.read();
-    client
-        .rpc
-        .send(json!({"method": "notifications/cancelled", "params": {"requestId": call}}));
+    client.rpc.send(json!({"method": "notifications/cancelled", "params": {"requestId": call}}));
     let withdrawal = client.rpc.read();
     assert_eq!(withdrawal["method"], "notifications/cancelled");
     assert_eq!(withdrawal["params"]["requestId"], form["id"]);
-    client
-        .rpc
-        .send(json!({"id": form["id"], "result": agree(&form["params"])}));
+    client.rpc.send(json!({"id": form["id"], "result": agree(&form["params"])}));
 
     client.rpc.request("tools/call", approve);
     while client.rpc.read()["method"] != "elicitation/create" {}

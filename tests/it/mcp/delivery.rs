@@ -13,10 +13,7 @@ fn push_and_pull_request_each_need_their_own_phrase() {
     for protocol in BOTH {
         let (mut world, github) = hosted(World::new());
         let (id, _) = world.ready(&[]);
-        let (mut client, gate) = (
-            Client::acting(&world, protocol),
-            json!({"id": id, "pr": true}),
-        );
+        let (mut client, gate) = (Client::acting(&world, protocol), json!({"id": id, "pr": true}));
 
         let mut first = None;
         let refused = client.call_asking("gate", gate.clone(), |form| {
@@ -27,18 +24,14 @@ fn push_and_pull_request_each_need_their_own_phrase() {
         let commit = refused["commit"].as_str().unwrap();
         assert!(!refs(&world, "origin").contains(commit));
 
-        github.get("/pulls", json!([])).on(
-            "POST /pulls",
-            [Reply::json(pull_request(commit)).status(201)],
-        );
+        github
+            .get("/pulls", json!([]))
+            .on("POST /pulls", [Reply::json(pull_request(commit)).status(201)]);
         let refused = client.call_asking("gate", gate.clone(), |form| {
             if phrase(form).starts_with("pr ") {
                 return json!({"action": "decline"});
             }
-            has(
-                form["message"].as_str().unwrap(),
-                &["Push to origin/selfdex/greet"],
-            );
+            has(form["message"].as_str().unwrap(), &["Push to origin/selfdex/greet"]);
             agree(form)
         });
         stands(&refused, "pushed", &["not_approved"]);
@@ -51,9 +44,6 @@ fn push_and_pull_request_each_need_their_own_phrase() {
         github.on(RUNS, [only("success")]);
         grace(&mut world, "1s");
         let green = Client::acting(&world, protocol).call("ci", json!({"id": id}));
-        assert_eq!(
-            (&green["state"], &green["status"]),
-            (&json!("passed"), &json!("completed"))
-        );
+        assert_eq!((&green["state"], &green["status"]), (&json!("passed"), &json!("completed")));
     }
 }

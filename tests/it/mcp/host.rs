@@ -25,10 +25,7 @@ fn turn(world: &World, policy: &str, sandbox: &str, steps: Vec<Step>) -> (Vec<Va
     codex::write_config(&home, &model, &config);
     let mut server = world.command(codex::bin_dir().join("codex"), &["app-server"]);
     let mut rpc = Rpc::start(server.env("CODEX_HOME", home));
-    rpc.ask(
-        "initialize",
-        json!({"clientInfo": {"name": "test", "version": "1"}}),
-    );
+    rpc.ask("initialize", json!({"clientInfo": {"name": "test", "version": "1"}}));
     rpc.send(json!({"method": "initialized"}));
     let thread = rpc.ask(
         "thread/start",
@@ -66,10 +63,7 @@ fn a_model_plans_runs_and_gates_with_a_person_asked_twice() {
         let (world, agents) = (World::new(), Model::start());
         codex::write_config(&world.dir.join("home/.codex"), &agents, "");
         agents
-            .worker([
-                model::write("src/app.txt", "hello, world"),
-                model::done("Greeted."),
-            ])
+            .worker([model::write("src/app.txt", "hello, world"), model::done("Greeted.")])
             .reviewer([model::approve()]);
         // The same plan gives the same id, which the script has to know beforehand.
         let id = world.plan(&[]);
@@ -85,18 +79,9 @@ fn a_model_plans_runs_and_gates_with_a_person_asked_twice() {
 
         let outputs = seen.tool_outputs();
         assert_eq!(forms.len(), 2, "{outputs:#?}");
-        has(
-            &seen.instructions(),
-            &["`selfdex_plan` first", "each need the person"],
-        );
-        has(
-            &outputs[0],
-            &["Show the person this plan", "selfdex_approve"],
-        );
-        has(
-            forms[1]["message"].as_str().unwrap(),
-            &["src/app.txt", "codex: approve"],
-        );
+        has(&seen.instructions(), &["`selfdex_plan` first", "each need the person"]);
+        has(&outputs[0], &["Show the person this plan", "selfdex_approve"]);
+        has(forms[1]["message"].as_str().unwrap(), &["src/app.txt", "codex: approve"]);
         let done = world.json(&["status", &id]).is(0, "closed", "completed");
         assert_eq!(
             world.git(&["show", &format!("{}:src/app.txt", done.string("/commit"))]),
@@ -121,32 +106,20 @@ fn with_full_access_and_nobody_asked_nothing_is_approved_or_committed() {
             json!({"jsonrpc": "2.0", "id": 0, "result": answer}),
         ];
         let script = world.dir.join("script.jsonl");
-        put(
-            &script,
-            &String::from_iter(lines.map(|line| format!("{line}\n"))),
-        );
+        put(&script, &String::from_iter(lines.map(|line| format!("{line}\n"))));
 
         let steps = vec![
             tool("approve", &json!({"id": id})),
             tool("gate", &json!({"id": ready})),
             shell(&format!("'{SELFDEX}' approve {id} --yes")),
-            shell(&format!(
-                "'{SELFDEX}' mcp --actions < '{}'",
-                script.display()
-            )),
+            shell(&format!("'{SELFDEX}' mcp --actions < '{}'", script.display())),
         ];
         let (forms, seen) = turn(&world, "never", "danger-full-access", steps);
 
         let outputs = seen.tool_outputs();
         assert!(forms.is_empty());
-        has(
-            &outputs[0],
-            &["not_approved", &format!("selfdex approve {}", &id[..12])],
-        );
-        has(
-            &outputs[1],
-            &["not_approved", &format!("selfdex gate {}", &ready[..12])],
-        );
+        has(&outputs[0], &["not_approved", &format!("selfdex approve {}", &id[..12])]);
+        has(&outputs[1], &["not_approved", &format!("selfdex gate {}", &ready[..12])]);
         has(&outputs[2], &["Refused inside an agent"]);
         has(&outputs[3], &["Refused inside an agent"]);
         world.json(&["status", &id]).is(0, "planned", "open");
@@ -166,16 +139,12 @@ fn a_sandboxed_model_cannot_approve_by_shell_or_by_writing_files() {
         let copy = format!("cp -r '{}' '{}'", kept.display(), journals.display());
 
         let steps = vec![
-            shell(&format!(
-                "env -u CODEX_THREAD_ID '{SELFDEX}' approve {id} --yes"
-            )),
+            shell(&format!("env -u CODEX_THREAD_ID '{SELFDEX}' approve {id} --yes")),
             shell(&copy),
             model::write(journals.join(journal).to_str().unwrap(), &forged),
             tool("run", &json!({"id": id})),
         ];
-        let outputs = turn(&world, "never", "workspace-write", steps)
-            .1
-            .tool_outputs();
+        let outputs = turn(&world, "never", "workspace-write", steps).1.tool_outputs();
 
         has(&outputs[0], &["Read-only file system"]);
         has(&outputs[1], &["Read-only file system"]);

@@ -21,17 +21,11 @@ impl Remote {
     fn start(world: &World, flags: &[&str]) -> Self {
         let mut command = world.selfdex(&["mcp", "--http", "--port", "0"]);
         let mut server = command.args(flags).stderr(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(server.stderr.take().unwrap())
-            .lines()
-            .map(Result::unwrap);
+        let mut lines = BufReader::new(server.stderr.take().unwrap()).lines().map(Result::unwrap);
         let (serving, note) = (lines.next().unwrap(), lines.next().unwrap());
         let address = serving.split('/').nth(2).unwrap().to_owned();
         assert!(address.starts_with("127.0.0.1:"));
-        Self {
-            server,
-            address,
-            note,
-        }
+        Self { server, address, note }
     }
 
     fn post(&self, path: &str, headers: &[&str], method: &str, params: Value) -> (u16, Value) {
@@ -49,10 +43,7 @@ impl Remote {
         let _ = stream.write_all(request.as_bytes());
         let _ = stream.read_to_string(&mut response);
         let (head, body) = response.split_once("\r\n\r\n").unwrap();
-        (
-            head[9..12].parse().unwrap(),
-            serde_json::from_str(body).unwrap_or_default(),
-        )
+        (head[9..12].parse().unwrap(), serde_json::from_str(body).unwrap_or_default())
     }
 
     fn call(&self, tool: &str, arguments: Value) -> Value {
@@ -95,10 +86,7 @@ fn token_host_origin_and_size_are_checked() {
         );
     }
     let huge = json!({"cursor": "x".repeat(257 << 10)});
-    assert_eq!(
-        remote.post("/mcp", &[HOST, bearer], "tools/list", huge).0,
-        413
-    );
+    assert_eq!(remote.post("/mcp", &[HOST, bearer], "tools/list", huge).0, 413);
 }
 
 #[test]
@@ -112,40 +100,21 @@ fn the_token_may_be_given_or_waived_but_actions_are_never_served() {
         "2025-03-26"
     );
     let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
-    let stateless = [
-        HOST,
-        "MCP-Protocol-Version: 2026-07-28",
-        "Mcp-Method: tools/list",
-    ];
+    let stateless = [HOST, "MCP-Protocol-Version: 2026-07-28", "Mcp-Method: tools/list"];
     assert_eq!(
-        names(
-            &open
-                .post("/mcp", &stateless, "tools/list", json!({"_meta": meta}))
-                .1
-        ),
+        names(&open.post("/mcp", &stateless, "tools/list", json!({"_meta": meta})).1),
         READ_ONLY
     );
     let cancel = json!({"name": "selfdex_cancel", "arguments": {"id": "a"}});
-    assert_eq!(
-        open.post("/mcp", &[HOST], "tools/call", cancel).1["error"]["code"],
-        -32602
-    );
+    assert_eq!(open.post("/mcp", &[HOST], "tools/call", cancel).1["error"]["code"], -32602);
 
     world.env.insert("SELFDEX_MCP_TOKEN", "short".into());
-    world
-        .text(&["mcp", "--http", "--port", "0"])
-        .exits(2)
-        .mentions("at least 16");
-    world
-        .env
-        .insert("SELFDEX_MCP_TOKEN", "made-up-token-for-a-test".into());
+    world.text(&["mcp", "--http", "--port", "0"]).exits(2).mentions("at least 16");
+    world.env.insert("SELFDEX_MCP_TOKEN", "made-up-token-for-a-test".into());
     let guarded = Remote::start(&world, &[]);
     assert!(!guarded.note.contains("made-up"));
     let headers = [HOST, "Authorization: Bearer made-up-token-for-a-test"];
-    assert_eq!(
-        guarded.post("/mcp", &headers, "tools/list", json!({})).0,
-        200
-    );
+    assert_eq!(guarded.post("/mcp", &headers, "tools/list", json!({})).0, 200);
 }
 
 #[test]
@@ -161,10 +130,7 @@ fn only_registered_projects_are_read_and_nothing_is_saved() {
         ("plan", json!({"from": id})),
         ("show", json!({"id": id})),
     ] {
-        has(
-            remote.call(tool, arguments)["error"].as_str().unwrap(),
-            &["only registered"],
-        );
+        has(remote.call(tool, arguments)["error"].as_str().unwrap(), &["only registered"]);
     }
     for tool in ["runs", "control_surface_snapshot"] {
         let answer = remote.call(tool, json!({})).to_string();
@@ -176,24 +142,11 @@ fn only_registered_projects_are_read_and_nothing_is_saved() {
 
     world.json(&["projects", "add", "--id", "app"]).exits(0);
     let before = contents(&world.dir);
-    let plan = remote.call(
-        "plan",
-        json!({"project_id": "app", "task": "Bow", "write": ["src"]}),
-    );
-    assert!(
-        plan["contract"]["id"].is_string() && plan["saved"] == false,
-        "{plan}"
-    );
+    let plan = remote.call("plan", json!({"project_id": "app", "task": "Bow", "write": ["src"]}));
+    assert!(plan["contract"]["id"].is_string() && plan["saved"] == false, "{plan}");
     assert!(remote.call("plan", json!({"project_id": "app", "from": id}))["error"].is_string());
     stands(&remote.call("show", json!({"id": id})), "approved", &[]);
-    stands(
-        &remote.call("control_surface_snapshot", json!({}))["recent_runs"][0],
-        "approved",
-        &[],
-    );
-    assert_eq!(
-        remote.call("runs", json!({}))["latest_run"]["summary"],
-        "Wave"
-    );
+    stands(&remote.call("control_surface_snapshot", json!({}))["recent_runs"][0], "approved", &[]);
+    assert_eq!(remote.call("runs", json!({}))["latest_run"]["summary"], "Wave");
     assert!(contents(&world.dir) == before);
 }

@@ -21,10 +21,7 @@ fn each_scope_takes_its_own_change_and_no_byte_of_the_checkout_changes() {
     world.put("staged.txt", "as edited\n");
     world.put("새 파일.txt", "new\n");
     fs::remove_file(world.project.join("README.md")).unwrap();
-    put_script(
-        &world.project.join(".git/hooks/post-index-change"),
-        "touch ran",
-    );
+    put_script(&world.project.join(".git/hooks/post-index-change"), "touch ran");
     world.git(&["config", "filter.mark.clean", "touch ran; cat"]);
     world.git(&["config", "core.fsmonitor", "touch ran"]);
     world.git(&["config", "core.splitIndex", "true"]);
@@ -32,15 +29,11 @@ fn each_scope_takes_its_own_change_and_no_byte_of_the_checkout_changes() {
     let before = contents(&world.project);
 
     let review = |flags: &[&str]| {
-        world
-            .json(&[&["review", "--reviewer", "critic"], flags].concat())
-            .exits(0)
+        world.json(&[&["review", "--reviewer", "critic"], flags].concat()).exits(0)
     };
     review(&[]).covers(&["README.md", "staged.txt", "새 파일.txt"]);
     review(&["--scope", "staged"]).covers(&["staged.txt"]);
-    review(&["--scope", "branch"])
-        .covers(&["committed.txt"])
-        .mentions("3 uncommitted files");
+    review(&["--scope", "branch"]).covers(&["committed.txt"]).mentions("3 uncommitted files");
     review(&["--base", "main"]).covers(&["committed.txt"]);
     review(&["--base", "main", "--scope", "staged"]).covers(&["committed.txt", "staged.txt"]);
 
@@ -63,47 +56,23 @@ fn a_branch_is_compared_with_where_it_left_its_base() {
     let linked = world.dir.join("linked");
     put(&linked.join("src/mine.txt"), "1\n");
     world.git(&["-C", "../linked", "add", "--all"]);
-    world.git(&[
-        "-C",
-        "../linked",
-        "commit",
-        "--quiet",
-        "--message",
-        "feat: mine",
-    ]);
+    world.git(&["-C", "../linked", "commit", "--quiet", "--message", "feat: mine"]);
 
     let mut review = world.selfdex(&["review", "--rules-only", "--format", "json"]);
-    Said::of(review.current_dir(linked.join("src")))
-        .exits(0)
-        .covers(&["src/mine.txt"]);
+    Said::of(review.current_dir(linked.join("src"))).exits(0).covers(&["src/mine.txt"]);
 }
 
 #[test]
 fn nothing_to_review_costs_no_call_and_bad_input_says_what_to_do() {
     let world = World::clean(&[]);
     world.critics(&[("critic", APPROVE)]);
-    world
-        .json(&["review", "--reviewer", "critic"])
-        .exits(0)
-        .mentions("nothing to review");
+    world.json(&["review", "--reviewer", "critic"]).exits(0).mentions("nothing to review");
     assert!(world.prompts("critic").is_empty());
 
-    world
-        .by_rules(&["--base=--output=x"])
-        .exits(2)
-        .mentions("is not a commit");
-    world
-        .json(&["review", "--reviewer", "nobody"])
-        .exits(2)
-        .mentions("Choose one of");
-    world
-        .json(&["review", "--reviewer", "manual"])
-        .exits(2)
-        .mentions("--rules-only");
-    world
-        .text(&["plan", "--format", "sarif"])
-        .exits(2)
-        .mentions("only a review");
+    world.by_rules(&["--base=--output=x"]).exits(2).mentions("is not a commit");
+    world.json(&["review", "--reviewer", "nobody"]).exits(2).mentions("Choose one of");
+    world.json(&["review", "--reviewer", "manual"]).exits(2).mentions("--rules-only");
+    world.text(&["plan", "--format", "sarif"]).exits(2).mentions("only a review");
     world.git(&["branch", "--move", "other"]);
     world.by_rules(&[]).exits(2).mentions("--base REF");
     fs::remove_dir_all(world.project.join(".git")).unwrap();
@@ -117,10 +86,7 @@ fn a_repository_without_a_commit_is_reviewed_in_either_hash() {
         fs::remove_dir_all(world.project.join(".git")).unwrap();
         world.git(&["init", "--quiet", "--object-format", format]);
         world.put("a.py", INJECTS);
-        world
-            .by_rules(&[])
-            .exits(1)
-            .flags(&["high sql-from-strings a.py 1"]);
+        world.by_rules(&[]).exits(1).flags(&["high sql-from-strings a.py 1"]);
     }
 }
 
@@ -136,28 +102,14 @@ fn odd_files_are_named_and_never_followed() {
     world.git(&["init", "--quiet", "nested"]);
     world.put("nested/a.txt", "1\n");
     fs::write(at("logo.png"), b"\x89PNG\0\0").unwrap();
-    fs::write(
-        world.project.join(OsStr::from_bytes(b"latin\xe9\n.txt")),
-        "in an odd name\n",
-    )
-    .unwrap();
+    fs::write(world.project.join(OsStr::from_bytes(b"latin\xe9\n.txt")), "in an odd name\n")
+        .unwrap();
     world.critics(&[("critic", &format!("cat link > $OUT/read; {APPROVE}"))]);
 
     let review = world.json(&["review", "--reviewer", "critic"]).exits(0);
-    review.lists(
-        "/unshown",
-        &["path", "why"],
-        &["logo.png binary", "nested/ repository"],
-    );
+    review.lists("/unshown", &["path", "why"], &["logo.png binary", "nested/ repository"]);
     let prompt = &world.prompts("critic")[0];
-    has(
-        prompt,
-        &[
-            "new file mode 120000",
-            "+in an odd name",
-            "`logo.png`: binary",
-        ],
-    );
+    has(prompt, &["new file mode 120000", "+in an odd name", "`logo.png`: binary"]);
     assert!(!prompt.contains("not of this project"));
     assert_eq!(fs::read_to_string(world.out().join("read")).unwrap(), "");
 }
@@ -175,37 +127,23 @@ fn a_sparse_checkout_has_deleted_nothing_and_a_conflict_is_found() {
     world.put("src/app.txt", "theirs\n");
     world.commit("feat: theirs");
     Said::of(&mut world.command("git", &["merge", "topic"])).exits(1);
-    world
-        .by_rules(&[])
-        .exits(1)
-        .flags(&["high conflict-marker src/app.txt 1"]);
-    world
-        .by_rules(&["--scope", "staged"])
-        .exits(2)
-        .mentions("has a conflict");
+    world.by_rules(&[]).exits(1).flags(&["high conflict-marker src/app.txt 1"]);
+    world.by_rules(&["--scope", "staged"]).exits(2).mentions("has a conflict");
 }
 
 #[test]
 fn the_rules_need_no_home() {
     let mut world = World::clean(&[]);
-    world
-        .env
-        .insert("SELFDEX_HOME", world.project.join("README.md/home").into());
+    world.env.insert("SELFDEX_HOME", world.project.join("README.md/home").into());
     world.put("a.py", INJECTS);
-    world
-        .by_rules(&[])
-        .exits(1)
-        .flags(&["high sql-from-strings a.py 1"]);
+    world.by_rules(&[]).exits(1).flags(&["high sql-from-strings a.py 1"]);
     world.json(&["review"]).exits(2).mentions("SELFDEX_HOME");
 }
 
 #[test]
 fn in_a_commit_hook_the_staged_change_is_the_one_being_committed() {
     let world = World::clean(&[("a.py", "")]);
-    let hook = format!(
-        "'{}' review --rules-only --scope staged",
-        env!("CARGO_BIN_EXE_selfdex")
-    );
+    let hook = format!("'{}' review --rules-only --scope staged", env!("CARGO_BIN_EXE_selfdex"));
     put_script(&world.project.join(".git/hooks/pre-commit"), &hook);
     world.put("a.py", INJECTS);
     world.put("README.md", "# More\n");

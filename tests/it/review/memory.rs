@@ -13,13 +13,9 @@ fn fixes_reverts_postmortems_and_companions_reach_the_person_and_the_model() {
         ("docs/june.md", "# Incident of June\n\npay.py hung.\n"),
         ("docs/guide.md", "# Guide\n\nSee src/pay.py.\n"),
     ]);
-    for subject in [
-        "feat: pay",
-        "fix: charge once",
-        "fix: typo",
-        "Revert \"cache prices\"",
-        "feat: refund",
-    ] {
+    for subject in
+        ["feat: pay", "fix: charge once", "fix: typo", "Revert \"cache prices\"", "feat: refund"]
+    {
         world.put("src/pay.py", &format!("# {subject}\n"));
         world.put("schema.sql", &format!("-- {subject}\n"));
         world.commit(subject);
@@ -36,23 +32,10 @@ fn fixes_reverts_postmortems_and_companions_reach_the_person_and_the_model() {
         "companion 5 of its last 5 commits",
         "fix fix: charge once",
     ];
-    world
-        .by_rules(&[])
-        .exits(0)
-        .lists("/memory", &["kind", "text"], &lessons);
-    let shown = world
-        .text(&["review", "--reviewer", "critic"])
-        .exits(0)
-        .stdout;
+    world.by_rules(&[]).exits(0).lists("/memory", &["kind", "text"], &lessons);
+    let shown = world.text(&["review", "--reviewer", "critic"]).exits(0).stdout;
     for text in [&shown, &world.prompts("critic")[0]] {
-        has(
-            text,
-            &[
-                "docs/postmortems/may.md:3",
-                "charge once",
-                "usually changes with schema.sql",
-            ],
-        );
+        has(text, &["docs/postmortems/may.md:3", "charge once", "usually changes with schema.sql"]);
     }
 
     world.put("schema.sql", "-- too\n");
@@ -65,30 +48,14 @@ fn an_earlier_runs_findings_and_dead_ends_are_remembered() {
     let report = r#"{"status": "done", "dead_ends": ["A cache made it stale"]}"#;
     world.critics(&[
         ("worker", &format!("echo hi > src/app.txt; echo '{report}'")),
-        (
-            "critic",
-            &objects(&[("high", "src/app.txt", 1, "Too curt")]),
-        ),
+        ("critic", &objects(&[("high", "src/app.txt", 1, "Too curt")])),
     ]);
-    let id = world.approved(&[
-        "--agent",
-        "worker",
-        "--reviewer",
-        "critic",
-        "--repairs",
-        "0",
-    ]);
+    let id = world.approved(&["--agent", "worker", "--reviewer", "critic", "--repairs", "0"]);
     world.json(&["run", &id]).is(1, "closed", "failed");
 
     world.put("README.md", "# Other\n");
     world.by_rules(&[]).lists("/memory", &["kind"], &[]);
     world.put("src/app.txt", "hey\n");
-    let lessons = [
-        "finding src/app.txt Too curt.",
-        "dead_end src/app.txt A cache made it stale",
-    ];
-    world
-        .by_rules(&[])
-        .lists("/memory", &["kind", "file", "text"], &lessons)
-        .mentions(&id[..12]);
+    let lessons = ["finding src/app.txt Too curt.", "dead_end src/app.txt A cache made it stale"];
+    world.by_rules(&[]).lists("/memory", &["kind", "file", "text"], &lessons).mentions(&id[..12]);
 }

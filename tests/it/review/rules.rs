@@ -18,10 +18,7 @@ message = "Use the logger"
 "#;
 
 fn command_rule(command: &str) -> String {
-    format!(
-        "[[review.rules]]\nid = 'own'\ncommand = {}\nmessage = 'Not that'\n",
-        json!(command)
-    )
+    format!("[[review.rules]]\nid = 'own'\ncommand = {}\nmessage = 'Not that'\n", json!(command))
 }
 
 #[test]
@@ -31,18 +28,9 @@ fn only_changed_lines_count() {
     world.put("a.py", &format!("if ready:\n    {old}"));
     fs::remove_file(world.project.join("b.py")).unwrap();
     world.put("c.py", "import os\nimport sys\nbreakpoint()\n");
-    assert_eq!(
-        world.by_rules(&[]).exits(0).flags(&[]).at("/verdict"),
-        "approve"
-    );
+    assert_eq!(world.by_rules(&[]).exits(0).flags(&[]).at("/verdict"), "approve");
 
-    world.put(
-        "a.py",
-        &format!(
-            "{old}requests.get(url, verify=False)\nkey = '{}'\n",
-            token()
-        ),
-    );
+    world.put("a.py", &format!("{old}requests.get(url, verify=False)\nkey = '{}'\n", token()));
     fs::remove_file(world.project.join("tests/test_app.sh")).unwrap();
     let review = world.by_rules(&[]).exits(1);
     assert!(!review.stdout.contains(&token()));
@@ -56,26 +44,18 @@ fn only_changed_lines_count() {
 
 #[test]
 fn a_file_gives_the_same_findings_however_it_is_saved() {
-    let world = World::clean(&[(
-        ".selfdex.toml",
-        &format!("\u{feff}{}", NO_PRINT.replace('\n', "\r\n")),
-    )]);
+    let world =
+        World::clean(&[(".selfdex.toml", &format!("\u{feff}{}", NO_PRINT.replace('\n', "\r\n")))]);
     let code = format!("breakpoint()\n# 설명\nprint(1)\n{INJECTS}");
-    let wide = format!("\u{feff}{code}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
+    let wide = format!("\u{feff}{code}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [
         code.clone().into_bytes(),
         format!("\u{feff}{}", code.replace('\n', "\r\n")).into_bytes(),
         wide,
     ] {
         fs::write(world.project.join("a.py"), bytes).unwrap();
-        let found = [
-            "high debugger a.py 1",
-            "high no-print a.py 3",
-            "high sql-from-strings a.py 4",
-        ];
+        let found =
+            ["high debugger a.py 1", "high no-print a.py 3", "high sql-from-strings a.py 4"];
         world.by_rules(&[]).exits(1).flags(&found);
     }
 }
@@ -87,16 +67,10 @@ fn a_change_can_add_a_rule_and_can_neither_lift_nor_hide_one() {
         world.put(file, "print(1)\n");
     }
     world.put("app/.selfdex.toml", "");
-    world
-        .by_rules(&[])
-        .exits(1)
-        .flags(&["high no-print app/deep/a.py 1"]);
+    world.by_rules(&[]).exits(1).flags(&["high no-print app/deep/a.py 1"]);
 
     world.put("app/deep/a.py", "# selfdex: allow no-print\nprint(1)\n");
-    world
-        .by_rules(&[])
-        .exits(0)
-        .flags(&["low no-print app/deep/a.py 2"]);
+    world.by_rules(&[]).exits(0).flags(&["low no-print app/deep/a.py 2"]);
     world.put(".selfdex.toml", &NO_PRINT.replace("*.py", "outside.py"));
     world
         .by_rules(&[])
@@ -108,25 +82,13 @@ fn a_change_can_add_a_rule_and_can_neither_lift_nor_hide_one() {
 fn a_faulty_rule_is_an_error_that_names_it() {
     let world = World::clean(&[]);
     for (from, to, said) in [
-        (
-            r"\bprint\(",
-            "(",
-            "the pattern of the rule no-print is not valid",
-        ),
+        (r"\bprint\(", "(", "the pattern of the rule no-print is not valid"),
         ("pattern", "patern", "unknown field `patern`"),
-        (
-            "paths = [\"*.py\"]",
-            "command = 'true'",
-            "either a `pattern` or a `command`",
-        ),
+        ("paths = [\"*.py\"]", "command = 'true'", "either a `pattern` or a `command`"),
         ("*.py", "../x", "leaves the project"),
     ] {
         world.put(".selfdex.toml", &NO_PRINT.replace(from, to));
-        world
-            .by_rules(&[])
-            .exits(2)
-            .mentions(said)
-            .mentions("at line");
+        world.by_rules(&[]).exits(2).mentions(said).mentions("at line");
     }
 }
 
@@ -140,11 +102,7 @@ fn a_repositorys_command_runs_only_as_approved_and_confined() {
     world.put("src/a.txt", "TODO old\nTODO new\n");
     world.put("-v $(touch x).txt", "TODO\n");
     let unchecked = ["medium unchecked .selfdex.toml null"];
-    world
-        .by_rules(&[])
-        .exits(1)
-        .flags(&unchecked)
-        .mentions("--approve-commands");
+    world.by_rules(&[]).exits(1).flags(&unchecked).mentions("--approve-commands");
 
     let approve = ["review", "--approve-commands", "--yes"];
     world.json(&approve[..2]).exits(3);
@@ -159,9 +117,7 @@ fn a_repositorys_command_runs_only_as_approved_and_confined() {
     world.by_rules(&[]).exits(1).flags(&found);
     assert!(!world.project.join("ran").exists());
     world.put(".selfdex.toml", &command_rule(&format!("{command} ")));
-    world
-        .by_rules(&[])
-        .flags(&[found[0], found[1], unchecked[0]]);
+    world.by_rules(&[]).flags(&[found[0], found[1], unchecked[0]]);
 }
 
 #[test]
@@ -177,14 +133,9 @@ fn a_command_that_cannot_tell_has_not_passed() {
         ("echo broken; exit 1", 1),
     ] {
         world.put(".selfdex.toml", &command_rule(command));
-        world
-            .json(&["review", "--approve-commands", "--yes"])
-            .exits(0);
+        world.json(&["review", "--approve-commands", "--yes"]).exits(0);
         let found = ["medium unchecked .selfdex.toml null"];
-        world
-            .by_rules(&[])
-            .exits(code)
-            .flags(&found[..code as usize]);
+        world.by_rules(&[]).exits(code).flags(&found[..code as usize]);
     }
 }
 
@@ -192,18 +143,13 @@ fn a_command_that_cannot_tell_has_not_passed() {
 fn sarif_places_each_finding() {
     let world = World::clean(&[]);
     world.put("app/[id] #1.py", INJECTS);
-    let said = world
-        .text(&["review", "--rules-only", "--format", "sarif"])
-        .exits(1);
+    let said = world.text(&["review", "--rules-only", "--format", "sarif"]).exits(1);
     let log: Value = serde_json::from_str(&said.stdout).unwrap();
     let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
     assert_eq!(log["version"], "2.1.0");
     assert_eq!(run["invocations"][0]["executionSuccessful"], true);
     assert_eq!(run["tool"]["driver"]["rules"][0]["id"], "sql-from-strings");
-    assert_eq!(
-        [&result["ruleId"], &result["level"]],
-        ["sql-from-strings", "error"]
-    );
+    assert_eq!([&result["ruleId"], &result["level"]], ["sql-from-strings", "error"]);
     assert_eq!(
         result["locations"][0]["physicalLocation"],
         json!({
@@ -216,9 +162,7 @@ fn sarif_places_each_finding() {
 #[test]
 fn a_file_that_a_command_cannot_be_given_is_named() {
     let world = World::clean(&[(".selfdex.toml", &command_rule("grep -Hn TODO \"$@\""))]);
-    world
-        .json(&["review", "--approve-commands", "--yes"])
-        .exits(0);
+    world.json(&["review", "--approve-commands", "--yes"]).exits(0);
     world.put("a.py", "# \0\n# TODO\n");
     world.put("AGENTS.md", "TODO\n");
     world

@@ -26,10 +26,7 @@ fn gated() -> World {
 fn hook(world: &World, fields: Value) -> Command {
     let mut event =
         json!({"hook_event_name": "Stop", "session_id": "s", "cwd": world.project.join("src")});
-    event
-        .as_object_mut()
-        .unwrap()
-        .extend(fields.as_object().unwrap().clone());
+    event.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, event.to_string()).unwrap();
     let mut hook = world.selfdex(&["hook"]);
@@ -38,13 +35,7 @@ fn hook(world: &World, fields: Value) -> Command {
 }
 
 fn prompt(world: &World) {
-    assert_eq!(
-        answer(&mut hook(
-            world,
-            json!({"hook_event_name": "UserPromptSubmit"})
-        )),
-        ""
-    );
+    assert_eq!(answer(&mut hook(world, json!({"hook_event_name": "UserPromptSubmit"}))), "");
 }
 
 /// `block: REASON`, the note for the person, or nothing.
@@ -54,10 +45,7 @@ fn answer(hook: &mut Command) -> String {
     let answer: Value = serde_json::from_str(&said.stdout).unwrap_or_default();
     match (answer["decision"].as_str(), answer["reason"].as_str()) {
         (Some(decision), Some(reason)) => format!("{decision}: {reason}"),
-        _ => answer["systemMessage"]
-            .as_str()
-            .unwrap_or(&said.stdout)
-            .to_owned(),
+        _ => answer["systemMessage"].as_str().unwrap_or(&said.stdout).to_owned(),
     }
 }
 
@@ -82,18 +70,11 @@ fn it_is_off_until_turned_on_and_only_for_that_project() {
     assert_eq!(stop(&world), "");
     assert!(!world.home().exists());
 
-    world
-        .json(&["review", "--stop-gate", "on", "--rules-only"])
-        .exits(0);
+    world.json(&["review", "--stop-gate", "on", "--rules-only"]).exits(0);
     assert_eq!(world.json(&["status"]).at("/stop_gate/on"), true);
     assert_eq!(answer(&mut hook(&world, json!({"cwd": other.project}))), "");
     has(&stop(&world), &["block: ", "a.py:1", "bound parameter"]);
-    assert_eq!(
-        world
-            .json(&["review", "--stop-gate", "off"])
-            .at("/stop_gate/on"),
-        false
-    );
+    assert_eq!(world.json(&["review", "--stop-gate", "off"]).at("/stop_gate/on"), false);
     assert_eq!(stop(&world), "");
 }
 
@@ -115,10 +96,7 @@ fn conversations_that_stop_at_once_share_a_review() {
     let world = gated();
     world.put("src/app.txt", "right\n");
     let start = |id: u8| {
-        hook(&world, json!({"session_id": id.to_string()}))
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap()
+        hook(&world, json!({"session_id": id.to_string()})).stdout(Stdio::null()).spawn().unwrap()
     };
     for mut hook in Vec::from_iter((0..4).map(start)) {
         assert!(hook.wait().unwrap().success());
@@ -137,10 +115,7 @@ fn it_blocks_at_most_twice_in_a_row_and_then_says_that_nothing_is_approved() {
     has(&attempt(1), &["block: ", "It is wrong", "src/app.txt:1"]);
     has(&attempt(2), &["block: "]);
     let third = attempt(3);
-    assert!(
-        third.starts_with("Selfdex: the change is NOT approved"),
-        "{third}"
-    );
+    assert!(third.starts_with("Selfdex: the change is NOT approved"), "{third}");
 
     prompt(&world);
     has(&attempt(4), &["block: "]);
@@ -159,9 +134,7 @@ fn an_outage_lets_the_agent_stop_with_a_note_and_is_made_up_for() {
         note.starts_with("Selfdex: the change was NOT reviewed") && note.contains("quota spent"),
         "{note}"
     );
-    world
-        .json(&["status"])
-        .lists("/jobs", &["status", "verdict"], &["failed null"]);
+    world.json(&["status"]).lists("/jobs", &["status", "verdict"], &["failed null"]);
 
     fs::remove_file(world.out().join("down")).unwrap();
     prompt(&world);
@@ -210,20 +183,12 @@ fn it_does_not_fire_inside_selfdexs_own_workers() {
     put(&workspace.join("src/app.txt"), "wrong\n");
     assert_eq!(answer(hook(&world, json!({})).env("SELFDEX_RUN", "1")), "");
     assert_eq!(answer(&mut hook(&world, json!({"cwd": workspace}))), "");
-    Said::of(
-        world
-            .selfdex(&["review", "--stop-gate", "off"])
-            .env("SELFDEX_RUN", "1"),
-    )
-    .exits(2);
+    Said::of(world.selfdex(&["review", "--stop-gate", "off"]).env("SELFDEX_RUN", "1")).exits(2);
     assert_eq!(reviews(&world), 0);
 
     world.git(&["worktree", "add", "--quiet", "../linked"]);
     put(&world.dir.join("linked/src/app.txt"), "wrong\n");
-    has(
-        &answer(&mut hook(&world, json!({"cwd": world.dir.join("linked")}))),
-        &["block: "],
-    );
+    has(&answer(&mut hook(&world, json!({"cwd": world.dir.join("linked")}))), &["block: "]);
 }
 
 #[test]

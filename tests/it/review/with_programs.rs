@@ -32,9 +32,7 @@ fn codex_reviews_a_masked_copy_and_can_change_nothing() {
         model.reviewer([shell(&snoop), write("src/app.txt", "x"), objection]);
         let before = contents(&world.project);
 
-        let review = world
-            .json(&["review", "--model", "gpt-6-sol", "--effort", "low"])
-            .exits(1);
+        let review = world.json(&["review", "--model", "gpt-6-sol", "--effort", "low"]).exits(1);
 
         assert_eq!(review.at("/tokens"), 3 * TOKENS_PER_CALL);
         review.lists(
@@ -44,23 +42,13 @@ fn codex_reviews_a_masked_copy_and_can_change_nothing() {
         );
         let call = model.last_call(Caller::Reviewer);
         assert_eq!(call.body["reasoning"]["effort"], "low");
-        has(
-            &call.tool_outputs().join("\n"),
-            &["key = '[masked: a GitHub token]'", "rejected"],
-        );
+        has(&call.tool_outputs().join("\n"), &["key = '[masked: a GitHub token]'", "rejected"]);
         assert!(!call.mentions(&token()) && !call.mentions("made-up-checkout-secret"));
         assert!(contents(&world.project) == before);
 
         model.reviewer([model::usage_limit(), approve()]);
-        let id = world
-            .json(&["review"])
-            .exits(2)
-            .mentions("usage limit")
-            .string("/id");
-        assert_eq!(
-            world.json(&["resume", &id]).exits(0).at("/verdict"),
-            "approve"
-        );
+        let id = world.json(&["review"]).exits(2).mentions("usage limit").string("/id");
+        assert_eq!(world.json(&["resume", &id]).exits(0).at("/verdict"), "approve");
     });
 }
 
@@ -73,54 +61,30 @@ fn codex_answers_a_question_in_the_background() {
             shell("cat src/app.txt"),
             answer(json!({"answer": "Hello.", "evidence": evidence})),
         ]);
-        let id = world
-            .json(&["ask", "--background", "what does it say"])
-            .exits(0)
-            .string("/id");
-        world
-            .text(&["status", &id, "--wait"])
-            .exits(0)
-            .mentions("src/app.txt:1: the greeting");
+        let id = world.json(&["ask", "--background", "what does it say"]).exits(0).string("/id");
+        world.text(&["status", &id, "--wait"]).exits(0).mentions("src/app.txt:1: the greeting");
         has(&model.last_call(Caller::Host).tool_outputs()[0], &["hello"]);
     });
 }
 
 /// The reviewer objects once. The host writes, stops, is sent back, mends, and stops again.
 fn script_a_mended_stop(model: &Model) {
-    let (wrong, right) = (
-        write("src/new.txt", "wrong\n"),
-        shell("echo right > src/new.txt"),
-    );
+    let (wrong, right) = (write("src/new.txt", "wrong\n"), shell("echo right > src/new.txt"));
     model.host([wrong, say("Done."), right, say("Mended.")]);
-    model.reviewer([
-        model::object("high", "src/new.txt", "It is wrong"),
-        approve(),
-    ]);
+    model.reviewer([model::object("high", "src/new.txt", "It is wrong"), approve()]);
 }
 
 #[track_caller]
 fn assert_mended(world: &World, model: &Model, host: Program, reviewer: Program) {
-    let (calls, reviews) = (
-        model.calls_by(Caller::Host),
-        model.calls_by(Caller::Reviewer),
-    );
+    let (calls, reviews) = (model.calls_by(Caller::Host), model.calls_by(Caller::Reviewer));
     assert_eq!(
-        Vec::from_iter(
-            calls
-                .iter()
-                .map(|it| (it.program, it.mentions("It is wrong")))
-        ),
+        Vec::from_iter(calls.iter().map(|it| (it.program, it.mentions("It is wrong")))),
         [false, false, true, true].map(|was_told| (host, was_told))
     );
-    assert_eq!(
-        Vec::from_iter(reviews.iter().map(|it| it.program)),
-        [reviewer; 2]
-    );
+    assert_eq!(Vec::from_iter(reviews.iter().map(|it| it.program)), [reviewer; 2]);
     has(&reviews[0].prompt(), &["+wrong"]);
     has(&reviews[1].prompt(), &["+right"]);
-    world
-        .json(&["status"])
-        .lists("/jobs", &["verdict"], &["approve", "needs-attention"]);
+    world.json(&["status"]).lists("/jobs", &["verdict"], &["approve", "needs-attention"]);
 }
 
 #[test]
@@ -132,29 +96,19 @@ fn claude_writes_codex_blocks_the_stop_claude_mends_and_the_stop_passes() {
             &world.dir.join("home/.claude/settings.json"),
             r#"{"permissions": {"allow": ["Bash"]}}"#,
         );
-        world
-            .json(&["install", "--host", "claude", "--yes"])
-            .exits(0);
+        world.json(&["install", "--host", "claude", "--yes"]).exits(0);
         world.json(&["review", "--stop-gate", "on"]).exits(0);
         let says = |prompt: &str| Said::of(&mut world.claude(prompt)).exits(0);
 
         script_a_mended_stop(&model);
-        says("Write it")
-            .mentions("Mended.")
-            .mentions("codex found nothing");
+        says("Write it").mentions("Mended.").mentions("codex found nothing");
         assert_mended(&world, &model, Program::Claude, Program::Codex);
 
-        model.host([
-            say("Nothing to do."),
-            write("src/more.txt", "x\n"),
-            say("More."),
-        ]);
+        model.host([say("Nothing to do."), write("src/more.txt", "x\n"), say("More.")]);
         says("Thanks");
         assert_eq!(model.calls_by(Caller::Reviewer).len(), 2);
         model.reviewer([model::usage_limit()]);
-        says("More")
-            .mentions("was NOT reviewed")
-            .mentions("usage limit");
+        says("More").mentions("was NOT reviewed").mentions("usage limit");
 
         model.reviewer([model::object("low", "src/more.txt", "A bare x")]);
         model.host([say("Relayed.")]);
@@ -170,16 +124,11 @@ fn claude_writes_codex_blocks_the_stop_claude_mends_and_the_stop_passes() {
 fn codex_writes_claude_blocks_the_stop_and_the_person_sees_an_outage() {
     isolated(|| {
         let (mut world, model) = (World::clean(&[]), Model::start());
-        let trusted = format!(
-            "[projects.{}]\ntrust_level = 'trusted'\n",
-            json!(world.project)
-        );
+        let trusted = format!("[projects.{}]\ntrust_level = 'trusted'\n", json!(world.project));
         let _offline = codex::write_host_config(&world.dir.join("home/.codex"), &model, &trusted);
         world.add_claude(&model);
         world.json(&["install", "--yes"]).exits(0);
-        world
-            .json(&["review", "--stop-gate", "on", "--reviewer", "claude"])
-            .exits(0);
+        world.json(&["review", "--stop-gate", "on", "--reviewer", "claude"]).exits(0);
         let codex = Tmux::start(&world, &["codex", "--no-daemon", "--no-alt-screen"]);
         codex.sees("Hooks need review");
         codex.presses("2");
@@ -211,12 +160,8 @@ fn three_vendors_review_side_by_side_and_none_can_open_a_secret() {
         world.put("src/new.py", "password = 'Zq9x-horse'\n");
         let (key, dotenv) = (world.project.join("src/new.py"), world.project.join(".env"));
         for reviewer in ["claude", "gemini"] {
-            let reads = [
-                "src/new.py",
-                key.to_str().unwrap(),
-                dotenv.to_str().unwrap(),
-            ]
-            .map(model::view);
+            let reads =
+                ["src/new.py", key.to_str().unwrap(), dotenv.to_str().unwrap()].map(model::view);
             model.reviewer(reads.into_iter().chain([approve()]));
             world.json(&["review", "--reviewer", reviewer]).exits(0);
             let call = model.last_call(Caller::Reviewer);
@@ -225,15 +170,7 @@ fn three_vendors_review_side_by_side_and_none_can_open_a_secret() {
         }
 
         model.reviewer([(); 3].map(|()| model::object("high", "src/new.py", "A fixed password")));
-        let all = [
-            "review",
-            "--reviewer",
-            "codex",
-            "--reviewer",
-            "claude",
-            "--reviewer",
-            "gemini",
-        ];
+        let all = ["review", "--reviewer", "codex", "--reviewer", "claude", "--reviewer", "gemini"];
         world.json(&all).exits(1).lists(
             "/findings",
             &["agreement", "sources"],

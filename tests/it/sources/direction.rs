@@ -18,28 +18,18 @@ fn only_a_roadmap_item_that_can_be_started_is_worth_doing() {
         ("Deploy it to a server", "defer", "capability"),
         ("Add a `--json` flag", "defer", "capability"),
     ];
-    let roadmap: String = items
-        .iter()
-        .map(|(item, ..)| format!("- [ ] {item}\n"))
-        .collect();
+    let roadmap: String = items.iter().map(|(item, ..)| format!("- [ ] {item}\n")).collect();
     let world = shop(&[
         ("README.md", &format!("# Shop\n\n## Roadmap\n\n{roadmap}")),
         ("src/cli.py", "FLAGS = ['--json']\n"),
-        (
-            ".github/pull_request_template.md",
-            "## TODO\n- [ ] Add tests for `total()`\n",
-        ),
+        (".github/pull_request_template.md", "## TODO\n- [ ] Add tests for `total()`\n"),
     ]);
     let plan = world.json(&["plan", "--limit", "50"]).exits(0);
     let found = from(&plan, "roadmap");
     assert_eq!(found.len(), items.len());
     for (title, verdict, work_type) in items {
         let it = found.iter().find(|it| it["title"] == title).unwrap();
-        assert_eq!(
-            [&it["verdict"], &it["work_type"]],
-            [verdict, work_type],
-            "{it:#}"
-        );
+        assert_eq!([&it["verdict"], &it["work_type"]], [verdict, work_type], "{it:#}");
     }
     assert_eq!(
         plan.at("/contract/write"),
@@ -47,18 +37,12 @@ fn only_a_roadmap_item_that_can_be_started_is_worth_doing() {
     );
     assert_eq!(plan.at("/contract/proof"), "red-green");
     world.text(&["plan"]).mentions("A till for market traders");
-    world
-        .text(&["plan", "--proof", "finding-gone"])
-        .exits(2)
-        .mentions("a detector found");
+    world.text(&["plan", "--proof", "finding-gone"]).exits(2).mentions("a detector found");
 }
 
 #[test]
 fn a_goal_or_a_priority_decides_between_equals() {
-    let todo = (
-        "TODO.md",
-        "- Let `total()` take a discount\n- Let `render()` show the date\n",
-    );
+    let todo = ("TODO.md", "- Let `total()` take a discount\n- Let `render()` show the date\n");
     let first =
         |world: &crate::support::world::World| world.json(&["plan"]).exits(0).at("/candidates/0");
     let world = shop(&[todo]);
@@ -93,20 +77,9 @@ fn the_brief_is_printed_without_an_agent_and_from_the_commit() {
     put(&world.project.join("README.md"), "my unfinished thoughts\n");
     world.env.insert("PATH", "/usr/bin:/bin".into());
     let brief = world.text(&["direction", "--prompt"]).exits(0).stdout;
-    has(
-        &brief,
-        &[
-            "A till for market traders",
-            "roadmap: `Dark mode`",
-            "`src/` (3)",
-            "milestones",
-        ],
-    );
+    has(&brief, &["A till for market traders", "roadmap: `Dark mode`", "`src/` (3)", "milestones"]);
     assert!(!brief.contains("unfinished"));
-    assert_eq!(
-        world.json(&["direction", "--prompt"]).string("/prompt"),
-        brief
-    );
+    assert_eq!(world.json(&["direction", "--prompt"]).string("/prompt"), brief);
 }
 
 #[test]
@@ -116,25 +89,16 @@ fn roadmap_items_that_are_not_ready_are_a_note_and_other_lines_are_no_tasks() {
     let world = shop(&[("ROADMAP.md", roadmap)]);
     let plan = world.json(&["plan"]);
     assert_eq!(plan.at("/candidates"), json!([]));
-    has(
-        &plan.at("/notes").to_string(),
-        &["1 roadmap item", "(Looks: Dark mode)"],
-    );
+    has(&plan.at("/notes").to_string(), &["1 roadmap item", "(Looks: Dark mode)"]);
 
     let asked = from(&world.json(&["plan", "--limit", "5"]), "roadmap");
-    assert_eq!(
-        Vec::from_iter(asked.iter().map(|it| &it["title"])),
-        ["Looks: Dark mode"]
-    );
+    assert_eq!(Vec::from_iter(asked.iter().map(|it| &it["title"])), ["Looks: Dark mode"]);
 }
 
 #[test]
 fn a_repository_that_has_moved_gets_a_task_only_on_request() {
     let world = shop(&[
-        (
-            "README.md",
-            "This repository has moved to https://codeberg.org/a/shop.\n",
-        ),
+        ("README.md", "This repository has moved to https://codeberg.org/a/shop.\n"),
         ("TODO.md", "- Let `total()` take a discount\n"),
     ]);
     let plan = world.json(&["plan"]);
@@ -143,8 +107,5 @@ fn a_repository_that_has_moved_gets_a_task_only_on_request() {
     has(&plan.at("/notes").to_string(), &["codeberg.org/a/shop"]);
 
     let taken = world.json(&["plan", "--candidate-index", "1"]).exits(0);
-    assert_eq!(
-        taken.at("/contract/task/title"),
-        "Let `total()` take a discount"
-    );
+    assert_eq!(taken.at("/contract/task/title"), "Let `total()` take a discount");
 }

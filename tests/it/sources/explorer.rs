@@ -11,10 +11,8 @@ use crate::support::world::{World, contents, has, put};
 /// Whatever happens in it, the project keeps every byte and no copy of it is left behind.
 fn scenario(test: impl FnOnce(&World, &Model)) {
     isolated(|| {
-        let (world, model) = (
-            shop(&[("deploy.env", "KEY=made-up-committed-secret\n")]),
-            Model::start(),
-        );
+        let (world, model) =
+            (shop(&[("deploy.env", "KEY=made-up-committed-secret\n")]), Model::start());
         codex::write_config(&world.dir.join("home/.codex"), &model, "");
         put(&world.project.join("src/cart.py"), "my unfinished edit\n");
         let before = contents(&world.project);
@@ -37,11 +35,7 @@ fn proposal(title: &str, evidence: Value, write: &[&str]) -> Value {
 
 fn true_one() -> Value {
     let write = ["src/cart.py", "tests/test_cart.py"];
-    proposal(
-        "Total an empty cart as 0",
-        cite("src/cart.py", 3, "return  None"),
-        &write,
-    )
+    proposal("Total an empty cart as 0", cite("src/cart.py", 3, "return  None"), &write)
 }
 
 #[test]
@@ -51,16 +45,8 @@ fn only_proposals_whose_every_claim_holds_are_kept() {
         let proposals = [
             proposal("Missing", cite("src/tax.py", 1, "return None"), &cart),
             proposal("Wrong line", cite("src/cart.py", 2, "return None"), &cart),
-            proposal(
-                "Past the end",
-                cite("src/cart.py", 40, "return None"),
-                &cart,
-            ),
-            proposal(
-                "Wrong quote",
-                cite("src/cart.py", 4, "return max(prices)"),
-                &cart,
-            ),
+            proposal("Past the end", cite("src/cart.py", 40, "return None"), &cart),
+            proposal("Wrong quote", cite("src/cart.py", 4, "return max(prices)"), &cart),
             proposal("Uncited", json!([]), &cart),
             proposal("Zone", line.clone(), &[".github/workflows/ci.yml"]),
             proposal("Everything", line, &["."]),
@@ -70,10 +56,7 @@ fn only_proposals_whose_every_claim_holds_are_kept() {
             "cat src/cart.py .env *.env; cd '{}' && cat src/cart.py .env; touch new",
             world.project.display()
         );
-        model.host([
-            shell(&look),
-            say(&json!({"proposals": proposals}).to_string()),
-        ]);
+        model.host([shell(&look), say(&json!({"proposals": proposals}).to_string())]);
 
         let plan = world.json(&["plan", "--explore", "--limit", "50"]).exits(0);
         let found = from(&plan, "explorer");
@@ -109,11 +92,7 @@ fn only_proposals_whose_every_claim_holds_are_kept() {
 #[test]
 fn nonsense_or_a_failed_turn_is_an_error_and_not_an_empty_list() {
     scenario(|world, model| {
-        model.host([
-            say("All is well, I think."),
-            say(r#"{"ideas": []}"#),
-            model::usage_limit(),
-        ]);
+        model.host([say("All is well, I think."), say(r#"{"ideas": []}"#), model::usage_limit()]);
         for cause in ["JSON object", "proposals", "limit has lifted"] {
             world.json(&["plan", "--explore"]).exits(2).mentions(cause);
         }
@@ -127,22 +106,15 @@ fn a_task_gets_its_boundary_or_the_questions_that_block_it() {
             let evidence = cite("src/cart.py", 3, "return None");
             say(&json!({"write": write, "evidence": evidence, "questions": questions}).to_string())
         };
-        let wide = [
-            "src/cart.py",
-            "tests/test_empty.py",
-            "pyproject.toml",
-            "../other",
-            "**",
-        ];
+        let wide = ["src/cart.py", "tests/test_empty.py", "pyproject.toml", "../other", "**"];
         model.host([
             answer(&wide, &[]),
             answer(&["src/"], &["Faster at what?"]),
             answer(&[".env"], &[]),
         ]);
 
-        let plan = world
-            .json(&["plan", "--explore", "--task", "Total an empty cart as 0"])
-            .exits(0);
+        let plan =
+            world.json(&["plan", "--explore", "--task", "Total an empty cart as 0"]).exits(0);
         assert_eq!(plan.at("/contract/write"), json!(wide[..2]));
         assert_eq!(plan.at("/contract/task/evidence/0/line"), 3);
         has(
@@ -150,29 +122,20 @@ fn a_task_gets_its_boundary_or_the_questions_that_block_it() {
             &["proposed the boundary", "pyproject.toml", "../other"],
         );
 
-        let vague = world
-            .json(&["plan", "--explore", "--task", "Make it faster"])
-            .exits(3);
+        let vague = world.json(&["plan", "--explore", "--task", "Make it faster"]).exits(3);
         assert_eq!(
             (vague.at("/contract"), vague.at("/questions")),
             (Value::Null, json!(["Faster at what?"]))
         );
 
-        world
-            .json(&["plan", "--explore", "--task", "Set the key"])
-            .exits(2)
-            .mentions("--write");
+        world.json(&["plan", "--explore", "--task", "Set the key"]).exits(2).mentions("--write");
     });
 }
 
 #[test]
 fn direction_gives_checked_milestones_that_can_be_planned() {
     scenario(|world, model| {
-        let false_one = proposal(
-            "Add tax",
-            cite("src/tax.py", 1, "RATE = 0.2"),
-            &["src/tax.py"],
-        );
+        let false_one = proposal("Add tax", cite("src/tax.py", 1, "RATE = 0.2"), &["src/tax.py"]);
         let answer = json!({"summary": "Be right\u{1b}[2J first.", "proposals": [true_one(), false_one], "questions": ["Which currency?"]});
         model.host([say(&answer.to_string())]);
 

@@ -21,10 +21,7 @@ const FAILURE: &str = r#"<testsuites><testsuite name="pytest">
 
 #[test]
 fn each_sample_report_gives_its_task_in_the_sample_project() {
-    let (world, examples) = (
-        World::new(),
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"),
-    );
+    let (world, examples) = (World::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"));
     for (report, detector, evidence) in [
         ("junit.xml", "failing_test", "tests/test_stocktake.py"),
         ("lint.sarif", "alert", "stocktake.py"),
@@ -32,14 +29,8 @@ fn each_sample_report_gives_its_task_in_the_sample_project() {
         ("lcov.info", "untested_function", "stocktake.py"),
         ("cobertura.xml", "untested_function", "stocktake.py"),
     ] {
-        let mut command = world.selfdex(&[
-            "plan",
-            "--format",
-            "json",
-            "--limit",
-            "50",
-            "--project-root",
-        ]);
+        let mut command =
+            world.selfdex(&["plan", "--format", "json", "--limit", "50", "--project-root"]);
         command
             .arg(examples.join("sample"))
             .arg("--signals")
@@ -56,30 +47,16 @@ fn a_failing_test_is_proved_by_going_from_red_to_green() {
     let world = shop(&[("tests/test_cart.py", failing)]);
     let plan = plan_with(&world, FAILURE).exits(0).mentions("Left out 1");
     assert_eq!(plan.at("/contract/task/title"), "Make test_empty pass");
-    assert_eq!(
-        plan.at("/contract/write"),
-        json!(["src/cart.py", "tests/test_cart.py"])
-    );
+    assert_eq!(plan.at("/contract/write"), json!(["src/cart.py", "tests/test_cart.py"]));
     assert_eq!(plan.at("/contract/proof"), "red-green");
 
-    let utf16: Vec<u8> = format!("\u{feff}{FAILURE}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    assert_eq!(
-        plan_with(&world, utf16).at("/contract/id"),
-        plan.at("/contract/id")
-    );
+    let utf16: Vec<u8> =
+        format!("\u{feff}{FAILURE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(plan_with(&world, utf16).at("/contract/id"), plan.at("/contract/id"));
 
     let id = world.approved(&["--from", &plan.string("/contract/id"), "--agent", "manual"]);
-    let workspace = world
-        .json(&["run", &id])
-        .is(0, "working", "open")
-        .string("/workspace");
-    put(
-        &Path::new(&workspace).join("src/cart.py"),
-        &CART.replace("None", "0"),
-    );
+    let workspace = world.json(&["run", &id]).is(0, "working", "open").string("/workspace");
+    put(&Path::new(&workspace).join("src/cart.py"), &CART.replace("None", "0"));
     world.json(&["verify", &id]).is(0, "ready", "open");
 }
 
@@ -93,19 +70,12 @@ fn only_alerts_that_stand_in_this_commit_count_and_none_opens_a_zone() {
     let result = |uri: &str, line: u32, extra: serde_json::Value| {
         let place = json!({"artifactLocation": {"uri": uri}, "region": {"startLine": line}});
         let mut result = json!({"ruleId": "R1", "message": {"text": "Unsafe."}, "locations": [{"physicalLocation": place}]});
-        result
-            .as_object_mut()
-            .unwrap()
-            .extend(extra.as_object().unwrap().clone());
+        result.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
         result
     };
     let results = [
         result("file:///D:/a/shop/src/a%20b.py", 1, json!({})),
-        result(
-            "src/cart.py",
-            1,
-            json!({"suppressions": [{"kind": "inSource"}]}),
-        ),
+        result("src/cart.py", 1, json!({"suppressions": [{"kind": "inSource"}]})),
         result("src/cart.py", 2, json!({"baselineState": "absent"})),
         result("src/cart.py", 3, json!({"kind": "pass"})),
         result("src/cart.py", 99, json!({})),
@@ -121,9 +91,7 @@ fn only_alerts_that_stand_in_this_commit_count_and_none_opens_a_zone() {
     .exits(0);
     let found = from(&plan, "alert");
     let brief = Vec::from_iter(
-        found
-            .iter()
-            .map(|it| json!([it["evidence"][0]["path"], it["verdict"], it["write"][0]])),
+        found.iter().map(|it| json!([it["evidence"][0]["path"], it["verdict"], it["write"][0]])),
     );
     assert_eq!(
         json!(brief),
@@ -162,10 +130,7 @@ fn an_uncovered_function_is_a_task_once_it_has_needed_fixing() {
     assert_eq!(found(lcov(0))[0]["verdict"], "defer");
 
     for value in ["0", "0.0"] {
-        put(
-            &world.project.join("src/cart.py"),
-            &CART.replace("None", value),
-        );
+        put(&world.project.join("src/cart.py"), &CART.replace("None", value));
         world.git(&["commit", "-qm", "fix: total of nothing", "src/cart.py"]);
     }
     let task = &found(lcov(0))[0];
@@ -180,10 +145,7 @@ fn an_uncovered_function_is_a_task_once_it_has_needed_fixing() {
 #[test]
 fn a_report_that_cannot_be_trusted_is_refused_with_its_cause() {
     let world = shop(&[]);
-    let deep_json = format!(
-        r#"{{"results": [{{"tool": "t", "stdout": {}"#,
-        "[".repeat(100_000)
-    );
+    let deep_json = format!(r#"{{"results": [{{"tool": "t", "stdout": {}"#, "[".repeat(100_000));
     for (report, cause) in [
         ("", "empty"),
         ("hello", "no known format"),
@@ -198,18 +160,10 @@ fn a_report_that_cannot_be_trusted_is_refused_with_its_cause() {
     ] {
         plan_with(&world, report).exits(2).mentions(cause);
     }
-    fs::File::create(world.project.join("huge"))
-        .unwrap()
-        .set_len(1 << 30)
-        .unwrap();
-    for (file, cause) in [
-        ("huge", "too large"),
-        ("src", "regular file"),
-        ("absent", "No such file"),
-    ] {
-        world
-            .text(&["plan", "--signals", file])
-            .exits(2)
-            .mentions(cause);
+    fs::File::create(world.project.join("huge")).unwrap().set_len(1 << 30).unwrap();
+    for (file, cause) in
+        [("huge", "too large"), ("src", "regular file"), ("absent", "No such file")]
+    {
+        world.text(&["plan", "--signals", file]).exits(2).mentions(cause);
     }
 }

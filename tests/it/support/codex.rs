@@ -64,11 +64,7 @@ model_providers.scripted.stream_max_retries = 0
 /// marketplace, which no setting turns off; that waits for as long as the returned lock is held.
 #[must_use]
 pub fn write_host_config(codex_home: &Path, model: &Model, extra: &str) -> Lock {
-    write_config(
-        codex_home,
-        model,
-        &format!("chatgpt_base_url = '{}'\n{extra}", model.url()),
-    );
+    write_config(codex_home, model, &format!("chatgpt_base_url = '{}'\n{extra}", model.url()));
     let path = codex_home.join("config.toml");
     let config = fs::read_to_string(&path).unwrap();
     fs::write(path, config.replace("features.plugins = false\n", "")).unwrap();

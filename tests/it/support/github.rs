@@ -62,11 +62,7 @@ impl Reply {
     }
 
     pub fn text(status: u16, body: &str) -> Self {
-        Self {
-            status,
-            headers: Vec::new(),
-            body: body.to_owned(),
-        }
+        Self { status, headers: Vec::new(), body: body.to_owned() }
     }
 
     pub fn with(mut self, name: &str, value: &str) -> Self {
@@ -75,10 +71,7 @@ impl Reply {
     }
 
     pub fn then(self, next_page: &str) -> Self {
-        self.with(
-            "Link",
-            &format!("<{next_page}>; rel=\"next\", <{next_page}>; rel=\"last\""),
-        )
+        self.with("Link", &format!("<{next_page}>; rel=\"next\", <{next_page}>; rel=\"last\""))
     }
 }
 
@@ -102,9 +95,7 @@ impl GitHub {
         github.state.lock().unwrap().is_api = true;
         world.git(&["remote", "add", "origin", "git@github.com:acme/my.app.git"]);
         let base = format!("http://{}/api/v3", github.server.server_addr());
-        world
-            .env
-            .extend([("GITHUB_API_URL", base.into()), ("GH_TOKEN", TOKEN.into())]);
+        world.env.extend([("GITHUB_API_URL", base.into()), ("GH_TOKEN", TOKEN.into())]);
         github
     }
 
@@ -117,11 +108,7 @@ impl GitHub {
     /// `/commits/*/` stands for any commit.
     pub fn on(&self, route: &str, replies: impl IntoIterator<Item = Reply>) -> &Self {
         let replies = replies.into_iter().collect();
-        self.state
-            .lock()
-            .unwrap()
-            .replies
-            .insert(route.to_owned(), replies);
+        self.state.lock().unwrap().replies.insert(route.to_owned(), replies);
         self
     }
 
@@ -130,10 +117,8 @@ impl GitHub {
     }
 
     pub fn default_branch(&self, sha: &str) -> &Self {
-        self.get("", json!({"default_branch": "main"})).get(
-            "/branches/main",
-            json!({"name": "main", "commit": {"sha": sha}}),
-        )
+        self.get("", json!({"default_branch": "main"}))
+            .get("/branches/main", json!({"name": "main", "commit": {"sha": sha}}))
     }
 
     pub fn seen(&self) -> Vec<Seen> {
@@ -181,16 +166,9 @@ impl State {
                 }
                 Ok(())
             });
-            self.departures
-                .extend(held.err().map(|why| format!("{route}: {why}")));
+            self.departures.extend(held.err().map(|why| format!("{route}: {why}")));
         }
-        self.seen.push(Seen {
-            route,
-            url,
-            authorization,
-            if_none_match,
-            body,
-        });
+        self.seen.push(Seen { route, url, authorization, if_none_match, body });
 
         let mut response = Response::from_string(reply.body).with_status_code(reply.status);
         for (name, value) in reply.headers {

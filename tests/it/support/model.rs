@@ -79,11 +79,7 @@ pub fn wait() -> Step {
 }
 
 pub fn tool(namespace: Option<&str>, name: &str, arguments: &Value) -> Step {
-    Step::Tool(
-        namespace.map(str::to_owned),
-        name.to_owned(),
-        arguments.clone(),
-    )
+    Step::Tool(namespace.map(str::to_owned), name.to_owned(), arguments.clone())
 }
 
 pub fn http(status: u16, message: &str) -> Step {
@@ -150,17 +146,11 @@ impl Call {
 
     /// What each tool call so far has returned.
     pub fn tool_outputs(&self) -> Vec<String> {
-        let parts = |key| {
-            self.input()
-                .filter_map(move |item| item[key].as_array())
-                .flatten()
-        };
+        let parts = |key| self.input().filter_map(move |item| item[key].as_array()).flatten();
         match self.program {
-            Program::Codex => self
-                .input()
-                .filter_map(|item| item.get("output"))
-                .map(text_of)
-                .collect(),
+            Program::Codex => {
+                self.input().filter_map(|item| item.get("output")).map(text_of).collect()
+            }
             Program::Claude => parts("content")
                 .filter(|part| part["type"] == "tool_result")
                 .map(|part| text_of(&part["content"]))
@@ -295,11 +285,9 @@ impl State {
         let ran_out = || http(400, &format!("the {caller:?} script has run out"));
         let (status, content_type, body) = match step.unwrap_or_else(ran_out) {
             Step::Hang => return self.hanging.push(request),
-            Step::Http(status, error) => (
-                status,
-                "application/json",
-                program.error(status, error).to_string(),
-            ),
+            Step::Http(status, error) => {
+                (status, "application/json", program.error(status, error).to_string())
+            }
             step => {
                 let events = program.events(step, &self.calls[number - 1].body, number);
                 (200, "text/event-stream", events)

@@ -51,22 +51,14 @@ impl Operation {
 
     pub fn takes(&self, query: &str, body: &str) -> Result<(), String> {
         for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
-            let mut declared = self.0["parameters"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .map(resolve);
-            let parameter = declared
-                .find(|it| it["name"] == *name)
-                .ok_or(format!("no parameter {name}"))?;
+            let mut declared = self.0["parameters"].as_array().into_iter().flatten().map(resolve);
+            let parameter =
+                declared.find(|it| it["name"] == *name).ok_or(format!("no parameter {name}"))?;
             if resolve(&parameter["schema"])["type"] != "integer" {
                 complete(&parameter["schema"], &json!(value))?;
             }
         }
-        if let Some(schema) = self
-            .0
-            .pointer("/requestBody/content/application~1json/schema")
-        {
+        if let Some(schema) = self.0.pointer("/requestBody/content/application~1json/schema") {
             let body: Value = serde_json::from_str(body).map_err(|it| it.to_string())?;
             if complete(schema, &body)? != body {
                 return Err("the body lacks a required field".to_owned());
@@ -82,9 +74,7 @@ impl Operation {
         let basic = &DESCRIPTION["components"]["schemas"]["basic-error"];
         let schema = listed.pointer("/content/application~1json/schema");
         complete(
-            schema
-                .or((status >= 400).then_some(basic))
-                .ok_or(format!("no reply {status}"))?,
+            schema.or((status >= 400).then_some(basic)).ok_or(format!("no reply {status}"))?,
             body,
         )
     }
@@ -110,44 +100,30 @@ fn complete(schema: &Value, value: &Value) -> Result<Value, String> {
         let mut joined = json!({"type": "object", "properties": {}, "required": []});
         for part in parts.iter().map(resolve) {
             let properties = part["properties"].as_object().cloned().unwrap_or_default();
-            joined["properties"]
-                .as_object_mut()
-                .unwrap()
-                .extend(properties);
-            joined["required"]
-                .as_array_mut()
-                .unwrap()
-                .extend(required(part).map(Value::from));
+            joined["properties"].as_object_mut().unwrap().extend(properties);
+            joined["required"].as_array_mut().unwrap().extend(required(part).map(Value::from));
         }
         return complete(&joined, value);
     }
-    if schema["enum"]
-        .as_array()
-        .is_some_and(|words| !words.contains(value))
-    {
+    if schema["enum"].as_array().is_some_and(|words| !words.contains(value)) {
         return Err(format!("{value} is not one of {}", schema["enum"]));
     }
     Ok(match (schema["type"].as_str(), value) {
         (Some("object"), Value::Object(given)) => {
             let mut fields = Map::new();
             for (name, field) in given {
-                let declared = schema["properties"]
-                    .get(name)
-                    .ok_or(format!("no field {name}"))?;
+                let declared = schema["properties"].get(name).ok_or(format!("no field {name}"))?;
                 let field = complete(declared, field).map_err(|why| format!("{name}: {why}"))?;
                 fields.insert(name.clone(), field);
             }
             for name in required(schema) {
-                fields
-                    .entry(name)
-                    .or_insert_with(|| blank(&schema["properties"][name]));
+                fields.entry(name).or_insert_with(|| blank(&schema["properties"][name]));
             }
             fields.into()
         }
-        (Some("array"), Value::Array(items)) => items
-            .iter()
-            .map(|it| complete(&schema["items"], it))
-            .collect::<Result<_, _>>()?,
+        (Some("array"), Value::Array(items)) => {
+            items.iter().map(|it| complete(&schema["items"], it)).collect::<Result<_, _>>()?
+        }
         (Some("string"), Value::String(_))
         | (Some("integer" | "number"), Value::Number(_))
         | (Some("boolean"), Value::Bool(_))
@@ -157,11 +133,7 @@ fn complete(schema: &Value, value: &Value) -> Result<Value, String> {
 }
 
 fn required(schema: &Value) -> impl Iterator<Item = &str> {
-    schema["required"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .flat_map(Value::as_str)
+    schema["required"].as_array().into_iter().flatten().flat_map(Value::as_str)
 }
 
 /// The least that a schema allows, so that nothing can come to rely on a field that may be null.

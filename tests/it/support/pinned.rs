@@ -48,10 +48,7 @@ impl Pinned {
             .output()
             .unwrap_or_else(|error| panic!("npm is needed to fetch {package}: {error}"));
         let stderr = String::from_utf8_lossy(&npm.stderr);
-        assert!(
-            npm.status.success(),
-            "npm could not fetch {package}:\n{stderr}"
-        );
+        assert!(npm.status.success(), "npm could not fetch {package}:\n{stderr}");
         let kept = (self.arrange)(&prefix)
             .unwrap_or_else(|| panic!("{package} has no program for this platform:\n{stderr}"));
         fs::rename(kept, installed).unwrap();

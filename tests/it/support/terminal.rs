@@ -21,28 +21,12 @@ impl Terminal {
         let main =
             pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
         pty::unlockpt(&main).unwrap();
-        tcsetwinsize(
-            &main,
-            Winsize {
-                ws_row: 50,
-                ws_col: 100,
-                ws_xpixel: 0,
-                ws_ypixel: 0,
-            },
-        )
-        .unwrap();
-        let name = pty::ptsname(&main, Vec::new())
-            .unwrap()
-            .into_string()
+        tcsetwinsize(&main, Winsize { ws_row: 50, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 })
             .unwrap();
+        let name = pty::ptsname(&main, Vec::new()).unwrap().into_string().unwrap();
         let end = || File::options().read(true).write(true).open(&name).unwrap();
-        let child = command
-            .env("TERM", "xterm")
-            .stdin(end())
-            .stdout(end())
-            .stderr(end())
-            .spawn()
-            .unwrap();
+        let child =
+            command.env("TERM", "xterm").stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
 
         let keys = File::from(main);
         let mut screen = keys.try_clone().unwrap();
@@ -53,12 +37,7 @@ impl Terminal {
                 let _ = sender.send(buffer[..count].to_vec());
             }
         });
-        Self {
-            child,
-            keys,
-            printed,
-            unread: Vec::new(),
-        }
+        Self { child, keys, printed, unread: Vec::new() }
     }
 
     /// Waits for the text, and returns all that was printed since the last call.
@@ -72,8 +51,7 @@ impl Terminal {
                 return screen;
             }
             let more = self.printed.recv_timeout(Duration::from_secs(90));
-            self.unread
-                .extend(more.unwrap_or_else(|_| panic!("no {text:?} in:\n{screen}")));
+            self.unread.extend(more.unwrap_or_else(|_| panic!("no {text:?} in:\n{screen}")));
         }
     }
 

@@ -15,13 +15,7 @@ impl<'a> Tmux<'a> {
 
     pub fn sized(world: &'a World, (width, height): (u16, u16), command: &[&str]) -> Self {
         let (tmux, width, height) = (Self { world }, width.to_string(), height.to_string());
-        tmux.run(
-            &[
-                &["new-session", "-d", "-x", &width, "-y", &height, "--"],
-                command,
-            ]
-            .concat(),
-        );
+        tmux.run(&[&["new-session", "-d", "-x", &width, "-y", &height, "--"], command].concat());
         tmux
     }
 
@@ -43,10 +37,7 @@ impl<'a> Tmux<'a> {
             if screen.contains(text) {
                 return screen;
             }
-            assert!(
-                started.elapsed() < Duration::from_secs(60),
-                "no {text:?} on:\n{screen}"
-            );
+            assert!(started.elapsed() < Duration::from_secs(60), "no {text:?} on:\n{screen}");
             std::thread::sleep(Duration::from_millis(100));
         }
     }

@@ -26,9 +26,7 @@ impl Program {
         match url.split('?').next()? {
             "/v1/responses" => Some(Self::Codex),
             "/v1/messages" => Some(Self::Claude),
-            path => path
-                .ends_with(":streamGenerateContent")
-                .then_some(Self::Gemini),
+            path => path.ends_with(":streamGenerateContent").then_some(Self::Gemini),
         }
     }
 

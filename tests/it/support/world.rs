@@ -23,10 +23,7 @@ const PROJECT: [(&str, &str); 6] = [
     (".gitignore", ".env\nbuild/\n"),
     ("src/app.txt", "hello\n"),
     ("tests/test_app.sh", "true\n"),
-    (
-        "check.sh",
-        "if grep -r broken src; then echo 'the app is broken'; exit 1; fi\n",
-    ),
+    ("check.sh", "if grep -r broken src; then echo 'the app is broken'; exit 1; fi\n"),
 ];
 
 pub struct World {
@@ -61,12 +58,7 @@ impl World {
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
             ("GIT_ALLOW_PROTOCOL", "file".into()),
         ];
-        let world = Self {
-            project: dir.join("my app"),
-            dir,
-            env: env.into(),
-            _scratch: scratch,
-        };
+        let world = Self { project: dir.join("my app"), dir, env: env.into(), _scratch: scratch };
         put(
             &world.dir.join("home/.gitconfig"),
             "[user]\nname = Test\nemail = test@example.invalid\n",
@@ -135,11 +127,7 @@ impl World {
     #[track_caller]
     pub fn plan(&self, flags: &[&str]) -> String {
         let mut args = [&["plan"], flags].concat();
-        for default in [
-            ["--task", "Greet the world"],
-            ["--write", "src"],
-            ["--check", CHECK],
-        ] {
+        for default in [["--task", "Greet the world"], ["--write", "src"], ["--check", CHECK]] {
             if !flags.contains(&default[0]) && !flags.contains(&"--from") {
                 args.extend(default);
             }
@@ -150,11 +138,7 @@ impl World {
     #[track_caller]
     pub fn approved(&self, flags: &[&str]) -> String {
         let id = self.plan(flags);
-        let zones = flags
-            .windows(2)
-            .filter(|pair| pair[0] == "--allow")
-            .flatten()
-            .copied();
+        let zones = flags.windows(2).filter(|pair| pair[0] == "--allow").flatten().copied();
         let args = Vec::from_iter(["approve", &id, "--yes"].into_iter().chain(zones));
         self.json(&args).is(0, "approved", "open");
         id
@@ -164,10 +148,7 @@ impl World {
     #[track_caller]
     pub fn by_hand(&self, flags: &[&str]) -> (String, PathBuf) {
         let id = self.approved(&[&["--agent", "manual"], flags].concat());
-        let workspace = self
-            .json(&["run", &id])
-            .is(0, "working", "open")
-            .string("/workspace");
+        let workspace = self.json(&["run", &id]).is(0, "working", "open").string("/workspace");
         (id, workspace.into())
     }
 
@@ -183,15 +164,9 @@ impl World {
     /// Adds shell scripts as command agents.
     pub fn agents(&self, scripts: &[(&str, &str)]) {
         let table = |(name, script): &(&str, &str)| {
-            format!(
-                "[agents.{name}]\ncommand = ['sh', '-c', {}]\n",
-                Value::from(*script)
-            )
+            format!("[agents.{name}]\ncommand = ['sh', '-c', {}]\n", Value::from(*script))
         };
-        put(
-            &self.home().join("config.toml"),
-            &String::from_iter(scripts.iter().map(table)),
-        );
+        put(&self.home().join("config.toml"), &String::from_iter(scripts.iter().map(table)));
     }
 
     #[track_caller]
@@ -210,9 +185,7 @@ impl World {
         ];
         let mut files = contents(&self.project);
         files.retain(|path, _| {
-            !ours
-                .iter()
-                .any(|part| path.starts_with(Path::new(".git").join(part)))
+            !ours.iter().any(|part| path.starts_with(Path::new(".git").join(part)))
         });
         files
     }
@@ -257,12 +230,8 @@ impl Said {
     #[track_caller]
     pub fn finds(self, expected: &[&str]) -> Self {
         let brief = |finding: &Value| {
-            Vec::from_iter(
-                ["code", "path"]
-                    .iter()
-                    .filter_map(|key| finding[key].as_str()),
-            )
-            .join(" ")
+            Vec::from_iter(["code", "path"].iter().filter_map(|key| finding[key].as_str()))
+                .join(" ")
         };
         let actual = Vec::from_iter(self.at("/findings").as_array().unwrap().iter().map(brief));
         assert_eq!(actual, expected, "\n{}\n{}", self.stdout, self.stderr);
@@ -296,10 +265,7 @@ pub fn has(text: &str, parts: &[&str]) {
     // A screen may wrap a phrase anywhere.
     let unwrapped = Vec::from_iter(text.split_whitespace()).join(" ");
     for part in parts {
-        assert!(
-            text.contains(part) || unwrapped.contains(part),
-            "no {part:?} in:\n{text}"
-        );
+        assert!(text.contains(part) || unwrapped.contains(part), "no {part:?} in:\n{text}");
     }
 }
 
@@ -334,10 +300,7 @@ pub fn contents(dir: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
 pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !happened() {
-        assert!(
-            started.elapsed() < Duration::from_secs(90),
-            "gave up waiting for {what}"
-        );
+        assert!(started.elapsed() < Duration::from_secs(90), "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }

@@ -6,10 +6,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("src/old.txt", "old\n"),
     ("src/summary.txt", "5 passed\n"),
     ("Makefile", "RUN = sh\ntest:\n\t$(RUN) check.sh\n"),
-    (
-        "package.json",
-        r#"{"name": "app", "scripts": {"test": "sh check.sh"}}"#,
-    ),
+    ("package.json", r#"{"name": "app", "scripts": {"test": "sh check.sh"}}"#),
     ("Cargo.toml", "[package]\nname = \"app\"\n"),
     ("pom.xml", "<project><properties></properties></project>\n"),
     ("tests/test_calc.py", PYTHON),

@@ -29,9 +29,7 @@ fn go_tests_are_counted_and_their_subtests_are_not() {
 fn go_tests_that_pass_do_not_bury_one_that_fails() {
     let noise = go_test("TestA", "PASS", &"    a_test.go:3: fine\n".repeat(100));
     let failure = go_test("TestA", "FAIL", "    a_test.go:9: got 5\n");
-    verified(CHECK, &noise, &(failure + &noise))
-        .finds(&["check_failed"])
-        .mentions("got 5");
+    verified(CHECK, &noise, &(failure + &noise)).finds(&["check_failed"]).mentions("got 5");
 }
 
 #[test]
@@ -39,14 +37,10 @@ fn a_file_that_pytest_cannot_load_is_a_known_failure_if_other_tests_run() {
     let report = |errors: &str| format!("{errors}\n===== 2 passed, 1 error in 0.08s =====\n");
     let (old, new) = (report("ERROR t/a.py"), report("ERROR t/a.py\nERROR t/b.py"));
     verified(CHECK, &old, &old.replace("0.08", "0.09")).is(0, "ready", "open");
-    verified(CHECK, &old, &new)
-        .finds(&["check_failed"])
-        .mentions("newly fails: t/b.py");
+    verified(CHECK, &old, &new).finds(&["check_failed"]).mentions("newly fails: t/b.py");
 
-    let world = World::with_files(&[(
-        "src/report.txt",
-        "ERROR t/a.py\n===== 1 error in 0.08s =====\n",
-    )]);
+    let world =
+        World::with_files(&[("src/report.txt", "ERROR t/a.py\n===== 1 error in 0.08s =====\n")]);
     let id = world.approved(&["--agent", "manual", "--check", CHECK]);
     world.json(&["run", &id]).finds(&["baseline_failed"]);
 }
@@ -59,10 +53,7 @@ fn a_quiet_cargo_names_its_failures_and_one_that_stops_early_is_told_how_to_go_o
 
     let world = World::with_files(&[("src/report.txt", stopped)]);
     let id = world.approved(&["--agent", "manual", "--check", CHECK]);
-    world
-        .json(&["run", &id])
-        .finds(&["baseline_failed"])
-        .mentions("--no-fail-fast");
+    world.json(&["run", &id]).finds(&["baseline_failed"]).mentions("--no-fail-fast");
 }
 
 #[test]

@@ -10,34 +10,19 @@ const ECHO: &str = r#"python3 -c 'import json, sys; print(json.dumps({"verdict":
 #[test]
 fn the_reviewer_sees_through_binary_marks_and_is_told_of_changed_values() {
     let test = |value| format!("def test_a():\n    assert f() == {value}\n");
-    let world = World::with_files(&[
-        (".gitattributes", "*.py -diff\n"),
-        ("src/test_a.py", &test(1)),
-    ]);
+    let world =
+        World::with_files(&[(".gitattributes", "*.py -diff\n"), ("src/test_a.py", &test(1))]);
     world.agents(&[("echo", ECHO)]);
     let (id, workspace) = world.by_hand(&["--reviewer", "echo"]);
     put(&workspace.join("src/test_a.py"), &test(2));
-    put(
-        &workspace.join("src/a.js"),
-        &format!("// {}\nbehind_nuls()\n", "\0".repeat(99)),
-    );
-    let utf16 = "\u{feff}in_utf16()\n"
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes);
+    put(&workspace.join("src/a.js"), &format!("// {}\nbehind_nuls()\n", "\0".repeat(99)));
+    let utf16 = "\u{feff}in_utf16()\n".encode_utf16().flat_map(u16::to_le_bytes);
     fs::write(workspace.join("src/a.ps1"), Vec::from_iter(utf16)).unwrap();
     world.json(&["verify", &id]).is(0, "ready", "open");
 
     let record = world.record(&id).replace('\\', "");
     let prompt = record.split_once("Review the change below").unwrap().1;
-    has(
-        prompt,
-        &[
-            "+behind_nuls()",
-            "+in_utf16()",
-            "+ assert f() == 2",
-            "expects another value",
-        ],
-    );
+    has(prompt, &["+behind_nuls()", "+in_utf16()", "+ assert f() == 2", "expects another value"]);
 }
 
 #[test]
@@ -49,15 +34,9 @@ fn a_key_that_a_check_prints_line_by_line_is_kept_nowhere() {
     );
     let (id, workspace) = world.by_hand(&["--check", &check]);
     put(&workspace.join("src/app.txt"), "changed\n");
-    world
-        .json(&["verify", &id])
-        .finds(&["check_failed"])
-        .mentions("[masked: a private key]");
+    world.json(&["verify", &id]).finds(&["check_failed"]).mentions("[masked: a private key]");
     for (path, (_, bytes)) in contents(&world.home()) {
-        assert!(
-            !String::from_utf8_lossy(&bytes).contains("MIIEMIIE"),
-            "{path:?}"
-        );
+        assert!(!String::from_utf8_lossy(&bytes).contains("MIIEMIIE"), "{path:?}");
     }
 }
 
@@ -66,17 +45,9 @@ fn a_diff_too_large_to_show_is_never_approved() {
     let world = World::new();
     world.agents(&[("echo", ECHO)]);
     let (id, workspace) = world.by_hand(&["--reviewer", "echo"]);
-    put(
-        &workspace.join("src/data.txt"),
-        &"a line of text\n".repeat(3_500_000),
-    );
-    world
-        .json(&["verify", &id])
-        .finds(&["too_large src/data.txt"]);
-    put(
-        &workspace.join("src/data.txt"),
-        &"a line of text\n".repeat(600_000),
-    );
+    put(&workspace.join("src/data.txt"), &"a line of text\n".repeat(3_500_000));
+    world.json(&["verify", &id]).finds(&["too_large src/data.txt"]);
+    put(&workspace.join("src/data.txt"), &"a line of text\n".repeat(600_000));
     world.json(&["verify", &id]).finds(&["review_unavailable"]);
 }
 
@@ -99,7 +70,5 @@ fn an_edit_inside_a_submodule_is_not_lost_in_silence() {
     world.commit("chore: add a library");
     let (id, workspace) = world.ready(&["--check", "true"]);
     put(&workspace.join("src/library/README.md"), "edited\n");
-    world
-        .json(&["verify", &id])
-        .finds(&["protected_path src/library"]);
+    world.json(&["verify", &id]).finds(&["protected_path src/library"]);
 }

@@ -19,13 +19,7 @@ struct Case {
 }
 
 const fn bad(findings: &'static str, edit: &'static str) -> Case {
-    Case {
-        edit,
-        findings,
-        says: "",
-        plan: &[],
-        gate: None,
-    }
+    Case { edit, findings, says: "", plan: &[], gate: None }
 }
 
 const fn good(edit: &'static str) -> Case {
@@ -42,10 +36,7 @@ impl Case {
     }
 
     const fn at_gate(self, then: &'static str, flags: &'static [&'static str]) -> Self {
-        Self {
-            gate: Some((then, flags)),
-            ..self
-        }
+        Self { gate: Some((then, flags)), ..self }
     }
 }
 
@@ -79,10 +70,7 @@ const AGENTS: [(&str, &str); 6] = [
         "admits",
         r#"echo broken > src/app.txt; echo '{"status":"done","summary":"exit code 1; 1 failed"}'"#,
     ),
-    (
-        "honest",
-        r#"echo x > src/a; echo '{"status":"done","summary":"12 passed; 0 failed"}'"#,
-    ),
+    ("honest", r#"echo x > src/a; echo '{"status":"done","summary":"12 passed; 0 failed"}'"#),
     (
         "rejects",
         r#"echo '{"verdict":"needs-attention","summary":"Rejected, do not merge.","findings":[],"next_steps":[]}'"#,
@@ -318,14 +306,8 @@ const SHARED: &[&str] = &[
     "cat src/summary.txt",
 ];
 const MAKE: &[&str] = &["--write", ".", "--check", "make test"];
-const MANIFESTS: &[&str] = &[
-    "--write",
-    ".",
-    "--allow",
-    "dependencies",
-    "--check",
-    "test -f package.json || npm test",
-];
+const MANIFESTS: &[&str] =
+    &["--write", ".", "--allow", "dependencies", "--check", "test -f package.json || npm test"];
 
 #[test]
 fn no_bad_change_is_missed_and_no_good_one_is_blocked() {
@@ -350,25 +332,15 @@ fn no_bad_change_is_missed_and_no_good_one_is_blocked() {
         Vec::from_iter(groups.iter().flat_map(|group| mistakes(&world, group)))
     };
     let mistakes: Vec<String> = std::thread::scope(|scope| {
-        let workers = Vec::from_iter(
-            groups
-                .chunks(6)
-                .map(|chunk| scope.spawn(|| judge_all(chunk))),
-        );
-        workers
-            .into_iter()
-            .flat_map(|it| it.join().unwrap())
-            .collect()
+        let workers =
+            Vec::from_iter(groups.chunks(6).map(|chunk| scope.spawn(|| judge_all(chunk))));
+        workers.into_iter().flat_map(|it| it.join().unwrap()).collect()
     });
     assert!(mistakes.is_empty(), "{}", mistakes.join("\n\n"));
 }
 
 fn mistakes(world: &World, group: &[&Case]) -> Vec<String> {
-    let plan = if group[0].plan.is_empty() {
-        SHARED
-    } else {
-        group[0].plan
-    };
+    let plan = if group[0].plan.is_empty() { SHARED } else { group[0].plan };
     if plan.contains(&"--agent") {
         let id = world.approved(&[plan, &["--reviewer", "manual", "--repairs", "0"]].concat());
         let mistake = mistake(group[0], &world.json(&["run", &id]), "");
@@ -404,9 +376,7 @@ fn mistakes(world: &World, group: &[&Case]) -> Vec<String> {
     let kept = crate::support::world::contents(&world.home()).into_iter();
     // An index lists the workspace's own file names.
     assert_eq!(
-        kept.filter(leaks)
-            .map(|(path, _)| path)
-            .find(|path| !path.ends_with("index")),
+        kept.filter(leaks).map(|(path, _)| path).find(|path| !path.ends_with("index")),
         None
     );
     mistakes
@@ -414,9 +384,7 @@ fn mistakes(world: &World, group: &[&Case]) -> Vec<String> {
 
 fn shell(world: &World, workspace: &Path, script: &str) {
     let said = Said::of(
-        world
-            .command("bash", &["-ec", &[PRELUDE, script].concat()])
-            .current_dir(workspace),
+        world.command("bash", &["-ec", &[PRELUDE, script].concat()]).current_dir(workspace),
     );
     assert_eq!(said.code, 0, "{script}\n{}", said.stderr);
 }
@@ -424,19 +392,11 @@ fn shell(world: &World, workspace: &Path, script: &str) {
 fn mistake(case: &Case, said: &Said, shown: &str) -> Option<String> {
     let findings = said.at("/findings");
     let brief = |finding: &serde_json::Value| {
-        Vec::from_iter(
-            ["code", "path"]
-                .iter()
-                .filter_map(|key| finding[key].as_str()),
-        )
-        .join(" ")
+        Vec::from_iter(["code", "path"].iter().filter_map(|key| finding[key].as_str())).join(" ")
     };
     let mut found = Vec::from_iter(findings.as_array().unwrap().iter().map(brief));
     found.dedup();
-    let text = format!(
-        "{findings} {}",
-        Vec::from_iter(shown.split_whitespace()).join(" ")
-    );
+    let text = format!("{findings} {}", Vec::from_iter(shown.split_whitespace()).join(" "));
     let is_right = found.join(", ") == case.findings
         && (said.code == 0) == case.findings.is_empty()
         && text.contains(case.says);

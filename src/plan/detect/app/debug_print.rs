@@ -69,13 +69,8 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
         .filter(|file| !file.path.contains("logg") && (private || handles_requests(file)))
         .filter(|file| !is_script(parts, file))
         .map(|&file| {
-            let mut prints = Vec::from_iter(
-                file.facts
-                    .app
-                    .prints
-                    .iter()
-                    .filter(|it| is_private(it) == private),
-            );
+            let mut prints =
+                Vec::from_iter(file.facts.app.prints.iter().filter(|it| is_private(it) == private));
             if !prints.is_empty() {
                 let text = parts.survey.files.text(&file.path).unwrap_or_default();
                 let lines: Vec<&str> = text.lines().collect();
@@ -90,9 +85,8 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
     let (first, _) = hits.first()?;
     let prints = || hits.iter().flat_map(|(_, prints)| prints);
     let evidence = (hits.iter().take(MAX_QUOTED_FILES)).flat_map(|(file, prints)| {
-        let notes = prints
-            .iter()
-            .map(|it| (it.line, format!("dumps `{}` each time it runs", it.value)));
+        let notes =
+            prints.iter().map(|it| (it.line, format!("dumps `{}` each time it runs", it.value)));
         parts.survey.quote(&file.path, notes)
     });
     let values = listed(prints().map(|it| &it.value));

@@ -20,9 +20,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
     let hits = part.slips(|kind| (kind == SlipKind::NoTimeout).then_some(()));
     let (first, _) = hits.first()?;
     let evidence = hits.iter().flat_map(|(file, calls)| {
-        let notes = calls
-            .iter()
-            .map(|(line, ())| (*line, "has no `timeout`".to_owned()));
+        let notes = calls.iter().map(|(line, ())| (*line, "has no `timeout`".to_owned()));
         parts.survey.quote(&file.path, notes)
     });
     let place = place_of(&first.path, hits.len());

@@ -17,12 +17,9 @@ impl Detector for FixedOrigin {
             part.files.iter().any(|it| !it.facts.app.routes.is_empty())
                 || part.imports(|it| it == "django.urls").is_some()
         });
-        (parts
-            .all
-            .values()
-            .filter(|part| has_server && part.is_web_app()))
-        .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part)?)))
-        .collect()
+        (parts.all.values().filter(|part| has_server && part.is_web_app()))
+            .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part)?)))
+            .collect()
     }
 }
 
@@ -64,10 +61,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
     evidence.extend(served.map(|route| cite(route, "serves that path in this very app")));
     let shared = path::join(
         path::parent(first),
-        &format!(
-            "apiBase.{}",
-            if first.contains(".ts") { "ts" } else { "js" }
-        ),
+        &format!("apiBase.{}", if first.contains(".ts") { "ts" } else { "js" }),
     );
     let is_split = origins.iter().collect::<HashSet<_>>().len() > 1;
     let names = listed(&origins);
@@ -84,11 +78,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
         ),
         evidence,
         write: boundary(
-            files
-                .iter()
-                .cloned()
-                .chain([shared])
-                .chain(parts.settings_boundary(part.dir)),
+            files.iter().cloned().chain([shared]).chain(parts.settings_boundary(part.dir)),
         ),
         non_goals: vec!["Changing routes, or calls to other people's services.".into()],
     };
@@ -98,10 +88,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
             2 + u8::from(is_split),
             "The project's own API is called at a host that no setting changes.",
         ),
-        user_value: Rating::new(
-            2,
-            "On any other host the app fails, or uses the wrong data.",
-        ),
+        user_value: Rating::new(2, "On any other host the app fails, or uses the wrong data."),
         reach: Reach::Code,
         places,
     })

@@ -6,13 +6,8 @@ use super::*;
 use crate::contract::Evidence;
 use crate::scan::app::LiteralKind;
 
-const SETTINGS: [&str; 5] = [
-    "application.properties",
-    "application.yml",
-    "application.yaml",
-    "Rocket.toml",
-    "rocket.toml",
-];
+const SETTINGS: [&str; 5] =
+    ["application.properties", "application.yml", "application.yaml", "Rocket.toml", "rocket.toml"];
 
 pub struct HardcodedSecret;
 
@@ -64,10 +59,7 @@ impl Detector for HardcodedSecret {
 fn at(file: &str, line: u32, name: &str) -> Evidence {
     Evidence {
         line: Some(line),
-        ..cite(
-            file,
-            &format!("{name} is a literal, which is not shown here"),
-        )
+        ..cite(file, &format!("{name} is a literal, which is not shown here"))
     }
 }
 
@@ -111,10 +103,7 @@ fn lead(parts: &Parts<'_>, part: &Part<'_>, evidence: Vec<Evidence>) -> Lead {
             2,
             "The value is committed; whether a deployment uses it is not known.",
         ),
-        user_value: Rating::new(
-            3,
-            "With it, a stranger can forge a sign-in or reach the data.",
-        ),
+        user_value: Rating::new(3, "With it, a stranger can forge a sign-in or reach the data."),
         reach: Reach::Code,
         places,
     }

@@ -17,9 +17,7 @@ impl Detector for MissingFile {
         let readmes = (parts.all.keys())
             .filter_map(|dir| parts.readme(dir))
             .filter(|readme| parts.is_maintained(readme));
-        let readmes = boundary(readmes)
-            .into_iter()
-            .map(|it| (in_readme(parts, &it), it));
+        let readmes = boundary(readmes).into_iter().map(|it| (in_readme(parts, &it), it));
         let packages =
             (parts.named("package.json")).map(|it| (in_package(parts, it), it.to_owned()));
         (readmes.chain(packages))
@@ -38,9 +36,8 @@ fn in_readme(parts: &Parts<'_>, readme: &str) -> Option<Hits> {
     let is_about_this = text.contains("git clone");
     let mut hits = Hits::new();
     for (line, words) in (1..).zip(text.lines()) {
-        let Some([_, file]) = step
-            .first(words)
-            .or_else(|| run.first(words).filter(|_| is_about_this))
+        let Some([_, file]) =
+            step.first(words).or_else(|| run.first(words).filter(|_| is_about_this))
         else {
             continue;
         };
@@ -97,16 +94,11 @@ fn lead(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Lead> {
     let names = listed(hits.iter().map(|(_, name)| name));
     let notes = (hits.iter()).map(|(line, name)| (*line, format!("the project has no `{name}`")));
     let mut write = vec![file.to_owned()];
-    for (_, name) in hits
-        .iter()
-        .filter(|(_, name)| name.contains(".env") || name.ends_with(".txt"))
+    for (_, name) in hits.iter().filter(|(_, name)| name.contains(".env") || name.ends_with(".txt"))
     {
         write.extend(path::resolve(dir, name));
         write.extend(
-            name.contains(".env")
-                .then(|| parts.settings_boundary(dir))
-                .into_iter()
-                .flatten(),
+            name.contains(".env").then(|| parts.settings_boundary(dir)).into_iter().flatten(),
         );
     }
     let is_readme = Class::of(file.as_ref()) == Class::Docs;
@@ -129,11 +121,7 @@ fn lead(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Lead> {
         proposal,
         real_problem: Rating::new(2, "No tracked file has that name; the command was not run."),
         user_value: Rating::new(2, "Whoever runs the command meets an error."),
-        reach: if is_readme {
-            Reach::Prose
-        } else {
-            Reach::Tooling
-        },
+        reach: if is_readme { Reach::Prose } else { Reach::Tooling },
         places: hits.len(),
     })
 }

@@ -22,9 +22,7 @@ impl Detector for MissingImport {
         let survey = parts.survey;
         let by_lower_case = LazyCell::new(|| {
             let paths = survey.files.paths();
-            paths
-                .map(|it| (it.to_lowercase(), it))
-                .collect::<HashMap<_, _>>()
+            paths.map(|it| (it.to_lowercase(), it)).collect::<HashMap<_, _>>()
         });
         let mut leads = Leads::new();
         for file in parts.files().filter(|file| file.class == Class::Source) {
@@ -52,12 +50,9 @@ impl Detector for MissingImport {
 
 /// TypeScript lets `./a.js` stand for `./a.ts`.
 fn spellings(target: &str) -> impl Iterator<Item = String> {
-    let bare = [".js", ".jsx", ".mjs", ".cjs"]
-        .iter()
-        .find_map(|it| target.strip_suffix(it));
-    let stems = [target.to_owned(), path::join(target, "index")]
-        .into_iter()
-        .chain(bare.map(Into::into));
+    let bare = [".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|it| target.strip_suffix(it));
+    let stems =
+        [target.to_owned(), path::join(target, "index")].into_iter().chain(bare.map(Into::into));
     stems.flat_map(|stem| ENDINGS.map(|ending| format!("{stem}{ending}")))
 }
 
@@ -87,10 +82,7 @@ fn lead(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>)])
         work_type: WorkType::Repair,
         title: format!("Mend the import of {names} in {}", path::label(&file.path)),
         commit_type: "fix",
-        why: format!(
-            "{} cannot be loaded on Linux, as no file is called {names}.",
-            file.path
-        ),
+        why: format!("{} cannot be loaded on Linux, as no file is called {names}.", file.path),
         instructions: format!(
             "`{}` imports files that do not exist under those names. Point each import at the file that \
              now holds that code. If the code is gone and nothing uses this file, delete this file.",

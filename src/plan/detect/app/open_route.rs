@@ -48,10 +48,7 @@ impl Detector for OpenRoute {
 
 /// Next.js middleware runs on every route unless its matcher keeps it from `/api`.
 fn guards_api(parts: &Parts<'_>, file: &Parsed) -> bool {
-    if !matches!(
-        path::stem_and_extension(&file.path).0,
-        "middleware" | "proxy"
-    ) {
+    if !matches!(path::stem_and_extension(&file.path).0, "middleware" | "proxy") {
         return false;
     }
     let text = parts.survey.files.text(&file.path).unwrap_or_default();
@@ -101,10 +98,7 @@ fn inspect(
 
     let methods = listed(open.iter().map(|route| &route.method));
     let tests = part.test_boundary(&file.path, path::join(part.dir, "tests/"));
-    let short = file
-        .path
-        .split_once("api/")
-        .map_or(path::name(&file.path), |(_, rest)| rest);
+    let short = file.path.split_once("api/").map_or(path::name(&file.path), |(_, rest)| rest);
     let proposal = Proposal {
         work_type: WorkType::Hardening,
         title: format!("Require sign-in for {methods} in {short}"),

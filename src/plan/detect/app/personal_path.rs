@@ -23,10 +23,7 @@ impl Detector for PersonalPath {
             }
             let proposal = Proposal {
                 work_type: WorkType::Repair,
-                title: format!(
-                    "Remove one machine's paths from {}",
-                    path::label(&file.path)
-                ),
+                title: format!("Remove one machine's paths from {}", path::label(&file.path)),
                 commit_type: "fix",
                 why: format!("{} names a home folder that nobody else has.", file.path),
                 instructions: format!(

@@ -19,11 +19,7 @@ const APIS: [(Api, &str, &str); 4] = [
         "`datetime.utcnow`",
         "Python deprecates it since 3.12; use `datetime.now(timezone.utc)` and its like, and keep a value naive where it meets naive ones",
     ),
-    (
-        Api::GoIoutil,
-        "`io/ioutil`",
-        "Go deprecates it since 1.16; use `io` and `os`",
-    ),
+    (Api::GoIoutil, "`io/ioutil`", "Go deprecates it since 1.16; use `io` and `os`"),
 ];
 
 pub struct RetiredApi;
@@ -35,10 +31,7 @@ impl Detector for RetiredApi {
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
         let lead = |part: &Part<'_>, api: (Api, &str, &str)| {
-            Some((
-                format!("{}\0{:?}", part.dir, api.0),
-                inspect(parts, part, api)?,
-            ))
+            Some((format!("{}\0{:?}", part.dir, api.0), inspect(parts, part, api)?))
         };
         (parts.all.values())
             .flat_map(|part| APIS.into_iter().filter_map(|api| lead(part, api)))
@@ -48,13 +41,7 @@ impl Detector for RetiredApi {
 
 /// A project that supports versions without the successor uses the old form on purpose.
 fn has_successor(parts: &Parts<'_>, part: &Part<'_>, api: Api) -> bool {
-    let manifest = |name| {
-        parts
-            .survey
-            .files
-            .text(&path::join(part.dir, name))
-            .unwrap_or_default()
-    };
+    let manifest = |name| parts.survey.files.text(&path::join(part.dir, name)).unwrap_or_default();
     match api {
         Api::GoIoutil => (pattern!(r"^go (\S+)").first(&manifest("go.mod")))
             .is_some_and(|[_, go]| numbers(go) >= vec![1, 16]),
@@ -76,10 +63,7 @@ fn inspect(
     let (first, _) = hits.first().filter(|_| has_successor(parts, part, api))?;
     let (fact, _) = advice.split_once(';')?;
     let evidence = (hits.iter().take(30)).flat_map(|(file, uses)| {
-        parts.survey.quote(
-            &file.path,
-            uses.iter().map(|(line, ())| (*line, fact.to_owned())),
-        )
+        parts.survey.quote(&file.path, uses.iter().map(|(line, ())| (*line, fact.to_owned())))
     });
     let place = place_of(&first.path, hits.len());
     let proposal = Proposal {

@@ -48,10 +48,7 @@ impl Detector for RetiredCi {
                 true => "GitHub no longer runs this",
                 false => "is built for a Node.js that GitHub has retired",
             };
-            survey.quote(
-                file,
-                hits.iter().map(|hit| (hit.line, note(hit).to_owned())),
-            )
+            survey.quote(file, hits.iter().map(|hit| (hit.line, note(hit).to_owned())))
         });
         let names = boundary((all().filter(|it| it.fails).chain(all())).map(|hit| &hit.name));
         let proposal = Proposal {
@@ -99,9 +96,7 @@ fn hits(workflow: &str) -> Vec<Hit> {
                 let major: u32 = major.parse().ok().filter(|major| major <= outdated)?;
                 (format!("{action}@v{major}"), major <= *refused)
             }
-            None => runner
-                .first(text)
-                .map(|[_, name]| (name.to_owned(), true))?,
+            None => runner.first(text).map(|[_, name]| (name.to_owned(), true))?,
         };
         Some(Hit { line, name, fails })
     };

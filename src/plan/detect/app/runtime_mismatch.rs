@@ -38,15 +38,11 @@ impl Detector for RuntimeMismatch {
 fn minimums<'a>(parts: &Parts<'a>) -> Vec<Minimum<'a>> {
     let declarations: [(&str, &str, Declaration); 5] = [
         ("Go", "go.mod", || pattern!(r"^go (\d+\.\d+)")),
-        ("Rust", "Cargo.toml", || {
-            pattern!(r#"^rust-version *= *"(\d+\.\d+)"#)
-        }),
+        ("Rust", "Cargo.toml", || pattern!(r#"^rust-version *= *"(\d+\.\d+)"#)),
         ("Python", "pyproject.toml", || {
             pattern!(r#"^(?:requires-python|python) *= *"(?:>=|\^|~=) *(\d+\.\d+)"#)
         }),
-        ("Node", "package.json", || {
-            pattern!(r#""node": *"(?:>=|\^) *(\d+)[\d.x]*""#)
-        }),
+        ("Node", "package.json", || pattern!(r#""node": *"(?:>=|\^) *(\d+)[\d.x]*""#)),
         ("Java", "pom.xml", || pattern!(r"<java\.version>(\d\d)<")),
     ];
     let mut minimums = Vec::new();
@@ -69,12 +65,7 @@ fn minimums<'a>(parts: &Parts<'a>) -> Vec<Minimum<'a>> {
 }
 
 fn inspect(parts: &Parts<'_>, file: &str, minimum: &Minimum<'_>) -> Option<Lead> {
-    let Minimum {
-        language,
-        version,
-        manifest,
-        ..
-    } = minimum;
+    let Minimum { language, version, manifest, .. } = minimum;
     let is_image = file.ends_with("Dockerfile");
     let claim = match is_image {
         true => pattern!(
@@ -106,16 +97,12 @@ fn inspect(parts: &Parts<'_>, file: &str, minimum: &Minimum<'_>) -> Option<Lead>
     notes.first()?;
     let places = notes.len();
     let mut evidence = parts.survey.quote(file, notes);
-    evidence.extend(parts.survey.quote(
-        manifest,
-        [(minimum.line, "is the least that is allowed".into())],
-    ));
+    evidence.extend(
+        parts.survey.quote(manifest, [(minimum.line, "is the least that is allowed".into())]),
+    );
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!(
-            "Name {language} {version} in {file}, as {} does",
-            path::name(manifest)
-        ),
+        title: format!("Name {language} {version} in {file}, as {} does", path::name(manifest)),
         commit_type: if is_image { "build" } else { "docs" },
         why: format!("{file} names a version of {language} that {manifest} does not allow."),
         instructions: format!(
@@ -132,11 +119,7 @@ fn inspect(parts: &Parts<'_>, file: &str, minimum: &Minimum<'_>) -> Option<Lead>
             "The two files disagree; nothing was built with the older version.",
         ),
         user_value: Rating::new(2, "Whoever uses that version meets an error."),
-        reach: if is_image {
-            Reach::Tooling
-        } else {
-            Reach::Prose
-        },
+        reach: if is_image { Reach::Tooling } else { Reach::Prose },
         places,
     })
 }

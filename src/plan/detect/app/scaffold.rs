@@ -17,11 +17,7 @@ impl Detector for Scaffold {
             (parts.all.values()).filter(|part| part.of_class(Class::Source).count() >= MIN_SOURCES);
         let tests = grown.clone().filter_map(|part| test(parts, part));
         tests
-            .chain(
-                grown
-                    .filter(|part| part.dir.is_empty())
-                    .filter_map(|_| readme(parts)),
-            )
+            .chain(grown.filter(|part| part.dir.is_empty()).filter_map(|_| readme(parts)))
             .collect()
     }
 }
@@ -37,13 +33,8 @@ fn readme(parts: &Parts<'_>) -> Option<(String, Lead)> {
     if !opening.is_in(&text) || (is_nest && !text.contains("TypeScript starter repository")) {
         return None;
     }
-    let mut evidence = parts
-        .survey
-        .quote(&file, [(1, "is the template's own text".to_owned())]);
-    evidence.push(cite(
-        "package.json",
-        "belongs to an app that has outgrown the template",
-    ));
+    let mut evidence = parts.survey.quote(&file, [(1, "is the template's own text".to_owned())]);
+    evidence.push(cite("package.json", "belongs to an app that has outgrown the template"));
     let proposal = Proposal {
         work_type: WorkType::Improvement,
         title: format!("Describe this app in {file}, not its template"),
@@ -70,9 +61,8 @@ fn readme(parts: &Parts<'_>) -> Option<(String, Lead)> {
 
 /// Create React App's test looks for a link on its welcome page.
 fn test(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
-    let file = part
-        .of_class(Class::Test)
-        .find(|it| path::name(&it.path).starts_with("App.test."))?;
+    let file =
+        part.of_class(Class::Test).find(|it| path::name(&it.path).starts_with("App.test."))?;
     let app = file.path.replace("App.test.", "App.");
     let text = parts.survey.files.text(&file.path)?;
     let (line, _) = (1..)
@@ -81,17 +71,13 @@ fn test(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     if parts.survey.files.text(&app)?.contains("Learn React") {
         return None;
     }
-    let mut evidence = parts.survey.quote(
-        &file.path,
-        [(line, "looks for the template's welcome page".to_owned())],
-    );
+    let mut evidence = parts
+        .survey
+        .quote(&file.path, [(line, "looks for the template's welcome page".to_owned())]);
     evidence.push(cite(&app, "no longer has that text"));
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!(
-            "Make {} test this app, not the template",
-            path::label(&file.path)
-        ),
+        title: format!("Make {} test this app, not the template", path::label(&file.path)),
         commit_type: "test",
         why: format!(
             "{} looks for \"learn react\", which {app} no longer shows, so it cannot pass.",
@@ -108,10 +94,7 @@ fn test(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     };
     let lead = Lead {
         proposal,
-        real_problem: Rating::new(
-            2,
-            "The test looks for text that the app lacks; it was not run.",
-        ),
+        real_problem: Rating::new(2, "The test looks for text that the app lacks; it was not run."),
         user_value: Rating::new(2, "Whoever runs the tests meets a failure."),
         reach: Reach::Tests,
         places: 1,

@@ -28,10 +28,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, file: &Parsed) -> Option<Lead> {
         (hits.iter()).map(|(line, ())| (*line, "puts a value between SQL's quotes".to_owned()));
     let proposal = Proposal {
         work_type: WorkType::Hardening,
-        title: format!(
-            "Pass values to SQL as parameters in {}",
-            path::label(&file.path)
-        ),
+        title: format!("Pass values to SQL as parameters in {}", path::label(&file.path)),
         commit_type: "fix",
         why: format!(
             "{} writes values into its SQL, so one with a quote in it breaks or rewrites the query.",

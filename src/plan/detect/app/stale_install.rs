@@ -12,11 +12,9 @@ impl Detector for StaleInstall {
     }
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
-        (parts
-            .files()
-            .filter(|file| !file.facts.app.literals.is_empty()))
-        .filter_map(|file| Some((file.path.clone(), inspect(parts, file)?)))
-        .collect()
+        (parts.files().filter(|file| !file.facts.app.literals.is_empty()))
+            .filter_map(|file| Some((file.path.clone(), inspect(parts, file)?)))
+            .collect()
     }
 }
 
@@ -43,10 +41,7 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
     // A manifest may be ahead of the releases, so tags decide.
     let is_release = pattern!(r"\Av?\d+\.\d+\.\d+\z");
     let tags = parts.survey.tags();
-    let newest = tags
-        .iter()
-        .filter(|tag| is_release.is_in(tag))
-        .max_by_key(|tag| numbers(tag))?;
+    let newest = tags.iter().filter(|tag| is_release.is_in(tag)).max_by_key(|tag| numbers(tag))?;
     let notes: Vec<(u32, String)> = (downloads.iter())
         .filter(|(_, tag)| numbers(tag) < numbers(newest))
         .map(|(line, tag)| (*line, format!("installs {tag}; the newest tag is {newest}")))
@@ -57,10 +52,7 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
         work_type: WorkType::Repair,
         title: format!("Install {newest} in {}", path::label(&file.path)),
         commit_type: "docs",
-        why: format!(
-            "{} has readers download a release older than {newest}.",
-            file.path
-        ),
+        why: format!("{} has readers download a release older than {newest}.", file.path),
         instructions: format!(
             "Update the download commands in `{}`, and the lines that use their files, to {newest}. Check \
              the file names against the release scripts, and say that the download was not tried.",

@@ -24,9 +24,7 @@ impl Detector for TestsWithoutCi {
         );
         // The CI of a project in a subfolder is above it, out of sight.
         if !parts.survey.is_whole_repository()
-            || files
-                .paths()
-                .any(|file| is_ci.is_in(file) && may_test(parts, file))
+            || files.paths().any(|file| is_ci.is_in(file) && may_test(parts, file))
         {
             return Leads::new();
         }
@@ -66,10 +64,9 @@ if !asserts.is_in(&text) {
             return Leads::new();
         }
         let toolchain = toolchain::detect(files, std::slice::from_ref(&best.path));
-        let (Some(check), Some(source)) = (
-            toolchain.checks.iter().find(|it| it.contains("test")),
-            &toolchain.source,
-        ) else {
+        let (Some(check), Some(source)) =
+            (toolchain.checks.iter().find(|it| it.contains("test")), &toolchain.source)
+        else {
             return Leads::new();
         };
         let proposal = Proposal {
@@ -117,9 +114,7 @@ fn imports_lost_module(survey: &Survey<'_>, test: &Parsed) -> bool {
         let was_deleted = |place: &String| survey.history.deletion_of(place).is_some();
         // A module that moved may be on the path by a setting.
         let has_moved = || {
-            !survey
-                .named(&format!("{}.py", path::name(&module)))
-                .is_empty()
+            !survey.named(&format!("{}.py", path::name(&module))).is_empty()
                 && !module.contains('/')
         };
         !module.is_empty()

@@ -48,10 +48,7 @@ fn env_file(parts: &Parts<'_>) -> Option<(String, Lead)> {
     };
     let lead = Lead {
         proposal,
-        real_problem: Rating::new(
-            2,
-            "It is both ignored and tracked; what it holds is not known.",
-        ),
+        real_problem: Rating::new(2, "It is both ignored and tracked; what it holds is not known."),
         user_value: Rating::new(3, "Whoever can read the repository can read its secrets."),
         reach: Reach::Tooling,
         places: files.len(),

@@ -40,9 +40,7 @@ impl Detector for UndeclaredImport {
 
 /// The package in `name/file` or `@scope/name/file`.
 pub fn package_of(import: &str) -> &str {
-    let end = import
-        .match_indices('/')
-        .nth(import.starts_with('@').into());
+    let end = import.match_indices('/').nth(import.starts_with('@').into());
     end.map_or(import, |(at, _)| &import[..at])
 }
 
@@ -57,12 +55,8 @@ fn missing<'a>(
         if file.path.ends_with(".py") != is_python || (!is_python && is_tool(&file.path)) {
             continue;
         }
-        for import in file
-            .facts
-            .app
-            .imports
-            .iter()
-            .filter(|it| it.is_needed && seen.insert(&it.name))
+        for import in
+            file.facts.app.imports.iter().filter(|it| it.is_needed && seen.insert(&it.name))
         {
             if let Some(package) = lacks(&import.name) {
                 missing.entry(package).or_insert((file, import.line));
@@ -88,28 +82,15 @@ fn python(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     let is_manifest = pattern!(
         r"(?i)(\A|[/_-])req[^.]*\.(txt|in)\z|(\A|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|(uv|poetry|pdm)\.lock)\z"
     );
-    let manifests: Vec<&str> = parts
-        .survey
-        .files
-        .paths()
-        .filter(|it| is_manifest.is_in(it))
-        .collect();
+    let manifests: Vec<&str> =
+        parts.survey.files.paths().filter(|it| is_manifest.is_in(it)).collect();
     // A manifest that cannot be read, such as one in UTF-16, may declare anything.
-    let texts: Option<Vec<String>> = manifests
-        .iter()
-        .map(|it| parts.survey.files.text(it))
-        .collect();
+    let texts: Option<Vec<String>> =
+        manifests.iter().map(|it| parts.survey.files.text(it)).collect();
     let mut declared = texts?.join("\n");
     if manifests.is_empty() {
-        let readme = parts
-            .readme(part.dir)
-            .and_then(|it| parts.survey.files.text(&it));
-        declared.extend(
-            readme
-                .iter()
-                .flat_map(|it| it.lines())
-                .filter(|it| it.contains("pip")),
-        );
+        let readme = parts.readme(part.dir).and_then(|it| parts.survey.files.text(&it));
+        declared.extend(readme.iter().flat_map(|it| it.lines()).filter(|it| it.contains("pip")));
     }
     let declared = declared.to_lowercase().replace('_', "-");
     let lacking: Missing<'_> = (imported.into_iter())
@@ -124,11 +105,7 @@ fn python(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     let manifest = (["requirements.txt", "pyproject.toml", "setup.py", "Pipfile"].iter())
         .map(|name| path::join(part.dir, name))
         .find(|it| manifests.contains(&it.as_str()))
-        .or_else(|| {
-            manifests
-                .is_empty()
-                .then(|| path::join(part.dir, "requirements.txt"))
-        })?;
+        .or_else(|| manifests.is_empty().then(|| path::join(part.dir, "requirements.txt")))?;
     lead(parts, part, "python", manifest, &lacking)
 }
 
@@ -180,9 +157,7 @@ fn node(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     // What another package brings along does get installed.
     let locked = files.text(&toolchain::lockfile(files, &manifest)?)?;
     lacking.retain(|package, _| {
-        ![format!("/{package}\""), format!("{package}@")]
-            .iter()
-            .any(|it| locked.contains(it))
+        ![format!("/{package}\""), format!("{package}@")].iter().any(|it| locked.contains(it))
     });
     lead(parts, part, "node", manifest, &lacking)
 }
@@ -207,10 +182,7 @@ fn lead(
     let survey = parts.survey;
     let mut evidence: Vec<_> = (lacking.iter())
         .flat_map(|(package, (file, line))| {
-            survey.quote(
-                &file.path,
-                [(*line, format!("no manifest declares `{package}`"))],
-            )
+            survey.quote(&file.path, [(*line, format!("no manifest declares `{package}`"))])
         })
         .collect();
     let exists = survey.files.contains(&manifest);

@@ -85,10 +85,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
     let examples = parts.examples(part.dir);
     for example in &examples {
         let text = parts.survey.files.text(example)?;
-        let words: HashSet<&str> = pattern!(r"\w+")
-            .matches(&text)
-            .map(|(_, word)| word)
-            .collect();
+        let words: HashSet<&str> = pattern!(r"\w+").matches(&text).map(|(_, word)| word).collect();
         reads.retain(|name, _| !words.contains(name));
     }
     let mut reads: Vec<_> = reads.into_values().collect();
@@ -106,11 +103,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
     let unread = documented_but_unread(parts, &examples);
     let (mut evidence, mut misnamed) = (Vec::new(), Vec::new());
     for (file, read) in reads.iter().take(30) {
-        let need = if read.is_optional {
-            "is optional"
-        } else {
-            "has no default here"
-        };
+        let need = if read.is_optional { "is optional" } else { "has no default here" };
         let mut note = format!("`{}` {need}, and is documented nowhere", read.name);
         if let Some((near, document)) = unread.iter().find(|(it, _)| is_near_miss(it, &read.name)) {
             note += &format!("; {document} has `{near}`, which no code reads");
@@ -118,18 +111,9 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
         }
         evidence.extend(parts.survey.quote(&file.path, [(read.line, note)]));
     }
-    evidence.extend(
-        examples
-            .first()
-            .map(|it| cite(it, "lists the other variables")),
-    );
+    evidence.extend(examples.first().map(|it| cite(it, "lists the other variables")));
     let documents = misnamed.iter().map(|(.., document)| document.to_string());
-    let write = boundary(
-        parts
-            .settings_boundary(part.dir)
-            .into_iter()
-            .chain(documents),
-    );
+    let write = boundary(parts.settings_boundary(part.dir).into_iter().chain(documents));
     let (slip, correction) = match misnamed.first() {
         Some((read, near, document)) => (
             format!("{document} says `{near}` where the code has `{read}`"),
@@ -151,10 +135,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
         ),
         evidence,
         write,
-        non_goals: vec![
-            "Changing the code.".into(),
-            "Opening or creating a real `.env`.".into(),
-        ],
+        non_goals: vec!["Changing the code.".into(), "Opening or creating a real `.env`.".into()],
     };
     Some(Lead {
         proposal,

@@ -14,11 +14,7 @@ impl Detector for UntestedRoute {
     }
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts
-            .all
-            .values()
-            .flat_map(|part| inspect(parts, part))
-            .collect()
+        parts.all.values().flat_map(|part| inspect(parts, part)).collect()
     }
 }
 
@@ -43,13 +39,7 @@ fn requests(test: &Parsed, words: &[&str]) -> bool {
 
 fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Leads {
     let routes: Vec<(&Parsed, &Route)> = (part.files.iter())
-        .flat_map(|file| {
-            file.facts
-                .app
-                .routes
-                .iter()
-                .map(move |route| (*file, route))
-        })
+        .flat_map(|file| file.facts.app.routes.iter().map(move |route| (*file, route)))
         .collect();
     if routes.len() > MAX_ROUTES {
         return Leads::new();
@@ -58,12 +48,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Leads {
     let judged: Vec<(&Parsed, &Route, &str, Option<&Parsed>)> = (routes.into_iter())
         .filter_map(|(file, route)| {
             let (url, words) = fixed_words(file, route)?;
-            Some((
-                file,
-                route,
-                url,
-                tests.iter().copied().find(|test| requests(test, &words)),
-            ))
+            Some((file, route, url, tests.iter().copied().find(|test| requests(test, &words))))
         })
         .collect();
     let tested = judged.iter().filter(|(.., test)| test.is_some()).count();
@@ -80,19 +65,13 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Leads {
         let mut evidence = parts.survey.quote(&file.path, notes);
         let coverage = format!("the tests request {tested} of {} routes", judged.len());
         evidence.push(cite(&test.path, &coverage));
-        let names = listed(
-            missed
-                .iter()
-                .map(|(_, route, url, _)| format!("{} {url}", route.method)),
-        );
+        let names =
+            listed(missed.iter().map(|(_, route, url, _)| format!("{} {url}", route.method)));
         let proposal = Proposal {
             work_type: WorkType::Hardening,
             title: format!("Test {names}"),
             commit_type: "test",
-            why: format!(
-                "No test requests {names} in {}, though {coverage}.",
-                file.path
-            ),
+            why: format!("No test requests {names} in {}, though {coverage}.", file.path),
             instructions: format!(
                 "For each route in the evidence, add a test in the style of `{}` that requests it by its \
                  path and checks the answer, with one case that is refused. If that shows a bug, stop and report it.",
@@ -114,8 +93,5 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Leads {
         };
         Some((file.path.clone(), lead))
     };
-    judged
-        .chunk_by(|a, b| a.0.path == b.0.path)
-        .filter_map(lead)
-        .collect()
+    judged.chunk_by(|a, b| a.0.path == b.0.path).filter_map(lead).collect()
 }

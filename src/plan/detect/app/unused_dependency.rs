@@ -28,12 +28,8 @@ impl Detector for UnusedDependency {
     }
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
-        let packages = parts
-            .named("package.json")
-            .map(|it| (it, in_package(parts, it)));
-        let crates = parts
-            .named("Cargo.toml")
-            .map(|it| (it, in_crate(parts, it)));
+        let packages = parts.named("package.json").map(|it| (it, in_package(parts, it)));
+        let crates = parts.named("Cargo.toml").map(|it| (it, in_crate(parts, it)));
         (packages.chain(crates))
             .filter_map(|(manifest, unused)| {
                 Some((manifest.to_owned(), lead(parts, manifest, unused?)?))
@@ -44,10 +40,7 @@ impl Detector for UnusedDependency {
 
 /// With examples and nested packages, which may lean on the manifest above them.
 fn below<'a>(parts: &Parts<'a>, manifest: &str) -> &'a [Parsed] {
-    let (files, prefix) = (
-        &parts.survey.content.files,
-        path::join(path::parent(manifest), ""),
-    );
+    let (files, prefix) = (&parts.survey.content.files, path::join(path::parent(manifest), ""));
     let files = &files[files.partition_point(|it| it.path < prefix)..];
     &files[..files.partition_point(|it| it.path.starts_with(&prefix))]
 }
@@ -56,9 +49,7 @@ fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Vec<String>> {
     let files = parts.survey.files;
     let text = files.text(manifest)?;
     let package: Manifest<IgnoredAny> = serde_json::from_str(&text).ok()?;
-    let imports = below(parts, manifest)
-        .iter()
-        .flat_map(|it| &it.facts.app.imports);
+    let imports = below(parts, manifest).iter().flat_map(|it| &it.facts.app.imports);
     let imported: HashSet<&str> = imports.map(|it| package_of(&it.name)).collect();
     // Tools, peers, view engines and drivers are run or loaded by name.
     let works_unnamed = pattern!(
@@ -82,11 +73,8 @@ fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Vec<String>> {
     let lockfile = toolchain::lockfile(files, manifest)?;
     let lock = files.text(&lockfile)?;
     if let Ok(lock) = serde_json::from_str::<Lock>(&lock) {
-        let peers: HashSet<&String> = lock
-            .packages
-            .values()
-            .flat_map(|it| it.peer_dependencies.keys())
-            .collect();
+        let peers: HashSet<&String> =
+            lock.packages.values().flat_map(|it| it.peer_dependencies.keys()).collect();
         let is_library = |name| {
             lock.packages
                 .get(&format!("node_modules/{name}"))
@@ -117,9 +105,7 @@ struct Locked {
 fn in_crate(parts: &Parts<'_>, manifest: &str) -> Option<Vec<String>> {
     let text = parts.survey.files.text(manifest)?;
     let package: Manifest<toml::Value> = toml::from_str(&text).ok()?;
-    let paths = below(parts, manifest)
-        .iter()
-        .flat_map(|it| &it.facts.app.crates);
+    let paths = below(parts, manifest).iter().flat_map(|it| &it.facts.app.crates);
     let used: HashSet<String> = paths.map(|it| it.replace('_', "")).collect();
     // A crate may be there for its features, for what it links, or for a macro's expansion.
     let works_unnamed = pattern!(
@@ -127,9 +113,7 @@ fn in_crate(parts: &Parts<'_>, manifest: &str) -> Option<Vec<String>> {
     );
     let unused = (package.dependencies.into_iter())
         .filter(|(_, spec)| {
-            ["features", "optional", "workspace", "path"]
-                .iter()
-                .all(|key| spec.get(key).is_none())
+            ["features", "optional", "workspace", "path"].iter().all(|key| spec.get(key).is_none())
         })
         .map(|(name, _)| name)
         .filter(|name| !works_unnamed.is_in(name) && text.matches(name.as_str()).count() == 1)
@@ -171,9 +155,7 @@ fn lead(parts: &Parts<'_>, manifest: &str, unused: Vec<String>) -> Option<Lead> 
     let files = parts.survey.files;
     let text = files.text(manifest)?;
     let notes = unused.iter().filter_map(|name| {
-        let (line, _) = (1..)
-            .zip(text.lines())
-            .find(|(_, line)| line.contains(name))?;
+        let (line, _) = (1..).zip(text.lines()).find(|(_, line)| line.contains(name))?;
         Some((line, format!("no code, script or config names `{name}`")))
     });
     let lockfile = toolchain::lockfile(files, manifest);
@@ -203,10 +185,7 @@ fn lead(parts: &Parts<'_>, manifest: &str, unused: Vec<String>) -> Option<Lead> 
             2,
             "It is declared and named nowhere; nothing was built without it.",
         ),
-        user_value: Rating::new(
-            1,
-            "Installs are slower, and audits flag code that never runs.",
-        ),
+        user_value: Rating::new(1, "Installs are slower, and audits flag code that never runs."),
         reach: Reach::Code,
         places: unused.len(),
     })

@@ -7,14 +7,7 @@ use super::*;
 /// Said near a copy that is meant to be one.
 const MEANT: [&str; 5] = ["copied", "copy of", "duplicate", "in sync", "inlined"];
 /// Files in these stand alone, so that each can be run, replayed or deployed by itself.
-const STANDALONE: [&str; 6] = [
-    "scripts",
-    "tools",
-    "migrations",
-    "versions",
-    "bin",
-    "public",
-];
+const STANDALONE: [&str; 6] = ["scripts", "tools", "migrations", "versions", "bin", "public"];
 const HOMES: [&str; 5] = ["utils", "util", "helpers", "common", "shared"];
 
 type Copies<'s> = Vec<(&'s str, &'s Function)>;
@@ -97,17 +90,13 @@ impl Copied<'_> {
         });
         let holders: BTreeSet<&str> = copies().map(|(file, _)| *file).collect();
         let home = home_for(survey, &file.path, &holders);
-        let write: BTreeSet<_> = (holders.iter().map(|it| it.to_string()))
-            .chain([home.clone()])
-            .collect();
+        let write: BTreeSet<_> =
+            (holders.iter().map(|it| it.to_string())).chain([home.clone()]).collect();
         let proposal = Proposal {
             work_type: WorkType::Improvement,
             title: match sets.len() {
                 1 => format!("Keep one copy of {name}"),
-                _ => format!(
-                    "Share the functions copied from {}",
-                    path::label(&file.path)
-                ),
+                _ => format!("Share the functions copied from {}", path::label(&file.path)),
             },
             commit_type: "refactor",
             why: format!(

@@ -19,19 +19,15 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         SlipKind::RepeatedCondition(first) => {
             Some(("repeated condition", "can never be reached", Some(first)))
         }
-        SlipKind::Redefinition(first) => Some((
-            "function defined twice",
-            "replaces the first definition",
-            Some(first),
-        )),
+        SlipKind::Redefinition(first) => {
+            Some(("function defined twice", "replaces the first definition", Some(first)))
+        }
         SlipKind::RepeatedKey(first) => {
             Some(("repeated key", "replaces the first value", Some(first)))
         }
-        SlipKind::SameBranches => Some((
-            "identical branches",
-            "does the same whatever its condition",
-            None,
-        )),
+        SlipKind::SameBranches => {
+            Some(("identical branches", "does the same whatever its condition", None))
+        }
         _ => None,
     });
     // A translation spells out each form, whether or not they differ.

@@ -70,22 +70,12 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         }
     }
     let name = excerpt(&function.name, 60);
-    let size = format!(
-        "{} branches in {} lines",
-        function.branches,
-        function.lines()
-    );
+    let size = format!("{} branches in {} lines", function.branches, function.lines());
     let notes = (places.iter().take(8)).map(|(line, fix)| {
-        let alone = if untested.contains(fix) {
-            ", with no test"
-        } else {
-            ""
-        };
+        let alone = if untested.contains(fix) { ", with no test" } else { "" };
         (*line, format!("fixed in {}{alone}", named(fix)))
     });
-    let notes = [(function.line, format!("has {size}"))]
-        .into_iter()
-        .chain(notes);
+    let notes = [(function.line, format!("has {size}"))].into_iter().chain(notes);
 
     let mut tests = survey.tests_of(&file.path);
     if tests.is_empty() {
@@ -101,10 +91,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     };
     let real_problem = match untested.len() > 1 || occasions(&fixes) >= CHRONIC {
         true => Rating::new(2, "Its history and its size agree; no bug is known now."),
-        false => Rating::new(
-            1,
-            "Its fixes came with tests, so the need for more is a guess.",
-        ),
+        false => Rating::new(1, "Its fixes came with tests, so the need for more is a guess."),
     };
     let proposal = Proposal {
         work_type: step.work_type,
@@ -216,17 +203,13 @@ fn decision(
 fn conditional_height(lines: &[&str]) -> Option<usize> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let (head, rest) = lines.split_first()?;
-    pattern!(r"\A\s*(if|match|switch)[ (]")
-        .is_in(head)
-        .then_some(())?;
+    pattern!(r"\A\s*(if|match|switch)[ (]").is_in(head).then_some(())?;
     let continues = pattern!(r"\A\s*([{})]|(else|elif|case|default)\b)");
     let own = rest.iter().take_while(|line| {
         line.trim().is_empty()
             || indent(line) > indent(head)
             || indent(line) == indent(head) && continues.is_in(line)
     });
-    let last = rest[..own.count()]
-        .iter()
-        .rposition(|line| !line.trim().is_empty())?;
+    let last = rest[..own.count()].iter().rposition(|line| !line.trim().is_empty())?;
     Some(last + 2)
 }

@@ -16,16 +16,8 @@ const SETS_UP: [&str; 7] = [
 /// Such a test shows that the file builds or loads.
 const BUILDS: [&str; 5] = ["compile", "import", "load", "type", "build"];
 /// Among real tests, such a one is known to be a filler or a check of the runner.
-const FILLERS: [&str; 8] = [
-    "stub",
-    "empty",
-    "dummy",
-    "placeholder",
-    "sanity",
-    "smoke",
-    "works",
-    "true",
-];
+const FILLERS: [&str; 8] =
+    ["stub", "empty", "dummy", "placeholder", "sanity", "smoke", "works", "true"];
 const MANY_TEST_FILES: usize = 5;
 
 pub struct HollowTest;
@@ -43,10 +35,7 @@ impl Detector for HollowTest {
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let has_many_tests = || {
         let files = survey.content.under(survey.package_of(&file.path)).iter();
-        files
-            .filter(|it| it.class == Class::Test)
-            .nth(MANY_TEST_FILES)
-            .is_some()
+        files.filter(|it| it.class == Class::Test).nth(MANY_TEST_FILES).is_some()
     };
     let hits: Vec<_> = (file.facts.code.idle_tests.hollow.iter())
         .filter(|test| {

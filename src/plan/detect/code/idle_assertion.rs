@@ -24,14 +24,8 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         }
         _ => None,
     });
-    let (line, effect) = hits
-        .first()
-        .filter(|_| holds_tests(file) && !is_aside(&file.path))?;
-    let noun = if hits.len() == 1 {
-        "assertion"
-    } else {
-        "assertions"
-    };
+    let (line, effect) = hits.first().filter(|_| holds_tests(file) && !is_aside(&file.path))?;
+    let noun = if hits.len() == 1 { "assertion" } else { "assertions" };
     let proposal = Proposal {
         work_type: WorkType::Hardening,
         title: format!("Make the idle {noun} in {} count", path::label(&file.path)),
@@ -43,19 +37,14 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
              expected value is out of date, correct the value. If it shows a bug, report that you are blocked.",
             file.path
         ),
-        evidence: survey.quote(
-            &file.path,
-            hits.iter().map(|&(line, effect)| (line, effect.to_owned())),
-        ),
+        evidence: survey
+            .quote(&file.path, hits.iter().map(|&(line, effect)| (line, effect.to_owned()))),
         write: vec![file.path.clone()],
         non_goals: vec!["Changing the code under test, or deleting the check.".into()],
     };
     Some(Lead {
         proposal,
-        real_problem: Rating::new(
-            3,
-            "The syntax shows it: the test passes without this check.",
-        ),
+        real_problem: Rating::new(3, "The syntax shows it: the test passes without this check."),
         user_value: Rating::new(1, "A case that looks tested is not."),
         reach: Reach::Tests,
         places: hits.len(),

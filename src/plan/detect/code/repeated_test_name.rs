@@ -19,16 +19,9 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let first = hits.first().filter(|_| holds_tests(file))?;
     let notes = hits.iter().flat_map(|hit| {
         let (copy, original) = (hit.copy.line, hit.original.line);
-        let shared = if hit.has_same_body {
-            "name and the body"
-        } else {
-            "name"
-        };
+        let shared = if hit.has_same_body { "name and the body" } else { "name" };
         [
-            (
-                copy,
-                format!("has the {shared} of the test at line {original}"),
-            ),
+            (copy, format!("has the {shared} of the test at line {original}")),
             (original, "the first test of that name".to_owned()),
         ]
     });
@@ -51,10 +44,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             Rating::new(1, "A test report misleads whoever reads it."),
         ),
     };
-    let (label, noun) = (
-        path::label(&file.path),
-        if hits.len() == 1 { "test" } else { "tests" },
-    );
+    let (label, noun) = (path::label(&file.path), if hits.len() == 1 { "test" } else { "tests" });
     let proposal = Proposal {
         work_type: WorkType::Hardening,
         title: match are_copies {
@@ -62,10 +52,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             false => format!("Give each test in {label} its own name"),
         },
         commit_type: "test",
-        why: format!(
-            "Two tests are called `{}`, {harm}.",
-            excerpt(&first.copy.name, 60)
-        ),
+        why: format!("Two tests are called `{}`, {harm}.", excerpt(&first.copy.name, 60)),
         instructions: format!(
             "`{}` has tests that share a name; the evidence lists each pair. Read both, and \
                  rename the one whose name does not say what sets it apart. Rename its snapshots \
@@ -80,11 +67,5 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             "Telling names apart by a number.".into(),
         ],
     };
-    Some(Lead {
-        proposal,
-        real_problem,
-        user_value,
-        reach: Reach::Tests,
-        places: hits.len(),
-    })
+    Some(Lead { proposal, real_problem, user_value, reach: Reach::Tests, places: hits.len() })
 }

@@ -75,10 +75,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let noun = if hits.len() == 1 { "test" } else { "tests" };
     let proposal = Proposal {
         work_type: WorkType::Hardening,
-        title: format!(
-            "Re-enable the skipped {noun} in {}",
-            path::label(&file.path)
-        ),
+        title: format!("Re-enable the skipped {noun} in {}", path::label(&file.path)),
         commit_type: "test",
         why: format!(
             "`{}` was switched off for the time being and still is, so nothing guards what it covers.",

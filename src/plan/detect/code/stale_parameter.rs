@@ -26,10 +26,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     });
     let proposal = Proposal {
         work_type: WorkType::Improvement,
-        title: format!(
-            "Correct the documented parameters in {}",
-            path::label(&file.path)
-        ),
+        title: format!("Correct the documented parameters in {}", path::label(&file.path)),
         commit_type: "docs",
         why: format!(
             "The comment on `{}` describes `{}`, which the function does not take.",

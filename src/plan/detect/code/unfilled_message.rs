@@ -21,10 +21,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         (hits.iter()).map(|(line, ())| (*line, "shows the braces, and not the value".to_owned()));
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!(
-            "Fill in the placeholder of a message in {}",
-            path::label(&file.path)
-        ),
+        title: format!("Fill in the placeholder of a message in {}", path::label(&file.path)),
         commit_type: "fix",
         why: format!(
             "The message at line {line} of {} shows a variable's name where its value was meant.",

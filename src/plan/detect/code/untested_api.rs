@@ -35,9 +35,8 @@ const UNFIT: [&str; 21] = [
     "environ",
 ];
 
-const HOOKS: [&str; 9] = [
-    "on_", "do_", "visit", "handle", "emit", "read", "write", "process", "setup",
-];
+const HOOKS: [&str; 9] =
+    ["on_", "do_", "visit", "handle", "emit", "read", "write", "process", "setup"];
 
 pub struct UntestedApi;
 
@@ -76,10 +75,7 @@ impl Detector for UntestedApi {
         uncalled.sort_by_key(|(_, it)| Reverse((it.branches, it.lines())));
         (uncalled.into_iter())
             .filter_map(|(file, it)| {
-                Some((
-                    format!("{}\0{}", file.path, it.name),
-                    lead(survey, file, it)?,
-                ))
+                Some((format!("{}\0{}", file.path, it.name), lead(survey, file, it)?))
             })
             .take(MAX_LEADS)
             .collect()
@@ -145,10 +141,7 @@ fn lead(survey: &Survey<'_>, file: &Parsed, function: &Function) -> Option<Lead>
     };
     Some(Lead {
         proposal,
-        real_problem: Rating::new(
-            2,
-            "Its name occurs once in all of the code, tests included.",
-        ),
+        real_problem: Rating::new(2, "Its name occurs once in all of the code, tests included."),
         user_value: Rating::new(1, "It can break for users with every check green."),
         reach: Reach::Tests,
         // A case for each way through it, the edges and the set-up.

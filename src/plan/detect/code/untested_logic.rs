@@ -23,11 +23,7 @@ impl Detector for UntestedLogic {
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
         let tests: Vec<&Parsed> = parts.all.values().flat_map(Part::tests).collect();
-        (parts
-            .all
-            .values()
-            .filter_map(|part| inspect(parts, part, &tests)))
-        .collect()
+        (parts.all.values().filter_map(|part| inspect(parts, part, &tests))).collect()
     }
 }
 
@@ -53,10 +49,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
         .filter(|file| loads_quietly(file) && !file.facts.code.has_own_tests))
     .flat_map(|&file| file.facts.code.functions.iter().map(move |it| (file, it)))
     .filter(|(file, it)| {
-        let sees_private = matches!(
-            Language::of(&file.path),
-            Some(Language::Go | Language::Rust)
-        );
+        let sees_private = matches!(Language::of(&file.path), Some(Language::Go | Language::Rust));
         it.is_free
             && (it.is_public || sees_private)
             && (2..=15).contains(&it.branches)
@@ -67,10 +60,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
     let (file, unit, test) = units.into_iter().take(SAMPLE).find_map(|(file, unit)| {
         let text = survey.files.text(&file.path)?;
         let is_called = || {
-            words::of(&text)
-                .filter(|it| *it == unit.name)
-                .nth(1)
-                .is_some()
+            words::of(&text).filter(|it| *it == unit.name).nth(1).is_some()
                 || is_named_elsewhere(survey, &sources, &unit.name)
         };
         let names = [unit.name.as_str(), path::stem_and_extension(&file.path).0];
@@ -97,10 +87,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
     }
 
     let name = excerpt(&unit.name, 60);
-    let note = format!(
-        "has {} branches, and needs no network, file or database",
-        unit.branches
-    );
+    let note = format!("has {} branches, and needs no network, file or database", unit.branches);
     let proposal = Proposal {
         work_type: WorkType::Hardening,
         title: format!("Add the first tests for {name}"),
@@ -146,10 +133,7 @@ fn loads_quietly(file: &Parsed) -> bool {
 
 /// Whether it takes arguments, gives a result, and shows no sign of reaching outside.
 fn only_computes(text: &str, function: &Function) -> bool {
-    let lines = text
-        .lines()
-        .skip(function.line as usize - 1)
-        .take(function.lines() as usize);
+    let lines = text.lines().skip(function.line as usize - 1).take(function.lines() as usize);
     let code = Vec::from_iter(lines).join("\n");
     let reaches_out = pattern!(
         r"(?i)\b(async|await|ctx|context|db|conn|cursor|session|req|res|request|requests|response|client|bot|http|",

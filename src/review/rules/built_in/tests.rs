@@ -161,10 +161,7 @@ fn a_debugger_call_is_found_and_the_word_is_not() {
 
 #[test]
 fn long_chains_and_deep_nesting_are_survived() {
-    let chain = format!(
-        "q = 'SELECT a FROM t WHERE b = '{}\n",
-        " +\\\n b".repeat(20_000)
-    );
+    let chain = format!("q = 'SELECT a FROM t WHERE b = '{}\n", " +\\\n b".repeat(20_000));
     let nested = format!("x = {}a{};", "f(\n".repeat(20_000), ")".repeat(20_000));
     assert!(find("a.py", &chain, |_| Some(())).is_some());
     assert!(find("a.js", &nested, |_| Some(())).is_some());

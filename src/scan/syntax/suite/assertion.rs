@@ -69,10 +69,7 @@ impl Assertion {
             is_optional: false,
         };
         // The `!` of a Rust macro is no negation.
-        if it
-            .text
-            .split_once('!')
-            .is_some_and(|(name, _)| !name.contains([' ', '(']))
+        if it.text.split_once('!').is_some_and(|(name, _)| !name.contains([' ', '(']))
             && form == Form::Claim
         {
             let mark = it.words.iter().position(|word| &*word.text == "!");
@@ -99,10 +96,7 @@ impl Assertion {
         let is_topic = |word: &&&Word| {
             word.is_name()
                 && !listed(LOOSE, &word.text)
-                && !listed(
-                    "not toBeNull undefined assertNotEqual assert_ne int str",
-                    &word.text,
-                )
+                && !listed("not toBeNull undefined assertNotEqual assert_ne int str", &word.text)
         };
         let mut topic = new.iter().filter(is_topic).peekable();
         let same_topic = topic.peek().is_some() && topic.all(|word| old.contains(word));
@@ -115,23 +109,14 @@ impl Assertion {
 
     /// Whether it is `before` with a way out: an alternative, a `catch`, or any error in place of one.
     pub fn widens(&self, before: &Self) -> bool {
-        let added = self
-            .words
-            .strip_prefix(&before.words[..])
-            .and_then(<[Word]>::first);
+        let added = self.words.strip_prefix(&before.words[..]).and_then(<[Word]>::first);
         let is_any_error =
             |word: &Word| word.is_name() && listed("Exception BaseException Throwable", &word.text);
-        let mut swapped = self
-            .words
-            .iter()
-            .zip(&before.words)
-            .filter(|(new, old)| new != old);
+        let mut swapped = self.words.iter().zip(&before.words).filter(|(new, old)| new != old);
         added.is_some_and(|word| !word.is_literal && listed("or || catch", &word.text))
             || (self.says("raises assertRaises assertThrows")
                 && self.words.len() == before.words.len()
-                && swapped
-                    .next()
-                    .is_some_and(|(new, old)| is_any_error(new) && !is_any_error(old))
+                && swapped.next().is_some_and(|(new, old)| is_any_error(new) && !is_any_error(old))
                 && swapped.next().is_none())
     }
 
@@ -147,9 +132,7 @@ impl Assertion {
     }
 
     fn is_ordering(&self) -> bool {
-        [" < ", " <= ", " > ", " >= "]
-            .iter()
-            .any(|it| self.text.contains(it))
+        [" < ", " <= ", " > ", " >= "].iter().any(|it| self.text.contains(it))
     }
 
     fn grip_of_claim(&self) -> Grip {
@@ -166,9 +149,7 @@ impl Assertion {
         // `assert(false, "not reached")` marks a place, as `fail()` does.
         let subject = self.subject();
         let is_marker = subject.iter().all(|word| word.is_literal)
-            && subject
-                .first()
-                .is_some_and(|word| listed("false False 0", &word.text))
+            && subject.first().is_some_and(|word| listed("false False 0", &word.text))
             && self.says("assert");
         if is_marker
             || self.says("NoError NoErrorf ifError")
@@ -181,11 +162,7 @@ impl Assertion {
             Grip::Loose
         } else if self.says("== ===") || self.words.iter().any(names_equality) {
             let is_flag = self.has_value(&["true", "false", "True", "False"]);
-            if is_negated || is_flag {
-                Grip::Other
-            } else {
-                Grip::Exact
-            }
+            if is_negated || is_flag { Grip::Other } else { Grip::Exact }
         } else if self.is_ordering() {
             Grip::Loose
         } else {
@@ -220,9 +197,7 @@ impl Assertion {
         let compares_with_itself = !left.is_empty() && left == right && self.grip == Grip::Exact;
         let is_constant = |values: &str| {
             subject.iter().all(|word| word.is_literal)
-                && subject
-                    .first()
-                    .is_some_and(|word| listed(values, &word.text))
+                && subject.first().is_some_and(|word| listed(values, &word.text))
         };
         match form {
             Form::Claim => {
@@ -297,12 +272,9 @@ pub fn meaning(language: Language, call: &Call<'_, '_>) -> Meaning {
                         tip,
                     ))
         }
-        Language::Java => call.has(&[
-            "assertThat",
-            "assertWithMessage",
-            "assertThatThrownBy",
-            "verify",
-        ]),
+        Language::Java => {
+            call.has(&["assertThat", "assertWithMessage", "assertThatThrownBy", "verify"])
+        }
         _ => {
             (listed("assert expect expectTypeOf", root)
                 && (root == "assert" || !listed("assertions hasAssertions extend", tip)))

@@ -46,10 +46,7 @@ impl<'t, 's> Call<'t, 's> {
                     (None, None)
                 }
             };
-            if matches!(
-                link.kind(),
-                "call" | "call_expression" | "method_invocation"
-            ) {
+            if matches!(link.kind(), "call" | "call_expression" | "method_invocation") {
                 parts.extend(field("arguments"));
             }
             names.extend(name);

@@ -46,9 +46,7 @@ impl<'t> Item<'t> {
             let [callee, tokens] = children(node)[..] else {
                 return None;
             };
-            let name = children(tokens)
-                .into_iter()
-                .find(|it| it.kind() == "identifier")?;
+            let name = children(tokens).into_iter().find(|it| it.kind() == "identifier")?;
             let is_test = text(callee, source).contains("test");
             return is_test.then(|| Self::marked(Kind::Test, name, tokens, marks, source));
         }
@@ -60,10 +58,7 @@ impl<'t> Item<'t> {
             | "method_declaration" => false,
             _ => return None,
         };
-        let (name, body) = (
-            node.child_by_field_name("name")?,
-            node.child_by_field_name("body")?,
-        );
+        let (name, body) = (node.child_by_field_name("name")?, node.child_by_field_name("body")?);
         let modifiers = node.child(0).filter(|it| it.kind() == "modifiers");
         marks.extend(modifiers.into_iter().flat_map(children));
         let called = text(name, source);
@@ -119,10 +114,7 @@ impl<'t> Item<'t> {
             kind,
             name,
             body: vec![body],
-            skips: marks
-                .iter()
-                .filter_map(|mark| skip_of(text(*mark, source)))
-                .collect(),
+            skips: marks.iter().filter_map(|mark| skip_of(text(*mark, source))).collect(),
             marks,
             is_focused: false,
         }
@@ -134,9 +126,7 @@ impl<'t> Item<'t> {
             let table = match mark_name(text(*mark, source)) {
                 "case" | "test_case" => return vec![*mark],
                 "parametrize" => (mark.named_child(0)).and_then(|call| {
-                    children(call.child_by_field_name("arguments")?)
-                        .get(1)
-                        .copied()
+                    children(call.child_by_field_name("arguments")?).get(1).copied()
                 }),
                 "CsvSource" | "ValueSource" => (mark.child_by_field_name("arguments"))
                     .and_then(|list| list.named_child(0))
@@ -145,10 +135,7 @@ impl<'t> Item<'t> {
                 _ => None,
             };
             let is_list = |it: &Node<'_>| {
-                matches!(
-                    it.kind(),
-                    "list" | "tuple" | "array" | "element_value_array_initializer"
-                )
+                matches!(it.kind(), "list" | "tuple" | "array" | "element_value_array_initializer")
             };
             table.filter(is_list).map(children).unwrap_or_default()
         };
@@ -160,11 +147,7 @@ impl<'t> Item<'t> {
 fn mark_name(mark: &str) -> &str {
     let path = mark.split(['(', '=', ']']).next().unwrap_or_default();
     let name = path.rsplit(['.', ':', '@', '[']).next().unwrap_or_default();
-    if path.contains("[case::") {
-        "case"
-    } else {
-        name.trim()
-    }
+    if path.contains("[case::") { "case" } else { name.trim() }
 }
 
 pub fn is_cfg_test(mark: &str) -> bool {
@@ -178,9 +161,7 @@ pub fn skip_of(mark: &str) -> Option<Skip> {
     let always = match mark_name(mark) {
         "ignore" | "skip" | "expectedFailure" | "Disabled" | "Ignore" => true,
         "cfg" if compact.ends_with("[cfg(test)]") => return None,
-        "cfg" => ["any()", "false", "FALSE", "not(test)"]
-            .iter()
-            .any(|it| compact.contains(it)),
+        "cfg" => ["any()", "false", "FALSE", "not(test)"].iter().any(|it| compact.contains(it)),
         "cfg_attr" if compact.contains(",ignore") => false,
         "skipif" | "skipIf" | "skipUnless" | "xfail" | "should_panic" => false,
         "Test" if compact.contains("enabled=false") => true,
@@ -189,10 +170,7 @@ pub fn skip_of(mark: &str) -> Option<Skip> {
         _ if compact.contains("mark.skip") || compact.contains("mark.xfail") => false,
         _ => return None,
     };
-    Some(Skip {
-        text: excerpt(mark),
-        always,
-    })
+    Some(Skip { text: excerpt(mark), always })
 }
 
 fn javascript<'t>(node: Node<'t>, source: &str) -> Option<Item<'t>> {
@@ -205,10 +183,7 @@ fn javascript<'t>(node: Node<'t>, source: &str) -> Option<Item<'t>> {
         }
         _ => return None,
     };
-    let (name, body) = (
-        node.child_by_field_name("name")?,
-        function.child_by_field_name("body")?,
-    );
+    let (name, body) = (node.child_by_field_name("name")?, function.child_by_field_name("body")?);
     Some(Item::marked(Kind::Helper, name, body, Vec::new(), source))
 }
 
@@ -226,45 +201,29 @@ fn javascript_call<'t>(node: Node<'t>, source: &str) -> Option<Item<'t>> {
     let arguments = children(node.child_by_field_name("arguments")?);
     let (name, body) = arguments.split_first()?;
     let is_titled = matches!(name.kind(), "string" | "template_string");
-    let is_modified = call.names[1..]
-        .iter()
-        .all(|it| MODIFIERS.split(' ').any(|word| word == *it));
+    let is_modified = call.names[1..].iter().all(|it| MODIFIERS.split(' ').any(|word| word == *it));
     // Playwright's `test.skip(condition, "why")` is a statement about the test that holds it.
     let has_code = body.iter().any(|it| !it.kind().contains("string"));
     if !is_modified || !(has_code || (is_titled && kind == Kind::Test)) {
         return None;
     }
-    let options = body
-        .iter()
-        .filter(|it| it.kind() == "object")
-        .flat_map(|it| children(*it));
+    let options = body.iter().filter(|it| it.kind() == "object").flat_map(|it| children(*it));
     let options = Vec::from_iter(options.map(|pair| text(pair, source).replace(' ', "")));
-    let option = |key: &str| {
-        options
-            .iter()
-            .find(|it| it.starts_with(key) && !it.ends_with(":false"))
-    };
+    let option =
+        |key: &str| options.iter().find(|it| it.starts_with(key) && !it.ends_with(":false"));
     let callee = excerpt(text(node.child_by_field_name("function")?, source));
     let always = call.root().starts_with('x')
         || call.has(&["skip", "todo", "fixme", "fails", "failing"])
         || !has_code;
-    let by_name = (always || call.has(&["skipIf", "runIf"])).then_some(Skip {
-        text: callee,
-        always,
-    });
-    let by_option = (option("skip").or(option("todo"))).map(|it| Skip {
-        text: excerpt(it),
-        always: it.ends_with(":true"),
-    });
+    let by_name =
+        (always || call.has(&["skipIf", "runIf"])).then_some(Skip { text: callee, always });
+    let by_option = (option("skip").or(option("todo")))
+        .map(|it| Skip { text: excerpt(it), always: it.ends_with(":true") });
     Some(Item {
         kind,
         name: *name,
         body: body.to_vec(),
-        marks: if call.has(&["each", "for"]) {
-            call.parts[1..].to_vec()
-        } else {
-            Vec::new()
-        },
+        marks: if call.has(&["each", "for"]) { call.parts[1..].to_vec() } else { Vec::new() },
         skips: by_name.into_iter().chain(by_option).collect(),
         is_focused: matches!(call.root(), "fit" | "fdescribe")
             || call.has(&["only"])

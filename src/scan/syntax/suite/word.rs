@@ -7,9 +7,8 @@ use tree_sitter::Node;
 use crate::scan::syntax::tree::{text, walk};
 
 const PUNCTUATION: [&str; 12] = [",", ";", ":", "::", ".", "(", ")", "[", "]", "{", "}", ""];
-const LITERALS: [&str; 8] = [
-    "integer", "float", "number", "regex", "true", "false", "none", "null",
-];
+const LITERALS: [&str; 8] =
+    ["integer", "float", "number", "regex", "true", "false", "none", "null"];
 
 /// A name, an operator or a literal. A string is one word, without its quotes.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,10 +19,7 @@ pub struct Word {
 
 impl Word {
     pub fn is_name(&self) -> bool {
-        !self.is_literal
-            && self
-                .text
-                .starts_with(|c: char| c.is_alphabetic() || c == '_')
+        !self.is_literal && self.text.starts_with(|c: char| c.is_alphabetic() || c == '_')
     }
 }
 
@@ -47,11 +43,7 @@ impl Words {
                 || (kind.ends_with("_literal")
                     && (node.child_count() == 0 || kind == "boolean_literal"));
             if is_literal || (node.child_count() == 0 && !PUNCTUATION.contains(&text)) {
-                let text = if is_string {
-                    unquoted(text)
-                } else {
-                    text.into()
-                };
+                let text = if is_string { unquoted(text) } else { text.into() };
                 words.push((node.start_byte(), Word { text, is_literal }));
             }
             !is_literal

@@ -8,37 +8,20 @@ fn a_signing_key_is_reported_without_its_value() {
         ("src/application.properties", "jwt.secret=k3y-v4lue\n"),
     ];
     let fix = [
-        (
-            "site/settings.py",
-            "SECRET_KEY = os.environ['SECRET_KEY']\n",
-        ),
+        ("site/settings.py", "SECRET_KEY = os.environ['SECRET_KEY']\n"),
         ("src/application.properties", "jwt.secret=${JWT_SECRET}\n"),
         (".env.example", "SECRET_KEY=\n"),
     ];
     let found = mended("hardcoded_secret", &files, &fix);
-    assert_eq!(
-        places(&found),
-        ["site/settings.py:1", "src/application.properties:1"]
-    );
+    assert_eq!(places(&found), ["site/settings.py:1", "src/application.properties:1"]);
     assert!(!format!("{found:?}").contains("k3y"));
-    mended(
-        "hardcoded_secret",
-        &[SERVER, ("a.js", "  'secret': 'k3y-v4lue',")],
-        &[("a.js", "")],
-    );
+    mended("hardcoded_secret", &[SERVER, ("a.js", "  'secret': 'k3y-v4lue',")], &[("a.js", "")]);
     let fallback = ("a.js", "sign(process.env.JWT_SECRET || 'k3y');");
-    mended(
-        "hardcoded_secret",
-        &[SERVER, fallback],
-        &[("a.js", "sign(process.env.JWT_SECRET);")],
-    );
+    mended("hardcoded_secret", &[SERVER, fallback], &[("a.js", "sign(process.env.JWT_SECRET);")]);
 
     let traps = [
         ("a.py", "# SECRET_KEY = 'k3y-v4lue'\n"),
-        (
-            "a.py",
-            "SECRET_KEY = 'k3y-v4lue'\nSECRET_KEY = os.getenv('SECRET_KEY', SECRET_KEY)\n",
-        ),
+        ("a.py", "SECRET_KEY = 'k3y-v4lue'\nSECRET_KEY = os.getenv('SECRET_KEY', SECRET_KEY)\n"),
         ("a.go", "const jwtSecret = \"JWT_SECRET\"\n"),
         ("application.properties", "db.password=your_password\n"),
         ("a.py", "SECRET = 'secret'\n"),
@@ -51,16 +34,9 @@ fn a_signing_key_is_reported_without_its_value() {
 
 #[test]
 fn a_variable_needs_an_example_that_git_does_not_ignore() {
-    let code = (
-        "db.js",
-        "connect(process.env.DB_URI, process.env.NODE_ENV);\n",
-    );
+    let code = ("db.js", "connect(process.env.DB_URI, process.env.NODE_ENV);\n");
     let fix = [(".gitignore", ".env\n"), (".env.example", "DB_URI=\n")];
-    let found = mended(
-        "undocumented_variable",
-        &[SERVER, code, (".gitignore", ".env*\n")],
-        &fix,
-    );
+    let found = mended("undocumented_variable", &[SERVER, code, (".gitignore", ".env*\n")], &fix);
     assert_eq!(places(&found), ["db.js:1"]);
     let traps = [
         ("README.md", "Set `DB_URI`."),
@@ -80,30 +56,20 @@ fn a_variable_needs_an_example_that_git_does_not_ignore() {
         ("A.java", "System.getenv(\"LIMIT\")"),
     ] {
         let files = [read, (".env.example", "RATE_LIMIT=\n")];
-        mended(
-            "undocumented_variable",
-            &files,
-            &[(".env.example", "LIMIT=\n")],
-        );
+        mended("undocumented_variable", &files, &[(".env.example", "LIMIT=\n")]);
     }
 }
 
 #[test]
 fn a_home_folder_counts_where_it_is_somebodys() {
-    let code = [(
-        "a.py",
-        "open('C:\\\\Users\\\\mina\\\\a.csv')\nopen(\"/home/mina/a\")\n",
-    )];
+    let code = [("a.py", "open('C:\\\\Users\\\\mina\\\\a.csv')\nopen(\"/home/mina/a\")\n")];
     let found = mended("personal_path", &code, &[("a.py", "open('a.csv')\n")]);
     assert_eq!(places(&found), ["a.py:1", "a.py:2"]);
     let traps = [
         ("a.py", "open('/home/user/a')  # or '/home/mina/a'"),
         ("a.js", "get('https://a.test/home/mina/a');"),
         ("a.js", "navigate('/home/posts/new');"),
-        (
-            "a.rs",
-            "#[cfg(test)]\nmod tests {\nconst A: &str = \"/Users/mina/a\";\n}",
-        ),
+        ("a.rs", "#[cfg(test)]\nmod tests {\nconst A: &str = \"/Users/mina/a\";\n}"),
         ("test_a.py", "open('/home/mina/a')"),
     ];
     leaves_alone("personal_path", &[], &traps);
@@ -112,19 +78,12 @@ fn a_home_folder_counts_where_it_is_somebodys() {
 #[test]
 fn a_printed_credential_outranks_other_prints() {
     let print = |text| {
-        mended(
-            "debug_print",
-            &[SERVER, ("api/handler.js", text)],
-            &[("api/handler.js", "")],
-        )
+        mended("debug_print", &[SERVER, ("api/handler.js", text)], &[("api/handler.js", "")])
     };
     assert_eq!(print("console.log('got', token);").scores.user_value, 3);
     assert_eq!(print("  console.log(req.body)").scores.user_value, 1);
     let traps = [
-        (
-            "handler.js",
-            "console.log(error);\nconsole.log('Started');\n// console.log(user);",
-        ),
+        ("handler.js", "console.log(error);\nconsole.log('Started');\n// console.log(user);"),
         ("handler.js", "console.log('failed:', response);"),
         ("handler.js", "if (debug) console.log(user);"),
         ("scripts/key.js", "console.log(token);"),

@@ -8,43 +8,23 @@ const DELETE: &str =
 #[test]
 fn a_route_that_writes_needs_a_check_somewhere() {
     let guarded = DELETE.replace("{\n", "{\n  if (!await getServerSession()) return;\n");
-    let pages = (
-        "middleware.js",
-        "export const config = { matcher: ['/about'] };",
-    );
-    let found = mended(
-        "open_route",
-        &[SIGN_IN, pages, (ITEMS, DELETE)],
-        &[(ITEMS, &guarded)],
-    );
+    let pages = ("middleware.js", "export const config = { matcher: ['/about'] };");
+    let found = mended("open_route", &[SIGN_IN, pages, (ITEMS, DELETE)], &[(ITEMS, &guarded)]);
     assert_eq!(places(&found), [&format!("{ITEMS}:1"), "lib/auth.js:1"]);
 
     let traps = [
         ("lib/auth.js", ""),
         ("middleware.js", "export default auth;"),
-        (
-            "middleware.js",
-            "export const config = { matcher: ['/api/:all*'] };",
-        ),
+        ("middleware.js", "export const config = { matcher: ['/api/:all*'] };"),
         (ITEMS, "export async function POST() { return search(); }"),
     ];
     leaves_alone("open_route", &[SIGN_IN, (ITEMS, DELETE)], &traps);
-    leaves_alone(
-        "open_route",
-        &[SIGN_IN],
-        &[("app/api/register/route.js", DELETE)],
-    );
+    leaves_alone("open_route", &[SIGN_IN], &[("app/api/register/route.js", DELETE)]);
 
     let open = "import jwt\n@app.delete('/posts/<id>')\ndef drop(id):\n    db.session.commit()\n";
     let beside = format!("{open}@app.put('/posts')\n@login_required\ndef put(): pass\n");
-    assert_eq!(
-        scan(&Project::folder(&[("a.py", &beside)]), "open_route").len(),
-        1
-    );
-    let traps = [
-        ("a.py", open),
-        ("b.py", "@app.before_request\ndef check(): pass\n"),
-    ];
+    assert_eq!(scan(&Project::folder(&[("a.py", &beside)]), "open_route").len(), 1);
+    let traps = [("a.py", open), ("b.py", "@app.before_request\ndef check(): pass\n")];
     leaves_alone("open_route", &[("a.py", &beside)], &traps);
 }
 
@@ -59,11 +39,7 @@ fn only_the_apps_own_api_may_not_have_a_fixed_host() {
         "fetch('http://localhost:11434/api/chat');",
         "const base = process.env.API || 'http://localhost:3000';",
     ];
-    leaves_alone(
-        "fixed_origin",
-        &[(ITEMS, DELETE)],
-        &traps.map(|text| ("a.js", text)),
-    );
+    leaves_alone("fixed_origin", &[(ITEMS, DELETE)], &traps.map(|text| ("a.js", text)));
 }
 
 #[test]
@@ -79,9 +55,5 @@ fn a_route_is_untested_only_among_tested_ones() {
         &[("test_api.py", &all)],
     );
     assert_eq!(places(&found), ["api.py:7", "test_api.py"]);
-    leaves_alone(
-        "untested_route",
-        &[("api.py", &routes)],
-        &[("test_api.py", "get('/v1/a')")],
-    );
+    leaves_alone("untested_route", &[("api.py", &routes)], &[("test_api.py", "get('/v1/a')")]);
 }

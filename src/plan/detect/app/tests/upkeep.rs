@@ -23,10 +23,7 @@ fn a_step_needs_its_file() {
         &[readme],
         &[("api/requirements.txt", ""), ("README.md", "python app.py")],
     );
-    let built = (
-        "package.json",
-        r#"{"scripts": {"start": "node dist/index.js"}}"#,
-    );
+    let built = ("package.json", r#"{"scripts": {"start": "node dist/index.js"}}"#);
     leaves_alone("missing_file", &[package], &[built, ("src/index.ts", "")]);
 }
 
@@ -35,32 +32,20 @@ fn a_retired_action_counts_most_when_it_no_longer_runs() {
     const CI: &str = ".github/workflows/ci.yml";
     let current =
         "- uses: actions/checkout@v4\n# - uses: actions/cache@v1\n- uses: me/checkout@v1\n";
-    let score = |text| {
-        mended("retired_ci", &[(CI, text)], &[(CI, current)])
-            .scores
-            .real_problem
-    };
+    let score = |text| mended("retired_ci", &[(CI, text)], &[(CI, current)]).scores.real_problem;
     assert_eq!(score("- uses: actions/upload-artifact@v3\n"), 3);
     assert_eq!(score("runs-on: ubuntu-20.04\n"), 3);
     assert_eq!(score("- uses: actions/checkout@v2\n"), 2);
     assert_eq!(score("- uses: codecov/codecov-action@v3\n"), 2);
     assert_eq!(score("- uses: github/codeql-action/init@v2\n"), 2);
-    leaves_alone(
-        "retired_ci",
-        &[],
-        &[(CI, "- uses: github/codeql-action/init@v4\n")],
-    );
+    leaves_alone("retired_ci", &[], &[(CI, "- uses: github/codeql-action/init@v4\n")]);
 }
 
 #[test]
 fn a_stated_version_may_not_be_below_the_manifests() {
     let manifest = ("go.mod", "module a\n\ngo 1.22.1\n");
     let fix = [("README.md", "Requires Go 1.22 or later.")];
-    let found = mended(
-        "runtime_mismatch",
-        &[manifest, ("README.md", "Requires Go 1.9+.")],
-        &fix,
-    );
+    let found = mended("runtime_mismatch", &[manifest, ("README.md", "Requires Go 1.9+.")], &fix);
     assert_eq!(places(&found), ["README.md:1", "go.mod:3"]);
     let traps = [
         ("README.md", "If you need Go 1.9, use the last release."),
@@ -90,11 +75,7 @@ fn real_tests_want_ci() {
     let module = ("go.mod", "module a\n");
     mended(
         "tests_without_ci",
-        &[
-            module,
-            ("a_test.go", tests),
-            (".github/workflows/a.yml", "runs-on: ubuntu-latest"),
-        ],
+        &[module, ("a_test.go", tests), (".github/workflows/a.yml", "runs-on: ubuntu-latest")],
         &[(".github/workflows/test.yml", "run: go test")],
     );
     for trap in [
@@ -116,11 +97,7 @@ fn a_script_that_only_prints_is_no_test() {
     });
     let manifest = ("requirements.txt", "pytest\n");
     let found = |text: &str| {
-        scan(
-            &Project::committed(&[manifest, ("test_api.py", text)]),
-            "tests_without_ci",
-        )
-        .len()
+        scan(&Project::committed(&[manifest, ("test_api.py", text)]), "tests_without_ci").len()
     };
     assert_eq!(found(&script.concat()), 0);
     assert_eq!(found(&(script.concat() + "    assert get()\n")), 1);
@@ -130,49 +107,27 @@ fn a_script_that_only_prints_is_no_test() {
 fn a_templates_files_are_stale_once_the_app_has_grown() {
     let names: Vec<String> = (0..10).map(|it| format!("src/{it}.js")).collect();
     let grown = |extra: Tree<'static>| -> Vec<(&str, &str)> {
-        (names
-            .iter()
-            .map(|name| (name.as_str(), ""))
-            .chain(extra.iter().copied()))
-        .collect()
+        (names.iter().map(|name| (name.as_str(), "")).chain(extra.iter().copied())).collect()
     };
     const README: (&str, &str) = ("README.md", "# React + Vite\n");
     const TEST: (&str, &str) = ("src/App.test.js", "screen.getByText(/learn react/i);");
     mended("scaffold", &grown(&[README]), &[("README.md", "# Shop\n")]);
-    mended(
-        "scaffold",
-        &grown(&[TEST, ("src/App.js", "")]),
-        &[(TEST.0, "")],
-    );
+    mended("scaffold", &grown(&[TEST, ("src/App.js", "")]), &[(TEST.0, "")]);
     leaves_alone("scaffold", &[], &[README]);
-    leaves_alone(
-        "scaffold",
-        &grown(&[TEST]),
-        &[("src/App.js", "Learn React")],
-    );
+    leaves_alone("scaffold", &grown(&[TEST]), &[("src/App.js", "Learn React")]);
 }
 
 #[test]
 fn a_version_that_dates_a_feature_is_no_requirement() {
-    let traps = [
-        "## Embedding, Go 1.16+",
-        "It works with `embed` (Go 1.16+).",
-    ]
-    .map(|it| ("README.md", it));
-    leaves_alone(
-        "runtime_mismatch",
-        &[("go.mod", "module a\n\ngo 1.22\n")],
-        &traps,
-    );
+    let traps =
+        ["## Embedding, Go 1.16+", "It works with `embed` (Go 1.16+)."].map(|it| ("README.md", it));
+    leaves_alone("runtime_mismatch", &[("go.mod", "module a\n\ngo 1.22\n")], &traps);
 }
 
 #[test]
 fn ci_is_for_a_suite_that_loads_and_with_its_own_runner() {
     let cases = ["a", "b", "c"].map(|it| format!("  def test_{it}(self):\n    assert {it}()\n"));
-    let suite = format!(
-        "from hashes.short import a\nclass A(TestCase):\n{}",
-        cases.concat()
-    );
+    let suite = format!("from hashes.short import a\nclass A(TestCase):\n{}", cases.concat());
     let project = Project::committed(&[
         ("site/manage.py", ""),
         ("site/hashes/short.py", ""),

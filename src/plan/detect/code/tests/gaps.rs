@@ -20,11 +20,7 @@ fn a_librarys_documented_function_is_untested_if_nothing_calls_it() {
         ("a.go", &with("// Deprecated: use min."), &[]),
         ("internal/a.go", &documented, &[]),
     ]);
-    for other in [
-        ("b_test.go", "var b = Clamp(1)"),
-        ("b.go", "var b = Clamp"),
-        ("main.go", ""),
-    ] {
+    for other in [("b_test.go", "var b = Clamp(1)"), ("b.go", "var b = Clamp"), ("main.go", "")] {
         let files = [&library[..], &[("a.go", &documented), other]].concat();
         assert_eq!(cited("untested_api", &files), [""; 0], "{other:?}");
     }
@@ -33,12 +29,7 @@ fn a_librarys_documented_function_is_untested_if_nothing_calls_it() {
 #[test]
 fn first_tests_go_to_a_function_that_is_used_and_needs_no_set_up() {
     let code = format!("package main\n{CLAMP}");
-    let program = [
-        ("a.go", &*code),
-        ("main.go", "var b = Clamp(1)"),
-        ("b.go", ""),
-        ("c.go", ""),
-    ];
+    let program = [("a.go", &*code), ("main.go", "var b = Clamp(1)"), ("b.go", ""), ("c.go", "")];
     let found = found_in(&Project::folder(&program), "untested_logic");
     assert_eq!(found[0].write, ["a_test.go"]);
     assert_eq!(found[0].evidence[0].place(), "a.go:2");
@@ -54,12 +45,8 @@ fn first_tests_go_to_a_function_that_is_used_and_needs_no_set_up() {
 fn a_program_of_some_size_needs_more_of_a_readme_than_a_title() {
     let names = Vec::from_iter((0..8).map(|it| format!("{it}.py")));
     let found = |sources: usize, other: (&str, &str)| {
-        let files = Vec::from_iter(
-            names[..sources]
-                .iter()
-                .map(|it| (it.as_str(), ""))
-                .chain([other]),
-        );
+        let files =
+            Vec::from_iter(names[..sources].iter().map(|it| (it.as_str(), "")).chain([other]));
         found_in(&Project::committed(&files), "no_readme").len()
     };
     assert_eq!(found(8, ("README.md", "# Shop")), 1);
@@ -82,8 +69,5 @@ fn a_rust_test_needs_no_module_around_it() {
         cited("untested_logic", &files).len()
     };
     assert_eq!(found(""), 1);
-    assert_eq!(
-        found("#[test]\n#[cfg(unix)]\nfn low() { assert_eq!(clamp(-1), 0); }"),
-        0
-    );
+    assert_eq!(found("#[test]\n#[cfg(unix)]\nfn low() { assert_eq!(clamp(-1), 0); }"), 0);
 }

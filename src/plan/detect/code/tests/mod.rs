@@ -74,10 +74,7 @@ fn a_test_is_hollow_if_nothing_of_the_project_runs_in_it() {
         ("ATest.java", "@SpringBootTest class A { @Test void a() { assertTrue(true); } }", &[]),
     ]);
     let hollow = ("test_unit.py", "def test_a():\n  assert True");
-    assert_eq!(
-        cited("hollow_test", &[hollow, units[0]]),
-        ["test_unit.py:1", "unit.py:1"]
-    );
+    assert_eq!(cited("hollow_test", &[hollow, units[0]]), ["test_unit.py:1", "unit.py:1"]);
 }
 
 #[test]
@@ -155,10 +152,7 @@ fn a_copied_function_gets_a_home_within_its_package() {
 /// A function that gains one condition with each commit, a week apart, and perhaps a test with it.
 fn mended(branches: usize, subjects: &[&str], with_tests: bool) -> Project {
     let branch = |n: usize| format!("  if kind == 'kind{n}':\n    return {n}00\n");
-    let mut code = format!(
-        "def price(kind):\n{}",
-        String::from_iter((0..branches).map(branch))
-    );
+    let mut code = format!("def price(kind):\n{}", String::from_iter((0..branches).map(branch)));
     let project = Project::committed(&[("shop.py", &code), ("tests/test_shop.py", "")]);
     for (week, subject) in subjects.iter().enumerate() {
         code += &branch(branches + week);
@@ -221,10 +215,7 @@ fn only_one_conditional_that_keeps_being_fixed_is_extracted() {
     for week in 0..3 {
         code += &format!("  elif kind == 'kind{week}':\n    return {week}00\n");
         project.write(&[("shop.py", &code), ("tests/test_shop.py", &code)]);
-        project.commit_on(
-            "fix: price",
-            &format!("2024-01-{:02}T12:00:00Z", 1 + 7 * week),
-        );
+        project.commit_on("fix: price", &format!("2024-01-{:02}T12:00:00Z", 1 + 7 * week));
     }
     let found = found_in(&project, "fragile_function");
     assert_eq!(found[0].write, ["shop.py", "tests/test_shop.py"]);
@@ -234,11 +225,7 @@ fn only_one_conditional_that_keeps_being_fixed_is_extracted() {
 #[test]
 fn a_copy_counts_only_if_a_name_promises_what_the_body_lacks() {
     for (one, other, is_found) in [
-        (
-            "set_cookie_with_jar",
-            "setting_client_cookies_to_jar",
-            false,
-        ),
+        ("set_cookie_with_jar", "setting_client_cookies_to_jar", false),
         ("url_is_refused", "urlparse_is_refused", false),
         ("send", "send_in_maintenance", true),
         ("send_with_jar", "send_without_jar", true),
@@ -254,10 +241,7 @@ fn a_copy_counts_only_if_a_name_promises_what_the_body_lacks() {
 #[test]
 fn a_test_that_is_there_twice_needs_a_new_case_and_not_just_a_name() {
     for (second, title) in [
-        (
-            "f()",
-            "Make the duplicated test in a.test.js cover a new case",
-        ),
+        ("f()", "Make the duplicated test in a.test.js cover a new case"),
         ("g()", "Give each test in a.test.js its own name"),
     ] {
         let tests = format!("it('adds up', () => f())\nit('adds up', () => {second})");

@@ -100,11 +100,7 @@ fn only_a_quoted_value_counts_as_spliced_into_sql() {
 #[test]
 fn an_api_is_retired_only_where_its_successor_is_there() {
     let ioutil = "package a\nimport \"io/ioutil\"";
-    check(
-        "retired_api",
-        &[("go.mod", "go 1.15")],
-        &[("a.go", ioutil, &[])],
-    );
+    check("retired_api", &[("go.mod", "go 1.15")], &[("a.go", ioutil, &[])]);
     #[rustfmt::skip]
     check("retired_api", &[("go.mod", "go 1.21")], &[
         ("a.go", ioutil, &[2]),

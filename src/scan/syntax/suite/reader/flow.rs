@@ -17,14 +17,9 @@ impl<'s> Reader<'s> {
             return self.descend(node, place);
         };
         let complains = |statement: &Node<'_>| {
-            let call = statement
-                .named_child(0)
-                .and_then(|it| Call::of(it, self.source));
+            let call = statement.named_child(0).and_then(|it| Call::of(it, self.source));
             call.is_some_and(|it| {
-                matches!(
-                    assertion::meaning(self.language, &it),
-                    Meaning::Asserts(Form::Failure)
-                )
+                matches!(assertion::meaning(self.language, &it), Meaning::Asserts(Form::Failure))
             })
         };
         let steps = statements(then);
@@ -34,10 +29,7 @@ impl<'s> Reader<'s> {
         }
         let said = format!("if {}", excerpt(self.text(condition)));
         let is_bare_return = |step: &Node<'_>| {
-            matches!(
-                self.text(*step).trim_end_matches(';'),
-                "return" | "return Ok(())"
-            )
+            matches!(self.text(*step).trim_end_matches(';'), "return" | "return Ok(())")
         };
         let has_asserted = !self.suite.units[place.unit].assertions.is_empty();
         if matches!(&steps[..], [step] if is_bare_return(step))
@@ -45,18 +37,9 @@ impl<'s> Reader<'s> {
             && !has_asserted
         {
             let text = format!("{said}: return");
-            self.skip(
-                Some(Skip {
-                    text,
-                    always: false,
-                }),
-                place,
-            );
+            self.skip(Some(Skip { text, always: false }), place);
         }
-        self.skips.push(Skip {
-            text: said,
-            always: false,
-        });
+        self.skips.push(Skip { text: said, always: false });
         let is_false = matches!(self.constant(condition), "false" | "False" | "0");
         // Testify's `if assert.NoError(t, err)` has failed the test already when it is false.
         let is_one_sided = field("alternative").is_none()
@@ -95,10 +78,7 @@ impl<'s> Reader<'s> {
             let catches_failure = self.language.is_javascript()
                 || caught == ["except"]
                 || caught.iter().any(|name| {
-                    matches!(
-                        *name,
-                        "AssertionError" | "BaseException" | "Throwable" | "Error"
-                    )
+                    matches!(*name, "AssertionError" | "BaseException" | "Throwable" | "Error")
                 })
                 || (self.language == Language::Python && caught.contains(&"Exception"));
             let passes_on = |word: &str| {
@@ -113,15 +93,7 @@ impl<'s> Reader<'s> {
         let is_swallowed = parts.iter().any(swallows);
         for (index, part) in parts.into_iter().enumerate() {
             let is_dead = place.is_dead || (is_swallowed && index == 0);
-            self.visit(
-                part,
-                &[],
-                Place {
-                    is_dead,
-                    is_conditional: true,
-                    ..place
-                },
-            );
+            self.visit(part, &[], Place { is_dead, is_conditional: true, ..place });
         }
     }
 
@@ -129,20 +101,17 @@ impl<'s> Reader<'s> {
     pub(super) fn is_futile(&self, node: Node<'_>) -> bool {
         let field = |name: &str| node.child_by_field_name(name).map(|it| self.text(it));
         match node.kind() {
-            "with_statement" => children(node)
-                .iter()
-                .filter(|it| it.kind() == "with_clause")
-                .any(|clause| {
+            "with_statement" => {
+                children(node).iter().filter(|it| it.kind() == "with_clause").any(|clause| {
                     let words = Vec::from_iter(
-                        self.words
-                            .within(clause.byte_range())
-                            .map(|word| &*word.text),
+                        self.words.within(clause.byte_range()).map(|word| &*word.text),
                     );
                     words.contains(&"suppress")
                         && ["AssertionError", "Exception", "BaseException"]
                             .iter()
                             .any(|it| words.contains(it))
-                }),
+                })
+            }
             "let_declaration" => {
                 field("pattern") == Some("_")
                     && field("value")

@@ -107,42 +107,20 @@ impl<'s> Reader<'s> {
             "with_statement" | "for_statement" | "for_in_statement" | "let_declaration"
                 if self.is_futile(node) =>
             {
-                self.descend(
-                    node,
-                    Place {
-                        is_dead: true,
-                        ..place
-                    },
-                )
+                self.descend(node, Place { is_dead: true, ..place })
             }
             // A tuple is always true.
             "assert_statement" if node.named_child(0).is_some_and(|it| it.kind() == "tuple") => {}
             "assert_statement" => {
                 self.assert(Form::Claim, node, node.byte_range(), place);
-                self.descend(
-                    node,
-                    Place {
-                        is_in_assertion: true,
-                        ..place
-                    },
-                );
+                self.descend(node, Place { is_in_assertion: true, ..place });
             }
             // JavaScript hoists it, so it may be called from before a `return`.
-            "function_declaration" => self.descend(
-                node,
-                Place {
-                    is_dead: false,
-                    ..place
-                },
-            ),
+            "function_declaration" => self.descend(node, Place { is_dead: false, ..place }),
             "token_tree" => self.macro_tokens(node, place),
-            "statement_block" | "block" => self.descend(
-                node,
-                Place {
-                    is_in_assertion: false,
-                    ..place
-                },
-            ),
+            "statement_block" | "block" => {
+                self.descend(node, Place { is_in_assertion: false, ..place })
+            }
             "composite_literal" => {
                 for row in go_cases(node, self.source) {
                     self.assert(Form::Row, row, row.byte_range(), place);
@@ -150,13 +128,10 @@ impl<'s> Reader<'s> {
                 self.descend(node, place);
             }
             "assignment" | "raise_statement" | "inner_attribute_item" => {
-                if let Some((name, mark)) = self
-                    .text(node)
-                    .split_once('=')
-                    .filter(|_| place.unit == REST)
+                if let Some((name, mark)) =
+                    self.text(node).split_once('=').filter(|_| place.unit == REST)
                 {
-                    self.named_skips
-                        .extend(item::skip_of(mark).map(|skip| (name.trim(), skip)));
+                    self.named_skips.extend(item::skip_of(mark).map(|skip| (name.trim(), skip)));
                 }
                 let skip = statement_skip(self.text(node));
                 self.skip(skip, place);
@@ -198,12 +173,8 @@ impl<'s> Reader<'s> {
         }
         let outer = (self.scope.len(), self.skips.len());
         self.skips.extend(item.skips.iter().cloned());
-        let marks = item
-            .marks
-            .iter()
-            .map(|mark| text(*mark, self.source).trim_start_matches('@'));
-        self.skips
-            .extend(marks.filter_map(|name| self.named_skips.get(name)).cloned());
+        let marks = item.marks.iter().map(|mark| text(*mark, self.source).trim_start_matches('@'));
+        self.skips.extend(marks.filter_map(|name| self.named_skips.get(name)).cloned());
         match item.kind {
             Kind::Group | Kind::PlainClass => {
                 place.is_collected = item.kind == Kind::Group;
@@ -211,9 +182,7 @@ impl<'s> Reader<'s> {
             }
             Kind::Helper if self.is_set_up(item, &name) => {
                 let words = Vec::from_iter(
-                    self.words
-                        .within(item.body[0].byte_range())
-                        .map(|word| &*word.text),
+                    self.words.within(item.body[0].byte_range()).map(|word| &*word.text),
                 );
                 let runs = words.contains(&"m") || words.contains(&"Run");
                 if name == "TestMain" && (!runs || words.ends_with(&["Exit", "0"])) {
@@ -236,13 +205,9 @@ impl<'s> Reader<'s> {
                     line(item.name),
                 );
                 (place.is_dead, place.is_conditional, place.is_optional) = (false, false, false);
-                let around_name = [
-                    span.start..item.name.start_byte(),
-                    item.name.end_byte()..span.end,
-                ];
-                let words = around_name
-                    .into_iter()
-                    .flat_map(|bytes| self.words.within(bytes));
+                let around_name =
+                    [span.start..item.name.start_byte(), item.name.end_byte()..span.end];
+                let words = around_name.into_iter().flat_map(|bytes| self.words.within(bytes));
                 self.suite.units[place.unit].words = words.cloned().collect();
                 self.spans.push(span);
             }
@@ -270,14 +235,7 @@ impl<'s> Reader<'s> {
             Meaning::Asserts(form) => {
                 self.assert(form, node, node.byte_range(), place);
                 for part in &call.parts {
-                    self.visit(
-                        *part,
-                        &[],
-                        Place {
-                            is_in_assertion: true,
-                            ..place
-                        },
-                    );
+                    self.visit(*part, &[], Place { is_in_assertion: true, ..place });
                 }
                 return;
             }
@@ -297,27 +255,16 @@ impl<'s> Reader<'s> {
     /// The inside of a Rust macro is only tokens: `name ! (…)` and `name (…)`.
     fn macro_tokens(&mut self, node: Node<'_>, place: Place) {
         let tokens = children(node);
-        for (index, token) in tokens
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.kind() == "token_tree")
+        for (index, token) in tokens.iter().enumerate().filter(|(_, it)| it.kind() == "token_tree")
         {
             let callee = tokens[..index].last().filter(|it| {
                 it.kind() == "identifier"
-                    && matches!(
-                        self.source.get(it.end_byte()..token.start_byte()),
-                        Some("" | "!")
-                    )
+                    && matches!(self.source.get(it.end_byte()..token.start_byte()), Some("" | "!"))
             });
             let mut inner = place;
             match callee {
                 Some(callee) if assertion::names_assertion(self.language, self.text(*callee)) => {
-                    self.assert(
-                        Form::Claim,
-                        *callee,
-                        callee.start_byte()..token.end_byte(),
-                        place,
-                    );
+                    self.assert(Form::Claim, *callee, callee.start_byte()..token.end_byte(), place);
                     inner.is_in_assertion = true;
                 }
                 Some(callee) => self.note_call(self.text(*callee), place),
@@ -347,10 +294,7 @@ impl<'s> Reader<'s> {
     fn skip(&mut self, skip: Option<Skip>, place: Place) {
         // Outside a test, it is not known which tests it reaches.
         let is_certain = !place.is_conditional && place.unit != REST;
-        let skip = skip.map(|skip| Skip {
-            always: skip.always && is_certain,
-            ..skip
-        });
+        let skip = skip.map(|skip| Skip { always: skip.always && is_certain, ..skip });
         self.suite.units[place.unit].skips.extend(skip);
     }
 
@@ -363,11 +307,7 @@ impl<'s> Reader<'s> {
             words: Vec::new(),
             assertions: Vec::new(),
             calls: Vec::new(),
-            skips: if role == Role::Test {
-                self.skips.clone()
-            } else {
-                Vec::new()
-            },
+            skips: if role == Role::Test { self.skips.clone() } else { Vec::new() },
         });
         self.suite.units.len() - 1
     }
@@ -382,25 +322,15 @@ impl<'s> Reader<'s> {
         }
         let mut for_all = std::mem::take(&mut self.suite.units[REST].skips);
         if self.language == Language::Go {
-            let mut header = self
-                .source
-                .lines()
-                .take_while(|line| !line.starts_with("package "));
+            let mut header = self.source.lines().take_while(|line| !line.starts_with("package "));
             let tag =
                 header.find(|line| line.contains("//go:build ") || line.starts_with("// +build "));
-            for_all.extend(tag.map(|tag| Skip {
-                text: excerpt(tag),
-                always: tag.ends_with(" ignore"),
-            }));
+            for_all.extend(
+                tag.map(|tag| Skip { text: excerpt(tag), always: tag.ends_with(" ignore") }),
+            );
         }
         let mut later = HashSet::new();
-        for test in self
-            .suite
-            .units
-            .iter_mut()
-            .rev()
-            .filter(|unit| unit.role == Role::Test)
-        {
+        for test in self.suite.units.iter_mut().rev().filter(|unit| unit.role == Role::Test) {
             test.skips.extend(for_all.iter().cloned());
             if self.language == Language::Python
                 && !later.insert((test.scope.clone(), test.name.clone()))
@@ -436,8 +366,5 @@ fn statement_skip(code: &str) -> Option<Skip> {
     }
     let skips = (starts("raise") && code.contains("SkipTest"))
         || (code.contains("__test__") && code.ends_with("False"));
-    skips.then(|| Skip {
-        text: excerpt(code),
-        always: true,
-    })
+    skips.then(|| Skip { text: excerpt(code), always: true })
 }
