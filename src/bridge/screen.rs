@@ -96,7 +96,10 @@ impl Screen {
         let text = String::from_iter(rows.iter().flat_map(|row| row.text.chars().skip(MARGIN)));
         let at_start = (self.cursor).is_none_or(|it| (it.column, it.row) == (MARGIN, top));
         Some(InputBox {
-            is_empty: has_prompt && rest.is_empty() && at_start && first.is_placeholder(agent),
+            is_empty: has_prompt
+                && rest.is_empty()
+                && at_start
+                && first.is_placeholder(agent, self.cursor.is_some()),
             is_busy: self.rows[top.saturating_sub(MAX_FOOTER)..].iter().any(Row::shows_work),
             text,
         })
@@ -152,13 +155,13 @@ impl Row {
     }
 
     /// Codex always shows a hint in an empty box; Claude Code at times, with the cursor on its start.
-    fn is_placeholder(&self, agent: Program) -> bool {
+    fn is_placeholder(&self, agent: Program, has_colours: bool) -> bool {
         let text = String::from_iter(self.text.trim_end().chars().skip(MARGIN));
         let faint = self.is_faint.iter().skip(MARGIN).take(text.chars().count());
         let mut after_cursor = faint.skip(1).peekable();
         (text.is_empty() && agent == Program::Claude)
             || (after_cursor.peek().is_some() && after_cursor.all(|is_faint| *is_faint))
-            || PLACEHOLDERS.iter().any(|known| text.starts_with(known))
+            || (!has_colours && PLACEHOLDERS.iter().any(|known| text.starts_with(known)))
     }
 
     fn shows_work(&self) -> bool {
@@ -240,6 +243,7 @@ mod tests {
             (Codex, "=\n› Ask Codex to do anything\n=\n  model", None, empty),
             (Codex, "=\n› Ask Codex to do anything\n=\n  reverse-i-search:", None, none),
             (Codex, "\n› 1. Yes\n\n  Press enter to confirm", None, none),
+            (Codex, "=\n› Try \"x\" first\n=\n  model", Some((2, 1, true)), Some(false)),
             (Codex, "", shown, none),
             (Claude, "", Some((0, 9, false)), none),
         ] {

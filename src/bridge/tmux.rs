@@ -12,7 +12,8 @@ use crate::sys::Cmd;
 
 /// Agents overwrite a pane's title, so the one that `spawn` gives is kept in an option.
 const TITLE_OPTION: &str = "@selfdex_title";
-const PANE: &str = "#{pane_id}\t#{pane_tty}\t#{session_name}:#{window_index}.#{pane_index}\t\
+/// A dead pane still names its terminal, which the next new pane takes over.
+const PANE: &str = "#{pane_id}\t#{?pane_dead,,#{pane_tty}}\t#{session_name}:#{window_index}.#{pane_index}\t\
     #{?@selfdex_title,#{@selfdex_title},#{pane_title}}";
 /// What changes when a dialog opens, the agent leaves, or keys would go elsewhere.
 const STAMP: &str = "#{cursor_x} #{cursor_y} #{cursor_flag} \
@@ -138,7 +139,7 @@ fn pane(line: &str) -> Option<Pane> {
         place: place.to_owned(),
         title: title.to_owned(),
         tty: tty.strip_prefix("/dev/").map(str::to_owned),
-        is_terminal: true,
+        is_terminal: !tty.is_empty(),
     })
 }
 

@@ -238,3 +238,14 @@ fn a_pane_is_read_without_its_secrets_and_not_over_and_over() {
     refused(read("1"), 4, "too_many_reads");
     desk.bridge(&["read", "%0"]).exits(0);
 }
+
+#[test]
+fn a_dead_pane_is_not_taken_for_the_one_that_has_its_terminal_now() {
+    let world = World::new();
+    let tmux = crate::support::tmux::Tmux::start(&world, &["sleep", "600"]);
+    tmux.run(&["set", "-g", "remain-on-exit", "on", ";", "new-window", "true"]);
+    tmux.sees("Pane is dead");
+    let ask = format!("echo \"$('{}' bridge id) is me\"; sleep 600", env!("CARGO_BIN_EXE_selfdex"));
+    tmux.run(&["new-window", &ask]);
+    has(&tmux.sees("is me"), &["%2 is me"]);
+}
