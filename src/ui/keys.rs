@@ -181,7 +181,7 @@ impl Dashboard {
         self.message = Some(format!("Starting {}…", id.short()));
         self.workers.act(move || {
             Run::latest(&center.home, filed)?.detach(&center, job)?;
-            Ok(format!("{} was started, and goes on if you quit.", id.short()))
+            Ok(format!("{} was started. It does not need the dashboard.", id.short()))
         });
         Ok(Outcome::Stay)
     }
@@ -189,7 +189,7 @@ impl Dashboard {
     fn answer(&mut self, mut prompt: Prompt, key: KeyCode) {
         let center = self.center.clone();
         match (prompt.action, key) {
-            (Action::Cancel, KeyCode::Char('y')) => self.workers.act(move || {
+            (Action::Cancel, KeyCode::Char('y' | 'Y')) => self.workers.act(move || {
                 let run = Live::cancel(&center, &Run::latest(&center.home, *prompt.filed)?)?;
                 Ok(format!("{} is {}.", run.id().short(), run.status()))
             }),

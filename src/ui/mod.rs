@@ -71,14 +71,16 @@ impl Dashboard {
             self.center.stop.check()?;
             while event::poll(Duration::ZERO)? {
                 changed = true;
-                if let Event::Key(key) = event::read()?
-                    && key.kind == KeyEventKind::Press
-                {
-                    match self.press(key) {
-                        Outcome::Stay => {}
-                        Outcome::Quit => return Ok(None),
-                        Outcome::Errand(errand) => return Ok(Some(errand)),
+                match (event::read()?, &mut self.prompt) {
+                    (Event::Key(key), _) if key.kind == KeyEventKind::Press => {
+                        match self.press(key) {
+                            Outcome::Stay => {}
+                            Outcome::Quit => return Ok(None),
+                            Outcome::Errand(errand) => return Ok(Some(errand)),
+                        }
                     }
+                    (Event::Paste(text), Some(prompt)) => prompt.typed += text.trim(),
+                    _ => {}
                 }
             }
         }

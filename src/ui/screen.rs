@@ -1,6 +1,10 @@
 //! The terminal, for as long as the dashboard has it.
 
+use std::io::stdout;
+
 use anyhow::Result;
+use ratatui::crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
+use ratatui::crossterm::execute;
 use ratatui::{DefaultTerminal, Frame};
 
 /// Gives the terminal back when dropped. ratatui sees to that on a panic.
@@ -8,7 +12,10 @@ pub struct Screen(DefaultTerminal);
 
 impl Screen {
     pub fn take() -> Result<Self> {
-        Ok(Self(ratatui::try_init().inspect_err(|_| drop(ratatui::try_restore()))?))
+        let screen = Self(ratatui::try_init().inspect_err(|_| drop(ratatui::try_restore()))?);
+        // Or a paste would be taken for keys.
+        execute!(stdout(), EnableBracketedPaste)?;
+        Ok(screen)
     }
 
     pub fn draw(&mut self, paint: impl FnOnce(&mut Frame<'_>)) -> Result<()> {
@@ -20,6 +27,6 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         // It fails only for a terminal that is gone.
-        let _ = ratatui::try_restore();
+        let _ = execute!(stdout(), DisableBracketedPaste).and(ratatui::try_restore());
     }
 }

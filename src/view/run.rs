@@ -19,20 +19,17 @@ pub fn outcome(report: &Report) -> Page {
     page
 }
 
-/// The contract and the latest evidence.
+/// What to do next, the latest evidence, and then the contract.
 pub fn details(run: &Run) -> Page {
     let (report, terms) = (run.report(), &run.filed.contract);
     let mut page = standing(&report);
     page.code("Project", [run.filed.project_dir.display()])
-        .append(contract::task(terms))
-        .gap()
-        .append(contract::terms(terms));
+        .field("Ended", run.state.stop_reason.clone().map(Line::Prose))
+        .append(way_on(&report));
     if let Some(round) = run.state.rounds.last() {
         page.gap().title("Last verification").append(evidence(terms, round));
     }
-    page.gap()
-        .field("Ended", run.state.stop_reason.clone().map(Line::Prose))
-        .append(way_on(&report));
+    page.gap().title("Contract").append(contract::task(terms)).append(contract::terms(terms));
     page
 }
 
@@ -65,6 +62,9 @@ pub(super) fn standing(report: &Report) -> Page {
     let state = match (report.status, report.phase) {
         (Status::Open, Phase::Planned) => "waiting for approval".to_owned(),
         (Status::Open, Phase::Ready) => "ready for the gate".to_owned(),
+        (Status::Open, _) if report.way_on == Some(WayOn::Verify) => {
+            "waiting for your edits".to_owned()
+        }
         (Status::Open, phase) => phase.to_string(),
         (status, Phase::Closed) => status.to_string(),
         (status, phase) => format!("{status} while {phase}"),

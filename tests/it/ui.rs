@@ -82,13 +82,15 @@ fn a_task_is_rejected_and_a_live_run_cancelled_without_colour() {
     let ui = open(&world, "NO_COLOR=1");
     has(&ui.sees("Correct the repeated operand"), &["1 running", "working"]);
 
+    // A paste is not a run of keys, which here would cancel the run.
+    ui.types("xy");
     ui.presses("j");
     ui.sees("src/report.py:2");
     let painted = regex::Regex::new(r"\x1b\[(\d+;)*(3[0-8]|9[0-7])").unwrap();
     assert!(!painted.is_match(&ui.run(&["capture-pane", "-p", "-e"])));
     ui.presses("x");
     answer(&ui, "Say why", "on purpose");
-    ui.sees("Nothing worth doing");
+    has(&ui.sees("Nothing worth doing"), &["1 running"]);
 
     ui.run(&["send-keys", "k", "x"]);
     ui.sees("Cancel run");
