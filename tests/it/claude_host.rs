@@ -206,16 +206,11 @@ fn a_task_is_planned_approved_in_a_form_and_run_from_the_tui() {
         has(&claude.sees("Decline"), &["sh check.sh", "claude, which sends", "checks run in"]);
         claude.types(&phrase);
         eventually("the typing", || claude.screen().matches(&phrase).count() > 1);
-        claude.presses("Enter");
-        claude.sees("❯ │");
-        claude.presses("Up");
-        claude.sees("❯ Answer");
-        claude.presses("Up");
-        claude.sees("❯ Decline");
-        claude.presses("Up");
-        claude.sees("❯ Accept");
-        claude.presses("Enter");
-        claude.sees("It is under way.");
+        claude.presses_until("Enter", "❯ │");
+        for place in ["❯ Answer", "❯ Decline", "❯ Accept"] {
+            claude.presses_until("Up", place);
+        }
+        claude.presses_until("Enter", "It is under way.");
 
         world.json(&["status", &id, "--wait"]).is(0, "ready", "open");
         has(&world.record(&id), &["in an MCP client's form"]);

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::world::{Said, World};
+use super::world::{Said, World, eventually};
 
 pub struct Tmux<'a> {
     world: &'a World,
@@ -49,6 +49,20 @@ impl<'a> Tmux<'a> {
 
     pub fn presses(&self, key: &str) {
         self.run(&["send-keys", key]);
+    }
+
+    /// For a program that drops a key which comes just as it has drawn. Pressing twice must be harmless.
+    #[track_caller]
+    pub fn presses_until(&self, key: &str, text: &str) {
+        let mut pressed: Option<Instant> = None;
+        eventually(text, || {
+            let is_there = self.screen().contains(text);
+            if !is_there && pressed.is_none_or(|at| at.elapsed() > Duration::from_secs(5)) {
+                self.presses(key);
+                pressed = Some(Instant::now());
+            }
+            is_there
+        });
     }
 
     fn command(&self) -> std::process::Command {
