@@ -6,7 +6,7 @@ use crate::support::codex;
 use crate::support::model::{Caller, Model, Step, approve, done, say, shell, tool, write};
 use crate::support::netns::isolated;
 use crate::support::tmux::Tmux;
-use crate::support::world::{World, has};
+use crate::support::world::{Said, World, has};
 
 const FAULTY: &str = "def quiet(added, removed):\n    return added == 0 and added == 0\n";
 
@@ -31,9 +31,8 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
 
         let codex = Tmux::start(&world, &["codex", "--no-daemon", "--no-alt-screen"]);
         codex.sees("Hooks need review");
-        codex.presses("2");
-        codex.presses("Enter");
-        codex.sees("Ask Codex");
+        codex.presses_until("Down", "› 2. Trust");
+        codex.presses_until("Enter", "Ask Codex");
 
         model.host([selfdex("selfdex_plan", json!({})), say("One task. Shall I?")]);
         codex.types("@selfdex");
@@ -52,14 +51,14 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
             selfdex("selfdex_approve", json!({"id": id})),
             say("Approved."),
         ]);
-        answers(&codex, "$selfdex go on");
+        answers(&codex, "go on");
         let approval = format!("approve {}", &id[..8]);
         has(&codex.sees(&approval), &["src/report.py", "sends the code to its model provider"]);
         world.json(&["status", &id]).is(0, "planned", "open");
         answers(&codex, &approval);
         codex.sees("Approved.");
         let call = model.last_call(Caller::Host);
-        assert!(call.mentions("Plan first, always"), "`$selfdex` did not load the skill");
+
         has(&call.tool_outputs()[1], &["blocked"]);
 
         model.host([
@@ -84,5 +83,23 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
         has(&world.git(&["show", &format!("{branch}:src/report.py")]), &["and removed"]);
         assert!(world.checkout() == before);
         has(&world.json(&["doctor"]).exits(0).stdout, &["the guard is trusted"]);
+    });
+}
+
+#[test]
+fn a_dollar_mention_loads_the_skill() {
+    isolated(|| {
+        let (world, model) = (World::new(), Model::start());
+        let _offline = codex::write_host_config(&world.dir.join("home/.codex"), &model, "");
+        world.json(&["install", "--yes"]).exits(0);
+        for (prompt, loads) in [("go on", false), ("$selfdex go on", true)] {
+            model.host([say("Yes.")]);
+            Said::of(&mut world.command("codex", &["exec", prompt])).exits(0);
+            assert_eq!(
+                model.last_call(Caller::Host).mentions("Plan first, always"),
+                loads,
+                "{prompt}"
+            );
+        }
     });
 }
