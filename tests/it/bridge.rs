@@ -26,8 +26,9 @@ fn codex_and_claude_code_ask_inform_and_close() {
         let claude = desk.start(Agent::Claude, "--allowedTools Bash");
         let codex = desk.launch("codex --no-daemon");
         desk.sees(&codex, "Hooks need review");
-        desk.presses(&codex, "2");
-        desk.presses(&codex, "Enter");
+        desk.tmux.run(&["select-window", "-t", &codex]);
+        desk.tmux.presses_until("Down", "› 2. Trust");
+        desk.tmux.presses_until("Enter", "Ask Codex");
         desk.awaits(&codex, "ready");
 
         // Codex goes through MCP, as its sandbox cannot reach tmux; Claude Code through its shell.

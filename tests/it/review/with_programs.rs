@@ -131,9 +131,8 @@ fn codex_writes_claude_blocks_the_stop_and_the_person_sees_an_outage() {
         world.json(&["review", "--stop-gate", "on", "--reviewer", "claude"]).exits(0);
         let codex = Tmux::start(&world, &["codex", "--no-daemon", "--no-alt-screen"]);
         codex.sees("Hooks need review");
-        codex.presses("2");
-        codex.presses("Enter");
-        codex.sees("Ask Codex");
+        codex.presses_until("Down", "› 2. Trust");
+        codex.presses_until("Enter", "Ask Codex");
         let says = |prompt: &str| {
             codex.types(prompt);
             codex.presses("Enter");
