@@ -50,8 +50,9 @@ impl Live<'_> {
         let Some((last, pushed_at)) = pushes.max_by_key(|(_, at)| *at) else {
             return Ok(None);
         };
-        let is_excused =
-            (runs.iter()).any(|run| run.state.delivery.despite_ci_at > Some(pushed_at));
+        // Times are in whole seconds, and a run's own leave came before its push.
+        let mut others = runs.iter().filter(|run| run.id() != last.id());
+        let is_excused = others.any(|run| run.state.delivery.despite_ci_at >= Some(pushed_at));
         // A run that takes over from it is the same task, and the way to mend it.
         let earlier =
             |id: &&ContractId| runs.iter().find(|run| run.id() == *id)?.filed.follows.as_ref();
