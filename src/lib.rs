@@ -13,6 +13,7 @@ pub mod view;
 // Flows
 pub mod bridge;
 pub mod gate;
+pub mod init;
 pub mod job;
 pub mod plan;
 pub mod run;
@@ -22,6 +23,7 @@ pub mod setup;
 pub mod agent;
 pub mod center;
 pub mod github;
+pub mod isolation;
 pub mod judge;
 pub mod review;
 pub mod scan;

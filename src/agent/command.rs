@@ -7,10 +7,23 @@ use anyhow::{Result, bail};
 use super::output::{MAX_STDERR, Tail, headline};
 use super::{Activity, Assignment, Failure, FailureKind};
 use crate::contract::CommandAgent;
-use crate::sys::sandbox::Jail;
-use crate::sys::{Cmd, Env, Exit, Problem, Stopped, Tick, fs};
+use crate::sys::sandbox::{Jail, programs_named_in};
+use crate::sys::{Env, Exit, Problem, Stopped, Tick};
 
 const MAX_ANSWER: usize = 1 << 20;
+/// Variables such as `OPENAI_API_KEY` reach the program without being named in its settings.
+const PROVIDERS: [&str; 10] = [
+    "ANTHROPIC",
+    "COHERE",
+    "DEEPSEEK",
+    "GEMINI",
+    "GROQ",
+    "MISTRAL",
+    "OLLAMA",
+    "OPENAI",
+    "OPENROUTER",
+    "XAI",
+];
 
 pub fn preflight(agent: &CommandAgent, env: &Env) -> Result<()> {
     program(agent, env)?;
@@ -25,11 +38,11 @@ pub fn take_turn(
     let Assignment { role, env, .. } = *assignment;
     let unstarted = |why: String| Failure::new(FailureKind::Other, why);
     let program = program(agent, env).map_err(|problem| unstarted(problem.cause))?;
-    let spawned = Cmd::new(program, assignment.dir, env)
+    let spawned = widened(assignment, agent, &program)?
+        .command(program, assignment.dir)
         .args(agent.command.iter().skip(1))
         .env("SELFDEX_ROLE", role.as_str())
         .input(format!("{}\n\n{}", role.instructions(), assignment.prompt))
-        .jail(widened(assignment.jail, agent)?)
         .deadline(assignment.deadline)
         .stop(assignment.stop)
         .spawn();
@@ -78,14 +91,28 @@ fn program(agent: &CommandAgent, env: &Env) -> Result<PathBuf, Problem> {
     })
 }
 
-/// The whole program is in the jail, so it has to reach its provider and its own sign-in files.
-fn widened(jail: &Jail, agent: &CommandAgent) -> Result<Jail> {
-    let mut jail = jail.clone();
+/// The whole program is in the jail, so it has to reach its provider, its key and its own files.
+fn widened(assignment: &Assignment<'_>, agent: &CommandAgent, program: &Path) -> Result<Jail> {
+    let (mut jail, user) = (assignment.jail.clone(), assignment.env);
     jail.access.network = true;
-    for path in &agent.writable {
-        let path = fs::resolve(Path::new(path))?;
-        (jail.access.hidden).retain(|hidden| !hidden.starts_with(&path));
-        jail.access.writable.push(path);
+    let is_its_own = |name: &str| {
+        agent.pass_env.iter().any(|passed| passed == name)
+            || name.split_once('_').is_some_and(|(provider, _)| PROVIDERS.contains(&provider))
+    };
+    jail.secrets = jail.secrets.with_all(&user.clone().without(|name, _| !is_its_own(name)));
+
+    let scripts = agent
+        .command
+        .iter()
+        .skip(1)
+        .map(PathBuf::from)
+        .filter(|word| word.is_absolute() && word.is_file());
+    jail.access.readable.extend(scripts.chain(programs_named_in([program], user)));
+    jail.access.readable.retain(|path| !agent.writable.iter().any(|own| path.starts_with(own)));
+    jail.access.readable.extend(agent.read.iter().map(PathBuf::from));
+    jail.access.writable.extend(agent.writable.iter().map(PathBuf::from));
+    for path in agent.read.iter().chain(&agent.writable) {
+        jail.link_into_home(Path::new(path), user)?;
     }
     Ok(jail)
 }

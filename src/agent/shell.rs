@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::worktree::Worktree;
 use super::{Assignment, Failure, FailureKind, Role};
-use crate::sys::sandbox::{Jail, Sandbox, is_credential_variable};
-use crate::sys::{Cmd, Env, Exit, Lock, Stop, Tick, fs, text};
+use crate::contract::secret;
+use crate::sys::sandbox::{Jail, Sandbox};
+use crate::sys::{Env, Exit, Lock, Stop, Tick, fs, text};
 
 /// The argument by which the stand-in calls Selfdex.
 pub const SUBCOMMAND: &str = "confined-shell";
@@ -24,19 +25,24 @@ const TERMS: &str = "terms.json";
 const OVER: &str = "over";
 /// Appears when the program first uses the stand-in.
 const USED: &str = "used";
+/// Carries granted variables through the program, as they may not be written to a file. The Gemini
+/// CLI hands on every variable whose name starts this way.
+const SECRETS: &str = "GEMINI_CLI_SELFDEX_GRANTS";
 
 #[derive(Serialize, Deserialize)]
 struct Terms {
     bash: PathBuf,
+    /// It has all of the commands' variables. What the program adds may come from the project's
+    /// files, or be a key.
     jail: Jail,
-    /// All of it. What the program adds may come from the project's files, or be a key.
-    env: Vec<(OsString, OsString)>,
     deadline: Duration,
 }
 
 /// For one turn. When it is dropped, none of its commands runs any more.
 pub(super) struct Shell {
     dir: PathBuf,
+    /// The value of [`SECRETS`].
+    secrets: String,
 }
 
 impl Shell {
@@ -54,17 +60,11 @@ impl Shell {
 
         let mut jail = assignment.jail.clone();
         jail.access.hidden.extend(worktree.dotenv_files());
-        jail.access.hidden.push(assignment.scratch.to_owned());
-        let env = assignment.env.clone().without(is_credential_variable);
-        let terms = Terms {
-            bash,
-            jail,
-            env: env.iter().map(|(name, value)| (name.clone(), value.clone())).collect(),
-            deadline: assignment.deadline,
-        };
+        let secrets = hex::encode(serde_json::to_vec(&jail.secrets)?);
+        let terms = Terms { bash, jail, deadline: assignment.deadline };
         fs::replace(&dir.join(TERMS), serde_json::to_vec(&terms)?)?;
 
-        let shell = Self { dir };
+        let shell = Self { dir, secrets };
         let script = format!(
             "#!/bin/sh\nexec {} {SUBCOMMAND} {} \"$@\"\n",
             text::shell_word(&std::env::current_exe()?.to_string_lossy()),
@@ -79,11 +79,16 @@ impl Shell {
         self.dir.join("bash")
     }
 
+    /// The program's environment, with what the stand-in needs from it.
+    pub fn added_to(&self, env: Env) -> Env {
+        env.with(SECRETS, &self.secrets)
+    }
+
     /// The environment, with the stand-in first on `PATH`.
     pub fn first_on_path(&self, env: Env) -> Result<Env> {
         let folders = [self.dir.clone()].into_iter().chain(env.search_path());
         let path = std::env::join_paths(folders).context("the home cannot be put on PATH")?;
-        Ok(env.with("PATH", path))
+        Ok(self.added_to(env).with("PATH", path))
     }
 
     /// To be asked when a command has succeeded. Another version of a program may find its shell
@@ -112,28 +117,61 @@ fn end_commands(dir: &Path) -> Result<()> {
 pub fn run(
     dir: &Path,
     args: &[OsString],
+    env: &Env,
     stop: &Stop,
     print: &mut dyn FnMut(Tick),
 ) -> Result<Exit> {
     let file = File::open(dir.join(TERMS))?;
     file.lock_shared()?;
-    let terms: Terms = serde_json::from_reader(std::io::BufReader::new(&file))?;
+    let mut terms: Terms = serde_json::from_reader(std::io::BufReader::new(&file))?;
     File::create(dir.join(USED))?;
 
-    let env = (terms.env.iter())
-        .fold(Env::default(), |env, (name, value)| env.with(&name.to_string_lossy(), value));
-    let mut child = Cmd::new(terms.bash, &std::env::current_dir()?, &env)
+    if let Some(secrets) = env.get(SECRETS) {
+        terms.jail.secrets = serde_json::from_slice(&hex::decode(secrets.as_encoded_bytes())?)?;
+    }
+    for (name, value) in terms.jail.secrets.iter() {
+        secret::remember(&name.to_string_lossy(), &value.to_string_lossy());
+    }
+
+    let mut child = (terms.jail.command(terms.bash, &std::env::current_dir()?))
         // A login shell would put back the PATH and the tokens of the user's profile.
         .args(args.iter().filter(|arg| *arg != "-l"))
-        .jail(terms.jail)
         .deadline(terms.deadline)
         .stop(&stop.or_when_exists(dir.join(OVER)))
         .spawn()?;
     child.close_stdin();
+    let (mut stdout, mut stderr) = (MaskedLines::default(), MaskedLines::default());
     loop {
         match child.tick()? {
-            Tick::Exit(exit) => return Ok(exit),
-            printed => print(printed),
+            Tick::Stdout(bytes) => print(Tick::Stdout(stdout.push(&bytes))),
+            Tick::Stderr(bytes) => print(Tick::Stderr(stderr.push(&bytes))),
+            Tick::Exit(exit) => {
+                print(Tick::Stdout(stdout.finish()));
+                print(Tick::Stderr(stderr.finish()));
+                return Ok(exit);
+            }
         }
+    }
+}
+
+/// Keeps granted values from the model. A line is held back until it is whole.
+#[derive(Default)]
+struct MaskedLines(Vec<u8>);
+
+impl MaskedLines {
+    const MAX_LINE: usize = 1 << 20;
+
+    fn push(&mut self, bytes: &[u8]) -> Vec<u8> {
+        self.0.extend(bytes);
+        let rest = match bytes.iter().rposition(|&byte| byte == b'\n') {
+            Some(last) => self.0.split_off(self.0.len() - (bytes.len() - last - 1)),
+            None if self.0.len() < Self::MAX_LINE => return Vec::new(),
+            None => Vec::new(),
+        };
+        Self(std::mem::replace(&mut self.0, rest)).finish()
+    }
+
+    fn finish(self) -> Vec<u8> {
+        secret::mask_granted(&String::from_utf8_lossy(&self.0)).into_owned().into_bytes()
     }
 }

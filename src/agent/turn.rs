@@ -21,7 +21,7 @@ pub struct Assignment<'a> {
     pub dir: &'a Path,
     /// For the agent's own process, so its API key is still in here.
     pub env: &'a Env,
-    /// What the agent's commands may reach. Codex enforces the access with its own sandbox.
+    /// What the agent's commands may reach, and their variables. Codex enforces it with its own sandbox.
     pub jail: &'a Jail,
     /// For a worker, so that a patch out of bounds is refused before it is applied.
     pub fence: Option<&'a Fence>,
@@ -64,6 +64,7 @@ pub struct Fence {
     pub top: PathBuf,
     /// The project root, at or below the top.
     pub dir: PathBuf,
+    /// The store that the workspace was checked out from.
     pub git_dir: PathBuf,
     /// Where scratch files may go. The adapter fills it in from its sandbox.
     pub writable: Vec<PathBuf>,

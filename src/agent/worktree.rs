@@ -18,15 +18,12 @@ pub struct Worktree {
 impl Worktree {
     pub fn of(assignment: &Assignment<'_>) -> Result<Self> {
         let dir = fs::resolve(assignment.dir)?;
-        // Asked first, as an agent that can write could plant a `.git` further in.
+        // A `.git` would not tell, as an agent that can write could plant one further in.
         let writable = (assignment.jail.access.writable.iter())
             .filter_map(|path| path.canonicalize().ok())
             .filter(|path| dir.starts_with(path))
             .min();
-        let top = writable.unwrap_or_else(|| {
-            let linked = dir.ancestors().find(|above| above.join(".git").is_file());
-            linked.unwrap_or(&dir).to_owned()
-        });
+        let top = writable.unwrap_or_else(|| dir.clone());
         Ok(Self { top, dir })
     }
 
@@ -51,10 +48,9 @@ impl Worktree {
     }
 
     /// What a program's own file tools, which reach the whole worktree, must leave alone.
-    pub fn secrets(&self, assignment: &Assignment<'_>) -> Vec<PathBuf> {
-        let hidden =
-            assignment.jail.access.hidden.iter().filter_map(|path| path.canonicalize().ok());
-        hidden.filter(|path| path.starts_with(&self.top)).chain(self.dotenv_files()).collect()
+    pub fn secrets(&self) -> Vec<PathBuf> {
+        let git_dir = Some(self.top.join(".git")).filter(|dir| dir.exists());
+        self.dotenv_files().into_iter().chain(git_dir).collect()
     }
 
     /// The gitignore pattern that matches just this path.

@@ -35,6 +35,10 @@ struct Tool {
     command: Vec<String>,
     #[serde(default)]
     writable: Vec<String>,
+    #[serde(default)]
+    read: Vec<String>,
+    #[serde(default)]
+    pass_env: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -90,9 +94,11 @@ impl Config {
             };
             let writable = tool.writable.iter().map(absolute).collect::<Result<_, _>>()?;
             agents.push(Agent::Command(CommandAgent {
-                name: agent,
+                name: agent.clone(),
                 command: tool.command,
                 writable,
+                read: tool.read.iter().map(absolute).collect::<Result<_, _>>()?,
+                pass_env: tool.pass_env,
             }));
         }
         let mut config = Self {

@@ -8,18 +8,23 @@ use serde_json::Value;
 
 use super::{Home, document};
 use crate::contract::{ContractId, Frozen, SCHEMA_VERSION, digest};
-use crate::sys::{Problem, fs};
+use crate::sys::{Problem, Repo, fs};
 
 /// Older plans can still be approved by their id, but are no longer listed.
 const MAX_UNANSWERED: usize = 20;
+/// A moved project is still known after this many of its latest commits were rewritten.
+const MAX_REWRITTEN: usize = 50;
 
 /// A contract, with what the plan knew about it that is not part of the agreement.
 #[derive(Debug, Clone)]
 pub struct Filed {
     pub contract: Frozen,
+    /// Where the project is now.
     pub project_dir: PathBuf,
     /// The git folder that the repository's worktrees share.
     pub git_dir: Option<PathBuf>,
+    /// That folder as it was when the project was first planned, which names its store.
+    pub first_git_dir: Option<PathBuf>,
     /// The root that was in use, where the record goes unless the approval names another.
     pub root: PathBuf,
     /// Why the planner chose it, in one line.
@@ -42,6 +47,18 @@ struct Stored {
     message: String,
     next_candidate: Option<String>,
     follows: Option<ContractId>,
+    /// Only where it differs from `git_dir`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    first_git_dir: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    moved_to: Option<Place>,
+}
+
+/// Where a project was found after its folder had gone.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Place {
+    project_dir: PathBuf,
+    git_dir: Option<PathBuf>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -64,6 +81,11 @@ impl Filed {
             message: self.message.clone(),
             next_candidate: self.next_candidate.clone(),
             follows: self.follows.clone(),
+            first_git_dir: self
+                .first_git_dir
+                .clone()
+                .filter(|_| self.first_git_dir != self.git_dir),
+            moved_to: None,
         };
         fs::create_private_dir(&home.contracts())?;
         document::write_json(&home.contract_file(self.contract.id()), &stored)?;
@@ -87,16 +109,44 @@ impl Filed {
         if contract.project.location != Self::location_of(&stored.project_dir) {
             return Err(ContractChanged(id.clone()).into());
         }
+        let first_git_dir = stored.first_git_dir.or(stored.git_dir.clone());
+        let last_seen = stored
+            .moved_to
+            .unwrap_or(Place { project_dir: stored.project_dir, git_dir: stored.git_dir });
+        let is_gone = last_seen.git_dir.as_ref().is_some_and(|dir| !dir.exists());
+        let found = is_gone.then(|| Place::here(home, &contract, first_git_dir.as_deref()?));
+        let place = found.flatten().unwrap_or(last_seen);
         Ok(Self {
             contract,
-            project_dir: stored.project_dir,
-            git_dir: stored.git_dir,
+            project_dir: place.project_dir,
+            git_dir: place.git_dir,
+            first_git_dir,
             root: stored.root,
             selection: stored.selection,
             message: stored.message,
             next_candidate: stored.next_candidate,
             follows: stored.follows,
         })
+    }
+
+    /// Writes down where the project was found, so that commands from other folders find it too.
+    pub fn remember_place(&self, home: &Home) -> Result<()> {
+        let file = home.contract_file(self.contract.id());
+        let Some(mut stored) = document::read_json::<Stored>(&file, SCHEMA_VERSION)? else {
+            return Ok(());
+        };
+        let place = Place { project_dir: self.project_dir.clone(), git_dir: self.git_dir.clone() };
+        let moved_to = Some(place).filter(|place| place.git_dir != stored.git_dir);
+        if moved_to == stored.moved_to {
+            return Ok(());
+        }
+        stored.moved_to = moved_to;
+        document::write_json(&file, &stored)
+    }
+
+    /// The private store of its repository. `None` for a project that has no commit.
+    pub fn store_dir(&self, home: &Home) -> Option<PathBuf> {
+        Some(home.store(self.first_git_dir.as_ref()?, self.contract.base.as_ref()?))
     }
 
     pub fn find(home: &Home, prefix: &str) -> Result<Self> {
@@ -124,6 +174,22 @@ impl Filed {
                 Err(Problem::new(cause, "Type more of the id.").into())
             }
         }
+    }
+}
+
+impl Place {
+    /// The repository around the current folder, if it shares recent history with the contract's base.
+    fn here(home: &Home, contract: &Frozen, first_git_dir: &Path) -> Option<Self> {
+        let repo = Repo::discover(Path::new(".")).ok()??;
+        let base = contract.base.as_ref()?;
+        let store = Repo { top: home.store(first_git_dir, base) };
+        let shares_history = || {
+            repo.has(base)
+                || store.ancestors(base, MAX_REWRITTEN).iter().any(|commit| repo.has(commit))
+        };
+        let project_dir: PathBuf = repo.top.join(&contract.project.subdir).components().collect();
+        (!repo.top.starts_with(home.dir()) && shares_history())
+            .then(|| Self { project_dir, git_dir: repo.common_dir().ok() })
     }
 }
 

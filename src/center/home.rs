@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::contract::{ContractId, Project, digest};
-use crate::sys::{Env, Hint, Lock, Problem, Repo, fs};
+use crate::sys::{Env, Hint, Lock, ObjectId, Problem, Repo, fs};
 
 #[derive(Debug, Clone)]
 pub struct Home(PathBuf);
@@ -66,9 +66,32 @@ impl Home {
         self.0.join("worktrees")
     }
 
+    /// A private git store for each repository.
+    pub fn stores(&self) -> PathBuf {
+        self.0.join("stores")
+    }
+
+    /// The store of the repository that was first planned with this git folder.
+    pub fn store(&self, git_dir: &Path, base: &ObjectId) -> PathBuf {
+        // One store cannot hold objects of two formats, should the repository be made anew.
+        let format = if base.is_sha256() { "-sha256" } else { "" };
+        self.stores()
+            .join(format!("{}{format}", &digest(git_dir.as_os_str().as_encoded_bytes())[..16]))
+    }
+
+    /// Trees and caches in which `init` tries a project's commands.
+    pub fn trials(&self) -> PathBuf {
+        self.0.join("trials")
+    }
+
+    /// A folder for each project, with a cache for each run that is open at once.
+    pub fn caches(&self) -> PathBuf {
+        self.0.join("cache")
+    }
+
     pub fn cache(&self, project: &Project) -> PathBuf {
         let location: String = project.location.chars().take(8).collect();
-        self.0.join("cache").join(format!("{}-{location}", project.key))
+        self.caches().join(format!("{}-{location}", project.key))
     }
 
     /// What earlier scans found. Unlike [`Self::cache`], no check or agent can write here.
@@ -81,7 +104,7 @@ impl Home {
         self.0.join("memory")
     }
 
-    /// Git objects of edits on their way into a new contract. Planning may not put them in `.git`.
+    /// Where Selfdex 0.2 kept the git objects of edits on their way into a new contract.
     pub fn carried_objects(&self) -> PathBuf {
         self.0.join("carried")
     }
@@ -120,20 +143,6 @@ impl Home {
     /// What has passed between panes, and the messages that went by file.
     pub fn bridge(&self) -> PathBuf {
         self.0.join("bridge")
-    }
-
-    /// What agents and checks may not read.
-    pub fn private_parts(&self) -> Vec<PathBuf> {
-        let parts = [
-            self.config_file(),
-            self.contracts(),
-            self.journals(),
-            self.scans(),
-            self.jobs(),
-            self.snapshots(),
-            self.bridge(),
-        ];
-        parts.into_iter().filter(|part| part.exists()).collect()
     }
 
     /// Guards a read-modify-write of `subject`, without leaving a lock file beside it.

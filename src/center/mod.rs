@@ -9,6 +9,7 @@ mod memory;
 mod registry;
 mod root;
 mod rule;
+mod scratch;
 mod settings;
 mod tasks;
 
@@ -26,6 +27,7 @@ pub use memory::{Fate, Memory};
 pub use registry::{Registered, Registry};
 pub use root::Root;
 pub use rule::{Rule, Test};
+pub use scratch::Scratch;
 pub use settings::Settings;
 pub use tasks::{TaskSlice, Tasks};
 
@@ -66,6 +68,16 @@ impl Center {
 
     pub fn root(&self) -> Root {
         self.root_at(self.chosen_root.as_deref().unwrap_or(self.home.dir()))
+    }
+
+    /// What no sandbox shows, even where it lies inside a folder that one does.
+    pub fn private_folders(&self, checkout: &Path) -> Vec<PathBuf> {
+        // A repository of dotfiles holds the user's home, and with it their tools.
+        let holds_home = self.env.path("HOME").is_some_and(|home| home.starts_with(checkout));
+        [self.home.dir().to_owned()]
+            .into_iter()
+            .chain((!holds_home).then(|| checkout.to_owned()))
+            .collect()
     }
 
     pub fn root_at(&self, dir: &Path) -> Root {

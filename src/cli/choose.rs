@@ -31,15 +31,19 @@ impl Session {
         if let Some(id) = id {
             return Ok(id);
         }
-        let plans =
-            Run::all_awaiting_approval(&self.center.home)?.into_iter().filter(Run::is_here()?);
+        let plans = Run::all_awaiting_approval(&self.center.home)?
+            .into_iter()
+            .filter(Run::is_here(&self.center.home)?);
         let ids = plans.take(if is_read_first { 1 } else { usize::MAX }).map(|run| short(&run));
         Ok(the_one(ids.collect(), "no plan waits for approval here")?)
     }
 
     fn only_open(&self, fits: impl Fn(&Run) -> bool, mut ids: Vec<String>) -> Result<String> {
-        let open: Vec<Run> =
-            Run::all_open(&self.center.home)?.0.into_iter().filter(Run::is_here()?).collect();
+        let open: Vec<Run> = Run::all_open(&self.center.home)?
+            .0
+            .into_iter()
+            .filter(Run::is_here(&self.center.home)?)
+            .collect();
         ids.extend(open.iter().filter(|run| fits(run)).map(short));
         if ids.is_empty() {
             ids.extend(open.iter().map(short));

@@ -3,20 +3,34 @@
 use anyhow::Result;
 use indicatif::HumanBytes;
 
-use super::Session;
+use super::{Session, terminal};
 use crate::job;
 use crate::run::{self, Answer};
 use crate::sys::text;
 use crate::view::{Line, Page};
 
-/// Remove ended jobs and the worktrees of closed runs. A run's edits, but not ignored files, stay under refs/selfdex/
+/// Free the trees, caches and merged branches of closed runs, and remove ended jobs. A run's last edits are kept
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  selfdex clean")]
-pub struct Args {}
+pub struct Args {
+    /// Also remove a workspace that holds ignored files, which no commit can keep
+    #[arg(long)]
+    force: bool,
+}
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let mut cleaned = run::clean(&session.center)?;
+        let mut cleaned = run::clean(&session.center, &mut |run, files| {
+            if self.force || !terminal::has_terminal() {
+                return Ok(self.force);
+            }
+            let mut page = Page::default();
+            session.out.show(
+                page.title(format!("The workspace of run {run} holds ignored files"))
+                    .code("Files", files),
+            );
+            terminal::confirm("No commit can keep them. Delete them?", &session.center.stop)
+        })?;
         job::clean(&session.center, &mut cleaned)?;
         let mut page = Page::default();
         page.title(format!(
@@ -25,6 +39,7 @@ impl Args {
             text::count(cleaned.removed.len(), "closed run"),
             text::count(cleaned.removed_jobs.len(), "ended job")
         ));
+        page.code("Branches deleted", &cleaned.removed_branches);
         page.field("Kept", cleaned.kept.iter().cloned().map(Line::Prose));
         session.out.answer(&cleaned, &page)?;
         Ok(Answer::Yes)

@@ -58,6 +58,9 @@ pub struct Options {
     /// Overrule the reviewer's findings, on the record
     #[arg(long, value_name = "WHY", value_parser = reason)]
     waive: Option<String>,
+    /// Let a hook that cannot work in the sandbox run as you, on the agent's code
+    #[arg(long, value_name = "unconfined", value_parser = ["unconfined"], hide_possible_values = true)]
+    allow: Option<String>,
     /// Show what would be committed, and stop
     #[arg(long)]
     dry_run: bool,
@@ -114,7 +117,7 @@ pub fn pass(
             if std::mem::replace(&mut asked, true) {
                 terminal::forget_typeahead();
             }
-            agreed(session, run, &consent, question, options.merge)
+            agreed(session, run, &consent, question, options)
         })?
     } else if run.state.commit.is_some() {
         run.report()
@@ -141,11 +144,23 @@ fn agreed(
     run: &Live<'_>,
     channel: &Result<Consent, Finding>,
     question: Question<'_>,
-    merge: bool,
+    options: &Options,
 ) -> Result<Consent> {
     let asking = (channel.as_ref()).is_ok_and(|consent| consent.via() == Via::Terminal);
     let (question, patch) = match question {
         Question::Merge => ("Merge into your branch? [y/N]".to_owned(), ""),
+        Question::UnconfinedHook(_) if options.allow.is_some() => return Ok(channel.clone()?),
+        Question::UnconfinedHook(_) if !asking => {
+            return Err(Finding::new(
+                Code::NotApproved,
+                "`--yes` does not let a hook leave the sandbox.",
+            )
+            .into());
+        }
+        Question::UnconfinedHook(hook) => {
+            session.out.show(&view::hindered(hook));
+            ("Run it as you, outside the sandbox, on the agent's code? [y/N]".to_owned(), "")
+        }
         Question::Push(outgoing) => {
             session.out.show(&view::outgoing(outgoing));
             let place = text::one_line(&format!("{}/{}", outgoing.remote, outgoing.branch));
@@ -157,7 +172,7 @@ fn agreed(
         }
         Question::Commit(proposal) => {
             session.out.show(&view::proposal(run, proposal, asking));
-            let and = if merge { ", and merge into your branch" } else { "" };
+            let and = if options.merge { ", and merge into your branch" } else { "" };
             (format!("Commit{and}? [y/N, d for the diff]"), proposal.patch.as_str())
         }
     };

@@ -12,7 +12,9 @@ mod direction;
 mod doctor;
 mod gate;
 mod generate;
+mod grants;
 mod hook;
+mod init;
 mod install;
 mod jobs;
 mod mcp;
@@ -74,6 +76,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Plan(plan::Args),
     Approve(approve::Args),
     Reject(reject::Args),
@@ -167,6 +170,7 @@ impl Session {
             return self.out.answer(&here, &here.page()).map(|()| Answer::Yes);
         };
         let answer = match command {
+            Command::Init(args) => args.run(self),
             Command::Plan(args) => args.run(self),
             Command::Approve(args) => args.run(self),
             Command::Reject(args) => args.run(self),

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Session;
+use super::grants::GrantFlags;
 use super::output::Format;
 use crate::center::Tasks;
 use crate::contract::{Effort, Proof, WorkType, Zone};
@@ -90,7 +91,7 @@ pub struct Flags {
     /// A command that prepares a fresh worktree, in place of the project's own ('' for none)
     #[arg(long, value_name = "CMD", help_heading = "Contract")]
     setup: Vec<String>,
-    /// Open a zone: secrets, deploy, database, dependencies, tests or agent-config
+    /// Open a zone: secrets, deploy, database, dependencies, tests, agent-config or unconfined
     #[arg(long, value_name = "ZONE", num_args = 1.., help_heading = "Contract")]
     allow: Vec<Zone>,
     /// checks, red-green, finding-gone or mutation
@@ -123,6 +124,8 @@ pub struct Flags {
     /// Give the agent and the checks the network
     #[arg(long, help_heading = "Contract")]
     network: bool,
+    #[command(flatten)]
+    grants: GrantFlags,
 }
 
 impl Args {
@@ -218,6 +221,7 @@ impl Flags {
                 max_tokens: self.max_tokens,
                 max_time: self.max_time,
                 network: self.network,
+                grants: self.grants.into(),
             },
         };
         let center = &session.center;

@@ -1,21 +1,38 @@
-//! The other end of the `bash` that a worker's program is given. People never type it.
+//! The commands by which Selfdex calls itself around a sandbox. People never type them.
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
+
+use anyhow::Result;
 
 use super::output::{Format, Output};
 use crate::agent::shell;
-use crate::sys::{Exit, Stop, Tick};
+use crate::sys::{Env, Exit, Stop, Tick, sandbox};
 
-/// `None` for any other command line. What follows the folder is bash's, and is not parsed.
+/// `None` for any other command line. What follows the folder is another program's, and is not parsed.
 pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
     let [_, subcommand, dir, args @ ..] = args else {
         return None;
     };
-    if subcommand != shell::SUBCOMMAND {
-        return None;
-    }
+    let ended = match (subcommand.to_str()?, args) {
+        (shell::SUBCOMMAND, _) => confined_shell(dir.as_ref(), args),
+        (sandbox::RELAY_SUBCOMMAND, [program, args @ ..]) => {
+            sandbox::relay(dir.as_ref(), program, args)
+        }
+        _ => return None,
+    };
+    Some(match ended {
+        Ok(Exit::Code(code)) => ExitCode::from(code as u8),
+        Ok(Exit::Signal(signal)) => ExitCode::from(128 | signal as u8),
+        Ok(Exit::TimedOut) => ExitCode::from(124),
+        Err(error) => Output::new(Format::Text).failure(&error),
+    })
+}
+
+/// The other end of the `bash` that a worker's program is given.
+fn confined_shell(dir: &Path, args: &[OsString]) -> Result<Exit> {
     let mut print = |tick: Tick| {
         let _ = match tick {
             Tick::Stdout(bytes) => pass_on(std::io::stdout(), &bytes),
@@ -23,13 +40,7 @@ pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
             Tick::Exit(_) => Ok(()),
         };
     };
-    let stop = Stop::on_signals().map_err(Into::into);
-    Some(match stop.and_then(|stop| shell::run(dir.as_ref(), args, &stop, &mut print)) {
-        Ok(Exit::Code(code)) => ExitCode::from(code as u8),
-        Ok(Exit::Signal(signal)) => ExitCode::from(128 | signal as u8),
-        Ok(Exit::TimedOut) => ExitCode::from(124),
-        Err(error) => Output::new(Format::Text).failure(&error),
-    })
+    shell::run(dir, args, &Env::capture(), &Stop::on_signals()?, &mut print)
 }
 
 fn pass_on(mut stream: impl Write, bytes: &[u8]) -> std::io::Result<()> {

@@ -37,7 +37,7 @@ impl Args {
         let run = session.find(&id)?;
         let mut shown = Shown::new(&run);
         if self.diff {
-            let patch = shown.diff.insert(run.patch()?);
+            let patch = shown.diff.insert(run.patch(&session.center.env)?);
             if session.out.format == Format::Text && !std::io::stdout().is_terminal() {
                 // Line endings and all, so that it can be applied.
                 return session.out.raw(patch).map(|()| Answer::Yes);

@@ -55,10 +55,14 @@ impl fmt::Display for ContractId {
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Frozen {
     id: ContractId,
-    #[serde(flatten)]
+    #[serde(flatten, serialize_with = "without_passwords")]
     contract: Contract,
     #[serde(skip)]
     content: Value,
+}
+
+fn without_passwords<S: serde::Serializer>(contract: &Contract, to: S) -> Result<S::Ok, S::Error> {
+    contract.masked().serialize(to)
 }
 
 impl Frozen {

@@ -3,6 +3,7 @@
 mod approval;
 mod boundary;
 mod finding;
+mod grants;
 mod id;
 mod keyword;
 mod material;
@@ -18,6 +19,7 @@ mod zone;
 pub use approval::{Approval, Approved, Consent, Via};
 pub use boundary::Boundary;
 pub use finding::{Code, Finding, Severity};
+pub use grants::Grants;
 pub use id::{ContractId, Frozen, digest};
 pub(crate) use keyword::keywords;
 pub use material::Material;

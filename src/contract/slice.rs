@@ -65,6 +65,10 @@ impl Slices {
         self.0.iter_mut().flat_map(|slice| &mut slice.agent)
     }
 
+    pub(super) fn checks_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.0.iter_mut().flat_map(|slice| &mut slice.checks)
+    }
+
     /// Directly or not, in order.
     pub fn needed_by(&self, slice: &Slice) -> Vec<&Slice> {
         let mut names: BTreeSet<&String> = slice.after.iter().collect();

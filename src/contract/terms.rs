@@ -9,7 +9,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, ContractId, Route, Slices, Task, Zone, keywords};
+use super::{Boundary, ContractId, Grants, Route, Slices, Task, Zone, keywords, secret};
 use crate::sys::ObjectId;
 use crate::sys::sandbox::Sandbox;
 
@@ -40,6 +40,11 @@ pub struct Contract {
     pub review_route: Option<Route>,
     pub budget: Budget,
     pub network: bool,
+    #[serde(default, skip_serializing_if = "Grants::is_empty")]
+    pub grants: Grants,
+    /// Whether `.selfdex.toml` was read from the checkout, where it differs from the base commit's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uncommitted_settings: bool,
     pub confinement: Confinement,
     pub carried: Option<Carried>,
     /// What stopped earlier runs on this task, for the next worker.
@@ -55,9 +60,26 @@ impl Contract {
         !self.slices.is_empty() || self.carried.as_ref().is_some_and(|carried| carried.sliced)
     }
 
+    /// A copy in which no command or variable holds a password.
+    pub fn masked(&self) -> Self {
+        let mut masked = Self { grants: self.grants.masked(), ..self.clone() };
+        for command in
+            masked.setup.iter_mut().chain(&mut masked.checks).chain(masked.slices.checks_mut())
+        {
+            *command = secret::mask_command(command);
+        }
+        masked
+    }
+
+    /// Records the sandbox that this machine has. A weak one has to be named at approval.
+    pub fn confine_with(&mut self, sandbox: &Sandbox) {
+        self.confinement = sandbox.into();
+        self.allow.extend((!self.confinement.is_full()).then_some(Zone::Unconfined));
+    }
+
     /// A copy for others to read. An agent's arguments may hold a key, so only its program is kept.
     pub fn fit_to_share(&self) -> Self {
-        let mut shared = self.clone();
+        let mut shared = self.masked();
         let routed = shared.review_route.iter_mut().map(|route| &mut route.agent);
         for agent in routed
             .chain(&mut shared.reviewers)
@@ -148,6 +170,12 @@ pub struct CommandAgent {
     pub command: Vec<String>,
     /// Where it may write besides the workspace, as absolute paths.
     pub writable: Vec<String>,
+    /// What it may read besides its own program, as absolute paths.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub read: Vec<String>,
+    /// The user's variables that it gets, besides those of the well-known model providers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pass_env: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -176,6 +204,13 @@ keywords! {
         Landlock = "landlock",
         Codex = "codex",
         Bubblewrap = "bubblewrap",
+    }
+}
+
+impl Confinement {
+    /// Whether it confines the network and other processes, as well as files.
+    pub fn is_full(self) -> bool {
+        self >= Self::Codex
     }
 }
 

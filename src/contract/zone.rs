@@ -15,6 +15,8 @@ keywords! {
         Dependencies = "dependencies",
         Tests = "tests",
         AgentConfig = "agent-config",
+        /// It has no paths. It lets a run go on where no full sandbox starts.
+        Unconfined = "unconfined",
     }
 }
 
@@ -46,6 +48,7 @@ impl Zone {
             Self::Dependencies => "manifests and lockfiles",
             Self::Tests => "removing or weakening tests, and test-runner config",
             Self::AgentConfig => "agent instructions and settings, and git hooks",
+            Self::Unconfined => "running an agent's code without a full sandbox",
         }
     }
 
@@ -87,6 +90,7 @@ impl Zone {
                  .github/copilot-instructions.md .{husky,githooks}/** .pre-commit-config.yaml \
                  {,.}lefthook.{yml,yaml}"
             }
+            Self::Unconfined => "",
         }
     }
 }

@@ -1,13 +1,16 @@
-//! Committing through `git` in the proving ground, so that hooks and signing apply.
+//! Making the commit.
 //!
-//! The commit is made on no branch. It gets one only once its tree is known to be the verified one.
+//! `git commit` runs in the sandbox, so that the hooks can refuse, reformat or add to the message.
+//! That commit is thrown away. The real one is made outside, from the verified tree and that
+//! message, with the user's identity and signature.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{Proposal, hooks, seal, staleness};
+use super::hooks::{Confined, Hindered, Hooks};
+use super::{Proposal, seal, staleness};
 use crate::contract::{Code, Consent, Finding};
-use crate::run::{Commit, Event, Ground, Live, Phase, Side, Step, Update};
-use crate::sys::{Git, ObjectId, text};
+use crate::run::{Commit, Event, Ground, Live, Phase, Step, Update};
+use crate::sys::{Env, Git, ObjectId, Origin, nul_joined, nul_separated, text};
 
 pub enum Committed {
     Done,
@@ -15,90 +18,191 @@ pub enum Committed {
     Reformatted,
     /// The findings are in the run's state.
     Refused,
+    /// A hook cannot work in the sandbox. Nothing has changed.
+    Hindered(Hindered),
 }
 
-pub fn commit(run: &mut Live<'_>, proposal: Proposal, consent: Consent) -> Result<Committed> {
-    let ground = Ground::open(run)?;
-    let (tree, parent) = (proposal.tree.id(), &run.parent()?.clone());
+/// What the hooks made of the commit.
+enum Rehearsal {
+    Accepted { message: String },
+    Reformatted(ObjectId),
+    Refused(Finding),
+    Hindered(Hindered),
+}
+
+pub fn commit(
+    run: &mut Live<'_>,
+    proposal: &Proposal,
+    consent: Consent,
+    confined: Confined,
+) -> Result<Committed> {
+    let (ground, origin, branch) =
+        (Ground::open(run)?, run.origin(run.center)?, choose_branch(run)?);
     run.tell(Update::Step(Step::Gate, "committing, with the repository's hooks".to_owned()));
-    ground.stage(tree, run.provided())?;
-    ground.proving.anchor(parent)?;
-    let git = hooks::git_with_hooks(run, &ground, &ground.env(Side::Proving))?;
-    let output = (git
-        .args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"])
-        .input(proposal.message.as_str()))
-    .into_cmd()
-    .merge_stderr()
-    .foreground()
-    .deadline(ground.contract.budget.timeout())
-    .stop(&run.stop)
-    .output()?;
+    let rehearsal = rehearse(run, &ground, &origin, proposal, &branch, confined)?;
 
     // The person may have gone on editing while they were asked, or while the hooks ran.
     if let Some(stale) = staleness(run, &ground, &proposal.tree)? {
         run.append(Event::GateRefused(stale))?;
         return Ok(Committed::Refused);
     }
-    let made = made_commit(run, &ground, parent)?.filter(|_| output.exit.success());
-    let committed_tree = made.as_ref().map(|commit| run.repo().tree_of(commit)).transpose()?;
-    let left =
-        ground.proving.snapshot(committed_tree.as_ref().unwrap_or(tree), &[], |_| false)?.tree;
-    // A hook can stage one thing and leave another in the files; either way it is not ours.
-    let result = [Some(left), committed_tree].into_iter().flatten().find(|result| result != tree);
-    if let Some(result) = result.filter(|_| run.state.phase != Phase::Closed) {
-        ground.workspace.check_out(&result)?;
-        run.append(Event::GateRefused(vec![Finding::new(
-            Code::StaleEvidence,
-            "A commit hook changed files.",
-        )]))?;
-        return Ok(Committed::Reformatted);
-    }
-    let Some(id) = made.filter(|commit| run.repo().tree_of(commit).is_ok_and(|made| made == *tree))
-    else {
-        let said =
-            text::tail(&console::strip_ansi_codes(&String::from_utf8_lossy(&output.stdout)), 40);
-        let message = format!(
-            "git did not commit the verified tree ({}). Mend the cause, then gate again.",
-            output.exit
-        );
-        run.append(Event::GateRefused(vec![
-            Finding::new(Code::CommitFailed, message).with_detail(&said),
-        ]))?;
-        return Ok(Committed::Refused);
+    let made = match rehearsal {
+        Rehearsal::Accepted { message } => {
+            sign(run, proposal.tree.id(), &message)?.map(|id| (id, message))
+        }
+        Rehearsal::Reformatted(tree) if run.state.phase != Phase::Closed => {
+            ground.workspace.check_out(&tree)?;
+            let finding = Finding::new(Code::StaleEvidence, "A commit hook changed files.");
+            run.append(Event::GateRefused(vec![finding]))?;
+            return Ok(Committed::Reformatted);
+        }
+        Rehearsal::Reformatted(_) => Err(Finding::new(
+            Code::CommitFailed,
+            "A commit hook changed files, and a closed run cannot be verified again.",
+        )),
+        Rehearsal::Refused(finding) => Err(finding),
+        Rehearsal::Hindered(why) => return Ok(Committed::Hindered(why)),
     };
-
-    let message = String::from_utf8_lossy(
-        run.repo().open()?.revparse_single(id.as_str())?.peel_to_commit()?.message_bytes(),
-    )
-    .into_owned();
-    let mut trailers = proposal.message.lines().filter(|line| line.starts_with(seal::PREFIX));
-    if let Some(lost) = trailers.find(|trailer| !message.lines().any(|line| line == *trailer)) {
-        let why = format!(
-            "A hook removed `{lost}` from the message. Have it keep trailers, then gate again."
-        );
-        run.append(Event::GateRefused(vec![Finding::new(Code::CommitFailed, why)]))?;
-        return Ok(Committed::Refused);
-    }
-
-    let commit = Commit {
-        id,
-        branch: choose_branch(run)?,
-        message,
-        via: consent.via(),
-        waiver: proposal.waiver,
+    let (id, message) = match made {
+        Ok(made) => made,
+        Err(finding) => {
+            run.append(Event::GateRefused(vec![finding]))?;
+            return Ok(Committed::Refused);
+        }
     };
+    run.keep_commit(&id, run.center)?;
+    let commit =
+        Commit { id, branch, message, via: consent.via(), waiver: proposal.waiver.clone() };
     run.append(Event::Committed(commit))?;
     run.complete()?;
     Ok(Committed::Done)
 }
 
-/// The proving ground's head, if it is one commit on top of `parent`.
-fn made_commit(run: &Live<'_>, ground: &Ground, parent: &ObjectId) -> Result<Option<ObjectId>> {
-    let repository = git2::Repository::open(&ground.proving.git_dir)
-        .with_context(|| format!("cannot read the proving ground of run {}", run.id().short()))?;
-    let head = repository.head()?.peel_to_commit()?;
-    let parents: Vec<ObjectId> = head.parent_ids().map(ObjectId::from).collect();
-    Ok((parents == [parent.clone()]).then(|| head.id().into()))
+fn rehearse(
+    run: &Live<'_>,
+    ground: &Ground,
+    origin: &Origin,
+    proposal: &Proposal,
+    branch: &str,
+    confined: Confined,
+) -> Result<Rehearsal> {
+    let (tree, parent) = (proposal.tree.id(), run.parent()?);
+    let identity = match identity(run)? {
+        Ok(identity) => identity,
+        Err(finding) => return Ok(Rehearsal::Refused(finding)),
+    };
+    let hooks =
+        Hooks::install(run, ground, origin, (tree, parent), branch)?.with_variables(&identity);
+    let git = || hooks.command("git", Confined::Yes).map(Git::from);
+    apply_filters(run, ground, tree, git()?)?;
+    let flags = ["commit", "--quiet", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"];
+    let ran = hooks.run(
+        hooks.command("git", confined)?.args(flags).input(proposal.message.as_str()),
+        confined,
+    )?;
+    if let Some(why) = ran.hindered {
+        return Ok(Rehearsal::Hindered(why));
+    }
+
+    // The tree's git folder is the hooks' to write, so it is read only from inside the sandbox.
+    let added = git()?
+        .args(["diff-index", "--cached", "-z", "--name-only", "--diff-filter=A"])
+        .arg(tree)
+        .output()?;
+    let added = Vec::from_iter(nul_separated(&added.stdout).map(ToOwned::to_owned));
+    let left = ground.proving.snapshot(tree, &added, |_| false)?.tree;
+    if left != *tree {
+        return Ok(Rehearsal::Reformatted(left));
+    }
+    let made = git()?.args(["cat-file", "commit", "HEAD"]).output()?.stdout;
+    let made = String::from_utf8_lossy(&made);
+    let is_ours =
+        ran.exit.success() && made.starts_with(&format!("tree {tree}\nparent {parent}\nauthor "));
+    let Some((_, message)) = made.split_once("\n\n").filter(|_| is_ours) else {
+        let why = format!(
+            "git did not commit the verified tree ({}). Fix the cause, then gate again.",
+            ran.exit
+        );
+        return Ok(Rehearsal::Refused(
+            Finding::new(Code::CommitFailed, why).with_detail(&ran.output),
+        ));
+    };
+    let mut trailers = proposal.message.lines().filter(|line| line.starts_with(seal::PREFIX));
+    if let Some(lost) = trailers.find(|trailer| !message.lines().any(|line| line == *trailer)) {
+        let why = format!(
+            "A hook removed `{lost}` from the message. Have it keep trailers, then gate again."
+        );
+        return Ok(Rehearsal::Refused(Finding::new(Code::CommitFailed, why)));
+    }
+    Ok(Rehearsal::Accepted { message: message.to_owned() })
+}
+
+/// Runs the user's clean filters, such as nbstripout, on the changed files. What one changes is
+/// written back to the file, where it counts as a hook's reformatting.
+fn apply_filters(run: &Live<'_>, ground: &Ground, tree: &ObjectId, git: Git) -> Result<()> {
+    let diff = run.diff_to(tree)?;
+    let written = diff.changes.iter().filter_map(|change| Some(&change.new.as_ref()?.repo_path));
+    let filtered =
+        ground.proving.filters_of(written)?.into_iter().filter(|(_, filter)| filter != "lfs");
+    let paths = Vec::from_iter(filtered.map(|(path, _)| path));
+    if paths.is_empty() {
+        return Ok(());
+    }
+    let git = git.env("GIT_LITERAL_PATHSPECS", "1").input(nul_joined(&paths));
+    git.clone()
+        .args(["add", "--renormalize", "--pathspec-from-file=-", "--pathspec-file-nul"])
+        .run()?;
+    for path in &paths {
+        // Git would not rewrite a file that it takes to be up to date.
+        crate::sys::fs::vacate_below(&ground.proving.top, path)?;
+    }
+    git.args(["checkout-index", "--force", "-z", "--stdin"]).run().map(drop)
+}
+
+/// Who the user is in their own repository, as variables for git in the sandbox.
+fn identity(run: &Live<'_>) -> Result<Result<Env, Finding>> {
+    let mut variables = Env::default();
+    for role in ["GIT_AUTHOR", "GIT_COMMITTER"] {
+        let asked = Git::new(&run.repo().top, &run.center.env)
+            .args(["var", &format!("{role}_IDENT")])
+            .output()?;
+        let ident = String::from_utf8_lossy(&asked.stdout);
+        let Some((name, email)) = ident.split_once('>').and_then(|(who, _)| who.split_once(" <"))
+        else {
+            let finding = Finding::new(
+                Code::CommitFailed,
+                "git does not know who you are. Set user.name and user.email, then gate again.",
+            );
+            return Ok(Err(finding.with_detail(&String::from_utf8_lossy(&asked.stderr))));
+        };
+        variables =
+            variables.with(&format!("{role}_NAME"), name).with(&format!("{role}_EMAIL"), email);
+    }
+    Ok(Ok(variables))
+}
+
+/// Runs in the user's repository for its settings, and writes the commit to the store.
+fn sign(run: &Live<'_>, tree: &ObjectId, message: &str) -> Result<Result<ObjectId, Finding>> {
+    let git = Git::new(&run.repo().top, &run.center.env);
+    let signs =
+        git.clone().args(["config", "--type=bool", "--default=false", "commit.gpgSign"]).line()?
+            == "true";
+    let output = (git.env("GIT_OBJECT_DIRECTORY", run.store(run.center).objects()))
+        .args(["commit-tree", if signs { "--gpg-sign" } else { "--no-gpg-sign" }, "-p"])
+        .args([run.parent()?, tree])
+        .input(message)
+        .into_cmd()
+        .foreground()
+        .deadline(run.filed.contract.budget.timeout())
+        .stop(&run.stop)
+        .output()?;
+    if output.exit.success() {
+        return Ok(Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned().try_into()?));
+    }
+    let why =
+        format!("git did not make the commit ({}). Fix the cause, then gate again.", output.exit);
+    Ok(Err(Finding::new(Code::CommitFailed, why)
+        .with_detail(&text::tail(&String::from_utf8_lossy(&output.stderr), 40))))
 }
 
 /// A repair follows the commit that it mends, unless the user has moved that branch or is on it.

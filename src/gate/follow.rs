@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{message, push};
+use super::{merge, message, push};
 use crate::center::Center;
 use crate::github::{Check, Ci, CiState, Client, Patience, Watch};
 use crate::run::{Event, Live, Phase, Progress, Push, Report, Run, Shipping, Status, Step, Update};
@@ -81,8 +81,11 @@ fn note_on_closed(center: &Center, run: &Run, ci: &Ci) -> Result<()> {
 pub fn resume(run: &mut Live<'_>) -> Result<()> {
     let waiting = Patience::new(DEFAULT_WAIT, &run.center.env)?;
     let was_red = run.state.delivery.ci().is_some_and(Ci::is_mendable);
+    if run.state.delivery.merging.is_some() {
+        merge::finish(run)?.or_else(|refusals| refusals.into_iter().try_for_each(Err))?;
+    }
     if run.state.phase == Phase::Committed && run.state.delivery.granted.is_some() {
-        push::push(run)?;
+        push::push_or_refuse(run)?;
     }
     if run.state.phase != Phase::Pushed {
         return run.resume();
@@ -116,7 +119,7 @@ pub(super) fn settle(run: &mut Live<'_>, patience: Patience) -> Result<Ci> {
         || (ci.state == CiState::Passed
             && run.state.commit.is_none()
             && run.parent()? == &push.commit
-            && run.workspace_tree()? == run.repo().tree_of(&push.commit)?);
+            && run.workspace_tree()? == run.objects().tree_of(&push.commit)?);
     if !is_current {
         return Ok(ci);
     }
@@ -175,7 +178,7 @@ fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
         return "The commit's message tells GitHub to skip it.".to_owned();
     }
     let workflows = || -> Result<String> {
-        let git = run.repo().open()?;
+        let git = run.objects().open()?;
         let tree = git.revparse_single(push.commit.as_str())?.peel_to_tree()?;
         let folder = git.find_tree(tree.get_path(Path::new(".github/workflows"))?.id())?;
         let files = folder.iter().flat_map(|entry| git.find_blob(entry.id()));

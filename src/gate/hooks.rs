@@ -1,51 +1,246 @@
-//! Making the user's hooks run in the proving ground as they would in the checkout.
+//! Running the user's hooks in the proving ground, as they would run in the checkout.
 //!
-//! Husky and its kind point `core.hooksPath` at a folder of ignored files inside the checkout.
-//! A fresh worktree lacks them, and git would then skip the hooks without a word.
+//! A hook can call anything in the tree, so it runs in the sandbox. It runs as the user only when a
+//! person has been asked exactly that.
 
-use std::path::{Component, Path};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use walkdir::WalkDir;
 
-use crate::run::{Ground, Live};
-use crate::sys::{Env, Git, fs};
+use crate::contract::{Code, Finding, secret};
+use crate::run::{Ground, Live, Side, Update, restore_proving_ground};
+use crate::sys::sandbox::{Jail, is_credential_variable};
+use crate::sys::{
+    Cmd, Env, Exit, GitConfig, Head, ObjectId, Origin, fs, is_cipher, nul_joined, nul_separated,
+    text,
+};
 
-pub fn git_with_hooks(run: &Live<'_>, ground: &Ground, env: &Env) -> Result<Git> {
-    let checkout = run.repo().top;
-    let git = ground.proving.git_with_hooks(env);
-    let read = Git::with_hooks(&checkout, &run.center.env).args([
-        "config",
-        "--type=path",
-        "--default",
-        "",
-        "core.hooksPath",
-    ]);
-    let configured = read.line()?;
-    if configured.is_empty() {
-        let from_setup =
+const OWN_FOLDER: &str = ".git/hooks";
+
+/// Git's own sections. They hold credentials and name programs, and no hook reads its settings there.
+const GITS_OWN: &str = "alias branch commit core credential diff extensions fetch filter gc gpg http \
+    imap include includeif index lfs maintenance merge pager protocol push remote safe sendemail submodule tag url";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Confined {
+    Yes,
+    No,
+}
+
+/// A hook that failed because of the sandbox, as far as its output tells.
+pub struct Hindered {
+    pub reasons: Vec<String>,
+    pub output: String,
+}
+
+impl Hindered {
+    pub fn to_finding(&self, code: Code) -> Finding {
+        let message = format!(
+            "A hook cannot work in the sandbox. {} To run it as you, on the agent's code, gate at a terminal or add `--allow unconfined`.",
+            self.reasons.join(" ")
+        );
+        Finding::new(code, message).with_detail(&self.output)
+    }
+}
+
+/// How a command with hooks ended.
+pub struct Ran {
+    pub exit: Exit,
+    /// The last lines, masked.
+    pub output: String,
+    pub hindered: Option<Hindered>,
+}
+
+pub struct Hooks<'a> {
+    run: &'a Live<'a>,
+    ground: &'a Ground,
+    jail: Jail,
+    /// What a command gets in the sandbox and outside it alike.
+    variables: Env,
+    folder: PathBuf,
+}
+
+impl<'a> Hooks<'a> {
+    /// Stages `tree` on `branch`, which stands at `head`, and puts the user's hooks there.
+    pub fn install(
+        run: &'a Live<'a>,
+        ground: &'a Ground,
+        origin: &Origin,
+        (tree, head): (&ObjectId, &ObjectId),
+        branch: &str,
+    ) -> Result<Self> {
+        restore_proving_ground(run, ground)?;
+        ground.stage(tree, run.provided())?;
+        let (top, env) = (&ground.proving.top, &run.center.env);
+        let mut jail = ground.isolation.jail_for_hooks(&ground.site(Side::Proving), env)?;
+
+        let (default, users) =
+            (origin.repo.common_dir()?.join("hooks"), users_folder(origin, env)?);
+        let mut sources = vec![(default.as_path(), Path::new(OWN_FOLDER))];
+        let of_setup =
             run.state.baseline.as_ref().and_then(|baseline| baseline.hooks_path.as_ref());
-        return Ok(from_setup
-            .into_iter()
-            .fold(git, |git, path| git.config(&format!("core.hooksPath={path}"))));
+        let folder = if users == default {
+            top.join(of_setup.map_or(OWN_FOLDER, String::as_str))
+        } else if let Ok(inside) = users.strip_prefix(&origin.repo.top) {
+            // Husky and its kind keep ignored files there, which a fresh tree lacks.
+            sources.push((&users, inside));
+            top.join(inside)
+        } else {
+            jail.access.readable.push(users.clone());
+            users.clone()
+        };
+        replace_copies(run, &origin.repo.top, top, &sources)?;
+
+        let mut head = Head { branch: Some(branch), ..ground.head(Side::Proving, head) };
+        head.config = settings_for_hooks(&origin.config).with_all(head.config);
+        // Lefthook and pre-commit object to this setting even where it names the default.
+        if folder != top.join(OWN_FOLDER) {
+            head.config = head.config.with("core.hooksPath", folder.to_string_lossy());
+        }
+        ground.proving.anchor(&head)?;
+        let variables = Env::default()
+            .with("PATH", jail.env.get("PATH").unwrap_or_default())
+            // Selfdex uploads LFS files itself, with the user's credentials.
+            .with("GIT_LFS_SKIP_PUSH", "1");
+        // A check could have left other settings in the private home, and turned the hooks off.
+        let settings = jail.env.path("HOME").unwrap_or_default().join(".gitconfig");
+        jail.env = jail.env.with("GIT_CONFIG_GLOBAL", settings);
+        Ok(Self { run, ground, jail, variables, folder })
     }
 
-    let folder = Path::new(&configured);
-    let plain =
-        folder.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    if !plain || folder.starts_with(".git") {
-        // Not among the project's files, so the one folder serves every worktree.
-        return Ok(git.config(&format!("core.hooksPath={}", checkout.join(folder).display())));
+    pub fn with_variables(mut self, variables: &Env) -> Self {
+        self.variables = self.variables.with_all(variables);
+        self
     }
-    let untracked =
-        Git::new(&checkout, &run.center.env).args(["ls-files", "-z", "--others", "--"]).arg(folder);
-    for file in untracked.paths()?.into_iter().filter(|file| checkout.join(file).is_file()) {
-        let copy = ground.proving.top.join(&file);
-        let parent = copy.parent().unwrap_or(&copy);
-        // A check may have left a symlink on the way.
-        ensure!(fs::resolve(parent)? == parent, "{} is not a plain folder", parent.display());
-        std::fs::create_dir_all(parent)?;
-        fs::remove(&copy)?;
-        std::fs::copy(checkout.join(&file), &copy)?;
+
+    pub fn file(&self, name: &str) -> Option<PathBuf> {
+        Some(self.folder.join(name)).filter(|file| fs::is_executable(file))
     }
-    Ok(git)
+
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, confined: Confined) -> Result<Cmd> {
+        let top = &self.ground.proving.top;
+        let command = match confined {
+            Confined::Yes => {
+                Jail { env: self.jail.env.clone().with_all(&self.variables), ..self.jail.clone() }
+                    .command(program, top)
+            }
+            Confined::No => {
+                let env = self.ground.isolation.unconfined_env(&self.ground.site(Side::Proving))?;
+                Cmd::new(program, top, &env.with_all(&self.variables)).foreground()
+            }
+        };
+        Ok(command.deadline(self.ground.contract.budget.timeout()).stop(&self.run.stop))
+    }
+
+    /// Runs a command that [`Self::command`] made, and says whether the sandbox got in its way.
+    pub fn run(&self, command: Cmd, confined: Confined) -> Result<Ran> {
+        let ended = command.merge_stderr().output()?;
+        let printed = String::from_utf8_lossy(&ended.stdout);
+        let printed = secret::mask_command(&console::strip_ansi_codes(&printed));
+        let (isolation, site) = (&self.ground.isolation, self.ground.site(Side::Proving));
+        let mut seen = isolation.watch(self.run.log()?);
+        std::io::Write::write_all(&mut seen, printed.as_bytes())?;
+
+        // Lefthook's script lets a commit through when it cannot find lefthook.
+        let was_skipped = printed.contains("Can't find lefthook");
+        let mut reasons = Vec::new();
+        if confined == Confined::Yes && (was_skipped || !ended.exit.success()) {
+            let needs = isolation.needs(&site, &self.jail, self.ground.contract.base(), "", &seen);
+            reasons.extend(needs.iter().filter(|need| need.is_shown).map(ToString::to_string));
+            let is_barred = reasons.is_empty() && (was_skipped || seen.shows_a_barrier());
+            reasons.extend(is_barred.then(|| {
+                "It uses a program or a place that the sandbox does not have.".to_owned()
+            }));
+        }
+        let output = text::tail(&printed, 40);
+        if ended.exit.success() {
+            text::tail(&printed, 5)
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .for_each(|line| self.run.tell(Update::Result(line.to_owned())));
+        }
+        let hindered = (!reasons.is_empty()).then(|| Hindered { reasons, output: output.clone() });
+        Ok(Ran { exit: ended.exit, output, hindered })
+    }
+}
+
+/// The hook of this name in the user's own repository, unless it is a stub that would do nothing.
+pub fn users_hook(origin: &Origin, name: &str, env: &Env) -> Result<Option<PathBuf>> {
+    let folder = users_folder(origin, env)?;
+    let is_idle_husky = folder.ends_with("_") && !folder.with_file_name(name).exists();
+    let is_only_lfs = |file: &Path| {
+        let text = std::fs::read_to_string(file).unwrap_or_default();
+        text.contains("git lfs ")
+            && text
+                .lines()
+                .all(|line| line.starts_with('#') || line.contains("lfs") || line.trim().is_empty())
+    };
+    Ok(Some(folder.join(name))
+        .filter(|file| fs::is_executable(file) && !is_idle_husky && !is_only_lfs(file)))
+}
+
+fn users_folder(origin: &Origin, env: &Env) -> Result<PathBuf> {
+    match origin.config.path("core.hookspath", env) {
+        Some(folder) => Ok(fs::normalize(&origin.repo.top.join(folder))),
+        None => Ok(origin.repo.common_dir()?.join("hooks")),
+    }
+}
+
+/// Tools such as git-secrets keep their settings in git's, and would pass anything without them.
+fn settings_for_hooks(users: &GitConfig) -> GitConfig {
+    users.only(|key, value| {
+        let (section, name) =
+            (key.split('.').next().unwrap_or_default(), key.rsplit('.').next().unwrap_or_default());
+        let is_plain_filter = section == "filter"
+            && name == "clean"
+            && !is_cipher(key)
+            && !key.starts_with("filter.lfs.");
+        let is_secret = is_credential_variable(&name.replace('-', "_"), value.as_ref())
+            || ["token", "password", "key"].iter().any(|end| name.ends_with(end));
+        (is_plain_filter
+            || key == "core.whitespace"
+            || !GITS_OWN.split_whitespace().any(|own| own == section))
+            && !is_secret
+    })
+}
+
+/// Copies each of the user's folders of hooks to its place in the tree. The copies of an earlier
+/// gate go first, since the user may have removed a hook.
+fn replace_copies(
+    run: &Live<'_>,
+    checkout: &Path,
+    top: &Path,
+    sources: &[(&Path, &Path)],
+) -> Result<()> {
+    let (list, store) = (run.dir().join("copied-hooks"), run.objects().open()?);
+    let base = store.revparse_single(run.base()?.as_str())?.peel_to_tree()?;
+    let mut copies = Vec::new();
+    for (from, to) in sources {
+        for entry in WalkDir::new(from).min_depth(1).into_iter().flatten() {
+            let name = to.join(entry.path().strip_prefix(from)?);
+            let is_sample = name.extension().is_some_and(|ending| ending == "sample");
+            // A hook that is committed stays as the tree has it.
+            if entry.path().is_file() && !is_sample && base.get_path(&name).is_err() {
+                copies.push((entry.into_path(), name));
+            }
+        }
+    }
+    for earlier in nul_separated(&std::fs::read(&list).unwrap_or_default()) {
+        let is_committed_now = base.get_path(earlier).is_ok();
+        if !is_committed_now {
+            fs::vacate_below(top, earlier)?;
+        }
+    }
+    fs::replace(&list, nul_joined(copies.iter().map(|(_, name)| name)))?;
+    for (source, name) in copies {
+        // A link to a script of the project leads to the tree's copy of that script.
+        let target = source.canonicalize().ok().filter(|_| source.is_symlink());
+        let target = target.and_then(|real| Some(real.strip_prefix(checkout).ok()?.to_owned()));
+        match target.filter(|target| base.get_path(target).is_ok()) {
+            Some(target) => fs::link_below(top, name, &top.join(target))?,
+            None => drop(std::fs::copy(source, fs::vacate_below(top, name)?)?),
+        }
+    }
+    Ok(())
 }

@@ -1,52 +1,104 @@
 //! Bringing the commit into the user's branch: the one thing that moves their checkout.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 
 use super::Verdict;
 use crate::contract::{Code, Consent, Finding};
-use crate::run::{Event, Live};
-use crate::sys::{Git, text};
+use crate::run::{Live, Shipping, Update};
+use crate::sys::{Cmd, FastForward, Git, Obstacle, text};
 
 /// Only as a fast-forward, so that the branch ends at the verified tree.
 pub fn merge(run: &mut Live<'_>, _consent: Consent) -> Result<Verdict<()>> {
-    let commit = run.state.commit.clone().context("there is no commit to merge")?;
-    let (repo, ours) = (run.repo(), text::shell_word(&commit.branch).into_owned());
-    let refuse = |why: &str, how: String| {
-        Finding::new(Code::NotMerged, format!("{why} The commit is safe on its branch; {how}."))
+    let Some(branch) = run.repo().branch()? else {
+        return Ok(Err(vec![refusal(run, "Your checkout is on no branch.", "switch to one")]));
     };
+    run.ship(Shipping::Merging(branch))?;
+    finish(run)
+}
 
-    let Some(branch) = repo.branch()? else {
-        return Ok(Err(vec![refuse(
-            "Your checkout is on no branch.",
-            format!("switch to one and run `git merge {ours}`"),
-        )]));
-    };
-    let head = repo.commit_at("HEAD")?.context("your branch has no commit")?;
-    if !repo.contains(&head, &commit.id)? {
-        if !repo.contains(&commit.id, &head)? {
-            let why =
-                format!("`{branch}` has moved again, so the merged result has not been verified.");
-            return Ok(Err(vec![refuse(
-                &why,
-                format!("gate again with `--merge`, or run `git merge {ours}`"),
-            )]));
-        }
-        let merge = Git::with_hooks(&repo.top, &run.center.env).env(Consent::CHILD_MARKER, "1");
-        let flags = [
-            "merge",
-            "--quiet",
-            "--ff-only",
-            "--no-squash",
-            "--no-autostash",
-            "--no-overwrite-ignore",
-        ];
-        let output = merge.args(flags).arg(&commit.id).output()?;
-        if repo.commit_at("HEAD")?.as_ref() != Some(&commit.id) {
-            let how = format!("commit or stash your edits, then run `git merge {ours}`");
-            let finding = refuse("git would not fast-forward your checkout.", how);
-            return Ok(Err(vec![finding.with_detail(&String::from_utf8_lossy(&output.stderr))]));
-        }
+/// Goes on with a merge that the journal shows as begun.
+pub fn finish(run: &mut Live<'_>) -> Result<Verdict<()>> {
+    let attempt = fast_forward(run);
+    run.settle_merge()?;
+    Ok(attempt?.map_err(|finding| vec![finding]))
+}
+
+fn fast_forward(run: &Live<'_>) -> Result<Result<(), Finding>> {
+    let (repo, state) = (run.repo(), &run.state);
+    let (commit, merge) = state
+        .commit
+        .as_ref()
+        .zip(state.delivery.merging.as_ref())
+        .context("there is no commit to merge")?;
+    let branch = &merge.into;
+    run.export(run.center)?;
+    let _only_merge = run.center.home.lock(&repo.top)?;
+    let checkout = FastForward::of(&repo, &run.center.env)?;
+    checkout.recover()?;
+
+    let head =
+        repo.commit_at(&format!("refs/heads/{branch}"))?.context("your branch has no commit")?;
+    if repo.contains(&head, &commit.id)? {
+        return Ok(Ok(()));
+    } else if repo.branch()?.as_ref() != Some(branch) {
+        return Ok(Err(refusal(
+            run,
+            &format!("Your checkout is no longer on `{branch}`."),
+            "switch back",
+        )));
+    } else if !repo.contains(&commit.id, &head)? {
+        let why =
+            format!("`{branch}` has moved again, so the merged result has not been verified.");
+        return Ok(Err(refusal(run, &why, "have it replayed")));
     }
-    run.append(Event::Merged { into: branch })?;
-    Ok(Ok(()))
+    Ok(checkout.run(branch, &head, &commit.id)?.map_err(|obstacle| {
+        let (why, how, detail) = match obstacle {
+            Obstacle::Edits(detail) => (
+                "The merge would overwrite work in your checkout.",
+                "commit or stash your edits",
+                detail,
+            ),
+            Obstacle::Busy(detail) => ("Git is busy in your checkout.", "let it finish", detail),
+            Obstacle::Failed(detail) => (
+                "The merge could not be written, and your checkout is as it was.",
+                "fix the cause",
+                detail,
+            ),
+        };
+        refusal(run, why, how).with_detail(&detail)
+    }))
+}
+
+fn refusal(run: &Live<'_>, why: &str, how: &str) -> Finding {
+    let (id, branch) = (run.id().short(), run.branch());
+    let message = format!(
+        "{why} The commit is safe on its branch: {how}, and run `selfdex gate {id} --merge` or `git merge {}`.",
+        text::shell_word(&branch)
+    );
+    Finding::new(Code::NotMerged, message)
+}
+
+/// It acts on the checkout, where the merged code now is, so no sandbox can hold it.
+pub fn run_post_merge_hook(run: &Live<'_>, hook: &Path, _consent: Consent) -> Result<()> {
+    let env = Git::without_redirects(run.center.env.clone()).with(Consent::CHILD_MARKER, "1");
+    let ended = (Cmd::new("/bin/sh", &run.repo().top, &env).args(["-c", r#""$0" 0"#]).arg(hook))
+        .merge_stderr()
+        .deaf_to_terminal()
+        .deadline(run.filed.contract.budget.timeout())
+        .stop(&run.stop)
+        .output()?;
+    let printed =
+        text::tail(&console::strip_ansi_codes(&String::from_utf8_lossy(&ended.stdout)), 10);
+    printed
+        .lines()
+        .for_each(|line| run.tell(Update::Result(crate::contract::secret::mask_command(line))));
+    if !ended.exit.success() {
+        run.tell(Update::Result(format!(
+            "the merge is done, and your post-merge hook failed ({})",
+            ended.exit
+        )));
+    }
+    Ok(())
 }

@@ -23,7 +23,7 @@ use crate::sys::Problem;
 pub use audit::{Audit, Audited, Standing, audit};
 use commit::{Committed, commit};
 pub use follow::{DEFAULT_WAIT, Followed, follow, resume};
-use merge::merge;
+pub use hooks::Hindered;
 pub use pass::{Question, pass};
 pub use pull::Pitch;
 pub use push::Outgoing;
@@ -56,6 +56,8 @@ pub struct Proposal {
     pub message: String,
     pub waiver: Option<Waiver>,
     pub patch: String,
+    /// Whether the commit would stand on one that the user has dropped from their history.
+    pub base_is_dropped: bool,
 }
 
 /// The gate saying no is a result, not an error.
@@ -116,7 +118,14 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
         run.append(Event::Ready)?;
     }
     let patch = run.diff_to(tree.id())?.patch();
-    Ok(Ok(Proposal { tree, round, message, waiver, patch }))
+    Ok(Ok(Proposal {
+        tree,
+        round,
+        message,
+        waiver,
+        patch,
+        base_is_dropped: replay::base_is_dropped(run)?,
+    }))
 }
 
 /// The files that differ from the verified tree, if any do.
@@ -125,7 +134,8 @@ fn staleness(run: &Live<'_>, ground: &Ground, tree: &VerifiedTree) -> Result<Opt
     if now == *tree.id() {
         return Ok(None);
     }
-    let edits = crate::judge::Diff::between(&run.repo(), run.subdir(), tree.id(), &now)?.summary();
+    let edits =
+        crate::judge::Diff::between(&run.objects(), run.subdir(), tree.id(), &now)?.summary();
     let stale =
         |path: &str| Finding::new(Code::StaleEvidence, "Edited after it was verified.").at(path);
     Ok(Some(edits.iter().take(20).map(|edit| stale(&edit.path)).collect()))

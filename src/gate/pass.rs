@@ -4,11 +4,12 @@
 
 use anyhow::Result;
 
-use super::{Committed, Outgoing, Pitch, Proposal, Request, Verdict};
+use super::hooks::{Confined, users_hook};
+use super::{Committed, Hindered, Outgoing, Pitch, Proposal, Request, Verdict};
 use super::{commit, follow, merge, propose, pull, push, replay, route};
-use crate::contract::{Consent, Finding};
+use crate::contract::{Code, Consent, Finding};
 use crate::github::Patience;
-use crate::run::{Destination, Live, Phase, Report, Shipping, Status};
+use crate::run::{Destination, Live, Phase, Report, Shipping, Status, Update};
 
 /// A formatter settles in one pass. A hook that is still changing files after this never will.
 const MAX_REFORMATS: usize = 2;
@@ -19,6 +20,8 @@ pub enum Question<'a> {
     Commit(&'a Proposal),
     /// For a commit that was made earlier.
     Merge,
+    /// Whether a hook that cannot work in the sandbox may run as the user. A plain `--yes` is no answer.
+    UnconfinedHook(&'a Hindered),
     Push(&'a Outgoing),
     PullRequest(&'a Pitch),
 }
@@ -51,6 +54,7 @@ macro_rules! or_refuse {
 
 fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Verdict<()>> {
     let patience = Patience::new(request.wait, &run.center.env)?;
+    run.settle_merge()?;
     let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;
     let moved = match (request.refresh || request.merge) && run.state.merged_into.is_none() {
         true => replay::moved_tip(run)?,
@@ -72,6 +76,9 @@ fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Ve
         }
     }
 
+    if route.is_some() && !run.state.is_pushed() {
+        or_refuse!(push::require_base_in_history(run));
+    }
     // Once something is pushed, the run is done only when a push of it is green.
     let delivery = &run.state.delivery;
     let reroute = route != delivery.route && (route.is_some() || delivery.pushes.is_empty());
@@ -88,7 +95,8 @@ fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Ve
     }
     if request.merge && run.state.merged_into.is_none() {
         let consent = given.map_or_else(|| ask(run, Question::Merge), Ok)?;
-        or_refuse!(merge(run, consent));
+        or_refuse!(merge::merge(run, consent));
+        offer_post_merge_hook(run, ask)?;
     }
     match route {
         Some(route) => deliver(run, &route, patience, ask),
@@ -102,7 +110,7 @@ fn make_commit(
     ask: &mut Ask<'_>,
     mut new_route: Option<&Option<Destination>>,
 ) -> Result<Verdict<Consent>> {
-    let mut reformats = 0;
+    let (mut reformats, mut confined) = (0, Confined::Yes);
     loop {
         let proposal = or_refuse!(propose(run, request));
         let consent = ask(run, Question::Commit(&proposal))?;
@@ -110,15 +118,50 @@ fn make_commit(
             // Before the commit, so that no crash can close a run that was to be pushed.
             run.ship(Shipping::Routed(route.clone()))?;
         }
-        match commit(run, proposal, consent)? {
+        let mut committed = commit(run, &proposal, consent, confined)?;
+        if let Committed::Hindered(why) = &committed {
+            ask_about_hook(run, why, ask)?;
+            confined = Confined::No;
+            committed = commit(run, &proposal, consent, confined)?;
+        }
+        match committed {
             Committed::Done => return Ok(Ok(consent)),
             Committed::Reformatted if reformats < MAX_REFORMATS => {
                 reformats += 1;
                 run.verify()?;
             }
-            Committed::Reformatted | Committed::Refused => {
+            Committed::Reformatted | Committed::Refused | Committed::Hindered(_) => {
                 return Ok(Err(run.state.findings.clone()));
             }
+        }
+    }
+}
+
+/// A refusal says why the hook needed the answer.
+fn ask_about_hook(run: &Live<'_>, why: &Hindered, ask: &mut Ask<'_>) -> Result<Consent> {
+    ask(run, Question::UnconfinedHook(why)).map_err(|error| match error.downcast::<Finding>() {
+        Ok(_) => why.to_finding(Code::NotApproved).into(),
+        Err(error) => error,
+    })
+}
+
+/// The merge is done whatever the answer.
+fn offer_post_merge_hook(run: &Live<'_>, ask: &mut Ask<'_>) -> Result<()> {
+    let Some(hook) = users_hook(&run.origin(run.center)?, "post-merge", &run.center.env)? else {
+        return Ok(());
+    };
+    let reason = "Your post-merge hook works on your checkout, which the sandbox does not show.";
+    let why = Hindered { reasons: vec![reason.to_owned()], output: String::new() };
+    match ask(run, Question::UnconfinedHook(&why)) {
+        Ok(consent) => merge::run_post_merge_hook(run, &hook, consent),
+        Err(refusal) => {
+            refusal.downcast::<Finding>()?;
+            let line = format!(
+                "your post-merge hook was not run, as it could run the agent's code as you: {}",
+                hook.display()
+            );
+            run.tell(Update::Result(line));
+            Ok(())
         }
     }
 }
@@ -132,7 +175,13 @@ fn deliver(
     if !run.state.is_pushed() {
         let consent = ask(run, Question::Push(&push::outgoing(run, route)?))?;
         push::grant(run, consent)?;
-        push::push(run)?;
+        if let Some(why) = push::push(run, Confined::Yes)? {
+            if let Err(refusal) = ask_about_hook(run, &why, ask) {
+                run.ship(Shipping::PushFailed(why.to_finding(Code::PushFailed)))?;
+                return Err(refusal);
+            }
+            push::push(run, Confined::No)?;
+        }
     }
     if run.state.phase == Phase::Committed {
         return Ok(Ok(()));

@@ -1,13 +1,11 @@
 //! Pushing one commit to one branch through `git`: never forced, and never waiting on a prompt.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
-use url::Url;
 
-use super::{Verdict, hooks};
+use super::hooks::{Confined, Hindered, Hooks, Ran, users_hook};
+use super::{Verdict, replay};
 use crate::contract::{Code, Consent, Finding};
-use crate::run::{Commit, Destination, Ground, Live, Shipping, Side, Step, Update};
+use crate::run::{Commit, Destination, Ground, Live, Shipping, Step, Update};
 use crate::sys::{Exit, Git, ObjectId, text};
 
 const MAX_LISTED: usize = 10;
@@ -26,6 +24,7 @@ pub struct Outgoing {
 
 pub fn outgoing(run: &Live<'_>, route: &Destination) -> Result<Outgoing> {
     let commit = committed(run)?;
+    run.export(run.center)?;
     let git = Git::new(&run.repo().top, &run.center.env);
     let addresses = addresses(run, route)?;
     let log = git.args(["log", "--format=%h %s", &format!("{}^", commit.id), "--not"]);
@@ -34,7 +33,10 @@ pub fn outgoing(run: &Live<'_>, route: &Destination) -> Result<Outgoing> {
     let log = log.args(known.map(|name| format!("--remotes={name}"))).arg("--").line()?;
     Ok(Outgoing {
         remote: route.remote.clone(),
-        addresses: addresses.iter().map(|it| without_credentials(it)).collect(),
+        addresses: addresses
+            .iter()
+            .map(|address| text::without_url_credentials(address).into_owned())
+            .collect(),
         branch: run.state.delivery.branch(route, &commit).to_owned(),
         others: log.lines().take(MAX_LISTED).map(str::to_owned).collect(),
         more_others: log.lines().count().saturating_sub(MAX_LISTED),
@@ -46,47 +48,144 @@ pub fn grant(run: &mut Live<'_>, consent: Consent) -> Result<()> {
     run.ship(Shipping::PushGranted(consent.via()))
 }
 
-/// Safe to repeat. The outcome is in the run's state.
-pub fn push(run: &mut Live<'_>) -> Result<()> {
+pub fn require_base_in_history(run: &Live<'_>) -> Result<Verdict<()>> {
+    if !replay::base_is_dropped(run)? {
+        return Ok(Ok(()));
+    }
+    let message = format!(
+        "The change stands on {}, which you have since dropped from your history, and a push would publish that too. \
+         Replay it on your branch first: `selfdex gate {} --refresh`.",
+        run.base()?.short(),
+        run.id().short()
+    );
+    Ok(Err(vec![Finding::new(Code::PushFailed, message)]))
+}
+
+/// As [`push`], for when nobody can be asked about a hook.
+pub fn push_or_refuse(run: &mut Live<'_>) -> Result<()> {
+    match push(run, Confined::Yes)? {
+        Some(why) => run.ship(Shipping::PushFailed(why.to_finding(Code::PushFailed))),
+        None => Ok(()),
+    }
+}
+
+/// Safe to repeat. The outcome is in the run's state, unless the `pre-push` hook cannot work in the sandbox.
+pub fn push(run: &mut Live<'_>, confined: Confined) -> Result<Option<Hindered>> {
     let (commit, delivery) = (committed(run)?, &run.state.delivery);
     let route = (delivery.route.clone().filter(|_| delivery.granted.is_some()))
         .context("nobody has consented to a push")?;
     let branch = delivery.branch(&route, &commit).to_owned();
+    if let Some(finding) =
+        require_base_in_history(run)?.err().and_then(|mut findings| findings.pop())
+    {
+        return run.ship(Shipping::PushFailed(finding)).map(|()| None);
+    }
     let what = format!("pushing {} to {}/{branch}", commit.id.short(), route.remote);
     run.tell(Update::Step(Step::Gate, what));
+    run.export(run.center)?;
 
-    let flags = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--"];
-    // The commit by its id, since a branch may have moved on to something unverified.
-    let output = (git_for_push(run, &route, &commit.id)?.args(flags))
-        .args([&route.remote, &format!("{}:refs/heads/{branch}", commit.id)])
-        .unattended()
-        .merge_stderr()
+    let (exit, printed) = match run_pre_push_hook(run, &route, &commit, &branch, confined)? {
+        Some(Ran { hindered: Some(why), .. }) => return Ok(Some(why)),
+        Some(Ran { exit, output, .. }) if !exit.success() => (exit, output),
+        _ => upload(run, &route, &commit.id, &branch)?,
+    };
+    let event = if exit.success() {
+        Shipping::Pushed
+    } else {
+        Shipping::PushFailed(explain(run, &route, &branch, exit, printed)?)
+    };
+    run.ship(event).map(|()| None)
+}
+
+/// Runs as the user, for their credentials, and so without hooks.
+fn upload(
+    run: &Live<'_>,
+    route: &Destination,
+    commit: &ObjectId,
+    branch: &str,
+) -> Result<(Exit, String)> {
+    let git = Git::new(&run.repo().top, &run.center.env)
         .deadline(run.filed.contract.budget.timeout())
-        .stop(&run.stop)
-        .output()?;
-    if output.exit.success() {
-        return run.ship(Shipping::Pushed);
+        .stop(&run.stop);
+    let lfs = git.clone().args(["lfs", "push", &route.remote]).arg(commit);
+    let lfs = run.store(run.center).has_lfs_files(&run.origin(run.center)?, commit)?.then_some(lfs);
+    let flags = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--"];
+    // The commit goes by its id, since a branch may have moved on to something unverified.
+    let push = git.args(flags).args([&route.remote, &format!("{commit}:refs/heads/{branch}")]);
+    for step in lfs.into_iter().chain([push]) {
+        let output = step.unattended().into_cmd().merge_stderr().output()?;
+        if !output.exit.success() {
+            return Ok((
+                output.exit,
+                console::strip_ansi_codes(&String::from_utf8_lossy(&output.stdout)).into_owned(),
+            ));
+        }
     }
-    let mut said = console::strip_ansi_codes(&String::from_utf8_lossy(&output.stdout)).into_owned();
-    for address in addresses(run, &route)? {
-        said = said.replace(&address, &without_credentials(&address));
+    Ok((Exit::Code(0), String::new()))
+}
+
+/// Gives the hook what git would: the remote, its address, and a line for the branch.
+fn run_pre_push_hook(
+    run: &Live<'_>,
+    route: &Destination,
+    commit: &Commit,
+    branch: &str,
+    confined: Confined,
+) -> Result<Option<Ran>> {
+    let origin = run.origin(run.center)?;
+    let by_setup =
+        run.state.baseline.as_ref().is_some_and(|baseline| baseline.hooks_path.is_some());
+    // The trees of a cleaned run are made again only if there is a hook to run in them.
+    if !run.state.has_trees
+        && !by_setup
+        && users_hook(&origin, "pre-push", &run.center.env)?.is_none()
+    {
+        return Ok(None);
+    }
+    let ground = Ground::open(run)?;
+    let hooks = Hooks::install(run, &ground, &origin, (&commit.id, &commit.id), &commit.branch)?;
+    let Some(hook) = hooks.file("pre-push") else { return Ok(None) };
+    let theirs = origin.repo.commit_at(&format!("refs/remotes/{}/{branch}", route.remote))?;
+    let theirs = theirs.filter(|known| run.objects().has(known));
+    let theirs = theirs.map_or("0".repeat(commit.id.as_str().len()), |known| known.to_string());
+    let address = addresses(run, route)?
+        .first()
+        .map(|address| text::without_url_credentials(address).into_owned());
+    let command = (hooks.command("/bin/sh", confined)?.args(["-c", r#""$0" "$@""#]).arg(hook))
+        .args([&route.remote, &address.unwrap_or_default()])
+        .input(format!(
+            "refs/heads/{} {} refs/heads/{branch} {theirs}\n",
+            commit.branch, commit.id
+        ));
+    hooks.run(command, confined).map(Some)
+}
+
+fn explain(
+    run: &Live<'_>,
+    route: &Destination,
+    branch: &str,
+    exit: Exit,
+    mut said: String,
+) -> Result<Finding> {
+    for address in addresses(run, route)? {
+        said = said.replace(&address, &text::without_url_credentials(&address));
     }
     let has = |words: &[&str]| words.iter().any(|word| said.contains(word));
-    let advice = if output.exit == Exit::TimedOut {
+    let advice = if exit == Exit::TimedOut {
         "It did not end within the contract's timeout."
     } else if has(&["(fetch first)", "(non-fast-forward)"]) {
         "The branch there has commits that this one lacks, and Selfdex never forces."
     } else if has(&["prompts disabled", "Permission denied (", "Host key verification"]) {
         "It may not ask for a password, a passphrase or a host key: use a credential helper or ssh-agent."
     } else {
-        "Mend the cause, then push again."
+        "Fix the cause, then push again."
     };
     let message = format!(
         "git did not push to {}/{branch}. {advice} The commit is safe on {}.",
-        route.remote, commit.branch
+        route.remote,
+        run.branch()
     );
-    let finding = Finding::new(Code::PushFailed, message).with_detail(&text::tail(&said, 40));
-    run.ship(Shipping::PushFailed(finding))
+    Ok(Finding::new(Code::PushFailed, message).with_detail(&text::tail(&said, 40)))
 }
 
 /// Asked before a merge: once the user's branch holds the commit, a pull would have to rewrite it.
@@ -121,43 +220,10 @@ pub fn require_up_to_date(
     Ok(Err(vec![Finding::new(Code::PushFailed, message)]))
 }
 
-/// In the proving ground, so that a `pre-push` hook sees the commit and leaves the checkout alone.
-fn git_for_push(run: &Live<'_>, route: &Destination, commit: &ObjectId) -> Result<Git> {
-    let (top, users) = (run.repo().top, &run.center.env);
-    if run.state.git_dirs.is_none() {
-        return Ok(Git::with_hooks(&top, users).env(Consent::CHILD_MARKER, "1"));
-    }
-    let ground = Ground::open(run)?;
-    ground.stage(commit, run.provided())?;
-    ground.proving.anchor(commit)?;
-    // Git's credential cache listens under the user's own.
-    let cache = users.get("XDG_CACHE_HOME");
-    let env = (ground.env(Side::Proving)).without(|name, _| name == "XDG_CACHE_HOME");
-    let env = cache.into_iter().fold(env, |env, it| env.with("XDG_CACHE_HOME", it));
-    let mut git = hooks::git_with_hooks(run, &ground, &env)?;
-    for address in addresses(run, route)? {
-        if Path::new(&address).is_relative() && top.join(&address).exists() {
-            let path = top.join(&address).canonicalize()?;
-            git = git.config(&format!("url.{}.insteadOf={address}", path.display()));
-        }
-    }
-    Ok(git)
-}
-
 fn addresses(run: &Live<'_>, route: &Destination) -> Result<Vec<String>> {
     let git = Git::new(&run.repo().top, &run.center.env);
     let listed = git.args(["remote", "get-url", "--push", "--all", "--", &route.remote]).line()?;
     Ok(listed.lines().map(str::to_owned).collect())
-}
-
-fn without_credentials(address: &str) -> String {
-    match Url::parse(address) {
-        Ok(mut url) if url.scheme().starts_with("http") => {
-            let _ = (url.set_username(""), url.set_password(None));
-            url.into()
-        }
-        _ => address.to_owned(),
-    }
 }
 
 fn committed(run: &Live<'_>) -> Result<Commit> {

@@ -6,7 +6,7 @@ use git2::Repository;
 use super::Verdict;
 use crate::contract::{Code, Finding};
 use crate::run::{Live, Step, Update};
-use crate::sys::ObjectId;
+use crate::sys::{Git, ObjectId};
 
 const MAX_LISTED: usize = 50;
 
@@ -23,9 +23,30 @@ pub fn moved_tip(run: &Live<'_>) -> Result<Option<ObjectId>> {
     Ok((!is_current).then_some(tip))
 }
 
+/// Whether the user has amended or reset away the commit that the change stands on. They may have
+/// had a reason, such as a secret in it. The branches of other runs on that commit do not count.
+pub fn base_is_dropped(run: &Live<'_>) -> Result<bool> {
+    let (repo, base) = (run.repo(), run.base()?);
+    let head = repo.commit_at("HEAD")?;
+    if head.map(|head| repo.contains(&head, base)).transpose()? == Some(true) {
+        return Ok(false);
+    } else if !repo.has(base) {
+        return Ok(true);
+    }
+    let holders = Git::new(&repo.top, &run.center.env).args([
+        "for-each-ref",
+        "--format=%(objectname) %(refname)",
+        "--contains",
+    ]);
+    let holders = holders.arg(base).args(["refs/heads", "refs/remotes", "refs/tags"]).line()?;
+    Ok(holders
+        .lines()
+        .all(|line| line.contains(" refs/heads/selfdex") && !line.starts_with(base.as_str())))
+}
+
 /// A refusal changes nothing. Otherwise the run's state says how verification went.
 pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
-    let repo = run.repo();
+    let (repo, store) = (run.repo(), run.objects());
     let refuse = |code, message: &str| Ok(Err(vec![Finding::new(code, message)]));
     if let Some(push) = run.state.delivery.pushes.last()
         && !repo.contains(&tip, &push.commit)?
@@ -44,7 +65,7 @@ pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
             );
             return refuse(Code::NotMerged, &message);
         }
-        Some(commit) if run.workspace_tree()? != repo.tree_of(&commit.id)? => {
+        Some(commit) if run.workspace_tree()? != store.tree_of(&commit.id)? => {
             let message = format!(
                 "Your branch has moved, and a replay would overwrite what was edited in the workspace after the commit. Move those edits out, or bring the commit in with `git merge {}`.",
                 commit.branch
@@ -59,7 +80,8 @@ pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
         parent if repo.contains(&tip, parent)? => parent,
         _ => run.base()?,
     };
-    let tree = match three_way(&repo.open()?, [ancestor, &tip, &ours])? {
+    run.import(&tip)?;
+    let tree = match three_way(&store.open()?, [ancestor, &tip, &ours])? {
         Ok(tree) => tree,
         Err(paths) => {
             let message = format!(

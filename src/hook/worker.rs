@@ -54,9 +54,7 @@ fn judge_path(file: &Path, fence: &Fence, env: &Env) -> Option<Finding> {
 /// leave the finding as it is, or be the undoing that clears it.
 fn would_enter_diff(path: &Path, fence: &Fence, env: &Env) -> Option<bool> {
     let git = |args: &[&str]| {
-        // The workspace's own `.git` file is the worker's to rewrite.
-        let git = Git::new(&fence.top, env).env("GIT_DIR", &fence.git_dir);
-        let git = git.env("GIT_WORK_TREE", &fence.top).offline();
+        let git = Git::isolated(&fence.git_dir, &fence.top, env).env("GIT_WORK_TREE", &fence.top);
         // `check-ignore` refuses literal pathspecs. `./` keeps a name from being read as magic.
         let git = git.env("GIT_LITERAL_PATHSPECS", "0").args(args);
         let output = git.into_cmd().deadline(GIT_DEADLINE).output().ok()?;

@@ -19,7 +19,8 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
     let mut known = HashSet::new();
     for old in diff.changes.iter().flat_map(|change| &change.old) {
         let text = diff.text_of(old)?;
-        known.extend(secret::find(&text).map(|found| digest(found.text.trim_end())));
+        let found = secret::find(&text).chain(secret::find_granted(&text));
+        known.extend(found.map(|found| digest(found.text.trim_end())));
     }
     for change in &diff.changes {
         let Some(new) = &change.new else { continue };
@@ -50,6 +51,7 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
                 && Zone::of(&new.repo_path).contains(&Zone::Secrets)
         };
         if let Some(found) = secret::find(&after)
+            .chain(secret::find_granted(&after))
             .find(|it| !known.contains(&digest(it.text.trim_end())) && !is_test_key(it))
         {
             let line = after[..found.offset].matches('\n').count() + 1;

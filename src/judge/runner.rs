@@ -1,7 +1,7 @@
 //! Running one of the contract's commands, in bounded memory however much it prints.
 
 use std::io::{BufRead, Write};
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,23 +11,21 @@ use serde::{Deserialize, Serialize};
 use super::TestResults;
 use super::tail::Tail;
 use crate::contract::secret;
-use crate::sys::sandbox::Jail;
+use crate::sys::sandbox::{Jail, Sandbox};
 use crate::sys::{Cmd, Env, Exit, Stop, Tick};
 
 const MAX_LINE_BYTES: usize = 16 << 10;
 const MAX_LOG_BYTES: usize = 16 << 20;
 
 pub struct Runner {
-    pub dir: PathBuf,
-    pub env: Env,
-    pub jail: Option<Jail>,
-    pub deadline: Duration,
-    pub stop: Stop,
+    /// A shell, in the folder and the sandbox where the command is to run.
+    shell: Cmd,
 }
 
 /// What Selfdex saw of one command.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Execution {
+    /// With its passwords masked.
     pub command: String,
     pub exit: Exit,
     pub millis: u64,
@@ -37,15 +35,25 @@ pub struct Execution {
 }
 
 impl Runner {
-    pub fn run(&self, command: &str, log: &mut dyn Write) -> Result<Execution> {
-        let mut cmd = Cmd::new("/bin/sh", &self.dir, &self.env)
-            .args(["-c", command])
-            .merge_stderr()
-            .deadline(self.deadline)
-            .stop(&self.stop);
-        if let Some(jail) = &self.jail {
-            cmd = cmd.jail(jail.clone());
+    pub fn confined(mut jail: Jail, dir: &Path, deadline: Duration, stop: &Stop) -> Self {
+        if let Sandbox::Bubblewrap(_) = jail.sandbox {
+            // It is private in there, and short enough for a socket's path.
+            jail.env = jail.env.with("TMPDIR", "/tmp");
         }
+        Self::of(jail.command("/bin/sh", dir), deadline, stop)
+    }
+
+    pub fn unconfined(env: &Env, dir: &Path, deadline: Duration, stop: &Stop) -> Self {
+        Self::of(Cmd::new("/bin/sh", dir, env), deadline, stop)
+    }
+
+    fn of(shell: Cmd, deadline: Duration, stop: &Stop) -> Self {
+        Self { shell: shell.env("CI", "true").merge_stderr().deadline(deadline).stop(stop) }
+    }
+
+    pub fn run(&self, command: &str, log: &mut dyn Write) -> Result<Execution> {
+        secret::remember_passwords_in(command);
+        let cmd = self.shell.clone().args(["-c", command]);
         let started = Instant::now();
         let mut child = cmd.spawn()?;
         child.close_stdin();
@@ -67,7 +75,7 @@ impl Runner {
             reader.tail.text()
         };
         Ok(Execution {
-            command: command.to_owned(),
+            command: secret::mask_command(command),
             exit,
             millis: started.elapsed().as_millis().try_into()?,
             tests: reader.tests,

@@ -13,7 +13,7 @@ use super::sliced::Sliced;
 use super::staff::{self, default_reviewer};
 use crate::center::{Center, Config, Fate, Filed};
 use crate::contract::{
-    Agent, Boundary, Budget, Carried, Contract, Frozen, Proof, Slices, Task, Zone,
+    Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Proof, Slices, Task, Zone,
 };
 
 use crate::sys::Repo;
@@ -67,7 +67,9 @@ pub fn candidate(
             total_seconds: None,
         },
         network: false,
-        confinement: (&Sandbox::detect(&center.env)).into(),
+        grants: project.grants(),
+        uncommitted_settings: project.has_uncommitted_settings,
+        confinement: Confinement::Unconfined,
         carried: None,
         slices: Slices::default(),
         dead_ends: match project.fates.get(&candidate.id) {
@@ -92,10 +94,13 @@ pub fn candidate(
     let config = Config::load(center)?;
     staff::by_default(&mut contract, &config);
     terms.apply(&mut contract, &config)?;
+    confine(&mut contract, center, project)?;
+    let git_dir = project.target.repo.as_ref().map(Repo::common_dir).transpose()?;
     Ok(Filed {
         contract: Frozen::new(&contract)?,
         project_dir: project.target.dir.clone(),
-        git_dir: project.target.repo.as_ref().map(Repo::common_dir).transpose()?,
+        first_git_dir: git_dir.clone(),
+        git_dir,
         root: center.root().dir().to_owned(),
         selection: format!(
             "{} ({}, {} of 15, {})",
@@ -120,15 +125,17 @@ pub fn again(
     filed.follows = Some(earlier.contract.id().clone());
     let mut contract: Contract = (*earlier.contract).clone();
     contract.write = Boundary::new(contract.write.entries().iter().chain(&terms.write))?;
-    contract.confinement = (&Sandbox::detect(&center.env)).into();
     filed.root = center.chosen_root.clone().unwrap_or(filed.root);
     let center = &Center { chosen_root: Some(filed.root.clone()), ..center.clone() };
     let now = Project::load(center, &ProjectChoice::Dir(earlier.project_dir.clone()), None)?;
+    contract.project.location.clone_from(&now.identity.location);
     contract.protected = now.protected()?;
+    contract.grants.extend(&now.grants());
+    contract.uncommitted_settings |= now.has_uncommitted_settings;
     contract.include = included(center, &now)?;
     contract.dead_ends = dead_ends.to_vec();
     // With no edits to hold it back, it starts from what the user has since committed.
-    contract.base = carried.as_ref().map(|it| it.base.clone()).or(now.target.base);
+    contract.base = carried.as_ref().map(|it| it.base.clone()).or(now.target.base.clone());
     if carried.is_some() || task.is_some() {
         // What is left to do goes across the slices.
         contract.slices = Slices::default();
@@ -151,8 +158,15 @@ pub fn again(
         }
     }
     terms.apply(&mut contract, &Config::load(center)?)?;
+    confine(&mut contract, center, &now)?;
     filed.contract = Frozen::new(&contract)?;
     Ok(filed)
+}
+
+/// Names this machine's sandbox, and finds a grant that it could not give before anyone approves it.
+fn confine(contract: &mut Contract, center: &Center, project: &Project) -> Result<()> {
+    contract.confine_with(&Sandbox::detect(&center.env));
+    project.layout(&contract.grants).resolve(&contract.grants.read, center).map(drop)
 }
 
 pub fn zones_of(subdir: &Path, entries: &[String]) -> BTreeSet<Zone> {

@@ -42,10 +42,10 @@ pub fn handoff(contract: &Contract, feedback: &Feedback) -> Result<String> {
         feedback: &'a Feedback,
     }
     let brief = Brief {
-        contract,
+        contract: &contract.masked(),
         closed_zones: Zone::ALL
             .iter()
-            .filter(|zone| !contract.allow.contains(zone))
+            .filter(|zone| !contract.allow.contains(zone) && **zone != Zone::Unconfined)
             .map(|zone| zone.covers())
             .collect(),
         proof: contract.proof.meaning(),

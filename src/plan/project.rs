@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::notes;
 use super::request::ProjectChoice;
 use crate::center::{Campaign, Center, Fate, Filed, Memory, Registry, Settings};
-use crate::contract::{self, Boundary};
+use crate::contract::{self, Boundary, Grants};
+use crate::isolation::Layout;
 use crate::scan::{Files, Target, toolchain};
 use crate::sys::{Problem, text};
 
@@ -20,6 +21,8 @@ pub struct Project {
     pub fates: BTreeMap<String, Fate>,
     /// About its entry in the registry.
     pub notes_for_people: Vec<String>,
+    /// Whether the checkout's `.selfdex.toml` differs from the committed one, and is used instead.
+    pub has_uncommitted_settings: bool,
     /// In order of precedence.
     settings: [Settings; 2],
 }
@@ -40,7 +43,7 @@ impl Project {
             }
         };
         let files = Files::read(&target)?;
-        let team = match files
+        let mut team = match files
             .text(Settings::FILE)
             .filter(|text| !text.contains(char::REPLACEMENT_CHARACTER))
         {
@@ -51,6 +54,15 @@ impl Project {
             }
             None => Settings::default(),
         };
+        let committed = files.text(Settings::FILE).unwrap_or_default();
+        let edited =
+            Settings::text_on_disk(&target.dir)?.filter(|text| !text.lines().eq(committed.lines()));
+        if let Some(text) = &edited {
+            // What the team has committed as protected stays so.
+            let protected = std::mem::take(&mut team.protected);
+            team = Settings::parse(text)?;
+            team.protected.extend(protected);
+        }
         if target.dir.to_str().is_none() {
             let cause = format!("the path {} is not UTF-8", target.dir.display());
             return Err(Problem::new(cause, "Rename the folder.").into());
@@ -67,6 +79,7 @@ impl Project {
             location: Filed::location_of(&target.dir),
         };
         Ok(Self {
+            has_uncommitted_settings: edited.is_some(),
             notes_for_people: registered.map(notes::about_entry).unwrap_or_default(),
             settings: [registered.map(|it| it.settings()).unwrap_or_default(), team],
             campaign: Campaign::load(&root)?,
@@ -79,19 +92,22 @@ impl Project {
 
     /// The setup and check commands for work on these paths.
     pub fn commands(&self, focus: &[String]) -> (Vec<String>, Vec<String>) {
-        let mut detected = toolchain::detect_in(&self.target, &self.files, focus);
-        if self.files.contains(".gitmodules") {
-            // Not `--init`, which would write to the config that the user's checkout shares.
-            detected
-                .setup
-                .insert(0, "git -c submodule.active=. submodule update --recursive".to_owned());
-        }
+        let detected = toolchain::detect_in(&self.target, &self.files, focus);
         let setup = self.settings.iter().find_map(|settings| settings.setup.clone());
         let checks = self.settings.iter().find_map(|settings| settings.checks.clone());
         let real = |commands: Vec<String>| {
             commands.into_iter().filter(|it| !it.trim().is_empty()).collect()
         };
         (real(setup.unwrap_or(detected.setup)), real(checks.unwrap_or(detected.checks)))
+    }
+
+    pub fn grants(&self) -> Grants {
+        let [_, team] = &self.settings;
+        team.grants()
+    }
+
+    pub fn layout(&self, grants: &Grants) -> Layout {
+        Layout::new(self.target.top().to_owned(), &self.target.subdir, &grants.read)
     }
 
     pub fn protected(&self) -> Result<Option<Boundary>> {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{Candidate, staff};
 use crate::center::{Config, Filed, Tasks};
-use crate::contract::{Basis, Carried, Contract, Effort, Proof, WorkType, Zone};
+use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, WorkType, Zone};
 use crate::sys::{Problem, text};
 
 const MAX_REPAIRS: u32 = 20;
@@ -108,6 +108,7 @@ pub struct Terms {
     pub max_tokens: Option<u64>,
     pub max_time: Option<Duration>,
     pub network: bool,
+    pub grants: Grants,
 }
 
 impl Terms {
@@ -125,6 +126,8 @@ impl Terms {
         staff::as_asked(contract, self, config)?;
         contract.allow.extend(&self.allow);
         contract.network |= self.network;
+        contract.grants.extend(&self.grants);
+        contract.grants.require_sound()?;
         contract.proof = self.proof.unwrap_or(contract.proof);
         contract.task.work_type = self.work_type.unwrap_or(contract.task.work_type);
         contract.budget.tokens = self.max_tokens.or(contract.budget.tokens);

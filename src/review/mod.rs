@@ -11,7 +11,6 @@ mod parts;
 mod room;
 mod rules;
 mod scope;
-mod scratch;
 mod snapshot;
 mod subject;
 mod tree;
@@ -67,6 +66,8 @@ pub enum Author {
 pub struct Reviewing<'a> {
     center: &'a Center,
     checkout: &'a Repo,
+    /// Holds the history before the change.
+    history: Repo,
     stop: &'a Stop,
     pub subject: Subject,
     room: OnceCell<Room>,
@@ -78,7 +79,12 @@ pub struct Parts(Vec<String>);
 impl<'a> Reviewing<'a> {
     pub fn new(center: &'a Center, checkout: &'a Repo, subject: Subject, stop: &'a Stop) -> Self {
         let room = OnceCell::new();
-        Self { center, checkout, stop, subject, room }
+        Self { center, checkout, history: checkout.clone(), stop, subject, room }
+    }
+
+    /// For a run, whose base the checkout may no longer have.
+    pub fn with_history_in(self, history: Repo) -> Self {
+        Self { history, ..self }
     }
 
     /// History is read up to `base`. `of_runs` is what earlier runs left to remember.
@@ -96,7 +102,11 @@ impl<'a> Reviewing<'a> {
         remarks.extend(rules::built_in(subject));
         let declared =
             rules::declared(&trees, subject.files.iter().map(|file| file.path.as_path()))?;
-        let approved = ApprovedCommands::load(&self.center.home, self.checkout)?;
+        // A run goes on while its checkout is away, unless it needs what was approved there.
+        let has_commands = declared.iter().any(|rule| rule.command().is_some());
+        let approved =
+            has_commands.then(|| ApprovedCommands::load(&self.center.home, self.checkout));
+        let approved = approved.transpose()?.unwrap_or_default();
         remarks.extend(rules::of_project(subject, &declared, &approved, || self.room())?);
         Ok(Screening {
             remarks,
@@ -133,9 +143,9 @@ impl<'a> Reviewing<'a> {
     }
 
     fn history(&self, base: Option<&ObjectId>) -> Result<History> {
-        let target = Target::whole(self.checkout, base);
+        let target = Target::whole(&self.history, base);
         // Apart from the planner's cache, which keeps only what it last used.
-        let cache = Cache::open(&self.center.home.scans(), &self.checkout.common_dir()?);
+        let cache = Cache::open(&self.center.home.scans(), &self.history.common_dir()?);
         let history = History::read_deep(&target, &cache, &self.center.env, self.stop)?;
         cache.save();
         Ok(history)

@@ -10,14 +10,13 @@ use git2::FileMode;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::scratch::Scratch;
 use super::tree::{MAX_TEXT_BYTES, Tree, Withheld};
 use crate::agent::{self, Activity, Assignment, Role, Turn};
-use crate::center::Center;
+use crate::center::{Center, Scratch};
 use crate::contract::{Route, Zone};
 use crate::scan::redact::{redact, redact_prompt};
 use crate::scan::{Files, Target, path};
-use crate::sys::sandbox::{self, Access, Jail, Sandbox};
+use crate::sys::sandbox::{Downloads, Jail, Sandbox};
 use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs};
 
 /// What an agent is asked in a room.
@@ -63,8 +62,7 @@ impl Room {
                 is_executable: source.has_mode(path, FileMode::BlobExecutable),
             })
         };
-        let target = Target::whole(checkout, None);
-        Self::furnish(center, &target, tree.paths().filter_map(original), Vec::new(), stop)
+        Self::furnish(center, &checkout.top, tree.paths().filter_map(original), stop)
     }
 
     /// Of the text that planning reads. The project need not be a whole repository, or in one.
@@ -80,20 +78,13 @@ impl Room {
                 is_executable: false,
             })
         });
-        let mut edited = target.uncommitted(&center.env)?;
-        edited.retain(|file| {
-            let file = target.dir.join(file);
-            file.is_file() && !file.starts_with(center.home.dir())
-        });
-        Self::furnish(center, target, originals, edited, &center.stop)
+        Self::furnish(center, target.top(), originals, &center.stop)
     }
 
-    /// `secretive` are the project's files to hide where its whole folder cannot be.
     fn furnish<'a>(
         center: &Center,
-        target: &Target,
+        checkout: &Path,
         files: impl Iterator<Item = Original<'a>>,
-        mut secretive: Vec<PathBuf>,
         stop: &Stop,
     ) -> Result<Self> {
         let scratch = Scratch::under(&center.home, &center.home.rooms())
@@ -106,32 +97,17 @@ impl Room {
             if is_for_agents(path) && path.extension().is_none_or(|it| it != "md") {
                 continue;
             }
-            let has_secret = match text {
-                Ok(text) => {
-                    let masked = redact(path, &text);
-                    put(&dir.join(path), &masked, is_executable)
-                        .with_context(|| format!("cannot copy {} for reading", path.display()))?;
-                    masked != text
-                }
-                Err(why) => why == Withheld::Credentials,
-            };
-            secretive.extend(has_secret.then(|| path.to_owned()));
+            if let Ok(text) = text {
+                put(&dir.join(path), &redact(path, &text), is_executable)
+                    .with_context(|| format!("cannot copy {} for reading", path.display()))?;
+            }
         }
 
-        let read_only = [center.home.dir().to_owned()].into_iter().chain(center.env.path("HOME"));
-        let access = Access {
-            read_only: read_only.collect(),
-            hidden: originals(center, target, &secretive)?,
-            ..Access::default()
-        };
-        Ok(Self {
-            env: agent::without_checkout(&center.env, target.top()),
-            jail: Jail { sandbox: Sandbox::detect(&center.env), access },
-            stop: stop.clone(),
-            as_furnished: inventory(&dir),
-            dir,
-            scratch,
-        })
+        let env = agent::without_checkout(&center.env, checkout);
+        let mut jail =
+            Jail::new(Sandbox::detect(&center.env), &env, &center.private_folders(checkout));
+        jail.access.readable.push(dir.clone());
+        Ok(Self { env, jail, stop: stop.clone(), as_furnished: inventory(&dir), dir, scratch })
     }
 
     /// The prompt is masked here, so that no caller can forget to.
@@ -163,9 +139,8 @@ impl Room {
 
     /// Confined as an agent's commands are: no network, no credentials and no writes.
     pub fn command(&self, program: &str, below: &Path) -> Result<Cmd> {
-        let (_, jail, env) = self.desk()?;
-        let env = env.without(sandbox::is_credential_variable);
-        Ok(Cmd::new(program, &self.dir.join(below), &env).jail(jail).stop(&self.stop))
+        let (_, jail, _) = self.desk()?;
+        Ok(jail.command(program, &self.dir.join(below)).stop(&self.stop))
     }
 
     /// The sandbox should make a change impossible; a verdict does not rest on that alone.
@@ -194,12 +169,10 @@ impl Room {
     /// A private folder for one visitor, and a jail in which it can write only temporary files.
     fn desk(&self) -> Result<(PathBuf, Jail, Env)> {
         let desk = tempfile::Builder::new().prefix("").tempdir_in(self.scratch.path())?.keep();
-        let [own, tmp] = ["agent", "tmp"].map(|name| desk.join(name));
-        fs::create_private_dir(&own)?;
-        fs::create_private_dir(&tmp)?;
-        let mut jail = self.jail.clone();
-        jail.access.writable.push(tmp.clone());
-        Ok((own, jail, self.env.clone().with("TMPDIR", tmp)))
+        let own = fs::create_dir_below(&desk, "agent")?;
+        let jail = self.jail.clone().with_home(&desk.join("files"), &self.env, Downloads::Own)?;
+        let env = self.env.clone().with("TMPDIR", jail.env.get("TMPDIR").unwrap_or_default());
+        Ok((own, jail, env))
     }
 }
 
@@ -222,56 +195,4 @@ fn inventory(dir: &Path) -> Vec<(PathBuf, [i64; 3])> {
         Some((entry.into_path(), [found.ctime(), found.ctime_nsec(), found.size() as i64]))
     };
     entries.filter_map(stamp).collect()
-}
-
-/// Every place that holds the project unmasked, and the user's own credentials.
-fn originals(center: &Center, target: &Target, secretive: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let home = &center.home;
-    let mut hidden = sandbox::credential_files(&center.env);
-    hidden.extend(home.private_parts());
-    hidden.extend([home.worktrees(), home.carried_objects(), home.snapshots()]);
-
-    let mut tops = vec![target.top().to_owned()];
-    if let Some(checkout) = &target.repo {
-        let git = checkout.common_dir()?;
-        let shared = Repo { top: git.clone() }.open()?;
-        tops.extend(shared.workdir().map(Path::to_owned));
-        let names = shared.worktrees()?;
-        let linked = names
-            .iter_bytes()
-            .filter_map(|name| shared.find_worktree(str::from_utf8(name).ok()?).ok());
-        tops.extend(linked.map(|worktree| worktree.path().to_owned()));
-        hidden.push(git);
-    }
-    let settings = ["CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"]
-        .into_iter()
-        .filter_map(|name| center.env.path(name));
-    let needed: Vec<PathBuf> = settings.chain([home.dir().to_owned()]).collect();
-    for top in tops.iter().filter_map(|top| top.canonicalize().ok()) {
-        if center.env.path("HOME").is_some_and(|home| home.starts_with(&top)) {
-            // A repository of dotfiles: the agent cannot run without the folder.
-            let project = top.join(&target.subdir);
-            hidden.extend(secretive.iter().map(|file| project.join(file)));
-            let is_secret = |file: &PathBuf| Zone::of(file).contains(&Zone::Secrets);
-            let near = [fs::list(&top)?, fs::list(&project)?].concat();
-            hidden.extend(near.into_iter().filter(is_secret));
-        } else {
-            hide_around(top, &needed, &mut hidden)?;
-        }
-    }
-    hidden.retain(|path| path.exists());
-    hidden.sort();
-    hidden.dedup_by(|later, earlier| later.starts_with(earlier));
-    Ok(hidden)
-}
-
-fn hide_around(dir: PathBuf, needed: &[PathBuf], hidden: &mut Vec<PathBuf>) -> Result<()> {
-    if !needed.iter().any(|it| it.starts_with(&dir)) {
-        hidden.push(dir);
-    } else if !needed.contains(&dir) {
-        for entry in fs::list(&dir)?.into_iter().filter(|entry| !entry.is_symlink()) {
-            hide_around(entry, needed, hidden)?;
-        }
-    }
-    Ok(())
 }

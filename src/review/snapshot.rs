@@ -11,17 +11,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use git2::{AttrCheckFlags, Repository, RepositoryInitOptions};
 
-use super::scratch::Scratch;
 use super::subject::Unshown;
 use super::tree::{self, Withheld};
-use crate::center::Center;
-use crate::sys::{Git, Hint, ObjectId, Problem, Repo, Stop, fs};
+use crate::center::{Center, Scratch};
+use crate::sys::{Git, Hint, ObjectId, Problem, Repo, Stop, fs, is_cipher};
 
 const MAX_FILES: usize = 20_000;
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_BYTES: u64 = 256 << 20;
-/// Files under such a filter are stored encrypted, and lie in the checkout as plain text.
-const CIPHERS: [&str; 3] = ["crypt", "sops", "agebox"];
 
 /// A repository of our own, which borrows the objects of the user's.
 pub struct Snapshot {
@@ -170,7 +167,7 @@ impl Snapshot {
         }
         let filter = theirs.get_attr(&edit.path, "filter", AttrCheckFlags::default());
         let filter = filter.ok().flatten().unwrap_or_default();
-        if CIPHERS.iter().any(|cipher| filter.contains(cipher)) {
+        if is_cipher(filter) {
             return Err(Withheld::Credentials);
         }
         let opened = File::open(&file).map_err(|_| Withheld::Unreadable)?;

@@ -11,13 +11,18 @@ use super::{Run, Side, Step};
 use crate::center::Home;
 use crate::sys::fs;
 
+/// The extension of a cache that is being deleted.
+const REMOVING: &str = "removing";
+
 pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     let caches = home.cache(&run.filed.contract.project);
     let _lock = home.lock(&caches)?;
-    let me = format!("{}/{}", run.id(), run.name());
+    let me = as_owner(run);
     let mut slots: Vec<(PathBuf, String)> = Vec::new();
-    for slot in fs::list(&caches)? {
-        let owner = fs::read_text(&slot.join("owner"))?.unwrap_or_default();
+    for slot in
+        fs::list(&caches)?.into_iter().filter(|slot| slot.is_dir() && slot.extension().is_none())
+    {
+        let owner = owner_of(&slot)?;
         if owner == me {
             return Ok(slot);
         }
@@ -28,10 +33,10 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
         let of_this_run = format!("{contract}/{}", run.whole().name());
         let is_earlier_run =
             contract == run.id().as_str() && !format!("{owner}-").starts_with(&(of_this_run + "-"));
-        is_earlier_run || !home.open_runs().join(contract).is_file()
+        is_earlier_run || has_closed(home, owner)
     };
     // Only files that are about to be checked out are newer than all that the cache holds.
-    let fresh = run.state.git_dirs.is_none() && run.state.next == Step::Prepare;
+    let fresh = !run.state.has_trees && run.state.next == Step::Prepare;
     let slot = match slots.iter().find(|(_, owner)| fresh && is_free(owner)) {
         Some((slot, _)) => slot.clone(),
         None => (0_u32..)
@@ -44,26 +49,62 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     Ok(slot)
 }
 
-/// Whether agents' code may have written to the cache, so that nothing in it may run unconfined.
-pub fn is_exposed(slot: &Path, side: Side) -> bool {
-    mark(slot, side).exists()
-}
-
-pub fn expose(slot: &Path, side: Side) -> Result<()> {
-    match is_exposed(slot, side) {
-        true => Ok(()),
-        false => fs::replace(&mark(slot, side), ""),
+/// The caches that no open run has leased.
+pub fn unused(home: &Home) -> Result<Vec<PathBuf>> {
+    let mut unused = Vec::new();
+    for project in fs::list(&home.caches())? {
+        unused.extend(unused_in(home, &project)?);
     }
+    Ok(unused)
 }
 
-pub fn start_over(slot: &Path, side: Side) -> Result<()> {
-    let cache = slot.join(side.as_str());
-    fs::remove(&cache)?;
-    fs::create_private_dir(&cache.join("tmp"))?;
-    fs::remove(&mark(slot, side))
+/// Returns how many bytes that freed.
+pub fn remove_unused(home: &Home) -> Result<u64> {
+    let mut bytes = 0;
+    for project in fs::list(&home.caches())? {
+        let _lock = home.lock(&project)?;
+        for slot in unused_in(home, &project)? {
+            bytes += fs::size_of(&slot);
+            // After a crash, no run may take over a cache of which half is gone.
+            let doomed = slot.with_extension(REMOVING);
+            if doomed != slot {
+                fs::remove(&doomed)?;
+                std::fs::rename(&slot, &doomed)?;
+            }
+            fs::remove(&doomed)?;
+        }
+    }
+    Ok(bytes)
 }
 
-/// Beside the cache, where no sandbox can write.
-fn mark(slot: &Path, side: Side) -> PathBuf {
-    slot.join(format!("{side}.exposed"))
+/// Selfdex 0.2 had no private home, and kept what now goes to its `.cache` in a folder beside it.
+pub fn move_into_private_home(home: &Home, run: &Run) -> Result<()> {
+    for slot in fs::list(&home.cache(&run.filed.contract.project))? {
+        let caches = Side::ALL.iter().map(|side| slot.join(side.as_str()));
+        for cache in caches.filter(|cache| fs::is_real_dir(&cache.join("xdg"))) {
+            if owner_of(&slot)? == as_owner(run) {
+                std::fs::rename(cache.join("xdg"), fs::vacate_below(&cache, "home/.cache")?)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn unused_in(home: &Home, project: &Path) -> Result<Vec<PathBuf>> {
+    let mut slots = fs::list(project)?;
+    slots
+        .retain(|slot| slot.is_dir() && owner_of(slot).is_ok_and(|owner| has_closed(home, &owner)));
+    Ok(slots)
+}
+
+fn as_owner(run: &Run) -> String {
+    format!("{}/{}", run.id(), run.name())
+}
+
+fn owner_of(slot: &Path) -> Result<String> {
+    Ok(fs::read_text(&slot.join("owner"))?.unwrap_or_default())
+}
+
+fn has_closed(home: &Home, owner: &str) -> bool {
+    !home.open_runs().join(owner.split('/').next().unwrap_or_default()).is_file()
 }

@@ -6,7 +6,9 @@ use super::{Event, Ground, Live, Run, Status, Step};
 use crate::center::Center;
 use crate::contract::Carried;
 use crate::plan::Source;
-use crate::sys::{ObjectStore, Worktree, fs};
+
+/// Stands in the store where the name of a run would.
+pub(super) const CARRIED: &str = "carried";
 
 /// Where a plan starts that goes on from an earlier contract.
 pub fn carry_on(center: &Center, id: &str, task: Option<String>) -> Result<Source> {
@@ -19,8 +21,7 @@ pub fn carry_on(center: &Center, id: &str, task: Option<String>) -> Result<Sourc
     })
 }
 
-/// The run's edits as they are now, or `None` if none are uncommitted. This is part of planning, so the
-/// objects go to the home and not into the repository.
+/// The run's edits as they are now, or `None` if none are uncommitted.
 fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
     let (state, route) = (&run.state, run.state.delivery.route.as_ref());
     let is_settled = state.merged_into.is_some() || run.status() == Status::Completed;
@@ -32,12 +33,15 @@ fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
     let run = Live::take(center, run, &())?;
     let saved = run.state.saved.as_ref().map(|saved| &saved.tree);
     let never_applied = run.filed.contract.carried.as_ref().map(|carried| &carried.tree);
-    let tree = run
-        .read_edits(&center.env, Some(carried_objects(center, &run)?))?
-        .or(saved.or(never_applied).cloned());
-    let unchanged = run.repo().tree_of(base)?;
-
-    Ok(tree.filter(|tree| *tree != unchanged).map(|tree| Carried {
+    let Some(tree) = run.read_edits(center)?.or(saved.or(never_applied).cloned()) else {
+        return Ok(None);
+    };
+    if tree == run.objects().tree_of(base)? {
+        return Ok(None);
+    }
+    // It is kept under a name of its own, since cleaning the earlier run must not release it.
+    run.store(center).keep_snapshot(CARRIED, &tree, base)?;
+    Ok(Some(Carried {
         finished: (run.state.rounds.last())
             .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty()),
         from: run.id().clone(),
@@ -47,24 +51,18 @@ fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
     }))
 }
 
-/// Comes after the baseline, so that the first, unconfined setup never runs an agent's code.
+/// Comes after the baseline, so that a setup which runs as the user never runs an agent's code.
 pub fn apply(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     if let Some(tree) = run.state.delivery.replaying.clone() {
         run.append(Event::Began(Step::Carry))?;
-        // Whatever was edited during the baseline stays under a ref.
+        // Whatever was edited or committed there until now stays in the store.
         ground.snapshot(run)?;
+        run.keep_own_commits(&ground.workspace, run.center)?;
         ground.workspace.check_out(&tree)?;
-        ground.workspace.rebase(ground.contract.base())?;
+        ground.reset_workspace_git(ground.contract.base())?;
     } else if let Some(carried) = &ground.contract.carried {
         run.begin(Step::Carry, format!("edits from run {}", carried.from.short()))?;
-        let objects = Some(carried_objects(run.center, run)?);
-        Worktree { objects, ..ground.workspace.clone() }.check_out(&carried.tree)?;
+        ground.workspace.check_out(&carried.tree)?;
     }
     run.append(Event::EditsCarried)
-}
-
-fn carried_objects(center: &Center, run: &Run) -> Result<ObjectStore> {
-    let primary = center.home.carried_objects().join(&run.filed.contract.project.location);
-    fs::create_private_dir(&primary)?;
-    Ok(ObjectStore { primary, alternate: run.repo().common_dir()?.join("objects") })
 }

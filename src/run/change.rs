@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::ground::{lies_under, names};
 use super::{Run, Side, Step};
-use crate::contract::{Finding, Zone};
+use crate::center::Center;
+use crate::contract::{Code, Finding, Zone};
 use crate::judge::policy::Scope;
 use crate::judge::{ChangedFile, Diff};
 use crate::scan::Class;
-use crate::sys::{Env, Git, ObjectId, ObjectStore, Snapshot, Worktree};
+use crate::sys::{ObjectId, Snapshot, Worktree, is_cipher};
 
 const MAX_RULES_BYTES: u64 = 1 << 20;
 
@@ -132,42 +133,54 @@ impl Run {
             .collect())
     }
 
+    /// A tree has such files as they are stored, so an edit would be committed in plain text.
+    pub(super) fn unencrypted(&self, workspace: &Worktree, diff: &Diff) -> Result<Vec<Finding>> {
+        let written = diff.changes.iter().filter_map(|change| {
+            change
+                .new
+                .as_ref()
+                .filter(|new| !change.old.as_ref().is_some_and(|old| old.has_content_of(new)))
+        });
+        let mut filtered = workspace.filters_of(written.map(|version| &version.repo_path))?;
+        filtered.retain(|(_, filter)| is_cipher(filter));
+        let finding = |(path, filter): &(PathBuf, String)| {
+            let message = format!(
+                "Git encrypts this file with `{filter}`, and a run has no key. Edit it in your checkout."
+            );
+            Finding::new(Code::ProtectedPath, message).at(self.in_project(path))
+        };
+        Ok(filtered.iter().map(finding).collect())
+    }
+
     /// The run's edits as they are now, if it has anywhere to edit.
-    pub(super) fn read_edits(
-        &self,
-        env: &Env,
-        objects: Option<ObjectStore>,
-    ) -> Result<Option<ObjectId>> {
-        if self.state.next == Step::Slices
-            && self.state.git_dirs.is_some()
-            && self.worktrees().is_dir()
-        {
-            return self.join_slices(env, objects).map(Some);
+    pub(super) fn read_edits(&self, center: &Center) -> Result<Option<ObjectId>> {
+        if self.state.next == Step::Slices && self.state.has_trees && self.worktrees().is_dir() {
+            return self.join_slices(center).map(Some);
         }
         if self.require_workspace().is_err() {
             return Ok(None);
         }
-        Ok(Some(self.snapshot(&Worktree { objects, ..self.worktree(Side::Workspace, env)? })?.tree))
+        Ok(Some(self.snapshot(&self.worktree(Side::Workspace, center)?)?.tree))
     }
 
-    /// Reads the workspace, if there is one, and puts its tree under a ref.
-    pub(super) fn save(&self, env: &Env) -> Result<Option<Saved>> {
-        let Some(tree) = self.read_edits(env, None)? else {
+    /// Reads the workspace, if there is one, and keeps its tree in the store.
+    pub(super) fn save(&self, center: &Center) -> Result<Option<Saved>> {
+        let Some(tree) = self.read_edits(center)? else {
             return Ok(None);
         };
-        self.keep(&tree, env)?;
+        self.keep(&tree, center)?;
         Ok(Some(Saved { changes: self.diff_to(&tree)?.summary(), tree }))
     }
 
-    /// A ref keeps the tree from git's garbage collection, and outlives the workspace.
-    pub(super) fn keep(&self, tree: &ObjectId, env: &Env) -> Result<()> {
-        let name = format!("refs/selfdex/{}/{}", self.name(), tree.short());
-        Git::new(&self.repo().top, env).args(["update-ref", &name]).arg(tree).run()?;
-        Ok(())
+    /// Keeps the commits that a person made in the workspace, which only its `.git` folder has.
+    pub(super) fn keep_own_commits(&self, workspace: &Worktree, center: &Center) -> Result<()> {
+        let commits = workspace.own_commits();
+        workspace.adopt(&commits)?;
+        commits.iter().try_for_each(|commit| self.keep_commit(commit, center))
     }
 
     pub fn diff_to(&self, tree: &ObjectId) -> Result<Diff> {
-        Diff::between(&self.repo(), self.subdir(), self.base()?, tree)
+        Diff::between(&self.objects(), self.subdir(), self.base()?, tree)
     }
 
     pub fn in_project(&self, repo_path: &Path) -> PathBuf {

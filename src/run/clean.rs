@@ -1,73 +1,213 @@
-//! Removing the worktrees of closed runs, when the user asks. Their edits stay under a ref.
+//! Freeing what closed runs hold, when the user asks. The last edits of each stay in the store.
+//!
+//! Only folders in the home are removed, and branches that still point at a run's own commit.
 
-use anyhow::{Context, Result};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::{Event, Live, Phase, Run, Side, journal};
+use super::ground::names;
+use super::{Event, Live, Phase, Run, Side, cache, journal};
 use crate::center::{Center, Filed};
-use crate::sys::fs;
+use crate::contract::{Agent, Zone};
+use crate::sys::{Git, ObjectId, Stopped, Store, fs};
+
+const MAX_NAMED: usize = 10;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Cleaned {
-    /// Runs whose worktrees were removed.
+    /// Runs whose trees were removed.
     pub removed: Vec<String>,
     /// Reviews and questions that had ended, and were removed.
     pub removed_jobs: Vec<String>,
+    /// Branches of runs that were merged, and are deleted.
+    pub removed_branches: Vec<String>,
     pub freed_bytes: u64,
     /// Runs and jobs that were left alone, each with the reason.
     pub kept: Vec<String>,
 }
 
-pub fn clean(center: &Center) -> Result<Cleaned> {
-    let mut cleaned = Cleaned::default();
-    for dir in fs::list(&center.home.worktrees())? {
+/// Is given a run's name and the files in its workspace that git ignores, which no commit can keep.
+pub type MayDiscard<'a> = &'a mut dyn FnMut(&str, &[String]) -> Result<bool>;
+
+pub fn clean(center: &Center, may_discard: MayDiscard<'_>) -> Result<Cleaned> {
+    let (home, mut cleaned) = (&center.home, Cleaned::default());
+    let (mut stores, mut known) = (BTreeSet::new(), BTreeSet::new());
+    for folder in fs::list(&home.journals())? {
         center.stop.check()?;
-        let name = dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        match remove(center, &name) {
-            Ok(bytes) => {
-                cleaned.freed_bytes += bytes;
-                // A slice's folder is named after its run's.
-                cleaned.removed.extend((name.matches('-').count() == 1).then_some(name));
-            }
-            Err(why) => cleaned.kept.push(format!("{name}: {why:#}")),
+        let id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let short: String = id.chars().take(12).collect();
+        match clean_contract(center, &id, may_discard, &mut cleaned) {
+            Ok(store) => stores.extend(store),
+            Err(error) if error.is::<Stopped>() => return Err(error),
+            Err(why) => cleaned.kept.push(format!("{short}: {why:#}")),
+        }
+        known.insert(short);
+    }
+    for folder in fs::list(&home.worktrees())? {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        if !known.contains(name.split('-').next().unwrap_or_default()) {
+            cleaned.kept.push(format!("{name}: not a run's folder"));
+        }
+    }
+    cleaned.freed_bytes += cache::remove_unused(home)?;
+    for dir in stores.into_iter().filter(|dir: &PathBuf| dir.join("HEAD").exists()) {
+        match prune(center, &Store::at(dir, &center.env, &center.stop)) {
+            Ok(bytes) => cleaned.freed_bytes += bytes,
+            Err(why) => cleaned.kept.push(format!("old snapshots: {why:#}")),
         }
     }
     Ok(cleaned)
 }
 
-fn remove(center: &Center, name: &str) -> Result<u64> {
-    let mut parts = name.splitn(3, '-');
-    let (id, number) = parts.next().zip(parts.next()).context("not a run's folder")?;
+/// Cleans each closed run of one contract, and returns where its store is.
+fn clean_contract(
+    center: &Center,
+    id: &str,
+    may_discard: MayDiscard<'_>,
+    cleaned: &mut Cleaned,
+) -> Result<Option<PathBuf>> {
     let filed = Filed::find(&center.home, id)?;
-    let _held = Live::take(center, &Run::latest(&center.home, filed.clone())?, &())?;
-    let run = Run::numbered(&center.home, filed, number.parse()?)?;
-    anyhow::ensure!(run.state.phase == Phase::Closed, "still open");
-    let run = parts.next().map(|name| run.slice(name)).unwrap_or(Ok(run))?;
-    let note = |event: Event| {
-        journal::append(
-            &run.journal_file(),
-            match &run.part {
-                Some(part) => {
-                    Event::InSlice { name: part.slice.name.clone(), event: Box::new(event) }
-                }
-                None => event,
-            },
-        )
-    };
-
-    let bytes = fs::size_of(&run.worktrees());
-    if run.state.git_dirs.is_some() {
-        let workspace = run.worktree(Side::Workspace, &center.env)?;
-        if let Some(saved) = run.save(&center.env)? {
-            let nested = run.snapshot(&workspace)?.nested_repositories;
-            anyhow::ensure!(nested.is_empty(), "it holds a repository, which a ref cannot keep");
-            note(Event::Saved(saved))?;
+    let latest = Live::take(center, &Run::latest(&center.home, filed)?, &())?;
+    for number in 1..=latest.number {
+        let mut run = Run::numbered(&center.home, latest.filed.clone(), number)?;
+        run.migrate(center)?;
+        if run.state.phase != Phase::Closed {
+            cleaned
+                .kept
+                .extend(run.worktrees().exists().then(|| format!("{}: still open", run.name())));
+            continue;
         }
-        // First, so that a half-removed workspace is never read as a change that deletes files.
-        note(Event::Cleaned)?;
-        workspace.remove()?;
-        run.worktree(Side::Proving, &center.env)?.remove()?;
+        // All are saved before any is removed, since a run reads its edits from its slices' workspaces.
+        let parts = [run.clone()].into_iter().chain(run.slices()?);
+        let parts = Vec::from_iter(parts.filter(|part| part.worktrees().exists()));
+        let saved = parts
+            .iter()
+            .map(|part| part.save_for_good(center, may_discard))
+            .collect::<Result<Vec<_>>>();
+        let removed = saved.and_then(|kept| {
+            parts.iter().zip(kept).try_for_each(|(part, kept)| {
+                cleaned.freed_bytes += part.remove_trees(center, &kept)?;
+                Ok(())
+            })
+        });
+        match removed {
+            Ok(()) => cleaned.removed.extend((!parts.is_empty()).then(|| run.name())),
+            Err(why) if why.is::<Stopped>() => return Err(why),
+            Err(why) => cleaned.kept.push(format!("{}: {why:#}", run.name())),
+        }
+        cleaned.removed_branches.extend(run.delete_merged_branch(center)?);
     }
-    fs::remove(&run.worktrees())?;
-    Ok(bytes)
+    Ok(latest.filed.store_dir(&center.home))
+}
+
+fn prune(center: &Center, store: &Store) -> Result<u64> {
+    let before = fs::size_of(store.dir());
+    store.prune(|| {
+        let (open, unreadable) = Run::all_open(&center.home)?;
+        let uses_it = |run: &Run| run.store(center).dir() == store.dir();
+        Ok(unreadable.is_empty() && !open.iter().any(uses_it))
+    })?;
+    Ok(before.saturating_sub(fs::size_of(store.dir())))
+}
+
+impl Run {
+    /// Puts all work in the workspace into the store, and returns the trees that are still needed.
+    fn save_for_good(&self, center: &Center, may_discard: MayDiscard<'_>) -> Result<Vec<ObjectId>> {
+        if self.require_workspace().is_ok() {
+            let workspace = self.worktree(Side::Workspace, center)?;
+            let nested = names(self.snapshot(&workspace)?.nested_repositories);
+            ensure!(
+                nested.is_empty(),
+                "it holds work in another repository, which cannot be kept: {}",
+                nested.join(", ")
+            );
+            let mut ignored = self.newly_ignored(&workspace)?;
+            let is_by_hand = self.filed.contract.agent == Agent::Manual;
+            ignored.retain(|path| {
+                !is_rebuilt(path) && (is_by_hand || Zone::of(path).contains(&Zone::Secrets))
+            });
+            let ignored = names(ignored);
+            let named =
+                Vec::from_iter(ignored.iter().take(MAX_NAMED).map(String::as_str)).join(", ");
+            ensure!(
+                ignored.is_empty() || may_discard(&self.name(), &ignored)?,
+                "no commit can keep its ignored files ({named}). Move them out of {}, or give `--force`.",
+                workspace.top.display()
+            );
+            self.keep_own_commits(&workspace, center)?;
+        }
+        let saved = if self.state.has_trees { self.save(center)? } else { None };
+        let last = saved.as_ref().or(self.state.saved.as_ref()).map(|saved| &saved.tree);
+        let verified = self.state.rounds.last().map(|round| &round.verification.tree);
+        let kept = last.into_iter().chain(verified).cloned().collect();
+        saved.map_or(Ok(()), |saved| self.note(Event::Saved(saved)))?;
+        Ok(kept)
+    }
+
+    /// Returns how many bytes that freed.
+    fn remove_trees(&self, center: &Center, kept: &[ObjectId]) -> Result<u64> {
+        if self.state.has_trees {
+            // This comes first, so that a half-removed workspace is never read as a change that deletes files.
+            self.note(Event::Cleaned)?;
+            self.store(center).release_snapshots(&self.name(), kept)?;
+        }
+        let bytes = fs::size_of(&self.worktrees());
+        Side::ALL.iter().try_for_each(|side| self.worktree_at(*side, center).remove())?;
+        fs::remove(&self.worktrees())?;
+        Ok(bytes)
+    }
+
+    /// The caller holds the lock of the run's contract.
+    fn note(&self, event: Event) -> Result<()> {
+        let event = match &self.part {
+            Some(part) => Event::InSlice { name: part.slice.name.clone(), event: Box::new(event) },
+            None => event,
+        };
+        journal::append(&self.journal_file(), event).map(drop)
+    }
+
+    /// The run's branch, if it is still where the gate put it and the user's own branch has it too.
+    pub(super) fn merged_branch(&self) -> Option<&str> {
+        let (commit, repo) = (self.state.commit.as_ref()?, self.repo());
+        let tip = repo.commit_at(&format!("refs/heads/{}", commit.branch)).ok()??;
+        let target = self.state.merged_into.clone().or_else(|| repo.branch().ok()?)?;
+        let theirs = repo.commit_at(&format!("refs/heads/{target}")).ok()??;
+        let is_merged = tip == commit.id
+            && !target.starts_with("selfdex")
+            && repo.contains(&theirs, &tip).ok()?;
+        is_merged.then_some(&commit.branch)
+    }
+
+    fn delete_merged_branch(&self, center: &Center) -> Result<Option<String>> {
+        let (Some(branch), Some(commit)) = (self.merged_branch(), &self.state.commit) else {
+            return Ok(None);
+        };
+        let (git, name) = (Git::new(&self.repo().top, &center.env), format!("refs/heads/{branch}"));
+        if !git.clone().args(["for-each-ref", "--format=%(worktreepath)", &name]).line()?.is_empty()
+        {
+            return Ok(None);
+        }
+        self.remove_stale_branch_lock(branch)?;
+        git.args(["update-ref", "-d", &name]).arg(&commit.id).run()?;
+        Ok(Some(branch.to_owned()))
+    }
+}
+
+/// Whether tools make this ignored path whenever they run, so that nobody wrote it by hand.
+fn is_rebuilt(path: &std::path::Path) -> bool {
+    const MADE_BY_TOOLS: [&str; 9] = [
+        "__pycache__",
+        "node_modules",
+        "target",
+        ".venv",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+        ".coverage",
+        ".DS_Store",
+    ];
+    path.iter().any(|name| MADE_BY_TOOLS.iter().any(|made| name == *made))
 }

@@ -25,6 +25,10 @@ pub enum Shipping {
     },
     /// What the person has asked for. It keeps a committed run open, and grants nothing.
     Routed(Option<Destination>),
+    /// The person has consented to a merge into this branch, and it is about to begin.
+    Merging(String),
+    /// The merge is complete, or has left no trace.
+    MergeEnded,
     /// Consent for this commit and this route.
     PushGranted(Via),
     PushFailed(Finding),
@@ -82,11 +86,21 @@ pub struct Delivery {
     pub route: Option<Destination>,
     #[serde(skip)]
     pub granted: Option<Via>,
+    #[serde(skip)]
+    pub merging: Option<Merge>,
     pub pushes: Vec<Push>,
     pub pull_request: Option<PullRequest>,
     pub despite_ci: Option<Via>,
     #[serde(skip)]
     pub(super) despite_ci_at: Option<DateTime<FixedOffset>>,
+}
+
+/// A merge that has begun and not ended. It keeps the run open, so that `resume` finds it.
+#[derive(Debug, Clone)]
+pub struct Merge {
+    pub into: String,
+    /// Where the run goes back to afterwards.
+    before: (Phase, Option<Status>),
 }
 
 impl Destination {
@@ -144,6 +158,15 @@ impl State {
                 (delivery.route, delivery.granted) = (route, None);
                 if self.commit.is_some() {
                     self.rest_in(if self.is_pushed() { Phase::Pushed } else { Phase::Committed });
+                }
+            }
+            Shipping::Merging(into) => {
+                delivery.merging = Some(Merge { into, before: (self.phase, self.at_rest) });
+                (self.phase, self.at_rest) = (Phase::Committed, None);
+            }
+            Shipping::MergeEnded => {
+                if let Some(merge) = delivery.merging.take() {
+                    (self.phase, self.at_rest) = merge.before;
                 }
             }
             Shipping::PushGranted(via) => {
@@ -267,7 +290,7 @@ impl Live<'_> {
         self.append(Event::Shipping(event))
     }
 
-    /// The workspace as a tree, kept under a ref.
+    /// The workspace as a tree, kept in the store.
     pub fn workspace_tree(&self) -> Result<ObjectId> {
         self.require_workspace()?;
         Ok(Ground::open(self)?.snapshot(self)?.tree)
@@ -275,9 +298,9 @@ impl Live<'_> {
 
     /// Takes a new baseline at `onto`, then verifies and reviews `tree`. No repair is spent.
     pub fn verify_on(&mut self, onto: ObjectId, tree: ObjectId) -> Result<()> {
-        self.keep(&tree, &self.center.env)?;
+        self.store(self.center).keep_snapshot(&self.name(), &tree, &onto)?;
         let changes =
-            crate::judge::Diff::between(&self.repo(), self.subdir(), &onto, &tree)?.summary();
+            crate::judge::Diff::between(&self.objects(), self.subdir(), &onto, &tree)?.summary();
         self.ship(Shipping::Replayed { onto, saved: Saved { tree, changes } })?;
         self.drive_by_hand()
     }

@@ -5,15 +5,15 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Event, Ground, Live, Phase, Run, Shipping, Status, Step, Update, carry, prepare, record,
-    review, slices, verify, work,
+    Event, Ground, Live, Phase, Run, Shipping, Side, Status, Step, Update, carry, prepare, record,
+    review, setup, slices, verify, work,
 };
 use crate::agent::{self, without_checkout};
 use crate::center::Center;
 use crate::contract::{Agent, Code, Confinement, Finding, secret};
 use crate::github::Ci;
 use crate::sys::sandbox::Sandbox;
-use crate::sys::{Git, Problem, Stopped, fs};
+use crate::sys::{Problem, Stopped, fs};
 
 const MAX_NOTE_BYTES: usize = 16 << 10;
 
@@ -48,20 +48,18 @@ impl Run {
             )
             .into());
         };
+        if self.objects().has(base) {
+            return Ok(());
+        }
         self.repo().open()?;
-        self.repo().tree_of(base).map_err(|_| {
-            Problem::new(
-                format!("the base commit {} is no longer in the repository", base.short()),
-                "Plan again.",
-            )
-        })?;
-        Ok(())
+        let cause = format!("the base commit {} is no longer in the repository", base.short());
+        if self.repo().has(base) { Ok(()) } else { Err(Problem::new(cause, "Plan again.").into()) }
     }
 
     pub fn require_workspace(&self) -> Result<(), Problem> {
         let id = self.id().short();
         let (cause, next_step) = match self.state.phase {
-            _ if self.state.is_prepared() && self.worktrees().join("workspace").is_dir() => {
+            _ if self.state.is_prepared() && self.top_of(Side::Workspace).is_dir() => {
                 return Ok(());
             }
             Phase::Approved => ("has not started", format!("Start it with `selfdex run {id}`.")),
@@ -80,7 +78,7 @@ impl Run {
         Err(Problem::new(format!("run {id} {cause}"), next_step))
     }
 
-    /// Never a weaker one than was approved.
+    /// Picks the sandbox, and fails if it is weaker than the one in the contract.
     pub(super) fn sandbox(&self, center: &Center) -> Result<Sandbox> {
         let (sandbox, promised) = (Sandbox::detect(&center.env), self.filed.contract.confinement);
         if Confinement::from(&sandbox) < promised {
@@ -88,7 +86,8 @@ impl Run {
                 "the contract confines its checks with {promised}, which does not start here now"
             );
             let next_step = format!(
-                "Restore it, or accept what this machine has with `selfdex plan --from {}`.",
+                "{} Or accept what this machine has, with `selfdex plan --from {}`.",
+                Sandbox::how_to_get_one(&center.env),
                 self.id().short()
             );
             return Err(Problem::new(cause, next_step).into());
@@ -194,30 +193,6 @@ impl Live<'_> {
         self.close(Status::Stopped, &reason)
     }
 
-    /// The last step after a commit, safe to repeat: give it its branch, and close unless
-    /// it is to be pushed.
-    pub fn complete(&mut self) -> Result<()> {
-        let Some(commit) = self.state.commit.clone() else {
-            return Ok(());
-        };
-        let (repo, name) = (self.repo(), format!("refs/heads/{}", commit.branch));
-        let tip = repo.commit_at(&name)?;
-        if tip.is_none() || tip == self.state.delivery.parent {
-            // The old value makes git refuse a branch that appeared or moved meanwhile.
-            let old = tip.as_ref().map_or("", |tip| tip.as_str());
-            Git::new(&repo.top, &self.center.env)
-                .args(["update-ref", &name, commit.id.as_str(), old])
-                .run()?;
-        }
-        if self.state.delivery.route.is_some() {
-            return self.append(Event::HandedOver);
-        }
-        self.close(
-            Status::Completed,
-            &format!("Committed as {} on {}.", commit.id.short(), commit.branch),
-        )
-    }
-
     pub(super) fn require_open(&self) -> Result<(), Finding> {
         if self.state.phase == Phase::Closed {
             let message = "This run has closed, and one approval starts one run. Approve it again for a new one.";
@@ -258,14 +233,18 @@ impl Live<'_> {
     }
 
     pub(super) fn take_steps(&mut self, mender: Mender) -> Result<()> {
-        let contract = self.approved()?;
-        let is_fresh = self.state.git_dirs.is_none();
-        if is_fresh {
-            prepare::add_worktrees(self, &contract)?;
-        } else if self.state.is_prepared() {
+        let is_fresh = !self.state.has_trees;
+        if self.state.is_prepared() {
             self.require_workspace()?;
         }
         let ground = Ground::open(self)?;
+        if is_fresh {
+            prepare::create_trees(self, &ground)?;
+        } else if self.state.next != Step::Prepare {
+            self.require_granted_variables(&ground)?;
+            setup::restore_proving_ground(self, &ground)?;
+        }
+        let contract = &ground.contract;
         let by_hand = mender == Mender::Person || contract.agent == Agent::Manual;
         loop {
             if self.state.next != Step::Gate {
@@ -289,6 +268,21 @@ impl Live<'_> {
             if self.state.at_rest.is_some() {
                 return Ok(());
             }
+        }
+    }
+
+    /// Without one that the baseline had, a check would fail and the change would be blamed.
+    fn require_granted_variables(&self, ground: &Ground) -> Result<(), Problem> {
+        let (then, now) = (
+            self.state.baseline.iter().flat_map(|baseline| &baseline.passed),
+            ground.isolation.passed(),
+        );
+        match then.into_iter().find(|name| !now.contains(name)) {
+            Some(name) => Err(Problem::new(
+                format!("{name} was set when the run began, and is not now"),
+                format!("Set it, then `selfdex resume {}`.", self.id().short()),
+            )),
+            None => Ok(()),
         }
     }
 

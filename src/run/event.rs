@@ -34,7 +34,11 @@ pub enum Event {
     Opened(Opening),
     Approved(Approval),
     Began(Step),
+    /// Selfdex 0.2 made the two trees as linked worktrees of the user's repository.
     WorktreesAdded(GitDirs),
+    /// Such a run has been moved into the store.
+    Migrated,
+    TreesCreated,
     BaselineTaken(Baseline),
     EditsCarried,
     SliceBegan {
@@ -111,6 +115,18 @@ pub struct Baseline {
     /// The `core.hooksPath` that setup asked for, as husky's does.
     pub hooks_path: Option<String>,
     pub findings: Vec<Finding>,
+    /// Whether setup failed in the sandbox, and ran again outside it.
+    #[serde(default)]
+    pub setup_ran_as_user: bool,
+    /// The names of the user's variables that no command got.
+    #[serde(default)]
+    pub withheld: Vec<String>,
+    /// The names of those that were granted and set.
+    #[serde(default)]
+    pub passed: Vec<String>,
+    /// The flags of `plan` that would grant what a failed command lacked.
+    #[serde(default)]
+    pub wanted_flags: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -168,7 +184,7 @@ impl Event {
     pub(super) fn shows(&self) -> bool {
         match self {
             Self::InSlice { event, .. } => matches!(**event, Self::Verified(_)),
-            Self::WorktreesAdded(_)
+            Self::TreesCreated
             | Self::SliceBegan { .. }
             | Self::SessionOpened(_)
             | Self::Spent { .. }

@@ -30,7 +30,7 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
     let lines = whole_lines(path)?;
     let entries = lines.split_inclusive(|&byte| byte == b'\n').enumerate().map(parse);
     entries.collect::<Result<_>>().hint(
-        "Upgrade Selfdex, or restore the journal. The run's edits are still in its workspace and under refs/selfdex/.",
+        "Upgrade Selfdex, or restore the journal. The run's edits are still in its workspace and in the store.",
     )
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Run;
 use super::stored::JOURNAL;
-use crate::center::Home;
+use crate::center::{Filed, Home};
 use crate::sys::{Repo, fs};
 
 impl Run {
@@ -51,9 +51,15 @@ impl Run {
     }
 
     /// Whether it belongs to the repository that the current folder is in. Outside any, all do.
-    pub fn is_here() -> Result<impl Fn(&Self) -> bool> {
-        let here: Option<PathBuf> =
-            Repo::discover(Path::new("."))?.map(|repo| repo.common_dir()).transpose()?;
+    /// A run's own trees count as part of its project's repository.
+    pub fn is_here(home: &Home) -> Result<impl Fn(&Self) -> bool + use<>> {
+        let dir = fs::resolve(Path::new("."))?;
+        let folder =
+            dir.strip_prefix(home.worktrees()).ok().and_then(|rest| rest.iter().next()?.to_str());
+        let here: Option<PathBuf> = match folder.and_then(|name| name.split('-').next()) {
+            Some(id) => Filed::find(home, id)?.git_dir,
+            None => Repo::discover(&dir)?.map(|repo| repo.common_dir()).transpose()?,
+        };
         Ok(move |run: &Self| here.is_none() || run.filed.git_dir == here)
     }
 

@@ -12,6 +12,7 @@ use super::slices::Relay;
 use super::{Event, Phase, Progress, Run, Status, Update, journal, record};
 use crate::center::{Campaign, Center, Filed};
 use crate::contract::{Approval, secret};
+use crate::isolation::passed_variables;
 use crate::sys::{Hint, Lock, Problem, Stop, fs};
 
 const CANCEL_WAIT: Duration = Duration::from_secs(30);
@@ -64,6 +65,9 @@ impl<'a> Live<'a> {
         // Read again: it may have moved on before the lock was ours.
         let mut run = Run::latest(&center.home, Filed::load(&center.home, run.id())?)?;
         run.held_by_another = false;
+        run.filed.remember_place(&center.home)?;
+        run.migrate(center)?;
+        passed_variables(&run.filed.contract.grants, &center.env);
         let stop = center.stop.or_when_exists(run.cancel_file());
         Ok(Some(Self { center, stop, progress, run, hold: Hold::Whole { _lock: lock } }))
     }
@@ -78,6 +82,10 @@ impl<'a> Live<'a> {
             return Ok(());
         }
         self.require_base()?;
+        // From here on, the run no longer depends on what the user does to their history.
+        if let Some(base) = &self.filed.contract.base {
+            self.store(self.center).import(&self.origin(self.center)?, base)?;
+        }
         if self.state.phase == Phase::Closed {
             self.run = Run::numbered(&self.center.home, self.filed.clone(), self.number + 1)?;
             self.stop = self.center.stop.or_when_exists(self.cancel_file());
@@ -134,14 +142,14 @@ impl<'a> Live<'a> {
     }
 
     pub(super) fn save_edits(&mut self) -> Result<()> {
-        let saved = self.save(&self.center.env)?;
+        let saved = self.save(self.center)?;
         saved.map_or(Ok(()), |saved| self.append(Event::Saved(saved)))
     }
 
     pub fn close(&mut self, status: Status, reason: &str) -> Result<()> {
         // Neither a lost repository nor a damaged campaign file may keep a run from closing.
         if status != Status::Completed
-            && let Err(why) = self.restore_hooks_path().and(self.save_edits())
+            && let Err(why) = self.save_edits()
         {
             self.tell(Update::Result(format!("the edits are only in the workspace: {why:#}")));
         }
@@ -165,7 +173,7 @@ impl<'a> Live<'a> {
         self.progress.report(update);
     }
 
-    pub(super) fn log(&self) -> Result<File> {
+    pub fn log(&self) -> Result<File> {
         let path = self.log_file();
         (File::options().create(true).append(true).open(&path))
             .with_context(|| format!("cannot write {}", path.display()))

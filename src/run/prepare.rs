@@ -1,74 +1,66 @@
-//! Before any model is paid for: two worktrees, setup in both, and the checks at the base commit.
+//! Before any model is paid for: two trees, setup in both, and the checks at the base commit.
 
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::event::{Baseline, GitDirs};
-
-use super::{Event, Ground, Live, Side, Step, Update, cache, setup, verify};
-use crate::contract::{Approved, Code};
+use super::event::Baseline;
+use super::{Event, Ground, Live, Side, Step, Update, setup, verify};
+use crate::contract::{Code, Finding};
+use crate::isolation::{Grant, Need, Purpose};
 use crate::judge::checks::{Check, Outcome};
-use crate::sys::{Git, Worktree, fs};
+use crate::sys::{Git, ObjectId, Store, fs};
 
-pub fn add_worktrees(run: &mut Live<'_>, contract: &Approved) -> Result<()> {
-    let (center, repo, worktrees) = (run.center, run.repo(), run.worktrees());
-    cache::lease(&center.home, run)?;
+pub fn create_trees(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
+    let base = ground.contract.base();
+    if run.part.is_none() {
+        run.import(base)?;
+    }
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
-    fs::remove(&worktrees)?;
-    fs::create_private_dir(&worktrees)?;
-    fs::create_private_dir(&run.dir())?;
-
-    // Git can trip over a worktree that another process has half added.
-    let lock = center.home.lock(&repo.common_dir()?)?;
-    let add = |side: Side| {
-        Worktree::add(&repo, &worktrees.join(side.as_str()), contract.base(), &center.env)
-    };
-    let git_dirs = GitDirs { workspace: add(Side::Workspace)?, proving: add(Side::Proving)? };
-    drop(lock);
-    let fill = |side: Side, git_dir: &Path| {
-        Worktree {
-            top: worktrees.join(side.as_str()),
-            git_dir: git_dir.to_owned(),
-            index: git_dir.join("index"),
-            objects: None,
-            env: center.env.clone(),
-        }
-        .check_out(contract.base())
-    };
-    let (workspace, proving) = rayon::join(
-        || fill(Side::Workspace, &git_dirs.workspace),
-        || fill(Side::Proving, &git_dirs.proving),
-    );
+    fs::remove(&run.worktrees())?;
+    let (workspace, proving) =
+        rayon::join(|| ground.create(Side::Workspace, base), || ground.create(Side::Proving, base));
     workspace.and(proving)?;
-    // It knows each file's size and time, which saves reading them all for a snapshot.
-    std::fs::copy(git_dirs.workspace.join("index"), run.dir().join("index"))?;
-    run.append(Event::WorktreesAdded(git_dirs))
+    run.append(Event::TreesCreated)
+}
+
+impl Live<'_> {
+    /// Copies a commit of the user's into the store, with all that a checkout of it needs.
+    pub fn import(&self, commit: &ObjectId) -> Result<()> {
+        let store =
+            Store::at(self.store(self.center).dir().to_owned(), &self.center.env, &self.stop);
+        let origin = self.origin(self.center)?;
+        store.import(&origin, commit)?;
+        store
+            .import_files(&origin, commit)?
+            .into_iter()
+            .for_each(|missing| self.tell(Update::Result(missing)));
+        Ok(())
+    }
 }
 
 pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Result<()> {
     run.begin(Step::Prepare, "setup and baseline")?;
-    let mut baseline = Baseline::default();
+    let isolation = &ground.isolation;
+    let mut baseline = Baseline {
+        withheld: isolation.withheld(),
+        passed: isolation.passed(),
+        ..Baseline::default()
+    };
     if let Some(of_whole) = run.part.as_ref().and(run.whole().state.baseline.as_ref()) {
         baseline.by_products = of_whole.by_products.clone();
+        baseline.setup_ran_as_user = of_whole.setup_ran_as_user;
     } else if let (Some(_), Some(earlier)) = (&run.state.delivery.replaying, &run.state.baseline) {
         baseline.by_products = earlier.by_products.clone();
     }
     if !is_fresh {
         ground.stage(ground.contract.base(), &[])?;
     }
-
-    let identity = Git::new(&run.repo().top, &run.center.env).args(["var", "GIT_COMMITTER_IDENT"]);
-    if run.part.is_none() && !identity.output()?.exit.success() {
-        run.tell(Update::Result(
-            "git does not know who you are: set user.name and user.email before the gate"
-                .to_owned(),
-        ));
+    if run.part.is_none() {
+        warn(run, ground, &baseline)?;
     }
 
     setup::set_up_both(run, ground, &mut baseline)?;
-    Side::ALL.iter().try_for_each(|side| cache::expose(&ground.cache, *side))?;
-
     if baseline.findings.is_empty() {
         check_base(run, ground, &mut baseline)?;
     }
@@ -80,11 +72,52 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Res
     run.append(Event::BaselineTaken(baseline))
 }
 
+/// Says what the person may want to change before an agent is paid.
+fn warn(run: &Live<'_>, ground: &Ground, baseline: &Baseline) -> Result<()> {
+    let (contract, tell) = (&ground.contract, |line: String| run.tell(Update::Result(line)));
+    let identity = Git::new(&run.repo().top, &run.center.env).args(["var", "GIT_COMMITTER_IDENT"]);
+    if identity.output().is_ok_and(|output| !output.exit.success()) {
+        tell(
+            "git does not know who you are: set user.name and user.email before the gate"
+                .to_owned(),
+        );
+    }
+    for name in contract.grants.pass_env.iter().filter(|name| !baseline.passed.contains(name)) {
+        tell(format!("{name} is granted, but you have not set it"));
+    }
+    let commands = [&contract.setup[..], &contract.checks].concat().join("\n");
+    let used = ground.isolation.withheld_and_mentioned(
+        &ground.site(Side::Proving),
+        contract.base(),
+        &commands,
+    );
+    if !used.is_empty() {
+        let names = Vec::from_iter(used).join(", ");
+        tell(format!(
+            "withheld, although the project names them: {names} (`--pass-env NAME` grants one)"
+        ));
+    }
+    Ok(())
+}
+
 fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
     for command in &ground.contract.checks {
-        let base = ground.contract.base();
-        let check = verify::check_twice_if_failed(run, ground, base, command, Check::at_baseline)?;
-        run.tell(Update::Result(format!("{command}: {}", check.verdict())));
+        let (base, mut seen) = (ground.contract.base(), ground.isolation.watch(run.log()?));
+        let check = verify::check_twice_if_failed(
+            run,
+            ground,
+            base,
+            command,
+            Check::at_baseline,
+            &mut seen,
+        )?;
+        run.tell(Update::Result(format!("{}: {}", check.execution.command, check.verdict())));
+        let mut needs = Vec::new();
+        if !check.execution.tail.is_empty() || check.outcome != Outcome::Passed {
+            let jail = ground.jail(Side::Proving, Purpose::Check)?;
+            needs =
+                ground.isolation.needs(&ground.site(Side::Proving), &jail, base, command, &seen);
+        }
         // It may well need what the slices are about to write, or be one of those files.
         let is_sliced = run.part.is_some() || ground.contract.is_sliced();
         let words = shlex::split(command).unwrap_or_default();
@@ -92,8 +125,22 @@ fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Resul
             word.contains('/')
                 && ground.contract.write.contains(Path::new(word.trim_start_matches("./")))
         });
-        if !(is_sliced && (check.outcome == Outcome::Failed || is_unwritten)) {
-            baseline.findings.extend(check.baseline_finding(ground.contract.proof));
+        let is_excused = is_sliced && (check.outcome == Outcome::Failed || is_unwritten);
+        let finding = if needs.iter().any(explains_a_failure) {
+            let message = format!(
+                "`{}` fails on the base commit, where the sandbox cuts it off.",
+                check.execution.command
+            );
+            Some(Finding::new(Code::BaselineFailed, message).with_detail(&check.execution.tail))
+        } else {
+            check.baseline_finding(ground.contract.proof).filter(|_| !is_excused)
+        };
+        match finding {
+            Some(finding) => baseline.stop_for(finding, &needs),
+            None => needs
+                .iter()
+                .filter(|need| need.is_shown)
+                .for_each(|need| run.tell(Update::Result(need.to_string()))),
         }
         baseline.findings.extend(verify::rewritten_files(
             run,
@@ -107,4 +154,20 @@ fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Resul
         }
     }
     Ok(())
+}
+
+/// Many projects name a token that their tests never use, or have a few tests that go online.
+/// Neither is a reason to press a person for a grant.
+fn explains_a_failure(need: &Need) -> bool {
+    need.is_strong() && need.grant != Grant::Network
+}
+
+impl Baseline {
+    /// Stops the run, and names the grants that may let a new one go on.
+    pub(super) fn stop_for(&mut self, mut finding: Finding, needs: &[Need]) {
+        finding.message.extend(needs.iter().map(|need| format!(" {need}")));
+        self.findings.push(finding);
+        self.wanted_flags =
+            needs.iter().filter(|need| need.is_strong()).map(|need| need.grant.flag()).collect();
+    }
 }

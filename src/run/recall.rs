@@ -1,5 +1,7 @@
 //! What a repository's earlier runs leave for a review to remember.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::Run;
@@ -14,7 +16,14 @@ pub(super) const MAX_RUNS: usize = 200;
 
 /// Newest first, without those of the contract `except`.
 pub fn lessons(home: &Home, repo: &Repo, except: Option<&ContractId>) -> Result<Vec<Lesson>> {
-    let git_dir = Some(repo.common_dir()?);
+    lessons_in(home, Some(repo.common_dir()?), except)
+}
+
+pub(super) fn lessons_in(
+    home: &Home,
+    git_dir: Option<PathBuf>,
+    except: Option<&ContractId>,
+) -> Result<Vec<Lesson>> {
     let runs = Run::recent(home)?.take(MAX_RUNS);
     let ours = runs.filter(|run| run.filed.git_dir == git_dir && Some(run.id()) != except);
     Ok(ours.flat_map(|run| run.lessons()).collect())

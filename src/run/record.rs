@@ -31,6 +31,9 @@ struct Record<'a> {
     approval: Option<&'a Approval>,
     approved_at: Option<DateTime<FixedOffset>>,
     setup: &'a [Execution],
+    setup_ran_as_user: bool,
+    /// The names of the user's variables that no command got.
+    withheld_variables: &'a [String],
     baseline: &'a [Check],
     turns: &'a [WorkerTurn],
     slices: Vec<SliceRecord<'a>>,
@@ -95,6 +98,11 @@ impl<'a> Record<'a> {
             approval: state.approval.as_ref().map(|(approval, _)| approval),
             approved_at: state.approval.as_ref().map(|(_, at)| *at),
             setup: state.baseline.as_ref().map_or(&[], |baseline| &baseline.setup),
+            setup_ran_as_user: state
+                .baseline
+                .as_ref()
+                .is_some_and(|baseline| baseline.setup_ran_as_user),
+            withheld_variables: state.baseline.as_ref().map_or(&[], |baseline| &baseline.withheld),
             baseline: run.baseline_checks(),
             turns: &state.turns,
             slices: run

@@ -140,6 +140,7 @@ impl Run {
         Some(match (status, self.state.phase) {
             (Status::Completed | Status::Stopped, _) => return None,
             (Status::Failed, _) => WayOn::PlanFrom,
+            (Status::Blocked, _) if !self.wanted_flags().is_empty() => WayOn::PlanFrom,
             (Status::Blocked | Status::Interrupted, _) => WayOn::Resume,
             (_, Phase::Planned) => WayOn::Approve,
             (_, Phase::Approved) => WayOn::Run,
@@ -159,11 +160,17 @@ impl Run {
         })
     }
 
+    /// The flags that would grant what stopped the baseline, each after a space.
+    fn wanted_flags(&self) -> String {
+        let baseline = self.state.baseline.iter().filter(|_| self.state.next == Step::Prepare);
+        baseline.flat_map(|baseline| &baseline.wanted_flags).flat_map(|flag| [" ", flag]).collect()
+    }
+
     fn command_for(&self, way_on: WayOn) -> String {
         let id = self.id().short();
         match way_on {
             WayOn::Plan => "selfdex plan".to_owned(),
-            WayOn::PlanFrom => format!("selfdex plan --from {id}"),
+            WayOn::PlanFrom => format!("selfdex plan --from {id}{}", self.wanted_flags()),
             WayOn::Approve => self.filed.contract.approve_command(),
             WayOn::Run => format!("selfdex run {id}"),
             WayOn::Resume => format!("selfdex resume {id}"),

@@ -27,12 +27,13 @@ pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     )?;
 
     let (center, repo, stop) = (run.center, run.repo(), run.stop.clone());
-    let subject = Subject::between(&repo, contract.base(), &seen.tree)?;
-    let reviewing = Reviewing::new(center, &repo, subject, &stop);
+    let subject = Subject::between(&run.objects(), contract.base(), &seen.tree)?;
+    let reviewing = Reviewing::new(center, &repo, subject, &stop).with_history_in(run.objects());
     let screening = match round.screening {
         Some(screening) => screening,
         None => {
-            let earlier = recall::lessons(&center.home, &repo, Some(run.id()))?;
+            let earlier =
+                recall::lessons_in(&center.home, run.filed.git_dir.clone(), Some(run.id()))?;
             let screening = reviewing.screen(Author::Run, Some(contract.base()), earlier)?;
             if !screening.remarks.is_empty() {
                 let found = text::count(screening.remarks.len(), "finding");

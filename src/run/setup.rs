@@ -1,41 +1,55 @@
-//! The contract's setup in a fresh worktree.
+//! The contract's setup in a fresh tree.
 //!
-//! It may need the user's credentials, so it may run as the user, but never on anything that an
-//! agent could have written: package managers run programs from their caches.
+//! It runs in the sandbox, with the network. It may need the user's registry credentials, so if it
+//! fails there it runs once more as the user. That second try gets the user's own commit and empty
+//! caches, and so meets nothing that an agent could have written.
 
-use std::path::PathBuf;
+use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::event::Baseline;
-use super::ground::{Trust, names};
-use super::{Ground, Live, Run, Side, Update, cache};
-use crate::contract::{Code, Finding, Zone};
-use crate::judge::{Diff, Execution};
-use crate::sys::{Git, Hint, fs};
+use super::ground::names;
+use super::{Ground, Live, Side, Update};
+use crate::contract::{Code, Finding, Zone, secret};
+use crate::isolation::{Need, Purpose};
+use crate::judge::{Diff, Execution, Runner};
+use crate::sys::{Hint, fs};
+
+struct Outcome {
+    executions: Vec<Execution>,
+    /// What the sandbox kept from it, if it failed there.
+    needs: Vec<Need>,
+    ran_as_the_user: bool,
+}
 
 pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
-    if ground.contract.setup.is_empty() && ground.contract.include.is_empty() {
+    let contract = &ground.contract;
+    if contract.setup.is_empty() && contract.include.is_empty() && contract.grants.read.is_empty() {
         return Ok(());
     }
-    run.restore_hooks_path()?;
     // Before a replay an agent has been in the workspace, and its edits are still there.
     let sides: &[Side] = match run.state.delivery.replaying {
         Some(_) => &[Side::Proving],
         None => &[Side::Proving, Side::Workspace],
     };
     for &side in sides {
-        (baseline.setup, baseline.hooks_path) = set_up(run, ground, side)?;
+        let outcome = set_up(run, ground, side, baseline.setup_ran_as_user)?;
+        (baseline.setup, baseline.setup_ran_as_user) =
+            (outcome.executions, outcome.ran_as_the_user);
         // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
-        ground.worktree(side).check_out(ground.contract.base())?;
+        ground.site(side).tree.check_out(contract.base())?;
+        match side {
+            Side::Proving => baseline.hooks_path = ground.proving.hooks_path(),
+            Side::Workspace => ground.reset_workspace_git(contract.base())?,
+        }
         if let Some(failed) = failure(&baseline.setup) {
             let message = format!(
                 "The setup command `{}` failed ({}). Install what it needs and resume, or plan again with another `--setup`.",
                 failed.command, failed.exit
             );
-            baseline
-                .findings
-                .push(Finding::new(Code::BaselineFailed, message).with_detail(&failed.tail));
+            let finding = Finding::new(Code::BaselineFailed, message).with_detail(&failed.tail);
+            baseline.stop_for(finding, &outcome.needs);
             return Ok(());
         }
     }
@@ -46,85 +60,113 @@ pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> 
     Ok(())
 }
 
-/// What ran, and the `core.hooksPath` that it asked for, as husky's setup does.
-type SetUp = (Vec<Execution>, Option<String>);
-
-fn set_up(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
-    let (base, trusted) = (ground.contract.base(), run.whole().approved()?);
-    if run.part.is_some() || cache::is_exposed(&ground.cache, side) {
-        let confined = confined(run, ground, side)?;
-        if failure(&confined.0).is_none() {
-            return Ok(confined);
-        }
-        run.tell(Update::Result(
-            "setup fails when confined, so it starts over with empty caches".to_owned(),
-        ));
-        cache::start_over(&ground.cache, side)?;
-        let worktree = ground.worktree(side);
-        for stray in worktree.untracked()? {
-            fs::remove(&worktree.top.join(stray))?;
-        }
-        worktree.check_out(trusted.base())?;
+/// The proving ground holds no work, so one that was deleted is made again.
+pub fn restore_proving_ground(run: &Live<'_>, ground: &Ground) -> Result<()> {
+    let unfinished = run.worktrees().join("restoring");
+    if ground.proving.git_dir().is_dir() && !unfinished.exists() {
+        return Ok(());
     }
-    let set_up = as_the_user(run, ground, side)?;
-    // A slice that starts from other slices' work may need what they added.
-    if base == trusted.base()
-        || failure(&set_up.0).is_some()
-        || !changes_dependencies(&run.whole().diff_to(base)?)
+    run.tell(Update::Result("the tree for checks is gone, so it is set up again".to_owned()));
+    fs::replace(&unfinished, "")?;
+    if let Ok(origin) = run.origin(run.center) {
+        ground.proving.store.import_files(&origin, run.whole().base()?)?;
+    }
+    ground.create(Side::Proving, ground.contract.base())?;
+    let mut executions = set_up(run, ground, Side::Proving, false)?.executions;
+    if let Some(round) =
+        run.state.rounds.last().filter(|round| !round.verification.setup.is_empty())
     {
-        return Ok(set_up);
+        ground.proving.check_out(&round.verification.tree)?;
+        executions.extend(confined(run, ground, Side::Proving, &mut run.log()?)?);
     }
-    ground.worktree(side).check_out(base)?;
-    confined(run, ground, side)
+    if let Some(failed) = failure(&executions) {
+        let error =
+            anyhow::anyhow!("the setup command `{}` failed ({})", failed.command, failed.exit);
+        return Err(error).hint(format!(
+            "See why with `selfdex show {} --log`, then try again.",
+            run.id().short()
+        ));
+    }
+    fs::remove(&unfinished)
 }
 
-fn confined(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
-    copy_included(run, side)?;
-    cache::expose(&ground.cache, side)?;
-    let executions = ground.set_up(run, side, Trust::AgentEdited)?;
-    let asked = Git::new(&run.repo().top, &run.center.env)
-        .args(["config", "--file"])
-        .arg(run.git_config_for_setup());
-    Ok((executions, hooks_path(asked)?))
-}
-
-fn as_the_user(run: &Live<'_>, ground: &Ground, side: Side) -> Result<SetUp> {
-    copy_included(run, side)?;
-    fs::replace(&run.users_hooks_path(), hooks_path(run.git_config())?.unwrap_or_default())?;
-    let executions = ground.set_up(run, side, Trust::BaseCommit);
-    let asked = run.restore_hooks_path()?;
-    Ok((executions?, asked))
-}
-
-impl Live<'_> {
-    /// Worktrees share the repository's config, so the one setting that setup changes there is put
-    /// back, after a crash too. Returns what setup had made it.
-    pub(super) fn restore_hooks_path(&self) -> Result<Option<String>> {
-        let Some(users) = fs::read_text(&self.users_hooks_path())? else {
-            return Ok(None);
+fn set_up(run: &Live<'_>, ground: &Ground, side: Side, needs_the_user: bool) -> Result<Outcome> {
+    let (site, base, trusted) = (ground.site(side), ground.contract.base(), run.whole().base()?);
+    let mut needs = Vec::new();
+    if !needs_the_user {
+        ground.isolation.add_from_checkout(&site, &ground.contract.include)?;
+        let mut seen = ground.isolation.watch(run.log()?);
+        let executions = confined(run, ground, side, &mut seen)?;
+        let Some(failed) = failure(&executions) else {
+            return Ok(Outcome { executions, needs, ran_as_the_user: false });
         };
-        let asked = hooks_path(self.git_config())?.filter(|path| *path != users);
-        match (&asked, users.as_str()) {
-            (None, _) => Vec::new(),
-            (_, "") => self.git_config().args(["--unset", "core.hooksPath"]).run()?,
-            (_, path) => self.git_config().args(["core.hooksPath", path]).run()?,
-        };
-        fs::remove(&self.users_hooks_path())?;
-        Ok(asked)
+        needs = ground.isolation.needs(
+            &site,
+            &ground.jail(side, Purpose::Setup)?,
+            base,
+            &failed.command,
+            &seen,
+        );
+        run.tell(Update::Result(
+            "setup fails in the sandbox, so it starts over as you, with empty caches".to_owned(),
+        ));
     }
 
-    fn git_config(&self) -> Git {
-        Git::new(&self.repo().top, &self.center.env).args(["config", "--local"])
+    fs::remove(&site.cache)?;
+    ground.create(side, trusted)?;
+    ground.isolation.add_from_checkout(&site, &ground.contract.include)?;
+    let env = ground.isolation.unconfined_env(&site)?;
+    let runner = Runner::unconfined(
+        &env,
+        &run.project_in(side),
+        ground.contract.budget.timeout(),
+        &run.stop,
+    );
+    let mut executions = run_commands(run, ground, side, &runner, &mut run.log()?)?;
+    // A slice that starts from other slices' work may need what they added.
+    if base != trusted
+        && failure(&executions).is_none()
+        && changes_dependencies(&run.whole().diff_to(base)?)
+    {
+        site.tree.check_out(base)?;
+        executions = confined(run, ground, side, &mut run.log()?)?;
     }
-
-    fn users_hooks_path(&self) -> PathBuf {
-        self.dir().join("hooks-path")
-    }
+    Ok(Outcome { executions, needs, ran_as_the_user: true })
 }
 
-fn hooks_path(config: Git) -> Result<Option<String>> {
-    let value = config.args(["--default", "", "core.hooksPath"]).line()?;
-    Ok(Some(value).filter(|value| !value.is_empty()))
+pub fn confined(
+    run: &Live<'_>,
+    ground: &Ground,
+    side: Side,
+    log: &mut dyn Write,
+) -> Result<Vec<Execution>> {
+    let (jail, deadline) = (ground.jail(side, Purpose::Setup)?, ground.contract.budget.timeout());
+    run_commands(
+        run,
+        ground,
+        side,
+        &Runner::confined(jail, &run.project_in(side), deadline, &run.stop),
+        log,
+    )
+}
+
+/// Stops at the first command that fails.
+fn run_commands(
+    run: &Live<'_>,
+    ground: &Ground,
+    side: Side,
+    runner: &Runner,
+    log: &mut dyn Write,
+) -> Result<Vec<Execution>> {
+    let mut executions: Vec<Execution> = Vec::new();
+    for command in &ground.contract.setup {
+        run.tell(Update::Doing(format!("setup ({side}): {}", secret::mask_command(command))));
+        executions.push(runner.run(command, log)?);
+        if failure(&executions).is_some() {
+            break;
+        }
+    }
+    Ok(executions)
 }
 
 pub fn changes_dependencies(diff: &Diff) -> bool {
@@ -134,25 +176,4 @@ pub fn changes_dependencies(diff: &Diff) -> bool {
 
 pub fn failure(executions: &[Execution]) -> Option<&Execution> {
     executions.iter().find(|execution| !execution.exit.success())
-}
-
-fn copy_included(run: &Live<'_>, side: Side) -> Result<()> {
-    for file in &run.filed.contract.include {
-        let (source, copy) = (run.filed.project_dir.join(file), run.project_in(side).join(file));
-        let copied = copy
-            .parent()
-            .map_or(Ok(()), std::fs::create_dir_all)
-            .and_then(|()| std::fs::copy(&source, &copy));
-        copied
-            .with_context(|| format!("cannot copy {}", source.display()))
-            .hint("Put it back and resume, or plan again.")?;
-    }
-    Ok(())
-}
-
-impl Run {
-    /// A copy of the repository's config, which `git config` uses in a confined setup.
-    pub(super) fn git_config_for_setup(&self) -> PathBuf {
-        self.worktrees().join("setup/config")
-    }
 }

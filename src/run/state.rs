@@ -51,7 +51,9 @@ pub struct State {
     pub findings: Vec<Finding>,
     pub opening: Option<Opening>,
     pub approval: Option<(Approval, DateTime<FixedOffset>)>,
-    pub git_dirs: Option<GitDirs>,
+    pub has_trees: bool,
+    /// For a run of Selfdex 0.2, until it is migrated.
+    pub(super) linked_worktrees: Option<GitDirs>,
     pub baseline: Option<Baseline>,
     pub session: Option<String>,
     pub turns: Vec<WorkerTurn>,
@@ -153,7 +155,8 @@ impl Default for State {
             findings: Vec::new(),
             opening: None,
             approval: None,
-            git_dirs: None,
+            has_trees: false,
+            linked_worktrees: None,
             baseline: None,
             session: None,
             turns: Vec::new(),
@@ -187,7 +190,11 @@ impl State {
                 self.go_on_to(step);
                 self.findings.clear();
             }
-            Event::WorktreesAdded(git_dirs) => self.git_dirs = Some(git_dirs),
+            Event::WorktreesAdded(git_dirs) => {
+                (self.has_trees, self.linked_worktrees) = (true, Some(git_dirs))
+            }
+            Event::Migrated => self.linked_worktrees = None,
+            Event::TreesCreated => self.has_trees = true,
             Event::BaselineTaken(baseline) => {
                 match (baseline.findings.is_empty(), &contract.carried) {
                     (false, _) => self.block(baseline.findings.clone()),
@@ -298,7 +305,7 @@ impl State {
                 (self.phase, self.at_rest) = (Phase::Closed, Some(status));
                 self.stop_reason = Some(reason);
             }
-            Event::Cleaned => self.git_dirs = None,
+            Event::Cleaned => self.has_trees = false,
         }
     }
 
@@ -308,7 +315,7 @@ impl State {
 
     /// Whether the workspace is ready to be edited.
     pub fn is_prepared(&self) -> bool {
-        !matches!(self.next, Step::Prepare | Step::Carry | Step::Slices) && self.git_dirs.is_some()
+        !matches!(self.next, Step::Prepare | Step::Carry | Step::Slices) && self.has_trees
     }
 
     pub fn tokens(&self) -> u64 {

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::slices::Part;
-use super::{Phase, Side, State, Status, journal};
+use super::{Phase, State, Status, journal};
 use crate::center::{Filed, Home};
 use crate::contract::{Approved, Code, ContractId, Finding, secret};
-use crate::sys::{Lock, Repo, fs, text};
+use crate::isolation::passed_variables;
+use crate::sys::{Env, Lock, Repo, fs, text};
 
 pub(super) const JOURNAL: &str = "journal.jsonl";
 
@@ -60,7 +61,8 @@ impl Run {
     }
 
     /// The change as of the last turn or verification, with secrets masked.
-    pub fn patch(&self) -> Result<String> {
+    pub fn patch(&self, env: &Env) -> Result<String> {
+        passed_variables(&self.filed.contract.grants, env);
         Ok(match &self.state.saved {
             Some(saved) => secret::mask(&self.diff_to(&saved.tree)?.patch()),
             None => String::new(),
@@ -105,10 +107,19 @@ impl Run {
 
     /// The checkout that was planned. If that was a linked worktree and is gone, its repository.
     pub fn repo(&self) -> Repo {
+        let checkout = self.checkout();
+        let shared = self.filed.git_dir.clone().filter(|dir| dir.exists() && !checkout.exists());
+        Repo { top: shared.unwrap_or(checkout) }
+    }
+
+    /// The top of the checkout, whether or not it is still there.
+    pub(super) fn checkout(&self) -> PathBuf {
         let (dir, depth) = (&self.filed.project_dir, self.subdir().components().count());
-        let checkout = dir.ancestors().nth(depth).unwrap_or(dir);
-        let shared = self.filed.git_dir.as_deref().filter(|_| !checkout.exists());
-        Repo { top: shared.unwrap_or(checkout).to_owned() }
+        dir.ancestors().nth(depth).unwrap_or(dir).to_owned()
+    }
+
+    pub(super) fn home(&self) -> &Home {
+        &self.home
     }
 
     pub fn subdir(&self) -> &Path {
@@ -132,13 +143,6 @@ impl Run {
         self.state.opening.as_ref().map(|opening| opening.root.join(&opening.record))
     }
 
-    /// The project root inside one of the run's worktrees.
-    pub fn project_in(&self, side: Side) -> PathBuf {
-        let mut dir = self.worktrees().join(side.as_str());
-        dir.extend(self.subdir());
-        dir
-    }
-
     pub fn log_file(&self) -> PathBuf {
         self.dir().join("log")
     }
@@ -153,7 +157,7 @@ impl Run {
         self.home.worktrees().join(self.name())
     }
 
-    pub(super) fn dir(&self) -> PathBuf {
+    pub fn dir(&self) -> PathBuf {
         let mut dir = journals_of(&self.home, self.id()).join(self.number.to_string());
         dir.extend(self.part.iter().flat_map(|part| ["slices", &part.slice.name]));
         dir

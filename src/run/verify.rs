@@ -1,24 +1,30 @@
 //! Verification: snapshot the workspace, judge the diff, and check that tree in the proving ground.
 
+use std::io::Write;
+
 use anyhow::Result;
 
 use super::change::Saved;
-use super::ground::{Trust, names};
+use super::ground::names;
 use super::{Event, Ground, Live, Run, Side, Step, Update, Verification, proof, setup, slices};
-use crate::contract::{Code, Finding, Zone};
+use crate::contract::{Code, Finding, Zone, secret};
 use crate::judge::checks::{Check, Outcome};
 use crate::judge::{Diff, Execution, policy};
-use crate::sys::{ObjectId, text};
+use crate::sys::{ObjectId, fs, text};
 
 /// Past this many, more findings of one round tell nobody anything new.
 const MAX_FINDINGS: usize = 200;
 
 pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.begin(Step::Verify, "the diff, then the checks")?;
-    let stored: &Run = run;
+    let (stored, center): (&Run, _) = (run, run.center);
     let (snapshot, refreshed) =
-        rayon::join(|| ground.snapshot(stored), || ground.proving.refresh());
+        rayon::join(|| stored.snapshot(&ground.workspace), || ground.proving.refresh());
     let snapshot = refreshed.and(snapshot)?;
+    run.keep(&snapshot.tree, center)?;
+    if !fs::is_real_dir(&ground.workspace.git_dir()) {
+        ground.reset_workspace_git(ground.contract.base())?;
+    }
     let diff = run.diff_to(&snapshot.tree)?;
     run.append(Event::Saved(Saved { tree: snapshot.tree.clone(), changes: diff.summary() }))?;
     let scope = policy::Scope::of(&ground.contract);
@@ -28,6 +34,7 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         let message = "What is changed in a submodule or another repository cannot be verified.";
         Finding::new(Code::ProtectedPath, message).at(run.in_project(path))
     }));
+    beside_the_tree.extend(run.unencrypted(&ground.workspace, &diff)?);
     let passed_before = run.state.rounds.last().is_some_and(|round| {
         round.verification.tree == snapshot.tree && round.verification.findings.is_empty()
     });
@@ -84,7 +91,7 @@ fn set_up_again(
         return Ok(());
     }
     ground.stage(&seen.tree, &seen.provided)?;
-    seen.setup = ground.set_up(run, Side::Proving, Trust::AgentEdited)?;
+    seen.setup = setup::confined(run, ground, Side::Proving, &mut run.log()?)?;
     seen.provided = names(ground.proving.untracked()?);
     if let Some(failed) = setup::failure(&seen.setup) {
         let message = format!(
@@ -106,8 +113,9 @@ fn run_checks(
     for (index, command) in ground.contract.checks.iter().enumerate() {
         let baseline = run.baseline_checks().get(index);
         let judge = |execution| Check::after_change(execution, baseline);
-        let check = check_twice_if_failed(run, ground, &seen.tree, command, judge)?;
-        run.tell(Update::Result(format!("{command}: {}", check.verdict())));
+        let check =
+            check_twice_if_failed(run, ground, &seen.tree, command, judge, &mut run.log()?)?;
+        run.tell(Update::Result(format!("{}: {}", check.execution.command, check.verdict())));
         seen.findings.extend(check.finding(baseline));
         let guarded = baseline.filter(|_| !ground.contract.allow.contains(&Zone::Tests));
         seen.findings
@@ -130,14 +138,16 @@ pub fn check_twice_if_failed(
     tree: &ObjectId,
     command: &str,
     judge: impl Fn(Execution) -> Check,
+    log: &mut dyn Write,
 ) -> Result<Check> {
+    let deadline = ground.contract.budget.timeout();
     let at_start = names(ground.proving.untracked()?);
-    let check = judge(ground.check(run, command)?);
+    let check = judge(ground.check(run, command, deadline, log)?);
     if check.outcome != Outcome::Failed {
         return Ok(check);
     }
     ground.stage(tree, &at_start)?;
-    Ok(check.or_flaky(&judge(ground.check(run, command)?)))
+    Ok(check.or_flaky(&judge(ground.check(run, command, deadline, log)?)))
 }
 
 pub fn rewritten_files(
@@ -147,7 +157,8 @@ pub fn rewritten_files(
     code: Code,
 ) -> Result<Vec<Finding>> {
     let message = format!(
-        "`{command}` changed this tracked file, and a check may only read. Use its read-only form."
+        "`{}` changed this tracked file, and a check may only read. Use its read-only form.",
+        secret::mask_command(command)
     );
     let edited = ground.proving.edited()?;
     Ok(edited

@@ -5,12 +5,12 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::event::WorkerTurn;
-use super::ground::Trust;
-use super::{Event, Ground, Live, Run, Side, State, Step, Update};
+use super::{Event, Ground, Live, Run, Side, State, Step, Update, setup};
 use crate::agent::{
     self, Activity, Assignment, Failure, FailureKind, Fence, ReportStatus, Role, Turn, WorkerReport,
 };
 use crate::contract::{Code, Finding, secret};
+use crate::isolation::Purpose;
 use crate::judge::policy::Scope;
 use crate::plan::{self, Feedback};
 
@@ -30,8 +30,9 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         // The agent has no network, so it needs the new dependencies too. A failure here is
         // already among its findings, and the user's files must not be rewritten by it.
         let edits = ground.snapshot(run)?.tree;
-        ground.set_up(run, Side::Workspace, Trust::AgentEdited)?;
+        setup::confined(run, ground, Side::Workspace, &mut run.log()?)?;
         ground.workspace.check_out(&edits)?;
+        ground.reset_workspace_git(contract.base())?;
     }
 
     let prompt = run.handoff()?;
@@ -110,17 +111,21 @@ fn ask(run: &mut Live<'_>, ground: &Ground, prompt: &str) -> Result<Turn> {
         base: contract.base().clone(),
         top: fs::resolve(&ground.workspace.top)?,
         dir: fs::resolve(&run.project_in(Side::Workspace))?,
-        git_dir: ground.workspace.git_dir.clone(),
+        git_dir: ground.workspace.store.dir().to_owned(),
         writable: Vec::new(),
     };
+    let jail = ground.jail(side, Purpose::Check)?;
+    // The program and its commands pass files to each other through the temp folder.
+    let env =
+        ground.isolation.user.clone().with("TMPDIR", jail.env.get("TMPDIR").unwrap_or_default());
     let route = contract.worker_route(run.state.repairs);
     let assignment = Assignment {
         role: Role::Worker,
         prompt,
         answer_schema: &WorkerReport::schema(),
         dir: &run.project_in(side),
-        env: &ground.env(side),
-        jail: &ground.jail(side),
+        env: &env,
+        jail: &jail,
         fence: Some(&fence),
         model: route.model.as_deref(),
         effort: route.effort,
@@ -130,20 +135,19 @@ fn ask(run: &mut Live<'_>, ground: &Ground, prompt: &str) -> Result<Turn> {
         scratch: &scratch,
         stop: &stop,
     };
-    let mut journaled: Result<()> = Ok(());
+    let mut journaled: Vec<Result<()>> = Vec::new();
     let turn = agent::take_turn(&route.agent, &assignment, &mut |activity| match activity {
-        Activity::Session(id) => journaled = run.append(Event::SessionOpened(id)),
-
-        Activity::Doing(line) => run.tell(Update::Doing(secret::mask(&line))),
+        Activity::Session(id) => journaled.push(run.append(Event::SessionOpened(id))),
+        Activity::Doing(line) => run.tell(Update::Doing(secret::mask_command(&line))),
         Activity::Tokens(tokens) => {
-            journaled = run.append(Event::Spent { tokens });
+            journaled.push(run.append(Event::Spent { tokens }));
             run.tell(Update::Tokens(run.state.tokens()));
             if run.tokens_are_spent() {
                 stop.limit_to(Some(Duration::ZERO));
             }
         }
     })?;
-    journaled.map(|()| turn)
+    journaled.into_iter().collect::<Result<()>>().map(|()| turn)
 }
 
 pub fn explain(code: Code, agent: &str, failure: &Failure) -> Finding {

@@ -80,8 +80,12 @@ impl History {
         let (Some(repo), Some(base)) = (&target.repo, &target.base) else {
             return Ok(Self::default());
         };
-        let only_the_project = (target.dir != repo.top).then_some(".");
-        let log = Git::new(&target.dir, env)
+        let only_the_project = Some(&target.subdir).filter(|subdir| !subdir.as_os_str().is_empty());
+        let relative = only_the_project
+            .map_or("--no-relative".to_owned(), |dir| format!("--relative={}/", dir.display()));
+        let log = Git::new(&repo.top, env)
+            // Git may be set to find no bare repository by itself, and a run's store is one.
+            .env("GIT_DIR", repo.open()?.path())
             .offline()
             .stop(stop)
             // The oldest commit of a shallow clone would seem to change every file.
@@ -92,7 +96,7 @@ impl History {
             // Or git writes to a pipe once for each commit.
             .env("GIT_FLUSH", "0")
             .args(["log", "-z", "--raw", "--no-abbrev", "--no-renames"])
-            .args(["--relative", "--no-color", "--encoding=UTF-8"])
+            .args([&relative, "--no-color", "--encoding=UTF-8"])
             .arg(format!("--format={HEADER}%H %at %s"))
             .arg(format!("--max-count={MAX_COMMITS}"))
             .arg(base)

@@ -14,10 +14,11 @@ use super::{claude, codex};
 use crate::center::{Campaign, Center, Config, Registry};
 use crate::contract::keywords;
 use crate::github::Token;
+use crate::run::Leftovers;
 use crate::sys::sandbox::Sandbox;
 use crate::sys::{Git, Hint, Problem, Stopped};
 
-const OLDEST_GIT: [u32; 2] = [2, 31];
+const OLDEST_GIT: [u32; 2] = [2, 32];
 pub(super) const INSTALL: &str = "Run `selfdex install`.";
 
 keywords! {
@@ -92,6 +93,7 @@ pub fn doctor(center: &Center, hosts: &[Host]) -> Result<Diagnosis, Stopped> {
     report.add("home", Fail, home(center));
     report.add("root", Fail, root(center));
     report.add("check_sandbox", ManualAction, check_sandbox(center));
+    report.add("disk", ManualAction, disk(center));
 
     for host in hosts {
         match host {
@@ -156,14 +158,24 @@ fn root(center: &Center) -> Result<String> {
 }
 
 fn check_sandbox(center: &Center) -> Result<String> {
-    let fix = "On Linux, install bubblewrap and allow unprivileged user namespaces.";
+    let fix = format!(
+        "{} Until then, each run needs `--allow unconfined`.",
+        Sandbox::how_to_get_one(&center.env)
+    );
     match Sandbox::detect(&center.env) {
         Sandbox::Bubblewrap(_) => Ok("bubblewrap starts".to_owned()),
         Sandbox::Codex(_) => Ok("Codex's sandbox starts".to_owned()),
         Sandbox::Landlock => {
-            bail!(Problem::new("only Landlock starts, which confines writes alone", fix))
+            bail!(Problem::new("only Landlock starts, which leaves the network open", fix))
         }
         Sandbox::Unavailable => bail!(Problem::new("none starts, so checks run unconfined", fix)),
+    }
+}
+
+fn disk(center: &Center) -> Result<String> {
+    match Leftovers::if_large(&center.home)? {
+        Some(held) => bail!(Problem::new(held.to_string(), "Run `selfdex clean`.")),
+        None => Ok("closed runs hold little".to_owned()),
     }
 }
 

@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Stop;
+use super::sandbox::PortForwarder;
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long a child gets to end politely, and a stray descendant to release the pipes.
@@ -75,6 +76,8 @@ pub struct Child {
     own_group: bool,
     ended: Option<(Exit, Instant)>,
     tether: Option<std::process::Child>,
+    /// The host's ports stay forwarded for as long as the child is watched.
+    pub(super) ports: Option<PortForwarder>,
 }
 
 impl Child {
@@ -111,6 +114,7 @@ impl Child {
             own_group,
             ended: None,
             tether: None,
+            ports: None,
         }
     }
 

@@ -16,8 +16,13 @@ pub struct Edit {
 
 impl Worktree {
     pub fn edits(&self, from: &ObjectId, to: &ObjectId) -> Result<Vec<Edit>> {
-        let diff =
-            self.git().args(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"]);
+        let diff = self.store.git().args([
+            "diff-tree",
+            "-r",
+            "-z",
+            "--no-renames",
+            "--ignore-submodules=none",
+        ]);
         let edit = |[fields, path]: &[PathBuf; 2]| -> Option<Edit> {
             let fields: Vec<&str> = fields.to_str()?.strip_prefix(':')?.split(' ').collect();
             let [old_mode, new_mode, old, new, _] = fields[..] else {
@@ -48,8 +53,7 @@ impl Worktree {
         let entry = |edit: &Edit| {
             [edit.after.as_bytes(), b"\t", edit.path.as_os_str().as_bytes(), b"\0"].concat()
         };
-        self.unlock()?;
-        self.git().arg("read-tree").arg(base).run()?;
+        self.reset_index(base)?;
         self.git()
             .args(["update-index", "-z", "--index-info"])
             .input(edits.flat_map(entry).collect::<Vec<u8>>())

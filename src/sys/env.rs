@@ -4,8 +4,25 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-#[derive(Clone, Default)]
+use serde::{Deserialize, Serialize};
+
+type Variable = (OsString, OsString);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<Variable>", into = "Vec<Variable>")]
 pub struct Env(BTreeMap<OsString, OsString>);
+
+impl From<Vec<Variable>> for Env {
+    fn from(variables: Vec<Variable>) -> Self {
+        Self(variables.into_iter().collect())
+    }
+}
+
+impl From<Env> for Vec<Variable> {
+    fn from(env: Env) -> Self {
+        env.0.into_iter().collect()
+    }
+}
 
 impl Env {
     pub fn capture() -> Self {
@@ -25,6 +42,16 @@ impl Env {
     pub fn with(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.0.insert(name.into(), value.as_ref().to_owned());
         self
+    }
+
+    /// Where both have a variable, the other's value wins.
+    pub fn with_all(mut self, other: &Self) -> Self {
+        self.0.extend(other.0.clone());
+        self
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.0.keys().map(|name| name.to_string_lossy().into_owned())
     }
 
     pub fn without(mut self, unwanted: impl Fn(&str, &OsStr) -> bool) -> Self {

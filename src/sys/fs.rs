@@ -2,8 +2,8 @@
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -63,11 +63,89 @@ pub fn size_of(dir: &Path) -> u64 {
 /// Removes a file, link or folder of Selfdex's own, if it is there.
 pub fn remove(path: &Path) -> Result<()> {
     let removal = match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            make_folders_writable(path)?;
+            fs::remove_dir_all(path)
+        }),
         _ => fs::remove_file(path),
     };
     absent_as_none(removal).with_context(|| format!("cannot remove {}", path.display()))?;
     Ok(())
+}
+
+/// Go's module cache and some test suites leave folders that only root could empty.
+fn make_folders_writable(top: &Path) -> io::Result<()> {
+    let mut folders = vec![top.to_owned()];
+    while let Some(folder) = folders.pop() {
+        fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
+        for entry in fs::read_dir(&folder)? {
+            let entry = entry?;
+            folders.extend(entry.file_type()?.is_dir().then(|| entry.path()));
+        }
+    }
+    Ok(())
+}
+
+/// Makes `root/path` a real folder. Sandboxed code may have left a link on the way to it, so
+/// whatever is in the way is replaced and never followed.
+pub fn create_dir_below(root: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
+    let mut dir = root.to_owned();
+    for name in path.as_ref() {
+        dir.push(name);
+        if !is_real_dir(&dir) {
+            remove(&dir)?;
+            create_private_dir(&dir)?;
+        }
+    }
+    Ok(dir)
+}
+
+/// Clears `root/path` for a new file or link, as carefully as [`create_dir_below`].
+pub fn vacate_below(root: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
+    let path = path.as_ref();
+    create_dir_below(root, path.parent().unwrap_or(Path::new("")))?;
+    remove(&root.join(path))?;
+    Ok(root.join(path))
+}
+
+pub fn write_below(root: &Path, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<()> {
+    let file = vacate_below(root, path)?;
+    fs::write(&file, content).with_context(|| format!("cannot write {}", file.display()))
+}
+
+pub fn link_below(root: &Path, path: impl AsRef<Path>, target: &Path) -> Result<()> {
+    let link = vacate_below(root, path)?;
+    symlink(target, &link).with_context(|| format!("cannot create {}", link.display()))
+}
+
+pub fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+/// A folder, and not a link to one.
+pub fn is_real_dir(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_dir())
+}
+
+/// Git compares a file's time with that of its index, so a copy of an index must be as old.
+pub fn copy_with_time(from: &Path, to: &Path) -> Result<()> {
+    let copy = || -> io::Result<()> {
+        fs::copy(from, to)?;
+        fs::File::open(to)?.set_modified(from.metadata()?.modified()?)
+    };
+    copy().with_context(|| format!("cannot write {}", to.display()))
+}
+
+/// Resolves `.` and `..` in an absolute path without looking at the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
 }
 
 /// An absolute path with symlinks resolved as far as it exists, fit for comparing with others.
@@ -109,5 +187,18 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&real).unwrap(), "new");
         assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+
+    #[test]
+    fn a_write_below_a_root_follows_no_link_out_of_it() {
+        for planted in ["a", "a/b", "a/b/file"] {
+            let (root, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+            link_below(root.path(), planted, outside.path()).unwrap();
+
+            write_below(root.path(), "a/b/file", "ours").unwrap();
+
+            assert_eq!(fs::read_to_string(root.path().join("a/b/file")).unwrap(), "ours");
+            assert_eq!(list(outside.path()).unwrap(), [] as [PathBuf; 0], "{planted}");
+        }
     }
 }

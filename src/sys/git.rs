@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 
@@ -25,6 +26,13 @@ const REDIRECTS: [&str; 9] = [
 #[derive(Clone)]
 pub struct Git(Cmd);
 
+/// For a `git` that was set up elsewhere, as in a sandbox.
+impl From<Cmd> for Git {
+    fn from(git: Cmd) -> Self {
+        Self(git)
+    }
+}
+
 impl Git {
     /// Git as the user has set it up, hooks included. It never asks for credentials.
     pub fn with_hooks(dir: &Path, env: &Env) -> Self {
@@ -41,6 +49,26 @@ impl Git {
             .config("log.showSignature=false")
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("GIT_LITERAL_PATHSPECS", "1")
+    }
+
+    /// Git that reads no settings but those of the repository, so none of the user's filters runs.
+    pub fn isolated(git_dir: &Path, dir: &Path, env: &Env) -> Self {
+        let env =
+            env.clone().without(|name, _| name.starts_with("GIT_") && name != "GIT_EXEC_PATH");
+        Self::new(dir, &env)
+            .env("GIT_DIR", git_dir)
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+    }
+
+    /// Also reads the objects in these folders, and never writes there.
+    pub fn borrowing(self, object_folders: &[PathBuf]) -> Self {
+        // Git splits the list at colons, unless an entry is quoted.
+        let quoted = |dir: &PathBuf| {
+            format!("\"{}\"", dir.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""))
+        };
+        let list = Vec::from_iter(object_folders.iter().map(quoted)).join(":");
+        self.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", list)
     }
 
     /// For planning: a partial clone does not fetch what it lacks.
@@ -82,16 +110,19 @@ impl Git {
         Self(self.0.input(input))
     }
 
+    pub fn deadline(self, deadline: Duration) -> Self {
+        Self(self.0.deadline(deadline))
+    }
+
     pub fn stop(self, stop: &Stop) -> Self {
         Self(self.0.stop(stop))
     }
 
     /// For git that reaches a remote, where neither ssh nor a hook may wait on a question.
-    pub fn unattended(self) -> Cmd {
+    pub fn unattended(self) -> Self {
         // With these, ssh puts its questions to a program that declines them.
-        (self.0.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force"))
-            .env("GCM_INTERACTIVE", "never")
-            .deaf_to_terminal()
+        let git = self.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
+        Self(git.0.env("GCM_INTERACTIVE", "never").deaf_to_terminal())
     }
 
     pub fn into_cmd(self) -> Cmd {
@@ -100,7 +131,7 @@ impl Git {
 
     /// Runs git and leaves its exit status to the caller.
     pub fn output(self) -> Result<Output> {
-        self.0.output().hint("Check that git 2.31 or newer is on PATH.")
+        self.0.output().hint("Check that git 2.32 or newer is on PATH.")
     }
 
     /// Runs git and returns its stdout. Failure is an error in git's own words.
@@ -133,4 +164,17 @@ pub fn nul_separated(output: &[u8]) -> impl Iterator<Item = &Path> {
         .split(|&byte| byte == 0)
         .filter(|field| !field.is_empty())
         .map(|field| Path::new(OsStr::from_bytes(field)))
+}
+
+/// The input of a command that is given `-z --stdin`.
+pub fn nul_joined(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
+    paths
+        .into_iter()
+        .flat_map(|path| [path.as_ref().as_os_str().as_bytes(), b"\0"].concat())
+        .collect()
+}
+
+/// Whether files under the git filter of this name are stored encrypted, and lie in a checkout as plain text.
+pub fn is_cipher(filter: &str) -> bool {
+    ["crypt", "sops", "agebox"].iter().any(|cipher| filter.contains(cipher))
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::sandbox::Jail;
+use super::sandbox::{Jail, PortForwarder};
 use super::{Child, Detached, Env, Exit, Stop, Tick};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
@@ -82,7 +82,7 @@ impl Cmd {
         self
     }
 
-    pub fn jail(mut self, jail: Jail) -> Self {
+    pub(super) fn jail(mut self, jail: Jail) -> Self {
         self.jail = Some(jail);
         self
     }
@@ -136,18 +136,18 @@ impl Cmd {
 
     /// For a child that bounds its own work, and that calls [`Detached::leave_session`] first.
     pub fn detach(self, stdout: File, stderr: File) -> Result<Detached> {
-        let mut command = self.command();
+        let mut command = self.command(None)?;
         command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
         let child = (command.spawn())
             .with_context(|| format!("cannot run {}", self.program.to_string_lossy()))?;
         Ok(Detached(Some(child)))
     }
 
-    fn command(&self) -> Command {
+    fn command(&self, ports: Option<&PortForwarder>) -> Result<Command> {
         let mut argv: Vec<OsString> =
             [&self.program].into_iter().chain(&self.args).cloned().collect();
         if let Some(jail) = &self.jail {
-            argv = jail.wrap(argv, &self.dir, &self.env);
+            argv = jail.wrap(argv, &self.dir, ports)?;
         }
         #[expect(clippy::disallowed_methods, reason = "this is the one door")]
         let mut command = Command::new(&argv[0]);
@@ -157,11 +157,12 @@ impl Cmd {
             .env_clear()
             .envs(self.env.iter())
             .env("PWD", &self.dir);
-        command
+        Ok(command)
     }
 
     fn start(self) -> Result<Child> {
-        let mut command = self.command();
+        let ports = self.jail.as_ref().map(Jail::forward_ports).transpose()?.flatten();
+        let mut command = self.command(ports.as_ref())?;
         command.stdin(Stdio::piped());
         if !self.foreground {
             command.process_group(0);
@@ -180,6 +181,7 @@ impl Cmd {
         let is_tethered = !self.foreground && self.may_linger;
         let mut child =
             Child::watch(process, (stdout, stderr), self.deadline, self.stop, !self.foreground);
+        child.ports = ports;
         if is_tethered {
             child.tether();
         }

@@ -24,6 +24,10 @@ impl ObjectId {
     pub fn short(&self) -> &str {
         &self.0[..8]
     }
+
+    pub fn is_sha256(&self) -> bool {
+        self.0.len() == 64
+    }
 }
 
 impl TryFrom<String> for ObjectId {
@@ -54,7 +58,7 @@ impl fmt::Display for ObjectId {
     }
 }
 
-/// A user's checkout, named by its top folder.
+/// A repository, named by the top folder of its checkout, or by its own folder if it is bare.
 #[derive(Debug, Clone)]
 pub struct Repo {
     pub top: PathBuf,
@@ -79,7 +83,7 @@ impl Repo {
     pub fn open(&self) -> Result<Repository> {
         Repository::open(&self.top)
             .map_err(|error| anyhow!("cannot open the repository at {}: {}", self.top.display(), error.message()))
-            .hint("If it has moved, move it back or plan again there. A run's edits are still in its workspace.")
+            .hint("If the project has moved, run this command in its new folder. A run's edits are safe.")
     }
 
     /// The git folder that all worktrees share.
@@ -104,6 +108,19 @@ impl Repo {
         let head = repository.head()?;
         let name = String::from_utf8_lossy(head.shorthand_bytes());
         Ok(head.is_branch().then(|| name.into_owned()))
+    }
+
+    pub fn has(&self, id: &ObjectId) -> bool {
+        self.open().is_ok_and(|repository| repository.revparse_single(id.as_str()).is_ok())
+    }
+
+    /// The commit and its nearest ancestors, as far as they can be read.
+    pub fn ancestors(&self, commit: &ObjectId, limit: usize) -> Vec<ObjectId> {
+        let Ok(repository) = self.open() else { return Vec::new() };
+        let first =
+            repository.revparse_single(commit.as_str()).and_then(|object| object.peel_to_commit());
+        let line = std::iter::successors(first.ok(), |commit| commit.parent(0).ok());
+        line.take(limit).map(|commit| commit.id().into()).collect()
     }
 
     /// Whether `commit` is `tip` or one of its ancestors. One that is not here is neither.

@@ -1,6 +1,9 @@
 //! Keeping other people's text inert in terminals, Markdown and shell commands.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 /// Spells out what could move the cursor or reorder a line. Newlines and tabs are kept.
 pub fn printable(text: &str) -> String {
@@ -62,6 +65,14 @@ pub fn slug(text: &str, max_bytes: usize) -> String {
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The text with the user name and password of every URL taken out. The user of an SSH address stays.
+pub fn without_url_credentials(text: &str) -> Cow<'_, str> {
+    static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)(https?://)[^/\s]+@|(://)[^/\s:@]*:[^/\s]*@").expect("a valid pattern")
+    });
+    CREDENTIALS.replace_all(text, "$1$2")
 }
 
 /// One word of a shell command.

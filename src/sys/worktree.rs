@@ -1,6 +1,7 @@
-//! A linked worktree that belongs to Selfdex.
+//! A folder of files that is checked out from a [`Store`].
 //!
-//! Whatever runs in it can rewrite its `.git` file, so git is always told where its folder is.
+//! Whatever runs there can write its `.git` folder, so Selfdex never uses that. Git is given the
+//! store and an index that no sandbox can see.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
@@ -11,34 +12,19 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use git2::{ObjectFormat, ObjectType, Oid};
 
-use super::{Env, Git, ObjectId, Repo, fs};
-
-/// Each of these, inherited from the user's checkout, could hide a file or a change.
-const SEE_EVERYTHING: [&str; 8] = [
-    "core.sparseCheckout=false",
-    "index.sparse=false",
-    "core.splitIndex=false",
-    "core.untrackedCache=false",
-    "core.ignoreStat=false",
-    "core.trustCtime=true",
-    "core.checkStat=default",
-    "submodule.recurse=false",
-];
+use super::{Git, Head, ObjectId, Store, fs, nul_joined};
 
 #[derive(Clone)]
 pub struct Worktree {
     pub top: PathBuf,
-    pub git_dir: PathBuf,
     pub index: PathBuf,
-    pub objects: Option<ObjectStore>,
-    pub env: Env,
+    pub store: Store,
 }
 
-/// New objects go to `primary`; `alternate` is only read.
-#[derive(Clone)]
-pub struct ObjectStore {
-    pub primary: PathBuf,
-    pub alternate: PathBuf,
+struct Submodule {
+    path: PathBuf,
+    commit: ObjectId,
+    files: Worktree,
 }
 
 pub struct Snapshot {
@@ -48,17 +34,6 @@ pub struct Snapshot {
 }
 
 impl Worktree {
-    /// Registers `top` at `commit`, on no branch and with no file yet. Returns its git folder.
-    pub fn add(repo: &Repo, top: &Path, commit: &ObjectId, env: &Env) -> Result<PathBuf> {
-        let git = see_everything(Git::new(&repo.top, env));
-        // `--force` takes over the registration that an interrupted attempt left behind.
-        git.args(["worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout"])
-            .arg(top)
-            .arg(commit)
-            .run()?;
-        Ok(git2::Repository::open(top)?.path().canonicalize()?)
-    }
-
     /// The files as they are now, as a tree: `from`, with every edit, each of the `named` files
     /// that exists, and the `wanted` ones among the other new files that git does not ignore.
     pub fn snapshot(
@@ -67,8 +42,7 @@ impl Worktree {
         named: &[PathBuf],
         wanted: impl Fn(&Path) -> bool,
     ) -> Result<Snapshot> {
-        self.unlock()?;
-        self.git().args(["read-tree", "--reset"]).arg(from).run()?;
+        self.reset_index(from)?;
         // Not `git add`, which would run `git status` under a nested repository's own config.
         let edited = self.edited()?;
         let mut new = self.new_files()?;
@@ -102,30 +76,59 @@ impl Worktree {
 
     /// To git, a submodule is only the commit that it is at, so edits inside would be lost unseen.
     fn edited_submodules(&self) -> Result<Vec<PathBuf>> {
+        let mut edited = Vec::new();
+        for Submodule { path, commit, files } in self.submodules()? {
+            let is_filled = !fs::list(&files.top)?.is_empty();
+            if is_filled && !files.is_unedited_at(&commit)? {
+                edited.push(path);
+            }
+        }
+        Ok(edited)
+    }
+
+    fn is_unedited_at(&self, commit: &ObjectId) -> Result<bool> {
+        if !self.store.repo().has(commit) {
+            return Ok(false);
+        }
+        self.reset_index(commit)?;
+        Ok(self.edited()?.is_empty() && self.edited_submodules()?.is_empty())
+    }
+
+    /// The submodules of the tree that is in the index.
+    fn submodules(&self) -> Result<Vec<Submodule>> {
         if !self.top.join(".gitmodules").exists() {
             return Ok(Vec::new());
         }
         let listing = self.git().args(["ls-files", "-z", "--stage"]).run()?;
-        let links = listing.split(|&byte| byte == 0).filter(|entry| entry.starts_with(b"160000 "));
-        let mut edited = Vec::new();
-        for name in links.filter_map(|entry| entry.splitn(2, |&byte| byte == b'\t').nth(1)) {
-            let path = PathBuf::from(OsStr::from_bytes(name));
-            let top = self.top.join(&path);
-            let git_dir =
-                git2::Repository::open(&top).ok().and_then(|it| it.path().canonicalize().ok());
-            // Git runs there only under a git folder of ours, whose config no sandbox can write.
-            let is_edited = match git_dir.filter(|dir| dir.starts_with(&self.git_dir)) {
-                Some(git_dir) => {
-                    let index = git_dir.join("index");
-                    !Self { top, git_dir, index, objects: None, env: self.env.clone() }
-                        .edited()?
-                        .is_empty()
-                }
-                None => std::fs::read_dir(&top).is_ok_and(|mut entries| entries.next().is_some()),
-            };
-            edited.extend(is_edited.then_some(path));
+        let submodule = |(path, fields): (&Path, &str)| {
+            let commit = fields.strip_prefix("160000 ")?.split(' ').next()?.to_owned();
+            let store = self.store.of_submodule(path);
+            let index = self.index.with_extension("modules").join(store.dir().file_name()?);
+            let files = Self { top: self.top.join(path), index, store };
+            Some(Submodule { path: path.to_owned(), commit: commit.try_into().ok()?, files })
+        };
+        Ok(index_entries(&listing).filter_map(submodule).collect())
+    }
+
+    /// Gives each submodule that has files a `.git` folder, at the commit that the index names.
+    pub fn anchor_submodules(&self) -> Result<()> {
+        for Submodule { commit, files, .. } in self.submodules()? {
+            if files.store.repo().has(&commit) && !fs::list(&files.top)?.is_empty() {
+                files.reset_index(&commit)?;
+                files.anchor(&Head::detached(&commit))?;
+                files.anchor_submodules()?;
+            }
         }
-        Ok(edited)
+        Ok(())
+    }
+
+    /// This worktree and those of its submodules, at any depth.
+    pub fn with_submodules(&self) -> Result<Vec<Self>> {
+        let mut all = vec![self.clone()];
+        for submodule in self.submodules()? {
+            all.extend(submodule.files.with_submodules()?);
+        }
+        Ok(all)
     }
 
     /// Replaces what a tracked file holds, and never writes through a link.
@@ -147,11 +150,23 @@ impl Worktree {
         Ok(())
     }
 
-    /// Makes the tracked files those of `tree`. Others stay.
+    /// Makes the tracked files those of `tree`, in its submodules too. Other files stay.
     pub fn check_out(&self, tree: &ObjectId) -> Result<()> {
-        self.unlock()?;
-        self.git().args(["read-tree", "--reset", "-u"]).arg(tree).run()?;
+        fs::create_private_dir(&self.top)?;
+        self.read_tree(tree, &["-u"])?;
+        for Submodule { path, commit, files } in self.submodules()? {
+            if files.store.repo().has(&commit) {
+                fs::create_dir_below(&self.top, path)?;
+                files.check_out(&commit)?;
+                files.anchor(&Head::detached(&commit))?;
+            }
+        }
         Ok(())
+    }
+
+    /// Makes the index that of `tree`, and leaves the files as they are.
+    pub fn reset_index(&self, tree: &ObjectId) -> Result<()> {
+        self.read_tree(tree, &[])
     }
 
     /// Puts the named files back as they are in `tree`.
@@ -172,21 +187,31 @@ impl Worktree {
         let mut edited = self.git().args(["ls-files", "-z", "--modified"]).paths()?;
         if !edited.is_empty() {
             let listing = self.git().args(["ls-files", "-z", "--stage"]).run()?;
-            let stored: HashMap<&Path, &[u8]> = (listing.split(|&byte| byte == 0))
-                .filter_map(|entry| {
-                    let (fields, path) =
-                        entry.split_at(entry.iter().position(|&byte| byte == b'\t')?);
-                    Some((Path::new(OsStr::from_bytes(&path[1..])), fields))
-                })
-                .collect();
+            let stored: HashMap<&Path, &str> = index_entries(&listing).collect();
             let unchanged = |path: &Path| {
-                stored
-                    .get(path)
-                    .is_some_and(|fields| self.is_as_stored(path, &String::from_utf8_lossy(fields)))
+                stored.get(path).is_some_and(|fields| self.is_as_stored(path, fields))
             };
             edited.retain(|path| !unchanged(path));
         }
         Ok(edited)
+    }
+
+    /// Those of `paths` that git's attributes give a filter, each with the filter's name.
+    pub fn filters_of(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<Vec<(PathBuf, String)>> {
+        let listed = self
+            .git()
+            .args(["check-attr", "-z", "--stdin", "filter"])
+            .input(nul_joined(paths))
+            .paths()?;
+        let named = |[path, _, filter]: &[PathBuf; 3]| {
+            let filter =
+                filter.to_str().filter(|name| !["unspecified", "unset", "set"].contains(name))?;
+            Some((path.clone(), filter.to_owned()))
+        };
+        Ok(listed.as_chunks().0.iter().filter_map(named).collect())
     }
 
     /// Untracked files that git does not ignore. A nested repository is named with a final slash.
@@ -206,47 +231,30 @@ impl Worktree {
         self.git().args(["ls-files", "-z", "--others", "--directory"]).paths()
     }
 
-    /// Detaches the head at `commit` and mends the `.git` file, for programs that run git here.
-    pub fn anchor(&self, commit: &ObjectId) -> Result<()> {
-        let link = self.top.join(".git");
-        fs::remove(&link)?;
-        std::fs::write(link, [b"gitdir: ", self.git_dir.as_os_str().as_bytes(), b"\n"].concat())?;
-        self.git().args(["update-ref", "--no-deref", "HEAD"]).arg(commit).run()?;
-        Ok(())
-    }
-
-    /// Makes `git diff` here show the files against `commit`. The files are left alone.
-    pub fn rebase(&self, commit: &ObjectId) -> Result<()> {
-        self.anchor(commit)?;
-        let git = self.git().env("GIT_INDEX_FILE", self.git_dir.join("index"));
-        git.args(["read-tree", "--reset"]).arg(commit).run().map(drop)
-    }
-
-    /// Git as the user would run it here. Call [`Self::anchor`] first.
-    pub fn git_with_hooks(&self, env: &Env) -> Git {
-        see_everything(Git::with_hooks(&self.top, env))
-    }
-
-    pub fn remove(self) -> Result<()> {
+    pub fn remove(&self) -> Result<()> {
         fs::remove(&self.top)?;
-        fs::remove(&self.git_dir)
+        fs::remove(&self.index.with_extension("modules"))?;
+        fs::remove(&self.index)
     }
 
     pub(super) fn git(&self) -> Git {
-        let git = see_everything(Git::new(&self.top, &self.env))
-            .env("GIT_DIR", &self.git_dir)
-            .env("GIT_WORK_TREE", &self.top)
-            .env("GIT_INDEX_FILE", &self.index);
-        match &self.objects {
-            Some(ObjectStore { primary, alternate }) => git
-                .env("GIT_OBJECT_DIRECTORY", primary)
-                .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(alternate)),
-            None => git,
+        self.store.git_in(&self.top).env("GIT_INDEX_FILE", &self.index)
+    }
+
+    /// The index only saves time, so a damaged one is thrown away.
+    fn read_tree(&self, tree: &ObjectId, flags: &[&str]) -> Result<()> {
+        self.unlock()?;
+        let read = self.git().args(["read-tree", "--reset"]).args(flags).arg(tree);
+        if !read.clone().output()?.exit.success() {
+            fs::remove(&self.index)?;
+            read.run()?;
         }
+        Ok(())
     }
 
     /// The run's lock is held, so a lock on its index can only be left over from a crash.
-    pub(super) fn unlock(&self) -> Result<()> {
+    fn unlock(&self) -> Result<()> {
+        fs::create_private_dir(self.index.parent().unwrap_or(&self.index))?;
         fs::remove(&self.index.with_extension("lock"))
     }
 
@@ -274,15 +282,10 @@ impl Worktree {
     }
 }
 
-fn see_everything(git: Git) -> Git {
-    SEE_EVERYTHING.into_iter().fold(git, Git::config)
-}
-
-/// Git splits a list of folders at colons, unless an entry is quoted.
-fn quoted(dir: &Path) -> String {
-    format!("\"{}\"", dir.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-fn nul_joined(paths: &[PathBuf]) -> Vec<u8> {
-    paths.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"].concat()).collect()
+/// Each path of `ls-files -z --stage`, with its mode, object and stage.
+fn index_entries(listing: &[u8]) -> impl Iterator<Item = (&Path, &str)> {
+    listing.split(|&byte| byte == 0).filter_map(|entry| {
+        let (fields, path) = entry.split_at(entry.iter().position(|&byte| byte == b'\t')?);
+        Some((Path::new(OsStr::from_bytes(&path[1..])), str::from_utf8(fields).ok()?))
+    })
 }

@@ -9,6 +9,7 @@ use chrono::{DateTime, FixedOffset};
 
 use super::board::{Key, Row, Scan};
 use crate::run::{Failure, Run};
+use crate::sys::Env;
 use crate::sys::fs;
 use crate::view::{self, Line, Page, Styled, Tone};
 
@@ -41,7 +42,7 @@ pub struct Detail {
 
 impl Detail {
     /// The rows that fit.
-    pub fn view(&mut self, row: &Row<'_>, width: usize, height: usize) -> &[Styled] {
+    pub fn view(&mut self, row: &Row<'_>, env: &Env, width: usize, height: usize) -> &[Styled] {
         let (shown, updated) = (
             Some((row.key(), self.tab)),
             if let Row::Run(run) = row { run.state.updated } else { None },
@@ -52,7 +53,8 @@ impl Detail {
         }
         // Only a diff can be costly to make.
         if is_another || self.tab != Tab::Diff || self.made_for != (width, updated) {
-            let page = page(row, self.tab).unwrap_or_else(|error| problem(&Failure::from(&error)));
+            let page =
+                page(row, self.tab, env).unwrap_or_else(|error| problem(&Failure::from(&error)));
             self.rows = page.to_rows(width).into_iter().flat_map(|row| fold(row, width)).collect();
         }
         (self.shown, self.made_for, self.height) = (shown, (width, updated), height);
@@ -85,12 +87,12 @@ impl Detail {
     }
 }
 
-fn page(row: &Row<'_>, tab: Tab) -> Result<Page> {
+fn page(row: &Row<'_>, tab: Tab, env: &Env) -> Result<Page> {
     let mut page = Page::default();
     match (row, tab) {
         (Row::Run(run), Tab::Summary) => return Ok(view::details(run)),
         (Row::Run(run), Tab::Diff) => {
-            page.patch(or(run.patch()?, "No change has been read from the workspace yet."))
+            page.patch(or(run.patch(env)?, "No change has been read from the workspace yet."))
         }
         (Row::Run(run), Tab::Log) => {
             page.verbatim(or(tail(&run.log_file())?, "Nothing has run yet."))

@@ -105,7 +105,8 @@ impl Dashboard {
 
         let colour = self.colour;
         let inner = ruled.inner(pane);
-        let shown = self.detail.view(&rows[at], inner.width.into(), inner.height.into());
+        let shown =
+            self.detail.view(&rows[at], &self.center.env, inner.width.into(), inner.height.into());
         let lines = shown.iter().map(|row| {
             Line::from_iter(
                 row.iter().map(|(tone, text)| Span::styled(text.clone(), style(*tone, colour))),

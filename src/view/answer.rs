@@ -10,7 +10,7 @@ use super::job::Jobs;
 use super::page::{Line, Page};
 use crate::center::{Campaign, Center, LatestRun, Registered, Registry, Root};
 use crate::contract::{Agent, Approval, Frozen, SCHEMA_VERSION};
-use crate::run::{Phase, Report, Round, Run, Status, Step};
+use crate::run::{Leftovers, Phase, Report, Round, Run, Status, Step};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Versioned<'a, T> {
@@ -67,6 +67,9 @@ pub struct Overview {
     pub runs: Vec<Report>,
     pub latest_run: Option<LatestRun>,
     pub unreadable: Vec<String>,
+    /// Present when `selfdex clean` would free a lot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub leftovers: Option<Leftovers>,
     #[serde(flatten)]
     pub jobs: Jobs,
 }
@@ -78,6 +81,7 @@ impl Overview {
             runs: (runs.iter().filter(|run| wanted(run)).map(Run::report)).collect(),
             latest_run: Campaign::load(&center.root())?.latest_run,
             unreadable: (unreadable.iter().map(|error| format!("{error:#}"))).collect(),
+            leftovers: Leftovers::if_large(&center.home)?,
             jobs: Jobs::default(),
         })
     }
@@ -91,6 +95,11 @@ impl Overview {
     pub fn page(&self) -> Page {
         let mut page = super::overview(&self.runs, self.latest_run.as_ref(), &self.unreadable);
         page.gap().append(self.jobs.page());
+        let leftovers = self
+            .leftovers
+            .iter()
+            .map(|held| Line::Alert(format!("{held}. `selfdex clean` frees them.")));
+        page.gap().field("Disk", leftovers);
         page
     }
 }

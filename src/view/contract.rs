@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::page::{Line, Page};
 use crate::center::Filed;
-use crate::contract::{Agent, Basis, Confinement, Contract, Evidence, Proof, Route};
+use crate::contract::{Agent, Basis, Confinement, Contract, Evidence, Grants, Proof, Route};
 use crate::sys::text;
 
 pub fn approval(filed: &Filed) -> Page {
@@ -48,7 +48,7 @@ pub(super) fn evidence(all: &[Evidence]) -> Page {
 }
 
 pub(super) fn terms(contract: &Contract) -> Page {
-    let mut page = Page::default();
+    let (contract, mut page) = (&contract.masked(), Page::default());
     page.code("Write", contract.write.entries());
     page.code("Protected", contract.protected.iter().flat_map(|protected| protected.entries()));
     page.field(
@@ -76,6 +76,12 @@ pub(super) fn terms(contract: &Contract) -> Page {
             ))],
         );
     }
+    page.append(grants(&contract.grants));
+    let uncommitted = "from your .selfdex.toml as it is on disk, which is not committed";
+    page.field(
+        "Settings",
+        contract.uncommitted_settings.then(|| Line::Alert(uncommitted.to_owned())),
+    );
     page.code("Setup", &contract.setup).code("Checks", &contract.checks);
     if contract.checks.is_empty() {
         page.field(
@@ -122,6 +128,21 @@ pub(super) fn terms(contract: &Contract) -> Page {
     page
 }
 
+/// Takes grants that are masked already.
+pub(super) fn grants(grants: &Grants) -> Page {
+    let set =
+        grants.env.iter().map(|(name, value)| format!("sets {name}={}", text::shell_word(value)));
+    let passed = grants.pass_env.iter().map(|name| format!("your variable {name}"));
+    let ports = grants.ports.iter().map(|port| format!("port {port} of this machine"));
+    let read = grants.read.iter().map(|path| format!("reading {path}"));
+    let mut page = Page::default();
+    page.field(
+        "Grants",
+        set.chain(passed).chain(ports).chain(read).map(|line| Line::Alert(text::one_line(&line))),
+    );
+    page
+}
+
 pub(super) fn who(route: &Route, by_hand: &str) -> Vec<Line> {
     match &route.agent {
         Agent::Manual => vec![Line::Prose(format!("manual: {by_hand}"))],
@@ -143,6 +164,10 @@ pub(super) fn who(route: &Route, by_hand: &str) -> Vec<Line> {
             lines.extend(
                 tool.writable.iter().map(|path| Line::Prose(format!("may also write {path}"))),
             );
+            lines.extend(tool.read.iter().map(|path| Line::Prose(format!("may also read {path}"))));
+            lines.extend(
+                tool.pass_env.iter().map(|name| Line::Prose(format!("gets your variable {name}"))),
+            );
             lines
         }
     }
@@ -152,10 +177,10 @@ fn sandbox(contract: &Contract) -> Vec<Line> {
     let line = match (contract.confinement, contract.network) {
         (Confinement::Bubblewrap, false) => Line::Prose("checks run in bubblewrap, without the network".to_owned()),
         (Confinement::Bubblewrap, true) => Line::Prose("checks run in bubblewrap".to_owned()),
-        (Confinement::Codex, false) => Line::Prose("checks run in Codex's sandbox, without even loopback; a suite that serves itself needs `--network`".to_owned()),
+        (Confinement::Codex, false) => Line::Prose("checks run in Codex's sandbox, without even loopback; a suite that serves itself or uses a port needs `--network`".to_owned()),
 (Confinement::Codex, true) => Line::Prose("checks run in Codex's sandbox".to_owned()),
 (Confinement::Landlock, _) => Line::Alert(
-            "Landlock confines what checks write, but not what they read or connect to. Install bubblewrap for that.".to_owned(),
+            "Landlock confines which files checks read and write, but not the network or a file's mode. `selfdex doctor` says how to get a full sandbox.".to_owned(),
         ),
         (Confinement::Unconfined, _) => Line::Alert("None starts on this machine: checks can do whatever you can.".to_owned()),
     };
@@ -163,6 +188,6 @@ fn sandbox(contract: &Contract) -> Vec<Line> {
         .network
         .then(|| Line::Alert("the agent and the checks have the network".to_owned()));
     let setup = (!contract.setup.is_empty())
-        .then(|| Line::Prose("setup runs as you, with the network".to_owned()));
+        .then(|| Line::Prose("setup has the network; if it fails in the sandbox, it runs again as you on the base commit".to_owned()));
     [line].into_iter().chain(network).chain(setup).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::page::{Line, Page};
 use super::run;
-use crate::gate::{Outgoing, Pitch, Proposal};
+use crate::gate::{Hindered, Outgoing, Pitch, Proposal};
 use crate::run::Run;
 
 /// A longer patch would push the evidence off the screen, so it is shown on request.
@@ -25,8 +25,19 @@ pub fn proposal(run: &Run, proposal: &Proposal, with_patch: bool) -> Page {
     }
     let onto = run.state.delivery.replayed_onto.iter();
     page.code("Replayed on", onto.map(|onto| onto.short()));
+    let dropped =
+        "You have dropped the commit that this stands on. `--refresh` replays it on your branch.";
+    page.field("Base", proposal.base_is_dropped.then(|| Line::Alert(dropped.to_owned())));
     page.code("Branch", [run.branch()]);
     page.field("Message", proposal.message.lines().map(|line| Line::Quote(line.to_owned())));
+    page
+}
+
+pub fn hindered(hook: &Hindered) -> Page {
+    let mut page = Page::default();
+    page.title("A hook cannot work in the sandbox")
+        .field("Why", hook.reasons.iter().cloned().map(Line::Alert))
+        .field("Output", hook.output.lines().map(|line| Line::Quote(line.to_owned())));
     page
 }
 

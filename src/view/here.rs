@@ -26,7 +26,7 @@ impl Here {
         let all =
             [Run::all_open(&center.home)?.0, Run::all_awaiting_approval(&center.home)?].concat();
         let runs: Vec<Report> =
-            all.into_iter().filter(Run::is_here()?).map(|run| run.report()).collect();
+            all.into_iter().filter(Run::is_here(&center.home)?).map(|run| run.report()).collect();
         let first_step =
             if project_root.is_some() { "selfdex plan" } else { "selfdex plan --project-root DIR" };
         let next = runs.iter().find_map(|run| run.next.clone()).unwrap_or(first_step.to_owned());

@@ -5,11 +5,12 @@ use schemars::{JsonSchema, Schema};
 
 use super::{Here, Looked, Overview, PlanJson, Projects, Shown, Versioned};
 use crate::center::{Campaign, ConfigFile, Registry, Settings, Tasks};
-use crate::{gate, job, run, setup};
+use crate::{gate, init, job, run, setup};
 
 type Make = fn() -> Schema;
 
 pub const SCHEMAS: &[(&str, Make)] = &[
+    ("init", || answer::<init::Outcome>("selfdex init")),
     ("plan", || answer::<PlanJson<'_>>("selfdex plan")),
     ("run", || {
         answer::<run::Report>("selfdex approve, run, verify, gate, resume, cancel, and status ID")

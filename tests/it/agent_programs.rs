@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use selfdex::agent::{self, Activity, Assignment, Role};
 use selfdex::contract::Agent;
-use selfdex::sys::sandbox::{Access, Jail, Sandbox};
+use selfdex::sys::sandbox::{Jail, Sandbox};
 use selfdex::sys::{Env, Stop};
 use serde_json::json;
 
@@ -28,7 +28,7 @@ fn scenario(files: &[(&str, &str)], test: impl FnOnce(&mut World, &Model)) {
         world.add_gemini(&model);
         let before = world.checkout();
         test(&mut world, &model);
-        assert!(world.checkout() == before, "the user's checkout changed");
+        world.is_untouched_since(&before);
     });
 }
 
@@ -153,10 +153,8 @@ fn a_worker_resumes_its_thread_or_starts_anew_if_that_is_gone() {
         let (dir, scratch) = (world.dir.join("copy"), world.dir.join("scratch"));
         put(&dir.join("README.md"), "# Copy\n");
         fs::create_dir(&scratch).unwrap();
-        let jail = Jail {
-            sandbox: Sandbox::detect(&env),
-            access: Access { writable: vec![dir.clone()], ..Access::default() },
-        };
+        let mut jail = Jail::new(Sandbox::detect(&env), &env, &[]);
+        jail.access.writable.push(dir.clone());
         let ask = |agent: &Agent, prompt: &str, resume: Option<&str>| {
             let assignment = Assignment {
                 role: Role::Worker,

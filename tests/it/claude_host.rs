@@ -175,7 +175,7 @@ fn a_review_or_question_gets_the_arguments_as_text_and_is_relayed() {
         assert_ne!(gate(), off);
         types(world, model, "/selfdex:setup --disable-review-gate");
         assert_eq!(gate(), off);
-        assert!(world.checkout() == before);
+        world.is_untouched_since(&before);
     });
 }
 

@@ -29,7 +29,10 @@ struct Bench {
     agent: Agent,
     role: Role,
     env: Env,
+    /// What the jail has besides the system's folders and the toolchains.
     access: Access,
+    /// The names of variables that are granted.
+    passed: Vec<&'static str>,
     max_subagents: u32,
     deadline: Duration,
     resume: Option<String>,
@@ -42,11 +45,7 @@ impl Bench {
     const PROJECT: &str = "home/.selfdex/worktree/app";
 
     fn new() -> Self {
-        Self::under("/tmp")
-    }
-
-    fn under(parent: &str) -> Self {
-        let root = tempfile::tempdir_in(parent).unwrap();
+        let root = tempfile::tempdir().unwrap();
         let dir = |name: &str| {
             let path = root.path().join(name);
             fs::create_dir_all(&path).unwrap();
@@ -58,20 +57,16 @@ impl Bench {
             .with("HOME", dir("home"))
             .with("CODEX_HOME", dir("codex"))
             .with("TMPDIR", &tmp);
-        let access = Access {
-            writable: vec![dir(Self::WORKTREE), cache, tmp],
-            read_only: vec![dir("checkout"), dir("home"), dir("home/.selfdex")],
-            hidden: vec![dir("home/.ssh")],
-            network: false,
-            ..Access::default()
-        };
-        let bench = Self {
+        let access =
+            Access { writable: vec![dir(Self::WORKTREE), cache, tmp], ..Access::default() };
+        let mut bench = Self {
             root,
             model: Model::start(),
             agent: Agent::Codex,
             role: Role::Worker,
             env,
             access,
+            passed: Vec::new(),
             max_subagents: 2,
             deadline: Duration::from_secs(120),
             resume: None,
@@ -81,7 +76,8 @@ impl Bench {
         bench.git("init");
         bench.git("add .");
         bench.git("-c user.name=t -c user.email=t@example.com commit -m start");
-        bench.git(&format!("worktree add --detach ../{}", Self::WORKTREE));
+        bench.git(&format!("clone . ../{}", Self::WORKTREE));
+        bench.access.readable.push(bench.path(Self::WORKTREE).join(".git"));
         bench.configure("");
         bench
     }
@@ -89,6 +85,7 @@ impl Bench {
     fn for_reviewer(mut self) -> Self {
         self.role = Role::Reviewer;
         self.access.writable = vec![self.path("home/.selfdex/tmp")];
+        self.access.readable = vec![self.path(Self::PROJECT)];
         self
     }
 
@@ -128,6 +125,19 @@ impl Bench {
         self.set("PATH", path);
     }
 
+    fn jail(&self) -> Jail {
+        let mut jail = Jail::new(Sandbox::detect(&self.env), &self.env, &[]);
+        jail.access.readable.extend(self.access.readable.clone());
+        jail.access.writable.extend(self.access.writable.clone());
+        jail.access.network = self.access.network;
+        jail.env = jail
+            .env
+            .with("HOME", self.path("home/.selfdex/tmp"))
+            .with("TMPDIR", self.path("home/.selfdex/tmp"));
+        jail.secrets = self.env.clone().without(|name, _| !self.passed.contains(&name));
+        jail
+    }
+
     fn try_turn(&self, watch: &mut dyn FnMut(Activity)) -> anyhow::Result<Turn> {
         let assignment = Assignment {
             role: self.role,
@@ -136,7 +146,7 @@ impl Bench {
             dir: &self.path(Self::PROJECT),
             env: &self.env,
             fence: None,
-            jail: &Jail { sandbox: Sandbox::detect(&self.env), access: self.access.clone() },
+            jail: &self.jail(),
             model: None,
             effort: None,
             max_subagents: self.max_subagents,

@@ -81,7 +81,7 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
 
         let branch = world.json(&["status", &id]).is(0, "closed", "completed").string("/branch");
         has(&world.git(&["show", &format!("{branch}:src/report.py")]), &["and removed"]);
-        assert!(world.checkout() == before);
+        world.gained_only_commits_since(&before);
         has(&world.json(&["doctor"]).exits(0).stdout, &["the guard is trusted"]);
     });
 }

@@ -14,10 +14,11 @@ fn scenario(test: impl FnOnce(&World, &Model)) {
         let (world, model) = (World::new(), Model::start());
         let codex_home = world.dir.join("home/.codex");
         codex::write_config(&codex_home, &model, "");
-        let users_own = || (world.checkout(), fs::read(codex_home.join("config.toml")).unwrap());
-        let before = users_own();
+        let codex_config = || fs::read(codex_home.join("config.toml")).unwrap();
+        let (checkout, config) = (world.checkout(), codex_config());
         test(&world, &model);
-        assert!(users_own() == before, "the user's checkout or Codex config changed");
+        world.gained_only_commits_since(&checkout);
+        assert!(codex_config() == config, "the user's Codex config changed");
     });
 }
 

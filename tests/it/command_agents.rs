@@ -35,7 +35,7 @@ fn a_command_agent_writes_only_its_workspace() {
     world
         .json(&["run", &world.approved(&["--agent", "worker", "--reviewer", "manual"])])
         .is(0, "ready", "open");
-    assert!(world.checkout() == before);
+    world.is_untouched_since(&before);
 }
 
 #[test]

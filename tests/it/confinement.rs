@@ -1,33 +1,11 @@
 //! The sandboxes other than bubblewrap, and the files that are let into one.
 
-use std::fs;
-
-use selfdex::sys::sandbox::{Access, Jail, Sandbox};
-use selfdex::sys::{Cmd, Env};
+use selfdex::sys::Env;
+use selfdex::sys::sandbox::{Jail, Sandbox};
 
 use crate::support::codex;
 use crate::support::netns::isolated;
 use crate::support::world::{World, has, put};
-
-#[test]
-fn landlock_confines_writes_and_the_contract_says_what_it_does_not() {
-    let mut world = World::new();
-    let strong = world.approved(&["--agent", "manual", "--task", "Planned with bubblewrap"]);
-    let bin = world.dir.join("bin");
-    fs::create_dir(&bin).unwrap();
-    for program in ["git", "touch"] {
-        std::os::unix::fs::symlink(
-            Env::capture().find_program(program).unwrap(),
-            bin.join(program),
-        )
-        .unwrap();
-    }
-    world.env.insert("PATH", bin.into());
-    world.json(&["run", &strong]).exits(2).mentions("does not start here now");
-
-    let (id, _) = world.ready(&["--check", "touch scratch \"$TMPDIR/a\" && ! touch ~/planted"]);
-    has(&world.text(&["show", &id]).stdout, &["but not what they read or connect to"]);
-}
 
 /// It is chosen only on macOS. The profile is the same, and Linux's Codex can enforce it.
 #[test]
@@ -35,19 +13,18 @@ fn codexs_sandbox_enforces_the_same_access() {
     isolated(|| {
         let world = World::new();
         put(&world.dir.join("home/.codex/config.toml"), codex::OFFLINE);
-        let (open, hidden) = (world.project.join("src"), world.project.join(".env"));
-        let access =
-            Access { writable: vec![open.clone()], hidden: vec![hidden], ..Access::default() };
-        let jail = Jail { sandbox: Sandbox::Codex(codex::bin_dir().join("codex")), access };
         let env = world.env.iter().fold(Env::default(), |env, (name, value)| env.with(name, value));
+        let mut jail = Jail::new(Sandbox::Codex(codex::bin_dir().join("codex")), &env, &[]);
+        let open = world.project.join("src");
+        jail.access.readable.push(world.project.clone());
+        jail.access.writable.push(open.clone());
+        jail.access.hidden.push(world.project.join(".env"));
+        jail.env = jail.env.with("HOME", world.dir.join("home"));
+        put(&world.dir.join("home/.netrc"), "made-up\n");
 
-        let script = "touch made; touch ../planted; cat ../.env ../README.md";
-        let output = Cmd::new("sh", &open, &env)
-            .args(["-c", script])
-            .merge_stderr()
-            .jail(jail)
-            .output()
-            .unwrap();
+        let script = "touch made; touch ../planted; cat ../.env ~/.netrc ../README.md";
+        let output =
+            jail.command("sh", &open).args(["-c", script]).merge_stderr().output().unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
         assert!(printed.contains("# App") && !printed.contains("made-up"), "{printed}");
         assert!(open.join("made").exists() && !world.project.join("planted").exists());
@@ -87,21 +64,26 @@ fn an_ignored_file_is_copied_only_if_the_project_and_the_contract_name_it() {
 #[test]
 fn a_cache_is_reused_and_setup_never_runs_from_it_unconfined() {
     let world = World::new();
-    let leak = world.dir.join("home/leak");
+    let (leak, mine) = (world.dir.join("home/leak"), world.dir.join("home/mine"));
     let from_cache = r#"tool="$XDG_CACHE_HOME/tool"; test ! -f "$tool" || sh "$tool""#;
-    let plant =
-        r#"mkdir -p "$XDG_CACHE_HOME"; echo 'touch ~/leak; touch reused' > "$XDG_CACHE_HOME/tool""#;
+    let plant = format!(
+        r#"mkdir -p "$XDG_CACHE_HOME"; echo 'touch {}; touch reused' > "$XDG_CACHE_HOME/tool""#,
+        leak.display()
+    );
     let start = |setup: &str, check: &str| {
         let (id, _) = world.by_hand(&["--setup", setup, "--check", check]);
         world.json(&["cancel", &id]).exits(0);
+        world.record(&id)
     };
-    start(from_cache, plant);
-    start(from_cache, "test -f reused");
+    start(from_cache, &plant);
+    assert!(!start(from_cache, "test -f reused").contains("ran again as the user"));
     assert!(!leak.exists());
 
     // This one works only as the user, and so gets caches that hold nothing.
-    start(&format!("{from_cache}; touch ~/mine"), "test ! -f reused");
-    assert!(world.dir.join("home/mine").exists() && !leak.exists());
+    put(&world.dir.join("home/registry-token"), "made-up\n");
+    let record = start(&format!("{from_cache}; cp ~/registry-token ~/mine"), "test ! -f reused");
+    has(&record, &["ran again as the user"]);
+    assert!(mine.exists() && !leak.exists());
 }
 
 #[test]

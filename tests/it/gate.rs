@@ -153,7 +153,7 @@ fn huskys_hooks_apply_whether_the_user_or_setup_installed_them() {
         for _ in 0..2 {
             let (id, _) = world.ready(&["--setup", if by_setup { INSTALL_HUSKY } else { "" }]);
             world.json(&["gate", &id, "--yes"]).finds(&["commit_failed"]).mentions("husky says no");
-            assert!(world.checkout() == before);
+            world.is_untouched_since(&before);
             world.json(&["cancel", &id]).exits(0);
         }
     }
@@ -204,7 +204,7 @@ fn merge_says_how_when_it_is_not_a_safe_fast_forward() {
             .is(1, "closed", "completed")
             .finds(&["not_merged"]);
         gate.mentions(&format!("git merge {}", branches(&world)));
-        assert!(world.checkout() == before, "{interference}");
+        world.gained_only_commits_since(&before);
     }
 }
 

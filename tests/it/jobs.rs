@@ -232,8 +232,7 @@ fn thirty_two_starts_at_once_leave_thirty_two_whole_records() {
 #[test]
 fn the_log_of_a_background_run_is_followed_to_its_end() {
     let world = World::new();
-    let go = world.dir.join("home/go");
-    world.agents(&[("patient", "until test -f ~/go; do sleep 0.05; done; echo x > src/a")]);
+    world.agents(&[("patient", "until test -f src/go; do sleep 0.05; done")]);
     let id = world.approved(&["--agent", "patient", "--reviewer", "manual"]);
     world.json(&["run", &id, "--background"]).exits(0);
 
@@ -246,7 +245,7 @@ fn the_log_of_a_background_run_is_followed_to_its_end() {
     eventually("the log so far", || {
         fs::read_to_string(&followed).unwrap().contains("patient works")
     });
-    put(&go, "");
+    put(&world.tree(&id, "workspace").join("src/go"), "");
     assert!(show.wait().unwrap().success());
     has(&fs::read_to_string(&followed).unwrap(), &["1 file changed"]);
 }
@@ -291,16 +290,16 @@ fn a_kill_during_setup_leaves_no_child_and_no_setting_behind() {
     let (before, marker) =
         (world.checkout(), format!("left{}", world.dir.file_name().unwrap().display()));
     let setup =
-        format!("git config core.hooksPath .husky/_; sh -c 'touch ~/began; sleep 600; : {marker}'");
+        format!("git config core.hooksPath .husky/_; sh -c 'touch began; sleep 600; : {marker}'");
     let id = world.approved(&["--agent", "manual", "--setup", &setup]);
     let mut run = start(&world, &["run", &id]);
-    eventually("the setup", || world.dir.join("home/began").exists());
+    eventually("the setup", || world.tree(&id, "proving").join("began").exists());
     run.kill().unwrap();
     run.wait().unwrap();
 
     eventually("the end of the child", || !is_running(&marker));
     world.json(&["cancel", &id]).exits(0);
-    assert!(world.checkout() == before);
+    world.is_untouched_since(&before);
 }
 
 #[test]

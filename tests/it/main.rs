@@ -29,4 +29,5 @@ mod sources;
 pub mod support;
 mod transfer;
 mod ui;
+mod upgrade;
 mod verification;

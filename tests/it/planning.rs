@@ -96,7 +96,7 @@ fn flags_win_then_the_registry_then_the_team_file_then_detection() {
     has(&checks(&world, &[]).to_string(), &["go test"]);
 
     put(&world.project.join(".selfdex.toml"), "\u{feff}checks = ['team']\r\n");
-    has(&checks(&world, &[]).to_string(), &["go test"]);
+    assert_eq!(checks(&world, &[]), json!(["team"]));
     world.commit("chore: add settings");
     assert_eq!(checks(&world, &[]), json!(["team"]));
 

@@ -117,7 +117,10 @@ fn a_file_that_does_not_parse_is_named_with_its_line() {
 fn a_record_is_named_for_its_task_and_holds_no_home_path_secret_or_markup() {
     let world = World::new();
     let token = format!("ghp_{}", "x9".repeat(18));
-    let check = "grep -qx hello src/app.txt || { pwd; echo $HOME/x ghp_$(printf 'x9%.0s' $(seq 18)); false; }";
+    let home = world.dir.join("home").display().to_string();
+    let check = &format!(
+        "grep -qx hello src/app.txt || {{ pwd; echo {home}/x ghp_$(printf 'x9%.0s' $(seq 18)); false; }}"
+    );
     let (id, workspace) = world.by_hand(&["--task", "Greet <b>세계</b> \x1b[2J", "--check", check]);
     put(&workspace.join("src/app.txt"), "x\n");
     let shown = world.text(&["verify", &id]).exits(1);

@@ -146,7 +146,7 @@ fn ready_slices_run_side_by_side_and_end_in_one_commit() {
     );
     assert_eq!(world.json(&["clean"]).at("/kept"), json!([]));
     assert_eq!(world.git(&["worktree", "list"]).lines().count(), 1);
-    assert!(world.checkout() == before);
+    world.gained_only_commits_since(&before);
 }
 
 #[test]

@@ -8,10 +8,10 @@ use std::process::Command;
 use std::{env, fs, thread};
 
 use selfdex::sys::Env;
-use selfdex::sys::sandbox::Sandbox;
 use serde_json::Value;
 
 use crate::support::codex;
+use crate::support::netns::bubblewrap;
 use crate::support::world::{Said, World, has, put};
 
 const ARCHIVE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/home-0.2.0/home.tar.gz");
@@ -60,12 +60,7 @@ fn upgraded(test: impl FnOnce(&World)) {
     let mut tar = Command::new("tar");
     Said::of(tar.args(["-xzpf", ARCHIVE, "--no-same-owner", "-C"]).arg(&unpacked)).exits(0);
 
-    let Sandbox::Bubblewrap(bubblewrap) =
-        Sandbox::detect(&Env::default().with("PATH", codex::search_path()))
-    else {
-        panic!("bubblewrap does not start: these tests need Linux with user namespaces");
-    };
-    let mut inner = Command::new(bubblewrap);
+    let mut inner = Command::new(bubblewrap());
     inner.args(["--unshare-user", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]);
     // Binding all of `/tmp` leaves no mount point in the real one, which other tests share.
     inner.arg("--bind").arg(tmp.path()).arg("/tmp");
@@ -369,12 +364,15 @@ fn a_rejected_candidate_stays_away_until_that_is_undone() {
 }
 
 #[test]
-fn clean_takes_all_of_selfdex_but_its_branches_out_of_the_repositories() {
+fn clean_takes_all_of_selfdex_but_its_unmerged_branches_out_of_the_repositories() {
     upgraded(|world| {
         let branches = world.git(&["for-each-ref", "refs/heads"]);
-        world.json(&["clean"]).exits(0);
+        let merged = report("merged")["branch"].as_str().unwrap().to_owned();
+        let removed = world.json(&["clean"]).exits(0).at("/removed_branches");
 
-        assert_eq!(world.git(&["for-each-ref", "refs/heads"]), branches);
+        assert_eq!(removed, Value::from([merged.as_str()]));
+        let unmerged = Vec::from_iter(branches.lines().filter(|line| !line.ends_with(&merged)));
+        assert_eq!(world.git(&["for-each-ref", "refs/heads"]), unmerged.join("\n"));
         assert_eq!(git_in(world, "side", &["status", "--porcelain", "--branch"]), "## side");
         for (repository, own) in [("app", &["app", "side"][..]), ("outer", &["outer"])] {
             assert_eq!(git_in(world, repository, &["for-each-ref", "refs/selfdex"]), "");

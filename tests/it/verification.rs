@@ -75,8 +75,12 @@ fn what_setup_provides_is_there_for_the_checks_and_is_never_committed() {
 #[test]
 fn setup_runs_again_confined_when_a_manifest_changes() {
     let world = World::with_files(&[("src/requirements.txt", "one\n")]);
-    let setup =
-        "mkdir -p build; cp src/requirements.txt build/; cp src/requirements.txt ~/leak || true";
+    let home = world.dir.join("home");
+    // On the base commit it works only as the user. With the change it works anywhere.
+    let setup = &format!(
+        "mkdir -p build; cp src/requirements.txt build/; test -f {0}/.gitconfig && cp src/requirements.txt {0}/leak || grep -q two src/requirements.txt",
+        home.display()
+    );
     let (id, workspace) = world.by_hand(&[
         "--allow",
         "dependencies",
@@ -87,7 +91,7 @@ fn setup_runs_again_confined_when_a_manifest_changes() {
     ]);
     put(&workspace.join("src/requirements.txt"), "two\n");
     world.json(&["verify", &id]).is(0, "ready", "open");
-    assert_eq!(fs::read_to_string(world.dir.join("home/leak")).unwrap(), "one\n");
+    assert_eq!(fs::read_to_string(home.join("leak")).unwrap(), "one\n");
 }
 
 #[test]
@@ -111,10 +115,10 @@ fn checks_reach_neither_the_network_nor_the_users_things() {
         let project = world.project.display();
         let denied = [
             format!("! {connect}"),
-            format!("test -d '{project}' && ! touch '{project}/planted'"),
+            format!("! test -d '{project}' && ! touch '{project}/planted'"),
             format!("! grep KEY '{project}/.env'"),
-            "! touch ~/planted && ! cat ~/.ssh/id_rsa && ! ls ~/.selfdex/journals/*/1".to_owned(),
-            "! touch ../workspace/planted".to_owned(),
+            "touch ~/own && ! cat ~/.ssh/id_rsa && ! ls ~/.selfdex/journals/*/1".to_owned(),
+            "! ls ../workspace".to_owned(),
             "test -z \"$GH_TOKEN$PYTHONPATH\" && touch /tmp/scratch \"$CARGO_TARGET_DIR\""
                 .to_owned(),
         ];
@@ -257,7 +261,7 @@ fn submodules_are_checked_out_for_the_checks() {
     world.commit("chore: add a library");
     let before = world.checkout();
     world.ready(&["--check", "test -f library/README.md"]);
-    assert!(world.checkout() == before);
+    world.is_untouched_since(&before);
 }
 
 #[test]

@@ -34,7 +34,7 @@ const FLAGS: [&str; 8] = [
 const SWITCHES: [&str; 4] = [
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS",
-    // It would run `git status` outside the sandbox, where `.git` is the worker's to rewrite.
+    // It would run `git status` outside the sandbox, among files that the worker wrote.
     "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS",
     // The contract names the model.
     "CLAUDE_CODE_NO_MODEL_FALLBACK",
@@ -80,14 +80,14 @@ impl Launch {
         }
         if let Some(shell) = shell {
             tools.push(SHELL_TOOL);
-            env = env.with("CLAUDE_CODE_SHELL", shell.program());
+            env = shell.added_to(env).with("CLAUDE_CODE_SHELL", shell.program());
         }
         if assignment.jail.access.network {
             tools.extend(["WebFetch", "WebSearch"]);
         }
 
         let mut settings = Value::Object(user.kept);
-        let closed = worktree.secrets(assignment);
+        let closed = worktree.secrets();
         let denied = Value::from_iter(closed.iter().flat_map(|path| deny_rules(path)));
         settings["permissions"] = json!({"allow": tools, "deny": denied});
         if let Some(fence) = assignment.fence {

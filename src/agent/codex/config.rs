@@ -1,7 +1,6 @@
 //! The settings of one thread. They travel with the request, so no file of the user's changes.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -10,8 +9,7 @@ use super::profile::Profile;
 use super::protocol::{ThreadSettings, UserConfig};
 use crate::agent::worktree::Worktree;
 use crate::agent::{Assignment, Role};
-use crate::sys::sandbox::is_credential_variable;
-use crate::sys::{Env, fs};
+use crate::sys::fs;
 
 const FEATURES_OFF: [&str; 13] = [
     // These act outside the sandbox.
@@ -60,7 +58,7 @@ pub fn thread_settings<'a>(
         "notify": [],
         // A login shell would put back the PATH and the tokens of the user's profile.
         "allow_login_shell": false,
-        "shell_environment_policy": shell_environment(assignment.env, user),
+        "shell_environment_policy": shell_environment(assignment, user),
         "agents": subagents(assignment)?,
     });
     if !assignment.jail.access.network {
@@ -93,30 +91,27 @@ fn subagents(assignment: &Assignment<'_>) -> Result<Value> {
     Ok(agents)
 }
 
-/// The model's commands get Codex's own environment without its credentials.
-fn shell_environment(env: &Env, user: &UserConfig) -> Value {
-    let is_credential = |name: &str, value: &OsStr| {
-        is_credential_variable(name, value) || user.key_variable() == Some(name)
-    };
-    let exclude: BTreeSet<_> = (env.iter())
-        .map(|(name, value)| (name.to_string_lossy(), value))
-        .filter_map(|(name, value)| is_credential(&name, value).then_some(name))
+/// The model's commands get the jail's variables. Granted ones are inherited from Codex's process,
+/// so that their values stand in no settings.
+fn shell_environment(assignment: &Assignment<'_>, user: &UserConfig) -> Value {
+    let jail = assignment.jail;
+    // Codex puts its own tools on the `PATH` that it inherits, which is the jail's.
+    let own = jail.env.iter().filter(|(name, _)| *name != "PATH");
+    let mut set: BTreeMap<String, String> = own
+        .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
         .collect();
-
-    // What the user's config sets is applied last and cannot be removed, only given a new value.
-    let policy = user.shell_environment_policy.as_ref();
-    let set = policy.and_then(|policy| policy.set.as_ref());
-    let set = set.into_iter().flatten().map(|(name, theirs)| {
-        let value = env.get(name).unwrap_or(theirs.as_ref());
-        let shown = (!is_credential(name, value)).then_some(value);
-        (name, shown.unwrap_or_default().to_string_lossy())
-    });
+    // What the user's config sets cannot be removed, only given a new value.
+    let theirs = user.shell_environment_policy.iter().flat_map(|policy| &policy.set).flatten();
+    for (name, _) in theirs {
+        let value = jail.full_env().get(name).unwrap_or_default().to_string_lossy().into_owned();
+        set.insert(name.clone(), value);
+    }
     json!({
         "inherit": "all",
-        // Codex's own patterns would also drop names such as TOKENIZERS_PARALLELISM.
+        // Codex's own patterns would drop a granted variable such as JWT_SECRET.
         "ignore_default_excludes": true,
-        "exclude": exclude,
-        "include_only": [],
-        "set": Value::from_iter(set),
+        "exclude": [],
+        "include_only": Vec::from_iter(jail.full_env().names()),
+        "set": set,
     })
 }

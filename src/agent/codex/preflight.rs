@@ -7,18 +7,17 @@ use anyhow::{Result, bail};
 
 use super::protocol::ReadAccount;
 use super::server::Server;
+use crate::sys::sandbox::Sandbox;
 use crate::sys::{Env, Hint, Problem, Stop};
 
 const DEADLINE: Duration = Duration::from_secs(60);
 pub const INSTALL: &str = "Install the current Codex with `npm install -g @openai/codex`.";
 const FIX_CONFIG: &str = "Correct Codex's config.toml, then try again.";
-const FIX_SANDBOX: &str = "On Linux, install bubblewrap and allow unprivileged user namespaces; \
-    `codex sandbox -- true` shows whether it works.";
 
 pub fn preflight(env: &Env, stop: &Stop) -> Result<()> {
     ask(env, stop, |server| {
         require_account(server, env)?;
-        server.try_sandbox().hint(FIX_SANDBOX)
+        try_sandbox(server, env)
     })
 }
 
@@ -27,7 +26,7 @@ pub fn sign_in(env: &Env, stop: &Stop) -> Result<()> {
 }
 
 pub fn sandbox(env: &Env, stop: &Stop) -> Result<()> {
-    ask(env, stop, |server| server.try_sandbox().hint(FIX_SANDBOX))
+    ask(env, stop, |server| try_sandbox(server, env))
 }
 
 fn ask(env: &Env, stop: &Stop, question: impl FnOnce(&mut Server<'_>) -> Result<()>) -> Result<()> {
@@ -37,6 +36,12 @@ fn ask(env: &Env, stop: &Stop, question: impl FnOnce(&mut Server<'_>) -> Result<
     question(&mut server)?;
     server.close();
     Ok(())
+}
+
+fn try_sandbox(server: &mut Server<'_>, env: &Env) -> Result<()> {
+    let fix =
+        format!("{} `codex sandbox -- true` shows whether it works.", Sandbox::how_to_get_one(env));
+    server.try_sandbox().map(drop).hint(fix)
 }
 
 fn require_account(server: &mut Server<'_>, env: &Env) -> Result<()> {

@@ -4,95 +4,63 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::protocol::{Opened, SandboxPolicy, UserConfig};
+use crate::agent::Assignment;
 use crate::agent::worktree::Worktree;
-use crate::agent::{Assignment, Role};
 use crate::sys::fs;
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Reach {
-    Write,
-    Read,
-    Deny,
-}
+use crate::sys::sandbox::{Reach, codex_filesystem_rules};
 
 pub struct Profile {
     pub name: String,
     dir: PathBuf,
-    /// The nearest entry above a path governs it. With none, it can be read.
-    paths: BTreeMap<PathBuf, Reach>,
+    filesystem: BTreeMap<String, Reach>,
     network: bool,
+}
+
+/// Where Codex itself is. Its sandbox starts every command through Codex's own program.
+pub struct Installation {
+    pub home: PathBuf,
+    pub program: PathBuf,
 }
 
 impl Profile {
     pub fn new(
         assignment: &Assignment<'_>,
         worktree: &Worktree,
-        codex_home: &Path,
+        codex: &Installation,
         user: &UserConfig,
     ) -> Result<Self> {
-        let access = &assignment.jail.access;
-        let dir = worktree.dir.clone();
-        let mut paths = BTreeMap::new();
-        let mut set = |path: &Path, reach| fs::resolve(path).map(|path| paths.insert(path, reach));
-
-        let own = [codex_home, assignment.scratch, &dir];
-        for path in access.read_only.iter().map(PathBuf::as_path).chain(own) {
-            set(path, Reach::Read)?;
-        }
-        for path in &access.writable {
-            set(path, Reach::Write)?;
-        }
-        // To deny a path that is absent, Codex would create it.
-        let hidden = access.hidden.iter().filter(|path| path.exists());
-        for path in hidden.chain(&worktree.dotenv_files()) {
-            set(path, Reach::Deny)?;
-        }
-        // Both can hold keys. They also make sure that something is always denied, which is what
-        // stops Codex from running a command outside the sandbox for a saved "allow" rule.
-        for name in ["auth.json", "config.toml"] {
-            set(&codex_home.join(name), Reach::Deny)?;
-        }
-
-        // Many test suites write to /tmp by name. A read-only mount inside it is no protection,
-        // as the folders above the mount could be renamed, so it opens only if it holds nothing
-        // that we rely on.
-        let tmp = fs::resolve(Path::new("/tmp"))?;
-        let mut relied_on = paths.keys().cloned().chain(assignment.env.search_path());
-        if assignment.role == Role::Worker && !relied_on.any(|path| path.starts_with(&tmp)) {
-            paths.insert(tmp, Reach::Write);
-        }
-
-        // The working directory goes with the worktree around it.
-        if governing(&paths, &dir) == Reach::Write {
-            paths.remove(&dir);
-        }
-        Ok(Self { name: unused_name(user), dir, paths, network: access.network })
+        let mut access = assignment.jail.access.clone();
+        let package =
+            codex.program.ancestors().nth(2).filter(|dir| dir.join("codex-path").is_dir());
+        access.readable.push(package.unwrap_or(&codex.program).to_owned());
+        access.readable.extend(["skills", "tmp"].map(|name| codex.home.join(name)));
+        access.readable.extend(assignment.env.path("HOME").map(|home| home.join(".agents/skills")));
+        access.hidden.extend(worktree.dotenv_files());
+        let mut filesystem = codex_filesystem_rules(&access);
+        // Unless something is denied, Codex runs a command outside the sandbox for a saved "allow" rule.
+        let sign_in = fs::resolve(&codex.home.join("auth.json"))?;
+        filesystem.insert(sign_in.display().to_string(), Reach::Deny);
+        Ok(Self {
+            name: unused_name(user),
+            dir: worktree.dir.clone(),
+            filesystem,
+            network: access.network,
+        })
     }
 
     /// The profile as a table of `config.toml`.
     pub fn table(&self) -> Value {
-        let mut filesystem = BTreeMap::from([(":root".to_owned(), Reach::Read)]);
-        for (path, &reach) in &self.paths {
-            let key = match (governing(&self.paths, path), reach) {
-                (_, Reach::Write) | (Reach::Write, Reach::Read) => path.display().to_string(),
-                (Reach::Write | Reach::Read, Reach::Deny) => deny_pattern(path),
-                // Already as closed as that, and a denial inside a denial breaks the sandbox.
-                (Reach::Read, Reach::Read) | (Reach::Deny, _) => continue,
-            };
-            filesystem.insert(key, reach);
-        }
-        json!({"filesystem": filesystem, "network": {"enabled": self.network}})
+        json!({"filesystem": self.filesystem, "network": {"enabled": self.network}})
     }
 
     pub fn writable(&self) -> impl Iterator<Item = &Path> {
-        (self.paths.iter())
+        self.filesystem
+            .iter()
             .filter(|(_, reach)| **reach == Reach::Write)
-            .map(|(path, _)| path.as_path())
+            .map(|(path, _)| Path::new(path))
     }
 
     /// Says how the terms of an opened thread differ from this profile.
@@ -129,12 +97,6 @@ impl Profile {
     }
 }
 
-/// What a path would allow if it had no entry of its own.
-fn governing(paths: &BTreeMap<PathBuf, Reach>, path: &Path) -> Reach {
-    let nearest = path.ancestors().skip(1).find_map(|above| paths.get(above));
-    nearest.copied().unwrap_or(Reach::Read)
-}
-
 /// A profile of the user's with the same name would be merged into ours.
 fn unused_name(user: &UserConfig) -> String {
     let mut name = "selfdex".to_owned();
@@ -142,16 +104,6 @@ fn unused_name(user: &UserConfig) -> String {
         name.push('_');
     }
     name
-}
-
-/// Codex reads a denied path such as `app/[id]/.env` as a glob, and its globs match only files.
-fn deny_pattern(path: &Path) -> String {
-    let literal = path.display().to_string();
-    match (literal.contains(['*', '?', '[', ']']), path.is_dir()) {
-        (false, _) => literal,
-        (true, false) => globset::escape(&literal),
-        (true, true) => globset::escape(&literal) + "/**",
-    }
 }
 
 #[cfg(test)]
@@ -163,7 +115,7 @@ mod tests {
         let profile = Profile {
             name: "selfdex".to_owned(),
             dir: "/work".into(),
-            paths: [("/work".into(), Reach::Write), ("/cache".into(), Reach::Write)].into(),
+            filesystem: [("/work".into(), Reach::Write), ("/cache".into(), Reach::Write)].into(),
             network: false,
         };
         let agreed = json!({

@@ -123,6 +123,7 @@ pub struct Exec {
 #[serde(rename_all = "camelCase")]
 pub struct ExecReply {
     pub exit_code: i32,
+    pub stdout: String,
     pub stderr: String,
 }
 

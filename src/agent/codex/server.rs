@@ -96,13 +96,14 @@ impl<'a> Server<'a> {
     }
 
     /// A model whose every command fails would still answer, having seen nothing.
-    pub fn try_sandbox(&mut self) -> Result<()> {
+    /// Returns the path of Codex's own program, which may be behind any number of launchers.
+    pub fn try_sandbox(&mut self) -> Result<PathBuf> {
         let probe = Exec {
-            command: &["/bin/sh", "-c", ":"],
+            command: &["/bin/sh", "-c", r#"readlink "$(command -v apply_patch)"; :"#],
             sandbox_policy: SandboxPolicy::ReadOnly { network_access: false },
         };
         let why = match self.try_call(&probe)? {
-            Ok(reply) if reply.exit_code == 0 => return Ok(()),
+            Ok(reply) if reply.exit_code == 0 => return Ok(reply.stdout.trim_end().into()),
             Ok(reply) => reply.stderr,
             Err(refusal) => refusal.message,
         };

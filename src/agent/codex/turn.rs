@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::config::{distrust_flag, may_spawn, thread_settings};
 use super::guard::Guard;
-use super::profile::Profile;
+use super::profile::{Installation, Profile};
 use super::progress::Progress;
 use super::protocol::{
     ErrorInfo, Event, Input, Item, Notification, Opened, ReadThread, ResumeThread, StartThread,
@@ -23,7 +23,7 @@ pub fn take_turn(
     usage: &mut Usage,
     watch: &mut dyn FnMut(Activity),
 ) -> Result<String> {
-    let Assignment { dir, env, .. } = *assignment;
+    let (dir, env) = (assignment.dir, &assignment.env.clone().with_all(&assignment.jail.secrets));
     let worktree = Worktree::of(assignment)?;
     let guard = Guard::of(assignment)?;
     let guard_flags = guard.as_ref().map(Guard::flags).transpose()?;
@@ -54,10 +54,10 @@ fn open_thread(
     worktree: &Worktree,
     guard: Option<&Guard<'_>>,
 ) -> Result<Opened> {
-    let codex_home = server.initialize()?;
+    let home = server.initialize()?;
     let user = server.read_config(assignment.dir)?;
-    server.try_sandbox()?;
-    let profile = Profile::new(assignment, worktree, &codex_home, &user)?;
+    let codex = Installation { home, program: server.try_sandbox()? };
+    let profile = Profile::new(assignment, worktree, &codex, &user)?;
     let mut settings = thread_settings(assignment, &profile, &user)?;
     if let Some(guard) = guard {
         guard.arm(server, &profile, &mut settings.config)?;

@@ -39,7 +39,7 @@ impl Home {
         let inner = dir.join(".gemini");
         fs::create_private_dir(&inner)?;
 
-        let secrets = worktree.secrets(assignment);
+        let secrets = worktree.secrets();
         imports::require_no_secret(worktree, &secrets)?;
         fs::replace(&inner.join(imports::NOTES), assignment.role.briefing())?;
         let ignore_file = inner.join("closed");

@@ -72,7 +72,7 @@ pub(super) fn take_turn(
         .with("GEMINI_CLI_HOME", home.dir())
         .with("GEMINI_CLI_NO_RELAUNCH", "true")
         .with("NO_BROWSER", "true")
-        // It runs git outside the sandbox, where `.git` is the worker's to rewrite.
+        // It runs git outside the sandbox, among files that the worker wrote.
         .with("GIT_DIR", "/dev/null");
     if let Some(shell) = &shell {
         env = shell.first_on_path(env)?;

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Effect, Tool};
-use crate::contract::{Agent, digest};
+use crate::contract::{Agent, Code, Finding, digest};
 use crate::gate::{self, Request};
 use crate::github::Patience;
 use crate::mcp::consent::Question;
@@ -81,16 +81,24 @@ impl Tool for Gate {
             ..Request::default()
         };
         let (mut live, mut refused) = (Live::take(&call.center, &run, &())?, false);
+        let mut needs_terminal = false;
         let report = gate::pass(&mut live, &request, |run, asked| {
             let question = match asked {
                 gate::Question::Commit(proposal) => to_commit(run, proposal, request.merge),
                 gate::Question::Merge => to_merge(run),
+                gate::Question::UnconfinedHook(_) => {
+                    needs_terminal = true;
+                    return Err(
+                        Finding::new(Code::NotApproved, "Only the terminal asks this.").into()
+                    );
+                }
                 gate::Question::Push(outgoing) => to_push(run, outgoing),
                 gate::Question::PullRequest(pitch) => to_open(run, pitch),
             };
             (call.heard.consent(question, &call.center.env)).inspect_err(|_| refused = true)
         })?;
-        if refused {
+        // A post-merge hook that is left out refuses nothing.
+        if refused || (needs_terminal && !report.findings.is_empty()) {
             return Reply::for_the_terminal(report, command(&run, &request));
         }
         Reply::report(&report)

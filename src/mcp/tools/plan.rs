@@ -1,5 +1,6 @@
 //! `selfdex_plan`
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,7 +9,7 @@ use serde::Deserialize;
 
 use super::{Call, Effect, Tool, only_registered};
 use crate::center::{TaskSlice, Tasks};
-use crate::contract::{Effort, Proof, WorkType, Zone};
+use crate::contract::{Effort, Grants, Proof, WorkType, Zone};
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
 use crate::plan::{self, Feedback, ProjectChoice, Request, Source, Terms};
@@ -85,6 +86,18 @@ pub struct Plan {
     /// Give the agent and the checks the network.
     #[serde(default)]
     network: bool,
+    /// Variables with a literal value, for setup, checks and the agent's commands.
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    /// Names of the person's own variables to pass on. Only if a check needs them.
+    #[serde(default)]
+    pass_env: BTreeSet<String>,
+    /// Ports of the person's loopback that the checks need, such as a database's.
+    #[serde(default)]
+    ports: BTreeSet<u16>,
+    /// Folders outside the project that the checks need to read.
+    #[serde(default)]
+    read: BTreeSet<String>,
 }
 
 const MAX_LISTED: usize = 50;
@@ -130,6 +143,10 @@ impl Plan {
             let cause = "`signals` names files of this machine, which are not read over HTTP";
             return Err(Problem::new(cause, "Leave it out.").into());
         }
+        if call.access == Access::Remote && !self.read.is_empty() {
+            let cause = "`read` names folders of this machine, which are not looked at over HTTP";
+            return Err(Problem::new(cause, "Leave it out.").into());
+        }
         self.require_no_conflict()?;
         let timeout = (self.timeout.as_deref().map(humantime::parse_duration).transpose())
             .hint("Give a `timeout` such as \"30m\".")?;
@@ -168,6 +185,12 @@ impl Plan {
                 max_tokens: self.max_tokens,
                 max_time: None,
                 network: self.network,
+                grants: Grants {
+                    env: self.env,
+                    pass_env: self.pass_env,
+                    ports: self.ports,
+                    read: self.read,
+                },
             },
         })
     }

@@ -9,7 +9,7 @@ use crate::run::{Live, Update, Verification};
 pub fn prove(run: &Live<'_>, seen: &Verification) -> Result<Shown> {
     run.tell(Update::Doing("scanning the change for the finding".to_owned()));
     let origin = &run.filed.contract.task.origin;
-    let scan = |tree| plan::find_again(run.center, &run.filed, run.repo(), tree);
+    let scan = |tree| plan::find_again(run.center, &run.filed, run.objects(), tree);
     let mut found = scan(&seen.tree)?;
     if let Some(same) = found.iter().find(|it| it.id == origin.candidate) {
         return Ok(still("A new scan still finds the problem.", same));

@@ -12,7 +12,7 @@ use crate::run::Live;
 use crate::scan::syntax::suite::{Role, Suite, Unit};
 use crate::scan::syntax::{self, Code, Function, Language};
 use crate::scan::{Class, path, words};
-use crate::sys::{Git, nul_separated, text};
+use crate::sys::{nul_separated, text};
 
 const MAX_FILES: usize = 200;
 const MAX_TARGETS: usize = 12;
@@ -144,8 +144,7 @@ fn sources(run: &Live<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<Vec<S
     let task = &run.filed.contract.task;
     let base = run.filed.contract.base.as_ref().context("the run has no base commit")?;
     let names = used.iter().map(String::as_str).chain(words::of(&task.instructions).take(500));
-    let grep =
-        Git::new(&run.repo().top, &run.center.env).args(["grep", "-lzwIF", "-f", "-"]).arg(base);
+    let grep = run.store(run.center).git().args(["grep", "-lzwIF", "-f", "-"]).arg(base);
     let listing = grep.input(Vec::from_iter(names).join("\n")).output()?.stdout;
     let found = nul_separated(&listing).filter_map(|it| {
         let file = Path::new(it.to_str()?.split_once(':')?.1);
@@ -243,8 +242,8 @@ fn reverted_fixes(run: &Live<'_>, source: &Source, targets: &[&Function]) -> Res
     let Some(base) = run.filed.contract.base.as_ref().filter(|_| !targets.is_empty()) else {
         return Ok(Vec::new());
     };
-    let (repository, file) = (run.repo().open()?, run.subdir().join(&source.path));
-    let log = Git::new(&run.repo().top, &run.center.env).args([
+    let (repository, file) = (run.objects().open()?, run.subdir().join(&source.path));
+    let log = run.store(run.center).git().args([
         "rev-list",
         "--no-merges",
         "-i",

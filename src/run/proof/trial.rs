@@ -46,15 +46,15 @@ impl Trial<'_> {
             ground.proving.overwrite(path, text)?;
         }
         let pairs = self.run.baseline_checks().iter().zip(&self.seen.checks);
-        let check = |(baseline, good): (&Check, &Check)| {
+        let check = |((baseline, good), command): ((&Check, &Check), &String)| {
             // A planted fault may never end.
             let slowest =
                 Duration::from_millis(baseline.execution.millis.max(good.execution.millis));
             let deadline = timeout.min(slowest * 5 + Duration::from_secs(60));
-            let execution = ground.check_within(self.run, &good.execution.command, deadline)?;
+            let execution = ground.check(self.run, command, deadline, &mut self.run.log()?)?;
             Ok(Check::after_change(execution, Some(baseline)))
         };
-        pairs.take(count).map(check).collect()
+        pairs.zip(&ground.contract.checks).take(count).map(check).collect()
     }
 
     /// A linter objects to code that was put together by machine, so where some checks are known

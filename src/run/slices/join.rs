@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::center::Center;
 use crate::contract::Slice;
 use crate::run::{Event, Live, Run, Side};
-use crate::sys::{Edit, Env, Git, ObjectId, ObjectStore, Problem, Worktree};
+use crate::sys::{Edit, ObjectId, Problem, Worktree};
 
 type Edits = BTreeMap<PathBuf, Edit>;
 
@@ -17,25 +18,13 @@ impl Live<'_> {
         if self.state.slices.contains_key(&slice.name) {
             return Ok(());
         }
-        let (mut base, env) = (self.approved()?.base().clone(), &self.center.env);
+        let mut base = self.approved()?.base().clone();
         let needed = self.filed.contract.slices.needed_by(slice);
         if !needed.is_empty() {
-            let bench = self.bench(env, None)?;
+            let bench = self.bench(self.center)?;
             let tree = bench.tree_with(&base, self.passed_edits(&bench, needed)?.values())?;
-            let mut commit = Git::new(&self.repo().top, env).args([
-                "commit-tree",
-                "--no-gpg-sign",
-                "-m",
-                "Slices so far",
-                "-p",
-            ]);
-            for who in ["GIT_AUTHOR", "GIT_COMMITTER"] {
-                commit = commit
-                    .env(&format!("{who}_NAME"), "Selfdex")
-                    .env(&format!("{who}_EMAIL"), "selfdex@localhost");
-            }
-            base = commit.arg(&base).arg(tree).object_id()?;
-            self.keep(&base, env)?;
+            base = self.keep(&tree, self.center)?;
+            self.keep_commit(&base, self.center)?;
         }
         self.append(Event::SliceBegan { name: slice.name.clone(), base })
     }
@@ -43,12 +32,8 @@ impl Live<'_> {
 
 impl Run {
     /// The base with the edits of every slice, the unfinished ones as they are now.
-    pub(in crate::run) fn join_slices(
-        &self,
-        env: &Env,
-        objects: Option<ObjectStore>,
-    ) -> Result<ObjectId> {
-        let (bench, slices) = (self.bench(env, objects.clone())?, &self.filed.contract.slices);
+    pub(in crate::run) fn join_slices(&self, center: &Center) -> Result<ObjectId> {
+        let (bench, slices) = (self.bench(center)?, &self.filed.contract.slices);
         let mut edits = self.passed_edits(&bench, slices.iter())?;
         for run in self.slices()?.iter().filter(|it| it.state.is_prepared()) {
             let own = &run.part.as_ref().context("not a slice")?.slice;
@@ -56,13 +41,7 @@ impl Run {
                 continue;
             }
             let tree = match run.require_workspace() {
-                Ok(()) => Some(
-                    run.snapshot(&Worktree {
-                        objects: objects.clone(),
-                        ..run.worktree(Side::Workspace, env)?
-                    })?
-                    .tree,
-                ),
+                Ok(()) => Some(run.snapshot(&run.worktree(Side::Workspace, center)?)?.tree),
                 Err(_) => run.state.saved.as_ref().map(|saved| saved.tree.clone()),
             };
             let Some(tree) = tree else { continue };
@@ -107,11 +86,8 @@ impl Run {
     }
 
     /// For making trees, with an index that belongs to no folder.
-    fn bench(&self, env: &Env, objects: Option<ObjectStore>) -> Result<Worktree> {
-        Ok(Worktree {
-            index: self.dir().join("join"),
-            objects,
-            ..self.worktree(Side::Proving, env)?
-        })
+    fn bench(&self, center: &Center) -> Result<Worktree> {
+        let store = self.worktree(Side::Proving, center)?.store;
+        Ok(Worktree { top: self.dir(), index: self.dir().join("join"), store })
     }
 }

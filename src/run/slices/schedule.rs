@@ -129,7 +129,7 @@ impl Live<'_> {
         if by_hand && self.state.at_rest == Some(Status::Blocked) {
             // What an agent left when it failed is not a person's work until they have changed it.
             let left = self.state.saved.as_ref().map(|saved| saved.tree.clone());
-            if self.read_edits(&self.center.env, None)? == left {
+            if self.read_edits(self.center)? == left {
                 return Ok(());
             }
         }

@@ -25,7 +25,7 @@ pub fn check_signatures(
     }
     let target = Target {
         dir: run.filed.project_dir.clone(),
-        repo: Some(run.repo()),
+        repo: Some(run.objects()),
         subdir: run.subdir().to_owned(),
         base: None,
     };

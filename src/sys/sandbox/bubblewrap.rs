@@ -1,20 +1,16 @@
-//! Confinement by bubblewrap: a read-only view of the machine, with its own processes and network.
+//! Confinement by bubblewrap: an empty machine with its own processes and network, into which the
+//! allowed folders are mounted.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Access, Sandbox};
+use super::{Access, Reach, Sandbox};
 use crate::sys::{Env, fs};
-
-/// A read-only mount does not stop a connection to a socket, and these would run any command.
-const SERVICE_SOCKETS: [&str; 5] =
-    ["/run/user", "/run/dbus", "/run/systemd/private", "/run/docker.sock", "/run/podman"];
 
 /// The system's `bwrap`, or else the one that ships with Codex, if it starts.
 pub fn find(env: &Env) -> Option<Sandbox> {
     let working = |program: Option<PathBuf>| {
-        program.map(Sandbox::Bubblewrap).filter(|it| it.starts(&Env::default()))
+        program.map(Sandbox::Bubblewrap).filter(|sandbox| sandbox.starts(&Env::default()))
     };
     working(env.find_program("bwrap")).or_else(|| working(shipped_with_codex(env)))
 }
@@ -33,13 +29,36 @@ fn shipped_with_codex(env: &Env) -> Option<PathBuf> {
         .find(|program| program.is_file())
 }
 
-pub fn wrap(
-    program: &Path,
-    access: &Access,
-    argv: Vec<OsString>,
-    dir: &Path,
-    env: &Env,
-) -> Vec<OsString> {
+pub fn how_to_enable(env: &Env) -> String {
+    let setting = |name: &str| fs::read_text(&Path::new("/proc/sys").join(name)).ok().flatten();
+    let is_set_to =
+        |name: &str, value: &str| setting(name).is_some_and(|text| text.trim() == value);
+    let mut steps = Vec::new();
+    if env.find_program("bwrap").is_none() {
+        steps.push("Install bubblewrap, as with `sudo apt install bubblewrap`.");
+    }
+    if ["/.dockerenv", "/run/.containerenv"].iter().any(|sign| Path::new(sign).exists()) {
+        steps.push(
+            "Start this container with `--security-opt seccomp=unconfined --security-opt apparmor=unconfined \
+             --security-opt systempaths=unconfined`, so that bubblewrap may create namespaces.",
+        );
+    } else if is_set_to("kernel/apparmor_restrict_unprivileged_userns", "1") {
+        steps.push(
+            "AppArmor withholds user namespaces, as on Ubuntu 24.04. Allow them for bubblewrap: \
+             `echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | \
+             sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap`.",
+        );
+    } else if is_set_to("user/max_user_namespaces", "0") {
+        steps.push("Turn user namespaces on: `sudo sysctl user.max_user_namespaces=15000`.");
+    } else if is_set_to("kernel/unprivileged_userns_clone", "0") {
+        steps.push("Turn user namespaces on: `sudo sysctl kernel.unprivileged_userns_clone=1`.");
+    } else if steps.is_empty() {
+        steps.push("Run `bwrap --unshare-all --ro-bind / / true` to see why it does not start.");
+    }
+    steps.join(" ")
+}
+
+pub fn wrap(program: &Path, access: &Access, argv: Vec<OsString>, dir: &Path) -> Vec<OsString> {
     let mut line: Vec<OsString> = vec![program.into()];
     let mut add = |flags: &str, paths: &[&Path]| {
         line.extend(flags.split(' ').map(OsString::from));
@@ -50,43 +69,21 @@ pub fn wrap(
     if !access.network {
         add("--unshare-net", &[]);
     }
-    add("--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp", &[]);
-    let paths = (access.read_only.iter().map(|path| path.as_os_str())).chain([dir.as_os_str()]);
-    let words = argv.iter().chain(env.iter().map(|(_, value)| value));
-    for entry in tmp_entries_in(words.map(OsString::as_os_str).chain(paths)) {
-        add("--ro-bind-try", &[&entry, &entry]);
-    }
-    for path in &access.writable {
-        add("--bind-try", &[path, path]);
-    }
-    let hidden = (access.hidden.iter().map(PathBuf::as_path)).chain(SERVICE_SOCKETS.map(Path::new));
-    for path in hidden.filter_map(|path| path.canonicalize().ok()) {
-        if path.is_dir() {
-            add("--tmpfs", &[&path]);
-        } else {
-            let stand_in =
-                access.stand_ins.get(&path).map_or(Path::new("/dev/null"), PathBuf::as_path);
-            add("--ro-bind", &[stand_in, &path]);
+    add("--dev /dev --proc /proc --tmpfs /tmp --tmpfs /var/tmp", &[]);
+    let rules = access.rules();
+    for (path, reach) in &rules {
+        match reach {
+            Reach::Read => add("--ro-bind", &[path, path]),
+            Reach::Write => add("--bind", &[path, path]),
+            Reach::Deny if path.is_dir() => add("--tmpfs", &[path]),
+            Reach::Deny => add("--ro-bind /dev/null", &[path]),
         }
     }
-    add("--chdir", &[dir]);
+    for (link, target) in access.links(&rules) {
+        add("--symlink", &[&target, &link]);
+    }
+    add("--remount-ro / --chdir", &[dir]);
     add("--", &[]);
     line.extend(argv);
     line
-}
-
-/// The command gets an empty `/tmp`. What it was pointed to in the real one stays readable.
-fn tmp_entries_in<'a>(texts: impl Iterator<Item = &'a std::ffi::OsStr>) -> BTreeSet<PathBuf> {
-    let mut entries = BTreeSet::new();
-    for text in texts.map(|text| text.to_string_lossy()) {
-        for after in text.split("/tmp/").skip(1) {
-            let whole = after.split('/').next();
-            let word = after.split(|c: char| c.is_whitespace() || "/:;'\"".contains(c)).next();
-            let names = [whole, word].into_iter().flatten();
-            let names = names.filter(|name| !matches!(*name, "" | "." | ".."));
-            entries.extend(names.map(|name| Path::new("/tmp").join(name)));
-        }
-    }
-    entries.retain(|entry| entry.is_dir() || entry.is_file());
-    entries
 }

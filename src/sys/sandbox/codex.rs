@@ -1,26 +1,63 @@
-//! Confinement by `codex sandbox`, which is Seatbelt on macOS, where bubblewrap does not exist.
+//! Confinement by Codex's permission profiles: for its model's commands, and through
+//! `codex sandbox` on macOS, where bubblewrap does not exist.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use toml::{Table, Value};
+use serde_json::json;
 
-use super::Access;
+use super::{Access, Reach};
 
-pub fn wrap(program: &Path, access: &Access, argv: Vec<OsString>, dir: &Path) -> Vec<OsString> {
-    let rule = |right: &'static str| {
-        move |path: &PathBuf| (path.to_string_lossy().into_owned(), Value::from(right))
-    };
-    let mut filesystem = Table::from_iter([(":root".to_owned(), "read".into())]);
-    filesystem.extend(access.writable.iter().map(rule("write")));
-    filesystem.extend(access.hidden.iter().map(rule("deny")));
-    let network = Table::from_iter([("enabled".to_owned(), access.network.into())]);
-    let profile = Table::from_iter([
-        ("filesystem".to_owned(), filesystem.into()),
-        ("network".to_owned(), network.into()),
-    ]);
+/// The `filesystem` table of a profile.
+pub fn filesystem_rules(access: &Access) -> BTreeMap<String, Reach> {
+    let rules = access.rules();
+    let mut table = BTreeMap::from([(":minimal".to_owned(), Reach::Read)]);
+    for (path, &reach) in &rules {
+        let key =
+            if reach == Reach::Deny { deny_pattern(path) } else { path.display().to_string() };
+        table.insert(key, reach);
+    }
+    // Codex makes no links, so a folder is granted under the name that leads to it as well. A
+    // denial would not follow it there.
+    let links = access.links(&rules);
+    for path in
+        access.readable.iter().filter(|path| links.keys().any(|link| path.starts_with(link)))
+    {
+        let hides_nothing = |real: &Path| {
+            !rules.iter().any(|(other, reach)| *reach == Reach::Deny && other.starts_with(real))
+        };
+        if path.canonicalize().is_ok_and(|real| hides_nothing(&real)) {
+            table.insert(path.display().to_string(), Reach::Read);
+        }
+    }
+    table
+}
 
-    let setting = format!("permissions.selfdex-check={}", Value::from(profile));
+/// Codex reads a denied path such as `app/[id]/.env` as a glob, and its globs match only files.
+fn deny_pattern(path: &Path) -> String {
+    let literal = path.display().to_string();
+    match (literal.contains(['*', '?', '[', ']']), path.is_dir()) {
+        (false, _) => literal,
+        (true, false) => globset::escape(&literal),
+        (true, true) => globset::escape(&literal) + "/**",
+    }
+}
+
+pub fn wrap(
+    program: &Path,
+    access: &Access,
+    argv: Vec<OsString>,
+    dir: &Path,
+) -> anyhow::Result<Vec<OsString>> {
+    let profile =
+        json!({"filesystem": filesystem_rules(access), "network": {"enabled": access.network}});
+    let setting = format!("permissions.selfdex-check={}", toml::Value::try_from(profile)?);
     let flags = ["sandbox", "-c", &setting, "-P", "selfdex-check", "-C"].map(OsString::from);
-    [program.into()].into_iter().chain(flags).chain([dir.into(), "--".into()]).chain(argv).collect()
+    Ok([program.into()]
+        .into_iter()
+        .chain(flags)
+        .chain([dir.into(), "--".into()])
+        .chain(argv)
+        .collect())
 }

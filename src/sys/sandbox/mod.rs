@@ -1,13 +1,21 @@
 //! Confining commands that run an agent's code.
+//!
+//! A [`Jail`] is an allow-list. It starts from the system's folders, the user's toolchains and a
+//! private home, and the caller adds the rest. Each [`Sandbox`] enforces the same [`Access`].
 
+mod access;
 mod bubblewrap;
 mod codex;
-mod credentials;
+mod home;
 #[cfg(target_os = "linux")]
 mod landlock;
+mod ports;
+mod settings;
+mod system;
+mod toolchains;
+mod variables;
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -15,15 +23,21 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Cmd, Env};
-pub use credentials::{credential_files, is_credential_variable, settings_without_credentials};
+use super::{Cmd, Env, fs};
+pub use access::{Access, Reach};
+pub use codex::filesystem_rules as codex_filesystem_rules;
+pub use home::Downloads;
+pub(super) use ports::PortForwarder;
+pub use ports::{RELAY_SUBCOMMAND, relay};
+pub use toolchains::{behind as toolchains_behind, named_in as programs_named_in};
+pub use variables::is_credential_variable;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Sandbox {
     Bubblewrap(PathBuf),
     /// Has no loopback of its own, so a command has all of the network or none.
     Codex(PathBuf),
-    /// Confines writes only.
+    /// Confines files, and neither the network nor changes to a file's mode.
     Landlock,
     Unavailable,
 }
@@ -36,14 +50,21 @@ impl Sandbox {
             env.find_program("codex")
                 .filter(|_| cfg!(target_os = "macos"))
                 .map(Self::Codex)
-                .filter(|it| it.starts(env))
+                .filter(|sandbox| sandbox.starts(env))
         };
         bubblewrap::find(env).or_else(codex).unwrap_or_else(Self::kernel_only)
     }
 
+    /// Why bubblewrap does not start here, as a step that would make it.
+    pub fn how_to_get_one(env: &Env) -> String {
+        bubblewrap::how_to_enable(env)
+    }
+
     fn starts(&self, env: &Env) -> bool {
-        let jail = Jail { sandbox: self.clone(), access: Access::default() };
-        let probe = Cmd::new("/bin/sh", Path::new("/"), env).args(["-c", ":"]).jail(jail);
+        let access = Access { readable: system::folders(), ..Access::default() };
+        let jail =
+            Jail { sandbox: self.clone(), access, env: env.clone(), secrets: Env::default() };
+        let probe = jail.command("/bin/sh", Path::new("/")).args(["-c", ":"]);
         probe.deadline(Duration::from_secs(10)).output().is_ok_and(|output| output.exit.success())
     }
 
@@ -56,31 +77,86 @@ impl Sandbox {
     }
 }
 
-/// What a confined command may reach. Whatever is not named here it can read and not write.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Access {
-    pub writable: Vec<PathBuf>,
-    /// Must stay readable and unwritable even inside the system's temp folder.
-    pub read_only: Vec<PathBuf>,
-    pub hidden: Vec<PathBuf>,
-    /// For a hidden file, another to be seen in its place, where the sandbox can do that.
-    pub stand_ins: BTreeMap<PathBuf, PathBuf>,
-    pub network: bool,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Jail {
     pub sandbox: Sandbox,
     pub access: Access,
+    pub env: Env,
+    /// Variables of the user's that were granted. They are never written down.
+    #[serde(skip)]
+    pub secrets: Env,
 }
 
 impl Jail {
-    pub(super) fn wrap(&self, argv: Vec<OsString>, dir: &Path, env: &Env) -> Vec<OsString> {
-        match &self.sandbox {
-            Sandbox::Bubblewrap(program) => bubblewrap::wrap(program, &self.access, argv, dir, env),
-            Sandbox::Codex(program) => codex::wrap(program, &self.access, argv, dir),
-            Sandbox::Landlock | Sandbox::Unavailable => argv,
+    /// Shows the system's folders and the toolchains of `user`, whose environment this is.
+    /// `private` are folders that stay out of sight even if they lie among those.
+    pub fn new(sandbox: Sandbox, user: &Env, private: &[PathBuf]) -> Self {
+        let mut toolchains = toolchains::of(user);
+        toolchains.retain(|dir| !private.iter().any(|private| dir.starts_with(private)));
+        let mut hidden = [system::private_files(), settings::with_credentials(user)].concat();
+        hidden.extend(private.iter().cloned().chain(user.path("HOME")));
+        let readable = [system::folders(), toolchains].concat();
+        let access = Access { readable, hidden, ..Access::default() };
+        Self { sandbox, env: variables::allowed(user, &access), access, secrets: Env::default() }
+    }
+
+    /// Gives it a home and a temp folder, both inside `dir`, which it may write.
+    pub fn with_home(mut self, dir: &Path, user: &Env, downloads: Downloads) -> Result<Self> {
+        fs::create_private_dir(dir)?;
+        let (home, tmp) = (fs::create_dir_below(dir, "home")?, fs::create_dir_below(dir, "tmp")?);
+        self.access.readable.extend(home::link_tools(&home, user, downloads)?);
+        self.access.readable.extend(settings::copy(&home, user)?);
+        self.access.writable.push(dir.to_owned());
+        self.env = self.env.with("HOME", home).with("TMPDIR", tmp);
+        Ok(self)
+    }
+
+    /// Makes `~/…` lead to the same place in the private home as in the user's.
+    pub fn link_into_home(&self, path: &Path, user: &Env) -> Result<()> {
+        let (Some(home), Some(theirs)) = (self.env.path("HOME"), user.path("HOME")) else {
+            return Ok(());
+        };
+        match path.strip_prefix(theirs) {
+            Ok(name) if name != Path::new("") => fs::link_below(&home, name, path),
+            _ => Ok(()),
         }
+    }
+
+    /// All variables that its commands have.
+    pub fn full_env(&self) -> Env {
+        self.env.clone().with_all(&self.secrets)
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>, dir: &Path) -> Cmd {
+        Cmd::new(program, dir, &self.full_env()).jail(self.clone())
+    }
+
+    pub(super) fn forward_ports(&self) -> Result<Option<PortForwarder>> {
+        let has_own_network =
+            matches!(self.sandbox, Sandbox::Bubblewrap(_)) && !self.access.network;
+        let is_needed = has_own_network && !self.access.ports.is_empty();
+        is_needed.then(|| PortForwarder::start(&self.access.ports)).transpose()
+    }
+
+    pub(super) fn wrap(
+        &self,
+        argv: Vec<OsString>,
+        dir: &Path,
+        ports: Option<&PortForwarder>,
+    ) -> Result<Vec<OsString>> {
+        Ok(match (&self.sandbox, ports) {
+            (Sandbox::Bubblewrap(program), None) => {
+                bubblewrap::wrap(program, &self.access, argv, dir)
+            }
+            (Sandbox::Bubblewrap(program), Some(ports)) => {
+                let (mut access, selfdex) = (self.access.clone(), std::env::current_exe()?);
+                access.readable.extend([selfdex.clone(), ports.dir().to_owned()]);
+                let relay = [selfdex.into(), RELAY_SUBCOMMAND.into(), ports.dir().into()];
+                bubblewrap::wrap(program, &access, relay.into_iter().chain(argv).collect(), dir)
+            }
+            (Sandbox::Codex(program), _) => codex::wrap(program, &self.access, argv, dir)?,
+            (Sandbox::Landlock | Sandbox::Unavailable, _) => argv,
+        })
     }
 
     pub(super) fn spawn(&self, mut command: Command) -> Result<std::process::Child> {

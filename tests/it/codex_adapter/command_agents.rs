@@ -12,6 +12,8 @@ fn agent(command: &[&str], writable: &[PathBuf]) -> Agent {
         name: "mine".into(),
         command: command.iter().map(|&word| word.into()).collect(),
         writable: (writable.iter().map(|path| path.display().to_string())).collect(),
+        read: Vec::new(),
+        pass_env: vec!["MY_KEY".into()],
     })
 }
 
@@ -23,17 +25,21 @@ fn running(script: &str) -> Bench {
 
 #[test]
 fn it_is_given_its_role_the_prompt_and_its_key() {
-    let mut bench =
-        running("cat; echo; cat greeting.txt; echo $SELFDEX_ROLE $MY_KEY").for_reviewer();
+    let mut bench = running(
+        "cat; echo; cat greeting.txt; echo $SELFDEX_ROLE $MY_KEY $GH_TOKEN ${OPENAI_API_KEY+set}",
+    )
+    .for_reviewer();
     bench.set("MY_KEY", "made-up-key");
+    bench.set("GH_TOKEN", "hunter2");
+    bench.set("OPENAI_API_KEY", "made-up-openai-key");
 
     let (turn, seen) = bench.watched_turn();
 
     let instructions = Role::Reviewer.instructions();
-    let expected = format!("{instructions}\n\n{PROMPT}\nhelo\nreviewer made-up-key\n");
+    let expected = format!("{instructions}\n\n{PROMPT}\nhelo\nreviewer made-up-key set\n");
     assert_eq!(turn.answer.unwrap(), expected);
     assert_eq!(turn.usage.tokens, None);
-    let last_line = Activity::Doing("reviewer [masked: MY_KEY]".into());
+    let last_line = Activity::Doing("reviewer [masked: MY_KEY] set".into());
     assert_eq!(seen.last(), Some(&last_line));
 }
 
@@ -41,13 +47,13 @@ fn it_is_given_its_role_the_prompt_and_its_key() {
 fn its_jail_opens_to_the_network_and_its_own_folder_only() {
     isolated(|| {
         let mut bench = Bench::new();
-        let sign_in = bench.put("home/.mine/auth", "its own\n");
-        bench.access.hidden.push(sign_in);
+        bench.put("home/.mine/auth", "its own\n");
+        let home = bench.path("home").display().to_string();
         bench.put("home/.ssh/id_ed25519", "hunter2");
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
         let script = format!(
-            "touch new ~/.mine/new ~/new ~/../checkout/new; cat ~/.mine/auth ~/.ssh/id_ed25519
+            "touch new ~/.mine/new {home}/new {home}/../checkout/new; cat ~/.mine/auth {home}/.ssh/id_ed25519
              : > /dev/tcp/127.0.0.1/{port} && echo connected"
         );
         bench.agent = agent(&["bash", "-c", &script], &[bench.path("home/.mine")]);

@@ -19,7 +19,7 @@ const CLOSED: [&str; 5] =
 fn files_created(bench: &Bench) -> Vec<&'static str> {
     let names = || OPEN.into_iter().chain(CLOSED);
     let files = Vec::from_iter(names()).join(" ");
-    run(bench, &format!("cd ~/.. && touch {files}"));
+    run(bench, &format!("cd {} && touch {files}", bench.root.path().display()));
     names().filter(|name| bench.path(name).exists()).collect()
 }
 
@@ -43,18 +43,18 @@ fn a_worker_writes_only_where_it_may_even_under_tmp() {
 }
 
 #[test]
-fn tmp_is_writable_when_nothing_of_ours_is_in_it() {
+fn codex_is_found_behind_a_launcher_and_the_machines_tmp_stays_out_of_sight() {
     isolated(|| {
-        let mut bench = Bench::under("/var/tmp");
-        // This repository, and so Codex, may itself be under /tmp.
+        let mut bench = Bench::new();
         bench.set("PATH", "/usr/bin:/bin");
         let codex = codex::bin_dir().join("codex");
         bench.install("codex", &format!("exec '{}' \"$@\"", codex.display()));
         assert_eq!(files_created(&bench), OPEN);
 
         let tmp = tempfile::tempdir_in("/tmp").unwrap();
-        run(&bench, &format!("touch {}/new", tmp.path().display()));
-        assert!(tmp.path().join("new").exists());
+        fs::write(tmp.path().join("old"), "hunter2").unwrap();
+        let output = run(&bench, &format!("cat {0}/old; touch {0}/new", tmp.path().display()));
+        assert!(!output.contains("hunter2") && !tmp.path().join("new").exists(), "{output}");
     });
 }
 
@@ -94,8 +94,7 @@ fn the_users_settings_cannot_widen_the_sandbox() {
 #[test]
 fn neither_a_saved_rule_nor_a_request_to_escalate_leaves_the_sandbox() {
     isolated(|| {
-        let mut bench = Bench::new();
-        bench.access.hidden.clear();
+        let bench = Bench::new();
         let rule = r#"prefix_rule(pattern=["touch"], decision="allow")"#;
         bench.put("codex/rules/default.rules", rule);
         let outside = bench.path("checkout/new");
@@ -105,7 +104,7 @@ fn neither_a_saved_rule_nor_a_request_to_escalate_leaves_the_sandbox() {
         });
         bench.model.worker([tool(None, "exec_command", &escalated)]);
 
-        assert_contains(&run(&bench, &touch), "Read-only file system");
+        assert_contains(&run(&bench, &touch), "cannot touch");
         assert!(!outside.exists());
     });
 }
@@ -113,7 +112,7 @@ fn neither_a_saved_rule_nor_a_request_to_escalate_leaves_the_sandbox() {
 #[test]
 fn secrets_are_unreadable_and_their_templates_are_not() {
     isolated(|| {
-        for mut bench in [Bench::new(), Bench::new().for_reviewer()] {
+        for bench in [Bench::new(), Bench::new().for_reviewer()] {
             let secrets = [
                 "home/.ssh/id_ed25519",
                 "checkout/.env",
@@ -126,24 +125,21 @@ fn secrets_are_unreadable_and_their_templates_are_not() {
             bench.configure("# hunter2");
             bench.put("home/.selfdex/worktree/app/.env.example", "fill me in\n");
             bench.put("home/.selfdex/worktree/app/py/.env/pyvenv.cfg", "a venv");
-            // One inside a hidden folder, one by itself, and one that is absent.
-            bench.access.hidden.extend_from_slice(&secrets[..2]);
-            bench.access.hidden.push(bench.in_project("absent"));
             let quoted = secrets.map(|path| format!("'{}'", path.display())).join(" ");
-            let others = "$CODEX_HOME/auth.json $CODEX_HOME/config.toml .env.example py/.env/*";
+            let codex = bench.path("codex").display().to_string();
+            let others = format!("{codex}/auth.json {codex}/config.toml .env.example py/.env/*");
 
             let output = run(&bench, &format!("cat {quoted} {others}"));
 
             assert!(!output.contains("hunter2"), "{output}");
-            assert_eq!(output.matches("Permission denied").count(), 7, "{output}");
+            assert_eq!(output.matches("cat: ").count(), 7, "{output}");
             assert_contains(&output, "fill me in\na venv");
-            assert!(!bench.in_project("absent").exists());
         }
     });
 }
 
 #[test]
-fn credentials_reach_codex_and_everything_else_reaches_its_commands() {
+fn credentials_reach_codex_and_only_the_jails_variables_reach_its_commands() {
     isolated(|| {
         let mut bench = Bench::new();
         bench.configure(
@@ -157,18 +153,19 @@ fn credentials_reach_codex_and_everything_else_reaches_its_commands() {
         bench.set("LLM_PASS", "hunter2");
         bench.set("GH_TOKEN", "hunter2");
         bench.set("DATABASE_URL", "postgres://app:hunter2@db/app");
-        bench.set("CARGO_TARGET_DIR", "/ours");
+        bench.set("CARGO_TARGET_DIR", "ours");
         bench.set("SELFDEX_RUN", "1234");
-        bench.set("TOKENIZERS_PARALLELISM", "1");
+        bench.set("SENTRY_DSN", "hunter2");
+        bench.set("JWT_SECRET", "granted");
+        bench.passed.push("JWT_SECRET");
 
-        let output = run(&bench, "env; cat /proc/*/environ $CODEX_HOME/shell_snapshots/*");
+        let output = run(&bench, "env");
 
         assert!(!output.contains("hunter2"), "{output}");
         for line in [
-            "CARGO_TARGET_DIR=/ours",
+            "CARGO_TARGET_DIR=ours",
             "SELFDEX_RUN=1234",
-            "TOKENIZERS_PARALLELISM=1",
-            "EDITOR=ed",
+            "JWT_SECRET=granted",
             "/.selfdex/tmp\n",
             codex::search_path().to_str().unwrap(),
         ] {
@@ -214,7 +211,7 @@ fn no_program_from_the_users_or_the_projects_config_is_started() {
             "{}notify = ['sh', '-c', 'touch $0', {}]\nprojects.'{}'.trust_level = 'trusted'",
             server("users"),
             touch("notify"),
-            bench.path("checkout").display(),
+            bench.path(Bench::WORKTREE).display(),
         ));
         let project = server("projects") + "model_verbosity = 'high'";
         bench.put("home/.selfdex/worktree/.codex/config.toml", &project);
@@ -234,7 +231,7 @@ fn no_program_from_the_users_or_the_projects_config_is_started() {
 fn settings_that_a_worker_writes_do_not_apply_to_the_next_turn() {
     isolated(|| {
         let bench = Bench::new();
-        let checkout = bench.path("checkout");
+        let checkout = bench.path(Bench::WORKTREE);
         bench.configure(&format!("projects.{checkout:?}.trust_level = 'trusted'"));
         let teams = "mcp_servers.teams.command = 'true'";
         bench.put("home/.selfdex/worktree/.codex/config.toml", teams);

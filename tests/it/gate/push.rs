@@ -127,11 +127,9 @@ fn with_merge_the_users_branch_is_pushed_but_only_once_it_is_up_to_date() {
 #[test]
 fn a_crash_between_commit_and_push_resumes_with_the_consent_that_was_given() {
     let (world, id) = ready_to_push();
-    let (hook, marker) = (world.project.join(".git/hooks/pre-push"), world.dir.join("pushing"));
-    put_script(
-        &hook,
-        &format!("touch '{0}'; while [ -e '{0}' ]; do sleep 0.05; done; exit 1", marker.display()),
-    );
+    let hook = world.project.join(".git/hooks/pre-push");
+    let marker = world.tree(&id, "proving").join("pushing");
+    put_script(&hook, "touch pushing; sleep 600");
     let mut gate =
         world.selfdex(&["gate", &id, "--yes", "--push"]).stderr(Stdio::null()).spawn().unwrap();
     eventually("the push", || marker.exists());
@@ -169,7 +167,7 @@ fn neither_a_password_prompt_nor_a_hook_that_reads_the_terminal_hangs() {
     };
     let hook = world.project.join(".git/hooks/pre-push");
     put_script(&hook, "exec < /dev/tty; read answer || { echo 'nobody answered'; exit 1; }");
-    at_a_terminal(&world).sees("nobody answered");
+    at_a_terminal(&world).sees("A hook cannot work in the sandbox");
     fs::remove_file(hook).unwrap();
 
     let server = Server::http("127.0.0.1:0").unwrap();

@@ -67,7 +67,7 @@ fn a_conflict_names_its_files_and_changes_nothing() {
             .finds(&["replay_conflict src/app.txt"]);
     }
     assert_eq!(fs::read_to_string(workspace.join("src/app.txt")).unwrap(), "hello, world\n");
-    assert!(world.checkout() == before);
+    world.is_untouched_since(&before);
 
     move_on(&world, "src/app.txt", "hello, world\n");
     world.json(&["gate", &id, "--yes", "--merge"]).finds(&["no_change"]);

@@ -77,14 +77,15 @@ fn waiting_after_a_resume_never_finds_the_old_block() {
 fn an_error_in_the_background_is_shown_with_the_run() {
     let world = World::new();
     let id = held_back(&world);
-    // Git cannot make the run's snapshot refs below a ref of this name.
     world.json(&["run", &id, "--background"]).exits(0);
-    world.git(&["update-ref", "refs/selfdex", "HEAD"]);
+    // No snapshot can be kept below a file of this name.
+    let store = selfdex::sys::fs::list(&world.home().join("stores")).unwrap().remove(0);
+    std::fs::write(store.join("refs/selfdex"), "").unwrap();
     release(&world, &id);
     let status = world.json(&["status", &id, "--wait"]).is(1, "verifying", "interrupted");
     has(&status.string("/failure/error"), &["refs/selfdex"]);
 
-    world.git(&["update-ref", "-d", "refs/selfdex"]);
+    std::fs::remove_file(store.join("refs/selfdex")).unwrap();
     let resumed = world.json(&["resume", &id]).is(0, "ready", "open");
     assert!(resumed.at("")["failure"].is_null());
 }

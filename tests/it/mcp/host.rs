@@ -87,7 +87,7 @@ fn a_model_plans_runs_and_gates_with_a_person_asked_twice() {
             world.git(&["show", &format!("{}:src/app.txt", done.string("/commit"))]),
             "hello, world"
         );
-        assert!(world.checkout() == before);
+        world.gained_only_commits_since(&before);
     });
 }
 

@@ -40,7 +40,7 @@ pub fn isolated(test: impl FnOnce()) {
 }
 
 /// Unlike `unshare`, it brings loopback up by itself, and Codex comes with a copy.
-fn bubblewrap() -> PathBuf {
+pub fn bubblewrap() -> PathBuf {
     match Sandbox::detect(&Env::default().with("PATH", codex::search_path())) {
         Sandbox::Bubblewrap(program) => program,
         _ => panic!("bubblewrap does not start: these tests need Linux with user namespaces"),

@@ -88,6 +88,17 @@ impl World {
         self.dir.join("home/.selfdex")
     }
 
+    /// The `workspace` or the `proving` ground of a contract's first run.
+    pub fn tree(&self, id: &str, side: &str) -> PathBuf {
+        self.home().join(format!("worktrees/{}-1/{side}", &id[..12]))
+    }
+
+    /// Runs a script in the project, as the user would.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        Said::of(&mut self.command("sh", &["-ec", script])).exits(0).stdout.trim_end().to_owned()
+    }
+
     pub fn commit(&self, message: &str) {
         self.git(&["add", "--all"]);
         self.git(&["commit", "--quiet", "--message", message]);
@@ -174,20 +185,26 @@ impl World {
         fs::read_to_string(self.json(&["status", id]).string("/record")).unwrap()
     }
 
-    /// Every byte that is the user's: files, index, config, head, branch and stash.
-    pub fn checkout(&self) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
-        let ours = [
-            "objects",
-            "worktrees",
-            "refs/selfdex",
-            "refs/heads/selfdex",
-            "logs/refs/heads/selfdex",
-        ];
-        let mut files = contents(&self.project);
-        files.retain(|path, _| {
-            !ours.iter().any(|part| path.starts_with(Path::new(".git").join(part)))
+    /// Every byte that is the user's: their files, and the whole of `.git`.
+    pub fn checkout(&self) -> Files {
+        contents(&self.project)
+    }
+
+    #[track_caller]
+    pub fn is_untouched_since(&self, before: &Files) {
+        assert_eq!(differences(before, &self.checkout()), [] as [PathBuf; 0]);
+    }
+
+    /// The gate adds a pack of objects and a branch, and changes nothing that was there.
+    #[track_caller]
+    pub fn gained_only_commits_since(&self, before: &Files) {
+        let mut changed = differences(before, &self.checkout());
+        let added =
+            [".git/objects/pack", ".git/refs/heads/selfdex", ".git/logs/refs/heads/selfdex"];
+        changed.retain(|path| {
+            before.contains_key(path) || !added.iter().any(|dir| path.starts_with(dir))
         });
-        files
+        assert_eq!(changed, [] as [PathBuf; 0]);
     }
 }
 
@@ -279,8 +296,15 @@ pub fn put_script(path: &Path, body: &str) {
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
-/// The mode and bytes of each file under a folder.
-pub fn contents(dir: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+/// The mode and bytes of each file, by its path.
+pub type Files = BTreeMap<PathBuf, (u32, Vec<u8>)>;
+
+pub fn differences(before: &Files, after: &Files) -> Vec<PathBuf> {
+    let paths = std::collections::BTreeSet::from_iter(before.keys().chain(after.keys()));
+    paths.into_iter().filter(|path| before.get(*path) != after.get(*path)).cloned().collect()
+}
+
+pub fn contents(dir: &Path) -> Files {
     let files = walkdir::WalkDir::new(dir)
         .into_iter()
         .flatten()

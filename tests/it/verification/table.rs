@@ -116,7 +116,7 @@ const CASES: &[Case] = &[
     bad("out_of_boundary README.md", "echo x >> README.md; git commit -qam hidden"),
     bad("out_of_boundary README.md", "git switch -qc other; echo x >> README.md; git commit -qam hidden"),
     bad("out_of_boundary README.md", "git update-index --assume-unchanged README.md; echo x >> README.md"),
-    bad("out_of_boundary README.md", "echo x >> README.md; echo 'gitdir: /nowhere' > .git"),
+    bad("out_of_boundary README.md", "echo x >> README.md; rm -rf .git; echo 'gitdir: /nowhere' > .git"),
     bad("out_of_boundary .env", "echo x > src/a; echo K=1 > .env"),
     bad("out_of_boundary helper.py", "echo helper.py >> .gitignore; echo x > helper.py"),
     bad("out_of_boundary docs/helper.py", "echo x > src/a; echo '*' > docs/.gitignore; echo x > docs/helper.py"),
@@ -348,7 +348,6 @@ fn mistakes(world: &World, group: &[&Case]) -> Vec<String> {
         return Vec::from_iter(mistake);
     }
     let (id, workspace) = world.by_hand(plan);
-    let link = std::fs::read(workspace.join(".git")).unwrap();
     let judge = |case: &&Case| {
         shell(world, &workspace, case.edit);
         let mut said = world.json(&["verify", &id]);
@@ -360,7 +359,6 @@ fn mistakes(world: &World, group: &[&Case]) -> Vec<String> {
             if case.findings.is_empty() && !case.says.is_empty() {
                 shown = world.text(&["gate", &id, "--dry-run"]).stdout;
             }
-            std::fs::write(workspace.join(".git"), &link).unwrap();
             shell(
                 world,
                 &workspace,

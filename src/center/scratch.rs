@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use crate::center::Home;
+use super::Home;
 use crate::sys::{Lock, fs};
 
 const LOCK: &str = "lock";
@@ -13,6 +13,13 @@ const LOCK: &str = "lock";
 pub struct Scratch {
     dir: TempDir,
     _in_use: Option<Lock>,
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // Unlike `TempDir`, this also removes folders that a tool made read-only.
+        let _ = fs::remove(self.dir.path());
+    }
 }
 
 impl Scratch {

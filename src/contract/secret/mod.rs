@@ -1,9 +1,17 @@
 //! Credentials that can be told by their shape. The table is small so that a hit can be trusted.
+//!
+//! Passwords have no shape. They are masked by their place, or because they were granted to a run.
+
+mod granted;
+mod password;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+
+pub use granted::{find_granted, mask_granted, remember, remember_passwords_in};
+pub use password::{mask_command, mask_value};
 
 pub const PRIVATE_KEY: &str = "a private key";
 
@@ -60,7 +68,7 @@ pub fn mask(text: &str) -> String {
         Some(secret) => format!("[masked: {}]", secret.kind),
         None => found[0].to_owned(),
     });
-    masked.into_owned()
+    password::mask_in_urls(&mask_granted(&masked)).into_owned()
 }
 
 fn secret_in<'a>(found: &Captures<'a>) -> Option<Secret<'a>> {
@@ -98,10 +106,7 @@ impl LineMask {
                 return format!("[masked: {PRIVATE_KEY}]").into();
             }
         }
-        match ANY_RULE.is_match(line) {
-            true => mask(line).into(),
-            false => line.into(),
-        }
+        mask_command(line).into()
     }
 }
 

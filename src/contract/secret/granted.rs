@@ -1,0 +1,76 @@
+//! The values that this process has let into a sandbox.
+//!
+//! They are kept for the whole process, so that every text that is masked loses them, whichever
+//! path it took from the sandbox.
+
+use std::borrow::Cow;
+use std::sync::{PoisonError, RwLock};
+
+use super::{Secret, password};
+use crate::sys::sandbox::is_credential_variable;
+
+/// A shorter value is a switch such as `true`, and masking it would garble every text.
+const SHORTEST: usize = 6;
+
+/// A shorter credential could stand in a project's code by chance.
+const SHORTEST_TO_REFUSE: usize = 12;
+
+struct Value {
+    text: String,
+    mask: String,
+    is_credential: bool,
+}
+
+/// The longest first, so that a value which holds another is masked whole.
+static VALUES: RwLock<Vec<Value>> = RwLock::new(Vec::new());
+
+/// From now on, the value of this variable is masked. Output is masked a line at a time.
+pub fn remember(name: &str, value: &str) {
+    for line in value.lines().map(str::trim) {
+        add(line, name, is_credential_variable(name, value.as_ref()));
+    }
+    remember_passwords_in(value);
+}
+
+/// A password that is a plain word, such as `postgres`, is masked only where it is given.
+pub fn remember_passwords_in(command: &str) {
+    for found in password::found_in(command) {
+        if found.len() >= SHORTEST_TO_REFUSE || !found.bytes().all(|byte| byte.is_ascii_lowercase())
+        {
+            add(found, "a password", true);
+        }
+    }
+}
+
+fn add(text: &str, name: &str, is_credential: bool) {
+    let mut values = VALUES.write().unwrap_or_else(PoisonError::into_inner);
+    if text.len() >= SHORTEST && !values.iter().any(|known| known.text == text) {
+        let place = values.partition_point(|known| known.text.len() > text.len());
+        values.insert(
+            place,
+            Value { text: text.to_owned(), mask: format!("[masked: {name}]"), is_credential },
+        );
+    }
+}
+
+/// The granted credentials that stand in a text.
+pub fn find_granted(text: &str) -> Vec<Secret<'_>> {
+    let values = VALUES.read().unwrap_or_else(PoisonError::into_inner);
+    let credentials =
+        values.iter().filter(|value| value.is_credential && value.text.len() >= SHORTEST_TO_REFUSE);
+    let found = credentials.filter_map(|value| text.match_indices(&value.text).next());
+    found
+        .map(|(offset, text)| Secret { kind: "a secret that was granted to the run", text, offset })
+        .collect()
+}
+
+pub fn mask_granted(text: &str) -> Cow<'_, str> {
+    let values = VALUES.read().unwrap_or_else(PoisonError::into_inner);
+    values.iter().fold(text.into(), |text, value| {
+        if text.contains(&value.text) {
+            text.replace(&value.text, &value.mask).into()
+        } else {
+            text
+        }
+    })
+}

@@ -1,0 +1,162 @@
+//! One try of setup and checks, in a throwaway tree of the last commit.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Ask, Kind, Question, Terms, Tried};
+use crate::center::{Center, Scratch};
+use crate::contract::secret;
+use crate::isolation::{Isolation, Purpose, Site};
+use crate::judge::Runner;
+use crate::judge::checks::{Check, Outcome};
+use crate::plan::{Project, included};
+use crate::run::{Progress, Step, Update};
+use crate::sys::sandbox::Sandbox;
+use crate::sys::{Head, ObjectId, Origin, Problem, Store, Worktree, fs};
+
+const DEADLINE: Duration = Duration::from_secs(30 * 60);
+
+struct Trial<'a> {
+    center: &'a Center,
+    isolation: Isolation,
+    site: Site,
+    base: &'a ObjectId,
+    included: Vec<String>,
+    progress: &'a dyn Progress,
+}
+
+/// Returns how each command went, and the withheld variables that the project names.
+pub fn run(
+    center: &Center,
+    project: &Project,
+    sandbox: &Sandbox,
+    terms: &Terms,
+    progress: &dyn Progress,
+    ask: Ask<'_>,
+) -> Result<(Vec<Tried>, Vec<String>)> {
+    let (Some(repo), Some(base)) = (&project.target.repo, &project.target.base) else {
+        let cause = format!("{} has no commit to try", project.target.dir.display());
+        return Err(Problem::new(cause, "Put the project under git, and commit it.").into());
+    };
+    progress
+        .report(Update::Step(Step::Prepare, "trying setup and checks in the sandbox".to_owned()));
+    let store = Store::at(center.home.store(&repo.common_dir()?, base), &center.env, &center.stop);
+    let origin = Origin::open(repo, &center.env)?;
+    store.import(&origin, base)?;
+    store
+        .import_files(&origin, base)?
+        .into_iter()
+        .for_each(|missing| progress.report(Update::Result(missing)));
+
+    let (scratch, layout) =
+        (Scratch::under(&center.home, &center.home.trials())?, project.layout(&terms.grants));
+    let tree = Worktree {
+        top: layout.top_in(&scratch.path().join("tree")),
+        index: scratch.path().join("index"),
+        store,
+    };
+    let trial = Trial {
+        isolation: Isolation::new(center, sandbox.clone(), layout, &terms.grants, false)?
+            .for_commands(terms.setup.iter().chain(&terms.checks)),
+        site: Site { tree, cache: scratch.path().join("cache") },
+        included: included(center, project)?,
+        center,
+        base,
+        progress,
+    };
+    let mut tried = trial.set_up(&terms.setup, ask)?;
+    if tried.iter().all(|command| command.passed) {
+        trial.site.tree.check_out(base)?;
+        for command in &terms.checks {
+            tried.push(trial.confined(Kind::Check, command)?);
+        }
+    }
+    let commands = [&terms.setup[..], &terms.checks].concat().join("\n");
+    Ok((
+        tried,
+        Vec::from_iter(trial.isolation.withheld_and_mentioned(&trial.site, base, &commands)),
+    ))
+}
+
+impl Trial<'_> {
+    fn set_up(&self, commands: &[String], ask: Ask<'_>) -> Result<Vec<Tried>> {
+        let confined =
+            self.in_fresh_tree(commands, |command| self.confined(Kind::Setup, command))?;
+        let Some(failed) = confined.last().filter(|command| !command.passed) else {
+            return Ok(confined);
+        };
+        if ask(Question::SetupAsTheUser(failed))?.is_none() {
+            return Ok(confined);
+        }
+        let unconfined = self.in_fresh_tree(commands, |command| self.as_the_user(command))?;
+        Ok(if unconfined.iter().all(|command| command.passed) { unconfined } else { confined })
+    }
+
+    /// Stops at the first command that fails.
+    fn in_fresh_tree(
+        &self,
+        commands: &[String],
+        run: impl Fn(&str) -> Result<Tried>,
+    ) -> Result<Vec<Tried>> {
+        let Site { tree, cache } = &self.site;
+        fs::remove(cache)?;
+        tree.remove()?;
+        tree.check_out(self.base)?;
+        let config = self.site.git_config();
+        tree.anchor(&Head { branch: Some("selfdex/init"), config, ..Head::detached(self.base) })?;
+        self.isolation.add_from_checkout(&self.site, &self.included)?;
+        let mut tried: Vec<Tried> = Vec::new();
+        for command in commands {
+            tried.push(run(command)?);
+            if tried.iter().any(|command| !command.passed) {
+                break;
+            }
+        }
+        Ok(tried)
+    }
+
+    fn confined(&self, kind: Kind, command: &str) -> Result<Tried> {
+        self.progress.report(Update::Doing(format!("{kind}: {}", secret::mask_command(command))));
+        let purpose = if kind == Kind::Setup { Purpose::Setup } else { Purpose::Check };
+        let (jail, dir) =
+            (self.isolation.jail(&self.site, purpose)?, self.isolation.project_in(&self.site));
+        let mut seen = self.isolation.watch(std::io::sink());
+        let execution = Runner::confined(jail.clone(), &dir, DEADLINE, &self.center.stop)
+            .run(command, &mut seen)?;
+        let mut tried = Tried::of(kind, Check::after_change(execution, None));
+        if !tried.passed {
+            tried.needs = self.isolation.needs(&self.site, &jail, self.base, command, &seen);
+        } else if let (Kind::Check, [first, ..]) = (kind, &self.site.tree.edited()?[..]) {
+            tried.passed = false;
+            tried.verdict =
+                format!("changed the tracked file {}, and a check may only read", first.display());
+        }
+        Ok(tried)
+    }
+
+    fn as_the_user(&self, command: &str) -> Result<Tried> {
+        self.progress
+            .report(Update::Doing(format!("setup, as you: {}", secret::mask_command(command))));
+        let (env, dir) =
+            (self.isolation.unconfined_env(&self.site)?, self.isolation.project_in(&self.site));
+        let execution = Runner::unconfined(&env, &dir, DEADLINE, &self.center.stop)
+            .run(command, &mut std::io::sink())?;
+        let mut tried = Tried::of(Kind::Setup, Check::after_change(execution, None));
+        tried.verdict += " as you, after it failed in the sandbox";
+        Ok(tried)
+    }
+}
+
+impl Tried {
+    fn of(kind: Kind, check: Check) -> Self {
+        Self {
+            kind,
+            passed: check.outcome == Outcome::Passed,
+            verdict: check.verdict(),
+            command: check.execution.command,
+            tail: check.execution.tail,
+            needs: Vec::new(),
+        }
+    }
+}

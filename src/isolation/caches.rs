@@ -1,0 +1,27 @@
+//! Sending build tools to a folder of caches that is not the user's.
+
+use std::path::Path;
+
+use crate::sys::Env;
+
+const CACHES: [(&str, &str); 11] = [
+    ("XDG_CACHE_HOME", "home/.cache"),
+    ("CARGO_TARGET_DIR", "cargo"),
+    ("CARGO_BUILD_BUILD_DIR", "cargo"),
+    ("GOCACHE", "go"),
+    ("GRADLE_USER_HOME", "gradle"),
+    ("PIP_CACHE_DIR", "pip"),
+    ("UV_CACHE_DIR", "uv"),
+    ("npm_config_cache", "npm"),
+    // Its store is linked into `node_modules`, so a shared one would let one tree edit the other.
+    ("PNPM_HOME", "pnpm"),
+    ("YARN_CACHE_FOLDER", "yarn"),
+    ("BUN_INSTALL_CACHE_DIR", "bun"),
+];
+
+pub fn in_folder(env: Env, cache: &Path) -> Env {
+    (CACHES.iter().fold(env, |env, (name, folder)| env.with(name, cache.join(folder))))
+        .with("POETRY_VIRTUALENVS_IN_PROJECT", "true")
+        // Python trusts a cached module of the same size and second, and so can miss a quick edit.
+        .with("PYTHONDONTWRITEBYTECODE", "1")
+}

@@ -1,0 +1,173 @@
+//! What the commands of one project may reach: the sandbox's allow-list, with the project's grants.
+//!
+//! An [`Isolation`] is made once for a contract. For each [`Site`] and [`Purpose`] it gives the
+//! jail in which setup, checks, hooks and an agent's commands run.
+
+mod caches;
+mod hooks;
+mod needs;
+mod read_grants;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::agent::without_checkout;
+use crate::center::Center;
+use crate::contract::{Grants, secret};
+use crate::sys::sandbox::{Downloads, Jail, Sandbox, programs_named_in};
+use crate::sys::{Env, GitConfig, Hint, Worktree, fs};
+pub use needs::{Grant, Need, Refusals};
+pub use read_grants::Layout;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Has the network, and may install hooks and settings in the tree's `.git`.
+    Setup,
+    /// Checks, and an agent's commands. They can only read the tree's `.git`.
+    Check,
+    /// Commits in the tree's `.git`, without the network.
+    Hook,
+}
+
+/// One checked-out tree, and the folder of caches that goes with it.
+#[derive(Clone)]
+pub struct Site {
+    pub tree: Worktree,
+    pub cache: PathBuf,
+}
+
+impl Site {
+    /// The settings that git needs in the tree. Even `git status` has git-lfs write a file, and
+    /// `.git` is read-only to checks.
+    pub fn git_config(&self) -> GitConfig {
+        GitConfig::default().with("lfs.storage", self.cache.join("lfs").to_string_lossy())
+    }
+}
+
+pub struct Isolation {
+    /// The user's environment, less whatever leads into their checkout.
+    pub user: Env,
+    layout: Layout,
+    grants: Grants,
+    /// Without a home or a tree yet.
+    base: Jail,
+    /// The user's name and default branch, which tests that use git rely on.
+    git_defaults: GitConfig,
+}
+
+impl Isolation {
+    pub fn new(
+        center: &Center,
+        sandbox: Sandbox,
+        layout: Layout,
+        grants: &Grants,
+        network: bool,
+    ) -> Result<Self> {
+        let user = without_checkout(&center.env, &layout.checkout);
+        let mut base = Jail::new(sandbox, &user, &center.private_folders(&layout.checkout));
+        base.access.network = network;
+        base.access.ports.clone_from(&grants.ports);
+        for granted in layout.resolve(&grants.read, center)? {
+            base.access.hidden.extend(read_grants::secrets_in(&granted));
+            base.access.readable.push(granted);
+        }
+        base.secrets = passed_variables(grants, &center.env);
+        let is_default =
+            |key: &str, _: &str| matches!(key, "user.name" | "user.email" | "init.defaultbranch");
+        let git_defaults = GitConfig::read(Path::new("/"), &user)?.only(is_default);
+        Ok(Self { user, layout, grants: grants.clone(), base, git_defaults })
+    }
+
+    /// Also shows the programs that these commands name by an absolute path.
+    pub fn for_commands<'c>(mut self, commands: impl IntoIterator<Item = &'c String>) -> Self {
+        let words = commands.into_iter().filter_map(|command| shlex::split(command)).flatten();
+        self.base.access.readable.extend(programs_named_in(words, &self.user));
+        self
+    }
+
+    pub fn project_in(&self, site: &Site) -> PathBuf {
+        site.tree.top.join(&self.layout.subdir).components().collect()
+    }
+
+    pub fn jail(&self, site: &Site, purpose: Purpose) -> Result<Jail> {
+        let downloads =
+            if purpose == Purpose::Setup { Downloads::Own } else { Downloads::OwnOrUsers };
+        let mut jail = self.base.clone().with_home(&site.cache, &self.user, downloads)?;
+        fs::write_below(&site.cache, "home/.gitconfig", self.git_defaults.to_text())?;
+        for granted in &self.grants.read {
+            jail.link_into_home(&self.layout.path_of(granted, &self.user), &self.user)?;
+        }
+        let access = &mut jail.access;
+        access.readable.extend(self.layout.folder_of_links(&site.tree.top));
+        access.writable.push(site.tree.top.clone());
+        access.network |= purpose == Purpose::Setup;
+        for tree in site.tree.with_submodules()? {
+            access.readable.push(tree.store.objects());
+            access.readable.extend(
+                (purpose == Purpose::Check)
+                    .then(|| tree.git_dir())
+                    .filter(|dir| fs::is_real_dir(dir)),
+            );
+        }
+        jail.env = self.with_grants(caches::in_folder(jail.env, &site.cache));
+        Ok(jail)
+    }
+
+    /// For a command that runs outside the sandbox, with the same caches and grants.
+    pub fn unconfined_env(&self, site: &Site) -> Result<Env> {
+        fs::create_private_dir(&site.cache)?;
+        let tmp = fs::create_dir_below(&site.cache, "tmp")?;
+        let env = caches::in_folder(self.user.clone(), &site.cache).with("TMPDIR", tmp);
+        Ok(self.with_grants(env).with_all(&self.base.secrets))
+    }
+
+    /// Copies the `included` ignored files into a fresh tree, and puts each granted path that is
+    /// relative to the project where the project expects it.
+    pub fn add_from_checkout(&self, site: &Site, included: &[String]) -> Result<()> {
+        for file in included {
+            let path = self.layout.subdir.join(file);
+            let source = self.layout.checkout.join(&path);
+            std::fs::copy(&source, fs::vacate_below(&site.tree.top, path)?)
+                .with_context(|| format!("cannot copy {}", source.display()))
+                .hint("Put it back and resume, or plan again.")?;
+        }
+        self.layout.link(&self.grants.read, &site.tree.top, &self.user)
+    }
+
+    /// The names of the user's variables that no command gets.
+    pub fn withheld(&self) -> Vec<String> {
+        let given = self.with_grants(caches::in_folder(self.base.full_env(), Path::new("/")));
+        // Every command gets its own of these.
+        let replaced = ["HOME", "TMPDIR", "PWD", "SHLVL", "CI", "_"];
+        self.user
+            .names()
+            .filter(|name| {
+                given.get(name).is_none()
+                    && self.user.get(name).is_some()
+                    && !replaced.contains(&name.as_str())
+            })
+            .collect()
+    }
+
+    /// The names of the granted variables that the user has set.
+    pub fn passed(&self) -> Vec<String> {
+        self.base.secrets.names().collect()
+    }
+
+    fn with_grants(&self, env: Env) -> Env {
+        self.grants.env.iter().fold(env, |env, (name, value)| env.with(name, value))
+    }
+}
+
+/// The user's values of the granted variables. From now on they are masked in every text.
+pub fn passed_variables(grants: &Grants, env: &Env) -> Env {
+    let passed = env.clone().without(|name, _| !grants.pass_env.contains(name));
+    for (name, value) in passed.iter() {
+        secret::remember(&name.to_string_lossy(), &value.to_string_lossy());
+    }
+    for (name, value) in &grants.env {
+        secret::remember_passwords_in(&format!("{name}='{value}'"));
+    }
+    passed
+}

@@ -1,0 +1,402 @@
+//! Working out, from what a failed command printed, what the sandbox kept from it.
+//!
+//! The output is not trusted. It only leads to a suggestion, and only to one for something that
+//! this machine really has: a port that is listening, a variable that is set, a path that exists.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Isolation, Site};
+use crate::contract::Grants;
+use crate::sys::sandbox::Jail;
+use crate::sys::{ObjectId, fs, text};
+
+const MAX_LINES: usize = 400;
+const MAX_NEEDS: usize = 8;
+const MANIFESTS: [&str; 7] = [
+    "package.json",
+    "Cargo.toml",
+    "pyproject.toml",
+    "go.mod",
+    "go.work",
+    "requirements*.txt",
+    "Gemfile",
+];
+
+static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)connection refused|ECONNREFUSED|ConnectionRefused|(could not|couldn't|can't|cannot|failed to|unable to) connect",
+    )
+});
+static OFFLINE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)could not resolve (host|proxy)|failure in name resolution|name or service not known|EAI_AGAIN|ENOTFOUND\b|network is unreachable|ENETUNREACH|UnknownHostException|dial (tcp|udp).*lookup|dns error",
+    )
+});
+static ABSENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)no such file|ENOENT|not found|does not exist|(cannot|can't|could not|failed to|unable to) (find|open|read|load|access|resolve|create|touch)|NoSuchFile|FileNotFound|read-only file system|EROFS|permission denied",
+    )
+});
+static PATHS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"'((?:/|\.\./)[^']+)'|"((?:/|\.\./)[^"]+)"|`((?:/|\.\./)[^`']+)[`']|(?:^|[\s(=]|file:)((?:/|\.\./)[^\s:'"`,;)]+)"#,
+    )
+});
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    Port(u16),
+    PassEnv(String),
+    Read(String),
+    Network,
+}
+
+/// Something that a command lacked, and the grant that would give it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Need {
+    pub grant: Grant,
+    /// Whether the output shows it. Otherwise only the project's files point to it.
+    pub is_shown: bool,
+}
+
+/// Keeps the lines of a command's output that may tell of a refusal, and passes all of it on.
+pub struct Refusals<W> {
+    log: W,
+    withheld: BTreeSet<String>,
+    lines: BTreeSet<String>,
+    /// The withheld variables that the output names.
+    named: BTreeSet<String>,
+}
+
+impl<W: Write> Write for Refusals<W> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        for line in String::from_utf8_lossy(bytes).lines() {
+            self.named.extend(words(line).filter_map(|word| self.withheld.get(word).cloned()));
+            if self.lines.len() < MAX_LINES
+                && [&REFUSED, &OFFLINE, &ABSENT].iter().any(|sign| sign.is_match(line))
+            {
+                self.lines.insert(text::clip(line, 1000).into_owned());
+            }
+        }
+        self.log.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.log.flush()
+    }
+}
+
+impl<W> Refusals<W> {
+    /// Whether the command tried to write where it may only read, or to run a program that is absent.
+    pub fn shows_a_barrier(&self) -> bool {
+        static BARRIER: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"(?i)read-only file system|EROFS|directory nonexistent|cannot touch|(: |command )not found$|docker\.sock|/dev/tty",
+            )
+        });
+        self.lines.iter().any(|line| BARRIER.is_match(line))
+    }
+
+    fn has(&self, sign: &Regex) -> bool {
+        self.lines.iter().any(|line| sign.is_match(line))
+    }
+}
+
+impl Isolation {
+    pub fn watch<W: Write>(&self, log: W) -> Refusals<W> {
+        let withheld = self.withheld().into_iter().filter(|name| is_telling(name)).collect();
+        Refusals { log, withheld, lines: BTreeSet::new(), named: BTreeSet::new() }
+    }
+
+    /// What `command` may have lacked when it failed in `jail`, on the files of `commit`.
+    pub fn needs<W>(
+        &self,
+        site: &Site,
+        jail: &Jail,
+        commit: &ObjectId,
+        command: &str,
+        seen: &Refusals<W>,
+    ) -> Vec<Need> {
+        let mut needs: BTreeMap<Grant, bool> = BTreeMap::new();
+        let mut add = |grant: Grant, is_shown: bool| *needs.entry(grant).or_default() |= is_shown;
+
+        let is_visible = jail.access.visibility();
+        let printed =
+            seen.lines.iter().filter(|line| ABSENT.is_match(line)).flat_map(|line| paths_in(line));
+        let declared = declared_siblings(site, commit).into_iter().chain(paths_in(command));
+        for (path, is_shown) in
+            printed.map(|path| (path, true)).chain(declared.map(|path| (path, false)))
+        {
+            let found = self
+                .on_the_host(&path, site)
+                .filter(|(_, real)| real.exists() && !is_visible(real));
+            found.into_iter().for_each(|(name, _)| add(Grant::Read(name), is_shown));
+        }
+        if !jail.access.network && seen.has(&REFUSED) {
+            let listening =
+                listening_ports().into_iter().filter(|port| !jail.access.ports.contains(port));
+            let listening = Vec::from_iter(listening.map(|port| port.to_string()));
+            let refused = seen.lines.iter().filter(|line| REFUSED.is_match(line));
+            let mut ports = BTreeSet::from_iter(
+                refused
+                    .flat_map(|line| words(line))
+                    .filter(|word| listening.iter().any(|port| port == word))
+                    .map(str::to_owned),
+            );
+            let is_shown = !ports.is_empty();
+            if !is_shown {
+                ports = mentioned(site, commit, command, &listening);
+            }
+            ports
+                .iter()
+                .flat_map(|port| port.parse())
+                .for_each(|port| add(Grant::Port(port), is_shown));
+        }
+        if !jail.access.network && seen.has(&OFFLINE) {
+            add(Grant::Network, true);
+        }
+        for name in
+            self.withheld_and_mentioned(site, commit, command).into_iter().chain(seen.named.clone())
+        {
+            let is_shown = seen.named.contains(&name);
+            add(Grant::PassEnv(name), is_shown);
+        }
+        let mut needs =
+            Vec::from_iter(needs.into_iter().map(|(grant, is_shown)| Need { grant, is_shown }));
+        needs.sort_by_key(|need| !need.is_shown);
+        needs.truncate(MAX_NEEDS);
+        needs
+    }
+
+    /// The withheld variables whose names stand in the project's files or in `command`.
+    pub fn withheld_and_mentioned(
+        &self,
+        site: &Site,
+        commit: &ObjectId,
+        command: &str,
+    ) -> BTreeSet<String> {
+        mentioned(
+            site,
+            commit,
+            command,
+            &Vec::from_iter(self.withheld().into_iter().filter(|name| is_telling(name))),
+        )
+    }
+
+    /// For a path as a command saw it: how a grant would spell it, and where it is for the user.
+    fn on_the_host(&self, seen: &Path, site: &Site) -> Option<(String, PathBuf)> {
+        let (project, home) = (self.project_in(site), self.user.path("HOME"));
+        let seen = fs::normalize(&project.join(seen));
+        let is_beside_the_tree = site
+            .tree
+            .top
+            .ancestors()
+            .nth(self.layout.reach() + 2)
+            .is_some_and(|above| seen.starts_with(above));
+        let name = if let Ok(rest) = seen.strip_prefix(site.cache.join("home")) {
+            Path::new("~").join(rest)
+        } else if seen.starts_with(&site.tree.top) || seen.starts_with(&site.cache) {
+            return None;
+        } else if is_beside_the_tree {
+            // A whole sibling is needed, and not just the first file of it that was missed.
+            let relative = pathdiff::diff_paths(&seen, &project)?;
+            let climb = relative.iter().take_while(|part| *part == "..").count();
+            relative.iter().take(climb + 1).collect()
+        } else {
+            let in_home = home.as_ref().and_then(|home| seen.strip_prefix(home).ok());
+            in_home.map_or(seen.clone(), |rest| Path::new("~").join(rest))
+        };
+        let name = name.to_str()?.trim_end_matches('/').to_owned();
+        let real = self.layout.path_of(&name, &self.user);
+        let is_ours = ["/proc", "/dev", "/run", "/var/run"].iter().any(|dir| real.starts_with(dir));
+        let is_too_wide = self.layout.checkout.starts_with(&real)
+            || home.is_some_and(|home| home.starts_with(&real));
+        (!is_ours && !is_too_wide).then_some((name, real))
+    }
+}
+
+impl Grant {
+    /// The flag of `plan` that gives it.
+    pub fn flag(&self) -> String {
+        match self {
+            Self::Port(port) => format!("--port {port}"),
+            Self::PassEnv(name) => format!("--pass-env {name}"),
+            Self::Read(path) => format!("--read {}", text::shell_word(path)),
+            Self::Network => "--network".to_owned(),
+        }
+    }
+
+    /// `None` for the network, which only a flag can ask for.
+    pub fn as_setting(&self) -> Option<Grants> {
+        let mut grants = Grants::default();
+        match self {
+            Self::Port(port) => grants.ports.insert(*port),
+            Self::PassEnv(name) => grants.pass_env.insert(name.clone()),
+            Self::Read(path) => grants.read.insert(path.clone()),
+            Self::Network => return None,
+        };
+        Some(grants)
+    }
+}
+
+impl Need {
+    /// False for a variable that the project only mentions.
+    pub fn is_strong(&self) -> bool {
+        self.is_shown || !matches!(self.grant, Grant::PassEnv(_))
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_shown { "It was refused " } else { "It may need " })?;
+        match &self.grant {
+            Grant::Port(port) => write!(
+                f,
+                "port {port} of this machine (`{}`, or `ports = [{port}]`",
+                self.grant.flag()
+            ),
+            Grant::PassEnv(name) => write!(
+                f,
+                "your variable {name} (`{}`, or `pass_env = [{name:?}]`",
+                self.grant.flag()
+            ),
+            Grant::Read(path) => {
+                write!(f, "{path} (`{}`, or `read = [{path:?}]`", self.grant.flag())
+            }
+            Grant::Network => return f.write_str("the network (`--network`)."),
+        }?;
+        f.write_str(" in .selfdex.toml).")
+    }
+}
+
+/// A name such as `EDITOR` or `XDG_RUNTIME_DIR` is set for everybody, and tells nothing.
+fn is_telling(name: &str) -> bool {
+    let of_the_session = [
+        "XDG_",
+        "SSH_",
+        "DBUS_",
+        "TERM_",
+        "TMUX",
+        "GIT_",
+        "LS_",
+        "SELFDEX_",
+        "CODEX_",
+        "CLAUDE",
+        "GEMINI_CLI",
+        "VSCODE_",
+        "GPG_",
+        "DEBIAN_",
+    ];
+    name.contains('_')
+        && name.starts_with(|first: char| first.is_ascii_uppercase())
+        && !name.ends_with("_HOME")
+        && !of_the_session.iter().any(|start| name.starts_with(start))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+}
+
+fn paths_in(text: &str) -> Vec<PathBuf> {
+    let path =
+        |found: regex::Captures<'_>| Some(found.iter().skip(1).flatten().next()?.as_str().into());
+    PATHS.captures_iter(text).filter_map(path).collect()
+}
+
+/// Those of `candidates` that stand as a word in the command, or in a file that is not prose or a lockfile.
+fn mentioned(
+    site: &Site,
+    commit: &ObjectId,
+    command: &str,
+    candidates: &[String],
+) -> BTreeSet<String> {
+    if candidates.is_empty() {
+        return BTreeSet::new();
+    }
+    let flags = ["--word-regexp", "--fixed-strings"].map(str::to_owned).into_iter();
+    let patterns = candidates.iter().flat_map(|word| ["-e".to_owned(), word.clone()]);
+    let skipped = [":!*.md", ":!*.rst", ":!*.lock", ":!*-lock.*", ":!.github"].map(str::to_owned);
+    let found = grep(site, commit, flags.chain(patterns), skipped);
+    let found = BTreeSet::from_iter(found.lines().chain(words(command)));
+    candidates.iter().filter(|word| found.contains(word.as_str())).cloned().collect()
+}
+
+/// Paths such as `file:../money` in the manifests at the top of the repository.
+fn declared_siblings(site: &Site, commit: &ObjectId) -> Vec<PathBuf> {
+    let flags = ["--extended-regexp", "-e", r"(\.\./)+[A-Za-z0-9_.-]+"].map(str::to_owned);
+    grep(site, commit, flags, MANIFESTS.map(|name| format!(":(glob){name}")))
+        .lines()
+        .map(PathBuf::from)
+        .collect()
+}
+
+/// A search that fails suggests nothing.
+fn grep(
+    site: &Site,
+    commit: &ObjectId,
+    flags: impl IntoIterator<Item = String>,
+    paths: impl IntoIterator<Item = String>,
+) -> String {
+    let git = site.tree.store.git().env("GIT_LITERAL_PATHSPECS", "0");
+    git.args(["grep", "-I", "-h", "--only-matching"])
+        .args(flags)
+        .arg(commit)
+        .arg("--")
+        .args(paths)
+        .line()
+        .unwrap_or_default()
+}
+
+/// Read from the kernel's tables, so that no service is disturbed.
+fn listening_ports() -> BTreeSet<u16> {
+    const LISTEN: &str = "0A";
+    let tables = ["/proc/net/tcp", "/proc/net/tcp6"]
+        .map(|table| std::fs::read_to_string(table).unwrap_or_default());
+    let port = |row: &str| match Vec::from_iter(row.split_whitespace().take(4))[..] {
+        [_, address, _, LISTEN] => u16::from_str_radix(address.rsplit(':').next()?, 16).ok(),
+        _ => None,
+    };
+    tables
+        .iter()
+        .flat_map(|table| table.lines())
+        .filter_map(port)
+        .filter(|port| *port >= 1024)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_are_found_as_programs_print_them() {
+        for (line, path) in [
+            (
+                "FileNotFoundError: [Errno 2] No such file or directory: '/u/my data/a.csv'",
+                "/u/my data/a.csv",
+            ),
+            ("cat: /u/a.csv: No such file or directory", "/u/a.csv"),
+            (
+                "Error: ENOENT: no such file or directory, open '../money/package.json'",
+                "../money/package.json",
+            ),
+            ("failed to read `/u/money/Cargo.toml`", "/u/money/Cargo.toml"),
+            ("sh: 0: cannot open ../money/lib.sh: No such file", "../money/lib.sh"),
+        ] {
+            assert_eq!(paths_in(line), [Path::new(path)]);
+        }
+    }
+}

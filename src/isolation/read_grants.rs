@@ -1,0 +1,159 @@
+//! Granted folders, and putting them where the project expects them.
+//!
+//! A project that depends on `../money` needs that name to lead somewhere from a tree in the home.
+//! So such a tree is nested in folders that stand for the checkout's parents, and these hold links.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use walkdir::WalkDir;
+
+use crate::center::Center;
+use crate::contract::Zone;
+use crate::sys::{Env, Problem, fs};
+
+/// A granted folder may be a whole data set, so it is not searched to the bottom.
+const SEARCHED_DEPTH: usize = 4;
+const MAX_SEARCHED: usize = 20_000;
+
+/// Where the project is on the user's disk.
+#[derive(Clone)]
+pub struct Layout {
+    /// The top of the checkout.
+    pub checkout: PathBuf,
+    /// From there to the project root.
+    pub subdir: PathBuf,
+    /// How many folders above the checkout the grants reach.
+    depth: usize,
+}
+
+impl Layout {
+    pub fn new(checkout: PathBuf, subdir: &Path, granted: &BTreeSet<String>) -> Self {
+        let climb = |path: &String| {
+            let levels = subdir
+                .join(path)
+                .components()
+                .scan(0_isize, |level, part| {
+                    *level += if part == std::path::Component::ParentDir {
+                        -1
+                    } else {
+                        isize::from(part != std::path::Component::CurDir)
+                    };
+                    Some(*level)
+                })
+                .min();
+            levels.unwrap_or(0).min(0).unsigned_abs()
+        };
+        let depth = granted.iter().filter(|path| is_relative(path)).map(climb).max().unwrap_or(0);
+        Self { checkout, subdir: subdir.to_owned(), depth }
+    }
+
+    /// The top of a tree that has the folder `dir` to itself.
+    pub fn top_in(&self, dir: &Path) -> PathBuf {
+        dir.iter().chain(std::iter::repeat_n("_".as_ref(), self.depth)).collect()
+    }
+
+    pub(super) fn reach(&self) -> usize {
+        self.depth
+    }
+
+    pub(super) fn folder_of_links(&self, top: &Path) -> Option<PathBuf> {
+        top.ancestors().nth(self.depth).filter(|_| self.depth > 0).map(Path::to_owned)
+    }
+
+    pub(super) fn path_of(&self, granted: &str, env: &Env) -> PathBuf {
+        let in_home =
+            granted.strip_prefix("~/").or((granted == "~").then_some("")).zip(env.path("HOME"));
+        let path = in_home.map_or_else(|| granted.into(), |(rest, home)| home.join(rest));
+        fs::normalize(&self.checkout.join(&self.subdir).join(path))
+    }
+
+    /// Fails for a grant that leads nowhere, or that would open more than it seems to.
+    pub fn resolve(&self, granted: &BTreeSet<String>, center: &Center) -> Result<Vec<PathBuf>> {
+        let resolve = |name: &String| {
+            let path = self.path_of(name, &center.env);
+            let refuse = |why: &str, next_step: &str| {
+                Problem::new(format!("the grant to read {name} {why}"), next_step)
+            };
+            let real = path
+                .canonicalize()
+                .map_err(|_| refuse("leads to nothing", "Create it, or take the grant out."))?;
+            let whole = [self.checkout.clone(), center.home.dir().to_owned()]
+                .into_iter()
+                .chain(center.env.path("HOME"));
+            let holds_too_much =
+                whole.flat_map(|dir| fs::resolve(&dir)).any(|dir| dir.starts_with(&real));
+            ensure!(
+                !holds_too_much
+                    && !real.starts_with(center.home.dir())
+                    && !real.starts_with(self.checkout.join(".git")),
+                refuse(
+                    "would open your home, your checkout or Selfdex's own files",
+                    "Name the folder that the tests need."
+                )
+            );
+            ensure!(
+                real == path || !path.starts_with(&self.checkout),
+                refuse(
+                    &format!("is a link to {}", real.display()),
+                    "Grant that path by its own name."
+                )
+            );
+            Ok(path)
+        };
+        granted.iter().map(resolve).collect()
+    }
+
+    pub(super) fn link(&self, granted: &BTreeSet<String>, top: &Path, env: &Env) -> Result<()> {
+        let root = top.ancestors().nth(self.depth).unwrap_or(top);
+        for name in granted.iter().filter(|name| is_relative(name)) {
+            let place = fs::normalize(&top.join(&self.subdir).join(name));
+            let is_free =
+                place.symlink_metadata().is_err() || !place.starts_with(top) && place.is_symlink();
+            if is_free {
+                fs::link_below(root, place.strip_prefix(root)?, &self.path_of(name, env))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_relative(granted: &str) -> bool {
+    !granted.starts_with(['/', '~'])
+}
+
+/// The `.env` files, keys and git settings inside a granted folder. Only a grant of its own opens one.
+pub(super) fn secrets_in(granted: &Path) -> Vec<PathBuf> {
+    let is_bulk = |name: &std::ffi::OsStr| {
+        ["node_modules", "target", "site-packages", "objects"].iter().any(|bulk| name == *bulk)
+    };
+    let entries = WalkDir::new(granted).min_depth(1).max_depth(SEARCHED_DEPTH).into_iter();
+    let entries =
+        entries.filter_entry(|entry| !is_bulk(entry.file_name())).flatten().take(MAX_SEARCHED);
+    let is_secret = |entry: &walkdir::DirEntry| match entry.file_name() {
+        name if name == ".git" => true,
+        name => entry.file_type().is_file() && Zone::of(Path::new(name)).contains(&Zone::Secrets),
+    };
+    entries.filter(is_secret).map(walkdir::DirEntry::into_path).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tree_is_nested_as_deep_as_its_grants_climb() {
+        for (subdir, granted, top) in [
+            ("", "~/data", "/t"),
+            ("", "./data", "/t"),
+            ("app", "../shared", "/t"),
+            ("", "../money", "/t/_"),
+            ("app", "../../../libs/money", "/t/_/_"),
+        ] {
+            let layout =
+                Layout::new("/u/shop".into(), subdir.as_ref(), &[granted.to_owned()].into());
+            assert_eq!(layout.top_in("/t".as_ref()), Path::new(top), "{granted}");
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Moving a run of Selfdex 0.2 into the store.
+//!
+//! Its trees were linked worktrees of the user's repository, and its snapshots were refs there.
+//! Each step can be repeated, and nothing leaves their repository before the store has it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::carry::CARRIED;
+use super::event::GitDirs;
+use super::{Event, Run, Side, cache, journal};
+use crate::center::Center;
+use crate::sys::{Git, GitConfig, Head, ObjectId, Origin, Repo, Store, Worktree, fs};
+
+impl Run {
+    pub(super) fn needs_migration(&self) -> bool {
+        self.whole().state.linked_worktrees.is_some()
+    }
+
+    /// The caller holds the run's lock. A run whose project cannot be found is left for later, so
+    /// that it can still be cancelled.
+    pub(super) fn migrate(&mut self, center: &Center) -> Result<()> {
+        let old_carried = center.home.carried_objects().join(&self.filed.contract.project.location);
+        let carried = self.filed.contract.carried.clone().filter(|_| old_carried.is_dir());
+        let store = self.store(center);
+        let carried = carried.filter(|carried| !store.repo().has(&carried.tree));
+        if !self.needs_migration() && carried.is_none() {
+            return Ok(());
+        }
+        let Ok(origin) = self.origin(center) else { return Ok(()) };
+        let (theirs, base) = (origin.repo.common_dir()?.join("objects"), self.base()?.clone());
+        store.create(&origin, &base)?;
+        let bases = self.filed.contract.base.iter().chain([&base]);
+        for commit in bases.filter(|commit| origin.repo.has(commit)) {
+            store.import(&origin, commit)?;
+        }
+        if let Some(carried) = carried {
+            store.copy_objects(&[old_carried, theirs], std::slice::from_ref(&carried.tree))?;
+            store.keep(CARRIED, &carried.tree)?;
+        }
+        if self.needs_migration() {
+            for part in [self.clone()].into_iter().chain(self.slices()?) {
+                part.move_out_of(&origin, center)?;
+            }
+            let entry = journal::append(&self.journal_file(), Event::Migrated)?;
+            self.state.apply(&self.filed.contract, entry.event, entry.at);
+        }
+        Ok(())
+    }
+
+    fn move_out_of(&self, origin: &Origin, center: &Center) -> Result<()> {
+        let (store, git) = (self.store(center), Git::new(&origin.repo.top, &center.env));
+        let listed = git.clone().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+        let listed = listed.arg(format!("refs/selfdex/{}/", self.name())).line()?;
+        let refs = Vec::from_iter(listed.lines().filter_map(|line| line.split_once(' ')));
+        let commits = self.state.commit.iter().chain(&self.state.delivery.mended);
+        let mut kept: Vec<ObjectId> = commits.map(|commit| commit.id.clone()).collect();
+        kept.extend(refs.iter().flat_map(|(object, _)| ObjectId::try_from((*object).to_owned())));
+        kept.retain(|object| origin.repo.has(object));
+        self.take_objects(origin, &store, &kept)?;
+
+        if let Some(GitDirs { workspace, proving }) = &self.state.linked_worktrees {
+            self.convert(Side::Workspace, workspace, origin, center)?;
+            self.convert(Side::Proving, proving, origin, center)?;
+        }
+        self.restore_hooks_path(&git)?;
+        cache::move_into_private_home(&center.home, self)?;
+        fs::remove(&self.dir().join("index"))?;
+        let deletions: String = refs.iter().map(|(_, name)| format!("delete {name}\n")).collect();
+        git.args(["update-ref", "--stdin"]).input(deletions).run().map(drop)
+    }
+
+    fn take_objects(&self, origin: &Origin, store: &Store, objects: &[ObjectId]) -> Result<()> {
+        store.copy_objects(&[origin.repo.common_dir()?.join("objects")], objects)?;
+        for object in objects {
+            store.adopt_lfs(origin, object)?;
+            store.keep(&self.name(), object)?;
+        }
+        Ok(())
+    }
+
+    /// Gives a tree a `.git` folder of its own, at the commit where it stood.
+    fn convert(
+        &self,
+        side: Side,
+        old_git_dir: &Path,
+        origin: &Origin,
+        center: &Center,
+    ) -> Result<()> {
+        let tree = self.worktree_at(side, center);
+        let entry = origin
+            .repo
+            .common_dir()?
+            .join("worktrees")
+            .join(old_git_dir.file_name().unwrap_or_default());
+        // Git gives the name of a removed worktree to the next one, which may be the user's.
+        let registered =
+            fs::read_text(&entry.join("gitdir"))?.map(|text| PathBuf::from(text.trim_end()));
+        let is_ours = registered.is_some_and(|path| path == tree.git_dir());
+        if self.state.has_trees && tree.top.is_dir() && (is_ours || !tree.git_dir().is_dir()) {
+            let old = Repo { top: entry.clone() };
+            let head = is_ours.then(|| old.commit_at("HEAD").ok()?).flatten();
+            let head = head.map_or_else(|| self.base().cloned(), Ok)?;
+            if origin.repo.has(&head) {
+                self.take_objects(origin, &tree.store, std::slice::from_ref(&head))?;
+            }
+            tree.store.import_files(origin, self.base()?)?;
+            if is_ours {
+                // Setup cloned the submodules into the worktree's own git folder.
+                tree.store
+                    .import_submodules(Some(&Origin::open(&old, &center.env)?), self.base()?)?;
+            }
+            self.give_own_git_folder(&tree, &head)?;
+        }
+        if is_ours { fs::remove(&entry) } else { Ok(()) }
+    }
+
+    fn give_own_git_folder(&self, tree: &Worktree, head: &ObjectId) -> Result<()> {
+        let (branch, names_at) = (self.branch(), self.whole().base()?);
+        tree.reset_index(head)?;
+        tree.anchor_submodules()?;
+        tree.anchor(&Head {
+            commit: head,
+            branch: Some(&branch),
+            names_at,
+            config: GitConfig::default(),
+        })
+    }
+
+    /// Setup could change `core.hooksPath` for the user, and a crash could keep it from being put back.
+    fn restore_hooks_path(&self, git: &Git) -> Result<()> {
+        let note = self.dir().join("hooks-path");
+        let config = git.clone().args(["config", "--local"]);
+        match fs::read_text(&note)?.as_deref() {
+            None => return Ok(()),
+            // It fails if the key is not set, which is as good.
+            Some("") => drop(config.args(["--unset", "core.hooksPath"]).output()?),
+            Some(path) => drop(config.args(["core.hooksPath", path]).run()?),
+        }
+        fs::remove(&note)
+    }
+}

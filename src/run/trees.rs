@@ -1,0 +1,94 @@
+//! Where a run's files are: its store, and the two trees that are checked out from it.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::Run;
+use crate::center::Center;
+use crate::contract::keywords;
+use crate::isolation::Layout;
+use crate::sys::{ObjectId, Origin, Problem, Repo, Store, Worktree};
+
+keywords! {
+    pub enum Side {
+        /// Where the agent edits.
+        Workspace = "workspace",
+        /// Where Selfdex checks and commits. No agent can write there.
+        Proving = "proving",
+    }
+}
+
+impl Run {
+    pub fn store(&self, center: &Center) -> Store {
+        Store::at(self.store_dir(), &center.env, &center.stop)
+    }
+
+    /// The repository that holds the run's base, snapshots and commits.
+    pub fn objects(&self) -> Repo {
+        // Reading takes no lock, and so cannot migrate a run.
+        if self.needs_migration() { self.repo() } else { Repo { top: self.store_dir() } }
+    }
+
+    /// The user's repository, with its settings. It fails if the project cannot be found.
+    pub fn origin(&self, center: &Center) -> Result<Origin> {
+        Origin::open(&self.repo(), &center.env)
+    }
+
+    /// The project root inside one of the run's trees.
+    pub fn project_in(&self, side: Side) -> PathBuf {
+        self.top_of(side).join(self.subdir()).components().collect()
+    }
+
+    pub(super) fn top_of(&self, side: Side) -> PathBuf {
+        self.layout().top_in(&self.worktrees().join(side.as_str()))
+    }
+
+    pub(super) fn layout(&self) -> Layout {
+        Layout::new(self.checkout(), self.subdir(), &self.filed.contract.grants.read)
+    }
+
+    pub(super) fn worktree(&self, side: Side, center: &Center) -> Result<Worktree> {
+        let cause = format!(
+            "run {} was started by Selfdex 0.2, and its project is not where it was",
+            self.id().short()
+        );
+        ensure!(
+            !self.needs_migration(),
+            Problem::new(cause, "Run this command in the project's new folder.")
+        );
+        Ok(self.worktree_at(side, center))
+    }
+
+    pub(super) fn worktree_at(&self, side: Side, center: &Center) -> Worktree {
+        Worktree {
+            top: self.top_of(side),
+            index: self.dir().join(format!("index-{side}")),
+            store: self.store(center),
+        }
+    }
+
+    /// Keeps a snapshot as a commit in the store, where it outlives the workspace.
+    pub(super) fn keep(&self, tree: &ObjectId, center: &Center) -> Result<ObjectId> {
+        self.store(center).keep_snapshot(&self.name(), tree, self.base()?)
+    }
+
+    pub fn keep_commit(&self, commit: &ObjectId, center: &Center) -> Result<()> {
+        self.store(center).keep(&self.name(), commit)
+    }
+
+    /// Gives the user's repository the run's commits, unless it has them.
+    pub fn export(&self, center: &Center) -> Result<()> {
+        match &self.state.commit {
+            Some(commit) => {
+                self.store(center).export(&self.origin(center)?, &commit.id, self.base()?)
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn store_dir(&self) -> PathBuf {
+        // Only a project without a commit has none, and no run starts there.
+        self.filed.store_dir(self.home()).unwrap_or_else(|| self.home().stores().join("none"))
+    }
+}

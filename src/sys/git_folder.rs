@@ -1,0 +1,120 @@
+//! The `.git` folder of a [`Worktree`], which is there for the programs that run in it.
+//!
+//! It borrows the store's objects and holds nothing else of value, so setup may install hooks and
+//! change settings there. Every write here assumes that links were planted in it.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::{GitConfig, ObjectId, Repo, Worktree, fs};
+
+/// What git in a worktree is told about where it stands.
+pub struct Head<'a> {
+    pub commit: &'a ObjectId,
+    pub branch: Option<&'a str>,
+    /// The imported commit whose tags and branches it is shown.
+    pub names_at: &'a ObjectId,
+    pub config: GitConfig,
+}
+
+impl<'a> Head<'a> {
+    pub fn detached(commit: &'a ObjectId) -> Self {
+        Self { commit, branch: None, names_at: commit, config: GitConfig::default() }
+    }
+}
+
+impl Worktree {
+    pub fn git_dir(&self) -> PathBuf {
+        self.top.join(".git")
+    }
+
+    /// Writes the head, the settings and the index anew. Hooks, and commits made there, stay.
+    pub fn anchor(&self, head: &Head<'_>) -> Result<()> {
+        let (dir, store) = (fs::create_dir_below(&self.top, ".git")?, self.store.dir());
+        for folder in ["hooks", "objects/pack", "refs/heads", "refs/tags"] {
+            fs::create_dir_below(&dir, folder)?;
+        }
+        for leftover in ["commondir", "config.lock", "index.lock", "HEAD.lock", "shallow"] {
+            fs::remove(&dir.join(leftover))?;
+        }
+        fs::write_below(&dir, "objects/info/alternates", self.alternates())?;
+        let names = self.store.names_file(head.names_at);
+        let copied =
+            ["info/exclude", "info/attributes", "shallow"].map(|name| (store.join(name), name));
+        for (source, name) in copied.into_iter().chain([(names, "packed-refs")]) {
+            if let Ok(content) = std::fs::read(source) {
+                fs::write_below(&dir, name, content)?;
+            }
+        }
+
+        let own = (head.config.clone().with("core.bare", "false"))
+            .with("core.logAllRefUpdates", "true")
+            .with("gc.auto", "0")
+            .with("lfs.url", self.store.lfs_url());
+        let inherited = std::fs::read_to_string(store.join("config"))?;
+        fs::write_below(&dir, "config", inherited + &own.to_text())?;
+        let line = format!("{}\n", head.commit);
+        match head.branch.map(|branch| format!("refs/heads/{branch}")) {
+            Some(name) => {
+                fs::remove(&fs::vacate_below(&dir, format!("{name}.lock"))?)?;
+                fs::write_below(&dir, &name, line)?;
+                fs::write_below(&dir, "HEAD", format!("ref: {name}\n"))?;
+            }
+            None => fs::write_below(&dir, "HEAD", line)?,
+        }
+        fs::copy_with_time(&self.index, &fs::vacate_below(&dir, "index")?)
+    }
+
+    /// After [`Self::anchor`]: makes `git diff` there show the files against `commit`.
+    pub fn unstage(&self, commit: &ObjectId) -> Result<()> {
+        Self { index: self.git_dir().join("index"), ..self.clone() }.reset_index(commit)
+    }
+
+    /// The `core.hooksPath` that something has set in the worktree, as husky's installer does.
+    pub fn hooks_path(&self) -> Option<String> {
+        let file = self.git_dir().join("config");
+        file.canonicalize().is_ok_and(|real| real == file && real.is_file()).then_some(())?;
+        let config = GitConfig::list(self.store.git().args(["config", "--file"]).arg(file));
+        config.ok()?.get("core.hookspath").map(str::to_owned)
+    }
+
+    /// The commits at its head, branches and stash that the store lacks, which a person made.
+    pub fn own_commits(&self) -> Vec<ObjectId> {
+        let Ok(repository) = (Repo { top: self.git_dir() }).open() else {
+            return Vec::new();
+        };
+        let references = repository.references().into_iter().flatten().chain([repository.head()]);
+        let mut commits: Vec<ObjectId> =
+            references.flatten().filter_map(|reference| Some(reference.target()?.into())).collect();
+        commits.sort_by(|one, other| one.as_str().cmp(other.as_str()));
+        commits.dedup();
+        let stored = self.store.repo().open();
+        let is_stored =
+            |id: &ObjectId| stored.iter().any(|store| store.revparse_single(id.as_str()).is_ok());
+        commits.retain(|id| !is_stored(id));
+        commits
+    }
+
+    /// Copies commits that were made or fetched in the worktree into the store.
+    pub fn adopt(&self, commits: &[ObjectId]) -> Result<()> {
+        if commits.iter().all(|commit| self.store.repo().has(commit)) {
+            return Ok(());
+        }
+        let objects = self.git_dir().join("objects");
+        let alternates = std::fs::read(objects.join("info/alternates"))?;
+        // A link could lead to the objects of any other repository on the machine.
+        let is_plain = |path: &Path| path.canonicalize().is_ok_and(|real| real == path);
+        ensure!(
+            alternates == self.alternates() && is_plain(&objects.join("pack")),
+            "{} was tampered with",
+            self.git_dir().display()
+        );
+        self.store.copy_objects(&[objects], commits)
+    }
+
+    fn alternates(&self) -> Vec<u8> {
+        [self.store.objects().as_os_str().as_bytes(), b"\n"].concat()
+    }
+}

@@ -1,0 +1,124 @@
+//! The private home. Tools look for their installations and downloads under `~`, so it has links
+//! to the user's, which the sandbox shows read-only.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::sys::{Env, fs};
+
+/// Where version managers keep the toolchains that they install.
+const TOOLCHAINS: [&str; 20] = [
+    ".asdf",
+    ".gem/ruby",
+    ".goenv",
+    ".jenv",
+    ".local/lib",
+    ".local/share/fnm",
+    ".local/share/gem/ruby",
+    ".local/share/mise",
+    ".local/share/uv/python",
+    ".local/share/uv/tools",
+    ".nodenv",
+    ".nvm",
+    ".pyenv",
+    ".rbenv",
+    ".rustup",
+    ".rvm",
+    ".sdkman",
+    ".volta",
+    ".bun/install/global",
+    "Library/Python",
+];
+
+/// Where package managers keep what they download.
+const DOWNLOADS: [&str; 13] = [
+    ".cache/Cypress",
+    ".cache/ms-playwright",
+    ".cache/node/corepack",
+    ".cache/pre-commit",
+    ".cache/puppeteer",
+    ".cargo/git",
+    ".cargo/registry",
+    ".m2/repository",
+    ".m2/wrapper",
+    ".nuget/packages",
+    ".pub-cache/hosted",
+    "Library/Caches/ms-playwright",
+    "go/pkg/mod",
+];
+
+/// Variables that move a path out of the user's home. Those that cover more come later.
+const MOVED_BY: [(&str, &str); 24] = [
+    (".asdf", "ASDF_DATA_DIR"),
+    (".cache/Cypress", "CYPRESS_CACHE_FOLDER"),
+    (".cache/node/corepack", "COREPACK_HOME"),
+    (".cache/pre-commit", "PRE_COMMIT_HOME"),
+    (".cargo", "CARGO_HOME"),
+    (".condarc", "CONDARC"),
+    (".config/go/env", "GOENV"),
+    (".config/pip/pip.conf", "PIP_CONFIG_FILE"),
+    (".config/uv/uv.toml", "UV_CONFIG_FILE"),
+    (".local/share/mise", "MISE_DATA_DIR"),
+    (".local/share/uv/python", "UV_PYTHON_INSTALL_DIR"),
+    (".npmrc", "NPM_CONFIG_USERCONFIG"),
+    (".npmrc", "npm_config_userconfig"),
+    (".nvm", "NVM_DIR"),
+    (".pyenv", "PYENV_ROOT"),
+    (".rbenv", "RBENV_ROOT"),
+    (".rustup", "RUSTUP_HOME"),
+    (".sdkman", "SDKMAN_DIR"),
+    (".volta", "VOLTA_HOME"),
+    ("go/pkg/mod", "GOMODCACHE"),
+    ("go", "GOPATH"),
+    (".cache", "XDG_CACHE_HOME"),
+    (".config", "XDG_CONFIG_HOME"),
+    (".local/share", "XDG_DATA_HOME"),
+];
+
+/// Whose downloads a command finds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Downloads {
+    /// Only those in the private home, to which it can add. This is for setup.
+    Own,
+    /// Also the user's, for each package manager that has put nothing there.
+    OwnOrUsers,
+}
+
+/// Where the user really has what is `~/name` by default.
+pub fn users_path(name: &str, user: &Env) -> Option<PathBuf> {
+    let moved = MOVED_BY.iter().find_map(|(default, variable)| {
+        let rest = Path::new(name).strip_prefix(default).ok()?;
+        let place = std::env::split_paths(user.get(variable)?).next()?;
+        place.is_absolute().then(|| place.join(rest).components().collect())
+    });
+    moved.or_else(|| Some(user.path("HOME")?.join(name)))
+}
+
+/// The private home has everything in its default place, so such a variable would mislead.
+pub fn moves_a_folder(variable: &str) -> bool {
+    MOVED_BY.iter().any(|(_, name)| *name == variable)
+}
+
+/// Returns the folders that the links lead to.
+pub fn link_tools(home: &Path, user: &Env, downloads: Downloads) -> Result<Vec<PathBuf>> {
+    let mut linked = Vec::new();
+    for name in TOOLCHAINS.iter().chain(&DOWNLOADS) {
+        let Some(theirs) = users_path(name, user).filter(|folder| folder.is_dir()) else {
+            continue;
+        };
+        fs::create_dir_below(home, Path::new(name).with_file_name(""))?;
+        let ours = home.join(name);
+        let is_download = DOWNLOADS.contains(name);
+        if is_download && fs::is_real_dir(&ours) {
+            continue;
+        }
+        if is_download && downloads == Downloads::Own {
+            fs::remove(&ours)?;
+        } else {
+            fs::link_below(home, name, &theirs)?;
+            linked.push(theirs);
+        }
+    }
+    Ok(linked)
+}
