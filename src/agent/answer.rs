@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, Value, json};
 
-use crate::contract::keywords;
+use crate::contract::{keywords, secret};
 
 keywords! {
     pub enum ReportStatus {
@@ -44,6 +44,16 @@ impl WorkerReport {
 
     pub fn parse(answer: &str) -> Option<Self> {
         parse_answer(answer).ok()
+    }
+
+    /// A report often quotes the commands that were run.
+    pub fn masked(mut self) -> Self {
+        for text in
+            [&mut self.summary].into_iter().chain(&mut self.dead_ends).chain(&mut self.risks)
+        {
+            *text = secret::mask_command(text);
+        }
+        self
     }
 }
 

@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 
 use super::output::{MAX_STDERR, Tail, headline};
 use super::{Activity, Assignment, Failure, FailureKind};
-use crate::contract::CommandAgent;
-use crate::sys::sandbox::{Jail, programs_named_in};
+use crate::contract::{CommandAgent, secret};
+use crate::sys::sandbox::{Jail, is_credential_variable, programs_named_in};
 use crate::sys::{Env, Exit, Problem, Stopped, Tick};
 
 const MAX_ANSWER: usize = 1 << 20;
@@ -91,15 +91,26 @@ fn program(agent: &CommandAgent, env: &Env) -> Result<PathBuf, Problem> {
     })
 }
 
-/// The whole program is in the jail, so it has to reach its provider, its key and its own files.
-fn widened(assignment: &Assignment<'_>, agent: &CommandAgent, program: &Path) -> Result<Jail> {
-    let (mut jail, user) = (assignment.jail.clone(), assignment.env);
-    jail.access.network = true;
+/// The user's variables that only this agent gets. From now on its keys are masked in every text.
+pub fn own_variables(agent: &CommandAgent, user: &Env) -> Env {
     let is_its_own = |name: &str| {
         agent.pass_env.iter().any(|passed| passed == name)
             || name.split_once('_').is_some_and(|(provider, _)| PROVIDERS.contains(&provider))
     };
-    jail.secrets = jail.secrets.with_all(&user.clone().without(|name, _| !is_its_own(name)));
+    let own = user.clone().without(|name, _| !is_its_own(name));
+    for (name, value) in own.iter().map(|(name, value)| (name.to_string_lossy(), value)) {
+        if is_credential_variable(&name, value) {
+            secret::remember(&name, &value.to_string_lossy());
+        }
+    }
+    own
+}
+
+/// The whole program is in the jail, so it has to reach its provider, its key and its own files.
+fn widened(assignment: &Assignment<'_>, agent: &CommandAgent, program: &Path) -> Result<Jail> {
+    let (mut jail, user) = (assignment.jail.clone(), assignment.env);
+    jail.access.network = true;
+    jail.secrets = jail.secrets.with_all(&own_variables(agent, user));
 
     let scripts = agent
         .command

@@ -18,6 +18,7 @@ use anyhow::{Result, bail};
 
 pub use crate::contract::Role;
 pub use answer::{ReportStatus, WorkerReport, parse_answer};
+pub use command::own_variables;
 pub use environment::without_checkout;
 pub use transfer::Transfer;
 pub use turn::{Activity, Assignment, Failure, FailureKind, Fence, Subagent, Turn, Usage};

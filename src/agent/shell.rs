@@ -59,7 +59,7 @@ impl Shell {
         fs::remove(&dir)?;
 
         let mut jail = assignment.jail.clone();
-        jail.access.hidden.extend(worktree.dotenv_files());
+        jail.access.hidden.extend(worktree.set_dotenv_files_aside()?);
         let secrets = hex::encode(serde_json::to_vec(&jail.secrets)?);
         let terms = Terms { bash, jail, deadline: assignment.deadline };
         fs::replace(&dir.join(TERMS), serde_json::to_vec(&terms)?)?;

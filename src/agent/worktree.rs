@@ -27,8 +27,28 @@ impl Worktree {
         Ok(Self { top, dir })
     }
 
+    /// Returns the files to hide from commands. Git in the worktree is told to take the committed
+    /// ones as unchanged, since `git diff` would fail on a file that it cannot read.
+    pub fn set_dotenv_files_aside(&self) -> Result<Vec<PathBuf>> {
+        let (files, path) = (self.dotenv_files(), self.top.join(".git/index"));
+        let is_plain = path.canonicalize().is_ok_and(|real| real == path);
+        if !files.is_empty()
+            && is_plain
+            && let Ok(mut index) = git2::Index::open(&path)
+        {
+            for file in &files {
+                if let Some(mut entry) = index.get_path(file.strip_prefix(&self.top)?, 0) {
+                    entry.flags |= git2::IndexEntryFlag::VALID.bits();
+                    index.add(&entry)?;
+                }
+            }
+            index.write()?;
+        }
+        Ok(files)
+    }
+
     /// The real `.env` files, one by one: a glob could not spare `.env.example`.
-    pub fn dotenv_files(&self) -> Vec<PathBuf> {
+    fn dotenv_files(&self) -> Vec<PathBuf> {
         let is_dotenv = |name: &str| {
             (name.starts_with(".env.") || name.ends_with(".env"))
                 && Zone::of(Path::new(name)).contains(&Zone::Secrets)

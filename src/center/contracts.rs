@@ -6,14 +6,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::place::Place;
 use super::{Home, document};
 use crate::contract::{ContractId, Frozen, SCHEMA_VERSION, digest};
-use crate::sys::{Problem, Repo, fs};
+use crate::sys::{Problem, fs};
 
 /// Older plans can still be approved by their id, but are no longer listed.
 const MAX_UNANSWERED: usize = 20;
-/// A moved project is still known after this many of its latest commits were rewritten.
-const MAX_REWRITTEN: usize = 50;
 
 /// A contract, with what the plan knew about it that is not part of the agreement.
 #[derive(Debug, Clone)]
@@ -52,13 +51,6 @@ struct Stored {
     first_git_dir: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     moved_to: Option<Place>,
-}
-
-/// Where a project was found after its folder had gone.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Place {
-    project_dir: PathBuf,
-    git_dir: Option<PathBuf>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -110,12 +102,8 @@ impl Filed {
             return Err(ContractChanged(id.clone()).into());
         }
         let first_git_dir = stored.first_git_dir.or(stored.git_dir.clone());
-        let last_seen = stored
-            .moved_to
-            .unwrap_or(Place { project_dir: stored.project_dir, git_dir: stored.git_dir });
-        let is_gone = last_seen.git_dir.as_ref().is_some_and(|dir| !dir.exists());
-        let found = is_gone.then(|| Place::here(home, &contract, first_git_dir.as_deref()?));
-        let place = found.flatten().unwrap_or(last_seen);
+        let planned = Place { project_dir: stored.project_dir, git_dir: stored.git_dir };
+        let place = planned.follow(stored.moved_to, home, &contract, first_git_dir.as_deref());
         Ok(Self {
             contract,
             project_dir: place.project_dir,
@@ -129,6 +117,10 @@ impl Filed {
         })
     }
 
+    pub fn has_moved(&self) -> bool {
+        self.contract.project.location != Self::location_of(&self.project_dir)
+    }
+
     /// Writes down where the project was found, so that commands from other folders find it too.
     pub fn remember_place(&self, home: &Home) -> Result<()> {
         let file = home.contract_file(self.contract.id());
@@ -136,7 +128,7 @@ impl Filed {
             return Ok(());
         };
         let place = Place { project_dir: self.project_dir.clone(), git_dir: self.git_dir.clone() };
-        let moved_to = Some(place).filter(|place| place.git_dir != stored.git_dir);
+        let moved_to = Some(place).filter(|_| self.has_moved());
         if moved_to == stored.moved_to {
             return Ok(());
         }
@@ -174,22 +166,6 @@ impl Filed {
                 Err(Problem::new(cause, "Type more of the id.").into())
             }
         }
-    }
-}
-
-impl Place {
-    /// The repository around the current folder, if it shares recent history with the contract's base.
-    fn here(home: &Home, contract: &Frozen, first_git_dir: &Path) -> Option<Self> {
-        let repo = Repo::discover(Path::new(".")).ok()??;
-        let base = contract.base.as_ref()?;
-        let store = Repo { top: home.store(first_git_dir, base) };
-        let shares_history = || {
-            repo.has(base)
-                || store.ancestors(base, MAX_REWRITTEN).iter().any(|commit| repo.has(commit))
-        };
-        let project_dir: PathBuf = repo.top.join(&contract.project.subdir).components().collect();
-        (!repo.top.starts_with(home.dir()) && shares_history())
-            .then(|| Self { project_dir, git_dir: repo.common_dir().ok() })
     }
 }
 

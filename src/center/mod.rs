@@ -6,6 +6,7 @@ mod contracts;
 mod document;
 mod home;
 mod memory;
+mod place;
 mod registry;
 mod root;
 mod rule;

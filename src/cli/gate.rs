@@ -134,6 +134,13 @@ pub fn pass(
         let flags = [(options.merge, " --merge"), (options.push, " --push"), (options.pr, " --pr")];
         next.extend(flags.into_iter().filter(|(given, _)| *given).map(|(_, flag)| flag));
     }
+    if matches!(report.way_on, Some(WayOn::Gate | WayOn::Push))
+        && (options.push || options.pr)
+        && let Some(next) = &mut report.next
+        && gate::base_is_dropped(run)?
+    {
+        next.push_str(" --refresh");
+    }
     session.meter.finish();
     session.out.report(&report)
 }

@@ -8,7 +8,7 @@ pub struct GrantFlags {
     /// Set a variable for setup, checks and the agent's commands
     #[arg(long, value_name = "K=V", value_parser = assignment, help_heading = "Grants")]
     env: Vec<(String, String)>,
-    /// Pass on one of your own variables. Its value is never stored, and is masked in all output
+    /// Pass on one of your own variables. Selfdex masks its value, and never stores it
     #[arg(long, value_name = "NAME", help_heading = "Grants")]
     pass_env: Vec<String>,
     /// Let the checks reach this port of your loopback

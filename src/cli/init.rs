@@ -96,7 +96,7 @@ fn agreed(
 
 fn nobody_to_ask(_: Finding) -> Problem {
     Problem::new(
-        "only a person can give a grant, and nobody can be asked here",
+        "only a person can give a grant, even one that .selfdex.toml has, and nobody can be asked here",
         "Run `selfdex init` in your own terminal, or with `--yes` in a script of your own.",
     )
 }

@@ -8,9 +8,9 @@ use anyhow::Result;
 
 use super::hooks::{Confined, Hindered, Hooks};
 use super::{Proposal, seal, staleness};
-use crate::contract::{Code, Consent, Finding};
+use crate::contract::{Agent, Code, Consent, Finding};
 use crate::run::{Commit, Event, Ground, Live, Phase, Step, Update};
-use crate::sys::{Env, Git, ObjectId, Origin, nul_joined, nul_separated, text};
+use crate::sys::{Env, Git, ObjectId, Origin, nul_separated, text};
 
 pub enum Committed {
     Done,
@@ -94,7 +94,13 @@ fn rehearse(
     let hooks =
         Hooks::install(run, ground, origin, (tree, parent), branch)?.with_variables(&identity);
     let git = || hooks.command("git", Confined::Yes).map(Git::from);
-    apply_filters(run, ground, tree, git()?)?;
+    if let Some(failed) =
+        super::filters::apply(run, ground, &hooks, (&origin.config, tree), confined)?
+    {
+        let why = "A clean filter failed. Fix the cause, then gate again.";
+        let refusal = Finding::new(Code::CommitFailed, why).with_detail(&failed.output);
+        return Ok(failed.hindered.map_or(Rehearsal::Refused(refusal), Rehearsal::Hindered));
+    }
     let flags = ["commit", "--quiet", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"];
     let ran = hooks.run(
         hooks.command("git", confined)?.args(flags).input(proposal.message.as_str()),
@@ -119,8 +125,16 @@ fn rehearse(
     let is_ours =
         ran.exit.success() && made.starts_with(&format!("tree {tree}\nparent {parent}\nauthor "));
     let Some((_, message)) = made.split_once("\n\n").filter(|_| is_ours) else {
+        let next_step = match &run.filed.contract.agent {
+            Agent::Manual => "Fix the cause, then gate again.".to_owned(),
+            agent => format!(
+                "Fix the cause and gate again, or tell {} with `selfdex resume {} --note TEXT`.",
+                agent.name(),
+                run.id().short()
+            ),
+        };
         let why = format!(
-            "git did not commit the verified tree ({}). Fix the cause, then gate again.",
+            "A hook kept git from committing the verified tree ({}). {next_step}",
             ran.exit
         );
         return Ok(Rehearsal::Refused(
@@ -135,28 +149,6 @@ fn rehearse(
         return Ok(Rehearsal::Refused(Finding::new(Code::CommitFailed, why)));
     }
     Ok(Rehearsal::Accepted { message: message.to_owned() })
-}
-
-/// Runs the user's clean filters, such as nbstripout, on the changed files. What one changes is
-/// written back to the file, where it counts as a hook's reformatting.
-fn apply_filters(run: &Live<'_>, ground: &Ground, tree: &ObjectId, git: Git) -> Result<()> {
-    let diff = run.diff_to(tree)?;
-    let written = diff.changes.iter().filter_map(|change| Some(&change.new.as_ref()?.repo_path));
-    let filtered =
-        ground.proving.filters_of(written)?.into_iter().filter(|(_, filter)| filter != "lfs");
-    let paths = Vec::from_iter(filtered.map(|(path, _)| path));
-    if paths.is_empty() {
-        return Ok(());
-    }
-    let git = git.env("GIT_LITERAL_PATHSPECS", "1").input(nul_joined(&paths));
-    git.clone()
-        .args(["add", "--renormalize", "--pathspec-from-file=-", "--pathspec-file-nul"])
-        .run()?;
-    for path in &paths {
-        // Git would not rewrite a file that it takes to be up to date.
-        crate::sys::fs::vacate_below(&ground.proving.top, path)?;
-    }
-    git.args(["checkout-index", "--force", "-z", "--stdin"]).run().map(drop)
 }
 
 /// Who the user is in their own repository, as variables for git in the sandbox.

@@ -1,4 +1,4 @@
-//! Running the user's hooks in the proving ground, as they would run in the checkout.
+//! Running the user's hooks in the verification tree, as they would run in the checkout.
 //!
 //! A hook can call anything in the tree, so it runs in the sandbox. It runs as the user only when a
 //! person has been asked exactly that.
@@ -8,12 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use crate::contract::{Code, Finding, secret};
+use crate::contract::{Code, Finding, Zone, secret};
 use crate::run::{Ground, Live, Side, Update, restore_proving_ground};
-use crate::sys::sandbox::{Jail, is_credential_variable};
+use crate::sys::sandbox::{Jail, is_credential_variable, programs_named_in};
 use crate::sys::{
-    Cmd, Env, Exit, GitConfig, Head, ObjectId, Origin, fs, is_cipher, nul_joined, nul_separated,
-    text,
+    Cmd, Env, Exit, GitConfig, Head, ObjectId, Origin, fs, nul_joined, nul_separated, text,
 };
 
 const OWN_FOLDER: &str = ".git/hooks";
@@ -37,7 +36,7 @@ pub struct Hindered {
 impl Hindered {
     pub fn to_finding(&self, code: Code) -> Finding {
         let message = format!(
-            "A hook cannot work in the sandbox. {} To run it as you, on the agent's code, gate at a terminal or add `--allow unconfined`.",
+            "A hook or filter cannot work in the sandbox. {} To run it as you, on the agent's code, gate at a terminal or add `--allow unconfined`.",
             self.reasons.join(" ")
         );
         Finding::new(code, message).with_detail(&self.output)
@@ -87,10 +86,17 @@ impl<'a> Hooks<'a> {
             sources.push((&users, inside));
             top.join(inside)
         } else {
-            jail.access.readable.push(users.clone());
+            // Each hook may be a link to somewhere else, as dotfile managers make them.
+            let entries = WalkDir::new(&users).follow_links(true).into_iter().flatten();
+            let shown = entries.filter(|entry| entry.depth() == 0 || entry.path_is_symlink());
+            let shown = shown.map(walkdir::DirEntry::into_path).filter(|_| users.is_dir());
+            jail.access.readable.extend(shown);
             users.clone()
         };
         replace_copies(run, &origin.repo.top, top, &sources)?;
+        let filters = super::filters::of(&origin.config);
+        let words = filters.iter().filter_map(|(_, command)| shlex::split(command)).flatten();
+        jail.access.readable.extend(programs_named_in(words, env));
 
         let mut head = Head { branch: Some(branch), ..ground.head(Side::Proving, head) };
         head.config = settings_for_hooks(&origin.config).with_all(head.config);
@@ -192,15 +198,9 @@ fn settings_for_hooks(users: &GitConfig) -> GitConfig {
     users.only(|key, value| {
         let (section, name) =
             (key.split('.').next().unwrap_or_default(), key.rsplit('.').next().unwrap_or_default());
-        let is_plain_filter = section == "filter"
-            && name == "clean"
-            && !is_cipher(key)
-            && !key.starts_with("filter.lfs.");
         let is_secret = is_credential_variable(&name.replace('-', "_"), value.as_ref())
             || ["token", "password", "key"].iter().any(|end| name.ends_with(end));
-        (is_plain_filter
-            || key == "core.whitespace"
-            || !GITS_OWN.split_whitespace().any(|own| own == section))
+        (key == "core.whitespace" || !GITS_OWN.split_whitespace().any(|own| own == section))
             && !is_secret
     })
 }
@@ -217,11 +217,12 @@ fn replace_copies(
     let base = store.revparse_single(run.base()?.as_str())?.peel_to_tree()?;
     let mut copies = Vec::new();
     for (from, to) in sources {
-        for entry in WalkDir::new(from).min_depth(1).into_iter().flatten() {
+        for entry in WalkDir::new(from).min_depth(1).follow_links(true).into_iter().flatten() {
             let name = to.join(entry.path().strip_prefix(from)?);
             let is_sample = name.extension().is_some_and(|ending| ending == "sample");
+            let is_secret = Zone::of(entry.file_name().as_ref()).contains(&Zone::Secrets);
             // A hook that is committed stays as the tree has it.
-            if entry.path().is_file() && !is_sample && base.get_path(&name).is_err() {
+            if entry.path().is_file() && !is_sample && !is_secret && base.get_path(&name).is_err() {
                 copies.push((entry.into_path(), name));
             }
         }

@@ -2,6 +2,7 @@
 
 mod audit;
 mod commit;
+mod filters;
 mod follow;
 mod hooks;
 mod merge;
@@ -27,6 +28,7 @@ pub use hooks::Hindered;
 pub use pass::{Question, pass};
 pub use pull::Pitch;
 pub use push::Outgoing;
+pub use replay::base_is_dropped;
 use seal::Seal;
 
 #[derive(Debug, Clone, Default)]

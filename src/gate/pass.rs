@@ -56,7 +56,23 @@ fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Ve
     let patience = Patience::new(request.wait, &run.center.env)?;
     run.settle_merge()?;
     let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;
-    let moved = match (request.refresh || request.merge) && run.state.merged_into.is_none() {
+    let replays = (request.refresh || request.merge) && run.state.merged_into.is_none();
+    if replays && !run.checkout().exists() {
+        let message = format!(
+            "The checkout {} is gone. Gate from the folder where it is now.",
+            run.checkout().display()
+        );
+        return Ok(Err(vec![Finding::new(Code::NotMerged, message)]));
+    }
+    if run.filed.has_moved() {
+        run.tell(Update::Result(format!(
+            "the project is now in {}",
+            run.filed.project_dir.display()
+        )));
+    }
+    // A commit on that base would bring back what the user has purged.
+    let is_purged = run.state.commit.is_none() && !run.repo().has(run.base()?);
+    let moved = match replays || is_purged {
         true => replay::moved_tip(run)?,
         false => None,
     };

@@ -5,7 +5,7 @@ use git2::Repository;
 
 use super::Verdict;
 use crate::contract::{Code, Finding};
-use crate::run::{Live, Step, Update};
+use crate::run::{Commit, Live, Step, Update};
 use crate::sys::{Git, ObjectId};
 
 const MAX_LISTED: usize = 50;
@@ -60,15 +60,15 @@ pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
     let ours = match &run.state.commit {
         Some(commit) if run.require_workspace().is_err() => {
             let message = format!(
-                "Your branch has moved, and the run no longer has a workspace to verify it in. Bring it in with `git merge {}`.",
-                commit.branch
+                "Your branch has moved, and the run no longer has a workspace to verify it in. Bring it in with `{}`.",
+                by_hand(run, commit)?
             );
             return refuse(Code::NotMerged, &message);
         }
         Some(commit) if run.workspace_tree()? != store.tree_of(&commit.id)? => {
             let message = format!(
-                "Your branch has moved, and a replay would overwrite what was edited in the workspace after the commit. Move those edits out, or bring the commit in with `git merge {}`.",
-                commit.branch
+                "Your branch has moved, and a replay would overwrite what was edited in the workspace after the commit. Move those edits out, or bring the commit in with `{}`.",
+                by_hand(run, commit)?
             );
             return refuse(Code::NotMerged, &message);
         }
@@ -84,8 +84,14 @@ pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
     let tree = match three_way(&store.open()?, [ancestor, &tip, &ours])? {
         Ok(tree) => tree,
         Err(paths) => {
+            let next_step = match repo.has(run.base()?) {
+                true => "gate without `--merge` or `--refresh`, and merge by hand".to_owned(),
+                false => {
+                    format!("`selfdex show {} --diff` prints the change to apply", run.id().short())
+                }
+            };
             let message = format!(
-                "Your branch changed it too, up to {}. Nothing was changed: gate without `--merge` or `--refresh`, and merge by hand.",
+                "Your branch changed it too, up to {}. Nothing was changed: {next_step}.",
                 tip.short()
             );
             let conflict = |path: &String| {
@@ -102,6 +108,14 @@ pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
         format!("your branch has moved: replaying the change on {}", tip.short()),
     ));
     run.verify_on(tip, tree).map(Ok)
+}
+
+/// A merge would bring a dropped base back with it.
+fn by_hand(run: &Live<'_>, commit: &Commit) -> Result<String> {
+    Ok(match base_is_dropped(run)? {
+        true => format!("git cherry-pick {}", commit.id.short()),
+        false => format!("git merge {}", commit.branch),
+    })
 }
 
 /// The merged tree, or the paths in conflict. It is made in memory, so a conflict leaves no trace.

@@ -14,8 +14,8 @@ use crate::contract::{Confinement, Consent, Grants, keywords, secret};
 use crate::isolation::Need;
 use crate::plan::{Project, ProjectChoice};
 use crate::run::Progress;
-use crate::sys::Problem;
 use crate::sys::sandbox::Sandbox;
+use crate::sys::{Problem, text};
 
 #[derive(Default)]
 pub struct Request {
@@ -29,7 +29,7 @@ pub struct Request {
 }
 
 /// What is tried, and then written.
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Terms {
     pub setup: Vec<String>,
     pub checks: Vec<String>,
@@ -79,6 +79,8 @@ pub struct Outcome {
     /// The user's variables that the project names, and that no command got.
     pub withheld: Vec<String>,
     pub next: String,
+    #[serde(skip)]
+    pub holds_password: bool,
 }
 
 pub fn init(
@@ -125,6 +127,7 @@ pub fn init(
         file: file::write(&project.target.dir, &terms)?,
         passed: !terms.checks.is_empty() && tried.iter().all(|command| command.passed),
         next: next_command(&terms, &tried),
+        holds_password: terms != terms.masked(),
         terms: terms.masked(),
         tried,
         withheld,
@@ -168,10 +171,16 @@ fn next_command(terms: &Terms, tried: &[Tried]) -> String {
     let needs = tried.iter().flat_map(|command| &command.needs);
     let grants = needs.filter(|need| need.is_strong() && need.grant.as_setting().is_some());
     let flags = std::collections::BTreeSet::from_iter(grants.map(|need| need.grant.flag()));
+    // The file alone gives no grant, so those that were just given are named again.
+    let Grants { pass_env, ports, read, .. } = &terms.grants;
+    let given = (pass_env.iter().map(|name| format!(" --pass-env {name}")))
+        .chain(ports.iter().map(|port| format!(" --port {port}")))
+        .chain(read.iter().map(|path| format!(" --read {}", text::shell_word(path))));
+    let init = format!("selfdex init{}", String::from_iter(given));
     match tried.iter().find(|command| !command.passed) {
-        Some(_) if !flags.is_empty() => format!("selfdex init {}", Vec::from_iter(flags).join(" ")),
-        Some(failed) => format!("selfdex init --{} CMD", failed.kind),
-        None if terms.checks.is_empty() => "selfdex init --check CMD".to_owned(),
+        Some(_) if !flags.is_empty() => format!("{init} {}", Vec::from_iter(flags).join(" ")),
+        Some(failed) => format!("{init} --{} CMD", failed.kind),
+        None if terms.checks.is_empty() => format!("{init} --check CMD"),
         None => "selfdex plan".to_owned(),
     }
 }

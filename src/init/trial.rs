@@ -86,7 +86,8 @@ impl Trial<'_> {
         let Some(failed) = confined.last().filter(|command| !command.passed) else {
             return Ok(confined);
         };
-        if ask(Question::SetupAsTheUser(failed))?.is_none() {
+        if self.isolation.links_to_users_files() || ask(Question::SetupAsTheUser(failed))?.is_none()
+        {
             return Ok(confined);
         }
         let unconfined = self.in_fresh_tree(commands, |command| self.as_the_user(command))?;

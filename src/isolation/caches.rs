@@ -20,6 +20,13 @@ const CACHES: [(&str, &str); 11] = [
 ];
 
 pub fn in_folder(env: Env, cache: &Path) -> Env {
+    // Java takes its home from the system's list of users, and not from `HOME`.
+    let options = env.get("MAVEN_OPTS").unwrap_or_default().to_string_lossy().into_owned();
+    let home = env.path("HOME").filter(|home| home.starts_with(cache));
+    let env = match home.as_deref().and_then(Path::to_str).filter(|home| !home.contains(' ')) {
+        Some(home) => env.with("MAVEN_OPTS", format!("{options} -Duser.home={home}").trim_start()),
+        None => env,
+    };
     (CACHES.iter().fold(env, |env, (name, folder)| env.with(name, cache.join(folder))))
         .with("POETRY_VIRTUALENVS_IN_PROJECT", "true")
         // Python trusts a cached module of the same size and second, and so can miss a quick edit.

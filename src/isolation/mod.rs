@@ -135,6 +135,11 @@ impl Isolation {
         self.layout.link(&self.grants.read, &site.tree.top, &self.user)
     }
 
+    /// Whether a tree has links that only the sandbox keeps a command from writing through.
+    pub fn links_to_users_files(&self) -> bool {
+        self.grants.read.iter().any(|path| read_grants::is_relative(path))
+    }
+
     /// The names of the user's variables that no command gets.
     pub fn withheld(&self) -> Vec<String> {
         let given = self.with_grants(caches::in_folder(self.base.full_env(), Path::new("/")));
@@ -167,7 +172,7 @@ pub fn passed_variables(grants: &Grants, env: &Env) -> Env {
         secret::remember(&name.to_string_lossy(), &value.to_string_lossy());
     }
     for (name, value) in &grants.env {
-        secret::remember_passwords_in(&format!("{name}='{value}'"));
+        secret::remember_literal(name, value);
     }
     passed
 }

@@ -261,7 +261,7 @@ impl Need {
 
 impl fmt::Display for Need {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.is_shown { "It was refused " } else { "It may need " })?;
+        f.write_str(if self.is_shown { "The sandbox withheld " } else { "It may need " })?;
         match &self.grant {
             Grant::Port(port) => write!(
                 f,
@@ -336,10 +336,11 @@ fn mentioned(
 
 /// Paths such as `file:../money` in the manifests at the top of the repository.
 fn declared_siblings(site: &Site, commit: &ObjectId) -> Vec<PathBuf> {
-    let flags = ["--extended-regexp", "-e", r"(\.\./)+[A-Za-z0-9_.-]+"].map(str::to_owned);
+    let dependency = r#"(file:|link:|portal:|path *[=:] *["']|=> *|-e +|use +|^[[:space:]]*)(\.\./)+[A-Za-z0-9_.-]+"#;
+    let flags = ["--extended-regexp", "-e", dependency].map(str::to_owned);
     grep(site, commit, flags, MANIFESTS.map(|name| format!(":(glob){name}")))
         .lines()
-        .map(PathBuf::from)
+        .filter_map(|found| Some(PathBuf::from(&found[found.find("../")?..])))
         .collect()
 }
 

@@ -14,7 +14,7 @@ use crate::contract::Zone;
 use crate::sys::{Env, Problem, fs};
 
 /// A granted folder may be a whole data set, so it is not searched to the bottom.
-const SEARCHED_DEPTH: usize = 4;
+const SEARCHED_DEPTH: usize = 8;
 const MAX_SEARCHED: usize = 20_000;
 
 /// Where the project is on the user's disk.
@@ -119,7 +119,7 @@ impl Layout {
     }
 }
 
-fn is_relative(granted: &str) -> bool {
+pub(super) fn is_relative(granted: &str) -> bool {
     !granted.starts_with(['/', '~'])
 }
 

@@ -13,6 +13,9 @@ pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
         return Some(note.to_owned());
     }
 
+    // The settings are read from disk, and the contract says so.
+    let edited =
+        Vec::from_iter(edited.iter().filter(|path| !path.ends_with(crate::center::Settings::FILE)));
     let mut names: Vec<String> =
         edited.iter().take(3).map(|path| path.display().to_string()).collect();
     if edited.len() > names.len() {

@@ -9,7 +9,11 @@ use anyhow::Result;
 
 use super::{Run, Side, Step};
 use crate::center::Home;
-use crate::sys::fs;
+use crate::contract::digest;
+use crate::sys::{fs, sandbox};
+
+/// The file with a digest of the grants and ignored files that the cache's owner has.
+const GIVEN: &str = "given";
 
 /// The extension of a cache that is being deleted.
 const REMOVING: &str = "removing";
@@ -37,14 +41,31 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     };
     // Only files that are about to be checked out are newer than all that the cache holds.
     let fresh = !run.state.has_trees && run.state.next == Step::Prepare;
-    let slot = match slots.iter().find(|(_, owner)| fresh && is_free(owner)) {
-        Some((slot, _)) => slot.clone(),
+    // A cache may hold whatever its last owner was given.
+    let contract = &run.filed.contract;
+    let given = digest(&serde_json::to_vec(&(
+        &contract.grants.pass_env,
+        &contract.grants.read,
+        &contract.include,
+    ))?);
+    let was_given_the_same = |slot: &Path| {
+        fs::read_text(&slot.join(GIVEN)).is_ok_and(|theirs| theirs.as_ref() == Some(&given))
+    };
+    let slot = match slots
+        .iter()
+        .find(|(slot, owner)| fresh && is_free(owner) && was_given_the_same(slot))
+    {
+        Some((slot, _)) => {
+            Side::ALL.iter().try_for_each(|side| sandbox::reset_home(&slot.join(side.as_str())))?;
+            slot.clone()
+        }
         None => (0_u32..)
             .map(|number| caches.join(number.to_string()))
             .find(|slot| !slot.exists())
             .unwrap_or_default(),
     };
     fs::create_private_dir(&slot)?;
+    fs::replace(&slot.join(GIVEN), given)?;
     fs::replace(&slot.join("owner"), me)?;
     Ok(slot)
 }

@@ -57,7 +57,7 @@ pub fn apply(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         run.append(Event::Began(Step::Carry))?;
         // Whatever was edited or committed there until now stays in the store.
         ground.snapshot(run)?;
-        run.keep_own_commits(&ground.workspace, run.center)?;
+        run.keep_own_commits(&ground.workspace)?;
         ground.workspace.check_out(&tree)?;
         ground.reset_workspace_git(ground.contract.base())?;
     } else if let Some(carried) = &ground.contract.carried {

@@ -22,7 +22,7 @@ const MAX_RULES_BYTES: u64 = 1 << 20;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ByProducts {
     /// Whole folders, whose files may have other names the next time.
-    folders_and_files: Vec<String>,
+    pub(super) folders_and_files: Vec<String>,
     /// Inside the boundary only these very files count, so that no new file there is lost.
     inside_boundary: BTreeSet<String>,
 }
@@ -173,10 +173,21 @@ impl Run {
     }
 
     /// Keeps the commits that a person made in the workspace, which only its `.git` folder has.
-    pub(super) fn keep_own_commits(&self, workspace: &Worktree, center: &Center) -> Result<()> {
-        let commits = workspace.own_commits();
-        workspace.adopt(&commits)?;
-        commits.iter().try_for_each(|commit| self.keep_commit(commit, center))
+    /// Returns each with the store that now has it.
+    pub(super) fn keep_own_commits(
+        &self,
+        workspace: &Worktree,
+    ) -> Result<Vec<(PathBuf, ObjectId)>> {
+        let mut kept = Vec::new();
+        for tree in workspace.with_submodules()? {
+            let commits = tree.own_commits();
+            tree.adopt(&commits)?;
+            for commit in commits {
+                tree.store.keep(&self.name(), &commit)?;
+                kept.push((tree.store.dir().to_owned(), commit));
+            }
+        }
+        Ok(kept)
     }
 
     pub fn diff_to(&self, tree: &ObjectId) -> Result<Diff> {

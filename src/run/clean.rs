@@ -12,7 +12,7 @@ use super::ground::names;
 use super::{Event, Live, Phase, Run, Side, cache, journal};
 use crate::center::{Center, Filed};
 use crate::contract::{Agent, Zone};
-use crate::sys::{Git, ObjectId, Stopped, Store, fs};
+use crate::sys::{Git, ObjectId, Stopped, Store, Worktree, fs, text};
 
 const MAX_NAMED: usize = 10;
 
@@ -25,11 +25,11 @@ pub struct Cleaned {
     /// Branches of runs that were merged, and are deleted.
     pub removed_branches: Vec<String>,
     pub freed_bytes: u64,
-    /// Runs and jobs that were left alone, each with the reason.
+    /// Runs and jobs that were left alone, each with the reason, and a person's commits that were saved.
     pub kept: Vec<String>,
 }
 
-/// Is given a run's name and the files in its workspace that git ignores, which no commit can keep.
+/// Is given a run's name and the files in its workspace that no commit can keep.
 pub type MayDiscard<'a> = &'a mut dyn FnMut(&str, &[String]) -> Result<bool>;
 
 pub fn clean(center: &Center, may_discard: MayDiscard<'_>) -> Result<Cleaned> {
@@ -85,7 +85,7 @@ fn clean_contract(
         let parts = Vec::from_iter(parts.filter(|part| part.worktrees().exists()));
         let saved = parts
             .iter()
-            .map(|part| part.save_for_good(center, may_discard))
+            .map(|part| part.save_for_good(center, may_discard, &mut cleaned.kept))
             .collect::<Result<Vec<_>>>();
         let removed = saved.and_then(|kept| {
             parts.iter().zip(kept).try_for_each(|(part, kept)| {
@@ -115,29 +115,38 @@ fn prune(center: &Center, store: &Store) -> Result<u64> {
 
 impl Run {
     /// Puts all work in the workspace into the store, and returns the trees that are still needed.
-    fn save_for_good(&self, center: &Center, may_discard: MayDiscard<'_>) -> Result<Vec<ObjectId>> {
+    fn save_for_good(
+        &self,
+        center: &Center,
+        may_discard: MayDiscard<'_>,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<ObjectId>> {
         if self.require_workspace().is_ok() {
             let workspace = self.worktree(Side::Workspace, center)?;
-            let nested = names(self.snapshot(&workspace)?.nested_repositories);
-            ensure!(
-                nested.is_empty(),
-                "it holds work in another repository, which cannot be kept: {}",
-                nested.join(", ")
-            );
             let mut ignored = self.newly_ignored(&workspace)?;
             let is_by_hand = self.filed.contract.agent == Agent::Manual;
+            if is_by_hand {
+                ignored.extend(self.written_among_by_products(&workspace));
+            }
             ignored.retain(|path| {
                 !is_rebuilt(path) && (is_by_hand || Zone::of(path).contains(&Zone::Secrets))
             });
+            ignored.extend(self.snapshot(&workspace)?.nested_repositories);
             let ignored = names(ignored);
             let named =
                 Vec::from_iter(ignored.iter().take(MAX_NAMED).map(String::as_str)).join(", ");
             ensure!(
                 ignored.is_empty() || may_discard(&self.name(), &ignored)?,
-                "no commit can keep its ignored files ({named}). Move them out of {}, or give `--force`.",
+                "no commit can keep its ignored files or other repositories ({named}). Move them out of {}, or give `--force`.",
                 workspace.top.display()
             );
-            self.keep_own_commits(&workspace, center)?;
+            for (store, commit) in self.keep_own_commits(&workspace)? {
+                let store = text::shell_word(&store.to_string_lossy()).to_string();
+                notes.push(format!(
+                    "{}: a commit of yours, for `git fetch {store} {commit}`",
+                    self.name()
+                ));
+            }
         }
         let saved = if self.state.has_trees { self.save(center)? } else { None };
         let last = saved.as_ref().or(self.state.saved.as_ref()).map(|saved| &saved.tree);
@@ -145,6 +154,27 @@ impl Run {
         let kept = last.into_iter().chain(verified).cloned().collect();
         saved.map_or(Ok(()), |saved| self.note(Event::Saved(saved)))?;
         Ok(kept)
+    }
+
+    /// The files in folders that setup made, which were written after it.
+    fn written_among_by_products(&self, workspace: &Worktree) -> Vec<PathBuf> {
+        let modified = |path: &std::path::Path| {
+            path.symlink_metadata().and_then(|found| found.modified()).ok()
+        };
+        // Setup ends by writing the workspace's git settings anew.
+        let set_up = modified(&workspace.git_dir().join("config"));
+        let made =
+            self.state.baseline.iter().flat_map(|baseline| &baseline.by_products.folders_and_files);
+        let folders = BTreeSet::from_iter(made)
+            .into_iter()
+            .filter(|name| !is_rebuilt(name.as_ref()))
+            .map(|name| workspace.top.join(name));
+        let files =
+            folders.filter(|path| fs::is_real_dir(path)).flat_map(walkdir::WalkDir::new).flatten();
+        files
+            .filter(|file| file.file_type().is_file() && modified(file.path()) > set_up)
+            .filter_map(|file| Some(file.path().strip_prefix(&workspace.top).ok()?.to_owned()))
+            .collect()
     }
 
     /// Returns how many bytes that freed.

@@ -28,6 +28,7 @@ pub struct Ground {
 impl Ground {
     pub fn open(run: &Live<'_>) -> Result<Self> {
         let (center, contract) = (run.center, run.approved()?);
+        run.filed.remember_place(&center.home)?;
         let isolation = Isolation::new(
             center,
             run.sandbox(center)?,

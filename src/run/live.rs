@@ -12,7 +12,6 @@ use super::slices::Relay;
 use super::{Event, Phase, Progress, Run, Status, Update, journal, record};
 use crate::center::{Campaign, Center, Filed};
 use crate::contract::{Approval, secret};
-use crate::isolation::passed_variables;
 use crate::sys::{Hint, Lock, Problem, Stop, fs};
 
 const CANCEL_WAIT: Duration = Duration::from_secs(30);
@@ -65,9 +64,8 @@ impl<'a> Live<'a> {
         // Read again: it may have moved on before the lock was ours.
         let mut run = Run::latest(&center.home, Filed::load(&center.home, run.id())?)?;
         run.held_by_another = false;
-        run.filed.remember_place(&center.home)?;
         run.migrate(center)?;
-        passed_variables(&run.filed.contract.grants, &center.env);
+        run.remember_secrets(&center.env);
         let stop = center.stop.or_when_exists(run.cancel_file());
         Ok(Some(Self { center, stop, progress, run, hold: Hold::Whole { _lock: lock } }))
     }

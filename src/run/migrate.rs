@@ -29,6 +29,11 @@ impl Run {
             return Ok(());
         }
         let Ok(origin) = self.origin(center) else { return Ok(()) };
+        // Another clone has neither its snapshots nor its worktrees.
+        let saved = self.state.saved.as_ref();
+        if self.filed.has_moved() && saved.is_some_and(|saved| !origin.repo.has(&saved.tree)) {
+            return Ok(());
+        }
         let (theirs, base) = (origin.repo.common_dir()?.join("objects"), self.base()?.clone());
         store.create(&origin, &base)?;
         let bases = self.filed.contract.base.iter().chain([&base]);

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::event::Baseline;
 use super::{Event, Ground, Live, Side, Step, Update, setup, verify};
-use crate::contract::{Code, Finding};
+use crate::contract::{Code, Finding, secret};
 use crate::isolation::{Grant, Need, Purpose};
 use crate::judge::checks::{Check, Outcome};
 use crate::sys::{Git, ObjectId, Store, fs};
@@ -54,6 +54,10 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Res
         baseline.by_products = earlier.by_products.clone();
     }
     if !is_fresh {
+        // The user may have fetched the tags or the history that a check lacked.
+        if let Ok(origin) = run.origin(run.center) {
+            run.store(run.center).import(&origin, run.whole().base()?)?;
+        }
         ground.stage(ground.contract.base(), &[])?;
     }
     if run.part.is_none() {
@@ -84,6 +88,11 @@ fn warn(run: &Live<'_>, ground: &Ground, baseline: &Baseline) -> Result<()> {
     }
     for name in contract.grants.pass_env.iter().filter(|name| !baseline.passed.contains(name)) {
         tell(format!("{name} is granted, but you have not set it"));
+    }
+    for name in &baseline.passed {
+        if secret::is_too_short_to_mask(name, run.center.env.get(name).unwrap_or_default()) {
+            tell(format!("{name} is too short to be masked where a command prints it"));
+        }
     }
     let commands = [&contract.setup[..], &contract.checks].concat().join("\n");
     let used = ground.isolation.withheld_and_mentioned(

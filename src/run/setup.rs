@@ -107,6 +107,12 @@ fn set_up(run: &Live<'_>, ground: &Ground, side: Side, needs_the_user: bool) -> 
             &failed.command,
             &seen,
         );
+        if ground.isolation.links_to_users_files() {
+            let why =
+                "setup is not tried as you, since it could then write to what is granted to read";
+            run.tell(Update::Result(why.to_owned()));
+            return Ok(Outcome { executions, needs, ran_as_the_user: false });
+        }
         run.tell(Update::Result(
             "setup fails in the sandbox, so it starts over as you, with empty caches".to_owned(),
         ));

@@ -60,9 +60,17 @@ impl Run {
         }
     }
 
+    /// From now on, the values that the run's commands and its agent are given are masked.
+    pub(super) fn remember_secrets(&self, env: &Env) {
+        passed_variables(&self.filed.contract.grants, env);
+        if let crate::contract::Agent::Command(agent) = &self.filed.contract.agent {
+            crate::agent::own_variables(agent, env);
+        }
+    }
+
     /// The change as of the last turn or verification, with secrets masked.
     pub fn patch(&self, env: &Env) -> Result<String> {
-        passed_variables(&self.filed.contract.grants, env);
+        self.remember_secrets(env);
         Ok(match &self.state.saved {
             Some(saved) => secret::mask(&self.diff_to(&saved.tree)?.patch()),
             None => String::new(),
@@ -113,7 +121,7 @@ impl Run {
     }
 
     /// The top of the checkout, whether or not it is still there.
-    pub(super) fn checkout(&self) -> PathBuf {
+    pub fn checkout(&self) -> PathBuf {
         let (dir, depth) = (&self.filed.project_dir, self.subdir().components().count());
         dir.ancestors().nth(depth).unwrap_or(dir).to_owned()
     }

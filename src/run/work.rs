@@ -37,8 +37,12 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
 
     let prompt = run.handoff()?;
     let turn = ask(run, ground, &prompt)?;
-    let report =
-        turn.answer.as_deref().ok().and_then(|answer| WorkerReport::parse(&secret::mask(answer)));
+    let report = turn
+        .answer
+        .as_deref()
+        .ok()
+        .and_then(|answer| WorkerReport::parse(&secret::mask(answer)))
+        .map(WorkerReport::masked);
     let stopped_by = match (&turn.answer, &report) {
         (Err(failure), _) => Some(explain(Code::AgentFailed, name, failure)),
         (_, Some(report)) if report.status == ReportStatus::Blocked => {

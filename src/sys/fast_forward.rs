@@ -10,11 +10,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use git2::RepositoryState;
 use serde::{Deserialize, Serialize};
 
-use super::{Env, Git, ObjectId, Repo, fs, nul_joined};
+use super::{Env, Git, GitConfig, Hint, ObjectId, Repo, fs, nul_joined, text};
 
 const NAME: &str = "selfdex-merge";
 /// How long a git that survived a crash, or one of the user's, gets to let go of a lock.
@@ -94,7 +94,9 @@ impl<'a> FastForward<'a> {
             let is_decided = self.repo.branch()?.is_some_and(|branch| branch == plan.branch)
                 && self.repo.commit_at("HEAD")?.is_some_and(|head| head == plan.to);
             if is_decided {
-                self.put_in_place(&plan)?;
+                self.put_in_place(&plan).hint(
+                    "The merge is half done. Fix the cause, then `selfdex resume` finishes it.",
+                )?;
             }
         }
         if self.holds_index_lock() {
@@ -126,7 +128,8 @@ impl<'a> FastForward<'a> {
         let git = self.git().config("submodule.recurse=false").env("GIT_INDEX_FILE", &index);
         git.clone().args(["update-index", "-q", "--ignore-submodules", "--refresh"]).output()?;
         let changes = self.changes(from, to)?;
-        let merge = git.args(["read-tree", "-m", "-u"]).args([from, to]);
+        let merge =
+            self.with_filters_in_checkout(git)?.args(["read-tree", "-m", "-u"]).args([from, to]);
         let trial = merge.clone().arg("--dry-run").output()?;
         if !trial.exit.success() {
             return Ok(Err(Obstacle::Edits(String::from_utf8_lossy(&trial.stderr).into_owned())));
@@ -134,11 +137,42 @@ impl<'a> FastForward<'a> {
         if let Some(path) = self.in_the_way(from, &changes)? {
             return Ok(Err(Obstacle::Edits(format!("{} would be overwritten.", path.display()))));
         }
-        // In an empty folder git writes just the files that change, with the user's filters.
         fs::create_private_dir(&self.files)?;
+        changes.iter().try_for_each(|change| self.require_writable(change.path.as_ref()))?;
+        // In an empty folder git writes just the files that change, with the user's filters.
         merge.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.files).run()?;
         let plan = Plan { branch: branch.to_owned(), to: to.clone(), changes };
         fs::replace(&self.staging.join("plan.json"), serde_json::to_vec(&plan)?).map(Ok)
+    }
+
+    /// Nothing may fail once the branch has moved.
+    fn require_writable(&self, path: &Path) -> Result<()> {
+        let path = self.repo.top.join(path);
+        let folder = path.ancestors().skip(1).find(|above| fs::is_real_dir(above));
+        let folder = folder.unwrap_or(&self.repo.top);
+        ensure!(
+            folder.metadata()?.dev() == self.files.metadata()?.dev(),
+            "{} is on another file system than the checkout",
+            folder.display()
+        );
+        rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)
+            .with_context(|| format!("cannot write in {}", folder.display()))
+    }
+
+    /// A filter may name a script of the project, and must get the user's copy, not the agent's.
+    fn with_filters_in_checkout(&self, git: Git) -> Result<Git> {
+        let top = text::shell_word(&self.repo.top.to_string_lossy()).to_string();
+        let settings = GitConfig::read(&self.repo.top, self.env)?;
+        let filters = settings
+            .iter()
+            .filter(|(key, command)| key.starts_with("filter.") && !command.is_empty());
+        Ok(filters.fold(git, |git, (key, command)| match key.rsplit('.').next() {
+            Some("smudge") => {
+                git.config(&format!("{key}=cd {} && {command}", top.replace('%', "%%")))
+            }
+            Some("process") => git.config(&format!("{key}=cd {top} && {command}")),
+            _ => git,
+        }))
     }
 
     fn changes(&self, from: &ObjectId, to: &ObjectId) -> Result<Vec<Change>> {
@@ -202,6 +236,15 @@ impl<'a> FastForward<'a> {
             let path = Path::new(&change.path);
             let (new, place) = (self.files.join(path), top.join(path));
             let is_untouched = self.stamp(path).is_none_or(|now| Some(now) == change.before);
+            if new.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+                // Git does not see empty folders, so they give way to a file.
+                let below =
+                    walkdir::WalkDir::new(&place).follow_root_links(false).contents_first(true);
+                below
+                    .into_iter()
+                    .flatten()
+                    .for_each(|entry| drop(std::fs::remove_dir(entry.path())));
+            }
             if new.symlink_metadata().is_ok() && is_untouched && !fs::is_real_dir(&place) {
                 std::fs::create_dir_all(place.parent().unwrap_or(top))
                     .and_then(|()| std::fs::rename(&new, &place))
@@ -224,26 +267,26 @@ impl<'a> FastForward<'a> {
         Ok(())
     }
 
-    /// The lock is a hard link to a file of ours, by which it is known again after a crash.
+    /// The lock holds our name, by which it is known again after a crash.
     fn take_index_lock(&self) -> Result<bool> {
-        let (ours, started) = (self.staging.join("lock"), std::time::Instant::now());
-        std::fs::write(&ours, "")?;
+        let (mut ours, started) =
+            (tempfile::NamedTempFile::new_in(&self.staging)?, std::time::Instant::now());
+        std::fs::write(&ours, NAME)?;
         loop {
-            match std::fs::hard_link(&ours, self.git_dir.join("index.lock")) {
-                Ok(()) => return Ok(true),
-                Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => {
-                    return Err(error.into());
+            match ours.persist_noclobber(self.git_dir.join("index.lock")) {
+                Ok(_) => return Ok(true),
+                Err(failed) if failed.error.kind() != std::io::ErrorKind::AlreadyExists => {
+                    return Err(failed.error.into());
                 }
                 Err(_) if started.elapsed() > LOCK_WAIT => return Ok(false),
-                Err(_) => std::thread::sleep(Duration::from_millis(50)),
+                Err(failed) => ours = failed.file,
             }
+            std::thread::sleep(Duration::from_millis(50));
         }
     }
 
     fn holds_index_lock(&self) -> bool {
-        let inode = |path: PathBuf| path.metadata().ok().map(|found| found.ino());
-        inode(self.staging.join("lock"))
-            .is_some_and(|ours| inode(self.git_dir.join("index.lock")) == Some(ours))
+        std::fs::read(self.git_dir.join("index.lock")).is_ok_and(|held| held == NAME.as_bytes())
     }
 
     /// A git that was killed while it moved the branch leaves locks that are empty or name the commit.

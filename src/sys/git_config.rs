@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Env, Git, fs};
+use super::{Env, Git};
 
 /// Keys and values in the order that git reads them, so a later one wins.
 #[derive(Debug, Clone, Default)]
@@ -73,14 +73,10 @@ impl GitConfig {
         self.iter().filter_map(entry).collect()
     }
 
-    /// The user's ignore or attribute rules that no commit holds: those of a file that `key`
-    /// names, or else of git's default file, and then those of the repository's `info` folder.
-    pub(super) fn local_rules(&self, key: &str, default: &str, info: &Path, env: &Env) -> Vec<u8> {
+    /// The user's own file of ignore or attribute rules: the one that `key` names, or git's default.
+    pub(super) fn global_rules(&self, key: &str, default: &str, env: &Env) -> Option<PathBuf> {
         let xdg = env.path("XDG_CONFIG_HOME").or_else(|| Some(env.path("HOME")?.join(".config")));
-        let global = self.path(key, env).or_else(|| Some(xdg?.join("git").join(default)));
-        let texts =
-            global.into_iter().chain([info.to_owned()]).flat_map(|file| fs::read_text(&file));
-        texts.flatten().flat_map(|text| (text + "\n").into_bytes()).collect()
+        self.path(key, env).or_else(|| Some(xdg?.join("git").join(default)))
     }
 }
 

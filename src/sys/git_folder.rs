@@ -41,8 +41,8 @@ impl Worktree {
         }
         fs::write_below(&dir, "objects/info/alternates", self.alternates())?;
         let names = self.store.names_file(head.names_at);
-        let copied =
-            ["info/exclude", "info/attributes", "shallow"].map(|name| (store.join(name), name));
+        let copied = ["attributes", "info/exclude", "info/attributes", "shallow"]
+            .map(|name| (store.join(name), name));
         for (source, name) in copied.into_iter().chain([(names, "packed-refs")]) {
             if let Ok(content) = std::fs::read(source) {
                 fs::write_below(&dir, name, content)?;
@@ -51,7 +51,9 @@ impl Worktree {
 
         let own = (head.config.clone().with("core.bare", "false"))
             .with("core.logAllRefUpdates", "true")
+            .with("core.attributesFile", dir.join("attributes").to_string_lossy())
             .with("gc.auto", "0")
+            .with("submodule.active", ".")
             .with("lfs.url", self.store.lfs_url());
         let inherited = std::fs::read_to_string(store.join("config"))?;
         fs::write_below(&dir, "config", inherited + &own.to_text())?;
@@ -88,6 +90,10 @@ impl Worktree {
         let references = repository.references().into_iter().flatten().chain([repository.head()]);
         let mut commits: Vec<ObjectId> =
             references.flatten().filter_map(|reference| Some(reference.target()?.into())).collect();
+        let stashes = repository.reflog("refs/stash");
+        commits.extend(
+            stashes.iter().flat_map(git2::Reflog::iter).map(|stash| ObjectId::from(stash.id_new())),
+        );
         commits.sort_by(|one, other| one.as_str().cmp(other.as_str()));
         commits.dedup();
         let stored = self.store.repo().open();

@@ -35,7 +35,7 @@ pub fn proposal(run: &Run, proposal: &Proposal, with_patch: bool) -> Page {
 
 pub fn hindered(hook: &Hindered) -> Page {
     let mut page = Page::default();
-    page.title("A hook cannot work in the sandbox")
+    page.title("A hook or filter cannot work in the sandbox")
         .field("Why", hook.reasons.iter().cloned().map(Line::Alert))
         .field("Output", hook.output.lines().map(|line| Line::Quote(line.to_owned())));
     page

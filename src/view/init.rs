@@ -40,9 +40,17 @@ pub fn trial(outcome: &Outcome) -> Page {
         page.append(tried(command));
     }
     page.append(super::contract::grants(&outcome.terms.grants));
-    let withheld = format!("{}, which the project names", outcome.withheld.join(", "));
+    let withheld = format!(
+        "{}, which the project names (`--pass-env NAME` grants one)",
+        outcome.withheld.join(", ")
+    );
     page.field("Withheld", (!outcome.withheld.is_empty()).then_some(Line::Prose(withheld)));
-    let advice = "Plans use it at once. Commit it to share it.";
+    let advice = match outcome.holds_password {
+        true => {
+            "It holds a password. Move that to a variable of yours and `--pass-env` before you commit it."
+        }
+        false => "Plans use it at once. Commit it to share it.",
+    };
     page.field(
         "Wrote",
         [Line::Code(outcome.file.display().to_string()), Line::Prose(advice.to_owned())],

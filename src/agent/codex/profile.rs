@@ -38,7 +38,7 @@ impl Profile {
         access.readable.push(package.unwrap_or(&codex.program).to_owned());
         access.readable.extend(["skills", "tmp"].map(|name| codex.home.join(name)));
         access.readable.extend(assignment.env.path("HOME").map(|home| home.join(".agents/skills")));
-        access.hidden.extend(worktree.dotenv_files());
+        access.hidden.extend(worktree.set_dotenv_files_aside()?);
         let mut filesystem = codex_filesystem_rules(&access);
         // Unless something is denied, Codex runs a command outside the sandbox for a saved "allow" rule.
         let sign_in = fs::resolve(&codex.home.join("auth.json"))?;

@@ -4,6 +4,7 @@
 //! path it took from the sandbox.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::sync::{PoisonError, RwLock};
 
 use super::{Secret, password};
@@ -32,14 +33,28 @@ pub fn remember(name: &str, value: &str) {
     remember_passwords_in(value);
 }
 
-/// A password that is a plain word, such as `postgres`, is masked only where it is given.
 pub fn remember_passwords_in(command: &str) {
-    for found in password::found_in(command) {
-        if found.len() >= SHORTEST_TO_REFUSE || !found.bytes().all(|byte| byte.is_ascii_lowercase())
-        {
-            add(found, "a password", true);
-        }
-    }
+    telling_passwords_in(command).for_each(|found| add(found, "a password", true));
+}
+
+/// A value of the project's own settings is masked, but its code may well repeat it.
+pub fn remember_literal(name: &str, value: &str) {
+    telling_passwords_in(&format!("{name}='{value}'"))
+        .for_each(|found| add(found, "a password", false));
+}
+
+pub fn is_too_short_to_mask(name: &str, value: &OsStr) -> bool {
+    (1..SHORTEST).contains(&value.len()) && is_credential_variable(name, value)
+}
+
+/// A password such as `postgres` is also an ordinary word, and is masked only where it is given.
+fn telling_passwords_in(command: &str) -> impl Iterator<Item = &str> {
+    password::found_in(command).into_iter().filter(|found| {
+        let is_word =
+            found.len() < SHORTEST_TO_REFUSE && found.bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_common = ["example", "password", "postgres", "secret", "testing"].contains(found);
+        !(is_word && (is_common || command.matches(found).count() > 1))
+    })
 }
 
 fn add(text: &str, name: &str, is_credential: bool) {

@@ -10,7 +10,10 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-pub use granted::{find_granted, mask_granted, remember, remember_passwords_in};
+pub use granted::{
+    find_granted, is_too_short_to_mask, mask_granted, remember, remember_literal,
+    remember_passwords_in,
+};
 pub use password::{mask_command, mask_value};
 
 pub const PRIVATE_KEY: &str = "a private key";

@@ -18,7 +18,15 @@ static IN_URL: LazyLock<Regex> = LazyLock::new(|| {
     .expect("a valid pattern")
 });
 static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r"\b([A-Z][A-Z0-9_]*)=|(?:--|\b-D[\w.]*|[?&;]|\B-)(?i:password|passwd|token|secret|api-key)=|--password |\bpassword=";
+    let name = [
+        r"\b([A-Z][A-Z0-9_]*)=",
+        r"(?:--|\b-D[\w.]*|[?&;]|\B-)(?i:password|passwd|token|secret|api-key)=",
+        r"\b(?i:\w*(?:password|passwd|passphrase)|\w+_(?:token|secret))=|\b[Pp]wd=",
+        r"--(?:password|token|secret|api-key) |(?i:authorization: )(?:Bearer|Basic|token) ",
+        r"\bmysql\w*\b[^|;&\n]*? -p|\bredis-cli\b[^|;&\n]*? -a ",
+        r#"\bcurl\b[^|;&\n]*? (?:-u|--user) ['"]?[^\s:'"]+:"#,
+    ]
+    .join("|");
     let value = r#"'[^'"`(\n]+'|"[^'"$`\n]+"|[^\s'"$`();&|<>\[][^\s'"`();&|<>]*"#;
     Regex::new(&format!("({name})({value})")).expect("a valid pattern")
 });
@@ -77,6 +85,12 @@ mod tests {
             "PGPASSWORD=hunter2 psql",
             "A=1 JWT_SECRET=\"a hunter2\" npm test",
             "mysql --password=hunter2 && mysql --password hunter2",
+            "mysql -u app -phunter2 db",
+            "curl -s -u 'me:hunter2' localhost",
+            "curl -H 'Authorization: Bearer hunter2' localhost",
+            "redis-cli -a hunter2 ping",
+            "db_password=hunter2 tool --token hunter2",
+            "dotnet test -- \"Password=hunter2;Server=db; Pwd=hunter2\"",
             "mvn -Ddb.password=hunter2",
             "DSN='host=db password=hunter2' go test",
             "URL=jdbc:postgresql://db/app?user=a&password=hunter2 mvn test",
@@ -92,6 +106,9 @@ mod tests {
         for command in [
             "curl http://localhost:8080/a@b",
             "APP_ENV=test TOKENIZERS_PARALLELISM=1 pytest",
+            "docker run -u 1000:1000 app",
+            "mysql -p app && mkdir -p out",
+            "PWD=/src OLDPWD=/ make",
             "API_TOKEN=$(cat token) make",
             "API_TOKEN=\"$(cat token)\" make",
             "URL=postgres://app:${PASSWORD}@db make",

@@ -122,3 +122,22 @@ pub fn link_tools(home: &Path, user: &Env, downloads: Downloads) -> Result<Vec<P
     }
     Ok(linked)
 }
+
+/// Empties the private home and temp folder in `dir` of all but caches and downloads, so that the
+/// settings and files of one run do not act on the next.
+pub fn reset(dir: &Path) -> Result<()> {
+    fs::remove(&dir.join("tmp"))?;
+    keep_only_downloads(&dir.join("home"), Path::new(""))
+}
+
+fn keep_only_downloads(path: &Path, name: &Path) -> Result<()> {
+    let mut kept = DOWNLOADS.iter().chain(&[".cache"]).map(Path::new);
+    if !fs::is_real_dir(path) || !kept.clone().any(|kept| kept.starts_with(name)) {
+        return fs::remove(path);
+    } else if kept.any(|kept| kept == name) {
+        return Ok(());
+    }
+    fs::list(path)?.iter().try_for_each(|entry| {
+        keep_only_downloads(entry, &name.join(entry.file_name().unwrap_or_default()))
+    })
+}

@@ -27,6 +27,7 @@ use super::{Cmd, Env, fs};
 pub use access::{Access, Reach};
 pub use codex::filesystem_rules as codex_filesystem_rules;
 pub use home::Downloads;
+pub use home::reset as reset_home;
 pub(super) use ports::PortForwarder;
 pub use ports::{RELAY_SUBCOMMAND, relay};
 pub use toolchains::{behind as toolchains_behind, named_in as programs_named_in};
@@ -94,6 +95,7 @@ impl Jail {
         let mut toolchains = toolchains::of(user);
         toolchains.retain(|dir| !private.iter().any(|private| dir.starts_with(private)));
         let mut hidden = [system::private_files(), settings::with_credentials(user)].concat();
+        hidden.extend(toolchains.iter().flat_map(|dir| settings::secrets_in(dir)));
         hidden.extend(private.iter().cloned().chain(user.path("HOME")));
         let readable = [system::folders(), toolchains].concat();
         let access = Access { readable, hidden, ..Access::default() };
@@ -104,7 +106,9 @@ impl Jail {
     pub fn with_home(mut self, dir: &Path, user: &Env, downloads: Downloads) -> Result<Self> {
         fs::create_private_dir(dir)?;
         let (home, tmp) = (fs::create_dir_below(dir, "home")?, fs::create_dir_below(dir, "tmp")?);
-        self.access.readable.extend(home::link_tools(&home, user, downloads)?);
+        let tools = home::link_tools(&home, user, downloads)?;
+        self.access.hidden.extend(tools.iter().flat_map(|dir| settings::secrets_in(dir)));
+        self.access.readable.extend(tools);
         self.access.readable.extend(settings::copy(&home, user)?);
         self.access.writable.push(dir.to_owned());
         self.env = self.env.with("HOME", home).with("TMPDIR", tmp);

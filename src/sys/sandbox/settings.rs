@@ -64,6 +64,30 @@ pub fn with_credentials(user: &Env) -> Vec<PathBuf> {
         .collect()
 }
 
+/// The secrets that people keep in a toolchain's folder, or in one of the installations below it.
+pub fn secrets_in(toolchain: &Path) -> Vec<PathBuf> {
+    const ALWAYS: [&str; 7] = [
+        ".env",
+        ".env.local",
+        ".envrc",
+        "conda-meta/state",
+        "credentials",
+        "credentials.toml",
+        "etc/conda/activate.d/env_vars.sh",
+    ];
+    const SOMETIMES: [&str; 5] = [".condarc", ".npmrc", "FETCH_HEAD", "etc/npmrc", "settings.xml"];
+
+    let nested = ["db", "envs", "versions/node"].map(|name| fs::list(&toolchain.join(name)));
+    let mut secrets = Vec::new();
+    for folder in nested.into_iter().flatten().flatten().chain([toolchain.to_owned()]) {
+        secrets.extend(ALWAYS.iter().map(|name| folder.join(name)).filter(|file| file.is_file()));
+        secrets.extend(
+            SOMETIMES.iter().map(|name| folder.join(name)).filter(|file| holds_credentials(file)),
+        );
+    }
+    secrets
+}
+
 /// Each with the name that it gets in the private home, unless the user has a file of that name.
 fn machine_wide(user: &Env) -> Vec<(PathBuf, &'static str)> {
     let of_node = || {
@@ -87,7 +111,8 @@ fn without_credentials(settings: &str) -> String {
     static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
         let element = r"(?s:<servers>.*?</servers>|<[\w.-]*(?:password|passphrase|token|secret)[\w.-]*>[^<]*</[\w.-]+>)";
         let line = r"^[^<\n]*(?:token|password|_auth|authident|secret|api[_-]?key|^key\s*=)[^\n]*";
-        Regex::new(&format!("(?im){element}|{line}")).expect("a valid pattern")
+        // Conda puts a token in a channel's address.
+        Regex::new(&format!(r"(?im){element}|{line}|/t/[\w-]{{8,}}")).expect("a valid pattern")
     });
     CREDENTIAL.replace_all(&text::without_url_credentials(settings), "").into_owned()
 }
@@ -111,6 +136,7 @@ mod tests {
             "npmRegistryServer: https://mirror.invalid\nnpmAuthIdent: me:hunter2\n",
             "<url>https://mirror.invalid</url><servers>\n<x>hunter2</x></servers>",
             "<url>https://mirror.invalid</url><properties><gpg.passphrase>hunter2</gpg.passphrase>",
+            "channels:\n  - https://mirror.invalid/t/ab-hunter2/main\n",
             "[registries.a]\nindex = \"sparse+https://mirror.invalid/\"\ntoken = \"hunter2\"\n",
         ] {
             let left = without_credentials(settings);

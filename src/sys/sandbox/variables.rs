@@ -41,10 +41,13 @@ fn is_listed(name: &str) -> bool {
         || PREFIXES.split_whitespace().any(|prefix| name.starts_with(prefix))
 }
 
-/// Such as `-Dhttp.proxyPassword=…` among a JVM's options.
+/// Such as `-Dhttp.proxyPassword=…` among a JVM's options, or a proxy given as `user:password@host`.
 fn sets_a_password(value: &str) -> bool {
-    let value = value.to_ascii_lowercase();
-    ["password=", "token=", "secret="].iter().any(|word| value.contains(word))
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)(password|passphrase|token|secret)s?\s*=|^[^/\s:]+:[^/\s]+@")
+            .expect("a valid pattern")
+    });
+    PATTERN.is_match(value)
 }
 
 /// A token by its name, or a URL with a password in it.
@@ -74,6 +77,9 @@ mod tests {
             ("CARGO_REGISTRY_TOKEN", "hunter2"),
             ("CARGO_HOME", "/usr"),
             ("MAVEN_OPTS", "-Dhttp.proxyPassword=hunter2"),
+            ("GRADLE_OPTS", "-Dgpg.passphrase=hunter2"),
+            ("NIX_CONFIG", "access-tokens = github.com=hunter2"),
+            ("HTTPS_PROXY", "me:hunter2@proxy.invalid:3128"),
             ("POETRY_CONFIG_DIR", "/out/of/sight"),
             ("SENTRY_DSN", "hunter2"),
             ("STRIPE_SK", "hunter2"),

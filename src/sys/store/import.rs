@@ -20,6 +20,14 @@ const INHERITED: [&str; 8] = [
     "user.name",
 ];
 
+const DEFAULT_BRANCHES: [&str; 5] = [
+    "refs/heads/main",
+    "refs/heads/master",
+    "refs/remotes/*/HEAD",
+    "refs/remotes/*/main",
+    "refs/remotes/*/master",
+];
+
 /// A repository of the user's, with the settings that apply there.
 pub struct Origin {
     pub repo: Repo,
@@ -55,29 +63,41 @@ impl Store {
         self.configure(Some(from), like)
     }
 
-    /// Copies a commit with its history, and the tags and branches along that history.
+    /// Copies a commit with its history, the tags and branches along that history, and the default
+    /// branch, against which checks compare. Repeating it brings those names up to date.
     pub fn import(&self, from: &Origin, commit: &ObjectId) -> Result<()> {
         let _lock = self.lock()?;
         self.configure(Some(from), commit)?;
-        if self.has_imported(commit) {
+        if !from.repo.has(commit) {
+            let gone = format!("the commit {} is no longer in the repository", commit.short());
+            ensure!(self.has_imported(commit), Problem::new(gone, "Plan again."));
             return Ok(());
         }
-        let gone = format!("the commit {} is no longer in the repository", commit.short());
-        ensure!(from.repo.has(commit), Problem::new(gone, "Plan again."));
-        self.note_shallow_commits(from)?;
-        let names = Git::new(&from.repo.top, &self.env)
+        self.follow_shallow_commits(from)?;
+        let list = Git::new(&from.repo.top, &self.env)
             .offline()
-            .args(["for-each-ref", "--format=%(objectname) %(refname)", "--merged"])
+            .args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+        let defaults = list.clone().args(DEFAULT_BRANCHES).line()?;
+        let along = list
+            .arg("--merged")
             .arg(commit)
             .args(["refs/heads", "refs/remotes", "refs/tags"])
             .line()?;
-        let names = names.lines().filter(|line| !line.contains(" refs/heads/selfdex"));
-        let names: String = names.flat_map(|line| [line, "\n"]).collect();
-        let named =
-            names.lines().filter_map(|line| line.split(' ').next()?.to_owned().try_into().ok());
-        self.copy_objects(&[from.objects()?], &Vec::from_iter(named.chain([commit.clone()])))?;
-        fs::replace(&self.names_file(commit), names)?;
-        self.mark_imported(commit)
+        let mut names = BTreeSet::from_iter(along.lines().chain(defaults.lines()));
+        names.retain(|line| !line.contains(" refs/heads/selfdex"));
+
+        let object = |line: &str| ObjectId::try_from(line.split(' ').next()?.to_owned()).ok();
+        let mut tips = Vec::from_iter(defaults.lines().filter_map(object).chain([commit.clone()]));
+        tips.retain(|tip| !self.has_imported(tip));
+        let stored = self.repo().open()?;
+        let named = names.iter().copied().filter_map(object);
+        let lacking = named.filter(|id| stored.revparse_single(id.as_str()).is_err());
+        let wanted = Vec::from_iter(lacking.chain(tips.iter().cloned()));
+        if !wanted.is_empty() {
+            self.copy_objects(&[from.objects()?], &wanted)?;
+        }
+        fs::replace(&self.names_file(commit), as_lines(names))?;
+        tips.iter().try_for_each(|tip| self.mark_imported(tip))
     }
 
     /// Gets what a checkout of an imported commit needs besides: the files that a partial clone
@@ -106,7 +126,8 @@ impl Store {
         let theirs = from.map(|origin| origin.config.clone()).unwrap_or_default();
         let mut config = (theirs.only(|key, _| INHERITED.contains(&key)))
             .with("core.repositoryFormatVersion", if commit.is_sha256() { "1" } else { "0" })
-            .with("core.bare", "true");
+            .with("core.bare", "true")
+            .with("core.attributesFile", self.dir.join("attributes").to_string_lossy());
         if commit.is_sha256() {
             config = config.with("extensions.objectFormat", "sha256");
         }
@@ -124,12 +145,17 @@ impl Store {
         ];
         if let Some(origin) = from {
             let common = origin.repo.common_dir()?;
-            for (file, key, default) in [
-                ("info/exclude", "core.excludesfile", "ignore"),
-                ("info/attributes", "core.attributesfile", "attributes"),
-            ] {
-                files.push((file, theirs.local_rules(key, default, &common.join(file), &self.env)));
-            }
+            let global = |key, default| rules_in(theirs.global_rules(key, default, &self.env));
+            let local = |name| rules_in(Some(common.join(name)));
+            files.extend([
+                (
+                    "info/exclude",
+                    [global("core.excludesfile", "ignore"), local("info/exclude")].concat(),
+                ),
+                // The project's own attributes rank between these two.
+                ("attributes", global("core.attributesfile", "attributes")),
+                ("info/attributes", local("info/attributes")),
+            ]);
         }
         for (name, content) in files {
             if std::fs::read(self.dir.join(name)).unwrap_or_default() != content {
@@ -139,17 +165,30 @@ impl Store {
         Ok(())
     }
 
-    /// The store's history ends wherever that of any clone which it was copied from ended.
-    fn note_shallow_commits(&self, from: &Origin) -> Result<()> {
-        let Some(theirs) = fs::read_text(&from.repo.common_dir()?.join("shallow"))? else {
+    /// The store's history ends where that of the user's clone does, and grows when they deepen it.
+    fn follow_shallow_commits(&self, from: &Origin) -> Result<()> {
+        let file = self.dir.join("shallow");
+        let theirs = fs::read_text(&from.repo.common_dir()?.join("shallow"))?.unwrap_or_default();
+        let ours = fs::read_text(&file)?.unwrap_or_default();
+        let theirs = BTreeSet::from_iter(theirs.lines());
+        let mut ends = BTreeSet::from_iter(theirs.iter().copied().chain(ours.lines()));
+        if ends.is_empty() {
             return Ok(());
-        };
-        let ours = fs::read_text(&self.dir.join("shallow"))?.unwrap_or_default();
-        let all = BTreeSet::from_iter(theirs.lines().chain(ours.lines()));
-        fs::replace(
-            &self.dir.join("shallow"),
-            String::from_iter(all.iter().flat_map(|id| [id, "\n"])),
-        )
+        }
+        fs::replace(&file, as_lines(ends.iter().copied()))?;
+        let (repository, mut parents) = (from.repo.open()?, Vec::new());
+        for end in ours.lines().filter(|end| !theirs.contains(end)) {
+            if let Ok(commit) =
+                repository.revparse_single(end).and_then(|found| found.peel_to_commit())
+            {
+                parents.extend(commit.parent_ids().map(ObjectId::from));
+                ends.remove(end);
+            }
+        }
+        if !parents.is_empty() {
+            self.copy_objects(&[from.objects()?], &parents)?;
+        }
+        if ends.is_empty() { fs::remove(&file) } else { fs::replace(&file, as_lines(ends)) }
     }
 
     fn fetch_promised(&self, from: &Origin, commit: &ObjectId) -> Result<()> {
@@ -159,11 +198,7 @@ impl Store {
         let missing = || -> Result<String> {
             let list = self.git().args(["rev-list", "--objects", "--no-walk", "--missing=print"]);
             let listed = list.arg(commit).line()?;
-            Ok(listed
-                .lines()
-                .filter_map(|line| line.strip_prefix('?'))
-                .flat_map(|id| [id, "\n"])
-                .collect())
+            Ok(as_lines(listed.lines().filter_map(|line| line.strip_prefix('?'))))
         };
         // A clone without trees learns which files it lacks only from the first fetch.
         for _ in 0..2 {
@@ -187,4 +222,14 @@ impl Store {
         }
         Ok(())
     }
+}
+
+fn as_lines<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
+    lines.into_iter().flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Git too takes a file that it cannot read to have no rules.
+fn rules_in(file: Option<PathBuf>) -> Vec<u8> {
+    let text = file.and_then(|file| fs::read_text(&file).ok()?);
+    text.map(|text| (text + "\n").into_bytes()).unwrap_or_default()
 }

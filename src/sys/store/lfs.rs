@@ -44,11 +44,14 @@ impl Store {
                 .iter()
                 .filter_map(|(key, _)| key.strip_prefix("remote.")?.strip_suffix(".url"));
             let remote = remotes.min_by_key(|name| *name != "origin").unwrap_or("origin");
-            Git::new(&from.repo.top, &self.env)
-                .env("GIT_DIR", &self.dir)
+            let mut git = Git::new(&from.repo.top, &self.env)
+                .config(&format!("include.path={}", settings.display()));
+            // A remote on this machine would inherit the setting, so it is given only where needed.
+            if from.config.get("lfs.storage").is_some() {
+                git = git.config(&format!("lfs.storage={}", self.dir.join("lfs").display()));
+            }
+            git.env("GIT_DIR", &self.dir)
                 .env("GIT_WORK_TREE", &from.repo.top)
-                .config(&format!("include.path={}", settings.display()))
-                .config(&format!("lfs.storage={}", self.dir.join("lfs").display()))
                 .args(["lfs", "fetch", remote, commit.as_str()])
                 .deadline(COPY_DEADLINE)
                 .stop(&self.stop)

@@ -14,6 +14,7 @@ mod import;
 mod lfs;
 mod submodules;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -25,6 +26,8 @@ pub use import::Origin;
 
 /// Long enough for the first copy of a very large history.
 const COPY_DEADLINE: Duration = Duration::from_secs(2 * 3600);
+/// An open run gives each object that it writes a ref well within this time.
+const UNREFERENCED_FOR: Duration = Duration::from_secs(24 * 3600);
 const RUN_REFS: &str = "refs/selfdex";
 
 #[derive(Clone)]
@@ -98,9 +101,32 @@ impl Store {
     pub fn prune(&self, is_idle: impl FnOnce() -> Result<bool>) -> Result<()> {
         let _lock = self.lock()?;
         let is_idle = is_idle()?;
-        let expiry = if is_idle { "--expire=now" } else { "--expire=1.day.ago" };
-        self.git().args(["prune", expiry]).stop(&self.stop).run()?;
-        if is_idle { self.prune_lfs() } else { Ok(()) }
+        // `git prune` cannot walk the history of a partial clone. Imports are packed, and stay.
+        let list =
+            self.git().args(["rev-list", "--objects", "--no-object-names", "--missing=allow-any"]);
+        let kept = list.arg("--all").stop(&self.stop).line()?;
+        let kept = BTreeSet::from_iter(kept.lines());
+        for folder in fs::list(&self.objects())? {
+            let start = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            for file in fs::list(&folder)?.into_iter().filter(|_| start.len() == 2) {
+                let id = format!("{start}{}", file.file_name().unwrap_or_default().display());
+                let age =
+                    file.metadata().and_then(|found| found.modified()).map(|time| time.elapsed());
+                let is_settled = is_idle || matches!(age, Ok(Ok(age)) if age > UNREFERENCED_FOR);
+                if is_settled && !kept.contains(id.as_str()) {
+                    fs::remove(&file)?;
+                }
+            }
+        }
+        if !is_idle {
+            return Ok(());
+        }
+        let mut unfinished = fs::list(&self.objects().join("pack"))?;
+        unfinished.retain(|file| {
+            file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"tmp_"))
+        });
+        unfinished.iter().try_for_each(|file| fs::remove(file))?;
+        self.prune_lfs()
     }
 
     /// Copies a commit into the user's repository, with whatever else of its history they lack.

@@ -51,7 +51,9 @@ impl Store {
                 Err(error) => missing.push(format!(
                     "the submodule {} stays empty, as your checkout lacks its commit and {}",
                     submodule.path.display(),
-                    text::without_url_credentials(&format!("{error:#}")),
+                    text::without_url_credentials(
+                        format!("{error:#}").lines().next().unwrap_or_default()
+                    ),
                 )),
             }
         }
