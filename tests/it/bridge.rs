@@ -245,7 +245,10 @@ fn a_dead_pane_is_not_taken_for_the_one_that_has_its_terminal_now() {
     let world = World::new();
     let tmux = crate::support::tmux::Tmux::start(&world, &["sleep", "600"]);
     tmux.run(&["set", "-g", "remain-on-exit", "on", ";", "new-window", "true"]);
-    tmux.sees("Pane is dead");
+    // Tmux does not always draw its notice for a dead pane.
+    crate::support::world::eventually("its end", || {
+        tmux.run(&["display", "-p", "#{pane_dead}"]).trim() == "1"
+    });
     let ask = format!("echo \"$('{}' bridge id) is me\"; sleep 600", env!("CARGO_BIN_EXE_selfdex"));
     tmux.run(&["new-window", &ask]);
     has(&tmux.sees("is me"), &["%2 is me"]);

@@ -14,6 +14,7 @@ mod confinement;
 mod gate;
 mod hook;
 mod install;
+mod isolation;
 mod jobs;
 mod manners;
 mod manual;

@@ -167,7 +167,7 @@ fn neither_a_password_prompt_nor_a_hook_that_reads_the_terminal_hangs() {
     };
     let hook = world.project.join(".git/hooks/pre-push");
     put_script(&hook, "exec < /dev/tty; read answer || { echo 'nobody answered'; exit 1; }");
-    at_a_terminal(&world).sees("A hook cannot work in the sandbox");
+    at_a_terminal(&world).sees("A hook or filter cannot work in the sandbox");
     fs::remove_file(hook).unwrap();
 
     let server = Server::http("127.0.0.1:0").unwrap();
