@@ -60,7 +60,7 @@ pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> 
     Ok(())
 }
 
-/// The proving ground holds no work, so one that was deleted is made again.
+/// The verification tree holds no work, so one that was deleted is made again.
 pub fn restore_proving_ground(run: &Live<'_>, ground: &Ground) -> Result<()> {
     let unfinished = run.worktrees().join("restoring");
     if ground.proving.git_dir().is_dir() && !unfinished.exists() {
