@@ -103,7 +103,7 @@ impl Isolation {
         access.writable.push(site.tree.top.clone());
         access.network |= purpose == Purpose::Setup;
         for tree in site.tree.with_submodules()? {
-            access.readable.push(tree.store.objects());
+            access.readable.push(tree.shown_objects());
             access.readable.extend(
                 (purpose == Purpose::Check)
                     .then(|| tree.git_dir())

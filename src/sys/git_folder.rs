@@ -1,6 +1,6 @@
 //! The `.git` folder of a [`Worktree`], which is there for the programs that run in it.
 //!
-//! It borrows the store's objects and holds nothing else of value, so setup may install hooks and
+//! It borrows the objects that the store shows it and holds nothing else of value, so setup may install hooks and
 //! change settings there. Every write here assumes that links were planted in it.
 
 use std::os::unix::ffi::OsStrExt;
@@ -30,6 +30,11 @@ impl Worktree {
         self.top.join(".git")
     }
 
+    /// The part of the store that git in the worktree reads. No sandbox can write there.
+    pub fn shown_objects(&self) -> PathBuf {
+        self.index.with_extension("objects")
+    }
+
     /// Writes the head, the settings and the index anew. Hooks, and commits made there, stay.
     pub fn anchor(&self, head: &Head<'_>) -> Result<()> {
         let (dir, store) = (fs::create_dir_below(&self.top, ".git")?, self.store.dir());
@@ -39,6 +44,8 @@ impl Worktree {
         for leftover in ["commondir", "config.lock", "index.lock", "HEAD.lock", "shallow"] {
             fs::remove(&dir.join(leftover))?;
         }
+        let staged = self.git().args(["write-tree", "--missing-ok"]).object_id()?;
+        self.store.show(&self.shown_objects(), head.commit, head.names_at, &staged)?;
         fs::write_below(&dir, "objects/info/alternates", self.alternates())?;
         let names = self.store.names_file(head.names_at);
         let copied = ["attributes", "info/exclude", "info/attributes", "shallow"]
@@ -121,6 +128,6 @@ impl Worktree {
     }
 
     fn alternates(&self) -> Vec<u8> {
-        [self.store.objects().as_os_str().as_bytes(), b"\n"].concat()
+        [self.shown_objects().as_os_str().as_bytes(), b"\n"].concat()
     }
 }

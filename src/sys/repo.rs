@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use git2::{ErrorCode, Repository};
+use git2::{ErrorCode, ObjectFormat, Repository};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,10 @@ impl ObjectId {
 
     pub fn is_sha256(&self) -> bool {
         self.0.len() == 64
+    }
+
+    pub(super) fn format(&self) -> ObjectFormat {
+        if self.is_sha256() { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 }
     }
 }
 
@@ -121,6 +125,14 @@ impl Repo {
             repository.revparse_single(commit.as_str()).and_then(|object| object.peel_to_commit());
         let line = std::iter::successors(first.ok(), |commit| commit.parent(0).ok());
         line.take(limit).map(|commit| commit.id().into()).collect()
+    }
+
+    /// The newest commit that is in the history of all of these, if there is one.
+    pub fn merge_base(&self, commits: &[&ObjectId]) -> Option<ObjectId> {
+        let repository = self.open().ok()?;
+        let found = commits.iter().filter_map(|id| repository.revparse_single(id.as_str()).ok());
+        let ids = Vec::from_iter(found.map(|object| object.id()));
+        repository.merge_base_octopus(&ids).ok().map(ObjectId::from)
     }
 
     /// Whether `commit` is `tip` or one of its ancestors. One that is not here is neither.

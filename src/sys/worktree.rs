@@ -233,6 +233,7 @@ impl Worktree {
 
     pub fn remove(&self) -> Result<()> {
         fs::remove(&self.top)?;
+        fs::remove(&self.shown_objects())?;
         fs::remove(&self.index.with_extension("modules"))?;
         fs::remove(&self.index)
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
+use super::view::named_object;
 use super::{COPY_DEADLINE, Store};
 use crate::sys::{Env, Git, GitConfig, Hint, ObjectId, Problem, Repo, fs, text};
 
@@ -53,10 +54,6 @@ impl Origin {
 }
 
 impl Store {
-    pub fn has_imported(&self, commit: &ObjectId) -> bool {
-        self.dir.join("refs/bases").join(commit.as_str()).exists()
-    }
-
     /// Creates the store without any history. `like` is any object of the repository.
     pub fn create(&self, from: &Origin, like: &ObjectId) -> Result<()> {
         let _lock = self.lock()?;
@@ -86,18 +83,15 @@ impl Store {
         let mut names = BTreeSet::from_iter(along.lines().chain(defaults.lines()));
         names.retain(|line| !line.contains(" refs/heads/selfdex"));
 
-        let object = |line: &str| ObjectId::try_from(line.split(' ').next()?.to_owned()).ok();
-        let mut tips = Vec::from_iter(defaults.lines().filter_map(object).chain([commit.clone()]));
-        tips.retain(|tip| !self.has_imported(tip));
+        let others = Vec::from_iter(defaults.lines().filter_map(named_object));
+        self.add_histories(&from.repo, commit, &others)?;
         let stored = self.repo().open()?;
-        let named = names.iter().copied().filter_map(object);
-        let lacking = named.filter(|id| stored.revparse_single(id.as_str()).is_err());
-        let wanted = Vec::from_iter(lacking.chain(tips.iter().cloned()));
-        if !wanted.is_empty() {
-            self.copy_objects(&[from.objects()?], &wanted)?;
+        let named = names.iter().copied().filter_map(named_object);
+        let tags = Vec::from_iter(named.filter(|id| stored.revparse_single(id.as_str()).is_err()));
+        if !tags.is_empty() {
+            self.copy_objects(&[from.objects()?], &tags)?;
         }
-        fs::replace(&self.names_file(commit), as_lines(names))?;
-        tips.iter().try_for_each(|tip| self.mark_imported(tip))
+        fs::replace(&self.names_file(commit), as_lines(names))
     }
 
     /// Gets what a checkout of an imported commit needs besides: the files that a partial clone
@@ -111,10 +105,6 @@ impl Store {
 
     pub(in crate::sys) fn names_file(&self, commit: &ObjectId) -> PathBuf {
         self.dir.join("names").join(commit.as_str())
-    }
-
-    pub(super) fn mark_imported(&self, commit: &ObjectId) -> Result<()> {
-        self.set_ref(&format!("refs/bases/{commit}"), commit)
     }
 
     /// Creates the store, or brings its settings up to date. No filter but LFS is taken over: a
@@ -171,7 +161,10 @@ impl Store {
         let theirs = fs::read_text(&from.repo.common_dir()?.join("shallow"))?.unwrap_or_default();
         let ours = fs::read_text(&file)?.unwrap_or_default();
         let theirs = BTreeSet::from_iter(theirs.lines());
-        let mut ends = BTreeSet::from_iter(theirs.iter().copied().chain(ours.lines()));
+        // A history that the store has already is not cut short, as its packs build on each other.
+        let is_new = |end: &&str| named_object(end).is_some_and(|id| !self.repo().has(&id));
+        let mut ends =
+            BTreeSet::from_iter(theirs.iter().copied().filter(is_new).chain(ours.lines()));
         if ends.is_empty() {
             return Ok(());
         }
@@ -185,9 +178,8 @@ impl Store {
                 ends.remove(end);
             }
         }
-        if !parents.is_empty() {
-            self.copy_objects(&[from.objects()?], &parents)?;
-        }
+        let objects = [from.objects()?];
+        parents.iter().try_for_each(|parent| self.add_history(&objects, parent))?;
         if ends.is_empty() { fs::remove(&file) } else { fs::replace(&file, as_lines(ends)) }
     }
 

@@ -1,8 +1,7 @@
 //! A project's private git store: a bare repository from which its runs' trees are checked out.
 //!
 //! It holds a copy of the history that runs start from, so nothing that the user does to their own
-//! repository can reach a run. Only that history is copied, since sandboxes read these objects and
-//! a stash or another branch may hold secrets.
+//! repository can reach a run. No sandbox sees the store. Each tree is shown its own part of it.
 //!
 //! | Ref | Keeps |
 //! |---|---|
@@ -10,9 +9,11 @@
 //! | `refs/selfdex/<run>/snapshots/<tree>` | A workspace as it once was, as a commit on its base |
 //! | `refs/selfdex/<run>/kept/<object>` | A commit of the gate's or a person's, which is never released |
 
+mod history;
 mod import;
 mod lfs;
 mod submodules;
+mod view;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -47,7 +48,6 @@ impl Store {
         &self.dir
     }
 
-    /// The only part of the store that a sandbox may read.
     pub fn objects(&self) -> PathBuf {
         self.dir.join("objects")
     }
@@ -139,23 +139,26 @@ impl Store {
         let known = known.or(to.repo.commit_at("HEAD")?);
         let git =
             self.git().env("GIT_OBJECT_DIRECTORY", to.objects()?).borrowing(&[self.objects()]);
-        self.pack(git, &to.objects()?, std::slice::from_ref(commit), known.as_slice())
+        let prefix = to.objects()?.join("pack/pack");
+        self.pack(git, &prefix, std::slice::from_ref(commit), known.as_slice(), &[])
     }
 
     /// Copies these objects, and all that they lead to, from other folders of objects.
     pub fn copy_objects(&self, from: &[PathBuf], wanted: &[ObjectId]) -> Result<()> {
         let names = fs::list(&self.dir.join("refs/bases"))?.into_iter();
         let bases = names.filter_map(|file| file.file_name()?.to_str()?.to_owned().try_into().ok());
-        self.pack(self.git().borrowing(from), &self.objects(), wanted, &Vec::from_iter(bases))
+        let prefix = self.objects().join("pack/pack");
+        self.pack(self.git().borrowing(from), &prefix, wanted, &Vec::from_iter(bases), &[])
     }
 
-    /// Writes one pack into `objects`. It appears whole or not at all.
+    /// Writes one pack, whose files' paths start with `prefix`. It appears whole or not at all.
     fn pack(
         &self,
         git: Git,
-        objects: &Path,
+        prefix: &Path,
         wanted: &[ObjectId],
         known: &[ObjectId],
+        flags: &[&str],
     ) -> Result<()> {
         let git = git.deadline(COPY_DEADLINE).stop(&self.stop);
         let revisions: String = (wanted.iter().map(|id| format!("{id}\n")))
@@ -163,7 +166,8 @@ impl Store {
             .collect();
         let pack = (git.clone().args(["pack-objects", "--quiet", "--non-empty"]))
             .args(["--delta-base-offset", "--window=0"])
-            .arg(objects.join("pack/pack"));
+            .args(flags)
+            .arg(prefix);
         if !pack.clone().arg("--revs").input(revisions.as_str()).output()?.exit.success() {
             // A partial clone lacks objects, and only `rev-list` can walk past all kinds of them.
             let list = git.args(["rev-list", "--objects", "--missing=allow-any", "--stdin"]);

@@ -104,7 +104,7 @@ impl Store {
         // The addresses of its own submodules may be relative to this one.
         let remember = ["config", "remote.origin.url", &text::without_url_credentials(url)];
         self.git().args(remember).run()?;
-        self.mark_imported(commit)
+        self.add_history(&[], commit)
     }
 }
 

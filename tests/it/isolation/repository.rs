@@ -38,6 +38,30 @@ fn a_blocked_token_and_a_refused_file_never_enter_the_repository() {
 }
 
 #[test]
+fn a_tree_sees_neither_another_runs_work_nor_a_purged_commit() {
+    let world = World::new();
+    world.sh(
+        "for n in $(seq 70); do git commit -q --allow-empty -m $n; done; git tag -am old v1 HEAD~3",
+    );
+    world.sh("echo made-up-purged > key; git add key; git commit -qm key key");
+    let (first, workspace) = world.by_hand(&[]);
+    put(&workspace.join("src/key.txt"), &format!("made-up-blocked {}", token()));
+    world.json(&["verify", &first]).finds(&["secret src/key.txt"]);
+    world.json(&["cancel", &first]).exits(0);
+    world.sh("git rm -q key; git commit -q --amend --allow-empty -m purged key");
+
+    let look = "git fsck --full && git describe && ! git cat-file --batch-all-objects --batch | grep -a made.up";
+    let (second, _) = world.ready(&["--check", look]);
+    has(&world.text(&["show", &second, "--log"]).stdout, &["v1-4-g"]);
+    // The history before the last 64 commits was not copied again.
+    let objects = "cat-file --batch-all-objects --batch-check | wc -l";
+    let store = world.sh(&format!("echo '{}'/stores/*", world.home().display()));
+    let distinct: usize = world.sh(&format!("git -C '{store}' {objects}")).parse().unwrap();
+    let packed = world.sh(&format!("git -C '{store}' count-objects -v | sed -n 's/in-pack: //p'"));
+    assert!(packed.parse::<usize>().unwrap() <= distinct + 64, "{packed} for {distinct}");
+}
+
+#[test]
 fn setups_that_install_hooks_side_by_side_reach_nobody() {
     let world = World::new();
     let before = world.checkout();
