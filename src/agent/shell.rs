@@ -1,5 +1,6 @@
-//! The `bash` that Claude Code and the Gemini CLI are given: Selfdex, which runs the real one in
-//! the sandbox of the checks. The program keeps its key and its network; its commands get neither.
+//! The `bash` that a worker's program is given: Selfdex, which runs the real one in the sandbox of
+//! the checks. The program keeps its key and its network; its commands get neither. Claude Code and
+//! the Gemini CLI take it as their shell, and Codex as a tool.
 
 use std::ffi::OsString;
 use std::fs::{File, Permissions};
@@ -10,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
+use super::output::Tail;
 use super::worktree::Worktree;
 use super::{Assignment, Failure, FailureKind, Role};
 use crate::contract::secret;
@@ -18,6 +20,8 @@ use crate::sys::{Env, Exit, Lock, Stop, Tick, fs, text};
 
 /// The argument by which the stand-in calls Selfdex.
 pub const SUBCOMMAND: &str = "confined-shell";
+/// The argument by which Codex starts the server of that tool.
+pub const TOOL_SUBCOMMAND: &str = "confined-tool";
 
 /// What a command runs under. Each one holds a shared lock on this file for as long as it runs.
 const TERMS: &str = "terms.json";
@@ -27,7 +31,8 @@ const OVER: &str = "over";
 const USED: &str = "used";
 /// Carries granted variables through the program, as they may not be written to a file. The Gemini
 /// CLI hands on every variable whose name starts this way.
-const SECRETS: &str = "GEMINI_CLI_SELFDEX_GRANTS";
+pub(super) const SECRETS: &str = "GEMINI_CLI_SELFDEX_GRANTS";
+const MAX_OUTPUT: usize = 32 << 10;
 
 #[derive(Serialize, Deserialize)]
 struct Terms {
@@ -67,12 +72,16 @@ impl Shell {
         let shell = Self { dir, secrets };
         let script = format!(
             "#!/bin/sh\nexec {} {SUBCOMMAND} {} \"$@\"\n",
-            text::shell_word(&std::env::current_exe()?.to_string_lossy()),
+            text::shell_word(&assignment.selfdex.to_string_lossy()),
             text::shell_word(&shell.dir.to_string_lossy()),
         );
         fs::replace(&shell.program(), script)?;
         std::fs::set_permissions(shell.program(), Permissions::from_mode(0o700))?;
         Ok(Some(shell))
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
     }
 
     pub fn program(&self) -> PathBuf {
@@ -152,6 +161,17 @@ pub fn run(
             }
         }
     }
+}
+
+/// As [`run`], for a program that takes a command's output as one text.
+pub fn output_of(dir: &Path, command: &str, env: &Env, stop: &Stop) -> Result<String> {
+    let mut output = Tail::new(MAX_OUTPUT);
+    let exit = run(dir, &["-c".into(), command.into()], env, stop, &mut |tick| {
+        if let Tick::Stdout(bytes) | Tick::Stderr(bytes) = tick {
+            output.push(&bytes);
+        }
+    })?;
+    Ok(format!("{}\n[{exit}]", output.text().trim_end()))
 }
 
 /// Keeps granted values from the model. A line is held back until it is whole.

@@ -34,6 +34,8 @@ pub struct Assignment<'a> {
     pub resume: Option<&'a str>,
     /// A private folder that outlives the turn, and that the agent's commands cannot write.
     pub scratch: &'a Path,
+    /// Selfdex's own program, which the agent's program calls as its hook and its shell.
+    pub selfdex: &'a Path,
     pub stop: &'a Stop,
 }
 

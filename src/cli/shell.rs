@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::output::{Format, Output};
 use crate::agent::shell;
+use crate::mcp;
 use crate::sys::{Env, Exit, Stop, Tick, sandbox};
 
 /// `None` for any other command line. What follows the folder is another program's, and is not parsed.
@@ -18,6 +19,7 @@ pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
     };
     let ended = match (subcommand.to_str()?, args) {
         (shell::SUBCOMMAND, _) => confined_shell(dir.as_ref(), args),
+        (shell::TOOL_SUBCOMMAND, []) => mcp::serve_sandbox(dir.as_ref()).map(|()| Exit::Code(0)),
         (sandbox::RELAY_SUBCOMMAND, [program, args @ ..]) => {
             sandbox::relay(dir.as_ref(), program, args)
         }

@@ -49,7 +49,7 @@ impl Http {
             .with_json_response(true)
             .with_max_request_body_bytes(MAX_BODY_BYTES);
         let server = Server::new(center, Access::Remote);
-        until_stopped(center, async {
+        until_stopped(&center.stop, async {
             let sessions = Arc::new(NeverSessionManager::default());
             let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
             let mut router = Router::new().route_service(PATH, service);

@@ -6,6 +6,7 @@
 mod consent;
 mod http;
 mod reply;
+mod sandbox;
 mod server;
 mod token;
 mod tools;
@@ -13,11 +14,13 @@ mod tools;
 use std::time::Duration;
 
 use anyhow::Result;
-use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
+use rmcp::{ServerHandler, ServiceExt};
 
 use crate::center::Center;
+use crate::sys::Stop;
 pub use http::Http;
+pub use sandbox::serve_sandbox;
 use server::Server;
 pub use token::Token;
 
@@ -38,7 +41,11 @@ enum Access {
 /// Serves until stdin closes.
 pub fn serve_stdio(center: &Center, actions: bool) -> Result<()> {
     let server = Server::new(center, if actions { Access::Act } else { Access::Read });
-    until_stopped(center, async {
+    over_stdio(server, &center.stop)
+}
+
+fn over_stdio(server: impl ServerHandler, stop: &Stop) -> Result<()> {
+    until_stopped(stop, async {
         match server.serve(rmcp::transport::io::stdio_pipes()).await {
             Ok(service) => Ok(service.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -48,13 +55,13 @@ pub fn serve_stdio(center: &Center, actions: bool) -> Result<()> {
 }
 
 /// A signal is how a server is told that it is done, so it is no error.
-fn until_stopped(center: &Center, serving: impl Future<Output = Result<()>>) -> Result<()> {
+fn until_stopped(stop: &Stop, serving: impl Future<Output = Result<()>>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .max_blocking_threads(MAX_CALLS_AT_ONCE)
         .build()?;
     let signalled = async {
-        while center.stop.check().is_ok() {
+        while stop.check().is_ok() {
             tokio::time::sleep(Duration::from_millis(200)).await;
         }
     };
@@ -64,7 +71,7 @@ fn until_stopped(center: &Center, serving: impl Future<Output = Result<()>>) -> 
             () = signalled => Ok(()),
         }
     });
-    center.stop.interrupt();
+    stop.interrupt();
     runtime.shutdown_timeout(GRACE);
     served
 }

@@ -119,6 +119,7 @@ impl Room {
     ) -> Result<Turn> {
         let (own, jail, env) = self.desk()?;
         let assignment = Assignment {
+            selfdex: &std::env::current_exe()?,
             role: errand.role,
             prompt: &redact_prompt(errand.prompt),
             answer_schema: errand.schema,

@@ -124,6 +124,7 @@ fn ask(run: &mut Live<'_>, ground: &Ground, prompt: &str) -> Result<Turn> {
         ground.isolation.user.clone().with("TMPDIR", jail.env.get("TMPDIR").unwrap_or_default());
     let route = contract.worker_route(run.state.repairs);
     let assignment = Assignment {
+        selfdex: &std::env::current_exe()?,
         role: Role::Worker,
         prompt,
         answer_schema: &WorkerReport::schema(),

@@ -158,7 +158,10 @@ pub(super) fn who(route: &Route, by_hand: &str) -> Vec<Line> {
         Agent::Command(tool) => {
             let words: Vec<_> = tool.command.iter().map(|word| text::shell_word(word)).collect();
             let mut lines = vec![
-                Line::Prose(format!("{}, which sees the code and has the network:", tool.name)),
+                Line::Prose(format!(
+                    "{}, which sees the code and what is granted, and has the network:",
+                    tool.name
+                )),
                 Line::Code(words.join(" ")),
             ];
             lines.extend(

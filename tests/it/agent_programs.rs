@@ -157,6 +157,7 @@ fn a_worker_resumes_its_thread_or_starts_anew_if_that_is_gone() {
         jail.access.writable.push(dir.clone());
         let ask = |agent: &Agent, prompt: &str, resume: Option<&str>| {
             let assignment = Assignment {
+                selfdex: env!("CARGO_BIN_EXE_selfdex").as_ref(),
                 role: Role::Worker,
                 prompt,
                 answer_schema: &json!({"type": "object"}),

@@ -140,6 +140,7 @@ impl Bench {
 
     fn try_turn(&self, watch: &mut dyn FnMut(Activity)) -> anyhow::Result<Turn> {
         let assignment = Assignment {
+            selfdex: env!("CARGO_BIN_EXE_selfdex").as_ref(),
             role: self.role,
             prompt: PROMPT,
             answer_schema: &WorkerReport::schema(),

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::profile::Profile;
 use super::protocol::{ThreadSettings, UserConfig};
+use crate::agent::shell::{self, Shell};
 use crate::agent::worktree::Worktree;
 use crate::agent::{Assignment, Role};
 use crate::sys::fs;
@@ -46,10 +47,14 @@ pub fn thread_settings<'a>(
     assignment: &Assignment<'a>,
     profile: &Profile,
     user: &UserConfig,
+    shell: Option<&Shell>,
 ) -> Result<ThreadSettings<'a>> {
     // An empty table would leave the user's servers as they are.
     let servers = user.mcp_servers.iter().flat_map(BTreeMap::keys);
-    let servers = Value::from_iter(servers.map(|name| (name, json!({"enabled": false}))));
+    let mut servers = Value::from_iter(servers.map(|name| (name, json!({"enabled": false}))));
+    if let Some(shell) = shell {
+        servers["selfdex_sandbox"] = sandbox_server(assignment, shell);
+    }
     let mut config = json!({
         "default_permissions": profile.name,
         "permissions": {&profile.name: profile.table()},
@@ -73,6 +78,20 @@ pub fn thread_settings<'a>(
     })
 }
 
+/// Codex's own sandbox cannot open a single port, and what a command prints there is not masked.
+fn sandbox_server(assignment: &Assignment<'_>, shell: &Shell) -> Value {
+    json!({
+        "enabled": true,
+        "command": assignment.selfdex.to_string_lossy(),
+        "args": [shell::TOOL_SUBCOMMAND, shell.dir().to_string_lossy()],
+        "cwd": assignment.dir.to_string_lossy(),
+        "env_vars": [shell::SECRETS],
+        "default_tools_approval_mode": "approve",
+        "tool_timeout_sec": assignment.deadline.as_secs(),
+        "required": true,
+    })
+}
+
 pub fn may_spawn(assignment: &Assignment<'_>) -> bool {
     assignment.role == Role::Worker && assignment.max_subagents > 0
 }
@@ -91,8 +110,7 @@ fn subagents(assignment: &Assignment<'_>) -> Result<Value> {
     Ok(agents)
 }
 
-/// The model's commands get the jail's variables. Granted ones are inherited from Codex's process,
-/// so that their values stand in no settings.
+/// Codex's own shell gets the jail's variables, but none that is passed on from the user.
 fn shell_environment(assignment: &Assignment<'_>, user: &UserConfig) -> Value {
     let jail = assignment.jail;
     // Codex puts its own tools on the `PATH` that it inherits, which is the jail's.
@@ -103,15 +121,15 @@ fn shell_environment(assignment: &Assignment<'_>, user: &UserConfig) -> Value {
     // What the user's config sets cannot be removed, only given a new value.
     let theirs = user.shell_environment_policy.iter().flat_map(|policy| &policy.set).flatten();
     for (name, _) in theirs {
-        let value = jail.full_env().get(name).unwrap_or_default().to_string_lossy().into_owned();
+        let value = jail.env.get(name).unwrap_or_default().to_string_lossy().into_owned();
         set.insert(name.clone(), value);
     }
     json!({
         "inherit": "all",
-        // Codex's own patterns would drop a granted variable such as JWT_SECRET.
+        // Codex's own patterns would drop a literal grant such as JWT_SECRET=test.
         "ignore_default_excludes": true,
         "exclude": [],
-        "include_only": Vec::from_iter(jail.full_env().names()),
+        "include_only": Vec::from_iter(jail.env.names()),
         "set": set,
     })
 }

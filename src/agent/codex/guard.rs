@@ -23,7 +23,7 @@ impl<'a> Guard<'a> {
         let Some(fence) = assignment.fence else {
             return Ok(None);
         };
-        let (program, file) = (std::env::current_exe()?, assignment.scratch.join(Fence::FILE));
+        let (program, file) = (assignment.selfdex, assignment.scratch.join(Fence::FILE));
         let command = format!(
             "{} hook --fence {}",
             text::shell_word(&program.to_string_lossy()),

@@ -152,6 +152,9 @@ fn describe(item: &Item, dir: &Path) -> Option<String> {
                 .collect();
             Some(format!("editing {}", paths.join(", ")))
         }
+        Item::McpToolCall { arguments } => {
+            Some(format!("running {}", arguments["command"].as_str()?))
+        }
         Item::WebSearch { query } => Some(format!("searching the web for {query}")),
         _ => None,
     }

@@ -319,6 +319,9 @@ pub enum Item {
     FileChange {
         changes: Vec<Change>,
     },
+    McpToolCall {
+        arguments: Value,
+    },
     WebSearch {
         query: String,
     },

@@ -11,32 +11,37 @@ use super::protocol::{
     StartTurn, TurnEnd, TurnError, TurnStatus,
 };
 use super::server::Server;
+use crate::agent::shell::Shell;
 use crate::agent::worktree::Worktree;
 use crate::agent::{Activity, Assignment, Failure, FailureKind, Usage};
 
 /// Codex tells the model to spawn only at the user's request, whatever its role says.
 const INVITATION: &str = "You may spawn the `explorer` and `docs_researcher` subagents, by \
     `agent_type`, where that saves you time.";
+const ABOUT_THE_TOOL: &str = "Run tests and checks with the `run` tool of the MCP server \
+    `selfdex_sandbox`. It has the sandbox in which your work is verified, with loopback and the \
+    granted ports and variables. Your own shell has none of these.";
 
 pub fn take_turn(
     assignment: &Assignment<'_>,
     usage: &mut Usage,
     watch: &mut dyn FnMut(Activity),
 ) -> Result<String> {
-    let (dir, env) = (assignment.dir, &assignment.env.clone().with_all(&assignment.jail.secrets));
-    let worktree = Worktree::of(assignment)?;
+    let (dir, worktree) = (assignment.dir, Worktree::of(assignment)?);
+    let shell = Shell::open(assignment, &worktree)?;
+    let env = &shell.iter().fold(assignment.env.clone(), |env, shell| shell.added_to(env));
     let guard = Guard::of(assignment)?;
     let guard_flags = guard.as_ref().map(Guard::flags).transpose()?;
     let flags = guard_flags.into_iter().flatten().chain(distrust_flag(&worktree));
     let mut server = Server::start(dir, flags, env, assignment.deadline, assignment.stop)?;
-    let answer =
-        open_thread(&mut server, assignment, &worktree, guard.as_ref()).and_then(|opened| {
+    let answer = open_thread(&mut server, assignment, &worktree, guard.as_ref(), shell.as_ref())
+        .and_then(|opened| {
             let thread_id = &opened.thread.id;
             usage.model = Some(opened.model);
             if assignment.is_resumable() {
                 watch(Activity::Session(thread_id.clone()));
             }
-            start_turn(&mut server, assignment, thread_id)?;
+            start_turn(&mut server, assignment, thread_id, shell.is_some())?;
 
             let mut progress = Progress::new(assignment, thread_id);
             let answer = follow(&mut server, thread_id, &mut progress, usage, watch);
@@ -53,12 +58,13 @@ fn open_thread(
     assignment: &Assignment<'_>,
     worktree: &Worktree,
     guard: Option<&Guard<'_>>,
+    shell: Option<&Shell>,
 ) -> Result<Opened> {
     let home = server.initialize()?;
     let user = server.read_config(assignment.dir)?;
     let codex = Installation { home, program: server.try_sandbox()? };
     let profile = Profile::new(assignment, worktree, &codex, &user)?;
-    let mut settings = thread_settings(assignment, &profile, &user)?;
+    let mut settings = thread_settings(assignment, &profile, &user, shell)?;
     if let Some(guard) = guard {
         guard.arm(server, &profile, &mut settings.config)?;
     }
@@ -85,9 +91,15 @@ fn open_thread(
     Ok(opened)
 }
 
-fn start_turn(server: &mut Server<'_>, assignment: &Assignment<'_>, thread_id: &str) -> Result<()> {
+fn start_turn(
+    server: &mut Server<'_>,
+    assignment: &Assignment<'_>,
+    thread_id: &str,
+    has_tool: bool,
+) -> Result<()> {
     let invitation = may_spawn(assignment).then_some(INVITATION);
-    let texts = [assignment.prompt].into_iter().chain(invitation);
+    let texts =
+        [assignment.prompt].into_iter().chain(has_tool.then_some(ABOUT_THE_TOOL)).chain(invitation);
     server.forget_stderr();
     server.call(&StartTurn {
         thread_id,

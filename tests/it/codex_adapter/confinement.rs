@@ -161,11 +161,10 @@ fn credentials_reach_codex_and_only_the_jails_variables_reach_its_commands() {
 
         let output = run(&bench, "env");
 
-        assert!(!output.contains("hunter2"), "{output}");
+        assert!(!output.contains("hunter2") && !output.contains("granted"), "{output}");
         for line in [
             "CARGO_TARGET_DIR=ours",
             "SELFDEX_RUN=1234",
-            "JWT_SECRET=granted",
             "/.selfdex/tmp\n",
             codex::search_path().to_str().unwrap(),
         ] {

@@ -10,7 +10,7 @@ use crate::support::netns::isolated;
 use crate::support::world::has;
 
 /// A server that greets everyone. Returns its port.
-fn greeter() -> u16 {
+pub(super) fn greeter() -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     std::thread::spawn(move || {

@@ -4,9 +4,12 @@ use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 
+use serde_json::json;
+
+use super::grants::greeter;
 use super::*;
 use crate::support::codex;
-use crate::support::model::{Caller, Model, done, shell, write};
+use crate::support::model::{Caller, Model, done, shell, tool, write};
 use crate::support::netns::isolated;
 use crate::support::world::{has, put_script};
 
@@ -72,30 +75,50 @@ fn the_commands_of_the_three_agent_programs_find_no_secret_and_have_the_grants()
         let look = plant_secrets(&mut world);
         put(&world.dir.join("money/rates.txt"), "rates\n");
         world.env.insert("JWT_SECRET", "granted-signing-key".into());
+        let port = greeter().to_string();
         let granted = "touch ~/own && git log --oneline && cat ../money/rates.txt && echo $APP_ENV ${#JWT_SECRET}";
         for agent in ["codex", "claude", "gemini"] {
             let look = look.replace("env;", "env | grep -v ^JWT;");
+            let with_grants = |command: &str| match agent {
+                "codex" => tool(Some("mcp__selfdex_sandbox"), "run", &json!({"command": command})),
+                _ => shell(command),
+            };
             model.worker([
                 shell(&look),
-                shell(granted),
-                shell("printenv JWT_SECRET"),
+                with_grants(if agent == "codex" { &look } else { "echo looked" }),
+                with_grants(granted),
+                with_grants("printenv JWT_SECRET"),
+                with_grants(&format!("python3 -c \"import socket; print(socket.create_connection(('127.0.0.1', {port})).recv(9))\"")),
+                shell("env"),
                 write("src/new.txt", "hi\n"),
                 done("Done."),
             ]);
-            let flags = ["--env", "APP_ENV=test", "--pass-env", "JWT_SECRET", "--read", "../money"];
+            let flags = [
+                "--env",
+                "APP_ENV=test",
+                "--pass-env",
+                "JWT_SECRET",
+                "--read",
+                "../money",
+                "--port",
+                &port,
+            ];
             let id =
                 world.approved(&[&["--agent", agent, "--reviewer", "manual"], &flags[..]].concat());
             world.json(&["run", &id]).is(0, "ready", "open");
 
             let outputs = model.last_call(Caller::Worker).tool_outputs();
             found_nothing(&outputs[0]);
-            has(&outputs[1], &["chore: start", "rates", "test 19"]);
-            // Codex runs its commands itself, so their output does not pass through Selfdex.
-            assert_eq!(outputs[2].contains("[masked: JWT_SECRET]"), agent != "codex");
+            found_nothing(&outputs[1]);
+            has(&outputs[2], &["chore: start", "rates", "test 19"]);
+            has(&outputs[3], &["[masked: JWT_SECRET]"]);
+            has(&outputs[4], &["hello"]);
+            assert!(!outputs.concat().contains("granted-signing-key"), "{agent}");
             assert!(!world.text(&["show", &id, "--log"]).stdout.contains("granted-signing-key"));
             world.json(&["cancel", &id]).exits(0);
         }
         assert!(!written_by_selfdex(&world).contains("granted-signing-key"));
+        assert_eq!(world.sh("grep -rl granted-signing-key ~ || true"), "");
     });
 }
 
