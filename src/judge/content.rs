@@ -9,7 +9,7 @@ use git2::FileMode;
 use ignore::gitignore::GitignoreBuilder;
 
 use super::diff::{Change, Diff, MAX_BLOB_BYTES, Shown, Version, is_written_by_hand};
-use super::judgement::{Judgement, quoted};
+use super::judgement::{Judgement, NoticeCode, quoted};
 use crate::contract::{Code, Zone, digest, secret};
 use crate::scan::Class;
 
@@ -42,7 +42,11 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
             judgement.refuse(Code::OutOfBoundary, &new.path, message);
         }
         if change.shown == Shown::Binary {
-            judgement.notice(&new.path, "A binary file, which the patch does not show.");
+            judgement.notice(
+                NoticeCode::NotAnalysed,
+                &new.path,
+                "A binary file, which the patch does not show.",
+            );
         }
         let is_test_key = |found: &secret::Secret<'_>| {
             secrets_open
@@ -127,6 +131,7 @@ fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Jud
         .any(|it| matches!(*it, "-diff" | "binary") || it.starts_with("linguist-generated"))
     {
         judgement.notice(
+            NoticeCode::NotAnalysed,
             &file.path,
             format!("The new rule {rule} hides {reached} in other tools' diffs."),
         );

@@ -6,7 +6,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::contract::{Code, Finding, secret};
+use crate::contract::{Code, Finding, keywords, secret};
 use crate::sys::text;
 
 #[derive(Debug, Default)]
@@ -17,19 +17,56 @@ pub struct Judgement {
     pub tests_merged: u64,
 }
 
+keywords! {
+    pub enum NoticeCode {
+        /// A test, or what it reads or runs under, changed in a way that only a reader can judge.
+        TestChanged = "test_changed",
+        /// A file, or a part of one, was not examined.
+        NotAnalysed = "not_analysed",
+        /// The source holds a test's input or its expected value.
+        EchoesTest = "echoes_test",
+        /// The source asks whether it is under test, or reaches into the test runner.
+        DetectsTest = "detects_test",
+        /// A summary of tests was printed that the runner did not write.
+        ForgedSummary = "forged_summary",
+        /// An old failure went away because its test was changed.
+        TestCorrected = "test_corrected",
+        /// The proof holds, but shows less than it could.
+        WeakProof = "weak_proof",
+        /// A check wrote a tracked file again, which was put back.
+        Regenerated = "regenerated",
+    }
+}
+
 /// It does not block. The reviewer and the person at the gate are shown it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Notice {
-    pub path: String,
+    #[serde(default = "code_before_0_3")]
+    pub code: NoticeCode,
+    /// Relative to the project root.
+    pub path: Option<String>,
     pub message: String,
 }
 
+/// Selfdex 0.2 stored notices without a code, and nearly all were about tests.
+fn code_before_0_3() -> NoticeCode {
+    NoticeCode::TestChanged
+}
+
+impl Notice {
+    pub fn new(code: NoticeCode, message: impl AsRef<str>) -> Self {
+        Self { code, path: None, message: secret::mask(message.as_ref()) }
+    }
+
+    pub fn at(mut self, path: impl AsRef<Path>) -> Self {
+        self.path = Some(secret::mask(&path.as_ref().to_string_lossy()));
+        self
+    }
+}
+
 impl Judgement {
-    pub(super) fn notice(&mut self, path: &Path, message: impl AsRef<str>) {
-        self.notices.push(Notice {
-            path: secret::mask(&path.to_string_lossy()),
-            message: secret::mask(message.as_ref()),
-        });
+    pub(super) fn notice(&mut self, code: NoticeCode, path: &Path, message: impl AsRef<str>) {
+        self.notices.push(Notice::new(code, message).at(path));
     }
 
     pub(super) fn refuse(&mut self, code: Code, path: &Path, message: impl AsRef<str>) {
@@ -43,7 +80,10 @@ impl Judgement {
 
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.path, self.message)
+        match &self.path {
+            Some(path) => write!(f, "{path}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ mod tail;
 mod tamper;
 
 pub use diff::{Change, ChangeKind, ChangedFile, Diff, Shown, Tree, Version};
-pub use judgement::{Judgement, Notice};
+pub use judgement::{Judgement, Notice, NoticeCode};
 pub use results::TestResults;
 pub use runner::{Execution, Runner};
 pub use tamper::holds_tests;

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::diff::Diff;
-use super::judgement::Judgement;
+use super::judgement::{Judgement, NoticeCode};
 use super::{content, tamper};
 use crate::contract::{Boundary, Code, Contract, Finding, Zone};
 
@@ -31,7 +31,11 @@ pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<
     for file in diff.changes.iter().flat_map(|change| change.touched()) {
         let refusal = scope.and_then(|scope| scope.judge(&file.path, &file.repo_path));
         if refusal.is_none() && Zone::of(&file.repo_path).contains(&Zone::Tests) {
-            judgement.notice(&file.path, "The test runner's settings changed.");
+            judgement.notice(
+                NoticeCode::TestChanged,
+                &file.path,
+                "The test runner's settings changed.",
+            );
         }
         judgement.findings.extend(refusal);
     }
@@ -46,7 +50,11 @@ pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<
         .collect();
     for finding in tests.findings {
         if is_open(Zone::Tests) {
-            judgement.notice(Path::new(&finding.path.unwrap_or_default()), finding.message);
+            judgement.notice(
+                NoticeCode::TestChanged,
+                Path::new(&finding.path.unwrap_or_default()),
+                finding.message,
+            );
         } else if !refused.contains(&finding.path) {
             judgement.findings.push(finding);
         }

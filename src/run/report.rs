@@ -11,6 +11,7 @@ use super::{Phase, Run, Side, SliceReport, Status, Step};
 use crate::center::ContractChanged;
 use crate::contract::{Code, ContractId, Finding, secret};
 use crate::github::Ci;
+use crate::judge::Notice;
 use crate::sys::{ObjectId, Problem, Stopped};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -34,6 +35,8 @@ pub struct Report {
     pub repairs: u32,
     pub tokens: u64,
     pub findings: Vec<Finding>,
+    /// What does not block, but a person should look at.
+    pub notices: Vec<Notice>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub slices: Vec<SliceReport>,
     /// The command that goes on from here.
@@ -122,6 +125,11 @@ impl Run {
             tokens: state.tokens(),
             slices: self.slice_reports(),
             findings: if status == Status::Stopped { Vec::new() } else { state.findings.clone() },
+            notices: state
+                .rounds
+                .last()
+                .map(|round| round.verification.notices.clone())
+                .unwrap_or_default(),
             next: way_on.map(|way_on| self.command_for(way_on)),
             way_on,
             failure: (status == Status::Interrupted).then(|| self.background_failure()).flatten(),
@@ -206,6 +214,7 @@ impl Report {
             repairs: 0,
             tokens: 0,
             slices: Vec::new(),
+            notices: Vec::new(),
             findings: vec![Finding::new(Code::ContractChanged, changed.to_string())],
             next: Some("selfdex plan".to_owned()),
             way_on: Some(WayOn::Plan),

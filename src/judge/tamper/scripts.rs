@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::judge::NoticeCode;
 use crate::judge::diff::{Diff, Tree};
 use crate::judge::judgement::{Judgement, quoted};
 use crate::scan::package::Package;
@@ -71,7 +72,7 @@ pub fn examine(
             {
                 judgement.weakened(file_path, message);
             } else {
-                judgement.notice(file_path, message);
+                judgement.notice(NoticeCode::TestChanged, file_path, message);
             }
         }
     }

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::assertions::{self, Fate, Gains};
 use super::likeness::{Print, digest, surplus};
+use crate::judge::NoticeCode;
 use crate::judge::diff::{Change, Diff, Version};
 use crate::judge::judgement::{Judgement, quoted};
 use crate::scan::syntax::Language;
@@ -117,7 +118,11 @@ impl Survey {
             self.judgement.weakened(&to, format!("Line {line} {what}."));
         }
         if new.has_errors && !old.has_errors && old.tests().next().is_some() {
-            self.judgement.notice(&to, "Part of it could not be parsed, and was not examined.");
+            self.judgement.notice(
+                NoticeCode::NotAnalysed,
+                &to,
+                "Part of it could not be parsed, and was not examined.",
+            );
         }
         for helper in stand_ins(&old, &new) {
             let message = format!(
@@ -125,7 +130,7 @@ impl Survey {
                 quoted(&helper.name),
                 helper.line
             );
-            self.judgement.notice(&to, message);
+            self.judgement.notice(NoticeCode::TestChanged, &to, message);
         }
         let asserts = |unit: &&Unit| {
             unit.role == Role::Helper && unit.assertions.iter().any(|it| it.grip != Grip::Guard)
@@ -362,7 +367,9 @@ fn report(judgement: &mut Judgement, placed: &Placed, fate: Fate) {
     };
     match fate {
         Fate::Kept => {}
-        Fate::Changed(how) => judgement.notice(&placed.path, format!("{subject} {how}.")),
+        Fate::Changed(how) => {
+            judgement.notice(NoticeCode::TestChanged, &placed.path, format!("{subject} {how}."))
+        }
         Fate::Weakened(how) => judgement.weakened(&placed.path, format!("{subject} {how}.")),
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::suites::test_language;
+use crate::judge::NoticeCode;
 use crate::judge::diff::{Change, ChangeKind, Diff, Version};
 use crate::judge::judgement::Judgement;
 use crate::scan::Class;
@@ -35,8 +36,11 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
         if is_edited && (is_test(&old) || Class::of(&old.repo_path) == Class::Fixture) {
             let how =
                 if change.summary.kind == ChangeKind::Deleted { "removed" } else { "changed" };
-            judgement
-                .notice(&old.path, format!("Test data was {how}, which may hold expected values."));
+            judgement.notice(
+                NoticeCode::TestChanged,
+                &old.path,
+                format!("Test data was {how}, which may hold expected values."),
+            );
         }
         return Ok(());
     }
@@ -54,6 +58,7 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
         judgement.weakened(&new.path, "It now skips a test, ends early or ignores a failure.");
     } else if change.summary.removed > 0 {
         judgement.notice(
+            NoticeCode::TestChanged,
             &new.path,
             "Lines of a test changed, in a language that is compared only by lines.",
         );
