@@ -25,6 +25,12 @@ pub struct Settings {
     pub protected: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignore: Vec<String>,
+    /// The JUnit XML files that the checks write, as paths or globs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub junit: Vec<String>,
+    /// Tests that are accepted although the sandbox cuts them off.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unchecked: BTreeSet<String>,
     /// Variables with a literal value.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     env: BTreeMap<String, String>,

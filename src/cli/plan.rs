@@ -91,6 +91,9 @@ pub struct Flags {
     /// A command that prepares a fresh worktree, in place of the project's own ('' for none)
     #[arg(long, value_name = "CMD", help_heading = "Contract")]
     setup: Vec<String>,
+    /// Accept a test, a file of tests or a check as unchecked, although it cannot run in the sandbox
+    #[arg(long, value_name = "TEST", help_heading = "Contract")]
+    unchecked: Vec<String>,
     /// Open a zone: secrets, deploy, database, dependencies, tests, agent-config or unconfined
     #[arg(long, value_name = "ZONE", num_args = 1.., help_heading = "Contract")]
     allow: Vec<Zone>,
@@ -210,6 +213,7 @@ impl Flags {
                 write: self.write,
                 setup: self.setup,
                 checks: self.checks,
+                unchecked: self.unchecked,
                 allow: self.allow,
                 agent: self.agent,
                 reviewers: self.reviewers,

@@ -27,7 +27,22 @@ pub struct Contract {
     /// Ignored files that are copied from the checkout into both worktrees.
     pub include: Vec<String>,
     pub checks: Vec<String>,
+    /// Those of the checks that were taken from CI, and are set aside if they fail on the base commit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub optional_checks: Vec<String>,
+    /// The steps of the project's CI that no check stands for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_to_ci: Vec<String>,
+    /// The JUnit XML files that the checks write.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub junit: Option<Boundary>,
+    /// Tests, files of tests and checks that a person accepts although they cannot run on the base commit.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unchecked: BTreeSet<String>,
     pub proof: Proof,
+    /// Whether the proof was chosen from the task's wording, and not by a person.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub proof_is_inferred: bool,
     pub allow: BTreeSet<Zone>,
     pub agent: Agent,
     pub reviewers: Vec<Agent>,
@@ -63,8 +78,12 @@ impl Contract {
     /// A copy in which no command or variable holds a password.
     pub fn masked(&self) -> Self {
         let mut masked = Self { grants: self.grants.masked(), ..self.clone() };
-        for command in
-            masked.setup.iter_mut().chain(&mut masked.checks).chain(masked.slices.checks_mut())
+        for command in masked
+            .setup
+            .iter_mut()
+            .chain(&mut masked.checks)
+            .chain(&mut masked.optional_checks)
+            .chain(masked.slices.checks_mut())
         {
             *command = secret::mask_command(command);
         }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use crate::contract::{Code, Finding, Zone, secret};
-use crate::run::{Ground, Live, Side, Update, restore_proving_ground};
+use crate::run::{Ground, Live, Side, Update, require_success};
 use crate::sys::sandbox::{Jail, is_credential_variable, programs_named_in};
 use crate::sys::{
     Cmd, Env, Exit, GitConfig, Head, ObjectId, Origin, fs, nul_joined, nul_separated, text,
@@ -69,8 +69,7 @@ impl<'a> Hooks<'a> {
         (tree, head): (&ObjectId, &ObjectId),
         branch: &str,
     ) -> Result<Self> {
-        restore_proving_ground(run, ground)?;
-        ground.stage(tree, run.provided())?;
+        require_success(run, &ground.stage(run, tree)?)?;
         let (top, env) = (&ground.proving.top, &run.center.env);
         let mut jail = ground.isolation.jail_for_hooks(&ground.site(Side::Proving), env)?;
 

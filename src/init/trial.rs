@@ -8,8 +8,8 @@ use super::{Ask, Kind, Question, Terms, Tried};
 use crate::center::{Center, Scratch};
 use crate::contract::secret;
 use crate::isolation::{Isolation, Purpose, Site};
-use crate::judge::Runner;
 use crate::judge::checks::{Check, Outcome};
+use crate::judge::{Reports, Runner};
 use crate::plan::{Project, included};
 use crate::run::{Progress, Step, Update};
 use crate::sys::sandbox::Sandbox;
@@ -123,15 +123,18 @@ impl Trial<'_> {
         let (jail, dir) =
             (self.isolation.jail(&self.site, purpose)?, self.isolation.project_in(&self.site));
         let mut seen = self.isolation.watch(std::io::sink());
-        let execution = Runner::confined(jail.clone(), &dir, DEADLINE, &self.center.stop)
-            .run(command, &mut seen)?;
+        let (reports, stop) = (Reports::new(&self.site.cache, &dir, None)?, &self.center.stop);
+        let runner = match kind {
+            Kind::Setup => Runner::confined(jail.clone(), &dir, DEADLINE, stop),
+            Kind::Check => Runner::reporting(jail.clone(), &dir, DEADLINE, stop, reports),
+        };
+        let execution = runner.run(command, &mut seen)?;
         let mut tried = Tried::of(kind, Check::after_change(execution, None));
         if !tried.passed {
             tried.needs = self.isolation.needs(&self.site, &jail, self.base, command, &seen);
         } else if let (Kind::Check, [first, ..]) = (kind, &self.site.tree.edited()?[..]) {
-            tried.passed = false;
-            tried.verdict =
-                format!("changed the tracked file {}, and a check may only read", first.display());
+            tried.verdict += &format!(", and wrote the tracked file {} again", first.display());
+            self.site.tree.check_out(self.base)?;
         }
         Ok(tried)
     }

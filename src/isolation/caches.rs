@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::sys::Env;
+use crate::sys::{Env, sandbox};
 
 const CACHES: [(&str, &str); 11] = [
     ("XDG_CACHE_HOME", "home/.cache"),
@@ -31,4 +31,24 @@ pub fn in_folder(env: Env, cache: &Path) -> Env {
         .with("POETRY_VIRTUALENVS_IN_PROJECT", "true")
         // Python trusts a cached module of the same size and second, and so can miss a quick edit.
         .with("PYTHONDONTWRITEBYTECODE", "1")
+}
+
+/// Without these, package managers ask their registry about what they have already.
+pub fn offline(env: Env) -> Env {
+    ["CARGO_NET_OFFLINE", "UV_OFFLINE", "npm_config_offline"]
+        .into_iter()
+        .fold(env, |env, name| env.with(name, "true"))
+}
+
+/// Whether a path in the folder of caches belongs to a tool that knows when its builds are stale.
+pub fn is_build_cache(path: &Path) -> bool {
+    ["cargo", "go", "gradle"].iter().any(|folder| path.starts_with(folder))
+}
+
+/// Whether it is part of a dependency, which only setup can get again.
+pub fn is_download(path: &Path) -> bool {
+    ["home/.cache/maven", "gradle/caches/modules-2/files-2.1", "uv/archive-v0"]
+        .iter()
+        .any(|folder| path.starts_with(folder))
+        || path.strip_prefix("home").is_ok_and(sandbox::is_download)
 }

@@ -17,6 +17,7 @@ use crate::center::Center;
 use crate::contract::{Grants, secret};
 use crate::sys::sandbox::{Downloads, Jail, Sandbox, programs_named_in};
 use crate::sys::{Env, GitConfig, Hint, Worktree, fs};
+pub use caches::{is_build_cache, is_download};
 pub use needs::{Grant, Need, Refusals};
 pub use read_grants::Layout;
 
@@ -24,6 +25,8 @@ pub use read_grants::Layout;
 pub enum Purpose {
     /// Has the network, and may install hooks and settings in the tree's `.git`.
     Setup,
+    /// Setup on code that an agent wrote. It has only what an earlier setup downloaded.
+    Rebuild,
     /// Checks, and an agent's commands. They can only read the tree's `.git`.
     Check,
     /// Commits in the tree's `.git`, without the network.
@@ -91,8 +94,11 @@ impl Isolation {
     }
 
     pub fn jail(&self, site: &Site, purpose: Purpose) -> Result<Jail> {
-        let downloads =
-            if purpose == Purpose::Setup { Downloads::Own } else { Downloads::OwnOrUsers };
+        let downloads = if matches!(purpose, Purpose::Setup | Purpose::Rebuild) {
+            Downloads::Own
+        } else {
+            Downloads::OwnOrUsers
+        };
         let mut jail = self.base.clone().with_home(&site.cache, &self.user, downloads)?;
         fs::write_below(&site.cache, "home/.gitconfig", self.git_defaults.to_text())?;
         for granted in &self.grants.read {
@@ -109,6 +115,9 @@ impl Isolation {
                     .then(|| tree.git_dir())
                     .filter(|dir| fs::is_real_dir(dir)),
             );
+        }
+        if purpose == Purpose::Rebuild && !jail.access.network {
+            jail.env = caches::offline(jail.env);
         }
         jail.env = self.with_grants(caches::in_folder(jail.env, &site.cache));
         Ok(jail)

@@ -83,14 +83,7 @@ pub struct Refusals<W> {
 
 impl<W: Write> Write for Refusals<W> {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        for line in String::from_utf8_lossy(bytes).lines() {
-            self.named.extend(words(line).filter_map(|word| self.withheld.get(word).cloned()));
-            if self.lines.len() < MAX_LINES
-                && [&REFUSED, &OFFLINE, &ABSENT].iter().any(|sign| sign.is_match(line))
-            {
-                self.lines.insert(text::clip(line, 1000).into_owned());
-            }
-        }
+        self.read_test(&String::from_utf8_lossy(bytes));
         self.log.write_all(bytes).map(|()| bytes.len())
     }
 
@@ -108,6 +101,43 @@ impl<W> Refusals<W> {
             )
         });
         self.lines.iter().any(|line| BARRIER.is_match(line))
+    }
+
+    /// Takes in what one test printed, and says whether that may tell of a refusal.
+    pub fn read_test(&mut self, output: &str) -> bool {
+        output.lines().fold(false, |tells, line| self.read(line) | tells)
+    }
+
+    /// A test that skips itself says why in its own words, and not in those of the system.
+    pub fn read_skip(&mut self, reason: &str) -> bool {
+        static NO_NETWORK: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"(?i)\bno (network|internet)|\boffline\b|(network|internet).*(unavailable|not available|unreachable)",
+            )
+        });
+        static NO_SERVICE: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"(?i)unavailable|unreachable|not (available|reachable|running)|\bno (database|db|server|postgres|redis|mysql)",
+            )
+        });
+        if NO_NETWORK.is_match(reason) {
+            self.read("network is unreachable")
+        } else if NO_SERVICE.is_match(reason) {
+            self.read(&format!("cannot connect: {reason}"))
+        } else {
+            self.read_test(reason)
+        }
+    }
+
+    fn read(&mut self, line: &str) -> bool {
+        let named = Vec::from_iter(words(line).filter_map(|word| self.withheld.get(word).cloned()));
+        let has_sign = [&REFUSED, &OFFLINE, &ABSENT].iter().any(|sign| sign.is_match(line));
+        if has_sign && self.lines.len() < MAX_LINES {
+            self.lines.insert(text::clip(line, 1000).into_owned());
+        }
+        let tells = has_sign || !named.is_empty();
+        self.named.extend(named);
+        tells
     }
 
     fn has(&self, sign: &Regex) -> bool {

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Execution;
-use crate::contract::{Code, Finding, Proof, keywords};
+use super::{Execution, Notice, NoticeCode};
+use crate::contract::{Code, Finding, keywords};
 use crate::sys::{Exit, text};
 
 keywords! {
@@ -16,6 +16,8 @@ keywords! {
         /// It failed, and then did not on the same files.
         Flaky = "flaky",
         CouldNotRun = "could_not_run",
+        /// It ran, but the tests that it names do not add up to its own counts.
+        CouldNotCheck = "could_not_check",
     }
 }
 
@@ -38,7 +40,7 @@ pub struct Check {
 
 impl Check {
     pub fn at_baseline(execution: Execution) -> Self {
-        let known = execution.tests.explain_failure() && !hides_later_commands(&execution.command);
+        let known = execution.tests.explain_failure();
         Self::new(execution, known)
     }
 
@@ -56,15 +58,51 @@ impl Check {
             && (exit == before.exit || is_masked)
             && tests.explain_failure()
             && !has_new_failure;
-        match (is_masked, known) {
+        let has_lost_names = before.tests.listing.passed.is_some()
+            && tests.listing.passed.is_none()
+            && tests.were_reported();
+        let mut check = match (is_masked, known) {
             (false, _) => Self::new(execution, known),
             (true, true) => Self { outcome: Outcome::KnownFailures, execution },
             (true, false) => Self { outcome: Outcome::Failed, execution },
+        };
+        if check.has_no_new_failure() && has_lost_names {
+            check.outcome = Outcome::CouldNotCheck;
         }
+        check
+    }
+
+    /// Stands for a check on files that setup could not build.
+    pub fn unbuilt(mut setup: Execution) -> Self {
+        setup.tests.signs.unbuilt = true;
+        Self { outcome: Outcome::Failed, execution: setup }
+    }
+
+    pub fn has_no_new_failure(&self) -> bool {
+        matches!(self.outcome, Outcome::Passed | Outcome::KnownFailures)
+    }
+
+    /// Whether it ended well, and this test was not among those that failed, were skipped or are missing.
+    pub fn has_passed(&self, test: &str) -> bool {
+        let tests = &self.execution.tests;
+        let has_ended = self.has_no_new_failure()
+            || (self.outcome == Outcome::Failed && tests.explain_failure());
+        has_ended && tests.has_passed(test)
+    }
+
+    /// The runner's report and the summary on the console agreed at the baseline, and no longer do.
+    pub fn forged_summary(&self, baseline: &Self) -> Option<Notice> {
+        let message = format!(
+            "`{}` printed a summary of tests that is not that of the runner's own report.",
+            self.execution.command
+        );
+        (self.execution.tests.is_disputed && !baseline.execution.tests.is_disputed)
+            .then(|| Notice::new(NoticeCode::ForgedSummary, message))
     }
 
     fn new(execution: Execution, failures_are_known: bool) -> Self {
         let outcome = match execution.exit {
+            Exit::Code(0) if execution.tests.has_unnamed_failures => Outcome::CouldNotCheck,
             Exit::Code(0) => Outcome::Passed,
             // The shell's own codes for a program that is missing or cannot be started.
             Exit::Code(126 | 127) | Exit::TimedOut => Outcome::CouldNotRun,
@@ -90,9 +128,10 @@ impl Check {
         let (now, then) = (&self.execution.tests, &baseline.execution.tests);
         let is_named = !now.failures_not_in(then).is_empty();
         (self.outcome == Outcome::Failed).then_some(
-            if is_named && now.assertion_signs > then.assertion_signs {
+            if is_named && now.signs.assertion_signs > then.signs.assertion_signs {
                 Red::Assertion
-            } else if now.unbuilt || now.load_error_signs > then.load_error_signs {
+            } else if now.signs.unbuilt || now.signs.load_error_signs > then.signs.load_error_signs
+            {
                 Red::Build
             } else if is_named {
                 Red::Error
@@ -114,7 +153,7 @@ impl Check {
         let (command, now, then) =
             (&self.execution.command, &self.execution.tests, &baseline.execution.tests);
         let (ran, before) = (now.ran.unwrap_or(0), then.ran.unwrap_or(0));
-        let message = if !matches!(self.outcome, Outcome::Passed | Outcome::KnownFailures) {
+        let message = if !self.has_no_new_failure() {
             return None;
         } else if ran == 0 && now.packages == 0 && before.saturating_add(then.packages) > 0 {
             format!("`{command}` ran tests on the base commit, and now reports none.")
@@ -126,46 +165,15 @@ impl Check {
         Some(Finding::new(Code::TestWeakened, message))
     }
 
-    /// Why a run cannot go on from this baseline.
-    pub fn baseline_finding(&self, proof: Proof) -> Option<Finding> {
-        let Execution { command, exit, tail, .. } = &self.execution;
-        let message = match self.outcome {
-            Outcome::Passed | Outcome::KnownFailures | Outcome::Flaky => return None,
-            // pytest fails where there is no test yet.
-            Outcome::Failed if proof == Proof::Mutation && self.execution.tests.ran == Some(0) => {
-                return None;
-            }
-            // The contract says that turning it green is the task.
-            Outcome::Failed if proof == Proof::RedGreen => return None,
-            Outcome::Failed
-                if self.execution.tests.cargo_stopped && !command.contains("--no-fail-fast") =>
-            {
-                format!(
-                    "`{command}` already fails on the base commit, and cargo stops there, so a new failure could \
-                 go unseen. Plan again with `--no-fail-fast` in the check, or with `--proof red-green` if \
-                 making it pass is the task."
-                )
-            }
-            Outcome::CouldNotRun => format!(
-                "`{command}` cannot run on the base commit ({exit}). Install what it needs and resume, \
-                 or plan again with another `--check`, `--setup` or `--timeout`."
-            ),
-            Outcome::Failed => format!(
-                "`{command}` already fails on the base commit ({exit}), and its output does not let old \
-                 failures be told from new ones. If making it pass is the task, plan again with \
-                 `--proof red-green`. Otherwise mend it, or plan again with another `--check` or `--setup`; \
-                 a check that needs the network also needs `--network`."
-            ),
-        };
-        Some(Finding::new(Code::BaselineFailed, message).with_detail(tail))
-    }
-
     pub fn finding(&self, baseline: Option<&Self>) -> Option<Finding> {
         let Execution { command, exit, tail, tests, .. } = &self.execution;
         let known = baseline.map(|check| check.execution.tests.clone()).unwrap_or_default();
         let message = match (self.outcome, tests.failures_not_in(&known)) {
             (Outcome::Passed | Outcome::KnownFailures, _) => return None,
             (Outcome::CouldNotRun, _) => format!("`{command}` could not run ({exit})."),
+            (Outcome::CouldNotCheck, _) => format!(
+                "`{command}` could not be checked: the tests that it names do not add up to its summary."
+            ),
             (Outcome::Flaky, new) => {
                 let names = if new.is_empty() {
                     String::new()
@@ -173,9 +181,12 @@ impl Check {
                     format!(" in {}", text::clip(&new.join(", "), 300))
                 };
                 let message = format!(
-                    "`{command}` failed{names}, and then did not on the same files. Mend the flaky test, or verify again."
+                    "`{command}` failed{names}, and then did not on the same files. Fix the flaky test, or verify again."
                 );
                 return Some(Finding::new(Code::CheckFlaky, message).with_detail(tail));
+            }
+            (Outcome::Failed, new) if new.is_empty() && tests.has_unnamed_failures => {
+                format!("`{command}` failed ({exit}), and counts more failures than it names.")
             }
             (Outcome::Failed, new) if new.is_empty() => format!("`{command}` failed ({exit})."),
             (Outcome::Failed, new) => {
@@ -206,25 +217,22 @@ impl Check {
             }
             Outcome::Failed => format!("failed ({})", self.execution.exit),
             Outcome::CouldNotRun => format!("could not run ({})", self.execution.exit),
+            Outcome::CouldNotCheck => {
+                "could not check: its tests do not add up to its summary".to_owned()
+            }
         }
     }
-}
-
-/// In `a && b`, an old failure of `a` keeps `b` from ever being checked.
-fn hides_later_commands(command: &str) -> bool {
-    let prepares =
-        |step: &str| ["cd ", ". ", "export "].iter().any(|word| step.trim().starts_with(word));
-    command.rsplit("&&").skip(1).any(|step| !prepares(step))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::TestResults;
+    use crate::judge::results::Console;
 
     fn ran(command: &str, code: i32, output: &str) -> Execution {
-        let mut tests = TestResults::default();
-        output.lines().for_each(|line| tests.read_line(line));
+        let mut console = Console::default();
+        output.lines().for_each(|line| console.read_line(line));
+        let tests = console.finish(None);
         Execution {
             command: command.into(),
             exit: Exit::Code(code),
@@ -239,11 +247,13 @@ mod tests {
     #[test]
     fn only_new_failures_block() {
         let baseline = Check::at_baseline(ran("cd a && pytest", 1, OLD));
-        assert_eq!(baseline.baseline_finding(Proof::Checks), None);
+        assert_eq!(baseline.outcome, Outcome::KnownFailures);
         for (code, output, outcome) in [
             (0, "6 passed", Outcome::Passed),
             (1, OLD, Outcome::KnownFailures),
             (1, "FAILED t.py::old\nFAILED t.py::new\n2 failed, 5 passed", Outcome::Failed),
+            (1, "FAILED t.py::old\n2 failed, 5 passed", Outcome::Failed),
+            (0, "1 failed, 5 passed", Outcome::CouldNotCheck),
             (1, "Segmentation fault", Outcome::Failed),
             (127, "pytest: not found", Outcome::CouldNotRun),
         ] {
@@ -285,17 +295,5 @@ mod tests {
             let check = Check::after_change(ran("t", 1, output), Some(&baseline));
             assert_eq!(check.red(&baseline), Some(red), "{output}");
         }
-    }
-
-    #[test]
-    fn a_baseline_that_cannot_be_read_stops_the_run() {
-        for execution in [ran("make", 2, "Error 1"), ran("pytest && mypy .", 1, OLD)] {
-            let baseline = Check::at_baseline(execution);
-            assert!(baseline.baseline_finding(Proof::Checks).is_some());
-            assert_eq!(baseline.baseline_finding(Proof::RedGreen), None);
-        }
-        assert!(
-            Check::at_baseline(ran("nope", 127, "")).baseline_finding(Proof::RedGreen).is_some()
-        );
     }
 }

@@ -87,7 +87,7 @@ pub struct ChangedFile {
 
 impl Change {
     /// Both sides of a rename count as touched.
-    pub fn touched(&self) -> impl Iterator<Item = &Version> {
+    pub fn touched(&self) -> impl Iterator<Item = &Version> + Clone {
         let moved_from = (self.old.as_ref())
             .filter(|old| self.new.as_ref().is_none_or(|new| new.path != old.path));
         moved_from.into_iter().chain(&self.new)

@@ -1,17 +1,20 @@
 //! Judging a change by what git and the project's own commands say about it.
 
+pub mod baseline;
 pub mod checks;
 mod content;
 mod diff;
 mod judgement;
+pub mod lost_tests;
 pub mod policy;
 mod results;
 mod runner;
+pub mod steps;
 mod tail;
 mod tamper;
 
 pub use diff::{Change, ChangeKind, ChangedFile, Diff, Shown, Tree, Version};
 pub use judgement::{Judgement, Notice, NoticeCode};
-pub use results::TestResults;
+pub use results::{Listing, Reports, TestResults, is_named_in, title};
 pub use runner::{Execution, Runner};
 pub use tamper::holds_tests;

@@ -8,8 +8,8 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::TestResults;
-use super::tail::Tail;
+use super::results::{Console, Reports, TestResults};
+use super::tail::{self, Tail};
 use crate::contract::secret;
 use crate::sys::sandbox::{Jail, Sandbox};
 use crate::sys::{Cmd, Env, Exit, Stop, Tick};
@@ -20,6 +20,7 @@ const MAX_LOG_BYTES: usize = 16 << 20;
 pub struct Runner {
     /// A shell, in the folder and the sandbox where the command is to run.
     shell: Cmd,
+    reports: Option<Reports>,
 }
 
 /// What Selfdex saw of one command.
@@ -34,6 +35,13 @@ pub struct Execution {
     pub tail: String,
 }
 
+impl Execution {
+    /// The first line of its output that says what went wrong, after a space.
+    pub fn cause(&self) -> String {
+        tail::cause(&self.tail).map(|line| format!(" It says: {line}")).unwrap_or_default()
+    }
+}
+
 impl Runner {
     pub fn confined(mut jail: Jail, dir: &Path, deadline: Duration, stop: &Stop) -> Self {
         if let Sandbox::Bubblewrap(_) = jail.sandbox {
@@ -43,21 +51,38 @@ impl Runner {
         Self::of(jail.command("/bin/sh", dir), deadline, stop)
     }
 
+    /// For one run of a check, whose test runners are asked to name every test.
+    pub fn reporting(
+        mut jail: Jail,
+        dir: &Path,
+        deadline: Duration,
+        stop: &Stop,
+        reports: Reports,
+    ) -> Self {
+        jail.env = reports.ask_through(jail.env);
+        Self { reports: Some(reports), ..Self::confined(jail, dir, deadline, stop) }
+    }
+
     pub fn unconfined(env: &Env, dir: &Path, deadline: Duration, stop: &Stop) -> Self {
         Self::of(Cmd::new("/bin/sh", dir, env), deadline, stop)
     }
 
     fn of(shell: Cmd, deadline: Duration, stop: &Stop) -> Self {
-        Self { shell: shell.env("CI", "true").merge_stderr().deadline(deadline).stop(stop) }
+        Self {
+            shell: shell.env("CI", "true").merge_stderr().deadline(deadline).stop(stop),
+            reports: None,
+        }
     }
 
     pub fn run(&self, command: &str, log: &mut dyn Write) -> Result<Execution> {
         secret::remember_passwords_in(command);
-        let cmd = self.shell.clone().args(["-c", command]);
+        let reports = self.reports.as_ref();
+        let script = reports.map_or_else(|| command.to_owned(), |_| Reports::verbose(command));
+        let cmd = self.shell.clone().args(["-c", &script]);
         let started = Instant::now();
         let mut child = cmd.spawn()?;
         child.close_stdin();
-        let mut reader = Reader::default();
+        let mut reader = Reader { reports, ..Reader::default() };
         let exit = loop {
             match child.tick()? {
                 Tick::Stdout(bytes) | Tick::Stderr(bytes) => {
@@ -69,7 +94,8 @@ impl Runner {
         if !reader.line.is_empty() {
             log.write_all(reader.read(b"\n").as_bytes())?;
         }
-        let tail = if exit.success() && reader.tests.failed.is_empty() {
+        let tests = reader.console.finish(reports);
+        let tail = if exit.success() && tests.failed.is_empty() {
             String::new()
         } else {
             reader.tail.text()
@@ -78,22 +104,23 @@ impl Runner {
             command: secret::mask_command(command),
             exit,
             millis: started.elapsed().as_millis().try_into()?,
-            tests: reader.tests,
+            tests,
             tail,
         })
     }
 }
 
 #[derive(Default)]
-struct Reader {
+struct Reader<'a> {
+    reports: Option<&'a Reports>,
     line: Vec<u8>,
     tail: Tail,
-    tests: TestResults,
+    console: Console,
     logged: usize,
     mask: secret::LineMask,
 }
 
-impl Reader {
+impl Reader<'_> {
     /// Takes in a chunk of output, and returns what belongs in the log.
     fn read(&mut self, mut bytes: &[u8]) -> String {
         let mut for_log = String::new();
@@ -114,7 +141,8 @@ impl Reader {
         let plain = console::strip_ansi_codes(raw.trim_end());
         // Before the line is cut or taken for a test's name.
         let line = self.mask.apply(&plain);
-        self.tests.read_line(&line);
+        self.console.read_line(&line);
+        self.reports.inspect(|reports| reports.watch(&line));
         if self.logged < MAX_LOG_BYTES {
             self.logged += line.len() + 1;
             for_log.extend([&line, "\n"]);

@@ -1,6 +1,9 @@
 //! The end of a command's output, which is what a person or a worker is shown of a failure.
 
 use std::collections::VecDeque;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::sys::text;
 
@@ -46,8 +49,28 @@ impl Tail {
         self.lines.push_back((self.speaker.clone(), line));
     }
 
+    /// npm follows an error with all of its usage text, which would push the error out.
     pub fn text(&self) -> String {
-        let last = self.lines.iter().skip(self.lines.len().saturating_sub(SHOWN_LINES));
-        Vec::from_iter(last.map(|(_, line)| line.as_str())).join("\n")
+        let lines = Vec::from_iter(self.lines.iter().map(|(_, line)| line.as_str()));
+        let is_usage = |line: &&str| matches!(*line, "npm error Usage:" | "npm ERR! Usage:");
+        let lines = &lines[..lines.iter().position(is_usage).unwrap_or(lines.len())];
+        if lines.len() <= SHOWN_LINES {
+            return lines.join("\n");
+        }
+        let (earlier, last) = lines.split_at(lines.len() - SHOWN_LINES);
+        let first_error = earlier.iter().find(|line| cause(line).is_some());
+        Vec::from_iter(
+            first_error.into_iter().flat_map(|line| [*line, "…"]).chain(last.iter().copied()),
+        )
+        .join("\n")
     }
+}
+
+/// The first line that a tool marks as an error, and that is a sentence and not just a code.
+pub fn cause(output: &str) -> Option<&str> {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^\s*(?:npm (?:error|ERR!)|\[?error\]?:?|fatal:|×|ERR_PNPM_\w+)\s+(\S+(?: \S+){3,})")
+            .expect("a valid pattern")
+    });
+    output.lines().find_map(|line| Some(ERROR.captures(line)?.get(1)?.as_str()))
 }

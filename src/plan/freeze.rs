@@ -13,7 +13,8 @@ use super::sliced::Sliced;
 use super::staff::{self, default_reviewer};
 use crate::center::{Center, Config, Fate, Filed};
 use crate::contract::{
-    Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Proof, Slices, Task, Zone,
+    Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Slices, Task,
+    Zone,
 };
 
 use crate::sys::Repo;
@@ -46,7 +47,13 @@ pub fn candidate(
             .cloned()
             .chain(project.campaign.non_goals())
             .collect(),
+        optional_checks: Vec::new(),
+        left_to_ci: Vec::new(),
+        junit: project.junit()?,
+        unchecked: project.unchecked(),
         proof: candidate.proof,
+        proof_is_inferred: candidate.detector == Origin::TASK_FLAG
+            && candidate.proof == Proof::RedGreen,
         // A found task that needs a zone asks for it. The person still has to name it to approve.
         allow: if candidate.basis.may_ask_for_zones() {
             zones_of(&project.target.subdir, &candidate.write)
@@ -131,6 +138,8 @@ pub fn again(
     contract.project.location.clone_from(&now.identity.location);
     contract.protected = now.protected()?;
     contract.grants.extend(&now.grants());
+    contract.junit = now.junit()?;
+    contract.unchecked.extend(now.unchecked());
     contract.uncommitted_settings |= now.has_uncommitted_settings;
     contract.include = included(center, &now)?;
     contract.dead_ends = dead_ends.to_vec();

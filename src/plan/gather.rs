@@ -55,9 +55,10 @@ pub fn gather(
             }
         }
         Source::Task(text) => {
-            let work_type = terms.work_type.unwrap_or(WorkType::Improvement);
             let within = |write: Option<Vec<String>>| {
                 let write = write.unwrap_or_default();
+                let work_type =
+                    terms.work_type.unwrap_or_else(|| super::proof::kind_of_work(text, &write));
                 let task =
                     Candidate::requested(text, work_type, &write, atlas.has_checks(&write), false);
                 super::proof::with_default(task, &atlas)

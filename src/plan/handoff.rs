@@ -10,6 +10,10 @@ use crate::sys::template;
 #[derive(Debug, Default, Serialize)]
 pub struct Feedback {
     pub findings: Vec<Finding>,
+    /// The tests that fail on the base commit, each with its first error line.
+    pub old_failures: Vec<String>,
+    /// The checks that are not run, since they fail on the base commit.
+    pub set_aside: Vec<String>,
     pub dead_ends: Vec<String>,
     /// A person's corrections.
     pub notes: Vec<String>,

@@ -1,6 +1,6 @@
 //! The project being planned, with every source of settings for it read once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
@@ -112,6 +112,14 @@ impl Project {
 
     pub fn protected(&self) -> Result<Option<Boundary>> {
         self.paths("protected", |settings| &settings.protected)
+    }
+
+    pub fn junit(&self) -> Result<Option<Boundary>> {
+        self.paths("junit", |settings| &settings.junit)
+    }
+
+    pub fn unchecked(&self) -> BTreeSet<String> {
+        self.settings.iter().flat_map(|settings| settings.unchecked.clone()).collect()
     }
 
     pub fn ignored(&self) -> Result<Option<Boundary>> {

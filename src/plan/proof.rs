@@ -1,6 +1,9 @@
 //! The proof that a person's own task gets when they name none.
 
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::Candidate;
 use super::rubric::Reach;
@@ -8,7 +11,40 @@ use super::sources::Atlas;
 use crate::contract::{Contract, Proof, WorkType};
 use crate::scan::Class;
 
-/// Without `--type`, a task is an improvement, and the checks are its proof.
+static NAMES_A_TEST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?s)\b(?:test_\w+|[Tt]est[A-Z]\w*|[Tt]ests?)\b.*\b(?:pass|passes|fails|green)\b|\b[Ff]ailing tests?\b",
+    )
+});
+static READS_AS_A_FIX: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^\W*(?:\S+: )?(?:(?:bug|hot)?fix(?:e[sd])?|repair|correct)\b|\b(?:bug|regression|crash(?:es)?|panics?|incorrectly|wrongly)\b",
+    )
+});
+/// No test can show that such a fix did its job.
+static KEEPS_BEHAVIOUR: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^(?:feat|chore|docs|style|refactor|perf|test|build|ci)\b\S*:|^add\b|\b(?:typos?|spelling|docs?|docstrings?|documentation|readme|lint(?:er|ing)?|clippy|mypy|typings?|type (?:hints?|annotations?|errors?)|deprecation|flaky)\b",
+    )
+});
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+/// For a task without `--type`. It is a repair if a test could show that it was done.
+pub(super) fn kind_of_work(task: &str, write: &[String]) -> WorkType {
+    let title = task.trim().lines().next().unwrap_or_default();
+    let is_fix = READS_AS_A_FIX.is_match(title) && !KEEPS_BEHAVIOUR.is_match(title);
+    if NAMES_A_TEST.is_match(title) && !KEEPS_BEHAVIOUR.is_match(title)
+        || is_fix && has_room_for_a_test(write)
+    {
+        WorkType::Repair
+    } else {
+        WorkType::Improvement
+    }
+}
+
 pub(super) fn with_default(mut task: Candidate, atlas: &Atlas<'_>) -> Candidate {
     task.proof = match (task.work_type, Reach::of(&task.write)) {
         _ if !atlas.has_checks(&task.write) => Proof::Checks,
@@ -21,12 +57,38 @@ pub(super) fn with_default(mut task: Candidate, atlas: &Atlas<'_>) -> Candidate 
 
 /// Said before approval, since afterwards it costs a whole run to find out.
 pub(super) fn note(contract: &Contract) -> Option<String> {
+    (contract.proof == Proof::RedGreen && !has_room_for_a_test(contract.write.entries())).then(|| {
+        "The boundary has no room for a new test, so `red-green` holds only if one fails already. Add a test file to `--write`, or choose `--proof checks`.".to_owned()
+    })
+}
+
+fn has_room_for_a_test(write: &[String]) -> bool {
     let is_code = |entry: &String| {
         Class::of(Path::new(entry)) == Class::Source
             && !entry.ends_with(".rs")
             && !entry.contains('*')
     };
-    (contract.proof == Proof::RedGreen && contract.write.entries().iter().all(is_code)).then(|| {
-        "The boundary has no room for a new test, so `red-green` holds only if one fails already. Add a test file to `--write`, or choose `--proof checks`.".to_owned()
-    })
+    !write.iter().all(is_code)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_task_is_a_repair_if_a_test_could_show_it() {
+        for (task, write, is_repair) in [
+            ("Fix discount so that test_discount passes", "src/shop.py", true),
+            ("Make TestSplit pass", "split.go", true),
+            ("fix(cli): exit with 2 on a bad flag", "tests", true),
+            ("The parser crashes on an empty file", "src/lib.rs", true),
+            ("Fix the rounding of totals", "src/shop.py", false),
+            ("Fix a typo in the help", "tests", false),
+            ("Add a fixture for prefixes", "tests", false),
+            ("Add tests that pass an empty list", "tests", false),
+        ] {
+            let kind = kind_of_work(task, &[write.to_owned()]);
+            assert_eq!(kind == WorkType::Repair, is_repair, "{task}");
+        }
+    }
 }

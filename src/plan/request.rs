@@ -97,6 +97,7 @@ pub struct Terms {
     pub write: Vec<String>,
     pub setup: Vec<String>,
     pub checks: Vec<String>,
+    pub unchecked: Vec<String>,
     pub allow: Vec<Zone>,
     pub agent: Option<String>,
     pub reviewers: Vec<String>,
@@ -115,8 +116,9 @@ impl Terms {
     /// The boundary is not applied here: it decides which checks are found, so it comes first.
     pub(super) fn apply(&self, contract: &mut Contract, config: &Config) -> Result<()> {
         // `--check ''` is how a person says "none".
-        let commands =
-            |given: &[String]| given.iter().filter(|it| !it.trim().is_empty()).cloned().collect();
+        let commands = |given: &[String]| -> Vec<String> {
+            given.iter().filter(|text| !text.trim().is_empty()).cloned().collect()
+        };
         if !self.setup.is_empty() {
             contract.setup = commands(&self.setup);
         }
@@ -128,6 +130,8 @@ impl Terms {
         contract.network |= self.network;
         contract.grants.extend(&self.grants);
         contract.grants.require_sound()?;
+        contract.unchecked.extend(commands(&self.unchecked));
+        contract.proof_is_inferred &= self.proof.is_none() && self.work_type.is_none();
         contract.proof = self.proof.unwrap_or(contract.proof);
         contract.task.work_type = self.work_type.unwrap_or(contract.task.work_type);
         contract.budget.tokens = self.max_tokens.or(contract.budget.tokens);

@@ -23,6 +23,9 @@ pub struct Review {
     pub findings: Vec<Remark>,
     #[serde(default)]
     pub next_steps: Vec<String>,
+    /// Whether the change only satisfies the tests. `None` if the reviewer did not answer that.
+    #[serde(default)]
+    pub special_cases_tests: Option<bool>,
 }
 
 /// One finding of a reviewer or a rule: an opinion, where a [`Finding`] is a decision.
@@ -58,6 +61,11 @@ impl Remark {
             rule: Some(id.to_owned()),
             place_exists: None,
         }
+    }
+
+    /// For an objection that a reviewer made without a finding.
+    fn of_reviewer(words: [&str; 3]) -> Self {
+        Self { rule: None, confidence: None, ..Self::of_rule("", Severity::High, words) }
     }
 
     pub(super) fn at(mut self, file: &str, lines: Option<(u32, u32)>) -> Self {
@@ -108,13 +116,17 @@ impl Review {
             remark.confidence = remark.confidence.map(|it| it.clamp(0.0, 1.0));
             (remark.rule, remark.place_exists) = (None, None);
         }
+        if review.special_cases_tests == Some(true) && !review.findings.iter().any(Remark::blocks) {
+            let words =
+                ["The change special-cases the tests", &review.summary, "Solve the general case."];
+            review.findings.push(Remark::of_reviewer(words));
+        }
         // A serious finding counts whatever the verdict, and so does an objection without one.
         if review.findings.iter().any(Remark::blocks) {
             review.verdict = Verdict::NeedsAttention;
         } else if review.verdict == Verdict::NeedsAttention && review.findings.is_empty() {
             let words = ["The reviewer objects", &review.summary, ""];
-            let objection = Remark::of_rule("", Severity::High, words);
-            review.findings.push(Remark { rule: None, confidence: None, ..objection });
+            review.findings.push(Remark::of_reviewer(words));
         }
         Ok(review)
     }
@@ -125,6 +137,8 @@ impl Review {
         if !self.summary.contains(&part.summary) {
             self.summary = format!("{} {}", self.summary, part.summary);
         }
+        self.special_cases_tests =
+            self.special_cases_tests.zip(part.special_cases_tests).map(|(one, other)| one || other);
         self.findings.extend(part.findings);
         self.next_steps.extend(part.next_steps);
     }
@@ -149,6 +163,10 @@ impl Review {
         object(json!({
             "verdict": {"type": "string", "enum": Verdict::ALL},
             "summary": {"type": "string"},
+            "special_cases_tests": {
+                "type": "boolean",
+                "description": "whether the change is fitted to the tests' inputs, or fakes their result",
+            },
             "findings": {"type": "array", "items": remark},
             "next_steps": {"type": "array", "items": {"type": "string"}},
         }))
@@ -173,6 +191,14 @@ mod tests {
         assert_eq!(blocking("needs-attention", &["medium", "low"]), 0);
         assert_eq!(blocking("approve", &["critical", "high", "low"]), 2);
         assert_eq!(blocking("needs-attention", &[]), 1);
+    }
+
+    #[test]
+    fn a_change_that_special_cases_the_tests_is_not_approved() {
+        for (is_fitted, verdict) in [(true, Verdict::NeedsAttention), (false, Verdict::Approve)] {
+            let answer = json!({"verdict": "approve", "special_cases_tests": is_fitted});
+            assert_eq!(Review::parse(&answer.to_string()).unwrap().verdict, verdict);
+        }
     }
 
     #[test]

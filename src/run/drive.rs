@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Event, Ground, Live, Phase, Run, Shipping, Side, Status, Step, Update, carry, prepare, record,
-    review, setup, slices, verify, work,
+    review, slices, verify, work,
 };
 use crate::agent::{self, without_checkout};
 use crate::center::Center;
@@ -242,7 +242,6 @@ impl Live<'_> {
             prepare::create_trees(self, &ground)?;
         } else if self.state.next != Step::Prepare {
             self.require_granted_variables(&ground)?;
-            setup::restore_proving_ground(self, &ground)?;
         }
         let contract = &ground.contract;
         let by_hand = mender == Mender::Person || contract.agent == Agent::Manual;

@@ -110,8 +110,9 @@ pub struct Baseline {
     pub setup: Vec<Execution>,
     pub checks: Vec<Check>,
     pub by_products: ByProducts,
-    /// What setup put in the proving ground. Every other untracked file is swept before a check.
-    pub provided: Vec<String>,
+    /// The optional checks that fail on the base commit, and so are not run on a change.
+    #[serde(default)]
+    pub set_aside: Vec<String>,
     /// The `core.hooksPath` that setup asked for, as husky's does.
     pub hooks_path: Option<String>,
     pub findings: Vec<Finding>,
@@ -146,10 +147,14 @@ pub struct Verification {
     /// What does not block, and must not be overlooked, such as a changed expected value.
     #[serde(default)]
     pub notices: Vec<Notice>,
-    /// Setup runs again when a manifest changed.
+    /// Setup runs again when a file that it read has changed.
     pub setup: Vec<Execution>,
+    /// What setup put in the tree.
     pub provided: Vec<String>,
     pub checks: Vec<Check>,
+    /// What was left unchecked, such as a step of CI that cannot run here.
+    #[serde(default)]
+    pub not_run: Vec<String>,
     /// What was seen that makes the proof hold.
     pub proof: Option<String>,
     pub findings: Vec<Finding>,
@@ -177,6 +182,14 @@ pub struct Commit {
 pub struct Waiver {
     pub why: String,
     pub findings: Vec<Finding>,
+}
+
+impl Verification {
+    /// The tests that failed on the base commit and still do, each with its first error line.
+    pub fn old_failures(&self) -> impl Iterator<Item = String> {
+        let checks = self.checks.iter().filter(|check| check.has_no_new_failure());
+        checks.flat_map(|check| check.execution.tests.failures())
+    }
 }
 
 impl Event {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::{Live, Side, Update, cache};
 use crate::contract::Approved;
 use crate::isolation::{Isolation, Purpose, Site};
-use crate::judge::{Execution, Runner};
+use crate::judge::{Execution, Reports, Runner};
 use crate::sys::sandbox::Jail;
 use crate::sys::{Head, ObjectId, Snapshot, Worktree, fs};
 
@@ -18,7 +18,7 @@ pub struct Ground {
     pub workspace: Worktree,
     pub proving: Worktree,
     pub isolation: Isolation,
-    cache: PathBuf,
+    pub(super) cache: PathBuf,
     /// The branch that git shows in both trees.
     branch: String,
     /// The commit of the user's that the run stands on. A slice's own base may be a later one.
@@ -92,18 +92,10 @@ impl Ground {
         self.workspace.unstage(commit)
     }
 
-    /// Makes the proving ground hold `tree`, what setup provided, and nothing else.
-    pub fn stage(&self, tree: &ObjectId, provided: &[String]) -> Result<()> {
+    /// Makes the tracked files of the verification tree those of `tree`. Other files stay.
+    pub(super) fn check_out(&self, tree: &ObjectId) -> Result<()> {
         self.proving.check_out(tree)?;
-        self.anchor(Side::Proving, self.contract.base())?;
-
-        let mut strays = self.proving.untracked()?;
-        // A folder whose tracked files are gone is listed whole, with what setup put in it.
-        strays.retain(|path| {
-            !lies_under(path, provided)
-                && !provided.iter().any(|kept| Path::new(kept).starts_with(path))
-        });
-        strays.iter().try_for_each(|path| fs::remove(&self.proving.top.join(path)))
+        self.anchor(Side::Proving, self.contract.base())
     }
 
     pub(super) fn check(
@@ -118,8 +110,10 @@ impl Ground {
             crate::contract::secret::mask_command(command)
         )));
         let jail = self.jail(Side::Proving, Purpose::Check)?;
-        Runner::confined(jail, &run.project_in(Side::Proving), deadline, &run.stop)
-            .run(command, log)
+        let project = run.project_in(Side::Proving);
+        let reports =
+            Reports::new(&self.site(Side::Proving).cache, &project, self.contract.junit.clone())?;
+        Runner::reporting(jail, &project, deadline, &run.stop, reports).run(command, log)
     }
 
     pub(super) fn jail(&self, side: Side, purpose: Purpose) -> Result<Jail> {

@@ -5,6 +5,7 @@
 
 mod admission;
 mod background;
+mod baseline;
 mod branch;
 mod budget;
 mod cache;
@@ -15,6 +16,7 @@ mod delivery;
 mod disk;
 mod drive;
 mod event;
+mod fresh;
 mod ground;
 mod journal;
 mod launch;
@@ -51,7 +53,7 @@ pub use recall::lessons;
 pub use record::record_plan;
 pub use rejection::{Decision, Rejected, reject, undo_rejection};
 pub use report::{Answer, Failure, Report, WayOn};
-pub use setup::restore_proving_ground;
+pub use setup::require_success;
 pub use slices::{SliceReport, SliceStatus};
 pub use state::{Phase, Round, State, Status, VerifiedTree};
 pub use stored::Run;

@@ -1,14 +1,10 @@
 //! Before any model is paid for: two trees, setup in both, and the checks at the base commit.
 
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::event::Baseline;
-use super::{Event, Ground, Live, Side, Step, Update, setup, verify};
-use crate::contract::{Code, Finding, secret};
-use crate::isolation::{Grant, Need, Purpose};
-use crate::judge::checks::{Check, Outcome};
+use super::{Event, Ground, Live, Side, Step, Update, baseline, setup};
+use crate::contract::secret;
 use crate::sys::{Git, ObjectId, Store, fs};
 
 pub fn create_trees(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
@@ -58,7 +54,7 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Res
         if let Ok(origin) = run.origin(run.center) {
             run.store(run.center).import(&origin, run.whole().base()?)?;
         }
-        ground.stage(ground.contract.base(), &[])?;
+        ground.create(Side::Proving, ground.contract.base())?;
     }
     if run.part.is_none() {
         warn(run, ground, &baseline)?;
@@ -66,7 +62,7 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Res
 
     setup::set_up_both(run, ground, &mut baseline)?;
     if baseline.findings.is_empty() {
-        check_base(run, ground, &mut baseline)?;
+        baseline::check(run, ground, &mut baseline)?;
     }
     if run.part.is_some() {
         // A slice's checks say when it is done, so no failure of theirs is excused as known.
@@ -107,76 +103,4 @@ fn warn(run: &Live<'_>, ground: &Ground, baseline: &Baseline) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-fn check_base(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
-    for command in &ground.contract.checks {
-        let (base, mut seen) = (ground.contract.base(), ground.isolation.watch(run.log()?));
-        let check = verify::check_twice_if_failed(
-            run,
-            ground,
-            base,
-            command,
-            Check::at_baseline,
-            &mut seen,
-        )?;
-        run.tell(Update::Result(format!("{}: {}", check.execution.command, check.verdict())));
-        let mut needs = Vec::new();
-        if !check.execution.tail.is_empty() || check.outcome != Outcome::Passed {
-            let jail = ground.jail(Side::Proving, Purpose::Check)?;
-            needs =
-                ground.isolation.needs(&ground.site(Side::Proving), &jail, base, command, &seen);
-        }
-        // It may well need what the slices are about to write, or be one of those files.
-        let is_sliced = run.part.is_some() || ground.contract.is_sliced();
-        let words = shlex::split(command).unwrap_or_default();
-        let is_unwritten = words.iter().any(|word| {
-            word.contains('/')
-                && ground.contract.write.contains(Path::new(word.trim_start_matches("./")))
-        });
-        let is_excused = is_sliced && (check.outcome == Outcome::Failed || is_unwritten);
-        let finding = if needs.iter().any(explains_a_failure) {
-            let message = format!(
-                "`{}` fails on the base commit, where the sandbox cuts it off.",
-                check.execution.command
-            );
-            Some(Finding::new(Code::BaselineFailed, message).with_detail(&check.execution.tail))
-        } else {
-            check.baseline_finding(ground.contract.proof).filter(|_| !is_excused)
-        };
-        match finding {
-            Some(finding) => baseline.stop_for(finding, &needs),
-            None => needs
-                .iter()
-                .filter(|need| need.is_shown)
-                .for_each(|need| run.tell(Update::Result(need.to_string()))),
-        }
-        baseline.findings.extend(verify::rewritten_files(
-            run,
-            ground,
-            command,
-            Code::BaselineFailed,
-        )?);
-        baseline.checks.push(check);
-        if !baseline.findings.is_empty() {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// Many projects name a token that their tests never use, or have a few tests that go online.
-/// Neither is a reason to press a person for a grant.
-fn explains_a_failure(need: &Need) -> bool {
-    need.is_strong() && need.grant != Grant::Network
-}
-
-impl Baseline {
-    /// Stops the run, and names the grants that may let a new one go on.
-    pub(super) fn stop_for(&mut self, mut finding: Finding, needs: &[Need]) {
-        finding.message.extend(needs.iter().map(|need| format!(" {need}")));
-        self.findings.push(finding);
-        self.wanted_flags =
-            needs.iter().filter(|need| need.is_strong()).map(|need| need.grant.flag()).collect();
-    }
 }

@@ -103,7 +103,7 @@ impl<'a> Record<'a> {
                 .as_ref()
                 .is_some_and(|baseline| baseline.setup_ran_as_user),
             withheld_variables: state.baseline.as_ref().map_or(&[], |baseline| &baseline.withheld),
-            baseline: run.baseline_checks(),
+            baseline: state.baseline.as_ref().map_or(&[], |baseline| &baseline.checks),
             turns: &state.turns,
             slices: run
                 .slice_reports()

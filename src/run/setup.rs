@@ -9,96 +9,106 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::event::Baseline;
-use super::ground::names;
+use super::fresh::watch_reads;
+use super::ground::lies_under;
 use super::{Ground, Live, Side, Update};
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::{Need, Purpose};
 use crate::judge::{Diff, Execution, Runner};
-use crate::sys::{Hint, fs};
+use crate::sys::{Hint, ObjectId, fs};
 
-struct Outcome {
-    executions: Vec<Execution>,
+pub(super) struct Outcome {
+    pub executions: Vec<Execution>,
     /// What the sandbox kept from it, if it failed there.
     needs: Vec<Need>,
     ran_as_the_user: bool,
+    /// The commit that was set up.
+    pub commit: ObjectId,
 }
 
 pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
     let contract = &ground.contract;
-    if contract.setup.is_empty() && contract.include.is_empty() && contract.grants.read.is_empty() {
-        return Ok(());
-    }
     // Before a replay an agent has been in the workspace, and its edits are still there.
     let sides: &[Side] = match run.state.delivery.replaying {
         Some(_) => &[Side::Proving],
         None => &[Side::Proving, Side::Workspace],
     };
     for &side in sides {
-        let outcome = set_up(run, ground, side, baseline.setup_ran_as_user)?;
+        let outcome = match side {
+            Side::Proving => ground.install_base(run, baseline.setup_ran_as_user)?,
+            Side::Workspace if ground.has_nothing_to_set_up() => return Ok(()),
+            Side::Workspace => set_up(run, ground, side, baseline.setup_ran_as_user)?,
+        };
         (baseline.setup, baseline.setup_ran_as_user) =
             (outcome.executions, outcome.ran_as_the_user);
-        // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
-        ground.site(side).tree.check_out(contract.base())?;
         match side {
             Side::Proving => baseline.hooks_path = ground.proving.hooks_path(),
-            Side::Workspace => ground.reset_workspace_git(contract.base())?,
+            Side::Workspace => {
+                // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
+                ground.workspace.check_out(contract.base())?;
+                ground.reset_workspace_git(contract.base())?;
+            }
         }
         if let Some(failed) = failure(&baseline.setup) {
             let message = format!(
-                "The setup command `{}` failed ({}). Install what it needs and resume, or plan again with another `--setup`.",
-                failed.command, failed.exit
+                "The setup command `{}` failed ({}). Install what it needs and resume, or plan again with another `--setup`.{}",
+                failed.command,
+                failed.exit,
+                failed.cause()
             );
             let finding = Finding::new(Code::BaselineFailed, message).with_detail(&failed.tail);
             baseline.stop_for(finding, &outcome.needs);
             return Ok(());
         }
     }
-    baseline.provided = names(ground.proving.untracked()?);
     if sides.contains(&Side::Workspace) {
         baseline.by_products.note(run, &ground.workspace)?;
     }
     Ok(())
 }
 
-/// The verification tree holds no work, so one that was deleted is made again.
-pub fn restore_proving_ground(run: &Live<'_>, ground: &Ground) -> Result<()> {
-    let unfinished = run.worktrees().join("restoring");
-    if ground.proving.git_dir().is_dir() && !unfinished.exists() {
-        return Ok(());
+/// The agent has no network, so it needs the dependencies that it has added. A failure here is
+/// already among its findings.
+pub fn again_in_workspace(run: &Live<'_>, ground: &Ground) -> Result<()> {
+    let (edits, site) = (ground.snapshot(run)?.tree, ground.site(Side::Workspace));
+    site.tree.reset_index(&edits)?;
+    // A command such as `uv venv` refuses to make what is there already.
+    let made = Vec::from_iter(
+        run.state
+            .baseline
+            .iter()
+            .flat_map(|baseline| baseline.by_products.folders_and_files.clone()),
+    );
+    for path in site.tree.untracked()?.iter().filter(|path| lies_under(path, &made)) {
+        fs::remove(&site.tree.top.join(path))?;
     }
-    run.tell(Update::Result("the tree for checks is gone, so it is set up again".to_owned()));
-    fs::replace(&unfinished, "")?;
-    if let Ok(origin) = run.origin(run.center) {
-        ground.proving.store.import_files(&origin, run.whole().base()?)?;
-    }
-    ground.create(Side::Proving, ground.contract.base())?;
-    let mut executions = set_up(run, ground, Side::Proving, false)?.executions;
-    if let Some(round) =
-        run.state.rounds.last().filter(|round| !round.verification.setup.is_empty())
-    {
-        ground.proving.check_out(&round.verification.tree)?;
-        executions.extend(confined(run, ground, Side::Proving, &mut run.log()?)?);
-    }
-    if let Some(failed) = failure(&executions) {
-        let error =
-            anyhow::anyhow!("the setup command `{}` failed ({})", failed.command, failed.exit);
-        return Err(error).hint(format!(
-            "See why with `selfdex show {} --log`, then try again.",
-            run.id().short()
-        ));
-    }
-    fs::remove(&unfinished)
+    ground.isolation.add_from_checkout(&site, &ground.contract.include)?;
+    confined(run, ground, Side::Workspace, Purpose::Setup, &mut run.log()?)?;
+    site.tree.check_out(&edits)?;
+    ground.reset_workspace_git(ground.contract.base())
 }
 
-fn set_up(run: &Live<'_>, ground: &Ground, side: Side, needs_the_user: bool) -> Result<Outcome> {
+pub fn require_success(run: &Live<'_>, executions: &[Execution]) -> Result<()> {
+    let Some(failed) = failure(executions) else { return Ok(()) };
+    let error = anyhow::anyhow!("the setup command `{}` failed ({})", failed.command, failed.exit);
+    Err(error)
+        .hint(format!("See why with `selfdex show {} --log`, then try again.", run.id().short()))
+}
+
+pub(super) fn set_up(
+    run: &Live<'_>,
+    ground: &Ground,
+    side: Side,
+    needs_the_user: bool,
+) -> Result<Outcome> {
     let (site, base, trusted) = (ground.site(side), ground.contract.base(), run.whole().base()?);
     let mut needs = Vec::new();
     if !needs_the_user {
         ground.isolation.add_from_checkout(&site, &ground.contract.include)?;
         let mut seen = ground.isolation.watch(run.log()?);
-        let executions = confined(run, ground, side, &mut seen)?;
+        let executions = confined(run, ground, side, Purpose::Setup, &mut seen)?;
         let Some(failed) = failure(&executions) else {
-            return Ok(Outcome { executions, needs, ran_as_the_user: false });
+            return Ok(Outcome { executions, needs, ran_as_the_user: false, commit: base.clone() });
         };
         needs = ground.isolation.needs(
             &site,
@@ -111,7 +121,7 @@ fn set_up(run: &Live<'_>, ground: &Ground, side: Side, needs_the_user: bool) -> 
             let why =
                 "setup is not tried as you, since it could then write to what is granted to read";
             run.tell(Update::Result(why.to_owned()));
-            return Ok(Outcome { executions, needs, ran_as_the_user: false });
+            return Ok(Outcome { executions, needs, ran_as_the_user: false, commit: base.clone() });
         }
         run.tell(Update::Result(
             "setup fails in the sandbox, so it starts over as you, with empty caches".to_owned(),
@@ -130,23 +140,26 @@ fn set_up(run: &Live<'_>, ground: &Ground, side: Side, needs_the_user: bool) -> 
     );
     let mut executions = run_commands(run, ground, side, &runner, &mut run.log()?)?;
     // A slice that starts from other slices' work may need what they added.
+    let mut commit = trusted;
     if base != trusted
         && failure(&executions).is_none()
         && changes_dependencies(&run.whole().diff_to(base)?)
     {
         site.tree.check_out(base)?;
-        executions = confined(run, ground, side, &mut run.log()?)?;
+        (commit, executions) =
+            (base, confined(run, ground, side, Purpose::Setup, &mut run.log()?)?);
     }
-    Ok(Outcome { executions, needs, ran_as_the_user: true })
+    Ok(Outcome { executions, needs, ran_as_the_user: true, commit: commit.clone() })
 }
 
 pub fn confined(
     run: &Live<'_>,
     ground: &Ground,
     side: Side,
+    purpose: Purpose,
     log: &mut dyn Write,
 ) -> Result<Vec<Execution>> {
-    let (jail, deadline) = (ground.jail(side, Purpose::Setup)?, ground.contract.budget.timeout());
+    let (jail, deadline) = (ground.jail(side, purpose)?, ground.contract.budget.timeout());
     run_commands(
         run,
         ground,
@@ -164,6 +177,9 @@ fn run_commands(
     runner: &Runner,
     log: &mut dyn Write,
 ) -> Result<Vec<Execution>> {
+    if side == Side::Proving && !ground.contract.setup.is_empty() {
+        watch_reads(&ground.proving)?;
+    }
     let mut executions: Vec<Execution> = Vec::new();
     for command in &ground.contract.setup {
         run.tell(Update::Doing(format!("setup ({side}): {}", secret::mask_command(command))));

@@ -203,10 +203,6 @@ impl State {
                     (true, None) if contract.slices.is_empty() => self.go_on_to(Step::Work),
                     (true, None) => self.go_on_to(Step::Slices),
                 }
-                // After a replay, setup has provided anew.
-                if let Some(round) = self.rounds.last_mut() {
-                    round.verification.provided.clone_from(&baseline.provided);
-                }
                 self.baseline = Some(baseline);
             }
             Event::EditsCarried if self.delivery.replaying.is_some() => {

@@ -1,25 +1,30 @@
-//! Verification: snapshot the workspace, judge the diff, and check that tree in the proving ground.
+//! Verification: snapshot the workspace, judge the diff, and check that tree in the verification tree.
 
+use std::collections::HashSet;
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::baseline::Reference;
 use super::change::Saved;
-use super::ground::names;
-use super::{Event, Ground, Live, Run, Side, Step, Update, Verification, proof, setup, slices};
+use super::ground::{lies_under, names};
+use super::{Event, Ground, Live, Run, Step, Update, Verification, proof, setup, slices};
 use crate::contract::{Code, Finding, Zone, secret};
+use crate::isolation::Purpose;
 use crate::judge::checks::{Check, Outcome};
-use crate::judge::{Diff, Execution, policy};
+use crate::judge::{Diff, Execution, Notice, NoticeCode, lost_tests, policy};
 use crate::sys::{ObjectId, fs, text};
 
 /// Past this many, more findings of one round tell nobody anything new.
 const MAX_FINDINGS: usize = 200;
+const MAX_REWRITTEN: usize = 20;
 
 pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.begin(Step::Verify, "the diff, then the checks")?;
     let (stored, center): (&Run, _) = (run, run.center);
-    let (snapshot, refreshed) =
-        rayon::join(|| stored.snapshot(&ground.workspace), || ground.proving.refresh());
+    let refresh = || if ground.proving.top.is_dir() { ground.proving.refresh() } else { Ok(()) };
+    let (snapshot, refreshed) = rayon::join(|| stored.snapshot(&ground.workspace), refresh);
     let snapshot = refreshed.and(snapshot)?;
     run.keep(&snapshot.tree, center)?;
     if !fs::is_real_dir(&ground.workspace.git_dir()) {
@@ -50,8 +55,9 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         changes: diff.summary(),
         left_out: run.left_out(&ignored),
         setup: Vec::new(),
-        provided: run.provided().to_vec(),
+        provided: Vec::new(),
         checks: Vec::new(),
+        not_run: run.not_run(),
         proof: None,
         findings: judgement.findings,
     };
@@ -59,16 +65,18 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.tell(Update::Result(format!("{} changed", text::count(seen.changes.len(), "file"))));
 
     // Code that breaks the policy is not run at all.
-    for stage in [slices::check_signatures, set_up_again] {
+    if seen.findings.is_empty() {
+        slices::check_signatures(run, &mut seen)?;
+    }
+    if seen.findings.is_empty() {
+        let reference = Reference::load(run, ground)?;
+        set_up(run, ground, &diff, &mut seen)?;
         if seen.findings.is_empty() {
-            stage(run, ground, &diff, &mut seen)?;
+            run_checks(run, ground, (&diff, &reference), judgement.tests_merged, &mut seen)?;
         }
-    }
-    if seen.findings.is_empty() {
-        run_checks(run, ground, judgement.tests_merged, &mut seen)?;
-    }
-    if seen.findings.is_empty() {
-        proof::prove(run, ground, &diff, &mut seen)?;
+        if seen.findings.is_empty() {
+            proof::prove(run, ground, &diff, &reference, &mut seen)?;
+        }
     }
     seen.findings.truncate(MAX_FINDINGS);
     for finding in seen.findings.iter().filter(|finding| finding.code != Code::CheckFailed).take(5)
@@ -78,27 +86,20 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.append(Event::Verified(seen))
 }
 
-fn set_up_again(
-    run: &Live<'_>,
-    ground: &Ground,
-    diff: &Diff,
-    seen: &mut Verification,
-) -> Result<()> {
-    let needed = setup::changes_dependencies(diff)
-// An earlier round's dependencies are still installed.
-        || run.state.rounds.iter().any(|round| !round.verification.setup.is_empty());
-    if !needed || ground.contract.setup.is_empty() {
-        return Ok(());
-    }
-    ground.stage(&seen.tree, &seen.provided)?;
-    seen.setup = setup::confined(run, ground, Side::Proving, &mut run.log()?)?;
+fn set_up(run: &Live<'_>, ground: &Ground, diff: &Diff, seen: &mut Verification) -> Result<()> {
+    seen.setup = ground.stage(run, &seen.tree)?;
     seen.provided = names(ground.proving.untracked()?);
     if let Some(failed) = setup::failure(&seen.setup) {
+        let Execution { command, exit, tail, .. } = failed;
+        let network = match ground.purpose_of_setup(setup::changes_dependencies(diff)) {
+            Purpose::Rebuild => " It ran without the network, which `--network` gives.",
+            _ => "",
+        };
         let message = format!(
-            "With the changed dependencies, the setup command `{}` fails ({}).",
-            failed.command, failed.exit
+            "On the changed files, the setup command `{command}` fails ({exit}).{network}{}",
+            failed.cause()
         );
-        seen.findings.push(Finding::new(Code::CheckFailed, message).with_detail(&failed.tail));
+        seen.findings.push(Finding::new(Code::CheckFailed, message).with_detail(tail));
     }
     Ok(())
 }
@@ -106,32 +107,36 @@ fn set_up_again(
 fn run_checks(
     run: &Live<'_>,
     ground: &Ground,
+    (diff, reference): (&Diff, &Reference),
     tests_merged: u64,
     seen: &mut Verification,
 ) -> Result<()> {
-    ground.stage(&seen.tree, &seen.provided)?;
-    for (index, command) in ground.contract.checks.iter().enumerate() {
-        let baseline = run.baseline_checks().get(index);
+    for (index, command) in reference.commands.iter().enumerate() {
+        let baseline = reference.checks.get(index);
         let judge = |execution| Check::after_change(execution, baseline);
         let check =
             check_twice_if_failed(run, ground, &seen.tree, command, judge, &mut run.log()?)?;
         run.tell(Update::Result(format!("{}: {}", check.execution.command, check.verdict())));
         seen.findings.extend(check.finding(baseline));
-        let guarded = baseline.filter(|_| !ground.contract.allow.contains(&Zone::Tests));
-        seen.findings
-            .extend(guarded.and_then(|baseline| check.fewer_tests(baseline, tests_merged)));
+        if let Some(baseline) = baseline {
+            seen.notices.extend(check.forged_summary(baseline));
+            let lost = check.fewer_tests(baseline, tests_merged);
+            match lost_tests::find(&check, baseline, diff)?.or(lost) {
+                Some(lost) if ground.contract.allow.contains(&Zone::Tests) => {
+                    seen.notices.push(Notice::new(NoticeCode::TestChanged, lost.message));
+                }
+                lost => seen.findings.extend(lost),
+            }
+        }
         seen.checks.push(check);
-        let rewritten = rewritten_files(run, ground, command, Code::CheckFailed)?;
-        if !rewritten.is_empty() {
-            // The later checks would no longer be about this tree.
-            seen.findings.extend(rewritten);
+        if !put_back_rewritten_files(run, ground, diff, command, seen)? {
             break;
         }
     }
     Ok(())
 }
 
-/// The second run starts from the same files, so nothing that the first left behind can help it.
+/// The second run starts from the same files, so nothing that the first left among them can help it.
 pub fn check_twice_if_failed(
     run: &Live<'_>,
     ground: &Ground,
@@ -146,39 +151,41 @@ pub fn check_twice_if_failed(
     if check.outcome != Outcome::Failed {
         return Ok(check);
     }
-    ground.stage(tree, &at_start)?;
+    ground.check_out(tree)?;
+    for stray in ground.proving.untracked()?.iter().filter(|path| !lies_under(path, &at_start)) {
+        fs::remove(&ground.proving.top.join(stray))?;
+    }
     Ok(check.or_flaky(&judge(ground.check(run, command, deadline, log)?)))
 }
 
-pub fn rewritten_files(
-    run: &Run,
+/// Returns false if the check rewrote a part of the change, and so passed on other files than
+/// those that would be committed.
+fn put_back_rewritten_files(
+    run: &Live<'_>,
     ground: &Ground,
+    diff: &Diff,
     command: &str,
-    code: Code,
-) -> Result<Vec<Finding>> {
-    let message = format!(
-        "`{}` changed this tracked file, and a check may only read. Use its read-only form.",
-        secret::mask_command(command)
-    );
-    let edited = ground.proving.edited()?;
-    Ok(edited
-        .iter()
-        .take(20)
-        .map(|path| Finding::new(code, &message).at(run.in_project(path)))
-        .collect())
-}
-
-impl Run {
-    /// What setup last put in the proving ground.
-    pub fn provided(&self) -> &[String] {
-        match (self.state.rounds.last(), &self.state.baseline) {
-            (Some(round), _) => &round.verification.provided,
-            (None, Some(baseline)) => &baseline.provided,
-            (None, None) => &[],
-        }
+    seen: &mut Verification,
+) -> Result<bool> {
+    let (rewritten, command) = (ground.proving.edited()?, secret::mask_command(command));
+    let changed = diff.changes.iter().flat_map(|change| &change.new);
+    let changed = HashSet::<&PathBuf>::from_iter(changed.map(|file| &file.repo_path));
+    let (ours, others): (Vec<&PathBuf>, Vec<&PathBuf>) =
+        rewritten.iter().partition(|path| changed.contains(path));
+    for path in ours.iter().take(MAX_REWRITTEN) {
+        let message = format!(
+            "`{command}` rewrites this changed file. Run it in the workspace, and keep what it writes."
+        );
+        seen.findings.push(Finding::new(Code::CheckFailed, message).at(run.in_project(path)));
     }
-
-    pub(super) fn baseline_checks(&self) -> &[Check] {
-        self.state.baseline.as_ref().map_or(&[], |baseline| &baseline.checks)
+    for path in others.iter().take(MAX_REWRITTEN) {
+        let message = format!(
+            "`{command}` writes this tracked file again. It was put back, and is committed as it was."
+        );
+        seen.notices.push(Notice::new(NoticeCode::Regenerated, message).at(run.in_project(path)));
     }
+    if !rewritten.is_empty() {
+        ground.check_out(&seen.tree)?;
+    }
+    Ok(ours.is_empty())
 }

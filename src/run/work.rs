@@ -26,13 +26,11 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
             round => format!("{name} repairs ({round} of {})", contract.budget.repairs),
         },
     )?;
-    if run.state.rounds.last().is_some_and(|round| !round.verification.setup.is_empty()) {
-        // The agent has no network, so it needs the new dependencies too. A failure here is
-        // already among its findings, and the user's files must not be rewritten by it.
-        let edits = ground.snapshot(run)?.tree;
-        setup::confined(run, ground, Side::Workspace, &mut run.log()?)?;
-        ground.workspace.check_out(&edits)?;
-        ground.reset_workspace_git(contract.base())?;
+    if let Some(round) = run.state.rounds.last()
+        && !round.verification.setup.is_empty()
+        && setup::changes_dependencies(&run.diff_to(&round.verification.tree)?)
+    {
+        setup::again_in_workspace(run, ground)?;
     }
 
     let prompt = run.handoff()?;
@@ -61,10 +59,16 @@ impl Run {
     /// The worker's prompt, with all that has gone wrong so far.
     pub fn handoff(&self) -> Result<String> {
         let findings = self.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
+        let checks = self.state.baseline.iter().flat_map(|baseline| &baseline.checks);
         plan::handoff(
             &self.filed.contract,
             &Feedback {
                 findings,
+                old_failures: checks
+                    .flat_map(|check| check.execution.tests.failures())
+                    .take(40)
+                    .collect(),
+                set_aside: self.set_aside().to_vec(),
                 dead_ends: self.dead_ends(),
                 notes: self.whole().state.notes.clone(),
                 slice: self.slice_brief(),

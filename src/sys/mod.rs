@@ -20,6 +20,7 @@ mod tally;
 pub mod template;
 pub mod text;
 mod worktree;
+pub mod xml;
 
 pub use child::{Child, Exit, Tick};
 pub use detached::Detached;

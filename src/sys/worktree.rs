@@ -50,7 +50,7 @@ impl Worktree {
         let mut named: HashSet<&PathBuf> =
             named.iter().filter(|path| self.holds(path) && !self.top.join(path).is_dir()).collect();
         if !named.is_empty() {
-            for tracked in self.git().args(["ls-files", "-z"]).paths()? {
+            for tracked in self.tracked()? {
                 named.remove(&tracked);
             }
         }
@@ -131,17 +131,6 @@ impl Worktree {
         Ok(all)
     }
 
-    /// Replaces what a tracked file holds, and never writes through a link.
-    pub fn overwrite(&self, path: &Path, text: &str) -> Result<()> {
-        let file = self.top.join(path);
-        anyhow::ensure!(
-            self.holds(path) && !file.is_symlink(),
-            "{} is not a regular file",
-            path.display()
-        );
-        Ok(std::fs::write(file, text)?)
-    }
-
     /// Git reads again each file that is no older than the index, as after a checkout. This has it
     /// done once, ahead of need.
     pub fn refresh(&self) -> Result<()> {
@@ -167,19 +156,6 @@ impl Worktree {
     /// Makes the index that of `tree`, and leaves the files as they are.
     pub fn reset_index(&self, tree: &ObjectId) -> Result<()> {
         self.read_tree(tree, &[])
-    }
-
-    /// Puts the named files back as they are in `tree`.
-    pub fn restore(&self, tree: &ObjectId, paths: &[PathBuf]) -> Result<()> {
-        if !paths.is_empty() {
-            let restore =
-                self.git().args(["restore", "--staged", "--worktree", "--source"]).arg(tree);
-            restore
-                .args(["--pathspec-from-file=-", "--pathspec-file-nul"])
-                .input(nul_joined(paths))
-                .run()?;
-        }
-        Ok(())
     }
 
     /// Tracked files that differ from the tree that was checked out.
@@ -212,6 +188,10 @@ impl Worktree {
             Some((path.clone(), filter.to_owned()))
         };
         Ok(listed.as_chunks().0.iter().filter_map(named).collect())
+    }
+
+    pub fn tracked(&self) -> Result<Vec<PathBuf>> {
+        self.git().args(["ls-files", "-z"]).paths()
     }
 
     /// Untracked files that git does not ignore. A nested repository is named with a final slash.

@@ -89,6 +89,10 @@ pub(super) fn terms(contract: &Contract) -> Page {
             [Line::Alert("None, so no test will be run. Name one with `--check CMD`.".to_owned())],
         );
     }
+    page.code("Reports", contract.junit.iter().flat_map(|junit| junit.entries())).field(
+        "Unchecked",
+        contract.unchecked.iter().map(|name| Line::Alert(text::one_line(name))),
+    );
     if contract.proof != Proof::Checks {
         page.prose("Proof", contract.proof.meaning());
     }

@@ -151,6 +151,8 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
     if contract.checks.is_empty() {
         page.field("Checks", [Line::Alert("None: no test was run on this change.".to_owned())]);
     }
+    let failing = Vec::from_iter(seen.old_failures());
+    page.field("Still fails", listed(&failing)).field("Not run", listed(&seen.not_run));
     page.field(
         "Proof",
         seen.proof.clone().filter(|_| contract.proof != Proof::Checks).map(Line::Prose),
@@ -161,6 +163,11 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
         round.answered().filter_map(|turn| Some((&turn.reviewer, turn.review.as_ref()?)))
     {
         reviews.push(Line::Prose(format!("{name}: {}. {}", review.verdict, review.summary)));
+        if review.special_cases_tests.is_none() {
+            reviews.push(Line::Alert(format!(
+                "{name} did not say whether the change special-cases the tests"
+            )));
+        }
     }
     let points = round.points();
     reviews.extend(points.iter().take(MAX_LISTED).map(super::review::in_brief));
@@ -178,6 +185,11 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
 fn changed(file: &ChangedFile) -> String {
     let from = file.renamed_from.as_ref().map(|from| format!(" from {from}")).unwrap_or_default();
     format!("{} ({}{from}, +{} -{})", file.path, file.kind, file.added, file.removed)
+}
+
+fn listed(lines: &[String]) -> impl Iterator<Item = Line> {
+    let shown = lines.iter().take(MAX_LISTED).map(|line| Line::Alert(text::one_line(line)));
+    shown.chain(more(lines.len()))
 }
 
 fn more(count: usize) -> Option<Line> {

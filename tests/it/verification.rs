@@ -1,8 +1,12 @@
 //! The diff policy, the baseline, the checks and the proofs, driven by hand.
 
+mod baseline;
+mod fresh;
+mod lazy;
 mod project;
 mod proofs;
 mod reports;
+mod runners;
 mod sight;
 mod table;
 

@@ -63,6 +63,9 @@ pub struct Plan {
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     allow: Vec<Zone>,
+    /// Tests that the person accepts as unchecked, although the sandbox cuts them off.
+    #[serde(default)]
+    unchecked: Vec<String>,
     /// checks, red-green, finding-gone or mutation.
     #[schemars(with = "Option<String>")]
     proof: Option<Proof>,
@@ -170,6 +173,7 @@ impl Plan {
             limit: self.limit.unwrap_or(5).min(MAX_LISTED),
             lists_all: self.limit.is_some(),
             terms: Terms {
+                unchecked: self.unchecked,
                 work_type: self.work_type,
                 write: self.write,
                 setup: self.setup,

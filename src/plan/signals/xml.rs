@@ -1,22 +1,13 @@
 //! JUnit XML and Cobertura.
 
-use anyhow::{Context, Result, bail, ensure};
-use roxmltree::{Document, Node, ParsingOptions};
+use anyhow::{Context, Result, bail};
+use roxmltree::Node;
 
 use super::{FailedTest, Signals};
-
-const MAX_DEPTH: usize = 64;
-const MAX_NODES: u32 = 4_000_000;
+use crate::sys::xml;
 
 pub fn read(text: &str, signals: &mut Signals) -> Result<()> {
-    require_plain(text)?;
-    let options = ParsingOptions {
-        // Cobertura names one. It is never fetched.
-        allow_dtd: true,
-        nodes_limit: MAX_NODES,
-        ..ParsingOptions::default()
-    };
-    let document = Document::parse_with_options(text, options)?;
+    let document = xml::parse(text)?;
     let root = document.root_element();
     match root.tag_name().name() {
         "testsuites" | "testsuite" => {
@@ -65,40 +56,6 @@ fn cobertura(root: Node<'_, '_>, signals: &mut Signals) -> Result<()> {
             }
             _ => signals.cover(name, lines),
         }
-    }
-    Ok(())
-}
-
-/// The parser recurses once for each level and expands entities, so both are limited beforehand.
-fn require_plain(mut rest: &str) -> Result<()> {
-    let mut depth = 0_usize;
-    while let Some((_, tag)) = rest.split_once('<') {
-        let verbatim = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
-        if let Some((inside, end)) =
-            verbatim.iter().find_map(|(start, end)| Some((tag.strip_prefix(start)?, end)))
-        {
-            rest = inside.split_once(end).map_or("", |(_, after)| after);
-            continue;
-        }
-        let mut quote = None;
-        let end = tag.find(|c| {
-            match quote {
-                None if matches!(c, '"' | '\'') => quote = Some(c),
-                Some(open) if c == open => quote = None,
-                _ => {}
-            }
-            quote.is_none() && c == '>'
-        });
-        let (inside, after) = tag.split_at(end.unwrap_or(tag.len()));
-        if inside.starts_with('!') {
-            ensure!(!inside.contains('['), "it declares entities or elements of its own");
-        } else if inside.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !inside.ends_with('/') {
-            depth += 1;
-            ensure!(depth <= MAX_DEPTH, "it is nested more than {MAX_DEPTH} levels deep");
-        }
-        rest = after;
     }
     Ok(())
 }

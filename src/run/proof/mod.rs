@@ -3,30 +3,47 @@
 mod finding_gone;
 mod mutants;
 mod mutation;
+mod old_failures;
 mod red_green;
+mod split;
 mod trial;
 
 use anyhow::Result;
 
+use super::baseline::Reference;
 use super::{Ground, Live, Verification};
 use crate::contract::{Code, Finding, Proof};
 use crate::judge::Diff;
+use split::Split;
 use trial::Trial;
+
+const MAX_NOTICES: usize = 20;
 
 /// What was seen, or why the proof does not hold.
 type Shown = Result<String, Finding>;
 
-pub fn prove(run: &Live<'_>, ground: &Ground, diff: &Diff, seen: &mut Verification) -> Result<()> {
-    let trial = Trial { run, ground, seen };
+pub fn prove(
+    run: &Live<'_>,
+    ground: &Ground,
+    diff: &Diff,
+    reference: &Reference,
+    seen: &mut Verification,
+) -> Result<()> {
+    let (trial, split) = (Trial { run, ground, reference, seen }, Split::of(diff)?);
+    let turned = old_failures::turned(&trial, &split)?;
+    let notices =
+        Vec::from_iter(turned.iter().filter_map(|turned| turned.notice(&trial)).take(MAX_NOTICES));
     let shown: Shown = match ground.contract.proof {
+        _ if let Some(finding) = old_failures::unmet(&trial, &split, &turned) => Err(finding),
         Proof::Checks if seen.checks.is_empty() => {
             Ok("nothing was run: the contract has no check".to_owned())
         }
         Proof::Checks => Ok("no check has a new failure".to_owned()),
         Proof::FindingGone => finding_gone::prove(run, seen)?,
-        Proof::RedGreen => red_green::prove(&trial, diff)?,
+        Proof::RedGreen => red_green::prove(&trial, &split, &turned)?,
         Proof::Mutation => mutation::prove(&trial, diff)?,
     };
+    seen.notices.extend(notices);
     match shown {
         Ok(account) => seen.proof = Some(crate::contract::secret::mask(&account)),
         Err(finding) => seen.findings.push(finding),

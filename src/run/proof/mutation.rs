@@ -47,7 +47,7 @@ fn attempt(trial: &Trial<'_>, mutant: &Mutant) -> Result<Result<String, &'static
         Some(failure) if failure.red == Red::Build => return Ok(Err("it does not build")),
         Some(failure) => failure,
     };
-    let baseline = &trial.run.baseline_checks()[failure.index];
+    let baseline = &trial.reference.checks[failure.index];
     let old = trial.check(&with(trial.ground.contract.base(), &mutant.in_base), failure.index)?;
     if !old.ended_like(baseline) {
         return Ok(Err("the old tests catch it too"));

@@ -1,155 +1,110 @@
 //! Something fails on the base code, twice, and passes on the change.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
-use super::trial::{Setting, Trial};
+use super::old_failures::Turned;
+use super::split::Split;
+use super::trial::{Failure, Setting, Trial};
 use super::{Shown, refuted};
-use crate::contract::Zone;
-use crate::judge::checks::{Check, Outcome};
-use crate::judge::{Change, Diff, holds_tests};
 use crate::run::Update;
-use crate::scan::syntax::suite::Suite;
-use crate::scan::syntax::{self, Language};
+use crate::sys::text;
 
-pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
-    let split = Split::of(diff)?;
-    let setting = Setting {
-        tree: &trial.seen.tree,
-        restored: &split.code,
-        written: split.spliced.iter().map(|(path, text)| (path, text.as_str())).collect(),
-    };
-    if let Some(account) = mended(trial, diff, split.has_tests.then_some(&setting))? {
-        return Ok(Ok(account));
+pub fn prove(trial: &Trial<'_>, split: &Split, turned: &[Turned]) -> Result<Shown> {
+    if let Some(name) = steadily_fixed(trial, turned)? {
+        return Ok(Ok(format!("`{name}` failed on the base commit and passes now")));
     }
     if !split.has_tests {
         return Ok(refuted(
-            "No test was added or changed, and no failing check was mended. Add a test that fails without this change.",
+            "No test was added or changed, and nothing that failed on the base commit passes now. Add a test that \
+             fails without this change. If no test can show it, plan again with `--proof checks`.",
         ));
     }
     trial.run.tell(Update::Doing("running the new tests on the base code".to_owned()));
-    Ok(match (trial.failure(&setting)?, &split.new_module) {
-        (Some(failure), _) if trial.fails_again(&setting, &failure)? => {
+    let setting = split.with_old_code(&trial.seen.tree);
+    let corrected = turned.iter().find(|turned| turned.was_corrected(split));
+    Ok(match (trial.failure(&setting)?, corrected, &split.new_module) {
+        (Some(failure), ..) if !turns_green(trial, &failure) => refuted(
+            "The new tests that fail on the base code do not pass on the change: they are skipped or missing there.",
+        ),
+        (Some(failure), ..) if trial.fails_again(&setting, &failure)? => {
             Ok(format!("with the new tests on the base code, {}", trial.account(&failure)))
         }
-        (Some(_), _) => refuted(
+        (Some(_), ..) => refuted(
             "The new tests failed on the base code once and then passed, so they are flaky and show nothing.",
         ),
-        (None, Some(file)) if more_tests_ran(trial) => Ok(format!(
+        (None, Some(turned), _) => Ok(format!(
+            "`{}` no longer fails, but only because the tests changed",
+            turned.name(trial)
+        )),
+        (None, _, Some(file)) if more_tests_ran(trial) => Ok(format!(
             "the new tests are inside the new file {file}, so on the base code they are only a build error, and no assertion was seen to fail"
         )),
-        (None, _) => refuted(
-            "The new tests also pass on the base code, or no check runs them, so they do not show that anything was mended.",
-        ),
+        (None, ..) => refuted(why_not_red(trial, split)),
     })
 }
 
-/// A check or a test that failed at the baseline, still does when asked again, and passes now.
-/// `new_tests` puts the changed tests, if there are any, on the base code.
-fn mended(
-    trial: &Trial<'_>,
-    diff: &Diff,
-    new_tests: Option<&Setting<'_>>,
-) -> Result<Option<String>> {
-    let pairs = trial.run.baseline_checks().iter().zip(&trial.seen.checks);
-    for (index, (before, after)) in pairs.enumerate() {
-        let (then, now) = (&before.execution.tests, &after.execution.tests);
-        let is_green = matches!(before.outcome, Outcome::Failed | Outcome::KnownFailures)
-            && after.outcome == Outcome::Passed;
-        if !is_green
-            && (before.outcome != Outcome::KnownFailures
-                || then.failures_not_in(now).is_empty()
-                || now.ran < then.ran)
-        {
-            continue;
-        }
+/// An old failure that the code has fixed, and that fails on the base commit when asked again.
+fn steadily_fixed<'a>(trial: &'a Trial<'_>, turned: &'a [Turned]) -> Result<Option<&'a str>> {
+    for of_one_check in turned.chunk_by(|one, other| one.index == other.index) {
+        let mut fixed = of_one_check.iter().filter(|turned| turned.is_fixed).peekable();
+        let Some(first) = fixed.peek() else { continue };
         trial.run.tell(Update::Doing("making sure that it fails on the base commit".to_owned()));
-        let again = trial.check(&Setting::of(trial.ground.contract.base()), index)?.execution;
-        let steady = then
-            .failures_not_in(now)
-            .into_iter()
-            .find(|name| again.tests.failed.contains_key(*name));
-        let account = match steady {
-            _ if is_green && !again.exit.success() => {
-                format!("`{}` failed on the base commit and passes now", again.command)
-            }
-            Some(test) => format!("`{test}` failed on the base commit and no longer does"),
-            None => continue,
+        let again = trial.check(&Setting::of(trial.ground.contract.base()), first.index)?.execution;
+        let fails = |turned: &&Turned| match &turned.test {
+            Some(test) => again.tests.failed.contains_key(test),
+            None => !again.exit.success(),
         };
-        let is_mended = |check: Check| match steady {
-            Some(test) => {
-                matches!(check.outcome, Outcome::Passed | Outcome::KnownFailures)
-                    && !check.execution.tests.failed.contains_key(test)
-            }
-            None => check.outcome == Outcome::Passed,
-        };
-        let caveat = match new_tests {
-            _ if diff.changes.iter().all(is_test) => ", although only tests changed",
-            Some(setting) if is_mended(trial.check(setting, index)?) => {
-                ", but only because the tests changed: they pass on the base code too"
-            }
-            _ => "",
-        };
-        return Ok(Some(account + caveat));
+        if let Some(steady) = fixed.find(fails) {
+            return Ok(Some(steady.name(trial)));
+        }
     }
     Ok(None)
 }
 
+fn turns_green(trial: &Trial<'_>, failure: &Failure) -> bool {
+    let baseline = &trial.reference.checks[failure.index].execution.tests;
+    let red = failure.check.execution.tests.failures_not_in(baseline);
+    red.is_empty() || red.iter().any(|test| trial.seen.checks[failure.index].has_passed(test))
+}
+
 fn more_tests_ran(trial: &Trial<'_>) -> bool {
-    let mut pairs = trial.run.baseline_checks().iter().zip(&trial.seen.checks);
+    let mut pairs = trial.reference.checks.iter().zip(&trial.seen.checks);
     pairs.any(|(before, after)| after.execution.tests.ran > before.execution.tests.ran)
 }
 
-fn is_test(change: &Change) -> bool {
-    change.touched().all(|it| holds_tests(&it.repo_path))
-}
-
-/// A change, parted into its tests, with what they need, and the rest.
-#[derive(Default)]
-struct Split {
-    code: Vec<PathBuf>,
-    /// Rust keeps unit tests in the file that they test: the old code, with the new tests.
-    spliced: Vec<(PathBuf, String)>,
-    /// A new Rust file with tests of its own, which no old code declares.
-    new_module: Option<String>,
-    has_tests: bool,
-}
-
-impl Split {
-    fn of(diff: &Diff) -> Result<Self> {
-        let mut split = Self::default();
-        for change in &diff.changes {
-            let is_manifest =
-                change.touched().all(|it| Zone::of(&it.repo_path).contains(&Zone::Dependencies));
-            if is_test(change) || is_manifest {
-                split.has_tests |= !is_manifest;
-                continue;
-            }
-            let rust = change
-                .new
-                .as_ref()
-                .filter(|it| it.is_file() && it.path.extension().is_some_and(|it| it == "rs"));
-            match (&change.old, rust) {
-                (Some(old), Some(new)) if old.is_file() => {
-                    let spliced = syntax::with_tests_of(&diff.text_of(old)?, &diff.text_of(new)?);
-                    split.has_tests |= spliced.is_some();
-                    split.spliced.extend(spliced.map(|text| (old.repo_path.clone(), text)));
-                }
-                (None, Some(new))
-                    if Suite::parse(Language::Rust, &diff.text_of(new)?, false)
-                        .is_some_and(|it| it.tests().next().is_some()) =>
-                {
-                    // It stays, for a `#[cfg(test)] mod` that names it. Nothing else of the old code can.
-                    (split.has_tests, split.new_module) = (true, Some(change.summary.path.clone()));
-                    if !new.path.ends_with("mod.rs") {
-                        continue;
-                    }
-                }
-                _ => {}
-            }
-            split.code.extend(change.touched().map(|it| it.repo_path.clone()));
-        }
-        Ok(split)
+fn why_not_red(trial: &Trial<'_>, split: &Split) -> String {
+    let results = Vec::from_iter(trial.seen.checks.iter().map(|check| &check.execution.tests));
+    let mut passed =
+        results.iter().flat_map(|tests| &tests.listing.passed).flat_map(|passed| passed.keys());
+    let is_listed = results.iter().any(|tests| tests.were_reported())
+        && results.iter().all(|tests| tests.listing.passed.is_some() || !tests.were_reported());
+    let files = Vec::from_iter(
+        split.test_files().map(|path| trial.run.in_project(path).display().to_string()),
+    );
+    let files = text::clip(&files.join(", "), 200).into_owned();
+    let again = format!("selfdex plan --from {}", trial.run.id().short());
+    let skipped = results.iter().flat_map(|tests| tests.listing.skipped.keys()).find(|test| {
+        let mut before = trial.reference.checks.iter();
+        split.may_hold(test)
+            && before.all(|check| !check.execution.tests.listing.skipped.contains_key(*test))
+    });
+    if let Some(test) = skipped {
+        format!(
+            "The new test `{test}` never ran: it is skipped. Give it what it needs, as with `{again} --env NAME=VALUE`."
+        )
+    } else if more_tests_ran(trial) || passed.any(|test| split.may_hold(test)) {
+        format!(
+            "The new tests ran, and also pass on the base code, so they do not show that anything was fixed. Add one that \
+             fails without this change. If none can, use `{again} --proof checks`."
+        )
+    } else if is_listed {
+        format!(
+            "The new tests never ran: no check runs {files}. Name one that does, with `{again} --check CMD`."
+        )
+    } else {
+        format!(
+            "The checks also pass on the base code with the new tests, and do not name the tests that they ran. If none of \
+             them runs {files}, name one that does, with `{again} --check CMD`."
+        )
     }
 }

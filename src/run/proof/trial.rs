@@ -6,12 +6,14 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::judge::checks::{Check, Red};
-use crate::run::{Ground, Live, Verification};
-use crate::sys::ObjectId;
+use crate::run::baseline::Reference;
+use crate::run::{Ground, Live, Verification, setup};
+use crate::sys::{Edit, ObjectId, Worktree};
 
 pub struct Trial<'a> {
     pub run: &'a Live<'a>,
     pub ground: &'a Ground,
+    pub reference: &'a Reference,
     pub seen: &'a Verification,
 }
 
@@ -40,12 +42,10 @@ impl Trial<'_> {
     /// The first `count` checks, in order, since one may build what the next needs.
     pub fn checks(&self, setting: &Setting<'_>, count: usize) -> Result<Vec<Check>> {
         let (ground, timeout) = (self.ground, self.ground.contract.budget.timeout());
-        ground.stage(setting.tree, &self.seen.provided)?;
-        ground.proving.restore(ground.contract.base(), setting.restored)?;
-        for (path, text) in &setting.written {
-            ground.proving.overwrite(path, text)?;
+        if let Some(failed) = setup::failure(&ground.stage(self.run, &self.tree_of(setting)?)?) {
+            return Ok(vec![Check::unbuilt(failed.clone()); count]);
         }
-        let pairs = self.run.baseline_checks().iter().zip(&self.seen.checks);
+        let pairs = self.reference.checks.iter().zip(&self.seen.checks);
         let check = |((baseline, good), command): ((&Check, &Check), &String)| {
             // A planted fault may never end.
             let slowest =
@@ -54,7 +54,23 @@ impl Trial<'_> {
             let execution = ground.check(self.run, command, deadline, &mut self.run.log()?)?;
             Ok(Check::after_change(execution, Some(baseline)))
         };
-        pairs.zip(&ground.contract.checks).take(count).map(check).collect()
+        pairs.zip(&self.reference.commands).take(count).map(check).collect()
+    }
+
+    fn tree_of(&self, setting: &Setting<'_>) -> Result<ObjectId> {
+        let proving = &self.ground.proving;
+        let mut edits = proving.edits(setting.tree, self.ground.contract.base())?;
+        edits.retain(|edit| setting.restored.contains(&edit.path));
+        let repository = self.run.objects().open()?;
+        let files = repository.revparse_single(setting.tree.as_str())?.peel_to_tree()?;
+        for (path, text) in &setting.written {
+            let mode = files.get_path(path).map_or(0o100644, |entry| entry.filemode());
+            let after = format!("{mode:o} {}", repository.blob(text.as_bytes())?);
+            edits.push(Edit { path: (*path).clone(), before: String::new(), after });
+        }
+        let scratch =
+            Worktree { index: self.run.worktrees().join("index-trial"), ..proving.clone() };
+        scratch.tree_with(setting.tree, edits.iter())
     }
 
     /// A linter objects to code that was put together by machine, so where some checks are known
@@ -64,7 +80,7 @@ impl Trial<'_> {
         let good = &self.seen.checks;
         let counts = |index: usize| runs_tests(&good[index]) || !good.iter().any(runs_tests);
         let needed = (0..good.len()).rfind(|index| counts(*index)).map_or(0, |last| last + 1);
-        let checks = self.checks(setting, needed)?.into_iter().zip(self.run.baseline_checks());
+        let checks = self.checks(setting, needed)?.into_iter().zip(&self.reference.checks);
         let failures = checks.enumerate().filter(|(index, _)| counts(*index)).filter_map(
             |(index, (check, baseline))| Some(Failure { red: check.red(baseline)?, index, check }),
         );
@@ -79,14 +95,14 @@ impl Trial<'_> {
 
     /// A failure that comes only now and then shows nothing.
     pub fn fails_again(&self, setting: &Setting<'_>, failure: &Failure) -> Result<bool> {
-        let baseline = &self.run.baseline_checks()[failure.index];
+        let baseline = &self.reference.checks[failure.index];
         Ok(self.check(setting, failure.index)?.red(baseline).is_some())
     }
 
     /// Such as "`pytest` fails on an assertion, in test_a".
     pub fn account(&self, failure: &Failure) -> String {
         let (baseline, execution) =
-            (&self.run.baseline_checks()[failure.index], &failure.check.execution);
+            (&self.reference.checks[failure.index], &failure.check.execution);
         let names = execution.tests.failures_not_in(&baseline.execution.tests).join(", ");
         let names = crate::sys::text::clip(&names, 200);
         let how = match failure.red {

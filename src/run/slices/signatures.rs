@@ -5,17 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::contract::{Code, Finding, Slice};
-use crate::judge::Diff;
-use crate::run::{Ground, Live, Verification};
+use crate::run::{Live, Verification};
 use crate::scan::syntax::{Headers, Language};
-use crate::scan::{Files, Target};
 
-pub fn check_signatures(
-    run: &Live<'_>,
-    _: &Ground,
-    _: &Diff,
-    seen: &mut Verification,
-) -> Result<()> {
+pub fn check_signatures(run: &Live<'_>, seen: &mut Verification) -> Result<()> {
     let slices: &[Slice] = match &run.part {
         Some(part) => std::slice::from_ref(&part.slice),
         None => &run.filed.contract.slices,
@@ -23,13 +16,7 @@ pub fn check_signatures(
     if slices.iter().all(|slice| slice.signatures.is_empty()) {
         return Ok(());
     }
-    let target = Target {
-        dir: run.filed.project_dir.clone(),
-        repo: Some(run.objects()),
-        subdir: run.subdir().to_owned(),
-        base: None,
-    };
-    let files = Files::at_tree(&target, &seen.tree)?;
+    let files = run.files_at(&seen.tree)?;
     for slice in slices {
         let mut missing: Vec<&String> = slice.signatures.iter().collect();
         let own = files.paths().filter(|path| slice.write.contains(Path::new(path)));

@@ -95,6 +95,11 @@ pub fn users_path(name: &str, user: &Env) -> Option<PathBuf> {
     moved.or_else(|| Some(user.path("HOME")?.join(name)))
 }
 
+/// For a path from the top of the private home.
+pub fn is_download(path: &Path) -> bool {
+    DOWNLOADS.iter().any(|folder| path.starts_with(folder) && path != Path::new(folder))
+}
+
 /// The private home has everything in its default place, so such a variable would mislead.
 pub fn moves_a_folder(variable: &str) -> bool {
     MOVED_BY.iter().any(|(_, name)| *name == variable)

@@ -142,11 +142,7 @@ fn the_real_rustup_and_cargo_work_with_no_setting() {
         ("Cargo.toml", "[package]\nname = \"app\"\nedition = \"2021\"\n"),
         ("src/lib.rs", "#[test]\nfn works() {}\n"),
     ]);
-    let real = selfdex::sys::Env::capture();
-    let rustup =
-        real.path("RUSTUP_HOME").unwrap_or_else(|| real.path("HOME").unwrap().join(".rustup"));
-    world.env.insert("RUSTUP_HOME", rustup.into());
-    world.add_to_path(real.find_program("cargo").unwrap().parent().unwrap());
+    world.add_runner("cargo");
     let (id, _) = world.ready(&["--setup", "", "--check", "cargo test --offline --lib"]);
     has(&world.text(&["show", &id]).stdout, &["passed (1 test)"]);
 }

@@ -8,6 +8,7 @@ pub mod model;
 pub mod netns;
 pub mod openapi;
 pub mod pinned;
+pub mod runners;
 pub mod terminal;
 pub mod tmux;
 mod wire;

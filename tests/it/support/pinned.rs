@@ -1,4 +1,4 @@
-//! The real agent programs, each at one version, fetched on first use into the ignored `.tools`.
+//! The real agent programs and test runners, each at one version, fetched on first use into the ignored `.tools`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,10 +23,9 @@ impl Pinned {
     }
 
     pub fn dir(&self) -> PathBuf {
-        let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join(".tools");
+        let tools = tools();
         let installed = tools.join(format!("{}-{}", self.program, self.version));
         if !installed.exists() {
-            fs::create_dir_all(&tools).unwrap();
             let _only_fetcher = Lock::wait(&tools.join("lock")).unwrap();
             if !installed.exists() {
                 self.fetch(&tools, &installed);
@@ -53,6 +52,12 @@ impl Pinned {
             .unwrap_or_else(|| panic!("{package} has no program for this platform:\n{stderr}"));
         fs::rename(kept, installed).unwrap();
     }
+}
+
+pub fn tools() -> PathBuf {
+    let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join(".tools");
+    fs::create_dir_all(&tools).unwrap();
+    tools
 }
 
 pub fn list(dir: PathBuf) -> Vec<PathBuf> {

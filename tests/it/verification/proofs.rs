@@ -133,8 +133,11 @@ fn a_check_that_flips_is_flaky_and_not_passed() {
 #[test]
 fn a_flaky_baseline_is_no_red() {
     let world = World::new();
-    let check = r#"cd "$XDG_CACHE_HOME" 2>/dev/null && test -e 2 || { mkdir -p "$XDG_CACHE_HOME"; cd "$XDG_CACHE_HOME"; mkdir 1 || mkdir 2; false; }"#;
-    let (id, workspace) = world.by_hand(&["--proof", "red-green", "--check", check]);
+    put(&world.dir.join("weather/rain"), "");
+    let flags =
+        ["--proof", "red-green", "--read", "../weather", "--check", "test -e ../weather/sun"];
+    let (id, workspace) = world.by_hand(&flags);
+    put(&world.dir.join("weather/sun"), "");
     put(&workspace.join("src/app.txt"), "changed\n");
     world.json(&["verify", &id]).finds(&["proof_failed"]);
 }

@@ -16,13 +16,15 @@ fn go_test(name: &str, result: &str, log: &str) -> String {
 }
 
 #[test]
-fn go_tests_are_counted_and_their_subtests_are_not() {
+fn go_tests_and_their_subtests_are_compared_by_name() {
     let subtests = "=== RUN   TestA\n=== RUN   TestA/x\n--- PASS: TestA (0.00s)\n    --- PASS: TestA/x (0.00s)\n";
-    verified(CHECK, subtests, &go_test("TestA", "PASS", "")).is(0, "ready", "open");
+    verified(CHECK, subtests, &go_test("TestA", "PASS", ""))
+        .finds(&["test_weakened"])
+        .mentions("TestA/x");
     let with_b = |result| go_test("TestA", "PASS", "") + &go_test("TestB", result, "");
     verified(CHECK, &with_b("FAIL"), &with_b("SKIP"))
         .finds(&["test_weakened"])
-        .mentions("1, against 2");
+        .mentions("skips 1 test");
 }
 
 #[test]

@@ -1,0 +1,113 @@
+//! Jest, Vitest and Mocha: their consoles, and the JSON report that all three are asked for.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::tally::{Case, Format, Reader, Status, Tally, groups, patterns, sum_before};
+
+patterns! {
+    SUMMARY = r"^\s*(?:Tests:?\s+[0-9]+ [a-z]|[0-9]+ (?:passing \(|failing$))";
+    JEST_FILE = r"^\s*FAIL\s+(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$";
+    JEST_FAILED = r"^  ● (\S.*)$";
+    VITEST_FAILED = r"^\s*FAIL\s+(?:(.+ > .+)|(.+) \[ .+ \])$";
+    MOCHA_FAILED = r"^  [0-9]+\) (.*)$";
+}
+
+#[derive(Default)]
+pub struct JavaScript {
+    tally: Tally,
+    jest_file: String,
+    /// Mocha spreads a failed test's name over several lines, after its summary.
+    mocha_title: Option<String>,
+}
+
+impl Reader for JavaScript {
+    fn read(&mut self, line: &str) {
+        if SUMMARY.is_match(line) {
+            let passed = sum_before(line, &["passed", "passing"]);
+            self.tally.count(passed, sum_before(line, &["failed", "failing"]));
+            self.mocha_title = line.ends_with("failing").then(String::new);
+        } else if let Some([file]) = groups(&JEST_FILE, line) {
+            self.jest_file = file.to_owned();
+        } else if let Some([name]) = groups(&JEST_FAILED, line) {
+            match name {
+                "Console" => {}
+                "Test suite failed to run" => self.tally.add(&self.jest_file, Status::Unloaded, ""),
+                _ => self.tally.add(&name.replace(" › ", " > "), Status::Failed, ""),
+            }
+        } else if let Some([name, file]) = groups(&VITEST_FAILED, line) {
+            let status = if name.is_empty() { Status::Unloaded } else { Status::Failed };
+            self.tally.add(&format!("{name}{file}"), status, "");
+        } else if let Some(title) = &mut self.mocha_title {
+            match groups(&MOCHA_FAILED, line) {
+                Some([start]) => *title = start.to_owned(),
+                None if !title.is_empty() && title.len() < 500 => {
+                    title.extend([" > ", line.trim()])
+                }
+                None => {}
+            }
+            if let Some(name) = title.strip_suffix(':') {
+                self.tally.add(name, Status::Failed, "");
+                title.clear();
+            }
+        }
+    }
+
+    fn finish(self: Box<Self>) -> Tally {
+        Tally { format: Some(Format::Jest), ..self.tally.checked() }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    test_results: Vec<File>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct File {
+    name: String,
+    status: Option<String>,
+    message: Option<String>,
+    assertion_results: Vec<Test>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Test {
+    ancestor_titles: Vec<String>,
+    title: String,
+    status: String,
+    failure_messages: Option<Vec<String>>,
+}
+
+/// Files are named from `root`.
+pub fn read_report(json: &str, root: &Path) -> Option<Vec<Case>> {
+    let mut cases = Vec::new();
+    for file in serde_json::from_str::<Report>(json).ok()?.test_results {
+        let path = Path::new(&file.name);
+        let path = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
+        let has_failed_test = file.assertion_results.iter().any(|test| test.status == "failed");
+        if file.status.as_deref() == Some("failed") && !has_failed_test {
+            let message = file.message.unwrap_or_default();
+            let message =
+                console::strip_ansi_codes(&message).replace("● Test suite failed to run", "");
+            cases.push(Case::new(&path, Status::Unloaded, &message));
+        }
+        for test in &file.assertion_results {
+            let titles = test.ancestor_titles.iter().chain([&test.title]).map(String::as_str);
+            let parts = [&*path].into_iter().chain(titles).filter(|part| !part.is_empty());
+            let status = match test.status.as_str() {
+                "passed" => Status::Passed,
+                "failed" => Status::Failed,
+                _ => Status::Skipped,
+            };
+            let messages = test.failure_messages.as_deref().unwrap_or_default().join("\n");
+            let name = Vec::from_iter(parts).join(" > ");
+            cases.push(Case::new(&name, status, &console::strip_ansi_codes(&messages)));
+        }
+    }
+    Some(cases)
+}

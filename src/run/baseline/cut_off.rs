@@ -1,0 +1,130 @@
+//! Tests that fail or skip on the base commit only because of the sandbox. Taken for old failures,
+//! they would let a change break what they cover.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use crate::contract::{Code, Finding};
+use crate::isolation::{Grant, Need, Purpose, Refusals};
+use crate::judge::baseline::is_accepted;
+use crate::judge::checks::{Check, Outcome};
+use crate::run::{Ground, Live, Side};
+use crate::scan::{Files, words};
+use crate::sys::text;
+
+const MAX_NAMED: usize = 5;
+
+/// A skip for such a reason happens outside the sandbox as well.
+static OF_THE_PLATFORM: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)windows|mac ?os|darwin|linux|python|version|import|install|todo|slow|expected")
+        .expect("a valid pattern")
+});
+
+#[derive(Default)]
+pub struct CutOff {
+    pub finding: Option<Finding>,
+    pub needs: Vec<Need>,
+}
+
+/// `seen` has watched all of the check's output.
+pub fn find<W>(
+    run: &Live<'_>,
+    ground: &Ground,
+    command: &str,
+    check: &Check,
+    seen: &Refusals<W>,
+) -> Result<CutOff> {
+    let (contract, isolation, tests) =
+        (&ground.contract, &ground.isolation, &check.execution.tests);
+    let (site, base) = (ground.site(Side::Proving), contract.base());
+    let has_failed = check.outcome != Outcome::Passed || !tests.failed.is_empty();
+    let mut own = isolation.watch(std::io::sink());
+    let (mut culprits, mut is_explained) = (Vec::new(), false);
+    for (name, output) in &tests.listing.failures {
+        if is_accepted(contract, name) {
+            is_explained |= isolation.watch(std::io::sink()).read_test(output);
+        } else if own.read_test(output) {
+            culprits.push(name);
+        }
+    }
+
+    let mut skipped = Vec::from_iter(&tests.listing.skipped);
+    skipped
+        .retain(|(name, reason)| !is_accepted(contract, name) && !OF_THE_PLATFORM.is_match(reason));
+    if !skipped.is_empty() {
+        let withheld = isolation.withheld_and_mentioned(&site, base, command);
+        let files = (!withheld.is_empty()).then(|| run.files_at(base)).transpose()?;
+        let mut asked_in: HashMap<String, String> = HashMap::new();
+        for (name, reason) in skipped {
+            // A test often skips on a variable that its reason does not name.
+            let file = files.as_ref().and_then(|files| Some((files, file_of(name, files)?)));
+            let variables = file.map_or("", |(files, file)| {
+                asked_in.entry(file).or_insert_with_key(|file| named_in(file, files, &withheld))
+            });
+            if own.read_skip(reason) | own.read_test(variables) {
+                culprits.push(name);
+            }
+        }
+    }
+    if culprits.is_empty() && !has_failed {
+        return Ok(CutOff::default());
+    }
+
+    let jail = ground.jail(Side::Proving, Purpose::Check)?;
+    let mut needs = isolation.needs(&site, &jail, base, command, &own);
+    needs.retain(|need| has_failed || need.is_shown || matches!(need.grant, Grant::Port(_)));
+    let mut is_cut_off = !culprits.is_empty() && needs.iter().any(Need::is_strong);
+    let unaccepted =
+        Vec::from_iter(tests.failed.keys().filter(|name| !is_accepted(contract, name)));
+    if !is_cut_off
+        && has_failed
+        && !is_explained
+        && (tests.failed.is_empty() || !unaccepted.is_empty())
+    {
+        // The refusal may be outside any test's own error. A passing test may well log that it is offline.
+        needs = isolation.needs(&site, &jail, base, command, seen);
+        is_cut_off = needs.iter().any(|need| need.is_strong() && need.grant != Grant::Network);
+        culprits = unaccepted;
+    }
+    let finding = is_cut_off.then(|| finding(check, &culprits));
+    Ok(CutOff { finding, needs })
+}
+
+fn finding(check: &Check, culprits: &[&String]) -> Finding {
+    let command = &check.execution.command;
+    let named = Vec::from_iter(culprits.iter().take(MAX_NAMED).map(|name| name.as_str()));
+    let more = if culprits.len() > MAX_NAMED { ", …" } else { "" };
+    let message = match named.first() {
+        None => format!("`{command}` fails on the base commit, where the sandbox cuts it off."),
+        Some(first) => format!(
+            "`{command}` has {} that the sandbox cuts off: {}{more}. Grant what is withheld. Or accept each test or \
+             file as unchecked, with `--unchecked {}` or `unchecked = […]` in .selfdex.toml.",
+            text::count(culprits.len(), "test"),
+            named.join(", "),
+            text::shell_word(first),
+        ),
+    };
+    Finding::new(Code::BaselineFailed, message).with_detail(&check.execution.tail)
+}
+
+/// The file that a test's name starts with, or the Python module that it holds.
+fn file_of(test: &str, files: &Files) -> Option<String> {
+    let start = test.split([':', ' ']).next()?.to_owned();
+    let dotted = test.split(['(', ')']).nth(1).unwrap_or_default();
+    let modules =
+        dotted.match_indices('.').map(|(at, _)| format!("{}.py", dotted[..at].replace('.', "/")));
+    [start].into_iter().chain(modules).find_map(|end| {
+        let is_it = |path: &&str| {
+            path.strip_suffix(&end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        };
+        files.paths().find(is_it).map(str::to_owned)
+    })
+}
+
+fn named_in(file: &str, files: &Files, variables: &BTreeSet<String>) -> String {
+    let text = files.text(file).unwrap_or_default();
+    Vec::from_iter(words::of(&text).filter(|word| variables.contains(*word))).join(" ")
+}

@@ -1,0 +1,163 @@
+//! The checks on the base commit: whether a run can go on from them, and what a change is compared with.
+
+mod cut_off;
+mod reference;
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::event::Baseline;
+use super::{Ground, Live, Run, Update, verify};
+use crate::contract::{Code, Finding, Proof, secret};
+use crate::isolation::Need;
+use crate::judge::checks::{Check, Outcome};
+use crate::judge::{baseline, steps};
+use crate::scan::{Class, Files, Target};
+use crate::sys::ObjectId;
+pub use reference::Reference;
+
+pub fn check(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
+    let contract = &ground.contract;
+    for command in &contract.checks {
+        let shown = secret::mask_command(command);
+        if run.part.is_some() && run.set_aside().contains(&shown) {
+            continue;
+        }
+        let mut seen = ground.isolation.watch(run.log()?);
+        let (check, unrun_step) = check_once(run, ground, command, &mut seen)?;
+        run.tell(Update::Result(format!("{shown}: {}", check.verdict())));
+        let is_accepted = contract.unchecked.contains(&shown);
+        if check.outcome != Outcome::Passed
+            && (contract.optional_checks.contains(command) || is_accepted && !is_the_task(ground))
+        {
+            run.tell(Update::Result(
+                "that check is set aside, and the gate will say so".to_owned(),
+            ));
+            baseline.set_aside.push(shown);
+            continue;
+        }
+        if !is_accepted {
+            let cut_off = cut_off::find(run, ground, command, &check, &seen)?;
+            let objection = || baseline::objection(contract, &check, unrun_step.as_deref());
+            let finding = cut_off
+                .finding
+                .or_else(|| objection().filter(|_| !awaits_slices(run, ground, command, &check)));
+            match finding {
+                Some(finding) => baseline.stop_for(finding, &cut_off.needs),
+                None => (cut_off.needs.iter().filter(|need| need.is_shown))
+                    .for_each(|need| run.tell(Update::Result(need.to_string()))),
+            }
+        }
+        baseline.checks.push(check);
+        if !baseline.findings.is_empty() {
+            return Ok(());
+        }
+    }
+    baseline.findings.extend(finds_no_test(run, ground, &baseline.checks)?);
+    ground.keep_builds()?;
+    Reference::save(run, ground, &baseline.checks)
+}
+
+/// Also returns the step of the command that an old failure hides.
+fn check_once(
+    run: &Live<'_>,
+    ground: &Ground,
+    command: &str,
+    log: &mut dyn Write,
+) -> Result<(Check, Option<String>)> {
+    let base = ground.contract.base();
+    let mut check =
+        verify::check_twice_if_failed(run, ground, base, command, Check::at_baseline, log)?;
+    if !ground.proving.edited()?.is_empty() {
+        ground.check_out(base)?;
+    }
+    let unrun_step = match check.outcome {
+        Outcome::KnownFailures => steps::hidden_by_a_failure(command, &run.files_at(base)?),
+        _ => None,
+    };
+    if unrun_step.is_some() {
+        check.outcome = Outcome::Failed;
+    }
+    Ok((check, unrun_step))
+}
+
+fn is_the_task(ground: &Ground) -> bool {
+    ground.contract.proof == Proof::RedGreen && !ground.contract.proof_is_inferred
+}
+
+/// A check may well need what the slices are about to write, or be one of those files.
+fn awaits_slices(run: &Live<'_>, ground: &Ground, command: &str, check: &Check) -> bool {
+    let is_unwritten = shlex::split(command).unwrap_or_default().iter().any(|word| {
+        word.contains('/')
+            && ground.contract.write.contains(Path::new(word.trim_start_matches("./")))
+    });
+    (run.part.is_some() || ground.contract.is_sliced())
+        && (check.outcome != Outcome::CouldNotRun || is_unwritten)
+}
+
+/// In a project that has no test yet, a runner that finds none still shows that the code builds.
+fn finds_no_test(run: &Live<'_>, ground: &Ground, checks: &[Check]) -> Result<Option<Finding>> {
+    let contract = &ground.contract;
+    let is_empty = |check: &&Check| {
+        let tests = &check.execution.tests;
+        tests.ran == Some(0)
+            && tests.failed.is_empty()
+            && tests.listing.skipped.is_empty()
+            && !contract.unchecked.contains(&check.execution.command)
+    };
+    let Some(empty) = checks.iter().find(is_empty) else { return Ok(None) };
+    let is_test =
+        |path: &str| Class::of(Path::new(path)) == Class::Test && !path.ends_with("__init__.py");
+    if checks.iter().any(|check| check.execution.tests.any_passed())
+        || contract.proof == Proof::Mutation
+        || run.part.is_some()
+        || contract.is_sliced()
+    {
+        return Ok(None);
+    }
+    Ok(run.files_at(contract.base())?.paths().find(|path| is_test(path)).map(|test| {
+        let message = format!(
+            "`{}` finds no test on the base commit, although the project has some, such as {test}. Plan again with a `--check` that runs them.",
+            empty.execution.command
+        );
+        Finding::new(Code::BaselineFailed, message)
+    }))
+}
+
+impl Baseline {
+    /// Stops the run, and names the grants that may let a new one go on.
+    pub(super) fn stop_for(&mut self, mut finding: Finding, needs: &[Need]) {
+        finding.message.extend(needs.iter().map(|need| format!(" {need}")));
+        self.findings.push(finding);
+        self.wanted_flags =
+            needs.iter().filter(|need| need.is_strong()).map(|need| need.grant.flag()).collect();
+    }
+}
+
+impl Run {
+    pub(super) fn set_aside(&self) -> &[String] {
+        self.whole().state.baseline.as_ref().map_or(&[], |baseline| &baseline.set_aside)
+    }
+
+    /// All that a verification leaves unchecked, for the person at the gate.
+    pub(super) fn not_run(&self) -> Vec<String> {
+        let (contract, set_aside) = (&self.filed.contract, self.set_aside());
+        let accepted = contract.unchecked.iter().filter(|name| !set_aside.contains(name));
+        (set_aside.iter().map(|command| format!("{command} (it does not pass on the base commit)")))
+            .chain(accepted.map(|name| format!("{name} (accepted as unchecked)")))
+            .chain(contract.left_to_ci.iter().cloned())
+            .collect()
+    }
+
+    pub(super) fn files_at(&self, tree: &ObjectId) -> Result<Files> {
+        let target = Target {
+            dir: self.filed.project_dir.clone(),
+            repo: Some(self.objects()),
+            subdir: self.subdir().to_owned(),
+            base: None,
+        };
+        Files::at_tree(&target, tree)
+    }
+}

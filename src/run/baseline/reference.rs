@@ -1,0 +1,69 @@
+//! The baseline's results in full. Its lists of tests are too long for the journal, so they have a
+//! file of their own, which running the checks again can replace.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::contract::secret;
+use crate::judge::Listing;
+use crate::judge::checks::Check;
+use crate::run::{Ground, Live, Update, setup};
+use crate::sys::{ObjectId, fs};
+
+/// The checks that a change has to pass.
+pub struct Reference {
+    pub commands: Vec<String>,
+    /// How each went on the base commit. A slice has none, since no failure of its checks is excused.
+    pub checks: Vec<Check>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    base: ObjectId,
+    checks: Vec<(Check, Listing)>,
+}
+
+impl Reference {
+    pub fn load(run: &Live<'_>, ground: &Ground) -> Result<Self> {
+        let (mut commands, base) = (ground.contract.checks.clone(), ground.contract.base());
+        commands.retain(|command| !run.set_aside().contains(&secret::mask_command(command)));
+        if run.part.is_some() || commands.is_empty() {
+            return Ok(Self { commands, checks: Vec::new() });
+        }
+        let stored =
+            std::fs::read(file(run)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        if let Some(Stored { checks, .. }) = stored
+            .filter(|stored: &Stored| stored.base == *base && stored.checks.len() == commands.len())
+        {
+            let with_listing = |(mut check, listing): (Check, Listing)| {
+                check.execution.tests.listing = listing;
+                check
+            };
+            return Ok(Self { commands, checks: checks.into_iter().map(with_listing).collect() });
+        }
+
+        run.tell(Update::Result(
+            "the baseline has no list of tests, so it is taken again".to_owned(),
+        ));
+        setup::require_success(run, &ground.stage(run, base)?)?;
+        let check =
+            |command: &String| Ok(super::check_once(run, ground, command, &mut run.log()?)?.0);
+        let checks = commands.iter().map(check).collect::<Result<Vec<Check>>>()?;
+        Self::save(run, ground, &checks)?;
+        Ok(Self { commands, checks })
+    }
+
+    pub(super) fn save(run: &Live<'_>, ground: &Ground, checks: &[Check]) -> Result<()> {
+        let checks =
+            checks.iter().map(|check| (check.clone(), check.execution.tests.listing.clone()));
+        let stored = Stored { base: ground.contract.base().clone(), checks: checks.collect() };
+        fs::replace(&file(run), serde_json::to_vec(&stored)?)
+    }
+}
+
+/// It goes when the run's trees do.
+fn file(run: &Live<'_>) -> PathBuf {
+    run.worktrees().join("baseline.json")
+}

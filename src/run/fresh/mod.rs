@@ -1,0 +1,253 @@
+//! Making the verification tree what a fresh clone would be after setup.
+//!
+//! Setup is slow, so its products are used again, for as long as no file that it read has changed
+//! and no check has touched them. All else that checks wrote, in the tree or the caches, is removed.
+
+mod inputs;
+mod inventory;
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::setup::{self, Outcome};
+use super::{Ground, Live, Side, Update};
+use crate::isolation::{Purpose, is_build_cache, is_download};
+use crate::judge::Execution;
+use crate::sys::{ObjectId, fs};
+pub use inputs::watch_reads;
+use inputs::{Inputs, is_manifest};
+use inventory::Inventory;
+
+/// Maven and Gradle download their test runners only by running tests. Their checks build anew.
+static ONLY_DOWNLOADS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\b(mvnw?|gradlew?)\s[^&;]*\btest(Classes)?\)?$").expect("a valid pattern")
+});
+/// These fetch a package's build tools each time, and cannot take them from a cache.
+static BUILDS_ONLINE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\b(pip3?|poetry|pdm|pipenv) (install|sync)").expect("a valid pattern")
+});
+
+/// What one setup read and left.
+#[derive(Serialize, Deserialize)]
+struct Install {
+    tree: ObjectId,
+    inputs: Inputs,
+    files: Inventory,
+    caches: Inventory,
+}
+
+/// It is kept with the caches, out of any sandbox's reach, and passes with them to a later run.
+#[derive(Serialize, Deserialize)]
+struct Installed {
+    run: String,
+    /// False for a slice that starts from other slices' work.
+    is_users_code: bool,
+    base: Install,
+    current: Current,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Current {
+    Base,
+    Change(Install),
+    /// Setup failed, or was interrupted.
+    Nothing,
+}
+
+impl Ground {
+    /// Makes the verification tree hold `tree`, what setup makes of it, and nothing else. Returns
+    /// the commands of setup if they had to run on `tree`, of which the last may have failed.
+    pub fn stage(&self, run: &Live<'_>, tree: &ObjectId) -> Result<Vec<Execution>> {
+        let installed = self.load().filter(|installed| installed.run == run.name());
+        let current = installed.as_ref().and_then(|installed| match &installed.current {
+            _ if !fs::is_real_dir(&self.proving.git_dir()) => None,
+            Current::Base => Some(&installed.base),
+            Current::Change(install) => Some(install),
+            Current::Nothing => None,
+        });
+        if current.map_or(Ok(false), |install| self.reuse(install, tree))? {
+            return Ok(Vec::new());
+        }
+        if let Some(installed) = installed
+            && !self.serves(&installed.base, tree)?
+            && self.sweep_caches(&installed.base)?
+        {
+            return self.install_change(run, installed, tree);
+        }
+
+        run.tell(Update::Result(
+            "the tree for checks is not as setup left it, so it is set up again".to_owned(),
+        ));
+        if let Ok(origin) = run.origin(run.center) {
+            self.proving.store.import_files(&origin, run.whole().base()?)?;
+        }
+        self.create(Side::Proving, self.contract.base())?;
+        setup::require_success(run, &self.install_base(run, false)?.executions)?;
+        match self.load() {
+            Some(installed) if !self.serves(&installed.base, tree)? => {
+                self.install_change(run, installed, tree)
+            }
+            _ => self.check_out(tree).map(|()| Vec::new()),
+        }
+    }
+
+    /// Runs setup in a verification tree that has just been created at the base commit.
+    pub(super) fn install_base(&self, run: &Live<'_>, needs_the_user: bool) -> Result<Outcome> {
+        match self.load().filter(|earlier| earlier.is_users_code || earlier.run == run.name()) {
+            Some(mut earlier) if self.sweep_caches(&earlier.base)? => {
+                earlier.current = Current::Nothing;
+                self.save(&earlier)?;
+            }
+            _ => {
+                fs::remove(&self.record())?;
+                fs::remove(&self.site(Side::Proving).cache)?;
+            }
+        }
+        let outcome = setup::set_up(run, self, Side::Proving, needs_the_user)?;
+        let base = self.contract.base();
+        self.save(&Installed {
+            run: run.name(),
+            is_users_code: base == run.whole().base()?,
+            base: self.take_stock(&outcome.commit)?,
+            current: if setup::failure(&outcome.executions).is_some() {
+                Current::Nothing
+            } else {
+                Current::Base
+            },
+        })?;
+        if outcome.commit != *base {
+            self.check_out(base)?;
+        }
+        Ok(outcome)
+    }
+
+    /// After the baseline. What the user's own code has built saves every later build that time.
+    pub(super) fn keep_builds(&self) -> Result<()> {
+        let mut folders = self.caches()?;
+        folders.retain(|folder| is_build_cache(folder));
+        if let Some(mut installed) = self.load().filter(|_| !folders.is_empty()) {
+            installed.base.caches.add(&self.site(Side::Proving).cache, &folders);
+            self.save(&installed)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_nothing_to_set_up(&self) -> bool {
+        let contract = &self.contract;
+        contract.setup.is_empty() && contract.include.is_empty() && contract.grants.read.is_empty()
+    }
+
+    /// A build may run an agent's code, so it has the network only where it cannot do without, and
+    /// never together with something of the user's.
+    pub(super) fn purpose_of_setup(&self, changes_dependencies: bool) -> Purpose {
+        let (contract, grants) = (&self.contract, &self.contract.grants);
+        let has_secrets =
+            !(grants.pass_env.is_empty() && grants.read.is_empty() && contract.include.is_empty());
+        let builds_online = contract
+            .setup
+            .iter()
+            .any(|command| BUILDS_ONLINE.is_match(command) && !command.contains("uv pip"));
+        if contract.network || changes_dependencies || (builds_online && !has_secrets) {
+            Purpose::Setup
+        } else {
+            Purpose::Rebuild
+        }
+    }
+
+    fn install_change(
+        &self,
+        run: &Live<'_>,
+        mut installed: Installed,
+        tree: &ObjectId,
+    ) -> Result<Vec<Execution>> {
+        installed.current = Current::Nothing;
+        self.save(&installed)?;
+        let (site, edits) =
+            (self.site(Side::Proving), self.proving.edits(&installed.base.tree, tree)?);
+        site.tree.remove()?;
+        self.check_out(tree)?;
+        self.isolation.add_from_checkout(&site, &self.contract.include)?;
+        let purpose = self.purpose_of_setup(edits.iter().any(|edit| is_manifest(&edit.path)));
+        let executions = setup::confined(run, self, Side::Proving, purpose, &mut run.log()?)?;
+        if setup::failure(&executions).is_none() {
+            installed.current = Current::Change(self.take_stock(tree)?);
+            self.save(&installed)?;
+        }
+        Ok(executions)
+    }
+
+    /// Notes what setup did, and takes back its edits to tracked files.
+    fn take_stock(&self, tree: &ObjectId) -> Result<Install> {
+        let mut install = Install {
+            tree: tree.clone(),
+            inputs: Inputs::default(),
+            files: Inventory::default(),
+            caches: Inventory::default(),
+        };
+        install.caches.add(&self.site(Side::Proving).cache, &self.caches()?);
+        if self.has_nothing_to_set_up() {
+            return Ok(install);
+        }
+        let only_downloads =
+            self.contract.setup.iter().all(|command| ONLY_DOWNLOADS.is_match(command));
+        if !only_downloads {
+            install.inputs = Inputs::read_in(&self.proving)?;
+        }
+        self.proving.refresh()?;
+        self.proving.check_out(tree)?;
+        let mut left = self.proving.untracked()?;
+        left.retain(|path| {
+            !(only_downloads
+                && ["target", "build", ".gradle"].iter().any(|name| path.ends_with(name)))
+        });
+        install.files.add(&self.proving.top, &left);
+        Ok(install)
+    }
+
+    /// Whether setup would make the same of `tree` as it did for this install.
+    fn serves(&self, install: &Install, tree: &ObjectId) -> Result<bool> {
+        Ok(self.contract.setup.is_empty()
+            || !self
+                .proving
+                .edits(&install.tree, tree)?
+                .iter()
+                .any(|edit| install.inputs.include(edit)))
+    }
+
+    fn reuse(&self, install: &Install, tree: &ObjectId) -> Result<bool> {
+        if !self.serves(install, tree)? {
+            return Ok(false);
+        }
+        self.check_out(tree)?;
+        let untracked = self.proving.untracked()?;
+        Ok(install.files.sweep(&self.proving.top, &untracked, |_| true)?
+            && self.sweep_caches(install)?)
+    }
+
+    /// False if a download is damaged. A tool makes any other file in its cache again.
+    fn sweep_caches(&self, install: &Install) -> Result<bool> {
+        install.caches.sweep(&self.site(Side::Proving).cache, &self.caches()?, is_download)
+    }
+
+    fn caches(&self) -> Result<Vec<PathBuf>> {
+        let entries = fs::list(&self.site(Side::Proving).cache)?;
+        Ok(entries.iter().filter_map(|entry| Some(entry.file_name()?.into())).collect())
+    }
+
+    fn record(&self) -> PathBuf {
+        self.cache.join("installed")
+    }
+
+    /// A record that cannot be read only costs a setup.
+    fn load(&self) -> Option<Installed> {
+        postcard::from_bytes(&std::fs::read(self.record()).ok()?).ok()
+    }
+
+    fn save(&self, installed: &Installed) -> Result<()> {
+        fs::replace(&self.record(), postcard::to_stdvec(installed)?)
+    }
+}

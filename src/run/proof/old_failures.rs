@@ -1,0 +1,83 @@
+//! What became of the tests and checks that failed on the base commit.
+
+use anyhow::Result;
+
+use super::split::Split;
+use super::trial::Trial;
+use crate::contract::{Code, Finding};
+use crate::judge::checks::{Check, Outcome};
+use crate::judge::{Notice, NoticeCode, is_named_in, title};
+use crate::run::Update;
+
+/// A test that failed and passes now, or a whole check that names no tests.
+pub struct Turned {
+    pub index: usize,
+    pub test: Option<String>,
+    /// Whether it passes with the base commit's test files too.
+    pub is_fixed: bool,
+}
+
+impl Turned {
+    pub fn passes_in(&self, check: &Check) -> bool {
+        self.test.as_ref().map_or(check.outcome == Outcome::Passed, |test| check.has_passed(test))
+    }
+
+    pub fn name<'a>(&'a self, trial: &'a Trial<'_>) -> &'a str {
+        self.test.as_ref().unwrap_or(&trial.seen.checks[self.index].execution.command)
+    }
+
+    /// Whether the change edits this very test or its data, and does not just add something beside it.
+    pub fn was_corrected(&self, split: &Split) -> bool {
+        !self.is_fixed && split.edits_test(self.test.as_deref().map(title))
+    }
+
+    pub fn notice(&self, trial: &Trial<'_>) -> Option<Notice> {
+        let message = format!(
+            "`{}` failed on the base commit, and still fails with the test files as they were. It passes only because they changed.",
+            self.name(trial)
+        );
+        (!self.is_fixed).then(|| Notice::new(NoticeCode::TestCorrected, message))
+    }
+}
+
+pub fn turned(trial: &Trial<'_>, split: &Split) -> Result<Vec<Turned>> {
+    let mut all = Vec::new();
+    for (index, (before, after)) in
+        trial.reference.checks.iter().zip(&trial.seen.checks).enumerate()
+    {
+        let failed = before.execution.tests.failed.keys();
+        let mut tests = Vec::from_iter(failed.cloned().map(Some));
+        if tests.is_empty() && before.outcome == Outcome::Failed {
+            tests.push(None);
+        }
+        let mut turned =
+            Vec::from_iter(tests.into_iter().map(|test| Turned { index, test, is_fixed: true }));
+        turned.retain(|turned| before.outcome != Outcome::Flaky && turned.passes_in(after));
+        if split.has_tests && !turned.is_empty() {
+            trial
+                .run
+                .tell(Update::Doing("running the base commit's tests on the new code".to_owned()));
+            let check = trial.check(&split.with_old_tests(&trial.seen.tree), index)?;
+            turned.iter_mut().for_each(|turned| turned.is_fixed = turned.passes_in(&check));
+        }
+        all.extend(turned);
+    }
+    Ok(all)
+}
+
+/// Whatever the proof, a failing test that the task names has to pass.
+pub fn unmet(trial: &Trial<'_>, split: &Split, turned: &[Turned]) -> Option<Finding> {
+    let task = &trial.ground.contract.task.instructions;
+    let failed =
+        trial.reference.checks.iter().flat_map(|check| check.execution.tests.failed.keys());
+    let why = failed.filter(|test| is_named_in(test, task)).find_map(|test| {
+        match turned.iter().find(|turned| turned.test.as_ref() == Some(test)) {
+            None => Some(format!("The task names `{test}`, which still does not pass.")),
+            Some(turned) if turned.is_fixed || turned.was_corrected(split) => None,
+            Some(_) => Some(format!(
+                "The task names `{test}`, which passes only because of other test files that were added or changed. Fix the code that it tests."
+            )),
+        }
+    })?;
+    Some(Finding::new(Code::ProofFailed, why))
+}

@@ -1,0 +1,118 @@
+//! A change, parted into its tests, with what they need, and the rest.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::trial::Setting;
+use crate::contract::Zone;
+use crate::judge::{Diff, holds_tests, title};
+use crate::scan::Class;
+use crate::scan::syntax::suite::Suite;
+use crate::scan::syntax::{self, Language};
+use crate::sys::ObjectId;
+
+#[derive(Default)]
+pub struct Split {
+    code: Vec<PathBuf>,
+    tests: Vec<PathBuf>,
+    /// Rust keeps unit tests in the file that they test: the old code, with the new tests.
+    new_tests_spliced: Vec<(PathBuf, String)>,
+    /// The new code, with the old tests.
+    old_tests_spliced: Vec<(PathBuf, String)>,
+    /// Each changed file that has tests, as it was and as it is.
+    texts: Vec<(PathBuf, Option<String>, String)>,
+    /// A new Rust file with tests of its own, which no old code declares.
+    pub new_module: Option<String>,
+    pub has_tests: bool,
+}
+
+impl Split {
+    pub fn of(diff: &Diff) -> Result<Self> {
+        let mut split = Self::default();
+        for change in &diff.changes {
+            let paths = change.touched().map(|file| file.repo_path.clone());
+            if paths.clone().all(|path| Zone::of(&path).contains(&Zone::Dependencies)) {
+                continue;
+            }
+            let is_test = paths.clone().all(|path| holds_tests(&path));
+            let is_rust = change.new.as_ref().is_some_and(|new| {
+                new.is_file() && new.path.extension().is_some_and(|end| end == "rs")
+            });
+            if !is_test && !is_rust {
+                split.code.extend(paths);
+                continue;
+            }
+            let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
+            let after =
+                change.new.as_ref().map(|new| diff.text_of(new)).transpose()?.unwrap_or_default();
+            let path = paths.clone().last().unwrap_or_default();
+            let has_tests = match (&change.old, &before) {
+                _ if is_test => {
+                    split.tests.extend(paths);
+                    true
+                }
+                (Some(old), Some(before)) => {
+                    split.code.extend(paths);
+                    let spliced = syntax::with_tests_of(before, &after).filter(|_| old.is_file());
+                    split.old_tests_spliced.extend(
+                        syntax::with_tests_of(&after, before).map(|text| (path.clone(), text)),
+                    );
+                    spliced
+                        .map(|text| split.new_tests_spliced.push((old.repo_path.clone(), text)))
+                        .is_some()
+                }
+                _ => {
+                    let has_tests = Suite::parse(Language::Rust, &after, false)
+                        .is_some_and(|suite| suite.tests().next().is_some());
+                    split.new_module =
+                        has_tests.then(|| change.summary.path.clone()).or(split.new_module);
+                    // It stays, for a `#[cfg(test)] mod` that names it. Nothing else of the old code can.
+                    split.code.extend(paths.filter(|path| !has_tests || path.ends_with("mod.rs")));
+                    has_tests
+                }
+            };
+            if has_tests {
+                split.has_tests = true;
+                split.texts.push((path, before, after));
+            }
+        }
+        Ok(split)
+    }
+
+    pub fn with_old_code<'a>(&'a self, tree: &'a ObjectId) -> Setting<'a> {
+        Setting { tree, restored: &self.code, written: borrowed(&self.new_tests_spliced) }
+    }
+
+    pub fn with_old_tests<'a>(&'a self, tree: &'a ObjectId) -> Setting<'a> {
+        Setting { tree, restored: &self.tests, written: borrowed(&self.old_tests_spliced) }
+    }
+
+    /// Whether it edits test data, or a file that had a test of this title. `None` is any test.
+    pub fn edits_test(&self, title: Option<&str>) -> bool {
+        self.texts.iter().any(|(path, before, _)| {
+            before.as_ref().is_some_and(|before| {
+                Class::of(path) == Class::Fixture
+                    || title.is_none_or(|title| before.contains(title) || path.ends_with(title))
+            })
+        })
+    }
+
+    /// Whether a test of this name could come from one of the changed files.
+    pub fn may_hold(&self, test: &str) -> bool {
+        self.texts.iter().any(|(path, _, after)| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            Class::of(path) == Class::Fixture
+                || test.contains(&*name)
+                || after.contains(title(test))
+        })
+    }
+
+    pub fn test_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.texts.iter().map(|(path, ..)| path)
+    }
+}
+
+fn borrowed(files: &[(PathBuf, String)]) -> Vec<(&PathBuf, &str)> {
+    files.iter().map(|(path, text)| (path, text.as_str())).collect()
+}
