@@ -23,6 +23,8 @@ mod target;
 pub mod toolchain;
 mod uncommitted;
 pub mod words;
+mod workflow;
+mod yaml;
 
 pub use cache::Cache;
 pub use class::{Class, is_aside, looks_generated};

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use globset::{GlobBuilder, GlobSetBuilder};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::yaml::Yaml;
 use super::{Files, path};
 
 #[derive(Debug, Default, Deserialize)]
@@ -15,7 +17,15 @@ pub struct Package {
     pub scripts: BTreeMap<String, String>,
     dependencies: BTreeMap<String, IgnoredAny>,
     dev_dependencies: BTreeMap<String, IgnoredAny>,
-    workspaces: Option<IgnoredAny>,
+    workspaces: Option<Workspaces>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+enum Workspaces {
+    List(Vec<String>),
+    Table { packages: Vec<String> },
+    Other(IgnoredAny),
 }
 
 impl Package {
@@ -28,6 +38,40 @@ impl Package {
         !self.dependencies.is_empty()
             || !self.dev_dependencies.is_empty()
             || self.workspaces.is_some()
+    }
+
+    pub fn dependencies(&self) -> impl Iterator<Item = &str> {
+        self.dependencies.keys().chain(self.dev_dependencies.keys()).map(String::as_str)
+    }
+
+    /// The folders of the packages in the workspace whose top is `dir`.
+    pub fn members<'a>(files: &'a Files, dir: &str) -> Vec<&'a str> {
+        let pnpm = files.text(&path::join(dir, "pnpm-workspace.yaml"));
+        let patterns = match pnpm.and_then(|text| Yaml::parse(&text)) {
+            Some(yaml) => yaml.get("packages").texts().into_iter().map(Into::into).collect(),
+            None => match Self::read(files, dir).and_then(|package| package.workspaces) {
+                Some(Workspaces::List(packages) | Workspaces::Table { packages }) => packages,
+                _ => return Vec::new(),
+            },
+        };
+        let (mut included, mut excluded) = (GlobSetBuilder::new(), GlobSetBuilder::new());
+        for pattern in &patterns {
+            let set = if pattern.starts_with('!') { &mut excluded } else { &mut included };
+            let pattern = pattern.trim_start_matches('!').trim_start_matches("./");
+            let manifest = format!("{}/package.json", pattern.trim_end_matches('/'));
+            if let Ok(glob) = GlobBuilder::new(&manifest).literal_separator(true).build() {
+                set.add(glob);
+            }
+        }
+        let (Ok(included), Ok(excluded)) = (included.build(), excluded.build()) else {
+            return Vec::new();
+        };
+        let is_member = |file: &str| included.is_match(file) && !excluded.is_match(file);
+        (files.under(dir).filter(|file| path::name(file) == "package.json"))
+            .filter(|file| path::below(dir, file).is_some_and(is_member))
+            .map(path::parent)
+            .filter(|member| *member != dir)
+            .collect()
     }
 
     /// All that a script runs: itself, its `pre` and `post` hooks, and the scripts that it names.

@@ -1,11 +1,19 @@
 //! The targets of a Makefile or a justfile, read without running either.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 use super::{Files, path};
 
 pub const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 pub const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
+
+/// Variables are filled in this many levels deep, while values and lines stay this short.
+const MAX_NESTING: usize = 3;
+const MAX_VALUE_BYTES: usize = 256;
+const MAX_LINE_BYTES: usize = 2048;
 
 #[derive(Debug, Default)]
 pub struct Recipes {
@@ -15,6 +23,7 @@ pub struct Recipes {
     pub open_ended: bool,
     rules: Vec<Rule>,
     targets: BTreeMap<String, Vec<usize>>,
+    variables: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Default)]
@@ -50,11 +59,19 @@ impl Recipes {
                 ]
                 | ["set", "fallback", ..] => recipes.open_ended = true,
                 ["alias", name, ":=", target] => recipes.add(name, target),
+                [name, "=" | ":=" | "?=", ref value @ ..] => {
+                    recipes.variables.insert(name.into(), value.join(" "));
+                }
                 _ => match line.split_once(':') {
                     Some((head, tail)) if !tail.trim_start_matches(':').starts_with('=') => {
                         recipes.add(head, tail.trim_start_matches(':'));
                     }
-                    _ => {}
+                    _ => {
+                        if let Some((name, value)) = line.split_once('=') {
+                            let name = name.trim_end_matches([' ', ':', '?']);
+                            recipes.variables.insert(name.into(), value.trim().into());
+                        }
+                    }
                 },
             }
         }
@@ -77,6 +94,44 @@ impl Recipes {
 
     pub fn targets(&self) -> impl Iterator<Item = &str> {
         self.targets.keys().map(String::as_str)
+    }
+
+    /// A target's prerequisites, and its own lines as the shell gets them. A variable that has no
+    /// plain value stays as it is written.
+    pub fn recipe(&self, target: &str) -> Option<(Vec<&str>, Vec<String>)> {
+        let rules = self.targets.get(target)?.iter().map(|&at| &self.rules[at]);
+        let prerequisites = rules.clone().flat_map(|rule| &rule.prerequisites).map(String::as_str);
+        let lines = (rules.flat_map(|rule| rule.commands.lines()))
+            .map(|line| line.trim().trim_start_matches(['@', '+']))
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+            .map(|line| match line.strip_prefix('-') {
+                Some(tolerated) => format!("{} || true", self.fill(tolerated)),
+                None => self.fill(line),
+            });
+        Some((prerequisites.collect(), lines.collect()))
+    }
+
+    fn fill(&self, line: &str) -> String {
+        static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\$[({]([A-Za-z0-9_]+)[)}]|\{\{ *([A-Za-z0-9_]+) *\}\}")
+                .expect("the pattern is valid")
+        });
+        let value_of = |found: &Captures<'_>| {
+            let (written, [name]) = found.extract();
+            match self.variables.get(name).filter(|value| value.len() <= MAX_VALUE_BYTES) {
+                Some(value) if written.starts_with('{') => value.trim_matches(['"', '\'']).into(),
+                Some(value) => value.clone(),
+                None if name == "MAKE" => "make".to_owned(),
+                None => format!("${{{name}}}"),
+            }
+        };
+        let mut line = line.to_owned();
+        for _ in 0..MAX_NESTING {
+            if line.len() <= MAX_LINE_BYTES {
+                line = VARIABLE.replace_all(&line, value_of).into_owned();
+            }
+        }
+        line
     }
 
     /// All that a target runs: its commands, its prerequisites', and those of targets it calls.

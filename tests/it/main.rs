@@ -23,6 +23,7 @@ mod memory;
 mod odd_repositories;
 mod packaging;
 mod planning;
+mod real_checks;
 mod review;
 mod root_files;
 mod slices;

@@ -3,36 +3,47 @@
 //! Setup has the network and fetches all that the checks need. Checks have none, and should go on
 //! after a failure, so that one known failure does not hide a new one.
 
+mod call;
 mod cargo;
 mod ci;
 mod go;
 mod jvm;
 mod node;
 mod python;
+mod role;
 mod task_runner;
 #[cfg(test)]
 mod tests;
+mod unfold;
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex::bytes::Regex;
 
 use super::syntax::Language;
-use super::{Class, Files, Target, path};
+use super::{Class, Files, Target, is_aside, path};
 use crate::sys::text::shell_word;
+use call::Call;
+use ci::Ci;
 
 /// Commands for `sh -c`, to be run in the project root.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Toolchain {
     pub setup: Vec<String>,
-    /// Empty when the project has none.
+    /// Builds come before the tests that use them. Empty when the project has none.
     pub checks: Vec<String>,
+    /// Those of `checks` that come from CI and that no test needs: lint, type and format steps, and
+    /// a build. One that does not pass on the base commit can be set aside.
+    pub optional: Vec<String>,
+    /// One line for each CI step that checks something and is not among `checks`.
+    pub not_run: Vec<String>,
     /// The files that the commands were read from.
     pub source: Option<String>,
 }
+
+/// How many folders deep the parts inside a folder are looked for.
+const MAX_PART_DEPTH: usize = 3;
 
 /// The files that make a folder a part of the project.
 pub const MANIFESTS: [(&str, Ecosystem); 10] = [
@@ -69,17 +80,27 @@ pub fn detect_in(target: &Target, files: &Files, focus: &[String]) -> Toolchain 
 }
 
 fn detect_from(root: Folder<'_>, focus: &[String]) -> Toolchain {
-    let focus: Vec<String> = (focus.iter())
-        .map(|entry| root.path(entry.trim_start_matches("./").trim_end_matches('/')))
+    let ci = Ci::read(root.files);
+    let mut focus: Vec<String> = (focus.iter())
+        .map(|entry| path::resolve(root.dir, entry).unwrap_or_else(|| root.path(entry)))
         .collect();
-    let places: BTreeSet<_> = focus.iter().map(|entry| place_of(root.files, entry)).collect();
-    let mut found: Vec<Toolchain> = (places.iter())
-        .flat_map(|&(dir, wanted)| nearest(Folder { dir, ..root }, wanted))
-        .collect();
-    if found.is_empty() {
-        found = nearest(root, None);
+    // A changelog beside the code must not bring in the checks of the whole repository.
+    let is_prose = |entry: &String| {
+        matches!(Class::of(Path::new(entry)), Class::Docs | Class::Changelog)
+            && !root.files.is_folder(entry)
+    };
+    if !focus.iter().all(is_prose) {
+        focus.retain(|entry| !is_prose(entry));
     }
-    Toolchain::merge(found)
+    let places: BTreeSet<Place<'_>> =
+        focus.iter().map(|entry| Place::of(root.files, entry)).collect();
+    let mut parts: Vec<Part<'_>> = places.iter().flat_map(|place| place.parts(root, &ci)).collect();
+    if parts.is_empty() {
+        parts = Place { dir: root.dir, wanted: None, is_whole: focus.is_empty() }.parts(root, &ci);
+    }
+    let mut toolchain = Toolchain::merge(&parts);
+    ci.complete(root, &parts, &mut toolchain);
+    toolchain
 }
 
 /// The lockfile that has to change with a manifest.
@@ -118,63 +139,175 @@ impl Ecosystem {
     }
 
     /// `None` unless the folder has this ecosystem's manifest and something to check.
-    fn detect(self, folder: Folder<'_>) -> Option<Toolchain> {
+    fn detect<'a>(self, folder: Folder<'a>, ci: &Ci) -> Option<Part<'a>> {
         match self {
             Self::Cargo => cargo::detect(folder),
             Self::Go => go::detect(folder),
             Self::Jvm => jvm::maven(folder).or_else(|| jvm::gradle(folder)),
-            Self::Python => python::detect(folder),
-            Self::Node => node::detect(folder),
+            Self::Python => python::detect(folder, ci),
+            Self::Node => node::detect(folder, ci),
         }
     }
 }
 
-/// The folder that a boundary entry starts in, and the ecosystem that its extension points to.
-fn place_of<'a>(files: &Files, entry: &'a str) -> (&'a str, Option<Ecosystem>) {
-    let manifest = MANIFESTS.iter().find(|it| it.0 == path::name(entry));
-    let dir = path::ancestors(entry).find(|dir| files.is_folder(dir));
-    (dir.unwrap_or_default(), (Language::of(entry).map(Ecosystem::of)).or(manifest.map(|it| it.1)))
+/// The commands of one manifest.
+struct Part<'a> {
+    folder: Folder<'a>,
+    source: String,
+    setup: Vec<String>,
+    checks: Vec<String>,
+    optional: Vec<String>,
+    has_tests: bool,
+    kit: Kit<'a>,
 }
 
-fn nearest(start: Folder<'_>, wanted: Option<Ecosystem>) -> Vec<Toolchain> {
-    // What lies above the project may install it, but has other things to check.
-    let upward = || (start.and_above()).take_while(|it| it.dir.len() >= it.root.len());
-    let in_folder = |folder: Folder<'_>| -> Vec<Toolchain> {
+/// What a part's setup installs, and so which of CI's programs it can run.
+enum Kit<'a> {
+    None,
+    Cargo,
+    Go,
+    Jvm(jvm::Builder<'a>),
+    Python(Box<python::Environment<'a>>),
+    Node(node::Installer<'a>),
+}
+
+/// A step of CI as it runs here.
+struct Lint {
+    /// What installs its tool, where the part's own setup does not.
+    setup: Option<String>,
+    check: String,
+}
+
+impl<'a> Part<'a> {
+    fn new(folder: Folder<'a>, manifest: &str, kit: Kit<'a>) -> Self {
+        let source = path::relative(folder.root, &folder.path(manifest));
+        let (setup, checks, optional) = Default::default();
+        Self { folder, source, setup, checks, optional, has_tests: true, kit }
+    }
+
+    fn lint(&self, call: &Call, ci: &Ci) -> Option<Lint> {
+        match &self.kit {
+            // Its verdict is its output, so CI always wraps it in other commands.
+            Kit::Go if call.program() == "gofmt" => go::format(self.folder, call),
+            _ if !call.is_plain => None,
+            Kit::None => None,
+            Kit::Cargo => cargo::lint(self.folder, call),
+            Kit::Go => go::lint(self.folder, call),
+            Kit::Jvm(builder) => builder.lint(call),
+            Kit::Python(environment) => environment.lint(call, ci),
+            Kit::Node(installer) => installer.lint(self.folder, call),
+        }
+    }
+
+    /// Whether this part's checks take in those of a part inside it.
+    fn includes(&self, inner: &Self) -> bool {
+        match (&self.kit, &inner.kit) {
+            (Kit::Cargo, Kit::Cargo) => cargo::is_member(self.folder, inner.folder),
+            (Kit::Jvm(outer), Kit::Jvm(inner)) => outer.top.dir == inner.top.dir,
+            (Kit::Node(_), Kit::Node(installer)) => {
+                let mut programs = (self.checks.iter())
+                    .flat_map(|check| unfold::command(self.folder.files, self.folder.root, check));
+                self.has_tests
+                    && installer.folder.dir == self.folder.dir
+                    && programs.any(|call| call.dir == inner.folder.dir)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Where a boundary entry points.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Place<'a> {
+    dir: &'a str,
+    /// The ecosystem that the entry's extension points to.
+    wanted: Option<Ecosystem>,
+    /// Whether the entry reaches into the folders below `dir`.
+    is_whole: bool,
+}
+
+impl<'a> Place<'a> {
+    fn of(files: &Files, entry: &'a str) -> Self {
+        let manifest = MANIFESTS.iter().find(|(name, _)| *name == path::name(entry));
+        let is_fixture = |dir: &str| Class::of(&Path::new(dir).join("main.c")) == Class::Fixture;
+        let dir = path::ancestors(entry).find(|dir| files.is_folder(dir) && !is_fixture(dir));
+        let dir = dir.unwrap_or_default();
+        let rest = path::below(dir, entry).unwrap_or_default();
+        Self {
+            dir,
+            wanted: (Language::of(entry).map(Ecosystem::of)).or(manifest.map(|(_, kind)| *kind)),
+            is_whole: matches!(rest, "" | "*" | "**") || path::parent(rest).contains('*'),
+        }
+    }
+
+    fn parts(&self, root: Folder<'a>, ci: &Ci) -> Vec<Part<'a>> {
+        let start = Folder { dir: self.dir, ..root };
+        // What lies above the project may install it, but has other things to check.
+        let upward = || (start.and_above()).take_while(|up| up.dir.len() >= up.root.len());
+        let mut found = (upward().map(|folder| self.parts_in(folder, ci)))
+            .find(|found| !found.is_empty())
+            .or_else(|| upward().find_map(task_runner::detect).map(|part| vec![part]))
+            .or_else(|| ci.test_script(start).map(|part| vec![part]))
+            .unwrap_or_default();
+        // A folder of workspace members, or a project such as `backend/` and `apps/web/`.
+        if self.is_whole || found.is_empty() {
+            let mut inner = self.parts_below(start, ci, MAX_PART_DEPTH);
+            inner.retain(|part| !found.iter().any(|outer| outer.includes(part)));
+            if found.iter().any(|part| part.has_tests) {
+                inner.retain(|part| part.has_tests);
+            } else if inner.iter().any(|part| part.has_tests) {
+                found.clear();
+            }
+            found.extend(inner);
+        }
+        found
+    }
+
+    fn parts_in(&self, folder: Folder<'a>, ci: &Ci) -> Vec<Part<'a>> {
         (Ecosystem::ALL.into_iter())
-            .filter(|ecosystem| wanted.is_none_or(|wanted| wanted == *ecosystem))
-            .filter_map(|ecosystem| ecosystem.detect(folder))
+            .filter(|ecosystem| self.wanted.is_none_or(|wanted| wanted == *ecosystem))
+            .filter_map(|ecosystem| ecosystem.detect(folder, ci))
             .collect()
-    };
-    if let Some(found) = upward().map(in_folder).find(|found| !found.is_empty()) {
-        return found;
     }
-    if let Some(found) = (upward().find_map(task_runner::detect)).or_else(|| ci::detect(start)) {
-        return vec![found];
+
+    fn parts_below(&self, folder: Folder<'a>, ci: &Ci, depth: usize) -> Vec<Part<'a>> {
+        let in_child = |child| match self.parts_in(child, ci) {
+            own if own.is_empty() && depth > 1 => self.parts_below(child, ci, depth - 1),
+            own => own,
+        };
+        folder.children().flat_map(in_child).collect()
     }
-    // A project such as `backend/` and `apps/web/`, with no manifest over them.
-    let mut found = Vec::new();
-    for child in start.children() {
-        let own = in_folder(child);
-        if own.is_empty() {
-            found.extend(child.children().flat_map(in_folder));
-        }
-        found.extend(own);
-    }
-    found
 }
 
 impl Toolchain {
-    fn merge(parts: Vec<Self>) -> Self {
-        let unique = |of: fn(&Self) -> &[String]| -> Vec<String> {
+    fn merge<'a>(parts: &[Part<'a>]) -> Self {
+        let unique = |of: for<'p> fn(&'p Part<'a>) -> &'p [String]| -> Vec<String> {
             let mut seen = BTreeSet::new();
-            let all = parts.iter().flat_map(of);
-            all.filter(|it| seen.insert(*it)).cloned().collect()
+            parts.iter().flat_map(of).filter(|line| seen.insert(*line)).cloned().collect()
         };
-        let sources = unique(|part| part.source.as_slice());
+        let sources = unique(|part| std::slice::from_ref(&part.source));
+        let mut optional = unique(|part| &part.optional);
+        // A build that one part can do without may be what another part tests.
+        optional.retain(|check| {
+            parts.iter().all(|part| !part.checks.contains(check) || part.optional.contains(check))
+        });
         Self {
             setup: unique(|part| &part.setup),
             checks: unique(|part| &part.checks),
+            optional,
+            not_run: Vec::new(),
             source: (!sources.is_empty()).then(|| sources.join(", ")),
+        }
+    }
+
+    fn add_optional(&mut self, Lint { setup, check }: Lint) {
+        // A linter that cannot be installed fails its own check, and must not stop the others.
+        let setup = setup.map(|command| format!("{command} || true"));
+        let setup = setup.filter(|command| !self.setup.contains(command));
+        self.setup.extend(setup);
+        if !self.checks.contains(&check) {
+            self.checks.push(check.clone());
+            self.optional.push(check);
         }
     }
 }
@@ -191,11 +324,6 @@ impl<'a> Folder<'a> {
     fn top(files: &'a Files, root: &'a str) -> Self {
         let dir = root;
         Self { files, dir, root }
-    }
-
-    /// The way to a file here from the project's own folder.
-    fn source(self, name: &str) -> Option<String> {
-        Some(path::relative(self.root, &self.path(name)))
     }
 
     fn path(self, name: &str) -> String {
@@ -227,13 +355,19 @@ impl<'a> Folder<'a> {
             })
             .collect();
         let is_part = move |dir: &&str| {
-            let is_aside =
-                matches!(path::name(dir), "docs" | "examples") || path::name(dir).starts_with('.');
+            let is_aside = matches!(path::name(dir), "docs" | "website")
+                || path::name(dir).starts_with('.')
+                || is_aside(&path::join(path::name(dir), "main.c"));
             *dir != self.dir
                 && !is_aside
                 && Class::of(&Path::new(dir).join("main.c")) == Class::Source
         };
         (dirs.into_iter().filter(is_part)).map(move |dir| Self { dir, ..self })
+    }
+
+    /// The command, run in another folder of the same project.
+    fn run_in(self, dir: &str, command: impl AsRef<str>) -> String {
+        Folder { files: self.files, dir, root: self.root }.run(command)
     }
 
     /// The command, run in this folder.
@@ -245,19 +379,4 @@ impl<'a> Folder<'a> {
             dir => format!("cd {} && {command}", shell_word(dir)),
         }
     }
-}
-
-/// Whether commands can serve as a check: they need no network, change no source and end.
-fn can_check(commands: &str) -> bool {
-    static UNFIT: LazyLock<Regex> = LazyLock::new(|| {
-        let fetches = r"\b(go (get|install|mod)|(pip3?|npm|pnpm|yarn|bun|poetry|cargo|bundle) (install|ci|add|i)|uv sync|git (clone|submodule)|curl|wget|docker|podman|apt(-get)?|sudo|tox|nox)(\s|$)";
-        let rewrites_or_waits = r"--(fix|write|watch|watchAll)(\s|$)|\b(vitest watch|nodemon)\b";
-        Regex::new(&format!("(?-u){fetches}|{rewrites_or_waits}")).expect("the pattern is valid")
-    });
-    // Such as npm's placeholder, which says that there is no test.
-    let does_nothing = |command: &str| {
-        let program = command.trim_start_matches([' ', '\t', '@']).split(' ').next();
-        matches!(program, None | Some("" | "echo" | "exit" | "true" | ":" | "#"))
-    };
-    !commands.split(['\n', '&', ';', '|']).all(does_nothing) && !UNFIT.is_match(commands.as_bytes())
 }

@@ -1,3 +1,6 @@
+mod ci;
+mod projects;
+
 use super::*;
 use crate::scan::fixture::Project;
 
@@ -66,7 +69,7 @@ fn the_lockfile_picks_the_package_manager_and_is_not_changed() {
         ("pnpm-lock.yaml", "pnpm install --frozen-lockfile", "pnpm run test"),
         ("yarn.lock", "yarn install --frozen-lockfile", "yarn run test"),
         ("bun.lock", "bun install --frozen-lockfile", "bun run test"),
-        ("none", "cd web && npm install --no-package-lock", "npm test"),
+        ("none", "npm install --no-package-lock", "npm test"),
     ] {
         let top = ("package.json", r#"{"workspaces": ["web"]}"#);
         let found = toolchain(&[top, ("web/package.json", manifest), (lockfile, "")], &["web"]);
@@ -79,7 +82,10 @@ fn the_lockfile_picks_the_package_manager_and_is_not_changed() {
 fn ci_shows_that_tests_need_a_build() {
     let files = [
         ("package.json", r#"{"scripts": {"test": "jest", "build": "tsc"}}"#),
-        (".github/workflows/ci.yml", "steps:\n  - run: npm run build\n  - run: npm test\n"),
+        (
+            ".github/workflows/ci.yml",
+            "on: push\njobs:\n  a:\n    steps:\n    - run: npm run build\n    - run: npm test\n",
+        ),
     ];
     assert_eq!(toolchain(&files, &[]).checks, ["npm run build", "npm test"]);
     assert_eq!(toolchain(&files[..1], &[]).checks, ["npm test"]);
@@ -156,7 +162,7 @@ fn a_package_without_tests_is_tested_from_the_top_of_its_workspace() {
     let files = [
         ("package.json", r#"{"scripts": {"test": "vitest"}}"#),
         ("pnpm-lock.yaml", ""),
-        ("pnpm-workspace.yaml", ""),
+        ("pnpm-workspace.yaml", "packages: [a]"),
         ("a/package.json", r#"{"scripts": {"lint": "eslint"}}"#),
     ];
     assert_eq!(toolchain(&files, &["a/a.ts"]).checks, ["pnpm run test"]);
@@ -172,7 +178,7 @@ fn a_stray_python_test_is_no_check_of_a_go_project() {
 fn a_member_in_a_subfolder_is_installed_from_the_workspace_above_it() {
     let package = r#"{"scripts": {"test": "vitest run"}, "dependencies": {"a": "1"}}"#;
     let project = Project::committed(&[
-        ("pnpm-workspace.yaml", ""),
+        ("pnpm-workspace.yaml", "packages: [apps/*]"),
         ("pnpm-lock.yaml", ""),
         ("Cargo.toml", "[workspace]"),
         ("Cargo.lock", ""),
