@@ -83,6 +83,7 @@ impl Contract {
             .iter_mut()
             .chain(&mut masked.checks)
             .chain(&mut masked.optional_checks)
+            .chain(&mut masked.left_to_ci)
             .chain(masked.slices.checks_mut())
         {
             *command = secret::mask_command(command);

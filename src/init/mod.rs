@@ -13,7 +13,8 @@ use crate::center::Center;
 use crate::contract::{Confinement, Consent, Grants, keywords, secret};
 use crate::isolation::Need;
 use crate::plan::{Project, ProjectChoice};
-use crate::run::Progress;
+use crate::run::{Progress, Update};
+use crate::scan::toolchain::Toolchain;
 use crate::sys::sandbox::Sandbox;
 use crate::sys::{Problem, text};
 
@@ -33,6 +34,9 @@ pub struct Request {
 pub struct Terms {
     pub setup: Vec<String>,
     pub checks: Vec<String>,
+    /// Those of the checks that were taken from CI, and are left out if they fail.
+    #[serde(skip)]
+    optional: Vec<String>,
     pub grants: Grants,
 }
 
@@ -107,7 +111,7 @@ pub fn init(
         .into());
     }
 
-    let (tried, withheld) = loop {
+    let (mut tried, withheld) = loop {
         let (tried, withheld) = trial::run(center, &project, &sandbox, &terms, progress, ask)?;
         let before = terms.grants.clone();
         for (command, need) in
@@ -123,6 +127,12 @@ pub fn init(
             break (tried, withheld);
         }
     };
+    let is_optional = |tried: &Tried| terms.optional.contains(&tried.command);
+    for left_out in tried.extract_if(.., |tried| !tried.passed && is_optional(tried)) {
+        let Tried { command, verdict, .. } = left_out;
+        progress.report(Update::Result(format!("{command}: {verdict}, so it is left to CI")));
+        terms.checks.retain(|check| *check != command);
+    }
     Ok(Outcome {
         file: file::write(&project.target.dir, &terms)?,
         passed: !terms.checks.is_empty() && tried.iter().all(|command| command.passed),
@@ -136,7 +146,7 @@ pub fn init(
 
 impl Terms {
     fn of(project: &Project, request: &Request) -> Result<Self> {
-        let (setup, checks) = project.commands(&[]);
+        let Toolchain { setup, checks, optional, .. } = project.commands(&[]);
         // `--check ''` is how a person says "none".
         let choose = |given: &[String], found: Vec<String>| {
             if given.is_empty() {
@@ -151,6 +161,7 @@ impl Terms {
         Ok(Self {
             setup: choose(&request.setup, setup),
             checks: choose(&request.checks, checks),
+            optional: if request.checks.is_empty() { optional } else { Vec::new() },
             grants,
         })
     }
@@ -162,6 +173,7 @@ impl Terms {
         Self {
             setup: masked(&self.setup),
             checks: masked(&self.checks),
+            optional: masked(&self.optional),
             grants: self.grants.masked(),
         }
     }

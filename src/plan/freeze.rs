@@ -16,7 +16,7 @@ use crate::contract::{
     Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Slices, Task,
     Zone,
 };
-
+use crate::scan::toolchain::Toolchain;
 use crate::sys::Repo;
 use crate::sys::sandbox::Sandbox;
 
@@ -35,7 +35,7 @@ pub fn candidate(
         &terms.write
     })?;
     let task = task_of(candidate);
-    let (setup, checks) = project.commands(write.entries());
+    let Toolchain { setup, checks, optional, not_run, .. } = project.commands(write.entries());
     let mut contract = Contract {
         project: project.identity.clone(),
         base: project.target.base.clone(),
@@ -47,8 +47,8 @@ pub fn candidate(
             .cloned()
             .chain(project.campaign.non_goals())
             .collect(),
-        optional_checks: Vec::new(),
-        left_to_ci: Vec::new(),
+        optional_checks: optional,
+        left_to_ci: not_run,
         junit: project.junit()?,
         unchecked: project.unchecked(),
         proof: candidate.proof,

@@ -9,7 +9,8 @@ use super::request::ProjectChoice;
 use crate::center::{Campaign, Center, Fate, Filed, Memory, Registry, Settings};
 use crate::contract::{self, Boundary, Grants};
 use crate::isolation::Layout;
-use crate::scan::{Files, Target, toolchain};
+use crate::scan::toolchain::{self, Toolchain};
+use crate::scan::{Files, Target};
 use crate::sys::{Problem, text};
 
 pub struct Project {
@@ -91,14 +92,18 @@ impl Project {
     }
 
     /// The setup and check commands for work on these paths.
-    pub fn commands(&self, focus: &[String]) -> (Vec<String>, Vec<String>) {
+    pub fn commands(&self, focus: &[String]) -> Toolchain {
         let detected = toolchain::detect_in(&self.target, &self.files, focus);
         let setup = self.settings.iter().find_map(|settings| settings.setup.clone());
         let checks = self.settings.iter().find_map(|settings| settings.checks.clone());
         let real = |commands: Vec<String>| {
             commands.into_iter().filter(|it| !it.trim().is_empty()).collect()
         };
-        (real(setup.unwrap_or(detected.setup)), real(checks.unwrap_or(detected.checks)))
+        Toolchain {
+            setup: real(setup.unwrap_or(detected.setup)),
+            checks: real(checks.unwrap_or(detected.checks)),
+            ..detected
+        }
     }
 
     pub fn grants(&self) -> Grants {

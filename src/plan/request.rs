@@ -125,6 +125,7 @@ impl Terms {
         if !self.checks.is_empty() {
             contract.checks = commands(&self.checks);
         }
+        leave_the_rest_to_ci(contract, !self.checks.is_empty());
         staff::as_asked(contract, self, config)?;
         contract.allow.extend(&self.allow);
         contract.network |= self.network;
@@ -141,6 +142,16 @@ impl Terms {
         contract.budget.timeout_seconds =
             self.timeout.unwrap_or(contract.budget.timeout()).as_secs();
         Ok(require_sound(contract)?)
+    }
+}
+
+/// Checks that a person chose take the place of those that were found in CI, and none is optional.
+fn leave_the_rest_to_ci(contract: &mut Contract, are_given: bool) {
+    let Contract { checks, optional_checks, left_to_ci, .. } = contract;
+    left_to_ci.retain(|step| !checks.iter().any(|check| step.ends_with(&format!(": {check}"))));
+    left_to_ci.extend(optional_checks.extract_if(.., |check| !checks.contains(check)));
+    if are_given {
+        optional_checks.clear();
     }
 }
 

@@ -75,7 +75,7 @@ fn a_cache_is_reused_and_setup_never_runs_from_it_unconfined() {
         world.json(&["cancel", &id]).exits(0);
         world.record(&id)
     };
-    start(from_cache, &plant);
+    start(&plant, "true");
     assert!(!start(from_cache, "test -f reused").contains("ran again as the user"));
     assert!(!leak.exists());
 

@@ -176,7 +176,7 @@ impl<'a> Atlas<'a> {
 
     pub fn has_checks(&self, write: &[String]) -> bool {
         match self.terms.checks.as_slice() {
-            [] => !self.project.commands(write).1.is_empty(),
+            [] => !self.project.commands(write).checks.is_empty(),
             given => given.iter().any(|check| !check.trim().is_empty()),
         }
     }

@@ -147,7 +147,7 @@ impl Run {
         let accepted = contract.unchecked.iter().filter(|name| !set_aside.contains(name));
         (set_aside.iter().map(|command| format!("{command} (it does not pass on the base commit)")))
             .chain(accepted.map(|name| format!("{name} (accepted as unchecked)")))
-            .chain(contract.left_to_ci.iter().cloned())
+            .chain(contract.left_to_ci.iter().map(|step| secret::mask_command(step)))
             .collect()
     }
 

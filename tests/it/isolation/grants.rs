@@ -263,7 +263,7 @@ fn what_a_run_leaves_in_its_home_reaches_no_later_run() {
     let mut world = World::new();
     world.env.insert("TOK", "made-up-grant".into());
     let leave = "mkdir -p ~/.cache && touch ~/.netrc && echo $TOK >> ~/.cache/log";
-    let (id, _) = world.by_hand(&["--pass-env", "TOK", "--check", leave]);
+    let (id, _) = world.by_hand(&["--pass-env", "TOK", "--setup", leave]);
     world.json(&["cancel", &id]).exits(0);
 
     let (id, _) = world.by_hand(&["--check", "test ! -e ~/.netrc -a ! -e ~/.cache/log"]);

@@ -153,3 +153,23 @@ fn a_stale_lockfile_is_named_as_the_cause() {
     has(&said.string("/findings/0/message"), &["are in sync"]);
     assert!(!said.stdout.contains("Usage"), "{said:#?}");
 }
+
+#[test]
+fn the_gate_names_the_steps_of_ci_that_were_not_run() {
+    let scripts = r#"{"scripts": {"test": "grep hello src/app.txt", "lint": "grep tidy src/app.txt", "e2e": "playwright test"}}"#;
+    let workflow = "on: push\njobs:\n  check:\n    steps:\n      - run: npm run lint\n      - run: npm test\n      - run: npm run e2e\n";
+    let mut world =
+        World::with_files(&[("package.json", scripts), (".github/workflows/ci.yml", workflow)]);
+    world.add_runner("npm");
+    let plan = world.json(&["plan", "--task", "Greet", "--write", "src", "--agent", "manual"]);
+    let id = plan.string("/contract/id");
+    world.json(&["approve", &id, "--yes"]).exits(0);
+    let workspace = world.json(&["run", &id]).is(0, "working", "open").string("/workspace");
+    put(format!("{workspace}/src/app.txt").as_ref(), "hello, world\n");
+    world.json(&["verify", &id]).is(0, "ready", "open");
+    let not_run =
+        ["Not run", "npm run lint (it does not pass on the base commit)", "ci.yml: npm run e2e"];
+    has(&world.text(&["gate", &id, "--dry-run"]).stdout, &not_run);
+
+    assert_eq!(world.json(&["init"]).exits(0).at("/checks"), serde_json::json!(["npm test"]));
+}
