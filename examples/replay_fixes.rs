@@ -80,9 +80,14 @@ struct Contract {
     id: String,
 }
 
+#[derive(Deserialize)]
+struct Round {
+    verification: Verification,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Round {
+struct Verification {
     findings: Vec<Remark>,
 }
 
@@ -118,7 +123,7 @@ fn main() -> Result<()> {
                 Outcome::StoppedAfter(why) => (&mut after, "stopped after the work", why),
             };
             *count += 1;
-            let red = codes(last.rounds.first().map_or(&[], |round| &round.findings));
+            let red = codes(last.rounds.first().map_or(&[], |round| &round.verification.findings));
             let (notices, seconds) = (codes(&last.notices), started.elapsed().as_secs());
             Ok(format!(
                 "{name}\t{result}\ttests alone: {red}\tnotices: {notices}\t{seconds} s\t{why}"
@@ -286,7 +291,9 @@ impl Replay {
             _ if !had_turn("tests") => Outcome::StoppedBefore(last.why()),
             _ if is_ready && !had_turn("fix") => Outcome::FalselyReady,
             // The worker gave up because of what the last round found.
-            Some(round) if had_turn("prompt") => Outcome::StoppedAfter(messages(&round.findings)),
+            Some(round) if had_turn("prompt") => {
+                Outcome::StoppedAfter(messages(&round.verification.findings))
+            }
             _ => Outcome::StoppedAfter(last.why()),
         };
         Ok((outcome, last))

@@ -14,6 +14,7 @@ pub const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
 const MAX_NESTING: usize = 3;
 const MAX_VALUE_BYTES: usize = 256;
 const MAX_LINE_BYTES: usize = 2048;
+const QUOTES: [char; 2] = ['"', '\''];
 
 #[derive(Debug, Default)]
 pub struct Recipes {
@@ -118,14 +119,14 @@ impl Recipes {
         });
         let value_of = |found: &Captures<'_>| {
             let (written, [name]) = found.extract();
-            match self.variables.get(name).filter(|value| value.len() <= MAX_VALUE_BYTES) {
-                Some(value) if written.starts_with('{') => value.trim_matches(['"', '\'']).into(),
-                Some(value) => value.clone(),
-                None if name == "MAKE" => "make".to_owned(),
-                None => format!("${{{name}}}"),
-            }
+            let value = self.variables.get(name).filter(|value| value.len() <= MAX_VALUE_BYTES);
+            let Some(value) = value else {
+                return format!("${{{name}}}");
+            };
+            // The quotes around a value belong to just's syntax, and to the shell's in a Makefile.
+            if written.starts_with('$') { value.clone() } else { value.replace(QUOTES, "") }
         };
-        let mut line = line.to_owned();
+        let mut line = line.replace("$(MAKE)", "make");
         for _ in 0..MAX_NESTING {
             if line.len() <= MAX_LINE_BYTES {
                 line = VARIABLE.replace_all(&line, value_of).into_owned();

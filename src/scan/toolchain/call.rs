@@ -1,5 +1,9 @@
 //! The simple commands in a shell script.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use tree_sitter::{Node, Parser};
 
 use crate::scan::path;
@@ -7,6 +11,7 @@ use crate::scan::workflow::UNKNOWN;
 use crate::sys::text::shell_word;
 
 const MAX_DEPTH: usize = 128;
+const MAX_VALUE_BYTES: usize = 256;
 const MAX_SCRIPT_BYTES: usize = 64 << 10;
 /// The variables that change what a check finds. No other is carried over from CI.
 const CARRIED: [&str; 9] = [
@@ -46,7 +51,8 @@ impl Call {
             return Vec::new();
         };
         let shell = Self { words: Vec::new(), has_glob: false, ..self.clone() };
-        let mut reader = Reader { text: &text, shell, calls: Vec::new() };
+        let mut reader =
+            Reader { text: &text, shell, variables: HashMap::new(), calls: Vec::new() };
         reader.statement(tree.root_node(), true, 0);
         reader.calls
     }
@@ -112,6 +118,8 @@ struct Reader<'a> {
     text: &'a str,
     /// The folder and variables that the next call gets.
     shell: Call,
+    /// The plain values that the script has set outside any condition.
+    variables: HashMap<String, String>,
     calls: Vec<Call>,
 }
 
@@ -129,10 +137,21 @@ impl Reader<'_> {
             "variable_assignment" if node.parent().is_some_and(|up| up.kind() != "command") => {
                 let (name, value) = self.assignment(node);
                 self.shell.set(&name, &value);
+                let is_simple = value.len() <= MAX_VALUE_BYTES
+                    && value.chars().all(|c| c.is_alphanumeric() || " -_./=,".contains(c));
+                match (is_plain, is_simple) {
+                    (true, true) => drop(self.variables.insert(name, value)),
+                    (true, false) => drop(self.variables.remove(&name)),
+                    (false, _) => {}
+                }
                 false
             }
             "list" => is_plain && children.iter().all(|child| child.kind() != "||"),
-            "program" | "subshell" | "compound_statement" | "redirected_statement" => is_plain,
+            "program"
+            | "subshell"
+            | "declaration_command"
+            | "compound_statement"
+            | "redirected_statement" => is_plain,
             "function_definition" | "heredoc_body" => return,
             _ => false,
         };
@@ -157,12 +176,15 @@ impl Reader<'_> {
                 }
                 "file_redirect" | "herestring_redirect" | "comment" => {}
                 kind => {
-                    let written = self.source(child);
+                    let written = &self.expanded(self.source(child));
                     let has_braces = written.contains('{') && !written.contains(['"', '\'']);
                     call.is_plain &=
                         !is_unknown(written) && !has_braces && kind != "process_substitution";
                     call.has_glob |= written.contains('*') && !written.contains(['"', '\'']);
-                    call.words.push(unquoted(written));
+                    match shlex::split(written).filter(|_| !is_unknown(written)) {
+                        Some(words) => call.words.extend(words),
+                        None => call.words.push(unquoted(written)),
+                    }
                 }
             }
         }
@@ -174,6 +196,18 @@ impl Reader<'_> {
             ("popd", _) => self.shell.is_plain = false,
             _ => self.calls.push(call),
         }
+    }
+
+    fn expanded(&self, word: &str) -> String {
+        static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\$\{([A-Za-z0-9_]+)\}|\$([A-Za-z0-9_]+)").expect("the pattern is valid")
+        });
+        let value_of = |found: &Captures<'_>| {
+            let (written, [name]) = found.extract();
+            let value = self.variables.get(name).filter(|_| !word.contains('\''));
+            value.map_or(written, String::as_str).to_owned()
+        };
+        VARIABLE.replace_all(word, value_of).into_owned()
     }
 
     fn assignment(&self, node: Node<'_>) -> (String, String) {

@@ -48,7 +48,9 @@ pub fn is_member(top: Folder<'_>, inner: Folder<'_>) -> bool {
 pub fn lint(folder: Folder<'_>, call: &Call) -> Option<Lint> {
     let top = folder.and_above().find(|up| up.dir == call.dir)?;
     let is_ours = top.dir == folder.dir || is_member(top, folder);
-    if call.program() != "cargo" || !is_ours || call.has(&["--target", "--manifest-path"]) {
+    let is_elsewhere = (call.values(&["--manifest-path"]).iter())
+        .any(|manifest| manifest.trim_start_matches("./") != "Cargo.toml");
+    if call.program() != "cargo" || !is_ours || is_elsewhere || call.has(&["--target"]) {
         return None;
     }
     let mut call = call.clone();

@@ -13,6 +13,8 @@ use crate::sys::text;
 const MAX_STEPS: usize = 1_000;
 const MAX_OPTIONAL: usize = 8;
 const MAX_NOT_RUN: usize = 20;
+/// How many calls are followed for all steps together.
+const MAX_CALLS: usize = 10_000;
 const MAX_LINE_CHARS: usize = 120;
 /// The options that make a runner build or run something else than it does without them.
 const SELECTING: [&str; 12] = [
@@ -50,6 +52,7 @@ impl Ci {
         let Workflows { jobs, unreadable } = Workflows::read(files);
         let opaque = unreadable.iter().map(|file| line(file, "could not be read")).collect();
         let mut ci = Self { steps: Vec::new(), opaque };
+        let mut budget = MAX_CALLS;
         for (job, workflow::Job { file, steps }) in jobs.into_iter().enumerate() {
             for step in steps {
                 match step {
@@ -69,7 +72,7 @@ impl Ci {
                                 ci.opaque.push(line(&file, "has more steps than were read"));
                                 return ci;
                             }
-                            let programs = unfold::programs(files, &call);
+                            let programs = unfold::programs_within(files, &call, &mut budget);
                             ci.steps.push(Step { file: file.clone(), job, call, programs });
                         }
                     }
@@ -114,7 +117,7 @@ impl Ci {
         let programs_of = |check: &str| unfold::command(root.files, root.dir, check);
         let mut running: Vec<Call> =
             toolchain.checks.iter().flat_map(|check| programs_of(check)).collect();
-        let mut not_run = Vec::new();
+        let mut not_run = std::mem::take(&mut toolchain.not_run);
         for step in &self.steps {
             let checking: Vec<&Call> =
                 step.programs.iter().filter(|call| Role::of(call).is_check()).collect();
@@ -180,7 +183,7 @@ fn line(file: &str, what: &str) -> String {
 
 fn is_checking_action(name: &str) -> bool {
     let is_linter = ["pre-commit/action", "lint", "typos", "codeql-action/analyze"];
-    let is_other_step = ["/init", "/autobuild", "setup", "install"];
+    let is_other_step = ["/init", "/autobuild", "setup", "install", "matcher", "compare"];
     (is_linter.iter().any(|part| name.contains(part))
         || !matches!(Role::of_name(name), Role::Unknown | Role::Build))
         && !is_other_step.iter().any(|part| name.contains(part))
@@ -210,7 +213,7 @@ fn stands_for(files: &Files, ours: &Call, theirs: &Call) -> bool {
     };
     ours.words == theirs.words
         || match (Role::of_program(ours), Role::of_program(theirs)) {
-            // `cargo test` and `go test` build what they test.
+            // Cargo, Go, Maven and Gradle build what they test.
             (Role::Test, Role::Test | Role::Build) => selects_the_same(),
             (Role::Unknown, Role::Unknown) => {
                 ours.program().ends_with(".py") && Role::of(theirs) == Role::Test

@@ -16,7 +16,7 @@ mod task_runner;
 mod tests;
 mod unfold;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
 use anyhow::Result;
@@ -26,6 +26,7 @@ use super::{Class, Files, Target, is_aside, path};
 use crate::sys::text::shell_word;
 use call::Call;
 use ci::Ci;
+use role::Role;
 
 /// Commands for `sh -c`, to be run in the project root.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -44,6 +45,8 @@ pub struct Toolchain {
 
 /// How many folders deep the parts inside a folder are looked for.
 const MAX_PART_DEPTH: usize = 3;
+/// How many parts one contract checks.
+const MAX_PARTS: usize = 40;
 
 /// The files that make a folder a part of the project.
 pub const MANIFESTS: [(&str, Ecosystem); 10] = [
@@ -98,7 +101,12 @@ fn detect_from(root: Folder<'_>, focus: &[String]) -> Toolchain {
     if parts.is_empty() {
         parts = Place { dir: root.dir, wanted: None, is_whole: focus.is_empty() }.parts(root, &ci);
     }
+    let mut seen = BTreeSet::new();
+    parts.retain(|part| seen.insert(part.source.clone()));
+    let is_cut = parts.len() > MAX_PARTS;
+    parts.truncate(MAX_PARTS);
     let mut toolchain = Toolchain::merge(&parts);
+    toolchain.not_run.extend(is_cut.then(|| format!("all packages but the first {MAX_PARTS}")));
     ci.complete(root, &parts, &mut toolchain);
     toolchain
 }
@@ -199,20 +207,21 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// Whether this part's checks take in those of a part inside it.
+    /// Whether this part's checks take in those of a part inside it, as in one Cargo workspace.
     fn includes(&self, inner: &Self) -> bool {
         match (&self.kit, &inner.kit) {
             (Kit::Cargo, Kit::Cargo) => cargo::is_member(self.folder, inner.folder),
             (Kit::Jvm(outer), Kit::Jvm(inner)) => outer.top.dir == inner.top.dir,
-            (Kit::Node(_), Kit::Node(installer)) => {
-                let mut programs = (self.checks.iter())
-                    .flat_map(|check| unfold::command(self.folder.files, self.folder.root, check));
-                self.has_tests
-                    && installer.folder.dir == self.folder.dir
-                    && programs.any(|call| call.dir == inner.folder.dir)
-            }
             _ => false,
         }
+    }
+
+    /// The folders in which this part's checks run tests.
+    fn tested_folders(&self) -> impl Iterator<Item = String> {
+        (self.checks.iter())
+            .flat_map(|check| unfold::command(self.folder.files, self.folder.root, check))
+            .filter(|call| Role::of(call) == Role::Test)
+            .map(|call| call.dir)
     }
 }
 
@@ -251,8 +260,7 @@ impl<'a> Place<'a> {
             .unwrap_or_default();
         // A folder of workspace members, or a project such as `backend/` and `apps/web/`.
         if self.is_whole || found.is_empty() {
-            let mut inner = self.parts_below(start, ci, MAX_PART_DEPTH);
-            inner.retain(|part| !found.iter().any(|outer| outer.includes(part)));
+            let mut inner = self.parts_below(start, &found, ci);
             if found.iter().any(|part| part.has_tests) {
                 inner.retain(|part| part.has_tests);
             } else if inner.iter().any(|part| part.has_tests) {
@@ -270,12 +278,23 @@ impl<'a> Place<'a> {
             .collect()
     }
 
-    fn parts_below(&self, folder: Folder<'a>, ci: &Ci, depth: usize) -> Vec<Part<'a>> {
-        let in_child = |child| match self.parts_in(child, ci) {
-            own if own.is_empty() && depth > 1 => self.parts_below(child, ci, depth - 1),
-            own => own,
-        };
-        folder.children().flat_map(in_child).collect()
+    /// The parts inside a folder that `outer` does not test. It stops at one more than the limit.
+    fn parts_below(&self, top: Folder<'a>, outer: &[Part<'a>], ci: &Ci) -> Vec<Part<'a>> {
+        let tested: BTreeSet<String> = outer.iter().flat_map(Part::tested_folders).collect();
+        let mut pending: VecDeque<_> = top.children().map(|child| (child, 1)).collect();
+        let mut found = Vec::new();
+        while let Some((folder, depth)) = pending.pop_front().filter(|_| found.len() <= MAX_PARTS) {
+            if tested.contains(folder.dir) {
+                continue;
+            }
+            let mut own = self.parts_in(folder, ci);
+            if own.is_empty() && depth < MAX_PART_DEPTH {
+                pending.extend(folder.children().map(|child| (child, depth + 1)));
+            }
+            own.retain(|part| !outer.iter().any(|outer| outer.includes(part)));
+            found.extend(own);
+        }
+        found
     }
 }
 

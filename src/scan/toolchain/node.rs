@@ -208,8 +208,7 @@ impl Scripts<'_> {
         };
         let command = match self.installer.program {
             "pnpm" => {
-                let selector = format!("{}^...", self.package.name.as_deref()?);
-                format!("pnpm --filter {} run build", shell_word(&selector))
+                format!("pnpm --filter {}^... run build", shell_word(self.package.name.as_ref()?))
             }
             "npm" => each(&|name| format!("npm run build --workspace {name}")),
             "yarn" => each(&|name| format!("yarn workspace {name} run build")),

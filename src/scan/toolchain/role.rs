@@ -35,7 +35,7 @@ const BUILDERS: &str = "tsup tsdown unbuild rollup webpack esbuild babel microbu
 const FETCHERS: &str = "curl wget apt apt-get brew choco sudo pipx corepack rustup nodemon gh \
     codecov coveralls";
 const CHORES: &str = "echo printf exit true : set mkdir rm rimraf cp mv ls cat touch chmod test [ \
-    which pwd sleep source . coverage find tee";
+    which pwd sleep source . coverage find tee grep sed awk head tail wc sort read tar jq shell";
 
 fn listed(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|entry| entry == word)
@@ -121,7 +121,7 @@ impl Role {
                 if operands.iter().any(names_a_check) { Self::Remote } else { Self::Unfit }
             }
             ("git", ["diff", ..]) if call.has(&["--exit-code", "--quiet"]) => Self::OtherCheck,
-            ("git", _) => Self::Chore,
+            ("git", _) | ("playwright", ["merge-reports", ..]) => Self::Chore,
             ("coverage", _) if call.has(&["--fail-under"]) => Self::OtherCheck,
             ("tox", _) => Self::Remote,
             ("cargo", ["fmt", ..]) | ("ruff" | "deno", ["format" | "fmt", ..]) => {
@@ -168,6 +168,8 @@ impl Role {
             Self::Test
         } else if goals.iter().any(|goal| is_lint_goal(goal)) {
             Self::Lint
+        } else if has("compile test-compile assemble") {
+            Self::Build
         } else {
             Self::Unknown
         }

@@ -24,14 +24,26 @@ pub fn command(files: &Files, dir: &str, text: &str) -> Vec<Call> {
 
 /// The programs that a call runs, in order and without their launchers.
 pub fn programs(files: &Files, call: &Call) -> Vec<Call> {
+    let mut budget = MAX_CALLS;
+    programs_within(files, call, &mut budget)
+}
+
+/// The same, where each call that is met spends one of `budget`. What is left then stays closed.
+pub fn programs_within(files: &Files, call: &Call, budget: &mut usize) -> Vec<Call> {
     let (mut pending, mut found, mut seen) = (vec![call.clone()], Vec::new(), HashSet::new());
-    for _ in 0..MAX_CALLS {
-        let Some(call) = pending.pop() else { break };
+    while let Some(call) = pending.pop() {
         if call.words.is_empty() || !seen.insert((call.dir.clone(), call.words.clone())) {
             continue;
         }
+        if *budget == 0 {
+            found.push(Call { is_plain: false, ..call });
+            continue;
+        }
         match inside(files, &call) {
-            Some(calls) => pending.extend(calls.into_iter().rev()),
+            Some(calls) => {
+                *budget = budget.saturating_sub(calls.len().max(1));
+                pending.extend(calls.into_iter().rev());
+            }
             None => found.push(call),
         }
     }

@@ -283,7 +283,7 @@ impl<'a> Environment<'a> {
     }
 
     fn has_src(&self) -> bool {
-        self.folder.files.is_folder(&self.folder.path("src"))
+        self.folder.files.under(&self.folder.path("src")).any(|file| file.ends_with(".py"))
     }
 
     /// What stands before any program, such as `make`, so that it finds the environment.

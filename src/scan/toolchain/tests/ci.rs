@@ -160,3 +160,24 @@ fn scripts_that_call_each_other_end_and_odd_words_stay_words() {
     let found = with_ci(&[("package.json", package)], &job(steps));
     assert_eq!(found.optional, ["npx --no-install eslint 'a; touch b'"]);
 }
+
+#[test]
+fn a_shell_script_is_read_with_its_own_variables() {
+    let script = "#!/bin/sh -e\nexport BIN=''\nif [ -d venv ]; then BIN=venv/bin/; fi
+FILES='app tests'\n${BIN}ruff check $FILES\n${BIN}mypy $OTHERS\n";
+    let files = [
+        ("tests/test_a.py", "def test_a(): pass"),
+        ("requirements.txt", "ruff\nmypy\npytest"),
+        ("scripts/check", script),
+    ];
+    let found = with_ci(&files, &job("[{run: scripts/check}]"));
+    assert_eq!(found.optional, [".venv/bin/ruff check app tests"]);
+    assert_eq!(not_run(&found), ["mypy, of scripts/check"]);
+}
+
+#[test]
+fn a_script_that_multiplies_itself_is_followed_only_so_far() {
+    let package = r#"{"scripts": {"test": "jest", "lint": "yarn lint a; yarn lint b"}}"#;
+    let found = with_ci(&[("package.json", package)], &job("[{run: yarn lint}]"));
+    assert_eq!(found.checks[0], "npm test");
+}

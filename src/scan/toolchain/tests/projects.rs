@@ -89,7 +89,7 @@ fn what_the_tests_import_is_built_first() {
     let found = toolchain(&files, &["a"]);
     assert_eq!(
         found.checks,
-        ["pnpm --filter 'a^...' run build", "cd a && pnpm run build", "cd a && pnpm run test"]
+        ["pnpm --filter a^... run build", "cd a && pnpm run build", "cd a && pnpm run test"]
     );
     assert_eq!(found.optional, [""; 0]);
 }
