@@ -11,6 +11,8 @@ use crate::scan::{Files, path};
 
 /// How many calls are followed for one command.
 const MAX_CALLS: usize = 2_000;
+/// A longer call is not followed, since a script that calls itself can add words without end.
+const MAX_WORDS: usize = 64;
 /// The options of launchers that take a value.
 const WITH_VALUE: &str = "--group --only-group --extra --with --python -p --package --project \
     --directory --from --source --rcfile --include --omit --reporter -r -W -X --filter -F --cwd \
@@ -35,7 +37,7 @@ pub fn programs_within(files: &Files, call: &Call, budget: &mut usize) -> Vec<Ca
         if call.words.is_empty() || !seen.insert((call.dir.clone(), call.words.clone())) {
             continue;
         }
-        if *budget == 0 {
+        if *budget == 0 || call.words.len() > MAX_WORDS {
             found.push(Call { is_plain: false, ..call });
             continue;
         }
