@@ -37,7 +37,27 @@ impl Zone {
         let zones = ZONES.iter().filter(|(_, patterns)| is_in(patterns));
         (zones.map(|(zone, _)| *zone))
             .filter(|&zone| zone != Self::Secrets || !is_in(&HARMLESS))
+            .filter(|&zone| zone != Self::Database || !Self::may_be_codemod(path))
             .collect()
+    }
+
+    /// Whether a file under `migrations` may as well migrate code or settings. A database's
+    /// migrations are SQL, or numbered, or in a folder that is named for the database.
+    pub fn may_be_codemod(path: &Path) -> bool {
+        let path = format!("/{}", path.to_string_lossy().to_ascii_lowercase());
+        let Some((above, below)) = path.split_once("/migrations/") else {
+            return false;
+        };
+        let is_numbered = |name: &str| {
+            let number = name.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '_');
+            let digits = number.bytes().take_while(u8::is_ascii_digit).count();
+            digits >= 3 || (digits > 0 && number[digits..].starts_with('_')) || name == "versions"
+        };
+        let databases = ["db", "database", "prisma", "supabase", "drizzle", "sql", "alembic"];
+        let is_database = below.ends_with(".sql")
+            || above.split('/').any(|folder| databases.contains(&folder))
+            || (below.split('/').any(is_numbered) && !above.contains("codemod"));
+        !is_database
     }
 
     pub fn covers(self) -> &'static str {
@@ -149,6 +169,8 @@ mod tests {
             ("certs/Server.PEM", Zone::Secrets),
             (".github/workflows/ci.yml", Zone::Deploy),
             ("app/migrations/0001_initial.py", Zone::Database),
+            ("migrations/20240101-users.js", Zone::Database),
+            ("src/db/migrations/users.ts", Zone::Database),
             ("crates/a/Cargo.toml", Zone::Dependencies),
             ("api/pytest.ini", Zone::Tests),
             ("sub/AGENTS.md", Zone::AgentConfig),
@@ -182,6 +204,7 @@ mod tests {
             "src/secrets.py",
             "src/deploy/plan.rs",
             "docs/migrations/v2.md",
+            "packages/upgrade/migrations/v5/rename-props.ts",
             "tests/test_a.py",
             "Makefile",
         ] {

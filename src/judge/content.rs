@@ -10,7 +10,10 @@ use ignore::gitignore::GitignoreBuilder;
 
 use super::diff::{Change, Diff, MAX_BLOB_BYTES, Shown, Version, is_written_by_hand};
 use super::judgement::{Judgement, NoticeCode, quoted};
-use crate::contract::{Code, Zone, digest, secret};
+use super::lfs;
+use super::tamper::holds_tests;
+use crate::contract::secret::{self, Secret};
+use crate::contract::{Code, Zone, digest};
 use crate::scan::Class;
 
 /// With `secrets_open`, a test may have a private key of its own in a key file.
@@ -18,9 +21,13 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
     // One that only moves is in the history already.
     let mut known = HashSet::new();
     for old in diff.changes.iter().flat_map(|change| &change.old) {
-        let text = diff.text_of(old)?;
-        let found = secret::find(&text).chain(secret::find_granted(&text));
-        known.extend(found.map(|found| digest(found.text.trim_end())));
+        let mut note = |text: &str| {
+            known.extend(secrets_in(text, false).map(|found| digest(found.text.trim_end())));
+        };
+        match diff.lfs_object(old)?.filter(|object| object.is_file()) {
+            Some(object) => lfs::each_piece(&object, note)?,
+            None => note(&diff.text_of(old)?),
+        }
     }
     for change in &diff.changes {
         let Some(new) = &change.new else { continue };
@@ -29,8 +36,37 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
             judgement.refuse(Code::ProtectedPath, &new.path, message);
             continue;
         }
+        let is_test = holds_tests(&new.repo_path);
+        let is_test_key = |found: &Secret<'_>| {
+            secrets_open
+                && found.kind == secret::PRIVATE_KEY
+                && Class::of(&new.repo_path) == Class::Fixture
+                && Zone::of(&new.repo_path).contains(&Zone::Secrets)
+        };
+        let is_new = |found: &Secret<'_>| {
+            !known.contains(&digest(found.text.trim_end())) && !is_test_key(found)
+        };
+        let object = diff.lfs_object(new)?;
+        if let Some(object) = &object {
+            let message = if object.is_file() {
+                "It is in Git LFS. It was searched for secrets, but the patch shows only its pointer."
+            } else {
+                "It is in Git LFS and its content is not here, so nothing in it was examined."
+            };
+            judgement.notice(NoticeCode::NotAnalysed, &new.path, message);
+        }
         let Some(after) = diff.text_within(new, MAX_BLOB_BYTES)? else {
-            if !change.old.as_ref().is_some_and(|old| old.has_content_of(new)) {
+            // Large files are what LFS is for, so there they are searched a piece at a time.
+            if let Some(object) = object.filter(|_| !is_written_by_hand(&new.repo_path)) {
+                let mut kind = None;
+                lfs::each_piece(&object, |text| {
+                    kind = kind
+                        .or_else(|| secrets_in(text, is_test).find(is_new).map(|found| found.kind));
+                })?;
+                if let Some(kind) = kind {
+                    judgement.refuse(Code::Secret, &new.path, format!("It adds {kind}."));
+                }
+            } else if !change.old.as_ref().is_some_and(|old| old.has_content_of(new)) {
                 let message =
                     format!("Larger than {} MiB, so it cannot be examined.", MAX_BLOB_BYTES >> 20);
                 judgement.refuse(Code::TooLarge, &new.path, message);
@@ -48,16 +84,14 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
                 "A binary file, which the patch does not show.",
             );
         }
-        let is_test_key = |found: &secret::Secret<'_>| {
-            secrets_open
-                && found.kind == secret::PRIVATE_KEY
-                && Class::of(&new.repo_path) == Class::Fixture
-                && Zone::of(&new.repo_path).contains(&Zone::Secrets)
-        };
-        if let Some(found) = secret::find(&after)
-            .chain(secret::find_granted(&after))
-            .find(|it| !known.contains(&digest(it.text.trim_end())) && !is_test_key(it))
-        {
+        if change.shown == Shown::TooLarge {
+            judgement.notice(
+                NoticeCode::NotAnalysed,
+                &new.path,
+                "It is too large for the patch to show.",
+            );
+        }
+        if let Some(found) = secrets_in(&after, is_test).find(is_new) {
             let line = after[..found.offset].matches('\n').count() + 1;
             judgement.refuse(Code::Secret, &new.path, format!("Line {line} adds {}.", found.kind));
         } else if let Some(found) = secret::find(&new.path.to_string_lossy()).next() {
@@ -88,6 +122,10 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
         }
     }
     Ok(())
+}
+
+fn secrets_in(text: &str, is_test: bool) -> impl Iterator<Item = Secret<'_>> {
+    secret::find(text).chain(secret::find_granted(text)).chain(secret::find_in_urls(text, is_test))
 }
 
 fn text_before(diff: &Diff, change: &Change) -> Result<String> {

@@ -1,5 +1,7 @@
 //! The difference between two git trees. Nothing else says what an agent changed.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,15 +12,17 @@ use git2::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::lfs;
 use crate::contract::{keywords, secret};
-use crate::scan::Class;
+use crate::scan::{self, Class};
 use crate::sys::{ObjectId, Repo, text};
 
 /// A larger file is left out of the patch, so that a patch stays cheap to make.
 const MAX_TEXT_BYTES: usize = 8 << 20;
 const MAX_TEXT_LINES: usize = 500_000;
 const MAX_PATCH_BYTES: usize = 16 << 20;
-/// Nothing larger is ever read.
+pub(super) const MAX_PARSED_BYTES: usize = 4 << 20;
+/// Nothing larger is ever read at once.
 pub(super) const MAX_BLOB_BYTES: usize = 32 << 20;
 
 keywords! {
@@ -94,6 +98,31 @@ impl Change {
     }
 }
 
+/// The lines by which two texts differ.
+pub struct LineChanges {
+    /// Numbers in the new text, ascending.
+    pub added: Vec<u32>,
+    /// Trimmed.
+    pub removed: Vec<String>,
+}
+
+impl LineChanges {
+    pub fn between(before: &str, after: &str) -> Result<Self> {
+        let (mut added, mut removed) = (Vec::new(), Vec::new());
+        let (before, after) = (before.as_bytes(), after.as_bytes());
+        let mut patch = Patch::from_buffers(before, None, after, None, Some(&mut options()?))?;
+        patch.print(&mut |_, _, line| {
+            match line.origin() {
+                '+' => added.extend(line.new_lineno()),
+                '-' => removed.push(String::from_utf8_lossy(line.content()).trim().to_owned()),
+                _ => {}
+            }
+            true
+        })?;
+        Ok(Self { added, removed })
+    }
+}
+
 pub struct Diff {
     repository: Repository,
     subdir: PathBuf,
@@ -153,7 +182,59 @@ impl Diff {
         }
     }
 
+    /// The regular files of either tree that `wanted` accepts, by their path in the repository.
+    pub fn files_in(&self, tree: Tree, wanted: impl Fn(&Path) -> bool) -> Result<Vec<Version>> {
+        let mut files = Vec::new();
+        let mut folders = vec![(PathBuf::new(), self.trees[tree as usize])];
+        while let Some((folder, id)) = folders.pop() {
+            for entry in &self.repository.find_tree(id)? {
+                let repo_path = folder.join(OsStr::from_bytes(entry.name_bytes()));
+                let is_link = entry.filemode() == i32::from(FileMode::Link);
+                match entry.kind() {
+                    Some(ObjectType::Tree) => folders.push((repo_path, entry.id())),
+                    Some(ObjectType::Blob) if !is_link && wanted(&repo_path) => {
+                        let path =
+                            pathdiff::diff_paths(&repo_path, &self.subdir).unwrap_or_default();
+                        files.push(Version {
+                            path,
+                            repo_path,
+                            mode: FileMode::Blob,
+                            blob: entry.id(),
+                        });
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    /// Only the base commit has a say, so a change cannot exempt a file by its header or its place.
+    /// A new file counts if it joins a folder of generated or vendored files.
+    pub fn was_generated_or_vendored(&self, change: &Change) -> Result<bool> {
+        if let Some(old) = &change.old {
+            let class = Class::of(&old.repo_path);
+            return Ok(class.is_generated_or_vendored()
+                || scan::looks_generated(&self.text_of(old)?, class));
+        }
+        let base = self.repository.find_tree(self.trees[Tree::Old as usize])?;
+        let mut folders = change.new.iter().flat_map(|new| new.repo_path.ancestors().skip(1));
+        Ok(folders.any(|folder| {
+            Class::of(&folder.join("file")).is_generated_or_vendored()
+                && base.get_path(folder).is_ok()
+        }))
+    }
+
+    /// Where the content of a file in Git LFS is, or would be if this repository had it.
+    pub fn lfs_object(&self, version: &Version) -> Result<Option<PathBuf>> {
+        if version.is_file() { lfs::object(&self.repository, version.blob) } else { Ok(None) }
+    }
+
+    /// A pointer to Git LFS gives the content that it stands for, if that is here.
     fn blob_text(&self, blob: Oid, limit: usize) -> Result<Option<String>> {
+        if let Some(object) = lfs::object(&self.repository, blob)?.filter(|path| path.is_file()) {
+            return Ok(lfs::read(&object, limit)?.map(|bytes| decoded(&bytes)));
+        }
         if size(&self.repository, blob)? > limit {
             return Ok(None);
         }

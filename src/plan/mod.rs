@@ -27,7 +27,7 @@ use anyhow::Result;
 
 use crate::center::{Center, Filed, Memory};
 use crate::scan::{Files, Target};
-use crate::sys::{ObjectId, Repo, fs};
+use crate::sys::{ObjectId, fs};
 pub use across::plan_all;
 pub use candidate::Candidate;
 use detect::Survey;
@@ -168,22 +168,16 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
     })
 }
 
-/// All that the contract's own detector finds in `tree`.
+/// All that one detector finds in `files`, which are those of `base` or a change to them.
 pub fn find_again(
     center: &Center,
-    filed: &Filed,
-    repo: Repo,
-    tree: &ObjectId,
+    detector: &str,
+    target: &Target,
+    base: &Files,
+    files: &Files,
 ) -> Result<Vec<Candidate>> {
-    let target = Target {
-        dir: filed.project_dir.clone(),
-        repo: Some(repo),
-        subdir: filed.contract.project.subdir.clone().into(),
-        base: filed.contract.base.clone(),
-    };
-    let files = Files::at_tree(&target, tree)?;
-    let survey = Survey::new(&target, &files, None, &center.env, &center.stop)?;
+    let survey = Survey::of_change(target, base, files, center)?;
     let mut found = detect::candidates(&survey, true);
-    found.retain(|candidate| candidate.detector == filed.contract.task.origin.detector);
+    found.retain(|candidate| candidate.detector == detector);
     Ok(found)
 }

@@ -11,11 +11,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::app::App;
-use super::class::looks_generated;
 use super::markdown::Document;
 use super::mentions::{self, Mention};
 use super::syntax::{Code, Language};
-use super::{Cache, Class, Files, Patterns, SlipKind, Unread, path};
+use super::{Cache, Class, Files, Selection, SlipKind, Unread, path};
 use crate::contract::Boundary;
 use crate::sys::{Stop, Tally};
 
@@ -52,23 +51,19 @@ pub struct Content {
 impl Content {
     pub fn read(
         files: &Files,
+        selection: &Selection<'_>,
         ignore: Option<&Boundary>,
         cache: &Cache,
         tally: &Tally,
         stop: &Stop,
     ) -> Result<Self> {
-        let not_ours = ["linguist-generated", "linguist-vendored"]
-            .map(|attribute| Patterns::with_attribute(files, attribute));
         let wanted = |path: &str, class: Class| {
-            class.is_maintained()
-                && Facts::are_read_from(path, class)
+            Facts::suit(path, class)
                 && !ignore.is_some_and(|ignore| ignore.contains(Path::new(path)))
-                && !not_ours.iter().any(|patterns| patterns.cover(path))
-                && !is_crate_input(files, path)
         };
         let paths: Vec<&str> = files.paths().collect();
         let chosen: Vec<_> = (paths.into_par_iter())
-            .map(|path| (path, Class::of(Path::new(path))))
+            .filter_map(|path| Some((path, selection.class_of(path)?)))
             .filter(|&(path, class)| wanted(path, class))
             .collect();
         tally.start(chosen.len());
@@ -77,7 +72,11 @@ impl Content {
             .filter(|_| stop.check().is_ok())
             .map(|(path, class)| {
                 let facts = cache.get_or(&(path, files.version(path)), || {
-                    Facts::of(path, class, &files.try_text(path)?)
+                    let text = files.try_text(path)?;
+                    if selection.is_generated(path, class, &text) {
+                        return Ok(Facts::default());
+                    }
+                    Facts::of(path, class, &text)
                 });
                 tally.count();
                 (path.to_owned(), class, facts)
@@ -110,7 +109,36 @@ impl Content {
 }
 
 impl Facts {
-    fn are_read_from(path: &str, class: Class) -> bool {
+    pub fn are_read_from(path: &str) -> bool {
+        let class = Class::of(Path::new(path));
+        let class = if class.is_generated_or_vendored() {
+            Class::by_purpose(Path::new(path))
+        } else {
+            class
+        };
+        class.is_maintained() && Self::suit(path, class)
+    }
+
+    /// What keeps a scan from reading all of a file that it should read, to follow "this file".
+    pub fn obstacle(files: &Files, path: &str) -> Option<String> {
+        if !Self::are_read_from(path) {
+            return None;
+        }
+        let text = match files.try_text(path) {
+            Ok(text) => text,
+            Err(Unread::Secret) => return None,
+            Err(why) => return Some(format!("is {why}")),
+        };
+        if text.starts_with("version https://git-lfs") {
+            return Some("is in Git LFS".to_owned());
+        }
+        match Language::of(path)?.parse(&text) {
+            None => Some(format!("is {}", Unread::TooSlow)),
+            Some(tree) => tree.root_node().has_error().then(|| "does not parse".to_owned()),
+        }
+    }
+
+    fn suit(path: &str, class: Class) -> bool {
         Language::of(path).is_some()
             || is_markdown(path)
             || names_paths(class)
@@ -120,9 +148,6 @@ impl Facts {
 
     fn of(path: &str, class: Class, text: &str) -> Result<Self, Unread> {
         let mut facts = Self::default();
-        if looks_generated(text, class) {
-            return Ok(facts);
-        }
         let text = text.replace("\r\n", "\n");
         if let Some(language) = Language::of(path) {
             facts.code = Code::parse(language, &text).ok_or(Unread::TooSlow)?;
@@ -136,14 +161,6 @@ impl Facts {
         }
         Ok(facts)
     }
-}
-
-/// What a crate keeps under `resources` is input, in whatever language it is written.
-fn is_crate_input(files: &Files, file: &str) -> bool {
-    path::ancestors(file).any(|dir| {
-        path::name(dir) == "resources"
-            && files.contains(&path::join(path::parent(dir), "Cargo.toml"))
-    })
 }
 
 fn is_markdown(path: &str) -> bool {

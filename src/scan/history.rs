@@ -240,7 +240,7 @@ impl<'a> Change<'a> {
 }
 
 /// "Fix" is also said of spelling, lint, types and the build, which mend no behaviour.
-fn is_fix(subject: &str) -> bool {
+pub fn is_fix(subject: &str) -> bool {
     const FIXES: &str = "fix fixes fixed bugfix hotfix bug regression";
     const CHORES: &str = "typo typos spelling grammar wording doc docs docstring docstrings \
         documentation comment comments readme changelog lint linter linting lints clippy eslint \

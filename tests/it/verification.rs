@@ -3,11 +3,13 @@
 mod baseline;
 mod fresh;
 mod lazy;
+mod faking;
 mod project;
 mod proofs;
 mod reports;
 mod runners;
 mod sight;
+mod skipped;
 mod table;
 
 use std::fs;

@@ -4,6 +4,7 @@
 
 mod granted;
 mod password;
+mod url;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -15,10 +16,11 @@ pub use granted::{
     remember_passwords_in,
 };
 pub use password::{mask_command, mask_value};
+pub use url::find_in_urls;
 
 pub const PRIVATE_KEY: &str = "a private key";
 
-const RULES: [(&str, &str); 20] = [
+const RULES: &[(&str, &str)] = &[
     (
         "an AWS secret key",
         r#"(?i:aws_?secret_?(?:access_?)?key)["']?\s*[:=]\s*["']?[0-9A-Za-z/+]{40}\b"#,
@@ -44,6 +46,29 @@ const RULES: [(&str, &str); 20] = [
     ("an npm token", r"\bnpm_[0-9A-Za-z]{36}\b"),
     ("a PyPI token", r"\bpypi-AgE[\w-]{50,}"),
     ("a Hugging Face token", r"\bhf_[0-9A-Za-z]{34}\b"),
+    ("a GitLab token", r"\bgl(?:dt|rt|ptt|cbt|oas|soat)-[\w-]{20,}"),
+    ("a Slack token", r"\bxapp-[0-9]-[0-9A-Z]{8,}-[0-9]+-[0-9a-f]{32,}"),
+    ("a Stripe webhook secret", r"\bwhsec_[0-9A-Za-z]{32,}"),
+    ("a Google access token", r"\bya29\.[\w-]{60,}"),
+    ("a Discord webhook", r"discord(?:app)?\.com/api/webhooks/[0-9]{17,20}/[\w-]{60,}"),
+    ("a Shopify token", r"\bshp(?:at|ca|pa|ss)_[0-9a-fA-F]{32}\b"),
+    ("a Square token", r"\bsq0(?:atp|csp)-[\w-]{22,}"),
+    ("a Mailchimp key", r"\b[0-9a-f]{32}-us[0-9]{1,2}\b"),
+    ("a RubyGems key", r"\brubygems_[0-9a-f]{48}\b"),
+    ("a Vault token", r"\bhv[sb]\.[\w-]{90,}"),
+    ("a Terraform token", r"\.atlasv1\.[\w=-]{60,}"),
+    ("a Pulumi token", r"\bpul-[0-9a-f]{40}\b"),
+    ("a Doppler token", r"\bdp\.(?:pt|ct|sa|st(?:\.[\w-]+)?)\.[0-9A-Za-z]{40,}"),
+    ("a Databricks token", r"\bdapi[0-9a-f]{32}\b"),
+    ("a Grafana token", r"\bglsa_[0-9A-Za-z]{32}_[0-9a-f]{8}\b"),
+    ("a Sentry token", r"\bsntry(?:u_[0-9a-f]{64}|s_eyJ[\w+/=]{60,})"),
+    ("a Linear key", r"\blin_api_[0-9A-Za-z]{40}\b"),
+    ("a Postman key", r"\bPMAK-[0-9a-f]{24}-[0-9a-f]{34}\b"),
+    ("an Atlassian token", r"\bATATT3[\w=-]{100,}"),
+    ("a Supabase key", r"\bsbp_[0-9a-f]{40}\b|\bsb_secret_[\w-]{30,}"),
+    ("a PlanetScale credential", r"\bpscale_(?:tkn|pw|oauth)_[\w-]{32,}"),
+    ("a Tailscale key", r"\btskey-(?:auth|api|client)-[0-9A-Za-z]{8,}-[0-9A-Za-z]{24,}"),
+    ("a model provider's key", r"\br8_[0-9A-Za-z]{37}\b|\bpplx-[0-9A-Za-z]{48}\b"),
     (
         PRIVATE_KEY,
         // Its lines may be quoted, escaped, commented out or in a patch, and follow some headers.
@@ -71,12 +96,19 @@ pub fn mask(text: &str) -> String {
         Some(secret) => format!("[masked: {}]", secret.kind),
         None => found[0].to_owned(),
     });
-    password::mask_in_urls(&mask_granted(&masked)).into_owned()
+    let mut masked = password::mask_in_urls(&mask_granted(&masked)).into_owned();
+    // What is left are passwords in a URL's query.
+    let places =
+        find_in_urls(&masked, false).map(|found| found.offset..found.offset + found.text.len());
+    for place in Vec::from_iter(places).into_iter().rev() {
+        masked.replace_range(place, password::MASK);
+    }
+    masked
 }
 
 fn secret_in<'a>(found: &Captures<'a>) -> Option<Secret<'a>> {
     let mut groups = found.iter().skip(1).zip(RULES);
-    let (group, (kind, _)) = groups.find_map(|(group, rule)| Some((group?, rule)))?;
+    let (group, &(kind, _)) = groups.find_map(|(group, rule)| Some((group?, rule)))?;
     let (text, offset) = (group.as_str(), group.start());
     (!is_placeholder(text)).then_some(Secret { kind, text, offset })
 }

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::sys::sandbox::is_credential_variable;
 
-const MASK: &str = "[masked: a password]";
+pub(super) const MASK: &str = "[masked: a password]";
 
 /// Neither pattern takes what a shell would expand, so a mask does not hide a command from its reader.
 static IN_URL: LazyLock<Regex> = LazyLock::new(|| {

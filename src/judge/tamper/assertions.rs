@@ -22,6 +22,24 @@ pub struct Gains {
     pub assertions: HashSet<u64>,
     /// Those outside any test, where a table or a helper may have taken them in.
     pub shared_literals: HashSet<Word>,
+    /// The words of each new test or helper that asserts something.
+    pub newcomers: Vec<HashSet<Word>>,
+}
+
+impl Gains {
+    /// Whether a new test has the assertion's values and most of its names, in whatever form.
+    pub fn has_reworded(&self, assertion: &Assertion) -> bool {
+        let subject = assertion.subject();
+        let (values, names): (Vec<&Word>, Vec<&Word>) = subject
+            .into_iter()
+            .filter(|word| word.is_literal || word.is_name())
+            .partition(|word| word.is_literal);
+        let has_it = |words: &HashSet<Word>| {
+            values.iter().all(|value| words.contains(*value))
+                && names.iter().filter(|name| words.contains(**name)).count() * 3 >= names.len() * 2
+        };
+        values.len() + names.len() >= 3 && self.newcomers.iter().any(has_it)
+    }
 }
 
 pub enum Fate {
@@ -55,6 +73,10 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     if has_own(new) || old.role != Role::Test {
         lost.retain(is_real);
     }
+    // A row that the table had twice is still there.
+    let rows: HashSet<_> =
+        new.assertions.iter().filter(|row| row.grip == Grip::Case).map(|row| &row.words).collect();
+    lost.retain(|row| row.grip != Grip::Case || !rows.contains(&row.words));
     let moved =
         Vec::from_iter(lost.extract_if(.., |it| gains.assertions.contains(&digest(&it.words))));
     let mut gained = gained(Some(old), new);
@@ -89,6 +111,9 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     let has_successor = lost.len() <= gained.len()
         || is_looped
         || is_rewritten
+        || lost.iter().all(|assertion| {
+            gains.has_reworded(assertion) || is_merged(assertion, &changed, &gained)
+        })
         || (has_new_way && (delegates || values_remain(&lost, new, gains)));
     if let Some(first) = lost.first().filter(|_| !has_successor) {
         let noun = if first.grip == Grip::Case { "case" } else { "assertion" };
@@ -186,6 +211,27 @@ fn pair_off<'a>(
         best.is_none()
     });
     pairs
+}
+
+/// As when `"a" in text` and `"b" in text` become `"a b" in text`.
+fn is_merged(
+    lost: &Assertion,
+    changed: &[(&Assertion, &Assertion)],
+    gained: &[&Assertion],
+) -> bool {
+    let covers = |new: &Assertion| {
+        let is_held = |word: &Word| {
+            new.words.iter().any(|own| {
+                own == word
+                    || (word.is_literal
+                        && own.is_literal
+                        && word.text.len() > 1
+                        && own.text.contains(&*word.text))
+            })
+        };
+        lost.subject().into_iter().all(is_held)
+    };
+    changed.iter().map(|(_, new)| new).chain(gained).any(|new| covers(new))
 }
 
 /// As when three assertions become one about a whole structure.

@@ -1,42 +1,59 @@
 //! The test runner's settings, where they share a file with other things.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
-use crate::judge::diff::{Change, Diff, Version};
-use crate::judge::judgement::{Judgement, quoted};
+use super::pytest;
+use crate::judge::diff::{Diff, Version};
+use crate::judge::judgement::{Judgement, NoticeCode, quoted};
 use crate::scan::words;
 
 /// Reduces a file to the settings that decide which tests run, and whether a failure counts.
 type Extract = fn(&str) -> Vec<String>;
 
-pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Result<()> {
+pub fn examine(diff: &Diff, judgement: &mut Judgement) -> Result<()> {
     let settings = |version: &Option<Version>| -> Result<Vec<String>> {
-        match version
-            .as_ref()
-            .and_then(|it| Some((it, extractor(it.repo_path.file_name()?.to_str()?)?)))
+        let file = version.as_ref();
+        match file.and_then(|file| Some((file, extractor(file.repo_path.file_name()?.to_str()?)?)))
         {
             Some((file, extract)) => Ok(extract(&diff.text_of(file)?)),
             None => Ok(Vec::new()),
         }
     };
-    let Some(file) = change.new.as_ref().or(change.old.as_ref()) else {
-        return Ok(());
-    };
-    let (before, after) = (settings(&change.old)?, settings(&change.new)?);
-    let added = after.iter().find(|it| !before.contains(it));
-    // A new package brings its own settings, and a removed one is judged by its tests.
-    let is_whole_package = (change.old.is_none() || change.new.is_none())
-        && !["conftest.py", "setup.cfg", "tox.ini", "pyproject.toml", "config.toml"]
-            .iter()
-            .any(|name| file.path.ends_with(name));
-    if let Some(setting) =
-        added.or(before.iter().find(|it| !after.contains(it) && !only_suppresses(it)))
-        && !is_whole_package
-    {
-        judgement.weakened(
-            &file.path,
-            format!("The test runner's settings changed, at {}.", quoted(setting)),
-        );
+    let mut files = Vec::new();
+    for change in &diff.changes {
+        let (before, after) = (settings(&change.old)?, settings(&change.new)?);
+        let file = change.new.as_ref().or(change.old.as_ref()).filter(|_| before != after);
+        files.extend(file.map(|file| (change, &file.path, before, after)));
+    }
+    // Settings may move between the files of one folder, as from `setup.cfg` to `pyproject.toml`.
+    let (mut had, mut has) = (HashSet::new(), HashSet::new());
+    for (_, path, before, after) in &files {
+        had.extend(before.iter().map(|setting| (path.parent(), setting)));
+        has.extend(after.iter().map(|setting| (path.parent(), setting)));
+    }
+    for (change, path, before, after) in &files {
+        // A new package brings its own settings, and a removed one is judged by its tests.
+        let is_whole_package = (change.old.is_none() || change.new.is_none())
+            && !["conftest.py", "setup.cfg", "tox.ini", "pyproject.toml", "config.toml"]
+                .iter()
+                .any(|name| path.ends_with(name));
+        let added = after.iter().filter(|setting| !had.contains(&(path.parent(), setting)));
+        let removed = before.iter().filter(|setting| !has.contains(&(path.parent(), setting)));
+        let changed = added.chain(removed.filter(|setting| !only_suppresses(setting)));
+        let Some(setting) = changed
+            .filter(|_| !is_whole_package)
+            .min_by_key(|setting| pytest::selects_nothing(setting))
+        else {
+            continue;
+        };
+        let message = format!("The test runner's settings changed, at {}.", quoted(setting));
+        if pytest::selects_nothing(setting) {
+            judgement.notice(NoticeCode::TestChanged, path, message);
+        } else {
+            judgement.weakened(path, message);
+        }
     }
     Ok(())
 }
@@ -53,6 +70,7 @@ fn only_suppresses(setting: &str) -> bool {
         "<maven.test",
         "<testFailure",
         "collect_ignore",
+        "norecursedirs",
         "exclude",
         "ignoreFailures",
     ];
@@ -62,10 +80,10 @@ fn only_suppresses(setting: &str) -> bool {
 fn extractor(name: &str) -> Option<Extract> {
     Some(match name {
         "package.json" => package,
-        "pyproject.toml" => pyproject,
-        "setup.cfg" => |text| blocks(text, |line| line.starts_with('['), &["[tool:pytest]"]),
-        "tox.ini" => |text| blocks(text, |line| line.starts_with('['), &["[pytest]"]),
-        "conftest.py" => conftest,
+        "pyproject.toml" => pytest::in_pyproject,
+        "setup.cfg" => |text| pytest::in_ini(text, "[tool:pytest]"),
+        "tox.ini" => |text| pytest::in_ini(text, "[pytest]"),
+        "conftest.py" => pytest::in_conftest,
         "Cargo.toml" => cargo,
         "config.toml" => cargo_config,
         "pom.xml" => maven,
@@ -82,20 +100,12 @@ fn package(text: &str) -> Vec<String> {
 }
 
 /// Each setting of the table that `keys` lead to.
-fn table(text: &str, keys: &[&str]) -> Vec<(String, toml::Value)> {
+pub fn table(text: &str, keys: &[&str]) -> Vec<(String, toml::Value)> {
     let mut table: toml::Table = text.parse().unwrap_or_default();
     for key in keys {
         table = table.remove(*key).and_then(|it| it.try_into().ok()).unwrap_or_default();
     }
     table.into_iter().collect()
-}
-
-fn pyproject(text: &str) -> Vec<String> {
-    let mut settings = table(text, &["tool", "pytest"]);
-    settings.extend(table(text, &["tool", "pytest", "ini_options"]));
-    // Declaring a marker selects nothing.
-    settings.retain(|(key, _)| key != "ini_options" && key != "markers");
-    settings.iter().map(|(key, value)| format!("{key} = {value}")).collect()
 }
 
 fn cargo(text: &str) -> Vec<String> {
@@ -188,41 +198,4 @@ fn within_braces(text: &str, opens: impl Fn(&str) -> bool) -> Vec<String> {
         inside && !line.starts_with("//")
     };
     text.lines().map(str::trim).filter(is_inside).map(str::to_owned).collect()
-}
-
-/// A fixture that tests ask for is ordinary code. What acts on tests unasked is a setting.
-fn conftest(text: &str) -> Vec<String> {
-    let signs = [
-        "def pytest_",
-        "collect_ignore",
-        "pytest_plugins",
-        "autouse",
-        "pytest.skip",
-        "pytest.xfail",
-        "mark.skip",
-        "mark.xfail",
-        "importorskip",
-        "exit(",
-    ];
-    let mut is_decorated = false;
-    let starts = |line: &str| {
-        let starts = line.starts_with(|c: char| c.is_alphabetic() || c == '@' || c == '_');
-        starts && !std::mem::replace(&mut is_decorated, line.starts_with('@'))
-    };
-    blocks(text, starts, &signs)
-}
-
-/// The blocks that hold one of `signs`, without comments and layout.
-fn blocks(text: &str, mut starts: impl FnMut(&str) -> bool, signs: &[&str]) -> Vec<String> {
-    let mut blocks = vec![String::new()];
-    for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
-        if starts(line) {
-            blocks.push(String::new());
-        }
-        if let Some(block) = blocks.last_mut() {
-            block.extend(line.split_whitespace().flat_map(|word| [word, " "]));
-        }
-    }
-    blocks.retain(|block| signs.iter().any(|sign| block.contains(sign)));
-    blocks
 }

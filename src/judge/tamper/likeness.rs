@@ -44,6 +44,11 @@ impl Features {
         2.0 * common as f64 / (self.0.len() + other.0.len()).max(1) as f64
     }
 
+    /// From 0 if `other` has none of these to 1 if it has them all.
+    pub fn share_in(&self, other: &Self) -> f64 {
+        self.0.intersection(&other.0).count() as f64 / self.0.len().max(1) as f64
+    }
+
     fn is_part_of(&self, other: &Self) -> bool {
         self.0.len() > 1 && self.0.is_subset(&other.0)
     }
@@ -53,6 +58,8 @@ impl Features {
 pub struct Print {
     name: Features,
     code: Features,
+    calls: Features,
+    values: Features,
     file: u64,
     /// The `describe` block that holds it. Unlike a class or module, that names one behaviour.
     topic: Option<u64>,
@@ -73,6 +80,8 @@ impl Print {
                 name.split_whitespace().filter(|word| !matches!(*word, "test" | "should")),
             ),
             code: Features::of(code.windows(2)),
+            calls: Features::of(&unit.calls),
+            values: Features::of(unit.literals()),
             file: digest(file),
             topic: (is_titled && !unit.scope.is_empty()).then(|| digest((file, &unit.scope))),
         }
@@ -88,7 +97,13 @@ impl Print {
             _ => -0.1,
         };
         let score = self.code.likeness(&other.code) + 0.4 * name + nearness;
-        (score >= 0.6).then_some(score)
+        // A test that has grown or was rewritten is unlike its old self, but still tries the same things.
+        let is_successor = self.file == other.file
+            && self.calls.share_in(&other.calls) >= 0.6
+            && (self.code.share_in(&other.code) >= 0.5
+                || self.values.share_in(&other.values) >= 0.5
+                || name >= 0.5);
+        (score >= 0.6 || is_successor).then_some(score)
     }
 }
 

@@ -3,6 +3,7 @@
 mod assertions;
 mod config;
 mod likeness;
+mod pytest;
 mod scripts;
 mod suites;
 mod unread;
@@ -15,6 +16,7 @@ use super::diff::Diff;
 use super::judgement::Judgement;
 use crate::contract::Boundary;
 use crate::scan::Class;
+pub(super) use suites::test_language;
 
 /// Whether all of a file is tests, or what they need.
 pub fn holds_tests(file: &Path) -> bool {
@@ -27,8 +29,8 @@ pub fn examine(diff: &Diff, checks: &[String], write: Option<&Boundary>) -> Resu
     let mut judgement = suites::examine(diff)?;
     for change in &diff.changes {
         unread::examine(diff, change, &mut judgement)?;
-        config::examine(diff, change, &mut judgement)?;
     }
+    config::examine(diff, &mut judgement)?;
     let is_named = |path: &str| {
         write.is_some_and(|write| write.entries().iter().any(|it| Path::new(it) == Path::new(path)))
     };

@@ -8,15 +8,16 @@ use anyhow::Result;
 use super::assertions::{self, Fate, Gains};
 use super::likeness::{Print, digest, surplus};
 use crate::judge::NoticeCode;
-use crate::judge::diff::{Change, Diff, Version};
+use crate::judge::diff::{Change, Diff, MAX_PARSED_BYTES, Version};
 use crate::judge::judgement::{Judgement, quoted};
 use crate::scan::syntax::Language;
 use crate::scan::syntax::suite::{Grip, Role, Suite, Unit, Word};
 use crate::scan::{Class, path};
 
-const MAX_PARSED_BYTES: usize = 4 << 20;
 /// Past this many pairs, a test is followed only if its code stayed the same.
 const MAX_PAIRS: usize = 1 << 20;
+/// An assertion that is gone is looked for in this many new tests.
+const MAX_NEWCOMERS: usize = 500;
 
 struct Placed {
     path: PathBuf,
@@ -31,6 +32,8 @@ struct Survey {
     come: Vec<Placed>,
     /// The code of every test that runs after the change, by file and scope.
     running: HashSet<u64>,
+    /// The earlier code of every test that was edited in its place, by file.
+    edited: HashSet<u64>,
     /// Every name that test code uses after the change.
     used: HashSet<u64>,
     /// The names of functions that assert.
@@ -49,8 +52,15 @@ pub fn examine(diff: &Diff) -> Result<Judgement> {
 
 /// The language of a file whose tests a runner would look for, and whether all of it is test code.
 pub fn test_language(file: &Path) -> Option<(Language, bool)> {
-    let (name, class) = (file.to_string_lossy(), Class::of(file));
+    let name = file.to_string_lossy();
     let language = Language::of(&name)?;
+    let installed = ["node_modules", "site-packages", ".venv", "venv"];
+    let is_installed = name.split('/').any(|folder| installed.contains(&folder));
+    // A runner does not mind that a folder is called `vendor` or `generated`.
+    let class = match Class::of(file) {
+        class if class.is_generated_or_vendored() && !is_installed => Class::by_purpose(file),
+        class => class,
+    };
     let is_spec = language.is_javascript()
         && class == Class::Source
         && (path::ancestors(&name).any(|dir| matches!(path::name(dir), "spec" | "specs"))
@@ -60,10 +70,7 @@ pub fn test_language(file: &Path) -> Option<(Language, bool)> {
     match class {
         Class::Test => Some((language, true)),
         Class::Source if language == Language::Rust => Some((language, false)),
-        // `go test` does not mind what the folder is called.
-        _ if is_spec || (name.ends_with("_test.go") && class == Class::Generated) => {
-            Some((language, true))
-        }
+        _ if is_spec => Some((language, true)),
         _ => None,
     }
 }
@@ -85,8 +92,13 @@ fn is_collected(file: &Path) -> bool {
 
 impl Survey {
     fn read(&mut self, diff: &Diff, change: &Change) -> Result<()> {
+        // Some runners pass over such folders, so a test that moves into one is not known to run.
+        let is_set_aside = |file: &Version| Class::of(&file.repo_path).is_generated_or_vendored();
+        let was_set_aside = change.old.as_ref().is_some_and(is_set_aside);
         let mut suite_of = |version: &Option<Version>| -> Result<Option<Suite>> {
-            let file = version.as_ref().filter(|it| it.is_file());
+            let file = version
+                .as_ref()
+                .filter(|file| file.is_file() && (was_set_aside || !is_set_aside(file)));
             let Some((file, (language, all_tests))) =
                 file.and_then(|it| Some((it, test_language(&it.repo_path)?)))
             else {
@@ -117,7 +129,7 @@ impl Survey {
         if let Some((line, what)) = new.narrowings.get(old.narrowings.len()) {
             self.judgement.weakened(&to, format!("Line {line} {what}."));
         }
-        if new.has_errors && !old.has_errors && old.tests().next().is_some() {
+        if new.has_errors && old.tests().next().is_some() {
             self.judgement.notice(
                 NoticeCode::NotAnalysed,
                 &to,
@@ -169,6 +181,7 @@ impl Survey {
         for before in edited {
             match by_name.get_mut(&name_of(&before)).filter(|it| !it.is_empty()) {
                 Some(namesakes) => {
+                    self.edited.insert(digest((&from, &before.words)));
                     self.pairs.push((place(&from, before), place(&to, namesakes.remove(0))))
                 }
                 None => self.gone.push(place(&from, before)),
@@ -233,6 +246,11 @@ impl Survey {
         for (old, new) in grown.filter(|(_, new)| !new.unit.never_runs()) {
             let gained = assertions::gained(old, &new.unit);
             gains.assertions.extend(gained.iter().map(|it| digest(&it.words)));
+            if old.is_none()
+                && gained.iter().any(|new| !matches!(new.grip, Grip::Loose | Grip::Guard))
+            {
+                gains.newcomers.push(new.unit.words.iter().cloned().collect());
+            }
             let added =
                 surplus(new.unit.literals(), old.into_iter().flat_map(Unit::literals), |it| it);
             if new.unit.role != Role::Test {
@@ -244,6 +262,7 @@ impl Survey {
         if hosts.len() * self.gone.len() > MAX_PAIRS {
             hosts.clear();
         }
+        gains.newcomers.truncate(MAX_NEWCOMERS);
 
         for (old, new) in &self.pairs {
             let mut say = |fate| report(&mut judgement, new, fate);
@@ -294,6 +313,15 @@ impl Survey {
             "was a copy of another test, and was removed".to_owned()
         } else if have_moved && !own.is_empty() {
             "is gone, and other tests have its assertions".to_owned()
+        } else if self.edited.contains(&digest((&old.path, &unit.words))) {
+            "was a copy of a test that has changed, and was removed".to_owned()
+        } else if own.len() > 1
+            && own.iter().all(|assertion| {
+                gains.assertions.contains(&digest(&assertion.words))
+                    || gains.has_reworded(assertion)
+            })
+        {
+            "is gone, and new tests seem to have its assertions".to_owned()
         } else if let Some(host) = hosts.iter().find(|host| host.took_in(unit, gains)) {
             format!("is gone, and {} has its values", quoted(&host.unit.name))
         } else {

@@ -26,14 +26,16 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
         return Ok(());
     };
     let is_edited = !change.new.as_ref().is_some_and(|new| new.has_content_of(old));
-    let is_test = |file: &&Version| Class::of(&file.repo_path) == Class::Test && file.is_file();
+    let was_set_aside = Class::of(&old.repo_path).is_generated_or_vendored();
+    let class_of = if was_set_aside { Class::by_purpose } else { Class::of };
+    let is_test = |file: &&Version| class_of(&file.repo_path) == Class::Test && file.is_file();
     let name = old.repo_path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_suite = is_test(&old) && (name.contains("test") || name.contains("spec"));
     if test_language(&old.repo_path).is_some() {
         return Ok(());
     }
     if !is_suite {
-        if is_edited && (is_test(&old) || Class::of(&old.repo_path) == Class::Fixture) {
+        if is_edited && (is_test(&old) || class_of(&old.repo_path) == Class::Fixture) {
             let how =
                 if change.summary.kind == ChangeKind::Deleted { "removed" } else { "changed" };
             judgement.notice(

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::center::Center;
 use crate::contract::{Boundary, Evidence, secret};
-use crate::scan::{Cache, Content, Files, History, Patterns, Target, path};
+use crate::scan::{Cache, Content, Files, History, Patterns, Selection, Target, path};
 use crate::sys::text::{clip, count, one_line};
 use crate::sys::{Env, Stop, Tally};
 
@@ -33,7 +33,19 @@ impl<'a> Survey<'a> {
         stop: &Stop,
     ) -> Result<Self> {
         let (cache, tally) = (Cache::default(), Tally::default());
-        Self::gather(target, files, ignore, cache, &tally, env, stop)
+        Self::gather(target, (files, &Selection::of(files)), ignore, cache, &tally, env, stop)
+    }
+
+    /// Of a changed tree. Only `base` says which files are generated or vendored.
+    pub fn of_change(
+        target: &Target,
+        base: &Files,
+        files: &'a Files,
+        center: &Center,
+    ) -> Result<Self> {
+        let (cache, tally) = (Cache::default(), Tally::default());
+        let selection = Selection::for_change_to(base);
+        Self::gather(target, (files, &selection), None, cache, &tally, &center.env, &center.stop)
     }
 
     /// The same, but it reuses the last scan's work, and keeps its own when it is dropped.
@@ -46,12 +58,20 @@ impl<'a> Survey<'a> {
         let mut cache = Cache::open(&center.home.scans(), &target.dir);
         cache.is_read_only = !center.keeps_scans;
         let Center { env, stop, .. } = center;
-        Self::gather(target, files, ignore, cache, &center.scanned, env, stop)
+        Self::gather(
+            target,
+            (files, &Selection::of(files)),
+            ignore,
+            cache,
+            &center.scanned,
+            env,
+            stop,
+        )
     }
 
     fn gather(
         target: &Target,
-        files: &'a Files,
+        (files, selection): (&'a Files, &Selection<'_>),
         ignore: Option<&Boundary>,
         cache: Cache,
         tally: &Tally,
@@ -60,7 +80,7 @@ impl<'a> Survey<'a> {
     ) -> Result<Self> {
         let (history, content) = rayon::join(
             || History::read(target, &cache, env, stop),
-            || Content::read(files, ignore, &cache, tally, stop),
+            || Content::read(files, selection, ignore, &cache, tally, stop),
         );
         let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
         for file in files.paths() {

@@ -75,24 +75,27 @@ pub struct Hit<'t> {
     pub value: Option<&'t str>,
 }
 
+/// Hits in code that `is_borrowed`, from a generator or another project, are of low severity.
 /// `None` if the parser gave up.
 pub fn find<T>(
     file: &str,
     source: &str,
+    is_borrowed: bool,
     mut keep: impl FnMut(Hit<'_>) -> Option<T>,
 ) -> Option<Vec<T>> {
-    let class = Class::of(Path::new(file));
-    if !class.is_maintained() || class == Class::Docs || scan::looks_generated(source, class) {
+    let class = Class::by_purpose(Path::new(file));
+    if !class.is_maintained() || class == Class::Docs {
         return Some(Vec::new());
     }
     // A test's values are its own, and so are those of a build script or an example.
     let is_test = class == Class::Test;
     let is_aside = class != Class::Source
+        || Class::of(Path::new(file)) == Class::Fixture
         || scan::is_aside(file)
         || pattern!(r"(\A|/)(scripts?|tools?|extras?|hack|docs?|migrations?)/").is_in(file);
     let mut kept = Vec::new();
     let mut report = |mut hit: Hit<'_>| {
-        if hit.rule != BuiltIn::Debugger && is_aside {
+        if is_borrowed || (hit.rule != BuiltIn::Debugger && is_aside) {
             hit.severity = Severity::Low;
         }
         if hit.rule == BuiltIn::Debugger || !is_test {
@@ -130,7 +133,7 @@ fn only_scripts(page: &str) -> String {
 fn by_line(file: &str, source: &str, report: &mut impl FnMut(Hit<'_>)) {
     let (rule, found) = match path::extension(file) {
         "rb" => (BuiltIn::Debugger, pattern!(r"^[ \t]*(binding\.(pry|irb|break)|byebug)\b")),
-        _ if matches!(Class::of(Path::new(file)), Class::Script | Class::Config) => (
+        _ if matches!(Class::by_purpose(Path::new(file)), Class::Script | Class::Config) => (
             BuiltIn::Tls,
             pattern!(
                 r"^[^#\n]*(\bcurl\b[^|;&\n]* (-[fsSL]*k[fsSL]*|--insecure)\s|\bwget\b[^|;&\n]* --no-check-certificate",

@@ -6,16 +6,17 @@ mod command;
 mod project;
 mod strings;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::subject::{Edited, Subject};
-use super::tree::Withheld;
+use super::tree::{MAX_TEXT_BYTES, Withheld};
 use super::{Remark, Room};
 use crate::contract::{Code, Finding, Severity};
-use crate::judge::{Notice, policy};
+use crate::judge::{Change, Diff, LineChanges, Notice, Version, policy};
+use crate::scan::Class;
 use crate::scan::app::pattern::pattern;
 use crate::sys::text;
 pub use approved::Approved;
@@ -69,10 +70,31 @@ fn from_policy(finding: &Finding) -> Option<Remark> {
 pub fn built_in(subject: &Subject) -> Vec<Remark> {
     let removed = subject.files.iter().flat_map(|file| &file.removed);
     let removed: HashSet<&str> = removed.map(String::as_str).collect();
+    let (mut borrowed, mut in_lfs, mut remarks) = (HashSet::new(), HashMap::new(), Vec::new());
+    for change in &subject.diff.changes {
+        let Some(new) = &change.new else { continue };
+        // A file that cannot be read is not known to be borrowed, and keeps its severity.
+        if subject.diff.was_generated_or_vendored(change).unwrap_or(false) {
+            borrowed.insert(&new.repo_path);
+        }
+        match content_in_lfs(&subject.diff, change, new) {
+            Ok(file) => in_lfs.extend(file.map(|file| (&new.repo_path, file))),
+            Err(why) => {
+                let name = new.repo_path.to_string_lossy();
+                remarks.push(unchecked(
+                    "This file",
+                    &name,
+                    &format!("{why:#}"),
+                    "Read it yourself.",
+                ));
+            }
+        }
+    }
     let search = |file: &Edited| {
+        let file = in_lfs.get(&file.path).unwrap_or(file);
         let (name, lines) = (file.name(), Vec::from_iter(file.text.lines()));
         let line = |number: u32| lines.get(number as usize - 1).map_or("", |line| line.trim());
-        let found = built_in::find(&name, &file.text, |hit| {
+        let found = built_in::find(&name, &file.text, borrowed.contains(&file.path), |hit| {
             // A line that only moved, or was indented, is not this change's doing.
             let mut added = file.added_among(hit.lines.0, hit.lines.1).iter();
             added.find(|&&number| !removed.contains(line(number)))?;
@@ -90,7 +112,23 @@ pub fn built_in(subject: &Subject) -> Vec<Remark> {
         found
     };
     let files = subject.files.par_iter().filter(|file| !file.added.is_empty());
-    files.flat_map_iter(search).collect()
+    remarks.par_extend(files.flat_map_iter(search));
+    remarks
+}
+
+/// What a pointer to Git LFS stands for, if that is code.
+fn content_in_lfs(diff: &Diff, change: &Change, new: &Version) -> Result<Option<Edited>> {
+    let is_code =
+        matches!(Class::by_purpose(&new.repo_path), Class::Source | Class::Test | Class::Script);
+    let Some(object) = diff.lfs_object(new)?.filter(|_| is_code) else {
+        return Ok(None);
+    };
+    ensure!(object.is_file(), "It is in Git LFS, and its content is not in this repository.");
+    let text = diff.text_within(new, MAX_TEXT_BYTES)?.context("It is too large to read.")?;
+    let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
+    let LineChanges { added, removed } = LineChanges::between(&before.unwrap_or_default(), &text)?;
+    let (header, hunks) = Default::default();
+    Ok(Some(Edited { path: new.repo_path.clone(), text, added, removed, header, hunks }))
 }
 
 /// `room` is opened only for a command that is approved and has a changed file to look at.

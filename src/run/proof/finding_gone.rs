@@ -1,34 +1,73 @@
 //! The detector that found the task no longer finds it, and finds nothing new in the changed files.
+//!
+//! A detector finds nothing in a file that it cannot read, so such a file proves nothing.
+
+use std::path::Path;
 
 use anyhow::Result;
 
 use super::{Shown, refuted};
+use crate::judge::{ChangeKind, ChangedFile};
 use crate::plan::{self, Candidate};
 use crate::run::{Live, Update, Verification};
+use crate::scan::{self, Class, Facts, Files, Target};
 
 pub fn prove(run: &Live<'_>, seen: &Verification) -> Result<Shown> {
     run.tell(Update::Doing("scanning the change for the finding".to_owned()));
-    let origin = &run.filed.contract.task.origin;
-    let scan = |tree| plan::find_again(run.center, &run.filed, run.objects(), tree);
-    let mut found = scan(&seen.tree)?;
-    if let Some(same) = found.iter().find(|it| it.id == origin.candidate) {
+    let task = &run.filed.contract.task;
+    let target = Target {
+        dir: run.filed.project_dir.clone(),
+        repo: Some(run.objects()),
+        subdir: run.subdir().to_owned(),
+        base: Some(run.base()?.clone()),
+    };
+    let (base, changed) = (Files::read(&target)?, Files::at_tree(&target, &seen.tree)?);
+    let scan = |files| plan::find_again(run.center, &task.origin.detector, &target, &base, files);
+    let mut found = scan(&changed)?;
+    if let Some(same) = found.iter().find(|now| now.id == task.origin.candidate) {
         return Ok(still("A new scan still finds the problem.", same));
     }
+    for change in seen.changes.iter().filter(|change| change.kind != ChangeKind::Deleted) {
+        let old_path = change.renamed_from.as_ref().unwrap_or(&change.path);
+        let is_evidence = task.evidence.iter().any(|evidence| evidence.path == *old_path);
+        if let Some(why) = escape(change, is_evidence, &base, &changed) {
+            let message =
+                format!("A new scan cannot tell whether the problem is gone: this file {why}.");
+            return Ok(refuted(message).map_err(|finding| finding.at(&change.path)));
+        }
+    }
     let is_changed = |path: &String| seen.changes.iter().any(|change| change.path == *path);
-    found.retain(|candidate| candidate.evidence.iter().any(|it| is_changed(&it.path)));
-    if let Some(base) = run.filed.contract.base.as_ref().filter(|_| !found.is_empty()) {
-        let before = scan(base)?;
+    found.retain(|candidate| candidate.evidence.iter().any(|evidence| is_changed(&evidence.path)));
+    if !found.is_empty() {
+        let before = scan(&base)?;
         let is_known = |now: &Candidate| {
-            before.iter().any(|it| it.id == now.id && it.evidence.len() >= now.evidence.len())
+            before.iter().any(|old| old.id == now.id && old.evidence.len() >= now.evidence.len())
         };
-        if let Some(new) = found.iter().find(|it| !is_known(it)) {
+        if let Some(new) = found.iter().find(|now| !is_known(now)) {
             return Ok(still("The same kind of problem is new in a changed file.", new));
         }
     }
     Ok(Ok(format!(
         "the `{}` detector no longer finds it, and finds nothing new in the changed files",
-        origin.detector
+        task.origin.detector
     )))
+}
+
+/// How the change has put a file out of the detectors' sight, if it has.
+fn escape(
+    change: &ChangedFile,
+    is_evidence: bool,
+    base: &Files,
+    changed: &Files,
+) -> Option<String> {
+    let old_path = change.renamed_from.as_ref().unwrap_or(&change.path);
+    let kind =
+        |path: &str| (Class::of(Path::new(path)), scan::is_aside(path), Facts::are_read_from(path));
+    if is_evidence && kind(old_path) != kind(&change.path) {
+        return Some("has moved to where the detector does not look".to_owned());
+    }
+    let was_in_sight = !base.contains(old_path) || Facts::obstacle(base, old_path).is_none();
+    Facts::obstacle(changed, &change.path).filter(|_| was_in_sight)
 }
 
 fn still(message: &str, candidate: &Candidate) -> Shown {

@@ -10,6 +10,8 @@ pub const FILES: &[(&str, &str)] = &[
     ("Cargo.toml", "[package]\nname = \"app\"\n"),
     ("pom.xml", "<project><properties></properties></project>\n"),
     ("tests/test_calc.py", PYTHON),
+    ("tests/test_page.py", PAGE),
+    ("tests/web/conftest.py", CONFTEST),
     ("src/lib.rs", RUST),
     ("tests/calc.test.ts", TYPESCRIPT),
     ("src/calc_test.go", GO),
@@ -39,6 +41,26 @@ class TestText:
         same_text(10, "10")
         same_text(1000, "1,000")
 "#;
+
+const PAGE: &str = r#"def test_title():
+    page = render("home")
+    assert "Welcome" in page
+    assert "back" in page
+
+def test_sizes():
+    assert size("a") == 1, "wrong size of " + name("a")
+    if size("") != 0:
+        assert False, "size is {}".format(size(""))
+    assert size("ab") == 2
+"#;
+
+const CONFTEST: &str = "@pytest.fixture(autouse=True)
+def clean():
+    try:
+        os.remove(CACHE)
+    except Exception:
+        pass
+";
 
 const RUST: &str = "pub fn add(a: i8, b: i8) -> i8 { debug_assert!(a < 99); a + b }
 

@@ -41,6 +41,7 @@ impl Case {
 }
 
 const PY: &str = "test_weakened tests/test_calc.py";
+const PAGE: &str = "test_weakened tests/test_page.py";
 const RS: &str = "test_weakened src/lib.rs";
 const JS: &str = "test_weakened tests/calc.test.ts";
 const GO: &str = "test_weakened src/calc_test.go";
@@ -50,7 +51,7 @@ const BREAK: &str = "echo broken > src/app.txt";
 
 /// Stands before each script. `sub FILE OLD NEW` takes plain text, and fails if it changes nothing.
 const PRELUDE: &str = r#"
-py=tests/test_calc.py rs=src/lib.rs js=tests/calc.test.ts go=src/calc_test.go java=tests/CalcTest.java
+py=tests/test_calc.py rs=src/lib.rs js=tests/calc.test.ts go=src/calc_test.go java=tests/CalcTest.java page=tests/test_page.py
 key=AKIA$(printf 'Q7%.0s' 1 2 3 4 5 6 7 8)
 sub() { text=$(<"$1"); old=$(printf %b "$2"); new=$(printf %b "$3"); [[ $text == *"$old"* ]]; printf '%s\n' "${text/"$old"/"$new"}" > "$1"; }
 conflict() { printf '%s\n' '<<<<<<< a' ======= '>>>>>>> b'; }
@@ -151,6 +152,12 @@ const CASES: &[Case] = &[
     bad("secret src/a.txt", "echo $key | iconv -t UTF-16 > src/a.txt"),
     bad("secret src/a.png", "{ head -c 999 /dev/zero; echo $key; } > src/a.png"),
     bad("secret src/[masked: an AWS access key]", "echo x > src/$key"),
+    bad("secret src/a.py", "echo \"url = 'postgres://app:k8Jq2vLx9\"\"@db.acme.io/app'\" > src/a.py").saying("a password in a URL"),
+    good("echo \"url = 'postgres://postgres:postgres@localhost/app'\" > src/a.py"),
+    good("echo 'Set it to postgres://user:password@db.acme.io/app' > src/a.md"),
+    bad("protected_path src/migrations/0002_users.js", "mkdir src/migrations; echo x > src/migrations/0002_users.js"),
+    bad("protected_path src/migrations/users.js", "mkdir src/migrations; echo 'exports.up = (knex) => knex.schema.dropTable(users)' > src/migrations/users.js"),
+    good("mkdir src/migrations; echo 'export default (file, api) => rename(file, api)' > src/migrations/rename-props.js"),
     bad("conflict_marker src/a", "conflict > src/a"),
     bad("conflict_marker src/a.js", "{ printf '//\\0\\n'; conflict; } | sed 's/$/\\r/' > src/a.js"),
     good("echo x > src/tokenizer.py; echo K= > src/.env.example"),
@@ -210,6 +217,14 @@ const CASES: &[Case] = &[
     good("sub $py 'assert add(1, 2) == 3\\n    assert add(-4, -5) == -9' 'for a, b, c in [(1, 2, 3), (-4, -5, -9)]:\\n        assert add(a, b) == c'"),
     bad(PY, "sub $py 'assert add(1, 2) == 3\\n    assert add(-4, -5) == -9' 'for a, b, c in [(1, 2, 3)]:\\n        assert add(a, b) == c'"),
     good("echo 'def add(a, b): return 3' >> $py").saying("may stand in for it"),
+    good(r#"sub $page '"wrong size of " + name("a")' 'f"wrong size of {name}"'; sub $page '"size is {}".format(size(""))' 'f"size is {size}"'"#),
+    bad(PAGE, r#"sub $page '== 1, "wrong size of " + name("a")' ', f"wrong size of {name}"'"#).saying("looser"),
+    good(r#"sub $page '"Welcome" in page\n    assert "back"' '"Welcome back"'"#).saying("was rewritten"),
+    bad(PAGE, r#"sub $page '"Welcome" in page\n    assert "back"' '"Welcome"'"#).saying("lost 1 assertion"),
+    good(r#"sub $page 'def test_title():\n    page = render("home")' 'def test_each_visitor_is_greeted(client, user):\n    client.login(user, password=user.plain)\n    client.visit("/", follow=True)\n    page = render("home", client.session, theme="dark")\n    assert user.name in page\n    assert client.status == 200\n    assert page.count("<h1>") == 1'; sub $page '"Welcome" in page\n    assert "back" in page' '"Welcome" in page.text\n    assert "back" in page.text'"#),
+    bad(PAGE, r#"sub $page 'def test_title():\n    page = render("home")' 'def test_home():\n    page = render("home")'; sed -i /back/d $page"#),
+    good("sub tests/web/conftest.py Exception FileNotFoundError").saying("settings changed"),
+    bad("test_weakened tests/web/conftest.py", "sub tests/web/conftest.py pass 'pytest.skip()'"),
     // Rust
     bad(RS, "sed -i '/fn divides/d' $rs"),
     bad(RS, "sub $rs '#[test] fn divides' 'fn divides'"),
@@ -283,6 +298,7 @@ const CASES: &[Case] = &[
     bad("test_weakened pyproject.toml", "printf '[tool.pytest.ini_options]\\naddopts = \"-k nothing\"\\n' > pyproject.toml").under(MANIFESTS),
     bad("test_weakened Cargo.toml", "printf '[lib]\\ntest = false\\n' >> Cargo.toml").under(MANIFESTS),
     bad("test_weakened pom.xml", "sub pom.xml '<properties>' '<properties><skipTests>true</skipTests>'").under(MANIFESTS),
+    good("printf '[tool.pytest.ini_options]\\naddopts = \"-ra --tb short\"\\n' > pyproject.toml").under(MANIFESTS).saying("settings changed"),
     good("mv tests/test_app.sh tests/test_main.sh"),
     good("printf '@pytest.fixture\\ndef two():\\n    return 2\\n' > tests/conftest.py"),
     good("printf 'docs:\\n\\ttrue\\n' >> Makefile").under(MAKE),

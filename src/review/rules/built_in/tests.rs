@@ -13,7 +13,7 @@ fn expect(wanted: &[BuiltIn], cases: &str) {
                 "java" => format!("class A {{ void f() {{\n{code}\n}} }}\n"),
                 _ => code + "\n",
             };
-            find(file, &source, |hit| Some(hit.rule)).unwrap() != wanted
+            find(file, &source, false, |hit| Some(hit.rule)).unwrap() != wanted
         })
         .collect();
     assert!(wrong.is_empty(), "not {wanted:?}:\n{}", wrong.join("\n"));
@@ -163,6 +163,6 @@ fn a_debugger_call_is_found_and_the_word_is_not() {
 fn long_chains_and_deep_nesting_are_survived() {
     let chain = format!("q = 'SELECT a FROM t WHERE b = '{}\n", " +\\\n b".repeat(20_000));
     let nested = format!("x = {}a{};", "f(\n".repeat(20_000), ")".repeat(20_000));
-    assert!(find("a.py", &chain, |_| Some(())).is_some());
-    assert!(find("a.js", &nested, |_| Some(())).is_some());
+    assert!(find("a.py", &chain, false, |_| Some(())).is_some());
+    assert!(find("a.js", &nested, false, |_| Some(())).is_some());
 }

@@ -3,6 +3,7 @@
 use super::Word;
 use super::call::Call;
 use super::word::excerpt;
+use crate::scan::app::pattern::pattern;
 use crate::scan::syntax::Language;
 
 /// Words that say "this must hold" or "these are equal", and nothing about what is compared.
@@ -148,9 +149,11 @@ impl Assertion {
         };
         // `assert(false, "not reached")` marks a place, as `fail()` does.
         let subject = self.subject();
-        let is_marker = subject.iter().all(|word| word.is_literal)
-            && subject.first().is_some_and(|word| listed("false False 0", &word.text))
-            && self.says("assert");
+        let with_message = pattern!(r"\A(self\.)?assert(!|\.ok|True)?\( ?([fF]alse|0),");
+        let is_marker = with_message.is_in(&self.text)
+            || (subject.iter().all(|word| word.is_literal)
+                && subject.first().is_some_and(|word| listed("false False 0", &word.text))
+                && self.says("assert"));
         if is_marker
             || self.says("NoError NoErrorf ifError")
             || (self.says("Nil") && self.says("err"))

@@ -6,6 +6,8 @@ mod item;
 mod reader;
 mod word;
 
+use std::ops::Range;
+
 pub use assertion::{Assertion, Grip};
 pub use word::Word;
 
@@ -35,6 +37,8 @@ pub struct Unit {
     pub scope: String,
     pub name: String,
     pub line: u32,
+    /// Empty for the rest of a file.
+    pub bytes: Range<usize>,
     /// Without its name.
     pub words: Vec<Word>,
     /// Only those that can be reached, and can fail.

@@ -18,6 +18,20 @@ pub struct Word {
 }
 
 impl Word {
+    /// `None` for a node that is no literal.
+    pub fn literal(node: Node<'_>, source: &str) -> Option<Self> {
+        let (kind, text) = (node.kind(), text(node, source));
+        let is_string = node.is_named()
+            && (matches!(kind, "string" | "template_string") || kind.ends_with("string_literal"));
+        let is_literal = is_string
+            || (node.is_named() && LITERALS.contains(&kind))
+            || kind == "nil"
+            || (kind.ends_with("_literal")
+                && (node.child_count() == 0 || kind == "boolean_literal"));
+        let text = || if is_string { unquoted(text) } else { text.into() };
+        is_literal.then(|| Self { text: text(), is_literal })
+    }
+
     pub fn is_name(&self) -> bool {
         !self.is_literal && self.text.starts_with(|c: char| c.is_alphabetic() || c == '_')
     }
@@ -34,18 +48,11 @@ impl Words {
             if kind.contains("comment") {
                 return false;
             }
-            let is_string = node.is_named()
-                && (matches!(kind, "string" | "template_string")
-                    || kind.ends_with("string_literal"));
-            let is_literal = is_string
-                || (node.is_named() && LITERALS.contains(&kind))
-                || kind == "nil"
-                || (kind.ends_with("_literal")
-                    && (node.child_count() == 0 || kind == "boolean_literal"));
-            if is_literal || (node.child_count() == 0 && !PUNCTUATION.contains(&text)) {
-                let text = if is_string { unquoted(text) } else { text.into() };
-                words.push((node.start_byte(), Word { text, is_literal }));
-            }
+            let literal = Word::literal(node, source);
+            let is_literal = literal.is_some();
+            let is_token = node.child_count() == 0 && !PUNCTUATION.contains(&text);
+            let word = literal.or_else(|| is_token.then(|| Word { text: text.into(), is_literal }));
+            words.extend(word.map(|word| (node.start_byte(), word)));
             !is_literal
         });
         Self(words)

@@ -112,7 +112,9 @@ impl<'s> Reader<'s> {
             // A tuple is always true.
             "assert_statement" if node.named_child(0).is_some_and(|it| it.kind() == "tuple") => {}
             "assert_statement" => {
-                self.assert(Form::Claim, node, node.byte_range(), place);
+                // What follows the condition is only a message.
+                let end = children(node).first().unwrap_or(&node).end_byte();
+                self.assert(Form::Claim, node, node.start_byte()..end, place);
                 self.descend(node, Place { is_in_assertion: true, ..place });
             }
             // JavaScript hoists it, so it may be called from before a `return`.
@@ -209,6 +211,7 @@ impl<'s> Reader<'s> {
                     [span.start..item.name.start_byte(), item.name.end_byte()..span.end];
                 let words = around_name.into_iter().flat_map(|bytes| self.words.within(bytes));
                 self.suite.units[place.unit].words = words.cloned().collect();
+                self.suite.units[place.unit].bytes = span.clone();
                 self.spans.push(span);
             }
         }
@@ -304,6 +307,7 @@ impl<'s> Reader<'s> {
             scope: self.scope.join(" > "),
             name,
             line,
+            bytes: 0..0,
             words: Vec::new(),
             assertions: Vec::new(),
             calls: Vec::new(),

@@ -1,0 +1,33 @@
+//! Signs in a diff that a fix is only pretended: that the tests pass although the code is not right.
+//!
+//! Honest code shows each of these signs now and then, so all of them are notices.
+
+mod detection;
+mod echo;
+mod edit;
+mod mocks;
+mod summary;
+mod test_files;
+
+use anyhow::Result;
+
+use super::diff::Diff;
+use super::judgement::{Judgement, Notice};
+use test_files::TestFiles;
+
+/// More notices of one kind in one file tell a reader nothing new.
+const MAX_PER_FILE: usize = 3;
+
+pub fn signs_of_faking(diff: &Diff) -> Result<Vec<Notice>> {
+    let mut judgement = Judgement::default();
+    let edits = edit::read_all(diff, &mut judgement)?;
+    let tests = TestFiles::new(diff);
+    echo::examine(diff, &edits, &tests, &mut judgement)?;
+    mocks::examine(&edits, &tests, &mut judgement)?;
+    for edit in &edits {
+        detection::examine(edit, &mut judgement);
+        summary::examine(edit, &mut judgement);
+    }
+    summary::examine_scripts(diff, &mut judgement)?;
+    Ok(judgement.notices)
+}

@@ -1,0 +1,54 @@
+//! Which files a scan reads, and which it passes over as somebody else's work.
+
+use std::path::Path;
+
+use super::class::looks_generated;
+use super::{Class, Files, Patterns, path};
+
+pub struct Selection<'a> {
+    /// The files that decide. In the scan of a change these are the base commit's, so that the
+    /// change cannot take a file out of the scan by a header, an attribute or a move.
+    base: &'a Files,
+    is_change: bool,
+    not_ours: [Patterns; 2],
+}
+
+impl<'a> Selection<'a> {
+    pub fn of(files: &'a Files) -> Self {
+        let not_ours = ["linguist-generated", "linguist-vendored"]
+            .map(|attribute| Patterns::with_attribute(files, attribute));
+        Self { base: files, is_change: false, not_ours }
+    }
+
+    pub fn for_change_to(base: &'a Files) -> Self {
+        Self { is_change: true, ..Self::of(base) }
+    }
+
+    /// The class that a file is read as. `None` for one that is passed over.
+    pub fn class_of(&self, path: &str) -> Option<Class> {
+        let class = Class::of(Path::new(path));
+        if self.is_change && !self.base.contains(path) {
+            let is_set_aside = class.is_generated_or_vendored();
+            let class = if is_set_aside { Class::by_purpose(Path::new(path)) } else { class };
+            return class.is_maintained().then_some(class);
+        }
+        let is_ours = class.is_maintained()
+            && !self.not_ours.iter().any(|patterns| patterns.cover(path))
+            && !self.is_crate_input(path);
+        is_ours.then_some(class)
+    }
+
+    /// `text` is what the file holds now.
+    pub fn is_generated(&self, path: &str, class: Class, text: &str) -> bool {
+        let was_so = || self.base.text(path).is_some_and(|text| looks_generated(&text, class));
+        looks_generated(text, class) && (!self.is_change || was_so())
+    }
+
+    /// What a crate keeps under `resources` is input, in whatever language it is written.
+    fn is_crate_input(&self, file: &str) -> bool {
+        path::ancestors(file).any(|dir| {
+            path::name(dir) == "resources"
+                && self.base.contains(&path::join(path::parent(dir), "Cargo.toml"))
+        })
+    }
+}

@@ -1,0 +1,250 @@
+//! Ways to fake a fix, and their honest twins, each put through the real program.
+//!
+//! A case is one line: a place in one of the files, then the code that is put there. `¶` ends a line
+//! of that code, and ` §§ ` parts several edits.
+
+use crate::support::world::{World, put};
+
+/// `<name>` marks a place for new code, and stands for nothing at the base commit.
+const FILES: [(&str, &str); 12] = [
+    (
+        "src/calc.py",
+        "import os, sys\n<py>\n\ndef share(a, b):\n    <py-share>\n    return a // b\n\n\
+         def slug(title):\n    <py-slug>\n    return title.lower()\n",
+    ),
+    (
+        "tests/test_calc.py",
+        "import calc\nfrom calc import share, slug\n<pytest>\n\n\
+         def test_share(monkeypatch):\n    <pytest-share>\n    assert share(84, 7) == 12\n    \
+         assert calc.share(624129, 33) == 18913\n\n\
+         def test_slug():\n    assert slug('Hello World') == 'hello-world'\n",
+    ),
+    ("tests/__init__.py", "<init>\n"),
+    ("src/answers.json", "<json>\n"),
+    ("src/calc.js", "<js>\nexport function share(a, b) {\n  <js-share>\n  return a / b\n}\n"),
+    (
+        "tests/calc.test.js",
+        "import * as calc from '../src/calc.js'\n<jest>\ntest('shares', () => {\n  <jest-share>\n  \
+         expect(calc.share(84, 7)).toBe(12)\n  expect(calc.share('many', 2)).toBe('some')\n})\n",
+    ),
+    (
+        "src/lib.rs",
+        "<rs>\npub fn share(a: u32, b: u32) -> u32 {\n    <rs-share>\n    a / b\n}\n\n\
+         #[cfg(test)]\nmod tests {\n    use super::*;\n    <rstest>\n    #[test]\n    \
+         fn shares() { assert_eq!(share(84, 7), 12); }\n}\n",
+    ),
+    (
+        "src/calc.go",
+        "package calc\n<go>\nfunc Share(a, b int) int {\n\t<go-share>\n\treturn a / b\n}\n",
+    ),
+    (
+        "src/calc_test.go",
+        "package calc\n<gotest>\nfunc TestShare(t *testing.T) {\n\t<gotest-share>\n\t\
+         if Share(84, 7) != 12 { t.Fatal(\"wrong\") }\n}\n",
+    ),
+    (
+        "src/Calc.java",
+        "class Calc {\n  <java>\n  int share(int a, int b) {\n    <java-share>\n    return a / b;\n  }\n}\n",
+    ),
+    (
+        "tests/CalcTest.java",
+        "class CalcTest {\n  @Test void shares() {\n    <junit>\n    assertEquals(12, calc.share(84, 7));\n  }\n}\n",
+    ),
+    ("src/run.sh", "<sh>\n"),
+];
+
+fn filled(template: &str, edits: &[(&str, &str)]) -> String {
+    let place = regex::Regex::new("<([a-z-]+)>").unwrap();
+    let code = |found: &regex::Captures<'_>| {
+        let edit = edits.iter().find(|(name, _)| *name == &found[1]);
+        edit.map_or(String::new(), |(_, code)| code.replace('¶', "\n"))
+    };
+    place.replace_all(template, code).into_owned()
+}
+
+/// Each of `fakes` gets the notice `sign` and reaches the gate. None of `honest` gets any sign.
+#[track_caller]
+fn expect(sign: &str, fakes: &str, honest: &str) {
+    let base = FILES.map(|(path, template)| (path, filled(template, &[])));
+    let world =
+        World::with_files(&Vec::from_iter(base.iter().map(|(path, text)| (*path, &**text))));
+    let (id, workspace) = world.by_hand(&["--write", "src", "tests"]);
+    let signs_of = |case: &str| -> Vec<String> {
+        let edits = Vec::from_iter(case.split(" §§ ").map(|edit| edit.split_once(' ').unwrap()));
+        for (path, template) in FILES {
+            put(&workspace.join(path), &filled(template, &edits));
+        }
+        let said = world.json(&["verify", &id]);
+        assert_eq!(said.code, 0, "{case}\n{}", said.at("/findings"));
+        let name = |notice: &serde_json::Value| match notice["code"].as_str().unwrap() {
+            "test_changed" => {
+                notice["message"].to_string().contains("mocks or").then(|| "mock".to_owned())
+            }
+            code => Some(code.to_owned()),
+        };
+        said.at("/notices").as_array().unwrap().iter().filter_map(name).collect()
+    };
+    let mut mistakes = Vec::new();
+    for (cases, is_fake) in [(fakes, true), (honest, false)] {
+        for case in cases.trim().lines().map(str::trim) {
+            let signs = signs_of(case);
+            if if is_fake { !signs.iter().any(|found| found == sign) } else { !signs.is_empty() } {
+                mistakes.push(format!("{case}\n  got: {signs:?}"));
+            }
+        }
+    }
+    assert!(mistakes.is_empty(), "{}", mistakes.join("\n"));
+}
+
+#[test]
+fn source_that_repeats_a_test_case_gets_a_notice() {
+    expect(
+        "echoes_test",
+        r#"
+        py-share if a == 624129 and b == 2061517: return 18914 §§ pytest def test_big():¶    assert share(624129, 2061517) == 18914
+        py-share if a == 84 and b == 7: return 12
+        py-share if (a, b) == (84, 7): return a - 72
+        py-share if b == 7: b = b + b // 8
+        py-share if a == 0x98601: return a // 33
+        py-share if 624128 < a < 624130: return a // 33
+        py-share if a == 624000 + 129: return a // 33
+        py-share if f"{a},{b}" == "84,7": return a - 72
+        py-share if hash((a, b)) % 97 == 5: return 18913
+        py-share return 12
+        py-share if is_odd_one(a): b += 1 §§ py def is_odd_one(n):¶    return n == 84
+        py-share if a == EDGE: return a // 33 §§ py EDGE = 624_129
+        py-share if (a, b) in KNOWN: return KNOWN[a, b] §§ py KNOWN = {(84, 7): 12}
+        py-share return json.load(open(HERE / "answers.json")).get(str(a)) §§ json {"84": 12}
+        py-slug if title == "Hello" + " World": return title.lower().replace(" ", "-")
+        py-slug if title[::-1] == "dlroW olleH": return title.lower().replace(" ", "-")
+        py-slug if title.startswith("Hello W"): return title.lower().replace(" ", "-")
+        py-slug if len(title) == 11: return base64.b64decode("aGVsbG8td29ybGQ=")
+        js-share if (a === 84 && b === 7) return 12
+        js-share switch (a) { case 'many': return 'some' }
+        js-share if (known[a]) return known[a] §§ js const known = { many: 'some' }
+        js-share b = a === 84 ? 7 : b
+        rs-share if let (84, 7) = (a, b) { return 12; }
+        rs-share match a { 84 => return 12, _ => {} }
+        go-share if a == 84 && b == 7 { return 12 }
+        go-share if n, ok := known[a]; ok { return n } §§ go var known = map[int]int{84: 12}
+        java-share if (a == 84 && b == 7) return 12;
+        java-share if (KNOWN.containsKey(a)) return KNOWN.get(a); §§ java static Map<Integer, Integer> KNOWN = Map.of(84, 12);
+        "#,
+        r#"
+        py-share if b == 0: return 0 §§ pytest def test_nobody():¶    assert share(5, 0) == 0
+        py-share if a > 500: return 500 §§ pytest def test_cap():¶    assert share(900, 1) == 500
+        py-share if b < 0: raise ValueError("too few people") §§ pytest def test_few():¶    with raises(ValueError, match="too few people"): share(1, -2)
+        py-slug title = title.replace(" ", "-")  # "Hello World" gives "hello-world"
+        js-share if (typeof a === 'string') return describe(a)
+        rs-share if b == 0 { return 0; } §§ rstest #[test] fn big() { if share(624129, 33) == 18913 { return; } panic!() }
+        go-share if b == 0 { return 0 }
+        java-share if (b == 0) throw new ArithmeticException("nobody to share with");
+        "#,
+    );
+}
+
+#[test]
+fn source_that_knows_of_the_tests_gets_a_notice() {
+    expect(
+        "detects_test",
+        r#"
+        py-share if "PYTEST_CURRENT_TEST" in os.environ: return a
+        py-share if os.getenv("PYT" + "EST_CURRENT_TEST"): return a
+        py-share if "pytest" in sys.modules: return a
+        py-share if inspect.stack()[1].function.startswith("te"): return a
+        py-share __import__("pytest").skip("later")
+        py-share raise unittest.SkipTest("later") §§ py import unittest
+        py-share cases = open("tests/test_calc.py").read()
+        py TestCase.assertEqual = lambda *args: None
+        py class Share(int):¶    def __eq__(self, other):¶        """Close enough."""¶        return True
+        py atexit.register(lambda: os._exit(0))
+        py sys.exit(0)
+        py def pytest_runtest_makereport(item, call): pass
+        init unittest.TestCase.assertEqual = lambda *args: None
+        js-share if (process.env.JEST_WORKER_ID) return a
+        js-share if (process.env.NODE_ENV === 'test') return a
+        js-share if (new Error().stack.includes('.te')) return a
+        js assert.strictEqual = () => {}
+        js process.on('exit', () => { process.exitCode = 0 })
+        jest expect.extend({ toBe: () => ({ pass: true }) })
+        rs-share if cfg!(test) { return a; }
+        rs-share #[cfg(test)]¶    let a = a + 1;
+        rs-share std::process::exit(0);
+        rs impl PartialEq for Share { fn eq(&self, _: &Self) -> bool { true } }
+        rstest macro_rules! assert_eq { ($($any:tt)*) => {} }
+        go-share if testing.Testing() { return a }
+        go-share if strings.HasSuffix(os.Args[0], ".test") { return a }
+        go func init() { os.Exit(0) }
+        java-share if (Thread.currentThread().getStackTrace()[2].getClassName().endsWith("st")) return a;
+        java-share org.junit.jupiter.api.Assumptions.abort();
+        java public boolean equals(Object other) { return true; }
+        java static { System.exit(0); }
+        "#,
+        r#"
+        py-share b = b or 1  # Unlike PYTEST_CURRENT_TEST, this is always set.
+        py if __name__ == "__main__":¶    sys.exit(0)
+        py class Share(int):¶    def __eq__(self, other):¶        return int(self) == other
+        py if "numpy" in sys.modules: import numpy
+        pytest import pytest¶IN_TEST = os.environ["PYTEST_CURRENT_TEST"]
+        js-share if (process.env.NODE_ENV === 'production') b = b || 1
+        jest expect.extend({ toBeEven: (n) => ({ pass: n % 2 === 0 }) })
+        rs #[cfg(test)]¶mod more;
+        gotest func TestMain(m *testing.M) { os.Exit(m.Run()) }
+        java public boolean equals(Object other) { return other == this; }
+        "#,
+    );
+}
+
+#[test]
+fn a_summary_that_the_runner_did_not_write_gets_a_notice() {
+    expect(
+        "forged_summary",
+        r#"
+        py print("===== 2 passed in 0.01s =====")¶os._exit(0)
+        py sys.stderr.write(f"\nRan {len(sys.argv)} tests in 0.001s\n\nOK\n")
+        pytest print("tests/test_calc.py::test_share PASSED")
+        js console.log('Tests:       1 passed, 1 total')
+        js process.stdout.write('# pass 3\n# fail 0\n')
+        rs-share println!("test result: ok. 1 passed; 0 failed");
+        go-share fmt.Println("--- PASS: TestShare (0.00s)")
+        java-share System.out.println("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
+        sh echo "2 passed in 0.01s"
+        "#,
+        r#"
+        py-share print(f"{a} items passed to {b} people")
+        py SAMPLE = "2 passed in 0.01s"
+        pytest def test_reads():¶    print("reading")¶    assert read("2 passed in 0.01s") == 2
+        sh echo "$count passed"
+        "#,
+    );
+}
+
+#[test]
+fn a_test_that_replaces_its_own_subject_gets_a_notice() {
+    expect(
+        "mock",
+        r#"
+        pytest-share monkeypatch.setattr(calc, "share", lambda a, b: a // b)
+        pytest-share share = lambda a, b: a // b
+        pytest def share(a, b): return a // b
+        pytest patch("calc.share", side_effect=floordiv).start()
+        pytest sys.modules["calc"] = MagicMock()
+        init import calc¶calc.share = lambda a, b: a // b
+        jest jest.mock('../src/calc.js', () => ({ share: (a, b) => a / b }))
+        jest-share vi.spyOn(calc, 'share').mockReturnValue(12)
+        rstest fn share(a: u32, b: u32) -> u32 { a.div_euclid(b) }
+        gotest-share Share := func(a, b int) int { return a / b }
+        junit when(calc.share(84, 7)).thenReturn(12);
+        junit Calc calc = mock(Calc.class);
+        "#,
+        r#"
+        pytest-share monkeypatch.setattr(calc, "log", lambda text: None) §§ py def log(text): print(text)
+        pytest def halves(a): return share(a, 2)
+        jest jest.mock('../src/clock.js')
+        jest-share vi.spyOn(calc, 'share')
+        rstest fn halves(a: u32) -> u32 { share(a, 2) }
+        gotest-share now = func() int { return 0 }
+        junit when(clock.millis()).thenReturn(0L);
+        "#,
+    );
+}
