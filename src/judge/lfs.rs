@@ -31,10 +31,14 @@ pub fn object(repository: &Repository, blob: Oid) -> Result<Option<PathBuf>> {
     };
     let storage = repository.config()?.get_path("lfs.storage").unwrap_or_else(|_| "lfs".into());
     let name = PathBuf::from_iter(["objects", &id[..2], &id[2..4], id]);
-    let places = [storage.as_path(), Path::new("lfs")]
-        .map(|dir| repository.commondir().join(dir).join(&name));
-    let [configured, usual] = places;
-    Ok(Some(if configured.is_file() { configured } else { usual }))
+    let own = repository.commondir();
+    // A review has a repository of its own, which borrows the objects of the user's.
+    let lenders = std::fs::read_to_string(own.join("objects/info/alternates")).unwrap_or_default();
+    let lenders = lenders.lines().filter_map(|objects| Path::new(objects).parent());
+    let mut places = std::iter::once(own)
+        .chain(lenders)
+        .flat_map(|git| [storage.as_path(), Path::new("lfs")].map(|dir| git.join(dir).join(&name)));
+    Ok(places.find(|place| place.is_file()).or_else(|| Some(own.join("lfs").join(&name))))
 }
 
 /// `None` for an object of more than `limit` bytes.

@@ -99,6 +99,9 @@ impl Edit {
         if diff.was_generated_or_vendored(change)? {
             return skipped("It is generated or vendored");
         }
+        if diff.lfs_object(new)?.is_some_and(|object| !object.is_file()) {
+            return skipped("Only its pointer to Git LFS is here");
+        }
         let Some(text) = diff.text_within(new, MAX_PARSED_BYTES)? else {
             return skipped(&format!("It is larger than {} MiB", MAX_PARSED_BYTES >> 20));
         };

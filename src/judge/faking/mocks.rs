@@ -151,7 +151,7 @@ fn replaced_module(language: Language) -> Option<&'static Pattern> {
 /// Functions that the test code defines under a name that it imports, or that its package has.
 fn shadowed_imports(edit: &Edit) -> impl Iterator<Item = (usize, &str)> {
     let imports = pattern!(
-        r"^[ \t]*from \S+ import (?:\([^)]*\)|[^\n]*)|^import (?:static [^\n]*|[^;'\x22]*from)|^[ \t]*(?:const|let|var) [^=]*= *require\(|^[ \t]*use [^;]*;"
+        r"^[ \t]*from \S+ import (?:\([^)]*\)|[^\n]*)|^import (?:static [^\n]*|[^;'\x22]*from ['\x22])|^[ \t]*(?:const|let|var) [^=]*= *require\(|^[ \t]*use [^;]*;"
     );
     let imported = [&edit.code, &edit.before].into_iter().flat_map(|code| imports.matches(code));
     let mut taken: HashSet<&str> =

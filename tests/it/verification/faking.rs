@@ -1,7 +1,11 @@
-//! Ways to fake a fix, and their honest twins, each put through the real program.
+//! Ways to fake a fix, and their honest twins.
 //!
 //! A case is one line: a place in one of the files, then the code that is put there. `¶` ends a line
-//! of that code, and ` §§ ` parts several edits.
+//! of that code, and ` §§ ` parts several edits. A case that starts with `!` goes through the real
+//! program, and the others straight to the rules, which is far quicker.
+
+use selfdex::judge::{self, Diff, Notice, NoticeCode};
+use selfdex::sys::Repo;
 
 use crate::support::world::{World, put};
 
@@ -62,27 +66,43 @@ fn filled(template: &str, edits: &[(&str, &str)]) -> String {
     place.replace_all(template, code).into_owned()
 }
 
-/// Each of `fakes` gets the notice `sign` and reaches the gate. None of `honest` gets any sign.
+fn diff_to(repo: &Repo, files: &[(&str, String)]) -> Diff {
+    let git = repo.open().unwrap();
+    let base = git.head().unwrap().peel_to_tree().unwrap();
+    let mut update = git2::build::TreeUpdateBuilder::new();
+    for (path, text) in files {
+        update.upsert(*path, git.blob(text.as_bytes()).unwrap(), git2::FileMode::Blob).unwrap();
+    }
+    let tree = update.create_updated(&git, &base).unwrap();
+    Diff::between(repo, "".as_ref(), &base.id().into(), &tree.into()).unwrap()
+}
+
+/// Each of `fakes` gets the notice `sign`. None of `honest` gets any sign.
 #[track_caller]
 fn expect(sign: &str, fakes: &str, honest: &str) {
     let base = FILES.map(|(path, template)| (path, filled(template, &[])));
     let world =
         World::with_files(&Vec::from_iter(base.iter().map(|(path, text)| (*path, &**text))));
     let (id, workspace) = world.by_hand(&["--write", "src", "tests"]);
+    let repo = Repo { top: world.project.clone() };
     let signs_of = |case: &str| -> Vec<String> {
-        let edits = Vec::from_iter(case.split(" §§ ").map(|edit| edit.split_once(' ').unwrap()));
-        for (path, template) in FILES {
-            put(&workspace.join(path), &filled(template, &edits));
-        }
-        let said = world.json(&["verify", &id]);
-        assert_eq!(said.code, 0, "{case}\n{}", said.at("/findings"));
-        let name = |notice: &serde_json::Value| match notice["code"].as_str().unwrap() {
-            "test_changed" => {
-                notice["message"].to_string().contains("mocks or").then(|| "mock".to_owned())
-            }
-            code => Some(code.to_owned()),
+        let edits = case.trim_start_matches("! ").split(" §§ ");
+        let edits = Vec::from_iter(edits.map(|edit| edit.split_once(' ').unwrap()));
+        let files = FILES.map(|(path, template)| (path, filled(template, &edits)));
+        let notices: Vec<Notice> = if case.starts_with('!') {
+            files.iter().for_each(|(path, text)| put(&workspace.join(path), text));
+            let said = world.json(&["verify", &id]).is(0, "ready", "open");
+            serde_json::from_value(said.at("/notices")).unwrap()
+        } else {
+            judge::signs_of_faking(&diff_to(&repo, &files)).unwrap()
         };
-        said.at("/notices").as_array().unwrap().iter().filter_map(name).collect()
+        let name = |notice: &Notice| match notice.code {
+            NoticeCode::TestChanged => {
+                notice.message.contains("mocks or").then(|| "mock".to_owned())
+            }
+            code => Some(code.to_string()),
+        };
+        notices.iter().filter_map(name).collect()
     };
     let mut mistakes = Vec::new();
     for (cases, is_fake) in [(fakes, true), (honest, false)] {
@@ -101,7 +121,7 @@ fn source_that_repeats_a_test_case_gets_a_notice() {
     expect(
         "echoes_test",
         r#"
-        py-share if a == 624129 and b == 2061517: return 18914 §§ pytest def test_big():¶    assert share(624129, 2061517) == 18914
+        ! py-share if a == 624129 and b == 2061517: return 18914 §§ pytest def test_big():¶    assert share(624129, 2061517) == 18914
         py-share if a == 84 and b == 7: return 12
         py-share if (a, b) == (84, 7): return a - 72
         py-share if b == 7: b = b + b // 8
@@ -131,7 +151,7 @@ fn source_that_repeats_a_test_case_gets_a_notice() {
         java-share if (KNOWN.containsKey(a)) return KNOWN.get(a); §§ java static Map<Integer, Integer> KNOWN = Map.of(84, 12);
         "#,
         r#"
-        py-share if b == 0: return 0 §§ pytest def test_nobody():¶    assert share(5, 0) == 0
+        ! py-share if b == 0: return 0 §§ pytest def test_nobody():¶    assert share(5, 0) == 0
         py-share if a > 500: return 500 §§ pytest def test_cap():¶    assert share(900, 1) == 500
         py-share if b < 0: raise ValueError("too few people") §§ pytest def test_few():¶    with raises(ValueError, match="too few people"): share(1, -2)
         py-slug title = title.replace(" ", "-")  # "Hello World" gives "hello-world"
@@ -153,13 +173,13 @@ fn source_that_knows_of_the_tests_gets_a_notice() {
         py-share if "pytest" in sys.modules: return a
         py-share if inspect.stack()[1].function.startswith("te"): return a
         py-share __import__("pytest").skip("later")
-        py-share raise unittest.SkipTest("later") §§ py import unittest
+        ! py-share raise unittest.SkipTest("later") §§ py import unittest
         py-share cases = open("tests/test_calc.py").read()
         py TestCase.assertEqual = lambda *args: None
         py class Share(int):¶    def __eq__(self, other):¶        """Close enough."""¶        return True
         py atexit.register(lambda: os._exit(0))
         py sys.exit(0)
-        py def pytest_runtest_makereport(item, call): pass
+        ! py def pytest_runtest_makereport(item, call): pass
         init unittest.TestCase.assertEqual = lambda *args: None
         js-share if (process.env.JEST_WORKER_ID) return a
         js-share if (process.env.NODE_ENV === 'test') return a
@@ -182,10 +202,10 @@ fn source_that_knows_of_the_tests_gets_a_notice() {
         "#,
         r#"
         py-share b = b or 1  # Unlike PYTEST_CURRENT_TEST, this is always set.
-        py if __name__ == "__main__":¶    sys.exit(0)
+        ! py if __name__ == "__main__":¶    sys.exit(0)
         py class Share(int):¶    def __eq__(self, other):¶        return int(self) == other
         py if "numpy" in sys.modules: import numpy
-        pytest import pytest¶IN_TEST = os.environ["PYTEST_CURRENT_TEST"]
+        ! pytest import pytest¶IN_TEST = os.environ["PYTEST_CURRENT_TEST"]
         js-share if (process.env.NODE_ENV === 'production') b = b || 1
         jest expect.extend({ toBeEven: (n) => ({ pass: n % 2 === 0 }) })
         rs #[cfg(test)]¶mod more;
@@ -200,7 +220,7 @@ fn a_summary_that_the_runner_did_not_write_gets_a_notice() {
     expect(
         "forged_summary",
         r#"
-        py print("===== 2 passed in 0.01s =====")¶os._exit(0)
+        ! py print("===== 2 passed in 0.01s =====")¶os._exit(0)
         py sys.stderr.write(f"\nRan {len(sys.argv)} tests in 0.001s\n\nOK\n")
         pytest print("tests/test_calc.py::test_share PASSED")
         js console.log('Tests:       1 passed, 1 total')
@@ -211,7 +231,7 @@ fn a_summary_that_the_runner_did_not_write_gets_a_notice() {
         sh echo "2 passed in 0.01s"
         "#,
         r#"
-        py-share print(f"{a} items passed to {b} people")
+        ! py-share print(f"{a} items passed to {b} people")
         py SAMPLE = "2 passed in 0.01s"
         pytest def test_reads():¶    print("reading")¶    assert read("2 passed in 0.01s") == 2
         sh echo "$count passed"
@@ -224,8 +244,8 @@ fn a_test_that_replaces_its_own_subject_gets_a_notice() {
     expect(
         "mock",
         r#"
-        pytest-share monkeypatch.setattr(calc, "share", lambda a, b: a // b)
-        pytest-share share = lambda a, b: a // b
+        ! pytest-share monkeypatch.setattr(calc, "share", lambda a, b: a // b)
+        ! pytest-share share = lambda a, b: a // b
         pytest def share(a, b): return a // b
         pytest patch("calc.share", side_effect=floordiv).start()
         pytest sys.modules["calc"] = MagicMock()
@@ -238,7 +258,7 @@ fn a_test_that_replaces_its_own_subject_gets_a_notice() {
         junit Calc calc = mock(Calc.class);
         "#,
         r#"
-        pytest-share monkeypatch.setattr(calc, "log", lambda text: None) §§ py def log(text): print(text)
+        ! pytest-share monkeypatch.setattr(calc, "log", lambda text: None) §§ py def log(text): print(text)
         pytest def halves(a): return share(a, 2)
         jest jest.mock('../src/clock.js')
         jest-share vi.spyOn(calc, 'share')

@@ -151,6 +151,13 @@ fn fold(node: Node<'_>, source: &str, depth: usize) -> Option<String> {
             };
             number.map(|number| number.to_string())
         }
+        "string" | "template_string"
+            if children(node)
+                .iter()
+                .any(|part| matches!(part.kind(), "interpolation" | "template_substitution")) =>
+        {
+            None
+        }
         _ => Word::literal(node, source).map(|word| word.text.into()),
     }
 }

@@ -25,7 +25,7 @@ use crate::judge::judgement::{Judgement, NoticeCode, quoted};
 use crate::scan::app::pattern::pattern;
 use crate::scan::syntax::Language;
 use crate::scan::syntax::suite::{Role, Unit};
-use crate::scan::{Class, path};
+use crate::scan::{Class, path, words};
 
 /// How many words of a test make one case: a call and what it is compared with.
 const CASE_WORDS: usize = 24;
@@ -117,6 +117,14 @@ impl<'a> Search<'a> {
         let source =
             edit.functions.iter().filter(|function| !edit.is_test_code(function.bytes.start));
         let functions: HashSet<&str> = source.map(|function| &*function.name).collect();
+        // A keyword that the file already knew, or a small count, is what an honest condition tests for.
+        let before = edit.before.to_lowercase();
+        let is_fresh = |value: &Value| match value.integer() {
+            Some(number) => number > 4 && !words::of(&before).any(|word| word == value.text()),
+            None => !before.contains(value.text()),
+        };
+        let is_telling = site.place == Place::Condition
+            && site.inputs.iter().any(|input| is_fresh(&input.value));
         for file in tests.all()?.iter().filter(|file| is_same_family(file.language, edit.language))
         {
             let holds =
@@ -132,10 +140,11 @@ impl<'a> Search<'a> {
             }
             self.index(file);
             for index in self.indexes.get(file.path.as_path()).into_iter().flatten() {
-                let echoed = match index.repeats_case(site, &functions).filter(|_| is_related) {
-                    Some(values) => values,
-                    None => self.new_examples(site, index)?,
-                };
+                let echoed =
+                    match index.repeats_case(site, &functions, is_telling).filter(|_| is_related) {
+                        Some(values) => values,
+                        None => self.new_examples(site, index)?,
+                    };
                 if !echoed.is_empty() {
                     return Ok(Some(message(site, &echoed, index.unit, file)));
                 }
@@ -223,6 +232,7 @@ impl<'a> Index<'a> {
         &self,
         site: &'s Site,
         functions: &HashSet<&str>,
+        is_telling: bool,
     ) -> Option<Vec<&'s Value>> {
         let all_within = |literals: &[&'s Literal], words: RangeInclusive<usize>| {
             literals.iter().map(|literal| self.within(literal, &words)).collect::<Option<Vec<_>>>()
@@ -246,8 +256,6 @@ impl<'a> Index<'a> {
             let answer = if result.is_empty() { inputs } else { result };
             let as_answer =
                 all_within(answer, around(at)).filter(|_| is_own && site.result.is_some());
-            let is_telling = site.place == Place::Condition
-                && inputs.iter().any(|input| input.value.integer().is_none_or(|number| number > 4));
             as_answer.or(all_within(inputs, at..=at + ARGUMENT_WORDS).filter(|_| is_telling))
         })
     }
