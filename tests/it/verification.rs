@@ -1,9 +1,9 @@
 //! The diff policy, the baseline, the checks and the proofs, driven by hand.
 
 mod baseline;
+mod faking;
 mod fresh;
 mod lazy;
-mod faking;
 mod project;
 mod proofs;
 mod reports;
