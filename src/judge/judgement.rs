@@ -31,8 +31,6 @@ keywords! {
         ForgedSummary = "forged_summary",
         /// An old failure went away because its test was changed.
         TestCorrected = "test_corrected",
-        /// The proof holds, but shows less than it could.
-        WeakProof = "weak_proof",
         /// A check wrote a tracked file again, which was put back.
         Regenerated = "regenerated",
     }

@@ -192,8 +192,8 @@ impl Ground {
         if self.has_nothing_to_set_up() {
             return Ok(install);
         }
-        let only_downloads =
-            self.contract.setup.iter().all(|command| ONLY_DOWNLOADS.is_match(command));
+        let only_downloads = !self.contract.setup.is_empty()
+            && self.contract.setup.iter().all(|command| ONLY_DOWNLOADS.is_match(command));
         if !only_downloads {
             install.inputs = Inputs::read_in(&self.proving)?;
         }

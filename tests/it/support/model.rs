@@ -109,13 +109,15 @@ fn report(status: &str, summary: &str) -> Step {
 }
 
 pub fn approve() -> Step {
-    answer(json!({"verdict": "approve", "summary": "Sound.", "findings": []}))
+    answer(
+        json!({"verdict": "approve", "special_cases_tests": false, "summary": "Sound.", "findings": []}),
+    )
 }
 
 /// A review with one finding.
 pub fn object(severity: &str, path: &str, message: &str) -> Step {
     let findings = json!([{"severity": severity, "title": message, "file": path, "line_start": 1}]);
-    let review = json!({"verdict": "needs-attention", "summary": message, "findings": findings});
+    let review = json!({"verdict": "needs-attention", "special_cases_tests": false, "summary": message, "findings": findings});
     answer(review)
 }
 
