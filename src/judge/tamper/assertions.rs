@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::likeness::{Features, digest, surplus};
 use crate::judge::judgement::quoted;
+use crate::scan::app::pattern::pattern;
 use crate::scan::syntax::suite::{Assertion, Grip, Role, Unit, Word};
 use crate::sys::text::count;
 
@@ -77,6 +78,14 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     let rows: HashSet<_> =
         new.assertions.iter().filter(|row| row.grip == Grip::Case).map(|row| &row.words).collect();
     lost.retain(|row| row.grip != Grip::Case || !rows.contains(&row.words));
+    // So is an assertion that stood twice in a row, with nothing run in between.
+    lost.retain(|copy| {
+        let is_doubled =
+            |words: &[Word]| words.chunks(copy.words.len()).all(|half| half == copy.words);
+        copy.words.is_empty()
+            || !new.assertions.iter().any(|kept| kept.words == copy.words)
+            || !old.words.windows(copy.words.len() * 2).any(is_doubled)
+    });
     let moved =
         Vec::from_iter(lost.extract_if(.., |it| gains.assertions.contains(&digest(&it.words))));
     let mut gained = gained(Some(old), new);
@@ -219,6 +228,11 @@ fn is_merged(
     changed: &[(&Assertion, &Assertion)],
     gained: &[&Assertion],
 ) -> bool {
+    let mut subject = lost.subject();
+    // A string that follows a comparison is only a message.
+    if pattern!(r#" (?:[<>]=?|[=!]==?) [^"'`]*, ["'`]"#).is_in(&lost.text) {
+        subject.pop_if(|word| word.is_literal);
+    }
     let covers = |new: &Assertion| {
         let is_held = |word: &Word| {
             new.words.iter().any(|own| {
@@ -229,7 +243,7 @@ fn is_merged(
                         && own.text.contains(&*word.text))
             })
         };
-        lost.subject().into_iter().all(is_held)
+        subject.iter().copied().all(is_held)
     };
     changed.iter().map(|(_, new)| new).chain(gained).any(|new| covers(new))
 }
@@ -256,4 +270,38 @@ fn listed(words: &[&Word]) -> String {
     shown.extend((words.len() > 3).then(|| "more".to_owned()));
     shown.extend(words.is_empty().then(|| "nothing".to_owned()));
     shown.join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scan::syntax::Language;
+    use crate::scan::syntax::suite::Suite;
+
+    fn is_weakened(before: &str, after: &str) -> bool {
+        let [old, new] = [before, after].map(|body| {
+            let source = format!("test('a', (t) => {{ {body} }})");
+            Suite::parse(Language::JavaScript, &source, true)
+                .unwrap()
+                .tests()
+                .next()
+                .unwrap()
+                .clone()
+        });
+        matches!(fate(&old, &new, &Gains::default(), &HashSet::new()), Fate::Weakened(_))
+    }
+
+    #[test]
+    fn a_copy_of_an_assertion_may_go_unless_something_ran_between_them() {
+        let check = "t.is(size(), 2);";
+        assert!(!is_weakened(&format!("{check} {check}"), check));
+        assert!(is_weakened(&format!("{check} add(); {check}"), &format!("{check} add();")));
+    }
+
+    #[test]
+    fn two_assertions_may_become_one_that_has_both_conditions() {
+        let both = "t.true(n >= 2, 'few'); t.true(n < 30, 'many');";
+        assert!(!is_weakened(both, "t.true(n >= 2 && n < 30, 'out of range');"));
+        assert!(is_weakened(both, "t.true(n >= 2, 'out of range');"));
+    }
 }

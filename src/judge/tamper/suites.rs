@@ -309,6 +309,9 @@ impl Survey {
         }
         Fate::Changed(if unit.never_runs() {
             "did not run, and was removed".to_owned()
+        } else if own.is_empty() && !is_collected(&old.path) {
+            "asserted nothing, in a file that the runner does not collect, and was removed"
+                .to_owned()
         } else if self.running.contains(&digest((&old.path, &unit.scope, &unit.words))) {
             "was a copy of another test, and was removed".to_owned()
         } else if have_moved && !own.is_empty() {
