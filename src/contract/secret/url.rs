@@ -17,7 +17,7 @@ static IN_URL: LazyLock<Regex> = LazyLock::new(|| {
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let rules = [
         r"^[$%:(\[]|[{}]|\$\(|\$[A-Z_]{3}|%[sv(]|\*\*|\.\.\.|\.[*+]|\][*+]|^[A-Z_-]+$|^[A-Z0-9]+(_[A-Z0-9]+)+$",
-        r"(?i)^(my|your|the|some|a|db|test|dev|fake|dummy|example|super|top|very|user|admin|root|proxy|[_-])*(p[a@4]ss(w[o0]r?d|phrase)?|pwd?|s[e3]cr[e3]t|token|key|change[_-]?(me|it|this))?([_-]?here)?[_-]?(1|2|12|123|1234|12345|123456)?!?$",
+        r"(?i)^(my|your|the|some|a|db|test|dev|fake|dummy|example|secret|super|top|very|user|admin|root|proxy|[_-])*(p[a@4]ss(w[o0]r?d|phrase)?|pwd?|s[e3]cr[e3]t|token|key|change[_-]?(me|it|this))?([_-]?here)?[_-]?(1|2|12|123|1234|12345|123456)?!?$",
         r"(?i)^(postgres|mysql|mongo|redis|guest|foo|bar|baz|tiger|hunter2|x-oauth-basic)$|xxxx|redacted|placeholder|example|your[_-]",
     ];
     Regex::new(&rules.map(|rule| format!("(?:{rule})")).join("|")).expect("a valid pattern")

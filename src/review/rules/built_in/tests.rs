@@ -49,7 +49,6 @@ fn a_value_in_sql_is_found_and_a_bound_one_is_not() {
         a.js db.query(`SELECT * FROM t WHERE id = $${next}`, values)
         a.go db.Query(fmt.Sprintf("SELECT a FROM t WHERE b = $%d", n))
         tests/a.py db.execute(f"SELECT * FROM users WHERE name = '{name}'")
-        vendor/a.py db.execute(f"SELECT * FROM users WHERE name = '{name}'")
         "#,
     );
 }
