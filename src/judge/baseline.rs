@@ -3,6 +3,7 @@
 use super::checks::{Check, Outcome};
 use super::{Execution, is_named_in, title};
 use crate::contract::{Code, Contract, Finding, Proof};
+use crate::sys::text;
 
 /// Whether a person has accepted this test as unchecked: by its name, its title or its file.
 pub fn is_accepted(contract: &Contract, test: &str) -> bool {
@@ -19,14 +20,15 @@ pub fn objection(contract: &Contract, check: &Check, unrun_step: Option<&str>) -
     let is_named = tests.failed.keys().any(|test| is_named_in(test, &contract.task.instructions));
     let may_be_the_task =
         contract.proof == Proof::RedGreen && (is_named || !contract.proof_is_inferred);
-    let is_empty =
-        tests.ran == Some(0) && tests.failed.is_empty() && tests.listing.skipped.is_empty();
+    let is_empty = tests.found_none();
+    let passes_none =
+        tests.ran.is_some() && !tests.any_passed() && !is_empty && !tests.signs.unbuilt;
+    let is_red_on_purpose =
+        is_named || contract.proof == Proof::RedGreen && tests.signs.assertion_signs > 0;
     let named = Vec::from_iter(tests.failed.keys().chain(tests.listing.skipped.keys()));
     let is_all_accepted = !named.is_empty() && named.iter().all(|test| is_accepted(contract, test));
-    let accept = format!(
-        "To go on without that check, add `--unchecked {}`.",
-        crate::sys::text::shell_word(command)
-    );
+    let accept =
+        format!("To go on without that check, add `--unchecked {}`.", text::shell_word(command));
     let first_error = tests
         .failures()
         .next()
@@ -44,15 +46,9 @@ pub fn objection(contract: &Contract, check: &Check, unrun_step: Option<&str>) -
         _ if !tests.any_passed() && !exit.success() && tests.signs.load_error_signs > 0 => format!(
             "`{command}` cannot import what it needs on the base commit.{first_error} Plan again with a \
              `--setup` that installs it. If making it load is the task, give `--proof red-green --unchecked {}`.",
-            crate::sys::text::shell_word(command)
+            text::shell_word(command)
         ),
-        _ if tests.ran.is_some()
-            && !tests.any_passed()
-            && !is_empty
-            && !tests.signs.unbuilt
-            && !(is_named
-                || contract.proof == Proof::RedGreen && tests.signs.assertion_signs > 0) =>
-        {
+        _ if passes_none && !is_red_on_purpose => {
             let reason = tests.listing.skipped.values().find(|reason| !reason.is_empty());
             let reason =
                 reason.map(|reason| format!(" One is skipped with: {reason}.")).unwrap_or_default();

@@ -155,6 +155,10 @@ impl TestResults {
         self.ran.is_some() || self.packages > 0 || !self.failed.is_empty()
     }
 
+    pub fn found_none(&self) -> bool {
+        self.ran == Some(0) && self.failed.is_empty() && self.listing.skipped.is_empty()
+    }
+
     pub fn any_passed(&self) -> bool {
         self.passed > 0 || (self.ran.is_none() && self.packages > 0)
     }

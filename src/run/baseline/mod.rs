@@ -101,11 +101,7 @@ fn awaits_slices(run: &Live<'_>, ground: &Ground, command: &str, check: &Check) 
 fn finds_no_test(run: &Live<'_>, ground: &Ground, checks: &[Check]) -> Result<Option<Finding>> {
     let contract = &ground.contract;
     let is_empty = |check: &&Check| {
-        let tests = &check.execution.tests;
-        tests.ran == Some(0)
-            && tests.failed.is_empty()
-            && tests.listing.skipped.is_empty()
-            && !contract.unchecked.contains(&check.execution.command)
+        check.execution.tests.found_none() && !contract.unchecked.contains(&check.execution.command)
     };
     let Some(empty) = checks.iter().find(is_empty) else { return Ok(None) };
     let is_test =
