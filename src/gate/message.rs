@@ -61,7 +61,7 @@ fn check(text: &str) -> Result<bool, String> {
     if text::printable(text) != text {
         return Err("The message holds control characters.".to_owned());
     }
-    if let Some(found) = secret::find(text).next() {
+    if let Some(found) = secret::find(text).chain(secret::find_in_urls(text, false)).next() {
         return Err(format!("The message holds {}.", found.kind));
     }
     let is_trailer = |line: &str| line.split_once(": ").is_some_and(|(key, _)| !key.contains(' '));
@@ -83,6 +83,7 @@ mod tests {
             "fix:x",
             "fix: ",
             "wip: x",
+            "fix: use postgres://app:Zq9xHorse41@db.acme.io/app",
             "fix: x\x1b[2J",
             "fix: x\n\nSelfdex-Contract: 1",
         ] {
