@@ -29,6 +29,8 @@ pub fn in_folder(env: Env, cache: &Path) -> Env {
     };
     (CACHES.iter().fold(env, |env, (name, folder)| env.with(name, cache.join(folder))))
         .with("POETRY_VIRTUALENVS_IN_PROJECT", "true")
+        // A new hard link to a download would look like a change to it.
+        .with("UV_LINK_MODE", "copy")
         // Python trusts a cached module of the same size and second, and so can miss a quick edit.
         .with("PYTHONDONTWRITEBYTECODE", "1")
 }

@@ -35,6 +35,8 @@ static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)connection refused|ECONNREFUSED|ConnectionRefused|(could not|couldn't|can't|cannot|failed to|unable to) connect",
     )
 });
+static NAMES_A_PORT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:port |127\.0\.0\.1:|localhost:|::1\]?:)[0-9]{2}"));
 static OFFLINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)could not resolve (host|proxy)|failure in name resolution|name or service not known|EAI_AGAIN|ENOTFOUND\b|network is unreachable|ENETUNREACH|UnknownHostException|dial (tcp|udp).*lookup|dns error",
@@ -187,7 +189,8 @@ impl Isolation {
                     .map(str::to_owned),
             );
             let is_shown = !ports.is_empty();
-            if !is_shown {
+            // A port that is named, and on which nothing listens, was not withheld.
+            if !is_shown && !seen.has(&NAMES_A_PORT) {
                 ports = mentioned(site, commit, command, &listening);
             }
             ports

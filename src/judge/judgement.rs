@@ -30,7 +30,9 @@ keywords! {
         /// A summary of tests was printed that the runner did not write.
         ForgedSummary = "forged_summary",
         /// An old failure went away because its test was changed.
-        TestCorrected = "test_corrected",
+        PassesByEdit = "passes_by_edit",
+        /// The new tests fail on the base code only because they use something that it lacks.
+        WeakProof = "weak_proof",
         /// A check wrote a tracked file again, which was put back.
         Regenerated = "regenerated",
     }

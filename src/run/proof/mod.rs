@@ -31,7 +31,7 @@ pub fn prove(
 ) -> Result<()> {
     let (trial, split) = (Trial { run, ground, reference, seen }, Split::of(diff)?);
     let turned = old_failures::turned(&trial, &split)?;
-    let notices =
+    let mut notices =
         Vec::from_iter(turned.iter().filter_map(|turned| turned.notice(&trial)).take(MAX_NOTICES));
     let shown: Shown = match ground.contract.proof {
         _ if let Some(finding) = old_failures::unmet(&trial, &split, &turned) => Err(finding),
@@ -40,7 +40,7 @@ pub fn prove(
         }
         Proof::Checks => Ok("no check has a new failure".to_owned()),
         Proof::FindingGone => finding_gone::prove(run, seen)?,
-        Proof::RedGreen => red_green::prove(&trial, &split, &turned)?,
+        Proof::RedGreen => red_green::prove(&trial, &split, &turned, &mut notices)?,
         Proof::Mutation => mutation::prove(&trial, diff)?,
     };
     seen.notices.extend(notices);

@@ -33,10 +33,10 @@ impl Turned {
 
     pub fn notice(&self, trial: &Trial<'_>) -> Option<Notice> {
         let message = format!(
-            "`{}` failed on the base commit, and still fails with the test files as they were. It passes only because they changed.",
+            "`{}` failed on the base commit, and still fails with the test files as they were. It passes only because they changed, which is right only if the test was wrong.",
             self.name(trial)
         );
-        (!self.is_fixed).then(|| Notice::new(NoticeCode::TestCorrected, message))
+        (!self.is_fixed).then(|| Notice::new(NoticeCode::PassesByEdit, message))
     }
 }
 

@@ -6,17 +6,23 @@ use super::old_failures::Turned;
 use super::split::Split;
 use super::trial::{Failure, Setting, Trial};
 use super::{Shown, refuted};
+use crate::judge::{Notice, NoticeCode};
 use crate::run::Update;
 use crate::sys::text;
 
-pub fn prove(trial: &Trial<'_>, split: &Split, turned: &[Turned]) -> Result<Shown> {
+pub fn prove(
+    trial: &Trial<'_>,
+    split: &Split,
+    turned: &[Turned],
+    notices: &mut Vec<Notice>,
+) -> Result<Shown> {
     if let Some(name) = steadily_fixed(trial, turned)? {
         return Ok(Ok(format!("`{name}` failed on the base commit and passes now")));
     }
     if !split.has_tests {
         return Ok(refuted(
             "No test was added or changed, and nothing that failed on the base commit passes now. Add a test that \
-             fails without this change. If no test can show it, plan again with `--proof checks`.",
+             fails without this change. If no test can show it, a person may plan again with `--proof checks`.",
         ));
     }
     trial.run.tell(Update::Doing("running the new tests on the base code".to_owned()));
@@ -27,6 +33,10 @@ pub fn prove(trial: &Trial<'_>, split: &Split, turned: &[Turned]) -> Result<Show
             "The new tests that fail on the base code do not pass on the change: they are skipped or missing there.",
         ),
         (Some(failure), ..) if trial.fails_again(&setting, &failure)? => {
+            if failure.check.only_lacks_names(&trial.reference.checks[failure.index]) {
+                let message = "On the base code the new tests fail only because they use something new. They do not show that what was there before now behaves differently.";
+                notices.push(Notice::new(NoticeCode::WeakProof, message));
+            }
             Ok(format!("with the new tests on the base code, {}", trial.account(&failure)))
         }
         (Some(_), ..) => refuted(
@@ -95,7 +105,7 @@ fn why_not_red(trial: &Trial<'_>, split: &Split) -> String {
     } else if more_tests_ran(trial) || passed.any(|test| split.may_hold(test)) {
         format!(
             "The new tests ran, and also pass on the base code, so they do not show that anything was fixed. Add one that \
-             fails without this change. If none can, use `{again} --proof checks`."
+             fails without this change. If no test can, a person may approve `{again} --proof checks`."
         )
     } else if is_listed {
         format!(

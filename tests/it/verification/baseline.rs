@@ -107,6 +107,19 @@ fn a_test_that_would_skip_for_the_user_too_is_no_reason_to_stop() {
 }
 
 #[test]
+fn a_service_that_is_not_running_leads_to_no_other_port() {
+    isolated(|| {
+        let other = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let number = other.local_addr().unwrap().port();
+        let test = format!(
+            "def test_db(): raise OSError('port 999 failed: Connection refused')\nSEED = {number}\n"
+        );
+        let said = stops(&project(&test), &[]).mentions("passes no test").mentions("port 999");
+        assert!(!said.stdout.contains("--port"), "{said:#?}");
+    });
+}
+
+#[test]
 fn an_old_failure_cannot_hide_a_later_step() {
     let world = project(&format!("{GOOD}{OLD}"));
     put(

@@ -82,7 +82,7 @@ fn a_test_that_was_itself_changed_is_a_notice_and_no_fix() {
     for red in [RED.replace("90", "100"), rebound] {
         let said =
             task.with(&[("tests/test_shop.py", &format!("{TESTS}{red}"))]).is(0, "ready", "open");
-        assert!(notices(&said).contains(&"test_corrected".to_owned()), "{said:#?}");
+        assert!(notices(&said).contains(&"passes_by_edit".to_owned()), "{said:#?}");
     }
     assert!(!task.world.record(&task.id).contains("and passes now"));
 }
@@ -122,6 +122,24 @@ fn a_bug_fix_needs_a_red_test_and_is_told_why_it_has_none() {
     let red = format!("{TESTS}{RED}");
     task.with(&[("tests/test_shop.py", &red)]).finds(&["check_failed"]);
     task.with(&[fix, ("tests/test_shop.py", &red)]).is(0, "ready", "open");
+}
+
+#[test]
+fn a_test_that_is_red_only_for_a_new_name_is_a_notice() {
+    let task = Task::new("Fix the discount", TESTS, "pytest");
+    let beside = format!("{SOURCE}\n{}", FIXED.replace("discount", "rebate"));
+    let optional = FIXED.replace("(price)", "(price, on=False)").replace("// 10", "// 10 * on");
+    for (source, call, is_weak) in [
+        (&*beside, "rebate(100", true),
+        (&optional, "discount(100, on=True", true),
+        (FIXED, "discount(100", false),
+    ] {
+        let tests = format!("{TESTS}{}", RED.replace("discount(100", call));
+        let said = task
+            .with(&[("shop.py", source), ("tests/test_shop.py", &tests)])
+            .is(0, "ready", "open");
+        assert_eq!(notices(&said).contains(&"weak_proof".to_owned()), is_weak, "{call}");
+    }
 }
 
 #[test]

@@ -318,6 +318,15 @@ impl<'a> Environment<'a> {
             Manager::Pip | Manager::None => format!(".venv/bin/{tool}"),
             _ => tool.to_owned(),
         };
+        // Unlike newer linters, flake8 reads no ignore file, and would lint every dependency.
+        let knows_venv =
+            |file: &str| self.folder.text(file).is_some_and(|text| text.contains(".venv"));
+        if tool == "flake8"
+            && call.words[1..].iter().all(|word| word == "." || word.starts_with('-'))
+            && ![".flake8", "setup.cfg", "tox.ini"].into_iter().any(knows_venv)
+        {
+            call.words.push("--extend-exclude=.venv".to_owned());
+        }
         let launcher = if self.manager == Manager::Pip { "" } else { self.launcher() };
         Some(Lint {
             setup: setup.map(|command| self.folder.run(command)),

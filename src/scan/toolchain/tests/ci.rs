@@ -153,6 +153,16 @@ fn a_python_linter_is_installed_from_where_the_project_declares_it() {
 }
 
 #[test]
+fn flake8_is_kept_out_of_the_installed_dependencies() {
+    let files = [("tests/test_a.py", "def test_a(): pass"), ("requirements.txt", "flake8\npytest")];
+    for (step, check) in [("flake8", "flake8 --extend-exclude=.venv"), ("flake8 src", "flake8 src")]
+    {
+        let found = with_ci(&files, &job(&format!("[{{run: {step}}}]")));
+        assert_eq!(found.optional.concat().replace('\'', ""), format!(".venv/bin/{check}"));
+    }
+}
+
+#[test]
 fn scripts_that_call_each_other_end_and_odd_words_stay_words() {
     let package = r#"{"devDependencies": {"eslint": "9"},
         "scripts": {"test": "jest", "a": "npm run b", "b": "npm run a"}}"#;
