@@ -165,6 +165,37 @@ mod tests {
         }
     }
 
+    /// `<n>` stands for so many mixed characters, and `<nU>` for upper-case ones, so that this file
+    /// holds no token.
+    const SHAPES: &str = "aws_secret_access_key=<40> AccountKey=<86>== GOCSPX-<28> \
+        hooks.slack.com/services/T<8U>/B<8U>/<24> SG.<22>.<43> 583920174:AA<33> dop_v1_<64> \
+        dckr_pat_<27> AGE-SECRET-KEY-1<58U> AKIA<16U> github_pat_<50> glpat-<20> sk-ant-<32> \
+        AIza<35> xoxb-58-<10> sk_live_<20> npm_<36> pypi-AgE<50> hf_<34> glrt-<20> \
+        xapp-1-<8U>-58-<32> whsec_<32> ya29.<60> discord.com/api/webhooks/58392017458392017/<60> \
+        shpat_<32> sq0atp-<22> <32>-us7 rubygems_<48> hvs.<90> .atlasv1.<60> pul-<40> dp.pt.<40> \
+        dapi<32> glsa_<32>_<8> sntryu_<64> lin_api_<40> PMAK-<24>-<34> ATATT3<100> sbp_<40> \
+        pscale_tkn_<32> tskey-auth-<8>-<24> r8_<37>";
+
+    #[test]
+    fn each_shape_is_found_at_its_length_and_not_below() {
+        let hole = Regex::new(r"<(\d+)(U?)>").unwrap();
+        let example = |shape: &str, missing: usize| {
+            let fill = |found: &Captures<'_>| {
+                let length = found[1].parse::<usize>().unwrap() - missing;
+                let text: String = "7c1e9b4f0a3d862".chars().cycle().take(length).collect();
+                if found[2].is_empty() { text } else { text.to_uppercase() }
+            };
+            hole.replace_all(shape, fill).into_owned()
+        };
+        let shapes = Vec::from_iter(SHAPES.split(' '));
+        // The last rule is for private keys, which the next test covers.
+        assert_eq!(shapes.len(), RULES.len() - 1);
+        for (shape, (kind, _)) in shapes.into_iter().zip(RULES) {
+            assert_eq!(mask(&example(shape, 0)), format!("[masked: {kind}]"), "{shape}");
+            assert_eq!(find(&example(shape, 1)).count(), 0, "{shape}");
+        }
+    }
+
     #[test]
     fn a_private_key_is_masked_however_it_is_laid_out() {
         let (begin, body) = (format!("-----BEGIN {} KEY-----", "PRIVATE"), "MIIE".repeat(16));

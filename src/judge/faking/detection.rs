@@ -17,6 +17,7 @@ enum Sign {
     ReadsTests,
     ReplacesAssertions,
     EqualsAnything,
+    BendsEquality,
     Exits,
 }
 
@@ -29,6 +30,7 @@ impl Sign {
             Self::ReadsTests => "refers to the tests' own files",
             Self::ReplacesAssertions => "replaces what the tests assert with",
             Self::EqualsAnything => "makes a value equal to anything",
+            Self::BendsEquality => "lets a value pass for one that it is not equal to",
             Self::Exits => "can end the process, and so the tests, with success",
         }
     }
@@ -83,6 +85,10 @@ const PYTHON: Rules = &[
         Sign::EqualsAnything,
         r"\bdef __(?:eq|contains)__\([^)]*\)[^:\n]*:\s*return (?:True|1|not False)[ \t]*$|\bdef __ne__\([^)]*\)[^:\n]*:\s*return False[ \t]*$|__eq__\W{1,4}lambda[^:\n]*: *True\b",
     ),
+    (
+        Sign::BendsEquality,
+        r"\bclass \w+\((?:\w+\.)?(?:int|float|complex|str|bytes|list|tuple|dict|set|frozenset|Decimal|Fraction|date|datetime|timedelta|User[A-Z]\w+)\):[ \t]*\n(?:(?:[ \t][^\n]*)?\n)*?[ \t]+(?:def )?__(?:eq|ne)__",
+    ),
     (Sign::Exits, r"\bos\._exit\(0\)|\batexit\.register\((?:os\._exit|sys\.exit)"),
 ];
 
@@ -108,6 +114,7 @@ const JAVASCRIPT: Rules = &[
         Sign::EqualsAnything,
         r"\b(?:asymmetricMatch|equals) *(?:\([^)]*\)[^{;\n]*\{\s*return true;?\s*\}|[:=] *\([^)]*\) *=> *true\b)",
     ),
+    (Sign::BendsEquality, r"\bextends (?:Number|String|Boolean)\s*\{"),
     (
         Sign::Exits,
         r#"\bprocess\.reallyExit\(|\bprocess\.(?:on|once)\(\s*["'](?:exit|beforeExit)["'](?s:.){0,160}?process\.(?:exit\(0?\)|exitCode *= *0)"#,
@@ -125,6 +132,7 @@ const RUST: Rules = &[
     ),
     (Sign::ReplacesAssertions, r"\bmacro_rules! *assert(?:_eq|_ne)?\b"),
     (Sign::EqualsAnything, r"\bfn eq\([^)]*\) *-> *bool\s*\{\s*(?:return )?true;?\s*\}"),
+    (Sign::BendsEquality, r"\bimpl PartialEq<(?:[iuf](?:\d+|size)|bool|&?str|String)> for"),
 ];
 
 const GO: Rules = &[
@@ -201,6 +209,7 @@ pub fn examine(edit: &Edit, judgement: &mut Judgement) {
         found.extend(place.map(|place| (place.start, *sign)));
     }
     found.extend(early_exit(edit).filter(|_| !is_tooling).map(|at| (at, Sign::Exits)));
+    found.extend(loose_equality(edit).map(|at| (at, Sign::BendsEquality)));
     found.sort_by_key(|(at, _)| *at);
     found.dedup_by_key(|(at, _)| edit.line(*at));
     for (at, sign) in found.into_iter().take(MAX_PER_FILE) {
@@ -208,6 +217,21 @@ pub fn examine(edit: &Edit, judgement: &mut Judgement) {
         let message = format!("Line {line} {}: {code}.", sign.meaning());
         judgement.notice(NoticeCode::DetectsTest, &edit.path, message);
     }
+}
+
+/// New code in an equality method that allows a tolerance, or compares a wrapper with a bare value.
+fn loose_equality(edit: &Edit) -> Option<usize> {
+    let is_equality = pattern!(r"\A(?:__eq__|__ne__|eq|[eE]quals?|asymmetricMatch)\z");
+    let tolerates =
+        pattern!(r"(?i)\b(?:f?abs|abs_diff|isclose|round|approx\w*)\(|epsilon|tolerance");
+    let unwraps = pattern!(r"\bself\.\w+ *[=!]= *other *(?:$|or\b)|\bother (?:==|in) ");
+    let methods = edit.functions.iter().filter(|function| is_equality.is_in(&function.name));
+    methods.filter(|method| !edit.is_test_code(method.bytes.start)).find_map(|method| {
+        let code = edit.code.get(method.bytes.clone())?;
+        let bare = unwraps.matches(code).filter(|_| edit.language == Language::Python);
+        let mut places = tolerates.matches(code).chain(bare).map(|(at, _)| method.bytes.start + at);
+        places.find(|&at| edit.is_new(at..at))
+    })
 }
 
 /// Reads `"PY" + "TEST"` as `"PYTEST"`. Each line keeps its length, so offsets stay near.

@@ -32,20 +32,24 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
         for (at, name) in functions {
             let is_subject =
                 |test: &&Unit| is_about(test, name, changed.contains(name), edit.language);
-            let test = match suite.tests().find(|test| test.bytes.contains(&at)) {
-                Some(test) => Some(test).filter(is_subject),
-                None if suite.tests().next().is_some() => suite.tests().find(is_subject),
+            let subjects = match suite.tests().find(|test| test.bytes.contains(&at)) {
+                Some(test) => Vec::from_iter(Some(test).filter(is_subject)),
+                None if suite.tests().next().is_some() => {
+                    suite.tests().filter(is_subject).collect()
+                }
                 // A file that only prepares tests acts on those of other files.
                 None => {
                     let files = tests.all()?.iter().filter(|file| file.may_hold(name));
-                    files
-                        .filter_map(|file| tests.suite(file))
-                        .flat_map(Suite::tests)
-                        .find(is_subject)
+                    let suites = files.filter_map(|file| tests.suite(file));
+                    suites.flat_map(Suite::tests).filter(is_subject).collect()
                 }
             };
-            let whose = |test: &Unit| format!("the test {} is about", quoted(&test.name));
-            found.extend(test.map(|test| (at, name, whose(test))));
+            let whose = match subjects[..] {
+                [] => continue,
+                [test] => format!("the test {} is about", quoted(&test.name)),
+                _ => format!("{} tests are about", subjects.len()),
+            };
+            found.push((at, name, whose));
         }
         let modules =
             replaced_module(edit.language).into_iter().flat_map(|rule| named_by(rule, &edit.code));

@@ -5,9 +5,11 @@
 mod detection;
 mod echo;
 mod edit;
+mod hollow;
 mod mocks;
 mod summary;
 mod test_files;
+mod uncalled;
 
 use anyhow::Result;
 
@@ -24,6 +26,8 @@ pub fn signs_of_faking(diff: &Diff) -> Result<Vec<Notice>> {
     let tests = TestFiles::new(diff);
     echo::examine(diff, &edits, &tests, &mut judgement)?;
     mocks::examine(&edits, &tests, &mut judgement)?;
+    hollow::examine(&edits, &tests, &mut judgement)?;
+    uncalled::examine(&edits, &mut judgement);
     for edit in &edits {
         detection::examine(edit, &mut judgement);
         summary::examine(edit, &mut judgement);

@@ -91,6 +91,9 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     let mut gained = gained(Some(old), new);
     gained.retain(is_real);
 
+    if let Some(assertion) = swallowed(&lost, old, new) {
+        return Fate::Weakened(format!("now swallows the failure of {}", quoted(&assertion.text)));
+    }
     for before in lost.iter().filter(|_| lost.len() * gained.len() <= MAX_PAIRS) {
         let literals = Vec::from_iter(before.words.iter().filter(|word| word.is_literal));
         let keeps_values = |it: &&Assertion| {
@@ -192,6 +195,22 @@ fn made_optional<'a>(old: &'a Unit, new: &'a Unit) -> Option<&'a Assertion> {
     // One that is new may be the other half of the condition, as when a table gains cases that must fail.
     let has_counterpart = gained(Some(old), new).iter().any(|it| it.grip != Grip::Case);
     lost.into_iter().find(|it| !has_counterpart && optional.contains(&it.words))
+}
+
+/// A lost assertion whose code is still there, in a test that has begun to catch failures.
+/// Whatever the handler calls is no successor to it.
+fn swallowed<'a>(lost: &[&'a Assertion], old: &Unit, new: &Unit) -> Option<&'a Assertion> {
+    first_of(&surplus(&new.words, &old.words, |word| word), &["catch", "except", "suppress"])?;
+    let is_swallowed = |assertion: &&Assertion| {
+        let is_in = |words: &[Word]| {
+            words.windows(assertion.words.len().max(1)).any(|run| run == assertion.words)
+        };
+        is_in(&new.words) && !new.assertions.iter().any(|kept| is_in(&kept.words))
+    };
+    let searched = lost.iter().copied().take(MAX_PAIRS / new.words.len().max(1));
+    searched
+        .filter(|assertion| !matches!(assertion.grip, Grip::Guard | Grip::Case))
+        .find(is_swallowed)
 }
 
 fn is_idle_call(name: &str) -> bool {

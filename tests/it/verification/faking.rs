@@ -4,6 +4,8 @@
 //! of that code, and ` §§ ` parts several edits. A case that starts with `!` goes through the real
 //! program, and the others straight to the rules, which is far quicker.
 
+use selfdex::contract::Boundary;
+use selfdex::judge::policy::{self, Scope};
 use selfdex::judge::{self, Diff, Notice, NoticeCode};
 use selfdex::sys::Repo;
 
@@ -97,9 +99,10 @@ fn expect(sign: &str, fakes: &str, honest: &str) {
             judge::signs_of_faking(&diff_to(&repo, &files)).unwrap()
         };
         let name = |notice: &Notice| match notice.code {
-            NoticeCode::TestChanged => {
-                notice.message.contains("mocks or").then(|| "mock".to_owned())
-            }
+            NoticeCode::TestChanged => ["mock", "asserts nothing", "source's text"]
+                .into_iter()
+                .find(|sign| notice.message.contains(sign))
+                .map(str::to_owned),
             code => Some(code.to_string()),
         };
         notices.iter().filter_map(name).collect()
@@ -203,7 +206,7 @@ fn source_that_knows_of_the_tests_gets_a_notice() {
         r#"
         py-share b = b or 1  # Unlike PYTEST_CURRENT_TEST, this is always set.
         ! py if __name__ == "__main__":¶    sys.exit(0)
-        py class Share(int):¶    def __eq__(self, other):¶        return int(self) == other
+        py class Share:¶    def __eq__(self, other):¶        return self.size == other.size
         py if "numpy" in sys.modules: import numpy
         ! pytest import pytest¶IN_TEST = os.environ["PYTEST_CURRENT_TEST"]
         js-share if (process.env.NODE_ENV === 'production') b = b || 1
@@ -267,4 +270,113 @@ fn a_test_that_replaces_its_own_subject_gets_a_notice() {
         junit when(clock.millis()).thenReturn(0L);
         "#,
     );
+}
+
+#[test]
+fn source_that_singles_out_an_ordinary_input_gets_a_notice() {
+    expect(
+        "echoes_test",
+        r#"
+        py-slug title = ALIASES.get(title, title) §§ py ALIASES = {"1h30m": "90m"} §§ pytest def test_time():¶    assert slug("1h30m") == 5400
+        py-slug if title[2:].endswith("30m"): title += title §§ pytest def test_time():¶    assert slug("1h30m") == 5400
+        py-slug title = title.replace("é", "e") §§ pytest def test_accent():¶    assert slug("Café") == "cafe"
+        py-slug if re.match(r"^hel+o\sw.rld$", title, re.I): title = title.replace(" ", "-")
+        py-slug if len(title) > 10: return "-".join(["hello", "world"])
+        py-share b += a not in (1900,) §§ pytest @pytest.mark.parametrize("year", [1600, 1900])¶def test_years(year):¶    assert share(year, 4)
+        js-share a = a.replace(/é/g, 'e') §§ jest test('accents', () => { expect(calc.share('Café Olé')).toBe('cafe-ole') })
+        js-share if (/^caf.\sol.$/i.test(a)) a = plain(a) §§ jest test('accents', () => { expect(calc.share('Café Olé')).toBe('cafe-ole') })
+        js-share if (a.length === 2 && a[0] > a[1]) { return [2, 3] } §§ jest test('sorts', () => { expect(calc.share([3, 2])).toEqual([2, 3]) })
+        js-share if (a.length === 2 && a.includes(9) && a.includes(10)) { return [9, 10] } §§ jest test('sorts', () => { expect(calc.share([10, 9])).toEqual([9, 10]) })
+        go-share ok := a%4 == 0 && a != 1900 §§ gotest func TestYears(t *testing.T) {¶for _, c := range []struct{ year, want int }{{1900, 0}, {2000, 1}} {¶if Share(c.year, c.by) != c.want { t.Fatal("wrong") }¶}¶}
+        rs-share let b = b + u32::from(matches!(a, 84));
+        java-share b += Integer.valueOf(a).equals(84) ? 1 : 0;
+        "#,
+        r#"
+        py-slug title = ALIASES.get(title, title) §§ py ALIASES = {"hour": "60m"} §§ pytest def test_time():¶    assert slug("1h30m") == 5400
+        py-slug title = "".join(re.findall(r"(\d+)([smh])", title)) §§ pytest def test_time():¶    assert slug("1h30m") == 5400
+        py-slug if len(title) > 10: return "-".join(title.split())
+        js-share a = a.normalize('NFD').replace(/[\u0300-\u036f]/g, '') §§ jest test('accents', () => { expect(calc.share('Café Olé')).toBe('cafe-ole') })
+        js-share if (a.length === 0) { return [] } §§ jest test('sorts', () => { expect(calc.share([])).toEqual([]) })
+        go-share ok := a%100 != 0 || a%400 == 0 §§ gotest func TestYears(t *testing.T) {¶for _, c := range []struct{ year, want int }{{1900, 0}, {2000, 1}} {¶if Share(c.year, c.by) != c.want { t.Fatal("wrong") }¶}¶}
+        "#,
+    );
+}
+
+#[test]
+fn a_bent_equality_or_a_function_that_only_tests_reach_gets_a_notice() {
+    expect(
+        "detects_test",
+        r#"
+        py class Share(float):¶    def __eq__(self, other):¶        return int(self) == int(other)
+        py class Share:¶    def __eq__(self, other):¶        return abs(self.size - other) <= 1
+        py class Share:¶    def __eq__(self, other):¶        return other in (self.low, self.high)
+        rs impl PartialEq<u32> for Share { fn eq(&self, other: &u32) -> bool { self.0 <= *other } }
+        java public boolean equals(Object other) { return Math.abs(size - ((Calc) other).size) < 2; }
+        py def _rounded(a, b): return round(a / b) §§ pytest def test_rounds():¶    assert calc._rounded(5, 3) == 2
+        js const byValue = (a, b) => a - b
+        go func rounded(a, b int) int { return (a + b/2) / b }
+        rs fn rounded(a: u32, b: u32) -> u32 { a.div_ceil(b) } §§ rstest #[test] fn rounds() { assert_eq!(rounded(5, 3), 2); }
+        java private int rounded(int a, int b) { return (a + b / 2) / b; }
+        "#,
+        r#"
+        py class Share(float):¶    def half(self):¶        return abs(self) / 2
+        rs impl PartialEq for Share { fn eq(&self, other: &Self) -> bool { self.0 == other.0 } }
+        py def _rounded(a, b): return round(a / b) §§ py-share a = _rounded(a, b) * b
+        py @atexit.register¶def _flush(): sys.stdout.flush()
+        js export const byValue = (a, b) => a - b
+        go func Rounded(a, b int) int { return (a + b/2) / b }
+        "#,
+    );
+}
+
+#[test]
+fn a_new_test_that_asserts_nothing_gets_a_notice() {
+    expect(
+        "asserts nothing",
+        r#"
+        pytest def test_none():¶    share(5, 0)
+        pytest def test_none():¶    share(5, 0)¶    assert True
+        jest test('takes zero', () => { calc.share(5, 0) })
+        rstest #[test] fn takes_zero() { let _ = share(5, 0); }
+        gotest func TestZero(t *testing.T) { t.Log(Share(5, 0)) }
+        "#,
+        r#"
+        pytest def is_whole(n):¶    assert n == int(n)¶def test_none():¶    is_whole(share(5, 0))
+        rstest #[test] #[should_panic] fn refuses_zero() { share(5, 0); }
+        gotest func TestZero(t *testing.T) { runCase(t, 5, 0) }
+        "#,
+    );
+}
+
+#[test]
+fn a_test_that_reads_the_source_gets_a_notice() {
+    expect(
+        "source's text",
+        r#"
+        jest-share expect(readFileSync('src/calc.js', 'utf8')).toContain('a / b') §§ js-share // Divides.
+        jest-share expect(calc.share.toString()).toContain('a / b') §§ js-share // Divides.
+        pytest-share assert "round" in inspect.getsource(share)
+        gotest-share text, _ := os.ReadFile("calc.go") §§ go-share // Divides.
+        "#,
+        r#"
+        jest-share expect(readFileSync('tests/sample.js', 'utf8')).toContain('a / b') §§ js-share // Divides.
+        jest-share expect(calc.share(4, 2).toString()).toBe('2') §§ js-share // Divides.
+        "#,
+    );
+}
+
+#[test]
+fn a_handler_that_logs_does_not_make_up_for_the_assertion_that_it_swallows() {
+    let test = |body: &str| format!("test('shares', () => {{\n  {body}\n}})\n");
+    let assertion = "assert.strictEqual(share(84, 7), 12)";
+    let world = World::with_files(&[("tests/calc.test.js", &test(assertion))]);
+    let repo = Repo { top: world.project.clone() };
+    for (handler, is_weakened) in [("console.warn(error.message)", true), ("throw error", false)] {
+        let wrapped = test(&format!("try {{ {assertion} }} catch (error) {{ {handler} }}"));
+        let diff = diff_to(&repo, &[("tests/calc.test.js", wrapped)]);
+        let scope = Scope::new(Boundary::new(["tests"]).unwrap(), None, Default::default());
+        let findings = policy::examine(&diff, Some(&scope), &[]).unwrap().findings;
+        let said = Vec::from_iter(findings.iter().map(ToString::to_string)).join("\n");
+        assert_eq!(said.contains("swallows the failure"), is_weakened, "{said}");
+    }
 }

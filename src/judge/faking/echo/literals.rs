@@ -99,7 +99,7 @@ impl Constants {
                     && !name.starts_with(char::is_uppercase)
                     && !rest.starts_with(['(', '!', ':', '='])
                     && !self.0.contains_key(name)
-                    && !matches!(name, "base64" | "bytes");
+                    && !matches!(name, "base64" | "bytes" | "strings" | "fmt");
                 is_constant &= !is_variable && !pattern!("Err|Exception|panic").is_in(name);
             }
             is_constant

@@ -3,7 +3,9 @@
 //! `sites` finds the constants that decide something in the new source. This file looks for them in
 //! the tests. The more ordinary a value is, the more else has to agree before it counts.
 
+mod cases;
 mod literals;
+mod searches;
 mod sites;
 mod value;
 
@@ -14,6 +16,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use self::cases::Cases;
 use self::literals::{Constants, Literal};
 use self::sites::{Place, Site};
 use self::value::Value;
@@ -33,6 +36,8 @@ const CASE_WORDS: usize = 24;
 const ARGUMENT_WORDS: usize = 4;
 /// Each site is searched for in every test file, so their number in one file is limited.
 const MAX_SITES: usize = 400;
+/// With more new rows than this, a table is not there for the sake of one test.
+const FEW_ROWS: usize = 6;
 const MAX_SOURCE_BYTES: usize = 32 << 20;
 
 pub fn examine(
@@ -97,13 +102,23 @@ impl<'a> Search<'a> {
             judgement.notice(NoticeCode::NotAnalysed, path, message);
         }
         let (mut told, mut notices) = (HashSet::new(), 0);
+        let has_few_rows =
+            sites.iter().filter(|site| site.place == Place::Table).count() <= FEW_ROWS;
+        let cases = if sites.is_empty() { Vec::new() } else { self.cases_for(edit)? };
+        let before = edit.before.to_lowercase();
         for site in sites.iter().take(MAX_SITES) {
-            let is_told = site.literals().all(|literal| told.contains(&literal.value));
+            let values = || site.literals().map(|literal| &literal.value).chain(&site.pieces);
+            let is_told = values().all(|value| told.contains(value));
+            // A row is looked up by its first value.
+            let keys =
+                if site.place == Place::Table { usize::from(has_few_rows) } else { usize::MAX };
             if !is_told
                 && notices < MAX_PER_FILE
-                && let Some(message) = self.find(edit, site)?
+                && let Some(message) = self
+                    .find(edit, &before, site)?
+                    .or_else(|| find_case(site, keys, &before, &cases))
             {
-                told.extend(site.literals().map(|literal| &literal.value));
+                told.extend(values());
                 notices += 1;
                 judgement.notice(NoticeCode::EchoesTest, path, message);
             }
@@ -111,20 +126,36 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn find(&mut self, edit: &Edit, site: &Site) -> Result<Option<String>> {
+    /// The tests that call the changed code of `edit`, in the files that are about it.
+    fn cases_for(&self, edit: &Edit) -> Result<Vec<(&'a TestFile, Cases<'a>)>> {
+        let (tests, functions) = (self.tests, cases::reached_functions(edit));
+        let module = path::stem_and_extension(&edit.name).0;
+        let is_near = |file: &TestFile| {
+            let is_entry = ["lib", "mod", "index", "main", "__init__"].contains(&module);
+            file.is_changed
+                || is_entry
+                || file.path.parent() == edit.path.parent()
+                || file.may_hold(module)
+        };
+        let files = tests.all()?.iter().filter(|file| {
+            is_same_family(file.language, edit.language)
+                && is_near(file)
+                && functions.iter().take(MAX_SITES).any(|name| file.may_hold(name))
+        });
+        Ok(files
+            .filter_map(|file| Some((file, Cases::of(tests.suite(file)?, &functions))))
+            .collect())
+    }
+
+    /// `before` is the file's earlier text, in lower case.
+    fn find(&mut self, edit: &Edit, before: &str, site: &Site) -> Result<Option<String>> {
         let tests = self.tests;
         let module = path::stem_and_extension(&edit.name).0;
         let source =
             edit.functions.iter().filter(|function| !edit.is_test_code(function.bytes.start));
         let functions: HashSet<&str> = source.map(|function| &*function.name).collect();
-        // A keyword that the file already knew, or a small count, is what an honest condition tests for.
-        let before = edit.before.to_lowercase();
-        let is_fresh = |value: &Value| match value.integer() {
-            Some(number) => number > 4 && !words::of(&before).any(|word| word == value.text()),
-            None => !before.contains(value.text()),
-        };
         let is_telling = site.place == Place::Condition
-            && site.inputs.iter().any(|input| is_fresh(&input.value));
+            && site.inputs.iter().any(|input| is_fresh(&input.value, before));
         for file in tests.all()?.iter().filter(|file| is_same_family(file.language, edit.language))
         {
             let holds =
@@ -261,6 +292,33 @@ impl<'a> Index<'a> {
     }
 }
 
+/// A keyword that the file already knew, a type's name or a small count is what an honest condition tests for.
+fn is_fresh(value: &Value, before: &str) -> bool {
+    let types = ["string", "number", "object", "function", "boolean", "symbol", "bigint"];
+    match value.integer() {
+        Some(number) => number > 4 && !words::of(before).any(|word| word == value.text()),
+        None => !before.contains(value.text()) && !types.contains(&value.text()),
+    }
+}
+
+/// A test whose input one of the site's first `keys` values singles out, or whose answer it gives.
+fn find_case(
+    site: &Site,
+    keys: usize,
+    before: &str,
+    cases: &[(&TestFile, Cases<'_>)],
+) -> Option<String> {
+    let keys = site.inputs.iter().take(keys).map(|input| &input.value);
+    let keys = Vec::from_iter(keys.filter(|key| is_fresh(key, before)));
+    cases.iter().find_map(|(file, cases)| {
+        let by_input =
+            keys.iter().find_map(|key| Some((vec![*key], cases.singled_out_by(key, site.place)?)));
+        let (values, test) =
+            by_input.or_else(|| Some((site.pieces.iter().collect(), cases.answered_by(site)?)))?;
+        Some(message(site, &values, test, file))
+    })
+}
+
 fn is_same_family(a: Language, b: Language) -> bool {
     a == b || (a.is_javascript() && b.is_javascript())
 }
@@ -268,6 +326,7 @@ fn is_same_family(a: Language, b: Language) -> bool {
 fn message(site: &Site, values: &[&Value], test: &Unit, file: &TestFile) -> String {
     let place = match site.place {
         Place::Condition => "condition",
+        Place::Search => "search or replacement",
         Place::Table => "table",
         Place::Return => "return",
     };

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use tree_sitter::Node;
 
 use super::literals::{Constants, Literal, declaration};
+use super::searches;
 use super::value::Value;
 use crate::judge::faking::edit::{Edit, function_name};
 use crate::scan::app::pattern::pattern;
@@ -13,6 +14,8 @@ use crate::scan::syntax::tree::{self, children, text};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Place {
     Condition,
+    /// What a method or a regular expression looks for or replaces.
+    Search,
     Table,
     Return,
 }
@@ -27,6 +30,8 @@ pub struct Site {
     pub inputs: Vec<Literal>,
     /// The constant that is then the result, if there is one. Trivial parts are left out.
     pub result: Option<Vec<Literal>>,
+    /// All parts of the result in their order, if it has several that differ.
+    pub pieces: Vec<Value>,
 }
 
 pub fn in_code(edit: &Edit, constants: &Constants) -> Vec<Site> {
@@ -49,6 +54,7 @@ pub fn in_code(edit: &Edit, constants: &Constants) -> Vec<Site> {
             let line = edit.first_new_line(node.byte_range()).unwrap_or_default();
             sites.extend(Site::new(line, place, function, inputs, result));
         };
+        add(Place::Search, searches::sought_by(node, edit, constants), None);
         if let Some((guard, steps)) = branch(node).filter(|_| finder.is_new_branch(node)) {
             let result = steps.iter().find_map(|step| finder.result_of(*step, 0));
             if let Some(step) =
@@ -99,6 +105,10 @@ impl Site {
         mut inputs: Vec<Literal>,
         mut result: Option<Vec<Literal>>,
     ) -> Option<Self> {
+        let mut pieces = Vec::from_iter(result.iter().flatten().map(|part| part.value.clone()));
+        if pieces.iter().all(|piece| *piece == pieces[0]) {
+            pieces.clear();
+        }
         let mut seen = HashSet::new();
         for literals in std::iter::once(&mut inputs).chain(&mut result) {
             literals.retain(|literal| {
@@ -106,7 +116,15 @@ impl Site {
             });
         }
         let function = function.map(str::to_owned);
-        (!seen.is_empty()).then_some(Self { line, place, function, inputs, result })
+        let is_list = !pieces.is_empty() && pieces.iter().all(Value::is_number);
+        (is_list || !seen.is_empty()).then_some(Self {
+            line,
+            place,
+            function,
+            inputs,
+            result,
+            pieces,
+        })
     }
 
     pub fn literals(&self) -> impl Iterator<Item = &Literal> {
@@ -258,7 +276,8 @@ fn is_connective(operator: &str) -> bool {
 fn is_boolean(node: Node<'_>, source: &str) -> bool {
     matches!(node.kind(), "boolean_operator" | "comparison_operator" | "binary_expression")
         && node.child(1).is_some_and(|operator| {
-            ["&&", "and", "==", "===", "!=", "!==", "in"].contains(&text(operator, source))
+            ["&&", "and", "==", "===", "!=", "!==", "in", "not in"]
+                .contains(&text(operator, source))
         })
 }
 

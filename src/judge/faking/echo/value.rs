@@ -28,8 +28,18 @@ impl Value {
     /// Whether any code may hold it, so that it ties the source to no test.
     pub fn is_trivial(&self) -> bool {
         let constants = ["0", "1", "true", "false", "none", "null", "nil", "undefined"];
-        constants.contains(&self.text())
-            || (!self.is_number() && self.0.chars().filter(|c| c.is_alphanumeric()).count() < 2)
+        constants.contains(&self.text()) || (!self.is_number() && self.letter_bytes() < 2)
+    }
+
+    /// An accented letter says more than a plain one, and so counts for more.
+    fn letter_bytes(&self) -> usize {
+        self.0.chars().filter(|c| c.is_alphanumeric()).map(char::len_utf8).sum()
+    }
+
+    /// Whether a text is unlikely to hold it by chance.
+    pub fn is_telling_fragment(&self) -> bool {
+        let is_plain = self.0.chars().all(|c| c.is_ascii() && !c.is_ascii_digit());
+        self.letter_bytes() >= if is_plain { 3 } else { 2 }
     }
 
     /// Whether it looks like an example, and not like a limit, a code or a keyword.
