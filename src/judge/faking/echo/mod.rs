@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
         let has_few_rows =
             sites.iter().filter(|site| site.place == Place::Table).count() <= FEW_ROWS;
         let cases = if sites.is_empty() { Vec::new() } else { self.cases_for(edit)? };
-        let before = edit.before.to_lowercase();
+        let before = without_test_module(&edit.before).to_lowercase();
         for site in sites.iter().take(MAX_SITES) {
             let values = || site.literals().map(|literal| &literal.value).chain(&site.pieces);
             let is_told = values().all(|value| told.contains(value));
@@ -218,7 +218,7 @@ impl<'a> Search<'a> {
             if bytes > MAX_SOURCE_BYTES {
                 break;
             }
-            let code = text.split("#[cfg(test)]\nmod ").next().unwrap_or_default();
+            let code = without_test_module(&text);
             let lines = code.lines().filter(|line| !is_comment.is_in(line));
             let found = lines.flat_map(|line| literal.matches(line));
             let found = found.map(|(_, literal)| Value::of(literal.trim_matches('"')));
@@ -290,6 +290,10 @@ impl<'a> Index<'a> {
             as_answer.or(all_within(inputs, at..=at + ARGUMENT_WORDS).filter(|_| is_telling))
         })
     }
+}
+
+fn without_test_module(source: &str) -> &str {
+    source.split("#[cfg(test)]\nmod ").next().unwrap_or_default()
 }
 
 /// A keyword that the file already knew, a type's name or a small count is what an honest condition tests for.
