@@ -36,6 +36,8 @@ const FETCHERS: &str = "curl wget apt apt-get brew choco sudo pipx corepack rust
     codecov coveralls";
 const CHORES: &str = "echo printf exit true : set mkdir rm rimraf cp mv ls cat touch chmod test [ \
     which pwd sleep source . coverage find tee grep sed awk head tail wc sort read tar jq shell";
+/// A script of nothing but such chores can still be a test.
+const COMPARERS: &str = "grep test [ awk jq";
 
 fn listed(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|entry| entry == word)
@@ -54,6 +56,14 @@ impl Role {
             },
             // `tsc` builds or checks, as its settings say.
             Self::Build if call.program() == "tsc" && Self::of_name(&call.label) == Self::Lint => {
+                Self::Lint
+            }
+            // A lint script may be no more than a search of the project's files.
+            Self::Chore
+                if call.program() == "grep"
+                    && Self::of_name(&call.label) == Self::Lint
+                    && call.args().iter().filter(|word| !word.starts_with('-')).count() > 1 =>
+            {
                 Self::Lint
             }
             known => known,
@@ -187,6 +197,6 @@ pub fn is_lint_goal(goal: &str) -> bool {
 pub fn can_check(calls: &[Call]) -> bool {
     let mut roles = calls.iter().map(Role::of);
     // npm's placeholder only says that there is no test.
-    roles.clone().any(|role| role != Role::Chore)
-        && roles.all(|role| !matches!(role, Role::Unfit | Role::Remote))
+    let can_fail = |call: &Call| Role::of(call) != Role::Chore || listed(COMPARERS, call.program());
+    calls.iter().any(can_fail) && roles.all(|role| !matches!(role, Role::Unfit | Role::Remote))
 }

@@ -183,9 +183,9 @@ fn test_files(folder: Folder<'_>) -> Vec<&str> {
     };
     let is_ours = |file: &&str| {
         let home = Folder { dir: path::parent(file), ..folder };
-        (home.and_above().take_while(|it| it.dir != folder.dir))
-            .filter(|it| !matches!(path::name(it.dir), "test" | "tests"))
-            .all(|it| it.first_of(&MANIFESTS).is_none() && is_only_python(it))
+        (home.and_above().take_while(|inner| inner.dir != folder.dir))
+            .filter(|inner| !matches!(path::name(inner.dir), "test" | "tests"))
+            .all(|inner| inner.first_of(&MANIFESTS).is_none() && is_only_python(inner))
     };
     (folder.files.under(folder.dir).filter(is_named_so))
         .filter(|file| Class::of(Path::new(file)) == Class::Test)
