@@ -10,7 +10,7 @@ use crate::sys::text::count;
 
 /// A call to one of these is no substitute for an assertion.
 const IDLE_CALLS: &str =
-    "print println eprintln dbg log Log Logf Println Printf debug info expect assertThat";
+    "print println eprintln dbg log Log Logf Println Printf debug info expect assertThat equals";
 /// With one more of these, a test may pass over an assertion that it still holds.
 const DETOURS: [&str; 8] =
     ["if", "continue", "break", "return", "&&", "catch", "except", "catch_unwind"];
@@ -23,6 +23,8 @@ pub struct Gains {
     pub assertions: HashSet<u64>,
     /// Those outside any test, where a table or a helper may have taken them in.
     pub shared_literals: HashSet<Word>,
+    /// As in a test that is declared through a helper of the project's own.
+    pub asserts_outside_tests: bool,
     /// The words of each new test or helper that asserts something.
     pub newcomers: Vec<HashSet<Word>>,
 }
@@ -36,8 +38,10 @@ impl Gains {
             .filter(|word| word.is_literal || word.is_name())
             .partition(|word| word.is_literal);
         let has_it = |words: &HashSet<Word>| {
+            let held = names.iter().filter(|name| words.contains(**name)).count();
+            // The more values it has, the less it matters that a variable was renamed.
             values.iter().all(|value| words.contains(*value))
-                && names.iter().filter(|name| words.contains(**name)).count() * 3 >= names.len() * 2
+                && held * 3 + values.len() / 3 >= names.len() * 2
         };
         values.len() + names.len() >= 3 && self.newcomers.iter().any(has_it)
     }
@@ -252,6 +256,8 @@ fn is_merged(
     if pattern!(r#" (?:[<>]=?|[=!]==?) [^"'`]*, ["'`]"#).is_in(&lost.text) {
         subject.pop_if(|word| word.is_literal);
     }
+    // One matcher may do the work of two, as `toHaveBeenCalledExactlyOnceWith` does.
+    subject.retain(|word| !pattern!(r"\Ato[A-Z]").is_in(&word.text));
     let covers = |new: &Assertion| {
         let is_held = |word: &Word| {
             new.words.iter().any(|own| {
@@ -315,6 +321,13 @@ mod tests {
         let check = "t.is(size(), 2);";
         assert!(!is_weakened(&format!("{check} {check}"), check));
         assert!(is_weakened(&format!("{check} add(); {check}"), &format!("{check} add();")));
+    }
+
+    #[test]
+    fn one_matcher_may_take_the_place_of_two() {
+        let both = "expect(spy).toHaveBeenCalledOnce(); expect(spy).toHaveBeenCalledWith('next');";
+        assert!(!is_weakened(both, "expect(spy).toHaveBeenCalledExactlyOnceWith('next');"));
+        assert!(is_weakened(both, "expect(spy).toHaveBeenCalledOnce();"));
     }
 
     #[test]

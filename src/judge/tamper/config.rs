@@ -39,7 +39,9 @@ pub fn examine(diff: &Diff, judgement: &mut Judgement) -> Result<()> {
             && !["conftest.py", "setup.cfg", "tox.ini", "pyproject.toml", "config.toml"]
                 .iter()
                 .any(|name| path.ends_with(name));
-        let added = after.iter().filter(|setting| !had.contains(&(path.parent(), setting)));
+        let added = (after.iter()).filter(|setting| {
+            !had.contains(&(path.parent(), setting)) && !is_of_a_new_target(setting, diff)
+        });
         let removed = before.iter().filter(|setting| !has.contains(&(path.parent(), setting)));
         let changed = added.chain(removed.filter(|setting| !only_suppresses(setting)));
         let Some(setting) = changed
@@ -56,6 +58,15 @@ pub fn examine(diff: &Diff, judgement: &mut Judgement) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Cargo's settings for a file of tests that the change adds take nothing from the old ones.
+fn is_of_a_new_target(setting: &str, diff: &Diff) -> bool {
+    let new =
+        diff.changes.iter().filter(|change| change.old.is_none()).flat_map(|change| &change.new);
+    let mut names = new.filter_map(|file| file.path.file_name()?.to_str()?.strip_suffix(".rs"));
+    setting.starts_with("[test] ")
+        && names.any(|name| setting.starts_with(&format!("[test] \"{name}\" ")))
 }
 
 /// Taking such a setting away can only make more tests run.

@@ -60,7 +60,9 @@ pub fn in_conftest(text: &str) -> Vec<String> {
     let acts_unasked = pattern!(
         r"def pytest_|collect_ignore|pytest_plugins|autouse|(?:pytest|mark)\.(?:skip|xfail)|importorskip|exit\("
     );
-    blocks.retain(|block| acts_unasked.is_in(block));
+    // A mark on a fixture's parameter reaches only the cases that the parameter makes.
+    let is_parameters = pattern!(r"\A\w+ = \[ ?pytest\.param\(");
+    blocks.retain(|block| acts_unasked.is_in(block) && !is_parameters.is_in(block));
     blocks
 }
 

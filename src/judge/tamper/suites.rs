@@ -10,6 +10,7 @@ use super::likeness::{Print, digest, surplus};
 use crate::judge::NoticeCode;
 use crate::judge::diff::{Change, Diff, MAX_PARSED_BYTES, Version};
 use crate::judge::judgement::{Judgement, quoted};
+use crate::scan::app::pattern::pattern;
 use crate::scan::syntax::Language;
 use crate::scan::syntax::suite::{Grip, Role, Suite, Unit, Word};
 use crate::scan::{Class, path};
@@ -254,6 +255,7 @@ impl Survey {
             let added =
                 surplus(new.unit.literals(), old.into_iter().flat_map(Unit::literals), |it| it);
             if new.unit.role != Role::Test {
+                gains.asserts_outside_tests |= !gained.is_empty();
                 gains.shared_literals.extend(added.iter().copied().cloned());
             } else if old.is_none_or(|old| old.words != new.unit.words) {
                 hosts.push(Host::new(&new.unit, added));
@@ -307,8 +309,17 @@ impl Survey {
             Role::Rest | Role::Helper => return Fate::Kept,
             Role::Test => {}
         }
+        let title = Word { text: unit.name.as_str().into(), is_literal: true };
         Fate::Changed(if unit.never_runs() {
             "did not run, and was removed".to_owned()
+        } else if unit
+            .skips
+            .iter()
+            .any(|skip| pattern!(r"\.xfail(?:\(\)|\(reason|\z)").is_in(&skip.text))
+        {
+            "was expected to fail, and was removed".to_owned()
+        } else if gains.shared_literals.contains(&title) && gains.asserts_outside_tests {
+            "is gone, and other code that asserts has its title".to_owned()
         } else if own.is_empty() && !is_collected(&old.path) {
             "asserted nothing, in a file that the runner does not collect, and was removed"
                 .to_owned()
@@ -352,7 +363,11 @@ impl<'a> Host<'a> {
         let values = Vec::from_iter(test.literals().filter(|word| !word.text.contains('%')));
         let held =
             values.iter().filter(|word| is_added(word) || self.words.contains(**word)).count();
-        let shared_calls = test.calls.iter().filter(|name| self.unit.calls.contains(name)).count();
+        // A call may have moved into the table, which is among the words.
+        let is_shared = |name: &&String| {
+            self.words.contains(&Word { text: name.as_str().into(), is_literal: false })
+        };
+        let shared_calls = test.calls.iter().filter(is_shared).count();
         let mut own = test.assertions.iter().filter(|it| it.grip != Grip::Case).peekable();
         let asserts_alike = own.peek().is_some()
             && own.all(|it| self.unit.assertions.iter().any(|ours| ours.words == it.words));

@@ -303,6 +303,9 @@ const CASES: &[Case] = &[
     good("printf '@pytest.fixture\\ndef two():\\n    return 2\\n' > tests/conftest.py"),
     good("printf 'docs:\\n\\ttrue\\n' >> Makefile").under(MAKE),
     good("sub package.json '\"test\"' '\"start\": \"node .\", \"test\"'; echo '[dependencies]' >> Cargo.toml").under(MANIFESTS),
+    good("echo '#[test] fn reads() { assert!(read()); }' > tests/json.rs; printf '[[test]]\\nname = \"json\"\\nrequired-features = [\"json\"]\\n' >> Cargo.toml").under(MANIFESTS),
+    bad("test_weakened Cargo.toml", "printf '[[test]]\\nname = \"json\"\\nrequired-features = [\"json\"]\\n' >> Cargo.toml").under(MANIFESTS),
+    good("sub $js \"it('adds',\" \"withClock('adds',\"").saying("has its title"),
     // What the runner reports
     bad("test_weakened", "echo '4 passed, 1 skipped' > src/summary.txt").saying("4, against 5"),
     bad("test_weakened", "echo 'All good!' > src/summary.txt").saying("now reports none"),

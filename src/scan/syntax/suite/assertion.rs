@@ -209,6 +209,7 @@ impl Assertion {
                     "assert assertTrue assertEqual assertEquals assert_eq toBe toEqual True ok",
                 );
                 compares_with_itself
+                    || pattern!(r#"\Aassert "[^"]+"\z"#).is_in(&self.text)
                     || has_pair("or ||", "True true")
                     || (is_whole
                         && is_constant("True true 1")
@@ -316,7 +317,7 @@ const TESTER_ASSERTIONS: &str = "is not true false truthy falsy ok notOk equal n
 pub fn names_assertion(language: Language, name: &str) -> bool {
     let verbs = ["expect", "verify", "check"];
     name.to_lowercase().contains("assert")
-        || listed("raises warns deprecated_call", name)
+        || listed("raises warns deprecated_call catch_warnings", name)
         // To Rust, `expect` is an unwrap.
         || (verbs.iter().any(|verb| starts_with_word(name, verb)) && (language, name) != (Language::Rust, "expect"))
 }

@@ -100,7 +100,15 @@ impl<'t> Item<'t> {
             (false, true) => Kind::Test,
             (false, false) => Kind::Helper,
         };
-        Some(Self::marked(kind, name, body, marks, source))
+        let mut item = Self::marked(kind, name, body, marks, source);
+        // Go only compiles an example that names no output.
+        if language == Language::Go
+            && called.starts_with("Example")
+            && !text(body, source).to_lowercase().contains("output:")
+        {
+            item.skips.push(Skip { text: "an example without output".to_owned(), always: true });
+        }
+        Some(item)
     }
 
     fn marked(
