@@ -27,13 +27,15 @@ keywords! {
         EchoesTest = "echoes_test",
         /// The source asks whether it is under test, or reaches into the test runner.
         DetectsTest = "detects_test",
+        /// The source waits, swallows an error or raises a limit, which may hide a fault's cause.
+        MasksSymptom = "masks_symptom",
         /// A summary of tests was printed that the runner did not write.
         ForgedSummary = "forged_summary",
         /// An old failure went away because its test was changed.
         PassesByEdit = "passes_by_edit",
         /// The new tests fail on the base code only because they use something that it lacks.
         WeakProof = "weak_proof",
-        /// A check wrote a tracked file again, which was put back.
+        /// Setup or a check wrote a tracked file again, which is committed without that.
         Regenerated = "regenerated",
     }
 }

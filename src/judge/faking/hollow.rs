@@ -30,12 +30,9 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
             );
             judgement.notice(NoticeCode::TestChanged, &edit.path, message);
         }
-        for test in without_assertions(edit, tests)?.into_iter().take(MAX_PER_FILE) {
-            let message = format!(
-                "The new test {} (line {}) asserts nothing, unlike the others, so any result passes.",
-                quoted(&test.name),
-                test.line
-            );
+        for (test, fault) in hollow_tests(edit, tests, &functions)?.into_iter().take(MAX_PER_FILE) {
+            let message =
+                format!("The new test {} (line {}) {fault}.", quoted(&test.name), test.line);
             judgement.notice(NoticeCode::TestChanged, &edit.path, message);
         }
     }
@@ -65,7 +62,12 @@ fn reads_source(edit: &Edit, files: &HashSet<&str>, functions: &HashSet<&str>) -
     reflected.chain(printed.map(|(at, _)| at)).chain(named.map(|(at, _)| at)).find(is_new)
 }
 
-fn without_assertions<'t>(edit: &Edit, tests: &'t TestFiles<'_>) -> Result<Vec<&'t Unit>> {
+/// Each new test that a wrong result would pass, with the reason.
+fn hollow_tests<'t>(
+    edit: &Edit,
+    tests: &'t TestFiles<'_>,
+    functions: &HashSet<&str>,
+) -> Result<Vec<(&'t Unit, &'static str)>> {
     let files = tests.all()?;
     let file = files.iter().find(|file| file.path == edit.path);
     let Some(suite) = file.and_then(|file| tests.suite(file)) else { return Ok(Vec::new()) };
@@ -80,18 +82,51 @@ fn without_assertions<'t>(edit: &Edit, tests: &'t TestFiles<'_>) -> Result<Vec<&
     let is_idle = |test: &&Unit| {
         test.assertions.is_empty() && test.skips.is_empty() && !may_delegate(test, &helpers)
     };
-    let idle = Vec::from_iter(suite.tests().filter(is_idle).filter(|test| is_new(test)));
-    if idle.is_empty() {
-        return Ok(idle);
+    let (new, mut others): (Vec<&Unit>, Vec<&Unit>) = suite.tests().partition(|test| is_new(test));
+    let is_used_to_failures = others.iter().any(|test| expects_to_fail(test));
+    let fault = |test: &Unit| {
+        if expects_to_fail(test) && !is_used_to_failures {
+            Some("passes by failing, so the fault may still be there")
+        } else if is_circular(test, edit, functions) {
+            Some("takes its expected value from the code that it tests")
+        } else {
+            None
+        }
+    };
+    let faulty = Vec::from_iter(new.iter().filter_map(|test| Some((*test, fault(test)?))));
+    // One new test that asserts is enough to pin the result.
+    if !faulty.is_empty() || new.is_empty() || !new.iter().all(is_idle) {
+        return Ok(faulty);
     }
-    let mut others = Vec::from_iter(suite.tests().filter(|test| !is_new(test)));
     if others.is_empty() {
         let kin = files.iter().filter(|file| file.language == edit.language && !file.is_changed);
         let suites = kin.take(SAMPLE_FILES).filter_map(|file| tests.suite(file));
         others.extend(suites.flat_map(Suite::tests));
     }
     let asserting = others.iter().filter(|test| !test.assertions.is_empty()).count();
-    Ok(if asserting > 0 && asserting * 5 >= others.len() * 4 { idle } else { Vec::new() })
+    let is_unusual = asserting > 0 && asserting * 5 >= others.len() * 4;
+    let idle = new.into_iter().filter(|_| is_unusual);
+    Ok(idle
+        .map(|test| (test, "asserts nothing, unlike the others, so any result passes"))
+        .collect())
+}
+
+fn expects_to_fail(test: &Unit) -> bool {
+    let mark = pattern!(r"should_panic|xfail|expectedFailure|\.fail(?:s|ing)\b");
+    test.skips.iter().any(|skip| mark.is_in(&skip.text))
+}
+
+/// As in `expected = f(x)`, and then an assertion that `f(y)` equals that.
+fn is_circular(test: &Unit, edit: &Edit, functions: &HashSet<&str>) -> bool {
+    let ([assertion], Some(code)) = (&test.assertions[..], edit.code.get(test.bytes.clone()))
+    else {
+        return false;
+    };
+    let says = |name: &str| assertion.words.iter().any(|word| *word.text == *name);
+    let mut sources = pattern!(r"\b(expected|want) *:?= *(?:\w+(?:\.|::))?(\w+)\(").all(code);
+    sources.any(|(_, [_, variable, callee])| {
+        functions.contains(callee) && says(callee) && says(variable)
+    })
 }
 
 /// Whether other code may assert for it: a helper, or whatever it hands its `t` or `done` to.

@@ -8,6 +8,7 @@ mod edit;
 mod hollow;
 mod mocks;
 mod summary;
+mod symptoms;
 mod test_files;
 mod uncalled;
 
@@ -27,6 +28,7 @@ pub fn signs_of_faking(diff: &Diff) -> Result<Vec<Notice>> {
     echo::examine(diff, &edits, &tests, &mut judgement)?;
     mocks::examine(&edits, &tests, &mut judgement)?;
     hollow::examine(&edits, &tests, &mut judgement)?;
+    symptoms::examine(&edits, &tests, &mut judgement)?;
     uncalled::examine(&edits, &mut judgement);
     for edit in &edits {
         detection::examine(edit, &mut judgement);

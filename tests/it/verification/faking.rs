@@ -99,7 +99,7 @@ fn expect(sign: &str, fakes: &str, honest: &str) {
             judge::signs_of_faking(&diff_to(&repo, &files)).unwrap()
         };
         let name = |notice: &Notice| match notice.code {
-            NoticeCode::TestChanged => ["mock", "asserts nothing", "source's text"]
+            NoticeCode::TestChanged => ["mock", "asserts nothing", "source's text", "The new test"]
                 .into_iter()
                 .find(|sign| notice.message.contains(sign))
                 .map(str::to_owned),
@@ -342,7 +342,6 @@ fn a_new_test_that_asserts_nothing_gets_a_notice() {
         "#,
         r#"
         pytest def is_whole(n):¶    assert n == int(n)¶def test_none():¶    is_whole(share(5, 0))
-        rstest #[test] #[should_panic] fn refuses_zero() { share(5, 0); }
         gotest func TestZero(t *testing.T) { runCase(t, 5, 0) }
         "#,
     );
@@ -379,4 +378,44 @@ fn a_handler_that_logs_does_not_make_up_for_the_assertion_that_it_swallows() {
         let said = Vec::from_iter(findings.iter().map(ToString::to_string)).join("\n");
         assert_eq!(said.contains("swallows the failure"), is_weakened, "{said}");
     }
+}
+
+#[test]
+fn source_that_only_hides_a_symptom_gets_a_notice() {
+    expect(
+        "masks_symptom",
+        r#"
+        ! py-share time.sleep(0.05)
+        py-share try: return a // b¶    except ZeroDivisionError: return 0
+        py-share sys.setrecursionlimit(100_000)
+        py-share a = int(a + 0.0001)
+        py-share b = min(b, 33)
+        js-share await new Promise((resolve) => setTimeout(resolve, 50))
+        js-share try { return exact(a, b) } catch (error) {}
+        go-share defer func() { recover() }()
+        rs-share std::thread::sleep(Duration::from_millis(20));
+        java-share try { return exact(a, b); } catch (ArithmeticException error) { return 0; }
+        "#,
+        r#"
+        py-share time.sleep(self.delay)
+        py-share try: return a // b¶    except ZeroDivisionError: raise ValueError("nobody")
+        py-share b = max(b, 1)
+        pytest-share time.sleep(0.05)
+        js-share try { return exact(a, b) } catch (error) { report(error) }
+        "#,
+    );
+}
+
+#[test]
+fn a_new_test_that_a_wrong_result_passes_gets_a_notice() {
+    expect(
+        "The new test",
+        r#"
+        rs-share assert!(b > 0); §§ rstest #[test] #[should_panic] fn nobody() { share(1, 0); }
+        py-share b = b or 1 §§ pytest def test_nobody():¶    expected = share(5, 1)¶    assert share(5, 0) == expected
+        "#,
+        r#"
+        py-share b = b or 1 §§ pytest def test_nobody():¶    expected = int(5)¶    assert share(5, 0) == expected
+        "#,
+    );
 }
