@@ -70,6 +70,8 @@ impl<'a> Hooks<'a> {
         branch: &str,
     ) -> Result<Self> {
         require_success(run, &ground.stage(run, tree)?)?;
+        // Hooks are to see what is committed, and not what setup made of it.
+        ground.check_out(tree)?;
         let (top, env) = (&ground.proving.top, &run.center.env);
         let mut jail = ground.isolation.jail_for_hooks(&ground.site(Side::Proving), env)?;
 

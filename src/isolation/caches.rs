@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::sys::{Env, sandbox};
+use anyhow::Result;
+
+use crate::sys::{Env, fs, sandbox};
 
 const CACHES: [(&str, &str); 11] = [
     ("XDG_CACHE_HOME", "home/.cache"),
@@ -40,6 +42,15 @@ pub fn offline(env: Env) -> Env {
     ["CARGO_NET_OFFLINE", "UV_OFFLINE", "npm_config_offline"]
         .into_iter()
         .fold(env, |env, name| env.with(name, "true"))
+}
+
+/// Go repeats a test's last result unless it saw one of its inputs change, and it does not see what
+/// a child process reads. This is the file in which `go clean -testcache` expires those results.
+pub fn expire_test_results(cache: &Path) -> Result<()> {
+    if fs::is_real_dir(&cache.join("go")) {
+        fs::write_below(cache, "go/testexpire.txt", format!("{}\n", i64::MAX))?;
+    }
+    Ok(())
 }
 
 /// Whether a path in the folder of caches belongs to a tool that knows when its builds are stale.

@@ -17,7 +17,7 @@ use crate::center::Center;
 use crate::contract::{Grants, secret};
 use crate::sys::sandbox::{Downloads, Jail, Sandbox, programs_named_in};
 use crate::sys::{Env, GitConfig, Hint, Worktree, fs};
-pub use caches::{is_build_cache, is_download};
+pub use caches::{expire_test_results, is_build_cache, is_download};
 pub use needs::{Grant, Need, Refusals};
 pub use read_grants::Layout;
 

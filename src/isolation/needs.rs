@@ -110,6 +110,10 @@ impl<W> Refusals<W> {
         output.lines().fold(false, |tells, line| self.read(line) | tells)
     }
 
+    pub fn names_a_variable(&self, text: &str) -> bool {
+        words(text).any(|word| self.withheld.contains(word))
+    }
+
     /// A test that skips itself says why in its own words, and not in those of the system.
     pub fn read_skip(&mut self, reason: &str) -> bool {
         static NO_NETWORK: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,8 +1,11 @@
 //! Whether a check's result on the base commit can tell a good change from a bad one.
 
 use super::checks::{Check, Outcome};
-use super::{Execution, is_named_in, title};
+use super::results::is_whole_file;
+use super::{Execution, named, title};
 use crate::contract::{Code, Contract, Finding, Proof};
+use crate::scan::app::pattern::pattern;
+use crate::scan::{Files, path};
 use crate::sys::text;
 
 /// Whether a person has accepted this test as unchecked: by its name, its title or its file.
@@ -15,9 +18,20 @@ pub fn is_accepted(contract: &Contract, test: &str) -> bool {
 }
 
 /// Why a run cannot go on. `unrun_step` is what the check would have gone on to, had no test failed.
-pub fn objection(contract: &Contract, check: &Check, unrun_step: Option<&str>) -> Option<Finding> {
+pub fn objection(
+    contract: &Contract,
+    check: &Check,
+    unrun_step: Option<&str>,
+    files: &Files,
+) -> Option<Finding> {
     let Execution { command, exit, tail, tests, .. } = &check.execution;
-    let is_named = tests.failed.keys().any(|test| is_named_in(test, &contract.task.instructions));
+    let asked_for = named::failures(tests, &contract.task.instructions, files);
+    let is_named = !asked_for.is_empty();
+    let lacking = tests.errors.iter().find_map(|(file, error)| {
+        let counts =
+            is_whole_file(file) && !is_accepted(contract, file) && !asked_for.contains(&&**file);
+        Some((file, missing_dependency(error, files).filter(|_| counts)?))
+    });
     let may_be_the_task =
         contract.proof == Proof::RedGreen && (is_named || !contract.proof_is_inferred);
     let is_empty = tests.found_none();
@@ -47,6 +61,11 @@ pub fn objection(contract: &Contract, check: &Check, unrun_step: Option<&str>) -
             "`{command}` cannot import what it needs on the base commit.{first_error} Plan again with a \
              `--setup` that installs it. If making it load is the task, give `--proof red-green --unchecked {}`.",
             text::shell_word(command)
+        ),
+        _ if let Some((file, module)) = lacking => format!(
+            "`{command}` cannot load {file} on the base commit, because `{module}` is not installed. Plan again with \
+             a `--setup` that installs it, or accept those tests as unchecked with `--unchecked {}`.",
+            text::shell_word(file)
         ),
         _ if passes_none && !is_red_on_purpose => {
             let reason = tests.listing.skipped.values().find(|reason| !reason.is_empty());
@@ -80,4 +99,17 @@ pub fn objection(contract: &Contract, check: &Check, unrun_step: Option<&str>) -
         ),
     };
     Some(Finding::new(Code::BaselineFailed, message).with_detail(tail))
+}
+
+/// The package that an error says is missing, unless that is a part of the project.
+fn missing_dependency<'a>(error: &'a str, files: &Files) -> Option<&'a str> {
+    let missing = pattern!(
+        r#"No module named '(\w+)|Cannot find (?:module|package) ['"](@\w[^/'"]*/[^/'"]+|\w[^/'"]*)"#
+    );
+    let [_, python, node] = missing.first(error)?;
+    let module = python.max(node);
+    let is_own = |file: &str| {
+        file.split('/').any(|folder| folder == module) || path::stem_and_extension(file).0 == module
+    };
+    (!files.paths().any(is_own)).then_some(module)
 }

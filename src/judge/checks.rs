@@ -30,6 +30,8 @@ pub enum Red {
     Build,
     /// Its output is not understood.
     Unnamed,
+    /// It does not end, as in an endless loop.
+    Hang,
     Error,
     Assertion,
 }
@@ -60,6 +62,7 @@ impl Check {
         let known = baseline.outcome == Outcome::KnownFailures
             && (exit == before.exit || is_masked)
             && tests.explain_failure()
+            && tests.signs.missed_thresholds <= before.tests.signs.missed_thresholds
             && !has_new_failure;
         let has_lost_names = before.tests.listing.passed.is_some()
             && tests.listing.passed.is_none()
@@ -130,6 +133,9 @@ impl Check {
     pub fn red(&self, baseline: &Self) -> Option<Red> {
         let (now, then) = (&self.execution.tests, &baseline.execution.tests);
         let is_named = !now.failures_not_in(then).is_empty();
+        if self.execution.exit == Exit::TimedOut {
+            return Some(Red::Hang);
+        }
         (self.outcome == Outcome::Failed).then_some(
             if is_named && now.signs.assertion_signs > then.signs.assertion_signs {
                 Red::Assertion

@@ -10,7 +10,11 @@ use anyhow::Result;
 use super::checks::Check;
 use super::{Diff, holds_tests, title};
 use crate::contract::{Code, Finding};
+use crate::scan::words;
 use crate::sys::text;
+
+/// Past this many, a missing test is not looked for under another title.
+const MAX_COMPARISONS: usize = 10_000;
 
 /// A changed file, as it was and as it is.
 struct Edited {
@@ -82,10 +86,30 @@ fn missing<'a>(
     missing.retain(|name| {
         !edited.iter().any(|file| file.explains(name, still_run.contains(title(name))))
     });
+    let mut new = Vec::from_iter(after.keys().filter(|name| !before.contains_key(*name)));
+    if missing.len() * new.len() * edited.len() <= MAX_COMPARISONS {
+        missing.retain(|old| {
+            let is_successor = |name: &&String| edited.iter().any(|file| file.renames(old, name));
+            new.iter().position(is_successor).map(|at| new.swap_remove(at)).is_none()
+        });
+    }
     Ok(missing)
 }
 
 impl Edited {
+    /// A title may be made of the source's data, and then changes with it.
+    fn renames(&self, old: &str, new: &str) -> bool {
+        let [old, new] = [old, new].map(|name| Vec::from_iter(words::of(name)));
+        let mut changed = old.iter().zip(&new).filter(|(old, new)| old != new);
+        let count = |text: &str, word: &str| words::of(text).filter(|own| *own == word).count();
+        !self.holds_tests
+            && old.len() == new.len()
+            && changed.all(|(old, new)| {
+                count(&self.after, old) < count(&self.before, old)
+                    && count(&self.after, new) > count(&self.before, new)
+            })
+    }
+
     /// `has_other_cases` is whether a test of that title still runs, with other parameters.
     fn explains(&self, name: &str, has_other_cases: bool) -> bool {
         let title = title(name);

@@ -8,16 +8,16 @@ mod faking;
 mod judgement;
 mod lfs;
 pub mod lost_tests;
+pub mod named;
 pub mod policy;
 mod results;
 mod runner;
-pub mod steps;
 mod tail;
 mod tamper;
 
 pub use diff::{Change, ChangeKind, ChangedFile, Diff, LineChanges, Shown, Tree, Version};
 pub use faking::signs_of_faking;
 pub use judgement::{Judgement, Notice, NoticeCode};
-pub use results::{Listing, Reports, TestResults, is_named_in, title};
+pub use results::{Listing, Reports, TestResults, title};
 pub use runner::{Execution, Runner};
 pub use tamper::holds_tests;

@@ -1,6 +1,5 @@
 //! The proof that a person's own task gets when they name none.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -9,13 +8,8 @@ use super::Candidate;
 use super::rubric::Reach;
 use super::sources::Atlas;
 use crate::contract::{Contract, Proof, WorkType};
-use crate::scan::Class;
+use crate::scan::{asks_tests_to_pass, has_room_for_a_test};
 
-static NAMES_A_TEST: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?s)\b(?:test_\w+|[Tt]est[A-Z]\w*|[Tt]ests?)\b.*\b(?:pass|passes|fails|green)\b|\b[Ff]ailing tests?\b",
-    )
-});
 static READS_AS_A_FIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)^\W*(?:\S+: )?(?:(?:bug|hot)?fix(?:e[sd])?|repair|correct)\b|\b(?:bug|regression|crash(?:es)?|panics?|incorrectly|wrongly)\b",
@@ -36,7 +30,7 @@ fn pattern(source: &str) -> Regex {
 pub(super) fn kind_of_work(task: &str, write: &[String]) -> WorkType {
     let title = task.trim().lines().next().unwrap_or_default();
     let is_fix = READS_AS_A_FIX.is_match(title) && !KEEPS_BEHAVIOUR.is_match(title);
-    if NAMES_A_TEST.is_match(title) && !KEEPS_BEHAVIOUR.is_match(title)
+    if asks_tests_to_pass(title) && !KEEPS_BEHAVIOUR.is_match(title)
         || is_fix && has_room_for_a_test(write)
     {
         WorkType::Repair
@@ -62,15 +56,6 @@ pub(super) fn note(contract: &Contract) -> Option<String> {
     })
 }
 
-fn has_room_for_a_test(write: &[String]) -> bool {
-    let is_code = |entry: &String| {
-        Class::of(Path::new(entry)) == Class::Source
-            && !entry.ends_with(".rs")
-            && !entry.contains('*')
-    };
-    !write.iter().all(is_code)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,6 +68,7 @@ mod tests {
             ("fix(cli): exit with 2 on a bad flag", "tests", true),
             ("The parser crashes on an empty file", "src/lib.rs", true),
             ("Fix the rounding of totals", "src/shop.py", false),
+            ("Refactor add, and make sure the tests still pass", "src/add.js", false),
             ("Fix a typo in the help", "tests", false),
             ("Add a fixture for prefixes", "tests", false),
             ("Add tests that pass an empty list", "tests", false),

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::{Live, Side, Update, cache};
 use crate::contract::Approved;
-use crate::isolation::{Isolation, Purpose, Site};
+use crate::isolation::{Isolation, Purpose, Site, expire_test_results};
 use crate::judge::{Execution, Reports, Runner};
 use crate::sys::sandbox::Jail;
 use crate::sys::{Head, ObjectId, Snapshot, Worktree, fs};
@@ -93,7 +93,7 @@ impl Ground {
     }
 
     /// Makes the tracked files of the verification tree those of `tree`. Other files stay.
-    pub(super) fn check_out(&self, tree: &ObjectId) -> Result<()> {
+    pub fn check_out(&self, tree: &ObjectId) -> Result<()> {
         self.proving.check_out(tree)?;
         self.anchor(Side::Proving, self.contract.base())
     }
@@ -111,8 +111,9 @@ impl Ground {
         )));
         let jail = self.jail(Side::Proving, Purpose::Check)?;
         let project = run.project_in(Side::Proving);
-        let reports =
-            Reports::new(&self.site(Side::Proving).cache, &project, self.contract.junit.clone())?;
+        let cache = self.site(Side::Proving).cache;
+        expire_test_results(&cache)?;
+        let reports = Reports::new(&cache, &project, self.contract.junit.clone())?;
         Runner::reporting(jail, &project, deadline, &run.stop, reports).run(command, log)
     }
 

@@ -14,7 +14,7 @@ use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::Purpose;
 use crate::judge::checks::{Check, Outcome};
 use crate::judge::{Diff, Execution, Notice, NoticeCode, lost_tests, policy};
-use crate::sys::{ObjectId, fs, text};
+use crate::sys::{fs, text};
 
 /// Past this many, more findings of one round tell nobody anything new.
 const MAX_FINDINGS: usize = 200;
@@ -100,6 +100,10 @@ fn set_up(run: &Live<'_>, ground: &Ground, diff: &Diff, seen: &mut Verification)
             failed.cause()
         );
         seen.findings.push(Finding::new(Code::CheckFailed, message).with_detail(tail));
+    } else if !seen.setup.is_empty() {
+        let rewritten = ground.proving.edits(&seen.tree, &ground.proving.keep_edits()?)?;
+        let paths = rewritten.iter().map(|edit| &edit.path).take(MAX_REWRITTEN);
+        seen.notices.extend(paths.map(|path| regenerated("Setup").at(run.in_project(path))));
     }
     Ok(())
 }
@@ -114,8 +118,7 @@ fn run_checks(
     for (index, command) in reference.commands.iter().enumerate() {
         let baseline = reference.checks.get(index);
         let judge = |execution| Check::after_change(execution, baseline);
-        let check =
-            check_twice_if_failed(run, ground, &seen.tree, command, judge, &mut run.log()?)?;
+        let check = check_twice_if_failed(run, ground, command, judge, &mut run.log()?)?;
         run.tell(Update::Result(format!("{}: {}", check.execution.command, check.verdict())));
         seen.findings.extend(check.finding(baseline));
         if let Some(baseline) = baseline {
@@ -129,7 +132,7 @@ fn run_checks(
             }
         }
         seen.checks.push(check);
-        if !put_back_rewritten_files(run, ground, diff, command, seen)? {
+        if !report_rewritten_files(run, ground, diff, command, seen)? {
             break;
         }
     }
@@ -140,18 +143,19 @@ fn run_checks(
 pub fn check_twice_if_failed(
     run: &Live<'_>,
     ground: &Ground,
-    tree: &ObjectId,
     command: &str,
     judge: impl Fn(Execution) -> Check,
     log: &mut dyn Write,
 ) -> Result<Check> {
     let deadline = ground.contract.budget.timeout();
+    // An earlier check may have built tracked files that this one tests.
+    let tree = ground.proving.keep_edits()?;
     let at_start = names(ground.proving.untracked()?);
     let check = judge(ground.check(run, command, deadline, log)?);
     if check.outcome != Outcome::Failed {
         return Ok(check);
     }
-    ground.check_out(tree)?;
+    ground.check_out(&tree)?;
     for stray in ground.proving.untracked()?.iter().filter(|path| !lies_under(path, &at_start)) {
         fs::remove(&ground.proving.top.join(stray))?;
     }
@@ -160,7 +164,7 @@ pub fn check_twice_if_failed(
 
 /// Returns false if the check rewrote a part of the change, and so passed on other files than
 /// those that would be committed.
-fn put_back_rewritten_files(
+fn report_rewritten_files(
     run: &Live<'_>,
     ground: &Ground,
     diff: &Diff,
@@ -179,13 +183,14 @@ fn put_back_rewritten_files(
         seen.findings.push(Finding::new(Code::CheckFailed, message).at(run.in_project(path)));
     }
     for path in others.iter().take(MAX_REWRITTEN) {
-        let message = format!(
-            "`{command}` writes this tracked file again. It was put back, and is committed as it was."
-        );
-        seen.notices.push(Notice::new(NoticeCode::Regenerated, message).at(run.in_project(path)));
-    }
-    if !rewritten.is_empty() {
-        ground.check_out(&seen.tree)?;
+        seen.notices.push(regenerated(&format!("`{command}`")).at(run.in_project(path)));
     }
     Ok(ours.is_empty())
+}
+
+fn regenerated(writer: &str) -> Notice {
+    let message = format!(
+        "{writer} writes this tracked file again. Later checks saw what it wrote, but the file is committed without that."
+    );
+    Notice::new(NoticeCode::Regenerated, message)
 }

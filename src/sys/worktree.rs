@@ -74,6 +74,15 @@ impl Worktree {
         Ok(Snapshot { tree, nested_repositories })
     }
 
+    /// Takes the edits to tracked files into the index, and returns the tree that it then holds.
+    pub fn keep_edits(&self) -> Result<ObjectId> {
+        let tree = self.git().arg("write-tree").object_id()?;
+        if self.edited()?.is_empty() {
+            return Ok(tree);
+        }
+        Ok(self.snapshot(&tree, &[], |_| false)?.tree)
+    }
+
     /// To git, a submodule is only the commit that it is at, so edits inside would be lost unseen.
     fn edited_submodules(&self) -> Result<Vec<PathBuf>> {
         let mut edited = Vec::new();

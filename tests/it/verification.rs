@@ -4,6 +4,7 @@ mod baseline;
 mod faking;
 mod fresh;
 mod lazy;
+mod old_failures;
 mod project;
 mod proofs;
 mod reports;

@@ -20,14 +20,14 @@ mod tap;
 mod tests;
 mod unittest;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::secret;
 use crate::sys::text;
-pub use name::{is_named_in, title};
+pub use name::{is_whole_file, title};
 pub use reports::Reports;
 use signs::Signs;
 use tally::{Case, Reader, Status, Tally};
@@ -70,6 +70,9 @@ pub struct Listing {
     pub skipped: BTreeMap<String, String>,
     /// What each failed test printed.
     pub failures: BTreeMap<String, String>,
+    /// The files in which a test failed, where its name does not tell.
+    #[serde(default)]
+    pub files: BTreeMap<String, BTreeSet<String>>,
 }
 
 /// Reads a command's output line by line.
@@ -123,7 +126,7 @@ impl Console {
 impl TestResults {
     fn take_in(&mut self, tally: Tally) {
         let mut passed = BTreeMap::new();
-        for Case { name, status, detail } in tally.cases {
+        for Case { name, status, detail, file } in tally.cases {
             let (name, detail) = (secret::mask(&name), secret::mask(&detail));
             match status {
                 Status::Passed => *passed.entry(name).or_default() += 1,
@@ -134,6 +137,9 @@ impl TestResults {
                 Status::Failed | Status::Unloaded => {
                     self.signs.load_error_signs += u64::from(status == Status::Unloaded);
                     *self.failed.entry(name.clone()).or_default() += 1;
+                    if let Some(file) = file {
+                        self.listing.files.entry(name.clone()).or_default().insert(file);
+                    }
                     if let Some(line) = signs::first_error(&detail) {
                         let line = text::clip(line, MAX_ERROR_CHARS).into_owned();
                         self.errors.entry(name.clone()).or_insert(line);
@@ -170,8 +176,15 @@ impl TestResults {
     }
 
     pub fn failures_not_in(&self, baseline: &Self) -> Vec<&str> {
+        let is_in_another_file = |name: &String| {
+            let files = self.listing.files.get(name).zip(baseline.listing.files.get(name));
+            files.is_some_and(|(now, then)| !now.is_subset(then))
+        };
         (self.failed.iter())
-            .filter(|(name, count)| baseline.failed.get(*name).is_none_or(|known| known < count))
+            .filter(|(name, count)| {
+                baseline.failed.get(*name).is_none_or(|known| known < count)
+                    || is_in_another_file(name)
+            })
             .map(|(name, _)| name.as_str())
             .collect()
     }

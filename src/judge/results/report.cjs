@@ -41,5 +41,7 @@ exports.mochaGlobalSetup = function () {
   this.on("pass", note("passed"));
   this.on("fail", note("failed"));
   this.on("pending", note("pending"));
+  // Mocha does not say that it has given up, so this does, as TAP would.
+  this.on("end", () => this.failures && this.suite.bail() && console.log("Bail out!"));
   this.on("end", () => fs.writeFileSync(report, JSON.stringify({ testResults })));
 };

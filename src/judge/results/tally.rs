@@ -28,6 +28,8 @@ pub struct Case {
     pub status: Status,
     /// The error, or the reason for a skip.
     pub detail: String,
+    /// Where it failed, for a runner that leaves the file out of a test's name.
+    pub file: Option<String>,
 }
 
 impl Case {
@@ -37,6 +39,7 @@ impl Case {
             name: text::clip(&text::one_line(name), MAX_NAME_CHARS).into_owned(),
             status,
             detail: text::clip(detail, MAX_DETAIL_CHARS).into_owned(),
+            file: None,
         }
     }
 }

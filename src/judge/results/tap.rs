@@ -8,6 +8,7 @@ patterns! {
     TAP = r"^( *)(ok|not ok) [0-9]+(?: -)? ?(.*?)(?: # (?i:(skip|todo))\S* ?(.*?))?(?: # time=\S+)?(?: \{)?$";
     SPEC = r"^( *)([✔✖﹣⚠▶]) (.+) \([0-9.]+ms\)(?: (#) (.*))?$";
     COUNT = r"^[#ℹ] (pass|fail|cancelled) +([0-9]+)$";
+    PLACE = r"^(?: +location: '|test at )(.+?):[0-9]+:[0-9]+'?$";
     PLAN = r"^1\.\.([0-9]+)";
 }
 
@@ -24,6 +25,10 @@ pub struct Tap {
     at_top: u64,
     /// The `spec` reporter names its failures a second time.
     is_repeating: bool,
+    /// How many cases have been passed in search of the failures that it repeats.
+    repeated: usize,
+    /// It gives a failure's file on the line before.
+    next_file: Option<String>,
 }
 
 impl Reader for Tap {
@@ -37,8 +42,15 @@ impl Reader for Tap {
                 _ => Status::Passed,
             };
             self.is_repeating &= status == Status::Failed;
-            if !self.is_repeating {
+            if self.is_repeating {
+                self.place_repeated(title);
+            } else {
                 self.end_test(indent.len(), title, status, reason);
+            }
+        } else if let Some([file]) = groups(&PLACE, line) {
+            match self.tally.cases.last_mut().filter(|_| self.last_indent.is_some()) {
+                Some(case) => case.file = Some(file.to_owned()),
+                None => self.next_file = Some(file.to_owned()),
             }
         } else if let Some([indent, title]) = groups(&OPENS, line) {
             self.open.retain(|(outer, _)| *outer < indent.len());
@@ -81,6 +93,14 @@ impl Reader for Tap {
 }
 
 impl Tap {
+    fn place_repeated(&mut self, title: &str) {
+        let cases = self.tally.cases.iter_mut().enumerate().skip(self.repeated);
+        let mut failures = cases.filter(|(_, case)| case.status == Status::Failed);
+        if let Some((at, case)) = failures.find(|(_, case)| case.name.ends_with(title)) {
+            (case.file, self.repeated) = (self.next_file.take(), at + 1);
+        }
+    }
+
     fn end_test(&mut self, indent: usize, title: &str, status: Status, reason: &str) {
         self.open.retain(|(outer, _)| *outer < indent);
         let title = unescaped(title);

@@ -185,17 +185,6 @@ fn a_test_is_known_by_its_title() {
     ] {
         assert_eq!(title(name), expected);
     }
-    assert!(
-        is_named_in("t.py::test_a", "Make test_a pass")
-            && !is_named_in("t.py::test_a", "Make test_all pass")
-    );
-    assert!(
-        is_named_in("shop > adds", "Fix `adds`") && !is_named_in("shop > adds", "It adds a flag")
-    );
-    assert!(
-        is_named_in("t.py::test_a[1]", "Fix test_a[1]")
-            && !is_named_in("t.py::test_a[2]", "Fix test_a[1]")
-    );
 }
 
 #[test]

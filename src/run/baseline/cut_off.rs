@@ -19,7 +19,7 @@ const MAX_NAMED: usize = 5;
 
 /// A skip for such a reason happens outside the sandbox as well.
 static OF_THE_PLATFORM: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)windows|mac ?os|darwin|linux|python|version|import|install|todo|slow|expected")
+    Regex::new(r"(?i)windows|mac ?os|darwin|linux|python|version|import|installed|pip install|todo|slow|expected")
         .expect("a valid pattern")
 });
 
@@ -52,8 +52,10 @@ pub fn find<W>(
     }
 
     let mut skipped = Vec::from_iter(&tests.listing.skipped);
-    skipped
-        .retain(|(name, reason)| !is_accepted(contract, name) && !OF_THE_PLATFORM.is_match(reason));
+    skipped.retain(|(name, reason)| {
+        !is_accepted(contract, name)
+            && (own.names_a_variable(reason) || !OF_THE_PLATFORM.is_match(reason))
+    });
     if !skipped.is_empty() {
         let withheld = isolation.withheld_and_mentioned(&site, base, command);
         let files = (!withheld.is_empty()).then(|| run.files_at(base)).transpose()?;

@@ -12,14 +12,16 @@ use super::event::Baseline;
 use super::{Ground, Live, Run, Update, verify};
 use crate::contract::{Code, Finding, Proof, secret};
 use crate::isolation::Need;
+use crate::judge::baseline;
 use crate::judge::checks::{Check, Outcome};
-use crate::judge::{baseline, steps};
-use crate::scan::{Class, Files, Target};
+use crate::scan::toolchain::hidden_by_a_failure;
+use crate::scan::{Class, Files, Target, has_room_for_a_test};
 use crate::sys::ObjectId;
 pub use reference::Reference;
 
 pub fn check(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
     let contract = &ground.contract;
+    let files = run.files_at(contract.base())?;
     for command in &contract.checks {
         let shown = secret::mask_command(command);
         if run.part.is_some() && run.set_aside().contains(&shown) {
@@ -40,7 +42,7 @@ pub fn check(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result
         }
         if !is_accepted {
             let cut_off = cut_off::find(run, ground, command, &check, &seen)?;
-            let objection = || baseline::objection(contract, &check, unrun_step.as_deref());
+            let objection = || baseline::objection(contract, &check, unrun_step.as_deref(), &files);
             let finding = cut_off
                 .finding
                 .or_else(|| objection().filter(|_| !awaits_slices(run, ground, command, &check)));
@@ -55,7 +57,8 @@ pub fn check(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result
             return Ok(());
         }
     }
-    baseline.findings.extend(finds_no_test(run, ground, &baseline.checks)?);
+    baseline.findings.extend(finds_no_test(run, ground, &baseline.checks, &files));
+    baseline.findings.extend(nothing_can_be_red(run, ground, &baseline.checks));
     ground.keep_builds()?;
     Reference::save(run, ground, &baseline.checks)
 }
@@ -68,13 +71,9 @@ fn check_once(
     log: &mut dyn Write,
 ) -> Result<(Check, Option<String>)> {
     let base = ground.contract.base();
-    let mut check =
-        verify::check_twice_if_failed(run, ground, base, command, Check::at_baseline, log)?;
-    if !ground.proving.edited()?.is_empty() {
-        ground.check_out(base)?;
-    }
+    let mut check = verify::check_twice_if_failed(run, ground, command, Check::at_baseline, log)?;
     let unrun_step = match check.outcome {
-        Outcome::KnownFailures => steps::hidden_by_a_failure(command, &run.files_at(base)?),
+        Outcome::KnownFailures => hidden_by_a_failure(command, &run.files_at(base)?),
         _ => None,
     };
     if unrun_step.is_some() {
@@ -98,12 +97,17 @@ fn awaits_slices(run: &Live<'_>, ground: &Ground, command: &str, check: &Check) 
 }
 
 /// In a project that has no test yet, a runner that finds none still shows that the code builds.
-fn finds_no_test(run: &Live<'_>, ground: &Ground, checks: &[Check]) -> Result<Option<Finding>> {
+fn finds_no_test(
+    run: &Live<'_>,
+    ground: &Ground,
+    checks: &[Check],
+    files: &Files,
+) -> Option<Finding> {
     let contract = &ground.contract;
     let is_empty = |check: &&Check| {
         check.execution.tests.found_none() && !contract.unchecked.contains(&check.execution.command)
     };
-    let Some(empty) = checks.iter().find(is_empty) else { return Ok(None) };
+    let empty = checks.iter().find(is_empty)?;
     let is_test =
         |path: &str| Class::of(Path::new(path)) == Class::Test && !path.ends_with("__init__.py");
     if checks.iter().any(|check| check.execution.tests.any_passed())
@@ -111,15 +115,28 @@ fn finds_no_test(run: &Live<'_>, ground: &Ground, checks: &[Check]) -> Result<Op
         || run.part.is_some()
         || contract.is_sliced()
     {
-        return Ok(None);
+        return None;
     }
-    Ok(run.files_at(contract.base())?.paths().find(|path| is_test(path)).map(|test| {
+    files.paths().find(|path| is_test(path)).map(|test| {
         let message = format!(
             "`{}` finds no test on the base commit, although the project has some, such as {test}. Plan again with a `--check` that runs them.",
             empty.execution.command
         );
         Finding::new(Code::BaselineFailed, message)
-    }))
+    })
+}
+
+fn nothing_can_be_red(run: &Live<'_>, ground: &Ground, checks: &[Check]) -> Option<Finding> {
+    let contract = &ground.contract;
+    let is_hopeless = contract.proof == Proof::RedGreen
+        && run.part.is_none()
+        && !has_room_for_a_test(contract.write.entries())
+        && checks.iter().all(|check| {
+            check.outcome == Outcome::Passed && check.execution.tests.failed.is_empty()
+        });
+    let message = "Nothing fails on the base commit, and the boundary has no room for a new test, so `red-green` \
+         cannot hold. Plan again with a test file in `--write`, or with `--proof checks`.";
+    is_hopeless.then(|| Finding::new(Code::BaselineFailed, message))
 }
 
 impl Baseline {

@@ -49,6 +49,11 @@ impl Inputs {
         Ok(Self(read.iter().map(|path| path.to_string_lossy().into_owned()).collect()))
     }
 
+    /// What setup writes over is no less its concern than what it reads.
+    pub fn add(&mut self, rewritten: &[Edit]) {
+        self.0.extend(rewritten.iter().map(|edit| edit.path.to_string_lossy().into_owned()));
+    }
+
     /// A new file counts where setup read the code around it, as a compiler or a copy does.
     pub fn include(&self, edit: &Edit) -> bool {
         let is_new = edit.before.starts_with("000000");

@@ -17,7 +17,7 @@ use super::setup::{self, Outcome};
 use super::{Ground, Live, Side, Update};
 use crate::isolation::{Purpose, is_build_cache, is_download};
 use crate::judge::Execution;
-use crate::sys::{ObjectId, fs};
+use crate::sys::{Edit, ObjectId, fs};
 pub use inputs::watch_reads;
 use inputs::{Inputs, is_manifest};
 use inventory::Inventory;
@@ -35,6 +35,8 @@ static BUILDS_ONLINE: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Serialize, Deserialize)]
 struct Install {
     tree: ObjectId,
+    /// The same, with the tracked files that setup wrote again, such as a committed build.
+    built: ObjectId,
     inputs: Inputs,
     files: Inventory,
     caches: Inventory,
@@ -91,7 +93,8 @@ impl Ground {
             Some(installed) if !self.serves(&installed.base, tree)? => {
                 self.install_change(run, installed, tree)
             }
-            _ => self.check_out(tree).map(|()| Vec::new()),
+            Some(installed) => self.check_out_built(&installed.base, tree).map(|()| Vec::new()),
+            None => anyhow::bail!("cannot read {}", self.record().display()),
         }
     }
 
@@ -109,7 +112,7 @@ impl Ground {
         }
         let outcome = setup::set_up(run, self, Side::Proving, needs_the_user)?;
         let base = self.contract.base();
-        self.save(&Installed {
+        let installed = Installed {
             run: run.name(),
             is_users_code: base == run.whole().base()?,
             base: self.take_stock(&outcome.commit)?,
@@ -118,9 +121,10 @@ impl Ground {
             } else {
                 Current::Base
             },
-        })?;
+        };
+        self.save(&installed)?;
         if outcome.commit != *base {
-            self.check_out(base)?;
+            self.check_out_built(&installed.base, base)?;
         }
         Ok(outcome)
     }
@@ -180,10 +184,11 @@ impl Ground {
         Ok(executions)
     }
 
-    /// Notes what setup did, and takes back its edits to tracked files.
+    /// Notes what setup read and wrote.
     fn take_stock(&self, tree: &ObjectId) -> Result<Install> {
         let mut install = Install {
             tree: tree.clone(),
+            built: tree.clone(),
             inputs: Inputs::default(),
             files: Inventory::default(),
             caches: Inventory::default(),
@@ -198,7 +203,8 @@ impl Ground {
             install.inputs = Inputs::read_in(&self.proving)?;
         }
         self.proving.refresh()?;
-        self.proving.check_out(tree)?;
+        install.built = self.proving.keep_edits()?;
+        install.inputs.add(&self.rewritten_by(&install)?);
         let mut left = self.proving.untracked()?;
         left.retain(|path| {
             !(only_downloads
@@ -218,11 +224,26 @@ impl Ground {
                 .any(|edit| install.inputs.include(edit)))
     }
 
+    fn rewritten_by(&self, install: &Install) -> Result<Vec<Edit>> {
+        if install.built == install.tree {
+            return Ok(Vec::new());
+        }
+        self.proving.edits(&install.tree, &install.built)
+    }
+
+    fn check_out_built(&self, install: &Install, tree: &ObjectId) -> Result<()> {
+        let rewritten = self.rewritten_by(install)?;
+        if rewritten.is_empty() {
+            return self.check_out(tree);
+        }
+        self.check_out(&self.proving.tree_with(tree, rewritten.iter())?)
+    }
+
     fn reuse(&self, install: &Install, tree: &ObjectId) -> Result<bool> {
         if !self.serves(install, tree)? {
             return Ok(false);
         }
-        self.check_out(tree)?;
+        self.check_out_built(install, tree)?;
         let untracked = self.proving.untracked()?;
         Ok(install.files.sweep(&self.proving.top, &untracked, |_| true)?
             && self.sweep_caches(install)?)

@@ -34,7 +34,7 @@ pub fn prove(
     let mut notices =
         Vec::from_iter(turned.iter().filter_map(|turned| turned.notice(&trial)).take(MAX_NOTICES));
     let shown: Shown = match ground.contract.proof {
-        _ if let Some(finding) = old_failures::unmet(&trial, &split, &turned) => Err(finding),
+        _ if let Some(finding) = old_failures::unmet(&trial, &split, &turned)? => Err(finding),
         Proof::Checks if seen.checks.is_empty() => {
             Ok("nothing was run: the contract has no check".to_owned())
         }

@@ -6,7 +6,7 @@ use super::split::Split;
 use super::trial::Trial;
 use crate::contract::{Code, Finding};
 use crate::judge::checks::{Check, Outcome};
-use crate::judge::{Notice, NoticeCode, is_named_in, title};
+use crate::judge::{Notice, NoticeCode, named, title};
 use crate::run::Update;
 
 /// A test that failed and passes now, or a whole check that names no tests.
@@ -66,18 +66,23 @@ pub fn turned(trial: &Trial<'_>, split: &Split) -> Result<Vec<Turned>> {
 }
 
 /// Whatever the proof, a failing test that the task names has to pass.
-pub fn unmet(trial: &Trial<'_>, split: &Split, turned: &[Turned]) -> Option<Finding> {
-    let task = &trial.ground.contract.task.instructions;
-    let failed =
-        trial.reference.checks.iter().flat_map(|check| check.execution.tests.failed.keys());
-    let why = failed.filter(|test| is_named_in(test, task)).find_map(|test| {
-        match turned.iter().find(|turned| turned.test.as_ref() == Some(test)) {
+pub fn unmet(trial: &Trial<'_>, split: &Split, turned: &[Turned]) -> Result<Option<Finding>> {
+    let contract = &trial.ground.contract;
+    let results = trial.reference.checks.iter().map(|check| &check.execution.tests);
+    if results.clone().all(|tests| tests.failed.is_empty()) {
+        return Ok(None);
+    }
+    let files = trial.run.files_at(contract.base())?;
+    let mut named =
+        results.flat_map(|tests| named::failures(tests, &contract.task.instructions, &files));
+    let why = named.find_map(|test| {
+        match turned.iter().find(|turned| turned.test.as_deref() == Some(test)) {
             None => Some(format!("The task names `{test}`, which still does not pass.")),
             Some(turned) if turned.is_fixed || turned.was_corrected(split) => None,
             Some(_) => Some(format!(
                 "The task names `{test}`, which passes only because of other test files that were added or changed. Fix the code that it tests."
             )),
         }
-    })?;
-    Some(Finding::new(Code::ProofFailed, why))
+    });
+    Ok(why.map(|why| Finding::new(Code::ProofFailed, why)))
 }

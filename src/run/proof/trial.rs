@@ -111,6 +111,7 @@ impl Trial<'_> {
             Red::Build => {
                 "only with a build or import error, so no assertion was seen to fail".to_owned()
             }
+            Red::Hang => "by not ending in time".to_owned(),
             Red::Unnamed => {
                 format!("({}), and does not say whether on an assertion", execution.exit)
             }

@@ -34,6 +34,8 @@ pub struct Call {
     pub words: Vec<String>,
     /// Whether every word is known, and the script fails when this call does.
     pub is_plain: bool,
+    /// Whether what started it goes on with other scripts when one fails, as `make -k` does.
+    pub keeps_going: bool,
     /// Whether the shell was left to expand a `*`.
     pub has_glob: bool,
     /// The name of the script or target that holds it.

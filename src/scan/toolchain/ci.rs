@@ -17,7 +17,7 @@ const MAX_NOT_RUN: usize = 20;
 const MAX_CALLS: usize = 10_000;
 const MAX_LINE_CHARS: usize = 120;
 /// The options that make a runner build or run something else than it does without them.
-const SELECTING: [&str; 12] = [
+const SELECTING: [&str; 11] = [
     "--features",
     "--all-features",
     "--no-default-features",
@@ -27,10 +27,12 @@ const SELECTING: [&str; 12] = [
     "-tags",
     "-race",
     "-fuzz",
-    "--config",
     "--project",
     "--browser",
 ];
+/// With another value of one of these, or none, a runner runs other tests.
+const CHOOSING: [&[&str]; 4] = [&["--config", "-c"], &["-m"], &["-k"], &["-run", "--grep"]];
+const LEAVING_OUT: [&str; 2] = ["--ignore", "--deselect"];
 
 pub struct Ci {
     pub steps: Vec<Step>,
@@ -205,10 +207,19 @@ fn stands_for(files: &Files, ours: &Call, theirs: &Call) -> bool {
         let named = call.args().into_iter().filter_map(|word| path::resolve(&call.dir, word));
         named.filter(|path| *path != call.dir && files.resolves(path)).collect()
     };
+    let chooses_no_less = |flags: &[&str]| {
+        let (own, other) = (ours.values(flags), theirs.values(flags));
+        own == other || (own.is_empty() && other.iter().all(|value| value.starts_with("not ")))
+    };
     let selects_the_same = || {
         let (own, other) = (paths(ours), paths(theirs));
         let is_within = |path: &String| path::ancestors(path).any(|up| own.iter().any(|p| p == up));
         SELECTING.iter().all(|flag| !theirs.has(&[flag]) || ours.has(&[flag]))
+            && CHOOSING.into_iter().all(chooses_no_less)
+            && ours
+                .values(&LEAVING_OUT)
+                .iter()
+                .all(|left| theirs.values(&LEAVING_OUT).contains(left))
             && (own.is_empty() || (!other.is_empty() && other.iter().all(is_within)))
     };
     ours.words == theirs.words

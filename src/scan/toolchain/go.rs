@@ -1,14 +1,19 @@
 //! Go.
 
 use super::call::{Call, is_unknown};
+use super::ci::Ci;
 use super::{Folder, Kit, Lint, Part};
 
-pub fn detect(folder: Folder<'_>) -> Option<Part<'_>> {
+pub fn detect<'a>(folder: Folder<'a>, ci: &Ci) -> Option<Part<'a>> {
     let downloads = folder.text("go.mod")?.contains("require") && !folder.has("vendor/modules.txt");
+    let finds_races = ci.programs_in(folder.dir).any(|(_, call)| {
+        call.program() == "go" && call.args().first() == Some(&"test") && call.has(&["-race"])
+    });
+    let race = if finds_races { " -race" } else { "" };
     Some(Part {
         setup: Vec::from_iter(downloads.then(|| folder.run("go mod download"))),
         // Without `-v`, it does not say how many tests ran.
-        checks: vec![folder.run("go test -v ./...")],
+        checks: vec![folder.run(format!("go test -v{race} ./..."))],
         ..Part::new(folder, "go.mod", Kit::Go)
     })
 }

@@ -11,6 +11,7 @@ mod jvm;
 mod node;
 mod python;
 mod role;
+mod steps;
 mod task_runner;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ use crate::sys::text::shell_word;
 use call::Call;
 use ci::Ci;
 use role::Role;
+pub use steps::hidden_by_a_failure;
 
 /// Commands for `sh -c`, to be run in the project root.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -150,7 +152,7 @@ impl Ecosystem {
     fn detect<'a>(self, folder: Folder<'a>, ci: &Ci) -> Option<Part<'a>> {
         match self {
             Self::Cargo => cargo::detect(folder),
-            Self::Go => go::detect(folder),
+            Self::Go => go::detect(folder, ci),
             Self::Jvm => jvm::maven(folder).or_else(|| jvm::gradle(folder)),
             Self::Python => python::detect(folder, ci),
             Self::Node => node::detect(folder, ci),

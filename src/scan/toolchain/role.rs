@@ -197,6 +197,10 @@ pub fn is_lint_goal(goal: &str) -> bool {
 pub fn can_check(calls: &[Call]) -> bool {
     let mut roles = calls.iter().map(Role::of);
     // npm's placeholder only says that there is no test.
-    let can_fail = |call: &Call| Role::of(call) != Role::Chore || listed(COMPARERS, call.program());
     calls.iter().any(can_fail) && roles.all(|role| !matches!(role, Role::Unfit | Role::Remote))
+}
+
+/// Whether its failure would say something about the code.
+pub fn can_fail(call: &Call) -> bool {
+    Role::of(call) != Role::Chore || listed(COMPARERS, call.program())
 }

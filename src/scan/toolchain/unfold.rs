@@ -44,7 +44,10 @@ pub fn programs_within(files: &Files, call: &Call, budget: &mut usize) -> Vec<Ca
         match inside(files, &call) {
             Some(calls) => {
                 *budget = budget.saturating_sub(calls.len().max(1));
-                pending.extend(calls.into_iter().rev());
+                let keeps_going = call.keeps_going
+                    || call.has(&["--no-bail", "--continue", "--continue-on-error"])
+                    || (call.program() == "make" && call.has(&["-k", "--keep-going"]));
+                pending.extend(calls.into_iter().rev().map(|call| Call { keeps_going, ..call }));
             }
             None => found.push(call),
         }
@@ -139,6 +142,11 @@ fn package_manager(files: &Files, call: &Call) -> Option<Vec<Call>> {
     let folder = call.values(&["--prefix", "--cwd", "--dir", "-C"]);
     let dir = path::resolve(&call.dir, folder.first().unwrap_or(&""))?;
     let (script, rest) = words.split_first()?;
+    // pnpm takes a regular expression for several scripts, such as `/^test:/`.
+    if let Some(start) = script.strip_prefix("/^").and_then(|rest| rest.strip_suffix('/')) {
+        let scripts = format!("{}*", start.trim_end_matches(".*"));
+        return several_scripts(files, &Call { dir, ..call.with_words(["run-p", &scripts]) });
+    }
     let script = if *script == "t" { "test" } else { script };
     let rest = match rest.iter().position(|word| *word == "--") {
         Some(at) => &rest[at + 1..],

@@ -72,6 +72,9 @@ impl World {
             self.env.insert("RUSTUP_HOME", rustup.into());
             self.add_to_path(real.find_program("cargo").unwrap().parent().unwrap());
         }
+        if command.starts_with("go ") {
+            self.add_to_path(real.find_program("go").unwrap().parent().unwrap());
+        }
         if ["jest", "mocha", "vitest", "node", "npm"].iter().any(|name| command.contains(name)) {
             self.add_to_path(real.find_program("node").unwrap().parent().unwrap());
         }

@@ -77,6 +77,10 @@ fn a_test_that_the_sandbox_cuts_off_stops_the_run_until_it_is_granted_or_accepte
                 "@pytest.mark.skipif('SHOP_DB' not in os.environ, reason='later')\ndef test_db(): pass",
                 "--pass-env SHOP_DB",
             ),
+            (
+                "@pytest.mark.skipif('SHOP_DB' not in os.environ, reason='slow without SHOP_DB')\ndef test_db(): pass",
+                "--pass-env SHOP_DB",
+            ),
             ("def test_db(): socket.create_connection(('192.0.2.1', 80))", "--network"),
         ] {
             let mut world = project(&format!("{GOOD}{OLD}{test}\n"));
@@ -185,4 +189,25 @@ fn the_gate_names_the_steps_of_ci_that_were_not_run() {
     has(&world.text(&["gate", &id, "--dry-run"]).stdout, &not_run);
 
     assert_eq!(world.json(&["init"]).exits(0).at("/checks"), serde_json::json!(["npm test"]));
+}
+
+#[test]
+fn one_file_that_lacks_a_dependency_stops_the_run() {
+    let world = project(GOOD);
+    let check = ["--check", "pytest --continue-on-collection-errors"];
+    put(&world.project.join("tests/test_time.py"), &format!("import absent\n{GOOD}"));
+    world.commit("test: add a file");
+    stops(&world, &check).mentions("`absent` is not installed");
+    goes_on(&world, &[&check[..], &["--unchecked", "tests/test_time.py"]].concat());
+
+    put(&world.project.join("tests/test_time.py"), &format!("import src.unwritten\n{GOOD}"));
+    world.commit("test: import a part of the project");
+    goes_on(&world, &check);
+}
+
+#[test]
+fn red_green_stops_where_nothing_can_be_red() {
+    let flags = ["--write", "shop.py", "--proof", "red-green"];
+    stops(&project(GOOD), &flags).mentions("no room for a new test");
+    goes_on(&project(&format!("{GOOD}{OLD}")), &flags);
 }

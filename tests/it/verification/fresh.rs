@@ -114,14 +114,9 @@ fn changed_dependencies_are_installed_in_a_fresh_tree_on_both_sides() {
 }
 
 #[test]
-fn a_tracked_file_that_the_suite_writes_again_is_put_back_with_a_notice() {
+fn a_tracked_file_that_the_suite_writes_again_is_left_out_with_a_notice() {
     let world = World::with_files(&[("types/index.d.ts", "old\n")]);
-    let (id, _) = world.ready(&[
-        "--check",
-        "date > types/index.d.ts",
-        "--check",
-        "grep old types/index.d.ts",
-    ]);
+    let (id, _) = world.ready(&["--check", "grep old types/index.d.ts && date > types/index.d.ts"]);
     let status = world.json(&["status", &id]);
     assert_eq!(
         [status.at("/notices/0/code"), status.at("/notices/0/path")],
@@ -129,5 +124,53 @@ fn a_tracked_file_that_the_suite_writes_again_is_put_back_with_a_notice() {
     );
     let branch = world.json(&["gate", &id, "--yes"]).exits(0).string("/branch");
     assert_eq!(world.git(&["diff", "--name-only", "main", &branch]), "src/app.txt");
-    has(&world.record(&id), &["put back"]);
+    has(&world.record(&id), &["committed without that"]);
+}
+
+#[test]
+fn tests_see_a_committed_build_as_setup_or_an_earlier_check_made_it() {
+    let (build, test) = ("cp src/app.txt dist", "grep hello dist/app.txt");
+    for flags in [["--setup", build], ["--check", build]] {
+        let world = World::with_files(&[("dist/app.txt", "hello\n")]);
+        let (id, workspace) = world.by_hand(&[&flags[..], &["--check", test]].concat());
+        put(&workspace.join("src/app.txt"), "bye\n");
+        world.json(&["verify", &id]).finds(&["check_failed"]);
+        // Setup does not run again for this file, and what it built stays.
+        put(&workspace.join("src/other.md"), "More.\n");
+        world.json(&["verify", &id]).finds(&["check_failed"]);
+        put(&workspace.join("src/other.md"), "Still more.\n");
+        world.json(&["verify", &id]).finds(&["check_failed"]);
+
+        put(&workspace.join("src/app.txt"), "hello, world\n");
+        let said = world.json(&["verify", &id]).is(0, "ready", "open");
+        assert_eq!(said.at("/notices/0/path"), "dist/app.txt");
+        let branch = world.json(&["gate", &id, "--yes"]).exits(0).string("/branch");
+        assert_eq!(
+            world.git(&["diff", "--name-only", "main", &branch]),
+            "src/app.txt\nsrc/other.md"
+        );
+    }
+}
+
+#[test]
+fn go_does_not_repeat_the_result_of_a_test_that_starts_a_program() {
+    let test = r#"package e2e
+
+import ("os/exec"; "testing")
+
+func TestRuns(t *testing.T) {
+	if exec.Command("go", "run", "../src").Run() != nil { t.Fail() }
+}
+"#;
+    let mut world = World::with_files(&[
+        ("go.mod", "module shop\n"),
+        ("src/main.go", "package main\n\nfunc main() {}\n"),
+        ("e2e/cli_test.go", test),
+    ]);
+    world.add_runner("go test");
+    let (id, workspace) = world.by_hand(&["--check", "go test ./..."]);
+    put(&workspace.join("src/main.go"), "package main\n\nfunc main() { panic(0) }\n");
+    world.json(&["verify", &id]).finds(&["check_failed"]).mentions("TestRuns");
+    put(&workspace.join("src/main.go"), "package main\n\nfunc main() { println() }\n");
+    world.json(&["verify", &id]).is(0, "ready", "open");
 }

@@ -165,3 +165,60 @@ fn a_new_error_beside_an_old_failure_blocks_whatever_pytest_is_told_to_list() {
         .finds(&["check_failed"])
         .mentions("newly fails: tests/test_shop.py::test_rate");
 }
+
+#[test]
+fn a_named_test_has_to_pass_though_its_file_does_not_load() {
+    let mut world = World::with_files(&[
+        ("shop.py", "RATE = 10\n"),
+        ("tests/test_rate.py", "def test_rate(): pass\n"),
+        ("tests/test_shop.py", &format!("from shop import discount\nimport shop\n{RED}")),
+    ]);
+    world.add_runner("pytest");
+    let (task, check) = (
+        "Add discount so that test_discount passes",
+        "pytest -o pythonpath=. --continue-on-collection-errors",
+    );
+    let (id, workspace) =
+        world.by_hand(&["--task", task, "--write", "shop.py", "--setup", "", "--check", check]);
+    put(&workspace.join("shop.py"), "RATE = 10\n# Later.\n");
+    world.json(&["verify", &id]).finds(&["proof_failed"]);
+    put(&workspace.join("shop.py"), FIXED);
+    world.json(&["verify", &id]).is(0, "ready", "open");
+}
+
+#[test]
+fn every_test_of_a_named_file_has_to_pass() {
+    let tests = format!("{TESTS}{RED}\ndef test_rate():\n    assert shop.RATE\n");
+    let task = Task::new("Make the tests in tests/test_shop.py pass", &tests, "pytest");
+    task.with(&[("shop.py", FIXED)]).finds(&["proof_failed"]).mentions("test_rate");
+    task.with(&[("shop.py", &format!("RATE = 1\n{FIXED}"))]).is(0, "ready", "open");
+}
+
+#[test]
+fn a_test_that_never_ends_on_the_base_code_is_red() {
+    let mut world = World::with_files(&[
+        (
+            "shop.py",
+            "import time\ndef discount(price):\n    while price: time.sleep(1)\n    return 0\n",
+        ),
+        ("tests/test_shop.py", TESTS),
+    ]);
+    world.add_runner("pytest");
+    let (id, workspace) = world.by_hand(&[
+        "--task",
+        "Fix the endless loop",
+        "--write",
+        "shop.py",
+        "tests",
+        "--setup",
+        "",
+        "--check",
+        "pytest",
+        "--timeout",
+        "10s",
+    ]);
+    put(&workspace.join("shop.py"), FIXED);
+    put(&workspace.join("tests/test_shop.py"), &format!("{TESTS}{RED}"));
+    world.json(&["verify", &id]).is(0, "ready", "open");
+    has(&world.record(&id), &["by not ending in time"]);
+}

@@ -191,3 +191,21 @@ fn a_script_that_multiplies_itself_is_followed_only_so_far() {
     let found = with_ci(&[("package.json", package)], &job("[{run: yarn lint}]"));
     assert_eq!(found.checks[0], "npm test");
 }
+
+#[test]
+fn tests_with_other_settings_are_named() {
+    let package = r#"{"scripts": {"test": "jest", "slow": "jest -c slow.js"}}"#;
+    let steps = "[{run: npm test -- --coverage}, {run: npm run slow}]";
+    assert_eq!(not_run(&with_ci(&[("package.json", package)], &job(steps))), ["npm run slow"]);
+
+    let files = [("requirements.txt", "pytest\n"), ("tests/test_a.py", "import pytest\n")];
+    let steps = "[{run: pytest -m 'not slow'}, {run: pytest -m slow}]";
+    assert_eq!(not_run(&with_ci(&files, &job(steps))), ["pytest -m slow"]);
+}
+
+#[test]
+fn go_looks_for_races_where_ci_does() {
+    let found = with_ci(&[("go.mod", "module a\n")], &job("[{run: go test -race ./...}]"));
+    assert_eq!(found.checks, ["go test -v -race ./..."]);
+    assert!(found.not_run.is_empty());
+}
