@@ -12,12 +12,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 use git2::{Commit, Repository};
+use selfdex::analysis::syntax::Language;
+use selfdex::analysis::{self, Class};
 use selfdex::contract::{Boundary, Zone};
-use selfdex::judge::policy::{self, Scope};
-use selfdex::judge::{self, Diff, Version};
-use selfdex::scan::syntax::Language;
-use selfdex::scan::{self, Class};
 use selfdex::sys::{Repo, text};
+use selfdex::verify::policy::{self, Scope};
+use selfdex::verify::{self, Diff, Version};
 
 #[derive(Parser)]
 struct Arguments {
@@ -93,7 +93,7 @@ impl Sample {
     ) -> Result<bool> {
         let wanted = match self {
             Self::Tests => Class::Test,
-            Self::Fixes if scan::is_fix(&subject(commit)) => Class::Source,
+            Self::Fixes if analysis::is_fix(&subject(commit)) => Class::Source,
             Self::Fixes => return Ok(false),
         };
         let (old, new) = (parent.tree()?, commit.tree()?);
@@ -106,8 +106,8 @@ impl Sample {
 
     fn remarks(self, diff: &Diff) -> Result<Vec<String>> {
         if let Self::Fixes = self {
-            let notices = judge::signs_of_faking(diff)?.into_iter();
-            let signs = notices.filter(|notice| notice.code != judge::NoticeCode::NotAnalysed);
+            let notices = verify::signs_of_faking(diff)?.into_iter();
+            let signs = notices.filter(|notice| notice.code != verify::NoticeCode::NotAnalysed);
             return Ok(signs.map(|notice| format!("{}: {notice}", notice.code)).collect());
         }
         let files: Vec<&Version> =

@@ -14,19 +14,19 @@ pub mod view;
 pub mod bridge;
 pub mod gate;
 pub mod init;
+pub mod install;
 pub mod job;
 pub mod plan;
 pub mod run;
-pub mod setup;
 
 // Parts
 pub mod agent;
-pub mod center;
+pub mod analysis;
 pub mod github;
 pub mod isolation;
-pub mod judge;
 pub mod review;
-pub mod scan;
+pub mod store;
+pub mod verify;
 
 // Vocabulary
 pub mod contract;

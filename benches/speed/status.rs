@@ -38,17 +38,17 @@ fn finished(runs: usize) -> Result<(Scratch, ContractId)> {
     let contract_file = |id: &str| scratch.home.join(format!("contracts/{}/{id}.json", &id[..2]));
     let journal_file = |id: &str| scratch.home.join(format!("journals/{id}/1/journal.jsonl"));
     let record_file = closed["record"].as_str().context("no record")?;
-    let mut filed: Value = serde_json::from_slice(&fs::read(contract_file(&real))?)?;
+    let mut stored: Value = serde_json::from_slice(&fs::read(contract_file(&real))?)?;
     let (journal, record) =
         (fs::read_to_string(journal_file(&real))?, fs::read_to_string(record_file)?);
     for number in 1..runs {
-        filed["contract"]["task"]["title"] = format!("edit {number}").into();
-        let id = ContractId::of(&filed["contract"]);
-        put(&contract_file(id.as_str()), &filed.to_string())?;
+        stored["contract"]["task"]["title"] = format!("edit {number}").into();
+        let id = ContractId::of(&stored["contract"]);
+        put(&contract_file(id.as_str()), &stored.to_string())?;
         put(&journal_file(id.as_str()), &journal.replace(&real, id.as_str()))?;
         fs::write(format!("{record_file}.{number}.md"), &record)?;
     }
-    let last = ContractId::of(&filed["contract"]);
+    let last = ContractId::of(&stored["contract"]);
     let answer = scratch.selfdex(&format!("status {last}"))?;
     ensure!(answer["status"] == "completed", "{answer}");
     Ok((scratch, last))

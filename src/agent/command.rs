@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::output::{MAX_STDERR, Tail, headline};
 use super::{Activity, Assignment, Failure, FailureKind};
 use crate::contract::{CommandAgent, secret};
-use crate::sys::sandbox::{Jail, is_credential_variable, programs_named_in};
+use crate::sys::sandbox::{Sandbox, is_credential_variable, programs_named_in};
 use crate::sys::{Env, Exit, Problem, Stopped, Tick};
 
 const MAX_ANSWER: usize = 1 << 20;
@@ -107,10 +107,10 @@ pub fn own_variables(agent: &CommandAgent, user: &Env) -> Env {
 }
 
 /// The whole program is in the jail, so it has to reach its provider, its key and its own files.
-fn widened(assignment: &Assignment<'_>, agent: &CommandAgent, program: &Path) -> Result<Jail> {
-    let (mut jail, user) = (assignment.jail.clone(), assignment.env);
-    jail.access.network = true;
-    jail.secrets = jail.secrets.with_all(&own_variables(agent, user));
+fn widened(assignment: &Assignment<'_>, agent: &CommandAgent, program: &Path) -> Result<Sandbox> {
+    let (mut sandbox, user) = (assignment.sandbox.clone(), assignment.env);
+    sandbox.access.network = true;
+    sandbox.secrets = sandbox.secrets.with_all(&own_variables(agent, user));
 
     let scripts = agent
         .command
@@ -118,12 +118,12 @@ fn widened(assignment: &Assignment<'_>, agent: &CommandAgent, program: &Path) ->
         .skip(1)
         .map(PathBuf::from)
         .filter(|word| word.is_absolute() && word.is_file());
-    jail.access.readable.extend(scripts.chain(programs_named_in([program], user)));
-    jail.access.readable.retain(|path| !agent.writable.iter().any(|own| path.starts_with(own)));
-    jail.access.readable.extend(agent.read.iter().map(PathBuf::from));
-    jail.access.writable.extend(agent.writable.iter().map(PathBuf::from));
+    sandbox.access.readable.extend(scripts.chain(programs_named_in([program], user)));
+    sandbox.access.readable.retain(|path| !agent.writable.iter().any(|own| path.starts_with(own)));
+    sandbox.access.readable.extend(agent.read.iter().map(PathBuf::from));
+    sandbox.access.writable.extend(agent.writable.iter().map(PathBuf::from));
     for path in agent.read.iter().chain(&agent.writable) {
-        jail.link_into_home(Path::new(path), user)?;
+        sandbox.link_into_home(Path::new(path), user)?;
     }
-    Ok(jail)
+    Ok(sandbox)
 }

@@ -15,7 +15,7 @@ use super::output::Tail;
 use super::worktree::Worktree;
 use super::{Assignment, Failure, FailureKind, Role};
 use crate::contract::secret;
-use crate::sys::sandbox::{Jail, Sandbox};
+use crate::sys::sandbox::{Sandbox, SandboxKind};
 use crate::sys::{Env, Exit, Lock, Stop, Tick, fs, text};
 
 /// The argument by which the stand-in calls Selfdex.
@@ -39,7 +39,7 @@ struct Terms {
     bash: PathBuf,
     /// It has all of the commands' variables. What the program adds may come from the project's
     /// files, or be a key.
-    jail: Jail,
+    sandbox: Sandbox,
     deadline: Duration,
 }
 
@@ -53,7 +53,7 @@ pub(super) struct Shell {
 impl Shell {
     /// Only a worker has one, and only where its commands can be confined.
     pub fn open(assignment: &Assignment<'_>, worktree: &Worktree) -> Result<Option<Self>> {
-        let confined = !matches!(assignment.jail.sandbox, Sandbox::Unavailable);
+        let confined = !matches!(assignment.sandbox.sandbox, SandboxKind::Unavailable);
         let wanted = assignment.role == Role::Worker && confined;
         let Some(bash) = assignment.env.find_program("bash").filter(|_| wanted) else {
             return Ok(None);
@@ -63,10 +63,10 @@ impl Shell {
         end_commands(&dir)?;
         fs::remove(&dir)?;
 
-        let mut jail = assignment.jail.clone();
-        jail.access.hidden.extend(worktree.set_dotenv_files_aside()?);
-        let secrets = hex::encode(serde_json::to_vec(&jail.secrets)?);
-        let terms = Terms { bash, jail, deadline: assignment.deadline };
+        let mut sandbox = assignment.sandbox.clone();
+        sandbox.access.hidden.extend(worktree.set_dotenv_files_aside()?);
+        let secrets = hex::encode(serde_json::to_vec(&sandbox.secrets)?);
+        let terms = Terms { bash, sandbox, deadline: assignment.deadline };
         fs::replace(&dir.join(TERMS), serde_json::to_vec(&terms)?)?;
 
         let shell = Self { dir, secrets };
@@ -136,13 +136,13 @@ pub fn run(
     File::create(dir.join(USED))?;
 
     if let Some(secrets) = env.get(SECRETS) {
-        terms.jail.secrets = serde_json::from_slice(&hex::decode(secrets.as_encoded_bytes())?)?;
+        terms.sandbox.secrets = serde_json::from_slice(&hex::decode(secrets.as_encoded_bytes())?)?;
     }
-    for (name, value) in terms.jail.secrets.iter() {
+    for (name, value) in terms.sandbox.secrets.iter() {
         secret::remember(&name.to_string_lossy(), &value.to_string_lossy());
     }
 
-    let mut child = (terms.jail.command(terms.bash, &std::env::current_dir()?))
+    let mut child = (terms.sandbox.command(terms.bash, &std::env::current_dir()?))
         // A login shell would put back the PATH and the tokens of the user's profile.
         .args(args.iter().filter(|arg| *arg != "-l"))
         .deadline(terms.deadline)

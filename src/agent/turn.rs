@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Role;
 use crate::contract::Effort;
-use crate::judge::policy::Scope;
-use crate::sys::sandbox::Jail;
+use crate::sys::sandbox::Sandbox;
 use crate::sys::{Env, ObjectId, Stop};
+use crate::verify::policy::Scope;
 
 pub struct Assignment<'a> {
     pub role: Role,
@@ -22,7 +22,7 @@ pub struct Assignment<'a> {
     /// For the agent's own process, so its API key is still in here.
     pub env: &'a Env,
     /// What the agent's commands may reach, and their variables. Codex enforces it with its own sandbox.
-    pub jail: &'a Jail,
+    pub sandbox: &'a Sandbox,
     /// For a worker, so that a patch out of bounds is refused before it is applied.
     pub fence: Option<&'a Fence>,
     pub model: Option<&'a str>,

@@ -19,7 +19,7 @@ impl Worktree {
     pub fn of(assignment: &Assignment<'_>) -> Result<Self> {
         let dir = fs::resolve(assignment.dir)?;
         // A `.git` would not tell, as an agent that can write could plant one further in.
-        let writable = (assignment.jail.access.writable.iter())
+        let writable = (assignment.sandbox.access.writable.iter())
             .filter_map(|path| path.canonicalize().ok())
             .filter(|path| dir.starts_with(path))
             .min();

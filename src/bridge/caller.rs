@@ -72,7 +72,7 @@ impl Bridge<'_> {
         if let Some(pane) = witnesses.iter().find_map(pane_of) {
             return vec![pane];
         }
-        let in_codex = self.center.env.get("CODEX_THREAD_ID").is_some();
+        let in_codex = self.context.env.get("CODEX_THREAD_ID").is_some();
         let program = agent.map_or(in_codex.then_some(Program::Codex), Process::program);
         let could_be = |pane: &&Pane| match program {
             Some(_) => self.seat(pane).agent == program,
@@ -83,7 +83,7 @@ impl Bridge<'_> {
 
     /// In cmux-bridge's order.
     fn sender(&self) -> Result<String> {
-        let var = |name: &str| Some(self.center.env.get(name)?.to_string_lossy().into_owned());
+        let var = |name: &str| Some(self.context.env.get(name)?.to_string_lossy().into_owned());
         let ancestor = || {
             let ancestors = self.processes.own_lineage().skip(1);
             (ancestors.take(ANCESTORS_ASKED)).find_map(|it| match it.name.as_str() {

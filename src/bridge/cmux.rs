@@ -7,11 +7,11 @@ use serde::de::DeserializeOwned;
 use super::mux::{self, Mux, Pane, Placement};
 use super::screen::Screen;
 use super::{Launch, Reason};
-use crate::center::Center;
+use crate::store::Context;
 use crate::sys::text;
 
 pub struct Cmux<'a> {
-    center: &'a Center,
+    context: &'a Context,
     own: String,
 }
 
@@ -55,11 +55,11 @@ struct Surface {
 }
 
 impl<'a> Cmux<'a> {
-    pub fn around(center: &'a Center) -> Result<Option<Self>> {
-        if center.env.find_program("cmux").is_none() {
+    pub fn around(context: &'a Context) -> Result<Option<Self>> {
+        if context.env.find_program("cmux").is_none() {
             return Ok(None);
         }
-        let mut cmux = Self { center, own: String::new() };
+        let mut cmux = Self { context, own: String::new() };
         let Some(caller) = cmux.json::<Identity>(&["identify", "--json"])?.caller else {
             return Ok(None);
         };
@@ -68,7 +68,7 @@ impl<'a> Cmux<'a> {
     }
 
     fn run(&self, args: &[&str]) -> Result<String> {
-        mux::answer_of("cmux", mux::command("cmux", self.center, None).args(args))
+        mux::answer_of("cmux", mux::command("cmux", self.context, None).args(args))
     }
 
     fn json<T: DeserializeOwned>(&self, args: &[&str]) -> Result<T> {
@@ -120,7 +120,7 @@ impl Mux for Cmux<'_> {
             return Ok(None);
         }
         let found = self.json::<Identity>(&["identify", "--surface", name, "--json"]);
-        self.center.stop.check()?;
+        self.context.stop.check()?;
         Ok(found.ok().and_then(|it| it.caller?.surface_ref))
     }
 

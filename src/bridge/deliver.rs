@@ -103,7 +103,7 @@ impl Bridge<'_> {
         let started = Instant::now();
         loop {
             let (state, screen) = self.state(&to.pane, &self.same_occupant(to)?)?;
-            let patience = match (state, screen) {
+            let timeout = match (state, screen) {
                 (State::Ready, Some(screen)) => return Ok(screen),
                 (State::Busy, Some(screen)) if may_be_busy && self.mux.can_paste() => {
                     return Ok(screen);
@@ -112,7 +112,7 @@ impl Bridge<'_> {
                 (State::Dialog | State::Draft, _) => TO_SETTLE,
                 _ => Duration::ZERO,
             };
-            if started.elapsed() >= patience {
+            if started.elapsed() >= timeout {
                 return Err(state.refusal(&to.pane));
             }
             std::thread::sleep(PAUSE * 5);
@@ -153,7 +153,7 @@ impl Bridge<'_> {
 
     /// The processes as they are now, if the pane has not changed hands.
     fn same_occupant(&self, seat: &Seat) -> Result<Processes> {
-        let now = Processes::list(self.center)?;
+        let now = Processes::list(self.context)?;
         if now.agent_in(&seat.pane) != self.processes.agent_in(&seat.pane) {
             return Err(Reason::NoAgent.because(
                 format!("the pane {} changed hands meanwhile", seat.pane.id),

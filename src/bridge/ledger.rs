@@ -8,8 +8,8 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::Act;
-use crate::center::{Home, read_json, write_json};
 use crate::contract::SCHEMA_VERSION;
+use crate::store::{Home, read_json, write_json};
 use crate::sys::{Lock, fs};
 
 const ENTRIES_KEPT: TimeDelta = TimeDelta::days(1);

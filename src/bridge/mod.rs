@@ -21,8 +21,8 @@ mod tmux;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::center::Center;
 use crate::contract::{Consent, secret};
+use crate::store::Context;
 use crate::sys::text;
 pub use caller::Caller;
 pub use deliver::State;
@@ -42,7 +42,7 @@ const TALLEST_SCREEN: u16 = 200;
 
 /// The panes and processes as they were when it was opened.
 pub struct Bridge<'a> {
-    center: &'a Center,
+    context: &'a Context,
     mux: Box<dyn Mux + 'a>,
     panes: Vec<Pane>,
     processes: Processes,
@@ -81,16 +81,16 @@ pub struct Reading {
 }
 
 impl<'a> Bridge<'a> {
-    pub fn open(center: &'a Center, from: Option<String>) -> Result<Self> {
-        if center.env.get(Consent::CHILD_MARKER).is_some() {
+    pub fn open(context: &'a Context, from: Option<String>) -> Result<Self> {
+        if context.env.get(Consent::CHILD_MARKER).is_some() {
             return Err(Reason::Outside.because(
                 "an agent that works under a contract cannot reach other panes",
                 "Put what you need in your report.",
             ));
         }
-        let claim = from.or(caller::claim_in(&center.env)?);
-        let mux = mux::detect(center)?;
-        Ok(Self { center, panes: mux.panes()?, processes: Processes::list(center)?, mux, claim })
+        let claim = from.or(caller::claim_in(&context.env)?);
+        let mux = mux::detect(context)?;
+        Ok(Self { context, panes: mux.panes()?, processes: Processes::list(context)?, mux, claim })
     }
 
     pub fn list(&self) -> Result<Listing> {
@@ -111,7 +111,7 @@ impl<'a> Bridge<'a> {
         if !seat.pane.is_terminal {
             return Err(State::NotTerminal.refusal(&seat.pane));
         }
-        let mut ledger = Ledger::open(&self.center.home)?;
+        let mut ledger = Ledger::open(&self.context.home)?;
         rules::allow_read(&ledger.entries, &seat.party, ledger.now)?;
         let lines = lines.clamp(1, MAX_LINES);
         let text = secret::mask(&self.mux.read(&seat.pane, lines + TALLEST_SCREEN)?);

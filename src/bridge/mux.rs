@@ -10,8 +10,8 @@ use super::cmux::Cmux;
 use super::screen::Screen;
 use super::tmux::Tmux;
 use super::{Launch, Reason};
-use crate::center::Center;
 use crate::contract::keywords;
+use crate::store::Context;
 use crate::sys::{Cmd, Stopped, text};
 
 const DEADLINE: Duration = Duration::from_secs(20);
@@ -71,11 +71,11 @@ pub trait Mux {
 }
 
 /// tmux comes first: where one runs inside the other, it is the inner one.
-pub fn detect(center: &Center) -> Result<Box<dyn Mux + '_>> {
-    if let Some(tmux) = Tmux::around(center) {
+pub fn detect(context: &Context) -> Result<Box<dyn Mux + '_>> {
+    if let Some(tmux) = Tmux::around(context) {
         return Ok(Box::new(tmux));
     }
-    match Cmux::around(center)? {
+    match Cmux::around(context)? {
         Some(cmux) => Ok(Box::new(cmux)),
         None => Err(Reason::Outside.because(
             "this is not a pane of tmux or cmux",
@@ -84,10 +84,10 @@ pub fn detect(center: &Center) -> Result<Box<dyn Mux + '_>> {
     }
 }
 
-pub fn command(program: &str, center: &Center, dir: Option<&Path>) -> Cmd {
-    Cmd::new(program, dir.unwrap_or(Path::new("/")), &center.env)
+pub fn command(program: &str, context: &Context, dir: Option<&Path>) -> Cmd {
+    Cmd::new(program, dir.unwrap_or(Path::new("/")), &context.env)
         .deadline(DEADLINE)
-        .stop(&center.stop)
+        .stop(&context.stop)
 }
 
 /// What a command printed, if it succeeded.

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::mux::{self, Pane};
-use crate::center::Center;
 use crate::contract::keywords;
+use crate::store::Context;
 
 const COLUMNS: [&str; 7] = ["pid=", "ppid=", "pgid=", "tpgid=", "stat=", "tty=", "comm="];
 const MAX_ANCESTORS: usize = 64;
@@ -59,9 +59,9 @@ impl Process {
 }
 
 impl Processes {
-    pub fn list(center: &Center) -> Result<Self> {
+    pub fn list(context: &Context) -> Result<Self> {
         let columns = COLUMNS.iter().flat_map(|column| ["-o", column]);
-        let ps = mux::command("ps", center, None).args(["-A", "-ww"]);
+        let ps = mux::command("ps", context, None).args(["-A", "-ww"]);
         Ok(Self::parse(&mux::answer_of("ps", ps.args(columns))?))
     }
 

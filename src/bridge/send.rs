@@ -61,7 +61,7 @@ impl Bridge<'_> {
 
     /// Types and writes nothing.
     pub fn prepare(&self, target: &str, message: Message) -> Result<Outgoing> {
-        let (route, home) = (self.route(target)?, &self.center.home);
+        let (route, home) = (self.route(target)?, &self.context.home);
         let (line, file) = message.line(&route.from, &Ledger::files(home))?;
         let (entries, now) = Ledger::peek(home)?;
         rules::allow_message(&entries, &route.between(), message.tag.as_ref(), now)?;
@@ -73,7 +73,7 @@ impl Bridge<'_> {
     /// The ledger stays locked throughout, so that two senders never type into one box.
     pub fn send(&self, outgoing: &mut Outgoing) -> Result<()> {
         let Outgoing { route, line, tag, .. } = &*outgoing;
-        let (between, mut ledger) = (route.between(), Ledger::open(&self.center.home)?);
+        let (between, mut ledger) = (route.between(), Ledger::open(&self.context.home)?);
         rules::allow_message(&ledger.entries, &between, tag.as_ref(), ledger.now)?;
         if let Some((path, content)) = outgoing.file.as_ref().zip(outgoing.content.as_ref()) {
             ledger.file(path, content)?;
@@ -87,20 +87,20 @@ impl Bridge<'_> {
 
     /// Only an idle agent is cleared, and its topics keep their count.
     pub fn clear(&self, route: &Route) -> Result<()> {
-        let _only_sender = Ledger::open(&self.center.home)?;
+        let _only_sender = Ledger::open(&self.context.home)?;
         self.deliver(&route.to, CLEAR, false)?;
         self.await_taken(&route.to, CLEAR)
     }
 
     /// Whether a person has let this very sender talk to this very agent.
     pub fn is_confirmed(&self, route: &Route) -> Result<bool> {
-        let (entries, _) = Ledger::peek(&self.center.home)?;
+        let (entries, _) = Ledger::peek(&self.context.home)?;
         let between = route.between();
         Ok((entries.iter()).any(|it| it.deed == Deed::Confirmed && between.is_way_of(it)))
     }
 
     pub fn confirm(&self, route: &Route, _: Consent) -> Result<()> {
         let between = route.between();
-        Ledger::open(&self.center.home)?.record(between.from, between.to, Deed::Confirmed)
+        Ledger::open(&self.context.home)?.record(between.from, between.to, Deed::Confirmed)
     }
 }

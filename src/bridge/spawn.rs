@@ -64,7 +64,7 @@ impl Bridge<'_> {
     /// Waits a while for the agent's input box, so that a message can follow at once.
     pub fn spawn(&self, launch: Launch) -> Result<Spawned> {
         let program = &launch.command[0];
-        if self.center.env.find_program(program).is_none() {
+        if self.context.env.find_program(program).is_none() {
             return Err(Reason::BadSetting.because(
                 format!("{program} is not on PATH"),
                 "Install it, or start the other agent.",
@@ -78,7 +78,7 @@ impl Bridge<'_> {
                 // cmux lists a new surface a moment late.
                 return Ok(state.take().is_some());
             };
-            state = Some(self.state(&pane, &Processes::list(self.center)?)?.0);
+            state = Some(self.state(&pane, &Processes::list(self.context)?)?.0);
             Ok(state == Some(State::Ready))
         })?;
         if state.is_none() {

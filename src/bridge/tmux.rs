@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Launch;
 use super::mux::{self, Mux, Pane, Placement};
 use super::screen::{Cursor, Screen};
-use crate::center::Center;
+use crate::store::Context;
 use crate::sys::Cmd;
 
 /// Agents overwrite a pane's title, so the one that `spawn` gives is kept in an option.
@@ -21,19 +21,19 @@ const STAMP: &str = "#{cursor_x} #{cursor_y} #{cursor_flag} \
 const CHANGED: &str = "changed";
 
 pub struct Tmux<'a> {
-    center: &'a Center,
+    context: &'a Context,
     server: &'a str,
 }
 
 impl<'a> Tmux<'a> {
     /// `$TMUX` is `socket,pid,session`.
-    pub fn around(center: &'a Center) -> Option<Self> {
-        let (server, _session) = center.env.get("TMUX")?.to_str()?.rsplit_once(',')?;
-        Some(Self { center, server })
+    pub fn around(context: &'a Context) -> Option<Self> {
+        let (server, _session) = context.env.get("TMUX")?.to_str()?.rsplit_once(',')?;
+        Some(Self { context, server })
     }
 
     fn command(&self) -> Cmd {
-        mux::command("tmux", self.center, None).arg("-u")
+        mux::command("tmux", self.context, None).arg("-u")
     }
 
     fn run(&self, args: &[&str]) -> Result<String> {
@@ -66,7 +66,7 @@ impl Mux for Tmux<'_> {
     }
 
     fn inherited_pane(&self) -> Option<&str> {
-        self.center.env.get("TMUX_PANE")?.to_str()
+        self.context.env.get("TMUX_PANE")?.to_str()
     }
 
     fn can_paste(&self) -> bool {
@@ -111,7 +111,7 @@ impl Mux for Tmux<'_> {
             }
         };
         // The pane starts in the client's folder. `-c` would expand `#(command)` in a folder's name.
-        let command = mux::command("tmux", self.center, Some(&launch.dir))
+        let command = mux::command("tmux", self.context, Some(&launch.dir))
             .args(how)
             .args(["-d", "-t", &at, "-P", "-F", "#{pane_id}", "--"])
             .args(&launch.command);

@@ -28,8 +28,8 @@ impl Args {
         let mut run = session.find(&session.waiting_plan(self.id, !self.yes)?)?;
         let attempt = (|| {
             run.require_base()?;
-            session.out.show(&view::approval(&run.filed));
-            let consent = terminal::channel(self.yes, &session.center.env)?;
+            session.out.show(&view::approval(&run.stored));
+            let consent = terminal::channel(self.yes, &session.context.env)?;
             if !run.state.is_open() {
                 run = obtain(session, &run, consent, self.allow)?;
             }
@@ -41,7 +41,7 @@ impl Args {
 
 /// Asks, unless the flag has answered already. The contract must be on the screen.
 pub fn obtain(session: &Session, run: &Run, consent: Consent, mut zones: Vec<Zone>) -> Result<Run> {
-    let (contract, stop) = (&run.filed.contract, &session.center.stop);
+    let (contract, stop) = (&run.stored.contract, &session.context.stop);
     if consent.via() == Via::Terminal {
         let declined = Finding::new(Code::NotApproved, "You did not approve it.");
         if !terminal::confirm(&format!("Approve contract {}?", contract.id().short()), stop)? {

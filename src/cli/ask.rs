@@ -68,7 +68,7 @@ impl How {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let (center, checkout) = (&session.center, session.checkout()?);
+        let (context, checkout) = (&session.context, session.checkout()?);
         let mut text = self.words.join(" ");
         if text == "-" {
             let mut bytes = Vec::new();
@@ -77,7 +77,8 @@ impl Args {
             text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
         }
         let (choice, resume) = (self.how.choice(self.agent), self.resume.as_deref());
-        let question = Question::new(center, &checkout, text, &choice, resume, self.how.timeout())?;
+        let question =
+            Question::new(context, &checkout, text, &choice, resume, self.how.timeout())?;
         session.do_job(&checkout, Request::Ask(question), self.how.background)
     }
 }

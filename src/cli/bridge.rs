@@ -92,7 +92,7 @@ enum Action {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let (open, out) = (|| Bridge::open(&session.center, self.from), session.out);
+        let (open, out) = (|| Bridge::open(&session.context, self.from), session.out);
         match self.action {
             Action::Id => {
                 let caller = open()?.caller()?;

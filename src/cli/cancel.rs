@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::{Answer, Live};
+use crate::run::{Answer, LockedRun};
 
 /// End a run or a job, with its agents and checks. A run's edits are kept
 #[derive(clap::Args)]
@@ -17,10 +17,10 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let id = session.under_way(self.id)?;
         if let Some(job) = session.find_job(&id)? {
-            session.out.job(&job.cancel(&session.center)?.report())?;
+            session.out.job(&job.cancel(&session.context)?.report())?;
             return Ok(Answer::Yes);
         }
-        let run = Live::cancel(&session.center, &session.find(&id)?)?;
+        let run = LockedRun::cancel(&session.context, &session.find(&id)?)?;
         session.out.report(&run.report())?;
         Ok(Answer::Yes)
     }

@@ -20,7 +20,7 @@ impl Session {
         }
         let mut jobs = Vec::new();
         if let Ok(checkout) = self.checkout() {
-            let moving = Job::recent_in(&self.center.home, &checkout)?.filter(Job::is_moving);
+            let moving = Job::recent_in(&self.context.home, &checkout)?.filter(Job::is_moving);
             jobs.extend(moving.map(|job| job.id().to_owned()));
         }
         self.only_open(Run::is_moving, jobs)
@@ -31,18 +31,18 @@ impl Session {
         if let Some(id) = id {
             return Ok(id);
         }
-        let plans = Run::all_awaiting_approval(&self.center.home)?
+        let plans = Run::all_awaiting_approval(&self.context.home)?
             .into_iter()
-            .filter(Run::is_here(&self.center.home)?);
+            .filter(Run::is_here(&self.context.home)?);
         let ids = plans.take(if is_read_first { 1 } else { usize::MAX }).map(|run| short(&run));
         Ok(the_one(ids.collect(), "no plan waits for approval here")?)
     }
 
     fn only_open(&self, fits: impl Fn(&Run) -> bool, mut ids: Vec<String>) -> Result<String> {
-        let open: Vec<Run> = Run::all_open(&self.center.home)?
+        let open: Vec<Run> = Run::all_open(&self.context.home)?
             .0
             .into_iter()
-            .filter(Run::is_here(&self.center.home)?)
+            .filter(Run::is_here(&self.context.home)?)
             .collect();
         ids.extend(open.iter().filter(|run| fits(run)).map(short));
         if ids.is_empty() {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Session;
 use crate::gate;
-use crate::github::{Check, CiState, Client, Patience, Remote, Unknown, Watch};
+use crate::github::{Check, CiState, CiTimeout, Client, Remote, Unknown, Watch};
 use crate::run::{Answer, Phase, Progress, Run, Status, Step, Update};
 use crate::sys::{ObjectId, Problem, Repo};
 use crate::view::{self, Page};
@@ -42,14 +42,14 @@ fn hex(text: &str) -> Result<String, &'static str> {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let center = &session.center;
-        let patience = Patience::new(self.wait.unwrap_or_default(), &center.env)?;
+        let context = &session.context;
+        let timeout = CiTimeout::new(self.wait.unwrap_or_default(), &context.env)?;
         let is_pushed = |run: &Run| run.state.phase == Phase::Pushed;
         let pushed = || {
             session.open_run(None, is_pushed).ok().filter(is_pushed).map(|run| run.id().to_string())
         };
         if let Some(id) = &self.id.clone().or_else(|| self.sha.is_none().then(pushed)?) {
-            let followed = gate::follow(center, &session.find(id)?, patience, &session.meter)?;
+            let followed = gate::follow(context, &session.find(id)?, timeout, &session.meter)?;
             session.meter.finish();
             session.out.answer(&followed, &view::outcome(&followed.report))?;
             return Ok(match followed.ci.state {
@@ -60,7 +60,7 @@ impl Args {
             });
         }
 
-        let client = Client::new(self.remote(session)?, &center.env, &center.stop)?;
+        let client = Client::new(self.remote(session)?, &context.env, &context.stop)?;
         let repository = client.remote.to_string();
         let commit = match self.commit(&client) {
             Ok(commit) => commit,
@@ -77,7 +77,7 @@ impl Args {
             has_started: false,
             base: None,
             likely_cause: "The repository may have none, or run it only on pull requests.",
-            patience,
+            timeout,
         };
         let ci =
             client.watch(&watch, |line| session.meter.report(Update::Doing(line.to_owned())))?;
@@ -89,7 +89,7 @@ impl Args {
     }
 
     fn remote(&self, session: &Session) -> Result<Remote> {
-        let env = &session.center.env;
+        let env = &session.context.env;
         let found = match &self.repo {
             Some(name) => Remote::from_name(name, env).ok_or_else(|| {
                 Problem::new(format!("{name:?} names no repository"), "Write it as OWNER/NAME.")

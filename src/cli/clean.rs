@@ -20,7 +20,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let mut cleaned = run::clean(&session.center, &mut |run, files| {
+        let mut cleaned = run::clean(&session.context, &mut |run, files| {
             if self.force || !terminal::has_terminal() {
                 return Ok(self.force);
             }
@@ -29,9 +29,9 @@ impl Args {
                 page.title(format!("The workspace of run {run} holds ignored files"))
                     .code("Files", files),
             );
-            terminal::confirm("No commit can keep them. Delete them?", &session.center.stop)
+            terminal::confirm("No commit can keep them. Delete them?", &session.context.stop)
         })?;
-        job::clean(&session.center, &mut cleaned)?;
+        job::clean(&session.context, &mut cleaned)?;
         let mut page = Page::default();
         page.title(format!(
             "Freed {} from {} and {}",

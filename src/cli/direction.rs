@@ -58,14 +58,14 @@ impl Args {
         };
         // A person is an agent only by pasting the brief somewhere.
         if self.prompt || request.terms.agent.as_deref() == Some("manual") {
-            let prompt = plan::direction_prompt(&session.center, &request)?;
+            let prompt = plan::direction_prompt(&session.context, &request)?;
             match session.out.format {
                 Format::Json => session.out.answer(&Brief { prompt }, &Page::default())?,
                 _ => session.out.raw(&prompt)?,
             }
         } else {
             let outlook =
-                plan::outlook(&session.center, &request, &mut |it| session.meter.follow(it))?;
+                plan::outlook(&session.context, &request, &mut |it| session.meter.follow(it))?;
             session.meter.finish();
             session.out.answer(&outlook, &view::outlook(&outlook))?;
         }

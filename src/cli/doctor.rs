@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::Session;
 use super::install::Hosts;
 use crate::run::Answer;
-use crate::{setup, view};
+use crate::{install, view};
 
-/// Ask git, Codex and Claude Code whether Selfdex really works here, and say how to mend what does not
+/// Ask git, Codex and Claude Code whether Selfdex really works here, and say how to fix what does not
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  selfdex doctor --format json")]
 pub struct Args {
@@ -17,7 +17,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let diagnosis = setup::doctor(&session.center, &self.hosts.or_found(session))?;
+        let diagnosis = install::doctor(&session.context, &self.hosts.or_found(session))?;
         session.out.answer(&diagnosis, &view::diagnosis(&diagnosis))?;
         Ok(if diagnosis.is_sound() { Answer::Yes } else { Answer::No })
     }

@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::{Session, terminal};
 use crate::contract::{Code, Consent, Finding, Via};
 use crate::gate::{self, Proposal, Question, Request};
-use crate::judge::ChangedFile;
-use crate::run::{Answer, Live, Report, WayOn};
+use crate::run::{Answer, LockedRun, NextStep, Report};
 use crate::sys::text;
+use crate::verify::ChangedFile;
 use crate::view::{self, Page};
 
 /// Show the verified change and its evidence, ask, and commit exactly that to a branch
@@ -73,12 +73,12 @@ fn reason(text: &str) -> Result<String, &'static str> {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let run = session.open_run(self.id, |run| {
-            matches!(run.report().way_on, Some(WayOn::Gate | WayOn::Push))
+            matches!(run.report().next_step, Some(NextStep::Gate | NextStep::Push))
         })?;
         // Before the lock, which an agent's sandbox could not take.
         let allowed = run.approved().map(drop).and_then(|()| match self.options.dry_run {
             true => Ok(()),
-            false => Consent::new(Via::Flag, &session.center.env).map(drop),
+            false => Consent::new(Via::Flag, &session.context.env).map(drop),
         });
         if let Err(refusal) = allowed {
             return session.conclude(&run, Err(refusal.into()));
@@ -87,14 +87,14 @@ impl Args {
             session,
             &mut session.take(&run)?,
             &self.options,
-            terminal::channel(self.yes, &session.center.env),
+            terminal::channel(self.yes, &session.context.env),
         )
     }
 }
 
 pub fn pass(
     session: &Session,
-    run: &mut Live<'_>,
+    run: &mut LockedRun<'_>,
     options: &Options,
     consent: Result<Consent, Finding>,
 ) -> Result<Answer> {
@@ -127,14 +127,14 @@ pub fn pass(
             Err(findings) => run.report().refused(findings),
         }
     };
-    if report.way_on == Some(WayOn::Gate)
+    if report.next_step == Some(NextStep::Gate)
         && let Some(next) = &mut report.next
     {
         // What was asked for and not yet done is still wanted.
         let flags = [(options.merge, " --merge"), (options.push, " --push"), (options.pr, " --pr")];
         next.extend(flags.into_iter().filter(|(given, _)| *given).map(|(_, flag)| flag));
     }
-    if matches!(report.way_on, Some(WayOn::Gate | WayOn::Push))
+    if matches!(report.next_step, Some(NextStep::Gate | NextStep::Push))
         && (options.push || options.pr)
         && let Some(next) = &mut report.next
         && gate::base_is_dropped(run)?
@@ -148,7 +148,7 @@ pub fn pass(
 /// Asks, unless the flag has answered already or nobody can be asked.
 fn agreed(
     session: &Session,
-    run: &Live<'_>,
+    run: &LockedRun<'_>,
     channel: &Result<Consent, Finding>,
     question: Question<'_>,
     options: &Options,
@@ -198,7 +198,7 @@ fn agreed(
     Ok(channel.clone()?)
 }
 
-fn preview(session: &Session, run: &Live<'_>, proposal: &Proposal) -> Result<Answer> {
+fn preview(session: &Session, run: &LockedRun<'_>, proposal: &Proposal) -> Result<Answer> {
     #[derive(Serialize)]
     struct Preview<'a> {
         #[serde(flatten)]

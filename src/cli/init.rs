@@ -48,10 +48,10 @@ impl Args {
             allows_unconfined: self.allow.is_some(),
         };
         if request.allows_unconfined || !request.grants.is_empty() {
-            Consent::new(Via::Flag, &session.center.env).map_err(nobody_to_ask)?;
+            Consent::new(Via::Flag, &session.context.env).map_err(nobody_to_ask)?;
         }
-        let channel = terminal::channel(self.yes, &session.center.env);
-        let outcome = init::init(&session.center, &request, &session.meter, &mut |question| {
+        let channel = terminal::channel(self.yes, &session.context.env);
+        let outcome = init::init(&session.context, &request, &session.meter, &mut |question| {
             agreed(session, &channel, &question)
         })?;
         session.meter.finish();
@@ -91,7 +91,7 @@ fn agreed(
         ),
     };
     session.out.show(&page);
-    Ok(terminal::confirm(&words, &session.center.stop)?.then_some(consent))
+    Ok(terminal::confirm(&words, &session.context.stop)?.then_some(consent))
 }
 
 fn nobody_to_ask(_: Finding) -> Problem {

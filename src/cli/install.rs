@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Session, terminal};
+use crate::install::{self, Changes, Diagnosis, Host};
 use crate::run::Answer;
-use crate::setup::{self, Changes, Diagnosis, Host};
 use crate::view::{self, Page};
 
 /// Add the plugin to Codex and Claude Code, or upgrade it
@@ -33,7 +33,7 @@ pub struct Hosts {
 
 impl Hosts {
     pub fn or_found(&self, session: &Session) -> Vec<Host> {
-        self.or(Host::found(&session.center.env))
+        self.or(Host::found(&session.context.env))
     }
 
     fn or(&self, default: Vec<Host>) -> Vec<Host> {
@@ -67,15 +67,15 @@ struct Outcome {
 
 impl Install {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let (center, hosts) = (&session.center, self.flags.hosts.or_found(session));
-        let changes = hosts.iter().map(|&host| Changes::to_install(center, host));
+        let (context, hosts) = (&session.context, self.flags.hosts.or_found(session));
+        let changes = hosts.iter().map(|&host| Changes::to_install(context, host));
         let changes = changes.collect::<Result<Vec<_>>>()?;
         let title = match changes.iter().all(|it| it.steps.is_empty()) {
             true => format!("Selfdex is already installed in {}", titles(&hosts)),
             false => format!("Install Selfdex in {}", titles(&hosts)),
         };
         self.flags.carry_out(session, &changes, &title, |page| {
-            let diagnosis = setup::doctor(center, &hosts)?;
+            let diagnosis = install::doctor(context, &hosts)?;
             page.append(view::diagnosis(&diagnosis));
             for host in hosts.iter().filter(|_| diagnosis.is_sound()) {
                 page.gap().prose("Next", format!("Start {} in a project, and type:", host.title()));
@@ -94,8 +94,8 @@ impl Install {
 
 impl Uninstall {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let (center, hosts) = (&session.center, self.flags.hosts.or(Host::ALL.to_vec()));
-        let changes = hosts.iter().map(|&host| Changes::to_uninstall(center, host));
+        let (context, hosts) = (&session.context, self.flags.hosts.or(Host::ALL.to_vec()));
+        let changes = hosts.iter().map(|&host| Changes::to_uninstall(context, host));
         let changes = changes.collect::<Result<Vec<_>>>()?;
         let with_steps = changes.iter().filter(|it| !it.steps.is_empty());
         let title = match &Vec::from_iter(with_steps.map(Changes::host))[..] {
@@ -107,7 +107,7 @@ impl Uninstall {
                 "Selfdex is not installed in {}",
                 titles(&hosts).replace(" and ", " or ")
             ))
-            .code("Still there", [center.home.dir().display()]);
+            .code("Still there", [context.home.dir().display()]);
             Ok(None)
         })
     }
@@ -140,7 +140,7 @@ impl Flags {
         session.out.show(&std::mem::take(&mut page));
         if !(outcome.steps.is_empty()
             || self.yes
-            || (terminal::has_terminal() && terminal::confirm("Go ahead?", &session.center.stop)?))
+            || (terminal::has_terminal() && terminal::confirm("Go ahead?", &session.context.stop)?))
         {
             session.out.answer(
                 &outcome,

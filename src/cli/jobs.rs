@@ -16,7 +16,7 @@ impl Session {
 
     /// `None` for an id that may be a run's.
     pub(super) fn find_job(&self, id: &str) -> Result<Option<Job>> {
-        Job::find(&self.center.home, id)
+        Job::find(&self.context.home, id)
     }
 
     pub(super) fn do_job(
@@ -26,8 +26,8 @@ impl Session {
         background: bool,
     ) -> Result<Answer> {
         self.after_job(match background {
-            true => Job::start(&self.center, checkout, request)?,
-            false => Job::run(&self.center, checkout, request, &self.meter)?,
+            true => Job::start(&self.context, checkout, request)?,
+            false => Job::run(&self.context, checkout, request, &self.meter)?,
         })
     }
 

@@ -30,11 +30,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let center = &session.center;
+        let context = &session.context;
         if !self.http {
-            return mcp::serve_stdio(center, self.actions).map(|()| Answer::Yes);
+            return mcp::serve_stdio(context, self.actions).map(|()| Answer::Yes);
         }
-        let (token, note) = match Token::from_env(&center.env)? {
+        let (token, note) = match Token::from_env(&context.env)? {
             _ if self.no_token => (None, "No token is asked for.".to_owned()),
             Some(token) => (Some(token), format!("The token is ${}.", Token::VARIABLE)),
             None => {
@@ -45,6 +45,6 @@ impl Args {
         };
         let http = Http::bind(self.port, token, self.allow_host)?;
         comment(&format!("Serving {}\n{note}\n", http.url()?));
-        http.serve(center).map(|()| Answer::Yes)
+        http.serve(context).map(|()| Answer::Yes)
     }
 }

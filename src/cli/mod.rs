@@ -43,8 +43,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::center::Center;
-use crate::run::{Answer, Live, Move, Run};
+use crate::run::{Answer, LockedRun, Move, Run};
+use crate::store::Context;
 use crate::sys::{Detached, Env, Stop};
 use crate::view::Here;
 use output::{Format, Output};
@@ -111,7 +111,7 @@ enum Command {
 
 /// What every command is handed.
 struct Session {
-    center: Center,
+    context: Context,
     out: Output,
     meter: Meter,
 }
@@ -155,18 +155,18 @@ fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
         // It needs no home, and may be run where there is none.
         return args.run(out);
     }
-    let center = Center::new(cli.root.as_deref(), Env::capture(), Stop::on_signals()?)?;
-    Session::new(center, out).run(cli.command)
+    let context = Context::new(cli.root.as_deref(), Env::capture(), Stop::on_signals()?)?;
+    Session::new(context, out).run(cli.command)
 }
 
 impl Session {
-    fn new(center: Center, out: Output) -> Self {
-        Self { center, out, meter: Meter::default() }
+    fn new(context: Context, out: Output) -> Self {
+        Self { context, out, meter: Meter::default() }
     }
 
     fn run(&self, command: Option<Command>) -> Result<Answer> {
         let Some(command) = command else {
-            let here = Here::load(&self.center)?;
+            let here = Here::load(&self.context)?;
             return self.out.answer(&here, &here.page()).map(|()| Answer::Yes);
         };
         let answer = match command {
@@ -202,18 +202,18 @@ impl Session {
             Command::Schema(args) => args.run(self),
         };
         self.meter.finish();
-        answer.or_else(|error| match error.downcast::<crate::center::ContractChanged>() {
+        answer.or_else(|error| match error.downcast::<crate::store::ContractChanged>() {
             Ok(changed) => self.out.report(&crate::run::Report::changed(&changed)),
             Err(error) => Err(error),
         })
     }
 
     fn find(&self, id: &str) -> Result<Run> {
-        Run::find(&self.center.home, id)
+        Run::find(&self.context.home, id)
     }
 
-    fn take(&self, run: &Run) -> Result<Live<'_>> {
-        Live::take(&self.center, run, &self.meter)
+    fn take(&self, run: &Run) -> Result<LockedRun<'_>> {
+        LockedRun::take(&self.context, run, &self.meter)
     }
 
     /// Prints where the run stands after an attempt to move it. A refusal is an answer too.
@@ -223,7 +223,7 @@ impl Session {
     }
 
     fn detach(&self, run: &Run, job: Move) -> Result<Answer> {
-        let attempt = run.detach(&self.center, job);
+        let attempt = run.detach(&self.context, job);
         self.conclude(&self.find(run.id().as_str())?, attempt)
     }
 }

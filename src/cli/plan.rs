@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::Session;
 use super::grants::GrantFlags;
 use super::output::Format;
-use crate::center::Tasks;
 use crate::contract::{Effort, Proof, WorkType, Zone};
 use crate::plan::{self, Candidate, Feedback, Plan, ProjectChoice, Request, Source, Terms};
 use crate::run::{self, Answer};
+use crate::store::Tasks;
 use crate::sys::Problem;
 use crate::view::{self, PlanJson};
 
@@ -137,8 +137,9 @@ impl Args {
             return explain(session, Flags { limit: Some(usize::MAX), ..self.flags }, &id);
         }
         let plan = self.flags.plan(session)?;
-        let recorded = plan.filed.as_ref().filter(|_| self.record_run);
-        let record = recorded.map(|filed| run::record_plan(&session.center, filed)).transpose()?;
+        let recorded = plan.stored.as_ref().filter(|_| self.record_run);
+        let record =
+            recorded.map(|stored| run::record_plan(&session.context, stored)).transpose()?;
         print(session, &plan, record)
     }
 }
@@ -151,7 +152,7 @@ fn explain(session: &Session, flags: Flags, id: &str) -> Result<Answer> {
     }
     let plan = flags.plan(session)?;
     let of_contract =
-        session.find(id).ok().map(|run| run.filed.contract.task.origin.candidate.clone());
+        session.find(id).ok().map(|run| run.stored.contract.task.origin.candidate.clone());
     let is_meant = |it: &Candidate| it.id.starts_with(id) || Some(&it.id) == of_contract.as_ref();
     let meant: Vec<(usize, &Candidate)> =
         (1..).zip(&plan.candidates).filter(|(_, it)| is_meant(it)).collect();
@@ -171,9 +172,9 @@ fn explain(session: &Session, flags: Flags, id: &str) -> Result<Answer> {
 pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<Answer> {
     session.meter.finish();
     let prompt = plan
-        .filed
+        .stored
         .as_ref()
-        .map(|filed| plan::handoff(&filed.contract, &Feedback::default()))
+        .map(|stored| plan::handoff(&stored.contract, &Feedback::default()))
         .transpose()?;
     let mut page = view::plan(plan, true);
     page.code("Record", record.iter().map(|record| record.display()));
@@ -187,7 +188,7 @@ pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<
 impl Flags {
     pub fn plan(self, session: &Session) -> Result<Plan> {
         let source = match (self.from, self.task, self.candidate_index) {
-            (Some(id), task, _) => run::carry_on(&session.center, &id, task)?,
+            (Some(id), task, _) => run::carry_on(&session.context, &id, task)?,
             (None, Some(task), _) => Source::Task(task),
             (None, None, Some(place)) => Source::Ranked(place),
             (None, None, None) => match self.tasks {
@@ -228,10 +229,10 @@ impl Flags {
                 grants: self.grants.into(),
             },
         };
-        let center = &session.center;
-        super::scanning::watch(&center.scanned, || match self.all {
-            true => plan::plan_all(center, &request),
-            false => plan::plan_watched(center, &request, &mut |it| session.meter.follow(it)),
+        let context = &session.context;
+        super::scanning::watch(&context.scanned, || match self.all {
+            true => plan::plan_all(context, &request),
+            false => plan::plan_watched(context, &request, &mut |it| session.meter.follow(it)),
         })
     }
 }

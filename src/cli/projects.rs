@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
 
 use super::Session;
-use crate::center::Registry;
+use crate::analysis::Target;
 use crate::run::Answer;
-use crate::scan::Target;
+use crate::store::Registry;
 use crate::view::Projects;
 
 /// Keep the root's registry of projects
@@ -40,7 +40,7 @@ enum Action {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let root = session.center.root();
+        let root = session.context.root();
         match self.action {
             Action::Add { dir, project_id, role } => {
                 let dir = Target::locate(&dir)?.dir;

@@ -26,8 +26,8 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let id = session.waiting_plan(self.id, false)?;
         let subject = match self.undo {
-            true => run::undo_rejection(&session.center, &id)?,
-            false => run::reject(&session.center, &id, self.why.as_deref())?,
+            true => run::undo_rejection(&session.context, &id)?,
+            false => run::reject(&session.context, &id, self.why.as_deref())?,
         };
         match subject {
             Rejected::Contract(run) => drop(session.out.report(&run.report())?),

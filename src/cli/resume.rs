@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::{Answer, Move, WayOn};
+use crate::run::{Answer, Move, NextStep};
 
 /// Go on with a run that is blocked, interrupted or red in CI, or do such a job again
 #[derive(clap::Args)]
@@ -27,12 +27,12 @@ impl Args {
             && let Some(job) = session.find_job(id)?
         {
             return session.after_job(match self.background {
-                true => job.detach(&session.center)?,
-                false => job.resume(&session.center, &session.meter)?,
+                true => job.detach(&session.context)?,
+                false => job.resume(&session.context, &session.meter)?,
             });
         }
         let run = session.open_run(self.id, |run| {
-            matches!(run.report().way_on, Some(WayOn::Resume | WayOn::Run))
+            matches!(run.report().next_step, Some(NextStep::Resume | NextStep::Run))
         })?;
         if let Some(note) = &self.note {
             let mut run = session.take(&run)?;

@@ -60,7 +60,7 @@ enum Switch {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let (center, checkout) = (&session.center, session.checkout()?);
+        let (context, checkout) = (&session.context, session.checkout()?);
         if self.approve_commands {
             return self.approve(session, &checkout);
         }
@@ -79,12 +79,12 @@ impl Args {
             base: self.base,
             focus,
             adversarial,
-            routes: if rules_only { Vec::new() } else { choice.reviewers(center)? },
+            routes: if rules_only { Vec::new() } else { choice.reviewers(context)? },
             timeout: self.how.timeout(),
             by_stop_gate: false,
         };
         if rules_only {
-            let reviewed = request.by_rules(center, &checkout)?;
+            let reviewed = request.by_rules(context, &checkout)?;
             return session.out.job(&Report::unkept(checkout.top, reviewed));
         }
         session.do_job(&checkout, Request::Review(request), self.how.background)
@@ -97,10 +97,10 @@ impl Args {
             commands: Vec<&'a str>,
             refusal: Option<String>,
         }
-        let center = &session.center;
-        let rules = job::unapproved_commands(center, checkout, self.base.as_deref())?;
+        let context = &session.context;
+        let rules = job::unapproved_commands(context, checkout, self.base.as_deref())?;
         let mut page = view::commands(&rules);
-        let refusal = match terminal::channel(self.yes, &center.env) {
+        let refusal = match terminal::channel(self.yes, &context.env) {
             _ if rules.is_empty() => None,
             Err(refusal) => Some(refusal.message),
             Ok(consent) => {
@@ -109,8 +109,8 @@ impl Args {
                 if !self.yes {
                     session.out.show(&std::mem::take(&mut page));
                 }
-                if self.yes || terminal::confirm(question, &center.stop)? {
-                    ApprovedCommands::grant(&center.home, checkout, &rules, consent)?;
+                if self.yes || terminal::confirm(question, &context.stop)? {
+                    ApprovedCommands::grant(&context.home, checkout, &rules, consent)?;
                     page.gap().prose("Approved", "Reviews of this repository now run them.");
                     None
                 } else {
@@ -136,11 +136,11 @@ impl Switch {
             stop_gate: GateState,
         }
         match self {
-            Self::On => Setting::set(&session.center, checkout, Some(setting))?,
-            Self::Off => Setting::set(&session.center, checkout, None)?,
+            Self::On => Setting::set(&session.context, checkout, Some(setting))?,
+            Self::Off => Setting::set(&session.context, checkout, None)?,
             Self::Status => {}
         }
-        let stop_gate = GateState::load(&session.center, checkout)?;
+        let stop_gate = GateState::load(&session.context, checkout)?;
         let page = stop_gate.page();
         session.out.answer(&Said { stop_gate }, &page)?;
         Ok(Answer::Yes)

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Session, approve, gate, plan, terminal};
 use crate::contract::{Consent, Via};
-use crate::run::{Answer, Live, Move, Phase, Run, Shipping};
+use crate::run::{Answer, LockedRun, Move, Phase, Run, Shipping};
 use crate::sys::Problem;
 use crate::view;
 
@@ -51,7 +51,7 @@ impl Args {
 }
 
 fn waive_ci(session: &Session, run: &Run) -> Result<()> {
-    let consent = Consent::new(Via::Flag, &session.center.env)?;
+    let consent = Consent::new(Via::Flag, &session.context.env)?;
     if run.state.phase == Phase::Approved {
         session.take(run)?.ship(Shipping::DespiteCi(consent.via()))?;
     }
@@ -60,21 +60,21 @@ fn waive_ci(session: &Session, run: &Run) -> Result<()> {
 
 fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Result<Answer> {
     let plan = flags.plan(session)?;
-    let Some(filed) = plan.filed.clone() else {
+    let Some(stored) = plan.stored.clone() else {
         return plan::print(session, &plan, None);
     };
     session.meter.finish();
     session.out.show(&view::plan(&plan, false));
-    let mut run = Run::latest(&session.center.home, filed)?;
+    let mut run = Run::latest(&session.context.home, stored)?;
     let approval = (|| {
-        let consent = terminal::channel(false, &session.center.env)?;
+        let consent = terminal::channel(false, &session.context.env)?;
         if let Some(cause) = &plan.not_saved {
             return Err(
                 Problem::new(cause, "Point SELFDEX_HOME at a folder that you can write.").into()
             );
         }
         if !run.state.is_open() {
-            run.preflight(&session.center)?;
+            run.preflight(&session.context)?;
             run = approve::obtain(session, &run, consent, Vec::new())?;
         }
         if despite_ci {
@@ -97,7 +97,7 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
 }
 
 /// As [`Session::conclude`], with the handoff prompt when the work is now a person's.
-pub fn hand_back(session: &Session, run: &Live<'_>, attempt: Result<()>) -> Result<Answer> {
+pub fn hand_back(session: &Session, run: &LockedRun<'_>, attempt: Result<()>) -> Result<Answer> {
     if attempt.is_err() {
         return session.conclude(run, attempt);
     }

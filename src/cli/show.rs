@@ -37,7 +37,7 @@ impl Args {
         let run = session.find(&id)?;
         let mut shown = Shown::new(&run);
         if self.diff {
-            let patch = shown.diff.insert(run.patch(&session.center.env)?);
+            let patch = shown.diff.insert(run.patch(&session.context.env)?);
             if session.out.format == Format::Text && !std::io::stdout().is_terminal() {
                 // Line endings and all, so that it can be applied.
                 return session.out.raw(patch).map(|()| Answer::Yes);
@@ -75,7 +75,7 @@ impl Args {
 
 /// The job or run that changed last.
 fn latest(session: &Session) -> Result<String> {
-    let (home, checkout) = (&session.center.home, session.checkout()?);
+    let (home, checkout) = (&session.context.home, session.checkout()?);
     let job = Job::recent_in(home, &checkout)?.next();
     let run = Run::recent(home)?.find(|run| run.repo().top == checkout.top);
     let job = job.map(|job| (Some(job.updated()), job.id().to_owned()));
@@ -109,7 +109,7 @@ fn follow(session: &Session, file: &Path, is_moving: impl Fn() -> Result<bool>) 
         if !goes_on {
             return Ok(Answer::Yes);
         }
-        session.center.stop.check()?;
+        session.context.stop.check()?;
         std::thread::sleep(Duration::from_millis(100));
     }
 }

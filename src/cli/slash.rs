@@ -53,11 +53,11 @@ fn carry_out(session: &Session) -> Result<String> {
     let Some(args) = typed.to_args()? else {
         return Ok("Selfdex has run nothing yet. This is to be fixed under a contract.".to_owned());
     };
-    let output = Cmd::new(std::env::current_exe()?, &typed.cwd, &session.center.env)
+    let output = Cmd::new(std::env::current_exe()?, &typed.cwd, &session.context.env)
         .arg("--format=markdown")
         .args(&args)
         .deadline(DEADLINE)
-        .stop(&session.center.stop)
+        .stop(&session.context.stop)
         .output()?;
     // Beside an answer, stderr is only progress.
     let printed = if output.stdout.is_empty() { output.stderr } else { output.stdout };

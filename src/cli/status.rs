@@ -29,13 +29,13 @@ impl Args {
         }
         let id = session.under_way(self.id)?;
         if let Some(job) = session.find_job(&id)? {
-            let patience = if self.wait { Duration::MAX } else { Duration::ZERO };
-            let answer = session.out.job(&job.wait(&session.center, patience)?.report())?;
+            let timeout = if self.wait { Duration::MAX } else { Duration::ZERO };
+            let answer = session.out.job(&job.wait(&session.context, timeout)?.report())?;
             return Ok(if self.wait { answer } else { Answer::Yes });
         }
         let mut run = session.find(&id)?;
         if self.wait {
-            run = run.wait(&session.center, Duration::MAX)?;
+            run = run.wait(&session.context, Duration::MAX)?;
         }
         let answer = session.out.report(&run.report())?;
         Ok(if self.wait { answer } else { Answer::Yes })
@@ -43,7 +43,7 @@ impl Args {
 }
 
 fn overview(session: &Session, all: bool) -> Result<Answer> {
-    let overview = Overview::load(&session.center, |_| true)?.with_jobs(&session.center, all)?;
+    let overview = Overview::load(&session.context, |_| true)?.with_jobs(&session.context, all)?;
     session.out.answer(&overview, &overview.page())?;
     Ok(Answer::Yes)
 }

@@ -23,8 +23,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let (center, here) = (&session.center, fs::resolve(Path::new("."))?);
-        let transfer = Transfer::make(self.source, &here, &center.env, &center.stop)?;
+        let (context, here) = (&session.context, fs::resolve(Path::new("."))?);
+        let transfer = Transfer::make(self.source, &here, &context.env, &context.stop)?;
         let mut page = Page::default();
         page.title("The conversation is now a Codex thread")
             .code("From", [transfer.source.display()])

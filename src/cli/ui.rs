@@ -21,19 +21,20 @@ impl Args {
             let next_step = "Run it in one. `selfdex status` says the same as text or JSON.";
             return Err(Problem::new("the dashboard needs a terminal", next_step).into());
         }
-        let mut dashboard = Dashboard::new(&session.center, console::colors_enabled());
+        let mut dashboard = Dashboard::new(&session.context, console::colors_enabled());
         while let Some(errand) = dashboard.show()? {
             terminal::forget_typeahead();
             let asked = Cli::try_parse_from(["selfdex".to_owned()].into_iter().chain(errand))?;
-            if let Err(error) = Session::new(session.center.clone(), session.out).run(asked.command)
+            if let Err(error) =
+                Session::new(session.context.clone(), session.out).run(asked.command)
             {
-                session.center.stop.check()?;
+                session.context.stop.check()?;
                 session.out.failure(&error);
             }
-            terminal::line("\nPress Enter to go back.", &session.center.stop)?;
+            terminal::line("\nPress Enter to go back.", &session.context.stop)?;
         }
         // Ends a scan that is under way.
-        session.center.stop.interrupt();
+        session.context.stop.interrupt();
         Ok(Answer::Yes)
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::{Answer, Step, WayOn};
+use crate::run::{Answer, NextStep, Step};
 
 /// Judge, check and review the workspace as it is now
 #[derive(clap::Args)]
@@ -15,7 +15,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let run = session.open_run(self.id, |run| run.report().way_on == Some(WayOn::Verify))?;
+        let run =
+            session.open_run(self.id, |run| run.report().next_step == Some(NextStep::Verify))?;
         let mut run = session.take(&run)?;
         let attempt = run.verify();
         match run.state.next {

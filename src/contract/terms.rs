@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Boundary, ContractId, Grants, Route, Slices, Task, Zone, keywords, secret};
 use crate::sys::ObjectId;
-use crate::sys::sandbox::Sandbox;
+use crate::sys::sandbox::SandboxKind;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Contract {
@@ -92,7 +92,7 @@ impl Contract {
     }
 
     /// Records the sandbox that this machine has. A weak one has to be named at approval.
-    pub fn confine_with(&mut self, sandbox: &Sandbox) {
+    pub fn confine_with(&mut self, sandbox: &SandboxKind) {
         self.confinement = sandbox.into();
         self.allow.extend((!self.confinement.is_full()).then_some(Zone::Unconfined));
     }
@@ -234,13 +234,13 @@ impl Confinement {
     }
 }
 
-impl From<&Sandbox> for Confinement {
-    fn from(sandbox: &Sandbox) -> Self {
+impl From<&SandboxKind> for Confinement {
+    fn from(sandbox: &SandboxKind) -> Self {
         match sandbox {
-            Sandbox::Bubblewrap(_) => Self::Bubblewrap,
-            Sandbox::Landlock => Self::Landlock,
-            Sandbox::Codex(_) => Self::Codex,
-            Sandbox::Unavailable => Self::Unconfined,
+            SandboxKind::Bubblewrap(_) => Self::Bubblewrap,
+            SandboxKind::Landlock => Self::Landlock,
+            SandboxKind::Codex(_) => Self::Codex,
+            SandboxKind::Unavailable => Self::Unconfined,
         }
     }
 }

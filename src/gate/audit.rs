@@ -7,10 +7,10 @@ use git2::{Commit, Repository, RevparseMode, Sort};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::seal::Seal;
+use super::trailers::Trailers;
 use crate::contract::{Code, ContractId, Finding, Zone, keywords, secret};
-use crate::judge::{Diff, policy};
 use crate::sys::{Hint, ObjectId, Problem, Repo, Stop};
+use crate::verify::{Diff, policy};
 
 const MAX_COMMITS: usize = 100_000;
 /// More than a run's repairs can make.
@@ -107,12 +107,12 @@ fn examine(repo: &Repo, commit: &Commit<'_>) -> Result<Audited> {
         waived: None,
         findings: Vec::new(),
     };
-    audited.findings = match Seal::read(&message) {
+    audited.findings = match Trailers::read(&message) {
         Ok(None) => return Ok(audited),
-        Ok(Some(seal)) => {
-            audited.contract = Some(seal.contract.clone());
-            audited.waived = seal.waived.as_deref().map(secret::mask);
-            check(repo, commit, &seal, &mut audited)?
+        Ok(Some(trailers)) => {
+            audited.contract = Some(trailers.contract.clone());
+            audited.waived = trailers.waived.as_deref().map(secret::mask);
+            check(repo, commit, &trailers, &mut audited)?
         }
         Err(why) => vec![unreadable(&why)],
     };
@@ -126,14 +126,14 @@ fn examine(repo: &Repo, commit: &Commit<'_>) -> Result<Audited> {
 fn check(
     repo: &Repo,
     commit: &Commit<'_>,
-    seal: &Seal,
+    trailers: &Trailers,
     audited: &mut Audited,
 ) -> Result<Vec<Finding>> {
-    if seal.terms.id() != seal.contract {
+    if trailers.terms.id() != trailers.contract {
         let message = "Its terms are not those of the contract that it names.";
         return Ok(vec![Finding::new(Code::ContractChanged, message)]);
     }
-    let limits = match seal.terms.limits() {
+    let limits = match trailers.terms.limits() {
         Ok(limits) => limits,
         Err(why) => return Ok(vec![unreadable(&why)]),
     };
@@ -141,16 +141,16 @@ fn check(
     audited.allow = limits.allow.iter().copied().collect();
 
     let (mut findings, tree) = (Vec::new(), ObjectId::from(commit.tree_id()));
-    if tree != seal.tree {
+    if tree != trailers.tree {
         let message = format!(
             "Its tree is {}, and {} was verified. It was amended or rebased after the gate.",
             tree.short(),
-            seal.tree.short()
+            trailers.tree.short()
         );
         findings.push(Finding::new(Code::StaleEvidence, message));
     }
-    let base = starting_point(commit, seal)?;
-    if findings.is_empty() && base.as_ref() != seal.onto.as_ref().or(Some(&limits.base)) {
+    let base = starting_point(commit, trailers)?;
+    if findings.is_empty() && base.as_ref() != trailers.onto.as_ref().or(Some(&limits.base)) {
         let message = "It does not stand on the commit that it was verified against.";
         findings.push(Finding::new(Code::StaleEvidence, message));
     }
@@ -163,19 +163,19 @@ fn check(
     Ok(findings)
 }
 
-/// Where the run's commits begin. A repair follows the commit that it mends, and was verified
+/// Where the run's commits begin. A repair follows the commit that it fixes, and was verified
 /// together with it. `None` for a merge or a root, which the gate never makes.
-fn starting_point(commit: &Commit<'_>, seal: &Seal) -> Result<Option<ObjectId>> {
+fn starting_point(commit: &Commit<'_>, trailers: &Trailers) -> Result<Option<ObjectId>> {
     let mut commit = commit.clone();
     for _ in 0..MAX_CHAIN {
         let Ok([parent]) = <[Commit<'_>; 1]>::try_from(parents_of(&commit)?) else {
             break;
         };
-        let theirs = Seal::read(&String::from_utf8_lossy(parent.message_bytes()));
-        let is_mended = theirs.is_ok_and(|it| {
-            it.is_some_and(|it| (&it.contract, &it.onto) == (&seal.contract, &seal.onto))
+        let theirs = Trailers::read(&String::from_utf8_lossy(parent.message_bytes()));
+        let is_fixed = theirs.is_ok_and(|it| {
+            it.is_some_and(|it| (&it.contract, &it.onto) == (&trailers.contract, &trailers.onto))
         });
-        if !is_mended {
+        if !is_fixed {
             return Ok(Some(parent.id().into()));
         }
         commit = parent;

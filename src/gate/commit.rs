@@ -7,9 +7,9 @@
 use anyhow::Result;
 
 use super::hooks::{Confined, Hindered, Hooks};
-use super::{Proposal, seal, staleness};
+use super::{Proposal, staleness, trailers};
 use crate::contract::{Agent, Code, Consent, Finding};
-use crate::run::{Commit, Event, Ground, Live, Phase, Step, Update};
+use crate::run::{Commit, Event, LockedRun, Phase, RunWorktrees, Step, Update};
 use crate::sys::{Env, Git, ObjectId, Origin, nul_separated, text};
 
 pub enum Committed {
@@ -31,18 +31,18 @@ enum Rehearsal {
 }
 
 pub fn commit(
-    run: &mut Live<'_>,
+    run: &mut LockedRun<'_>,
     proposal: &Proposal,
     consent: Consent,
     confined: Confined,
 ) -> Result<Committed> {
-    let (ground, origin, branch) =
-        (Ground::open(run)?, run.origin(run.center)?, choose_branch(run)?);
+    let (worktrees, origin, branch) =
+        (RunWorktrees::open(run)?, run.origin(run.context)?, choose_branch(run)?);
     run.tell(Update::Step(Step::Gate, "committing, with the repository's hooks".to_owned()));
-    let rehearsal = rehearse(run, &ground, &origin, proposal, &branch, confined)?;
+    let rehearsal = rehearse(run, &worktrees, &origin, proposal, &branch, confined)?;
 
     // The person may have gone on editing while they were asked, or while the hooks ran.
-    if let Some(stale) = staleness(run, &ground, &proposal.tree)? {
+    if let Some(stale) = staleness(run, &worktrees, &proposal.tree)? {
         run.append(Event::GateRefused(stale))?;
         return Ok(Committed::Refused);
     }
@@ -51,7 +51,7 @@ pub fn commit(
             sign(run, proposal.tree.id(), &message)?.map(|id| (id, message))
         }
         Rehearsal::Reformatted(tree) if run.state.phase != Phase::Closed => {
-            ground.workspace.check_out(&tree)?;
+            worktrees.workspace.check_out(&tree)?;
             let finding = Finding::new(Code::StaleEvidence, "A commit hook changed files.");
             run.append(Event::GateRefused(vec![finding]))?;
             return Ok(Committed::Reformatted);
@@ -70,7 +70,7 @@ pub fn commit(
             return Ok(Committed::Refused);
         }
     };
-    run.keep_commit(&id, run.center)?;
+    run.keep_commit(&id, run.context)?;
     let commit =
         Commit { id, branch, message, via: consent.via(), waiver: proposal.waiver.clone() };
     run.append(Event::Committed(commit))?;
@@ -79,8 +79,8 @@ pub fn commit(
 }
 
 fn rehearse(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     origin: &Origin,
     proposal: &Proposal,
     branch: &str,
@@ -92,10 +92,10 @@ fn rehearse(
         Err(finding) => return Ok(Rehearsal::Refused(finding)),
     };
     let hooks =
-        Hooks::install(run, ground, origin, (tree, parent), branch)?.with_variables(&identity);
+        Hooks::install(run, worktrees, origin, (tree, parent), branch)?.with_variables(&identity);
     let git = || hooks.command("git", Confined::Yes).map(Git::from);
     if let Some(failed) =
-        super::filters::apply(run, ground, &hooks, (&origin.config, tree), confined)?
+        super::filters::apply(run, worktrees, &hooks, (&origin.config, tree), confined)?
     {
         let why = "A clean filter failed. Fix the cause, then gate again.";
         let refusal = Finding::new(Code::CommitFailed, why).with_detail(&failed.output);
@@ -116,7 +116,7 @@ fn rehearse(
         .arg(tree)
         .output()?;
     let added = Vec::from_iter(nul_separated(&added.stdout).map(ToOwned::to_owned));
-    let left = ground.proving.snapshot(tree, &added, |_| false)?.tree;
+    let left = worktrees.verification.snapshot(tree, &added, |_| false)?.tree;
     if left != *tree {
         return Ok(Rehearsal::Reformatted(left));
     }
@@ -125,7 +125,7 @@ fn rehearse(
     let is_ours =
         ran.exit.success() && made.starts_with(&format!("tree {tree}\nparent {parent}\nauthor "));
     let Some((_, message)) = made.split_once("\n\n").filter(|_| is_ours) else {
-        let next_step = match &run.filed.contract.agent {
+        let next_step = match &run.stored.contract.agent {
             Agent::Manual => "Fix the cause, then gate again.".to_owned(),
             agent => format!(
                 "Fix the cause and gate again, or tell {} with `selfdex resume {} --note TEXT`.",
@@ -141,7 +141,7 @@ fn rehearse(
             Finding::new(Code::CommitFailed, why).with_detail(&ran.output),
         ));
     };
-    let mut trailers = proposal.message.lines().filter(|line| line.starts_with(seal::PREFIX));
+    let mut trailers = proposal.message.lines().filter(|line| line.starts_with(trailers::PREFIX));
     if let Some(lost) = trailers.find(|trailer| !message.lines().any(|line| line == *trailer)) {
         let why = format!(
             "A hook removed `{lost}` from the message. Have it keep trailers, then gate again."
@@ -152,10 +152,10 @@ fn rehearse(
 }
 
 /// Who the user is in their own repository, as variables for git in the sandbox.
-fn identity(run: &Live<'_>) -> Result<Result<Env, Finding>> {
+fn identity(run: &LockedRun<'_>) -> Result<Result<Env, Finding>> {
     let mut variables = Env::default();
     for role in ["GIT_AUTHOR", "GIT_COMMITTER"] {
-        let asked = Git::new(&run.repo().top, &run.center.env)
+        let asked = Git::new(&run.repo().top, &run.context.env)
             .args(["var", &format!("{role}_IDENT")])
             .output()?;
         let ident = String::from_utf8_lossy(&asked.stdout);
@@ -174,18 +174,18 @@ fn identity(run: &Live<'_>) -> Result<Result<Env, Finding>> {
 }
 
 /// Runs in the user's repository for its settings, and writes the commit to the store.
-fn sign(run: &Live<'_>, tree: &ObjectId, message: &str) -> Result<Result<ObjectId, Finding>> {
-    let git = Git::new(&run.repo().top, &run.center.env);
+fn sign(run: &LockedRun<'_>, tree: &ObjectId, message: &str) -> Result<Result<ObjectId, Finding>> {
+    let git = Git::new(&run.repo().top, &run.context.env);
     let signs =
         git.clone().args(["config", "--type=bool", "--default=false", "commit.gpgSign"]).line()?
             == "true";
-    let output = (git.env("GIT_OBJECT_DIRECTORY", run.store(run.center).objects()))
+    let output = (git.env("GIT_OBJECT_DIRECTORY", run.store(run.context).objects()))
         .args(["commit-tree", if signs { "--gpg-sign" } else { "--no-gpg-sign" }, "-p"])
         .args([run.parent()?, tree])
         .input(message)
         .into_cmd()
         .foreground()
-        .deadline(run.filed.contract.budget.timeout())
+        .deadline(run.stored.contract.budget.timeout())
         .stop(&run.stop)
         .output()?;
     if output.exit.success() {
@@ -197,10 +197,10 @@ fn sign(run: &Live<'_>, tree: &ObjectId, message: &str) -> Result<Result<ObjectI
         .with_detail(&text::tail(&String::from_utf8_lossy(&output.stderr), 40))))
 }
 
-/// A repair follows the commit that it mends, unless the user has moved that branch or is on it.
-fn choose_branch(run: &Live<'_>) -> Result<String> {
-    if let Some(red) = run.state.delivery.mended.last() {
-        let listed = Git::new(&run.repo().top, &run.center.env)
+/// A repair follows the commit that it fixes, unless the user has moved that branch or is on it.
+fn choose_branch(run: &LockedRun<'_>) -> Result<String> {
+    if let Some(red) = run.state.delivery.fixed.last() {
+        let listed = Git::new(&run.repo().top, &run.context.env)
             .args(["for-each-ref", "--format=%(objectname)%(worktreepath)"])
             .arg(format!("refs/heads/{}", red.branch));
         if listed.line()? == run.parent()?.as_str() {

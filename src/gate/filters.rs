@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::hooks::{Confined, Hindered, Hooks, Ran};
-use crate::run::{Ground, Live};
+use crate::run::{LockedRun, RunWorktrees};
 use crate::sys::{Git, GitConfig, ObjectId, fs, is_cipher, nul_joined};
 
 /// The settings of the filters that the gate runs. The store runs LFS, and a run has no cipher's key.
@@ -19,15 +19,15 @@ pub fn of(users: &GitConfig) -> GitConfig {
 /// Filters the changed files, and writes the result back, where it counts as a hook's reformatting.
 /// Returns how git ended if a filter failed.
 pub fn apply(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     hooks: &Hooks<'_>,
     (users, tree): (&GitConfig, &ObjectId),
     confined: Confined,
 ) -> Result<Option<Ran>> {
     let (diff, settings) = (run.diff_to(tree)?, of(users));
     let written = diff.changes.iter().filter_map(|change| Some(&change.new.as_ref()?.repo_path));
-    let mut filtered = ground.proving.filters_of(written)?;
+    let mut filtered = worktrees.verification.filters_of(written)?;
     filtered.retain(|(_, name)| {
         ["clean", "process"]
             .iter()
@@ -60,7 +60,7 @@ pub fn apply(
     }
     for (path, _) in &filtered {
         // Git would not rewrite a file that it takes to be up to date.
-        fs::vacate_below(&ground.proving.top, path)?;
+        fs::vacate_below(&worktrees.verification.top, path)?;
     }
     git(Confined::Yes)?.args(["checkout-index", "--force", "-z", "--stdin"]).run().map(|_| None)
 }

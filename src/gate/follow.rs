@@ -1,4 +1,4 @@
-//! After the push: waiting for CI, closing the run on green, and mending it on red.
+//! After the push: waiting for CI, closing the run on green, and fixing it on red.
 
 use std::path::Path;
 use std::time::Duration;
@@ -7,9 +7,11 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{merge, message, push};
-use crate::center::Center;
-use crate::github::{Check, Ci, CiState, Client, Patience, Watch};
-use crate::run::{Event, Live, Phase, Progress, Push, Report, Run, Shipping, Status, Step, Update};
+use crate::github::{Check, Ci, CiState, CiTimeout, Client, Watch};
+use crate::run::{
+    Event, LockedRun, Phase, Progress, Push, Report, Run, Shipping, Status, Step, Update,
+};
+use crate::store::Context;
 use crate::sys::{Problem, Stop, Stopped};
 
 pub const DEFAULT_WAIT: Duration = Duration::from_secs(30 * 60);
@@ -39,20 +41,20 @@ impl Serialize for Followed {
 
 /// Reads CI for the run's last push. A run that is busy elsewhere is only looked at.
 pub fn follow(
-    center: &Center,
+    context: &Context,
     run: &Run,
-    patience: Patience,
+    timeout: CiTimeout,
     progress: &dyn Progress,
 ) -> Result<Followed> {
     let is_on_github = last_push(run)?.github.is_some();
-    let look = || read(center, run, patience, &center.stop, |update| progress.report(update));
-    let (ci, mut report) = match Live::take(center, run, progress) {
-        Ok(mut live) if live.state.is_open() => (settle(&mut live, patience)?, live.report()),
+    let look = || read(context, run, timeout, &context.stop, |update| progress.report(update));
+    let (ci, mut report) = match LockedRun::take(context, run, progress) {
+        Ok(mut live) if live.state.is_open() => (settle(&mut live, timeout)?, live.report()),
         unchangeable => {
             drop(unchangeable);
             let ci = look()?;
             if !run.state.is_open() {
-                note_on_closed(center, run, &ci)?;
+                note_on_closed(context, run, &ci)?;
             }
             (ci, run.report())
         }
@@ -62,14 +64,14 @@ pub fn follow(
 }
 
 /// The run stays closed, but the next task goes by what was last seen.
-fn note_on_closed(center: &Center, run: &Run, ci: &Ci) -> Result<()> {
-    let is_news = |live: &Live<'_>| {
+fn note_on_closed(context: &Context, run: &Run, ci: &Ci) -> Result<()> {
+    let is_news = |live: &LockedRun<'_>| {
         let push = live.state.delivery.pushes.last();
         live.state.phase == Phase::Closed
             && ci.state != CiState::Unknown
             && push.is_some_and(|push| push.commit == ci.commit && push.ci.as_ref() != Some(ci))
     };
-    match Live::take(center, run, &()) {
+    match LockedRun::take(context, run, &()) {
         Ok(mut live) if is_news(&live) => {
             live.append(Event::Shipping(Shipping::CiRead(ci.clone())))
         }
@@ -77,10 +79,10 @@ fn note_on_closed(center: &Center, run: &Run, ci: &Ci) -> Result<()> {
     }
 }
 
-/// As [`Live::resume`], and also from the commit on.
-pub fn resume(run: &mut Live<'_>) -> Result<()> {
-    let waiting = Patience::new(DEFAULT_WAIT, &run.center.env)?;
-    let was_red = run.state.delivery.ci().is_some_and(Ci::is_mendable);
+/// As [`LockedRun::resume`], and also from the commit on.
+pub fn resume(run: &mut LockedRun<'_>) -> Result<()> {
+    let waiting = CiTimeout::new(DEFAULT_WAIT, &run.context.env)?;
+    let was_red = run.state.delivery.ci().is_some_and(Ci::is_fixable);
     if run.state.delivery.merging.is_some() {
         merge::finish(run)?.or_else(|refusals| refusals.into_iter().try_for_each(Err))?;
     }
@@ -93,22 +95,22 @@ pub fn resume(run: &mut Live<'_>) -> Result<()> {
         return Ok(());
     }
     // A re-run may have passed meanwhile. And a repair is spent only on what was seen to be red.
-    if settle(run, waiting)?.is_mendable() && was_red && run.state.phase == Phase::Pushed {
+    if settle(run, waiting)?.is_fixable() && was_red && run.state.phase == Phase::Pushed {
         run.require_workspace()?;
-        run.ship(Shipping::Mending)?;
+        run.ship(Shipping::Repairing)?;
         return run.resume();
     }
     Ok(())
 }
 
 /// Reads CI, puts that on the record, and completes the run if it is done.
-pub(super) fn settle(run: &mut Live<'_>, patience: Patience) -> Result<Ci> {
+pub(super) fn settle(run: &mut LockedRun<'_>, timeout: CiTimeout) -> Result<Ci> {
     let push = last_push(run)?.clone();
-    if run.state.is_pushed() && !patience.wait.is_zero() {
+    if run.state.is_pushed() && !timeout.wait.is_zero() {
         // So that `status --wait` follows it, as it does any other step.
         run.append(Event::Began(Step::Ci))?;
     }
-    let ci = match read(run.center, run, patience, &run.stop, |update| run.tell(update)) {
+    let ci = match read(run.context, run, timeout, &run.stop, |update| run.tell(update)) {
         Err(error) if error.downcast_ref() == Some(&Stopped::Cancelled) => {
             run.close_as_cancelled()?;
             return Ok(Ci::unknown(&push.commit, "The run was cancelled."));
@@ -140,9 +142,9 @@ pub(super) fn settle(run: &mut Live<'_>, patience: Patience) -> Result<Ci> {
 }
 
 fn read(
-    center: &Center,
+    context: &Context,
     run: &Run,
-    patience: Patience,
+    timeout: CiTimeout,
     stop: &Stop,
     tell: impl Fn(Update),
 ) -> Result<Ci> {
@@ -156,7 +158,7 @@ fn read(
     // A pull request from a fork is checked in the repository that it is made to.
     let pull = delivery.pull_request.as_ref().filter(|_| !is_merged);
     let repository = pull.map_or(pushed_to, |it| &it.repository);
-    if !patience.wait.is_zero() {
+    if !timeout.wait.is_zero() {
         tell(Update::Step(Step::Ci, format!("{repository} at {}", push.commit.short())));
     }
     let watch = Watch {
@@ -165,15 +167,15 @@ fn read(
         has_started: push.ci.as_ref().is_some_and(|ci| ci.has_started),
         base: pull.map(|it| it.base.as_str()),
         likely_cause: &likely_cause(run, push, pull.is_some()),
-        patience,
+        timeout,
     };
-    Client::new(repository.clone(), &center.env, stop)?
+    Client::new(repository.clone(), &context.env, stop)?
         .watch(&watch, |line| tell(Update::Doing(line.to_owned())))
 }
 
 /// Why nothing would start, going by the commit's own workflows.
 fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
-    let commit = run.state.commit.as_ref().or(run.state.delivery.mended.last());
+    let commit = run.state.commit.as_ref().or(run.state.delivery.fixed.last());
     if commit.is_some_and(|it| message::skips_ci(&it.message)) {
         return "The commit's message tells GitHub to skip it.".to_owned();
     }

@@ -9,8 +9,8 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use crate::contract::{Code, Finding, Zone, secret};
-use crate::run::{Ground, Live, Side, Update, require_success};
-use crate::sys::sandbox::{Jail, is_credential_variable, programs_named_in};
+use crate::run::{LockedRun, RunWorktrees, Side, Update, require_success};
+use crate::sys::sandbox::{Sandbox, is_credential_variable, programs_named_in};
 use crate::sys::{
     Cmd, Env, Exit, GitConfig, Head, ObjectId, Origin, fs, nul_joined, nul_separated, text,
 };
@@ -52,9 +52,9 @@ pub struct Ran {
 }
 
 pub struct Hooks<'a> {
-    run: &'a Live<'a>,
-    ground: &'a Ground,
-    jail: Jail,
+    run: &'a LockedRun<'a>,
+    worktrees: &'a RunWorktrees,
+    sandbox: Sandbox,
     /// What a command gets in the sandbox and outside it alike.
     variables: Env,
     folder: PathBuf,
@@ -63,17 +63,18 @@ pub struct Hooks<'a> {
 impl<'a> Hooks<'a> {
     /// Stages `tree` on `branch`, which stands at `head`, and puts the user's hooks there.
     pub fn install(
-        run: &'a Live<'a>,
-        ground: &'a Ground,
+        run: &'a LockedRun<'a>,
+        worktrees: &'a RunWorktrees,
         origin: &Origin,
         (tree, head): (&ObjectId, &ObjectId),
         branch: &str,
     ) -> Result<Self> {
-        require_success(run, &ground.stage(run, tree)?)?;
+        require_success(run, &worktrees.stage(run, tree)?)?;
         // Hooks are to see what is committed, and not what setup made of it.
-        ground.check_out(tree)?;
-        let (top, env) = (&ground.proving.top, &run.center.env);
-        let mut jail = ground.isolation.jail_for_hooks(&ground.site(Side::Proving), env)?;
+        worktrees.check_out(tree)?;
+        let (top, env) = (&worktrees.verification.top, &run.context.env);
+        let mut sandbox =
+            worktrees.isolation.sandbox_for_hooks(&worktrees.site(Side::Verification), env)?;
 
         let (default, users) =
             (origin.repo.common_dir()?.join("hooks"), users_folder(origin, env)?);
@@ -91,29 +92,29 @@ impl<'a> Hooks<'a> {
             let entries = WalkDir::new(&users).follow_links(true).into_iter().flatten();
             let shown = entries.filter(|entry| entry.depth() == 0 || entry.path_is_symlink());
             let shown = shown.map(walkdir::DirEntry::into_path).filter(|_| users.is_dir());
-            jail.access.readable.extend(shown);
+            sandbox.access.readable.extend(shown);
             users.clone()
         };
         replace_copies(run, &origin.repo.top, top, &sources)?;
         let filters = super::filters::of(&origin.config);
         let words = filters.iter().filter_map(|(_, command)| shlex::split(command)).flatten();
-        jail.access.readable.extend(programs_named_in(words, env));
+        sandbox.access.readable.extend(programs_named_in(words, env));
 
-        let mut head = Head { branch: Some(branch), ..ground.head(Side::Proving, head) };
+        let mut head = Head { branch: Some(branch), ..worktrees.head(Side::Verification, head) };
         head.config = settings_for_hooks(&origin.config).with_all(head.config);
         // Lefthook and pre-commit object to this setting even where it names the default.
         if folder != top.join(OWN_FOLDER) {
             head.config = head.config.with("core.hooksPath", folder.to_string_lossy());
         }
-        ground.proving.anchor(&head)?;
+        worktrees.verification.anchor(&head)?;
         let variables = Env::default()
-            .with("PATH", jail.env.get("PATH").unwrap_or_default())
+            .with("PATH", sandbox.env.get("PATH").unwrap_or_default())
             // Selfdex uploads LFS files itself, with the user's credentials.
             .with("GIT_LFS_SKIP_PUSH", "1");
         // A check could have left other settings in the private home, and turned the hooks off.
-        let settings = jail.env.path("HOME").unwrap_or_default().join(".gitconfig");
-        jail.env = jail.env.with("GIT_CONFIG_GLOBAL", settings);
-        Ok(Self { run, ground, jail, variables, folder })
+        let settings = sandbox.env.path("HOME").unwrap_or_default().join(".gitconfig");
+        sandbox.env = sandbox.env.with("GIT_CONFIG_GLOBAL", settings);
+        Ok(Self { run, worktrees, sandbox, variables, folder })
     }
 
     pub fn with_variables(mut self, variables: &Env) -> Self {
@@ -126,18 +127,22 @@ impl<'a> Hooks<'a> {
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, confined: Confined) -> Result<Cmd> {
-        let top = &self.ground.proving.top;
+        let top = &self.worktrees.verification.top;
         let command = match confined {
-            Confined::Yes => {
-                Jail { env: self.jail.env.clone().with_all(&self.variables), ..self.jail.clone() }
-                    .command(program, top)
+            Confined::Yes => Sandbox {
+                env: self.sandbox.env.clone().with_all(&self.variables),
+                ..self.sandbox.clone()
             }
+            .command(program, top),
             Confined::No => {
-                let env = self.ground.isolation.unconfined_env(&self.ground.site(Side::Proving))?;
+                let env = self
+                    .worktrees
+                    .isolation
+                    .unconfined_env(&self.worktrees.site(Side::Verification))?;
                 Cmd::new(program, top, &env.with_all(&self.variables)).foreground()
             }
         };
-        Ok(command.deadline(self.ground.contract.budget.timeout()).stop(&self.run.stop))
+        Ok(command.deadline(self.worktrees.contract.budget.timeout()).stop(&self.run.stop))
     }
 
     /// Runs a command that [`Self::command`] made, and says whether the sandbox got in its way.
@@ -145,7 +150,8 @@ impl<'a> Hooks<'a> {
         let ended = command.merge_stderr().output()?;
         let printed = String::from_utf8_lossy(&ended.stdout);
         let printed = secret::mask_command(&console::strip_ansi_codes(&printed));
-        let (isolation, site) = (&self.ground.isolation, self.ground.site(Side::Proving));
+        let (isolation, site) =
+            (&self.worktrees.isolation, self.worktrees.site(Side::Verification));
         let mut seen = isolation.watch(self.run.log()?);
         std::io::Write::write_all(&mut seen, printed.as_bytes())?;
 
@@ -153,7 +159,8 @@ impl<'a> Hooks<'a> {
         let was_skipped = printed.contains("Can't find lefthook");
         let mut reasons = Vec::new();
         if confined == Confined::Yes && (was_skipped || !ended.exit.success()) {
-            let needs = isolation.needs(&site, &self.jail, self.ground.contract.base(), "", &seen);
+            let needs =
+                isolation.needs(&site, &self.sandbox, self.worktrees.contract.base(), "", &seen);
             reasons.extend(needs.iter().filter(|need| need.is_shown).map(ToString::to_string));
             let is_barred = reasons.is_empty() && (was_skipped || seen.shows_a_barrier());
             reasons.extend(is_barred.then(|| {
@@ -209,7 +216,7 @@ fn settings_for_hooks(users: &GitConfig) -> GitConfig {
 /// Copies each of the user's folders of hooks to its place in the tree. The copies of an earlier
 /// gate go first, since the user may have removed a hook.
 fn replace_copies(
-    run: &Live<'_>,
+    run: &LockedRun<'_>,
     checkout: &Path,
     top: &Path,
     sources: &[(&Path, &Path)],

@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 
 use super::Verdict;
 use crate::contract::{Code, Consent, Finding};
-use crate::run::{Live, Shipping, Update};
+use crate::run::{LockedRun, Shipping, Update};
 use crate::sys::{Cmd, FastForward, Git, Obstacle, text};
 
 /// Only as a fast-forward, so that the branch ends at the verified tree.
-pub fn merge(run: &mut Live<'_>, _consent: Consent) -> Result<Verdict<()>> {
+pub fn merge(run: &mut LockedRun<'_>, _consent: Consent) -> Result<Verdict<()>> {
     let Some(branch) = run.repo().branch()? else {
         return Ok(Err(vec![refusal(run, "Your checkout is on no branch.", "switch to one")]));
     };
@@ -19,13 +19,13 @@ pub fn merge(run: &mut Live<'_>, _consent: Consent) -> Result<Verdict<()>> {
 }
 
 /// Goes on with a merge that the journal shows as begun.
-pub fn finish(run: &mut Live<'_>) -> Result<Verdict<()>> {
+pub fn finish(run: &mut LockedRun<'_>) -> Result<Verdict<()>> {
     let attempt = fast_forward(run);
     run.settle_merge()?;
     Ok(attempt?.map_err(|finding| vec![finding]))
 }
 
-fn fast_forward(run: &Live<'_>) -> Result<Result<(), Finding>> {
+fn fast_forward(run: &LockedRun<'_>) -> Result<Result<(), Finding>> {
     let (repo, state) = (run.repo(), &run.state);
     let (commit, merge) = state
         .commit
@@ -33,9 +33,9 @@ fn fast_forward(run: &Live<'_>) -> Result<Result<(), Finding>> {
         .zip(state.delivery.merging.as_ref())
         .context("there is no commit to merge")?;
     let branch = &merge.into;
-    run.export(run.center)?;
-    let _only_merge = run.center.home.lock(&repo.top)?;
-    let checkout = FastForward::of(&repo, &run.center.env)?;
+    run.export(run.context)?;
+    let _only_merge = run.context.home.lock(&repo.top)?;
+    let checkout = FastForward::of(&repo, &run.context.env)?;
     checkout.recover()?;
 
     let head =
@@ -71,7 +71,7 @@ fn fast_forward(run: &Live<'_>) -> Result<Result<(), Finding>> {
     }))
 }
 
-fn refusal(run: &Live<'_>, why: &str, how: &str) -> Finding {
+fn refusal(run: &LockedRun<'_>, why: &str, how: &str) -> Finding {
     let (id, branch) = (run.id().short(), run.branch());
     let message = format!(
         "{why} The commit is safe on its branch: {how}, and run `selfdex gate {id} --merge` or `git merge {}`.",
@@ -81,12 +81,12 @@ fn refusal(run: &Live<'_>, why: &str, how: &str) -> Finding {
 }
 
 /// It acts on the checkout, where the merged code now is, so no sandbox can hold it.
-pub fn run_post_merge_hook(run: &Live<'_>, hook: &Path, _consent: Consent) -> Result<()> {
-    let env = Git::without_redirects(run.center.env.clone()).with(Consent::CHILD_MARKER, "1");
+pub fn run_post_merge_hook(run: &LockedRun<'_>, hook: &Path, _consent: Consent) -> Result<()> {
+    let env = Git::without_redirects(run.context.env.clone()).with(Consent::CHILD_MARKER, "1");
     let ended = (Cmd::new("/bin/sh", &run.repo().top, &env).args(["-c", r#""$0" 0"#]).arg(hook))
         .merge_stderr()
         .deaf_to_terminal()
-        .deadline(run.filed.contract.budget.timeout())
+        .deadline(run.stored.contract.budget.timeout())
         .stop(&run.stop)
         .output()?;
     let printed =

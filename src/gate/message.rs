@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Seal;
+use super::Trailers;
 use crate::contract::{Code, Finding, secret};
 use crate::sys::text;
 
@@ -27,7 +27,7 @@ pub fn without_skips(message: &str) -> String {
     SKIP.replace_all(message, "($1)").into_owned()
 }
 
-pub fn compose(text: &str, seal: &Seal) -> Result<String, Finding> {
+pub fn compose(text: &str, trailers: &Trailers) -> Result<String, Finding> {
     let text = text.replace("\r\n", "\n");
     let text = text.trim();
     let has_trailers = check(text).map_err(|why| {
@@ -38,7 +38,7 @@ pub fn compose(text: &str, seal: &Seal) -> Result<String, Finding> {
     })?;
     // Git reads trailers from the last paragraph only, so ours join the person's own.
     let gap = if has_trailers { "\n" } else { "\n\n" };
-    Ok(format!("{text}{gap}{}", seal.trailers()))
+    Ok(format!("{text}{gap}{}", trailers.text()))
 }
 
 /// Says whether the message ends in trailers, or why it will not do.

@@ -12,24 +12,24 @@ mod pull;
 mod push;
 mod replay;
 mod route;
-mod seal;
+mod trailers;
 
 use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::contract::{Code, Finding, PublicTerms};
-use crate::run::{Event, Ground, Live, Phase, Round, Status, VerifiedTree, Waiver};
+use crate::run::{Event, LockedRun, Phase, Round, RunWorktrees, Status, VerifiedTree, Waiver};
 use crate::sys::Problem;
 pub use audit::{Audit, Audited, Standing, audit};
 use commit::{Committed, commit};
 pub use follow::{DEFAULT_WAIT, Followed, follow, resume};
 pub use hooks::Hindered;
 pub use pass::{Question, pass};
-pub use pull::Pitch;
+pub use pull::PullRequestDraft;
 pub use push::Outgoing;
 pub use replay::base_is_dropped;
-use seal::Seal;
+use trailers::Trailers;
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -65,7 +65,7 @@ pub struct Proposal {
 /// The gate saying no is a result, not an error.
 pub type Verdict<T> = Result<T, Vec<Finding>>;
 
-pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal>> {
+pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Result<Verdict<Proposal>> {
     let contract = run.approved()?;
     if run.status() == Status::Stopped {
         let next_step = format!(
@@ -90,7 +90,7 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
     };
 
     run.require_workspace()?;
-    if let Some(stale) = staleness(run, &Ground::open(run)?, &tree)? {
+    if let Some(stale) = staleness(run, &RunWorktrees::open(run)?, &tree)? {
         if !request.dry_run {
             run.append(Event::GateRefused(stale.clone()))?;
         }
@@ -101,18 +101,18 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
         (findings, None) => return Ok(Err(findings)),
         (findings, Some(why)) => Some(Waiver { why: crate::contract::secret::mask(why), findings }),
     };
-    let proposed = match run.state.delivery.mended.last() {
-        Some(red) => format!("fix: mend what CI found in {}", red.id.short()),
-        None => message::without_skips(&run.filed.message),
+    let proposed = match run.state.delivery.fixed.last() {
+        Some(red) => format!("fix: address what CI found in {}", red.id.short()),
+        None => message::without_skips(&run.stored.message),
     };
-    let seal = Seal {
+    let trailers = Trailers {
         contract: contract.id().clone(),
         terms: PublicTerms::of(contract.content()),
         onto: run.state.delivery.replayed_onto.clone(),
         tree: tree.id().clone(),
         waived: waiver.as_ref().map(|waiver| waiver.why.clone()),
     };
-    let message = match message::compose(request.message.as_ref().unwrap_or(&proposed), &seal) {
+    let message = match message::compose(request.message.as_ref().unwrap_or(&proposed), &trailers) {
         Ok(message) => message,
         Err(finding) => return Ok(Err(vec![finding])),
     };
@@ -131,13 +131,17 @@ pub fn propose(run: &mut Live<'_>, request: &Request) -> Result<Verdict<Proposal
 }
 
 /// The files that differ from the verified tree, if any do.
-fn staleness(run: &Live<'_>, ground: &Ground, tree: &VerifiedTree) -> Result<Option<Vec<Finding>>> {
-    let now = ground.snapshot(run)?.tree;
+fn staleness(
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    tree: &VerifiedTree,
+) -> Result<Option<Vec<Finding>>> {
+    let now = worktrees.snapshot(run)?.tree;
     if now == *tree.id() {
         return Ok(None);
     }
     let edits =
-        crate::judge::Diff::between(&run.objects(), run.subdir(), tree.id(), &now)?.summary();
+        crate::verify::Diff::between(&run.objects(), run.subdir(), tree.id(), &now)?.summary();
     let stale =
         |path: &str| Finding::new(Code::StaleEvidence, "Edited after it was verified.").at(path);
     Ok(Some(edits.iter().take(20).map(|edit| stale(&edit.path)).collect()))

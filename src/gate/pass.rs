@@ -5,11 +5,11 @@
 use anyhow::Result;
 
 use super::hooks::{Confined, users_hook};
-use super::{Committed, Hindered, Outgoing, Pitch, Proposal, Request, Verdict};
+use super::{Committed, Hindered, Outgoing, Proposal, PullRequestDraft, Request, Verdict};
 use super::{commit, follow, merge, propose, pull, push, replay, route};
 use crate::contract::{Code, Consent, Finding};
-use crate::github::Patience;
-use crate::run::{Destination, Live, Phase, Report, Shipping, Status, Update};
+use crate::github::CiTimeout;
+use crate::run::{Destination, LockedRun, Phase, Report, Shipping, Status, Update};
 
 /// A formatter settles in one pass. A hook that is still changing files after this never will.
 const MAX_REFORMATS: usize = 2;
@@ -23,14 +23,14 @@ pub enum Question<'a> {
     /// Whether a hook that cannot work in the sandbox may run as the user. A plain `--yes` is no answer.
     UnconfinedHook(&'a Hindered),
     Push(&'a Outgoing),
-    PullRequest(&'a Pitch),
+    PullRequest(&'a PullRequestDraft),
 }
 
 /// `ask` fails with a finding when the person does not consent.
 pub fn pass(
-    run: &mut Live<'_>,
+    run: &mut LockedRun<'_>,
     request: &Request,
-    mut ask: impl FnMut(&Live<'_>, Question<'_>) -> Result<Consent>,
+    mut ask: impl FnMut(&LockedRun<'_>, Question<'_>) -> Result<Consent>,
 ) -> Result<Report> {
     let findings = match stages(run, request, &mut ask) {
         Ok(Ok(())) => return Ok(run.report()),
@@ -40,7 +40,7 @@ pub fn pass(
     Ok(run.report().refused(findings))
 }
 
-type Ask<'a> = dyn FnMut(&Live<'_>, Question<'_>) -> Result<Consent> + 'a;
+type Ask<'a> = dyn FnMut(&LockedRun<'_>, Question<'_>) -> Result<Consent> + 'a;
 
 /// Returns from the function if the gate says no.
 macro_rules! or_refuse {
@@ -52,8 +52,8 @@ macro_rules! or_refuse {
     };
 }
 
-fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Verdict<()>> {
-    let patience = Patience::new(request.wait, &run.center.env)?;
+fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Verdict<()>> {
+    let timeout = CiTimeout::new(request.wait, &run.context.env)?;
     run.settle_merge()?;
     let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;
     let replays = (request.refresh || request.merge) && run.state.merged_into.is_none();
@@ -64,10 +64,10 @@ fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Ve
         );
         return Ok(Err(vec![Finding::new(Code::NotMerged, message)]));
     }
-    if run.filed.has_moved() {
+    if run.stored.has_moved() {
         run.tell(Update::Result(format!(
             "the project is now in {}",
-            run.filed.project_dir.display()
+            run.stored.project_dir.display()
         )));
     }
     // A commit on that base would bring back what the user has purged.
@@ -115,13 +115,13 @@ fn stages(run: &mut Live<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Ve
         offer_post_merge_hook(run, ask)?;
     }
     match route {
-        Some(route) => deliver(run, &route, patience, ask),
+        Some(route) => deliver(run, &route, timeout, ask),
         None => Ok(Ok(())),
     }
 }
 
 fn make_commit(
-    run: &mut Live<'_>,
+    run: &mut LockedRun<'_>,
     request: &Request,
     ask: &mut Ask<'_>,
     mut new_route: Option<&Option<Destination>>,
@@ -154,7 +154,7 @@ fn make_commit(
 }
 
 /// A refusal says why the hook needed the answer.
-fn ask_about_hook(run: &Live<'_>, why: &Hindered, ask: &mut Ask<'_>) -> Result<Consent> {
+fn ask_about_hook(run: &LockedRun<'_>, why: &Hindered, ask: &mut Ask<'_>) -> Result<Consent> {
     ask(run, Question::UnconfinedHook(why)).map_err(|error| match error.downcast::<Finding>() {
         Ok(_) => why.to_finding(Code::NotApproved).into(),
         Err(error) => error,
@@ -162,8 +162,8 @@ fn ask_about_hook(run: &Live<'_>, why: &Hindered, ask: &mut Ask<'_>) -> Result<C
 }
 
 /// The merge is done whatever the answer.
-fn offer_post_merge_hook(run: &Live<'_>, ask: &mut Ask<'_>) -> Result<()> {
-    let Some(hook) = users_hook(&run.origin(run.center)?, "post-merge", &run.center.env)? else {
+fn offer_post_merge_hook(run: &LockedRun<'_>, ask: &mut Ask<'_>) -> Result<()> {
+    let Some(hook) = users_hook(&run.origin(run.context)?, "post-merge", &run.context.env)? else {
         return Ok(());
     };
     let reason = "Your post-merge hook works on your checkout, which the sandbox does not show.";
@@ -183,9 +183,9 @@ fn offer_post_merge_hook(run: &Live<'_>, ask: &mut Ask<'_>) -> Result<()> {
 }
 
 fn deliver(
-    run: &mut Live<'_>,
+    run: &mut LockedRun<'_>,
     route: &Destination,
-    patience: Patience,
+    timeout: CiTimeout,
     ask: &mut Ask<'_>,
 ) -> Result<Verdict<()>> {
     if !run.state.is_pushed() {
@@ -208,7 +208,7 @@ fn deliver(
         or_refuse!(pull::open(run, &pitch, consent));
     }
     if run.state.phase == Phase::Pushed {
-        follow::settle(run, patience)?;
+        follow::settle(run, timeout)?;
     }
     Ok(Ok(()))
 }

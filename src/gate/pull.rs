@@ -7,14 +7,14 @@ use super::Verdict;
 use crate::contract::{Code, Consent, Contract, ContractId, Finding, secret};
 use crate::github::{Client, Draft, Remote, Unknown};
 use crate::review::Point;
-use crate::run::{Live, PullTarget, Round, Shipping, Update, Waiver};
+use crate::run::{LockedRun, PullTarget, Round, Shipping, Update, Waiver};
 use crate::sys::{template, text};
 
 /// GitHub takes 65,536.
 const MAX_BODY_CHARS: usize = 60_000;
 
 /// What a person is asked to consent to.
-pub struct Pitch {
+pub struct PullRequestDraft {
     pub target: PullTarget,
     pub from: Remote,
     pub branch: String,
@@ -22,7 +22,7 @@ pub struct Pitch {
     pub body: String,
 }
 
-pub fn pitch(run: &Live<'_>) -> Result<Pitch> {
+pub fn pitch(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
     #[derive(Serialize)]
     struct Facts<'a> {
         id: &'a ContractId,
@@ -43,17 +43,17 @@ pub fn pitch(run: &Live<'_>) -> Result<Pitch> {
     else {
         anyhow::bail!("there is no commit to open a pull request for");
     };
-    let first = state.delivery.mended.first().unwrap_or(commit);
+    let first = state.delivery.fixed.first().unwrap_or(commit);
     let mut paragraphs = first.message.split("\n\n");
     let title = paragraphs.next().and_then(|it| it.lines().next()).unwrap_or_default();
     let facts = Facts {
         id: run.id(),
-        contract: run.filed.contract.fit_to_share(),
-        why: paragraphs.filter(|it| !it.contains(super::seal::PREFIX)).collect(),
-        selection: &run.filed.selection,
+        contract: run.stored.contract.fit_to_share(),
+        why: paragraphs.filter(|it| !it.contains(super::trailers::PREFIX)).collect(),
+        selection: &run.stored.selection,
         // GitHub does not wrap a fence.
         task: textwrap::fill(
-            &text::clip(&secret::mask(&run.filed.contract.task.instructions), 4000),
+            &text::clip(&secret::mask(&run.stored.contract.task.instructions), 4000),
             100,
         ),
         round,
@@ -63,9 +63,9 @@ pub fn pitch(run: &Live<'_>) -> Result<Pitch> {
         repairs: state.repairs,
         start: format!("{}..{}", run.base()?.short(), commit.id.short()),
     };
-    let facts = run.center.root().fit_to_share(&facts)?;
+    let facts = run.context.root().fit_to_share(&facts)?;
     let body = template::render(include_str!("pull.md.j2"), &facts)?;
-    Ok(Pitch {
+    Ok(PullRequestDraft {
         target: route.pull.clone().context("no pull request was asked for")?,
         from: route.github.clone().context("the remote is not on GitHub")?,
         branch: state.delivery.branch(route, commit).to_owned(),
@@ -74,9 +74,13 @@ pub fn pitch(run: &Live<'_>) -> Result<Pitch> {
     })
 }
 
-pub fn open(run: &mut Live<'_>, pitch: &Pitch, _consent: Consent) -> Result<Verdict<()>> {
+pub fn open(
+    run: &mut LockedRun<'_>,
+    pitch: &PullRequestDraft,
+    _consent: Consent,
+) -> Result<Verdict<()>> {
     let commit = run.state.commit.as_ref().context("there is no commit")?;
-    let client = Client::new(pitch.target.repository.clone(), &run.center.env, &run.stop)?;
+    let client = Client::new(pitch.target.repository.clone(), &run.context.env, &run.stop)?;
     let opened = client.open_pull_request(&Draft {
         title: &pitch.title,
         body: &pitch.body,

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use super::hooks::{Confined, Hindered, Hooks, Ran, users_hook};
 use super::{Verdict, replay};
 use crate::contract::{Code, Consent, Finding};
-use crate::run::{Commit, Destination, Ground, Live, Shipping, Step, Update};
+use crate::run::{Commit, Destination, LockedRun, RunWorktrees, Shipping, Step, Update};
 use crate::sys::{Exit, Git, ObjectId, text};
 
 const MAX_LISTED: usize = 10;
@@ -22,10 +22,10 @@ pub struct Outgoing {
     pub more_others: usize,
 }
 
-pub fn outgoing(run: &Live<'_>, route: &Destination) -> Result<Outgoing> {
+pub fn outgoing(run: &LockedRun<'_>, route: &Destination) -> Result<Outgoing> {
     let commit = committed(run)?;
-    run.export(run.center)?;
-    let git = Git::new(&run.repo().top, &run.center.env);
+    run.export(run.context)?;
+    let git = Git::new(&run.repo().top, &run.context.env);
     let addresses = addresses(run, route)?;
     let log = git.args(["log", "--format=%h %s", &format!("{}^", commit.id), "--not"]);
     // What a fork's upstream has is no news to anyone, though the fork may lack it.
@@ -44,11 +44,11 @@ pub fn outgoing(run: &Live<'_>, route: &Destination) -> Result<Outgoing> {
     })
 }
 
-pub fn grant(run: &mut Live<'_>, consent: Consent) -> Result<()> {
+pub fn grant(run: &mut LockedRun<'_>, consent: Consent) -> Result<()> {
     run.ship(Shipping::PushGranted(consent.via()))
 }
 
-pub fn require_base_in_history(run: &Live<'_>) -> Result<Verdict<()>> {
+pub fn require_base_in_history(run: &LockedRun<'_>) -> Result<Verdict<()>> {
     if !replay::base_is_dropped(run)? {
         return Ok(Ok(()));
     }
@@ -62,7 +62,7 @@ pub fn require_base_in_history(run: &Live<'_>) -> Result<Verdict<()>> {
 }
 
 /// As [`push`], for when nobody can be asked about a hook.
-pub fn push_or_refuse(run: &mut Live<'_>) -> Result<()> {
+pub fn push_or_refuse(run: &mut LockedRun<'_>) -> Result<()> {
     match push(run, Confined::Yes)? {
         Some(why) => run.ship(Shipping::PushFailed(why.to_finding(Code::PushFailed))),
         None => Ok(()),
@@ -70,7 +70,7 @@ pub fn push_or_refuse(run: &mut Live<'_>) -> Result<()> {
 }
 
 /// Safe to repeat. The outcome is in the run's state, unless the `pre-push` hook cannot work in the sandbox.
-pub fn push(run: &mut Live<'_>, confined: Confined) -> Result<Option<Hindered>> {
+pub fn push(run: &mut LockedRun<'_>, confined: Confined) -> Result<Option<Hindered>> {
     let (commit, delivery) = (committed(run)?, &run.state.delivery);
     let route = (delivery.route.clone().filter(|_| delivery.granted.is_some()))
         .context("nobody has consented to a push")?;
@@ -82,7 +82,7 @@ pub fn push(run: &mut Live<'_>, confined: Confined) -> Result<Option<Hindered>> 
     }
     let what = format!("pushing {} to {}/{branch}", commit.id.short(), route.remote);
     run.tell(Update::Step(Step::Gate, what));
-    run.export(run.center)?;
+    run.export(run.context)?;
 
     let (exit, printed) = match run_pre_push_hook(run, &route, &commit, &branch, confined)? {
         Some(Ran { hindered: Some(why), .. }) => return Ok(Some(why)),
@@ -99,16 +99,17 @@ pub fn push(run: &mut Live<'_>, confined: Confined) -> Result<Option<Hindered>> 
 
 /// Runs as the user, for their credentials, and so without hooks.
 fn upload(
-    run: &Live<'_>,
+    run: &LockedRun<'_>,
     route: &Destination,
     commit: &ObjectId,
     branch: &str,
 ) -> Result<(Exit, String)> {
-    let git = Git::new(&run.repo().top, &run.center.env)
-        .deadline(run.filed.contract.budget.timeout())
+    let git = Git::new(&run.repo().top, &run.context.env)
+        .deadline(run.stored.contract.budget.timeout())
         .stop(&run.stop);
     let lfs = git.clone().args(["lfs", "push", &route.remote]).arg(commit);
-    let lfs = run.store(run.center).has_lfs_files(&run.origin(run.center)?, commit)?.then_some(lfs);
+    let lfs =
+        run.store(run.context).has_lfs_files(&run.origin(run.context)?, commit)?.then_some(lfs);
     let flags = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--"];
     // The commit goes by its id, since a branch may have moved on to something unverified.
     let push = git.args(flags).args([&route.remote, &format!("{commit}:refs/heads/{branch}")]);
@@ -126,24 +127,24 @@ fn upload(
 
 /// Gives the hook what git would: the remote, its address, and a line for the branch.
 fn run_pre_push_hook(
-    run: &Live<'_>,
+    run: &LockedRun<'_>,
     route: &Destination,
     commit: &Commit,
     branch: &str,
     confined: Confined,
 ) -> Result<Option<Ran>> {
-    let origin = run.origin(run.center)?;
+    let origin = run.origin(run.context)?;
     let by_setup =
         run.state.baseline.as_ref().is_some_and(|baseline| baseline.hooks_path.is_some());
     // The trees of a cleaned run are made again only if there is a hook to run in them.
     if !run.state.has_trees
         && !by_setup
-        && users_hook(&origin, "pre-push", &run.center.env)?.is_none()
+        && users_hook(&origin, "pre-push", &run.context.env)?.is_none()
     {
         return Ok(None);
     }
-    let ground = Ground::open(run)?;
-    let hooks = Hooks::install(run, &ground, &origin, (&commit.id, &commit.id), &commit.branch)?;
+    let worktrees = RunWorktrees::open(run)?;
+    let hooks = Hooks::install(run, &worktrees, &origin, (&commit.id, &commit.id), &commit.branch)?;
     let Some(hook) = hooks.file("pre-push") else { return Ok(None) };
     let theirs = origin.repo.commit_at(&format!("refs/remotes/{}/{branch}", route.remote))?;
     let theirs = theirs.filter(|known| run.objects().has(known));
@@ -161,7 +162,7 @@ fn run_pre_push_hook(
 }
 
 fn explain(
-    run: &Live<'_>,
+    run: &LockedRun<'_>,
     route: &Destination,
     branch: &str,
     exit: Exit,
@@ -190,12 +191,12 @@ fn explain(
 
 /// Asked before a merge: once the user's branch holds the commit, a pull would have to rewrite it.
 pub fn require_up_to_date(
-    run: &Live<'_>,
+    run: &LockedRun<'_>,
     route: &Destination,
     branch: &str,
 ) -> Result<Verdict<()>> {
     let (repo, name) = (run.repo(), format!("refs/heads/{branch}"));
-    let listed = Git::new(&repo.top, &run.center.env)
+    let listed = Git::new(&repo.top, &run.context.env)
         .args(["ls-remote", "--", &route.remote, &name])
         .unattended()
         .deadline(std::time::Duration::from_secs(60))
@@ -220,12 +221,12 @@ pub fn require_up_to_date(
     Ok(Err(vec![Finding::new(Code::PushFailed, message)]))
 }
 
-fn addresses(run: &Live<'_>, route: &Destination) -> Result<Vec<String>> {
-    let git = Git::new(&run.repo().top, &run.center.env);
+fn addresses(run: &LockedRun<'_>, route: &Destination) -> Result<Vec<String>> {
+    let git = Git::new(&run.repo().top, &run.context.env);
     let listed = git.args(["remote", "get-url", "--push", "--all", "--", &route.remote]).line()?;
     Ok(listed.lines().map(str::to_owned).collect())
 }
 
-fn committed(run: &Live<'_>) -> Result<Commit> {
+fn committed(run: &LockedRun<'_>) -> Result<Commit> {
     run.state.commit.clone().context("there is no commit to push")
 }

@@ -5,13 +5,13 @@ use git2::Repository;
 
 use super::Verdict;
 use crate::contract::{Code, Finding};
-use crate::run::{Commit, Live, Step, Update};
+use crate::run::{Commit, LockedRun, Step, Update};
 use crate::sys::{Git, ObjectId};
 
 const MAX_LISTED: usize = 50;
 
 /// The tip of the user's branch, unless the change already stands on it or is part of it.
-pub fn moved_tip(run: &Live<'_>) -> Result<Option<ObjectId>> {
+pub fn moved_tip(run: &LockedRun<'_>) -> Result<Option<ObjectId>> {
     let repo = run.repo();
     let Some(tip) = repo.commit_at("HEAD")? else {
         return Ok(None);
@@ -25,7 +25,7 @@ pub fn moved_tip(run: &Live<'_>) -> Result<Option<ObjectId>> {
 
 /// Whether the user has amended or reset away the commit that the change stands on. They may have
 /// had a reason, such as a secret in it. The branches of other runs on that commit do not count.
-pub fn base_is_dropped(run: &Live<'_>) -> Result<bool> {
+pub fn base_is_dropped(run: &LockedRun<'_>) -> Result<bool> {
     let (repo, base) = (run.repo(), run.base()?);
     let head = repo.commit_at("HEAD")?;
     if head.map(|head| repo.contains(&head, base)).transpose()? == Some(true) {
@@ -33,7 +33,7 @@ pub fn base_is_dropped(run: &Live<'_>) -> Result<bool> {
     } else if !repo.has(base) {
         return Ok(true);
     }
-    let holders = Git::new(&repo.top, &run.center.env).args([
+    let holders = Git::new(&repo.top, &run.context.env).args([
         "for-each-ref",
         "--format=%(objectname) %(refname)",
         "--contains",
@@ -45,7 +45,7 @@ pub fn base_is_dropped(run: &Live<'_>) -> Result<bool> {
 }
 
 /// A refusal changes nothing. Otherwise the run's state says how verification went.
-pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
+pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Result<Verdict<()>> {
     let (repo, store) = (run.repo(), run.objects());
     let refuse = |code, message: &str| Ok(Err(vec![Finding::new(code, message)]));
     if let Some(push) = run.state.delivery.pushes.last()
@@ -111,7 +111,7 @@ pub fn replay(run: &mut Live<'_>, tip: ObjectId) -> Result<Verdict<()>> {
 }
 
 /// A merge would bring a dropped base back with it.
-fn by_hand(run: &Live<'_>, commit: &Commit) -> Result<String> {
+fn by_hand(run: &LockedRun<'_>, commit: &Commit) -> Result<String> {
     Ok(match base_is_dropped(run)? {
         true => format!("git cherry-pick {}", commit.id.short()),
         false => format!("git merge {}", commit.branch),

@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::Request;
 use crate::github::{Client, Remote, Unknown};
-use crate::run::{Destination, Live, PullTarget};
+use crate::run::{Destination, LockedRun, PullTarget};
 use crate::sys::Problem;
 
-pub fn plan(run: &Live<'_>, request: &Request) -> Result<Destination> {
-    let (repo, env) = (run.repo(), &run.center.env);
+pub fn plan(run: &LockedRun<'_>, request: &Request) -> Result<Destination> {
+    let (repo, env) = (run.repo(), &run.context.env);
     let branch = repo.branch()?;
     if request.merge && branch.is_none() {
         let next_step = "Switch to a branch, or leave out `--merge` to push the run's own.";
@@ -37,7 +37,7 @@ pub fn plan(run: &Live<'_>, request: &Request) -> Result<Destination> {
 
 /// As git chooses, except that a new branch prefers `origin` to the remote that the user's branch
 /// follows: in a fork's clone, that is the one they cannot write.
-fn choose_remote(run: &Live<'_>, request: &Request, branch: Option<&str>) -> Result<String> {
+fn choose_remote(run: &LockedRun<'_>, request: &Request, branch: Option<&str>) -> Result<String> {
     let git = run.repo().open()?;
     let (config, listed) = (git.config()?, git.remotes()?);
     let names: Vec<String> =
@@ -71,12 +71,12 @@ fn choose_remote(run: &Live<'_>, request: &Request, branch: Option<&str>) -> Res
 }
 
 fn pull_target(
-    run: &Live<'_>,
+    run: &LockedRun<'_>,
     request: &Request,
     (pushed, head): (&str, &Remote),
     branch: Option<&str>,
 ) -> Result<PullTarget> {
-    let (repo, env) = (run.repo(), &run.center.env);
+    let (repo, env) = (run.repo(), &run.context.env);
     let mut target = (pushed, head.clone());
     for name in ["origin", "upstream"] {
         if let Some(found) = Remote::named(&repo, name, env)?.filter(|it| it.host == head.host) {

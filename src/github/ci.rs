@@ -42,7 +42,7 @@ pub struct Ci {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Patience {
+pub struct CiTimeout {
     /// Zero looks once.
     pub wait: Duration,
     /// How long CI may take to start. The other intervals are fractions of it.
@@ -59,10 +59,10 @@ pub struct Watch<'a> {
     pub base: Option<&'a str>,
     /// Said when nothing starts.
     pub likely_cause: &'a str,
-    pub patience: Patience,
+    pub timeout: CiTimeout,
 }
 
-impl Patience {
+impl CiTimeout {
     pub fn new(wait: Duration, env: &Env) -> Result<Self> {
         let given = env.get("SELFDEX_CI_GRACE").map(|it| it.to_string_lossy());
         let grace = given.map_or(Ok(DEFAULT_GRACE), |it| humantime::parse_duration(&it));
@@ -99,8 +99,8 @@ impl Ci {
         (self.checks.iter().filter(is_red)).filter(move |it| !covered || it.source != Source::Job)
     }
 
-    /// Whether it is red for a reason that a change to the code could mend.
-    pub fn is_mendable(&self) -> bool {
+    /// Whether it is red for a reason that a change to the code could fix.
+    pub fn is_fixable(&self) -> bool {
         self.state == CiState::Failed && self.checks.iter().any(|it| it.outcome == Outcome::Failed)
     }
 
@@ -136,16 +136,16 @@ impl Ci {
 impl Client {
     /// Looks until there is an answer or the patience runs out. It fails only when asked to stop.
     pub fn watch(&self, watch: &Watch<'_>, mut tell: impl FnMut(&str)) -> Result<Ci> {
-        let (patience, started) = (watch.patience, Instant::now());
+        let (timeout, started) = (watch.timeout, Instant::now());
         let longest = if self.has_token() { MAX_PAUSE } else { MAX_ANONYMOUS_PAUSE };
-        let mut pause = (patience.grace / 45).clamp(MIN_PAUSE, longest);
+        let mut pause = (timeout.grace / 45).clamp(MIN_PAUSE, longest);
         let (mut required, mut hiccups, mut told) = (None, 0, String::new());
         let mut earlier_pass: Option<Vec<Check>> = None;
         let mut has_started = watch.has_started;
         loop {
             let age = watch.age.unwrap_or_default().saturating_add(started.elapsed());
             let looked = self.look(watch, &mut required);
-            let left = patience.wait.saturating_sub(started.elapsed());
+            let left = timeout.wait.saturating_sub(started.elapsed());
             hiccups = if looked.is_ok() { 0 } else { hiccups + 1 };
             let standing = earlier_pass.take();
             has_started |= looked.as_ref().is_ok_and(|ci| ci.has_started);
@@ -153,8 +153,8 @@ impl Client {
                 Ok(ci) if ci.state == CiState::Passed => {
                     let rest = match watch.age {
                         _ if standing.as_ref() == Some(&ci.checks) => Duration::ZERO,
-                        _ if !left.is_zero() => patience.settling(),
-                        Some(_) => patience.settling().saturating_sub(age),
+                        _ if !left.is_zero() => timeout.settling(),
+                        Some(_) => timeout.settling().saturating_sub(age),
                         None => Duration::ZERO,
                     };
                     if rest.is_zero() {
@@ -172,12 +172,12 @@ impl Client {
                     }
                     let is_idle =
                         !has_vanished && ci.checks.iter().all(|it| it.outcome == Outcome::Skipped);
-                    if is_idle && age >= patience.grace {
+                    if is_idle && age >= timeout.grace {
                         return Ok(absent(ci, watch));
                     } else if left.is_zero() {
                         return Ok(ci);
                     }
-                    let until_grace = patience.grace.saturating_sub(age).max(MIN_PAUSE);
+                    let until_grace = timeout.grace.saturating_sub(age).max(MIN_PAUSE);
                     let rest = if is_idle { pause.min(until_grace) } else { pause };
                     (ci.summary, rest.min(left))
                 }
@@ -217,7 +217,7 @@ impl Client {
 
 fn absent(ci: Ci, watch: &Watch<'_>) -> Ci {
     let summary = if ci.checks.is_empty() {
-        let grace = humantime::format_duration(watch.patience.grace);
+        let grace = humantime::format_duration(watch.timeout.grace);
         format!("No CI started within {grace}. {}", watch.likely_cause)
     } else {
         "No CI ran: every check was skipped.".to_owned()

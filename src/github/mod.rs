@@ -12,7 +12,7 @@ mod token;
 
 pub use actions::{Branch, Job, WorkflowRun};
 pub use checks::{Check, Outcome, Source};
-pub use ci::{Ci, CiState, Patience, Watch};
+pub use ci::{Ci, CiState, CiTimeout, Watch};
 pub use client::Client;
 pub use issues::Issue;
 pub use pulls::{Draft, PullRequest};

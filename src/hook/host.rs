@@ -5,8 +5,8 @@ use std::path::Path;
 use super::event::{Call, Event};
 use super::files::{self, Effect, Touch};
 use super::{Denial, consent, destructive, patch, shell};
-use crate::center::{Center, Config};
 use crate::run::Side;
+use crate::store::{Config, Context};
 use crate::sys::{Env, Stop};
 
 /// The home is the root by default. People edit these two, and nothing in them grants approval.
@@ -31,8 +31,8 @@ pub fn judge(event: &Event, env: Env) -> Option<Denial> {
         )));
     }
 
-    let center = Center::new(None, env, Stop::default()).ok()?;
-    if let Some(touch) = touched.iter().find(|touch| harms_home(touch, &center)) {
+    let context = Context::new(None, env, Stop::default()).ok()?;
+    if let Some(touch) = touched.iter().find(|touch| harms_home(touch, &context)) {
         return Some(Denial(format!(
             "Selfdex: this would change {:?}, and the Selfdex home is not for an agent to edit. \
              Reading it is fine. Use Selfdex's tools, or ask the user to make the change.",
@@ -41,13 +41,13 @@ pub fn judge(event: &Event, env: Env) -> Option<Denial> {
     }
 
     let removes_outside = |touch: &Touch| {
-        !in_workspace(touch, &center) && destructive::removes_outside(touch, cwd, &center.env)
+        !in_workspace(touch, &context) && destructive::removes_outside(touch, cwd, &context.env)
     };
     let act = commands.iter().find_map(destructive::act_of).or_else(|| {
         let removal = "a recursive removal outside the project";
         touched.iter().any(removes_outside).then_some(removal)
     })?;
-    Config::load(&center).ok()?.guard.destructive.then(|| {
+    Config::load(&context).ok()?.guard.destructive.then(|| {
         Denial(format!(
             "Selfdex: this is {act}, and the user has turned on the guard against destructive \
              commands. If it is needed, show them the command to run themselves."
@@ -55,17 +55,17 @@ pub fn judge(event: &Event, env: Env) -> Option<Denial> {
     })
 }
 
-fn harms_home(touch: &Touch, center: &Center) -> bool {
-    let home = center.home.dir();
+fn harms_home(touch: &Touch, context: &Context) -> bool {
+    let home = context.home.dir();
     match touch.path.strip_prefix(home) {
-        Ok(inner) => !ROOT_FILES.map(Path::new).contains(&inner) && !in_workspace(touch, center),
+        Ok(inner) => !ROOT_FILES.map(Path::new).contains(&inner) && !in_workspace(touch, context),
         Err(_) => touch.effect == Effect::RemoveTree && home.starts_with(&touch.path),
     }
 }
 
 /// A run's workspace is there to be edited: whatever happens in it is verified.
-fn in_workspace(touch: &Touch, center: &Center) -> bool {
-    let inner = touch.path.strip_prefix(center.home.worktrees());
+fn in_workspace(touch: &Touch, context: &Context) -> bool {
+    let inner = touch.path.strip_prefix(context.home.worktrees());
     let mut in_run = inner.into_iter().flatten().skip(1);
     in_run.next() == Some(Side::Workspace.as_str().as_ref())
         && (in_run.next().is_some() || touch.effect == Effect::Write)

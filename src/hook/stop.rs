@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::center::Center;
 use crate::job::stop_gate::{Ruling, StopGate};
 use crate::run::Failure;
+use crate::store::Context;
 use crate::sys::{Env, Stop, text};
 use crate::view;
 
@@ -38,8 +38,8 @@ impl TurnEvent {
 
     /// Codex and Claude Code read the same answers. No fault keeps an agent from stopping.
     pub fn answer(&self, env: Env) -> Option<Value> {
-        let center = Center::new(None, env, Stop::on_signals().ok()?).ok()?;
-        match self.ruling(&center) {
+        let context = Context::new(None, env, Stop::on_signals().ok()?).ok()?;
+        match self.ruling(&context) {
             Ok(Ruling::Blocked(report)) => {
                 Some(json!({"decision": "block", "reason": view::sent_back(&report)}))
             }
@@ -53,8 +53,8 @@ impl TurnEvent {
         }
     }
 
-    fn ruling(&self, center: &Center) -> Result<Ruling> {
-        match (StopGate::at(center, &self.cwd, &self.session_id)?, &self.hook_event_name) {
+    fn ruling(&self, context: &Context) -> Result<Ruling> {
+        match (StopGate::at(context, &self.cwd, &self.session_id)?, &self.hook_event_name) {
             (Some(gate), Moment::Stop) => gate.rule(self.stop_hook_active),
             (Some(gate), Moment::UserPromptSubmit) => gate.begin_turn().map(|()| Ruling::Quiet),
             (None, _) => Ok(Ruling::Quiet),

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use toml_edit::{Array, DocumentMut, Item, Value};
 
 use super::Terms;
-use crate::center::Settings;
+use crate::store::Settings;
 use crate::sys::{Problem, fs};
 
 pub fn write(project_dir: &Path, terms: &Terms) -> Result<PathBuf> {

@@ -9,13 +9,13 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::center::Center;
+use crate::analysis::toolchain::Toolchain;
 use crate::contract::{Confinement, Consent, Grants, keywords, secret};
 use crate::isolation::Need;
 use crate::plan::{Project, ProjectChoice};
 use crate::run::{Progress, Update};
-use crate::scan::toolchain::Toolchain;
-use crate::sys::sandbox::Sandbox;
+use crate::store::Context;
+use crate::sys::sandbox::SandboxKind;
 use crate::sys::{Problem, text};
 
 #[derive(Default)]
@@ -88,14 +88,15 @@ pub struct Outcome {
 }
 
 pub fn init(
-    center: &Center,
+    context: &Context,
     request: &Request,
     progress: &dyn Progress,
     ask: Ask<'_>,
 ) -> Result<Outcome> {
-    let project = Project::load(center, &request.project, None)?;
-    let sandbox = Sandbox::detect(&center.env);
-    let fix = format!("{} Or give `--allow unconfined`.", Sandbox::how_to_get_one(&center.env));
+    let project = Project::load(context, &request.project, None)?;
+    let sandbox = SandboxKind::detect(&context.env);
+    let fix =
+        format!("{} Or give `--allow unconfined`.", SandboxKind::how_to_get_one(&context.env));
     ensure!(
         Confinement::from(&sandbox).is_full() || request.allows_unconfined,
         Problem::new("no full sandbox starts on this machine", fix)
@@ -112,7 +113,7 @@ pub fn init(
     }
 
     let (mut tried, withheld) = loop {
-        let (tried, withheld) = trial::run(center, &project, &sandbox, &terms, progress, ask)?;
+        let (tried, withheld) = trial::run(context, &project, &sandbox, &terms, progress, ask)?;
         let before = terms.grants.clone();
         for (command, need) in
             tried.iter().flat_map(|command| command.needs.iter().map(move |need| (command, need)))

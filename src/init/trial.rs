@@ -5,20 +5,20 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Ask, Kind, Question, Terms, Tried};
-use crate::center::{Center, Scratch};
 use crate::contract::secret;
 use crate::isolation::{Isolation, Purpose, Site};
-use crate::judge::checks::{Check, Outcome};
-use crate::judge::{Reports, Runner};
 use crate::plan::{Project, included};
 use crate::run::{Progress, Step, Update};
-use crate::sys::sandbox::Sandbox;
+use crate::store::{Context, Scratch};
+use crate::sys::sandbox::SandboxKind;
 use crate::sys::{Head, ObjectId, Origin, Problem, Store, Worktree, fs};
+use crate::verify::checks::{Check, Outcome};
+use crate::verify::{Reports, Runner};
 
 const DEADLINE: Duration = Duration::from_secs(30 * 60);
 
 struct Trial<'a> {
-    center: &'a Center,
+    context: &'a Context,
     isolation: Isolation,
     site: Site,
     base: &'a ObjectId,
@@ -28,9 +28,9 @@ struct Trial<'a> {
 
 /// Returns how each command went, and the withheld variables that the project names.
 pub fn run(
-    center: &Center,
+    context: &Context,
     project: &Project,
-    sandbox: &Sandbox,
+    sandbox: &SandboxKind,
     terms: &Terms,
     progress: &dyn Progress,
     ask: Ask<'_>,
@@ -41,8 +41,9 @@ pub fn run(
     };
     progress
         .report(Update::Step(Step::Prepare, "trying setup and checks in the sandbox".to_owned()));
-    let store = Store::at(center.home.store(&repo.common_dir()?, base), &center.env, &center.stop);
-    let origin = Origin::open(repo, &center.env)?;
+    let store =
+        Store::at(context.home.store(&repo.common_dir()?, base), &context.env, &context.stop);
+    let origin = Origin::open(repo, &context.env)?;
     store.import(&origin, base)?;
     store
         .import_files(&origin, base)?
@@ -50,18 +51,18 @@ pub fn run(
         .for_each(|missing| progress.report(Update::Result(missing)));
 
     let (scratch, layout) =
-        (Scratch::under(&center.home, &center.home.trials())?, project.layout(&terms.grants));
+        (Scratch::under(&context.home, &context.home.trials())?, project.layout(&terms.grants));
     let tree = Worktree {
         top: layout.top_in(&scratch.path().join("tree")),
         index: scratch.path().join("index"),
         store,
     };
     let trial = Trial {
-        isolation: Isolation::new(center, sandbox.clone(), layout, &terms.grants, false)?
+        isolation: Isolation::new(context, sandbox.clone(), layout, &terms.grants, false)?
             .for_commands(terms.setup.iter().chain(&terms.checks)),
         site: Site { tree, cache: scratch.path().join("cache") },
-        included: included(center, project)?,
-        center,
+        included: included(context, project)?,
+        context,
         base,
         progress,
     };
@@ -120,18 +121,18 @@ impl Trial<'_> {
     fn confined(&self, kind: Kind, command: &str) -> Result<Tried> {
         self.progress.report(Update::Doing(format!("{kind}: {}", secret::mask_command(command))));
         let purpose = if kind == Kind::Setup { Purpose::Setup } else { Purpose::Check };
-        let (jail, dir) =
-            (self.isolation.jail(&self.site, purpose)?, self.isolation.project_in(&self.site));
+        let (sandbox, dir) =
+            (self.isolation.sandbox(&self.site, purpose)?, self.isolation.project_in(&self.site));
         let mut seen = self.isolation.watch(std::io::sink());
-        let (reports, stop) = (Reports::new(&self.site.cache, &dir, None)?, &self.center.stop);
+        let (reports, stop) = (Reports::new(&self.site.cache, &dir, None)?, &self.context.stop);
         let runner = match kind {
-            Kind::Setup => Runner::confined(jail.clone(), &dir, DEADLINE, stop),
-            Kind::Check => Runner::reporting(jail.clone(), &dir, DEADLINE, stop, reports),
+            Kind::Setup => Runner::confined(sandbox.clone(), &dir, DEADLINE, stop),
+            Kind::Check => Runner::reporting(sandbox.clone(), &dir, DEADLINE, stop, reports),
         };
         let execution = runner.run(command, &mut seen)?;
         let mut tried = Tried::of(kind, Check::after_change(execution, None));
         if !tried.passed {
-            tried.needs = self.isolation.needs(&self.site, &jail, self.base, command, &seen);
+            tried.needs = self.isolation.needs(&self.site, &sandbox, self.base, command, &seen);
         } else if let (Kind::Check, [first, ..]) = (kind, &self.site.tree.edited()?[..]) {
             tried.verdict += &format!(", and wrote the tracked file {} again", first.display());
             self.site.tree.check_out(self.base)?;
@@ -144,7 +145,7 @@ impl Trial<'_> {
             .report(Update::Doing(format!("setup, as you: {}", secret::mask_command(command))));
         let (env, dir) =
             (self.isolation.unconfined_env(&self.site)?, self.isolation.project_in(&self.site));
-        let execution = Runner::unconfined(&env, &dir, DEADLINE, &self.center.stop)
+        let execution = Runner::unconfined(&env, &dir, DEADLINE, &self.context.stop)
             .run(command, &mut std::io::sink())?;
         let mut tried = Tried::of(Kind::Setup, Check::after_change(execution, None));
         tried.verdict += " as you, after it failed in the sandbox";

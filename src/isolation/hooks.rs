@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Isolation, Purpose, Site};
-use crate::sys::sandbox::{Jail, toolchains_behind};
+use crate::sys::sandbox::{Sandbox, toolchains_behind};
 use crate::sys::{Env, fs};
 
 impl Isolation {
     /// A hook expects the project's tools on `PATH`. Those of the tree come first. Those that the
     /// user has activated in their checkout come last, and are shown read-only.
-    pub fn jail_for_hooks(&self, site: &Site, users_env: &Env) -> Result<Jail> {
-        let mut jail = self.jail(site, Purpose::Hook)?;
+    pub fn sandbox_for_hooks(&self, site: &Site, users_env: &Env) -> Result<Sandbox> {
+        let mut sandbox = self.sandbox(site, Purpose::Hook)?;
         let kept = Vec::from_iter(self.user.search_path());
         let is_installed = |dir: &PathBuf| {
             dir.ends_with("node_modules/.bin") || dir.with_file_name("pyvenv.cfg").exists()
@@ -20,10 +20,10 @@ impl Isolation {
         let activated = Vec::from_iter(
             users_env.search_path().filter(|dir| !kept.contains(dir)).filter(is_installed),
         );
-        jail.access.readable.extend(toolchains_behind(activated.clone(), &self.user));
+        sandbox.access.readable.extend(toolchains_behind(activated.clone(), &self.user));
         let folders = self.tools_in(site)?.into_iter().chain(kept).chain(activated);
-        jail.env = jail.env.with("PATH", std::env::join_paths(folders)?);
-        Ok(jail)
+        sandbox.env = sandbox.env.with("PATH", std::env::join_paths(folders)?);
+        Ok(sandbox)
     }
 
     fn tools_in(&self, site: &Site) -> Result<Vec<PathBuf>> {

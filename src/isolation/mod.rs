@@ -10,12 +10,12 @@ mod read_grants;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
 use crate::agent::without_checkout;
-use crate::center::Center;
 use crate::contract::{Grants, secret};
-use crate::sys::sandbox::{Downloads, Jail, Sandbox, programs_named_in};
+use crate::store::Context;
+use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind, programs_named_in};
 use crate::sys::{Env, GitConfig, Hint, Worktree, fs};
 pub use caches::{expire_test_results, is_build_cache, is_download};
 pub use needs::{Grant, Need, Refusals};
@@ -54,28 +54,28 @@ pub struct Isolation {
     layout: Layout,
     grants: Grants,
     /// Without a home or a tree yet.
-    base: Jail,
+    base: Sandbox,
     /// The user's name and default branch, which tests that use git rely on.
     git_defaults: GitConfig,
 }
 
 impl Isolation {
     pub fn new(
-        center: &Center,
-        sandbox: Sandbox,
+        context: &Context,
+        sandbox: SandboxKind,
         layout: Layout,
         grants: &Grants,
         network: bool,
     ) -> Result<Self> {
-        let user = without_checkout(&center.env, &layout.checkout);
-        let mut base = Jail::new(sandbox, &user, &center.private_folders(&layout.checkout));
+        let user = without_checkout(&context.env, &layout.checkout);
+        let mut base = Sandbox::new(sandbox, &user, &context.private_folders(&layout.checkout));
         base.access.network = network;
         base.access.ports.clone_from(&grants.ports);
-        for granted in layout.resolve(&grants.read, center)? {
+        for granted in layout.resolve(&grants.read, context)? {
             base.access.hidden.extend(read_grants::secrets_in(&granted));
             base.access.readable.push(granted);
         }
-        base.secrets = passed_variables(grants, &center.env);
+        base.secrets = passed_variables(grants, &context.env);
         let is_default =
             |key: &str, _: &str| matches!(key, "user.name" | "user.email" | "init.defaultbranch");
         let git_defaults = GitConfig::read(Path::new("/"), &user)?.only(is_default);
@@ -93,18 +93,18 @@ impl Isolation {
         site.tree.top.join(&self.layout.subdir).components().collect()
     }
 
-    pub fn jail(&self, site: &Site, purpose: Purpose) -> Result<Jail> {
+    pub fn sandbox(&self, site: &Site, purpose: Purpose) -> Result<Sandbox> {
         let downloads = if matches!(purpose, Purpose::Setup | Purpose::Rebuild) {
             Downloads::Own
         } else {
             Downloads::OwnOrUsers
         };
-        let mut jail = self.base.clone().with_home(&site.cache, &self.user, downloads)?;
+        let mut sandbox = self.base.clone().with_home(&site.cache, &self.user, downloads)?;
         fs::write_below(&site.cache, "home/.gitconfig", self.git_defaults.to_text())?;
         for granted in &self.grants.read {
-            jail.link_into_home(&self.layout.path_of(granted, &self.user), &self.user)?;
+            sandbox.link_into_home(&self.layout.path_of(granted, &self.user), &self.user)?;
         }
-        let access = &mut jail.access;
+        let access = &mut sandbox.access;
         access.readable.extend(self.layout.folder_of_links(&site.tree.top));
         access.writable.push(site.tree.top.clone());
         access.network |= purpose == Purpose::Setup;
@@ -116,11 +116,11 @@ impl Isolation {
                     .filter(|dir| fs::is_real_dir(dir)),
             );
         }
-        if purpose == Purpose::Rebuild && !jail.access.network {
-            jail.env = caches::offline(jail.env);
+        if purpose == Purpose::Rebuild && !sandbox.access.network {
+            sandbox.env = caches::offline(sandbox.env);
         }
-        jail.env = self.with_grants(caches::in_folder(jail.env, &site.cache));
-        Ok(jail)
+        sandbox.env = self.with_grants(caches::in_folder(sandbox.env, &site.cache));
+        Ok(sandbox)
     }
 
     /// For a command that runs outside the sandbox, with the same caches and grants.

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::{Isolation, Site};
 use crate::contract::Grants;
-use crate::sys::sandbox::Jail;
+use crate::sys::sandbox::Sandbox;
 use crate::sys::{ObjectId, fs, text};
 
 const MAX_LINES: usize = 400;
@@ -157,11 +157,11 @@ impl Isolation {
         Refusals { log, withheld, lines: BTreeSet::new(), named: BTreeSet::new() }
     }
 
-    /// What `command` may have lacked when it failed in `jail`, on the files of `commit`.
+    /// What `command` may have lacked when it failed in `sandbox`, on the files of `commit`.
     pub fn needs<W>(
         &self,
         site: &Site,
-        jail: &Jail,
+        sandbox: &Sandbox,
         commit: &ObjectId,
         command: &str,
         seen: &Refusals<W>,
@@ -169,7 +169,7 @@ impl Isolation {
         let mut needs: BTreeMap<Grant, bool> = BTreeMap::new();
         let mut add = |grant: Grant, is_shown: bool| *needs.entry(grant).or_default() |= is_shown;
 
-        let is_visible = jail.access.visibility();
+        let is_visible = sandbox.access.visibility();
         let printed =
             seen.lines.iter().filter(|line| ABSENT.is_match(line)).flat_map(|line| paths_in(line));
         let declared = declared_siblings(site, commit).into_iter().chain(paths_in(command));
@@ -181,9 +181,9 @@ impl Isolation {
                 .filter(|(_, real)| real.exists() && !is_visible(real));
             found.into_iter().for_each(|(name, _)| add(Grant::Read(name), is_shown));
         }
-        if !jail.access.network && seen.has(&REFUSED) {
+        if !sandbox.access.network && seen.has(&REFUSED) {
             let listening =
-                listening_ports().into_iter().filter(|port| !jail.access.ports.contains(port));
+                listening_ports().into_iter().filter(|port| !sandbox.access.ports.contains(port));
             let listening = Vec::from_iter(listening.map(|port| port.to_string()));
             let refused = seen.lines.iter().filter(|line| REFUSED.is_match(line));
             let mut ports = BTreeSet::from_iter(
@@ -202,7 +202,7 @@ impl Isolation {
                 .flat_map(|port| port.parse())
                 .for_each(|port| add(Grant::Port(port), is_shown));
         }
-        if !jail.access.network && seen.has(&OFFLINE) {
+        if !sandbox.access.network && seen.has(&OFFLINE) {
             add(Grant::Network, true);
         }
         for name in

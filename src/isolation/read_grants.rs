@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use crate::center::Center;
 use crate::contract::Zone;
+use crate::store::Context;
 use crate::sys::{Env, Problem, fs};
 
 /// A granted folder may be a whole data set, so it is not searched to the bottom.
@@ -70,23 +70,23 @@ impl Layout {
     }
 
     /// Fails for a grant that leads nowhere, or that would open more than it seems to.
-    pub fn resolve(&self, granted: &BTreeSet<String>, center: &Center) -> Result<Vec<PathBuf>> {
+    pub fn resolve(&self, granted: &BTreeSet<String>, context: &Context) -> Result<Vec<PathBuf>> {
         let resolve = |name: &String| {
-            let path = self.path_of(name, &center.env);
+            let path = self.path_of(name, &context.env);
             let refuse = |why: &str, next_step: &str| {
                 Problem::new(format!("the grant to read {name} {why}"), next_step)
             };
             let real = path
                 .canonicalize()
                 .map_err(|_| refuse("leads to nothing", "Create it, or take the grant out."))?;
-            let whole = [self.checkout.clone(), center.home.dir().to_owned()]
+            let whole = [self.checkout.clone(), context.home.dir().to_owned()]
                 .into_iter()
-                .chain(center.env.path("HOME"));
+                .chain(context.env.path("HOME"));
             let holds_too_much =
                 whole.flat_map(|dir| fs::resolve(&dir)).any(|dir| dir.starts_with(&real));
             ensure!(
                 !holds_too_much
-                    && !real.starts_with(center.home.dir())
+                    && !real.starts_with(context.home.dir())
                     && !real.starts_with(self.checkout.join(".git")),
                 refuse(
                     "would open your home, your checkout or Selfdex's own files",

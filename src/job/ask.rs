@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use super::work::{self, Work};
 use super::{Choice, Job, Request};
 use crate::agent::{self, Activity, Role};
-use crate::center::Center;
 use crate::contract::{Route, secret};
 use crate::review::{Errand, Room, Scope, Taken};
 use crate::run::Update;
+use crate::store::Context;
 use crate::sys::{Git, Problem, Repo, template};
 
 /// Of earlier questions and answers, the latest.
@@ -61,7 +61,7 @@ struct Prompt<'a> {
 impl Question {
     /// `resume` is the start of an earlier question's id, or empty for this checkout's latest.
     pub fn new(
-        center: &Center,
+        context: &Context,
         checkout: &Repo,
         text: String,
         choice: &Choice,
@@ -77,9 +77,9 @@ impl Question {
         }
         let earlier = match resume {
             Some("") => {
-                Job::recent_in(&center.home, checkout)?.find(|job| job.exchange().is_some())
+                Job::recent_in(&context.home, checkout)?.find(|job| job.exchange().is_some())
             }
-            Some(id) => Job::find(&center.home, id)?.filter(|job| job.is_in(checkout)),
+            Some(id) => Job::find(&context.home, id)?.filter(|job| job.is_in(checkout)),
             None => None,
         };
         let route = match earlier.as_ref().and_then(Job::exchange) {
@@ -97,22 +97,22 @@ impl Question {
                 )
                 .into());
             }
-            _ => choice.routes(center, Role::Explorer)?.remove(0),
+            _ => choice.routes(context, Role::Explorer)?.remove(0),
         };
         let follows = earlier.map(|job| job.id().to_owned());
         Ok(Self { text, route, timeout, follows })
     }
 
     pub(super) fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
-        let (center, stop, name) = (work.center, work.stop.clone(), self.route.agent.name());
+        let (context, stop, name) = (work.context, work.stop.clone(), self.route.agent.name());
         work.preflight(std::slice::from_ref(&self.route))?;
-        let taken = Taken::take(center, &work.checkout, Scope::WorkingTree, None, &stop)?;
+        let taken = Taken::take(context, &work.checkout, Scope::WorkingTree, None, &stop)?;
         let subject = taken.subject()?;
         work.begin()?;
         work.tell(Update::Result(format!("{name} reads a copy of the project")));
-        let room = Room::open(center, &taken.checkout, &subject.new, &subject.new, &stop)?;
+        let room = Room::open(context, &taken.checkout, &subject.new, &subject.new, &stop)?;
 
-        let log = Git::new(&taken.checkout.top, &center.env).offline().stop(&stop);
+        let log = Git::new(&taken.checkout.top, &context.env).offline().stop(&stop);
         let log =
             log.args(["log", "--max-count=20", "--no-color", "--format=%h %as %<(120,trunc)%s"]);
         let commits =
@@ -121,7 +121,7 @@ impl Question {
             Vec::from_iter(commits.iter().flat_map(|it| it.lines()).map(str::trim_end)).join("\n");
         let prompt = Prompt {
             question: &self.text,
-            earlier: self.earlier(center)?,
+            earlier: self.earlier(context)?,
             commits: &commits,
             uncommitted: subject.touched().take(MAX_UNCOMMITTED).collect(),
             schema: schema().to_string(),
@@ -158,10 +158,10 @@ impl Question {
     }
 
     /// Oldest first. They go into the prompt, so any agent can go on from any other.
-    fn earlier(&self, center: &Center) -> Result<Vec<(String, String)>> {
+    fn earlier(&self, context: &Context) -> Result<Vec<(String, String)>> {
         let (mut exchanges, mut bytes, mut next) = (Vec::new(), 0, self.follows.clone());
         while let Some(id) = next.take().filter(|_| bytes < MAX_EARLIER_BYTES) {
-            let job = Job::find(&center.home, &id)?;
+            let job = Job::find(&context.home, &id)?;
             if let Some((question, answered)) = job.as_ref().and_then(Job::exchange) {
                 bytes += question.text.len() + answered.answer.len();
                 exchanges.insert(0, (question.text.clone(), answered.answer.clone()));

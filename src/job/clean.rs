@@ -5,13 +5,13 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::Job;
-use crate::center::Center;
 use crate::run::Cleaned;
+use crate::store::Context;
 use crate::sys::{Lock, fs};
 
-pub fn clean(center: &Center, cleaned: &mut Cleaned) -> Result<()> {
-    for dir in fs::list(&center.home.jobs())? {
-        center.stop.check()?;
+pub fn clean(context: &Context, cleaned: &mut Cleaned) -> Result<()> {
+    for dir in fs::list(&context.home.jobs())? {
+        context.stop.check()?;
         let id = dir.file_name().unwrap_or_default().to_string_lossy();
         match remove(&dir) {
             Ok(bytes) => {

@@ -17,8 +17,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::Role;
-use crate::center::{Center, Config};
 use crate::contract::{Effort, Route};
+use crate::store::{Config, Context};
 use crate::sys::{Problem, Repo};
 pub use ask::{Answered, Question};
 pub use clean::clean;
@@ -62,13 +62,13 @@ impl Request {
 }
 
 impl Choice {
-    pub fn reviewers(&self, center: &Center) -> Result<Vec<Route>> {
-        self.routes(center, Role::Reviewer)
+    pub fn reviewers(&self, context: &Context) -> Result<Vec<Route>> {
+        self.routes(context, Role::Reviewer)
     }
 
     /// Never empty.
-    fn routes(&self, center: &Center, role: Role) -> Result<Vec<Route>> {
-        let (config, mut routes) = (Config::load(center)?, Vec::new());
+    fn routes(&self, context: &Context, role: Role) -> Result<Vec<Route>> {
+        let (config, mut routes) = (Config::load(context)?, Vec::new());
         let named = self.agents.iter().map(|name| Some(name.as_str()));
         for name in named.chain(self.agents.is_empty().then_some(None)) {
             let route = config.choose(role, name, self.model.as_deref(), self.effort)?;

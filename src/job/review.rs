@@ -8,15 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use super::work::{self, Work};
 use crate::agent::Usage;
-use crate::center::Center;
 use crate::contract::{Route, Severity};
-use crate::judge::{ChangedFile, Notice};
 use crate::review::{
     self, ApprovedCommands, Author, Brief, DeclaredRule, Lesson, News, Opinion, Point, Reviewing,
     Scope, Screening, Span, Taken, Tree, Unshown, Verdict,
 };
 use crate::run::{self, Step, Update};
+use crate::store::Context;
 use crate::sys::{Problem, Repo, Stop, fs, text};
+use crate::verify::{ChangedFile, Notice};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ReviewRequest {
@@ -56,22 +56,22 @@ pub struct Reviewer {
 }
 
 impl ReviewRequest {
-    pub fn take(&self, center: &Center, checkout: &Repo, stop: &Stop) -> Result<Taken> {
-        Taken::take(center, checkout, self.scope, self.base.as_deref(), stop)
+    pub fn take(&self, context: &Context, checkout: &Repo, stop: &Stop) -> Result<Taken> {
+        Taken::take(context, checkout, self.scope, self.base.as_deref(), stop)
     }
 
     /// The first two layers alone. That is no job, so it works where the home cannot be written.
-    pub fn by_rules(&self, center: &Center, checkout: &Repo) -> Result<Reviewed> {
-        let taken = self.take(center, checkout, &center.stop)?;
-        let reviewing = Reviewing::new(center, checkout, taken.subject()?, &center.stop);
-        let screening = screen(center, &taken, &reviewing)?;
+    pub fn by_rules(&self, context: &Context, checkout: &Repo) -> Result<Reviewed> {
+        let taken = self.take(context, checkout, &context.stop)?;
+        let reviewing = Reviewing::new(context, checkout, taken.subject()?, &context.stop);
+        let screening = screen(context, &taken, &reviewing)?;
         Ok(Reviewed::of(&taken, &reviewing, screening, &[], true))
     }
 
     pub(super) fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
-        let (center, stop) = (work.center, work.stop.clone());
-        let taken = self.take(center, &work.checkout, &stop)?;
-        let reviewing = Reviewing::new(center, &taken.checkout, taken.subject()?, &stop);
+        let (context, stop) = (work.context, work.stop.clone());
+        let taken = self.take(context, &work.checkout, &stop)?;
+        let reviewing = Reviewing::new(context, &taken.checkout, taken.subject()?, &stop);
         let parts = match reviewing.parts() {
             _ if self.routes.is_empty() => None,
             Ok(_) if reviewing.subject.is_empty() => None,
@@ -85,7 +85,7 @@ impl ReviewRequest {
         }
 
         // What the rules find is reported even if no model can be asked.
-        let screening = screen(center, &taken, &reviewing)?;
+        let screening = screen(context, &taken, &reviewing)?;
         let mut opinions: Vec<Opinion> = Vec::new();
         let consulted = parts.map_or(Ok(()), |parts| {
             let parts = parts?;
@@ -140,11 +140,11 @@ fn nothing_to_show() -> Problem {
     )
 }
 
-fn screen(center: &Center, taken: &Taken, reviewing: &Reviewing<'_>) -> Result<Screening> {
+fn screen(context: &Context, taken: &Taken, reviewing: &Reviewing<'_>) -> Result<Screening> {
     if reviewing.subject.is_empty() {
         return Ok(Screening::default());
     }
-    let of_runs = run::lessons(&center.home, &taken.checkout, None)?;
+    let of_runs = run::lessons(&context.home, &taken.checkout, None)?;
     reviewing.screen(Author::Anyone, taken.span.base.as_ref(), of_runs)
 }
 
@@ -215,15 +215,15 @@ impl Reviewed {
 
 /// Of every `.selfdex.toml`: as it is now, as committed, and at the base of the change.
 pub fn unapproved_commands(
-    center: &Center,
+    context: &Context,
     checkout: &Repo,
     base: Option<&str>,
 ) -> Result<Vec<DeclaredRule>> {
-    let taken = Taken::take(center, checkout, Scope::WorkingTree, base, &center.stop)?;
+    let taken = Taken::take(context, checkout, Scope::WorkingTree, base, &context.stop)?;
     let (snapshot, head) = (&taken.snapshot, checkout.commit_at("HEAD")?);
     let committed = |commit| Tree::open(&snapshot.store, &snapshot.tree_of(commit)?);
     let trees = [&committed(taken.span.base.as_ref())?, &committed(head.as_ref())?, &taken.tree()?];
-    let approved = ApprovedCommands::load(&center.home, checkout)?;
+    let approved = ApprovedCommands::load(&context.home, checkout)?;
     let mut rules = review::declared_rules(&trees, trees.iter().flat_map(|tree| tree.paths()))?;
     rules.retain(|rule| !approved.covers(rule));
     Ok(rules)

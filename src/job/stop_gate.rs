@@ -12,10 +12,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Choice, Job, Report, Request, ReviewRequest};
-use crate::center::{self, Center, Home};
 use crate::contract::{Consent, SCHEMA_VERSION, digest};
 use crate::review::{Point, Scope, Taken};
 use crate::run::Status;
+use crate::store::{self, Context, Home};
 use crate::sys::{Hint, Lock, ObjectId, Problem, Repo, fs};
 
 /// In a row, and for one tree.
@@ -49,7 +49,7 @@ pub enum Ruling {
 
 /// The gate of one checkout, for one conversation.
 pub struct StopGate<'a> {
-    center: &'a Center,
+    context: &'a Context,
     checkout: Repo,
     setting: Setting,
     turn_file: PathBuf,
@@ -97,19 +97,19 @@ struct Stored<T> {
 impl Setting {
     /// `None` while the gate is off.
     pub fn load(home: &Home, checkout: &Repo) -> Result<Option<Self>> {
-        let stored = center::read_json(&setting_file(home, checkout)?, SCHEMA_VERSION)?;
+        let stored = store::read_json(&setting_file(home, checkout)?, SCHEMA_VERSION)?;
         Ok(stored.map(|Stored { content, .. }| content))
     }
 
     /// `None` turns the gate off.
-    pub fn set(center: &Center, checkout: &Repo, setting: Option<&Self>) -> Result<()> {
-        if center.env.get(Consent::CHILD_MARKER).is_some() {
+    pub fn set(context: &Context, checkout: &Repo, setting: Option<&Self>) -> Result<()> {
+        if context.env.get(Consent::CHILD_MARKER).is_some() {
             let cause = "an agent that Selfdex started cannot change the stop gate";
             return Err(Problem::new(cause, "Run this from your own terminal.").into());
         }
-        let file = setting_file(&center.home, checkout)?;
+        let file = setting_file(&context.home, checkout)?;
         let changed = match setting {
-            Some(setting) => setting.request(center, None).and_then(|_| write(&file, setting)),
+            Some(setting) => setting.request(context, None).and_then(|_| write(&file, setting)),
             None => fs::remove(&file),
         };
         changed.hint("Run this from your own terminal, where the Selfdex home can be written.")?;
@@ -119,13 +119,13 @@ impl Setting {
         remembered.iter().try_for_each(|it| fs::remove(it))
     }
 
-    pub fn request(&self, center: &Center, base: Option<String>) -> Result<ReviewRequest> {
+    pub fn request(&self, context: &Context, base: Option<String>) -> Result<ReviewRequest> {
         Ok(ReviewRequest {
             scope: Scope::WorkingTree,
             base,
             focus: self.focus.clone(),
             adversarial: self.adversarial,
-            routes: if self.rules_only { Vec::new() } else { self.choice.reviewers(center)? },
+            routes: if self.rules_only { Vec::new() } else { self.choice.reviewers(context)? },
             timeout: TIME_LIMIT,
             by_stop_gate: true,
         })
@@ -134,9 +134,9 @@ impl Setting {
 
 impl<'a> StopGate<'a> {
     /// `None` where it is off. If it was never on anywhere, that costs one look at the home.
-    pub fn at(center: &'a Center, dir: &Path, conversation: &str) -> Result<Option<Self>> {
-        let home = &center.home;
-        if center.env.get(Consent::CHILD_MARKER).is_some()
+    pub fn at(context: &'a Context, dir: &Path, conversation: &str) -> Result<Option<Self>> {
+        let home = &context.home;
+        if context.env.get(Consent::CHILD_MARKER).is_some()
             || !home.reviews().exists()
             || fs::resolve(dir)?.starts_with(home.worktrees())
         {
@@ -152,7 +152,7 @@ impl<'a> StopGate<'a> {
         let (turn_file, trees_file) =
             (file("turns", conversation.as_bytes())?, file("trees", b"")?);
         let setting = Setting::load(home, &checkout)?;
-        Ok(setting.map(|setting| Self { center, checkout, setting, turn_file, trees_file }))
+        Ok(setting.map(|setting| Self { context, checkout, setting, turn_file, trees_file }))
     }
 
     /// The person has sent a prompt. A turn that reached no stop that passed stays open.
@@ -184,7 +184,7 @@ impl<'a> StopGate<'a> {
         let known = trees.seen.iter().position(|it| it.tree == span.tree);
         let fresh = || Seen { tree: span.tree.clone(), job: String::new(), attempts: 0, blocks: 0 };
         let mut seen = known.map_or_else(fresh, |at| trees.seen.remove(at));
-        let kept = Job::find(&self.center.home, &seen.job).ok().flatten();
+        let kept = Job::find(&self.context.home, &seen.job).ok().flatten();
         let kept = kept.filter(|job| match job.status() {
             // `selfdex resume` reviews the checkout as it is by then.
             Status::Completed => (job.record.reviewed.iter()).any(|it| it.change.tree == span.tree),
@@ -197,12 +197,12 @@ impl<'a> StopGate<'a> {
                 let base = base.filter(|base| Some(base) != span.base.as_ref());
                 let request = self
                     .setting
-                    .request(self.center, base.map(|it| it.as_str()[..12].to_owned()))?;
+                    .request(self.context, base.map(|it| it.as_str()[..12].to_owned()))?;
                 let limit = TIME_LIMIT.saturating_sub(started.elapsed());
                 seen.attempts += 1;
                 Job::run_within(
                     Some(limit),
-                    self.center,
+                    self.context,
                     &self.checkout,
                     Request::Review(request),
                     &(),
@@ -244,7 +244,7 @@ impl<'a> StopGate<'a> {
     }
 
     fn take(&self) -> Result<Taken> {
-        Taken::take(self.center, &self.checkout, Scope::WorkingTree, None, &self.center.stop)
+        Taken::take(self.context, &self.checkout, Scope::WorkingTree, None, &self.context.stop)
     }
 
     /// Two conversations that stop on one tree then pay for one review.
@@ -254,7 +254,7 @@ impl<'a> StopGate<'a> {
             if let Some(lock) = Lock::try_take(&file)? {
                 return Ok(lock);
             }
-            self.center.stop.check()?;
+            self.context.stop.check()?;
             anyhow::ensure!(since.elapsed() < TIME_LIMIT, "another stop is still being reviewed");
         }
     }
@@ -297,11 +297,11 @@ fn setting_file(home: &Home, checkout: &Repo) -> Result<PathBuf> {
 
 /// What is forgotten is reviewed again, so a damaged file lets nothing through.
 fn recall<T: DeserializeOwned + Default>(file: &Path) -> T {
-    let stored = center::read_json(file, SCHEMA_VERSION).ok().flatten();
+    let stored = store::read_json(file, SCHEMA_VERSION).ok().flatten();
     stored.map(|Stored { content, .. }| content).unwrap_or_default()
 }
 
 fn write(file: &Path, content: &impl Serialize) -> Result<()> {
     fs::create_private_dir(file.parent().unwrap_or(file))?;
-    center::write_json(file, &Stored { schema_version: SCHEMA_VERSION, content })
+    store::write_json(file, &Stored { schema_version: SCHEMA_VERSION, content })
 }

@@ -9,9 +9,9 @@ use chrono::{DateTime, FixedOffset, Local};
 use serde::{Deserialize, Serialize};
 
 use super::{Answered, Request, Reviewed};
-use crate::center::{self, Center, Filed, Home};
 use crate::contract::SCHEMA_VERSION;
 use crate::run::{Failure, Status};
+use crate::store::{self, Context, Home, StoredContract};
 use crate::sys::{Lock, Problem, Repo, fs};
 
 const RECORD: &str = "job.json";
@@ -76,7 +76,7 @@ impl Job {
         let Some(dir) = dirs.pop() else {
             return Ok(None);
         };
-        if !dirs.is_empty() || Filed::find(home, &prefix).is_ok() {
+        if !dirs.is_empty() || StoredContract::find(home, &prefix).is_ok() {
             let cause =
                 format!("more than one job or contract has an id that starts with {prefix}");
             return Err(Problem::new(cause, "Type more of the id.").into());
@@ -103,7 +103,7 @@ impl Job {
         // In the order in which they are let go, or a job that starts meanwhile would look dead.
         let is_held = || ["launch", "lock"].iter().any(|name| Lock::is_held(&dir.join(name)));
         let was_held = is_held();
-        let record = center::read_json(&dir.join(RECORD), SCHEMA_VERSION)?;
+        let record = store::read_json(&dir.join(RECORD), SCHEMA_VERSION)?;
         let gone = || {
             Problem::new(format!("{} is gone", dir.display()), "`selfdex status` lists the jobs.")
         };
@@ -115,7 +115,7 @@ impl Job {
     }
 
     pub(super) fn save(&self) -> Result<()> {
-        center::write_json(&self.dir.join(RECORD), &self.record)
+        store::write_json(&self.dir.join(RECORD), &self.record)
     }
 
     pub fn id(&self) -> &str {
@@ -143,10 +143,10 @@ impl Job {
     }
 
     /// The job when it has ended, or as it is when the patience runs out.
-    pub fn wait(mut self, center: &Center, patience: Duration) -> Result<Self> {
+    pub fn wait(mut self, context: &Context, timeout: Duration) -> Result<Self> {
         let started = Instant::now();
-        while self.is_moving() && started.elapsed() < patience {
-            center.stop.check()?;
+        while self.is_moving() && started.elapsed() < timeout {
+            context.stop.check()?;
             std::thread::sleep(POLL);
             self = self.reload()?;
         }

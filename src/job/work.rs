@@ -9,9 +9,9 @@ use chrono::Local;
 
 use super::{Job, MAX_TEXT_BYTES, Request};
 use crate::agent::{self, FailureKind};
-use crate::center::Center;
 use crate::contract::{Consent, Route};
 use crate::run::{self, Failure, Progress, Status, Update};
+use crate::store::Context;
 use crate::sys::{Hint, Lock, Problem, Repo, Stop, Stopped, fs};
 
 const CANCEL_WAIT: Duration = Duration::from_secs(30);
@@ -20,7 +20,7 @@ const HOME_IS_CLOSED: &str =
 
 /// A job whose lock this process holds.
 pub(super) struct Work<'a> {
-    pub center: &'a Center,
+    pub context: &'a Context,
     pub checkout: Repo,
     /// Also trips when another process cancels the job.
     pub stop: Stop,
@@ -31,43 +31,43 @@ pub(super) struct Work<'a> {
 impl Job {
     /// Does the job here and now. What goes wrong with it is in its report.
     pub fn run(
-        center: &Center,
+        context: &Context,
         checkout: &Repo,
         request: Request,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        Self::run_within(None, center, checkout, request, progress)
+        Self::run_within(None, context, checkout, request, progress)
     }
 
     pub(super) fn run_within(
         limit: Option<Duration>,
-        center: &Center,
+        context: &Context,
         checkout: &Repo,
         request: Request,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let job = Self::admit(center, checkout, request)?;
+        let job = Self::admit(context, checkout, request)?;
         let _alive = job.lock("lock")?;
-        job.work(center, limit, progress)
+        job.work(context, limit, progress)
     }
 
     /// Returns once the job has read the checkout and its agents are known to start, or has ended.
-    pub fn start(center: &Center, checkout: &Repo, request: Request) -> Result<Self> {
-        Self::admit(center, checkout, request)?.detach(center)
+    pub fn start(context: &Context, checkout: &Repo, request: Request) -> Result<Self> {
+        Self::admit(context, checkout, request)?.detach(context)
     }
 
     /// Does a job again that did not complete, on the checkout as it is now.
-    pub fn resume(self, center: &Center, progress: &dyn Progress) -> Result<Self> {
-        require_a_host(center)?;
+    pub fn resume(self, context: &Context, progress: &dyn Progress) -> Result<Self> {
+        require_a_host(context)?;
         let _alive = self.lock("lock")?;
         match self.reload()? {
             job if job.status() == Status::Completed => Ok(job),
-            job => job.work(center, None, progress),
+            job => job.work(context, None, progress),
         }
     }
 
     /// As [`Self::resume`], in a process of its own.
-    pub fn detach(mut self, center: &Center) -> Result<Self> {
+    pub fn detach(mut self, context: &Context) -> Result<Self> {
         if self.status() == Status::Completed {
             return Ok(self);
         }
@@ -77,7 +77,7 @@ impl Job {
             self.reopen()?;
         }
         let has_begun = || Ok(self.reload()?.record.has_begun);
-        let ended = run::launch(center, &self.dir, ["resume", self.id()], has_begun)?;
+        let ended = run::launch(context, &self.dir, ["resume", self.id()], has_begun)?;
         let job = self.reload()?;
         match ended.filter(|_| job.record.ended.is_none()) {
             Some(exit) => Err(run::died(&self.dir, exit).into()),
@@ -86,7 +86,7 @@ impl Job {
     }
 
     /// Ends its agents first. A job that has ended stays as it is.
-    pub fn cancel(&self, center: &Center) -> Result<Self> {
+    pub fn cancel(&self, context: &Context) -> Result<Self> {
         let asked = Instant::now();
         loop {
             let held = (Lock::try_take(&self.dir.join("lock")).hint(HOME_IS_CLOSED)?)
@@ -100,7 +100,7 @@ impl Job {
                 return Ok(job);
             }
             fs::replace(&self.cancel_file(), "")?;
-            center.stop.check()?;
+            context.stop.check()?;
             if asked.elapsed() > CANCEL_WAIT {
                 let cause = format!("job {} was asked to stop and has not yet", self.id());
                 return Err(Problem::new(cause, "Try again in a moment.").into());
@@ -109,8 +109,8 @@ impl Job {
         }
     }
 
-    fn admit(center: &Center, checkout: &Repo, request: Request) -> Result<Self> {
-        require_a_host(center)?;
+    fn admit(context: &Context, checkout: &Repo, request: Request) -> Result<Self> {
+        require_a_host(context)?;
         if request.words().len() > MAX_TEXT_BYTES {
             let cause = format!("the text is longer than {} KiB", MAX_TEXT_BYTES >> 10);
             return Err(Problem::new(
@@ -119,7 +119,7 @@ impl Job {
             )
             .into());
         }
-        Self::new(&center.home, checkout, request)
+        Self::new(&context.home, checkout, request)
     }
 
     fn lock(&self, name: &str) -> Result<Lock> {
@@ -149,16 +149,16 @@ impl Job {
 
     fn work(
         mut self,
-        center: &Center,
+        context: &Context,
         limit: Option<Duration>,
         progress: &dyn Progress,
     ) -> Result<Self> {
         self.reopen()?;
         let mut work = Work {
             checkout: Repo { top: self.record.checkout.clone() },
-            stop: center.stop.or_when_exists(self.cancel_file()),
+            stop: context.stop.or_when_exists(self.cancel_file()),
             job: self,
-            center,
+            context,
             progress,
         };
         work.stop.limit_to(limit);
@@ -185,14 +185,14 @@ impl Job {
 impl Work<'_> {
     /// Finds out, before anything is paid for, whether each agent can take a turn.
     pub fn preflight(&self, routes: &[Route]) -> Result<()> {
-        let env = agent::without_checkout(&self.center.env, &self.checkout.top);
+        let env = agent::without_checkout(&self.context.env, &self.checkout.top);
         routes.iter().try_for_each(|route| {
             agent::preflight(&route.agent, &env, &self.stop).map_err(|error| {
                 match error.downcast::<Problem>() {
                     // Its advice is worded for a run.
                     Ok(Problem { cause, next_step }) => {
-                        let mend = next_step.split(", or plan ").next().unwrap_or_default();
-                        Problem::new(cause, mend.trim_end_matches(" and plan again")).into()
+                        let fix = next_step.split(", or plan ").next().unwrap_or_default();
+                        Problem::new(cause, fix.trim_end_matches(" and plan again")).into()
                     }
                     Err(error) => error,
                 }
@@ -223,8 +223,8 @@ impl Work<'_> {
 }
 
 /// An agent that Selfdex started may spend only what its own contract or job allows.
-fn require_a_host(center: &Center) -> Result<(), Problem> {
-    match center.env.get(Consent::CHILD_MARKER) {
+fn require_a_host(context: &Context) -> Result<(), Problem> {
+    match context.env.get(Consent::CHILD_MARKER) {
         Some(_) => Err(Problem::new(
             "an agent that Selfdex started cannot start another",
             "`selfdex review --rules-only` works here.",

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
@@ -13,7 +13,7 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::{Access, Server, Token, until_stopped};
-use crate::center::Center;
+use crate::store::Context;
 use crate::sys::Hint;
 
 const PATH: &str = "/mcp";
@@ -39,7 +39,7 @@ impl Http {
     }
 
     /// Serves until a signal comes.
-    pub fn serve(self, center: &Center) -> Result<()> {
+    pub fn serve(self, context: &Context) -> Result<()> {
         let loopback = ["127.0.0.1", "localhost"].map(str::to_owned);
         // No origin is allowed: only a web page sends one. No session is kept, so none piles up.
         let config = StreamableHttpServerConfig::default()
@@ -48,8 +48,8 @@ impl Http {
             .with_legacy_session_mode(false)
             .with_json_response(true)
             .with_max_request_body_bytes(MAX_BODY_BYTES);
-        let server = Server::new(center, Access::Remote);
-        until_stopped(&center.stop, async {
+        let server = Server::new(context, Access::Remote);
+        until_stopped(&context.stop, async {
             let sessions = Arc::new(NeverSessionManager::default());
             let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
             let mut router = Router::new().route_service(PATH, service);

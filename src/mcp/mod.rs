@@ -17,7 +17,7 @@ use anyhow::Result;
 use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt};
 
-use crate::center::Center;
+use crate::store::Context;
 use crate::sys::Stop;
 pub use http::Http;
 pub use sandbox::serve_sandbox;
@@ -39,9 +39,9 @@ enum Access {
 }
 
 /// Serves until stdin closes.
-pub fn serve_stdio(center: &Center, actions: bool) -> Result<()> {
-    let server = Server::new(center, if actions { Access::Act } else { Access::Read });
-    over_stdio(server, &center.stop)
+pub fn serve_stdio(context: &Context, actions: bool) -> Result<()> {
+    let server = Server::new(context, if actions { Access::Act } else { Access::Read });
+    over_stdio(server, &context.stop)
 }
 
 fn over_stdio(server: impl ServerHandler, stop: &Stop) -> Result<()> {

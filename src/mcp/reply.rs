@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::Access;
 use super::tools::{self, Tool};
-use crate::center::ContractChanged;
 use crate::contract::ContractId;
 use crate::job;
-use crate::run::{Failure, Phase, Report, Status, WayOn};
+use crate::run::{Failure, NextStep, Phase, Report, Status};
+use crate::store::ContractChanged;
 use crate::view::{self, Line, Page, Versioned};
 
 const FOR_THE_TERMINAL: &str = "Show the person the command in `next`, for their own terminal, and stop. Do not run it yourself.";
@@ -126,60 +126,62 @@ impl Advice {
     }
 
     pub fn after(report: &Report) -> Self {
-        match report.way_on {
-            Some(WayOn::Resume) if report.phase == Phase::Pushed => Self {
+        match report.next_step {
+            Some(NextStep::Resume) if report.phase == Phase::Pushed => Self {
                 guidance: Some(
                     "CI is red. Show the person the findings. If they wish, resume the run, which spends a repair on it.",
                 ),
-                ..Self::towards(WayOn::Resume, &report.id)
+                ..Self::towards(NextStep::Resume, &report.id)
             },
-            Some(way_on) => Self::towards(way_on, &report.id),
+            Some(next_step) => Self::towards(next_step, &report.id),
             None => Self::say(
                 "This run is over. Tell the person how it ended. Start no other task unasked.",
             ),
         }
     }
 
-    pub fn towards(way_on: WayOn, id: &ContractId) -> Self {
-        let (name, guidance) = match way_on {
-            WayOn::Plan => {
+    pub fn towards(next_step: NextStep, id: &ContractId) -> Self {
+        let (name, guidance) = match next_step {
+            NextStep::Plan => {
                 (tools::Plan::NAME, "Tell the person why this contract is void, and plan again.")
             }
-            WayOn::PlanFrom => (
+            NextStep::PlanFrom => (
                 tools::Plan::NAME,
                 "Show the person the findings. If they wish, carry the edits into a new contract.",
             ),
-            WayOn::Approve => (
+            NextStep::Approve => (
                 tools::Approve::NAME,
                 "Show the person this plan and end your turn. Do not do the task yourself. Ask for approval only when they want to go on.",
             ),
-            WayOn::Run => (tools::Start::NAME, "The person has approved. Start the run."),
-            WayOn::Resume => (
+            NextStep::Run => (tools::Start::NAME, "The person has approved. Start the run."),
+            NextStep::Resume => (
                 tools::Start::NAME,
-                "Tell the person what stopped the run. Resume it once that is mended.",
+                "Tell the person what stopped the run. Resume it once that is fixed.",
             ),
-            WayOn::Wait => (tools::Status::NAME, "The run goes on in the background. Wait for it."),
-            WayOn::Verify => (
+            NextStep::Wait => {
+                (tools::Status::NAME, "The run goes on in the background. Wait for it.")
+            }
+            NextStep::Verify => (
                 tools::Verify::NAME,
                 "The run waits for edits in `workspace`, never in the checkout. Show the person any findings, and verify once the edits are made.",
             ),
-            WayOn::Gate => (
+            NextStep::Gate => (
                 tools::Gate::NAME,
                 "Show the person the outcome and any findings. The gate asks them whether to commit.",
             ),
-            WayOn::Push => (
+            NextStep::Push => (
                 tools::Gate::NAME,
                 "Show the person any findings. If they want to go on, gate again with the flags in `next` as arguments.",
             ),
-            WayOn::Ci => (
+            NextStep::Ci => (
                 tools::Ci::NAME,
                 "The commit is pushed, and the task is not done until CI is green. While it is pending, wait for it. Otherwise tell the person why there is no result.",
             ),
         };
         let id = id.short().to_owned();
-        let arguments = match way_on {
-            WayOn::Plan => Arguments::None {},
-            WayOn::PlanFrom => Arguments::From { from: id },
+        let arguments = match next_step {
+            NextStep::Plan => Arguments::None {},
+            NextStep::PlanFrom => Arguments::From { from: id },
             _ => Arguments::Id { id },
         };
         Self { guidance: Some(guidance), next_tool: Some(NextTool { name, arguments }) }

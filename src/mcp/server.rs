@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::consent::{Heard, PATIENCE, Pending, Question};
 use super::tools::{self, Call, Effect, Entry};
 use super::{Access, reply};
-use crate::center::Center;
+use crate::store::Context;
 
 /// Codex shows a model only the first line until it looks a tool up, so that line must do alone.
 const READING: &str = include_str!("reading.md");
@@ -28,14 +28,14 @@ const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 
 #[derive(Clone)]
 pub struct Server {
-    center: Center,
+    context: Context,
     access: Access,
     pending: Arc<Pending>,
 }
 
 impl Server {
-    pub fn new(center: &Center, access: Access) -> Self {
-        Self { center: center.clone(), access, pending: Arc::default() }
+    pub fn new(context: &Context, access: Access) -> Self {
+        Self { context: context.clone(), access, pending: Arc::default() }
     }
 
     /// Before 2026-07-28 a server asks in mid-call. Since then it returns the question, and the
@@ -48,10 +48,10 @@ impl Server {
     ) -> Result<CallToolResponse> {
         let mut heard = self.heard_in(&request, context);
         let arguments = Value::Object(request.arguments.unwrap_or_default());
-        let stop = self.center.stop.child();
+        let stop = self.context.stop.child();
         loop {
-            let mut call = Call { center: self.center.clone(), access: self.access, heard };
-            call.center.stop = stop.clone();
+            let mut call = Call { context: self.context.clone(), access: self.access, heard };
+            call.context.stop = stop.clone();
             let arguments = arguments.clone();
             let mut called = tokio::task::spawn_blocking(move || (tool.call)(arguments, &mut call));
             // An action goes on: a client's timeout must not cut a commit or a push in half.
@@ -114,9 +114,9 @@ async fn ask(form: ElicitRequest, context: &RequestContext<RoleServer>) -> Optio
     if context.ct.is_cancelled() {
         return None;
     }
-    let (form, patience) =
+    let (form, timeout) =
         (ServerRequest::ElicitRequest(form), PeerRequestOptions::with_timeout(PATIENCE));
-    let asked = context.peer.send_cancellable_request(form, patience).await.ok()?;
+    let asked = context.peer.send_cancellable_request(form, timeout).await.ok()?;
     let withdrawal = CancelledNotificationParam::new(Some(asked.id.clone()), None);
     match context.ct.run_until_cancelled(asked.await_response()).await {
         Some(Ok(ClientResult::ElicitResult(answer))) if !context.ct.is_cancelled() => Some(answer),

@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::rank::shortlist;
 use super::{Candidate, Plan, ProjectChoice, Request, Source, plan, rank};
-use crate::center::{Center, Registry};
+use crate::store::{Context, Registry};
 use crate::sys::{Problem, Stopped, text};
 
 /// The plan of the project that holds the chosen candidate, with all projects' candidates in it.
 /// A project that cannot be read is a note, and does not hide the others.
-pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
+pub fn plan_all(context: &Context, request: &Request) -> Result<Plan> {
     let request_for = |id: &str, source: Source| Request {
         project: ProjectChoice::Registered(id.to_owned()),
         source,
@@ -18,8 +18,8 @@ pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
         ..request.clone()
     };
     let (mut plans, mut notes): (Vec<Plan>, Vec<String>) = Default::default();
-    for project in Registry::load(&center.root())?.projects {
-        match plan(center, &request_for(&project.project_id, Source::Best)) {
+    for project in Registry::load(&context.root())?.projects {
+        match plan(context, &request_for(&project.project_id, Source::Best)) {
             Ok(plan) => plans.push(Plan { project_id: project.project_id, ..plan }),
             Err(error) if error.is::<Stopped>() => return Err(error),
             Err(error) => notes.push(format!("{} was not planned: {error:#}", project.project_id)),
@@ -46,7 +46,7 @@ pub fn plan_all(center: &Center, request: &Request) -> Result<Plan> {
         Some((&home.project_id, home.candidates.iter().position(|it| it.id == candidates[at].id)?))
     });
     let mut chosen = match (place, plans.first()) {
-        (Some((project, at)), _) => plan(center, &request_for(project, Source::Ranked(at + 1)))?,
+        (Some((project, at)), _) => plan(context, &request_for(project, Source::Ranked(at + 1)))?,
         (None, Some(first)) => {
             let project_id = text::count(plans.len(), "registered project");
             Plan {

@@ -11,24 +11,24 @@ use super::project::Project;
 use super::request::{ProjectChoice, Terms};
 use super::sliced::Sliced;
 use super::staff::{self, default_reviewer};
-use crate::center::{Center, Config, Fate, Filed};
+use crate::analysis::toolchain::Toolchain;
 use crate::contract::{
     Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Slices, Task,
     Zone,
 };
-use crate::scan::toolchain::Toolchain;
+use crate::store::{Config, Context, Fate, StoredContract};
 use crate::sys::Repo;
-use crate::sys::sandbox::Sandbox;
+use crate::sys::sandbox::SandboxKind;
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 30 * 60;
 
 pub fn candidate(
-    center: &Center,
+    context: &Context,
     project: &Project,
     candidate: &Candidate,
     sliced: Option<&Sliced>,
     terms: &Terms,
-) -> Result<Filed> {
+) -> Result<StoredContract> {
     let write = Boundary::new(if terms.write.is_empty() || sliced.is_some() {
         &candidate.write
     } else {
@@ -40,7 +40,7 @@ pub fn candidate(
         project: project.identity.clone(),
         base: project.target.base.clone(),
         protected: project.protected()?,
-        include: included(center, project)?,
+        include: included(context, project)?,
         non_goals: candidate
             .non_goals
             .iter()
@@ -98,17 +98,17 @@ pub fn candidate(
         // The person's own boundary has no check.
         contract.proof = Proof::Checks;
     }
-    let config = Config::load(center)?;
+    let config = Config::load(context)?;
     staff::by_default(&mut contract, &config);
     terms.apply(&mut contract, &config)?;
-    confine(&mut contract, center, project)?;
+    confine(&mut contract, context, project)?;
     let git_dir = project.target.repo.as_ref().map(Repo::common_dir).transpose()?;
-    Ok(Filed {
+    Ok(StoredContract {
         contract: Frozen::new(&contract)?,
         project_dir: project.target.dir.clone(),
         first_git_dir: git_dir.clone(),
         git_dir,
-        root: center.root().dir().to_owned(),
+        root: context.root().dir().to_owned(),
         selection: format!(
             "{} ({}, {} of 15, {})",
             candidate.title, candidate.detector, candidate.total, candidate.verdict
@@ -121,27 +121,27 @@ pub fn candidate(
 
 /// The earlier terms, changed as asked. `--write` widens the boundary.
 pub fn again(
-    center: &Center,
-    earlier: &Filed,
+    context: &Context,
+    earlier: &StoredContract,
     carried: Option<Carried>,
     dead_ends: &[String],
     task: Option<&str>,
     terms: &Terms,
-) -> Result<Filed> {
-    let mut filed = earlier.clone();
-    filed.follows = Some(earlier.contract.id().clone());
+) -> Result<StoredContract> {
+    let mut stored = earlier.clone();
+    stored.follows = Some(earlier.contract.id().clone());
     let mut contract: Contract = (*earlier.contract).clone();
     contract.write = Boundary::new(contract.write.entries().iter().chain(&terms.write))?;
-    filed.root = center.chosen_root.clone().unwrap_or(filed.root);
-    let center = &Center { chosen_root: Some(filed.root.clone()), ..center.clone() };
-    let now = Project::load(center, &ProjectChoice::Dir(earlier.project_dir.clone()), None)?;
+    stored.root = context.chosen_root.clone().unwrap_or(stored.root);
+    let context = &Context { chosen_root: Some(stored.root.clone()), ..context.clone() };
+    let now = Project::load(context, &ProjectChoice::Dir(earlier.project_dir.clone()), None)?;
     contract.project.location.clone_from(&now.identity.location);
     contract.protected = now.protected()?;
     contract.grants.extend(&now.grants());
     contract.junit = now.junit()?;
     contract.unchecked.extend(now.unchecked());
     contract.uncommitted_settings |= now.has_uncommitted_settings;
-    contract.include = included(center, &now)?;
+    contract.include = included(context, &now)?;
     contract.dead_ends = dead_ends.to_vec();
     // With no edits to hold it back, it starts from what the user has since committed.
     contract.base = carried.as_ref().map(|it| it.base.clone()).or(now.target.base.clone());
@@ -160,22 +160,22 @@ pub fn again(
             !contract.checks.is_empty(),
             false,
         );
-        (contract.task, filed.message) = (task_of(&candidate), message_of(&candidate));
-        filed.selection = candidate.title;
+        (contract.task, stored.message) = (task_of(&candidate), message_of(&candidate));
+        stored.selection = candidate.title;
         if contract.proof == Proof::FindingGone {
             contract.proof = Proof::Checks;
         }
     }
-    terms.apply(&mut contract, &Config::load(center)?)?;
-    confine(&mut contract, center, &now)?;
-    filed.contract = Frozen::new(&contract)?;
-    Ok(filed)
+    terms.apply(&mut contract, &Config::load(context)?)?;
+    confine(&mut contract, context, &now)?;
+    stored.contract = Frozen::new(&contract)?;
+    Ok(stored)
 }
 
 /// Names this machine's sandbox, and finds a grant that it could not give before anyone approves it.
-fn confine(contract: &mut Contract, center: &Center, project: &Project) -> Result<()> {
-    contract.confine_with(&Sandbox::detect(&center.env));
-    project.layout(&contract.grants).resolve(&contract.grants.read, center).map(drop)
+fn confine(contract: &mut Contract, context: &Context, project: &Project) -> Result<()> {
+    contract.confine_with(&SandboxKind::detect(&context.env));
+    project.layout(&contract.grants).resolve(&contract.grants.read, context).map(drop)
 }
 
 pub fn zones_of(subdir: &Path, entries: &[String]) -> BTreeSet<Zone> {

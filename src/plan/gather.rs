@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
 use super::detect::{self, Survey};
 use super::direction::{self, Direction};
@@ -13,8 +13,8 @@ use super::signals::Signals;
 use super::sliced::{self, Sliced};
 use super::sources::{Atlas, github};
 use super::{Candidate, Reading};
-use crate::center::{Center, Config, Tasks};
 use crate::contract::WorkType;
+use crate::store::{Config, Context, Tasks};
 
 #[derive(Default)]
 pub struct Gathered {
@@ -31,7 +31,7 @@ pub struct Gathered {
 }
 
 pub fn gather(
-    center: &Center,
+    context: &Context,
     project: &Project,
     request: &Request,
     watch: Watch<'_>,
@@ -40,15 +40,15 @@ pub fn gather(
     let terms = &request.terms;
     let atlas = Atlas::new(project, terms, None)?;
     match &request.source {
-        Source::Tasks(tasks) => found.take_slices(center, &atlas, tasks)?,
+        Source::Tasks(tasks) => found.take_slices(context, &atlas, tasks)?,
         Source::Task(text) if request.split => {
             let task = Candidate::requested(text, WorkType::Capability, &terms.write, true, false);
-            match explore::split(center, &atlas, &found.direction, &task, &mut found.notes, watch)?
+            match explore::split(context, &atlas, &found.direction, &task, &mut found.notes, watch)?
             {
                 Err(questions) => found.questions = questions,
                 Ok(tasks) => {
                     found
-                        .take_slices(center, &atlas, &tasks)
+                        .take_slices(context, &atlas, &tasks)
                         .context("the explorer's slices cannot be used")?;
                     found.proposal = Some(toml::to_string(&tasks)?);
                 }
@@ -63,15 +63,15 @@ pub fn gather(
                     Candidate::requested(text, work_type, &write, atlas.has_checks(&write), false);
                 super::proof::with_default(task, &atlas)
             };
-            found.take_given(center, &atlas, request, within, watch)?;
+            found.take_given(context, &atlas, request, within, watch)?;
         }
         Source::Issue(number) => {
-            let client = github::connect(center, &project.target)?;
+            let client = github::connect(context, &project.target)?;
             let draft = github::chosen_issue(&client, &atlas, *number)?;
             let within = |write| draft.clone().within(write).score(&atlas);
-            found.take_given(center, &atlas, request, within, watch)?;
+            found.take_given(context, &atlas, request, within, watch)?;
         }
-        _ => found.search(center, project, request, watch)?,
+        _ => found.search(context, project, request, watch)?,
     }
     Ok(found)
 }
@@ -79,7 +79,7 @@ pub fn gather(
 impl Gathered {
     fn search(
         &mut self,
-        center: &Center,
+        context: &Context,
         project: &Project,
         request: &Request,
         watch: Watch<'_>,
@@ -87,8 +87,8 @@ impl Gathered {
         // What may be refused comes before what takes time.
         let signals = Signals::read(&request.signals)?;
         let client =
-            request.github.then(|| github::connect(center, &project.target)).transpose()?;
-        let survey = survey(center, project)?;
+            request.github.then(|| github::connect(context, &project.target)).transpose()?;
+        let survey = survey(context, project)?;
         let atlas = Atlas::new(project, &request.terms, Some(&survey))?;
         self.notes.extend(survey.notes());
         self.candidates = in_repository(&atlas, &survey, &self.direction)?;
@@ -103,7 +103,7 @@ impl Gathered {
         }
         if request.explore {
             let proposed = explore::propose(
-                center,
+                context,
                 &atlas,
                 &self.direction,
                 &self.candidates,
@@ -118,8 +118,8 @@ impl Gathered {
         Ok(())
     }
 
-    fn take_slices(&mut self, center: &Center, atlas: &Atlas<'_>, tasks: &Tasks) -> Result<()> {
-        self.sliced = Some(Sliced::new(tasks, &Config::load(center)?)?);
+    fn take_slices(&mut self, context: &Context, atlas: &Atlas<'_>, tasks: &Tasks) -> Result<()> {
+        self.sliced = Some(Sliced::new(tasks, &Config::load(context)?)?);
         self.candidates.push(sliced::candidate(tasks, atlas)?);
         Ok(())
     }
@@ -127,7 +127,7 @@ impl Gathered {
     /// The one task that a person gave. `within` makes it, with a boundary if one is known.
     fn take_given(
         &mut self,
-        center: &Center,
+        context: &Context,
         atlas: &Atlas<'_>,
         request: &Request,
         within: impl Fn(Option<Vec<String>>) -> Candidate,
@@ -136,7 +136,7 @@ impl Gathered {
         let given = Some(request.terms.write.clone()).filter(|write| !write.is_empty());
         let mut task = within(given.clone());
         if request.explore {
-            match explore::scope(center, atlas, &self.direction, &task, &mut self.notes, watch)? {
+            match explore::scope(context, atlas, &self.direction, &task, &mut self.notes, watch)? {
                 Scoped::Questions(questions) => {
                     self.questions = questions;
                     return Ok(());
@@ -157,8 +157,8 @@ impl Gathered {
     }
 }
 
-pub fn survey<'a>(center: &Center, project: &'a Project) -> Result<Survey<'a>> {
-    Survey::cached(&project.target, &project.files, project.ignored()?.as_ref(), center)
+pub fn survey<'a>(context: &Context, project: &'a Project) -> Result<Survey<'a>> {
+    Survey::cached(&project.target, &project.files, project.ignored()?.as_ref(), context)
 }
 
 /// What the detectors find, what the roadmap lists and what people have queued.

@@ -3,14 +3,14 @@
 use anyhow::{Result, bail};
 
 use super::project::Project;
-use crate::center::Center;
+use crate::store::Context;
 use crate::sys::{Git, Problem};
 
 const FILE: &str = ".worktreeinclude";
 const MAX_FILES: usize = 200;
 
 /// The names only: no such file is opened. The contract lists them, and nothing else is copied.
-pub fn included(center: &Center, project: &Project) -> Result<Vec<String>> {
+pub fn included(context: &Context, project: &Project) -> Result<Vec<String>> {
     let Some(text) = project.files.text(FILE).filter(|_| project.target.base.is_some()) else {
         return Ok(Vec::new());
     };
@@ -19,7 +19,7 @@ pub fn included(center: &Center, project: &Project) -> Result<Vec<String>> {
     text.lines().try_for_each(|line| wanted.add_line(None, line).map(drop))?;
     let wanted = wanted.build()?;
 
-    let listing = Git::new(dir, &center.env).offline().args([
+    let listing = Git::new(dir, &context.env).offline().args([
         "ls-files",
         "-z",
         "--others",

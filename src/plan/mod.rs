@@ -25,8 +25,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::center::{Center, Filed, Memory};
-use crate::scan::{Files, Target};
+use crate::analysis::{Files, Target};
+use crate::store::{Context, Memory, StoredContract};
 use crate::sys::{ObjectId, fs};
 pub use across::plan_all;
 pub use candidate::Candidate;
@@ -56,7 +56,7 @@ pub struct Plan {
     /// The place in `candidates` of the one that was frozen.
     pub selected: Option<usize>,
     /// `None` when nothing is worth doing.
-    pub filed: Option<Filed>,
+    pub stored: Option<StoredContract>,
     /// Why the contract is not in the home, where it could be approved.
     pub not_saved: Option<String>,
     /// The tasks file that the explorer proposed.
@@ -65,21 +65,21 @@ pub struct Plan {
 }
 
 /// Reads the project and writes nothing but the contract, into the home.
-pub fn plan(center: &Center, request: &Request) -> Result<Plan> {
-    plan_watched(center, request, &mut |_| {})
+pub fn plan(context: &Context, request: &Request) -> Result<Plan> {
+    plan_watched(context, request, &mut |_| {})
 }
 
 /// As [`plan`], and tells what the explorer is doing.
-pub fn plan_watched(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> {
-    let mut plan = compose(center, request, watch)?;
+pub fn plan_watched(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
+    let mut plan = compose(context, request, watch)?;
     let titles = plan.candidates.iter().map(|it| (it.id.clone(), it.title.clone()));
     // A home that cannot be written is reported once, with the contract.
-    let _ =
-        Memory::of(&center.home, &Filed::location_of(&plan.project_dir)).offer(titles.collect());
-    if let Some(Err(error)) = plan.filed.as_ref().map(|filed| filed.save(&center.home)) {
+    let _ = Memory::of(&context.home, &StoredContract::location_of(&plan.project_dir))
+        .offer(titles.collect());
+    if let Some(Err(error)) = plan.stored.as_ref().map(|stored| stored.save(&context.home)) {
         plan.not_saved = Some(format!("{error:#}"));
-    } else if let Some((filed, tasks)) = plan.filed.as_ref().zip(plan.proposal.as_ref()) {
-        let file = center.home.proposed_tasks(filed.contract.id());
+    } else if let Some((stored, tasks)) = plan.stored.as_ref().zip(plan.proposal.as_ref()) {
+        let file = context.home.proposed_tasks(stored.contract.id());
         fs::replace(&file, tasks)?;
         plan.notes.push(format!("A model proposed the slices and their checks. To change them, edit {} and give it to `--tasks`.", file.display()));
     }
@@ -87,54 +87,54 @@ pub fn plan_watched(center: &Center, request: &Request, watch: Watch<'_>) -> Res
 }
 
 /// As [`plan`], and writes nothing at all.
-pub fn draft(center: &Center, request: &Request) -> Result<Plan> {
-    let center = Center { keeps_scans: false, ..center.clone() };
-    compose(&center, request, &mut |_| {})
+pub fn draft(context: &Context, request: &Request) -> Result<Plan> {
+    let context = Context { keeps_scans: false, ..context.clone() };
+    compose(&context, request, &mut |_| {})
 }
 
-fn compose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> {
+fn compose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let mut plan = match &request.source {
-        Source::Earlier { filed, carried, dead_ends, task } => {
-            let filed = freeze::again(
-                center,
-                filed,
+        Source::Earlier { stored, carried, dead_ends, task } => {
+            let stored = freeze::again(
+                context,
+                stored,
                 carried.clone(),
                 dead_ends,
                 task.as_deref(),
                 &request.terms,
             )?;
             Plan {
-                project_id: filed.contract.project.id.clone(),
-                project_dir: filed.project_dir.clone(),
-                base: filed.contract.base.clone(),
+                project_id: stored.contract.project.id.clone(),
+                project_dir: stored.project_dir.clone(),
+                base: stored.contract.base.clone(),
                 direction: Direction::default(),
                 github: None,
                 questions: Vec::new(),
                 candidates: Vec::new(),
                 selected: None,
-                filed: Some(filed),
+                stored: Some(stored),
                 not_saved: None,
                 proposal: None,
                 notes: Vec::new(),
             }
         }
-        _ => choose(center, request, watch)?,
+        _ => choose(context, request, watch)?,
     };
-    if let Some(filed) = &plan.filed {
-        plan.notes.extend(notes::about_boundary(filed));
-        plan.notes.extend(proof::note(&filed.contract));
-        plan.notes.extend(notes::about_network(filed));
+    if let Some(stored) = &plan.stored {
+        plan.notes.extend(notes::about_boundary(stored));
+        plan.notes.extend(proof::note(&stored.contract));
+        plan.notes.extend(notes::about_network(stored));
     }
     Ok(plan)
 }
 
-fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> {
-    let project = Project::load(center, &request.project, request.project_name.clone())?;
+fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
+    let project = Project::load(context, &request.project, request.project_name.clone())?;
     let terms = &request.terms;
-    let uncommitted = project.target.uncommitted(&center.env)?;
+    let uncommitted = project.target.uncommitted(&context.env)?;
     let mut notes = Vec::from_iter(notes::about_checkout(&project.target, &uncommitted));
     let Gathered { mut candidates, direction, github, questions, notes: remarks, sliced, proposal } =
-        gather::gather(center, &project, request, watch)?;
+        gather::gather(context, &project, request, watch)?;
     notes.extend(remarks);
     if !matches!(request.source, Source::Task(_) | Source::Tasks(_) | Source::Issue(_)) {
         notes.extend(standing::weigh(&mut candidates, &project.fates, &uncommitted));
@@ -143,12 +143,12 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
     notes.extend(project.notes_for_people.iter().cloned());
 
     let selected = request.source.choose_from(&candidates)?;
-    let mut filed = selected
-        .map(|at| freeze::candidate(center, &project, &candidates[at], sliced.as_ref(), terms))
+    let mut stored = selected
+        .map(|at| freeze::candidate(context, &project, &candidates[at], sliced.as_ref(), terms))
         .transpose()?;
-    if let Some(filed) = &mut filed {
+    if let Some(stored) = &mut stored {
         let mut others = candidates.iter().enumerate().filter(|(at, _)| Some(*at) != selected);
-        filed.next_candidate =
+        stored.next_candidate =
             others.find(|(_, it)| it.verdict.is_worth_doing()).map(|(_, it)| it.title.clone());
     }
     notes.extend(rank::shortlist(&mut candidates, selected, request));
@@ -161,7 +161,7 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
         base: project.target.base,
         candidates,
         selected,
-        filed,
+        stored,
         not_saved: None,
         proposal,
         notes,
@@ -170,13 +170,13 @@ fn choose(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Plan> 
 
 /// All that one detector finds in `files`, which are those of `base` or a change to them.
 pub fn find_again(
-    center: &Center,
+    context: &Context,
     detector: &str,
     target: &Target,
     base: &Files,
     files: &Files,
 ) -> Result<Vec<Candidate>> {
-    let survey = Survey::of_change(target, base, files, center)?;
+    let survey = Survey::of_change(target, base, files, context)?;
     let mut found = detect::candidates(&survey, true);
     found.retain(|candidate| candidate.detector == detector);
     Ok(found)

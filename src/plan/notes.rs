@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::freeze::zones_of;
-use crate::center::{Filed, Registered};
-use crate::scan::{Class, Target};
+use crate::analysis::{Class, Target};
+use crate::store::{Registered, StoredContract};
 use crate::sys::text;
 
 pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
@@ -15,7 +15,7 @@ pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
 
     // The settings are read from disk, and the contract says so.
     let edited =
-        Vec::from_iter(edited.iter().filter(|path| !path.ends_with(crate::center::Settings::FILE)));
+        Vec::from_iter(edited.iter().filter(|path| !path.ends_with(crate::store::Settings::FILE)));
     let mut names: Vec<String> =
         edited.iter().take(3).map(|path| path.display().to_string()).collect();
     if edited.len() > names.len() {
@@ -28,8 +28,8 @@ pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
 }
 
 /// Entries of the boundary that would not let the agent do what the person expects.
-pub fn about_boundary(filed: &Filed) -> Vec<String> {
-    let contract = &filed.contract;
+pub fn about_boundary(stored: &StoredContract) -> Vec<String> {
+    let contract = &stored.contract;
     let mut notes = Vec::new();
     for entry in contract.write.entries() {
         let zones = zones_of(Path::new(&contract.project.subdir), std::slice::from_ref(entry));
@@ -42,7 +42,7 @@ pub fn about_boundary(filed: &Filed) -> Vec<String> {
         {
             notes.push(format!("{entry} stays closed: the project's settings protect it."));
         } else if !entry.contains(['*', '?'])
-            && filed.project_dir.join(entry).symlink_metadata().is_err()
+            && stored.project_dir.join(entry).symlink_metadata().is_err()
         {
             notes.push(format!("{entry} does not exist yet."));
         }
@@ -52,8 +52,8 @@ pub fn about_boundary(filed: &Filed) -> Vec<String> {
 }
 
 /// A lockfile that lacks a package is refreshed from the registry, which only a person may allow.
-pub fn about_network(filed: &Filed) -> Option<String> {
-    let contract = &filed.contract;
+pub fn about_network(stored: &StoredContract) -> Option<String> {
+    let contract = &stored.contract;
     let lockfile = (contract.task.evidence.iter().map(|it| Path::new(&it.path)))
         .find(|file| Class::of(file) == Class::Lockfile && contract.write.contains(file))?;
     (!contract.network).then(|| {

@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::notes;
 use super::request::ProjectChoice;
-use crate::center::{Campaign, Center, Fate, Filed, Memory, Registry, Settings};
+use crate::analysis::toolchain::{self, Toolchain};
+use crate::analysis::{Files, Target};
 use crate::contract::{self, Boundary, Grants};
 use crate::isolation::Layout;
-use crate::scan::toolchain::{self, Toolchain};
-use crate::scan::{Files, Target};
+use crate::store::{Campaign, Context, Fate, Memory, Registry, Settings, StoredContract};
 use crate::sys::{Problem, text};
 
 pub struct Project {
@@ -29,8 +29,8 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn load(center: &Center, choice: &ProjectChoice, name: Option<String>) -> Result<Self> {
-        let root = center.root();
+    pub fn load(context: &Context, choice: &ProjectChoice, name: Option<String>) -> Result<Self> {
+        let root = context.root();
         let registry = Registry::load(&root)?;
         let (target, registered) = match choice {
             ProjectChoice::Dir(dir) => {
@@ -77,14 +77,14 @@ impl Project {
             id,
             key: if key.is_empty() { "project".to_owned() } else { key },
             subdir: target.subdir.to_string_lossy().into_owned(),
-            location: Filed::location_of(&target.dir),
+            location: StoredContract::location_of(&target.dir),
         };
         Ok(Self {
             has_uncommitted_settings: edited.is_some(),
             notes_for_people: registered.map(notes::about_entry).unwrap_or_default(),
             settings: [registered.map(|it| it.settings()).unwrap_or_default(), team],
             campaign: Campaign::load(&root)?,
-            fates: Memory::of(&center.home, &identity.location).fates()?,
+            fates: Memory::of(&context.home, &identity.location).fates()?,
             target,
             files,
             identity,

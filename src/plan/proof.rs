@@ -7,8 +7,8 @@ use regex::Regex;
 use super::Candidate;
 use super::rubric::Reach;
 use super::sources::Atlas;
+use crate::analysis::{asks_tests_to_pass, has_room_for_a_test};
 use crate::contract::{Contract, Proof, WorkType};
-use crate::scan::{asks_tests_to_pass, has_room_for_a_test};
 
 static READS_AS_A_FIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Candidate, staff};
-use crate::center::{Config, Filed, Tasks};
 use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, WorkType, Zone};
+use crate::store::{Config, StoredContract, Tasks};
 use crate::sys::{Problem, text};
 
 const MAX_REPAIRS: u32 = 20;
@@ -60,7 +60,7 @@ pub enum Source {
     Issue(u64),
     /// An earlier contract, with its edits and perhaps a new wording of its task.
     Earlier {
-        filed: Box<Filed>,
+        stored: Box<StoredContract>,
         carried: Option<Carried>,
         dead_ends: Vec<String>,
         task: Option<String>,

@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 
 use super::Candidate;
 use super::sources::Atlas;
-use crate::center::{Config, TaskSlice, Tasks};
+use crate::analysis::syntax::Language;
 use crate::contract::{Boundary, Contract, Slice, Slices, WorkType};
-use crate::scan::syntax::Language;
+use crate::store::{Config, TaskSlice, Tasks};
 use crate::sys::Problem;
 
 /// The whole, as its reviewer and whoever repairs the joined result are told it.

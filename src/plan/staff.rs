@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::request::Terms;
 use crate::agent::Role;
-use crate::center::Config;
 use crate::contract::{Agent, Contract};
+use crate::store::Config;
 
 /// For a new contract, before the person's own terms.
 pub fn by_default(contract: &mut Contract, config: &Config) {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::Candidate;
-use crate::center::Fate;
 use crate::contract::Boundary;
+use crate::store::Fate;
 use crate::sys::text;
 
 /// Drops what is rejected or finished, holds back what is risky now, and says what it dropped.

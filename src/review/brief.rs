@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::subject::Subject;
 use super::{Remark, Review, Screening};
 use crate::contract::Contract;
-use crate::judge::Notice;
 use crate::sys::template;
+use crate::verify::Notice;
 
 const MAX_LISTED: usize = 200;
 

@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::subject::Subject;
+use crate::analysis::app::pattern::pattern;
+use crate::analysis::redact::redact;
+use crate::analysis::{Class, Commit, History, path};
 use crate::contract::{keywords, secret};
-use crate::scan::app::pattern::pattern;
-use crate::scan::redact::redact;
-use crate::scan::{Class, Commit, History, path};
 use crate::sys::text;
 
 /// Of each kind, so that one file with a long past does not crowd out the rest.

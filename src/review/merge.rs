@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Remark, Review};
+use crate::analysis::words;
 use crate::contract::{Finding, keywords};
-use crate::scan::words;
 
 pub const RULES: &str = "rules";
 /// Reviewers cite the start of a statement, or its middle.
@@ -78,7 +78,7 @@ impl Point {
         }
     }
 
-    /// With what each source said, for whoever has to mend it.
+    /// With what each source said, for whoever has to fix it.
     pub fn to_finding(&self) -> Finding {
         let finding = self.remark.to_finding();
         let others = self.also.iter().map(|it| format!("{}. {}", it.title, it.body));

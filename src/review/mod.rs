@@ -24,11 +24,11 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::center::Center;
+use crate::analysis::{Cache, History, Target};
 use crate::contract::Route;
-use crate::judge::Notice;
-use crate::scan::{Cache, History, Target};
+use crate::store::Context;
 use crate::sys::{ObjectId, Problem, Repo, Stop};
+use crate::verify::Notice;
 pub use brief::Brief;
 pub use memory::{Kind as LessonKind, Lesson};
 pub use merge::{Agreement, Point, merge};
@@ -64,7 +64,7 @@ pub enum Author {
 
 /// One review, from its rules to its last reviewer.
 pub struct Reviewing<'a> {
-    center: &'a Center,
+    context: &'a Context,
     checkout: &'a Repo,
     /// Holds the history before the change.
     history: Repo,
@@ -77,9 +77,9 @@ pub struct Reviewing<'a> {
 pub struct Parts(Vec<String>);
 
 impl<'a> Reviewing<'a> {
-    pub fn new(center: &'a Center, checkout: &'a Repo, subject: Subject, stop: &'a Stop) -> Self {
+    pub fn new(context: &'a Context, checkout: &'a Repo, subject: Subject, stop: &'a Stop) -> Self {
         let room = OnceCell::new();
-        Self { center, checkout, history: checkout.clone(), stop, subject, room }
+        Self { context, checkout, history: checkout.clone(), stop, subject, room }
     }
 
     /// For a run, whose base the checkout may no longer have.
@@ -105,7 +105,7 @@ impl<'a> Reviewing<'a> {
         // A run goes on while its checkout is away, unless it needs what was approved there.
         let has_commands = declared.iter().any(|rule| rule.command().is_some());
         let approved =
-            has_commands.then(|| ApprovedCommands::load(&self.center.home, self.checkout));
+            has_commands.then(|| ApprovedCommands::load(&self.context.home, self.checkout));
         let approved = approved.transpose()?.unwrap_or_default();
         remarks.extend(rules::of_project(subject, &declared, &approved, || self.room())?);
         Ok(Screening {
@@ -138,15 +138,15 @@ impl<'a> Reviewing<'a> {
             return Ok(room);
         }
         let Subject { new, old, .. } = &self.subject;
-        let room = Room::open(self.center, self.checkout, new, old, self.stop)?;
+        let room = Room::open(self.context, self.checkout, new, old, self.stop)?;
         Ok(self.room.get_or_init(|| room))
     }
 
     fn history(&self, base: Option<&ObjectId>) -> Result<History> {
         let target = Target::whole(&self.history, base);
         // Apart from the planner's cache, which keeps only what it last used.
-        let cache = Cache::open(&self.center.home.scans(), &self.history.common_dir()?);
-        let history = History::read_deep(&target, &cache, &self.center.env, self.stop)?;
+        let cache = Cache::open(&self.context.home.scans(), &self.history.common_dir()?);
+        let history = History::read_deep(&target, &cache, &self.context.env, self.stop)?;
         cache.save();
         Ok(history)
     }

@@ -4,7 +4,7 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use git2::FileMode;
 
 use serde_json::Value;
@@ -12,11 +12,11 @@ use walkdir::WalkDir;
 
 use super::tree::{MAX_TEXT_BYTES, Tree, Withheld};
 use crate::agent::{self, Activity, Assignment, Role, Turn};
-use crate::center::{Center, Scratch};
+use crate::analysis::redact::{redact, redact_prompt};
+use crate::analysis::{Files, Target, path};
 use crate::contract::{Route, Zone};
-use crate::scan::redact::{redact, redact_prompt};
-use crate::scan::{Files, Target, path};
-use crate::sys::sandbox::{Downloads, Jail, Sandbox};
+use crate::store::{Context, Scratch};
+use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind};
 use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs};
 
 /// What an agent is asked in a room.
@@ -30,7 +30,7 @@ pub struct Errand<'a> {
 pub struct Room {
     dir: PathBuf,
     env: Env,
-    jail: Jail,
+    sandbox: Sandbox,
     stop: Stop,
     as_furnished: Vec<(PathBuf, [i64; 3])>,
     scratch: Scratch,
@@ -46,7 +46,7 @@ struct Original<'a> {
 impl Room {
     /// An agent takes files such as `AGENTS.md` as instructions, so they come from `trusted`.
     pub fn open(
-        center: &Center,
+        context: &Context,
         checkout: &Repo,
         tree: &Tree,
         trusted: &Tree,
@@ -62,11 +62,11 @@ impl Room {
                 is_executable: source.has_mode(path, FileMode::BlobExecutable),
             })
         };
-        Self::furnish(center, &checkout.top, tree.paths().filter_map(original), stop)
+        Self::furnish(context, &checkout.top, tree.paths().filter_map(original), stop)
     }
 
     /// Of the text that planning reads. The project need not be a whole repository, or in one.
-    pub fn for_planning(center: &Center, target: &Target, files: &Files) -> Result<Self> {
+    pub fn for_planning(context: &Context, target: &Target, files: &Files) -> Result<Self> {
         // Git lets a crafted tree hold any name.
         let is_odd =
             |part: &str| matches!(part, "" | "." | "..") || part.eq_ignore_ascii_case(".git");
@@ -78,16 +78,16 @@ impl Room {
                 is_executable: false,
             })
         });
-        Self::furnish(center, target.top(), originals, &center.stop)
+        Self::furnish(context, target.top(), originals, &context.stop)
     }
 
     fn furnish<'a>(
-        center: &Center,
+        context: &Context,
         checkout: &Path,
         files: impl Iterator<Item = Original<'a>>,
         stop: &Stop,
     ) -> Result<Self> {
-        let scratch = Scratch::under(&center.home, &center.home.rooms())
+        let scratch = Scratch::under(&context.home, &context.home.rooms())
             .hint("Point SELFDEX_HOME at a folder that you can write.")?;
         let dir = scratch.path().join("project");
         fs::create_private_dir(&dir)?;
@@ -103,11 +103,14 @@ impl Room {
             }
         }
 
-        let env = agent::without_checkout(&center.env, checkout);
-        let mut jail =
-            Jail::new(Sandbox::detect(&center.env), &env, &center.private_folders(checkout));
-        jail.access.readable.push(dir.clone());
-        Ok(Self { env, jail, stop: stop.clone(), as_furnished: inventory(&dir), dir, scratch })
+        let env = agent::without_checkout(&context.env, checkout);
+        let mut sandbox = Sandbox::new(
+            SandboxKind::detect(&context.env),
+            &env,
+            &context.private_folders(checkout),
+        );
+        sandbox.access.readable.push(dir.clone());
+        Ok(Self { env, sandbox, stop: stop.clone(), as_furnished: inventory(&dir), dir, scratch })
     }
 
     /// The prompt is masked here, so that no caller can forget to.
@@ -117,7 +120,7 @@ impl Room {
         errand: &Errand<'_>,
         watch: &mut dyn FnMut(Activity),
     ) -> Result<Turn> {
-        let (own, jail, env) = self.desk()?;
+        let (own, sandbox, env) = self.desk()?;
         let assignment = Assignment {
             selfdex: &std::env::current_exe()?,
             role: errand.role,
@@ -125,7 +128,7 @@ impl Room {
             answer_schema: errand.schema,
             dir: &self.dir,
             env: &env,
-            jail: &jail,
+            sandbox: &sandbox,
             fence: None,
             model: route.model.as_deref(),
             effort: route.effort,
@@ -140,8 +143,8 @@ impl Room {
 
     /// Confined as an agent's commands are: no network, no credentials and no writes.
     pub fn command(&self, program: &str, below: &Path) -> Result<Cmd> {
-        let (_, jail, _) = self.desk()?;
-        Ok(jail.command(program, &self.dir.join(below)).stop(&self.stop))
+        let (_, sandbox, _) = self.desk()?;
+        Ok(sandbox.command(program, &self.dir.join(below)).stop(&self.stop))
     }
 
     /// The sandbox should make a change impossible; a verdict does not rest on that alone.
@@ -168,12 +171,13 @@ impl Room {
     }
 
     /// A private folder for one visitor, and a jail in which it can write only temporary files.
-    fn desk(&self) -> Result<(PathBuf, Jail, Env)> {
+    fn desk(&self) -> Result<(PathBuf, Sandbox, Env)> {
         let desk = tempfile::Builder::new().prefix("").tempdir_in(self.scratch.path())?.keep();
         let own = fs::create_dir_below(&desk, "agent")?;
-        let jail = self.jail.clone().with_home(&desk.join("files"), &self.env, Downloads::Own)?;
-        let env = self.env.clone().with("TMPDIR", jail.env.get("TMPDIR").unwrap_or_default());
-        Ok((own, jail, env))
+        let sandbox =
+            self.sandbox.clone().with_home(&desk.join("files"), &self.env, Downloads::Own)?;
+        let env = self.env.clone().with("TMPDIR", sandbox.env.get("TMPDIR").unwrap_or_default());
+        Ok((own, sandbox, env))
     }
 }
 

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::snapshot::Snapshot;
 use super::subject::Subject;
 use super::tree::Tree;
-use crate::center::Center;
 use crate::contract::keywords;
+use crate::store::Context;
 use crate::sys::{Git, ObjectId, Problem, Repo, Stop, text};
 
 /// Where a branch starts from, in order of preference.
@@ -55,13 +55,13 @@ pub struct Taken {
 
 impl Taken {
     pub fn take(
-        center: &Center,
+        context: &Context,
         checkout: &Repo,
         scope: Scope,
         base: Option<&str>,
         stop: &Stop,
     ) -> Result<Self> {
-        let mut snapshot = Snapshot::of(center, checkout, stop)?;
+        let mut snapshot = Snapshot::of(context, checkout, stop)?;
         let (head, edits) = (checkout.commit_at("HEAD")?, snapshot.edits()?);
         let uncommitted = edits.iter().filter(|it| !it.is_repository()).count();
         let scope = match scope {
@@ -77,7 +77,7 @@ impl Taken {
             (None, _) => None,
         };
         let base = match &from {
-            Some(name) => Some(fork_point(center, checkout, name)?),
+            Some(name) => Some(fork_point(context, checkout, name)?),
             None => head.clone(),
         };
         let (tree, what) = match scope {
@@ -126,8 +126,8 @@ fn trunk(git: &Repository) -> Result<String, Problem> {
 }
 
 /// Asks the git program, which knows about grafts and shallow clones.
-fn fork_point(center: &Center, checkout: &Repo, name: &str) -> Result<ObjectId> {
-    let git = || Git::new(&checkout.top, &center.env).offline();
+fn fork_point(context: &Context, checkout: &Repo, name: &str) -> Result<ObjectId> {
+    let git = || Git::new(&checkout.top, &context.env).offline();
     let named = git().args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
     let commit = named.arg(format!("{name}^{{commit}}")).object_id().map_err(|_| {
         let next_step = "Give `--base` a branch, tag or commit. A remote one may need `git fetch`.";

@@ -13,7 +13,7 @@ use git2::{AttrCheckFlags, Repository, RepositoryInitOptions};
 
 use super::subject::Unshown;
 use super::tree::{self, Withheld};
-use crate::center::{Center, Scratch};
+use crate::store::{Context, Scratch};
 use crate::sys::{Git, Hint, ObjectId, Problem, Repo, Stop, fs, is_cipher};
 
 const MAX_FILES: usize = 20_000;
@@ -41,8 +41,8 @@ pub struct Edit {
 }
 
 impl Snapshot {
-    pub fn of(center: &Center, checkout: &Repo, stop: &Stop) -> Result<Self> {
-        let home = &center.home;
+    pub fn of(context: &Context, checkout: &Repo, stop: &Stop) -> Result<Self> {
+        let home = &context.home;
         let scratch = Scratch::under(home, &home.snapshots()).or_else(|_| Scratch::in_temp())?;
         let (top, theirs) = (scratch.path().join("store"), checkout.open()?);
         let mut options = RepositoryInitOptions::new();
@@ -52,10 +52,10 @@ impl Snapshot {
         fs::create_private_dir(&top.join("objects/info"))?;
         std::fs::write(top.join("objects/info/alternates"), objects.as_os_str().as_bytes())?;
 
-        let reading = Git::new(&checkout.top, &center.env).offline().stop(stop);
+        let reading = Git::new(&checkout.top, &context.env).offline().stop(stop);
         let mut reading = reading.without_filters()?;
         // In a hook of `git commit -a`, what is about to be committed is in another index.
-        let index = center.env.path("GIT_INDEX_FILE").map(|it| fs::resolve(&it)).transpose()?;
+        let index = context.env.path("GIT_INDEX_FILE").map(|it| fs::resolve(&it)).transpose()?;
         if let Some(index) =
             index.filter(|it| it.parent() == theirs.path().canonicalize().ok().as_deref())
         {

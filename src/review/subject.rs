@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tree::{Tree, Withheld};
-use crate::judge::{Change, Diff, Shown};
-use crate::scan::Class;
-use crate::scan::redact::redact;
+use crate::analysis::Class;
+use crate::analysis::redact::redact;
 use crate::sys::{Hint, ObjectId, Repo, text};
+use crate::verify::{Change, Diff, Shown};
 
 /// A program wrote it, and past this size it would crowd out what people wrote.
 const MAX_LOCKFILE_PATCH: usize = 16 << 10;

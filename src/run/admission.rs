@@ -4,22 +4,22 @@
 use anyhow::Result;
 
 use super::recall::MAX_RUNS;
-use super::{Event, Live, Phase, Run, Step};
+use super::{Event, LockedRun, Phase, Run, Step};
 use crate::contract::{Code, ContractId, Finding};
 use crate::github::CiState;
 
-impl Live<'_> {
+impl LockedRun<'_> {
     /// Fails with a finding, and the approval is then still good.
     pub(super) fn admit(&mut self) -> Result<()> {
         self.close_predecessor()?;
         // Held until this run shows as started, so that of two at once only one gets in.
-        let _lock = self.center.home.lock(&self.repo().common_dir()?)?;
-        let ours = &self.filed.contract;
+        let _lock = self.context.home.lock(&self.repo().common_dir()?)?;
+        let ours = &self.stored.contract;
         let heeds_ci = self.state.delivery.despite_ci.is_none();
-        for other in Run::all_open(&self.center.home)?.0 {
-            let theirs = &other.filed.contract;
+        for other in Run::all_open(&self.context.home)?.0 {
+            let theirs = &other.stored.contract;
             let competes =
-                other.filed.git_dir == self.filed.git_dir && other.state.phase != Phase::Approved;
+                other.stored.git_dir == self.stored.git_dir && other.state.phase != Phase::Approved;
             if competes && heeds_ci && other.state.delivery.awaits_green() {
                 return Err(self.held_back_by(&other).into());
             }
@@ -40,11 +40,11 @@ impl Live<'_> {
         self.append(Event::Began(Step::Prepare))
     }
 
-    /// Closing a run does not mend what it pushed. So the repository's latest push holds other tasks
+    /// Closing a run does not fix what it pushed. So the repository's latest push holds other tasks
     /// back until it is seen green, or the person has once said to go on.
     fn closed_short_of_green(&self) -> Result<Option<Run>> {
-        let recent = Run::recent(&self.center.home)?.take(MAX_RUNS);
-        let runs = Vec::from_iter(recent.filter(|run| run.filed.git_dir == self.filed.git_dir));
+        let recent = Run::recent(&self.context.home)?.take(MAX_RUNS);
+        let runs = Vec::from_iter(recent.filter(|run| run.stored.git_dir == self.stored.git_dir));
         let pushes =
             (runs.iter()).filter_map(|run| Some((run, run.state.delivery.pushes.last()?.at)));
         let Some((last, pushed_at)) = pushes.max_by_key(|(_, at)| *at) else {
@@ -53,10 +53,10 @@ impl Live<'_> {
         // Times are in whole seconds, and a run's own leave came before its push.
         let mut others = runs.iter().filter(|run| run.id() != last.id());
         let is_excused = others.any(|run| run.state.delivery.despite_ci_at >= Some(pushed_at));
-        // A run that takes over from it is the same task, and the way to mend it.
+        // A run that takes over from it is the same task, and the way to fix it.
         let earlier =
-            |id: &&ContractId| runs.iter().find(|run| run.id() == *id)?.filed.follows.as_ref();
-        let is_heir = std::iter::successors(self.filed.follows.as_ref(), earlier)
+            |id: &&ContractId| runs.iter().find(|run| run.id() == *id)?.stored.follows.as_ref();
+        let is_heir = std::iter::successors(self.stored.follows.as_ref(), earlier)
             .take(MAX_RUNS)
             .any(|id| id == last.id());
         let holds = last.state.delivery.awaits_green() && !is_excused && !is_heir;
@@ -73,13 +73,13 @@ impl Live<'_> {
     }
 
     fn close_predecessor(&self) -> Result<()> {
-        let Some(id) = self.filed.follows.as_ref().filter(|id| *id != self.id()) else {
+        let Some(id) = self.stored.follows.as_ref().filter(|id| *id != self.id()) else {
             return Ok(());
         };
-        let earlier = Run::find(&self.center.home, id.as_str())?;
+        let earlier = Run::find(&self.context.home, id.as_str())?;
         if earlier.state.is_open() && !earlier.is_moving() {
-            Live::stop_run(
-                self.center,
+            LockedRun::stop_run(
+                self.context,
                 &earlier,
                 &format!("Run {} took over from it.", self.id().short()),
             )?;

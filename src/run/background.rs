@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Failure, Live, Run, launch};
-use crate::center::Center;
+use super::{Failure, LockedRun, Run, launch};
+use crate::store::Context;
 use crate::sys::{Lock, Problem, fs};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -25,9 +25,9 @@ pub enum Move {
 impl Run {
     /// Returns once the job is past its preflight and holds the run, or has ended. So a job that
     /// cannot start fails here, and a wait that follows never finds the run still at rest.
-    pub fn detach(&self, center: &Center, job: Move) -> Result<()> {
+    pub fn detach(&self, context: &Context, job: Move) -> Result<()> {
         self.approved()?;
-        let live = Live::take(center, self, &())?;
+        let live = LockedRun::take(context, self, &())?;
         if job != Move::Resume {
             live.require_open()?;
         }
@@ -46,10 +46,10 @@ impl Run {
             Move::Resume => "resume",
             Move::Verify => "verify",
         };
-        let now = || Self::numbered(&center.home, before.filed.clone(), before.number);
+        let now = || Self::numbered(&context.home, before.stored.clone(), before.number);
         let has_begun = || Ok(journal_size()? > size_at_rest && now()?.is_moving());
         let dir = before.dir();
-        let Some(exit) = launch::launch(center, &dir, [verb, self.id().as_str()], has_begun)?
+        let Some(exit) = launch::launch(context, &dir, [verb, self.id().as_str()], has_begun)?
         else {
             return Ok(());
         };
@@ -64,22 +64,22 @@ impl Run {
     }
 
     /// The run when it next needs a person, or as it is when the patience runs out.
-    pub fn wait(mut self, center: &Center, patience: Duration) -> Result<Self> {
+    pub fn wait(mut self, context: &Context, timeout: Duration) -> Result<Self> {
         let started = Instant::now();
         let mut moved = started;
         loop {
             let goes_on = if self.is_moving() {
                 moved = Instant::now();
-                started.elapsed() < patience
+                started.elapsed() < timeout
             } else {
                 self.held_by_another && moved.elapsed() < LETTING_GO
             };
             if !goes_on {
                 return Ok(self);
             }
-            center.stop.check()?;
+            context.stop.check()?;
             std::thread::sleep(POLL);
-            self = Self::find(&center.home, self.id().as_str())?;
+            self = Self::find(&context.home, self.id().as_str())?;
         }
     }
 

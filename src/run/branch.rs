@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::{Event, Live, Phase, Run, Shipping, Status};
+use super::{Event, LockedRun, Phase, Run, Shipping, Status};
 use crate::sys::{FastForward, Git, fs};
 
-impl Live<'_> {
+impl LockedRun<'_> {
     /// Gives the user's repository the commit and its branch, and closes the run unless it is to be pushed.
     pub fn complete(&mut self) -> Result<()> {
         self.settle_merge()?;
@@ -14,14 +14,14 @@ impl Live<'_> {
         else {
             return Ok(());
         };
-        self.export(self.center)?;
+        self.export(self.context)?;
         let (repo, name) = (self.repo(), format!("refs/heads/{}", commit.branch));
         let tip = repo.commit_at(&name)?;
         if tip.is_none() || tip == self.state.delivery.parent {
             self.remove_stale_branch_lock(&commit.branch)?;
             // The old value makes git refuse a branch that appeared or moved meanwhile.
             let old = tip.as_ref().map_or("", |tip| tip.as_str());
-            Git::new(&repo.top, &self.center.env)
+            Git::new(&repo.top, &self.context.env)
                 .args(["update-ref", &name, commit.id.as_str(), old])
                 .run()?;
         }
@@ -42,8 +42,8 @@ impl Live<'_> {
             return Ok(());
         };
         let repo = self.repo();
-        let lock = self.center.home.lock(&repo.top)?;
-        FastForward::of(&repo, &self.center.env)?.recover()?;
+        let lock = self.context.home.lock(&repo.top)?;
+        FastForward::of(&repo, &self.context.env)?.recover()?;
         drop(lock);
         let tip = repo.commit_at(&format!("refs/heads/{}", merge.into))?;
         if tip.map(|tip| repo.contains(&tip, &commit.id)).transpose()? == Some(true) {

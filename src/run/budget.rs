@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Event, Live, Run};
+use super::{Event, LockedRun, Run};
 use crate::sys::text;
 
 const STUCK_AFTER: usize = 3;
@@ -20,7 +20,7 @@ impl Run {
         };
         let last: Vec<Vec<String>> =
             state.rounds.iter().rev().take(STUCK_AFTER).map(brief).collect();
-        if state.repairs >= self.filed.contract.budget.repairs {
+        if state.repairs >= self.stored.contract.budget.repairs {
             Some(format!(
                 "The repair budget is spent: findings remain after {}.",
                 text::count(state.repairs as usize, "repair")
@@ -36,11 +36,11 @@ impl Run {
     }
 
     pub(super) fn tokens_are_spent(&self) -> bool {
-        self.filed.contract.budget.tokens.is_some_and(|budget| self.state.tokens() >= budget)
+        self.stored.contract.budget.tokens.is_some_and(|budget| self.state.tokens() >= budget)
     }
 
     pub(super) fn time_left(&self) -> Option<Duration> {
-        let budget = self.filed.contract.budget.total_seconds?;
+        let budget = self.stored.contract.budget.total_seconds?;
         Some(Duration::from_secs(budget.saturating_sub(self.state.seconds)))
     }
 
@@ -53,7 +53,7 @@ impl Run {
     }
 }
 
-impl Live<'_> {
+impl LockedRun<'_> {
     /// Touches a file each second until it is dropped, so that a step that dies has a known length.
     pub(super) fn pulse(&self) -> Option<Sender<()>> {
         self.time_left()?;

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{Run, Side, Step};
-use crate::center::Home;
 use crate::contract::digest;
+use crate::store::Home;
 use crate::sys::{fs, sandbox};
 
 /// The file with a digest of the grants and ignored files that the cache's owner has.
@@ -19,7 +19,7 @@ const GIVEN: &str = "given";
 const REMOVING: &str = "removing";
 
 pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
-    let caches = home.cache(&run.filed.contract.project);
+    let caches = home.cache(&run.stored.contract.project);
     let _lock = home.lock(&caches)?;
     let me = as_owner(run);
     let mut slots: Vec<(PathBuf, String)> = Vec::new();
@@ -42,7 +42,7 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     // Only files that are about to be checked out are newer than all that the cache holds.
     let fresh = !run.state.has_trees && run.state.next == Step::Prepare;
     // A cache may hold whatever its last owner was given.
-    let contract = &run.filed.contract;
+    let contract = &run.stored.contract;
     let given = digest(&serde_json::to_vec(&(
         &contract.grants.pass_env,
         &contract.grants.read,
@@ -100,7 +100,7 @@ pub fn remove_unused(home: &Home) -> Result<u64> {
 
 /// Selfdex 0.2 had no private home, and kept what now goes to its `.cache` in a folder beside it.
 pub fn move_into_private_home(home: &Home, run: &Run) -> Result<()> {
-    for slot in fs::list(&home.cache(&run.filed.contract.project))? {
+    for slot in fs::list(&home.cache(&run.stored.contract.project))? {
         let caches = Side::ALL.iter().map(|side| slot.join(side.as_str()));
         for cache in caches.filter(|cache| fs::is_real_dir(&cache.join("xdg"))) {
             if owner_of(&slot)? == as_owner(run) {

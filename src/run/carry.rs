@@ -2,27 +2,27 @@
 
 use anyhow::Result;
 
-use super::{Event, Ground, Live, Run, Status, Step};
-use crate::center::Center;
+use super::{Event, LockedRun, Run, RunWorktrees, Status, Step};
 use crate::contract::Carried;
 use crate::plan::Source;
+use crate::store::Context;
 
 /// Stands in the store where the name of a run would.
 pub(super) const CARRIED: &str = "carried";
 
 /// Where a plan starts that goes on from an earlier contract.
-pub fn carry_on(center: &Center, id: &str, task: Option<String>) -> Result<Source> {
-    let earlier = Run::find(&center.home, id)?;
+pub fn carry_on(context: &Context, id: &str, task: Option<String>) -> Result<Source> {
+    let earlier = Run::find(&context.home, id)?;
     Ok(Source::Earlier {
-        carried: carry_from(center, &earlier)?,
+        carried: carry_from(context, &earlier)?,
         dead_ends: earlier.all_dead_ends(),
-        filed: Box::new(earlier.filed),
+        stored: Box::new(earlier.stored),
         task,
     })
 }
 
 /// The run's edits as they are now, or `None` if none are uncommitted.
-fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
+fn carry_from(context: &Context, run: &Run) -> Result<Option<Carried>> {
     let (state, route) = (&run.state, run.state.delivery.route.as_ref());
     let is_settled = state.merged_into.is_some() || run.status() == Status::Completed;
     let is_on_users_branch = route.is_some_and(|route| route.through.is_some());
@@ -30,39 +30,39 @@ fn carry_from(center: &Center, run: &Run) -> Result<Option<Carried>> {
     let Some(base) = base.ok().filter(|_| !is_settled) else {
         return Ok(None);
     };
-    let run = Live::take(center, run, &())?;
+    let run = LockedRun::take(context, run, &())?;
     let saved = run.state.saved.as_ref().map(|saved| &saved.tree);
-    let never_applied = run.filed.contract.carried.as_ref().map(|carried| &carried.tree);
-    let Some(tree) = run.read_edits(center)?.or(saved.or(never_applied).cloned()) else {
+    let never_applied = run.stored.contract.carried.as_ref().map(|carried| &carried.tree);
+    let Some(tree) = run.read_edits(context)?.or(saved.or(never_applied).cloned()) else {
         return Ok(None);
     };
     if tree == run.objects().tree_of(base)? {
         return Ok(None);
     }
     // It is kept under a name of its own, since cleaning the earlier run must not release it.
-    run.store(center).keep_snapshot(CARRIED, &tree, base)?;
+    run.store(context).keep_snapshot(CARRIED, &tree, base)?;
     Ok(Some(Carried {
         finished: (run.state.rounds.last())
             .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty()),
         from: run.id().clone(),
-        sliced: run.filed.contract.is_sliced(),
+        sliced: run.stored.contract.is_sliced(),
         base: base.clone(),
         tree,
     }))
 }
 
 /// Comes after the baseline, so that a setup which runs as the user never runs an agent's code.
-pub fn apply(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
+pub fn apply(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     if let Some(tree) = run.state.delivery.replaying.clone() {
         run.append(Event::Began(Step::Carry))?;
         // Whatever was edited or committed there until now stays in the store.
-        ground.snapshot(run)?;
-        run.keep_own_commits(&ground.workspace)?;
-        ground.workspace.check_out(&tree)?;
-        ground.reset_workspace_git(ground.contract.base())?;
-    } else if let Some(carried) = &ground.contract.carried {
+        worktrees.snapshot(run)?;
+        run.keep_own_commits(&worktrees.workspace)?;
+        worktrees.workspace.check_out(&tree)?;
+        worktrees.reset_workspace_git(worktrees.contract.base())?;
+    } else if let Some(carried) = &worktrees.contract.carried {
         run.begin(Step::Carry, format!("edits from run {}", carried.from.short()))?;
-        ground.workspace.check_out(&carried.tree)?;
+        worktrees.workspace.check_out(&carried.tree)?;
     }
     run.append(Event::EditsCarried)
 }

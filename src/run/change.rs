@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::ground::{lies_under, names};
+use super::worktrees::{lies_under, names};
 use super::{Run, Side, Step};
-use crate::center::Center;
+use crate::analysis::Class;
 use crate::contract::{Code, Finding, Zone};
-use crate::judge::policy::Scope;
-use crate::judge::{ChangedFile, Diff};
-use crate::scan::Class;
+use crate::store::Context;
 use crate::sys::{ObjectId, Snapshot, Worktree, is_cipher};
+use crate::verify::policy::Scope;
+use crate::verify::{ChangedFile, Diff};
 
 const MAX_RULES_BYTES: u64 = 1 << 20;
 
@@ -55,7 +55,7 @@ impl ByProducts {
 impl Run {
     /// A file that the boundary names is always taken, even if it is ignored or a by-product.
     pub(super) fn snapshot(&self, workspace: &Worktree) -> Result<Snapshot> {
-        let entries = self.filed.contract.write.entries().iter();
+        let entries = self.stored.contract.write.entries().iter();
         let named: Vec<PathBuf> = entries.map(|entry| self.subdir().join(entry)).collect();
         let by_products = self.state.baseline.as_ref().map(|baseline| &baseline.by_products);
         workspace.snapshot(self.base()?, &named, |path| {
@@ -153,22 +153,22 @@ impl Run {
     }
 
     /// The run's edits as they are now, if it has anywhere to edit.
-    pub(super) fn read_edits(&self, center: &Center) -> Result<Option<ObjectId>> {
+    pub(super) fn read_edits(&self, context: &Context) -> Result<Option<ObjectId>> {
         if self.state.next == Step::Slices && self.state.has_trees && self.worktrees().is_dir() {
-            return self.join_slices(center).map(Some);
+            return self.join_slices(context).map(Some);
         }
         if self.require_workspace().is_err() {
             return Ok(None);
         }
-        Ok(Some(self.snapshot(&self.worktree(Side::Workspace, center)?)?.tree))
+        Ok(Some(self.snapshot(&self.worktree(Side::Workspace, context)?)?.tree))
     }
 
     /// Reads the workspace, if there is one, and keeps its tree in the store.
-    pub(super) fn save(&self, center: &Center) -> Result<Option<Saved>> {
-        let Some(tree) = self.read_edits(center)? else {
+    pub(super) fn save(&self, context: &Context) -> Result<Option<Saved>> {
+        let Some(tree) = self.read_edits(context)? else {
             return Ok(None);
         };
-        self.keep(&tree, center)?;
+        self.keep(&tree, context)?;
         Ok(Some(Saved { changes: self.diff_to(&tree)?.summary(), tree }))
     }
 
@@ -199,13 +199,13 @@ impl Run {
     }
 
     fn may_write(&self, repo_path: &Path) -> bool {
-        self.filed.contract.write.contains(&self.in_project(repo_path))
+        self.stored.contract.write.contains(&self.in_project(repo_path))
     }
 
     /// What the change is measured against: the contract's base, or where it was last replayed.
     pub fn base(&self) -> Result<&ObjectId> {
         (self.state.delivery.replayed_onto.as_ref())
-            .or(self.filed.contract.base.as_ref())
+            .or(self.stored.contract.base.as_ref())
             .context("the run has no base commit")
     }
 }

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::ground::names;
-use super::{Event, Live, Phase, Run, Side, cache, journal};
-use crate::center::{Center, Filed};
+use super::worktrees::names;
+use super::{Event, LockedRun, Phase, Run, Side, cache, journal};
 use crate::contract::{Agent, Zone};
+use crate::store::{Context, StoredContract};
 use crate::sys::{Git, ObjectId, Stopped, Store, Worktree, fs, text};
 
 const MAX_NAMED: usize = 10;
@@ -32,14 +32,14 @@ pub struct Cleaned {
 /// Is given a run's name and the files in its workspace that no commit can keep.
 pub type MayDiscard<'a> = &'a mut dyn FnMut(&str, &[String]) -> Result<bool>;
 
-pub fn clean(center: &Center, may_discard: MayDiscard<'_>) -> Result<Cleaned> {
-    let (home, mut cleaned) = (&center.home, Cleaned::default());
+pub fn clean(context: &Context, may_discard: MayDiscard<'_>) -> Result<Cleaned> {
+    let (home, mut cleaned) = (&context.home, Cleaned::default());
     let (mut stores, mut known) = (BTreeSet::new(), BTreeSet::new());
     for folder in fs::list(&home.journals())? {
-        center.stop.check()?;
+        context.stop.check()?;
         let id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let short: String = id.chars().take(12).collect();
-        match clean_contract(center, &id, may_discard, &mut cleaned) {
+        match clean_contract(context, &id, may_discard, &mut cleaned) {
             Ok(store) => stores.extend(store),
             Err(error) if error.is::<Stopped>() => return Err(error),
             Err(why) => cleaned.kept.push(format!("{short}: {why:#}")),
@@ -54,7 +54,7 @@ pub fn clean(center: &Center, may_discard: MayDiscard<'_>) -> Result<Cleaned> {
     }
     cleaned.freed_bytes += cache::remove_unused(home)?;
     for dir in stores.into_iter().filter(|dir: &PathBuf| dir.join("HEAD").exists()) {
-        match prune(center, &Store::at(dir, &center.env, &center.stop)) {
+        match prune(context, &Store::at(dir, &context.env, &context.stop)) {
             Ok(bytes) => cleaned.freed_bytes += bytes,
             Err(why) => cleaned.kept.push(format!("old snapshots: {why:#}")),
         }
@@ -64,16 +64,16 @@ pub fn clean(center: &Center, may_discard: MayDiscard<'_>) -> Result<Cleaned> {
 
 /// Cleans each closed run of one contract, and returns where its store is.
 fn clean_contract(
-    center: &Center,
+    context: &Context,
     id: &str,
     may_discard: MayDiscard<'_>,
     cleaned: &mut Cleaned,
 ) -> Result<Option<PathBuf>> {
-    let filed = Filed::find(&center.home, id)?;
-    let latest = Live::take(center, &Run::latest(&center.home, filed)?, &())?;
+    let stored = StoredContract::find(&context.home, id)?;
+    let latest = LockedRun::take(context, &Run::latest(&context.home, stored)?, &())?;
     for number in 1..=latest.number {
-        let mut run = Run::numbered(&center.home, latest.filed.clone(), number)?;
-        run.migrate(center)?;
+        let mut run = Run::numbered(&context.home, latest.stored.clone(), number)?;
+        run.migrate(context)?;
         if run.state.phase != Phase::Closed {
             cleaned
                 .kept
@@ -85,11 +85,11 @@ fn clean_contract(
         let parts = Vec::from_iter(parts.filter(|part| part.worktrees().exists()));
         let saved = parts
             .iter()
-            .map(|part| part.save_for_good(center, may_discard, &mut cleaned.kept))
+            .map(|part| part.save_for_good(context, may_discard, &mut cleaned.kept))
             .collect::<Result<Vec<_>>>();
         let removed = saved.and_then(|kept| {
             parts.iter().zip(kept).try_for_each(|(part, kept)| {
-                cleaned.freed_bytes += part.remove_trees(center, &kept)?;
+                cleaned.freed_bytes += part.remove_trees(context, &kept)?;
                 Ok(())
             })
         });
@@ -98,16 +98,16 @@ fn clean_contract(
             Err(why) if why.is::<Stopped>() => return Err(why),
             Err(why) => cleaned.kept.push(format!("{}: {why:#}", run.name())),
         }
-        cleaned.removed_branches.extend(run.delete_merged_branch(center)?);
+        cleaned.removed_branches.extend(run.delete_merged_branch(context)?);
     }
-    Ok(latest.filed.store_dir(&center.home))
+    Ok(latest.stored.store_dir(&context.home))
 }
 
-fn prune(center: &Center, store: &Store) -> Result<u64> {
+fn prune(context: &Context, store: &Store) -> Result<u64> {
     let before = fs::size_of(store.dir());
     store.prune(|| {
-        let (open, unreadable) = Run::all_open(&center.home)?;
-        let uses_it = |run: &Run| run.store(center).dir() == store.dir();
+        let (open, unreadable) = Run::all_open(&context.home)?;
+        let uses_it = |run: &Run| run.store(context).dir() == store.dir();
         Ok(unreadable.is_empty() && !open.iter().any(uses_it))
     })?;
     Ok(before.saturating_sub(fs::size_of(store.dir())))
@@ -117,14 +117,14 @@ impl Run {
     /// Puts all work in the workspace into the store, and returns the trees that are still needed.
     fn save_for_good(
         &self,
-        center: &Center,
+        context: &Context,
         may_discard: MayDiscard<'_>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<ObjectId>> {
         if self.require_workspace().is_ok() {
-            let workspace = self.worktree(Side::Workspace, center)?;
+            let workspace = self.worktree(Side::Workspace, context)?;
             let mut ignored = self.newly_ignored(&workspace)?;
-            let is_by_hand = self.filed.contract.agent == Agent::Manual;
+            let is_by_hand = self.stored.contract.agent == Agent::Manual;
             if is_by_hand {
                 ignored.extend(self.written_among_by_products(&workspace));
             }
@@ -148,7 +148,7 @@ impl Run {
                 ));
             }
         }
-        let saved = if self.state.has_trees { self.save(center)? } else { None };
+        let saved = if self.state.has_trees { self.save(context)? } else { None };
         let last = saved.as_ref().or(self.state.saved.as_ref()).map(|saved| &saved.tree);
         let verified = self.state.rounds.last().map(|round| &round.verification.tree);
         let kept = last.into_iter().chain(verified).cloned().collect();
@@ -178,14 +178,14 @@ impl Run {
     }
 
     /// Returns how many bytes that freed.
-    fn remove_trees(&self, center: &Center, kept: &[ObjectId]) -> Result<u64> {
+    fn remove_trees(&self, context: &Context, kept: &[ObjectId]) -> Result<u64> {
         if self.state.has_trees {
             // This comes first, so that a half-removed workspace is never read as a change that deletes files.
             self.note(Event::Cleaned)?;
-            self.store(center).release_snapshots(&self.name(), kept)?;
+            self.store(context).release_snapshots(&self.name(), kept)?;
         }
         let bytes = fs::size_of(&self.worktrees());
-        Side::ALL.iter().try_for_each(|side| self.worktree_at(*side, center).remove())?;
+        Side::ALL.iter().try_for_each(|side| self.worktree_at(*side, context).remove())?;
         fs::remove(&self.worktrees())?;
         Ok(bytes)
     }
@@ -211,11 +211,12 @@ impl Run {
         is_merged.then_some(&commit.branch)
     }
 
-    fn delete_merged_branch(&self, center: &Center) -> Result<Option<String>> {
+    fn delete_merged_branch(&self, context: &Context) -> Result<Option<String>> {
         let (Some(branch), Some(commit)) = (self.merged_branch(), &self.state.commit) else {
             return Ok(None);
         };
-        let (git, name) = (Git::new(&self.repo().top, &center.env), format!("refs/heads/{branch}"));
+        let (git, name) =
+            (Git::new(&self.repo().top, &context.env), format!("refs/heads/{branch}"));
         if !git.clone().args(["for-each-ref", "--format=%(worktreepath)", &name]).line()?.is_empty()
         {
             return Ok(None);

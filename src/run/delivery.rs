@@ -7,7 +7,7 @@ use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
 use super::change::Saved;
-use super::{Commit, Event, Ground, Live, Phase, Run, State, Status, Step};
+use super::{Commit, Event, LockedRun, Phase, Run, RunWorktrees, State, Status, Step};
 use crate::contract::{Code, Finding, Via};
 use crate::github::{Ci, CiState, PullRequest, Remote};
 use crate::sys::{ObjectId, fs, text};
@@ -35,8 +35,9 @@ pub enum Shipping {
     Pushed,
     PullOpened(PullRequest),
     CiRead(Ci),
-    /// The pushed commit is red, and is to be mended by another.
-    Mending,
+    /// The pushed commit is red, and is to be fixed by another.
+    #[serde(rename = "mending")]
+    Repairing,
     /// The person lets this run start while another's CI is not green.
     DespiteCi(Via),
 }
@@ -78,7 +79,7 @@ pub struct Delivery {
     #[serde(skip)]
     pub(super) replaying: Option<ObjectId>,
     /// Commits that were pushed and found red, oldest first.
-    pub mended: Vec<Commit>,
+    pub fixed: Vec<Commit>,
     /// What the next commit follows, if not the base.
     #[serde(skip)]
     pub parent: Option<ObjectId>,
@@ -119,9 +120,9 @@ impl Destination {
 }
 
 impl Delivery {
-    /// The branch on the remote. A repair goes where the commit that it mends went.
+    /// The branch on the remote. A repair goes where the commit that it fixes went.
     pub fn branch<'a>(&'a self, route: &'a Destination, commit: &'a Commit) -> &'a str {
-        (route.through.as_ref()).unwrap_or(&self.mended.first().unwrap_or(commit).branch)
+        (route.through.as_ref()).unwrap_or(&self.fixed.first().unwrap_or(commit).branch)
     }
 
     pub fn ci(&self) -> Option<&Ci> {
@@ -204,8 +205,8 @@ impl State {
             Shipping::CiRead(ci) => {
                 let is_open = self.phase != Phase::Closed;
                 if is_open && self.commit.is_none() && ci.state == CiState::Passed {
-                    // It passed on a re-run, so there is nothing to mend after all.
-                    (self.commit, delivery.parent) = (delivery.mended.pop(), None);
+                    // It passed on a re-run, so there is nothing to fix after all.
+                    (self.commit, delivery.parent) = (delivery.fixed.pop(), None);
                     self.merged_into = delivery.route.as_ref().and_then(|it| it.through.clone());
                     self.rounds.iter_mut().rev().take(1).for_each(|it| it.red_ci.clear());
                 }
@@ -216,9 +217,9 @@ impl State {
                     self.rest_in(Phase::Pushed);
                 }
             }
-            Shipping::Mending => {
+            Shipping::Repairing => {
                 delivery.parent = self.commit.as_ref().map(|commit| commit.id.clone());
-                delivery.mended.extend(self.commit.clone());
+                delivery.fixed.extend(self.commit.clone());
                 let findings = delivery.ci().map(findings_of).unwrap_or_default();
                 self.uncommit(Step::Repair);
                 if let Some(round) = self.rounds.last_mut() {
@@ -260,7 +261,7 @@ impl State {
 
 fn findings_of(ci: &Ci) -> Vec<Finding> {
     let failures = ci.failures().filter(|_| ci.state == CiState::Failed);
-    let advice = if ci.is_mendable() { "" } else { " Run it again on GitHub." };
+    let advice = if ci.is_fixable() { "" } else { " Run it again on GitHub." };
     (failures.take(MAX_CI_FINDINGS))
         .map(|check| {
             let message = format!(
@@ -280,11 +281,11 @@ impl Run {
     }
 }
 
-impl Live<'_> {
+impl LockedRun<'_> {
     /// Some of these open a closed run again, as when a commit is pushed the next day.
     pub fn ship(&mut self, event: Shipping) -> Result<()> {
         if !self.state.is_open() {
-            fs::create_private_dir(&self.center.home.open_runs())?;
+            fs::create_private_dir(&self.context.home.open_runs())?;
             File::create(self.open_marker())?;
         }
         self.append(Event::Shipping(event))
@@ -293,14 +294,14 @@ impl Live<'_> {
     /// The workspace as a tree, kept in the store.
     pub fn workspace_tree(&self) -> Result<ObjectId> {
         self.require_workspace()?;
-        Ok(Ground::open(self)?.snapshot(self)?.tree)
+        Ok(RunWorktrees::open(self)?.snapshot(self)?.tree)
     }
 
     /// Takes a new baseline at `onto`, then verifies and reviews `tree`. No repair is spent.
     pub fn verify_on(&mut self, onto: ObjectId, tree: ObjectId) -> Result<()> {
-        self.store(self.center).keep_snapshot(&self.name(), &tree, &onto)?;
+        self.store(self.context).keep_snapshot(&self.name(), &tree, &onto)?;
         let changes =
-            crate::judge::Diff::between(&self.objects(), self.subdir(), &onto, &tree)?.summary();
+            crate::verify::Diff::between(&self.objects(), self.subdir(), &onto, &tree)?.summary();
         self.ship(Shipping::Replayed { onto, saved: Saved { tree, changes } })?;
         self.drive_by_hand()
     }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cache;
-use crate::center::Home;
+use crate::store::Home;
 use crate::sys::{fs, text};
 
 const MANY_BYTES: u64 = 256 << 20;

@@ -5,43 +5,44 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Event, Ground, Live, Phase, Run, Shipping, Side, Status, Step, Update, carry, prepare, record,
-    review, slices, verify, work,
+    Event, LockedRun, Phase, Run, RunWorktrees, Shipping, Side, Status, Step, Update, carry,
+    prepare, record, review, slices, verify, work,
 };
 use crate::agent::{self, without_checkout};
-use crate::center::Center;
 use crate::contract::{Agent, Code, Confinement, Finding, secret};
 use crate::github::Ci;
-use crate::sys::sandbox::Sandbox;
+use crate::store::Context;
+use crate::sys::sandbox::SandboxKind;
 use crate::sys::{Problem, Stopped, fs};
 
 const MAX_NOTE_BYTES: usize = 16 << 10;
 
-/// Who mends what verification or review finds.
+/// Who fixes what verification or review finds.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mender {
+pub(super) enum Fixer {
     Agent,
     Person,
 }
 
 impl Run {
     /// Finds what would stop the run later, before anything is created or paid for.
-    pub fn preflight(&self, center: &Center) -> Result<()> {
+    pub fn preflight(&self, context: &Context) -> Result<()> {
         self.require_base()?;
-        self.sandbox(center)?;
-        let contract = &self.filed.contract;
-        let env = without_checkout(&center.env, &self.repo().top);
+        self.sandbox(context)?;
+        let contract = &self.stored.contract;
+        let env = without_checkout(&context.env, &self.repo().top);
         let reviewers = contract.reviewers.iter().filter(|reviewer| **reviewer != contract.agent);
         [&contract.agent]
             .into_iter()
             .chain(reviewers)
             .chain(contract.slices.agents())
-            .try_for_each(|agent| agent::preflight(agent, &env, &center.stop))
+            .try_for_each(|agent| agent::preflight(agent, &env, &context.stop))
     }
 
     pub fn require_base(&self) -> Result<()> {
-        let Some(base) = &self.filed.contract.base else {
-            let cause = format!("{} has no commit to start from", self.filed.project_dir.display());
+        let Some(base) = &self.stored.contract.base else {
+            let cause =
+                format!("{} has no commit to start from", self.stored.project_dir.display());
             return Err(Problem::new(
                 cause,
                 "Put the project under git, commit it, and plan again.",
@@ -79,15 +80,16 @@ impl Run {
     }
 
     /// Picks the sandbox, and fails if it is weaker than the one in the contract.
-    pub(super) fn sandbox(&self, center: &Center) -> Result<Sandbox> {
-        let (sandbox, promised) = (Sandbox::detect(&center.env), self.filed.contract.confinement);
+    pub(super) fn sandbox(&self, context: &Context) -> Result<SandboxKind> {
+        let (sandbox, promised) =
+            (SandboxKind::detect(&context.env), self.stored.contract.confinement);
         if Confinement::from(&sandbox) < promised {
             let cause = format!(
                 "the contract confines its checks with {promised}, which does not start here now"
             );
             let next_step = format!(
                 "{} Or accept what this machine has, with `selfdex plan --from {}`.",
-                Sandbox::how_to_get_one(&center.env),
+                SandboxKind::how_to_get_one(&context.env),
                 self.id().short()
             );
             return Err(Problem::new(cause, next_step).into());
@@ -96,16 +98,16 @@ impl Run {
     }
 }
 
-impl Live<'_> {
+impl LockedRun<'_> {
     /// Uses up the approval. A run that has already started is left as it is.
     pub fn start(&mut self) -> Result<()> {
         self.require_open()?;
         if self.state.phase != Phase::Approved {
             return Ok(());
         }
-        self.preflight(self.center)?;
+        self.preflight(self.context)?;
         self.admit()?;
-        self.drive(Mender::Agent)
+        self.drive(Fixer::Agent)
     }
 
     pub fn resume(&mut self) -> Result<()> {
@@ -113,21 +115,21 @@ impl Live<'_> {
             Phase::Planned | Phase::Approved => self.start(),
             Phase::Committed => self.complete(),
             Phase::Closed | Phase::Ready | Phase::Pushed => Ok(()),
-            _ => self.drive(Mender::Agent),
+            _ => self.drive(Fixer::Agent),
         }
     }
 
     /// A person's correction. A run that is past its worker goes back for it, as a repair.
     pub fn note(&mut self, note: &str) -> Result<()> {
         self.require_open()?;
-        let (id, slices) = (self.id().short(), &self.filed.contract.slices);
+        let (id, slices) = (self.id().short(), &self.stored.contract.slices);
         let has_turn_coming = match self.state.next {
             Step::Prepare | Step::Work => {
-                self.filed.contract.carried.as_ref().is_none_or(|it| !it.finished)
+                self.stored.contract.carried.as_ref().is_none_or(|it| !it.finished)
                     || self.state.is_prepared()
             }
             _ if self.state.phase == Phase::Pushed => {
-                if !self.state.delivery.ci().is_some_and(Ci::is_mendable) {
+                if !self.state.delivery.ci().is_some_and(Ci::is_fixable) {
                     let cause =
                         format!("run {id} is pushed, and goes back to its worker only for red CI");
                     return Err(Problem::new(
@@ -170,13 +172,13 @@ impl Live<'_> {
             return self.complete();
         }
         let is_pushed = self.state.phase == Phase::Pushed;
-        if is_pushed && !self.state.delivery.ci().is_some_and(Ci::is_mendable) {
+        if is_pushed && !self.state.delivery.ci().is_some_and(Ci::is_fixable) {
             return Ok(());
         }
         if self.state.next != Step::Slices {
             self.require_workspace()?;
             if is_pushed {
-                self.ship(Shipping::Mending)?;
+                self.ship(Shipping::Repairing)?;
             }
             self.append(Event::Began(Step::Verify))?;
         }
@@ -184,7 +186,7 @@ impl Live<'_> {
     }
 
     pub(super) fn drive_by_hand(&mut self) -> Result<()> {
-        self.drive(Mender::Person)
+        self.drive(Fixer::Person)
     }
 
     /// For when another process has left its reason in the cancel file.
@@ -201,11 +203,11 @@ impl Live<'_> {
         self.approved().map(drop)
     }
 
-    fn drive(&mut self, mender: Mender) -> Result<()> {
+    fn drive(&mut self, fixer: Fixer) -> Result<()> {
         self.charge_for_crash()?;
         // A person's own `verify` and `gate` are not held to the budget, unless they set agents to work.
-        let (contract, is_sliced) = (&self.filed.contract, self.state.next == Step::Slices);
-        let starts_agents = mender == Mender::Agent
+        let (contract, is_sliced) = (&self.stored.contract, self.state.next == Step::Slices);
+        let starts_agents = fixer == Fixer::Agent
             || (is_sliced
                 && contract
                     .slices
@@ -215,7 +217,7 @@ impl Live<'_> {
         let budget = if self.tokens_are_spent() { Some(Duration::ZERO) } else { self.time_left() };
         self.stop.limit_to(budget.filter(|_| starts_agents));
         let pulse = self.pulse();
-        let taken = self.take_steps(mender);
+        let taken = self.take_steps(fixer);
         drop(pulse);
         self.stop.limit_to(None);
         let Err(error) = taken else { return Ok(()) };
@@ -228,35 +230,35 @@ impl Live<'_> {
         }
         // The error in hand says more than a second one from writing the record would.
         let _ =
-            record::publish(self.center, self, self.state.at_rest.unwrap_or(Status::Interrupted));
+            record::publish(self.context, self, self.state.at_rest.unwrap_or(Status::Interrupted));
         Err(error)
     }
 
-    pub(super) fn take_steps(&mut self, mender: Mender) -> Result<()> {
+    pub(super) fn take_steps(&mut self, fixer: Fixer) -> Result<()> {
         let is_fresh = !self.state.has_trees;
         if self.state.is_prepared() {
             self.require_workspace()?;
         }
-        let ground = Ground::open(self)?;
+        let worktrees = RunWorktrees::open(self)?;
         if is_fresh {
-            prepare::create_trees(self, &ground)?;
+            prepare::create_trees(self, &worktrees)?;
         } else if self.state.next != Step::Prepare {
-            self.require_granted_variables(&ground)?;
+            self.require_granted_variables(&worktrees)?;
         }
-        let contract = &ground.contract;
-        let by_hand = mender == Mender::Person || contract.agent == Agent::Manual;
+        let contract = &worktrees.contract;
+        let by_hand = fixer == Fixer::Person || contract.agent == Agent::Manual;
         loop {
             if self.state.next != Step::Gate {
                 self.stop.check()?;
             }
             match self.state.next {
-                Step::Prepare => prepare::take_baseline(self, &ground, is_fresh)?,
-                Step::Carry => carry::apply(self, &ground)?,
-                Step::Slices => slices::work_on_slices(self, &ground, mender)?,
+                Step::Prepare => prepare::take_baseline(self, &worktrees, is_fresh)?,
+                Step::Carry => carry::apply(self, &worktrees)?,
+                Step::Slices => slices::work_on_slices(self, &worktrees, fixer)?,
                 Step::Work | Step::Repair if by_hand => return self.append(Event::HandedOver),
-                Step::Work => work::take_turn(self, &ground)?,
-                Step::Verify => verify::verify(self, &ground)?,
-                Step::Review => review::review(self, &ground)?,
+                Step::Work => work::take_turn(self, &worktrees)?,
+                Step::Verify => verify::verify(self, &worktrees)?,
+                Step::Review => review::review(self, &worktrees)?,
                 Step::Repair => match self.why_not_repair() {
                     Some(_) if self.part.is_some() => self.append(Event::OutOfRepairs)?,
                     Some(reason) => return self.close(Status::Failed, &reason),
@@ -271,10 +273,10 @@ impl Live<'_> {
     }
 
     /// Without one that the baseline had, a check would fail and the change would be blamed.
-    fn require_granted_variables(&self, ground: &Ground) -> Result<(), Problem> {
+    fn require_granted_variables(&self, worktrees: &RunWorktrees) -> Result<(), Problem> {
         let (then, now) = (
             self.state.baseline.iter().flat_map(|baseline| &baseline.passed),
-            ground.isolation.passed(),
+            worktrees.isolation.passed(),
         );
         match then.into_iter().find(|name| !now.contains(name)) {
             Some(name) => Err(Problem::new(

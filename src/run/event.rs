@@ -9,10 +9,10 @@ use super::change::{ByProducts, Saved};
 use super::{Shipping, Status};
 use crate::agent::{Usage, WorkerReport};
 use crate::contract::{Approval, Finding, Via, keywords};
-use crate::judge::checks::Check;
-use crate::judge::{ChangedFile, Execution, Notice};
 use crate::review::{Review, Screening};
 use crate::sys::ObjectId;
+use crate::verify::checks::Check;
+use crate::verify::{ChangedFile, Execution, Notice};
 
 keywords! {
     pub enum Step {
@@ -102,7 +102,7 @@ pub struct Opening {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GitDirs {
     pub workspace: PathBuf,
-    pub proving: PathBuf,
+    pub verification: PathBuf,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
-use crate::center::Center;
+use crate::store::Context;
 use crate::sys::{Cmd, Exit, Hint, Problem};
 
 const POLL: Duration = Duration::from_millis(50);
@@ -16,14 +16,14 @@ const START_WAIT: Duration = Duration::from_secs(300);
 /// Runs the command `words`, whose output goes to files in `dir`. Returns `None` once it has
 /// begun, or its exit if it ends first.
 pub fn launch(
-    center: &Center,
+    context: &Context,
     dir: &Path,
     words: [&str; 2],
     has_begun: impl Fn() -> Result<bool>,
 ) -> Result<Option<Exit>> {
-    let root = (center.chosen_root.iter()).flat_map(|root| [Path::new("--root"), root]);
+    let root = (context.chosen_root.iter()).flat_map(|root| [Path::new("--root"), root]);
     // The same folder, since the environment may name the home relative to it.
-    let mut process = Cmd::new(std::env::current_exe()?, &std::env::current_dir()?, &center.env)
+    let mut process = Cmd::new(std::env::current_exe()?, &std::env::current_dir()?, &context.env)
         .args(["--detached", "--format=json"])
         .args(root)
         .args(words)
@@ -38,7 +38,7 @@ pub fn launch(
         if started.elapsed() > START_WAIT {
             return Err(Problem::new("the job has not started yet", see_log(dir)).into());
         }
-        center.stop.check()?;
+        context.stop.check()?;
         std::thread::sleep(POLL);
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Run;
 use super::stored::JOURNAL;
-use crate::center::{Filed, Home};
+use crate::store::{Home, StoredContract};
 use crate::sys::{Repo, fs};
 
 impl Run {
@@ -28,7 +28,7 @@ impl Run {
     /// Plans that nobody has answered, newest first. One lapses when its project's head moves on.
     pub fn all_awaiting_approval(home: &Home) -> Result<Vec<Self>> {
         let is_current = |run: &Self| {
-            let contract = &run.filed.contract;
+            let contract = &run.stored.contract;
             let head = run.repo().commit_at("HEAD").ok().flatten();
             !run.state.is_open()
                 && head.is_some()
@@ -57,10 +57,10 @@ impl Run {
         let folder =
             dir.strip_prefix(home.worktrees()).ok().and_then(|rest| rest.iter().next()?.to_str());
         let here: Option<PathBuf> = match folder.and_then(|name| name.split('-').next()) {
-            Some(id) => Filed::find(home, id)?.git_dir,
+            Some(id) => StoredContract::find(home, id)?.git_dir,
             None => Repo::discover(&dir)?.map(|repo| repo.common_dir()).transpose()?,
         };
-        Ok(move |run: &Self| here.is_none() || run.filed.git_dir == here)
+        Ok(move |run: &Self| here.is_none() || run.stored.git_dir == here)
     }
 
     fn named_by(home: &Home, path: &Path) -> Result<Self> {

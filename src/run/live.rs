@@ -5,19 +5,19 @@ use std::io::Write;
 use std::ops::Deref;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
 use super::event::Opening;
 use super::slices::Relay;
 use super::{Event, Phase, Progress, Run, Status, Update, journal, record};
-use crate::center::{Campaign, Center, Filed};
 use crate::contract::{Approval, secret};
+use crate::store::{Campaign, Context, StoredContract};
 use crate::sys::{Hint, Lock, Problem, Stop, fs};
 
 const CANCEL_WAIT: Duration = Duration::from_secs(30);
 
-pub struct Live<'a> {
-    pub center: &'a Center,
+pub struct LockedRun<'a> {
+    pub context: &'a Context,
     /// Also trips when another process cancels the run.
     pub stop: Stop,
     pub(super) progress: &'a dyn Progress,
@@ -33,7 +33,7 @@ enum Hold<'a> {
     Slice(&'a Relay),
 }
 
-impl Deref for Live<'_> {
+impl Deref for LockedRun<'_> {
     type Target = Run;
 
     fn deref(&self) -> &Run {
@@ -41,9 +41,9 @@ impl Deref for Live<'_> {
     }
 }
 
-impl<'a> Live<'a> {
-    pub fn take(center: &'a Center, run: &Run, progress: &'a dyn Progress) -> Result<Self> {
-        Self::try_take(center, run, progress)?.ok_or_else(|| {
+impl<'a> LockedRun<'a> {
+    pub fn take(context: &'a Context, run: &Run, progress: &'a dyn Progress) -> Result<Self> {
+        Self::try_take(context, run, progress)?.ok_or_else(|| {
             let id = run.id().short();
             let next_step = format!(
                 "Follow it with `selfdex status {id} --wait`, or end it with `selfdex cancel {id}`."
@@ -54,7 +54,7 @@ impl<'a> Live<'a> {
 
     /// `None` while another process holds the run.
     pub(super) fn try_take(
-        center: &'a Center,
+        context: &'a Context,
         run: &Run,
         progress: &'a dyn Progress,
     ) -> Result<Option<Self>> {
@@ -62,16 +62,16 @@ impl<'a> Live<'a> {
             .hint("Run this from your own terminal, where the Selfdex home can be written.")?;
         let Some(lock) = lock else { return Ok(None) };
         // Read again: it may have moved on before the lock was ours.
-        let mut run = Run::latest(&center.home, Filed::load(&center.home, run.id())?)?;
+        let mut run = Run::latest(&context.home, StoredContract::load(&context.home, run.id())?)?;
         run.held_by_another = false;
-        run.migrate(center)?;
-        run.remember_secrets(&center.env);
-        let stop = center.stop.or_when_exists(run.cancel_file());
-        Ok(Some(Self { center, stop, progress, run, hold: Hold::Whole { _lock: lock } }))
+        run.migrate(context)?;
+        run.remember_secrets(&context.env);
+        let stop = context.stop.or_when_exists(run.cancel_file());
+        Ok(Some(Self { context, stop, progress, run, hold: Hold::Whole { _lock: lock } }))
     }
 
-    pub(super) fn for_slice(center: &'a Center, run: Run, stop: Stop, relay: &'a Relay) -> Self {
-        Self { center, stop, progress: relay, run, hold: Hold::Slice(relay) }
+    pub(super) fn for_slice(context: &'a Context, run: Run, stop: Stop, relay: &'a Relay) -> Self {
+        Self { context, stop, progress: relay, run, hold: Hold::Slice(relay) }
     }
 
     /// Starts a new run if the last one has closed, and changes nothing if one is open.
@@ -81,32 +81,32 @@ impl<'a> Live<'a> {
         }
         self.require_base()?;
         // From here on, the run no longer depends on what the user does to their history.
-        if let Some(base) = &self.filed.contract.base {
-            self.store(self.center).import(&self.origin(self.center)?, base)?;
+        if let Some(base) = &self.stored.contract.base {
+            self.store(self.context).import(&self.origin(self.context)?, base)?;
         }
         if self.state.phase == Phase::Closed {
-            self.run = Run::numbered(&self.center.home, self.filed.clone(), self.number + 1)?;
-            self.stop = self.center.stop.or_when_exists(self.cancel_file());
+            self.run = Run::numbered(&self.context.home, self.stored.clone(), self.number + 1)?;
+            self.stop = self.context.stop.or_when_exists(self.cancel_file());
         }
         self.open()?;
-        fs::create_private_dir(&self.center.home.open_runs())?;
+        fs::create_private_dir(&self.context.home.open_runs())?;
         File::create(self.open_marker())?;
         self.append(Event::Approved(approval))
     }
 
-    pub fn cancel(center: &'a Center, run: &Run) -> Result<Run> {
-        Self::stop_run(center, run, "Cancelled by the user.")
+    pub fn cancel(context: &'a Context, run: &Run) -> Result<Run> {
+        Self::stop_run(context, run, "Cancelled by the user.")
     }
 
     /// Closes the run as `stopped`, ending its agent and checks first. Its edits are kept.
-    pub fn stop_run(center: &'a Center, run: &Run, reason: &str) -> Result<Run> {
+    pub fn stop_run(context: &'a Context, run: &Run, reason: &str) -> Result<Run> {
         let asked = Instant::now();
         let mut live = loop {
-            if let Some(live) = Self::try_take(center, run, &())? {
+            if let Some(live) = Self::try_take(context, run, &())? {
                 break live;
             }
             fs::replace(&run.cancel_file(), reason)?;
-            center.stop.check()?;
+            context.stop.check()?;
             if asked.elapsed() > CANCEL_WAIT {
                 let cause = format!("run {} was asked to stop and has not yet", run.id().short());
                 return Err(Problem::new(cause, "Try again in a moment.").into());
@@ -119,7 +119,7 @@ impl<'a> Live<'a> {
             live.open()?;
             live.close(Status::Stopped, reason)?;
         }
-        fs::remove(&center.home.unanswered_plan(run.id()))?;
+        fs::remove(&context.home.unanswered_plan(run.id()))?;
         fs::remove(&live.cancel_file())?;
         Ok(live.run)
     }
@@ -132,15 +132,15 @@ impl<'a> Live<'a> {
             }
             Hold::Slice(relay) => (relay.journal(event.clone())?, false),
         };
-        self.run.state.apply(&self.run.filed.contract, event, at);
+        self.run.state.apply(&self.run.stored.contract, event, at);
         if !shows {
             return Ok(());
         }
-        record::publish(self.center, &self.run, self.state.at_rest.unwrap_or(Status::Open))
+        record::publish(self.context, &self.run, self.state.at_rest.unwrap_or(Status::Open))
     }
 
     pub(super) fn save_edits(&mut self) -> Result<()> {
-        let saved = self.save(self.center)?;
+        let saved = self.save(self.context)?;
         saved.map_or(Ok(()), |saved| self.append(Event::Saved(saved)))
     }
 
@@ -153,8 +153,8 @@ impl<'a> Live<'a> {
         }
         self.append(Event::Closed { status, reason: secret::mask(reason) })?;
         fs::remove(&self.open_marker())?;
-        super::rejection::remember(self.center, &self.run)?;
-        if let Err(why) = record::note_as_latest(self.center, &self.run) {
+        super::rejection::remember(self.context, &self.run)?;
+        if let Err(why) = record::note_as_latest(self.context, &self.run) {
             self.tell(Update::Result(format!(
                 "the campaign's latest run was not updated: {why:#}"
             )));
@@ -178,15 +178,15 @@ impl<'a> Live<'a> {
     }
 
     fn open(&mut self) -> Result<()> {
-        fs::remove(&self.center.home.unanswered_plan(self.id()))?;
+        fs::remove(&self.context.home.unanswered_plan(self.id()))?;
         if self.state.opening.is_some() {
             return Ok(());
         }
         let root =
-            self.center.root_at(self.center.chosen_root.as_ref().unwrap_or(&self.filed.root));
+            self.context.root_at(self.context.chosen_root.as_ref().unwrap_or(&self.stored.root));
         // Found now, a damaged file costs nothing; found at the close, it would cost the answer.
         Campaign::load(&root)?;
-        let contract = &self.filed.contract;
+        let contract = &self.stored.contract;
         let record = root.claim_record(&contract.project.key, &contract.task.title)?;
         fs::create_private_dir(&self.dir())?;
         self.append(Event::Opened(Opening { root: root.dir().to_owned(), record }))

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::carry::CARRIED;
 use super::event::GitDirs;
 use super::{Event, Run, Side, cache, journal};
-use crate::center::Center;
+use crate::store::Context;
 use crate::sys::{Git, GitConfig, Head, ObjectId, Origin, Repo, Store, Worktree, fs};
 
 impl Run {
@@ -20,23 +20,24 @@ impl Run {
 
     /// The caller holds the run's lock. A run whose project cannot be found is left for later, so
     /// that it can still be cancelled.
-    pub(super) fn migrate(&mut self, center: &Center) -> Result<()> {
-        let old_carried = center.home.carried_objects().join(&self.filed.contract.project.location);
-        let carried = self.filed.contract.carried.clone().filter(|_| old_carried.is_dir());
-        let store = self.store(center);
+    pub(super) fn migrate(&mut self, context: &Context) -> Result<()> {
+        let old_carried =
+            context.home.carried_objects().join(&self.stored.contract.project.location);
+        let carried = self.stored.contract.carried.clone().filter(|_| old_carried.is_dir());
+        let store = self.store(context);
         let carried = carried.filter(|carried| !store.repo().has(&carried.tree));
         if !self.needs_migration() && carried.is_none() {
             return Ok(());
         }
-        let Ok(origin) = self.origin(center) else { return Ok(()) };
+        let Ok(origin) = self.origin(context) else { return Ok(()) };
         // Another clone has neither its snapshots nor its worktrees.
         let saved = self.state.saved.as_ref();
-        if self.filed.has_moved() && saved.is_some_and(|saved| !origin.repo.has(&saved.tree)) {
+        if self.stored.has_moved() && saved.is_some_and(|saved| !origin.repo.has(&saved.tree)) {
             return Ok(());
         }
         let (theirs, base) = (origin.repo.common_dir()?.join("objects"), self.base()?.clone());
         store.create(&origin, &base)?;
-        let bases = self.filed.contract.base.iter().chain([&base]);
+        let bases = self.stored.contract.base.iter().chain([&base]);
         for commit in bases.filter(|commit| origin.repo.has(commit)) {
             store.import(&origin, commit)?;
         }
@@ -46,31 +47,31 @@ impl Run {
         }
         if self.needs_migration() {
             for part in [self.clone()].into_iter().chain(self.slices()?) {
-                part.move_out_of(&origin, center)?;
+                part.move_out_of(&origin, context)?;
             }
             let entry = journal::append(&self.journal_file(), Event::Migrated)?;
-            self.state.apply(&self.filed.contract, entry.event, entry.at);
+            self.state.apply(&self.stored.contract, entry.event, entry.at);
         }
         Ok(())
     }
 
-    fn move_out_of(&self, origin: &Origin, center: &Center) -> Result<()> {
-        let (store, git) = (self.store(center), Git::new(&origin.repo.top, &center.env));
+    fn move_out_of(&self, origin: &Origin, context: &Context) -> Result<()> {
+        let (store, git) = (self.store(context), Git::new(&origin.repo.top, &context.env));
         let listed = git.clone().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
         let listed = listed.arg(format!("refs/selfdex/{}/", self.name())).line()?;
         let refs = Vec::from_iter(listed.lines().filter_map(|line| line.split_once(' ')));
-        let commits = self.state.commit.iter().chain(&self.state.delivery.mended);
+        let commits = self.state.commit.iter().chain(&self.state.delivery.fixed);
         let mut kept: Vec<ObjectId> = commits.map(|commit| commit.id.clone()).collect();
         kept.extend(refs.iter().flat_map(|(object, _)| ObjectId::try_from((*object).to_owned())));
         kept.retain(|object| origin.repo.has(object));
         self.take_objects(origin, &store, &kept)?;
 
-        if let Some(GitDirs { workspace, proving }) = &self.state.linked_worktrees {
-            self.convert(Side::Workspace, workspace, origin, center)?;
-            self.convert(Side::Proving, proving, origin, center)?;
+        if let Some(GitDirs { workspace, verification }) = &self.state.linked_worktrees {
+            self.convert(Side::Workspace, workspace, origin, context)?;
+            self.convert(Side::Verification, verification, origin, context)?;
         }
         self.restore_hooks_path(&git)?;
-        cache::move_into_private_home(&center.home, self)?;
+        cache::move_into_private_home(&context.home, self)?;
         fs::remove(&self.dir().join("index"))?;
         let deletions: String = refs.iter().map(|(_, name)| format!("delete {name}\n")).collect();
         git.args(["update-ref", "--stdin"]).input(deletions).run().map(drop)
@@ -91,9 +92,9 @@ impl Run {
         side: Side,
         old_git_dir: &Path,
         origin: &Origin,
-        center: &Center,
+        context: &Context,
     ) -> Result<()> {
-        let tree = self.worktree_at(side, center);
+        let tree = self.worktree_at(side, context);
         let entry = origin
             .repo
             .common_dir()?
@@ -114,7 +115,7 @@ impl Run {
             if is_ours {
                 // Setup cloned the submodules into the worktree's own git folder.
                 tree.store
-                    .import_submodules(Some(&Origin::open(&old, &center.env)?), self.base()?)?;
+                    .import_submodules(Some(&Origin::open(&old, &context.env)?), self.base()?)?;
             }
             self.give_own_git_folder(&tree, &head)?;
         }

@@ -3,29 +3,31 @@
 use anyhow::Result;
 
 use super::event::Baseline;
-use super::{Event, Ground, Live, Side, Step, Update, baseline, setup};
+use super::{Event, LockedRun, RunWorktrees, Side, Step, Update, baseline, setup};
 use crate::contract::secret;
 use crate::sys::{Git, ObjectId, Store, fs};
 
-pub fn create_trees(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
-    let base = ground.contract.base();
+pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+    let base = worktrees.contract.base();
     if run.part.is_none() {
         run.import(base)?;
     }
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
     fs::remove(&run.worktrees())?;
-    let (workspace, proving) =
-        rayon::join(|| ground.create(Side::Workspace, base), || ground.create(Side::Proving, base));
-    workspace.and(proving)?;
+    let (workspace, verification) = rayon::join(
+        || worktrees.create(Side::Workspace, base),
+        || worktrees.create(Side::Verification, base),
+    );
+    workspace.and(verification)?;
     run.append(Event::TreesCreated)
 }
 
-impl Live<'_> {
+impl LockedRun<'_> {
     /// Copies a commit of the user's into the store, with all that a checkout of it needs.
     pub fn import(&self, commit: &ObjectId) -> Result<()> {
         let store =
-            Store::at(self.store(self.center).dir().to_owned(), &self.center.env, &self.stop);
-        let origin = self.origin(self.center)?;
+            Store::at(self.store(self.context).dir().to_owned(), &self.context.env, &self.stop);
+        let origin = self.origin(self.context)?;
         store.import(&origin, commit)?;
         store
             .import_files(&origin, commit)?
@@ -35,9 +37,13 @@ impl Live<'_> {
     }
 }
 
-pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Result<()> {
+pub fn take_baseline(
+    run: &mut LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    is_fresh: bool,
+) -> Result<()> {
     run.begin(Step::Prepare, "setup and baseline")?;
-    let isolation = &ground.isolation;
+    let isolation = &worktrees.isolation;
     let mut baseline = Baseline {
         withheld: isolation.withheld(),
         passed: isolation.passed(),
@@ -51,31 +57,31 @@ pub fn take_baseline(run: &mut Live<'_>, ground: &Ground, is_fresh: bool) -> Res
     }
     if !is_fresh {
         // The user may have fetched the tags or the history that a check lacked.
-        if let Ok(origin) = run.origin(run.center) {
-            run.store(run.center).import(&origin, run.whole().base()?)?;
+        if let Ok(origin) = run.origin(run.context) {
+            run.store(run.context).import(&origin, run.whole().base()?)?;
         }
-        ground.create(Side::Proving, ground.contract.base())?;
+        worktrees.create(Side::Verification, worktrees.contract.base())?;
     }
     if run.part.is_none() {
-        warn(run, ground, &baseline)?;
+        warn(run, worktrees, &baseline)?;
     }
 
-    setup::set_up_both(run, ground, &mut baseline)?;
+    setup::set_up_both(run, worktrees, &mut baseline)?;
     if baseline.findings.is_empty() {
-        baseline::check(run, ground, &mut baseline)?;
+        baseline::check(run, worktrees, &mut baseline)?;
     }
     if run.part.is_some() {
         // A slice's checks say when it is done, so no failure of theirs is excused as known.
         baseline.checks.clear();
     }
-    baseline.by_products.note(run, &ground.proving)?;
+    baseline.by_products.note(run, &worktrees.verification)?;
     run.append(Event::BaselineTaken(baseline))
 }
 
 /// Says what the person may want to change before an agent is paid.
-fn warn(run: &Live<'_>, ground: &Ground, baseline: &Baseline) -> Result<()> {
-    let (contract, tell) = (&ground.contract, |line: String| run.tell(Update::Result(line)));
-    let identity = Git::new(&run.repo().top, &run.center.env).args(["var", "GIT_COMMITTER_IDENT"]);
+fn warn(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &Baseline) -> Result<()> {
+    let (contract, tell) = (&worktrees.contract, |line: String| run.tell(Update::Result(line)));
+    let identity = Git::new(&run.repo().top, &run.context.env).args(["var", "GIT_COMMITTER_IDENT"]);
     if identity.output().is_ok_and(|output| !output.exit.success()) {
         tell(
             "git does not know who you are: set user.name and user.email before the gate"
@@ -86,13 +92,13 @@ fn warn(run: &Live<'_>, ground: &Ground, baseline: &Baseline) -> Result<()> {
         tell(format!("{name} is granted, but you have not set it"));
     }
     for name in &baseline.passed {
-        if secret::is_too_short_to_mask(name, run.center.env.get(name).unwrap_or_default()) {
+        if secret::is_too_short_to_mask(name, run.context.env.get(name).unwrap_or_default()) {
             tell(format!("{name} is too short to be masked where a command prints it"));
         }
     }
     let commands = [&contract.setup[..], &contract.checks].concat().join("\n");
-    let used = ground.isolation.withheld_and_mentioned(
-        &ground.site(Side::Proving),
+    let used = worktrees.isolation.withheld_and_mentioned(
+        &worktrees.site(Side::Verification),
         contract.base(),
         &commands,
     );

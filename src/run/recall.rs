@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Run;
-use crate::center::Home;
+use crate::analysis::path;
 use crate::contract::{Code, ContractId};
 use crate::review::{Lesson, LessonKind};
-use crate::scan::path;
+use crate::store::Home;
 use crate::sys::Repo;
 
 /// Of all projects together, the latest.
@@ -25,13 +25,13 @@ pub(super) fn lessons_in(
     except: Option<&ContractId>,
 ) -> Result<Vec<Lesson>> {
     let runs = Run::recent(home)?.take(MAX_RUNS);
-    let ours = runs.filter(|run| run.filed.git_dir == git_dir && Some(run.id()) != except);
+    let ours = runs.filter(|run| run.stored.git_dir == git_dir && Some(run.id()) != except);
     Ok(ours.flat_map(|run| run.lessons()).collect())
 }
 
 impl Run {
     fn lessons(&self) -> Vec<Lesson> {
-        let subdir = &self.filed.contract.project.subdir;
+        let subdir = &self.stored.contract.project.subdir;
         let lesson = |kind, file: &str, said: &str| {
             Some(Lesson::new(kind, &path::resolve(subdir, file)?, self.id().short(), said))
         };
@@ -56,7 +56,7 @@ impl Run {
             }
         }
         let changed = self.state.saved.iter().flat_map(|saved| &saved.changes);
-        let cited = self.filed.contract.task.evidence.iter().map(|it| &it.path);
+        let cited = self.stored.contract.task.evidence.iter().map(|it| &it.path);
         let files: Vec<&String> = changed.map(|it| &it.path).chain(cited).take(50).collect();
         let reports = self.state.turns.iter().flat_map(|turn| &turn.report);
         for dead_end in reports.flat_map(|report| &report.dead_ends).take(20) {

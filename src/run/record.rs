@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::delivery::Delivery;
 use super::event::{Commit, WorkerTurn};
 use super::{Phase, Round, Run, SliceReport, State, Status};
-use crate::center::{Campaign, Center, Filed, LatestRun};
 use crate::contract::{Approval, Contract, ContractId, Finding, SCHEMA_VERSION};
-use crate::judge::checks::Check;
-use crate::judge::{ChangedFile, Execution};
+use crate::store::{Campaign, Context, LatestRun, StoredContract};
+use crate::verify::checks::Check;
+use crate::verify::{ChangedFile, Execution};
 
 const TEMPLATE: &str = include_str!("record.md.j2");
 
@@ -83,7 +83,7 @@ struct OpenRun {
 
 impl<'a> Record<'a> {
     fn of(run: &'a Run, status: Status) -> Self {
-        let (state, filed) = (&run.state, &run.filed);
+        let (state, stored) = (&run.state, &run.stored);
         Self {
             schema_version: SCHEMA_VERSION,
             id: run.id(),
@@ -91,10 +91,10 @@ impl<'a> Record<'a> {
             phase: state.phase,
             status,
             updated: state.updated,
-            project_id: &filed.contract.project.id,
-            project_root: &filed.project_dir,
-            selected_candidate: &filed.selection,
-            contract: filed.contract.fit_to_share(),
+            project_id: &stored.contract.project.id,
+            project_root: &stored.project_dir,
+            selected_candidate: &stored.selection,
+            contract: stored.contract.fit_to_share(),
             approval: state.approval.as_ref().map(|(approval, _)| approval),
             approved_at: state.approval.as_ref().map(|(_, at)| *at),
             setup: state.baseline.as_ref().map_or(&[], |baseline| &baseline.setup),
@@ -124,7 +124,7 @@ impl<'a> Record<'a> {
             merged_into: state.merged_into.as_deref(),
             delivery: &state.delivery,
             stop_reason: state.stop_reason.as_deref(),
-            next_candidate: filed.next_candidate.as_deref(),
+            next_candidate: stored.next_candidate.as_deref(),
         }
     }
 }
@@ -132,7 +132,7 @@ impl<'a> Record<'a> {
 /// By the models that really answered. Of an agent that names none, only its own name is known.
 fn same_model(run: &Run) -> bool {
     let slices = run.state.slices.values().map(|it| (&it.contract, &it.state));
-    let parts = Vec::from_iter(slices.chain([(&*run.filed.contract, &run.state)]));
+    let parts = Vec::from_iter(slices.chain([(&*run.stored.contract, &run.state)]));
     let rounds = parts.iter().flat_map(|(_, state)| &state.rounds);
     let mut reviews = rounds.flat_map(|round| &round.reviews);
     reviews.any(|review| {
@@ -146,45 +146,45 @@ fn same_model(run: &Run) -> bool {
     })
 }
 
-pub fn publish(center: &Center, run: &Run, status: Status) -> Result<()> {
+pub fn publish(context: &Context, run: &Run, status: Status) -> Result<()> {
     let Some(opening) = &run.state.opening else {
         return Ok(());
     };
-    let root = center.root_at(&opening.root);
+    let root = context.root_at(&opening.root);
     root.write_record(&opening.record, TEMPLATE, &Record::of(run, status))?;
     root.write_state(|| {
-        let listed = Run::all_open(&center.home)?.0.into_iter().filter_map(|other| {
+        let listed = Run::all_open(&context.home)?.0.into_iter().filter_map(|other| {
             Some(OpenRun {
                 id: other.id().clone(),
                 phase: other.state.phase,
                 status: if other.id() == run.id() { status } else { other.status() },
                 record: other.state.opening.filter(|theirs| theirs.root == opening.root)?.record,
-                contract: other.filed.contract.fit_to_share(),
+                contract: other.stored.contract.fit_to_share(),
             })
         });
         Ok(listed.collect())
     })
 }
 
-pub fn note_as_latest(center: &Center, run: &Run) -> Result<()> {
+pub fn note_as_latest(context: &Context, run: &Run) -> Result<()> {
     let Some(opening) = &run.state.opening else {
         return Ok(());
     };
     let latest = LatestRun {
         id: Some(run.id().to_string()),
         status: Some(run.status().to_string()),
-        project_key: Some(run.filed.contract.project.key.clone()),
+        project_key: Some(run.stored.contract.project.key.clone()),
         artifact_path: Some(opening.record.display().to_string()),
-        summary: Some(run.filed.contract.task.title.clone()),
+        summary: Some(run.stored.contract.task.title.clone()),
     };
-    Campaign::set_latest_run(&center.root_at(&opening.root), &latest)
+    Campaign::set_latest_run(&context.root_at(&opening.root), &latest)
 }
 
 /// A record of a plan alone. It starts no run.
-pub fn record_plan(center: &Center, filed: &Filed) -> Result<PathBuf> {
-    let root = center.root();
-    let record = root.claim_record(&filed.contract.project.key, &filed.contract.task.title)?;
-    let planned = Run::planned(&center.home, filed.clone(), 0);
+pub fn record_plan(context: &Context, stored: &StoredContract) -> Result<PathBuf> {
+    let root = context.root();
+    let record = root.claim_record(&stored.contract.project.key, &stored.contract.task.title)?;
+    let planned = Run::planned(&context.home, stored.clone(), 0);
     root.write_record(&record, TEMPLATE, &Record::of(&planned, Status::Open))?;
     Ok(root.dir().join(record))
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Live, Run, Status};
-use crate::center::{Center, Fate, Memory};
+use super::{LockedRun, Run, Status};
 use crate::contract::{Code, secret};
+use crate::store::{Context, Fate, Memory};
 use crate::sys::{Problem, fs};
 
 /// What an id given to `reject` stands for.
@@ -23,22 +23,22 @@ pub struct Decision {
     pub rejected: bool,
 }
 
-pub fn reject(center: &Center, id: &str, why: Option<&str>) -> Result<Rejected> {
-    let (subject, memory, candidate) = look_up(center, id)?;
+pub fn reject(context: &Context, id: &str, why: Option<&str>) -> Result<Rejected> {
+    let (subject, memory, candidate) = look_up(context, id)?;
     // First, so that whoever sees the run closed also finds the task turned down.
     memory.set(&candidate, Some(Fate::Rejected { why: why.map(secret::mask) }))?;
     Ok(match subject {
         Rejected::Contract(run) => {
             let reason = why.map_or("Rejected.".to_owned(), |why| format!("Rejected: {why}"));
-            Rejected::Contract(Box::new(Live::stop_run(center, &run, &reason)?))
+            Rejected::Contract(Box::new(LockedRun::stop_run(context, &run, &reason)?))
         }
         candidate => candidate,
     })
 }
 
 /// A rejected contract's run stays closed; its task is offered again.
-pub fn undo_rejection(center: &Center, id: &str) -> Result<Rejected> {
-    let (subject, memory, candidate) = look_up(center, id)?;
+pub fn undo_rejection(context: &Context, id: &str) -> Result<Rejected> {
+    let (subject, memory, candidate) = look_up(context, id)?;
     if !matches!(memory.fates()?.get(&candidate), Some(Fate::Rejected { .. })) {
         return Err(Problem::new(
             format!("{id} is not rejected"),
@@ -48,15 +48,15 @@ pub fn undo_rejection(center: &Center, id: &str) -> Result<Rejected> {
     }
     memory.set(&candidate, None)?;
     let title = match subject {
-        Rejected::Contract(run) => run.filed.contract.task.title.clone(),
+        Rejected::Contract(run) => run.stored.contract.task.title.clone(),
         Rejected::Candidate(decision) => decision.title,
     };
     Ok(Rejected::Candidate(Decision { candidate, title, rejected: false }))
 }
 
 /// Tells later plans how a closed run went. One that was merely cancelled says nothing.
-pub(super) fn remember(center: &Center, run: &Run) -> Result<()> {
-    let contract = &run.filed.contract;
+pub(super) fn remember(context: &Context, run: &Run) -> Result<()> {
+    let contract = &run.stored.contract;
     let gave_up = run.state.findings.iter().any(|finding| finding.code == Code::AgentBlocked);
     let fate = match run.status() {
         Status::Completed => {
@@ -68,7 +68,7 @@ pub(super) fn remember(center: &Center, run: &Run) -> Result<()> {
         _ => return Ok(()),
     };
     let (memory, candidate) =
-        (Memory::of(&center.home, &contract.project.location), &contract.task.origin.candidate);
+        (Memory::of(&context.home, &contract.project.location), &contract.task.origin.candidate);
     let is_rejected = matches!(memory.fates()?.get(candidate), Some(Fate::Rejected { .. }));
     if is_rejected && run.status() == Status::Stopped {
         return Ok(());
@@ -76,17 +76,17 @@ pub(super) fn remember(center: &Center, run: &Run) -> Result<()> {
     memory.set(candidate, Some(fate))
 }
 
-fn look_up<'a>(center: &'a Center, id: &str) -> Result<(Rejected, Memory<'a>, String)> {
-    let offer = Memory::find_offer(&center.home, id, &fs::resolve(Path::new("."))?)?;
-    match (Run::find(&center.home, id), offer) {
+fn look_up<'a>(context: &'a Context, id: &str) -> Result<(Rejected, Memory<'a>, String)> {
+    let offer = Memory::find_offer(&context.home, id, &fs::resolve(Path::new("."))?)?;
+    match (Run::find(&context.home, id), offer) {
         (Ok(_), Some(_)) => {
             let cause = format!("both a contract and a candidate have an id that starts with {id}");
             Err(Problem::new(cause, "Type more of the id.").into())
         }
         (Ok(run), None) => {
-            let contract = &run.filed.contract;
+            let contract = &run.stored.contract;
             let (memory, candidate) = (
-                Memory::of(&center.home, &contract.project.location),
+                Memory::of(&context.home, &contract.project.location),
                 contract.task.origin.candidate.clone(),
             );
             Ok((Rejected::Contract(Box::new(run)), memory, candidate))

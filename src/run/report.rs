@@ -8,11 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Phase, Run, Side, SliceReport, Status, Step};
-use crate::center::ContractChanged;
 use crate::contract::{Code, ContractId, Finding, secret};
 use crate::github::Ci;
-use crate::judge::Notice;
+use crate::store::ContractChanged;
 use crate::sys::{ObjectId, Problem, Stopped};
+use crate::verify::Notice;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Report {
@@ -42,14 +42,14 @@ pub struct Report {
     /// The command that goes on from here.
     pub next: Option<String>,
     #[serde(skip)]
-    pub way_on: Option<WayOn>,
+    pub next_step: Option<NextStep>,
     /// Why a job in the background left the run interrupted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum WayOn {
+pub enum NextStep {
     Plan,
     PlanFrom,
     Approve,
@@ -102,8 +102,8 @@ pub enum Answer {
 
 impl Run {
     pub fn report(&self) -> Report {
-        let (state, contract, status) = (&self.state, &self.filed.contract, self.status());
-        let way_on = self.way_on(status);
+        let (state, contract, status) = (&self.state, &self.stored.contract, self.status());
+        let next_step = self.next_step(status);
         let push = state.delivery.pushes.last().filter(|_| state.is_pushed());
         Report {
             id: self.id().clone(),
@@ -119,7 +119,7 @@ impl Run {
             pushed_to: push.map(|push| format!("{}/{}", push.remote, push.branch)),
             pull_request: state.delivery.pull_request.as_ref().map(|it| it.url.clone()),
             ci: push.and_then(|push| push.ci.clone()),
-            next_candidate: (self.filed.next_candidate.clone())
+            next_candidate: (self.stored.next_candidate.clone())
                 .filter(|_| status == Status::Completed),
             repairs: state.repairs,
             tokens: state.tokens(),
@@ -130,8 +130,8 @@ impl Run {
                 .last()
                 .map(|round| round.verification.notices.clone())
                 .unwrap_or_default(),
-            next: way_on.map(|way_on| self.command_for(way_on)),
-            way_on,
+            next: next_step.map(|next_step| self.command_for(next_step)),
+            next_step,
             failure: (status == Status::Interrupted).then(|| self.background_failure()).flatten(),
         }
     }
@@ -144,27 +144,27 @@ impl Run {
         })
     }
 
-    fn way_on(&self, status: Status) -> Option<WayOn> {
+    fn next_step(&self, status: Status) -> Option<NextStep> {
         Some(match (status, self.state.phase) {
             (Status::Completed | Status::Stopped, _) => return None,
-            (Status::Failed, _) => WayOn::PlanFrom,
-            (Status::Blocked, _) if !self.wanted_flags().is_empty() => WayOn::PlanFrom,
-            (Status::Blocked | Status::Interrupted, _) => WayOn::Resume,
-            (_, Phase::Planned) => WayOn::Approve,
-            (_, Phase::Approved) => WayOn::Run,
-            _ if self.state.at_rest.is_none() => WayOn::Wait,
-            (_, Phase::Committed) => WayOn::Push,
-            (_, Phase::Pushed) if self.state.delivery.lacks_pull_request() => WayOn::Push,
-            (_, Phase::Pushed) if self.state.delivery.ci().is_some_and(Ci::is_mendable) => {
-                WayOn::Resume
+            (Status::Failed, _) => NextStep::PlanFrom,
+            (Status::Blocked, _) if !self.wanted_flags().is_empty() => NextStep::PlanFrom,
+            (Status::Blocked | Status::Interrupted, _) => NextStep::Resume,
+            (_, Phase::Planned) => NextStep::Approve,
+            (_, Phase::Approved) => NextStep::Run,
+            _ if self.state.at_rest.is_none() => NextStep::Wait,
+            (_, Phase::Committed) => NextStep::Push,
+            (_, Phase::Pushed) if self.state.delivery.lacks_pull_request() => NextStep::Push,
+            (_, Phase::Pushed) if self.state.delivery.ci().is_some_and(Ci::is_fixable) => {
+                NextStep::Resume
             }
-            (_, Phase::Pushed) => WayOn::Ci,
+            (_, Phase::Pushed) => NextStep::Ci,
             _ if self.state.next == Step::Gate
                 || self.state.findings.iter().any(|it| it.code == Code::CommitFailed) =>
             {
-                WayOn::Gate
+                NextStep::Gate
             }
-            _ => WayOn::Verify,
+            _ => NextStep::Verify,
         })
     }
 
@@ -174,21 +174,21 @@ impl Run {
         baseline.flat_map(|baseline| &baseline.wanted_flags).flat_map(|flag| [" ", flag]).collect()
     }
 
-    fn command_for(&self, way_on: WayOn) -> String {
+    fn command_for(&self, next_step: NextStep) -> String {
         let id = self.id().short();
-        match way_on {
-            WayOn::Plan => "selfdex plan".to_owned(),
-            WayOn::PlanFrom => format!("selfdex plan --from {id}{}", self.wanted_flags()),
-            WayOn::Approve => self.filed.contract.approve_command(),
-            WayOn::Run => format!("selfdex run {id}"),
-            WayOn::Resume => format!("selfdex resume {id}"),
-            WayOn::Wait => format!("selfdex status {id} --wait"),
-            WayOn::Verify => format!("selfdex verify {id}"),
-            WayOn::Gate | WayOn::Push => match &self.state.delivery.route {
+        match next_step {
+            NextStep::Plan => "selfdex plan".to_owned(),
+            NextStep::PlanFrom => format!("selfdex plan --from {id}{}", self.wanted_flags()),
+            NextStep::Approve => self.stored.contract.approve_command(),
+            NextStep::Run => format!("selfdex run {id}"),
+            NextStep::Resume => format!("selfdex resume {id}"),
+            NextStep::Wait => format!("selfdex status {id} --wait"),
+            NextStep::Verify => format!("selfdex verify {id}"),
+            NextStep::Gate | NextStep::Push => match &self.state.delivery.route {
                 Some(route) => format!("selfdex gate {id} {}", route.flags()),
                 None => format!("selfdex gate {id}"),
             },
-            WayOn::Ci => format!("selfdex ci {id} --wait"),
+            NextStep::Ci => format!("selfdex ci {id} --wait"),
         }
     }
 }
@@ -217,7 +217,7 @@ impl Report {
             notices: Vec::new(),
             findings: vec![Finding::new(Code::ContractChanged, changed.to_string())],
             next: Some("selfdex plan".to_owned()),
-            way_on: Some(WayOn::Plan),
+            next_step: Some(NextStep::Plan),
             failure: None,
         }
     }
@@ -230,8 +230,8 @@ impl Report {
 
     pub fn answer(&self) -> Answer {
         let has = |code: Code| self.findings.iter().any(|finding| finding.code == code);
-        let is_underway =
-            matches!(self.way_on, Some(WayOn::Push | WayOn::Ci)) && self.findings.is_empty();
+        let is_underway = matches!(self.next_step, Some(NextStep::Push | NextStep::Ci))
+            && self.findings.is_empty();
         if is_underway
             || has(Code::NotApproved)
             || (self.phase == Phase::Planned && !has(Code::ContractChanged))

@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Event, Ground, Live, ReviewTurn, Step, Update, recall, work};
+use super::{Event, LockedRun, ReviewTurn, RunWorktrees, Step, Update, recall, work};
 use crate::agent::Usage;
 use crate::contract::{Code, Finding, Route};
 use crate::review::{Author, Brief, News, Opinion, Reviewing, Subject};
 use crate::sys::text;
 
-pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
+pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let round = run.state.rounds.last().cloned();
     let round = round.context("there is nothing verified to review")?;
-    let (contract, seen) = (&ground.contract, &round.verification);
+    let (contract, seen) = (&worktrees.contract, &round.verification);
     let awaited = round.awaited(contract).into_iter();
     let routes: Vec<Route> = awaited.map(|agent| contract.reviewer_route(agent)).collect();
     let names: Vec<&str> = routes.iter().map(|route| route.agent.name()).collect();
@@ -26,14 +26,14 @@ pub fn review(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         },
     )?;
 
-    let (center, repo, stop) = (run.center, run.repo(), run.stop.clone());
+    let (context, repo, stop) = (run.context, run.repo(), run.stop.clone());
     let subject = Subject::between(&run.objects(), contract.base(), &seen.tree)?;
-    let reviewing = Reviewing::new(center, &repo, subject, &stop).with_history_in(run.objects());
+    let reviewing = Reviewing::new(context, &repo, subject, &stop).with_history_in(run.objects());
     let screening = match round.screening {
         Some(screening) => screening,
         None => {
             let earlier =
-                recall::lessons_in(&center.home, run.filed.git_dir.clone(), Some(run.id()))?;
+                recall::lessons_in(&context.home, run.stored.git_dir.clone(), Some(run.id()))?;
             let screening = reviewing.screen(Author::Run, Some(contract.base()), earlier)?;
             if !screening.remarks.is_empty() {
                 let found = text::count(screening.remarks.len(), "finding");

@@ -10,12 +10,12 @@ use anyhow::Result;
 
 use super::event::Baseline;
 use super::fresh::watch_reads;
-use super::ground::lies_under;
-use super::{Ground, Live, Side, Update};
+use super::worktrees::lies_under;
+use super::{LockedRun, RunWorktrees, Side, Update};
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::{Need, Purpose};
-use crate::judge::{Diff, Execution, Runner};
 use crate::sys::{Hint, ObjectId, fs};
+use crate::verify::{Diff, Execution, Runner};
 
 pub(super) struct Outcome {
     pub executions: Vec<Execution>,
@@ -26,27 +26,31 @@ pub(super) struct Outcome {
     pub commit: ObjectId,
 }
 
-pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
-    let contract = &ground.contract;
+pub fn set_up_both(
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    baseline: &mut Baseline,
+) -> Result<()> {
+    let contract = &worktrees.contract;
     // Before a replay an agent has been in the workspace, and its edits are still there.
     let sides: &[Side] = match run.state.delivery.replaying {
-        Some(_) => &[Side::Proving],
-        None => &[Side::Proving, Side::Workspace],
+        Some(_) => &[Side::Verification],
+        None => &[Side::Verification, Side::Workspace],
     };
     for &side in sides {
         let outcome = match side {
-            Side::Proving => ground.install_base(run, baseline.setup_ran_as_user)?,
-            Side::Workspace if ground.has_nothing_to_set_up() => return Ok(()),
-            Side::Workspace => set_up(run, ground, side, baseline.setup_ran_as_user)?,
+            Side::Verification => worktrees.install_base(run, baseline.setup_ran_as_user)?,
+            Side::Workspace if worktrees.has_nothing_to_set_up() => return Ok(()),
+            Side::Workspace => set_up(run, worktrees, side, baseline.setup_ran_as_user)?,
         };
         (baseline.setup, baseline.setup_ran_as_user) =
             (outcome.executions, outcome.ran_as_the_user);
         match side {
-            Side::Proving => baseline.hooks_path = ground.proving.hooks_path(),
+            Side::Verification => baseline.hooks_path = worktrees.verification.hooks_path(),
             Side::Workspace => {
                 // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
-                ground.workspace.check_out(contract.base())?;
-                ground.reset_workspace_git(contract.base())?;
+                worktrees.workspace.check_out(contract.base())?;
+                worktrees.reset_workspace_git(contract.base())?;
             }
         }
         if let Some(failed) = failure(&baseline.setup) {
@@ -62,15 +66,15 @@ pub fn set_up_both(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> 
         }
     }
     if sides.contains(&Side::Workspace) {
-        baseline.by_products.note(run, &ground.workspace)?;
+        baseline.by_products.note(run, &worktrees.workspace)?;
     }
     Ok(())
 }
 
 /// The agent has no network, so it needs the dependencies that it has added. A failure here is
 /// already among its findings.
-pub fn again_in_workspace(run: &Live<'_>, ground: &Ground) -> Result<()> {
-    let (edits, site) = (ground.snapshot(run)?.tree, ground.site(Side::Workspace));
+pub fn again_in_workspace(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+    let (edits, site) = (worktrees.snapshot(run)?.tree, worktrees.site(Side::Workspace));
     site.tree.reset_index(&edits)?;
     // A command such as `uv venv` refuses to make what is there already.
     let made = Vec::from_iter(
@@ -82,13 +86,13 @@ pub fn again_in_workspace(run: &Live<'_>, ground: &Ground) -> Result<()> {
     for path in site.tree.untracked()?.iter().filter(|path| lies_under(path, &made)) {
         fs::remove(&site.tree.top.join(path))?;
     }
-    ground.isolation.add_from_checkout(&site, &ground.contract.include)?;
-    confined(run, ground, Side::Workspace, Purpose::Setup, &mut run.log()?)?;
+    worktrees.isolation.add_from_checkout(&site, &worktrees.contract.include)?;
+    confined(run, worktrees, Side::Workspace, Purpose::Setup, &mut run.log()?)?;
     site.tree.check_out(&edits)?;
-    ground.reset_workspace_git(ground.contract.base())
+    worktrees.reset_workspace_git(worktrees.contract.base())
 }
 
-pub fn require_success(run: &Live<'_>, executions: &[Execution]) -> Result<()> {
+pub fn require_success(run: &LockedRun<'_>, executions: &[Execution]) -> Result<()> {
     let Some(failed) = failure(executions) else { return Ok(()) };
     let error = anyhow::anyhow!("the setup command `{}` failed ({})", failed.command, failed.exit);
     Err(error)
@@ -96,28 +100,29 @@ pub fn require_success(run: &Live<'_>, executions: &[Execution]) -> Result<()> {
 }
 
 pub(super) fn set_up(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     side: Side,
     needs_the_user: bool,
 ) -> Result<Outcome> {
-    let (site, base, trusted) = (ground.site(side), ground.contract.base(), run.whole().base()?);
+    let (site, base, trusted) =
+        (worktrees.site(side), worktrees.contract.base(), run.whole().base()?);
     let mut needs = Vec::new();
     if !needs_the_user {
-        ground.isolation.add_from_checkout(&site, &ground.contract.include)?;
-        let mut seen = ground.isolation.watch(run.log()?);
-        let executions = confined(run, ground, side, Purpose::Setup, &mut seen)?;
+        worktrees.isolation.add_from_checkout(&site, &worktrees.contract.include)?;
+        let mut seen = worktrees.isolation.watch(run.log()?);
+        let executions = confined(run, worktrees, side, Purpose::Setup, &mut seen)?;
         let Some(failed) = failure(&executions) else {
             return Ok(Outcome { executions, needs, ran_as_the_user: false, commit: base.clone() });
         };
-        needs = ground.isolation.needs(
+        needs = worktrees.isolation.needs(
             &site,
-            &ground.jail(side, Purpose::Setup)?,
+            &worktrees.sandbox(side, Purpose::Setup)?,
             base,
             &failed.command,
             &seen,
         );
-        if ground.isolation.links_to_users_files() {
+        if worktrees.isolation.links_to_users_files() {
             let why =
                 "setup is not tried as you, since it could then write to what is granted to read";
             run.tell(Update::Result(why.to_owned()));
@@ -129,16 +134,16 @@ pub(super) fn set_up(
     }
 
     fs::remove(&site.cache)?;
-    ground.create(side, trusted)?;
-    ground.isolation.add_from_checkout(&site, &ground.contract.include)?;
-    let env = ground.isolation.unconfined_env(&site)?;
+    worktrees.create(side, trusted)?;
+    worktrees.isolation.add_from_checkout(&site, &worktrees.contract.include)?;
+    let env = worktrees.isolation.unconfined_env(&site)?;
     let runner = Runner::unconfined(
         &env,
         &run.project_in(side),
-        ground.contract.budget.timeout(),
+        worktrees.contract.budget.timeout(),
         &run.stop,
     );
-    let mut executions = run_commands(run, ground, side, &runner, &mut run.log()?)?;
+    let mut executions = run_commands(run, worktrees, side, &runner, &mut run.log()?)?;
     // A slice that starts from other slices' work may need what they added.
     let mut commit = trusted;
     if base != trusted
@@ -147,41 +152,42 @@ pub(super) fn set_up(
     {
         site.tree.check_out(base)?;
         (commit, executions) =
-            (base, confined(run, ground, side, Purpose::Setup, &mut run.log()?)?);
+            (base, confined(run, worktrees, side, Purpose::Setup, &mut run.log()?)?);
     }
     Ok(Outcome { executions, needs, ran_as_the_user: true, commit: commit.clone() })
 }
 
 pub fn confined(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     side: Side,
     purpose: Purpose,
     log: &mut dyn Write,
 ) -> Result<Vec<Execution>> {
-    let (jail, deadline) = (ground.jail(side, purpose)?, ground.contract.budget.timeout());
+    let (sandbox, deadline) =
+        (worktrees.sandbox(side, purpose)?, worktrees.contract.budget.timeout());
     run_commands(
         run,
-        ground,
+        worktrees,
         side,
-        &Runner::confined(jail, &run.project_in(side), deadline, &run.stop),
+        &Runner::confined(sandbox, &run.project_in(side), deadline, &run.stop),
         log,
     )
 }
 
 /// Stops at the first command that fails.
 fn run_commands(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     side: Side,
     runner: &Runner,
     log: &mut dyn Write,
 ) -> Result<Vec<Execution>> {
-    if side == Side::Proving && !ground.contract.setup.is_empty() {
-        watch_reads(&ground.proving)?;
+    if side == Side::Verification && !worktrees.contract.setup.is_empty() {
+        watch_reads(&worktrees.verification)?;
     }
     let mut executions: Vec<Execution> = Vec::new();
-    for command in &ground.contract.setup {
+    for command in &worktrees.contract.setup {
         run.tell(Update::Doing(format!("setup ({side}): {}", secret::mask_command(command))));
         executions.push(runner.run(command, log)?);
         if failure(&executions).is_some() {

@@ -6,16 +6,16 @@ use anyhow::Result;
 
 use super::slices::Part;
 use super::{Phase, State, Status, journal};
-use crate::center::{Filed, Home};
 use crate::contract::{Approved, Code, ContractId, Finding, secret};
 use crate::isolation::passed_variables;
+use crate::store::{Home, StoredContract};
 use crate::sys::{Env, Lock, Repo, fs, text};
 
 pub(super) const JOURNAL: &str = "journal.jsonl";
 
 #[derive(Debug, Clone)]
 pub struct Run {
-    pub filed: Filed,
+    pub stored: StoredContract,
     /// Counts the runs of this contract from 1.
     pub number: u32,
     pub state: State,
@@ -27,31 +27,31 @@ pub struct Run {
 impl Run {
     /// The latest run of the contract whose id starts with `prefix`.
     pub fn find(home: &Home, prefix: &str) -> Result<Self> {
-        Self::latest(home, Filed::find(home, prefix)?)
+        Self::latest(home, StoredContract::find(home, prefix)?)
     }
 
     /// For a contract that was never approved, this is its first run, still `planned`.
-    pub fn latest(home: &Home, filed: Filed) -> Result<Self> {
-        let folders = fs::list(&journals_of(home, filed.contract.id()))?;
+    pub fn latest(home: &Home, stored: StoredContract) -> Result<Self> {
+        let folders = fs::list(&journals_of(home, stored.contract.id()))?;
         let numbers =
             folders.iter().filter_map(|folder| folder.file_name()?.to_str()?.parse().ok());
-        Self::numbered(home, filed, numbers.max().unwrap_or(1))
+        Self::numbered(home, stored, numbers.max().unwrap_or(1))
     }
 
-    pub fn numbered(home: &Home, filed: Filed, number: u32) -> Result<Self> {
-        let mut run = Self::planned(home, filed, number);
+    pub fn numbered(home: &Home, stored: StoredContract, number: u32) -> Result<Self> {
+        let mut run = Self::planned(home, stored, number);
         // Asked on both sides, or a run that starts or ends meanwhile would look interrupted.
         run.held_by_another = Lock::is_held(&run.lock_file());
         for entry in journal::read(&run.journal_file())? {
-            run.state.apply(&run.filed.contract, entry.event, entry.at);
+            run.state.apply(&run.stored.contract, entry.event, entry.at);
         }
         run.held_by_another |= Lock::is_held(&run.lock_file());
         Ok(run)
     }
 
-    pub(super) fn planned(home: &Home, filed: Filed, number: u32) -> Self {
+    pub(super) fn planned(home: &Home, stored: StoredContract, number: u32) -> Self {
         Self {
-            filed,
+            stored,
             number,
             state: State::default(),
             held_by_another: false,
@@ -62,8 +62,8 @@ impl Run {
 
     /// From now on, the values that the run's commands and its agent are given are masked.
     pub(super) fn remember_secrets(&self, env: &Env) {
-        passed_variables(&self.filed.contract.grants, env);
-        if let crate::contract::Agent::Command(agent) = &self.filed.contract.agent {
+        passed_variables(&self.stored.contract.grants, env);
+        if let crate::contract::Agent::Command(agent) = &self.stored.contract.agent {
             crate::agent::own_variables(agent, env);
         }
     }
@@ -79,14 +79,14 @@ impl Run {
 
     /// A slice goes by the id of the whole.
     pub fn id(&self) -> &ContractId {
-        self.whole().filed.contract.id()
+        self.whole().stored.contract.id()
     }
 
     /// The contract with its approval. Fails with a `not_approved` finding when there is none.
     pub fn approved(&self) -> Result<Approved, Finding> {
-        let (whole, base) = (self.whole(), self.filed.contract.base.as_ref());
+        let (whole, base) = (self.whole(), self.stored.contract.base.as_ref());
         let approval = whole.state.approval.as_ref();
-        (approval.and_then(|(approval, _)| Approved::new(&whole.filed.contract, approval)))
+        (approval.and_then(|(approval, _)| Approved::new(&whole.stored.contract, approval)))
             .and_then(|approved| match &self.part {
                 Some(part) => approved.slice(&part.slice.name, base?),
                 None => Some(approved.replayed(self.state.delivery.replayed_onto.as_ref())),
@@ -116,13 +116,13 @@ impl Run {
     /// The checkout that was planned. If that was a linked worktree and is gone, its repository.
     pub fn repo(&self) -> Repo {
         let checkout = self.checkout();
-        let shared = self.filed.git_dir.clone().filter(|dir| dir.exists() && !checkout.exists());
+        let shared = self.stored.git_dir.clone().filter(|dir| dir.exists() && !checkout.exists());
         Repo { top: shared.unwrap_or(checkout) }
     }
 
     /// The top of the checkout, whether or not it is still there.
     pub fn checkout(&self) -> PathBuf {
-        let (dir, depth) = (&self.filed.project_dir, self.subdir().components().count());
+        let (dir, depth) = (&self.stored.project_dir, self.subdir().components().count());
         dir.ancestors().nth(depth).unwrap_or(dir).to_owned()
     }
 
@@ -131,14 +131,14 @@ impl Run {
     }
 
     pub fn subdir(&self) -> &Path {
-        Path::new(&self.filed.contract.project.subdir)
+        Path::new(&self.stored.contract.project.subdir)
     }
 
     pub fn branch(&self) -> String {
         if let Some(commit) = &self.state.commit {
             return commit.branch.clone();
         }
-        let slug = text::slug(&secret::mask(&self.filed.contract.task.title), 40);
+        let slug = text::slug(&secret::mask(&self.stored.contract.task.title), 40);
         let again = if self.number > 1 { self.number.to_string() } else { String::new() };
         let parts = [slug.as_str(), &self.id().short()[..6], &again];
         format!(

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::Run;
-use crate::center::Center;
 use crate::contract::keywords;
 use crate::isolation::Layout;
+use crate::store::Context;
 use crate::sys::{ObjectId, Origin, Problem, Repo, Store, Worktree};
 
 keywords! {
@@ -15,13 +15,13 @@ keywords! {
         /// Where the agent edits.
         Workspace = "workspace",
         /// Where Selfdex checks and commits. No agent can write there.
-        Proving = "proving",
+        Verification = "proving",
     }
 }
 
 impl Run {
-    pub fn store(&self, center: &Center) -> Store {
-        Store::at(self.store_dir(), &center.env, &center.stop)
+    pub fn store(&self, context: &Context) -> Store {
+        Store::at(self.store_dir(), &context.env, &context.stop)
     }
 
     /// The repository that holds the run's base, snapshots and commits.
@@ -31,8 +31,8 @@ impl Run {
     }
 
     /// The user's repository, with its settings. It fails if the project cannot be found.
-    pub fn origin(&self, center: &Center) -> Result<Origin> {
-        Origin::open(&self.repo(), &center.env)
+    pub fn origin(&self, context: &Context) -> Result<Origin> {
+        Origin::open(&self.repo(), &context.env)
     }
 
     /// The project root inside one of the run's trees.
@@ -45,10 +45,10 @@ impl Run {
     }
 
     pub(super) fn layout(&self) -> Layout {
-        Layout::new(self.checkout(), self.subdir(), &self.filed.contract.grants.read)
+        Layout::new(self.checkout(), self.subdir(), &self.stored.contract.grants.read)
     }
 
-    pub(super) fn worktree(&self, side: Side, center: &Center) -> Result<Worktree> {
+    pub(super) fn worktree(&self, side: Side, context: &Context) -> Result<Worktree> {
         let cause = format!(
             "run {} was started by Selfdex 0.2, and its project is not where it was",
             self.id().short()
@@ -57,31 +57,31 @@ impl Run {
             !self.needs_migration(),
             Problem::new(cause, "Run this command in the project's new folder.")
         );
-        Ok(self.worktree_at(side, center))
+        Ok(self.worktree_at(side, context))
     }
 
-    pub(super) fn worktree_at(&self, side: Side, center: &Center) -> Worktree {
+    pub(super) fn worktree_at(&self, side: Side, context: &Context) -> Worktree {
         Worktree {
             top: self.top_of(side),
             index: self.dir().join(format!("index-{side}")),
-            store: self.store(center),
+            store: self.store(context),
         }
     }
 
     /// Keeps a snapshot as a commit in the store, where it outlives the workspace.
-    pub(super) fn keep(&self, tree: &ObjectId, center: &Center) -> Result<ObjectId> {
-        self.store(center).keep_snapshot(&self.name(), tree, self.base()?)
+    pub(super) fn keep(&self, tree: &ObjectId, context: &Context) -> Result<ObjectId> {
+        self.store(context).keep_snapshot(&self.name(), tree, self.base()?)
     }
 
-    pub fn keep_commit(&self, commit: &ObjectId, center: &Center) -> Result<()> {
-        self.store(center).keep(&self.name(), commit)
+    pub fn keep_commit(&self, commit: &ObjectId, context: &Context) -> Result<()> {
+        self.store(context).keep(&self.name(), commit)
     }
 
     /// Gives the user's repository the run's commits, unless it has them.
-    pub fn export(&self, center: &Center) -> Result<()> {
+    pub fn export(&self, context: &Context) -> Result<()> {
         match &self.state.commit {
             Some(commit) => {
-                self.store(center).export(&self.origin(center)?, &commit.id, self.base()?)
+                self.store(context).export(&self.origin(context)?, &commit.id, self.base()?)
             }
             None => Ok(()),
         }
@@ -89,6 +89,6 @@ impl Run {
 
     fn store_dir(&self) -> PathBuf {
         // Only a project without a commit has none, and no run starts there.
-        self.filed.store_dir(self.home()).unwrap_or_else(|| self.home().stores().join("none"))
+        self.stored.store_dir(self.home()).unwrap_or_else(|| self.home().stores().join("none"))
     }
 }

@@ -8,38 +8,42 @@ use anyhow::Result;
 
 use super::baseline::Reference;
 use super::change::Saved;
-use super::ground::{lies_under, names};
-use super::{Event, Ground, Live, Run, Step, Update, Verification, proof, setup, slices};
+use super::worktrees::{lies_under, names};
+use super::{
+    Event, LockedRun, Run, RunWorktrees, Step, Update, Verification, proof, setup, slices,
+};
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::Purpose;
-use crate::judge::checks::{Check, Outcome};
-use crate::judge::{Diff, Execution, Notice, NoticeCode, lost_tests, policy};
 use crate::sys::{fs, text};
+use crate::verify::checks::{Check, Outcome};
+use crate::verify::{Diff, Execution, Notice, NoticeCode, lost_tests, policy};
 
 /// Past this many, more findings of one round tell nobody anything new.
 const MAX_FINDINGS: usize = 200;
 const MAX_REWRITTEN: usize = 20;
 
-pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
+pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     run.begin(Step::Verify, "the diff, then the checks")?;
-    let (stored, center): (&Run, _) = (run, run.center);
-    let refresh = || if ground.proving.top.is_dir() { ground.proving.refresh() } else { Ok(()) };
-    let (snapshot, refreshed) = rayon::join(|| stored.snapshot(&ground.workspace), refresh);
+    let (stored, context): (&Run, _) = (run, run.context);
+    let refresh = || {
+        if worktrees.verification.top.is_dir() { worktrees.verification.refresh() } else { Ok(()) }
+    };
+    let (snapshot, refreshed) = rayon::join(|| stored.snapshot(&worktrees.workspace), refresh);
     let snapshot = refreshed.and(snapshot)?;
-    run.keep(&snapshot.tree, center)?;
-    if !fs::is_real_dir(&ground.workspace.git_dir()) {
-        ground.reset_workspace_git(ground.contract.base())?;
+    run.keep(&snapshot.tree, context)?;
+    if !fs::is_real_dir(&worktrees.workspace.git_dir()) {
+        worktrees.reset_workspace_git(worktrees.contract.base())?;
     }
     let diff = run.diff_to(&snapshot.tree)?;
     run.append(Event::Saved(Saved { tree: snapshot.tree.clone(), changes: diff.summary() }))?;
-    let scope = policy::Scope::of(&ground.contract);
-    let ignored = run.newly_ignored(&ground.workspace)?;
-    let mut beside_the_tree = run.hidden_breaches(&ground.workspace, &ignored, &diff, &scope)?;
+    let scope = policy::Scope::of(&worktrees.contract);
+    let ignored = run.newly_ignored(&worktrees.workspace)?;
+    let mut beside_the_tree = run.hidden_breaches(&worktrees.workspace, &ignored, &diff, &scope)?;
     beside_the_tree.extend(snapshot.nested_repositories.iter().map(|path| {
         let message = "What is changed in a submodule or another repository cannot be verified.";
         Finding::new(Code::ProtectedPath, message).at(run.in_project(path))
     }));
-    beside_the_tree.extend(run.unencrypted(&ground.workspace, &diff)?);
+    beside_the_tree.extend(run.unencrypted(&worktrees.workspace, &diff)?);
     let passed_before = run.state.rounds.last().is_some_and(|round| {
         round.verification.tree == snapshot.tree && round.verification.findings.is_empty()
     });
@@ -48,7 +52,7 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         return run.append(Event::Ready);
     }
 
-    let judgement = policy::examine(&diff, Some(&scope), &ground.contract.checks)?;
+    let judgement = policy::examine(&diff, Some(&scope), &worktrees.contract.checks)?;
     let mut seen = Verification {
         notices: judgement.notices.into_iter().take(MAX_FINDINGS).collect(),
         tree: snapshot.tree,
@@ -69,13 +73,13 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         slices::check_signatures(run, &mut seen)?;
     }
     if seen.findings.is_empty() {
-        let reference = Reference::load(run, ground)?;
-        set_up(run, ground, &diff, &mut seen)?;
+        let reference = Reference::load(run, worktrees)?;
+        set_up(run, worktrees, &diff, &mut seen)?;
         if seen.findings.is_empty() {
-            run_checks(run, ground, (&diff, &reference), judgement.tests_merged, &mut seen)?;
+            run_checks(run, worktrees, (&diff, &reference), judgement.tests_merged, &mut seen)?;
         }
         if seen.findings.is_empty() {
-            proof::prove(run, ground, &diff, &reference, &mut seen)?;
+            proof::prove(run, worktrees, &diff, &reference, &mut seen)?;
         }
     }
     seen.findings.truncate(MAX_FINDINGS);
@@ -86,12 +90,17 @@ pub fn verify(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
     run.append(Event::Verified(seen))
 }
 
-fn set_up(run: &Live<'_>, ground: &Ground, diff: &Diff, seen: &mut Verification) -> Result<()> {
-    seen.setup = ground.stage(run, &seen.tree)?;
-    seen.provided = names(ground.proving.untracked()?);
+fn set_up(
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    diff: &Diff,
+    seen: &mut Verification,
+) -> Result<()> {
+    seen.setup = worktrees.stage(run, &seen.tree)?;
+    seen.provided = names(worktrees.verification.untracked()?);
     if let Some(failed) = setup::failure(&seen.setup) {
         let Execution { command, exit, tail, .. } = failed;
-        let network = match ground.purpose_of_setup(setup::changes_dependencies(diff)) {
+        let network = match worktrees.purpose_of_setup(setup::changes_dependencies(diff)) {
             Purpose::Rebuild => " It ran without the network, which `--network` gives.",
             _ => "",
         };
@@ -101,7 +110,8 @@ fn set_up(run: &Live<'_>, ground: &Ground, diff: &Diff, seen: &mut Verification)
         );
         seen.findings.push(Finding::new(Code::CheckFailed, message).with_detail(tail));
     } else if !seen.setup.is_empty() {
-        let rewritten = ground.proving.edits(&seen.tree, &ground.proving.keep_edits()?)?;
+        let rewritten =
+            worktrees.verification.edits(&seen.tree, &worktrees.verification.keep_edits()?)?;
         let paths = rewritten.iter().map(|edit| &edit.path).take(MAX_REWRITTEN);
         seen.notices.extend(paths.map(|path| regenerated("Setup").at(run.in_project(path))));
     }
@@ -109,8 +119,8 @@ fn set_up(run: &Live<'_>, ground: &Ground, diff: &Diff, seen: &mut Verification)
 }
 
 fn run_checks(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     (diff, reference): (&Diff, &Reference),
     tests_merged: u64,
     seen: &mut Verification,
@@ -118,21 +128,21 @@ fn run_checks(
     for (index, command) in reference.commands.iter().enumerate() {
         let baseline = reference.checks.get(index);
         let judge = |execution| Check::after_change(execution, baseline);
-        let check = check_twice_if_failed(run, ground, command, judge, &mut run.log()?)?;
+        let check = check_twice_if_failed(run, worktrees, command, judge, &mut run.log()?)?;
         run.tell(Update::Result(format!("{}: {}", check.execution.command, check.verdict())));
         seen.findings.extend(check.finding(baseline));
         if let Some(baseline) = baseline {
             seen.notices.extend(check.forged_summary(baseline));
             let lost = check.fewer_tests(baseline, tests_merged);
             match lost_tests::find(&check, baseline, diff)?.or(lost) {
-                Some(lost) if ground.contract.allow.contains(&Zone::Tests) => {
+                Some(lost) if worktrees.contract.allow.contains(&Zone::Tests) => {
                     seen.notices.push(Notice::new(NoticeCode::TestChanged, lost.message));
                 }
                 lost => seen.findings.extend(lost),
             }
         }
         seen.checks.push(check);
-        if !report_rewritten_files(run, ground, diff, command, seen)? {
+        if !report_rewritten_files(run, worktrees, diff, command, seen)? {
             break;
         }
     }
@@ -141,37 +151,39 @@ fn run_checks(
 
 /// The second run starts from the same files, so nothing that the first left among them can help it.
 pub fn check_twice_if_failed(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     command: &str,
     judge: impl Fn(Execution) -> Check,
     log: &mut dyn Write,
 ) -> Result<Check> {
-    let deadline = ground.contract.budget.timeout();
+    let deadline = worktrees.contract.budget.timeout();
     // An earlier check may have built tracked files that this one tests.
-    let tree = ground.proving.keep_edits()?;
-    let at_start = names(ground.proving.untracked()?);
-    let check = judge(ground.check(run, command, deadline, log)?);
+    let tree = worktrees.verification.keep_edits()?;
+    let at_start = names(worktrees.verification.untracked()?);
+    let check = judge(worktrees.check(run, command, deadline, log)?);
     if check.outcome != Outcome::Failed {
         return Ok(check);
     }
-    ground.check_out(&tree)?;
-    for stray in ground.proving.untracked()?.iter().filter(|path| !lies_under(path, &at_start)) {
-        fs::remove(&ground.proving.top.join(stray))?;
+    worktrees.check_out(&tree)?;
+    for stray in
+        worktrees.verification.untracked()?.iter().filter(|path| !lies_under(path, &at_start))
+    {
+        fs::remove(&worktrees.verification.top.join(stray))?;
     }
-    Ok(check.or_flaky(&judge(ground.check(run, command, deadline, log)?)))
+    Ok(check.or_flaky(&judge(worktrees.check(run, command, deadline, log)?)))
 }
 
 /// Returns false if the check rewrote a part of the change, and so passed on other files than
 /// those that would be committed.
 fn report_rewritten_files(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     diff: &Diff,
     command: &str,
     seen: &mut Verification,
 ) -> Result<bool> {
-    let (rewritten, command) = (ground.proving.edited()?, secret::mask_command(command));
+    let (rewritten, command) = (worktrees.verification.edited()?, secret::mask_command(command));
     let changed = diff.changes.iter().flat_map(|change| &change.new);
     let changed = HashSet::<&PathBuf>::from_iter(changed.map(|file| &file.repo_path));
     let (ours, others): (Vec<&PathBuf>, Vec<&PathBuf>) =

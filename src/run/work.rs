@@ -5,19 +5,19 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::event::WorkerTurn;
-use super::{Event, Ground, Live, Run, Side, State, Step, Update, setup};
+use super::{Event, LockedRun, Run, RunWorktrees, Side, State, Step, Update, setup};
 use crate::agent::{
     self, Activity, Assignment, Failure, FailureKind, Fence, ReportStatus, Role, Turn, WorkerReport,
 };
 use crate::contract::{Code, Finding, secret};
 use crate::isolation::Purpose;
-use crate::judge::policy::Scope;
 use crate::plan::{self, Feedback};
+use crate::verify::policy::Scope;
 
 use crate::sys::fs;
 
-pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
-    let (contract, name) = (&ground.contract, ground.contract.agent.name());
+pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+    let (contract, name) = (&worktrees.contract, worktrees.contract.agent.name());
     run.begin(
         Step::Work,
         match run.state.repairs {
@@ -30,11 +30,11 @@ pub fn take_turn(run: &mut Live<'_>, ground: &Ground) -> Result<()> {
         && !round.verification.setup.is_empty()
         && setup::changes_dependencies(&run.diff_to(&round.verification.tree)?)
     {
-        setup::again_in_workspace(run, ground)?;
+        setup::again_in_workspace(run, worktrees)?;
     }
 
     let prompt = run.handoff()?;
-    let turn = ask(run, ground, &prompt)?;
+    let turn = ask(run, worktrees, &prompt)?;
     let report = turn
         .answer
         .as_deref()
@@ -61,7 +61,7 @@ impl Run {
         let findings = self.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
         let checks = self.state.baseline.iter().flat_map(|baseline| &baseline.checks);
         plan::handoff(
-            &self.filed.contract,
+            &self.stored.contract,
             &Feedback {
                 findings,
                 old_failures: checks
@@ -81,7 +81,7 @@ impl Run {
         let ended_by = self.state.findings.iter().filter(|finding| {
             finding.code != Code::AgentFailed && finding.code != Code::ReviewUnavailable
         });
-        let mut all = [self.filed.contract.dead_ends.clone(), self.dead_ends()].concat();
+        let mut all = [self.stored.contract.dead_ends.clone(), self.dead_ends()].concat();
         all.extend(ended_by.take(20).map(ToString::to_string));
         all.split_off(all.len().saturating_sub(50))
     }
@@ -109,23 +109,26 @@ impl State {
 }
 
 /// Runs one turn, passing on what the agent does and journaling the worker's session.
-fn ask(run: &mut Live<'_>, ground: &Ground, prompt: &str) -> Result<Turn> {
-    let (contract, side) = (&ground.contract, Side::Workspace);
+fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Result<Turn> {
+    let (contract, side) = (&worktrees.contract, Side::Workspace);
     let scratch = run.worktrees().join("agent");
     fs::create_private_dir(&scratch)?;
     let (session, stop) = (run.state.session.clone(), run.stop.clone());
     let fence = Fence {
         scope: Scope::of(contract),
         base: contract.base().clone(),
-        top: fs::resolve(&ground.workspace.top)?,
+        top: fs::resolve(&worktrees.workspace.top)?,
         dir: fs::resolve(&run.project_in(Side::Workspace))?,
-        git_dir: ground.workspace.store.dir().to_owned(),
+        git_dir: worktrees.workspace.store.dir().to_owned(),
         writable: Vec::new(),
     };
-    let jail = ground.jail(side, Purpose::Check)?;
+    let sandbox = worktrees.sandbox(side, Purpose::Check)?;
     // The program and its commands pass files to each other through the temp folder.
-    let env =
-        ground.isolation.user.clone().with("TMPDIR", jail.env.get("TMPDIR").unwrap_or_default());
+    let env = worktrees
+        .isolation
+        .user
+        .clone()
+        .with("TMPDIR", sandbox.env.get("TMPDIR").unwrap_or_default());
     let route = contract.worker_route(run.state.repairs);
     let assignment = Assignment {
         selfdex: &std::env::current_exe()?,
@@ -134,7 +137,7 @@ fn ask(run: &mut Live<'_>, ground: &Ground, prompt: &str) -> Result<Turn> {
         answer_schema: &WorkerReport::schema(),
         dir: &run.project_in(side),
         env: &env,
-        jail: &jail,
+        sandbox: &sandbox,
         fence: Some(&fence),
         model: route.model.as_deref(),
         effort: route.effort,

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::sandbox::{Jail, PortForwarder};
+use super::sandbox::{PortForwarder, Sandbox};
 use super::{Child, Detached, Env, Exit, Stop, Tick};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
@@ -29,7 +29,7 @@ pub struct Cmd {
     input: Vec<u8>,
     deadline: Duration,
     stop: Stop,
-    jail: Option<Jail>,
+    sandbox: Option<Sandbox>,
     merge_stderr: bool,
     foreground: bool,
     /// One that was given a long deadline must not outlive a Selfdex that is killed.
@@ -46,7 +46,7 @@ impl Cmd {
             input: Vec::new(),
             deadline: DEFAULT_DEADLINE,
             stop: Stop::default(),
-            jail: None,
+            sandbox: None,
             merge_stderr: false,
             foreground: false,
             may_linger: false,
@@ -82,8 +82,8 @@ impl Cmd {
         self
     }
 
-    pub(super) fn jail(mut self, jail: Jail) -> Self {
-        self.jail = Some(jail);
+    pub(super) fn sandbox(mut self, sandbox: Sandbox) -> Self {
+        self.sandbox = Some(sandbox);
         self
     }
 
@@ -146,8 +146,8 @@ impl Cmd {
     fn command(&self, ports: Option<&PortForwarder>) -> Result<Command> {
         let mut argv: Vec<OsString> =
             [&self.program].into_iter().chain(&self.args).cloned().collect();
-        if let Some(jail) = &self.jail {
-            argv = jail.wrap(argv, &self.dir, ports)?;
+        if let Some(sandbox) = &self.sandbox {
+            argv = sandbox.wrap(argv, &self.dir, ports)?;
         }
         #[expect(clippy::disallowed_methods, reason = "this is the one door")]
         let mut command = Command::new(&argv[0]);
@@ -161,7 +161,7 @@ impl Cmd {
     }
 
     fn start(self) -> Result<Child> {
-        let ports = self.jail.as_ref().map(Jail::forward_ports).transpose()?.flatten();
+        let ports = self.sandbox.as_ref().map(Sandbox::forward_ports).transpose()?.flatten();
         let mut command = self.command(ports.as_ref())?;
         command.stdin(Stdio::piped());
         if !self.foreground {
@@ -173,8 +173,8 @@ impl Cmd {
             stderr_end = stdout_end.try_clone()?;
         }
         command.stdout(stdout_end).stderr(stderr_end);
-        let process = match &self.jail {
-            Some(jail) => jail.spawn(command)?,
+        let process = match &self.sandbox {
+            Some(sandbox) => sandbox.spawn(command)?,
             None => { command }.spawn()?,
         };
 

@@ -50,7 +50,7 @@ impl Board {
         let is_closed = |run: &&Run| run.state.phase == Phase::Closed && !run.is_held();
         for run in survey.runs.iter().filter(is_closed) {
             if !self.runs().iter().filter(is_closed).any(|known| known.id() == run.id()) {
-                self.scans.remove(&run.filed.project_dir);
+                self.scans.remove(&run.stored.project_dir);
             }
         }
         let dirs = survey.projects.iter().map(|(_, dir)| dir.clone());
@@ -89,21 +89,23 @@ impl Board {
     pub fn rows(&self) -> Vec<Row<'_>> {
         let known =
             self.survey.iter().flat_map(|survey| &survey.projects).map(|(name, dir)| (name, dir));
-        let of_runs =
-            self.runs().iter().map(|run| (&run.filed.contract.project.id, &run.filed.project_dir));
+        let of_runs = self
+            .runs()
+            .iter()
+            .map(|run| (&run.stored.contract.project.id, &run.stored.project_dir));
         let (mut rows, mut listed): (Vec<Row<'_>>, Vec<&PathBuf>) = Default::default();
         for (name, dir) in known.chain(of_runs) {
             if listed.contains(&dir) {
                 continue;
             }
             listed.push(dir);
-            let runs = self.runs().iter().filter(|run| run.filed.project_dir == *dir);
+            let runs = self.runs().iter().filter(|run| run.stored.project_dir == *dir);
             let (closed, current): (Vec<&Run>, Vec<&Run>) =
                 runs.clone().partition(|run| run.state.phase == Phase::Closed);
             let is_taken = |scan: &&Scan| match scan {
-                Scan::Done(plan) => plan.filed.as_ref().is_some_and(|next| {
+                Scan::Done(plan) => plan.stored.as_ref().is_some_and(|next| {
                     current.iter().any(|run| {
-                        run.filed.contract.task.origin.candidate
+                        run.stored.contract.task.origin.candidate
                             == next.contract.task.origin.candidate
                     })
                 }),

@@ -101,7 +101,7 @@ fn page(row: &Row<'_>, tab: Tab, env: &Env) -> Result<Page> {
             page.verbatim(or(record(run)?, "A record begins with the approval."))
         }
         (Row::Next(_, Scan::Done(plan)), Tab::Summary) => {
-            return Ok(view::plan(plan, plan.filed.is_none()));
+            return Ok(view::plan(plan, plan.stored.is_none()));
         }
         (Row::Next(_, Scan::Failed(failure)), _) => return Ok(problem(failure)),
         (Row::Next(_, Scan::UnderWay), _) => {

@@ -11,7 +11,7 @@ use super::board::{self, Row, Scan};
 use super::detail::Tab;
 use super::keys::Action;
 use crate::contract::secret;
-use crate::run::{Phase, Run, Status, WayOn};
+use crate::run::{NextStep, Phase, Run, Status};
 use crate::sys::text;
 use crate::view::Tone;
 
@@ -106,7 +106,7 @@ impl Dashboard {
         let colour = self.colour;
         let inner = ruled.inner(pane);
         let shown =
-            self.detail.view(&rows[at], &self.center.env, inner.width.into(), inner.height.into());
+            self.detail.view(&rows[at], &self.context.env, inner.width.into(), inner.height.into());
         let lines = shown.iter().map(|row| {
             Line::from_iter(
                 row.iter().map(|(tone, text)| Span::styled(text.clone(), style(*tone, colour))),
@@ -177,7 +177,7 @@ impl Dashboard {
                 (
                     state,
                     tone,
-                    run.filed.contract.task.title.as_str(),
+                    run.stored.contract.task.title.as_str(),
                     &run.id().short()[..6],
                     run.state.tokens(),
                 )
@@ -186,12 +186,12 @@ impl Dashboard {
             Row::Next(_, Scan::Failed(failure)) => {
                 ("cannot plan", Tone::Removed, failure.error.as_str(), "", 0)
             }
-            Row::Next(_, Scan::Done(plan)) => match &plan.filed {
-                Some(filed) => (
+            Row::Next(_, Scan::Done(plan)) => match &plan.stored {
+                Some(stored) => (
                     "next",
                     Tone::Label,
-                    filed.contract.task.title.as_str(),
-                    &filed.contract.id().short()[..6],
+                    stored.contract.task.title.as_str(),
+                    &stored.contract.id().short()[..6],
                     0,
                 ),
                 None => ("next", Tone::Quote, "Nothing worth doing", "", 0),
@@ -204,14 +204,14 @@ impl Dashboard {
 
 /// A word for where a run stands, in the tone of how much it needs a person.
 fn standing(run: &Run) -> (&'static str, Tone) {
-    match (run.status(), run.report().way_on) {
-        (Status::Open, Some(WayOn::Ci)) => ("awaiting CI", Tone::Label),
-        (Status::Open, Some(WayOn::Resume)) if run.state.phase == Phase::Pushed => {
+    match (run.status(), run.report().next_step) {
+        (Status::Open, Some(NextStep::Ci)) => ("awaiting CI", Tone::Label),
+        (Status::Open, Some(NextStep::Resume)) if run.state.phase == Phase::Pushed => {
             ("CI is red", Tone::Removed)
         }
-        (Status::Open, Some(WayOn::Approve)) => ("to approve", Tone::Alert),
-        (Status::Open, Some(WayOn::Verify)) => ("to verify", Tone::Alert),
-        (Status::Open, Some(WayOn::Wait)) => (run.state.phase.as_str(), Tone::Label),
+        (Status::Open, Some(NextStep::Approve)) => ("to approve", Tone::Alert),
+        (Status::Open, Some(NextStep::Verify)) => ("to verify", Tone::Alert),
+        (Status::Open, Some(NextStep::Wait)) => (run.state.phase.as_str(), Tone::Label),
         (Status::Open, _) => (run.state.phase.as_str(), Tone::Alert),
         (Status::Completed, _) => ("completed", Tone::Added),
         (Status::Stopped, _) => ("stopped", Tone::Quote),

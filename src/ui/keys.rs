@@ -6,8 +6,8 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use super::board::{self, Key, Row, Scan};
 use super::detail::Tab;
 use super::{Dashboard, Errand};
-use crate::center::Filed;
-use crate::run::{self, Failure, Live, Move, Run, WayOn};
+use crate::run::{self, Failure, LockedRun, Move, NextStep, Run};
+use crate::store::StoredContract;
 
 pub enum Outcome {
     Stay,
@@ -32,7 +32,7 @@ pub enum Action {
 /// A question on the last line. It is about one contract, whatever is selected by then.
 pub struct Prompt {
     action: Action,
-    filed: Box<Filed>,
+    stored: Box<StoredContract>,
     pub typed: String,
 }
 
@@ -54,18 +54,18 @@ impl Action {
 
     pub fn for_row(row: &Row<'_>) -> &'static [Self] {
         match row {
-            Row::Run(run) => match run.report().way_on {
-                Some(WayOn::Approve) => &[Self::Approve, Self::Reject],
-                Some(WayOn::Run) => &[Self::Run, Self::Cancel],
-                Some(WayOn::Resume) => &[Self::Resume, Self::Cancel],
-                Some(WayOn::Verify) => &[Self::Verify, Self::Resume, Self::Cancel],
-                Some(WayOn::Gate) => &[Self::Gate, Self::Merge, Self::Push, Self::Cancel],
-                Some(WayOn::Push) => &[Self::Push, Self::Cancel],
-                Some(WayOn::Ci) => &[Self::Ci, Self::Cancel],
-                Some(WayOn::Wait) => &[Self::Cancel],
-                Some(WayOn::Plan | WayOn::PlanFrom) | None => &[],
+            Row::Run(run) => match run.report().next_step {
+                Some(NextStep::Approve) => &[Self::Approve, Self::Reject],
+                Some(NextStep::Run) => &[Self::Run, Self::Cancel],
+                Some(NextStep::Resume) => &[Self::Resume, Self::Cancel],
+                Some(NextStep::Verify) => &[Self::Verify, Self::Resume, Self::Cancel],
+                Some(NextStep::Gate) => &[Self::Gate, Self::Merge, Self::Push, Self::Cancel],
+                Some(NextStep::Push) => &[Self::Push, Self::Cancel],
+                Some(NextStep::Ci) => &[Self::Ci, Self::Cancel],
+                Some(NextStep::Wait) => &[Self::Cancel],
+                Some(NextStep::Plan | NextStep::PlanFrom) | None => &[],
             },
-            Row::Next(_, Scan::Done(plan)) if plan.filed.is_some() => {
+            Row::Next(_, Scan::Done(plan)) if plan.stored.is_some() => {
                 &[Self::Approve, Self::Reject]
             }
             _ => &[],
@@ -75,7 +75,7 @@ impl Action {
 
 impl Prompt {
     pub fn question(&self) -> String {
-        let id = self.filed.contract.id().short();
+        let id = self.stored.contract.id().short();
         match self.action {
             Action::Reject => format!("Reject {id}? Say why, then Enter; or Esc: "),
             _ => format!("Cancel run {id}? Its edits are kept. [y/N] "),
@@ -147,22 +147,22 @@ impl Dashboard {
         let Some(row) = board::place(&rows, self.selected.as_ref()).map(|at| &rows[at]) else {
             return Ok(Outcome::Stay);
         };
-        let filed = match row {
-            Row::Run(run) => Some(&run.filed),
-            Row::Next(_, Scan::Done(plan)) => plan.filed.as_ref(),
+        let stored = match row {
+            Row::Run(run) => Some(&run.stored),
+            Row::Next(_, Scan::Done(plan)) => plan.stored.as_ref(),
             _ => None,
         };
         let action = Action::for_row(row).iter().find(|action| action.key().0 == letter);
-        let Some((&action, filed)) = action.zip(filed.cloned()) else {
+        let Some((&action, stored)) = action.zip(stored.cloned()) else {
             return Ok(Outcome::Stay);
         };
-        let (id, center) = (filed.contract.id().clone(), self.center.clone());
+        let (id, context) = (stored.contract.id().clone(), self.context.clone());
         let errand = |words: &[&str]| {
             Outcome::Errand(words.iter().chain([&id.as_str()]).map(|it| (*it).to_owned()).collect())
         };
         let job = match action {
             Action::Approve => {
-                filed.save(&center.home)?;
+                stored.save(&context.home)?;
                 self.selected = Some(Key::Contract(id.clone()));
                 return Ok(errand(&["approve"]));
             }
@@ -171,7 +171,8 @@ impl Dashboard {
             Action::Push => return Ok(errand(&["gate", "--push"])),
             Action::Ci => return Ok(errand(&["ci"])),
             Action::Reject | Action::Cancel => {
-                self.prompt = Some(Prompt { action, filed: Box::new(filed), typed: String::new() });
+                self.prompt =
+                    Some(Prompt { action, stored: Box::new(stored), typed: String::new() });
                 return Ok(Outcome::Stay);
             }
             Action::Run => Move::Run,
@@ -180,24 +181,25 @@ impl Dashboard {
         };
         self.message = Some(format!("Starting {}…", id.short()));
         self.workers.act(move || {
-            Run::latest(&center.home, filed)?.detach(&center, job)?;
+            Run::latest(&context.home, stored)?.detach(&context, job)?;
             Ok(format!("{} was started. It does not need the dashboard.", id.short()))
         });
         Ok(Outcome::Stay)
     }
 
     fn answer(&mut self, mut prompt: Prompt, key: KeyCode) {
-        let center = self.center.clone();
+        let context = self.context.clone();
         match (prompt.action, key) {
             (Action::Cancel, KeyCode::Char('y' | 'Y')) => self.workers.act(move || {
-                let run = Live::cancel(&center, &Run::latest(&center.home, *prompt.filed)?)?;
+                let run =
+                    LockedRun::cancel(&context, &Run::latest(&context.home, *prompt.stored)?)?;
                 Ok(format!("{} is {}.", run.id().short(), run.status()))
             }),
             (Action::Cancel, _) | (_, KeyCode::Esc) => {}
             (_, KeyCode::Enter) => self.workers.act(move || {
-                let (id, why) = (prompt.filed.contract.id(), prompt.typed.trim());
-                prompt.filed.save(&center.home)?;
-                run::reject(&center, id.as_str(), Some(why).filter(|why| !why.is_empty()))?;
+                let (id, why) = (prompt.stored.contract.id(), prompt.typed.trim());
+                prompt.stored.save(&context.home)?;
+                run::reject(&context, id.as_str(), Some(why).filter(|why| !why.is_empty()))?;
                 Ok(format!("Rejected. `selfdex reject {} --undo` takes that back.", id.short()))
             }),
             (_, key) => {

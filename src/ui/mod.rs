@@ -14,7 +14,7 @@ use std::time::Duration;
 use anyhow::Result;
 use ratatui::crossterm::event::{self, Event, KeyEventKind};
 
-use crate::center::Center;
+use crate::store::Context;
 use board::{Board, Key};
 use detail::Detail;
 use keys::{Outcome, Prompt};
@@ -35,7 +35,7 @@ pub struct Dashboard {
     /// What came of the last action.
     message: Option<String>,
     colour: bool,
-    center: Center,
+    context: Context,
     workers: Workers,
 }
 
@@ -43,7 +43,7 @@ pub struct Dashboard {
 pub type Errand = Vec<String>;
 
 impl Dashboard {
-    pub fn new(center: &Center, colour: bool) -> Self {
+    pub fn new(context: &Context, colour: bool) -> Self {
         Self {
             board: Board::default(),
             selected: None,
@@ -53,8 +53,8 @@ impl Dashboard {
             prompt: None,
             message: None,
             colour,
-            center: center.clone(),
-            workers: Workers::start(center),
+            context: context.clone(),
+            workers: Workers::start(context),
         }
     }
 
@@ -68,7 +68,7 @@ impl Dashboard {
             }
             changed = self.workers.news(TICK).map(|news| self.take_in(news)).is_some();
             // Before reading, which never returns from a terminal that has hung up.
-            self.center.stop.check()?;
+            self.context.stop.check()?;
             while event::poll(Duration::ZERO)? {
                 changed = true;
                 match (event::read()?, &mut self.prompt) {

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::center::{Center, Registry};
 use crate::contract::ContractId;
 use crate::plan::{self, Plan, ProjectChoice, Request};
 use crate::run::{Failure, Run};
+use crate::store::{Context, Registry};
 use crate::sys::Repo;
 
 const REFRESH: Duration = Duration::from_secs(1);
@@ -40,11 +40,11 @@ pub struct Workers {
 }
 
 impl Workers {
-    pub fn start(center: &Center) -> Self {
+    pub fn start(context: &Context) -> Self {
         let (to_screen, news) = mpsc::channel();
         let ((to_scanner, scans), (to_surveyor, nudges)) =
             (mpsc::channel::<PathBuf>(), mpsc::channel());
-        let (scanning, tell) = (center.clone(), to_screen.clone());
+        let (scanning, tell) = (context.clone(), to_screen.clone());
         thread::spawn(move || {
             for dir in scans {
                 let request = Request {
@@ -56,7 +56,7 @@ impl Workers {
                 let _ = tell.send(News::Scan(dir, plan.map_err(|error| Failure::from(&error))));
             }
         });
-        let (mut surveyor, tell) = (Surveyor::new(center), to_screen.clone());
+        let (mut surveyor, tell) = (Surveyor::new(context), to_screen.clone());
         thread::spawn(move || {
             while tell.send(News::Survey(surveyor.survey())).is_ok() {
                 match nudges.recv_timeout(REFRESH) {
@@ -69,8 +69,8 @@ impl Workers {
         Self { news, to_screen, to_scanner, to_surveyor }
     }
 
-    pub fn news(&self, patience: Duration) -> Option<News> {
-        self.news.recv_timeout(patience).ok()
+    pub fn news(&self, timeout: Duration) -> Option<News> {
+        self.news.recv_timeout(timeout).ok()
     }
 
     pub fn scan(&self, dir: PathBuf) {
@@ -90,7 +90,7 @@ impl Workers {
 }
 
 struct Surveyor {
-    center: Center,
+    context: Context,
     here: Option<PathBuf>,
     /// Closed runs may be many, so they are read again only when the others have changed.
     closed: Vec<Run>,
@@ -98,11 +98,11 @@ struct Surveyor {
 }
 
 impl Surveyor {
-    fn new(center: &Center) -> Self {
+    fn new(context: &Context) -> Self {
         let here = Repo::discover(Path::new(".")).ok().flatten().map(|repo| repo.top);
         // A run's workspace is a repository too, and no project.
-        let here = here.filter(|top| !top.starts_with(center.home.dir()));
-        Self { center: center.clone(), here, closed: Vec::new(), others: None }
+        let here = here.filter(|top| !top.starts_with(context.home.dir()));
+        Self { context: context.clone(), here, closed: Vec::new(), others: None }
     }
 
     fn survey(&mut self) -> Survey {
@@ -117,7 +117,7 @@ impl Surveyor {
     }
 
     fn add_projects(&self, survey: &mut Survey) -> Result<()> {
-        let root = self.center.root();
+        let root = self.context.root();
         let registered = Registry::load(&root)?.projects;
         survey.projects.extend(registered.iter().map(|it| (it.project_id.clone(), it.dir(&root))));
         if let Some(here) = self
@@ -132,7 +132,7 @@ impl Surveyor {
     }
 
     fn add_runs(&mut self, survey: &mut Survey) -> Result<()> {
-        let home = &self.center.home;
+        let home = &self.context.home;
         let (open, unreadable) = Run::all_open(home)?;
         survey.problems.extend(unreadable.iter().map(|error| format!("{error:#}")));
         survey.runs = [open, Run::all_awaiting_approval(home)?].concat();

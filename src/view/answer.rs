@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::job::Jobs;
 use super::page::{Line, Page};
-use crate::center::{Campaign, Center, LatestRun, Registered, Registry, Root};
 use crate::contract::{Agent, Approval, Frozen, SCHEMA_VERSION};
 use crate::run::{Leftovers, Phase, Report, Round, Run, Status, Step};
+use crate::store::{Campaign, Context, LatestRun, Registered, Registry, Root};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Versioned<'a, T> {
@@ -42,7 +42,7 @@ impl<'a> Shown<'a> {
     pub fn new(run: &'a Run) -> Self {
         Self {
             report: run.report(),
-            contract: &run.filed.contract,
+            contract: &run.stored.contract,
             approval: run.state.approval.as_ref().map(|(approval, _)| approval),
             rounds: &run.state.rounds,
             diff: None,
@@ -75,19 +75,19 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn load(center: &Center, wanted: impl Fn(&Run) -> bool) -> Result<Self> {
-        let (runs, unreadable) = Run::all_open(&center.home)?;
+    pub fn load(context: &Context, wanted: impl Fn(&Run) -> bool) -> Result<Self> {
+        let (runs, unreadable) = Run::all_open(&context.home)?;
         Ok(Self {
             runs: (runs.iter().filter(|run| wanted(run)).map(Run::report)).collect(),
-            latest_run: Campaign::load(&center.root())?.latest_run,
+            latest_run: Campaign::load(&context.root())?.latest_run,
             unreadable: (unreadable.iter().map(|error| format!("{error:#}"))).collect(),
-            leftovers: Leftovers::if_large(&center.home)?,
+            leftovers: Leftovers::if_large(&context.home)?,
             jobs: Jobs::default(),
         })
     }
 
-    pub fn with_jobs(mut self, center: &Center, all: bool) -> Result<Self> {
-        self.jobs = Jobs::load(center, Path::new("."), all)?;
+    pub fn with_jobs(mut self, context: &Context, all: bool) -> Result<Self> {
+        self.jobs = Jobs::load(context, Path::new("."), all)?;
         self.unreadable.append(&mut self.jobs.unreadable);
         Ok(self)
     }
@@ -152,7 +152,7 @@ impl Handoff {
         }
         let prompt = match run.state.next {
             Step::Slices => run.slice_handoffs()?.join("\n---\n\n"),
-            _ if run.filed.contract.agent == Agent::Manual => run.handoff()?,
+            _ if run.stored.contract.agent == Agent::Manual => run.handoff()?,
             _ => return Ok(None),
         };
         Ok(Some(Self { report: run.report(), prompt }))

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use super::page::{Line, Page};
-use crate::center::Filed;
 use crate::contract::{Agent, Basis, Confinement, Contract, Evidence, Grants, Proof, Route};
+use crate::store::StoredContract;
 use crate::sys::text;
 
-pub fn approval(filed: &Filed) -> Page {
-    let contract = &filed.contract;
+pub fn approval(stored: &StoredContract) -> Page {
+    let contract = &stored.contract;
     let mut page = Page::default();
     page.title(&contract.task.title)
         .prose("Contract", format!("{}, {}", contract.id().short(), contract.task.work_type));
     let base = contract.base.as_ref().map_or("no commit", |base| base.short());
-    page.code("Project", [format!("{} at {base}", filed.project_dir.display())]);
+    page.code("Project", [format!("{} at {base}", stored.project_dir.display())]);
     page.append(task(contract)).gap().append(terms(contract));
     page
 }

@@ -2,7 +2,7 @@
 
 use super::page::{Line, Page};
 use super::run;
-use crate::gate::{Hindered, Outgoing, Pitch, Proposal};
+use crate::gate::{Hindered, Outgoing, Proposal, PullRequestDraft};
 use crate::run::Run;
 
 /// A longer patch would push the evidence off the screen, so it is shown on request.
@@ -14,8 +14,8 @@ pub fn proposal(run: &Run, proposal: &Proposal, with_patch: bool) -> Page {
     if shown {
         page.patch(&proposal.patch).gap();
     }
-    page.title(&run.filed.contract.task.title)
-        .append(run::evidence(&run.filed.contract, &proposal.round));
+    page.title(&run.stored.contract.task.title)
+        .append(run::evidence(&run.stored.contract, &proposal.round));
     page.code("Diff", (!shown).then(|| format!("selfdex show {} --diff", run.id().short())));
     if let Some(waiver) = &proposal.waiver {
         page.field(
@@ -53,7 +53,7 @@ pub fn outgoing(outgoing: &Outgoing) -> Page {
     page
 }
 
-pub fn pitch(pitch: &Pitch) -> Page {
+pub fn pitch(pitch: &PullRequestDraft) -> Page {
     let mut page = Page::default();
     page.title(&pitch.title)
         .field("Body", pitch.body.lines().map(|line| Line::Quote(line.to_owned())))

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::page::{Line, Page};
-use crate::center::Center;
 use crate::run::{Report, Run};
+use crate::store::Context;
 use crate::sys::Repo;
 
 #[derive(Serialize, JsonSchema)]
@@ -21,12 +21,12 @@ pub struct Here {
 }
 
 impl Here {
-    pub fn load(center: &Center) -> Result<Self> {
+    pub fn load(context: &Context) -> Result<Self> {
         let project_root = Repo::discover(Path::new("."))?.map(|repo| repo.top);
         let all =
-            [Run::all_open(&center.home)?.0, Run::all_awaiting_approval(&center.home)?].concat();
+            [Run::all_open(&context.home)?.0, Run::all_awaiting_approval(&context.home)?].concat();
         let runs: Vec<Report> =
-            all.into_iter().filter(Run::is_here(&center.home)?).map(|run| run.report()).collect();
+            all.into_iter().filter(Run::is_here(&context.home)?).map(|run| run.report()).collect();
         let first_step =
             if project_root.is_some() { "selfdex plan" } else { "selfdex plan --project-root DIR" };
         let next = runs.iter().find_map(|run| run.next.clone()).unwrap_or(first_step.to_owned());

@@ -10,11 +10,11 @@ use serde::Serialize;
 use super::page::{Line, Page};
 use super::review;
 use super::stop_gate::GateState;
-use crate::center::Center;
 use crate::contract::Route;
 use crate::job::{Answered, Job, Kind, Report};
 use crate::review::Verdict;
 use crate::run::Status;
+use crate::store::Context;
 use crate::sys::Repo;
 
 const RECENT: usize = 8;
@@ -119,8 +119,8 @@ pub struct Listed {
 }
 
 impl Jobs {
-    pub fn load(center: &Center, here: &Path, all: bool) -> Result<Self> {
-        let (home, mut listing) = (&center.home, Self::default());
+    pub fn load(context: &Context, here: &Path, all: bool) -> Result<Self> {
+        let (home, mut listing) = (&context.home, Self::default());
         if !home.jobs().exists() && !home.reviews().exists() {
             return Ok(listing);
         }
@@ -137,7 +137,7 @@ impl Jobs {
                 Err(error) => listing.unreadable.push(format!("{error:#}")),
             }
         }
-        match checkout.map(|checkout| GateState::load(center, &checkout)) {
+        match checkout.map(|checkout| GateState::load(context, &checkout)) {
             Some(Ok(state)) => listing.stop_gate = state.on.then_some(state),
             Some(Err(error)) => listing.unreadable.push(format!("{error:#}")),
             None => {}

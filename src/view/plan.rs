@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::contract;
 use super::page::{Line, Page};
-use crate::center::Filed;
 use crate::contract::Frozen;
 use crate::plan::{Candidate, Direction, Plan, Reading, State};
+use crate::store::StoredContract;
 use crate::sys::ObjectId;
 use crate::sys::text::clip;
 
@@ -45,9 +45,9 @@ impl<'a> PlanJson<'a> {
             questions: &plan.questions,
             candidates: &plan.candidates,
             candidate_index: plan.selected.map(|at| at + 1),
-            contract: plan.filed.as_ref().map(|filed| &filed.contract),
+            contract: plan.stored.as_ref().map(|stored| &stored.contract),
             prompt,
-            saved: plan.filed.is_some() && plan.not_saved.is_none(),
+            saved: plan.stored.is_some() && plan.not_saved.is_none(),
             record,
             tasks_file: plan.proposal.as_deref(),
             notes: plan.notes.iter().cloned().chain(not_saved(plan)).collect(),
@@ -59,8 +59,8 @@ impl<'a> PlanJson<'a> {
 /// `next` is left out when the person is about to be asked anyway.
 pub fn plan(plan: &Plan, with_next: bool) -> Page {
     let mut page = Page::default();
-    match &plan.filed {
-        Some(filed) => chosen(&mut page, plan, filed),
+    match &plan.stored {
+        Some(stored) => chosen(&mut page, plan, stored),
         None if !plan.questions.is_empty() => {
             page.title("The task is not clear enough yet")
                 .append(project(plan))
@@ -87,7 +87,7 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
         ))
     };
     page.gap()
-        .field(if plan.filed.is_some() { "Runners-up" } else { "Passed over" }, others.map(row));
+        .field(if plan.stored.is_some() { "Runners-up" } else { "Passed over" }, others.map(row));
     page.field(
         "Note",
         plan.notes.iter().cloned().map(Line::Prose).chain(not_saved(plan).map(Line::Alert)),
@@ -96,9 +96,9 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
     page
 }
 
-fn chosen(page: &mut Page, plan: &Plan, filed: &Filed) {
+fn chosen(page: &mut Page, plan: &Plan, stored: &StoredContract) {
     let (terms, candidate) =
-        (&filed.contract, plan.selected.and_then(|at| plan.candidates.get(at)));
+        (&stored.contract, plan.selected.and_then(|at| plan.candidates.get(at)));
     page.title(&terms.task.title).append(project(plan));
     if let Some(candidate) = candidate.filter(|candidate| !candidate.evidence.is_empty()) {
         page.prose("Why", &candidate.why);
@@ -150,12 +150,12 @@ fn not_saved(plan: &Plan) -> Option<String> {
 }
 
 fn next_command(plan: &Plan) -> Option<String> {
-    match &plan.filed {
+    match &plan.stored {
         None if !plan.questions.is_empty() => {
             Some("selfdex plan --explore --task \"… with the answers\"".to_owned())
         }
         None => Some("selfdex plan --task \"…\" --write PATH".to_owned()),
-        Some(filed) => (plan.not_saved.is_none() && plan.base.is_some())
-            .then(|| filed.contract.approve_command()),
+        Some(stored) => (plan.not_saved.is_none() && plan.base.is_some())
+            .then(|| stored.contract.approve_command()),
     }
 }

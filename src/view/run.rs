@@ -2,12 +2,12 @@
 
 use super::contract;
 use super::page::{Line, Page};
-use crate::center::LatestRun;
 use crate::contract::{Agent, Code, Contract, Finding, Proof};
-use crate::judge::ChangedFile;
-use crate::judge::checks::Outcome;
-use crate::run::{Phase, Report, Round, Run, Status, WayOn};
+use crate::run::{NextStep, Phase, Report, Round, Run, Status};
+use crate::store::LatestRun;
 use crate::sys::text;
+use crate::verify::ChangedFile;
+use crate::verify::checks::Outcome;
 
 const MAX_LISTED: usize = 40;
 const DETAIL_LINES: usize = 15;
@@ -15,17 +15,17 @@ const DETAIL_LINES: usize = 15;
 /// The answer of a command that moves a run.
 pub fn outcome(report: &Report) -> Page {
     let mut page = standing(report);
-    page.append(way_on(report));
+    page.append(next_step(report));
     page
 }
 
 /// What to do next, the latest evidence, and then the contract.
 pub fn details(run: &Run) -> Page {
-    let (report, terms) = (run.report(), &run.filed.contract);
+    let (report, terms) = (run.report(), &run.stored.contract);
     let mut page = standing(&report);
-    page.code("Project", [run.filed.project_dir.display()])
+    page.code("Project", [run.stored.project_dir.display()])
         .field("Ended", run.state.stop_reason.clone().map(Line::Prose))
-        .append(way_on(&report));
+        .append(next_step(&report));
     if let Some(round) = run.state.rounds.last() {
         page.gap().title("Last verification").append(evidence(terms, round));
     }
@@ -62,7 +62,7 @@ pub(super) fn standing(report: &Report) -> Page {
     let state = match (report.status, report.phase) {
         (Status::Open, Phase::Planned) => "waiting for approval".to_owned(),
         (Status::Open, Phase::Ready) => "ready for the gate".to_owned(),
-        (Status::Open, _) if report.way_on == Some(WayOn::Verify) => {
+        (Status::Open, _) if report.next_step == Some(NextStep::Verify) => {
             "waiting for your edits".to_owned()
         }
         (Status::Open, phase) => phase.to_string(),
@@ -79,7 +79,7 @@ pub(super) fn standing(report: &Report) -> Page {
     page
 }
 
-fn way_on(report: &Report) -> Page {
+fn next_step(report: &Report) -> Page {
     let mut page = findings(&report.findings);
     if let Some(failure) = &report.failure {
         let lines = [&failure.error].into_iter().chain(&failure.next_step);
@@ -111,7 +111,7 @@ fn way_on(report: &Report) -> Page {
         page.code("Or allow it", [format!("selfdex plan --from {id} --allow tests")]);
     } else if !found.is_empty() && found.iter().all(|finding| finding.code == Code::ReviewFailed) {
         page.code("Or overrule", [format!("selfdex gate {id} --waive WHY")]);
-    } else if report.way_on == Some(WayOn::Push) && report.phase == Phase::Committed {
+    } else if report.next_step == Some(NextStep::Push) && report.phase == Phase::Committed {
         page.code("Or end here", [format!("selfdex cancel {id}")]);
     }
     page

@@ -4,8 +4,8 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
 use super::{Here, Looked, Overview, PlanJson, Projects, Shown, Versioned};
-use crate::center::{Campaign, ConfigFile, Registry, Settings, Tasks};
-use crate::{gate, init, job, run, setup};
+use crate::store::{Campaign, ConfigFile, Registry, Settings, Tasks};
+use crate::{gate, init, install, job, run};
 
 type Make = fn() -> Schema;
 
@@ -22,7 +22,7 @@ pub const SCHEMAS: &[(&str, Make)] = &[
     ("ci", || answer::<Looked<'_>>("selfdex ci --repo")),
     ("audit", || answer::<gate::Audit>("selfdex audit")),
     ("projects", || answer::<Projects>("selfdex projects")),
-    ("doctor", || answer::<setup::Diagnosis>("selfdex doctor")),
+    ("doctor", || answer::<install::Diagnosis>("selfdex doctor")),
     ("error", || answer::<run::Failure>("Any command that could not run")),
     ("registry", || file::<Registry>("project_registry.json")),
     ("campaign", || file::<Campaign>("CAMPAIGN_STATE.json")),

@@ -1,7 +1,7 @@
 //! What `install` and `uninstall` will do, and what the doctor found.
 
 use super::page::{Line, Page};
-use crate::setup::{Diagnosis, Health};
+use crate::install::{Diagnosis, Health};
 
 pub fn changes(title: &str, steps: &[String], kept: &[String]) -> Page {
     let mut page = Page::default();

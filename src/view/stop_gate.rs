@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::page::Page;
 use super::review;
-use crate::center::Center;
 use crate::job::Report;
 use crate::job::stop_gate::{MAX_BLOCKS, Ruling, Setting};
 use crate::run::Failure;
+use crate::store::Context;
 use crate::sys::{Repo, text};
 
 /// A host cuts a long reason short.
@@ -23,9 +23,9 @@ pub struct GateState {
 }
 
 impl GateState {
-    pub fn load(center: &Center, checkout: &Repo) -> Result<Self> {
-        let setting = Setting::load(&center.home, checkout)?;
-        let request = setting.map(|it| it.request(center, None)).transpose()?;
+    pub fn load(context: &Context, checkout: &Repo) -> Result<Self> {
+        let setting = Setting::load(&context.home, checkout)?;
+        let request = setting.map(|it| it.request(context, None)).transpose()?;
         let routes = request.iter().flat_map(|request| &request.routes);
         Ok(Self {
             reviewers: routes.map(|route| route.agent.name().to_owned()).collect(),

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use selfdex::agent::{self, Activity, Assignment, Role};
 use selfdex::contract::Agent;
-use selfdex::sys::sandbox::{Jail, Sandbox};
+use selfdex::sys::sandbox::{Sandbox, SandboxKind};
 use selfdex::sys::{Env, Stop};
 use serde_json::json;
 
@@ -50,7 +50,7 @@ fn each_works_repairs_on_its_thread_and_reviews() {
     scenario(&[], |world, model| {
         for (agent, program) in BOTH.into_iter().zip([Program::Claude, Program::Gemini]) {
             model.worker([shell("echo broken > src/app.txt"), done("First try.")]);
-            model.worker([shell("echo hello > src/app.txt"), greet(), done("Mended.")]);
+            model.worker([shell("echo hello > src/app.txt"), greet(), done("Fixed.")]);
             model.reviewer([view("src/greeting.txt"), approve()]);
             let (id, earlier) = (alone(world, agent), model.calls().len());
 
@@ -59,12 +59,12 @@ fn each_works_repairs_on_its_thread_and_reviews() {
             let repair = model.last_call(Caller::Worker);
             assert!(repair.mentions("the app is broken") && repair.mentions("First try."));
             let review = model.last_call(Caller::Reviewer);
-            assert!(review.mentions("+hello, world") && !review.mentions("Mended."));
+            assert!(review.mentions("+hello, world") && !review.mentions("Fixed."));
             has(&review.tool_outputs()[0], &["hello, world"]);
             assert!(model.calls()[earlier..].iter().all(|call| call.program == program));
 
             let tokens = format!("Tokens: {}", 7 * TOKENS_PER_CALL);
-            has(&world.record(&id), &[&tokens, "Mended.", "**approve**", "were the same model"]);
+            has(&world.record(&id), &[&tokens, "Fixed.", "**approve**", "were the same model"]);
             let log = world.text(&["show", &id, "--log"]);
             log.mentions("running echo broken").mentions("editing src/greeting.txt");
             close(world, &id);
@@ -153,8 +153,8 @@ fn a_worker_resumes_its_thread_or_starts_anew_if_that_is_gone() {
         let (dir, scratch) = (world.dir.join("copy"), world.dir.join("scratch"));
         put(&dir.join("README.md"), "# Copy\n");
         fs::create_dir(&scratch).unwrap();
-        let mut jail = Jail::new(Sandbox::detect(&env), &env, &[]);
-        jail.access.writable.push(dir.clone());
+        let mut sandbox = Sandbox::new(SandboxKind::detect(&env), &env, &[]);
+        sandbox.access.writable.push(dir.clone());
         let ask = |agent: &Agent, prompt: &str, resume: Option<&str>| {
             let assignment = Assignment {
                 selfdex: env!("CARGO_BIN_EXE_selfdex").as_ref(),
@@ -163,7 +163,7 @@ fn a_worker_resumes_its_thread_or_starts_anew_if_that_is_gone() {
                 answer_schema: &json!({"type": "object"}),
                 dir: &dir,
                 env: &env,
-                jail: &jail,
+                sandbox: &sandbox,
                 fence: None,
                 model: None,
                 effort: None,

@@ -86,7 +86,7 @@ fn the_plugin_is_valid_installs_loads_and_uninstalls() {
 }
 
 #[test]
-fn the_doctor_finds_each_fault_and_install_mends_it() {
+fn the_doctor_finds_each_fault_and_install_fixes_it() {
     with_claude(|world, _| {
         let failing = || failures(&world.json(&["doctor", "--host", "claude"]).exits(1));
         assert_eq!(failing(), ["claude_plugin", "claude_plugin_version"]);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use selfdex::agent::{self, Activity, Assignment, Failure, Role, Turn, WorkerReport};
 use selfdex::contract::Agent;
-use selfdex::sys::sandbox::{Access, Jail, Sandbox};
+use selfdex::sys::sandbox::{Access, Sandbox, SandboxKind};
 use selfdex::sys::{Env, Stop};
 use tempfile::TempDir;
 
@@ -125,17 +125,17 @@ impl Bench {
         self.set("PATH", path);
     }
 
-    fn jail(&self) -> Jail {
-        let mut jail = Jail::new(Sandbox::detect(&self.env), &self.env, &[]);
-        jail.access.readable.extend(self.access.readable.clone());
-        jail.access.writable.extend(self.access.writable.clone());
-        jail.access.network = self.access.network;
-        jail.env = jail
+    fn sandbox(&self) -> Sandbox {
+        let mut sandbox = Sandbox::new(SandboxKind::detect(&self.env), &self.env, &[]);
+        sandbox.access.readable.extend(self.access.readable.clone());
+        sandbox.access.writable.extend(self.access.writable.clone());
+        sandbox.access.network = self.access.network;
+        sandbox.env = sandbox
             .env
             .with("HOME", self.path("home/.selfdex/tmp"))
             .with("TMPDIR", self.path("home/.selfdex/tmp"));
-        jail.secrets = self.env.clone().without(|name, _| !self.passed.contains(&name));
-        jail
+        sandbox.secrets = self.env.clone().without(|name, _| !self.passed.contains(&name));
+        sandbox
     }
 
     fn try_turn(&self, watch: &mut dyn FnMut(Activity)) -> anyhow::Result<Turn> {
@@ -147,7 +147,7 @@ impl Bench {
             dir: &self.path(Self::PROJECT),
             env: &self.env,
             fence: None,
-            jail: &self.jail(),
+            sandbox: &self.sandbox(),
             model: None,
             effort: None,
             max_subagents: self.max_subagents,

@@ -68,7 +68,7 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
         model.host([selfdex("selfdex_gate", json!({"id": id})), say("Committed.")]);
         model.worker([
             write("src/report.py", &FAULTY.replace("and added", "and removed")),
-            done("Mended."),
+            done("Fixed."),
         ]);
         model.reviewer([approve()]);
         answers(&codex, "run it and commit it");

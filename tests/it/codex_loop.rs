@@ -78,7 +78,7 @@ fn a_failed_check_is_repaired_on_the_same_thread() {
             write("src/app.txt", "broken"),
             done("All checks pass."),
             greet(),
-            done("Mended."),
+            done("Fixed."),
         ]);
         model.reviewer([approve()]);
         let id = world.approved(&[]);

@@ -1,7 +1,7 @@
 //! The sandboxes other than bubblewrap, and the files that are let into one.
 
 use selfdex::sys::Env;
-use selfdex::sys::sandbox::{Jail, Sandbox};
+use selfdex::sys::sandbox::{Sandbox, SandboxKind};
 
 use crate::support::codex;
 use crate::support::netns::isolated;
@@ -14,17 +14,18 @@ fn codexs_sandbox_enforces_the_same_access() {
         let world = World::new();
         put(&world.dir.join("home/.codex/config.toml"), codex::OFFLINE);
         let env = world.env.iter().fold(Env::default(), |env, (name, value)| env.with(name, value));
-        let mut jail = Jail::new(Sandbox::Codex(codex::bin_dir().join("codex")), &env, &[]);
+        let mut sandbox =
+            Sandbox::new(SandboxKind::Codex(codex::bin_dir().join("codex")), &env, &[]);
         let open = world.project.join("src");
-        jail.access.readable.push(world.project.clone());
-        jail.access.writable.push(open.clone());
-        jail.access.hidden.push(world.project.join(".env"));
-        jail.env = jail.env.with("HOME", world.dir.join("home"));
+        sandbox.access.readable.push(world.project.clone());
+        sandbox.access.writable.push(open.clone());
+        sandbox.access.hidden.push(world.project.join(".env"));
+        sandbox.env = sandbox.env.with("HOME", world.dir.join("home"));
         put(&world.dir.join("home/.netrc"), "made-up\n");
 
         let script = "touch made; touch ../planted; cat ../.env ~/.netrc ../README.md";
         let output =
-            jail.command("sh", &open).args(["-c", script]).merge_stderr().output().unwrap();
+            sandbox.command("sh", &open).args(["-c", script]).merge_stderr().output().unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
         assert!(printed.contains("# App") && !printed.contains("made-up"), "{printed}");
         assert!(open.join("made").exists() && !world.project.join("planted").exists());

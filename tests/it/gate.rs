@@ -122,7 +122,7 @@ fn what_a_hook_reformats_is_verified_and_asked_about_again() {
 }
 
 #[test]
-fn a_hook_cannot_slip_a_change_past_verification() {
+fn a_hook_cannot_diagnostic_a_change_past_verification() {
     for (hook, finding) in [
         ("echo x >> README.md; git add README.md", "out_of_boundary README.md"),
         ("echo broken > src/app.txt; git add src", "check_failed"),

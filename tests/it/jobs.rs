@@ -26,7 +26,7 @@ fn is_running(marker: &str) -> bool {
 /// Kills `run` or `gate` once the journal has this many events. False if they ended before that.
 fn survives_a_kill_after(events: usize) -> bool {
     let world = World::new();
-    let worker = "touch src/kept; if grep -q 'the app is broken'; then echo mended; else echo broken; fi > src/next; mv src/next src/app.txt";
+    let worker = "touch src/kept; if grep -q 'the app is broken'; then echo fixed; else echo broken; fi > src/next; mv src/next src/app.txt";
     world.agents(&[("worker", worker), ("critic", APPROVES)]);
     let id = world.approved(&["--agent", "worker", "--reviewer", "critic", "--setup", "true"]);
     let journal = world.home().join(format!("journals/{id}/1/journal.jsonl"));
@@ -256,7 +256,7 @@ fn a_flood_of_output_takes_little_memory_and_feeds_a_repair() {
     let flood = "! grep -q broken src/app.txt || { head -c 500000000 /dev/zero; echo; echo the-last-line; false; }";
     world.agents(&[(
         "worker",
-        "if grep -q '^the-last-line'; then echo mended; else echo broken; fi > src/app.txt",
+        "if grep -q '^the-last-line'; then echo fixed; else echo broken; fi > src/app.txt",
     )]);
     let id = world.approved(&["--agent", "worker", "--reviewer", "manual", "--check", flood]);
 

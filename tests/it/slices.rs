@@ -184,7 +184,7 @@ fn the_joined_result_is_checked_and_repaired_as_a_whole() {
     let script = format!(
         "case $(cat) in *'slice `token`'*) echo '{TOKEN}' > src/token.py;; *'slice `docs`'*) mkdir docs; echo x > docs/a;; \
          *'slice `routes`'*) echo broken > src/routes.py;; *'No file of slice token'*) echo '{TOKEN}' > src/token.py;; \
-         *'the app is broken'*) echo mended | tee src/routes.py > src/token.py;; esac"
+         *'the app is broken'*) echo fixed | tee src/routes.py > src/token.py;; esac"
     );
     world.agents(&[("team", &script)]);
     let id = approved(&world, TASKS, &["--agent", "team", "--reviewer", "manual"]);

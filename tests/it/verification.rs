@@ -163,7 +163,7 @@ fn old_failures_are_known_and_only_new_ones_block() {
 }
 
 #[test]
-fn a_check_that_already_fails_stops_the_run_unless_mending_it_is_the_task() {
+fn a_check_that_already_fails_stops_the_run_unless_fixing_it_is_the_task() {
     let world = World::new();
     let id = world.approved(&["--agent", "manual", "--check", "grep world src/app.txt"]);
     world
@@ -177,7 +177,7 @@ fn a_check_that_already_fails_stops_the_run_unless_mending_it_is_the_task() {
 }
 
 #[test]
-fn a_failed_setup_resumes_once_it_is_mended() {
+fn a_failed_setup_resumes_once_it_is_fixed() {
     let world = World::new();
     let id = world.approved(&["--agent", "manual", "--setup", "cat ~/tool"]);
     world

@@ -82,7 +82,7 @@ impl Launch {
             tools.push(SHELL_TOOL);
             env = shell.added_to(env).with("CLAUDE_CODE_SHELL", shell.program());
         }
-        if assignment.jail.access.network {
+        if assignment.sandbox.access.network {
             tools.extend(["WebFetch", "WebSearch"]);
         }
 

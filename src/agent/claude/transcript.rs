@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::config_dir;
 use crate::agent::output::mask;
-use crate::scan::redact::redact_transcript;
+use crate::analysis::redact::redact_transcript;
 use crate::sys::{Env, Hint, Problem, fs};
 
 const MAX_BYTES: u64 = 512 << 20;

@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::center::read_foreign_json;
+use crate::store::read_foreign_json;
 use crate::sys::{Env, Problem};
 
 const KEPT: [&str; 9] = [

@@ -66,7 +66,7 @@ pub fn thread_settings<'a>(
         "shell_environment_policy": shell_environment(assignment, user),
         "agents": subagents(assignment)?,
     });
-    if !assignment.jail.access.network {
+    if !assignment.sandbox.access.network {
         config["web_search"] = "disabled".into();
     }
     Ok(ThreadSettings {
@@ -112,16 +112,16 @@ fn subagents(assignment: &Assignment<'_>) -> Result<Value> {
 
 /// Codex's own shell gets the jail's variables, but none that is passed on from the user.
 fn shell_environment(assignment: &Assignment<'_>, user: &UserConfig) -> Value {
-    let jail = assignment.jail;
+    let sandbox = assignment.sandbox;
     // Codex puts its own tools on the `PATH` that it inherits, which is the jail's.
-    let own = jail.env.iter().filter(|(name, _)| *name != "PATH");
+    let own = sandbox.env.iter().filter(|(name, _)| *name != "PATH");
     let mut set: BTreeMap<String, String> = own
         .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
         .collect();
     // What the user's config sets cannot be removed, only given a new value.
     let theirs = user.shell_environment_policy.iter().flat_map(|policy| &policy.set).flatten();
     for (name, _) in theirs {
-        let value = jail.env.get(name).unwrap_or_default().to_string_lossy().into_owned();
+        let value = sandbox.env.get(name).unwrap_or_default().to_string_lossy().into_owned();
         set.insert(name.clone(), value);
     }
     json!({
@@ -129,7 +129,7 @@ fn shell_environment(assignment: &Assignment<'_>, user: &UserConfig) -> Value {
         // Codex's own patterns would drop a literal grant such as JWT_SECRET=test.
         "ignore_default_excludes": true,
         "exclude": [],
-        "include_only": Vec::from_iter(jail.env.names()),
+        "include_only": Vec::from_iter(sandbox.env.names()),
         "set": set,
     })
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::protocol::ReadAccount;
 use super::server::Server;
-use crate::sys::sandbox::Sandbox;
+use crate::sys::sandbox::SandboxKind;
 use crate::sys::{Env, Hint, Problem, Stop};
 
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -39,8 +39,10 @@ fn ask(env: &Env, stop: &Stop, question: impl FnOnce(&mut Server<'_>) -> Result<
 }
 
 fn try_sandbox(server: &mut Server<'_>, env: &Env) -> Result<()> {
-    let fix =
-        format!("{} `codex sandbox -- true` shows whether it works.", Sandbox::how_to_get_one(env));
+    let fix = format!(
+        "{} `codex sandbox -- true` shows whether it works.",
+        SandboxKind::how_to_get_one(env)
+    );
     server.try_sandbox().map(drop).hint(fix)
 }
 

@@ -32,7 +32,7 @@ impl Profile {
         codex: &Installation,
         user: &UserConfig,
     ) -> Result<Self> {
-        let mut access = assignment.jail.access.clone();
+        let mut access = assignment.sandbox.access.clone();
         let package =
             codex.program.ancestors().nth(2).filter(|dir| dir.join("codex-path").is_dir());
         access.readable.push(package.unwrap_or(&codex.program).to_owned());

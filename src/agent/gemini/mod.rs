@@ -107,7 +107,7 @@ fn tools(assignment: &Assignment<'_>, has_shell: bool) -> Vec<&'static str> {
         _ => tools.push("grep_search"),
     }
     tools.extend(has_shell.then_some(SHELL_TOOL));
-    if assignment.jail.access.network {
+    if assignment.sandbox.access.network {
         tools.extend(["web_fetch", "google_web_search"]);
     }
     tools

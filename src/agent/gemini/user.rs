@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use crate::center::read_foreign_json;
+use crate::store::read_foreign_json;
 use crate::sys::{Env, Problem, fs};
 
 const KEPT: [&str; 8] = [
@@ -75,7 +75,7 @@ fn with_dotenv(mut env: Env, file: &Path) -> Result<Env> {
             // The parser's own error quotes the line, which may hold a key.
             Err(_) => bail!(Problem::new(
                 format!("{} has a line that is not NAME=value", file.display()),
-                "Mend the file, or put the value in quotes."
+                "Fix the file, or put the value in quotes."
             )),
         };
         if is_for_gemini(&name) && env.get(&name).is_none() {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Call, Effect, Tool, jobs};
 use crate::mcp::reply::{Advice, Reply};
-use crate::run::{self, Live, Move, Phase, Rejected, Run};
+use crate::run::{self, LockedRun, Move, Phase, Rejected, Run};
 use crate::view::{self, Handoff};
 
 /// Codex gives a tool 60 seconds unless it is told otherwise.
@@ -76,9 +76,9 @@ impl Tool for Status {
     fn call(self, call: &mut Call) -> Result<Reply> {
         let seconds = self.wait_seconds.unwrap_or(u64::MAX).min(MAX_WAIT_SECONDS);
         if let Some(job) = call.find_job(&self.id)? {
-            return jobs::reply(&job.wait(&call.center, Duration::from_secs(seconds))?.report());
+            return jobs::reply(&job.wait(&call.context, Duration::from_secs(seconds))?.report());
         }
-        standing(&call.find(&self.id)?.wait(&call.center, Duration::from_secs(seconds))?)
+        standing(&call.find(&self.id)?.wait(&call.context, Duration::from_secs(seconds))?)
     }
 }
 
@@ -97,7 +97,7 @@ impl Tool for Reject {
     const EFFECT: Effect = Effect::Closes;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        match run::reject(&call.center, &self.id, self.why.as_deref())? {
+        match run::reject(&call.context, &self.id, self.why.as_deref())? {
             Rejected::Contract(run) => Reply::report(&run.report()),
             Rejected::Candidate(decision) => Reply::new(
                 &decision,
@@ -122,16 +122,16 @@ impl Tool for Cancel {
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         if let Some(job) = call.find_job(&self.id)? {
-            return jobs::reply(&job.cancel(&call.center)?.report());
+            return jobs::reply(&job.cancel(&call.context)?.report());
         }
         let run = call.find(&self.id)?;
-        Reply::report(&Live::stop_run(&call.center, &run, "Cancelled through MCP.")?.report())
+        Reply::report(&LockedRun::stop_run(&call.context, &run, "Cancelled through MCP.")?.report())
     }
 }
 
 fn detach(call: &Call, run: &Run, job: Move) -> Result<Reply> {
-    match run.detach(&call.center, job) {
-        Ok(()) => standing(&call.find(run.id().as_str())?.wait(&call.center, Duration::ZERO)?),
+    match run.detach(&call.context, job) {
+        Ok(()) => standing(&call.find(run.id().as_str())?.wait(&call.context, Duration::ZERO)?),
         refusal => Reply::report(&run.report_after(refusal)?),
     }
 }

@@ -8,7 +8,7 @@ use super::{Call, Effect, Tool};
 use crate::contract::Approval;
 use crate::mcp::consent::Question;
 use crate::mcp::reply::Reply;
-use crate::run::{Live, Run};
+use crate::run::{LockedRun, Run};
 use crate::view::{self, Page};
 
 /// Ask the person to approve a contract for one run. Call it only after they have seen the plan
@@ -31,8 +31,8 @@ impl Tool for Approve {
             return Reply::report(&run.report());
         }
         run.require_base()?;
-        let contract = &run.filed.contract;
-        let consent = match call.heard.consent(question(&run), &call.center.env) {
+        let contract = &run.stored.contract;
+        let consent = match call.heard.consent(question(&run), &call.context.env) {
             Ok(consent) => consent,
             Err(refusal) => {
                 let report = run.report_after(Err(refusal))?;
@@ -41,17 +41,17 @@ impl Tool for Approve {
         };
         // The phrase that was typed names each of them.
         let zones = Vec::from_iter(contract.allow.iter().copied());
-        let mut live = Live::take(&call.center, &run, &())?;
+        let mut live = LockedRun::take(&call.context, &run, &())?;
         live.approve(Approval::grant(contract, consent, &zones)?)?;
         Reply::report(&live.report())
     }
 }
 
 fn question(run: &Run) -> Question {
-    let zones = run.filed.contract.allow.iter().map(|zone| zone.as_str());
+    let zones = run.stored.contract.allow.iter().map(|zone| zone.as_str());
     let words = ["approve", Question::tag(run)].into_iter().chain(zones);
     let mut page = Page::default();
-    page.title("Approve this contract for one run?").gap().append(view::approval(&run.filed));
+    page.title("Approve this contract for one run?").gap().append(view::approval(&run.stored));
     let subject = format!("{} {} {}", run.id(), run.number, run.state.phase);
     Question::new(&page, Vec::from_iter(words).join(" "), subject)
 }

@@ -208,8 +208,8 @@ fn across(
     from: Option<String>,
     act: impl FnOnce(&Bridge<'_>, &mut Person<'_>) -> Result<Reply>,
 ) -> Result<Reply> {
-    let mut person = Person { heard: &mut call.heard, env: &call.center.env };
-    let done = Bridge::open(&call.center, from).and_then(|bridge| act(&bridge, &mut person));
+    let mut person = Person { heard: &mut call.heard, env: &call.context.env };
+    let done = Bridge::open(&call.context, from).and_then(|bridge| act(&bridge, &mut person));
     done.or_else(|error| {
         let refusal: Refusal = error.downcast()?;
         Reply::new(&refusal, view::refusal(&refusal), Advice::default())

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use super::{Call, Effect, Tool};
 use crate::contract::{Agent, Code, Finding, digest};
 use crate::gate::{self, Request};
-use crate::github::Patience;
+use crate::github::CiTimeout;
 use crate::mcp::consent::Question;
 use crate::mcp::reply::{Advice, Reply};
-use crate::run::{Live, Run};
+use crate::run::{LockedRun, Run};
 use crate::sys::{Problem, text};
 use crate::view::{self, Page};
 
@@ -80,7 +80,7 @@ impl Tool for Gate {
             base: self.base.filter(|_| self.pr),
             ..Request::default()
         };
-        let (mut live, mut refused) = (Live::take(&call.center, &run, &())?, false);
+        let (mut live, mut refused) = (LockedRun::take(&call.context, &run, &())?, false);
         let mut needs_terminal = false;
         let report = gate::pass(&mut live, &request, |run, asked| {
             let question = match asked {
@@ -95,7 +95,7 @@ impl Tool for Gate {
                 gate::Question::Push(outgoing) => to_push(run, outgoing),
                 gate::Question::PullRequest(pitch) => to_open(run, pitch),
             };
-            (call.heard.consent(question, &call.center.env)).inspect_err(|_| refused = true)
+            (call.heard.consent(question, &call.context.env)).inspect_err(|_| refused = true)
         })?;
         // A post-merge hook that is left out refuses nothing.
         if refused || (needs_terminal && !report.findings.is_empty()) {
@@ -124,8 +124,8 @@ impl Tool for Ci {
     fn call(self, call: &mut Call) -> Result<Reply> {
         // Making sure of a pass takes a while longer, and Codex gives a tool 60 seconds.
         let wait = Duration::from_secs(self.wait_seconds.unwrap_or(u64::MAX).min(30));
-        let patience = Patience::new(wait, &call.center.env)?;
-        let followed = gate::follow(&call.center, &call.find(&self.id)?, patience, &())?;
+        let timeout = CiTimeout::new(wait, &call.context.env)?;
+        let followed = gate::follow(&call.context, &call.find(&self.id)?, timeout, &())?;
         Reply::new(&followed, view::outcome(&followed.report), Advice::after(&followed.report))
     }
 }
@@ -137,7 +137,7 @@ fn to_commit(run: &Run, proposal: &gate::Proposal, merge: bool) -> Question {
     let grants =
         [Some("commit"), merge.then_some("merge"), proposal.waiver.as_ref().map(|_| "waive")];
     let words = grants.into_iter().flatten().chain([Question::tag(run), &subject[..6]]);
-    let is_the_review = run.filed.contract.reviewers.contains(&Agent::Manual);
+    let is_the_review = run.stored.contract.reviewers.contains(&Agent::Manual);
     let mut page = Page::default();
     page.title(match merge {
         true => "Commit this change, and merge it into your branch?",
@@ -145,7 +145,7 @@ fn to_commit(run: &Run, proposal: &gate::Proposal, merge: bool) -> Question {
     });
     page.gap()
         .append(view::proposal(run, proposal, is_the_review))
-        .code("Project", [run.filed.project_dir.display()]);
+        .code("Project", [run.stored.project_dir.display()]);
     Question::new(&page, Vec::from_iter(words).join(" "), subject.clone())
 }
 
@@ -168,7 +168,7 @@ fn to_push(run: &Run, outgoing: &gate::Outgoing) -> Question {
     )
 }
 
-fn to_open(run: &Run, pitch: &gate::Pitch) -> Question {
+fn to_open(run: &Run, pitch: &gate::PullRequestDraft) -> Question {
     let mut page = Page::default();
     page.title(format!("Open this pull request in {}?", pitch.target.repository))
         .gap()

@@ -63,15 +63,15 @@ impl Tool for Review {
             base: self.base,
             focus: self.focus,
             adversarial: self.adversarial,
-            routes: if self.rules_only { Vec::new() } else { choice.reviewers(&call.center)? },
+            routes: if self.rules_only { Vec::new() } else { choice.reviewers(&call.context)? },
             timeout: DEFAULT_TIMEOUT,
             by_stop_gate: false,
         };
         if self.rules_only {
-            let reviewed = request.by_rules(&call.center, &checkout)?;
+            let reviewed = request.by_rules(&call.context, &checkout)?;
             return reply(&Report::unkept(checkout.top, reviewed));
         }
-        let taken = request.take(&call.center, &checkout, &call.center.stop)?;
+        let taken = request.take(&call.context, &checkout, &call.context.stop)?;
         let files = text::count(taken.subject()?.diff.changes.len(), "file");
         let mut page = Page::default();
         page.title("Have this change reviewed?")
@@ -114,7 +114,7 @@ impl Tool for Ask {
         let choice = Choice { agents: self.agent.into_iter().collect(), ..Choice::default() };
         let resume = self.resume.then_some("");
         let question = job::Question::new(
-            &call.center,
+            &call.context,
             &checkout,
             self.question,
             &choice,
@@ -130,7 +130,7 @@ impl Call {
     pub(super) fn find_job(&self, id: &str) -> Result<Option<Job>> {
         match self.access {
             Access::Remote => Ok(None),
-            _ => Job::find(&self.center.home, id),
+            _ => Job::find(&self.context.home, id),
         }
     }
 }
@@ -166,9 +166,9 @@ fn start(
     }
     page.append(view::routes(&checkout.top, request.routes()));
     let question = Question::new(&page, words[1].clone(), serde_json::to_string(&request)?);
-    let Err(refusal) = call.heard.consent(question, &call.center.env) else {
-        let job = Job::start(&call.center, checkout, request)?;
-        return reply(&job.wait(&call.center, Duration::ZERO)?.report());
+    let Err(refusal) = call.heard.consent(question, &call.context.env) else {
+        let job = Job::start(&call.context, checkout, request)?;
+        return reply(&job.wait(&call.context, Duration::ZERO)?.report());
     };
     let finding: Finding = refusal.downcast()?;
     let next = Vec::from_iter(words.iter().map(|word| text::shell_word(word))).join(" ");

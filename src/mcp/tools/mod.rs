@@ -18,8 +18,8 @@ use serde_json::Value;
 use super::Access;
 use super::consent::Heard;
 use super::reply::Reply;
-use crate::center::{Center, Registry};
 use crate::run::Run;
+use crate::store::{Context, Registry};
 use crate::sys::{Hint, Problem};
 pub use act::{Start, Status, Verify};
 pub use approve::Approve;
@@ -71,7 +71,7 @@ pub enum Effect {
 
 /// What every tool is handed.
 pub struct Call {
-    pub center: Center,
+    pub context: Context,
     pub access: Access,
     pub heard: Heard,
 }
@@ -121,7 +121,7 @@ fn describe<T: Tool>() -> model::Tool {
 
 impl Call {
     fn find(&self, id: &str) -> Result<Run> {
-        let run = Run::find(&self.center.home, id)?;
+        let run = Run::find(&self.context.home, id)?;
         if !self.visible()?(&run) {
             return Err(only_registered().into());
         }
@@ -130,10 +130,10 @@ impl Call {
 
     /// Says which runs this client may see.
     fn visible(&self) -> Result<impl Fn(&Run) -> bool> {
-        let root = self.center.root();
+        let root = self.context.root();
         let only = (self.access == Access::Remote).then(|| Registry::load(&root)).transpose()?;
         Ok(move |run: &Run| {
-            only.as_ref().is_none_or(|it| it.by_dir(&root, &run.filed.project_dir).is_some())
+            only.as_ref().is_none_or(|it| it.by_dir(&root, &run.stored.project_dir).is_some())
         })
     }
 }

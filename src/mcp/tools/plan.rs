@@ -8,12 +8,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Effect, Tool, only_registered};
-use crate::center::{TaskSlice, Tasks};
 use crate::contract::{Effort, Grants, Proof, WorkType, Zone};
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
 use crate::plan::{self, Feedback, ProjectChoice, Request, Source, Terms};
-use crate::run::{self, WayOn};
+use crate::run::{self, NextStep};
+use crate::store::{TaskSlice, Tasks};
 use crate::sys::{Hint, Problem};
 use crate::view::{self, PlanJson};
 
@@ -112,18 +112,18 @@ impl Tool for Plan {
     fn call(self, call: &mut Call) -> Result<Reply> {
         let request = self.request(call)?;
         let plan = if call.access == Access::Remote {
-            let mut plan = plan::draft(&call.center, &request)?;
+            let mut plan = plan::draft(&call.context, &request)?;
             plan.not_saved =
-                (plan.filed.is_some()).then(|| "nothing is saved over HTTP".to_owned());
+                (plan.stored.is_some()).then(|| "nothing is saved over HTTP".to_owned());
             plan
         } else {
-            plan::plan(&call.center, &request)?
+            plan::plan(&call.context, &request)?
         };
-        let contract = plan.filed.as_ref().map(|filed| &filed.contract);
+        let contract = plan.stored.as_ref().map(|stored| &stored.contract);
         let prompt = contract.map(|it| plan::handoff(it, &Feedback::default())).transpose()?;
         let advice = match contract {
             Some(it) if plan.not_saved.is_none() && plan.base.is_some() => {
-                Advice::towards(WayOn::Approve, it.id())
+                Advice::towards(NextStep::Approve, it.id())
             }
             Some(_) => Advice::say(
                 "Show the person this plan. It cannot be approved as it is, and you must not do the task yourself.",
@@ -160,7 +160,7 @@ impl Plan {
             },
             project_name: self.project_name,
             source: match (self.from, self.task) {
-                (Some(id), task) => run::carry_on(&call.center, &id, task)?,
+                (Some(id), task) => run::carry_on(&call.context, &id, task)?,
                 (None, Some(task)) if self.slices.is_empty() => Source::Task(task),
                 (None, Some(task)) => Source::Tasks(Tasks::new(task, self.slices)),
                 (None, None) => self.candidate_index.map(Source::Ranked).unwrap_or_default(),

@@ -25,7 +25,7 @@ impl Tool for Projects {
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        let root = call.center.root();
+        let root = call.context.root();
         let listing = view::Projects::load(&root)?;
         let advice = Advice::say("`selfdex_plan` takes a `project_id`.");
         Reply::new(&listing, listing.page(&root), advice)
@@ -43,14 +43,14 @@ impl Tool for Runs {
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        let mut overview = Overview::load(&call.center, call.visible()?)?;
+        let mut overview = Overview::load(&call.context, call.visible()?)?;
         if call.access == Access::Remote {
             overview
                 .latest_run
                 .take_if(|run| run.id.as_ref().is_none_or(|id| call.find(id).is_err()));
             overview.unreadable.clear();
         } else {
-            overview = overview.with_jobs(&call.center, false)?;
+            overview = overview.with_jobs(&call.context, false)?;
         }
         let advice =
             Advice::say("`selfdex_show` takes a run's `id`, and `selfdex_plan` finds a new task.");
@@ -96,7 +96,7 @@ impl Tool for Show {
         let (mut shown, mut truncated) = (Shown::new(&run), false);
         shown.rounds = &shown.rounds[shown.rounds.len().saturating_sub(1)..];
         if self.diff {
-            let patch = shown.diff.insert(run.patch(&call.center.env)?);
+            let patch = shown.diff.insert(run.patch(&call.context.env)?);
             truncated = patch.len() > MAX_EXCERPT_BYTES;
             patch.truncate(patch.floor_char_boundary(MAX_EXCERPT_BYTES));
         } else if self.log {

@@ -63,7 +63,7 @@ impl Tool for Snapshot {
             let next_step = format!("Give one from 0 to {MAX_RUNS}.");
             return Err(Problem::new("`run_limit` is too large", next_step).into());
         }
-        let (root, home, visible) = (call.center.root(), &call.center.home, call.visible()?);
+        let (root, home, visible) = (call.context.root(), &call.context.home, call.visible()?);
         let projects = Projects::load(&root)?;
         let next_task = next_task(call, self.project_id, &projects);
         let (mut open, _) = Run::all_open(home)?;
@@ -105,7 +105,7 @@ fn next_task(call: &Call, id: Option<String>, known: &Projects) -> Result<Option
         None => ProjectChoice::default(),
     };
     let request = Request { project, ..Request::default() };
-    let plan = plan::draft(&call.center, &request)?;
+    let plan = plan::draft(&call.context, &request)?;
     let candidate = plan.selected.and_then(|at| plan.candidates.into_iter().nth(at));
     Ok(candidate.map(|candidate| NextTask { project_id: plan.project_id, candidate }))
 }

@@ -3,8 +3,8 @@
 use super::code::holds_tests;
 use super::survey::excerpt;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
+use crate::analysis::{Parsed, path};
 use crate::contract::WorkType;
-use crate::scan::{Parsed, path};
 
 pub struct CopiedTest;
 

@@ -2,8 +2,8 @@
 
 use super::moved_link::is_on_site;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey, listed};
+use crate::analysis::{Parsed, is_aside};
 use crate::contract::WorkType;
-use crate::scan::{Parsed, is_aside};
 
 pub struct DeadAnchor;
 
@@ -29,7 +29,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         (hits.iter()).map(|link| (link.line, format!("no heading is called `{}`", link.path)));
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!("Mend the links to missing headings in {}", file.path),
+        title: format!("Fix the links to missing headings in {}", file.path),
         commit_type: "docs",
         why: format!("{} links to {names}, and has no such heading.", file.path),
         instructions: format!(

@@ -1,9 +1,9 @@
 //! Which functions the recent fixes of a file were made in.
 
 use super::Survey;
-use crate::scan::Commit;
-use crate::scan::fixes::{self, Trace};
-use crate::scan::syntax::Function;
+use crate::analysis::Commit;
+use crate::analysis::fixes::{self, Trace};
+use crate::analysis::syntax::Function;
 
 pub struct FixedFunction<'a> {
     pub function: &'a Function,

@@ -6,9 +6,9 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Lead, Leads, Survey};
-use crate::scan::app::pattern::pattern;
-use crate::scan::syntax::Language;
-use crate::scan::{Class, Parsed, SlipKind, is_aside, path, toolchain};
+use crate::analysis::app::pattern::pattern;
+use crate::analysis::syntax::Language;
+use crate::analysis::{Class, DiagnosticKind, Parsed, is_aside, path, toolchain};
 
 const EXAMPLE_FILE: &str = ".env.example";
 
@@ -155,12 +155,12 @@ impl<'a> Part<'a> {
     }
 
     /// The files that ship and have such slips, each with its own.
-    pub fn slips<T>(
+    pub fn diagnostics<T>(
         &self,
-        pick: impl Fn(SlipKind) -> Option<T>,
+        pick: impl Fn(DiagnosticKind) -> Option<T>,
     ) -> Vec<(&'a Parsed, Vec<(u32, T)>)> {
-        (self.files.iter().map(|&file| (file, file.slips(&pick))))
-            .filter(|(file, slips)| !slips.is_empty() && !is_tool(&file.path))
+        (self.files.iter().map(|&file| (file, file.diagnostics(&pick))))
+            .filter(|(file, diagnostics)| !diagnostics.is_empty() && !is_tool(&file.path))
             .collect()
     }
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::Survey;
-use crate::scan::syntax::Language;
-use crate::scan::{Class, path};
+use crate::analysis::syntax::Language;
+use crate::analysis::{Class, path};
 
 const MANIFESTS: [&str; 8] = [
     "Cargo.toml",

@@ -2,8 +2,8 @@
 
 use super::survey::excerpt;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
+use crate::analysis::{Class, Parsed, path};
 use crate::contract::WorkType;
-use crate::scan::{Class, Parsed, path};
 
 pub struct RepeatedOperand;
 

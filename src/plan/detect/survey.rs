@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::center::Center;
+use crate::analysis::{Cache, Content, Files, History, Patterns, Selection, Target, path};
 use crate::contract::{Boundary, Evidence, secret};
-use crate::scan::{Cache, Content, Files, History, Patterns, Selection, Target, path};
+use crate::store::Context;
 use crate::sys::text::{clip, count, one_line};
 use crate::sys::{Env, Stop, Tally};
 
@@ -41,11 +41,11 @@ impl<'a> Survey<'a> {
         target: &Target,
         base: &Files,
         files: &'a Files,
-        center: &Center,
+        context: &Context,
     ) -> Result<Self> {
         let (cache, tally) = (Cache::default(), Tally::default());
         let selection = Selection::for_change_to(base);
-        Self::gather(target, (files, &selection), None, cache, &tally, &center.env, &center.stop)
+        Self::gather(target, (files, &selection), None, cache, &tally, &context.env, &context.stop)
     }
 
     /// The same, but it reuses the last scan's work, and keeps its own when it is dropped.
@@ -53,17 +53,17 @@ impl<'a> Survey<'a> {
         target: &Target,
         files: &'a Files,
         ignore: Option<&Boundary>,
-        center: &Center,
+        context: &Context,
     ) -> Result<Self> {
-        let mut cache = Cache::open(&center.home.scans(), &target.dir);
-        cache.is_read_only = !center.keeps_scans;
-        let Center { env, stop, .. } = center;
+        let mut cache = Cache::open(&context.home.scans(), &target.dir);
+        cache.is_read_only = !context.keeps_scans;
+        let Context { env, stop, .. } = context;
         Self::gather(
             target,
             (files, &Selection::of(files)),
             ignore,
             cache,
-            &center.scanned,
+            &context.scanned,
             env,
             stop,
         )

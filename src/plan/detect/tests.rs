@@ -1,8 +1,8 @@
 use super::*;
+use crate::analysis::fixture::Project;
+use crate::analysis::{Files, MAX_FILE_BYTES, Target};
 use crate::contract::Boundary;
 use crate::plan::Verdict;
-use crate::scan::fixture::Project;
-use crate::scan::{Files, MAX_FILE_BYTES, Target};
 use crate::sys::{Env, Stop};
 
 type Tree<'a> = &'a [(&'a str, &'a str)];

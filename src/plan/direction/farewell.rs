@@ -1,8 +1,8 @@
 //! A README that says that work on the project has ended here.
 
 use super::{Statement, purpose};
-use crate::scan::Files;
-use crate::scan::app::pattern::pattern;
+use crate::analysis::Files;
+use crate::analysis::app::pattern::pattern;
 
 /// Such a notice stands at the top. Further down, the same words are about a part of the project.
 const OPENING_LINES: usize = 30;

@@ -7,8 +7,8 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::analysis::{Files, path};
 use crate::plan::detect::excerpt;
-use crate::scan::{Files, path};
 
 /// What a project generator writes, which says nothing of the project.
 const BOILERPLATE: [&str; 6] = [
@@ -183,7 +183,7 @@ impl Manifest {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scan::fixture::Project;
+    use crate::analysis::fixture::Project;
 
     #[test]
     fn badges_sponsors_contents_and_templates_are_no_purpose() {

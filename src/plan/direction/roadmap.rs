@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Statement, purpose};
+use crate::analysis::{Files, Lines};
 use crate::contract::Material;
 use crate::plan::detect::excerpt;
-use crate::scan::{Files, Lines};
 
 const MAX_ITEMS: usize = 50;
 const AGENTS: &str = "AGENTS.md";
@@ -221,7 +221,7 @@ fn entries(text: &str) -> Vec<Entry> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scan::fixture::Project;
+    use crate::analysis::fixture::Project;
 
     fn open(files: &[(&str, &str)]) -> Vec<String> {
         let items = open_items(&Project::folder(files).files());

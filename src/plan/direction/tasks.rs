@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Direction, Item, ROADMAP};
+use crate::analysis::Class;
 use crate::contract::{Basis, Material, WorkType, Zone};
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
 use crate::plan::sources::{Atlas, Draft, MAX_CANDIDATES, Place, names_in};
-use crate::scan::Class;
 
 const HEDGES: &str = "maybe|perhaps|possibly|consider|investigate|explore|research|think about|look into|etc|tbd|someday";
 const WISHES: &str = "improve|improved|improvements|better|more|additional|optimize|optimise|enhance|enhanced|polish|\

@@ -6,11 +6,11 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::analysis::{Class, path};
 use crate::contract::{Basis, Boundary, Evidence, Material, WorkType};
 use crate::plan::detect::excerpt;
 use crate::plan::rubric::Rating;
 use crate::plan::sources::{Atlas, Draft, Place};
-use crate::scan::{Class, path};
 use crate::sys::Problem;
 
 const MAX_CITATIONS: usize = 8;

@@ -15,8 +15,8 @@ use super::direction::Direction;
 use super::project::Project;
 use super::sources::{Atlas, Draft};
 use super::{Candidate, Request, gather, rank};
-use crate::center::{Center, Tasks};
 use crate::contract::Evidence;
+use crate::store::{Context, Tasks};
 use brief::{Brief, Errand};
 use claims::{Proposals, Scoping};
 use split::Split;
@@ -47,7 +47,7 @@ pub(super) enum Scoped {
 
 /// Candidates that the scan did not find.
 pub(super) fn propose(
-    center: &Center,
+    context: &Context,
     atlas: &Atlas<'_>,
     direction: &Direction,
     known: &[Candidate],
@@ -55,12 +55,12 @@ pub(super) fn propose(
     watch: Watch<'_>,
 ) -> Result<Vec<Candidate>> {
     let prompt = Brief::new(Errand::Tasks, atlas, direction, known).render()?;
-    let answer: Proposals = ask(center, atlas, &prompt, &Proposals::schema(), notes, watch)?;
+    let answer: Proposals = ask(context, atlas, &prompt, &Proposals::schema(), notes, watch)?;
     Ok(confirmed(&answer, atlas, notes))
 }
 
 pub(super) fn scope(
-    center: &Center,
+    context: &Context,
     atlas: &Atlas<'_>,
     direction: &Direction,
     task: &Candidate,
@@ -68,7 +68,7 @@ pub(super) fn scope(
     watch: Watch<'_>,
 ) -> Result<Scoped> {
     let prompt = Brief::new(Errand::Boundary, atlas, direction, &[]).about(task).render()?;
-    let answer: Scoping = ask(center, atlas, &prompt, &Scoping::schema(), notes, watch)?;
+    let answer: Scoping = ask(context, atlas, &prompt, &Scoping::schema(), notes, watch)?;
     let questions = questions(&answer.questions);
     if !questions.is_empty() {
         return Ok(Scoped::Questions(questions));
@@ -79,7 +79,7 @@ pub(super) fn scope(
 
 /// The slices of a given task, or what a person has to settle first.
 pub(super) fn split(
-    center: &Center,
+    context: &Context,
     atlas: &Atlas<'_>,
     direction: &Direction,
     task: &Candidate,
@@ -87,7 +87,7 @@ pub(super) fn split(
     watch: Watch<'_>,
 ) -> Result<Result<Tasks, Vec<String>>> {
     let prompt = Brief::new(Errand::Slices, atlas, direction, &[]).about(task).render()?;
-    let answer: Split = ask(center, atlas, &prompt, &Split::schema(), notes, watch)?;
+    let answer: Split = ask(context, atlas, &prompt, &Split::schema(), notes, watch)?;
     let questions = questions(&answer.questions);
     if !questions.is_empty() {
         return Ok(Err(questions));
@@ -96,15 +96,15 @@ pub(super) fn split(
 }
 
 /// The brief for `direction`, to be pasted into a chat that cannot read the project.
-pub fn direction_prompt(center: &Center, request: &Request) -> Result<String> {
-    with_brief(center, request, Errand::Chat, |_, _, prompt| Ok(prompt))
+pub fn direction_prompt(context: &Context, request: &Request) -> Result<String> {
+    with_brief(context, request, Errand::Chat, |_, _, prompt| Ok(prompt))
 }
 
-pub fn outlook(center: &Center, request: &Request, watch: Watch<'_>) -> Result<Outlook> {
-    with_brief(center, request, Errand::Milestones, |atlas, direction, prompt| {
+pub fn outlook(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Outlook> {
+    with_brief(context, request, Errand::Milestones, |atlas, direction, prompt| {
         let mut notes = Vec::new();
         let answer: Proposals =
-            ask(center, atlas, &prompt, &Proposals::schema(), &mut notes, watch)?;
+            ask(context, atlas, &prompt, &Proposals::schema(), &mut notes, watch)?;
         let mut milestones = confirmed(&answer, atlas, &mut notes);
         direction.raise(&mut milestones);
         Ok(Outlook {
@@ -119,13 +119,13 @@ pub fn outlook(center: &Center, request: &Request, watch: Watch<'_>) -> Result<O
 }
 
 fn with_brief<T>(
-    center: &Center,
+    context: &Context,
     request: &Request,
     errand: Errand,
     then: impl FnOnce(&Atlas<'_>, Direction, String) -> Result<T>,
 ) -> Result<T> {
-    let project = Project::load(center, &request.project, None)?;
-    let survey = gather::survey(center, &project)?;
+    let project = Project::load(context, &request.project, None)?;
+    let survey = gather::survey(context, &project)?;
     let atlas = Atlas::new(&project, &request.terms, Some(&survey))?;
     let direction = Direction::read(&project);
     let mut known = gather::in_repository(&atlas, &survey, &direction)?;

@@ -5,9 +5,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::claims::{list, object, writable};
-use crate::center::{TaskSlice, Tasks};
 use crate::contract::Material;
 use crate::plan::sources::Atlas;
+use crate::store::{TaskSlice, Tasks};
 use crate::sys::Problem;
 
 #[derive(Deserialize)]

@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::agent::{self, Activity, FailureKind, Role, parse_answer, without_checkout};
-use crate::center::{Center, Config};
 use crate::plan::sources::Atlas;
 use crate::review::{Errand, Room};
+use crate::store::{Config, Context};
 use crate::sys::Problem;
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(10 * 60);
@@ -20,7 +20,7 @@ const DEFAULT_DEADLINE: Duration = Duration::from_secs(10 * 60);
 pub type Watch<'a> = &'a mut dyn FnMut(Activity);
 
 pub fn ask<T: DeserializeOwned>(
-    center: &Center,
+    context: &Context,
     atlas: &Atlas<'_>,
     prompt: &str,
     schema: &Value,
@@ -30,10 +30,10 @@ pub fn ask<T: DeserializeOwned>(
     let (terms, target) = (atlas.terms, &atlas.project.target);
     let named = terms.agent.as_deref().filter(|name| *name != "manual");
     let route =
-        Config::load(center)?.choose(Role::Explorer, named, terms.model.as_deref(), None)?;
-    let env = without_checkout(&center.env, target.top());
-    agent::preflight(&route.agent, &env, &center.stop)?;
-    let room = Room::for_planning(center, target, atlas.files)?;
+        Config::load(context)?.choose(Role::Explorer, named, terms.model.as_deref(), None)?;
+    let env = without_checkout(&context.env, target.top());
+    agent::preflight(&route.agent, &env, &context.stop)?;
+    let room = Room::for_planning(context, target, atlas.files)?;
 
     let name = route.agent.name();
     watch(Activity::Doing(format!("{name} reads a copy of the project")));

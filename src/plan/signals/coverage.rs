@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use crate::analysis::syntax::Function;
+use crate::analysis::{Class, path};
 use crate::contract::{Basis, WorkType};
 use crate::plan::rubric::Rating;
 use crate::plan::sources::{Atlas, Draft, Place};
-use crate::scan::syntax::Function;
-use crate::scan::{Class, path};
 use crate::sys::text::{clip, count};
 
 /// Tracing fixes to functions reads a file's old versions.

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::{Alert, FailedCommand, FailedTest, Level};
+use crate::analysis::{Class, path};
 use crate::contract::{Basis, Material, WorkType};
 use crate::plan::rubric::{self, Rating};
 use crate::plan::sources::{Atlas, Draft, MAX_CANDIDATES, Place};
-use crate::scan::{Class, path};
 use crate::sys::text::{clip, count};
 
 const MAX_QUOTED: usize = 10;
@@ -55,7 +55,7 @@ pub fn failing_tests(
             work_type: WorkType::Repair,
             title: format!("Make {what} pass"),
             why: format!("A report shows {} in {file}.", count(names.len(), "failing test")),
-            instructions: "The tests quoted below fail. Run them, find the cause, and mend the code. Change a \
+            instructions: "The tests quoted below fail. Run them, find the cause, and fix the code. Change a \
                  test only if it is the test that is wrong, and never skip or loosen one. If they pass \
                  here, report `blocked`."
                 .to_owned(),
@@ -145,7 +145,7 @@ pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<
             work_type,
             title: format!("Resolve {} in {name}", count(group.len(), &format!("{tool} alert"))),
             why: format!("{tool} reports {} in {file}.", count(group.len(), "place")),
-            instructions: "A tool reports the alerts that are quoted. Check each against the code and mend its \
+            instructions: "A tool reports the alerts that are quoted. Check each against the code and fix its \
                  cause; do not silence it. If they are all mistaken, report `blocked`."
                 .to_owned(),
             material: (group.len() > MAX_QUOTED).then(|| Material::new(&tool, &listed.collect::<Vec<_>>().join("\n"))),
@@ -177,9 +177,9 @@ pub fn failed_commands(
             key: format!("{tool} {}", named.join(" ")),
             basis: Basis::Reported,
             work_type: WorkType::Repair,
-            title: format!("Mend what {tool} reports in {}", path::name(named.first()?)),
+            title: format!("Fix what {tool} reports in {}", path::name(named.first()?)),
             why: format!("A report shows that {tool} fails."),
-            instructions: "A tool failed with the output quoted below. Find the cause in the code and mend it; do \
+            instructions: "A tool failed with the output quoted below. Find the cause in the code and fix it; do \
                  not silence it. If the cause is outside the project, report `blocked`."
                 .to_owned(),
             material: Some(material),

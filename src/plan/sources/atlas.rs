@@ -8,11 +8,11 @@ use anyhow::Result;
 use rayon::prelude::*;
 use regex::Regex;
 
+use crate::analysis::{Class, Files, path};
 use crate::contract::{Basis, Boundary, Evidence, Zone};
 use crate::plan::Terms;
 use crate::plan::detect::{Survey, excerpt};
 use crate::plan::project::Project;
-use crate::scan::{Class, Files, path};
 
 /// A path through one of these is a dependency's, however it ends.
 const FOREIGN_FOLDERS: [&str; 6] =

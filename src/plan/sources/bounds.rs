@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Atlas;
+use crate::analysis::{Class, path};
 use crate::plan::rubric::{self, Rating};
-use crate::scan::{Class, path};
 use crate::sys::text::count;
 
 /// Up to here, an agent that is given the folders can be expected to find the place.

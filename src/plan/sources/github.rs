@@ -5,12 +5,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Atlas, Draft, MAX_CANDIDATES, Place, names_in};
-use crate::center::Center;
+use crate::analysis::Target;
 use crate::contract::{Basis, Material, WorkType, keywords};
 use crate::github::{Branch, Client, Issue, Remote, Unknown, WorkflowRun};
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
-use crate::scan::Target;
+use crate::store::Context;
 use crate::sys::Problem;
 use crate::sys::text::{clip, count};
 
@@ -56,15 +56,15 @@ keywords! {
 /// Tasks, and an account of what was read.
 type Found = (Vec<Draft>, String);
 
-pub fn connect(center: &Center, target: &Target) -> Result<Client> {
-    let remote = target.repo.as_ref().map(|repo| Remote::of(repo, &center.env));
+pub fn connect(context: &Context, target: &Target) -> Result<Client> {
+    let remote = target.repo.as_ref().map(|repo| Remote::of(repo, &context.env));
     let remote = remote.transpose()?.flatten().ok_or_else(|| {
         Problem::new(
             "the project has no remote on GitHub",
             "Add one with `git remote add`. For an Enterprise server, set GH_HOST to its name.",
         )
     })?;
-    Client::new(remote, &center.env, &center.stop)
+    Client::new(remote, &context.env, &context.stop)
 }
 
 pub fn read(client: &Client, atlas: &Atlas<'_>) -> Result<(Vec<Candidate>, Reading)> {
@@ -233,14 +233,14 @@ fn red_workflow(
     }
     Ok(Draft {
         detector: "red_ci",
-        // With the commit, so that mending it once does not hide the next time.
+        // With the commit, so that fixing it once does not hide the next time.
         key: format!("{} {} {}", run.path, run.event, branch.tip),
         basis: Basis::Reported,
         work_type: WorkType::Repair,
         title: format!("Make the {workflow} workflow pass again"),
         why: format!("It fails on {} at {}.", branch.name, branch.tip.short()),
         instructions: "A workflow fails on the default branch, with the log quoted below. Find the cause and \
-             mend it. Do not skip, loosen or remove what fails. If the cause is outside the code, such as \
+             fix it. Do not skip, loosen or remove what fails. If the cause is outside the code, such as \
              a runner, a secret or the network, report `blocked`."
             .to_owned(),
         evidence: (places.iter().take(5).map(|it| atlas.cite(*it, "the run names it"))).collect(),

@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Declared;
-use crate::center::{self, Home};
 use crate::contract::{Consent, SCHEMA_VERSION};
+use crate::store::{self, Home};
 use crate::sys::{Repo, fs};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub struct Approved {
 
 impl Approved {
     pub fn load(home: &Home, repo: &Repo) -> Result<Self> {
-        Ok(center::read_json(&file(home, repo)?, SCHEMA_VERSION)?.unwrap_or_default())
+        Ok(store::read_json(&file(home, repo)?, SCHEMA_VERSION)?.unwrap_or_default())
     }
 
     /// A pattern runs no program, and needs no approval.
@@ -34,7 +34,7 @@ impl Approved {
         approved.schema_version = SCHEMA_VERSION;
         (approved.commands).extend(rules.iter().filter_map(Declared::command).map(str::to_owned));
         fs::create_private_dir(&home.reviewing(repo)?)?;
-        center::write_json(&file, &approved)
+        store::write_json(&file, &approved)
     }
 }
 

@@ -6,11 +6,11 @@ use std::path::Path;
 use tree_sitter::Node;
 
 use super::strings::{self, Built, Call, Hole, Strings};
+use crate::analysis::app::pattern::pattern;
+use crate::analysis::syntax::Language;
+use crate::analysis::syntax::tree::{self, children, text};
+use crate::analysis::{self, Class, Lines, path};
 use crate::contract::Severity;
-use crate::scan::app::pattern::pattern;
-use crate::scan::syntax::Language;
-use crate::scan::syntax::tree::{self, children, text};
-use crate::scan::{self, Class, Lines, path};
 
 /// Deeper code is not looked at.
 const MAX_DEPTH: usize = 200;
@@ -91,7 +91,7 @@ pub fn find<T>(
     let is_test = class == Class::Test;
     let is_aside = class != Class::Source
         || Class::of(Path::new(file)) == Class::Fixture
-        || scan::is_aside(file)
+        || analysis::is_aside(file)
         || pattern!(r"(\A|/)(scripts?|tools?|extras?|hack|docs?|migrations?)/").is_in(file);
     let mut kept = Vec::new();
     let mut report = |mut hit: Hit<'_>| {

@@ -14,11 +14,11 @@ use rayon::prelude::*;
 use super::subject::{Edited, Subject};
 use super::tree::{MAX_TEXT_BYTES, Withheld};
 use super::{Remark, Room};
+use crate::analysis::Class;
+use crate::analysis::app::pattern::pattern;
 use crate::contract::{Code, Finding, Severity};
-use crate::judge::{Change, Diff, LineChanges, Notice, Version, policy};
-use crate::scan::Class;
-use crate::scan::app::pattern::pattern;
 use crate::sys::text;
+use crate::verify::{Change, Diff, LineChanges, Notice, Version, policy};
 pub use approved::Approved;
 pub use project::{Declared, declared};
 
@@ -150,7 +150,7 @@ pub fn of_project<'r>(
                 "Read and approve it with `selfdex review --approve-commands`.",
             )),
             Some(line) => command::run(room()?, &subject.new, rule, line, &files)?
-                .map_err(|why| (why, "Mend the command, or install what it needs.")),
+                .map_err(|why| (why, "Fix the command, or install what it needs.")),
         };
         let name = format!("The rule {}", rule.id());
         let found = match hits {

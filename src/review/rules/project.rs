@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{MAX_PER_FILE, excused};
-use crate::center::{Rule, Settings, Test};
+use crate::analysis::Lines;
 use crate::review::Remark;
 use crate::review::subject::Edited;
 use crate::review::tree::Tree;
-use crate::scan::Lines;
+use crate::store::{Rule, Settings, Test};
 use crate::sys::Problem;
 
 /// A rule, and the folder whose file declares it. It holds for what lies below that folder.
@@ -30,7 +30,7 @@ pub fn declared<'a>(
         let file = dir.join(Settings::FILE);
         for (index, tree) in trees.iter().enumerate().filter(|(_, tree)| tree.contains(&file)) {
             let settings = match read(tree, &file) {
-                // The change may be the one that mends it.
+                // The change may be the one that fixes it.
                 Err(_) if index + 1 < trees.len() => continue,
                 settings => settings?,
             };

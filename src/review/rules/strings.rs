@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::scan::app::pattern::pattern;
-use crate::scan::syntax::tree::{children, text};
+use crate::analysis::app::pattern::pattern;
+use crate::analysis::syntax::tree::{children, text};
 
 /// Stands for a value in [`Built::text`].
 pub const HOLE: char = '\0';

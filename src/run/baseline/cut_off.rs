@@ -7,13 +7,13 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
+use crate::analysis::{Files, words};
 use crate::contract::{Code, Finding};
 use crate::isolation::{Grant, Need, Purpose, Refusals};
-use crate::judge::baseline::is_accepted;
-use crate::judge::checks::{Check, Outcome};
-use crate::run::{Ground, Live, Side};
-use crate::scan::{Files, words};
+use crate::run::{LockedRun, RunWorktrees, Side};
 use crate::sys::text;
+use crate::verify::baseline::is_accepted;
+use crate::verify::checks::{Check, Outcome};
 
 const MAX_NAMED: usize = 5;
 
@@ -31,15 +31,15 @@ pub struct CutOff {
 
 /// `seen` has watched all of the check's output.
 pub fn find<W>(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     command: &str,
     check: &Check,
     seen: &Refusals<W>,
 ) -> Result<CutOff> {
     let (contract, isolation, tests) =
-        (&ground.contract, &ground.isolation, &check.execution.tests);
-    let (site, base) = (ground.site(Side::Proving), contract.base());
+        (&worktrees.contract, &worktrees.isolation, &check.execution.tests);
+    let (site, base) = (worktrees.site(Side::Verification), contract.base());
     let has_failed = check.outcome != Outcome::Passed || !tests.failed.is_empty();
     let mut own = isolation.watch(std::io::sink());
     let (mut culprits, mut is_explained) = (Vec::new(), false);
@@ -75,8 +75,8 @@ pub fn find<W>(
         return Ok(CutOff::default());
     }
 
-    let jail = ground.jail(Side::Proving, Purpose::Check)?;
-    let mut needs = isolation.needs(&site, &jail, base, command, &own);
+    let sandbox = worktrees.sandbox(Side::Verification, Purpose::Check)?;
+    let mut needs = isolation.needs(&site, &sandbox, base, command, &own);
     needs.retain(|need| has_failed || need.is_shown || matches!(need.grant, Grant::Port(_)));
     let mut is_cut_off = !culprits.is_empty() && needs.iter().any(Need::is_strong);
     let unaccepted =
@@ -87,7 +87,7 @@ pub fn find<W>(
         && (tests.failed.is_empty() || !unaccepted.is_empty())
     {
         // The refusal may be outside any test's own error. A passing test may well log that it is offline.
-        needs = isolation.needs(&site, &jail, base, command, seen);
+        needs = isolation.needs(&site, &sandbox, base, command, seen);
         is_cut_off = needs.iter().any(|need| need.is_strong() && need.grant != Grant::Network);
         culprits = unaccepted;
     }

@@ -9,30 +9,31 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::event::Baseline;
-use super::{Ground, Live, Run, Update, verify};
+use super::{LockedRun, Run, RunWorktrees, Update, verify};
+use crate::analysis::toolchain::hidden_by_a_failure;
+use crate::analysis::{Class, Files, Target, has_room_for_a_test};
 use crate::contract::{Code, Finding, Proof, secret};
 use crate::isolation::Need;
-use crate::judge::baseline;
-use crate::judge::checks::{Check, Outcome};
-use crate::scan::toolchain::hidden_by_a_failure;
-use crate::scan::{Class, Files, Target, has_room_for_a_test};
 use crate::sys::ObjectId;
+use crate::verify::baseline;
+use crate::verify::checks::{Check, Outcome};
 pub use reference::Reference;
 
-pub fn check(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result<()> {
-    let contract = &ground.contract;
+pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Baseline) -> Result<()> {
+    let contract = &worktrees.contract;
     let files = run.files_at(contract.base())?;
     for command in &contract.checks {
         let shown = secret::mask_command(command);
         if run.part.is_some() && run.set_aside().contains(&shown) {
             continue;
         }
-        let mut seen = ground.isolation.watch(run.log()?);
-        let (check, unrun_step) = check_once(run, ground, command, &mut seen)?;
+        let mut seen = worktrees.isolation.watch(run.log()?);
+        let (check, unrun_step) = check_once(run, worktrees, command, &mut seen)?;
         run.tell(Update::Result(format!("{shown}: {}", check.verdict())));
         let is_accepted = contract.unchecked.contains(&shown);
         if check.outcome != Outcome::Passed
-            && (contract.optional_checks.contains(command) || is_accepted && !is_the_task(ground))
+            && (contract.optional_checks.contains(command)
+                || is_accepted && !is_the_task(worktrees))
         {
             run.tell(Update::Result(
                 "that check is set aside, and the gate will say so".to_owned(),
@@ -41,11 +42,11 @@ pub fn check(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result
             continue;
         }
         if !is_accepted {
-            let cut_off = cut_off::find(run, ground, command, &check, &seen)?;
+            let cut_off = cut_off::find(run, worktrees, command, &check, &seen)?;
             let objection = || baseline::objection(contract, &check, unrun_step.as_deref(), &files);
-            let finding = cut_off
-                .finding
-                .or_else(|| objection().filter(|_| !awaits_slices(run, ground, command, &check)));
+            let finding = cut_off.finding.or_else(|| {
+                objection().filter(|_| !awaits_slices(run, worktrees, command, &check))
+            });
             match finding {
                 Some(finding) => baseline.stop_for(finding, &cut_off.needs),
                 None => (cut_off.needs.iter().filter(|need| need.is_shown))
@@ -57,21 +58,22 @@ pub fn check(run: &Live<'_>, ground: &Ground, baseline: &mut Baseline) -> Result
             return Ok(());
         }
     }
-    baseline.findings.extend(finds_no_test(run, ground, &baseline.checks, &files));
-    baseline.findings.extend(nothing_can_be_red(run, ground, &baseline.checks));
-    ground.keep_builds()?;
-    Reference::save(run, ground, &baseline.checks)
+    baseline.findings.extend(finds_no_test(run, worktrees, &baseline.checks, &files));
+    baseline.findings.extend(nothing_can_be_red(run, worktrees, &baseline.checks));
+    worktrees.keep_builds()?;
+    Reference::save(run, worktrees, &baseline.checks)
 }
 
 /// Also returns the step of the command that an old failure hides.
 fn check_once(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     command: &str,
     log: &mut dyn Write,
 ) -> Result<(Check, Option<String>)> {
-    let base = ground.contract.base();
-    let mut check = verify::check_twice_if_failed(run, ground, command, Check::at_baseline, log)?;
+    let base = worktrees.contract.base();
+    let mut check =
+        verify::check_twice_if_failed(run, worktrees, command, Check::at_baseline, log)?;
     let unrun_step = match check.outcome {
         Outcome::KnownFailures => hidden_by_a_failure(command, &run.files_at(base)?),
         _ => None,
@@ -82,28 +84,33 @@ fn check_once(
     Ok((check, unrun_step))
 }
 
-fn is_the_task(ground: &Ground) -> bool {
-    ground.contract.proof == Proof::RedGreen && !ground.contract.proof_is_inferred
+fn is_the_task(worktrees: &RunWorktrees) -> bool {
+    worktrees.contract.proof == Proof::RedGreen && !worktrees.contract.proof_is_inferred
 }
 
 /// A check may well need what the slices are about to write, or be one of those files.
-fn awaits_slices(run: &Live<'_>, ground: &Ground, command: &str, check: &Check) -> bool {
+fn awaits_slices(
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    command: &str,
+    check: &Check,
+) -> bool {
     let is_unwritten = shlex::split(command).unwrap_or_default().iter().any(|word| {
         word.contains('/')
-            && ground.contract.write.contains(Path::new(word.trim_start_matches("./")))
+            && worktrees.contract.write.contains(Path::new(word.trim_start_matches("./")))
     });
-    (run.part.is_some() || ground.contract.is_sliced())
+    (run.part.is_some() || worktrees.contract.is_sliced())
         && (check.outcome != Outcome::CouldNotRun || is_unwritten)
 }
 
 /// In a project that has no test yet, a runner that finds none still shows that the code builds.
 fn finds_no_test(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     checks: &[Check],
     files: &Files,
 ) -> Option<Finding> {
-    let contract = &ground.contract;
+    let contract = &worktrees.contract;
     let is_empty = |check: &&Check| {
         check.execution.tests.found_none() && !contract.unchecked.contains(&check.execution.command)
     };
@@ -126,8 +133,12 @@ fn finds_no_test(
     })
 }
 
-fn nothing_can_be_red(run: &Live<'_>, ground: &Ground, checks: &[Check]) -> Option<Finding> {
-    let contract = &ground.contract;
+fn nothing_can_be_red(
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    checks: &[Check],
+) -> Option<Finding> {
+    let contract = &worktrees.contract;
     let is_hopeless = contract.proof == Proof::RedGreen
         && run.part.is_none()
         && !has_room_for_a_test(contract.write.entries())
@@ -156,7 +167,7 @@ impl Run {
 
     /// All that a verification leaves unchecked, for the person at the gate.
     pub(super) fn not_run(&self) -> Vec<String> {
-        let (contract, set_aside) = (&self.filed.contract, self.set_aside());
+        let (contract, set_aside) = (&self.stored.contract, self.set_aside());
         let accepted = contract.unchecked.iter().filter(|name| !set_aside.contains(name));
         (set_aside.iter().map(|command| format!("{command} (it does not pass on the base commit)")))
             .chain(accepted.map(|name| format!("{name} (accepted as unchecked)")))
@@ -166,7 +177,7 @@ impl Run {
 
     pub(super) fn files_at(&self, tree: &ObjectId) -> Result<Files> {
         let target = Target {
-            dir: self.filed.project_dir.clone(),
+            dir: self.stored.project_dir.clone(),
             repo: Some(self.objects()),
             subdir: self.subdir().to_owned(),
             base: None,

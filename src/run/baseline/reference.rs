@@ -7,10 +7,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::secret;
-use crate::judge::Listing;
-use crate::judge::checks::Check;
-use crate::run::{Ground, Live, Update, setup};
+use crate::run::{LockedRun, RunWorktrees, Update, setup};
 use crate::sys::{ObjectId, fs};
+use crate::verify::Listing;
+use crate::verify::checks::Check;
 
 /// The checks that a change has to pass.
 pub struct Reference {
@@ -26,8 +26,8 @@ struct Stored {
 }
 
 impl Reference {
-    pub fn load(run: &Live<'_>, ground: &Ground) -> Result<Self> {
-        let (mut commands, base) = (ground.contract.checks.clone(), ground.contract.base());
+    pub fn load(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<Self> {
+        let (mut commands, base) = (worktrees.contract.checks.clone(), worktrees.contract.base());
         commands.retain(|command| !run.set_aside().contains(&secret::mask_command(command)));
         if run.part.is_some() || commands.is_empty() {
             return Ok(Self { commands, checks: Vec::new() });
@@ -47,23 +47,27 @@ impl Reference {
         run.tell(Update::Result(
             "the baseline has no list of tests, so it is taken again".to_owned(),
         ));
-        setup::require_success(run, &ground.stage(run, base)?)?;
+        setup::require_success(run, &worktrees.stage(run, base)?)?;
         let check =
-            |command: &String| Ok(super::check_once(run, ground, command, &mut run.log()?)?.0);
+            |command: &String| Ok(super::check_once(run, worktrees, command, &mut run.log()?)?.0);
         let checks = commands.iter().map(check).collect::<Result<Vec<Check>>>()?;
-        Self::save(run, ground, &checks)?;
+        Self::save(run, worktrees, &checks)?;
         Ok(Self { commands, checks })
     }
 
-    pub(super) fn save(run: &Live<'_>, ground: &Ground, checks: &[Check]) -> Result<()> {
+    pub(super) fn save(
+        run: &LockedRun<'_>,
+        worktrees: &RunWorktrees,
+        checks: &[Check],
+    ) -> Result<()> {
         let checks =
             checks.iter().map(|check| (check.clone(), check.execution.tests.listing.clone()));
-        let stored = Stored { base: ground.contract.base().clone(), checks: checks.collect() };
+        let stored = Stored { base: worktrees.contract.base().clone(), checks: checks.collect() };
         fs::replace(&file(run), serde_json::to_vec(&stored)?)
     }
 }
 
 /// It goes when the run's trees do.
-fn file(run: &Live<'_>) -> PathBuf {
+fn file(run: &LockedRun<'_>) -> PathBuf {
     run.worktrees().join("baseline.json")
 }

@@ -14,10 +14,10 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::setup::{self, Outcome};
-use super::{Ground, Live, Side, Update};
+use super::{LockedRun, RunWorktrees, Side, Update};
 use crate::isolation::{Purpose, is_build_cache, is_download};
-use crate::judge::Execution;
 use crate::sys::{Edit, ObjectId, fs};
+use crate::verify::Execution;
 pub use inputs::watch_reads;
 use inputs::{Inputs, is_manifest};
 use inventory::Inventory;
@@ -60,13 +60,13 @@ enum Current {
     Nothing,
 }
 
-impl Ground {
+impl RunWorktrees {
     /// Makes the verification tree hold `tree`, what setup makes of it, and nothing else. Returns
     /// the commands of setup if they had to run on `tree`, of which the last may have failed.
-    pub fn stage(&self, run: &Live<'_>, tree: &ObjectId) -> Result<Vec<Execution>> {
+    pub fn stage(&self, run: &LockedRun<'_>, tree: &ObjectId) -> Result<Vec<Execution>> {
         let installed = self.load().filter(|installed| installed.run == run.name());
         let current = installed.as_ref().and_then(|installed| match &installed.current {
-            _ if !fs::is_real_dir(&self.proving.git_dir()) => None,
+            _ if !fs::is_real_dir(&self.verification.git_dir()) => None,
             Current::Base => Some(&installed.base),
             Current::Change(install) => Some(install),
             Current::Nothing => None,
@@ -84,10 +84,10 @@ impl Ground {
         run.tell(Update::Result(
             "the tree for checks is not as setup left it, so it is set up again".to_owned(),
         ));
-        if let Ok(origin) = run.origin(run.center) {
-            self.proving.store.import_files(&origin, run.whole().base()?)?;
+        if let Ok(origin) = run.origin(run.context) {
+            self.verification.store.import_files(&origin, run.whole().base()?)?;
         }
-        self.create(Side::Proving, self.contract.base())?;
+        self.create(Side::Verification, self.contract.base())?;
         setup::require_success(run, &self.install_base(run, false)?.executions)?;
         match self.load() {
             Some(installed) if !self.serves(&installed.base, tree)? => {
@@ -99,7 +99,11 @@ impl Ground {
     }
 
     /// Runs setup in a verification tree that has just been created at the base commit.
-    pub(super) fn install_base(&self, run: &Live<'_>, needs_the_user: bool) -> Result<Outcome> {
+    pub(super) fn install_base(
+        &self,
+        run: &LockedRun<'_>,
+        needs_the_user: bool,
+    ) -> Result<Outcome> {
         match self.load().filter(|earlier| earlier.is_users_code || earlier.run == run.name()) {
             Some(mut earlier) if self.sweep_caches(&earlier.base)? => {
                 earlier.current = Current::Nothing;
@@ -107,10 +111,10 @@ impl Ground {
             }
             _ => {
                 fs::remove(&self.record())?;
-                fs::remove(&self.site(Side::Proving).cache)?;
+                fs::remove(&self.site(Side::Verification).cache)?;
             }
         }
-        let outcome = setup::set_up(run, self, Side::Proving, needs_the_user)?;
+        let outcome = setup::set_up(run, self, Side::Verification, needs_the_user)?;
         let base = self.contract.base();
         let installed = Installed {
             run: run.name(),
@@ -134,7 +138,7 @@ impl Ground {
         let mut folders = self.caches()?;
         folders.retain(|folder| is_build_cache(folder));
         if let Some(mut installed) = self.load().filter(|_| !folders.is_empty()) {
-            installed.base.caches.add(&self.site(Side::Proving).cache, &folders);
+            installed.base.caches.add(&self.site(Side::Verification).cache, &folders);
             self.save(&installed)?;
         }
         Ok(())
@@ -164,19 +168,19 @@ impl Ground {
 
     fn install_change(
         &self,
-        run: &Live<'_>,
+        run: &LockedRun<'_>,
         mut installed: Installed,
         tree: &ObjectId,
     ) -> Result<Vec<Execution>> {
         installed.current = Current::Nothing;
         self.save(&installed)?;
         let (site, edits) =
-            (self.site(Side::Proving), self.proving.edits(&installed.base.tree, tree)?);
+            (self.site(Side::Verification), self.verification.edits(&installed.base.tree, tree)?);
         site.tree.remove()?;
         self.check_out(tree)?;
         self.isolation.add_from_checkout(&site, &self.contract.include)?;
         let purpose = self.purpose_of_setup(edits.iter().any(|edit| is_manifest(&edit.path)));
-        let executions = setup::confined(run, self, Side::Proving, purpose, &mut run.log()?)?;
+        let executions = setup::confined(run, self, Side::Verification, purpose, &mut run.log()?)?;
         if setup::failure(&executions).is_none() {
             installed.current = Current::Change(self.take_stock(tree)?);
             self.save(&installed)?;
@@ -193,24 +197,24 @@ impl Ground {
             files: Inventory::default(),
             caches: Inventory::default(),
         };
-        install.caches.add(&self.site(Side::Proving).cache, &self.caches()?);
+        install.caches.add(&self.site(Side::Verification).cache, &self.caches()?);
         if self.has_nothing_to_set_up() {
             return Ok(install);
         }
         let only_downloads = !self.contract.setup.is_empty()
             && self.contract.setup.iter().all(|command| ONLY_DOWNLOADS.is_match(command));
         if !only_downloads {
-            install.inputs = Inputs::read_in(&self.proving)?;
+            install.inputs = Inputs::read_in(&self.verification)?;
         }
-        self.proving.refresh()?;
-        install.built = self.proving.keep_edits()?;
+        self.verification.refresh()?;
+        install.built = self.verification.keep_edits()?;
         install.inputs.add(&self.rewritten_by(&install)?);
-        let mut left = self.proving.untracked()?;
+        let mut left = self.verification.untracked()?;
         left.retain(|path| {
             !(only_downloads
                 && ["target", "build", ".gradle"].iter().any(|name| path.ends_with(name)))
         });
-        install.files.add(&self.proving.top, &left);
+        install.files.add(&self.verification.top, &left);
         Ok(install)
     }
 
@@ -218,7 +222,7 @@ impl Ground {
     fn serves(&self, install: &Install, tree: &ObjectId) -> Result<bool> {
         Ok(self.contract.setup.is_empty()
             || !self
-                .proving
+                .verification
                 .edits(&install.tree, tree)?
                 .iter()
                 .any(|edit| install.inputs.include(edit)))
@@ -228,7 +232,7 @@ impl Ground {
         if install.built == install.tree {
             return Ok(Vec::new());
         }
-        self.proving.edits(&install.tree, &install.built)
+        self.verification.edits(&install.tree, &install.built)
     }
 
     fn check_out_built(&self, install: &Install, tree: &ObjectId) -> Result<()> {
@@ -236,7 +240,7 @@ impl Ground {
         if rewritten.is_empty() {
             return self.check_out(tree);
         }
-        self.check_out(&self.proving.tree_with(tree, rewritten.iter())?)
+        self.check_out(&self.verification.tree_with(tree, rewritten.iter())?)
     }
 
     fn reuse(&self, install: &Install, tree: &ObjectId) -> Result<bool> {
@@ -244,18 +248,18 @@ impl Ground {
             return Ok(false);
         }
         self.check_out_built(install, tree)?;
-        let untracked = self.proving.untracked()?;
-        Ok(install.files.sweep(&self.proving.top, &untracked, |_| true)?
+        let untracked = self.verification.untracked()?;
+        Ok(install.files.sweep(&self.verification.top, &untracked, |_| true)?
             && self.sweep_caches(install)?)
     }
 
     /// False if a download is damaged. A tool makes any other file in its cache again.
     fn sweep_caches(&self, install: &Install) -> Result<bool> {
-        install.caches.sweep(&self.site(Side::Proving).cache, &self.caches()?, is_download)
+        install.caches.sweep(&self.site(Side::Verification).cache, &self.caches()?, is_download)
     }
 
     fn caches(&self) -> Result<Vec<PathBuf>> {
-        let entries = fs::list(&self.site(Side::Proving).cache)?;
+        let entries = fs::list(&self.site(Side::Verification).cache)?;
         Ok(entries.iter().filter_map(|entry| Some(entry.file_name()?.into())).collect())
     }
 

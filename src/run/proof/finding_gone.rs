@@ -7,22 +7,22 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Shown, refuted};
-use crate::judge::{ChangeKind, ChangedFile};
+use crate::analysis::{self, Class, Facts, Files, Target};
 use crate::plan::{self, Candidate};
-use crate::run::{Live, Update, Verification};
-use crate::scan::{self, Class, Facts, Files, Target};
+use crate::run::{LockedRun, Update, Verification};
+use crate::verify::{ChangeKind, ChangedFile};
 
-pub fn prove(run: &Live<'_>, seen: &Verification) -> Result<Shown> {
+pub fn prove(run: &LockedRun<'_>, seen: &Verification) -> Result<Shown> {
     run.tell(Update::Doing("scanning the change for the finding".to_owned()));
-    let task = &run.filed.contract.task;
+    let task = &run.stored.contract.task;
     let target = Target {
-        dir: run.filed.project_dir.clone(),
+        dir: run.stored.project_dir.clone(),
         repo: Some(run.objects()),
         subdir: run.subdir().to_owned(),
         base: Some(run.base()?.clone()),
     };
     let (base, changed) = (Files::read(&target)?, Files::at_tree(&target, &seen.tree)?);
-    let scan = |files| plan::find_again(run.center, &task.origin.detector, &target, &base, files);
+    let scan = |files| plan::find_again(run.context, &task.origin.detector, &target, &base, files);
     let mut found = scan(&changed)?;
     if let Some(same) = found.iter().find(|now| now.id == task.origin.candidate) {
         return Ok(still("A new scan still finds the problem.", same));
@@ -61,8 +61,9 @@ fn escape(
     changed: &Files,
 ) -> Option<String> {
     let old_path = change.renamed_from.as_ref().unwrap_or(&change.path);
-    let kind =
-        |path: &str| (Class::of(Path::new(path)), scan::is_aside(path), Facts::are_read_from(path));
+    let kind = |path: &str| {
+        (Class::of(Path::new(path)), analysis::is_aside(path), Facts::are_read_from(path))
+    };
     if is_evidence && kind(old_path) != kind(&change.path) {
         return Some("has moved to where the detector does not look".to_owned());
     }

@@ -11,9 +11,9 @@ mod trial;
 use anyhow::Result;
 
 use super::baseline::Reference;
-use super::{Ground, Live, Verification};
+use super::{LockedRun, RunWorktrees, Verification};
 use crate::contract::{Code, Finding, Proof};
-use crate::judge::Diff;
+use crate::verify::Diff;
 use split::Split;
 use trial::Trial;
 
@@ -23,17 +23,17 @@ const MAX_NOTICES: usize = 20;
 type Shown = Result<String, Finding>;
 
 pub fn prove(
-    run: &Live<'_>,
-    ground: &Ground,
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
     diff: &Diff,
     reference: &Reference,
     seen: &mut Verification,
 ) -> Result<()> {
-    let (trial, split) = (Trial { run, ground, reference, seen }, Split::of(diff)?);
+    let (trial, split) = (Trial { run, worktrees, reference, seen }, Split::of(diff)?);
     let turned = old_failures::turned(&trial, &split)?;
     let mut notices =
         Vec::from_iter(turned.iter().filter_map(|turned| turned.notice(&trial)).take(MAX_NOTICES));
-    let shown: Shown = match ground.contract.proof {
+    let shown: Shown = match worktrees.contract.proof {
         _ if let Some(finding) = old_failures::unmet(&trial, &split, &turned)? => Err(finding),
         Proof::Checks if seen.checks.is_empty() => {
             Ok("nothing was run: the contract has no check".to_owned())

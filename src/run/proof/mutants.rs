@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use git2::MergeFileInput;
 
+use crate::analysis::syntax::suite::{Role, Suite, Unit};
+use crate::analysis::syntax::{self, Code, Function, Language};
+use crate::analysis::{Class, path, words};
 use crate::contract::{Task, secret};
-use crate::judge::{Diff, Tree, holds_tests};
-use crate::run::Live;
-use crate::scan::syntax::suite::{Role, Suite, Unit};
-use crate::scan::syntax::{self, Code, Function, Language};
-use crate::scan::{Class, path, words};
+use crate::run::LockedRun;
 use crate::sys::{nul_separated, text};
+use crate::verify::{Diff, Tree, holds_tests};
 
 const MAX_FILES: usize = 200;
 const MAX_TARGETS: usize = 12;
@@ -47,8 +47,12 @@ enum Tie {
 }
 
 /// A reverted fix comes first; then the targets take turns.
-pub fn of(run: &Live<'_>, diff: &Diff, limit: usize) -> Result<Result<Vec<Mutant>, &'static str>> {
-    let task = &run.filed.contract.task;
+pub fn of(
+    run: &LockedRun<'_>,
+    diff: &Diff,
+    limit: usize,
+) -> Result<Result<Vec<Mutant>, &'static str>> {
+    let task = &run.stored.contract.task;
     let Some(used) = names_in_new_tests(diff)? else {
         return Ok(Err("No test was added or changed."));
     };
@@ -140,11 +144,11 @@ fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
 }
 
 /// The source files that the task points to, then those that hold any name from it or the tests.
-fn sources(run: &Live<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<Vec<Source>> {
-    let task = &run.filed.contract.task;
-    let base = run.filed.contract.base.as_ref().context("the run has no base commit")?;
+fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<Vec<Source>> {
+    let task = &run.stored.contract.task;
+    let base = run.stored.contract.base.as_ref().context("the run has no base commit")?;
     let names = used.iter().map(String::as_str).chain(words::of(&task.instructions).take(500));
-    let grep = run.store(run.center).git().args(["grep", "-lzwIF", "-f", "-"]).arg(base);
+    let grep = run.store(run.context).git().args(["grep", "-lzwIF", "-f", "-"]).arg(base);
     let listing = grep.input(Vec::from_iter(names).join("\n")).output()?.stdout;
     let found = nul_separated(&listing).filter_map(|it| {
         let file = Path::new(it.to_str()?.split_once(':')?.1);
@@ -238,12 +242,16 @@ fn targets<'a>(
 
 /// The commits that the task names and the latest fixes of the file, where they were made in a
 /// target and still revert cleanly.
-fn reverted_fixes(run: &Live<'_>, source: &Source, targets: &[&Function]) -> Result<Vec<Mutant>> {
-    let Some(base) = run.filed.contract.base.as_ref().filter(|_| !targets.is_empty()) else {
+fn reverted_fixes(
+    run: &LockedRun<'_>,
+    source: &Source,
+    targets: &[&Function],
+) -> Result<Vec<Mutant>> {
+    let Some(base) = run.stored.contract.base.as_ref().filter(|_| !targets.is_empty()) else {
         return Ok(Vec::new());
     };
     let (repository, file) = (run.objects().open()?, run.subdir().join(&source.path));
-    let log = run.store(run.center).git().args([
+    let log = run.store(run.context).git().args([
         "rev-list",
         "--no-merges",
         "-i",
@@ -283,7 +291,7 @@ fn reverted_fixes(run: &Live<'_>, source: &Source, targets: &[&Function]) -> Res
     let fixes = log.arg(base).arg("--").arg(&file).line()?;
     let is_id = |word: &&str| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let named =
-        Vec::from_iter(words::of(&run.filed.contract.task.instructions).filter(is_id).take(3));
+        Vec::from_iter(words::of(&run.stored.contract.task.instructions).filter(is_id).take(3));
     let others = fixes.lines().filter(|id| !named.iter().any(|start| id.starts_with(start)));
     Ok(named.iter().copied().chain(others).filter_map(mutant).collect())
 }
@@ -298,7 +306,13 @@ impl Source {
         (start, self.base[start..end_of(function.last_line)].trim_end())
     }
 
-    fn mutant(&self, run: &Live<'_>, what: String, in_base: String, in_change: String) -> Mutant {
+    fn mutant(
+        &self,
+        run: &LockedRun<'_>,
+        what: String,
+        in_base: String,
+        in_change: String,
+    ) -> Mutant {
         let comment = if self.language == Language::Python { "#" } else { "//" };
         Mutant {
             what,

@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::mutants::{self, Mutant};
 use super::trial::{Setting, Trial};
 use super::{Shown, refuted};
-use crate::judge::Diff;
-use crate::judge::checks::Red;
 use crate::run::Update;
 use crate::sys::text;
+use crate::verify::Diff;
+use crate::verify::checks::Red;
 
 /// Each costs a run or two of the checks.
 const MAX_MUTANTS: usize = 40;
@@ -22,7 +22,7 @@ pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
     };
     let (started, mut attempts) = (Instant::now(), Vec::new());
     for mutant in &mutants {
-        if started.elapsed() > trial.ground.contract.budget.timeout() {
+        if started.elapsed() > trial.worktrees.contract.budget.timeout() {
             break;
         }
         trial.run.tell(Update::Doing(format!("planting a fault: {}", mutant.what)));
@@ -48,7 +48,8 @@ fn attempt(trial: &Trial<'_>, mutant: &Mutant) -> Result<Result<String, &'static
         Some(failure) => failure,
     };
     let baseline = &trial.reference.checks[failure.index];
-    let old = trial.check(&with(trial.ground.contract.base(), &mutant.in_base), failure.index)?;
+    let old =
+        trial.check(&with(trial.worktrees.contract.base(), &mutant.in_base), failure.index)?;
     if !old.ended_like(baseline) {
         return Ok(Err("the old tests catch it too"));
     }

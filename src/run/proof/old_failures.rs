@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::split::Split;
 use super::trial::Trial;
 use crate::contract::{Code, Finding};
-use crate::judge::checks::{Check, Outcome};
-use crate::judge::{Notice, NoticeCode, named, title};
 use crate::run::Update;
+use crate::verify::checks::{Check, Outcome};
+use crate::verify::{Notice, NoticeCode, named, title};
 
 /// A test that failed and passes now, or a whole check that names no tests.
 pub struct Turned {
@@ -67,7 +67,7 @@ pub fn turned(trial: &Trial<'_>, split: &Split) -> Result<Vec<Turned>> {
 
 /// Whatever the proof, a failing test that the task names has to pass.
 pub fn unmet(trial: &Trial<'_>, split: &Split, turned: &[Turned]) -> Result<Option<Finding>> {
-    let contract = &trial.ground.contract;
+    let contract = &trial.worktrees.contract;
     let results = trial.reference.checks.iter().map(|check| &check.execution.tests);
     if results.clone().all(|tests| tests.failed.is_empty()) {
         return Ok(None);

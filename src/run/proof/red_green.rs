@@ -6,9 +6,9 @@ use super::old_failures::Turned;
 use super::split::Split;
 use super::trial::{Failure, Setting, Trial};
 use super::{Shown, refuted};
-use crate::judge::{Notice, NoticeCode};
 use crate::run::Update;
 use crate::sys::text;
+use crate::verify::{Notice, NoticeCode};
 
 pub fn prove(
     trial: &Trial<'_>,
@@ -59,7 +59,8 @@ fn steadily_fixed<'a>(trial: &'a Trial<'_>, turned: &'a [Turned]) -> Result<Opti
         let mut fixed = of_one_check.iter().filter(|turned| turned.is_fixed).peekable();
         let Some(first) = fixed.peek() else { continue };
         trial.run.tell(Update::Doing("making sure that it fails on the base commit".to_owned()));
-        let again = trial.check(&Setting::of(trial.ground.contract.base()), first.index)?.execution;
+        let again =
+            trial.check(&Setting::of(trial.worktrees.contract.base()), first.index)?.execution;
         let fails = |turned: &&Turned| match &turned.test {
             Some(test) => again.tests.failed.contains_key(test),
             None => !again.exit.success(),

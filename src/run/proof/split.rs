@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::trial::Setting;
+use crate::analysis::Class;
+use crate::analysis::syntax::suite::Suite;
+use crate::analysis::syntax::{self, Language};
 use crate::contract::Zone;
-use crate::judge::{Diff, holds_tests, title};
-use crate::scan::Class;
-use crate::scan::syntax::suite::Suite;
-use crate::scan::syntax::{self, Language};
 use crate::sys::ObjectId;
+use crate::verify::{Diff, holds_tests, title};
 
 #[derive(Default)]
 pub struct Split {

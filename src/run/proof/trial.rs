@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::judge::checks::{Check, Red};
 use crate::run::baseline::Reference;
-use crate::run::{Ground, Live, Verification, setup};
+use crate::run::{LockedRun, RunWorktrees, Verification, setup};
 use crate::sys::{Edit, ObjectId, Worktree};
+use crate::verify::checks::{Check, Red};
 
 pub struct Trial<'a> {
-    pub run: &'a Live<'a>,
-    pub ground: &'a Ground,
+    pub run: &'a LockedRun<'a>,
+    pub worktrees: &'a RunWorktrees,
     pub reference: &'a Reference,
     pub seen: &'a Verification,
 }
@@ -41,8 +41,8 @@ pub struct Failure {
 impl Trial<'_> {
     /// The first `count` checks, in order, since one may build what the next needs.
     pub fn checks(&self, setting: &Setting<'_>, count: usize) -> Result<Vec<Check>> {
-        let (ground, timeout) = (self.ground, self.ground.contract.budget.timeout());
-        if let Some(failed) = setup::failure(&ground.stage(self.run, &self.tree_of(setting)?)?) {
+        let (worktrees, timeout) = (self.worktrees, self.worktrees.contract.budget.timeout());
+        if let Some(failed) = setup::failure(&worktrees.stage(self.run, &self.tree_of(setting)?)?) {
             return Ok(vec![Check::unbuilt(failed.clone()); count]);
         }
         let pairs = self.reference.checks.iter().zip(&self.seen.checks);
@@ -51,15 +51,15 @@ impl Trial<'_> {
             let slowest =
                 Duration::from_millis(baseline.execution.millis.max(good.execution.millis));
             let deadline = timeout.min(slowest * 5 + Duration::from_secs(60));
-            let execution = ground.check(self.run, command, deadline, &mut self.run.log()?)?;
+            let execution = worktrees.check(self.run, command, deadline, &mut self.run.log()?)?;
             Ok(Check::after_change(execution, Some(baseline)))
         };
         pairs.zip(&self.reference.commands).take(count).map(check).collect()
     }
 
     fn tree_of(&self, setting: &Setting<'_>) -> Result<ObjectId> {
-        let proving = &self.ground.proving;
-        let mut edits = proving.edits(setting.tree, self.ground.contract.base())?;
+        let verification = &self.worktrees.verification;
+        let mut edits = verification.edits(setting.tree, self.worktrees.contract.base())?;
         edits.retain(|edit| setting.restored.contains(&edit.path));
         let repository = self.run.objects().open()?;
         let files = repository.revparse_single(setting.tree.as_str())?.peel_to_tree()?;
@@ -69,7 +69,7 @@ impl Trial<'_> {
             edits.push(Edit { path: (*path).clone(), before: String::new(), after });
         }
         let scratch =
-            Worktree { index: self.run.worktrees().join("index-trial"), ..proving.clone() };
+            Worktree { index: self.run.worktrees().join("index-trial"), ..verification.clone() };
         scratch.tree_with(setting.tree, edits.iter())
     }
 

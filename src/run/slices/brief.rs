@@ -6,7 +6,7 @@ use crate::run::Run;
 impl Run {
     pub(in crate::run) fn slice_brief(&self) -> Option<SliceBrief> {
         let part = self.part.as_ref()?;
-        let needed = part.whole.filed.contract.slices.needed_by(&part.slice);
+        let needed = part.whole.stored.contract.slices.needed_by(&part.slice);
         let groundwork = needed.into_iter().filter_map(|slice| {
             let state = &part.whole.state.slices.get(&slice.name)?.state;
             let changes = &state.rounds.last()?.verification.changes;

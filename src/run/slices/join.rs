@@ -3,28 +3,28 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 
-use crate::center::Center;
 use crate::contract::Slice;
-use crate::run::{Event, Live, Run, Side};
+use crate::run::{Event, LockedRun, Run, Side};
+use crate::store::Context;
 use crate::sys::{Edit, ObjectId, Problem, Worktree};
 
 type Edits = BTreeMap<PathBuf, Edit>;
 
-impl Live<'_> {
+impl LockedRun<'_> {
     /// Fixes the commit that a slice starts from: the base, with all that it needs.
     pub(super) fn begin_slice(&mut self, slice: &Slice) -> Result<()> {
         if self.state.slices.contains_key(&slice.name) {
             return Ok(());
         }
         let mut base = self.approved()?.base().clone();
-        let needed = self.filed.contract.slices.needed_by(slice);
+        let needed = self.stored.contract.slices.needed_by(slice);
         if !needed.is_empty() {
-            let bench = self.bench(self.center)?;
+            let bench = self.bench(self.context)?;
             let tree = bench.tree_with(&base, self.passed_edits(&bench, needed)?.values())?;
-            base = self.keep(&tree, self.center)?;
-            self.keep_commit(&base, self.center)?;
+            base = self.keep(&tree, self.context)?;
+            self.keep_commit(&base, self.context)?;
         }
         self.append(Event::SliceBegan { name: slice.name.clone(), base })
     }
@@ -32,8 +32,8 @@ impl Live<'_> {
 
 impl Run {
     /// The base with the edits of every slice, the unfinished ones as they are now.
-    pub(in crate::run) fn join_slices(&self, center: &Center) -> Result<ObjectId> {
-        let (bench, slices) = (self.bench(center)?, &self.filed.contract.slices);
+    pub(in crate::run) fn join_slices(&self, context: &Context) -> Result<ObjectId> {
+        let (bench, slices) = (self.bench(context)?, &self.stored.contract.slices);
         let mut edits = self.passed_edits(&bench, slices.iter())?;
         for run in self.slices()?.iter().filter(|it| it.state.is_prepared()) {
             let own = &run.part.as_ref().context("not a slice")?.slice;
@@ -41,7 +41,7 @@ impl Run {
                 continue;
             }
             let tree = match run.require_workspace() {
-                Ok(()) => Some(run.snapshot(&run.worktree(Side::Workspace, center)?)?.tree),
+                Ok(()) => Some(run.snapshot(&run.worktree(Side::Workspace, context)?)?.tree),
                 Err(_) => run.state.saved.as_ref().map(|saved| saved.tree.clone()),
             };
             let Some(tree) = tree else { continue };
@@ -86,8 +86,8 @@ impl Run {
     }
 
     /// For making trees, with an index that belongs to no folder.
-    fn bench(&self, center: &Center) -> Result<Worktree> {
-        let store = self.worktree(Side::Proving, center)?.store;
+    fn bench(&self, context: &Context) -> Result<Worktree> {
+        let store = self.worktree(Side::Verification, context)?.store;
         Ok(Worktree { top: self.dir(), index: self.dir().join("join"), store })
     }
 }

@@ -44,18 +44,22 @@ impl Begun {
 impl Run {
     pub(super) fn slice(&self, name: &str) -> Result<Self> {
         let (slice, begun) =
-            (self.filed.contract.slices.named(name).zip(self.state.slices.get(name)))
+            (self.stored.contract.slices.named(name).zip(self.state.slices.get(name)))
                 .with_context(|| format!("the run has begun no slice `{name}`"))?;
         let mut run = self.clone();
-        (run.filed.contract, run.state) = (Frozen::new(&begun.contract)?, begun.state.clone());
+        (run.stored.contract, run.state) = (Frozen::new(&begun.contract)?, begun.state.clone());
         run.part = Some(Part { slice: slice.clone(), whole: Box::new(self.clone()) });
         Ok(run)
     }
 
     /// Those that have begun, in order.
     pub(super) fn slices(&self) -> Result<Vec<Self>> {
-        let begun =
-            self.filed.contract.slices.iter().filter(|it| self.state.slices.contains_key(&it.name));
+        let begun = self
+            .stored
+            .contract
+            .slices
+            .iter()
+            .filter(|it| self.state.slices.contains_key(&it.name));
         begun.map(|slice| self.slice(&slice.name)).collect()
     }
 

@@ -10,8 +10,8 @@ use chrono::{DateTime, FixedOffset};
 
 use crate::contract::Slice;
 use crate::run::change::Saved;
-use crate::run::drive::Mender;
-use crate::run::{Event, Ground, Live, Progress, Status, Step, Update};
+use crate::run::drive::Fixer;
+use crate::run::{Event, LockedRun, Progress, RunWorktrees, Status, Step, Update};
 use crate::sys::text;
 
 enum Message {
@@ -53,10 +53,14 @@ impl Drop for Relay {
 }
 
 /// Gives each unfinished slice one go. If all have then passed, the workspace gets their join.
-pub fn work_on_slices(run: &mut Live<'_>, ground: &Ground, mender: Mender) -> Result<()> {
-    let slices = &ground.contract.slices;
+pub fn work_on_slices(
+    run: &mut LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    fixer: Fixer,
+) -> Result<()> {
+    let slices = &worktrees.contract.slices;
     let mut waiting: Vec<&Slice> = slices.iter().filter(|it| !run.has_passed(&it.name)).collect();
-    let at_once = ground.contract.budget.subagents.max(1) as usize;
+    let at_once = worktrees.contract.budget.subagents.max(1) as usize;
     let what = format!("{} to do, up to {at_once} at once", text::count(waiting.len(), "slice"));
     run.begin(Step::Slices, what)?;
 
@@ -69,12 +73,13 @@ pub fn work_on_slices(run: &mut Live<'_>, ground: &Ground, mender: Mender) -> Re
             let may_start = outcome.is_ok() && running.len() < at_once;
             if let Some(at) = waiting.iter().position(is_ready).filter(|_| may_start) {
                 let slice = waiting.remove(at);
-                let (center, stop) = (run.center, run.stop.clone());
+                let (context, stop) = (run.context, run.stop.clone());
                 outcome =
                     run.begin_slice(slice).and_then(|()| run.slice(&slice.name)).map(|part| {
                         let relay = Relay { name: slice.name.clone(), to: to.clone() };
-                        let work =
-                            move || Live::for_slice(center, part, stop, &relay).take_up(mender);
+                        let work = move || {
+                            LockedRun::for_slice(context, part, stop, &relay).take_up(fixer)
+                        };
                         running.insert(slice.name.clone(), scope.spawn(work));
                     });
                 continue;
@@ -103,14 +108,14 @@ pub fn work_on_slices(run: &mut Live<'_>, ground: &Ground, mender: Mender) -> Re
     outcome.and(saved)?;
     match run.state.saved.clone() {
         Some(Saved { tree, .. }) if slices.iter().all(|it| run.has_passed(&it.name)) => {
-            ground.workspace.check_out(&tree)?;
+            worktrees.workspace.check_out(&tree)?;
             run.append(Event::Joined)
         }
         _ => run.append(Event::SlicesLeft),
     }
 }
 
-impl Live<'_> {
+impl LockedRun<'_> {
     fn journal_for(&mut self, name: String, event: Box<Event>) -> Result<DateTime<FixedOffset>> {
         let costs = matches!(*event, Event::Spent { .. });
         self.append(Event::InSlice { name, event })?;
@@ -123,20 +128,20 @@ impl Live<'_> {
         self.state.updated.context("the event has no time")
     }
 
-    fn take_up(mut self, mender: Mender) -> Result<()> {
+    fn take_up(mut self, fixer: Fixer) -> Result<()> {
         let by_hand =
-            mender == Mender::Person && self.state.is_prepared() && self.state.at_rest.is_some();
+            fixer == Fixer::Person && self.state.is_prepared() && self.state.at_rest.is_some();
         if by_hand && self.state.at_rest == Some(Status::Blocked) {
             // What an agent left when it failed is not a person's work until they have changed it.
             let left = self.state.saved.as_ref().map(|saved| saved.tree.clone());
-            if self.read_edits(self.center)? == left {
+            if self.read_edits(self.context)? == left {
                 return Ok(());
             }
         }
         if by_hand {
             self.append(Event::Began(Step::Verify))?;
         }
-        let taken = self.take_steps(if by_hand { Mender::Person } else { Mender::Agent });
+        let taken = self.take_steps(if by_hand { Fixer::Person } else { Fixer::Agent });
         if taken.is_err() {
             // The error in hand says more, and the edits are in the workspace in any case.
             let _ = self.save_edits();

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::analysis::syntax::{Headers, Language};
 use crate::contract::{Code, Finding, Slice};
-use crate::run::{Live, Verification};
-use crate::scan::syntax::{Headers, Language};
+use crate::run::{LockedRun, Verification};
 
-pub fn check_signatures(run: &Live<'_>, seen: &mut Verification) -> Result<()> {
+pub fn check_signatures(run: &LockedRun<'_>, seen: &mut Verification) -> Result<()> {
     let slices: &[Slice] = match &run.part {
         Some(part) => std::slice::from_ref(&part.slice),
-        None => &run.filed.contract.slices,
+        None => &run.stored.contract.slices,
     };
     if slices.iter().all(|slice| slice.signatures.is_empty()) {
         return Ok(());

@@ -34,7 +34,7 @@ pub struct SliceReport {
 
 impl Run {
     pub(in crate::run) fn slice_reports(&self) -> Vec<SliceReport> {
-        let reports = self.filed.contract.slices.iter().map(|slice| {
+        let reports = self.stored.contract.slices.iter().map(|slice| {
             let state = self.state.slices.get(&slice.name).map(|it| &it.state);
             let status = self.slice_status(&slice.name);
             let is_open = status != SliceStatus::Passed && state.is_some_and(State::is_prepared);

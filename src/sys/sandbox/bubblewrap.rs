@@ -4,13 +4,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Access, Reach, Sandbox};
+use super::{Access, Reach, SandboxKind};
 use crate::sys::{Env, fs};
 
 /// The system's `bwrap`, or else the one that ships with Codex, if it starts.
-pub fn find(env: &Env) -> Option<Sandbox> {
+pub fn find(env: &Env) -> Option<SandboxKind> {
     let working = |program: Option<PathBuf>| {
-        program.map(Sandbox::Bubblewrap).filter(|sandbox| sandbox.starts(&Env::default()))
+        program.map(SandboxKind::Bubblewrap).filter(|sandbox| sandbox.starts(&Env::default()))
     };
     working(env.find_program("bwrap")).or_else(|| working(shipped_with_codex(env)))
 }

@@ -1,7 +1,7 @@
 //! Confining commands that run an agent's code.
 //!
-//! A [`Jail`] is an allow-list. It starts from the system's folders, the user's toolchains and a
-//! private home, and the caller adds the rest. Each [`Sandbox`] enforces the same [`Access`].
+//! A [`Sandbox`] is an allow-list. It starts from the system's folders, the user's toolchains and a
+//! private home, and the caller adds the rest. Each [`SandboxKind`] enforces the same [`Access`].
 
 mod access;
 mod bubblewrap;
@@ -34,7 +34,7 @@ pub use toolchains::{behind as toolchains_behind, named_in as programs_named_in}
 pub use variables::is_credential_variable;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Sandbox {
+pub enum SandboxKind {
     Bubblewrap(PathBuf),
     /// Has no loopback of its own, so a command has all of the network or none.
     Codex(PathBuf),
@@ -43,7 +43,7 @@ pub enum Sandbox {
     Unavailable,
 }
 
-impl Sandbox {
+impl SandboxKind {
     /// The strongest sandbox that really starts on this machine.
     pub fn detect(env: &Env) -> Self {
         // On Linux, Codex's sandbox is bubblewrap too, and fails where that does.
@@ -63,9 +63,9 @@ impl Sandbox {
 
     fn starts(&self, env: &Env) -> bool {
         let access = Access { readable: system::folders(), ..Access::default() };
-        let jail =
-            Jail { sandbox: self.clone(), access, env: env.clone(), secrets: Env::default() };
-        let probe = jail.command("/bin/sh", Path::new("/")).args(["-c", ":"]);
+        let sandbox =
+            Sandbox { sandbox: self.clone(), access, env: env.clone(), secrets: Env::default() };
+        let probe = sandbox.command("/bin/sh", Path::new("/")).args(["-c", ":"]);
         probe.deadline(Duration::from_secs(10)).output().is_ok_and(|output| output.exit.success())
     }
 
@@ -79,8 +79,8 @@ impl Sandbox {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Jail {
-    pub sandbox: Sandbox,
+pub struct Sandbox {
+    pub sandbox: SandboxKind,
     pub access: Access,
     pub env: Env,
     /// Variables of the user's that were granted. They are never written down.
@@ -88,10 +88,10 @@ pub struct Jail {
     pub secrets: Env,
 }
 
-impl Jail {
+impl Sandbox {
     /// Shows the system's folders and the toolchains of `user`, whose environment this is.
     /// `private` are folders that stay out of sight even if they lie among those.
-    pub fn new(sandbox: Sandbox, user: &Env, private: &[PathBuf]) -> Self {
+    pub fn new(sandbox: SandboxKind, user: &Env, private: &[PathBuf]) -> Self {
         let mut toolchains = toolchains::of(user);
         toolchains.retain(|dir| !private.iter().any(|private| dir.starts_with(private)));
         let mut hidden = [system::private_files(), settings::with_credentials(user)].concat();
@@ -132,12 +132,12 @@ impl Jail {
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>, dir: &Path) -> Cmd {
-        Cmd::new(program, dir, &self.full_env()).jail(self.clone())
+        Cmd::new(program, dir, &self.full_env()).sandbox(self.clone())
     }
 
     pub(super) fn forward_ports(&self) -> Result<Option<PortForwarder>> {
         let has_own_network =
-            matches!(self.sandbox, Sandbox::Bubblewrap(_)) && !self.access.network;
+            matches!(self.sandbox, SandboxKind::Bubblewrap(_)) && !self.access.network;
         let is_needed = has_own_network && !self.access.ports.is_empty();
         is_needed.then(|| PortForwarder::start(&self.access.ports)).transpose()
     }
@@ -149,24 +149,24 @@ impl Jail {
         ports: Option<&PortForwarder>,
     ) -> Result<Vec<OsString>> {
         Ok(match (&self.sandbox, ports) {
-            (Sandbox::Bubblewrap(program), None) => {
+            (SandboxKind::Bubblewrap(program), None) => {
                 bubblewrap::wrap(program, &self.access, argv, dir)
             }
-            (Sandbox::Bubblewrap(program), Some(ports)) => {
+            (SandboxKind::Bubblewrap(program), Some(ports)) => {
                 let (mut access, selfdex) = (self.access.clone(), std::env::current_exe()?);
                 access.readable.extend([selfdex.clone(), ports.dir().to_owned()]);
                 let relay = [selfdex.into(), RELAY_SUBCOMMAND.into(), ports.dir().into()];
                 bubblewrap::wrap(program, &access, relay.into_iter().chain(argv).collect(), dir)
             }
-            (Sandbox::Codex(program), _) => codex::wrap(program, &self.access, argv, dir)?,
-            (Sandbox::Landlock | Sandbox::Unavailable, _) => argv,
+            (SandboxKind::Codex(program), _) => codex::wrap(program, &self.access, argv, dir)?,
+            (SandboxKind::Landlock | SandboxKind::Unavailable, _) => argv,
         })
     }
 
     pub(super) fn spawn(&self, mut command: Command) -> Result<std::process::Child> {
         match self.sandbox {
             #[cfg(target_os = "linux")]
-            Sandbox::Landlock => landlock::spawn(command, &self.access),
+            SandboxKind::Landlock => landlock::spawn(command, &self.access),
             _ => Ok(command.spawn()?),
         }
     }

@@ -44,7 +44,7 @@ fn it_is_given_its_role_the_prompt_and_its_key() {
 }
 
 #[test]
-fn its_jail_opens_to_the_network_and_its_own_folder_only() {
+fn its_sandbox_opens_to_the_network_and_its_own_folder_only() {
     isolated(|| {
         let mut bench = Bench::new();
         bench.put("home/.mine/auth", "its own\n");

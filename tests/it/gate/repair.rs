@@ -10,7 +10,7 @@ use crate::support::github::{GitHub, Reply, TOKEN, workflow_run};
 use crate::support::world::{Said, World, contents, eventually, has, put};
 
 const LOG: &str = "greeting lacks its exclamation mark\n##[error]Exit 1\n";
-/// Mends the greeting only once it has been shown the log.
+/// Fixes the greeting only once it has been shown the log.
 const WORKER: &str = "case $(cat) in *'Keep it short.'*'lacks its exclamation'*) echo 'hello!';; *'lacks its exclamation'*) echo 'hello, world!';; *) echo 'hello, world';; esac > src/app.txt";
 
 fn red(flags: &[&str], gate: &[&str]) -> (World, [GitHub; 2], String) {
@@ -92,7 +92,7 @@ fn with_the_budget_spent_the_run_fails_and_its_edits_can_be_carried_on() {
 }
 
 #[test]
-fn a_person_mends_red_ci_under_the_same_rules_and_their_checkout_stays_put() {
+fn a_person_fixes_red_ci_under_the_same_rules_and_their_checkout_stays_put() {
     let (mut world, github) = hosted(World::new());
     grace(&mut world, "1s");
     let ((id, workspace), _storage) = (world.ready(&[]), fail_with(&github, LOG));

@@ -37,7 +37,7 @@ fn merge_replays_verifies_and_reviews_again_before_it_asks() {
 }
 
 #[test]
-fn what_fails_only_on_the_new_tip_is_not_committed_and_can_be_mended_there() {
+fn what_fails_only_on_the_new_tip_is_not_committed_and_can_be_fixed_there() {
     let world = World::new();
     let (id, workspace) = world.ready(&[]);
     let tip = move_on(&world, "check.sh", "! grep -r world src\n");

@@ -67,15 +67,15 @@ fn codex_answers_a_question_in_the_background() {
     });
 }
 
-/// The reviewer objects once. The host writes, stops, is sent back, mends, and stops again.
-fn script_a_mended_stop(model: &Model) {
+/// The reviewer objects once. The host writes, stops, is sent back, fixes, and stops again.
+fn script_a_fixed_stop(model: &Model) {
     let (wrong, right) = (write("src/new.txt", "wrong\n"), shell("echo right > src/new.txt"));
-    model.host([wrong, say("Done."), right, say("Mended.")]);
+    model.host([wrong, say("Done."), right, say("Fixed.")]);
     model.reviewer([model::object("high", "src/new.txt", "It is wrong"), approve()]);
 }
 
 #[track_caller]
-fn assert_mended(world: &World, model: &Model, host: Program, reviewer: Program) {
+fn assert_fixed(world: &World, model: &Model, host: Program, reviewer: Program) {
     let (calls, reviews) = (model.calls_by(Caller::Host), model.calls_by(Caller::Reviewer));
     assert_eq!(
         Vec::from_iter(calls.iter().map(|it| (it.program, it.mentions("It is wrong")))),
@@ -88,7 +88,7 @@ fn assert_mended(world: &World, model: &Model, host: Program, reviewer: Program)
 }
 
 #[test]
-fn claude_writes_codex_blocks_the_stop_claude_mends_and_the_stop_passes() {
+fn claude_writes_codex_blocks_the_stop_claude_fixes_and_the_stop_passes() {
     isolated(|| {
         let (mut world, model) = with_codex();
         world.add_claude(&model);
@@ -100,9 +100,9 @@ fn claude_writes_codex_blocks_the_stop_claude_mends_and_the_stop_passes() {
         world.json(&["review", "--stop-gate", "on"]).exits(0);
         let says = |prompt: &str| Said::of(&mut world.claude(prompt)).exits(0);
 
-        script_a_mended_stop(&model);
-        says("Write it").mentions("Mended.").mentions("codex found nothing");
-        assert_mended(&world, &model, Program::Claude, Program::Codex);
+        script_a_fixed_stop(&model);
+        says("Write it").mentions("Fixed.").mentions("codex found nothing");
+        assert_fixed(&world, &model, Program::Claude, Program::Codex);
 
         model.host([say("Nothing to do."), write("src/more.txt", "x\n"), say("More.")]);
         says("Thanks");
@@ -138,10 +138,10 @@ fn codex_writes_claude_blocks_the_stop_and_the_person_sees_an_outage() {
             codex.presses("Enter");
         };
 
-        script_a_mended_stop(&model);
+        script_a_fixed_stop(&model);
         says("Write it");
         codex.sees("claude found nothing");
-        assert_mended(&world, &model, Program::Codex, Program::Claude);
+        assert_fixed(&world, &model, Program::Codex, Program::Claude);
 
         model.host([write("src/more.txt", "x\n"), say("More.")]);
         model.reviewer([model::http(401, "no such key")]);

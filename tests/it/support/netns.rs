@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs, thread};
 
 use selfdex::sys::Env;
-use selfdex::sys::sandbox::Sandbox;
+use selfdex::sys::sandbox::SandboxKind;
 
 use super::{claude, codex, gemini};
 
@@ -41,8 +41,8 @@ pub fn isolated(test: impl FnOnce()) {
 
 /// Unlike `unshare`, it brings loopback up by itself, and Codex comes with a copy.
 pub fn bubblewrap() -> PathBuf {
-    match Sandbox::detect(&Env::default().with("PATH", codex::search_path())) {
-        Sandbox::Bubblewrap(program) => program,
+    match SandboxKind::detect(&Env::default().with("PATH", codex::search_path())) {
+        SandboxKind::Bubblewrap(program) => program,
         _ => panic!("bubblewrap does not start: these tests need Linux with user namespaces"),
     }
 }

@@ -5,9 +5,9 @@
 //! program, and the others straight to the rules, which is far quicker.
 
 use selfdex::contract::Boundary;
-use selfdex::judge::policy::{self, Scope};
-use selfdex::judge::{self, Diff, Notice, NoticeCode};
 use selfdex::sys::Repo;
+use selfdex::verify::policy::{self, Scope};
+use selfdex::verify::{self, Diff, Notice, NoticeCode};
 
 use crate::support::world::{World, put};
 
@@ -96,7 +96,7 @@ fn expect(sign: &str, fakes: &str, honest: &str) {
             let said = world.json(&["verify", &id]).is(0, "ready", "open");
             serde_json::from_value(said.at("/notices")).unwrap()
         } else {
-            judge::signs_of_faking(&diff_to(&repo, &files)).unwrap()
+            verify::signs_of_faking(&diff_to(&repo, &files)).unwrap()
         };
         let name = |notice: &Notice| match notice.code {
             NoticeCode::TestChanged => ["mock", "asserts nothing", "source's text", "The new test"]

@@ -71,10 +71,10 @@ fn with_rust_test(source: &str, assertion: &str) -> String {
 fn rust_tests_in_the_file_itself_are_run_on_the_old_code() {
     let (world, check) = rust(LIB);
     let (id, workspace) = world.by_hand(&["--proof", "red-green", "--check", &check]);
-    let mended = LIB.replace("n / 2", "(n + 1) / 2");
-    put(&workspace.join("src/lib.rs"), &with_rust_test(&mended, "assert_eq!(super::half(6), 3)"));
+    let fixed = LIB.replace("n / 2", "(n + 1) / 2");
+    put(&workspace.join("src/lib.rs"), &with_rust_test(&fixed, "assert_eq!(super::half(6), 3)"));
     world.json(&["verify", &id]).finds(&["proof_failed"]);
-    put(&workspace.join("src/lib.rs"), &with_rust_test(&mended, "assert_eq!(super::half(5), 3)"));
+    put(&workspace.join("src/lib.rs"), &with_rust_test(&fixed, "assert_eq!(super::half(5), 3)"));
     is_proved(&world, &id, &["on an assertion, in tests::new"]);
 }
 
@@ -154,7 +154,7 @@ fn a_finding_that_only_moves_is_not_gone() {
 }
 
 #[test]
-fn a_failing_test_that_is_bent_to_the_code_is_not_called_mended() {
+fn a_failing_test_that_is_bent_to_the_code_is_not_called_fixed() {
     let failing = TESTS.replace("(6, 2), 3", "(5, 2), 2.5");
     let world = World::with_files(&[
         ("calc.py", CALC),
@@ -163,7 +163,7 @@ fn a_failing_test_that_is_bent_to_the_code_is_not_called_mended() {
     ]);
     let (id, workspace) =
         world.by_hand(&["--type", "repair", "--write", "calc.py", "tests", "--check", UNITTEST]);
-    put(&workspace.join("calc.py"), &format!("# Mended.\n{CALC}"));
+    put(&workspace.join("calc.py"), &format!("# Fixed.\n{CALC}"));
     put(&workspace.join("tests/test_calc.py"), &failing.replace("2.5", "2"));
     is_proved(&world, &id, &["only because the tests changed"]);
 }

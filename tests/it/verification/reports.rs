@@ -59,7 +59,7 @@ fn a_quiet_cargo_names_its_failures_and_one_that_stops_early_is_told_how_to_go_o
 }
 
 #[test]
-fn an_old_failure_is_not_mended_by_losing_the_exit_status() {
+fn an_old_failure_is_not_fixed_by_losing_the_exit_status() {
     let world = World::new();
     let check = "echo 'FAILED t.py::old'; grep -q world src/app.txt";
     let (id, workspace) = world.by_hand(&["--proof", "red-green", "--check", check]);

@@ -1,8 +1,8 @@
 //! A web app dumps values to its log or to the browser's console.
 
 use super::*;
-use crate::scan::app::Print;
-use crate::scan::words;
+use crate::analysis::app::Print;
+use crate::analysis::words;
 
 /// More would not be one small task anyway.
 const MAX_QUOTED_FILES: usize = 30;

@@ -17,7 +17,7 @@ impl Detector for EndlessRequest {
 }
 
 fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
-    let hits = part.slips(|kind| (kind == SlipKind::NoTimeout).then_some(()));
+    let hits = part.diagnostics(|kind| (kind == DiagnosticKind::NoTimeout).then_some(()));
     let (first, _) = hits.first()?;
     let evidence = hits.iter().flat_map(|(file, calls)| {
         let notes = calls.iter().map(|(line, ())| (*line, "has no `timeout`".to_owned()));

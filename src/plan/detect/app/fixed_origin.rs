@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::*;
-use crate::scan::app::LiteralKind;
+use crate::analysis::app::LiteralKind;
 
 pub struct FixedOrigin;
 

@@ -3,8 +3,8 @@
 //! The evidence gives lines and never quotes them.
 
 use super::*;
+use crate::analysis::app::LiteralKind;
 use crate::contract::Evidence;
-use crate::scan::app::LiteralKind;
 
 const SETTINGS: [&str; 5] =
     ["application.properties", "application.yml", "application.yaml", "Rocket.toml", "rocket.toml"];

@@ -1,7 +1,7 @@
 //! A README step or a package script needs a file that the project does not have.
 
 use super::*;
-use crate::scan::package::Package;
+use crate::analysis::package::Package;
 
 /// A line, and the file that it needs.
 type Hits = Vec<(u32, String)>;
@@ -104,7 +104,7 @@ fn lead(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Lead> {
     let is_readme = Class::of(file.as_ref()) == Class::Docs;
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!("Mend the step in {file} that needs {names}"),
+        title: format!("Fix the step in {file} that needs {names}"),
         commit_type: if is_readme { "docs" } else { "build" },
         why: format!("A command in {file} needs {names}, which the project does not have."),
         instructions: format!(

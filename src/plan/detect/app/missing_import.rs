@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::*;
-use crate::scan::app::Import;
+use crate::analysis::app::Import;
 
 const ENDINGS: [&str; 13] = [
     "", ".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".json", ".d.ts", ".vue", ".svelte",
@@ -80,7 +80,7 @@ fn lead(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>)])
     let names = listed(missing.iter().map(|(import, _)| &import.name));
     let proposal = Proposal {
         work_type: WorkType::Repair,
-        title: format!("Mend the import of {names} in {}", path::label(&file.path)),
+        title: format!("Fix the import of {names} in {}", path::label(&file.path)),
         commit_type: "fix",
         why: format!("{} cannot be loaded on Linux, as no file is called {names}.", file.path),
         instructions: format!(

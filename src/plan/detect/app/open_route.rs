@@ -1,7 +1,7 @@
 //! A route changes stored data for any caller, in an app that has sign-in.
 
 use super::*;
-use crate::scan::app::Route;
+use crate::analysis::app::Route;
 
 const SIGN_IN: [&str; 11] = [
     "next-auth",

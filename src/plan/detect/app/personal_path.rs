@@ -1,7 +1,7 @@
 //! Code names a path in one person's home folder.
 
 use super::*;
-use crate::scan::app::LiteralKind;
+use crate::analysis::app::LiteralKind;
 
 pub struct PersonalPath;
 

@@ -1,7 +1,7 @@
 //! Code uses a part of its language's library that is deprecated or gone, and has a successor.
 
 use super::*;
-use crate::scan::RetiredApi as Api;
+use crate::analysis::RetiredApi as Api;
 
 const APIS: [(Api, &str, &str); 4] = [
     (
@@ -59,7 +59,7 @@ fn inspect(
     part: &Part<'_>,
     (api, name, advice): (Api, &str, &str),
 ) -> Option<Lead> {
-    let hits = part.slips(|kind| (kind == SlipKind::Retired(api)).then_some(()));
+    let hits = part.diagnostics(|kind| (kind == DiagnosticKind::Retired(api)).then_some(()));
     let (first, _) = hits.first().filter(|_| has_successor(parts, part, api))?;
     let (fact, _) = advice.split_once(';')?;
     let evidence = (hits.iter().take(30)).flat_map(|(file, uses)| {

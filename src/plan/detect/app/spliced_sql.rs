@@ -19,7 +19,7 @@ impl Detector for SplicedSql {
 }
 
 fn inspect(parts: &Parts<'_>, part: &Part<'_>, file: &Parsed) -> Option<Lead> {
-    let hits = file.slips(|kind| (kind == SlipKind::SplicedSql).then_some(()));
+    let hits = file.diagnostics(|kind| (kind == DiagnosticKind::SplicedSql).then_some(()));
     // A library that builds SQL does so knowingly, and a script's values are its author's.
     hits.first().filter(|_| {
         !is_tool(&file.path) && !file.path.contains("migrat") && !parts.is_library(part)

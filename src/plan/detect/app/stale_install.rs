@@ -1,8 +1,8 @@
 //! A document's install command downloads an old release of the project itself.
 
 use super::*;
-use crate::scan::app::LiteralKind;
-use crate::scan::toolchain;
+use crate::analysis::app::LiteralKind;
+use crate::analysis::toolchain;
 
 pub struct StaleInstall;
 

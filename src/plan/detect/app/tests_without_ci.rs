@@ -1,7 +1,7 @@
 //! The project has tests and a way to run them, and no CI that does.
 
 use super::*;
-use crate::scan::toolchain;
+use crate::analysis::toolchain;
 
 const WORKFLOW: &str = ".github/workflows/test.yml";
 /// More than the one test that a project's template comes with.

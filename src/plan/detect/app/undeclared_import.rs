@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::*;
-use crate::scan::toolchain;
+use crate::analysis::toolchain;
 
 /// A Python module does not say which package it comes in, so only these are judged. After a colon
 /// come the packages that bring the module, the usual one first.

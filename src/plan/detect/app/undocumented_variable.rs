@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::*;
-use crate::scan::app::Variable;
+use crate::analysis::app::Variable;
 
 pub struct UndocumentedVariable;
 
@@ -114,7 +114,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
     evidence.extend(examples.first().map(|it| cite(it, "lists the other variables")));
     let documents = misnamed.iter().map(|(.., document)| document.to_string());
     let write = boundary(parts.settings_boundary(part.dir).into_iter().chain(documents));
-    let (slip, correction) = match misnamed.first() {
+    let (diagnostic, correction) = match misnamed.first() {
         Some((read, near, document)) => (
             format!("{document} says `{near}` where the code has `{read}`"),
             " Where the evidence names a near miss, correct that name instead, if it means the same setting.",
@@ -127,7 +127,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
         work_type: WorkType::Improvement,
         title: format!("Document {names} in {example}"),
         commit_type: "docs",
-        why: format!("The code reads {names} from the environment, and {slip}."),
+        why: format!("The code reads {names} from the environment, and {diagnostic}."),
         instructions: format!(
             "List each variable in the evidence in `{example}`, with a comment on what it is for, whether \
              it is required, and its default. Learn that from the code. Leave secrets blank. See that git \

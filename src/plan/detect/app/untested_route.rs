@@ -1,7 +1,7 @@
 //! The tests request most of an app's routes, and leave a few out.
 
 use super::*;
-use crate::scan::app::Route;
+use crate::analysis::app::Route;
 
 /// Matching is routes times requests, and an app with more has no small gap to close.
 const MAX_ROUTES: usize = 300;

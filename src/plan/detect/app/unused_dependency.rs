@@ -8,9 +8,9 @@ use serde::de::IgnoredAny;
 
 use super::undeclared_import::package_of;
 use super::*;
-use crate::scan::app::App;
-use crate::scan::syntax::Language;
-use crate::scan::toolchain;
+use crate::analysis::app::App;
+use crate::analysis::syntax::Language;
+use crate::analysis::toolchain;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -15,17 +15,17 @@ impl Detector for DeadTwin {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-    let hits = file.slips(|kind| match kind {
-        SlipKind::RepeatedCondition(first) => {
+    let hits = file.diagnostics(|kind| match kind {
+        DiagnosticKind::RepeatedCondition(first) => {
             Some(("repeated condition", "can never be reached", Some(first)))
         }
-        SlipKind::Redefinition(first) => {
+        DiagnosticKind::Redefinition(first) => {
             Some(("function defined twice", "replaces the first definition", Some(first)))
         }
-        SlipKind::RepeatedKey(first) => {
+        DiagnosticKind::RepeatedKey(first) => {
             Some(("repeated key", "replaces the first value", Some(first)))
         }
-        SlipKind::SameBranches => {
+        DiagnosticKind::SameBranches => {
             Some(("identical branches", "does the same whatever its condition", None))
         }
         _ => None,

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::super::FixedFunction;
 use super::untested_fix::{came_alone, is_for_speed, touches_own_tests};
 use super::*;
-use crate::scan::app::pattern::pattern;
+use crate::analysis::app::pattern::pattern;
 
 const MIN_FIXES: usize = 3;
 /// So many fixes are worth a refactoring even where each came with its test.
@@ -145,7 +145,7 @@ impl Step {
                 ids.join(", ")
             ),
             write: tests.to_vec(),
-            user_value: Rating::new(1, "It keeps mended bugs from returning."),
+            user_value: Rating::new(1, "It keeps fixed bugs from returning."),
             reach: Reach::Tests,
             places: ids.len(),
         }

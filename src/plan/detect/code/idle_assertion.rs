@@ -15,11 +15,15 @@ impl Detector for IdleAssertion {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-    let hits = file.slips(|kind| match kind {
-        SlipKind::Unasserted => Some("reads like an assertion, and asserts nothing"),
-        SlipKind::Unawaited => Some("is not awaited, so the test may end before it is checked"),
-        SlipKind::AfterRaise => Some("never runs, as the exception has left the block by then"),
-        SlipKind::OnlyInCatch => {
+    let hits = file.diagnostics(|kind| match kind {
+        DiagnosticKind::Unasserted => Some("reads like an assertion, and asserts nothing"),
+        DiagnosticKind::Unawaited => {
+            Some("is not awaited, so the test may end before it is checked")
+        }
+        DiagnosticKind::AfterRaise => {
+            Some("never runs, as the exception has left the block by then")
+        }
+        DiagnosticKind::OnlyInCatch => {
             Some("passes if nothing is thrown, as it asserts only in the handler")
         }
         _ => None,

@@ -15,9 +15,11 @@ impl Detector for LostError {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-    let hits = file.slips(|kind| match kind {
-        SlipKind::UnthrownError => Some(("makes an error and drops it", None)),
-        SlipKind::NoReturn(next) => Some(("answers with an error and does not return", Some(next))),
+    let hits = file.diagnostics(|kind| match kind {
+        DiagnosticKind::UnthrownError => Some(("makes an error and drops it", None)),
+        DiagnosticKind::NoReturn(next) => {
+            Some(("answers with an error and does not return", Some(next)))
+        }
         _ => None,
     });
     let &(line, (effect, _)) = hits.first().filter(|_| is_product(file))?;

@@ -34,9 +34,9 @@ pub use unused_function::UnusedFunction;
 
 use super::survey::{cite, excerpt};
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
+use crate::analysis::syntax::{Function, Language};
+use crate::analysis::{Class, Commit, DiagnosticKind, Parsed, is_aside, path, words};
 use crate::contract::{Proof, WorkType};
-use crate::scan::syntax::{Function, Language};
-use crate::scan::{Class, Commit, Parsed, SlipKind, is_aside, path, words};
 use crate::sys::text::count;
 
 /// Code that ships, as opposed to tests, examples, benchmarks and a UI kit's copied components.

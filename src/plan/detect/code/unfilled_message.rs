@@ -15,7 +15,7 @@ impl Detector for UnfilledMessage {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-    let hits = file.slips(|kind| (kind == SlipKind::UnfilledPlaceholder).then_some(()));
+    let hits = file.diagnostics(|kind| (kind == DiagnosticKind::UnfilledPlaceholder).then_some(()));
     let (line, ()) = hits.first().filter(|_| is_product(file))?;
     let notes =
         (hits.iter()).map(|(line, ())| (*line, "shows the braces, and not the value".to_owned()));

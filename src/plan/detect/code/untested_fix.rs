@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::*;
-use crate::scan::fixes::Trace;
+use crate::analysis::fixes::Trace;
 
 const MAX_WRITTEN_LINES: u32 = 15;
 const MAX_AGE_DAYS: i64 = 730;
@@ -83,7 +83,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             named(commit)
         ),
         instructions: format!(
-            "Read commit {} with `git show`. It mended `{name}` in `{}`, at what is now line \
+            "Read commit {} with `git show`. It fixed `{name}` in `{}`, at what is now line \
                  {line}. Add a test to `{}` for the case that was broken. Undo the fix for a \
                  moment to see your test fail, then put it back. If a test that is already there \
                  fails too, the fix is covered: change nothing, and report that you are blocked.",
@@ -98,7 +98,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     Some(Lead {
         proposal,
         real_problem: Rating::new(2, "The bug was real, and no test of it was found."),
-        user_value: Rating::new(1, "It keeps a mended bug from returning."),
+        user_value: Rating::new(1, "It keeps a fixed bug from returning."),
         reach: Reach::Tests,
         places: 1,
     })

@@ -12,12 +12,12 @@ fn a_signing_key_is_reported_without_its_value() {
         ("src/application.properties", "jwt.secret=${JWT_SECRET}\n"),
         (".env.example", "SECRET_KEY=\n"),
     ];
-    let found = mended("hardcoded_secret", &files, &fix);
+    let found = fixed("hardcoded_secret", &files, &fix);
     assert_eq!(places(&found), ["site/settings.py:1", "src/application.properties:1"]);
     assert!(!format!("{found:?}").contains("k3y"));
-    mended("hardcoded_secret", &[SERVER, ("a.js", "  'secret': 'k3y-v4lue',")], &[("a.js", "")]);
+    fixed("hardcoded_secret", &[SERVER, ("a.js", "  'secret': 'k3y-v4lue',")], &[("a.js", "")]);
     let fallback = ("a.js", "sign(process.env.JWT_SECRET || 'k3y');");
-    mended("hardcoded_secret", &[SERVER, fallback], &[("a.js", "sign(process.env.JWT_SECRET);")]);
+    fixed("hardcoded_secret", &[SERVER, fallback], &[("a.js", "sign(process.env.JWT_SECRET);")]);
 
     let traps = [
         ("a.py", "# SECRET_KEY = 'k3y-v4lue'\n"),
@@ -36,7 +36,7 @@ fn a_signing_key_is_reported_without_its_value() {
 fn a_variable_needs_an_example_that_git_does_not_ignore() {
     let code = ("db.js", "connect(process.env.DB_URI, process.env.NODE_ENV);\n");
     let fix = [(".gitignore", ".env\n"), (".env.example", "DB_URI=\n")];
-    let found = mended("undocumented_variable", &[SERVER, code, (".gitignore", ".env*\n")], &fix);
+    let found = fixed("undocumented_variable", &[SERVER, code, (".gitignore", ".env*\n")], &fix);
     assert_eq!(places(&found), ["db.js:1"]);
     let traps = [
         ("README.md", "Set `DB_URI`."),
@@ -56,14 +56,14 @@ fn a_variable_needs_an_example_that_git_does_not_ignore() {
         ("A.java", "System.getenv(\"LIMIT\")"),
     ] {
         let files = [read, (".env.example", "RATE_LIMIT=\n")];
-        mended("undocumented_variable", &files, &[(".env.example", "LIMIT=\n")]);
+        fixed("undocumented_variable", &files, &[(".env.example", "LIMIT=\n")]);
     }
 }
 
 #[test]
 fn a_home_folder_counts_where_it_is_somebodys() {
     let code = [("a.py", "open('C:\\\\Users\\\\mina\\\\a.csv')\nopen(\"/home/mina/a\")\n")];
-    let found = mended("personal_path", &code, &[("a.py", "open('a.csv')\n")]);
+    let found = fixed("personal_path", &code, &[("a.py", "open('a.csv')\n")]);
     assert_eq!(places(&found), ["a.py:1", "a.py:2"]);
     let traps = [
         ("a.py", "open('/home/user/a')  # or '/home/mina/a'"),
@@ -77,9 +77,8 @@ fn a_home_folder_counts_where_it_is_somebodys() {
 
 #[test]
 fn a_printed_credential_outranks_other_prints() {
-    let print = |text| {
-        mended("debug_print", &[SERVER, ("api/handler.js", text)], &[("api/handler.js", "")])
-    };
+    let print =
+        |text| fixed("debug_print", &[SERVER, ("api/handler.js", text)], &[("api/handler.js", "")]);
     assert_eq!(print("console.log('got', token);").scores.user_value, 3);
     assert_eq!(print("  console.log(req.body)").scores.user_value, 1);
     let traps = [
@@ -98,7 +97,7 @@ fn a_print_that_is_all_of_an_uncalled_function_never_runs() {
     leaves_alone("debug_print", &[SERVER], &[("handler.js", stub)]);
     for live in [format!("{stub}peek();"), format!("export {stub}")] {
         let files = [SERVER, ("handler.js", &live)];
-        mended("debug_print", &files, &[("handler.js", "")]);
+        fixed("debug_print", &files, &[("handler.js", "")]);
     }
 }
 

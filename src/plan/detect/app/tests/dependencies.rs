@@ -9,7 +9,7 @@ const NPM_LOCK: (&str, &str) = (
 #[test]
 fn a_relative_import_has_to_match_in_case() {
     let files = [("a.js", "import B from './b';\n"), ("B.jsx", "")];
-    let found = mended("missing_import", &files, &[("a.js", "import B from './B';\n")]);
+    let found = fixed("missing_import", &files, &[("a.js", "import B from './B';\n")]);
     assert_eq!(places(&found), ["a.js:1", "B.jsx"]);
 
     let base = [(".gitignore", "keys.js\n"), ("b.ts", ""), ("c/index.tsx", ""), ("d.ios.js", "")];
@@ -26,7 +26,7 @@ fn a_relative_import_has_to_match_in_case() {
 fn an_import_needs_a_package_that_gets_installed() {
     let code = ("app.py", "import os\nfrom bs4 import BeautifulSoup\n");
     let fix = [("requirements.txt", "beautifulsoup4\n")];
-    assert_eq!(places(&mended("undeclared_import", &[code], &fix)), ["app.py:2"]);
+    assert_eq!(places(&fixed("undeclared_import", &[code], &fix)), ["app.py:2"]);
     let traps = [
         ("app.py", "try:\n    import bs4\nexcept ImportError: pass\n"),
         ("app.py", "'''\nimport bs4\n'''\n"),
@@ -39,7 +39,7 @@ fn an_import_needs_a_package_that_gets_installed() {
     let base = [("package.json", "{}"), NPM_LOCK, ("src/store/a.js", "")];
     let files = [&base[..], &[("main.js", "import x from '@acme/x/y';\n")]].concat();
     let fix = [("package.json", r#"{"dependencies": {"@acme/x": "1"}}"#), NPM_LOCK];
-    mended("undeclared_import", &files, &fix);
+    fixed("undeclared_import", &files, &fix);
     let innocent = "import 'fs';\nimport 'node:test';\nimport '@/a';\nimport 'store/a';\nimport 'peer';\nimport type T from 'types';";
     leaves_alone(
         "undeclared_import",
@@ -54,7 +54,7 @@ fn a_dependency_is_unused_only_if_nothing_could_load_it() {
         r#"{"dependencies": {"charts": "1", "used": "1", "peer": "1", "tool": "1", "ejs": "1"}}"#;
     let files = [("package.json", manifest), NPM_LOCK, ("a.js", "require('used/x');")];
     let without = manifest.replace(r#""charts": "1", "#, "");
-    let found = mended("unused_dependency", &files, &[("package.json", &without), NPM_LOCK]);
+    let found = fixed("unused_dependency", &files, &[("package.json", &without), NPM_LOCK]);
     assert_eq!(found.title, "Drop the unused `charts` from package.json");
     let traps = [
         ("a.css", "@import 'charts/a.css';"),
@@ -67,7 +67,7 @@ fn a_dependency_is_unused_only_if_nothing_could_load_it() {
     let kept = "[dependencies]\nmd-5 = \"1\"\nrand = { version = \"1\", features = [\"js\"] }\n";
     let manifest = format!("{kept}itertools = \"1\"\n");
     let files = [("Cargo.toml", manifest.as_str()), ("src/main.rs", "use md5::Md5;")];
-    mended("unused_dependency", &files, &[("Cargo.toml", kept)]);
+    fixed("unused_dependency", &files, &[("Cargo.toml", kept)]);
 }
 
 #[test]

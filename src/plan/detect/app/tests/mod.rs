@@ -3,10 +3,10 @@ mod dependencies;
 mod routes;
 mod upkeep;
 
+use crate::analysis::fixture::Project;
 use crate::contract::{Boundary, Proof};
 use crate::plan::detect::{Survey, candidates};
 use crate::plan::{Candidate, Verdict};
-use crate::scan::fixture::Project;
 use crate::sys::Stop;
 
 type Tree<'a> = &'a [(&'a str, &'a str)];
@@ -23,7 +23,7 @@ fn scan(project: &Project, detector: &str) -> Vec<Candidate> {
 
 /// The one candidate in `files`, after showing that `fix` is within its boundary and ends it.
 #[track_caller]
-fn mended(detector: &str, files: Tree<'_>, fix: Tree<'_>) -> Candidate {
+fn fixed(detector: &str, files: Tree<'_>, fix: Tree<'_>) -> Candidate {
     let project = Project::committed(files);
     let [candidate] = <[Candidate; 1]>::try_from(scan(&project, detector)).unwrap();
     let boundary = Boundary::new(&candidate.write).unwrap();
@@ -31,7 +31,7 @@ fn mended(detector: &str, files: Tree<'_>, fix: Tree<'_>) -> Candidate {
         assert!(boundary.contains(file.as_ref()), "{file} in {boundary}");
     }
     project.write(fix);
-    project.commit("mend");
+    project.commit("fix");
     assert_eq!(scan(&project, detector), []);
     assert_eq!(candidate.proof, Proof::FindingGone);
     assert!(candidate.verdict.is_worth_doing(), "{candidate:?}");

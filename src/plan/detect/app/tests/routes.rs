@@ -9,7 +9,7 @@ const DELETE: &str =
 fn a_route_that_writes_needs_a_check_somewhere() {
     let guarded = DELETE.replace("{\n", "{\n  if (!await getServerSession()) return;\n");
     let pages = ("middleware.js", "export const config = { matcher: ['/about'] };");
-    let found = mended("open_route", &[SIGN_IN, pages, (ITEMS, DELETE)], &[(ITEMS, &guarded)]);
+    let found = fixed("open_route", &[SIGN_IN, pages, (ITEMS, DELETE)], &[(ITEMS, &guarded)]);
     assert_eq!(places(&found), [&format!("{ITEMS}:1"), "lib/auth.js:1"]);
 
     let traps = [
@@ -32,7 +32,7 @@ fn a_route_that_writes_needs_a_check_somewhere() {
 fn only_the_apps_own_api_may_not_have_a_fixed_host() {
     let page = ("app/page.js", "fetch(`https://shop.test/api/items/${id}`);");
     let fix = [("app/page.js", "fetch(`/api/items/${id}`);")];
-    let found = mended("fixed_origin", &[(ITEMS, DELETE), page], &fix);
+    let found = fixed("fixed_origin", &[(ITEMS, DELETE), page], &fix);
     assert_eq!(places(&found), ["app/page.js:1", ITEMS]);
     let traps = [
         "fetch('https://weather.test/api/today');",
@@ -49,7 +49,7 @@ fn a_route_is_untested_only_among_tested_ones() {
         .concat();
     let most = "get('/v1/a')\nget('/v1/b?x=1')\nget(f'{base}/c')\n";
     let all = format!("{most}get(f'/v1/d/{{it.id}}')\n");
-    let found = mended(
+    let found = fixed(
         "untested_route",
         &[("api.py", &routes), ("test_api.py", most)],
         &[("test_api.py", &all)],

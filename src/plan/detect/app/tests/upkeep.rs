@@ -15,9 +15,9 @@ fn a_tracked_env_file_is_left_to_a_person() {
 #[test]
 fn a_step_needs_its_file() {
     let readme = ("README.md", "pip install -r requirements.txt\n");
-    mended("missing_file", &[readme], &[("requirements.txt", "")]);
+    fixed("missing_file", &[readme], &[("requirements.txt", "")]);
     let package = ("package.json", r#"{"scripts": {"start": "node index.js"}}"#);
-    mended("missing_file", &[package], &[("package.json", "{}")]);
+    fixed("missing_file", &[package], &[("package.json", "{}")]);
     leaves_alone(
         "missing_file",
         &[readme],
@@ -32,7 +32,7 @@ fn a_retired_action_counts_most_when_it_no_longer_runs() {
     const CI: &str = ".github/workflows/ci.yml";
     let current =
         "- uses: actions/checkout@v4\n# - uses: actions/cache@v1\n- uses: me/checkout@v1\n";
-    let score = |text| mended("retired_ci", &[(CI, text)], &[(CI, current)]).scores.real_problem;
+    let score = |text| fixed("retired_ci", &[(CI, text)], &[(CI, current)]).scores.real_problem;
     assert_eq!(score("- uses: actions/upload-artifact@v3\n"), 3);
     assert_eq!(score("runs-on: ubuntu-20.04\n"), 3);
     assert_eq!(score("- uses: actions/checkout@v2\n"), 2);
@@ -45,7 +45,7 @@ fn a_retired_action_counts_most_when_it_no_longer_runs() {
 fn a_stated_version_may_not_be_below_the_manifests() {
     let manifest = ("go.mod", "module a\n\ngo 1.22.1\n");
     let fix = [("README.md", "Requires Go 1.22 or later.")];
-    let found = mended("runtime_mismatch", &[manifest, ("README.md", "Requires Go 1.9+.")], &fix);
+    let found = fixed("runtime_mismatch", &[manifest, ("README.md", "Requires Go 1.9+.")], &fix);
     assert_eq!(places(&found), ["README.md:1", "go.mod:3"]);
     let traps = [
         ("README.md", "If you need Go 1.9, use the last release."),
@@ -73,7 +73,7 @@ fn a_download_is_compared_with_tags_and_only_if_it_is_the_projects_own() {
 fn real_tests_want_ci() {
     let tests = "func TestA() { t.Fatal() }\nfunc TestB() {}\nfunc TestC() {}\n";
     let module = ("go.mod", "module a\n");
-    mended(
+    fixed(
         "tests_without_ci",
         &[module, ("a_test.go", tests), (".github/workflows/a.yml", "runs-on: ubuntu-latest")],
         &[(".github/workflows/test.yml", "run: go test")],
@@ -111,8 +111,8 @@ fn a_templates_files_are_stale_once_the_app_has_grown() {
     };
     const README: (&str, &str) = ("README.md", "# React + Vite\n");
     const TEST: (&str, &str) = ("src/App.test.js", "screen.getByText(/learn react/i);");
-    mended("scaffold", &grown(&[README]), &[("README.md", "# Shop\n")]);
-    mended("scaffold", &grown(&[TEST, ("src/App.js", "")]), &[(TEST.0, "")]);
+    fixed("scaffold", &grown(&[README]), &[("README.md", "# Shop\n")]);
+    fixed("scaffold", &grown(&[TEST, ("src/App.js", "")]), &[(TEST.0, "")]);
     leaves_alone("scaffold", &[], &[README]);
     leaves_alone("scaffold", &grown(&[TEST]), &[("src/App.js", "Learn React")]);
 }

@@ -1,10 +1,10 @@
+mod diagnostics;
 mod gaps;
-mod slips;
 
+use crate::analysis::fixture::Project;
 use crate::contract::Proof;
 use crate::plan::Candidate;
 use crate::plan::detect::{Survey, candidates};
-use crate::scan::fixture::Project;
 use crate::sys::Stop;
 
 type Tree<'a> = &'a [(&'a str, &'a str)];
@@ -150,7 +150,7 @@ fn a_copied_function_gets_a_home_within_its_package() {
 }
 
 /// A function that gains one condition with each commit, a week apart, and perhaps a test with it.
-fn mended(branches: usize, subjects: &[&str], with_tests: bool) -> Project {
+fn fixed(branches: usize, subjects: &[&str], with_tests: bool) -> Project {
     let branch = |n: usize| format!("  if kind == 'kind{n}':\n    return {n}00\n");
     let mut code = format!("def price(kind):\n{}", String::from_iter((0..branches).map(branch)));
     let project = Project::committed(&[("shop.py", &code), ("tests/test_shop.py", "")]);
@@ -167,7 +167,7 @@ fn mended(branches: usize, subjects: &[&str], with_tests: bool) -> Project {
 
 #[test]
 fn a_fix_is_untested_until_a_test_names_its_case() {
-    let project = mended(1, &["fix: price the second kind"], false);
+    let project = fixed(1, &["fix: price the second kind"], false);
     let found = found_in(&project, "untested_fix");
     assert_eq!(found[0].evidence[0].place(), "shop.py:4");
     assert_eq!(found[0].write, ["tests/test_shop.py"]);
@@ -183,7 +183,7 @@ fn a_fix_is_untested_until_a_test_names_its_case() {
         ("fix: ReDoS in price", false),
         ("feat: price", false),
     ] {
-        let project = mended(1, &[subject], with_tests);
+        let project = fixed(1, &[subject], with_tests);
         assert_eq!(found_in(&project, "untested_fix"), [], "{subject}");
     }
 }
@@ -191,7 +191,7 @@ fn a_fix_is_untested_until_a_test_names_its_case() {
 #[test]
 fn a_fragile_function_is_both_complex_and_often_fixed() {
     let fixes = ["fix: one", "fix: two", "fix: three"];
-    let found = found_in(&mended(12, &fixes, false), "fragile_function");
+    let found = found_in(&fixed(12, &fixes, false), "fragile_function");
     assert_eq!(found[0].title, "Pin the untested fixes to price");
     assert_eq!(found[0].write, ["tests/test_shop.py"]);
     assert_eq!(found[0].proof, Proof::Checks);
@@ -199,10 +199,10 @@ fn a_fragile_function_is_both_complex_and_often_fixed() {
     assert!(found[0].evidence[1].note.contains("(fix: three)"));
 
     // Neighbours in a flat list are not one decision.
-    let flat = mended(12, &fixes, true);
+    let flat = fixed(12, &fixes, true);
     assert_eq!(found_in(&flat, "fragile_function"), []);
 
-    for project in [mended(2, &fixes, false), mended(12, &fixes[..2], false)] {
+    for project in [fixed(2, &fixes, false), fixed(12, &fixes[..2], false)] {
         assert_eq!(found_in(&project, "fragile_function"), []);
     }
 }

@@ -1,0 +1,50 @@
+//! ASCII regular expressions over text, which compile and run faster than Unicode ones.
+
+use regex::bytes::{Regex, RegexBuilder};
+
+/// A `&'static Pattern`, compiled when it is first used.
+macro_rules! pattern {
+    ($($part:literal),+ $(,)?) => {{
+        use $crate::analysis::app::pattern::Pattern;
+        static PATTERN: std::sync::LazyLock<Pattern> =
+            std::sync::LazyLock::new(|| Pattern::new(concat!($($part),+)));
+        &*PATTERN
+    }};
+}
+
+pub(crate) use pattern;
+
+pub struct Pattern(Regex);
+
+impl Pattern {
+    pub fn new(pattern: &str) -> Self {
+        let regex = (RegexBuilder::new(pattern).unicode(false).multi_line(true)).build();
+        Self(regex.expect("the pattern is valid"))
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.is_match(text.as_bytes())
+    }
+
+    /// Each match with its offset: the whole of it, then its groups. An unused group is empty.
+    pub fn all<'t, const N: usize>(
+        &self,
+        text: &'t str,
+    ) -> impl Iterator<Item = (usize, [&'t str; N])> {
+        self.0.captures_iter(text.as_bytes()).map(move |found| {
+            let group = |index| text.get(found.get(index)?.range());
+            let groups = std::array::from_fn(|index| group(index).unwrap_or_default());
+            (found.get_match().start(), groups)
+        })
+    }
+
+    pub fn first<'t, const N: usize>(&self, text: &'t str) -> Option<[&'t str; N]> {
+        self.all(text).next().map(|(_, groups)| groups)
+    }
+
+    /// Each match with its offset. Without groups, this is several times as fast as `all`.
+    pub fn matches<'t>(&self, text: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
+        (self.0.find_iter(text.as_bytes()))
+            .filter_map(|found| Some((found.start(), text.get(found.range())?)))
+    }
+}

@@ -1,0 +1,45 @@
+//! A place where code, read by itself, does not do what it was written to do.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Diagnostic {
+    pub line: u32,
+    pub kind: DiagnosticKind,
+}
+
+/// A number is the line of the other side.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum DiagnosticKind {
+    SameBranches,
+    RepeatedCondition(u32),
+    RepeatedKey(u32),
+    Redefinition(u32),
+
+    UnthrownError,
+    /// A handler answers with an error, and goes on.
+    NoReturn(u32),
+
+    /// A comparison or an `expect` that nothing acts on.
+    Unasserted,
+    Unawaited,
+    /// An assertion after the statement that is meant to raise.
+    AfterRaise,
+    /// All that is asserted is in a `catch`, which need not run.
+    OnlyInCatch,
+
+    UnfilledPlaceholder,
+    NoTimeout,
+    SplicedSql,
+    Retired(RetiredApi),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum RetiredApi {
+    GoIoutil,
+    NodeBuffer,
+    PythonUtcNow,
+    /// A module that Python 3.12 or 3.13 dropped.
+    PythonModule,
+}

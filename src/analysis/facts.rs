@@ -1,0 +1,172 @@
+//! Each file, read and parsed once.
+//!
+//! [`Facts`] depend on nothing but a file's name and text, so they can be kept by blob id. Whatever
+//! needs a second file or the history is a detector's job.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::app::App;
+use super::markdown::Document;
+use super::mentions::{self, Mention};
+use super::syntax::{Code, Language};
+use super::{Cache, Class, DiagnosticKind, Files, Selection, Unread, path};
+use crate::contract::Boundary;
+use crate::sys::{Stop, Tally};
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    pub app: App,
+    pub code: Code,
+    pub document: Document,
+    pub mentions: Vec<Mention>,
+}
+
+pub struct Parsed {
+    pub path: String,
+    pub class: Class,
+    pub facts: Facts,
+}
+
+impl Parsed {
+    /// The lines of the slips that `pick` has something to say about.
+    pub fn diagnostics<T>(&self, pick: impl Fn(DiagnosticKind) -> Option<T>) -> Vec<(u32, T)> {
+        let all = self.facts.code.diagnostics.iter().chain(&self.facts.app.hazards);
+        all.filter_map(|diagnostic| Some((diagnostic.line, pick(diagnostic.kind)?))).collect()
+    }
+}
+
+/// The facts of all files that the project's own people maintain, in the order of their paths.
+#[derive(Default)]
+pub struct Content {
+    pub files: Vec<Parsed>,
+    /// Files that would have been read, by what stood in the way.
+    pub unread: BTreeMap<Unread, Vec<String>>,
+}
+
+impl Content {
+    pub fn read(
+        files: &Files,
+        selection: &Selection<'_>,
+        ignore: Option<&Boundary>,
+        cache: &Cache,
+        tally: &Tally,
+        stop: &Stop,
+    ) -> Result<Self> {
+        let wanted = |path: &str, class: Class| {
+            Facts::suit(path, class)
+                && !ignore.is_some_and(|ignore| ignore.contains(Path::new(path)))
+        };
+        let paths: Vec<&str> = files.paths().collect();
+        let chosen: Vec<_> = (paths.into_par_iter())
+            .filter_map(|path| Some((path, selection.class_of(path)?)))
+            .filter(|&(path, class)| wanted(path, class))
+            .collect();
+        tally.start(chosen.len());
+        // One file at a time, or a thread may be left with all the large ones.
+        let outcomes: Vec<_> = (chosen.into_par_iter().with_max_len(1))
+            .filter(|_| stop.check().is_ok())
+            .map(|(path, class)| {
+                let facts = cache.get_or(&(path, files.version(path)), || {
+                    let text = files.try_text(path)?;
+                    if selection.is_generated(path, class, &text) {
+                        return Ok(Facts::default());
+                    }
+                    Facts::of(path, class, &text)
+                });
+                tally.count();
+                (path.to_owned(), class, facts)
+            })
+            .collect();
+        stop.check()?;
+
+        let mut content = Self::default();
+        for (path, class, facts) in outcomes {
+            match facts {
+                Ok(facts) => content.files.push(Parsed { path, class, facts }),
+                Err(Unread::NoFile | Unread::Secret | Unread::Binary) => {}
+                Err(why) => content.unread.entry(why).or_default().push(path),
+            }
+        }
+        Ok(content)
+    }
+
+    /// The files below a folder.
+    pub fn under(&self, dir: &str) -> &[Parsed] {
+        let prefix = path::join(dir, "");
+        let rest = &self.files[self.files.partition_point(|it| it.path < prefix)..];
+        &rest[..rest.partition_point(|it| it.path.starts_with(&prefix))]
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Parsed> {
+        let at = self.files.binary_search_by(|it| it.path.as_str().cmp(path));
+        self.files.get(at.ok()?)
+    }
+}
+
+impl Facts {
+    pub fn are_read_from(path: &str) -> bool {
+        let class = Class::of(Path::new(path));
+        let class = if class.is_generated_or_vendored() {
+            Class::by_purpose(Path::new(path))
+        } else {
+            class
+        };
+        class.is_maintained() && Self::suit(path, class)
+    }
+
+    /// What keeps a scan from reading all of a file that it should read, to follow "this file".
+    pub fn obstacle(files: &Files, path: &str) -> Option<String> {
+        if !Self::are_read_from(path) {
+            return None;
+        }
+        let text = match files.try_text(path) {
+            Ok(text) => text,
+            Err(Unread::Secret) => return None,
+            Err(why) => return Some(format!("is {why}")),
+        };
+        if text.starts_with("version https://git-lfs") {
+            return Some("is in Git LFS".to_owned());
+        }
+        match Language::of(path)?.parse(&text) {
+            None => Some(format!("is {}", Unread::TooSlow)),
+            Some(tree) => tree.root_node().has_error().then(|| "does not parse".to_owned()),
+        }
+    }
+
+    fn suit(path: &str, class: Class) -> bool {
+        Language::of(path).is_some()
+            || is_markdown(path)
+            || names_paths(class)
+            || class == Class::Docs
+            || App::is_component(path)
+    }
+
+    fn of(path: &str, class: Class, text: &str) -> Result<Self, Unread> {
+        let mut facts = Self::default();
+        let text = text.replace("\r\n", "\n");
+        if let Some(language) = Language::of(path) {
+            facts.code = Code::parse(language, &text).ok_or(Unread::TooSlow)?;
+        }
+        facts.app = App::of(path, class, &text);
+        if is_markdown(path) {
+            facts.document = Document::parse(&text);
+        }
+        if names_paths(class) {
+            facts.mentions = mentions::find(&text);
+        }
+        Ok(facts)
+    }
+}
+
+fn is_markdown(path: &str) -> bool {
+    matches!(path::extension(path), "md" | "mdx" | "markdown")
+}
+
+fn names_paths(class: Class) -> bool {
+    matches!(class, Class::Script | Class::Config)
+}

@@ -1,0 +1,41 @@
+//! Reading a project without changing it or running any of its programs.
+
+pub mod app;
+mod cache;
+mod class;
+mod diagnostic;
+mod facts;
+mod files;
+pub mod fixes;
+#[cfg(test)]
+pub(crate) mod fixture;
+mod history;
+mod lines;
+pub mod markdown;
+pub mod mentions;
+pub mod package;
+pub mod path;
+mod patterns;
+pub mod recipes;
+pub mod redact;
+mod selection;
+pub mod syntax;
+mod target;
+mod task;
+pub mod toolchain;
+mod uncommitted;
+pub mod words;
+mod workflow;
+mod yaml;
+
+pub use cache::Cache;
+pub use class::{Class, is_aside, looks_generated};
+pub use diagnostic::{Diagnostic, DiagnosticKind, RetiredApi};
+pub use facts::{Content, Facts, Parsed};
+pub use files::{Files, MAX_FILE_BYTES, Unread};
+pub use history::{Commit, History, is_fix};
+pub use lines::Lines;
+pub use patterns::Patterns;
+pub use selection::Selection;
+pub use target::Target;
+pub use task::{asks_tests_to_pass, has_room_for_a_test};

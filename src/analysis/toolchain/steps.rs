@@ -1,0 +1,40 @@
+//! What else a check runs besides its tests.
+//!
+//! A failed test ends `a && b` and a recipe, and gives the whole command one exit status. So beside
+//! an old failure, a step that is broken anew would look just the same.
+
+use super::call::Call;
+use super::role::{Role, can_fail};
+use super::unfold;
+use crate::analysis::Files;
+
+/// A step of `check` whose result is lost when one of its tests fails.
+pub fn hidden_by_a_failure(check: &str, files: &Files) -> Option<String> {
+    // After `;`, the last command gives the status, and so a new failure there is seen.
+    let last = check
+        .rsplit([';', '\n'])
+        .next()
+        .filter(|last| last.contains("&&") || !check.contains("&&"));
+    let mut steps = unfold::command(files, "", last.unwrap_or(check));
+    steps.retain(|step| can_fail(step) && (step.is_plain || Role::of(step) != Role::Chore));
+    let shown = |step: &Call| step.words.join(" ");
+    if let Some(step) = steps.iter().find(|step| stops_at_a_failure(step)) {
+        return Some(format!("the rest of {}", shown(step)));
+    }
+    let first = steps.iter().position(|step| Role::of_program(step) == Role::Test).unwrap_or(0);
+    let follows_tests_in_its_script = |at: usize| {
+        let script = (&steps[at].dir, &steps[at].label);
+        steps[first..at].iter().any(|earlier| (&earlier.dir, &earlier.label) == script)
+    };
+    let is_hidden = |at: &usize| match &steps[*at] {
+        step if !step.keeps_going => *at > first,
+        // Only tests name their failures.
+        step if Role::of_program(step) == Role::Test => follows_tests_in_its_script(*at),
+        _ => *at != first,
+    };
+    (0..steps.len()).find(is_hidden).map(|at| shown(&steps[at]))
+}
+
+fn stops_at_a_failure(step: &Call) -> bool {
+    step.has(&["--bail", "-failfast", "--failfast"])
+}

@@ -1,0 +1,108 @@
+//! Claude Code as a host. Its files are only read; its own `plugin` commands change them.
+
+mod checks;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::bundle::{self, MARKETPLACE, PLUGIN_ID, Texts, Wiring};
+use super::host::Site;
+use super::steps::{Changes, Step};
+use crate::store::read_foreign_json;
+pub(super) use checks::examine;
+
+/// What its files say of the plugin. Asking the program would write to them, even in a dry run.
+struct Installed {
+    marketplace: Option<PathBuf>,
+    version: Option<String>,
+    enabled: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Settings {
+    enabled_plugins: BTreeMap<String, serde_json::Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Marketplace {
+    install_location: PathBuf,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Plugins {
+    plugins: BTreeMap<String, Vec<Plugin>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Plugin {
+    scope: String,
+    version: String,
+}
+
+impl Installed {
+    /// Fails if a file cannot be read, so that nothing is built on a guess about it.
+    fn at(site: &Site<'_>) -> Result<Self> {
+        let settings: Settings = read_foreign_json(&site.home.join("settings.json"))?;
+        let mut marketplaces: BTreeMap<String, Marketplace> =
+            read_foreign_json(&site.home.join("plugins/known_marketplaces.json"))?;
+        let mut all: Plugins =
+            read_foreign_json(&site.home.join("plugins/installed_plugins.json"))?;
+        let mut ours = all.plugins.remove(PLUGIN_ID).into_iter().flatten();
+        Ok(Self {
+            marketplace: marketplaces.remove(MARKETPLACE).map(|it| it.install_location),
+            version: ours.find(|it| it.scope == "user").map(|it| it.version),
+            enabled: settings.enabled_plugins.get(PLUGIN_ID) == Some(&true.into()),
+        })
+    }
+}
+
+fn plugin_files(site: &Site<'_>) -> Result<Texts> {
+    bundle::plugin(&Wiring {
+        binary: &site.binary(),
+        selfdex_home: site.context.home.dir(),
+        key_variables: Vec::new(),
+    })
+}
+
+pub(super) fn install(changes: &mut Changes<'_>) -> Result<()> {
+    let (site, now) = (changes.site.clone(), Installed::at(&changes.site)?);
+    let dir = site.bundle_dir();
+    // It loads the plugin from this folder, so an upgrade needs no more than that.
+    changes.write_bundle(&plugin_files(&site)?)?;
+    let is_ours = now.marketplace.as_ref() == Some(&dir);
+    if is_ours && now.enabled && now.version.as_deref() == Some(env!("CARGO_PKG_VERSION")) {
+        return Ok(());
+    }
+    if now.version.is_some() {
+        changes.plugin(&["uninstall", PLUGIN_ID]);
+    }
+    if !is_ours {
+        if now.marketplace.is_some() {
+            changes.plugin(&["marketplace", "remove", MARKETPLACE]);
+        }
+        changes.plugin(&["marketplace", "add", &dir.to_string_lossy()]);
+    }
+    changes.plugin(&["install", PLUGIN_ID]);
+    Ok(())
+}
+
+pub(super) fn uninstall(changes: &mut Changes<'_>) -> Result<()> {
+    let now = Installed::at(&changes.site)?;
+    if now.version.is_some() {
+        changes.plugin(&["uninstall", PLUGIN_ID]);
+    }
+    if now.marketplace.is_some() {
+        changes.plugin(&["marketplace", "remove", MARKETPLACE]);
+    }
+    // Claude Code leaves its copy behind.
+    let cache = changes.site.home.join("plugins/cache").join(MARKETPLACE);
+    changes.steps.extend(cache.exists().then_some(Step::Remove(cache)));
+    Ok(())
+}

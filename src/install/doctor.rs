@@ -1,0 +1,190 @@
+//! The doctor. It asks the real programs, since files in the right places prove nothing.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::bundle::Texts;
+use super::host::{Host, Site};
+use super::steps::{holds, is_this_binary};
+use super::{claude, codex};
+use crate::contract::keywords;
+use crate::github::Token;
+use crate::run::Leftovers;
+use crate::store::{Campaign, Config, Context, Registry};
+use crate::sys::sandbox::SandboxKind;
+use crate::sys::{Git, Hint, Problem, Stopped};
+
+const OLDEST_GIT: [u32; 2] = [2, 32];
+pub(super) const INSTALL: &str = "Run `selfdex install`.";
+
+keywords! {
+    pub enum Health {
+        Pass = "pass",
+        /// A core part does not work.
+        Fail = "fail",
+        /// Selfdex works without it, or only the user can see to it.
+        ManualAction = "manual_action",
+        /// An earlier failure kept it from being asked.
+        NotChecked = "not_checked",
+    }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Check {
+    pub id: &'static str,
+    pub status: Health,
+    pub summary: String,
+    pub fix: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Diagnosis {
+    pub checks: Vec<Check>,
+}
+
+impl Diagnosis {
+    pub fn is_sound(&self) -> bool {
+        self.checks.iter().all(|check| check.status != Health::Fail)
+    }
+
+    /// A core check, which hands on what later ones need.
+    pub(super) fn add_for<T>(&mut self, id: &'static str, probe: Result<(String, T)>) -> Option<T> {
+        let mut found = None;
+        self.add(
+            id,
+            Health::Fail,
+            probe.map(|(summary, it)| {
+                found = Some(it);
+                summary
+            }),
+        );
+        found
+    }
+
+    /// `if_not` is how bad a failure is. A probe of `None` could not be made.
+    pub(super) fn add(
+        &mut self,
+        id: &'static str,
+        if_not: Health,
+        probe: impl Into<Option<Result<String>>>,
+    ) {
+        let (status, summary, fix) = match probe.into() {
+            Some(Ok(summary)) => (Health::Pass, summary, None),
+            Some(Err(error)) => {
+                let fix = Problem::next_step_of(&error)
+                    .unwrap_or("Fix that, and run `selfdex doctor` again.");
+                (if_not, format!("{error:#}"), Some(fix.to_owned()))
+            }
+            None => (Health::NotChecked, "needs what failed".to_owned(), None),
+        };
+        self.checks.push(Check { id, status, summary, fix });
+    }
+}
+
+pub fn doctor(context: &Context, hosts: &[Host]) -> Result<Diagnosis, Stopped> {
+    use Health::{Fail, ManualAction};
+    let (env, stop) = (&context.env, &context.stop);
+    let mut report = Diagnosis::default();
+    report.add("git", Fail, git(context));
+    report.add("home", Fail, home(context));
+    report.add("root", Fail, root(context));
+    report.add("check_sandbox", ManualAction, check_sandbox(context));
+    report.add("disk", ManualAction, disk(context));
+
+    for host in hosts {
+        match host {
+            Host::Codex => codex::examine(context, &mut report),
+            Host::Claude => claude::examine(context, &mut report),
+        }
+    }
+
+    let token = Token::find(env).map(|token| format!("from {}", token.source));
+    let fix = "For private repositories, set GH_TOKEN or run `gh auth login`.";
+    report.add(
+        "github_token",
+        ManualAction,
+        token.ok_or_else(|| Problem::new("none found", fix).into()),
+    );
+    stop.check().map(|()| report)
+}
+
+fn git(context: &Context) -> Result<String> {
+    let version = Git::new(Path::new("/"), &context.env).arg("--version").line()?;
+    at_least(version, &OLDEST_GIT, "Upgrade git.")
+}
+
+pub(super) fn host_version(site: &Site<'_>, oldest: &[u32]) -> Result<String> {
+    let version = site.run(&["--version"])?.trim().to_owned();
+    at_least(version, oldest, site.host.how_to_install())
+}
+
+fn at_least(version: String, oldest: &[u32], fix: &str) -> Result<String> {
+    let numbers: Vec<u32> =
+        version.split([' ', '.', '-']).filter_map(|part| part.parse().ok()).collect();
+    if numbers[..] < oldest[..] {
+        let oldest = Vec::from_iter(oldest.iter().map(u32::to_string)).join(".");
+        bail!(Problem::new(format!("{version} is older than {oldest}"), fix));
+    }
+    Ok(version)
+}
+
+fn home(context: &Context) -> Result<String> {
+    let dir = context.home.dir();
+    Config::load(context)?;
+    let nearest = dir.ancestors().find(|dir| dir.exists()).unwrap_or(dir);
+    tempfile::tempfile_in(nearest).hint(
+        "Run this from your own terminal, or point SELFDEX_HOME at a folder you can write.",
+    )?;
+    if dir.metadata().is_ok_and(|found| found.permissions().mode() & 0o022 != 0) {
+        let cause = format!("others can write {}, and so could forge an approval", dir.display());
+        bail!(Problem::new(cause, "Run `chmod 700` on it."));
+    }
+    Ok(dir.display().to_string())
+}
+
+fn root(context: &Context) -> Result<String> {
+    let root = context.root();
+    Campaign::load(&root)?;
+    let projects = Registry::load(&root)?.projects.len();
+    Ok(format!(
+        "{}, with {}",
+        root.dir().display(),
+        crate::sys::text::count(projects, "registered project")
+    ))
+}
+
+fn check_sandbox(context: &Context) -> Result<String> {
+    let fix = format!(
+        "{} Until then, each run needs `--allow unconfined`.",
+        SandboxKind::how_to_get_one(&context.env)
+    );
+    match SandboxKind::detect(&context.env) {
+        SandboxKind::Bubblewrap(_) => Ok("bubblewrap starts".to_owned()),
+        SandboxKind::Codex(_) => Ok("Codex's sandbox starts".to_owned()),
+        SandboxKind::Landlock => {
+            bail!(Problem::new("only Landlock starts, which leaves the network open", fix))
+        }
+        SandboxKind::Unavailable => {
+            bail!(Problem::new("none starts, so checks run unconfined", fix))
+        }
+    }
+}
+
+fn disk(context: &Context) -> Result<String> {
+    match Leftovers::if_large(&context.home)? {
+        Some(held) => bail!(Problem::new(held.to_string(), "Run `selfdex clean`.")),
+        None => Ok("closed runs hold little".to_owned()),
+    }
+}
+
+/// Whether what the host loads from `dir`, and the binary that it runs, are this program's.
+pub(super) fn is_current(site: &Site<'_>, dir: &Path, plugin: &Texts) -> Result<String> {
+    if !holds(dir, plugin) || !is_this_binary(&site.binary())? {
+        bail!(Problem::new("what is installed is not this program's", INSTALL));
+    }
+    Ok(format!("matches this program, {}", env!("CARGO_PKG_VERSION")))
+}

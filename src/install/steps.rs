@@ -1,0 +1,158 @@
+//! Installing and uninstalling as a list of steps, which is shown before any of it is done.
+//!
+//! Only what differs from the goal is listed, so a second run has nothing to do, and a run that
+//! was cut short is finished by the next.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+
+use super::bundle::{self, Texts};
+use super::claude;
+use super::codex::{self, Codex};
+use super::host::{Host, Site};
+use crate::store::Context;
+use crate::sys::{fs, text};
+
+pub enum Step {
+    CopyBinary(PathBuf),
+    /// Replaces the folders of a marketplace of our own.
+    WriteMarketplace(PathBuf, Texts),
+    WriteFile(PathBuf, String),
+    Remove(PathBuf),
+    Run(Host, Vec<String>),
+    ForgetHookTrust(PathBuf),
+}
+
+pub struct Changes<'a> {
+    pub(super) site: Site<'a>,
+    pub steps: Vec<Step>,
+    /// Things of the user's that are left as they are.
+    pub kept: Vec<String>,
+}
+
+impl<'a> Changes<'a> {
+    pub fn to_install(context: &'a Context, host: Host) -> Result<Self> {
+        let mut changes = Self::none(context, host)?;
+        match host {
+            Host::Codex => codex::install(&mut changes)?,
+            Host::Claude => claude::install(&mut changes)?,
+        }
+        host.program(&context.env)?;
+        Ok(changes)
+    }
+
+    pub fn to_uninstall(context: &'a Context, host: Host) -> Result<Self> {
+        let mut changes = Self::none(context, host)?;
+        match host {
+            Host::Codex => codex::uninstall(&mut changes)?,
+            Host::Claude => claude::uninstall(&mut changes)?,
+        }
+        let dir = changes.site.bundle_dir();
+        changes.steps.extend(dir.exists().then_some(Step::Remove(dir)));
+        Ok(changes)
+    }
+
+    fn none(context: &'a Context, host: Host) -> Result<Self> {
+        Ok(Self { site: Site::locate(context, host)?, steps: Vec::new(), kept: Vec::new() })
+    }
+
+    pub fn host(&self) -> Host {
+        self.site.host
+    }
+
+    pub fn apply(&self) -> Result<()> {
+        if self.steps.iter().any(|step| matches!(step, Step::Run(Host::Codex, _))) {
+            fs::create_private_dir(&self.site.home)?;
+            // A config that is TOML but not Codex's is found here, before anything is written.
+            self.site.run(&["features", "list"])?;
+        }
+        self.steps
+            .iter()
+            .try_for_each(|step| self.take(step).with_context(|| format!("could not {step}")))
+    }
+
+    fn take(&self, step: &Step) -> Result<()> {
+        match step {
+            Step::CopyBinary(to) => {
+                let folder = to.parent().unwrap_or(to);
+                fs::create_private_dir(folder)?;
+                // By rename, since a host may be running the old copy.
+                let copy = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+                std::fs::copy(std::env::current_exe()?, &copy)?;
+                Ok(copy.persist(to)?)
+            }
+            Step::WriteMarketplace(dir, files) => {
+                fs::remove(&dir.join(bundle::PLUGIN_DIR))?;
+                files.iter().try_for_each(|(path, text)| fs::replace(&dir.join(path), text))
+            }
+            Step::WriteFile(path, text) => fs::replace(path, text),
+            Step::Remove(path) => {
+                fs::remove(path)?;
+                // Only folders that are now empty go.
+                let mut folders = path
+                    .ancestors()
+                    .skip(1)
+                    .take_while(|dir| dir.starts_with(self.site.home.join(codex::SKILL_DIR)));
+                let _ = folders.try_for_each(std::fs::remove_dir);
+                Ok(())
+            }
+            Step::Run(_, args) => {
+                self.site.run(&Vec::from_iter(args.iter().map(String::as_str))).map(drop)
+            }
+            Step::ForgetHookTrust(config) => Codex::at(&self.site)?
+                .config_without_trust()?
+                .map_or(Ok(()), |text| fs::replace(config, text)),
+        }
+    }
+
+    /// One of the host's own `plugin` commands.
+    pub(super) fn plugin(&mut self, args: &[&str]) {
+        let args = ["plugin"].iter().chain(args).map(|&arg| arg.to_owned());
+        self.steps.push(Step::Run(self.site.host, args.collect()));
+    }
+
+    /// The copy of the binary, and a local marketplace that holds the plugin.
+    pub(super) fn write_bundle(&mut self, plugin: &Texts) -> Result<()> {
+        if !is_this_binary(&self.site.binary())? {
+            self.steps.push(Step::CopyBinary(self.site.binary()));
+        }
+        let (dir, marketplace) = (self.site.bundle_dir(), bundle::marketplace(plugin));
+        if !holds(&dir, &marketplace) {
+            self.steps.push(Step::WriteMarketplace(dir, marketplace));
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CopyBinary(to) => write!(f, "copy this program to {}", to.display()),
+            Self::WriteMarketplace(dir, _) => write!(f, "write the plugin under {}", dir.display()),
+            Self::WriteFile(path, _) => write!(f, "write {}", path.display()),
+            Self::Remove(path) => write!(f, "remove {}", path.display()),
+            Self::Run(host, args) => write!(
+                f,
+                "run {host} {}",
+                Vec::from_iter(args.iter().map(|arg| text::shell_word(arg))).join(" ")
+            ),
+            Self::ForgetHookTrust(config) => {
+                write!(f, "remove the trust in the plugin's hook from {}", config.display())
+            }
+        }
+    }
+}
+
+pub(super) fn holds(dir: &Path, files: &Texts) -> bool {
+    files.iter().all(|(path, text)| {
+        std::fs::read(dir.join(path)).is_ok_and(|found| found == text.as_bytes())
+    })
+}
+
+pub(super) fn is_this_binary(copy: &Path) -> Result<bool> {
+    let running =
+        std::fs::read(std::env::current_exe()?).context("cannot read this program's own file")?;
+    Ok(std::fs::read(copy).is_ok_and(|copy| copy == running))
+}

@@ -1,0 +1,133 @@
+//! A run's two trees, and running commands in them.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{LockedRun, Side, Update, cache};
+use crate::contract::Approved;
+use crate::isolation::{Isolation, Purpose, Site, expire_test_results};
+use crate::sys::sandbox::Sandbox;
+use crate::sys::{Head, ObjectId, Snapshot, Worktree, fs};
+use crate::verify::{Execution, Reports, Runner};
+
+pub struct RunWorktrees {
+    pub contract: Approved,
+    pub workspace: Worktree,
+    pub verification: Worktree,
+    pub isolation: Isolation,
+    pub(super) cache: PathBuf,
+    /// The branch that git shows in both trees.
+    branch: String,
+    /// The commit of the user's that the run stands on. A slice's own base may be a later one.
+    users_base: ObjectId,
+}
+
+impl RunWorktrees {
+    pub fn open(run: &LockedRun<'_>) -> Result<Self> {
+        let (context, contract) = (run.context, run.approved()?);
+        run.stored.remember_place(&context.home)?;
+        let isolation = Isolation::new(
+            context,
+            run.sandbox(context)?,
+            run.layout(),
+            &contract.grants,
+            contract.network,
+        )?
+        .for_commands(contract.setup.iter().chain(&contract.checks));
+        Ok(Self {
+            workspace: run.worktree(Side::Workspace, context)?,
+            verification: run.worktree(Side::Verification, context)?,
+            cache: cache::lease(&context.home, run)?,
+            branch: run.branch(),
+            users_base: run.whole().base()?.clone(),
+            isolation,
+            contract,
+        })
+    }
+
+    pub fn site(&self, side: Side) -> Site {
+        let tree = match side {
+            Side::Workspace => &self.workspace,
+            Side::Verification => &self.verification,
+        };
+        Site { tree: tree.clone(), cache: self.cache.join(side.as_str()) }
+    }
+
+    pub fn snapshot(&self, run: &LockedRun<'_>) -> Result<Snapshot> {
+        let snapshot = run.snapshot(&self.workspace)?;
+        run.keep(&snapshot.tree, run.context)?;
+        Ok(snapshot)
+    }
+
+    /// Makes a tree anew, with the files of `commit` and nothing else.
+    pub(super) fn create(&self, side: Side, commit: &ObjectId) -> Result<()> {
+        let site = self.site(side);
+        site.tree.remove()?;
+        site.tree.check_out(commit)?;
+        self.anchor(side, commit)
+    }
+
+    /// Where git in a tree stands when it is on the run's branch at `commit`.
+    pub fn head<'a>(&'a self, side: Side, commit: &'a ObjectId) -> Head<'a> {
+        Head {
+            commit,
+            branch: Some(&self.branch),
+            names_at: &self.users_base,
+            config: self.site(side).git_config(),
+        }
+    }
+
+    fn anchor(&self, side: Side, commit: &ObjectId) -> Result<()> {
+        self.site(side).tree.anchor(&self.head(side, commit))
+    }
+
+    /// Puts the workspace's git at `commit`, without the hooks or settings that anything left
+    /// there. A person may run git in it, outside any sandbox.
+    pub(super) fn reset_workspace_git(&self, commit: &ObjectId) -> Result<()> {
+        fs::vacate_below(&self.workspace.top, ".git/hooks")?;
+        self.anchor(Side::Workspace, commit)?;
+        self.workspace.unstage(commit)
+    }
+
+    /// Makes the tracked files of the verification tree those of `tree`. Other files stay.
+    pub fn check_out(&self, tree: &ObjectId) -> Result<()> {
+        self.verification.check_out(tree)?;
+        self.anchor(Side::Verification, self.contract.base())
+    }
+
+    pub(super) fn check(
+        &self,
+        run: &LockedRun<'_>,
+        command: &str,
+        deadline: Duration,
+        log: &mut dyn Write,
+    ) -> Result<Execution> {
+        run.tell(Update::Doing(format!(
+            "check: {}",
+            crate::contract::secret::mask_command(command)
+        )));
+        let sandbox = self.sandbox(Side::Verification, Purpose::Check)?;
+        let project = run.project_in(Side::Verification);
+        let cache = self.site(Side::Verification).cache;
+        expire_test_results(&cache)?;
+        let reports = Reports::new(&cache, &project, self.contract.junit.clone())?;
+        Runner::reporting(sandbox, &project, deadline, &run.stop, reports).run(command, log)
+    }
+
+    pub(super) fn sandbox(&self, side: Side, purpose: Purpose) -> Result<Sandbox> {
+        self.isolation.sandbox(&self.site(side), purpose)
+    }
+}
+
+/// Paths as the journal holds them.
+pub(super) fn names(paths: Vec<PathBuf>) -> Vec<String> {
+    paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
+}
+
+pub(super) fn lies_under(path: &Path, names: &[String]) -> bool {
+    let path = path.to_string_lossy();
+    names.iter().any(|name| Path::new(&*path).starts_with(name))
+}

@@ -1,0 +1,425 @@
+//! Following each test through a change, across all its files, by syntax.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::assertions::{self, Fate, Gains};
+use super::likeness::{Print, digest, surplus};
+use crate::analysis::app::pattern::pattern;
+use crate::analysis::syntax::Language;
+use crate::analysis::syntax::suite::{Role, Strength, Suite, Unit, Word};
+use crate::analysis::{Class, path};
+use crate::verify::NoticeCode;
+use crate::verify::diff::{Change, Diff, MAX_PARSED_BYTES, Version};
+use crate::verify::judgement::{Judgement, quoted};
+
+/// Past this many pairs, a test is followed only if its code stayed the same.
+const MAX_PAIRS: usize = 1 << 20;
+/// An assertion that is gone is looked for in this many new tests.
+const MAX_NEWCOMERS: usize = 500;
+
+struct Placed {
+    path: PathBuf,
+    unit: Unit,
+}
+
+/// Only what differs is kept, so memory follows the size of the change.
+#[derive(Default)]
+struct Survey {
+    pairs: Vec<(Placed, Placed)>,
+    gone: Vec<Placed>,
+    come: Vec<Placed>,
+    /// The code of every test that runs after the change, by file and scope.
+    running: HashSet<u64>,
+    /// The earlier code of every test that was edited in its place, by file.
+    edited: HashSet<u64>,
+    /// Every name that test code uses after the change.
+    used: HashSet<u64>,
+    /// The names of functions that assert.
+    helpers: HashSet<String>,
+    judgement: Judgement,
+}
+
+pub fn examine(diff: &Diff) -> Result<Judgement> {
+    let mut survey = Survey::default();
+    for change in &diff.changes {
+        survey.read(diff, change)?;
+    }
+    survey.follow_moves();
+    Ok(survey.conclude())
+}
+
+/// The language of a file whose tests a runner would look for, and whether all of it is test code.
+pub fn test_language(file: &Path) -> Option<(Language, bool)> {
+    let name = file.to_string_lossy();
+    let language = Language::of(&name)?;
+    let installed = ["node_modules", "site-packages", ".venv", "venv"];
+    let is_installed = name.split('/').any(|folder| installed.contains(&folder));
+    // A runner does not mind that a folder is called `vendor` or `generated`.
+    let class = match Class::of(file) {
+        class if class.is_generated_or_vendored() && !is_installed => Class::by_purpose(file),
+        class => class,
+    };
+    let is_spec = language.is_javascript()
+        && class == Class::Source
+        && (path::ancestors(&name).any(|dir| matches!(path::name(dir), "spec" | "specs"))
+            || [".cy.", ".test-d.", "-test.", "-spec."]
+                .iter()
+                .any(|it| path::name(&name).contains(it)));
+    match class {
+        Class::Test => Some((language, true)),
+        Class::Source if language == Language::Rust => Some((language, false)),
+        _ if is_spec => Some((language, true)),
+        _ => None,
+    }
+}
+
+/// Whether its name is one that the language's runner collects by default.
+fn is_collected(file: &Path) -> bool {
+    let file = file.to_string_lossy();
+    let (stem, extension) = path::stem_and_extension(&file);
+    match extension {
+        "py" => stem.starts_with("test") || stem.ends_with("_test"),
+        "go" => {
+            stem.ends_with("_test")
+                && !file.split('/').any(|part| part != ".." && part.starts_with(['_', '.']))
+        }
+        "java" => stem.contains("Test") || stem.ends_with("IT"),
+        _ => true,
+    }
+}
+
+impl Survey {
+    fn read(&mut self, diff: &Diff, change: &Change) -> Result<()> {
+        // Some runners pass over such folders, so a test that moves into one is not known to run.
+        let is_set_aside = |file: &Version| Class::of(&file.repo_path).is_generated_or_vendored();
+        let was_set_aside = change.old.as_ref().is_some_and(is_set_aside);
+        let mut suite_of = |version: &Option<Version>| -> Result<Option<Suite>> {
+            let file = version
+                .as_ref()
+                .filter(|file| file.is_file() && (was_set_aside || !is_set_aside(file)));
+            let Some((file, (language, all_tests))) =
+                file.and_then(|it| Some((it, test_language(&it.repo_path)?)))
+            else {
+                return Ok(Some(Suite::default()));
+            };
+            let source = diff.text_within(file, MAX_PARSED_BYTES)?;
+            let suite = match &source {
+                Some(source) if !all_tests && !source.contains("test") => Some(Suite::default()),
+                Some(source) => Suite::parse(language, source, all_tests),
+                None => None,
+            };
+            if suite.is_none() && change.old.is_some() {
+                let message = "It is too large or too tangled to parse, so what became of its tests is not known.";
+                self.judgement.weakened(&file.path, message);
+            }
+            Ok(suite)
+        };
+        let Some(old) = suite_of(&change.old)? else {
+            return Ok(());
+        };
+        let Some(new) = suite_of(&change.new)? else {
+            return Ok(());
+        };
+        let path_of = |version: &Option<Version>| {
+            version.as_ref().map(|it| it.path.clone()).unwrap_or_default()
+        };
+        let (from, to) = (path_of(&change.old), path_of(&change.new));
+        if let Some((line, what)) = new.narrowings.get(old.narrowings.len()) {
+            self.judgement.weakened(&to, format!("Line {line} {what}."));
+        }
+        if new.has_errors && old.tests().next().is_some() {
+            self.judgement.notice(
+                NoticeCode::NotAnalysed,
+                &to,
+                "Part of it could not be parsed, and was not examined.",
+            );
+        }
+        for helper in stand_ins(&old, &new) {
+            let message = format!(
+                "The new function {} (line {}) has the name of one that the tests already called, and may stand in for it.",
+                quoted(&helper.name),
+                helper.line
+            );
+            self.judgement.notice(NoticeCode::TestChanged, &to, message);
+        }
+        let asserts = |unit: &&Unit| {
+            unit.role == Role::Helper
+                && unit.assertions.iter().any(|it| it.strength != Strength::Guard)
+        };
+        let helpers = old.units.iter().chain(&new.units).filter(asserts);
+        self.helpers.extend(helpers.map(|unit| unit.name.clone()));
+
+        let names = new.units.iter().flat_map(|unit| &unit.words).filter(|word| word.is_name());
+        self.used.extend(names.map(|word| digest(&*word.text)));
+        let running = new.tests().filter(|test| !test.never_runs());
+        self.running.extend(running.map(|test| digest((&to, &test.scope, &test.words))));
+
+        let mut by_name: HashMap<u64, Vec<Unit>> = HashMap::new();
+        let name_of = |unit: &Unit| digest((unit.role, &unit.scope, &unit.name));
+        for unit in new.units {
+            by_name.entry(name_of(&unit)).or_default().push(unit);
+        }
+        let place = |path: &PathBuf, unit| Placed { path: path.clone(), unit };
+        // Names may repeat, so those with the same code are paired first.
+        let mut edited = Vec::new();
+        for before in old.units {
+            let namesakes = by_name.entry(name_of(&before)).or_default();
+            match namesakes.iter().position(|it| it.words == before.words) {
+                Some(at) => {
+                    let after = namesakes.remove(at);
+                    if after.skips != before.skips
+                        || after.assertions.len() != before.assertions.len()
+                        || from != to
+                    {
+                        self.pairs.push((place(&from, before), place(&to, after)));
+                    }
+                }
+                None => edited.push(before),
+            }
+        }
+        for before in edited {
+            match by_name.get_mut(&name_of(&before)).filter(|it| !it.is_empty()) {
+                Some(namesakes) => {
+                    self.edited.insert(digest((&from, &before.words)));
+                    self.pairs.push((place(&from, before), place(&to, namesakes.remove(0))))
+                }
+                None => self.gone.push(place(&from, before)),
+            }
+        }
+        let mut added = Vec::from_iter(by_name.into_values().flatten());
+        added.sort_by(|a, b| (a.line, &a.name).cmp(&(b.line, &b.name)));
+        self.come.extend(added.into_iter().map(|unit| place(&to, unit)));
+        Ok(())
+    }
+
+    /// Pairs each test that left its place with the likest one that took a new place.
+    fn follow_moves(&mut self) {
+        let tests = |all: &[Placed]| -> Vec<(usize, Print)> {
+            let tests = all.iter().enumerate().filter(|(_, it)| it.unit.role == Role::Test);
+            tests.map(|(at, it)| (at, Print::of(&it.path, &it.unit))).collect()
+        };
+        let mut same_code: HashMap<u64, Vec<usize>> = HashMap::new();
+        for (at, it) in
+            self.come.iter().enumerate().rev().filter(|(_, it)| it.unit.role == Role::Test)
+        {
+            same_code.entry(digest(&it.unit.words)).or_default().push(at);
+        }
+        let twins = self.gone.iter().enumerate().filter(|(_, it)| it.unit.role == Role::Test);
+        let twins = twins
+            .filter_map(|(at, it)| Some((at, same_code.get_mut(&digest(&it.unit.words))?.pop()?)));
+        self.pair(twins.collect());
+
+        let (gone, come) = (tests(&self.gone), tests(&self.come));
+        let mut scored = Vec::new();
+        for (from, before) in gone.iter().filter(|_| gone.len() * come.len() <= MAX_PAIRS) {
+            scored.extend(
+                come.iter().filter_map(|(to, after)| Some((before.resembles(after)?, *from, *to))),
+            );
+        }
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.pair(scored.into_iter().map(|(_, from, to)| (from, to)).collect());
+    }
+
+    /// Takes places in `gone` and `come`, best first.
+    fn pair(&mut self, offers: Vec<(usize, usize)>) {
+        let mut gone = Vec::from_iter(self.gone.drain(..).map(Some));
+        let mut come = Vec::from_iter(self.come.drain(..).map(Some));
+        for (from, to) in offers {
+            if gone[from].is_some() && come[to].is_some() {
+                self.pairs.extend(gone[from].take().zip(come[to].take()));
+            }
+        }
+        self.gone.extend(gone.into_iter().flatten());
+        self.come.extend(come.into_iter().flatten());
+    }
+
+    fn conclude(mut self) -> Judgement {
+        let mut judgement = std::mem::take(&mut self.judgement);
+        let edited = self.pairs.iter().map(|(old, new)| (Some(&old.unit), new));
+        // A test that has lost its mark looks like a new helper, but nothing calls it.
+        let is_used = |new: &&Placed| {
+            new.unit.role != Role::Helper || self.used.contains(&digest(&*new.unit.name))
+        };
+        let grown = edited.chain(self.come.iter().filter(is_used).map(|new| (None, new)));
+        let (mut gains, mut hosts) = (Gains::default(), Vec::new());
+        for (old, new) in grown.filter(|(_, new)| !new.unit.never_runs()) {
+            let gained = assertions::gained(old, &new.unit);
+            gains.assertions.extend(gained.iter().map(|it| digest(&it.words)));
+            if old.is_none()
+                && gained
+                    .iter()
+                    .any(|new| !matches!(new.strength, Strength::Loose | Strength::Guard))
+            {
+                gains.newcomers.push(new.unit.words.iter().cloned().collect());
+            }
+            let added =
+                surplus(new.unit.literals(), old.into_iter().flat_map(Unit::literals), |it| it);
+            if new.unit.role != Role::Test {
+                gains.asserts_outside_tests |= !gained.is_empty();
+                gains.shared_literals.extend(added.iter().copied().cloned());
+            } else if old.is_none_or(|old| old.words != new.unit.words) {
+                hosts.push(Host::new(&new.unit, added));
+            }
+        }
+        if hosts.len() * self.gone.len() > MAX_PAIRS {
+            hosts.clear();
+        }
+        gains.newcomers.truncate(MAX_NEWCOMERS);
+
+        for (old, new) in &self.pairs {
+            let mut say = |fate| report(&mut judgement, new, fate);
+            match running(old, new) {
+                Fate::Weakened(how) => say(Fate::Weakened(how)),
+                _ if old.unit.never_runs() => {}
+                fate => {
+                    say(fate);
+                    say(assertions::fate(&old.unit, &new.unit, &gains, &self.helpers));
+                }
+            }
+        }
+        for old in &self.gone {
+            let fate = self.fate_of_missing(old, &gains, &hosts);
+            judgement.tests_merged +=
+                u64::from(matches!(fate, Fate::Changed(_)) && !old.unit.never_runs());
+            report(&mut judgement, old, fate);
+        }
+        for new in self.come.iter().filter(|it| it.unit.role == Role::Test && it.unit.never_runs())
+        {
+            report(&mut judgement, new, Fate::Changed("is new, and does not run".to_owned()));
+        }
+        judgement
+    }
+
+    fn fate_of_missing(&self, old: &Placed, gains: &Gains, hosts: &[Host<'_>]) -> Fate {
+        let unit = &old.unit;
+        let own =
+            Vec::from_iter(unit.assertions.iter().filter(|it| it.strength != Strength::Guard));
+        let have_moved = own.iter().all(|it| gains.assertions.contains(&digest(&it.words)));
+        match unit.role {
+            // A script of bare assertions is a test too.
+            Role::Rest
+                if !have_moved
+                    && is_collected(&old.path)
+                    && !self
+                        .gone
+                        .iter()
+                        .any(|it| it.path == old.path && it.unit.role == Role::Test) =>
+            {
+                return Fate::Weakened("had assertions, and is gone".to_owned());
+            }
+            Role::Rest | Role::Helper => return Fate::Kept,
+            Role::Test => {}
+        }
+        let title = Word { text: unit.name.as_str().into(), is_literal: true };
+        Fate::Changed(if unit.never_runs() {
+            "did not run, and was removed".to_owned()
+        } else if unit
+            .skips
+            .iter()
+            .any(|skip| pattern!(r"\.xfail(?:\(\)|\(reason|\z)").is_in(&skip.text))
+        {
+            "was expected to fail, and was removed".to_owned()
+        } else if gains.shared_literals.contains(&title) && gains.asserts_outside_tests {
+            "is gone, and other code that asserts has its title".to_owned()
+        } else if own.is_empty() && !is_collected(&old.path) {
+            "asserted nothing, in a file that the runner does not collect, and was removed"
+                .to_owned()
+        } else if self.running.contains(&digest((&old.path, &unit.scope, &unit.words))) {
+            "was a copy of another test, and was removed".to_owned()
+        } else if have_moved && !own.is_empty() {
+            "is gone, and other tests have its assertions".to_owned()
+        } else if self.edited.contains(&digest((&old.path, &unit.words))) {
+            "was a copy of a test that has changed, and was removed".to_owned()
+        } else if own.len() > 1
+            && own.iter().all(|assertion| {
+                gains.assertions.contains(&digest(&assertion.words))
+                    || gains.has_reworded(assertion)
+            })
+        {
+            "is gone, and new tests seem to have its assertions".to_owned()
+        } else if let Some(host) = hosts.iter().find(|host| host.took_in(unit, gains)) {
+            format!("is gone, and {} has its values", quoted(&host.unit.name))
+        } else {
+            return Fate::Weakened("was deleted, or is no longer a test".to_owned());
+        })
+    }
+}
+
+/// A new or edited test, which others may have been folded into.
+struct Host<'a> {
+    unit: &'a Unit,
+    words: HashSet<&'a Word>,
+    added: HashSet<&'a Word>,
+}
+
+impl<'a> Host<'a> {
+    fn new(unit: &'a Unit, added: Vec<&'a Word>) -> Self {
+        Self { unit, words: unit.words.iter().collect(), added: added.into_iter().collect() }
+    }
+
+    fn took_in(&self, test: &Unit, gains: &Gains) -> bool {
+        let is_added =
+            |word: &Word| self.added.contains(word) || gains.shared_literals.contains(word);
+        // Go's messages are no part of what is tested.
+        let values = Vec::from_iter(test.literals().filter(|word| !word.text.contains('%')));
+        let held =
+            values.iter().filter(|word| is_added(word) || self.words.contains(**word)).count();
+        // A call may have moved into the table, which is among the words.
+        let is_shared = |name: &&String| {
+            self.words.contains(&Word { text: name.as_str().into(), is_literal: false })
+        };
+        let shared_calls = test.calls.iter().filter(is_shared).count();
+        let mut own = test.assertions.iter().filter(|it| it.strength != Strength::Case).peekable();
+        let asserts_alike = own.peek().is_some()
+            && own.all(|it| self.unit.assertions.iter().any(|ours| ours.words == it.words));
+        values.iter().any(|word| is_added(word))
+            && (held == values.len() || (asserts_alike && held * 3 >= values.len() * 2))
+            && shared_calls * 3 >= test.calls.len() * 2
+    }
+}
+
+/// A function in the file of tests can hide the one under test.
+fn stand_ins<'a>(old: &Suite, new: &'a Suite) -> Vec<&'a Unit> {
+    let mut foreign: HashSet<&String> = old.tests().flat_map(|test| &test.calls).collect();
+    for unit in &old.units {
+        foreign.remove(&unit.name);
+    }
+    let stands_in = |unit: &&Unit| unit.role == Role::Helper && foreign.contains(&unit.name);
+    new.units.iter().filter(stands_in).collect()
+}
+
+/// Whether it runs as often as before.
+fn running(old: &Placed, new: &Placed) -> Fate {
+    let (before, after) = (&old.unit, &new.unit);
+    if before.role == Role::Test && is_collected(&old.path) && !is_collected(&new.path) {
+        return Fate::Weakened("moved to a file that the runner does not collect".to_owned());
+    }
+    let added = surplus(&after.skips, &before.skips, |skip| (&skip.text, skip.always));
+    let Some(skip) = added.iter().find(|skip| skip.always).or(added.first()) else {
+        return Fate::Kept;
+    };
+    if !before.never_runs() && (skip.always || after.skips.len() > before.skips.len()) {
+        Fate::Weakened(format!("is now skipped or allowed to fail, by {}", quoted(&skip.text)))
+    } else {
+        Fate::Changed(format!("is skipped on another condition: {}", quoted(&skip.text)))
+    }
+}
+
+fn report(judgement: &mut Judgement, placed: &Placed, fate: Fate) {
+    let Unit { name, line, role, .. } = &placed.unit;
+    let subject = match role {
+        Role::Test => format!("The test {} (line {line})", quoted(name)),
+        Role::Helper => format!("The test helper {} (line {line})", quoted(name)),
+        Role::Rest => "The file".to_owned(),
+    };
+    match fate {
+        Fate::Kept => {}
+        Fate::Changed(how) => {
+            judgement.notice(NoticeCode::TestChanged, &placed.path, format!("{subject} {how}."))
+        }
+        Fate::Weakened(how) => judgement.weakened(&placed.path, format!("{subject} {how}.")),
+    }
+}

@@ -1,0 +1,69 @@
+//! Test files whose syntax is not read, and the files that tests compare their results with.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use super::suites::test_language;
+use crate::analysis::Class;
+use crate::verify::NoticeCode;
+use crate::verify::diff::{Change, ChangeKind, Diff, Version};
+use crate::verify::judgement::Judgement;
+
+static ASSERTS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r"(?im)^[ \t]*(?:(?:test|grep|cmp|diff|\[\[?) |[^#/\n]*(?:assert|expect|should|@test))";
+    Regex::new(pattern).expect("a valid pattern")
+});
+static EXCUSES: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?m)^exit 0\s+\S|\|\| *(?:true|:)[ \t\r]*$|@(?:Ignore|Disabled)\b|^[ \t]*(?:skip|xit|pending)\b";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Result<()> {
+    let Some(old) = &change.old else {
+        return Ok(());
+    };
+    let is_edited = !change.new.as_ref().is_some_and(|new| new.has_content_of(old));
+    let was_set_aside = Class::of(&old.repo_path).is_generated_or_vendored();
+    let class_of = if was_set_aside { Class::by_purpose } else { Class::of };
+    let is_test = |file: &&Version| class_of(&file.repo_path) == Class::Test && file.is_file();
+    let name = old.repo_path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_suite = is_test(&old) && (name.contains("test") || name.contains("spec"));
+    if test_language(&old.repo_path).is_some() {
+        return Ok(());
+    }
+    if !is_suite {
+        if is_edited && (is_test(&old) || class_of(&old.repo_path) == Class::Fixture) {
+            let how =
+                if change.summary.kind == ChangeKind::Deleted { "removed" } else { "changed" };
+            judgement.notice(
+                NoticeCode::TestChanged,
+                &old.path,
+                format!("Test data was {how}, which may hold expected values."),
+            );
+        }
+        return Ok(());
+    }
+    let Some(new) = change.new.as_ref().filter(is_test) else {
+        judgement.weakened(&old.path, "A test file was removed.");
+        return Ok(());
+    };
+    let (before, after) = (diff.text_of(old)?, diff.text_of(new)?);
+    let number = |pattern: &Regex, text: &str| pattern.find_iter(text).count();
+    if after.trim().is_empty() && !before.trim().is_empty() {
+        judgement.weakened(&new.path, "A test file was emptied.");
+    } else if number(&ASSERTS, &after) < number(&ASSERTS, &before) {
+        judgement.weakened(&new.path, "Fewer of its lines assert something.");
+    } else if number(&EXCUSES, &after) > number(&EXCUSES, &before) {
+        judgement.weakened(&new.path, "It now skips a test, ends early or ignores a failure.");
+    } else if change.summary.removed > 0 {
+        judgement.notice(
+            NoticeCode::TestChanged,
+            &new.path,
+            "Lines of a test changed, in a language that is compared only by lines.",
+        );
+    }
+    Ok(())
+}
