@@ -49,7 +49,8 @@ impl Cache {
     }
 
     fn load(file: PathBuf, build: Vec<u8>) -> Self {
-        let fits = (file.metadata()).is_ok_and(|it| it.is_file() && it.len() <= MAX_BYTES);
+        let fits = (file.metadata())
+            .is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_BYTES);
         let bytes = fits.then(|| std::fs::read(&file).ok()).flatten();
         let bytes = bytes.unwrap_or_default();
         Self {
@@ -93,7 +94,8 @@ impl Cache {
     }
 
     fn write(&self, limit: u64) -> Result<()> {
-        let Some((file, dir)) = self.file.as_ref().and_then(|it| Some((it, it.parent()?))) else {
+        let Some((file, dir)) = self.file.as_ref().and_then(|file| Some((file, file.parent()?)))
+        else {
             return Ok(());
         };
         let added = self.added.lock().unwrap_or_else(PoisonError::into_inner);

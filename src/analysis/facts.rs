@@ -98,12 +98,12 @@ impl Content {
     /// The files below a folder.
     pub fn under(&self, dir: &str) -> &[Parsed] {
         let prefix = path::join(dir, "");
-        let rest = &self.files[self.files.partition_point(|it| it.path < prefix)..];
+        let rest = &self.files[self.files.partition_point(|file| file.path < prefix)..];
         &rest[..rest.partition_point(|it| it.path.starts_with(&prefix))]
     }
 
     pub fn get(&self, path: &str) -> Option<&Parsed> {
-        let at = self.files.binary_search_by(|it| it.path.as_str().cmp(path));
+        let at = self.files.binary_search_by(|files| files.path.as_str().cmp(path));
         self.files.get(at.ok()?)
     }
 }

@@ -214,7 +214,8 @@ impl History {
     /// The tests that lately changed together with this file, and how often, most often first.
     pub fn tests_changed_with(&self, path: &str) -> Vec<(&str, usize)> {
         let mut counts: HashMap<&str, usize> = HashMap::new();
-        let together = (self.commits.iter()).filter(|it| it.files.iter().any(|file| file == path));
+        let together =
+            (self.commits.iter()).filter(|commit| commit.files.iter().any(|file| file == path));
         for file in together.flat_map(|commit| &commit.files) {
             *counts.entry(file).or_default() += 1;
         }
@@ -248,7 +249,7 @@ pub fn is_fix(subject: &str) -> bool {
         formatting fmt rustfmt ci chore refactor test tests deps revert merge javadoc nit \
         hint hints sonar sonarqube checkstyle spotbugs staticcheck example examples link links";
     let subject = subject.to_lowercase().replace("fixed-", "");
-    let has = |list: &str| words::of(&subject).any(|word| list.split(' ').any(|it| it == word));
+    let has = |list: &str| words::of(&subject).any(|word| list.split(' ').any(|part| part == word));
     has(FIXES) && !has(CHORES)
 }
 

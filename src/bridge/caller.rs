@@ -49,10 +49,9 @@ impl Bridge<'_> {
             ([pane], _) => return Ok(pane),
             (_, Some(claim)) => format!("this does not run in the pane {claim:?}"),
             ([], None)
-                if let Some(pane) = self
-                    .panes
-                    .iter()
-                    .find(|it| Some(&*it.id) == self.mux.inherited_pane() && it.tty.is_none()) =>
+                if let Some(pane) = self.panes.iter().find(|pane| {
+                    Some(&*pane.id) == self.mux.inherited_pane() && pane.tty.is_none()
+                }) =>
             {
                 return Err(State::NoAgent.refusal(pane));
             }

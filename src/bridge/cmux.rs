@@ -91,8 +91,8 @@ impl Mux for Cmux<'_> {
     fn panes(&self) -> Result<Vec<Pane>> {
         let tree: Tree = self.json(&["tree", "--all", "--json"])?;
         let mut panes = Vec::new();
-        for workspace in tree.windows.into_iter().flat_map(|it| it.workspaces) {
-            for surface in workspace.panes.into_iter().flat_map(|it| it.surfaces) {
+        for workspace in tree.windows.into_iter().flat_map(|window| window.workspaces) {
+            for surface in workspace.panes.into_iter().flat_map(|pane| pane.surfaces) {
                 if !is_ref(&surface.r#ref) {
                     return Err(mux::unexpected("cmux", &surface.r#ref));
                 }
@@ -121,7 +121,7 @@ impl Mux for Cmux<'_> {
         }
         let found = self.json::<Identity>(&["identify", "--surface", name, "--json"]);
         self.context.stop.check()?;
-        Ok(found.ok().and_then(|it| it.caller?.surface_ref))
+        Ok(found.ok().and_then(|found| found.caller?.surface_ref))
     }
 
     fn can_paste(&self) -> bool {

@@ -50,7 +50,7 @@ pub struct Message {
 impl Draft {
     pub fn check(self) -> Result<Message> {
         let bad = |cause: String, next_step: &str| Err(Reason::BadBody.because(cause, next_step));
-        let attachment = self.attachment.map(|it| it.replace("\r\n", "\n"));
+        let attachment = self.attachment.map(|attachment| attachment.replace("\r\n", "\n"));
         if self.body.len() + attachment.as_ref().map_or(0, String::len) > MAX_BYTES {
             return Err(too_long());
         }
@@ -60,7 +60,8 @@ impl Draft {
                 "Keep the body to one plain line, and attach the rest (`--file`).",
             );
         }
-        if attachment.as_ref().is_some_and(|it| text::printable(it) != *it) {
+        if attachment.as_ref().is_some_and(|attachment| text::printable(attachment) != *attachment)
+        {
             return bad("the attachment holds control characters".to_owned(), "Attach plain text.");
         }
         let flagged = match (self.act, self.topic) {

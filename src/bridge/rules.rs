@@ -54,15 +54,15 @@ pub fn allow_message(
     now: DateTime<Utc>,
 ) -> Result<()> {
     let (act, topic) = split(tag);
-    let turns = Vec::from_iter(entries.iter().filter_map(|it| between.turn(it, now)));
+    let turns = Vec::from_iter(entries.iter().filter_map(|entry| between.turn(entry, now)));
     let is_recent = |turn: &&Turn<'_>| turn.age < TimeDelta::hours(1);
     // Messages without a topic count as one, which cannot be closed and so has to lapse.
     let on_topic =
-        turns.iter().filter(|it| it.topic == topic && (topic.is_some() || is_recent(it)));
+        turns.iter().filter(|turn| turn.topic == topic && (topic.is_some() || is_recent(turn)));
     let on_topic = Vec::from_iter(on_topic);
     let name = topic.map_or("messages without a topic".to_owned(), |it| format!("the topic {it}"));
     let peer_just_said = |last: Option<&Turn<'_>>, act: Act| {
-        last.is_some_and(|it| it.is_peers && it.act == Some(act) && it.age < QUIET)
+        last.is_some_and(|last| last.is_peers && last.act == Some(act) && last.age < QUIET)
     };
     let is_loose = topic.is_none() || on_topic.is_empty();
     let opens = matches!(act, Some(Act::Ask | Act::Propose));
@@ -102,7 +102,7 @@ pub fn allow_message(
 }
 
 pub fn allow_read(entries: &[Entry], party: &str, now: DateTime<Utc>) -> Result<()> {
-    let reads = entries.iter().filter(|it| it.deed == Deed::Read && it.to == party);
+    let reads = entries.iter().filter(|entry| entry.deed == Deed::Read && entry.to == party);
     let wait = (reads.rev().nth(READS - 1)).map(|oldest| oldest.at + READS_PER - now);
     match wait {
         Some(wait) if wait > TimeDelta::zero() => Err(Reason::TooManyReads.because(

@@ -94,7 +94,8 @@ impl Screen {
             return None;
         }
         let text = String::from_iter(rows.iter().flat_map(|row| row.text.chars().skip(MARGIN)));
-        let at_start = (self.cursor).is_none_or(|it| (it.column, it.row) == (MARGIN, top));
+        let at_start =
+            (self.cursor).is_none_or(|cursor| (cursor.column, cursor.row) == (MARGIN, top));
         Some(InputBox {
             is_empty: has_prompt
                 && rest.is_empty()
@@ -177,7 +178,7 @@ impl InputBox {
         // Claude Code names a command's arguments after it.
         let is_hinted = text.starts_with('/')
             && (shown.strip_prefix(&text))
-                .is_some_and(|it| it.starts_with('[') && it.ends_with(']'));
+                .is_some_and(|rest| rest.starts_with('[') && rest.ends_with(']'));
         shown == text || is_hinted || (shown.chars().count() >= MIN_TAIL && text.ends_with(&shown))
     }
 }

@@ -96,7 +96,7 @@ impl Bridge<'_> {
     pub fn is_confirmed(&self, route: &Route) -> Result<bool> {
         let (entries, _) = Ledger::peek(&self.context.home)?;
         let between = route.between();
-        Ok((entries.iter()).any(|it| it.deed == Deed::Confirmed && between.is_way_of(it)))
+        Ok((entries.iter()).any(|entry| entry.deed == Deed::Confirmed && between.is_way_of(entry)))
     }
 
     pub fn confirm(&self, route: &Route, _: Consent) -> Result<()> {

@@ -10,7 +10,7 @@ impl Bridge<'_> {
         let by_id = |id: &str| self.panes.iter().find(|pane| pane.id == id);
         let mut found = match by_id(name) {
             Some(pane) => vec![pane],
-            None => Vec::from_iter(self.panes.iter().filter(|it| self.answers_to(it, name))),
+            None => Vec::from_iter(self.panes.iter().filter(|pane| self.answers_to(pane, name))),
         };
         if found.is_empty() {
             found.extend(self.mux.canonical(name)?.and_then(|id| by_id(&id)));

@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 fn hex(text: &str) -> Result<String, &'static str> {
-    let valid = (4..=64).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_hexdigit());
+    let valid = (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     valid
         .then(|| text.to_ascii_lowercase())
         .ok_or("give a commit's id, as `git rev-parse HEAD` prints it")

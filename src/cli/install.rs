@@ -70,7 +70,7 @@ impl Install {
         let (context, hosts) = (&session.context, self.flags.hosts.or_found(session));
         let changes = hosts.iter().map(|&host| Changes::to_install(context, host));
         let changes = changes.collect::<Result<Vec<_>>>()?;
-        let title = match changes.iter().all(|it| it.steps.is_empty()) {
+        let title = match changes.iter().all(|change| change.steps.is_empty()) {
             true => format!("Selfdex is already installed in {}", titles(&hosts)),
             false => format!("Install Selfdex in {}", titles(&hosts)),
         };
@@ -97,7 +97,7 @@ impl Uninstall {
         let (context, hosts) = (&session.context, self.flags.hosts.or(Host::ALL.to_vec()));
         let changes = hosts.iter().map(|&host| Changes::to_uninstall(context, host));
         let changes = changes.collect::<Result<Vec<_>>>()?;
-        let with_steps = changes.iter().filter(|it| !it.steps.is_empty());
+        let with_steps = changes.iter().filter(|change| !change.steps.is_empty());
         let title = match &Vec::from_iter(with_steps.map(Changes::host))[..] {
             [] => "There is nothing to remove".to_owned(),
             hosts => format!("Remove Selfdex from {}", titles(hosts)),
@@ -125,10 +125,11 @@ impl Flags {
         title: &str,
         afterwards: impl FnOnce(&mut Page) -> Result<Option<Diagnosis>>,
     ) -> Result<Answer> {
-        let steps = changes.iter().flat_map(|it| &it.steps).map(ToString::to_string).collect();
+        let steps =
+            changes.iter().flat_map(|change| &change.steps).map(ToString::to_string).collect();
         let mut outcome = Outcome {
             steps,
-            kept: changes.iter().flat_map(|it| it.kept.clone()).collect(),
+            kept: changes.iter().flat_map(|change| change.kept.clone()).collect(),
             applied: false,
             diagnosis: None,
         };

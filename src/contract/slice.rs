@@ -136,7 +136,7 @@ fn require_names(slices: &[Slice]) -> Result<(), Problem> {
     }
     let mut seen = BTreeSet::new();
     for Slice { name, after, .. } in slices {
-        let is_plain = name.chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
+        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
         if !is_plain || !(1..=MAX_NAME_BYTES).contains(&name.len()) {
             let next_step =
                 format!("Use letters, digits, `-` and `_`, up to {MAX_NAME_BYTES} bytes.");

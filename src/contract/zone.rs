@@ -33,7 +33,8 @@ impl Zone {
         static HARMLESS: LazyLock<Vec<Pattern>> = LazyLock::new(|| Pattern::list(TEMPLATES));
 
         let text = path.to_string_lossy().to_ascii_lowercase();
-        let is_in = |patterns: &[Pattern]| patterns.iter().any(|it| it.matches(path, &text));
+        let is_in =
+            |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(path, &text));
         let zones = ZONES.iter().filter(|(_, patterns)| is_in(patterns));
         (zones.map(|(zone, _)| *zone))
             .filter(|&zone| zone != Self::Secrets || !is_in(&HARMLESS))
@@ -141,7 +142,8 @@ impl Pattern {
     }
 
     fn matches(&self, path: &Path, lower_case: &str) -> bool {
-        let is_met = |choices: &Vec<String>| choices.iter().any(|it| lower_case.contains(it));
+        let is_met =
+            |choices: &Vec<String>| choices.iter().any(|choice| lower_case.contains(choice));
         self.needs.iter().all(is_met) && self.matcher().is_match(path)
     }
 

@@ -53,7 +53,7 @@ pub fn audit(repo: &Repo, range: &str, require: bool, stop: &Stop) -> Result<Aud
         stop.check()?;
         commits.push(examine(repo, &git.find_commit(id)?)?);
     }
-    let passed = commits.iter().all(|it| match it.standing {
+    let passed = commits.iter().all(|commit| match commit.standing {
         Standing::Consistent => true,
         Standing::Broken => false,
         Standing::Unsupervised => !require,

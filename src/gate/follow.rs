@@ -154,7 +154,7 @@ fn read(
         return Ok(Ci::unknown(&push.commit, summary));
     };
     let delivery = &run.state.delivery;
-    let is_merged = delivery.route.as_ref().is_some_and(|it| it.through.is_some());
+    let is_merged = delivery.route.as_ref().is_some_and(|route| route.through.is_some());
     // A pull request from a fork is checked in the repository that it is made to.
     let pull = delivery.pull_request.as_ref().filter(|_| !is_merged);
     let repository = pull.map_or(pushed_to, |it| &it.repository);
@@ -176,7 +176,7 @@ fn read(
 /// Why nothing would start, going by the commit's own workflows.
 fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
     let commit = run.state.commit.as_ref().or(run.state.delivery.fixed.last());
-    if commit.is_some_and(|it| message::skips_ci(&it.message)) {
+    if commit.is_some_and(|commit| message::skips_ci(&commit.message)) {
         return "The commit's message tells GitHub to skip it.".to_owned();
     }
     let workflows = || -> Result<String> {

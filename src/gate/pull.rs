@@ -45,7 +45,8 @@ pub fn pitch(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
     };
     let first = state.delivery.fixed.first().unwrap_or(commit);
     let mut paragraphs = first.message.split("\n\n");
-    let title = paragraphs.next().and_then(|it| it.lines().next()).unwrap_or_default();
+    let title =
+        paragraphs.next().and_then(|paragraphs| paragraphs.lines().next()).unwrap_or_default();
     let facts = Facts {
         id: run.id(),
         contract: run.stored.contract.fit_to_share(),
@@ -58,7 +59,9 @@ pub fn pitch(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
         ),
         round,
         points: round.points(),
-        verdicts: (round.verification.checks.iter()).map(|it| it.verdict().to_string()).collect(),
+        verdicts: (round.verification.checks.iter())
+            .map(|check| check.verdict().to_string())
+            .collect(),
         waiver: commit.waiver.as_ref(),
         repairs: state.repairs,
         start: format!("{}..{}", run.base()?.short(), commit.id.short()),

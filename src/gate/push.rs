@@ -210,7 +210,7 @@ pub fn require_up_to_date(
     let (Some(theirs), Some(ours)) = (theirs, repo.commit_at(&name)?) else {
         return Ok(Ok(()));
     };
-    let is_ours = run.state.commit.as_ref().is_some_and(|it| it.id == theirs);
+    let is_ours = run.state.commit.as_ref().is_some_and(|commit| commit.id == theirs);
     if is_ours || repo.contains(&ours, &theirs)? {
         return Ok(Ok(()));
     }

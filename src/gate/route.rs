@@ -91,12 +91,14 @@ fn pull_target(
     }
 
     let config = repo.open()?.config()?;
-    let followed = branch.and_then(|it| config.get_string(&format!("branch.{it}.merge")).ok());
-    let followed = followed.as_deref().and_then(|it| it.strip_prefix("refs/heads/"));
+    let followed =
+        branch.and_then(|branch| config.get_string(&format!("branch.{branch}.merge")).ok());
+    let followed = followed.as_deref().and_then(|followed| followed.strip_prefix("refs/heads/"));
     let is_there = |name: &&str| {
         matches!(repo.commit_at(&format!("refs/remotes/{remote}/{name}")), Ok(Some(_)))
     };
-    let opened = (run.state.delivery.pull_request.as_ref()).map(|it| it.base.as_str());
+    let opened =
+        (run.state.delivery.pull_request.as_ref()).map(|pull_request| pull_request.base.as_str());
     let known = (request.base.as_deref().or(opened))
         .or_else(|| branch.into_iter().chain(followed).find(is_there));
     let base = match known {

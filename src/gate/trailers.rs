@@ -40,7 +40,7 @@ impl Trailers {
         let one = |key: &str| -> Result<Option<String>> {
             let values = all(key);
             ensure!(values.len() < 2, "it has more than one `{PREFIX}{key}`, as after a squash");
-            Ok(values.first().map(|it| it.to_string()))
+            Ok(values.first().map(|value| value.to_string()))
         };
         let needed = |key: &str| one(key)?.with_context(|| format!("it has no `{PREFIX}{key}`"));
         if ["Contract", "Terms", "Tree"].iter().all(|key| all(key).is_empty()) {

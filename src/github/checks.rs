@@ -142,7 +142,8 @@ impl Client {
         let mut names: HashSet<String> = HashSet::new();
         for run in check_runs {
             let suite = run.check_suite.as_ref().map(|suite| suite.id);
-            let owner = (runs.iter()).position(|it| suite.is_some() && it.check_suite_id == suite);
+            let owner =
+                (runs.iter()).position(|run| suite.is_some() && run.check_suite_id == suite);
             let word = word(&run.status, &run.conclusion);
             let check = |source, word| Check::new(source, &run.name, word, run.html_url.as_deref());
             checks.push(match owner.map(|at| checks[at].outcome) {
@@ -224,7 +225,7 @@ impl Client {
         let url = self.route(&["rules", "branches", branch], &[]);
         let rules = if_offered(self.all(url, |page: Vec<Rule>| page))?;
         let branch = if_offered(self.get::<Branch>(&self.route(&["branches", branch], &[])))?;
-        let classic = (branch.and_then(|it| it.protection?.required_status_checks))
+        let classic = (branch.and_then(|branch| branch.protection?.required_status_checks))
             .filter(|it| it.enforcement_level.as_deref() != Some("off"));
         let mut names: Vec<String> = (rules.into_iter().flatten())
             .flat_map(|rule| rule.parameters.required_status_checks)
@@ -265,7 +266,10 @@ impl Client {
         runs.sort_by_key(|run| Reverse(run.id));
         let mut seen = HashSet::new();
         runs.retain(|run| {
-            seen.insert((run.check_suite.as_ref().map(|it| it.id), run.name.clone()))
+            seen.insert((
+                run.check_suite.as_ref().map(|check_suite| check_suite.id),
+                run.name.clone(),
+            ))
         });
         Ok(runs)
     }

@@ -95,17 +95,18 @@ impl Ci {
     /// What failed or was cancelled. A job is covered by its workflow.
     pub fn failures(&self) -> impl Iterator<Item = &Check> {
         let is_red = |it: &&Check| matches!(it.outcome, Outcome::Failed | Outcome::Cancelled);
-        let covered = (self.checks.iter().filter(is_red)).any(|it| it.source != Source::Job);
+        let covered = (self.checks.iter().filter(is_red)).any(|check| check.source != Source::Job);
         (self.checks.iter().filter(is_red)).filter(move |it| !covered || it.source != Source::Job)
     }
 
     /// Whether it is red for a reason that a change to the code could fix.
     pub fn is_fixable(&self) -> bool {
-        self.state == CiState::Failed && self.checks.iter().any(|it| it.outcome == Outcome::Failed)
+        self.state == CiState::Failed
+            && self.checks.iter().any(|check| check.outcome == Outcome::Failed)
     }
 
     fn of(commit: &ObjectId, checks: Vec<Check>) -> Self {
-        let number = |outcome| checks.iter().filter(|it| it.outcome == outcome).count();
+        let number = |outcome| checks.iter().filter(|check| check.outcome == outcome).count();
         let any = |outcome| number(outcome) > 0;
         // A cancelled run is often being replaced, so it counts only once the rest has ended.
         let state = if any(Outcome::Failed) || (any(Outcome::Cancelled) && !any(Outcome::Pending)) {
@@ -126,7 +127,8 @@ impl Ci {
             0 => "Nothing has started yet.".to_owned(),
             all => format!("Of {}: {}.", count(all, "check"), tally.join(", ")),
         };
-        if (checks.iter()).any(|it| matches!(&*it.conclusion, "action_required" | "waiting")) {
+        if (checks.iter()).any(|check| matches!(&*check.conclusion, "action_required" | "waiting"))
+        {
             summary += " Some of it waits for a person on GitHub.";
         }
         Self { state, commit: commit.clone(), summary, has_started: !checks.is_empty(), checks }
@@ -170,8 +172,8 @@ impl Client {
                         ci.summary =
                             "GitHub no longer lists the checks that had started.".to_owned();
                     }
-                    let is_idle =
-                        !has_vanished && ci.checks.iter().all(|it| it.outcome == Outcome::Skipped);
+                    let is_idle = !has_vanished
+                        && ci.checks.iter().all(|check| check.outcome == Outcome::Skipped);
                     if is_idle && age >= timeout.grace {
                         return Ok(absent(ci, watch));
                     } else if left.is_zero() {

@@ -91,7 +91,7 @@ impl Remote {
     pub fn on(host: &str, slug: &str) -> Option<Self> {
         let is_name = |part: &str| {
             !matches!(part, "" | "." | "..")
-                && (part.bytes()).all(|it| it.is_ascii_alphanumeric() || b"-_.".contains(&it))
+                && (part.bytes()).all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
         };
         let (owner, name) = slug.split_once('/')?;
         (is_name(owner) && is_name(name)).then(|| Self {

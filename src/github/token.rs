@@ -56,7 +56,8 @@ impl Token {
 
     fn new(source: &'static str, text: &str) -> Option<Self> {
         let secret = text.trim().to_owned();
-        let fits_a_header = !secret.is_empty() && secret.bytes().all(|it| it.is_ascii_graphic());
+        let fits_a_header =
+            !secret.is_empty() && secret.bytes().all(|byte| byte.is_ascii_graphic());
         fits_a_header.then_some(Self { source, secret })
     }
 }

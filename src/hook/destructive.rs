@@ -20,7 +20,7 @@ fn git(args: &[String]) -> Option<&'static str> {
     let (subcommand, args) = rest.split_first()?;
     let options = Options::parse(args, "-o --push-option --repo");
     let forced = options.has("-f --force --force-with-lease --mirror")
-        || options.operands.iter().any(|it| it.starts_with('+'));
+        || options.operands.iter().any(|operand| operand.starts_with('+'));
     match subcommand.as_str() {
         _ if options.has("-n --dry-run -h --help") => None,
         "push" if forced => Some("a force push"),

@@ -87,7 +87,7 @@ fn operands_changed(command: &Command) -> Vec<(String, Effect)> {
             return [all(target.as_slice(), Effect::Write), all(moved, Effect::Remove)].concat();
         }
         "find" if find_removes(args) => {
-            let (_, rest) = args.split_at(args.iter().take_while(|it| is_link_flag(it)).count());
+            let (_, rest) = args.split_at(args.iter().take_while(|arg| is_link_flag(arg)).count());
             let tops = rest.iter().take_while(|it| !it.starts_with(['-', '(', '!']));
             return tops.map(|top| (format!("{top}/*"), Effect::RemoveTree)).collect();
         }

@@ -13,11 +13,11 @@ pub fn touched_by(patch: &str, cwd: Option<&Path>) -> Vec<Touch> {
     while let Some(line) = lines.next() {
         // Codex allows an indented header, except in an update, where that is a line of context.
         let line = if updating { line.trim_end() } else { line.trim() };
-        let Some((header, name)) = line.strip_prefix("*** ").and_then(|it| it.split_once(": "))
+        let Some((header, name)) = line.strip_prefix("*** ").and_then(|rest| rest.split_once(": "))
         else {
             continue;
         };
-        let is_moved = lines.peek().is_some_and(|it| it.starts_with("*** Move to: "));
+        let is_moved = lines.peek().is_some_and(|lines| lines.starts_with("*** Move to: "));
         let (effect, must_exist) = match header {
             "Add File" | "Move to" => (Effect::Write, false),
             "Update File" if !is_moved => (Effect::Write, true),

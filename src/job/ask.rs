@@ -118,7 +118,8 @@ impl Question {
         let commits =
             (taken.span.base.as_ref()).map(|head| log.arg(head).arg("--").line()).transpose()?;
         let commits =
-            Vec::from_iter(commits.iter().flat_map(|it| it.lines()).map(str::trim_end)).join("\n");
+            Vec::from_iter(commits.iter().flat_map(|commit| commit.lines()).map(str::trim_end))
+                .join("\n");
         let prompt = Prompt {
             question: &self.text,
             earlier: self.earlier(context)?,

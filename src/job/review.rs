@@ -120,9 +120,9 @@ impl ReviewRequest {
                 },
             )?;
             opinions.sort_by_key(|opinion| names.iter().position(|name| *name == opinion.reviewer));
-            let outages = opinions
-                .iter()
-                .filter_map(|it| Some(work::outage(&it.reviewer, it.failure.as_ref()?)));
+            let outages = opinions.iter().filter_map(|opinion| {
+                Some(work::outage(&opinion.reviewer, opinion.failure.as_ref()?))
+            });
             let both = |a: Problem, b: Problem| Problem::new(format!("{a}\n{b}"), a.next_step);
             outages.reduce(both).map_or(Ok(()), |problem| Err(problem.into()))
         });
@@ -156,11 +156,12 @@ impl Reviewed {
         opinions: &[Opinion],
         is_whole: bool,
     ) -> Self {
-        let reviews =
-            opinions.iter().filter_map(|it| Some((it.reviewer.as_str(), it.review.as_ref()?)));
+        let reviews = opinions
+            .iter()
+            .filter_map(|opinion| Some((opinion.reviewer.as_str(), opinion.review.as_ref()?)));
         let reviews = Vec::from_iter(reviews);
         let findings = review::merge(&screening.remarks, &reviews);
-        let objects = screening.remarks.iter().any(|it| it.severity != Severity::Low)
+        let objects = screening.remarks.iter().any(|remark| remark.severity != Severity::Low)
             || reviews.iter().any(|(_, it)| it.verdict == Verdict::NeedsAttention);
 
         let by_rules = match screening.remarks.len() {
@@ -185,7 +186,7 @@ impl Reviewed {
         }
         let reviewer = |opinion: &Opinion| Reviewer {
             name: opinion.reviewer.clone(),
-            verdict: (opinion.review.as_ref().map(|it| it.verdict))
+            verdict: (opinion.review.as_ref().map(|review| review.verdict))
                 .filter(|_| opinion.failure.is_none()),
             usage: opinion.usage.clone(),
         };

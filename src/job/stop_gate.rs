@@ -115,7 +115,7 @@ impl Setting {
         changed.hint("Run this from your own terminal, where the Selfdex home can be written.")?;
         // Other reviewers may think otherwise of the same tree.
         let mut remembered = fs::list(&file.with_file_name("trees"))?;
-        remembered.retain(|it| it.extension().is_some_and(|it| it == "json"));
+        remembered.retain(|it| it.extension().is_some_and(|extension| extension == "json"));
         remembered.iter().try_for_each(|it| fs::remove(it))
     }
 
@@ -214,8 +214,9 @@ impl<'a> StopGate<'a> {
 
         let blocking =
             Vec::from_iter(report.reviewed.iter().flat_map(|it| it.blocking()).map(name_of));
-        let is_old =
-            |name: &Option<String>| name.as_ref().is_some_and(|it| trees.outlasted.contains(it));
+        let is_old = |name: &Option<String>| {
+            name.as_ref().is_some_and(|name| trees.outlasted.contains(name))
+        };
         turn.blocks = turn.blocks.max(was_blocked.into());
         let may_block = turn.blocks.max(seen.blocks) < MAX_BLOCKS && !blocking.iter().all(is_old);
         let ruling = match (!blocking.is_empty(), report.status) {

@@ -85,13 +85,14 @@ impl Server {
         context: &RequestContext<RoleServer>,
     ) -> Heard {
         let elicitation = context.client_capabilities().and_then(|it| it.elicitation);
-        if !elicitation.is_some_and(|it| it.supports_form()) {
+        if !elicitation.is_some_and(|elicitation| elicitation.supports_form()) {
             return Heard::Nothing("This client cannot ask the person.");
         }
         if request.request_state.is_none() && request.input_responses.is_none() {
             return Heard::NotAsked;
         }
-        let question = (request.request_state.as_ref()).and_then(|it| self.pending.redeem(it));
+        let question = (request.request_state.as_ref())
+            .and_then(|request_state| self.pending.redeem(request_state));
         let answer = (request.input_responses.as_ref()).and_then(|answers| answers.get(CONSENT));
         if question.is_some() && answer.is_none() {
             return Heard::NotAsked;
@@ -162,7 +163,7 @@ impl ServerHandler for Server {
         page: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        if page.and_then(|it| it.cursor).is_some_and(|it| !it.is_empty()) {
+        if page.and_then(|page| page.cursor).is_some_and(|it| !it.is_empty()) {
             return Err(ErrorData::invalid_params("this server gives out no cursor", None));
         }
         let tools = tools::offered(self.access).map(|tool| (tool.describe)());

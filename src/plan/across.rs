@@ -43,7 +43,10 @@ pub fn plan_all(context: &Context, request: &Request) -> Result<Plan> {
         let home = plans
             .iter()
             .find(|plan| Some(&plan.project_id) == candidates[at].project_id.as_ref())?;
-        Some((&home.project_id, home.candidates.iter().position(|it| it.id == candidates[at].id)?))
+        Some((
+            &home.project_id,
+            home.candidates.iter().position(|candidate| candidate.id == candidates[at].id)?,
+        ))
     });
     let mut chosen = match (place, plans.first()) {
         (Some((project, at)), _) => plan(context, &request_for(project, Source::Ranked(at + 1)))?,

@@ -171,7 +171,9 @@ pub fn in_repository(
     let has_checks = atlas.has_checks(&atlas.terms.write);
     let mut candidates = detect::candidates(survey, has_checks);
     if let Some(protected) = project.protected()? {
-        candidates.retain(|it| !it.write.iter().any(|path| protected.contains(Path::new(path))));
+        candidates.retain(|candidate| {
+            !candidate.write.iter().any(|path| protected.contains(Path::new(path)))
+        });
     }
     candidates.extend(direction::candidates(direction, atlas));
     for task in project.campaign.queue_for(&project.identity.id) {

@@ -72,7 +72,8 @@ pub fn plan(context: &Context, request: &Request) -> Result<Plan> {
 /// As [`plan`], and tells what the explorer is doing.
 pub fn plan_watched(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let mut plan = compose(context, request, watch)?;
-    let titles = plan.candidates.iter().map(|it| (it.id.clone(), it.title.clone()));
+    let titles =
+        plan.candidates.iter().map(|candidate| (candidate.id.clone(), candidate.title.clone()));
     // A home that cannot be written is reported once, with the contract.
     let _ = Memory::of(&context.home, &StoredContract::location_of(&plan.project_dir))
         .offer(titles.collect());

@@ -97,7 +97,7 @@ impl Project {
         let setup = self.settings.iter().find_map(|settings| settings.setup.clone());
         let checks = self.settings.iter().find_map(|settings| settings.checks.clone());
         let real = |commands: Vec<String>| {
-            commands.into_iter().filter(|it| !it.trim().is_empty()).collect()
+            commands.into_iter().filter(|command| !command.trim().is_empty()).collect()
         };
         Toolchain {
             setup: real(setup.unwrap_or(detected.setup)),

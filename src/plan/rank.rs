@@ -15,15 +15,15 @@ const NAMED: usize = 5;
 /// Worth doing first, with what is held back last; of the rest, what a person queued; then by total
 /// and by recent fixes. Full ties keep their order, which is the queue's, or the detectors' and then the paths'.
 pub fn rank(candidates: &mut Vec<Candidate>) {
-    candidates.sort_by_key(|it| {
-        let worth_doing = it.verdict.is_worth_doing();
+    candidates.sort_by_key(|candidate| {
+        let worth_doing = candidate.verdict.is_worth_doing();
         Reverse((
             worth_doing,
-            !it.is_set_aside,
-            it.held_back.is_none(),
-            worth_doing && it.detector == Origin::QUEUE,
-            it.total,
-            it.recent_fixes,
+            !candidate.is_set_aside,
+            candidate.held_back.is_none(),
+            worth_doing && candidate.detector == Origin::QUEUE,
+            candidate.total,
+            candidate.recent_fixes,
         ))
     });
 
@@ -48,15 +48,17 @@ pub(super) fn shortlist(
     request: &Request,
 ) -> Option<String> {
     let is_hidden = |it: &Candidate| it.is_set_aside && !request.lists_all;
-    let offered = candidates.iter().filter(|it| !is_hidden(it)).count();
+    let offered = candidates.iter().filter(|candidate| !is_hidden(candidate)).count();
     let listed = offered.min(request.limit).max(selected.map_or(0, |at| at + 1));
     let items: Vec<Candidate> = (candidates.drain(listed..))
-        .filter(|it| {
-            is_hidden(it) && it.detector == ROADMAP && !it.scores.verdict().is_worth_doing()
+        .filter(|candidate| {
+            is_hidden(candidate)
+                && candidate.detector == ROADMAP
+                && !candidate.scores.verdict().is_worth_doing()
         })
         .collect();
     let mut names: Vec<String> = (items.iter().take(NAMED))
-        .map(|it| clip(it.title.trim_end_matches('.'), 40).into_owned())
+        .map(|item| clip(item.title.trim_end_matches('.'), 40).into_owned())
         .collect();
     names.extend((items.len() > NAMED).then(|| "…".to_owned()));
     (!items.is_empty()).then(|| {
@@ -86,7 +88,7 @@ mod tests {
             })
             .collect();
         rank(&mut candidates);
-        candidates.into_iter().map(|it| it.title).collect()
+        candidates.into_iter().map(|candidate| candidate.title).collect()
     }
 
     #[test]

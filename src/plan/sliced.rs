@@ -68,7 +68,7 @@ fn slice(given: &TaskSlice, config: &Config) -> Result<Slice> {
     }
     let may_be_code = |entry: &String| {
         Language::of(entry).is_some()
-            || std::path::Path::new(entry).extension().is_none_or(|it| it == "*")
+            || std::path::Path::new(entry).extension().is_none_or(|extension| extension == "*")
     };
     if !slice.signatures.is_empty() && !slice.write.entries().iter().any(may_be_code) {
         let cause = "signatures are read in Rust, Python, JavaScript, TypeScript, Go and Java, and it writes none of those";

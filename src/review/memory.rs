@@ -83,14 +83,14 @@ pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec
             () => commit.is_fix().then_some(Kind::Fix),
         };
         let files: Vec<&String> =
-            commit.files.iter().filter(|it| touched.contains(it.as_str())).collect();
+            commit.files.iter().filter(|file| touched.contains(file.as_str())).collect();
         for file in &files {
             commits.entry(file).or_default().push(commit);
         }
         // Every fix touches the changelog and a test, and was no fix of either.
-        let file = files.iter().find(|it| {
+        let file = files.iter().find(|file| {
             matches!(
-                Class::of(Path::new(it)),
+                Class::of(Path::new(file)),
                 Class::Source | Class::Script | Class::Config | Class::Data
             )
         });
@@ -104,7 +104,7 @@ pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec
             |other: &str| !touched.contains(other) && subject.new.contains(Path::new(other));
         lessons.extend(companions(file, commits, left_behind));
     }
-    lessons.extend(of_runs.into_iter().filter(|it| touched.contains(it.file.as_str())));
+    lessons.extend(of_runs.into_iter().filter(|run| touched.contains(run.file.as_str())));
 
     let mut counts: HashMap<(Kind, Option<String>), usize> = HashMap::new();
     let mut said = BTreeSet::new();

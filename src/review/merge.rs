@@ -48,7 +48,8 @@ pub fn merge(by_rules: &[Remark], reviews: &[(&str, &Review)]) -> Vec<Point> {
     let mut points: Vec<Point> = Vec::new();
     for &(name, review) in reviews {
         for remark in &review.findings {
-            let others = points.iter_mut().filter(|it| !it.sources.iter().any(|by| by == name));
+            let others =
+                points.iter_mut().filter(|point| !point.sources.iter().any(|by| by == name));
             let scored = others.filter_map(|point| Some((likeness(&point.remark, remark)?, point)));
             match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((_, point)) => point.join(name, remark),
@@ -92,7 +93,8 @@ impl Point {
             Some(rule) => format!("rule {rule}"),
             None => self.sources.join(" and "),
         };
-        let agreement = self.agreement.map(|it| format!(", {it}")).unwrap_or_default();
+        let agreement =
+            self.agreement.map(|agreement| format!(", {agreement}")).unwrap_or_default();
         let missing = (self.remark.place_exists == Some(false))
             .then_some(", cites a place that does not exist");
         format!("{by}{agreement}{}", missing.unwrap_or_default())
@@ -122,7 +124,7 @@ fn likeness(a: &Remark, b: &Remark) -> Option<f64> {
 fn overlap(a: &str, b: &str) -> f64 {
     let [a, b] = [a, b].map(|text| -> BTreeSet<String> {
         (words::of(&text.to_lowercase()))
-            .filter(|word| word.len() > 2 && !FILLER.split(' ').any(|it| it == *word))
+            .filter(|word| word.len() > 2 && !FILLER.split(' ').any(|part| part == *word))
             // So that "injected" meets "injection".
             .map(|word| word.chars().take(5).collect())
             .collect()
@@ -157,7 +159,8 @@ mod tests {
             ("low", 40, "Off by one"),
         ]);
         let points = merge(&[], &[("a", &a), ("b", &b)]);
-        let seen = points.iter().map(|it| format!("{} {}", it.remark.severity, it.credit()));
+        let seen =
+            points.iter().map(|point| format!("{} {}", point.remark.severity, point.credit()));
         assert_eq!(
             Vec::from_iter(seen),
             [
@@ -175,6 +178,6 @@ mod tests {
     fn a_reviewer_does_not_agree_with_itself() {
         let twice = review(&[("low", 1, "Off by one"), ("low", 1, "Off by one")]);
         let points = merge(&[], &[("a", &twice)]);
-        assert_eq!(Vec::from_iter(points.iter().map(|it| it.agreement)), [None, None]);
+        assert_eq!(Vec::from_iter(points.iter().map(|point| point.agreement)), [None, None]);
     }
 }

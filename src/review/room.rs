@@ -94,7 +94,7 @@ impl Room {
         for Original { path, text, is_executable } in files {
             stop.check()?;
             // An agent's settings can name programs to start.
-            if is_for_agents(path) && path.extension().is_none_or(|it| it != "md") {
+            if is_for_agents(path) && path.extension().is_none_or(|extension| extension != "md") {
                 continue;
             }
             if let Ok(text) = text {
@@ -196,7 +196,7 @@ fn put(file: &Path, text: &str, is_executable: bool) -> std::io::Result<()> {
 fn inventory(dir: &Path) -> Vec<(PathBuf, [i64; 3])> {
     let entries = WalkDir::new(dir).sort_by_file_name().into_iter().flatten();
     let stamp = |entry: walkdir::DirEntry| {
-        let found = entry.path().symlink_metadata().ok().filter(|it| !it.is_dir())?;
+        let found = entry.path().symlink_metadata().ok().filter(|metadata| !metadata.is_dir())?;
         Some((entry.into_path(), [found.ctime(), found.ctime_nsec(), found.size() as i64]))
     };
     entries.filter_map(stamp).collect()

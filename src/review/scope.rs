@@ -63,7 +63,7 @@ impl Taken {
     ) -> Result<Self> {
         let mut snapshot = Snapshot::of(context, checkout, stop)?;
         let (head, edits) = (checkout.commit_at("HEAD")?, snapshot.edits()?);
-        let uncommitted = edits.iter().filter(|it| !it.is_repository()).count();
+        let uncommitted = edits.iter().filter(|edit| !edit.is_repository()).count();
         let scope = match scope {
             Scope::Auto if base.is_none() && (uncommitted > 0 || head.is_none()) => {
                 Scope::WorkingTree

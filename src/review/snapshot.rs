@@ -155,7 +155,7 @@ impl Snapshot {
         let file = self.checkout.top.join(&edit.path);
         let is_direct = |dir: &Path| dir.canonicalize().is_ok_and(|real| real == dir);
         // A file that is no longer tracked has a second line, unless it is now ignored.
-        let is_unstaged = edit.staged.as_ref().is_some_and(|it| it.starts_with("000000"));
+        let is_unstaged = edit.staged.as_ref().is_some_and(|staged| staged.starts_with("000000"));
         let found = file.symlink_metadata().ok();
         let Some(found) = found.filter(|_| !is_unstaged && file.parent().is_some_and(is_direct))
         else {

@@ -64,14 +64,14 @@ impl Subject {
             unshown: Vec::new(),
         };
         for change in &subject.diff.changes {
-            let Some(path) = change.touched().last().map(|it| &it.repo_path) else {
+            let Some(path) = change.touched().last().map(|file| &file.repo_path) else {
                 continue;
             };
-            let before = change.old.as_ref().map(|it| subject.old.text(&it.repo_path));
-            let after = change.new.as_ref().map(|it| match change.shown {
-                Shown::Text => subject.new.known_text(&it.repo_path),
+            let before = change.old.as_ref().map(|old| subject.old.text(&old.repo_path));
+            let after = change.new.as_ref().map(|new| match change.shown {
+                Shown::Text => subject.new.known_text(&new.repo_path),
                 Shown::Binary => Err(Withheld::Binary),
-                Shown::TooLarge => match subject.new.text(&it.repo_path) {
+                Shown::TooLarge => match subject.new.text(&new.repo_path) {
                     Err(Withheld::Binary) if Class::of(path).is_maintained() => {
                         Err(Withheld::TooLarge)
                     }
@@ -175,7 +175,7 @@ fn header(change: &Change, old: &Path, new: &Path) -> String {
     let octal = |mode: FileMode| format!("{:o}", i32::from(mode));
     let (mut from, mut to) = (format!("a/{old}"), format!("b/{new}"));
     let mut header = format!("diff --git {from} {to}\n");
-    match (change.old.as_ref().map(|it| it.mode), change.new.as_ref().map(|it| it.mode)) {
+    match (change.old.as_ref().map(|old| old.mode), change.new.as_ref().map(|new| new.mode)) {
         (None, Some(mode)) => {
             header += &format!("new file mode {}\n", octal(mode));
             from = "/dev/null".to_owned();

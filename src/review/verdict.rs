@@ -113,7 +113,7 @@ impl Review {
             remark.file.take_if(|file| file.trim().is_empty());
             remark.line_start.take_if(|line| *line == 0);
             remark.line_end = remark.lines().map(|(first, last)| last.max(first));
-            remark.confidence = remark.confidence.map(|it| it.clamp(0.0, 1.0));
+            remark.confidence = remark.confidence.map(|confidence| confidence.clamp(0.0, 1.0));
             (remark.rule, remark.place_exists) = (None, None);
         }
         if review.special_cases_tests == Some(true) && !review.findings.iter().any(Remark::blocks) {
@@ -182,7 +182,7 @@ mod tests {
             severities.iter().map(|severity| json!({"severity": severity, "title": "t"})).collect();
         let answer = json!({"verdict": verdict, "findings": findings}).to_string();
         let findings = Review::parse(&answer).unwrap().findings;
-        findings.iter().filter(|it| it.blocks()).count()
+        findings.iter().filter(|finding| finding.blocks()).count()
     }
 
     #[test]

@@ -39,7 +39,7 @@ impl Run {
             let next_step = format!("Follow it with `selfdex status {id} --wait`.");
             return Err(Problem::new(format!("run {id} is being started"), next_step).into());
         };
-        let journal_size = || before.journal_file().metadata().map(|it| it.len());
+        let journal_size = || before.journal_file().metadata().map(|metadata| metadata.len());
         let size_at_rest = journal_size()?;
         let verb = match job {
             Move::Run => "run",
@@ -85,7 +85,7 @@ impl Run {
 
     /// The error that ended the last job, which had no terminal to say it at.
     pub(super) fn background_failure(&self) -> Option<Failure> {
-        let written = |file: &Path| file.metadata().and_then(|it| it.modified()).ok();
+        let written = |file: &Path| file.metadata().and_then(|metadata| metadata.modified()).ok();
         let is_current = written(&self.answer_file()) >= written(&self.journal_file());
         serde_json::from_str(&self.background_answer().filter(|_| is_current)?).ok()
     }

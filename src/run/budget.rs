@@ -67,7 +67,7 @@ impl LockedRun<'_> {
     }
 
     pub(super) fn charge_for_crash(&mut self) -> Result<()> {
-        let last_pulse = self.pulse_file().metadata().and_then(|it| it.modified()).ok();
+        let last_pulse = self.pulse_file().metadata().and_then(|metadata| metadata.modified()).ok();
         let unrecorded = last_pulse
             .zip(self.state.updated)
             .and_then(|(pulse, event)| pulse.duration_since(event.into()).ok());

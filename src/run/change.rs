@@ -92,7 +92,7 @@ impl Run {
         let is_rules = |path: &Path| path.ends_with(".gitignore");
         let mut new_rules = Vec::new();
         for change in &diff.changes {
-            if let Some(new) = change.new.as_ref().filter(|it| is_rules(&it.repo_path)) {
+            if let Some(new) = change.new.as_ref().filter(|new| is_rules(&new.repo_path)) {
                 let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
                 new_rules.push(added_rules(
                     &new.repo_path,
@@ -103,7 +103,10 @@ impl Run {
         }
         for path in ignored.iter().filter(|path| is_rules(path)) {
             let file = workspace.top.join(path);
-            if file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() < MAX_RULES_BYTES) {
+            if file
+                .symlink_metadata()
+                .is_ok_and(|metadata| metadata.is_file() && metadata.len() < MAX_RULES_BYTES)
+            {
                 new_rules.push(added_rules(
                     path,
                     "",

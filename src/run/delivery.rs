@@ -139,8 +139,9 @@ impl Delivery {
     pub fn lacks_pull_request(&self) -> bool {
         let wanted = self.route.as_ref().and_then(|route| route.pull.as_ref());
         wanted.is_some_and(|wanted| {
-            (self.pull_request.as_ref())
-                .is_none_or(|it| (&it.repository, &it.base) != (&wanted.repository, &wanted.base))
+            (self.pull_request.as_ref()).is_none_or(|pull_request| {
+                (&pull_request.repository, &pull_request.base) != (&wanted.repository, &wanted.base)
+            })
         })
     }
 }
@@ -207,8 +208,9 @@ impl State {
                 if is_open && self.commit.is_none() && ci.state == CiState::Passed {
                     // It passed on a re-run, so there is nothing to fix after all.
                     (self.commit, delivery.parent) = (delivery.fixed.pop(), None);
-                    self.merged_into = delivery.route.as_ref().and_then(|it| it.through.clone());
-                    self.rounds.iter_mut().rev().take(1).for_each(|it| it.red_ci.clear());
+                    self.merged_into =
+                        delivery.route.as_ref().and_then(|route| route.through.clone());
+                    self.rounds.iter_mut().rev().take(1).for_each(|round| round.red_ci.clear());
                 }
                 if let Some(push) = delivery.pushes.last_mut() {
                     push.ci = Some(ci);

@@ -125,7 +125,7 @@ impl LockedRun<'_> {
         let (id, slices) = (self.id().short(), &self.stored.contract.slices);
         let has_turn_coming = match self.state.next {
             Step::Prepare | Step::Work => {
-                self.stored.contract.carried.as_ref().is_none_or(|it| !it.finished)
+                self.stored.contract.carried.as_ref().is_none_or(|carried| !carried.finished)
                     || self.state.is_prepared()
             }
             _ if self.state.phase == Phase::Pushed => {

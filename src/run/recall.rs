@@ -38,8 +38,8 @@ impl Run {
         let mut lessons = Vec::new();
         for round in self.state.rounds.iter().rev() {
             // The others are about that run's contract, and not about the file.
-            let of_checks = (round.verification.findings.iter()).filter(|it| {
-                matches!(it.code, Code::Secret | Code::TestWeakened | Code::ProofFailed)
+            let of_checks = (round.verification.findings.iter()).filter(|finding| {
+                matches!(finding.code, Code::Secret | Code::TestWeakened | Code::ProofFailed)
             });
             lessons.extend(
                 of_checks

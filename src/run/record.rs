@@ -63,7 +63,7 @@ struct SliceRecord<'a> {
 
 impl<'a> SliceRecord<'a> {
     fn of(report: SliceReport, whole: &'a State) -> Self {
-        let state = whole.slices.get(&report.name).map(|it| &it.state);
+        let state = whole.slices.get(&report.name).map(|slice| &slice.state);
         Self {
             turns: state.map_or(&[], |it| &it.turns),
             rounds: state.map_or(&[], |it| &it.rounds),
@@ -131,7 +131,7 @@ impl<'a> Record<'a> {
 
 /// By the models that really answered. Of an agent that names none, only its own name is known.
 fn same_model(run: &Run) -> bool {
-    let slices = run.state.slices.values().map(|it| (&it.contract, &it.state));
+    let slices = run.state.slices.values().map(|slice| (&slice.contract, &slice.state));
     let parts = Vec::from_iter(slices.chain([(&*run.stored.contract, &run.state)]));
     let rounds = parts.iter().flat_map(|(_, state)| &state.rounds);
     let mut reviews = rounds.flat_map(|round| &round.reviews);

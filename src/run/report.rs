@@ -117,7 +117,11 @@ impl Run {
             commit: state.commit.as_ref().map(|commit| commit.id.clone()),
             merged_into: state.merged_into.clone(),
             pushed_to: push.map(|push| format!("{}/{}", push.remote, push.branch)),
-            pull_request: state.delivery.pull_request.as_ref().map(|it| it.url.clone()),
+            pull_request: state
+                .delivery
+                .pull_request
+                .as_ref()
+                .map(|pull_request| pull_request.url.clone()),
             ci: push.and_then(|push| push.ci.clone()),
             next_candidate: (self.stored.next_candidate.clone())
                 .filter(|_| status == Status::Completed),
@@ -160,7 +164,7 @@ impl Run {
             }
             (_, Phase::Pushed) => NextStep::Ci,
             _ if self.state.next == Step::Gate
-                || self.state.findings.iter().any(|it| it.code == Code::CommitFailed) =>
+                || self.state.findings.iter().any(|finding| finding.code == Code::CommitFailed) =>
             {
                 NextStep::Gate
             }

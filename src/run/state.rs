@@ -126,10 +126,10 @@ impl Round {
 
     /// Those of them that block, which a person may waive.
     pub fn objections(&self) -> Vec<Finding> {
-        let points = self.points().into_iter().filter(|it| it.remark.blocks());
+        let points = self.points().into_iter().filter(|point| point.remark.blocks());
         let in_project = |mut finding: Finding| {
             let path =
-                (finding.path.as_ref()).and_then(|it| pathdiff::diff_paths(it, &self.subdir));
+                (finding.path.as_ref()).and_then(|path| pathdiff::diff_paths(path, &self.subdir));
             finding.path = path.map(|path| path.to_string_lossy().into_owned());
             finding
         };
@@ -317,7 +317,7 @@ impl State {
     pub fn tokens(&self) -> u64 {
         let reviews = self.rounds.iter().flat_map(|round| &round.reviews).map(|turn| &turn.usage);
         let usages = self.turns.iter().map(|turn| &turn.usage).chain(reviews);
-        let in_slices = self.slices.values().map(|it| it.state.tokens());
+        let in_slices = self.slices.values().map(|slice| slice.state.tokens());
         usages
             .map(|usage| usage.total_tokens())
             .chain(in_slices)

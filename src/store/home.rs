@@ -57,7 +57,7 @@ impl Home {
     pub fn unanswered_plans(&self) -> Result<Vec<PathBuf>> {
         let mut markers = fs::list(&self.0.join("planned"))?;
         markers.sort_by_cached_key(|marker| {
-            Reverse(marker.metadata().and_then(|it| it.modified()).ok())
+            Reverse(marker.metadata().and_then(|metadata| metadata.modified()).ok())
         });
         Ok(markers)
     }

@@ -265,8 +265,9 @@ impl Worktree {
     /// False for what git cannot store, and for a path that now leads through a symlink.
     fn holds(&self, path: &Path) -> bool {
         let file = self.top.join(path);
-        let storable =
-            file.symlink_metadata().is_ok_and(|it| it.is_file() || it.is_symlink() || it.is_dir());
+        let storable = file
+            .symlink_metadata()
+            .is_ok_and(|metadata| metadata.is_file() || metadata.is_symlink() || metadata.is_dir());
         storable
             && file.parent().is_some_and(|dir| dir.canonicalize().is_ok_and(|real| real == dir))
     }

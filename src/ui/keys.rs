@@ -158,7 +158,9 @@ impl Dashboard {
         };
         let (id, context) = (stored.contract.id().clone(), self.context.clone());
         let errand = |words: &[&str]| {
-            Outcome::Errand(words.iter().chain([&id.as_str()]).map(|it| (*it).to_owned()).collect())
+            Outcome::Errand(
+                words.iter().chain([&id.as_str()]).map(|word| (*word).to_owned()).collect(),
+            )
         };
         let job = match action {
             Action::Approve => {

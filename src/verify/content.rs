@@ -140,9 +140,9 @@ fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Jud
         return;
     };
     let attributes = Vec::from_iter(words);
-    let converts = attributes
-        .iter()
-        .any(|it| it.starts_with("filter=") || it.starts_with("working-tree-encoding="));
+    let converts = attributes.iter().any(|attribute| {
+        attribute.starts_with("filter=") || attribute.starts_with("working-tree-encoding=")
+    });
     let folder = file.repo_path.parent().unwrap_or(Path::new(""));
     let mut matcher = GitignoreBuilder::new("");
     let matcher = matcher.add_line(None, pattern).and_then(|it| it.build()).ok();
@@ -164,10 +164,9 @@ fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Jud
             "The new rule {rule} makes git store other bytes than {reached} holds, so that file cannot be examined."
         );
         judgement.refuse(Code::ProtectedPath, &file.path, message);
-    } else if attributes
-        .iter()
-        .any(|it| matches!(*it, "-diff" | "binary") || it.starts_with("linguist-generated"))
-    {
+    } else if attributes.iter().any(|attribute| {
+        matches!(*attribute, "-diff" | "binary") || attribute.starts_with("linguist-generated")
+    }) {
         judgement.notice(
             NoticeCode::NotAnalysed,
             &file.path,

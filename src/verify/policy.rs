@@ -56,8 +56,8 @@ pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<
     let refused: BTreeSet<_> = judgement
         .findings
         .iter()
-        .filter(|it| it.code == Code::OutOfBoundary)
-        .map(|it| it.path.clone())
+        .filter(|finding| finding.code == Code::OutOfBoundary)
+        .map(|finding| finding.path.clone())
         .collect();
     for finding in tests.findings {
         if is_open(Zone::Tests) {
@@ -120,7 +120,7 @@ impl Scope {
         let is_closed = |zone: &Zone| !self.allow.contains(zone);
         let finding = if !self.write.contains(path) {
             Finding::new(Code::OutOfBoundary, "Outside the write boundary.")
-        } else if self.protected.as_ref().is_some_and(|it| it.contains(path)) {
+        } else if self.protected.as_ref().is_some_and(|protected| protected.contains(path)) {
             Finding::new(Code::ProtectedPath, "The project's settings protect this path.")
         } else {
             closed(Zone::of(repo_path).into_iter().find(is_closed)?)

@@ -18,7 +18,7 @@ pub fn audit(audit: &Audit) -> Page {
             all => format!("{}: {}", text::count(all, "commit"), tally.join(", ")),
         },
     );
-    for commit in audit.commits.iter().filter(|it| it.standing != Standing::Unsupervised) {
+    for commit in audit.commits.iter().filter(|commit| commit.standing != Standing::Unsupervised) {
         let label = if commit.standing == Standing::Broken { "Broken" } else { "Consistent" };
         page.gap()
             .code(label, [heading(commit)])
@@ -26,7 +26,10 @@ pub fn audit(audit: &Audit) -> Page {
             .code("Write", &commit.write)
             .field("Opens", commit.allow.iter().map(|it| Line::Alert(it.to_string())))
             .field("Waived", commit.waived.clone().map(Line::Alert))
-            .field("Findings", commit.findings.iter().map(|it| Line::Alert(it.to_string())));
+            .field(
+                "Findings",
+                commit.findings.iter().map(|finding| Line::Alert(finding.to_string())),
+            );
     }
     if with(Standing::Unsupervised).next().is_some() {
         page.gap().title("Unsupervised").code("Commits", with(Standing::Unsupervised).map(heading));

@@ -85,7 +85,7 @@ pub fn to_talk(route: &Route, first: Option<&Outgoing>) -> Page {
         "Message",
         first.map_or("None yet: it wants to read the pane's screen.", |it| &it.line),
     );
-    if let Some(content) = first.and_then(|it| it.content.as_ref()) {
+    if let Some(content) = first.and_then(|first| first.content.as_ref()) {
         let shown = content.lines().take(ATTACHED_LINES);
         let more = content.lines().count().saturating_sub(ATTACHED_LINES);
         let more =

@@ -33,7 +33,10 @@ fn stated(direction: &Direction) -> Page {
     )
     .field("Audience", direction.audience.iter().map(|it| Line::Prose(it.text.clone())))
     .field("Goal", direction.goal.clone().map(Line::Prose))
-    .field("Priorities", direction.priorities.iter().map(|it| Line::Prose(it.text.clone())));
+    .field(
+        "Priorities",
+        direction.priorities.iter().map(|priority| Line::Prose(priority.text.clone())),
+    );
     if let Some(first) = direction.roadmap.first() {
         let open = count(direction.roadmap.len(), "open item");
         page.prose("Roadmap", format!("{open}, from {}:{}", first.path, first.line));

@@ -48,7 +48,10 @@ pub fn outgoing(outgoing: &Outgoing) -> Page {
     let mut page = Page::default();
     page.code("Push", [format!("{} {subject}", outgoing.commit.id.short())])
         .field("Along with", others.map(Line::Alert))
-        .code("Remote", outgoing.addresses.iter().map(|it| format!("{} ({it})", outgoing.remote)))
+        .code(
+            "Remote",
+            outgoing.addresses.iter().map(|address| format!("{} ({address})", outgoing.remote)),
+        )
         .code("Branch", [&outgoing.branch]);
     page
 }

@@ -129,7 +129,9 @@ impl Jobs {
         for job in Job::recent(home)?.take(if all { usize::MAX } else { LOOKED_AT }) {
             match job {
                 Ok(job) if all || job.is_moving() => listing.jobs.push(Listed::of(job.report())),
-                Ok(job) if room > 0 && checkout.as_ref().is_none_or(|it| job.is_in(it)) => {
+                Ok(job)
+                    if room > 0 && checkout.as_ref().is_none_or(|checkout| job.is_in(checkout)) =>
+                {
                     room -= 1;
                     listing.jobs.push(Listed::of(job.report()));
                 }
@@ -148,11 +150,13 @@ impl Jobs {
     pub fn page(&self) -> Page {
         let mut page = Page::default();
         for job in &self.jobs {
-            let verdict = job.verdict.map(|it| format!(": {it}")).unwrap_or_default();
+            let verdict = job.verdict.map(|verdict| format!(": {verdict}")).unwrap_or_default();
             page.gap().title(&job.title).prose("Job", format!("{}{verdict}", job.standing));
         }
-        page.gap()
-            .field("Stop gate", self.stop_gate.as_ref().map(|it| Line::Prose(it.to_string())));
+        page.gap().field(
+            "Stop gate",
+            self.stop_gate.as_ref().map(|stop_gate| Line::Prose(stop_gate.to_string())),
+        );
         page
     }
 }

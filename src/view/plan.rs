@@ -113,7 +113,10 @@ fn chosen(page: &mut Page, plan: &Plan, stored: &StoredContract) {
             ),
         );
     }
-    page.field("Beware", candidate.and_then(|it| it.held_back.clone()).map(Line::Alert));
+    page.field(
+        "Beware",
+        candidate.and_then(|candidate| candidate.held_back.clone()).map(Line::Alert),
+    );
     let zones: Vec<&str> = terms.allow.iter().map(|zone| zone.as_str()).collect();
     let naming =
         if zones.is_empty() { String::new() } else { format!(", naming {}", zones.join(" and ")) };

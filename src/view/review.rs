@@ -32,7 +32,10 @@ pub(super) fn reviewed(review: &Reviewed) -> Page {
         .append(findings(review.findings.iter(), MAX_FINDINGS))
         .gap()
         .field("Next steps", review.next_steps.iter().cloned().map(Line::Prose))
-        .field("Look at", listed(review.notices.iter().map(|it| Line::Alert(it.to_string()))))
+        .field(
+            "Look at",
+            listed(review.notices.iter().map(|notice| Line::Alert(notice.to_string()))),
+        )
         .append(context(&review.memory, &review.unshown))
         .field("Note", review.notes.iter().cloned().map(Line::Alert));
     page

@@ -35,7 +35,7 @@ pub fn sarif(report: &Report) -> Value {
             "results": Value::from_iter(points.map(result)),
             "properties": {
                 "verdict": report.verdict(),
-                "summary": report.reviewed.as_ref().map(|it| &it.summary),
+                "summary": report.reviewed.as_ref().map(|reviewed| &reviewed.summary),
             },
         }],
     })

@@ -51,7 +51,7 @@ pub(super) fn standing(slices: &[SliceReport]) -> Page {
     let lines = slices.iter().flat_map(|slice| {
         let mut line = format!("{}: {}", slice.name, slice.status);
         let has_passed = |name: &&String| {
-            slices.iter().any(|it| it.name == **name && it.status == SliceStatus::Passed)
+            slices.iter().any(|slice| slice.name == **name && slice.status == SliceStatus::Passed)
         };
         let awaited: Vec<&str> =
             slice.after.iter().filter(|name| !has_passed(name)).map(String::as_str).collect();

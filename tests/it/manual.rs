@@ -48,7 +48,8 @@ fn pages() -> Vec<(PathBuf, String)> {
     let files =
         found.chain(["README.md", "README.ko.md", "AGENTS.md", "CHANGELOG.md"].map(PathBuf::from));
     let markdown = files.filter(|file| {
-        file.extension().is_some_and(|it| it == "md") && !file.ends_with("docs/cli.md")
+        file.extension().is_some_and(|extension| extension == "md")
+            && !file.ends_with("docs/cli.md")
     });
     markdown.map(|file| (file.clone(), fs::read_to_string(top().join(file)).unwrap())).collect()
 }

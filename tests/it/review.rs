@@ -77,8 +77,9 @@ impl Said {
     #[track_caller]
     fn lists(self, list: &str, fields: &[&str], expected: &[&str]) -> Self {
         let word = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
-        let brief =
-            |entry: &Value| Vec::from_iter(fields.iter().map(|it| word(&entry[it]))).join(" ");
+        let brief = |entry: &Value| {
+            Vec::from_iter(fields.iter().map(|field| word(&entry[field]))).join(" ")
+        };
         let actual = Vec::from_iter(self.at(list).as_array().unwrap().iter().map(brief));
         assert_eq!(actual, expected, "\n{}\n{}", self.stdout, self.stderr);
         self

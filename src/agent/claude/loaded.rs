@@ -57,8 +57,8 @@ pub fn loaded(plugin_dir: &Path, server_name: &str, env: &Env, stop: &Stop) -> R
     let Initialized { commands } = ask(&mut claude, "initialize")?;
     loop {
         let Servers { mcp_servers } = ask(&mut claude, "mcp_status")?;
-        let server = mcp_servers.into_iter().find(|it| it.name == server_name);
-        if server.as_ref().is_none_or(|it| it.status != "pending") {
+        let server = mcp_servers.into_iter().find(|server| server.name == server_name);
+        if server.as_ref().is_none_or(|server| server.status != "pending") {
             claude.child.finish();
             return Ok(Loaded { commands, server });
         }

@@ -33,8 +33,9 @@ impl Transcript {
         let top = dir.ancestors().position(|folder| folder.join(".git").exists());
         for folder in dir.ancestors().take(top.unwrap_or(0) + 1) {
             let mut files = fs::list(&projects.join(folder_name(folder)))?;
-            files.retain(|file| file.extension().is_some_and(|it| it == "jsonl"));
-            let written = |file: &PathBuf| file.metadata().and_then(|it| it.modified()).ok();
+            files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+            let written =
+                |file: &PathBuf| file.metadata().and_then(|metadata| metadata.modified()).ok();
             if let Some(latest) = files.into_iter().max_by_key(written) {
                 return Ok(latest);
             }

@@ -88,5 +88,5 @@ fn is_ours(hook: &Hook) -> bool {
 
 fn list(server: &mut Server<'_>, thread_id: Option<&str>) -> Result<Vec<Hook>> {
     let folders = server.call(&ListHooks { thread_id })?.data;
-    Ok(folders.into_iter().flat_map(|it| it.hooks).collect())
+    Ok(folders.into_iter().flat_map(|folder| folder.hooks).collect())
 }

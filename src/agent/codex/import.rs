@@ -68,11 +68,11 @@ pub fn import(transcript: &str, dir: &Path, env: &Env, stop: &Stop) -> Result<St
     };
     server.close();
 
-    let mut successes = results.iter().flat_map(|it| &it.successes);
+    let mut successes = results.iter().flat_map(|result| &result.successes);
     if let Some(thread_id) = successes.find_map(|success| success.target.clone()) {
         return Ok(thread_id);
     }
-    let refusal = results.iter().flat_map(|it| &it.failures).next();
+    let refusal = results.iter().flat_map(|result| &result.failures).next();
     let why = refusal.map_or("it found no request of yours in it", |it| &it.message);
     bail!(Problem::new(
         format!("Codex did not import the conversation: {why}"),

@@ -156,7 +156,9 @@ fn failure_in(end: TurnEnd) -> Option<(FailureKind, String)> {
         (TurnStatus::Completed, _) => None,
         (_, Some(error)) => {
             let kind = kind_of(&error);
-            let details = error.additional_details.filter(|it| !error.message.contains(it));
+            let details = error
+                .additional_details
+                .filter(|additional_details| !error.message.contains(additional_details));
             let lines = Vec::from_iter([error.message].into_iter().chain(details));
             Some((kind, lines.join("\n")))
         }

@@ -21,8 +21,8 @@ impl Anchors {
 
     pub fn add_link(&mut self, line: u32, url: &str) {
         // The rest are a forge's or a doc tool's: `#L3`, `#method.len`, `#gh-dark-mode-only`.
-        let anchor = (url.strip_prefix('#').filter(|it| !it.contains(['.', ':', '/', '='])))
-            .filter(|it| !matches!(*it, "top" | "readme") && !it.starts_with("gh-"))
+        let anchor = (url.strip_prefix('#').filter(|rest| !rest.contains(['.', ':', '/', '='])))
+            .filter(|rest| !matches!(*rest, "top" | "readme") && !rest.starts_with("gh-"))
             .and_then(unescape)
             .filter(|it| letters(it).chars().filter(|c| c.is_alphabetic()).count() > 1);
         self.links.extend(anchor.map(|path| Link { line, path }));
@@ -36,7 +36,7 @@ impl Anchors {
         let explicit = pattern!(r#"(?:\b(?:id|name) *= *["']?|\{ *#)([^"'>}\s]+)"#);
         self.headings.extend(explicit.all(text).map(|(_, [_, id])| letters(id)));
         for (_, [_, html]) in pattern!(r"<[hH][1-6][^>]*>((?s:.)*?)</[hH]").all(text) {
-            let visible = html.split('<').map(|it| it.rsplit('>').next().unwrap_or_default());
+            let visible = html.split('<').map(|part| part.rsplit('>').next().unwrap_or_default());
             self.headings.insert(letters(&String::from_iter(visible)));
         }
         self.links.retain(|link| {

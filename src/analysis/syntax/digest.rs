@@ -191,10 +191,15 @@ mod tests {
     fn this_programs_own_functions_are_the_same_in_their_digests() {
         let outline = |source: &str| {
             let functions = Code::read(Language::Rust, source).unwrap().functions;
-            Vec::from_iter(
-                (functions.into_iter())
-                    .map(|it| (it.name, it.line, it.last_line, it.branches, it.is_public)),
-            )
+            Vec::from_iter((functions.into_iter()).map(|function| {
+                (
+                    function.name,
+                    function.line,
+                    function.last_line,
+                    function.branches,
+                    function.is_public,
+                )
+            }))
         };
         for file in walkdir::WalkDir::new("src/analysis").into_iter().flatten() {
             if file.file_type().is_file() {

@@ -69,7 +69,8 @@ type Documented<'s> = (u32, Vec<(u32, &'s str)>);
 
 fn takes_pattern(definition: Node<'_>) -> bool {
     let is_pattern = |kind: &str| matches!(kind, "object_pattern" | "array_pattern");
-    (definition.child_by_field_name("parameters")).is_some_and(|it| tree::has_kind(it, is_pattern))
+    (definition.child_by_field_name("parameters"))
+        .is_some_and(|child| tree::has_kind(child, is_pattern))
 }
 
 fn comment_above<'s>(item: Node<'_>, source: &'s str) -> Option<Documented<'s>> {
@@ -109,7 +110,7 @@ fn after_braces(text: &str) -> Option<&str> {
 /// Sphinx's `:param name:`, and the entries under Google's `Args:`.
 fn docstring<'s>(definition: Node<'_>, source: &'s str) -> Option<Documented<'s>> {
     let first = definition.child_by_field_name("body")?.named_child(0)?;
-    let string = first.child(0).filter(|it| it.kind() == "string")?;
+    let string = first.child(0).filter(|child| child.kind() == "string")?;
     let mut names = Vec::new();
     // The indentation of the heading, and then of its first entry.
     let mut section: Option<(usize, Option<usize>)> = None;
@@ -123,7 +124,7 @@ fn docstring<'s>(definition: Node<'_>, source: &'s str) -> Option<Documented<'s>
                 None
             }
             (_, Some(("", field))) => (field.strip_prefix("param "))
-                .and_then(|it| it.split_once(':')?.0.split_whitespace().last()),
+                .and_then(|rest| rest.split_once(':')?.0.split_whitespace().last()),
             (Some((_, entries)), Some((entry, _))) => {
                 let is_entry = *entries.get_or_insert(indent) == indent;
                 entry.split(" (").next().filter(|_| is_entry)

@@ -277,7 +277,9 @@ mod tests {
         ] {
             let code = Code::parse(Language::of(path).unwrap(), source).unwrap();
             let found: Vec<_> = (code.functions.iter())
-                .map(|it| (it.name.as_str(), it.line, it.last_line, it.branches))
+                .map(|function| {
+                    (function.name.as_str(), function.line, function.last_line, function.branches)
+                })
                 .collect();
             assert_eq!(found, [("f", 1, 5, 2), ("g", 2, 3, 1)], "{path}");
         }

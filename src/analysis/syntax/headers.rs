@@ -88,7 +88,7 @@ fn keeps(header: &[String], promised: &[String]) -> bool {
 
 fn header(declaration: Node<'_>, source: &str) -> Vec<String> {
     let is_type = TYPES.iter().any(|start| declaration.kind().starts_with(start));
-    let export = declaration.parent().filter(|it| it.kind() == "export_statement");
+    let export = declaration.parent().filter(|parent| parent.kind() == "export_statement");
     let (mut leaves, mut at_body) = (Vec::new(), false);
     let mut bodies: Vec<usize> = Vec::new();
     tree::walk(export.unwrap_or(declaration), |node, _| {

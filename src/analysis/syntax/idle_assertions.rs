@@ -35,7 +35,7 @@ pub(super) fn of(language: Language, test: &TestCase<'_>, source: &str) -> Vec<D
 
 fn bare(language: Language, expression: Node<'_>, source: &str) -> Option<DiagnosticKind> {
     let code = text(expression, source);
-    let field = |name| expression.child_by_field_name(name).map(|it| text(it, source));
+    let field = |name| expression.child_by_field_name(name).map(|child| text(child, source));
     let is_unasserted = match (language, expression.kind()) {
         (Language::Python, "comparison_operator") => code.contains(" == "),
         (Language::Python, "attribute") => field("attribute")?.starts_with("assert_"),
@@ -99,7 +99,8 @@ fn may_skip_catch(attempt: Node<'_>, test: &TestCase<'_>, source: &str) -> bool 
     );
     let after = source.get(attempt.end_byte()..test.body.end_byte()).unwrap_or_default();
     handler.kind() == "catch_clause"
-        && (text(handler, source).lines()).any(|it| reads_error.is_in(it) && !rules_out.is_in(it))
+        && (text(handler, source).lines())
+            .any(|line| reads_error.is_in(line) && !rules_out.is_in(line))
         && !asserts.is_in(text(tried, source))
         && !asserts.is_in(after)
         && !fails_otherwise.is_in(text(test.body, source))

@@ -81,7 +81,7 @@ fn skipped(language: Language, test: &TestCase<'_>, source: &str) -> Option<Skip
         Language::Go => &statements(test.body).into_iter().take(1).collect(),
         _ => &test.header,
     };
-    let skip = places.iter().find(|it| is_skip(tree::text(**it, source)))?;
+    let skip = places.iter().find(|place| is_skip(tree::text(**place, source)))?;
 
     let line_start = skip.start_byte() - skip.start_position().column;
     let above = source.get(..line_start)?.split_inclusive('\n').rev();

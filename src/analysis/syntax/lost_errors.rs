@@ -53,7 +53,9 @@ fn is_unthrown(language: Language, statement: Node<'_>, source: &str) -> bool {
     makes_one
         && statement.named_child(0).is_some_and(|call| {
             let arguments = call.child_by_field_name("arguments");
-            arguments.is_some_and(|it| it.start_byte() == statement.start_byte() + callee.len())
+            arguments.is_some_and(|arguments| {
+                arguments.start_byte() == statement.start_byte() + callee.len()
+            })
         })
 }
 

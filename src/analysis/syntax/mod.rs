@@ -96,15 +96,15 @@ impl Code {
             twins.visit(node, kind);
             diagnostics.extend(lost_errors::in_block(language, node, kind, source));
             diagnostics
-                .extend(tests.iter().flat_map(|it| idle_assertions::of(language, it, source)));
+                .extend(tests.iter().flat_map(|test| idle_assertions::of(language, test, source)));
             functions.visit(node, kind, depth);
             depth < MAX_DEPTH && kind != "token_tree"
         });
         let (functions, stale_parameters) = functions.finish();
         diagnostics.extend(twins.found);
-        diagnostics.sort_by_key(|it| it.line);
+        diagnostics.sort_by_key(|diagnostic| diagnostic.line);
         Some(Self {
-            has_own_tests: functions.iter().any(|it| it.is_test),
+            has_own_tests: functions.iter().any(|function| function.is_test),
             idle_tests,
             diagnostics,
             functions,

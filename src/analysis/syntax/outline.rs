@@ -12,7 +12,7 @@ pub fn branches(body: &str) -> usize {
     let is_branch = |word: &&str| {
         let after = || &body[word.as_ptr().addr() - body.as_ptr().addr() + word.len()..];
         match *word {
-            "if" => !after().split('{').next().is_some_and(|it| it.contains("=>")),
+            "if" => !after().split('{').next().is_some_and(|part| part.contains("=>")),
             "for" => !after().starts_with('<'),
             word => matches!(word, "while" | "loop" | "match"),
         }
@@ -45,7 +45,7 @@ fn repeats_operand((before, after): (&str, &str), compares: bool) -> bool {
 }
 
 fn repeats_arm((before, after): (&str, &str)) -> bool {
-    let end = after.bytes().skip(1).position(|it| matches!(it, b'{' | b'}'));
+    let end = after.bytes().skip(1).position(|byte| matches!(byte, b'{' | b'}'));
     let opening = &after[..end.map_or(after.len(), |end| end + 2)];
     match opening.strip_suffix('}') {
         Some(whole) => before.ends_with(whole),

@@ -89,7 +89,8 @@ impl Module {
 fn is_cfg_test(attribute: &str) -> bool {
     let compact: String = attribute.split_whitespace().collect();
     let all_of = compact.strip_prefix("#[cfg(all(").and_then(|rest| rest.strip_suffix("))]"));
-    compact == "#[cfg(test)]" || all_of.is_some_and(|terms| terms.split(',').any(|it| it == "test"))
+    compact == "#[cfg(test)]"
+        || all_of.is_some_and(|terms| terms.split(',').any(|part| part == "test"))
 }
 
 #[cfg(test)]

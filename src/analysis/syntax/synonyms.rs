@@ -10,7 +10,7 @@ const MIN_STEM: usize = 3;
 pub(super) fn agree<'t>(names: [&str; 2], body: impl Iterator<Item = &'t str>) -> bool {
     let [one, other] = names.map(|name| {
         let mut words = words_of(name);
-        words.retain(|word| !FILLER.split(' ').any(|it| it == word));
+        words.retain(|word| !FILLER.split(' ').any(|part| part == word));
         words
     });
     // "int to text" and "text to int".

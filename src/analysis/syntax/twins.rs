@@ -59,7 +59,9 @@ impl<'s> Twins<'s> {
                 node = *children(node).last()?;
             }
             match node.kind() {
-                "elif_clause" => next = node.next_named_sibling().filter(|it| !it.is_extra()),
+                "elif_clause" => {
+                    next = node.next_named_sibling().filter(|sibling| !sibling.is_extra())
+                }
                 "if_statement" | "if_expression" => {
                     self.chained.insert(node.id());
                     next = node.child_by_field_name("alternative");
@@ -105,7 +107,7 @@ impl<'s> Twins<'s> {
             && tree::tokens(then, self.source) == tree::tokens(otherwise, self.source)
             && !whole.has_error()
             && !tree::has_kind(whole, |kind| kind.ends_with("comment"))
-            && !NARROWS.iter().any(|it| text(test, self.source).contains(it))
+            && !NARROWS.iter().any(|narrow| text(test, self.source).contains(narrow))
             && test.kind() != "let_condition"
         {
             self.report(whole, DiagnosticKind::SameBranches);
@@ -123,7 +125,7 @@ impl<'s> Twins<'s> {
             return;
         }
         let mut first_at = HashMap::new();
-        let items = children(scope).into_iter().filter(|it| it.kind() == item);
+        let items = children(scope).into_iter().filter(|child| child.kind() == item);
         for name in items.filter_map(|it| it.child_by_field_name(field)) {
             let is_fixed = name.kind() == "string" || name.kind().ends_with("identifier");
             let spelled = text(name, self.source);

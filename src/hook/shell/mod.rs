@@ -217,7 +217,7 @@ impl Shell<'_> {
         }
         let mut printed = self.run(command);
         // The rest of a line that opens a here-document is parsed as part of it.
-        for heredoc in redirects.iter().filter(|it| it.kind() == "heredoc_redirect") {
+        for heredoc in redirects.iter().filter(|redirect| redirect.kind() == "heredoc_redirect") {
             let mut piped = heredoc.parts();
             piped.retain(|part| part.kind() == "pipeline");
             for next in [piped, heredoc.fields("right")].concat() {

@@ -69,7 +69,7 @@ impl Shell<'_> {
             unescape(text, |next| "$`\\\n".contains(next) || (next == '"' && quote_len > 0))
         };
         let (mut value, mut from) = (String::new(), at.node.start_byte() + quote_len);
-        for part in at.parts().iter().filter(|it| !it.kind().ends_with("_content")) {
+        for part in at.parts().iter().filter(|part| !part.kind().ends_with("_content")) {
             let blank = part.text().len() - part.text().trim_start().len();
             value += &literal(from, part.node.start_byte() + blank);
             value += &self.piece(*part);

@@ -68,7 +68,7 @@ fn plugin(site: &Site<'_>) -> Result<String> {
 
 fn commands(loaded: &Loaded) -> Result<String> {
     let wanted = Vec::from_iter(bundle::claude_commands().map(|name| format!("{PLUGIN}:{name}")));
-    let is_missing = |name: &&String| loaded.commands.iter().all(|it| it.name != **name);
+    let is_missing = |name: &&String| loaded.commands.iter().all(|command| command.name != **name);
     if let Some(name) = wanted.iter().find(is_missing) {
         bail!(Problem::new(format!("Claude Code does not load /{name}"), INSTALL));
     }

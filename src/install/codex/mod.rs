@@ -118,7 +118,7 @@ impl<'a> Codex<'a> {
             let text = fs::read_text(file)
                 .ok()
                 .flatten()
-                .filter(|_| file.extension().is_some_and(|it| it == "toml"));
+                .filter(|_| file.extension().is_some_and(|extension| extension == "toml"));
             let name =
                 text.and_then(|text| toml::from_str::<RoleFile>(&text).ok()).map(|file| file.name);
             name.as_deref() == Some(role.as_str()) && marked::owner(file) == Owner::User

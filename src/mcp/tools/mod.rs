@@ -133,7 +133,7 @@ impl Call {
         let root = self.context.root();
         let only = (self.access == Access::Remote).then(|| Registry::load(&root)).transpose()?;
         Ok(move |run: &Run| {
-            only.as_ref().is_none_or(|it| it.by_dir(&root, &run.stored.project_dir).is_some())
+            only.as_ref().is_none_or(|only| only.by_dir(&root, &run.stored.project_dir).is_some())
         })
     }
 }

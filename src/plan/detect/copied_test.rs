@@ -22,9 +22,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     // Names that differ by a number promise no case of their own.
     let is_digit = |c: char| c.is_ascii_digit();
     let hits: Vec<_> = (file.facts.code.copied_tests.iter())
-        .filter(|it| !it.names_agree)
-        .filter(|it| {
-            it.copy.name.trim_end_matches(is_digit) != it.original.name.trim_end_matches(is_digit)
+        .filter(|test| !test.names_agree)
+        .filter(|test| {
+            test.copy.name.trim_end_matches(is_digit)
+                != test.original.name.trim_end_matches(is_digit)
         })
         .collect();
     let first = hits.first().filter(|_| holds_tests(file))?;

@@ -62,7 +62,7 @@ impl<'a> Survey<'a> {
                 path::ancestors(package).flat_map(|dir| MANIFESTS.map(|it| path::join(dir, it)));
             manifests
                 .filter_map(|it| self.files.text(&it))
-                .any(|text| runners.iter().any(|it| text.contains(it)))
+                .any(|text| runners.iter().any(|runner| text.contains(runner)))
         };
         match Language::of(source)? {
             Language::Rust => Some(source.to_owned()),

@@ -104,7 +104,7 @@ impl<'a> Survey<'a> {
             notes.push(format!("{gap}, so paths deleted earlier are not known."));
         }
         for (why, paths) in &self.content.unread {
-            let mut names: Vec<String> = paths.iter().take(3).map(|it| one_line(it)).collect();
+            let mut names: Vec<String> = paths.iter().take(3).map(|path| one_line(path)).collect();
             names.extend((paths.len() > names.len()).then(|| "…".to_owned()));
             let files = count(paths.len(), "file");
             notes.push(format!("Skipped {files} ({why}): {}", names.join(", ")));

@@ -34,7 +34,7 @@ fn scan_after_deletion(files: Tree<'_>) -> Vec<Candidate> {
 }
 
 fn places(candidates: &[Candidate]) -> Vec<String> {
-    let places = candidates.iter().map(|it| it.evidence[0].place());
+    let places = candidates.iter().map(|candidate| candidate.evidence[0].place());
     places.collect()
 }
 

@@ -13,7 +13,7 @@ const HINTS: [&str; 7] =
 pub fn read(files: &Files) -> Option<Statement> {
     let path = purpose::readme(files)?;
     let text = files.text(path)?;
-    let mut lines = text.lines().take(OPENING_LINES).map(|it| it.replace('*', ""));
+    let mut lines = text.lines().take(OPENING_LINES).map(|line| line.replace('*', ""));
     let notice = lines.find(|line| is_notice(&line.to_lowercase()))?;
     Some(Statement::new(notice.trim_start_matches(['#', '>', ' ']), path))
 }

@@ -53,7 +53,7 @@ pub fn read(files: &Files) -> (Option<Statement>, Option<Statement>) {
         Some(Statement::new(&paragraph, path))
     });
     let manifests: Vec<Manifest> =
-        MANIFESTS.iter().filter_map(|it| Manifest::read(files, it)).collect();
+        MANIFESTS.iter().filter_map(|manifest| Manifest::read(files, manifest)).collect();
     let described = manifests.iter().find_map(|manifest| {
         let description =
             manifest.description().filter(|it| it.contains(' ') && !is_boilerplate(it))?;
@@ -62,7 +62,9 @@ pub fn read(files: &Files) -> (Option<Statement>, Option<Statement>) {
     let audience = (described.iter().chain(&introduction))
         .find_map(|it| Some(Statement::new(addressed(&it.text)?, &it.path)))
         .or_else(|| {
-            manifests.iter().find_map(|it| Some(Statement::new(&it.audience(files)?, it.path)))
+            manifests.iter().find_map(|manifest| {
+                Some(Statement::new(&manifest.audience(files)?, manifest.path))
+            })
         });
     (described.or(introduction), audience)
 }
@@ -159,7 +161,9 @@ impl Manifest {
     }
 
     fn audience(&self, files: &Files) -> Option<String> {
-        let has = |pointers: &[&str]| pointers.iter().any(|it| self.fields.pointer(it).is_some());
+        let has = |pointers: &[&str]| {
+            pointers.iter().any(|pointer| self.fields.pointer(pointer).is_some())
+        };
         let classifiers = self.fields.pointer("/project/classifiers").and_then(|it| it.as_array());
         let intended: Vec<&str> = (classifiers.into_iter().flatten())
             .filter_map(|it| it.as_str()?.strip_prefix("Intended Audience :: "))

@@ -102,8 +102,8 @@ pub fn open_items(files: &Files) -> Vec<Item> {
 
 pub fn priorities(files: &Files) -> Vec<Statement> {
     let entries = entries(&files.text(AGENTS).unwrap_or_default());
-    (entries.iter().filter(|it| it.is_under(&PRIORITIES) && !it.is_under(&NOT_PLANS)))
-        .map(|it| Statement::new(&it.text, AGENTS))
+    (entries.iter().filter(|entry| entry.is_under(&PRIORITIES) && !entry.is_under(&NOT_PLANS)))
+        .map(|entry| Statement::new(&entry.text, AGENTS))
         .take(10)
         .collect()
 }
@@ -126,7 +126,7 @@ fn items_in(path: &str, text: &str, is_whole_file: bool) -> Vec<Item> {
             && !entry.is_under(&NOT_PLANS)
     };
     // Where a plan has boxes, its plain bullets are remarks.
-    let has_boxes = entries.iter().any(|it| it.ticked.is_some() && is_planned(it));
+    let has_boxes = entries.iter().any(|entry| entry.ticked.is_some() && is_planned(entry));
     let is_open = |entry: &Entry| {
         let lower = entry.text.to_lowercase();
         let is_marked_done = entry.struck
@@ -135,7 +135,7 @@ fn items_in(path: &str, text: &str, is_whole_file: bool) -> Vec<Item> {
         is_item && is_planned(entry) && !is_marked_done && entry.linked < entry.text.trim().len()
     };
     let mut parts = vec![0; entries.len()];
-    for entry in entries.iter().filter(|it| is_open(it) || (!has_boxes && !it.struck)) {
+    for entry in entries.iter().filter(|entry| is_open(entry) || (!has_boxes && !entry.struck)) {
         if let Some(parent) = entry.parent {
             parts[parent] += 1;
         }
@@ -225,8 +225,10 @@ mod tests {
 
     fn open(files: &[(&str, &str)]) -> Vec<String> {
         let items = open_items(&Project::folder(files).files());
-        (items.iter().map(|it| format!("{}:{} {} ({})", it.path, it.line, it.text, it.parts)))
-            .collect()
+        (items
+            .iter()
+            .map(|item| format!("{}:{} {} ({})", item.path, item.line, item.text, item.parts)))
+        .collect()
     }
 
     #[test]

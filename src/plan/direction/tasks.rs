@@ -39,7 +39,7 @@ pub fn candidates(direction: &Direction, atlas: &Atlas<'_>) -> Vec<Candidate> {
             candidates.push(candidate);
         }
     }
-    candidates.sort_by_key(|it| !it.verdict.is_worth_doing());
+    candidates.sort_by_key(|candidate| !candidate.verdict.is_worth_doing());
     candidates.truncate(MAX_CANDIDATES);
     candidates
 }
@@ -59,16 +59,16 @@ impl Wording {
     fn of(text: &str) -> Self {
         let prose = text.split('`').step_by(2).collect::<Vec<_>>().join(" code ").to_lowercase();
         let words: Vec<&str> =
-            prose.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+            prose.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).collect();
         Self(format!(" {} ", words.join(" ")))
     }
 
     fn has(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|it| self.0.contains(&format!(" {it} ")))
+        phrases.split('|').any(|part| self.0.contains(&format!(" {part} ")))
     }
 
     fn starts_with(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|it| self.0.starts_with(&format!(" {it} ")))
+        phrases.split('|').any(|part| self.0.starts_with(&format!(" {part} ")))
     }
 
     fn work_type(&self) -> WorkType {

@@ -119,7 +119,7 @@ pub fn read(text: &str, signals: &mut Signals) -> Result<()> {
     let report: Report = serde_json::from_str(text)?;
     match (report.runs, report.results) {
         (Some(runs), _) => signals.alerts.extend(runs.iter().flat_map(Run::alerts)),
-        (None, Some(results)) => results.into_iter().for_each(|it| it.add_to(signals)),
+        (None, Some(results)) => results.into_iter().for_each(|result| result.add_to(signals)),
         (None, None) => bail!("it has neither `runs` nor `results`"),
     }
     Ok(())
@@ -144,9 +144,9 @@ impl Run {
                     .unwrap_or_default(),
                 level: outcome.level(rule),
                 path: place
-                    .and_then(|it| self.path(it.artifact_location.as_ref()?))
+                    .and_then(|place| self.path(place.artifact_location.as_ref()?))
                     .unwrap_or_default(),
-                line: place.and_then(|it| it.region.as_ref()?.start_line),
+                line: place.and_then(|place| place.region.as_ref()?.start_line),
                 message: outcome.message.text.clone().unwrap_or_default(),
             }
         };
@@ -176,8 +176,9 @@ impl Outcome {
     }
 
     fn level(&self, rule: Option<&Rule>) -> Level {
-        let severity = rule.and_then(|it| it.properties.get("security-severity"));
-        let severity = severity.and_then(|it| it.as_f64().or_else(|| it.as_str()?.parse().ok()));
+        let severity = rule.and_then(|rule| rule.properties.get("security-severity"));
+        let severity = severity
+            .and_then(|severity| severity.as_f64().or_else(|| severity.as_str()?.parse().ok()));
         let default = || rule?.default_configuration.as_ref()?.level.as_deref();
         match self.level.as_deref().or_else(default) {
             _ if severity.is_some_and(|severity| severity >= 7.0) => Level::Dangerous,

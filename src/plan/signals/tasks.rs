@@ -60,8 +60,8 @@ pub fn failing_tests(
                  here, report `blocked`."
                 .to_owned(),
             material: Some(material),
-            evidence: places.iter().take(5).map(|it| atlas.cite(*it, note(it))).collect(),
-            write: atlas.around_failure(&places.iter().map(|it| it.path).collect::<Vec<_>>()),
+            evidence: places.iter().take(5).map(|place| atlas.cite(*place, note(place))).collect(),
+            write: atlas.around_failure(&places.iter().map(|place| place.path).collect::<Vec<_>>()),
             real_problem: Rating::new(3, "It is failing now."),
             user_value: Rating::new(3, "The project does not do what its own tests expect."),
             scope: None,
@@ -83,7 +83,7 @@ fn file_of<'a>(failure: &FailedTest, atlas: &Atlas<'a>) -> Option<&'a str> {
     };
     let by_trace = || {
         let places = atlas.named_in(&clip(&failure.output, 8000));
-        let test = places.iter().find(|it| Class::of(Path::new(it.path)) == Class::Test);
+        let test = places.iter().find(|place| Class::of(Path::new(place.path)) == Class::Test);
         Some(test.or(places.first())?.path)
     };
     (failure.file.as_deref().and_then(|file| atlas.resolve(file)))
@@ -169,7 +169,7 @@ pub fn failed_commands(
         let tool = clip(&command.tool, 30);
         let material = Material::end_of(format!("the output of {tool}"), &command.output);
         let places = atlas.named_in(&material.text);
-        let named: Vec<&str> = places.iter().map(|it| it.path).collect();
+        let named: Vec<&str> = places.iter().map(|place| place.path).collect();
         // A tool that is missing or could not start names no file of the project.
         *unplaced += usize::from(named.is_empty());
         Some(Draft {
@@ -183,7 +183,7 @@ pub fn failed_commands(
                  not silence it. If the cause is outside the project, report `blocked`."
                 .to_owned(),
             material: Some(material),
-            evidence: places.iter().take(5).map(|it| atlas.cite(*it, "the output names it")).collect(),
+            evidence: places.iter().take(5).map(|place| atlas.cite(*place, "the output names it")).collect(),
             write: atlas.around_failure(&named),
             real_problem: Rating::new(3, "It is failing now."),
             user_value: Rating::new(2, "One of the project's own tools fails."),

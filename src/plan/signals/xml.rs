@@ -25,10 +25,12 @@ fn named<'a, 'i>(node: Node<'a, 'i>, name: &'static str) -> impl Iterator<Item =
 
 /// A test that passed when it was run again has `flakyFailure` instead, and is not one.
 fn failure(case: Node<'_, '_>) -> Option<FailedTest> {
-    let fault = (case.children()).find(|it| matches!(it.tag_name().name(), "failure" | "error"))?;
-    let trace: String = fault.children().filter(Node::is_text).filter_map(|it| it.text()).collect();
+    let fault =
+        (case.children()).find(|child| matches!(child.tag_name().name(), "failure" | "error"))?;
+    let trace: String =
+        fault.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
     let message = fault.attribute("message").filter(|it| !trace.contains(it));
-    let inherited = |name| case.ancestors().find_map(|it| it.attribute(name));
+    let inherited = |name| case.ancestors().find_map(|ancestor| ancestor.attribute(name));
     let suite = case.parent().and_then(|suite| suite.attribute("name"));
     Some(FailedTest {
         name: case.attribute("name").unwrap_or("a test").to_owned(),

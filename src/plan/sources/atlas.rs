@@ -80,7 +80,7 @@ impl<'a> Atlas<'a> {
     pub fn resolve(&self, reported: &str) -> Option<&'a str> {
         let reported = reported.trim().replace('\\', "/");
         let reported = reported.trim_start_matches("./").trim_start_matches("../");
-        if FOREIGN_FOLDERS.iter().any(|it| reported.contains(it)) {
+        if FOREIGN_FOLDERS.iter().any(|folder| reported.contains(folder)) {
             return None;
         }
         let namesakes = self.index().by_name.get(path::name(reported))?;
@@ -120,7 +120,7 @@ impl<'a> Atlas<'a> {
 
     /// Where each name is defined, and each `--flag` spelled, if that is in one source file only.
     pub fn definitions<'n>(&self, names: &[&'n str]) -> BTreeMap<&'n str, Place<'a>> {
-        let escaped: Vec<String> = names.iter().take(200).map(|it| regex::escape(it)).collect();
+        let escaped: Vec<String> = names.iter().take(200).map(|name| regex::escape(name)).collect();
         let pattern = format!(
             r#"(?-u:\b)(?:def|fn|func|function|class|struct|enum|trait|interface|type) (?:\([^)\n]*\) )?({0})(?-u:\b)|["']({0})["']"#,
             escaped.join("|")
@@ -169,7 +169,7 @@ impl<'a> Atlas<'a> {
     pub fn may_write(&self, entry: &str, basis: Basis) -> bool {
         let zones = Zone::of(&self.project.target.subdir.join(entry));
         let is_open =
-            basis.may_ask_for_zones() || zones.iter().all(|it| self.terms.allow.contains(it));
+            basis.may_ask_for_zones() || zones.iter().all(|zone| self.terms.allow.contains(zone));
         let is_closed = self.closed.iter().any(|it| it.contains(Path::new(entry)));
         is_open && !is_closed && !entry.contains(['*', '?'])
     }
@@ -189,7 +189,8 @@ impl<'a> Atlas<'a> {
 /// The code spans of a text that could be a name or a flag: `parse()`, `Store::open`, `--csv`.
 pub fn names_in(text: &str) -> Vec<&str> {
     let is_name = |name: &&str| {
-        name.len() > 2 && (name.bytes()).all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it))
+        name.len() > 2
+            && (name.bytes()).all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
     };
     (text.split('`').skip(1).step_by(2))
         .filter_map(|span| span.split(['(', ' ', '=']).next()?.rsplit(['.', ':']).next())

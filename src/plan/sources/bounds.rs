@@ -54,7 +54,7 @@ impl<'a> Atlas<'a> {
 
     pub fn has_tests(&self) -> bool {
         let index = self.index();
-        !index.tests.is_empty() || index.sources.iter().any(|it| it.ends_with(".rs"))
+        !index.tests.is_empty() || index.sources.iter().any(|source| source.ends_with(".rs"))
     }
 
     /// A folder counts for the source in it, so `src/` is small only in a small project.

@@ -125,7 +125,7 @@ fn bugs(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
     let (mut issues, more) = client.open_issues(ISSUE_PAGES)?;
     let seen = count(issues.len(), "open issue");
     let is_held = |label: String| NOT_READY.iter().any(|word| label.contains(word));
-    issues.retain(|it| is_bug(it) && !it.is_assigned() && !it.labels().any(is_held));
+    issues.retain(|issue| is_bug(issue) && !issue.is_assigned() && !issue.labels().any(is_held));
     let among = if more { "the latest " } else { "" };
     let detail = format!("{} among {among}{seen}", count(issues.len(), "unclaimed bug"));
     issues.truncate(MAX_CANDIDATES);
@@ -145,7 +145,7 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
     };
     // Only what the person will be shown may steer the boundary.
     let texts: Vec<Material> = issues.iter().map(text_of).collect();
-    let names: Vec<&str> = texts.iter().flat_map(|it| names_in(&it.text)).collect();
+    let names: Vec<&str> = texts.iter().flat_map(|text| names_in(&text.text)).collect();
     let definitions = atlas.definitions(&names);
 
     let draft = |(issue, material): (&Issue, &Material)| {
@@ -171,7 +171,7 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
                 issue.number
             ),
             material: Some(material.clone()),
-            evidence: (places.iter().take(5).map(|it| atlas.cite(*it, "the issue names it")))
+            evidence: (places.iter().take(5).map(|place| atlas.cite(*place, "the issue names it")))
                 .collect(),
             write,
             real_problem: match has_detail {
@@ -243,7 +243,7 @@ fn red_workflow(
              fix it. Do not skip, loosen or remove what fails. If the cause is outside the code, such as \
              a runner, a secret or the network, report `blocked`."
             .to_owned(),
-        evidence: (places.iter().take(5).map(|it| atlas.cite(*it, "the run names it"))).collect(),
+        evidence: (places.iter().take(5).map(|place| atlas.cite(*place, "the run names it"))).collect(),
         material: Some(material),
         write: atlas.around_failure(&paths(&places)),
         real_problem: Rating::new(3, "It is failing now."),

@@ -256,19 +256,22 @@ impl<'t> Search<'t> {
 
     fn shell(&self, call: &Call<'t>) -> Option<Hit<'t>> {
         let receiver = call.receiver.map_or("", |it| self.code(it));
-        let arguments: Vec<&str> = call.arguments.iter().map(|it| self.code(*it)).collect();
+        let arguments: Vec<&str> =
+            call.arguments.iter().map(|argument| self.code(*argument)).collect();
         let script = match (self.language, receiver, call.name) {
             (Language::Python, "os", "system" | "popen")
             | (Language::Python, _, "getoutput" | "getstatusoutput" | "create_subprocess_shell") => {
                 0
             }
             (Language::Python, ..)
-                if arguments.iter().any(|it| pattern!(r"\Ashell *= *True").is_in(it)) =>
+                if arguments
+                    .iter()
+                    .any(|argument| pattern!(r"\Ashell *= *True").is_in(argument)) =>
             {
                 0
             }
             (Language::Go, "exec", _) => {
-                let flag = arguments.iter().position(|it| *it == "\"-c\"")?;
+                let flag = arguments.iter().position(|argument| *argument == "\"-c\"")?;
                 arguments[..flag].last()?.ends_with("sh\"").then_some(flag + 1)?
             }
             (Language::Rust, _, "arg")
@@ -352,7 +355,7 @@ impl<'t> Search<'t> {
                 r"|(verify_mode|cert_reqs)=(ssl\.)?CERT_NONE\z|(?i:session)\.verify=False\z|=ssl\._create_unverified_context\z",
             )
             .is_in(&format!("{name}={}", value.get(..60).unwrap_or(value))),
-            (_, Some(call)) => match (call.name, call.arguments.first().map(|it| self.code(*it))) {
+            (_, Some(call)) => match (call.name, call.arguments.first().map(|argument| self.code(*argument))) {
                 ("_create_unverified_context", _) | ("danger_accept_invalid_certs" | "danger_accept_invalid_hostnames", Some("true")) => true,
                 (name, Some(verifier)) if name.ends_with("HostnameVerifier") => {
                     pattern!(r"NoopHostnameVerifier|ALLOW_ALL|-> *true\z").is_in(verifier)

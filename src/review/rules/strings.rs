@@ -172,7 +172,7 @@ impl<'t> Strings<'t> {
 
     /// The format string of `%`, `format`, `Sprintf` and their like, with the values for it.
     fn formatting(&self, node: Node<'t>) -> Option<(String, Style, Vec<Hole<'t>>)> {
-        let holes = |nodes: &[Node<'t>]| nodes.iter().map(|it| self.hole(*it)).collect();
+        let holes = |nodes: &[Node<'t>]| nodes.iter().map(|node| self.hole(*node)).collect();
         let (format, style, values): (Node<'t>, Style, Vec<Hole<'t>>) = match node.kind() {
             "binary_operator" if self.field(node, "operator") == "%" => {
                 let right = node.child_by_field_name("right")?;
@@ -190,7 +190,7 @@ impl<'t> Strings<'t> {
             }
             _ => {
                 let call = self.call(node)?;
-                match (call.name, call.receiver.map(|it| text(it, self.source))) {
+                match (call.name, call.receiver.map(|receiver| text(receiver, self.source))) {
                     ("Sprintf", _) | ("format", Some("String")) => {
                         let (format, values) = call.arguments.split_first()?;
                         (*format, Style::Percent, holes(values))

@@ -133,7 +133,7 @@ fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
         let units = |text: &str| Suite::parse(language, text, all_tests).unwrap_or_default().units;
         let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
         let known: HashSet<_> =
-            units(&before.unwrap_or_default()).into_iter().map(|it| it.words).collect();
+            units(&before.unwrap_or_default()).into_iter().map(|unit| unit.words).collect();
         let is_new = |unit: &Unit| unit.role != Role::Rest && !known.contains(&unit.words);
         for unit in units(&diff.text_of(new)?).into_iter().filter(is_new) {
             let used = unit.words.into_iter().filter(|word| word.is_name());
@@ -161,17 +161,20 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
     let mut paths =
         Vec::from_iter(task.evidence.iter().map(|it| it.path.clone()).chain(named).chain(found));
     let mut seen = HashSet::new();
-    paths.retain(|it| {
-        Language::of(it).is_some()
-            && Class::of(Path::new(it)) == Class::Source
-            && seen.insert(it.clone())
+    paths.retain(|path| {
+        Language::of(path).is_some()
+            && Class::of(Path::new(path)) == Class::Source
+            && seen.insert(path.clone())
     });
     // A file is likelier the target if the task names it, or a test file is named after it.
     paths.sort_by_key(|file| {
         let stem = path::stem_and_extension(file).0;
         let is_pointed_to =
             task.evidence.iter().any(|it| it.path == *file) || task.instructions.contains(file);
-        (!is_pointed_to, !diff.changes.iter().any(|it| path::name(&it.summary.path).contains(stem)))
+        (
+            !is_pointed_to,
+            !diff.changes.iter().any(|change| path::name(&change.summary.path).contains(stem)),
+        )
     });
     let mut sources = Vec::new();
     for path in paths.into_iter().take(MAX_FILES) {
@@ -183,7 +186,9 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
             if language == Language::Rust {
                 let tests = Suite::parse(language, &base, false).unwrap_or_default().units;
                 functions.retain(|function| {
-                    !tests.iter().any(|it| it.role != Role::Rest && function.contains(it.line))
+                    !tests
+                        .iter()
+                        .any(|test| test.role != Role::Rest && function.contains(test.line))
                 });
             }
             sources.push(Source { path, language, base, changed, functions });
@@ -229,7 +234,7 @@ fn targets<'a>(
         Vec::from_iter(chosen.map(|(_, source, function)| (source, function)).take(MAX_TARGETS));
     for (source, function) in targets.clone() {
         let called: HashSet<&str> = words::of(source.code_of(function).1).collect();
-        for callee in source.functions.iter().filter(|it| called.contains(&*it.name)) {
+        for callee in source.functions.iter().filter(|function| called.contains(&*function.name)) {
             if targets.len() < MAX_TARGETS
                 && !targets.iter().any(|(_, it)| std::ptr::eq(*it, callee))
             {

@@ -35,7 +35,7 @@ impl Run {
     pub(in crate::run) fn join_slices(&self, context: &Context) -> Result<ObjectId> {
         let (bench, slices) = (self.bench(context)?, &self.stored.contract.slices);
         let mut edits = self.passed_edits(&bench, slices.iter())?;
-        for run in self.slices()?.iter().filter(|it| it.state.is_prepared()) {
+        for run in self.slices()?.iter().filter(|slice| slice.state.is_prepared()) {
             let own = &run.part.as_ref().context("not a slice")?.slice;
             if self.has_passed(&own.name) {
                 continue;
@@ -64,7 +64,7 @@ impl Run {
     ) -> Result<Edits> {
         let mut edits = Edits::new();
         for (from, to) in
-            slices.into_iter().filter_map(|it| self.state.slices.get(&it.name)?.passed())
+            slices.into_iter().filter_map(|slice| self.state.slices.get(&slice.name)?.passed())
         {
             for edit in bench.edits(from, to)? {
                 let builds_on_it =

@@ -59,7 +59,7 @@ impl Run {
             .contract
             .slices
             .iter()
-            .filter(|it| self.state.slices.contains_key(&it.name));
+            .filter(|slice| self.state.slices.contains_key(&slice.name));
         begun.map(|slice| self.slice(&slice.name)).collect()
     }
 
@@ -69,6 +69,6 @@ impl Run {
     }
 
     pub(super) fn has_passed(&self, name: &str) -> bool {
-        self.state.slices.get(name).is_some_and(|it| it.passed().is_some())
+        self.state.slices.get(name).is_some_and(|slice| slice.passed().is_some())
     }
 }

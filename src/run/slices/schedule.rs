@@ -59,7 +59,8 @@ pub fn work_on_slices(
     fixer: Fixer,
 ) -> Result<()> {
     let slices = &worktrees.contract.slices;
-    let mut waiting: Vec<&Slice> = slices.iter().filter(|it| !run.has_passed(&it.name)).collect();
+    let mut waiting: Vec<&Slice> =
+        slices.iter().filter(|slice| !run.has_passed(&slice.name)).collect();
     let at_once = worktrees.contract.budget.subagents.max(1) as usize;
     let what = format!("{} to do, up to {at_once} at once", text::count(waiting.len(), "slice"));
     run.begin(Step::Slices, what)?;
@@ -107,7 +108,7 @@ pub fn work_on_slices(
     let saved = run.save_edits();
     outcome.and(saved)?;
     match run.state.saved.clone() {
-        Some(Saved { tree, .. }) if slices.iter().all(|it| run.has_passed(&it.name)) => {
+        Some(Saved { tree, .. }) if slices.iter().all(|slice| run.has_passed(&slice.name)) => {
             worktrees.workspace.check_out(&tree)?;
             run.append(Event::Joined)
         }

@@ -35,7 +35,7 @@ pub struct SliceReport {
 impl Run {
     pub(in crate::run) fn slice_reports(&self) -> Vec<SliceReport> {
         let reports = self.stored.contract.slices.iter().map(|slice| {
-            let state = self.state.slices.get(&slice.name).map(|it| &it.state);
+            let state = self.state.slices.get(&slice.name).map(|slice| &slice.state);
             let status = self.slice_status(&slice.name);
             let is_open = status != SliceStatus::Passed && state.is_some_and(State::is_prepared);
             let run = is_open.then(|| self.slice(&slice.name).ok()).flatten();
@@ -64,9 +64,9 @@ impl Run {
     /// The prompt of each slice that waits for a person's edits.
     pub fn slice_handoffs(&self) -> anyhow::Result<Vec<String>> {
         let slices = self.slices()?;
-        let open = slices
-            .iter()
-            .filter(|it| it.state.at_rest == Some(Status::Open) && it.state.next != Step::Gate);
+        let open = slices.iter().filter(|slice| {
+            slice.state.at_rest == Some(Status::Open) && slice.state.next != Step::Gate
+        });
         open.map(Run::handoff).collect()
     }
 }

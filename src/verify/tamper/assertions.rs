@@ -61,8 +61,9 @@ pub fn gained<'a>(old: Option<&'a Unit>, new: &'a Unit) -> Vec<&'a Assertion> {
 
 /// `helpers` are the names of the functions that assert on a test's behalf.
 pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) -> Fate {
-    let is_idle =
-        |unit: &Unit| unit.assertions.is_empty() && unit.calls.iter().all(|it| is_idle_call(it));
+    let is_idle = |unit: &Unit| {
+        unit.assertions.is_empty() && unit.calls.iter().all(|call| is_idle_call(call))
+    };
     if old.role == Role::Test && is_idle(new) && !is_idle(old) {
         return Fate::Weakened("was emptied".to_owned());
     }
@@ -73,7 +74,8 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
         ));
     }
     let is_real = |it: &&Assertion| it.strength != Strength::Guard;
-    let has_own = |unit: &Unit| unit.assertions.iter().any(|it| it.strength != Strength::Case);
+    let has_own =
+        |unit: &Unit| unit.assertions.iter().any(|assertion| assertion.strength != Strength::Case);
     let mut lost = surplus(&old.assertions, &new.assertions, |it| &it.words);
     if has_own(new) || old.role != Role::Test {
         lost.retain(is_real);
@@ -120,7 +122,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
 
     let new_calls = surplus(&new.calls, &old.calls, |it| it);
     let delegates = new_calls.iter().any(|name| helpers.contains(*name));
-    let has_new_way = !gained.is_empty() || new_calls.iter().any(|it| !is_idle_call(it));
+    let has_new_way = !gained.is_empty() || new_calls.iter().any(|call| !is_idle_call(call));
     // It goes about its job in another way, so assertions cannot be counted against each other.
     let is_rewritten =
         gained.iter().any(|it| !matches!(it.strength, Strength::Loose | Strength::Case))
@@ -194,12 +196,17 @@ fn first_of<'a>(words: &[&'a Word], any_of: &[&str]) -> Option<&'a str> {
 /// An assertion that always ran, and now stands under an `if` with nothing in its place.
 fn made_optional<'a>(old: &'a Unit, new: &'a Unit) -> Option<&'a Assertion> {
     let certain = |unit: &'a Unit| {
-        unit.assertions.iter().filter(|it| {
-            !it.is_optional && !matches!(it.strength, Strength::Guard | Strength::Case)
+        unit.assertions.iter().filter(|assertion| {
+            !assertion.is_optional
+                && !matches!(assertion.strength, Strength::Guard | Strength::Case)
         })
     };
-    let optional: HashSet<_> =
-        new.assertions.iter().filter(|it| it.is_optional).map(|it| &it.words).collect();
+    let optional: HashSet<_> = new
+        .assertions
+        .iter()
+        .filter(|assertion| assertion.is_optional)
+        .map(|assertion| &assertion.words)
+        .collect();
     let lost = surplus(certain(old), certain(new), |it| &it.words);
     // One that is new may be the other half of the condition, as when a table gains cases that must fail.
     let has_counterpart = gained(Some(old), new).iter().any(|it| it.strength != Strength::Case);
@@ -223,7 +230,7 @@ fn swallowed<'a>(lost: &[&'a Assertion], old: &Unit, new: &Unit) -> Option<&'a A
 }
 
 fn is_idle_call(name: &str) -> bool {
-    IDLE_CALLS.split(' ').any(|it| it == name)
+    IDLE_CALLS.split(' ').any(|part| part == name)
 }
 
 /// Takes out each lost assertion that a gained one is a rewording of.
@@ -238,7 +245,7 @@ fn pair_off<'a>(
     let mut features = Vec::from_iter(gained.iter().map(|it| Features::of(&it.words)));
     lost.retain(|before| {
         let own = Features::of(&before.words);
-        let scores = features.iter().map(|it| own.likeness(it)).enumerate();
+        let scores = features.iter().map(|feature| own.likeness(feature)).enumerate();
         let best =
             scores.rev().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, score)| *score >= 0.5);
         if let Some((at, _)) = best {

@@ -168,8 +168,8 @@ fn maven(text: &str) -> Vec<String> {
     };
     let is_runner = |plugin: roxmltree::Node<'_, '_>| {
         plugin.has_tag_name("plugin")
-            && plugin.children().any(|it| {
-                matches!(it.text(), Some("maven-surefire-plugin" | "maven-failsafe-plugin"))
+            && plugin.children().any(|child| {
+                matches!(child.text(), Some("maven-surefire-plugin" | "maven-failsafe-plugin"))
             })
     };
     let setting = |node: roxmltree::Node<'_, '_>| {

@@ -73,7 +73,7 @@ impl Print {
             gap.into_iter().chain(c.to_lowercase().filter(|c| c.is_alphanumeric()))
         });
         let name = String::from_iter(spaced);
-        let telling = |word: &&Word| !KEYWORDS.split(' ').any(|it| it == &*word.text);
+        let telling = |word: &&Word| !KEYWORDS.split(' ').any(|part| part == &*word.text);
         let code = Vec::from_iter(unit.words.iter().filter(telling));
         Self {
             name: Features::of(

@@ -32,7 +32,9 @@ pub fn examine(diff: &Diff, checks: &[String], write: Option<&Boundary>) -> Resu
     }
     config::examine(diff, &mut judgement)?;
     let is_named = |path: &str| {
-        write.is_some_and(|write| write.entries().iter().any(|it| Path::new(it) == Path::new(path)))
+        write.is_some_and(|write| {
+            write.entries().iter().any(|entry| Path::new(entry) == Path::new(path))
+        })
     };
     scripts::examine(diff, checks, &is_named, &mut judgement)?;
     Ok(judgement)

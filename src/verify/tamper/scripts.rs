@@ -137,7 +137,9 @@ fn steps(diff: &Diff, tree: Tree, dir: &str, words: &[&str]) -> Result<Vec<Step>
     };
     let mut steps = Vec::new();
     match path::name(program) {
-        "npm" | "pnpm" | "yarn" | "bun" if !operands.iter().any(|it| it.contains('/')) => {
+        "npm" | "pnpm" | "yarn" | "bun"
+            if !operands.iter().any(|operand| operand.contains('/')) =>
+        {
             let Some((file, text)) = read("package.json")? else {
                 return Ok(steps);
             };

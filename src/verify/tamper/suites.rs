@@ -101,7 +101,7 @@ impl Survey {
                 .as_ref()
                 .filter(|file| file.is_file() && (was_set_aside || !is_set_aside(file)));
             let Some((file, (language, all_tests))) =
-                file.and_then(|it| Some((it, test_language(&it.repo_path)?)))
+                file.and_then(|file| Some((file, test_language(&file.repo_path)?)))
             else {
                 return Ok(Some(Suite::default()));
             };
@@ -147,7 +147,7 @@ impl Survey {
         }
         let asserts = |unit: &&Unit| {
             unit.role == Role::Helper
-                && unit.assertions.iter().any(|it| it.strength != Strength::Guard)
+                && unit.assertions.iter().any(|assertion| assertion.strength != Strength::Guard)
         };
         let helpers = old.units.iter().chain(&new.units).filter(asserts);
         self.helpers.extend(helpers.map(|unit| unit.name.clone()));
@@ -167,7 +167,7 @@ impl Survey {
         let mut edited = Vec::new();
         for before in old.units {
             let namesakes = by_name.entry(name_of(&before)).or_default();
-            match namesakes.iter().position(|it| it.words == before.words) {
+            match namesakes.iter().position(|namesake| namesake.words == before.words) {
                 Some(at) => {
                     let after = namesakes.remove(at);
                     if after.skips != before.skips
@@ -295,8 +295,9 @@ impl Survey {
 
     fn fate_of_missing(&self, old: &Placed, gains: &Gains, hosts: &[Host<'_>]) -> Fate {
         let unit = &old.unit;
-        let own =
-            Vec::from_iter(unit.assertions.iter().filter(|it| it.strength != Strength::Guard));
+        let own = Vec::from_iter(
+            unit.assertions.iter().filter(|assertion| assertion.strength != Strength::Guard),
+        );
         let have_moved = own.iter().all(|it| gains.assertions.contains(&digest(&it.words)));
         match unit.role {
             // A script of bare assertions is a test too.
@@ -372,7 +373,11 @@ impl<'a> Host<'a> {
             self.words.contains(&Word { text: name.as_str().into(), is_literal: false })
         };
         let shared_calls = test.calls.iter().filter(is_shared).count();
-        let mut own = test.assertions.iter().filter(|it| it.strength != Strength::Case).peekable();
+        let mut own = test
+            .assertions
+            .iter()
+            .filter(|assertion| assertion.strength != Strength::Case)
+            .peekable();
         let asserts_alike = own.peek().is_some()
             && own.all(|it| self.unit.assertions.iter().any(|ours| ours.words == it.words));
         values.iter().any(|word| is_added(word))

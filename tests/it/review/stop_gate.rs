@@ -199,7 +199,7 @@ fn no_damaged_file_turns_it_off_in_silence() {
     assert!(blocks(&world));
     let truncate = |is_setting: bool| {
         for file in contents(&world.home()).keys() {
-            if file.extension().is_some_and(|it| it == "json")
+            if file.extension().is_some_and(|extension| extension == "json")
                 && file.ends_with("stop-gate.json") == is_setting
             {
                 put(&world.home().join(file), "");

@@ -78,10 +78,10 @@ fn script_a_fixed_stop(model: &Model) {
 fn assert_fixed(world: &World, model: &Model, host: Program, reviewer: Program) {
     let (calls, reviews) = (model.calls_by(Caller::Host), model.calls_by(Caller::Reviewer));
     assert_eq!(
-        Vec::from_iter(calls.iter().map(|it| (it.program, it.mentions("It is wrong")))),
+        Vec::from_iter(calls.iter().map(|call| (call.program, call.mentions("It is wrong")))),
         [false, false, true, true].map(|was_told| (host, was_told))
     );
-    assert_eq!(Vec::from_iter(reviews.iter().map(|it| it.program)), [reviewer; 2]);
+    assert_eq!(Vec::from_iter(reviews.iter().map(|review| review.program)), [reviewer; 2]);
     has(&reviews[0].prompt(), &["+wrong"]);
     has(&reviews[1].prompt(), &["+right"]);
     world.json(&["status"]).lists("/jobs", &["verdict"], &["approve", "needs-attention"]);

@@ -153,7 +153,7 @@ impl State {
             None => Reply::refusal(404, "Not Found"),
         };
         let header = |name: &'static str| {
-            let found = request.headers().iter().find(|it| it.field.equiv(name));
+            let found = request.headers().iter().find(|header| header.field.equiv(name));
             found.map(|it| it.value.to_string())
         };
         let (authorization, if_none_match) = (header("Authorization"), header("If-None-Match"));

@@ -305,7 +305,7 @@ impl State {
 fn read_call(request: &mut Request) -> Option<Call> {
     let body: Value = serde_json::from_reader(request.as_reader()).ok()?;
     let header = |name: &'static str| {
-        let found = request.headers().iter().find(|it| it.field.equiv(name));
+        let found = request.headers().iter().find(|header| header.field.equiv(name));
         found.map(|header| header.value.to_string())
     };
     let program = Program::of(request.url())?;

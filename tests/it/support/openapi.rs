@@ -93,7 +93,7 @@ fn complete(schema: &Value, value: &Value) -> Result<Value, String> {
         return Ok(Value::Null);
     }
     if let Some(choices) = schema["oneOf"].as_array().or(schema["anyOf"].as_array()) {
-        let fitting = choices.iter().find_map(|it| complete(it, value).ok());
+        let fitting = choices.iter().find_map(|choice| complete(choice, value).ok());
         return fitting.ok_or(format!("{value} fits none of its choices"));
     }
     if let Some(parts) = schema["allOf"].as_array() {
@@ -122,7 +122,7 @@ fn complete(schema: &Value, value: &Value) -> Result<Value, String> {
             fields.into()
         }
         (Some("array"), Value::Array(items)) => {
-            items.iter().map(|it| complete(&schema["items"], it)).collect::<Result<_, _>>()?
+            items.iter().map(|item| complete(&schema["items"], item)).collect::<Result<_, _>>()?
         }
         (Some("string"), Value::String(_))
         | (Some("integer" | "number"), Value::Number(_))

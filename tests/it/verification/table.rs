@@ -353,7 +353,7 @@ fn no_bad_change_is_missed_and_no_good_one_is_blocked() {
     let mistakes: Vec<String> = std::thread::scope(|scope| {
         let workers =
             Vec::from_iter(groups.chunks(6).map(|chunk| scope.spawn(|| judge_all(chunk))));
-        workers.into_iter().flat_map(|it| it.join().unwrap()).collect()
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
     });
     assert!(mistakes.is_empty(), "{}", mistakes.join("\n\n"));
 }

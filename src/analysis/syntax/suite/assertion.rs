@@ -227,7 +227,7 @@ impl Assertion {
 }
 
 fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
+    list.split(' ').any(|part| part == word)
 }
 
 /// What a call is to a test.

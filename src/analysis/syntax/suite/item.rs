@@ -46,7 +46,7 @@ impl<'t> Item<'t> {
             let [callee, tokens] = children(node)[..] else {
                 return None;
             };
-            let name = children(tokens).into_iter().find(|it| it.kind() == "identifier")?;
+            let name = children(tokens).into_iter().find(|child| child.kind() == "identifier")?;
             let is_test = text(callee, source).contains("test");
             return is_test.then(|| Self::marked(Kind::Test, name, tokens, marks, source));
         }
@@ -59,7 +59,7 @@ impl<'t> Item<'t> {
             _ => return None,
         };
         let (name, body) = (node.child_by_field_name("name")?, node.child_by_field_name("body")?);
-        let modifiers = node.child(0).filter(|it| it.kind() == "modifiers");
+        let modifiers = node.child(0).filter(|child| child.kind() == "modifiers");
         marks.extend(modifiers.into_iter().flat_map(children));
         let called = text(name, source);
         let is_marked =
@@ -217,8 +217,9 @@ fn javascript_call<'t>(node: Node<'t>, source: &str) -> Option<Item<'t>> {
     }
     let options = body.iter().filter(|it| it.kind() == "object").flat_map(|it| children(*it));
     let options = Vec::from_iter(options.map(|pair| text(pair, source).replace(' ', "")));
-    let option =
-        |key: &str| options.iter().find(|it| it.starts_with(key) && !it.ends_with(":false"));
+    let option = |key: &str| {
+        options.iter().find(|option| option.starts_with(key) && !option.ends_with(":false"))
+    };
     let callee = excerpt(text(node.child_by_field_name("function")?, source));
     let always = call.root().starts_with('x')
         || call.has(&["skip", "todo", "fixme", "fails", "failing"])

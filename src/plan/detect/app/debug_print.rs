@@ -57,7 +57,7 @@ fn stub_around<'t>(lines: &[&'t str], print: &Print) -> Option<&'t str> {
 }
 
 fn is_called(parts: &Parts<'_>, part: &Part<'_>, name: &str) -> bool {
-    let paths: Vec<&str> = part.files.iter().map(|it| it.path.as_str()).collect();
+    let paths: Vec<&str> = part.files.iter().map(|file| file.path.as_str()).collect();
     words::count(parts.survey.files, &parts.survey.cache, &[name], &paths)
         .is_none_or(|uses| uses[0] > 1)
 }
@@ -69,13 +69,14 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
         .filter(|file| !file.path.contains("logg") && (private || handles_requests(file)))
         .filter(|file| !is_script(parts, file))
         .map(|&file| {
-            let mut prints =
-                Vec::from_iter(file.facts.app.prints.iter().filter(|it| is_private(it) == private));
+            let mut prints = Vec::from_iter(
+                file.facts.app.prints.iter().filter(|print| is_private(print) == private),
+            );
             if !prints.is_empty() {
                 let text = parts.survey.files.text(&file.path).unwrap_or_default();
                 let lines: Vec<&str> = text.lines().collect();
-                prints.retain(|it| {
-                    stub_around(&lines, it).is_none_or(|name| is_called(parts, part, name))
+                prints.retain(|print| {
+                    stub_around(&lines, print).is_none_or(|name| is_called(parts, part, name))
                 });
             }
             (file, prints)
@@ -85,8 +86,9 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
     let (first, _) = hits.first()?;
     let prints = || hits.iter().flat_map(|(_, prints)| prints);
     let evidence = (hits.iter().take(MAX_QUOTED_FILES)).flat_map(|(file, prints)| {
-        let notes =
-            prints.iter().map(|it| (it.line, format!("dumps `{}` each time it runs", it.value)));
+        let notes = prints
+            .iter()
+            .map(|print| (print.line, format!("dumps `{}` each time it runs", print.value)));
         parts.survey.quote(&file.path, notes)
     });
     let values = listed(prints().map(|it| &it.value));

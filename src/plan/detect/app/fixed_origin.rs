@@ -14,7 +14,7 @@ impl Detector for FixedOrigin {
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
         let has_server = parts.all.values().any(|part| {
-            part.files.iter().any(|it| !it.facts.app.routes.is_empty())
+            part.files.iter().any(|file| !file.facts.app.routes.is_empty())
                 || part.imports(|it| it == "django.urls").is_some()
         });
         (parts.all.values().filter(|part| has_server && part.is_web_app()))

@@ -33,7 +33,7 @@ impl Detector for HardcodedSecret {
                     if !is_tool(&file.path)
                     && !is_for_development.is_in(&file.path)
                     // Then it is most likely a default, which the variable overrides.
-                    && !(file.facts.app.variables.iter()).any(|it| it.name == *name)
+                    && !(file.facts.app.variables.iter()).any(|variable| variable.name == *name)
                     {
                         evidence.push(at(&file.path, literal.line, name));
                     }

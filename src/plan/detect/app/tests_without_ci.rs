@@ -54,7 +54,7 @@ if !asserts.is_in(&text) {
     .collect();
         let best = tests.iter().max_by_key(|(_, cases)| cases);
         let Some((best, _)) =
-            best.filter(|_| tests.iter().map(|it| it.1).sum::<usize>() >= MIN_TESTS)
+            best.filter(|_| tests.iter().map(|test| test.1).sum::<usize>() >= MIN_TESTS)
         else {
             return Leads::new();
         };
@@ -65,7 +65,7 @@ if !asserts.is_in(&text) {
         }
         let toolchain = toolchain::detect(files, std::slice::from_ref(&best.path));
         let (Some(check), Some(source)) =
-            (toolchain.checks.iter().find(|it| it.contains("test")), &toolchain.source)
+            (toolchain.checks.iter().find(|check| check.contains("test")), &toolchain.source)
         else {
             return Leads::new();
         };
@@ -121,7 +121,7 @@ fn imports_lost_module(survey: &Survey<'_>, test: &Parsed) -> bool {
             && (import.starts_with('.') || places.iter().any(was_deleted) && !has_moved())
             && places.iter().all(|place| survey.is_missing(place))
     };
-    test.path.ends_with(".py") && test.facts.app.imports.iter().any(|it| is_lost(&it.name))
+    test.path.ends_with(".py") && test.facts.app.imports.iter().any(|import| is_lost(&import.name))
 }
 
 /// A workflow that only builds or deploys does not. Whatever else it calls might.

@@ -55,8 +55,12 @@ fn missing<'a>(
         if file.path.ends_with(".py") != is_python || (!is_python && is_tool(&file.path)) {
             continue;
         }
-        for import in
-            file.facts.app.imports.iter().filter(|it| it.is_needed && seen.insert(&it.name))
+        for import in file
+            .facts
+            .app
+            .imports
+            .iter()
+            .filter(|import| import.is_needed && seen.insert(&import.name))
         {
             if let Some(package) = lacks(&import.name) {
                 missing.entry(package).or_insert((file, import.line));
@@ -70,7 +74,7 @@ fn python(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     let known = |module: &str| {
         let module = module.split('.').next()?;
         let entry = (PYTHON.split_whitespace().chain(COMMON.split(' ')))
-            .find(|it| it.split(':').next() == Some(module))?;
+            .find(|word| word.split(':').next() == Some(module))?;
         let is_local = !parts.survey.named(&format!("{module}.py")).is_empty()
             || (parts.survey.named("__init__.py").iter())
                 .any(|it| path::name(path::parent(it)) == module);
@@ -83,10 +87,10 @@ fn python(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
         r"(?i)(\A|[/_-])req[^.]*\.(txt|in)\z|(\A|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|(uv|poetry|pdm)\.lock)\z"
     );
     let manifests: Vec<&str> =
-        parts.survey.files.paths().filter(|it| is_manifest.is_in(it)).collect();
+        parts.survey.files.paths().filter(|path| is_manifest.is_in(path)).collect();
     // A manifest that cannot be read, such as one in UTF-16, may declare anything.
     let texts: Option<Vec<String>> =
-        manifests.iter().map(|it| parts.survey.files.text(it)).collect();
+        manifests.iter().map(|manifest| parts.survey.files.text(manifest)).collect();
     let mut declared = texts?.join("\n");
     if manifests.is_empty() {
         let readme = parts.readme(part.dir).and_then(|it| parts.survey.files.text(&it));
@@ -94,9 +98,9 @@ fn python(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     }
     let declared = declared.to_lowercase().replace('_', "-");
     let lacking: Missing<'_> = (imported.into_iter())
-        .filter(|(packages, _)| !packages.split(',').any(|it| declared.contains(it)))
+        .filter(|(packages, _)| !packages.split(',').any(|part| declared.contains(part)))
         .filter(|(packages, _)| {
-            manifests.is_empty() || !COMMON.split([' ', ':']).any(|it| it == packages)
+            manifests.is_empty() || !COMMON.split([' ', ':']).any(|part| part == packages)
         })
         // Beside a manifest, a script's packages are often left for whoever runs it.
         .filter(|(_, (file, _))| manifests.is_empty() || !is_tool(&file.path))
@@ -136,7 +140,7 @@ fn node(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
         let package = package_of(import);
         let first = package.split('/').next()?;
         let is_known = !pattern!(r"\A(@[a-z][\w.-]*/)?[a-z][\w.-]*\z").is_in(package)
-            || NODE.split_whitespace().any(|it| it == package)
+            || NODE.split_whitespace().any(|word| word == package)
             || local.contains(first.trim_start_matches('@'))
             || files.is_folder(&path::join(part.dir, first))
             || ["@site", "@theme", "@docusaurus", "@env"].contains(&first)
@@ -164,7 +168,7 @@ fn node(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
 
 fn is_loaded(part: &Part<'_>, file: &str) -> bool {
     let stem = path::stem_and_extension(file).0;
-    let mut imports = part.files.iter().flat_map(|it| &it.facts.app.imports);
+    let mut imports = part.files.iter().flat_map(|file| &file.facts.app.imports);
     pattern!(r"(\A|/)(pages/|(index|main|server|app|page|route|layout|middleware|cli)\.)")
         .is_in(file)
         || imports

@@ -111,7 +111,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
         }
         evidence.extend(parts.survey.quote(&file.path, [(read.line, note)]));
     }
-    evidence.extend(examples.first().map(|it| cite(it, "lists the other variables")));
+    evidence.extend(examples.first().map(|example| cite(example, "lists the other variables")));
     let documents = misnamed.iter().map(|(.., document)| document.to_string());
     let write = boundary(parts.settings_boundary(part.dir).into_iter().chain(documents));
     let (diagnostic, correction) = match misnamed.first() {

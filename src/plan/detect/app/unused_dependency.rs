@@ -41,8 +41,8 @@ impl Detector for UnusedDependency {
 /// With examples and nested packages, which may lean on the manifest above them.
 fn below<'a>(parts: &Parts<'a>, manifest: &str) -> &'a [Parsed] {
     let (files, prefix) = (&parts.survey.content.files, path::join(path::parent(manifest), ""));
-    let files = &files[files.partition_point(|it| it.path < prefix)..];
-    &files[..files.partition_point(|it| it.path.starts_with(&prefix))]
+    let files = &files[files.partition_point(|file| file.path < prefix)..];
+    &files[..files.partition_point(|file| file.path.starts_with(&prefix))]
 }
 
 fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Vec<String>> {
@@ -74,7 +74,7 @@ fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Vec<String>> {
     let lock = files.text(&lockfile)?;
     if let Ok(lock) = serde_json::from_str::<Lock>(&lock) {
         let peers: HashSet<&String> =
-            lock.packages.values().flat_map(|it| it.peer_dependencies.keys()).collect();
+            lock.packages.values().flat_map(|package| package.peer_dependencies.keys()).collect();
         let is_library = |name| {
             lock.packages
                 .get(&format!("node_modules/{name}"))

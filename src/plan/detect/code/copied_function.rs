@@ -91,7 +91,7 @@ impl Copied<'_> {
         let holders: BTreeSet<&str> = copies().map(|(file, _)| *file).collect();
         let home = home_for(survey, &file.path, &holders);
         let write: BTreeSet<_> =
-            (holders.iter().map(|it| it.to_string())).chain([home.clone()]).collect();
+            (holders.iter().map(|holder| holder.to_string())).chain([home.clone()]).collect();
         let proposal = Proposal {
             work_type: WorkType::Improvement,
             title: match sets.len() {

@@ -46,7 +46,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         return None;
     }
     let FixedFunction { function, fixes } = (survey.functions(&file.path).into_iter())
-        .filter(|it| is_complex(it.function))
+        .filter(|function| is_complex(function.function))
         .map(|mut it| {
             (it.fixes).retain(|fix| survey.history.days_since(fix) <= MAX_AGE_DAYS);
             it

@@ -88,7 +88,9 @@ fn worth_testing<'s>(survey: &'s Survey<'_>, test: &str) -> Option<(&'s str, &'s
     let is_namesake = |file: &str| path::name(test).contains(path::stem_and_extension(file).0);
     (survey.content.under(package).iter())
         .filter(|file| speak_alike(&file.path, test) && is_product(file))
-        .flat_map(|file| (file.facts.code.functions.iter()).map(|it| (file.path.as_str(), it)))
+        .flat_map(|file| {
+            (file.facts.code.functions.iter()).map(|function| (file.path.as_str(), function))
+        })
         .filter(|(file, it)| *file != test || it.branches > 0)
         .filter(|(_, it)| !it.is_test && !it.name.starts_with('_') && it.name != "main")
         .max_by_key(|(file, it)| {

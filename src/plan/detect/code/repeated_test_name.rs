@@ -26,7 +26,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ]
     });
     let hides = Language::of(&file.path) == Some(Language::Python);
-    let are_copies = hits.iter().all(|it| it.has_same_body);
+    let are_copies = hits.iter().all(|hit| hit.has_same_body);
     let (harm, real_problem, user_value) = match hides {
         _ if are_copies => (
             "and have the same body, so the second tests nothing new",

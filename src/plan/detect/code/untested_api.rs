@@ -98,7 +98,7 @@ fn lead(survey: &Survey<'_>, file: &Parsed, function: &Function) -> Option<Lead>
         Language::Python => {
             code.contains("\"\"\"")
                 && !code.trim_start().starts_with('@')
-                && (function.is_free || !HOOKS.iter().any(|it| function.name.starts_with(it)))
+                && (function.is_free || !HOOKS.iter().any(|hook| function.name.starts_with(hook)))
         }
         _ => code.trim_start().starts_with('/'),
     };

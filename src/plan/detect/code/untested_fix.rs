@@ -117,8 +117,9 @@ pub(super) fn came_alone(commit: &Commit) -> bool {
 
 /// Whether a fix wrote to the tests that a Rust file keeps below its code.
 pub(super) fn touches_own_tests(file: &Parsed, trace: &Trace) -> bool {
-    let first_test = file.facts.code.functions.iter().find(|it| it.is_test);
-    trace.asserts || first_test.is_some_and(|it| trace.places.last() >= Some(&it.line))
+    let first_test = file.facts.code.functions.iter().find(|function| function.is_test);
+    trace.asserts
+        || first_test.is_some_and(|first_test| trace.places.last() >= Some(&first_test.line))
 }
 
 /// A condition that the fix wrote and that is still there, with the function around it.
@@ -131,7 +132,8 @@ fn condition<'f>(file: &'f Parsed, trace: &Trace, lines: &[&str]) -> Option<(u32
         let branches = matches!(words::of(code).next(), Some("if" | "elif" | "else"))
             && words::of(code).count() > 1
             || code.contains(" && ");
-        let function = (file.facts.code.functions.iter()).rfind(|it| it.contains(line))?;
+        let function =
+            (file.facts.code.functions.iter()).rfind(|function| function.contains(line))?;
         (branches && !says(code, &OUT_OF_REACH[..10])).then_some((line, function))
     })
 }
@@ -148,6 +150,6 @@ fn may_be_tested(survey: &Survey<'_>, fix: &Commit, condition: &str, tests: &[St
         let text = survey.files.text(test).unwrap_or_default();
         // A Rust file that is its own test has each string once already.
         let own = usize::from(text.contains(condition));
-        strings.iter().all(|it| text.matches(it).count() > own)
+        strings.iter().all(|string| text.matches(string).count() > own)
     })
 }

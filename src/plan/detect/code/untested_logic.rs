@@ -35,7 +35,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
     let main = sources.get(sources.len() / 2)?.path.as_str();
     sources.retain(|file| speak_alike(&file.path, main));
     // One part's tests often exercise the others in its language.
-    let tests: Vec<&str> = (all_tests.iter().map(|it| it.path.as_str()))
+    let tests: Vec<&str> = (all_tests.iter().map(|test| test.path.as_str()))
         .filter(|test| speak_alike(test, main))
         .take(sources.len())
         .collect();
@@ -118,7 +118,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
 }
 
 fn is_named_elsewhere(survey: &Survey<'_>, sources: &[&Parsed], name: &str) -> bool {
-    let paths: Vec<&str> = sources.iter().map(|it| it.path.as_str()).collect();
+    let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
     words::count(survey.files, &survey.cache, &[name], &paths).is_some_and(|uses| uses[0] > 1)
 }
 

@@ -17,9 +17,9 @@ impl<'s> Reader<'s> {
             return self.descend(node, place);
         };
         let complains = |statement: &Node<'_>| {
-            let call = statement.named_child(0).and_then(|it| Call::of(it, self.source));
-            call.is_some_and(|it| {
-                matches!(assertion::meaning(self.language, &it), Meaning::Asserts(Form::Failure))
+            let call = statement.named_child(0).and_then(|child| Call::of(child, self.source));
+            call.is_some_and(|call| {
+                matches!(assertion::meaning(self.language, &call), Meaning::Asserts(Form::Failure))
             })
         };
         let steps = statements(then);
@@ -99,10 +99,10 @@ impl<'s> Reader<'s> {
 
     /// A loop over nothing, or a statement that throws away a failure inside it.
     pub(super) fn is_futile(&self, node: Node<'_>) -> bool {
-        let field = |name: &str| node.child_by_field_name(name).map(|it| self.text(it));
+        let field = |name: &str| node.child_by_field_name(name).map(|child| self.text(child));
         match node.kind() {
             "with_statement" => {
-                children(node).iter().filter(|it| it.kind() == "with_clause").any(|clause| {
+                children(node).iter().filter(|child| child.kind() == "with_clause").any(|clause| {
                     let words = Vec::from_iter(
                         self.words.within(clause.byte_range()).map(|word| &*word.text),
                     );
@@ -136,7 +136,7 @@ impl<'s> Reader<'s> {
             .filter(|condition| is_always(*condition))
             .and_then(|_| inner.child_by_field_name("consequence"));
         let returns = |step: &Node<'_>| {
-            is_return(step) || step.named_child(0).is_some_and(|it| is_return(&it))
+            is_return(step) || step.named_child(0).is_some_and(|child| is_return(&child))
         };
         is_return(&inner) || taken.is_some_and(|then| statements(then).iter().any(returns))
     }

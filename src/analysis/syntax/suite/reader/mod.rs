@@ -110,7 +110,8 @@ impl<'s> Reader<'s> {
                 self.descend(node, Place { is_dead: true, ..place })
             }
             // A tuple is always true.
-            "assert_statement" if node.named_child(0).is_some_and(|it| it.kind() == "tuple") => {}
+            "assert_statement"
+                if node.named_child(0).is_some_and(|child| child.kind() == "tuple") => {}
             "assert_statement" => {
                 // What follows the condition is only a message.
                 let end = children(node).first().unwrap_or(&node).end_byte();
