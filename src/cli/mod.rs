@@ -34,6 +34,7 @@ mod status;
 mod terminal;
 mod transfer;
 mod ui;
+mod verbose;
 mod verify;
 
 use std::ffi::OsString;
@@ -69,6 +70,9 @@ struct Cli {
     /// How to print the answer
     #[arg(long, global = true, value_enum, default_value_t, help_heading = "Global options")]
     format: Format,
+    /// Print each command that Selfdex starts, with secrets masked
+    #[arg(short, long, global = true, help_heading = "Global options")]
+    verbose: bool,
     /// Given to the process that `--background` starts
     #[arg(long, hide = true)]
     detached: bool,
@@ -143,6 +147,9 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
+    if cli.verbose {
+        verbose::enable();
+    }
     if cli.detached {
         Detached::leave_session()?;
     }

@@ -42,7 +42,7 @@ fn names_a_contract(args: &[String]) -> bool {
         let (before, word) = (pair[0].as_str(), pair[1].as_str());
         let is_value = before.starts_with('-')
             && !before.contains('=')
-            && !matches!(before, "--background" | "--");
+            && !matches!(before, "--background" | "-v" | "--verbose" | "--");
         !is_value && (word == UNKNOWN || word.bytes().all(|byte| byte.is_ascii_hexdigit()))
     })
 }

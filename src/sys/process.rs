@@ -146,6 +146,7 @@ impl Cmd {
     fn command(&self, ports: Option<&PortForwarder>) -> Result<Command> {
         let mut argv: Vec<OsString> =
             [&self.program].into_iter().chain(&self.args).cloned().collect();
+        log::info!("$ {}", self.describe(&argv));
         if let Some(sandbox) = &self.sandbox {
             argv = sandbox.wrap(argv, &self.dir, ports)?;
         }
@@ -158,6 +159,14 @@ impl Cmd {
             .envs(self.env.iter())
             .env("PWD", &self.dir);
         Ok(command)
+    }
+
+    /// The environment is left out, since it may hold credentials. Words are not quoted, since
+    /// that could hide a password from the masking.
+    fn describe(&self, argv: &[OsString]) -> String {
+        let words = argv.iter().map(|word| word.to_string_lossy());
+        let place = if self.sandbox.is_some() { "sandboxed in" } else { "in" };
+        format!("{} # {place} {}", Vec::from_iter(words).join(" "), self.dir.display())
     }
 
     fn start(self) -> Result<Child> {

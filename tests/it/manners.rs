@@ -73,3 +73,18 @@ fn the_next_command_after_an_unanswered_gate_keeps_its_flags() {
     let next = world.json(&["gate", "--merge"]).is(3, "ready", "open").string("/next");
     assert_eq!(next, format!("selfdex gate {} --merge", &id[..12]));
 }
+
+#[test]
+fn verbose_shows_each_command_and_no_secret() {
+    let mut world = World::new();
+    world.env.insert("SHOP_TOKEN", "made-up-token-value".into());
+    let check =
+        "true postgres://shop:n0t-a-real-pa55w0rd@db.acme.io/shop; DB_PASSWORD='hunter 2 two' true";
+    let id = world.approved(&["--agent", "manual", "--pass-env", "SHOP_TOKEN", "--check", check]);
+    let said = world.json(&["run", &id, "-v"]).is(0, "working", "open");
+    has(&said.stderr, &["\n$ git ", "true postgres://shop:", "# sandboxed in "]);
+    for secret in ["made-up-token-value", "n0t-a-real-pa55w0rd", "hunter", "2 two"] {
+        assert!(!said.stderr.contains(secret), "{}", said.stderr);
+    }
+    assert!(!world.json(&["cancel", &id]).exits(0).stderr.contains("$ git"));
+}
