@@ -44,7 +44,7 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let context = &session.context;
         let timeout = CiTimeout::new(self.wait.unwrap_or_default(), &context.env)?;
-        let is_pushed = |run: &Run| run.state.phase == Phase::Pushed;
+        let is_pushed = |run: &Run| run.state.stage.phase() == Phase::Pushed;
         let pushed = || {
             session.open_run(None, is_pushed).ok().filter(is_pushed).map(|run| run.id().to_string())
         };

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Session, approve, gate, plan, terminal};
 use crate::contract::{Consent, Via};
-use crate::run::{Answer, LockedRun, Move, Phase, Run, Shipping};
+use crate::run::{Answer, LockedRun, Move, Run, Shipping, Stage};
 use crate::sys::Problem;
 use crate::view;
 
@@ -52,7 +52,7 @@ impl Args {
 
 fn waive_ci(session: &Session, run: &Run) -> Result<()> {
     let consent = Consent::new(Via::Flag, &session.context.env)?;
-    if run.state.phase == Phase::Approved {
+    if run.state.stage == Stage::Approved {
         session.take(run)?.ship(Shipping::DespiteCi(consent.via()))?;
     }
     Ok(())
@@ -89,7 +89,7 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
 
     let mut live = session.take(&run)?;
     let attempt = live.start();
-    if attempt.is_err() || live.state.phase != Phase::Ready {
+    if attempt.is_err() || live.state.stage != Stage::Ready {
         return hand_back(session, &live, attempt);
     }
     terminal::forget_typeahead();

@@ -19,7 +19,7 @@ impl Args {
             session.open_run(self.id, |run| run.report().next_step == Some(NextStep::Verify))?;
         let mut run = session.take(&run)?;
         let attempt = run.verify();
-        match run.state.next {
+        match run.state.stage.step() {
             // Slices that were waiting may now be a person's to do.
             Step::Slices => super::run::hand_back(session, &run, attempt),
             _ => session.conclude(&run, attempt),

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::hooks::{Confined, Hindered, Hooks};
 use super::{Proposal, staleness, trailers};
 use crate::contract::{Agent, Code, Consent, Finding};
-use crate::run::{Commit, Event, LockedRun, Phase, RunWorktrees, Step, Update};
+use crate::run::{Commit, Event, LockedRun, RunWorktrees, Step, Update};
 use crate::sys::{Env, Git, ObjectId, Origin, nul_separated, text};
 
 pub enum Committed {
@@ -50,7 +50,7 @@ pub fn commit(
         Rehearsal::Accepted { message } => {
             sign(run, proposal.tree.id(), &message)?.map(|id| (id, message))
         }
-        Rehearsal::Reformatted(tree) if run.state.phase != Phase::Closed => {
+        Rehearsal::Reformatted(tree) if !run.state.stage.is_closed() => {
             worktrees.workspace.check_out(&tree)?;
             let finding = Finding::new(Code::StaleEvidence, "A commit hook changed files.");
             run.append(Event::GateRefused(vec![finding]))?;

@@ -67,7 +67,7 @@ pub fn follow(
 fn note_on_closed(context: &Context, run: &Run, ci: &Ci) -> Result<()> {
     let is_news = |live: &LockedRun<'_>| {
         let push = live.state.delivery.pushes.last();
-        live.state.phase == Phase::Closed
+        live.state.stage.is_closed()
             && ci.state != CiState::Unknown
             && push.is_some_and(|push| push.commit == ci.commit && push.ci.as_ref() != Some(ci))
     };
@@ -86,16 +86,16 @@ pub fn resume(run: &mut LockedRun<'_>) -> Result<()> {
     if run.state.delivery.merging.is_some() {
         merge::finish(run)?.or_else(|refusals| refusals.into_iter().try_for_each(Err))?;
     }
-    if run.state.phase == Phase::Committed && run.state.delivery.granted.is_some() {
+    if run.state.stage.phase() == Phase::Committed && run.state.delivery.granted.is_some() {
         push::push_or_refuse(run)?;
     }
-    if run.state.phase != Phase::Pushed {
+    if run.state.stage.phase() != Phase::Pushed {
         return run.resume();
     } else if run.state.delivery.lacks_pull_request() {
         return Ok(());
     }
     // A re-run may have passed meanwhile. And a repair is spent only on what was seen to be red.
-    if settle(run, waiting)?.is_fixable() && was_red && run.state.phase == Phase::Pushed {
+    if settle(run, waiting)?.is_fixable() && was_red && run.state.stage.phase() == Phase::Pushed {
         run.require_workspace()?;
         run.ship(Shipping::Repairing)?;
         return run.resume();

@@ -19,7 +19,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::contract::{Code, Finding, PublicTerms};
-use crate::run::{Event, LockedRun, Phase, Round, RunWorktrees, Status, VerifiedTree, Waiver};
+use crate::run::{Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver};
 use crate::sys::Problem;
 pub use audit::{Audit, Audited, Standing, audit};
 use commit::{Committed, commit};
@@ -116,7 +116,7 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Result<Verdict<Pro
         Ok(message) => message,
         Err(finding) => return Ok(Err(vec![finding])),
     };
-    if waiver.is_none() && run.state.phase != Phase::Ready && !request.dry_run {
+    if waiver.is_none() && run.state.stage != Stage::Ready && !request.dry_run {
         run.append(Event::Ready)?;
     }
     let patch = run.diff_to(tree.id())?.patch();

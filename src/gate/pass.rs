@@ -106,7 +106,7 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Resu
         }
         Some(_) => None,
     };
-    if run.state.phase == Phase::Committed {
+    if run.state.stage.phase() == Phase::Committed {
         run.complete()?;
     }
     if request.merge && run.state.merged_into.is_none() {
@@ -199,7 +199,7 @@ fn deliver(
             push::push(run, Confined::No)?;
         }
     }
-    if run.state.phase == Phase::Committed {
+    if run.state.stage.phase() == Phase::Committed {
         return Ok(Ok(()));
     }
     if run.state.delivery.lacks_pull_request() {
@@ -207,7 +207,7 @@ fn deliver(
         let consent = ask(run, Question::PullRequest(&pitch))?;
         or_refuse!(pull::open(run, &pitch, consent));
     }
-    if run.state.phase == Phase::Pushed {
+    if run.state.stage.phase() == Phase::Pushed {
         follow::settle(run, timeout)?;
     }
     Ok(Ok(()))

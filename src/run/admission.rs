@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::recall::MAX_RUNS;
-use super::{Event, LockedRun, Phase, Run, Step};
+use super::{Event, LockedRun, Run, Stage, Step};
 use crate::contract::{Code, ContractId, Finding};
 use crate::github::CiState;
 
@@ -19,7 +19,7 @@ impl LockedRun<'_> {
         for other in Run::all_open(&self.context.home)?.0 {
             let theirs = &other.stored.contract;
             let competes =
-                other.stored.git_dir == self.stored.git_dir && other.state.phase != Phase::Approved;
+                other.stored.git_dir == self.stored.git_dir && other.state.stage != Stage::Approved;
             if competes && heeds_ci && other.state.delivery.awaits_green() {
                 return Err(self.held_back_by(&other).into());
             }

@@ -10,7 +10,7 @@ impl LockedRun<'_> {
     pub fn complete(&mut self) -> Result<()> {
         self.settle_merge()?;
         let Some(commit) =
-            self.state.commit.clone().filter(|_| self.state.phase == Phase::Committed)
+            self.state.commit.clone().filter(|_| self.state.stage.phase() == Phase::Committed)
         else {
             return Ok(());
         };

@@ -40,7 +40,7 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
         is_earlier_run || has_closed(home, owner)
     };
     // Only files that are about to be checked out are newer than all that the cache holds.
-    let fresh = !run.state.has_trees && run.state.next == Step::Prepare;
+    let fresh = !run.state.has_trees && run.state.stage.step() == Step::Prepare;
     // A cache may hold whatever its last owner was given.
     let contract = &run.stored.contract;
     let given = digest(&serde_json::to_vec(&(

@@ -157,7 +157,10 @@ impl Run {
 
     /// The run's edits as they are now, if it has anywhere to edit.
     pub(super) fn read_edits(&self, context: &Context) -> Result<Option<ObjectId>> {
-        if self.state.next == Step::Slices && self.state.has_trees && self.worktrees().is_dir() {
+        if self.state.stage.step() == Step::Slices
+            && self.state.has_trees
+            && self.worktrees().is_dir()
+        {
             return self.join_slices(context).map(Some);
         }
         if self.require_workspace().is_err() {

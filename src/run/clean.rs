@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::worktrees::names;
-use super::{Event, LockedRun, Phase, Run, Side, cache, journal};
+use super::{Event, LockedRun, Run, Side, cache, journal};
 use crate::contract::{Agent, Zone};
 use crate::store::{Context, StoredContract};
 use crate::sys::{Git, ObjectId, Stopped, Store, Worktree, fs, text};
@@ -74,7 +74,7 @@ fn clean_contract(
     for number in 1..=latest.number {
         let mut run = Run::numbered(&context.home, latest.stored.clone(), number)?;
         run.migrate(context)?;
-        if run.state.phase != Phase::Closed {
+        if !run.state.stage.is_closed() {
             cleaned
                 .kept
                 .extend(run.worktrees().exists().then(|| format!("{}: still open", run.name())));

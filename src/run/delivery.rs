@@ -7,7 +7,7 @@ use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
 use super::change::Saved;
-use super::{Commit, Event, LockedRun, Phase, Run, RunWorktrees, State, Status, Step};
+use super::{Commit, Event, LockedRun, Run, RunWorktrees, Stage, State, Step};
 use crate::contract::{Code, Finding, Via};
 use crate::github::{Ci, CiState, PullRequest, Remote};
 use crate::sys::{ObjectId, fs, text};
@@ -101,7 +101,7 @@ pub struct Delivery {
 pub struct Merge {
     pub into: String,
     /// Where the run goes back to afterwards.
-    before: (Phase, Option<Status>),
+    before: Stage,
 }
 
 impl Destination {
@@ -159,26 +159,25 @@ impl State {
             Shipping::Routed(route) => {
                 (delivery.route, delivery.granted) = (route, None);
                 if self.commit.is_some() {
-                    self.rest_in(if self.is_pushed() { Phase::Pushed } else { Phase::Committed });
+                    self.enter(if self.is_pushed() { Stage::Pushed } else { Stage::Committed });
                 }
             }
             Shipping::Merging(into) => {
-                delivery.merging = Some(Merge { into, before: (self.phase, self.at_rest) });
-                (self.phase, self.at_rest) = (Phase::Committed, None);
+                delivery.merging = Some(Merge { into, before: self.stage });
+                self.stage = Stage::Delivering;
             }
             Shipping::MergeEnded => {
                 if let Some(merge) = delivery.merging.take() {
-                    (self.phase, self.at_rest) = merge.before;
+                    self.stage = merge.before;
                 }
             }
             Shipping::PushGranted(via) => {
                 delivery.granted = Some(via);
-                self.rest_in(Phase::Committed);
-                self.at_rest = None;
+                self.enter(Stage::Delivering);
             }
             Shipping::PushFailed(finding) => {
                 delivery.granted = None;
-                self.rest_in(Phase::Committed);
+                self.enter(Stage::Committed);
                 self.findings = vec![finding];
             }
             Shipping::Pushed => {
@@ -193,7 +192,7 @@ impl State {
                         ci: None,
                     });
                 }
-                self.rest_in(Phase::Pushed);
+                self.enter(Stage::Pushed);
             }
             Shipping::PullOpened(pull_request) => {
                 delivery.pull_request = Some(pull_request);
@@ -201,10 +200,10 @@ impl State {
                 if let Some(push) = delivery.pushes.last_mut() {
                     (push.at, push.ci) = (at, None);
                 }
-                self.rest_in(Phase::Pushed);
+                self.enter(Stage::Pushed);
             }
             Shipping::CiRead(ci) => {
-                let is_open = self.phase != Phase::Closed;
+                let is_open = !self.stage.is_closed();
                 if is_open && self.commit.is_none() && ci.state == CiState::Passed {
                     // It passed on a re-run, so there is nothing to fix after all.
                     (self.commit, delivery.parent) = (delivery.fixed.pop(), None);
@@ -216,7 +215,7 @@ impl State {
                     push.ci = Some(ci);
                 }
                 if is_open && self.is_pushed() {
-                    self.rest_in(Phase::Pushed);
+                    self.enter(Stage::Pushed);
                 }
             }
             Shipping::Repairing => {
@@ -247,9 +246,10 @@ impl State {
         push.commit == commit.id && delivery.route.as_ref().is_none_or(arrived)
     }
 
-    fn rest_in(&mut self, phase: Phase) {
-        (self.phase, self.at_rest, self.stop_reason) = (phase, Some(Status::Open), None);
-        let ci = self.delivery.ci().filter(|_| phase == Phase::Pushed);
+    /// From the commit on, the only findings are those of CI.
+    fn enter(&mut self, stage: Stage) {
+        (self.stage, self.stop_reason) = (stage, None);
+        let ci = self.delivery.ci().filter(|_| stage == Stage::Pushed);
         self.findings = ci.map(findings_of).unwrap_or_default();
     }
 

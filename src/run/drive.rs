@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Event, LockedRun, Phase, Run, RunWorktrees, Shipping, Side, Status, Step, Update, carry,
+    Event, LockedRun, Phase, Run, RunWorktrees, Shipping, Side, Stage, Status, Step, Update, carry,
     prepare, record, review, slices, verify, work,
 };
 use crate::agent::{self, without_checkout};
@@ -59,15 +59,15 @@ impl Run {
 
     pub fn require_workspace(&self) -> Result<(), Problem> {
         let id = self.id().short();
-        let (cause, next_step) = match self.state.phase {
+        let (cause, next_step) = match self.state.stage.phase() {
             _ if self.state.is_prepared() && self.top_of(Side::Workspace).is_dir() => {
                 return Ok(());
             }
             Phase::Approved => ("has not started", format!("Start it with `selfdex run {id}`.")),
-            _ if self.state.next == Step::Slices && self.state.is_open() => {
+            _ if self.state.stage.step() == Step::Slices && self.state.is_open() => {
                 ("has unfinished slices", format!("See them with `selfdex status {id}`."))
             }
-            _ if matches!(self.state.next, Step::Prepare | Step::Carry) => (
+            _ if matches!(self.state.stage.step(), Step::Prepare | Step::Carry) => (
                 "has no workspace yet",
                 format!("See why with `selfdex status {id}`, then `selfdex resume {id}`."),
             ),
@@ -102,7 +102,7 @@ impl LockedRun<'_> {
     /// Uses up the approval. A run that has already started is left as it is.
     pub fn start(&mut self) -> Result<()> {
         self.require_open()?;
-        if self.state.phase != Phase::Approved {
+        if self.state.stage != Stage::Approved {
             return Ok(());
         }
         self.preflight(self.context)?;
@@ -111,7 +111,7 @@ impl LockedRun<'_> {
     }
 
     pub fn resume(&mut self) -> Result<()> {
-        match self.state.phase {
+        match self.state.stage.phase() {
             Phase::Planned | Phase::Approved => self.start(),
             Phase::Committed => self.complete(),
             Phase::Closed | Phase::Ready | Phase::Pushed => Ok(()),
@@ -123,12 +123,12 @@ impl LockedRun<'_> {
     pub fn note(&mut self, note: &str) -> Result<()> {
         self.require_open()?;
         let (id, slices) = (self.id().short(), &self.stored.contract.slices);
-        let has_turn_coming = match self.state.next {
+        let has_turn_coming = match self.state.stage.step() {
             Step::Prepare | Step::Work => {
                 self.stored.contract.carried.as_ref().is_none_or(|carried| !carried.finished)
                     || self.state.is_prepared()
             }
-            _ if self.state.phase == Phase::Pushed => {
+            _ if self.state.stage.phase() == Phase::Pushed => {
                 if !self.state.delivery.ci().is_some_and(Ci::is_fixable) {
                     let cause =
                         format!("run {id} is pushed, and goes back to its worker only for red CI");
@@ -168,14 +168,14 @@ impl LockedRun<'_> {
     /// Verifies and reviews the workspace as it is now. No repair is spent.
     pub fn verify(&mut self) -> Result<()> {
         self.require_open()?;
-        if self.state.phase == Phase::Committed {
+        if self.state.stage.phase() == Phase::Committed {
             return self.complete();
         }
-        let is_pushed = self.state.phase == Phase::Pushed;
+        let is_pushed = self.state.stage.phase() == Phase::Pushed;
         if is_pushed && !self.state.delivery.ci().is_some_and(Ci::is_fixable) {
             return Ok(());
         }
-        if self.state.next != Step::Slices {
+        if self.state.stage.step() != Step::Slices {
             self.require_workspace()?;
             if is_pushed {
                 self.ship(Shipping::Repairing)?;
@@ -196,7 +196,7 @@ impl LockedRun<'_> {
     }
 
     pub(super) fn require_open(&self) -> Result<(), Finding> {
-        if self.state.phase == Phase::Closed {
+        if self.state.stage.is_closed() {
             let message = "This run has closed, and one approval starts one run. Approve it again for a new one.";
             return Err(Finding::new(Code::NotApproved, message));
         }
@@ -206,7 +206,8 @@ impl LockedRun<'_> {
     fn drive(&mut self, fixer: Fixer) -> Result<()> {
         self.charge_for_crash()?;
         // A person's own `verify` and `gate` are not held to the budget, unless they set agents to work.
-        let (contract, is_sliced) = (&self.stored.contract, self.state.next == Step::Slices);
+        let (contract, is_sliced) =
+            (&self.stored.contract, self.state.stage.step() == Step::Slices);
         let starts_agents = fixer == Fixer::Agent
             || (is_sliced
                 && contract
@@ -229,8 +230,7 @@ impl LockedRun<'_> {
             _ => {}
         }
         // The error in hand says more than a second one from writing the record would.
-        let _ =
-            record::publish(self.context, self, self.state.at_rest.unwrap_or(Status::Interrupted));
+        let _ = record::publish(self.context, self, self.state.stage.status(false));
         Err(error)
     }
 
@@ -242,16 +242,16 @@ impl LockedRun<'_> {
         let worktrees = RunWorktrees::open(self)?;
         if is_fresh {
             prepare::create_trees(self, &worktrees)?;
-        } else if self.state.next != Step::Prepare {
+        } else if self.state.stage.step() != Step::Prepare {
             self.require_granted_variables(&worktrees)?;
         }
         let contract = &worktrees.contract;
         let by_hand = fixer == Fixer::Person || contract.agent == Agent::Manual;
         loop {
-            if self.state.next != Step::Gate {
+            if self.state.stage.step() != Step::Gate {
                 self.stop.check()?;
             }
-            match self.state.next {
+            match self.state.stage.step() {
                 Step::Prepare => prepare::take_baseline(self, &worktrees, is_fresh)?,
                 Step::Carry => carry::apply(self, &worktrees)?,
                 Step::Slices => slices::work_on_slices(self, &worktrees, fixer)?,
@@ -266,7 +266,7 @@ impl LockedRun<'_> {
                 },
                 Step::Gate | Step::Ci => return Ok(()),
             }
-            if self.state.at_rest.is_some() {
+            if !self.state.stage.is_active() {
                 return Ok(());
             }
         }

@@ -84,7 +84,7 @@ impl<'a> LockedRun<'a> {
         if let Some(base) = &self.stored.contract.base {
             self.store(self.context).import(&self.origin(self.context)?, base)?;
         }
-        if self.state.phase == Phase::Closed {
+        if self.state.stage.is_closed() {
             self.run = Run::numbered(&self.context.home, self.stored.clone(), self.number + 1)?;
             self.stop = self.context.stop.or_when_exists(self.cancel_file());
         }
@@ -112,10 +112,10 @@ impl<'a> LockedRun<'a> {
                 return Err(Problem::new(cause, "Try again in a moment.").into());
             }
         };
-        if live.state.phase == Phase::Committed {
+        if live.state.stage.phase() == Phase::Committed {
             live.complete()?;
         }
-        if live.state.phase != Phase::Closed {
+        if !live.state.stage.is_closed() {
             live.open()?;
             live.close(Status::Stopped, reason)?;
         }
@@ -136,7 +136,7 @@ impl<'a> LockedRun<'a> {
         if !shows {
             return Ok(());
         }
-        record::publish(self.context, &self.run, self.state.at_rest.unwrap_or(Status::Open))
+        record::publish(self.context, &self.run, self.state.stage.status(true))
     }
 
     pub(super) fn save_edits(&mut self) -> Result<()> {

@@ -88,7 +88,7 @@ impl<'a> Record<'a> {
             schema_version: SCHEMA_VERSION,
             id: run.id(),
             run: run.number,
-            phase: state.phase,
+            phase: state.stage.phase(),
             status,
             updated: state.updated,
             project_id: &stored.contract.project.id,
@@ -156,7 +156,7 @@ pub fn publish(context: &Context, run: &Run, status: Status) -> Result<()> {
         let listed = Run::all_open(&context.home)?.0.into_iter().filter_map(|other| {
             Some(OpenRun {
                 id: other.id().clone(),
-                phase: other.state.phase,
+                phase: other.state.stage.phase(),
                 status: if other.id() == run.id() { status } else { other.status() },
                 record: other.state.opening.filter(|theirs| theirs.root == opening.root)?.record,
                 contract: other.stored.contract.fit_to_share(),

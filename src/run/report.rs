@@ -7,7 +7,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Phase, Run, Side, SliceReport, Status, Step};
+use super::{Phase, Run, Side, SliceReport, Stage, Status, Step};
 use crate::contract::{Code, ContractId, Finding, secret};
 use crate::github::Ci;
 use crate::store::ContractChanged;
@@ -103,13 +103,13 @@ pub enum Answer {
 impl Run {
     pub fn report(&self) -> Report {
         let (state, contract, status) = (&self.state, &self.stored.contract, self.status());
-        let next_step = self.next_step(status);
+        let next_step = self.next_step();
         let push = state.delivery.pushes.last().filter(|_| state.is_pushed());
         Report {
             id: self.id().clone(),
             title: Some(contract.task.title.clone()),
             project: Some(contract.project.id.clone()),
-            phase: state.phase,
+            phase: state.stage.phase(),
             status,
             workspace: state.is_prepared().then(|| self.project_in(Side::Workspace)),
             branch: (state.commit.is_some() || state.is_open()).then(|| self.branch()),
@@ -148,33 +148,32 @@ impl Run {
         })
     }
 
-    fn next_step(&self, status: Status) -> Option<NextStep> {
-        Some(match (status, self.state.phase) {
-            (Status::Completed | Status::Stopped, _) => return None,
-            (Status::Failed, _) => NextStep::PlanFrom,
-            (Status::Blocked, _) if !self.wanted_flags().is_empty() => NextStep::PlanFrom,
-            (Status::Blocked | Status::Interrupted, _) => NextStep::Resume,
-            (_, Phase::Planned) => NextStep::Approve,
-            (_, Phase::Approved) => NextStep::Run,
-            _ if self.state.at_rest.is_none() => NextStep::Wait,
-            (_, Phase::Committed) => NextStep::Push,
-            (_, Phase::Pushed) if self.state.delivery.lacks_pull_request() => NextStep::Push,
-            (_, Phase::Pushed) if self.state.delivery.ci().is_some_and(Ci::is_fixable) => {
-                NextStep::Resume
-            }
-            (_, Phase::Pushed) => NextStep::Ci,
-            _ if self.state.next == Step::Gate
-                || self.state.findings.iter().any(|finding| finding.code == Code::CommitFailed) =>
-            {
-                NextStep::Gate
-            }
-            _ => NextStep::Verify,
+    fn next_step(&self) -> Option<NextStep> {
+        let delivery = &self.state.delivery;
+        let commit_failed =
+            self.state.findings.iter().any(|finding| finding.code == Code::CommitFailed);
+        Some(match self.state.stage {
+            Stage::Closed { status: Status::Failed, .. } => NextStep::PlanFrom,
+            Stage::Closed { .. } => return None,
+            Stage::Planned => NextStep::Approve,
+            Stage::Approved => NextStep::Run,
+            Stage::Running(_) | Stage::Delivering if self.is_held() => NextStep::Wait,
+            Stage::Blocked(_) if !self.wanted_flags().is_empty() => NextStep::PlanFrom,
+            Stage::Running(_) | Stage::Delivering | Stage::Blocked(_) => NextStep::Resume,
+            Stage::HandedOver(_) if commit_failed => NextStep::Gate,
+            Stage::HandedOver(_) => NextStep::Verify,
+            Stage::Ready => NextStep::Gate,
+            Stage::Committed => NextStep::Push,
+            Stage::Pushed if delivery.lacks_pull_request() => NextStep::Push,
+            Stage::Pushed if delivery.ci().is_some_and(Ci::is_fixable) => NextStep::Resume,
+            Stage::Pushed => NextStep::Ci,
         })
     }
 
     /// The flags that would grant what stopped the baseline, each after a space.
     fn wanted_flags(&self) -> String {
-        let baseline = self.state.baseline.iter().filter(|_| self.state.next == Step::Prepare);
+        let baseline =
+            self.state.baseline.iter().filter(|_| self.state.stage.step() == Step::Prepare);
         baseline.flat_map(|baseline| &baseline.wanted_flags).flat_map(|flag| [" ", flag]).collect()
     }
 

@@ -6,47 +6,20 @@ use chrono::{DateTime, FixedOffset};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Stage;
 use super::change::Saved;
 use super::delivery::Delivery;
 use super::event::{
     Baseline, Commit, Event, GitDirs, Opening, ReviewTurn, Step, Verification, WorkerTurn,
 };
 use super::slices::Begun;
-use crate::contract::{Agent, Approval, Contract, Finding, keywords};
+use crate::contract::{Agent, Approval, Contract, Finding};
 use crate::review::{self, Point, Screening};
 use crate::sys::ObjectId;
 
-keywords! {
-    pub enum Phase {
-        Planned = "planned",
-        Approved = "approved",
-        Working = "working",
-        Verifying = "verifying",
-        Reviewing = "reviewing",
-        Ready = "ready",
-        Committed = "committed",
-        Pushed = "pushed",
-        Closed = "closed",
-    }
-}
-
-keywords! {
-    pub enum Status {
-        Open = "open",
-        Interrupted = "interrupted",
-        Completed = "completed",
-        Failed = "failed",
-        Blocked = "blocked",
-        Stopped = "stopped",
-    }
-}
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct State {
-    pub phase: Phase,
-    /// `None` in mid-step, when only the lock can tell a live run from an interrupted one.
-    pub at_rest: Option<Status>,
-    pub next: Step,
+    pub stage: Stage,
     /// What stands in the way now.
     pub findings: Vec<Finding>,
     pub opening: Option<Opening>,
@@ -146,44 +119,13 @@ impl Round {
     }
 }
 
-impl Default for State {
-    fn default() -> Self {
-        Self {
-            phase: Phase::Planned,
-            at_rest: Some(Status::Open),
-            next: Step::Prepare,
-            findings: Vec::new(),
-            opening: None,
-            approval: None,
-            has_trees: false,
-            linked_worktrees: None,
-            baseline: None,
-            session: None,
-            turns: Vec::new(),
-            rounds: Vec::new(),
-            repairs: 0,
-            slices: BTreeMap::new(),
-            notes: Vec::new(),
-            seconds: 0,
-            unsettled_tokens: 0,
-            lost_tokens: 0,
-            saved: None,
-            commit: None,
-            merged_into: None,
-            delivery: Delivery::default(),
-            stop_reason: None,
-            updated: None,
-        }
-    }
-}
-
 impl State {
     pub fn apply(&mut self, contract: &Contract, event: Event, at: DateTime<FixedOffset>) {
         self.account_for(&event, at);
         match event {
             Event::Opened(opening) => self.opening = Some(opening),
             Event::Approved(approval) => {
-                self.phase = Phase::Approved;
+                self.stage = Stage::Approved;
                 self.approval = Some((approval, at));
             }
             Event::Began(step) => {
@@ -229,7 +171,7 @@ impl State {
                     state.apply(contract, *event, at);
                 }
             }
-            Event::OutOfRepairs => (self.next, self.at_rest) = (Step::Work, Some(Status::Blocked)),
+            Event::OutOfRepairs => self.stage = Stage::Blocked(Step::Work),
             Event::SlicesLeft => self.leave_slices(),
             Event::Joined => self.go_on_to(Step::Verify),
             Event::Noted(note) => self.notes.push(note),
@@ -281,24 +223,28 @@ impl State {
                 }
             }
             Event::Ready => self.conclude_round(contract),
-            Event::HandedOver => self.at_rest = Some(Status::Open),
+            Event::HandedOver => {
+                self.stage = match self.stage {
+                    Stage::Delivering | Stage::Committed => Stage::Committed,
+                    stage => Stage::HandedOver(stage.step()),
+                }
+            }
             Event::GateRefused(findings) => {
                 // A failed run reaches the gate with a waiver, and stays failed if that is refused.
-                if self.phase != Phase::Closed {
-                    self.go_on_to(Step::Verify);
-                    (self.phase, self.at_rest) = (Phase::Working, Some(Status::Open));
+                if !self.stage.is_closed() {
+                    self.stage = Stage::HandedOver(Step::Verify);
                 }
                 self.findings = findings;
             }
             Event::Committed(commit) => {
-                (self.phase, self.at_rest, self.next) = (Phase::Committed, None, Step::Gate);
+                self.stage = Stage::Delivering;
                 self.findings.clear();
                 self.commit = Some(commit);
             }
             Event::Shipping(event) => self.ship(event, at),
             Event::Merged { into } => self.merged_into = Some(into),
             Event::Closed { status, reason } => {
-                (self.phase, self.at_rest) = (Phase::Closed, Some(status));
+                self.stage = Stage::Closed { status, step: self.stage.step() };
                 self.stop_reason = Some(reason);
             }
             Event::Cleaned => self.has_trees = false,
@@ -306,12 +252,12 @@ impl State {
     }
 
     pub fn is_open(&self) -> bool {
-        !matches!(self.phase, Phase::Planned | Phase::Closed)
+        !matches!(self.stage, Stage::Planned | Stage::Closed { .. })
     }
 
     /// Whether the workspace is ready to be edited.
     pub fn is_prepared(&self) -> bool {
-        !matches!(self.next, Step::Prepare | Step::Carry | Step::Slices) && self.has_trees
+        !matches!(self.stage.step(), Step::Prepare | Step::Carry | Step::Slices) && self.has_trees
     }
 
     pub fn tokens(&self) -> u64 {
@@ -352,21 +298,11 @@ impl State {
     }
 
     pub(super) fn go_on_to(&mut self, step: Step) {
-        self.next = step;
-        self.at_rest = (step == Step::Gate).then_some(Status::Open);
-        self.phase = match step {
-            Step::Prepare | Step::Carry | Step::Slices | Step::Work | Step::Repair => {
-                Phase::Working
-            }
-            Step::Verify => Phase::Verifying,
-            Step::Review => Phase::Reviewing,
-            Step::Gate => Phase::Ready,
-            Step::Ci => Phase::Pushed,
-        };
+        self.stage = Stage::at(step);
     }
 
     fn block(&mut self, findings: Vec<Finding>) {
-        self.at_rest = Some(Status::Blocked);
+        self.stage = Stage::Blocked(self.stage.step());
         self.findings = findings;
     }
 
@@ -386,3 +322,6 @@ impl State {
         self.findings = findings;
     }
 }
+
+#[cfg(test)]
+mod tests;

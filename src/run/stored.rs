@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::slices::Part;
-use super::{Phase, State, Status, journal};
+use super::{Stage, State, Status, journal};
 use crate::contract::{Approved, Code, ContractId, Finding, secret};
 use crate::isolation::passed_variables;
 use crate::store::{Home, StoredContract};
@@ -95,11 +95,7 @@ impl Run {
     }
 
     pub fn status(&self) -> Status {
-        match self.state.at_rest {
-            Some(status) => status,
-            None if self.held_by_another => Status::Open,
-            None => Status::Interrupted,
-        }
+        self.state.stage.status(self.held_by_another)
     }
 
     /// Whether another process had it when it was read.
@@ -110,7 +106,7 @@ impl Run {
     /// Whether a process was taking it through its steps when it was read.
     pub fn is_moving(&self) -> bool {
         self.held_by_another
-            && (self.state.at_rest.is_none() || self.state.phase == Phase::Approved)
+            && (self.state.stage.is_active() || self.state.stage == Stage::Approved)
     }
 
     /// The checkout that was planned. If that was a linked worktree and is gone, its repository.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::workers::Survey;
 use crate::contract::ContractId;
 use crate::plan::Plan;
-use crate::run::{Failure, Phase, Run};
+use crate::run::{Failure, Run};
 
 #[derive(Default)]
 pub struct Board {
@@ -47,7 +47,7 @@ impl Row<'_> {
 impl Board {
     /// Returns the projects to scan: new ones, and those in which a run has just closed.
     pub fn update(&mut self, survey: Survey) -> Vec<PathBuf> {
-        let is_closed = |run: &&Run| run.state.phase == Phase::Closed && !run.is_held();
+        let is_closed = |run: &&Run| run.state.stage.is_closed() && !run.is_held();
         for run in survey.runs.iter().filter(is_closed) {
             if !self.runs().iter().filter(is_closed).any(|known| known.id() == run.id()) {
                 self.scans.remove(&run.stored.project_dir);
@@ -101,7 +101,7 @@ impl Board {
             listed.push(dir);
             let runs = self.runs().iter().filter(|run| run.stored.project_dir == *dir);
             let (closed, current): (Vec<&Run>, Vec<&Run>) =
-                runs.clone().partition(|run| run.state.phase == Phase::Closed);
+                runs.clone().partition(|run| run.state.stage.is_closed());
             let is_taken = |scan: &&Scan| match scan {
                 Scan::Done(plan) => plan.stored.as_ref().is_some_and(|next| {
                     current.iter().any(|run| {

@@ -133,10 +133,8 @@ impl Dashboard {
     fn headline(&self) -> Line<'static> {
         let runs = self.board.runs();
         let count = |wanted: fn(&Run) -> bool| runs.iter().filter(|run| wanted(run)).count();
-        let (moving, waiting) = (
-            count(Run::is_moving),
-            count(|run| run.state.phase != Phase::Closed && !run.is_moving()),
-        );
+        let (moving, waiting) =
+            (count(Run::is_moving), count(|run| !run.state.stage.is_closed() && !run.is_moving()));
         let spent: u64 = runs.iter().map(|run| run.state.tokens()).sum();
         let summary = match self.board.problems().first() {
             Some(problem) => Span::styled(plain(problem), style(Tone::Removed, self.colour)),
@@ -206,13 +204,13 @@ impl Dashboard {
 fn standing(run: &Run) -> (&'static str, Tone) {
     match (run.status(), run.report().next_step) {
         (Status::Open, Some(NextStep::Ci)) => ("awaiting CI", Tone::Label),
-        (Status::Open, Some(NextStep::Resume)) if run.state.phase == Phase::Pushed => {
+        (Status::Open, Some(NextStep::Resume)) if run.state.stage.phase() == Phase::Pushed => {
             ("CI is red", Tone::Removed)
         }
         (Status::Open, Some(NextStep::Approve)) => ("to approve", Tone::Alert),
         (Status::Open, Some(NextStep::Verify)) => ("to verify", Tone::Alert),
-        (Status::Open, Some(NextStep::Wait)) => (run.state.phase.as_str(), Tone::Label),
-        (Status::Open, _) => (run.state.phase.as_str(), Tone::Alert),
+        (Status::Open, Some(NextStep::Wait)) => (run.state.stage.phase().as_str(), Tone::Label),
+        (Status::Open, _) => (run.state.stage.phase().as_str(), Tone::Alert),
         (Status::Completed, _) => ("completed", Tone::Added),
         (Status::Stopped, _) => ("stopped", Tone::Quote),
         (status, _) => (status.as_str(), Tone::Removed),

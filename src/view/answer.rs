@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::job::Jobs;
 use super::page::{Line, Page};
 use crate::contract::{Agent, Approval, Frozen, SCHEMA_VERSION};
-use crate::run::{Leftovers, Phase, Report, Round, Run, Status, Step};
+use crate::run::{Leftovers, Report, Round, Run, Stage, Step};
 use crate::store::{Campaign, Context, LatestRun, Registered, Registry, Root};
 
 #[derive(Serialize, JsonSchema)]
@@ -147,10 +147,10 @@ pub struct Handoff {
 impl Handoff {
     /// `None` unless the work is now a person's.
     pub fn of(run: &Run) -> Result<Option<Self>> {
-        if (run.state.phase, run.state.at_rest) != (Phase::Working, Some(Status::Open)) {
+        if !matches!(run.state.stage, Stage::HandedOver(_)) {
             return Ok(None);
         }
-        let prompt = match run.state.next {
+        let prompt = match run.state.stage.step() {
             Step::Slices => run.slice_handoffs()?.join("\n---\n\n"),
             _ if run.stored.contract.agent == Agent::Manual => run.handoff()?,
             _ => return Ok(None),

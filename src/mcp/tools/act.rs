@@ -31,7 +31,7 @@ impl Tool for Start {
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         let run = call.find(&self.id)?;
-        match run.state.phase {
+        match run.state.stage.phase() {
             _ if run.is_moving() => standing(&run),
             Phase::Planned | Phase::Approved | Phase::Closed => detach(call, &run, Move::Run),
             _ => detach(call, &run, Move::Resume),

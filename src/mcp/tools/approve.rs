@@ -52,6 +52,6 @@ fn question(run: &Run) -> Question {
     let words = ["approve", Question::tag(run)].into_iter().chain(zones);
     let mut page = Page::default();
     page.title("Approve this contract for one run?").gap().append(view::approval(&run.stored));
-    let subject = format!("{} {} {}", run.id(), run.number, run.state.phase);
+    let subject = format!("{} {} {}", run.id(), run.number, run.state.stage.phase());
     Question::new(&page, Vec::from_iter(words).join(" "), subject)
 }

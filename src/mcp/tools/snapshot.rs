@@ -9,7 +9,7 @@ use crate::contract::{Approval, ContractId};
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
 use crate::plan::{self, Candidate, ProjectChoice, Request};
-use crate::run::{Failure, Phase, Report, Run};
+use crate::run::{Failure, Report, Run, Stage};
 use crate::sys::Problem;
 use crate::view::{self, Line, Page, Projects};
 
@@ -68,7 +68,7 @@ impl Tool for Snapshot {
         let next_task = next_task(call, self.project_id, &projects);
         let (mut open, _) = Run::all_open(home)?;
         open.retain(&visible);
-        let ready = open.iter().filter(|run| run.state.phase == Phase::Ready);
+        let ready = open.iter().filter(|run| run.state.stage == Stage::Ready);
         let surface = Surface {
             projects,
             next_task_failure: next_task.as_ref().err().map(Failure::from),

@@ -11,7 +11,7 @@ mod standing;
 
 use anyhow::{Context, Result};
 
-use super::{Run, State, Step};
+use super::{Run, Stage, State};
 use crate::contract::{Contract, Frozen, Slice};
 use crate::sys::ObjectId;
 pub(super) use schedule::{Relay, work_on_slices};
@@ -36,7 +36,7 @@ pub(super) struct Part {
 impl Begun {
     /// The commit that it started from, and the tree that passed.
     fn passed(&self) -> Option<(&ObjectId, &ObjectId)> {
-        let round = self.state.rounds.last().filter(|_| self.state.next == Step::Gate)?;
+        let round = self.state.rounds.last().filter(|_| self.state.stage == Stage::Ready)?;
         Some((self.contract.base.as_ref()?, &round.verification.tree))
     }
 }

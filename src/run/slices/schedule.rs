@@ -11,7 +11,7 @@ use chrono::{DateTime, FixedOffset};
 use crate::contract::Slice;
 use crate::run::change::Saved;
 use crate::run::drive::Fixer;
-use crate::run::{Event, LockedRun, Progress, RunWorktrees, Status, Step, Update};
+use crate::run::{Event, LockedRun, Progress, RunWorktrees, Stage, Step, Update};
 use crate::sys::text;
 
 enum Message {
@@ -131,8 +131,8 @@ impl LockedRun<'_> {
 
     fn take_up(mut self, fixer: Fixer) -> Result<()> {
         let by_hand =
-            fixer == Fixer::Person && self.state.is_prepared() && self.state.at_rest.is_some();
-        if by_hand && self.state.at_rest == Some(Status::Blocked) {
+            fixer == Fixer::Person && self.state.is_prepared() && !self.state.stage.is_active();
+        if by_hand && matches!(self.state.stage, Stage::Blocked(_)) {
             // What an agent left when it failed is not a person's work until they have changed it.
             let left = self.state.saved.as_ref().map(|saved| saved.tree.clone());
             if self.read_edits(self.context)? == left {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Begun;
 use crate::contract::{Finding, keywords};
-use crate::run::{Phase, Run, Side, State, Status, Step};
+use crate::run::{Run, Side, Stage, State, Step};
 
 keywords! {
     pub enum SliceStatus {
@@ -55,7 +55,7 @@ impl Run {
         match self.state.slices.get(name) {
             Some(begun) if begun.passed().is_some() => SliceStatus::Passed,
             Some(begun) if begun.is_blocked() => SliceStatus::Failed,
-            _ if self.state.phase == Phase::Closed => SliceStatus::Stopped,
+            _ if self.state.stage.is_closed() => SliceStatus::Stopped,
             None => SliceStatus::Waiting,
             Some(_) => SliceStatus::Working,
         }
@@ -64,16 +64,14 @@ impl Run {
     /// The prompt of each slice that waits for a person's edits.
     pub fn slice_handoffs(&self) -> anyhow::Result<Vec<String>> {
         let slices = self.slices()?;
-        let open = slices.iter().filter(|slice| {
-            slice.state.at_rest == Some(Status::Open) && slice.state.next != Step::Gate
-        });
+        let open = slices.iter().filter(|slice| matches!(slice.state.stage, Stage::HandedOver(_)));
         open.map(Run::handoff).collect()
     }
 }
 
 impl Begun {
     fn is_blocked(&self) -> bool {
-        self.state.at_rest == Some(Status::Blocked)
+        matches!(self.state.stage, Stage::Blocked(_))
     }
 }
 
@@ -88,6 +86,7 @@ impl State {
         };
         self.findings = self.slices.iter().flat_map(named).collect();
         let is_blocked = self.slices.values().any(Begun::is_blocked);
-        self.at_rest = Some(if is_blocked { Status::Blocked } else { Status::Open });
+        self.stage =
+            if is_blocked { Stage::Blocked(Step::Slices) } else { Stage::HandedOver(Step::Slices) };
     }
 }
