@@ -85,7 +85,7 @@ fn program(agent: &CommandAgent, env: &Env) -> Result<PathBuf, Problem> {
             format!("the agent {name} runs `{program}`, which was not found"),
             format!(
                 "install it, or correct `command` under [agents.{name}] in the Selfdex home's \
-                 config.toml and plan again"
+                 config.toml (a contract keeps the command that it was planned with)"
             ),
         )
     })

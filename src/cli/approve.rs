@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Session, terminal};
-use crate::contract::{Approval, Code, Consent, Finding, Via, Zone};
+use crate::contract::{Approval, Attempt, Channel, Code, Finding, Zone};
 use crate::run::{Answer, Run};
 use crate::view;
 
@@ -29,9 +29,9 @@ impl Args {
         let attempt = (|| {
             run.require_base()?;
             session.out.show(&view::approval(&run.stored));
-            let consent = terminal::channel(self.yes, &session.context.env)?;
+            let channel = terminal::channel(self.yes, &session.context.env)?;
             if !run.state.is_open() {
-                run = obtain(session, &run, consent, self.allow)?;
+                run = obtain(session, &run, channel, self.allow)?;
             }
             Ok(())
         })();
@@ -40,9 +40,14 @@ impl Args {
 }
 
 /// Asks, unless the flag has answered already. The contract must be on the screen.
-pub fn obtain(session: &Session, run: &Run, consent: Consent, mut zones: Vec<Zone>) -> Result<Run> {
+pub fn obtain(
+    session: &Session,
+    run: &Run,
+    channel: Channel,
+    mut zones: Vec<Zone>,
+) -> Attempt<Run> {
     let (contract, stop) = (&run.stored.contract, &session.context.stop);
-    if consent.via() == Via::Terminal {
+    let consent = channel.ask(|| -> Attempt<()> {
         let declined = Finding::new(Code::NotApproved, "You did not approve it.");
         if !terminal::confirm(&format!("Approve contract {}?", contract.id().short()), stop)? {
             return Err(declined.into());
@@ -55,7 +60,8 @@ pub fn obtain(session: &Session, run: &Run, consent: Consent, mut zones: Vec<Zon
             }
             zones.push(*zone);
         }
-    }
+        Ok(())
+    })?;
     let approval = Approval::grant(contract, consent, &zones)?;
     let mut live = session.take(run)?;
     live.approve(approval)?;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Session, terminal};
-use crate::contract::{Code, Consent, Finding, Via};
+use crate::contract::{Attempt, Channel, Code, Consent, Finding, Via};
 use crate::gate::{self, Proposal, Question, Request};
 use crate::run::{Answer, LockedRun, NextStep, Report};
 use crate::sys::text;
@@ -76,10 +76,10 @@ impl Args {
             matches!(run.report().next_step, Some(NextStep::Gate | NextStep::Push))
         })?;
         // Before the lock, which an agent's sandbox could not take.
-        let allowed = run.approved().map(drop).and_then(|()| match self.options.dry_run {
-            true => Ok(()),
-            false => Consent::new(Via::Flag, &session.context.env).map(drop),
-        });
+        let mut allowed = run.require_approval();
+        if !self.options.dry_run {
+            allowed = allowed.and(Channel::open(Via::Flag, &session.context.env).map(drop));
+        }
         if let Err(refusal) = allowed {
             return session.conclude(&run, Err(refusal.into()));
         }
@@ -96,7 +96,7 @@ pub fn pass(
     session: &Session,
     run: &mut LockedRun<'_>,
     options: &Options,
-    consent: Result<Consent, Finding>,
+    channel: Result<Channel, Finding>,
 ) -> Result<Answer> {
     let request = Request {
         message: options.message.clone(),
@@ -117,14 +117,14 @@ pub fn pass(
             if std::mem::replace(&mut asked, true) {
                 terminal::forget_typeahead();
             }
-            agreed(session, run, &consent, question, options)
+            agreed(session, run, &channel, question, options)
         })?
     } else if run.state.commit.is_some() {
         run.report()
     } else {
-        match gate::propose(run, &request)? {
+        match gate::propose(run, &request) {
             Ok(proposal) => return preview(session, run, &proposal),
-            Err(findings) => run.report().refused(findings),
+            Err(error) => run.report_after(Err(error))?,
         }
     };
     if report.next_step == Some(NextStep::Gate)
@@ -149,14 +149,17 @@ pub fn pass(
 fn agreed(
     session: &Session,
     run: &LockedRun<'_>,
-    channel: &Result<Consent, Finding>,
+    channel: &Result<Channel, Finding>,
     question: Question<'_>,
     options: &Options,
-) -> Result<Consent> {
-    let asking = (channel.as_ref()).is_ok_and(|consent| consent.via() == Via::Terminal);
+) -> Attempt<Consent> {
+    let asking = (channel.as_ref()).is_ok_and(|channel| !channel.is_flag());
     let (question, patch) = match question {
         Question::Merge => ("Merge into your branch? [y/N]".to_owned(), ""),
-        Question::UnconfinedHook(_) if options.allow.is_some() => return Ok(channel.clone()?),
+        Question::UnconfinedHook(_) if options.allow.is_some() => {
+            channel.clone()?;
+            return Channel::open(Via::Flag, &session.context.env)?.ask(|| Ok(()));
+        }
         Question::UnconfinedHook(_) if !asking => {
             return Err(Finding::new(
                 Code::NotApproved,
@@ -183,10 +186,10 @@ fn agreed(
             (format!("Commit{and}? [y/N, d for the diff]"), proposal.patch.as_str())
         }
     };
-    if asking {
+    channel.clone()?.ask(|| {
         loop {
             match terminal::line(&question, &run.stop)?.as_str() {
-                "y" | "yes" => break,
+                "y" | "yes" => return Ok(()),
                 "d" if !patch.is_empty() => session.out.show(Page::default().patch(patch)),
                 _ => {
                     let declined = "You did not consent. The work is kept.";
@@ -194,8 +197,7 @@ fn agreed(
                 }
             }
         }
-    }
-    Ok(channel.clone()?)
+    })
 }
 
 fn preview(session: &Session, run: &LockedRun<'_>, proposal: &Proposal) -> Result<Answer> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::grants::GrantFlags;
 use super::{Session, terminal};
-use crate::contract::{Consent, Finding, Grants, Via};
+use crate::contract::{Channel, Consent, Finding, Grants, Via};
 use crate::init::{self, Question, Request};
 use crate::plan::ProjectChoice;
 use crate::run::Answer;
@@ -48,7 +48,7 @@ impl Args {
             allows_unconfined: self.allow.is_some(),
         };
         if request.allows_unconfined || !request.grants.is_empty() {
-            Consent::new(Via::Flag, &session.context.env).map_err(nobody_to_ask)?;
+            Channel::open(Via::Flag, &session.context.env).map_err(nobody_to_ask)?;
         }
         let channel = terminal::channel(self.yes, &session.context.env);
         let outcome = init::init(&session.context, &request, &session.meter, &mut |question| {
@@ -62,21 +62,21 @@ impl Args {
 
 fn agreed(
     session: &Session,
-    channel: &Result<Consent, Finding>,
+    channel: &Result<Channel, Finding>,
     question: &Question<'_>,
 ) -> Result<Option<Consent>> {
-    let consent = match (channel, question) {
+    let channel = match (channel, question) {
         (Err(refusal), Question::GrantsOfTheFile(_)) => {
             return Err(nobody_to_ask(refusal.clone()).into());
         }
         (Err(_), _) => return Ok(None),
         // The project's own output suggested this grant, so only a person who reads it can give it.
-        (Ok(consent), Question::Grant(..)) if consent.via() == Via::Flag => return Ok(None),
-        (Ok(consent), _) if consent.via() == Via::Flag => return Ok(Some(*consent)),
-        (Ok(consent), _) => *consent,
+        (Ok(channel), Question::Grant(..)) if channel.is_flag() => return Ok(None),
+        (Ok(channel), _) => *channel,
     };
-    session.meter.finish();
-    terminal::forget_typeahead();
+    if !channel.is_flag() {
+        terminal::forget_typeahead();
+    }
     let (page, words) = match question {
         Question::GrantsOfTheFile(terms) => (
             view::trial_terms(terms),
@@ -90,8 +90,7 @@ fn agreed(
             format!("Grant `{}`, and try again?", text::one_line(&need.grant.flag())),
         ),
     };
-    session.out.show(&page);
-    Ok(terminal::confirm(&words, &session.context.stop)?.then_some(consent))
+    terminal::consent(session, channel, &page, &words)
 }
 
 fn nobody_to_ask(_: Finding) -> Problem {

@@ -44,6 +44,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::contract::Attempt;
 use crate::run::{Answer, LockedRun, Move, Run};
 use crate::store::Context;
 use crate::sys::{Detached, Env, Stop};
@@ -134,16 +135,7 @@ pub fn main() -> ExitCode {
         Err(error) => return output::usage(&error, &args),
     };
     let out = Output::new(cli.format);
-    match dispatch(cli, out) {
-        Ok(Answer::Yes) => ExitCode::SUCCESS,
-        Ok(Answer::No) => ExitCode::from(1),
-        Ok(Answer::CouldNot) => ExitCode::from(2),
-        Ok(Answer::Waiting) => ExitCode::from(3),
-        Err(error) => match error.downcast_ref() {
-            Some(refusal) => bridge::refused(out, refusal),
-            None => out.failure(&error),
-        },
-    }
+    dispatch(cli, out).map_or_else(|error| out.error(error), output::exit_code)
 }
 
 fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
@@ -209,10 +201,7 @@ impl Session {
             Command::Schema(args) => args.run(self),
         };
         self.meter.finish();
-        answer.or_else(|error| match error.downcast::<crate::store::ContractChanged>() {
-            Ok(changed) => self.out.report(&crate::run::Report::changed(&changed)),
-            Err(error) => Err(error),
-        })
+        answer
     }
 
     fn find(&self, id: &str) -> Result<Run> {
@@ -224,7 +213,7 @@ impl Session {
     }
 
     /// Prints where the run stands after an attempt to move it. A refusal is an answer too.
-    fn conclude(&self, run: &Run, attempt: Result<()>) -> Result<Answer> {
+    fn conclude(&self, run: &Run, attempt: Attempt<()>) -> Result<Answer> {
         self.meter.finish();
         self.out.report(&run.report_after(attempt)?)
     }

@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use crate::job;
 use crate::run::{Answer, Failure, Report};
-use crate::sys::{Problem, Stopped, text};
-use crate::view::{self, Page, Versioned};
+use crate::sys::{Problem, text};
+use crate::view::{self, CommandError, Page, Versioned};
 
 const MAX_WIDTH: usize = 110;
 
@@ -74,19 +74,37 @@ impl Output {
         ));
     }
 
-    pub fn failure(self, error: &anyhow::Error) -> ExitCode {
-        let interrupted = error.downcast_ref() == Some(&Stopped::Interrupted);
-        let failure = Failure::from(error);
+    pub fn error(self, error: anyhow::Error) -> ExitCode {
+        match CommandError::from(error) {
+            CommandError::ContractChanged(report) => {
+                self.report(&report).map_or_else(|error| self.error(error), exit_code)
+            }
+            CommandError::Bridge(refusal) => super::bridge::refused(self, &refusal),
+            CommandError::Interrupted(failure) => self.failure(&failure, 130),
+            CommandError::Failed(failure) => self.failure(&failure, 2),
+        }
+    }
+
+    fn failure(self, failure: &Failure, status: u8) -> ExitCode {
         let label = console::style("error:").for_stderr().red().bold();
         comment(&format!("{label} {}\n", text::printable(&failure.error)));
         if let Some(next_step) = &failure.next_step {
             comment(&format!("{}\n", text::printable(next_step)));
         }
         if self.format == Format::Json {
-            let _ = self.answer(&failure, &Page::default());
+            let _ = self.answer(failure, &Page::default());
         }
-        ExitCode::from(if interrupted { 130 } else { 2 })
+        ExitCode::from(status)
     }
+}
+
+pub fn exit_code(answer: Answer) -> ExitCode {
+    ExitCode::from(match answer {
+        Answer::Yes => 0,
+        Answer::No => 1,
+        Answer::CouldNot => 2,
+        Answer::Waiting => 3,
+    })
 }
 
 pub fn only_for_reviews() -> Problem {

@@ -10,7 +10,7 @@ use crate::job::{self, Report, Request, ReviewRequest};
 use crate::review::{ApprovedCommands, DeclaredRule, Scope};
 use crate::run::Answer;
 use crate::sys::Repo;
-use crate::view::{self, GateState, Line};
+use crate::view::{self, GateState, Line, Page};
 
 /// Review a change with rules, the project's memory and models. It changes nothing
 #[derive(clap::Args)]
@@ -103,13 +103,11 @@ impl Args {
         let refusal = match terminal::channel(self.yes, &context.env) {
             _ if rules.is_empty() => None,
             Err(refusal) => Some(refusal.message),
-            Ok(consent) => {
+            Ok(channel) => {
                 let question =
                     "Let reviews run these, on a read-only copy and without the network?";
-                if !self.yes {
-                    session.out.show(&std::mem::take(&mut page));
-                }
-                if self.yes || terminal::confirm(question, &context.stop)? {
+                let shown = if self.yes { Page::default() } else { std::mem::take(&mut page) };
+                if let Some(consent) = terminal::consent(session, channel, &shown, question)? {
                     ApprovedCommands::grant(&context.home, checkout, &rules, consent)?;
                     page.gap().prose("Approved", "Reviews of this repository now run them.");
                     None

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Session, approve, gate, plan, terminal};
-use crate::contract::{Consent, Via};
+use crate::contract::{Attempt, Channel, Via};
 use crate::run::{Answer, LockedRun, Move, Run, Shipping, Stage};
 use crate::sys::Problem;
 use crate::view;
@@ -41,7 +41,7 @@ impl Args {
         if self.background {
             return session.detach(&run, Move::Run);
         }
-        if let Err(unapproved) = run.approved() {
+        if let Err(unapproved) = run.require_approval() {
             return session.conclude(&run, Err(unapproved.into()));
         }
         let mut live = session.take(&run)?;
@@ -50,10 +50,10 @@ impl Args {
     }
 }
 
-fn waive_ci(session: &Session, run: &Run) -> Result<()> {
-    let consent = Consent::new(Via::Flag, &session.context.env)?;
+fn waive_ci(session: &Session, run: &Run) -> Attempt<()> {
+    Channel::open(Via::Flag, &session.context.env)?;
     if run.state.stage == Stage::Approved {
-        session.take(run)?.ship(Shipping::DespiteCi(consent.via()))?;
+        session.take(run)?.ship(Shipping::DespiteCi(Via::Flag))?;
     }
     Ok(())
 }
@@ -67,7 +67,7 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
     session.out.show(&view::plan(&plan, false));
     let mut run = Run::latest(&session.context.home, stored)?;
     let approval = (|| {
-        let consent = terminal::channel(false, &session.context.env)?;
+        let channel = terminal::channel(false, &session.context.env)?;
         if let Some(cause) = &plan.not_saved {
             return Err(
                 Problem::new(cause, "Point SELFDEX_HOME at a folder that you can write.").into()
@@ -75,15 +75,15 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
         }
         if !run.state.is_open() {
             run.preflight(&session.context)?;
-            run = approve::obtain(session, &run, consent, Vec::new())?;
+            run = approve::obtain(session, &run, channel, Vec::new())?;
         }
         if despite_ci {
             waive_ci(session, &run)?;
         }
-        Ok(consent)
+        Ok(channel)
     })();
-    let consent = match approval {
-        Ok(consent) => consent,
+    let channel = match approval {
+        Ok(channel) => channel,
         Err(refusal) => return session.conclude(&run, Err(refusal)),
     };
 
@@ -93,11 +93,11 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
         return hand_back(session, &live, attempt);
     }
     terminal::forget_typeahead();
-    gate::pass(session, &mut live, &gate::Options::default(), Ok(consent))
+    gate::pass(session, &mut live, &gate::Options::default(), Ok(channel))
 }
 
 /// As [`Session::conclude`], with the handoff prompt when the work is now a person's.
-pub fn hand_back(session: &Session, run: &LockedRun<'_>, attempt: Result<()>) -> Result<Answer> {
+pub fn hand_back(session: &Session, run: &LockedRun<'_>, attempt: Attempt<()>) -> Result<Answer> {
     if attempt.is_err() {
         return session.conclude(run, attempt);
     }

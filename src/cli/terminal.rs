@@ -7,15 +7,17 @@ use std::time::Duration;
 use anyhow::Result;
 use rustix::termios::{QueueSelector, tcflush};
 
+use super::Session;
 use super::output::comment;
-use crate::contract::{Code, Consent, Finding, Via};
+use crate::contract::{AttemptError, Channel, Code, Consent, Finding, Via};
 use crate::sys::{Env, Stop};
+use crate::view::Page;
 
 /// How consent can be had here: the flag, or else a question. Inside an agent, neither.
-pub fn channel(yes: bool, env: &Env) -> Result<Consent, Finding> {
-    let consent = Consent::new(if yes { Via::Flag } else { Via::Terminal }, env)?;
+pub fn channel(yes: bool, env: &Env) -> Result<Channel, Finding> {
+    let channel = Channel::open(if yes { Via::Flag } else { Via::Terminal }, env)?;
     if yes || has_terminal() {
-        return Ok(consent);
+        return Ok(channel);
     }
     Err(Finding::new(
         Code::NotApproved,
@@ -25,6 +27,25 @@ pub fn channel(yes: bool, env: &Env) -> Result<Consent, Finding> {
 
 pub fn has_terminal() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+}
+
+/// Shows the page and asks, unless a flag has answered already. Gives `None` for a no.
+pub fn consent(
+    session: &Session,
+    channel: Channel,
+    page: &Page,
+    question: &str,
+) -> Result<Option<Consent>> {
+    let answer = channel.ask(|| {
+        session.meter.finish();
+        session.out.show(page);
+        if confirm(question, &session.context.stop)? {
+            Ok(())
+        } else {
+            Err(AttemptError::Refused(Vec::new()))
+        }
+    });
+    answer.map(Some).or_else(|error| error.into_findings().map(|_| None))
 }
 
 /// Anything but a yes is a no, the end of input included.

@@ -29,7 +29,7 @@ impl Args {
                 Session::new(session.context.clone(), session.out).run(asked.command)
             {
                 session.context.stop.check()?;
-                session.out.failure(&error);
+                session.out.error(error);
             }
             terminal::line("\nPress Enter to go back.", &session.context.stop)?;
         }

@@ -1,4 +1,5 @@
-//! Consent as a type: a run starts from an [`Approved`] contract or not at all.
+//! Consent as a type. A [`Channel`] cannot be opened inside an agent, only an answered question on
+//! one makes a [`Consent`], and an [`Approval`] needs that. A run starts from an [`Approved`] contract.
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
@@ -19,17 +20,19 @@ keywords! {
     }
 }
 
-/// A person's yes. It cannot be made inside an agent.
+/// A way to ask a person. It grants nothing by itself.
+#[derive(Debug, Clone, Copy)]
+pub struct Channel(Via);
+
+/// A person's yes to one question.
 #[derive(Debug, Clone, Copy)]
 pub struct Consent(Via);
 
-impl Consent {
-    /// Set for every agent, check and hook that Selfdex starts.
-    pub const CHILD_MARKER: &str = "SELFDEX_RUN";
+impl Channel {
     const AGENT_MARKERS: [&str; 4] =
-        [Self::CHILD_MARKER, "CODEX_THREAD_ID", "CLAUDECODE", "GEMINI_CLI"];
+        [Consent::CHILD_MARKER, "CODEX_THREAD_ID", "CLAUDECODE", "GEMINI_CLI"];
 
-    pub fn new(via: Via, env: &Env) -> Result<Self, Finding> {
+    pub fn open(via: Via, env: &Env) -> Result<Self, Finding> {
         match Self::AGENT_MARKERS.iter().find(|name| env.get(name).is_some()) {
             None => Ok(Self(via)),
             Some(name) => Err(Finding::new(
@@ -41,6 +44,24 @@ impl Consent {
         }
     }
 
+    /// A flag such as `--yes` has answered every question in advance.
+    pub fn is_flag(self) -> bool {
+        self.0 == Via::Flag
+    }
+
+    /// `question` puts the question to the person, and fails unless they say yes.
+    pub fn ask<E>(self, question: impl FnOnce() -> Result<(), E>) -> Result<Consent, E> {
+        if !self.is_flag() {
+            question()?;
+        }
+        Ok(Consent(self.0))
+    }
+}
+
+impl Consent {
+    /// Set for every agent, check and hook that Selfdex starts.
+    pub const CHILD_MARKER: &str = "SELFDEX_RUN";
+
     pub fn via(self) -> Via {
         self.0
     }
@@ -49,12 +70,16 @@ impl Consent {
 /// The journal's account of an approval.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Approval {
-    pub contract: ContractId,
-    pub via: Via,
-    pub zones: BTreeSet<Zone>,
+    contract: ContractId,
+    via: Via,
+    zones: BTreeSet<Zone>,
 }
 
 impl Approval {
+    pub fn contract(&self) -> &ContractId {
+        &self.contract
+    }
+
     /// Each zone that the contract opens must have been named again.
     pub fn grant(contract: &Frozen, consent: Consent, named: &[Zone]) -> Result<Self, Finding> {
         let missing: Vec<String> = (contract.allow.iter().filter(|zone| !named.contains(zone)))

@@ -1,6 +1,7 @@
 //! The vocabulary: contracts, what they allow, and what can be found wrong. No I/O.
 
 mod approval;
+mod attempt;
 mod boundary;
 mod finding;
 mod grants;
@@ -16,7 +17,8 @@ mod task;
 mod terms;
 mod zone;
 
-pub use approval::{Approval, Approved, Consent, Via};
+pub use approval::{Approval, Approved, Channel, Consent, Via};
+pub use attempt::{Attempt, AttemptError};
 pub use boundary::Boundary;
 pub use finding::{Code, Finding, Severity};
 pub use grants::Grants;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{merge, message, push};
+use crate::contract::Attempt;
 use crate::github::{Check, Ci, CiState, CiTimeout, Client, Watch};
 use crate::run::{
     Event, LockedRun, Phase, Progress, Push, Report, Run, Shipping, Status, Step, Update,
@@ -80,11 +81,11 @@ fn note_on_closed(context: &Context, run: &Run, ci: &Ci) -> Result<()> {
 }
 
 /// As [`LockedRun::resume`], and also from the commit on.
-pub fn resume(run: &mut LockedRun<'_>) -> Result<()> {
+pub fn resume(run: &mut LockedRun<'_>) -> Attempt<()> {
     let waiting = CiTimeout::new(DEFAULT_WAIT, &run.context.env)?;
     let was_red = run.state.delivery.ci().is_some_and(Ci::is_fixable);
     if run.state.delivery.merging.is_some() {
-        merge::finish(run)?.or_else(|refusals| refusals.into_iter().try_for_each(Err))?;
+        merge::finish(run)?;
     }
     if run.state.stage.phase() == Phase::Committed && run.state.delivery.granted.is_some() {
         push::push_or_refuse(run)?;
@@ -111,7 +112,7 @@ pub(super) fn settle(run: &mut LockedRun<'_>, timeout: CiTimeout) -> Result<Ci> 
         run.append(Event::Began(Step::Ci))?;
     }
     let ci = match read(run.context, run, timeout, &run.stop, |update| run.tell(update)) {
-        Err(error) if error.downcast_ref() == Some(&Stopped::Cancelled) => {
+        Err(_) if run.stop.check() == Err(Stopped::Cancelled) => {
             run.close_as_cancelled()?;
             return Ok(Ci::unknown(&push.commit, "The run was cancelled."));
         }

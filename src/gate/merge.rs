@@ -4,28 +4,27 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::Verdict;
-use crate::contract::{Code, Consent, Finding};
+use crate::contract::{Attempt, Code, Consent, Finding};
 use crate::run::{LockedRun, Shipping, Update};
 use crate::sys::{Cmd, FastForward, Git, Obstacle, text};
 
 /// Only as a fast-forward, so that the branch ends at the verified tree.
-pub fn merge(run: &mut LockedRun<'_>, _consent: Consent) -> Result<Verdict<()>> {
+pub fn merge(run: &mut LockedRun<'_>, _consent: Consent) -> Attempt<()> {
     let Some(branch) = run.repo().branch()? else {
-        return Ok(Err(vec![refusal(run, "Your checkout is on no branch.", "switch to one")]));
+        return Err(refusal(run, "Your checkout is on no branch.", "switch to one").into());
     };
     run.ship(Shipping::Merging(branch))?;
     finish(run)
 }
 
 /// Goes on with a merge that the journal shows as begun.
-pub fn finish(run: &mut LockedRun<'_>) -> Result<Verdict<()>> {
+pub fn finish(run: &mut LockedRun<'_>) -> Attempt<()> {
     let attempt = fast_forward(run);
     run.settle_merge()?;
-    Ok(attempt?.map_err(|finding| vec![finding]))
+    attempt
 }
 
-fn fast_forward(run: &LockedRun<'_>) -> Result<Result<(), Finding>> {
+fn fast_forward(run: &LockedRun<'_>) -> Attempt<()> {
     let (repo, state) = (run.repo(), &run.state);
     let (commit, merge) = state
         .commit
@@ -41,19 +40,20 @@ fn fast_forward(run: &LockedRun<'_>) -> Result<Result<(), Finding>> {
     let head =
         repo.commit_at(&format!("refs/heads/{branch}"))?.context("your branch has no commit")?;
     if repo.contains(&head, &commit.id)? {
-        return Ok(Ok(()));
+        return Ok(());
     } else if repo.branch()?.as_ref() != Some(branch) {
-        return Ok(Err(refusal(
+        return Err(refusal(
             run,
             &format!("Your checkout is no longer on `{branch}`."),
             "switch back",
-        )));
+        )
+        .into());
     } else if !repo.contains(&commit.id, &head)? {
         let why =
             format!("`{branch}` has moved again, so the merged result has not been verified.");
-        return Ok(Err(refusal(run, &why, "have it replayed")));
+        return Err(refusal(run, &why, "have it replayed").into());
     }
-    Ok(checkout.run(branch, &head, &commit.id)?.map_err(|obstacle| {
+    checkout.run(branch, &head, &commit.id)?.map_err(|obstacle| {
         let (why, how, detail) = match obstacle {
             Obstacle::Edits(detail) => (
                 "The merge would overwrite work in your checkout.",
@@ -67,8 +67,8 @@ fn fast_forward(run: &LockedRun<'_>) -> Result<Result<(), Finding>> {
                 detail,
             ),
         };
-        refusal(run, why, how).with_detail(&detail)
-    }))
+        refusal(run, why, how).with_detail(&detail).into()
+    })
 }
 
 fn refusal(run: &LockedRun<'_>, why: &str, how: &str) -> Finding {

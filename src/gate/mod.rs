@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::contract::{Code, Finding, PublicTerms};
+use crate::contract::{Attempt, AttemptError, Code, Finding, PublicTerms};
 use crate::run::{Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver};
 use crate::sys::Problem;
 pub use audit::{Audit, Audited, Standing, audit};
@@ -62,10 +62,8 @@ pub struct Proposal {
     pub base_is_dropped: bool,
 }
 
-/// The gate saying no is a result, not an error.
-pub type Verdict<T> = Result<T, Vec<Finding>>;
-
-pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Result<Verdict<Proposal>> {
+pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> {
+    run.require_approval()?;
     let contract = run.approved()?;
     if run.status() == Status::Stopped {
         let next_step = format!(
@@ -82,11 +80,11 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Result<Verdict<Pro
     let Some((tree, round)) = verified else {
         let unverified =
             Finding::new(Code::StaleEvidence, "The workspace has not been verified and reviewed.");
-        return Ok(Err(if run.state.findings.is_empty() {
-            vec![unverified]
+        return Err(if run.state.findings.is_empty() {
+            unverified.into()
         } else {
-            run.state.findings.clone()
-        }));
+            AttemptError::Refused(run.state.findings.clone())
+        });
     };
 
     run.require_workspace()?;
@@ -94,11 +92,11 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Result<Verdict<Pro
         if !request.dry_run {
             run.append(Event::GateRefused(stale.clone()))?;
         }
-        return Ok(Err(stale));
+        return Err(AttemptError::Refused(stale));
     }
     let waiver = match (round.objections(), &request.waive) {
         (findings, _) if findings.is_empty() => None,
-        (findings, None) => return Ok(Err(findings)),
+        (findings, None) => return Err(AttemptError::Refused(findings)),
         (findings, Some(why)) => Some(Waiver { why: crate::contract::secret::mask(why), findings }),
     };
     let proposed = match run.state.delivery.fixed.last() {
@@ -112,22 +110,19 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Result<Verdict<Pro
         tree: tree.id().clone(),
         waived: waiver.as_ref().map(|waiver| waiver.why.clone()),
     };
-    let message = match message::compose(request.message.as_ref().unwrap_or(&proposed), &trailers) {
-        Ok(message) => message,
-        Err(finding) => return Ok(Err(vec![finding])),
-    };
+    let message = message::compose(request.message.as_ref().unwrap_or(&proposed), &trailers)?;
     if waiver.is_none() && run.state.stage != Stage::Ready && !request.dry_run {
         run.append(Event::Ready)?;
     }
     let patch = run.diff_to(tree.id())?.patch();
-    Ok(Ok(Proposal {
+    Ok(Proposal {
         tree,
         round,
         message,
         waiver,
         patch,
         base_is_dropped: replay::base_is_dropped(run)?,
-    }))
+    })
 }
 
 /// The files that differ from the verified tree, if any do.

@@ -5,9 +5,9 @@
 use anyhow::Result;
 
 use super::hooks::{Confined, users_hook};
-use super::{Committed, Hindered, Outgoing, Proposal, PullRequestDraft, Request, Verdict};
+use super::{Committed, Hindered, Outgoing, Proposal, PullRequestDraft, Request};
 use super::{commit, follow, merge, propose, pull, push, replay, route};
-use crate::contract::{Code, Consent, Finding};
+use crate::contract::{Attempt, AttemptError, Code, Consent, Finding};
 use crate::github::CiTimeout;
 use crate::run::{Destination, LockedRun, Phase, Report, Shipping, Status, Update};
 
@@ -26,33 +26,19 @@ pub enum Question<'a> {
     PullRequest(&'a PullRequestDraft),
 }
 
-/// `ask` fails with a finding when the person does not consent.
+/// `ask` refuses when the person does not consent.
 pub fn pass(
     run: &mut LockedRun<'_>,
     request: &Request,
-    mut ask: impl FnMut(&LockedRun<'_>, Question<'_>) -> Result<Consent>,
+    mut ask: impl FnMut(&LockedRun<'_>, Question<'_>) -> Attempt<Consent>,
 ) -> Result<Report> {
-    let findings = match stages(run, request, &mut ask) {
-        Ok(Ok(())) => return Ok(run.report()),
-        Ok(Err(findings)) => findings,
-        Err(error) => vec![error.downcast::<Finding>()?],
-    };
-    Ok(run.report().refused(findings))
+    let attempt = stages(run, request, &mut ask);
+    run.report_after(attempt)
 }
 
-type Ask<'a> = dyn FnMut(&LockedRun<'_>, Question<'_>) -> Result<Consent> + 'a;
+type Ask<'a> = dyn FnMut(&LockedRun<'_>, Question<'_>) -> Attempt<Consent> + 'a;
 
-/// Returns from the function if the gate says no.
-macro_rules! or_refuse {
-    ($verdict:expr) => {
-        match $verdict? {
-            Ok(value) => value,
-            Err(findings) => return Ok(Err(findings)),
-        }
-    };
-}
-
-fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Result<Verdict<()>> {
+fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Attempt<()> {
     let timeout = CiTimeout::new(request.wait, &run.context.env)?;
     run.settle_merge()?;
     let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;
@@ -62,7 +48,7 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Resu
             "The checkout {} is gone. Gate from the folder where it is now.",
             run.checkout().display()
         );
-        return Ok(Err(vec![Finding::new(Code::NotMerged, message)]));
+        return Err(Finding::new(Code::NotMerged, message).into());
     }
     if run.stored.has_moved() {
         run.tell(Update::Result(format!(
@@ -78,28 +64,31 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Resu
     };
     // Only what could be committed as it is gets replayed.
     if (moved.is_some() && run.state.commit.is_none()) || run.status() == Status::Stopped {
-        or_refuse!(propose(run, request));
+        propose(run, request)?;
     }
     if let Some(route @ Destination { through: Some(branch), .. }) = &route
         && run.state.merged_into.is_none()
     {
-        or_refuse!(push::require_up_to_date(run, route, branch));
+        push::require_up_to_date(run, route, branch)?;
     }
     if let Some(tip) = moved {
-        or_refuse!(replay::replay(run, tip));
+        replay::replay(run, tip)?;
         if !run.state.is_prepared() || !run.state.is_open() {
-            return Ok(Ok(()));
+            return Ok(());
         }
     }
 
-    if route.is_some() && !run.state.is_pushed() {
-        or_refuse!(push::require_base_in_history(run));
+    if route.is_some()
+        && !run.state.is_pushed()
+        && let Some(finding) = push::dropped_base(run)?
+    {
+        return Err(finding.into());
     }
     // Once something is pushed, the run is done only when a push of it is green.
     let delivery = &run.state.delivery;
     let reroute = route != delivery.route && (route.is_some() || delivery.pushes.is_empty());
     let given = match run.state.commit {
-        None => Some(or_refuse!(make_commit(run, request, ask, reroute.then_some(&route)))),
+        None => Some(make_commit(run, request, ask, reroute.then_some(&route))?),
         Some(_) if reroute && (route.is_some() || run.state.is_open()) => {
             run.ship(Shipping::Routed(route.clone()))?;
             None
@@ -111,12 +100,12 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Resu
     }
     if request.merge && run.state.merged_into.is_none() {
         let consent = given.map_or_else(|| ask(run, Question::Merge), Ok)?;
-        or_refuse!(merge::merge(run, consent));
+        merge::merge(run, consent)?;
         offer_post_merge_hook(run, ask)?;
     }
     match route {
         Some(route) => deliver(run, &route, timeout, ask),
-        None => Ok(Ok(())),
+        None => Ok(()),
     }
 }
 
@@ -125,10 +114,10 @@ fn make_commit(
     request: &Request,
     ask: &mut Ask<'_>,
     mut new_route: Option<&Option<Destination>>,
-) -> Result<Verdict<Consent>> {
+) -> Attempt<Consent> {
     let (mut reformats, mut confined) = (0, Confined::Yes);
     loop {
-        let proposal = or_refuse!(propose(run, request));
+        let proposal = propose(run, request)?;
         let consent = ask(run, Question::Commit(&proposal))?;
         if let Some(route) = new_route.take() {
             // Before the commit, so that no crash can close a run that was to be pushed.
@@ -141,23 +130,23 @@ fn make_commit(
             committed = commit(run, &proposal, consent, confined)?;
         }
         match committed {
-            Committed::Done => return Ok(Ok(consent)),
+            Committed::Done => return Ok(consent),
             Committed::Reformatted if reformats < MAX_REFORMATS => {
                 reformats += 1;
                 run.verify()?;
             }
             Committed::Reformatted | Committed::Refused | Committed::Hindered(_) => {
-                return Ok(Err(run.state.findings.clone()));
+                return Err(AttemptError::Refused(run.state.findings.clone()));
             }
         }
     }
 }
 
 /// A refusal says why the hook needed the answer.
-fn ask_about_hook(run: &LockedRun<'_>, why: &Hindered, ask: &mut Ask<'_>) -> Result<Consent> {
-    ask(run, Question::UnconfinedHook(why)).map_err(|error| match error.downcast::<Finding>() {
-        Ok(_) => why.to_finding(Code::NotApproved).into(),
-        Err(error) => error,
+fn ask_about_hook(run: &LockedRun<'_>, why: &Hindered, ask: &mut Ask<'_>) -> Attempt<Consent> {
+    ask(run, Question::UnconfinedHook(why)).map_err(|error| match error {
+        AttemptError::Refused(_) => why.to_finding(Code::NotApproved).into(),
+        failed => failed,
     })
 }
 
@@ -171,7 +160,7 @@ fn offer_post_merge_hook(run: &LockedRun<'_>, ask: &mut Ask<'_>) -> Result<()> {
     match ask(run, Question::UnconfinedHook(&why)) {
         Ok(consent) => merge::run_post_merge_hook(run, &hook, consent),
         Err(refusal) => {
-            refusal.downcast::<Finding>()?;
+            refusal.into_findings()?;
             let line = format!(
                 "your post-merge hook was not run, as it could run the agent's code as you: {}",
                 hook.display()
@@ -187,7 +176,7 @@ fn deliver(
     route: &Destination,
     timeout: CiTimeout,
     ask: &mut Ask<'_>,
-) -> Result<Verdict<()>> {
+) -> Attempt<()> {
     if !run.state.is_pushed() {
         let consent = ask(run, Question::Push(&push::outgoing(run, route)?))?;
         push::grant(run, consent)?;
@@ -200,15 +189,15 @@ fn deliver(
         }
     }
     if run.state.stage.phase() == Phase::Committed {
-        return Ok(Ok(()));
+        return Ok(());
     }
     if run.state.delivery.lacks_pull_request() {
         let pitch = pull::pitch(run)?;
         let consent = ask(run, Question::PullRequest(&pitch))?;
-        or_refuse!(pull::open(run, &pitch, consent));
+        pull::open(run, &pitch, consent)?;
     }
     if run.state.stage.phase() == Phase::Pushed {
         follow::settle(run, timeout)?;
     }
-    Ok(Ok(()))
+    Ok(())
 }

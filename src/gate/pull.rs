@@ -3,8 +3,7 @@
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::Verdict;
-use crate::contract::{Code, Consent, Contract, ContractId, Finding, secret};
+use crate::contract::{Attempt, Code, Consent, Contract, ContractId, Finding, secret};
 use crate::github::{Client, Draft, Remote, Unknown};
 use crate::review::Point;
 use crate::run::{LockedRun, PullTarget, Round, Shipping, Update, Waiver};
@@ -77,11 +76,7 @@ pub fn pitch(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
     })
 }
 
-pub fn open(
-    run: &mut LockedRun<'_>,
-    pitch: &PullRequestDraft,
-    _consent: Consent,
-) -> Result<Verdict<()>> {
+pub fn open(run: &mut LockedRun<'_>, pitch: &PullRequestDraft, _consent: Consent) -> Attempt<()> {
     let commit = run.state.commit.as_ref().context("there is no commit")?;
     let client = Client::new(pitch.target.repository.clone(), &run.context.env, &run.stop)?;
     let opened = client.open_pull_request(&Draft {
@@ -95,12 +90,12 @@ pub fn open(
     match opened {
         Ok(pull_request) => {
             run.tell(Update::Result(pull_request.url.clone()));
-            run.ship(Shipping::PullOpened(pull_request)).map(Ok)
+            Ok(run.ship(Shipping::PullOpened(pull_request))?)
         }
         Err(error) => {
             let why = error.downcast::<Unknown>()?.summary();
             let message = format!("The branch is pushed, and has no pull request. {why}");
-            Ok(Err(vec![Finding::new(Code::PullRequestFailed, message)]))
+            Err(Finding::new(Code::PullRequestFailed, message).into())
         }
     }
 }

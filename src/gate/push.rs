@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 
 use super::hooks::{Confined, Hindered, Hooks, Ran, users_hook};
-use super::{Verdict, replay};
-use crate::contract::{Code, Consent, Finding};
+use super::replay;
+use crate::contract::{Attempt, Code, Consent, Finding};
 use crate::run::{Commit, Destination, LockedRun, RunWorktrees, Shipping, Step, Update};
 use crate::sys::{Exit, Git, ObjectId, text};
 
@@ -48,9 +48,10 @@ pub fn grant(run: &mut LockedRun<'_>, consent: Consent) -> Result<()> {
     run.ship(Shipping::PushGranted(consent.via()))
 }
 
-pub fn require_base_in_history(run: &LockedRun<'_>) -> Result<Verdict<()>> {
+/// Why the change may not be pushed, if the user has dropped its base from their history.
+pub fn dropped_base(run: &LockedRun<'_>) -> Result<Option<Finding>> {
     if !replay::base_is_dropped(run)? {
-        return Ok(Ok(()));
+        return Ok(None);
     }
     let message = format!(
         "The change stands on {}, which you have since dropped from your history, and a push would publish that too. \
@@ -58,7 +59,7 @@ pub fn require_base_in_history(run: &LockedRun<'_>) -> Result<Verdict<()>> {
         run.base()?.short(),
         run.id().short()
     );
-    Ok(Err(vec![Finding::new(Code::PushFailed, message)]))
+    Ok(Some(Finding::new(Code::PushFailed, message)))
 }
 
 /// As [`push`], for when nobody can be asked about a hook.
@@ -75,9 +76,7 @@ pub fn push(run: &mut LockedRun<'_>, confined: Confined) -> Result<Option<Hinder
     let route = (delivery.route.clone().filter(|_| delivery.granted.is_some()))
         .context("nobody has consented to a push")?;
     let branch = delivery.branch(&route, &commit).to_owned();
-    if let Some(finding) =
-        require_base_in_history(run)?.err().and_then(|mut findings| findings.pop())
-    {
+    if let Some(finding) = dropped_base(run)? {
         return run.ship(Shipping::PushFailed(finding)).map(|()| None);
     }
     let what = format!("pushing {} to {}/{branch}", commit.id.short(), route.remote);
@@ -190,11 +189,7 @@ fn explain(
 }
 
 /// Asked before a merge: once the user's branch holds the commit, a pull would have to rewrite it.
-pub fn require_up_to_date(
-    run: &LockedRun<'_>,
-    route: &Destination,
-    branch: &str,
-) -> Result<Verdict<()>> {
+pub fn require_up_to_date(run: &LockedRun<'_>, route: &Destination, branch: &str) -> Attempt<()> {
     let (repo, name) = (run.repo(), format!("refs/heads/{branch}"));
     let listed = Git::new(&repo.top, &run.context.env)
         .args(["ls-remote", "--", &route.remote, &name])
@@ -208,17 +203,17 @@ pub fn require_up_to_date(
     });
     // A remote that cannot be read is for the push to report.
     let (Some(theirs), Some(ours)) = (theirs, repo.commit_at(&name)?) else {
-        return Ok(Ok(()));
+        return Ok(());
     };
     let is_ours = run.state.commit.as_ref().is_some_and(|commit| commit.id == theirs);
     if is_ours || repo.contains(&ours, &theirs)? {
-        return Ok(Ok(()));
+        return Ok(());
     }
     let message = format!(
         "{}/{branch} has commits that your branch lacks. Run `git pull`, then gate again: the change is replayed on the new tip.",
         route.remote
     );
-    Ok(Err(vec![Finding::new(Code::PushFailed, message)]))
+    Err(Finding::new(Code::PushFailed, message).into())
 }
 
 fn addresses(run: &LockedRun<'_>, route: &Destination) -> Result<Vec<String>> {

@@ -3,8 +3,7 @@
 use anyhow::Result;
 use git2::Repository;
 
-use super::Verdict;
-use crate::contract::{Code, Finding};
+use crate::contract::{Attempt, AttemptError, Code, Finding};
 use crate::run::{Commit, LockedRun, Step, Update};
 use crate::sys::{Git, ObjectId};
 
@@ -45,9 +44,9 @@ pub fn base_is_dropped(run: &LockedRun<'_>) -> Result<bool> {
 }
 
 /// A refusal changes nothing. Otherwise the run's state says how verification went.
-pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Result<Verdict<()>> {
+pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
     let (repo, store) = (run.repo(), run.objects());
-    let refuse = |code, message: &str| Ok(Err(vec![Finding::new(code, message)]));
+    let refuse = |code, message: &str| Err(Finding::new(code, message).into());
     if let Some(push) = run.state.delivery.pushes.last()
         && !repo.contains(&tip, &push.commit)?
     {
@@ -97,7 +96,9 @@ pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Result<Verdict<()>> {
             let conflict = |path: &String| {
                 Finding::new(Code::ReplayConflict, &message).at(run.in_project(path.as_ref()))
             };
-            return Ok(Err(paths.iter().take(MAX_LISTED).map(conflict).collect()));
+            return Err(AttemptError::Refused(
+                paths.iter().take(MAX_LISTED).map(conflict).collect(),
+            ));
         }
     };
     if tree == repo.tree_of(&tip)? {
@@ -107,7 +108,7 @@ pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Result<Verdict<()>> {
         Step::Gate,
         format!("your branch has moved: replaying the change on {}", tip.short()),
     ));
-    run.verify_on(tip, tree).map(Ok)
+    Ok(run.verify_on(tip, tree)?)
 }
 
 /// A merge would bring a dropped base back with it.

@@ -167,12 +167,13 @@ impl Job {
             Request::Ask(question) => question.carry_out(&mut work),
         };
         let mut job = work.job;
-        let status = match done.map_err(|error| (error.downcast_ref().copied(), error)) {
-            Ok(()) => Status::Completed,
-            Err((Some(Stopped::Interrupted), error)) => return Err(error),
-            Err((Some(Stopped::Cancelled), _)) => Status::Stopped,
-            Err((spent, error)) => {
-                let error = spent.map_or(error, |_| anyhow::anyhow!("it ran out of time"));
+        let status = match (done, work.stop.check()) {
+            (Ok(()), _) => Status::Completed,
+            (Err(error), Err(Stopped::Interrupted)) => return Err(error),
+            (Err(_), Err(Stopped::Cancelled)) => Status::Stopped,
+            (Err(error), in_time) => {
+                let error =
+                    if in_time.is_ok() { error } else { anyhow::anyhow!("it ran out of time") };
                 job.record.failure = Some(Failure::from(&error));
                 Status::Failed
             }
@@ -186,18 +187,7 @@ impl Work<'_> {
     /// Finds out, before anything is paid for, whether each agent can take a turn.
     pub fn preflight(&self, routes: &[Route]) -> Result<()> {
         let env = agent::without_checkout(&self.context.env, &self.checkout.top);
-        routes.iter().try_for_each(|route| {
-            agent::preflight(&route.agent, &env, &self.stop).map_err(|error| {
-                match error.downcast::<Problem>() {
-                    // Its advice is worded for a run.
-                    Ok(Problem { cause, next_step }) => {
-                        let fix = next_step.split(", or plan ").next().unwrap_or_default();
-                        Problem::new(cause, fix.trim_end_matches(" and plan again")).into()
-                    }
-                    Err(error) => error,
-                }
-            })
-        })
+        routes.iter().try_for_each(|route| agent::preflight(&route.agent, &env, &self.stop))
     }
 
     pub fn begin(&mut self) -> Result<()> {

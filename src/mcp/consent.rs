@@ -1,6 +1,6 @@
 //! Consent through a form that the client shows to the person, and the model never sees.
 //!
-//! A tool that needs consent ends with a [`Question`], and is called again with what was
+//! A tool that needs consent leaves a [`Question`] and is refused. It is called again with what was
 //! [`Heard`]. It then builds its question anew, and the answer counts only if that is still the
 //! very same question. So no lock is held while a person thinks, and nothing can change meanwhile.
 
@@ -14,7 +14,7 @@ use rmcp::model::{
 };
 
 use super::Token;
-use crate::contract::{Code, Consent, Finding, Via};
+use crate::contract::{Channel, Code, Consent, Finding, Via};
 use crate::run::Run;
 use crate::sys::Env;
 use crate::view::Page;
@@ -28,8 +28,7 @@ const ROW_WIDTH: usize = 62;
 /// It shows three lines of a form's message, and has no way to show the rest.
 const CUTS_MESSAGES: &str = "claude-code";
 
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[error("the person has to be asked")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Question {
     /// Everything that the person reads.
     message: String,
@@ -107,25 +106,25 @@ pub enum Heard {
     #[default]
     NotAsked,
     Answer(Box<(Question, ElicitResult)>),
+    /// The tool needs an answer to this question. The server asks it in place of the tool's reply.
+    MustAsk(Box<Question>),
     /// Why no answer can be had.
     Nothing(&'static str),
 }
 
 impl Heard {
-    /// Fails with the question if it has yet to be asked, and otherwise with a finding. An answer
-    /// is used up.
-    pub fn consent(&mut self, question: Question, env: &Env) -> Result<Consent> {
-        let consent = Consent::new(Via::Elicitation, env)?;
-        let agreed = match std::mem::take(self) {
-            Self::NotAsked => return Err(question.into()),
+    /// Uses up the answer. A question that has yet to be asked is refused for now, and kept.
+    pub fn consent(&mut self, question: Question, env: &Env) -> Result<Consent, Finding> {
+        let agreed = Channel::open(Via::Elicitation, env)?.ask(|| match std::mem::take(self) {
+            Self::NotAsked | Self::MustAsk(_) => {
+                *self = Self::MustAsk(Box::new(question));
+                Err("The person has not been asked yet.")
+            }
             Self::Nothing(why) => Err(why),
             Self::Answer(heard) if heard.0 == question => question.is_agreed_by(&heard.1),
             Self::Answer(_) => Err("What the person was shown is not what would be done now."),
-        };
-        agreed.map_err(|why| {
-            Finding::new(Code::NotApproved, format!("{why} Nothing was granted."))
-        })?;
-        Ok(consent)
+        });
+        agreed.map_err(|why| Finding::new(Code::NotApproved, format!("{why} Nothing was granted.")))
     }
 }
 

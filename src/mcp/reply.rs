@@ -9,9 +9,8 @@ use super::Access;
 use super::tools::{self, Tool};
 use crate::contract::ContractId;
 use crate::job;
-use crate::run::{Failure, NextStep, Phase, Report, Status};
-use crate::store::ContractChanged;
-use crate::view::{self, Line, Page, Versioned};
+use crate::run::{NextStep, Phase, Report, Status};
+use crate::view::{self, CommandError, Line, Page, Versioned};
 
 const FOR_THE_TERMINAL: &str = "Show the person the command in `next`, for their own terminal, and stop. Do not run it yourself.";
 
@@ -87,11 +86,18 @@ impl Reply {
 }
 
 /// As on the command line, a refusal is an answer, and only "could not run" is an error.
-pub fn failure(error: &anyhow::Error, access: Access) -> Result<CallToolResult> {
-    if let Some(changed) = error.downcast_ref::<ContractChanged>() {
-        return Reply::report(&Report::changed(changed))?.into_result(access);
-    }
-    let (failure, mut page) = (Failure::from(error), Page::default());
+pub fn failure(error: anyhow::Error, access: Access) -> Result<CallToolResult> {
+    let failure = match CommandError::from(error) {
+        CommandError::ContractChanged(report) => {
+            return Reply::report(&report)?.into_result(access);
+        }
+        CommandError::Bridge(refusal) => {
+            let page = view::bridge::refusal(&refusal);
+            return Reply::new(&refusal, page, Advice::default())?.into_result(access);
+        }
+        CommandError::Interrupted(failure) | CommandError::Failed(failure) => failure,
+    };
+    let mut page = Page::default();
     page.prose("Error", &failure.error).field("Next", failure.next_step.clone().map(Line::Prose));
     let mut result = Reply::new(&failure, page, Advice::default())?.into_result(access)?;
     result.is_error = Some(true);

@@ -14,7 +14,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::consent::{Heard, PATIENCE, Pending, Question};
+use super::consent::{Heard, PATIENCE, Pending};
 use super::tools::{self, Call, Effect, Entry};
 use super::{Access, reply};
 use crate::store::Context;
@@ -53,7 +53,9 @@ impl Server {
             let mut call = Call { context: self.context.clone(), access: self.access, heard };
             call.context.stop = stop.clone();
             let arguments = arguments.clone();
-            let mut called = tokio::task::spawn_blocking(move || (tool.call)(arguments, &mut call));
+            let mut called = tokio::task::spawn_blocking(move || {
+                ((tool.call)(arguments, &mut call), call.heard)
+            });
             // An action goes on: a client's timeout must not cut a commit or a push in half.
             let called = tokio::select! {
                 called = &mut called => called,
@@ -62,9 +64,9 @@ impl Server {
                     called.await
                 }
             };
-            let question: Question = match called? {
-                Ok(reply) => return Ok(reply.into_result(self.access)?.into()),
-                Err(error) => error.downcast()?,
+            let question = match called? {
+                (_, Heard::MustAsk(question)) => *question,
+                (reply, _) => return Ok(reply?.into_result(self.access)?.into()),
             };
             let form = ElicitRequest::new(question.form(context.client_info()));
             if is_stateless(context) {
@@ -182,7 +184,7 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(unknown, None));
         };
         let mut response = (self.converse(tool, request, &context).await)
-            .or_else(|error| reply::failure(&error, self.access).map(Into::into))
+            .or_else(|error| reply::failure(error, self.access).map(Into::into))
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         match &mut response {
             CallToolResponse::Complete(result) => result.meta = signature(&context),

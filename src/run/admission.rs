@@ -5,12 +5,12 @@ use anyhow::Result;
 
 use super::recall::MAX_RUNS;
 use super::{Event, LockedRun, Run, Stage, Step};
-use crate::contract::{Code, ContractId, Finding};
+use crate::contract::{Attempt, Code, ContractId, Finding};
 use crate::github::CiState;
 
 impl LockedRun<'_> {
-    /// Fails with a finding, and the approval is then still good.
-    pub(super) fn admit(&mut self) -> Result<()> {
+    /// A refusal leaves the approval unused.
+    pub(super) fn admit(&mut self) -> Attempt<()> {
         self.close_predecessor()?;
         // Held until this run shows as started, so that of two at once only one gets in.
         let _lock = self.context.home.lock(&self.repo().common_dir()?)?;
@@ -37,7 +37,7 @@ impl LockedRun<'_> {
         if heeds_ci && let Some(other) = self.closed_short_of_green()? {
             return Err(self.held_back_by(&other).into());
         }
-        self.append(Event::Began(Step::Prepare))
+        Ok(self.append(Event::Began(Step::Prepare))?)
     }
 
     /// Closing a run does not fix what it pushed. So the repository's latest push holds other tasks

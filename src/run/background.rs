@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::{Failure, LockedRun, Run, launch};
+use crate::contract::Attempt;
 use crate::store::Context;
 use crate::sys::{Lock, Problem, fs};
 
@@ -25,8 +26,8 @@ pub enum Move {
 impl Run {
     /// Returns once the job is past its preflight and holds the run, or has ended. So a job that
     /// cannot start fails here, and a wait that follows never finds the run still at rest.
-    pub fn detach(&self, context: &Context, job: Move) -> Result<()> {
-        self.approved()?;
+    pub fn detach(&self, context: &Context, job: Move) -> Attempt<()> {
+        self.require_approval()?;
         let live = LockedRun::take(context, self, &())?;
         if job != Move::Resume {
             live.require_open()?;

@@ -12,7 +12,7 @@ use super::worktrees::names;
 use super::{Event, LockedRun, Run, Side, cache, journal};
 use crate::contract::{Agent, Zone};
 use crate::store::{Context, StoredContract};
-use crate::sys::{Git, ObjectId, Stopped, Store, Worktree, fs, text};
+use crate::sys::{Git, ObjectId, Store, Worktree, fs, text};
 
 const MAX_NAMED: usize = 10;
 
@@ -41,8 +41,10 @@ pub fn clean(context: &Context, may_discard: MayDiscard<'_>) -> Result<Cleaned> 
         let short: String = id.chars().take(12).collect();
         match clean_contract(context, &id, may_discard, &mut cleaned) {
             Ok(store) => stores.extend(store),
-            Err(error) if error.is::<Stopped>() => return Err(error),
-            Err(why) => cleaned.kept.push(format!("{short}: {why:#}")),
+            Err(why) => {
+                context.stop.check()?;
+                cleaned.kept.push(format!("{short}: {why:#}"));
+            }
         }
         known.insert(short);
     }
@@ -95,8 +97,10 @@ fn clean_contract(
         });
         match removed {
             Ok(()) => cleaned.removed.extend((!parts.is_empty()).then(|| run.name())),
-            Err(why) if why.is::<Stopped>() => return Err(why),
-            Err(why) => cleaned.kept.push(format!("{}: {why:#}", run.name())),
+            Err(why) => {
+                context.stop.check()?;
+                cleaned.kept.push(format!("{}: {why:#}", run.name()));
+            }
         }
         cleaned.removed_branches.extend(run.delete_merged_branch(context)?);
     }

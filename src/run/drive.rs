@@ -9,7 +9,7 @@ use super::{
     prepare, record, review, slices, verify, work,
 };
 use crate::agent::{self, without_checkout};
-use crate::contract::{Agent, Code, Confinement, Finding, secret};
+use crate::contract::{Agent, Attempt, Code, Confinement, Finding, secret};
 use crate::github::Ci;
 use crate::store::Context;
 use crate::sys::sandbox::SandboxKind;
@@ -100,27 +100,30 @@ impl Run {
 
 impl LockedRun<'_> {
     /// Uses up the approval. A run that has already started is left as it is.
-    pub fn start(&mut self) -> Result<()> {
+    pub fn start(&mut self) -> Attempt<()> {
         self.require_open()?;
         if self.state.stage != Stage::Approved {
             return Ok(());
         }
         self.preflight(self.context)?;
         self.admit()?;
-        self.drive(Fixer::Agent)
+        Ok(self.drive(Fixer::Agent)?)
     }
 
-    pub fn resume(&mut self) -> Result<()> {
+    pub fn resume(&mut self) -> Attempt<()> {
         match self.state.stage.phase() {
             Phase::Planned | Phase::Approved => self.start(),
-            Phase::Committed => self.complete(),
+            Phase::Committed => Ok(self.complete()?),
             Phase::Closed | Phase::Ready | Phase::Pushed => Ok(()),
-            _ => self.drive(Fixer::Agent),
+            _ => {
+                self.require_approval()?;
+                Ok(self.drive(Fixer::Agent)?)
+            }
         }
     }
 
     /// A person's correction. A run that is past its worker goes back for it, as a repair.
-    pub fn note(&mut self, note: &str) -> Result<()> {
+    pub fn note(&mut self, note: &str) -> Attempt<()> {
         self.require_open()?;
         let (id, slices) = (self.id().short(), &self.stored.contract.slices);
         let has_turn_coming = match self.state.stage.step() {
@@ -162,14 +165,14 @@ impl LockedRun<'_> {
             .into());
         }
         self.append(Event::Noted(secret::mask(note)))?;
-        if has_turn_coming { Ok(()) } else { self.append(Event::RepairGranted) }
+        if has_turn_coming { Ok(()) } else { Ok(self.append(Event::RepairGranted)?) }
     }
 
     /// Verifies and reviews the workspace as it is now. No repair is spent.
-    pub fn verify(&mut self) -> Result<()> {
+    pub fn verify(&mut self) -> Attempt<()> {
         self.require_open()?;
         if self.state.stage.phase() == Phase::Committed {
-            return self.complete();
+            return Ok(self.complete()?);
         }
         let is_pushed = self.state.stage.phase() == Phase::Pushed;
         if is_pushed && !self.state.delivery.ci().is_some_and(Ci::is_fixable) {
@@ -182,7 +185,7 @@ impl LockedRun<'_> {
             }
             self.append(Event::Began(Step::Verify))?;
         }
-        self.drive_by_hand()
+        Ok(self.drive_by_hand()?)
     }
 
     pub(super) fn drive_by_hand(&mut self) -> Result<()> {
@@ -200,7 +203,7 @@ impl LockedRun<'_> {
             let message = "This run has closed, and one approval starts one run. Approve it again for a new one.";
             return Err(Finding::new(Code::NotApproved, message));
         }
-        self.approved().map(drop)
+        self.require_approval()
     }
 
     fn drive(&mut self, fixer: Fixer) -> Result<()> {
@@ -220,11 +223,12 @@ impl LockedRun<'_> {
         let pulse = self.pulse();
         let taken = self.take_steps(fixer);
         drop(pulse);
+        let stopped = self.stop.check();
         self.stop.limit_to(None);
         let Err(error) = taken else { return Ok(()) };
-        match error.downcast_ref() {
-            Some(Stopped::Cancelled) => return self.close_as_cancelled(),
-            Some(Stopped::OverBudget) => {
+        match stopped {
+            Err(Stopped::Cancelled) => return self.close_as_cancelled(),
+            Err(Stopped::OverBudget) => {
                 return self.close(Status::Failed, &self.which_budget_is_spent());
             }
             _ => {}

@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Phase, Run, Side, SliceReport, Stage, Status, Step};
-use crate::contract::{Code, ContractId, Finding, secret};
+use crate::contract::{Attempt, Code, ContractId, Finding, secret};
 use crate::github::Ci;
 use crate::store::ContractChanged;
-use crate::sys::{ObjectId, Problem, Stopped};
+use crate::sys::{ObjectId, Problem};
 use crate::verify::Notice;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -72,11 +72,9 @@ pub struct Failure {
 
 impl From<&anyhow::Error> for Failure {
     fn from(error: &anyhow::Error) -> Self {
-        let interrupted = (error.downcast_ref() == Some(&Stopped::Interrupted))
-            .then_some("Nothing is lost: `selfdex status` says how to go on.");
         Self {
             error: secret::mask(&format!("{error:#}")),
-            next_step: (Problem::next_step_of(error).or(interrupted)).map(str::to_owned),
+            next_step: Problem::next_step_of(error).map(str::to_owned),
         }
     }
 }
@@ -141,10 +139,10 @@ impl Run {
     }
 
     /// Where the run stands after an attempt to move it. A refusal is an answer too.
-    pub fn report_after(&self, attempt: Result<()>) -> Result<Report> {
+    pub fn report_after(&self, attempt: Attempt<()>) -> Result<Report> {
         Ok(match attempt {
             Ok(()) => self.report(),
-            Err(error) => self.report().refused(vec![error.downcast()?]),
+            Err(error) => self.report().refused(error.into_findings()?),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::slices::Part;
 use super::{Stage, State, Status, journal};
@@ -12,6 +12,7 @@ use crate::store::{Home, StoredContract};
 use crate::sys::{Env, Lock, Repo, fs, text};
 
 pub(super) const JOURNAL: &str = "journal.jsonl";
+const NOT_APPROVED: &str = "No person has approved this contract.";
 
 #[derive(Debug, Clone)]
 pub struct Run {
@@ -82,8 +83,13 @@ impl Run {
         self.whole().stored.contract.id()
     }
 
-    /// The contract with its approval. Fails with a `not_approved` finding when there is none.
-    pub fn approved(&self) -> Result<Approved, Finding> {
+    pub fn require_approval(&self) -> Result<(), Finding> {
+        let refusal = |_| Finding::new(Code::NotApproved, NOT_APPROVED);
+        self.approved().map(drop).map_err(refusal)
+    }
+
+    /// The contract with its approval. Commands call [`Self::require_approval`] first, for a refusal.
+    pub fn approved(&self) -> Result<Approved> {
         let (whole, base) = (self.whole(), self.stored.contract.base.as_ref());
         let approval = whole.state.approval.as_ref();
         (approval.and_then(|(approval, _)| Approved::new(&whole.stored.contract, approval)))
@@ -91,7 +97,7 @@ impl Run {
                 Some(part) => approved.slice(&part.slice.name, base?),
                 None => Some(approved.replayed(self.state.delivery.replayed_onto.as_ref())),
             })
-            .ok_or_else(|| Finding::new(Code::NotApproved, "No person has approved this contract."))
+            .context(NOT_APPROVED)
     }
 
     pub fn status(&self) -> Status {

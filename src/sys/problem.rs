@@ -1,5 +1,7 @@
 //! Errors that say what to do next.
 
+use super::Stopped;
+
 /// A cause and a next step. It travels inside `anyhow`, and the front end prints both.
 #[derive(Debug, thiserror::Error)]
 #[error("{cause}")]
@@ -14,7 +16,10 @@ impl Problem {
     }
 
     pub fn next_step_of(error: &anyhow::Error) -> Option<&str> {
-        error.downcast_ref::<Self>().map(|it| it.next_step.as_str())
+        if error.downcast_ref() == Some(&Stopped::Interrupted) {
+            return Some("Nothing is lost: `selfdex status` says how to go on.");
+        }
+        error.downcast_ref::<Self>().map(|problem| problem.next_step.as_str())
     }
 }
 
@@ -27,7 +32,7 @@ impl<T, E: Into<anyhow::Error>> Hint<T> for Result<T, E> {
     fn hint(self, next_step: impl Into<String>) -> anyhow::Result<T> {
         self.map_err(|error| {
             let error = error.into();
-            if error.is::<Problem>() || error.is::<super::Stopped>() {
+            if error.is::<Problem>() || error.is::<Stopped>() {
                 return error;
             }
             Problem::new(format!("{error:#}"), next_step).into()

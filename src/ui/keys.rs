@@ -183,7 +183,10 @@ impl Dashboard {
         };
         self.message = Some(format!("Starting {}…", id.short()));
         self.workers.act(move || {
-            Run::latest(&context.home, stored)?.detach(&context, job)?;
+            if let Err(error) = Run::latest(&context.home, stored)?.detach(&context, job) {
+                return Ok(Vec::from_iter(error.into_findings()?.iter().map(ToString::to_string))
+                    .join(" "));
+            }
             Ok(format!("{} was started. It does not need the dashboard.", id.short()))
         });
         Ok(Outcome::Stay)

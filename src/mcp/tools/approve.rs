@@ -32,17 +32,19 @@ impl Tool for Approve {
         }
         run.require_base()?;
         let contract = &run.stored.contract;
-        let consent = match call.heard.consent(question(&run), &call.context.env) {
-            Ok(consent) => consent,
+        // The phrase that the person types names each zone.
+        let zones = Vec::from_iter(contract.allow.iter().copied());
+        let consent = call.heard.consent(question(&run), &call.context.env);
+        let approval = match consent.and_then(|consent| Approval::grant(contract, consent, &zones))
+        {
+            Ok(approval) => approval,
             Err(refusal) => {
-                let report = run.report_after(Err(refusal))?;
+                let report = run.report().refused(vec![refusal]);
                 return Reply::for_the_terminal(report, contract.approve_command());
             }
         };
-        // The phrase that was typed names each of them.
-        let zones = Vec::from_iter(contract.allow.iter().copied());
         let mut live = LockedRun::take(&call.context, &run, &())?;
-        live.approve(Approval::grant(contract, consent, &zones)?)?;
+        live.approve(approval)?;
         Reply::report(&live.report())
     }
 }

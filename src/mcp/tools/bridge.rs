@@ -9,9 +9,9 @@ use serde::Deserialize;
 
 use super::{Call, Effect, Tool};
 use crate::bridge::{
-    self, Act, Bridge, Draft, Launch, Outgoing, Placement, Program, Reason, Refusal, Route,
+    self, Act, Bridge, Draft, Launch, Outgoing, Placement, Program, Reason, Route,
 };
-use crate::contract::{Consent, Finding};
+use crate::contract::Consent;
 use crate::mcp::consent::{Heard, Question};
 use crate::mcp::reply::{Advice, Reply};
 use crate::sys::Env;
@@ -175,14 +175,11 @@ struct Person<'a> {
 
 impl Person<'_> {
     fn agrees(&mut self, question: Question) -> Result<Consent> {
-        (self.heard.consent(question, self.env)).map_err(|error| {
-            match error.downcast::<Finding>() {
-                Ok(refusal) => Reason::NotConfirmed.because(
-                    refusal.message,
-                    "Tell the person, and stop. Do not reach the pane in another way.",
-                ),
-                Err(question) => question,
-            }
+        self.heard.consent(question, self.env).map_err(|refusal| {
+            Reason::NotConfirmed.because(
+                refusal.message,
+                "Tell the person, and stop. Do not reach the pane in another way.",
+            )
         })
     }
 
@@ -202,16 +199,11 @@ impl Person<'_> {
     }
 }
 
-/// Gives a refusal its code, which the common path for errors would drop.
 fn across(
     call: &mut Call,
     from: Option<String>,
     act: impl FnOnce(&Bridge<'_>, &mut Person<'_>) -> Result<Reply>,
 ) -> Result<Reply> {
     let mut person = Person { heard: &mut call.heard, env: &call.context.env };
-    let done = Bridge::open(&call.context, from).and_then(|bridge| act(&bridge, &mut person));
-    done.or_else(|error| {
-        let refusal: Refusal = error.downcast()?;
-        Reply::new(&refusal, view::refusal(&refusal), Advice::default())
-    })
+    act(&Bridge::open(&call.context, from)?, &mut person)
 }

@@ -66,7 +66,7 @@ impl Tool for Gate {
             return Err(Problem::new("`pr` and `merge` exclude each other", next_step).into());
         }
         let run = call.find(&self.id)?;
-        if let Err(unapproved) = run.approved() {
+        if let Err(unapproved) = run.require_approval() {
             return Reply::report(&run.report().refused(vec![unapproved]));
         }
         let request = Request {
@@ -95,7 +95,7 @@ impl Tool for Gate {
                 gate::Question::Push(outgoing) => to_push(run, outgoing),
                 gate::Question::PullRequest(pitch) => to_open(run, pitch),
             };
-            (call.heard.consent(question, &call.context.env)).inspect_err(|_| refused = true)
+            Ok(call.heard.consent(question, &call.context.env).inspect_err(|_| refused = true)?)
         })?;
         // A post-merge hook that is left out refuses nothing.
         if refused || (needs_terminal && !report.findings.is_empty()) {

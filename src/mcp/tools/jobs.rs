@@ -166,11 +166,11 @@ fn start(
     }
     page.append(view::routes(&checkout.top, request.routes()));
     let question = Question::new(&page, words[1].clone(), serde_json::to_string(&request)?);
-    let Err(refusal) = call.heard.consent(question, &call.context.env) else {
+    let Err(finding) = call.heard.consent(question, &call.context.env) else {
         let job = Job::start(&call.context, checkout, request)?;
         return reply(&job.wait(&call.context, Duration::ZERO)?.report());
     };
-    let finding: Finding = refusal.downcast()?;
+
     let next = Vec::from_iter(words.iter().map(|word| text::shell_word(word))).join(" ");
     let mut page = Page::default();
     page.title("Not started").prose("Why", &finding.message).code("Next", [&next]);

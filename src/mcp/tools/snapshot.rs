@@ -122,7 +122,7 @@ impl Surface {
         let (status, mut page) = (&self.approval_status, Page::default());
         page.title("Selfdex")
             .field("Next task", [next])
-            .code("Approved", status.approved.iter().map(|it| it.contract.short()))
+            .code("Approved", status.approved.iter().map(|approval| approval.contract().short()))
             .code("At the gate", status.awaiting_commit.iter().map(ContractId::short));
         page
     }
