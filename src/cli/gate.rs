@@ -127,19 +127,16 @@ pub fn pass(
             Err(error) => run.report_after(Err(error))?,
         }
     };
-    if report.next_step == Some(NextStep::Gate)
-        && let Some(next) = &mut report.next
-    {
-        // What was asked for and not yet done is still wanted.
-        let flags = [(options.merge, " --merge"), (options.push, " --push"), (options.pr, " --pr")];
-        next.extend(flags.into_iter().filter(|(given, _)| *given).map(|(_, flag)| flag));
-    }
-    if matches!(report.next_step, Some(NextStep::Gate | NextStep::Push))
-        && (options.push || options.pr)
-        && let Some(next) = &mut report.next
-        && gate::base_is_dropped(run)?
-    {
-        next.push_str(" --refresh");
+    if matches!(report.next_step, Some(NextStep::Gate | NextStep::Push)) {
+        let mut next = Request::along(run.state.delivery.route.as_ref());
+        if report.next_step == Some(NextStep::Gate) {
+            // What was asked for and not yet done is still wanted.
+            next.merge |= request.merge;
+            next.push |= request.push;
+            next.pull |= request.pull;
+        }
+        next.refresh = (request.push || request.pull) && gate::base_is_dropped(run)?;
+        report.next = Some(next.command(run.id()));
     }
     session.meter.finish();
     session.out.report(&report)

@@ -14,11 +14,10 @@ mod replay;
 mod route;
 mod trailers;
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use crate::contract::{Attempt, AttemptError, Code, Finding, PublicTerms};
+pub use crate::run::GateRequest as Request;
 use crate::run::{Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver};
 use crate::sys::Problem;
 pub use audit::{Audit, Audited, Standing, audit};
@@ -30,26 +29,6 @@ pub use pull::PullRequestDraft;
 pub use push::Outgoing;
 pub use replay::base_is_dropped;
 use trailers::Trailers;
-
-#[derive(Debug, Clone, Default)]
-pub struct Request {
-    pub message: Option<String>,
-    /// Why the person overrules the review.
-    pub waive: Option<String>,
-    pub merge: bool,
-    /// Replays the change if the user's branch has moved, as `merge` does.
-    pub refresh: bool,
-    pub push: bool,
-    /// Pushes, and opens a pull request.
-    pub pull: bool,
-    pub remote: Option<String>,
-    /// The pull request's base branch.
-    pub base: Option<String>,
-    /// For CI. Zero looks once.
-    pub wait: Duration,
-    /// Changes nothing about the run.
-    pub dry_run: bool,
-}
 
 /// What a person is asked to consent to.
 pub struct Proposal {

@@ -10,7 +10,7 @@ use super::change::Saved;
 use super::{Commit, Event, LockedRun, Run, RunWorktrees, Stage, State, Step};
 use crate::contract::{Code, Finding, Via};
 use crate::github::{Ci, CiState, PullRequest, Remote};
-use crate::sys::{ObjectId, fs, text};
+use crate::sys::{ObjectId, fs};
 
 const MAX_CI_FINDINGS: usize = 10;
 
@@ -102,21 +102,6 @@ pub struct Merge {
     pub into: String,
     /// Where the run goes back to afterwards.
     before: Stage,
-}
-
-impl Destination {
-    /// The flags of `gate` that ask for it.
-    pub fn flags(&self) -> String {
-        let mut flags = match (&self.through, &self.pull) {
-            (Some(_), _) => "--merge --push".to_owned(),
-            (None, Some(pull)) => format!("--pr --base={}", text::shell_word(&pull.base)),
-            (None, None) => "--push".to_owned(),
-        };
-        if self.remote != "origin" {
-            flags += &format!(" --remote={}", text::shell_word(&self.remote));
-        }
-        flags
-    }
 }
 
 impl Delivery {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Phase, Run, Side, SliceReport, Stage, Status, Step};
+use super::{GateRequest, Phase, Run, Side, SliceReport, Stage, Status, Step};
 use crate::contract::{Attempt, Code, ContractId, Finding, secret};
 use crate::github::Ci;
 use crate::store::ContractChanged;
@@ -185,10 +185,9 @@ impl Run {
             NextStep::Resume => format!("selfdex resume {id}"),
             NextStep::Wait => format!("selfdex status {id} --wait"),
             NextStep::Verify => format!("selfdex verify {id}"),
-            NextStep::Gate | NextStep::Push => match &self.state.delivery.route {
-                Some(route) => format!("selfdex gate {id} {}", route.flags()),
-                None => format!("selfdex gate {id}"),
-            },
+            NextStep::Gate | NextStep::Push => {
+                GateRequest::along(self.state.delivery.route.as_ref()).command(self.id())
+            }
             NextStep::Ci => format!("selfdex ci {id} --wait"),
         }
     }

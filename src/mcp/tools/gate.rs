@@ -13,7 +13,7 @@ use crate::github::CiTimeout;
 use crate::mcp::consent::Question;
 use crate::mcp::reply::{Advice, Reply};
 use crate::run::{LockedRun, Run};
-use crate::sys::{Problem, text};
+use crate::sys::Problem;
 use crate::view::{self, Page};
 
 /// Ask the person whether to commit a run's verified change, and commit exactly that to a
@@ -99,7 +99,7 @@ impl Tool for Gate {
         })?;
         // A post-merge hook that is left out refuses nothing.
         if refused || (needs_terminal && !report.findings.is_empty()) {
-            return Reply::for_the_terminal(report, command(&run, &request));
+            return Reply::for_the_terminal(report, request.command(run.id()));
         }
         Reply::report(&report)
     }
@@ -174,25 +174,4 @@ fn to_open(run: &Run, pitch: &gate::PullRequestDraft) -> Question {
         .gap()
         .append(view::pitch(pitch));
     Question::new(&page, format!("pr {}", Question::tag(run)), digest(&pitch.body))
-}
-
-/// The same request, for the person's own terminal.
-fn command(run: &Run, request: &Request) -> String {
-    let mut command = format!("selfdex gate {}", run.id().short());
-    for (flag, value) in [
-        ("message", &request.message),
-        ("waive", &request.waive),
-        ("remote", &request.remote),
-        ("base", &request.base),
-    ] {
-        command.extend(value.iter().map(|it| format!(" --{flag}={}", text::shell_word(it))));
-    }
-    let switches = [
-        (" --merge", request.merge),
-        (" --refresh", request.refresh),
-        (" --push", request.push),
-        (" --pr", request.pull),
-    ];
-    command.extend(switches.iter().filter(|(_, on)| *on).map(|(flag, _)| *flag));
-    command
 }
