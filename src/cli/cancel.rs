@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Session;
+use crate::job::Found;
 use crate::run::{Answer, LockedRun};
 
 /// End a run or a job, with its agents and checks. A run's edits are kept
@@ -16,12 +17,12 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let id = session.under_way(self.id)?;
-        if let Some(job) = session.find_job(&id)? {
-            session.out.job(&job.cancel(&session.context)?.report())?;
-            return Ok(Answer::Yes);
-        }
-        let run = LockedRun::cancel(&session.context, &session.find(&id)?)?;
-        session.out.report(&run.report())?;
+        match session.find_any(&id)? {
+            Found::Job(job) => session.out.job(&job.cancel(&session.context)?.report())?,
+            Found::Run(run) => {
+                session.out.report(&LockedRun::cancel(&session.context, &run)?.report())?
+            }
+        };
         Ok(Answer::Yes)
     }
 }

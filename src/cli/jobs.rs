@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Session;
-use crate::job::{self, Job, Request};
+use crate::job::{self, Found, Job, Request};
 use crate::run::Answer;
 use crate::sys::Repo;
 
@@ -14,9 +14,8 @@ impl Session {
         job::checkout_at(&std::path::absolute(Path::new("."))?)
     }
 
-    /// `None` for an id that may be a run's.
-    pub(super) fn find_job(&self, id: &str) -> Result<Option<Job>> {
-        Job::find(&self.context.home, id)
+    pub(super) fn find_any(&self, id: &str) -> Result<Found> {
+        job::find(&self.context.home, id)
     }
 
     pub(super) fn do_job(

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Session;
+use crate::job::Found;
 use crate::run::{Answer, Move, NextStep};
 
 /// Go on with a run that is blocked, interrupted or red in CI, or do such a job again
@@ -24,7 +25,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         if let Some(id) = &self.id
-            && let Some(job) = session.find_job(id)?
+            && let Found::Job(job) = session.find_any(id)?
         {
             return session.after_job(match self.background {
                 true => job.detach(&session.context)?,

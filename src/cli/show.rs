@@ -3,14 +3,14 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, IsTerminal, Seek, SeekFrom};
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::Result;
 
 use super::Session;
 use super::output::Format;
-use crate::job::Job;
+use crate::job::{Found, Job};
 use crate::run::{Answer, Run};
+use crate::store::poll;
 use crate::sys::{Problem, fs, text};
 use crate::view::{Shown, ShownJob};
 
@@ -31,10 +31,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let id = self.id.clone().map_or_else(|| latest(session), Ok)?;
-        if let Some(job) = session.find_job(&id)? {
-            return self.show_job(session, &job);
-        }
-        let run = session.find(&id)?;
+        let run = match session.find_any(&id)? {
+            Found::Job(job) => return self.show_job(session, &job),
+            Found::Run(run) => run,
+        };
         let mut shown = Shown::new(&run);
         if self.diff {
             let patch = shown.diff.insert(run.patch(&session.context.env)?);
@@ -43,11 +43,11 @@ impl Args {
                 return session.out.raw(patch).map(|()| Answer::Yes);
             }
         } else if self.log && session.out.format == Format::Text {
-            return follow(session, &run.log_file(), || {
+            return follow(session, &run.lifecycle().log_file(), || {
                 Ok(session.find(run.id().as_str())?.is_moving())
             });
         } else if self.log {
-            shown.log = Some(fs::read_text(&run.log_file())?.unwrap_or_default());
+            shown.log = Some(fs::read_text(&run.lifecycle().log_file())?.unwrap_or_default());
         }
         session.out.answer(&shown, &shown.page(&run))?;
         Ok(Answer::Yes)
@@ -56,9 +56,9 @@ impl Args {
     fn show_job(&self, session: &Session, job: &Job) -> Result<Answer> {
         let is_text = session.out.format == Format::Text;
         if self.log && is_text {
-            return follow(session, &job.log_file(), || Ok(job.reload()?.is_moving()));
+            return follow(session, &job.lifecycle().log_file(), || Ok(job.reload()?.is_moving()));
         }
-        let log = self.log.then(|| fs::read_text(&job.log_file())).transpose()?;
+        let log = self.log.then(|| fs::read_text(&job.lifecycle().log_file())).transpose()?;
         let shown = ShownJob {
             report: job.report(),
             diff: self.diff.then(|| job.patch()).transpose()?,
@@ -92,8 +92,8 @@ fn latest(session: &Session) -> Result<String> {
 /// Prints the log as it grows, until its run or job is at rest.
 fn follow(session: &Session, file: &Path, is_moving: impl Fn() -> Result<bool>) -> Result<Answer> {
     let (mut printed, mut line) = (0, Vec::new());
-    loop {
-        // Asked first, so that its last lines are not missed.
+    poll(&session.context, || {
+        // This is asked first, so that its last lines are not missed.
         let goes_on = is_moving()?;
         if let Ok(mut log) = File::open(file) {
             log.seek(SeekFrom::Start(printed))?;
@@ -106,10 +106,6 @@ fn follow(session: &Session, file: &Path, is_moving: impl Fn() -> Result<bool>) 
             }
             line.clear();
         }
-        if !goes_on {
-            return Ok(Answer::Yes);
-        }
-        session.context.stop.check()?;
-        std::thread::sleep(Duration::from_millis(100));
-    }
+        Ok((!goes_on).then_some(Answer::Yes))
+    })
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Session;
+use crate::job::Found;
 use crate::run::Answer;
 use crate::view::Overview;
 
@@ -28,16 +29,15 @@ impl Args {
             return overview(session, self.all);
         }
         let id = session.under_way(self.id)?;
-        if let Some(job) = session.find_job(&id)? {
-            let timeout = if self.wait { Duration::MAX } else { Duration::ZERO };
-            let answer = session.out.job(&job.wait(&session.context, timeout)?.report())?;
-            return Ok(if self.wait { answer } else { Answer::Yes });
-        }
-        let mut run = session.find(&id)?;
-        if self.wait {
-            run = run.wait(&session.context, Duration::MAX)?;
-        }
-        let answer = session.out.report(&run.report())?;
+        let (context, out) = (&session.context, session.out);
+        let answer = match session.find_any(&id)? {
+            Found::Job(job) if self.wait => out.job(&job.wait(context, Duration::MAX)?.report())?,
+            Found::Job(job) => out.job(&job.report())?,
+            Found::Run(run) if self.wait => {
+                out.report(&run.wait(context, Duration::MAX)?.report())?
+            }
+            Found::Run(run) => out.report(&run.report())?,
+        };
         Ok(if self.wait { answer } else { Answer::Yes })
     }
 }

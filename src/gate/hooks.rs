@@ -152,7 +152,7 @@ impl<'a> Hooks<'a> {
         let printed = secret::mask_command(&console::strip_ansi_codes(&printed));
         let (isolation, site) =
             (&self.worktrees.isolation, self.worktrees.site(Side::Verification));
-        let mut seen = isolation.watch(self.run.log()?);
+        let mut seen = isolation.watch(self.run.lifecycle().open_log()?);
         std::io::Write::write_all(&mut seen, printed.as_bytes())?;
 
         // Lefthook's script lets a commit through when it cannot find lefthook.

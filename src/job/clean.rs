@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::Job;
 use crate::run::Cleaned;
 use crate::store::Context;
-use crate::sys::{Lock, fs};
+use crate::sys::fs;
 
 pub fn clean(context: &Context, cleaned: &mut Cleaned) -> Result<()> {
     for dir in fs::list(&context.home.jobs())? {
@@ -25,11 +25,11 @@ pub fn clean(context: &Context, cleaned: &mut Cleaned) -> Result<()> {
 }
 
 fn remove(dir: &Path) -> Result<u64> {
-    let has_ended = || anyhow::Ok(Job::load(dir.to_owned())?.record.ended.is_some());
-    // Asked before the lock too, which would get in the way of a job that is starting.
-    ensure!(has_ended()?, "it has not ended");
-    let held = Lock::try_take(&dir.join("lock"))?;
-    ensure!(held.is_some() && has_ended()?, "it is being resumed");
+    let job = Job::load(dir.to_owned())?;
+    // This is asked before locking too, since the lock would get in the way of a job that is starting.
+    ensure!(job.record.ended.is_some(), "it has not ended");
+    let held = job.lifecycle().try_lock()?;
+    ensure!(held.is_some() && job.reload()?.record.ended.is_some(), "it is being resumed");
     let bytes = fs::size_of(dir);
     fs::remove(dir)?;
     Ok(bytes)

@@ -4,6 +4,7 @@
 
 mod ask;
 mod clean;
+mod find;
 mod report;
 mod review;
 pub mod stop_gate;
@@ -22,6 +23,7 @@ use crate::store::{Config, Context};
 use crate::sys::{Problem, Repo};
 pub use ask::{Answered, Question};
 pub use clean::clean;
+pub use find::{Found, find};
 pub use report::{Kind, Report};
 pub use review::{ReviewRequest, Reviewed, unapproved_commands};
 pub use stored::Job;

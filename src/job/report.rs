@@ -60,7 +60,7 @@ impl Job {
             Some(line) => format!("{label}: {}", text::clip(line, 70)),
             None => label.to_owned(),
         };
-        let log = self.is_moving().then(|| fs::read_text(&self.log_file()).ok()?);
+        let log = self.is_moving().then(|| fs::read_text(&self.lifecycle().log_file()).ok()?);
         let progress = text::tail(&log.flatten().unwrap_or_default(), PROGRESS_LINES);
         let until = if self.is_moving() { Local::now().fixed_offset() } else { self.updated() };
         Report {

@@ -1,7 +1,7 @@
 //! A job as it is on disk. Like a run, it is alive exactly while a process holds its lock.
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,11 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::{Answered, Request, Reviewed};
 use crate::contract::SCHEMA_VERSION;
 use crate::run::{Failure, Status};
-use crate::store::{self, Context, Home, StoredContract};
-use crate::sys::{Lock, Problem, Repo, fs};
+use crate::store::{self, Context, Home, Lifecycle, StoredContract, poll};
+use crate::sys::{Problem, Repo, fs};
 
 const RECORD: &str = "job.json";
-pub(super) const POLL: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone)]
 pub struct Job {
@@ -65,8 +64,8 @@ impl Job {
         })
     }
 
-    /// `None` if no job's id starts so. It may then be a contract's.
-    pub fn find(home: &Home, prefix: &str) -> Result<Option<Self>> {
+    /// Gives `None` if no job's id starts with `prefix`. Commands use [`super::find`], which finds runs too.
+    pub(super) fn find(home: &Home, prefix: &str) -> Result<Option<Self>> {
         let prefix = prefix.to_ascii_lowercase();
         let mut dirs = fs::list(&home.jobs())?;
         dirs.retain(|dir| {
@@ -100,8 +99,9 @@ impl Job {
     }
 
     pub(super) fn load(dir: PathBuf) -> Result<Self> {
-        // In the order in which they are let go, or a job that starts meanwhile would look dead.
-        let is_held = || ["launch", "lock"].iter().any(|name| Lock::is_held(&dir.join(name)));
+        // The locks are tested in the order in which they are released, or a job that starts meanwhile would look dead.
+        let lifecycle = lifecycle_in(&dir);
+        let is_held = || lifecycle.is_launching() || lifecycle.is_held();
         let was_held = is_held();
         let record = store::read_json(&dir.join(RECORD), SCHEMA_VERSION)?;
         let gone = || {
@@ -142,15 +142,12 @@ impl Job {
         self.record.checkout == checkout.top
     }
 
-    /// The job when it has ended, or as it is when the patience runs out.
-    pub fn wait(mut self, context: &Context, timeout: Duration) -> Result<Self> {
+    /// The job when it has ended, or as it is after `timeout`.
+    pub fn wait(self, context: &Context, timeout: Duration) -> Result<Self> {
         let started = Instant::now();
-        while self.is_moving() && started.elapsed() < timeout {
-            context.stop.check()?;
-            std::thread::sleep(POLL);
-            self = self.reload()?;
-        }
-        Ok(self)
+        poll(context, || {
+            Ok(Some(self.reload()?).filter(|job| !job.is_moving() || started.elapsed() >= timeout))
+        })
     }
 
     /// The change as the reviewers saw it.
@@ -158,15 +155,16 @@ impl Job {
         Ok(fs::read_text(&self.patch_file())?.unwrap_or_default())
     }
 
-    pub fn log_file(&self) -> PathBuf {
-        self.dir.join("log")
+    pub fn lifecycle(&self) -> Lifecycle {
+        lifecycle_in(&self.dir)
     }
 
     pub(super) fn patch_file(&self) -> PathBuf {
         self.dir.join("patch")
     }
+}
 
-    pub(super) fn cancel_file(&self) -> PathBuf {
-        self.dir.join("cancel")
-    }
+fn lifecycle_in(dir: &Path) -> Lifecycle {
+    let id = dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Lifecycle { noun: "job", id, dir: dir.to_owned(), lock_file: dir.join("lock") }
 }

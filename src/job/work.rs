@@ -1,8 +1,6 @@
 //! Starting, doing and ending a job.
 
-use std::fs::File;
-use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use chrono::Local;
@@ -10,13 +8,9 @@ use chrono::Local;
 use super::{Job, MAX_TEXT_BYTES, Request};
 use crate::agent::{self, FailureKind};
 use crate::contract::{Consent, Route};
-use crate::run::{self, Failure, Progress, Status, Update};
+use crate::run::{Failure, Progress, Status, Update};
 use crate::store::Context;
-use crate::sys::{Hint, Lock, Problem, Repo, Stop, Stopped, fs};
-
-const CANCEL_WAIT: Duration = Duration::from_secs(30);
-const HOME_IS_CLOSED: &str =
-    "Run this from your own terminal, or point SELFDEX_HOME at a folder that you can write.";
+use crate::sys::{Problem, Repo, Stop, Stopped};
 
 /// A job whose lock this process holds.
 pub(super) struct Work<'a> {
@@ -47,7 +41,7 @@ impl Job {
         progress: &dyn Progress,
     ) -> Result<Self> {
         let job = Self::admit(context, checkout, request)?;
-        let _alive = job.lock("lock")?;
+        let _alive = job.lifecycle().lock()?;
         job.work(context, limit, progress)
     }
 
@@ -59,7 +53,7 @@ impl Job {
     /// Does a job again that did not complete, on the checkout as it is now.
     pub fn resume(self, context: &Context, progress: &dyn Progress) -> Result<Self> {
         require_a_host(context)?;
-        let _alive = self.lock("lock")?;
+        let _alive = self.lifecycle().lock()?;
         match self.reload()? {
             job if job.status() == Status::Completed => Ok(job),
             job => job.work(context, None, progress),
@@ -71,42 +65,31 @@ impl Job {
         if self.status() == Status::Completed {
             return Ok(self);
         }
-        let _launching = self.lock("launch")?;
+        let _launching = self.lifecycle().lock_launch()?;
         {
-            let _alive = self.lock("lock")?;
+            let _alive = self.lifecycle().lock()?;
             self.reopen()?;
         }
         let has_begun = || Ok(self.reload()?.record.has_begun);
-        let ended = run::launch(context, &self.dir, ["resume", self.id()], has_begun)?;
+        let ended = self.lifecycle().launch(context, "resume", self.id(), has_begun)?;
         let job = self.reload()?;
         match ended.filter(|_| job.record.ended.is_none()) {
-            Some(exit) => Err(run::died(&self.dir, exit).into()),
+            Some(exit) => Err(self.lifecycle().died(exit).into()),
             None => Ok(job),
         }
     }
 
     /// Ends its agents first. A job that has ended stays as it is.
     pub fn cancel(&self, context: &Context) -> Result<Self> {
-        let asked = Instant::now();
-        loop {
-            let held = (Lock::try_take(&self.dir.join("lock")).hint(HOME_IS_CLOSED)?)
-                .filter(|_| !Lock::is_held(&self.dir.join("launch")));
-            if held.is_some() {
-                let mut job = self.reload()?;
-                if job.record.ended.is_none() {
-                    job.end(Status::Stopped)?;
-                }
-                fs::remove(&job.cancel_file())?;
-                return Ok(job);
-            }
-            fs::replace(&self.cancel_file(), "")?;
-            context.stop.check()?;
-            if asked.elapsed() > CANCEL_WAIT {
-                let cause = format!("job {} was asked to stop and has not yet", self.id());
-                return Err(Problem::new(cause, "Try again in a moment.").into());
-            }
-            std::thread::sleep(super::stored::POLL);
+        let lifecycle = self.lifecycle();
+        let try_lock = || Ok(lifecycle.try_lock()?.filter(|_| !lifecycle.is_launching()));
+        let _alive = lifecycle.cancel(context, "", try_lock)?;
+        let mut job = self.reload()?;
+        if job.record.ended.is_none() {
+            job.end(Status::Stopped)?;
         }
+        lifecycle.forget_cancel()?;
+        Ok(job)
     }
 
     fn admit(context: &Context, checkout: &Repo, request: Request) -> Result<Self> {
@@ -122,21 +105,11 @@ impl Job {
         Self::new(&context.home, checkout, request)
     }
 
-    fn lock(&self, name: &str) -> Result<Lock> {
-        Lock::try_take(&self.dir.join(name)).hint(HOME_IS_CLOSED)?.ok_or_else(|| {
-            let id = self.id();
-            let next_step = format!(
-                "Follow it with `selfdex status {id} --wait`, or end it with `selfdex cancel {id}`."
-            );
-            Problem::new(format!("job {id} is busy in another process"), next_step).into()
-        })
-    }
-
     fn reopen(&mut self) -> Result<()> {
-        let record = &mut self.record;
-        if record.ended.take().is_some() {
-            fs::remove(&self.dir.join("cancel"))?;
+        if self.record.ended.take().is_some() {
+            self.lifecycle().forget_cancel()?;
         }
+        let record = &mut self.record;
         (record.has_begun, record.failure) = (false, None);
         (record.reviewed, record.answered) = (None, None);
         self.save()
@@ -156,7 +129,7 @@ impl Job {
         self.reopen()?;
         let mut work = Work {
             checkout: Repo { top: self.record.checkout.clone() },
-            stop: context.stop.or_when_exists(self.cancel_file()),
+            stop: self.lifecycle().stop(context),
             job: self,
             context,
             progress,
@@ -197,10 +170,8 @@ impl Work<'_> {
 
     /// Tells whoever is watching, and the job's log.
     pub fn tell(&self, update: Update) {
-        let log = File::options().create(true).append(true).open(self.job.log_file());
-        if let (Some(line), Ok(mut log)) = (update.for_log(), log) {
-            // The log is for people; a job does not fail for want of one of its lines.
-            let _ = writeln!(log, "{line}");
+        if let Some(line) = update.for_log() {
+            self.job.lifecycle().log(&line);
         }
         self.progress.report(update);
     }

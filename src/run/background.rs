@@ -1,16 +1,15 @@
 //! Taking a run's steps in a process of its own, which outlives whoever started it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Failure, LockedRun, Run, launch};
+use super::{Failure, LockedRun, Run};
 use crate::contract::Attempt;
-use crate::store::Context;
-use crate::sys::{Lock, Problem, fs};
+use crate::store::{Context, poll};
+use crate::sys::{Problem, fs};
 
-const POLL: Duration = Duration::from_millis(100);
 /// A job that has finished holds the run a moment longer, and the next command would find it
 /// busy. A person at the gate's prompt holds it for as long as they like.
 const LETTING_GO: Duration = Duration::from_secs(3);
@@ -34,12 +33,8 @@ impl Run {
         }
         let before = live.clone();
         drop(live);
-        // The run's own lock is the job's to take. This one keeps a second job from its files.
-        let Some(_launching) = Lock::try_take(&before.dir().join("launch"))? else {
-            let id = self.id().short();
-            let next_step = format!("Follow it with `selfdex status {id} --wait`.");
-            return Err(Problem::new(format!("run {id} is being started"), next_step).into());
-        };
+        let lifecycle = before.lifecycle();
+        let _launching = lifecycle.lock_launch()?;
         let journal_size = || before.journal_file().metadata().map(|metadata| metadata.len());
         let size_at_rest = journal_size()?;
         let verb = match job {
@@ -49,54 +44,45 @@ impl Run {
         };
         let now = || Self::numbered(&context.home, before.stored.clone(), before.number);
         let has_begun = || Ok(journal_size()? > size_at_rest && now()?.is_moving());
-        let dir = before.dir();
-        let Some(exit) = launch::launch(context, &dir, [verb, self.id().as_str()], has_begun)?
-        else {
+
+        let Some(exit) = lifecycle.launch(context, verb, self.id().as_str(), has_begun)? else {
             return Ok(());
         };
         let now = now()?;
         match now.background_failure() {
             Some(Failure { error, next_step }) => {
-                Err(Problem::new(error, next_step.unwrap_or_else(|| launch::see_log(&dir))).into())
+                Err(Problem::new(error, next_step.unwrap_or_else(|| lifecycle.see_log())).into())
             }
             None if now.background_answer().is_some() => Ok(()),
-            None => Err(launch::died(&dir, exit).into()),
+            None => Err(lifecycle.died(exit).into()),
         }
     }
 
-    /// The run when it next needs a person, or as it is when the patience runs out.
-    pub fn wait(mut self, context: &Context, timeout: Duration) -> Result<Self> {
+    /// The run when it next needs a person, or as it is after `timeout`.
+    pub fn wait(self, context: &Context, timeout: Duration) -> Result<Self> {
         let started = Instant::now();
         let mut moved = started;
-        loop {
-            let goes_on = if self.is_moving() {
+        poll(context, || {
+            let run = Self::find(&context.home, self.id().as_str())?;
+            let goes_on = if run.is_moving() {
                 moved = Instant::now();
                 started.elapsed() < timeout
             } else {
-                self.held_by_another && moved.elapsed() < LETTING_GO
+                run.is_held() && moved.elapsed() < LETTING_GO
             };
-            if !goes_on {
-                return Ok(self);
-            }
-            context.stop.check()?;
-            std::thread::sleep(POLL);
-            self = Self::find(&context.home, self.id().as_str())?;
-        }
+            Ok((!goes_on).then_some(run))
+        })
     }
 
     /// The error that ended the last job, which had no terminal to say it at.
     pub(super) fn background_failure(&self) -> Option<Failure> {
         let written = |file: &Path| file.metadata().and_then(|metadata| metadata.modified()).ok();
-        let is_current = written(&self.answer_file()) >= written(&self.journal_file());
+        let is_current = written(&self.lifecycle().answer_file()) >= written(&self.journal_file());
         serde_json::from_str(&self.background_answer().filter(|_| is_current)?).ok()
     }
 
     fn background_answer(&self) -> Option<String> {
-        let answer = fs::read_text(&self.answer_file()).ok()?;
+        let answer = fs::read_text(&self.lifecycle().answer_file()).ok()?;
         answer.filter(|answer| !answer.is_empty())
-    }
-
-    fn answer_file(&self) -> PathBuf {
-        launch::answer_file(&self.dir())
     }
 }

@@ -13,7 +13,7 @@ use crate::contract::{Agent, Attempt, Code, Confinement, Finding, secret};
 use crate::github::Ci;
 use crate::store::Context;
 use crate::sys::sandbox::SandboxKind;
-use crate::sys::{Problem, Stopped, fs};
+use crate::sys::{Problem, Stopped};
 
 const MAX_NOTE_BYTES: usize = 16 << 10;
 
@@ -194,7 +194,7 @@ impl LockedRun<'_> {
 
     /// For when another process has left its reason in the cancel file.
     pub fn close_as_cancelled(&mut self) -> Result<()> {
-        let reason = fs::read_text(&self.cancel_file())?.unwrap_or_default();
+        let reason = self.lifecycle().cancel_reason()?;
         self.close(Status::Stopped, &reason)
     }
 

@@ -1,20 +1,16 @@
 //! A run whose lock this process holds: the only kind that can be changed.
 
 use std::fs::File;
-use std::io::Write;
 use std::ops::Deref;
-use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 use super::event::Opening;
 use super::slices::Relay;
 use super::{Event, Phase, Progress, Run, Status, Update, journal, record};
 use crate::contract::{Approval, secret};
 use crate::store::{Campaign, Context, StoredContract};
-use crate::sys::{Hint, Lock, Problem, Stop, fs};
-
-const CANCEL_WAIT: Duration = Duration::from_secs(30);
+use crate::sys::{Lock, Stop, fs};
 
 pub struct LockedRun<'a> {
     pub context: &'a Context,
@@ -43,31 +39,22 @@ impl Deref for LockedRun<'_> {
 
 impl<'a> LockedRun<'a> {
     pub fn take(context: &'a Context, run: &Run, progress: &'a dyn Progress) -> Result<Self> {
-        Self::try_take(context, run, progress)?.ok_or_else(|| {
-            let id = run.id().short();
-            let next_step = format!(
-                "Follow it with `selfdex status {id} --wait`, or end it with `selfdex cancel {id}`."
-            );
-            Problem::new(format!("run {id} is busy in another process"), next_step).into()
-        })
+        Self::with_lock(context, run, progress, run.lifecycle().lock()?)
     }
 
-    /// `None` while another process holds the run.
-    pub(super) fn try_take(
+    fn with_lock(
         context: &'a Context,
         run: &Run,
         progress: &'a dyn Progress,
-    ) -> Result<Option<Self>> {
-        let lock = Lock::try_take(&run.lock_file())
-            .hint("Run this from your own terminal, where the Selfdex home can be written.")?;
-        let Some(lock) = lock else { return Ok(None) };
+        lock: Lock,
+    ) -> Result<Self> {
         // Read again: it may have moved on before the lock was ours.
         let mut run = Run::latest(&context.home, StoredContract::load(&context.home, run.id())?)?;
         run.held_by_another = false;
         run.migrate(context)?;
         run.remember_secrets(&context.env);
-        let stop = context.stop.or_when_exists(run.cancel_file());
-        Ok(Some(Self { context, stop, progress, run, hold: Hold::Whole { _lock: lock } }))
+        let stop = run.lifecycle().stop(context);
+        Ok(Self { context, stop, progress, run, hold: Hold::Whole { _lock: lock } })
     }
 
     pub(super) fn for_slice(context: &'a Context, run: Run, stop: Stop, relay: &'a Relay) -> Self {
@@ -86,7 +73,7 @@ impl<'a> LockedRun<'a> {
         }
         if self.state.stage.is_closed() {
             self.run = Run::numbered(&self.context.home, self.stored.clone(), self.number + 1)?;
-            self.stop = self.context.stop.or_when_exists(self.cancel_file());
+            self.stop = self.lifecycle().stop(self.context);
         }
         self.open()?;
         fs::create_private_dir(&self.context.home.open_runs())?;
@@ -100,18 +87,9 @@ impl<'a> LockedRun<'a> {
 
     /// Closes the run as `stopped`, ending its agent and checks first. Its edits are kept.
     pub fn stop_run(context: &'a Context, run: &Run, reason: &str) -> Result<Run> {
-        let asked = Instant::now();
-        let mut live = loop {
-            if let Some(live) = Self::try_take(context, run, &())? {
-                break live;
-            }
-            fs::replace(&run.cancel_file(), reason)?;
-            context.stop.check()?;
-            if asked.elapsed() > CANCEL_WAIT {
-                let cause = format!("run {} was asked to stop and has not yet", run.id().short());
-                return Err(Problem::new(cause, "Try again in a moment.").into());
-            }
-        };
+        let lifecycle = run.lifecycle();
+        let lock = lifecycle.cancel(context, reason, || lifecycle.try_lock())?;
+        let mut live = Self::with_lock(context, run, &(), lock)?;
         if live.state.stage.phase() == Phase::Committed {
             live.complete()?;
         }
@@ -120,7 +98,7 @@ impl<'a> LockedRun<'a> {
             live.close(Status::Stopped, reason)?;
         }
         fs::remove(&context.home.unanswered_plan(run.id()))?;
-        fs::remove(&live.cancel_file())?;
+        lifecycle.forget_cancel()?;
         Ok(live.run)
     }
 
@@ -164,17 +142,10 @@ impl<'a> LockedRun<'a> {
 
     /// Tells whoever is watching, and the run's log.
     pub fn tell(&self, update: Update) {
-        if let (Some(line), Ok(mut log)) = (update.for_log(), self.log()) {
-            // The log is for people; a run does not fail for want of one of its lines.
-            let _ = writeln!(log, "{line}");
+        if let Some(line) = update.for_log() {
+            self.lifecycle().log(&line);
         }
         self.progress.report(update);
-    }
-
-    pub fn log(&self) -> Result<File> {
-        let path = self.log_file();
-        (File::options().create(true).append(true).open(&path))
-            .with_context(|| format!("cannot write {}", path.display()))
     }
 
     fn open(&mut self) -> Result<()> {

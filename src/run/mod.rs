@@ -19,7 +19,7 @@ mod event;
 mod fresh;
 mod gate_request;
 mod journal;
-mod launch;
+
 mod listing;
 mod live;
 mod migrate;
@@ -48,7 +48,7 @@ pub use delivery::{Destination, PullTarget, Push, Shipping};
 pub use disk::Leftovers;
 pub use event::{Commit, Event, ReviewTurn, Step, Verification, Waiver};
 pub use gate_request::GateRequest;
-pub use launch::{died, launch};
+
 pub use live::LockedRun;
 pub use progress::{Progress, Update};
 pub use recall::lessons;

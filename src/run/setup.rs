@@ -87,7 +87,7 @@ pub fn again_in_workspace(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Resu
         fs::remove(&site.tree.top.join(path))?;
     }
     worktrees.isolation.add_from_checkout(&site, &worktrees.contract.include)?;
-    confined(run, worktrees, Side::Workspace, Purpose::Setup, &mut run.log()?)?;
+    confined(run, worktrees, Side::Workspace, Purpose::Setup, &mut run.lifecycle().open_log()?)?;
     site.tree.check_out(&edits)?;
     worktrees.reset_workspace_git(worktrees.contract.base())
 }
@@ -110,7 +110,7 @@ pub(super) fn set_up(
     let mut needs = Vec::new();
     if !needs_the_user {
         worktrees.isolation.add_from_checkout(&site, &worktrees.contract.include)?;
-        let mut seen = worktrees.isolation.watch(run.log()?);
+        let mut seen = worktrees.isolation.watch(run.lifecycle().open_log()?);
         let executions = confined(run, worktrees, side, Purpose::Setup, &mut seen)?;
         let Some(failed) = failure(&executions) else {
             return Ok(Outcome { executions, needs, ran_as_the_user: false, commit: base.clone() });
@@ -143,7 +143,8 @@ pub(super) fn set_up(
         worktrees.contract.budget.timeout(),
         &run.stop,
     );
-    let mut executions = run_commands(run, worktrees, side, &runner, &mut run.log()?)?;
+    let mut executions =
+        run_commands(run, worktrees, side, &runner, &mut run.lifecycle().open_log()?)?;
     // A slice that starts from other slices' work may need what they added.
     let mut commit = trusted;
     if base != trusted
@@ -151,8 +152,10 @@ pub(super) fn set_up(
         && changes_dependencies(&run.whole().diff_to(base)?)
     {
         site.tree.check_out(base)?;
-        (commit, executions) =
-            (base, confined(run, worktrees, side, Purpose::Setup, &mut run.log()?)?);
+        (commit, executions) = (
+            base,
+            confined(run, worktrees, side, Purpose::Setup, &mut run.lifecycle().open_log()?)?,
+        );
     }
     Ok(Outcome { executions, needs, ran_as_the_user: true, commit: commit.clone() })
 }

@@ -8,8 +8,8 @@ use super::slices::Part;
 use super::{Stage, State, Status, journal};
 use crate::contract::{Approved, Code, ContractId, Finding, secret};
 use crate::isolation::passed_variables;
-use crate::store::{Home, StoredContract};
-use crate::sys::{Env, Lock, Repo, fs, text};
+use crate::store::{Home, Lifecycle, StoredContract};
+use crate::sys::{Env, Repo, fs, text};
 
 pub(super) const JOURNAL: &str = "journal.jsonl";
 const NOT_APPROVED: &str = "No person has approved this contract.";
@@ -42,11 +42,11 @@ impl Run {
     pub fn numbered(home: &Home, stored: StoredContract, number: u32) -> Result<Self> {
         let mut run = Self::planned(home, stored, number);
         // Asked on both sides, or a run that starts or ends meanwhile would look interrupted.
-        run.held_by_another = Lock::is_held(&run.lock_file());
+        run.held_by_another = run.lifecycle().is_held();
         for entry in journal::read(&run.journal_file())? {
             run.state.apply(&run.stored.contract, entry.event, entry.at);
         }
-        run.held_by_another |= Lock::is_held(&run.lock_file());
+        run.held_by_another |= run.lifecycle().is_held();
         Ok(run)
     }
 
@@ -153,8 +153,10 @@ impl Run {
         self.state.opening.as_ref().map(|opening| opening.root.join(&opening.record))
     }
 
-    pub fn log_file(&self) -> PathBuf {
-        self.dir().join("log")
+    pub fn lifecycle(&self) -> Lifecycle {
+        // All runs of a contract share one lock, since only the latest can be open.
+        let lock_file = journals_of(&self.home, self.id()).join("lock");
+        Lifecycle { noun: "run", id: self.id().short().to_owned(), dir: self.dir(), lock_file }
     }
 
     /// Names this run among all others.
@@ -175,15 +177,6 @@ impl Run {
 
     pub(super) fn journal_file(&self) -> PathBuf {
         self.whole().dir().join(JOURNAL)
-    }
-
-    pub(super) fn cancel_file(&self) -> PathBuf {
-        self.dir().join("cancel")
-    }
-
-    /// One lock for all runs of a contract, since only the latest can be open.
-    pub(super) fn lock_file(&self) -> PathBuf {
-        journals_of(&self.home, self.id()).join("lock")
     }
 
     pub(super) fn open_marker(&self) -> PathBuf {

@@ -128,7 +128,13 @@ fn run_checks(
     for (index, command) in reference.commands.iter().enumerate() {
         let baseline = reference.checks.get(index);
         let judge = |execution| Check::after_change(execution, baseline);
-        let check = check_twice_if_failed(run, worktrees, command, judge, &mut run.log()?)?;
+        let check = check_twice_if_failed(
+            run,
+            worktrees,
+            command,
+            judge,
+            &mut run.lifecycle().open_log()?,
+        )?;
         run.tell(Update::Result(format!("{}: {}", check.execution.command, check.verdict())));
         seen.findings.extend(check.finding(baseline));
         if let Some(baseline) = baseline {

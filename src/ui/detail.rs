@@ -95,7 +95,7 @@ fn page(row: &Row<'_>, tab: Tab, env: &Env) -> Result<Page> {
             page.patch(or(run.patch(env)?, "No change has been read from the workspace yet."))
         }
         (Row::Run(run), Tab::Log) => {
-            page.verbatim(or(tail(&run.log_file())?, "Nothing has run yet."))
+            page.verbatim(or(tail(&run.lifecycle().log_file())?, "Nothing has run yet."))
         }
         (Row::Run(run), Tab::Record) => {
             page.verbatim(or(record(run)?, "A record begins with the approval."))

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Effect, Tool, jobs};
+use crate::job::Found;
 use crate::mcp::reply::{Advice, Reply};
 use crate::run::{self, LockedRun, Move, Phase, Rejected, Run};
 use crate::view::{self, Handoff};
@@ -74,11 +75,12 @@ impl Tool for Status {
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        let seconds = self.wait_seconds.unwrap_or(u64::MAX).min(MAX_WAIT_SECONDS);
-        if let Some(job) = call.find_job(&self.id)? {
-            return jobs::reply(&job.wait(&call.context, Duration::from_secs(seconds))?.report());
+        let timeout =
+            Duration::from_secs(self.wait_seconds.unwrap_or(u64::MAX).min(MAX_WAIT_SECONDS));
+        match call.find_any(&self.id)? {
+            Found::Job(job) => jobs::reply(&job.wait(&call.context, timeout)?.report()),
+            Found::Run(run) => standing(&run.wait(&call.context, timeout)?),
         }
-        standing(&call.find(&self.id)?.wait(&call.context, Duration::from_secs(seconds))?)
     }
 }
 
@@ -121,11 +123,12 @@ impl Tool for Cancel {
     const EFFECT: Effect = Effect::Closes;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        if let Some(job) = call.find_job(&self.id)? {
-            return jobs::reply(&job.cancel(&call.context)?.report());
+        match call.find_any(&self.id)? {
+            Found::Job(job) => jobs::reply(&job.cancel(&call.context)?.report()),
+            Found::Run(run) => Reply::report(
+                &LockedRun::stop_run(&call.context, &run, "Cancelled through MCP.")?.report(),
+            ),
         }
-        let run = call.find(&self.id)?;
-        Reply::report(&LockedRun::stop_run(&call.context, &run, "Cancelled through MCP.")?.report())
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Call, Effect, Tool};
 use crate::contract::Finding;
-use crate::job::{self, Choice, DEFAULT_TIMEOUT, Job, Report, Request, ReviewRequest};
+use crate::job::{self, Choice, DEFAULT_TIMEOUT, Found, Job, Report, Request, ReviewRequest};
 use crate::mcp::Access;
 use crate::mcp::consent::Question;
 use crate::mcp::reply::{Advice, Reply};
@@ -126,11 +126,11 @@ impl Tool for Ask {
 }
 
 impl Call {
-    /// `None` for an id that may be a run's. Over HTTP, no job can be seen.
-    pub(super) fn find_job(&self, id: &str) -> Result<Option<Job>> {
+    /// Over HTTP, no job can be seen, and only the runs of registered projects.
+    pub(super) fn find_any(&self, id: &str) -> Result<Found> {
         match self.access {
-            Access::Remote => Ok(None),
-            _ => Job::find(&self.context.home, id),
+            Access::Remote => Ok(Found::Run(Box::new(self.find(id)?))),
+            _ => job::find(&self.context.home, id),
         }
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Call, Effect, Tool, jobs};
 use crate::contract::secret;
+use crate::job::Found;
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
 use crate::sys::{Problem, fs};
@@ -89,10 +90,10 @@ impl Tool for Show {
                 Problem::new("`diff` cannot be used with `log`", "Ask for one at a time.").into()
             );
         }
-        if let Some(job) = call.find_job(&self.id)? {
-            return jobs::reply(&job.report());
-        }
-        let run = call.find(&self.id)?;
+        let run = match call.find_any(&self.id)? {
+            Found::Job(job) => return jobs::reply(&job.report()),
+            Found::Run(run) => run,
+        };
         let (mut shown, mut truncated) = (Shown::new(&run), false);
         shown.rounds = &shown.rounds[shown.rounds.len().saturating_sub(1)..];
         if self.diff {
@@ -100,7 +101,8 @@ impl Tool for Show {
             truncated = patch.len() > MAX_EXCERPT_BYTES;
             patch.truncate(patch.floor_char_boundary(MAX_EXCERPT_BYTES));
         } else if self.log {
-            let log = secret::mask(&fs::read_text(&run.log_file())?.unwrap_or_default());
+            let log =
+                secret::mask(&fs::read_text(&run.lifecycle().log_file())?.unwrap_or_default());
             let start = log.ceil_char_boundary(log.len().saturating_sub(MAX_EXCERPT_BYTES));
             (truncated, shown.log) = (start > 0, Some(log[start..].to_owned()));
         }

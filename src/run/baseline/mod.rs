@@ -27,7 +27,7 @@ pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Basel
         if run.part.is_some() && run.set_aside().contains(&shown) {
             continue;
         }
-        let mut seen = worktrees.isolation.watch(run.log()?);
+        let mut seen = worktrees.isolation.watch(run.lifecycle().open_log()?);
         let (check, unrun_step) = check_once(run, worktrees, command, &mut seen)?;
         run.tell(Update::Result(format!("{shown}: {}", check.verdict())));
         let is_accepted = contract.unchecked.contains(&shown);

@@ -48,8 +48,9 @@ impl Reference {
             "the baseline has no list of tests, so it is taken again".to_owned(),
         ));
         setup::require_success(run, &worktrees.stage(run, base)?)?;
-        let check =
-            |command: &String| Ok(super::check_once(run, worktrees, command, &mut run.log()?)?.0);
+        let check = |command: &String| {
+            Ok(super::check_once(run, worktrees, command, &mut run.lifecycle().open_log()?)?.0)
+        };
         let checks = commands.iter().map(check).collect::<Result<Vec<Check>>>()?;
         Self::save(run, worktrees, &checks)?;
         Ok(Self { commands, checks })

@@ -180,7 +180,13 @@ impl RunWorktrees {
         self.check_out(tree)?;
         self.isolation.add_from_checkout(&site, &self.contract.include)?;
         let purpose = self.purpose_of_setup(edits.iter().any(|edit| is_manifest(&edit.path)));
-        let executions = setup::confined(run, self, Side::Verification, purpose, &mut run.log()?)?;
+        let executions = setup::confined(
+            run,
+            self,
+            Side::Verification,
+            purpose,
+            &mut run.lifecycle().open_log()?,
+        )?;
         if setup::failure(&executions).is_none() {
             installed.current = Current::Change(self.take_stock(tree)?);
             self.save(&installed)?;

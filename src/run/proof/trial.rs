@@ -51,7 +51,12 @@ impl Trial<'_> {
             let slowest =
                 Duration::from_millis(baseline.execution.millis.max(good.execution.millis));
             let deadline = timeout.min(slowest * 5 + Duration::from_secs(60));
-            let execution = worktrees.check(self.run, command, deadline, &mut self.run.log()?)?;
+            let execution = worktrees.check(
+                self.run,
+                command,
+                deadline,
+                &mut self.run.lifecycle().open_log()?,
+            )?;
             Ok(Check::after_change(execution, Some(baseline)))
         };
         pairs.zip(&self.reference.commands).take(count).map(check).collect()
