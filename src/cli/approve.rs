@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Session, terminal};
 use crate::contract::{Approval, Attempt, Channel, Code, Finding, Zone};
-use crate::run::{Answer, Run};
+use crate::run::{Answer, Run, preflight};
 use crate::view;
 
 /// Read a contract and approve it for one run
@@ -27,7 +27,7 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let mut run = session.find(&session.waiting_plan(self.id, !self.yes)?)?;
         let attempt = (|| {
-            run.require_base()?;
+            preflight::require_base(&run)?;
             session.out.show(&view::approval(&run.stored));
             let channel = terminal::channel(self.yes, &session.context.env)?;
             if !run.state.is_open() {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Session;
 use crate::job::Job;
-use crate::run::Run;
+use crate::run::{Run, listing};
 use crate::sys::Problem;
 
 impl Session {
@@ -31,18 +31,18 @@ impl Session {
         if let Some(id) = id {
             return Ok(id);
         }
-        let plans = Run::all_awaiting_approval(&self.context.home)?
+        let plans = listing::all_awaiting_approval(&self.context.home)?
             .into_iter()
-            .filter(Run::is_here(&self.context.home)?);
+            .filter(listing::is_here(&self.context.home)?);
         let ids = plans.take(if is_read_first { 1 } else { usize::MAX }).map(|run| short(&run));
         Ok(the_one(ids.collect(), "no plan waits for approval here")?)
     }
 
     fn only_open(&self, fits: impl Fn(&Run) -> bool, mut ids: Vec<String>) -> Result<String> {
-        let open: Vec<Run> = Run::all_open(&self.context.home)?
+        let open: Vec<Run> = listing::all_open(&self.context.home)?
             .0
             .into_iter()
-            .filter(Run::is_here(&self.context.home)?)
+            .filter(listing::is_here(&self.context.home)?)
             .collect();
         ids.extend(open.iter().filter(|run| fits(run)).map(short));
         if ids.is_empty() {

@@ -45,7 +45,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::contract::Attempt;
-use crate::run::{Answer, LockedRun, Move, Run};
+use crate::run::{Answer, LockedRun, Move, Run, background};
 use crate::store::Context;
 use crate::sys::{Detached, Env, Stop};
 use crate::view::Here;
@@ -219,7 +219,7 @@ impl Session {
     }
 
     fn detach(&self, run: &Run, job: Move) -> Result<Answer> {
-        let attempt = run.detach(&self.context, job);
+        let attempt = background::detach(run, &self.context, job);
         self.conclude(&self.find(run.id().as_str())?, attempt)
     }
 }

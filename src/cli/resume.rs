@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Session;
 use crate::job::Found;
-use crate::run::{Answer, Move, NextStep};
+use crate::run::{Answer, Move, NextStep, drive};
 
 /// Go on with a run that is blocked, interrupted or red in CI, or do such a job again
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ impl Args {
         })?;
         if let Some(note) = &self.note {
             let mut run = session.take(&run)?;
-            if let Err(refusal) = run.note(note) {
+            if let Err(refusal) = drive::note(&mut run, note) {
                 return session.conclude(&run, Err(refusal));
             }
         }

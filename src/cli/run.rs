@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Session, approve, gate, plan, terminal};
 use crate::contract::{Attempt, Channel, Via};
-use crate::run::{Answer, LockedRun, Move, Run, Shipping, Stage};
+use crate::run::{Answer, LockedRun, Move, Run, Shipping, Stage, drive, preflight};
 use crate::sys::Problem;
 use crate::view;
 
@@ -45,7 +45,7 @@ impl Args {
             return session.conclude(&run, Err(unapproved.into()));
         }
         let mut live = session.take(&run)?;
-        let attempt = live.start();
+        let attempt = drive::start(&mut live);
         hand_back(session, &live, attempt)
     }
 }
@@ -74,7 +74,7 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
             );
         }
         if !run.state.is_open() {
-            run.preflight(&session.context)?;
+            preflight::check(&run, &session.context)?;
             run = approve::obtain(session, &run, channel, Vec::new())?;
         }
         if despite_ci {
@@ -88,7 +88,7 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
     };
 
     let mut live = session.take(&run)?;
-    let attempt = live.start();
+    let attempt = drive::start(&mut live);
     if attempt.is_err() || live.state.stage != Stage::Ready {
         return hand_back(session, &live, attempt);
     }

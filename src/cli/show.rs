@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Session;
 use super::output::Format;
 use crate::job::{Found, Job};
-use crate::run::{Answer, Run};
+use crate::run::{Answer, listing};
 use crate::store::poll;
 use crate::sys::{Problem, fs, text};
 use crate::view::{Shown, ShownJob};
@@ -37,7 +37,7 @@ impl Args {
         };
         let mut shown = Shown::new(&run);
         if self.diff {
-            let patch = shown.diff.insert(run.patch(&session.context.env)?);
+            let patch = shown.diff.insert(run.change().patch(&session.context.env)?);
             if session.out.format == Format::Text && !std::io::stdout().is_terminal() {
                 // Line endings and all, so that it can be applied.
                 return session.out.raw(patch).map(|()| Answer::Yes);
@@ -77,7 +77,7 @@ impl Args {
 fn latest(session: &Session) -> Result<String> {
     let (home, checkout) = (&session.context.home, session.checkout()?);
     let job = Job::recent_in(home, &checkout)?.next();
-    let run = Run::recent(home)?.find(|run| run.repo().top == checkout.top);
+    let run = listing::recent(home)?.find(|run| run.repo().top == checkout.top);
     let job = job.map(|job| (Some(job.updated()), job.id().to_owned()));
     let run = run.map(|run| (run.state.updated, run.id().to_string()));
     let none = || {

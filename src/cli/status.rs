@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Session;
 use crate::job::Found;
-use crate::run::Answer;
+use crate::run::{Answer, background};
 use crate::view::Overview;
 
 /// Say where one run or job stands, or list the open runs and the latest jobs
@@ -34,7 +34,7 @@ impl Args {
             Found::Job(job) if self.wait => out.job(&job.wait(context, Duration::MAX)?.report())?,
             Found::Job(job) => out.job(&job.report())?,
             Found::Run(run) if self.wait => {
-                out.report(&run.wait(context, Duration::MAX)?.report())?
+                out.report(&background::wait(&run, context, Duration::MAX)?.report())?
             }
             Found::Run(run) => out.report(&run.report())?,
         };

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Session;
-use crate::run::{Answer, NextStep, Step};
+use crate::run::{Answer, NextStep, Step, drive};
 
 /// Judge, check and review the workspace as it is now
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ impl Args {
         let run =
             session.open_run(self.id, |run| run.report().next_step == Some(NextStep::Verify))?;
         let mut run = session.take(&run)?;
-        let attempt = run.verify();
+        let attempt = drive::verify(&mut run);
         match run.state.stage.step() {
             // Slices that were waiting may now be a person's to do.
             Step::Slices => super::run::hand_back(session, &run, attempt),

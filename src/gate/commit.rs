@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::hooks::{Confined, Hindered, Hooks};
 use super::{Proposal, staleness, trailers};
 use crate::contract::{Agent, Code, Consent, Finding};
-use crate::run::{Commit, Event, LockedRun, RunWorktrees, Step, Update};
+use crate::run::{Commit, Event, LockedRun, RunWorktrees, Step, Update, branch};
 use crate::sys::{Env, Git, ObjectId, Origin, nul_separated, text};
 
 pub enum Committed {
@@ -37,7 +37,7 @@ pub fn commit(
     confined: Confined,
 ) -> Result<Committed> {
     let (worktrees, origin, branch) =
-        (RunWorktrees::open(run)?, run.origin(run.context)?, choose_branch(run)?);
+        (RunWorktrees::open(run)?, run.trees().origin(run.context)?, choose_branch(run)?);
     run.tell(Update::Step(Step::Gate, "committing, with the repository's hooks".to_owned()));
     let rehearsal = rehearse(run, &worktrees, &origin, proposal, &branch, confined)?;
 
@@ -70,11 +70,11 @@ pub fn commit(
             return Ok(Committed::Refused);
         }
     };
-    run.keep_commit(&id, run.context)?;
+    run.trees().keep_commit(&id, run.context)?;
     let commit =
         Commit { id, branch, message, via: consent.via(), waiver: proposal.waiver.clone() };
     run.append(Event::Committed(commit))?;
-    run.complete()?;
+    branch::complete(run)?;
     Ok(Committed::Done)
 }
 
@@ -179,7 +179,7 @@ fn sign(run: &LockedRun<'_>, tree: &ObjectId, message: &str) -> Result<Result<Ob
     let signs =
         git.clone().args(["config", "--type=bool", "--default=false", "commit.gpgSign"]).line()?
             == "true";
-    let output = (git.env("GIT_OBJECT_DIRECTORY", run.store(run.context).objects()))
+    let output = (git.env("GIT_OBJECT_DIRECTORY", run.trees().store(run.context).objects()))
         .args(["commit-tree", if signs { "--gpg-sign" } else { "--no-gpg-sign" }, "-p"])
         .args([run.parent()?, tree])
         .input(message)

@@ -25,7 +25,7 @@ pub fn apply(
     (users, tree): (&GitConfig, &ObjectId),
     confined: Confined,
 ) -> Result<Option<Ran>> {
-    let (diff, settings) = (run.diff_to(tree)?, of(users));
+    let (diff, settings) = (run.change().diff_to(tree)?, of(users));
     let written = diff.changes.iter().filter_map(|change| Some(&change.new.as_ref()?.repo_path));
     let mut filtered = worktrees.verification.filters_of(written)?;
     filtered.retain(|(_, name)| {

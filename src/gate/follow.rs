@@ -10,7 +10,8 @@ use super::{merge, message, push};
 use crate::contract::Attempt;
 use crate::github::{Check, Ci, CiState, CiTimeout, Client, Watch};
 use crate::run::{
-    Event, LockedRun, Phase, Progress, Push, Report, Run, Shipping, Status, Step, Update,
+    Event, LockedRun, Phase, Progress, Push, Report, Run, Shipping, Status, Step, Update, drive,
+    preflight,
 };
 use crate::store::Context;
 use crate::sys::{Problem, Stop, Stopped};
@@ -91,15 +92,15 @@ pub fn resume(run: &mut LockedRun<'_>) -> Attempt<()> {
         push::push_or_refuse(run)?;
     }
     if run.state.stage.phase() != Phase::Pushed {
-        return run.resume();
+        return drive::resume(run);
     } else if run.state.delivery.lacks_pull_request() {
         return Ok(());
     }
     // A re-run may have passed meanwhile. And a repair is spent only on what was seen to be red.
     if settle(run, waiting)?.is_fixable() && was_red && run.state.stage.phase() == Phase::Pushed {
-        run.require_workspace()?;
+        preflight::require_workspace(run)?;
         run.ship(Shipping::Repairing)?;
-        return run.resume();
+        return drive::resume(run);
     }
     Ok(())
 }
@@ -122,7 +123,7 @@ pub(super) fn settle(run: &mut LockedRun<'_>, timeout: CiTimeout) -> Result<Ci> 
         || (ci.state == CiState::Passed
             && run.state.commit.is_none()
             && run.parent()? == &push.commit
-            && run.workspace_tree()? == run.objects().tree_of(&push.commit)?);
+            && run.workspace_tree()? == run.trees().objects().tree_of(&push.commit)?);
     if !is_current {
         return Ok(ci);
     }
@@ -181,7 +182,7 @@ fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
         return "The commit's message tells GitHub to skip it.".to_owned();
     }
     let workflows = || -> Result<String> {
-        let git = run.objects().open()?;
+        let git = run.trees().objects().open()?;
         let tree = git.revparse_single(push.commit.as_str())?.peel_to_tree()?;
         let folder = git.find_tree(tree.get_path(Path::new(".github/workflows"))?.id())?;
         let files = folder.iter().flat_map(|entry| git.find_blob(entry.id()));

@@ -221,7 +221,7 @@ fn replace_copies(
     top: &Path,
     sources: &[(&Path, &Path)],
 ) -> Result<()> {
-    let (list, store) = (run.dir().join("copied-hooks"), run.objects().open()?);
+    let (list, store) = (run.dir().join("copied-hooks"), run.trees().objects().open()?);
     let base = store.revparse_single(run.base()?.as_str())?.peel_to_tree()?;
     let mut copies = Vec::new();
     for (from, to) in sources {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::contract::{Attempt, Code, Consent, Finding};
-use crate::run::{LockedRun, Shipping, Update};
+use crate::run::{LockedRun, Shipping, Update, branch};
 use crate::sys::{Cmd, FastForward, Git, Obstacle, text};
 
 /// Only as a fast-forward, so that the branch ends at the verified tree.
@@ -20,7 +20,7 @@ pub fn merge(run: &mut LockedRun<'_>, _consent: Consent) -> Attempt<()> {
 /// Goes on with a merge that the journal shows as begun.
 pub fn finish(run: &mut LockedRun<'_>) -> Attempt<()> {
     let attempt = fast_forward(run);
-    run.settle_merge()?;
+    branch::settle_merge(run)?;
     attempt
 }
 
@@ -32,7 +32,7 @@ fn fast_forward(run: &LockedRun<'_>) -> Attempt<()> {
         .zip(state.delivery.merging.as_ref())
         .context("there is no commit to merge")?;
     let branch = &merge.into;
-    run.export(run.context)?;
+    run.trees().export(run.context)?;
     let _only_merge = run.context.home.lock(&repo.top)?;
     let checkout = FastForward::of(&repo, &run.context.env)?;
     checkout.recover()?;

@@ -18,7 +18,9 @@ use anyhow::Result;
 
 use crate::contract::{Attempt, AttemptError, Code, Finding, PublicTerms};
 pub use crate::run::GateRequest as Request;
-use crate::run::{Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver};
+use crate::run::{
+    Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver, preflight,
+};
 use crate::sys::Problem;
 pub use audit::{Audit, Audited, Standing, audit};
 use commit::{Committed, commit};
@@ -66,7 +68,7 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
         });
     };
 
-    run.require_workspace()?;
+    preflight::require_workspace(run)?;
     if let Some(stale) = staleness(run, &RunWorktrees::open(run)?, &tree)? {
         if !request.dry_run {
             run.append(Event::GateRefused(stale.clone()))?;
@@ -93,7 +95,7 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
     if waiver.is_none() && run.state.stage != Stage::Ready && !request.dry_run {
         run.append(Event::Ready)?;
     }
-    let patch = run.diff_to(tree.id())?.patch();
+    let patch = run.change().diff_to(tree.id())?.patch();
     Ok(Proposal {
         tree,
         round,
@@ -115,7 +117,8 @@ fn staleness(
         return Ok(None);
     }
     let edits =
-        crate::verify::Diff::between(&run.objects(), run.subdir(), tree.id(), &now)?.summary();
+        crate::verify::Diff::between(&run.trees().objects(), run.subdir(), tree.id(), &now)?
+            .summary();
     let stale =
         |path: &str| Finding::new(Code::StaleEvidence, "Edited after it was verified.").at(path);
     Ok(Some(edits.iter().take(20).map(|edit| stale(&edit.path)).collect()))

@@ -9,7 +9,7 @@ use super::{Committed, Hindered, Outgoing, Proposal, PullRequestDraft, Request};
 use super::{commit, follow, merge, propose, pull, push, replay, route};
 use crate::contract::{Attempt, AttemptError, Code, Consent, Finding};
 use crate::github::CiTimeout;
-use crate::run::{Destination, LockedRun, Phase, Report, Shipping, Status, Update};
+use crate::run::{Destination, LockedRun, Phase, Report, Shipping, Status, Update, branch, drive};
 
 /// A formatter settles in one pass. A hook that is still changing files after this never will.
 const MAX_REFORMATS: usize = 2;
@@ -40,7 +40,7 @@ type Ask<'a> = dyn FnMut(&LockedRun<'_>, Question<'_>) -> Attempt<Consent> + 'a;
 
 fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Attempt<()> {
     let timeout = CiTimeout::new(request.wait, &run.context.env)?;
-    run.settle_merge()?;
+    branch::settle_merge(run)?;
     let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;
     let replays = (request.refresh || request.merge) && run.state.merged_into.is_none();
     if replays && !run.checkout().exists() {
@@ -96,7 +96,7 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Atte
         Some(_) => None,
     };
     if run.state.stage.phase() == Phase::Committed {
-        run.complete()?;
+        branch::complete(run)?;
     }
     if request.merge && run.state.merged_into.is_none() {
         let consent = given.map_or_else(|| ask(run, Question::Merge), Ok)?;
@@ -133,7 +133,7 @@ fn make_commit(
             Committed::Done => return Ok(consent),
             Committed::Reformatted if reformats < MAX_REFORMATS => {
                 reformats += 1;
-                run.verify()?;
+                drive::verify(run)?;
             }
             Committed::Reformatted | Committed::Refused | Committed::Hindered(_) => {
                 return Err(AttemptError::Refused(run.state.findings.clone()));
@@ -152,7 +152,8 @@ fn ask_about_hook(run: &LockedRun<'_>, why: &Hindered, ask: &mut Ask<'_>) -> Att
 
 /// The merge is done whatever the answer.
 fn offer_post_merge_hook(run: &LockedRun<'_>, ask: &mut Ask<'_>) -> Result<()> {
-    let Some(hook) = users_hook(&run.origin(run.context)?, "post-merge", &run.context.env)? else {
+    let Some(hook) = users_hook(&run.trees().origin(run.context)?, "post-merge", &run.context.env)?
+    else {
         return Ok(());
     };
     let reason = "Your post-merge hook works on your checkout, which the sandbox does not show.";

@@ -24,7 +24,7 @@ pub struct Outgoing {
 
 pub fn outgoing(run: &LockedRun<'_>, route: &Destination) -> Result<Outgoing> {
     let commit = committed(run)?;
-    run.export(run.context)?;
+    run.trees().export(run.context)?;
     let git = Git::new(&run.repo().top, &run.context.env);
     let addresses = addresses(run, route)?;
     let log = git.args(["log", "--format=%h %s", &format!("{}^", commit.id), "--not"]);
@@ -81,7 +81,7 @@ pub fn push(run: &mut LockedRun<'_>, confined: Confined) -> Result<Option<Hinder
     }
     let what = format!("pushing {} to {}/{branch}", commit.id.short(), route.remote);
     run.tell(Update::Step(Step::Gate, what));
-    run.export(run.context)?;
+    run.trees().export(run.context)?;
 
     let (exit, printed) = match run_pre_push_hook(run, &route, &commit, &branch, confined)? {
         Some(Ran { hindered: Some(why), .. }) => return Ok(Some(why)),
@@ -107,8 +107,11 @@ fn upload(
         .deadline(run.stored.contract.budget.timeout())
         .stop(&run.stop);
     let lfs = git.clone().args(["lfs", "push", &route.remote]).arg(commit);
-    let lfs =
-        run.store(run.context).has_lfs_files(&run.origin(run.context)?, commit)?.then_some(lfs);
+    let lfs = run
+        .trees()
+        .store(run.context)
+        .has_lfs_files(&run.trees().origin(run.context)?, commit)?
+        .then_some(lfs);
     let flags = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--"];
     // The commit goes by its id, since a branch may have moved on to something unverified.
     let push = git.args(flags).args([&route.remote, &format!("{commit}:refs/heads/{branch}")]);
@@ -132,7 +135,7 @@ fn run_pre_push_hook(
     branch: &str,
     confined: Confined,
 ) -> Result<Option<Ran>> {
-    let origin = run.origin(run.context)?;
+    let origin = run.trees().origin(run.context)?;
     let by_setup =
         run.state.baseline.as_ref().is_some_and(|baseline| baseline.hooks_path.is_some());
     // The trees of a cleaned run are made again only if there is a hook to run in them.
@@ -146,7 +149,7 @@ fn run_pre_push_hook(
     let hooks = Hooks::install(run, &worktrees, &origin, (&commit.id, &commit.id), &commit.branch)?;
     let Some(hook) = hooks.file("pre-push") else { return Ok(None) };
     let theirs = origin.repo.commit_at(&format!("refs/remotes/{}/{branch}", route.remote))?;
-    let theirs = theirs.filter(|known| run.objects().has(known));
+    let theirs = theirs.filter(|known| run.trees().objects().has(known));
     let theirs = theirs.map_or("0".repeat(commit.id.as_str().len()), |known| known.to_string());
     let address = addresses(run, route)?
         .first()

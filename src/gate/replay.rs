@@ -4,7 +4,7 @@ use anyhow::Result;
 use git2::Repository;
 
 use crate::contract::{Attempt, AttemptError, Code, Finding};
-use crate::run::{Commit, LockedRun, Step, Update};
+use crate::run::{Commit, LockedRun, Step, Update, drive, preflight};
 use crate::sys::{Git, ObjectId};
 
 const MAX_LISTED: usize = 50;
@@ -45,7 +45,7 @@ pub fn base_is_dropped(run: &LockedRun<'_>) -> Result<bool> {
 
 /// A refusal changes nothing. Otherwise the run's state says how verification went.
 pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
-    let (repo, store) = (run.repo(), run.objects());
+    let (repo, store) = (run.repo(), run.trees().objects());
     let refuse = |code, message: &str| Err(Finding::new(code, message).into());
     if let Some(push) = run.state.delivery.pushes.last()
         && !repo.contains(&tip, &push.commit)?
@@ -57,7 +57,7 @@ pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
         return refuse(Code::NotMerged, &message);
     }
     let ours = match &run.state.commit {
-        Some(commit) if run.require_workspace().is_err() => {
+        Some(commit) if preflight::require_workspace(run).is_err() => {
             let message = format!(
                 "Your branch has moved, and the run no longer has a workspace to verify it in. Bring it in with `{}`.",
                 by_hand(run, commit)?
@@ -108,7 +108,7 @@ pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
         Step::Gate,
         format!("your branch has moved: replaying the change on {}", tip.short()),
     ));
-    Ok(run.verify_on(tip, tree)?)
+    Ok(drive::verify_on(run, tip, tree)?)
 }
 
 /// A merge would bring a dropped base back with it.

@@ -22,67 +22,65 @@ pub enum Move {
     Verify,
 }
 
-impl Run {
-    /// Returns once the job is past its preflight and holds the run, or has ended. So a job that
-    /// cannot start fails here, and a wait that follows never finds the run still at rest.
-    pub fn detach(&self, context: &Context, job: Move) -> Attempt<()> {
-        self.require_approval()?;
-        let live = LockedRun::take(context, self, &())?;
-        if job != Move::Resume {
-            live.require_open()?;
+/// Returns once the job is past its preflight and holds the run, or has ended. So a job that
+/// cannot start fails here, and a wait that follows never finds the run still at rest.
+pub fn detach(run: &Run, context: &Context, job: Move) -> Attempt<()> {
+    run.require_approval()?;
+    let live = LockedRun::take(context, run, &())?;
+    if job != Move::Resume {
+        live.require_open()?;
+    }
+    let before = live.clone();
+    drop(live);
+    let lifecycle = before.lifecycle();
+    let _launching = lifecycle.lock_launch()?;
+    let journal_size = || before.journal_file().metadata().map(|metadata| metadata.len());
+    let size_at_rest = journal_size()?;
+    let verb = match job {
+        Move::Run => "run",
+        Move::Resume => "resume",
+        Move::Verify => "verify",
+    };
+    let now = || Run::numbered(&context.home, before.stored.clone(), before.number);
+    let has_begun = || Ok(journal_size()? > size_at_rest && now()?.is_moving());
+
+    let Some(exit) = lifecycle.launch(context, verb, run.id().as_str(), has_begun)? else {
+        return Ok(());
+    };
+    let now = now()?;
+    match background_failure(&now) {
+        Some(Failure { error, next_step }) => {
+            Err(Problem::new(error, next_step.unwrap_or_else(|| lifecycle.see_log())).into())
         }
-        let before = live.clone();
-        drop(live);
-        let lifecycle = before.lifecycle();
-        let _launching = lifecycle.lock_launch()?;
-        let journal_size = || before.journal_file().metadata().map(|metadata| metadata.len());
-        let size_at_rest = journal_size()?;
-        let verb = match job {
-            Move::Run => "run",
-            Move::Resume => "resume",
-            Move::Verify => "verify",
+        None if background_answer(&now).is_some() => Ok(()),
+        None => Err(lifecycle.died(exit).into()),
+    }
+}
+
+/// The run when it next needs a person, or as it is after `timeout`.
+pub fn wait(run: &Run, context: &Context, timeout: Duration) -> Result<Run> {
+    let started = Instant::now();
+    let mut moved = started;
+    poll(context, || {
+        let latest = Run::find(&context.home, run.id().as_str())?;
+        let goes_on = if latest.is_moving() {
+            moved = Instant::now();
+            started.elapsed() < timeout
+        } else {
+            latest.is_held() && moved.elapsed() < LETTING_GO
         };
-        let now = || Self::numbered(&context.home, before.stored.clone(), before.number);
-        let has_begun = || Ok(journal_size()? > size_at_rest && now()?.is_moving());
+        Ok((!goes_on).then_some(latest))
+    })
+}
 
-        let Some(exit) = lifecycle.launch(context, verb, self.id().as_str(), has_begun)? else {
-            return Ok(());
-        };
-        let now = now()?;
-        match now.background_failure() {
-            Some(Failure { error, next_step }) => {
-                Err(Problem::new(error, next_step.unwrap_or_else(|| lifecycle.see_log())).into())
-            }
-            None if now.background_answer().is_some() => Ok(()),
-            None => Err(lifecycle.died(exit).into()),
-        }
-    }
+/// The error that ended the last job, which had no terminal to say it at.
+pub(super) fn background_failure(run: &Run) -> Option<Failure> {
+    let written = |file: &Path| file.metadata().and_then(|metadata| metadata.modified()).ok();
+    let is_current = written(&run.lifecycle().answer_file()) >= written(&run.journal_file());
+    serde_json::from_str(&background_answer(run).filter(|_| is_current)?).ok()
+}
 
-    /// The run when it next needs a person, or as it is after `timeout`.
-    pub fn wait(self, context: &Context, timeout: Duration) -> Result<Self> {
-        let started = Instant::now();
-        let mut moved = started;
-        poll(context, || {
-            let run = Self::find(&context.home, self.id().as_str())?;
-            let goes_on = if run.is_moving() {
-                moved = Instant::now();
-                started.elapsed() < timeout
-            } else {
-                run.is_held() && moved.elapsed() < LETTING_GO
-            };
-            Ok((!goes_on).then_some(run))
-        })
-    }
-
-    /// The error that ended the last job, which had no terminal to say it at.
-    pub(super) fn background_failure(&self) -> Option<Failure> {
-        let written = |file: &Path| file.metadata().and_then(|metadata| metadata.modified()).ok();
-        let is_current = written(&self.lifecycle().answer_file()) >= written(&self.journal_file());
-        serde_json::from_str(&self.background_answer().filter(|_| is_current)?).ok()
-    }
-
-    fn background_answer(&self) -> Option<String> {
-        let answer = fs::read_text(&self.lifecycle().answer_file()).ok()?;
-        answer.filter(|answer| !answer.is_empty())
-    }
+fn background_answer(run: &Run) -> Option<String> {
+    let answer = fs::read_text(&run.lifecycle().answer_file()).ok()?;
+    answer.filter(|answer| !answer.is_empty())
 }

@@ -11,16 +11,21 @@ use crate::sys::text;
 
 const STUCK_AFTER: usize = 3;
 
-impl Run {
+/// What a run may still spend.
+pub struct Budget<'a> {
+    pub(super) run: &'a Run,
+}
+
+impl Budget<'_> {
     /// Why no further repair is granted, if none is.
     pub(super) fn why_not_repair(&self) -> Option<String> {
-        let state = &self.state;
+        let state = &self.run.state;
         let brief = |round: &super::Round| -> Vec<String> {
             round.findings().iter().map(ToString::to_string).collect()
         };
         let last: Vec<Vec<String>> =
             state.rounds.iter().rev().take(STUCK_AFTER).map(brief).collect();
-        if state.repairs >= self.stored.contract.budget.repairs {
+        if state.repairs >= self.run.stored.contract.budget.repairs {
             Some(format!(
                 "The repair budget is spent: findings remain after {}.",
                 text::count(state.repairs as usize, "repair")
@@ -36,48 +41,51 @@ impl Run {
     }
 
     pub(super) fn tokens_are_spent(&self) -> bool {
-        self.stored.contract.budget.tokens.is_some_and(|budget| self.state.tokens() >= budget)
+        self.run
+            .stored
+            .contract
+            .budget
+            .tokens
+            .is_some_and(|budget| self.run.state.tokens() >= budget)
     }
 
     pub(super) fn time_left(&self) -> Option<Duration> {
-        let budget = self.stored.contract.budget.total_seconds?;
-        Some(Duration::from_secs(budget.saturating_sub(self.state.seconds)))
+        let budget = self.run.stored.contract.budget.total_seconds?;
+        Some(Duration::from_secs(budget.saturating_sub(self.run.state.seconds)))
     }
 
     pub(super) fn which_budget_is_spent(&self) -> String {
         if self.tokens_are_spent() {
-            format!("The token budget is spent: {} tokens were used.", self.state.tokens())
+            format!("The token budget is spent: {} tokens were used.", self.run.state.tokens())
         } else {
             "The time budget is spent.".to_owned()
         }
     }
 }
 
-impl LockedRun<'_> {
-    /// Touches a file each second until it is dropped, so that a step that dies has a known length.
-    pub(super) fn pulse(&self) -> Option<Sender<()>> {
-        self.time_left()?;
-        let (file, (alive, dropped)) = (self.pulse_file(), mpsc::channel());
-        std::thread::spawn(move || {
-            while dropped.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
-                let _ = std::fs::write(&file, "");
-            }
-        });
-        Some(alive)
-    }
-
-    pub(super) fn charge_for_crash(&mut self) -> Result<()> {
-        let last_pulse = self.pulse_file().metadata().and_then(|metadata| metadata.modified()).ok();
-        let unrecorded = last_pulse
-            .zip(self.state.updated)
-            .and_then(|(pulse, event)| pulse.duration_since(event.into()).ok());
-        match unrecorded.map(|time| time.as_secs()).filter(|seconds| *seconds > 0) {
-            Some(seconds) => self.append(Event::Lost { seconds }),
-            None => Ok(()),
+/// Touches a file each second until it is dropped, so that a step that dies has a known length.
+pub(super) fn heartbeat(run: &LockedRun<'_>) -> Option<Sender<()>> {
+    run.budget().time_left()?;
+    let (file, (alive, dropped)) = (heartbeat_file(run), mpsc::channel());
+    std::thread::spawn(move || {
+        while dropped.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+            let _ = std::fs::write(&file, "");
         }
-    }
+    });
+    Some(alive)
+}
 
-    fn pulse_file(&self) -> PathBuf {
-        self.dir().join("pulse")
+pub(super) fn charge_for_crash(run: &mut LockedRun<'_>) -> Result<()> {
+    let last_pulse = heartbeat_file(run).metadata().and_then(|metadata| metadata.modified()).ok();
+    let unrecorded = last_pulse
+        .zip(run.state.updated)
+        .and_then(|(pulse, event)| pulse.duration_since(event.into()).ok());
+    match unrecorded.map(|time| time.as_secs()).filter(|seconds| *seconds > 0) {
+        Some(seconds) => run.append(Event::Lost { seconds }),
+        None => Ok(()),
     }
+}
+
+fn heartbeat_file(run: &LockedRun<'_>) -> PathBuf {
+    run.dir().join("pulse")
 }

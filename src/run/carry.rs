@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Event, LockedRun, Run, RunWorktrees, Status, Step};
+use super::{Event, LockedRun, Run, RunWorktrees, Status, Step, handoff};
 use crate::contract::Carried;
 use crate::plan::Source;
 use crate::store::Context;
@@ -15,7 +15,7 @@ pub fn carry_on(context: &Context, id: &str, task: Option<String>) -> Result<Sou
     let earlier = Run::find(&context.home, id)?;
     Ok(Source::Earlier {
         carried: carry_from(context, &earlier)?,
-        dead_ends: earlier.all_dead_ends(),
+        dead_ends: handoff::all_dead_ends(&earlier),
         stored: Box::new(earlier.stored),
         task,
     })
@@ -33,14 +33,14 @@ fn carry_from(context: &Context, run: &Run) -> Result<Option<Carried>> {
     let run = LockedRun::take(context, run, &())?;
     let saved = run.state.saved.as_ref().map(|saved| &saved.tree);
     let never_applied = run.stored.contract.carried.as_ref().map(|carried| &carried.tree);
-    let Some(tree) = run.read_edits(context)?.or(saved.or(never_applied).cloned()) else {
+    let Some(tree) = run.change().read_edits(context)?.or(saved.or(never_applied).cloned()) else {
         return Ok(None);
     };
-    if tree == run.objects().tree_of(base)? {
+    if tree == run.trees().objects().tree_of(base)? {
         return Ok(None);
     }
     // It is kept under a name of its own, since cleaning the earlier run must not release it.
-    run.store(context).keep_snapshot(CARRIED, &tree, base)?;
+    run.trees().store(context).keep_snapshot(CARRIED, &tree, base)?;
     Ok(Some(Carried {
         finished: (run.state.rounds.last())
             .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty()),
@@ -57,7 +57,7 @@ pub fn apply(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         run.append(Event::Began(Step::Carry))?;
         // Whatever was edited or committed there until now stays in the store.
         worktrees.snapshot(run)?;
-        run.keep_own_commits(&worktrees.workspace)?;
+        run.change().keep_own_commits(&worktrees.workspace)?;
         worktrees.workspace.check_out(&tree)?;
         worktrees.reset_workspace_git(worktrees.contract.base())?;
     } else if let Some(carried) = &worktrees.contract.carried {

@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::worktrees::{lies_under, names};
-use super::{Run, Side, Step};
+use super::{Run, Side, Step, preflight};
 use crate::analysis::Class;
+use crate::contract::secret;
 use crate::contract::{Code, Finding, Zone};
+use crate::run::slices::join;
 use crate::store::Context;
+use crate::sys::Env;
 use crate::sys::{ObjectId, Snapshot, Worktree, is_cipher};
 use crate::verify::policy::Scope;
 use crate::verify::{ChangedFile, Diff};
@@ -38,13 +41,13 @@ impl ByProducts {
     pub(super) fn note(&mut self, run: &Run, worktree: &Worktree) -> Result<()> {
         self.folders_and_files.extend(names(worktree.untracked()?));
         let mut files = worktree.new_files()?;
-        files.retain(|file| run.may_write(file));
+        files.retain(|file| run.change().may_write(file));
         self.inside_boundary.extend(names(files));
         Ok(())
     }
 
     fn include(&self, run: &Run, path: &Path) -> bool {
-        if run.may_write(path) {
+        if run.change().may_write(path) {
             self.inside_boundary.contains(&*path.to_string_lossy())
         } else {
             lies_under(path, &self.folders_and_files)
@@ -52,20 +55,25 @@ impl ByProducts {
     }
 }
 
-impl Run {
+/// The edits in a run's workspace.
+pub struct Change<'a> {
+    pub(super) run: &'a Run,
+}
+
+impl Change<'_> {
     /// A file that the boundary names is always taken, even if it is ignored or a by-product.
     pub(super) fn snapshot(&self, workspace: &Worktree) -> Result<Snapshot> {
-        let entries = self.stored.contract.write.entries().iter();
-        let named: Vec<PathBuf> = entries.map(|entry| self.subdir().join(entry)).collect();
-        let by_products = self.state.baseline.as_ref().map(|baseline| &baseline.by_products);
-        workspace.snapshot(self.base()?, &named, |path| {
-            !by_products.is_some_and(|all| all.include(self, path))
+        let entries = self.run.stored.contract.write.entries().iter();
+        let named: Vec<PathBuf> = entries.map(|entry| self.run.subdir().join(entry)).collect();
+        let by_products = self.run.state.baseline.as_ref().map(|baseline| &baseline.by_products);
+        workspace.snapshot(self.run.base()?, &named, |path| {
+            !by_products.is_some_and(|all| all.include(self.run, path))
         })
     }
 
     /// What git ignores in the workspace, and neither setup nor the baseline made.
     pub(super) fn newly_ignored(&self, workspace: &Worktree) -> Result<Vec<PathBuf>> {
-        let known = (self.state.baseline.as_ref())
+        let known = (self.run.state.baseline.as_ref())
             .map_or(&[][..], |baseline| &baseline.by_products.folders_and_files);
         let mut ignored = workspace.ignored()?;
         // A folder that ignores itself is listed along with what it holds.
@@ -77,7 +85,7 @@ impl Run {
     /// Those of the `ignored` that are inside the boundary. They will not be committed.
     pub(super) fn left_out(&self, ignored: &[PathBuf]) -> Vec<String> {
         let inside = ignored.iter().filter(|path| self.may_write(path));
-        names(inside.take(20).map(|path| self.in_project(path)).collect())
+        names(inside.take(20).map(|path| self.run.in_project(path)).collect())
     }
 
     /// Builds leave ignored files anywhere, and none is committed. But no build writes a credential
@@ -127,7 +135,7 @@ impl Run {
         let breaches = ignored
             .iter()
             .filter(is_suspect)
-            .filter_map(|path| scope.judge(&self.in_project(path), path));
+            .filter_map(|path| scope.judge(&self.run.in_project(path), path));
         Ok(breaches
             .map(|finding| Finding {
                 message: format!("{} Git ignores it; remove it.", finding.message),
@@ -150,23 +158,23 @@ impl Run {
             let message = format!(
                 "Git encrypts this file with `{filter}`, and a run has no key. Edit it in your checkout."
             );
-            Finding::new(Code::ProtectedPath, message).at(self.in_project(path))
+            Finding::new(Code::ProtectedPath, message).at(self.run.in_project(path))
         };
         Ok(filtered.iter().map(finding).collect())
     }
 
     /// The run's edits as they are now, if it has anywhere to edit.
     pub(super) fn read_edits(&self, context: &Context) -> Result<Option<ObjectId>> {
-        if self.state.stage.step() == Step::Slices
-            && self.state.has_trees
-            && self.worktrees().is_dir()
+        if self.run.state.stage.step() == Step::Slices
+            && self.run.state.has_trees
+            && self.run.worktrees().is_dir()
         {
-            return self.join_slices(context).map(Some);
+            return join::join_slices(self.run, context).map(Some);
         }
-        if self.require_workspace().is_err() {
+        if preflight::require_workspace(self.run).is_err() {
             return Ok(None);
         }
-        Ok(Some(self.snapshot(&self.worktree(Side::Workspace, context)?)?.tree))
+        Ok(Some(self.snapshot(&self.run.trees().worktree(Side::Workspace, context)?)?.tree))
     }
 
     /// Reads the workspace, if there is one, and keeps its tree in the store.
@@ -174,7 +182,7 @@ impl Run {
         let Some(tree) = self.read_edits(context)? else {
             return Ok(None);
         };
-        self.keep(&tree, context)?;
+        self.run.trees().keep(&tree, context)?;
         Ok(Some(Saved { changes: self.diff_to(&tree)?.summary(), tree }))
     }
 
@@ -189,7 +197,7 @@ impl Run {
             let commits = tree.own_commits();
             tree.adopt(&commits)?;
             for commit in commits {
-                tree.store.keep(&self.name(), &commit)?;
+                tree.store.keep(&self.run.name(), &commit)?;
                 kept.push((tree.store.dir().to_owned(), commit));
             }
         }
@@ -197,22 +205,20 @@ impl Run {
     }
 
     pub fn diff_to(&self, tree: &ObjectId) -> Result<Diff> {
-        Diff::between(&self.objects(), self.subdir(), self.base()?, tree)
-    }
-
-    pub fn in_project(&self, repo_path: &Path) -> PathBuf {
-        pathdiff::diff_paths(repo_path, self.subdir()).unwrap_or_else(|| repo_path.to_owned())
+        Diff::between(&self.run.trees().objects(), self.run.subdir(), self.run.base()?, tree)
     }
 
     fn may_write(&self, repo_path: &Path) -> bool {
-        self.stored.contract.write.contains(&self.in_project(repo_path))
+        self.run.stored.contract.write.contains(&self.run.in_project(repo_path))
     }
 
-    /// What the change is measured against: the contract's base, or where it was last replayed.
-    pub fn base(&self) -> Result<&ObjectId> {
-        (self.state.delivery.replayed_onto.as_ref())
-            .or(self.stored.contract.base.as_ref())
-            .context("the run has no base commit")
+    /// The change as of the last turn or verification, with secrets masked.
+    pub fn patch(&self, env: &Env) -> Result<String> {
+        self.run.remember_secrets(env);
+        Ok(match &self.run.state.saved {
+            Some(saved) => secret::mask(&self.diff_to(&saved.tree)?.patch()),
+            None => String::new(),
+        })
     }
 }
 

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::worktrees::names;
-use super::{Event, LockedRun, Run, Side, cache, journal};
+use super::{Event, LockedRun, Run, Side, branch, cache, journal, listing, migrate, preflight};
 use crate::contract::{Agent, Zone};
 use crate::store::{Context, StoredContract};
 use crate::sys::{Git, ObjectId, Store, Worktree, fs, text};
@@ -75,7 +75,7 @@ fn clean_contract(
     let latest = LockedRun::take(context, &Run::latest(&context.home, stored)?, &())?;
     for number in 1..=latest.number {
         let mut run = Run::numbered(&context.home, latest.stored.clone(), number)?;
-        run.migrate(context)?;
+        migrate::migrate(&mut run, context)?;
         if !run.state.stage.is_closed() {
             cleaned
                 .kept
@@ -83,15 +83,15 @@ fn clean_contract(
             continue;
         }
         // All are saved before any is removed, since a run reads its edits from its slices' workspaces.
-        let parts = [run.clone()].into_iter().chain(run.slices()?);
+        let parts = [run.clone()].into_iter().chain(run.slices().begun()?);
         let parts = Vec::from_iter(parts.filter(|part| part.worktrees().exists()));
         let saved = parts
             .iter()
-            .map(|part| part.save_for_good(context, may_discard, &mut cleaned.kept))
+            .map(|part| save_for_good(part, context, may_discard, &mut cleaned.kept))
             .collect::<Result<Vec<_>>>();
         let removed = saved.and_then(|kept| {
             parts.iter().zip(kept).try_for_each(|(part, kept)| {
-                cleaned.freed_bytes += part.remove_trees(context, &kept)?;
+                cleaned.freed_bytes += remove_trees(part, context, &kept)?;
                 Ok(())
             })
         });
@@ -102,7 +102,7 @@ fn clean_contract(
                 cleaned.kept.push(format!("{}: {why:#}", run.name()));
             }
         }
-        cleaned.removed_branches.extend(run.delete_merged_branch(context)?);
+        cleaned.removed_branches.extend(delete_merged_branch(&run, context)?);
     }
     Ok(latest.stored.store_dir(&context.home))
 }
@@ -110,125 +110,118 @@ fn clean_contract(
 fn prune(context: &Context, store: &Store) -> Result<u64> {
     let before = fs::size_of(store.dir());
     store.prune(|| {
-        let (open, unreadable) = Run::all_open(&context.home)?;
-        let uses_it = |run: &Run| run.store(context).dir() == store.dir();
+        let (open, unreadable) = listing::all_open(&context.home)?;
+        let uses_it = |run: &Run| run.trees().store(context).dir() == store.dir();
         Ok(unreadable.is_empty() && !open.iter().any(uses_it))
     })?;
     Ok(before.saturating_sub(fs::size_of(store.dir())))
 }
 
-impl Run {
-    /// Puts all work in the workspace into the store, and returns the trees that are still needed.
-    fn save_for_good(
-        &self,
-        context: &Context,
-        may_discard: MayDiscard<'_>,
-        notes: &mut Vec<String>,
-    ) -> Result<Vec<ObjectId>> {
-        if self.require_workspace().is_ok() {
-            let workspace = self.worktree(Side::Workspace, context)?;
-            let mut ignored = self.newly_ignored(&workspace)?;
-            let is_by_hand = self.stored.contract.agent == Agent::Manual;
-            if is_by_hand {
-                ignored.extend(self.written_among_by_products(&workspace));
-            }
-            ignored.retain(|path| {
-                !is_rebuilt(path) && (is_by_hand || Zone::of(path).contains(&Zone::Secrets))
-            });
-            ignored.extend(self.snapshot(&workspace)?.nested_repositories);
-            let ignored = names(ignored);
-            let named =
-                Vec::from_iter(ignored.iter().take(MAX_NAMED).map(String::as_str)).join(", ");
-            ensure!(
-                ignored.is_empty() || may_discard(&self.name(), &ignored)?,
-                "no commit can keep its ignored files or other repositories ({named}). Move them out of {}, or give `--force`.",
-                workspace.top.display()
-            );
-            for (store, commit) in self.keep_own_commits(&workspace)? {
-                let store = text::shell_word(&store.to_string_lossy()).to_string();
-                notes.push(format!(
-                    "{}: a commit of yours, for `git fetch {store} {commit}`",
-                    self.name()
-                ));
-            }
+/// Puts all work in the workspace into the store, and returns the trees that are still needed.
+fn save_for_good(
+    run: &Run,
+    context: &Context,
+    may_discard: MayDiscard<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<ObjectId>> {
+    if preflight::require_workspace(run).is_ok() {
+        let workspace = run.trees().worktree(Side::Workspace, context)?;
+        let mut ignored = run.change().newly_ignored(&workspace)?;
+        let is_by_hand = run.stored.contract.agent == Agent::Manual;
+        if is_by_hand {
+            ignored.extend(written_among_by_products(run, &workspace));
         }
-        let saved = if self.state.has_trees { self.save(context)? } else { None };
-        let last = saved.as_ref().or(self.state.saved.as_ref()).map(|saved| &saved.tree);
-        let verified = self.state.rounds.last().map(|round| &round.verification.tree);
-        let kept = last.into_iter().chain(verified).cloned().collect();
-        saved.map_or(Ok(()), |saved| self.note(Event::Saved(saved)))?;
-        Ok(kept)
-    }
-
-    /// The files in folders that setup made, which were written after it.
-    fn written_among_by_products(&self, workspace: &Worktree) -> Vec<PathBuf> {
-        let modified = |path: &std::path::Path| {
-            path.symlink_metadata().and_then(|found| found.modified()).ok()
-        };
-        // Setup ends by writing the workspace's git settings anew.
-        let set_up = modified(&workspace.git_dir().join("config"));
-        let made =
-            self.state.baseline.iter().flat_map(|baseline| &baseline.by_products.folders_and_files);
-        let folders = BTreeSet::from_iter(made)
-            .into_iter()
-            .filter(|name| !is_rebuilt(name.as_ref()))
-            .map(|name| workspace.top.join(name));
-        let files =
-            folders.filter(|path| fs::is_real_dir(path)).flat_map(walkdir::WalkDir::new).flatten();
-        files
-            .filter(|file| file.file_type().is_file() && modified(file.path()) > set_up)
-            .filter_map(|file| Some(file.path().strip_prefix(&workspace.top).ok()?.to_owned()))
-            .collect()
-    }
-
-    /// Returns how many bytes that freed.
-    fn remove_trees(&self, context: &Context, kept: &[ObjectId]) -> Result<u64> {
-        if self.state.has_trees {
-            // This comes first, so that a half-removed workspace is never read as a change that deletes files.
-            self.note(Event::Cleaned)?;
-            self.store(context).release_snapshots(&self.name(), kept)?;
+        ignored.retain(|path| {
+            !is_rebuilt(path) && (is_by_hand || Zone::of(path).contains(&Zone::Secrets))
+        });
+        ignored.extend(run.change().snapshot(&workspace)?.nested_repositories);
+        let ignored = names(ignored);
+        let named = Vec::from_iter(ignored.iter().take(MAX_NAMED).map(String::as_str)).join(", ");
+        ensure!(
+            ignored.is_empty() || may_discard(&run.name(), &ignored)?,
+            "no commit can keep its ignored files or other repositories ({named}). Move them out of {}, or give `--force`.",
+            workspace.top.display()
+        );
+        for (store, commit) in run.change().keep_own_commits(&workspace)? {
+            let store = text::shell_word(&store.to_string_lossy()).to_string();
+            notes.push(format!(
+                "{}: a commit of yours, for `git fetch {store} {commit}`",
+                run.name()
+            ));
         }
-        let bytes = fs::size_of(&self.worktrees());
-        Side::ALL.iter().try_for_each(|side| self.worktree_at(*side, context).remove())?;
-        fs::remove(&self.worktrees())?;
-        Ok(bytes)
     }
+    let saved = if run.state.has_trees { run.change().save(context)? } else { None };
+    let last = saved.as_ref().or(run.state.saved.as_ref()).map(|saved| &saved.tree);
+    let verified = run.state.rounds.last().map(|round| &round.verification.tree);
+    let kept = last.into_iter().chain(verified).cloned().collect();
+    saved.map_or(Ok(()), |saved| append(run, Event::Saved(saved)))?;
+    Ok(kept)
+}
 
-    /// The caller holds the lock of the run's contract.
-    fn note(&self, event: Event) -> Result<()> {
-        let event = match &self.part {
-            Some(part) => Event::InSlice { name: part.slice.name.clone(), event: Box::new(event) },
-            None => event,
-        };
-        journal::append(&self.journal_file(), event).map(drop)
-    }
+/// The files in folders that setup made, which were written after it.
+fn written_among_by_products(run: &Run, workspace: &Worktree) -> Vec<PathBuf> {
+    let modified =
+        |path: &std::path::Path| path.symlink_metadata().and_then(|found| found.modified()).ok();
+    // Setup ends by writing the workspace's git settings anew.
+    let set_up = modified(&workspace.git_dir().join("config"));
+    let made =
+        run.state.baseline.iter().flat_map(|baseline| &baseline.by_products.folders_and_files);
+    let folders = BTreeSet::from_iter(made)
+        .into_iter()
+        .filter(|name| !is_rebuilt(name.as_ref()))
+        .map(|name| workspace.top.join(name));
+    let files =
+        folders.filter(|path| fs::is_real_dir(path)).flat_map(walkdir::WalkDir::new).flatten();
+    files
+        .filter(|file| file.file_type().is_file() && modified(file.path()) > set_up)
+        .filter_map(|file| Some(file.path().strip_prefix(&workspace.top).ok()?.to_owned()))
+        .collect()
+}
 
-    /// The run's branch, if it is still where the gate put it and the user's own branch has it too.
-    pub(super) fn merged_branch(&self) -> Option<&str> {
-        let (commit, repo) = (self.state.commit.as_ref()?, self.repo());
-        let tip = repo.commit_at(&format!("refs/heads/{}", commit.branch)).ok()??;
-        let target = self.state.merged_into.clone().or_else(|| repo.branch().ok()?)?;
-        let theirs = repo.commit_at(&format!("refs/heads/{target}")).ok()??;
-        let is_merged = tip == commit.id
-            && !target.starts_with("selfdex")
-            && repo.contains(&theirs, &tip).ok()?;
-        is_merged.then_some(&commit.branch)
+/// Returns how many bytes that freed.
+fn remove_trees(run: &Run, context: &Context, kept: &[ObjectId]) -> Result<u64> {
+    if run.state.has_trees {
+        // This comes first, so that a half-removed workspace is never read as a change that deletes files.
+        append(run, Event::Cleaned)?;
+        run.trees().store(context).release_snapshots(&run.name(), kept)?;
     }
+    let bytes = fs::size_of(&run.worktrees());
+    Side::ALL.iter().try_for_each(|side| run.trees().worktree_at(*side, context).remove())?;
+    fs::remove(&run.worktrees())?;
+    Ok(bytes)
+}
 
-    fn delete_merged_branch(&self, context: &Context) -> Result<Option<String>> {
-        let (Some(branch), Some(commit)) = (self.merged_branch(), &self.state.commit) else {
-            return Ok(None);
-        };
-        let (git, name) =
-            (Git::new(&self.repo().top, &context.env), format!("refs/heads/{branch}"));
-        if !git.clone().args(["for-each-ref", "--format=%(worktreepath)", &name]).line()?.is_empty()
-        {
-            return Ok(None);
-        }
-        self.remove_stale_branch_lock(branch)?;
-        git.args(["update-ref", "-d", &name]).arg(&commit.id).run()?;
-        Ok(Some(branch.to_owned()))
+/// The caller holds the lock of the run's contract.
+fn append(run: &Run, event: Event) -> Result<()> {
+    let event = match &run.part {
+        Some(part) => Event::InSlice { name: part.slice.name.clone(), event: Box::new(event) },
+        None => event,
+    };
+    journal::append(&run.journal_file(), event).map(drop)
+}
+
+/// The run's branch, if it is still where the gate put it and the user's own branch has it too.
+pub(super) fn merged_branch(run: &Run) -> Option<&str> {
+    let (commit, repo) = (run.state.commit.as_ref()?, run.repo());
+    let tip = repo.commit_at(&format!("refs/heads/{}", commit.branch)).ok()??;
+    let target = run.state.merged_into.clone().or_else(|| repo.branch().ok()?)?;
+    let theirs = repo.commit_at(&format!("refs/heads/{target}")).ok()??;
+    let is_merged =
+        tip == commit.id && !target.starts_with("selfdex") && repo.contains(&theirs, &tip).ok()?;
+    is_merged.then_some(&commit.branch)
+}
+
+fn delete_merged_branch(run: &Run, context: &Context) -> Result<Option<String>> {
+    let (Some(branch), Some(commit)) = (merged_branch(run), &run.state.commit) else {
+        return Ok(None);
+    };
+    let (git, name) = (Git::new(&run.repo().top, &context.env), format!("refs/heads/{branch}"));
+    if !git.clone().args(["for-each-ref", "--format=%(worktreepath)", &name]).line()?.is_empty() {
+        return Ok(None);
     }
+    branch::remove_stale_branch_lock(run, branch)?;
+    git.args(["update-ref", "-d", &name]).arg(&commit.id).run()?;
+    Ok(Some(branch.to_owned()))
 }
 
 /// Whether tools make this ignored path whenever they run, so that nobody wrote it by hand.

@@ -1,16 +1,13 @@
 //! What becomes of a verified change: a replay on a newer base, a push, a pull request and CI.
 
-use std::fs::File;
-
-use anyhow::Result;
 use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
 use super::change::Saved;
-use super::{Commit, Event, LockedRun, Run, RunWorktrees, Stage, State, Step};
+use super::{Commit, Stage, State, Step};
 use crate::contract::{Code, Finding, Via};
 use crate::github::{Ci, CiState, PullRequest, Remote};
-use crate::sys::{ObjectId, fs};
+use crate::sys::ObjectId;
 
 const MAX_CI_FINDINGS: usize = 10;
 
@@ -259,37 +256,4 @@ fn findings_of(ci: &Ci) -> Vec<Finding> {
                 .with_detail(check.excerpt.as_deref().unwrap_or_default())
         })
         .collect()
-}
-
-impl Run {
-    /// The commit that the run's next one follows.
-    pub fn parent(&self) -> Result<&ObjectId> {
-        self.state.delivery.parent.as_ref().map_or_else(|| self.base(), Ok)
-    }
-}
-
-impl LockedRun<'_> {
-    /// Some of these open a closed run again, as when a commit is pushed the next day.
-    pub fn ship(&mut self, event: Shipping) -> Result<()> {
-        if !self.state.is_open() {
-            fs::create_private_dir(&self.context.home.open_runs())?;
-            File::create(self.open_marker())?;
-        }
-        self.append(Event::Shipping(event))
-    }
-
-    /// The workspace as a tree, kept in the store.
-    pub fn workspace_tree(&self) -> Result<ObjectId> {
-        self.require_workspace()?;
-        Ok(RunWorktrees::open(self)?.snapshot(self)?.tree)
-    }
-
-    /// Takes a new baseline at `onto`, then verifies and reviews `tree`. No repair is spent.
-    pub fn verify_on(&mut self, onto: ObjectId, tree: ObjectId) -> Result<()> {
-        self.store(self.context).keep_snapshot(&self.name(), &tree, &onto)?;
-        let changes =
-            crate::verify::Diff::between(&self.objects(), self.subdir(), &onto, &tree)?.summary();
-        self.ship(Shipping::Replayed { onto, saved: Saved { tree, changes } })?;
-        self.drive_by_hand()
-    }
 }

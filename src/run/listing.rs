@@ -10,60 +10,57 @@ use super::stored::JOURNAL;
 use crate::store::{Home, StoredContract};
 use crate::sys::{Repo, fs};
 
-impl Run {
-    /// Oldest first. One run that cannot be read does not hide the others.
-    pub fn all_open(home: &Home) -> Result<(Vec<Self>, Vec<anyhow::Error>)> {
-        let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
-        for marker in fs::list(&home.open_runs())? {
-            match Self::named_by(home, &marker) {
-                Ok(run) if run.state.is_open() => runs.push(run),
-                Ok(_) => {}
-                Err(error) => unreadable.push(error),
-            }
+/// Oldest first. One run that cannot be read does not hide the others.
+pub fn all_open(home: &Home) -> Result<(Vec<Run>, Vec<anyhow::Error>)> {
+    let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
+    for marker in fs::list(&home.open_runs())? {
+        match named_by(home, &marker) {
+            Ok(run) if run.state.is_open() => runs.push(run),
+            Ok(_) => {}
+            Err(error) => unreadable.push(error),
         }
-        runs.sort_by_key(|run| run.state.approval.as_ref().map(|(_, at)| *at));
-        Ok((runs, unreadable))
     }
+    runs.sort_by_key(|run| run.state.approval.as_ref().map(|(_, at)| *at));
+    Ok((runs, unreadable))
+}
 
-    /// Plans that nobody has answered, newest first. One lapses when its project's head moves on.
-    pub fn all_awaiting_approval(home: &Home) -> Result<Vec<Self>> {
-        let is_current = |run: &Self| {
-            let contract = &run.stored.contract;
-            let head = run.repo().commit_at("HEAD").ok().flatten();
-            !run.state.is_open()
-                && head.is_some()
-                && (contract.base == head || contract.carried.is_some())
-        };
-        let runs =
-            home.unanswered_plans()?.into_iter().flat_map(|marker| Self::named_by(home, &marker));
-        Ok(runs.filter(is_current).collect())
-    }
+/// Plans that nobody has answered, newest first. One lapses when its project's head moves on.
+pub fn all_awaiting_approval(home: &Home) -> Result<Vec<Run>> {
+    let is_current = |run: &Run| {
+        let contract = &run.stored.contract;
+        let head = run.repo().commit_at("HEAD").ok().flatten();
+        !run.state.is_open()
+            && head.is_some()
+            && (contract.base == head || contract.carried.is_some())
+    };
+    let runs = home.unanswered_plans()?.into_iter().flat_map(|marker| named_by(home, &marker));
+    Ok(runs.filter(is_current).collect())
+}
 
-    /// The latest run of each contract that has had one, most recently changed first.
-    pub fn recent(home: &Home) -> Result<impl Iterator<Item = Self>> {
-        let mut folders = fs::list(&home.journals())?;
-        folders.sort_by_cached_key(|folder| {
-            let runs = fs::list(folder).unwrap_or_default().into_iter();
-            let changed = runs.flat_map(|run| run.join(JOURNAL).metadata()?.modified());
-            Reverse(changed.max())
-        });
-        Ok(folders.into_iter().flat_map(|folder| Self::named_by(home, &folder)))
-    }
+/// The latest run of each contract that has had one, most recently changed first.
+pub fn recent(home: &Home) -> Result<impl Iterator<Item = Run>> {
+    let mut folders = fs::list(&home.journals())?;
+    folders.sort_by_cached_key(|folder| {
+        let runs = fs::list(folder).unwrap_or_default().into_iter();
+        let changed = runs.flat_map(|run| run.join(JOURNAL).metadata()?.modified());
+        Reverse(changed.max())
+    });
+    Ok(folders.into_iter().flat_map(|folder| named_by(home, &folder)))
+}
 
-    /// Whether it belongs to the repository that the current folder is in. Outside any, all do.
-    /// A run's own trees count as part of its project's repository.
-    pub fn is_here(home: &Home) -> Result<impl Fn(&Self) -> bool + use<>> {
-        let dir = fs::resolve(Path::new("."))?;
-        let folder =
-            dir.strip_prefix(home.worktrees()).ok().and_then(|rest| rest.iter().next()?.to_str());
-        let here: Option<PathBuf> = match folder.and_then(|name| name.split('-').next()) {
-            Some(id) => StoredContract::find(home, id)?.git_dir,
-            None => Repo::discover(&dir)?.map(|repo| repo.common_dir()).transpose()?,
-        };
-        Ok(move |run: &Self| here.is_none() || run.stored.git_dir == here)
-    }
+/// Whether it belongs to the repository that the current folder is in. Outside any, all do.
+/// A run's own trees count as part of its project's repository.
+pub fn is_here(home: &Home) -> Result<impl Fn(&Run) -> bool + use<>> {
+    let dir = fs::resolve(Path::new("."))?;
+    let folder =
+        dir.strip_prefix(home.worktrees()).ok().and_then(|rest| rest.iter().next()?.to_str());
+    let here: Option<PathBuf> = match folder.and_then(|name| name.split('-').next()) {
+        Some(id) => StoredContract::find(home, id)?.git_dir,
+        None => Repo::discover(&dir)?.map(|repo| repo.common_dir()).transpose()?,
+    };
+    Ok(move |run: &Run| here.is_none() || run.stored.git_dir == here)
+}
 
-    fn named_by(home: &Home, path: &Path) -> Result<Self> {
-        Self::find(home, &path.file_name().unwrap_or_default().to_string_lossy())
-    }
+fn named_by(home: &Home, path: &Path) -> Result<Run> {
+    Run::find(home, &path.file_name().unwrap_or_default().to_string_lossy())
 }

@@ -13,137 +13,129 @@ use super::{Event, Run, Side, cache, journal};
 use crate::store::Context;
 use crate::sys::{Git, GitConfig, Head, ObjectId, Origin, Repo, Store, Worktree, fs};
 
-impl Run {
-    pub(super) fn needs_migration(&self) -> bool {
-        self.whole().state.linked_worktrees.is_some()
+/// The caller holds the run's lock. A run whose project cannot be found is left for later, so
+/// that it can still be cancelled.
+pub(super) fn migrate(run: &mut Run, context: &Context) -> Result<()> {
+    let old_carried = context.home.carried_objects().join(&run.stored.contract.project.location);
+    let carried = run.stored.contract.carried.clone().filter(|_| old_carried.is_dir());
+    let store = run.trees().store(context);
+    let carried = carried.filter(|carried| !store.repo().has(&carried.tree));
+    if !run.needs_migration() && carried.is_none() {
+        return Ok(());
     }
-
-    /// The caller holds the run's lock. A run whose project cannot be found is left for later, so
-    /// that it can still be cancelled.
-    pub(super) fn migrate(&mut self, context: &Context) -> Result<()> {
-        let old_carried =
-            context.home.carried_objects().join(&self.stored.contract.project.location);
-        let carried = self.stored.contract.carried.clone().filter(|_| old_carried.is_dir());
-        let store = self.store(context);
-        let carried = carried.filter(|carried| !store.repo().has(&carried.tree));
-        if !self.needs_migration() && carried.is_none() {
-            return Ok(());
-        }
-        let Ok(origin) = self.origin(context) else { return Ok(()) };
-        // Another clone has neither its snapshots nor its worktrees.
-        let saved = self.state.saved.as_ref();
-        if self.stored.has_moved() && saved.is_some_and(|saved| !origin.repo.has(&saved.tree)) {
-            return Ok(());
-        }
-        let (theirs, base) = (origin.repo.common_dir()?.join("objects"), self.base()?.clone());
-        store.create(&origin, &base)?;
-        let bases = self.stored.contract.base.iter().chain([&base]);
-        for commit in bases.filter(|commit| origin.repo.has(commit)) {
-            store.import(&origin, commit)?;
-        }
-        if let Some(carried) = carried {
-            store.copy_objects(&[old_carried, theirs], std::slice::from_ref(&carried.tree))?;
-            store.keep(CARRIED, &carried.tree)?;
-        }
-        if self.needs_migration() {
-            for part in [self.clone()].into_iter().chain(self.slices()?) {
-                part.move_out_of(&origin, context)?;
-            }
-            let entry = journal::append(&self.journal_file(), Event::Migrated)?;
-            self.state.apply(&self.stored.contract, entry.event, entry.at);
-        }
-        Ok(())
+    let Ok(origin) = run.trees().origin(context) else { return Ok(()) };
+    // Another clone has neither its snapshots nor its worktrees.
+    let saved = run.state.saved.as_ref();
+    if run.stored.has_moved() && saved.is_some_and(|saved| !origin.repo.has(&saved.tree)) {
+        return Ok(());
     }
-
-    fn move_out_of(&self, origin: &Origin, context: &Context) -> Result<()> {
-        let (store, git) = (self.store(context), Git::new(&origin.repo.top, &context.env));
-        let listed = git.clone().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
-        let listed = listed.arg(format!("refs/selfdex/{}/", self.name())).line()?;
-        let refs = Vec::from_iter(listed.lines().filter_map(|line| line.split_once(' ')));
-        let commits = self.state.commit.iter().chain(&self.state.delivery.fixed);
-        let mut kept: Vec<ObjectId> = commits.map(|commit| commit.id.clone()).collect();
-        kept.extend(refs.iter().flat_map(|(object, _)| ObjectId::try_from((*object).to_owned())));
-        kept.retain(|object| origin.repo.has(object));
-        self.take_objects(origin, &store, &kept)?;
-
-        if let Some(GitDirs { workspace, verification }) = &self.state.linked_worktrees {
-            self.convert(Side::Workspace, workspace, origin, context)?;
-            self.convert(Side::Verification, verification, origin, context)?;
+    let (theirs, base) = (origin.repo.common_dir()?.join("objects"), run.base()?.clone());
+    store.create(&origin, &base)?;
+    let bases = run.stored.contract.base.iter().chain([&base]);
+    for commit in bases.filter(|commit| origin.repo.has(commit)) {
+        store.import(&origin, commit)?;
+    }
+    if let Some(carried) = carried {
+        store.copy_objects(&[old_carried, theirs], std::slice::from_ref(&carried.tree))?;
+        store.keep(CARRIED, &carried.tree)?;
+    }
+    if run.needs_migration() {
+        for part in [run.clone()].into_iter().chain(run.slices().begun()?) {
+            move_out_of(&part, &origin, context)?;
         }
-        self.restore_hooks_path(&git)?;
-        cache::move_into_private_home(&context.home, self)?;
-        fs::remove(&self.dir().join("index"))?;
-        let deletions: String = refs.iter().map(|(_, name)| format!("delete {name}\n")).collect();
-        git.args(["update-ref", "--stdin"]).input(deletions).run().map(drop)
+        let entry = journal::append(&run.journal_file(), Event::Migrated)?;
+        run.state.apply(&run.stored.contract, entry.event, entry.at);
     }
+    Ok(())
+}
 
-    fn take_objects(&self, origin: &Origin, store: &Store, objects: &[ObjectId]) -> Result<()> {
-        store.copy_objects(&[origin.repo.common_dir()?.join("objects")], objects)?;
-        for object in objects {
-            store.adopt_lfs(origin, object)?;
-            store.keep(&self.name(), object)?;
+fn move_out_of(run: &Run, origin: &Origin, context: &Context) -> Result<()> {
+    let (store, git) = (run.trees().store(context), Git::new(&origin.repo.top, &context.env));
+    let listed = git.clone().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+    let listed = listed.arg(format!("refs/selfdex/{}/", run.name())).line()?;
+    let refs = Vec::from_iter(listed.lines().filter_map(|line| line.split_once(' ')));
+    let commits = run.state.commit.iter().chain(&run.state.delivery.fixed);
+    let mut kept: Vec<ObjectId> = commits.map(|commit| commit.id.clone()).collect();
+    kept.extend(refs.iter().flat_map(|(object, _)| ObjectId::try_from((*object).to_owned())));
+    kept.retain(|object| origin.repo.has(object));
+    take_objects(run, origin, &store, &kept)?;
+
+    if let Some(GitDirs { workspace, verification }) = &run.state.linked_worktrees {
+        convert(run, Side::Workspace, workspace, origin, context)?;
+        convert(run, Side::Verification, verification, origin, context)?;
+    }
+    restore_hooks_path(run, &git)?;
+    cache::move_into_private_home(&context.home, run)?;
+    fs::remove(&run.dir().join("index"))?;
+    let deletions: String = refs.iter().map(|(_, name)| format!("delete {name}\n")).collect();
+    git.args(["update-ref", "--stdin"]).input(deletions).run().map(drop)
+}
+
+fn take_objects(run: &Run, origin: &Origin, store: &Store, objects: &[ObjectId]) -> Result<()> {
+    store.copy_objects(&[origin.repo.common_dir()?.join("objects")], objects)?;
+    for object in objects {
+        store.adopt_lfs(origin, object)?;
+        store.keep(&run.name(), object)?;
+    }
+    Ok(())
+}
+
+/// Gives a tree a `.git` folder of its own, at the commit where it stood.
+fn convert(
+    run: &Run,
+    side: Side,
+    old_git_dir: &Path,
+    origin: &Origin,
+    context: &Context,
+) -> Result<()> {
+    let tree = run.trees().worktree_at(side, context);
+    let entry = origin
+        .repo
+        .common_dir()?
+        .join("worktrees")
+        .join(old_git_dir.file_name().unwrap_or_default());
+    // Git gives the name of a removed worktree to the next one, which may be the user's.
+    let registered =
+        fs::read_text(&entry.join("gitdir"))?.map(|text| PathBuf::from(text.trim_end()));
+    let is_ours = registered.is_some_and(|path| path == tree.git_dir());
+    if run.state.has_trees && tree.top.is_dir() && (is_ours || !tree.git_dir().is_dir()) {
+        let old = Repo { top: entry.clone() };
+        let head = is_ours.then(|| old.commit_at("HEAD").ok()?).flatten();
+        let head = head.map_or_else(|| run.base().cloned(), Ok)?;
+        if origin.repo.has(&head) {
+            take_objects(run, origin, &tree.store, std::slice::from_ref(&head))?;
         }
-        Ok(())
-    }
-
-    /// Gives a tree a `.git` folder of its own, at the commit where it stood.
-    fn convert(
-        &self,
-        side: Side,
-        old_git_dir: &Path,
-        origin: &Origin,
-        context: &Context,
-    ) -> Result<()> {
-        let tree = self.worktree_at(side, context);
-        let entry = origin
-            .repo
-            .common_dir()?
-            .join("worktrees")
-            .join(old_git_dir.file_name().unwrap_or_default());
-        // Git gives the name of a removed worktree to the next one, which may be the user's.
-        let registered =
-            fs::read_text(&entry.join("gitdir"))?.map(|text| PathBuf::from(text.trim_end()));
-        let is_ours = registered.is_some_and(|path| path == tree.git_dir());
-        if self.state.has_trees && tree.top.is_dir() && (is_ours || !tree.git_dir().is_dir()) {
-            let old = Repo { top: entry.clone() };
-            let head = is_ours.then(|| old.commit_at("HEAD").ok()?).flatten();
-            let head = head.map_or_else(|| self.base().cloned(), Ok)?;
-            if origin.repo.has(&head) {
-                self.take_objects(origin, &tree.store, std::slice::from_ref(&head))?;
-            }
-            tree.store.import_files(origin, self.base()?)?;
-            if is_ours {
-                // Setup cloned the submodules into the worktree's own git folder.
-                tree.store
-                    .import_submodules(Some(&Origin::open(&old, &context.env)?), self.base()?)?;
-            }
-            self.give_own_git_folder(&tree, &head)?;
+        tree.store.import_files(origin, run.base()?)?;
+        if is_ours {
+            // Setup cloned the submodules into the worktree's own git folder.
+            tree.store.import_submodules(Some(&Origin::open(&old, &context.env)?), run.base()?)?;
         }
-        if is_ours { fs::remove(&entry) } else { Ok(()) }
+        give_own_git_folder(run, &tree, &head)?;
     }
+    if is_ours { fs::remove(&entry) } else { Ok(()) }
+}
 
-    fn give_own_git_folder(&self, tree: &Worktree, head: &ObjectId) -> Result<()> {
-        let (branch, names_at) = (self.branch(), self.whole().base()?);
-        tree.reset_index(head)?;
-        tree.anchor_submodules()?;
-        tree.anchor(&Head {
-            commit: head,
-            branch: Some(&branch),
-            names_at,
-            config: GitConfig::default(),
-        })
-    }
+fn give_own_git_folder(run: &Run, tree: &Worktree, head: &ObjectId) -> Result<()> {
+    let (branch, names_at) = (run.branch(), run.whole().base()?);
+    tree.reset_index(head)?;
+    tree.anchor_submodules()?;
+    tree.anchor(&Head {
+        commit: head,
+        branch: Some(&branch),
+        names_at,
+        config: GitConfig::default(),
+    })
+}
 
-    /// Setup could change `core.hooksPath` for the user, and a crash could keep it from being put back.
-    fn restore_hooks_path(&self, git: &Git) -> Result<()> {
-        let note = self.dir().join("hooks-path");
-        let config = git.clone().args(["config", "--local"]);
-        match fs::read_text(&note)?.as_deref() {
-            None => return Ok(()),
-            // It fails if the key is not set, which is as good.
-            Some("") => drop(config.args(["--unset", "core.hooksPath"]).output()?),
-            Some(path) => drop(config.args(["core.hooksPath", path]).run()?),
-        }
-        fs::remove(&note)
+/// Setup could change `core.hooksPath` for the user, and a crash could keep it from being put back.
+fn restore_hooks_path(run: &Run, git: &Git) -> Result<()> {
+    let note = run.dir().join("hooks-path");
+    let config = git.clone().args(["config", "--local"]);
+    match fs::read_text(&note)?.as_deref() {
+        None => return Ok(()),
+        // It fails if the key is not set, which is as good.
+        Some("") => drop(config.args(["--unset", "core.hooksPath"]).output()?),
+        Some(path) => drop(config.args(["core.hooksPath", path]).run()?),
     }
+    fs::remove(&note)
 }

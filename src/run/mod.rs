@@ -2,11 +2,15 @@
 //!
 //! Every step ends by appending an event to the journal, and the next step is derived from the
 //! journal alone. That is what lets a run go on after any crash.
+//!
+//! [`Run`] is a run as it was read from disk, and [`LockedRun`] is one that this process may change.
+//! [`Stage`] says where it stands. `Run::trees`, `change`, `budget` and `slices` each give a type
+//! with one job. What moves a run is a function in the module of its step, and [`drive`] calls those.
 
 mod admission;
-mod background;
+pub mod background;
 mod baseline;
-mod branch;
+pub mod branch;
 mod budget;
 mod cache;
 mod carry;
@@ -14,15 +18,17 @@ mod change;
 mod clean;
 mod delivery;
 mod disk;
-mod drive;
+pub mod drive;
 mod event;
 mod fresh;
 mod gate_request;
+pub mod handoff;
 mod journal;
 
-mod listing;
-mod live;
+pub mod listing;
+mod locked;
 mod migrate;
+pub mod preflight;
 mod prepare;
 mod progress;
 mod proof;
@@ -49,7 +55,7 @@ pub use disk::Leftovers;
 pub use event::{Commit, Event, ReviewTurn, Step, Verification, Waiver};
 pub use gate_request::GateRequest;
 
-pub use live::LockedRun;
+pub use locked::LockedRun;
 pub use progress::{Progress, Update};
 pub use recall::lessons;
 pub use record::record_plan;

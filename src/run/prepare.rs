@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::event::Baseline;
 use super::{Event, LockedRun, RunWorktrees, Side, Step, Update, baseline, setup};
 use crate::contract::secret;
-use crate::sys::{Git, ObjectId, Store, fs};
+use crate::sys::{Git, fs};
 
 pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let base = worktrees.contract.base();
@@ -20,21 +20,6 @@ pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result
     );
     workspace.and(verification)?;
     run.append(Event::TreesCreated)
-}
-
-impl LockedRun<'_> {
-    /// Copies a commit of the user's into the store, with all that a checkout of it needs.
-    pub fn import(&self, commit: &ObjectId) -> Result<()> {
-        let store =
-            Store::at(self.store(self.context).dir().to_owned(), &self.context.env, &self.stop);
-        let origin = self.origin(self.context)?;
-        store.import(&origin, commit)?;
-        store
-            .import_files(&origin, commit)?
-            .into_iter()
-            .for_each(|missing| self.tell(Update::Result(missing)));
-        Ok(())
-    }
 }
 
 pub fn take_baseline(
@@ -57,8 +42,8 @@ pub fn take_baseline(
     }
     if !is_fresh {
         // The user may have fetched the tags or the history that a check lacked.
-        if let Ok(origin) = run.origin(run.context) {
-            run.store(run.context).import(&origin, run.whole().base()?)?;
+        if let Ok(origin) = run.trees().origin(run.context) {
+            run.trees().store(run.context).import(&origin, run.whole().base()?)?;
         }
         worktrees.create(Side::Verification, worktrees.contract.base())?;
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Run;
+use super::{Run, listing};
 use crate::analysis::path;
 use crate::contract::{Code, ContractId};
 use crate::review::{Lesson, LessonKind};
@@ -24,46 +24,39 @@ pub(super) fn lessons_in(
     git_dir: Option<PathBuf>,
     except: Option<&ContractId>,
 ) -> Result<Vec<Lesson>> {
-    let runs = Run::recent(home)?.take(MAX_RUNS);
+    let runs = listing::recent(home)?.take(MAX_RUNS);
     let ours = runs.filter(|run| run.stored.git_dir == git_dir && Some(run.id()) != except);
-    Ok(ours.flat_map(|run| run.lessons()).collect())
+    Ok(ours.flat_map(|run| lessons_of(&run)).collect())
 }
 
-impl Run {
-    fn lessons(&self) -> Vec<Lesson> {
-        let subdir = &self.stored.contract.project.subdir;
-        let lesson = |kind, file: &str, said: &str| {
-            Some(Lesson::new(kind, &path::resolve(subdir, file)?, self.id().short(), said))
-        };
-        let mut lessons = Vec::new();
-        for round in self.state.rounds.iter().rev() {
-            // The others are about that run's contract, and not about the file.
-            let of_checks = (round.verification.findings.iter()).filter(|finding| {
-                matches!(finding.code, Code::Secret | Code::TestWeakened | Code::ProofFailed)
-            });
+fn lessons_of(run: &Run) -> Vec<Lesson> {
+    let subdir = &run.stored.contract.project.subdir;
+    let lesson = |kind, file: &str, said: &str| {
+        Some(Lesson::new(kind, &path::resolve(subdir, file)?, run.id().short(), said))
+    };
+    let mut lessons = Vec::new();
+    for round in run.state.rounds.iter().rev() {
+        // The others are about that run's contract, and not about the file.
+        let of_checks = (round.verification.findings.iter()).filter(|finding| {
+            matches!(finding.code, Code::Secret | Code::TestWeakened | Code::ProofFailed)
+        });
+        lessons.extend(
+            of_checks.filter_map(|it| lesson(LessonKind::Finding, it.path.as_ref()?, &it.message)),
+        );
+        for remark in round.points().into_iter().map(|point| point.remark) {
+            let said = format!("{}. {}", remark.title, remark.body);
+            let file = remark.file.filter(|_| remark.place_exists == Some(true));
             lessons.extend(
-                of_checks
-                    .filter_map(|it| lesson(LessonKind::Finding, it.path.as_ref()?, &it.message)),
-            );
-            for remark in round.points().into_iter().map(|point| point.remark) {
-                let said = format!("{}. {}", remark.title, remark.body);
-                let file = remark.file.filter(|_| remark.place_exists == Some(true));
-                lessons.extend(
-                    file.map(|file| {
-                        Lesson::new(LessonKind::Finding, &file, self.id().short(), &said)
-                    }),
-                );
-            }
-        }
-        let changed = self.state.saved.iter().flat_map(|saved| &saved.changes);
-        let cited = self.stored.contract.task.evidence.iter().map(|it| &it.path);
-        let files: Vec<&String> = changed.map(|it| &it.path).chain(cited).take(50).collect();
-        let reports = self.state.turns.iter().flat_map(|turn| &turn.report);
-        for dead_end in reports.flat_map(|report| &report.dead_ends).take(20) {
-            lessons.extend(
-                files.iter().filter_map(|file| lesson(LessonKind::DeadEnd, file, dead_end)),
+                file.map(|file| Lesson::new(LessonKind::Finding, &file, run.id().short(), &said)),
             );
         }
-        lessons
     }
+    let changed = run.state.saved.iter().flat_map(|saved| &saved.changes);
+    let cited = run.stored.contract.task.evidence.iter().map(|it| &it.path);
+    let files: Vec<&String> = changed.map(|it| &it.path).chain(cited).take(50).collect();
+    let reports = run.state.turns.iter().flat_map(|turn| &turn.report);
+    for dead_end in reports.flat_map(|report| &report.dead_ends).take(20) {
+        lessons.extend(files.iter().filter_map(|file| lesson(LessonKind::DeadEnd, file, dead_end)));
+    }
+    lessons
 }

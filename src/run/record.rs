@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::delivery::Delivery;
 use super::event::{Commit, WorkerTurn};
-use super::{Phase, Round, Run, SliceReport, State, Status};
+use super::{Phase, Round, Run, SliceReport, State, Status, listing};
 use crate::contract::{Approval, Contract, ContractId, Finding, SCHEMA_VERSION};
+use crate::run::slices::standing;
 use crate::store::{Campaign, Context, LatestRun, StoredContract};
 use crate::verify::checks::Check;
 use crate::verify::{ChangedFile, Execution};
@@ -105,8 +106,7 @@ impl<'a> Record<'a> {
             withheld_variables: state.baseline.as_ref().map_or(&[], |baseline| &baseline.withheld),
             baseline: state.baseline.as_ref().map_or(&[], |baseline| &baseline.checks),
             turns: &state.turns,
-            slices: run
-                .slice_reports()
+            slices: standing::slice_reports(run)
                 .into_iter()
                 .map(|report| SliceRecord::of(report, state))
                 .collect(),
@@ -153,7 +153,7 @@ pub fn publish(context: &Context, run: &Run, status: Status) -> Result<()> {
     let root = context.root_at(&opening.root);
     root.write_record(&opening.record, TEMPLATE, &Record::of(run, status))?;
     root.write_state(|| {
-        let listed = Run::all_open(&context.home)?.0.into_iter().filter_map(|other| {
+        let listed = listing::all_open(&context.home)?.0.into_iter().filter_map(|other| {
             Some(OpenRun {
                 id: other.id().clone(),
                 phase: other.state.stage.phase(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{LockedRun, Run, Status};
+use super::{LockedRun, Run, Status, handoff};
 use crate::contract::{Code, secret};
 use crate::store::{Context, Fate, Memory};
 use crate::sys::{Problem, fs};
@@ -63,7 +63,7 @@ pub(super) fn remember(context: &Context, run: &Run) -> Result<()> {
             Fate::Finished { quotes: contract.task.evidence.iter().map(Fate::quote).collect() }
         }
         status if status == Status::Failed || gave_up => {
-            Fate::Failed { dead_ends: run.all_dead_ends() }
+            Fate::Failed { dead_ends: handoff::all_dead_ends(run) }
         }
         _ => return Ok(()),
     };

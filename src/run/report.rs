@@ -3,13 +3,13 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{GateRequest, Phase, Run, Side, SliceReport, Stage, Status, Step};
-use crate::contract::{Attempt, Code, ContractId, Finding, secret};
+use super::{GateRequest, Phase, Run, Side, SliceReport, Stage, Status, Step, background};
+use crate::contract::{Code, ContractId, Finding, secret};
 use crate::github::Ci;
+use crate::run::slices::standing;
 use crate::store::ContractChanged;
 use crate::sys::{ObjectId, Problem};
 use crate::verify::Notice;
@@ -98,98 +98,87 @@ pub enum Answer {
     CouldNot,
 }
 
-impl Run {
-    pub fn report(&self) -> Report {
-        let (state, contract, status) = (&self.state, &self.stored.contract, self.status());
-        let next_step = self.next_step();
-        let push = state.delivery.pushes.last().filter(|_| state.is_pushed());
-        Report {
-            id: self.id().clone(),
-            title: Some(contract.task.title.clone()),
-            project: Some(contract.project.id.clone()),
-            phase: state.stage.phase(),
-            status,
-            workspace: state.is_prepared().then(|| self.project_in(Side::Workspace)),
-            branch: (state.commit.is_some() || state.is_open()).then(|| self.branch()),
-            record: self.record(),
-            commit: state.commit.as_ref().map(|commit| commit.id.clone()),
-            merged_into: state.merged_into.clone(),
-            pushed_to: push.map(|push| format!("{}/{}", push.remote, push.branch)),
-            pull_request: state
-                .delivery
-                .pull_request
-                .as_ref()
-                .map(|pull_request| pull_request.url.clone()),
-            ci: push.and_then(|push| push.ci.clone()),
-            next_candidate: (self.stored.next_candidate.clone())
-                .filter(|_| status == Status::Completed),
-            repairs: state.repairs,
-            tokens: state.tokens(),
-            slices: self.slice_reports(),
-            findings: if status == Status::Stopped { Vec::new() } else { state.findings.clone() },
-            notices: state
-                .rounds
-                .last()
-                .map(|round| round.verification.notices.clone())
-                .unwrap_or_default(),
-            next: next_step.map(|next_step| self.command_for(next_step)),
-            next_step,
-            failure: (status == Status::Interrupted).then(|| self.background_failure()).flatten(),
+pub(super) fn of(run: &Run) -> Report {
+    let (state, contract, status) = (&run.state, &run.stored.contract, run.status());
+    let next_step = next_step(run);
+    let push = state.delivery.pushes.last().filter(|_| state.is_pushed());
+    Report {
+        id: run.id().clone(),
+        title: Some(contract.task.title.clone()),
+        project: Some(contract.project.id.clone()),
+        phase: state.stage.phase(),
+        status,
+        workspace: state.is_prepared().then(|| run.trees().project_in(Side::Workspace)),
+        branch: (state.commit.is_some() || state.is_open()).then(|| run.branch()),
+        record: run.record(),
+        commit: state.commit.as_ref().map(|commit| commit.id.clone()),
+        merged_into: state.merged_into.clone(),
+        pushed_to: push.map(|push| format!("{}/{}", push.remote, push.branch)),
+        pull_request: state
+            .delivery
+            .pull_request
+            .as_ref()
+            .map(|pull_request| pull_request.url.clone()),
+        ci: push.and_then(|push| push.ci.clone()),
+        next_candidate: (run.stored.next_candidate.clone()).filter(|_| status == Status::Completed),
+        repairs: state.repairs,
+        tokens: state.tokens(),
+        slices: standing::slice_reports(run),
+        findings: if status == Status::Stopped { Vec::new() } else { state.findings.clone() },
+        notices: state
+            .rounds
+            .last()
+            .map(|round| round.verification.notices.clone())
+            .unwrap_or_default(),
+        next: next_step.map(|next_step| command_for(run, next_step)),
+        next_step,
+        failure: (status == Status::Interrupted)
+            .then(|| background::background_failure(run))
+            .flatten(),
+    }
+}
+
+fn next_step(run: &Run) -> Option<NextStep> {
+    let delivery = &run.state.delivery;
+    let commit_failed = run.state.findings.iter().any(|finding| finding.code == Code::CommitFailed);
+    Some(match run.state.stage {
+        Stage::Closed { status: Status::Failed, .. } => NextStep::PlanFrom,
+        Stage::Closed { .. } => return None,
+        Stage::Planned => NextStep::Approve,
+        Stage::Approved => NextStep::Run,
+        Stage::Running(_) | Stage::Delivering if run.is_held() => NextStep::Wait,
+        Stage::Blocked(_) if !wanted_flags(run).is_empty() => NextStep::PlanFrom,
+        Stage::Running(_) | Stage::Delivering | Stage::Blocked(_) => NextStep::Resume,
+        Stage::HandedOver(_) if commit_failed => NextStep::Gate,
+        Stage::HandedOver(_) => NextStep::Verify,
+        Stage::Ready => NextStep::Gate,
+        Stage::Committed => NextStep::Push,
+        Stage::Pushed if delivery.lacks_pull_request() => NextStep::Push,
+        Stage::Pushed if delivery.ci().is_some_and(Ci::is_fixable) => NextStep::Resume,
+        Stage::Pushed => NextStep::Ci,
+    })
+}
+
+/// The flags that would grant what stopped the baseline, each after a space.
+fn wanted_flags(run: &Run) -> String {
+    let baseline = run.state.baseline.iter().filter(|_| run.state.stage.step() == Step::Prepare);
+    baseline.flat_map(|baseline| &baseline.wanted_flags).flat_map(|flag| [" ", flag]).collect()
+}
+
+fn command_for(run: &Run, next_step: NextStep) -> String {
+    let id = run.id().short();
+    match next_step {
+        NextStep::Plan => "selfdex plan".to_owned(),
+        NextStep::PlanFrom => format!("selfdex plan --from {id}{}", wanted_flags(run)),
+        NextStep::Approve => run.stored.contract.approve_command(),
+        NextStep::Run => format!("selfdex run {id}"),
+        NextStep::Resume => format!("selfdex resume {id}"),
+        NextStep::Wait => format!("selfdex status {id} --wait"),
+        NextStep::Verify => format!("selfdex verify {id}"),
+        NextStep::Gate | NextStep::Push => {
+            GateRequest::along(run.state.delivery.route.as_ref()).command(run.id())
         }
-    }
-
-    /// Where the run stands after an attempt to move it. A refusal is an answer too.
-    pub fn report_after(&self, attempt: Attempt<()>) -> Result<Report> {
-        Ok(match attempt {
-            Ok(()) => self.report(),
-            Err(error) => self.report().refused(error.into_findings()?),
-        })
-    }
-
-    fn next_step(&self) -> Option<NextStep> {
-        let delivery = &self.state.delivery;
-        let commit_failed =
-            self.state.findings.iter().any(|finding| finding.code == Code::CommitFailed);
-        Some(match self.state.stage {
-            Stage::Closed { status: Status::Failed, .. } => NextStep::PlanFrom,
-            Stage::Closed { .. } => return None,
-            Stage::Planned => NextStep::Approve,
-            Stage::Approved => NextStep::Run,
-            Stage::Running(_) | Stage::Delivering if self.is_held() => NextStep::Wait,
-            Stage::Blocked(_) if !self.wanted_flags().is_empty() => NextStep::PlanFrom,
-            Stage::Running(_) | Stage::Delivering | Stage::Blocked(_) => NextStep::Resume,
-            Stage::HandedOver(_) if commit_failed => NextStep::Gate,
-            Stage::HandedOver(_) => NextStep::Verify,
-            Stage::Ready => NextStep::Gate,
-            Stage::Committed => NextStep::Push,
-            Stage::Pushed if delivery.lacks_pull_request() => NextStep::Push,
-            Stage::Pushed if delivery.ci().is_some_and(Ci::is_fixable) => NextStep::Resume,
-            Stage::Pushed => NextStep::Ci,
-        })
-    }
-
-    /// The flags that would grant what stopped the baseline, each after a space.
-    fn wanted_flags(&self) -> String {
-        let baseline =
-            self.state.baseline.iter().filter(|_| self.state.stage.step() == Step::Prepare);
-        baseline.flat_map(|baseline| &baseline.wanted_flags).flat_map(|flag| [" ", flag]).collect()
-    }
-
-    fn command_for(&self, next_step: NextStep) -> String {
-        let id = self.id().short();
-        match next_step {
-            NextStep::Plan => "selfdex plan".to_owned(),
-            NextStep::PlanFrom => format!("selfdex plan --from {id}{}", self.wanted_flags()),
-            NextStep::Approve => self.stored.contract.approve_command(),
-            NextStep::Run => format!("selfdex run {id}"),
-            NextStep::Resume => format!("selfdex resume {id}"),
-            NextStep::Wait => format!("selfdex status {id} --wait"),
-            NextStep::Verify => format!("selfdex verify {id}"),
-            NextStep::Gate | NextStep::Push => {
-                GateRequest::along(self.state.delivery.route.as_ref()).command(self.id())
-            }
-            NextStep::Ci => format!("selfdex ci {id} --wait"),
-        }
+        NextStep::Ci => format!("selfdex ci {id} --wait"),
     }
 }
 

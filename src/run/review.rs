@@ -27,8 +27,9 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     )?;
 
     let (context, repo, stop) = (run.context, run.repo(), run.stop.clone());
-    let subject = Subject::between(&run.objects(), contract.base(), &seen.tree)?;
-    let reviewing = Reviewing::new(context, &repo, subject, &stop).with_history_in(run.objects());
+    let subject = Subject::between(&run.trees().objects(), contract.base(), &seen.tree)?;
+    let reviewing =
+        Reviewing::new(context, &repo, subject, &stop).with_history_in(run.trees().objects());
     let screening = match round.screening {
         Some(screening) => screening,
         None => {
@@ -78,7 +79,7 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
             News::Tokens(tokens) => {
                 run.append(Event::Spent { tokens })?;
                 run.tell(Update::Tokens(run.state.tokens()));
-                if run.tokens_are_spent() {
+                if run.budget().tokens_are_spent() {
                     stop.limit_to(Some(Duration::ZERO));
                 }
             }

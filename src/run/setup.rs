@@ -139,7 +139,7 @@ pub(super) fn set_up(
     let env = worktrees.isolation.unconfined_env(&site)?;
     let runner = Runner::unconfined(
         &env,
-        &run.project_in(side),
+        &run.trees().project_in(side),
         worktrees.contract.budget.timeout(),
         &run.stop,
     );
@@ -149,7 +149,7 @@ pub(super) fn set_up(
     let mut commit = trusted;
     if base != trusted
         && failure(&executions).is_none()
-        && changes_dependencies(&run.whole().diff_to(base)?)
+        && changes_dependencies(&run.whole().change().diff_to(base)?)
     {
         site.tree.check_out(base)?;
         (commit, executions) = (
@@ -173,7 +173,7 @@ pub fn confined(
         run,
         worktrees,
         side,
-        &Runner::confined(sandbox, &run.project_in(side), deadline, &run.stop),
+        &Runner::confined(sandbox, &run.trees().project_in(side), deadline, &run.stop),
         log,
     )
 }

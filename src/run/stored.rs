@@ -4,11 +4,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::Report;
+use super::budget::Budget;
+use super::change::Change;
 use super::slices::Part;
-use super::{Stage, State, Status, journal};
+use super::slices::SliceRuns;
+use super::trees::Trees;
+use super::{Stage, State, Status, journal, report};
+use crate::contract::Attempt;
 use crate::contract::{Approved, Code, ContractId, Finding, secret};
 use crate::isolation::passed_variables;
 use crate::store::{Home, Lifecycle, StoredContract};
+use crate::sys::ObjectId;
 use crate::sys::{Env, Repo, fs, text};
 
 pub(super) const JOURNAL: &str = "journal.jsonl";
@@ -67,15 +74,6 @@ impl Run {
         if let crate::contract::Agent::Command(agent) = &self.stored.contract.agent {
             crate::agent::own_variables(agent, env);
         }
-    }
-
-    /// The change as of the last turn or verification, with secrets masked.
-    pub fn patch(&self, env: &Env) -> Result<String> {
-        self.remember_secrets(env);
-        Ok(match &self.state.saved {
-            Some(saved) => secret::mask(&self.diff_to(&saved.tree)?.patch()),
-            None => String::new(),
-        })
     }
 
     /// A slice goes by the id of the whole.
@@ -181,6 +179,59 @@ impl Run {
 
     pub(super) fn open_marker(&self) -> PathBuf {
         self.home.open_runs().join(self.id().as_str())
+    }
+
+    pub fn in_project(&self, repo_path: &Path) -> PathBuf {
+        pathdiff::diff_paths(repo_path, self.subdir()).unwrap_or_else(|| repo_path.to_owned())
+    }
+
+    /// What the change is measured against: the contract's base, or where it was last replayed.
+    pub fn base(&self) -> Result<&ObjectId> {
+        (self.state.delivery.replayed_onto.as_ref())
+            .or(self.stored.contract.base.as_ref())
+            .context("the run has no base commit")
+    }
+
+    /// The commit that the run's next one follows.
+    pub fn parent(&self) -> Result<&ObjectId> {
+        self.state.delivery.parent.as_ref().map_or_else(|| self.base(), Ok)
+    }
+
+    /// Itself, unless it is a slice.
+    pub(super) fn whole(&self) -> &Self {
+        self.part.as_ref().map_or(self, |part| &part.whole)
+    }
+
+    pub(super) fn needs_migration(&self) -> bool {
+        self.whole().state.linked_worktrees.is_some()
+    }
+
+    /// Where the run stands after an attempt to move it. A refusal is an answer too.
+    pub fn report_after(&self, attempt: Attempt<()>) -> Result<Report> {
+        Ok(match attempt {
+            Ok(()) => self.report(),
+            Err(error) => self.report().refused(error.into_findings()?),
+        })
+    }
+
+    pub fn report(&self) -> Report {
+        report::of(self)
+    }
+
+    pub fn trees(&self) -> Trees<'_> {
+        Trees { run: self }
+    }
+
+    pub fn change(&self) -> Change<'_> {
+        Change { run: self }
+    }
+
+    pub(super) fn budget(&self) -> Budget<'_> {
+        Budget { run: self }
+    }
+
+    pub(super) fn slices(&self) -> SliceRuns<'_> {
+        SliceRuns { run: self }
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::Run;
+use crate::analysis::{Files, Target};
 use crate::contract::keywords;
 use crate::isolation::Layout;
 use crate::store::Context;
@@ -19,7 +20,12 @@ keywords! {
     }
 }
 
-impl Run {
+/// A run's repositories and the folders that are checked out from them.
+pub struct Trees<'a> {
+    pub(super) run: &'a Run,
+}
+
+impl Trees<'_> {
     pub fn store(&self, context: &Context) -> Store {
         Store::at(self.store_dir(), &context.env, &context.stop)
     }
@@ -27,34 +33,34 @@ impl Run {
     /// The repository that holds the run's base, snapshots and commits.
     pub fn objects(&self) -> Repo {
         // Reading takes no lock, and so cannot migrate a run.
-        if self.needs_migration() { self.repo() } else { Repo { top: self.store_dir() } }
+        if self.run.needs_migration() { self.run.repo() } else { Repo { top: self.store_dir() } }
     }
 
     /// The user's repository, with its settings. It fails if the project cannot be found.
     pub fn origin(&self, context: &Context) -> Result<Origin> {
-        Origin::open(&self.repo(), &context.env)
+        Origin::open(&self.run.repo(), &context.env)
     }
 
     /// The project root inside one of the run's trees.
     pub fn project_in(&self, side: Side) -> PathBuf {
-        self.top_of(side).join(self.subdir()).components().collect()
+        self.top_of(side).join(self.run.subdir()).components().collect()
     }
 
     pub(super) fn top_of(&self, side: Side) -> PathBuf {
-        self.layout().top_in(&self.worktrees().join(side.as_str()))
+        self.layout().top_in(&self.run.worktrees().join(side.as_str()))
     }
 
     pub(super) fn layout(&self) -> Layout {
-        Layout::new(self.checkout(), self.subdir(), &self.stored.contract.grants.read)
+        Layout::new(self.run.checkout(), self.run.subdir(), &self.run.stored.contract.grants.read)
     }
 
     pub(super) fn worktree(&self, side: Side, context: &Context) -> Result<Worktree> {
         let cause = format!(
             "run {} was started by Selfdex 0.2, and its project is not where it was",
-            self.id().short()
+            self.run.id().short()
         );
         ensure!(
-            !self.needs_migration(),
+            !self.run.needs_migration(),
             Problem::new(cause, "Run this command in the project's new folder.")
         );
         Ok(self.worktree_at(side, context))
@@ -63,25 +69,25 @@ impl Run {
     pub(super) fn worktree_at(&self, side: Side, context: &Context) -> Worktree {
         Worktree {
             top: self.top_of(side),
-            index: self.dir().join(format!("index-{side}")),
+            index: self.run.dir().join(format!("index-{side}")),
             store: self.store(context),
         }
     }
 
     /// Keeps a snapshot as a commit in the store, where it outlives the workspace.
     pub(super) fn keep(&self, tree: &ObjectId, context: &Context) -> Result<ObjectId> {
-        self.store(context).keep_snapshot(&self.name(), tree, self.base()?)
+        self.store(context).keep_snapshot(&self.run.name(), tree, self.run.base()?)
     }
 
     pub fn keep_commit(&self, commit: &ObjectId, context: &Context) -> Result<()> {
-        self.store(context).keep(&self.name(), commit)
+        self.store(context).keep(&self.run.name(), commit)
     }
 
     /// Gives the user's repository the run's commits, unless it has them.
     pub fn export(&self, context: &Context) -> Result<()> {
-        match &self.state.commit {
+        match &self.run.state.commit {
             Some(commit) => {
-                self.store(context).export(&self.origin(context)?, &commit.id, self.base()?)
+                self.store(context).export(&self.origin(context)?, &commit.id, self.run.base()?)
             }
             None => Ok(()),
         }
@@ -89,6 +95,19 @@ impl Run {
 
     fn store_dir(&self) -> PathBuf {
         // Only a project without a commit has none, and no run starts there.
-        self.stored.store_dir(self.home()).unwrap_or_else(|| self.home().stores().join("none"))
+        self.run
+            .stored
+            .store_dir(self.run.home())
+            .unwrap_or_else(|| self.run.home().stores().join("none"))
+    }
+
+    pub(super) fn files_at(&self, tree: &ObjectId) -> Result<Files> {
+        let target = Target {
+            dir: self.run.stored.project_dir.clone(),
+            repo: Some(self.objects()),
+            subdir: self.run.subdir().to_owned(),
+            base: None,
+        };
+        Files::at_tree(&target, tree)
     }
 }

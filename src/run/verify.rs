@@ -10,7 +10,7 @@ use super::baseline::Reference;
 use super::change::Saved;
 use super::worktrees::{lies_under, names};
 use super::{
-    Event, LockedRun, Run, RunWorktrees, Step, Update, Verification, proof, setup, slices,
+    Event, LockedRun, Run, RunWorktrees, Step, Update, Verification, baseline, proof, setup, slices,
 };
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::Purpose;
@@ -28,22 +28,24 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let refresh = || {
         if worktrees.verification.top.is_dir() { worktrees.verification.refresh() } else { Ok(()) }
     };
-    let (snapshot, refreshed) = rayon::join(|| stored.snapshot(&worktrees.workspace), refresh);
+    let (snapshot, refreshed) =
+        rayon::join(|| stored.change().snapshot(&worktrees.workspace), refresh);
     let snapshot = refreshed.and(snapshot)?;
-    run.keep(&snapshot.tree, context)?;
+    run.trees().keep(&snapshot.tree, context)?;
     if !fs::is_real_dir(&worktrees.workspace.git_dir()) {
         worktrees.reset_workspace_git(worktrees.contract.base())?;
     }
-    let diff = run.diff_to(&snapshot.tree)?;
+    let diff = run.change().diff_to(&snapshot.tree)?;
     run.append(Event::Saved(Saved { tree: snapshot.tree.clone(), changes: diff.summary() }))?;
     let scope = policy::Scope::of(&worktrees.contract);
-    let ignored = run.newly_ignored(&worktrees.workspace)?;
-    let mut beside_the_tree = run.hidden_breaches(&worktrees.workspace, &ignored, &diff, &scope)?;
+    let ignored = run.change().newly_ignored(&worktrees.workspace)?;
+    let mut beside_the_tree =
+        run.change().hidden_breaches(&worktrees.workspace, &ignored, &diff, &scope)?;
     beside_the_tree.extend(snapshot.nested_repositories.iter().map(|path| {
         let message = "What is changed in a submodule or another repository cannot be verified.";
         Finding::new(Code::ProtectedPath, message).at(run.in_project(path))
     }));
-    beside_the_tree.extend(run.unencrypted(&worktrees.workspace, &diff)?);
+    beside_the_tree.extend(run.change().unencrypted(&worktrees.workspace, &diff)?);
     let passed_before = run.state.rounds.last().is_some_and(|round| {
         round.verification.tree == snapshot.tree && round.verification.findings.is_empty()
     });
@@ -57,11 +59,11 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         notices: judgement.notices.into_iter().take(MAX_FINDINGS).collect(),
         tree: snapshot.tree,
         changes: diff.summary(),
-        left_out: run.left_out(&ignored),
+        left_out: run.change().left_out(&ignored),
         setup: Vec::new(),
         provided: Vec::new(),
         checks: Vec::new(),
-        not_run: run.not_run(),
+        not_run: baseline::not_run(run),
         proof: None,
         findings: judgement.findings,
     };

@@ -5,13 +5,12 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::event::WorkerTurn;
-use super::{Event, LockedRun, Run, RunWorktrees, Side, State, Step, Update, setup};
+use super::{Event, LockedRun, RunWorktrees, Side, Step, Update, handoff, setup};
 use crate::agent::{
     self, Activity, Assignment, Failure, FailureKind, Fence, ReportStatus, Role, Turn, WorkerReport,
 };
 use crate::contract::{Code, Finding, secret};
 use crate::isolation::Purpose;
-use crate::plan::{self, Feedback};
 use crate::verify::policy::Scope;
 
 use crate::sys::fs;
@@ -28,12 +27,12 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
     )?;
     if let Some(round) = run.state.rounds.last()
         && !round.verification.setup.is_empty()
-        && setup::changes_dependencies(&run.diff_to(&round.verification.tree)?)
+        && setup::changes_dependencies(&run.change().diff_to(&round.verification.tree)?)
     {
         setup::again_in_workspace(run, worktrees)?;
     }
 
-    let prompt = run.handoff()?;
+    let prompt = handoff::prompt(run)?;
     let turn = ask(run, worktrees, &prompt)?;
     let report = turn
         .answer
@@ -55,59 +54,6 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
     run.append(Event::Worked(WorkerTurn { usage: turn.usage, report, stopped_by }))
 }
 
-impl Run {
-    /// The worker's prompt, with all that has gone wrong so far.
-    pub fn handoff(&self) -> Result<String> {
-        let findings = self.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
-        let checks = self.state.baseline.iter().flat_map(|baseline| &baseline.checks);
-        plan::handoff(
-            &self.stored.contract,
-            &Feedback {
-                findings,
-                old_failures: checks
-                    .flat_map(|check| check.execution.tests.failures())
-                    .take(40)
-                    .collect(),
-                set_aside: self.set_aside().to_vec(),
-                dead_ends: self.dead_ends(),
-                notes: self.whole().state.notes.clone(),
-                slice: self.slice_brief(),
-            },
-        )
-    }
-
-    /// For a later run: what this one was told, what it ran into, and what ended it.
-    pub(super) fn all_dead_ends(&self) -> Vec<String> {
-        let ended_by = self.state.findings.iter().filter(|finding| {
-            finding.code != Code::AgentFailed && finding.code != Code::ReviewUnavailable
-        });
-        let mut all = [self.stored.contract.dead_ends.clone(), self.dead_ends()].concat();
-        all.extend(ended_by.take(20).map(ToString::to_string));
-        all.split_off(all.len().saturating_sub(50))
-    }
-
-    fn dead_ends(&self) -> Vec<String> {
-        let mut dead_ends: Vec<String> = Vec::new();
-        for dead_end in self.state.dead_ends().chain(self.dead_ends_of_slices()).take(200) {
-            if !dead_ends.contains(&dead_end) {
-                dead_ends.push(dead_end);
-            }
-        }
-        dead_ends
-    }
-}
-
-impl State {
-    /// What the worker reported, and what all but the last round found.
-    pub(super) fn dead_ends(&self) -> impl Iterator<Item = String> {
-        let reports = self.turns.iter().flat_map(|turn| &turn.report);
-        let earlier = self.rounds.iter().rev().skip(1).rev().flat_map(|round| round.findings());
-        reports
-            .flat_map(|report| report.dead_ends.clone())
-            .chain(earlier.map(|finding| finding.to_string()))
-    }
-}
-
 /// Runs one turn, passing on what the agent does and journaling the worker's session.
 fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Result<Turn> {
     let (contract, side) = (&worktrees.contract, Side::Workspace);
@@ -118,7 +64,7 @@ fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Resul
         scope: Scope::of(contract),
         base: contract.base().clone(),
         top: fs::resolve(&worktrees.workspace.top)?,
-        dir: fs::resolve(&run.project_in(Side::Workspace))?,
+        dir: fs::resolve(&run.trees().project_in(Side::Workspace))?,
         git_dir: worktrees.workspace.store.dir().to_owned(),
         writable: Vec::new(),
     };
@@ -135,7 +81,7 @@ fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Resul
         role: Role::Worker,
         prompt,
         answer_schema: &WorkerReport::schema(),
-        dir: &run.project_in(side),
+        dir: &run.trees().project_in(side),
         env: &env,
         sandbox: &sandbox,
         fence: Some(&fence),
@@ -154,7 +100,7 @@ fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Resul
         Activity::Tokens(tokens) => {
             journaled.push(run.append(Event::Spent { tokens }));
             run.tell(Update::Tokens(run.state.tokens()));
-            if run.tokens_are_spent() {
+            if run.budget().tokens_are_spent() {
                 stop.limit_to(Some(Duration::ZERO));
             }
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{LockedRun, Side, Update, cache};
+use super::{LockedRun, Side, Update, cache, preflight};
 use crate::contract::Approved;
 use crate::isolation::{Isolation, Purpose, Site, expire_test_results};
 use crate::sys::sandbox::Sandbox;
@@ -31,15 +31,15 @@ impl RunWorktrees {
         run.stored.remember_place(&context.home)?;
         let isolation = Isolation::new(
             context,
-            run.sandbox(context)?,
-            run.layout(),
+            preflight::sandbox(run, context)?,
+            run.trees().layout(),
             &contract.grants,
             contract.network,
         )?
         .for_commands(contract.setup.iter().chain(&contract.checks));
         Ok(Self {
-            workspace: run.worktree(Side::Workspace, context)?,
-            verification: run.worktree(Side::Verification, context)?,
+            workspace: run.trees().worktree(Side::Workspace, context)?,
+            verification: run.trees().worktree(Side::Verification, context)?,
             cache: cache::lease(&context.home, run)?,
             branch: run.branch(),
             users_base: run.whole().base()?.clone(),
@@ -57,8 +57,8 @@ impl RunWorktrees {
     }
 
     pub fn snapshot(&self, run: &LockedRun<'_>) -> Result<Snapshot> {
-        let snapshot = run.snapshot(&self.workspace)?;
-        run.keep(&snapshot.tree, run.context)?;
+        let snapshot = run.change().snapshot(&self.workspace)?;
+        run.trees().keep(&snapshot.tree, run.context)?;
         Ok(snapshot)
     }
 
@@ -110,7 +110,7 @@ impl RunWorktrees {
             crate::contract::secret::mask_command(command)
         )));
         let sandbox = self.sandbox(Side::Verification, Purpose::Check)?;
-        let project = run.project_in(Side::Verification);
+        let project = run.trees().project_in(Side::Verification);
         let cache = self.site(Side::Verification).cache;
         expire_test_results(&cache)?;
         let reports = Reports::new(&cache, &project, self.contract.junit.clone())?;

@@ -91,9 +91,8 @@ fn page(row: &Row<'_>, tab: Tab, env: &Env) -> Result<Page> {
     let mut page = Page::default();
     match (row, tab) {
         (Row::Run(run), Tab::Summary) => return Ok(view::details(run)),
-        (Row::Run(run), Tab::Diff) => {
-            page.patch(or(run.patch(env)?, "No change has been read from the workspace yet."))
-        }
+        (Row::Run(run), Tab::Diff) => page
+            .patch(or(run.change().patch(env)?, "No change has been read from the workspace yet.")),
         (Row::Run(run), Tab::Log) => {
             page.verbatim(or(tail(&run.lifecycle().log_file())?, "Nothing has run yet."))
         }

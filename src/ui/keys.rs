@@ -183,7 +183,9 @@ impl Dashboard {
         };
         self.message = Some(format!("Starting {}…", id.short()));
         self.workers.act(move || {
-            if let Err(error) = Run::latest(&context.home, stored)?.detach(&context, job) {
+            if let Err(error) =
+                run::background::detach(&Run::latest(&context.home, stored)?, &context, job)
+            {
                 return Ok(Vec::from_iter(error.into_findings()?.iter().map(ToString::to_string))
                     .join(" "));
             }

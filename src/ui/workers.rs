@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::contract::ContractId;
 use crate::plan::{self, Plan, ProjectChoice, Request};
-use crate::run::{Failure, Run};
+use crate::run::{Failure, Run, listing};
 use crate::store::{Context, Registry};
 use crate::sys::Repo;
 
@@ -133,13 +133,15 @@ impl Surveyor {
 
     fn add_runs(&mut self, survey: &mut Survey) -> Result<()> {
         let home = &self.context.home;
-        let (open, unreadable) = Run::all_open(home)?;
+        let (open, unreadable) = listing::all_open(home)?;
         survey.problems.extend(unreadable.iter().map(|error| format!("{error:#}")));
-        survey.runs = [open, Run::all_awaiting_approval(home)?].concat();
+        survey.runs = [open, listing::all_awaiting_approval(home)?].concat();
         let ids: Vec<ContractId> = survey.runs.iter().map(|run| run.id().clone()).collect();
         if self.others.as_ref() != Some(&ids) || self.closed.iter().any(Run::is_held) {
-            self.closed =
-                Run::recent(home)?.filter(|run| !ids.contains(run.id())).take(MAX_CLOSED).collect();
+            self.closed = listing::recent(home)?
+                .filter(|run| !ids.contains(run.id()))
+                .take(MAX_CLOSED)
+                .collect();
             self.others = Some(ids);
         }
         survey.runs.extend(self.closed.iter().cloned());

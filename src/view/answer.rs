@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::job::Jobs;
 use super::page::{Line, Page};
 use crate::contract::{Agent, Approval, Frozen, SCHEMA_VERSION};
-use crate::run::{Leftovers, Report, Round, Run, Stage, Step};
+use crate::run::{Leftovers, Report, Round, Run, Stage, Step, handoff, listing};
 use crate::store::{Campaign, Context, LatestRun, Registered, Registry, Root};
 
 #[derive(Serialize, JsonSchema)]
@@ -76,7 +76,7 @@ pub struct Overview {
 
 impl Overview {
     pub fn load(context: &Context, wanted: impl Fn(&Run) -> bool) -> Result<Self> {
-        let (runs, unreadable) = Run::all_open(&context.home)?;
+        let (runs, unreadable) = listing::all_open(&context.home)?;
         Ok(Self {
             runs: (runs.iter().filter(|run| wanted(run)).map(Run::report)).collect(),
             latest_run: Campaign::load(&context.root())?.latest_run,
@@ -151,8 +151,8 @@ impl Handoff {
             return Ok(None);
         }
         let prompt = match run.state.stage.step() {
-            Step::Slices => run.slice_handoffs()?.join("\n---\n\n"),
-            _ if run.stored.contract.agent == Agent::Manual => run.handoff()?,
+            Step::Slices => handoff::slice_prompts(run)?.join("\n---\n\n"),
+            _ if run.stored.contract.agent == Agent::Manual => handoff::prompt(run)?,
             _ => return Ok(None),
         };
         Ok(Some(Self { report: run.report(), prompt }))

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::page::{Line, Page};
-use crate::run::{Report, Run};
+use crate::run::{Report, listing};
 use crate::store::Context;
 use crate::sys::Repo;
 
@@ -24,9 +24,13 @@ impl Here {
     pub fn load(context: &Context) -> Result<Self> {
         let project_root = Repo::discover(Path::new("."))?.map(|repo| repo.top);
         let all =
-            [Run::all_open(&context.home)?.0, Run::all_awaiting_approval(&context.home)?].concat();
-        let runs: Vec<Report> =
-            all.into_iter().filter(Run::is_here(&context.home)?).map(|run| run.report()).collect();
+            [listing::all_open(&context.home)?.0, listing::all_awaiting_approval(&context.home)?]
+                .concat();
+        let runs: Vec<Report> = all
+            .into_iter()
+            .filter(listing::is_here(&context.home)?)
+            .map(|run| run.report())
+            .collect();
         let first_step =
             if project_root.is_some() { "selfdex plan" } else { "selfdex plan --project-root DIR" };
         let next = runs.iter().find_map(|run| run.next.clone()).unwrap_or(first_step.to_owned());

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{Call, Effect, Tool, jobs};
 use crate::job::Found;
 use crate::mcp::reply::{Advice, Reply};
-use crate::run::{self, LockedRun, Move, Phase, Rejected, Run};
+use crate::run::{self, LockedRun, Move, Phase, Rejected, Run, background};
 use crate::view::{self, Handoff};
 
 /// Codex gives a tool 60 seconds unless it is told otherwise.
@@ -79,7 +79,7 @@ impl Tool for Status {
             Duration::from_secs(self.wait_seconds.unwrap_or(u64::MAX).min(MAX_WAIT_SECONDS));
         match call.find_any(&self.id)? {
             Found::Job(job) => jobs::reply(&job.wait(&call.context, timeout)?.report()),
-            Found::Run(run) => standing(&run.wait(&call.context, timeout)?),
+            Found::Run(run) => standing(&background::wait(&run, &call.context, timeout)?),
         }
     }
 }
@@ -133,8 +133,8 @@ impl Tool for Cancel {
 }
 
 fn detach(call: &Call, run: &Run, job: Move) -> Result<Reply> {
-    match run.detach(&call.context, job) {
-        Ok(()) => standing(&call.find(run.id().as_str())?.wait(&call.context, Duration::ZERO)?),
+    match background::detach(run, &call.context, job) {
+        Ok(()) => standing(&background::wait(run, &call.context, Duration::ZERO)?),
         refusal => Reply::report(&run.report_after(refusal)?),
     }
 }

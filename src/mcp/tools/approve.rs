@@ -8,7 +8,7 @@ use super::{Call, Effect, Tool};
 use crate::contract::Approval;
 use crate::mcp::consent::Question;
 use crate::mcp::reply::Reply;
-use crate::run::{LockedRun, Run};
+use crate::run::{LockedRun, Run, preflight};
 use crate::view::{self, Page};
 
 /// Ask the person to approve a contract for one run. Call it only after they have seen the plan
@@ -30,7 +30,7 @@ impl Tool for Approve {
         if run.state.is_open() {
             return Reply::report(&run.report());
         }
-        run.require_base()?;
+        preflight::require_base(&run)?;
         let contract = &run.stored.contract;
         // The phrase that the person types names each zone.
         let zones = Vec::from_iter(contract.allow.iter().copied());

@@ -97,7 +97,7 @@ impl Tool for Show {
         let (mut shown, mut truncated) = (Shown::new(&run), false);
         shown.rounds = &shown.rounds[shown.rounds.len().saturating_sub(1)..];
         if self.diff {
-            let patch = shown.diff.insert(run.patch(&call.context.env)?);
+            let patch = shown.diff.insert(run.change().patch(&call.context.env)?);
             truncated = patch.len() > MAX_EXCERPT_BYTES;
             patch.truncate(patch.floor_char_boundary(MAX_EXCERPT_BYTES));
         } else if self.log {

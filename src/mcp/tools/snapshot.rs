@@ -9,7 +9,7 @@ use crate::contract::{Approval, ContractId};
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
 use crate::plan::{self, Candidate, ProjectChoice, Request};
-use crate::run::{Failure, Report, Run, Stage};
+use crate::run::{Failure, Report, Stage, listing};
 use crate::sys::Problem;
 use crate::view::{self, Line, Page, Projects};
 
@@ -66,14 +66,14 @@ impl Tool for Snapshot {
         let (root, home, visible) = (call.context.root(), &call.context.home, call.visible()?);
         let projects = Projects::load(&root)?;
         let next_task = next_task(call, self.project_id, &projects);
-        let (mut open, _) = Run::all_open(home)?;
+        let (mut open, _) = listing::all_open(home)?;
         open.retain(&visible);
         let ready = open.iter().filter(|run| run.state.stage == Stage::Ready);
         let surface = Surface {
             projects,
             next_task_failure: next_task.as_ref().err().map(Failure::from),
             next_task: next_task.unwrap_or_default(),
-            recent_runs: Run::recent(home)?
+            recent_runs: listing::recent(home)?
                 .filter(&visible)
                 .take(limit)
                 .map(|run| run.report())

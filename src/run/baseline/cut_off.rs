@@ -58,7 +58,7 @@ pub fn find<W>(
     });
     if !skipped.is_empty() {
         let withheld = isolation.withheld_and_mentioned(&site, base, command);
-        let files = (!withheld.is_empty()).then(|| run.files_at(base)).transpose()?;
+        let files = (!withheld.is_empty()).then(|| run.trees().files_at(base)).transpose()?;
         let mut asked_in: HashMap<String, String> = HashMap::new();
         for (name, reason) in skipped {
             // A test often skips on a variable that its reason does not name.

@@ -11,20 +11,19 @@ use anyhow::Result;
 use super::event::Baseline;
 use super::{LockedRun, Run, RunWorktrees, Update, verify};
 use crate::analysis::toolchain::hidden_by_a_failure;
-use crate::analysis::{Class, Files, Target, has_room_for_a_test};
+use crate::analysis::{Class, Files, has_room_for_a_test};
 use crate::contract::{Code, Finding, Proof, secret};
 use crate::isolation::Need;
-use crate::sys::ObjectId;
 use crate::verify::baseline;
 use crate::verify::checks::{Check, Outcome};
 pub use reference::Reference;
 
 pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Baseline) -> Result<()> {
     let contract = &worktrees.contract;
-    let files = run.files_at(contract.base())?;
+    let files = run.trees().files_at(contract.base())?;
     for command in &contract.checks {
         let shown = secret::mask_command(command);
-        if run.part.is_some() && run.set_aside().contains(&shown) {
+        if run.part.is_some() && set_aside(run).contains(&shown) {
             continue;
         }
         let mut seen = worktrees.isolation.watch(run.lifecycle().open_log()?);
@@ -75,7 +74,7 @@ fn check_once(
     let mut check =
         verify::check_twice_if_failed(run, worktrees, command, Check::at_baseline, log)?;
     let unrun_step = match check.outcome {
-        Outcome::KnownFailures => hidden_by_a_failure(command, &run.files_at(base)?),
+        Outcome::KnownFailures => hidden_by_a_failure(command, &run.trees().files_at(base)?),
         _ => None,
     };
     if unrun_step.is_some() {
@@ -160,28 +159,16 @@ impl Baseline {
     }
 }
 
-impl Run {
-    pub(super) fn set_aside(&self) -> &[String] {
-        self.whole().state.baseline.as_ref().map_or(&[], |baseline| &baseline.set_aside)
-    }
+pub(super) fn set_aside(run: &Run) -> &[String] {
+    run.whole().state.baseline.as_ref().map_or(&[], |baseline| &baseline.set_aside)
+}
 
-    /// All that a verification leaves unchecked, for the person at the gate.
-    pub(super) fn not_run(&self) -> Vec<String> {
-        let (contract, set_aside) = (&self.stored.contract, self.set_aside());
-        let accepted = contract.unchecked.iter().filter(|name| !set_aside.contains(name));
-        (set_aside.iter().map(|command| format!("{command} (it does not pass on the base commit)")))
-            .chain(accepted.map(|name| format!("{name} (accepted as unchecked)")))
-            .chain(contract.left_to_ci.iter().map(|step| secret::mask_command(step)))
-            .collect()
-    }
-
-    pub(super) fn files_at(&self, tree: &ObjectId) -> Result<Files> {
-        let target = Target {
-            dir: self.stored.project_dir.clone(),
-            repo: Some(self.objects()),
-            subdir: self.subdir().to_owned(),
-            base: None,
-        };
-        Files::at_tree(&target, tree)
-    }
+/// All that a verification leaves unchecked, for the person at the gate.
+pub(super) fn not_run(run: &Run) -> Vec<String> {
+    let (contract, set_aside) = (&run.stored.contract, set_aside(run));
+    let accepted = contract.unchecked.iter().filter(|name| !set_aside.contains(name));
+    (set_aside.iter().map(|command| format!("{command} (it does not pass on the base commit)")))
+        .chain(accepted.map(|name| format!("{name} (accepted as unchecked)")))
+        .chain(contract.left_to_ci.iter().map(|step| secret::mask_command(step)))
+        .collect()
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::secret;
-use crate::run::{LockedRun, RunWorktrees, Update, setup};
+use crate::run::{LockedRun, RunWorktrees, Update, baseline, setup};
 use crate::sys::{ObjectId, fs};
 use crate::verify::Listing;
 use crate::verify::checks::Check;
@@ -28,7 +28,8 @@ struct Stored {
 impl Reference {
     pub fn load(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<Self> {
         let (mut commands, base) = (worktrees.contract.checks.clone(), worktrees.contract.base());
-        commands.retain(|command| !run.set_aside().contains(&secret::mask_command(command)));
+        commands
+            .retain(|command| !baseline::set_aside(run).contains(&secret::mask_command(command)));
         if run.part.is_some() || commands.is_empty() {
             return Ok(Self { commands, checks: Vec::new() });
         }

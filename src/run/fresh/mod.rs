@@ -84,7 +84,7 @@ impl RunWorktrees {
         run.tell(Update::Result(
             "the tree for checks is not as setup left it, so it is set up again".to_owned(),
         ));
-        if let Ok(origin) = run.origin(run.context) {
+        if let Ok(origin) = run.trees().origin(run.context) {
             self.verification.store.import_files(&origin, run.whole().base()?)?;
         }
         self.create(Side::Verification, self.contract.base())?;

@@ -17,7 +17,7 @@ pub fn prove(run: &LockedRun<'_>, seen: &Verification) -> Result<Shown> {
     let task = &run.stored.contract.task;
     let target = Target {
         dir: run.stored.project_dir.clone(),
-        repo: Some(run.objects()),
+        repo: Some(run.trees().objects()),
         subdir: run.subdir().to_owned(),
         base: Some(run.base()?.clone()),
     };

@@ -148,7 +148,7 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
     let task = &run.stored.contract.task;
     let base = run.stored.contract.base.as_ref().context("the run has no base commit")?;
     let names = used.iter().map(String::as_str).chain(words::of(&task.instructions).take(500));
-    let grep = run.store(run.context).git().args(["grep", "-lzwIF", "-f", "-"]).arg(base);
+    let grep = run.trees().store(run.context).git().args(["grep", "-lzwIF", "-f", "-"]).arg(base);
     let listing = grep.input(Vec::from_iter(names).join("\n")).output()?.stdout;
     let found = nul_separated(&listing).filter_map(|it| {
         let file = Path::new(it.to_str()?.split_once(':')?.1);
@@ -255,8 +255,8 @@ fn reverted_fixes(
     let Some(base) = run.stored.contract.base.as_ref().filter(|_| !targets.is_empty()) else {
         return Ok(Vec::new());
     };
-    let (repository, file) = (run.objects().open()?, run.subdir().join(&source.path));
-    let log = run.store(run.context).git().args([
+    let (repository, file) = (run.trees().objects().open()?, run.subdir().join(&source.path));
+    let log = run.trees().store(run.context).git().args([
         "rev-list",
         "--no-merges",
         "-i",

@@ -72,7 +72,7 @@ pub fn unmet(trial: &Trial<'_>, split: &Split, turned: &[Turned]) -> Result<Opti
     if results.clone().all(|tests| tests.failed.is_empty()) {
         return Ok(None);
     }
-    let files = trial.run.files_at(contract.base())?;
+    let files = trial.run.trees().files_at(contract.base())?;
     let mut named =
         results.flat_map(|tests| named::failures(tests, &contract.task.instructions, &files));
     let why = named.find_map(|test| {

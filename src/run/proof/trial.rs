@@ -66,7 +66,7 @@ impl Trial<'_> {
         let verification = &self.worktrees.verification;
         let mut edits = verification.edits(setting.tree, self.worktrees.contract.base())?;
         edits.retain(|edit| setting.restored.contains(&edit.path));
-        let repository = self.run.objects().open()?;
+        let repository = self.run.trees().objects().open()?;
         let files = repository.revparse_single(setting.tree.as_str())?.peel_to_tree()?;
         for (path, text) in &setting.written {
             let mode = files.get_path(path).map_or(0o100644, |entry| entry.filemode());

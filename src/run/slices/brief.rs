@@ -3,35 +3,33 @@
 use crate::plan::{Groundwork, SliceBrief};
 use crate::run::Run;
 
-impl Run {
-    pub(in crate::run) fn slice_brief(&self) -> Option<SliceBrief> {
-        let part = self.part.as_ref()?;
-        let needed = part.whole.stored.contract.slices.needed_by(&part.slice);
-        let groundwork = needed.into_iter().filter_map(|slice| {
-            let state = &part.whole.state.slices.get(&slice.name)?.state;
-            let changes = &state.rounds.last()?.verification.changes;
-            let report = state.turns.last().and_then(|turn| turn.report.as_ref());
-            Some(Groundwork {
-                name: slice.name.clone(),
-                files: changes.iter().map(|file| file.path.clone()).collect(),
-                signatures: slice.signatures.clone(),
-                summary: report.map(|it| it.summary.clone()),
-                risks: report.map(|it| it.risks.clone()).unwrap_or_default(),
-            })
-        });
-        Some(SliceBrief {
-            name: part.slice.name.clone(),
-            signatures: part.slice.signatures.clone(),
-            groundwork: groundwork.collect(),
+pub(in crate::run) fn slice_brief(run: &Run) -> Option<SliceBrief> {
+    let part = run.part.as_ref()?;
+    let needed = part.whole.stored.contract.slices.needed_by(&part.slice);
+    let groundwork = needed.into_iter().filter_map(|slice| {
+        let state = &part.whole.state.slices.get(&slice.name)?.state;
+        let changes = &state.rounds.last()?.verification.changes;
+        let report = state.turns.last().and_then(|turn| turn.report.as_ref());
+        Some(Groundwork {
+            name: slice.name.clone(),
+            files: changes.iter().map(|file| file.path.clone()).collect(),
+            signatures: slice.signatures.clone(),
+            summary: report.map(|it| it.summary.clone()),
+            risks: report.map(|it| it.risks.clone()).unwrap_or_default(),
         })
-    }
+    });
+    Some(SliceBrief {
+        name: part.slice.name.clone(),
+        signatures: part.slice.signatures.clone(),
+        groundwork: groundwork.collect(),
+    })
+}
 
-    /// Those of every slice but this one.
-    pub(in crate::run) fn dead_ends_of_slices(&self) -> impl Iterator<Item = String> {
-        let own = self.part.as_ref().map(|part| &part.slice.name);
-        let others = (self.whole().state.slices.iter()).filter(move |(name, _)| Some(*name) != own);
-        others.flat_map(|(name, it)| {
-            it.state.dead_ends().map(move |dead_end| format!("In slice {name}: {dead_end}"))
-        })
-    }
+/// Those of every slice but this one.
+pub(in crate::run) fn dead_ends_of_slices(run: &Run) -> impl Iterator<Item = String> {
+    let own = run.part.as_ref().map(|part| &part.slice.name);
+    let others = (run.whole().state.slices.iter()).filter(move |(name, _)| Some(*name) != own);
+    others.flat_map(|(name, it)| {
+        it.state.dead_ends().map(move |dead_end| format!("In slice {name}: {dead_end}"))
+    })
 }

@@ -3,11 +3,11 @@
 //! They share the whole run's journal. Only its thread writes there, and a slice waits until its
 //! event is written before it goes on.
 
-mod brief;
-mod join;
+pub(super) mod brief;
+pub(super) mod join;
 mod schedule;
 mod signatures;
-mod standing;
+pub(super) mod standing;
 
 use anyhow::{Context, Result};
 
@@ -41,34 +41,35 @@ impl Begun {
     }
 }
 
-impl Run {
-    pub(super) fn slice(&self, name: &str) -> Result<Self> {
+/// The slices of a run, each as a run of its own.
+pub struct SliceRuns<'a> {
+    pub(super) run: &'a Run,
+}
+
+impl SliceRuns<'_> {
+    pub(super) fn get(&self, name: &str) -> Result<Run> {
         let (slice, begun) =
-            (self.stored.contract.slices.named(name).zip(self.state.slices.get(name)))
+            (self.run.stored.contract.slices.named(name).zip(self.run.state.slices.get(name)))
                 .with_context(|| format!("the run has begun no slice `{name}`"))?;
-        let mut run = self.clone();
+        let mut run = self.run.clone();
         (run.stored.contract, run.state) = (Frozen::new(&begun.contract)?, begun.state.clone());
-        run.part = Some(Part { slice: slice.clone(), whole: Box::new(self.clone()) });
+        run.part = Some(Part { slice: slice.clone(), whole: Box::new(self.run.clone()) });
         Ok(run)
     }
 
     /// Those that have begun, in order.
-    pub(super) fn slices(&self) -> Result<Vec<Self>> {
+    pub(super) fn begun(&self) -> Result<Vec<Run>> {
         let begun = self
+            .run
             .stored
             .contract
             .slices
             .iter()
-            .filter(|slice| self.state.slices.contains_key(&slice.name));
-        begun.map(|slice| self.slice(&slice.name)).collect()
-    }
-
-    /// Itself, unless it is a slice.
-    pub(super) fn whole(&self) -> &Self {
-        self.part.as_ref().map_or(self, |part| &part.whole)
+            .filter(|slice| self.run.state.slices.contains_key(&slice.name));
+        begun.map(|slice| self.get(&slice.name)).collect()
     }
 
     pub(super) fn has_passed(&self, name: &str) -> bool {
-        self.state.slices.get(name).is_some_and(|slice| slice.passed().is_some())
+        self.run.state.slices.get(name).is_some_and(|slice| slice.passed().is_some())
     }
 }

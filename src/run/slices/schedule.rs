@@ -8,10 +8,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use chrono::{DateTime, FixedOffset};
 
+use super::{join, standing};
 use crate::contract::Slice;
 use crate::run::change::Saved;
 use crate::run::drive::Fixer;
-use crate::run::{Event, LockedRun, Progress, RunWorktrees, Stage, Step, Update};
+use crate::run::{Event, LockedRun, Progress, RunWorktrees, Stage, Step, Update, drive};
 use crate::sys::text;
 
 enum Message {
@@ -60,7 +61,7 @@ pub fn work_on_slices(
 ) -> Result<()> {
     let slices = &worktrees.contract.slices;
     let mut waiting: Vec<&Slice> =
-        slices.iter().filter(|slice| !run.has_passed(&slice.name)).collect();
+        slices.iter().filter(|slice| !run.slices().has_passed(&slice.name)).collect();
     let at_once = worktrees.contract.budget.subagents.max(1) as usize;
     let what = format!("{} to do, up to {at_once} at once", text::count(waiting.len(), "slice"));
     run.begin(Step::Slices, what)?;
@@ -70,16 +71,18 @@ pub fn work_on_slices(
     thread::scope(|scope| {
         let mut running = BTreeMap::new();
         loop {
-            let is_ready = |slice: &&Slice| slice.after.iter().all(|name| run.has_passed(name));
+            let is_ready =
+                |slice: &&Slice| slice.after.iter().all(|name| run.slices().has_passed(name));
             let may_start = outcome.is_ok() && running.len() < at_once;
             if let Some(at) = waiting.iter().position(is_ready).filter(|_| may_start) {
                 let slice = waiting.remove(at);
                 let (context, stop) = (run.context, run.stop.clone());
-                outcome =
-                    run.begin_slice(slice).and_then(|()| run.slice(&slice.name)).map(|part| {
+                outcome = join::begin_slice(run, slice)
+                    .and_then(|()| run.slices().get(&slice.name))
+                    .map(|part| {
                         let relay = Relay { name: slice.name.clone(), to: to.clone() };
                         let work = move || {
-                            LockedRun::for_slice(context, part, stop, &relay).take_up(fixer)
+                            take_up(LockedRun::for_slice(context, part, stop, &relay), fixer)
                         };
                         running.insert(slice.name.clone(), scope.spawn(work));
                     });
@@ -91,12 +94,12 @@ pub fn work_on_slices(
                 break;
             };
             match message {
-                Message::Event(event, reply) => drop(reply.send(run.journal_for(name, event))),
+                Message::Event(event, reply) => drop(reply.send(journal_for(run, name, event))),
                 Message::Update(update) => run.tell(Update::Slice(name, Box::new(update))),
                 Message::Ended => {
                     let ended = running.remove(&name).map_or(Ok(Ok(())), |thread| thread.join());
                     let ended = ended.unwrap_or_else(|_| Err(anyhow!("its thread died")));
-                    run.tell(Update::SliceEnded(name.clone(), run.slice_status(&name)));
+                    run.tell(Update::SliceEnded(name.clone(), standing::slice_status(run, &name)));
                     if outcome.is_ok() {
                         outcome = ended.with_context(|| format!("slice `{name}`"));
                     }
@@ -108,7 +111,9 @@ pub fn work_on_slices(
     let saved = run.save_edits();
     outcome.and(saved)?;
     match run.state.saved.clone() {
-        Some(Saved { tree, .. }) if slices.iter().all(|slice| run.has_passed(&slice.name)) => {
+        Some(Saved { tree, .. })
+            if slices.iter().all(|slice| run.slices().has_passed(&slice.name)) =>
+        {
             worktrees.workspace.check_out(&tree)?;
             run.append(Event::Joined)
         }
@@ -116,37 +121,38 @@ pub fn work_on_slices(
     }
 }
 
-impl LockedRun<'_> {
-    fn journal_for(&mut self, name: String, event: Box<Event>) -> Result<DateTime<FixedOffset>> {
-        let costs = matches!(*event, Event::Spent { .. });
-        self.append(Event::InSlice { name, event })?;
-        if costs {
-            self.tell(Update::Tokens(self.state.tokens()));
-        }
-        if self.tokens_are_spent() {
-            self.stop.limit_to(Some(Duration::ZERO));
-        }
-        self.state.updated.context("the event has no time")
+fn journal_for(
+    run: &mut LockedRun<'_>,
+    name: String,
+    event: Box<Event>,
+) -> Result<DateTime<FixedOffset>> {
+    let costs = matches!(*event, Event::Spent { .. });
+    run.append(Event::InSlice { name, event })?;
+    if costs {
+        run.tell(Update::Tokens(run.state.tokens()));
     }
+    if run.budget().tokens_are_spent() {
+        run.stop.limit_to(Some(Duration::ZERO));
+    }
+    run.state.updated.context("the event has no time")
+}
 
-    fn take_up(mut self, fixer: Fixer) -> Result<()> {
-        let by_hand =
-            fixer == Fixer::Person && self.state.is_prepared() && !self.state.stage.is_active();
-        if by_hand && matches!(self.state.stage, Stage::Blocked(_)) {
-            // What an agent left when it failed is not a person's work until they have changed it.
-            let left = self.state.saved.as_ref().map(|saved| saved.tree.clone());
-            if self.read_edits(self.context)? == left {
-                return Ok(());
-            }
+fn take_up(mut run: LockedRun<'_>, fixer: Fixer) -> Result<()> {
+    let by_hand = fixer == Fixer::Person && run.state.is_prepared() && !run.state.stage.is_active();
+    if by_hand && matches!(run.state.stage, Stage::Blocked(_)) {
+        // What an agent left when it failed is not a person's work until they have changed it.
+        let left = run.state.saved.as_ref().map(|saved| saved.tree.clone());
+        if run.change().read_edits(run.context)? == left {
+            return Ok(());
         }
-        if by_hand {
-            self.append(Event::Began(Step::Verify))?;
-        }
-        let taken = self.take_steps(if by_hand { Fixer::Person } else { Fixer::Agent });
-        if taken.is_err() {
-            // The error in hand says more, and the edits are in the workspace in any case.
-            let _ = self.save_edits();
-        }
-        taken
     }
+    if by_hand {
+        run.append(Event::Began(Step::Verify))?;
+    }
+    let taken = drive::take_steps(&mut run, if by_hand { Fixer::Person } else { Fixer::Agent });
+    if taken.is_err() {
+        // The error in hand says more, and the edits are in the workspace in any case.
+        let _ = run.save_edits();
+    }
+    taken
 }

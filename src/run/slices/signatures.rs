@@ -16,7 +16,7 @@ pub fn check_signatures(run: &LockedRun<'_>, seen: &mut Verification) -> Result<
     if slices.iter().all(|slice| slice.signatures.is_empty()) {
         return Ok(());
     }
-    let files = run.files_at(&seen.tree)?;
+    let files = run.trees().files_at(&seen.tree)?;
     for slice in slices {
         let mut missing: Vec<&String> = slice.signatures.iter().collect();
         let own = files.paths().filter(|path| slice.write.contains(Path::new(path)));

@@ -32,40 +32,31 @@ pub struct SliceReport {
     pub tokens: u64,
 }
 
-impl Run {
-    pub(in crate::run) fn slice_reports(&self) -> Vec<SliceReport> {
-        let reports = self.stored.contract.slices.iter().map(|slice| {
-            let state = self.state.slices.get(&slice.name).map(|slice| &slice.state);
-            let status = self.slice_status(&slice.name);
-            let is_open = status != SliceStatus::Passed && state.is_some_and(State::is_prepared);
-            let run = is_open.then(|| self.slice(&slice.name).ok()).flatten();
-            SliceReport {
-                name: slice.name.clone(),
-                status,
-                after: slice.after.clone(),
-                workspace: run.map(|run| run.project_in(Side::Workspace)),
-                repairs: state.map_or(0, |state| state.repairs),
-                tokens: state.map_or(0, State::tokens),
-            }
-        });
-        reports.collect()
-    }
-
-    pub(super) fn slice_status(&self, name: &str) -> SliceStatus {
-        match self.state.slices.get(name) {
-            Some(begun) if begun.passed().is_some() => SliceStatus::Passed,
-            Some(begun) if begun.is_blocked() => SliceStatus::Failed,
-            _ if self.state.stage.is_closed() => SliceStatus::Stopped,
-            None => SliceStatus::Waiting,
-            Some(_) => SliceStatus::Working,
+pub(in crate::run) fn slice_reports(run: &Run) -> Vec<SliceReport> {
+    let reports = run.stored.contract.slices.iter().map(|slice| {
+        let state = run.state.slices.get(&slice.name).map(|slice| &slice.state);
+        let status = slice_status(run, &slice.name);
+        let is_open = status != SliceStatus::Passed && state.is_some_and(State::is_prepared);
+        let slice_run = is_open.then(|| run.slices().get(&slice.name).ok()).flatten();
+        SliceReport {
+            name: slice.name.clone(),
+            status,
+            after: slice.after.clone(),
+            workspace: slice_run.map(|slice_run| slice_run.trees().project_in(Side::Workspace)),
+            repairs: state.map_or(0, |state| state.repairs),
+            tokens: state.map_or(0, State::tokens),
         }
-    }
+    });
+    reports.collect()
+}
 
-    /// The prompt of each slice that waits for a person's edits.
-    pub fn slice_handoffs(&self) -> anyhow::Result<Vec<String>> {
-        let slices = self.slices()?;
-        let open = slices.iter().filter(|slice| matches!(slice.state.stage, Stage::HandedOver(_)));
-        open.map(Run::handoff).collect()
+pub(super) fn slice_status(run: &Run, name: &str) -> SliceStatus {
+    match run.state.slices.get(name) {
+        Some(begun) if begun.passed().is_some() => SliceStatus::Passed,
+        Some(begun) if begun.is_blocked() => SliceStatus::Failed,
+        _ if run.state.stage.is_closed() => SliceStatus::Stopped,
+        None => SliceStatus::Waiting,
+        Some(_) => SliceStatus::Working,
     }
 }
 

@@ -8,9 +8,12 @@ use anyhow::Result;
 use super::event::Opening;
 use super::slices::Relay;
 use super::{Event, Phase, Progress, Run, Status, Update, journal, record};
+use super::{RunWorktrees, Shipping, Step, branch, migrate, preflight};
 use crate::contract::{Approval, secret};
+use crate::contract::{Code, Finding};
 use crate::store::{Campaign, Context, StoredContract};
 use crate::sys::{Lock, Stop, fs};
+use crate::sys::{ObjectId, Store};
 
 pub struct LockedRun<'a> {
     pub context: &'a Context,
@@ -51,7 +54,7 @@ impl<'a> LockedRun<'a> {
         // Read again: it may have moved on before the lock was ours.
         let mut run = Run::latest(&context.home, StoredContract::load(&context.home, run.id())?)?;
         run.held_by_another = false;
-        run.migrate(context)?;
+        migrate::migrate(&mut run, context)?;
         run.remember_secrets(&context.env);
         let stop = run.lifecycle().stop(context);
         Ok(Self { context, stop, progress, run, hold: Hold::Whole { _lock: lock } })
@@ -66,10 +69,10 @@ impl<'a> LockedRun<'a> {
         if self.state.is_open() {
             return Ok(());
         }
-        self.require_base()?;
+        preflight::require_base(self)?;
         // From here on, the run no longer depends on what the user does to their history.
         if let Some(base) = &self.stored.contract.base {
-            self.store(self.context).import(&self.origin(self.context)?, base)?;
+            self.trees().store(self.context).import(&self.trees().origin(self.context)?, base)?;
         }
         if self.state.stage.is_closed() {
             self.run = Run::numbered(&self.context.home, self.stored.clone(), self.number + 1)?;
@@ -91,7 +94,7 @@ impl<'a> LockedRun<'a> {
         let lock = lifecycle.cancel(context, reason, || lifecycle.try_lock())?;
         let mut live = Self::with_lock(context, run, &(), lock)?;
         if live.state.stage.phase() == Phase::Committed {
-            live.complete()?;
+            branch::complete(&mut live)?;
         }
         if !live.state.stage.is_closed() {
             live.open()?;
@@ -118,7 +121,7 @@ impl<'a> LockedRun<'a> {
     }
 
     pub(super) fn save_edits(&mut self) -> Result<()> {
-        let saved = self.save(self.context)?;
+        let saved = self.change().save(self.context)?;
         saved.map_or(Ok(()), |saved| self.append(Event::Saved(saved)))
     }
 
@@ -161,5 +164,56 @@ impl<'a> LockedRun<'a> {
         let record = root.claim_record(&contract.project.key, &contract.task.title)?;
         fs::create_private_dir(&self.dir())?;
         self.append(Event::Opened(Opening { root: root.dir().to_owned(), record }))
+    }
+
+    /// For when another process has left its reason in the cancel file.
+    pub fn close_as_cancelled(&mut self) -> Result<()> {
+        let reason = self.lifecycle().cancel_reason()?;
+        self.close(Status::Stopped, &reason)
+    }
+
+    pub(super) fn require_open(&self) -> Result<(), Finding> {
+        if self.state.stage.is_closed() {
+            let message = "This run has closed, and one approval starts one run. Approve it again for a new one.";
+            return Err(Finding::new(Code::NotApproved, message));
+        }
+        self.require_approval()
+    }
+
+    pub(super) fn begin(&mut self, step: Step, what: impl Into<String>) -> Result<()> {
+        self.append(Event::Began(step))?;
+        self.tell(Update::Step(step, what.into()));
+        Ok(())
+    }
+
+    /// Some of these open a closed run again, as when a commit is pushed the next day.
+    pub fn ship(&mut self, event: Shipping) -> Result<()> {
+        if !self.state.is_open() {
+            fs::create_private_dir(&self.context.home.open_runs())?;
+            File::create(self.open_marker())?;
+        }
+        self.append(Event::Shipping(event))
+    }
+
+    /// The workspace as a tree, kept in the store.
+    pub fn workspace_tree(&self) -> Result<ObjectId> {
+        preflight::require_workspace(self)?;
+        Ok(RunWorktrees::open(self)?.snapshot(self)?.tree)
+    }
+
+    /// Copies a commit of the user's into the store, with all that a checkout of it needs.
+    pub fn import(&self, commit: &ObjectId) -> Result<()> {
+        let store = Store::at(
+            self.trees().store(self.context).dir().to_owned(),
+            &self.context.env,
+            &self.stop,
+        );
+        let origin = self.trees().origin(self.context)?;
+        store.import(&origin, commit)?;
+        store
+            .import_files(&origin, commit)?
+            .into_iter()
+            .for_each(|missing| self.tell(Update::Result(missing)));
+        Ok(())
     }
 }

@@ -1,0 +1,66 @@
+//! What a worker is told: the task, and all that has gone wrong so far.
+
+use anyhow::Result;
+
+use super::{Run, Stage, State, baseline};
+use crate::contract::Code;
+use crate::plan::{self, Feedback};
+use crate::run::slices::brief;
+
+/// The worker's prompt, with all that has gone wrong so far.
+pub fn prompt(run: &Run) -> Result<String> {
+    let findings = run.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
+    let checks = run.state.baseline.iter().flat_map(|baseline| &baseline.checks);
+    plan::handoff(
+        &run.stored.contract,
+        &Feedback {
+            findings,
+            old_failures: checks
+                .flat_map(|check| check.execution.tests.failures())
+                .take(40)
+                .collect(),
+            set_aside: baseline::set_aside(run).to_vec(),
+            dead_ends: dead_ends(run),
+            notes: run.whole().state.notes.clone(),
+            slice: brief::slice_brief(run),
+        },
+    )
+}
+
+/// For a later run: what this one was told, what it ran into, and what ended it.
+pub(super) fn all_dead_ends(run: &Run) -> Vec<String> {
+    let ended_by = run.state.findings.iter().filter(|finding| {
+        finding.code != Code::AgentFailed && finding.code != Code::ReviewUnavailable
+    });
+    let mut all = [run.stored.contract.dead_ends.clone(), dead_ends(run)].concat();
+    all.extend(ended_by.take(20).map(ToString::to_string));
+    all.split_off(all.len().saturating_sub(50))
+}
+
+fn dead_ends(run: &Run) -> Vec<String> {
+    let mut dead_ends: Vec<String> = Vec::new();
+    for dead_end in run.state.dead_ends().chain(brief::dead_ends_of_slices(run)).take(200) {
+        if !dead_ends.contains(&dead_end) {
+            dead_ends.push(dead_end);
+        }
+    }
+    dead_ends
+}
+
+/// The prompt of each slice that waits for a person's edits.
+pub fn slice_prompts(run: &Run) -> Result<Vec<String>> {
+    let slices = run.slices().begun()?;
+    let open = slices.iter().filter(|slice| matches!(slice.state.stage, Stage::HandedOver(_)));
+    open.map(prompt).collect()
+}
+
+impl State {
+    /// What the worker reported, and what all but the last round found.
+    pub(super) fn dead_ends(&self) -> impl Iterator<Item = String> {
+        let reports = self.turns.iter().flat_map(|turn| &turn.report);
+        let earlier = self.rounds.iter().rev().skip(1).rev().flat_map(|round| round.findings());
+        reports
+            .flat_map(|report| report.dead_ends.clone())
+            .chain(earlier.map(|finding| finding.to_string()))
+    }
+}
