@@ -63,7 +63,7 @@ pub fn obtain(
         Ok(())
     })?;
     let approval = Approval::grant(contract, consent, &zones)?;
-    let mut live = session.take(run)?;
-    live.approve(approval)?;
-    Ok(live.clone())
+    let mut locked = session.take(run)?;
+    locked.approve(approval)?;
+    Ok(locked.clone())
 }

@@ -132,9 +132,10 @@ impl Args {
             }
             Action::Spawn { agent, model, cwd, placement, dry_run } => {
                 let launch = Launch::new(agent, model.as_deref(), cwd.as_deref(), placement)?;
-                let spawned = match dry_run {
-                    true => Spawned { launch, pane: None, state: None },
-                    false => open()?.spawn(launch)?,
+                let spawned = if dry_run {
+                    Spawned { launch, pane: None, state: None }
+                } else {
+                    open()?.spawn(launch)?
                 };
                 if let Some(note) = view::unready(&spawned) {
                     comment(&format!("{note}\n"));

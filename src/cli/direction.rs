@@ -64,8 +64,9 @@ impl Args {
                 _ => session.out.raw(&prompt)?,
             }
         } else {
-            let outlook =
-                plan::outlook(&session.context, &request, &mut |it| session.meter.follow(it))?;
+            let outlook = plan::outlook(&session.context, &request, &mut |activity| {
+                session.meter.follow(activity)
+            })?;
             session.meter.finish();
             session.out.answer(&outlook, &view::outlook(&outlook))?;
         }

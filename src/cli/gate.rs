@@ -173,9 +173,9 @@ fn agreed(
             let place = text::one_line(&format!("{}/{}", outgoing.remote, outgoing.branch));
             (format!("Push to {place}? [y/N]"), "")
         }
-        Question::PullRequest(pitch) => {
-            session.out.show(&view::pitch(pitch));
-            (format!("Open this pull request in {}? [y/N]", pitch.target.repository), "")
+        Question::PullRequest(draft) => {
+            session.out.show(&view::pull_request(draft));
+            (format!("Open this pull request in {}? [y/N]", draft.target.repository), "")
         }
         Question::Commit(proposal) => {
             session.out.show(&view::proposal(run, proposal, asking));

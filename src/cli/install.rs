@@ -70,9 +70,10 @@ impl Install {
         let (context, hosts) = (&session.context, self.flags.hosts.or_found(session));
         let changes = hosts.iter().map(|&host| Changes::to_install(context, host));
         let changes = changes.collect::<Result<Vec<_>>>()?;
-        let title = match changes.iter().all(|change| change.steps.is_empty()) {
-            true => format!("Selfdex is already installed in {}", titles(&hosts)),
-            false => format!("Install Selfdex in {}", titles(&hosts)),
+        let title = if changes.iter().all(|change| change.steps.is_empty()) {
+            format!("Selfdex is already installed in {}", titles(&hosts))
+        } else {
+            format!("Install Selfdex in {}", titles(&hosts))
         };
         self.flags.carry_out(session, &changes, &title, |page| {
             let diagnosis = install::doctor(context, &hosts)?;

@@ -24,9 +24,10 @@ impl Session {
         request: Request,
         background: bool,
     ) -> Result<Answer> {
-        self.after_job(match background {
-            true => Job::start(&self.context, checkout, request)?,
-            false => Job::run(&self.context, checkout, request, &self.meter)?,
+        self.after_job(if background {
+            Job::start(&self.context, checkout, request)?
+        } else {
+            Job::run(&self.context, checkout, request, &self.meter)?
         })
     }
 

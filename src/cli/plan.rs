@@ -153,9 +153,11 @@ fn explain(session: &Session, flags: Flags, id: &str) -> Result<Answer> {
     let plan = flags.plan(session)?;
     let of_contract =
         session.find(id).ok().map(|run| run.stored.contract.task.origin.candidate.clone());
-    let is_meant = |it: &Candidate| it.id.starts_with(id) || Some(&it.id) == of_contract.as_ref();
+    let is_meant = |candidate: &Candidate| {
+        candidate.id.starts_with(id) || Some(&candidate.id) == of_contract.as_ref()
+    };
     let meant: Vec<(usize, &Candidate)> =
-        (1..).zip(&plan.candidates).filter(|(_, it)| is_meant(it)).collect();
+        (1..).zip(&plan.candidates).filter(|(_, candidate)| is_meant(candidate)).collect();
     let [(rank, candidate)] = meant[..] else {
         let cause =
             format!("{} of this plan's candidates have an id that starts with {id:?}", meant.len());
@@ -230,9 +232,14 @@ impl Flags {
             },
         };
         let context = &session.context;
-        super::scanning::watch(&context.scanned, || match self.all {
-            true => plan::plan_all(context, &request),
-            false => plan::plan_watched(context, &request, &mut |it| session.meter.follow(it)),
+        super::scanning::watch(&context.scanned, || {
+            if self.all {
+                plan::plan_all(context, &request)
+            } else {
+                plan::plan_watched(context, &request, &mut |activity| {
+                    session.meter.follow(activity)
+                })
+            }
         })
     }
 }

@@ -25,9 +25,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let id = session.waiting_plan(self.id, false)?;
-        let subject = match self.undo {
-            true => run::undo_rejection(&session.context, &id)?,
-            false => run::reject(&session.context, &id, self.why.as_deref())?,
+        let subject = if self.undo {
+            run::undo_rejection(&session.context, &id)?
+        } else {
+            run::reject(&session.context, &id, self.why.as_deref())?
         };
         match subject {
             Rejected::Contract(run) => drop(session.out.report(&run.report())?),

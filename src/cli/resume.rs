@@ -27,9 +27,10 @@ impl Args {
         if let Some(id) = &self.id
             && let Found::Job(job) = session.find_any(id)?
         {
-            return session.after_job(match self.background {
-                true => job.detach(&session.context)?,
-                false => job.resume(&session.context, &session.meter)?,
+            return session.after_job(if self.background {
+                job.detach(&session.context)?
+            } else {
+                job.resume(&session.context, &session.meter)?
             });
         }
         let run = session.open_run(self.id, |run| {

@@ -64,7 +64,7 @@ impl Args {
         if self.approve_commands {
             return self.approve(session, &checkout);
         }
-        let focus = Some(self.focus.join(" ")).filter(|it| !it.trim().is_empty());
+        let focus = Some(self.focus.join(" ")).filter(|focus| !focus.trim().is_empty());
         let (choice, adversarial, rules_only) =
             (self.how.choice(self.reviewers), self.adversarial, self.rules_only);
         if let Some(switch) = self.stop_gate {

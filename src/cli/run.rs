@@ -44,9 +44,9 @@ impl Args {
         if let Err(unapproved) = run.require_approval() {
             return session.conclude(&run, Err(unapproved.into()));
         }
-        let mut live = session.take(&run)?;
-        let attempt = drive::start(&mut live);
-        hand_back(session, &live, attempt)
+        let mut locked = session.take(&run)?;
+        let attempt = drive::start(&mut locked);
+        hand_back(session, &locked, attempt)
     }
 }
 
@@ -87,13 +87,13 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
         Err(refusal) => return session.conclude(&run, Err(refusal)),
     };
 
-    let mut live = session.take(&run)?;
-    let attempt = drive::start(&mut live);
-    if attempt.is_err() || live.state.stage != Stage::Ready {
-        return hand_back(session, &live, attempt);
+    let mut locked = session.take(&run)?;
+    let attempt = drive::start(&mut locked);
+    if attempt.is_err() || locked.state.stage != Stage::Ready {
+        return hand_back(session, &locked, attempt);
     }
     terminal::forget_typeahead();
-    gate::pass(session, &mut live, &gate::Options::default(), Ok(channel))
+    gate::pass(session, &mut locked, &gate::Options::default(), Ok(channel))
 }
 
 /// As [`Session::conclude`], with the handoff prompt when the work is now a person's.

@@ -79,7 +79,11 @@ impl Typed {
                 (&["review", "--adversarial"], flags_then_text("review", typed)?)
             }
             "rescue" => match flags_then_text("ask", typed)? {
-                rest if rest.iter().take_while(|it| *it != "--").any(|it| it == "--fix") => {
+                rest if rest
+                    .iter()
+                    .take_while(|word| *word != "--")
+                    .any(|word| word == "--fix") =>
+                {
                     return Ok(None);
                 }
                 rest => (&["ask"], rest),

@@ -22,9 +22,9 @@ impl Args {
             return Err(Problem::new("the dashboard needs a terminal", next_step).into());
         }
         let mut dashboard = Dashboard::new(&session.context, console::colors_enabled());
-        while let Some(errand) = dashboard.show()? {
+        while let Some(command) = dashboard.show()? {
             terminal::forget_typeahead();
-            let asked = Cli::try_parse_from(["selfdex".to_owned()].into_iter().chain(errand))?;
+            let asked = Cli::try_parse_from(["selfdex".to_owned()].into_iter().chain(command))?;
             if let Err(error) =
                 Session::new(session.context.clone(), session.out).run(asked.command)
             {

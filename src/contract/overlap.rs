@@ -117,7 +117,7 @@ mod tests {
             let both = [&ours, &theirs].map(|entry| Boundary::new([entry]).unwrap());
             if (0..10)
                 .map(|_| path(&["a", "ab", "b"]))
-                .any(|file| both.iter().all(|it| it.contains(Path::new(&file))))
+                .any(|file| both.iter().all(|boundary| boundary.contains(Path::new(&file))))
             {
                 shared += 1;
                 assert!(overlap(&ours, &theirs), "{ours} and {theirs}");

@@ -37,8 +37,9 @@ pub struct Limits {
 impl PublicTerms {
     /// Takes the stored JSON, not the struct, so an id outlives fields added in later releases.
     pub fn of(content: &Value) -> Self {
-        let is_empty =
-            |it: &Value| it.is_null() || it == "" || it.as_array().is_some_and(Vec::is_empty);
+        let is_empty = |value: &Value| {
+            value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty)
+        };
         let mut terms: Map<String, Value> = (SHOWN.iter())
             .filter_map(|(name, place)| Some((name.to_string(), content.pointer(place)?.clone())))
             .filter(|(_, value)| !is_empty(value))

@@ -30,7 +30,7 @@ impl From<Agent> for Route {
 }
 
 impl Contract {
-    /// For the turn that follows this many failed rounds.
+    /// The worker's route for the turn that follows this many failed rounds.
     pub fn worker_route(&self, repairs: u32) -> Route {
         let is_last = repairs > 0 && repairs >= self.budget.repairs;
         let stronger = self.last_repair_model.as_ref().filter(|_| is_last);

@@ -36,7 +36,7 @@ impl Slices {
         let slices = Self(in_order(given)?);
         for (at, later) in slices.iter().enumerate() {
             let needed = slices.needed_by(later);
-            let others = slices[..at].iter().filter(|it| !needed.contains(it));
+            let others = slices[..at].iter().filter(|other| !needed.contains(other));
             for other in others {
                 if let Some((ours, theirs)) = other.write.overlap("", &later.write, "") {
                     let cause = format!(
@@ -77,7 +77,7 @@ impl Slices {
                 names.extend(&earlier.after);
             }
         }
-        self.iter().filter(|it| names.contains(&it.name)).collect()
+        self.iter().filter(|other| names.contains(&other.name)).collect()
     }
 
     /// The slices by how many must run one after another before them.
@@ -85,7 +85,7 @@ impl Slices {
         let mut stages: Vec<Vec<&Slice>> = Vec::new();
         for slice in self.iter() {
             let holds_it_up =
-                |stage: &Vec<&Slice>| stage.iter().any(|it| slice.after.contains(&it.name));
+                |stage: &Vec<&Slice>| stage.iter().any(|other| slice.after.contains(&other.name));
             let at = stages.iter().rposition(holds_it_up).map_or(0, |at| at + 1);
             match stages.get_mut(at) {
                 Some(stage) => stage.push(slice),
@@ -145,7 +145,8 @@ fn require_names(slices: &[Slice]) -> Result<(), Problem> {
         if !seen.insert(name.to_lowercase()) {
             return Err(Problem::new(format!("two slices are named `{name}`"), "Rename one."));
         }
-        if let Some(unknown) = after.iter().find(|it| slices.iter().all(|other| other.name != **it))
+        if let Some(unknown) =
+            after.iter().find(|name| slices.iter().all(|other| other.name != **name))
         {
             let cause =
                 format!("slice `{name}` comes after `{unknown}`, and no slice has that name");
@@ -158,7 +159,8 @@ fn require_names(slices: &[Slice]) -> Result<(), Problem> {
 fn in_order(mut waiting: Vec<Slice>) -> Result<Vec<Slice>, Problem> {
     let mut ordered = Vec::new();
     while let Some(first) = waiting.first() {
-        let awaited = |slice: &Slice| waiting.iter().find(|it| slice.after.contains(&it.name));
+        let awaited =
+            |slice: &Slice| waiting.iter().find(|other| slice.after.contains(&other.name));
         if let Some(free) = waiting.iter().position(|slice| awaited(slice).is_none()) {
             ordered.push(waiting.remove(free));
             continue;
@@ -166,10 +168,13 @@ fn in_order(mut waiting: Vec<Slice>) -> Result<Vec<Slice>, Problem> {
         // All that are left wait, so after as many steps the walk is within a circle.
         let mut walk = std::iter::successors(Some(first), |slice| awaited(slice))
             .skip(waiting.len())
-            .map(|it| it.name.as_str());
+            .map(|other| other.name.as_str());
         let start = walk.next().unwrap_or_default();
-        let circle: Vec<&str> =
-            [start].into_iter().chain(walk.take_while(|it| *it != start)).chain([start]).collect();
+        let circle: Vec<&str> = [start]
+            .into_iter()
+            .chain(walk.take_while(|name| *name != start))
+            .chain([start])
+            .collect();
         let cause =
             format!("slices wait for each other in a cycle: `{}`", circle.join("` after `"));
         return Err(Problem::new(cause, "Take one of them out of an `after`."));
@@ -192,7 +197,11 @@ mod tests {
             for at in 0..count {
                 let after = Vec::from_iter((0..at).filter(|_| random.u8(..3) == 0));
                 reaches.push(
-                    after.iter().flat_map(|it| reaches[*it].iter().chain([it])).copied().collect(),
+                    after
+                        .iter()
+                        .flat_map(|index| reaches[*index].iter().chain([index]))
+                        .copied()
+                        .collect(),
                 );
                 let file = if at == count - 1 { 0 } else { at };
                 slices.push(Slice {
@@ -216,8 +225,9 @@ mod tests {
             accepted += 1;
             for (at, slice) in sorted.iter().enumerate() {
                 let needed = sorted.needed_by(slice);
-                assert!(needed.iter().all(|it| sorted[..at].contains(it)));
-                let numbers = BTreeSet::from_iter(needed.iter().map(|it| it.name.parse().unwrap()));
+                assert!(needed.iter().all(|other| sorted[..at].contains(other)));
+                let numbers =
+                    BTreeSet::from_iter(needed.iter().map(|other| other.name.parse().unwrap()));
                 assert_eq!(numbers, reaches[slice.name.parse::<usize>().unwrap()]);
             }
         }

@@ -78,9 +78,10 @@ fn commits_in(git: &Repository, range: &str) -> Result<Vec<git2::Oid>> {
     };
     let commits = list()
         .map_err(|error| anyhow!("cannot read the range {range}: {}", error.message()))
-        .hint(match git.is_shallow() {
-            true => FETCH_ALL,
-            false => "Give one such as origin/main..HEAD, or a single commit.",
+        .hint(if git.is_shallow() {
+            FETCH_ALL
+        } else {
+            "Give one such as origin/main..HEAD, or a single commit."
         })?;
     if commits.len() > MAX_COMMITS {
         let cause = format!("{range} has more than {MAX_COMMITS} commits");
@@ -116,10 +117,8 @@ fn examine(repo: &Repo, commit: &Commit<'_>) -> Result<Audited> {
         }
         Err(why) => vec![unreadable(&why)],
     };
-    audited.standing = match audited.findings.is_empty() {
-        true => Standing::Consistent,
-        false => Standing::Broken,
-    };
+    audited.standing =
+        if audited.findings.is_empty() { Standing::Consistent } else { Standing::Broken };
     Ok(audited)
 }
 
@@ -172,8 +171,10 @@ fn starting_point(commit: &Commit<'_>, trailers: &Trailers) -> Result<Option<Obj
             break;
         };
         let theirs = Trailers::read(&String::from_utf8_lossy(parent.message_bytes()));
-        let is_fixed = theirs.is_ok_and(|it| {
-            it.is_some_and(|it| (&it.contract, &it.onto) == (&trailers.contract, &trailers.onto))
+        let is_fixed = theirs.is_ok_and(|found| {
+            found.is_some_and(|theirs| {
+                (&theirs.contract, &theirs.onto) == (&trailers.contract, &trailers.onto)
+            })
         });
         if !is_fixed {
             return Ok(Some(parent.id().into()));

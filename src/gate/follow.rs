@@ -51,7 +51,9 @@ pub fn follow(
     let is_on_github = last_push(run)?.github.is_some();
     let look = || read(context, run, timeout, &context.stop, |update| progress.report(update));
     let (ci, mut report) = match LockedRun::take(context, run, progress) {
-        Ok(mut live) if live.state.is_open() => (settle(&mut live, timeout)?, live.report()),
+        Ok(mut locked) if locked.state.is_open() => {
+            (settle(&mut locked, timeout)?, locked.report())
+        }
         unchangeable => {
             drop(unchangeable);
             let ci = look()?;
@@ -67,21 +69,21 @@ pub fn follow(
 
 /// The run stays closed, but the next task goes by what was last seen.
 fn note_on_closed(context: &Context, run: &Run, ci: &Ci) -> Result<()> {
-    let is_news = |live: &LockedRun<'_>| {
-        let push = live.state.delivery.pushes.last();
-        live.state.stage.is_closed()
+    let is_news = |locked: &LockedRun<'_>| {
+        let push = locked.state.delivery.pushes.last();
+        locked.state.stage.is_closed()
             && ci.state != CiState::Unknown
             && push.is_some_and(|push| push.commit == ci.commit && push.ci.as_ref() != Some(ci))
     };
     match LockedRun::take(context, run, &()) {
-        Ok(mut live) if is_news(&live) => {
-            live.append(Event::Shipping(Shipping::CiRead(ci.clone())))
+        Ok(mut locked) if is_news(&locked) => {
+            locked.append(Event::Shipping(Shipping::CiRead(ci.clone())))
         }
         _ => Ok(()),
     }
 }
 
-/// As [`LockedRun::resume`], and also from the commit on.
+/// Resumes a run in any stage. [`drive::resume`] alone does not push or follow CI.
 pub fn resume(run: &mut LockedRun<'_>) -> Attempt<()> {
     let waiting = CiTimeout::new(DEFAULT_WAIT, &run.context.env)?;
     let was_red = run.state.delivery.ci().is_some_and(Ci::is_fixable);
@@ -109,7 +111,7 @@ pub fn resume(run: &mut LockedRun<'_>) -> Attempt<()> {
 pub(super) fn settle(run: &mut LockedRun<'_>, timeout: CiTimeout) -> Result<Ci> {
     let push = last_push(run)?.clone();
     if run.state.is_pushed() && !timeout.wait.is_zero() {
-        // So that `status --wait` follows it, as it does any other step.
+        // The wait is recorded as a step, so that `status --wait` follows it.
         run.append(Event::Began(Step::Ci))?;
     }
     let ci = match read(run.context, run, timeout, &run.stop, |update| run.tell(update)) {
@@ -159,7 +161,7 @@ fn read(
     let is_merged = delivery.route.as_ref().is_some_and(|route| route.through.is_some());
     // A pull request from a fork is checked in the repository that it is made to.
     let pull = delivery.pull_request.as_ref().filter(|_| !is_merged);
-    let repository = pull.map_or(pushed_to, |it| &it.repository);
+    let repository = pull.map_or(pushed_to, |pull| &pull.repository);
     if !timeout.wait.is_zero() {
         tell(Update::Step(Step::Ci, format!("{repository} at {}", push.commit.short())));
     }
@@ -167,7 +169,7 @@ fn read(
         commit: &push.commit,
         age: Some((chrono::Utc::now() - push.at.to_utc()).to_std().unwrap_or_default()),
         has_started: push.ci.as_ref().is_some_and(|ci| ci.has_started),
-        base: pull.map(|it| it.base.as_str()),
+        base: pull.map(|pull| pull.base.as_str()),
         likely_cause: &likely_cause(run, push, pull.is_some()),
         timeout,
     };

@@ -8,7 +8,7 @@ use crate::contract::{Attempt, Code, Consent, Finding};
 use crate::run::{LockedRun, Shipping, Update, branch};
 use crate::sys::{Cmd, FastForward, Git, Obstacle, text};
 
-/// Only as a fast-forward, so that the branch ends at the verified tree.
+/// Merges only as a fast-forward, so that the branch ends at the verified tree.
 pub fn merge(run: &mut LockedRun<'_>, _consent: Consent) -> Attempt<()> {
     let Some(branch) = run.repo().branch()? else {
         return Err(refusal(run, "Your checkout is on no branch.", "switch to one").into());

@@ -1,4 +1,4 @@
-//! The way through the gate, whichever front end asks the person.
+//! The stages of the gate, which are the same for every front end.
 //!
 //! Each stage is skipped if the journal shows it done, so the gate can be entered any number of times.
 
@@ -18,7 +18,7 @@ const MAX_REFORMATS: usize = 2;
 pub enum Question<'a> {
     /// Covers the merge too, if the request has one.
     Commit(&'a Proposal),
-    /// For a commit that was made earlier.
+    /// Whether to merge a commit that was made earlier.
     Merge,
     /// Whether a hook that cannot work in the sandbox may run as the user. A plain `--yes` is no answer.
     UnconfinedHook(&'a Hindered),
@@ -58,10 +58,7 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Atte
     }
     // A commit on that base would bring back what the user has purged.
     let is_purged = run.state.commit.is_none() && !run.repo().has(run.base()?);
-    let moved = match replays || is_purged {
-        true => replay::moved_tip(run)?,
-        false => None,
-    };
+    let moved = if replays || is_purged { replay::moved_tip(run)? } else { None };
     // Only what could be committed as it is gets replayed.
     if (moved.is_some() && run.state.commit.is_none()) || run.status() == Status::Stopped {
         propose(run, request)?;
@@ -120,7 +117,7 @@ fn make_commit(
         let proposal = propose(run, request)?;
         let consent = ask(run, Question::Commit(&proposal))?;
         if let Some(route) = new_route.take() {
-            // Before the commit, so that no crash can close a run that was to be pushed.
+            // The route is recorded before the commit, so that no crash can close a run that was to be pushed.
             run.ship(Shipping::Routed(route.clone()))?;
         }
         let mut committed = commit(run, &proposal, consent, confined)?;
@@ -193,9 +190,9 @@ fn deliver(
         return Ok(());
     }
     if run.state.delivery.lacks_pull_request() {
-        let pitch = pull::pitch(run)?;
-        let consent = ask(run, Question::PullRequest(&pitch))?;
-        pull::open(run, &pitch, consent)?;
+        let draft = pull::draft(run)?;
+        let consent = ask(run, Question::PullRequest(&draft))?;
+        pull::open(run, &draft, consent)?;
     }
     if run.state.stage.phase() == Phase::Pushed {
         follow::settle(run, timeout)?;

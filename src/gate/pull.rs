@@ -21,7 +21,7 @@ pub struct PullRequestDraft {
     pub body: String,
 }
 
-pub fn pitch(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
+pub fn draft(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
     #[derive(Serialize)]
     struct Facts<'a> {
         id: &'a ContractId,
@@ -49,7 +49,7 @@ pub fn pitch(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
     let facts = Facts {
         id: run.id(),
         contract: run.stored.contract.fit_to_share(),
-        why: paragraphs.filter(|it| !it.contains(super::trailers::PREFIX)).collect(),
+        why: paragraphs.filter(|paragraph| !paragraph.contains(super::trailers::PREFIX)).collect(),
         selection: &run.stored.selection,
         // GitHub does not wrap a fence.
         task: textwrap::fill(
@@ -76,16 +76,16 @@ pub fn pitch(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
     })
 }
 
-pub fn open(run: &mut LockedRun<'_>, pitch: &PullRequestDraft, _consent: Consent) -> Attempt<()> {
+pub fn open(run: &mut LockedRun<'_>, draft: &PullRequestDraft, _consent: Consent) -> Attempt<()> {
     let commit = run.state.commit.as_ref().context("there is no commit")?;
-    let client = Client::new(pitch.target.repository.clone(), &run.context.env, &run.stop)?;
+    let client = Client::new(draft.target.repository.clone(), &run.context.env, &run.stop)?;
     let opened = client.open_pull_request(&Draft {
-        title: &pitch.title,
-        body: &pitch.body,
-        from: &pitch.from,
-        branch: &pitch.branch,
+        title: &draft.title,
+        body: &draft.body,
+        from: &draft.from,
+        branch: &draft.branch,
         commit: &commit.id,
-        base: &pitch.target.base,
+        base: &draft.target.base,
     });
     match opened {
         Ok(pull_request) => {

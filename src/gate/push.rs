@@ -14,7 +14,7 @@ const MAX_LISTED: usize = 10;
 pub struct Outgoing {
     pub commit: Commit,
     pub remote: String,
-    /// Without credentials.
+    /// The remote's URLs, without credentials.
     pub addresses: Vec<String>,
     pub branch: String,
     /// The first of the other commits that go along, since the remote is not known to have them.
@@ -62,7 +62,7 @@ pub fn dropped_base(run: &LockedRun<'_>) -> Result<Option<Finding>> {
     Ok(Some(Finding::new(Code::PushFailed, message)))
 }
 
-/// As [`push`], for when nobody can be asked about a hook.
+/// Pushes without asking anyone. A hook that cannot work in the sandbox fails the push.
 pub fn push_or_refuse(run: &mut LockedRun<'_>) -> Result<()> {
     match push(run, Confined::Yes)? {
         Some(why) => run.ship(Shipping::PushFailed(why.to_finding(Code::PushFailed))),

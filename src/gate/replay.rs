@@ -83,11 +83,10 @@ pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
     let tree = match three_way(&store.open()?, [ancestor, &tip, &ours])? {
         Ok(tree) => tree,
         Err(paths) => {
-            let next_step = match repo.has(run.base()?) {
-                true => "gate without `--merge` or `--refresh`, and merge by hand".to_owned(),
-                false => {
-                    format!("`selfdex show {} --diff` prints the change to apply", run.id().short())
-                }
+            let next_step = if repo.has(run.base()?) {
+                "gate without `--merge` or `--refresh`, and merge by hand".to_owned()
+            } else {
+                format!("`selfdex show {} --diff` prints the change to apply", run.id().short())
             };
             let message = format!(
                 "Your branch changed it too, up to {}. Nothing was changed: {next_step}.",
@@ -113,9 +112,10 @@ pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
 
 /// A merge would bring a dropped base back with it.
 fn by_hand(run: &LockedRun<'_>, commit: &Commit) -> Result<String> {
-    Ok(match base_is_dropped(run)? {
-        true => format!("git cherry-pick {}", commit.id.short()),
-        false => format!("git merge {}", commit.branch),
+    Ok(if base_is_dropped(run)? {
+        format!("git cherry-pick {}", commit.id.short())
+    } else {
+        format!("git merge {}", commit.branch)
     })
 }
 
@@ -130,7 +130,7 @@ fn three_way(git: &Repository, sides: [&ObjectId; 3]) -> Result<Result<ObjectId,
     for conflict in index.conflicts()? {
         let conflict = conflict?;
         let entry = conflict.their.or(conflict.our).or(conflict.ancestor);
-        paths.extend(entry.map(|it| String::from_utf8_lossy(&it.path).into_owned()));
+        paths.extend(entry.map(|entry| String::from_utf8_lossy(&entry.path).into_owned()));
     }
     Ok(Err(paths))
 }

@@ -54,7 +54,7 @@ fn choose_remote(run: &LockedRun<'_>, request: &Request, branch: Option<&str>) -
             names.first().filter(|_| names.len() == 1).cloned(),
         ],
     };
-    let chosen = preferred.into_iter().flatten().find(|it| names.contains(it));
+    let chosen = preferred.into_iter().flatten().find(|name| names.contains(name));
     Ok(chosen.ok_or_else(|| {
         let cause = match &request.remote {
             Some(named) => format!("there is no remote called `{named}`"),
@@ -62,9 +62,10 @@ fn choose_remote(run: &LockedRun<'_>, request: &Request, branch: Option<&str>) -
         };
         Problem::new(
             cause,
-            match names.is_empty() {
-                true => "Add one with `git remote add origin URL`.".to_owned(),
-                false => format!("Name one with `--remote`: {}.", names.join(", ")),
+            if names.is_empty() {
+                "Add one with `git remote add origin URL`.".to_owned()
+            } else {
+                format!("Name one with `--remote`: {}.", names.join(", "))
             },
         )
     })?)
@@ -79,7 +80,9 @@ fn pull_target(
     let (repo, env) = (run.repo(), &run.context.env);
     let mut target = (pushed, head.clone());
     for name in ["origin", "upstream"] {
-        if let Some(found) = Remote::named(&repo, name, env)?.filter(|it| it.host == head.host) {
+        if let Some(found) =
+            Remote::named(&repo, name, env)?.filter(|other| other.host == head.host)
+        {
             target = (name, found);
         }
     }

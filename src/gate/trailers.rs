@@ -23,7 +23,7 @@ pub struct Trailers {
 impl Trailers {
     pub fn text(&self) -> String {
         let mut lines = vec![("Contract", self.contract.to_string())];
-        lines.extend(fold(&self.terms.to_json()).into_iter().map(|it| ("Terms", it)));
+        lines.extend(fold(&self.terms.to_json()).into_iter().map(|line| ("Terms", line)));
         lines.extend(self.onto.iter().map(|onto| ("Onto", onto.to_string())));
         lines.push(("Tree", self.tree.to_string()));
         lines.extend((self.waived.iter()).map(|why| ("Waived", text::one_line(why.trim()))));

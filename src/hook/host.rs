@@ -67,6 +67,6 @@ fn harms_home(touch: &Touch, context: &Context) -> bool {
 fn in_workspace(touch: &Touch, context: &Context) -> bool {
     let inner = touch.path.strip_prefix(context.home.worktrees());
     let mut in_run = inner.into_iter().flatten().skip(1);
-    in_run.next() == Some(Side::Workspace.as_str().as_ref())
+    in_run.next() == Some(Side::Workspace.folder().as_ref())
         && (in_run.next().is_some() || touch.effect == Effect::Write)
 }

@@ -17,7 +17,7 @@ use crate::run::Update;
 use crate::store::Context;
 use crate::sys::{Git, Problem, Repo, template};
 
-/// Of earlier questions and answers, the latest.
+/// How much of the latest questions and answers goes into a prompt.
 const MAX_EARLIER_BYTES: usize = 192 << 10;
 const MAX_UNCOMMITTED: usize = 100;
 
@@ -158,7 +158,7 @@ impl Question {
         Ok(())
     }
 
-    /// Oldest first. They go into the prompt, so any agent can go on from any other.
+    /// The earlier questions and answers, oldest first. They go into the prompt, so any agent can go on from any other.
     fn earlier(&self, context: &Context) -> Result<Vec<(String, String)>> {
         let (mut exchanges, mut bytes, mut next) = (Vec::new(), 0, self.follows.clone());
         while let Some(id) = next.take().filter(|_| bytes < MAX_EARLIER_BYTES) {

@@ -28,7 +28,7 @@ pub use report::{Kind, Report};
 pub use review::{ReviewRequest, Reviewed, unapproved_commands};
 pub use stored::Job;
 
-/// For each turn of an agent.
+/// The deadline for each turn of an agent.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const MAX_TEXT_BYTES: usize = 256 << 10;
 
@@ -68,7 +68,7 @@ impl Choice {
         self.routes(context, Role::Reviewer)
     }
 
-    /// Never empty.
+    /// The chosen agents, or else the default one for the role.
     fn routes(&self, context: &Context, role: Role) -> Result<Vec<Route>> {
         let (config, mut routes) = (Config::load(context)?, Vec::new());
         let named = self.agents.iter().map(|name| Some(name.as_str()));

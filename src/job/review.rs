@@ -24,7 +24,7 @@ pub struct ReviewRequest {
     pub base: Option<String>,
     pub focus: Option<String>,
     pub adversarial: bool,
-    /// With none, only the rules and the memory are consulted.
+    /// The reviewers. If there are none, only the rules and the related history are consulted.
     pub routes: Vec<Route>,
     pub timeout: Duration,
     pub by_stop_gate: bool,
@@ -162,7 +162,7 @@ impl Reviewed {
         let reviews = Vec::from_iter(reviews);
         let findings = review::merge(&screening.remarks, &reviews);
         let objects = screening.remarks.iter().any(|remark| remark.severity != Severity::Low)
-            || reviews.iter().any(|(_, it)| it.verdict == Verdict::NeedsAttention);
+            || reviews.iter().any(|(_, review)| review.verdict == Verdict::NeedsAttention);
 
         let by_rules = match screening.remarks.len() {
             _ if reviewing.subject.is_empty() => {
@@ -173,7 +173,7 @@ impl Reviewed {
                 .then(|| "The rules found nothing. No model has reviewed the change.".to_owned()),
             count => Some(format!("The rules have {}.", text::count(count, "finding"))),
         };
-        let said = reviews.iter().filter(|(_, it)| !it.summary.trim().is_empty());
+        let said = reviews.iter().filter(|(_, review)| !review.summary.trim().is_empty());
         let said = said.map(|(name, review)| match opinions.len() {
             1 => review.summary.clone(),
             _ => format!("{name}: {}", review.summary),

@@ -18,7 +18,7 @@ use crate::run::Status;
 use crate::store::{self, Context, Home};
 use crate::sys::{Hint, Lock, ObjectId, Problem, Repo, fs};
 
-/// In a row, and for one tree.
+/// How often an agent may be sent back, both in a row and for one tree.
 pub const MAX_BLOCKS: u32 = 2;
 /// How often one tree is offered to a reviewer that fails.
 const MAX_ATTEMPTS: u32 = 3;
@@ -115,8 +115,8 @@ impl Setting {
         changed.hint("Run this from your own terminal, where the Selfdex home can be written.")?;
         // Other reviewers may think otherwise of the same tree.
         let mut remembered = fs::list(&file.with_file_name("trees"))?;
-        remembered.retain(|it| it.extension().is_some_and(|extension| extension == "json"));
-        remembered.iter().try_for_each(|it| fs::remove(it))
+        remembered.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+        remembered.iter().try_for_each(|file| fs::remove(file))
     }
 
     pub fn request(&self, context: &Context, base: Option<String>) -> Result<ReviewRequest> {
@@ -177,17 +177,20 @@ impl<'a> StopGate<'a> {
         let span = self.take()?.span;
         let base = self.before_new_commits(span.base.clone(), turn.start.as_ref())?;
         let at_base = base.as_ref().map(|base| self.checkout.tree_of(base)).transpose()?;
-        if turn.start.iter().map(|it| &it.tree).chain(&at_base).any(|tree| *tree == span.tree) {
+        if turn.start.iter().map(|start| &start.tree).chain(&at_base).any(|tree| *tree == span.tree)
+        {
             return fs::remove(&self.turn_file).map(|()| Ruling::Quiet);
         }
 
-        let known = trees.seen.iter().position(|it| it.tree == span.tree);
+        let known = trees.seen.iter().position(|seen| seen.tree == span.tree);
         let fresh = || Seen { tree: span.tree.clone(), job: String::new(), attempts: 0, blocks: 0 };
         let mut seen = known.map_or_else(fresh, |at| trees.seen.remove(at));
         let kept = Job::find(&self.context.home, &seen.job).ok().flatten();
         let kept = kept.filter(|job| match job.status() {
             // `selfdex resume` reviews the checkout as it is by then.
-            Status::Completed => (job.record.reviewed.iter()).any(|it| it.change.tree == span.tree),
+            Status::Completed => {
+                (job.record.reviewed.iter()).any(|reviewed| reviewed.change.tree == span.tree)
+            }
             _ => seen.attempts >= MAX_ATTEMPTS,
         });
         let is_news = kept.is_none();
@@ -197,7 +200,7 @@ impl<'a> StopGate<'a> {
                 let base = base.filter(|base| Some(base) != span.base.as_ref());
                 let request = self
                     .setting
-                    .request(self.context, base.map(|it| it.as_str()[..12].to_owned()))?;
+                    .request(self.context, base.map(|base| base.as_str()[..12].to_owned()))?;
                 let limit = TIME_LIMIT.saturating_sub(started.elapsed());
                 seen.attempts += 1;
                 Job::run_within(
@@ -212,8 +215,9 @@ impl<'a> StopGate<'a> {
         let report = job.report();
         seen.job = job.id().to_owned();
 
-        let blocking =
-            Vec::from_iter(report.reviewed.iter().flat_map(|it| it.blocking()).map(name_of));
+        let blocking = Vec::from_iter(
+            report.reviewed.iter().flat_map(|reviewed| reviewed.blocking()).map(name_of),
+        );
         let is_old = |name: &Option<String>| {
             name.as_ref().is_some_and(|name| trees.outlasted.contains(name))
         };
@@ -276,7 +280,8 @@ impl<'a> StopGate<'a> {
         for _ in 0..MAX_NEW_COMMITS {
             let commit = git.revparse_single(base.as_str())?.peel_to_commit()?;
             // A merge of old commits adds no work, but one of new commits must not hide them.
-            let holds_work = commit.parent_count() == 1 || commit.parents().any(|it| is_new(&it));
+            let holds_work =
+                commit.parent_count() == 1 || commit.parents().any(|parent| is_new(&parent));
             if !is_new(&commit) || !holds_work {
                 break;
             }

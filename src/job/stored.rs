@@ -83,7 +83,7 @@ impl Job {
         Self::load(dir).map(Some)
     }
 
-    /// Most recently changed first. Each is read only when it is reached.
+    /// All jobs, most recently changed first. Each is read only when it is reached.
     pub fn recent(home: &Home) -> Result<impl Iterator<Item = Result<Self>> + use<>> {
         let changed =
             |dir: PathBuf| Some((Reverse(dir.join(RECORD).metadata().ok()?.modified().ok()?), dir));
@@ -92,7 +92,7 @@ impl Job {
         Ok(dirs.into_iter().map(|(_, dir)| Self::load(dir)))
     }
 
-    /// Those of one checkout that can be read.
+    /// The readable jobs of one checkout, most recently changed first.
     pub fn recent_in(home: &Home, checkout: &Repo) -> Result<impl Iterator<Item = Self> + use<>> {
         let top = checkout.top.clone();
         Ok(Self::recent(home)?.flatten().filter(move |job| job.record.checkout == top))

@@ -60,7 +60,7 @@ impl Job {
         }
     }
 
-    /// As [`Self::resume`], in a process of its own.
+    /// Does the job in a background process, unless it has completed.
     pub fn detach(mut self, context: &Context) -> Result<Self> {
         if self.status() == Status::Completed {
             return Ok(self);
@@ -194,7 +194,7 @@ fn require_a_host(context: &Context) -> Result<(), Problem> {
     }
 }
 
-/// With the provider's own words, which hold such things as the time of a reset.
+/// Explains an agent's failure. It quotes the provider, who may say when a limit lifts.
 pub(super) fn outage(agent: &str, failure: &agent::Failure) -> Problem {
     let next_step = match failure.kind {
         FailureKind::SignedOut => format!("{}.", agent::sign_in_again(agent)),

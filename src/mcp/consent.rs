@@ -19,7 +19,7 @@ use crate::run::Run;
 use crate::sys::Env;
 use crate::view::Page;
 
-pub const PATIENCE: Duration = Duration::from_secs(3600);
+pub const FORM_TIMEOUT: Duration = Duration::from_secs(3600);
 const MAX_PENDING: usize = 32;
 const FIELD: &str = "confirmation";
 const FORM_WIDTH: usize = 100;
@@ -146,7 +146,7 @@ impl Pending {
         let mut pending = self.lock();
         let at = pending.iter().position(|(issued, ..)| issued.is(ticket))?;
         let (_, asked, question) = pending.remove(at)?;
-        (asked.elapsed() < PATIENCE).then_some(question)
+        (asked.elapsed() < FORM_TIMEOUT).then_some(question)
     }
 
     fn lock(&self) -> MutexGuard<'_, VecDeque<(Token, Instant, Question)>> {

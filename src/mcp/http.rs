@@ -64,7 +64,9 @@ impl Http {
 async fn require_token(State(token): State<Token>, request: Request, next: Next) -> Response {
     let offered = (request.headers().get(header::AUTHORIZATION))
         .and_then(|value| value.to_str().ok()?.split_once(' '));
-    if offered.is_some_and(|(scheme, it)| scheme.eq_ignore_ascii_case("bearer") && token.is(it)) {
+    if offered
+        .is_some_and(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && token.is(given))
+    {
         return next.run(request).await;
     }
     let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];

@@ -50,7 +50,7 @@ impl Reply {
         Self::new(report, view::outcome(report), Advice::after(report))
     }
 
-    /// For consent that could not be had here. Asking again unbidden would only wear a person down.
+    /// The reply when consent could not be had here. Asking again unbidden would only wear a person down.
     pub fn for_the_terminal(mut report: Report, command: String) -> Result<Self> {
         report.next = Some(command);
         Self::new(&report, view::outcome(&report), Advice::for_the_terminal())
@@ -64,14 +64,17 @@ impl Reply {
             #[serde(flatten)]
             answer: &'a Value,
         }
-        let is_offered = |next: &NextTool| tools::offered(access).any(|it| it.name == next.name);
+        let is_offered =
+            |next: &NextTool| tools::offered(access).any(|tool| tool.name == next.name);
         if !self.advice.next_tool.as_ref().is_none_or(is_offered) {
             self.advice = Advice::say(
                 "Show the person this, with the command in `next` for their own terminal. Do not run it, or do the task, yourself.",
             );
         }
         let Advice { guidance, next_tool } = &self.advice;
-        self.page.gap().field("Guidance", guidance.map(|it| Line::Prose(it.to_owned())));
+        self.page
+            .gap()
+            .field("Guidance", guidance.map(|guidance| Line::Prose(guidance.to_owned())));
         if let Some(NextTool { name, arguments }) = next_tool {
             let call = format!("{name} {}", serde_json::to_string(arguments)?);
             self.page.code("Next tool", [call]);

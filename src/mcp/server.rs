@@ -14,7 +14,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::consent::{Heard, PATIENCE, Pending};
+use super::consent::{FORM_TIMEOUT, Heard, Pending};
 use super::tools::{self, Call, Effect, Entry};
 use super::{Access, reply};
 use crate::store::Context;
@@ -86,7 +86,7 @@ impl Server {
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Heard {
-        let elicitation = context.client_capabilities().and_then(|it| it.elicitation);
+        let elicitation = context.client_capabilities().and_then(|client| client.elicitation);
         if !elicitation.is_some_and(|elicitation| elicitation.supports_form()) {
             return Heard::Nothing("This client cannot ask the person.");
         }
@@ -109,7 +109,7 @@ impl Server {
 }
 
 fn is_stateless(context: &RequestContext<RoleServer>) -> bool {
-    context.protocol_version().is_some_and(|it| !it.has_initialize())
+    context.protocol_version().is_some_and(|version| !version.has_initialize())
 }
 
 /// If the call is cancelled, so is the form: nobody should fill in one that can grant nothing.
@@ -118,7 +118,7 @@ async fn ask(form: ElicitRequest, context: &RequestContext<RoleServer>) -> Optio
         return None;
     }
     let (form, timeout) =
-        (ServerRequest::ElicitRequest(form), PeerRequestOptions::with_timeout(PATIENCE));
+        (ServerRequest::ElicitRequest(form), PeerRequestOptions::with_timeout(FORM_TIMEOUT));
     let asked = context.peer.send_cancellable_request(form, timeout).await.ok()?;
     let withdrawal = CancelledNotificationParam::new(Some(asked.id.clone()), None);
     match context.ct.run_until_cancelled(asked.await_response()).await {
@@ -165,7 +165,7 @@ impl ServerHandler for Server {
         page: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        if page.and_then(|page| page.cursor).is_some_and(|it| !it.is_empty()) {
+        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
             return Err(ErrorData::invalid_params("this server gives out no cursor", None));
         }
         let tools = tools::offered(self.access).map(|tool| (tool.describe)());

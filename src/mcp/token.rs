@@ -21,7 +21,7 @@ impl Token {
     }
 
     pub fn from_env(env: &Env) -> Result<Option<Self>, Problem> {
-        let Some(given) = env.get(Self::VARIABLE).map(|it| it.to_string_lossy()) else {
+        let Some(given) = env.get(Self::VARIABLE).map(|value| value.to_string_lossy()) else {
             return Ok(None);
         };
         if given.len() < MIN_LENGTH || !given.bytes().all(|byte| byte.is_ascii_graphic()) {

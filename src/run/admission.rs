@@ -11,7 +11,7 @@ use crate::github::CiState;
 /// A refusal leaves the approval unused.
 pub(super) fn admit(run: &mut LockedRun<'_>) -> Attempt<()> {
     close_predecessor(run)?;
-    // Held until this run shows as started, so that of two at once only one gets in.
+    // The lock is held until this run shows as started, so two runs cannot both be admitted.
     let _lock = run.context.home.lock(&run.repo().common_dir()?)?;
     let ours = &run.stored.contract;
     let heeds_ci = run.state.delivery.despite_ci.is_none();
@@ -50,7 +50,7 @@ fn closed_short_of_green(run: &LockedRun<'_>) -> Result<Option<Run>> {
     let Some((last, pushed_at)) = pushes.max_by_key(|(_, at)| *at) else {
         return Ok(None);
     };
-    // Times are in whole seconds, and a run's own leave came before its push.
+    // Times are in whole seconds, and a run's own `--despite-ci` came before its push.
     let mut others = runs.iter().filter(|other_run| other_run.id() != last.id());
     let is_excused =
         others.any(|other_run| other_run.state.delivery.despite_ci_at >= Some(pushed_at));

@@ -1,4 +1,4 @@
-//! When a run has had enough. All of it is read from the journal, so a crash refills nothing.
+//! The limits on repairs, tokens and time. What is spent is read from the journal, so a crash refills nothing.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -76,10 +76,10 @@ pub(super) fn heartbeat(run: &LockedRun<'_>) -> Option<Sender<()>> {
 }
 
 pub(super) fn charge_for_crash(run: &mut LockedRun<'_>) -> Result<()> {
-    let last_pulse = heartbeat_file(run).metadata().and_then(|metadata| metadata.modified()).ok();
-    let unrecorded = last_pulse
+    let last_beat = heartbeat_file(run).metadata().and_then(|metadata| metadata.modified()).ok();
+    let unrecorded = last_beat
         .zip(run.state.updated)
-        .and_then(|(pulse, event)| pulse.duration_since(event.into()).ok());
+        .and_then(|(beat, event)| beat.duration_since(event.into()).ok());
     match unrecorded.map(|time| time.as_secs()).filter(|seconds| *seconds > 0) {
         Some(seconds) => run.append(Event::Lost { seconds }),
         None => Ok(()),

@@ -56,7 +56,7 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
         .find(|(slot, owner)| fresh && is_free(owner) && was_given_the_same(slot))
     {
         Some((slot, _)) => {
-            Side::ALL.iter().try_for_each(|side| sandbox::reset_home(&slot.join(side.as_str())))?;
+            Side::ALL.iter().try_for_each(|side| sandbox::reset_home(&slot.join(side.folder())))?;
             slot.clone()
         }
         None => (0_u32..)
@@ -101,7 +101,7 @@ pub fn remove_unused(home: &Home) -> Result<u64> {
 /// Selfdex 0.2 had no private home, and kept what now goes to its `.cache` in a folder beside it.
 pub fn move_into_private_home(home: &Home, run: &Run) -> Result<()> {
     for slot in fs::list(&home.cache(&run.stored.contract.project))? {
-        let caches = Side::ALL.iter().map(|side| slot.join(side.as_str()));
+        let caches = Side::ALL.iter().map(|side| slot.join(side.folder()));
         for cache in caches.filter(|cache| fs::is_real_dir(&cache.join("xdg"))) {
             if owner_of(&slot)? == as_owner(run) {
                 std::fs::rename(cache.join("xdg"), fs::vacate_below(&cache, "home/.cache")?)?;

@@ -10,12 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::worktrees::{lies_under, names};
 use super::{Run, Side, Step, preflight};
 use crate::analysis::Class;
-use crate::contract::secret;
-use crate::contract::{Code, Finding, Zone};
+use crate::contract::{Code, Finding, Zone, secret};
 use crate::run::slices::join;
 use crate::store::Context;
-use crate::sys::Env;
-use crate::sys::{ObjectId, Snapshot, Worktree, is_cipher};
+use crate::sys::{Env, ObjectId, Snapshot, Worktree, is_cipher};
 use crate::verify::policy::Scope;
 use crate::verify::{ChangedFile, Diff};
 
@@ -82,7 +80,7 @@ impl Change<'_> {
         Ok(ignored)
     }
 
-    /// Those of the `ignored` that are inside the boundary. They will not be committed.
+    /// The ignored files that are inside the boundary. They will not be committed.
     pub(super) fn left_out(&self, ignored: &[PathBuf]) -> Vec<String> {
         let inside = ignored.iter().filter(|path| self.may_write(path));
         names(inside.take(20).map(|path| self.run.in_project(path)).collect())

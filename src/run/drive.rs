@@ -11,8 +11,7 @@ use super::{
 };
 use crate::contract::{Agent, Attempt, secret};
 use crate::github::Ci;
-use crate::sys::ObjectId;
-use crate::sys::{Problem, Stopped};
+use crate::sys::{ObjectId, Problem, Stopped};
 
 const MAX_NOTE_BYTES: usize = 16 << 10;
 
@@ -46,7 +45,7 @@ pub fn resume(run: &mut LockedRun<'_>) -> Attempt<()> {
     }
 }
 
-/// A person's correction. A run that is past its worker goes back for it, as a repair.
+/// Records a person's correction. If the worker has finished, following it costs one repair.
 pub fn note(run: &mut LockedRun<'_>, note: &str) -> Attempt<()> {
     run.require_open()?;
     let (id, slices) = (run.id().short(), &run.stored.contract.slices);
@@ -120,16 +119,20 @@ fn drive(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
     let (contract, is_sliced) = (&run.stored.contract, run.state.stage.step() == Step::Slices);
     let starts_agents = fixer == Fixer::Agent
         || (is_sliced
-            && contract.slices.agents().chain([&contract.agent]).any(|it| *it != Agent::Manual));
+            && contract
+                .slices
+                .agents()
+                .chain([&contract.agent])
+                .any(|agent| *agent != Agent::Manual));
     let budget = if run.budget().tokens_are_spent() {
         Some(Duration::ZERO)
     } else {
         run.budget().time_left()
     };
     run.stop.limit_to(budget.filter(|_| starts_agents));
-    let pulse = budget::heartbeat(run);
+    let heartbeat = budget::heartbeat(run);
     let taken = take_steps(run, fixer);
-    drop(pulse);
+    drop(heartbeat);
     let stopped = run.stop.check();
     run.stop.limit_to(None);
     let Err(error) = taken else { return Ok(()) };
@@ -140,7 +143,7 @@ fn drive(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
         }
         _ => {}
     }
-    // The error in hand says more than a second one from writing the record would.
+    // If writing the record fails too, the first error is still the one to report.
     let _ = record::publish(run.context, run, run.state.stage.status(false));
     Err(error)
 }
@@ -183,7 +186,7 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
     }
 }
 
-/// Without one that the baseline had, a check would fail and the change would be blamed.
+/// Fails if a variable that the baseline had is gone. A check would fail, and the change be blamed.
 fn require_granted_variables(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<(), Problem> {
     let (then, now) = (
         run.state.baseline.iter().flat_map(|baseline| &baseline.passed),

@@ -49,7 +49,7 @@ pub enum Event {
         name: String,
         event: Box<Event>,
     },
-    /// Of a slice. The next `resume` gives it one more turn.
+    /// A slice has used all its repairs. `resume` gives it one more turn.
     OutOfRepairs,
     /// Nothing more can be done for the unfinished slices without a person.
     SlicesLeft,
@@ -133,7 +133,7 @@ pub struct Baseline {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WorkerTurn {
     pub usage: Usage,
-    /// The agent's own account. It is recorded, and decides nothing but whether it gave up.
+    /// The agent's own account. It is recorded, and decides nothing but whether it is blocked.
     pub report: Option<WorkerReport>,
     pub stopped_by: Option<Finding>,
 }
@@ -193,7 +193,7 @@ impl Verification {
 }
 
 impl Event {
-    /// False for one that is soon followed by an event that rewrites the record anyway.
+    /// Whether to rewrite the record now. Some events are soon followed by one that does it anyway.
     pub(super) fn shows(&self) -> bool {
         match self {
             Self::InSlice { event, .. } => matches!(**event, Self::Verified(_)),

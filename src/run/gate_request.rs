@@ -20,7 +20,7 @@ pub struct GateRequest {
     pub remote: Option<String>,
     /// The pull request's base branch.
     pub base: Option<String>,
-    /// For CI. Zero looks once.
+    /// How long to wait for CI. Zero looks once.
     pub wait: Duration,
     /// Changes nothing about the run.
     pub dry_run: bool,

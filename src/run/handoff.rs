@@ -27,7 +27,7 @@ pub fn prompt(run: &Run) -> Result<String> {
     )
 }
 
-/// For a later run: what this one was told, what it ran into, and what ended it.
+/// The dead ends to tell a later run: those that this run was told, met, and was ended by.
 pub(super) fn all_dead_ends(run: &Run) -> Vec<String> {
     let ended_by = run.state.findings.iter().filter(|finding| {
         finding.code != Code::AgentFailed && finding.code != Code::ReviewUnavailable

@@ -10,7 +10,7 @@ use super::stored::JOURNAL;
 use crate::store::{Home, StoredContract};
 use crate::sys::{Repo, fs};
 
-/// Oldest first. One run that cannot be read does not hide the others.
+/// The open runs, oldest first, and the errors. One run that cannot be read does not hide the others.
 pub fn all_open(home: &Home) -> Result<(Vec<Run>, Vec<anyhow::Error>)> {
     let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
     for marker in fs::list(&home.open_runs())? {

@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use super::event::Opening;
 use super::slices::Relay;
-use super::{Event, Phase, Progress, Run, Status, Update, journal, record};
-use super::{RunWorktrees, Shipping, Step, branch, migrate, preflight};
-use crate::contract::{Approval, secret};
-use crate::contract::{Code, Finding};
+use super::{
+    Event, Phase, Progress, Run, RunWorktrees, Shipping, Status, Step, Update, branch, journal,
+    migrate, preflight, record,
+};
+use crate::contract::{Approval, Code, Finding, secret};
 use crate::store::{Campaign, Context, StoredContract};
-use crate::sys::{Lock, Stop, fs};
-use crate::sys::{ObjectId, Store};
+use crate::sys::{Lock, ObjectId, Stop, Store, fs};
 
 pub struct LockedRun<'a> {
     pub context: &'a Context,
@@ -28,7 +28,7 @@ enum Hold<'a> {
     Whole {
         _lock: Lock,
     },
-    /// Through the thread that holds the whole run.
+    /// A slice writes through the thread that holds the whole run.
     Slice(&'a Relay),
 }
 
@@ -92,17 +92,17 @@ impl<'a> LockedRun<'a> {
     pub fn stop_run(context: &'a Context, run: &Run, reason: &str) -> Result<Run> {
         let lifecycle = run.lifecycle();
         let lock = lifecycle.cancel(context, reason, || lifecycle.try_lock())?;
-        let mut live = Self::with_lock(context, run, &(), lock)?;
-        if live.state.stage.phase() == Phase::Committed {
-            branch::complete(&mut live)?;
+        let mut locked = Self::with_lock(context, run, &(), lock)?;
+        if locked.state.stage.phase() == Phase::Committed {
+            branch::complete(&mut locked)?;
         }
-        if !live.state.stage.is_closed() {
-            live.open()?;
-            live.close(Status::Stopped, reason)?;
+        if !locked.state.stage.is_closed() {
+            locked.open()?;
+            locked.close(Status::Stopped, reason)?;
         }
         fs::remove(&context.home.unanswered_plan(run.id()))?;
         lifecycle.forget_cancel()?;
-        Ok(live.run)
+        Ok(locked.run)
     }
 
     /// Writes the event down before anything acts on it, then brings the root's files up to date.
@@ -166,7 +166,7 @@ impl<'a> LockedRun<'a> {
         self.append(Event::Opened(Opening { root: root.dir().to_owned(), record }))
     }
 
-    /// For when another process has left its reason in the cancel file.
+    /// Closes the run with the reason that the cancelling process gave.
     pub fn close_as_cancelled(&mut self) -> Result<()> {
         let reason = self.lifecycle().cancel_reason()?;
         self.close(Status::Stopped, &reason)
@@ -186,7 +186,7 @@ impl<'a> LockedRun<'a> {
         Ok(())
     }
 
-    /// Some of these open a closed run again, as when a commit is pushed the next day.
+    /// Appends a shipping event. That may open a closed run again, as when a commit is pushed the next day.
     pub fn ship(&mut self, event: Shipping) -> Result<()> {
         if !self.state.is_open() {
             fs::create_private_dir(&self.context.home.open_runs())?;

@@ -6,7 +6,7 @@ pub trait Progress {
     fn report(&self, update: Update);
 }
 
-/// For work that nobody watches.
+/// Discards the updates of work that nobody watches.
 impl Progress for () {
     fn report(&self, _: Update) {}
 }
@@ -21,7 +21,7 @@ pub enum Update {
     Result(String),
     /// Tokens spent by the whole run so far.
     Tokens(u64),
-    /// From the slice of this name.
+    /// An update from the slice with this name.
     Slice(String, Box<Update>),
     SliceEnded(String, SliceStatus),
 }

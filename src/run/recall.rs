@@ -11,10 +11,10 @@ use crate::review::{Lesson, LessonKind};
 use crate::store::Home;
 use crate::sys::Repo;
 
-/// Of all projects together, the latest.
+/// How many of the latest runs are read, counting all projects together.
 pub(super) const MAX_RUNS: usize = 200;
 
-/// Newest first, without those of the contract `except`.
+/// The lessons of earlier runs, newest first. The runs of the contract `except` are left out.
 pub fn lessons(home: &Home, repo: &Repo, except: Option<&ContractId>) -> Result<Vec<Lesson>> {
     lessons_in(home, Some(repo.common_dir()?), except)
 }
@@ -36,12 +36,14 @@ fn lessons_of(run: &Run) -> Vec<Lesson> {
     };
     let mut lessons = Vec::new();
     for round in run.state.rounds.iter().rev() {
-        // The others are about that run's contract, and not about the file.
+        // Findings with other codes are about that run's contract, and not about the file.
         let of_checks = (round.verification.findings.iter()).filter(|finding| {
             matches!(finding.code, Code::Secret | Code::TestWeakened | Code::ProofFailed)
         });
         lessons.extend(
-            of_checks.filter_map(|it| lesson(LessonKind::Finding, it.path.as_ref()?, &it.message)),
+            of_checks.filter_map(|found| {
+                lesson(LessonKind::Finding, found.path.as_ref()?, &found.message)
+            }),
         );
         for remark in round.points().into_iter().map(|point| point.remark) {
             let said = format!("{}. {}", remark.title, remark.body);
@@ -52,8 +54,8 @@ fn lessons_of(run: &Run) -> Vec<Lesson> {
         }
     }
     let changed = run.state.saved.iter().flat_map(|saved| &saved.changes);
-    let cited = run.stored.contract.task.evidence.iter().map(|it| &it.path);
-    let files: Vec<&String> = changed.map(|it| &it.path).chain(cited).take(50).collect();
+    let cited = run.stored.contract.task.evidence.iter().map(|evidence| &evidence.path);
+    let files: Vec<&String> = changed.map(|file| &file.path).chain(cited).take(50).collect();
     let reports = run.state.turns.iter().flat_map(|turn| &turn.report);
     for dead_end in reports.flat_map(|report| &report.dead_ends).take(20) {
         lessons.extend(files.iter().filter_map(|file| lesson(LessonKind::DeadEnd, file, dead_end)));

@@ -66,8 +66,8 @@ impl<'a> SliceRecord<'a> {
     fn of(report: SliceReport, whole: &'a State) -> Self {
         let state = whole.slices.get(&report.name).map(|slice| &slice.state);
         Self {
-            turns: state.map_or(&[], |it| &it.turns),
-            rounds: state.map_or(&[], |it| &it.rounds),
+            turns: state.map_or(&[], |state| &state.turns),
+            rounds: state.map_or(&[], |state| &state.rounds),
             report,
         }
     }
@@ -129,7 +129,7 @@ impl<'a> Record<'a> {
     }
 }
 
-/// By the models that really answered. Of an agent that names none, only its own name is known.
+/// Whether a model reviewed its own work. Agents that name no model are compared by their names.
 fn same_model(run: &Run) -> bool {
     let slices = run.state.slices.values().map(|slice| (&slice.contract, &slice.state));
     let parts = Vec::from_iter(slices.chain([(&*run.stored.contract, &run.state)]));

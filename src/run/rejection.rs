@@ -25,7 +25,7 @@ pub struct Decision {
 
 pub fn reject(context: &Context, id: &str, why: Option<&str>) -> Result<Rejected> {
     let (subject, memory, candidate) = look_up(context, id)?;
-    // First, so that whoever sees the run closed also finds the task turned down.
+    // This is written first, so that whoever sees the run closed also finds the task turned down.
     memory.set(&candidate, Some(Fate::Rejected { why: why.map(secret::mask) }))?;
     Ok(match subject {
         Rejected::Contract(run) => {
@@ -57,12 +57,13 @@ pub fn undo_rejection(context: &Context, id: &str) -> Result<Rejected> {
 /// Tells later plans how a closed run went. One that was merely cancelled says nothing.
 pub(super) fn remember(context: &Context, run: &Run) -> Result<()> {
     let contract = &run.stored.contract;
-    let gave_up = run.state.findings.iter().any(|finding| finding.code == Code::AgentBlocked);
+    let agent_is_blocked =
+        run.state.findings.iter().any(|finding| finding.code == Code::AgentBlocked);
     let fate = match run.status() {
         Status::Completed => {
             Fate::Finished { quotes: contract.task.evidence.iter().map(Fate::quote).collect() }
         }
-        status if status == Status::Failed || gave_up => {
+        status if status == Status::Failed || agent_is_blocked => {
             Fate::Failed { dead_ends: handoff::all_dead_ends(run) }
         }
         _ => return Ok(()),

@@ -183,7 +183,7 @@ fn command_for(run: &Run, next_step: NextStep) -> String {
 }
 
 impl Report {
-    /// For a contract whose file cannot be trusted, and of which nothing else is said.
+    /// The report on a contract whose file was edited. It repeats nothing from that file.
     pub fn changed(changed: &ContractChanged) -> Self {
         Self {
             id: changed.0.clone(),

@@ -66,7 +66,7 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let checks = seen.checks.iter();
     let brief = Brief {
         contract: Some(contract),
-        checks: checks.map(|it| (it.execution.command.as_str(), it.verdict())).collect(),
+        checks: checks.map(|check| (check.execution.command.as_str(), check.verdict())).collect(),
         notices: &seen.notices,
         ..Brief::default()
     };

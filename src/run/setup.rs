@@ -191,7 +191,11 @@ fn run_commands(
     }
     let mut executions: Vec<Execution> = Vec::new();
     for command in &worktrees.contract.setup {
-        run.tell(Update::Doing(format!("setup ({side}): {}", secret::mask_command(command))));
+        run.tell(Update::Doing(format!(
+            "setup ({}): {}",
+            side.label(),
+            secret::mask_command(command)
+        )));
         executions.push(runner.run(command, log)?);
         if failure(&executions).is_some() {
             break;

@@ -25,7 +25,7 @@ pub struct State {
     pub opening: Option<Opening>,
     pub approval: Option<(Approval, DateTime<FixedOffset>)>,
     pub has_trees: bool,
-    /// For a run of Selfdex 0.2, until it is migrated.
+    /// The worktrees of a run that Selfdex 0.2 started, until the run is migrated.
     pub(super) linked_worktrees: Option<GitDirs>,
     pub baseline: Option<Baseline>,
     pub session: Option<String>,
@@ -34,7 +34,7 @@ pub struct State {
     pub repairs: u32,
     pub(super) slices: BTreeMap<String, Begun>,
     pub notes: Vec<String>,
-    /// Spent on steps, and not on waiting for a person.
+    /// The time spent on steps. Waiting for a person does not count.
     pub seconds: u64,
     /// The tokens of the turn under way, and of earlier ones that were cut short.
     unsettled_tokens: u64,
@@ -93,11 +93,11 @@ impl Round {
     pub fn points(&self) -> Vec<Point> {
         let reviews = (self.reviews.iter())
             .filter_map(|turn| Some((turn.reviewer.as_str(), turn.review.as_ref()?)));
-        let by_rules = self.screening.as_ref().map_or(&[][..], |it| &it.remarks);
+        let by_rules = self.screening.as_ref().map_or(&[][..], |screening| &screening.remarks);
         review::merge(by_rules, &Vec::from_iter(reviews))
     }
 
-    /// Those of them that block, which a person may waive.
+    /// The review findings that block the commit. A person may waive them.
     pub fn objections(&self) -> Vec<Finding> {
         let points = self.points().into_iter().filter(|point| point.remark.blocks());
         let in_project = |mut finding: Finding| {

@@ -4,19 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::Report;
 use super::budget::Budget;
 use super::change::Change;
 use super::slices::Part;
 use super::slices::SliceRuns;
 use super::trees::Trees;
-use super::{Stage, State, Status, journal, report};
-use crate::contract::Attempt;
-use crate::contract::{Approved, Code, ContractId, Finding, secret};
+use super::{Report, Stage, State, Status, journal, report};
+use crate::contract::{Approved, Attempt, Code, ContractId, Finding, secret};
 use crate::isolation::passed_variables;
 use crate::store::{Home, Lifecycle, StoredContract};
-use crate::sys::ObjectId;
-use crate::sys::{Env, Repo, fs, text};
+use crate::sys::{Env, ObjectId, Repo, fs, text};
 
 pub(super) const JOURNAL: &str = "journal.jsonl";
 const NOT_APPROVED: &str = "No person has approved this contract.";
@@ -48,7 +45,7 @@ impl Run {
 
     pub fn numbered(home: &Home, stored: StoredContract, number: u32) -> Result<Self> {
         let mut run = Self::planned(home, stored, number);
-        // Asked on both sides, or a run that starts or ends meanwhile would look interrupted.
+        // The lock is tested before and after reading, or a run that starts or ends meanwhile would look interrupted.
         run.held_by_another = run.lifecycle().is_held();
         for entry in journal::read(&run.journal_file())? {
             run.state.apply(&run.stored.contract, entry.event, entry.at);
@@ -197,7 +194,7 @@ impl Run {
         self.state.delivery.parent.as_ref().map_or_else(|| self.base(), Ok)
     }
 
-    /// Itself, unless it is a slice.
+    /// The run that this slice belongs to, or this run if it is no slice.
     pub(super) fn whole(&self) -> &Self {
         self.part.as_ref().map_or(self, |part| &part.whole)
     }

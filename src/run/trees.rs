@@ -6,17 +6,34 @@ use anyhow::{Result, ensure};
 
 use super::Run;
 use crate::analysis::{Files, Target};
-use crate::contract::keywords;
 use crate::isolation::Layout;
 use crate::store::Context;
 use crate::sys::{ObjectId, Origin, Problem, Repo, Store, Worktree};
 
-keywords! {
-    pub enum Side {
-        /// Where the agent edits.
-        Workspace = "workspace",
-        /// Where Selfdex checks and commits. No agent can write there.
-        Verification = "proving",
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// Where the agent edits.
+    Workspace,
+    /// Where Selfdex checks and commits. No agent can write there.
+    Verification,
+}
+
+impl Side {
+    pub const ALL: [Self; 2] = [Self::Workspace, Self::Verification];
+
+    /// Existing homes have these folders, so the names cannot follow what people are shown.
+    pub fn folder(self) -> &'static str {
+        match self {
+            Self::Workspace => "workspace",
+            Self::Verification => "proving",
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Workspace => "workspace",
+            Self::Verification => "verification",
+        }
     }
 }
 
@@ -47,7 +64,7 @@ impl Trees<'_> {
     }
 
     pub(super) fn top_of(&self, side: Side) -> PathBuf {
-        self.layout().top_in(&self.run.worktrees().join(side.as_str()))
+        self.layout().top_in(&self.run.worktrees().join(side.folder()))
     }
 
     pub(super) fn layout(&self) -> Layout {
@@ -69,7 +86,7 @@ impl Trees<'_> {
     pub(super) fn worktree_at(&self, side: Side, context: &Context) -> Worktree {
         Worktree {
             top: self.top_of(side),
-            index: self.run.dir().join(format!("index-{side}")),
+            index: self.run.dir().join(format!("index-{}", side.folder())),
             store: self.store(context),
         }
     }

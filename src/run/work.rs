@@ -43,11 +43,11 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
     let stopped_by = match (&turn.answer, &report) {
         (Err(failure), _) => Some(explain(Code::AgentFailed, name, failure)),
         (_, Some(report)) if report.status == ReportStatus::Blocked => {
-            Some(Finding::new(Code::AgentBlocked, format!("{name} gave up: {}", report.summary)))
+            Some(Finding::new(Code::AgentBlocked, format!("{name} asks: {}", report.summary)))
         }
         _ => None,
     };
-    // Otherwise verification is next, and saves them.
+    // Verification saves the edits, but a blocked run does not get that far.
     if stopped_by.is_some() {
         run.save_edits()?;
     }
@@ -121,7 +121,7 @@ pub fn explain(code: Code, agent: &str, failure: &Failure) -> Finding {
         FailureKind::Sandbox => format!("{agent} could not be confined."),
         FailureKind::Other => format!("{agent} failed."),
     };
-    // In the message too, since the provider's words hold such things as the time of a reset.
+    // The provider's first line goes in the message, since it may give the time of a reset.
     let (first, rest) =
         failure.message.trim().split_once('\n').unwrap_or((failure.message.trim(), ""));
     Finding::new(code, format!("{message} ({first})")).with_detail(rest)

@@ -53,7 +53,7 @@ impl RunWorktrees {
             Side::Workspace => &self.workspace,
             Side::Verification => &self.verification,
         };
-        Site { tree: tree.clone(), cache: self.cache.join(side.as_str()) }
+        Site { tree: tree.clone(), cache: self.cache.join(side.folder()) }
     }
 
     pub fn snapshot(&self, run: &LockedRun<'_>) -> Result<Snapshot> {

@@ -54,7 +54,7 @@ pub struct Config {
     path: PathBuf,
     agents: Vec<Agent>,
     routes: BTreeMap<Role, Route>,
-    /// Of the worker's route.
+    /// Only the worker's route may have this.
     pub last_repair_model: Option<String>,
     pub guard: Guard,
 }

@@ -46,7 +46,7 @@ struct Stored {
     message: String,
     next_candidate: Option<String>,
     follows: Option<ContractId>,
-    /// Only where it differs from `git_dir`.
+    /// This is stored only if it differs from `git_dir`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     first_git_dir: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -94,8 +94,8 @@ impl<'a> Memory<'a> {
             }));
         }
         let mut locations = here.ancestors().map(super::StoredContract::location_of);
-        if let Some(nearest) =
-            locations.find(|location| found.iter().any(|it| it.memory.dir.ends_with(location)))
+        if let Some(nearest) = locations
+            .find(|location| found.iter().any(|offer| offer.memory.dir.ends_with(location)))
         {
             found.retain(|offer| offer.memory.dir.ends_with(&nearest));
         }

@@ -1,4 +1,4 @@
-//! The command center: this machine's private home, and the root that people read and edit.
+//! What Selfdex stores: this machine's private home, and the root that people read and edit.
 
 mod campaign;
 mod config;

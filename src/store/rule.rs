@@ -71,9 +71,12 @@ impl TryFrom<Written> for Rule {
             }
         };
         // As in a `.gitignore`, `*.py` means at any depth.
-        let anywhere = |entry: &String| match entry.contains('*') && !entry.contains('/') {
-            true => format!("**/{entry}"),
-            false => entry.clone(),
+        let anywhere = |entry: &String| {
+            if entry.contains('*') && !entry.contains('/') {
+                format!("**/{entry}")
+            } else {
+                entry.clone()
+            }
         };
         let boundary = |entries: &[String]| {
             let boundary =

@@ -38,7 +38,7 @@ impl Scratch {
         Ok(Self { dir, _in_use })
     }
 
-    /// For where the home cannot be written, as in an agent's sandbox.
+    /// This works where the home cannot be written, as in an agent's sandbox.
     pub fn in_temp() -> Result<Self> {
         use std::os::unix::fs::PermissionsExt;
         let private = std::fs::Permissions::from_mode(0o700);

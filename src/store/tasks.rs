@@ -54,7 +54,7 @@ impl Tasks {
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         ensure!(
-            path.metadata().map_or(0, |it| it.len()) <= MAX_BYTES,
+            path.metadata().map_or(0, |metadata| metadata.len()) <= MAX_BYTES,
             Problem::new(
                 format!("{name} is larger than 1 MiB"),
                 "Commit the detail as files, and name them in the tasks."

@@ -9,8 +9,7 @@ use chrono::{DateTime, FixedOffset};
 
 use super::board::{Key, Row, Scan};
 use crate::run::{Failure, Run};
-use crate::sys::Env;
-use crate::sys::fs;
+use crate::sys::{Env, fs};
 use crate::view::{self, Line, Page, Styled, Tone};
 
 const LOG_TAIL_BYTES: u64 = 256 << 10;

@@ -113,9 +113,12 @@ impl Dashboard {
             )
         });
         let page = Text::from_iter(lines);
-        let tabs = Tab::ALL.map(|tab| match tab == self.detail.tab {
-            true => Span::styled(format!("[{tab:?}]"), Style::reset().bold()),
-            false => Span::raw(format!(" {tab:?} ")),
+        let tabs = Tab::ALL.map(|tab| {
+            if tab == self.detail.tab {
+                Span::styled(format!("[{tab:?}]"), Style::reset().bold())
+            } else {
+                Span::raw(format!(" {tab:?} "))
+            }
         });
         let position = Line::from(self.detail.position().unwrap_or_default()).right_aligned();
         frame.render_widget(
@@ -151,9 +154,10 @@ impl Dashboard {
             .map_or(&[][..], Action::for_row)
             .iter()
             .map(|action| (action.key().0.to_string(), action.key().1));
-        let always = match self.zoomed {
-            true => [("←→", "page"), ("⏎", "back"), ("?", "help"), ("↑↓", "scroll")],
-            false => [("←→", "page"), ("⏎", "read"), ("?", "help"), ("q", "quit")],
+        let always = if self.zoomed {
+            [("←→", "page"), ("⏎", "back"), ("?", "help"), ("↑↓", "scroll")]
+        } else {
+            [("←→", "page"), ("⏎", "read"), ("?", "help"), ("q", "quit")]
         };
         let hints = actions.chain(always.map(|(key, does)| (key.to_owned(), does)));
         Line::from_iter(hints.flat_map(|(key, does)| {

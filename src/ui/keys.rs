@@ -5,14 +5,14 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::board::{self, Key, Row, Scan};
 use super::detail::Tab;
-use super::{Dashboard, Errand};
+use super::{Command, Dashboard};
 use crate::run::{self, Failure, LockedRun, Move, NextStep, Run};
 use crate::store::StoredContract;
 
 pub enum Outcome {
     Stay,
     Quit,
-    Errand(Errand),
+    Command(Command),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -157,8 +157,8 @@ impl Dashboard {
             return Ok(Outcome::Stay);
         };
         let (id, context) = (stored.contract.id().clone(), self.context.clone());
-        let errand = |words: &[&str]| {
-            Outcome::Errand(
+        let command = |words: &[&str]| {
+            Outcome::Command(
                 words.iter().chain([&id.as_str()]).map(|word| (*word).to_owned()).collect(),
             )
         };
@@ -166,12 +166,12 @@ impl Dashboard {
             Action::Approve => {
                 stored.save(&context.home)?;
                 self.selected = Some(Key::Contract(id.clone()));
-                return Ok(errand(&["approve"]));
+                return Ok(command(&["approve"]));
             }
-            Action::Gate => return Ok(errand(&["gate"])),
-            Action::Merge => return Ok(errand(&["gate", "--merge"])),
-            Action::Push => return Ok(errand(&["gate", "--push"])),
-            Action::Ci => return Ok(errand(&["ci"])),
+            Action::Gate => return Ok(command(&["gate"])),
+            Action::Merge => return Ok(command(&["gate", "--merge"])),
+            Action::Push => return Ok(command(&["gate", "--push"])),
+            Action::Ci => return Ok(command(&["ci"])),
             Action::Reject | Action::Cancel => {
                 self.prompt =
                     Some(Prompt { action, stored: Box::new(stored), typed: String::new() });

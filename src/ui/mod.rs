@@ -40,7 +40,7 @@ pub struct Dashboard {
 }
 
 /// The arguments of a `selfdex` command that needs the terminal.
-pub type Errand = Vec<String>;
+pub type Command = Vec<String>;
 
 impl Dashboard {
     pub fn new(context: &Context, colour: bool) -> Self {
@@ -58,8 +58,8 @@ impl Dashboard {
         }
     }
 
-    /// Has the terminal until the person quits, which is `None`, or asks for an errand.
-    pub fn show(&mut self) -> Result<Option<Errand>> {
+    /// Has the terminal until the person quits, which is `None`, or chooses a command to run.
+    pub fn show(&mut self) -> Result<Option<Command>> {
         let mut screen = Screen::take()?;
         let mut changed = true;
         loop {
@@ -76,7 +76,7 @@ impl Dashboard {
                         match self.press(key) {
                             Outcome::Stay => {}
                             Outcome::Quit => return Ok(None),
-                            Outcome::Errand(errand) => return Ok(Some(errand)),
+                            Outcome::Command(command) => return Ok(Some(command)),
                         }
                     }
                     (Event::Paste(text), Some(prompt)) => prompt.typed += text.trim(),

@@ -13,7 +13,7 @@ pub struct Screen(DefaultTerminal);
 impl Screen {
     pub fn take() -> Result<Self> {
         let screen = Self(ratatui::try_init().inspect_err(|_| drop(ratatui::try_restore()))?);
-        // Or a paste would be taken for keys.
+        // Without this, a paste would be taken for keys.
         execute!(stdout(), EnableBracketedPaste)?;
         Ok(screen)
     }

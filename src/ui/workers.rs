@@ -119,7 +119,9 @@ impl Surveyor {
     fn add_projects(&self, survey: &mut Survey) -> Result<()> {
         let root = self.context.root();
         let registered = Registry::load(&root)?.projects;
-        survey.projects.extend(registered.iter().map(|it| (it.project_id.clone(), it.dir(&root))));
+        survey.projects.extend(
+            registered.iter().map(|project| (project.project_id.clone(), project.dir(&root))),
+        );
         if let Some(here) = self
             .here
             .as_ref()

@@ -5,7 +5,7 @@ use crate::gate::{Audit, Audited, Standing};
 use crate::sys::text;
 
 pub fn audit(audit: &Audit) -> Page {
-    let with = |standing| audit.commits.iter().filter(move |it| it.standing == standing);
+    let with = |standing| audit.commits.iter().filter(move |commit| commit.standing == standing);
     let tally: Vec<String> = (Standing::ALL.iter())
         .map(|standing| format!("{} {standing}", with(*standing).count()))
         .collect();
@@ -24,7 +24,7 @@ pub fn audit(audit: &Audit) -> Page {
             .code(label, [heading(commit)])
             .code("Contract", commit.contract.iter().map(|id| id.short()))
             .code("Write", &commit.write)
-            .field("Opens", commit.allow.iter().map(|it| Line::Alert(it.to_string())))
+            .field("Opens", commit.allow.iter().map(|zone| Line::Alert(zone.to_string())))
             .field("Waived", commit.waived.clone().map(Line::Alert))
             .field(
                 "Findings",

@@ -83,7 +83,7 @@ pub fn to_talk(route: &Route, first: Option<&Outgoing>) -> Page {
     let mut page = between("Let this agent talk to another pane?", route);
     page.prose(
         "Message",
-        first.map_or("None yet: it wants to read the pane's screen.", |it| &it.line),
+        first.map_or("None yet: it wants to read the pane's screen.", |message| &message.line),
     );
     if let Some(content) = first.and_then(|first| first.content.as_ref()) {
         let shown = content.lines().take(ATTACHED_LINES);
@@ -93,7 +93,7 @@ pub fn to_talk(route: &Route, first: Option<&Outgoing>) -> Page {
         let lines = shown.map(|line| Line::Prose(text::clip(line, 2000).into()));
         page.field("File", lines.chain(more));
     }
-    let grants = "Its messages there count as your prompts, with that agent's permissions, and it may read \
+    let grants = "Its messages there count as your prompts, with that agent's permissions, and message may read \
         that screen. You are not asked again for a day, or until either agent is restarted.";
     page.field("Grants", [Line::Alert(grants.to_owned())]);
     page

@@ -10,7 +10,7 @@ pub fn ci(repository: &str, ci: &Ci) -> Page {
     let mut page = Page::default();
     page.title(format!("{repository} at {}", ci.commit.short())).append(standing(ci));
     for check in ci.failures() {
-        let log = check.excerpt.iter().flat_map(|it| it.lines());
+        let log = check.excerpt.iter().flat_map(|excerpt| excerpt.lines());
         page.gap()
             .field("Failed", [Line::Alert(check.name.clone())])
             .code("", &check.url)

@@ -9,7 +9,7 @@ pub fn outlook(outlook: &Outlook) -> Page {
     page.title(format!("Direction of {}", outlook.project_id))
         .append(stated(&outlook.direction))
         .gap();
-    let summary = Some(&outlook.summary).filter(|it| !it.is_empty());
+    let summary = Some(&outlook.summary).filter(|summary| !summary.is_empty());
     page.field("Model says", summary.cloned().map(Line::Prose));
     for (place, milestone) in (1..).zip(&outlook.milestones) {
         page.gap().append(first_step(place, milestone));
@@ -29,9 +29,11 @@ fn stated(direction: &Direction) -> Page {
     let purpose = direction.purpose.as_ref();
     page.prose(
         "Purpose",
-        purpose.map_or("none stated".to_owned(), |it| format!("{} ({})", it.text, it.path)),
+        purpose.map_or("none stated".to_owned(), |purpose| {
+            format!("{} ({})", purpose.text, purpose.path)
+        }),
     )
-    .field("Audience", direction.audience.iter().map(|it| Line::Prose(it.text.clone())))
+    .field("Audience", direction.audience.iter().map(|audience| Line::Prose(audience.text.clone())))
     .field("Goal", direction.goal.clone().map(Line::Prose))
     .field(
         "Priorities",

@@ -56,11 +56,11 @@ pub fn outgoing(outgoing: &Outgoing) -> Page {
     page
 }
 
-pub fn pitch(pitch: &PullRequestDraft) -> Page {
+pub fn pull_request(draft: &PullRequestDraft) -> Page {
     let mut page = Page::default();
-    page.title(&pitch.title)
-        .field("Body", pitch.body.lines().map(|line| Line::Quote(line.to_owned())))
-        .code("From", [format!("{}:{}", pitch.from, pitch.branch)])
-        .code("Into", [format!("{}:{}", pitch.target.repository, pitch.target.base)]);
+    page.title(&draft.title)
+        .field("Body", draft.body.lines().map(|line| Line::Quote(line.to_owned())))
+        .code("From", [format!("{}:{}", draft.from, draft.branch)])
+        .code("Into", [format!("{}:{}", draft.target.repository, draft.target.base)]);
     page
 }

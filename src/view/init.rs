@@ -45,11 +45,10 @@ pub fn trial(outcome: &Outcome) -> Page {
         outcome.withheld.join(", ")
     );
     page.field("Withheld", (!outcome.withheld.is_empty()).then_some(Line::Prose(withheld)));
-    let advice = match outcome.holds_password {
-        true => {
-            "It holds a password. Move that to a variable of yours and `--pass-env` before you commit it."
-        }
-        false => "Plans use it at once. Commit it to share it.",
+    let advice = if outcome.holds_password {
+        "It holds a password. Move that to a variable of yours and `--pass-env` before you commit it."
+    } else {
+        "Plans use it at once. Commit it to share it."
     };
     page.field(
         "Wrote",

@@ -49,11 +49,12 @@ pub fn job(report: &Report) -> Page {
 }
 
 fn answer(answered: &Answered) -> Page {
-    let evidence = answered.evidence.iter().map(|it| {
-        let line = it.line.map(|line| format!(":{line}")).unwrap_or_default();
-        match it.place_exists {
-            true => Line::Prose(format!("{}{line}: {}", it.file, it.note)),
-            false => Line::Alert(format!("{}{line}, which does not exist: {}", it.file, it.note)),
+    let evidence = answered.evidence.iter().map(|evidence| {
+        let line = evidence.line.map(|line| format!(":{line}")).unwrap_or_default();
+        if evidence.place_exists {
+            Line::Prose(format!("{}{line}: {}", evidence.file, evidence.note))
+        } else {
+            Line::Alert(format!("{}{line}, which does not exist: {}", evidence.file, evidence.note))
         }
     });
     let mut page = Page::default();

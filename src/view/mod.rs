@@ -30,7 +30,7 @@ pub use contract::approval;
 pub use direction::outlook;
 pub use error::CommandError;
 pub use explain::{decision, explain};
-pub use gate::{hindered, outgoing, pitch, proposal};
+pub use gate::{hindered, outgoing, proposal, pull_request};
 pub use here::Here;
 pub use init::{trial, trial_terms, tried};
 pub use job::{ShownJob, job, routes};

@@ -98,14 +98,22 @@ impl Page {
                     let lines = lines
                         .iter()
                         .flat_map(|line| line.to_rows(width.saturating_sub(LABEL_WIDTH + 1)));
-                    let labels = [*label].into_iter().chain(std::iter::repeat(""));
-                    rows.extend(labels.zip(lines).map(|(label, line)| match line.1.is_empty() {
-                        true => vec![(Tone::Label, label.to_owned())],
-                        false => vec![
-                            (Tone::Label, format!("{label:LABEL_WIDTH$}")),
-                            (Tone::Plain, " ".to_owned()),
-                            line,
-                        ],
+                    let mut label = *label;
+                    // A label that is wider than its column gets a row of its own.
+                    if label.len() > LABEL_WIDTH {
+                        rows.push(vec![(Tone::Label, std::mem::take(&mut label).to_owned())]);
+                    }
+                    let labels = [label].into_iter().chain(std::iter::repeat(""));
+                    rows.extend(labels.zip(lines).map(|(label, line)| {
+                        if line.1.is_empty() {
+                            vec![(Tone::Label, label.to_owned())]
+                        } else {
+                            vec![
+                                (Tone::Label, format!("{label:LABEL_WIDTH$}")),
+                                (Tone::Plain, " ".to_owned()),
+                                line,
+                            ]
+                        }
                     }));
                 }
                 Block::Verbatim(text) => rows

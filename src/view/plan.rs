@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::contract;
 use super::page::{Line, Page};
-use crate::contract::Frozen;
+use crate::contract::{Basis, Frozen};
 use crate::plan::{Candidate, Direction, Plan, Reading, State};
 use crate::store::StoredContract;
 use crate::sys::ObjectId;
@@ -74,16 +74,17 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
         }
     }
     let others = plan.candidates.iter().enumerate().filter(|(at, _)| Some(*at) != plan.selected);
-    let row = |(at, it): (usize, &Candidate)| {
-        let project = it.project_id.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
-        let held_back = it.held_back.as_ref().map(|why| format!("; {why}")).unwrap_or_default();
+    let row = |(at, candidate): (usize, &Candidate)| {
+        let project = candidate.project_id.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
+        let held_back =
+            candidate.held_back.as_ref().map(|why| format!("; {why}")).unwrap_or_default();
         Line::Prose(format!(
             "{}. {project}{} ({}, {}, id {}{held_back})",
             at + 1,
-            it.title,
-            it.total,
-            it.verdict,
-            &it.id[..6]
+            candidate.title,
+            candidate.total,
+            candidate.verdict,
+            &candidate.id[..6]
         ))
     };
     page.gap()
@@ -104,12 +105,13 @@ fn chosen(page: &mut Page, plan: &Plan, stored: &StoredContract) {
         page.prose("Why", &candidate.why);
     }
     page.append(contract::task(terms)).gap().append(contract::terms(terms));
-    if let Some(it) = candidate {
+    // The user's own task needs no grade.
+    if let Some(candidate) = candidate.filter(|candidate| candidate.basis != Basis::Requested) {
         page.prose(
             "Risk",
             format!(
                 "{}; {} scoring {} of 15 ({})",
-                it.risk, terms.task.work_type, it.total, it.verdict
+                candidate.risk, terms.task.work_type, candidate.total, candidate.verdict
             ),
         );
     }
@@ -132,7 +134,10 @@ fn project(plan: &Plan) -> Page {
     page.prose("Project", format!("{}{base}", plan.project_id))
         .field(
             "Purpose",
-            plan.direction.purpose.iter().map(|it| Line::Prose(clip(&it.text, 95).into_owned())),
+            plan.direction
+                .purpose
+                .iter()
+                .map(|purpose| Line::Prose(clip(&purpose.text, 95).into_owned())),
         )
         .field("Goal", plan.direction.goal.clone().map(Line::Prose));
     if let Some(Reading { repository, ci, issues }) = &plan.github {

@@ -11,7 +11,7 @@ const MAX_LISTED: usize = 20;
 pub(super) fn reviewed(review: &Reviewed) -> Page {
     let mut page = Page::default();
     let (added, removed) =
-        (review.files.iter()).fold((0, 0), |sum, it| (sum.0 + it.added, sum.1 + it.removed));
+        (review.files.iter()).fold((0, 0), |sum, file| (sum.0 + file.added, sum.1 + file.removed));
     let size = format!("{}, +{added} -{removed}", text::count(review.files.len(), "file"));
     let has_changes = !review.files.is_empty();
     page.field(
@@ -33,7 +33,7 @@ pub(super) fn reviewed(review: &Reviewed) -> Page {
         .gap()
         .field("Next steps", review.next_steps.iter().cloned().map(Line::Prose))
         .field(
-            "Look at",
+            "Warnings",
             listed(review.notices.iter().map(|notice| Line::Alert(notice.to_string()))),
         )
         .append(context(&review.memory, &review.unshown))
@@ -51,9 +51,9 @@ pub(super) fn findings<'a>(mut points: impl Iterator<Item = &'a Point>, limit: u
         lines.extend(remark.place().map(Line::Code));
         lines.extend(prose(&remark.body));
         let others = point.sources.iter().skip(1).zip(&point.also);
-        lines.extend(
-            others.filter_map(|(name, it)| prose(&format!("{name}: {}. {}", it.title, it.body))),
-        );
+        lines.extend(others.filter_map(|(name, remark)| {
+            prose(&format!("{name}: {}. {}", remark.title, remark.body))
+        }));
         lines.extend(remark.recommendation.as_deref().and_then(prose));
         page.gap().field(remark.severity.as_str(), lines);
     }
@@ -80,10 +80,13 @@ pub(super) fn in_brief(point: &Point) -> Line {
 
 pub(super) fn context(memory: &[Lesson], unshown: &[Unshown]) -> Page {
     let unshown =
-        unshown.iter().map(|it| Line::Alert(format!("{} ({})", it.path, it.why.meaning())));
+        unshown.iter().map(|file| Line::Alert(format!("{} ({})", file.path, file.why.meaning())));
     let mut page = Page::default();
-    page.field("Memory", listed(memory.iter().map(|it| Line::Prose(it.to_string()))))
-        .field("Not shown", listed(unshown));
+    page.field(
+        "Related history",
+        listed(memory.iter().map(|lesson| Line::Prose(lesson.to_string()))),
+    )
+    .field("Not shown", listed(unshown));
     page
 }
 

@@ -138,7 +138,7 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
     );
     let notices = seen.notices.iter().take(MAX_LISTED);
     page.field(
-        "Look at",
+        "Warnings",
         notices.map(|notice| Line::Alert(notice.to_string())).chain(more(seen.notices.len())),
     );
     page.field(

@@ -12,7 +12,7 @@ use crate::run::Status;
 const BY_A_MODEL: &str = "model-review";
 
 pub fn sarif(report: &Report) -> Value {
-    let points = report.reviewed.iter().flat_map(|it: &Reviewed| &it.findings);
+    let points = report.reviewed.iter().flat_map(|reviewed: &Reviewed| &reviewed.findings);
     let mut rules: Vec<Value> = Vec::new();
     for point in points.clone() {
         let id = rule_of(point);
@@ -21,8 +21,8 @@ pub fn sarif(report: &Report) -> Value {
             rules.push(json!({"id": id, "shortDescription": {"text": title}}));
         }
     }
-    let errors =
-        (report.failure.iter()).map(|it| json!({"level": "error", "message": {"text": it.error}}));
+    let errors = (report.failure.iter())
+        .map(|failure| json!({"level": "error", "message": {"text": failure.error}}));
     json!({
         "version": "2.1.0",
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",

@@ -43,9 +43,9 @@ impl Tool for Approve {
                 return Reply::for_the_terminal(report, contract.approve_command());
             }
         };
-        let mut live = LockedRun::take(&call.context, &run, &())?;
-        live.approve(approval)?;
-        Reply::report(&live.report())
+        let mut locked = LockedRun::take(&call.context, &run, &())?;
+        locked.approve(approval)?;
+        Reply::report(&locked.report())
     }
 }
 

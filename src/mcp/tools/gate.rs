@@ -80,9 +80,9 @@ impl Tool for Gate {
             base: self.base.filter(|_| self.pr),
             ..Request::default()
         };
-        let (mut live, mut refused) = (LockedRun::take(&call.context, &run, &())?, false);
+        let (mut locked, mut refused) = (LockedRun::take(&call.context, &run, &())?, false);
         let mut needs_terminal = false;
-        let report = gate::pass(&mut live, &request, |run, asked| {
+        let report = gate::pass(&mut locked, &request, |run, asked| {
             let question = match asked {
                 gate::Question::Commit(proposal) => to_commit(run, proposal, request.merge),
                 gate::Question::Merge => to_merge(run),
@@ -93,7 +93,7 @@ impl Tool for Gate {
                     );
                 }
                 gate::Question::Push(outgoing) => to_push(run, outgoing),
-                gate::Question::PullRequest(pitch) => to_open(run, pitch),
+                gate::Question::PullRequest(draft) => to_open(run, draft),
             };
             Ok(call.heard.consent(question, &call.context.env).inspect_err(|_| refused = true)?)
         })?;
@@ -139,9 +139,10 @@ fn to_commit(run: &Run, proposal: &gate::Proposal, merge: bool) -> Question {
     let words = grants.into_iter().flatten().chain([Question::tag(run), &subject[..6]]);
     let is_the_review = run.stored.contract.reviewers.contains(&Agent::Manual);
     let mut page = Page::default();
-    page.title(match merge {
-        true => "Commit this change, and merge it into your branch?",
-        false => "Commit this change to a branch of its own?",
+    page.title(if merge {
+        "Commit this change, and merge it into your branch?"
+    } else {
+        "Commit this change to a branch of its own?"
     });
     page.gap()
         .append(view::proposal(run, proposal, is_the_review))
@@ -168,10 +169,10 @@ fn to_push(run: &Run, outgoing: &gate::Outgoing) -> Question {
     )
 }
 
-fn to_open(run: &Run, pitch: &gate::PullRequestDraft) -> Question {
+fn to_open(run: &Run, draft: &gate::PullRequestDraft) -> Question {
     let mut page = Page::default();
-    page.title(format!("Open this pull request in {}?", pitch.target.repository))
+    page.title(format!("Open this pull request in {}?", draft.target.repository))
         .gap()
-        .append(view::pitch(pitch));
-    Question::new(&page, format!("pr {}", Question::tag(run)), digest(&pitch.body))
+        .append(view::pull_request(draft));
+    Question::new(&page, format!("pr {}", Question::tag(run)), digest(&draft.body))
 }

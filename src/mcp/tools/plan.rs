@@ -120,10 +120,11 @@ impl Tool for Plan {
             plan::plan(&call.context, &request)?
         };
         let contract = plan.stored.as_ref().map(|stored| &stored.contract);
-        let prompt = contract.map(|it| plan::handoff(it, &Feedback::default())).transpose()?;
+        let prompt =
+            contract.map(|contract| plan::handoff(contract, &Feedback::default())).transpose()?;
         let advice = match contract {
-            Some(it) if plan.not_saved.is_none() && plan.base.is_some() => {
-                Advice::towards(NextStep::Approve, it.id())
+            Some(contract) if plan.not_saved.is_none() && plan.base.is_some() => {
+                Advice::towards(NextStep::Approve, contract.id())
             }
             Some(_) => Advice::say(
                 "Show the person this plan. It cannot be approved as it is, and you must not do the task yourself.",

@@ -72,6 +72,9 @@ fn escape(
 }
 
 fn still(message: &str, candidate: &Candidate) -> Shown {
-    let places = candidate.evidence.iter().map(|it| format!("{}: {}", it.place(), it.note));
+    let places = candidate
+        .evidence
+        .iter()
+        .map(|evidence| format!("{}: {}", evidence.place(), evidence.note));
     refuted(message).map_err(|finding| finding.with_detail(&Vec::from_iter(places).join("\n")))
 }

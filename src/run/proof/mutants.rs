@@ -60,7 +60,7 @@ pub fn of(
     let targets = targets(task, &used, &sources);
     let mut mutants = Vec::new();
     for source in &sources {
-        let own = targets.iter().filter(|(it, _)| it.path == source.path);
+        let own = targets.iter().filter(|(other, _)| other.path == source.path);
         mutants.extend(reverted_fixes(
             run,
             source,
@@ -108,11 +108,12 @@ pub fn of(
         ))
     });
     mutants.extend(planted.take(limit.saturating_sub(mutants.len())));
-    Ok(match mutants.is_empty() {
-        true => Err(
+    Ok(if mutants.is_empty() {
+        Err(
             "No unchanged function was found to plant a fault in. Call it by name from a test, name it in the task, or plan again with `--proof checks`.",
-        ),
-        false => Ok(mutants),
+        )
+    } else {
+        Ok(mutants)
     })
 }
 
@@ -125,8 +126,8 @@ fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
         if all_tests {
             names.get_or_insert_default();
         }
-        let Some(language) =
-            Language::of(&change.summary.path).filter(|it| all_tests || *it == Language::Rust)
+        let Some(language) = Language::of(&change.summary.path)
+            .filter(|language| all_tests || *language == Language::Rust)
         else {
             continue;
         };
@@ -150,16 +151,17 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
     let names = used.iter().map(String::as_str).chain(words::of(&task.instructions).take(500));
     let grep = run.trees().store(run.context).git().args(["grep", "-lzwIF", "-f", "-"]).arg(base);
     let listing = grep.input(Vec::from_iter(names).join("\n")).output()?.stdout;
-    let found = nul_separated(&listing).filter_map(|it| {
-        let file = Path::new(it.to_str()?.split_once(':')?.1);
+    let found = nul_separated(&listing).filter_map(|line| {
+        let file = Path::new(line.to_str()?.split_once(':')?.1);
         Some(file.strip_prefix(run.subdir()).ok()?.to_str()?.to_owned())
     });
     let named = task
         .instructions
         .split([' ', '\n', '`', ',', ':'])
         .map(|word| word.trim_end_matches('.').to_owned());
-    let mut paths =
-        Vec::from_iter(task.evidence.iter().map(|it| it.path.clone()).chain(named).chain(found));
+    let mut paths = Vec::from_iter(
+        task.evidence.iter().map(|evidence| evidence.path.clone()).chain(named).chain(found),
+    );
     let mut seen = HashSet::new();
     paths.retain(|path| {
         Language::of(path).is_some()
@@ -169,8 +171,8 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
     // A file is likelier the target if the task names it, or a test file is named after it.
     paths.sort_by_key(|file| {
         let stem = path::stem_and_extension(file).0;
-        let is_pointed_to =
-            task.evidence.iter().any(|it| it.path == *file) || task.instructions.contains(file);
+        let is_pointed_to = task.evidence.iter().any(|evidence| evidence.path == *file)
+            || task.instructions.contains(file);
         (
             !is_pointed_to,
             !diff.changes.iter().any(|change| path::name(&change.summary.path).contains(stem)),
@@ -205,7 +207,7 @@ fn targets<'a>(
 ) -> Vec<(&'a Source, &'a Function)> {
     let said: HashSet<&str> = words::of(&task.instructions).collect();
     let tie = |source: &Source, function: &Function| {
-        let mut evidence = task.evidence.iter().filter(|it| it.path == source.path);
+        let mut evidence = task.evidence.iter().filter(|evidence| evidence.path == source.path);
         let is_named_file =
             task.instructions.contains(&source.path) || evidence.clone().next().is_some();
         // In "add tests", `add` is a verb.
@@ -213,7 +215,9 @@ fn targets<'a>(
             .iter()
             .any(|form| task.instructions.contains(&form.replace("{}", &function.name)));
         match (used.contains(&function.name), said.contains(&*function.name)) {
-            _ if evidence.any(|it| it.line.is_some_and(|line| function.contains(line))) => {
+            _ if evidence
+                .any(|evidence| evidence.line.is_some_and(|line| function.contains(line))) =>
+            {
                 Some(Tie::InEvidence)
             }
             (true, true) => Some(Tie::CalledAndNamed),
@@ -236,7 +240,7 @@ fn targets<'a>(
         let called: HashSet<&str> = words::of(source.code_of(function).1).collect();
         for callee in source.functions.iter().filter(|function| called.contains(&*function.name)) {
             if targets.len() < MAX_TARGETS
-                && !targets.iter().any(|(_, it)| std::ptr::eq(*it, callee))
+                && !targets.iter().any(|(_, target)| std::ptr::eq(*target, callee))
             {
                 targets.push((source, callee));
             }
@@ -283,8 +287,9 @@ fn reverted_fixes(
             String::from_utf8(merged.is_automergeable().then(|| merged.content().to_vec())?).ok()
         };
         let in_base = reverted(&source.base)?;
-        let is_undone =
-            |it: &&&Function| !in_base.contains(source.code_of(it).1) && in_base.contains(&it.name);
+        let is_undone = |other: &&&Function| {
+            !in_base.contains(source.code_of(other).1) && in_base.contains(&other.name)
+        };
         let what = format!(
             "the fix {:.8} of `{}` in {}, reverted",
             id,

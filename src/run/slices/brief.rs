@@ -14,8 +14,8 @@ pub(in crate::run) fn slice_brief(run: &Run) -> Option<SliceBrief> {
             name: slice.name.clone(),
             files: changes.iter().map(|file| file.path.clone()).collect(),
             signatures: slice.signatures.clone(),
-            summary: report.map(|it| it.summary.clone()),
-            risks: report.map(|it| it.risks.clone()).unwrap_or_default(),
+            summary: report.map(|report| report.summary.clone()),
+            risks: report.map(|report| report.risks.clone()).unwrap_or_default(),
         })
     });
     Some(SliceBrief {
@@ -25,11 +25,11 @@ pub(in crate::run) fn slice_brief(run: &Run) -> Option<SliceBrief> {
     })
 }
 
-/// Those of every slice but this one.
+/// The dead ends that the other slices ran into.
 pub(in crate::run) fn dead_ends_of_slices(run: &Run) -> impl Iterator<Item = String> {
     let own = run.part.as_ref().map(|part| &part.slice.name);
     let others = (run.whole().state.slices.iter()).filter(move |(name, _)| Some(*name) != own);
-    others.flat_map(|(name, it)| {
-        it.state.dead_ends().map(move |dead_end| format!("In slice {name}: {dead_end}"))
+    others.flat_map(|(name, slice)| {
+        slice.state.dead_ends().map(move |dead_end| format!("In slice {name}: {dead_end}"))
     })
 }

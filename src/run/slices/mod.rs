@@ -29,7 +29,7 @@ pub struct Begun {
 #[derive(Debug, Clone)]
 pub(super) struct Part {
     pub slice: Slice,
-    /// As it was when the slice was taken up.
+    /// The whole run, as it was when work on the slice started.
     pub whole: Box<Run>,
 }
 
@@ -57,7 +57,7 @@ impl SliceRuns<'_> {
         Ok(run)
     }
 
-    /// Those that have begun, in order.
+    /// The slices that have begun, in the contract's order.
     pub(super) fn begun(&self) -> Result<Vec<Run>> {
         let begun = self
             .run

@@ -16,13 +16,13 @@ use crate::run::{Event, LockedRun, Progress, RunWorktrees, Stage, Step, Update, 
 use crate::sys::text;
 
 enum Message {
-    /// With where to say when it was written.
+    /// An event to write, and a channel for the time at which it was written.
     Event(Box<Event>, SyncSender<Result<DateTime<FixedOffset>>>),
     Update(Update),
     Ended,
 }
 
-/// A slice's line to the thread of the whole run.
+/// A slice's channel to the thread of the whole run.
 pub struct Relay {
     name: String,
     to: Sender<(String, Message)>,
@@ -53,7 +53,7 @@ impl Drop for Relay {
     }
 }
 
-/// Gives each unfinished slice one go. If all have then passed, the workspace gets their join.
+/// Works on each unfinished slice once. If all have then passed, the workspace gets their join.
 pub fn work_on_slices(
     run: &mut LockedRun<'_>,
     worktrees: &RunWorktrees,
@@ -151,7 +151,7 @@ fn take_up(mut run: LockedRun<'_>, fixer: Fixer) -> Result<()> {
     }
     let taken = drive::take_steps(&mut run, if by_hand { Fixer::Person } else { Fixer::Agent });
     if taken.is_err() {
-        // The error in hand says more, and the edits are in the workspace in any case.
+        // The first error is the one to report, and the edits are in the workspace in any case.
         let _ = run.save_edits();
     }
     taken

@@ -72,7 +72,10 @@ impl State {
         let named = |(name, begun): (&String, &Begun)| -> Vec<Finding> {
             let findings = begun.state.findings.iter().cloned();
             findings
-                .map(|it| Finding { message: format!("Slice {name}: {}", it.message), ..it })
+                .map(|finding| Finding {
+                    message: format!("Slice {name}: {}", finding.message),
+                    ..finding
+                })
                 .collect()
         };
         self.findings = self.slices.iter().flat_map(named).collect();
