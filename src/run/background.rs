@@ -26,12 +26,12 @@ pub enum Move {
 /// cannot start fails here, and a wait that follows never finds the run still at rest.
 pub fn detach(run: &Run, context: &Context, job: Move) -> Attempt<()> {
     run.require_approval()?;
-    let live = LockedRun::take(context, run, &())?;
+    let locked = LockedRun::take(context, run, &())?;
     if job != Move::Resume {
-        live.require_open()?;
+        locked.require_open()?;
     }
-    let before = live.clone();
-    drop(live);
+    let before = locked.clone();
+    drop(locked);
     let lifecycle = before.lifecycle();
     let _launching = lifecycle.lock_launch()?;
     let journal_size = || before.journal_file().metadata().map(|metadata| metadata.len());

@@ -76,6 +76,7 @@ pub struct Delivery {
     #[serde(skip)]
     pub(super) replaying: Option<ObjectId>,
     /// Commits that were pushed and found red, oldest first.
+    #[serde(rename = "mended")]
     pub fixed: Vec<Commit>,
     /// What the next commit follows, if not the base.
     #[serde(skip)]

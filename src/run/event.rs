@@ -102,6 +102,7 @@ pub struct Opening {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GitDirs {
     pub workspace: PathBuf,
+    #[serde(rename = "proving")]
     pub verification: PathBuf,
 }
 
