@@ -18,7 +18,7 @@ const ROUNDS: usize = 11;
 const SIZES: [usize; 2] = [10_000, 100_000];
 
 pub fn measure() -> Result<()> {
-    let words = std::env::args().skip(1).filter(|it| !it.starts_with('-'));
+    let words = std::env::args().skip(1).filter(|word| !word.starts_with('-'));
     let paths = Vec::from_iter(words.skip(1));
     for path in &paths {
         println!(" {path}");

@@ -40,7 +40,7 @@ pub struct Cache {
 
 impl Cache {
     pub fn open(dir: &Path, project: &Path) -> Self {
-        let Ok(program) = std::env::current_exe().and_then(|it| it.metadata()) else {
+        let Ok(program) = std::env::current_exe().and_then(|path| path.metadata()) else {
             return Self::default();
         };
         let build = (program.len(), program.mtime(), program.mtime_nsec());
@@ -154,9 +154,10 @@ fn evict(dir: &Path, limit: u64) -> Result<()> {
     files.sort();
     let mut kept = 0;
     for (_, size, file) in files.into_iter().rev() {
-        match kept + size <= limit {
-            true => kept += size,
-            false => fs::remove(&file)?,
+        if kept + size <= limit {
+            kept += size;
+        } else {
+            fs::remove(&file)?;
         }
     }
     Ok(())

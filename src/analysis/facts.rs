@@ -99,7 +99,7 @@ impl Content {
     pub fn under(&self, dir: &str) -> &[Parsed] {
         let prefix = path::join(dir, "");
         let rest = &self.files[self.files.partition_point(|file| file.path < prefix)..];
-        &rest[..rest.partition_point(|it| it.path.starts_with(&prefix))]
+        &rest[..rest.partition_point(|file| file.path.starts_with(&prefix))]
     }
 
     pub fn get(&self, path: &str) -> Option<&Parsed> {

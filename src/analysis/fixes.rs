@@ -89,7 +89,7 @@ fn unique_lines(text: &str) -> HashMap<&str, Option<u32>> {
 }
 
 fn is_code(line: &str) -> bool {
-    let is_comment = ["//", "#", "/*", "* "].iter().any(|it| line.starts_with(it));
+    let is_comment = ["//", "#", "/*", "* "].iter().any(|mark| line.starts_with(mark));
     !is_comment && line.contains(char::is_alphanumeric)
 }
 

@@ -145,16 +145,13 @@ impl History {
         (is_recent || deleted().next().is_some()).then_some(())?;
         let (id, rest) = header.strip_prefix(HEADER)?.split_once(' ')?;
         let (time, subject) = rest.split_once(' ')?;
-        let focused = match is_recent && changes.len() <= MAX_FOCUSED_FILES {
-            true => changes,
-            false => &[],
-        };
+        let focused = if is_recent && changes.len() <= MAX_FOCUSED_FILES { changes } else { &[] };
         let commit = self.commits.len();
         self.commits.push(Commit {
             id: id.to_owned().try_into().ok()?,
             subject: subject.to_owned(),
             time: time.parse().ok()?,
-            files: focused.iter().map(|it| it.path.to_owned()).collect(),
+            files: focused.iter().map(|change| change.path.to_owned()).collect(),
         });
         for change in deleted() {
             for path in path::ancestors(change.path) {
@@ -196,19 +193,20 @@ impl History {
 
     /// Days from a commit to the newest one. The clock plays no part, so a plan can be repeated.
     pub fn days_since(&self, commit: &Commit) -> i64 {
-        let newest = self.commits.first().map_or(commit.time, |it| it.time);
+        let newest = self.commits.first().map_or(commit.time, |newest| newest.time);
         newest.saturating_sub(commit.time) / (24 * 60 * 60)
     }
 
     pub fn has_changed_since(&self, path: &str, commit: &Commit) -> bool {
-        let mut later = self.commits.iter().take_while(|it| it.id != commit.id);
-        later.any(|it| it.files.iter().any(|file| file == path))
+        let mut later = self.commits.iter().take_while(|other| other.id != commit.id);
+        later.any(|other| other.files.iter().any(|file| file == path))
     }
 
     /// Whether a test changed within a day of a commit, as when it follows in the same pull request.
     pub fn has_test_near(&self, commit: &Commit) -> bool {
-        let near = self.commits.iter().filter(|it| it.time.abs_diff(commit.time) < 24 * 60 * 60);
-        near.flat_map(|it| &it.files).any(|file| Class::of(Path::new(file)) == Class::Test)
+        let near =
+            self.commits.iter().filter(|other| other.time.abs_diff(commit.time) < 24 * 60 * 60);
+        near.flat_map(|other| &other.files).any(|file| Class::of(Path::new(file)) == Class::Test)
     }
 
     /// The tests that lately changed together with this file, and how often, most often first.

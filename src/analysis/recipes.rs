@@ -144,8 +144,9 @@ impl Recipes {
             for rule in rules.filter(|&&at| seen.insert(at)).map(|&at| &self.rules[at]) {
                 commands.push_str(&rule.commands);
                 pending.extend(rule.prerequisites.iter().map(String::as_str));
-                let calls = (rule.commands.lines())
-                    .filter(|line| ["MAKE", "make ", "just "].iter().any(|it| line.contains(it)));
+                let calls = (rule.commands.lines()).filter(|line| {
+                    ["MAKE", "make ", "just "].iter().any(|call| line.contains(call))
+                });
                 pending.extend(calls.flat_map(str::split_whitespace));
             }
         }

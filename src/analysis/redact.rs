@@ -80,7 +80,8 @@ pub fn redact(path: &Path, text: &str) -> String {
 }
 
 fn mask(text: &str, is_code: bool) -> String {
-    let by_shape = secret::find(text).map(|it| (it.offset..it.offset + it.text.len(), it.kind));
+    let by_shape =
+        secret::find(text).map(|found| (found.offset..found.offset + found.text.len(), found.kind));
     let mut spans: Vec<(Range<usize>, &str)> = by_shape.collect();
     for found in IN_CONTEXT.captures_iter(text.as_bytes()) {
         let value = found.iter().skip(1).flatten().next();
@@ -91,7 +92,7 @@ fn mask(text: &str, is_code: bool) -> String {
         for found in pattern.captures_iter(text.as_bytes()) {
             let is_password = found.get(1).is_some();
             let value = (found.get(2))
-                .filter(|it| is_password || it.as_bytes().iter().any(u8::is_ascii_digit));
+                .filter(|value| is_password || value.as_bytes().iter().any(u8::is_ascii_digit));
             spans.extend(value.map(|value| (value.range(), "a credential")));
         }
     }

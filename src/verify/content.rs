@@ -136,7 +136,7 @@ fn text_before(diff: &Diff, change: &Change) -> Result<String> {
 /// reviewer reads.
 fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Judgement) {
     let mut words = rule.split_whitespace();
-    let Some(pattern) = words.next().filter(|it| !it.starts_with('#')) else {
+    let Some(pattern) = words.next().filter(|word| !word.starts_with('#')) else {
         return;
     };
     let attributes = Vec::from_iter(words);
@@ -145,12 +145,12 @@ fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Jud
     });
     let folder = file.repo_path.parent().unwrap_or(Path::new(""));
     let mut matcher = GitignoreBuilder::new("");
-    let matcher = matcher.add_line(None, pattern).and_then(|it| it.build()).ok();
+    let matcher = matcher.add_line(None, pattern).and_then(|builder| builder.build()).ok();
     // A macro, or a pattern that is not understood, may reach any file.
     let matcher = matcher.filter(|_| !pattern.starts_with("[attr]") && !pattern.starts_with('"'));
-    let is_reached = |it: &&Version| {
-        let below = it.repo_path.strip_prefix(folder);
-        is_written_by_hand(&it.repo_path)
+    let is_reached = |file: &&Version| {
+        let below = file.repo_path.strip_prefix(folder);
+        is_written_by_hand(&file.repo_path)
             && below.is_ok_and(|path| {
                 matcher.as_ref().is_none_or(|rule| rule.matched(path, false).is_ignore())
             })

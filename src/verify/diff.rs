@@ -274,9 +274,10 @@ fn compare(
         })
     };
     // Telling a rename with edits means reading both files.
-    let mut files = diff.deltas().flat_map(|it| [it.old_file(), it.new_file()]).filter_map(version);
+    let mut files =
+        diff.deltas().flat_map(|delta| [delta.old_file(), delta.new_file()]).filter_map(version);
     let has_large =
-        files.any(|it| size(repository, it.blob).is_ok_and(|size| size > MAX_TEXT_BYTES));
+        files.any(|file| size(repository, file.blob).is_ok_and(|size| size > MAX_TEXT_BYTES));
     drop(files);
     diff.find_similar(Some(DiffFindOptions::new().renames(true).exact_match_only(has_large)))?;
 
@@ -312,7 +313,7 @@ fn compare(
                 let text = |side: &Option<Version>, form: Form| -> Result<String> {
                     match side
                         .as_ref()
-                        .filter(|it| form != Form::Binary && it.mode != FileMode::Commit)
+                        .filter(|file| form != Form::Binary && file.mode != FileMode::Commit)
                     {
                         Some(file) => Ok(decoded(repository.find_blob(file.blob)?.content())),
                         None => Ok(String::new()),
@@ -329,13 +330,14 @@ fn compare(
                 )?;
                 rendered(Some(patch), &mut summary)?
             };
-            match whole.len() + patch.len() <= MAX_PATCH_BYTES {
-                true => whole.extend(patch),
-                false => shown = Shown::TooLarge,
+            if whole.len() + patch.len() <= MAX_PATCH_BYTES {
+                whole.extend(patch);
+            } else {
+                shown = Shown::TooLarge;
             }
         }
         if shown != Shown::Text {
-            let path = |it: &Version| text::one_line(&it.repo_path.to_string_lossy());
+            let path = |file: &Version| text::one_line(&file.repo_path.to_string_lossy());
             let (from, to) = (path(old.as_ref().unwrap_or(file)), path(file));
             let why = if shown == Shown::Binary { "Binary file" } else { "Too large to show, and" };
             whole.extend(format!("diff --git a/{from} b/{to}\n{why} {kind}\n").bytes());
@@ -370,7 +372,7 @@ enum Form {
 
 impl Form {
     fn of(repository: &Repository, version: Option<&Version>) -> Result<Self> {
-        let Some(file) = version.filter(|it| it.mode != FileMode::Commit) else {
+        let Some(file) = version.filter(|file| file.mode != FileMode::Commit) else {
             return Ok(Self::Plain);
         };
         if size(repository, file.blob)? > MAX_BLOB_BYTES {
@@ -378,7 +380,8 @@ impl Form {
         }
         let blob = repository.find_blob(file.blob)?;
         let bytes = blob.content();
-        let is_utf16 = Encoding::for_bom(bytes).is_some_and(|(it, _)| it != encoding_rs::UTF_8);
+        let is_utf16 =
+            Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8);
         // Code and scripts run in spite of a NUL, and text with a few is still text.
         let is_media = || {
             let is_odd = |c: &char| {

@@ -36,13 +36,13 @@ impl<'a> Source<'a> {
 
     /// The line up to an offset.
     pub fn before(&self, at: usize) -> &'a str {
-        let [start, end] = [at.saturating_sub(REACH), at].map(|it| self.boundary(it));
+        let [start, end] = [at.saturating_sub(REACH), at].map(|offset| self.boundary(offset));
         (self.text[start..end].rsplit('\n').next()).unwrap_or_default()
     }
 
     /// The line from an offset on.
     pub fn after(&self, at: usize) -> &'a str {
-        let [start, end] = [at, at + REACH].map(|it| self.boundary(it));
+        let [start, end] = [at, at + REACH].map(|offset| self.boundary(offset));
         (self.text[start..end].split('\n').next()).unwrap_or_default()
     }
 

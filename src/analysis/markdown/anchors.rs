@@ -24,7 +24,7 @@ impl Anchors {
         let anchor = (url.strip_prefix('#').filter(|rest| !rest.contains(['.', ':', '/', '='])))
             .filter(|rest| !matches!(*rest, "top" | "readme") && !rest.starts_with("gh-"))
             .and_then(unescape)
-            .filter(|it| letters(it).chars().filter(|c| c.is_alphabetic()).count() > 1);
+            .filter(|heading| letters(heading).chars().filter(|c| c.is_alphabetic()).count() > 1);
         self.links.extend(anchor.map(|path| Link { line, path }));
     }
 
@@ -43,7 +43,7 @@ impl Anchors {
             let name = link.path.trim_start_matches("user-content-");
             // The second heading of a name gets a number.
             let unnumbered = name.trim_end_matches(|c: char| c.is_ascii_digit());
-            ![name, unnumbered].iter().any(|it| self.headings.contains(&letters(it)))
+            ![name, unnumbered].iter().any(|form| self.headings.contains(&letters(form)))
         });
         self.links
     }

@@ -33,7 +33,7 @@ pub fn of(source: &str) -> Option<String> {
     let mut groups: Vec<Group> = Vec::new();
     while let [byte, after @ ..] = rest {
         let length = match rest {
-            [b'/', b'/', ..] => rest.iter().position(|it| *it == b'\n').unwrap_or(rest.len()),
+            [b'/', b'/', ..] => rest.iter().position(|byte| *byte == b'\n').unwrap_or(rest.len()),
             [b'/', b'*', ..] => {
                 let length = block_comment(rest)?;
                 out.push(b' ');
@@ -42,7 +42,7 @@ pub fn of(source: &str) -> Option<String> {
             }
             [b'\n', ..] => {
                 out.push(b'\n');
-                1 + after.iter().take_while(|it| **it == b' ').count()
+                1 + after.iter().take_while(|byte| **byte == b' ').count()
             }
             [b'"', ..] => {
                 let length = string(rest, &mut out)?;
@@ -52,7 +52,7 @@ pub fn of(source: &str) -> Option<String> {
             }
             [b'\'', ..] => {
                 let length = match after {
-                    [b'\\', _, more @ ..] => 4 + more.iter().position(|it| *it == b'\'')?,
+                    [b'\\', _, more @ ..] => 4 + more.iter().position(|byte| *byte == b'\'')?,
                     [_, b'\'', ..] => 3,
                     _ => 1,
                 };
@@ -91,15 +91,17 @@ pub fn of(source: &str) -> Option<String> {
 
 impl Group {
     fn open(bracket: u8, out: &mut Vec<u8>) -> Self {
-        let ends_word =
-            |text: &[u8]| text.last().is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_');
-        let head = || out.rsplit(|it| matches!(it, b';' | b'{' | b'}')).next().unwrap_or_default();
+        let ends_word = |text: &[u8]| {
+            text.last().is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+        };
+        let head =
+            || out.rsplit(|byte| matches!(byte, b';' | b'{' | b'}')).next().unwrap_or_default();
         let group = Self {
             start: out.len() + 1,
             is_macro: (out.strip_suffix(b"!").or(out.strip_suffix(b"! "))).is_some_and(ends_word),
             is_arguments: bracket == b'(' && ends_word(out) && !out.ends_with(b"pub"),
             matters: bracket == b'{',
-            is_body: bracket == b'{' && head().windows(3).any(|it| it == b"fn "),
+            is_body: bracket == b'{' && head().windows(3).any(|window| window == b"fn "),
             holds_body: false,
         };
         out.push(bracket);
@@ -145,7 +147,7 @@ fn hash(bytes: &[u8]) -> u32 {
 }
 
 fn newlines(text: &[u8]) -> std::iter::RepeatN<u8> {
-    std::iter::repeat_n(b'\n', text.iter().filter(|it| **it == b'\n').count())
+    std::iter::repeat_n(b'\n', text.iter().filter(|byte| **byte == b'\n').count())
 }
 
 /// The length of the comment that starts the text. Such comments nest.
@@ -164,7 +166,7 @@ fn block_comment(text: &[u8]) -> Option<usize> {
 
 /// The length of the string that starts the text. A raw one's `r#` is taken back out of the digest.
 fn string(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
-    let fence = out.iter().rev().take_while(|it| **it == b'#').count();
+    let fence = out.iter().rev().take_while(|byte| **byte == b'#').count();
     let is_raw = out[..out.len() - fence].ends_with(b"r");
     if is_raw {
         out.truncate(out.len() - fence - 1);
@@ -173,7 +175,7 @@ fn string(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
     loop {
         match text.get(at..)? {
             [b'"', ..] if !is_raw => return Some(at + 1),
-            [b'"', after @ ..] if after.get(..fence)?.iter().all(|it| *it == b'#') => {
+            [b'"', after @ ..] if after.get(..fence)?.iter().all(|byte| *byte == b'#') => {
                 return Some(at + 1 + fence);
             }
             [b'\\', ..] if !is_raw => at += 2,

@@ -87,10 +87,7 @@ fn comment_above<'s>(item: Node<'_>, source: &'s str) -> Option<Documented<'s>> 
     let names = (0..).zip(comment.lines()).filter_map(|(offset, line)| {
         let tag = line.trim_start_matches([' ', '\t', '/', '*']);
         let rest = tag.strip_prefix("@param ")?.trim_start();
-        let rest = match rest.starts_with('{') {
-            true => after_braces(rest)?,
-            false => rest,
-        };
+        let rest = if rest.starts_with('{') { after_braces(rest)? } else { rest };
         let name = rest.split_whitespace().next()?.trim_start_matches('[');
         Some((offset, as_name(name.split([']', '=']).next()?)?))
     });

@@ -85,7 +85,7 @@ fn at(language: Language, node: Node<'_>, source: &str) -> Option<(u8, Fault)> {
     };
     match node.kind() {
         "if_statement" | "if_expression" | "elif_clause" | "ternary_expression" => {
-            let condition = field("condition").filter(|it| !it.kind().starts_with("let_"))?;
+            let condition = field("condition").filter(|node| !node.kind().starts_with("let_"))?;
             let was = text(condition, source);
             // Never taken, and its names still used, or Go would not build it.
             let never = match language {
@@ -158,7 +158,7 @@ mod tests {
             let language = Language::of(path).unwrap();
             let function = &Code::parse(language, source).unwrap().functions[0];
             let found = faults(language, source, function);
-            let becomes = Vec::from_iter(found.iter().map(|it| it.becomes.to_lowercase()));
+            let becomes = Vec::from_iter(found.iter().map(|fault| fault.becomes.to_lowercase()));
             assert!(
                 becomes[0].contains("false") && becomes[1..] == ["-", "2"],
                 "{path}: {becomes:?}"

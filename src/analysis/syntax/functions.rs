@@ -117,8 +117,9 @@ impl<'s> Functions<'s> {
     }
 
     pub fn finish(mut self) -> (Vec<Function>, Vec<StaleParameter>) {
-        let private = self.found.iter().filter(|it| it.is_unused_here);
-        let mut uses: HashMap<String, u32> = private.map(|it| (it.name.clone(), 0)).collect();
+        let private = self.found.iter().filter(|function| function.is_unused_here);
+        let mut uses: HashMap<String, u32> =
+            private.map(|function| (function.name.clone(), 0)).collect();
         if !uses.is_empty() {
             for word in words::of(self.source) {
                 if let Some(count) = uses.get_mut(word) {
@@ -174,7 +175,7 @@ impl<'s> Functions<'s> {
                     && !matches!(name, "main" | "init")
             }
             Language::Java => {
-                let serializes = ["read", "write"].iter().any(|it| name.starts_with(it));
+                let serializes = ["read", "write"].iter().any(|verb| name.starts_with(verb));
                 kind == "method_declaration" && head.starts_with("private ") && !serializes
             }
             _ => {

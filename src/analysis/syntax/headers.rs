@@ -57,12 +57,12 @@ impl Headers {
 }
 
 fn keeps(header: &[String], promised: &[String]) -> bool {
-    let has = |word: &str| promised.iter().any(|it| it == word);
+    let has = |word: &str| promised.iter().any(|promise| promise == word);
     let may_be_added = |at: usize| match header[at].as_str() {
         "async" => has("Promise"),
         // Of a parameter's binding, and not of a reference.
         "mut" => {
-            header.get(at + 2).is_some_and(|it| it == ":")
+            header.get(at + 2).is_some_and(|token| token == ":")
                 || header[..at].ends_with(&["(".to_owned()])
         }
 
@@ -78,8 +78,9 @@ fn keeps(header: &[String], promised: &[String]) -> bool {
         }
         at += 1;
     }
-    let is_only_a_name =
-        promised.iter().all(|word| word.starts_with(|it: char| it.is_alphanumeric() || it == '_'));
+    let is_only_a_name = promised
+        .iter()
+        .all(|word| word.starts_with(|letter: char| letter.is_alphanumeric() || letter == '_'));
     let has_no_return_type = promised.ends_with(&[")".to_owned()]) && !has("->");
     is_only_a_name
         || has_no_return_type

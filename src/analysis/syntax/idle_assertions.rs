@@ -81,7 +81,7 @@ fn after_raise<'t>(with: Node<'t>, source: &str) -> Option<Node<'t>> {
     (statements(with.child_by_field_name("body")?).into_iter().skip(1)).find(|statement| {
         let code = text(*statement, source);
         code.trim_start_matches("self.").starts_with("assert")
-            && uses.iter().any(|it| code.contains(it))
+            && uses.iter().any(|usage| code.contains(usage))
     })
 }
 

@@ -137,8 +137,9 @@ fn is_plain_assertion(name: &str) -> bool {
 /// Elsewhere the compiler refuses a second test of the same name.
 fn may_clash(language: Language, test: &TestCase<'_>, source: &str) -> bool {
     // `it.each` and `it.runIf` tell their tests apart by other means.
-    let is_plain =
-        || (test.header.last()).is_some_and(|it| matches!(tree::text(*it, source), "it" | "test"));
+    let is_plain = || {
+        (test.header.last()).is_some_and(|node| matches!(tree::text(*node, source), "it" | "test"))
+    };
     language == Language::Python
         || language.is_javascript()
             && test.name.contains(' ')

@@ -53,9 +53,12 @@ impl Language {
         let mut parser = Parser::new();
         parser.set_language(&grammar.into()).ok()?;
         let started = Instant::now();
-        let mut in_time = |_: &ParseState| match started.elapsed() < PARSE_DEADLINE {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
+        let mut in_time = |_: &ParseState| {
+            if started.elapsed() < PARSE_DEADLINE {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         };
         parser.parse_with_options(
             &mut |at, _| source.as_bytes().get(at..).unwrap_or_default(),

@@ -76,7 +76,7 @@ fn goes_on(branch: Node<'_>, rest: &[Node<'_>], source: &str) -> Option<Diagnost
     let answers_again = || {
         rest.iter()
             .take(20)
-            .any(|it| answers.is_in(text(*it, source).trim_start_matches("return ")))
+            .any(|statement| answers.is_in(text(*statement, source).trim_start_matches("return ")))
     };
     (refuses.is_in(code) && answers_again())
         .then(|| Diagnostic { line: line(last), kind: DiagnosticKind::NoReturn(line(*next)) })

@@ -13,7 +13,8 @@ pub fn with_tests_of(base: &str, changed: &str) -> Option<String> {
     let (old, new) = (Module::all_in(base)?, Module::all_in(changed)?);
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for (path, module) in &old {
-        let (before, after) = (module.tests_in(base), new.get(path).map(|it| it.tests_in(changed)));
+        let (before, after) =
+            (module.tests_in(base), new.get(path).map(|other| other.tests_in(changed)));
         let after = after.unwrap_or_default();
         if before == after {
             continue;

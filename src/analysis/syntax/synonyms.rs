@@ -19,7 +19,8 @@ pub(super) fn agree<'t>(names: [&str; 2], body: impl Iterator<Item = &'t str>) -
     }
     let body: HashSet<String> = body.flat_map(words_of).collect();
     let adds_nothing = |name: &[String], to: &[String]| {
-        (name.iter()).all(|word| body.contains(word) || to.iter().any(|it| are_forms(word, it)))
+        (name.iter())
+            .all(|word| body.contains(word) || to.iter().any(|other| are_forms(word, other)))
     };
     adds_nothing(&one, &other) && adds_nothing(&other, &one)
 }

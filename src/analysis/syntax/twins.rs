@@ -74,7 +74,8 @@ impl<'s> Twins<'s> {
             arms.push(node);
         }
         if let ([_], Some(otherwise)) = (&arms[..], otherwise) {
-            let [test, then] = ["condition", "consequence"].map(|it| head.child_by_field_name(it));
+            let [test, then] =
+                ["condition", "consequence"].map(|field| head.child_by_field_name(field));
             self.fork(head, test?, then?, otherwise);
             return Some(());
         }
@@ -126,7 +127,7 @@ impl<'s> Twins<'s> {
         }
         let mut first_at = HashMap::new();
         let items = children(scope).into_iter().filter(|child| child.kind() == item);
-        for name in items.filter_map(|it| it.child_by_field_name(field)) {
+        for name in items.filter_map(|item| item.child_by_field_name(field)) {
             let is_fixed = name.kind() == "string" || name.kind().ends_with("identifier");
             let spelled = text(name, self.source);
             // `repeated_test_name` has the tests, and `_` is written over on purpose.

@@ -13,10 +13,11 @@ const NO_TEST: &str = "'-Dtest=*Test*#none' -DfailIfNoTests=false \
     -Dsurefire.failIfNoSpecifiedTests=false -Dmaven.test.failure.ignore";
 
 pub fn maven(folder: Folder<'_>) -> Option<Part<'_>> {
-    let top = folder.and_above().take_while(|it| it.has("pom.xml")).last()?;
-    let program = match top.has("mvnw") {
-        true => format!("MAVEN_USER_HOME={MAVEN_HOME} sh mvnw"),
-        false => "mvn".to_owned(),
+    let top = folder.and_above().take_while(|above| above.has("pom.xml")).last()?;
+    let program = if top.has("mvnw") {
+        format!("MAVEN_USER_HOME={MAVEN_HOME} sh mvnw")
+    } else {
+        "mvn".to_owned()
     };
     let mut maven = format!("{program} -B -ntp -Dmaven.repo.local={MAVEN_HOME}");
     if let Some(module) = path::below(top.dir, folder.dir).filter(|module| !module.is_empty()) {
@@ -33,7 +34,7 @@ pub fn gradle(folder: Folder<'_>) -> Option<Part<'_>> {
     let settings = ["settings.gradle.kts", "settings.gradle"];
     let manifest =
         (folder.first_of(&["build.gradle.kts", "build.gradle"])).or(folder.first_of(&settings))?;
-    let top = folder.and_above().find(|it| it.first_of(&settings).is_some());
+    let top = folder.and_above().find(|above| above.first_of(&settings).is_some());
     let top = top.unwrap_or(folder);
     let program = if top.has("gradlew") { "sh gradlew" } else { "gradle" };
     let mut gradle = format!("{program} --no-daemon");

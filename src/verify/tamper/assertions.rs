@@ -56,7 +56,7 @@ pub enum Fate {
 
 pub fn gained<'a>(old: Option<&'a Unit>, new: &'a Unit) -> Vec<&'a Assertion> {
     let before = old.into_iter().flat_map(|old| &old.assertions);
-    surplus(&new.assertions, before, |it| &it.words)
+    surplus(&new.assertions, before, |assertion| &assertion.words)
 }
 
 /// `helpers` are the names of the functions that assert on a test's behalf.
@@ -73,10 +73,10 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
             quoted(&assertion.text)
         ));
     }
-    let is_real = |it: &&Assertion| it.strength != Strength::Guard;
+    let is_real = |assertion: &&Assertion| assertion.strength != Strength::Guard;
     let has_own =
         |unit: &Unit| unit.assertions.iter().any(|assertion| assertion.strength != Strength::Case);
-    let mut lost = surplus(&old.assertions, &new.assertions, |it| &it.words);
+    let mut lost = surplus(&old.assertions, &new.assertions, |assertion| &assertion.words);
     if has_own(new) || old.role != Role::Test {
         lost.retain(is_real);
     }
@@ -96,8 +96,9 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
             || !new.assertions.iter().any(|kept| kept.words == copy.words)
             || !old.words.windows(copy.words.len() * 2).any(is_doubled)
     });
-    let moved =
-        Vec::from_iter(lost.extract_if(.., |it| gains.assertions.contains(&digest(&it.words))));
+    let moved = Vec::from_iter(
+        lost.extract_if(.., |assertion| gains.assertions.contains(&digest(&assertion.words))),
+    );
     let mut gained = gained(Some(old), new);
     gained.retain(is_real);
 
@@ -106,28 +107,30 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     }
     for before in lost.iter().filter(|_| lost.len() * gained.len() <= MAX_PAIRS) {
         let literals = Vec::from_iter(before.words.iter().filter(|word| word.is_literal));
-        let keeps_values = |it: &&Assertion| {
-            it.strength == Strength::Exact && literals.iter().all(|word| it.words.contains(word))
+        let keeps_values = |assertion: &&Assertion| {
+            assertion.strength == Strength::Exact
+                && literals.iter().all(|word| assertion.words.contains(word))
         };
         if let Some(after) = gained
             .iter()
-            .find(|it| it.loosens(before))
+            .find(|after| after.loosens(before))
             .filter(|_| !gained.iter().any(keeps_values))
-            .or(gained.iter().find(|it| it.widens(before)))
+            .or(gained.iter().find(|after| after.widens(before)))
         {
             return Fate::Weakened(format!("has a looser assertion: {}", became(before, after)));
         }
     }
     let changed = pair_off(&mut lost, &mut gained);
 
-    let new_calls = surplus(&new.calls, &old.calls, |it| it);
+    let new_calls = surplus(&new.calls, &old.calls, |name| name);
     let delegates = new_calls.iter().any(|name| helpers.contains(*name));
     let has_new_way = !gained.is_empty() || new_calls.iter().any(|call| !is_idle_call(call));
     // It goes about its job in another way, so assertions cannot be counted against each other.
-    let is_rewritten =
-        gained.iter().any(|it| !matches!(it.strength, Strength::Loose | Strength::Case))
-            || (has_new_way && !changed.is_empty());
-    let new_words = surplus(&new.words, &old.words, |it| it);
+    let is_rewritten = gained
+        .iter()
+        .any(|assertion| !matches!(assertion.strength, Strength::Loose | Strength::Case))
+        || (has_new_way && !changed.is_empty());
+    let new_words = surplus(&new.words, &old.words, |word| word);
     let is_looped = !changed.is_empty()
         && first_of(&new_words, &["for"]).is_some()
         && values_remain(&lost, new, gains);
@@ -143,7 +146,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
         let (number, example) = (count(lost.len() - gained.len(), noun), quoted(&first.text));
         return Fate::Weakened(format!("lost {number} that could fail, such as {example}"));
     }
-    let dropped_calls = surplus(&old.calls, &new.calls, |it| it);
+    let dropped_calls = surplus(&old.calls, &new.calls, |name| name);
     let dropped_helper = dropped_calls.iter().find(|name| helpers.contains(**name));
     if let Some(helper) =
         dropped_helper.filter(|_| !has_new_way && changed.is_empty() && old.role == Role::Test)
@@ -154,7 +157,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
         ));
     }
 
-    let mut gone = surplus(old.literals(), new.literals(), |it| it);
+    let mut gone = surplus(old.literals(), new.literals(), |word| word);
     // Outside the tests, a path is most likely an import.
     gone.retain(|word| old.role != Role::Rest || !word.text.contains('/'));
     let others = match changed.len() + lost.len() {
@@ -162,7 +165,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
         all => format!(", and {} more", all - 1),
     };
     let changes_value = |(before, after): &&(&Assertion, &Assertion)| {
-        surplus(&before.words, &after.words, |it| it).iter().any(|word| word.is_literal)
+        surplus(&before.words, &after.words, |word| word).iter().any(|word| word.is_literal)
     };
     Fate::Changed(if let Some(first) = lost.first() {
         format!("was rewritten, and no longer has {}{others}", quoted(&first.text))
@@ -173,14 +176,14 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     } else if let Some(first) = moved.first() {
         format!("has handed {} to other test code", quoted(&first.text))
     } else if !gone.is_empty() {
-        let come = surplus(new.literals(), old.literals(), |it| it);
+        let come = surplus(new.literals(), old.literals(), |word| word);
         format!("uses other values: {} became {}", listed(&gone), listed(&come))
     } else if let Some(word) =
         first_of(&new_words, &DETOURS).filter(|_| old.role == Role::Test && gained.is_empty())
     {
         format!("has a new {}, which may pass over an assertion", quoted(word))
     } else if old.role == Role::Test
-        && first_of(&surplus(&old.words, &new.words, |it| it), &["await"]).is_some()
+        && first_of(&surplus(&old.words, &new.words, |word| word), &["await"]).is_some()
     {
         "has lost an `await`, and may end before it has asserted".to_owned()
     } else {
@@ -207,10 +210,11 @@ fn made_optional<'a>(old: &'a Unit, new: &'a Unit) -> Option<&'a Assertion> {
         .filter(|assertion| assertion.is_optional)
         .map(|assertion| &assertion.words)
         .collect();
-    let lost = surplus(certain(old), certain(new), |it| &it.words);
+    let lost = surplus(certain(old), certain(new), |assertion| &assertion.words);
     // One that is new may be the other half of the condition, as when a table gains cases that must fail.
-    let has_counterpart = gained(Some(old), new).iter().any(|it| it.strength != Strength::Case);
-    lost.into_iter().find(|it| !has_counterpart && optional.contains(&it.words))
+    let has_counterpart =
+        gained(Some(old), new).iter().any(|assertion| assertion.strength != Strength::Case);
+    lost.into_iter().find(|assertion| !has_counterpart && optional.contains(&assertion.words))
 }
 
 /// A lost assertion whose code is still there, in a test that has begun to catch failures.
@@ -242,7 +246,8 @@ fn pair_off<'a>(
     if lost.len() * gained.len() > MAX_PAIRS {
         return pairs;
     }
-    let mut features = Vec::from_iter(gained.iter().map(|it| Features::of(&it.words)));
+    let mut features =
+        Vec::from_iter(gained.iter().map(|assertion| Features::of(&assertion.words)));
     lost.retain(|before| {
         let own = Features::of(&before.words);
         let scores = features.iter().map(|feature| own.likeness(feature)).enumerate();
@@ -288,7 +293,8 @@ fn is_merged(
 /// As when three assertions become one about a whole structure.
 fn values_remain(lost: &[&Assertion], new: &Unit, gains: &Gains) -> bool {
     let held: HashSet<&Word> = new.literals().chain(&gains.shared_literals).collect();
-    let mut values = lost.iter().flat_map(|it| &it.words).filter(|word| word.is_literal);
+    let mut values =
+        lost.iter().flat_map(|assertion| &assertion.words).filter(|word| word.is_literal);
     values.all(|word| held.contains(word))
 }
 
@@ -297,7 +303,7 @@ fn became(before: &Assertion, after: &Assertion) -> String {
         return format!("{} became {}", quoted(&before.text), quoted(&after.text));
     }
     let only_in = |these: &Assertion, those: &Assertion| {
-        listed(&surplus(&these.words, &those.words, |it| it))
+        listed(&surplus(&these.words, &those.words, |word| word))
     };
     format!("at line {}, {} became {}", after.line, only_in(before, after), only_in(after, before))
 }

@@ -114,7 +114,7 @@ fn package(text: &str) -> Vec<String> {
 pub fn table(text: &str, keys: &[&str]) -> Vec<(String, toml::Value)> {
     let mut table: toml::Table = text.parse().unwrap_or_default();
     for key in keys {
-        table = table.remove(*key).and_then(|it| it.try_into().ok()).unwrap_or_default();
+        table = table.remove(*key).and_then(|value| value.try_into().ok()).unwrap_or_default();
     }
     table.into_iter().collect()
 }
@@ -136,7 +136,9 @@ fn cargo(text: &str) -> Vec<String> {
             let off = ["autotests", "test", "doctest", "harness"].into_iter().filter(is_off);
             found.extend(off.map(|key| format!("[{section}] {name} {key} = false")));
             let features = target.get("required-features").filter(|_| section == "test");
-            found.extend(features.map(|it| format!("[test] {name} required-features = {it}")));
+            found.extend(
+                features.map(|features| format!("[test] {name} required-features = {features}")),
+            );
         }
     }
     found
@@ -186,7 +188,8 @@ fn gradle(text: &str) -> Vec<String> {
     let is_task = |line: &str| {
         let mut names = words::of(line);
         names.next().is_some_and(|first| {
-            first == "test" || (first == "tasks" && names.any(|it| it.eq_ignore_ascii_case("test")))
+            first == "test"
+                || (first == "tasks" && names.any(|name| name.eq_ignore_ascii_case("test")))
         })
     };
     let mut lines = within_braces(text, is_task);

@@ -185,9 +185,10 @@ fn steps(diff: &Diff, tree: Tree, dir: &str, words: &[&str]) -> Result<Vec<Step>
                 .windows(2)
                 .find(|pair| pair[0] == "-m")
                 .map(|pair| format!("{}.py", pair[1]));
-            let script = match INTERPRETERS.contains(&name) {
-                true => module.as_deref().or(operands.first().copied()),
-                false => program.contains('/').then_some(*program),
+            let script = if INTERPRETERS.contains(&name) {
+                module.as_deref().or(operands.first().copied())
+            } else {
+                program.contains('/').then_some(*program)
             };
             if let Some((file, code)) = script.map(read).transpose()?.flatten() {
                 let is_shell = file.ends_with("sh")

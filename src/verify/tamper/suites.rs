@@ -67,7 +67,7 @@ pub fn test_language(file: &Path) -> Option<(Language, bool)> {
         && (path::ancestors(&name).any(|dir| matches!(path::name(dir), "spec" | "specs"))
             || [".cy.", ".test-d.", "-test.", "-spec."]
                 .iter()
-                .any(|it| path::name(&name).contains(it)));
+                .any(|infix| path::name(&name).contains(infix)));
     match class {
         Class::Test => Some((language, true)),
         Class::Source if language == Language::Rust => Some((language, false)),
@@ -124,7 +124,7 @@ impl Survey {
             return Ok(());
         };
         let path_of = |version: &Option<Version>| {
-            version.as_ref().map(|it| it.path.clone()).unwrap_or_default()
+            version.as_ref().map(|file| file.path.clone()).unwrap_or_default()
         };
         let (from, to) = (path_of(&change.old), path_of(&change.new));
         if let Some((line, what)) = new.narrowings.get(old.narrowings.len()) {
@@ -181,7 +181,7 @@ impl Survey {
             }
         }
         for before in edited {
-            match by_name.get_mut(&name_of(&before)).filter(|it| !it.is_empty()) {
+            match by_name.get_mut(&name_of(&before)).filter(|namesakes| !namesakes.is_empty()) {
                 Some(namesakes) => {
                     self.edited.insert(digest((&from, &before.words)));
                     self.pairs.push((place(&from, before), place(&to, namesakes.remove(0))))
@@ -198,18 +198,20 @@ impl Survey {
     /// Pairs each test that left its place with the likest one that took a new place.
     fn follow_moves(&mut self) {
         let tests = |all: &[Placed]| -> Vec<(usize, Print)> {
-            let tests = all.iter().enumerate().filter(|(_, it)| it.unit.role == Role::Test);
-            tests.map(|(at, it)| (at, Print::of(&it.path, &it.unit))).collect()
+            let tests = all.iter().enumerate().filter(|(_, placed)| placed.unit.role == Role::Test);
+            tests.map(|(at, placed)| (at, Print::of(&placed.path, &placed.unit))).collect()
         };
         let mut same_code: HashMap<u64, Vec<usize>> = HashMap::new();
-        for (at, it) in
-            self.come.iter().enumerate().rev().filter(|(_, it)| it.unit.role == Role::Test)
+        for (at, placed) in
+            self.come.iter().enumerate().rev().filter(|(_, placed)| placed.unit.role == Role::Test)
         {
-            same_code.entry(digest(&it.unit.words)).or_default().push(at);
+            same_code.entry(digest(&placed.unit.words)).or_default().push(at);
         }
-        let twins = self.gone.iter().enumerate().filter(|(_, it)| it.unit.role == Role::Test);
-        let twins = twins
-            .filter_map(|(at, it)| Some((at, same_code.get_mut(&digest(&it.unit.words))?.pop()?)));
+        let twins =
+            self.gone.iter().enumerate().filter(|(_, placed)| placed.unit.role == Role::Test);
+        let twins = twins.filter_map(|(at, placed)| {
+            Some((at, same_code.get_mut(&digest(&placed.unit.words))?.pop()?))
+        });
         self.pair(twins.collect());
 
         let (gone, come) = (tests(&self.gone), tests(&self.come));
@@ -247,7 +249,7 @@ impl Survey {
         let (mut gains, mut hosts) = (Gains::default(), Vec::new());
         for (old, new) in grown.filter(|(_, new)| !new.unit.never_runs()) {
             let gained = assertions::gained(old, &new.unit);
-            gains.assertions.extend(gained.iter().map(|it| digest(&it.words)));
+            gains.assertions.extend(gained.iter().map(|assertion| digest(&assertion.words)));
             if old.is_none()
                 && gained
                     .iter()
@@ -256,7 +258,7 @@ impl Survey {
                 gains.newcomers.push(new.unit.words.iter().cloned().collect());
             }
             let added =
-                surplus(new.unit.literals(), old.into_iter().flat_map(Unit::literals), |it| it);
+                surplus(new.unit.literals(), old.into_iter().flat_map(Unit::literals), |word| word);
             if new.unit.role != Role::Test {
                 gains.asserts_outside_tests |= !gained.is_empty();
                 gains.shared_literals.extend(added.iter().copied().cloned());
@@ -286,7 +288,8 @@ impl Survey {
                 u64::from(matches!(fate, Fate::Changed(_)) && !old.unit.never_runs());
             report(&mut judgement, old, fate);
         }
-        for new in self.come.iter().filter(|it| it.unit.role == Role::Test && it.unit.never_runs())
+        for new in
+            self.come.iter().filter(|new| new.unit.role == Role::Test && new.unit.never_runs())
         {
             report(&mut judgement, new, Fate::Changed("is new, and does not run".to_owned()));
         }
@@ -298,7 +301,8 @@ impl Survey {
         let own = Vec::from_iter(
             unit.assertions.iter().filter(|assertion| assertion.strength != Strength::Guard),
         );
-        let have_moved = own.iter().all(|it| gains.assertions.contains(&digest(&it.words)));
+        let have_moved =
+            own.iter().all(|assertion| gains.assertions.contains(&digest(&assertion.words)));
         match unit.role {
             // A script of bare assertions is a test too.
             Role::Rest
@@ -307,7 +311,7 @@ impl Survey {
                     && !self
                         .gone
                         .iter()
-                        .any(|it| it.path == old.path && it.unit.role == Role::Test) =>
+                        .any(|other| other.path == old.path && other.unit.role == Role::Test) =>
             {
                 return Fate::Weakened("had assertions, and is gone".to_owned());
             }
@@ -379,7 +383,7 @@ impl<'a> Host<'a> {
             .filter(|assertion| assertion.strength != Strength::Case)
             .peekable();
         let asserts_alike = own.peek().is_some()
-            && own.all(|it| self.unit.assertions.iter().any(|ours| ours.words == it.words));
+            && own.all(|theirs| self.unit.assertions.iter().any(|ours| ours.words == theirs.words));
         values.iter().any(|word| is_added(word))
             && (held == values.len() || (asserts_alike && held * 3 >= values.len() * 2))
             && shared_calls * 3 >= test.calls.len() * 2

@@ -62,7 +62,7 @@ impl Assertion {
         code: &str,
         words: impl Iterator<Item = &'w Word>,
     ) -> Option<Self> {
-        let mut it = Self {
+        let mut assertion = Self {
             line,
             text: excerpt(code),
             words: words.take(MAX_WORDS).cloned().collect(),
@@ -70,19 +70,19 @@ impl Assertion {
             is_optional: false,
         };
         // The `!` of a Rust macro is no negation.
-        if it.text.split_once('!').is_some_and(|(name, _)| !name.contains([' ', '(']))
+        if assertion.text.split_once('!').is_some_and(|(name, _)| !name.contains([' ', '(']))
             && form == Form::Claim
         {
-            let mark = it.words.iter().position(|word| &*word.text == "!");
-            mark.map(|at| it.words.remove(at));
+            let mark = assertion.words.iter().position(|word| &*word.text == "!");
+            mark.map(|at| assertion.words.remove(at));
         }
-        it.strength = match form {
+        assertion.strength = match form {
             Form::Row => Strength::Case,
             Form::Failure => Strength::Guard,
-            Form::Claim => it.strength_of_claim(),
-            Form::Complaint => it.strength_of_complaint(),
+            Form::Claim => assertion.strength_of_claim(),
+            Form::Complaint => assertion.strength_of_complaint(),
         };
-        (!it.is_hollow(form)).then_some(it)
+        (!assertion.is_hollow(form)).then_some(assertion)
     }
 
     /// What it is about, without the words that any assertion has.
@@ -134,7 +134,7 @@ impl Assertion {
     }
 
     fn is_ordering(&self) -> bool {
-        [" < ", " <= ", " > ", " >= "].iter().any(|it| self.text.contains(it))
+        [" < ", " <= ", " > ", " >= "].iter().any(|operator| self.text.contains(operator))
     }
 
     fn strength_of_claim(&self) -> Strength {

@@ -75,7 +75,7 @@ impl<'t> Item<'t> {
                     .is_some_and(|rest| !rest.starts_with(char::is_lowercase) && rest != "Main")
             }),
             _ => {
-                let modifiers = modifiers.map_or("", |it| text(it, source));
+                let modifiers = modifiers.map_or("", |node| text(node, source));
                 let is_junit_3 = called.starts_with("test")
                     && modifiers.contains("public")
                     && marks.is_empty()
@@ -142,8 +142,11 @@ impl<'t> Item<'t> {
                 _ if mark.kind() == "arguments" => mark.named_child(0),
                 _ => None,
             };
-            let is_list = |it: &Node<'_>| {
-                matches!(it.kind(), "list" | "tuple" | "array" | "element_value_array_initializer")
+            let is_list = |table: &Node<'_>| {
+                matches!(
+                    table.kind(),
+                    "list" | "tuple" | "array" | "element_value_array_initializer"
+                )
             };
             table.filter(is_list).map(children).unwrap_or_default()
         };
@@ -169,7 +172,9 @@ pub fn skip_of(mark: &str) -> Option<Skip> {
     let always = match mark_name(mark) {
         "ignore" | "skip" | "expectedFailure" | "Disabled" | "Ignore" => true,
         "cfg" if compact.ends_with("[cfg(test)]") => return None,
-        "cfg" => ["any()", "false", "FALSE", "not(test)"].iter().any(|it| compact.contains(it)),
+        "cfg" => {
+            ["any()", "false", "FALSE", "not(test)"].iter().any(|never| compact.contains(never))
+        }
         "cfg_attr" if compact.contains(",ignore") => false,
         "skipif" | "skipIf" | "skipUnless" | "xfail" | "should_panic" => false,
         "Test" if compact.contains("enabled=false") => true,
@@ -186,9 +191,8 @@ fn javascript<'t>(node: Node<'t>, source: &str) -> Option<Item<'t>> {
     let function = match node.kind() {
         "call_expression" => return javascript_call(node, source),
         "function_declaration" => node,
-        "variable_declarator" => {
-            value.filter(|it| matches!(it.kind(), "arrow_function" | "function_expression"))?
-        }
+        "variable_declarator" => value
+            .filter(|value| matches!(value.kind(), "arrow_function" | "function_expression"))?,
         _ => return None,
     };
     let (name, body) = (node.child_by_field_name("name")?, function.child_by_field_name("body")?);
@@ -209,13 +213,15 @@ fn javascript_call<'t>(node: Node<'t>, source: &str) -> Option<Item<'t>> {
     let arguments = children(node.child_by_field_name("arguments")?);
     let (name, body) = arguments.split_first()?;
     let is_titled = matches!(name.kind(), "string" | "template_string");
-    let is_modified = call.names[1..].iter().all(|it| MODIFIERS.split(' ').any(|word| word == *it));
+    let is_modified =
+        call.names[1..].iter().all(|name| MODIFIERS.split(' ').any(|word| word == *name));
     // Playwright's `test.skip(condition, "why")` is a statement about the test that holds it.
-    let has_code = body.iter().any(|it| !it.kind().contains("string"));
+    let has_code = body.iter().any(|argument| !argument.kind().contains("string"));
     if !is_modified || !(has_code || (is_titled && kind == Kind::Test)) {
         return None;
     }
-    let options = body.iter().filter(|it| it.kind() == "object").flat_map(|it| children(*it));
+    let options =
+        body.iter().filter(|node| node.kind() == "object").flat_map(|node| children(*node));
     let options = Vec::from_iter(options.map(|pair| text(pair, source).replace(' ', "")));
     let option = |key: &str| {
         options.iter().find(|option| option.starts_with(key) && !option.ends_with(":false"))
@@ -227,7 +233,7 @@ fn javascript_call<'t>(node: Node<'t>, source: &str) -> Option<Item<'t>> {
     let by_name =
         (always || call.has(&["skipIf", "runIf"])).then_some(Skip { text: callee, always });
     let by_option = (option("skip").or(option("todo")))
-        .map(|it| Skip { text: excerpt(it), always: it.ends_with(":true") });
+        .map(|option| Skip { text: excerpt(option), always: option.ends_with(":true") });
     Some(Item {
         kind,
         name: *name,

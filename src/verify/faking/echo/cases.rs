@@ -56,9 +56,10 @@ impl<'a> Cases<'a> {
             // A call with a variable may take any value of the test, as in a table of cases.
             let are_literal =
                 arguments.iter().all(|words| words.first().is_some_and(|word| word.is_literal));
-            let inputs = match are_literal {
-                true => arguments.into_iter().flat_map(values).collect(),
-                false => literals.clone(),
+            let inputs = if are_literal {
+                arguments.into_iter().flat_map(values).collect()
+            } else {
+                literals.clone()
             };
             Some(Case { test, inputs, literals })
         };

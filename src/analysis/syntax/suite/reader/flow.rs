@@ -109,14 +109,14 @@ impl<'s> Reader<'s> {
                     words.contains(&"suppress")
                         && ["AssertionError", "Exception", "BaseException"]
                             .iter()
-                            .any(|it| words.contains(it))
+                            .any(|name| words.contains(name))
                 })
             }
             "let_declaration" => {
                 field("pattern") == Some("_")
                     && field("value")
-                        .and_then(|it| it.split('(').next())
-                        .is_some_and(|it| it.ends_with("catch_unwind"))
+                        .and_then(|value| value.split('(').next())
+                        .is_some_and(|callee| callee.ends_with("catch_unwind"))
             }
             _ => matches!(field("right"), Some("[]" | "()" | "range(0)")),
         }

@@ -259,11 +259,15 @@ impl<'s> Reader<'s> {
     /// The inside of a Rust macro is only tokens: `name ! (…)` and `name (…)`.
     fn macro_tokens(&mut self, node: Node<'_>, place: Place) {
         let tokens = children(node);
-        for (index, token) in tokens.iter().enumerate().filter(|(_, it)| it.kind() == "token_tree")
+        for (index, token) in
+            tokens.iter().enumerate().filter(|(_, token)| token.kind() == "token_tree")
         {
-            let callee = tokens[..index].last().filter(|it| {
-                it.kind() == "identifier"
-                    && matches!(self.source.get(it.end_byte()..token.start_byte()), Some("" | "!"))
+            let callee = tokens[..index].last().filter(|previous| {
+                previous.kind() == "identifier"
+                    && matches!(
+                        self.source.get(previous.end_byte()..token.start_byte()),
+                        Some("" | "!")
+                    )
             });
             let mut inner = place;
             match callee {
@@ -285,7 +289,7 @@ impl<'s> Reader<'s> {
             let is_optional = place.is_optional;
             self.suite.units[place.unit]
                 .assertions
-                .extend(assertion.map(|it| Assertion { is_optional, ..it }));
+                .extend(assertion.map(|assertion| Assertion { is_optional, ..assertion }));
         }
     }
 
