@@ -21,12 +21,16 @@ pub mod run;
 
 // Parts
 pub mod agent;
-pub mod analysis;
 pub mod github;
 pub mod isolation;
 pub mod review;
-pub mod store;
 pub mod verify;
+
+// Analysis
+pub mod analysis;
+
+// Storage
+pub mod store;
 
 // Vocabulary
 pub mod contract;

@@ -16,6 +16,7 @@ use crate::support::world::{World, has, put};
 use desk::{Agent, Desk, Room, refused};
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn codex_and_claude_code_ask_inform_and_close() {
     isolated(|| {
         let room = Room::new();
@@ -84,6 +85,7 @@ fn codex_and_claude_code_ask_inform_and_close() {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn awkward_and_long_text_arrives_as_it_was_sent() {
     isolated(|| {
         let room = Room::new();
@@ -138,6 +140,7 @@ fn awkward_and_long_text_arrives_as_it_was_sent() {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn a_spawned_agent_is_found_by_its_title_and_a_name_must_mean_one_pane() {
     isolated(|| {
         let room = Room::new();

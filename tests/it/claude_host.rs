@@ -51,7 +51,7 @@ fn sent(call: &Call, texts: &[&str]) {
 
 fn failures(doctor: &Said) -> Vec<Value> {
     let checks = doctor.at("/checks");
-    let failed = checks.as_array().unwrap().iter().filter(|it| it["status"] == "fail");
+    let failed = checks.as_array().unwrap().iter().filter(|check| check["status"] == "fail");
     failed.map(|check| check["id"].clone()).collect()
 }
 
@@ -180,6 +180,7 @@ fn a_review_or_question_gets_the_arguments_as_text_and_is_relayed() {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn a_task_is_planned_approved_in_a_form_and_run_from_the_tui() {
     with_claude(|world, model| {
         install(world);

@@ -20,6 +20,7 @@ fn answers(codex: &Tmux<'_>, text: &str) {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
     isolated(|| {
         let (world, model) = (World::with_files(&[("src/report.py", FAULTY)]), Model::start());

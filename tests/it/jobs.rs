@@ -17,8 +17,8 @@ fn start(world: &World, args: &[&str]) -> Child {
 
 fn is_running(marker: &str) -> bool {
     let mut processes = fs::read_dir("/proc").unwrap().flatten();
-    processes.any(|it| {
-        fs::read_to_string(it.path().join("cmdline"))
+    processes.any(|process| {
+        fs::read_to_string(process.path().join("cmdline"))
             .is_ok_and(|line| line.ends_with(&format!("{marker}\0")))
     })
 }
@@ -309,7 +309,7 @@ fn crashes_do_not_refill_the_time_budget() {
     let id = world.approved(&["--agent", "slow", "--reviewer", "manual", "--max-time", "8s"]);
     let turns = || {
         fs::read(world.home().join(format!("worktrees/{}-1/workspace/src/turns", &id[..12])))
-            .map_or(0, |it| it.len())
+            .map_or(0, |metadata| metadata.len())
     };
     for _ in 0..6 {
         let (before, mut run) = (turns(), start(&world, &["resume", &id]));

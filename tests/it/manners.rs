@@ -82,9 +82,9 @@ fn verbose_shows_each_command_and_no_secret() {
         "true postgres://shop:n0t-a-real-pa55w0rd@db.acme.io/shop; DB_PASSWORD='hunter 2 two' true";
     let id = world.approved(&["--agent", "manual", "--pass-env", "SHOP_TOKEN", "--check", check]);
     let said = world.json(&["run", &id, "-v"]).is(0, "working", "open");
-    has(&said.stderr, &["\n$ git ", "true postgres://shop:", "# sandboxed in "]);
+    has(&said.stderr, &["/git --no-pager ", "true postgres://shop:", "# sandboxed in "]);
     for secret in ["made-up-token-value", "n0t-a-real-pa55w0rd", "hunter", "2 two"] {
         assert!(!said.stderr.contains(secret), "{}", said.stderr);
     }
-    assert!(!world.json(&["cancel", &id]).exits(0).stderr.contains("$ git"));
+    assert!(!world.json(&["cancel", &id]).exits(0).stderr.contains("--no-pager"));
 }

@@ -5,26 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
-use selfdex::sys::Env;
 use selfdex::view::SCHEMAS;
 
-use crate::support::world::{World, contents, put};
-
-fn top() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
-
-#[track_caller]
-fn is_current(file: &str, generated: &str) {
-    if Env::capture().get("SELFDEX_BLESS").is_some() {
-        put(&top().join(file), generated);
-    }
-    let committed = fs::read_to_string(top().join(file)).unwrap_or_default();
-    assert!(
-        committed == generated,
-        "{file} has drifted: run `SELFDEX_BLESS=1 cargo test manual::`"
-    );
-}
+use crate::support::snapshot::{is_current, top};
+use crate::support::world::{World, contents};
 
 /// Each command, such as `selfdex projects add`, with its help.
 fn helps(world: &World, command: &[&str]) -> Vec<(String, String)> {
@@ -144,7 +128,7 @@ fn every_link_leads_somewhere() {
             .trim()
             .to_lowercase()
             .replace(' ', "-")
-            .replace(|it: char| !it.is_alphanumeric() && it != '-', "")
+            .replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "")
     };
     for (page, text) in pages() {
         for found in link.captures_iter(&text) {
@@ -185,7 +169,7 @@ fn the_plan_in_each_readme_is_what_the_sample_gives() {
         let mut rest = printed.lines().map(|line| ids.replace(line, ""));
         for line in transcript.lines().filter(|line| *line != "…") {
             assert!(
-                rest.any(|it| it == ids.replace(line, "")),
+                rest.any(|printed| printed == ids.replace(line, "")),
                 "{readme} shows {line:?}, which is not next in:\n{printed}"
             );
         }

@@ -15,9 +15,12 @@ fn two_faults() -> World {
 /// The files of the repeated-operand candidates, in rank order.
 fn ranking(world: &World) -> Vec<String> {
     let candidates = world.json(&["plan"]).exits(0).at("/candidates");
-    let ours =
-        candidates.as_array().unwrap().iter().filter(|it| it["detector"] == "repeated_operand");
-    ours.map(|it| it["evidence"][0]["path"].as_str().unwrap().to_owned()).collect()
+    let ours = candidates
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|candidate| candidate["detector"] == "repeated_operand");
+    ours.map(|candidate| candidate["evidence"][0]["path"].as_str().unwrap().to_owned()).collect()
 }
 
 fn approved(world: &World, flags: &[&str]) -> String {

@@ -33,8 +33,8 @@ fn faults(plan: &Said) -> Vec<String> {
     let candidates = plan.at("/candidates");
     let place = |at: &Value| format!("{}:{}", at["path"].as_str().unwrap(), at["line"]);
     (candidates.as_array().unwrap().iter())
-        .filter(|it| it["detector"] == "repeated_operand")
-        .map(|it| place(&it["evidence"][0]))
+        .filter(|candidate| candidate["detector"] == "repeated_operand")
+        .map(|candidate| place(&candidate["evidence"][0]))
         .collect()
 }
 

@@ -50,10 +50,9 @@ fn approved(world: &World, tasks: &str, flags: &[&str]) -> String {
 
 fn statuses(said: &Said) -> String {
     let slices = said.at("/slices");
-    let each =
-        slices.as_array().unwrap().iter().map(|it| {
-            format!("{}={}", it["name"].as_str().unwrap(), it["status"].as_str().unwrap())
-        });
+    let each = slices.as_array().unwrap().iter().map(|slice| {
+        format!("{}={}", slice["name"].as_str().unwrap(), slice["status"].as_str().unwrap())
+    });
     Vec::from_iter(each).join(" ")
 }
 
@@ -230,7 +229,7 @@ fn with_codex_a_failure_stops_only_what_needs_it_and_a_crash_redoes_only_the_unf
         let resumed = world.json(&["resume", &id]).is(0, "ready", "open");
         assert!(resumed.at("/tokens").as_u64().unwrap() >= 8 * model::TOKENS_PER_CALL);
         let review = model.last_call(Caller::Reviewer);
-        assert!(["docs/auth.md", "src/routes.py", TOKEN].iter().all(|it| review.mentions(it)));
+        assert!(["docs/auth.md", "src/routes.py", TOKEN].iter().all(|path| review.mentions(path)));
         assert_eq!(committed(&world, &id), "docs/auth.md\nsrc/routes.py\nsrc/token.py");
     });
 }

@@ -29,6 +29,6 @@ fn shop(files: &[(&str, &str)]) -> World {
 /// The candidates of one source, best first.
 fn from(plan: &Said, detector: &str) -> Vec<Value> {
     let mut all = plan.at("/candidates").as_array().unwrap().clone();
-    all.retain(|it| it["detector"] == detector);
+    all.retain(|candidate| candidate["detector"] == detector);
     all
 }

@@ -9,6 +9,7 @@ use crate::support::netns::isolated;
 use crate::support::world::{has, put_script};
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn the_same_guards_and_line_hold_in_cmux() {
     isolated(|| {
         let room = Room::new();

@@ -123,7 +123,8 @@ impl<'a> Desk<'a> {
     pub fn awaits(&self, pane: &str, state: &str) {
         self.until(pane, state, || {
             let panes = self.bridge(&["list"]).exits(0).at("/panes");
-            (panes.as_array().unwrap().iter()).any(|it| it["id"] == pane && it["state"] == state)
+            (panes.as_array().unwrap().iter())
+                .any(|listed| listed["id"] == pane && listed["state"] == state)
         });
     }
 

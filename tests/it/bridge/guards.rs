@@ -20,6 +20,7 @@ pub fn needing_permission(agent: Agent) -> (Step, &'static str) {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn whatever_is_not_an_empty_input_box_gets_a_refusal_and_no_key() {
     isolated(|| {
         let room = Room::new();
@@ -69,6 +70,7 @@ fn whatever_is_not_an_empty_input_box_gets_a_refusal_and_no_key() {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn a_dialog_that_opens_after_the_last_look_is_not_answered() {
     isolated(|| {
         let room = Room::new();
@@ -111,6 +113,7 @@ fn a_dialog_that_opens_after_the_last_look_is_not_answered() {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn a_busy_agent_queues_a_message() {
     isolated(|| {
         let room = Room::new();

@@ -13,6 +13,7 @@ fn decline(_: &Value) -> Value {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn the_first_contact_with_each_agent_is_confirmed() {
     isolated(|| {
         let room = Room::new();
@@ -85,6 +86,7 @@ fn the_first_contact_with_each_agent_is_confirmed() {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn claude_code_gets_the_skill_and_the_tools_from_the_plugin() {
     isolated(|| {
         let room = Room::new();

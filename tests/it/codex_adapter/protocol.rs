@@ -96,10 +96,10 @@ fn every_method_and_field_that_is_sent_is_in_the_schema() {
         let schema = schema(&bench, &[]);
         let known = schema["definitions"]["ClientRequest"]["oneOf"].as_array();
         let mut methods = std::collections::BTreeSet::new();
-        for request in sent(&bench).iter().filter(|it| it["id"].is_number()) {
+        for request in sent(&bench).iter().filter(|message| message["id"].is_number()) {
             let method = &request["method"];
-            let definition = (known.unwrap().iter().map(|it| &it["properties"]))
-                .find(|it| it["method"]["enum"][0] == *method)
+            let definition = (known.unwrap().iter().map(|variant| &variant["properties"]))
+                .find(|properties| properties["method"]["enum"][0] == *method)
                 .unwrap_or_else(|| panic!("{method} is gone"));
             let params = definition["params"]["$ref"].as_str().unwrap();
             let fields = &schema.pointer(&params[1..]).unwrap()["properties"];

@@ -20,7 +20,10 @@ fn broken(world: &World, codes: &[&str]) {
     let audit = world.json(&["audit", "HEAD"]).exits(1);
     assert_eq!(audit.at("/commits/0/standing"), "broken");
     let findings = audit.at("/commits/0/findings");
-    assert_eq!(Vec::from_iter(findings.as_array().unwrap().iter().map(|it| &it["code"])), codes);
+    assert_eq!(
+        Vec::from_iter(findings.as_array().unwrap().iter().map(|finding| &finding["code"])),
+        codes
+    );
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn nothing_is_pending_at_first_and_none_after_the_grace_period() {
     let (mut world, github) = hosted(World::new());
     assert_eq!(is(ci(&world, &[]), 3, "pending").at("/checks"), json!([]));
     assert_eq!(github.seen().len(), 3);
-    assert!(github.seen().iter().all(|it| it.url.contains(SHA)));
+    assert!(github.seen().iter().all(|request| request.url.contains(SHA)));
     is(ci(&world, &["--wait", "100ms"]), 3, "pending");
     grace(&mut world, "200ms");
     is(ci(&world, &["--wait", "1h"]), 1, "none").mentions("only on pull requests");
@@ -187,7 +187,11 @@ fn an_unchanged_list_is_asked_for_by_its_tag() {
     grace(&mut world, "1s");
     github.on(RUNS, [only("success").with("ETag", "\"v1\""), Reply::text(304, "")]);
     is(ci(&world, &["--wait", "1h"]), 0, "passed");
-    let tags = github.seen().into_iter().filter(|it| it.route == RUNS).map(|it| it.if_none_match);
+    let tags = github
+        .seen()
+        .into_iter()
+        .filter(|request| request.route == RUNS)
+        .map(|request| request.if_none_match);
     assert_eq!(Vec::from_iter(tags), [None, Some("\"v1\"".to_owned())]);
 }
 
@@ -205,7 +209,7 @@ fn a_log_is_fetched_without_the_token_and_shown_as_text() {
         assert!(!screen.contains(hidden), "{screen}");
     }
     assert_eq!(storage.seen()[0].authorization, None);
-    assert!(github.seen().iter().all(|it| it.authorization.is_some()));
+    assert!(github.seen().iter().all(|request| request.authorization.is_some()));
 }
 
 #[test]
@@ -228,7 +232,7 @@ fn a_public_repository_needs_no_token_and_bad_names_are_refused() {
         .get("/commits/*/status", json!({"sha": SHA, "statuses": []}));
     let short = world.json(&["ci", "--repo", "github.com/acme/my.app", "--sha", "5E1F09C"]);
     assert_eq!(is(short, 0, "passed").at("/commit"), SHA);
-    assert!(github.seen().iter().all(|it| it.authorization.is_none()));
+    assert!(github.seen().iter().all(|request| request.authorization.is_none()));
     for (args, said) in [
         (&["ci", "--repo", "acme", "--sha", SHA][..], "OWNER/NAME"),
         (&["ci", "--sha", "main"], "commit's id"),

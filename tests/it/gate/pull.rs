@@ -22,8 +22,8 @@ fn committed(world: &World, github: &GitHub, flags: &[&str]) -> (String, String)
 }
 
 fn posted(github: &GitHub) -> Vec<Value> {
-    let posts = github.seen().into_iter().filter(|it| it.route == "POST /pulls");
-    posts.map(|it| serde_json::from_str(&it.body).unwrap()).collect()
+    let posts = github.seen().into_iter().filter(|request| request.route == "POST /pulls");
+    posts.map(|post| serde_json::from_str(&post.body).unwrap()).collect()
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn only_our_hook_runs_in_a_worker() {
         );
         trust_hooks(&world, &model, "touch ~/user", &extra);
         let ran =
-            || ["user", "project", "inline"].map(|it| world.dir.join("home").join(it).exists());
+            || ["user", "project", "inline"].map(|name| world.dir.join("home").join(name).exists());
         model.worker([write("a", "x"), write("src/app.txt", "hi"), done("Done.")]);
         model.reviewer([shell("true"), approve()]);
 

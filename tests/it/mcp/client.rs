@@ -24,7 +24,7 @@ impl Rpc {
         let stdout = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || {
-            stdout.lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
+            stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         Self { child, lines, sent: 0 }
     }

@@ -121,6 +121,7 @@ fn claude_writes_codex_blocks_the_stop_claude_fixes_and_the_stop_passes() {
 }
 
 #[test]
+#[ignore = "types into an agent's terminal; `.ci/run` runs it"]
 fn codex_writes_claude_blocks_the_stop_and_the_person_sees_an_outage() {
     isolated(|| {
         let (mut world, model) = (World::clean(&[]), Model::start());

@@ -28,8 +28,8 @@ fn only_a_roadmap_item_that_can_be_started_is_worth_doing() {
     let found = from(&plan, "roadmap");
     assert_eq!(found.len(), items.len());
     for (title, verdict, work_type) in items {
-        let it = found.iter().find(|it| it["title"] == title).unwrap();
-        assert_eq!([&it["verdict"], &it["work_type"]], [verdict, work_type], "{it:#}");
+        let task = found.iter().find(|task| task["title"] == title).unwrap();
+        assert_eq!([&task["verdict"], &task["work_type"]], [verdict, work_type], "{task:#}");
     }
     assert_eq!(
         plan.at("/contract/write"),
@@ -92,7 +92,7 @@ fn roadmap_items_that_are_not_ready_are_a_note_and_other_lines_are_no_tasks() {
     has(&plan.at("/notes").to_string(), &["1 roadmap item", "(Looks: Dark mode)"]);
 
     let asked = from(&world.json(&["plan", "--limit", "5"]), "roadmap");
-    assert_eq!(Vec::from_iter(asked.iter().map(|it| &it["title"])), ["Looks: Dark mode"]);
+    assert_eq!(Vec::from_iter(asked.iter().map(|task| &task["title"])), ["Looks: Dark mode"]);
 }
 
 #[test]

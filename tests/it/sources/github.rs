@@ -56,7 +56,12 @@ fn red_ci_on_a_later_page_becomes_a_task_and_its_log_gets_no_token() {
     assert_eq!(plan.at("/contract/task/title"), "Make the CI 2 workflow pass again");
     assert_eq!(plan.at("/contract/write"), json!(["src/cart.py", "tests/test_cart.py"]));
     assert_eq!(storage.seen()[0].authorization, None);
-    assert!(github.seen().iter().all(|it| it.authorization == Some(format!("Bearer {TOKEN}"))));
+    assert!(
+        github
+            .seen()
+            .iter()
+            .all(|request| request.authorization == Some(format!("Bearer {TOKEN}")))
+    );
     let stored = contents(&world.home())
         .into_values()
         .map(|(_, bytes)| String::from_utf8_lossy(&bytes).into_owned());
@@ -79,7 +84,7 @@ fn only_open_unclaimed_bugs_are_candidates() {
 
     let plan = world.json(&["plan", "--github", "--limit", "50"]).exits(0);
     let found = Vec::from_iter(
-        from(&plan, "github_issue").iter().map(|it| json!([it["title"], it["verdict"]])),
+        from(&plan, "github_issue").iter().map(|task| json!([task["title"], task["verdict"]])),
     );
     assert_eq!(
         json!(found),

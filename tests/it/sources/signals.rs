@@ -91,7 +91,9 @@ fn only_alerts_that_stand_in_this_commit_count_and_none_opens_a_zone() {
     .exits(0);
     let found = from(&plan, "alert");
     let brief = Vec::from_iter(
-        found.iter().map(|it| json!([it["evidence"][0]["path"], it["verdict"], it["write"][0]])),
+        found
+            .iter()
+            .map(|task| json!([task["evidence"][0]["path"], task["verdict"], task["write"][0]])),
     );
     assert_eq!(
         json!(brief),

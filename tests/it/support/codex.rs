@@ -86,7 +86,7 @@ pub fn trust_in_hooks(dir: &Path, env: &Env) -> String {
             Tick::Exit(exit) => panic!("Codex listed no hooks: {exit}"),
         }
         let messages = serde_json::Deserializer::from_slice(&printed).into_iter::<Value>();
-        if let Some(reply) = messages.map_while(Result::ok).find(|it| it["id"] == 2) {
+        if let Some(reply) = messages.map_while(Result::ok).find(|message| message["id"] == 2) {
             let trust = |hook: &Value| {
                 let (key, hash) = (&hook["key"], &hook["currentHash"]);
                 format!("hooks.state.{key}.trusted_hash = {hash}\n")

@@ -154,7 +154,7 @@ impl State {
         };
         let header = |name: &'static str| {
             let found = request.headers().iter().find(|header| header.field.equiv(name));
-            found.map(|it| it.value.to_string())
+            found.map(|header| header.value.to_string())
         };
         let (authorization, if_none_match) = (header("Authorization"), header("If-None-Match"));
         let body = std::io::read_to_string(request.as_reader()).unwrap();

@@ -9,6 +9,7 @@ pub mod netns;
 pub mod openapi;
 pub mod pinned;
 pub mod runners;
+pub mod snapshot;
 pub mod terminal;
 pub mod tmux;
 mod wire;

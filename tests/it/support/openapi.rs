@@ -52,14 +52,15 @@ impl Operation {
     pub fn takes(&self, query: &str, body: &str) -> Result<(), String> {
         for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
             let mut declared = self.0["parameters"].as_array().into_iter().flatten().map(resolve);
-            let parameter =
-                declared.find(|it| it["name"] == *name).ok_or(format!("no parameter {name}"))?;
+            let parameter = declared
+                .find(|parameter| parameter["name"] == *name)
+                .ok_or(format!("no parameter {name}"))?;
             if resolve(&parameter["schema"])["type"] != "integer" {
                 complete(&parameter["schema"], &json!(value))?;
             }
         }
         if let Some(schema) = self.0.pointer("/requestBody/content/application~1json/schema") {
-            let body: Value = serde_json::from_str(body).map_err(|it| it.to_string())?;
+            let body: Value = serde_json::from_str(body).map_err(|error| error.to_string())?;
             if complete(schema, &body)? != body {
                 return Err("the body lacks a required field".to_owned());
             }

@@ -88,7 +88,7 @@ impl World {
         self.dir.join("home/.selfdex")
     }
 
-    /// The `workspace` or the `verification` ground of a contract's first run.
+    /// The folder `workspace` or `proving` of a contract's first run.
     pub fn tree(&self, id: &str, side: &str) -> PathBuf {
         self.home().join(format!("worktrees/{}-1/{side}", &id[..12]))
     }
