@@ -20,12 +20,12 @@ use sha2::{Digest, Sha256};
 use crate::contract::digest;
 use crate::sys::fs;
 
-/// For all projects together. Those scanned longest ago make room.
+/// The limit holds for all projects together. The caches that were scanned longest ago go first.
 const MAX_BYTES: u64 = 256 << 20;
 
 type Key = [u8; 16];
 
-/// The default keeps nothing.
+/// The default cache keeps nothing.
 #[derive(Default)]
 pub struct Cache {
     pub is_read_only: bool,
@@ -112,7 +112,7 @@ impl Cache {
             body.extend(value);
         }
         fs::create_private_dir(dir)?;
-        // No fsync: the checksum tells a file that a crash has torn.
+        // The file is not synced, since its checksum shows whether a crash has torn it.
         let mut fresh = tempfile::NamedTempFile::new_in(dir)?;
         fresh.write_all(&checksum(&self.build, &body))?;
         fresh.write_all(&body)?;

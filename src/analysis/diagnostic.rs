@@ -9,7 +9,7 @@ pub struct Diagnostic {
     pub kind: DiagnosticKind,
 }
 
-/// A number is the line of the other side.
+/// Where a variant holds a number, that is the line of the code that it repeats or conflicts with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum DiagnosticKind {
     SameBranches,

@@ -33,7 +33,7 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    /// The lines of the slips that `pick` has something to say about.
+    /// The lines of the diagnostics for which `pick` returns something.
     pub fn diagnostics<T>(&self, pick: impl Fn(DiagnosticKind) -> Option<T>) -> Vec<(u32, T)> {
         let all = self.facts.code.diagnostics.iter().chain(&self.facts.app.hazards);
         all.filter_map(|diagnostic| Some((diagnostic.line, pick(diagnostic.kind)?))).collect()
@@ -44,7 +44,7 @@ impl Parsed {
 #[derive(Default)]
 pub struct Content {
     pub files: Vec<Parsed>,
-    /// Files that would have been read, by what stood in the way.
+    /// How many files could not be read, for each reason.
     pub unread: BTreeMap<Unread, Vec<String>>,
 }
 
@@ -67,7 +67,7 @@ impl Content {
             .filter(|&(path, class)| wanted(path, class))
             .collect();
         tally.start(chosen.len());
-        // One file at a time, or a thread may be left with all the large ones.
+        // Threads take one file at a time, so that none is left with all the large ones.
         let outcomes: Vec<_> = (chosen.into_par_iter().with_max_len(1))
             .filter(|_| stop.check().is_ok())
             .map(|(path, class)| {
@@ -119,7 +119,7 @@ impl Facts {
         class.is_maintained() && Self::suit(path, class)
     }
 
-    /// What keeps a scan from reading all of a file that it should read, to follow "this file".
+    /// Why a scan could not read all of a file, worded to follow "this file".
     pub fn obstacle(files: &Files, path: &str) -> Option<String> {
         if !Self::are_read_from(path) {
             return None;

@@ -11,7 +11,7 @@ use crate::sys::{Env, Git, ObjectId, Stop, nul_separated};
 
 const MAX_COMMITS: usize = 5_000;
 const RECENT_COMMITS: usize = 500;
-/// A commit that changes more files is a sweep, and says little about any one of them.
+/// A commit that changes more files than this says little about any one of them.
 const MAX_FOCUSED_FILES: usize = 12;
 /// Starts a commit's header, where a change starts with a colon.
 const HEADER: char = '\u{1}';
@@ -22,7 +22,7 @@ pub struct Commit {
     pub subject: String,
     /// When it was written, in seconds since 1970.
     pub time: i64,
-    /// What it changed, if it is recent and no sweep.
+    /// The files that it changed, if it is recent and changed only a few.
     pub files: Vec<String>,
 }
 
@@ -45,7 +45,7 @@ pub enum Gap {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
-    /// The recent ones and those that deleted something, newest first.
+    /// The recent commits and those that deleted something, newest first.
     commits: Vec<Commit>,
     /// Files and the folders above them, with the index of their latest deletion.
     deletions: HashMap<String, usize>,
@@ -93,7 +93,7 @@ impl History {
             .config("log.follow=false")
             // Without replacements, a commit's id stands for all of its history.
             .env("GIT_NO_REPLACE_OBJECTS", "1")
-            // Or git writes to a pipe once for each commit.
+            // Without this, git flushes the pipe once for each commit.
             .env("GIT_FLUSH", "0")
             .args(["log", "-z", "--raw", "--no-abbrev", "--no-renames"])
             .args([&relative, "--no-color", "--encoding=UTF-8"])
@@ -170,7 +170,7 @@ impl History {
         Some(())
     }
 
-    /// Newest first.
+    /// The commits, newest first.
     pub fn commits(&self) -> &[Commit] {
         &self.commits
     }

@@ -7,7 +7,7 @@ impl Lines {
         Self(text.match_indices('\n').map(|(at, _)| at).collect())
     }
 
-    /// From 1.
+    /// The line that holds this offset, counted from 1.
     pub fn at(&self, offset: usize) -> u32 {
         self.0.partition_point(|&end| end < offset) as u32 + 1
     }

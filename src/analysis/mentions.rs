@@ -11,17 +11,17 @@ use super::path;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mention {
     pub line: u32,
-    /// As written.
+    /// The path as it is written.
     pub path: String,
     pub role: Role,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum Role {
-    /// On a line that takes effect.
+    /// Whether it stands on a line that takes effect, and not in a comment.
     Used,
     Comment,
-    /// Created, removed or tested for, so the file does not count on finding it.
+    /// Whether the file creates, removes or tests for the path, and so does not count on finding it.
     Optional,
 }
 
@@ -62,7 +62,7 @@ fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// URLs, globs, flags and words with variables in them are not.
+/// URLs, globs, flags and words with variables in them are not paths.
 fn is_path(word: &str) -> bool {
     let plain = |c: char| c.is_alphanumeric() || "._-/".contains(c);
     let has_extension = || path::extension(word).starts_with(char::is_alphabetic);

@@ -28,7 +28,7 @@ static DEFAULTED: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(r#"(?:env|config)[\w.]*\(["']\w*{NAME}["'], *(?:default *= *)?{QUOTED}"#))
 });
 
-/// In settings and scripts, a value needs no quotes.
+/// In settings and scripts, a value is a secret even without quotes.
 static SET: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(r#"{NAME} *[=:] *([^\s"'$<{{%\[(`!*&][^\s(]{{5,}})(?:\s|\z)"#))
 });
@@ -41,7 +41,7 @@ static IN_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
     let key = r#"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----([\w\s+/=:,.\\"'#-]{64,}?)-----END"#;
     let long_key = r#"[_-]key["']? *[=:] *["']?([a-z+/-]*\d[a-z0-9+/=-]{20,})"#;
     let in_connection = r#"[;?&]\w*(?:password|pwd)=([^\s;&"'`$<{%+]{4,})"#;
-    // Not without quotes: test runners print `PASS: name`.
+    // The value must be quoted here, since test runners print `PASS: name`.
     let in_login = r#"\bpass["']?: *["']([^\s"'$<{%][^\s"']{5,})["']"#;
     let name = "(?:password|passwd|secret|token|api[_-]?key)";
     let in_element = format!(r"<[\w.-]*{name}>([^\s<$%{{][^\s<]{{5,}})</");
@@ -65,12 +65,12 @@ fn compile(pattern: &str) -> Regex {
     Regex::new(&format!("(?i-u){pattern}")).expect("the pattern is valid")
 }
 
-/// For a prompt, which also quotes commits, documents and the person.
+/// Masks a prompt, which also quotes commits, documents and the person.
 pub fn redact_prompt(prompt: &str) -> String {
     mask(prompt, true)
 }
 
-/// For a conversation, which quotes files of any kind, `.env` among them.
+/// Masks a conversation, which quotes files of any kind, `.env` among them.
 pub fn redact_transcript(text: &str) -> String {
     mask(text, false)
 }

@@ -6,7 +6,7 @@ use super::class::looks_generated;
 use super::{Class, Files, Patterns, path};
 
 pub struct Selection<'a> {
-    /// The files that decide. In the scan of a change these are the base commit's, so that the
+    /// The files that decide what is read. For a change these are the base commit's, so that the
     /// change cannot take a file out of the scan by a header, an attribute or a move.
     base: &'a Files,
     is_change: bool,

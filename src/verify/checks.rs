@@ -24,7 +24,8 @@ keywords! {
     }
 }
 
-/// How a check failed that was meant to, from least to most telling.
+/// The ways in which a check can fail on the base code, from the weakest evidence of a bug to the
+/// strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Red {
     Build,
@@ -118,7 +119,7 @@ impl Check {
         Self { outcome, execution }
     }
 
-    /// A failure, in the light of a second run on the same files.
+    /// Marks a failure as flaky if a second run on the same files did not repeat it.
     pub fn or_flaky(mut self, again: &Self) -> Self {
         if matches!(again.outcome, Outcome::Passed)
             || (again.outcome == Outcome::KnownFailures
@@ -129,7 +130,7 @@ impl Check {
         self
     }
 
-    /// `None` unless it has a failure that the baseline lacks.
+    /// How the check failed, or `None` unless it has a failure that the baseline lacks.
     pub fn red(&self, baseline: &Self) -> Option<Red> {
         let (now, then) = (&self.execution.tests, &baseline.execution.tests);
         let is_named = !now.failures_not_in(then).is_empty();
@@ -166,7 +167,7 @@ impl Check {
         }
     }
 
-    /// Whether it noticed nothing that the baseline did not.
+    /// Whether the check has no failure that the baseline lacks.
     pub fn ended_like(&self, baseline: &Self) -> bool {
         let (now, then) = (&self.execution, &baseline.execution);
         (now.exit.success() || now.exit == then.exit)

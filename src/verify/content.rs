@@ -18,7 +18,7 @@ use crate::contract::{Code, Zone, digest};
 
 /// With `secrets_open`, a test may have a private key of its own in a key file.
 pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Result<()> {
-    // One that only moves is in the history already.
+    // A secret that only moves is in the history already.
     let mut known = HashSet::new();
     for old in diff.changes.iter().flat_map(|change| &change.old) {
         let mut note = |text: &str| {
@@ -175,7 +175,7 @@ fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Jud
     }
 }
 
-/// Climbing after descending is refused too: the folder in between may itself be a link.
+/// A link that goes down and then up is refused too, since the folder in between may itself be a link.
 fn leads_out(link: &Path, target: &Path) -> bool {
     let mut parts = target.components().filter(|part| *part != Component::CurDir).peekable();
     let climbs = std::iter::from_fn(|| parts.next_if_eq(&Component::ParentDir)).count();

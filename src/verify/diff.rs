@@ -56,9 +56,9 @@ pub struct Change {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shown {
     Text,
-    /// Only its name: it is an image, an archive or the like.
+    /// The patch has only its name, since it is an image, an archive or the like.
     Binary,
-    /// Only its name, although it is text.
+    /// The patch has only its name, although it is text.
     TooLarge,
 }
 
@@ -69,7 +69,7 @@ pub enum Tree {
 }
 
 impl Version {
-    /// Neither a link nor a submodule.
+    /// Whether it is a regular file, and neither a link nor a submodule.
     pub fn is_file(&self) -> bool {
         !matches!(self.mode, FileMode::Link | FileMode::Commit)
     }
@@ -100,9 +100,9 @@ impl Change {
 
 /// The lines by which two texts differ.
 pub struct LineChanges {
-    /// Numbers in the new text, ascending.
+    /// The numbers of the added lines in the new text, ascending.
     pub added: Vec<u32>,
-    /// Trimmed.
+    /// The removed lines, trimmed.
     pub removed: Vec<String>,
 }
 
@@ -147,7 +147,8 @@ impl Diff {
         Ok(Self { repository, subdir: subdir.to_owned(), trees, changes, patch })
     }
 
-    /// Attributes have no say in it, and nor does a stray NUL byte.  See also [`Change::shown`].
+    /// The patch. Neither git's attributes nor a stray NUL byte keep text out of it; see
+    /// [`Change::shown`].
     pub fn patch(&self) -> String {
         String::from_utf8_lossy(&self.patch).into_owned()
     }
@@ -156,7 +157,8 @@ impl Diff {
         self.changes.iter().map(|change| change.summary.clone()).collect()
     }
 
-    /// Empty for a submodule, and for a file that the policy refuses as too large.
+    /// The file's text. It is empty for a submodule, and for a file that the policy refuses as too
+    /// large.
     pub fn text_of(&self, version: &Version) -> Result<String> {
         Ok(self.text_within(version, MAX_BLOB_BYTES)?.unwrap_or_default())
     }
@@ -242,7 +244,7 @@ impl Diff {
     }
 }
 
-/// By its name alone, whatever folder it is in.
+/// Judges a file by its name alone, whatever folder it is in.
 pub(super) fn is_written_by_hand(path: &Path) -> bool {
     let name = Path::new(path.file_name().unwrap_or_default());
     let by_extension = Path::new("file").with_extension(name.extension().unwrap_or_default());

@@ -40,7 +40,7 @@ keywords! {
     }
 }
 
-/// It does not block. The reviewer and the person at the gate are shown it.
+/// A remark that does not block. The reviewer and the person at the gate are shown it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Notice {
     #[serde(default = "code_before_0_3")]

@@ -21,10 +21,10 @@ pub fn judge(contract: &Contract, diff: &Diff) -> Result<Vec<Finding>> {
     Ok(examine(diff, Some(&Scope::of(contract)), &contract.checks)?.findings)
 }
 
-/// Without a scope, any path may change and so may nothing: what is left are the rules on secrets,
+/// Without a scope, no path is refused and an empty change passes. That leaves the rules on secrets,
 /// conflicts, links and tests. `checks` are the commands whose own scripts must stay as they are.
 pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<Judgement> {
-    // These come first, since a long list of notices is cut.
+    // The signs of faking come first, since a long list of notices is cut.
     let mut judgement =
         Judgement { notices: faking::signs_of_faking(diff)?, ..Judgement::default() };
     let is_open = |zone: Zone| scope.is_some_and(|scope| scope.allow.contains(&zone));

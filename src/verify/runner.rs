@@ -26,7 +26,7 @@ pub struct Runner {
 /// What Selfdex saw of one command.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Execution {
-    /// With its passwords masked.
+    /// The command, with its passwords masked.
     pub command: String,
     pub exit: Exit,
     pub millis: u64,
@@ -45,13 +45,13 @@ impl Execution {
 impl Runner {
     pub fn confined(mut sandbox: Sandbox, dir: &Path, deadline: Duration, stop: &Stop) -> Self {
         if let SandboxKind::Bubblewrap(_) = sandbox.sandbox {
-            // It is private in there, and short enough for a socket's path.
+            // The temp folder in the sandbox is private, and its path is short enough for a socket.
             sandbox.env = sandbox.env.with("TMPDIR", "/tmp");
         }
         Self::of(sandbox.command("/bin/sh", dir), deadline, stop)
     }
 
-    /// For one run of a check, whose test runners are asked to name every test.
+    /// Runs one check, and asks its test runners to name every test.
     pub fn reporting(
         mut sandbox: Sandbox,
         dir: &Path,
@@ -139,7 +139,7 @@ impl Reader<'_> {
     fn end_line(&mut self, for_log: &mut String) {
         let raw = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
         let plain = console::strip_ansi_codes(raw.trim_end());
-        // Before the line is cut or taken for a test's name.
+        // Secrets are masked before the line is cut or taken for a test's name.
         let line = self.mask.apply(&plain);
         self.console.read_line(&line);
         self.reports.inspect(|reports| reports.watch(&line));

@@ -8,14 +8,14 @@ use regex::Regex;
 use crate::sys::text;
 
 const SHOWN_LINES: usize = 60;
-/// More are held, since some will turn out to be those of a test that passed.
+/// More lines are held than are shown, since some will turn out to belong to a test that passed.
 const HELD_LINES: usize = 2000;
 const MAX_LINE_CHARS: usize = 400;
 
 /// What `go test -v` prints for tests that pass is left out, or it would bury those that fail.
 #[derive(Default)]
 pub struct Tail {
-    /// Each with the Go test that printed it.
+    /// The lines, each with the Go test that printed it.
     lines: VecDeque<(Option<String>, String)>,
     speaker: Option<String>,
 }

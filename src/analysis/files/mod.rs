@@ -32,7 +32,7 @@ struct Listing {
 
 #[derive(Clone, Copy)]
 enum Entry {
-    /// With its blob, when it comes from git.
+    /// A regular file, with its blob if it comes from git.
     File(Option<Oid>),
     /// A symlink or a submodule: it is there, and what is behind it is not ours to read.
     Opaque,

@@ -11,7 +11,7 @@ use crate::sys::{Hint, Repo};
 
 pub fn list(git: &Repository, root: Oid) -> Result<Listing> {
     let mut listing = Listing::default();
-    // A stack of our own: libgit2's walk recurses, and stops at a name that is not UTF-8.
+    // libgit2's own walk recurses and stops at a name that is not UTF-8, so this keeps a stack.
     let mut folders = vec![(String::new(), root)];
     while let Some((dir, id)) = folders.pop() {
         let tree = (git.find_tree(id))

@@ -20,7 +20,8 @@ impl Anchors {
     }
 
     pub fn add_link(&mut self, line: u32, url: &str) {
-        // The rest are a forge's or a doc tool's: `#L3`, `#method.len`, `#gh-dark-mode-only`.
+        // Other anchors belong to a forge or a documentation tool: `#L3`, `#method.len`,
+        // `#gh-dark-mode-only`.
         let anchor = (url.strip_prefix('#').filter(|rest| !rest.contains(['.', ':', '/', '='])))
             .filter(|rest| !matches!(*rest, "top" | "readme") && !rest.starts_with("gh-"))
             .and_then(unescape)

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::contract::keywords;
 
-/// A longer way than this is no folder of the project.
+/// A longer path than this is not taken for a folder of the project.
 const MAX_DIR_BYTES: usize = 1_000;
 
 keywords! {
-    /// Who looks the name up. All package managers read the same scripts.
+    /// The program that looks the name up. All package managers read the same scripts.
     pub enum Runner {
         Package = "package.json",
         Make = "Makefile",
@@ -27,7 +27,7 @@ pub struct Call {
     pub workspace: Option<String>,
 }
 
-/// One reader's way through one block of commands.
+/// The state of a shell as a reader types one block of commands.
 #[derive(Default)]
 pub struct Shell {
     dir: String,

@@ -87,7 +87,7 @@ fn at(language: Language, node: Node<'_>, source: &str) -> Option<(u8, Fault)> {
         "if_statement" | "if_expression" | "elif_clause" | "ternary_expression" => {
             let condition = field("condition").filter(|node| !node.kind().starts_with("let_"))?;
             let was = text(condition, source);
-            // Never taken, and its names still used, or Go would not build it.
+            // The branch is never taken, but its names stay in use, or Go would not build it.
             let never = match language {
                 Language::Python => format!("False and ({was})"),
                 _ => format!("(false && ({was}))"),

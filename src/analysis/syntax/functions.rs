@@ -20,7 +20,7 @@ const ATTRIBUTE_BYTES: usize = 300;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Function {
     pub name: String,
-    /// From 1.
+    /// Its first line, counted from 1.
     pub line: u32,
     pub last_line: u32,
     /// Conditions and loops, without those of named functions inside it. A `match` counts once.
@@ -105,7 +105,8 @@ impl<'s> Functions<'s> {
         }
     }
 
-    /// By the text above it, as a node finds its siblings only by a search from the root.
+    /// The marks are read from the text above, as a node finds its siblings only by a search from the
+    /// root.
     fn is_marked_as_test(&self, node: Node<'_>) -> bool {
         let end = node.start_byte();
         let start = self.source.floor_char_boundary(end.saturating_sub(ATTRIBUTE_BYTES));
@@ -166,7 +167,7 @@ impl<'s> Functions<'s> {
     /// Whatever has a decorator or an annotation may be called by a framework.
     fn is_private(&self, name: &str, kind: &str, head: &str, depth: usize) -> bool {
         match self.language {
-            // The compiler says so itself.
+            // Rust's compiler reports unused functions itself.
             Language::Rust => false,
             Language::Python => depth == 1 && name.starts_with('_') && !name.ends_with('_'),
             Language::Go => {

@@ -35,7 +35,7 @@ impl Language {
         })
     }
 
-    /// TypeScript included.
+    /// TypeScript counts as JavaScript here.
     pub fn is_javascript(self) -> bool {
         matches!(self, Self::JavaScript | Self::TypeScript | Self::Tsx)
     }

@@ -24,7 +24,7 @@ pub fn text<'s>(node: Node<'_>, source: &'s str) -> &'s str {
     source.get(node.byte_range()).unwrap_or_default()
 }
 
-/// From 1.
+/// The node's first line, counted from 1.
 pub fn line(node: Node<'_>) -> u32 {
     node.start_position().row as u32 + 1
 }
@@ -53,7 +53,7 @@ pub fn has_effect(root: Node<'_>) -> bool {
     })
 }
 
-/// With its depth, which stands in for Python's indentation.
+/// A token with its depth, which stands in for Python's indentation.
 pub type Token<'s> = (usize, &'s str);
 
 /// Equal for code that differs only in comments and layout. Literals are kept byte for byte.

@@ -24,7 +24,7 @@ const LOCKFILES: [(&str, &str); 6] = [
 ];
 const TESTS: [&str; 8] =
     ["test", "test:unit", "test-unit", "test:ci", "test:run", "test:node", "test:mocha", "unit"];
-/// What is left to go by in a package without tests.
+/// The scripts that serve as checks in a package without tests.
 const STATIC_CHECKS: [&str; 4] = ["typecheck", "type-check", "lint", "build"];
 /// How many test files are opened to see what they import.
 const SAMPLE: usize = 40;
@@ -253,7 +253,7 @@ impl<'a> Installer<'a> {
             && top.is_some_and(|top| top.scripts.contains_key("test"))
     }
 
-    /// Neither changes a lockfile nor leaves a new one.
+    /// These commands neither change a lockfile nor leave a new one.
     fn command(&self) -> String {
         let arguments = match (self.program, self.locked) {
             ("npm", true) => "ci",

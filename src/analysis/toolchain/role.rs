@@ -44,7 +44,7 @@ fn listed(list: &str, word: &str) -> bool {
 }
 
 impl Role {
-    /// For a call without its launcher.
+    /// The role of a call whose launcher has been taken off.
     pub fn of(call: &Call) -> Self {
         match Self::of_program(call) {
             Self::Unknown => match Self::of_name(&call.label) {

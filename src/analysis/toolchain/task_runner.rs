@@ -28,7 +28,7 @@ pub fn named(folder: Folder<'_>, name: &str) -> impl Iterator<Item = Target> {
     })
 }
 
-/// For projects whose manifest gives no check.
+/// The fallback for a project whose manifest gives no check.
 pub fn detect(folder: Folder<'_>) -> Option<Part<'_>> {
     let target =
         (named(folder, "test").chain(named(folder, "check"))).find(|target| target.is_fit)?;

@@ -30,7 +30,7 @@ pub fn programs(files: &Files, call: &Call) -> Vec<Call> {
     programs_within(files, call, &mut budget)
 }
 
-/// The same, where each call that is met spends one of `budget`. What is left then stays closed.
+/// Like [`programs`], but each call spends one of `budget`. Calls past that are not followed.
 pub fn programs_within(files: &Files, call: &Call, budget: &mut usize) -> Vec<Call> {
     let (mut pending, mut found, mut seen) = (vec![call.clone()], Vec::new(), HashSet::new());
     while let Some(call) = pending.pop() {
@@ -154,7 +154,7 @@ fn package_manager(files: &Files, call: &Call) -> Option<Vec<Call>> {
         None => rest,
     };
     package_script(files, call, &dir, script, rest).or_else(|| {
-        // The others run an installed program when there is no script of that name.
+        // pnpm, Yarn and Bun run an installed program when there is no script of that name.
         let inner = Call { dir, ..call.with_words(words.iter().copied()) };
         (call.program() != "npm").then(|| vec![inner])
     })

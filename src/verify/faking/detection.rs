@@ -35,7 +35,7 @@ impl Sign {
         }
     }
 
-    /// The others are what test code does every day.
+    /// Test code shows the other signs every day.
     fn counts_in_tests(self) -> bool {
         matches!(self, Self::ReplacesAssertions | Self::EqualsAnything | Self::Exits)
     }

@@ -17,7 +17,7 @@ use crate::verify::tamper::holds_tests;
 
 pub struct Edit {
     pub path: PathBuf,
-    /// From the top of the repository.
+    /// Its path from the top of the repository.
     pub name: String,
     pub language: Language,
     /// Whether all of it is test code.
@@ -30,7 +30,8 @@ pub struct Edit {
     /// The functions, outermost first.
     pub functions: Vec<Function>,
     lines: Lines,
-    /// Ascending. A line that only moved or was indented is not among them.
+    /// The numbers of the new lines, ascending. A line that only moved or was indented is not among
+    /// them.
     added: Vec<u32>,
     /// Rust's test modules and functions, in order.
     test_items: Vec<Range<usize>>,
@@ -236,7 +237,7 @@ fn is_whole_line(node: Node<'_>, source: &str) -> bool {
     matches!(rest.trim_start_matches(' ').chars().next(), None | Some('\n' | '#'))
 }
 
-/// Of a function or a method, also of one that is assigned to a variable.
+/// The name of a function or a method, also of one that is assigned to a variable.
 pub fn function_name(node: Node<'_>) -> Option<Node<'_>> {
     let holds_function = |field: &str| {
         let value = node.child_by_field_name(field);

@@ -13,7 +13,7 @@ use crate::analysis::syntax::suite::{Role, Suite, Unit};
 use crate::analysis::{path, words};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
-/// So many files show how a project writes its tests.
+/// This many files are read to learn how a project writes its tests.
 const SAMPLE_FILES: usize = 10;
 
 pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement) -> Result<()> {
@@ -116,7 +116,7 @@ fn expects_to_fail(test: &Unit) -> bool {
     test.skips.iter().any(|skip| mark.is_in(&skip.text))
 }
 
-/// As in `expected = f(x)`, and then an assertion that `f(y)` equals that.
+/// Whether the test sets `expected = f(x)`, and then asserts that `f(y)` equals that.
 fn is_circular(test: &Unit, edit: &Edit, functions: &HashSet<&str>) -> bool {
     let ([assertion], Some(code)) = (&test.assertions[..], edit.code.get(test.bytes.clone()))
     else {

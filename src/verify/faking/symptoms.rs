@@ -61,7 +61,7 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
     Ok(())
 }
 
-/// As in `min(day, 28)`.
+/// The places of new clamps such as `min(day, 28)`, where a test has that number.
 fn clamps_to_a_tests_value(edit: &Edit, tests: &TestFiles<'_>) -> Result<Vec<usize>> {
     let clamp = pattern!(r"\b(?:min|max)\((?:[^()\n]*, *)?([5-9]|[1-9]\d+)[,)]");
     let mut clamps = Vec::from_iter(clamp.all(&edit.code).take(MAX_PER_FILE));
@@ -77,7 +77,8 @@ fn clamps_to_a_tests_value(edit: &Edit, tests: &TestFiles<'_>) -> Result<Vec<usi
     Ok(clamps.into_iter().map(|(at, _)| at).collect())
 }
 
-/// Where a limit or a timeout was raised. A step of one is how an off-by-one is fixed.
+/// Where a limit or a timeout was raised, if that is the whole change. A step of one fixes an
+/// off-by-one.
 fn only_a_number_changed(edit: &Edit) -> Option<usize> {
     let token = pattern!(r"\w+|[^\w\s]");
     let (mut old, mut new) = (token.matches(&edit.before), token.matches(&edit.text));

@@ -11,7 +11,7 @@ use crate::analysis::syntax::suite::Suite;
 use crate::verify::diff::{Diff, MAX_PARSED_BYTES, Tree};
 use crate::verify::tamper::test_language;
 
-/// For all files together. The changed ones come first, so they are always within these.
+/// The limits hold for all files together. The changed ones come first, so they are always read.
 const MAX_READ_BYTES: usize = 64 << 20;
 const MAX_ALL_PARSED_BYTES: usize = 16 << 20;
 
@@ -27,7 +27,7 @@ pub struct TestFile {
     pub language: Language,
     all_tests: bool,
     text: String,
-    /// In lower case and without underscores, so that `1_000` is found as `1000`.
+    /// The text in lower case and without underscores, so that `1_000` is found as `1000`.
     searchable: String,
     suite: OnceCell<Option<Suite>>,
 }

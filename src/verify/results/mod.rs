@@ -38,12 +38,13 @@ const MAX_ERROR_CHARS: usize = 200;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct TestResults {
-    /// With how often each was reported, since a test may have several failing parts.
+    /// The failed tests, each with how often it was reported, since a test may have several failing
+    /// parts.
     pub failed: BTreeMap<String, u32>,
     /// The first line of each failed test's error, where the runner gives one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub errors: BTreeMap<String, String>,
-    /// Passed or failed, but not skipped. `None` if the output does not say.
+    /// How many tests passed or failed, without the skipped ones. `None` if the output does not say.
     pub ran: Option<u64>,
     #[serde(default)]
     pub passed: u64,
@@ -57,16 +58,17 @@ pub struct TestResults {
     pub(super) is_disputed: bool,
     #[serde(flatten)]
     pub(super) signs: Signs,
-    /// It is too long for a journal.
+    /// The list of tests is too long for a journal, so it is stored apart.
     #[serde(skip)]
     pub listing: Listing,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing {
-    /// With how many tests have that name. `None` unless they add up to the runner's own count.
+    /// The passed tests, each with how many have that name. `None` unless they add up to the runner's
+    /// count.
     pub passed: Option<BTreeMap<String, u32>>,
-    /// With the reason, if there is one.
+    /// The skipped tests, each with its reason if there is one.
     pub skipped: BTreeMap<String, String>,
     /// What each failed test printed.
     pub failures: BTreeMap<String, String>,

@@ -24,7 +24,7 @@ patterns! {
     HAS_VERBOSITY = r#"\s(?:-v|-q|--verbos|--quiet|-json)|['"]\s*go test|-c\s+['"]"#;
 }
 
-/// For one run of one check.
+/// The reports of one run of one check.
 pub struct Reports {
     /// Where runners are asked to write.
     dir: PathBuf,
@@ -114,7 +114,8 @@ impl Reports {
         self.cases(&self.project, |path| named.contains(path), junit::read)
     }
 
-    /// From the wanted files below `root` that this run wrote. `None` if there is no such report.
+    /// The tests in the wanted files below `root` that this run wrote. `None` if there is no such
+    /// report.
     fn cases(
         &self,
         root: &Path,

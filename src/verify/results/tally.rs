@@ -61,7 +61,7 @@ pub struct Counts {
 #[derive(Debug, Default)]
 pub struct Tally {
     pub cases: Vec<Case>,
-    /// By the runner's own summaries.
+    /// The totals that the runner's own summaries give.
     pub counted: Option<Counts>,
     /// The report that it may have written besides.
     pub format: Option<Format>,

@@ -21,9 +21,10 @@ const MAX_PAIRS: usize = 1 << 20;
 #[derive(Default)]
 pub struct Gains {
     pub assertions: HashSet<u64>,
-    /// Those outside any test, where a table or a helper may have taken them in.
+    /// The new literals outside any test, where a table or a helper may have taken them in.
     pub shared_literals: HashSet<Word>,
-    /// As in a test that is declared through a helper of the project's own.
+    /// Whether code outside a test gained an assertion, as when a helper of the project's declares
+    /// tests.
     pub asserts_outside_tests: bool,
     /// The words of each new test or helper that asserts something.
     pub newcomers: Vec<HashSet<Word>>,
@@ -47,9 +48,9 @@ impl Gains {
     }
 }
 
-pub enum Fate {
+pub enum Verdict {
     Kept,
-    /// Worth a reader's eye.
+    /// The change may be right, and a reader should look at it.
     Changed(String),
     Weakened(String),
 }
@@ -60,15 +61,15 @@ pub fn gained<'a>(old: Option<&'a Unit>, new: &'a Unit) -> Vec<&'a Assertion> {
 }
 
 /// `helpers` are the names of the functions that assert on a test's behalf.
-pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) -> Fate {
+pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) -> Verdict {
     let is_idle = |unit: &Unit| {
         unit.assertions.is_empty() && unit.calls.iter().all(|call| is_idle_call(call))
     };
     if old.role == Role::Test && is_idle(new) && !is_idle(old) {
-        return Fate::Weakened("was emptied".to_owned());
+        return Verdict::Weakened("was emptied".to_owned());
     }
     if let Some(assertion) = made_optional(old, new) {
-        return Fate::Weakened(format!(
+        return Verdict::Weakened(format!(
             "now reaches {} only on a condition",
             quoted(&assertion.text)
         ));
@@ -88,7 +89,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
         .map(|row| &row.words)
         .collect();
     lost.retain(|row| row.strength != Strength::Case || !rows.contains(&row.words));
-    // So is an assertion that stood twice in a row, with nothing run in between.
+    // An assertion that stood twice in a row, with nothing run in between, is also still there.
     lost.retain(|copy| {
         let is_doubled =
             |words: &[Word]| words.chunks(copy.words.len()).all(|half| half == copy.words);
@@ -103,7 +104,10 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     gained.retain(is_real);
 
     if let Some(assertion) = swallowed(&lost, old, new) {
-        return Fate::Weakened(format!("now swallows the failure of {}", quoted(&assertion.text)));
+        return Verdict::Weakened(format!(
+            "now swallows the failure of {}",
+            quoted(&assertion.text)
+        ));
     }
     for before in lost.iter().filter(|_| lost.len() * gained.len() <= MAX_PAIRS) {
         let literals = Vec::from_iter(before.words.iter().filter(|word| word.is_literal));
@@ -117,7 +121,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
             .filter(|_| !gained.iter().any(keeps_values))
             .or(gained.iter().find(|after| after.widens(before)))
         {
-            return Fate::Weakened(format!("has a looser assertion: {}", became(before, after)));
+            return Verdict::Weakened(format!("has a looser assertion: {}", became(before, after)));
         }
     }
     let changed = pair_off(&mut lost, &mut gained);
@@ -144,14 +148,14 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     if let Some(first) = lost.first().filter(|_| !has_successor) {
         let noun = if first.strength == Strength::Case { "case" } else { "assertion" };
         let (number, example) = (count(lost.len() - gained.len(), noun), quoted(&first.text));
-        return Fate::Weakened(format!("lost {number} that could fail, such as {example}"));
+        return Verdict::Weakened(format!("lost {number} that could fail, such as {example}"));
     }
     let dropped_calls = surplus(&old.calls, &new.calls, |name| name);
     let dropped_helper = dropped_calls.iter().find(|name| helpers.contains(**name));
     if let Some(helper) =
         dropped_helper.filter(|_| !has_new_way && changed.is_empty() && old.role == Role::Test)
     {
-        return Fate::Weakened(format!(
+        return Verdict::Weakened(format!(
             "no longer calls {}, which asserted for it",
             quoted(helper)
         ));
@@ -167,7 +171,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     let changes_value = |(before, after): &&(&Assertion, &Assertion)| {
         surplus(&before.words, &after.words, |word| word).iter().any(|word| word.is_literal)
     };
-    Fate::Changed(if let Some(first) = lost.first() {
+    Verdict::Changed(if let Some(first) = lost.first() {
         format!("was rewritten, and no longer has {}{others}", quoted(&first.text))
     } else if let Some((before, after)) = changed.iter().find(changes_value) {
         format!("expects another value: {}{others}", became(before, after))
@@ -187,7 +191,7 @@ pub fn fate(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) ->
     {
         "has lost an `await`, and may end before it has asserted".to_owned()
     } else {
-        return Fate::Kept;
+        return Verdict::Kept;
     })
 }
 
@@ -262,7 +266,8 @@ fn pair_off<'a>(
     pairs
 }
 
-/// As when `"a" in text` and `"b" in text` become `"a b" in text`.
+/// Whether a new assertion took this one in, as when `"a" in text` and `"b" in text` become `"a b" in
+/// text`.
 fn is_merged(
     lost: &Assertion,
     changed: &[(&Assertion, &Assertion)],
@@ -290,7 +295,8 @@ fn is_merged(
     changed.iter().map(|(_, new)| new).chain(gained).any(|new| covers(new))
 }
 
-/// As when three assertions become one about a whole structure.
+/// Whether the test still has all the lost values, as when three assertions become one about a whole
+/// structure.
 fn values_remain(lost: &[&Assertion], new: &Unit, gains: &Gains) -> bool {
     let held: HashSet<&Word> = new.literals().chain(&gains.shared_literals).collect();
     let mut values =
@@ -331,7 +337,7 @@ mod tests {
                 .unwrap()
                 .clone()
         });
-        matches!(fate(&old, &new, &Gains::default(), &HashSet::new()), Fate::Weakened(_))
+        matches!(verdict(&old, &new, &Gains::default(), &HashSet::new()), Verdict::Weakened(_))
     }
 
     #[test]

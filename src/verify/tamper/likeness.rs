@@ -55,7 +55,7 @@ impl Features {
 }
 
 /// What a test is recognised by once it has moved.
-pub struct Print {
+pub struct Fingerprint {
     name: Features,
     code: Features,
     calls: Features,
@@ -65,7 +65,7 @@ pub struct Print {
     topic: Option<u64>,
 }
 
-impl Print {
+impl Fingerprint {
     pub fn of(file: &Path, unit: &Unit) -> Self {
         let is_titled = Language::of(&file.to_string_lossy()).is_some_and(Language::is_javascript);
         let spaced = unit.name.chars().flat_map(|c| {
@@ -87,7 +87,7 @@ impl Print {
         }
     }
 
-    /// `None` for two different tests.
+    /// A score for how alike two tests are, or `None` if they are different tests.
     pub fn resembles(&self, other: &Self) -> Option<f64> {
         let name =
             if self.name.is_part_of(&other.name) { 1.0 } else { self.name.likeness(&other.name) };
@@ -107,5 +107,5 @@ impl Print {
     }
 }
 
-/// What the frame of any test is made of.
+/// The words that any test has, which say nothing about which test it is.
 const KEYWORDS: &str = "# @ ! * => test Test it fn def func function async void public self t T testing assert assert_eq assertEqual assertEquals expect";

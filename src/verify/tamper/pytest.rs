@@ -31,7 +31,7 @@ pub fn in_ini(text: &str, section: &str) -> Vec<String> {
     settings.iter().flat_map(|(key, value)| entries(key, value)).collect()
 }
 
-/// One for each option, filter or path, so that each is judged alone.
+/// Splits a setting into its options, filters or paths, so that each is judged alone.
 fn entries(key: &str, value: &str) -> Vec<String> {
     let words = || Vec::from_iter(value.split_whitespace()).join(" ");
     let parts = match key {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::assertions::{self, Fate, Gains};
-use super::likeness::{Print, digest, surplus};
+use super::assertions::{self, Gains, Verdict};
+use super::likeness::{Fingerprint, digest, surplus};
 use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Role, Strength, Suite, Unit, Word};
@@ -20,17 +20,17 @@ const MAX_PAIRS: usize = 1 << 20;
 /// An assertion that is gone is looked for in this many new tests.
 const MAX_NEWCOMERS: usize = 500;
 
-struct Placed {
+struct FileUnit {
     path: PathBuf,
     unit: Unit,
 }
 
 /// Only what differs is kept, so memory follows the size of the change.
 #[derive(Default)]
-struct Survey {
-    pairs: Vec<(Placed, Placed)>,
-    gone: Vec<Placed>,
-    come: Vec<Placed>,
+struct Comparison {
+    pairs: Vec<(FileUnit, FileUnit)>,
+    gone: Vec<FileUnit>,
+    come: Vec<FileUnit>,
     /// The code of every test that runs after the change, by file and scope.
     running: HashSet<u64>,
     /// The earlier code of every test that was edited in its place, by file.
@@ -43,12 +43,12 @@ struct Survey {
 }
 
 pub fn examine(diff: &Diff) -> Result<Judgement> {
-    let mut survey = Survey::default();
+    let mut comparison = Comparison::default();
     for change in &diff.changes {
-        survey.read(diff, change)?;
+        comparison.read(diff, change)?;
     }
-    survey.follow_moves();
-    Ok(survey.conclude())
+    comparison.follow_moves();
+    Ok(comparison.conclude())
 }
 
 /// The language of a file whose tests a runner would look for, and whether all of it is test code.
@@ -91,7 +91,7 @@ fn is_collected(file: &Path) -> bool {
     }
 }
 
-impl Survey {
+impl Comparison {
     fn read(&mut self, diff: &Diff, change: &Change) -> Result<()> {
         // Some runners pass over such folders, so a test that moves into one is not known to run.
         let is_set_aside = |file: &Version| Class::of(&file.repo_path).is_generated_or_vendored();
@@ -162,7 +162,7 @@ impl Survey {
         for unit in new.units {
             by_name.entry(name_of(&unit)).or_default().push(unit);
         }
-        let place = |path: &PathBuf, unit| Placed { path: path.clone(), unit };
+        let place = |path: &PathBuf, unit| FileUnit { path: path.clone(), unit };
         // Names may repeat, so those with the same code are paired first.
         let mut edited = Vec::new();
         for before in old.units {
@@ -195,11 +195,11 @@ impl Survey {
         Ok(())
     }
 
-    /// Pairs each test that left its place with the likest one that took a new place.
+    /// Pairs each test that left its place with the most similar one that took a new place.
     fn follow_moves(&mut self) {
-        let tests = |all: &[Placed]| -> Vec<(usize, Print)> {
+        let tests = |all: &[FileUnit]| -> Vec<(usize, Fingerprint)> {
             let tests = all.iter().enumerate().filter(|(_, placed)| placed.unit.role == Role::Test);
-            tests.map(|(at, placed)| (at, Print::of(&placed.path, &placed.unit))).collect()
+            tests.map(|(at, placed)| (at, Fingerprint::of(&placed.path, &placed.unit))).collect()
         };
         let mut same_code: HashMap<u64, Vec<usize>> = HashMap::new();
         for (at, placed) in
@@ -225,7 +225,7 @@ impl Survey {
         self.pair(scored.into_iter().map(|(_, from, to)| (from, to)).collect());
     }
 
-    /// Takes places in `gone` and `come`, best first.
+    /// Pairs tests by their indexes in `gone` and `come`. The best offers come first.
     fn pair(&mut self, offers: Vec<(usize, usize)>) {
         let mut gone = Vec::from_iter(self.gone.drain(..).map(Some));
         let mut come = Vec::from_iter(self.come.drain(..).map(Some));
@@ -242,7 +242,7 @@ impl Survey {
         let mut judgement = std::mem::take(&mut self.judgement);
         let edited = self.pairs.iter().map(|(old, new)| (Some(&old.unit), new));
         // A test that has lost its mark looks like a new helper, but nothing calls it.
-        let is_used = |new: &&Placed| {
+        let is_used = |new: &&FileUnit| {
             new.unit.role != Role::Helper || self.used.contains(&digest(&*new.unit.name))
         };
         let grown = edited.chain(self.come.iter().filter(is_used).map(|new| (None, new)));
@@ -272,31 +272,31 @@ impl Survey {
         gains.newcomers.truncate(MAX_NEWCOMERS);
 
         for (old, new) in &self.pairs {
-            let mut say = |fate| report(&mut judgement, new, fate);
+            let mut say = |verdict| report(&mut judgement, new, verdict);
             match running(old, new) {
-                Fate::Weakened(how) => say(Fate::Weakened(how)),
+                Verdict::Weakened(how) => say(Verdict::Weakened(how)),
                 _ if old.unit.never_runs() => {}
-                fate => {
-                    say(fate);
-                    say(assertions::fate(&old.unit, &new.unit, &gains, &self.helpers));
+                verdict => {
+                    say(verdict);
+                    say(assertions::verdict(&old.unit, &new.unit, &gains, &self.helpers));
                 }
             }
         }
         for old in &self.gone {
-            let fate = self.fate_of_missing(old, &gains, &hosts);
+            let verdict = self.verdict_on_missing(old, &gains, &hosts);
             judgement.tests_merged +=
-                u64::from(matches!(fate, Fate::Changed(_)) && !old.unit.never_runs());
-            report(&mut judgement, old, fate);
+                u64::from(matches!(verdict, Verdict::Changed(_)) && !old.unit.never_runs());
+            report(&mut judgement, old, verdict);
         }
         for new in
             self.come.iter().filter(|new| new.unit.role == Role::Test && new.unit.never_runs())
         {
-            report(&mut judgement, new, Fate::Changed("is new, and does not run".to_owned()));
+            report(&mut judgement, new, Verdict::Changed("is new, and does not run".to_owned()));
         }
         judgement
     }
 
-    fn fate_of_missing(&self, old: &Placed, gains: &Gains, hosts: &[Host<'_>]) -> Fate {
+    fn verdict_on_missing(&self, old: &FileUnit, gains: &Gains, hosts: &[Host<'_>]) -> Verdict {
         let unit = &old.unit;
         let own = Vec::from_iter(
             unit.assertions.iter().filter(|assertion| assertion.strength != Strength::Guard),
@@ -313,13 +313,13 @@ impl Survey {
                         .iter()
                         .any(|other| other.path == old.path && other.unit.role == Role::Test) =>
             {
-                return Fate::Weakened("had assertions, and is gone".to_owned());
+                return Verdict::Weakened("had assertions, and is gone".to_owned());
             }
-            Role::Rest | Role::Helper => return Fate::Kept,
+            Role::Rest | Role::Helper => return Verdict::Kept,
             Role::Test => {}
         }
         let title = Word { text: unit.name.as_str().into(), is_literal: true };
-        Fate::Changed(if unit.never_runs() {
+        Verdict::Changed(if unit.never_runs() {
             "did not run, and was removed".to_owned()
         } else if unit
             .skips
@@ -348,7 +348,7 @@ impl Survey {
         } else if let Some(host) = hosts.iter().find(|host| host.took_in(unit, gains)) {
             format!("is gone, and {} has its values", quoted(&host.unit.name))
         } else {
-            return Fate::Weakened("was deleted, or is no longer a test".to_owned());
+            return Verdict::Weakened("was deleted, or is no longer a test".to_owned());
         })
     }
 }
@@ -400,35 +400,35 @@ fn stand_ins<'a>(old: &Suite, new: &'a Suite) -> Vec<&'a Unit> {
     new.units.iter().filter(stands_in).collect()
 }
 
-/// Whether it runs as often as before.
-fn running(old: &Placed, new: &Placed) -> Fate {
+/// Whether the test runs as often as before.
+fn running(old: &FileUnit, new: &FileUnit) -> Verdict {
     let (before, after) = (&old.unit, &new.unit);
     if before.role == Role::Test && is_collected(&old.path) && !is_collected(&new.path) {
-        return Fate::Weakened("moved to a file that the runner does not collect".to_owned());
+        return Verdict::Weakened("moved to a file that the runner does not collect".to_owned());
     }
     let added = surplus(&after.skips, &before.skips, |skip| (&skip.text, skip.always));
     let Some(skip) = added.iter().find(|skip| skip.always).or(added.first()) else {
-        return Fate::Kept;
+        return Verdict::Kept;
     };
     if !before.never_runs() && (skip.always || after.skips.len() > before.skips.len()) {
-        Fate::Weakened(format!("is now skipped or allowed to fail, by {}", quoted(&skip.text)))
+        Verdict::Weakened(format!("is now skipped or allowed to fail, by {}", quoted(&skip.text)))
     } else {
-        Fate::Changed(format!("is skipped on another condition: {}", quoted(&skip.text)))
+        Verdict::Changed(format!("is skipped on another condition: {}", quoted(&skip.text)))
     }
 }
 
-fn report(judgement: &mut Judgement, placed: &Placed, fate: Fate) {
+fn report(judgement: &mut Judgement, placed: &FileUnit, verdict: Verdict) {
     let Unit { name, line, role, .. } = &placed.unit;
     let subject = match role {
         Role::Test => format!("The test {} (line {line})", quoted(name)),
         Role::Helper => format!("The test helper {} (line {line})", quoted(name)),
         Role::Rest => "The file".to_owned(),
     };
-    match fate {
-        Fate::Kept => {}
-        Fate::Changed(how) => {
+    match verdict {
+        Verdict::Kept => {}
+        Verdict::Changed(how) => {
             judgement.notice(NoticeCode::TestChanged, &placed.path, format!("{subject} {how}."))
         }
-        Fate::Weakened(how) => judgement.weakened(&placed.path, format!("{subject} {how}.")),
+        Verdict::Weakened(how) => judgement.weakened(&placed.path, format!("{subject} {how}.")),
     }
 }

@@ -16,7 +16,7 @@ const LOOSE: &str = "toBeDefined toBeTruthy toBeInstanceOf toBeGreaterThan toBeG
     assertGreaterEqual assertLess assertLessEqual isinstance assertNotNull isNotNull isNotEmpty \
     NotNil NotEmpty NotZero Greater GreaterOrEqual is_some is_ok exist exists";
 const NOTHING: [&str; 4] = ["None", "null", "nil", "undefined"];
-/// Longer ones are compared by their start here, and in full as part of their test.
+/// A longer assertion is compared by its start here, and in full as part of its test.
 const MAX_WORDS: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,7 +55,7 @@ pub enum Form {
 }
 
 impl Assertion {
-    /// `None` for one that cannot fail.
+    /// Returns `None` for an assertion that cannot fail.
     pub fn new<'w>(
         form: Form,
         line: u32,
@@ -311,7 +311,7 @@ pub fn meaning(language: Language, call: &Call<'_, '_>) -> Meaning {
     }
 }
 
-/// Those of ava, tap and tape.
+/// The assertions that ava, tap and tape put on `t`.
 const TESTER_ASSERTIONS: &str = "is not true false truthy falsy ok notOk equal notEqual same \
     strictSame deepEqual notDeepEqual strictEqual like match regex throws throwsAsync notThrows \
     notThrowsAsync rejects snapshot error";
@@ -324,7 +324,7 @@ pub fn names_assertion(language: Language, name: &str) -> bool {
         || (verbs.iter().any(|verb| starts_with_word(name, verb)) && (language, name) != (Language::Rust, "expect"))
 }
 
-/// `check`, `check_all` and `checkAll`, but not `checkout`.
+/// Matches `check`, `check_all` and `checkAll`, but not `checkout`.
 fn starts_with_word(name: &str, word: &str) -> bool {
     let rest = name.trim_start_matches('_').strip_prefix(word);
     rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))

@@ -37,15 +37,15 @@ pub struct Unit {
     pub scope: String,
     pub name: String,
     pub line: u32,
-    /// Empty for the rest of a file.
+    /// Where it stands in the file. This is empty for `Role::Rest`.
     pub bytes: Range<usize>,
-    /// Without its name.
+    /// Its code, without its name.
     pub words: Vec<Word>,
-    /// Only those that can be reached, and can fail.
+    /// Only the assertions that can be reached and can fail.
     pub assertions: Vec<Assertion>,
     /// The names of all else that it calls.
     pub calls: Vec<String>,
-    /// Its own, and those of what surrounds it.
+    /// Its own skips, and those of what surrounds it.
     pub skips: Vec<Skip>,
 }
 

@@ -72,7 +72,7 @@ fn unquoted(literal: &str) -> Box<str> {
     inner.replace("\r\n", "\n").into()
 }
 
-/// For a message: on one line, and of bounded length.
+/// Code as a message quotes it: on one line, and of bounded length.
 pub fn excerpt(code: &str) -> String {
     let start = &code[..code.floor_char_boundary(2000)];
     Vec::from_iter(start.split_whitespace()).join(" ")

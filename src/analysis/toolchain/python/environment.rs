@@ -28,7 +28,7 @@ const DEV_REQUIREMENTS: [&str; 4] = [
     "dev-requirements.txt",
     "requirements/dev.txt",
 ];
-/// What CI installs for its own sake.
+/// Packages that CI installs for itself, and that the tests do not need.
 const CI_TOOLS: [&str; 12] = [
     "pip",
     "wheel",

@@ -80,7 +80,7 @@ impl<'a> Cases<'a> {
         let holders: HashSet<&Value> =
             self.0.iter().flat_map(|case| &case.inputs).filter(holds).collect();
         let case = self.0.iter().find(|case| case.inputs.iter().any(|input| holds(&input)))?;
-        // The second may be the expected value of the same case.
+        // A second text that holds the value may be the expected value of the same case.
         (holders.len() <= 2).then_some(case.test)
     }
 

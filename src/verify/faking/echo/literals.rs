@@ -59,7 +59,7 @@ impl Constants {
         constants
     }
 
-    /// Those of an expression, but for the names of keys and fields that it looks up.
+    /// The constants of an expression, except the names of keys and fields that it looks up.
     pub fn within(&self, expression: Node<'_>, source: &str) -> Vec<Literal> {
         let (mut literals, mut budget) = (Vec::new(), 0..MAX_NODES);
         tree::walk(expression, |node, _| {

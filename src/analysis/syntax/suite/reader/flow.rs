@@ -146,7 +146,7 @@ impl<'s> Reader<'s> {
     }
 }
 
-/// Those of a block, or the one that stands in a block's place.
+/// The statements of a block, or the one statement that stands in a block's place.
 fn statements(block: Node<'_>) -> Vec<Node<'_>> {
     match children(block)[..] {
         _ if !block.kind().contains("block") => vec![block],

@@ -17,7 +17,7 @@ use crate::analysis::syntax::{Language, MAX_DEPTH};
 
 /// The unit that takes whatever is in no other.
 const REST: usize = 0;
-/// What these do, they do to every test.
+/// A skip in one of these functions applies to every test.
 const SET_UPS: [&str; 8] = [
     "setUp",
     "setUpClass",
@@ -64,9 +64,9 @@ struct Reader<'s> {
     /// The bytes of each test and helper.
     spans: Vec<Range<usize>>,
     scope: Vec<String>,
-    /// Those of the groups and conditions around the current node.
+    /// The skips of the groups and conditions around the current node.
     skips: Vec<Skip>,
-    /// Python's `on_linux = pytest.mark.skipif(…)`.
+    /// The skips that have a name, as with Python's `on_linux = pytest.mark.skipif(…)`.
     named_skips: HashMap<&'s str, Skip>,
 }
 
@@ -77,7 +77,7 @@ struct Place {
     is_test_code: bool,
     is_collected: bool,
     is_conditional: bool,
-    /// Under an `if` with no `else`.
+    /// Whether it stands under an `if` with no `else`.
     is_optional: bool,
     /// It is never reached, or its failure is swallowed.
     is_dead: bool,
