@@ -26,7 +26,7 @@ pub struct WorkerReport {
 }
 
 impl WorkerReport {
-    /// In OpenAI's strict form, where every property is required.
+    /// The report's JSON Schema, in OpenAI's strict form, where every property is required.
     pub fn schema() -> Value {
         let list = json!({"type": "array", "items": {"type": "string"}});
         json!({
@@ -46,7 +46,7 @@ impl WorkerReport {
         parse_answer(answer).ok()
     }
 
-    /// A report often quotes the commands that were run.
+    /// Masks secrets, since a report often quotes the commands that were run.
     pub fn masked(mut self) -> Self {
         for text in
             [&mut self.summary].into_iter().chain(&mut self.dead_ends).chain(&mut self.risks)
@@ -73,7 +73,7 @@ pub fn parse_answer<T: DeserializeOwned>(text: &str) -> Result<T, String> {
                 return serde_json::from_str(rest).map_err(|error| error.to_string());
             }
             Some(Ok(_)) => &rest[values.byte_offset()..],
-            // The answer was cut short, and an object inside it must not stand in for it.
+            // The answer is truncated, and an object nested in it must not be taken for the whole.
             Some(Err(error)) if error.is_eof() => break,
             _ => &rest[1..],
         };

@@ -106,7 +106,8 @@ pub fn own_variables(agent: &CommandAgent, user: &Env) -> Env {
     own
 }
 
-/// The whole program is in the jail, so it has to reach its provider, its key and its own files.
+/// The whole program runs in the sandbox, so the sandbox must let it reach its provider, its key
+/// and its own files.
 fn widened(assignment: &Assignment<'_>, agent: &CommandAgent, program: &Path) -> Result<Sandbox> {
     let (mut sandbox, user) = (assignment.sandbox.clone(), assignment.env);
     sandbox.access.network = true;

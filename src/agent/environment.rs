@@ -1,4 +1,4 @@
-//! An environment in which nothing leads back to the user's checkout.
+//! An environment with no variable that points into the user's checkout.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -11,7 +11,7 @@ const LEAD_BACK: [&str; 5] =
     ["VIRTUAL_ENV", "PYTHONPATH", "UV_PROJECT_ENVIRONMENT", "NODE_PATH", "OLDPWD"];
 
 pub fn without_checkout(env: &Env, checkout: &Path) -> Env {
-    // A repository of dotfiles holds the user's home, and with it their tools.
+    // A dotfiles repository contains the user's home and tools, which have to stay on `PATH`.
     let holds_home = env.path("HOME").is_some_and(|home| home.starts_with(checkout));
     let in_checkout = |path: &Path| -> bool {
         !holds_home

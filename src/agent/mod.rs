@@ -37,7 +37,7 @@ pub fn preflight(agent: &Agent, env: &Env, stop: &Stop) -> Result<()> {
     }
 }
 
-/// What to do when the provider of the agent with this name has refused it.
+/// The next step for a user whose agent was refused by its provider.
 pub fn sign_in_again(agent: &str) -> String {
     let command = match agent {
         "codex" => "codex login",

@@ -59,7 +59,8 @@ pub fn mask(text: &str, env: &Env) -> String {
     text
 }
 
-/// One short line for a progress display or a record. Masked first, as a cut secret is not found.
+/// One short line for a progress display or a record. It is masked before it is cut, since half a
+/// secret would not be recognised.
 pub fn headline(text: &str, env: &Env) -> String {
     let masked = mask(text, env);
     let words: Vec<&str> = masked.split_whitespace().take(60).collect();
@@ -75,7 +76,7 @@ pub struct ToolInput {
 }
 
 impl ToolInput {
-    /// A call in a few words, with paths as they are from `dir`.
+    /// Describes a tool call in a few words, with paths relative to `dir`.
     pub fn describe(tool: &str, input: &Value, dir: &Path) -> String {
         match Self::deserialize(input).unwrap_or_default() {
             Self { command: Some(command), .. } => format!("running {command}"),

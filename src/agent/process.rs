@@ -1,4 +1,4 @@
-//! An agent program that speaks in lines.
+//! An agent's process, whose stdout is read line by line.
 
 use std::collections::VecDeque;
 
@@ -11,7 +11,7 @@ use crate::sys::{Child, Cmd, Env, Exit, Stopped, Tick};
 const MAX_LINE: usize = 64 << 20;
 
 pub struct Process<'a> {
-    /// As people call the program.
+    /// The program's name in messages.
     name: &'static str,
     pub child: Child,
     env: &'a Env,
@@ -21,7 +21,8 @@ pub struct Process<'a> {
 }
 
 impl<'a> Process<'a> {
-    /// `env` is what the program was given, whose keys are masked in all that it says.
+    /// `env` is the program's environment. The credentials in it are masked in the program's
+    /// output.
     pub fn start(name: &'static str, command: Cmd, env: &'a Env) -> Result<Self> {
         let child = match command.spawn() {
             Err(error) if !error.is::<Stopped>() => {
@@ -39,7 +40,7 @@ impl<'a> Process<'a> {
         })
     }
 
-    /// The next line of stdout, or else how the program ended. Its deadline is a failure.
+    /// The next line of stdout, or else how the program ended. Reaching the deadline is an error.
     pub fn next_line(&mut self) -> Result<Result<Vec<u8>, Exit>> {
         loop {
             if let Some(line) = self.lines.pop_front() {
@@ -57,7 +58,7 @@ impl<'a> Process<'a> {
         }
     }
 
-    /// The message, with the program's last words.
+    /// A failure with this message, followed by the end of the program's stderr.
     pub fn failure(&self, kind: FailureKind, message: &str) -> Failure {
         Failure::new(kind, self.stderr.appended_to(message, self.env))
     }

@@ -27,7 +27,8 @@ impl Role {
         self.definition().developer_instructions.trim_end()
     }
 
-    /// For a program that does not load the project's notes for agents, or not all of them.
+    /// The role's instructions with a pointer to `AGENTS.md`, for a program that does not load all
+    /// such files by itself.
     pub(super) fn briefing(self) -> String {
         format!(
             "{}\n\nIf the project has an AGENTS.md, CLAUDE.md or GEMINI.md, read it for its conventions.",

@@ -1,6 +1,7 @@
-//! The `bash` that a worker's program is given: Selfdex, which runs the real one in the sandbox of
-//! the checks. The program keeps its key and its network; its commands get neither. Claude Code and
-//! the Gemini CLI take it as their shell, and Codex as a tool.
+//! The `bash` that a worker's program is given: a wrapper that calls Selfdex, which runs the real
+//! one in the sandbox of the checks. The program keeps its key and its network; its commands get
+//! neither. Claude Code and the Gemini CLI use the wrapper as their shell, and Codex gets it as a
+//! tool.
 
 use std::ffi::OsString;
 use std::fs::{File, Permissions};
@@ -18,32 +19,32 @@ use crate::contract::secret;
 use crate::sys::sandbox::{Sandbox, SandboxKind};
 use crate::sys::{Env, Exit, Lock, Stop, Tick, fs, text};
 
-/// The argument by which the stand-in calls Selfdex.
+/// The subcommand by which the wrapper calls Selfdex.
 pub const SUBCOMMAND: &str = "confined-shell";
-/// The argument by which Codex starts the server of that tool.
+/// The subcommand by which Codex starts the MCP server that offers the shell as a tool.
 pub const TOOL_SUBCOMMAND: &str = "confined-tool";
 
-/// What a command runs under. Each one holds a shared lock on this file for as long as it runs.
+/// The file with the [`ShellConfig`]. Each command holds a shared lock on it while it runs.
 const TERMS: &str = "terms.json";
-/// Appears when the turn is over, and ends what still runs.
+/// This file is created when the turn is over, and stops the commands that still run.
 const OVER: &str = "over";
-/// Appears when the program first uses the stand-in.
+/// This file is created when the program first uses the wrapper.
 const USED: &str = "used";
-/// Carries granted variables through the program, as they may not be written to a file. The Gemini
-/// CLI hands on every variable whose name starts this way.
+/// The variable that carries granted variables through the program, since they must not be written
+/// to a file. The Gemini CLI passes on every variable whose name starts with `GEMINI_CLI_`.
 pub(super) const SECRETS: &str = "GEMINI_CLI_SELFDEX_GRANTS";
 const MAX_OUTPUT: usize = 32 << 10;
 
 #[derive(Serialize, Deserialize)]
 struct Terms {
     bash: PathBuf,
-    /// It has all of the commands' variables. What the program adds may come from the project's
-    /// files, or be a key.
+    /// Commands get only this sandbox's variables. Those that the agent's program adds may come
+    /// from the project's files, or be a key.
     sandbox: Sandbox,
     deadline: Duration,
 }
 
-/// For one turn. When it is dropped, none of its commands runs any more.
+/// The shell of one turn. Dropping it ends the commands that still run.
 pub(super) struct Shell {
     dir: PathBuf,
     /// The value of [`SECRETS`].
@@ -51,7 +52,7 @@ pub(super) struct Shell {
 }
 
 impl Shell {
-    /// Only a worker has one, and only where its commands can be confined.
+    /// Returns `None` unless the agent is a worker, and the machine has a sandbox and `bash`.
     pub fn open(assignment: &Assignment<'_>, worktree: &Worktree) -> Result<Option<Self>> {
         let confined = !matches!(assignment.sandbox.sandbox, SandboxKind::Unavailable);
         let wanted = assignment.role == Role::Worker && confined;
@@ -88,20 +89,20 @@ impl Shell {
         self.dir.join("bash")
     }
 
-    /// The program's environment, with what the stand-in needs from it.
+    /// Adds to the program's environment what the wrapper needs.
     pub fn added_to(&self, env: Env) -> Env {
         env.with(SECRETS, &self.secrets)
     }
 
-    /// The environment, with the stand-in first on `PATH`.
+    /// Like [`Self::added_to`], and puts the wrapper first on `PATH`.
     pub fn first_on_path(&self, env: Env) -> Result<Env> {
         let folders = [self.dir.clone()].into_iter().chain(env.search_path());
         let path = std::env::join_paths(folders).context("the home cannot be put on PATH")?;
         Ok(self.added_to(env).with("PATH", path))
     }
 
-    /// To be asked when a command has succeeded. Another version of a program may find its shell
-    /// in another way.
+    /// Call this after a command has succeeded. It fails if the wrapper was bypassed, as it could
+    /// be by another version of the agent's program.
     pub fn require_used(&self) -> Result<()> {
         if !self.dir.join(USED).exists() {
             let message = "it ran a command outside Selfdex's sandbox, and was ended";
@@ -122,7 +123,7 @@ fn end_commands(dir: &Path) -> Result<()> {
     Lock::wait(&dir.join(TERMS)).map(drop)
 }
 
-/// The stand-in's side: runs `bash` with these arguments, on the terms in `dir`.
+/// What the wrapper calls: runs `bash` with these arguments, in the sandbox that `dir` describes.
 pub fn run(
     dir: &Path,
     args: &[OsString],

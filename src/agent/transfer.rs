@@ -18,7 +18,8 @@ pub struct Transfer {
 }
 
 impl Transfer {
-    /// The thread is in `dir`, and stays on this machine until the person resumes it.
+    /// Imports the conversation as a Codex thread that works in `dir`. Nothing leaves this machine
+    /// until the user resumes it.
     pub fn make(source: Option<PathBuf>, dir: &Path, env: &Env, stop: &Stop) -> Result<Self> {
         let source = source.map_or_else(|| Transcript::find(dir, env), Ok)?;
         let transcript = Transcript::read(&source, dir, env)?;

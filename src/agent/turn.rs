@@ -19,11 +19,11 @@ pub struct Assignment<'a> {
     pub answer_schema: &'a serde_json::Value,
     /// The project root inside a worktree.
     pub dir: &'a Path,
-    /// For the agent's own process, so its API key is still in here.
+    /// The environment of the agent's own process. It still holds the API key.
     pub env: &'a Env,
     /// What the agent's commands may reach, and their variables. Codex enforces it with its own sandbox.
     pub sandbox: &'a Sandbox,
-    /// For a worker, so that a patch out of bounds is refused before it is applied.
+    /// A worker's write boundary, so that a patch outside it is refused before it is applied.
     pub fence: Option<&'a Fence>,
     pub model: Option<&'a str>,
     /// Overrides the role's own effort.
@@ -40,12 +40,13 @@ pub struct Assignment<'a> {
 }
 
 impl Assignment<'_> {
-    /// Every other role comes to its work fresh.
+    /// Only a worker resumes a session. Every other role starts without earlier context.
     pub(super) fn is_resumable(&self) -> bool {
         self.role == Role::Worker
     }
 
-    /// A program takes a prompt that starts like one of its commands for that, now or on resuming.
+    /// Prefixes a prompt that starts with `/` or `?`, which an agent's program would run as one of
+    /// its own commands.
     pub(super) fn prompt_as_text(&self) -> String {
         let is_like_a_command = self.prompt.trim_start().starts_with(['/', '?']);
         let lead = if is_like_a_command { "Request: " } else { "" };
@@ -57,7 +58,7 @@ impl Assignment<'_> {
     }
 }
 
-/// What `selfdex hook` needs to judge a worker's patch. Its paths have no symlinks in them.
+/// What `selfdex hook` needs to check a worker's patch. Its paths have no symlinks in them.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Fence {
     pub scope: Scope,
@@ -73,14 +74,15 @@ pub struct Fence {
 }
 
 impl Fence {
-    /// Its name in the turn's scratch folder.
+    /// The name of the file that holds this value, in the turn's scratch folder.
     pub(super) const FILE: &str = "fence.json";
 }
 
-/// Reported while a turn is under way.
+/// Progress that is reported during a turn.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Activity {
-    /// Reported before the model is called, so that a crashed turn can be resumed.
+    /// The session's id. It is reported before the model is called, so that a crashed turn can be
+    /// resumed.
     Session(String),
     /// One short line, such as "running cargo test".
     Doing(String),
@@ -99,7 +101,7 @@ pub struct Turn {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Usage {
     pub model: Option<String>,
-    /// Of this turn alone, without subagents. `None` for an agent that does not say.
+    /// The tokens of this turn alone, without subagents. `None` if the agent does not report them.
     pub tokens: Option<u64>,
     pub subagents: Vec<Subagent>,
 }
@@ -126,7 +128,7 @@ pub struct Subagent {
 #[error("{message}")]
 pub struct Failure {
     pub kind: FailureKind,
-    /// In the provider's or the program's own words.
+    /// The error as the provider or the program worded it.
     pub message: String,
 }
 

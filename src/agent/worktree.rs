@@ -18,7 +18,8 @@ pub struct Worktree {
 impl Worktree {
     pub fn of(assignment: &Assignment<'_>) -> Result<Self> {
         let dir = fs::resolve(assignment.dir)?;
-        // A `.git` would not tell, as an agent that can write could plant one further in.
+        // The top is the outermost writable folder. Looking for `.git` is unsafe, since an agent
+        // could plant one further in.
         let writable = (assignment.sandbox.access.writable.iter())
             .filter_map(|path| path.canonicalize().ok())
             .filter(|path| dir.starts_with(path))
@@ -47,7 +48,7 @@ impl Worktree {
         Ok(files)
     }
 
-    /// The real `.env` files, one by one: a glob could not spare `.env.example`.
+    /// Lists the secret `.env` files one by one, since a glob could not leave out `.env.example`.
     fn dotenv_files(&self) -> Vec<PathBuf> {
         let is_dotenv = |name: &str| {
             (name.starts_with(".env.") || name.ends_with(".env"))
@@ -59,7 +60,9 @@ impl Worktree {
     pub fn files_named(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
         WalkDir::new(&self.top)
             .into_iter()
-            .filter_entry(|it| !matches!(it.file_name().to_str(), Some(".git" | "node_modules")))
+            .filter_entry(|entry| {
+                !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"))
+            })
             .flatten()
             .filter(|entry| entry.file_type().is_file())
             .filter(|entry| entry.file_name().to_str().is_some_and(&is_wanted))
@@ -67,7 +70,8 @@ impl Worktree {
             .collect()
     }
 
-    /// What a program's own file tools, which reach the whole worktree, must leave alone.
+    /// The paths to deny to an agent's built-in file tools, which otherwise reach the whole
+    /// worktree.
     pub fn secrets(&self) -> Vec<PathBuf> {
         let git_dir = Some(self.top.join(".git")).filter(|dir| dir.exists());
         self.dotenv_files().into_iter().chain(git_dir).collect()

@@ -76,7 +76,8 @@ impl Tokens {
     }
 }
 
-/// Its `subtype` says `success` even of a refused request, so only `is_error` counts.
+/// The final event. Its `subtype` is `success` even for a refused request, so only `is_error`
+/// counts.
 #[derive(Deserialize)]
 struct Outcome {
     subtype: String,
@@ -95,7 +96,8 @@ pub struct Follower<'a> {
     launch: &'a Launch,
     shell: Option<&'a Shell>,
     pub started: bool,
-    /// Each block of a message comes as an event of its own, with the same tokens.
+    /// The id of the last message whose tokens were counted. Each block of a message arrives as its
+    /// own event, and repeats the token count.
     counted: String,
     commands: BTreeSet<String>,
     refusal: Option<FailureKind>,
@@ -174,7 +176,8 @@ impl<'a> Follower<'a> {
                     watch(Activity::Session(session_id));
                 }
             }
-            // One retry may renew a sign-in. Left alone, it would try a bad key for three minutes.
+            // One retry may renew a sign-in. After that, Claude Code would retry a bad key for
+            // three minutes.
             System::ApiRetry { attempt: 2.., error }
                 if kind_of(&error) == Some(FailureKind::SignedOut) =>
             {

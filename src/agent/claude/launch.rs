@@ -14,7 +14,7 @@ use crate::agent::{Assignment, Failure, Fence, Role};
 use crate::contract::Effort;
 use crate::sys::{Cmd, Env, fs};
 
-/// How Claude Code takes an answer that follows a schema.
+/// The tool through which Claude Code returns an answer that follows a schema.
 pub const ANSWER_TOOL: &str = "StructuredOutput";
 pub const SHELL_TOOL: &str = "Bash";
 
@@ -34,13 +34,15 @@ const FLAGS: [&str; 8] = [
 const SWITCHES: [&str; 4] = [
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS",
-    // It would run `git status` outside the sandbox, among files that the worker wrote.
+    // With git instructions, Claude Code runs `git status` outside the sandbox, among files that
+    // the worker wrote.
     "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS",
-    // The contract names the model.
+    // The contract names the model, so no other may replace it.
     "CLAUDE_CODE_NO_MODEL_FALLBACK",
 ];
 
-/// These tie it to a session that started Selfdex, or override what is set here.
+/// These variables would tie Claude Code to the session that started Selfdex, or override our
+/// settings.
 const UNSET: [&str; 10] = [
     "CLAUDECODE",
     "CLAUDE_CODE_CHILD_SESSION",

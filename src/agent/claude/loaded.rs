@@ -43,8 +43,8 @@ struct Servers {
     mcp_servers: Vec<McpServer>,
 }
 
-/// In a home of its own: nothing else of the user's is started, and Claude Code, which remembers
-/// that a server failed, neither answers from that memory nor adds to it.
+/// Starts Claude Code with a temporary config folder. That keeps the user's other plugins from
+/// starting, and bypasses Claude Code's cache of servers that failed.
 pub fn loaded(plugin_dir: &Path, server_name: &str, env: &Env, stop: &Stop) -> Result<Loaded> {
     let home = tempfile::tempdir()?;
     let command = Cmd::new(super::program(env)?, Path::new("/"), env)

@@ -56,7 +56,8 @@ pub(super) fn take_turn(
         process.child.close_stdin();
         let mut follower = Follower::new(assignment, &launch, shell.as_ref());
         let answer = follower.follow(&mut process, usage, watch);
-        // It ends at once if it no longer has the session.
+        // Claude Code exits at once if it no longer has the session. The loop then starts a new
+        // one.
         if answer.is_ok() || follower.started || resume.take().is_none() {
             return answer;
         }

@@ -15,11 +15,13 @@ const MAX_BYTES: u64 = 512 << 20;
 const NAME_ONE: &str =
     "Name a transcript with `--source FILE`. Claude Code keeps them under ~/.claude/projects.";
 
-/// Its messages and titles, with secrets masked. The format is not ours, so they stay loose JSON.
+/// A conversation's messages and titles, with secrets masked. The format is not ours, so they stay
+/// untyped JSON.
 pub struct Transcript(Vec<Value>);
 
 impl Transcript {
-    /// Of the session that started us, or else the latest one in this folder or the nearest above.
+    /// Finds the transcript of the session that started Selfdex, or else the latest one of `dir` or
+    /// of its nearest parent that has one.
     pub fn find(dir: &Path, env: &Env) -> Result<PathBuf> {
         let projects = config_dir(env)?.join("projects");
         if let Some(session) = env.get("CLAUDE_CODE_SESSION_ID") {
@@ -29,7 +31,7 @@ impl Transcript {
                 return Ok(file);
             }
         }
-        // Beyond the repository, a conversation is about something else.
+        // Conversations in folders above the repository are about something else.
         let top = dir.ancestors().position(|folder| folder.join(".git").exists());
         for folder in dir.ancestors().take(top.unwrap_or(0) + 1) {
             let mut files = fs::list(&projects.join(folder_name(folder)))?;
@@ -43,12 +45,13 @@ impl Transcript {
         bail!(Problem::new("Claude Code has no conversation in this folder", NAME_ONE))
     }
 
-    /// As if it had taken place in `dir`.
+    /// Reads a transcript, and sets its working directory to `dir`.
     pub fn read(file: &Path, dir: &Path, env: &Env) -> Result<Self> {
         let mut bytes = Vec::new();
-        (std::fs::File::open(file).and_then(|it| it.take(MAX_BYTES + 1).read_to_end(&mut bytes)))
-            .with_context(|| format!("cannot read {}", file.display()))
-            .hint(NAME_ONE)?;
+        (std::fs::File::open(file)
+            .and_then(|opened| opened.take(MAX_BYTES + 1).read_to_end(&mut bytes)))
+        .with_context(|| format!("cannot read {}", file.display()))
+        .hint(NAME_ONE)?;
         if bytes.len() as u64 > MAX_BYTES {
             let cause = format!("{} is larger than {} MiB", file.display(), MAX_BYTES >> 20);
             bail!(Problem::new(cause, "Ask Claude Code for a summary, and give Codex that."));
@@ -63,7 +66,8 @@ impl Transcript {
                     .with_context(|| format!("{} is not a transcript", file.display()))
                     .hint(NAME_ONE)?,
             };
-            if is_message(&entry) || entry["type"].as_str().is_some_and(|it| it.ends_with("-title"))
+            if is_message(&entry)
+                || entry["type"].as_str().is_some_and(|kind| kind.ends_with("-title"))
             {
                 mask_texts(&mut entry, env);
                 entry["cwd"] = dir.to_string_lossy().into();

@@ -1,6 +1,6 @@
-//! The part of the user's own settings that a turn keeps: which model, from whom, and how paid.
+//! The user's own settings that a turn keeps: the model, the provider and the credentials.
 //!
-//! Without it, code that the user sends to a gateway or a cloud would go to Anthropic instead.
+//! Without them, code that the user sends to a gateway or a cloud would go to Anthropic instead.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

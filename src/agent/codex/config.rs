@@ -13,7 +13,7 @@ use crate::agent::{Assignment, Role};
 use crate::sys::fs;
 
 const FEATURES_OFF: [&str; 13] = [
-    // These act outside the sandbox.
+    // These features act outside the sandbox.
     "apps",
     "browser_use",
     "computer_use",
@@ -22,12 +22,12 @@ const FEATURES_OFF: [&str; 13] = [
     "plugins",
     "skill_mcp_dependency_install",
     "tool_suggest",
-    // These carry work or knowledge beyond the turn.
+    // These features carry work or knowledge beyond the turn.
     "goals",
     "memories",
-    // It would bring back subagents where they are turned off.
+    // This feature would bring back subagents where they are turned off.
     "multi_agent_v2",
-    // It saves the environment, credentials included, where commands can read it.
+    // This feature saves the environment, credentials included, where commands can read it.
     "shell_snapshot",
     // A provider that is down must end the turn.
     "unbounded_connection_retries",
@@ -78,7 +78,8 @@ pub fn thread_settings<'a>(
     })
 }
 
-/// Codex's own sandbox cannot open a single port, and what a command prints there is not masked.
+/// Configures the MCP server that runs commands in Selfdex's sandbox. Codex's own sandbox cannot
+/// open just one port, and does not mask what a command prints.
 fn sandbox_server(assignment: &Assignment<'_>, shell: &Shell) -> Value {
     json!({
         "enabled": true,
@@ -110,10 +111,10 @@ fn subagents(assignment: &Assignment<'_>) -> Result<Value> {
     Ok(agents)
 }
 
-/// Codex's own shell gets the jail's variables, but none that is passed on from the user.
+/// Codex's own shell gets the sandbox's variables, but none that `--pass-env` grants.
 fn shell_environment(assignment: &Assignment<'_>, user: &UserConfig) -> Value {
     let sandbox = assignment.sandbox;
-    // Codex puts its own tools on the `PATH` that it inherits, which is the jail's.
+    // `PATH` is not set here: Codex inherits the sandbox's, and adds its own tools to it.
     let own = sandbox.env.iter().filter(|(name, _)| *name != "PATH");
     let mut set: BTreeMap<String, String> = own
         .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))

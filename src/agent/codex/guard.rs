@@ -37,7 +37,8 @@ impl<'a> Guard<'a> {
         }))
     }
 
-    /// Trust goes by a hash that only Codex can give, and only for a hook that it was started with.
+    /// The flags that define the hook at start-up. Trusting a hook takes its hash, which Codex
+    /// gives only for hooks that it was started with.
     pub fn flags(&self) -> Result<[String; 2]> {
         let definition = toml::Value::try_from(&self.definition)?;
         let hook = format!("--config=hooks.PreToolUse={definition}");
@@ -52,7 +53,8 @@ impl<'a> Guard<'a> {
         config: &mut Value,
     ) -> Result<()> {
         let hooks = list(server, None)?;
-        // An administrator may allow only their own. The run is as safe without it.
+        // An administrator may allow only their own hooks. Ours is only an early warning, so the
+        // turn goes on without it.
         if !hooks.iter().any(is_ours) {
             return Ok(());
         }
@@ -61,9 +63,12 @@ impl<'a> Guard<'a> {
         let file = self.assignment.scratch.join(Fence::FILE);
         fs::replace(&file, serde_json::to_vec(&fence)?)?;
 
-        let state = hooks.iter().map(|hook| match is_ours(hook) {
-            true => (&hook.key, json!({"enabled": true, "trusted_hash": hook.current_hash})),
-            false => (&hook.key, json!({"enabled": false})),
+        let state = hooks.iter().map(|hook| {
+            if is_ours(hook) {
+                (&hook.key, json!({"enabled": true, "trusted_hash": hook.current_hash}))
+            } else {
+                (&hook.key, json!({"enabled": false}))
+            }
         });
         config["hooks"] = json!({"PreToolUse": self.definition, "state": Value::from_iter(state)});
         config["features"]["hooks"] = true.into();

@@ -73,7 +73,7 @@ pub fn import(transcript: &str, dir: &Path, env: &Env, stop: &Stop) -> Result<St
         return Ok(thread_id);
     }
     let refusal = results.iter().flat_map(|result| &result.failures).next();
-    let why = refusal.map_or("it found no request of yours in it", |it| &it.message);
+    let why = refusal.map_or("it found no request of yours in it", |refusal| &refusal.message);
     bail!(Problem::new(
         format!("Codex did not import the conversation: {why}"),
         "Name another transcript with `--source FILE`, or update Codex.",

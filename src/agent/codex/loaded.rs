@@ -86,7 +86,7 @@ impl Request for ListServers<'_> {
     type Reply = Listing<McpServer>;
 }
 
-/// Of the MCP servers, only the named one is started.
+/// Lists Codex's skills and hooks, and starts only the MCP server called `server_name`.
 pub fn loaded(server_name: &str, env: &Env, stop: &Stop) -> Result<Loaded> {
     let mut codex = Server::start_as_configured(Path::new("/"), &[], env, DEADLINE, stop)?;
     codex.initialize()?;

@@ -19,7 +19,8 @@ pub struct Profile {
     network: bool,
 }
 
-/// Where Codex itself is. Its sandbox starts every command through Codex's own program.
+/// Where Codex is installed. Its sandbox starts every command through Codex's own program, which
+/// therefore has to be readable.
 pub struct Installation {
     pub home: PathBuf,
     pub program: PathBuf,
@@ -63,7 +64,7 @@ impl Profile {
             .map(|(path, _)| Path::new(path))
     }
 
-    /// Says how the terms of an opened thread differ from this profile.
+    /// Fails, naming the difference, if the permissions of an opened thread are not this profile's.
     pub fn confirm(&self, opened: &Opened) -> Result<(), String> {
         let (mut granted, network) = match &opened.sandbox {
             SandboxPolicy::Unconfined => return Err("it has no sandbox".to_owned()),
@@ -75,7 +76,8 @@ impl Profile {
             }
         };
         let mut asked: BTreeSet<&Path> = self.writable().collect();
-        // The reply is silent on the working directory. The profile's name vouches for that.
+        // The reply does not say whether the working directory is writable. The check of the
+        // profile's name covers that.
         granted.remove(&*self.dir);
         asked.remove(&*self.dir);
 

@@ -31,7 +31,7 @@ impl<'a> Progress<'a> {
     }
 
     pub fn into_subagents(self) -> Vec<Subagent> {
-        self.spawned.into_iter().map(|it| it.subagent).collect()
+        self.spawned.into_iter().map(|spawned| spawned.subagent).collect()
     }
 
     pub fn name_role(&mut self, thread_id: &str, role: &str) {
@@ -102,7 +102,7 @@ impl<'a> Progress<'a> {
 
     /// A subagent's own events may come before the news that it was spawned.
     fn spawned(&mut self, thread_id: &str) -> &mut Spawned {
-        let known = self.spawned.iter().position(|it| it.thread_id == thread_id);
+        let known = self.spawned.iter().position(|spawned| spawned.thread_id == thread_id);
         match known {
             Some(at) => &mut self.spawned[at],
             None => self.spawned.push_mut(Spawned {
@@ -129,7 +129,7 @@ impl Meter {
             let before_last_call = total.saturating_sub(usage.last.total_tokens);
             self.spent = total.saturating_sub(*self.before.get_or_insert(before_last_call));
         } else {
-            // A resumed thread first repeats where it left off.
+            // A resumed thread reports its earlier total before the turn starts.
             self.before = Some(total);
         }
     }

@@ -73,7 +73,7 @@ pub struct ConfigReply {
     pub config: UserConfig,
 }
 
-/// The user's and the project's settings, merged. Ours are laid over them key by key.
+/// The user's and the project's settings, merged. Selfdex's settings override them key by key.
 #[derive(Deserialize)]
 pub struct UserConfig {
     pub mcp_servers: Option<BTreeMap<String, IgnoredAny>>,
@@ -127,7 +127,7 @@ pub struct ExecReply {
     pub stderr: String,
 }
 
-/// Of a thread, or else of the folder that the server runs in.
+/// Lists the hooks of a thread, or else those of the folder that the server runs in.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ListHooks<'a> {
@@ -165,13 +165,14 @@ pub enum HookSource {
 #[derive(PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum HookTrust {
-    /// By the user. An administrator's hooks are `managed`, and not ours to turn off.
+    /// The user trusts the hook. An administrator's hooks are `managed`, and not ours to turn off.
     Trusted,
     #[serde(other)]
     Other,
 }
 
-/// There is no `cwd`: given one, Codex marks the project as trusted in the user's `config.toml`.
+/// These settings have no `cwd`: given one, Codex marks the project as trusted in the user's
+/// `config.toml`.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ThreadSettings<'a> {
@@ -199,14 +200,14 @@ pub struct ResumeThread<'a> {
     pub exclude_turns: bool,
 }
 
-/// A thread, and the terms on which Codex says that it will run.
+/// An opened thread, with the permissions that Codex reports for it.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Opened {
     pub thread: Thread,
     pub model: String,
     pub cwd: PathBuf,
-    /// A word, or a table of finer rules.
+    /// Either a policy's name, or a table of finer rules.
     pub approval_policy: Value,
     pub approvals_reviewer: String,
     pub sandbox: SandboxPolicy,
@@ -220,7 +221,7 @@ pub enum SandboxPolicy {
         network_access: bool,
     },
     WorkspaceWrite {
-        /// Without the working directory, whether or not that is writable.
+        /// The working directory is never listed here, even if it is writable.
         writable_roots: Vec<PathBuf>,
         network_access: bool,
         exclude_slash_tmp: bool,
@@ -281,7 +282,7 @@ pub enum Event {
     /// The provider has put this model in place of the thread's own.
     Rerouted(String),
     TurnCompleted(TurnEnd),
-    /// Belongs to no thread.
+    /// An import has finished. This event belongs to no thread.
     Imported(Vec<Imported>),
 }
 
@@ -341,9 +342,9 @@ pub enum Item {
 #[derive(Deserialize)]
 pub struct AgentMessage {
     pub text: String,
-    /// Not every provider gives one.
+    /// Not every provider gives a phase.
     phase: Option<Phase>,
-    /// Set on a note to the user, sent while the work goes on.
+    /// This is set on a progress note to the user, which is not the answer.
     delivery: Option<IgnoredAny>,
 }
 
@@ -368,9 +369,9 @@ pub struct Change {
 
 #[derive(Deserialize)]
 pub struct TokenUsage {
-    /// Of the whole thread, earlier turns included.
+    /// The tokens of the whole thread, earlier turns included.
     pub total: Tokens,
-    /// Of the latest call to the model.
+    /// The tokens of the latest call to the model.
     pub last: Tokens,
 }
 

@@ -19,13 +19,13 @@ use crate::sys::{Cmd, Env, Stop};
 const MAX_BACKLOG: usize = 10_000;
 const METHOD_NOT_FOUND: i32 = -32601;
 
-/// Frequent or large, and of no use here.
+/// Notifications that are frequent or large, and that Selfdex does not use.
 const UNWANTED: &[&str] =
     &["item/agentMessage/delta", "item/commandExecution/outputDelta", "turn/diff/updated"];
 
 pub struct Server<'a> {
     process: Process<'a>,
-    /// What arrived while a reply was awaited.
+    /// The notifications that arrived while a reply was awaited.
     backlog: VecDeque<Notification>,
     last_id: u64,
 }
@@ -95,8 +95,8 @@ impl<'a> Server<'a> {
         Ok(self.call(&ReadConfig { cwd })?.config)
     }
 
-    /// A model whose every command fails would still answer, having seen nothing.
-    /// Returns the path of Codex's own program, which may be behind any number of launchers.
+    /// Checks that Codex's sandbox starts, since a model whose commands all fail would still
+    /// answer. Returns the path of Codex's real program, which may be behind launcher scripts.
     pub fn try_sandbox(&mut self) -> Result<PathBuf> {
         let probe = Exec {
             command: &["/bin/sh", "-c", r#"readlink "$(command -v apply_patch)"; :"#],
@@ -117,13 +117,15 @@ impl<'a> Server<'a> {
         Ok(reply.map_err(|refusal| Failure::new(FailureKind::Other, refused(refusal)))?)
     }
 
-    /// For a request whose refusal is not the end of the turn.
+    /// Like [`Self::call`], but returns a refusal as a value, for a caller that can go on after
+    /// one.
     pub fn try_call<R: Request>(&mut self, request: &R) -> Result<Result<R::Reply, Refusal>> {
         self.last_id += 1;
         let id = Value::from(self.last_id);
         self.send(&json!({"id": id, "method": R::METHOD, "params": request}));
         loop {
-            let Some(reply) = self.receive()?.filter(|it| it.id.as_ref() == Some(&id)) else {
+            let Some(reply) = self.receive()?.filter(|message| message.id.as_ref() == Some(&id))
+            else {
                 continue;
             };
             if let Some(refusal) = reply.error {
@@ -143,7 +145,8 @@ impl<'a> Server<'a> {
         }
     }
 
-    /// Start-up warnings would be taken for the cause of a later failure.
+    /// Drops what is in stderr, so that start-up warnings are not shown as the cause of a later
+    /// failure.
     pub fn forget_stderr(&mut self) {
         self.process.stderr.clear();
     }
@@ -194,7 +197,7 @@ impl<'a> Server<'a> {
     }
 }
 
-/// Codex waits for an answer to each of its requests. Nobody is there to say yes.
+/// Declines a request from Codex, which waits for an answer. No person is there to approve it.
 fn decline(method: &str, id: &Value) -> Value {
     let result = match method {
         "item/commandExecution/requestApproval" | "item/fileChange/requestApproval" => {

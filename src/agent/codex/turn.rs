@@ -15,7 +15,7 @@ use crate::agent::shell::Shell;
 use crate::agent::worktree::Worktree;
 use crate::agent::{Activity, Assignment, Failure, FailureKind, Usage};
 
-/// Codex tells the model to spawn only at the user's request, whatever its role says.
+/// Codex tells the model to spawn subagents only when the user asks, so the prompt has to ask.
 const INVITATION: &str = "You may spawn the `explorer` and `docs_researcher` subagents, by \
     `agent_type`, where that saves you time.";
 const ABOUT_THE_TOOL: &str = "Run tests and checks with the `run` tool of the MCP server \

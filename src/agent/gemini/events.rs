@@ -121,7 +121,7 @@ impl<'a> Follower<'a> {
             (Some(Outcome { status, .. }), Exit::Code(0)) if status == "success" => {
                 Ok(self.said.text())
             }
-            // Without stderr, which by now is a stack trace.
+            // Stderr is left out, since by now it is a stack trace.
             (Some(Outcome { error: Some(error), .. }), _) => {
                 bail!(Failure::new(kind_of(exit), mask(&error.message, self.env)))
             }
@@ -129,7 +129,8 @@ impl<'a> Follower<'a> {
         }
     }
 
-    /// It does not say which tools it has, and an administrator's policy outranks ours.
+    /// Fails if a tool that we denied has run. The Gemini CLI does not list its tools, and an
+    /// administrator's policy outranks ours.
     fn require_allowed(&self, tool: &str) -> Result<()> {
         if !self.tools.contains(&tool) {
             let message = format!("it used the tool {tool} against the policy, and was ended");
@@ -139,16 +140,17 @@ impl<'a> Follower<'a> {
     }
 }
 
-/// Asked for `auto`, it calls several models. The one that did the most is named.
+/// Records the usage. With the model `auto` the Gemini CLI calls several, and the one with the most
+/// tokens is named.
 fn count(stats: &Stats, usage: &mut Usage) {
     usage.tokens = Some(stats.total_tokens);
-    let busiest = stats.models.iter().max_by_key(|(_, it)| it.total_tokens);
+    let busiest = stats.models.iter().max_by_key(|(_, model)| model.total_tokens);
     if let Some((name, _)) = busiest {
         usage.model = Some(name.clone());
     }
 }
 
-/// It exits with the HTTP status, of which only the last byte survives.
+/// The Gemini CLI exits with the HTTP status, of which only the last byte survives.
 fn kind_of(exit: Exit) -> FailureKind {
     let kind = match exit {
         Exit::Code(NOT_SIGNED_IN) => Some(FailureKind::SignedOut),

@@ -1,4 +1,4 @@
-//! A home of its own for the Gemini CLI, since no flag turns off the user's hooks or sets ours.
+//! A private home for the Gemini CLI, since no flag turns off the user's hooks or sets ours.
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ const SIGN_IN_FILES: [&str; 4] =
 pub struct Home {
     dir: PathBuf,
 
-    /// For a turn that leaves no transcript.
+    /// Deletes the home on drop, for a turn that will not be resumed.
     _passing: Option<TempDir>,
 }
 
@@ -53,16 +53,18 @@ impl Home {
             json!({
                 "advanced": {"ignoreLocalEnv": true},
                 "context": {
-                    // Or its imports would reach as far up as the nearest `.git`, which a worker can remove.
+                    // Otherwise `GEMINI.md` could import files up to the nearest `.git`, which a
+                    // worker can remove.
                 "memoryBoundaryMarkers": [],
                     "includeDirectories": [worktree.top.to_string_lossy()],
-                    "fileFiltering": {"customIgnoreFilePaths": [ignore_file.map(|it| it.display().to_string())]},
+                    "fileFiltering": {"customIgnoreFilePaths": [ignore_file.map(|path| path.display().to_string())]},
                 },
                 "experimental": {"enableAgents": false},
                 "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
                 "hooksConfig": {"enabled": false},
-                // Its own check of the sign-in comes after `--skip-trust`, and so loads the project's
-                // `.gemini/.env`, which could send the code and the key anywhere.
+                // `useExternal` skips the CLI's sign-in check. That check runs after `--skip-trust`
+                // and so loads the project's `.gemini/.env`, which could send the code and the key
+                // anywhere.
                 "security": {"auth": {"useExternal": true}, "folderTrust": {"enabled": true}},
                 "skills": {"enabled": false},
             }),
@@ -84,11 +86,12 @@ impl Home {
     /// Saves the prompt as a custom command, and returns what calls it. In a plain prompt, each
     /// `@word` would be replaced by a file of about that name, secret or not.
     pub fn command_for(&self, prompt: &str) -> Result<String> {
-        // A template has no escape for its three marks, so they are broken.
+        // A command template cannot escape its three special sequences, so a backslash breaks them
+        // up.
         let marks = [("!{", "!\\{"), ("@{", "@\\{"), ("{{args}}", "{{args\\}}")];
         let prompt =
             marks.iter().fold(prompt.to_owned(), |text, (mark, broken)| text.replace(mark, broken));
-        // A command of the project's with the same name would win.
+        // A project's command of the same name would override ours, so the name holds a digest.
         let name = format!("turn-{}", &digest(&prompt)[..32]);
         let commands = self.dir.join(".gemini/commands");
         fs::remove(&commands)?;
@@ -97,7 +100,8 @@ impl Home {
         Ok(format!("/{name}"))
     }
 
-    /// A renewed token replaces its link with a copy, which must not stay here.
+    /// Removes the sign-in files. Renewing a token replaces our link with a copy, which must not
+    /// stay here.
     fn sign_out(&self) -> Result<()> {
         let inner = self.dir.join(".gemini");
         SIGN_IN_FILES.iter().try_for_each(|name| fs::remove(&inner.join(name)))

@@ -1,4 +1,5 @@
-//! The files that a project's `GEMINI.md` pulls in. No setting stops that, or spares a secret.
+//! The files that a project's `GEMINI.md` imports. No setting turns imports off or excludes a
+//! secret, so they are checked here.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -21,8 +21,8 @@ use user::User;
 pub const SIGN_IN: &str = "gemini";
 const SHELL_TOOL: &str = "run_shell_command";
 
-/// `--skip-trust` lets it work in a folder without loading that folder's settings, hooks and
-/// servers. A name that nothing has is how its lists say "none".
+/// `--skip-trust` lets the CLI work in a folder without loading that folder's settings, hooks and
+/// servers. Its lists cannot be empty, so they hold a name that matches nothing.
 const FLAGS: [&str; 5] = [
     "--skip-trust",
     "--output-format=stream-json",
@@ -31,7 +31,7 @@ const FLAGS: [&str; 5] = [
     "--allowed-mcp-server-names=none",
 ];
 
-/// These would load the project's settings, or replace the sandbox or the instructions.
+/// These variables would load the project's settings, or replace the sandbox or the instructions.
 const UNSET: [&str; 6] = [
     "GEMINI_CLI_IDE_SERVER_PORT",
     "GEMINI_CLI_TRUSTED_FOLDERS_PATH",
@@ -72,7 +72,8 @@ pub(super) fn take_turn(
         .with("GEMINI_CLI_HOME", home.dir())
         .with("GEMINI_CLI_NO_RELAUNCH", "true")
         .with("NO_BROWSER", "true")
-        // It runs git outside the sandbox, among files that the worker wrote.
+        // This disables git, which the CLI runs outside the sandbox, among files that the worker
+        // wrote.
         .with("GIT_DIR", "/dev/null");
     if let Some(shell) = &shell {
         env = shell.first_on_path(env)?;
@@ -91,19 +92,20 @@ pub(super) fn take_turn(
         process.child.close_stdin();
         let mut follower = Follower::new(assignment, &env, &tools, shell.as_ref());
         let answer = follower.follow(&mut process, usage, watch);
-        // It ends at once if it no longer has the session.
+        // The CLI exits at once if it no longer has the session. The loop then starts a new one.
         if answer.is_ok() || follower.started || resume.take().is_none() {
             return answer;
         }
     }
 }
 
-/// None of its approval modes is read-only, so the policy denies every tool but these.
+/// The Gemini CLI has no read-only approval mode, so the policy denies every tool but these.
 fn tools(assignment: &Assignment<'_>, has_shell: bool) -> Vec<&'static str> {
     let mut tools = vec!["read_file", "list_directory", "glob"];
     match assignment.role {
         Role::Worker => tools.extend(["write_file", "replace"]),
-        // Without ripgrep it searches files that it is told to ignore. Only a workspace holds secrets.
+        // A worker gets no `grep_search`: without ripgrep it searches ignored files too, and a
+        // workspace may hold secrets.
         _ => tools.push("grep_search"),
     }
     tools.extend(has_shell.then_some(SHELL_TOOL));
@@ -113,13 +115,14 @@ fn tools(assignment: &Assignment<'_>, has_shell: bool) -> Vec<&'static str> {
     tools
 }
 
-/// It has no flag for a schema.
+/// The Gemini CLI has no flag for a schema, so the schema goes into the prompt.
 fn prompt(assignment: &Assignment<'_>) -> String {
     let (prompt, schema) = (assignment.prompt_as_text(), assignment.answer_schema);
-    match schema.is_object() {
-        true => format!(
+    if schema.is_object() {
+        format!(
             "{prompt}\n\nEnd with one JSON object, and no words after it. Its schema:\n{schema}\n"
-        ),
-        false => prompt,
+        )
+    } else {
+        prompt
     }
 }

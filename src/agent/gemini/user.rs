@@ -1,4 +1,4 @@
-//! The part of the user's own set-up that a turn keeps: which model, from whom, and how paid.
+//! The user's own settings that a turn keeps: the model, the provider and the credentials.
 
 use std::path::{Path, PathBuf};
 
@@ -27,10 +27,10 @@ const SIGN_IN_VARIABLES: [&str; 4] = [
 ];
 
 pub struct User {
-    /// Their `.gemini` folder.
+    /// The user's `.gemini` folder.
     pub dir: PathBuf,
     pub settings: Value,
-    /// With what their own `.env` adds.
+    /// The environment, with the variables of the user's own `.env` added.
     pub env: Env,
 }
 
@@ -55,7 +55,7 @@ impl User {
         Ok(Self { dir, settings, env })
     }
 
-    /// Whether it works, only a call to the model could show.
+    /// Whether a sign-in is configured. Only a call to the model could show that it works.
     pub fn has_a_way_to_sign_in(&self) -> bool {
         self.settings.pointer("/security/auth/selectedType").is_some()
             || SIGN_IN_VARIABLES.iter().any(|name| self.env.get(name).is_some())
@@ -85,7 +85,7 @@ fn with_dotenv(mut env: Env, file: &Path) -> Result<Env> {
     Ok(env)
 }
 
-/// `~/.env` serves other programs too.
+/// `~/.env` serves other programs too, so only the Gemini CLI's variables are taken from it.
 fn is_for_gemini(line: &str) -> bool {
     let name = line.split('=').next().unwrap_or_default().trim();
     ["GEMINI_", "GOOGLE_", "CODE_ASSIST_"].iter().any(|prefix| name.starts_with(prefix))
