@@ -20,7 +20,7 @@ pub struct Caller {
     pub sender: String,
 }
 
-/// cmux-bridge's way to name one's own pane.
+/// The pane that the caller claims to be in, from the variables that cmux-bridge uses for that.
 pub fn claim_in(env: &Env) -> Result<Option<String>> {
     const NAMES: [&str; 2] = ["CMUX_BRIDGE_SELF_WORKSPACE", "CMUX_BRIDGE_SELF_SURFACE"];
     match NAMES.map(|name| env.get(name)) {
@@ -65,7 +65,8 @@ impl Bridge<'_> {
     fn possible_panes(&self) -> Vec<&Pane> {
         let lineage = || self.processes.own_lineage();
         let agent = lineage().find(|process| process.program().is_some());
-        // Above an agent nothing counts: the shared server is a child of the first session.
+        // An agent's ancestors are ignored, since Codex's shared server is a child of the first
+        // session, in another pane.
         let witnesses = agent.map_or_else(|| Vec::from_iter(lineage()), |agent| vec![agent]);
         let pane_of = |witness: &&Process| self.panes.iter().find(|pane| witness.is_in(pane));
         if let Some(pane) = witnesses.iter().find_map(pane_of) {
@@ -80,14 +81,14 @@ impl Bridge<'_> {
         self.panes.iter().filter(could_be).collect()
     }
 
-    /// In cmux-bridge's order.
+    /// The sender's name, from the same sources as in cmux-bridge, and in the same order.
     fn sender(&self) -> Result<String> {
         let var = |name: &str| Some(self.context.env.get(name)?.to_string_lossy().into_owned());
         let ancestor = || {
             let ancestors = self.processes.own_lineage().skip(1);
-            (ancestors.take(ANCESTORS_ASKED)).find_map(|it| match it.name.as_str() {
+            (ancestors.take(ANCESTORS_ASKED)).find_map(|ancestor| match ancestor.name.as_str() {
                 "claude" => Some("claude-code".to_owned()),
-                "codex" | "devin" | "cursor-agent" => Some(it.name.clone()),
+                "codex" | "devin" | "cursor-agent" => Some(ancestor.name.clone()),
                 _ => None,
             })
         };

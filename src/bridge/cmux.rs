@@ -1,4 +1,4 @@
-//! cmux. It shows neither cursor nor colours, and text reaches a surface as keystrokes.
+//! The cmux backend. cmux reports neither cursor nor colours, and sends text as keystrokes.
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -76,7 +76,8 @@ impl<'a> Cmux<'a> {
         serde_json::from_str(&printed).map_err(|_| mux::unexpected("cmux", &printed))
     }
 
-    /// Without its workspace, a surface is looked for only in the caller's.
+    /// Runs a cmux command on a pane. Without `--workspace`, cmux would look only in the caller's
+    /// workspace.
     fn on(&self, pane: &Pane, verb: &str, args: &[&str]) -> Result<String> {
         let address = [verb, "--workspace", &pane.place, "--surface", &pane.id];
         self.run(&[&address, args].concat())
@@ -112,7 +113,8 @@ impl Mux for Cmux<'_> {
         Some(&self.own)
     }
 
-    /// An index or a UUID. One that cmux does not know is an error to it, and no pane to us.
+    /// Resolves an index or a UUID. cmux fails on an unknown one, which here means that there is no
+    /// such pane.
     fn canonical(&self, name: &str) -> Result<Option<String>> {
         let is_handle = name.starts_with(|c: char| c.is_ascii_hexdigit())
             && name.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
@@ -174,7 +176,8 @@ fn is_ref(word: &str) -> bool {
     (word.strip_prefix("surface:")).is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
-/// A body has been checked before. This is for the paths that are typed along with it.
+/// Refuses text that cmux would read as a key. Message bodies were checked earlier, so this catches
+/// the paths that are typed with them.
 fn without_keys(text: &str) -> Result<&str> {
     match super::message::key_in(text) {
         None => Ok(text),

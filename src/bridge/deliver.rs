@@ -10,20 +10,20 @@ use super::{Bridge, Pane, Reason, Seat};
 use crate::contract::keywords;
 
 const PAUSE: Duration = Duration::from_millis(40);
-/// A screen that is caught in mid-draw looks like a dialog.
+/// How long a dialog or a draft may take to go away. A half-drawn screen looks like a dialog.
 const TO_SETTLE: Duration = Duration::from_secs(1);
-/// Codex takes an Enter that closely follows a burst of keys for a part of the text. This counts
-/// from when the text shows, as a loaded Codex reads the keys long after they were sent.
+/// Codex treats an Enter that closely follows a burst of keys as part of the text. This wait starts
+/// when the text shows, since a slow Codex reads keys long after they were sent.
 const AFTER_TYPING: Duration = Duration::from_millis(600);
 const PATIENCE: Duration = Duration::from_secs(20);
 
 keywords! {
     pub enum State {
         Ready = "ready",
-        /// In mid-turn, with an empty input box.
+        /// The agent is in the middle of a turn, and its input box is empty.
         Busy = "busy",
         Draft = "draft",
-        /// Anything but the input box has the keys.
+        /// Something other than the input box has the keyboard focus.
         Dialog = "dialog",
         Held = "held",
         Suspended = "suspended",
@@ -72,7 +72,7 @@ impl State {
 }
 
 impl Bridge<'_> {
-    /// With the screen that shows it, if there is an agent.
+    /// The pane's state, and its screen if it has an agent.
     pub(super) fn state(
         &self,
         pane: &Pane,
@@ -97,8 +97,9 @@ impl Bridge<'_> {
         Ok((state, Some(screen)))
     }
 
-    /// The screen of a pane that can take a line now. A busy agent queues one, but it may also open
-    /// a dialog at any moment, so it is waited for unless the line arrives all at once.
+    /// Waits until the pane can take a line, and returns its screen. A busy agent queues a line,
+    /// but may open a dialog at any moment, so it counts as ready only if the line is pasted in one
+    /// piece.
     pub(super) fn await_ready(&self, to: &Seat, may_be_busy: bool) -> Result<Screen> {
         let started = Instant::now();
         loop {
@@ -119,7 +120,8 @@ impl Bridge<'_> {
         }
     }
 
-    /// Ends with the Enter. After a failure no key is pressed to tidy up, as it could go anywhere.
+    /// Types the line and presses Enter. After a failure no key is pressed to clean up, since it
+    /// could land anywhere.
     pub(super) fn deliver(&self, to: &Seat, line: &str, may_be_busy: bool) -> Result<()> {
         // Without the space, a last `\`, `@name` or `$name` would keep Enter from submitting.
         let text = format!("{line} ");
@@ -151,12 +153,12 @@ impl Bridge<'_> {
         Ok(())
     }
 
-    /// The processes as they are now, if the pane has not changed hands.
+    /// Lists the processes again, and fails if the pane no longer has the same agent.
     fn same_occupant(&self, seat: &Seat) -> Result<Processes> {
         let now = Processes::list(self.context)?;
         if now.agent_in(&seat.pane) != self.processes.agent_in(&seat.pane) {
             return Err(Reason::NoAgent.because(
-                format!("the pane {} changed hands meanwhile", seat.pane.id),
+                format!("the agent in the pane {} has exited or been replaced", seat.pane.id),
                 "Ask the person to look at it.",
             ));
         }

@@ -1,4 +1,5 @@
-//! What has passed between panes in the last day. It is in the home, which no sandbox can write.
+//! A log of the last day's messages and reads. It is in the Selfdex home, which no sandbox can
+//! write.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -18,10 +19,10 @@ const FILES_KEPT: Duration = Duration::from_secs(7 * 24 * 3600);
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Deed {
-    /// With its act and topic, and never its text.
+    /// A message was sent. Its act and topic are kept, and never its text.
     Message(Option<(Act, String)>),
     Read,
-    /// By a person, through a form.
+    /// A person allowed the two panes to talk, through a form.
     Confirmed,
 }
 
@@ -41,7 +42,7 @@ struct Stored {
 
 pub struct Ledger<'a> {
     home: &'a Home,
-    /// The oldest first.
+    /// The entries, oldest first.
     pub entries: Vec<Entry>,
     pub now: DateTime<Utc>,
     _lock: Lock,
@@ -55,10 +56,11 @@ impl<'a> Ledger<'a> {
         Ok(Self { home, entries, now, _lock })
     }
 
-    /// Without the lock, so that it works where the home cannot be written.
+    /// Reads the entries without the lock, so that it works where the home cannot be written.
     pub fn peek(home: &Home) -> Result<(Vec<Entry>, DateTime<Utc>)> {
         let stored: Option<Stored> = read_json(&path(home), SCHEMA_VERSION)?;
-        let (mut entries, now) = (stored.map(|it| it.entries).unwrap_or_default(), Utc::now());
+        let (mut entries, now) =
+            (stored.map(|stored| stored.entries).unwrap_or_default(), Utc::now());
         entries.retain(|entry| now - entry.at < ENTRIES_KEPT);
         Ok((entries, now))
     }

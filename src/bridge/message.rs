@@ -1,4 +1,4 @@
-//! A message, and cmux-bridge's line for it.
+//! A message, and the line that is typed for it in cmux-bridge's format.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,8 @@ use super::{Caller, Reason};
 use crate::contract::{digest, keywords};
 use crate::sys::text;
 
-/// In UTF-16 units. Past 800, Claude Code shows a placeholder, and the text could not be confirmed.
+/// The longest line, in UTF-16 units. Past 800, Claude Code shows a placeholder, and the text could
+/// not be confirmed.
 const MAX_LINE: usize = 700;
 const MAX_BYTES: usize = 1 << 20;
 const MAX_NAME: usize = 64;
@@ -36,7 +37,7 @@ pub struct Draft {
     pub body: String,
     pub act: Option<Act>,
     pub topic: Option<String>,
-    /// Text of any number of lines, which goes by file.
+    /// Text of any number of lines, which is delivered as a file.
     pub attachment: Option<String>,
 }
 
@@ -117,7 +118,7 @@ impl Message {
             return Ok((whole, None));
         }
         let parts = [Some(&whole), self.attachment.as_ref()];
-        let content = Vec::from_iter(parts.into_iter().flatten().map(|it| it.trim_end()));
+        let content = Vec::from_iter(parts.into_iter().flatten().map(|part| part.trim_end()));
         let content = content.join("\n\n") + "\n";
         let path = dir.join(format!("{}.md", &digest(&content)[..12]));
         let line = format!(
@@ -143,7 +144,7 @@ pub fn is_name(name: &str) -> bool {
 /// Names the first thing that would not arrive as text. cmux reads three escapes as keys.
 pub fn key_in(line: &str) -> Option<String> {
     let control = line.chars().find(|c| text::is_unprintable(*c));
-    let escape = || [r"\n", r"\r", r"\t"].into_iter().find(|it| line.contains(it));
+    let escape = || [r"\n", r"\r", r"\t"].into_iter().find(|escape| line.contains(escape));
     (control.map(|c| format!("the control character U+{:04X}", u32::from(c))))
         .or_else(|| escape().map(|escape| format!("the escape {escape}")))
 }

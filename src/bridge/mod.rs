@@ -40,7 +40,7 @@ pub const DEFAULT_LINES: u16 = 50;
 pub const MAX_LINES: u16 = 2000;
 const TALLEST_SCREEN: u16 = 200;
 
-/// The panes and processes as they were when it was opened.
+/// The multiplexer, with its panes and processes as they were when the bridge was opened.
 pub struct Bridge<'a> {
     context: &'a Context,
     mux: Box<dyn Mux + 'a>,
@@ -56,7 +56,8 @@ pub struct Seat {
     #[serde(flatten)]
     pub pane: Pane,
     pub agent: Option<Program>,
-    /// Names this very occupant. A restarted agent is another one, and inherits nothing.
+    /// Identifies the agent's process in this pane. A restarted agent gets a new id, and so
+    /// inherits no permission or count.
     #[serde(skip)]
     pub party: String,
 }

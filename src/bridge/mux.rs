@@ -41,13 +41,13 @@ pub trait Mux {
     /// Tells this server from another whose panes have the same ids.
     fn server(&self) -> &str;
 
-    /// Of every window and workspace.
+    /// Lists the panes of every window and workspace.
     fn panes(&self) -> Result<Vec<Pane>>;
 
     /// The caller's pane according to its environment, which may be another process's.
     fn inherited_pane(&self) -> Option<&str>;
 
-    /// The id of a pane that was named in another way of the multiplexer's own.
+    /// Resolves a name that only the multiplexer understands, such as a UUID, to a pane's id.
     fn canonical(&self, _name: &str) -> Result<Option<String>> {
         Ok(None)
     }
@@ -57,13 +57,13 @@ pub trait Mux {
 
     fn screen(&self, pane: &Pane) -> Result<Screen>;
 
-    /// At least the last so many lines, if there are that many.
+    /// Returns at least the pane's last `lines` lines, if it has that many.
     fn read(&self, pane: &Pane, lines: u16) -> Result<String>;
 
-    /// False if nothing was typed, because the pane is no longer as it was seen.
+    /// Types the text. Returns false, having typed nothing, if the pane has changed since `seen`.
     fn insert(&self, pane: &Pane, seen: &Screen, text: &str) -> Result<bool>;
 
-    /// False as for [`Self::insert`].
+    /// Presses Enter. Returns false, having pressed nothing, if the pane has changed since `seen`.
     fn enter(&self, pane: &Pane, seen: &Screen) -> Result<bool>;
 
     /// Starts an agent without taking the focus, and returns the id of its pane.

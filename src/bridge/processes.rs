@@ -1,4 +1,5 @@
-//! Who has each terminal. A title and a list of children both still show an agent that is suspended.
+//! Which agent is in the foreground of each terminal. This asks `ps`, since a pane's title and its
+//! child processes still show an agent that is suspended.
 
 use std::collections::HashMap;
 
@@ -67,19 +68,20 @@ impl Processes {
 
     fn parse(table: &str) -> Self {
         let processes = table.lines().filter_map(Process::parse);
-        Self(processes.map(|it| (it.pid, it)).collect())
+        Self(processes.map(|process| (process.pid, process)).collect())
     }
 
-    /// The agent that gets what is typed there. Of one that runs another, it is the outer.
+    /// The agent that receives what is typed in the pane, and its pid. If one agent runs another,
+    /// this is the outer one.
     pub fn agent_in(&self, pane: &Pane) -> Option<(Program, u32)> {
         let agents = self.agents_of(pane);
-        let listening = agents.filter(|it| it.is_foreground && !it.is_stopped);
-        let outer = listening.min_by_key(|it| (self.lineage(it.pid).count(), it.pid))?;
+        let listening = agents.filter(|agent| agent.is_foreground && !agent.is_stopped);
+        let outer = listening.min_by_key(|agent| (self.lineage(agent.pid).count(), agent.pid))?;
         Some((outer.program()?, outer.pid))
     }
 
     pub fn has_suspended_agent(&self, pane: &Pane) -> bool {
-        self.agents_of(pane).any(|it| it.is_stopped)
+        self.agents_of(pane).any(|agent| agent.is_stopped)
     }
 
     /// This process and then its ancestors, the nearest first.
@@ -88,11 +90,12 @@ impl Processes {
     }
 
     fn lineage(&self, pid: u32) -> impl Iterator<Item = &Process> {
-        std::iter::successors(self.0.get(&pid), |it| self.0.get(&it.parent)).take(MAX_ANCESTORS)
+        std::iter::successors(self.0.get(&pid), |process| self.0.get(&process.parent))
+            .take(MAX_ANCESTORS)
     }
 
     fn agents_of(&self, pane: &Pane) -> impl Iterator<Item = &Process> {
-        (self.0.values()).filter(|it| it.is_in(pane) && it.program().is_some())
+        (self.0.values()).filter(|process| process.is_in(pane) && process.program().is_some())
     }
 }
 

@@ -1,4 +1,5 @@
-//! What keeps two agents from answering each other for ever, or from watching each other work.
+//! The limits that keep two agents from answering each other for ever, or from polling each other's
+//! panes.
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
@@ -7,9 +8,11 @@ use super::ledger::{Deed, Entry};
 use super::{Act, Reason};
 
 const TURNS_PER_TOPIC: usize = 20;
-/// Between two panes, so that new topics are no way round the cap.
+/// This limit is for a pair of panes, so that opening new topics does not get round the limit per
+/// topic.
 const TURNS_PER_HOUR: usize = 60;
-/// How long `think` holds, and how long nothing but a new question may follow a `close`.
+/// How long a `think` makes the other side wait, and how long only a new question may follow a
+/// `close`.
 const QUIET: TimeDelta = TimeDelta::minutes(15);
 const READS: usize = 3;
 const READS_PER: TimeDelta = TimeDelta::minutes(5);
@@ -56,11 +59,13 @@ pub fn allow_message(
     let (act, topic) = split(tag);
     let turns = Vec::from_iter(entries.iter().filter_map(|entry| between.turn(entry, now)));
     let is_recent = |turn: &&Turn<'_>| turn.age < TimeDelta::hours(1);
-    // Messages without a topic count as one, which cannot be closed and so has to lapse.
+    // Messages without a topic count as one topic. It cannot be closed, so its messages expire
+    // after an hour.
     let on_topic =
         turns.iter().filter(|turn| turn.topic == topic && (topic.is_some() || is_recent(turn)));
     let on_topic = Vec::from_iter(on_topic);
-    let name = topic.map_or("messages without a topic".to_owned(), |it| format!("the topic {it}"));
+    let name =
+        topic.map_or("messages without a topic".to_owned(), |topic| format!("the topic {topic}"));
     let peer_just_said = |last: Option<&Turn<'_>>, act: Act| {
         last.is_some_and(|last| last.is_peers && last.act == Some(act) && last.age < QUIET)
     };
@@ -79,7 +84,7 @@ pub fn allow_message(
             "Send no answer. Only `ask` or `propose` on a new topic starts another.",
         ));
     }
-    // What is open can always be closed.
+    // An open topic can always be closed, whatever the limits.
     if act == Some(Act::Close) && !is_loose {
         return Ok(());
     }
@@ -141,7 +146,7 @@ mod tests {
         }));
         let between = Between { from: "A", to: "B" };
         let refused = allow_message(&entries, &between, tag(next).as_ref(), now).err();
-        refused.map(|it| it.downcast_ref::<Refusal>().unwrap().code)
+        refused.map(|error| error.downcast_ref::<Refusal>().unwrap().code)
     }
 
     #[test]

@@ -10,12 +10,14 @@ use regex::Regex;
 
 use super::Program;
 
-/// The prompt and its space, or the indent of a later row.
+/// The width of the prompt sign and its space, which is also the indent of later rows.
 const MARGIN: usize = 2;
-/// For a screen without colours, on which nothing else tells these from a draft.
+/// The hints that an empty input box shows. Without colours, only their text tells them from a
+/// draft.
 const PLACEHOLDERS: [&str; 3] =
     ["Ask Codex to do anything", "Press up to edit queued messages", "Try \""];
-/// For a screen without a cursor: in its last row, each says that keys go elsewhere.
+/// Phrases in the last row which show that the input box lacks the focus. They are used when the
+/// cursor is not known.
 const KEYS_ELSEWHERE: [&str; 5] = ["esc to cancel", "enter to", "esc back", "i-search", "normal"];
 const MAX_FOOTER: usize = 8;
 /// How much of a text's end must show in a box that has scrolled.
@@ -31,7 +33,7 @@ pub struct Cursor {
 pub struct Screen {
     rows: Vec<Row>,
     cursor: Option<Cursor>,
-    /// By which the multiplexer can tell later that the pane is still like this.
+    /// A value by which the multiplexer can tell later that the pane has not changed.
     pub stamp: String,
     /// Keys would go to the multiplexer, or to other panes too.
     pub is_held: bool,
@@ -40,7 +42,7 @@ pub struct Screen {
 #[derive(Default)]
 struct Row {
     text: String,
-    /// For each character.
+    /// Whether each character is drawn faint.
     is_faint: Vec<bool>,
 }
 
@@ -52,7 +54,7 @@ pub struct InputBox {
 }
 
 impl Screen {
-    /// The text may have colours and links in it.
+    /// `text` may hold escape sequences for colours and links.
     pub fn new(text: &str, cursor: Option<Cursor>) -> Self {
         static PIECE: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"\x1b\[([0-9;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|(\P{Cc}+)")
@@ -80,7 +82,7 @@ impl Screen {
     }
 
     pub fn input_box(&self, agent: Program) -> Option<InputBox> {
-        // Codex shades its box instead of ruling it when it knows the terminal's background.
+        // When Codex knows the terminal's background, it shades its box and draws no border lines.
         let is_border = |row: &Row| row.is_rule() || (agent == Program::Codex && row.is_blank());
         let inside = self.row_inside(agent)?;
         let above = self.rows.get(..inside)?.iter().rposition(is_border);
@@ -145,7 +147,8 @@ impl Row {
         self.is_blank() || self.text.starts_with("  ")
     }
 
-    /// In shell mode both show `!`. Claude Code's lists have `❯` too, but before a plain space.
+    /// In shell mode both agents show `!` instead. Claude Code's menus have `❯` too, but before a
+    /// plain space.
     fn has_prompt(&self, agent: Program) -> bool {
         let (mark, space) = match agent {
             Program::Claude => ('❯', '\u{a0}'),
@@ -155,7 +158,8 @@ impl Row {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with(space))
     }
 
-    /// Codex always shows a hint in an empty box; Claude Code at times, with the cursor on its start.
+    /// Whether the row is empty or a hint. Codex always shows a hint in an empty box. Claude Code
+    /// sometimes does, with the cursor on its first character.
     fn is_placeholder(&self, agent: Program, has_colours: bool) -> bool {
         let text = String::from_iter(self.text.trim_end().chars().skip(MARGIN));
         let faint = self.is_faint.iter().skip(MARGIN).take(text.chars().count());
@@ -175,7 +179,7 @@ impl InputBox {
     /// Whether the box shows this text and nothing else, or its end if it has scrolled.
     pub fn holds(&self, text: &str) -> bool {
         let (shown, text) = (legible(&self.text), legible(text));
-        // Claude Code names a command's arguments after it.
+        // After a slash command, Claude Code shows a hint of its arguments.
         let is_hinted = text.starts_with('/')
             && (shown.strip_prefix(&text))
                 .is_some_and(|rest| rest.starts_with('[') && rest.ends_with(']'));
@@ -183,7 +187,8 @@ impl InputBox {
     }
 }
 
-/// What survives wrapping, Claude Code's normalising, and a terminal's ways with emoji.
+/// Keeps only the characters that survive line wrapping, Claude Code's Unicode normalisation, and a
+/// terminal's handling of emoji.
 fn legible(text: &str) -> String {
     let composed = ComposingNormalizerBorrowed::new_nfc().normalize(text);
     let kept = composed.chars();
@@ -196,7 +201,7 @@ fn faint_after(style: &str, mut is_faint: bool) -> bool {
         match code {
             "2" => is_faint = true,
             "" | "0" | "22" => is_faint = false,
-            // A colour, whose numbers are no codes.
+            // These codes set a colour, whose parameters must not be read as codes.
             "38" | "48" | "58" => {
                 let numbers = if codes.next() == Some("2") { 3 } else { 1 };
                 codes.nth(numbers - 1);
@@ -248,7 +253,7 @@ mod tests {
             (Codex, "", shown, none),
             (Claude, "", Some((0, 9, false)), none),
         ] {
-            let found = look(agent, rows, cursor).map(|it| it.is_empty);
+            let found = look(agent, rows, cursor).map(|input| input.is_empty);
             assert_eq!(found, expected, "{rows}");
         }
     }

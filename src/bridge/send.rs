@@ -11,14 +11,14 @@ use crate::contract::Consent;
 
 const CLEAR: &str = "/clear";
 
-/// From the caller to an agent in another pane.
+/// The two ends of a message: the caller, and an agent in another pane.
 #[derive(Debug, Clone, Serialize)]
 pub struct Route {
     pub from: Caller,
     pub to: Seat,
 }
 
-/// A message that every check has passed, once.
+/// A message that has passed every check. The limits are checked again when it is sent.
 #[derive(Serialize)]
 pub struct Outgoing {
     #[serde(flatten)]
@@ -38,7 +38,7 @@ impl Route {
         rules::Between { from: &self.from.seat.party, to: &self.to.party }
     }
 
-    /// Names these two very occupants.
+    /// Identifies this pair of agent processes.
     pub fn subject(&self) -> String {
         format!("{} > {}", self.from.seat.party, self.to.party)
     }
@@ -59,7 +59,7 @@ impl Bridge<'_> {
         Ok(Route { from, to })
     }
 
-    /// Types and writes nothing.
+    /// Checks a message and builds its line, without typing or saving anything.
     pub fn prepare(&self, target: &str, message: Message) -> Result<Outgoing> {
         let (route, home) = (self.route(target)?, &self.context.home);
         let (line, file) = message.line(&route.from, &Ledger::files(home))?;
@@ -85,14 +85,14 @@ impl Bridge<'_> {
         Ok(())
     }
 
-    /// Only an idle agent is cleared, and its topics keep their count.
+    /// Clears an idle agent's conversation. The turn counts of its topics are not reset.
     pub fn clear(&self, route: &Route) -> Result<()> {
         let _only_sender = Ledger::open(&self.context.home)?;
         self.deliver(&route.to, CLEAR, false)?;
         self.await_taken(&route.to, CLEAR)
     }
 
-    /// Whether a person has let this very sender talk to this very agent.
+    /// Whether a person has allowed this sender's process to talk to this agent's process.
     pub fn is_confirmed(&self, route: &Route) -> Result<bool> {
         let (entries, _) = Ledger::peek(&self.context.home)?;
         let between = route.between();

@@ -11,7 +11,7 @@ use crate::sys::fs;
 
 #[derive(Debug, Serialize)]
 pub struct Launch {
-    /// No word of it needs quoting in a shell.
+    /// The command line. None of its words needs quoting in a shell.
     pub command: Vec<String>,
     pub dir: PathBuf,
     pub placement: Placement,
@@ -22,7 +22,7 @@ pub struct Launch {
 pub struct Spawned {
     #[serde(flatten)]
     pub launch: Launch,
-    /// Both are absent after a dry run.
+    /// `pane` and `state` are `None` after a dry run.
     pub pane: Option<String>,
     pub state: Option<State>,
 }
@@ -34,7 +34,9 @@ impl Launch {
         dir: Option<&Path>,
         placement: Placement,
     ) -> Result<Self> {
-        if let Some(model) = model.filter(|it| !message::is_name(it) || it.starts_with('-')) {
+        if let Some(model) =
+            model.filter(|model| !message::is_name(model) || model.starts_with('-'))
+        {
             return Err(Reason::BadSetting.because(
                 format!("{model:?} cannot be a model's name"),
                 format!("Use {}.", message::NAME),
@@ -48,7 +50,7 @@ impl Launch {
             ));
         }
         let mut command = vec![agent.as_str()];
-        // Under the shared server, its commands could not tell which pane they are in.
+        // Under Codex's shared server, commands could not tell which pane they are in.
         command.extend((agent == Program::Codex).then_some("--no-daemon"));
         command.extend(model.into_iter().flat_map(|model| ["--model", model]));
         Ok(Self {

@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::{Bridge, Pane, Program, Reason, Seat};
 
 impl Bridge<'_> {
-    /// By id, or else by title or agent. "codex" from a Codex means the other one.
+    /// Finds a pane by its id, or else by its title or agent. If several match, the caller's own
+    /// pane is left out.
     pub fn find(&self, name: &str) -> Result<Seat> {
         let by_id = |id: &str| self.panes.iter().find(|pane| pane.id == id);
         let mut found = match by_id(name) {
@@ -34,7 +35,7 @@ impl Bridge<'_> {
     }
 
     fn answers_to(&self, pane: &Pane, name: &str) -> bool {
-        // An agent puts a changing sign of its state before its title.
+        // An agent puts a changing status symbol before its title.
         let bare = pane.title.trim_start_matches(|c: char| !c.is_alphanumeric());
         let agent: &[&str] = match self.processes.agent_in(pane) {
             Some((Program::Claude, _)) => &["claude", "claude-code"],

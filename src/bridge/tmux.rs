@@ -1,4 +1,5 @@
-//! tmux. It runs one client's commands without a break, so a check and a key can be one step.
+//! The tmux backend. tmux runs one client's commands without interruption, so checking a pane and
+//! pressing a key can be one step.
 
 use std::collections::HashSet;
 
@@ -15,7 +16,7 @@ const TITLE_OPTION: &str = "@selfdex_title";
 /// A dead pane still names its terminal, which the next new pane takes over.
 const PANE: &str = "#{pane_id}\t#{?pane_dead,,#{pane_tty}}\t#{session_name}:#{window_index}.#{pane_index}\t\
     #{?@selfdex_title,#{@selfdex_title},#{pane_title}}";
-/// What changes when a dialog opens, the agent leaves, or keys would go elsewhere.
+/// A format whose value changes when a dialog opens, the agent exits, or keys would go elsewhere.
 const STAMP: &str = "#{cursor_x} #{cursor_y} #{cursor_flag} \
     #{pane_in_mode}#{pane_synchronized}#{pane_input_off} #{pane_current_command}";
 const CHANGED: &str = "changed";
@@ -86,7 +87,7 @@ impl Mux for Tmux<'_> {
     }
 
     fn insert(&self, pane: &Pane, seen: &Screen, text: &str) -> Result<bool> {
-        // Through stdin, so that tmux never parses the text.
+        // The text goes through stdin, so that tmux never parses it.
         let buffer = format!("selfdex-{}", std::process::id());
         let load = ["load-buffer", "-b", &buffer, "-", ";"];
         let paste = format!("paste-buffer -p -d -b {buffer} -t '{}'", pane.id);
