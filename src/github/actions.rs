@@ -96,7 +96,7 @@ impl Client {
         self.all(url, |page: Page| page.workflow_runs)
     }
 
-    /// Of the run's latest attempt.
+    /// Lists the jobs of the run's latest attempt.
     pub fn jobs(&self, run: &WorkflowRun) -> Result<Vec<Job>> {
         #[derive(Deserialize)]
         struct Page {

@@ -12,7 +12,7 @@ use super::{Client, Unknown, WorkflowRun};
 use crate::contract::{Material, keywords};
 use crate::sys::ObjectId;
 
-/// Each costs a request or two, and the first few tell the story.
+/// Each log costs a request or two, and the first few are enough to show the cause.
 const MAX_LOGS: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,7 +23,8 @@ pub struct Check {
     /// GitHub's own word, such as `timed_out`.
     pub conclusion: String,
     pub url: Option<String>,
-    /// For a failure: the end of its log, or its own account. Untrusted, with secrets masked.
+    /// The end of a failed check's log, or the summary that it reported. It is untrusted, and
+    /// secrets are masked.
     pub excerpt: Option<String>,
 }
 
@@ -46,7 +47,7 @@ keywords! {
         Cancelled = "cancelled",
         Pending = "pending",
         Skipped = "skipped",
-        /// A word that GitHub has added since.
+        /// A conclusion that this version of Selfdex does not know.
         Unknown = "unknown",
     }
 }
@@ -85,7 +86,8 @@ impl Check {
     }
 }
 
-/// A conclusion counts only once the status says so: during a re-run it may be the old one.
+/// The conclusion if the check has completed, and else its status. During a re-run, the conclusion
+/// may be the old one.
 fn word<'a>(status: &'a Option<String>, conclusion: &'a Option<String>) -> &'a str {
     match (status.as_deref(), conclusion.as_deref()) {
         (Some("completed") | None, Some(conclusion)) => conclusion,
@@ -124,7 +126,7 @@ struct Status {
     target_url: Option<String>,
 }
 
-/// One look at a commit. Its first checks are the workflows, in the order of `runs`.
+/// The checks of a commit at one moment. The first ones are the workflows, in the order of `runs`.
 pub(super) struct Listing {
     pub checks: Vec<Check>,
     runs: Vec<WorkflowRun>,
@@ -132,7 +134,8 @@ pub(super) struct Listing {
 
 impl Client {
     pub(super) fn checks(&self, commit: &ObjectId, required: &[String]) -> Result<Listing> {
-        // Read first, so that every job is met with the run that it belongs to.
+        // Check runs are read first, so that the workflow run of every job is in the list that
+        // follows.
         let check_runs = self.check_runs(commit)?;
         let runs = self.every_workflow_run(commit)?;
         let suites: HashSet<u64> = runs.iter().flat_map(|run| run.check_suite_id).collect();
@@ -156,7 +159,8 @@ impl Client {
                 }
                 None if suite.is_some_and(|suite| suites.contains(&suite)) => continue,
                 Some(_) if Outcome::of(word) != Outcome::Failed => check(Source::Job, word),
-                // Another app's, or a report that fails beside a workflow that passed.
+                // This check run is another app's, or a report that failed although its workflow
+                // passed.
                 _ => {
                     let parts = [&run.output.title, &run.output.summary];
                     let account: Vec<&str> = parts.into_iter().flat_map(Option::as_deref).collect();
@@ -179,9 +183,11 @@ impl Client {
     /// Gives each failed workflow the log of its first failed job.
     pub(super) fn with_logs(&self, listing: Listing) -> Result<Vec<Check>> {
         let Listing { mut checks, runs } = listing;
-        let failed = (checks.iter_mut().zip(&runs)).filter(|(it, _)| it.outcome == Outcome::Failed);
+        let failed =
+            (checks.iter_mut().zip(&runs)).filter(|(check, _)| check.outcome == Outcome::Failed);
         for (check, run) in failed.take(MAX_LOGS) {
-            // Logs expire, and need a token even in a public repository. It is red all the same.
+            // Logs expire, and need a token even in a public repository. The check has failed
+            // whether or not its log can be read.
             let log = match self.failing_log(run) {
                 Ok(log) => log,
                 Err(error) => {
@@ -226,18 +232,18 @@ impl Client {
         let rules = if_offered(self.all(url, |page: Vec<Rule>| page))?;
         let branch = if_offered(self.get::<Branch>(&self.route(&["branches", branch], &[])))?;
         let classic = (branch.and_then(|branch| branch.protection?.required_status_checks))
-            .filter(|it| it.enforcement_level.as_deref() != Some("off"));
+            .filter(|checks| checks.enforcement_level.as_deref() != Some("off"));
         let mut names: Vec<String> = (rules.into_iter().flatten())
             .flat_map(|rule| rule.parameters.required_status_checks)
             .map(|named| named.context)
-            .chain(classic.into_iter().flat_map(|it| it.contexts))
+            .chain(classic.into_iter().flat_map(|checks| checks.contexts))
             .collect();
         names.sort();
         names.dedup();
         Ok(names)
     }
 
-    /// The full name of a commit, from the start of it.
+    /// Expands an abbreviated commit id.
     pub fn resolve(&self, start: &str) -> Result<ObjectId> {
         #[derive(Deserialize)]
         struct Combined {
@@ -254,7 +260,7 @@ impl Client {
         })
     }
 
-    /// The newest of each name in each suite. One name in two workflows is two checks.
+    /// The newest check run of each name in each suite. One name in two workflows is two checks.
     fn check_runs(&self, commit: &ObjectId) -> Result<Vec<CheckRun>> {
         #[derive(Deserialize)]
         struct Page {
@@ -274,7 +280,8 @@ impl Client {
         Ok(runs)
     }
 
-    /// The combined state is left aside: it says `pending` when there is no status at all.
+    /// Lists the single statuses. GitHub's combined state is ignored, since it is `pending` when
+    /// there is no status at all.
     fn statuses(&self, commit: &ObjectId) -> Result<Vec<Status>> {
         #[derive(Deserialize)]
         struct Page {
@@ -291,7 +298,8 @@ fn workflow(run: &WorkflowRun) -> Check {
     Check::new(Source::Workflow, &name, word, run.html_url.as_deref())
 }
 
-/// Older servers have no rulesets, and free plans refuse to speak of them.
+/// Turns a 403 or 404 into `None`: older servers have no rulesets, and free plans refuse to list
+/// them.
 fn if_offered<T>(answer: Result<T>) -> Result<Option<T>> {
     match answer {
         Err(error)

@@ -1,4 +1,5 @@
-//! Whether CI is green for one commit. Neither an empty list nor an early pass is.
+//! Whether CI has passed for one commit. An empty list of checks is no pass, nor is a pass while
+//! more checks may start.
 
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,7 @@ use crate::sys::{Env, ObjectId, Problem};
 const DEFAULT_GRACE: Duration = Duration::from_secs(90);
 const MIN_PAUSE: Duration = Duration::from_millis(50);
 const MAX_PAUSE: Duration = Duration::from_secs(15);
-/// A look is three requests, of the 60 an hour that a caller without a token has.
+/// One poll costs three requests, and a caller without a token has 60 an hour.
 const MAX_ANONYMOUS_PAUSE: Duration = Duration::from_secs(90);
 const MAX_HICCUPS: u32 = 3;
 
@@ -36,14 +37,14 @@ pub struct Ci {
     /// A sentence or two, with the cause where there is one.
     pub summary: String,
     pub checks: Vec<Check>,
-    /// Whether this look or an earlier one found a check.
+    /// Whether this poll or an earlier one found a check.
     #[serde(default)]
     pub has_started: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct CiTimeout {
-    /// Zero looks once.
+    /// How long to wait for a result. With zero, GitHub is polled once.
     pub wait: Duration,
     /// How long CI may take to start. The other intervals are fractions of it.
     pub grace: Duration,
@@ -53,19 +54,20 @@ pub struct Watch<'a> {
     pub commit: &'a ObjectId,
     /// How long ago it was pushed, if that is known.
     pub age: Option<Duration>,
-    /// Whether an earlier look found a check. An empty list is then a lapse of GitHub's.
+    /// Whether an earlier poll found a check. If so, an empty list is a temporary fault of
+    /// GitHub's.
     pub has_started: bool,
     /// The base of its pull request, whose required checks are waited for.
     pub base: Option<&'a str>,
-    /// Said when nothing starts.
+    /// The explanation to show if no check starts.
     pub likely_cause: &'a str,
     pub timeout: CiTimeout,
 }
 
 impl CiTimeout {
     pub fn new(wait: Duration, env: &Env) -> Result<Self> {
-        let given = env.get("SELFDEX_CI_GRACE").map(|it| it.to_string_lossy());
-        let grace = given.map_or(Ok(DEFAULT_GRACE), |it| humantime::parse_duration(&it));
+        let given = env.get("SELFDEX_CI_GRACE").map(|value| value.to_string_lossy());
+        let grace = given.map_or(Ok(DEFAULT_GRACE), |text| humantime::parse_duration(&text));
         let grace = grace.map_err(|why| {
             Problem::new(
                 format!("SELFDEX_CI_GRACE is not a time: {why}"),
@@ -92,14 +94,16 @@ impl Ci {
         }
     }
 
-    /// What failed or was cancelled. A job is covered by its workflow.
+    /// The checks that failed or were cancelled. Jobs are listed only if nothing else is, since a
+    /// workflow stands for its jobs.
     pub fn failures(&self) -> impl Iterator<Item = &Check> {
-        let is_red = |it: &&Check| matches!(it.outcome, Outcome::Failed | Outcome::Cancelled);
+        let is_red = |check: &&Check| matches!(check.outcome, Outcome::Failed | Outcome::Cancelled);
         let covered = (self.checks.iter().filter(is_red)).any(|check| check.source != Source::Job);
-        (self.checks.iter().filter(is_red)).filter(move |it| !covered || it.source != Source::Job)
+        (self.checks.iter().filter(is_red))
+            .filter(move |check| !covered || check.source != Source::Job)
     }
 
-    /// Whether it is red for a reason that a change to the code could fix.
+    /// Whether CI failed for a reason that a change to the code could fix.
     pub fn is_fixable(&self) -> bool {
         self.state == CiState::Failed
             && self.checks.iter().any(|check| check.outcome == Outcome::Failed)
@@ -120,7 +124,7 @@ impl Ci {
         } else {
             CiState::Pending
         };
-        let tally: Vec<String> = (Outcome::ALL.iter().filter(|it| number(**it) > 0))
+        let tally: Vec<String> = (Outcome::ALL.iter().filter(|outcome| number(**outcome) > 0))
             .map(|outcome| format!("{} {outcome}", number(*outcome)))
             .collect();
         let mut summary = match checks.len() {
@@ -136,7 +140,7 @@ impl Ci {
 }
 
 impl Client {
-    /// Looks until there is an answer or the patience runs out. It fails only when asked to stop.
+    /// Polls until there is a result or the timeout is reached. It fails only when asked to stop.
     pub fn watch(&self, watch: &Watch<'_>, mut tell: impl FnMut(&str)) -> Result<Ci> {
         let (timeout, started) = (watch.timeout, Instant::now());
         let longest = if self.has_token() { MAX_PAUSE } else { MAX_ANONYMOUS_PAUSE };
@@ -192,7 +196,8 @@ impl Client {
                         }
                         Unknown::Refused { .. } | Unknown::Unreadable(_) => None,
                     };
-                    let Some(rest) = rest.filter(|it| *it < left && hiccups <= MAX_HICCUPS) else {
+                    let Some(rest) = rest.filter(|rest| *rest < left && hiccups <= MAX_HICCUPS)
+                    else {
                         let ci = Ci::unknown(watch.commit, unknown.summary());
                         return Ok(Ci { has_started, ..ci });
                     };

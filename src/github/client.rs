@@ -24,7 +24,8 @@ const MAX_BODY_BYTES: usize = 32 << 20;
 const MAX_PAGES: usize = 50;
 const MAX_REDIRECTS: usize = 5;
 const MAX_TRIES: u32 = 3;
-/// A longer rate limit is reported, for the caller to sit out or give up.
+/// The longest rate limit that is waited out here. A longer one is reported, for the caller to wait
+/// or give up.
 const MAX_PAUSE: Duration = Duration::from_secs(20);
 
 pub struct Client {
@@ -34,7 +35,8 @@ pub struct Client {
     /// The same connection pool, without the token.
     anonymous: reqwest::Client,
     token: Option<Token>,
-    /// Replies with an `ETag`. Being told that one still holds costs none of the rate limit.
+    /// Cached replies that have an `ETag`. A 304 for one of them does not count against the rate
+    /// limit.
     remembered: RefCell<HashMap<Url, Reply>>,
     stop: Stop,
     runtime: Runtime,
@@ -45,7 +47,7 @@ impl Client {
     pub fn new(remote: Remote, env: &Env, stop: &Stop) -> Result<Self> {
         let (base, token) = remote.api(env)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        // It fails only if a provider is already installed.
+        // This fails only if a crypto provider is already installed.
         #[expect(
             deprecated,
             reason = "ring lacks post-quantum key exchange, but is far quicker to build"
@@ -53,9 +55,10 @@ impl Client {
         let _ = rustls::crypto::ring::default_provider().install_default();
         let origin = base.origin();
         let redirects = Policy::custom(move |attempt| {
-            match attempt.url().origin() == origin && attempt.previous().len() <= MAX_REDIRECTS {
-                true => attempt.follow(),
-                false => attempt.stop(),
+            if attempt.url().origin() == origin && attempt.previous().len() <= MAX_REDIRECTS {
+                attempt.follow()
+            } else {
+                attempt.stop()
             }
         });
         let anonymous = (reqwest::Client::builder().redirect(redirects))
@@ -110,7 +113,7 @@ impl Client {
         self.wait(async { tokio::time::sleep(pause).await })
     }
 
-    /// The whole of a list, or an error. `items` takes them out of one page.
+    /// Fetches every page of a list, or fails. `items` extracts the entries of one page.
     pub(super) fn all<P: DeserializeOwned, T>(
         &self,
         url: Url,
@@ -144,7 +147,8 @@ impl Client {
         Ok((found, true))
     }
 
-    /// Text that GitHub keeps elsewhere, behind a signed link that needs no token and gets none.
+    /// Downloads text that GitHub serves through a redirect to a signed link. The token is not sent
+    /// to that link.
     pub(super) fn download(&self, url: &Url) -> Result<String> {
         let mut reply = self.fetch(url)?;
         if let Some(link) = reply.header("location") {
@@ -171,7 +175,8 @@ impl Client {
 
     /// A request that met a rate limit was not carried out, so even a `POST` can be sent again.
     fn send(&self, url: &Url, body: Option<&serde_json::Value>) -> Result<Reply> {
-        let tag = (self.remembered.borrow().get(url)).and_then(|it| it.headers.get(ETAG).cloned());
+        let tag =
+            (self.remembered.borrow().get(url)).and_then(|reply| reply.headers.get(ETAG).cloned());
         let headers = tag.map(|tag| HeaderMap::from_iter([(IF_NONE_MATCH, tag)]));
         let mut tries = 1;
         loop {
@@ -204,7 +209,7 @@ impl Client {
                 return Err(Unknown::Unreadable(size));
             }
         }
-        // A gateway's refusal may quote the request, and refusals are shown.
+        // A gateway's error may quote the request with its token, and errors are shown to the user.
         if !response.status().is_success() {
             body = self.masked(&body).into();
         }
@@ -230,7 +235,7 @@ impl Client {
     }
 }
 
-/// The innermost cause says the most, and holds no address.
+/// Keeps only the innermost cause, which is the most specific and holds no URL.
 fn unreachable(error: impl Into<anyhow::Error>) -> Unknown {
     Unknown::Unreachable(error.into().root_cause().to_string())
 }

@@ -42,7 +42,7 @@ impl Issue {
         self.assignee.is_some()
     }
 
-    /// GitHub numbers and lists the two together.
+    /// GitHub lists pull requests among the issues.
     pub fn is_pull_request(&self) -> bool {
         self.pull_request.is_some()
     }

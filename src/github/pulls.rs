@@ -49,7 +49,7 @@ impl Client {
             title: &'a str,
             body: &'a str,
             head: String,
-            /// Needed when a fork has the same owner.
+            /// GitHub needs this field when the fork has the same owner as the repository.
             #[serde(skip_serializing_if = "Option::is_none")]
             head_repo: Option<String>,
             base: &'a str,
@@ -66,7 +66,8 @@ impl Client {
             Some(listed) => listed,
             None => match self.post(&self.route(&["pulls"], &[]), &request) {
                 Ok(listed) => listed,
-                // It may be a duplicate, or have been opened although the answer was lost.
+                // The pull request may exist already, or may have been opened although the reply
+                // was lost.
                 Err(error)
                     if error.is::<Unknown>()
                         && !matches!(error.downcast_ref(), Some(Unknown::RateLimited(_))) =>

@@ -14,7 +14,7 @@ const OTHER_FORGES: [&str; 6] = ["gitlab", "bitbucket", "codeberg", "gitea", "sr
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Remote {
-    /// With its port, if the web address has one.
+    /// The host name, with its port if the web address has one.
     pub host: String,
     pub owner: String,
     pub name: String,
@@ -40,7 +40,7 @@ impl Remote {
         let written = git.config()?.get_string(&format!("remote.{name}.url")).ok();
         let rewritten = (git.find_remote(name).ok())
             .map(|remote| String::from_utf8_lossy(remote.url_bytes()).into_owned());
-        let mut parsed = written.iter().chain(&rewritten).flat_map(|it| Self::parse(it));
+        let mut parsed = written.iter().chain(&rewritten).flat_map(|address| Self::parse(address));
         Ok(parsed.find(|remote| remote.is_github(env)))
     }
 
@@ -55,7 +55,7 @@ impl Remote {
 
     /// `OWNER/NAME` or `HOST/OWNER/NAME`, as `gh` takes them, or an address.
     pub fn from_name(name: &str, env: &Env) -> Option<Self> {
-        let host = env.get("GH_HOST").and_then(|it| it.to_str()).unwrap_or(PUBLIC_HOST);
+        let host = env.get("GH_HOST").and_then(|host| host.to_str()).unwrap_or(PUBLIC_HOST);
         match name.matches('/').count() {
             1 if !name.contains(':') => Self::on(host, name),
             _ => Self::parse(name).or_else(|| Self::parse(&format!("https://{name}"))),
@@ -101,7 +101,8 @@ impl Remote {
         })
     }
 
-    /// An Enterprise server can have any name, so it takes a sign from the user.
+    /// An Enterprise server can have any name, so it is recognised by the user's variables or `gh`
+    /// sign-in.
     fn is_github(&self, env: &Env) -> bool {
         let host = self.host.as_str();
         let is_other_forge = OTHER_FORGES.iter().any(|forge| host.contains(forge));
@@ -144,7 +145,7 @@ pub(super) fn is_run_by_github(host: &str) -> bool {
     host == PUBLIC_HOST || host.ends_with(".ghe.com")
 }
 
-/// Whether nobody on the way can read what is sent there.
+/// Whether the connection is safe from eavesdropping: https, or http to loopback.
 pub(super) fn is_private(url: &Url) -> bool {
     let is_loopback = match url.host() {
         Some(Host::Domain(name)) => name == "localhost",

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::sys::Problem;
 
-/// What GitHub asks for when a limit gives no time of its own.
+/// The wait that GitHub recommends when a rate limit names no time.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
 
 /// Why GitHub gave no usable answer. It travels inside `anyhow`, as does a request to stop.
@@ -33,9 +33,9 @@ impl Unknown {
         format!("{cause}. {next_step}")
     }
 
-    /// Gives such an error its next step, and leaves any other as it is.
+    /// Adds a next step to an [`Unknown`] error, and leaves any other error as it is.
     pub fn explained(error: anyhow::Error) -> anyhow::Error {
-        error.downcast::<Self>().map_or_else(|other| other, |it| Problem::from(it).into())
+        error.downcast::<Self>().map_or_else(|other| other, |unknown| Problem::from(unknown).into())
     }
 }
 
@@ -90,7 +90,8 @@ impl Reply {
         Some(address)
     }
 
-    /// How long to stay away, if this is a rate limit. A 403 is one only when it says so.
+    /// How long to wait, if this reply is a rate limit. A 403 is one only if its headers or message
+    /// say so.
     pub fn pause(&self, now: u64) -> Option<Duration> {
         let number = |name| self.header(name)?.parse::<u64>().ok();
         if !matches!(self.status.as_u16(), 403 | 429) {

@@ -10,7 +10,7 @@ const VARIABLES: [&str; 2] = ["GH_TOKEN", "GITHUB_TOKEN"];
 const ENTERPRISE_VARIABLES: [&str; 2] = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 
 pub struct Token {
-    /// Where it was found, which is all that is ever said of it.
+    /// Where the token was found. Nothing else about it is ever shown.
     pub source: &'static str,
     pub(super) secret: String,
 }
@@ -34,7 +34,8 @@ impl Token {
         Self::from_variables(variables, env).or_else(|| Self::from_gh(host, env))
     }
 
-    /// For the host in `GITHUB_API_URL`, which is set along with the token that it takes.
+    /// The token for the host in `GITHUB_API_URL`. Whoever sets that variable also sets the token
+    /// for it.
     pub(super) fn for_named_api(host: &str, env: &Env) -> Option<Self> {
         Self::from_variables(&VARIABLES, env).or_else(|| Self::for_host(host, env))
     }
@@ -46,7 +47,7 @@ impl Token {
         let gh = Cmd::new(env.find_program("gh")?, Path::new("/"), &signed_in_only)
             .args(["auth", "token", "--hostname", host])
             .deadline(Duration::from_secs(10));
-        let output = gh.output().ok().filter(|it| it.exit.success())?;
+        let output = gh.output().ok().filter(|output| output.exit.success())?;
         Self::new("gh auth token", str::from_utf8(&output.stdout).ok()?)
     }
 
