@@ -1,4 +1,4 @@
-//! The Selfdex commands that stand for a person's yes.
+//! The Selfdex commands that count as a person's consent.
 
 use std::path::Path;
 
@@ -16,7 +16,7 @@ pub fn given_by(command: &Command) -> Option<&'static str> {
         "gate" => "selfdex gate",
         "install" => "selfdex install",
         "uninstall" => "selfdex uninstall",
-        // It takes what it is given for something that the person typed.
+        // `slash` treats its input as something that the person typed.
         "slash" => "selfdex slash",
         "mcp" if options.has("--actions") => "selfdex mcp --actions",
         "run" if options.has("--despite-ci") => "selfdex run --despite-ci",
@@ -25,18 +25,19 @@ pub fn given_by(command: &Command) -> Option<&'static str> {
             Some(_) => "selfdex review --stop-gate",
             None if options.has("--approve-commands") => "selfdex review --approve-commands",
             None if options.has("--rules-only") => return None,
-            // It and `ask` pay an agent, and send it the code.
+            // `review` and `ask` pay for an agent, and send it the code.
             None => "selfdex review",
         },
         "ask" => "selfdex ask",
-        // With or without a wrapper: Codex can give any command a terminal, unseen by a hook.
+        // `run` asks at the terminal, and Codex can give any command a terminal without the hook
+        // seeing that.
         "run" if !names_a_contract(command.args()) => "selfdex run",
         _ => return None,
     };
     (!options.has("-h --help --dry-run") && is_selfdex(command)).then_some(name)
 }
 
-/// An id is hex, and does not follow a flag whose value it would be.
+/// Whether an argument is a contract's id: a hex word that is not the value of a flag.
 fn names_a_contract(args: &[String]) -> bool {
     args.windows(2).any(|pair| {
         let (before, word) = (pair[0].as_str(), pair[1].as_str());

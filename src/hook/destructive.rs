@@ -50,7 +50,7 @@ fn publishes(program: &str, args: &[String]) -> Option<bool> {
     Some(*subcommand.first()? == verb && !options.has(rehearsal) && !options.has("-h --help"))
 }
 
-/// Whether a whole folder goes that is neither inside the project nor a temporary one.
+/// Whether this removes a whole folder that is outside both the project and the temp folders.
 pub fn removes_outside(touch: &Touch, cwd: &Path, env: &Env) -> bool {
     if touch.effect != Effect::RemoveTree {
         return false;
@@ -61,7 +61,7 @@ pub fn removes_outside(touch: &Touch, cwd: &Path, env: &Env) -> bool {
     };
     let is_below = |dir: &Path| touch.path.starts_with(dir) && touch.path != dir;
     let temporary = env.path("TMPDIR").into_iter().chain([PathBuf::from("/tmp")]);
-    // One that holds the project is where the user works, not a place for scraps.
+    // A temp folder that holds the project is where the user works, so it is not exempt.
     let mut temporary = (temporary.filter_map(|dir| fs::resolve(&dir).ok()))
         .filter(|dir| !project.starts_with(dir));
     !is_below(&project) && !temporary.any(|dir| is_below(&dir))

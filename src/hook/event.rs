@@ -37,7 +37,7 @@ struct Input {
 pub fn read(mut input: impl Read) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     (&mut input).take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
-    // The sender would report a closed pipe as a broken hook.
+    // The rest is drained, since the sender would report a closed pipe as a broken hook.
     io::copy(&mut input, &mut io::sink()).ok()?;
     Some(bytes)
 }

@@ -12,7 +12,7 @@ const MAX_PATH_BYTES: usize = 4096;
 pub enum Effect {
     Write,
     Remove,
-    /// Of a folder, with all that is in it.
+    /// Removes a folder with all that is in it.
     RemoveTree,
 }
 
@@ -23,7 +23,7 @@ pub struct Touch {
 }
 
 impl Touch {
-    /// `None` if there is no telling where the name leads.
+    /// Returns `None` if the path cannot be known without running the command.
     pub fn new(cwd: Option<&Path>, name: &str, effect: Effect) -> Option<Self> {
         let path = absolute(cwd, name)?;
         // Removing a link leaves its target alone.
@@ -36,7 +36,8 @@ impl Touch {
     }
 }
 
-/// With `..` taken out by the letter, as Codex and `cd` do. An unknown end becomes `*`.
+/// Makes a path absolute, resolving `..` without following links, as Codex and `cd` do. A tail that
+/// is not known becomes `*`.
 pub fn absolute(cwd: Option<&Path>, name: &str) -> Option<PathBuf> {
     let name = match name.split_once(UNKNOWN) {
         Some(("", _)) => return None,
@@ -66,14 +67,16 @@ pub fn touched_by(command: &Command) -> impl Iterator<Item = Touch> {
 
 fn operands_changed(command: &Command) -> Vec<(String, Effect)> {
     let (program, args) = (command.program(), command.args());
-    let all = |names: &[&str], effect| Vec::from_iter(names.iter().map(|&it| (it.into(), effect)));
+    let all =
+        |names: &[&str], effect| Vec::from_iter(names.iter().map(|&name| (name.into(), effect)));
     let value = |flags| Options::parse(args, flags).value(flags);
     let written = match program {
         "rm" | "rmdir" | "unlink" => {
             let options = Options::parse(args, "");
-            return match options.has("-r -R --recursive") {
-                true => all(&options.operands, Effect::RemoveTree),
-                false => all(&options.operands, Effect::Remove),
+            return if options.has("-r -R --recursive") {
+                all(&options.operands, Effect::RemoveTree)
+            } else {
+                all(&options.operands, Effect::Remove)
             };
         }
         "cp" | "install" | "ln" | "mv" | "rsync" => {
@@ -88,17 +91,14 @@ fn operands_changed(command: &Command) -> Vec<(String, Effect)> {
         }
         "find" if find_removes(args) => {
             let (_, rest) = args.split_at(args.iter().take_while(|arg| is_link_flag(arg)).count());
-            let tops = rest.iter().take_while(|it| !it.starts_with(['-', '(', '!']));
+            let tops = rest.iter().take_while(|arg| !arg.starts_with(['-', '(', '!']));
             return tops.map(|top| (format!("{top}/*"), Effect::RemoveTree)).collect();
         }
         "chgrp" | "chmod" | "chown" | "mkdir" | "shred" | "sponge" | "tee" | "touch"
         | "truncate" => Options::parse(args, "-r --reference").operands,
         "sed" | "perl" => {
             let options = Options::parse(args, "-e -f -I -M --expression");
-            match options.has("-i --in-place") {
-                true => options.operands,
-                false => Vec::new(),
-            }
+            if options.has("-i --in-place") { options.operands } else { Vec::new() }
         }
         "patch" => Options::parse(args, "-i -p --input").operands,
         "dd" => Vec::from_iter(args.iter().filter_map(|arg| arg.strip_prefix("of="))),

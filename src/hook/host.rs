@@ -1,4 +1,5 @@
-//! In the user's own session: the model may not consent for itself, or edit the home.
+//! The guard in the user's own session: the model may not consent for itself, or edit the Selfdex
+//! home.
 
 use std::path::Path;
 
@@ -9,7 +10,8 @@ use crate::run::Side;
 use crate::store::{Config, Context};
 use crate::sys::{Env, Stop};
 
-/// The home is the root by default. People edit these two, and nothing in them grants approval.
+/// These files are in the home unless the root is moved. People edit them, and nothing in them
+/// grants approval.
 const ROOT_FILES: [&str; 2] = ["project_registry.json", "CAMPAIGN_STATE.json"];
 
 pub fn judge(event: &Event, env: Env) -> Option<Denial> {

@@ -1,7 +1,7 @@
-//! The guard: a verdict on one tool call, before an agent program makes it. The stop gate
-//! hears of turns through the same door.
+//! The guard, which allows or denies a tool call before an agent's program makes it. The stop
+//! gate's events arrive through the same hook.
 //!
-//! The guard is early advice, never enforcement. What it cannot understand, it lets pass.
+//! The guard is early advice, never enforcement. It allows any call that it cannot understand.
 
 mod consent;
 mod destructive;
@@ -48,7 +48,8 @@ enum Heard {
     Turn(TurnEvent, Env),
 }
 
-/// Answers the event in `input`: a worker's if there is a fence file, or else a host's.
+/// Answers the event in `input`. It comes from a worker if `--fence` named a file, and else from
+/// the user's own session.
 pub fn answer(
     input: impl Read + Send + 'static,
     fence: Option<PathBuf>,
@@ -63,7 +64,7 @@ pub fn answer(
             (None, Some(_)) => None,
         }
     };
-    // On a thread, so that a stall or a fault lets the call pass like anything else.
+    // The check runs on a thread, so that a hang or a panic allows the call.
     let (sender, heard) = mpsc::channel();
     let thread = thread::Builder::new().stack_size(STACK_BYTES);
     thread.spawn(move || drop(sender.send(hear()))).ok()?;

@@ -36,7 +36,8 @@ pub fn touched_by(patch: &str, cwd: Option<&Path>) -> Vec<Touch> {
 
 /// What the `apply_patch` commands of a script change.
 pub fn touched_in_shell(script: &str, commands: &[Command]) -> Vec<Touch> {
-    // Codex sends these two forms again as patches, and only then with their true folder.
+    // Codex sends these two forms again as patch events, and only those name the right working
+    // directory.
     let opening = script.trim_start().lines().next().unwrap_or_default();
     let comes_again = match commands {
         [_] => opening.starts_with("apply_patch <<"),

@@ -20,7 +20,7 @@ pub struct TurnEvent {
     session_id: String,
     #[serde(default)]
     stop_hook_active: bool,
-    /// Set for a subagent, whose turns are not the person's.
+    /// This is set for a subagent, whose turns the stop gate ignores.
     agent_id: Option<String>,
 }
 
@@ -36,7 +36,8 @@ impl TurnEvent {
         (event.cwd.is_absolute() && event.agent_id.is_none()).then_some(event)
     }
 
-    /// Codex and Claude Code read the same answers. No fault keeps an agent from stopping.
+    /// The reply, in a form that both Codex and Claude Code read. An error in Selfdex never keeps
+    /// an agent from stopping.
     pub fn answer(&self, env: Env) -> Option<Value> {
         let context = Context::new(None, env, Stop::on_signals().ok()?).ok()?;
         match self.ruling(&context) {
@@ -44,7 +45,7 @@ impl TurnEvent {
                 Some(json!({"decision": "block", "reason": view::sent_back(&report)}))
             }
             Ok(ruling) => Some(json!({"systemMessage": view::let_go(&ruling)?})),
-            // The stop that follows will meet the same fault, and say so.
+            // The `Stop` event that follows will meet the same error, and report it.
             Err(_) if self.hook_event_name == Moment::UserPromptSubmit => None,
             Err(error) => {
                 let note = view::unreviewed(Some(&Failure::from(&error)));

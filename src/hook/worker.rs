@@ -1,4 +1,5 @@
-//! In a run's worker: a patch that the diff policy would refuse is refused now, for free.
+//! The guard in a run's worker. It denies a patch that the diff policy would refuse later, which
+//! saves a repair.
 
 use std::path::Path;
 use std::time::Duration;
@@ -50,8 +51,8 @@ fn judge_path(file: &Path, fence: &Fence, env: &Env) -> Option<Finding> {
     would_enter_diff(repo_path, fence, env)?.then_some(finding)
 }
 
-/// False for an ignored file, and for one that is in the diff already: a patch to that can only
-/// leave the finding as it is, or be the undoing that clears it.
+/// Whether patching the file would add it to the diff. A file that is in the diff already may be
+/// patched, since that may be what undoes the change.
 fn would_enter_diff(path: &Path, fence: &Fence, env: &Env) -> Option<bool> {
     let git = |args: &[&str]| {
         let git = Git::isolated(&fence.git_dir, &fence.top, env).env("GIT_WORK_TREE", &fence.top);

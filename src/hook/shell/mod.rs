@@ -15,17 +15,18 @@ use super::options::Options;
 use crate::sys::Env;
 use wrapper::Inner;
 
-/// Stands in a word for what only running the script would tell. It parses as a plain letter.
+/// A placeholder for the part of a word that is known only at run time. It parses as a plain
+/// letter.
 pub const UNKNOWN: &str = "\u{fffd}";
 
 const MAX_DEPTH: usize = 256;
-/// For all text that is parsed or produced, as a short script can expand without end.
+/// The limit on all text that is parsed or produced, since a short script can expand without end.
 const MAX_BYTES: usize = 2 << 20;
 
 /// One program's run, with wrappers such as `env` and `sudo` taken off.
 #[derive(Default)]
 pub struct Command {
-    /// Empty for a redirection on its own.
+    /// The program and its arguments. This is empty for a redirection without a command.
     pub words: Vec<String>,
     pub cwd: Option<PathBuf>,
     pub stdin: Option<String>,
@@ -153,7 +154,8 @@ impl Shell<'_> {
                     None => shell.simple(&[], &own, None),
                 }
             }
-            // The grammar hangs a redirection on the whole, where the shell gives it to the last part.
+            // The grammar attaches a redirection to the whole list, but the shell applies it to the
+            // last command.
             "list" | "pipeline" => {
                 let (parts, piped) = (at.parts(), at.kind() == "pipeline");
                 let (last, earlier) = parts.split_last()?;
@@ -295,7 +297,7 @@ impl Shell<'_> {
         self.cwd = files::absolute(self.cwd.as_deref(), dir).filter(|_| !dir.contains(UNKNOWN));
     }
 
-    /// For a step in a process of its own, whose `cd` does not last.
+    /// Runs a step as if in a subshell, so that its `cd` does not last.
     fn apart(&mut self, step: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
         let cwd = self.cwd.clone();
         let printed = step(self);

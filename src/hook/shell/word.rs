@@ -56,13 +56,15 @@ impl Shell<'_> {
     pub(super) fn heredoc(&mut self, at: Syntax<'_>) -> Option<String> {
         let part = |kind| at.parts().into_iter().find(|part| part.kind() == kind);
         let body = part("heredoc_body")?;
-        Some(match part("heredoc_start")?.text().contains(['\'', '"', '\\']) {
-            true => body.text().to_owned(),
-            false => self.interpolate(body, 0),
+        Some(if part("heredoc_start")?.text().contains(['\'', '"', '\\']) {
+            body.text().to_owned()
+        } else {
+            self.interpolate(body, 0)
         })
     }
 
-    /// The grammar leaves white space out of such text's nodes, so it is read from the source.
+    /// Expands a double-quoted string or a here-document. The grammar's nodes leave out white
+    /// space, so the text is read from the source.
     fn interpolate(&mut self, at: Syntax<'_>, quote_len: usize) -> String {
         let literal = |from: usize, to: usize| {
             let text = at.source.get(from..to).unwrap_or_default();

@@ -6,7 +6,7 @@ use crate::hook::options::{Options, is_among};
 pub enum Inner {
     Words(Vec<String>),
     Script(String),
-    /// Readings of a language that is not parsed here, any of which may be a command.
+    /// Guesses at the commands in a language that is not parsed here. Each is checked as a script.
     Scripts(Vec<String>),
 }
 
@@ -49,7 +49,7 @@ pub fn unwrap(command: &Command) -> Option<(Inner, Option<String>)> {
             let options = Options::parse(args, "-c --command");
             match options.value("-c --command") {
                 Some(script) => script.to_owned(),
-                // As BSD has it: `script FILE COMMAND…`.
+                // BSD's form is `script FILE COMMAND…`.
                 None => Options::leading(args, "").1.get(1..)?.join(" "),
             }
         }
