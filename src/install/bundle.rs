@@ -24,15 +24,16 @@ const MARKETPLACE_FILES: [(&str, &str); 2] = [
 
 pub type Texts = BTreeMap<PathBuf, String>;
 
-/// What the plugin's server and hook are started with. A host's `PATH` is never relied on.
+/// How the plugin's server and hook are started. A host's `PATH` is never relied on.
 pub struct Wiring<'a> {
     pub binary: &'a Path,
     pub selfdex_home: &'a Path,
-    /// Codex hides from a server every variable that is not named, its own provider's key too.
+    /// The variables that hold providers' keys. Codex passes a server only the variables that are
+    /// named.
     pub key_variables: Vec<String>,
 }
 
-/// Paths are relative to the plugin's folder.
+/// The plugin's files, with paths relative to the plugin's folder.
 pub fn plugin(wiring: &Wiring<'_>) -> Result<Texts> {
     let mut files = texts_under(&FILES, Path::new(""));
     let (binary, home) = (wiring.binary.to_string_lossy(), wiring.selfdex_home.to_string_lossy());
@@ -96,7 +97,8 @@ fn texts_under(dir: &Dir<'_>, prefix: &Path) -> Texts {
     texts.collect()
 }
 
-/// These are the host's formats, of which we know one corner, so they stay loose JSON.
+/// Edits one value of a JSON file. The formats are the host's and we know little of them, so they
+/// stay untyped.
 fn rewire(
     files: &mut Texts,
     name: &str,

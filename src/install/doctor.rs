@@ -28,7 +28,7 @@ keywords! {
         Fail = "fail",
         /// Selfdex works without it, or only the user can see to it.
         ManualAction = "manual_action",
-        /// An earlier failure kept it from being asked.
+        /// An earlier failure kept this check from running.
         NotChecked = "not_checked",
     }
 }
@@ -51,21 +51,22 @@ impl Diagnosis {
         self.checks.iter().all(|check| check.status != Health::Fail)
     }
 
-    /// A core check, which hands on what later ones need.
+    /// Adds a core check, and returns the value that later checks need if it passed.
     pub(super) fn add_for<T>(&mut self, id: &'static str, probe: Result<(String, T)>) -> Option<T> {
         let mut found = None;
         self.add(
             id,
             Health::Fail,
-            probe.map(|(summary, it)| {
-                found = Some(it);
+            probe.map(|(summary, value)| {
+                found = Some(value);
                 summary
             }),
         );
         found
     }
 
-    /// `if_not` is how bad a failure is. A probe of `None` could not be made.
+    /// Adds a check, whose status is `if_not` if it failed. A `probe` of `None` means that it could
+    /// not run.
     pub(super) fn add(
         &mut self,
         id: &'static str,

@@ -18,7 +18,7 @@ keywords! {
 }
 
 impl Host {
-    /// Those on `PATH`. With none there it is Codex, whose absence then gets reported.
+    /// The hosts on `PATH`. If there is none, this returns Codex, so that its absence is reported.
     pub fn found(env: &Env) -> Vec<Self> {
         let found =
             Vec::from_iter(Self::ALL.iter().copied().filter(|host| host.program(env).is_ok()));
@@ -45,7 +45,7 @@ impl Host {
     }
 }
 
-/// One host, as this user has it.
+/// A host, and the folder in which this user keeps its settings.
 #[derive(Clone)]
 pub struct Site<'a> {
     pub context: &'a Context,
@@ -65,7 +65,8 @@ impl<'a> Site<'a> {
         Ok(Self { context, host, home: fs::resolve(&home)? })
     }
 
-    /// Holds the marketplace and a copy of the binary, which outlives a build folder or a cache.
+    /// The folder for the marketplace and a copy of the binary. The copy outlives the build folder
+    /// or cache that Selfdex was run from.
     pub fn bundle_dir(&self) -> PathBuf {
         let name = digest(self.home.as_os_str().as_encoded_bytes());
         let hosts = self.context.home.dir().join("hosts");

@@ -78,7 +78,7 @@ impl<'a> Changes<'a> {
             Step::CopyBinary(to) => {
                 let folder = to.parent().unwrap_or(to);
                 fs::create_private_dir(folder)?;
-                // By rename, since a host may be running the old copy.
+                // The copy is renamed into place, since a host may be running the old one.
                 let copy = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
                 std::fs::copy(std::env::current_exe()?, &copy)?;
                 Ok(copy.persist(to)?)
@@ -90,7 +90,7 @@ impl<'a> Changes<'a> {
             Step::WriteFile(path, text) => fs::replace(path, text),
             Step::Remove(path) => {
                 fs::remove(path)?;
-                // Only folders that are now empty go.
+                // Only folders that are now empty are removed.
                 let mut folders = path
                     .ancestors()
                     .skip(1)
@@ -107,13 +107,13 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// One of the host's own `plugin` commands.
+    /// Adds a step that runs one of the host's own `plugin` commands.
     pub(super) fn plugin(&mut self, args: &[&str]) {
         let args = ["plugin"].iter().chain(args).map(|&arg| arg.to_owned());
         self.steps.push(Step::Run(self.site.host, args.collect()));
     }
 
-    /// The copy of the binary, and a local marketplace that holds the plugin.
+    /// Adds the steps that copy the binary and write a local marketplace with the plugin.
     pub(super) fn write_bundle(&mut self, plugin: &Texts) -> Result<()> {
         if !is_this_binary(&self.site.binary())? {
             self.steps.push(Step::CopyBinary(self.site.binary()));

@@ -13,7 +13,7 @@ use crate::install::host::{Host, Site};
 use crate::store::{Config, Context};
 use crate::sys::Problem;
 
-/// `--restricted` and the hook behind the commands were tested from this one on.
+/// The oldest version on which `--restricted` and the hook behind the commands were tested.
 const OLDEST: [u32; 3] = [2, 1, 358];
 
 #[derive(Deserialize)]
@@ -57,7 +57,7 @@ pub fn examine(context: &Context, report: &mut Diagnosis) {
 fn plugin(site: &Site<'_>) -> Result<String> {
     let listed: Vec<Listed> = serde_json::from_str(&site.run(&["plugin", "list", "--json"])?)
         .context("Claude Code's plugin list is not understood")?;
-    let Some(ours) = listed.iter().find(|it| it.id == PLUGIN_ID && it.enabled) else {
+    let Some(ours) = listed.iter().find(|plugin| plugin.id == PLUGIN_ID && plugin.enabled) else {
         bail!(Problem::new("Claude Code does not list it as enabled", INSTALL));
     };
     if let Some(error) = ours.errors.first() {
@@ -81,7 +81,7 @@ fn mcp(loaded: &Loaded) -> Result<String> {
             Ok(format!("Claude Code started it and found {} tools", server.tools.len()))
         }
         server => {
-            let status = server.as_ref().map_or("unknown", |it| &it.status);
+            let status = server.as_ref().map_or("unknown", |server| &server.status);
             bail!(Problem::new(format!("Claude Code could not use the server ({status})"), INSTALL))
         }
     }
@@ -98,7 +98,7 @@ fn hooks(site: &Site<'_>) -> Result<String> {
     Ok("your settings leave them on".to_owned())
 }
 
-/// Whom `/selfdex:review` would ask.
+/// Checks the agent that `/selfdex:review` would use.
 fn reviewer(context: &Context) -> Result<String> {
     let agent = Config::load(context)?.choose(Role::Reviewer, None, None, None)?.agent;
     agent::preflight(&agent, &context.env, &context.stop)?;

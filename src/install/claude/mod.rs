@@ -14,7 +14,8 @@ use super::steps::{Changes, Step};
 use crate::store::read_foreign_json;
 pub(super) use checks::examine;
 
-/// What its files say of the plugin. Asking the program would write to them, even in a dry run.
+/// What Claude Code's files say about the plugin. Asking the program would write to them, even in a
+/// dry run.
 struct Installed {
     marketplace: Option<PathBuf>,
     version: Option<String>,
@@ -56,8 +57,10 @@ impl Installed {
             read_foreign_json(&site.home.join("plugins/installed_plugins.json"))?;
         let mut ours = all.plugins.remove(PLUGIN_ID).into_iter().flatten();
         Ok(Self {
-            marketplace: marketplaces.remove(MARKETPLACE).map(|it| it.install_location),
-            version: ours.find(|it| it.scope == "user").map(|it| it.version),
+            marketplace: marketplaces
+                .remove(MARKETPLACE)
+                .map(|marketplace| marketplace.install_location),
+            version: ours.find(|plugin| plugin.scope == "user").map(|plugin| plugin.version),
             enabled: settings.enabled_plugins.get(PLUGIN_ID) == Some(&true.into()),
         })
     }
@@ -74,7 +77,7 @@ fn plugin_files(site: &Site<'_>) -> Result<Texts> {
 pub(super) fn install(changes: &mut Changes<'_>) -> Result<()> {
     let (site, now) = (changes.site.clone(), Installed::at(&changes.site)?);
     let dir = site.bundle_dir();
-    // It loads the plugin from this folder, so an upgrade needs no more than that.
+    // Claude Code loads the plugin straight from this folder, so rewriting the folder upgrades it.
     changes.write_bundle(&plugin_files(&site)?)?;
     let is_ours = now.marketplace.as_ref() == Some(&dir);
     if is_ours && now.enabled && now.version.as_deref() == Some(env!("CARGO_PKG_VERSION")) {

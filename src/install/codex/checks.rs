@@ -13,7 +13,7 @@ use crate::install::marked::{self, Owner};
 use crate::store::Context;
 use crate::sys::{Problem, fs};
 
-/// Permission profiles and the plugin commands were tested from this one on.
+/// The oldest version on which permission profiles and the plugin commands were tested.
 const OLDEST: [u32; 2] = [0, 177];
 
 pub fn examine(context: &Context, report: &mut Diagnosis) {

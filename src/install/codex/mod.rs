@@ -35,7 +35,7 @@ impl<'a> Deref for Codex<'a> {
     }
 }
 
-/// The few keys that concern us. Codex judges the rest.
+/// The keys of `config.toml` that Selfdex reads. Codex validates the rest.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Config {
