@@ -1,4 +1,4 @@
-//! Sending build tools to a folder of caches that is not the user's.
+//! Pointing build tools at a cache folder that is not the user's.
 
 use std::path::Path;
 
@@ -15,7 +15,8 @@ const CACHES: [(&str, &str); 11] = [
     ("PIP_CACHE_DIR", "pip"),
     ("UV_CACHE_DIR", "uv"),
     ("npm_config_cache", "npm"),
-    // Its store is linked into `node_modules`, so a shared one would let one tree edit the other.
+    // pnpm hard-links its store into `node_modules`, so a shared store would let one tree edit
+    // another.
     ("PNPM_HOME", "pnpm"),
     ("YARN_CACHE_FOLDER", "yarn"),
     ("BUN_INSTALL_CACHE_DIR", "bun"),
@@ -31,7 +32,7 @@ pub fn in_folder(env: Env, cache: &Path) -> Env {
     };
     (CACHES.iter().fold(env, |env, (name, folder)| env.with(name, cache.join(folder))))
         .with("POETRY_VIRTUALENVS_IN_PROJECT", "true")
-        // A new hard link to a download would look like a change to it.
+        // uv has to copy, since a new hard link would make a downloaded file look changed.
         .with("UV_LINK_MODE", "copy")
         // Python trusts a cached module of the same size and second, and so can miss a quick edit.
         .with("PYTHONDONTWRITEBYTECODE", "1")
@@ -58,7 +59,8 @@ pub fn is_build_cache(path: &Path) -> bool {
     ["cargo", "go", "gradle"].iter().any(|folder| path.starts_with(folder))
 }
 
-/// Whether it is part of a dependency, which only setup can get again.
+/// Whether a path in the cache folder is part of a downloaded dependency, which only setup can get
+/// again.
 pub fn is_download(path: &Path) -> bool {
     ["home/.cache/maven", "gradle/caches/modules-2/files-2.1", "uv/archive-v0"]
         .iter()

@@ -1,4 +1,4 @@
-//! What a git hook finds in the sandbox, beyond what a check does.
+//! The sandbox for git hooks, which need more on `PATH` than checks do.
 
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 //! What the commands of one project may reach: the sandbox's allow-list, with the project's grants.
 //!
 //! An [`Isolation`] is made once for a contract. For each [`Site`] and [`Purpose`] it gives the
-//! jail in which setup, checks, hooks and an agent's commands run.
+//! sandbox in which setup, checks, hooks and an agent's commands run.
 
 mod caches;
 mod hooks;
@@ -23,13 +23,13 @@ pub use read_grants::Layout;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// Has the network, and may install hooks and settings in the tree's `.git`.
+    /// Setup has the network, and may install hooks and settings in the tree's `.git`.
     Setup,
     /// Setup on code that an agent wrote. It has only what an earlier setup downloaded.
     Rebuild,
     /// Checks, and an agent's commands. They can only read the tree's `.git`.
     Check,
-    /// Commits in the tree's `.git`, without the network.
+    /// A git hook may commit in the tree's `.git`, and gets no more network than a check.
     Hook,
 }
 
@@ -49,11 +49,11 @@ impl Site {
 }
 
 pub struct Isolation {
-    /// The user's environment, less whatever leads into their checkout.
+    /// The user's environment, without the variables that point into their checkout.
     pub user: Env,
     layout: Layout,
     grants: Grants,
-    /// Without a home or a tree yet.
+    /// The sandbox before a home and a tree are added to it.
     base: Sandbox,
     /// The user's name and default branch, which tests that use git rely on.
     git_defaults: GitConfig,
@@ -82,7 +82,7 @@ impl Isolation {
         Ok(Self { user, layout, grants: grants.clone(), base, git_defaults })
     }
 
-    /// Also shows the programs that these commands name by an absolute path.
+    /// Makes readable the programs that these commands name by an absolute path.
     pub fn for_commands<'c>(mut self, commands: impl IntoIterator<Item = &'c String>) -> Self {
         let words = commands.into_iter().filter_map(|command| shlex::split(command)).flatten();
         self.base.access.readable.extend(programs_named_in(words, &self.user));
@@ -123,7 +123,8 @@ impl Isolation {
         Ok(sandbox)
     }
 
-    /// For a command that runs outside the sandbox, with the same caches and grants.
+    /// The environment for a command that runs outside the sandbox, with the same caches and
+    /// grants.
     pub fn unconfined_env(&self, site: &Site) -> Result<Env> {
         fs::create_private_dir(&site.cache)?;
         let tmp = fs::create_dir_below(&site.cache, "tmp")?;

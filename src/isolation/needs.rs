@@ -70,11 +70,12 @@ pub enum Grant {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Need {
     pub grant: Grant,
-    /// Whether the output shows it. Otherwise only the project's files point to it.
+    /// Whether the command's output shows the need. Otherwise only the project's files suggest it.
     pub is_shown: bool,
 }
 
-/// Keeps the lines of a command's output that may tell of a refusal, and passes all of it on.
+/// A writer that passes a command's output on, and keeps the lines which suggest that the sandbox
+/// denied something.
 pub struct Refusals<W> {
     log: W,
     withheld: BTreeSet<String>,
@@ -105,7 +106,7 @@ impl<W> Refusals<W> {
         self.lines.iter().any(|line| BARRIER.is_match(line))
     }
 
-    /// Takes in what one test printed, and says whether that may tell of a refusal.
+    /// Reads one test's output, and returns whether it suggests that the sandbox denied something.
     pub fn read_test(&mut self, output: &str) -> bool {
         output.lines().fold(false, |tells, line| self.read(line) | tells)
     }
@@ -114,7 +115,8 @@ impl<W> Refusals<W> {
         words(text).any(|word| self.withheld.contains(word))
     }
 
-    /// A test that skips itself says why in its own words, and not in those of the system.
+    /// Like [`Self::read_test`], for the reason of a skipped test. That is in the test author's
+    /// words and is not a system error, so other patterns apply.
     pub fn read_skip(&mut self, reason: &str) -> bool {
         static NO_NETWORK: LazyLock<Regex> = LazyLock::new(|| {
             pattern(
@@ -193,7 +195,7 @@ impl Isolation {
                     .map(str::to_owned),
             );
             let is_shown = !ports.is_empty();
-            // A port that is named, and on which nothing listens, was not withheld.
+            // If the output names a port on which nothing listens, the sandbox is not the cause.
             if !is_shown && !seen.has(&NAMES_A_PORT) {
                 ports = mentioned(site, commit, command, &listening);
             }
@@ -218,7 +220,7 @@ impl Isolation {
         needs
     }
 
-    /// The withheld variables whose names stand in the project's files or in `command`.
+    /// The withheld variables whose names occur in the project's files or in `command`.
     pub fn withheld_and_mentioned(
         &self,
         site: &Site,
@@ -233,7 +235,8 @@ impl Isolation {
         )
     }
 
-    /// For a path as a command saw it: how a grant would spell it, and where it is for the user.
+    /// Maps a path as a command saw it to its spelling in a grant, and to its real place on the
+    /// user's disk.
     fn on_the_host(&self, seen: &Path, site: &Site) -> Option<(String, PathBuf)> {
         let (project, home) = (self.project_in(site), self.user.path("HOME"));
         let seen = fs::normalize(&project.join(seen));
@@ -248,7 +251,8 @@ impl Isolation {
         } else if seen.starts_with(&site.tree.top) || seen.starts_with(&site.cache) {
             return None;
         } else if is_beside_the_tree {
-            // A whole sibling is needed, and not just the first file of it that was missed.
+            // The grant is for the whole sibling folder, and not just the first file that was
+            // missing.
             let relative = pathdiff::diff_paths(&seen, &project)?;
             let climb = relative.iter().take_while(|part| *part == "..").count();
             relative.iter().take(climb + 1).collect()
@@ -266,7 +270,7 @@ impl Isolation {
 }
 
 impl Grant {
-    /// The flag of `plan` that gives it.
+    /// The flag of `selfdex plan` that gives this grant.
     pub fn flag(&self) -> String {
         match self {
             Self::Port(port) => format!("--port {port}"),
@@ -276,7 +280,7 @@ impl Grant {
         }
     }
 
-    /// `None` for the network, which only a flag can ask for.
+    /// The grant as a setting. `None` for the network, which only a flag can ask for.
     pub fn as_setting(&self) -> Option<Grants> {
         let mut grants = Grants::default();
         match self {
@@ -290,7 +294,8 @@ impl Grant {
 }
 
 impl Need {
-    /// False for a variable that the project only mentions.
+    /// Whether there is good evidence of the need. There is not for a variable that the project
+    /// only mentions.
     pub fn is_strong(&self) -> bool {
         self.is_shown || !matches!(self.grant, Grant::PassEnv(_))
     }
@@ -319,7 +324,8 @@ impl fmt::Display for Need {
     }
 }
 
-/// A name such as `EDITOR` or `XDG_RUNTIME_DIR` is set for everybody, and tells nothing.
+/// Whether a variable may be specific to a project. One such as `EDITOR` or `XDG_RUNTIME_DIR` is
+/// set for everybody.
 fn is_telling(name: &str) -> bool {
     let of_the_session = [
         "XDG_",
@@ -353,7 +359,8 @@ fn paths_in(text: &str) -> Vec<PathBuf> {
     PATHS.captures_iter(text).filter_map(path).collect()
 }
 
-/// Those of `candidates` that stand as a word in the command, or in a file that is not prose or a lockfile.
+/// The `candidates` that occur as a word in the command, or in a file that is not prose or a
+/// lockfile.
 fn mentioned(
     site: &Site,
     commit: &ObjectId,
@@ -381,7 +388,7 @@ fn declared_siblings(site: &Site, commit: &ObjectId) -> Vec<PathBuf> {
         .collect()
 }
 
-/// A search that fails suggests nothing.
+/// Runs `git grep`. A failure counts as no match, since the result is only used for suggestions.
 fn grep(
     site: &Site,
     commit: &ObjectId,
@@ -398,7 +405,8 @@ fn grep(
         .unwrap_or_default()
 }
 
-/// Read from the kernel's tables, so that no service is disturbed.
+/// The ports on which something listens. They are read from the kernel's tables, so that no service
+/// is disturbed.
 fn listening_ports() -> BTreeSet<u16> {
     const LISTEN: &str = "0A";
     let tables = ["/proc/net/tcp", "/proc/net/tcp6"]

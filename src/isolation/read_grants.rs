@@ -13,7 +13,7 @@ use crate::contract::Zone;
 use crate::store::Context;
 use crate::sys::{Env, Problem, fs};
 
-/// A granted folder may be a whole data set, so it is not searched to the bottom.
+/// A granted folder may be a whole data set, so the search for secrets in it is limited.
 const SEARCHED_DEPTH: usize = 8;
 const MAX_SEARCHED: usize = 20_000;
 
@@ -22,7 +22,7 @@ const MAX_SEARCHED: usize = 20_000;
 pub struct Layout {
     /// The top of the checkout.
     pub checkout: PathBuf,
-    /// From there to the project root.
+    /// The path from the top of the checkout to the project root.
     pub subdir: PathBuf,
     /// How many folders above the checkout the grants reach.
     depth: usize,
@@ -49,7 +49,8 @@ impl Layout {
         Self { checkout, subdir: subdir.to_owned(), depth }
     }
 
-    /// The top of a tree that has the folder `dir` to itself.
+    /// Where a tree goes inside `dir`: nested deep enough that the links for `../` grants stay
+    /// inside `dir`.
     pub fn top_in(&self, dir: &Path) -> PathBuf {
         dir.iter().chain(std::iter::repeat_n("_".as_ref(), self.depth)).collect()
     }
@@ -123,7 +124,8 @@ pub(super) fn is_relative(granted: &str) -> bool {
     !granted.starts_with(['/', '~'])
 }
 
-/// The `.env` files, keys and git settings inside a granted folder. Only a grant of its own opens one.
+/// The `.env` files, keys and `.git` folders inside a granted folder. Each stays hidden unless a
+/// grant names it.
 pub(super) fn secrets_in(granted: &Path) -> Vec<PathBuf> {
     let is_bulk = |name: &std::ffi::OsStr| {
         ["node_modules", "target", "site-packages", "objects"].iter().any(|bulk| name == *bulk)
