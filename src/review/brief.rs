@@ -13,7 +13,7 @@ const MAX_LISTED: usize = 200;
 
 #[derive(Default, Serialize)]
 pub struct Brief<'a> {
-    /// For a run's change.
+    /// The contract, if the change comes from a run.
     pub contract: Option<&'a Contract>,
     /// Each check's command, and how it went.
     pub checks: Vec<(&'a str, String)>,
@@ -48,7 +48,7 @@ impl Brief<'_> {
         let flagged = Vec::from_iter(screening.remarks.iter().take(MAX_LISTED));
         let memory = Vec::from_iter(screening.memory.iter().map(ToString::to_string));
         let files = Vec::from_iter(subject.touched().take(MAX_LISTED));
-        let unshown = subject.unshown.iter().map(|it| (it.path.as_str(), it.why.meaning()));
+        let unshown = subject.unshown.iter().map(|file| (file.path.as_str(), file.why.meaning()));
         let unshown = Vec::from_iter(unshown.take(MAX_LISTED));
         let schema = Review::schema().to_string();
         let render = |(index, patch): (usize, &String)| {

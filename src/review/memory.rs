@@ -13,16 +13,18 @@ use crate::analysis::{Class, Commit, History, path};
 use crate::contract::{keywords, secret};
 use crate::sys::text;
 
-/// Of each kind, so that one file with a long past does not crowd out the rest.
+/// The limit for each kind of note, so that one file with a long history does not crowd out the
+/// rest.
 const MAX_PER_FILE: usize = 3;
 const MAX_PER_KIND: usize = 10;
 const MAX_DOCUMENTS: usize = 2_000;
-/// A companion changed in three of four of a file's latest commits, and at least this often.
+/// A file is another's companion if it changed in three quarters of that file's latest commits, and
+/// at least this many times.
 const MIN_TOGETHER: usize = 4;
 const LATEST_COMMITS: usize = 30;
 
 keywords! {
-    /// From the most telling to the least.
+    /// The kinds of note, from the most useful to the least.
     pub enum Kind {
         Postmortem = "postmortem",
         Revert = "revert",
@@ -70,24 +72,24 @@ impl std::fmt::Display for Lesson {
     }
 }
 
-/// `of_runs` may be about any file, newest first.
+/// Collects the notes on the touched files. `of_runs` holds those of earlier runs, on any file,
+/// newest first.
 pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec<Lesson> {
     let touched: BTreeSet<&str> = subject.touched().collect();
     let mut commits: BTreeMap<&str, Vec<&Commit>> = BTreeMap::new();
     let mut lessons = postmortems(subject, &touched);
     for commit in history.commits() {
-        let kind = match () {
-            () if pattern!(r"(?i)\A(revert|roll ?back|back ?out)\b").is_in(&commit.subject) => {
-                Some(Kind::Revert)
-            }
-            () => commit.is_fix().then_some(Kind::Fix),
+        let kind = if pattern!(r"(?i)\A(revert|roll ?back|back ?out)\b").is_in(&commit.subject) {
+            Some(Kind::Revert)
+        } else {
+            commit.is_fix().then_some(Kind::Fix)
         };
         let files: Vec<&String> =
             commit.files.iter().filter(|file| touched.contains(file.as_str())).collect();
         for file in &files {
             commits.entry(file).or_default().push(commit);
         }
-        // Every fix touches the changelog and a test, and was no fix of either.
+        // A fix also touches the changelog and a test, but those are not what it fixed.
         let file = files.iter().find(|file| {
             matches!(
                 Class::of(Path::new(file)),
@@ -140,7 +142,8 @@ fn companions(file: &str, commits: &[&Commit], left_behind: impl Fn(&str) -> boo
         .collect()
 }
 
-/// From the tree before the change, which so cannot unsay them.
+/// Finds the lines of postmortems that name a touched file. They are read from the old tree, so the
+/// change cannot remove them.
 fn postmortems(subject: &Subject, touched: &BTreeSet<&str>) -> Vec<Lesson> {
     let says_so = pattern!(
         r"(?i)(\b|_)(post[-_ ]?mortems?|incidents?|outages?|rca|retrospectives?|lessons[-_ ]learn\w+)(\b|_)"

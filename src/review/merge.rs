@@ -10,7 +10,8 @@ use crate::analysis::words;
 use crate::contract::{Finding, keywords};
 
 pub const RULES: &str = "rules";
-/// Reviewers cite the start of a statement, or its middle.
+/// How far apart two findings on one fault may be. Reviewers cite the start of a statement, or its
+/// middle.
 const NEAR_LINES: u32 = 3;
 const FILLER: &str =
     "the and that this with from when not for are can but its into has will was which should";
@@ -25,19 +26,19 @@ keywords! {
 /// A finding, with who made it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Point {
-    /// In the words of whoever found it most severe.
+    /// The finding as worded by the source that rated it most severe.
     #[serde(flatten)]
     pub remark: Remark,
     /// `rules`, or the names of reviewers.
     pub sources: Vec<String>,
     /// `None` for a rule's finding, and where only one reviewer answered.
     pub agreement: Option<Agreement>,
-    /// The other sources' words, in their order.
+    /// The same finding as the other sources worded it, in the order of `sources`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Remark>,
 }
 
-/// Most severe first.
+/// Merges the findings, and sorts them with the most severe first.
 pub fn merge(by_rules: &[Remark], reviews: &[(&str, &Review)]) -> Vec<Point> {
     let lone = |source: &str, remark: &Remark, agreement| Point {
         remark: remark.clone(),
@@ -79,15 +80,16 @@ impl Point {
         }
     }
 
-    /// With what each source said, for whoever has to fix it.
+    /// Converts it to a [`Finding`] whose detail has what each source said, for whoever has to fix
+    /// it.
     pub fn to_finding(&self) -> Finding {
         let finding = self.remark.to_finding();
-        let others = self.also.iter().map(|it| format!("{}. {}", it.title, it.body));
+        let others = self.also.iter().map(|remark| format!("{}. {}", remark.title, remark.body));
         let detail = Vec::from_iter(finding.detail.clone().into_iter().chain(others));
         finding.with_detail(&detail.join("\n"))
     }
 
-    /// Such as "codex and claude, agreed", or "rule tls-off".
+    /// Who found it, such as "codex and claude, agreed" or "rule tls-off".
     pub fn credit(&self) -> String {
         let by = match &self.remark.rule {
             Some(rule) => format!("rule {rule}"),
@@ -101,13 +103,14 @@ impl Point {
     }
 }
 
-/// `None` unless they seem to be about one fault. A shared place alone is not enough.
+/// How alike two findings are, or `None` unless they seem to be about one fault. A shared place
+/// alone is not enough.
 fn likeness(a: &Remark, b: &Remark) -> Option<f64> {
     if a.file != b.file {
         return None;
     }
     let titles = overlap(&a.title, &b.title);
-    let [whole_a, whole_b] = [a, b].map(|it| format!("{} {}", it.title, it.body));
+    let [whole_a, whole_b] = [a, b].map(|remark| format!("{} {}", remark.title, remark.body));
     let whole = overlap(&whole_a, &whole_b).max(titles);
     let is_alike = match a.lines().zip(b.lines()) {
         Some((a, b)) => {
@@ -125,7 +128,7 @@ fn overlap(a: &str, b: &str) -> f64 {
     let [a, b] = [a, b].map(|text| -> BTreeSet<String> {
         (words::of(&text.to_lowercase()))
             .filter(|word| word.len() > 2 && !FILLER.split(' ').any(|part| part == *word))
-            // So that "injected" meets "injection".
+            // Words are cut short, so that "injected" matches "injection".
             .map(|word| word.chars().take(5).collect())
             .collect()
     });

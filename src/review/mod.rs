@@ -1,4 +1,4 @@
-//! A second opinion on a change, in three layers: rules, memory and models.
+//! Reviewing a change, in three layers: rules, related history and models.
 //!
 //! A reviewer that cannot give an opinion has not approved, and no secret reaches one.
 
@@ -43,12 +43,13 @@ pub use subject::{Subject, Unshown};
 pub use tree::Tree;
 pub use verdict::{Remark, Review, Verdict};
 
-/// What the two layers that cost no tokens have to say.
+/// The results of the two layers that cost no tokens: rules and related history.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Screening {
     pub remarks: Vec<Remark>,
     pub memory: Vec<Lesson>,
-    /// The diff policy's. A run has them in its verification.
+    /// The diff policy's notices. They are not stored here, since a run has them in its
+    /// verification.
     #[serde(skip)]
     pub notices: Vec<Notice>,
     pub unshown: Vec<Unshown>,
@@ -57,7 +58,8 @@ pub struct Screening {
 /// Who made the change.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Author {
-    /// The diff policy has judged it under a contract, and the rules are the base commit's.
+    /// A run made the change. The diff policy has already checked it, and only the base commit's
+    /// rules apply.
     Run,
     Anyone,
 }
@@ -66,14 +68,14 @@ pub enum Author {
 pub struct Reviewing<'a> {
     context: &'a Context,
     checkout: &'a Repo,
-    /// Holds the history before the change.
+    /// The repository that holds the history before the change.
     history: Repo,
     stop: &'a Stop,
     pub subject: Subject,
     room: OnceCell<Room>,
 }
 
-/// A patch that can be shown whole.
+/// A patch, cut into parts that reviewers can read in full.
 pub struct Parts(Vec<String>);
 
 impl<'a> Reviewing<'a> {
@@ -82,12 +84,14 @@ impl<'a> Reviewing<'a> {
         Self { context, checkout, history: checkout.clone(), stop, subject, room }
     }
 
-    /// For a run, whose base the checkout may no longer have.
+    /// Reads the history from another repository. A run needs this, since the checkout may no
+    /// longer have its base.
     pub fn with_history_in(self, history: Repo) -> Self {
         Self { history, ..self }
     }
 
-    /// History is read up to `base`. `of_runs` is what earlier runs left to remember.
+    /// Runs the rules and collects the related history, up to `base`. `of_runs` holds the notes of
+    /// earlier runs.
     pub fn screen(
         &self,
         author: Author,
@@ -102,7 +106,8 @@ impl<'a> Reviewing<'a> {
         remarks.extend(rules::built_in(subject));
         let declared =
             rules::declared(&trees, subject.files.iter().map(|file| file.path.as_path()))?;
-        // A run goes on while its checkout is away, unless it needs what was approved there.
+        // Approvals are loaded only if a rule has a command. They need the checkout, which may have
+        // moved during a run.
         let has_commands = declared.iter().any(|rule| rule.command().is_some());
         let approved =
             has_commands.then(|| ApprovedCommands::load(&self.context.home, self.checkout));
@@ -120,7 +125,7 @@ impl<'a> Reviewing<'a> {
         parts::of(&self.subject).map(Parts)
     }
 
-    /// `deadline` is for one reviewer and one part.
+    /// Runs the reviewers. `deadline` is the limit for one reviewer on one part.
     pub fn consult(
         &self,
         routes: &[Route],
@@ -144,7 +149,8 @@ impl<'a> Reviewing<'a> {
 
     fn history(&self, base: Option<&ObjectId>) -> Result<History> {
         let target = Target::whole(&self.history, base);
-        // Apart from the planner's cache, which keeps only what it last used.
+        // This cache is separate from the planner's, which drops whatever its last scan did not
+        // use.
         let cache = Cache::open(&self.context.home.scans(), &self.history.common_dir()?);
         let history = History::read_deep(&target, &cache, &self.context.env, self.stop)?;
         cache.save();

@@ -1,4 +1,4 @@
-//! The third layer of a review: models, side by side and unseen by each other.
+//! The third layer of a review: models, which run in parallel and do not see each other's answers.
 
 use std::path::Path;
 use std::sync::mpsc::{self, Sender};
@@ -18,14 +18,14 @@ use crate::sys::text;
 pub struct Opinion {
     pub reviewer: String,
     pub usage: Usage,
-    /// With a failure, it covers only the parts before that.
+    /// If there is a failure, the review covers only the parts before it.
     pub review: Option<Review>,
     pub failure: Option<Failure>,
 }
 
 pub enum News {
     Doing(String),
-    /// Spent so far by the reviewers that have not yet answered.
+    /// The tokens spent so far by the reviewers that have not yet answered.
     Tokens(u64),
     Answered(Opinion),
 }
@@ -122,7 +122,7 @@ fn read_all(
     Ok(opinion)
 }
 
-/// Holds an answer against the files.
+/// Discards a review if files changed during it, and checks that the places that it cites exist.
 fn checked(mut opinion: Opinion, room: &Room, subject: &Subject) -> Opinion {
     if !room.is_intact() {
         opinion.review = None;
@@ -135,7 +135,7 @@ fn checked(mut opinion: Opinion, room: &Room, subject: &Subject) -> Opinion {
         let Some(cited) = remark.file.clone() else {
             continue;
         };
-        // As a patch spells it, too.
+        // A reviewer may cite a path with a patch's `a/` or `b/` prefix.
         let spellings = [Some(cited.as_str()), cited.strip_prefix("b/"), cited.strip_prefix("a/")];
         let mut paths =
             spellings.into_iter().flatten().filter_map(|name| room.path_of(Path::new(""), name));

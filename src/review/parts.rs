@@ -10,7 +10,7 @@ const PART_BYTES: usize = 192 << 10;
 /// Each part is a paid call to each reviewer.
 const MAX_PARTS: usize = 16;
 
-/// At least one part. Refuses a change that cannot be shown whole.
+/// Returns at least one part, or fails if reviewers could not be shown the whole change.
 pub fn of(subject: &Subject) -> Result<Vec<String>, Problem> {
     let refuse = |cause: String| {
         let next_step = "Review less at a time, with `--scope staged` or a nearer `--base`, \
@@ -35,7 +35,7 @@ pub fn of(subject: &Subject) -> Result<Vec<String>, Problem> {
     ))
 }
 
-/// A file is cut only if no part could hold it. A part passes `size` by two headers at most.
+/// A file is cut only if no part could hold it. A part exceeds `size` by two headers at most.
 fn cut<'a>(files: impl Iterator<Item = (&'a str, &'a str)>, size: usize) -> Vec<String> {
     let (mut parts, mut part) = (Vec::new(), String::new());
     for (header, hunks) in files {

@@ -1,4 +1,5 @@
-//! Where reviewers and the explorer read: a copy of one tree with its secrets masked, and no way back to the original.
+//! The folder that reviewers and the explorer read: a copy of one tree with its secrets masked,
+//! from which the original cannot be reached.
 
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ use crate::store::{Context, Scratch};
 use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind};
 use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs};
 
-/// What an agent is asked in a room.
+/// What an agent is asked about the copy.
 pub struct Errand<'a> {
     pub role: Role,
     pub prompt: &'a str,
@@ -36,7 +37,7 @@ pub struct Room {
     scratch: Scratch,
 }
 
-/// A file on its way into a room, not yet masked.
+/// A file that is to be copied, not yet masked.
 struct Original<'a> {
     path: &'a Path,
     text: Result<String, Withheld>,
@@ -44,7 +45,8 @@ struct Original<'a> {
 }
 
 impl Room {
-    /// An agent takes files such as `AGENTS.md` as instructions, so they come from `trusted`.
+    /// Copies `tree`. An agent takes files such as `AGENTS.md` as instructions, so those come from
+    /// `trusted`.
     pub fn open(
         context: &Context,
         checkout: &Repo,
@@ -65,7 +67,8 @@ impl Room {
         Self::furnish(context, &checkout.top, tree.paths().filter_map(original), stop)
     }
 
-    /// Of the text that planning reads. The project need not be a whole repository, or in one.
+    /// Copies the text files that planning reads. The project need not be a whole repository, or be
+    /// in one.
     pub fn for_planning(context: &Context, target: &Target, files: &Files) -> Result<Self> {
         // Git lets a crafted tree hold any name.
         let is_odd =
@@ -141,18 +144,20 @@ impl Room {
         agent::take_turn(&route.agent, &assignment, watch)
     }
 
-    /// Confined as an agent's commands are: no network, no credentials and no writes.
+    /// A command in the sandbox, with no network, no credentials and no write access to the copy.
     pub fn command(&self, program: &str, below: &Path) -> Result<Cmd> {
         let (_, sandbox, _) = self.desk()?;
         Ok(sandbox.command(program, &self.dir.join(below)).stop(&self.stop))
     }
 
-    /// The sandbox should make a change impossible; a verdict does not rest on that alone.
+    /// Whether no file of the copy has changed. The sandbox should prevent changes, but a verdict
+    /// must not depend on that alone.
     pub fn is_intact(&self) -> bool {
         inventory(&self.dir) == self.as_furnished
     }
 
-    /// A name that was printed in the folder `below`, as a path from the top.
+    /// Turns a file name that a command printed in the folder `below` into a path from the top of
+    /// the copy.
     pub fn path_of(&self, below: &Path, name: &str) -> Option<PathBuf> {
         let resolved = match Path::new(name).strip_prefix(&self.dir) {
             Ok(inside) => path::resolve("", inside.to_str()?),
@@ -165,12 +170,13 @@ impl Room {
         self.dir.join(path).is_file()
     }
 
-    /// Takes the room's own location out of an answer.
+    /// Makes the absolute paths in an answer relative to the copy.
     pub fn relative(&self, text: &str) -> String {
         text.replace(&format!("{}/", self.dir.display()), "")
     }
 
-    /// A private folder for one visitor, and a jail in which it can write only temporary files.
+    /// Makes a private folder for one agent or command, and a sandbox in which only temporary files
+    /// can be written.
     fn desk(&self) -> Result<(PathBuf, Sandbox, Env)> {
         let desk = tempfile::Builder::new().prefix("").tempdir_in(self.scratch.path())?.keep();
         let own = fs::create_dir_below(&desk, "agent")?;
@@ -192,7 +198,7 @@ fn put(file: &Path, text: &str, is_executable: bool) -> std::io::Result<()> {
     std::io::Write::write_all(&mut options.open(file)?, text.as_bytes())
 }
 
-/// No program can set the time at which a file last changed.
+/// Lists each file with its ctime and size. Unlike mtime, ctime cannot be set by a program.
 fn inventory(dir: &Path) -> Vec<(PathBuf, [i64; 3])> {
     let entries = WalkDir::new(dir).sort_by_file_name().into_iter().flatten();
     let stamp = |entry: walkdir::DirEntry| {

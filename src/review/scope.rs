@@ -1,4 +1,4 @@
-//! Which change of a checkout is meant.
+//! Choosing which change of a checkout to review.
 
 use anyhow::Result;
 use git2::Repository;
@@ -12,7 +12,7 @@ use crate::contract::keywords;
 use crate::store::Context;
 use crate::sys::{Git, ObjectId, Problem, Repo, Stop, text};
 
-/// Where a branch starts from, in order of preference.
+/// The default bases of a branch, in order of preference.
 const TRUNKS: [&str; 7] = [
     "refs/remotes/origin/HEAD",
     "refs/heads/main",
@@ -35,16 +35,16 @@ keywords! {
 /// The two ends of a change.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Span {
-    /// Never `auto`.
+    /// The scope that was used, which is never `auto`.
     pub scope: Scope,
-    /// In words, such as "the staged changes".
+    /// The scope in words, such as "the staged changes".
     pub description: String,
     /// `None` before the first commit.
     pub base: Option<ObjectId>,
     pub tree: ObjectId,
 }
 
-/// A change, taken at one moment. Later edits do not reach it.
+/// A snapshot of a change. Later edits do not affect it.
 pub struct Taken {
     pub span: Span,
     /// Uncommitted files that a branch's review does not cover.
@@ -116,7 +116,8 @@ impl Taken {
 
 fn trunk(git: &Repository) -> Result<String, Problem> {
     let found = TRUNKS.iter().find_map(|name| git.find_reference(name).ok()?.resolve().ok());
-    let name = found.map(|it| String::from_utf8_lossy(it.shorthand_bytes()).into_owned());
+    let name =
+        found.map(|reference| String::from_utf8_lossy(reference.shorthand_bytes()).into_owned());
     name.ok_or_else(|| {
         Problem::new(
             "there is no main, master or trunk to compare this branch with",
@@ -125,7 +126,8 @@ fn trunk(git: &Repository) -> Result<String, Problem> {
     })
 }
 
-/// Asks the git program, which knows about grafts and shallow clones.
+/// The merge base of `HEAD` and `name`. It comes from the git program, which knows about grafts and
+/// shallow clones.
 fn fork_point(context: &Context, checkout: &Repo, name: &str) -> Result<ObjectId> {
     let git = || Git::new(&checkout.top, &context.env).offline();
     let named = git().args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);

@@ -23,7 +23,7 @@ const MAX_BYTES: u64 = 256 << 20;
 /// A repository of our own, which borrows the objects of the user's.
 pub struct Snapshot {
     pub store: Repo,
-    /// Changed, and yet not in any tree that was taken.
+    /// The changed files that could not be put into a tree.
     pub left_out: Vec<Unshown>,
     checkout: Repo,
     reading: Git,
@@ -55,9 +55,10 @@ impl Snapshot {
         let reading = Git::new(&checkout.top, &context.env).offline().stop(stop);
         let mut reading = reading.without_filters()?;
         // In a hook of `git commit -a`, what is about to be committed is in another index.
-        let index = context.env.path("GIT_INDEX_FILE").map(|it| fs::resolve(&it)).transpose()?;
+        let index =
+            context.env.path("GIT_INDEX_FILE").map(|path| fs::resolve(&path)).transpose()?;
         if let Some(index) =
-            index.filter(|it| it.parent() == theirs.path().canonicalize().ok().as_deref())
+            index.filter(|path| path.parent() == theirs.path().canonicalize().ok().as_deref())
         {
             reading = reading.env("GIT_INDEX_FILE", index);
         }
@@ -154,7 +155,8 @@ impl Snapshot {
         }
         let file = self.checkout.top.join(&edit.path);
         let is_direct = |dir: &Path| dir.canonicalize().is_ok_and(|real| real == dir);
-        // A file that is no longer tracked has a second line, unless it is now ignored.
+        // A file that was removed from the index is listed again as untracked, unless it is now
+        // ignored.
         let is_unstaged = edit.staged.as_ref().is_some_and(|staged| staged.starts_with("000000"));
         let found = file.symlink_metadata().ok();
         let Some(found) = found.filter(|_| !is_unstaged && file.parent().is_some_and(is_direct))
@@ -199,7 +201,8 @@ impl Snapshot {
 }
 
 impl Edit {
-    /// An untracked one: git lists no other folder.
+    /// Whether this is an untracked nested repository, which is the only kind of folder that
+    /// `git status` lists here.
     pub fn is_repository(&self) -> bool {
         self.path.as_os_str().as_bytes().ends_with(b"/")
     }

@@ -13,10 +13,10 @@ use crate::analysis::redact::redact;
 use crate::sys::{Hint, ObjectId, Repo, text};
 use crate::verify::{Change, Diff, Shown};
 
-/// A program wrote it, and past this size it would crowd out what people wrote.
+/// A lockfile is generated, and a patch above this size would crowd out what people wrote.
 const MAX_LOCKFILE_PATCH: usize = 16 << 10;
 
-/// Paths are relative to the top of the repository.
+/// The change under review. Paths are relative to the top of the repository.
 pub struct Subject {
     pub diff: Diff,
     pub old: Tree,
@@ -30,11 +30,11 @@ pub struct Edited {
     pub path: PathBuf,
     /// Its new text, not masked.
     pub text: String,
-    /// Line numbers, ascending.
+    /// The numbers of the added lines, ascending.
     pub added: Vec<u32>,
     pub removed: Vec<String>,
     pub header: String,
-    /// Made from the two texts after masking, so that no hunk starts in the middle of a key.
+    /// The diff of the two texts after masking, so that no hunk starts in the middle of a secret.
     pub hunks: String,
 }
 
@@ -80,7 +80,8 @@ impl Subject {
             });
             let (before, after) = match (before.transpose(), after.transpose()) {
                 (Ok(before), Ok(after)) => (before, after),
-                // What it is now can be read in full, whatever it was.
+                // The old version cannot be shown but the new one can, so the whole file counts as
+                // added.
                 (Err(why), Ok(Some(after))) if why != Withheld::Credentials => (None, Some(after)),
                 (_, Err(why)) | (Err(why), _) => {
                     subject.unshown.push(Unshown::new(path, why));
@@ -93,7 +94,7 @@ impl Subject {
                 file.hunks.clear();
                 subject.unshown.push(Unshown::new(path, Withheld::Lockfile));
             } else if file.hunks.is_empty() && !(file.added.is_empty() && file.removed.is_empty()) {
-                // All that changed lies under a mask.
+                // Only masked text has changed.
                 subject.unshown.push(Unshown::new(path, Withheld::Credentials));
             }
             subject.files.push(file);
@@ -107,17 +108,18 @@ impl Subject {
 
     /// Whether something changed, and a model would be shown none of it.
     pub fn is_all_unshown(&self) -> bool {
-        let is_unshown =
-            |file: &Edited| self.unshown.iter().any(|it| Path::new(&it.path) == file.path);
+        let is_unshown = |file: &Edited| {
+            self.unshown.iter().any(|unshown| Path::new(&unshown.path) == file.path)
+        };
         !self.unshown.is_empty() && self.files.iter().all(is_unshown)
     }
 
-    /// As the models see it.
+    /// The masked patch, as reviewers see it.
     pub fn patch(&self) -> String {
         (self.files.iter().flat_map(|file| [file.header.as_str(), &file.hunks])).collect()
     }
 
-    /// Both sides of a rename included.
+    /// The changed paths, with both sides of a rename.
     pub fn touched(&self) -> impl Iterator<Item = &str> {
         let versions = self.diff.changes.iter().flat_map(Change::touched);
         versions.filter_map(|version| version.repo_path.to_str())

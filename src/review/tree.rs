@@ -13,7 +13,7 @@ use crate::sys::{Hint, ObjectId, Repo};
 
 /// A longer text is more than all the parts of a review can hold.
 pub const MAX_TEXT_BYTES: usize = 8 << 20;
-/// As much as git looks at to call a file binary.
+/// How many bytes git reads to decide whether a file is binary.
 const SNIFFED_BYTES: usize = 8_000;
 
 keywords! {
@@ -47,7 +47,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Takes a tree, or a commit.
+    /// `id` may name a tree or a commit.
     pub fn open(repo: &Repo, id: &ObjectId) -> Result<Self> {
         let git = repo.open()?;
         let mut entries = BTreeMap::new();
@@ -89,12 +89,13 @@ impl Tree {
         (self.entries.get(path)).is_some_and(|entry| entry.1 == i32::from(mode))
     }
 
-    /// Not masked. A byte order mark says how to decode it, and a symlink's text is its target.
+    /// A file's text, not masked. A byte order mark says how to decode it, and a symlink's text is
+    /// its target.
     pub fn text(&self, path: &Path) -> Result<String, Withheld> {
         self.read(path, is_binary)
     }
 
-    /// For a file that is known to be text, even if it holds a NUL.
+    /// Like [`Self::text`], for a file that is known to be text even if it holds a NUL.
     pub fn known_text(&self, path: &Path) -> Result<String, Withheld> {
         self.read(path, |_| false)
     }
@@ -118,7 +119,7 @@ impl Tree {
         }
     }
 
-    /// Costs no more than reading the object's header.
+    /// A file's size, read from the object's header without loading its content.
     pub fn size(&self, path: &Path) -> Option<usize> {
         let header = self.git.odb().ok()?.read_header(self.entries.get(path)?.0);
         Some(header.ok()?.0)

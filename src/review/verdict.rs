@@ -28,22 +28,23 @@ pub struct Review {
     pub special_cases_tests: Option<bool>,
 }
 
-/// One finding of a reviewer or a rule: an opinion, where a [`Finding`] is a decision.
+/// One comment of a reviewer or a rule. It becomes a [`Finding`] only if it blocks the change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Remark {
     pub severity: Severity,
     pub title: String,
     #[serde(default)]
     pub body: String,
-    /// Relative to the top of the repository.
+    /// The file's path, relative to the top of the repository.
     pub file: Option<String>,
     pub line_start: Option<u32>,
     pub line_end: Option<u32>,
     pub confidence: Option<f64>,
     pub recommendation: Option<String>,
-    /// This and the next are Selfdex's to say, whatever an answer holds.
+    /// The rule that found it. Selfdex sets this and `place_exists`, whatever a reviewer's answer
+    /// holds.
     pub rule: Option<String>,
-    /// `None` if it cites no file.
+    /// Whether the cited file and line exist. `None` if it cites no file.
     pub place_exists: Option<bool>,
 }
 
@@ -63,7 +64,7 @@ impl Remark {
         }
     }
 
-    /// For an objection that a reviewer made without a finding.
+    /// Makes a blocking finding for a reviewer that objected without giving one.
     fn of_reviewer(words: [&str; 3]) -> Self {
         Self { rule: None, confidence: None, ..Self::of_rule("", Severity::High, words) }
     }
@@ -82,7 +83,7 @@ impl Remark {
         (self.line_start).map(|first| (first, self.line_end.unwrap_or(first)))
     }
 
-    /// Such as `src/a.py:3-5`.
+    /// The file and lines, such as `src/a.py:3-5`.
     pub fn place(&self) -> Option<String> {
         let file = self.file.as_ref()?;
         Some(match self.lines() {
@@ -143,7 +144,8 @@ impl Review {
         self.next_steps.extend(part.next_steps);
     }
 
-    /// In the strict form that model APIs ask for: every key required, and no other allowed.
+    /// The answer's JSON Schema, in the strict form that model APIs ask for: every key is required,
+    /// and no other is allowed.
     pub fn schema() -> Value {
         let object = |properties: Value| -> Value {
             let required: Vec<&String> =

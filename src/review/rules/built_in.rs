@@ -12,7 +12,7 @@ use crate::analysis::syntax::tree::{self, children, text};
 use crate::analysis::{self, Class, Lines, path};
 use crate::contract::Severity;
 
-/// Deeper code is not looked at.
+/// Code that is nested deeper than this is not searched.
 const MAX_DEPTH: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -75,7 +75,7 @@ pub struct Hit<'t> {
     pub value: Option<&'t str>,
 }
 
-/// Hits in code that `is_borrowed`, from a generator or another project, are of low severity.
+/// Runs the rules on one file. Matches in generated or vendored code have low severity. Returns
 /// `None` if the parser gave up.
 pub fn find<T>(
     file: &str,
@@ -87,7 +87,7 @@ pub fn find<T>(
     if !class.is_maintained() || class == Class::Docs {
         return Some(Vec::new());
     }
-    // A test's values are its own, and so are those of a build script or an example.
+    // Tests, build scripts and examples rarely handle untrusted input.
     let is_test = class == Class::Test;
     let is_aside = class != Class::Source
         || Class::of(Path::new(file)) == Class::Fixture
@@ -118,7 +118,7 @@ pub fn find<T>(
     Some(kept)
 }
 
-/// A page's `<script>` elements, each on its own lines.
+/// Blanks all of a page but its `<script>` elements, which keep their line numbers.
 fn only_scripts(page: &str) -> String {
     let (mut code, mut done) = (String::new(), 0);
     for (start, [_, tag, script]) in pattern!(r"(?is)(<script\b[^>]*>)(.*?)</script").all(page) {
@@ -129,7 +129,7 @@ fn only_scripts(page: &str) -> String {
     code
 }
 
-/// For the languages that are not parsed.
+/// Searches line by line, for the languages that are not parsed.
 fn by_line(file: &str, source: &str, report: &mut impl FnMut(Hit<'_>)) {
     let (rule, found) = match path::extension(file) {
         "rb" => (BuiltIn::Debugger, pattern!(r"^[ \t]*(binding\.(pry|irb|break)|byebug)\b")),
@@ -154,7 +154,7 @@ fn by_line(file: &str, source: &str, report: &mut impl FnMut(Hit<'_>)) {
 struct Search<'t> {
     language: Language,
     strings: Strings<'t>,
-    /// The nodes around the one in hand, outermost first.
+    /// The ancestors of the current node, outermost first.
     around: Vec<Node<'t>>,
     /// The string that was last read as SQL, whose pieces need not be read again.
     read: Range<usize>,
@@ -185,9 +185,9 @@ impl<'t> Search<'t> {
             if let Some((name, value)) = given
                 .filter(|_| !matches!(node.kind(), "pair" | "keyed_element" | "keyword_argument"))
             {
-                let is_function = |it: &&Node<'t>| {
-                    pattern!(r"function|method|func_literal|lambda").is_in(it.kind())
-                        && it.kind() != "method_invocation"
+                let is_function = |ancestor: &&Node<'t>| {
+                    pattern!(r"function|method|func_literal|lambda").is_in(ancestor.kind())
+                        && ancestor.kind() != "method_invocation"
                 };
                 let scope = self.around.iter().rfind(is_function).unwrap_or(&root);
                 self.strings.assign(name, value, scope.byte_range());
@@ -239,7 +239,8 @@ impl<'t> Search<'t> {
         );
         statement.is_in(&built.text).then_some(())?;
         self.read = node.byte_range();
-        // Names of tables, lists of placeholders and whole clauses cannot be bound.
+        // A value whose name suggests a table, a placeholder list or a clause is skipped, since
+        // those cannot be bound.
         let is_sql = pattern!(
             r"(?i)sql|placeholder|param|bind|expr|clause|query|col|field|table|cond|\Ap\z"
         );
@@ -255,7 +256,7 @@ impl<'t> Search<'t> {
     }
 
     fn shell(&self, call: &Call<'t>) -> Option<Hit<'t>> {
-        let receiver = call.receiver.map_or("", |it| self.code(it));
+        let receiver = call.receiver.map_or("", |receiver| self.code(receiver));
         let arguments: Vec<&str> =
             call.arguments.iter().map(|argument| self.code(*argument)).collect();
         let script = match (self.language, receiver, call.name) {
@@ -290,7 +291,7 @@ impl<'t> Search<'t> {
         let script = self.strings.resolve(*call.arguments.get(script)?);
         let built = self.strings.built(script);
         let hole = self.open_hole(&built)?;
-        // A whole command in a variable is the caller's to get right.
+        // A command that is just one variable is not reported, unless it comes from user input.
         (built.has_text() || self.strings.is_input(hole))
             .then(|| hit(BuiltIn::Shell, Severity::High, script, Some(hole)))
     }
@@ -307,17 +308,19 @@ impl<'t> Search<'t> {
             {
                 (value, false)
             }
-            (_, Some(call)) => match (call.receiver.map_or("", |it| self.code(it)), call.name) {
-                (_, "insertAdjacentHTML") => (*call.arguments.get(1)?, false),
-                ("document", "write") | ("template", "HTML") | ("", "mark_safe" | "Markup") => {
-                    (*call.arguments.first()?, false)
+            (_, Some(call)) => {
+                match (call.receiver.map_or("", |receiver| self.code(receiver)), call.name) {
+                    (_, "insertAdjacentHTML") => (*call.arguments.get(1)?, false),
+                    ("document", "write") | ("template", "HTML") | ("", "mark_safe" | "Markup") => {
+                        (*call.arguments.first()?, false)
+                    }
+                    ("res", "send" | "write" | "end")
+                    | ("", "HttpResponse" | "HTMLResponse" | "render_template_string") => {
+                        (*call.arguments.first()?, true)
+                    }
+                    _ => return None,
                 }
-                ("res", "send" | "write" | "end")
-                | ("", "HttpResponse" | "HTMLResponse" | "render_template_string") => {
-                    (*call.arguments.first()?, true)
-                }
-                _ => return None,
-            },
+            }
             _ if node.kind() == "return_statement" && self.language == Language::Python => {
                 (node.named_child(0)?, true)
             }
@@ -331,7 +334,8 @@ impl<'t> Search<'t> {
         {
             return Some(hit(BuiltIn::Html, Severity::High, node, Some(input)));
         }
-        // What a function returns, and what is named as markup, is mostly meant as markup.
+        // Only variables that are named like plain text are reported. Other values are mostly meant
+        // as markup.
         let is_text = pattern!(
             r"(?i)\A[\w.?\[\]]*(name|title|message|msg|text|comment|description|input|query|email|bio|value|label|error|note)s?\z"
         );
@@ -371,7 +375,7 @@ impl<'t> Search<'t> {
             asked.is_in(self.strings.field(*around, "condition"))
         };
         (is_off && !self.around.iter().any(is_opt_in)).then(|| {
-            // Of a chain of calls, the last.
+            // In a chain of calls, only the last line is reported.
             let mut hit = hit(BuiltIn::Tls, Severity::High, node, None);
             hit.lines.0 = hit.lines.1;
             hit

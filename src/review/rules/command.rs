@@ -19,7 +19,7 @@ const DEADLINE: Duration = Duration::from_secs(120);
 /// Keeps a command line well below any system's limit.
 const FILES_AT_ONCE: usize = 200;
 
-/// The inner error says why the rule could not be checked.
+/// Runs the rule's command on the files. The inner error says why the rule could not be checked.
 pub fn run(
     room: &Room,
     tree: &Tree,
@@ -75,7 +75,8 @@ pub fn run(
     Ok(Ok(remarks))
 }
 
-/// Low for an agent's own files, which no edit could make checkable.
+/// Reports a file that the command could not see. The severity is low for an agent's own files,
+/// since no edit could make them visible.
 fn passed_over(rule: &Declared, file: &Edited) -> Remark {
     let what = format!("The rule {}", rule.id());
     let why = "The copy that its command reads does not hold this change.";

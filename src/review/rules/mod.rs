@@ -24,7 +24,7 @@ pub use project::{Declared, declared};
 
 /// The id of a finding which says that something could not be checked.
 const UNCHECKED: &str = "unchecked";
-/// Past this many of one rule in one file, more tell nobody anything new.
+/// The limit on findings of one rule in one file. More would add nothing.
 const MAX_PER_FILE: usize = 20;
 
 /// The diff policy's checks that need no contract. A run has made them before its review.
@@ -73,7 +73,8 @@ pub fn built_in(subject: &Subject) -> Vec<Remark> {
     let (mut borrowed, mut in_lfs, mut remarks) = (HashSet::new(), HashMap::new(), Vec::new());
     for change in &subject.diff.changes {
         let Some(new) = &change.new else { continue };
-        // A file that cannot be read is not known to be borrowed, and keeps its severity.
+        // A file that cannot be read is not known to be generated or vendored, and keeps its
+        // severity.
         if subject.diff.was_generated_or_vendored(change).unwrap_or(false) {
             borrowed.insert(&new.repo_path);
         }
@@ -116,7 +117,7 @@ pub fn built_in(subject: &Subject) -> Vec<Remark> {
     remarks
 }
 
-/// What a pointer to Git LFS stands for, if that is code.
+/// The change to the content behind a Git LFS pointer, if that content is code.
 fn content_in_lfs(diff: &Diff, change: &Change, new: &Version) -> Result<Option<Edited>> {
     let is_code =
         matches!(Class::by_purpose(&new.repo_path), Class::Source | Class::Test | Class::Script);
@@ -131,7 +132,8 @@ fn content_in_lfs(diff: &Diff, change: &Change, new: &Version) -> Result<Option<
     Ok(Some(Edited { path: new.repo_path.clone(), text, added, removed, header, hunks }))
 }
 
-/// `room` is opened only for a command that is approved and has a changed file to look at.
+/// Runs the project's own rules. `copy` is called only for an approved command that has a changed
+/// file to look at.
 pub fn of_project<'r>(
     subject: &Subject,
     rules: &[Declared],
@@ -158,14 +160,16 @@ pub fn of_project<'r>(
             Err((why, advice)) => vec![unchecked(&name, &rule.file(), &why, advice)],
         };
         // A rule that this change rewords is run in both of its forms.
-        let place = |it: &Remark| (it.title.clone(), it.file.clone(), it.line_start);
+        let place =
+            |remark: &Remark| (remark.title.clone(), remark.file.clone(), remark.line_start);
         let known: HashSet<_> = remarks.iter().map(place).collect();
-        remarks.extend(found.into_iter().filter(|it| !known.contains(&place(it))));
+        remarks.extend(found.into_iter().filter(|remark| !known.contains(&place(remark))));
     }
     Ok(remarks)
 }
 
-/// Whoever wrote the line also wrote the comment, so it lowers a finding and never hides one.
+/// Applies a `selfdex: allow` comment. The change's author can write one, so it lowers the severity
+/// and never hides the finding.
 fn excused(mut remark: Remark, lines: &[&str]) -> Remark {
     let (first, last) = remark.lines().unwrap_or_default();
     let mark = format!("selfdex: allow {}", remark.rule.as_deref().unwrap_or_default());

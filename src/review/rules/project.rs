@@ -19,7 +19,7 @@ pub struct Declared {
     rule: Rule,
 }
 
-/// The rules of all the trees together, so that a change can add a rule and cannot lift one.
+/// The rules of all the trees together, so that a change can add a rule but cannot remove one.
 pub fn declared<'a>(
     trees: &[&Tree],
     paths: impl Iterator<Item = &'a Path>,
@@ -30,12 +30,15 @@ pub fn declared<'a>(
         let file = dir.join(Settings::FILE);
         for (index, tree) in trees.iter().enumerate().filter(|(_, tree)| tree.contains(&file)) {
             let settings = match read(tree, &file) {
-                // The change may be the one that fixes it.
+                // The old tree's file may be broken, and this change may be the one that fixes it.
                 Err(_) if index + 1 < trees.len() => continue,
                 settings => settings?,
             };
             for rule in settings.review.rules {
-                if !declared.iter().any(|it| it.dir == dir && it.rule.written == rule.written) {
+                if !declared
+                    .iter()
+                    .any(|known| known.dir == dir && known.rule.written == rule.written)
+                {
                     declared.push(Declared { dir: dir.to_owned(), rule });
                 }
             }

@@ -1,4 +1,5 @@
-//! Strings that code puts together, whatever the language: their fixed text and their holes.
+//! Strings that code puts together, in any language: their fixed text and the values that are
+//! interpolated.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,10 +11,10 @@ use crate::analysis::syntax::tree::{children, text};
 
 /// Stands for a value in [`Built::text`].
 pub const HOLE: char = '\0';
-/// How many names are followed back to what they were given.
+/// How many variables in a row are followed back to their values.
 const MAX_HOPS: u32 = 3;
 const MAX_PIECES: usize = 256;
-/// Of the values that one name was given, the latest.
+/// How many of a variable's latest assignments are looked at.
 const MAX_VALUES: usize = 8;
 
 #[derive(Default)]
@@ -26,18 +27,18 @@ pub struct Built<'t> {
 pub struct Hole<'t> {
     pub code: &'t str,
     node: Option<Node<'t>>,
-    /// Where it is in the file.
+    /// Its byte offset in the file.
     at: usize,
 }
 
-/// A file, and what each of its names has been given so far.
+/// A file, and the values that have been assigned to each variable so far.
 pub struct Strings<'t> {
     pub source: &'t str,
     values: HashMap<&'t str, Vec<(Range<usize>, Node<'t>)>>,
 }
 
 impl<'t> Built<'t> {
-    /// Each hole, with the text before and after it.
+    /// Each interpolated value, with the text before and after it.
     pub fn places(&self) -> impl Iterator<Item = (&str, Hole<'t>, &str)> {
         let offsets = self.text.match_indices(HOLE).map(|(at, _)| at);
         (offsets.zip(&self.holes)).map(|(at, &hole)| (&self.text[..at], hole, &self.text[at + 1..]))
@@ -72,7 +73,7 @@ impl<'t> Strings<'t> {
         Hole { code: text(node, self.source), node: Some(node), at: node.start_byte() }
     }
 
-    /// Latest first.
+    /// The values that were assigned to this variable before its use, latest first.
     fn values_of(&self, hole: Hole<'t>) -> Vec<Node<'t>> {
         let all = self.values.get(hole.code).into_iter().flatten().rev().take(MAX_VALUES);
         (all.filter(|(scope, value)| scope.contains(&hole.at) && value.end_byte() <= hole.at))
@@ -80,7 +81,7 @@ impl<'t> Strings<'t> {
             .collect()
     }
 
-    /// For a name, the last value that it was given.
+    /// The last value that was assigned to a variable, or else the node itself.
     pub fn resolve(&self, node: Node<'t>) -> Node<'t> {
         self.values_of(self.hole(node)).first().copied().unwrap_or(node)
     }
@@ -117,7 +118,7 @@ impl<'t> Strings<'t> {
         let harmless = |node: Node<'t>| self.is_harmless_within(self.hole(node), hops);
         let all_harmless = |built: Built<'t>| {
             (built.holes.iter())
-                .all(|it| it.code != hole.code && self.is_harmless_within(*it, hops))
+                .all(|inner| inner.code != hole.code && self.is_harmless_within(*inner, hops))
         };
         match (hole.node.map(|node| (node.kind(), children(node))), self.values_of(hole)) {
             (Some(("ternary_expression", parts)), _) => parts.into_iter().skip(1).all(harmless),
@@ -129,7 +130,7 @@ impl<'t> Strings<'t> {
         }
     }
 
-    /// Anything that is no string is a single hole.
+    /// Splits an expression into text and values. An expression that is not a string is one value.
     pub fn built(&self, root: Node<'t>) -> Built<'t> {
         let (mut built, mut rest) = (Built::default(), vec![root]);
         for _ in 0..MAX_PIECES {
