@@ -1,4 +1,4 @@
-//! A running child process: what it prints, and seeing to its end.
+//! A running child process: reading its output, and ending it.
 
 use std::fmt;
 use std::io::{PipeReader, Read, Write};
@@ -17,7 +17,7 @@ use super::Stop;
 use super::sandbox::PortForwarder;
 
 const POLL: Duration = Duration::from_millis(50);
-/// How long a child gets to end politely, and a stray descendant to release the pipes.
+/// How long a child gets to exit after SIGTERM, and a stray descendant to release the pipes.
 const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -88,13 +88,13 @@ impl Child {
         stop: Stop,
         own_group: bool,
     ) -> Self {
-        // Bounded, so that a noisy child waits for us instead of filling memory.
+        // The channel is bounded, so that a noisy child waits for us instead of filling memory.
         let (sender, events) = mpsc::sync_channel(16);
         forward(stdout, Tick::Stdout, sender.clone());
         forward(stderr, Tick::Stderr, sender.clone());
         let pid = Pid::from_child(&process);
         thread::spawn(move || {
-            // Not reaped here: while the child is a zombie, its id cannot be reused.
+            // The child is not reaped here: while it is a zombie, its id cannot be reused.
             let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
             let _ =
                 rustix::io::retry_on_intr(|| rustix::process::waitid(WaitId::Pid(pid), options));
@@ -118,7 +118,8 @@ impl Child {
         }
     }
 
-    /// Ends the child's group if this process is killed, which closes the pipe that the shell reads.
+    /// Starts a shell that ends the child's process group if Selfdex is killed. The shell waits on
+    /// a pipe, which closes when Selfdex dies.
     pub(super) fn tether(&mut self) {
         #[expect(clippy::disallowed_methods, reason = "it is ended with the child")]
         let mut shell = Command::new("/bin/sh");
@@ -128,12 +129,13 @@ impl Child {
             .env("PATH", "/usr/bin:/bin")
             .current_dir("/")
             .process_group(Pid::from_child(&self.process).as_raw_nonzero().get());
-        // It fails if the child has already left its group, and there is then nothing to end.
+        // Spawning fails if the child has already left its group, and there is then nothing to end.
         self.tether =
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
     }
 
-    /// Never blocks. A child that has stopped reading shows that by how it exits.
+    /// Queues bytes for the child's stdin, and never blocks. A failed write is ignored, since the
+    /// child's exit status will show it.
     pub fn send(&self, bytes: Vec<u8>) {
         if let Some(stdin) = &self.stdin {
             let _ = stdin.send(bytes);
@@ -183,7 +185,8 @@ impl Child {
         };
     }
 
-    /// Asks first, so that git can remove its lock files and an agent can end its own children.
+    /// Sends SIGTERM before SIGKILL, so that git can remove its lock files and an agent can end its
+    /// own children.
     fn terminate(&mut self) {
         self.close_stdin();
         self.signal(Signal::TERM);

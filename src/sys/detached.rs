@@ -25,7 +25,7 @@ impl Detached {
 
 impl Drop for Detached {
     fn drop(&mut self) {
-        // A server lives long enough to collect zombies.
+        // A thread reaps the child, since zombies would pile up in a long-running server.
         if let Some(mut child) = self.0.take() {
             std::thread::spawn(move || child.wait());
         }

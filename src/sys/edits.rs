@@ -44,7 +44,8 @@ impl Worktree {
             .context("cannot read git's diff")
     }
 
-    /// Uses the index, and touches no file.
+    /// Applies the edits to `base` and returns the new tree. It uses the index, and touches no
+    /// file.
     pub fn tree_with<'e>(
         &self,
         base: &ObjectId,

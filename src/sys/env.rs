@@ -1,4 +1,4 @@
-//! The environment as a value: read once at the edge, then narrowed for each child.
+//! The environment as a value: read once at start-up, then narrowed for each child.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -63,7 +63,8 @@ impl Env {
         self.0.iter()
     }
 
-    /// The folders on `PATH`. Relative ones are left out: they would point into a target.
+    /// The folders on `PATH`. Relative ones are left out, since they would resolve inside the
+    /// user's project.
     pub fn search_path(&self) -> impl Iterator<Item = PathBuf> {
         std::env::split_paths(self.get("PATH").unwrap_or_default()).filter(|dir| dir.is_absolute())
     }

@@ -22,7 +22,7 @@ const LOCK_WAIT: Duration = Duration::from_secs(2);
 
 /// Why the checkout was left as it was.
 pub enum Obstacle {
-    /// Edits or untracked files would be overwritten. It holds git's account, or their names.
+    /// Edits or untracked files would be overwritten. The text is git's message, or a file's name.
     Edits(String),
     /// Another git command is at work there, or a merge or rebase is unfinished.
     Busy(String),
@@ -83,7 +83,7 @@ impl<'a> FastForward<'a> {
         Ok(outcome.unwrap_or_else(|error| Err(Obstacle::Failed(format!("{error:#}")))))
     }
 
-    /// Finishes a fast-forward whose branch has moved, and takes away any other.
+    /// Finishes a fast-forward whose branch has moved, and discards one whose branch has not.
     pub fn recover(&self) -> Result<()> {
         if !self.staging.exists() {
             return Ok(());
@@ -102,7 +102,7 @@ impl<'a> FastForward<'a> {
         if self.holds_index_lock() {
             fs::remove(&self.git_dir.join("index.lock"))?;
         }
-        // The plan goes first, since it must not outlive the files that it lists.
+        // The plan is removed first, since it must not outlive the files that it lists.
         [&self.staging.join("plan.json"), &self.files, &self.staging]
             .into_iter()
             .try_for_each(|path| fs::remove(path))
@@ -145,7 +145,8 @@ impl<'a> FastForward<'a> {
         fs::replace(&self.staging.join("plan.json"), serde_json::to_vec(&plan)?).map(Ok)
     }
 
-    /// Nothing may fail once the branch has moved.
+    /// Checks ahead that the file can be renamed into place, since nothing may fail once the branch
+    /// has moved.
     fn require_writable(&self, path: &Path) -> Result<()> {
         let path = self.repo.top.join(path);
         let folder = path.ancestors().skip(1).find(|above| fs::is_real_dir(above));
@@ -216,7 +217,7 @@ impl<'a> FastForward<'a> {
         let (name, why) =
             (format!("refs/heads/{branch}"), format!("merge {}: Fast-forward", to.short()));
         self.git().args(["update-ref", "-m", &why, &name]).args([to, from]).run()?;
-        // It is only a convenience, and must not undo the merge if it cannot be written.
+        // `ORIG_HEAD` is only a convenience, so failing to write it must not fail the merge.
         let _ = fs::replace(&self.git_dir.join("ORIG_HEAD"), format!("{from}\n"));
         Ok(())
     }
@@ -267,7 +268,8 @@ impl<'a> FastForward<'a> {
         Ok(())
     }
 
-    /// The lock holds our name, by which it is known again after a crash.
+    /// Takes git's index lock, and writes our name into it so that it can be recognised after a
+    /// crash.
     fn take_index_lock(&self) -> Result<bool> {
         let (mut ours, started) =
             (tempfile::NamedTempFile::new_in(&self.staging)?, std::time::Instant::now());
@@ -305,7 +307,7 @@ impl<'a> FastForward<'a> {
         locks.iter().filter(|lock| is_ours(lock)).try_for_each(|lock| fs::remove(lock))
     }
 
-    /// `None` for a folder, and where there is nothing.
+    /// A file's inode, size and mtime. `None` for a folder or a missing file.
     fn stamp(&self, path: &Path) -> Option<Stamp> {
         let found: Metadata = self.repo.top.join(path).symlink_metadata().ok()?;
         (!found.is_dir()).then(|| (found.ino(), found.size(), found.mtime(), found.mtime_nsec()))

@@ -9,7 +9,8 @@ use anyhow::{Result, bail};
 
 use super::{Cmd, Env, Hint, ObjectId, Output, Stop};
 
-/// Inherited from a hook or an alias, these would aim git at another repository.
+/// Variables that would point git at another repository, if Selfdex inherits them from a hook or an
+/// alias.
 const REDIRECTS: [&str; 9] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -22,11 +23,11 @@ const REDIRECTS: [&str; 9] = [
     "GIT_GRAFT_FILE",
 ];
 
-/// A `git` command line in the making. Clone it to run several commands alike.
+/// A builder for a `git` command. Clone it to run several commands with the same options.
 #[derive(Clone)]
 pub struct Git(Cmd);
 
-/// For a `git` that was set up elsewhere, as in a sandbox.
+/// Wraps a `git` command that was set up elsewhere, as in a sandbox.
 impl From<Cmd> for Git {
     fn from(git: Cmd) -> Self {
         Self(git)
@@ -71,7 +72,7 @@ impl Git {
         self.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", list)
     }
 
-    /// For planning: a partial clone does not fetch what it lacks.
+    /// Keeps a partial clone from fetching the objects that it lacks.
     pub fn offline(self) -> Self {
         self.env("GIT_NO_LAZY_FETCH", "1")
     }
@@ -118,9 +119,9 @@ impl Git {
         Self(self.0.stop(stop))
     }
 
-    /// For git that reaches a remote, where neither ssh nor a hook may wait on a question.
+    /// Keeps ssh and hooks from waiting for input, for a command that reaches a remote.
     pub fn unattended(self) -> Self {
-        // With these, ssh puts its questions to a program that declines them.
+        // With these variables, ssh passes its prompts to `false`, which declines them.
         let git = self.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
         Self(git.0.env("GCM_INTERACTIVE", "never").deaf_to_terminal())
     }
@@ -152,7 +153,7 @@ impl Git {
         self.line()?.try_into()
     }
 
-    /// For commands given `-z`.
+    /// Runs a command that was given `-z`, and returns its fields.
     pub fn paths(self) -> Result<Vec<PathBuf>> {
         Ok(nul_separated(&self.run()?).map(Path::to_owned).collect())
     }

@@ -11,7 +11,7 @@ use super::{Env, Git};
 pub struct GitConfig(Vec<(String, String)>);
 
 impl GitConfig {
-    /// What applies in `dir`, includes and all.
+    /// Reads the settings that apply in `dir`, with included files.
     pub fn read(dir: &Path, env: &Env) -> Result<Self> {
         Self::list(Git::with_hooks(dir, env).arg("config"))
     }
@@ -57,7 +57,7 @@ impl GitConfig {
         self
     }
 
-    /// As the text of a config file.
+    /// Renders the settings as a config file.
     pub fn to_text(&self) -> String {
         let quoted = |text: &str| {
             format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))

@@ -1,7 +1,8 @@
 //! The `.git` folder of a [`Worktree`], which is there for the programs that run in it.
 //!
-//! It borrows the objects that the store shows it and holds nothing else of value, so setup may install hooks and
-//! change settings there. Every write here assumes that links were planted in it.
+//! The folder reads its objects from the store as alternates and holds nothing else of value, so
+//! setup may install hooks and change settings there. Every write here assumes that symlinks were
+//! planted in it.
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -10,11 +11,11 @@ use anyhow::{Result, ensure};
 
 use super::{GitConfig, ObjectId, Repo, Worktree, fs};
 
-/// What git in a worktree is told about where it stands.
+/// The commit, branch and settings that git sees in a worktree.
 pub struct Head<'a> {
     pub commit: &'a ObjectId,
     pub branch: Option<&'a str>,
-    /// The imported commit whose tags and branches it is shown.
+    /// The imported commit whose tags and branches are visible in the worktree.
     pub names_at: &'a ObjectId,
     pub config: GitConfig,
 }
@@ -35,7 +36,8 @@ impl Worktree {
         self.index.with_extension("objects")
     }
 
-    /// Writes the head, the settings and the index anew. Hooks, and commits made there, stay.
+    /// Rewrites `HEAD`, the config and the index of the `.git` folder. Hooks, and commits made
+    /// there, stay.
     pub fn anchor(&self, head: &Head<'_>) -> Result<()> {
         let (dir, store) = (fs::create_dir_below(&self.top, ".git")?, self.store.dir());
         for folder in ["hooks", "objects/pack", "refs/heads", "refs/tags"] {
@@ -89,7 +91,8 @@ impl Worktree {
         config.ok()?.get("core.hookspath").map(str::to_owned)
     }
 
-    /// The commits at its head, branches and stash that the store lacks, which a person made.
+    /// The commits that a person made in the worktree: those at its `HEAD`, branches and stash that
+    /// the store lacks.
     pub fn own_commits(&self) -> Vec<ObjectId> {
         let Ok(repository) = (Repo { top: self.git_dir() }).open() else {
             return Vec::new();

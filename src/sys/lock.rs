@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 pub struct Lock(File);
 
 impl Lock {
-    /// Waits for the lock. Only for locks that are held briefly.
+    /// Waits for the lock. Use this only for locks that are held briefly.
     pub fn wait(path: &Path) -> Result<Self> {
         let file = open(path)?;
         file.lock().with_context(|| format!("cannot lock {}", path.display()))?;

@@ -1,4 +1,5 @@
-//! The operating system and git, behind small doors that keep every use bounded.
+//! Small wrappers around the operating system and git, which limit the time and memory of every
+//! use.
 
 mod child;
 mod detached;

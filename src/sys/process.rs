@@ -1,4 +1,4 @@
-//! The one door for child processes.
+//! The only place that starts child processes.
 //!
 //! A child never inherits stdin or the environment, always has a deadline, and runs in its own
 //! process group, which is ended with it. The one exception is a Selfdex that is detached.
@@ -32,7 +32,8 @@ pub struct Cmd {
     sandbox: Option<Sandbox>,
     merge_stderr: bool,
     foreground: bool,
-    /// One that was given a long deadline must not outlive a Selfdex that is killed.
+    /// Whether the child has a long deadline. Such a child gets a watchdog, so that it does not
+    /// outlive a Selfdex that is killed.
     may_linger: bool,
 }
 
@@ -99,7 +100,8 @@ impl Cmd {
         self
     }
 
-    /// A child that reads the terminal is suspended until its deadline. This one gets an error.
+    /// Makes reading the terminal fail in the child. Otherwise a read would suspend it until its
+    /// deadline.
     pub fn deaf_to_terminal(mut self) -> Self {
         let program = std::mem::replace(&mut self.program, "/bin/sh".into());
         let script = r#"trap '' TTIN TTOU; exec "$0" "$@""#;
@@ -134,7 +136,8 @@ impl Cmd {
         }
     }
 
-    /// For a child that bounds its own work, and that calls [`Detached::leave_session`] first.
+    /// Starts a child that outlives Selfdex. It must limit its own work, and call
+    /// [`Detached::leave_session`] first.
     pub fn detach(self, stdout: File, stderr: File) -> Result<Detached> {
         let mut command = self.command(None)?;
         command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
@@ -150,7 +153,7 @@ impl Cmd {
         if let Some(sandbox) = &self.sandbox {
             argv = sandbox.wrap(argv, &self.dir, ports)?;
         }
-        #[expect(clippy::disallowed_methods, reason = "this is the one door")]
+        #[expect(clippy::disallowed_methods, reason = "every child starts here")]
         let mut command = Command::new(&argv[0]);
         command
             .args(&argv[1..])

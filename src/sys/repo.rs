@@ -135,10 +135,11 @@ impl Repo {
         repository.merge_base_octopus(&ids).ok().map(ObjectId::from)
     }
 
-    /// Whether `commit` is `tip` or one of its ancestors. One that is not here is neither.
+    /// Whether `commit` is `tip` or one of its ancestors. False if the repository lacks `commit`.
     pub fn contains(&self, tip: &ObjectId, commit: &ObjectId) -> Result<bool> {
         let repository = self.open()?;
-        let find = |id: &ObjectId| repository.revparse_single(id.as_str()).map(|it| it.id());
+        let find =
+            |id: &ObjectId| repository.revparse_single(id.as_str()).map(|object| object.id());
         Ok(match find(commit) {
             Ok(older) => tip == commit || repository.graph_descendant_of(find(tip)?, older)?,
             Err(_) => false,

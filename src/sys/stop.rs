@@ -50,12 +50,12 @@ impl Stop {
         }
     }
 
-    /// Stops when this one does, and can be interrupted alone.
+    /// A new `Stop` that triggers when this one does, and that can also be interrupted alone.
     pub fn child(&self) -> Self {
         Self { parent: Some(Arc::new(self.clone())), ..Self::default() }
     }
 
-    /// `None` lifts the limit.
+    /// Stops once `budget` has passed. `None` removes the limit.
     pub fn limit_to(&self, budget: Option<Duration>) {
         *self.until() = budget.and_then(|budget| Instant::now().checked_add(budget));
     }

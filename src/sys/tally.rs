@@ -1,4 +1,4 @@
-//! How far a long job has come, for a front end to watch from another thread.
+//! A progress counter for a long job, which a front end reads from another thread.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

@@ -62,7 +62,7 @@ pub fn slug(text: &str, max_bytes: usize) -> String {
     slug
 }
 
-/// "1 file", "2 files".
+/// A number with its noun, such as "1 file" or "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -75,7 +75,7 @@ pub fn without_url_credentials(text: &str) -> Cow<'_, str> {
     CREDENTIALS.replace_all(text, "$1$2")
 }
 
-/// One word of a shell command.
+/// Quotes text as one word of a shell command.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
     shlex::try_quote(word).unwrap_or_else(|_| "''".into())
 }

@@ -43,7 +43,8 @@ impl Worktree {
         wanted: impl Fn(&Path) -> bool,
     ) -> Result<Snapshot> {
         self.reset_index(from)?;
-        // Not `git add`, which would run `git status` under a nested repository's own config.
+        // `git add` is avoided, since it would run `git status` under a nested repository's own
+        // config.
         let edited = self.edited()?;
         let mut new = self.new_files()?;
         new.retain(|path| wanted(path));
@@ -140,8 +141,8 @@ impl Worktree {
         Ok(all)
     }
 
-    /// Git reads again each file that is no older than the index, as after a checkout. This has it
-    /// done once, ahead of need.
+    /// Refreshes the index. After a checkout, git rereads every file that is no older than the
+    /// index, and this does it once, in advance.
     pub fn refresh(&self) -> Result<()> {
         self.unlock()?;
         self.git().args(["update-index", "-q", "--ignore-submodules", "--refresh"]).output()?;
@@ -208,7 +209,7 @@ impl Worktree {
         self.git().args(["ls-files", "-z", "--others", "--exclude-standard"]).paths()
     }
 
-    /// With whole folders named once.
+    /// The ignored files. A wholly ignored folder is listed as one entry.
     pub fn ignored(&self) -> Result<Vec<PathBuf>> {
         self.git()
             .args(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
@@ -262,7 +263,7 @@ impl Worktree {
             .is_ok_and(|blob| fields == format!("{mode} {blob} 0"))
     }
 
-    /// False for what git cannot store, and for a path that now leads through a symlink.
+    /// Whether git can store what is at this path. False if the path now leads through a symlink.
     fn holds(&self, path: &Path) -> bool {
         let file = self.top.join(path);
         let storable = file

@@ -1,4 +1,4 @@
-//! Parsing XML that nobody vouches for.
+//! Parsing untrusted XML.
 
 use anyhow::{Result, ensure};
 use roxmltree::{Document, ParsingOptions};

@@ -1,4 +1,4 @@
-//! What a confined command may reach. Whatever is not named here does not exist for it.
+//! What a sandboxed command may reach. Whatever is not named here does not exist for it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,12 +18,12 @@ pub enum Reach {
     Deny,
 }
 
-/// The nearest entry at or above a path governs it.
+/// An allow-list. A path gets the permission of the nearest entry at or above it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Access {
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
-    /// Exceptions inside the folders above.
+    /// Paths that are hidden although they lie in a readable or writable folder.
     pub hidden: Vec<PathBuf>,
     pub network: bool,
     /// Ports of the host's loopback that it reaches without the network.
@@ -58,7 +58,8 @@ impl Access {
         move |path| path.canonicalize().is_ok_and(|real| reach_of(&rules, &real) != Reach::Deny)
     }
 
-    /// The symbolic links that lead to its entries and are out of sight themselves, with their targets.
+    /// The symlinks that lead to allowed paths but are not visible themselves, with their targets.
+    /// The sandbox has to recreate them.
     pub(super) fn links(&self, rules: &BTreeMap<PathBuf, Reach>) -> BTreeMap<PathBuf, PathBuf> {
         let mut links = BTreeMap::new();
         for entry in self.readable.iter().chain(&self.writable) {

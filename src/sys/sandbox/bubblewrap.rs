@@ -1,4 +1,4 @@
-//! Confinement by bubblewrap: an empty machine with its own processes and network, into which the
+//! The bubblewrap sandbox: an empty file system with its own processes and network, into which the
 //! allowed folders are mounted.
 
 use std::ffi::OsString;

@@ -1,5 +1,5 @@
-//! Confinement by Codex's permission profiles: for its model's commands, and through
-//! `codex sandbox` on macOS, where bubblewrap does not exist.
+//! Codex's permission profiles as a sandbox: for its model's commands, and through `codex sandbox`
+//! on macOS, where bubblewrap does not exist.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -18,8 +18,8 @@ pub fn filesystem_rules(access: &Access) -> BTreeMap<String, Reach> {
             if reach == Reach::Deny { deny_pattern(path) } else { path.display().to_string() };
         table.insert(key, reach);
     }
-    // Codex makes no links, so a folder is granted under the name that leads to it as well. A
-    // denial would not follow it there.
+    // Codex cannot recreate symlinks, so a folder is also granted under the path of its link. A
+    // folder with a hidden file is not, since the denial would not apply under that path.
     let links = access.links(&rules);
     for path in
         access.readable.iter().filter(|path| links.keys().any(|link| path.starts_with(link)))

@@ -79,13 +79,14 @@ const MOVED_BY: [(&str, &str); 24] = [
 /// Whose downloads a command finds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Downloads {
-    /// Only those in the private home, to which it can add. This is for setup.
+    /// Only the downloads in the private home, to which the command can add. This is for setup.
     Own,
-    /// Also the user's, for each package manager that has put nothing there.
+    /// Also the user's downloads, for each package manager that has none in the private home.
     OwnOrUsers,
 }
 
-/// Where the user really has what is `~/name` by default.
+/// The real place of what is `~/name` by default. A variable such as `CARGO_HOME` may have moved
+/// it.
 pub fn users_path(name: &str, user: &Env) -> Option<PathBuf> {
     let moved = MOVED_BY.iter().find_map(|(default, variable)| {
         let rest = Path::new(name).strip_prefix(default).ok()?;
@@ -95,17 +96,19 @@ pub fn users_path(name: &str, user: &Env) -> Option<PathBuf> {
     moved.or_else(|| Some(user.path("HOME")?.join(name)))
 }
 
-/// For a path from the top of the private home.
+/// Whether a path, relative to the private home, is inside a package manager's downloads.
 pub fn is_download(path: &Path) -> bool {
     DOWNLOADS.iter().any(|folder| path.starts_with(folder) && path != Path::new(folder))
 }
 
-/// The private home has everything in its default place, so such a variable would mislead.
+/// Whether a variable moves a tool's folder. Such a variable is dropped, since the private home has
+/// everything in its default place.
 pub fn moves_a_folder(variable: &str) -> bool {
     MOVED_BY.iter().any(|(_, name)| *name == variable)
 }
 
-/// Returns the folders that the links lead to.
+/// Links the user's toolchains and downloads into `home`, and returns the folders that the links
+/// lead to.
 pub fn link_tools(home: &Path, user: &Env, downloads: Downloads) -> Result<Vec<PathBuf>> {
     let mut linked = Vec::new();
     for name in TOOLCHAINS.iter().chain(&DOWNLOADS) {

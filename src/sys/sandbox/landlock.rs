@@ -1,4 +1,4 @@
-//! Confinement of files by the kernel alone, for a machine without bubblewrap.
+//! The Landlock sandbox, which limits access to files on a machine without bubblewrap.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! Confining commands that run an agent's code.
+//! Sandboxes for commands that run an agent's code.
 //!
 //! A [`Sandbox`] is an allow-list. It starts from the system's folders, the user's toolchains and a
 //! private home, and the caller adds the rest. Each [`SandboxKind`] enforces the same [`Access`].
@@ -36,9 +36,9 @@ pub use variables::is_credential_variable;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum SandboxKind {
     Bubblewrap(PathBuf),
-    /// Has no loopback of its own, so a command has all of the network or none.
+    /// Codex's sandbox has no loopback of its own, so a command has all of the network or none.
     Codex(PathBuf),
-    /// Confines files, and neither the network nor changes to a file's mode.
+    /// Landlock limits access to files, but neither the network nor changes to a file's mode.
     Landlock,
     Unavailable,
 }
@@ -56,7 +56,7 @@ impl SandboxKind {
         bubblewrap::find(env).or_else(codex).unwrap_or_else(Self::kernel_only)
     }
 
-    /// Why bubblewrap does not start here, as a step that would make it.
+    /// What the user can do to make bubblewrap start on this machine.
     pub fn how_to_get_one(env: &Env) -> String {
         bubblewrap::how_to_enable(env)
     }
@@ -89,8 +89,8 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Shows the system's folders and the toolchains of `user`, whose environment this is.
-    /// `private` are folders that stay out of sight even if they lie among those.
+    /// A sandbox that can read the system's folders and the toolchains that the environment `user`
+    /// names. The `private` folders stay hidden even if they lie among those.
     pub fn new(sandbox: SandboxKind, user: &Env, private: &[PathBuf]) -> Self {
         let mut toolchains = toolchains::of(user);
         toolchains.retain(|dir| !private.iter().any(|private| dir.starts_with(private)));

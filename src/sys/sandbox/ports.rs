@@ -23,7 +23,7 @@ use crate::sys::{Exit, fs};
 pub const RELAY_SUBCOMMAND: &str = "relay-ports";
 
 const LOOPBACK: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
-/// For each port. Every connection costs two threads outside the sandbox.
+/// The limit for each port. Every connection costs two threads outside the sandbox.
 const MAX_CONNECTIONS: usize = 1024;
 
 /// Stops accepting connections when it is dropped.
@@ -78,7 +78,8 @@ fn forward(listener: &UnixListener, port: u16, is_closed: &AtomicBool) {
     }
 }
 
-/// The side in the sandbox: serves the ports whose sockets are in `dir` until the command ends.
+/// Runs a command inside the sandbox, and serves the ports whose sockets are in `dir` until it
+/// ends.
 pub fn relay(dir: &Path, program: &OsString, args: &[OsString]) -> Result<Exit> {
     for socket in fs::list(dir)? {
         let port: u16 = socket.file_name().unwrap_or_default().to_string_lossy().parse()?;

@@ -88,7 +88,8 @@ pub fn secrets_in(toolchain: &Path) -> Vec<PathBuf> {
     secrets
 }
 
-/// Each with the name that it gets in the private home, unless the user has a file of that name.
+/// The machine-wide settings files, each with the name that its copy gets in the private home. A
+/// file of the user's with that name wins.
 fn machine_wide(user: &Env) -> Vec<(PathBuf, &'static str)> {
     let of_node = || {
         Some(user.find_program("node")?.canonicalize().ok()?.parent()?.with_file_name("etc/npmrc"))

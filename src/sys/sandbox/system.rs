@@ -15,7 +15,7 @@ const FOLDERS: [&str; 22] = [
     "/sbin",
     "/sys",
     "/usr",
-    // It is often a link to a file under `/run`.
+    // This file is often a link to one under `/run`.
     "/etc/resolv.conf",
     "/gnu/store",
     "/nix/store",

@@ -1,4 +1,4 @@
-//! The programs on the user's `PATH`, with what they need to run and nothing around that.
+//! The programs on the user's `PATH`, with the files that they need to run and no others.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -42,7 +42,7 @@ pub const NAMED_BY: [&str; 28] = [
 const SIGNS_OF_INSTALLATION: [&str; 6] =
     ["lib", "libexec", "pkg/tool", "pyvenv.cfg", "conda-meta", "codex-package.json"];
 
-/// What is taken from a folder that holds an installation among other things.
+/// The subfolders to allow when a folder holds other things beside an installation.
 const PARTS_OF_INSTALLATION: [&str; 6] = ["lib", "lib64", "libexec", "include", "Cellar", "opt"];
 
 pub fn of(user: &Env) -> Vec<PathBuf> {
@@ -52,7 +52,8 @@ pub fn of(user: &Env) -> Vec<PathBuf> {
     found
 }
 
-/// These folders of programs, their installations, and those that their links lead to.
+/// Returns the given folders of programs, their installations, and the installations that their
+/// symlinks lead to.
 pub fn behind(folders: impl IntoIterator<Item = PathBuf>, user: &Env) -> Vec<PathBuf> {
     let system = system::folders();
     let is_system = |path: &Path| system.iter().any(|folder| path.starts_with(folder));
@@ -60,7 +61,8 @@ pub fn behind(folders: impl IntoIterator<Item = PathBuf>, user: &Env) -> Vec<Pat
     let mut found = Vec::new();
     while let Some(folder) = pending.pop() {
         let Ok(real) = folder.canonicalize() else { continue };
-        // The system's own programs lead nowhere else, and there are thousands of them.
+        // The system's own folders are not searched: their links stay within the system, and there
+        // are thousands of them.
         let is_known = is_system(&real) && !real.starts_with("/usr/local");
         if holds_personal_files(&real, user) {
             continue;

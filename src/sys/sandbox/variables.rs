@@ -1,4 +1,4 @@
-//! The variables that a confined command inherits: those of the locale and of toolchains.
+//! The variables that a sandboxed command inherits: those of the locale and of toolchains.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -41,7 +41,8 @@ fn is_listed(name: &str) -> bool {
         || PREFIXES.split_whitespace().any(|prefix| name.starts_with(prefix))
 }
 
-/// Such as `-Dhttp.proxyPassword=…` among a JVM's options, or a proxy given as `user:password@host`.
+/// Whether a value holds a password, such as `-Dhttp.proxyPassword=…` or a proxy given as
+/// `user:password@host`.
 fn sets_a_password(value: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)(password|passphrase|token|secret)s?\s*=|^[^/\s:]+:[^/\s]+@")
@@ -50,7 +51,7 @@ fn sets_a_password(value: &str) -> bool {
     PATTERN.is_match(value)
 }
 
-/// A token by its name, or a URL with a password in it.
+/// Whether a variable is named like a credential, or holds a URL with a password.
 pub fn is_credential_variable(name: &str, value: &OsStr) -> bool {
     const WORDS: &str = "TOKEN PAT PWD PASS AUTHTOKEN SECRET PASSWORD PGPASSWORD PASSWD PASSPHRASE \
         KEY APIKEY CREDENTIALS AUTH";

@@ -10,8 +10,8 @@ use anyhow::Result;
 use super::Store;
 use crate::sys::{ObjectId, Repo, fs};
 
-/// People rewrite and branch off recent commits. What is older than this gets a pack of its own,
-/// so that it need not be copied again then.
+/// People rewrite and branch off recent commits. History older than this many commits gets a pack
+/// of its own, so that it need not be copied again.
 const RECENT_COMMITS: usize = 64;
 
 impl Store {

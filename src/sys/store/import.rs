@@ -142,7 +142,8 @@ impl Store {
                     "info/exclude",
                     [global("core.excludesfile", "ignore"), local("info/exclude")].concat(),
                 ),
-                // The project's own attributes rank between these two.
+                // Git ranks the project's `.gitattributes` between these two files, so they cannot
+                // be joined.
                 ("attributes", global("core.attributesfile", "attributes")),
                 ("info/attributes", local("info/attributes")),
             ]);
@@ -220,7 +221,7 @@ fn as_lines<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
     lines.into_iter().flat_map(|line| [line, "\n"]).collect()
 }
 
-/// Git too takes a file that it cannot read to have no rules.
+/// Like git, this treats an unreadable file as empty.
 fn rules_in(file: Option<PathBuf>) -> Vec<u8> {
     let text = file.and_then(|file| fs::read_text(&file).ok()?);
     text.map(|text| (text + "\n").into_bytes()).unwrap_or_default()

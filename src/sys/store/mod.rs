@@ -86,7 +86,7 @@ impl Store {
         self.set_ref(&format!("{RUN_REFS}/{run}/kept/{}", object.short()), object)
     }
 
-    /// Lets go of a run's snapshots, except those of these trees.
+    /// Deletes the refs of a run's snapshots, except those of these trees.
     pub fn release_snapshots(&self, run: &str, except: &[ObjectId]) -> Result<()> {
         for file in fs::list(&self.dir.join(RUN_REFS).join(run).join("snapshots"))? {
             if !except.iter().any(|id| file.ends_with(id.short())) {
@@ -176,7 +176,8 @@ impl Store {
         Ok(())
     }
 
-    /// One rename, and so no lock file that a crash could leave. Refs are never packed here.
+    /// Writes a ref with one rename, so that a crash leaves no lock file. Refs are never packed
+    /// here.
     fn set_ref(&self, name: &str, object: &ObjectId) -> Result<()> {
         let (file, line) = (self.dir.join(name), format!("{object}\n"));
         if fs::read_text(&file)?.is_some_and(|text| text == line) {

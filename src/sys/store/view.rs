@@ -13,7 +13,7 @@ use crate::sys::{ObjectId, fs};
 
 impl Store {
     /// Adds to the folder `view` the history of `commit`, the tags and branches along `names_at`,
-    /// and the files of `tree`. History is hard-linked, so only what is new to it takes room.
+    /// and the files of `tree`. History is hard-linked, so only what is new to it takes space.
     pub(in crate::sys) fn show(
         &self,
         view: &Path,
