@@ -11,7 +11,7 @@ const MAX_SUBJECT: usize = 72;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Candidate {
-    /// Twelve hex digits that outlast moved lines and partial fixes.
+    /// Twelve hex digits, which stay the same when lines move or the problem is partly fixed.
     pub id: String,
     pub detector: String,
     pub basis: Basis,
@@ -25,7 +25,7 @@ pub struct Candidate {
     pub total: u8,
     pub verdict: Verdict,
     pub risk: Risk,
-    /// For the agent.
+    /// What the agent is told to do.
     pub instructions: String,
     pub material: Option<Material>,
     pub write: Vec<String>,
@@ -34,14 +34,14 @@ pub struct Candidate {
     pub subject: String,
     /// What shows that it is done, unless a person names another proof.
     pub proof: Proof,
-    /// Fix commits that lately changed the same file. It breaks ties.
+    /// The number of recent fix commits that changed the same file. It breaks ties.
     pub recent_fixes: u32,
     /// Why it is ranked below what its scores would earn.
     pub held_back: Option<String>,
-    /// It is ranked last, and listed only on request.
+    /// Whether it is ranked last, and listed only on request.
     #[serde(skip)]
     pub is_set_aside: bool,
-    /// Set when several projects are ranked together.
+    /// This is set only when several projects are ranked together.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project_id: Option<String>,
 }
@@ -49,7 +49,7 @@ pub struct Candidate {
 /// A task in words, before it is scored.
 pub(super) struct Proposal {
     pub work_type: WorkType,
-    /// Short and imperative. It is also the commit's description.
+    /// A short imperative line, which is also the commit's description.
     pub title: String,
     /// The Conventional Commit type.
     pub commit_type: &'static str,
@@ -69,7 +69,8 @@ impl Candidate {
         ratings: &Dimensions<Rating>,
     ) -> Self {
         let scores = ratings.map(|rating| rating.score);
-        // Proposals quote the project, and what they say is shown, stored and sent to a model.
+        // Secrets are masked, since proposals quote the project and are shown, stored and sent to a
+        // model.
         let title = one_line(&secret::mask(&proposal.title));
         Self {
             id: digest(format!("{detector}\0{key}"))[..12].to_owned(),
@@ -106,9 +107,10 @@ impl Candidate {
         from_queue: bool,
     ) -> Self {
         let text = text.trim();
-        let (detector, why) = match from_queue {
-            true => (Origin::QUEUE, "A person queued it for the campaign."),
-            false => (Origin::TASK_FLAG, "A person asked for it."),
+        let (detector, why) = if from_queue {
+            (Origin::QUEUE, "A person queued it for the campaign.")
+        } else {
+            (Origin::TASK_FLAG, "A person asked for it.")
         };
         let reach = Reach::of(write);
         let ratings = Dimensions {

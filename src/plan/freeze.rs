@@ -95,7 +95,7 @@ pub fn candidate(
         && contract.checks.is_empty()
         && terms.checks.is_empty()
     {
-        // The person's own boundary has no check.
+        // These proofs need a check, and none was found for the boundary that the person gave.
         contract.proof = Proof::Checks;
     }
     let config = Config::load(context)?;
@@ -119,7 +119,7 @@ pub fn candidate(
     })
 }
 
-/// The earlier terms, changed as asked. `--write` widens the boundary.
+/// Freezes an earlier contract again, changed as asked. `--write` widens the boundary.
 pub fn again(
     context: &Context,
     earlier: &StoredContract,
@@ -143,10 +143,12 @@ pub fn again(
     contract.uncommitted_settings |= now.has_uncommitted_settings;
     contract.include = included(context, &now)?;
     contract.dead_ends = dead_ends.to_vec();
-    // With no edits to hold it back, it starts from what the user has since committed.
-    contract.base = carried.as_ref().map(|it| it.base.clone()).or(now.target.base.clone());
+    // Carried edits need their old base. Without any, the contract starts from the user's latest
+    // commit.
+    contract.base =
+        carried.as_ref().map(|carried| carried.base.clone()).or(now.target.base.clone());
     if carried.is_some() || task.is_some() {
-        // What is left to do goes across the slices.
+        // The remaining work may span several slices, so it is done as one task.
         contract.slices = Slices::default();
     }
     contract.carried =
@@ -172,7 +174,8 @@ pub fn again(
     Ok(stored)
 }
 
-/// Names this machine's sandbox, and finds a grant that it could not give before anyone approves it.
+/// Records this machine's sandbox in the contract, and fails on a bad read grant before anyone
+/// approves it.
 fn confine(contract: &mut Contract, context: &Context, project: &Project) -> Result<()> {
     contract.confine_with(&SandboxKind::detect(&context.env));
     project.layout(&contract.grants).resolve(&contract.grants.read, context).map(drop)

@@ -18,7 +18,7 @@ use crate::store::{Config, Context, Tasks};
 
 #[derive(Default)]
 pub struct Gathered {
-    /// Not yet ranked.
+    /// The candidates, not yet ranked.
     pub candidates: Vec<Candidate>,
     pub direction: Direction,
     pub github: Option<Reading>,
@@ -84,7 +84,7 @@ impl Gathered {
         request: &Request,
         watch: Watch<'_>,
     ) -> Result<()> {
-        // What may be refused comes before what takes time.
+        // The steps that can fail on bad input come before the slow scan.
         let signals = Signals::read(&request.signals)?;
         let client =
             request.github.then(|| github::connect(context, &project.target)).transpose()?;
@@ -124,7 +124,7 @@ impl Gathered {
         Ok(())
     }
 
-    /// The one task that a person gave. `within` makes it, with a boundary if one is known.
+    /// Adds the one task that a person gave. `within` builds it, with a boundary if one is known.
     fn take_given(
         &mut self,
         context: &Context,

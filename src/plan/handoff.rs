@@ -27,7 +27,8 @@ pub struct SliceBrief {
     pub groundwork: Vec<Groundwork>,
 }
 
-/// A slice that passed before this one began. Only the summary and risks are its agent's word.
+/// A slice that passed before this one began. The summary and risks come from its agent, and the
+/// rest was verified.
 #[derive(Debug, Serialize)]
 pub struct Groundwork {
     pub name: String,

@@ -9,7 +9,8 @@ use crate::sys::{Git, Problem};
 const FILE: &str = ".worktreeinclude";
 const MAX_FILES: usize = 200;
 
-/// The names only: no such file is opened. The contract lists them, and nothing else is copied.
+/// Lists the files without opening them. The contract names them, and no other ignored file is
+/// copied.
 pub fn included(context: &Context, project: &Project) -> Result<Vec<String>> {
     let Some(text) = project.files.text(FILE).filter(|_| project.target.base.is_some()) else {
         return Ok(Vec::new());

@@ -51,13 +51,13 @@ pub struct Plan {
     pub github: Option<Reading>,
     /// What a person has to settle before their task can be frozen.
     pub questions: Vec<String>,
-    /// Best first.
+    /// The candidates, best first.
     pub candidates: Vec<Candidate>,
     /// The place in `candidates` of the one that was frozen.
     pub selected: Option<usize>,
-    /// `None` when nothing is worth doing.
+    /// The frozen contract, or `None` when nothing is worth doing.
     pub stored: Option<StoredContract>,
-    /// Why the contract is not in the home, where it could be approved.
+    /// Why the contract could not be saved. An unsaved contract cannot be approved.
     pub not_saved: Option<String>,
     /// The tasks file that the explorer proposed.
     pub proposal: Option<String>,
@@ -74,7 +74,7 @@ pub fn plan_watched(context: &Context, request: &Request, watch: Watch<'_>) -> R
     let mut plan = compose(context, request, watch)?;
     let titles =
         plan.candidates.iter().map(|candidate| (candidate.id.clone(), candidate.title.clone()));
-    // A home that cannot be written is reported once, with the contract.
+    // An error is ignored here, since saving the contract reports an unwritable home.
     let _ = Memory::of(&context.home, &StoredContract::location_of(&plan.project_dir))
         .offer(titles.collect());
     if let Some(Err(error)) = plan.stored.as_ref().map(|stored| stored.save(&context.home)) {
@@ -149,8 +149,9 @@ fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan
         .transpose()?;
     if let Some(stored) = &mut stored {
         let mut others = candidates.iter().enumerate().filter(|(at, _)| Some(*at) != selected);
-        stored.next_candidate =
-            others.find(|(_, it)| it.verdict.is_worth_doing()).map(|(_, it)| it.title.clone());
+        stored.next_candidate = others
+            .find(|(_, other)| other.verdict.is_worth_doing())
+            .map(|(_, other)| other.title.clone());
     }
     notes.extend(rank::shortlist(&mut candidates, selected, request));
     Ok(Plan {

@@ -13,7 +13,7 @@ pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
         return Some(note.to_owned());
     }
 
-    // The settings are read from disk, and the contract says so.
+    // The settings file is not left out: it is read from disk, and the contract says so.
     let edited =
         Vec::from_iter(edited.iter().filter(|path| !path.ends_with(crate::store::Settings::FILE)));
     let mut names: Vec<String> =
@@ -27,7 +27,7 @@ pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
     })
 }
 
-/// Entries of the boundary that would not let the agent do what the person expects.
+/// Warns of boundary entries that are closed to changes, or that do not exist.
 pub fn about_boundary(stored: &StoredContract) -> Vec<String> {
     let contract = &stored.contract;
     let mut notes = Vec::new();
@@ -54,7 +54,7 @@ pub fn about_boundary(stored: &StoredContract) -> Vec<String> {
 /// A lockfile that lacks a package is refreshed from the registry, which only a person may allow.
 pub fn about_network(stored: &StoredContract) -> Option<String> {
     let contract = &stored.contract;
-    let lockfile = (contract.task.evidence.iter().map(|it| Path::new(&it.path)))
+    let lockfile = (contract.task.evidence.iter().map(|evidence| Path::new(&evidence.path)))
         .find(|file| Class::of(file) == Class::Lockfile && contract.write.contains(file))?;
     (!contract.network).then(|| {
         format!(
@@ -64,7 +64,8 @@ pub fn about_network(stored: &StoredContract) -> Option<String> {
     })
 }
 
-/// Its notes on verification, which are shown and never run, and keys that may be misspelt.
+/// Lists a registry entry's notes on verification, which are shown and never run, and its unknown
+/// keys, which may be misspelt.
 pub fn about_entry(entry: &Registered) -> Vec<String> {
     let verification =
         entry.verification.iter().map(|note| format!("The registry says of verification: {note}"));

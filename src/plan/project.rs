@@ -20,11 +20,11 @@ pub struct Project {
     pub campaign: Campaign,
     /// What became of its earlier candidates, by id.
     pub fates: BTreeMap<String, Fate>,
-    /// About its entry in the registry.
+    /// Notes on the project's entry in the registry.
     pub notes_for_people: Vec<String>,
     /// Whether the checkout's `.selfdex.toml` differs from the committed one, and is used instead.
     pub has_uncommitted_settings: bool,
-    /// In order of precedence.
+    /// The registry's settings and those of `.selfdex.toml`, in order of precedence.
     settings: [Settings; 2],
 }
 
@@ -71,7 +71,8 @@ impl Project {
 
         let folder = target.dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
 
-        let id = registered.map(|it| it.project_id.clone()).or(name.clone()).unwrap_or(folder);
+        let id =
+            registered.map(|entry| entry.project_id.clone()).or(name.clone()).unwrap_or(folder);
         let key = text::slug(name.as_ref().unwrap_or(&id), 60);
         let identity = contract::Project {
             id,
@@ -82,7 +83,7 @@ impl Project {
         Ok(Self {
             has_uncommitted_settings: edited.is_some(),
             notes_for_people: registered.map(notes::about_entry).unwrap_or_default(),
-            settings: [registered.map(|it| it.settings()).unwrap_or_default(), team],
+            settings: [registered.map(|entry| entry.settings()).unwrap_or_default(), team],
             campaign: Campaign::load(&root)?,
             fates: Memory::of(&context.home, &identity.location).fates()?,
             target,
@@ -131,7 +132,7 @@ impl Project {
         self.paths("ignore", |settings| &settings.ignore)
     }
 
-    /// Both sources count, so that one cannot lift what the other protects.
+    /// Joins the paths of both sources, so that one cannot unprotect what the other protects.
     fn paths(&self, key: &str, of: fn(&Settings) -> &Vec<String>) -> Result<Option<Boundary>> {
         let entries: Vec<&String> = self.settings.iter().flat_map(of).collect();
         let boundary = (!entries.is_empty()).then(|| Boundary::new(entries)).transpose();

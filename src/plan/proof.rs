@@ -15,7 +15,7 @@ static READS_AS_A_FIX: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)^\W*(?:\S+: )?(?:(?:bug|hot)?fix(?:e[sd])?|repair|correct)\b|\b(?:bug|regression|crash(?:es)?|panics?|incorrectly|wrongly)\b",
     )
 });
-/// No test can show that such a fix did its job.
+/// Matches a task that changes no behaviour, so that no test can show that it was done.
 static KEEPS_BEHAVIOUR: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)^(?:feat|chore|docs|style|refactor|perf|test|build|ci)\b\S*:|^add\b|\b(?:typos?|spelling|docs?|docstrings?|documentation|readme|lint(?:er|ing)?|clippy|mypy|typings?|type (?:hints?|annotations?|errors?)|deprecation|flaky)\b",
@@ -26,7 +26,8 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
 
-/// For a task without `--type`. It is a repair if a test could show that it was done.
+/// The type of a task that was given without `--type`. It is a repair if a test could show that it
+/// was done.
 pub(super) fn kind_of_work(task: &str, write: &[String]) -> WorkType {
     let title = task.trim().lines().next().unwrap_or_default();
     let is_fix = READS_AS_A_FIX.is_match(title) && !KEEPS_BEHAVIOUR.is_match(title);
@@ -49,7 +50,8 @@ pub(super) fn with_default(mut task: Candidate, atlas: &Atlas<'_>) -> Candidate 
     task
 }
 
-/// Said before approval, since afterwards it costs a whole run to find out.
+/// Warns before approval of a proof that may be impossible, since finding out later costs a whole
+/// run.
 pub(super) fn note(contract: &Contract) -> Option<String> {
     (contract.proof == Proof::RedGreen && !has_room_for_a_test(contract.write.entries())).then(|| {
         "The boundary has no room for a new test, so `red-green` holds only if one fails already. Add a test file to `--write`, or choose `--proof checks`.".to_owned()

@@ -12,8 +12,9 @@ const PER_DETECTOR: usize = 2;
 /// How many unlisted roadmap items the note names.
 const NAMED: usize = 5;
 
-/// Worth doing first, with what is held back last; of the rest, what a person queued; then by total
-/// and by recent fixes. Full ties keep their order, which is the queue's, or the detectors' and then the paths'.
+/// Sorts the candidates by these keys in turn: worth doing, not set aside, not held back, queued by
+/// a person, total, and recent fixes. Ties keep their order. The top places then get a mix of
+/// detectors.
 pub fn rank(candidates: &mut Vec<Candidate>) {
     candidates.sort_by_key(|candidate| {
         let worth_doing = candidate.verdict.is_worth_doing();
@@ -30,7 +31,7 @@ pub fn rank(candidates: &mut Vec<Candidate>) {
     let mut top: Vec<Candidate> = Vec::new();
     while top.len() < TOP {
         let has_room = |next: &Candidate| {
-            let same = top.iter().filter(|it| it.detector == next.detector);
+            let same = top.iter().filter(|other| other.detector == next.detector);
             next.verdict.is_worth_doing() && next.held_back.is_none() && same.count() < PER_DETECTOR
         };
         let Some(at) = candidates.iter().position(has_room) else {
@@ -47,7 +48,7 @@ pub(super) fn shortlist(
     selected: Option<usize>,
     request: &Request,
 ) -> Option<String> {
-    let is_hidden = |it: &Candidate| it.is_set_aside && !request.lists_all;
+    let is_hidden = |candidate: &Candidate| candidate.is_set_aside && !request.lists_all;
     let offered = candidates.iter().filter(|candidate| !is_hidden(candidate)).count();
     let listed = offered.min(request.limit).max(selected.map_or(0, |at| at + 1));
     let items: Vec<Candidate> = (candidates.drain(listed..))

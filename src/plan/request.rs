@@ -90,7 +90,7 @@ impl Source {
     }
 }
 
-/// An empty list or `None` leaves that term as it would be.
+/// The terms that a person set. An empty list or `None` keeps the default.
 #[derive(Debug, Clone, Default)]
 pub struct Terms {
     pub work_type: Option<WorkType>,
@@ -145,7 +145,8 @@ impl Terms {
     }
 }
 
-/// Checks that a person chose take the place of those that were found in CI, and none is optional.
+/// Moves the optional checks that the contract does not run to `left_to_ci`. If a person gave the
+/// checks, none of them is optional.
 fn leave_the_rest_to_ci(contract: &mut Contract, are_given: bool) {
     let Contract { checks, optional_checks, left_to_ci, .. } = contract;
     left_to_ci.retain(|step| !checks.iter().any(|check| step.ends_with(&format!(": {check}"))));

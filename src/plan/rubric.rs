@@ -47,7 +47,7 @@ keywords! {
     pub enum Verdict {
         Strong = "strong",
         Usable = "usable",
-        /// Would be usable but for its size.
+        /// The task would be usable if it were smaller.
         Split = "split",
         Defer = "defer",
     }
@@ -143,7 +143,7 @@ impl Reach {
     }
 }
 
-/// For a finding that a new scan can show to be gone.
+/// Rates a finding that a new scan can show to be gone.
 pub(super) fn verifiability_by_scan(reach: Reach, has_checks: bool) -> Rating {
     let (score, rest) = match (reach, has_checks) {
         (Reach::Prose, _) => (3, "and only prose changes"),
@@ -154,7 +154,7 @@ pub(super) fn verifiability_by_scan(reach: Reach, has_checks: bool) -> Rating {
     Rating::new(score, format!("A new scan shows whether it is gone, {rest}."))
 }
 
-/// For a task that only its own words describe.
+/// Rates a task that no scan can confirm, so that only the checks can verify it.
 pub(super) fn verifiability_by_checks(reach: Reach, has_checks: bool) -> Rating {
     match (reach, has_checks) {
         (_, true) => {

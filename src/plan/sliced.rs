@@ -9,7 +9,8 @@ use crate::contract::{Boundary, Contract, Slice, Slices, WorkType};
 use crate::store::{Config, TaskSlice, Tasks};
 use crate::sys::Problem;
 
-/// The whole, as its reviewer and whoever repairs the joined result are told it.
+/// The task that all slices add up to, as the reviewer and the agent that repairs the joined result
+/// see it.
 pub fn candidate(tasks: &Tasks, atlas: &Atlas<'_>) -> Result<Candidate> {
     if tasks.title.trim().is_empty() {
         return Err(Problem::new(
@@ -81,7 +82,7 @@ fn slice(given: &TaskSlice, config: &Config) -> Result<Slice> {
     Ok(slice)
 }
 
-/// The same for a file saved with CRLF.
+/// Trims the text, and turns CRLF into LF.
 fn lines(text: &str) -> String {
     text.trim().replace("\r\n", "\n")
 }

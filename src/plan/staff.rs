@@ -7,7 +7,7 @@ use crate::agent::Role;
 use crate::contract::{Agent, Contract};
 use crate::store::Config;
 
-/// For a new contract, before the person's own terms.
+/// Gives a new contract the agents from the user's config, before flags are applied.
 pub fn by_default(contract: &mut Contract, config: &Config) {
     if let Some(route) = config.route(Role::Worker) {
         appoint(contract, route.agent.clone(), config);
@@ -38,7 +38,8 @@ pub fn as_asked(contract: &mut Contract, terms: &Terms, config: &Config) -> Resu
     Ok(Config::require_usable(&contract.worker_route(0))?)
 }
 
-/// The models of the agent before it would mean nothing to this one.
+/// Sets the worker, and resets the models, since the previous agent's would mean nothing to this
+/// one.
 fn appoint(contract: &mut Contract, agent: Agent, config: &Config) {
     let routed = config.route(Role::Reviewer).is_some();
     if !routed && contract.reviewers == [default_reviewer(&contract.agent)] {
@@ -51,7 +52,7 @@ fn appoint(contract: &mut Contract, agent: Agent, config: &Config) {
     contract.agent = agent;
 }
 
-/// With `manual` on both sides, the whole loop needs no account.
+/// A manual worker gets a manual reviewer, so that the whole run needs no account.
 pub fn default_reviewer(agent: &Agent) -> Agent {
     match agent {
         Agent::Manual => Agent::Manual,

@@ -22,7 +22,10 @@ pub fn weigh(
                 return false;
             }
             Some(Fate::Finished { quotes })
-                if candidate.evidence.iter().all(|it| quotes.contains(&Fate::quote(it))) =>
+                if candidate
+                    .evidence
+                    .iter()
+                    .all(|evidence| quotes.contains(&Fate::quote(evidence))) =>
             {
                 finished += 1;
                 return false;

@@ -175,11 +175,11 @@ impl<'a> Hit<'a> {
         let (dir, old) = (path::parent(&self.path), letters(&self.path));
         let came_with_it = |file: &str| {
             path::extension(file) == path::extension(&self.path)
-                && self.commit.files.iter().any(|it| it == file)
+                && self.commit.files.iter().any(|changed| changed == file)
         };
         !survey.named(path::name(&self.path)).is_empty()
-            || (survey.files.under(dir).filter(|it| path::parent(it) == dir))
-                .any(|it| came_with_it(it) || letters(it) == old)
+            || (survey.files.under(dir).filter(|sibling| path::parent(sibling) == dir))
+                .any(|sibling| came_with_it(sibling) || letters(sibling) == old)
     }
 
     fn note(&self, survey: &Survey<'_>) -> String {

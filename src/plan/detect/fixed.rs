@@ -16,15 +16,17 @@ impl Survey<'_> {
     /// its old versions, so ask only about files that matter.
     pub fn functions(&self, path: &str) -> Vec<FixedFunction<'_>> {
         let parsed = self.content.get(path);
-        let functions = parsed.map_or(&[][..], |it| &it.facts.code.functions);
+        let functions = parsed.map_or(&[][..], |parsed| &parsed.facts.code.functions);
         let mut found: Vec<_> = (functions.iter())
             .map(|function| FixedFunction { function, fixes: Vec::new() })
             .collect();
         for (commit, trace) in self.traces(path) {
             for &line in &trace.places {
-                let innermost = found.iter_mut().rfind(|it| it.function.contains(line));
-                if let Some(it) = innermost.filter(|it| it.fixes.last() != Some(&commit)) {
-                    it.fixes.push(commit);
+                let innermost = found.iter_mut().rfind(|traced| traced.function.contains(line));
+                if let Some(traced) =
+                    innermost.filter(|traced| traced.fixes.last() != Some(&commit))
+                {
+                    traced.fixes.push(commit);
                 }
             }
         }

@@ -102,8 +102,9 @@ impl Scripts {
         }
         let manifests: Vec<&Manifest> =
             (dirs.into_iter()).filter_map(|dir| self.manifests.get(&(call.runner, dir))).collect();
-        let lacks =
-            |it: &&Manifest| (it.scripts.as_ref()).is_some_and(|all| !all.contains(&call.script));
+        let lacks = |manifest: &&Manifest| {
+            (manifest.scripts.as_ref()).is_some_and(|all| !all.contains(&call.script))
+        };
         manifests.first().copied().filter(|_| manifests.iter().all(lacks))
     }
 }

@@ -130,7 +130,8 @@ impl Lead {
         };
         Candidate {
             proof: detector.proof(),
-            recent_fixes: (evidence.first()).map_or(0, |it| survey.recent_fixes(&it.path)),
+            recent_fixes: (evidence.first())
+                .map_or(0, |evidence| survey.recent_fixes(&evidence.path)),
             ..Candidate::new(detector.name(), key, self.proposal, &ratings)
         }
     }
@@ -157,7 +158,7 @@ fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
 fn boundary<T: Into<String>>(paths: impl IntoIterator<Item = T>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
     let paths = paths.into_iter().map(Into::into);
-    paths.filter(|it: &String| seen.insert(it.clone())).collect()
+    paths.filter(|path: &String| seen.insert(path.clone())).collect()
 }
 
 #[cfg(test)]

@@ -108,7 +108,7 @@ impl<'a> Page<'a> {
         let dir = path::parent(self.path);
         // A link that leaves the project, such as `../../issues`, is not ours to judge.
         let missing_from =
-            |dir| path::resolve(dir, &link.path).map(|it| self.survey.is_missing(&it));
+            |dir| path::resolve(dir, &link.path).map(|target| self.survey.is_missing(&target));
         if missing_from(dir) != Some(true) {
             return false;
         }

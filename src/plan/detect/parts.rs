@@ -78,12 +78,12 @@ impl<'a> Parts<'a> {
             has("src/lib.rs") && !has("src/main.rs")
         } else if has("go.mod") {
             let is_at_top =
-                |it: &Parsed| it.path.ends_with(".go") && path::parent(&it.path) == part.dir;
+                |file: &Parsed| file.path.ends_with(".go") && path::parent(&file.path) == part.dir;
             !has("main.go") && part.of_class(Class::Source).any(is_at_top)
         } else if has("setup.py") || has("pyproject.toml") {
             ["pyproject.toml", "setup.py", "setup.cfg"]
                 .iter()
-                .any(|it| text(it).contains("Programming Language ::"))
+                .any(|name| text(name).contains("Programming Language ::"))
         } else if has("package.json") {
             let manifest = text("package.json");
             !manifest.contains("\"private\": true")
@@ -92,10 +92,10 @@ impl<'a> Parts<'a> {
                     .any(|key| manifest.contains(key))
         } else {
             let builds = path::ancestors(part.dir).flat_map(|dir| {
-                ["pom.xml", "build.gradle", "build.gradle.kts"].map(|it| path::join(dir, it))
+                ["pom.xml", "build.gradle", "build.gradle.kts"].map(|name| path::join(dir, name))
             });
-            let build: String = builds.filter_map(|it| files.text(&it)).collect();
-            ["<scm>", "publish"].iter().any(|it| build.contains(it))
+            let build: String = builds.filter_map(|build| files.text(&build)).collect();
+            ["<scm>", "publish"].iter().any(|word| build.contains(word))
                 && !build.contains("org.springframework.boot")
         }
     }
@@ -116,9 +116,10 @@ impl<'a> Parts<'a> {
             .filter(|file| is_example.is_in(path::name(file)))
             .filter(|file| self.dir_of(file) == dir && !is_aside(file));
         let above = (path::ancestors(dir).skip(1))
-            .flat_map(|dir| [EXAMPLE_FILE, ".env.sample", ".env.template"].map(|it| (dir, it)))
+            .flat_map(|dir| [EXAMPLE_FILE, ".env.sample", ".env.template"].map(|name| (dir, name)))
             .flat_map(|(dir, name)| {
-                (self.survey.named(name).iter().copied()).filter(move |it| path::parent(it) == dir)
+                (self.survey.named(name).iter().copied())
+                    .filter(move |file| path::parent(file) == dir)
             });
         own.chain(above).collect()
     }
@@ -126,7 +127,7 @@ impl<'a> Parts<'a> {
     /// What has to be writable to document a variable: the example file first, which may be new.
     pub fn settings_boundary(&self, dir: &str) -> Vec<String> {
         let example = (self.examples(dir).first())
-            .map_or_else(|| path::join(dir, EXAMPLE_FILE), |it| (*it).to_owned());
+            .map_or_else(|| path::join(dir, EXAMPLE_FILE), |file| (*file).to_owned());
         // Many templates ignore `.env*`, and with it the example.
         let is_ignored = !self.survey.files.contains(&example) && !self.survey.is_missing(&example);
         let rules = (path::ancestors(dir).map(|dir| path::join(dir, ".gitignore")))
@@ -149,8 +150,8 @@ impl<'a> Part<'a> {
                     || path::name(&file.path).starts_with("setupTests.")
                     || file.path.ends_with("/tests.py") && file.facts.code.functions.is_empty())
         };
-        (self.files.iter().copied()).filter(move |it| {
-            it.facts.code.has_own_tests || it.class == Class::Test && !is_stub(it)
+        (self.files.iter().copied()).filter(move |file| {
+            file.facts.code.has_own_tests || file.class == Class::Test && !is_stub(file)
         })
     }
 
@@ -167,7 +168,7 @@ impl<'a> Part<'a> {
     pub fn imports(&self, is_wanted: impl Fn(&str) -> bool) -> Option<(&'a Parsed, u32)> {
         self.of_class(Class::Source).find_map(|file| {
             let mut imports = file.facts.app.imports.iter();
-            Some((file, imports.find(|it| is_wanted(&it.name))?.line))
+            Some((file, imports.find(|import| is_wanted(&import.name))?.line))
         })
     }
 

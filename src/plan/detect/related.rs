@@ -38,8 +38,9 @@ impl<'a> Survey<'a> {
     /// Where tests of a source file would be added: the file named after it, and the one that most
     /// often changed with it. A Rust file that has tests is its own.
     pub fn tests_of(&self, source: &str) -> Vec<String> {
-        let own = (self.content.get(source)).filter(|it| it.facts.code.has_own_tests);
-        let named = (own.map(|it| it.path.as_str())).or_else(|| self.test_named_after(source));
+        let own = (self.content.get(source)).filter(|parsed| parsed.facts.code.has_own_tests);
+        let named =
+            (own.map(|parsed| parsed.path.as_str())).or_else(|| self.test_named_after(source));
         let together = (self.history.tests_changed_with(source).into_iter())
             .find(|(test, times)| *times > 1 && self.is_test_beside(test, source))
             .map(|(test, _)| test);
@@ -58,10 +59,10 @@ impl<'a> Survey<'a> {
         let (stem, extension) = path::stem_and_extension(source);
         let (dir, package) = (path::parent(source), self.package_of(source));
         let declares = |runners: &[&str]| {
-            let manifests =
-                path::ancestors(package).flat_map(|dir| MANIFESTS.map(|it| path::join(dir, it)));
+            let manifests = path::ancestors(package)
+                .flat_map(|dir| MANIFESTS.map(|name| path::join(dir, name)));
             manifests
-                .filter_map(|it| self.files.text(&it))
+                .filter_map(|manifest| self.files.text(&manifest))
                 .any(|text| runners.iter().any(|runner| text.contains(runner)))
         };
         match Language::of(source)? {
@@ -85,9 +86,10 @@ impl<'a> Survey<'a> {
         let beside = |name: &str| path::join(path::parent(test), name);
         let file = beside(&format!("__snapshots__/{}.snap", path::name(test)));
         let folder = beside("snapshots");
-        let snapshots = match self.files.contains(&file) {
-            true => Some(file),
-            false => self.files.is_folder(&folder).then(|| folder + "/"),
+        let snapshots = if self.files.contains(&file) {
+            Some(file)
+        } else {
+            self.files.is_folder(&folder).then(|| folder + "/")
         };
         [test.to_owned()].into_iter().chain(snapshots).collect()
     }

@@ -27,10 +27,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         let note = format!("`{}` is on both sides of `{}`", hit.operand, hit.operator);
         (hit.line, note)
     });
-    let write = match in_tests {
-        true => vec![file.path.clone()],
-        false => survey.with_tests(&file.path),
-    };
+    let write = if in_tests { vec![file.path.clone()] } else { survey.with_tests(&file.path) };
     let proposal = Proposal {
         work_type: WorkType::Repair,
         title: format!("Correct the repeated operand in {}", path::label(&file.path)),
@@ -51,9 +48,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         write,
         non_goals: vec!["Restructuring the code around the condition.".into()],
     };
-    let (user_value, reach) = match in_tests {
-        true => (Rating::new(1, "A test checks less than it seems to."), Reach::Tests),
-        false => (Rating::new(3, "A wrong condition gives users wrong results."), Reach::Code),
+    let (user_value, reach) = if in_tests {
+        (Rating::new(1, "A test checks less than it seems to."), Reach::Tests)
+    } else {
+        (Rating::new(3, "A wrong condition gives users wrong results."), Reach::Code)
     };
     Some(Lead {
         proposal,

@@ -137,7 +137,7 @@ impl<'a> Survey<'a> {
         let git = self.target.repo.as_ref().and_then(|repo| repo.open().ok());
         let names = git.and_then(|git| git.tag_names(None).ok());
         let names = names.iter().flat_map(|names| names.iter_bytes());
-        names.map(|it| String::from_utf8_lossy(it).into()).collect()
+        names.map(|name| String::from_utf8_lossy(name).into()).collect()
     }
 
     /// The files of this name, in any folder.

@@ -16,7 +16,7 @@ fn scan_ignoring(project: &Project, ignore: Option<&Boundary>) -> (Vec<Candidate
     let survey = Survey::new(&target, &files, ignore, &project.env, &Stop::default()).unwrap();
     let mut found = candidates(&survey, true);
     // No fixture has CI.
-    found.retain(|it| it.detector != "tests_without_ci");
+    found.retain(|candidate| candidate.detector != "tests_without_ci");
     (found, survey.notes())
 }
 
@@ -190,7 +190,7 @@ fn an_id_outlasts_moved_lines_and_partial_fixes_but_not_a_whole_one() {
     ] {
         let ids = |text| -> Vec<String> {
             let files = [(path, text), ("package.json", PACKAGE), ("x/b.md", ""), ("x/c.md", "")];
-            scan_after_deletion(&files).into_iter().map(|it| it.id).collect()
+            scan_after_deletion(&files).into_iter().map(|candidate| candidate.id).collect()
         };
         let before = ids(broken);
         assert_eq!(before.len(), 1, "{broken}");
@@ -244,7 +244,7 @@ fn the_sample_project_has_its_three_faults() {
     let files = Files::read(&target).unwrap();
     let survey = Survey::new(&target, &files, None, &Env::default(), &Stop::default()).unwrap();
     let found = candidates(&survey, true);
-    let detectors: Vec<&str> = found.iter().map(|it| it.detector.as_str()).collect();
+    let detectors: Vec<&str> = found.iter().map(|candidate| candidate.detector.as_str()).collect();
     assert_eq!(detectors, ["repeated_operand", "copied_test", "moved_link"]);
 }
 

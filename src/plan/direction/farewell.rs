@@ -6,7 +6,7 @@ use crate::analysis::app::pattern::pattern;
 
 /// Such a notice stands at the top. Further down, the same words are about a part of the project.
 const OPENING_LINES: usize = 30;
-/// Most READMEs have none of these, and are spared the patterns.
+/// A cheap filter: most READMEs have none of these words, and so skip the regex.
 const HINTS: [&str; 7] =
     ["moved", "migrated", "archived", "deprecated", "discontinued", "maintained", "abandoned"];
 

@@ -28,15 +28,15 @@ pub(super) const ROADMAP: &str = "roadmap";
 pub struct Direction {
     pub purpose: Option<Statement>,
     pub audience: Option<Statement>,
-    /// The campaign's.
+    /// The campaign's goal.
     pub goal: Option<String>,
-    /// From AGENTS.md.
+    /// The priorities that AGENTS.md lists.
     pub priorities: Vec<Statement>,
     pub roadmap: Vec<Item>,
     /// The README's notice that the repository has moved or is archived.
     #[serde(skip)]
     pub farewell: Option<Statement>,
-    /// The project's own name, which would match everything.
+    /// The project's name. It is ignored when topics are compared, since it would match everything.
     #[serde(skip)]
     name: String,
 }
@@ -56,17 +56,17 @@ impl Direction {
         }
     }
 
-    /// Marks what is not to be offered unasked: roadmap items that are not ready, and all that was
-    /// read from a repository where work has ended.
+    /// Marks the candidates that are listed only on request: roadmap items that are not ready, and
+    /// all that was found in a repository that has moved or is archived.
     pub(super) fn set_aside(&self, candidates: &mut [Candidate]) {
-        for it in candidates {
-            let is_unasked = it.basis == Basis::Detected || it.detector == ROADMAP;
+        for candidate in candidates {
+            let is_unasked = candidate.basis == Basis::Detected || candidate.detector == ROADMAP;
             if is_unasked && self.farewell.is_some() {
-                it.verdict = Verdict::Defer;
-                it.held_back = Some("the repository has moved or is archived".to_owned());
-                it.is_set_aside = true;
-            } else if it.detector == ROADMAP {
-                it.is_set_aside = !it.verdict.is_worth_doing();
+                candidate.verdict = Verdict::Defer;
+                candidate.held_back = Some("the repository has moved or is archived".to_owned());
+                candidate.is_set_aside = true;
+            } else if candidate.detector == ROADMAP {
+                candidate.is_set_aside = !candidate.verdict.is_worth_doing();
             }
         }
     }
@@ -79,25 +79,28 @@ impl Direction {
         ))
     }
 
-    /// Gives a point of `user_value` to each candidate that is about what the project is after.
+    /// Adds a point of `user_value` to each candidate that shares words with the project's goal,
+    /// priorities or purpose.
     pub(super) fn raise(&self, candidates: &mut [Candidate]) {
         let own_name = words::of(&self.name);
         let topic = |text: &str| &words::of(text) - &own_name;
-        let stated = |it: &Statement| topic(&it.text);
+        let stated = |statement: &Statement| topic(&statement.text);
         let identity: BTreeSet<String> =
             self.purpose.iter().chain(&self.audience).flat_map(stated).collect();
-        // A goal is a few chosen words. A purpose is prose, where one shared word is chance.
+        // One shared word is enough for a short goal. A purpose is prose, where one may be chance,
+        // so it takes two.
         let aims = [
             ("the campaign's goal", topic(self.goal.as_deref().unwrap_or_default()), 1),
             ("a priority in AGENTS.md", self.priorities.iter().flat_map(stated).collect(), 1),
             ("the project's purpose", identity, 2),
         ];
         for candidate in candidates {
-            let files = candidate.evidence.iter().filter(|it| match candidate.basis {
-                Basis::Stated => !it.path.ends_with(".md"),
+            let files = candidate.evidence.iter().filter(|evidence| match candidate.basis {
+                Basis::Stated => !evidence.path.ends_with(".md"),
                 _ => true,
             });
-            let stems: Vec<&str> = files.map(|it| path::stem_and_extension(&it.path).0).collect();
+            let stems: Vec<&str> =
+                files.map(|evidence| path::stem_and_extension(&evidence.path).0).collect();
             let about = words::of(&format!("{} {}", candidate.title, stems.join(" ")));
             let served =
                 aims.iter().find(|(_, aim, least)| aim.intersection(&about).count() >= *least);

@@ -1,4 +1,4 @@
-//! What the project is for and whom, in its own words.
+//! The project's purpose and audience, in its own words.
 
 use std::sync::LazyLock;
 
@@ -46,7 +46,7 @@ impl Statement {
     }
 }
 
-/// The purpose and the audience.
+/// Returns the purpose and the audience.
 pub fn read(files: &Files) -> (Option<Statement>, Option<Statement>) {
     let introduction = readme(files).and_then(|path| {
         let paragraph = introduction(&files.text(path)?)?;
@@ -56,11 +56,11 @@ pub fn read(files: &Files) -> (Option<Statement>, Option<Statement>) {
         MANIFESTS.iter().filter_map(|manifest| Manifest::read(files, manifest)).collect();
     let described = manifests.iter().find_map(|manifest| {
         let description =
-            manifest.description().filter(|it| it.contains(' ') && !is_boilerplate(it))?;
+            manifest.description().filter(|text| text.contains(' ') && !is_boilerplate(text))?;
         Some(Statement::new(description, manifest.path))
     });
     let audience = (described.iter().chain(&introduction))
-        .find_map(|it| Some(Statement::new(addressed(&it.text)?, &it.path)))
+        .find_map(|statement| Some(Statement::new(addressed(&statement.text)?, &statement.path)))
         .or_else(|| {
             manifests.iter().find_map(|manifest| {
                 Some(Statement::new(&manifest.audience(files)?, manifest.path))
@@ -126,7 +126,8 @@ fn introduction(readme: &str) -> Option<String> {
     None
 }
 
-/// The people in "a planner for small shop owners".
+/// The audience that a text names, such as "small shop owners" in "a planner for small shop
+/// owners".
 fn addressed(text: &str) -> Option<&str> {
     static PEOPLE: LazyLock<Regex> = LazyLock::new(|| {
         let people = "developers|engineers|teams|students|teachers|researchers|scientists|maintainers|owners|\
@@ -164,9 +165,10 @@ impl Manifest {
         let has = |pointers: &[&str]| {
             pointers.iter().any(|pointer| self.fields.pointer(pointer).is_some())
         };
-        let classifiers = self.fields.pointer("/project/classifiers").and_then(|it| it.as_array());
+        let classifiers =
+            self.fields.pointer("/project/classifiers").and_then(|value| value.as_array());
         let intended: Vec<&str> = (classifiers.into_iter().flatten())
-            .filter_map(|it| it.as_str()?.strip_prefix("Intended Audience :: "))
+            .filter_map(|classifier| classifier.as_str()?.strip_prefix("Intended Audience :: "))
             .collect();
         let is_crate = has(&["/package"]);
         if !intended.is_empty() {

@@ -1,4 +1,5 @@
-//! The open items of a project's roadmap. Most lists of boxes are something else.
+//! The open items of a project's roadmap. Most checkbox lists are not roadmaps, so the headings
+//! decide.
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use schemars::JsonSchema;
@@ -70,7 +71,7 @@ pub struct Item {
     pub parent: Option<String>,
     /// How many open items are listed under it.
     pub parts: usize,
-    /// It stands under a heading such as "Ideas".
+    /// Whether it stands under a heading such as "Ideas".
     pub someday: bool,
 }
 
@@ -125,12 +126,12 @@ fn items_in(path: &str, text: &str, is_whole_file: bool) -> Vec<Item> {
         (in_plan || (entry.ticked.is_some() && entry.is_under(&["nextsteps"])))
             && !entry.is_under(&NOT_PLANS)
     };
-    // Where a plan has boxes, its plain bullets are remarks.
+    // In a plan with checkboxes, plain bullets are notes and not items.
     let has_boxes = entries.iter().any(|entry| entry.ticked.is_some() && is_planned(entry));
     let is_open = |entry: &Entry| {
         let lower = entry.text.to_lowercase();
         let is_marked_done = entry.struck
-            || ["✅", "✔", "(done", "[done", "done:"].iter().any(|it| lower.contains(it));
+            || ["✅", "✔", "(done", "[done", "done:"].iter().any(|mark| lower.contains(mark));
         let is_item = entry.ticked.map_or(!has_boxes && entry.parent.is_none(), |ticked| !ticked);
         is_item && is_planned(entry) && !is_marked_done && entry.linked < entry.text.trim().len()
     };
@@ -164,7 +165,7 @@ impl Entry {
 fn entries(text: &str) -> Vec<Entry> {
     let lines = Lines::of(text);
     let mut entries: Vec<Entry> = Vec::new();
-    // The first stands for the document's title, even where it has none.
+    // The first entry is the document's title, and is empty if there is none.
     let mut headings = vec![(HeadingLevel::H1, String::new())];
     let mut open: Vec<usize> = Vec::new();
     let (mut in_heading, mut in_link, mut in_code) = (false, false, false);
@@ -182,7 +183,7 @@ fn entries(text: &str) -> Vec<Entry> {
             }
             (Event::End(TagEnd::Heading(_)), _) => in_heading = false,
             (Event::Text(words), _) if in_heading => {
-                if let Some((_, heading)) = headings.last_mut().filter(|it| it.1.len() < 100) {
+                if let Some((_, heading)) = headings.last_mut().filter(|last| last.1.len() < 100) {
                     heading.extend(
                         words.to_lowercase().chars().filter(|c| c.is_alphanumeric()).take(100),
                     );

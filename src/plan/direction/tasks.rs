@@ -19,7 +19,7 @@ const PROGRAMMES: &str = "rewrite|redesign|overhaul|migrate|migration|port to|pl
     sync|framework|architecture|system|engine|backend|database|machine learning|ai|llm|all|every|everything|v2";
 const ELSEWHERE: &str = "deploy|deployment|publish|hosting|domain|app store|marketing|announce|blog|logo|video|\
     screenshots|cloud|release";
-/// How an item begins if it is a habit, with no end.
+/// The first words of an item that is an ongoing habit, and not a task.
 const POLICIES: &str = "continue to|continued|continuing|ongoing|keeping|keep up|maintain|maintaining|reducing|\
     stabilizing|stabilising|staying|triaging";
 const NOT_TASKS: &str =
@@ -44,11 +44,12 @@ pub fn candidates(direction: &Direction, atlas: &Atlas<'_>) -> Vec<Candidate> {
     candidates
 }
 
-/// As opposed to a heading over other items, a policy, or an idea that is not agreed.
+/// Whether an item is a task, and not a heading over other items, a policy, or an idea that is not
+/// agreed.
 fn is_task(item: &Item, all: &[Item]) -> bool {
     let wording = Wording::of(&item.text);
-    let is_heading =
-        (all.iter()).any(|it| it.path == item.path && it.parent.as_ref() == Some(&item.text));
+    let is_heading = (all.iter())
+        .any(|other| other.path == item.path && other.parent.as_ref() == Some(&item.text));
     !(is_heading || item.someday || wording.starts_with(POLICIES) || wording.has(NOT_TASKS))
 }
 
@@ -126,7 +127,7 @@ fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<
             let existing = atlas
                 .files
                 .under(".github/workflows")
-                .find(|it| it.contains("ci.") || it.contains("test"));
+                .find(|file| file.contains("ci.") || file.contains("test"));
             vec![existing.unwrap_or(".github/workflows/ci.yml").to_owned()]
         }
         _ if named.is_empty() => atlas.all_code(""),

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-/// Any goal and any task could hold these.
+/// Stop words, which any goal and any task could hold.
 const EMPTY: &str = "a about add all also an and any app are as at be before better but by can code \
     correct do each every file first fix for from get go good has have how improve in into is it its js \
     keep less let make md more most must new no not now of on one only or other our out over project py \
     rs should so some src support than that the their them then these they this to tool ts up use user \
     using was we what when where which while who will with without work you your";
 
-/// In lower case and without endings, so that "exports" meets `export_csv` and `CsvExporter`.
+/// The text's words, in lower case and stemmed, so that "exports" matches `export_csv` and
+/// `CsvExporter`.
 pub fn of(text: &str) -> BTreeSet<String> {
     let mut spaced = String::new();
     let mut after_lower = false;

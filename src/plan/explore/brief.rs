@@ -20,7 +20,7 @@ pub enum Errand {
     Boundary,
     Milestones,
     Slices,
-    /// Milestones, from a model that has only the brief.
+    /// Asks for milestones from a chat model that has only the prompt, and cannot read the project.
     Chat,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Brief<'a> {
             *layout.entry(top.to_owned()).or_default() += 1;
         }
         let readme = direction::readme(atlas.files).filter(|_| errand == Errand::Chat);
-        let known = known.iter().filter(|it| it.verdict.is_worth_doing());
+        let known = known.iter().filter(|candidate| candidate.verdict.is_worth_doing());
         Self {
             errand,
             project: &atlas.project.identity.id,
@@ -58,7 +58,7 @@ impl<'a> Brief<'a> {
             layout: layout.into_iter().take(40).collect(),
             readme: readme
                 .and_then(|path| Some(Material::new(path, &atlas.files.text(path)?).text)),
-            known: known.take(10).map(|it| it.title.as_str()).collect(),
+            known: known.take(10).map(|candidate| candidate.title.as_str()).collect(),
             task: None,
             schema: match errand {
                 Errand::Boundary => Scoping::schema().to_string(),

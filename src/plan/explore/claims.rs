@@ -70,11 +70,11 @@ impl Proposals {
 }
 
 impl Proposed {
-    /// The error says which claim is false.
+    /// Checks the proposal's citations and paths. The error says which claim is false.
     pub fn confirm(&self, atlas: &Atlas<'_>) -> Result<Draft, String> {
         let citations = self.evidence.iter().take(MAX_CITATIONS);
         let evidence: Vec<Evidence> =
-            citations.map(|it| it.confirm(atlas)).collect::<Result<_, _>>()?;
+            citations.map(|citation| citation.confirm(atlas)).collect::<Result<_, _>>()?;
         let first = evidence.first().ok_or("it cites nothing")?;
         let paths = self.write.iter().map(|entry| writable(entry, atlas));
         let write: Vec<String> = paths.collect::<Result<_, _>>()?;
@@ -98,10 +98,7 @@ impl Proposed {
             evidence,
             write,
             real_problem: Rating::new(2, "A model says so, and the lines that it cites are there."),
-            user_value: match is_fault {
-                true => Rating::new(2, "If the model is right, someone meets a fault."),
-                false => Rating::new(1, "Only a model has asked for it."),
-            },
+            user_value: if is_fault { Rating::new(2, "If the model is right, someone meets a fault.") } else { Rating::new(1, "Only a model has asked for it.") },
             scope: None,
             testable: self.work_type == WorkType::Repair,
         })
@@ -114,7 +111,8 @@ impl Scoping {
         object(json!({"write": texts, "evidence": list(&Citation::schema()), "questions": texts}))
     }
 
-    /// The boundary and the evidence, less whatever does not hold.
+    /// Returns the boundary and the evidence, without the paths and citations that fail their
+    /// check.
     pub fn confirm(
         &self,
         atlas: &Atlas<'_>,
@@ -124,10 +122,11 @@ impl Scoping {
             |why: String| notes.push(format!("Left out of the explorer's answer: {why}."));
         let paths = self.write.iter().take(MAX_PATHS);
         let write: Vec<String> =
-            paths.filter_map(|it| writable(it, atlas).map_err(&mut left_out).ok()).collect();
+            paths.filter_map(|entry| writable(entry, atlas).map_err(&mut left_out).ok()).collect();
         let citations = self.evidence.iter().take(MAX_CITATIONS);
-        let evidence =
-            citations.filter_map(|it| it.confirm(atlas).map_err(&mut left_out).ok()).collect();
+        let evidence = citations
+            .filter_map(|citation| citation.confirm(atlas).map_err(&mut left_out).ok())
+            .collect();
         if self.write.len() > MAX_PATHS {
             left_out(format!("the paths after the first {MAX_PATHS}"));
         }
@@ -154,7 +153,7 @@ impl Citation {
             atlas.files.text(path).ok_or_else(|| format!("there is no file {name} to read"))?;
         let number = u32::try_from(line)
             .ok()
-            .filter(|it| (1..=text.lines().count()).contains(&(*it as usize)));
+            .filter(|number| (1..=text.lines().count()).contains(&(*number as usize)));
         let number = number.ok_or_else(|| format!("{name} has no line {line}"))?;
 
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
@@ -171,12 +170,14 @@ impl Citation {
     }
 }
 
-/// A plain path in the project that is already open to changes.
+/// Normalises a path that a model named, and fails unless it is in the project and may be changed.
 pub(super) fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String> {
     let refuse = |why: &str| Err(format!("{} {why}", excerpt(entry, 100)));
-    let normal = Boundary::new([entry]).ok().and_then(|it| it.entries().first().cloned());
-    let is_plain =
-        |it: &String| it != "." && *it == Material::visible(it) && !it.contains(char::is_control);
+    let normal =
+        Boundary::new([entry]).ok().and_then(|boundary| boundary.entries().first().cloned());
+    let is_plain = |path: &String| {
+        path != "." && *path == Material::visible(path) && !path.contains(char::is_control)
+    };
     let Some(entry) = normal.filter(is_plain) else {
         return refuse("is not a path within the project");
     };
@@ -193,10 +194,10 @@ pub(super) fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String>
     }
 }
 
-/// In OpenAI's strict form, where every property is required.
+/// An object's JSON Schema, in OpenAI's strict form, where every property is required.
 pub(super) fn object(properties: Value) -> Value {
     let required: Vec<&String> =
-        properties.as_object().into_iter().flat_map(|it| it.keys()).collect();
+        properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
     json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }
 

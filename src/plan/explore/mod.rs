@@ -33,7 +33,7 @@ pub struct Outlook {
     pub direction: Direction,
     /// The model's words, unchecked.
     pub summary: String,
-    /// In the model's order. Each is a first step.
+    /// The first step of each milestone, in the model's order.
     pub milestones: Vec<Candidate>,
     pub questions: Vec<String>,
     pub notes: Vec<String>,
@@ -45,7 +45,7 @@ pub(super) enum Scoped {
     Questions(Vec<String>),
 }
 
-/// Candidates that the scan did not find.
+/// Asks the explorer for candidates that the scan did not find.
 pub(super) fn propose(
     context: &Context,
     atlas: &Atlas<'_>,
@@ -148,6 +148,6 @@ fn confirmed(answer: &Proposals, atlas: &Atlas<'_>, notes: &mut Vec<String>) -> 
 }
 
 fn questions(asked: &[String]) -> Vec<String> {
-    let asked = asked.iter().filter(|it| !it.trim().is_empty());
-    asked.take(MAX_QUESTIONS).map(|it| excerpt(it, 400)).collect()
+    let asked = asked.iter().filter(|question| !question.trim().is_empty());
+    asked.take(MAX_QUESTIONS).map(|question| excerpt(question, 400)).collect()
 }

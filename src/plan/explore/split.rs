@@ -1,4 +1,4 @@
-//! The explorer's cutting of a task into slices.
+//! The slices that the explorer proposes for a task.
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -27,7 +27,7 @@ impl Split {
         object(json!({"slices": list(&slice), "questions": texts}))
     }
 
-    /// A model chooses no agent, and no path that is closed.
+    /// Checks the slices. A model may not choose an agent, or a path that is closed to changes.
     pub fn confirm(self, title: &str, atlas: &Atlas<'_>) -> Result<Tasks> {
         let confirm = |slice: TaskSlice| -> Result<TaskSlice, String> {
             let write = slice.write.iter().map(|entry| writable(entry, atlas));

@@ -16,7 +16,7 @@ use crate::sys::Problem;
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(10 * 60);
 
-/// Told what the explorer is doing, while it does.
+/// A callback for the explorer's progress.
 pub type Watch<'a> = &'a mut dyn FnMut(Activity);
 
 pub fn ask<T: DeserializeOwned>(

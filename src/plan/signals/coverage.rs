@@ -1,4 +1,5 @@
-//! Functions that no test runs. Low coverage alone is no task: it takes a record of going wrong.
+//! Functions that no test runs. Low coverage alone is not worth a task: the function also needs a
+//! history of fixes.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,7 +12,7 @@ use crate::plan::rubric::Rating;
 use crate::plan::sources::{Atlas, Draft, Place};
 use crate::sys::text::{clip, count};
 
-/// Tracing fixes to functions reads a file's old versions.
+/// Few files are looked at, since tracing fixes to functions reads each file's old versions.
 const MAX_FILES: usize = 30;
 const MAX_FUNCTIONS: usize = 5;
 
@@ -43,31 +44,32 @@ pub fn untested_functions(
     for (file, lines) in files.iter().take(MAX_FILES) {
         let length = atlas.files.text(file).map_or(0, |text| text.lines().count());
         if lines.keys().next_back().is_some_and(|last| *last as usize > length) {
-            // It was measured on another version of the file.
+            // The coverage was measured on another version of the file.
             *unplaced += 1;
             continue;
         }
         let functions = atlas.survey.iter().flat_map(|survey| survey.functions(file));
-        let untested = functions.filter(|it| never_ran(it.function, lines));
+        let untested = functions.filter(|traced| never_ran(traced.function, lines));
         found.extend(
             untested
-                .filter(|it| it.function.branches > 0 || !it.fixes.is_empty())
-                .map(|it| (*file, it)),
+                .filter(|traced| traced.function.branches > 0 || !traced.fixes.is_empty())
+                .map(|traced| (*file, traced)),
         );
     }
-    found.sort_by_key(|(_, it)| Reverse((it.fixes.len(), it.function.branches)));
-    let drafts = found.iter().take(MAX_FUNCTIONS).map(|(file, it)| {
-        let fixes: Vec<String> = it
+    found.sort_by_key(|(_, traced)| Reverse((traced.fixes.len(), traced.function.branches)));
+    let drafts = found.iter().take(MAX_FUNCTIONS).map(|(file, traced)| {
+        let fixes: Vec<String> = traced
             .fixes
             .iter()
             .map(|fix| format!("{} {}", fix.id.short(), clip(&fix.subject, 60)))
             .collect();
-        draft(file, it.function, &fixes, atlas)
+        draft(file, traced.function, &fixes, atlas)
     });
     drafts.collect()
 }
 
-/// Its first line does not count: that runs when the function is defined.
+/// Whether no line of the function ran. Its first line does not count, since that runs when the
+/// function is defined.
 fn never_ran(function: &Function, lines: &Lines) -> bool {
     let body = lines.range(function.line..).take_while(|(line, _)| **line <= function.last_line);
     let mut body = body.filter(|(line, _)| **line > function.line).peekable();

@@ -104,7 +104,7 @@ struct Region {
     start_line: Option<u32>,
 }
 
-/// Its `command` is not even read.
+/// The captured output of one command. Its `command` field is never read.
 #[derive(Deserialize)]
 struct Captured {
     tool: String,
@@ -129,18 +129,22 @@ impl Run {
     fn alerts(&self) -> Vec<Alert> {
         let driver = &self.tool.driver;
         let components = self.tool.extensions.iter().chain([driver]);
-        let rules: HashMap<&str, &Rule> =
-            (components.flat_map(|it| &it.rules)).map(|rule| (&*rule.id, rule)).collect();
+        let rules: HashMap<&str, &Rule> = (components.flat_map(|component| &component.rules))
+            .map(|rule| (&*rule.id, rule))
+            .collect();
         let alert = |outcome: &Outcome| {
             let rule = match &outcome.rule_id {
                 Some(id) => rules.get(id.as_str()).copied(),
                 None => at(&driver.rules, outcome.rule_index),
             };
-            let place =
-                outcome.locations.iter().flatten().find_map(|it| it.physical_location.as_ref());
+            let place = outcome
+                .locations
+                .iter()
+                .flatten()
+                .find_map(|location| location.physical_location.as_ref());
             Alert {
                 tool: driver.name.clone(),
-                rule: (outcome.rule_id.clone().or(rule.map(|it| it.id.clone())))
+                rule: (outcome.rule_id.clone().or(rule.map(|rule| rule.id.clone())))
                     .unwrap_or_default(),
                 level: outcome.level(rule),
                 path: place
@@ -150,7 +154,7 @@ impl Run {
                 message: outcome.message.text.clone().unwrap_or_default(),
             }
         };
-        self.results.iter().flatten().filter(|it| it.stands()).map(alert).collect()
+        self.results.iter().flatten().filter(|outcome| outcome.stands()).map(alert).collect()
     }
 
     fn path(&self, address: &Address) -> Option<String> {
@@ -168,8 +172,9 @@ fn at<T>(list: &[T], index: Option<i64>) -> Option<&T> {
 
 impl Outcome {
     fn stands(&self) -> bool {
-        let holds =
-            |it: &Suppression| it.status.as_deref().is_none_or(|status| status == "accepted");
+        let holds = |suppression: &Suppression| {
+            suppression.status.as_deref().is_none_or(|status| status == "accepted")
+        };
         self.kind.as_deref().is_none_or(|kind| kind == "fail")
             && self.baseline_state.as_deref() != Some("absent")
             && !self.suppressions.iter().flatten().any(holds)
@@ -214,11 +219,13 @@ impl Captured {
     }
 }
 
-/// Linters' own JSON differs only in spelling: an object with a message and a line, in or under
-/// one that names a file.
+/// Collects alerts from a linter's own JSON. The formats differ only in their keys: an alert is an
+/// object with a message and a line, in or under one that names a file.
 fn diagnostics(tool: &str, json: &Value, file: Option<&str>, alerts: &mut Vec<Alert>) {
     let first = |pointers: &str| {
-        pointers.split(' ').find_map(|it| json.pointer(it).filter(|it| !it.is_null()))
+        pointers
+            .split(' ')
+            .find_map(|pointer| json.pointer(pointer).filter(|value| !value.is_null()))
     };
     let text = |pointers| first(pointers).and_then(Value::as_str);
     let file = text("/filename /filePath /path /file /File /Pos/Filename").or(file);
@@ -227,13 +234,13 @@ fn diagnostics(tool: &str, json: &Value, file: Option<&str>, alerts: &mut Vec<Al
     let message = text("/message /extra/message /issue_text /Description /Text");
     if let (Some(path), Some(line), Some(message)) = (file, line, message) {
         let severity = first("/severity /extra/severity /issue_severity")
-            .map(|it| it.to_string().to_lowercase());
+            .map(|value| value.to_string().to_lowercase());
         return alerts.push(Alert {
             tool: tool.to_owned(),
             rule: text("/ruleId /check_id /test_id /RuleID /FromLinter /code")
                 .unwrap_or_default()
                 .to_owned(),
-            level: match severity.as_deref().map(|it| it.trim_matches('"')) {
+            level: match severity.as_deref().map(|severity| severity.trim_matches('"')) {
                 Some("error" | "high" | "critical" | "2") => Level::Error,
                 Some("info" | "note" | "low") => Level::Note,
                 _ => Level::Warning,
@@ -243,7 +250,7 @@ fn diagnostics(tool: &str, json: &Value, file: Option<&str>, alerts: &mut Vec<Al
             message: message.to_owned(),
         });
     }
-    let fields = json.as_object().into_iter().flat_map(|it| it.values());
+    let fields = json.as_object().into_iter().flat_map(|object| object.values());
     for inner in fields.chain(json.as_array().into_iter().flatten()) {
         diagnostics(tool, inner, file, alerts);
     }

@@ -56,7 +56,7 @@ enum Level {
     Note,
     Warning,
     Error,
-    /// Rated 7 or more of 10 for security.
+    /// The alert's security severity is 7 or more out of 10.
     Dangerous,
 }
 
@@ -100,7 +100,7 @@ impl Signals {
         }
     }
 
-    /// The candidates, and an account of what was read.
+    /// Returns the candidates, and a summary of what was read.
     pub fn candidates(&self, atlas: &Atlas<'_>) -> (Vec<Candidate>, Option<String>) {
         if self.reports == 0 {
             return (Vec::new(), None);

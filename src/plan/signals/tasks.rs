@@ -28,11 +28,16 @@ pub fn failing_tests(
     }
     let draft = |(file, failed): (&str, BTreeMap<&str, &FailedTest>)| {
         let names: Vec<&str> = failed.keys().copied().collect();
-        let outputs = failed.values().take(3).map(|it| {
+        let outputs = failed.values().take(3).map(|failure| {
             format!(
                 "{}\n{}",
-                it.name,
-                Material::new("", &it.output).text.lines().take(25).collect::<Vec<_>>().join("\n")
+                failure.name,
+                Material::new("", &failure.output)
+                    .text
+                    .lines()
+                    .take(25)
+                    .collect::<Vec<_>>()
+                    .join("\n")
             )
         });
         let material = Material::new("the test report", &outputs.collect::<Vec<_>>().join("\n\n"));
@@ -77,8 +82,9 @@ fn file_of<'a>(failure: &FailedTest, atlas: &Atlas<'a>) -> Option<&'a str> {
     let as_path = clip(class, 400).replace('.', "/");
     let by_class = || {
         let modules = path::ancestors(&as_path);
-        let mut files =
-            modules.flat_map(|module| ["py", "java", "kt"].map(|it| format!("{module}.{it}")));
+        let mut files = modules.flat_map(|module| {
+            ["py", "java", "kt"].map(|extension| format!("{module}.{extension}"))
+        });
         files.find_map(|file| atlas.resolve(&file))
     };
     let by_trace = || {
@@ -107,7 +113,8 @@ pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<
             None => *unplaced += 1,
         }
     }
-    let gravest = |group: &[&Alert]| group.iter().map(|it| it.level).max().unwrap_or(Level::Note);
+    let gravest =
+        |group: &[&Alert]| group.iter().map(|alert| alert.level).max().unwrap_or(Level::Note);
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_cached_key(|((file, _), group)| {
         Reverse((gravest(group), atlas.recent_fixes(file)))
@@ -115,15 +122,15 @@ pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<
 
     let draft = |((file, tool), mut group): ((&str, &str), Vec<&Alert>)| {
         let (level, mut seen) = (gravest(&group), BTreeSet::new());
-        group.retain(|it| it.level == level && seen.insert((it.line, &it.rule)));
-        group.sort_by_key(|it| it.line);
-        let rules: BTreeSet<&str> = group.iter().map(|it| &*it.rule).collect();
+        group.retain(|alert| alert.level == level && seen.insert((alert.line, &alert.rule)));
+        group.sort_by_key(|alert| alert.line);
+        let rules: BTreeSet<&str> = group.iter().map(|alert| &*alert.rule).collect();
         let said = |alert: &Alert| format!("{} {}", alert.rule, alert.message);
         let listed = group
             .iter()
-            .map(|it| format!("line {}: {}", it.line.unwrap_or(1), clip(&said(it), 200)));
-        let cite = |it: &&Alert| {
-            atlas.cite(Place { path: file, line: it.line }, &Material::visible(&said(it)))
+            .map(|alert| format!("line {}: {}", alert.line.unwrap_or(1), clip(&said(alert), 200)));
+        let cite = |alert: &&Alert| {
+            atlas.cite(Place { path: file, line: alert.line }, &Material::visible(&said(alert)))
         };
         let (tool, name) = (clip(tool, 30), path::name(file));
         let (work_type, real_problem, user_value) = match level {

@@ -20,16 +20,17 @@ pub fn read(text: &str, signals: &mut Signals) -> Result<()> {
 }
 
 fn named<'a, 'i>(node: Node<'a, 'i>, name: &'static str) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.descendants().filter(move |it| it.tag_name().name() == name)
+    node.descendants().filter(move |descendant| descendant.tag_name().name() == name)
 }
 
-/// A test that passed when it was run again has `flakyFailure` instead, and is not one.
+/// Reads a failed test case. One that passed on a retry has `flakyFailure` instead, and does not
+/// count.
 fn failure(case: Node<'_, '_>) -> Option<FailedTest> {
     let fault =
         (case.children()).find(|child| matches!(child.tag_name().name(), "failure" | "error"))?;
     let trace: String =
         fault.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
-    let message = fault.attribute("message").filter(|it| !trace.contains(it));
+    let message = fault.attribute("message").filter(|message| !trace.contains(message));
     let inherited = |name| case.ancestors().find_map(|ancestor| ancestor.attribute(name));
     let suite = case.parent().and_then(|suite| suite.attribute("name"));
     Some(FailedTest {
@@ -41,8 +42,9 @@ fn failure(case: Node<'_, '_>) -> Option<FailedTest> {
 }
 
 fn cobertura(root: Node<'_, '_>, signals: &mut Signals) -> Result<()> {
-    // File names are relative to it. With several, the end of the name has to tell.
-    let sources: Vec<&str> = named(root, "source").filter_map(|it| it.text()).collect();
+    // File names are relative to `<source>`. If there are several sources, files are matched by the
+    // end of their path.
+    let sources: Vec<&str> = named(root, "source").filter_map(|source| source.text()).collect();
     for class in named(root, "class") {
         let name = class.attribute("filename").context("a <class> has no `filename`")?;
         let data = |line: Node<'_, '_>| {

@@ -1,4 +1,4 @@
-//! From the paths and names that a text uses to the project's own files.
+//! Maps the paths and names that a text mentions to the project's own files.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -14,7 +14,8 @@ use crate::plan::Terms;
 use crate::plan::detect::{Survey, excerpt};
 use crate::plan::project::Project;
 
-/// A path through one of these is a dependency's, however it ends.
+/// A path through one of these folders belongs to a dependency, even if its end matches a project
+/// file.
 const FOREIGN_FOLDERS: [&str; 6] =
     ["site-packages/", "node_modules/", "/.cargo/registry/", "/rustc/", "/pkg/mod/", "/lib/python"];
 
@@ -22,7 +23,7 @@ pub struct Atlas<'a> {
     pub project: &'a Project,
     pub files: &'a Files,
     pub terms: &'a Terms,
-    /// Absent when the task is given, so that nothing was scanned.
+    /// `None` when a person gave the task, since nothing is scanned then.
     pub survey: Option<&'a Survey<'a>>,
     closed: Vec<Boundary>,
     index: OnceLock<Index<'a>>,
@@ -58,7 +59,8 @@ impl<'a> Atlas<'a> {
         })
     }
 
-    /// Built on first use, which most plans never reach.
+    /// The files by class and by name. They are grouped on first use, since most plans do not need
+    /// it.
     pub(super) fn index(&self) -> &Index<'a> {
         self.index.get_or_init(|| {
             let mut index = Index::default();
@@ -76,7 +78,8 @@ impl<'a> Atlas<'a> {
         })
     }
 
-    /// The maintained file that a tool means, wherever its checkout was. `None` if several fit.
+    /// The project file that a tool's path refers to, wherever the tool's checkout was. `None` if
+    /// none or several fit.
     pub fn resolve(&self, reported: &str) -> Option<&'a str> {
         let reported = reported.trim().replace('\\', "/");
         let reported = reported.trim_start_matches("./").trim_start_matches("../");
@@ -135,10 +138,10 @@ impl<'a> Atlas<'a> {
             let lines = (1..).zip(text.lines());
             (lines.filter_map(|(line, code)| {
                 let found = definition.captures(code)?;
-                let flag = found.get(2).filter(|it| it.as_str().starts_with("--"));
+                let flag = found.get(2).filter(|literal| literal.as_str().starts_with("--"));
                 let name = found.get(1).or(flag)?.as_str();
                 let line = Some(line);
-                Some((*names.iter().find(|it| **it == name)?, Place { path, line }))
+                Some((*names.iter().find(|known| **known == name)?, Place { path, line }))
             }))
             .collect()
         };
@@ -165,12 +168,13 @@ impl<'a> Atlas<'a> {
         }
     }
 
-    /// Only the project's own word may lead into a zone that the person has not opened.
+    /// Whether a task may write this path. A zone that the person has not allowed is open only to a
+    /// task whose `basis` may ask for zones.
     pub fn may_write(&self, entry: &str, basis: Basis) -> bool {
         let zones = Zone::of(&self.project.target.subdir.join(entry));
         let is_open =
             basis.may_ask_for_zones() || zones.iter().all(|zone| self.terms.allow.contains(zone));
-        let is_closed = self.closed.iter().any(|it| it.contains(Path::new(entry)));
+        let is_closed = self.closed.iter().any(|boundary| boundary.contains(Path::new(entry)));
         is_open && !is_closed && !entry.contains(['*', '?'])
     }
 

@@ -1,4 +1,4 @@
-//! A boundary that is enough to do a job, from the files that the job is known to touch.
+//! Working out a write boundary from the files that a task is known to touch.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -8,7 +8,7 @@ use crate::analysis::{Class, path};
 use crate::plan::rubric::{self, Rating};
 use crate::sys::text::count;
 
-/// Up to here, an agent that is given the folders can be expected to find the place.
+/// With at most this many source files, an agent can be expected to find the right one by itself.
 const SMALL_PROJECT: usize = 40;
 const MAX_NAMED: usize = 4;
 
@@ -23,7 +23,8 @@ impl<'a> Atlas<'a> {
         files.chain(tests).collect()
     }
 
-    /// For something that fails in these files. A test alone would leave only the test to change.
+    /// The boundary for a failure in these files. It includes the code under test, or the agent
+    /// could only change the test.
     pub fn around_failure(&self, named: &[&'a str]) -> Vec<String> {
         let tests = named.iter().filter(|file| is(Class::Test, file));
         let tests: Vec<&str> = tests.copied().take(2).collect();
@@ -39,7 +40,7 @@ impl<'a> Atlas<'a> {
         }
     }
 
-    /// The source and tests of the package around `near`, for a job whose place is not known.
+    /// The source and tests of the package around `near`, for a task that names no file.
     pub fn all_code(&self, near: &str) -> Vec<String> {
         let (index, package) = (self.index(), self.package_of(near));
         let entry = |file: &&str| match path::below(package, file)?.split_once('/') {
@@ -57,7 +58,8 @@ impl<'a> Atlas<'a> {
         !index.tests.is_empty() || index.sources.iter().any(|source| source.ends_with(".rs"))
     }
 
-    /// A folder counts for the source in it, so `src/` is small only in a small project.
+    /// Rates the size of a boundary. A folder counts as the source files in it, so `src/` is small
+    /// only in a small project.
     pub fn scope_of(&self, write: &[String]) -> Rating {
         let within = |file: &&&str| write.iter().any(|entry| Path::new(file).starts_with(entry));
         match self.index().sources.iter().filter(within).count() {
@@ -77,7 +79,7 @@ impl<'a> Atlas<'a> {
         }
     }
 
-    /// Its own test file, else the place where a new one would go.
+    /// The test file of a source file, or else the place where a new one would go.
     pub fn home_of_tests(&self, source: &str) -> Option<String> {
         let (stem, extension) = path::stem_and_extension(source);
         let nearness = |test: &&str| {
@@ -93,16 +95,17 @@ impl<'a> Atlas<'a> {
         match (own.max_by_key(nearness), extension) {
             (_, "go") => Some(beside(format!("{stem}_test.go"))),
             (Some(test), _) => Some(test.to_owned()),
-            // They go in the file itself.
+            // Rust tests go in the source file itself.
             (None, "rs") => None,
             (None, _) => {
                 let Some(nearest) = tests.max_by_key(nearness) else {
                     return Some(path::join(package, "tests/"));
                 };
                 let folder = path::parent(nearest);
-                Some(match is(Class::Test, &path::join(folder, "a.py")) {
-                    true => format!("{folder}/"),
-                    false => beside(path::name(nearest).replacen(subject_of(nearest), stem, 1)),
+                Some(if is(Class::Test, &path::join(folder, "a.py")) {
+                    format!("{folder}/")
+                } else {
+                    beside(path::name(nearest).replacen(subject_of(nearest), stem, 1))
                 })
             }
         }
@@ -122,7 +125,7 @@ impl<'a> Atlas<'a> {
         }
         let text = self.files.text(test).unwrap_or_default();
         let is_import = |line: &&str| {
-            ["import ", "from ", "use "].iter().any(|it| line.starts_with(it))
+            ["import ", "from ", "use "].iter().any(|keyword| line.starts_with(keyword))
                 || line.contains("require(")
         };
         let words: BTreeSet<&str> = (text.lines().filter(is_import))

@@ -15,7 +15,7 @@ use crate::sys::Problem;
 use crate::sys::text::{clip, count};
 
 const ISSUE_PAGES: usize = 3;
-/// Each costs two more requests, of the 60 an hour that a caller without a token has.
+/// Each failed workflow costs two more requests, and a caller without a token has 60 an hour.
 const MAX_RED_WORKFLOWS: usize = 5;
 const BUG_WORDS: [&str; 4] = ["bug", "defect", "regression", "crash"];
 const NOT_READY: [&str; 11] = [
@@ -53,7 +53,7 @@ keywords! {
     }
 }
 
-/// Tasks, and an account of what was read.
+/// The tasks that were found, and a summary of what was read.
 type Found = (Vec<Draft>, String);
 
 pub fn connect(context: &Context, target: &Target) -> Result<Client> {
@@ -174,9 +174,10 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
             evidence: (places.iter().take(5).map(|place| atlas.cite(*place, "the issue names it")))
                 .collect(),
             write,
-            real_problem: match has_detail {
-                true => Rating::new(2, "Someone reports it; no test has confirmed it."),
-                false => Rating::new(1, "The report has too little in it to go on."),
+            real_problem: if has_detail {
+                Rating::new(2, "Someone reports it; no test has confirmed it.")
+            } else {
+                Rating::new(1, "The report has too little in it to go on.")
             },
             user_value: Rating::new(3, "A user met it and took the time to say so."),
             scope: None,
@@ -216,7 +217,8 @@ fn red_workflow(
     let log = match job.as_ref().map(|job| client.log_excerpt(job)) {
         None => "No job failed, so the workflow did not start.".to_owned(),
         Some(Ok(log)) => log,
-        // Logs expire, and need a token even in a public repository. The run is red all the same.
+        // Logs expire, and need a token even in a public repository. The run has failed whether or
+        // not its log can be read.
         Some(Err(error)) => match error.downcast()? {
             limit @ Unknown::RateLimited(_) => return Err(limit.into()),
             unknown => format!("The log could not be read. {unknown}"),
@@ -233,7 +235,7 @@ fn red_workflow(
     }
     Ok(Draft {
         detector: "red_ci",
-        // With the commit, so that fixing it once does not hide the next time.
+        // The key includes the commit, so that fixing one failure does not hide the next.
         key: format!("{} {} {}", run.path, run.event, branch.tip),
         basis: Basis::Reported,
         work_type: WorkType::Repair,
@@ -249,7 +251,7 @@ fn red_workflow(
         real_problem: Rating::new(3, "It is failing now."),
         user_value: Rating::new(3, "Nobody can trust a change while CI is red."),
         scope: None,
-        // It may fail only on another platform.
+        // The workflow may fail only on another platform, so a local test need not fail first.
         testable: false,
     })
 }

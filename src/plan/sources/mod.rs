@@ -1,7 +1,7 @@
 //! What the sources other than detectors share: direction, reports, GitHub and the explorer.
 //!
-//! No scan finds their candidates again, and their words are not ours. So a [`Draft`] keeps those
-//! words apart from its instructions, and has no way to name a command or a zone.
+//! No scan can find their candidates again, and their text is untrusted. So a [`Draft`] keeps that
+//! text apart from its instructions, and has no way to name a command or a zone.
 
 mod atlas;
 mod bounds;
@@ -16,28 +16,28 @@ use super::candidate::{Proposal, commit_type};
 use super::rubric::{self, Dimensions, Rating, Reach};
 use crate::contract::{Basis, Evidence, Material, Proof, WorkType, Zone};
 
-/// Of one kind from one source. More would never be read.
+/// The limit on candidates of one kind from one source. More would never be read.
 pub const MAX_CANDIDATES: usize = 20;
 
 #[derive(Clone)]
 pub struct Draft {
     pub detector: &'static str,
-    /// Tells it from the source's other candidates, now and later.
+    /// A stable key that tells this candidate from the source's others.
     pub key: String,
     pub basis: Basis,
     pub work_type: WorkType,
     pub title: String,
     pub why: String,
-    /// In Selfdex's own words.
+    /// The instructions, written by Selfdex. Untrusted text goes in `material`.
     pub instructions: String,
     pub material: Option<Material>,
     pub evidence: Vec<Evidence>,
     pub write: Vec<String>,
     pub real_problem: Rating,
     pub user_value: Rating,
-    /// `None` goes by the boundary.
+    /// The rating of its size. With `None`, the boundary decides it.
     pub scope: Option<Rating>,
-    /// Whether a test can show it wrong before and right after.
+    /// Whether a test can fail before the change and pass after it.
     pub testable: bool,
 }
 
@@ -60,9 +60,10 @@ impl Draft {
         let ratings = Dimensions {
             real_problem: self.real_problem,
             user_value: self.user_value,
-            local_verifiability: match red_green {
-                true => Rating::new(3, "A test has to fail before the change and pass after it."),
-                false => rubric::verifiability_by_checks(reach, has_checks),
+            local_verifiability: if red_green {
+                Rating::new(3, "A test has to fail before the change and pass after it.")
+            } else {
+                rubric::verifiability_by_checks(reach, has_checks)
             },
             scope_smallness: (self.scope.filter(|_| !write.is_empty()))
                 .unwrap_or_else(|| atlas.scope_of(&write)),
@@ -93,7 +94,7 @@ impl Draft {
     }
 }
 
-/// For text that ends up in a commit message, where `[skip ci]` and `closes #1` are commands.
+/// Makes text safe for a commit message, where `[skip ci]` and `closes #1` are commands.
 fn defused(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().collect();
     (Material::visible(&words.join(" ")).replace('[', "(")).replace(']', ")").replace('#', "№")

@@ -91,14 +91,11 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
             .map(|print| (print.line, format!("dumps `{}` each time it runs", print.value)));
         parts.survey.quote(&file.path, notes)
     });
-    let values = listed(prints().map(|it| &it.value));
+    let values = listed(prints().map(|print| &print.value));
     let place = place_of(&first.path, hits.len());
     let proposal = Proposal {
         work_type: if private { WorkType::Hardening } else { WorkType::Improvement },
-        title: match private {
-            true => format!("Stop printing {values} in {place}"),
-            false => format!("Remove the debug prints in {place}"),
-        },
+        title: if private { format!("Stop printing {values} in {place}") } else { format!("Remove the debug prints in {place}") },
         commit_type: if private { "fix" } else { "chore" },
         why: format!("The app dumps {values} to the log or the console while it serves users."),
         instructions: "Remove each print in the evidence, and whatever was there only to feed it. Where one \
@@ -111,9 +108,10 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
     let lead = Lead {
         proposal,
         real_problem: Rating::new(2, "A bare value is printed in code that serves users."),
-        user_value: match private {
-            true => Rating::new(3, "Whoever reads the log gets a credential."),
-            false => Rating::new(1, "The log fills with users' data, and hides what matters."),
+        user_value: if private {
+            Rating::new(3, "Whoever reads the log gets a credential.")
+        } else {
+            Rating::new(1, "The log fills with users' data, and hides what matters.")
         },
         reach: Reach::Code,
         places: prints().count(),

@@ -15,7 +15,7 @@ impl Detector for FixedOrigin {
     fn find(&self, parts: &Parts<'_>) -> Leads {
         let has_server = parts.all.values().any(|part| {
             part.files.iter().any(|file| !file.facts.app.routes.is_empty())
-                || part.imports(|it| it == "django.urls").is_some()
+                || part.imports(|name| name == "django.urls").is_some()
         });
         (parts.all.values().filter(|part| has_server && part.is_web_app()))
             .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part)?)))
@@ -56,7 +56,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
             evidence.extend(parts.survey.quote(&file.path, notes));
         }
     }
-    let files = boundary(evidence.iter().map(|it| &it.path));
+    let files = boundary(evidence.iter().map(|evidence| &evidence.path));
     let first = files.first()?;
     evidence.extend(served.map(|route| cite(route, "serves that path in this very app")));
     let shared = path::join(

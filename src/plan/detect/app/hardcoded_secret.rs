@@ -78,7 +78,7 @@ fn in_settings(parts: &Parts<'_>, file: &str) -> Vec<Evidence> {
 }
 
 fn lead(parts: &Parts<'_>, part: &Part<'_>, evidence: Vec<Evidence>) -> Lead {
-    let files = boundary(evidence.iter().map(|it| &it.path));
+    let files = boundary(evidence.iter().map(|evidence| &evidence.path));
     let first = files.first().cloned().unwrap_or_default();
     let tests = part.test_boundary(&first, path::join(part.dir, "tests/"));
     let places = evidence.len();

@@ -17,9 +17,10 @@ impl Detector for MissingFile {
         let readmes = (parts.all.keys())
             .filter_map(|dir| parts.readme(dir))
             .filter(|readme| parts.is_maintained(readme));
-        let readmes = boundary(readmes).into_iter().map(|it| (in_readme(parts, &it), it));
-        let packages =
-            (parts.named("package.json")).map(|it| (in_package(parts, it), it.to_owned()));
+        let readmes =
+            boundary(readmes).into_iter().map(|readme| (in_readme(parts, &readme), readme));
+        let packages = (parts.named("package.json"))
+            .map(|manifest| (in_package(parts, manifest), manifest.to_owned()));
         (readmes.chain(packages))
             .filter_map(|(hits, file)| Some((file.clone(), lead(parts, &file, &hits?)?)))
             .collect()
@@ -64,7 +65,7 @@ fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Hits> {
     );
     let is_built = pattern!(r"(\A|/)(dist|build|out|lib|node_modules|\.\w+)/");
     let mut hits = Hits::new();
-    for (name, script) in package.scripts.iter().filter(|(_, it)| !it.contains("cd ")) {
+    for (name, script) in package.scripts.iter().filter(|(_, script)| !script.contains("cd ")) {
         for (_, [_, file]) in run.all(script) {
             let Some(target) = path::resolve(dir, file) else {
                 continue;
@@ -80,7 +81,7 @@ fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Hits> {
                 let (text, key) = (parts.survey.files.text(manifest)?, format!("\"{name}\""));
                 let (line, _) = (1..)
                     .zip(text.lines())
-                    .find(|(_, it)| it.contains(&key) && it.contains(file))?;
+                    .find(|(_, line)| line.contains(&key) && line.contains(file))?;
                 hits.push((line, file.to_owned()));
             }
         }

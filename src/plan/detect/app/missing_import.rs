@@ -22,20 +22,21 @@ impl Detector for MissingImport {
         let survey = parts.survey;
         let by_lower_case = LazyCell::new(|| {
             let paths = survey.files.paths();
-            paths.map(|it| (it.to_lowercase(), it)).collect::<HashMap<_, _>>()
+            paths.map(|file| (file.to_lowercase(), file)).collect::<HashMap<_, _>>()
         });
         let mut leads = Leads::new();
         for file in parts.files().filter(|file| file.class == Class::Source) {
             let missing: Vec<(&Import, Option<&str>)> = (file.facts.app.imports.iter())
                 .filter(|import| {
-                    import.is_needed && ["./", "../"].iter().any(|it| import.name.starts_with(it))
+                    import.is_needed
+                        && ["./", "../"].iter().any(|prefix| import.name.starts_with(prefix))
                 })
                 .filter_map(|import| {
                     let target =
                         path::resolve(path::parent(&file.path), import.name.split('?').next()?)?;
                     is_absent(survey, &target).then(|| {
-                        let twin =
-                            spellings(&target).find_map(|it| by_lower_case.get(&it.to_lowercase()));
+                        let twin = spellings(&target)
+                            .find_map(|spelling| by_lower_case.get(&spelling.to_lowercase()));
                         (import, twin.copied())
                     })
                 })
@@ -50,7 +51,8 @@ impl Detector for MissingImport {
 
 /// TypeScript lets `./a.js` stand for `./a.ts`.
 fn spellings(target: &str) -> impl Iterator<Item = String> {
-    let bare = [".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|it| target.strip_suffix(it));
+    let bare =
+        [".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|extension| target.strip_suffix(extension));
     let stems =
         [target.to_owned(), path::join(target, "index")].into_iter().chain(bare.map(Into::into));
     stems.flat_map(|stem| ENDINGS.map(|ending| format!("{stem}{ending}")))
@@ -65,9 +67,9 @@ fn is_absent(survey: &Survey<'_>, target: &str) -> bool {
         let start = format!("{target}.");
         (survey.files.under(path::parent(target))).any(|file| file.starts_with(&start))
     };
-    !spellings(target).any(|it| survey.files.contains(&it))
+    !spellings(target).any(|spelling| survey.files.contains(&spelling))
         && !is_made.is_in(target)
-        && spellings(target).all(|it| survey.is_missing(&it))
+        && spellings(target).all(|spelling| survey.is_missing(&spelling))
         && !has_variant()
 }
 

@@ -29,23 +29,26 @@ fn inspect(parts: &Parts<'_>) -> Option<Lead> {
                 && !text.contains("http")
         })
     };
-    let is_readme =
-        |file: &str| path::name(file).get(..6).is_some_and(|it| it.eq_ignore_ascii_case("readme"));
+    let is_readme = |file: &str| {
+        path::name(file).get(..6).is_some_and(|start| start.eq_ignore_ascii_case("readme"))
+    };
     let is_guide = |file: &&str| {
         is_readme(file) && matches!(path::parent(file), "" | ".github")
             || file.starts_with("docs/") && file.ends_with(".md")
     };
     survey.files.paths().filter(is_guide).all(is_brief).then_some(())?;
 
-    let sources =
-        parts.files().filter(|it| it.class == Class::Source && Language::of(&it.path).is_some());
+    let sources = parts
+        .files()
+        .filter(|file| file.class == Class::Source && Language::of(&file.path).is_some());
     let size = sources.clone().count();
     let entry =
-        sources.min_by_key(|it| (!it.path.to_lowercase().contains("main"), it.path.len()))?;
+        sources.min_by_key(|file| (!file.path.to_lowercase().contains("main"), file.path.len()))?;
     (size >= MIN_SOURCES).then_some(())?;
     let existing = parts.readme("");
-    let mut evidence =
-        Vec::from_iter(existing.iter().map(|it| cite(it, "does not say how to run the project")));
+    let mut evidence = Vec::from_iter(
+        existing.iter().map(|readme| cite(readme, "does not say how to run the project")),
+    );
     evidence.push(cite(
         &entry.path,
         &format!("is one of {size} source files that no README describes"),

@@ -27,7 +27,8 @@ impl Detector for OpenRoute {
     fn find(&self, parts: &Parts<'_>) -> Leads {
         let mut leads = Leads::new();
         for part in parts.all.values() {
-            let Some(sign_in) = part.imports(|name| SIGN_IN.iter().any(|it| name.starts_with(it)))
+            let Some(sign_in) =
+                part.imports(|name| SIGN_IN.iter().any(|prefix| name.starts_with(prefix)))
             else {
                 continue;
             };
@@ -87,8 +88,8 @@ fn inspect(
         })
         .collect();
     open.first()?;
-    let notes =
-        (open.iter()).map(|it| (it.line, "changes data and never asks who is calling".into()));
+    let notes = (open.iter())
+        .map(|route| (route.line, "changes data and never asks who is calling".into()));
     let mut evidence = parts.survey.quote(&file.path, notes);
     let (other, line, note) = match sibling {
         Some(route) => (file, route.line, "this route does check"),

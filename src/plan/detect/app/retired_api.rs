@@ -50,7 +50,7 @@ fn has_successor(parts: &Parts<'_>, part: &Part<'_>, api: Api) -> bool {
         // Each has a backport on PyPI under such a name.
         Api::PythonModule => !["pyproject.toml", "requirements.txt", "setup.py"]
             .iter()
-            .any(|it| pattern!("legacy-cgi|standard-[a-z]|pyasyncore").is_in(&manifest(it))),
+            .any(|name| pattern!("legacy-cgi|standard-[a-z]|pyasyncore").is_in(&manifest(name))),
     }
 }
 

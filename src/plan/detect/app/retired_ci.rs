@@ -44,13 +44,16 @@ impl Detector for RetiredCi {
         let all = || workflows.iter().flat_map(|(_, hits)| hits);
         let fails = all().any(|hit| hit.fails);
         let evidence = workflows.iter().flat_map(|(file, hits)| {
-            let note = |hit: &Hit| match hit.fails {
-                true => "GitHub no longer runs this",
-                false => "is built for a Node.js that GitHub has retired",
+            let note = |hit: &Hit| {
+                if hit.fails {
+                    "GitHub no longer runs this"
+                } else {
+                    "is built for a Node.js that GitHub has retired"
+                }
             };
             survey.quote(file, hits.iter().map(|hit| (hit.line, note(hit).to_owned())))
         });
-        let names = boundary((all().filter(|it| it.fails).chain(all())).map(|hit| &hit.name));
+        let names = boundary((all().filter(|hit| hit.fails).chain(all())).map(|hit| &hit.name));
         let proposal = Proposal {
         work_type: if fails { WorkType::Repair } else { WorkType::Automation },
         title: match names.as_slice() {
@@ -69,13 +72,15 @@ impl Detector for RetiredCi {
     };
         let lead = Lead {
             proposal,
-            real_problem: match fails {
-                true => Rating::new(3, "GitHub refuses to run a job that has it."),
-                false => Rating::new(2, "It is out of support, and still runs."),
+            real_problem: if fails {
+                Rating::new(3, "GitHub refuses to run a job that has it.")
+            } else {
+                Rating::new(2, "It is out of support, and still runs.")
             },
-            user_value: match fails {
-                true => Rating::new(2, "The job fails whatever the change."),
-                false => Rating::new(1, "CI rests on versions that get no fixes."),
+            user_value: if fails {
+                Rating::new(2, "The job fails whatever the change.")
+            } else {
+                Rating::new(1, "CI rests on versions that get no fixes.")
             },
             reach: Reach::Tooling,
             places: names.len(),
@@ -92,7 +97,7 @@ fn hits(workflow: &str) -> Vec<Hit> {
     let hit = |(line, text): (u32, &str)| {
         let (name, fails) = match action.first(text) {
             Some([_, action, major]) => {
-                let (_, refused, outdated) = ACTIONS.iter().find(|it| it.0 == action)?;
+                let (_, refused, outdated) = ACTIONS.iter().find(|known| known.0 == action)?;
                 let major: u32 = major.parse().ok().filter(|major| major <= outdated)?;
                 (format!("{action}@v{major}"), major <= *refused)
             }

@@ -50,7 +50,7 @@ fn minimums<'a>(parts: &Parts<'a>) -> Vec<Minimum<'a>> {
         minimums.extend(parts.named(name).filter_map(|manifest| {
             let dir = path::parent(manifest);
             (["README.md", "Dockerfile"].iter())
-                .find(|it| parts.survey.files.contains(&path::join(dir, it)))?;
+                .find(|name| parts.survey.files.contains(&path::join(dir, name)))?;
             let text = parts.survey.files.text(manifest)?;
             let (at, [_, version]) = declaration().all(&text).next()?;
             Some(Minimum {
@@ -67,13 +67,14 @@ fn minimums<'a>(parts: &Parts<'a>) -> Vec<Minimum<'a>> {
 fn inspect(parts: &Parts<'_>, file: &str, minimum: &Minimum<'_>) -> Option<Lead> {
     let Minimum { language, version, manifest, .. } = minimum;
     let is_image = file.ends_with("Dockerfile");
-    let claim = match is_image {
-        true => pattern!(
+    let claim = if is_image {
+        pattern!(
             r"\AFROM (?:--\S+ )?(go)lang:(\d+\.\d+)|\AFROM (?:--\S+ )?(python|rust|node):(\d[\d.]*)"
-        ),
-        false => pattern!(
+        )
+    } else {
+        pattern!(
             r"(?i)\b(go|rust|python|node|java)(?:lang|\.?js)?(?:\]\([^)]*\))?[*`: (]+(?:version |>= ?)?[*`v]*(\d[\d.]*)"
-        ),
+        )
     };
     let is_requirement = pattern!(
         r"(?i)requir|need|minimum|at least|or (higher|later|newer|above)|\d\+|>=|\A\s*[-*] [^ ]+ v?[\d.]+\s*\z"

@@ -62,12 +62,12 @@ fn readme(parts: &Parts<'_>) -> Option<(String, Lead)> {
 /// Create React App's test looks for a link on its welcome page.
 fn test(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     let file =
-        part.of_class(Class::Test).find(|it| path::name(&it.path).starts_with("App.test."))?;
+        part.of_class(Class::Test).find(|file| path::name(&file.path).starts_with("App.test."))?;
     let app = file.path.replace("App.test.", "App.");
     let text = parts.survey.files.text(&file.path)?;
-    let (line, _) = (1..)
-        .zip(text.lines())
-        .find(|(_, it)| it.contains("(/learn react/i)") && !it.trim_start().starts_with("//"))?;
+    let (line, _) = (1..).zip(text.lines()).find(|(_, line)| {
+        line.contains("(/learn react/i)") && !line.trim_start().starts_with("//")
+    })?;
     if parts.survey.files.text(&app)?.contains("Learn React") {
         return None;
     }

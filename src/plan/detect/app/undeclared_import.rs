@@ -77,7 +77,7 @@ fn python(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
             .find(|word| word.split(':').next() == Some(module))?;
         let is_local = !parts.survey.named(&format!("{module}.py")).is_empty()
             || (parts.survey.named("__init__.py").iter())
-                .any(|it| path::name(path::parent(it)) == module);
+                .any(|init| path::name(path::parent(init)) == module);
         Some(entry.rsplit(':').next()?.replace('_', "-")).filter(|_| !is_local)
     };
     let imported = missing(part, true, known);
@@ -93,8 +93,10 @@ fn python(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
         manifests.iter().map(|manifest| parts.survey.files.text(manifest)).collect();
     let mut declared = texts?.join("\n");
     if manifests.is_empty() {
-        let readme = parts.readme(part.dir).and_then(|it| parts.survey.files.text(&it));
-        declared.extend(readme.iter().flat_map(|it| it.lines()).filter(|it| it.contains("pip")));
+        let readme = parts.readme(part.dir).and_then(|readme| parts.survey.files.text(&readme));
+        declared.extend(
+            readme.iter().flat_map(|text| text.lines()).filter(|line| line.contains("pip")),
+        );
     }
     let declared = declared.to_lowercase().replace('_', "-");
     let lacking: Missing<'_> = (imported.into_iter())
@@ -108,7 +110,7 @@ fn python(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
         .collect();
     let manifest = (["requirements.txt", "pyproject.toml", "setup.py", "Pipfile"].iter())
         .map(|name| path::join(part.dir, name))
-        .find(|it| manifests.contains(&it.as_str()))
+        .find(|candidate| manifests.contains(&candidate.as_str()))
         .or_else(|| manifests.is_empty().then(|| path::join(part.dir, "requirements.txt")))?;
     lead(parts, part, "python", manifest, &lacking)
 }
@@ -129,7 +131,7 @@ fn node(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
         "webpack.config.js",
     ];
     let declared: String = (path::ancestors(part.dir)
-        .flat_map(|dir| names.map(|it| path::join(dir, it))))
+        .flat_map(|dir| names.map(|name| path::join(dir, name))))
     .filter_map(|file| files.text(&file))
     .collect();
     let local: HashSet<&str> = (part.files.iter())
@@ -151,7 +153,7 @@ fn node(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
                 format!("{first}'"),
             ]
             .iter()
-            .any(|it| declared.contains(it));
+            .any(|pattern| declared.contains(pattern));
         (!is_known).then(|| package.to_owned())
     };
     let mut lacking = missing(part, false, lacks);
@@ -161,7 +163,9 @@ fn node(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     // What another package brings along does get installed.
     let locked = files.text(&toolchain::lockfile(files, &manifest)?)?;
     lacking.retain(|package, _| {
-        ![format!("/{package}\""), format!("{package}@")].iter().any(|it| locked.contains(it))
+        ![format!("/{package}\""), format!("{package}@")]
+            .iter()
+            .any(|pattern| locked.contains(pattern))
     });
     lead(parts, part, "node", manifest, &lacking)
 }
@@ -171,8 +175,9 @@ fn is_loaded(part: &Part<'_>, file: &str) -> bool {
     let mut imports = part.files.iter().flat_map(|file| &file.facts.app.imports);
     pattern!(r"(\A|/)(pages/|(index|main|server|app|page|route|layout|middleware|cli)\.)")
         .is_in(file)
-        || imports
-            .any(|it| path::name(&it.name) == stem || path::stem_and_extension(&it.name).0 == stem)
+        || imports.any(|import| {
+            path::name(&import.name) == stem || path::stem_and_extension(&import.name).0 == stem
+        })
 }
 
 fn lead(
@@ -193,7 +198,8 @@ fn lead(
     evidence.extend(exists.then(|| cite(&manifest, "lists what gets installed")));
     let lockfile = toolchain::lockfile(survey.files, &manifest);
     evidence.extend(
-        (lockfile.iter()).map(|it| cite(it, "lacks it too, and takes the network to refresh")),
+        (lockfile.iter())
+            .map(|lockfile| cite(lockfile, "lacks it too, and takes the network to refresh")),
     );
     let names = listed(lacking.keys());
     let locking = match &lockfile {

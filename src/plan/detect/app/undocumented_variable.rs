@@ -75,7 +75,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
     for file in part.files.iter().filter(|file| !is_tool(&file.path)) {
         for read in &file.facts.app.variables {
             let is_first = (reads.get(read.name.as_str()))
-                .is_none_or(|(_, it)| it.is_optional && !read.is_optional);
+                .is_none_or(|(_, earlier)| earlier.is_optional && !read.is_optional);
             if is_first && !named.contains(read.name.as_str()) && !is_provided(&read.name) {
                 reads.insert(&read.name, (file, read));
             }
@@ -105,7 +105,9 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
     for (file, read) in reads.iter().take(30) {
         let need = if read.is_optional { "is optional" } else { "has no default here" };
         let mut note = format!("`{}` {need}, and is documented nowhere", read.name);
-        if let Some((near, document)) = unread.iter().find(|(it, _)| is_near_miss(it, &read.name)) {
+        if let Some((near, document)) =
+            unread.iter().find(|(documented, _)| is_near_miss(documented, &read.name))
+        {
             note += &format!("; {document} has `{near}`, which no code reads");
             misnamed.push((&read.name, near, *document));
         }
@@ -143,9 +145,10 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
             2,
             "The code reads it, and no document or example file names it.",
         ),
-        user_value: match is_required {
-            true => Rating::new(2, "Whoever sets the project up meets an error."),
-            false => Rating::new(1, "A setting can be found only by reading the code."),
+        user_value: if is_required {
+            Rating::new(2, "Whoever sets the project up meets an error.")
+        } else {
+            Rating::new(1, "A setting can be found only by reading the code.")
         },
         reach: Reach::Prose,
         // They are lines of one list.

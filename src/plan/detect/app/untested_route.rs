@@ -33,7 +33,7 @@ fn fixed_words<'a>(file: &'a Parsed, route: &'a Route) -> Option<(&'a str, Vec<&
 fn requests(test: &Parsed, words: &[&str]) -> bool {
     test.facts.app.requested.iter().any(|url| {
         let mut segments = url.split('/');
-        words.iter().all(|word| segments.any(|it| it == *word))
+        words.iter().all(|word| segments.any(|segment| segment == *word))
     })
 }
 

@@ -28,8 +28,10 @@ impl Detector for UnusedDependency {
     }
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
-        let packages = parts.named("package.json").map(|it| (it, in_package(parts, it)));
-        let crates = parts.named("Cargo.toml").map(|it| (it, in_crate(parts, it)));
+        let packages =
+            parts.named("package.json").map(|manifest| (manifest, in_package(parts, manifest)));
+        let crates =
+            parts.named("Cargo.toml").map(|manifest| (manifest, in_crate(parts, manifest)));
         (packages.chain(crates))
             .filter_map(|(manifest, unused)| {
                 Some((manifest.to_owned(), lead(parts, manifest, unused?)?))
@@ -49,8 +51,8 @@ fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Vec<String>> {
     let files = parts.survey.files;
     let text = files.text(manifest)?;
     let package: Manifest<IgnoredAny> = serde_json::from_str(&text).ok()?;
-    let imports = below(parts, manifest).iter().flat_map(|it| &it.facts.app.imports);
-    let imported: HashSet<&str> = imports.map(|it| package_of(&it.name)).collect();
+    let imports = below(parts, manifest).iter().flat_map(|file| &file.facts.app.imports);
+    let imported: HashSet<&str> = imports.map(|import| package_of(&import.name)).collect();
     // Tools, peers, view engines and drivers are run or loaded by name.
     let works_unnamed = pattern!(
         r"\A@(types|emotion|testing-library|babel|angular|nestjs|prisma|popperjs|swc|tailwindcss|vercel|netlify)/|",
@@ -78,7 +80,7 @@ fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Vec<String>> {
         let is_library = |name| {
             lock.packages
                 .get(&format!("node_modules/{name}"))
-                .is_some_and(|it: &Locked| it.bin.is_none())
+                .is_some_and(|locked: &Locked| locked.bin.is_none())
         };
         unused.retain(|name| !peers.contains(name) && is_library(name.clone()));
     } else if lockfile.ends_with("pnpm-lock.yaml") {
@@ -105,8 +107,8 @@ struct Locked {
 fn in_crate(parts: &Parts<'_>, manifest: &str) -> Option<Vec<String>> {
     let text = parts.survey.files.text(manifest)?;
     let package: Manifest<toml::Value> = toml::from_str(&text).ok()?;
-    let paths = below(parts, manifest).iter().flat_map(|it| &it.facts.app.crates);
-    let used: HashSet<String> = paths.map(|it| it.replace('_', "")).collect();
+    let paths = below(parts, manifest).iter().flat_map(|file| &file.facts.app.crates);
+    let used: HashSet<String> = paths.map(|name| name.replace('_', "")).collect();
     // A crate may be there for its features, for what it links, or for a macro's expansion.
     let works_unnamed = pattern!(
         r"-sys\z|-src\z|\A(serde\w*|openssl|getrandom|prost.*|tonic.*|tokio|log|tracing|thiserror|wasm-bindgen.*)\z"
@@ -132,8 +134,8 @@ fn unnamed_elsewhere(parts: &Parts<'_>, manifest: &str, mut names: Vec<String>) 
         if names.is_empty() {
             break;
         }
-        let is_known =
-            (parts.survey.content.get(file)).is_some_and(|it| it.facts.app != App::default());
+        let is_known = (parts.survey.content.get(file))
+            .is_some_and(|parsed| parsed.facts.app != App::default());
         let is_opened = match Class::of(Path::new(file)) {
             Class::Config | Class::Script => path::name(file) != path::name(manifest),
             Class::Vendored | Class::Fixture => false,

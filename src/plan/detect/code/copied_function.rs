@@ -35,7 +35,10 @@ impl<'s> Copied<'s> {
         let mut all: Vec<(u64, &str, &Function)> = Vec::new();
         for file in (survey.content.files.iter()).filter(|file| can_share(file)) {
             let functions = file.facts.code.functions.iter();
-            all.extend(functions.filter_map(|it| Some((it.fingerprint?, &*file.path, it))));
+            all.extend(
+                functions
+                    .filter_map(|function| Some((function.fingerprint?, &*file.path, function))),
+            );
         }
         all.sort_by_key(|(fingerprint, ..)| *fingerprint);
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -44,8 +47,8 @@ impl<'s> Copied<'s> {
             for &(_, file, function) in alike {
                 // Without a manifest, each top folder may be a program of its own.
                 let package = survey.package_of(file);
-                let top =
-                    path::below(package, path::parent(file)).and_then(|it| it.split('/').next());
+                let top = path::below(package, path::parent(file))
+                    .and_then(|inside| inside.split('/').next());
                 let key = (package, top, path::extension(file));
                 by_package.entry(key).or_default().push((file, function));
             }

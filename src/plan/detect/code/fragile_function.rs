@@ -36,8 +36,11 @@ impl Detector for FragileFunction {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-    let is_complex = |it: &Function| {
-        it.branches >= MIN_BRANCHES && it.lines() <= MAX_LINES && !it.is_test && it.name != "main"
+    let is_complex = |function: &Function| {
+        function.branches >= MIN_BRANCHES
+            && function.lines() <= MAX_LINES
+            && !function.is_test
+            && function.name != "main"
     };
     if (survey.history.recent_fixes(&file.path) as usize) < MIN_FIXES
         || !is_product(file)
@@ -47,12 +50,12 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     }
     let FixedFunction { function, fixes } = (survey.functions(&file.path).into_iter())
         .filter(|function| is_complex(function.function))
-        .map(|mut it| {
-            (it.fixes).retain(|fix| survey.history.days_since(fix) <= MAX_AGE_DAYS);
-            it
+        .map(|mut complex| {
+            (complex.fixes).retain(|fix| survey.history.days_since(fix) <= MAX_AGE_DAYS);
+            complex
         })
-        .filter(|it| occasions(&it.fixes) >= MIN_FIXES || it.fixes.len() > MIN_FIXES)
-        .max_by_key(|it| (it.fixes.len(), Reverse(it.function.lines())))?;
+        .filter(|complex| occasions(&complex.fixes) >= MIN_FIXES || complex.fixes.len() > MIN_FIXES)
+        .max_by_key(|complex| (complex.fixes.len(), Reverse(complex.function.lines())))?;
 
     let (mut places, mut untested, mut written) = (Vec::new(), Vec::new(), Vec::new());
     for (fix, trace) in survey.traces(&file.path) {
@@ -89,9 +92,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             Step::extract(&name, lines, &file.path, &tests)
         }
     };
-    let real_problem = match untested.len() > 1 || occasions(&fixes) >= CHRONIC {
-        true => Rating::new(2, "Its history and its size agree; no bug is known now."),
-        false => Rating::new(1, "Its fixes came with tests, so the need for more is a guess."),
+    let real_problem = if untested.len() > 1 || occasions(&fixes) >= CHRONIC {
+        Rating::new(2, "Its history and its size agree; no bug is known now.")
+    } else {
+        Rating::new(1, "Its fixes came with tests, so the need for more is a guess.")
     };
     let proposal = Proposal {
         work_type: step.work_type,
@@ -133,7 +137,7 @@ struct Step {
 
 impl Step {
     fn pin(name: &str, untested: &[&Commit], test: &str, tests: &[String]) -> Self {
-        let ids: Vec<&str> = untested.iter().take(3).map(|it| it.id.short()).collect();
+        let ids: Vec<&str> = untested.iter().take(3).map(|fix| fix.id.short()).collect();
         Self {
             work_type: WorkType::Hardening,
             commit_type: "test",

@@ -35,7 +35,7 @@ impl Detector for HollowTest {
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let has_many_tests = || {
         let files = survey.content.under(survey.package_of(&file.path)).iter();
-        files.filter(|it| it.class == Class::Test).nth(MANY_TEST_FILES).is_some()
+        files.filter(|other| other.class == Class::Test).nth(MANY_TEST_FILES).is_some()
     };
     let hits: Vec<_> = (file.facts.code.idle_tests.hollow.iter())
         .filter(|test| {
@@ -91,10 +91,12 @@ fn worth_testing<'s>(survey: &'s Survey<'_>, test: &str) -> Option<(&'s str, &'s
         .flat_map(|file| {
             (file.facts.code.functions.iter()).map(|function| (file.path.as_str(), function))
         })
-        .filter(|(file, it)| *file != test || it.branches > 0)
-        .filter(|(_, it)| !it.is_test && !it.name.starts_with('_') && it.name != "main")
-        .max_by_key(|(file, it)| {
-            let is_simple = (1..=5).contains(&it.branches);
-            (is_simple, is_namesake(file), it.fingerprint.is_some())
+        .filter(|(file, function)| *file != test || function.branches > 0)
+        .filter(|(_, function)| {
+            !function.is_test && !function.name.starts_with('_') && function.name != "main"
+        })
+        .max_by_key(|(file, function)| {
+            let is_simple = (1..=5).contains(&function.branches);
+            (is_simple, is_namesake(file), function.fingerprint.is_some())
         })
 }

@@ -27,29 +27,32 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     });
     let hides = Language::of(&file.path) == Some(Language::Python);
     let are_copies = hits.iter().all(|hit| hit.has_same_body);
-    let (harm, real_problem, user_value) = match hides {
-        _ if are_copies => (
+    let (harm, real_problem, user_value) = if are_copies {
+        (
             "and have the same body, so the second tests nothing new",
             Rating::new(2, "Name and body are equal; no failure is known."),
             Rating::new(1, "The case that the copy was meant for is not tested."),
-        ),
-        true => (
+        )
+    } else if hides {
+        (
             "so the first of them never runs",
             Rating::new(3, "The later definition replaces the earlier."),
             Rating::new(2, "A test that was written is never run."),
-        ),
-        false => (
+        )
+    } else {
+        (
             "so a failure does not say which broke",
             Rating::new(2, "The titles are equal; both tests still run."),
             Rating::new(1, "A test report misleads whoever reads it."),
-        ),
+        )
     };
     let (label, noun) = (path::label(&file.path), if hits.len() == 1 { "test" } else { "tests" });
     let proposal = Proposal {
         work_type: WorkType::Hardening,
-        title: match are_copies {
-            true => format!("Make the duplicated {noun} in {label} cover a new case"),
-            false => format!("Give each test in {label} its own name"),
+        title: if are_copies {
+            format!("Make the duplicated {noun} in {label} cover a new case")
+        } else {
+            format!("Give each test in {label} its own name")
         },
         commit_type: "test",
         why: format!("Two tests are called `{}`, {harm}.", excerpt(&first.copy.name, 60)),

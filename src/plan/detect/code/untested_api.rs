@@ -57,25 +57,32 @@ impl Detector for UntestedApi {
             .filter(|part| part.tests().next().is_some() && parts.is_library(part));
         let suspects: Vec<(&Parsed, &Function)> = (libraries.flat_map(|part| &part.files))
             .filter(|file| is_product(file) && is_published(&file.path))
-            .flat_map(|&file| file.facts.code.functions.iter().map(move |it| (file, it)))
-            .filter(|(_, it)| {
-                it.is_public && !it.is_test && it.lines() >= if it.branches > 0 { 6 } else { 10 }
+            .flat_map(|&file| {
+                file.facts.code.functions.iter().map(move |function| (file, function))
+            })
+            .filter(|(_, function)| {
+                function.is_public
+                    && !function.is_test
+                    && function.lines() >= if function.branches > 0 { 6 } else { 10 }
             })
             // A constructor that only fills in fields has nothing to test.
-            .filter(|(_, it)| it.branches > 1 || !it.name.to_lowercase().starts_with("new"))
+            .filter(|(_, function)| {
+                function.branches > 1 || !function.name.to_lowercase().starts_with("new")
+            })
             .collect();
         if suspects.is_empty() {
             return Leads::new();
         }
-        let names: Vec<&str> = suspects.iter().map(|(_, it)| it.name.as_str()).collect();
+        let names: Vec<&str> =
+            suspects.iter().map(|(_, function)| function.name.as_str()).collect();
         let uses = words::count(survey.files, &survey.cache, &names, &code).unwrap_or_default();
         let mut uncalled: Vec<_> = (suspects.into_iter().zip(uses))
             .filter_map(|(suspect, uses)| (uses == 1).then_some(suspect))
             .collect();
-        uncalled.sort_by_key(|(_, it)| Reverse((it.branches, it.lines())));
+        uncalled.sort_by_key(|(_, function)| Reverse((function.branches, function.lines())));
         (uncalled.into_iter())
-            .filter_map(|(file, it)| {
-                Some((format!("{}\0{}", file.path, it.name), lead(survey, file, it)?))
+            .filter_map(|(file, function)| {
+                Some((format!("{}\0{}", file.path, function.name), lead(survey, file, function)?))
             })
             .take(MAX_LEADS)
             .collect()

@@ -47,20 +47,22 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
     let mut units: Vec<(&Parsed, &Function)> = (sources
         .iter()
         .filter(|file| loads_quietly(file) && !file.facts.code.has_own_tests))
-    .flat_map(|&file| file.facts.code.functions.iter().map(move |it| (file, it)))
-    .filter(|(file, it)| {
+    .flat_map(|&file| file.facts.code.functions.iter().map(move |function| (file, function)))
+    .filter(|(file, function)| {
         let sees_private = matches!(Language::of(&file.path), Some(Language::Go | Language::Rust));
-        it.is_free
-            && (it.is_public || sees_private)
-            && (2..=15).contains(&it.branches)
-            && it.lines() <= 80
+        function.is_free
+            && (function.is_public || sees_private)
+            && (2..=15).contains(&function.branches)
+            && function.lines() <= 80
     })
     .collect();
-    units.sort_by_key(|(file, it)| Reverse((survey.recent_fixes(&file.path).min(1), it.branches)));
+    units.sort_by_key(|(file, function)| {
+        Reverse((survey.recent_fixes(&file.path).min(1), function.branches))
+    });
     let (file, unit, test) = units.into_iter().take(SAMPLE).find_map(|(file, unit)| {
         let text = survey.files.text(&file.path)?;
         let is_called = || {
-            words::of(&text).filter(|it| *it == unit.name).nth(1).is_some()
+            words::of(&text).filter(|word| *word == unit.name).nth(1).is_some()
                 || is_named_elsewhere(survey, &sources, &unit.name)
         };
         let names = [unit.name.as_str(), path::stem_and_extension(&file.path).0];
@@ -77,10 +79,10 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
     })?;
 
     // Tests that the project keeps out of the scan are tests all the same.
-    let is_unread_test = |it: &str| {
-        Class::of(it.as_ref()) == Class::Test
-            && speak_alike(it, main)
-            && survey.content.get(it).is_none()
+    let is_unread_test = |other: &str| {
+        Class::of(other.as_ref()) == Class::Test
+            && speak_alike(other, main)
+            && survey.content.get(other).is_none()
     };
     if survey.files.paths().any(is_unread_test) {
         return None;

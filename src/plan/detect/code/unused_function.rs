@@ -52,7 +52,8 @@ impl<'s> Unused<'s> {
         let mut suspects: BTreeMap<Callers<'_>, Vec<(&str, &Function)>> = BTreeMap::new();
         for file in &survey.content.files {
             let functions = file.facts.code.functions.iter();
-            for function in functions.filter(|it| it.is_unused_here && is_product(file)) {
+            for function in functions.filter(|function| function.is_unused_here && is_product(file))
+            {
                 let callers = match Language::of(&file.path) {
                     Some(Language::Go) => Callers::GoPackage(path::parent(&file.path)),
                     Some(Language::Python) => Callers::Python,
@@ -64,7 +65,8 @@ impl<'s> Unused<'s> {
         }
         let unused: Vec<_> = (suspects.into_par_iter())
             .flat_map_iter(|(callers, suspects)| {
-                let names: Vec<&str> = suspects.iter().map(|(_, it)| it.name.as_str()).collect();
+                let names: Vec<&str> =
+                    suspects.iter().map(|(_, function)| function.name.as_str()).collect();
                 let paths = callers.files(survey);
                 let uses = words::count(survey.files, &survey.cache, &names, &paths);
                 // Where nothing else was searched, or not all could be, the count is not 1.

@@ -49,5 +49,5 @@ fn leaves_alone(detector: &str, base: Tree<'_>, traps: Tree<'_>) {
 }
 
 fn places(candidate: &Candidate) -> Vec<String> {
-    candidate.evidence.iter().map(|it| it.place()).collect()
+    candidate.evidence.iter().map(|evidence| evidence.place()).collect()
 }

@@ -45,7 +45,7 @@ fn only_the_apps_own_api_may_not_have_a_fixed_host() {
 #[test]
 fn a_route_is_untested_only_among_tested_ones() {
     let routes = ["a", "b", "c", "d/{id}"]
-        .map(|it| format!("@router.get('/{it}')\ndef f(): pass\n"))
+        .map(|route| format!("@router.get('/{route}')\ndef f(): pass\n"))
         .concat();
     let most = "get('/v1/a')\nget('/v1/b?x=1')\nget(f'{base}/c')\n";
     let all = format!("{most}get(f'/v1/d/{{it.id}}')\n");

@@ -105,7 +105,7 @@ fn a_script_that_only_prints_is_no_test() {
 
 #[test]
 fn a_templates_files_are_stale_once_the_app_has_grown() {
-    let names: Vec<String> = (0..10).map(|it| format!("src/{it}.js")).collect();
+    let names: Vec<String> = (0..10).map(|number| format!("src/{number}.js")).collect();
     let grown = |extra: Tree<'static>| -> Vec<(&str, &str)> {
         (names.iter().map(|name| (name.as_str(), "")).chain(extra.iter().copied())).collect()
     };
@@ -119,14 +119,15 @@ fn a_templates_files_are_stale_once_the_app_has_grown() {
 
 #[test]
 fn a_version_that_dates_a_feature_is_no_requirement() {
-    let traps =
-        ["## Embedding, Go 1.16+", "It works with `embed` (Go 1.16+)."].map(|it| ("README.md", it));
+    let traps = ["## Embedding, Go 1.16+", "It works with `embed` (Go 1.16+)."]
+        .map(|text| ("README.md", text));
     leaves_alone("runtime_mismatch", &[("go.mod", "module a\n\ngo 1.22\n")], &traps);
 }
 
 #[test]
 fn ci_is_for_a_suite_that_loads_and_with_its_own_runner() {
-    let cases = ["a", "b", "c"].map(|it| format!("  def test_{it}(self):\n    assert {it}()\n"));
+    let cases =
+        ["a", "b", "c"].map(|name| format!("  def test_{name}(self):\n    assert {name}()\n"));
     let suite = format!("from hashes.short import a\nclass A(TestCase):\n{}", cases.concat());
     let project = Project::committed(&[
         ("site/manage.py", ""),

@@ -43,10 +43,10 @@ fn first_tests_go_to_a_function_that_is_used_and_needs_no_set_up() {
 
 #[test]
 fn a_program_of_some_size_needs_more_of_a_readme_than_a_title() {
-    let names = Vec::from_iter((0..8).map(|it| format!("{it}.py")));
+    let names = Vec::from_iter((0..8).map(|number| format!("{number}.py")));
     let found = |sources: usize, other: (&str, &str)| {
         let files =
-            Vec::from_iter(names[..sources].iter().map(|it| (it.as_str(), "")).chain([other]));
+            Vec::from_iter(names[..sources].iter().map(|name| (name.as_str(), "")).chain([other]));
         found_in(&Project::committed(&files), "no_readme").len()
     };
     assert_eq!(found(8, ("README.md", "# Shop")), 1);

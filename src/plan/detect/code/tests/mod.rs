@@ -13,14 +13,14 @@ fn found_in(project: &Project, detector: &str) -> Vec<Candidate> {
     let (target, files) = (project.target(), project.files());
     let survey = Survey::new(&target, &files, None, &project.env, &Stop::default()).unwrap();
     let all = candidates(&survey, true).into_iter();
-    all.filter(|it| it.detector == detector).collect()
+    all.filter(|candidate| candidate.detector == detector).collect()
 }
 
 /// The places that a detector's candidates cite.
 fn cited(detector: &str, files: Tree<'_>) -> Vec<String> {
     let found = found_in(&Project::folder(files), detector);
-    let evidence = found.iter().flat_map(|it| &it.evidence);
-    evidence.map(|it| it.place()).collect()
+    let evidence = found.iter().flat_map(|candidate| &candidate.evidence);
+    evidence.map(|evidence| evidence.place()).collect()
 }
 
 /// Each case is one file and the lines to be cited in it, if any.
@@ -232,7 +232,8 @@ fn a_copy_counts_only_if_a_name_promises_what_the_body_lacks() {
         ("uint_slice", "uint64_slice", true),
         ("int_to_text", "text_to_int", true),
     ] {
-        let tests = [one, other].map(|it| format!("def test_{it}():\n  assert Client().send(1)\n"));
+        let tests =
+            [one, other].map(|name| format!("def test_{name}():\n  assert Client().send(1)\n"));
         let places = cited("copied_test", &[("test_a.py", &tests.concat())]);
         assert_eq!(!places.is_empty(), is_found, "{other}");
     }
