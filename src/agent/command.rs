@@ -36,9 +36,9 @@ pub fn take_turn(
     watch: &mut dyn FnMut(Activity),
 ) -> Result<String> {
     let Assignment { role, env, .. } = *assignment;
-    let unstarted = |why: String| Failure::new(FailureKind::Other, why);
-    let program = program(agent, env).map_err(|problem| unstarted(problem.cause))?;
-    let spawned = widened(assignment, agent, &program)?
+    let not_started = |why: String| Failure::new(FailureKind::Other, why);
+    let program = program(agent, env).map_err(|problem| not_started(problem.cause))?;
+    let spawned = sandbox_for(assignment, agent, &program)?
         .command(program, assignment.dir)
         .args(agent.command.iter().skip(1))
         .env("SELFDEX_ROLE", role.as_str())
@@ -47,7 +47,7 @@ pub fn take_turn(
         .stop(assignment.stop)
         .spawn();
     let mut child = match spawned {
-        Err(error) if !error.is::<Stopped>() => bail!(unstarted(format!("{error:#}"))),
+        Err(error) if !error.is::<Stopped>() => bail!(not_started(format!("{error:#}"))),
         spawned => spawned?,
     };
     child.close_stdin();
@@ -72,8 +72,8 @@ pub fn take_turn(
     };
     // Some tools print their errors to stdout.
     let silent = stderr.text().trim().is_empty();
-    let last_words = if silent { stdout } else { stderr };
-    let message = last_words.appended_to(&format!("{}: {exit}", agent.name), env);
+    let output = if silent { stdout } else { stderr };
+    let message = output.appended_to(&format!("{}: {exit}", agent.name), env);
     bail!(Failure::new(kind, message))
 }
 
@@ -108,7 +108,11 @@ pub fn own_variables(agent: &CommandAgent, user: &Env) -> Env {
 
 /// The whole program runs in the sandbox, so the sandbox must let it reach its provider, its key
 /// and its own files.
-fn widened(assignment: &Assignment<'_>, agent: &CommandAgent, program: &Path) -> Result<Sandbox> {
+fn sandbox_for(
+    assignment: &Assignment<'_>,
+    agent: &CommandAgent,
+    program: &Path,
+) -> Result<Sandbox> {
     let (mut sandbox, user) = (assignment.sandbox.clone(), assignment.env);
     sandbox.access.network = true;
     sandbox.secrets = sandbox.secrets.with_all(&own_variables(agent, user));

@@ -7,7 +7,7 @@ use crate::contract::Consent;
 use crate::sys::{Env, Git};
 
 /// With these, an editable install would have the checks test the user's copy of the code.
-const LEAD_BACK: [&str; 5] =
+const CHECKOUT_VARIABLES: [&str; 5] =
     ["VIRTUAL_ENV", "PYTHONPATH", "UV_PROJECT_ENVIRONMENT", "NODE_PATH", "OLDPWD"];
 
 pub fn without_checkout(env: &Env, checkout: &Path) -> Env {
@@ -21,13 +21,13 @@ pub fn without_checkout(env: &Env, checkout: &Path) -> Env {
     let in_virtual_env =
         |dir: &Path| env.path("VIRTUAL_ENV").is_some_and(|venv| dir.starts_with(venv));
     let search_path = env.search_path().filter(|dir| !in_checkout(dir) && !in_virtual_env(dir));
-    let leads_back = |name: &str, value: &OsStr| -> bool {
+    let points_into_checkout = |name: &str, value: &OsStr| -> bool {
         let is_setting =
             matches!(name, "SELFDEX_HOME" | "CODEX_HOME" | "CLAUDE_CONFIG_DIR" | "GEMINI_CLI_HOME");
-        LEAD_BACK.contains(&name)
+        CHECKOUT_VARIABLES.contains(&name)
             || (!is_setting && std::env::split_paths(value).any(|path| in_checkout(&path)))
     };
-    Git::without_redirects(env.clone().without(leads_back))
+    Git::without_redirects(env.clone().without(points_into_checkout))
         .with("PATH", std::env::join_paths(search_path).unwrap_or_default())
         .with(Consent::CHILD_MARKER, "1")
 }

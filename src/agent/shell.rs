@@ -25,18 +25,18 @@ pub const SUBCOMMAND: &str = "confined-shell";
 pub const TOOL_SUBCOMMAND: &str = "confined-tool";
 
 /// The file with the [`ShellConfig`]. Each command holds a shared lock on it while it runs.
-const TERMS: &str = "terms.json";
+const CONFIG_FILE: &str = "terms.json";
 /// This file is created when the turn is over, and stops the commands that still run.
-const OVER: &str = "over";
+const STOP_FILE: &str = "over";
 /// This file is created when the program first uses the wrapper.
-const USED: &str = "used";
+const USED_FILE: &str = "used";
 /// The variable that carries granted variables through the program, since they must not be written
 /// to a file. The Gemini CLI passes on every variable whose name starts with `GEMINI_CLI_`.
 pub(super) const SECRETS: &str = "GEMINI_CLI_SELFDEX_GRANTS";
 const MAX_OUTPUT: usize = 32 << 10;
 
 #[derive(Serialize, Deserialize)]
-struct Terms {
+struct ShellConfig {
     bash: PathBuf,
     /// Commands get only this sandbox's variables. Those that the agent's program adds may come
     /// from the project's files, or be a key.
@@ -67,8 +67,8 @@ impl Shell {
         let mut sandbox = assignment.sandbox.clone();
         sandbox.access.hidden.extend(worktree.set_dotenv_files_aside()?);
         let secrets = hex::encode(serde_json::to_vec(&sandbox.secrets)?);
-        let terms = Terms { bash, sandbox, deadline: assignment.deadline };
-        fs::replace(&dir.join(TERMS), serde_json::to_vec(&terms)?)?;
+        let config = ShellConfig { bash, sandbox, deadline: assignment.deadline };
+        fs::replace(&dir.join(CONFIG_FILE), serde_json::to_vec(&config)?)?;
 
         let shell = Self { dir, secrets };
         let script = format!(
@@ -104,7 +104,7 @@ impl Shell {
     /// Call this after a command has succeeded. It fails if the wrapper was bypassed, as it could
     /// be by another version of the agent's program.
     pub fn require_used(&self) -> Result<()> {
-        if !self.dir.join(USED).exists() {
+        if !self.dir.join(USED_FILE).exists() {
             let message = "it ran a command outside Selfdex's sandbox, and was ended";
             bail!(Failure::new(FailureKind::Sandbox, message));
         }
@@ -119,8 +119,8 @@ impl Drop for Shell {
 }
 
 fn end_commands(dir: &Path) -> Result<()> {
-    fs::replace(&dir.join(OVER), "")?;
-    Lock::wait(&dir.join(TERMS)).map(drop)
+    fs::replace(&dir.join(STOP_FILE), "")?;
+    Lock::wait(&dir.join(CONFIG_FILE)).map(drop)
 }
 
 /// What the wrapper calls: runs `bash` with these arguments, in the sandbox that `dir` describes.
@@ -131,23 +131,23 @@ pub fn run(
     stop: &Stop,
     print: &mut dyn FnMut(Tick),
 ) -> Result<Exit> {
-    let file = File::open(dir.join(TERMS))?;
+    let file = File::open(dir.join(CONFIG_FILE))?;
     file.lock_shared()?;
-    let mut terms: Terms = serde_json::from_reader(std::io::BufReader::new(&file))?;
-    File::create(dir.join(USED))?;
+    let mut config: ShellConfig = serde_json::from_reader(std::io::BufReader::new(&file))?;
+    File::create(dir.join(USED_FILE))?;
 
     if let Some(secrets) = env.get(SECRETS) {
-        terms.sandbox.secrets = serde_json::from_slice(&hex::decode(secrets.as_encoded_bytes())?)?;
+        config.sandbox.secrets = serde_json::from_slice(&hex::decode(secrets.as_encoded_bytes())?)?;
     }
-    for (name, value) in terms.sandbox.secrets.iter() {
+    for (name, value) in config.sandbox.secrets.iter() {
         secret::remember(&name.to_string_lossy(), &value.to_string_lossy());
     }
 
-    let mut child = (terms.sandbox.command(terms.bash, &std::env::current_dir()?))
+    let mut child = (config.sandbox.command(config.bash, &std::env::current_dir()?))
         // A login shell would put back the PATH and the tokens of the user's profile.
         .args(args.iter().filter(|arg| *arg != "-l"))
-        .deadline(terms.deadline)
-        .stop(&stop.or_when_exists(dir.join(OVER)))
+        .deadline(config.deadline)
+        .stop(&stop.or_when_exists(dir.join(STOP_FILE)))
         .spawn()?;
     child.close_stdin();
     let (mut stdout, mut stderr) = (MaskedLines::default(), MaskedLines::default());

@@ -133,7 +133,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub(super) fn unstarted(why: impl std::fmt::Display) -> Self {
+    pub(super) fn not_started(why: impl std::fmt::Display) -> Self {
         Self::new(FailureKind::Other, format!("{why:#}"))
     }
 

@@ -10,7 +10,7 @@ use super::processes::Process;
 use super::{Bridge, Pane, Program, Reason, Seat, State, message};
 use crate::sys::Env;
 
-const ANCESTORS_ASKED: usize = 12;
+const MAX_ANCESTORS: usize = 12;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Caller {
@@ -63,13 +63,13 @@ impl Bridge<'_> {
     }
 
     fn possible_panes(&self) -> Vec<&Pane> {
-        let lineage = || self.processes.own_lineage();
-        let agent = lineage().find(|process| process.program().is_some());
+        let ancestry = || self.processes.own_ancestry();
+        let agent = ancestry().find(|process| process.program().is_some());
         // An agent's ancestors are ignored, since Codex's shared server is a child of the first
         // session, in another pane.
-        let witnesses = agent.map_or_else(|| Vec::from_iter(lineage()), |agent| vec![agent]);
-        let pane_of = |witness: &&Process| self.panes.iter().find(|pane| witness.is_in(pane));
-        if let Some(pane) = witnesses.iter().find_map(pane_of) {
+        let candidates = agent.map_or_else(|| Vec::from_iter(ancestry()), |agent| vec![agent]);
+        let pane_of = |process: &&Process| self.panes.iter().find(|pane| process.is_in(pane));
+        if let Some(pane) = candidates.iter().find_map(pane_of) {
             return vec![pane];
         }
         let in_codex = self.context.env.get("CODEX_THREAD_ID").is_some();
@@ -85,8 +85,8 @@ impl Bridge<'_> {
     fn sender(&self) -> Result<String> {
         let var = |name: &str| Some(self.context.env.get(name)?.to_string_lossy().into_owned());
         let ancestor = || {
-            let ancestors = self.processes.own_lineage().skip(1);
-            (ancestors.take(ANCESTORS_ASKED)).find_map(|ancestor| match ancestor.name.as_str() {
+            let ancestors = self.processes.own_ancestry().skip(1);
+            (ancestors.take(MAX_ANCESTORS)).find_map(|ancestor| match ancestor.name.as_str() {
                 "claude" => Some("claude-code".to_owned()),
                 "codex" | "devin" | "cursor-agent" => Some(ancestor.name.clone()),
                 _ => None,

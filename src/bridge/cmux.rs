@@ -55,7 +55,7 @@ struct Surface {
 }
 
 impl<'a> Cmux<'a> {
-    pub fn around(context: &'a Context) -> Result<Option<Self>> {
+    pub fn detect(context: &'a Context) -> Result<Option<Self>> {
         if context.env.find_program("cmux").is_none() {
             return Ok(None);
         }
@@ -68,7 +68,7 @@ impl<'a> Cmux<'a> {
     }
 
     fn run(&self, args: &[&str]) -> Result<String> {
-        mux::answer_of("cmux", mux::command("cmux", self.context, None).args(args))
+        mux::stdout_of("cmux", mux::command("cmux", self.context, None).args(args))
     }
 
     fn json<T: DeserializeOwned>(&self, args: &[&str]) -> Result<T> {

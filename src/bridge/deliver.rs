@@ -11,11 +11,11 @@ use crate::contract::keywords;
 
 const PAUSE: Duration = Duration::from_millis(40);
 /// How long a dialog or a draft may take to go away. A half-drawn screen looks like a dialog.
-const TO_SETTLE: Duration = Duration::from_secs(1);
+const SETTLE_TIME: Duration = Duration::from_secs(1);
 /// Codex treats an Enter that closely follows a burst of keys as part of the text. This wait starts
 /// when the text shows, since a slow Codex reads keys long after they were sent.
 const AFTER_TYPING: Duration = Duration::from_millis(600);
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 keywords! {
     pub enum State {
@@ -109,8 +109,8 @@ impl Bridge<'_> {
                 (State::Busy, Some(screen)) if may_be_busy && self.mux.can_paste() => {
                     return Ok(screen);
                 }
-                (State::Busy, _) => PATIENCE,
-                (State::Dialog | State::Draft, _) => TO_SETTLE,
+                (State::Busy, _) => TIMEOUT,
+                (State::Dialog | State::Draft, _) => SETTLE_TIME,
                 _ => Duration::ZERO,
             };
             if started.elapsed() >= timeout {
@@ -174,7 +174,7 @@ fn shows(seat: &Seat, screen: &Screen, line: &str) -> bool {
 pub fn until(mut happened: impl FnMut() -> Result<bool>) -> Result<bool> {
     let started = Instant::now();
     while !happened()? {
-        if started.elapsed() >= PATIENCE {
+        if started.elapsed() >= TIMEOUT {
             return Ok(false);
         }
         std::thread::sleep(PAUSE + started.elapsed() / 20);

@@ -18,7 +18,7 @@ const FILES_KEPT: Duration = Duration::from_secs(7 * 24 * 3600);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Deed {
+pub enum Action {
     /// A message was sent. Its act and topic are kept, and never its text.
     Message(Option<(Act, String)>),
     Read,
@@ -31,7 +31,8 @@ pub struct Entry {
     pub at: DateTime<Utc>,
     pub from: String,
     pub to: String,
-    pub deed: Deed,
+    #[serde(rename = "deed")]
+    pub action: Action,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,8 +70,13 @@ impl<'a> Ledger<'a> {
         home.bridge().join("messages")
     }
 
-    pub fn record(&mut self, from: &str, to: &str, deed: Deed) -> Result<()> {
-        self.entries.push(Entry { at: Utc::now(), from: from.to_owned(), to: to.to_owned(), deed });
+    pub fn record(&mut self, from: &str, to: &str, action: Action) -> Result<()> {
+        self.entries.push(Entry {
+            at: Utc::now(),
+            from: from.to_owned(),
+            to: to.to_owned(),
+            action,
+        });
         let stored = Stored { schema_version: SCHEMA_VERSION, entries: self.entries.clone() };
         write_json(&path(self.home), &stored)
     }

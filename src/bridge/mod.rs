@@ -26,7 +26,7 @@ use crate::store::Context;
 use crate::sys::text;
 pub use caller::Caller;
 pub use deliver::State;
-use ledger::{Deed, Ledger};
+use ledger::{Action, Ledger};
 pub use message::{Act, Draft, Message};
 use mux::Mux;
 pub use mux::{Pane, Placement};
@@ -116,7 +116,7 @@ impl<'a> Bridge<'a> {
         rules::allow_read(&ledger.entries, &seat.party, ledger.now)?;
         let lines = lines.clamp(1, MAX_LINES);
         let text = secret::mask(&self.mux.read(&seat.pane, lines + TALLEST_SCREEN)?);
-        ledger.record("", &seat.party, Deed::Read)?;
+        ledger.record("", &seat.party, Action::Read)?;
         let mut rows = Vec::from_iter(text.trim_end().lines().map(str::trim_end));
         // An agent leaves most of a tall screen blank, between the conversation and its input box.
         rows.dedup_by(|row, above| row.is_empty() && above.is_empty());

@@ -72,10 +72,10 @@ pub trait Mux {
 
 /// tmux comes first: where one runs inside the other, it is the inner one.
 pub fn detect(context: &Context) -> Result<Box<dyn Mux + '_>> {
-    if let Some(tmux) = Tmux::around(context) {
+    if let Some(tmux) = Tmux::detect(context) {
         return Ok(Box::new(tmux));
     }
-    match Cmux::around(context)? {
+    match Cmux::detect(context)? {
         Some(cmux) => Ok(Box::new(cmux)),
         None => Err(Reason::Outside.because(
             "this is not a pane of tmux or cmux",
@@ -91,7 +91,7 @@ pub fn command(program: &str, context: &Context, dir: Option<&Path>) -> Cmd {
 }
 
 /// What a command printed, if it succeeded.
-pub fn answer_of(program: &str, command: Cmd) -> Result<String> {
+pub fn stdout_of(program: &str, command: Cmd) -> Result<String> {
     let cause = match command.output() {
         Ok(output) if output.exit.success() => {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());

@@ -63,7 +63,7 @@ impl Processes {
     pub fn list(context: &Context) -> Result<Self> {
         let columns = COLUMNS.iter().flat_map(|column| ["-o", column]);
         let ps = mux::command("ps", context, None).args(["-A", "-ww"]);
-        Ok(Self::parse(&mux::answer_of("ps", ps.args(columns))?))
+        Ok(Self::parse(&mux::stdout_of("ps", ps.args(columns))?))
     }
 
     fn parse(table: &str) -> Self {
@@ -76,7 +76,7 @@ impl Processes {
     pub fn agent_in(&self, pane: &Pane) -> Option<(Program, u32)> {
         let agents = self.agents_of(pane);
         let listening = agents.filter(|agent| agent.is_foreground && !agent.is_stopped);
-        let outer = listening.min_by_key(|agent| (self.lineage(agent.pid).count(), agent.pid))?;
+        let outer = listening.min_by_key(|agent| (self.ancestry(agent.pid).count(), agent.pid))?;
         Some((outer.program()?, outer.pid))
     }
 
@@ -85,11 +85,11 @@ impl Processes {
     }
 
     /// This process and then its ancestors, the nearest first.
-    pub fn own_lineage(&self) -> impl Iterator<Item = &Process> {
-        self.lineage(std::process::id())
+    pub fn own_ancestry(&self) -> impl Iterator<Item = &Process> {
+        self.ancestry(std::process::id())
     }
 
-    fn lineage(&self, pid: u32) -> impl Iterator<Item = &Process> {
+    fn ancestry(&self, pid: u32) -> impl Iterator<Item = &Process> {
         std::iter::successors(self.0.get(&pid), |process| self.0.get(&process.parent))
             .take(MAX_ANCESTORS)
     }

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::ledger::{Deed, Entry};
+use super::ledger::{Action, Entry};
 use super::{Act, Reason};
 
 const TURNS_PER_TOPIC: usize = 20;
@@ -16,9 +16,9 @@ const TURNS_PER_HOUR: usize = 60;
 const QUIET: TimeDelta = TimeDelta::minutes(15);
 const READS: usize = 3;
 const READS_PER: TimeDelta = TimeDelta::minutes(5);
-const TELL: &str = "Stop, and tell the person where things stand.";
+const STOP_HINT: &str = "Stop, and tell the person where things stand.";
 
-pub struct Between<'a> {
+pub struct Pair<'a> {
     pub from: &'a str,
     pub to: &'a str,
 }
@@ -30,18 +30,18 @@ struct Turn<'a> {
     topic: Option<&'a str>,
 }
 
-impl Between<'_> {
-    pub fn is_way_of(&self, entry: &Entry) -> bool {
+impl Pair<'_> {
+    pub fn has_direction_of(&self, entry: &Entry) -> bool {
         entry.from == self.from && entry.to == self.to
     }
 
     fn turn<'a>(&self, entry: &'a Entry, now: DateTime<Utc>) -> Option<Turn<'a>> {
         let is_peers = entry.from == self.to && entry.to == self.from;
-        let Deed::Message(tag) = &entry.deed else {
+        let Action::Message(tag) = &entry.action else {
             return None;
         };
         let (act, topic) = split(tag.as_ref());
-        (is_peers || self.is_way_of(entry)).then_some(Turn {
+        (is_peers || self.has_direction_of(entry)).then_some(Turn {
             age: now - entry.at,
             is_peers,
             act,
@@ -52,12 +52,12 @@ impl Between<'_> {
 
 pub fn allow_message(
     entries: &[Entry],
-    between: &Between<'_>,
+    pair: &Pair<'_>,
     tag: Option<&(Act, String)>,
     now: DateTime<Utc>,
 ) -> Result<()> {
     let (act, topic) = split(tag);
-    let turns = Vec::from_iter(entries.iter().filter_map(|entry| between.turn(entry, now)));
+    let turns = Vec::from_iter(entries.iter().filter_map(|entry| pair.turn(entry, now)));
     let is_recent = |turn: &&Turn<'_>| turn.age < TimeDelta::hours(1);
     // Messages without a topic count as one topic. It cannot be closed, so its messages expire
     // after an hour.
@@ -69,7 +69,7 @@ pub fn allow_message(
     let peer_just_said = |last: Option<&Turn<'_>>, act: Act| {
         last.is_some_and(|last| last.is_peers && last.act == Some(act) && last.age < QUIET)
     };
-    let is_loose = topic.is_none() || on_topic.is_empty();
+    let has_no_open_topic = topic.is_none() || on_topic.is_empty();
     let opens = matches!(act, Some(Act::Ask | Act::Propose));
 
     if on_topic.iter().any(|turn| turn.act == Some(Act::Close)) {
@@ -78,14 +78,14 @@ pub fn allow_message(
             "Send no answer. A new question takes a new topic.",
         ));
     }
-    if is_loose && !opens && peer_just_said(turns.last(), Act::Close) {
+    if has_no_open_topic && !opens && peer_just_said(turns.last(), Act::Close) {
         return Err(Reason::Closed.because(
             "the other side has just closed the exchange",
             "Send no answer. Only `ask` or `propose` on a new topic starts another.",
         ));
     }
     // An open topic can always be closed, whatever the limits.
-    if act == Some(Act::Close) && !is_loose {
+    if act == Some(Act::Close) && !has_no_open_topic {
         return Ok(());
     }
     let last = topic.map_or(turns.last(), |_| on_topic.last().copied());
@@ -97,17 +97,17 @@ pub fn allow_message(
     }
     if on_topic.len() >= TURNS_PER_TOPIC {
         let cause = format!("{TURNS_PER_TOPIC} turns have gone to {name}");
-        return Err(Reason::TooManyTurns.because(cause, TELL));
+        return Err(Reason::TooManyTurns.because(cause, STOP_HINT));
     }
     if turns.iter().filter(is_recent).count() >= TURNS_PER_HOUR {
         let cause = format!("these two panes have had {TURNS_PER_HOUR} turns within an hour");
-        return Err(Reason::TooManyTurns.because(cause, TELL));
+        return Err(Reason::TooManyTurns.because(cause, STOP_HINT));
     }
     Ok(())
 }
 
 pub fn allow_read(entries: &[Entry], party: &str, now: DateTime<Utc>) -> Result<()> {
-    let reads = entries.iter().filter(|entry| entry.deed == Deed::Read && entry.to == party);
+    let reads = entries.iter().filter(|entry| entry.action == Action::Read && entry.to == party);
     let wait = (reads.rev().nth(READS - 1)).map(|oldest| oldest.at + READS_PER - now);
     match wait {
         Some(wait) if wait > TimeDelta::zero() => Err(Reason::TooManyReads.because(
@@ -142,10 +142,10 @@ mod tests {
             at: now - TimeDelta::minutes(*ago),
             from: way[..1].to_owned(),
             to: way[1..].to_owned(),
-            deed: Deed::Message(tag(words)),
+            action: Action::Message(tag(words)),
         }));
-        let between = Between { from: "A", to: "B" };
-        let refused = allow_message(&entries, &between, tag(next).as_ref(), now).err();
+        let pair = Pair { from: "A", to: "B" };
+        let refused = allow_message(&entries, &pair, tag(next).as_ref(), now).err();
         refused.map(|error| error.downcast_ref::<Refusal>().unwrap().code)
     }
 

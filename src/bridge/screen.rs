@@ -103,7 +103,7 @@ impl Screen {
                 && rest.is_empty()
                 && at_start
                 && first.is_placeholder(agent, self.cursor.is_some()),
-            is_busy: self.rows[top.saturating_sub(MAX_FOOTER)..].iter().any(Row::shows_work),
+            is_busy: self.rows[top.saturating_sub(MAX_FOOTER)..].iter().any(Row::shows_progress),
             text,
         })
     }
@@ -169,7 +169,7 @@ impl Row {
             || (!has_colours && PLACEHOLDERS.iter().any(|known| text.starts_with(known)))
     }
 
-    fn shows_work(&self) -> bool {
+    fn shows_progress(&self) -> bool {
         let spins = self.text.starts_with(['·', '✢', '✳', '✶', '✻', '✽', '*']);
         self.text.contains("esc to interrupt") || (spins && self.text.contains('…'))
     }
@@ -178,7 +178,7 @@ impl Row {
 impl InputBox {
     /// Whether the box shows this text and nothing else, or its end if it has scrolled.
     pub fn holds(&self, text: &str) -> bool {
-        let (shown, text) = (legible(&self.text), legible(text));
+        let (shown, text) = (comparable(&self.text), comparable(text));
         // After a slash command, Claude Code shows a hint of its arguments.
         let is_hinted = text.starts_with('/')
             && (shown.strip_prefix(&text))
@@ -189,7 +189,7 @@ impl InputBox {
 
 /// Keeps only the characters that survive line wrapping, Claude Code's Unicode normalisation, and a
 /// terminal's handling of emoji.
-fn legible(text: &str) -> String {
+fn comparable(text: &str) -> String {
     let composed = ComposingNormalizerBorrowed::new_nfc().normalize(text);
     let kept = composed.chars();
     kept.filter(|c| c.is_ascii_graphic() || c.is_alphanumeric()).collect()

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::ledger::{Deed, Ledger};
+use super::ledger::{Action, Ledger};
 use super::{Act, Bridge, Caller, Message, Reason, Seat, rules};
 use crate::contract::Consent;
 
@@ -34,8 +34,8 @@ pub struct Outgoing {
 }
 
 impl Route {
-    fn between(&self) -> rules::Between<'_> {
-        rules::Between { from: &self.from.seat.party, to: &self.to.party }
+    fn pair(&self) -> rules::Pair<'_> {
+        rules::Pair { from: &self.from.seat.party, to: &self.to.party }
     }
 
     /// Identifies this pair of agent processes.
@@ -64,7 +64,7 @@ impl Bridge<'_> {
         let (route, home) = (self.route(target)?, &self.context.home);
         let (line, file) = message.line(&route.from, &Ledger::files(home))?;
         let (entries, now) = Ledger::peek(home)?;
-        rules::allow_message(&entries, &route.between(), message.tag.as_ref(), now)?;
+        rules::allow_message(&entries, &route.pair(), message.tag.as_ref(), now)?;
         self.await_ready(&route.to, true)?;
         let (file, content) = file.unzip();
         Ok(Outgoing { route, line, file, sent: false, content, tag: message.tag })
@@ -73,13 +73,13 @@ impl Bridge<'_> {
     /// The ledger stays locked throughout, so that two senders never type into one box.
     pub fn send(&self, outgoing: &mut Outgoing) -> Result<()> {
         let Outgoing { route, line, tag, .. } = &*outgoing;
-        let (between, mut ledger) = (route.between(), Ledger::open(&self.context.home)?);
-        rules::allow_message(&ledger.entries, &between, tag.as_ref(), ledger.now)?;
+        let (pair, mut ledger) = (route.pair(), Ledger::open(&self.context.home)?);
+        rules::allow_message(&ledger.entries, &pair, tag.as_ref(), ledger.now)?;
         if let Some((path, content)) = outgoing.file.as_ref().zip(outgoing.content.as_ref()) {
             ledger.file(path, content)?;
         }
         self.deliver(&route.to, line, true)?;
-        ledger.record(between.from, between.to, Deed::Message(tag.clone()))?;
+        ledger.record(pair.from, pair.to, Action::Message(tag.clone()))?;
         self.await_taken(&route.to, line)?;
         outgoing.sent = true;
         Ok(())
@@ -95,12 +95,13 @@ impl Bridge<'_> {
     /// Whether a person has allowed this sender's process to talk to this agent's process.
     pub fn is_confirmed(&self, route: &Route) -> Result<bool> {
         let (entries, _) = Ledger::peek(&self.context.home)?;
-        let between = route.between();
-        Ok((entries.iter()).any(|entry| entry.deed == Deed::Confirmed && between.is_way_of(entry)))
+        let pair = route.pair();
+        Ok((entries.iter())
+            .any(|entry| entry.action == Action::Confirmed && pair.has_direction_of(entry)))
     }
 
     pub fn confirm(&self, route: &Route, _: Consent) -> Result<()> {
-        let between = route.between();
-        Ledger::open(&self.context.home)?.record(between.from, between.to, Deed::Confirmed)
+        let pair = route.pair();
+        Ledger::open(&self.context.home)?.record(pair.from, pair.to, Action::Confirmed)
     }
 }

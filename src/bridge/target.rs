@@ -11,7 +11,7 @@ impl Bridge<'_> {
         let by_id = |id: &str| self.panes.iter().find(|pane| pane.id == id);
         let mut found = match by_id(name) {
             Some(pane) => vec![pane],
-            None => Vec::from_iter(self.panes.iter().filter(|pane| self.answers_to(pane, name))),
+            None => Vec::from_iter(self.panes.iter().filter(|pane| self.matches_name(pane, name))),
         };
         if found.is_empty() {
             found.extend(self.mux.canonical(name)?.and_then(|id| by_id(&id)));
@@ -34,7 +34,7 @@ impl Bridge<'_> {
         }
     }
 
-    fn answers_to(&self, pane: &Pane, name: &str) -> bool {
+    fn matches_name(&self, pane: &Pane, name: &str) -> bool {
         // An agent puts a changing status symbol before its title.
         let bare = pane.title.trim_start_matches(|c: char| !c.is_alphanumeric());
         let agent: &[&str] = match self.processes.agent_in(pane) {

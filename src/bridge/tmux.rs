@@ -28,7 +28,7 @@ pub struct Tmux<'a> {
 
 impl<'a> Tmux<'a> {
     /// `$TMUX` is `socket,pid,session`.
-    pub fn around(context: &'a Context) -> Option<Self> {
+    pub fn detect(context: &'a Context) -> Option<Self> {
         let (server, _session) = context.env.get("TMUX")?.to_str()?.rsplit_once(',')?;
         Some(Self { context, server })
     }
@@ -38,7 +38,7 @@ impl<'a> Tmux<'a> {
     }
 
     fn run(&self, args: &[&str]) -> Result<String> {
-        mux::answer_of("tmux", self.command().args(args))
+        mux::stdout_of("tmux", self.command().args(args))
     }
 
     fn if_unchanged(command: Cmd, pane: &Pane, seen: &Screen, then: &str) -> Result<bool> {
@@ -47,7 +47,7 @@ impl<'a> Tmux<'a> {
             .args(["if-shell", "-F", "-t", &pane.id])
             .arg(format!("#{{==:{STAMP},{stamp}}}"))
             .args([then, &format!("display-message -p {CHANGED}")]);
-        Ok(mux::answer_of("tmux", command)?.trim() != CHANGED)
+        Ok(mux::stdout_of("tmux", command)?.trim() != CHANGED)
     }
 }
 
@@ -116,7 +116,7 @@ impl Mux for Tmux<'_> {
             .args(how)
             .args(["-d", "-t", &at, "-P", "-F", "#{pane_id}", "--"])
             .args(&launch.command);
-        let printed = mux::answer_of("tmux", command)?;
+        let printed = mux::stdout_of("tmux", command)?;
         let id = printed.trim();
         if !is_id(id) {
             return Err(mux::unexpected("tmux", &printed));

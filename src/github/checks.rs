@@ -79,9 +79,9 @@ impl Check {
         }
     }
 
-    fn explained_by(mut self, account: &str) -> Self {
-        let account = Material::end_of("", account).text;
-        self.excerpt = (self.outcome == Outcome::Failed && !account.is_empty()).then_some(account);
+    fn explained_by(mut self, summary: &str) -> Self {
+        let summary = Material::end_of("", summary).text;
+        self.excerpt = (self.outcome == Outcome::Failed && !summary.is_empty()).then_some(summary);
         self
     }
 }
@@ -163,8 +163,8 @@ impl Client {
                 // passed.
                 _ => {
                     let parts = [&run.output.title, &run.output.summary];
-                    let account: Vec<&str> = parts.into_iter().flat_map(Option::as_deref).collect();
-                    check(Source::CheckRun, word).explained_by(&account.join("\n"))
+                    let summary: Vec<&str> = parts.into_iter().flat_map(Option::as_deref).collect();
+                    check(Source::CheckRun, word).explained_by(&summary.join("\n"))
                 }
             });
             names.insert(run.name);
@@ -229,8 +229,8 @@ impl Client {
             contexts: Vec<String>,
         }
         let url = self.route(&["rules", "branches", branch], &[]);
-        let rules = if_offered(self.all(url, |page: Vec<Rule>| page))?;
-        let branch = if_offered(self.get::<Branch>(&self.route(&["branches", branch], &[])))?;
+        let rules = if_supported(self.all(url, |page: Vec<Rule>| page))?;
+        let branch = if_supported(self.get::<Branch>(&self.route(&["branches", branch], &[])))?;
         let classic = (branch.and_then(|branch| branch.protection?.required_status_checks))
             .filter(|checks| checks.enforcement_level.as_deref() != Some("off"));
         let mut names: Vec<String> = (rules.into_iter().flatten())
@@ -300,7 +300,7 @@ fn workflow(run: &WorkflowRun) -> Check {
 
 /// Turns a 403 or 404 into `None`: older servers have no rulesets, and free plans refuse to list
 /// them.
-fn if_offered<T>(answer: Result<T>) -> Result<Option<T>> {
+fn if_supported<T>(answer: Result<T>) -> Result<Option<T>> {
     match answer {
         Err(error)
             if matches!(error.downcast_ref(), Some(Unknown::Refused { status: 403 | 404, .. })) =>

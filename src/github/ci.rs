@@ -18,7 +18,7 @@ const MIN_PAUSE: Duration = Duration::from_millis(50);
 const MAX_PAUSE: Duration = Duration::from_secs(15);
 /// One poll costs three requests, and a caller without a token has 60 an hour.
 const MAX_ANONYMOUS_PAUSE: Duration = Duration::from_secs(90);
-const MAX_HICCUPS: u32 = 3;
+const MAX_RETRIES: u32 = 3;
 
 keywords! {
     pub enum CiState {
@@ -78,7 +78,7 @@ impl CiTimeout {
     }
 
     /// How long a pass must stand, since a quick workflow can end before a slow one is listed.
-    fn settling(self) -> Duration {
+    fn settle_time(self) -> Duration {
         self.grace / 6
     }
 }
@@ -141,26 +141,26 @@ impl Ci {
 
 impl Client {
     /// Polls until there is a result or the timeout is reached. It fails only when asked to stop.
-    pub fn watch(&self, watch: &Watch<'_>, mut tell: impl FnMut(&str)) -> Result<Ci> {
+    pub fn watch(&self, watch: &Watch<'_>, mut report: impl FnMut(&str)) -> Result<Ci> {
         let (timeout, started) = (watch.timeout, Instant::now());
         let longest = if self.has_token() { MAX_PAUSE } else { MAX_ANONYMOUS_PAUSE };
         let mut pause = (timeout.grace / 45).clamp(MIN_PAUSE, longest);
-        let (mut required, mut hiccups, mut told) = (None, 0, String::new());
+        let (mut required, mut failures, mut reported) = (None, 0, String::new());
         let mut earlier_pass: Option<Vec<Check>> = None;
         let mut has_started = watch.has_started;
         loop {
             let age = watch.age.unwrap_or_default().saturating_add(started.elapsed());
-            let looked = self.look(watch, &mut required);
+            let polled = self.poll(watch, &mut required);
             let left = timeout.wait.saturating_sub(started.elapsed());
-            hiccups = if looked.is_ok() { 0 } else { hiccups + 1 };
-            let standing = earlier_pass.take();
-            has_started |= looked.as_ref().is_ok_and(|ci| ci.has_started);
-            let (line, rest) = match looked.map(|ci| Ci { has_started, ..ci }) {
+            failures = if polled.is_ok() { 0 } else { failures + 1 };
+            let previous_pass = earlier_pass.take();
+            has_started |= polled.as_ref().is_ok_and(|ci| ci.has_started);
+            let (line, rest) = match polled.map(|ci| Ci { has_started, ..ci }) {
                 Ok(ci) if ci.state == CiState::Passed => {
                     let rest = match watch.age {
-                        _ if standing.as_ref() == Some(&ci.checks) => Duration::ZERO,
-                        _ if !left.is_zero() => timeout.settling(),
-                        Some(_) => timeout.settling().saturating_sub(age),
+                        _ if previous_pass.as_ref() == Some(&ci.checks) => Duration::ZERO,
+                        _ if !left.is_zero() => timeout.settle_time(),
+                        Some(_) => timeout.settle_time().saturating_sub(age),
                         None => Duration::ZERO,
                     };
                     if rest.is_zero() {
@@ -196,7 +196,7 @@ impl Client {
                         }
                         Unknown::Refused { .. } | Unknown::Unreadable(_) => None,
                     };
-                    let Some(rest) = rest.filter(|rest| *rest < left && hiccups <= MAX_HICCUPS)
+                    let Some(rest) = rest.filter(|rest| *rest < left && failures <= MAX_RETRIES)
                     else {
                         let ci = Ci::unknown(watch.commit, unknown.summary());
                         return Ok(Ci { has_started, ..ci });
@@ -204,16 +204,16 @@ impl Client {
                     (format!("{unknown}. Trying again."), rest)
                 }
             };
-            if line != told {
-                tell(&line);
-                told = line;
+            if line != reported {
+                report(&line);
+                reported = line;
             }
             self.sleep(rest)?;
             pause = (pause * 3 / 2).min(longest);
         }
     }
 
-    fn look(&self, watch: &Watch<'_>, required: &mut Option<Vec<String>>) -> Result<Ci> {
+    fn poll(&self, watch: &Watch<'_>, required: &mut Option<Vec<String>>) -> Result<Ci> {
         if let (None, Some(base)) = (&required, watch.base) {
             *required = Some(self.required_checks(base)?);
         }

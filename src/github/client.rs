@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use tokio::runtime::Runtime;
 use url::Url;
 
-use super::remote::is_private;
+use super::remote::is_secure;
 use super::reply::Reply;
 use super::{Remote, Token, Unknown};
 use crate::sys::{Env, Stop, Stopped};
@@ -37,7 +37,7 @@ pub struct Client {
     token: Option<Token>,
     /// Cached replies that have an `ETag`. A 304 for one of them does not count against the rate
     /// limit.
-    remembered: RefCell<HashMap<Url, Reply>>,
+    cache: RefCell<HashMap<Url, Reply>>,
     stop: Stop,
     runtime: Runtime,
 }
@@ -78,7 +78,7 @@ impl Client {
             api,
             anonymous,
             token,
-            remembered: RefCell::default(),
+            cache: RefCell::default(),
             stop: stop.clone(),
             runtime,
         })
@@ -152,7 +152,7 @@ impl Client {
     pub(super) fn download(&self, url: &Url) -> Result<String> {
         let mut reply = self.fetch(url)?;
         if let Some(link) = reply.header("location") {
-            let link = (url.join(link).ok().filter(is_private))
+            let link = (url.join(link).ok().filter(is_secure))
                 .ok_or_else(|| Unknown::Unreadable("leads to an unencrypted link".to_owned()))?;
             reply = self.wait(async {
                 let sent = self.anonymous.get(link).send().await;
@@ -165,18 +165,17 @@ impl Client {
 
     fn fetch(&self, url: &Url) -> Result<Reply> {
         let reply = self.send(url, None)?;
-        let mut remembered = self.remembered.borrow_mut();
+        let mut cache = self.cache.borrow_mut();
         if reply.status == StatusCode::OK && reply.headers.contains_key(ETAG) {
-            remembered.insert(url.clone(), reply.clone());
+            cache.insert(url.clone(), reply.clone());
         }
-        let unchanged = remembered.get(url).filter(|_| reply.status == StatusCode::NOT_MODIFIED);
+        let unchanged = cache.get(url).filter(|_| reply.status == StatusCode::NOT_MODIFIED);
         Ok(unchanged.cloned().unwrap_or(reply))
     }
 
     /// A request that met a rate limit was not carried out, so even a `POST` can be sent again.
     fn send(&self, url: &Url, body: Option<&serde_json::Value>) -> Result<Reply> {
-        let tag =
-            (self.remembered.borrow().get(url)).and_then(|reply| reply.headers.get(ETAG).cloned());
+        let tag = (self.cache.borrow().get(url)).and_then(|reply| reply.headers.get(ETAG).cloned());
         let headers = tag.map(|tag| HeaderMap::from_iter([(IF_NONE_MATCH, tag)]));
         let mut tries = 1;
         loop {

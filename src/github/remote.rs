@@ -122,7 +122,7 @@ impl Remote {
             };
             return Ok((Url::parse(&base)?, Token::for_host(&self.host, env)));
         };
-        let base = Url::parse(&named.to_string_lossy()).ok().filter(is_private);
+        let base = Url::parse(&named.to_string_lossy()).ok().filter(is_secure);
         let base = base.ok_or_else(|| {
             Problem::new(
                 "GITHUB_API_URL is not an https address",
@@ -146,7 +146,7 @@ pub(super) fn is_run_by_github(host: &str) -> bool {
 }
 
 /// Whether the connection is safe from eavesdropping: https, or http to loopback.
-pub(super) fn is_private(url: &Url) -> bool {
+pub(super) fn is_secure(url: &Url) -> bool {
     let is_loopback = match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::files::{Effect, Touch};
+use super::files::{Effect, FileChange};
 use super::options::Options;
 use super::shell::{Command, UNKNOWN};
 
@@ -51,7 +51,7 @@ fn names_a_contract(args: &[String]) -> bool {
 fn is_selfdex(command: &Command) -> bool {
     let linked = || {
         let path = command.words.first().filter(|word| word.contains('/'))?;
-        Touch::new(command.cwd.as_deref(), path, Effect::Write).map(|touch| touch.path)
+        FileChange::new(command.cwd.as_deref(), path, Effect::Write).map(|change| change.path)
     };
     let is_ours = |path: &Path| {
         path.ends_with("selfdex") || std::env::current_exe().is_ok_and(|own| own == path)

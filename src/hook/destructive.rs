@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{Effect, Touch};
+use super::files::{Effect, FileChange};
 use super::options::Options;
 use super::shell::Command;
 use crate::sys::{Env, fs};
@@ -51,15 +51,15 @@ fn publishes(program: &str, args: &[String]) -> Option<bool> {
 }
 
 /// Whether this removes a whole folder that is outside both the project and the temp folders.
-pub fn removes_outside(touch: &Touch, cwd: &Path, env: &Env) -> bool {
-    if touch.effect != Effect::RemoveTree {
+pub fn removes_outside(change: &FileChange, cwd: &Path, env: &Env) -> bool {
+    if change.effect != Effect::RemoveTree {
         return false;
     }
     let checkout = cwd.ancestors().find(|dir| dir.join(".git").exists());
     let Ok(project) = fs::resolve(checkout.unwrap_or(cwd)) else {
         return false;
     };
-    let is_below = |dir: &Path| touch.path.starts_with(dir) && touch.path != dir;
+    let is_below = |dir: &Path| change.path.starts_with(dir) && change.path != dir;
     let temporary = env.path("TMPDIR").into_iter().chain([PathBuf::from("/tmp")]);
     // A temp folder that holds the project is where the user works, so it is not exempt.
     let mut temporary = (temporary.filter_map(|dir| fs::resolve(&dir).ok()))

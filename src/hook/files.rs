@@ -16,13 +16,13 @@ pub enum Effect {
     RemoveTree,
 }
 
-pub struct Touch {
+pub struct FileChange {
     /// Absolute, with symlinks resolved.
     pub path: PathBuf,
     pub effect: Effect,
 }
 
-impl Touch {
+impl FileChange {
     /// Returns `None` if the path cannot be known without running the command.
     pub fn new(cwd: Option<&Path>, name: &str, effect: Effect) -> Option<Self> {
         let path = absolute(cwd, name)?;
@@ -58,11 +58,11 @@ pub fn absolute(cwd: Option<&Path>, name: &str) -> Option<PathBuf> {
     (path.as_os_str().len() <= MAX_PATH_BYTES).then_some(path)
 }
 
-pub fn touched_by(command: &Command) -> impl Iterator<Item = Touch> {
+pub fn changed_by(command: &Command) -> impl Iterator<Item = FileChange> {
     let outputs = command.outputs.iter();
     (outputs.map(|name| (name.clone(), Effect::Write)))
         .chain(operands_changed(command))
-        .filter_map(|(name, effect)| Touch::new(command.cwd.as_deref(), &name, effect))
+        .filter_map(|(name, effect)| FileChange::new(command.cwd.as_deref(), &name, effect))
 }
 
 fn operands_changed(command: &Command) -> Vec<(String, Effect)> {

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::event::{Call, Event};
-use super::files::{self, Effect, Touch};
+use super::files::{self, Effect, FileChange};
 use super::{Denial, consent, destructive, patch, shell};
 use crate::run::Side;
 use crate::store::{Config, Context};
@@ -14,16 +14,16 @@ use crate::sys::{Env, Stop};
 /// grants approval.
 const ROOT_FILES: [&str; 2] = ["project_registry.json", "CAMPAIGN_STATE.json"];
 
-pub fn judge(event: &Event, env: Env) -> Option<Denial> {
+pub fn check(event: &Event, env: Env) -> Option<Denial> {
     let cwd = event.cwd.as_path();
-    let (commands, touched) = match &event.call {
-        Call::Write(name) => (Vec::new(), vec![Touch::new(Some(cwd), name, Effect::Write)?]),
-        Call::Patch(patch) => (Vec::new(), patch::touched_by(patch, Some(cwd))),
+    let (commands, changes) = match &event.call {
+        Call::Write(name) => (Vec::new(), vec![FileChange::new(Some(cwd), name, Effect::Write)?]),
+        Call::Patch(patch) => (Vec::new(), patch::changed_by(patch, Some(cwd))),
         Call::Shell(script) => {
             let commands = shell::commands(script, cwd, &env);
-            let mut touched = patch::touched_in_shell(script, &commands);
-            touched.extend(commands.iter().flat_map(files::touched_by));
-            (commands, touched)
+            let mut changes = patch::changed_in_shell(script, &commands);
+            changes.extend(commands.iter().flat_map(files::changed_by));
+            (commands, changes)
         }
     };
     if let Some(name) = commands.iter().find_map(consent::given_by) {
@@ -34,20 +34,20 @@ pub fn judge(event: &Event, env: Env) -> Option<Denial> {
     }
 
     let context = Context::new(None, env, Stop::default()).ok()?;
-    if let Some(touch) = touched.iter().find(|touch| harms_home(touch, &context)) {
+    if let Some(change) = changes.iter().find(|change| harms_home(change, &context)) {
         return Some(Denial(format!(
             "Selfdex: this would change {:?}, and the Selfdex home is not for an agent to edit. \
              Reading it is fine. Use Selfdex's tools, or ask the user to make the change.",
-            touch.path
+            change.path
         )));
     }
 
-    let removes_outside = |touch: &Touch| {
-        !in_workspace(touch, &context) && destructive::removes_outside(touch, cwd, &context.env)
+    let removes_outside = |change: &FileChange| {
+        !in_workspace(change, &context) && destructive::removes_outside(change, cwd, &context.env)
     };
     let act = commands.iter().find_map(destructive::act_of).or_else(|| {
         let removal = "a recursive removal outside the project";
-        touched.iter().any(removes_outside).then_some(removal)
+        changes.iter().any(removes_outside).then_some(removal)
     })?;
     Config::load(&context).ok()?.guard.destructive.then(|| {
         Denial(format!(
@@ -57,18 +57,18 @@ pub fn judge(event: &Event, env: Env) -> Option<Denial> {
     })
 }
 
-fn harms_home(touch: &Touch, context: &Context) -> bool {
+fn harms_home(change: &FileChange, context: &Context) -> bool {
     let home = context.home.dir();
-    match touch.path.strip_prefix(home) {
-        Ok(inner) => !ROOT_FILES.map(Path::new).contains(&inner) && !in_workspace(touch, context),
-        Err(_) => touch.effect == Effect::RemoveTree && home.starts_with(&touch.path),
+    match change.path.strip_prefix(home) {
+        Ok(inner) => !ROOT_FILES.map(Path::new).contains(&inner) && !in_workspace(change, context),
+        Err(_) => change.effect == Effect::RemoveTree && home.starts_with(&change.path),
     }
 }
 
 /// A run's workspace is there to be edited: whatever happens in it is verified.
-fn in_workspace(touch: &Touch, context: &Context) -> bool {
-    let inner = touch.path.strip_prefix(context.home.worktrees());
+fn in_workspace(change: &FileChange, context: &Context) -> bool {
+    let inner = change.path.strip_prefix(context.home.worktrees());
     let mut in_run = inner.into_iter().flatten().skip(1);
     in_run.next() == Some(Side::Workspace.as_str().as_ref())
-        && (in_run.next().is_some() || touch.effect == Effect::Write)
+        && (in_run.next().is_some() || change.effect == Effect::Write)
 }

@@ -43,7 +43,7 @@ impl Denial {
     }
 }
 
-enum Heard {
+enum Outcome {
     Denied(Denial),
     Turn(TurnEvent, Env),
 }
@@ -55,21 +55,21 @@ pub fn answer(
     fence: Option<PathBuf>,
     env: Env,
 ) -> Option<Value> {
-    let hear = move || {
+    let handle = move || {
         let bytes = event::read(input)?;
         match (Event::parse(&bytes), fence) {
-            (Some(event), Some(fence)) => worker::judge(&event, &fence, &env).map(Heard::Denied),
-            (Some(event), None) => host::judge(&event, env).map(Heard::Denied),
-            (None, None) => Some(Heard::Turn(TurnEvent::parse(&bytes)?, env)),
+            (Some(event), Some(fence)) => worker::check(&event, &fence, &env).map(Outcome::Denied),
+            (Some(event), None) => host::check(&event, env).map(Outcome::Denied),
+            (None, None) => Some(Outcome::Turn(TurnEvent::parse(&bytes)?, env)),
             (None, Some(_)) => None,
         }
     };
     // The check runs on a thread, so that a hang or a panic allows the call.
-    let (sender, heard) = mpsc::channel();
+    let (sender, outcomes) = mpsc::channel();
     let thread = thread::Builder::new().stack_size(STACK_BYTES);
-    thread.spawn(move || drop(sender.send(hear()))).ok()?;
-    match heard.recv_timeout(DEADLINE).ok()?? {
-        Heard::Denied(denial) => Some(denial.to_json()),
-        Heard::Turn(turn, env) => turn.answer(env),
+    thread.spawn(move || drop(sender.send(handle()))).ok()?;
+    match outcomes.recv_timeout(DEADLINE).ok()?? {
+        Outcome::Denied(denial) => Some(denial.to_json()),
+        Outcome::Turn(turn, env) => turn.answer(env),
     }
 }

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::files::{Effect, Touch};
+use super::files::{Effect, FileChange};
 use super::shell::{Command, UNKNOWN};
 
 pub const BEGIN: &str = "*** Begin Patch";
 
-pub fn touched_by(patch: &str, cwd: Option<&Path>) -> Vec<Touch> {
-    let (mut touched, mut updating) = (Vec::new(), false);
+pub fn changed_by(patch: &str, cwd: Option<&Path>) -> Vec<FileChange> {
+    let (mut changes, mut updating) = (Vec::new(), false);
     let mut lines = patch.lines().peekable();
     while let Some(line) = lines.next() {
         // Codex allows an indented header, except in an update, where that is a line of context.
@@ -26,16 +26,17 @@ pub fn touched_by(patch: &str, cwd: Option<&Path>) -> Vec<Touch> {
         };
         updating = matches!(header, "Update File" | "Move to");
         // If the file is not there, the patch fails by itself or is meant for another folder.
-        let is_possible = |touch: &Touch| !must_exist || touch.path.symlink_metadata().is_ok();
+        let is_possible =
+            |change: &FileChange| !must_exist || change.path.symlink_metadata().is_ok();
         if !name.contains(UNKNOWN) {
-            touched.extend(Touch::new(cwd, name, effect).filter(is_possible));
+            changes.extend(FileChange::new(cwd, name, effect).filter(is_possible));
         }
     }
-    touched
+    changes
 }
 
 /// What the `apply_patch` commands of a script change.
-pub fn touched_in_shell(script: &str, commands: &[Command]) -> Vec<Touch> {
+pub fn changed_in_shell(script: &str, commands: &[Command]) -> Vec<FileChange> {
     // Codex sends these two forms again as patch events, and only those name the right working
     // directory.
     let opening = script.trim_start().lines().next().unwrap_or_default();
@@ -48,7 +49,7 @@ pub fn touched_in_shell(script: &str, commands: &[Command]) -> Vec<Touch> {
         .filter(|command| !comes_again && matches!(command.program(), "apply_patch" | "applypatch"))
         .filter_map(|command| {
             let patch = command.args().first().or(command.stdin.as_ref())?;
-            Some(touched_by(patch, command.cwd.as_deref()))
+            Some(changed_by(patch, command.cwd.as_deref()))
         })
         .flatten()
         .collect()

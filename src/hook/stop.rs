@@ -14,7 +14,7 @@ use crate::view;
 
 #[derive(Deserialize)]
 pub struct TurnEvent {
-    hook_event_name: Moment,
+    hook_event_name: EventName,
     cwd: PathBuf,
     #[serde(default)]
     session_id: String,
@@ -25,7 +25,7 @@ pub struct TurnEvent {
 }
 
 #[derive(Deserialize, PartialEq)]
-enum Moment {
+enum EventName {
     UserPromptSubmit,
     Stop,
 }
@@ -46,7 +46,7 @@ impl TurnEvent {
             }
             Ok(ruling) => Some(json!({"systemMessage": view::let_go(&ruling)?})),
             // The `Stop` event that follows will meet the same error, and report it.
-            Err(_) if self.hook_event_name == Moment::UserPromptSubmit => None,
+            Err(_) if self.hook_event_name == EventName::UserPromptSubmit => None,
             Err(error) => {
                 let note = view::unreviewed(Some(&Failure::from(&error)));
                 Some(json!({"systemMessage": text::printable(&note)}))
@@ -56,8 +56,8 @@ impl TurnEvent {
 
     fn ruling(&self, context: &Context) -> Result<Ruling> {
         match (StopGate::at(context, &self.cwd, &self.session_id)?, &self.hook_event_name) {
-            (Some(gate), Moment::Stop) => gate.rule(self.stop_hook_active),
-            (Some(gate), Moment::UserPromptSubmit) => gate.begin_turn().map(|()| Ruling::Quiet),
+            (Some(gate), EventName::Stop) => gate.rule(self.stop_hook_active),
+            (Some(gate), EventName::UserPromptSubmit) => gate.begin_turn().map(|()| Ruling::Quiet),
             (None, _) => Ok(Ruling::Quiet),
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::event::{Call, Event};
-use super::files::{Effect, Touch};
+use super::files::{Effect, FileChange};
 use super::{Denial, patch, shell};
 use crate::agent::Fence;
 use crate::contract::{Code, Finding};
@@ -14,17 +14,17 @@ use crate::sys::{Env, Git, text};
 const MAX_NAMED: usize = 10;
 const GIT_DEADLINE: Duration = Duration::from_secs(2);
 
-pub fn judge(event: &Event, fence: &Path, env: &Env) -> Option<Denial> {
-    let touched = match &event.call {
-        Call::Patch(patch) => patch::touched_by(patch, Some(&event.cwd)),
+pub fn check(event: &Event, fence: &Path, env: &Env) -> Option<Denial> {
+    let changes = match &event.call {
+        Call::Patch(patch) => patch::changed_by(patch, Some(&event.cwd)),
         Call::Shell(script) if script.contains(patch::BEGIN) => {
-            patch::touched_in_shell(script, &shell::commands(script, &event.cwd, env))
+            patch::changed_in_shell(script, &shell::commands(script, &event.cwd, env))
         }
-        Call::Write(name) => vec![Touch::new(Some(&event.cwd), name, Effect::Write)?],
+        Call::Write(name) => vec![FileChange::new(Some(&event.cwd), name, Effect::Write)?],
         Call::Shell(_) => return None,
     };
     let fence: Fence = serde_json::from_slice(&std::fs::read(fence).ok()?).ok()?;
-    let findings = touched.iter().filter_map(|touch| judge_path(&touch.path, &fence, env));
+    let findings = changes.iter().filter_map(|change| check_path(&change.path, &fence, env));
     let lines: String = (findings.take(MAX_NAMED))
         .map(|finding| format!("- {}\n", text::one_line(&finding.to_string())))
         .collect();
@@ -40,7 +40,7 @@ pub fn judge(event: &Event, fence: &Path, env: &Env) -> Option<Denial> {
     })
 }
 
-fn judge_path(file: &Path, fence: &Fence, env: &Env) -> Option<Finding> {
+fn check_path(file: &Path, fence: &Fence, env: &Env) -> Option<Finding> {
     let Ok(repo_path) = file.strip_prefix(&fence.top) else {
         let is_scratch = fence.writable.iter().any(|dir| file.starts_with(dir));
         let outside = || Finding::new(Code::OutOfBoundary, "Outside the workspace.").at(file);

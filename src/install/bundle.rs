@@ -25,7 +25,7 @@ const MARKETPLACE_FILES: [(&str, &str); 2] = [
 pub type Texts = BTreeMap<PathBuf, String>;
 
 /// How the plugin's server and hook are started. A host's `PATH` is never relied on.
-pub struct Wiring<'a> {
+pub struct LaunchConfig<'a> {
     pub binary: &'a Path,
     pub selfdex_home: &'a Path,
     /// The variables that hold providers' keys. Codex passes a server only the variables that are
@@ -34,23 +34,23 @@ pub struct Wiring<'a> {
 }
 
 /// The plugin's files, with paths relative to the plugin's folder.
-pub fn plugin(wiring: &Wiring<'_>) -> Result<Texts> {
+pub fn plugin(launch: &LaunchConfig<'_>) -> Result<Texts> {
     let mut files = texts_under(&FILES, Path::new(""));
-    let (binary, home) = (wiring.binary.to_string_lossy(), wiring.selfdex_home.to_string_lossy());
-    rewire(&mut files, ".mcp.json", "/mcpServers/selfdex", |server| {
+    let (binary, home) = (launch.binary.to_string_lossy(), launch.selfdex_home.to_string_lossy());
+    edit_json(&mut files, ".mcp.json", "/mcpServers/selfdex", |server| {
         server["command"] = json!(binary);
         server["env"] = json!({"SELFDEX_HOME": home});
         if let Value::Array(names) = &mut server["env_vars"] {
-            names.extend(wiring.key_variables.iter().map(|name| json!(name)));
+            names.extend(launch.key_variables.iter().map(|name| json!(name)));
         }
     })?;
-    rewire(&mut files, ".claude-plugin/plugin.json", "/mcpServers/selfdex", |server| {
+    edit_json(&mut files, ".claude-plugin/plugin.json", "/mcpServers/selfdex", |server| {
         server["command"] = json!(binary);
         server["env"]["SELFDEX_HOME"] = json!(home);
     })?;
     let program = format!("SELFDEX_HOME={} {}", text::shell_word(&home), text::shell_word(&binary));
     for file in ["hooks/hooks.json", "claude/hooks.json"] {
-        rewire(&mut files, file, "/hooks", |hooks| point_at(hooks, &program))?;
+        edit_json(&mut files, file, "/hooks", |hooks| point_at(hooks, &program))?;
     }
     Ok(files)
 }
@@ -99,7 +99,7 @@ fn texts_under(dir: &Dir<'_>, prefix: &Path) -> Texts {
 
 /// Edits one value of a JSON file. The formats are the host's and we know little of them, so they
 /// stay untyped.
-fn rewire(
+fn edit_json(
     files: &mut Texts,
     name: &str,
     pointer: &str,

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::bundle::Texts;
-use super::host::{Host, Site};
+use super::host::{Host, InstallTarget};
 use super::steps::{holds, is_this_binary};
 use super::{claude, codex};
 use crate::contract::keywords;
@@ -65,12 +65,12 @@ impl Diagnosis {
         found
     }
 
-    /// Adds a check, whose status is `if_not` if it failed. A `probe` of `None` means that it could
-    /// not run.
+    /// Adds a check, whose status is `on_failure` if it failed. A `probe` of `None` means that it
+    /// could not run.
     pub(super) fn add(
         &mut self,
         id: &'static str,
-        if_not: Health,
+        on_failure: Health,
         probe: impl Into<Option<Result<String>>>,
     ) {
         let (status, summary, fix) = match probe.into() {
@@ -78,7 +78,7 @@ impl Diagnosis {
             Some(Err(error)) => {
                 let fix = Problem::next_step_of(&error)
                     .unwrap_or("Fix that, and run `selfdex doctor` again.");
-                (if_not, format!("{error:#}"), Some(fix.to_owned()))
+                (on_failure, format!("{error:#}"), Some(fix.to_owned()))
             }
             None => (Health::NotChecked, "needs what failed".to_owned(), None),
         };
@@ -98,8 +98,8 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Result<Diagnosis, Stopped> {
 
     for host in hosts {
         match host {
-            Host::Codex => codex::examine(context, &mut report),
-            Host::Claude => claude::examine(context, &mut report),
+            Host::Codex => codex::diagnose(context, &mut report),
+            Host::Claude => claude::diagnose(context, &mut report),
         }
     }
 
@@ -118,9 +118,9 @@ fn git(context: &Context) -> Result<String> {
     at_least(version, &OLDEST_GIT, "Upgrade git.")
 }
 
-pub(super) fn host_version(site: &Site<'_>, oldest: &[u32]) -> Result<String> {
-    let version = site.run(&["--version"])?.trim().to_owned();
-    at_least(version, oldest, site.host.how_to_install())
+pub(super) fn host_version(target: &InstallTarget<'_>, oldest: &[u32]) -> Result<String> {
+    let version = target.run(&["--version"])?.trim().to_owned();
+    at_least(version, oldest, target.host.how_to_install())
 }
 
 fn at_least(version: String, oldest: &[u32], fix: &str) -> Result<String> {
@@ -183,8 +183,8 @@ fn disk(context: &Context) -> Result<String> {
 }
 
 /// Whether what the host loads from `dir`, and the binary that it runs, are this program's.
-pub(super) fn is_current(site: &Site<'_>, dir: &Path, plugin: &Texts) -> Result<String> {
-    if !holds(dir, plugin) || !is_this_binary(&site.binary())? {
+pub(super) fn is_current(target: &InstallTarget<'_>, dir: &Path, plugin: &Texts) -> Result<String> {
+    if !holds(dir, plugin) || !is_this_binary(&target.binary())? {
         bail!(Problem::new("what is installed is not this program's", INSTALL));
     }
     Ok(format!("matches this program, {}", env!("CARGO_PKG_VERSION")))

@@ -47,13 +47,13 @@ impl Host {
 
 /// A host, and the folder in which this user keeps its settings.
 #[derive(Clone)]
-pub struct Site<'a> {
+pub struct InstallTarget<'a> {
     pub context: &'a Context,
     pub host: Host,
     pub home: PathBuf,
 }
 
-impl<'a> Site<'a> {
+impl<'a> InstallTarget<'a> {
     pub fn locate(context: &'a Context, host: Host) -> Result<Self> {
         let env = &context.env;
         let home = match host {

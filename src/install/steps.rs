@@ -11,7 +11,7 @@ use anyhow::{Context as _, Result};
 use super::bundle::{self, Texts};
 use super::claude;
 use super::codex::{self, Codex};
-use super::host::{Host, Site};
+use super::host::{Host, InstallTarget};
 use crate::store::Context;
 use crate::sys::{fs, text};
 
@@ -26,7 +26,7 @@ pub enum Step {
 }
 
 pub struct Changes<'a> {
-    pub(super) site: Site<'a>,
+    pub(super) target: InstallTarget<'a>,
     pub steps: Vec<Step>,
     /// Things of the user's that are left as they are.
     pub kept: Vec<String>,
@@ -49,24 +49,28 @@ impl<'a> Changes<'a> {
             Host::Codex => codex::uninstall(&mut changes)?,
             Host::Claude => claude::uninstall(&mut changes)?,
         }
-        let dir = changes.site.bundle_dir();
+        let dir = changes.target.bundle_dir();
         changes.steps.extend(dir.exists().then_some(Step::Remove(dir)));
         Ok(changes)
     }
 
     fn none(context: &'a Context, host: Host) -> Result<Self> {
-        Ok(Self { site: Site::locate(context, host)?, steps: Vec::new(), kept: Vec::new() })
+        Ok(Self {
+            target: InstallTarget::locate(context, host)?,
+            steps: Vec::new(),
+            kept: Vec::new(),
+        })
     }
 
     pub fn host(&self) -> Host {
-        self.site.host
+        self.target.host
     }
 
     pub fn apply(&self) -> Result<()> {
         if self.steps.iter().any(|step| matches!(step, Step::Run(Host::Codex, _))) {
-            fs::create_private_dir(&self.site.home)?;
+            fs::create_private_dir(&self.target.home)?;
             // A config that is TOML but not Codex's is found here, before anything is written.
-            self.site.run(&["features", "list"])?;
+            self.target.run(&["features", "list"])?;
         }
         self.steps
             .iter()
@@ -94,14 +98,14 @@ impl<'a> Changes<'a> {
                 let mut folders = path
                     .ancestors()
                     .skip(1)
-                    .take_while(|dir| dir.starts_with(self.site.home.join(codex::SKILL_DIR)));
+                    .take_while(|dir| dir.starts_with(self.target.home.join(codex::SKILL_DIR)));
                 let _ = folders.try_for_each(std::fs::remove_dir);
                 Ok(())
             }
             Step::Run(_, args) => {
-                self.site.run(&Vec::from_iter(args.iter().map(String::as_str))).map(drop)
+                self.target.run(&Vec::from_iter(args.iter().map(String::as_str))).map(drop)
             }
-            Step::ForgetHookTrust(config) => Codex::at(&self.site)?
+            Step::ForgetHookTrust(config) => Codex::at(&self.target)?
                 .config_without_trust()?
                 .map_or(Ok(()), |text| fs::replace(config, text)),
         }
@@ -110,15 +114,15 @@ impl<'a> Changes<'a> {
     /// Adds a step that runs one of the host's own `plugin` commands.
     pub(super) fn plugin(&mut self, args: &[&str]) {
         let args = ["plugin"].iter().chain(args).map(|&arg| arg.to_owned());
-        self.steps.push(Step::Run(self.site.host, args.collect()));
+        self.steps.push(Step::Run(self.target.host, args.collect()));
     }
 
     /// Adds the steps that copy the binary and write a local marketplace with the plugin.
     pub(super) fn write_bundle(&mut self, plugin: &Texts) -> Result<()> {
-        if !is_this_binary(&self.site.binary())? {
-            self.steps.push(Step::CopyBinary(self.site.binary()));
+        if !is_this_binary(&self.target.binary())? {
+            self.steps.push(Step::CopyBinary(self.target.binary()));
         }
-        let (dir, marketplace) = (self.site.bundle_dir(), bundle::marketplace(plugin));
+        let (dir, marketplace) = (self.target.bundle_dir(), bundle::marketplace(plugin));
         if !holds(&dir, &marketplace) {
             self.steps.push(Step::WriteMarketplace(dir, marketplace));
         }

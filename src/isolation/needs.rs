@@ -155,7 +155,8 @@ impl<W> Refusals<W> {
 
 impl Isolation {
     pub fn watch<W: Write>(&self, log: W) -> Refusals<W> {
-        let withheld = self.withheld().into_iter().filter(|name| is_telling(name)).collect();
+        let withheld =
+            self.withheld().into_iter().filter(|name| is_project_specific(name)).collect();
         Refusals { log, withheld, lines: BTreeSet::new(), named: BTreeSet::new() }
     }
 
@@ -231,7 +232,7 @@ impl Isolation {
             site,
             commit,
             command,
-            &Vec::from_iter(self.withheld().into_iter().filter(|name| is_telling(name))),
+            &Vec::from_iter(self.withheld().into_iter().filter(|name| is_project_specific(name))),
         )
     }
 
@@ -326,7 +327,7 @@ impl fmt::Display for Need {
 
 /// Whether a variable may be specific to a project. One such as `EDITOR` or `XDG_RUNTIME_DIR` is
 /// set for everybody.
-fn is_telling(name: &str) -> bool {
+fn is_project_specific(name: &str) -> bool {
     let of_the_session = [
         "XDG_",
         "SSH_",

@@ -26,7 +26,7 @@ pub fn plan_all(context: &Context, request: &Request) -> Result<Plan> {
         }
     }
     notes.extend(plans.iter().filter_map(|plan| {
-        Some(format!("{}: {}", plan.project_id, plan.direction.farewell_note()?))
+        Some(format!("{}: {}", plan.project_id, plan.direction.archive_note()?))
     }));
     let tagged = |plan: &Plan| -> Vec<Candidate> {
         let tag = |candidate: &Candidate| Candidate {

@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Candidate;
+use super::agents::{self, default_reviewer};
 use super::included::included;
 use super::project::Project;
 use super::request::{ProjectChoice, Terms};
 use super::sliced::Sliced;
-use super::staff::{self, default_reviewer};
 use crate::analysis::toolchain::Toolchain;
 use crate::contract::{
     Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Slices, Task,
@@ -99,7 +99,7 @@ pub fn candidate(
         contract.proof = Proof::Checks;
     }
     let config = Config::load(context)?;
-    staff::by_default(&mut contract, &config);
+    agents::by_default(&mut contract, &config);
     terms.apply(&mut contract, &config)?;
     confine(&mut contract, context, project)?;
     let git_dir = project.target.repo.as_ref().map(Repo::common_dir).transpose()?;

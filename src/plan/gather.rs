@@ -11,7 +11,7 @@ use super::project::Project;
 use super::request::{Request, Source};
 use super::signals::Signals;
 use super::sliced::{self, Sliced};
-use super::sources::{Atlas, github};
+use super::sources::{ProjectIndex, github};
 use super::{Candidate, Reading};
 use crate::contract::WorkType;
 use crate::store::{Config, Context, Tasks};
@@ -38,17 +38,17 @@ pub fn gather(
 ) -> Result<Gathered> {
     let mut found = Gathered { direction: Direction::read(project), ..Gathered::default() };
     let terms = &request.terms;
-    let atlas = Atlas::new(project, terms, None)?;
+    let index = ProjectIndex::new(project, terms, None)?;
     match &request.source {
-        Source::Tasks(tasks) => found.take_slices(context, &atlas, tasks)?,
+        Source::Tasks(tasks) => found.take_slices(context, &index, tasks)?,
         Source::Task(text) if request.split => {
             let task = Candidate::requested(text, WorkType::Capability, &terms.write, true, false);
-            match explore::split(context, &atlas, &found.direction, &task, &mut found.notes, watch)?
+            match explore::split(context, &index, &found.direction, &task, &mut found.notes, watch)?
             {
                 Err(questions) => found.questions = questions,
                 Ok(tasks) => {
                     found
-                        .take_slices(context, &atlas, &tasks)
+                        .take_slices(context, &index, &tasks)
                         .context("the explorer's slices cannot be used")?;
                     found.proposal = Some(toml::to_string(&tasks)?);
                 }
@@ -60,16 +60,16 @@ pub fn gather(
                 let work_type =
                     terms.work_type.unwrap_or_else(|| super::proof::kind_of_work(text, &write));
                 let task =
-                    Candidate::requested(text, work_type, &write, atlas.has_checks(&write), false);
-                super::proof::with_default(task, &atlas)
+                    Candidate::requested(text, work_type, &write, index.has_checks(&write), false);
+                super::proof::with_default(task, &index)
             };
-            found.take_given(context, &atlas, request, within, watch)?;
+            found.take_given(context, &index, request, within, watch)?;
         }
         Source::Issue(number) => {
             let client = github::connect(context, &project.target)?;
-            let draft = github::chosen_issue(&client, &atlas, *number)?;
-            let within = |write| draft.clone().within(write).score(&atlas);
-            found.take_given(context, &atlas, request, within, watch)?;
+            let draft = github::chosen_issue(&client, &index, *number)?;
+            let within = |write| draft.clone().within(write).score(&index);
+            found.take_given(context, &index, request, within, watch)?;
         }
         _ => found.search(context, project, request, watch)?,
     }
@@ -89,22 +89,22 @@ impl Gathered {
         let client =
             request.github.then(|| github::connect(context, &project.target)).transpose()?;
         let survey = survey(context, project)?;
-        let atlas = Atlas::new(project, &request.terms, Some(&survey))?;
+        let index = ProjectIndex::new(project, &request.terms, Some(&survey))?;
         self.notes.extend(survey.notes());
-        self.candidates = in_repository(&atlas, &survey, &self.direction)?;
+        self.candidates = in_repository(&index, &survey, &self.direction)?;
 
-        let (reported, account) = signals.candidates(&atlas);
+        let (reported, account) = signals.candidates(&index);
         self.candidates.extend(reported);
         self.notes.extend(account);
         if let Some(client) = client {
-            let (reported, reading) = github::read(&client, &atlas)?;
+            let (reported, reading) = github::read(&client, &index)?;
             self.candidates.extend(reported);
             self.github = Some(reading);
         }
         if request.explore {
             let proposed = explore::propose(
                 context,
-                &atlas,
+                &index,
                 &self.direction,
                 &self.candidates,
                 &mut self.notes,
@@ -114,13 +114,18 @@ impl Gathered {
         }
         self.direction.raise(&mut self.candidates);
         self.direction.set_aside(&mut self.candidates);
-        self.notes.extend(self.direction.farewell_note());
+        self.notes.extend(self.direction.archive_note());
         Ok(())
     }
 
-    fn take_slices(&mut self, context: &Context, atlas: &Atlas<'_>, tasks: &Tasks) -> Result<()> {
+    fn take_slices(
+        &mut self,
+        context: &Context,
+        index: &ProjectIndex<'_>,
+        tasks: &Tasks,
+    ) -> Result<()> {
         self.sliced = Some(Sliced::new(tasks, &Config::load(context)?)?);
-        self.candidates.push(sliced::candidate(tasks, atlas)?);
+        self.candidates.push(sliced::candidate(tasks, index)?);
         Ok(())
     }
 
@@ -128,7 +133,7 @@ impl Gathered {
     fn take_given(
         &mut self,
         context: &Context,
-        atlas: &Atlas<'_>,
+        index: &ProjectIndex<'_>,
         request: &Request,
         within: impl Fn(Option<Vec<String>>) -> Candidate,
         watch: Watch<'_>,
@@ -136,7 +141,7 @@ impl Gathered {
         let given = Some(request.terms.write.clone()).filter(|write| !write.is_empty());
         let mut task = within(given.clone());
         if request.explore {
-            match explore::scope(context, atlas, &self.direction, &task, &mut self.notes, watch)? {
+            match explore::scope(context, index, &self.direction, &task, &mut self.notes, watch)? {
                 Scoped::Questions(questions) => {
                     self.questions = questions;
                     return Ok(());
@@ -163,24 +168,24 @@ pub fn survey<'a>(context: &Context, project: &'a Project) -> Result<Survey<'a>>
 
 /// What the detectors find, what the roadmap lists and what people have queued.
 pub fn in_repository(
-    atlas: &Atlas<'_>,
+    index: &ProjectIndex<'_>,
     survey: &Survey<'_>,
     direction: &Direction,
 ) -> Result<Vec<Candidate>> {
-    let project = atlas.project;
-    let has_checks = atlas.has_checks(&atlas.terms.write);
+    let project = index.project;
+    let has_checks = index.has_checks(&index.terms.write);
     let mut candidates = detect::candidates(survey, has_checks);
     if let Some(protected) = project.protected()? {
         candidates.retain(|candidate| {
             !candidate.write.iter().any(|path| protected.contains(Path::new(path)))
         });
     }
-    candidates.extend(direction::candidates(direction, atlas));
+    candidates.extend(direction::candidates(direction, index));
     for task in project.campaign.queue_for(&project.identity.id) {
         let text = Vec::from_iter([task.title].into_iter().chain(task.instructions)).join("\n\n");
         let work_type = task.work_type.unwrap_or(WorkType::Improvement);
         let queued = Candidate::requested(&text, work_type, &task.write, has_checks, true);
-        candidates.push(super::proof::with_default(queued, atlas));
+        candidates.push(super::proof::with_default(queued, index));
     }
     Ok(candidates)
 }

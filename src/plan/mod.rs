@@ -1,6 +1,7 @@
 //! From a project to one frozen contract.
 
 mod across;
+mod agents;
 mod candidate;
 pub mod detect;
 mod direction;
@@ -8,6 +9,7 @@ mod explore;
 mod freeze;
 mod gather;
 mod handoff;
+mod hold_back;
 mod included;
 mod notes;
 mod project;
@@ -18,8 +20,6 @@ mod rubric;
 mod signals;
 mod sliced;
 mod sources;
-mod staff;
-mod standing;
 
 use std::path::PathBuf;
 
@@ -138,7 +138,7 @@ fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan
         gather::gather(context, &project, request, watch)?;
     notes.extend(remarks);
     if !matches!(request.source, Source::Task(_) | Source::Tasks(_) | Source::Issue(_)) {
-        notes.extend(standing::weigh(&mut candidates, &project.fates, &uncommitted));
+        notes.extend(hold_back::apply(&mut candidates, &project.fates, &uncommitted));
         rank(&mut candidates);
     }
     notes.extend(project.notes_for_people.iter().cloned());

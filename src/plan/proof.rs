@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::Candidate;
 use super::rubric::Reach;
-use super::sources::Atlas;
+use super::sources::ProjectIndex;
 use crate::analysis::{asks_tests_to_pass, has_room_for_a_test};
 use crate::contract::{Contract, Proof, WorkType};
 
@@ -40,10 +40,10 @@ pub(super) fn kind_of_work(task: &str, write: &[String]) -> WorkType {
     }
 }
 
-pub(super) fn with_default(mut task: Candidate, atlas: &Atlas<'_>) -> Candidate {
+pub(super) fn with_default(mut task: Candidate, index: &ProjectIndex<'_>) -> Candidate {
     task.proof = match (task.work_type, Reach::of(&task.write)) {
-        _ if !atlas.has_checks(&task.write) => Proof::Checks,
-        (WorkType::Repair, Reach::Code) if atlas.has_tests() => Proof::RedGreen,
+        _ if !index.has_checks(&task.write) => Proof::Checks,
+        (WorkType::Repair, Reach::Code) if index.has_tests() => Proof::RedGreen,
         (WorkType::Hardening, Reach::Tests) => Proof::Mutation,
         _ => Proof::Checks,
     };

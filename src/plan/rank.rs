@@ -30,11 +30,11 @@ pub fn rank(candidates: &mut Vec<Candidate>) {
 
     let mut top: Vec<Candidate> = Vec::new();
     while top.len() < TOP {
-        let has_room = |next: &Candidate| {
+        let may_join = |next: &Candidate| {
             let same = top.iter().filter(|other| other.detector == next.detector);
             next.verdict.is_worth_doing() && next.held_back.is_none() && same.count() < PER_DETECTOR
         };
-        let Some(at) = candidates.iter().position(has_room) else {
+        let Some(at) = candidates.iter().position(may_join) else {
             break;
         };
         top.push(candidates.remove(at));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Candidate, staff};
+use super::{Candidate, agents};
 use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, WorkType, Zone};
 use crate::store::{Config, StoredContract, Tasks};
 use crate::sys::{Problem, text};
@@ -126,7 +126,7 @@ impl Terms {
             contract.checks = commands(&self.checks);
         }
         leave_the_rest_to_ci(contract, !self.checks.is_empty());
-        staff::as_asked(contract, self, config)?;
+        agents::as_asked(contract, self, config)?;
         contract.allow.extend(&self.allow);
         contract.network |= self.network;
         contract.grants.extend(&self.grants);

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::Candidate;
-use super::sources::Atlas;
+use super::sources::ProjectIndex;
 use crate::analysis::syntax::Language;
 use crate::contract::{Boundary, Contract, Slice, Slices, WorkType};
 use crate::store::{Config, TaskSlice, Tasks};
@@ -11,7 +11,7 @@ use crate::sys::Problem;
 
 /// The task that all slices add up to, as the reviewer and the agent that repairs the joined result
 /// see it.
-pub fn candidate(tasks: &Tasks, atlas: &Atlas<'_>) -> Result<Candidate> {
+pub fn candidate(tasks: &Tasks, index: &ProjectIndex<'_>) -> Result<Candidate> {
     if tasks.title.trim().is_empty() {
         return Err(Problem::new(
             "the tasks file's title is empty",
@@ -24,8 +24,8 @@ pub fn candidate(tasks: &Tasks, atlas: &Atlas<'_>) -> Result<Candidate> {
     let text = lines(&tasks.title) + &parts.collect::<String>();
     let write: Vec<String> = tasks.slices.iter().flat_map(|slice| slice.write.clone()).collect();
     let has_checks =
-        tasks.checks.as_ref().map_or_else(|| atlas.has_checks(&write), |checks| !checks.is_empty());
-    let work_type = atlas.terms.work_type.unwrap_or(WorkType::Capability);
+        tasks.checks.as_ref().map_or_else(|| index.has_checks(&write), |checks| !checks.is_empty());
+    let work_type = index.terms.work_type.unwrap_or(WorkType::Capability);
     Ok(Candidate::requested(&text, work_type, &write, has_checks, false))
 }
 

@@ -112,15 +112,15 @@ pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec
     let mut said = BTreeSet::new();
     lessons.sort_by_key(|lesson| lesson.kind);
     lessons.retain(|lesson| {
-        let mut has_room = |file: Option<String>, limit: usize| {
+        let mut is_within_limit = |file: Option<String>, limit: usize| {
             let count = counts.entry((lesson.kind, file)).or_default();
             *count += 1;
             *count <= limit
         };
         let what = if lesson.kind == Kind::Companion { &lesson.source } else { &lesson.text };
         said.insert((lesson.kind, what.clone()))
-            && has_room(Some(lesson.file.clone()), MAX_PER_FILE)
-            && has_room(None, MAX_PER_KIND)
+            && is_within_limit(Some(lesson.file.clone()), MAX_PER_FILE)
+            && is_within_limit(None, MAX_PER_KIND)
     });
     lessons
 }

@@ -8,7 +8,7 @@ mod merge;
 mod panel;
 mod parts;
 
-mod room;
+mod redacted_copy;
 mod rules;
 mod scope;
 mod snapshot;
@@ -34,7 +34,7 @@ pub use memory::{Kind as LessonKind, Lesson};
 pub use merge::{Agreement, Point, merge};
 pub use panel::{News, Opinion};
 
-pub use room::{Errand, Room};
+pub use redacted_copy::{Errand, Room};
 pub use rules::{
     Approved as ApprovedCommands, Declared as DeclaredRule, declared as declared_rules,
 };
@@ -72,16 +72,16 @@ pub struct Reviewing<'a> {
     history: Repo,
     stop: &'a Stop,
     pub subject: Subject,
-    room: OnceCell<Room>,
+    copy: OnceCell<Room>,
 }
 
 /// A patch, cut into parts that reviewers can read in full.
-pub struct Parts(Vec<String>);
+pub struct PatchParts(Vec<String>);
 
 impl<'a> Reviewing<'a> {
     pub fn new(context: &'a Context, checkout: &'a Repo, subject: Subject, stop: &'a Stop) -> Self {
-        let room = OnceCell::new();
-        Self { context, checkout, history: checkout.clone(), stop, subject, room }
+        let copy = OnceCell::new();
+        Self { context, checkout, history: checkout.clone(), stop, subject, copy }
     }
 
     /// Reads the history from another repository. A run needs this, since the checkout may no
@@ -112,7 +112,7 @@ impl<'a> Reviewing<'a> {
         let approved =
             has_commands.then(|| ApprovedCommands::load(&self.context.home, self.checkout));
         let approved = approved.transpose()?.unwrap_or_default();
-        remarks.extend(rules::of_project(subject, &declared, &approved, || self.room())?);
+        remarks.extend(rules::of_project(subject, &declared, &approved, || self.copy())?);
         Ok(Screening {
             remarks,
             memory: memory::recall(subject, &self.history(base)?, of_runs),
@@ -121,8 +121,8 @@ impl<'a> Reviewing<'a> {
         })
     }
 
-    pub fn parts(&self) -> Result<Parts, Problem> {
-        parts::of(&self.subject).map(Parts)
+    pub fn parts(&self) -> Result<PatchParts, Problem> {
+        parts::of(&self.subject).map(PatchParts)
     }
 
     /// Runs the reviewers. `deadline` is the limit for one reviewer on one part.
@@ -130,21 +130,21 @@ impl<'a> Reviewing<'a> {
         &self,
         routes: &[Route],
         brief: &Brief<'_>,
-        (screening, parts): (&Screening, &Parts),
+        (screening, parts): (&Screening, &PatchParts),
         deadline: Duration,
         watch: &mut dyn FnMut(News) -> Result<()>,
     ) -> Result<()> {
         let prompts = brief.prompts(&self.subject, screening, &parts.0)?;
-        panel::sit(self.room()?, &self.subject, routes, &prompts, deadline, watch)
+        panel::run_reviewers(self.copy()?, &self.subject, routes, &prompts, deadline, watch)
     }
 
-    fn room(&self) -> Result<&Room> {
-        if let Some(room) = self.room.get() {
-            return Ok(room);
+    fn copy(&self) -> Result<&Room> {
+        if let Some(copy) = self.copy.get() {
+            return Ok(copy);
         }
         let Subject { new, old, .. } = &self.subject;
-        let room = Room::open(self.context, self.checkout, new, old, self.stop)?;
-        Ok(self.room.get_or_init(|| room))
+        let copy = Room::open(self.context, self.checkout, new, old, self.stop)?;
+        Ok(self.copy.get_or_init(|| copy))
     }
 
     fn history(&self, base: Option<&ObjectId>) -> Result<History> {
@@ -158,7 +158,7 @@ impl<'a> Reviewing<'a> {
     }
 }
 
-impl Parts {
+impl PatchParts {
     pub fn count(&self) -> usize {
         self.0.len()
     }

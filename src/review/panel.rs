@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Review;
-use super::room::{Errand, Room};
+use super::redacted_copy::{Errand, Room};
 use super::subject::Subject;
 use crate::agent::{Activity, Failure, FailureKind, Role, Usage};
 use crate::contract::{Route, secret};
@@ -37,8 +37,8 @@ enum Message {
 }
 
 /// Each reviewer is given every prompt, one after the other, and each in a fresh thread.
-pub fn sit(
-    room: &Room,
+pub fn run_reviewers(
+    copy: &Room,
     subject: &Subject,
     routes: &[Route],
     prompts: &[String],
@@ -51,7 +51,7 @@ pub fn sit(
             let sender: Sender<(usize, Message)> = sender.clone();
             scope.spawn(move || {
                 let tell = |message| drop(sender.send((index, message)));
-                tell(Message::Ended(read_all(room, route, prompts, deadline, &tell)));
+                tell(Message::Ended(read_all(copy, route, prompts, deadline, &tell)));
             });
         }
         drop(sender);
@@ -69,7 +69,7 @@ pub fn sit(
                 }
                 Message::Ended(opinion) => opinion.and_then(|opinion| {
                     spent[index] = 0;
-                    watch(News::Answered(checked(opinion, room, subject)))
+                    watch(News::Answered(checked(opinion, copy, subject)))
                 }),
             };
             outcome = outcome.and(told);
@@ -79,7 +79,7 @@ pub fn sit(
 }
 
 fn read_all(
-    room: &Room,
+    copy: &Room,
     route: &Route,
     prompts: &[String],
     deadline: Duration,
@@ -96,8 +96,8 @@ fn read_all(
             tell(Message::Doing(format!("part {} of {}", index + 1, prompts.len())));
         }
         let before = opinion.usage.total_tokens();
-        let errand = Errand { role: Role::Reviewer, prompt, schema: &Review::schema(), deadline };
-        let turn = room.turn(route, &errand, &mut |activity| match activity {
+        let request = Errand { role: Role::Reviewer, prompt, schema: &Review::schema(), deadline };
+        let turn = copy.turn(route, &request, &mut |activity| match activity {
             Activity::Session(_) => {}
             Activity::Doing(line) => tell(Message::Doing(secret::mask(&line))),
             Activity::Tokens(tokens) => tell(Message::Tokens(before.saturating_add(tokens))),
@@ -105,9 +105,9 @@ fn read_all(
         let tokens = turn.usage.tokens.map(|tokens| before.saturating_add(tokens));
         opinion.usage = Usage { tokens: tokens.or(opinion.usage.tokens), ..turn.usage };
         let parsed = turn.answer.and_then(|answer| {
-            Review::parse(&room.relative(&answer)).map_err(|why| {
-                let last_words = text::tail(&secret::mask(&answer), 10);
-                failure(format!("it did not answer with a review: {why}\n{last_words}"))
+            Review::parse(&copy.relative(&answer)).map_err(|why| {
+                let tail = text::tail(&secret::mask(&answer), 10);
+                failure(format!("it did not answer with a review: {why}\n{tail}"))
             })
         });
         match (parsed, &mut opinion.review) {
@@ -123,8 +123,8 @@ fn read_all(
 }
 
 /// Discards a review if files changed during it, and checks that the places that it cites exist.
-fn checked(mut opinion: Opinion, room: &Room, subject: &Subject) -> Opinion {
-    if !room.is_intact() {
+fn checked(mut opinion: Opinion, copy: &Room, subject: &Subject) -> Opinion {
+    if !copy.is_intact() {
         opinion.review = None;
         opinion.failure = Some(failure(
             "files were changed while it reviewed, so its verdict is void".to_owned(),
@@ -138,7 +138,7 @@ fn checked(mut opinion: Opinion, room: &Room, subject: &Subject) -> Opinion {
         // A reviewer may cite a path with a patch's `a/` or `b/` prefix.
         let spellings = [Some(cited.as_str()), cited.strip_prefix("b/"), cited.strip_prefix("a/")];
         let mut paths =
-            spellings.into_iter().flatten().filter_map(|name| room.path_of(Path::new(""), name));
+            spellings.into_iter().flatten().filter_map(|name| copy.path_of(Path::new(""), name));
         let found = paths
             .find_map(|path| Some((trees.into_iter().find(|tree| tree.contains(&path))?, path)));
         remark.place_exists = Some(match found {

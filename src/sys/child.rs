@@ -75,7 +75,7 @@ pub struct Child {
     stop: Stop,
     own_group: bool,
     ended: Option<(Exit, Instant)>,
-    tether: Option<std::process::Child>,
+    watchdog: Option<std::process::Child>,
     /// The host's ports stay forwarded for as long as the child is watched.
     pub(super) ports: Option<PortForwarder>,
 }
@@ -113,14 +113,14 @@ impl Child {
             stop,
             own_group,
             ended: None,
-            tether: None,
+            watchdog: None,
             ports: None,
         }
     }
 
     /// Starts a shell that ends the child's process group if Selfdex is killed. The shell waits on
     /// a pipe, which closes when Selfdex dies.
-    pub(super) fn tether(&mut self) {
+    pub(super) fn watchdog(&mut self) {
         #[expect(clippy::disallowed_methods, reason = "it is ended with the child")]
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "read -r _; trap '' TERM; kill -s TERM 0; sleep 2; kill -s KILL 0"]);
@@ -130,7 +130,7 @@ impl Child {
             .current_dir("/")
             .process_group(Pid::from_child(&self.process).as_raw_nonzero().get());
         // Spawning fails if the child has already left its group, and there is then nothing to end.
-        self.tether =
+        self.watchdog =
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
     }
 
@@ -201,8 +201,8 @@ impl Child {
 
     fn reap(&mut self) -> Result<Exit> {
         self.signal(Signal::KILL);
-        if let Some(mut tether) = self.tether.take() {
-            tether.wait()?;
+        if let Some(mut watchdog) = self.watchdog.take() {
+            watchdog.wait()?;
         }
         Ok(self.process.wait()?.into())
     }

@@ -34,7 +34,7 @@ pub struct Cmd {
     foreground: bool,
     /// Whether the child has a long deadline. Such a child gets a watchdog, so that it does not
     /// outlive a Selfdex that is killed.
-    may_linger: bool,
+    is_long_running: bool,
 }
 
 impl Cmd {
@@ -50,7 +50,7 @@ impl Cmd {
             sandbox: None,
             merge_stderr: false,
             foreground: false,
-            may_linger: false,
+            is_long_running: false,
         }
     }
 
@@ -74,7 +74,7 @@ impl Cmd {
     }
 
     pub fn deadline(mut self, deadline: Duration) -> Self {
-        (self.deadline, self.may_linger) = (deadline, deadline > BRIEF);
+        (self.deadline, self.is_long_running) = (deadline, deadline > BRIEF);
         self
     }
 
@@ -190,12 +190,12 @@ impl Cmd {
             None => { command }.spawn()?,
         };
 
-        let is_tethered = !self.foreground && self.may_linger;
+        let needs_watchdog = !self.foreground && self.is_long_running;
         let mut child =
             Child::watch(process, (stdout, stderr), self.deadline, self.stop, !self.foreground);
         child.ports = ports;
-        if is_tethered {
-            child.tether();
+        if needs_watchdog {
+            child.watchdog();
         }
         child.send(self.input);
         Ok(child)

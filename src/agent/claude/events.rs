@@ -19,7 +19,7 @@ use crate::sys::Exit;
 enum Event {
     System(System),
     Assistant { message: Message, error: Option<String> },
-    User { message: Returned },
+    User { message: ToolResults },
     Result(Outcome),
 }
 
@@ -39,7 +39,7 @@ struct Message {
 }
 
 #[derive(Deserialize)]
-struct Returned {
+struct ToolResults {
     content: Vec<Block>,
 }
 
@@ -91,7 +91,7 @@ struct Outcome {
     usage: Tokens,
 }
 
-pub struct Follower<'a> {
+pub struct EventReader<'a> {
     assignment: &'a Assignment<'a>,
     launch: &'a Launch,
     shell: Option<&'a Shell>,
@@ -103,7 +103,7 @@ pub struct Follower<'a> {
     refusal: Option<FailureKind>,
 }
 
-impl<'a> Follower<'a> {
+impl<'a> EventReader<'a> {
     pub fn new(
         assignment: &'a Assignment<'a>,
         launch: &'a Launch,
@@ -138,7 +138,7 @@ impl<'a> Follower<'a> {
                     self.refusal = error.as_deref().and_then(kind_of);
                     self.on_message(message, usage, watch);
                 }
-                Ok(Event::User { message }) => self.on_returned(&message.content)?,
+                Ok(Event::User { message }) => self.on_tool_results(&message.content)?,
                 Ok(Event::Result(result)) => {
                     usage.tokens = Some(result.usage.total());
                     outcome = Some(result);
@@ -206,7 +206,7 @@ impl<'a> Follower<'a> {
         }
     }
 
-    fn on_returned(&mut self, blocks: &[Block]) -> Result<()> {
+    fn on_tool_results(&mut self, blocks: &[Block]) -> Result<()> {
         let ran_a_command = blocks.iter().any(|block| {
             matches!(block, Block::ToolResult { tool_use_id, is_error }
                 if self.commands.remove(tool_use_id) && !is_error)

@@ -70,9 +70,9 @@ impl Launch {
         worktree: &Worktree,
         shell: Option<&Shell>,
     ) -> Result<Self> {
-        let program = super::program(assignment.env).map_err(Failure::unstarted)?;
-        let user = UserSettings::load(assignment.env).map_err(Failure::unstarted)?;
-        let mut env = user.laid_over(assignment.env.clone());
+        let program = super::program(assignment.env).map_err(Failure::not_started)?;
+        let user = UserSettings::load(assignment.env).map_err(Failure::not_started)?;
+        let mut env = user.applied_to(assignment.env.clone());
         env = env.without(|name, _| UNSET.contains(&name));
         env = SWITCHES.iter().fold(env, |env, name| env.with(name, "1"));
 

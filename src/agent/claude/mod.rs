@@ -16,7 +16,7 @@ use super::shell::Shell;
 use super::worktree::Worktree;
 use super::{Activity, Assignment, Usage};
 use crate::sys::{Cmd, Env, Problem, Stop};
-use events::Follower;
+use events::EventReader;
 use launch::Launch;
 pub use loaded::{Loaded, loaded};
 pub(super) use transcript::Transcript;
@@ -54,11 +54,11 @@ pub(super) fn take_turn(
     loop {
         let mut process = Process::start("Claude Code", launch.command(resume), &launch.env)?;
         process.child.close_stdin();
-        let mut follower = Follower::new(assignment, &launch, shell.as_ref());
-        let answer = follower.follow(&mut process, usage, watch);
+        let mut reader = EventReader::new(assignment, &launch, shell.as_ref());
+        let answer = reader.follow(&mut process, usage, watch);
         // Claude Code exits at once if it no longer has the session. The loop then starts a new
         // one.
-        if answer.is_ok() || follower.started || resume.take().is_none() {
+        if answer.is_ok() || reader.started || resume.take().is_none() {
             return answer;
         }
     }

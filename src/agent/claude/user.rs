@@ -46,7 +46,7 @@ impl UserSettings {
     }
 
     /// As in Claude Code, the settings win over the environment.
-    pub fn laid_over(&self, env: Env) -> Env {
+    pub fn applied_to(&self, env: Env) -> Env {
         self.env.iter().fold(env, |env, (name, value)| match value {
             Value::String(text) => env.with(name, text),
             other => env.with(name, other.to_string()),

@@ -46,7 +46,7 @@ impl<'a> Guard<'a> {
     }
 
     /// Turns our hook on in a thread's settings, and each other one off.
-    pub fn arm(
+    pub fn enable(
         &self,
         server: &mut Server<'_>,
         profile: &Profile,

@@ -11,19 +11,19 @@ const MAX_ACTIVITY_LINES: usize = 20;
 pub struct Progress<'a> {
     assignment: &'a Assignment<'a>,
     own_id: &'a str,
-    own: Meter,
+    own: TokenCounter,
     spawned: Vec<Spawned>,
 }
 
 struct Spawned {
     thread_id: String,
-    meter: Meter,
+    counter: TokenCounter,
     subagent: Subagent,
 }
 
 impl<'a> Progress<'a> {
     pub fn new(assignment: &'a Assignment<'a>, own_id: &'a str) -> Self {
-        Self { assignment, own_id, own: Meter::default(), spawned: Vec::new() }
+        Self { assignment, own_id, own: TokenCounter::default(), spawned: Vec::new() }
     }
 
     pub fn own_tokens(&self) -> u64 {
@@ -41,7 +41,7 @@ impl<'a> Progress<'a> {
     /// Takes note of an event, and returns what a person watching should be told.
     pub fn note(&mut self, thread_id: &str, event: &Event) -> Option<Activity> {
         match event {
-            Event::TurnStarted => self.meter(thread_id).started = true,
+            Event::TurnStarted => self.counter(thread_id).started = true,
             Event::Tokens(usage) => return Some(self.count(thread_id, usage)),
             Event::ItemStarted(item) => return self.doing(thread_id, item),
             Event::ItemCompleted(item) => self.note_task(item),
@@ -51,11 +51,11 @@ impl<'a> Progress<'a> {
     }
 
     fn count(&mut self, thread_id: &str, usage: &TokenUsage) -> Activity {
-        self.meter(thread_id).read(usage);
+        self.counter(thread_id).read(usage);
         let mut total = self.own.spent;
         for spawned in &mut self.spawned {
-            spawned.subagent.tokens = spawned.meter.spent;
-            total = total.saturating_add(spawned.meter.spent);
+            spawned.subagent.tokens = spawned.counter.spent;
+            total = total.saturating_add(spawned.counter.spent);
         }
         Activity::Tokens(total)
     }
@@ -96,8 +96,8 @@ impl<'a> Progress<'a> {
         }
     }
 
-    fn meter(&mut self, thread_id: &str) -> &mut Meter {
-        if thread_id == self.own_id { &mut self.own } else { &mut self.spawned(thread_id).meter }
+    fn counter(&mut self, thread_id: &str) -> &mut TokenCounter {
+        if thread_id == self.own_id { &mut self.own } else { &mut self.spawned(thread_id).counter }
     }
 
     /// A subagent's own events may come before the news that it was spawned.
@@ -107,7 +107,7 @@ impl<'a> Progress<'a> {
             Some(at) => &mut self.spawned[at],
             None => self.spawned.push_mut(Spawned {
                 thread_id: thread_id.to_owned(),
-                meter: Meter::default(),
+                counter: TokenCounter::default(),
                 subagent: Subagent { role: "default".to_owned(), ..Subagent::default() },
             }),
         }
@@ -116,13 +116,13 @@ impl<'a> Progress<'a> {
 
 /// Turns a thread's running total of tokens into the share of this turn.
 #[derive(Default)]
-struct Meter {
+struct TokenCounter {
     started: bool,
     before: Option<u64>,
     spent: u64,
 }
 
-impl Meter {
+impl TokenCounter {
     fn read(&mut self, usage: &TokenUsage) {
         let total = usage.total.total_tokens;
         if self.started {

@@ -68,7 +68,7 @@ impl<'a> Server<'a> {
         stop: &Stop,
     ) -> Result<Self> {
         let program = env.find_program("codex");
-        let program = program.ok_or_else(|| Failure::unstarted("codex is not on PATH"))?;
+        let program = program.ok_or_else(|| Failure::not_started("codex is not on PATH"))?;
         let command = Cmd::new(program, dir, env).arg("app-server").args(flags);
         Ok(Self {
             process: Process::start("Codex", command.deadline(deadline).stop(stop), env)?,
@@ -147,7 +147,7 @@ impl<'a> Server<'a> {
 
     /// Drops what is in stderr, so that start-up warnings are not shown as the cause of a later
     /// failure.
-    pub fn forget_stderr(&mut self) {
+    pub fn clear_stderr(&mut self) {
         self.process.stderr.clear();
     }
 

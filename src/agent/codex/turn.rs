@@ -16,9 +16,9 @@ use crate::agent::worktree::Worktree;
 use crate::agent::{Activity, Assignment, Failure, FailureKind, Usage};
 
 /// Codex tells the model to spawn subagents only when the user asks, so the prompt has to ask.
-const INVITATION: &str = "You may spawn the `explorer` and `docs_researcher` subagents, by \
+const SUBAGENT_PROMPT: &str = "You may spawn the `explorer` and `docs_researcher` subagents, by \
     `agent_type`, where that saves you time.";
-const ABOUT_THE_TOOL: &str = "Run tests and checks with the `run` tool of the MCP server \
+const TOOL_PROMPT: &str = "Run tests and checks with the `run` tool of the MCP server \
     `selfdex_sandbox`. It has the sandbox in which your work is verified, with loopback and the \
     granted ports and variables. Your own shell has none of these.";
 
@@ -66,7 +66,7 @@ fn open_thread(
     let profile = Profile::new(assignment, worktree, &codex, &user)?;
     let mut settings = thread_settings(assignment, &profile, &user, shell)?;
     if let Some(guard) = guard {
-        guard.arm(server, &profile, &mut settings.config)?;
+        guard.enable(server, &profile, &mut settings.config)?;
     }
     let settings = &settings;
 
@@ -97,10 +97,12 @@ fn start_turn(
     thread_id: &str,
     has_tool: bool,
 ) -> Result<()> {
-    let invitation = may_spawn(assignment).then_some(INVITATION);
-    let texts =
-        [assignment.prompt].into_iter().chain(has_tool.then_some(ABOUT_THE_TOOL)).chain(invitation);
-    server.forget_stderr();
+    let subagent_prompt = may_spawn(assignment).then_some(SUBAGENT_PROMPT);
+    let texts = [assignment.prompt]
+        .into_iter()
+        .chain(has_tool.then_some(TOOL_PROMPT))
+        .chain(subagent_prompt);
+    server.clear_stderr();
     server.call(&StartTurn {
         thread_id,
         input: texts.map(|text| Input::Text { text }).collect(),

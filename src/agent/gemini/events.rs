@@ -46,7 +46,7 @@ struct Stats {
     models: BTreeMap<String, Stats>,
 }
 
-pub struct Follower<'a> {
+pub struct EventReader<'a> {
     assignment: &'a Assignment<'a>,
     env: &'a Env,
     tools: &'a [&'a str],
@@ -58,7 +58,7 @@ pub struct Follower<'a> {
     said: Tail,
 }
 
-impl<'a> Follower<'a> {
+impl<'a> EventReader<'a> {
     pub fn new(
         assignment: &'a Assignment<'a>,
         env: &'a Env,

@@ -21,7 +21,7 @@ pub struct Home {
     dir: PathBuf,
 
     /// Deletes the home on drop, for a turn that will not be resumed.
-    _passing: Option<TempDir>,
+    _temp_dir: Option<TempDir>,
 }
 
 impl Home {
@@ -31,10 +31,10 @@ impl Home {
         user: &User,
         tools: &[&str],
     ) -> Result<Self> {
-        let passing =
+        let temp_dir =
             (!assignment.is_resumable()).then(|| tempfile::tempdir_in(assignment.scratch));
-        let passing = passing.transpose()?;
-        let parent = passing.as_ref().map_or(assignment.scratch, TempDir::path);
+        let temp_dir = temp_dir.transpose()?;
+        let parent = temp_dir.as_ref().map_or(assignment.scratch, TempDir::path);
         let dir = parent.join("gemini");
         let inner = dir.join(".gemini");
         fs::create_private_dir(&inner)?;
@@ -48,7 +48,7 @@ impl Home {
 
         let ignore_file = pathdiff::diff_paths(fs::resolve(&ignore_file)?, &worktree.dir);
         let mut settings = user.settings.clone();
-        lay_over(
+        merge_into(
             &mut settings,
             json!({
                 "advanced": {"ignoreLocalEnv": true},
@@ -71,7 +71,7 @@ impl Home {
         );
         fs::replace(&inner.join("settings.json"), settings.to_string())?;
 
-        let home = Self { dir, _passing: passing };
+        let home = Self { dir, _temp_dir: temp_dir };
         home.sign_out()?;
         for name in SIGN_IN_FILES.iter().filter(|name| user.dir.join(name).exists()) {
             symlink(user.dir.join(name), inner.join(name))?;
@@ -138,11 +138,11 @@ fn closed(secrets: &[PathBuf], worktree: &Worktree) -> String {
     inside.map(|path| format!("/{}\n", Worktree::ignore_pattern(path))).collect()
 }
 
-fn lay_over(theirs: &mut Value, ours: Value) {
+fn merge_into(theirs: &mut Value, ours: Value) {
     match (theirs, ours) {
         (Value::Object(theirs), Value::Object(ours)) => {
             for (key, value) in ours {
-                lay_over(theirs.entry(key).or_insert(Value::Null), value);
+                merge_into(theirs.entry(key).or_insert(Value::Null), value);
             }
         }
         (theirs, ours) => *theirs = ours,

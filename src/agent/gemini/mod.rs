@@ -14,7 +14,7 @@ use super::shell::Shell;
 use super::worktree::Worktree;
 use super::{Activity, Assignment, Failure, Role, Usage};
 use crate::sys::{Cmd, Env, Problem};
-use events::Follower;
+use events::EventReader;
 use home::Home;
 use user::User;
 
@@ -49,7 +49,7 @@ fn program(env: &Env) -> Result<PathBuf, Problem> {
 
 pub(super) fn preflight(env: &Env) -> Result<()> {
     program(env)?;
-    if !User::load(env)?.has_a_way_to_sign_in() {
+    if !User::load(env)?.has_sign_in() {
         let next_step = format!("Run `{SIGN_IN}` once and sign in, or set GEMINI_API_KEY.");
         bail!(Problem::new("the Gemini CLI is not signed in", next_step));
     }
@@ -61,8 +61,8 @@ pub(super) fn take_turn(
     usage: &mut Usage,
     watch: &mut dyn FnMut(Activity),
 ) -> Result<String> {
-    let program = program(assignment.env).map_err(Failure::unstarted)?;
-    let user = User::load(assignment.env).map_err(Failure::unstarted)?;
+    let program = program(assignment.env).map_err(Failure::not_started)?;
+    let user = User::load(assignment.env).map_err(Failure::not_started)?;
     let worktree = Worktree::of(assignment)?;
     let shell = Shell::open(assignment, &worktree)?;
     let tools = tools(assignment, shell.is_some());
@@ -90,10 +90,10 @@ pub(super) fn take_turn(
         let command = command.clone().args(resume.map(|id| format!("--resume={id}")));
         let mut process = Process::start("the Gemini CLI", command, &env)?;
         process.child.close_stdin();
-        let mut follower = Follower::new(assignment, &env, &tools, shell.as_ref());
-        let answer = follower.follow(&mut process, usage, watch);
+        let mut reader = EventReader::new(assignment, &env, &tools, shell.as_ref());
+        let answer = reader.follow(&mut process, usage, watch);
         // The CLI exits at once if it no longer has the session. The loop then starts a new one.
-        if answer.is_ok() || follower.started || resume.take().is_none() {
+        if answer.is_ok() || reader.started || resume.take().is_none() {
             return answer;
         }
     }

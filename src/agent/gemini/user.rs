@@ -56,7 +56,7 @@ impl User {
     }
 
     /// Whether a sign-in is configured. Only a call to the model could show that it works.
-    pub fn has_a_way_to_sign_in(&self) -> bool {
+    pub fn has_sign_in(&self) -> bool {
         self.settings.pointer("/security/auth/selectedType").is_some()
             || SIGN_IN_VARIABLES.iter().any(|name| self.env.get(name).is_some())
     }

@@ -136,7 +136,7 @@ impl Shell<'_> {
         redirects: &[Syntax<'_>],
         stdin: Option<String>,
     ) -> Option<String> {
-        self.deeper(|shell| match at.kind() {
+        self.nested(|shell| match at.kind() {
             "command" => {
                 let words = [at.fields("name"), at.fields("argument")].concat();
                 let redirects = [&at.fields("redirect"), redirects].concat();
@@ -176,7 +176,7 @@ impl Shell<'_> {
                 shell.compound(at, redirects, stdin)
             }
             "subshell" | "command_substitution" | "process_substitution" => {
-                shell.apart(|shell| shell.compound(at, redirects, stdin))
+                shell.in_subshell(|shell| shell.compound(at, redirects, stdin))
             }
             _ => shell.compound(at, redirects, stdin),
         })
@@ -246,7 +246,7 @@ impl Shell<'_> {
                     command.words.push(self.word(word));
                 }
                 for redirect in at.fields("redirect") {
-                    self.deeper(|shell| {
+                    self.nested(|shell| {
                         shell.redirect(redirect, command);
                         None
                     });
@@ -276,9 +276,9 @@ impl Shell<'_> {
         let stdin = command.stdin.take();
         command.words.clear();
         self.commands.extend((!command.outputs.is_empty()).then_some(command));
-        self.apart(|shell| {
+        self.in_subshell(|shell| {
             dir.inspect(|dir| shell.change_dir(dir));
-            shell.deeper(|shell| match inner {
+            shell.nested(|shell| match inner {
                 Inner::Script(script) => shell.script(&script, stdin),
                 Inner::Scripts(scripts) => {
                     for script in scripts {
@@ -298,14 +298,14 @@ impl Shell<'_> {
     }
 
     /// Runs a step as if in a subshell, so that its `cd` does not last.
-    fn apart(&mut self, step: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
+    fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
         let cwd = self.cwd.clone();
         let printed = step(self);
         self.cwd = cwd;
         printed
     }
 
-    fn deeper(&mut self, step: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
+    fn nested(&mut self, step: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
         if self.depth == MAX_DEPTH {
             return None;
         }

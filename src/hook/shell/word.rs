@@ -34,7 +34,7 @@ impl Shell<'_> {
     }
 
     fn piece(&mut self, at: Syntax<'_>) -> String {
-        let value = self.deeper(|shell| {
+        let value = self.nested(|shell| {
             let text = at.text();
             let value = match at.kind() {
                 "word" | "number" => unescape(text, |_| true),

@@ -9,7 +9,7 @@ use crate::agent::{self, Role};
 use crate::install::bundle::{self, PLUGIN, PLUGIN_DIR, PLUGIN_ID};
 use crate::install::doctor::Health::{Fail, ManualAction};
 use crate::install::doctor::{Diagnosis, INSTALL, host_version, is_current};
-use crate::install::host::{Host, Site};
+use crate::install::host::{Host, InstallTarget};
 use crate::store::{Config, Context};
 use crate::sys::Problem;
 
@@ -24,23 +24,23 @@ struct Listed {
     errors: Vec<serde_json::Value>,
 }
 
-pub fn examine(context: &Context, report: &mut Diagnosis) {
+pub fn diagnose(context: &Context, report: &mut Diagnosis) {
     let (env, stop) = (&context.env, &context.stop);
-    let started = Site::locate(context, Host::Claude).and_then(|site| {
-        Installed::at(&site)?;
-        Ok((host_version(&site, &OLDEST)?, site))
+    let started = InstallTarget::locate(context, Host::Claude).and_then(|target| {
+        Installed::at(&target)?;
+        Ok((host_version(&target, &OLDEST)?, target))
     });
-    let site = report.add_for("claude", started);
-    let site = site.as_ref();
+    let target = report.add_for("claude", started);
+    let target = target.as_ref();
     let signed_in = |_| program::preflight(env, stop).map(|()| "signed in".to_owned());
-    report.add("claude_sign_in", ManualAction, site.map(signed_in));
-    report.add("claude_plugin", Fail, site.map(plugin));
-    let current = |site: &Site<'_>| {
-        is_current(site, &site.bundle_dir().join(PLUGIN_DIR), &plugin_files(site)?)
+    report.add("claude_sign_in", ManualAction, target.map(signed_in));
+    report.add("claude_plugin", Fail, target.map(plugin));
+    let current = |target: &InstallTarget<'_>| {
+        is_current(target, &target.bundle_dir().join(PLUGIN_DIR), &plugin_files(target)?)
     };
-    report.add("claude_plugin_version", Fail, site.map(current));
+    report.add("claude_plugin_version", Fail, target.map(current));
 
-    let dir = site.map(|site| site.bundle_dir().join(PLUGIN_DIR));
+    let dir = target.map(|target| target.bundle_dir().join(PLUGIN_DIR));
     let server = format!("plugin:{PLUGIN}:{PLUGIN}");
     let loaded =
         dir.filter(|dir| dir.is_dir()).map(|dir| program::loaded(&dir, &server, env, stop));
@@ -50,12 +50,12 @@ pub fn examine(context: &Context, report: &mut Diagnosis) {
     };
     report.add("claude_commands", Fail, unanswered.or(loaded.as_ref().map(commands)));
     report.add("claude_mcp", Fail, loaded.as_ref().map(mcp));
-    report.add("claude_hooks", Fail, site.map(hooks));
+    report.add("claude_hooks", Fail, target.map(hooks));
     report.add("reviewer", ManualAction, reviewer(context));
 }
 
-fn plugin(site: &Site<'_>) -> Result<String> {
-    let listed: Vec<Listed> = serde_json::from_str(&site.run(&["plugin", "list", "--json"])?)
+fn plugin(target: &InstallTarget<'_>) -> Result<String> {
+    let listed: Vec<Listed> = serde_json::from_str(&target.run(&["plugin", "list", "--json"])?)
         .context("Claude Code's plugin list is not understood")?;
     let Some(ours) = listed.iter().find(|plugin| plugin.id == PLUGIN_ID && plugin.enabled) else {
         bail!(Problem::new("Claude Code does not list it as enabled", INSTALL));
@@ -88,8 +88,8 @@ fn mcp(loaded: &Loaded) -> Result<String> {
 }
 
 /// The commands and the guard are hooks, and Claude Code says nothing when those are off.
-fn hooks(site: &Site<'_>) -> Result<String> {
-    let file = site.home.join("settings.json");
+fn hooks(target: &InstallTarget<'_>) -> Result<String> {
+    let file = target.home.join("settings.json");
     let settings: serde_json::Value = crate::store::read_foreign_json(&file)?;
     if settings["disableAllHooks"] == true {
         let fix = format!("Remove `disableAllHooks` from {}.", file.display());

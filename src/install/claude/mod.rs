@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::bundle::{self, MARKETPLACE, PLUGIN_ID, Texts, Wiring};
-use super::host::Site;
+use super::bundle::{self, LaunchConfig, MARKETPLACE, PLUGIN_ID, Texts};
+use super::host::InstallTarget;
 use super::steps::{Changes, Step};
 use crate::store::read_foreign_json;
-pub(super) use checks::examine;
+pub(super) use checks::diagnose;
 
 /// What Claude Code's files say about the plugin. Asking the program would write to them, even in a
 /// dry run.
@@ -49,12 +49,12 @@ struct Plugin {
 
 impl Installed {
     /// Fails if a file cannot be read, so that nothing is built on a guess about it.
-    fn at(site: &Site<'_>) -> Result<Self> {
-        let settings: Settings = read_foreign_json(&site.home.join("settings.json"))?;
+    fn at(target: &InstallTarget<'_>) -> Result<Self> {
+        let settings: Settings = read_foreign_json(&target.home.join("settings.json"))?;
         let mut marketplaces: BTreeMap<String, Marketplace> =
-            read_foreign_json(&site.home.join("plugins/known_marketplaces.json"))?;
+            read_foreign_json(&target.home.join("plugins/known_marketplaces.json"))?;
         let mut all: Plugins =
-            read_foreign_json(&site.home.join("plugins/installed_plugins.json"))?;
+            read_foreign_json(&target.home.join("plugins/installed_plugins.json"))?;
         let mut ours = all.plugins.remove(PLUGIN_ID).into_iter().flatten();
         Ok(Self {
             marketplace: marketplaces
@@ -66,19 +66,19 @@ impl Installed {
     }
 }
 
-fn plugin_files(site: &Site<'_>) -> Result<Texts> {
-    bundle::plugin(&Wiring {
-        binary: &site.binary(),
-        selfdex_home: site.context.home.dir(),
+fn plugin_files(target: &InstallTarget<'_>) -> Result<Texts> {
+    bundle::plugin(&LaunchConfig {
+        binary: &target.binary(),
+        selfdex_home: target.context.home.dir(),
         key_variables: Vec::new(),
     })
 }
 
 pub(super) fn install(changes: &mut Changes<'_>) -> Result<()> {
-    let (site, now) = (changes.site.clone(), Installed::at(&changes.site)?);
-    let dir = site.bundle_dir();
+    let (target, now) = (changes.target.clone(), Installed::at(&changes.target)?);
+    let dir = target.bundle_dir();
     // Claude Code loads the plugin straight from this folder, so rewriting the folder upgrades it.
-    changes.write_bundle(&plugin_files(&site)?)?;
+    changes.write_bundle(&plugin_files(&target)?)?;
     let is_ours = now.marketplace.as_ref() == Some(&dir);
     if is_ours && now.enabled && now.version.as_deref() == Some(env!("CARGO_PKG_VERSION")) {
         return Ok(());
@@ -97,7 +97,7 @@ pub(super) fn install(changes: &mut Changes<'_>) -> Result<()> {
 }
 
 pub(super) fn uninstall(changes: &mut Changes<'_>) -> Result<()> {
-    let now = Installed::at(&changes.site)?;
+    let now = Installed::at(&changes.target)?;
     if now.version.is_some() {
         changes.plugin(&["uninstall", PLUGIN_ID]);
     }
@@ -105,7 +105,7 @@ pub(super) fn uninstall(changes: &mut Changes<'_>) -> Result<()> {
         changes.plugin(&["marketplace", "remove", MARKETPLACE]);
     }
     // Claude Code leaves its copy behind.
-    let cache = changes.site.home.join("plugins/cache").join(MARKETPLACE);
+    let cache = changes.target.home.join("plugins/cache").join(MARKETPLACE);
     changes.steps.extend(cache.exists().then_some(Step::Remove(cache)));
     Ok(())
 }

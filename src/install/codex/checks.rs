@@ -8,7 +8,7 @@ use crate::agent::codex::{self as program, Loaded};
 use crate::install::bundle::{PLUGIN, PLUGIN_ID, SKILLS};
 use crate::install::doctor::Health::{Fail, ManualAction};
 use crate::install::doctor::{Diagnosis, INSTALL, host_version, is_current};
-use crate::install::host::{Host, Site};
+use crate::install::host::{Host, InstallTarget};
 use crate::install::marked::{self, Owner};
 use crate::store::Context;
 use crate::sys::{Problem, fs};
@@ -16,11 +16,11 @@ use crate::sys::{Problem, fs};
 /// The oldest version on which permission profiles and the plugin commands were tested.
 const OLDEST: [u32; 2] = [0, 177];
 
-pub fn examine(context: &Context, report: &mut Diagnosis) {
+pub fn diagnose(context: &Context, report: &mut Diagnosis) {
     let (env, stop) = (&context.env, &context.stop);
-    let started = Site::locate(context, Host::Codex).and_then(|site| {
-        let host = Codex::at(&site)?;
-        Ok((host_version(&site, &OLDEST)?, host))
+    let started = InstallTarget::locate(context, Host::Codex).and_then(|target| {
+        let host = Codex::at(&target)?;
+        Ok((host_version(&target, &OLDEST)?, host))
     });
     let host = report.add_for("codex", started);
     let host = host.as_ref();

@@ -11,27 +11,27 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::bundle::{self, MARKETPLACE, PLUGIN, PLUGIN_ID, Texts, Wiring};
-use super::host::Site;
+use super::bundle::{self, LaunchConfig, MARKETPLACE, PLUGIN, PLUGIN_ID, Texts};
+use super::host::InstallTarget;
 use super::marked::{self, Owner};
 use crate::agent::Role;
 use crate::store;
 use crate::sys::fs;
-pub(super) use checks::examine;
+pub(super) use checks::diagnose;
 pub(super) use steps::{install, uninstall};
 
 pub const SKILL_DIR: &str = "skills/selfdex";
 
 pub struct Codex<'a> {
-    site: Site<'a>,
+    target: InstallTarget<'a>,
     config: Config,
 }
 
 impl<'a> Deref for Codex<'a> {
-    type Target = Site<'a>;
+    type Target = InstallTarget<'a>;
 
-    fn deref(&self) -> &Site<'a> {
-        &self.site
+    fn deref(&self) -> &InstallTarget<'a> {
+        &self.target
     }
 }
 
@@ -69,16 +69,16 @@ struct RoleFile {
 
 impl<'a> Codex<'a> {
     /// Fails if the config cannot be read, so that nothing is built on a guess about it.
-    pub fn at(site: &Site<'a>) -> Result<Self> {
-        let config = store::read_foreign_toml(&site.home.join("config.toml"))?;
-        Ok(Self { site: site.clone(), config })
+    pub fn at(target: &InstallTarget<'a>) -> Result<Self> {
+        let config = store::read_foreign_toml(&target.home.join("config.toml"))?;
+        Ok(Self { target: target.clone(), config })
     }
 
     pub fn plugin_files(&self) -> Result<Texts> {
         let providers = self.config.model_providers.values();
         let variables = providers
             .flat_map(|provider| provider.env_key.iter().chain(provider.env_http_headers.values()));
-        bundle::plugin(&Wiring {
+        bundle::plugin(&LaunchConfig {
             binary: &self.binary(),
             selfdex_home: self.context.home.dir(),
             key_variables: variables.cloned().collect(),

@@ -11,7 +11,7 @@ use crate::install::marked::{self, Owner};
 use crate::install::steps::{Changes, Step, holds};
 
 pub fn install(changes: &mut Changes<'_>) -> Result<()> {
-    let host = Codex::at(&changes.site)?;
+    let host = Codex::at(&changes.target)?;
     let (dir, plugin) = (host.bundle_dir(), host.plugin_files()?);
     changes.write_bundle(&plugin)?;
     let source = host.marketplace_source().map(Path::to_owned);
@@ -46,7 +46,7 @@ pub fn install(changes: &mut Changes<'_>) -> Result<()> {
 }
 
 pub fn uninstall(changes: &mut Changes<'_>) -> Result<()> {
-    let host = Codex::at(&changes.site)?;
+    let host = Codex::at(&changes.target)?;
     if host.plugin_enabled().is_some() {
         changes.plugin(&["remove", PLUGIN_ID]);
     }

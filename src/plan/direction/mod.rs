@@ -1,6 +1,6 @@
 //! Where the project says it is going: its purpose, its roadmap and the campaign's goal.
 
-mod farewell;
+mod archive_notice;
 mod purpose;
 mod roadmap;
 mod tasks;
@@ -35,7 +35,7 @@ pub struct Direction {
     pub roadmap: Vec<Item>,
     /// The README's notice that the repository has moved or is archived.
     #[serde(skip)]
-    pub farewell: Option<Statement>,
+    pub archive_notice: Option<Statement>,
     /// The project's name. It is ignored when topics are compared, since it would match everything.
     #[serde(skip)]
     name: String,
@@ -51,7 +51,7 @@ impl Direction {
             goal: project.campaign.goal().map(str::to_owned),
             priorities: roadmap::priorities(files),
             roadmap: roadmap::open_items(files),
-            farewell: farewell::read(files),
+            archive_notice: archive_notice::read(files),
             name: project.identity.id.clone(),
         }
     }
@@ -61,7 +61,7 @@ impl Direction {
     pub(super) fn set_aside(&self, candidates: &mut [Candidate]) {
         for candidate in candidates {
             let is_unasked = candidate.basis == Basis::Detected || candidate.detector == ROADMAP;
-            if is_unasked && self.farewell.is_some() {
+            if is_unasked && self.archive_notice.is_some() {
                 candidate.verdict = Verdict::Defer;
                 candidate.held_back = Some("the repository has moved or is archived".to_owned());
                 candidate.is_set_aside = true;
@@ -71,8 +71,8 @@ impl Direction {
         }
     }
 
-    pub(super) fn farewell_note(&self) -> Option<String> {
-        let Statement { text, path } = self.farewell.as_ref()?;
+    pub(super) fn archive_note(&self) -> Option<String> {
+        let Statement { text, path } = self.archive_notice.as_ref()?;
         Some(format!(
             "{path} says that the repository has moved or is archived (\"{text}\"), so no task is offered from it. \
          `--limit N` lists what was found, and `--candidate-index N` takes one."

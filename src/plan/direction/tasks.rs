@@ -8,7 +8,7 @@ use crate::analysis::Class;
 use crate::contract::{Basis, Material, WorkType, Zone};
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
-use crate::plan::sources::{Atlas, Draft, MAX_CANDIDATES, Place, names_in};
+use crate::plan::sources::{Draft, MAX_CANDIDATES, Place, ProjectIndex, names_in};
 
 const HEDGES: &str = "maybe|perhaps|possibly|consider|investigate|explore|research|think about|look into|etc|tbd|someday";
 const WISHES: &str = "improve|improved|improvements|better|more|additional|optimize|optimise|enhance|enhanced|polish|\
@@ -28,13 +28,13 @@ const VERBS: &str = "accept|add|allow|cache|check|create|delete|describe|detect|
     fix|handle|hide|ignore|implement|import|let|limit|list|log|make|print|read|refuse|reject|remove|rename|replace|\
     report|retry|return|run|save|search|set up|show|skip|sort|support|test|validate|warn|write";
 
-pub fn candidates(direction: &Direction, atlas: &Atlas<'_>) -> Vec<Candidate> {
+pub fn candidates(direction: &Direction, index: &ProjectIndex<'_>) -> Vec<Candidate> {
     let items = &direction.roadmap;
     let names: Vec<&str> = items.iter().flat_map(|item| names_in(&item.text)).collect();
-    let definitions = atlas.definitions(&names);
+    let definitions = index.definitions(&names);
     let mut candidates: Vec<Candidate> = Vec::new();
     for item in items.iter().filter(|item| is_task(item, items)) {
-        let candidate = draft(item, atlas, &definitions).score(atlas);
+        let candidate = draft(item, index, &definitions).score(index);
         if candidates.iter().all(|other| other.id != candidate.id) {
             candidates.push(candidate);
         }
@@ -89,14 +89,18 @@ impl Wording {
     }
 }
 
-fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<'a>>) -> Draft {
+fn draft<'a>(
+    item: &Item,
+    index: &ProjectIndex<'a>,
+    definitions: &BTreeMap<&str, Place<'a>>,
+) -> Draft {
     let text = match &item.parent {
         Some(parent) => format!("{}: {}", parent.trim_end_matches(':'), item.text),
         None => item.text.clone(),
     };
     let (wording, own) = (Wording::of(&text), Wording::of(&item.text));
     let (names, work_type) = (names_in(&item.text), own.work_type());
-    let mut places = atlas.named_in(&text);
+    let mut places = index.named_in(&text);
     places.extend(names.iter().filter_map(|name| definitions.get(name)));
     let named: Vec<&str> = places.iter().map(|place| place.path).collect();
 
@@ -119,21 +123,21 @@ fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<
     let has_code = named.iter().any(|file| Class::of(Path::new(file)) != Class::Docs);
     let mut write = match work_type {
         WorkType::Direction if has_code || named.is_empty() => {
-            let readme = super::purpose::readme(atlas.files).unwrap_or("README.md");
-            let docs = atlas.files.is_folder("docs").then_some("docs/");
+            let readme = super::purpose::readme(index.files).unwrap_or("README.md");
+            let docs = index.files.is_folder("docs").then_some("docs/");
             [readme].into_iter().chain(docs).map(str::to_owned).collect()
         }
         WorkType::Automation if named.is_empty() && own.has("ci|github actions") => {
-            let existing = atlas
+            let existing = index
                 .files
                 .under(".github/workflows")
                 .find(|file| file.contains("ci.") || file.contains("test"));
             vec![existing.unwrap_or(".github/workflows/ci.yml").to_owned()]
         }
-        _ if named.is_empty() => atlas.all_code(""),
-        _ => atlas.with_tests(named.iter().copied()),
+        _ if named.is_empty() => index.all_code(""),
+        _ => index.with_tests(named.iter().copied()),
     };
-    let by_boundary = atlas.scope_of(&write);
+    let by_boundary = index.scope_of(&write);
     let scope = if item.parts > 0 || text.matches([',', ';']).count() >= 2 {
         Rating::new(0, "It is several tasks.")
     } else if wording.has(PROGRAMMES) {
@@ -149,7 +153,7 @@ fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<
     write.extend(can_tick.then(|| item.path.clone()));
 
     let here = Place { path: &item.path, line: Some(item.line) };
-    let related = places.iter().take(4).map(|place| atlas.cite(*place, "the item names it"));
+    let related = places.iter().take(4).map(|place| index.cite(*place, "the item names it"));
     Draft {
         detector: ROADMAP,
         key: wording.0.clone() + &names.join(" "),
@@ -164,7 +168,7 @@ fn draft<'a>(item: &Item, atlas: &Atlas<'a>, definitions: &BTreeMap<&str, Place<
             if can_tick { " Then mark that item as done." } else { "" }
         ),
         material: Some(Material::new(&item.path, &text)),
-        evidence: [atlas.cite(here, "open on the roadmap")].into_iter().chain(related).collect(),
+        evidence: [index.cite(here, "open on the roadmap")].into_iter().chain(related).collect(),
         write,
         real_problem,
         user_value: Rating::new(2, "The maintainers planned it."),

@@ -10,12 +10,12 @@ use super::split::Split;
 use crate::contract::{Material, secret};
 use crate::plan::Candidate;
 use crate::plan::direction::{self, Direction};
-use crate::plan::sources::Atlas;
+use crate::plan::sources::ProjectIndex;
 use crate::sys::template;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Errand {
+pub enum Mode {
     Tasks,
     Boundary,
     Milestones,
@@ -26,7 +26,7 @@ pub enum Errand {
 
 #[derive(Serialize)]
 pub struct Brief<'a> {
-    errand: Errand,
+    mode: Mode,
     project: &'a str,
     direction: &'a Direction,
     /// Top-level entries, with the number of files in each.
@@ -39,30 +39,30 @@ pub struct Brief<'a> {
 
 impl<'a> Brief<'a> {
     pub fn new(
-        errand: Errand,
-        atlas: &'a Atlas<'_>,
+        mode: Mode,
+        index: &'a ProjectIndex<'_>,
         direction: &'a Direction,
         known: &'a [Candidate],
     ) -> Self {
         let mut layout: BTreeMap<String, usize> = BTreeMap::new();
-        for file in atlas.files.paths().filter(|file| !file.starts_with('.')) {
+        for file in index.files.paths().filter(|file| !file.starts_with('.')) {
             let top = file.split_inclusive('/').next().unwrap_or(file);
             *layout.entry(top.to_owned()).or_default() += 1;
         }
-        let readme = direction::readme(atlas.files).filter(|_| errand == Errand::Chat);
+        let readme = direction::readme(index.files).filter(|_| mode == Mode::Chat);
         let known = known.iter().filter(|candidate| candidate.verdict.is_worth_doing());
         Self {
-            errand,
-            project: &atlas.project.identity.id,
+            mode,
+            project: &index.project.identity.id,
             direction,
             layout: layout.into_iter().take(40).collect(),
             readme: readme
-                .and_then(|path| Some(Material::new(path, &atlas.files.text(path)?).text)),
+                .and_then(|path| Some(Material::new(path, &index.files.text(path)?).text)),
             known: known.take(10).map(|candidate| candidate.title.as_str()).collect(),
             task: None,
-            schema: match errand {
-                Errand::Boundary => Scoping::schema().to_string(),
-                Errand::Slices => Split::schema().to_string(),
+            schema: match mode {
+                Mode::Boundary => Scoping::schema().to_string(),
+                Mode::Slices => Split::schema().to_string(),
                 _ => Proposals::schema().to_string(),
             },
         }

@@ -10,7 +10,7 @@ use crate::analysis::{Class, path};
 use crate::contract::{Basis, Boundary, Evidence, Material, WorkType};
 use crate::plan::detect::excerpt;
 use crate::plan::rubric::Rating;
-use crate::plan::sources::{Atlas, Draft, Place};
+use crate::plan::sources::{Draft, Place, ProjectIndex};
 use crate::sys::Problem;
 
 const MAX_CITATIONS: usize = 8;
@@ -71,12 +71,12 @@ impl Proposals {
 
 impl Proposed {
     /// Checks the proposal's citations and paths. The error says which claim is false.
-    pub fn confirm(&self, atlas: &Atlas<'_>) -> Result<Draft, String> {
+    pub fn confirm(&self, index: &ProjectIndex<'_>) -> Result<Draft, String> {
         let citations = self.evidence.iter().take(MAX_CITATIONS);
         let evidence: Vec<Evidence> =
-            citations.map(|citation| citation.confirm(atlas)).collect::<Result<_, _>>()?;
+            citations.map(|citation| citation.confirm(index)).collect::<Result<_, _>>()?;
         let first = evidence.first().ok_or("it cites nothing")?;
-        let paths = self.write.iter().map(|entry| writable(entry, atlas));
+        let paths = self.write.iter().map(|entry| writable(entry, index));
         let write: Vec<String> = paths.collect::<Result<_, _>>()?;
         if self.title.trim().is_empty() || !(1..=MAX_PATHS).contains(&write.len()) {
             return Err(format!("it needs a title and 1 to {MAX_PATHS} paths to change"));
@@ -115,22 +115,22 @@ impl Scoping {
     /// check.
     pub fn confirm(
         &self,
-        atlas: &Atlas<'_>,
+        index: &ProjectIndex<'_>,
         notes: &mut Vec<String>,
     ) -> Result<(Vec<String>, Vec<Evidence>)> {
         let mut left_out =
             |why: String| notes.push(format!("Left out of the explorer's answer: {why}."));
         let paths = self.write.iter().take(MAX_PATHS);
         let write: Vec<String> =
-            paths.filter_map(|entry| writable(entry, atlas).map_err(&mut left_out).ok()).collect();
+            paths.filter_map(|entry| writable(entry, index).map_err(&mut left_out).ok()).collect();
         let citations = self.evidence.iter().take(MAX_CITATIONS);
         let evidence = citations
-            .filter_map(|citation| citation.confirm(atlas).map_err(&mut left_out).ok())
+            .filter_map(|citation| citation.confirm(index).map_err(&mut left_out).ok())
             .collect();
         if self.write.len() > MAX_PATHS {
             left_out(format!("the paths after the first {MAX_PATHS}"));
         }
-        if write.is_empty() && atlas.terms.write.is_empty() {
+        if write.is_empty() && index.terms.write.is_empty() {
             let cause = "the explorer named no path that may be changed";
             return Err(
                 Problem::new(cause, "Give the boundary yourself, with `--write PATH`.").into()
@@ -146,11 +146,11 @@ impl Citation {
         object(json!({"path": text, "line": {"type": "integer"}, "quote": text, "note": text}))
     }
 
-    fn confirm(&self, atlas: &Atlas<'_>) -> Result<Evidence, String> {
+    fn confirm(&self, index: &ProjectIndex<'_>) -> Result<Evidence, String> {
         let path = self.path.trim_start_matches("./");
         let (name, line) = (excerpt(path, 100), self.line);
         let text =
-            atlas.files.text(path).ok_or_else(|| format!("there is no file {name} to read"))?;
+            index.files.text(path).ok_or_else(|| format!("there is no file {name} to read"))?;
         let number = u32::try_from(line)
             .ok()
             .filter(|number| (1..=text.lines().count()).contains(&(*number as usize)));
@@ -159,19 +159,19 @@ impl Citation {
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         let mut quoted = self.quote.trim().lines().map(squeezed).peekable();
         let mut actual = text.lines().skip(number as usize - 1).map(squeezed).peekable();
-        let is_telling = (quoted.peek())
+        let is_distinctive = (quoted.peek())
             .is_some_and(|first| first.len() >= MIN_QUOTE || Some(first) == actual.peek());
-        if !is_telling
+        if !is_distinctive
             || !quoted.all(|quote| actual.next().is_some_and(|line| line.contains(&quote)))
         {
             return Err(format!("{name}:{line} does not say what was quoted"));
         }
-        Ok(atlas.cite(Place { path, line: Some(number) }, &Material::visible(&self.note)))
+        Ok(index.cite(Place { path, line: Some(number) }, &Material::visible(&self.note)))
     }
 }
 
 /// Normalises a path that a model named, and fails unless it is in the project and may be changed.
-pub(super) fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String> {
+pub(super) fn writable(entry: &str, index: &ProjectIndex<'_>) -> Result<String, String> {
     let refuse = |why: &str| Err(format!("{} {why}", excerpt(entry, 100)));
     let normal =
         Boundary::new([entry]).ok().and_then(|boundary| boundary.entries().first().cloned());
@@ -183,11 +183,11 @@ pub(super) fn writable(entry: &str, atlas: &Atlas<'_>) -> Result<String, String>
     };
     let bare = entry.trim_end_matches('/');
     let class = Class::of(Path::new(bare));
-    if !atlas.may_write(&entry, Basis::ModelProposed) {
+    if !index.may_write(&entry, Basis::ModelProposed) {
         refuse("is a glob, is protected, or is in a zone that only `--allow` opens")
     } else if matches!(class, Class::Vendored | Class::Generated | Class::Licence) {
         refuse("is not the project's own to change")
-    } else if path::ancestors(bare).skip(1).any(|above| atlas.files.contains(above)) {
+    } else if path::ancestors(bare).skip(1).any(|above| index.files.contains(above)) {
         refuse("is behind a link or a file")
     } else {
         Ok(entry)

@@ -3,24 +3,24 @@
 mod brief;
 mod claims;
 mod split;
-mod visit;
+mod turn;
 
 use anyhow::Result;
 use serde::Serialize;
 
-pub use visit::Watch;
+pub use turn::Watch;
 
 use super::detect::excerpt;
 use super::direction::Direction;
 use super::project::Project;
-use super::sources::{Atlas, Draft};
+use super::sources::{Draft, ProjectIndex};
 use super::{Candidate, Request, gather, rank};
 use crate::contract::Evidence;
 use crate::store::{Context, Tasks};
-use brief::{Brief, Errand};
+use brief::{Brief, Mode};
 use claims::{Proposals, Scoping};
 use split::Split;
-use visit::ask;
+use turn::ask;
 
 const MAX_PROPOSALS: usize = 8;
 const MAX_QUESTIONS: usize = 5;
@@ -48,67 +48,67 @@ pub(super) enum Scoped {
 /// Asks the explorer for candidates that the scan did not find.
 pub(super) fn propose(
     context: &Context,
-    atlas: &Atlas<'_>,
+    index: &ProjectIndex<'_>,
     direction: &Direction,
     known: &[Candidate],
     notes: &mut Vec<String>,
     watch: Watch<'_>,
 ) -> Result<Vec<Candidate>> {
-    let prompt = Brief::new(Errand::Tasks, atlas, direction, known).render()?;
-    let answer: Proposals = ask(context, atlas, &prompt, &Proposals::schema(), notes, watch)?;
-    Ok(confirmed(&answer, atlas, notes))
+    let prompt = Brief::new(Mode::Tasks, index, direction, known).render()?;
+    let answer: Proposals = ask(context, index, &prompt, &Proposals::schema(), notes, watch)?;
+    Ok(confirmed(&answer, index, notes))
 }
 
 pub(super) fn scope(
     context: &Context,
-    atlas: &Atlas<'_>,
+    index: &ProjectIndex<'_>,
     direction: &Direction,
     task: &Candidate,
     notes: &mut Vec<String>,
     watch: Watch<'_>,
 ) -> Result<Scoped> {
-    let prompt = Brief::new(Errand::Boundary, atlas, direction, &[]).about(task).render()?;
-    let answer: Scoping = ask(context, atlas, &prompt, &Scoping::schema(), notes, watch)?;
+    let prompt = Brief::new(Mode::Boundary, index, direction, &[]).about(task).render()?;
+    let answer: Scoping = ask(context, index, &prompt, &Scoping::schema(), notes, watch)?;
     let questions = questions(&answer.questions);
     if !questions.is_empty() {
         return Ok(Scoped::Questions(questions));
     }
-    let (write, evidence) = answer.confirm(atlas, notes)?;
+    let (write, evidence) = answer.confirm(index, notes)?;
     Ok(Scoped::Boundary { write, evidence })
 }
 
 /// The slices of a given task, or what a person has to settle first.
 pub(super) fn split(
     context: &Context,
-    atlas: &Atlas<'_>,
+    index: &ProjectIndex<'_>,
     direction: &Direction,
     task: &Candidate,
     notes: &mut Vec<String>,
     watch: Watch<'_>,
 ) -> Result<Result<Tasks, Vec<String>>> {
-    let prompt = Brief::new(Errand::Slices, atlas, direction, &[]).about(task).render()?;
-    let answer: Split = ask(context, atlas, &prompt, &Split::schema(), notes, watch)?;
+    let prompt = Brief::new(Mode::Slices, index, direction, &[]).about(task).render()?;
+    let answer: Split = ask(context, index, &prompt, &Split::schema(), notes, watch)?;
     let questions = questions(&answer.questions);
     if !questions.is_empty() {
         return Ok(Err(questions));
     }
-    answer.confirm(&task.instructions, atlas).map(Ok)
+    answer.confirm(&task.instructions, index).map(Ok)
 }
 
 /// The brief for `direction`, to be pasted into a chat that cannot read the project.
 pub fn direction_prompt(context: &Context, request: &Request) -> Result<String> {
-    with_brief(context, request, Errand::Chat, |_, _, prompt| Ok(prompt))
+    with_brief(context, request, Mode::Chat, |_, _, prompt| Ok(prompt))
 }
 
 pub fn outlook(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Outlook> {
-    with_brief(context, request, Errand::Milestones, |atlas, direction, prompt| {
+    with_brief(context, request, Mode::Milestones, |index, direction, prompt| {
         let mut notes = Vec::new();
         let answer: Proposals =
-            ask(context, atlas, &prompt, &Proposals::schema(), &mut notes, watch)?;
-        let mut milestones = confirmed(&answer, atlas, &mut notes);
+            ask(context, index, &prompt, &Proposals::schema(), &mut notes, watch)?;
+        let mut milestones = confirmed(&answer, index, &mut notes);
         direction.raise(&mut milestones);
         Ok(Outlook {
-            project_id: atlas.project.identity.id.clone(),
+            project_id: index.project.identity.id.clone(),
             direction,
             summary: excerpt(&answer.summary, 1500),
             milestones,
@@ -121,23 +121,27 @@ pub fn outlook(context: &Context, request: &Request, watch: Watch<'_>) -> Result
 fn with_brief<T>(
     context: &Context,
     request: &Request,
-    errand: Errand,
-    then: impl FnOnce(&Atlas<'_>, Direction, String) -> Result<T>,
+    mode: Mode,
+    then: impl FnOnce(&ProjectIndex<'_>, Direction, String) -> Result<T>,
 ) -> Result<T> {
     let project = Project::load(context, &request.project, None)?;
     let survey = gather::survey(context, &project)?;
-    let atlas = Atlas::new(&project, &request.terms, Some(&survey))?;
+    let index = ProjectIndex::new(&project, &request.terms, Some(&survey))?;
     let direction = Direction::read(&project);
-    let mut known = gather::in_repository(&atlas, &survey, &direction)?;
+    let mut known = gather::in_repository(&index, &survey, &direction)?;
     rank(&mut known);
-    let prompt = Brief::new(errand, &atlas, &direction, &known).render()?;
-    then(&atlas, direction, prompt)
+    let prompt = Brief::new(mode, &index, &direction, &known).render()?;
+    then(&index, direction, prompt)
 }
 
-fn confirmed(answer: &Proposals, atlas: &Atlas<'_>, notes: &mut Vec<String>) -> Vec<Candidate> {
+fn confirmed(
+    answer: &Proposals,
+    index: &ProjectIndex<'_>,
+    notes: &mut Vec<String>,
+) -> Vec<Candidate> {
     let mut candidates: Vec<Candidate> = Vec::new();
     for proposal in answer.proposals.iter().take(MAX_PROPOSALS) {
-        match proposal.confirm(atlas).map(|draft: Draft| draft.score(atlas)) {
+        match proposal.confirm(index).map(|draft: Draft| draft.score(index)) {
             Ok(candidate) if candidates.iter().any(|other| other.id == candidate.id) => {}
             Ok(candidate) => candidates.push(candidate),
             Err(why) => notes

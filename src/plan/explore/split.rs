@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::claims::{list, object, writable};
 use crate::contract::Material;
-use crate::plan::sources::Atlas;
+use crate::plan::sources::ProjectIndex;
 use crate::store::{TaskSlice, Tasks};
 use crate::sys::Problem;
 
@@ -28,9 +28,9 @@ impl Split {
     }
 
     /// Checks the slices. A model may not choose an agent, or a path that is closed to changes.
-    pub fn confirm(self, title: &str, atlas: &Atlas<'_>) -> Result<Tasks> {
+    pub fn confirm(self, title: &str, index: &ProjectIndex<'_>) -> Result<Tasks> {
         let confirm = |slice: TaskSlice| -> Result<TaskSlice, String> {
-            let write = slice.write.iter().map(|entry| writable(entry, atlas));
+            let write = slice.write.iter().map(|entry| writable(entry, index));
             Ok(TaskSlice {
                 write: write.collect::<Result<_, _>>()?,
                 task: Material::visible(&slice.task),

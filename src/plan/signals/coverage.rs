@@ -9,7 +9,7 @@ use crate::analysis::syntax::Function;
 use crate::analysis::{Class, path};
 use crate::contract::{Basis, WorkType};
 use crate::plan::rubric::Rating;
-use crate::plan::sources::{Atlas, Draft, Place};
+use crate::plan::sources::{Draft, Place, ProjectIndex};
 use crate::sys::text::{clip, count};
 
 /// Few files are looked at, since tracing fixes to functions reads each file's old versions.
@@ -20,13 +20,13 @@ type Lines = BTreeMap<u32, bool>;
 
 pub fn untested_functions(
     coverage: &BTreeMap<String, Lines>,
-    atlas: &Atlas<'_>,
-    unplaced: &mut usize,
+    index: &ProjectIndex<'_>,
+    unmatched: &mut usize,
 ) -> Vec<Draft> {
     let mut by_file: BTreeMap<&str, Lines> = BTreeMap::new();
     for (reported, lines) in coverage {
-        let Some(file) = atlas.resolve(reported) else {
-            *unplaced += 1;
+        let Some(file) = index.resolve(reported) else {
+            *unmatched += 1;
             continue;
         };
         let known = by_file.entry(file).or_default();
@@ -38,17 +38,17 @@ pub fn untested_functions(
     files.retain(|(file, lines)| {
         Class::of(Path::new(file)) == Class::Source && lines.values().any(|ran| !ran)
     });
-    files.sort_by_key(|(file, _)| Reverse(atlas.recent_fixes(file)));
+    files.sort_by_key(|(file, _)| Reverse(index.recent_fixes(file)));
 
     let mut found = Vec::new();
     for (file, lines) in files.iter().take(MAX_FILES) {
-        let length = atlas.files.text(file).map_or(0, |text| text.lines().count());
+        let length = index.files.text(file).map_or(0, |text| text.lines().count());
         if lines.keys().next_back().is_some_and(|last| *last as usize > length) {
             // The coverage was measured on another version of the file.
-            *unplaced += 1;
+            *unmatched += 1;
             continue;
         }
-        let functions = atlas.survey.iter().flat_map(|survey| survey.functions(file));
+        let functions = index.survey.iter().flat_map(|survey| survey.functions(file));
         let untested = functions.filter(|traced| never_ran(traced.function, lines));
         found.extend(
             untested
@@ -63,7 +63,7 @@ pub fn untested_functions(
             .iter()
             .map(|fix| format!("{} {}", fix.id.short(), clip(&fix.subject, 60)))
             .collect();
-        draft(file, traced.function, &fixes, atlas)
+        draft(file, traced.function, &fixes, index)
     });
     drafts.collect()
 }
@@ -76,13 +76,13 @@ fn never_ran(function: &Function, lines: &Lines) -> bool {
     body.peek().is_some() && body.all(|(_, ran)| !ran)
 }
 
-fn draft(file: &str, function: &Function, fixes: &[String], atlas: &Atlas<'_>) -> Draft {
+fn draft(file: &str, function: &Function, fixes: &[String], index: &ProjectIndex<'_>) -> Draft {
     let name = &function.name;
     let place = Place { path: file, line: Some(function.line) };
     let history = fixes
         .iter()
         .take(3)
-        .map(|fix| atlas.cite(Place { line: None, ..place }, &format!("fixed in {fix}")));
+        .map(|fix| index.cite(Place { line: None, ..place }, &format!("fixed in {fix}")));
     let times = count(fixes.len(), "time");
     Draft {
         detector: "untested_function",
@@ -96,8 +96,8 @@ fn draft(file: &str, function: &Function, fixes: &[String], atlas: &Atlas<'_>) -
              fault that you find as a risk."
             .to_owned(),
         material: None,
-        evidence: [atlas.cite(place, "no line of it ran")].into_iter().chain(history).collect(),
-        write: vec![atlas.home_of_tests(file).unwrap_or_else(|| file.to_owned())],
+        evidence: [index.cite(place, "no line of it ran")].into_iter().chain(history).collect(),
+        write: vec![index.test_path_for(file).unwrap_or_else(|| file.to_owned())],
         real_problem: match fixes.len() {
             0 => Rating::new(1, "It is untested, but has given no trouble lately."),
             1 => Rating::new(2, "It has needed a fix, and is still untested."),

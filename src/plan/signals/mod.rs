@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Candidate;
-use super::sources::Atlas;
+use super::sources::ProjectIndex;
 use crate::sys::Hint;
 use crate::sys::text::count;
 
@@ -101,16 +101,16 @@ impl Signals {
     }
 
     /// Returns the candidates, and a summary of what was read.
-    pub fn candidates(&self, atlas: &Atlas<'_>) -> (Vec<Candidate>, Option<String>) {
+    pub fn candidates(&self, index: &ProjectIndex<'_>) -> (Vec<Candidate>, Option<String>) {
         if self.reports == 0 {
             return (Vec::new(), None);
         }
-        let mut unplaced = 0;
+        let mut unmatched = 0;
         let drafts = [
-            tasks::failing_tests(&self.failures, atlas, &mut unplaced),
-            tasks::alerts(&self.alerts, atlas, &mut unplaced),
-            tasks::failed_commands(&self.commands, atlas, &mut unplaced),
-            coverage::untested_functions(&self.coverage, atlas, &mut unplaced),
+            tasks::failing_tests(&self.failures, index, &mut unmatched),
+            tasks::alerts(&self.alerts, index, &mut unmatched),
+            tasks::failed_commands(&self.commands, index, &mut unmatched),
+            coverage::untested_functions(&self.coverage, index, &mut unmatched),
         ];
         let mut account = format!(
             "Read {}: {}, {}, {} and the coverage of {}.",
@@ -120,12 +120,12 @@ impl Signals {
             count(self.commands.len(), "failed command"),
             count(self.coverage.len(), "file"),
         );
-        if unplaced > 0 {
+        if unmatched > 0 {
             account += &format!(
-                " Left out {unplaced} that fit no maintained file or line of this commit."
+                " Left out {unmatched} that fit no maintained file or line of this commit."
             );
         }
-        let candidates = drafts.into_iter().flatten().map(|draft| draft.score(atlas));
+        let candidates = drafts.into_iter().flatten().map(|draft| draft.score(index));
         (candidates.collect(), Some(account))
     }
 }

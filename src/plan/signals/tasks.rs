@@ -8,7 +8,7 @@ use super::{Alert, FailedCommand, FailedTest, Level};
 use crate::analysis::{Class, path};
 use crate::contract::{Basis, Material, WorkType};
 use crate::plan::rubric::{self, Rating};
-use crate::plan::sources::{Atlas, Draft, MAX_CANDIDATES, Place};
+use crate::plan::sources::{Draft, MAX_CANDIDATES, Place, ProjectIndex};
 use crate::sys::text::{clip, count};
 
 const MAX_QUOTED: usize = 10;
@@ -16,14 +16,14 @@ const MAX_QUOTED: usize = 10;
 /// One task for each file of tests, since its failures tend to share a cause.
 pub fn failing_tests(
     failures: &[FailedTest],
-    atlas: &Atlas<'_>,
-    unplaced: &mut usize,
+    index: &ProjectIndex<'_>,
+    unmatched: &mut usize,
 ) -> Vec<Draft> {
     let mut by_file: BTreeMap<&str, BTreeMap<&str, &FailedTest>> = BTreeMap::new();
     for failure in failures {
-        match file_of(failure, atlas) {
+        match file_of(failure, index) {
             Some(file) => drop(by_file.entry(file).or_default().insert(&failure.name, failure)),
-            None => *unplaced += 1,
+            None => *unmatched += 1,
         }
     }
     let draft = |(file, failed): (&str, BTreeMap<&str, &FailedTest>)| {
@@ -41,9 +41,9 @@ pub fn failing_tests(
             )
         });
         let material = Material::new("the test report", &outputs.collect::<Vec<_>>().join("\n\n"));
-        let mut places = atlas.named_in(&material.text);
+        let mut places = index.named_in(&material.text);
         if places.iter().all(|place| place.path != file) {
-            places.extend(atlas.resolve(file).map(|path| Place { path, line: None }));
+            places.extend(index.resolve(file).map(|path| Place { path, line: None }));
         }
         places.sort_by_key(|place| place.path != file);
         let what = match names[..] {
@@ -65,8 +65,8 @@ pub fn failing_tests(
                  here, report `blocked`."
                 .to_owned(),
             material: Some(material),
-            evidence: places.iter().take(5).map(|place| atlas.cite(*place, note(place))).collect(),
-            write: atlas.around_failure(&places.iter().map(|place| place.path).collect::<Vec<_>>()),
+            evidence: places.iter().take(5).map(|place| index.cite(*place, note(place))).collect(),
+            write: index.around_failure(&places.iter().map(|place| place.path).collect::<Vec<_>>()),
             real_problem: Rating::new(3, "It is failing now."),
             user_value: Rating::new(3, "The project does not do what its own tests expect."),
             scope: None,
@@ -77,7 +77,7 @@ pub fn failing_tests(
 }
 
 /// Runners name a file, or only a class: `tests.test_cart.CartTest`, `com.shop.CartTest$Empty`.
-fn file_of<'a>(failure: &FailedTest, atlas: &Atlas<'a>) -> Option<&'a str> {
+fn file_of<'a>(failure: &FailedTest, index: &ProjectIndex<'a>) -> Option<&'a str> {
     let class = failure.class.split('$').next().unwrap_or_default();
     let as_path = clip(class, 400).replace('.', "/");
     let by_class = || {
@@ -85,39 +85,39 @@ fn file_of<'a>(failure: &FailedTest, atlas: &Atlas<'a>) -> Option<&'a str> {
         let mut files = modules.flat_map(|module| {
             ["py", "java", "kt"].map(|extension| format!("{module}.{extension}"))
         });
-        files.find_map(|file| atlas.resolve(&file))
+        files.find_map(|file| index.resolve(&file))
     };
     let by_trace = || {
-        let places = atlas.named_in(&clip(&failure.output, 8000));
+        let places = index.named_in(&clip(&failure.output, 8000));
         let test = places.iter().find(|place| Class::of(Path::new(place.path)) == Class::Test);
         Some(test.or(places.first())?.path)
     };
-    (failure.file.as_deref().and_then(|file| atlas.resolve(file)))
-        .or_else(|| atlas.resolve(class))
+    (failure.file.as_deref().and_then(|file| index.resolve(file)))
+        .or_else(|| index.resolve(class))
         .or_else(by_class)
         .or_else(by_trace)
 }
 
 /// One task for each tool and file, with the alerts of its gravest level.
-pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<Draft> {
+pub fn alerts(alerts: &[Alert], index: &ProjectIndex<'_>, unmatched: &mut usize) -> Vec<Draft> {
     let mut groups: BTreeMap<(&str, &str), Vec<&Alert>> = BTreeMap::new();
     let mut lengths: BTreeMap<&str, usize> = BTreeMap::new();
     for alert in alerts {
-        let length_of = |file| atlas.files.text(file).map_or(0, |text| text.lines().count());
+        let length_of = |file| index.files.text(file).map_or(0, |text| text.lines().count());
         let has_line = |file: &_| {
             alert.line.unwrap_or(1) as usize
                 <= *lengths.entry(*file).or_insert_with(|| length_of(*file))
         };
-        match atlas.resolve(&alert.path).filter(has_line) {
+        match index.resolve(&alert.path).filter(has_line) {
             Some(file) => groups.entry((file, &alert.tool)).or_default().push(alert),
-            None => *unplaced += 1,
+            None => *unmatched += 1,
         }
     }
     let gravest =
         |group: &[&Alert]| group.iter().map(|alert| alert.level).max().unwrap_or(Level::Note);
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_cached_key(|((file, _), group)| {
-        Reverse((gravest(group), atlas.recent_fixes(file)))
+        Reverse((gravest(group), index.recent_fixes(file)))
     });
 
     let draft = |((file, tool), mut group): ((&str, &str), Vec<&Alert>)| {
@@ -130,7 +130,7 @@ pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<
             .iter()
             .map(|alert| format!("line {}: {}", alert.line.unwrap_or(1), clip(&said(alert), 200)));
         let cite = |alert: &&Alert| {
-            atlas.cite(Place { path: file, line: alert.line }, &Material::visible(&said(alert)))
+            index.cite(Place { path: file, line: alert.line }, &Material::visible(&said(alert)))
         };
         let (tool, name) = (clip(tool, 30), path::name(file));
         let (work_type, real_problem, user_value) = match level {
@@ -157,7 +157,7 @@ pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<
                 .to_owned(),
             material: (group.len() > MAX_QUOTED).then(|| Material::new(&tool, &listed.collect::<Vec<_>>().join("\n"))),
             evidence: group.iter().take(MAX_QUOTED).map(cite).collect(),
-            write: atlas.with_tests([file]),
+            write: index.with_tests([file]),
             real_problem: Rating::new(real_problem, "One tool reports it."),
             user_value,
             scope: Some(rubric::scope_of_places(group.len())),
@@ -169,16 +169,16 @@ pub fn alerts(alerts: &[Alert], atlas: &Atlas<'_>, unplaced: &mut usize) -> Vec<
 
 pub fn failed_commands(
     commands: &[FailedCommand],
-    atlas: &Atlas<'_>,
-    unplaced: &mut usize,
+    index: &ProjectIndex<'_>,
+    unmatched: &mut usize,
 ) -> Vec<Draft> {
     let draft = |command: &FailedCommand| {
         let tool = clip(&command.tool, 30);
         let material = Material::end_of(format!("the output of {tool}"), &command.output);
-        let places = atlas.named_in(&material.text);
+        let places = index.named_in(&material.text);
         let named: Vec<&str> = places.iter().map(|place| place.path).collect();
         // A tool that is missing or could not start names no file of the project.
-        *unplaced += usize::from(named.is_empty());
+        *unmatched += usize::from(named.is_empty());
         Some(Draft {
             detector: "failed_command",
             key: format!("{tool} {}", named.join(" ")),
@@ -190,8 +190,8 @@ pub fn failed_commands(
                  not silence it. If the cause is outside the project, report `blocked`."
                 .to_owned(),
             material: Some(material),
-            evidence: places.iter().take(5).map(|place| atlas.cite(*place, "the output names it")).collect(),
-            write: atlas.around_failure(&named),
+            evidence: places.iter().take(5).map(|place| index.cite(*place, "the output names it")).collect(),
+            write: index.around_failure(&named),
             real_problem: Rating::new(3, "It is failing now."),
             user_value: Rating::new(2, "One of the project's own tools fails."),
             scope: None,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Atlas;
+use super::ProjectIndex;
 use crate::analysis::{Class, path};
 use crate::plan::rubric::{self, Rating};
 use crate::sys::text::count;
@@ -12,13 +12,13 @@ use crate::sys::text::count;
 const SMALL_PROJECT: usize = 40;
 const MAX_NAMED: usize = 4;
 
-impl<'a> Atlas<'a> {
+impl<'a> ProjectIndex<'a> {
     /// The first few files, with the tests of each source file among them.
     pub fn with_tests<'p>(&self, files: impl IntoIterator<Item = &'p str>) -> Vec<String> {
         let files: Vec<&str> = files.into_iter().take(MAX_NAMED).collect();
         let has_test = files.iter().any(|file| is(Class::Test, file));
         let tests = (files.iter().filter(|file| !has_test && is(Class::Source, file)))
-            .filter_map(|file| self.home_of_tests(file));
+            .filter_map(|file| self.test_path_for(file));
         let files = files.iter().map(|file| file.to_string());
         files.chain(tests).collect()
     }
@@ -42,27 +42,27 @@ impl<'a> Atlas<'a> {
 
     /// The source and tests of the package around `near`, for a task that names no file.
     pub fn all_code(&self, near: &str) -> Vec<String> {
-        let (index, package) = (self.index(), self.package_of(near));
+        let (groups, package) = (self.groups(), self.package_of(near));
         let entry = |file: &&str| match path::below(package, file)?.split_once('/') {
             Some(("docs" | "doc" | "examples" | "example" | "benches", _)) => None,
             Some((folder, _)) if folder.starts_with('.') => None,
             Some((folder, _)) => Some(path::join(package, folder) + "/"),
             None => Some(file.to_string()),
         };
-        let entries = index.sources.iter().chain(&index.tests).filter_map(entry);
+        let entries = groups.sources.iter().chain(&groups.tests).filter_map(entry);
         entries.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn has_tests(&self) -> bool {
-        let index = self.index();
-        !index.tests.is_empty() || index.sources.iter().any(|source| source.ends_with(".rs"))
+        let groups = self.groups();
+        !groups.tests.is_empty() || groups.sources.iter().any(|source| source.ends_with(".rs"))
     }
 
     /// Rates the size of a boundary. A folder counts as the source files in it, so `src/` is small
     /// only in a small project.
     pub fn scope_of(&self, write: &[String]) -> Rating {
         let within = |file: &&&str| write.iter().any(|entry| Path::new(file).starts_with(entry));
-        match self.index().sources.iter().filter(within).count() {
+        match self.groups().sources.iter().filter(within).count() {
             _ if write.is_empty() => rubric::scope_of_boundary(write),
             files if files > SMALL_PROJECT => {
                 Rating::new(0, format!("Nothing narrows it down from {files} source files."))
@@ -80,7 +80,7 @@ impl<'a> Atlas<'a> {
     }
 
     /// The test file of a source file, or else the place where a new one would go.
-    pub fn home_of_tests(&self, source: &str) -> Option<String> {
+    pub fn test_path_for(&self, source: &str) -> Option<String> {
         let (stem, extension) = path::stem_and_extension(source);
         let nearness = |test: &&str| {
             let pairs = test.split('/').zip(source.split('/'));
@@ -88,7 +88,7 @@ impl<'a> Atlas<'a> {
             (shared, std::cmp::Reverse(test.matches('/').count()))
         };
         let package = self.package_of(source);
-        let tests = (self.index().tests.iter().copied())
+        let tests = (self.groups().tests.iter().copied())
             .filter(|test| path::below(package, test).is_some());
         let own = tests.clone().filter(|test| subject_of(test) == stem);
         let beside = |name: String| path::join(path::parent(source), &name);
@@ -114,7 +114,7 @@ impl<'a> Atlas<'a> {
     /// The source file that a test is named after, else those that it imports.
     fn tested_by(&self, test: &str) -> Vec<&'a str> {
         let package = self.package_of(test);
-        let sources = (self.index().sources.iter().copied())
+        let sources = (self.groups().sources.iter().copied())
             .filter(|file| path::below(package, file).is_some());
         let stem = |file| path::stem_and_extension(file).0;
         let mut named: Vec<&str> =

@@ -4,7 +4,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Atlas, Draft, MAX_CANDIDATES, Place, names_in};
+use super::{Draft, MAX_CANDIDATES, Place, ProjectIndex, names_in};
 use crate::analysis::Target;
 use crate::contract::{Basis, Material, WorkType, keywords};
 use crate::github::{Branch, Client, Issue, Remote, Unknown, WorkflowRun};
@@ -36,12 +36,12 @@ const NOT_READY: [&str; 11] = [
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Reading {
     pub repository: String,
-    pub ci: Part,
-    pub issues: Part,
+    pub ci: SourceStatus,
+    pub issues: SourceStatus,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Part {
+pub struct SourceStatus {
     pub state: State,
     pub detail: String,
 }
@@ -67,17 +67,17 @@ pub fn connect(context: &Context, target: &Target) -> Result<Client> {
     Client::new(remote, &context.env, &context.stop)
 }
 
-pub fn read(client: &Client, atlas: &Atlas<'_>) -> Result<(Vec<Candidate>, Reading)> {
+pub fn read(client: &Client, index: &ProjectIndex<'_>) -> Result<(Vec<Candidate>, Reading)> {
     let mut candidates = Vec::new();
     let mut limited = None;
-    let mut part = |read: fn(&Client, &Atlas<'_>) -> Result<Found>| -> Result<Part> {
+    let mut part = |read: fn(&Client, &ProjectIndex<'_>) -> Result<Found>| -> Result<SourceStatus> {
         let outcome = match limited.clone() {
             Some(limit) => Err(anyhow::Error::from(limit)),
-            None => read(client, atlas),
+            None => read(client, index),
         };
         let (state, detail) = match outcome {
             Ok((drafts, detail)) => {
-                candidates.extend(drafts.into_iter().map(|draft| draft.score(atlas)));
+                candidates.extend(drafts.into_iter().map(|draft| draft.score(index)));
                 (State::Read, detail)
             }
             Err(error) => {
@@ -87,7 +87,7 @@ pub fn read(client: &Client, atlas: &Atlas<'_>) -> Result<(Vec<Candidate>, Readi
                 (State::Unknown, format!("{cause}. {next_step}"))
             }
         };
-        Ok(Part { state, detail })
+        Ok(SourceStatus { state, detail })
     };
     let reading =
         Reading { repository: client.remote.to_string(), ci: part(red_ci)?, issues: part(bugs)? };
@@ -95,7 +95,7 @@ pub fn read(client: &Client, atlas: &Atlas<'_>) -> Result<(Vec<Candidate>, Readi
 }
 
 /// The one issue that a person chose.
-pub fn chosen_issue(client: &Client, atlas: &Atlas<'_>, number: u64) -> Result<Draft> {
+pub fn chosen_issue(client: &Client, index: &ProjectIndex<'_>, number: u64) -> Result<Draft> {
     let issue = client.issue(number).map_err(|error| match error.downcast::<Unknown>() {
         Ok(unknown) => anyhow::Error::from(Problem::from(unknown))
             .context(format!("cannot read issue {number} of {}", client.remote)),
@@ -117,11 +117,11 @@ pub fn chosen_issue(client: &Client, atlas: &Atlas<'_>, number: u64) -> Result<D
     }
     Ok(Draft {
         user_value: Rating::new(3, "A person chose it."),
-        ..issue_drafts(atlas, &[issue]).remove(0)
+        ..issue_drafts(index, &[issue]).remove(0)
     })
 }
 
-fn bugs(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
+fn bugs(client: &Client, index: &ProjectIndex<'_>) -> Result<Found> {
     let (mut issues, more) = client.open_issues(ISSUE_PAGES)?;
     let seen = count(issues.len(), "open issue");
     let is_held = |label: String| NOT_READY.iter().any(|word| label.contains(word));
@@ -129,7 +129,7 @@ fn bugs(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
     let among = if more { "the latest " } else { "" };
     let detail = format!("{} among {among}{seen}", count(issues.len(), "unclaimed bug"));
     issues.truncate(MAX_CANDIDATES);
-    Ok((issue_drafts(atlas, &issues), detail))
+    Ok((issue_drafts(index, &issues), detail))
 }
 
 fn is_bug(issue: &Issue) -> bool {
@@ -138,7 +138,7 @@ fn is_bug(issue: &Issue) -> bool {
     })
 }
 
-fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
+fn issue_drafts(index: &ProjectIndex<'_>, issues: &[Issue]) -> Vec<Draft> {
     let text_of = |issue: &Issue| {
         let body = issue.body.as_deref().unwrap_or_default();
         Material::new(format!("issue {}", issue.number), &format!("{}\n\n{body}", issue.title))
@@ -146,15 +146,15 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
     // Only what the person will be shown may steer the boundary.
     let texts: Vec<Material> = issues.iter().map(text_of).collect();
     let names: Vec<&str> = texts.iter().flat_map(|text| names_in(&text.text)).collect();
-    let definitions = atlas.definitions(&names);
+    let definitions = index.definitions(&names);
 
     let draft = |(issue, material): (&Issue, &Material)| {
-        let mut places = atlas.named_in(&material.text);
+        let mut places = index.named_in(&material.text);
         places.extend((names_in(&material.text).iter()).filter_map(|name| definitions.get(name)));
         let (is_bug, named) = (is_bug(issue), paths(&places));
-        let mut write = atlas.around_failure(&named);
+        let mut write = index.around_failure(&named);
         if write.is_empty() {
-            write = atlas.all_code("");
+            write = index.all_code("");
         }
         let has_detail = !places.is_empty() || material.text.split_whitespace().count() >= 25;
         Draft {
@@ -171,7 +171,7 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
                 issue.number
             ),
             material: Some(material.clone()),
-            evidence: (places.iter().take(5).map(|place| atlas.cite(*place, "the issue names it")))
+            evidence: (places.iter().take(5).map(|place| index.cite(*place, "the issue names it")))
                 .collect(),
             write,
             real_problem: if has_detail {
@@ -187,7 +187,7 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
     issues.iter().zip(&texts).map(draft).collect()
 }
 
-fn red_ci(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
+fn red_ci(client: &Client, index: &ProjectIndex<'_>) -> Result<Found> {
     let branch = client.default_branch()?;
     let runs = client.workflow_runs(&branch.tip)?;
     let red: Vec<&WorkflowRun> = runs.iter().filter(|run| run.has_failed()).collect();
@@ -199,17 +199,17 @@ fn red_ci(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
         branch.name,
         branch.tip.short()
     );
-    if !red.is_empty() && atlas.project.target.base.as_ref() != Some(&branch.tip) {
+    if !red.is_empty() && index.project.target.base.as_ref() != Some(&branch.tip) {
         detail += ", which is not the commit that you have checked out";
     }
     let drafts =
-        (red.iter().take(MAX_RED_WORKFLOWS)).map(|run| red_workflow(client, atlas, &branch, run));
+        (red.iter().take(MAX_RED_WORKFLOWS)).map(|run| red_workflow(client, index, &branch, run));
     Ok((drafts.collect::<Result<_>>()?, detail))
 }
 
 fn red_workflow(
     client: &Client,
-    atlas: &Atlas<'_>,
+    index: &ProjectIndex<'_>,
     branch: &Branch,
     run: &WorkflowRun,
 ) -> Result<Draft> {
@@ -229,9 +229,9 @@ fn red_workflow(
         .as_ref()
         .map_or("the run".into(), |job| format!("the log of job {}", clip(&job.name, 60)));
     let material = Material::end_of(source, &log);
-    let mut places = atlas.named_in(&material.text);
+    let mut places = index.named_in(&material.text);
     if job.is_none() {
-        places.extend(atlas.resolve(&run.path).map(|path| Place { path, line: None }));
+        places.extend(index.resolve(&run.path).map(|path| Place { path, line: None }));
     }
     Ok(Draft {
         detector: "red_ci",
@@ -245,9 +245,9 @@ fn red_workflow(
              fix it. Do not skip, loosen or remove what fails. If the cause is outside the code, such as \
              a runner, a secret or the network, report `blocked`."
             .to_owned(),
-        evidence: (places.iter().take(5).map(|place| atlas.cite(*place, "the run names it"))).collect(),
+        evidence: (places.iter().take(5).map(|place| index.cite(*place, "the run names it"))).collect(),
         material: Some(material),
-        write: atlas.around_failure(&paths(&places)),
+        write: index.around_failure(&paths(&places)),
         real_problem: Rating::new(3, "It is failing now."),
         user_value: Rating::new(3, "Nobody can trust a change while CI is red."),
         scope: None,

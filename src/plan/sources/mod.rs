@@ -3,13 +3,13 @@
 //! No scan can find their candidates again, and their text is untrusted. So a [`Draft`] keeps that
 //! text apart from its instructions, and has no way to name a command or a zone.
 
-mod atlas;
 mod bounds;
 pub mod github;
+mod index;
 
 use std::path::Path;
 
-pub use atlas::{Atlas, Place, names_in};
+pub use index::{Place, ProjectIndex, names_in};
 
 use super::Candidate;
 use super::candidate::{Proposal, commit_type};
@@ -47,16 +47,16 @@ impl Draft {
         Self { write, ..self }
     }
 
-    pub fn score(self, atlas: &Atlas<'_>) -> Candidate {
+    pub fn score(self, index: &ProjectIndex<'_>) -> Candidate {
         let mut write: Vec<String> = Vec::new();
         for entry in self.write {
-            let is_given = atlas.terms.write.contains(&entry);
-            if !write.contains(&entry) && (is_given || atlas.may_write(&entry, self.basis)) {
+            let is_given = index.terms.write.contains(&entry);
+            if !write.contains(&entry) && (is_given || index.may_write(&entry, self.basis)) {
                 write.push(entry);
             }
         }
-        let (reach, has_checks) = (Reach::of(&write), atlas.has_checks(&write));
-        let red_green = self.testable && has_checks && reach != Reach::Prose && atlas.has_tests();
+        let (reach, has_checks) = (Reach::of(&write), index.has_checks(&write));
+        let red_green = self.testable && has_checks && reach != Reach::Prose && index.has_tests();
         let ratings = Dimensions {
             real_problem: self.real_problem,
             user_value: self.user_value,
@@ -66,19 +66,19 @@ impl Draft {
                 rubric::verifiability_by_checks(reach, has_checks)
             },
             scope_smallness: (self.scope.filter(|_| !write.is_empty()))
-                .unwrap_or_else(|| atlas.scope_of(&write)),
+                .unwrap_or_else(|| index.scope_of(&write)),
             risk_reversibility: rubric::reversibility(reach, &write),
         };
         let is_workflow = |entry: &String| Zone::of(Path::new(entry)).contains(&Zone::Deploy);
-        let recent_fixes = write.iter().map(|path| atlas.recent_fixes(path)).max();
+        let recent_fixes = write.iter().map(|path| index.recent_fixes(path)).max();
         let proposal = Proposal {
             work_type: self.work_type,
-            title: defused(&self.title),
+            title: safe_for_commit(&self.title),
             commit_type: match self.work_type {
                 WorkType::Automation if write.iter().any(is_workflow) => "ci",
                 work_type => commit_type(reach, work_type),
             },
-            why: defused(&self.why),
+            why: safe_for_commit(&self.why),
             instructions: self.instructions,
             evidence: self.evidence,
             write,
@@ -95,7 +95,7 @@ impl Draft {
 }
 
 /// Makes text safe for a commit message, where `[skip ci]` and `closes #1` are commands.
-fn defused(text: &str) -> String {
+fn safe_for_commit(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().collect();
     (Material::visible(&words.join(" ")).replace('[', "(")).replace(']', ")").replace('#', "№")
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tree_sitter::Node;
 
-use super::strings::{self, Built, Call, Hole, Strings};
+use super::strings::{self, Call, Interpolation, StringParts, Strings};
 use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::tree::{self, children, text};
@@ -67,7 +67,7 @@ impl BuiltIn {
     }
 }
 
-pub struct Hit<'t> {
+pub struct Match<'t> {
     pub rule: BuiltIn,
     pub severity: Severity,
     pub lines: (u32, u32),
@@ -80,8 +80,8 @@ pub struct Hit<'t> {
 pub fn find<T>(
     file: &str,
     source: &str,
-    is_borrowed: bool,
-    mut keep: impl FnMut(Hit<'_>) -> Option<T>,
+    is_generated_or_vendored: bool,
+    mut keep: impl FnMut(Match<'_>) -> Option<T>,
 ) -> Option<Vec<T>> {
     let class = Class::by_purpose(Path::new(file));
     if !class.is_maintained() || class == Class::Docs {
@@ -94,12 +94,12 @@ pub fn find<T>(
         || analysis::is_aside(file)
         || pattern!(r"(\A|/)(scripts?|tools?|extras?|hack|docs?|migrations?)/").is_in(file);
     let mut kept = Vec::new();
-    let mut report = |mut hit: Hit<'_>| {
-        if is_borrowed || (hit.rule != BuiltIn::Debugger && is_aside) {
-            hit.severity = Severity::Low;
+    let mut report = |mut matched: Match<'_>| {
+        if is_generated_or_vendored || (matched.rule != BuiltIn::Debugger && is_aside) {
+            matched.severity = Severity::Low;
         }
-        if hit.rule == BuiltIn::Debugger || !is_test {
-            kept.extend(keep(hit));
+        if matched.rule == BuiltIn::Debugger || !is_test {
+            kept.extend(keep(matched));
         }
     };
 
@@ -130,7 +130,7 @@ fn only_scripts(page: &str) -> String {
 }
 
 /// Searches line by line, for the languages that are not parsed.
-fn by_line(file: &str, source: &str, report: &mut impl FnMut(Hit<'_>)) {
+fn by_line(file: &str, source: &str, report: &mut impl FnMut(Match<'_>)) {
     let (rule, found) = match path::extension(file) {
         "rb" => (BuiltIn::Debugger, pattern!(r"^[ \t]*(binding\.(pry|irb|break)|byebug)\b")),
         _ if matches!(Class::by_purpose(Path::new(file)), Class::Script | Class::Config) => (
@@ -146,7 +146,7 @@ fn by_line(file: &str, source: &str, report: &mut impl FnMut(Hit<'_>)) {
     for (at, line) in found.matches(source) {
         if !pattern!(r"localhost|127\.0\.0\.1").is_in(line) {
             let lines = (lines.at(at), lines.at(at));
-            report(Hit { rule, severity: Severity::High, lines, value: None });
+            report(Match { rule, severity: Severity::High, lines, value: None });
         }
     }
 }
@@ -165,7 +165,7 @@ impl<'t> Search<'t> {
         Self { language, strings: Strings::new(source), around: Vec::new(), read: 0..0 }
     }
 
-    fn through(mut self, root: Node<'t>, report: &mut impl FnMut(Hit<'_>)) {
+    fn through(mut self, root: Node<'t>, report: &mut impl FnMut(Match<'_>)) {
         tree::walk(root, |node, depth| {
             self.around.truncate(depth);
             let is_test_module =
@@ -224,7 +224,7 @@ impl<'t> Search<'t> {
         text(node, self.strings.source)
     }
 
-    fn sql(&mut self, node: Node<'t>) -> Option<Hit<'t>> {
+    fn sql(&mut self, node: Node<'t>) -> Option<Match<'t>> {
         let may_be_text = strings::is_literal(node.kind())
             || pattern!(r"\A(binary_|call|concatenated_string|m\w+_invocation)").is_in(node.kind());
         // The tag of a template, such as sql`…`, binds its values.
@@ -244,18 +244,18 @@ impl<'t> Search<'t> {
         let is_sql = pattern!(
             r"(?i)sql|placeholder|param|bind|expr|clause|query|col|field|table|cond|\Ap\z"
         );
-        let (_, hole, _) = built.places().find(|&(before, hole, after)| {
+        let (_, interpolation, _) = built.places().find(|&(before, interpolation, after)| {
             let is_quoted = before.matches('\'').count() % 2 == 1;
             let is_compared = pattern!(r#"(?i)([=<>]|\slike|values\s*\(([^()]*,)?)\s*"?\z"#)
                 .is_in(before)
                 && !after.starts_with(['.', '('])
-                && (!is_sql.is_in(hole.code) || self.strings.is_input(hole));
-            (is_quoted || is_compared) && !self.strings.is_harmless(hole)
+                && (!is_sql.is_in(interpolation.code) || self.strings.is_input(interpolation));
+            (is_quoted || is_compared) && !self.strings.is_harmless(interpolation)
         })?;
-        Some(hit(BuiltIn::Sql, Severity::High, node, Some(hole)))
+        Some(new_match(BuiltIn::Sql, Severity::High, node, Some(interpolation)))
     }
 
-    fn shell(&self, call: &Call<'t>) -> Option<Hit<'t>> {
+    fn shell(&self, call: &Call<'t>) -> Option<Match<'t>> {
         let receiver = call.receiver.map_or("", |receiver| self.code(receiver));
         let arguments: Vec<&str> =
             call.arguments.iter().map(|argument| self.code(*argument)).collect();
@@ -290,10 +290,10 @@ impl<'t> Search<'t> {
         };
         let script = self.strings.resolve(*call.arguments.get(script)?);
         let built = self.strings.built(script);
-        let hole = self.open_hole(&built)?;
+        let interpolation = self.unsafe_interpolation(&built)?;
         // A command that is just one variable is not reported, unless it comes from user input.
-        (built.has_text() || self.strings.is_input(hole))
-            .then(|| hit(BuiltIn::Shell, Severity::High, script, Some(hole)))
+        (built.has_text() || self.strings.is_input(interpolation))
+            .then(|| new_match(BuiltIn::Shell, Severity::High, script, Some(interpolation)))
     }
 
     fn html(
@@ -301,7 +301,7 @@ impl<'t> Search<'t> {
         node: Node<'t>,
         call: Option<&Call<'t>>,
         given: Option<(&'t str, Node<'t>)>,
-    ) -> Option<Hit<'t>> {
+    ) -> Option<Match<'t>> {
         let (markup, is_response) = match (given, call) {
             (Some((name, value)), _)
                 if pattern!(r"\.(inner|outer)HTML\z|\A__html\z").is_in(name) =>
@@ -327,20 +327,27 @@ impl<'t> Search<'t> {
             _ => return None,
         };
         let built = self.strings.built(self.strings.resolve(markup));
-        let open = || built.holes.iter().copied().filter(|hole| !self.strings.is_harmless(*hole));
+        let open = || {
+            built
+                .interpolations
+                .iter()
+                .copied()
+                .filter(|interpolation| !self.strings.is_harmless(*interpolation))
+        };
         let has_tags = pattern!(r"</?[a-zA-Z][^<>]*>").is_in(&built.text);
-        if let Some(input) =
-            open().find(|hole| self.strings.is_input(*hole) && (has_tags || !is_response))
-        {
-            return Some(hit(BuiltIn::Html, Severity::High, node, Some(input)));
+        if let Some(input) = open().find(|interpolation| {
+            self.strings.is_input(*interpolation) && (has_tags || !is_response)
+        }) {
+            return Some(new_match(BuiltIn::Html, Severity::High, node, Some(input)));
         }
         // Only variables that are named like plain text are reported. Other values are mostly meant
         // as markup.
         let is_text = pattern!(
             r"(?i)\A[\w.?\[\]]*(name|title|message|msg|text|comment|description|input|query|email|bio|value|label|error|note)s?\z"
         );
-        let hole = open().find(|hole| !is_response && is_text.is_in(hole.code))?;
-        Some(hit(BuiltIn::Html, Severity::Medium, node, Some(hole)))
+        let interpolation =
+            open().find(|interpolation| !is_response && is_text.is_in(interpolation.code))?;
+        Some(new_match(BuiltIn::Html, Severity::Medium, node, Some(interpolation)))
     }
 
     fn tls(
@@ -348,7 +355,7 @@ impl<'t> Search<'t> {
         node: Node<'t>,
         call: Option<&Call<'t>>,
         given: Option<(&'t str, Node<'t>)>,
-    ) -> Option<Hit<'t>> {
+    ) -> Option<Match<'t>> {
         let is_off = match (given.map(|(name, value)| (name, self.code(value))), call) {
             (Some(("verify" | "ssl" | "verify_ssl", "False")), _) if node.kind() == "keyword_argument" => {
                 let callee = self.strings.field(*self.around.iter().nth_back(1)?, "function");
@@ -376,13 +383,13 @@ impl<'t> Search<'t> {
         };
         (is_off && !self.around.iter().any(is_opt_in)).then(|| {
             // In a chain of calls, only the last line is reported.
-            let mut hit = hit(BuiltIn::Tls, Severity::High, node, None);
-            hit.lines.0 = hit.lines.1;
-            hit
+            let mut matched = new_match(BuiltIn::Tls, Severity::High, node, None);
+            matched.lines.0 = matched.lines.1;
+            matched
         })
     }
 
-    fn debugger(&self, node: Node<'t>) -> Option<Hit<'t>> {
+    fn debugger(&self, node: Node<'t>) -> Option<Match<'t>> {
         let severity = match node.kind() {
             "debugger_statement" => Severity::High,
             "call"
@@ -400,20 +407,29 @@ impl<'t> Search<'t> {
             pattern!(r"(?i)debug|pdb|inspect").is_in(self.strings.field(*around, "condition"))
         };
         (!self.around.iter().any(is_asked_for))
-            .then(|| hit(BuiltIn::Debugger, severity, node, None))
+            .then(|| new_match(BuiltIn::Debugger, severity, node, None))
     }
 
-    fn open_hole(&self, built: &Built<'t>) -> Option<Hole<'t>> {
-        built.holes.iter().copied().find(|hole| !self.strings.is_harmless(*hole))
+    fn unsafe_interpolation(&self, built: &StringParts<'t>) -> Option<Interpolation<'t>> {
+        built
+            .interpolations
+            .iter()
+            .copied()
+            .find(|interpolation| !self.strings.is_harmless(*interpolation))
     }
 }
 
-fn hit<'t>(rule: BuiltIn, severity: Severity, node: Node<'t>, hole: Option<Hole<'t>>) -> Hit<'t> {
-    Hit {
+fn new_match<'t>(
+    rule: BuiltIn,
+    severity: Severity,
+    node: Node<'t>,
+    interpolation: Option<Interpolation<'t>>,
+) -> Match<'t> {
+    Match {
         rule,
         severity,
         lines: (tree::line(node), node.end_position().row as u32 + 1),
-        value: hole.map(|hole| hole.code),
+        value: interpolation.map(|interpolation| interpolation.code),
     }
 }
 

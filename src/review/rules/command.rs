@@ -10,7 +10,7 @@ use git2::FileMode;
 use super::{Declared, unchecked};
 use crate::analysis::app::pattern::pattern;
 use crate::contract::{Severity, secret};
-use crate::review::room::is_for_agents;
+use crate::review::redacted_copy::is_for_agents;
 use crate::review::subject::Edited;
 use crate::review::{Remark, Room, Tree};
 use crate::sys::{Exit, text};
@@ -21,7 +21,7 @@ const FILES_AT_ONCE: usize = 200;
 
 /// Runs the rule's command on the files. The inner error says why the rule could not be checked.
 pub fn run(
-    room: &Room,
+    copy: &Room,
     tree: &Tree,
     rule: &Declared,
     line: &str,
@@ -29,12 +29,12 @@ pub fn run(
 ) -> Result<Result<Vec<Remark>, String>> {
     let (files, absent): (Vec<&Edited>, Vec<&Edited>) = (files.iter().copied())
         .filter(|file| !tree.has_mode(&file.path, FileMode::Link))
-        .partition(|file| room.holds(&file.path) && !is_for_agents(&file.path));
-    let mut remarks = Vec::from_iter(absent.into_iter().map(|file| passed_over(rule, file)));
+        .partition(|file| copy.holds(&file.path) && !is_for_agents(&file.path));
+    let mut remarks = Vec::from_iter(absent.into_iter().map(|file| not_in_copy(rule, file)));
     for files in files.chunks(FILES_AT_ONCE) {
         let names = files.iter().filter_map(|file| file.path.strip_prefix(&rule.dir).ok());
         // With a pipe for its input, rg would search that. The `./` keeps a name from being a flag.
-        let output = (room.command("/bin/sh", &rule.dir)?)
+        let output = (copy.command("/bin/sh", &rule.dir)?)
             .args(["-c", &format!("exec </dev/null\n{line}"), "sh"])
             .args(names.map(|name| Path::new(".").join(name)))
             .merge_stderr()
@@ -49,7 +49,7 @@ pub fn run(
             let place = pattern!(r"\A\s*(?:--> )?(.+?):(\d+)(?::|\s|\z)").first(printed);
             let name =
                 place.map_or(printed.split(':').next().unwrap_or_default(), |[_, name, _]| name);
-            let path = room.path_of(&rule.dir, name).filter(|path| room.holds(path));
+            let path = copy.path_of(&rule.dir, name).filter(|path| copy.holds(path));
             match (path, place.and_then(|[_, _, line]| line.parse().ok())) {
                 (Some(path), Some(line)) => places.entry(path).or_default().push((line, line)),
                 (Some(_), None) => lacks_a_part = true,
@@ -77,7 +77,7 @@ pub fn run(
 
 /// Reports a file that the command could not see. The severity is low for an agent's own files,
 /// since no edit could make them visible.
-fn passed_over(rule: &Declared, file: &Edited) -> Remark {
+fn not_in_copy(rule: &Declared, file: &Edited) -> Remark {
     let what = format!("The rule {}", rule.id());
     let why = "The copy that its command reads does not hold this change.";
     let mut remark = unchecked(&what, &file.name(), why, "Read the file yourself.");

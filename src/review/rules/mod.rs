@@ -70,13 +70,14 @@ fn from_policy(finding: &Finding) -> Option<Remark> {
 pub fn built_in(subject: &Subject) -> Vec<Remark> {
     let removed = subject.files.iter().flat_map(|file| &file.removed);
     let removed: HashSet<&str> = removed.map(String::as_str).collect();
-    let (mut borrowed, mut in_lfs, mut remarks) = (HashSet::new(), HashMap::new(), Vec::new());
+    let (mut generated_or_vendored, mut in_lfs, mut remarks) =
+        (HashSet::new(), HashMap::new(), Vec::new());
     for change in &subject.diff.changes {
         let Some(new) = &change.new else { continue };
         // A file that cannot be read is not known to be generated or vendored, and keeps its
         // severity.
         if subject.diff.was_generated_or_vendored(change).unwrap_or(false) {
-            borrowed.insert(&new.repo_path);
+            generated_or_vendored.insert(&new.repo_path);
         }
         match content_in_lfs(&subject.diff, change, new) {
             Ok(file) => in_lfs.extend(file.map(|file| (&new.repo_path, file))),
@@ -95,16 +96,23 @@ pub fn built_in(subject: &Subject) -> Vec<Remark> {
         let file = in_lfs.get(&file.path).unwrap_or(file);
         let (name, lines) = (file.name(), Vec::from_iter(file.text.lines()));
         let line = |number: u32| lines.get(number as usize - 1).map_or("", |line| line.trim());
-        let found = built_in::find(&name, &file.text, borrowed.contains(&file.path), |hit| {
-            // A line that only moved, or was indented, is not this change's doing.
-            let mut added = file.added_among(hit.lines.0, hit.lines.1).iter();
-            added.find(|&&number| !removed.contains(line(number)))?;
-            let [title, why, advice] = hit.rule.words();
-            let value = hit.value.map(|code| format!("The value is `{}`. ", text::clip(code, 60)));
-            let body = value.unwrap_or_default() + why;
-            let remark = Remark::of_rule(hit.rule.id(), hit.severity, [title, &body, advice]);
-            Some(excused(remark.at(&name, Some(hit.lines)), &lines))
-        });
+        let found = built_in::find(
+            &name,
+            &file.text,
+            generated_or_vendored.contains(&file.path),
+            |matched| {
+                // A line that only moved, or was indented, is not this change's doing.
+                let mut added = file.added_among(matched.lines.0, matched.lines.1).iter();
+                added.find(|&&number| !removed.contains(line(number)))?;
+                let [title, why, advice] = matched.rule.words();
+                let value =
+                    matched.value.map(|code| format!("The value is `{}`. ", text::clip(code, 60)));
+                let body = value.unwrap_or_default() + why;
+                let remark =
+                    Remark::of_rule(matched.rule.id(), matched.severity, [title, &body, advice]);
+                Some(apply_allow_comment(remark.at(&name, Some(matched.lines)), &lines))
+            },
+        );
         let mut found = found.unwrap_or_else(|| {
             vec![unchecked("This file", &name, "It took too long to parse.", "Read it yourself.")]
         });
@@ -138,7 +146,7 @@ pub fn of_project<'r>(
     subject: &Subject,
     rules: &[Declared],
     approved: &Approved,
-    room: impl Fn() -> Result<&'r Room>,
+    copy: impl Fn() -> Result<&'r Room>,
 ) -> Result<Vec<Remark>> {
     let mut remarks: Vec<Remark> = Vec::new();
     for rule in rules {
@@ -151,7 +159,7 @@ pub fn of_project<'r>(
                     .to_owned(),
                 "Read and approve it with `selfdex review --approve-commands`.",
             )),
-            Some(line) => command::run(room()?, &subject.new, rule, line, &files)?
+            Some(line) => command::run(copy()?, &subject.new, rule, line, &files)?
                 .map_err(|why| (why, "Fix the command, or install what it needs.")),
         };
         let name = format!("The rule {}", rule.id());
@@ -170,7 +178,7 @@ pub fn of_project<'r>(
 
 /// Applies a `selfdex: allow` comment. The change's author can write one, so it lowers the severity
 /// and never hides the finding.
-fn excused(mut remark: Remark, lines: &[&str]) -> Remark {
+fn apply_allow_comment(mut remark: Remark, lines: &[&str]) -> Remark {
     let (first, last) = remark.lines().unwrap_or_default();
     let mark = format!("selfdex: allow {}", remark.rule.as_deref().unwrap_or_default());
     let mut near = lines.iter().take(last as usize).skip((first as usize).saturating_sub(2));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{MAX_PER_FILE, excused};
+use super::{MAX_PER_FILE, apply_allow_comment};
 use crate::analysis::Lines;
 use crate::review::Remark;
 use crate::review::subject::Edited;
@@ -109,7 +109,7 @@ impl Declared {
         changed.dedup();
         let remark = |span| {
             let remark = Remark::of_rule(&written.id, written.severity, words);
-            excused(remark.at(&file.name(), Some(span)), &lines)
+            apply_allow_comment(remark.at(&file.name(), Some(span)), &lines)
         };
         let mut remarks: Vec<Remark> = changed.into_iter().map(remark).collect();
         remarks.sort_by_key(|remark| remark.severity);

@@ -13,7 +13,7 @@ fn expect(wanted: &[BuiltIn], cases: &str) {
                 "java" => format!("class A {{ void f() {{\n{code}\n}} }}\n"),
                 _ => code + "\n",
             };
-            find(file, &source, false, |hit| Some(hit.rule)).unwrap() != wanted
+            find(file, &source, false, |matched| Some(matched.rule)).unwrap() != wanted
         })
         .collect();
     assert!(wrong.is_empty(), "not {wanted:?}:\n{}", wrong.join("\n"));

@@ -9,7 +9,7 @@ use crate::store::Fate;
 use crate::sys::text;
 
 /// Drops what is rejected or finished, holds back what is risky now, and says what it dropped.
-pub fn weigh(
+pub fn apply(
     candidates: &mut Vec<Candidate>,
     fates: &BTreeMap<String, Fate>,
     uncommitted: &[PathBuf],

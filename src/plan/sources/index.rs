@@ -19,18 +19,18 @@ use crate::plan::project::Project;
 const FOREIGN_FOLDERS: [&str; 6] =
     ["site-packages/", "node_modules/", "/.cargo/registry/", "/rustc/", "/pkg/mod/", "/lib/python"];
 
-pub struct Atlas<'a> {
+pub struct ProjectIndex<'a> {
     pub project: &'a Project,
     pub files: &'a Files,
     pub terms: &'a Terms,
     /// `None` when a person gave the task, since nothing is scanned then.
     pub survey: Option<&'a Survey<'a>>,
     closed: Vec<Boundary>,
-    index: OnceLock<Index<'a>>,
+    groups: OnceLock<FileGroups<'a>>,
 }
 
 #[derive(Default)]
-pub(super) struct Index<'a> {
+pub(super) struct FileGroups<'a> {
     pub sources: Vec<&'a str>,
     pub tests: Vec<&'a str>,
     by_name: HashMap<&'a str, Vec<&'a str>>,
@@ -42,7 +42,7 @@ pub struct Place<'a> {
     pub line: Option<u32>,
 }
 
-impl<'a> Atlas<'a> {
+impl<'a> ProjectIndex<'a> {
     pub fn new(
         project: &'a Project,
         terms: &'a Terms,
@@ -55,26 +55,26 @@ impl<'a> Atlas<'a> {
             terms,
             survey,
             closed: closed.into_iter().flatten().collect(),
-            index: OnceLock::new(),
+            groups: OnceLock::new(),
         })
     }
 
     /// The files by class and by name. They are grouped on first use, since most plans do not need
     /// it.
-    pub(super) fn index(&self) -> &Index<'a> {
-        self.index.get_or_init(|| {
-            let mut index = Index::default();
+    pub(super) fn groups(&self) -> &FileGroups<'a> {
+        self.groups.get_or_init(|| {
+            let mut groups = FileGroups::default();
             for file in self.files.paths() {
                 match Class::of(Path::new(file)) {
-                    Class::Source => index.sources.push(file),
-                    Class::Test => index.tests.push(file),
+                    Class::Source => groups.sources.push(file),
+                    Class::Test => groups.tests.push(file),
                     class if class.is_maintained() => {}
                     _ => continue,
                 }
-                let namesakes = index.by_name.entry(path::name(file)).or_default();
+                let namesakes = groups.by_name.entry(path::name(file)).or_default();
                 namesakes.push(file);
             }
-            index
+            groups
         })
     }
 
@@ -86,7 +86,7 @@ impl<'a> Atlas<'a> {
         if FOREIGN_FOLDERS.iter().any(|folder| reported.contains(folder)) {
             return None;
         }
-        let namesakes = self.index().by_name.get(path::name(reported))?;
+        let namesakes = self.groups().by_name.get(path::name(reported))?;
         let ends_with = |long: &str, short: &str| Path::new(long).ends_with(short);
         let from_above = (namesakes.iter().filter(|file| ends_with(reported, file)))
             .max_by_key(|file| file.len());
@@ -145,7 +145,7 @@ impl<'a> Atlas<'a> {
             }))
             .collect()
         };
-        let all: Vec<_> = self.index().sources.par_iter().flat_map(in_file).collect();
+        let all: Vec<_> = self.groups().sources.par_iter().flat_map(in_file).collect();
         let mut found: BTreeMap<&str, Option<Place<'a>>> = BTreeMap::new();
         for (name, place) in all {
             let first = found.entry(name).or_insert(Some(place));

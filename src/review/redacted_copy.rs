@@ -33,7 +33,7 @@ pub struct Room {
     env: Env,
     sandbox: Sandbox,
     stop: Stop,
-    as_furnished: Vec<(PathBuf, [i64; 3])>,
+    initial_files: Vec<(PathBuf, [i64; 3])>,
     scratch: Scratch,
 }
 
@@ -64,7 +64,7 @@ impl Room {
                 is_executable: source.has_mode(path, FileMode::BlobExecutable),
             })
         };
-        Self::furnish(context, &checkout.top, tree.paths().filter_map(original), stop)
+        Self::populate(context, &checkout.top, tree.paths().filter_map(original), stop)
     }
 
     /// Copies the text files that planning reads. The project need not be a whole repository, or be
@@ -81,10 +81,10 @@ impl Room {
                 is_executable: false,
             })
         });
-        Self::furnish(context, target.top(), originals, &context.stop)
+        Self::populate(context, target.top(), originals, &context.stop)
     }
 
-    fn furnish<'a>(
+    fn populate<'a>(
         context: &Context,
         checkout: &Path,
         files: impl Iterator<Item = Original<'a>>,
@@ -113,22 +113,22 @@ impl Room {
             &context.private_folders(checkout),
         );
         sandbox.access.readable.push(dir.clone());
-        Ok(Self { env, sandbox, stop: stop.clone(), as_furnished: inventory(&dir), dir, scratch })
+        Ok(Self { env, sandbox, stop: stop.clone(), initial_files: inventory(&dir), dir, scratch })
     }
 
     /// The prompt is masked here, so that no caller can forget to.
     pub fn turn(
         &self,
         route: &Route,
-        errand: &Errand<'_>,
+        request: &Errand<'_>,
         watch: &mut dyn FnMut(Activity),
     ) -> Result<Turn> {
-        let (own, sandbox, env) = self.desk()?;
+        let (own, sandbox, env) = self.new_session()?;
         let assignment = Assignment {
             selfdex: &std::env::current_exe()?,
-            role: errand.role,
-            prompt: &redact_prompt(errand.prompt),
-            answer_schema: errand.schema,
+            role: request.role,
+            prompt: &redact_prompt(request.prompt),
+            answer_schema: request.schema,
             dir: &self.dir,
             env: &env,
             sandbox: &sandbox,
@@ -136,7 +136,7 @@ impl Room {
             model: route.model.as_deref(),
             effort: route.effort,
             max_subagents: 0,
-            deadline: errand.deadline,
+            deadline: request.deadline,
             resume: None,
             scratch: &own,
             stop: &self.stop,
@@ -146,14 +146,14 @@ impl Room {
 
     /// A command in the sandbox, with no network, no credentials and no write access to the copy.
     pub fn command(&self, program: &str, below: &Path) -> Result<Cmd> {
-        let (_, sandbox, _) = self.desk()?;
+        let (_, sandbox, _) = self.new_session()?;
         Ok(sandbox.command(program, &self.dir.join(below)).stop(&self.stop))
     }
 
     /// Whether no file of the copy has changed. The sandbox should prevent changes, but a verdict
     /// must not depend on that alone.
     pub fn is_intact(&self) -> bool {
-        inventory(&self.dir) == self.as_furnished
+        inventory(&self.dir) == self.initial_files
     }
 
     /// Turns a file name that a command printed in the folder `below` into a path from the top of
@@ -177,11 +177,11 @@ impl Room {
 
     /// Makes a private folder for one agent or command, and a sandbox in which only temporary files
     /// can be written.
-    fn desk(&self) -> Result<(PathBuf, Sandbox, Env)> {
-        let desk = tempfile::Builder::new().prefix("").tempdir_in(self.scratch.path())?.keep();
-        let own = fs::create_dir_below(&desk, "agent")?;
+    fn new_session(&self) -> Result<(PathBuf, Sandbox, Env)> {
+        let session = tempfile::Builder::new().prefix("").tempdir_in(self.scratch.path())?.keep();
+        let own = fs::create_dir_below(&session, "agent")?;
         let sandbox =
-            self.sandbox.clone().with_home(&desk.join("files"), &self.env, Downloads::Own)?;
+            self.sandbox.clone().with_home(&session.join("files"), &self.env, Downloads::Own)?;
         let env = self.env.clone().with("TMPDIR", sandbox.env.get("TMPDIR").unwrap_or_default());
         Ok((own, sandbox, env))
     }

@@ -10,7 +10,7 @@ use crate::store::Config;
 /// Gives a new contract the agents from the user's config, before flags are applied.
 pub fn by_default(contract: &mut Contract, config: &Config) {
     if let Some(route) = config.route(Role::Worker) {
-        appoint(contract, route.agent.clone(), config);
+        set_worker(contract, route.agent.clone(), config);
     }
     if let Some(route) = config.route(Role::Reviewer) {
         contract.reviewers = vec![route.agent.clone()];
@@ -20,7 +20,7 @@ pub fn by_default(contract: &mut Contract, config: &Config) {
 pub fn as_asked(contract: &mut Contract, terms: &Terms, config: &Config) -> Result<()> {
     let agent = terms.agent.as_deref().map(|name| config.agent(name));
     if let Some(agent) = agent.transpose()?.filter(|agent| *agent != contract.agent) {
-        appoint(contract, agent, config);
+        set_worker(contract, agent, config);
     }
     if !terms.reviewers.is_empty() {
         contract.reviewers.clear();
@@ -40,7 +40,7 @@ pub fn as_asked(contract: &mut Contract, terms: &Terms, config: &Config) -> Resu
 
 /// Sets the worker, and resets the models, since the previous agent's would mean nothing to this
 /// one.
-fn appoint(contract: &mut Contract, agent: Agent, config: &Config) {
+fn set_worker(contract: &mut Contract, agent: Agent, config: &Config) {
     let routed = config.route(Role::Reviewer).is_some();
     if !routed && contract.reviewers == [default_reviewer(&contract.agent)] {
         contract.reviewers = vec![default_reviewer(&agent)];

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::agent::{self, Activity, FailureKind, Role, parse_answer, without_checkout};
-use crate::plan::sources::Atlas;
+use crate::plan::sources::ProjectIndex;
 use crate::review::{Errand, Room};
 use crate::store::{Config, Context};
 use crate::sys::Problem;
@@ -21,29 +21,29 @@ pub type Watch<'a> = &'a mut dyn FnMut(Activity);
 
 pub fn ask<T: DeserializeOwned>(
     context: &Context,
-    atlas: &Atlas<'_>,
+    index: &ProjectIndex<'_>,
     prompt: &str,
     schema: &Value,
     notes: &mut Vec<String>,
     watch: Watch<'_>,
 ) -> Result<T> {
-    let (terms, target) = (atlas.terms, &atlas.project.target);
+    let (terms, target) = (index.terms, &index.project.target);
     let named = terms.agent.as_deref().filter(|name| *name != "manual");
     let route =
         Config::load(context)?.choose(Role::Explorer, named, terms.model.as_deref(), None)?;
     let env = without_checkout(&context.env, target.top());
     agent::preflight(&route.agent, &env, &context.stop)?;
-    let room = Room::for_planning(context, target, atlas.files)?;
+    let copy = Room::for_planning(context, target, index.files)?;
 
     let name = route.agent.name();
     watch(Activity::Doing(format!("{name} reads a copy of the project")));
-    let errand = Errand {
+    let request = Errand {
         role: Role::Explorer,
         prompt,
         schema,
         deadline: terms.timeout.unwrap_or(DEFAULT_DEADLINE),
     };
-    let turn = room.turn(&route, &errand, watch)?;
+    let turn = copy.turn(&route, &request, watch)?;
     let answer = turn.answer.map_err(|failure| {
         let sign_in = format!("{}.", agent::sign_in_again(name));
         let next_step = match failure.kind {
@@ -57,7 +57,7 @@ pub fn ask<T: DeserializeOwned>(
     if turn.usage.tokens.is_some() {
         notes.push(format!("Exploring with {name} took {} tokens.", turn.usage.total_tokens()));
     }
-    Ok(parse_answer(&room.relative(&answer)).map_err(|why| {
+    Ok(parse_answer(&copy.relative(&answer)).map_err(|why| {
         Problem::new(
             format!("{name} explored, but its answer is of no use: {why}"),
             "Try again, perhaps with another `--model`.",
