@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::path;
+use crate::analysis::words;
 use crate::contract::keywords;
 
 keywords! {
@@ -188,7 +189,7 @@ impl File<'_> {
 
     fn by_purpose(&self) -> Class {
         let is_test_script =
-            self.is_script() && self.is_among_tests() && self.name.contains("test");
+            self.is_script() && self.is_among_tests() && words::names_tests(self.name);
         if is_test_script || (self.is_code() && (self.is_among_tests() || self.is_named_as_test()))
         {
             Class::Test

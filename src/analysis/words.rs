@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
+use super::app::pattern::pattern;
 use super::{Cache, Files, Unread};
 
 pub fn of(text: &str) -> impl Iterator<Item = &str> {
@@ -38,4 +39,24 @@ pub fn count(files: &Files, cache: &Cache, names: &[&str], paths: &[&str]) -> Op
 /// Rust runs the examples in its doc comments, and Go's directives have no space.
 fn is_comment(line: &str) -> bool {
     ["// ", "/** ", "* "].iter().any(|start| line.starts_with(start))
+}
+
+/// Whether a name speaks of tests, as `unit_tests`, `TestKit` and `proptest` do and `latest` does not.
+pub fn names_tests(name: &str) -> bool {
+    pattern!(r"(?:\A|[^a-z]|prop|doc|unit|py|rs|run|self|smoke)test|Test").is_in(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_that_only_ends_in_test_names_none() {
+        assert!(
+            ["tests", "unit_tests", "proptest", "runtests.sh", "CalcTest"]
+                .into_iter()
+                .all(names_tests)
+        );
+        assert!(!["latest", "attestation", "get_fastest"].into_iter().any(names_tests));
+    }
 }

@@ -51,9 +51,12 @@ fn unfilled(source: &Source<'_>) -> Vec<usize> {
             .trim_start_matches(['"', '\''])
             .trim_start()
             .starts_with(')');
+        let above = source.slice(at.saturating_sub(REACH), at.min(REACH));
+        // Code that looks for the placeholder itself means the message to show it.
+        let mut literals = pattern!(r#"(?:\A|[^f])["']\$?\{(\w+)\}["']"#).all(above);
         is_closed
-            && words::of(source.slice(at.saturating_sub(REACH), at.min(REACH)))
-                .any(|word| word == name)
+            && words::of(above).any(|word| word == name)
+            && !literals.any(|(_, [_, quoted])| quoted == name)
     };
     opener.matches(source.text).filter(is_unfilled).map(|(at, _)| at).collect()
 }

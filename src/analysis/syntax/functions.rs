@@ -77,7 +77,7 @@ impl<'s> Functions<'s> {
             }
         } else if kind == "mod_item" {
             let name = node.child_by_field_name("name");
-            if name.is_some_and(|name| tree::text(name, self.source).contains("test")) {
+            if name.is_some_and(|name| words::names_tests(tree::text(name, self.source))) {
                 self.tests_end = self.tests_end.max(node.end_byte());
             }
         } else if let Some((name, definition)) = named(node, kind)

@@ -140,7 +140,16 @@ fn may_clash(language: Language, test: &TestCase<'_>, source: &str) -> bool {
     let is_plain = || {
         (test.header.last()).is_some_and(|node| matches!(tree::text(*node, source), "it" | "test"))
     };
-    language == Language::Python
+    // These decorators are meant to define one name several times.
+    let is_redefined = || {
+        let decorators = test.header.iter().map(|part| tree::text(*part, source));
+        decorators.filter(|part| part.starts_with('@')).any(|decorator| {
+            ["overload", "property", ".setter", ".deleter", ".register"]
+                .iter()
+                .any(|name| decorator.contains(name))
+        })
+    };
+    (language == Language::Python && !is_redefined())
         || language.is_javascript()
             && test.name.contains(' ')
             && !test.name.contains("${")

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::call::Call;
 use super::role::{Role, can_check};
 use super::{Folder, Kit, Part, Toolchain, unfold};
+use crate::analysis::words;
 use crate::analysis::workflow::{self, Workflows};
 use crate::analysis::{Files, path};
 use crate::sys::text;
@@ -104,7 +105,7 @@ impl Ci {
             let script = path::resolve(&call.dir, script)?;
             let is_fit = call.is_plain
                 && folder.files.contains(&script)
-                && path::name(&script).contains("test")
+                && words::names_tests(path::name(&script))
                 && can_check(programs);
             let top = Folder { dir: folder.root, ..folder };
             is_fit.then(|| Part {

@@ -112,6 +112,7 @@ fn hits<'a>(survey: &'a Survey<'_>, file: &'a Parsed) -> Vec<Hit<'a>> {
         hits.retain(|hit| {
             !is_in_filter(file, &lines, hit.mention) || hit.may_have_successor(survey)
         });
+        hits.retain(|hit| !is_inside_an_image(file, &lines, hit.mention));
         hits.retain(|hit| {
             let from = |dir: &&str| path::resolve(dir, &hit.mention.path);
             !folders.iter().filter_map(from).any(|path| survey.files.resolves(&path))
@@ -119,6 +120,20 @@ fn hits<'a>(survey: &'a Survey<'_>, file: &'a Parsed) -> Vec<Hit<'a>> {
     }
     hits.sort_by_key(|hit| hit.mention.role == Role::Comment);
     hits
+}
+
+/// In a Dockerfile, only the sources of a plain `COPY` or `ADD` are paths of the project.
+fn is_inside_an_image(file: &Parsed, lines: &[&str], mention: &Mention) -> bool {
+    let line = lines.get(mention.line as usize - 1).copied().unwrap_or_default();
+    let is_source = || {
+        let sources = pattern!(r"(?i)\A\s*(?:COPY|ADD) (.*) \S+\s*\z").first(line);
+        sources.is_some_and(|[_, sources]| {
+            !sources.contains("--from") && sources.contains(&mention.path)
+        })
+    };
+    pattern!(r"(?i)(?:docker|container)file").is_in(path::name(&file.path))
+        && mention.role == Role::Used
+        && !is_source()
 }
 
 /// Whether it is in a list that picks files, where an entry that matches none does no harm.

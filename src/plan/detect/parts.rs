@@ -192,14 +192,20 @@ impl<'a> Part<'a> {
             || self.imports(is_framework).is_some()
     }
 
-    /// The folder that holds its tests in the language of `like`, or `fallback` if it has none.
-    pub fn test_boundary(&self, like: &str, fallback: String) -> String {
+    /// Where the tests of a source file are, or else where they would go.
+    pub fn test_boundary(&self, survey: &Survey<'_>, source: &str) -> String {
         let is_python = |file: &str| Language::of(file) == Some(Language::Python);
-        (self.of_class(Class::Test))
-            .filter(|test| is_python(&test.path) == is_python(like))
-            .map(|test| path::parent(&test.path))
-            .find(|dir| Class::of(&Path::new(dir).join("a.py")) == Class::Test)
-            .map_or(fallback, |dir| format!("{dir}/"))
+        let anywhere = || {
+            (self.of_class(Class::Test))
+                .filter(|test| is_python(&test.path) == is_python(source))
+                .map(|test| path::parent(&test.path))
+                .find(|dir| Class::of(&Path::new(dir).join("a.py")) == Class::Test)
+                .map(|dir| format!("{dir}/"))
+        };
+        survey
+            .python_tests_near(source)
+            .or_else(anywhere)
+            .unwrap_or_else(|| path::join(self.dir, "tests/"))
     }
 }
 

@@ -69,7 +69,13 @@ impl<'a> Survey<'a> {
             Language::Rust => Some(source.to_owned()),
             Language::Go => Some(path::join(dir, &format!("{stem}_test.go"))),
             Language::Python => {
-                Some(path::join(package, &format!("tests/test_{}.py", stem.trim_matches('_'))))
+                let place =
+                    self.python_tests_near(source).unwrap_or_else(|| path::join(package, "tests/"));
+                Some(if place.ends_with('/') {
+                    format!("{place}test_{}.py", stem.trim_matches('_'))
+                } else {
+                    place
+                })
             }
             Language::Java => {
                 let (module, folders) = dir.split_once("src/main/java")?;
@@ -79,6 +85,21 @@ impl<'a> Survey<'a> {
             _ => declares(&["\"vitest\"", "\"jest\"", "\"react-scripts\"", "node --test"])
                 .then(|| path::join(dir, &format!("{stem}.test.{extension}"))),
         }
+    }
+
+    /// The nearest `tests.py`, or folder of tests with a final slash, in or above a Python file's folder.
+    pub(super) fn python_tests_near(&self, source: &str) -> Option<String> {
+        let package = self.package_of(source);
+        let folders =
+            path::ancestors(path::parent(source)).take_while(|dir| dir.len() >= package.len());
+        let mut places = folders
+            .flat_map(|dir| ["tests/", "test/", "tests.py"].map(|name| path::join(dir, name)));
+        places
+            .find(|place| match place.strip_suffix('/') {
+                Some(folder) => self.files.under(folder).any(|file| file.ends_with(".py")),
+                None => self.files.contains(place),
+            })
+            .filter(|_| Language::of(source) == Some(Language::Python))
     }
 
     /// A test file, and where Jest, Vitest or insta keep what its tests expect.

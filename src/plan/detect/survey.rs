@@ -1,10 +1,13 @@
 //! All that detectors know about a project, gathered once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use crate::analysis::{Cache, Content, Files, History, Patterns, Selection, Target, path};
+use super::parts::is_tool;
+use crate::analysis::app::pattern::pattern;
+use crate::analysis::{Cache, Class, Content, Files, History, Patterns, Selection, Target, path};
 use crate::contract::{Boundary, Evidence, secret};
 use crate::store::Context;
 use crate::sys::text::{clip, count, one_line};
@@ -21,6 +24,8 @@ pub struct Survey<'a> {
     target: Target,
     ignored: Patterns,
     by_name: HashMap<&'a str, Vec<&'a str>>,
+    /// The names of the files that builds write, without folder and extension.
+    outputs: OnceLock<HashSet<String>>,
 }
 
 impl<'a> Survey<'a> {
@@ -92,6 +97,7 @@ impl<'a> Survey<'a> {
             content: content?,
             history: history?,
             ignored: Patterns::ignored(files),
+            outputs: OnceLock::new(),
             by_name,
             cache,
         })
@@ -123,6 +129,22 @@ impl<'a> Survey<'a> {
     /// Whether a path leads nowhere, and is not one that a build would make.
     pub(super) fn is_missing(&self, path: &str) -> bool {
         !self.files.resolves(path) && !self.ignored.cover(path)
+    }
+
+    /// Whether a script or a build's settings write a file of this name, whatever its extension.
+    pub(super) fn is_built(&self, file: &str) -> bool {
+        let outputs = self.outputs.get_or_init(|| {
+            let output = pattern!(
+                r#"(?:\s>|\s-o\b|--out[\w-]*|\b(?:outfile|output|dest|file|filename)["']? *[:=]|writeFile\w*\()[ =]*["']?([\w./-]+\.\w+)"#
+            );
+            let builds = self.content.files.iter().filter(|file| {
+                matches!(file.class, Class::Config | Class::Script) || is_tool(&file.path)
+            });
+            let texts = builds.filter_map(|file| self.files.text(&file.path));
+            let stems = |text: String| Vec::from_iter(output.all(&text).map(|(_, [_, file])| path::stem_and_extension(file).0.to_owned()));
+            texts.flat_map(stems).collect()
+        });
+        outputs.contains(path::stem_and_extension(file).0)
     }
 
     pub(super) fn is_ignored(&self, path: &str) -> bool {

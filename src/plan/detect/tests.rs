@@ -53,7 +53,9 @@ fn a_deleted_path_counts_most_on_a_line_that_runs() {
 
 #[test]
 fn a_deleted_path_may_be_named_rightly() {
-    let cases: [Tree<'_>; 12] = [
+    let cases: [Tree<'_>; 14] = [
+        &[("Dockerfile", "FROM base\nRUN sh old/run.sh")],
+        &[("Dockerfile", "FROM base\nCOPY --from=build old/run.sh /run.sh")],
         &[("a.sh", "sh never/existed.sh")],
         &[("a.sh", "sh old/run.sh"), (".gitignore", "/old/")],
         &[("ci/a.sh", "sh old/run.sh"), ("ci/old/run.sh", "")],
@@ -70,6 +72,8 @@ fn a_deleted_path_may_be_named_rightly() {
     for files in cases {
         assert_eq!(scan_after_deletion(files), [], "{files:?}");
     }
+    let copied = scan_after_deletion(&[("Dockerfile", "FROM base\nCOPY old/run.sh /run.sh")]);
+    assert_eq!(places(&copied), ["Dockerfile:2"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::strings::{self, Call, Interpolation, StringParts, Strings};
 use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::tree::{self, children, text};
+use crate::analysis::words;
 use crate::analysis::{self, Class, Lines, path};
 use crate::contract::Severity;
 
@@ -169,7 +170,7 @@ impl<'t> Search<'t> {
         tree::walk(root, |node, depth| {
             self.around.truncate(depth);
             let is_test_module =
-                node.kind() == "mod_item" && self.strings.field(node, "name").contains("test");
+                node.kind() == "mod_item" && words::names_tests(self.strings.field(node, "name"));
             if !node.is_named() || is_test_module {
                 return false;
             }

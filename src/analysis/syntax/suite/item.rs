@@ -7,6 +7,7 @@ use super::call::Call;
 use super::word::excerpt;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::tree::{children, text};
+use crate::analysis::words;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -47,7 +48,7 @@ impl<'t> Item<'t> {
                 return None;
             };
             let name = children(tokens).into_iter().find(|child| child.kind() == "identifier")?;
-            let is_test = text(callee, source).contains("test");
+            let is_test = words::names_tests(text(callee, source));
             return is_test.then(|| Self::marked(Kind::Test, name, tokens, marks, source));
         }
         let is_group = match node.kind() {
@@ -163,7 +164,7 @@ fn mark_name(mark: &str) -> &str {
 
 pub fn is_cfg_test(mark: &str) -> bool {
     mark_name(mark) == "cfg"
-        && crate::analysis::words::of(mark).any(|word| word == "test")
+        && words::of(mark).any(|word| word == "test")
         && !mark.contains("not(test")
 }
 

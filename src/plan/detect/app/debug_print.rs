@@ -35,9 +35,12 @@ fn handles_requests(file: &Parsed) -> bool {
 
 /// What a script prints is for the person who runs it.
 fn is_script(parts: &Parts<'_>, file: &Parsed) -> bool {
+    let is_command = pattern!(
+        r"\A#!|^if __name__|\b(?:process|sys)\.argv\b|^(?:import|from) (?:argparse|click|typer)\b",
+        r#"|["'](?:commander|yargs|github\.com/spf13/cobra)["'/]"#,
+    );
     file.facts.app.routes.is_empty()
-        && file.path.ends_with(".py")
-        && (parts.survey.files.text(&file.path)).is_some_and(|text| text.contains("\nif __name__"))
+        && (parts.survey.files.text(&file.path)).is_some_and(|text| is_command.is_in(&text))
 }
 
 /// The function whose whole body the print is, unless a framework may call it.

@@ -4,6 +4,7 @@
 
 use super::*;
 use crate::analysis::app::LiteralKind;
+use crate::analysis::words;
 use crate::contract::Evidence;
 
 const SETTINGS: [&str; 5] =
@@ -34,6 +35,7 @@ impl Detector for HardcodedSecret {
                     && !is_for_development.is_in(&file.path)
                     // Then it is most likely a default, which the variable overrides.
                     && !(file.facts.app.variables.iter()).any(|variable| variable.name == *name)
+                    && !is_overridden(parts, part, file, name)
                     {
                         evidence.push(at(&file.path, literal.line, name));
                     }
@@ -42,7 +44,7 @@ impl Detector for HardcodedSecret {
             for file in SETTINGS.iter().flat_map(|name| parts.survey.named(name)) {
                 if is_web_app
                     && parts.dir_of(file) == part.dir
-                    && !file.contains("test")
+                    && !words::names_tests(file)
                     && !is_aside(file)
                 {
                     evidence.extend(in_settings(parts, file));
@@ -54,6 +56,18 @@ impl Detector for HardcodedSecret {
         }
         leads
     }
+}
+
+/// Whether settings beside the file compute the value anew, as Django's `production.py` does.
+fn is_overridden(parts: &Parts<'_>, part: &Part<'_>, file: &Parsed, name: &str) -> bool {
+    let computed = pattern!(r#"^(\w+) *= *[\w.]+[(\[]"#);
+    let mut neighbours = (part.files.iter()).filter(|other| {
+        other.path != file.path && path::parent(&other.path) == path::parent(&file.path)
+    });
+    neighbours.any(|other| {
+        let text = parts.survey.files.text(&other.path).unwrap_or_default();
+        text.contains("import *") && computed.all(&text).any(|(_, [_, variable])| variable == name)
+    })
 }
 
 fn at(file: &str, line: u32, name: &str) -> Evidence {
@@ -80,7 +94,7 @@ fn in_settings(parts: &Parts<'_>, file: &str) -> Vec<Evidence> {
 fn lead(parts: &Parts<'_>, part: &Part<'_>, evidence: Vec<Evidence>) -> Lead {
     let files = boundary(evidence.iter().map(|evidence| &evidence.path));
     let first = files.first().cloned().unwrap_or_default();
-    let tests = part.test_boundary(&first, path::join(part.dir, "tests/"));
+    let tests = part.test_boundary(parts.survey, &first);
     let places = evidence.len();
     let proposal = Proposal {
         work_type: WorkType::Hardening,

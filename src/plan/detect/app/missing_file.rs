@@ -76,6 +76,7 @@ fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Hits> {
             if parts.survey.is_missing(&target)
                 && !is_built.is_in(file)
                 && !is_compiled
+                && !parts.survey.is_built(&target)
                 && parts.survey.history.deletion_of(&target).is_none()
             {
                 let (text, key) = (parts.survey.files.text(manifest)?, format!("\"{name}\""));

@@ -71,6 +71,7 @@ fn is_absent(survey: &Survey<'_>, target: &str) -> bool {
         && !is_made.is_in(target)
         && spellings(target).all(|spelling| survey.is_missing(&spelling))
         && !has_variant()
+        && !survey.is_built(target)
 }
 
 fn lead(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>)]) -> Lead {

@@ -98,7 +98,7 @@ fn inspect(
     evidence.extend(parts.survey.quote(&other.path, [(line, note.to_owned())]));
 
     let methods = listed(open.iter().map(|route| &route.method));
-    let tests = part.test_boundary(&file.path, path::join(part.dir, "tests/"));
+    let tests = part.test_boundary(parts.survey, &file.path);
     let short = file.path.split_once("api/").map_or(path::name(&file.path), |(_, rest)| rest);
     let proposal = Proposal {
         work_type: WorkType::Hardening,

@@ -139,6 +139,8 @@ fn unnamed_elsewhere(parts: &Parts<'_>, manifest: &str, mut names: Vec<String>) 
         let is_opened = match Class::of(Path::new(file)) {
             Class::Config | Class::Script => path::name(file) != path::name(manifest),
             Class::Vendored | Class::Fixture => false,
+            // A stylesheet can also load a package by `@use`, `@plugin` or `url()`.
+            _ if matches!(path::extension(file), "css" | "scss" | "sass" | "less" | "styl") => true,
             _ => {
                 !is_known
                     && (Language::of(file).is_some()

@@ -86,6 +86,8 @@ fn a_printed_credential_outranks_other_prints() {
         ("handler.js", "console.log('failed:', response);"),
         ("handler.js", "if (debug) console.log(user);"),
         ("scripts/key.js", "console.log(token);"),
+        ("login.js", "#!/usr/bin/env node\nconsole.log(token);"),
+        ("login.py", "import click\nprint(token)"),
     ];
     leaves_alone("debug_print", &[SERVER], &traps);
     leaves_alone("debug_print", &[], &[("main.py", "print(token)")]);
@@ -115,4 +117,31 @@ fn a_near_miss_of_a_variable_is_named_unless_code_reads_it_too() {
     assert!(why(user, "SMTP_UESR=").contains("says `SMTP_UESR`"));
     assert!(why(user, "SMTP_HOST=").contains("nothing tells"));
     assert!(why(&both, "SMTP_USERNAME=").contains("nothing tells"));
+}
+
+#[test]
+fn a_key_that_the_production_settings_replace_is_only_a_default() {
+    let base = [SERVER, ("site/base.py", "SECRET_KEY = 'k3y-v4lue'\n")];
+    fixed("hardcoded_secret", &base, &[("site/base.py", "")]);
+    let production = "from .base import *\nSECRET_KEY = env('DJANGO_SECRET_KEY')\n";
+    leaves_alone("hardcoded_secret", &base, &[("site/production.py", production)]);
+}
+
+#[test]
+fn a_boundary_names_the_tests_that_are_near_the_code() {
+    let code = ("api/app/settings.py", "SECRET_KEY = 'k3y-v4lue'\n");
+    for (test, place) in
+        [("api/tests/test_a.py", "api/tests/"), ("api/app/tests.py", "api/app/tests.py")]
+    {
+        let found = fixed(
+            "hardcoded_secret",
+            &[SERVER, code, (test, "def test_a(): f()")],
+            &[(code.0, "")],
+        );
+        assert!(
+            found.write.contains(&place.to_owned()) && !found.write.contains(&"tests/".to_owned()),
+            "{:?}",
+            found.write
+        );
+    }
 }

@@ -20,6 +20,12 @@ fn a_relative_import_has_to_match_in_case() {
         "try {\n  require('./x');\n} catch {}",
     ];
     leaves_alone("missing_import", &base, &traps.map(|text| ("a.js", text)));
+
+    let builds = [
+        ("package.json", r#"{"scripts": {"build": "peggy -o src/parser.js grammar.pegjs"}}"#),
+        ("scripts/make.js", "fs.writeFileSync('src/parser.js', code);"),
+    ];
+    leaves_alone("missing_import", &[("src/a.js", "import './parser';")], &builds);
 }
 
 #[test]
@@ -58,6 +64,8 @@ fn a_dependency_is_unused_only_if_nothing_could_load_it() {
     assert_eq!(found.title, "Drop the unused `charts` from package.json");
     let traps = [
         ("a.css", "@import 'charts/a.css';"),
+        ("a.css", "@import 'used/a.css';\n@plugin 'charts';"),
+        ("a.less", "@import '~charts/a';"),
         ("b.vue", "<script>import c from 'charts'</script>"),
         ("vite.config.js", "export default { plugins: ['charts'] };"),
         ("generated/b.js", "require('charts');"),

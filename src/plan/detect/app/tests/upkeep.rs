@@ -23,6 +23,8 @@ fn a_step_needs_its_file() {
         &[readme],
         &[("api/requirements.txt", ""), ("README.md", "python app.py")],
     );
+    let bundled = r#"{"scripts": {"build": "esbuild src/a.ts --outfile=index.js", "start": "node index.js"}}"#;
+    leaves_alone("missing_file", &[], &[("package.json", bundled)]);
     let built = ("package.json", r#"{"scripts": {"start": "node dist/index.js"}}"#);
     leaves_alone("missing_file", &[package], &[built, ("src/index.ts", "")]);
 }

@@ -69,6 +69,7 @@ fn a_placeholder_is_unfilled_if_it_names_a_variable_in_a_plain_string() {
         ("a.rs", "fn f(name: A) { g().expect(\"no {name}\"); }", &[1]),
         ("a.py", "def f(name):\n  raise ValueError(f'no {name}')", &[]),
         ("a.py", "def f(name):\n  raise ValueError('no {name}'\n    .format(name=name))", &[]),
+        ("a.py", "def f(text):\n  if '{name}' not in text:\n    raise ValueError('must contain {name}')", &[]),
         ("a.py", "def f():\n  print('Write {name} for the name')", &[]),
     ]);
 }

@@ -84,6 +84,7 @@ fn a_test_name_is_repeated_only_within_its_scope() {
         ("test_a.py", "def test_a(): f()\ndef test_a(): g()", &[2, 1]),
         ("a.test.js", "it('adds up', () => f())\nit('adds up', () => g())", &[2, 1]),
         ("test_a.py", "class A:\n  def test_a(s): f()\nclass B:\n  def test_a(s): g()", &[]),
+        ("test_a.py", "@overload\ndef test(a: int): ...\n@overload\ndef test(a: str): ...\ndef test(a): f()", &[]),
         ("a.test.js", "it.runIf(a)('adds up', () => f())\nit.runIf(!a)('adds up', () => g())", &[]),
         ("a.test.js", "it(`adds ${n++}`, () => f())\nit(`adds ${n++}`, () => g())", &[]),
         ("a.rs", "#[cfg(unix)]#[test] fn a() {}\n#[cfg(windows)]#[test] fn a() {}", &[]),
