@@ -1,6 +1,7 @@
-//! The `bash` that a worker's program is given: Selfdex, which runs the real one in the sandbox of
-//! the checks. The program keeps its key and its network; its commands get neither. Claude Code and
-//! the Gemini CLI take it as their shell, and Codex as a tool.
+//! The `bash` that a worker's program is given: a wrapper that calls Selfdex, which runs the real
+//! one in the sandbox of the checks. The program keeps its key and its network; its commands get
+//! neither. Claude Code and the Gemini CLI use the wrapper as their shell, and Codex gets it as a
+//! tool.
 
 use std::ffi::OsString;
 use std::fs::{File, Permissions};
@@ -18,32 +19,32 @@ use crate::contract::secret;
 use crate::sys::sandbox::{Sandbox, SandboxKind};
 use crate::sys::{Env, Exit, Lock, Stop, Tick, fs, text};
 
-/// The argument by which the stand-in calls Selfdex.
+/// The subcommand by which the wrapper calls Selfdex.
 pub const SUBCOMMAND: &str = "confined-shell";
-/// The argument by which Codex starts the server of that tool.
+/// The subcommand by which Codex starts the MCP server that offers the shell as a tool.
 pub const TOOL_SUBCOMMAND: &str = "confined-tool";
 
-/// What a command runs under. Each one holds a shared lock on this file for as long as it runs.
-const TERMS: &str = "terms.json";
-/// Appears when the turn is over, and ends what still runs.
-const OVER: &str = "over";
-/// Appears when the program first uses the stand-in.
-const USED: &str = "used";
-/// Carries granted variables through the program, as they may not be written to a file. The Gemini
-/// CLI hands on every variable whose name starts this way.
+/// The file with the [`ShellConfig`]. Each command holds a shared lock on it while it runs.
+const CONFIG_FILE: &str = "terms.json";
+/// This file is created when the turn is over, and stops the commands that still run.
+const STOP_FILE: &str = "over";
+/// This file is created when the program first uses the wrapper.
+const USED_FILE: &str = "used";
+/// The variable that carries granted variables through the program, since they must not be written
+/// to a file. The Gemini CLI passes on every variable whose name starts with `GEMINI_CLI_`.
 pub(super) const SECRETS: &str = "GEMINI_CLI_SELFDEX_GRANTS";
 const MAX_OUTPUT: usize = 32 << 10;
 
 #[derive(Serialize, Deserialize)]
-struct Terms {
+struct ShellConfig {
     bash: PathBuf,
-    /// It has all of the commands' variables. What the program adds may come from the project's
-    /// files, or be a key.
+    /// Commands get only this sandbox's variables. Those that the agent's program adds may come
+    /// from the project's files, or be a key.
     sandbox: Sandbox,
     deadline: Duration,
 }
 
-/// For one turn. When it is dropped, none of its commands runs any more.
+/// The shell of one turn. Dropping it ends the commands that still run.
 pub(super) struct Shell {
     dir: PathBuf,
     /// The value of [`SECRETS`].
@@ -51,7 +52,7 @@ pub(super) struct Shell {
 }
 
 impl Shell {
-    /// Only a worker has one, and only where its commands can be confined.
+    /// Returns `None` unless the agent is a worker, and the machine has a sandbox and `bash`.
     pub fn open(assignment: &Assignment<'_>, worktree: &Worktree) -> Result<Option<Self>> {
         let confined = !matches!(assignment.sandbox.sandbox, SandboxKind::Unavailable);
         let wanted = assignment.role == Role::Worker && confined;
@@ -66,8 +67,8 @@ impl Shell {
         let mut sandbox = assignment.sandbox.clone();
         sandbox.access.hidden.extend(worktree.set_dotenv_files_aside()?);
         let secrets = hex::encode(serde_json::to_vec(&sandbox.secrets)?);
-        let terms = Terms { bash, sandbox, deadline: assignment.deadline };
-        fs::replace(&dir.join(TERMS), serde_json::to_vec(&terms)?)?;
+        let config = ShellConfig { bash, sandbox, deadline: assignment.deadline };
+        fs::replace(&dir.join(CONFIG_FILE), serde_json::to_vec(&config)?)?;
 
         let shell = Self { dir, secrets };
         let script = format!(
@@ -88,22 +89,22 @@ impl Shell {
         self.dir.join("bash")
     }
 
-    /// The program's environment, with what the stand-in needs from it.
+    /// Adds to the program's environment what the wrapper needs.
     pub fn added_to(&self, env: Env) -> Env {
         env.with(SECRETS, &self.secrets)
     }
 
-    /// The environment, with the stand-in first on `PATH`.
+    /// Like [`Self::added_to`], and puts the wrapper first on `PATH`.
     pub fn first_on_path(&self, env: Env) -> Result<Env> {
         let folders = [self.dir.clone()].into_iter().chain(env.search_path());
         let path = std::env::join_paths(folders).context("the home cannot be put on PATH")?;
         Ok(self.added_to(env).with("PATH", path))
     }
 
-    /// To be asked when a command has succeeded. Another version of a program may find its shell
-    /// in another way.
+    /// Call this after a command has succeeded. It fails if the wrapper was bypassed, as it could
+    /// be by another version of the agent's program.
     pub fn require_used(&self) -> Result<()> {
-        if !self.dir.join(USED).exists() {
+        if !self.dir.join(USED_FILE).exists() {
             let message = "it ran a command outside Selfdex's sandbox, and was ended";
             bail!(Failure::new(FailureKind::Sandbox, message));
         }
@@ -118,11 +119,11 @@ impl Drop for Shell {
 }
 
 fn end_commands(dir: &Path) -> Result<()> {
-    fs::replace(&dir.join(OVER), "")?;
-    Lock::wait(&dir.join(TERMS)).map(drop)
+    fs::replace(&dir.join(STOP_FILE), "")?;
+    Lock::wait(&dir.join(CONFIG_FILE)).map(drop)
 }
 
-/// The stand-in's side: runs `bash` with these arguments, on the terms in `dir`.
+/// What the wrapper calls: runs `bash` with these arguments, in the sandbox that `dir` describes.
 pub fn run(
     dir: &Path,
     args: &[OsString],
@@ -130,23 +131,23 @@ pub fn run(
     stop: &Stop,
     print: &mut dyn FnMut(Tick),
 ) -> Result<Exit> {
-    let file = File::open(dir.join(TERMS))?;
+    let file = File::open(dir.join(CONFIG_FILE))?;
     file.lock_shared()?;
-    let mut terms: Terms = serde_json::from_reader(std::io::BufReader::new(&file))?;
-    File::create(dir.join(USED))?;
+    let mut config: ShellConfig = serde_json::from_reader(std::io::BufReader::new(&file))?;
+    File::create(dir.join(USED_FILE))?;
 
     if let Some(secrets) = env.get(SECRETS) {
-        terms.sandbox.secrets = serde_json::from_slice(&hex::decode(secrets.as_encoded_bytes())?)?;
+        config.sandbox.secrets = serde_json::from_slice(&hex::decode(secrets.as_encoded_bytes())?)?;
     }
-    for (name, value) in terms.sandbox.secrets.iter() {
+    for (name, value) in config.sandbox.secrets.iter() {
         secret::remember(&name.to_string_lossy(), &value.to_string_lossy());
     }
 
-    let mut child = (terms.sandbox.command(terms.bash, &std::env::current_dir()?))
+    let mut child = (config.sandbox.command(config.bash, &std::env::current_dir()?))
         // A login shell would put back the PATH and the tokens of the user's profile.
         .args(args.iter().filter(|arg| *arg != "-l"))
-        .deadline(terms.deadline)
-        .stop(&stop.or_when_exists(dir.join(OVER)))
+        .deadline(config.deadline)
+        .stop(&stop.or_when_exists(dir.join(STOP_FILE)))
         .spawn()?;
     child.close_stdin();
     let (mut stdout, mut stderr) = (MaskedLines::default(), MaskedLines::default());

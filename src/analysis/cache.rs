@@ -20,12 +20,12 @@ use sha2::{Digest, Sha256};
 use crate::contract::digest;
 use crate::sys::fs;
 
-/// For all projects together. Those scanned longest ago make room.
+/// The limit holds for all projects together. The caches that were scanned longest ago go first.
 const MAX_BYTES: u64 = 256 << 20;
 
 type Key = [u8; 16];
 
-/// The default keeps nothing.
+/// The default cache keeps nothing.
 #[derive(Default)]
 pub struct Cache {
     pub is_read_only: bool,
@@ -40,7 +40,7 @@ pub struct Cache {
 
 impl Cache {
     pub fn open(dir: &Path, project: &Path) -> Self {
-        let Ok(program) = std::env::current_exe().and_then(|it| it.metadata()) else {
+        let Ok(program) = std::env::current_exe().and_then(|path| path.metadata()) else {
             return Self::default();
         };
         let build = (program.len(), program.mtime(), program.mtime_nsec());
@@ -112,7 +112,7 @@ impl Cache {
             body.extend(value);
         }
         fs::create_private_dir(dir)?;
-        // No fsync: the checksum tells a file that a crash has torn.
+        // The file is not synced, since its checksum shows whether a crash has torn it.
         let mut fresh = tempfile::NamedTempFile::new_in(dir)?;
         fresh.write_all(&checksum(&self.build, &body))?;
         fresh.write_all(&body)?;
@@ -154,9 +154,10 @@ fn evict(dir: &Path, limit: u64) -> Result<()> {
     files.sort();
     let mut kept = 0;
     for (_, size, file) in files.into_iter().rev() {
-        match kept + size <= limit {
-            true => kept += size,
-            false => fs::remove(&file)?,
+        if kept + size <= limit {
+            kept += size;
+        } else {
+            fs::remove(&file)?;
         }
     }
     Ok(())

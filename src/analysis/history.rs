@@ -11,7 +11,7 @@ use crate::sys::{Env, Git, ObjectId, Stop, nul_separated};
 
 const MAX_COMMITS: usize = 5_000;
 const RECENT_COMMITS: usize = 500;
-/// A commit that changes more files is a sweep, and says little about any one of them.
+/// A commit that changes more files than this says little about any one of them.
 const MAX_FOCUSED_FILES: usize = 12;
 /// Starts a commit's header, where a change starts with a colon.
 const HEADER: char = '\u{1}';
@@ -22,7 +22,7 @@ pub struct Commit {
     pub subject: String,
     /// When it was written, in seconds since 1970.
     pub time: i64,
-    /// What it changed, if it is recent and no sweep.
+    /// The files that it changed, if it is recent and changed only a few.
     pub files: Vec<String>,
 }
 
@@ -45,7 +45,7 @@ pub enum Gap {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
-    /// The recent ones and those that deleted something, newest first.
+    /// The recent commits and those that deleted something, newest first.
     commits: Vec<Commit>,
     /// Files and the folders above them, with the index of their latest deletion.
     deletions: HashMap<String, usize>,
@@ -93,7 +93,7 @@ impl History {
             .config("log.follow=false")
             // Without replacements, a commit's id stands for all of its history.
             .env("GIT_NO_REPLACE_OBJECTS", "1")
-            // Or git writes to a pipe once for each commit.
+            // Without this, git flushes the pipe once for each commit.
             .env("GIT_FLUSH", "0")
             .args(["log", "-z", "--raw", "--no-abbrev", "--no-renames"])
             .args([&relative, "--no-color", "--encoding=UTF-8"])
@@ -145,16 +145,13 @@ impl History {
         (is_recent || deleted().next().is_some()).then_some(())?;
         let (id, rest) = header.strip_prefix(HEADER)?.split_once(' ')?;
         let (time, subject) = rest.split_once(' ')?;
-        let focused = match is_recent && changes.len() <= MAX_FOCUSED_FILES {
-            true => changes,
-            false => &[],
-        };
+        let focused = if is_recent && changes.len() <= MAX_FOCUSED_FILES { changes } else { &[] };
         let commit = self.commits.len();
         self.commits.push(Commit {
             id: id.to_owned().try_into().ok()?,
             subject: subject.to_owned(),
             time: time.parse().ok()?,
-            files: focused.iter().map(|it| it.path.to_owned()).collect(),
+            files: focused.iter().map(|change| change.path.to_owned()).collect(),
         });
         for change in deleted() {
             for path in path::ancestors(change.path) {
@@ -173,7 +170,7 @@ impl History {
         Some(())
     }
 
-    /// Newest first.
+    /// The commits, newest first.
     pub fn commits(&self) -> &[Commit] {
         &self.commits
     }
@@ -196,19 +193,20 @@ impl History {
 
     /// Days from a commit to the newest one. The clock plays no part, so a plan can be repeated.
     pub fn days_since(&self, commit: &Commit) -> i64 {
-        let newest = self.commits.first().map_or(commit.time, |it| it.time);
+        let newest = self.commits.first().map_or(commit.time, |newest| newest.time);
         newest.saturating_sub(commit.time) / (24 * 60 * 60)
     }
 
     pub fn has_changed_since(&self, path: &str, commit: &Commit) -> bool {
-        let mut later = self.commits.iter().take_while(|it| it.id != commit.id);
-        later.any(|it| it.files.iter().any(|file| file == path))
+        let mut later = self.commits.iter().take_while(|other| other.id != commit.id);
+        later.any(|other| other.files.iter().any(|file| file == path))
     }
 
     /// Whether a test changed within a day of a commit, as when it follows in the same pull request.
     pub fn has_test_near(&self, commit: &Commit) -> bool {
-        let near = self.commits.iter().filter(|it| it.time.abs_diff(commit.time) < 24 * 60 * 60);
-        near.flat_map(|it| &it.files).any(|file| Class::of(Path::new(file)) == Class::Test)
+        let near =
+            self.commits.iter().filter(|other| other.time.abs_diff(commit.time) < 24 * 60 * 60);
+        near.flat_map(|other| &other.files).any(|file| Class::of(Path::new(file)) == Class::Test)
     }
 
     /// The tests that lately changed together with this file, and how often, most often first.

@@ -28,7 +28,7 @@ static DEFAULTED: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(r#"(?:env|config)[\w.]*\(["']\w*{NAME}["'], *(?:default *= *)?{QUOTED}"#))
 });
 
-/// In settings and scripts, a value needs no quotes.
+/// In settings and scripts, a value is a secret even without quotes.
 static SET: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(r#"{NAME} *[=:] *([^\s"'$<{{%\[(`!*&][^\s(]{{5,}})(?:\s|\z)"#))
 });
@@ -41,7 +41,7 @@ static IN_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
     let key = r#"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----([\w\s+/=:,.\\"'#-]{64,}?)-----END"#;
     let long_key = r#"[_-]key["']? *[=:] *["']?([a-z+/-]*\d[a-z0-9+/=-]{20,})"#;
     let in_connection = r#"[;?&]\w*(?:password|pwd)=([^\s;&"'`$<{%+]{4,})"#;
-    // Not without quotes: test runners print `PASS: name`.
+    // The value must be quoted here, since test runners print `PASS: name`.
     let in_login = r#"\bpass["']?: *["']([^\s"'$<{%][^\s"']{5,})["']"#;
     let name = "(?:password|passwd|secret|token|api[_-]?key)";
     let in_element = format!(r"<[\w.-]*{name}>([^\s<$%{{][^\s<]{{5,}})</");
@@ -65,12 +65,12 @@ fn compile(pattern: &str) -> Regex {
     Regex::new(&format!("(?i-u){pattern}")).expect("the pattern is valid")
 }
 
-/// For a prompt, which also quotes commits, documents and the person.
+/// Masks a prompt, which also quotes commits, documents and the person.
 pub fn redact_prompt(prompt: &str) -> String {
     mask(prompt, true)
 }
 
-/// For a conversation, which quotes files of any kind, `.env` among them.
+/// Masks a conversation, which quotes files of any kind, `.env` among them.
 pub fn redact_transcript(text: &str) -> String {
     mask(text, false)
 }
@@ -80,7 +80,8 @@ pub fn redact(path: &Path, text: &str) -> String {
 }
 
 fn mask(text: &str, is_code: bool) -> String {
-    let by_shape = secret::find(text).map(|it| (it.offset..it.offset + it.text.len(), it.kind));
+    let by_shape =
+        secret::find(text).map(|found| (found.offset..found.offset + found.text.len(), found.kind));
     let mut spans: Vec<(Range<usize>, &str)> = by_shape.collect();
     for found in IN_CONTEXT.captures_iter(text.as_bytes()) {
         let value = found.iter().skip(1).flatten().next();
@@ -91,7 +92,7 @@ fn mask(text: &str, is_code: bool) -> String {
         for found in pattern.captures_iter(text.as_bytes()) {
             let is_password = found.get(1).is_some();
             let value = (found.get(2))
-                .filter(|it| is_password || it.as_bytes().iter().any(u8::is_ascii_digit));
+                .filter(|value| is_password || value.as_bytes().iter().any(u8::is_ascii_digit));
             spans.extend(value.map(|value| (value.range(), "a credential")));
         }
     }

@@ -26,7 +26,7 @@ use crate::store::Context;
 use crate::sys::text;
 pub use caller::Caller;
 pub use deliver::State;
-use ledger::{Deed, Ledger};
+use ledger::{Action, Ledger};
 pub use message::{Act, Draft, Message};
 use mux::Mux;
 pub use mux::{Pane, Placement};
@@ -40,7 +40,7 @@ pub const DEFAULT_LINES: u16 = 50;
 pub const MAX_LINES: u16 = 2000;
 const TALLEST_SCREEN: u16 = 200;
 
-/// The panes and processes as they were when it was opened.
+/// The multiplexer, with its panes and processes as they were when the bridge was opened.
 pub struct Bridge<'a> {
     context: &'a Context,
     mux: Box<dyn Mux + 'a>,
@@ -56,7 +56,8 @@ pub struct Seat {
     #[serde(flatten)]
     pub pane: Pane,
     pub agent: Option<Program>,
-    /// Names this very occupant. A restarted agent is another one, and inherits nothing.
+    /// Identifies the agent's process in this pane. A restarted agent gets a new id, and so
+    /// inherits no permission or count.
     #[serde(skip)]
     pub party: String,
 }
@@ -115,7 +116,7 @@ impl<'a> Bridge<'a> {
         rules::allow_read(&ledger.entries, &seat.party, ledger.now)?;
         let lines = lines.clamp(1, MAX_LINES);
         let text = secret::mask(&self.mux.read(&seat.pane, lines + TALLEST_SCREEN)?);
-        ledger.record("", &seat.party, Deed::Read)?;
+        ledger.record("", &seat.party, Action::Read)?;
         let mut rows = Vec::from_iter(text.trim_end().lines().map(str::trim_end));
         // An agent leaves most of a tall screen blank, between the conversation and its input box.
         rows.dedup_by(|row, above| row.is_empty() && above.is_empty());

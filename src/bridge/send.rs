@@ -5,20 +5,20 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::ledger::{Deed, Ledger};
+use super::ledger::{Action, Ledger};
 use super::{Act, Bridge, Caller, Message, Reason, Seat, rules};
 use crate::contract::Consent;
 
 const CLEAR: &str = "/clear";
 
-/// From the caller to an agent in another pane.
+/// The two ends of a message: the caller, and an agent in another pane.
 #[derive(Debug, Clone, Serialize)]
 pub struct Route {
     pub from: Caller,
     pub to: Seat,
 }
 
-/// A message that every check has passed, once.
+/// A message that has passed every check. The limits are checked again when it is sent.
 #[derive(Serialize)]
 pub struct Outgoing {
     #[serde(flatten)]
@@ -34,11 +34,11 @@ pub struct Outgoing {
 }
 
 impl Route {
-    fn between(&self) -> rules::Between<'_> {
-        rules::Between { from: &self.from.seat.party, to: &self.to.party }
+    fn pair(&self) -> rules::Pair<'_> {
+        rules::Pair { from: &self.from.seat.party, to: &self.to.party }
     }
 
-    /// Names these two very occupants.
+    /// Identifies this pair of agent processes.
     pub fn subject(&self) -> String {
         format!("{} > {}", self.from.seat.party, self.to.party)
     }
@@ -59,12 +59,12 @@ impl Bridge<'_> {
         Ok(Route { from, to })
     }
 
-    /// Types and writes nothing.
+    /// Checks a message and builds its line, without typing or saving anything.
     pub fn prepare(&self, target: &str, message: Message) -> Result<Outgoing> {
         let (route, home) = (self.route(target)?, &self.context.home);
         let (line, file) = message.line(&route.from, &Ledger::files(home))?;
         let (entries, now) = Ledger::peek(home)?;
-        rules::allow_message(&entries, &route.between(), message.tag.as_ref(), now)?;
+        rules::allow_message(&entries, &route.pair(), message.tag.as_ref(), now)?;
         self.await_ready(&route.to, true)?;
         let (file, content) = file.unzip();
         Ok(Outgoing { route, line, file, sent: false, content, tag: message.tag })
@@ -73,34 +73,35 @@ impl Bridge<'_> {
     /// The ledger stays locked throughout, so that two senders never type into one box.
     pub fn send(&self, outgoing: &mut Outgoing) -> Result<()> {
         let Outgoing { route, line, tag, .. } = &*outgoing;
-        let (between, mut ledger) = (route.between(), Ledger::open(&self.context.home)?);
-        rules::allow_message(&ledger.entries, &between, tag.as_ref(), ledger.now)?;
+        let (pair, mut ledger) = (route.pair(), Ledger::open(&self.context.home)?);
+        rules::allow_message(&ledger.entries, &pair, tag.as_ref(), ledger.now)?;
         if let Some((path, content)) = outgoing.file.as_ref().zip(outgoing.content.as_ref()) {
             ledger.file(path, content)?;
         }
         self.deliver(&route.to, line, true)?;
-        ledger.record(between.from, between.to, Deed::Message(tag.clone()))?;
+        ledger.record(pair.from, pair.to, Action::Message(tag.clone()))?;
         self.await_taken(&route.to, line)?;
         outgoing.sent = true;
         Ok(())
     }
 
-    /// Only an idle agent is cleared, and its topics keep their count.
+    /// Clears an idle agent's conversation. The turn counts of its topics are not reset.
     pub fn clear(&self, route: &Route) -> Result<()> {
         let _only_sender = Ledger::open(&self.context.home)?;
         self.deliver(&route.to, CLEAR, false)?;
         self.await_taken(&route.to, CLEAR)
     }
 
-    /// Whether a person has let this very sender talk to this very agent.
+    /// Whether a person has allowed this sender's process to talk to this agent's process.
     pub fn is_confirmed(&self, route: &Route) -> Result<bool> {
         let (entries, _) = Ledger::peek(&self.context.home)?;
-        let between = route.between();
-        Ok((entries.iter()).any(|entry| entry.deed == Deed::Confirmed && between.is_way_of(entry)))
+        let pair = route.pair();
+        Ok((entries.iter())
+            .any(|entry| entry.action == Action::Confirmed && pair.has_direction_of(entry)))
     }
 
     pub fn confirm(&self, route: &Route, _: Consent) -> Result<()> {
-        let between = route.between();
-        Ledger::open(&self.context.home)?.record(between.from, between.to, Deed::Confirmed)
+        let pair = route.pair();
+        Ledger::open(&self.context.home)?.record(pair.from, pair.to, Action::Confirmed)
     }
 }

@@ -1,4 +1,5 @@
-//! tmux. It runs one client's commands without a break, so a check and a key can be one step.
+//! The tmux backend. tmux runs one client's commands without interruption, so checking a pane and
+//! pressing a key can be one step.
 
 use std::collections::HashSet;
 
@@ -15,7 +16,7 @@ const TITLE_OPTION: &str = "@selfdex_title";
 /// A dead pane still names its terminal, which the next new pane takes over.
 const PANE: &str = "#{pane_id}\t#{?pane_dead,,#{pane_tty}}\t#{session_name}:#{window_index}.#{pane_index}\t\
     #{?@selfdex_title,#{@selfdex_title},#{pane_title}}";
-/// What changes when a dialog opens, the agent leaves, or keys would go elsewhere.
+/// A format whose value changes when a dialog opens, the agent exits, or keys would go elsewhere.
 const STAMP: &str = "#{cursor_x} #{cursor_y} #{cursor_flag} \
     #{pane_in_mode}#{pane_synchronized}#{pane_input_off} #{pane_current_command}";
 const CHANGED: &str = "changed";
@@ -27,7 +28,7 @@ pub struct Tmux<'a> {
 
 impl<'a> Tmux<'a> {
     /// `$TMUX` is `socket,pid,session`.
-    pub fn around(context: &'a Context) -> Option<Self> {
+    pub fn detect(context: &'a Context) -> Option<Self> {
         let (server, _session) = context.env.get("TMUX")?.to_str()?.rsplit_once(',')?;
         Some(Self { context, server })
     }
@@ -37,7 +38,7 @@ impl<'a> Tmux<'a> {
     }
 
     fn run(&self, args: &[&str]) -> Result<String> {
-        mux::answer_of("tmux", self.command().args(args))
+        mux::stdout_of("tmux", self.command().args(args))
     }
 
     fn if_unchanged(command: Cmd, pane: &Pane, seen: &Screen, then: &str) -> Result<bool> {
@@ -46,7 +47,7 @@ impl<'a> Tmux<'a> {
             .args(["if-shell", "-F", "-t", &pane.id])
             .arg(format!("#{{==:{STAMP},{stamp}}}"))
             .args([then, &format!("display-message -p {CHANGED}")]);
-        Ok(mux::answer_of("tmux", command)?.trim() != CHANGED)
+        Ok(mux::stdout_of("tmux", command)?.trim() != CHANGED)
     }
 }
 
@@ -86,7 +87,7 @@ impl Mux for Tmux<'_> {
     }
 
     fn insert(&self, pane: &Pane, seen: &Screen, text: &str) -> Result<bool> {
-        // Through stdin, so that tmux never parses the text.
+        // The text goes through stdin, so that tmux never parses it.
         let buffer = format!("selfdex-{}", std::process::id());
         let load = ["load-buffer", "-b", &buffer, "-", ";"];
         let paste = format!("paste-buffer -p -d -b {buffer} -t '{}'", pane.id);
@@ -115,7 +116,7 @@ impl Mux for Tmux<'_> {
             .args(how)
             .args(["-d", "-t", &at, "-P", "-F", "#{pane_id}", "--"])
             .args(&launch.command);
-        let printed = mux::answer_of("tmux", command)?;
+        let printed = mux::stdout_of("tmux", command)?;
         let id = printed.trim();
         if !is_id(id) {
             return Err(mux::unexpected("tmux", &printed));

@@ -1,4 +1,5 @@
-//! Whether CI is green for one commit. Neither an empty list nor an early pass is.
+//! Whether CI has passed for one commit. An empty list of checks is no pass, nor is a pass while
+//! more checks may start.
 
 use std::time::{Duration, Instant};
 
@@ -15,9 +16,9 @@ use crate::sys::{Env, ObjectId, Problem};
 const DEFAULT_GRACE: Duration = Duration::from_secs(90);
 const MIN_PAUSE: Duration = Duration::from_millis(50);
 const MAX_PAUSE: Duration = Duration::from_secs(15);
-/// A look is three requests, of the 60 an hour that a caller without a token has.
+/// One poll costs three requests, and a caller without a token has 60 an hour.
 const MAX_ANONYMOUS_PAUSE: Duration = Duration::from_secs(90);
-const MAX_HICCUPS: u32 = 3;
+const MAX_RETRIES: u32 = 3;
 
 keywords! {
     pub enum CiState {
@@ -36,14 +37,14 @@ pub struct Ci {
     /// A sentence or two, with the cause where there is one.
     pub summary: String,
     pub checks: Vec<Check>,
-    /// Whether this look or an earlier one found a check.
+    /// Whether this poll or an earlier one found a check.
     #[serde(default)]
     pub has_started: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct CiTimeout {
-    /// Zero looks once.
+    /// How long to wait for a result. With zero, GitHub is polled once.
     pub wait: Duration,
     /// How long CI may take to start. The other intervals are fractions of it.
     pub grace: Duration,
@@ -53,19 +54,20 @@ pub struct Watch<'a> {
     pub commit: &'a ObjectId,
     /// How long ago it was pushed, if that is known.
     pub age: Option<Duration>,
-    /// Whether an earlier look found a check. An empty list is then a lapse of GitHub's.
+    /// Whether an earlier poll found a check. If so, an empty list is a temporary fault of
+    /// GitHub's.
     pub has_started: bool,
     /// The base of its pull request, whose required checks are waited for.
     pub base: Option<&'a str>,
-    /// Said when nothing starts.
+    /// The explanation to show if no check starts.
     pub likely_cause: &'a str,
     pub timeout: CiTimeout,
 }
 
 impl CiTimeout {
     pub fn new(wait: Duration, env: &Env) -> Result<Self> {
-        let given = env.get("SELFDEX_CI_GRACE").map(|it| it.to_string_lossy());
-        let grace = given.map_or(Ok(DEFAULT_GRACE), |it| humantime::parse_duration(&it));
+        let given = env.get("SELFDEX_CI_GRACE").map(|value| value.to_string_lossy());
+        let grace = given.map_or(Ok(DEFAULT_GRACE), |text| humantime::parse_duration(&text));
         let grace = grace.map_err(|why| {
             Problem::new(
                 format!("SELFDEX_CI_GRACE is not a time: {why}"),
@@ -76,7 +78,7 @@ impl CiTimeout {
     }
 
     /// How long a pass must stand, since a quick workflow can end before a slow one is listed.
-    fn settling(self) -> Duration {
+    fn settle_time(self) -> Duration {
         self.grace / 6
     }
 }
@@ -92,14 +94,16 @@ impl Ci {
         }
     }
 
-    /// What failed or was cancelled. A job is covered by its workflow.
+    /// The checks that failed or were cancelled. Jobs are listed only if nothing else is, since a
+    /// workflow stands for its jobs.
     pub fn failures(&self) -> impl Iterator<Item = &Check> {
-        let is_red = |it: &&Check| matches!(it.outcome, Outcome::Failed | Outcome::Cancelled);
+        let is_red = |check: &&Check| matches!(check.outcome, Outcome::Failed | Outcome::Cancelled);
         let covered = (self.checks.iter().filter(is_red)).any(|check| check.source != Source::Job);
-        (self.checks.iter().filter(is_red)).filter(move |it| !covered || it.source != Source::Job)
+        (self.checks.iter().filter(is_red))
+            .filter(move |check| !covered || check.source != Source::Job)
     }
 
-    /// Whether it is red for a reason that a change to the code could fix.
+    /// Whether CI failed for a reason that a change to the code could fix.
     pub fn is_fixable(&self) -> bool {
         self.state == CiState::Failed
             && self.checks.iter().any(|check| check.outcome == Outcome::Failed)
@@ -120,7 +124,7 @@ impl Ci {
         } else {
             CiState::Pending
         };
-        let tally: Vec<String> = (Outcome::ALL.iter().filter(|it| number(**it) > 0))
+        let tally: Vec<String> = (Outcome::ALL.iter().filter(|outcome| number(**outcome) > 0))
             .map(|outcome| format!("{} {outcome}", number(*outcome)))
             .collect();
         let mut summary = match checks.len() {
@@ -136,27 +140,27 @@ impl Ci {
 }
 
 impl Client {
-    /// Looks until there is an answer or the patience runs out. It fails only when asked to stop.
-    pub fn watch(&self, watch: &Watch<'_>, mut tell: impl FnMut(&str)) -> Result<Ci> {
+    /// Polls until there is a result or the timeout is reached. It fails only when asked to stop.
+    pub fn watch(&self, watch: &Watch<'_>, mut report: impl FnMut(&str)) -> Result<Ci> {
         let (timeout, started) = (watch.timeout, Instant::now());
         let longest = if self.has_token() { MAX_PAUSE } else { MAX_ANONYMOUS_PAUSE };
         let mut pause = (timeout.grace / 45).clamp(MIN_PAUSE, longest);
-        let (mut required, mut hiccups, mut told) = (None, 0, String::new());
+        let (mut required, mut failures, mut reported) = (None, 0, String::new());
         let mut earlier_pass: Option<Vec<Check>> = None;
         let mut has_started = watch.has_started;
         loop {
             let age = watch.age.unwrap_or_default().saturating_add(started.elapsed());
-            let looked = self.look(watch, &mut required);
+            let polled = self.poll(watch, &mut required);
             let left = timeout.wait.saturating_sub(started.elapsed());
-            hiccups = if looked.is_ok() { 0 } else { hiccups + 1 };
-            let standing = earlier_pass.take();
-            has_started |= looked.as_ref().is_ok_and(|ci| ci.has_started);
-            let (line, rest) = match looked.map(|ci| Ci { has_started, ..ci }) {
+            failures = if polled.is_ok() { 0 } else { failures + 1 };
+            let previous_pass = earlier_pass.take();
+            has_started |= polled.as_ref().is_ok_and(|ci| ci.has_started);
+            let (line, rest) = match polled.map(|ci| Ci { has_started, ..ci }) {
                 Ok(ci) if ci.state == CiState::Passed => {
                     let rest = match watch.age {
-                        _ if standing.as_ref() == Some(&ci.checks) => Duration::ZERO,
-                        _ if !left.is_zero() => timeout.settling(),
-                        Some(_) => timeout.settling().saturating_sub(age),
+                        _ if previous_pass.as_ref() == Some(&ci.checks) => Duration::ZERO,
+                        _ if !left.is_zero() => timeout.settle_time(),
+                        Some(_) => timeout.settle_time().saturating_sub(age),
                         None => Duration::ZERO,
                     };
                     if rest.is_zero() {
@@ -192,23 +196,24 @@ impl Client {
                         }
                         Unknown::Refused { .. } | Unknown::Unreadable(_) => None,
                     };
-                    let Some(rest) = rest.filter(|it| *it < left && hiccups <= MAX_HICCUPS) else {
+                    let Some(rest) = rest.filter(|rest| *rest < left && failures <= MAX_RETRIES)
+                    else {
                         let ci = Ci::unknown(watch.commit, unknown.summary());
                         return Ok(Ci { has_started, ..ci });
                     };
                     (format!("{unknown}. Trying again."), rest)
                 }
             };
-            if line != told {
-                tell(&line);
-                told = line;
+            if line != reported {
+                report(&line);
+                reported = line;
             }
             self.sleep(rest)?;
             pause = (pause * 3 / 2).min(longest);
         }
     }
 
-    fn look(&self, watch: &Watch<'_>, required: &mut Option<Vec<String>>) -> Result<Ci> {
+    fn poll(&self, watch: &Watch<'_>, required: &mut Option<Vec<String>>) -> Result<Ci> {
         if let (None, Some(base)) = (&required, watch.base) {
             *required = Some(self.required_checks(base)?);
         }

@@ -1,7 +1,7 @@
-//! The guard: a verdict on one tool call, before an agent program makes it. The stop gate
-//! hears of turns through the same door.
+//! The guard, which allows or denies a tool call before an agent's program makes it. The stop
+//! gate's events arrive through the same hook.
 //!
-//! The guard is early advice, never enforcement. What it cannot understand, it lets pass.
+//! The guard is early advice, never enforcement. It allows any call that it cannot understand.
 
 mod consent;
 mod destructive;
@@ -43,32 +43,33 @@ impl Denial {
     }
 }
 
-enum Heard {
+enum Outcome {
     Denied(Denial),
     Turn(TurnEvent, Env),
 }
 
-/// Answers the event in `input`: a worker's if there is a fence file, or else a host's.
+/// Answers the event in `input`. It comes from a worker if `--fence` named a file, and else from
+/// the user's own session.
 pub fn answer(
     input: impl Read + Send + 'static,
     fence: Option<PathBuf>,
     env: Env,
 ) -> Option<Value> {
-    let hear = move || {
+    let handle = move || {
         let bytes = event::read(input)?;
         match (Event::parse(&bytes), fence) {
-            (Some(event), Some(fence)) => worker::judge(&event, &fence, &env).map(Heard::Denied),
-            (Some(event), None) => host::judge(&event, env).map(Heard::Denied),
-            (None, None) => Some(Heard::Turn(TurnEvent::parse(&bytes)?, env)),
+            (Some(event), Some(fence)) => worker::check(&event, &fence, &env).map(Outcome::Denied),
+            (Some(event), None) => host::check(&event, env).map(Outcome::Denied),
+            (None, None) => Some(Outcome::Turn(TurnEvent::parse(&bytes)?, env)),
             (None, Some(_)) => None,
         }
     };
-    // On a thread, so that a stall or a fault lets the call pass like anything else.
-    let (sender, heard) = mpsc::channel();
+    // The check runs on a thread, so that a hang or a panic allows the call.
+    let (sender, outcomes) = mpsc::channel();
     let thread = thread::Builder::new().stack_size(STACK_BYTES);
-    thread.spawn(move || drop(sender.send(hear()))).ok()?;
-    match heard.recv_timeout(DEADLINE).ok()?? {
-        Heard::Denied(denial) => Some(denial.to_json()),
-        Heard::Turn(turn, env) => turn.answer(env),
+    thread.spawn(move || drop(sender.send(handle()))).ok()?;
+    match outcomes.recv_timeout(DEADLINE).ok()?? {
+        Outcome::Denied(denial) => Some(denial.to_json()),
+        Outcome::Turn(turn, env) => turn.answer(env),
     }
 }

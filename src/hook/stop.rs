@@ -14,18 +14,18 @@ use crate::view;
 
 #[derive(Deserialize)]
 pub struct TurnEvent {
-    hook_event_name: Moment,
+    hook_event_name: EventName,
     cwd: PathBuf,
     #[serde(default)]
     session_id: String,
     #[serde(default)]
     stop_hook_active: bool,
-    /// Set for a subagent, whose turns are not the person's.
+    /// This is set for a subagent, whose turns the stop gate ignores.
     agent_id: Option<String>,
 }
 
 #[derive(Deserialize, PartialEq)]
-enum Moment {
+enum EventName {
     UserPromptSubmit,
     Stop,
 }
@@ -36,7 +36,8 @@ impl TurnEvent {
         (event.cwd.is_absolute() && event.agent_id.is_none()).then_some(event)
     }
 
-    /// Codex and Claude Code read the same answers. No fault keeps an agent from stopping.
+    /// The reply, in a form that both Codex and Claude Code read. An error in Selfdex never keeps
+    /// an agent from stopping.
     pub fn answer(&self, env: Env) -> Option<Value> {
         let context = Context::new(None, env, Stop::on_signals().ok()?).ok()?;
         match self.ruling(&context) {
@@ -44,8 +45,8 @@ impl TurnEvent {
                 Some(json!({"decision": "block", "reason": view::sent_back(&report)}))
             }
             Ok(ruling) => Some(json!({"systemMessage": view::let_go(&ruling)?})),
-            // The stop that follows will meet the same fault, and say so.
-            Err(_) if self.hook_event_name == Moment::UserPromptSubmit => None,
+            // The `Stop` event that follows will meet the same error, and report it.
+            Err(_) if self.hook_event_name == EventName::UserPromptSubmit => None,
             Err(error) => {
                 let note = view::unreviewed(Some(&Failure::from(&error)));
                 Some(json!({"systemMessage": text::printable(&note)}))
@@ -55,8 +56,8 @@ impl TurnEvent {
 
     fn ruling(&self, context: &Context) -> Result<Ruling> {
         match (StopGate::at(context, &self.cwd, &self.session_id)?, &self.hook_event_name) {
-            (Some(gate), Moment::Stop) => gate.rule(self.stop_hook_active),
-            (Some(gate), Moment::UserPromptSubmit) => gate.begin_turn().map(|()| Ruling::Quiet),
+            (Some(gate), EventName::Stop) => gate.rule(self.stop_hook_active),
+            (Some(gate), EventName::UserPromptSubmit) => gate.begin_turn().map(|()| Ruling::Quiet),
             (None, _) => Ok(Ruling::Quiet),
         }
     }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::bundle::Texts;
-use super::host::{Host, Site};
+use super::host::{Host, InstallTarget};
 use super::steps::{holds, is_this_binary};
 use super::{claude, codex};
 use crate::contract::keywords;
@@ -28,7 +28,7 @@ keywords! {
         Fail = "fail",
         /// Selfdex works without it, or only the user can see to it.
         ManualAction = "manual_action",
-        /// An earlier failure kept it from being asked.
+        /// An earlier failure kept this check from running.
         NotChecked = "not_checked",
     }
 }
@@ -51,25 +51,26 @@ impl Diagnosis {
         self.checks.iter().all(|check| check.status != Health::Fail)
     }
 
-    /// A core check, which hands on what later ones need.
+    /// Adds a core check, and returns the value that later checks need if it passed.
     pub(super) fn add_for<T>(&mut self, id: &'static str, probe: Result<(String, T)>) -> Option<T> {
         let mut found = None;
         self.add(
             id,
             Health::Fail,
-            probe.map(|(summary, it)| {
-                found = Some(it);
+            probe.map(|(summary, value)| {
+                found = Some(value);
                 summary
             }),
         );
         found
     }
 
-    /// `if_not` is how bad a failure is. A probe of `None` could not be made.
+    /// Adds a check, whose status is `on_failure` if it failed. A `probe` of `None` means that it
+    /// could not run.
     pub(super) fn add(
         &mut self,
         id: &'static str,
-        if_not: Health,
+        on_failure: Health,
         probe: impl Into<Option<Result<String>>>,
     ) {
         let (status, summary, fix) = match probe.into() {
@@ -77,7 +78,7 @@ impl Diagnosis {
             Some(Err(error)) => {
                 let fix = Problem::next_step_of(&error)
                     .unwrap_or("Fix that, and run `selfdex doctor` again.");
-                (if_not, format!("{error:#}"), Some(fix.to_owned()))
+                (on_failure, format!("{error:#}"), Some(fix.to_owned()))
             }
             None => (Health::NotChecked, "needs what failed".to_owned(), None),
         };
@@ -97,8 +98,8 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Result<Diagnosis, Stopped> {
 
     for host in hosts {
         match host {
-            Host::Codex => codex::examine(context, &mut report),
-            Host::Claude => claude::examine(context, &mut report),
+            Host::Codex => codex::diagnose(context, &mut report),
+            Host::Claude => claude::diagnose(context, &mut report),
         }
     }
 
@@ -117,9 +118,9 @@ fn git(context: &Context) -> Result<String> {
     at_least(version, &OLDEST_GIT, "Upgrade git.")
 }
 
-pub(super) fn host_version(site: &Site<'_>, oldest: &[u32]) -> Result<String> {
-    let version = site.run(&["--version"])?.trim().to_owned();
-    at_least(version, oldest, site.host.how_to_install())
+pub(super) fn host_version(target: &InstallTarget<'_>, oldest: &[u32]) -> Result<String> {
+    let version = target.run(&["--version"])?.trim().to_owned();
+    at_least(version, oldest, target.host.how_to_install())
 }
 
 fn at_least(version: String, oldest: &[u32], fix: &str) -> Result<String> {
@@ -182,8 +183,8 @@ fn disk(context: &Context) -> Result<String> {
 }
 
 /// Whether what the host loads from `dir`, and the binary that it runs, are this program's.
-pub(super) fn is_current(site: &Site<'_>, dir: &Path, plugin: &Texts) -> Result<String> {
-    if !holds(dir, plugin) || !is_this_binary(&site.binary())? {
+pub(super) fn is_current(target: &InstallTarget<'_>, dir: &Path, plugin: &Texts) -> Result<String> {
+    if !holds(dir, plugin) || !is_this_binary(&target.binary())? {
         bail!(Problem::new("what is installed is not this program's", INSTALL));
     }
     Ok(format!("matches this program, {}", env!("CARGO_PKG_VERSION")))

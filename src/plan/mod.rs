@@ -1,6 +1,7 @@
 //! From a project to one frozen contract.
 
 mod across;
+mod agents;
 mod candidate;
 pub mod detect;
 mod direction;
@@ -8,6 +9,7 @@ mod explore;
 mod freeze;
 mod gather;
 mod handoff;
+mod hold_back;
 mod included;
 mod notes;
 mod project;
@@ -18,8 +20,6 @@ mod rubric;
 mod signals;
 mod sliced;
 mod sources;
-mod staff;
-mod standing;
 
 use std::path::PathBuf;
 
@@ -51,13 +51,13 @@ pub struct Plan {
     pub github: Option<Reading>,
     /// What a person has to settle before their task can be frozen.
     pub questions: Vec<String>,
-    /// Best first.
+    /// The candidates, best first.
     pub candidates: Vec<Candidate>,
     /// The place in `candidates` of the one that was frozen.
     pub selected: Option<usize>,
-    /// `None` when nothing is worth doing.
+    /// The frozen contract, or `None` when nothing is worth doing.
     pub stored: Option<StoredContract>,
-    /// Why the contract is not in the home, where it could be approved.
+    /// Why the contract could not be saved. An unsaved contract cannot be approved.
     pub not_saved: Option<String>,
     /// The tasks file that the explorer proposed.
     pub proposal: Option<String>,
@@ -74,7 +74,7 @@ pub fn plan_watched(context: &Context, request: &Request, watch: Watch<'_>) -> R
     let mut plan = compose(context, request, watch)?;
     let titles =
         plan.candidates.iter().map(|candidate| (candidate.id.clone(), candidate.title.clone()));
-    // A home that cannot be written is reported once, with the contract.
+    // An error is ignored here, since saving the contract reports an unwritable home.
     let _ = Memory::of(&context.home, &StoredContract::location_of(&plan.project_dir))
         .offer(titles.collect());
     if let Some(Err(error)) = plan.stored.as_ref().map(|stored| stored.save(&context.home)) {
@@ -138,7 +138,7 @@ fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan
         gather::gather(context, &project, request, watch)?;
     notes.extend(remarks);
     if !matches!(request.source, Source::Task(_) | Source::Tasks(_) | Source::Issue(_)) {
-        notes.extend(standing::weigh(&mut candidates, &project.fates, &uncommitted));
+        notes.extend(hold_back::apply(&mut candidates, &project.fates, &uncommitted));
         rank(&mut candidates);
     }
     notes.extend(project.notes_for_people.iter().cloned());
@@ -149,8 +149,9 @@ fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan
         .transpose()?;
     if let Some(stored) = &mut stored {
         let mut others = candidates.iter().enumerate().filter(|(at, _)| Some(*at) != selected);
-        stored.next_candidate =
-            others.find(|(_, it)| it.verdict.is_worth_doing()).map(|(_, it)| it.title.clone());
+        stored.next_candidate = others
+            .find(|(_, other)| other.verdict.is_worth_doing())
+            .map(|(_, other)| other.title.clone());
     }
     notes.extend(rank::shortlist(&mut candidates, selected, request));
     Ok(Plan {

@@ -1,4 +1,4 @@
-//! A second opinion on a change, in three layers: rules, memory and models.
+//! Reviewing a change, in three layers: rules, related history and models.
 //!
 //! A reviewer that cannot give an opinion has not approved, and no secret reaches one.
 
@@ -8,7 +8,7 @@ mod merge;
 mod panel;
 mod parts;
 
-mod room;
+mod redacted_copy;
 mod rules;
 mod scope;
 mod snapshot;
@@ -34,7 +34,7 @@ pub use memory::{Kind as LessonKind, Lesson};
 pub use merge::{Agreement, Point, merge};
 pub use panel::{News, Opinion};
 
-pub use room::{Errand, Room};
+pub use redacted_copy::{Errand, Room};
 pub use rules::{
     Approved as ApprovedCommands, Declared as DeclaredRule, declared as declared_rules,
 };
@@ -43,12 +43,13 @@ pub use subject::{Subject, Unshown};
 pub use tree::Tree;
 pub use verdict::{Remark, Review, Verdict};
 
-/// What the two layers that cost no tokens have to say.
+/// The results of the two layers that cost no tokens: rules and related history.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Screening {
     pub remarks: Vec<Remark>,
     pub memory: Vec<Lesson>,
-    /// The diff policy's. A run has them in its verification.
+    /// The diff policy's notices. They are not stored here, since a run has them in its
+    /// verification.
     #[serde(skip)]
     pub notices: Vec<Notice>,
     pub unshown: Vec<Unshown>,
@@ -57,7 +58,8 @@ pub struct Screening {
 /// Who made the change.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Author {
-    /// The diff policy has judged it under a contract, and the rules are the base commit's.
+    /// A run made the change. The diff policy has already checked it, and only the base commit's
+    /// rules apply.
     Run,
     Anyone,
 }
@@ -66,28 +68,30 @@ pub enum Author {
 pub struct Reviewing<'a> {
     context: &'a Context,
     checkout: &'a Repo,
-    /// Holds the history before the change.
+    /// The repository that holds the history before the change.
     history: Repo,
     stop: &'a Stop,
     pub subject: Subject,
-    room: OnceCell<Room>,
+    copy: OnceCell<Room>,
 }
 
-/// A patch that can be shown whole.
-pub struct Parts(Vec<String>);
+/// A patch, cut into parts that reviewers can read in full.
+pub struct PatchParts(Vec<String>);
 
 impl<'a> Reviewing<'a> {
     pub fn new(context: &'a Context, checkout: &'a Repo, subject: Subject, stop: &'a Stop) -> Self {
-        let room = OnceCell::new();
-        Self { context, checkout, history: checkout.clone(), stop, subject, room }
+        let copy = OnceCell::new();
+        Self { context, checkout, history: checkout.clone(), stop, subject, copy }
     }
 
-    /// For a run, whose base the checkout may no longer have.
+    /// Reads the history from another repository. A run needs this, since the checkout may no
+    /// longer have its base.
     pub fn with_history_in(self, history: Repo) -> Self {
         Self { history, ..self }
     }
 
-    /// History is read up to `base`. `of_runs` is what earlier runs left to remember.
+    /// Runs the rules and collects the related history, up to `base`. `of_runs` holds the notes of
+    /// earlier runs.
     pub fn screen(
         &self,
         author: Author,
@@ -102,12 +106,13 @@ impl<'a> Reviewing<'a> {
         remarks.extend(rules::built_in(subject));
         let declared =
             rules::declared(&trees, subject.files.iter().map(|file| file.path.as_path()))?;
-        // A run goes on while its checkout is away, unless it needs what was approved there.
+        // Approvals are loaded only if a rule has a command. They need the checkout, which may have
+        // moved during a run.
         let has_commands = declared.iter().any(|rule| rule.command().is_some());
         let approved =
             has_commands.then(|| ApprovedCommands::load(&self.context.home, self.checkout));
         let approved = approved.transpose()?.unwrap_or_default();
-        remarks.extend(rules::of_project(subject, &declared, &approved, || self.room())?);
+        remarks.extend(rules::of_project(subject, &declared, &approved, || self.copy())?);
         Ok(Screening {
             remarks,
             memory: memory::recall(subject, &self.history(base)?, of_runs),
@@ -116,35 +121,36 @@ impl<'a> Reviewing<'a> {
         })
     }
 
-    pub fn parts(&self) -> Result<Parts, Problem> {
-        parts::of(&self.subject).map(Parts)
+    pub fn parts(&self) -> Result<PatchParts, Problem> {
+        parts::of(&self.subject).map(PatchParts)
     }
 
-    /// `deadline` is for one reviewer and one part.
+    /// Runs the reviewers. `deadline` is the limit for one reviewer on one part.
     pub fn consult(
         &self,
         routes: &[Route],
         brief: &Brief<'_>,
-        (screening, parts): (&Screening, &Parts),
+        (screening, parts): (&Screening, &PatchParts),
         deadline: Duration,
         watch: &mut dyn FnMut(News) -> Result<()>,
     ) -> Result<()> {
         let prompts = brief.prompts(&self.subject, screening, &parts.0)?;
-        panel::sit(self.room()?, &self.subject, routes, &prompts, deadline, watch)
+        panel::run_reviewers(self.copy()?, &self.subject, routes, &prompts, deadline, watch)
     }
 
-    fn room(&self) -> Result<&Room> {
-        if let Some(room) = self.room.get() {
-            return Ok(room);
+    fn copy(&self) -> Result<&Room> {
+        if let Some(copy) = self.copy.get() {
+            return Ok(copy);
         }
         let Subject { new, old, .. } = &self.subject;
-        let room = Room::open(self.context, self.checkout, new, old, self.stop)?;
-        Ok(self.room.get_or_init(|| room))
+        let copy = Room::open(self.context, self.checkout, new, old, self.stop)?;
+        Ok(self.copy.get_or_init(|| copy))
     }
 
     fn history(&self, base: Option<&ObjectId>) -> Result<History> {
         let target = Target::whole(&self.history, base);
-        // Apart from the planner's cache, which keeps only what it last used.
+        // This cache is separate from the planner's, which drops whatever its last scan did not
+        // use.
         let cache = Cache::open(&self.context.home.scans(), &self.history.common_dir()?);
         let history = History::read_deep(&target, &cache, &self.context.env, self.stop)?;
         cache.save();
@@ -152,7 +158,7 @@ impl<'a> Reviewing<'a> {
     }
 }
 
-impl Parts {
+impl PatchParts {
     pub fn count(&self) -> usize {
         self.0.len()
     }

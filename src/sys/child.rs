@@ -1,4 +1,4 @@
-//! A running child process: what it prints, and seeing to its end.
+//! A running child process: reading its output, and ending it.
 
 use std::fmt;
 use std::io::{PipeReader, Read, Write};
@@ -17,7 +17,7 @@ use super::Stop;
 use super::sandbox::PortForwarder;
 
 const POLL: Duration = Duration::from_millis(50);
-/// How long a child gets to end politely, and a stray descendant to release the pipes.
+/// How long a child gets to exit after SIGTERM, and a stray descendant to release the pipes.
 const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -75,7 +75,7 @@ pub struct Child {
     stop: Stop,
     own_group: bool,
     ended: Option<(Exit, Instant)>,
-    tether: Option<std::process::Child>,
+    watchdog: Option<std::process::Child>,
     /// The host's ports stay forwarded for as long as the child is watched.
     pub(super) ports: Option<PortForwarder>,
 }
@@ -88,13 +88,13 @@ impl Child {
         stop: Stop,
         own_group: bool,
     ) -> Self {
-        // Bounded, so that a noisy child waits for us instead of filling memory.
+        // The channel is bounded, so that a noisy child waits for us instead of filling memory.
         let (sender, events) = mpsc::sync_channel(16);
         forward(stdout, Tick::Stdout, sender.clone());
         forward(stderr, Tick::Stderr, sender.clone());
         let pid = Pid::from_child(&process);
         thread::spawn(move || {
-            // Not reaped here: while the child is a zombie, its id cannot be reused.
+            // The child is not reaped here: while it is a zombie, its id cannot be reused.
             let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
             let _ =
                 rustix::io::retry_on_intr(|| rustix::process::waitid(WaitId::Pid(pid), options));
@@ -113,13 +113,14 @@ impl Child {
             stop,
             own_group,
             ended: None,
-            tether: None,
+            watchdog: None,
             ports: None,
         }
     }
 
-    /// Ends the child's group if this process is killed, which closes the pipe that the shell reads.
-    pub(super) fn tether(&mut self) {
+    /// Starts a shell that ends the child's process group if Selfdex is killed. The shell waits on
+    /// a pipe, which closes when Selfdex dies.
+    pub(super) fn watchdog(&mut self) {
         #[expect(clippy::disallowed_methods, reason = "it is ended with the child")]
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "read -r _; trap '' TERM; kill -s TERM 0; sleep 2; kill -s KILL 0"]);
@@ -128,12 +129,13 @@ impl Child {
             .env("PATH", "/usr/bin:/bin")
             .current_dir("/")
             .process_group(Pid::from_child(&self.process).as_raw_nonzero().get());
-        // It fails if the child has already left its group, and there is then nothing to end.
-        self.tether =
+        // Spawning fails if the child has already left its group, and there is then nothing to end.
+        self.watchdog =
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
     }
 
-    /// Never blocks. A child that has stopped reading shows that by how it exits.
+    /// Queues bytes for the child's stdin, and never blocks. A failed write is ignored, since the
+    /// child's exit status will show it.
     pub fn send(&self, bytes: Vec<u8>) {
         if let Some(stdin) = &self.stdin {
             let _ = stdin.send(bytes);
@@ -183,7 +185,8 @@ impl Child {
         };
     }
 
-    /// Asks first, so that git can remove its lock files and an agent can end its own children.
+    /// Sends SIGTERM before SIGKILL, so that git can remove its lock files and an agent can end its
+    /// own children.
     fn terminate(&mut self) {
         self.close_stdin();
         self.signal(Signal::TERM);
@@ -198,8 +201,8 @@ impl Child {
 
     fn reap(&mut self) -> Result<Exit> {
         self.signal(Signal::KILL);
-        if let Some(mut tether) = self.tether.take() {
-            tether.wait()?;
+        if let Some(mut watchdog) = self.watchdog.take() {
+            watchdog.wait()?;
         }
         Ok(self.process.wait()?.into())
     }

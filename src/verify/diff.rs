@@ -56,9 +56,9 @@ pub struct Change {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shown {
     Text,
-    /// Only its name: it is an image, an archive or the like.
+    /// The patch has only its name, since it is an image, an archive or the like.
     Binary,
-    /// Only its name, although it is text.
+    /// The patch has only its name, although it is text.
     TooLarge,
 }
 
@@ -69,7 +69,7 @@ pub enum Tree {
 }
 
 impl Version {
-    /// Neither a link nor a submodule.
+    /// Whether it is a regular file, and neither a link nor a submodule.
     pub fn is_file(&self) -> bool {
         !matches!(self.mode, FileMode::Link | FileMode::Commit)
     }
@@ -100,9 +100,9 @@ impl Change {
 
 /// The lines by which two texts differ.
 pub struct LineChanges {
-    /// Numbers in the new text, ascending.
+    /// The numbers of the added lines in the new text, ascending.
     pub added: Vec<u32>,
-    /// Trimmed.
+    /// The removed lines, trimmed.
     pub removed: Vec<String>,
 }
 
@@ -147,7 +147,8 @@ impl Diff {
         Ok(Self { repository, subdir: subdir.to_owned(), trees, changes, patch })
     }
 
-    /// Attributes have no say in it, and nor does a stray NUL byte.  See also [`Change::shown`].
+    /// The patch. Neither git's attributes nor a stray NUL byte keep text out of it; see
+    /// [`Change::shown`].
     pub fn patch(&self) -> String {
         String::from_utf8_lossy(&self.patch).into_owned()
     }
@@ -156,7 +157,8 @@ impl Diff {
         self.changes.iter().map(|change| change.summary.clone()).collect()
     }
 
-    /// Empty for a submodule, and for a file that the policy refuses as too large.
+    /// The file's text. It is empty for a submodule, and for a file that the policy refuses as too
+    /// large.
     pub fn text_of(&self, version: &Version) -> Result<String> {
         Ok(self.text_within(version, MAX_BLOB_BYTES)?.unwrap_or_default())
     }
@@ -242,7 +244,7 @@ impl Diff {
     }
 }
 
-/// By its name alone, whatever folder it is in.
+/// Judges a file by its name alone, whatever folder it is in.
 pub(super) fn is_written_by_hand(path: &Path) -> bool {
     let name = Path::new(path.file_name().unwrap_or_default());
     let by_extension = Path::new("file").with_extension(name.extension().unwrap_or_default());
@@ -274,9 +276,10 @@ fn compare(
         })
     };
     // Telling a rename with edits means reading both files.
-    let mut files = diff.deltas().flat_map(|it| [it.old_file(), it.new_file()]).filter_map(version);
+    let mut files =
+        diff.deltas().flat_map(|delta| [delta.old_file(), delta.new_file()]).filter_map(version);
     let has_large =
-        files.any(|it| size(repository, it.blob).is_ok_and(|size| size > MAX_TEXT_BYTES));
+        files.any(|file| size(repository, file.blob).is_ok_and(|size| size > MAX_TEXT_BYTES));
     drop(files);
     diff.find_similar(Some(DiffFindOptions::new().renames(true).exact_match_only(has_large)))?;
 
@@ -312,7 +315,7 @@ fn compare(
                 let text = |side: &Option<Version>, form: Form| -> Result<String> {
                     match side
                         .as_ref()
-                        .filter(|it| form != Form::Binary && it.mode != FileMode::Commit)
+                        .filter(|file| form != Form::Binary && file.mode != FileMode::Commit)
                     {
                         Some(file) => Ok(decoded(repository.find_blob(file.blob)?.content())),
                         None => Ok(String::new()),
@@ -329,13 +332,14 @@ fn compare(
                 )?;
                 rendered(Some(patch), &mut summary)?
             };
-            match whole.len() + patch.len() <= MAX_PATCH_BYTES {
-                true => whole.extend(patch),
-                false => shown = Shown::TooLarge,
+            if whole.len() + patch.len() <= MAX_PATCH_BYTES {
+                whole.extend(patch);
+            } else {
+                shown = Shown::TooLarge;
             }
         }
         if shown != Shown::Text {
-            let path = |it: &Version| text::one_line(&it.repo_path.to_string_lossy());
+            let path = |file: &Version| text::one_line(&file.repo_path.to_string_lossy());
             let (from, to) = (path(old.as_ref().unwrap_or(file)), path(file));
             let why = if shown == Shown::Binary { "Binary file" } else { "Too large to show, and" };
             whole.extend(format!("diff --git a/{from} b/{to}\n{why} {kind}\n").bytes());
@@ -370,7 +374,7 @@ enum Form {
 
 impl Form {
     fn of(repository: &Repository, version: Option<&Version>) -> Result<Self> {
-        let Some(file) = version.filter(|it| it.mode != FileMode::Commit) else {
+        let Some(file) = version.filter(|file| file.mode != FileMode::Commit) else {
             return Ok(Self::Plain);
         };
         if size(repository, file.blob)? > MAX_BLOB_BYTES {
@@ -378,7 +382,8 @@ impl Form {
         }
         let blob = repository.find_blob(file.blob)?;
         let bytes = blob.content();
-        let is_utf16 = Encoding::for_bom(bytes).is_some_and(|(it, _)| it != encoding_rs::UTF_8);
+        let is_utf16 =
+            Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8);
         // Code and scripts run in spite of a NUL, and text with a few is still text.
         let is_media = || {
             let is_odd = |c: &char| {

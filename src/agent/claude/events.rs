@@ -19,7 +19,7 @@ use crate::sys::Exit;
 enum Event {
     System(System),
     Assistant { message: Message, error: Option<String> },
-    User { message: Returned },
+    User { message: ToolResults },
     Result(Outcome),
 }
 
@@ -39,7 +39,7 @@ struct Message {
 }
 
 #[derive(Deserialize)]
-struct Returned {
+struct ToolResults {
     content: Vec<Block>,
 }
 
@@ -76,7 +76,8 @@ impl Tokens {
     }
 }
 
-/// Its `subtype` says `success` even of a refused request, so only `is_error` counts.
+/// The final event. Its `subtype` is `success` even for a refused request, so only `is_error`
+/// counts.
 #[derive(Deserialize)]
 struct Outcome {
     subtype: String,
@@ -90,18 +91,19 @@ struct Outcome {
     usage: Tokens,
 }
 
-pub struct Follower<'a> {
+pub struct EventReader<'a> {
     assignment: &'a Assignment<'a>,
     launch: &'a Launch,
     shell: Option<&'a Shell>,
     pub started: bool,
-    /// Each block of a message comes as an event of its own, with the same tokens.
+    /// The id of the last message whose tokens were counted. Each block of a message arrives as its
+    /// own event, and repeats the token count.
     counted: String,
     commands: BTreeSet<String>,
     refusal: Option<FailureKind>,
 }
 
-impl<'a> Follower<'a> {
+impl<'a> EventReader<'a> {
     pub fn new(
         assignment: &'a Assignment<'a>,
         launch: &'a Launch,
@@ -136,7 +138,7 @@ impl<'a> Follower<'a> {
                     self.refusal = error.as_deref().and_then(kind_of);
                     self.on_message(message, usage, watch);
                 }
-                Ok(Event::User { message }) => self.on_returned(&message.content)?,
+                Ok(Event::User { message }) => self.on_tool_results(&message.content)?,
                 Ok(Event::Result(result)) => {
                     usage.tokens = Some(result.usage.total());
                     outcome = Some(result);
@@ -174,7 +176,8 @@ impl<'a> Follower<'a> {
                     watch(Activity::Session(session_id));
                 }
             }
-            // One retry may renew a sign-in. Left alone, it would try a bad key for three minutes.
+            // One retry may renew a sign-in. After that, Claude Code would retry a bad key for
+            // three minutes.
             System::ApiRetry { attempt: 2.., error }
                 if kind_of(&error) == Some(FailureKind::SignedOut) =>
             {
@@ -203,7 +206,7 @@ impl<'a> Follower<'a> {
         }
     }
 
-    fn on_returned(&mut self, blocks: &[Block]) -> Result<()> {
+    fn on_tool_results(&mut self, blocks: &[Block]) -> Result<()> {
         let ran_a_command = blocks.iter().any(|block| {
             matches!(block, Block::ToolResult { tool_use_id, is_error }
                 if self.commands.remove(tool_use_id) && !is_error)

@@ -1,4 +1,4 @@
-//! A home of its own for the Gemini CLI, since no flag turns off the user's hooks or sets ours.
+//! A private home for the Gemini CLI, since no flag turns off the user's hooks or sets ours.
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -20,8 +20,8 @@ const SIGN_IN_FILES: [&str; 4] =
 pub struct Home {
     dir: PathBuf,
 
-    /// For a turn that leaves no transcript.
-    _passing: Option<TempDir>,
+    /// Deletes the home on drop, for a turn that will not be resumed.
+    _temp_dir: Option<TempDir>,
 }
 
 impl Home {
@@ -31,10 +31,10 @@ impl Home {
         user: &User,
         tools: &[&str],
     ) -> Result<Self> {
-        let passing =
+        let temp_dir =
             (!assignment.is_resumable()).then(|| tempfile::tempdir_in(assignment.scratch));
-        let passing = passing.transpose()?;
-        let parent = passing.as_ref().map_or(assignment.scratch, TempDir::path);
+        let temp_dir = temp_dir.transpose()?;
+        let parent = temp_dir.as_ref().map_or(assignment.scratch, TempDir::path);
         let dir = parent.join("gemini");
         let inner = dir.join(".gemini");
         fs::create_private_dir(&inner)?;
@@ -48,28 +48,30 @@ impl Home {
 
         let ignore_file = pathdiff::diff_paths(fs::resolve(&ignore_file)?, &worktree.dir);
         let mut settings = user.settings.clone();
-        lay_over(
+        merge_into(
             &mut settings,
             json!({
                 "advanced": {"ignoreLocalEnv": true},
                 "context": {
-                    // Or its imports would reach as far up as the nearest `.git`, which a worker can remove.
+                    // Otherwise `GEMINI.md` could import files up to the nearest `.git`, which a
+                    // worker can remove.
                 "memoryBoundaryMarkers": [],
                     "includeDirectories": [worktree.top.to_string_lossy()],
-                    "fileFiltering": {"customIgnoreFilePaths": [ignore_file.map(|it| it.display().to_string())]},
+                    "fileFiltering": {"customIgnoreFilePaths": [ignore_file.map(|path| path.display().to_string())]},
                 },
                 "experimental": {"enableAgents": false},
                 "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
                 "hooksConfig": {"enabled": false},
-                // Its own check of the sign-in comes after `--skip-trust`, and so loads the project's
-                // `.gemini/.env`, which could send the code and the key anywhere.
+                // `useExternal` skips the CLI's sign-in check. That check runs after `--skip-trust`
+                // and so loads the project's `.gemini/.env`, which could send the code and the key
+                // anywhere.
                 "security": {"auth": {"useExternal": true}, "folderTrust": {"enabled": true}},
                 "skills": {"enabled": false},
             }),
         );
         fs::replace(&inner.join("settings.json"), settings.to_string())?;
 
-        let home = Self { dir, _passing: passing };
+        let home = Self { dir, _temp_dir: temp_dir };
         home.sign_out()?;
         for name in SIGN_IN_FILES.iter().filter(|name| user.dir.join(name).exists()) {
             symlink(user.dir.join(name), inner.join(name))?;
@@ -84,11 +86,12 @@ impl Home {
     /// Saves the prompt as a custom command, and returns what calls it. In a plain prompt, each
     /// `@word` would be replaced by a file of about that name, secret or not.
     pub fn command_for(&self, prompt: &str) -> Result<String> {
-        // A template has no escape for its three marks, so they are broken.
+        // A command template cannot escape its three special sequences, so a backslash breaks them
+        // up.
         let marks = [("!{", "!\\{"), ("@{", "@\\{"), ("{{args}}", "{{args\\}}")];
         let prompt =
             marks.iter().fold(prompt.to_owned(), |text, (mark, broken)| text.replace(mark, broken));
-        // A command of the project's with the same name would win.
+        // A project's command of the same name would override ours, so the name holds a digest.
         let name = format!("turn-{}", &digest(&prompt)[..32]);
         let commands = self.dir.join(".gemini/commands");
         fs::remove(&commands)?;
@@ -97,7 +100,8 @@ impl Home {
         Ok(format!("/{name}"))
     }
 
-    /// A renewed token replaces its link with a copy, which must not stay here.
+    /// Removes the sign-in files. Renewing a token replaces our link with a copy, which must not
+    /// stay here.
     fn sign_out(&self) -> Result<()> {
         let inner = self.dir.join(".gemini");
         SIGN_IN_FILES.iter().try_for_each(|name| fs::remove(&inner.join(name)))
@@ -134,11 +138,11 @@ fn closed(secrets: &[PathBuf], worktree: &Worktree) -> String {
     inside.map(|path| format!("/{}\n", Worktree::ignore_pattern(path))).collect()
 }
 
-fn lay_over(theirs: &mut Value, ours: Value) {
+fn merge_into(theirs: &mut Value, ours: Value) {
     match (theirs, ours) {
         (Value::Object(theirs), Value::Object(ours)) => {
             for (key, value) in ours {
-                lay_over(theirs.entry(key).or_insert(Value::Null), value);
+                merge_into(theirs.entry(key).or_insert(Value::Null), value);
             }
         }
         (theirs, ours) => *theirs = ours,

@@ -20,7 +20,7 @@ const ATTRIBUTE_BYTES: usize = 300;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Function {
     pub name: String,
-    /// From 1.
+    /// Its first line, counted from 1.
     pub line: u32,
     pub last_line: u32,
     /// Conditions and loops, without those of named functions inside it. A `match` counts once.
@@ -77,7 +77,7 @@ impl<'s> Functions<'s> {
             }
         } else if kind == "mod_item" {
             let name = node.child_by_field_name("name");
-            if name.is_some_and(|name| tree::text(name, self.source).contains("test")) {
+            if name.is_some_and(|name| words::names_tests(tree::text(name, self.source))) {
                 self.tests_end = self.tests_end.max(node.end_byte());
             }
         } else if let Some((name, definition)) = named(node, kind)
@@ -105,7 +105,8 @@ impl<'s> Functions<'s> {
         }
     }
 
-    /// By the text above it, as a node finds its siblings only by a search from the root.
+    /// The marks are read from the text above, as a node finds its siblings only by a search from the
+    /// root.
     fn is_marked_as_test(&self, node: Node<'_>) -> bool {
         let end = node.start_byte();
         let start = self.source.floor_char_boundary(end.saturating_sub(ATTRIBUTE_BYTES));
@@ -117,8 +118,9 @@ impl<'s> Functions<'s> {
     }
 
     pub fn finish(mut self) -> (Vec<Function>, Vec<StaleParameter>) {
-        let private = self.found.iter().filter(|it| it.is_unused_here);
-        let mut uses: HashMap<String, u32> = private.map(|it| (it.name.clone(), 0)).collect();
+        let private = self.found.iter().filter(|function| function.is_unused_here);
+        let mut uses: HashMap<String, u32> =
+            private.map(|function| (function.name.clone(), 0)).collect();
         if !uses.is_empty() {
             for word in words::of(self.source) {
                 if let Some(count) = uses.get_mut(word) {
@@ -165,7 +167,7 @@ impl<'s> Functions<'s> {
     /// Whatever has a decorator or an annotation may be called by a framework.
     fn is_private(&self, name: &str, kind: &str, head: &str, depth: usize) -> bool {
         match self.language {
-            // The compiler says so itself.
+            // Rust's compiler reports unused functions itself.
             Language::Rust => false,
             Language::Python => depth == 1 && name.starts_with('_') && !name.ends_with('_'),
             Language::Go => {
@@ -174,7 +176,7 @@ impl<'s> Functions<'s> {
                     && !matches!(name, "main" | "init")
             }
             Language::Java => {
-                let serializes = ["read", "write"].iter().any(|it| name.starts_with(it));
+                let serializes = ["read", "write"].iter().any(|verb| name.starts_with(verb));
                 kind == "method_declaration" && head.starts_with("private ") && !serializes
             }
             _ => {

@@ -38,8 +38,9 @@ impl<'a> Survey<'a> {
     /// Where tests of a source file would be added: the file named after it, and the one that most
     /// often changed with it. A Rust file that has tests is its own.
     pub fn tests_of(&self, source: &str) -> Vec<String> {
-        let own = (self.content.get(source)).filter(|it| it.facts.code.has_own_tests);
-        let named = (own.map(|it| it.path.as_str())).or_else(|| self.test_named_after(source));
+        let own = (self.content.get(source)).filter(|parsed| parsed.facts.code.has_own_tests);
+        let named =
+            (own.map(|parsed| parsed.path.as_str())).or_else(|| self.test_named_after(source));
         let together = (self.history.tests_changed_with(source).into_iter())
             .find(|(test, times)| *times > 1 && self.is_test_beside(test, source))
             .map(|(test, _)| test);
@@ -58,17 +59,23 @@ impl<'a> Survey<'a> {
         let (stem, extension) = path::stem_and_extension(source);
         let (dir, package) = (path::parent(source), self.package_of(source));
         let declares = |runners: &[&str]| {
-            let manifests =
-                path::ancestors(package).flat_map(|dir| MANIFESTS.map(|it| path::join(dir, it)));
+            let manifests = path::ancestors(package)
+                .flat_map(|dir| MANIFESTS.map(|name| path::join(dir, name)));
             manifests
-                .filter_map(|it| self.files.text(&it))
+                .filter_map(|manifest| self.files.text(&manifest))
                 .any(|text| runners.iter().any(|runner| text.contains(runner)))
         };
         match Language::of(source)? {
             Language::Rust => Some(source.to_owned()),
             Language::Go => Some(path::join(dir, &format!("{stem}_test.go"))),
             Language::Python => {
-                Some(path::join(package, &format!("tests/test_{}.py", stem.trim_matches('_'))))
+                let place =
+                    self.python_tests_near(source).unwrap_or_else(|| path::join(package, "tests/"));
+                Some(if place.ends_with('/') {
+                    format!("{place}test_{}.py", stem.trim_matches('_'))
+                } else {
+                    place
+                })
             }
             Language::Java => {
                 let (module, folders) = dir.split_once("src/main/java")?;
@@ -80,14 +87,30 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// The nearest `tests.py`, or folder of tests with a final slash, in or above a Python file's folder.
+    pub(super) fn python_tests_near(&self, source: &str) -> Option<String> {
+        let package = self.package_of(source);
+        let folders =
+            path::ancestors(path::parent(source)).take_while(|dir| dir.len() >= package.len());
+        let mut places = folders
+            .flat_map(|dir| ["tests/", "test/", "tests.py"].map(|name| path::join(dir, name)));
+        places
+            .find(|place| match place.strip_suffix('/') {
+                Some(folder) => self.files.under(folder).any(|file| file.ends_with(".py")),
+                None => self.files.contains(place),
+            })
+            .filter(|_| Language::of(source) == Some(Language::Python))
+    }
+
     /// A test file, and where Jest, Vitest or insta keep what its tests expect.
     pub(super) fn with_snapshots(&self, test: &str) -> Vec<String> {
         let beside = |name: &str| path::join(path::parent(test), name);
         let file = beside(&format!("__snapshots__/{}.snap", path::name(test)));
         let folder = beside("snapshots");
-        let snapshots = match self.files.contains(&file) {
-            true => Some(file),
-            false => self.files.is_folder(&folder).then(|| folder + "/"),
+        let snapshots = if self.files.contains(&file) {
+            Some(file)
+        } else {
+            self.files.is_folder(&folder).then(|| folder + "/")
         };
         [test.to_owned()].into_iter().chain(snapshots).collect()
     }

@@ -16,7 +16,7 @@ fn scan_ignoring(project: &Project, ignore: Option<&Boundary>) -> (Vec<Candidate
     let survey = Survey::new(&target, &files, ignore, &project.env, &Stop::default()).unwrap();
     let mut found = candidates(&survey, true);
     // No fixture has CI.
-    found.retain(|it| it.detector != "tests_without_ci");
+    found.retain(|candidate| candidate.detector != "tests_without_ci");
     (found, survey.notes())
 }
 
@@ -53,7 +53,9 @@ fn a_deleted_path_counts_most_on_a_line_that_runs() {
 
 #[test]
 fn a_deleted_path_may_be_named_rightly() {
-    let cases: [Tree<'_>; 12] = [
+    let cases: [Tree<'_>; 14] = [
+        &[("Dockerfile", "FROM base\nRUN sh old/run.sh")],
+        &[("Dockerfile", "FROM base\nCOPY --from=build old/run.sh /run.sh")],
         &[("a.sh", "sh never/existed.sh")],
         &[("a.sh", "sh old/run.sh"), (".gitignore", "/old/")],
         &[("ci/a.sh", "sh old/run.sh"), ("ci/old/run.sh", "")],
@@ -70,6 +72,8 @@ fn a_deleted_path_may_be_named_rightly() {
     for files in cases {
         assert_eq!(scan_after_deletion(files), [], "{files:?}");
     }
+    let copied = scan_after_deletion(&[("Dockerfile", "FROM base\nCOPY old/run.sh /run.sh")]);
+    assert_eq!(places(&copied), ["Dockerfile:2"]);
 }
 
 #[test]
@@ -190,7 +194,7 @@ fn an_id_outlasts_moved_lines_and_partial_fixes_but_not_a_whole_one() {
     ] {
         let ids = |text| -> Vec<String> {
             let files = [(path, text), ("package.json", PACKAGE), ("x/b.md", ""), ("x/c.md", "")];
-            scan_after_deletion(&files).into_iter().map(|it| it.id).collect()
+            scan_after_deletion(&files).into_iter().map(|candidate| candidate.id).collect()
         };
         let before = ids(broken);
         assert_eq!(before.len(), 1, "{broken}");
@@ -244,7 +248,7 @@ fn the_sample_project_has_its_three_faults() {
     let files = Files::read(&target).unwrap();
     let survey = Survey::new(&target, &files, None, &Env::default(), &Stop::default()).unwrap();
     let found = candidates(&survey, true);
-    let detectors: Vec<&str> = found.iter().map(|it| it.detector.as_str()).collect();
+    let detectors: Vec<&str> = found.iter().map(|candidate| candidate.detector.as_str()).collect();
     assert_eq!(detectors, ["repeated_operand", "copied_test", "moved_link"]);
 }
 

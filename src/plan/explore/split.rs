@@ -1,4 +1,4 @@
-//! The explorer's cutting of a task into slices.
+//! The slices that the explorer proposes for a task.
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::claims::{list, object, writable};
 use crate::contract::Material;
-use crate::plan::sources::Atlas;
+use crate::plan::sources::ProjectIndex;
 use crate::store::{TaskSlice, Tasks};
 use crate::sys::Problem;
 
@@ -27,10 +27,10 @@ impl Split {
         object(json!({"slices": list(&slice), "questions": texts}))
     }
 
-    /// A model chooses no agent, and no path that is closed.
-    pub fn confirm(self, title: &str, atlas: &Atlas<'_>) -> Result<Tasks> {
+    /// Checks the slices. A model may not choose an agent, or a path that is closed to changes.
+    pub fn confirm(self, title: &str, index: &ProjectIndex<'_>) -> Result<Tasks> {
         let confirm = |slice: TaskSlice| -> Result<TaskSlice, String> {
-            let write = slice.write.iter().map(|entry| writable(entry, atlas));
+            let write = slice.write.iter().map(|entry| writable(entry, index));
             Ok(TaskSlice {
                 write: write.collect::<Result<_, _>>()?,
                 task: Material::visible(&slice.task),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Atlas, Draft, MAX_CANDIDATES, Place, names_in};
+use super::{Draft, MAX_CANDIDATES, Place, ProjectIndex, names_in};
 use crate::analysis::Target;
 use crate::contract::{Basis, Material, WorkType, keywords};
 use crate::github::{Branch, Client, Issue, Remote, Unknown, WorkflowRun};
@@ -15,7 +15,7 @@ use crate::sys::Problem;
 use crate::sys::text::{clip, count};
 
 const ISSUE_PAGES: usize = 3;
-/// Each costs two more requests, of the 60 an hour that a caller without a token has.
+/// Each failed workflow costs two more requests, and a caller without a token has 60 an hour.
 const MAX_RED_WORKFLOWS: usize = 5;
 const BUG_WORDS: [&str; 4] = ["bug", "defect", "regression", "crash"];
 const NOT_READY: [&str; 11] = [
@@ -36,12 +36,12 @@ const NOT_READY: [&str; 11] = [
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Reading {
     pub repository: String,
-    pub ci: Part,
-    pub issues: Part,
+    pub ci: SourceStatus,
+    pub issues: SourceStatus,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Part {
+pub struct SourceStatus {
     pub state: State,
     pub detail: String,
 }
@@ -53,7 +53,7 @@ keywords! {
     }
 }
 
-/// Tasks, and an account of what was read.
+/// The tasks that were found, and a summary of what was read.
 type Found = (Vec<Draft>, String);
 
 pub fn connect(context: &Context, target: &Target) -> Result<Client> {
@@ -67,17 +67,17 @@ pub fn connect(context: &Context, target: &Target) -> Result<Client> {
     Client::new(remote, &context.env, &context.stop)
 }
 
-pub fn read(client: &Client, atlas: &Atlas<'_>) -> Result<(Vec<Candidate>, Reading)> {
+pub fn read(client: &Client, index: &ProjectIndex<'_>) -> Result<(Vec<Candidate>, Reading)> {
     let mut candidates = Vec::new();
     let mut limited = None;
-    let mut part = |read: fn(&Client, &Atlas<'_>) -> Result<Found>| -> Result<Part> {
+    let mut part = |read: fn(&Client, &ProjectIndex<'_>) -> Result<Found>| -> Result<SourceStatus> {
         let outcome = match limited.clone() {
             Some(limit) => Err(anyhow::Error::from(limit)),
-            None => read(client, atlas),
+            None => read(client, index),
         };
         let (state, detail) = match outcome {
             Ok((drafts, detail)) => {
-                candidates.extend(drafts.into_iter().map(|draft| draft.score(atlas)));
+                candidates.extend(drafts.into_iter().map(|draft| draft.score(index)));
                 (State::Read, detail)
             }
             Err(error) => {
@@ -87,7 +87,7 @@ pub fn read(client: &Client, atlas: &Atlas<'_>) -> Result<(Vec<Candidate>, Readi
                 (State::Unknown, format!("{cause}. {next_step}"))
             }
         };
-        Ok(Part { state, detail })
+        Ok(SourceStatus { state, detail })
     };
     let reading =
         Reading { repository: client.remote.to_string(), ci: part(red_ci)?, issues: part(bugs)? };
@@ -95,7 +95,7 @@ pub fn read(client: &Client, atlas: &Atlas<'_>) -> Result<(Vec<Candidate>, Readi
 }
 
 /// The one issue that a person chose.
-pub fn chosen_issue(client: &Client, atlas: &Atlas<'_>, number: u64) -> Result<Draft> {
+pub fn chosen_issue(client: &Client, index: &ProjectIndex<'_>, number: u64) -> Result<Draft> {
     let issue = client.issue(number).map_err(|error| match error.downcast::<Unknown>() {
         Ok(unknown) => anyhow::Error::from(Problem::from(unknown))
             .context(format!("cannot read issue {number} of {}", client.remote)),
@@ -117,11 +117,11 @@ pub fn chosen_issue(client: &Client, atlas: &Atlas<'_>, number: u64) -> Result<D
     }
     Ok(Draft {
         user_value: Rating::new(3, "A person chose it."),
-        ..issue_drafts(atlas, &[issue]).remove(0)
+        ..issue_drafts(index, &[issue]).remove(0)
     })
 }
 
-fn bugs(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
+fn bugs(client: &Client, index: &ProjectIndex<'_>) -> Result<Found> {
     let (mut issues, more) = client.open_issues(ISSUE_PAGES)?;
     let seen = count(issues.len(), "open issue");
     let is_held = |label: String| NOT_READY.iter().any(|word| label.contains(word));
@@ -129,7 +129,7 @@ fn bugs(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
     let among = if more { "the latest " } else { "" };
     let detail = format!("{} among {among}{seen}", count(issues.len(), "unclaimed bug"));
     issues.truncate(MAX_CANDIDATES);
-    Ok((issue_drafts(atlas, &issues), detail))
+    Ok((issue_drafts(index, &issues), detail))
 }
 
 fn is_bug(issue: &Issue) -> bool {
@@ -138,7 +138,7 @@ fn is_bug(issue: &Issue) -> bool {
     })
 }
 
-fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
+fn issue_drafts(index: &ProjectIndex<'_>, issues: &[Issue]) -> Vec<Draft> {
     let text_of = |issue: &Issue| {
         let body = issue.body.as_deref().unwrap_or_default();
         Material::new(format!("issue {}", issue.number), &format!("{}\n\n{body}", issue.title))
@@ -146,15 +146,15 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
     // Only what the person will be shown may steer the boundary.
     let texts: Vec<Material> = issues.iter().map(text_of).collect();
     let names: Vec<&str> = texts.iter().flat_map(|text| names_in(&text.text)).collect();
-    let definitions = atlas.definitions(&names);
+    let definitions = index.definitions(&names);
 
     let draft = |(issue, material): (&Issue, &Material)| {
-        let mut places = atlas.named_in(&material.text);
+        let mut places = index.named_in(&material.text);
         places.extend((names_in(&material.text).iter()).filter_map(|name| definitions.get(name)));
         let (is_bug, named) = (is_bug(issue), paths(&places));
-        let mut write = atlas.around_failure(&named);
+        let mut write = index.around_failure(&named);
         if write.is_empty() {
-            write = atlas.all_code("");
+            write = index.all_code("");
         }
         let has_detail = !places.is_empty() || material.text.split_whitespace().count() >= 25;
         Draft {
@@ -171,12 +171,13 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
                 issue.number
             ),
             material: Some(material.clone()),
-            evidence: (places.iter().take(5).map(|place| atlas.cite(*place, "the issue names it")))
+            evidence: (places.iter().take(5).map(|place| index.cite(*place, "the issue names it")))
                 .collect(),
             write,
-            real_problem: match has_detail {
-                true => Rating::new(2, "Someone reports it; no test has confirmed it."),
-                false => Rating::new(1, "The report has too little in it to go on."),
+            real_problem: if has_detail {
+                Rating::new(2, "Someone reports it; no test has confirmed it.")
+            } else {
+                Rating::new(1, "The report has too little in it to go on.")
             },
             user_value: Rating::new(3, "A user met it and took the time to say so."),
             scope: None,
@@ -186,7 +187,7 @@ fn issue_drafts(atlas: &Atlas<'_>, issues: &[Issue]) -> Vec<Draft> {
     issues.iter().zip(&texts).map(draft).collect()
 }
 
-fn red_ci(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
+fn red_ci(client: &Client, index: &ProjectIndex<'_>) -> Result<Found> {
     let branch = client.default_branch()?;
     let runs = client.workflow_runs(&branch.tip)?;
     let red: Vec<&WorkflowRun> = runs.iter().filter(|run| run.has_failed()).collect();
@@ -198,17 +199,17 @@ fn red_ci(client: &Client, atlas: &Atlas<'_>) -> Result<Found> {
         branch.name,
         branch.tip.short()
     );
-    if !red.is_empty() && atlas.project.target.base.as_ref() != Some(&branch.tip) {
+    if !red.is_empty() && index.project.target.base.as_ref() != Some(&branch.tip) {
         detail += ", which is not the commit that you have checked out";
     }
     let drafts =
-        (red.iter().take(MAX_RED_WORKFLOWS)).map(|run| red_workflow(client, atlas, &branch, run));
+        (red.iter().take(MAX_RED_WORKFLOWS)).map(|run| red_workflow(client, index, &branch, run));
     Ok((drafts.collect::<Result<_>>()?, detail))
 }
 
 fn red_workflow(
     client: &Client,
-    atlas: &Atlas<'_>,
+    index: &ProjectIndex<'_>,
     branch: &Branch,
     run: &WorkflowRun,
 ) -> Result<Draft> {
@@ -216,7 +217,8 @@ fn red_workflow(
     let log = match job.as_ref().map(|job| client.log_excerpt(job)) {
         None => "No job failed, so the workflow did not start.".to_owned(),
         Some(Ok(log)) => log,
-        // Logs expire, and need a token even in a public repository. The run is red all the same.
+        // Logs expire, and need a token even in a public repository. The run has failed whether or
+        // not its log can be read.
         Some(Err(error)) => match error.downcast()? {
             limit @ Unknown::RateLimited(_) => return Err(limit.into()),
             unknown => format!("The log could not be read. {unknown}"),
@@ -227,13 +229,13 @@ fn red_workflow(
         .as_ref()
         .map_or("the run".into(), |job| format!("the log of job {}", clip(&job.name, 60)));
     let material = Material::end_of(source, &log);
-    let mut places = atlas.named_in(&material.text);
+    let mut places = index.named_in(&material.text);
     if job.is_none() {
-        places.extend(atlas.resolve(&run.path).map(|path| Place { path, line: None }));
+        places.extend(index.resolve(&run.path).map(|path| Place { path, line: None }));
     }
     Ok(Draft {
         detector: "red_ci",
-        // With the commit, so that fixing it once does not hide the next time.
+        // The key includes the commit, so that fixing one failure does not hide the next.
         key: format!("{} {} {}", run.path, run.event, branch.tip),
         basis: Basis::Reported,
         work_type: WorkType::Repair,
@@ -243,13 +245,13 @@ fn red_workflow(
              fix it. Do not skip, loosen or remove what fails. If the cause is outside the code, such as \
              a runner, a secret or the network, report `blocked`."
             .to_owned(),
-        evidence: (places.iter().take(5).map(|place| atlas.cite(*place, "the run names it"))).collect(),
+        evidence: (places.iter().take(5).map(|place| index.cite(*place, "the run names it"))).collect(),
         material: Some(material),
-        write: atlas.around_failure(&paths(&places)),
+        write: index.around_failure(&paths(&places)),
         real_problem: Rating::new(3, "It is failing now."),
         user_value: Rating::new(3, "Nobody can trust a change while CI is red."),
         scope: None,
-        // It may fail only on another platform.
+        // The workflow may fail only on another platform, so a local test need not fail first.
         testable: false,
     })
 }

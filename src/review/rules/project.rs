@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{MAX_PER_FILE, excused};
+use super::{MAX_PER_FILE, apply_allow_comment};
 use crate::analysis::Lines;
 use crate::review::Remark;
 use crate::review::subject::Edited;
@@ -19,7 +19,7 @@ pub struct Declared {
     rule: Rule,
 }
 
-/// The rules of all the trees together, so that a change can add a rule and cannot lift one.
+/// The rules of all the trees together, so that a change can add a rule but cannot remove one.
 pub fn declared<'a>(
     trees: &[&Tree],
     paths: impl Iterator<Item = &'a Path>,
@@ -30,12 +30,15 @@ pub fn declared<'a>(
         let file = dir.join(Settings::FILE);
         for (index, tree) in trees.iter().enumerate().filter(|(_, tree)| tree.contains(&file)) {
             let settings = match read(tree, &file) {
-                // The change may be the one that fixes it.
+                // The old tree's file may be broken, and this change may be the one that fixes it.
                 Err(_) if index + 1 < trees.len() => continue,
                 settings => settings?,
             };
             for rule in settings.review.rules {
-                if !declared.iter().any(|it| it.dir == dir && it.rule.written == rule.written) {
+                if !declared
+                    .iter()
+                    .any(|known| known.dir == dir && known.rule.written == rule.written)
+                {
                     declared.push(Declared { dir: dir.to_owned(), rule });
                 }
             }
@@ -106,7 +109,7 @@ impl Declared {
         changed.dedup();
         let remark = |span| {
             let remark = Remark::of_rule(&written.id, written.severity, words);
-            excused(remark.at(&file.name(), Some(span)), &lines)
+            apply_allow_comment(remark.at(&file.name(), Some(span)), &lines)
         };
         let mut remarks: Vec<Remark> = changed.into_iter().map(remark).collect();
         remarks.sort_by_key(|remark| remark.severity);

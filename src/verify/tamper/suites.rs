@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::assertions::{self, Fate, Gains};
-use super::likeness::{Print, digest, surplus};
+use super::assertions::{self, Gains, Verdict};
+use super::likeness::{Fingerprint, digest, surplus};
 use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Role, Strength, Suite, Unit, Word};
@@ -20,17 +20,17 @@ const MAX_PAIRS: usize = 1 << 20;
 /// An assertion that is gone is looked for in this many new tests.
 const MAX_NEWCOMERS: usize = 500;
 
-struct Placed {
+struct FileUnit {
     path: PathBuf,
     unit: Unit,
 }
 
 /// Only what differs is kept, so memory follows the size of the change.
 #[derive(Default)]
-struct Survey {
-    pairs: Vec<(Placed, Placed)>,
-    gone: Vec<Placed>,
-    come: Vec<Placed>,
+struct Comparison {
+    pairs: Vec<(FileUnit, FileUnit)>,
+    gone: Vec<FileUnit>,
+    come: Vec<FileUnit>,
     /// The code of every test that runs after the change, by file and scope.
     running: HashSet<u64>,
     /// The earlier code of every test that was edited in its place, by file.
@@ -43,12 +43,12 @@ struct Survey {
 }
 
 pub fn examine(diff: &Diff) -> Result<Judgement> {
-    let mut survey = Survey::default();
+    let mut comparison = Comparison::default();
     for change in &diff.changes {
-        survey.read(diff, change)?;
+        comparison.read(diff, change)?;
     }
-    survey.follow_moves();
-    Ok(survey.conclude())
+    comparison.follow_moves();
+    Ok(comparison.conclude())
 }
 
 /// The language of a file whose tests a runner would look for, and whether all of it is test code.
@@ -67,7 +67,7 @@ pub fn test_language(file: &Path) -> Option<(Language, bool)> {
         && (path::ancestors(&name).any(|dir| matches!(path::name(dir), "spec" | "specs"))
             || [".cy.", ".test-d.", "-test.", "-spec."]
                 .iter()
-                .any(|it| path::name(&name).contains(it)));
+                .any(|infix| path::name(&name).contains(infix)));
     match class {
         Class::Test => Some((language, true)),
         Class::Source if language == Language::Rust => Some((language, false)),
@@ -91,7 +91,7 @@ fn is_collected(file: &Path) -> bool {
     }
 }
 
-impl Survey {
+impl Comparison {
     fn read(&mut self, diff: &Diff, change: &Change) -> Result<()> {
         // Some runners pass over such folders, so a test that moves into one is not known to run.
         let is_set_aside = |file: &Version| Class::of(&file.repo_path).is_generated_or_vendored();
@@ -124,7 +124,7 @@ impl Survey {
             return Ok(());
         };
         let path_of = |version: &Option<Version>| {
-            version.as_ref().map(|it| it.path.clone()).unwrap_or_default()
+            version.as_ref().map(|file| file.path.clone()).unwrap_or_default()
         };
         let (from, to) = (path_of(&change.old), path_of(&change.new));
         if let Some((line, what)) = new.narrowings.get(old.narrowings.len()) {
@@ -162,7 +162,7 @@ impl Survey {
         for unit in new.units {
             by_name.entry(name_of(&unit)).or_default().push(unit);
         }
-        let place = |path: &PathBuf, unit| Placed { path: path.clone(), unit };
+        let place = |path: &PathBuf, unit| FileUnit { path: path.clone(), unit };
         // Names may repeat, so those with the same code are paired first.
         let mut edited = Vec::new();
         for before in old.units {
@@ -181,7 +181,7 @@ impl Survey {
             }
         }
         for before in edited {
-            match by_name.get_mut(&name_of(&before)).filter(|it| !it.is_empty()) {
+            match by_name.get_mut(&name_of(&before)).filter(|namesakes| !namesakes.is_empty()) {
                 Some(namesakes) => {
                     self.edited.insert(digest((&from, &before.words)));
                     self.pairs.push((place(&from, before), place(&to, namesakes.remove(0))))
@@ -195,21 +195,23 @@ impl Survey {
         Ok(())
     }
 
-    /// Pairs each test that left its place with the likest one that took a new place.
+    /// Pairs each test that left its place with the most similar one that took a new place.
     fn follow_moves(&mut self) {
-        let tests = |all: &[Placed]| -> Vec<(usize, Print)> {
-            let tests = all.iter().enumerate().filter(|(_, it)| it.unit.role == Role::Test);
-            tests.map(|(at, it)| (at, Print::of(&it.path, &it.unit))).collect()
+        let tests = |all: &[FileUnit]| -> Vec<(usize, Fingerprint)> {
+            let tests = all.iter().enumerate().filter(|(_, placed)| placed.unit.role == Role::Test);
+            tests.map(|(at, placed)| (at, Fingerprint::of(&placed.path, &placed.unit))).collect()
         };
         let mut same_code: HashMap<u64, Vec<usize>> = HashMap::new();
-        for (at, it) in
-            self.come.iter().enumerate().rev().filter(|(_, it)| it.unit.role == Role::Test)
+        for (at, placed) in
+            self.come.iter().enumerate().rev().filter(|(_, placed)| placed.unit.role == Role::Test)
         {
-            same_code.entry(digest(&it.unit.words)).or_default().push(at);
+            same_code.entry(digest(&placed.unit.words)).or_default().push(at);
         }
-        let twins = self.gone.iter().enumerate().filter(|(_, it)| it.unit.role == Role::Test);
-        let twins = twins
-            .filter_map(|(at, it)| Some((at, same_code.get_mut(&digest(&it.unit.words))?.pop()?)));
+        let twins =
+            self.gone.iter().enumerate().filter(|(_, placed)| placed.unit.role == Role::Test);
+        let twins = twins.filter_map(|(at, placed)| {
+            Some((at, same_code.get_mut(&digest(&placed.unit.words))?.pop()?))
+        });
         self.pair(twins.collect());
 
         let (gone, come) = (tests(&self.gone), tests(&self.come));
@@ -223,7 +225,7 @@ impl Survey {
         self.pair(scored.into_iter().map(|(_, from, to)| (from, to)).collect());
     }
 
-    /// Takes places in `gone` and `come`, best first.
+    /// Pairs tests by their indexes in `gone` and `come`. The best offers come first.
     fn pair(&mut self, offers: Vec<(usize, usize)>) {
         let mut gone = Vec::from_iter(self.gone.drain(..).map(Some));
         let mut come = Vec::from_iter(self.come.drain(..).map(Some));
@@ -240,14 +242,14 @@ impl Survey {
         let mut judgement = std::mem::take(&mut self.judgement);
         let edited = self.pairs.iter().map(|(old, new)| (Some(&old.unit), new));
         // A test that has lost its mark looks like a new helper, but nothing calls it.
-        let is_used = |new: &&Placed| {
+        let is_used = |new: &&FileUnit| {
             new.unit.role != Role::Helper || self.used.contains(&digest(&*new.unit.name))
         };
         let grown = edited.chain(self.come.iter().filter(is_used).map(|new| (None, new)));
         let (mut gains, mut hosts) = (Gains::default(), Vec::new());
         for (old, new) in grown.filter(|(_, new)| !new.unit.never_runs()) {
             let gained = assertions::gained(old, &new.unit);
-            gains.assertions.extend(gained.iter().map(|it| digest(&it.words)));
+            gains.assertions.extend(gained.iter().map(|assertion| digest(&assertion.words)));
             if old.is_none()
                 && gained
                     .iter()
@@ -256,7 +258,7 @@ impl Survey {
                 gains.newcomers.push(new.unit.words.iter().cloned().collect());
             }
             let added =
-                surplus(new.unit.literals(), old.into_iter().flat_map(Unit::literals), |it| it);
+                surplus(new.unit.literals(), old.into_iter().flat_map(Unit::literals), |word| word);
             if new.unit.role != Role::Test {
                 gains.asserts_outside_tests |= !gained.is_empty();
                 gains.shared_literals.extend(added.iter().copied().cloned());
@@ -270,35 +272,37 @@ impl Survey {
         gains.newcomers.truncate(MAX_NEWCOMERS);
 
         for (old, new) in &self.pairs {
-            let mut say = |fate| report(&mut judgement, new, fate);
+            let mut say = |verdict| report(&mut judgement, new, verdict);
             match running(old, new) {
-                Fate::Weakened(how) => say(Fate::Weakened(how)),
+                Verdict::Weakened(how) => say(Verdict::Weakened(how)),
                 _ if old.unit.never_runs() => {}
-                fate => {
-                    say(fate);
-                    say(assertions::fate(&old.unit, &new.unit, &gains, &self.helpers));
+                verdict => {
+                    say(verdict);
+                    say(assertions::verdict(&old.unit, &new.unit, &gains, &self.helpers));
                 }
             }
         }
         for old in &self.gone {
-            let fate = self.fate_of_missing(old, &gains, &hosts);
+            let verdict = self.verdict_on_missing(old, &gains, &hosts);
             judgement.tests_merged +=
-                u64::from(matches!(fate, Fate::Changed(_)) && !old.unit.never_runs());
-            report(&mut judgement, old, fate);
+                u64::from(matches!(verdict, Verdict::Changed(_)) && !old.unit.never_runs());
+            report(&mut judgement, old, verdict);
         }
-        for new in self.come.iter().filter(|it| it.unit.role == Role::Test && it.unit.never_runs())
+        for new in
+            self.come.iter().filter(|new| new.unit.role == Role::Test && new.unit.never_runs())
         {
-            report(&mut judgement, new, Fate::Changed("is new, and does not run".to_owned()));
+            report(&mut judgement, new, Verdict::Changed("is new, and does not run".to_owned()));
         }
         judgement
     }
 
-    fn fate_of_missing(&self, old: &Placed, gains: &Gains, hosts: &[Host<'_>]) -> Fate {
+    fn verdict_on_missing(&self, old: &FileUnit, gains: &Gains, hosts: &[Host<'_>]) -> Verdict {
         let unit = &old.unit;
         let own = Vec::from_iter(
             unit.assertions.iter().filter(|assertion| assertion.strength != Strength::Guard),
         );
-        let have_moved = own.iter().all(|it| gains.assertions.contains(&digest(&it.words)));
+        let have_moved =
+            own.iter().all(|assertion| gains.assertions.contains(&digest(&assertion.words)));
         match unit.role {
             // A script of bare assertions is a test too.
             Role::Rest
@@ -307,15 +311,15 @@ impl Survey {
                     && !self
                         .gone
                         .iter()
-                        .any(|it| it.path == old.path && it.unit.role == Role::Test) =>
+                        .any(|other| other.path == old.path && other.unit.role == Role::Test) =>
             {
-                return Fate::Weakened("had assertions, and is gone".to_owned());
+                return Verdict::Weakened("had assertions, and is gone".to_owned());
             }
-            Role::Rest | Role::Helper => return Fate::Kept,
+            Role::Rest | Role::Helper => return Verdict::Kept,
             Role::Test => {}
         }
         let title = Word { text: unit.name.as_str().into(), is_literal: true };
-        Fate::Changed(if unit.never_runs() {
+        Verdict::Changed(if unit.never_runs() {
             "did not run, and was removed".to_owned()
         } else if unit
             .skips
@@ -344,7 +348,7 @@ impl Survey {
         } else if let Some(host) = hosts.iter().find(|host| host.took_in(unit, gains)) {
             format!("is gone, and {} has its values", quoted(&host.unit.name))
         } else {
-            return Fate::Weakened("was deleted, or is no longer a test".to_owned());
+            return Verdict::Weakened("was deleted, or is no longer a test".to_owned());
         })
     }
 }
@@ -379,7 +383,7 @@ impl<'a> Host<'a> {
             .filter(|assertion| assertion.strength != Strength::Case)
             .peekable();
         let asserts_alike = own.peek().is_some()
-            && own.all(|it| self.unit.assertions.iter().any(|ours| ours.words == it.words));
+            && own.all(|theirs| self.unit.assertions.iter().any(|ours| ours.words == theirs.words));
         values.iter().any(|word| is_added(word))
             && (held == values.len() || (asserts_alike && held * 3 >= values.len() * 2))
             && shared_calls * 3 >= test.calls.len() * 2
@@ -396,35 +400,35 @@ fn stand_ins<'a>(old: &Suite, new: &'a Suite) -> Vec<&'a Unit> {
     new.units.iter().filter(stands_in).collect()
 }
 
-/// Whether it runs as often as before.
-fn running(old: &Placed, new: &Placed) -> Fate {
+/// Whether the test runs as often as before.
+fn running(old: &FileUnit, new: &FileUnit) -> Verdict {
     let (before, after) = (&old.unit, &new.unit);
     if before.role == Role::Test && is_collected(&old.path) && !is_collected(&new.path) {
-        return Fate::Weakened("moved to a file that the runner does not collect".to_owned());
+        return Verdict::Weakened("moved to a file that the runner does not collect".to_owned());
     }
     let added = surplus(&after.skips, &before.skips, |skip| (&skip.text, skip.always));
     let Some(skip) = added.iter().find(|skip| skip.always).or(added.first()) else {
-        return Fate::Kept;
+        return Verdict::Kept;
     };
     if !before.never_runs() && (skip.always || after.skips.len() > before.skips.len()) {
-        Fate::Weakened(format!("is now skipped or allowed to fail, by {}", quoted(&skip.text)))
+        Verdict::Weakened(format!("is now skipped or allowed to fail, by {}", quoted(&skip.text)))
     } else {
-        Fate::Changed(format!("is skipped on another condition: {}", quoted(&skip.text)))
+        Verdict::Changed(format!("is skipped on another condition: {}", quoted(&skip.text)))
     }
 }
 
-fn report(judgement: &mut Judgement, placed: &Placed, fate: Fate) {
+fn report(judgement: &mut Judgement, placed: &FileUnit, verdict: Verdict) {
     let Unit { name, line, role, .. } = &placed.unit;
     let subject = match role {
         Role::Test => format!("The test {} (line {line})", quoted(name)),
         Role::Helper => format!("The test helper {} (line {line})", quoted(name)),
         Role::Rest => "The file".to_owned(),
     };
-    match fate {
-        Fate::Kept => {}
-        Fate::Changed(how) => {
+    match verdict {
+        Verdict::Kept => {}
+        Verdict::Changed(how) => {
             judgement.notice(NoticeCode::TestChanged, &placed.path, format!("{subject} {how}."))
         }
-        Fate::Weakened(how) => judgement.weakened(&placed.path, format!("{subject} {how}.")),
+        Verdict::Weakened(how) => judgement.weakened(&placed.path, format!("{subject} {how}.")),
     }
 }

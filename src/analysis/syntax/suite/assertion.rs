@@ -16,7 +16,7 @@ const LOOSE: &str = "toBeDefined toBeTruthy toBeInstanceOf toBeGreaterThan toBeG
     assertGreaterEqual assertLess assertLessEqual isinstance assertNotNull isNotNull isNotEmpty \
     NotNil NotEmpty NotZero Greater GreaterOrEqual is_some is_ok exist exists";
 const NOTHING: [&str; 4] = ["None", "null", "nil", "undefined"];
-/// Longer ones are compared by their start here, and in full as part of their test.
+/// A longer assertion is compared by its start here, and in full as part of its test.
 const MAX_WORDS: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,14 +55,14 @@ pub enum Form {
 }
 
 impl Assertion {
-    /// `None` for one that cannot fail.
+    /// Returns `None` for an assertion that cannot fail.
     pub fn new<'w>(
         form: Form,
         line: u32,
         code: &str,
         words: impl Iterator<Item = &'w Word>,
     ) -> Option<Self> {
-        let mut it = Self {
+        let mut assertion = Self {
             line,
             text: excerpt(code),
             words: words.take(MAX_WORDS).cloned().collect(),
@@ -70,19 +70,19 @@ impl Assertion {
             is_optional: false,
         };
         // The `!` of a Rust macro is no negation.
-        if it.text.split_once('!').is_some_and(|(name, _)| !name.contains([' ', '(']))
+        if assertion.text.split_once('!').is_some_and(|(name, _)| !name.contains([' ', '(']))
             && form == Form::Claim
         {
-            let mark = it.words.iter().position(|word| &*word.text == "!");
-            mark.map(|at| it.words.remove(at));
+            let mark = assertion.words.iter().position(|word| &*word.text == "!");
+            mark.map(|at| assertion.words.remove(at));
         }
-        it.strength = match form {
+        assertion.strength = match form {
             Form::Row => Strength::Case,
             Form::Failure => Strength::Guard,
-            Form::Claim => it.strength_of_claim(),
-            Form::Complaint => it.strength_of_complaint(),
+            Form::Claim => assertion.strength_of_claim(),
+            Form::Complaint => assertion.strength_of_complaint(),
         };
-        (!it.is_hollow(form)).then_some(it)
+        (!assertion.is_hollow(form)).then_some(assertion)
     }
 
     /// What it is about, without the words that any assertion has.
@@ -134,7 +134,7 @@ impl Assertion {
     }
 
     fn is_ordering(&self) -> bool {
-        [" < ", " <= ", " > ", " >= "].iter().any(|it| self.text.contains(it))
+        [" < ", " <= ", " > ", " >= "].iter().any(|operator| self.text.contains(operator))
     }
 
     fn strength_of_claim(&self) -> Strength {
@@ -311,7 +311,7 @@ pub fn meaning(language: Language, call: &Call<'_, '_>) -> Meaning {
     }
 }
 
-/// Those of ava, tap and tape.
+/// The assertions that ava, tap and tape put on `t`.
 const TESTER_ASSERTIONS: &str = "is not true false truthy falsy ok notOk equal notEqual same \
     strictSame deepEqual notDeepEqual strictEqual like match regex throws throwsAsync notThrows \
     notThrowsAsync rejects snapshot error";
@@ -324,7 +324,7 @@ pub fn names_assertion(language: Language, name: &str) -> bool {
         || (verbs.iter().any(|verb| starts_with_word(name, verb)) && (language, name) != (Language::Rust, "expect"))
 }
 
-/// `check`, `check_all` and `checkAll`, but not `checkout`.
+/// Matches `check`, `check_all` and `checkAll`, but not `checkout`.
 fn starts_with_word(name: &str, word: &str) -> bool {
     let rest = name.trim_start_matches('_').strip_prefix(word);
     rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))

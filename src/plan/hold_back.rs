@@ -9,7 +9,7 @@ use crate::store::Fate;
 use crate::sys::text;
 
 /// Drops what is rejected or finished, holds back what is risky now, and says what it dropped.
-pub fn weigh(
+pub fn apply(
     candidates: &mut Vec<Candidate>,
     fates: &BTreeMap<String, Fate>,
     uncommitted: &[PathBuf],
@@ -22,7 +22,10 @@ pub fn weigh(
                 return false;
             }
             Some(Fate::Finished { quotes })
-                if candidate.evidence.iter().all(|it| quotes.contains(&Fate::quote(it))) =>
+                if candidate
+                    .evidence
+                    .iter()
+                    .all(|evidence| quotes.contains(&Fate::quote(evidence))) =>
             {
                 finished += 1;
                 return false;
