@@ -70,8 +70,8 @@ struct Answer {
     phase: String,
     commit: Option<String>,
     error: Option<String>,
-    findings: Vec<Remark>,
-    notices: Vec<Remark>,
+    findings: Vec<ReviewComment>,
+    notices: Vec<ReviewComment>,
     rounds: Vec<Round>,
 }
 
@@ -88,11 +88,11 @@ struct Round {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Verification {
-    findings: Vec<Remark>,
+    findings: Vec<ReviewComment>,
 }
 
 #[derive(Deserialize)]
-struct Remark {
+struct ReviewComment {
     code: String,
     message: String,
 }
@@ -306,12 +306,12 @@ impl Answer {
     }
 }
 
-fn messages(remarks: &[Remark]) -> String {
+fn messages(remarks: &[ReviewComment]) -> String {
     let each = remarks.iter().map(|remark| format!("{}: {}", remark.code, remark.message));
     text::one_line(&Vec::from_iter(each).join(" | "))
 }
 
-fn codes(remarks: &[Remark]) -> String {
+fn codes(remarks: &[ReviewComment]) -> String {
     let codes = std::collections::BTreeSet::from_iter(remarks.iter().map(|remark| &*remark.code));
     if codes.is_empty() { "-".into() } else { Vec::from_iter(codes).join(",") }
 }

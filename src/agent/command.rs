@@ -8,7 +8,7 @@ use super::output::{MAX_STDERR, Tail, headline};
 use super::{Activity, Assignment, Failure, FailureKind};
 use crate::contract::{CommandAgent, secret};
 use crate::sys::sandbox::{Sandbox, is_credential_variable, programs_named_in};
-use crate::sys::{Env, Exit, Problem, Stopped, Tick};
+use crate::sys::{ChildEvent, Env, Exit, Problem, Stopped};
 
 const MAX_ANSWER: usize = 1 << 20;
 /// Variables such as `OPENAI_API_KEY` reach the program without being named in its settings.
@@ -55,9 +55,9 @@ pub fn take_turn(
     let (mut stdout, mut stderr) = (Tail::new(MAX_ANSWER), Tail::new(MAX_STDERR));
     let exit = loop {
         let (stream, chunk) = match child.tick()? {
-            Tick::Stdout(chunk) => (&mut stdout, chunk),
-            Tick::Stderr(chunk) => (&mut stderr, chunk),
-            Tick::Exit(exit) => break exit,
+            ChildEvent::Stdout(chunk) => (&mut stdout, chunk),
+            ChildEvent::Stderr(chunk) => (&mut stderr, chunk),
+            ChildEvent::Exit(exit) => break exit,
         };
         stream.push(&chunk);
         if let Some(line) = String::from_utf8_lossy(&chunk).trim().lines().next_back() {

@@ -21,7 +21,7 @@ pub use answer::{ReportStatus, WorkerReport, parse_answer};
 pub use command::own_variables;
 pub use environment::without_checkout;
 pub use transfer::Transfer;
-pub use turn::{Activity, Assignment, Failure, FailureKind, Fence, Subagent, Turn, Usage};
+pub use turn::{Activity, Assignment, Failure, FailureKind, GuardConfig, Subagent, Turn, Usage};
 
 use crate::contract::Agent;
 use crate::sys::{Env, Stop};

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::output::{MAX_STDERR, Tail};
 use super::{Failure, FailureKind};
-use crate::sys::{Child, Cmd, Env, Exit, Stopped, Tick};
+use crate::sys::{Child, ChildEvent, Cmd, Env, Exit, Stopped};
 
 const MAX_LINE: usize = 64 << 20;
 
@@ -47,13 +47,13 @@ impl<'a> Process<'a> {
                 return Ok(Ok(line));
             }
             match self.child.tick()? {
-                Tick::Stdout(chunk) => self.split_into_lines(&chunk)?,
-                Tick::Stderr(chunk) => self.stderr.push(&chunk),
-                Tick::Exit(Exit::TimedOut) => {
+                ChildEvent::Stdout(chunk) => self.split_into_lines(&chunk)?,
+                ChildEvent::Stderr(chunk) => self.stderr.push(&chunk),
+                ChildEvent::Exit(Exit::TimedOut) => {
                     let message = format!("{} did not finish in time", self.name);
                     bail!(self.failure(FailureKind::TimedOut, &message));
                 }
-                Tick::Exit(exit) => return Ok(Err(exit)),
+                ChildEvent::Exit(exit) => return Ok(Err(exit)),
             }
         }
     }

@@ -17,7 +17,7 @@ use super::worktree::Worktree;
 use super::{Assignment, Failure, FailureKind, Role};
 use crate::contract::secret;
 use crate::sys::sandbox::{Sandbox, SandboxKind};
-use crate::sys::{Env, Exit, Lock, Stop, Tick, fs, text};
+use crate::sys::{ChildEvent, Env, Exit, Lock, Stop, fs, text};
 
 /// The subcommand by which the wrapper calls Selfdex.
 pub const SUBCOMMAND: &str = "confined-shell";
@@ -129,7 +129,7 @@ pub fn run(
     args: &[OsString],
     env: &Env,
     stop: &Stop,
-    print: &mut dyn FnMut(Tick),
+    print: &mut dyn FnMut(ChildEvent),
 ) -> Result<Exit> {
     let file = File::open(dir.join(CONFIG_FILE))?;
     file.lock_shared()?;
@@ -153,11 +153,11 @@ pub fn run(
     let (mut stdout, mut stderr) = (MaskedLines::default(), MaskedLines::default());
     loop {
         match child.tick()? {
-            Tick::Stdout(bytes) => print(Tick::Stdout(stdout.push(&bytes))),
-            Tick::Stderr(bytes) => print(Tick::Stderr(stderr.push(&bytes))),
-            Tick::Exit(exit) => {
-                print(Tick::Stdout(stdout.finish()));
-                print(Tick::Stderr(stderr.finish()));
+            ChildEvent::Stdout(bytes) => print(ChildEvent::Stdout(stdout.push(&bytes))),
+            ChildEvent::Stderr(bytes) => print(ChildEvent::Stderr(stderr.push(&bytes))),
+            ChildEvent::Exit(exit) => {
+                print(ChildEvent::Stdout(stdout.finish()));
+                print(ChildEvent::Stderr(stderr.finish()));
                 return Ok(exit);
             }
         }
@@ -168,7 +168,7 @@ pub fn run(
 pub fn output_of(dir: &Path, command: &str, env: &Env, stop: &Stop) -> Result<String> {
     let mut output = Tail::new(MAX_OUTPUT);
     let exit = run(dir, &["-c".into(), command.into()], env, stop, &mut |tick| {
-        if let Tick::Stdout(bytes) | Tick::Stderr(bytes) = tick {
+        if let ChildEvent::Stdout(bytes) | ChildEvent::Stderr(bytes) = tick {
             output.push(&bytes);
         }
     })?;

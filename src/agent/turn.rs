@@ -24,7 +24,7 @@ pub struct Assignment<'a> {
     /// What the agent's commands may reach, and their variables. Codex enforces it with its own sandbox.
     pub sandbox: &'a Sandbox,
     /// A worker's write boundary, so that a patch outside it is refused before it is applied.
-    pub fence: Option<&'a Fence>,
+    pub fence: Option<&'a GuardConfig>,
     pub model: Option<&'a str>,
     /// Overrides the role's own effort.
     pub effort: Option<Effort>,
@@ -60,7 +60,7 @@ impl Assignment<'_> {
 
 /// What `selfdex hook` needs to check a worker's patch. Its paths have no symlinks in them.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Fence {
+pub struct GuardConfig {
     pub scope: Scope,
     pub base: ObjectId,
     /// The top of the workspace.
@@ -73,7 +73,7 @@ pub struct Fence {
     pub writable: Vec<PathBuf>,
 }
 
-impl Fence {
+impl GuardConfig {
     /// The name of the file that holds this value, in the turn's scratch folder.
     pub(super) const FILE: &str = "fence.json";
 }

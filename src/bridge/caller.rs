@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::processes::Process;
-use super::{Bridge, Pane, Program, Reason, Seat, State, message};
+use super::{Bridge, Occupant, Pane, Program, Reason, State, message};
 use crate::sys::Env;
 
 const MAX_ANCESTORS: usize = 12;
@@ -15,7 +15,7 @@ const MAX_ANCESTORS: usize = 12;
 #[derive(Debug, Clone, Serialize)]
 pub struct Caller {
     #[serde(flatten)]
-    pub seat: Seat,
+    pub occupant: Occupant,
     /// The name in the header of its messages. Nothing proves it.
     pub sender: String,
 }
@@ -35,7 +35,7 @@ pub fn claim_in(env: &Env) -> Result<Option<String>> {
 
 impl Bridge<'_> {
     pub fn caller(&self) -> Result<Caller> {
-        Ok(Caller { sender: self.sender()?, seat: self.seat(self.own_pane()?) })
+        Ok(Caller { sender: self.sender()?, occupant: self.occupant(self.own_pane()?) })
     }
 
     pub(super) fn own_pane(&self) -> Result<&Pane> {
@@ -75,7 +75,7 @@ impl Bridge<'_> {
         let in_codex = self.context.env.get("CODEX_THREAD_ID").is_some();
         let program = agent.map_or(in_codex.then_some(Program::Codex), Process::program);
         let could_be = |pane: &&Pane| match program {
-            Some(_) => self.seat(pane).agent == program,
+            Some(_) => self.occupant(pane).agent == program,
             None => self.claim.is_some() || self.mux.inherited_pane() == Some(&pane.id),
         };
         self.panes.iter().filter(could_be).collect()

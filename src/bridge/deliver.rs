@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::processes::Processes;
 use super::screen::Screen;
-use super::{Bridge, Pane, Reason, Seat};
+use super::{Bridge, Occupant, Pane, Reason};
 use crate::contract::keywords;
 
 const PAUSE: Duration = Duration::from_millis(40);
@@ -100,7 +100,7 @@ impl Bridge<'_> {
     /// Waits until the pane can take a line, and returns its screen. A busy agent queues a line,
     /// but may open a dialog at any moment, so it counts as ready only if the line is pasted in one
     /// piece.
-    pub(super) fn await_ready(&self, to: &Seat, may_be_busy: bool) -> Result<Screen> {
+    pub(super) fn await_ready(&self, to: &Occupant, may_be_busy: bool) -> Result<Screen> {
         let started = Instant::now();
         loop {
             let (state, screen) = self.state(&to.pane, &self.same_occupant(to)?)?;
@@ -122,7 +122,7 @@ impl Bridge<'_> {
 
     /// Types the line and presses Enter. After a failure no key is pressed to clean up, since it
     /// could land anywhere.
-    pub(super) fn deliver(&self, to: &Seat, line: &str, may_be_busy: bool) -> Result<()> {
+    pub(super) fn deliver(&self, to: &Occupant, line: &str, may_be_busy: bool) -> Result<()> {
         // Without the space, a last `\`, `@name` or `$name` would keep Enter from submitting.
         let text = format!("{line} ");
         let paste = || self.mux.insert(&to.pane, &self.await_ready(to, may_be_busy)?, &text);
@@ -146,7 +146,7 @@ impl Bridge<'_> {
         Ok(())
     }
 
-    pub(super) fn await_taken(&self, to: &Seat, line: &str) -> Result<()> {
+    pub(super) fn await_taken(&self, to: &Occupant, line: &str) -> Result<()> {
         if !until(|| Ok(!shows(to, &self.mux.screen(&to.pane)?, line)))? {
             return Err(unconfirmed(to, "is still in the input box after one Enter"));
         }
@@ -154,11 +154,11 @@ impl Bridge<'_> {
     }
 
     /// Lists the processes again, and fails if the pane no longer has the same agent.
-    fn same_occupant(&self, seat: &Seat) -> Result<Processes> {
+    fn same_occupant(&self, occupant: &Occupant) -> Result<Processes> {
         let now = Processes::list(self.context)?;
-        if now.agent_in(&seat.pane) != self.processes.agent_in(&seat.pane) {
+        if now.agent_in(&occupant.pane) != self.processes.agent_in(&occupant.pane) {
             return Err(Reason::NoAgent.because(
-                format!("the agent in the pane {} has exited or been replaced", seat.pane.id),
+                format!("the agent in the pane {} has exited or been replaced", occupant.pane.id),
                 "Ask the person to look at it.",
             ));
         }
@@ -166,8 +166,8 @@ impl Bridge<'_> {
     }
 }
 
-fn shows(seat: &Seat, screen: &Screen, line: &str) -> bool {
-    let input = seat.agent.and_then(|agent| screen.input_box(agent));
+fn shows(occupant: &Occupant, screen: &Screen, line: &str) -> bool {
+    let input = occupant.agent.and_then(|agent| screen.input_box(agent));
     input.is_some_and(|input| input.holds(line))
 }
 
@@ -182,7 +182,7 @@ pub fn until(mut happened: impl FnMut() -> Result<bool>) -> Result<bool> {
     Ok(true)
 }
 
-fn unconfirmed(to: &Seat, what: &str) -> anyhow::Error {
+fn unconfirmed(to: &Occupant, what: &str) -> anyhow::Error {
     Reason::Unconfirmed.because(
         format!("the text for {} {what}", to.pane.id),
         "Do not send it again. The person can submit or delete it in that pane.",

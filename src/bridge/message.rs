@@ -110,7 +110,8 @@ impl Message {
         from: &Caller,
         dir: &Path,
     ) -> Result<(String, Option<(PathBuf, String)>)> {
-        let mut head = format!("[cmux-bridge from:{} reply-to:{}]", from.sender, from.seat.pane.id);
+        let mut head =
+            format!("[cmux-bridge from:{} reply-to:{}]", from.sender, from.occupant.pane.id);
         head.extend((self.tag.iter()).map(|(act, topic)| format!(" [act:{act} id:{topic}]")));
         let fits = |line: &str| line.encode_utf16().count() <= MAX_LINE;
         let whole = format!("{head} {}", self.body);
@@ -177,7 +178,7 @@ fn too_long() -> anyhow::Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bridge::{Pane, Seat};
+    use crate::bridge::{Occupant, Pane};
 
     #[test]
     fn whatever_passes_is_one_short_line_behind_the_header_and_loses_nothing() {
@@ -188,8 +189,9 @@ mod tests {
             tty: None,
             is_terminal: true,
         };
-        let (agent, party) = (None, String::new());
-        let from = Caller { seat: Seat { pane, agent, party }, sender: "codex".into() };
+        let (agent, occupant_id) = (None, String::new());
+        let from =
+            Caller { occupant: Occupant { pane, agent, occupant_id }, sender: "codex".into() };
         let long = "😀".repeat(200);
         let parts = [
             "!",

@@ -52,14 +52,14 @@ pub struct Bridge<'a> {
 
 /// A pane, and who is in it.
 #[derive(Debug, Clone, Serialize)]
-pub struct Seat {
+pub struct Occupant {
     #[serde(flatten)]
     pub pane: Pane,
     pub agent: Option<Program>,
     /// Identifies the agent's process in this pane. A restarted agent gets a new id, and so
     /// inherits no permission or count.
     #[serde(skip)]
-    pub party: String,
+    pub occupant_id: String,
 }
 
 #[derive(Serialize)]
@@ -70,7 +70,7 @@ pub struct Listing {
 #[derive(Serialize)]
 pub struct Listed {
     #[serde(flatten)]
-    pub seat: Seat,
+    pub occupant: Occupant,
     pub state: State,
     pub is_self: bool,
 }
@@ -98,7 +98,7 @@ impl<'a> Bridge<'a> {
         let own = self.own_pane().ok();
         let listed = |pane: &Pane| {
             Ok(Listed {
-                seat: self.seat(pane),
+                occupant: self.occupant(pane),
                 state: self.state(pane, &self.processes)?.0,
                 is_self: own.is_some_and(|own| own.id == pane.id),
             })
@@ -108,29 +108,29 @@ impl<'a> Bridge<'a> {
     }
 
     /// The last lines of a pane, without the secrets that can be recognised.
-    pub fn read(&self, seat: &Seat, lines: u16) -> Result<Reading> {
-        if !seat.pane.is_terminal {
-            return Err(State::NotTerminal.refusal(&seat.pane));
+    pub fn read(&self, occupant: &Occupant, lines: u16) -> Result<Reading> {
+        if !occupant.pane.is_terminal {
+            return Err(State::NotTerminal.refusal(&occupant.pane));
         }
         let mut ledger = Ledger::open(&self.context.home)?;
-        rules::allow_read(&ledger.entries, &seat.party, ledger.now)?;
+        rules::allow_read(&ledger.entries, &occupant.occupant_id, ledger.now)?;
         let lines = lines.clamp(1, MAX_LINES);
-        let text = secret::mask(&self.mux.read(&seat.pane, lines + TALLEST_SCREEN)?);
-        ledger.record("", &seat.party, Action::Read)?;
+        let text = secret::mask(&self.mux.read(&occupant.pane, lines + TALLEST_SCREEN)?);
+        ledger.record("", &occupant.occupant_id, Action::Read)?;
         let mut rows = Vec::from_iter(text.trim_end().lines().map(str::trim_end));
         // An agent leaves most of a tall screen blank, between the conversation and its input box.
         rows.dedup_by(|row, above| row.is_empty() && above.is_empty());
         let last = &rows[rows.len().saturating_sub(lines.into())..];
-        Ok(Reading { pane: seat.pane.id.clone(), text: text::printable(&last.join("\n")) })
+        Ok(Reading { pane: occupant.pane.id.clone(), text: text::printable(&last.join("\n")) })
     }
 
-    fn seat(&self, pane: &Pane) -> Seat {
+    fn occupant(&self, pane: &Pane) -> Occupant {
         let agent = self.processes.agent_in(pane);
         let pid = agent.map_or(0, |(_, pid)| pid);
-        Seat {
+        Occupant {
             pane: pane.clone(),
             agent: agent.map(|(program, _)| program),
-            party: format!("{} {} {pid}", self.mux.server(), pane.id),
+            occupant_id: format!("{} {} {pid}", self.mux.server(), pane.id),
         }
     }
 }

@@ -106,8 +106,9 @@ pub fn allow_message(
     Ok(())
 }
 
-pub fn allow_read(entries: &[Entry], party: &str, now: DateTime<Utc>) -> Result<()> {
-    let reads = entries.iter().filter(|entry| entry.action == Action::Read && entry.to == party);
+pub fn allow_read(entries: &[Entry], occupant_id: &str, now: DateTime<Utc>) -> Result<()> {
+    let reads =
+        entries.iter().filter(|entry| entry.action == Action::Read && entry.to == occupant_id);
     let wait = (reads.rev().nth(READS - 1)).map(|oldest| oldest.at + READS_PER - now);
     match wait {
         Some(wait) if wait > TimeDelta::zero() => Err(Reason::TooManyReads.because(

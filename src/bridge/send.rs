@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::ledger::{Action, Ledger};
-use super::{Act, Bridge, Caller, Message, Reason, Seat, rules};
+use super::{Act, Bridge, Caller, Message, Occupant, Reason, rules};
 use crate::contract::Consent;
 
 const CLEAR: &str = "/clear";
@@ -15,7 +15,7 @@ const CLEAR: &str = "/clear";
 #[derive(Debug, Clone, Serialize)]
 pub struct Route {
     pub from: Caller,
-    pub to: Seat,
+    pub to: Occupant,
 }
 
 /// A message that has passed every check. The limits are checked again when it is sent.
@@ -35,19 +35,19 @@ pub struct Outgoing {
 
 impl Route {
     fn pair(&self) -> rules::Pair<'_> {
-        rules::Pair { from: &self.from.seat.party, to: &self.to.party }
+        rules::Pair { from: &self.from.occupant.occupant_id, to: &self.to.occupant_id }
     }
 
     /// Identifies this pair of agent processes.
     pub fn subject(&self) -> String {
-        format!("{} > {}", self.from.seat.party, self.to.party)
+        format!("{} > {}", self.from.occupant.occupant_id, self.to.occupant_id)
     }
 }
 
 impl Bridge<'_> {
     pub fn route(&self, target: &str) -> Result<Route> {
         let (from, to) = (self.caller()?, self.find(target)?);
-        if from.seat.pane.id == to.pane.id {
+        if from.occupant.pane.id == to.pane.id {
             return Err(Reason::OwnPane.because(
                 format!("{} is your own pane", to.pane.id),
                 "`selfdex bridge list` shows the others.",

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Bridge, Pane, Program, Reason, Seat};
+use super::{Bridge, Occupant, Pane, Program, Reason};
 
 impl Bridge<'_> {
     /// Finds a pane by its id, or else by its title or agent. If several match, the caller's own
     /// pane is left out.
-    pub fn find(&self, name: &str) -> Result<Seat> {
+    pub fn find(&self, name: &str) -> Result<Occupant> {
         let by_id = |id: &str| self.panes.iter().find(|pane| pane.id == id);
         let mut found = match by_id(name) {
             Some(pane) => vec![pane],
@@ -22,7 +22,7 @@ impl Bridge<'_> {
             found.retain(|pane| pane.id != own.id);
         }
         match found[..] {
-            [pane] => Ok(self.seat(pane)),
+            [pane] => Ok(self.occupant(pane)),
             [] => Err(Reason::NoTarget.because(
                 format!("no pane has the id, title or agent {name:?}"),
                 "`selfdex bridge list` shows the panes.",

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::output::{Format, Output};
 use crate::agent::shell;
 use crate::mcp;
-use crate::sys::{Env, Exit, Stop, Tick, sandbox};
+use crate::sys::{ChildEvent, Env, Exit, Stop, sandbox};
 
 /// `None` for any other command line. What follows the folder is another program's, and is not parsed.
 pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
@@ -35,11 +35,11 @@ pub fn shortcut(args: &[OsString]) -> Option<ExitCode> {
 
 /// The other end of the `bash` that a worker's program is given.
 fn confined_shell(dir: &Path, args: &[OsString]) -> Result<Exit> {
-    let mut print = |tick: Tick| {
+    let mut print = |tick: ChildEvent| {
         let _ = match tick {
-            Tick::Stdout(bytes) => pass_on(std::io::stdout(), &bytes),
-            Tick::Stderr(bytes) => pass_on(std::io::stderr(), &bytes),
-            Tick::Exit(_) => Ok(()),
+            ChildEvent::Stdout(bytes) => pass_on(std::io::stdout(), &bytes),
+            ChildEvent::Stderr(bytes) => pass_on(std::io::stderr(), &bytes),
+            ChildEvent::Exit(_) => Ok(()),
         };
     };
     shell::run(dir, args, &Env::capture(), &Stop::on_signals()?, &mut print)

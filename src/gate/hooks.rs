@@ -106,7 +106,7 @@ impl<'a> Hooks<'a> {
         if folder != top.join(OWN_FOLDER) {
             head.config = head.config.with("core.hooksPath", folder.to_string_lossy());
         }
-        worktrees.verification.anchor(&head)?;
+        worktrees.verification.write_git_dir(&head)?;
         let variables = Env::default()
             .with("PATH", sandbox.env.get("PATH").unwrap_or_default())
             // Selfdex uploads LFS files itself, with the user's credentials.
@@ -162,7 +162,7 @@ impl<'a> Hooks<'a> {
             let needs =
                 isolation.needs(&site, &self.sandbox, self.worktrees.contract.base(), "", &seen);
             reasons.extend(needs.iter().filter(|need| need.is_shown).map(ToString::to_string));
-            let is_barred = reasons.is_empty() && (was_skipped || seen.shows_a_barrier());
+            let is_barred = reasons.is_empty() && (was_skipped || seen.shows_denial());
             reasons.extend(is_barred.then(|| {
                 "It uses a program or a place that the sandbox does not have.".to_owned()
             }));

@@ -85,7 +85,7 @@ pub fn run_post_merge_hook(run: &LockedRun<'_>, hook: &Path, _consent: Consent) 
     let env = Git::without_redirects(run.context.env.clone()).with(Consent::CHILD_MARKER, "1");
     let ended = (Cmd::new("/bin/sh", &run.repo().top, &env).args(["-c", r#""$0" 0"#]).arg(hook))
         .merge_stderr()
-        .deaf_to_terminal()
+        .without_terminal()
         .deadline(run.stored.contract.budget.timeout())
         .stop(&run.stop)
         .output()?;

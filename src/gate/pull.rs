@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::contract::{Attempt, Code, Consent, Contract, ContractId, Finding, secret};
 use crate::github::{Client, Draft, Remote, Unknown};
-use crate::review::Point;
+use crate::review::MergedComment;
 use crate::run::{LockedRun, PullTarget, Round, Shipping, Update, Waiver};
 use crate::sys::{template, text};
 
@@ -30,7 +30,7 @@ pub fn draft(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
         selection: &'a str,
         task: String,
         round: &'a Round,
-        points: Vec<Point>,
+        points: Vec<MergedComment>,
         verdicts: Vec<String>,
         waiver: Option<&'a Waiver>,
         repairs: u32,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::event::{Call, Event};
 use super::files::{Effect, FileChange};
 use super::{Denial, patch, shell};
-use crate::agent::Fence;
+use crate::agent::GuardConfig;
 use crate::contract::{Code, Finding};
 use crate::sys::{Env, Git, text};
 
@@ -23,7 +23,7 @@ pub fn check(event: &Event, fence: &Path, env: &Env) -> Option<Denial> {
         Call::Write(name) => vec![FileChange::new(Some(&event.cwd), name, Effect::Write)?],
         Call::Shell(_) => return None,
     };
-    let fence: Fence = serde_json::from_slice(&std::fs::read(fence).ok()?).ok()?;
+    let fence: GuardConfig = serde_json::from_slice(&std::fs::read(fence).ok()?).ok()?;
     let findings = changes.iter().filter_map(|change| check_path(&change.path, &fence, env));
     let lines: String = (findings.take(MAX_NAMED))
         .map(|finding| format!("- {}\n", text::one_line(&finding.to_string())))
@@ -40,7 +40,7 @@ pub fn check(event: &Event, fence: &Path, env: &Env) -> Option<Denial> {
     })
 }
 
-fn check_path(file: &Path, fence: &Fence, env: &Env) -> Option<Finding> {
+fn check_path(file: &Path, fence: &GuardConfig, env: &Env) -> Option<Finding> {
     let Ok(repo_path) = file.strip_prefix(&fence.top) else {
         let is_scratch = fence.writable.iter().any(|dir| file.starts_with(dir));
         let outside = || Finding::new(Code::OutOfBoundary, "Outside the workspace.").at(file);
@@ -53,7 +53,7 @@ fn check_path(file: &Path, fence: &Fence, env: &Env) -> Option<Finding> {
 
 /// Whether patching the file would add it to the diff. A file that is in the diff already may be
 /// patched, since that may be what undoes the change.
-fn would_enter_diff(path: &Path, fence: &Fence, env: &Env) -> Option<bool> {
+fn would_enter_diff(path: &Path, fence: &GuardConfig, env: &Env) -> Option<bool> {
     let git = |args: &[&str]| {
         let git = Git::isolated(&fence.git_dir, &fence.top, env).env("GIT_WORK_TREE", &fence.top);
         // `check-ignore` refuses literal pathspecs. `./` keeps a name from being read as magic.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Ask, Kind, Question, Terms, Tried};
 use crate::contract::secret;
-use crate::isolation::{Isolation, Purpose, Site};
+use crate::isolation::{Isolation, Purpose, TreeDirs};
 use crate::plan::{Project, included};
 use crate::run::{Progress, Step, Update};
 use crate::store::{Context, Scratch};
@@ -20,7 +20,7 @@ const DEADLINE: Duration = Duration::from_secs(30 * 60);
 struct Trial<'a> {
     context: &'a Context,
     isolation: Isolation,
-    site: Site,
+    site: TreeDirs,
     base: &'a ObjectId,
     included: Vec<String>,
     progress: &'a dyn Progress,
@@ -60,7 +60,7 @@ pub fn run(
     let trial = Trial {
         isolation: Isolation::new(context, sandbox.clone(), layout, &terms.grants, false)?
             .for_commands(terms.setup.iter().chain(&terms.checks)),
-        site: Site { tree, cache: scratch.path().join("cache") },
+        site: TreeDirs { tree, cache: scratch.path().join("cache") },
         included: included(context, project)?,
         context,
         base,
@@ -101,12 +101,16 @@ impl Trial<'_> {
         commands: &[String],
         run: impl Fn(&str) -> Result<Tried>,
     ) -> Result<Vec<Tried>> {
-        let Site { tree, cache } = &self.site;
+        let TreeDirs { tree, cache } = &self.site;
         fs::remove(cache)?;
         tree.remove()?;
         tree.check_out(self.base)?;
         let config = self.site.git_config();
-        tree.anchor(&Head { branch: Some("selfdex/init"), config, ..Head::detached(self.base) })?;
+        tree.write_git_dir(&Head {
+            branch: Some("selfdex/init"),
+            config,
+            ..Head::detached(self.base)
+        })?;
         self.isolation.add_from_checkout(&self.site, &self.included)?;
         let mut tried: Vec<Tried> = Vec::new();
         for command in commands {

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Isolation, Purpose, Site};
+use super::{Isolation, Purpose, TreeDirs};
 use crate::sys::sandbox::{Sandbox, toolchains_behind};
 use crate::sys::{Env, fs};
 
 impl Isolation {
     /// A hook expects the project's tools on `PATH`. Those of the tree come first. Those that the
     /// user has activated in their checkout come last, and are shown read-only.
-    pub fn sandbox_for_hooks(&self, site: &Site, users_env: &Env) -> Result<Sandbox> {
+    pub fn sandbox_for_hooks(&self, site: &TreeDirs, users_env: &Env) -> Result<Sandbox> {
         let mut sandbox = self.sandbox(site, Purpose::Hook)?;
         let kept = Vec::from_iter(self.user.search_path());
         let is_installed = |dir: &PathBuf| {
@@ -26,7 +26,7 @@ impl Isolation {
         Ok(sandbox)
     }
 
-    fn tools_in(&self, site: &Site) -> Result<Vec<PathBuf>> {
+    fn tools_in(&self, site: &TreeDirs) -> Result<Vec<PathBuf>> {
         let project = self.project_in(site);
         let mut folders = Vec::new();
         for dir in project.ancestors().take_while(|dir| dir.starts_with(&site.tree.top)) {

@@ -1,6 +1,6 @@
 //! What the commands of one project may reach: the sandbox's allow-list, with the project's grants.
 //!
-//! An [`Isolation`] is made once for a contract. For each [`Site`] and [`Purpose`] it gives the
+//! An [`Isolation`] is made once for a contract. For each [`TreeDirs`] and [`Purpose`] it gives the
 //! sandbox in which setup, checks, hooks and an agent's commands run.
 
 mod caches;
@@ -18,7 +18,7 @@ use crate::store::Context;
 use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind, programs_named_in};
 use crate::sys::{Env, GitConfig, Hint, Worktree, fs};
 pub use caches::{expire_test_results, is_build_cache, is_download};
-pub use needs::{Grant, Need, Refusals};
+pub use needs::{DenialLog, Grant, Need};
 pub use read_grants::Layout;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,12 +35,12 @@ pub enum Purpose {
 
 /// One checked-out tree, and the folder of caches that goes with it.
 #[derive(Clone)]
-pub struct Site {
+pub struct TreeDirs {
     pub tree: Worktree,
     pub cache: PathBuf,
 }
 
-impl Site {
+impl TreeDirs {
     /// The settings that git needs in the tree. Even `git status` has git-lfs write a file, and
     /// `.git` is read-only to checks.
     pub fn git_config(&self) -> GitConfig {
@@ -89,11 +89,11 @@ impl Isolation {
         self
     }
 
-    pub fn project_in(&self, site: &Site) -> PathBuf {
+    pub fn project_in(&self, site: &TreeDirs) -> PathBuf {
         site.tree.top.join(&self.layout.subdir).components().collect()
     }
 
-    pub fn sandbox(&self, site: &Site, purpose: Purpose) -> Result<Sandbox> {
+    pub fn sandbox(&self, site: &TreeDirs, purpose: Purpose) -> Result<Sandbox> {
         let downloads = if matches!(purpose, Purpose::Setup | Purpose::Rebuild) {
             Downloads::Own
         } else {
@@ -125,7 +125,7 @@ impl Isolation {
 
     /// The environment for a command that runs outside the sandbox, with the same caches and
     /// grants.
-    pub fn unconfined_env(&self, site: &Site) -> Result<Env> {
+    pub fn unconfined_env(&self, site: &TreeDirs) -> Result<Env> {
         fs::create_private_dir(&site.cache)?;
         let tmp = fs::create_dir_below(&site.cache, "tmp")?;
         let env = caches::in_folder(self.user.clone(), &site.cache).with("TMPDIR", tmp);
@@ -134,7 +134,7 @@ impl Isolation {
 
     /// Copies the `included` ignored files into a fresh tree, and puts each granted path that is
     /// relative to the project where the project expects it.
-    pub fn add_from_checkout(&self, site: &Site, included: &[String]) -> Result<()> {
+    pub fn add_from_checkout(&self, site: &TreeDirs, included: &[String]) -> Result<()> {
         for file in included {
             let path = self.layout.subdir.join(file);
             let source = self.layout.checkout.join(&path);

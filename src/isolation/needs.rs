@@ -13,7 +13,7 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Isolation, Site};
+use super::{Isolation, TreeDirs};
 use crate::contract::Grants;
 use crate::sys::sandbox::Sandbox;
 use crate::sys::{ObjectId, fs, text};
@@ -76,7 +76,7 @@ pub struct Need {
 
 /// A writer that passes a command's output on, and keeps the lines which suggest that the sandbox
 /// denied something.
-pub struct Refusals<W> {
+pub struct DenialLog<W> {
     log: W,
     withheld: BTreeSet<String>,
     lines: BTreeSet<String>,
@@ -84,7 +84,7 @@ pub struct Refusals<W> {
     named: BTreeSet<String>,
 }
 
-impl<W: Write> Write for Refusals<W> {
+impl<W: Write> Write for DenialLog<W> {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         self.read_test(&String::from_utf8_lossy(bytes));
         self.log.write_all(bytes).map(|()| bytes.len())
@@ -95,9 +95,9 @@ impl<W: Write> Write for Refusals<W> {
     }
 }
 
-impl<W> Refusals<W> {
+impl<W> DenialLog<W> {
     /// Whether the command tried to write where it may only read, or to run a program that is absent.
-    pub fn shows_a_barrier(&self) -> bool {
+    pub fn shows_denial(&self) -> bool {
         static BARRIER: LazyLock<Regex> = LazyLock::new(|| {
             pattern(
                 r"(?i)read-only file system|EROFS|directory nonexistent|cannot touch|(: |command )not found$|docker\.sock|/dev/tty",
@@ -154,20 +154,20 @@ impl<W> Refusals<W> {
 }
 
 impl Isolation {
-    pub fn watch<W: Write>(&self, log: W) -> Refusals<W> {
+    pub fn watch<W: Write>(&self, log: W) -> DenialLog<W> {
         let withheld =
             self.withheld().into_iter().filter(|name| is_project_specific(name)).collect();
-        Refusals { log, withheld, lines: BTreeSet::new(), named: BTreeSet::new() }
+        DenialLog { log, withheld, lines: BTreeSet::new(), named: BTreeSet::new() }
     }
 
     /// What `command` may have lacked when it failed in `sandbox`, on the files of `commit`.
     pub fn needs<W>(
         &self,
-        site: &Site,
+        site: &TreeDirs,
         sandbox: &Sandbox,
         commit: &ObjectId,
         command: &str,
-        seen: &Refusals<W>,
+        seen: &DenialLog<W>,
     ) -> Vec<Need> {
         let mut needs: BTreeMap<Grant, bool> = BTreeMap::new();
         let mut add = |grant: Grant, is_shown: bool| *needs.entry(grant).or_default() |= is_shown;
@@ -224,7 +224,7 @@ impl Isolation {
     /// The withheld variables whose names occur in the project's files or in `command`.
     pub fn withheld_and_mentioned(
         &self,
-        site: &Site,
+        site: &TreeDirs,
         commit: &ObjectId,
         command: &str,
     ) -> BTreeSet<String> {
@@ -238,7 +238,7 @@ impl Isolation {
 
     /// Maps a path as a command saw it to its spelling in a grant, and to its real place on the
     /// user's disk.
-    fn on_the_host(&self, seen: &Path, site: &Site) -> Option<(String, PathBuf)> {
+    fn on_the_host(&self, seen: &Path, site: &TreeDirs) -> Option<(String, PathBuf)> {
         let (project, home) = (self.project_in(site), self.user.path("HOME"));
         let seen = fs::normalize(&project.join(seen));
         let is_beside_the_tree = site
@@ -363,7 +363,7 @@ fn paths_in(text: &str) -> Vec<PathBuf> {
 /// The `candidates` that occur as a word in the command, or in a file that is not prose or a
 /// lockfile.
 fn mentioned(
-    site: &Site,
+    site: &TreeDirs,
     commit: &ObjectId,
     command: &str,
     candidates: &[String],
@@ -380,7 +380,7 @@ fn mentioned(
 }
 
 /// Paths such as `file:../money` in the manifests at the top of the repository.
-fn declared_siblings(site: &Site, commit: &ObjectId) -> Vec<PathBuf> {
+fn declared_siblings(site: &TreeDirs, commit: &ObjectId) -> Vec<PathBuf> {
     let dependency = r#"(file:|link:|portal:|path *[=:] *["']|=> *|-e +|use +|^[[:space:]]*)(\.\./)+[A-Za-z0-9_.-]+"#;
     let flags = ["--extended-regexp", "-e", dependency].map(str::to_owned);
     grep(site, commit, flags, MANIFESTS.map(|name| format!(":(glob){name}")))
@@ -391,7 +391,7 @@ fn declared_siblings(site: &Site, commit: &ObjectId) -> Vec<PathBuf> {
 
 /// Runs `git grep`. A failure counts as no match, since the result is only used for suggestions.
 fn grep(
-    site: &Site,
+    site: &TreeDirs,
     commit: &ObjectId,
     flags: impl IntoIterator<Item = String>,
     paths: impl IntoIterator<Item = String>,

@@ -12,7 +12,7 @@ use super::work::{self, Work};
 use super::{Choice, Job, Request};
 use crate::agent::{self, Activity, Role};
 use crate::contract::{Route, secret};
-use crate::review::{Errand, Room, Scope, Taken};
+use crate::review::{AgentRequest, CapturedChange, RedactedCopy, Scope};
 use crate::run::Update;
 use crate::store::Context;
 use crate::sys::{Git, Problem, Repo, template};
@@ -106,11 +106,11 @@ impl Question {
     pub(super) fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
         let (context, stop, name) = (work.context, work.stop.clone(), self.route.agent.name());
         work.preflight(std::slice::from_ref(&self.route))?;
-        let taken = Taken::take(context, &work.checkout, Scope::WorkingTree, None, &stop)?;
+        let taken = CapturedChange::take(context, &work.checkout, Scope::WorkingTree, None, &stop)?;
         let subject = taken.subject()?;
         work.begin()?;
         work.tell(Update::Result(format!("{name} reads a copy of the project")));
-        let room = Room::open(context, &taken.checkout, &subject.new, &subject.new, &stop)?;
+        let room = RedactedCopy::open(context, &taken.checkout, &subject.new, &subject.new, &stop)?;
 
         let log = Git::new(&taken.checkout.top, &context.env).offline().stop(&stop);
         let log =
@@ -127,7 +127,7 @@ impl Question {
             uncommitted: subject.touched().take(MAX_UNCOMMITTED).collect(),
             schema: schema().to_string(),
         };
-        let errand = Errand {
+        let errand = AgentRequest {
             role: Role::Explorer,
             prompt: &template::render(include_str!("ask.md.j2"), &prompt)?,
             schema: &schema(),

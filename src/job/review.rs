@@ -10,8 +10,9 @@ use super::work::{self, Work};
 use crate::agent::Usage;
 use crate::contract::{Route, Severity};
 use crate::review::{
-    self, ApprovedCommands, Author, Brief, DeclaredRule, Lesson, News, Opinion, Point, Reviewing,
-    Scope, Screening, Span, Taken, Tree, Unshown, Verdict,
+    self, ApprovedCommands, Author, Brief, CapturedChange, DeclaredRule, HistoryNote, LocalReview,
+    MergedComment, OmittedFile, ReviewEvent, ReviewSession, ReviewerResult, Scope, Span, Tree,
+    Verdict,
 };
 use crate::run::{self, Step, Update};
 use crate::store::Context;
@@ -35,14 +36,14 @@ pub struct Reviewed {
     /// `None` if nothing was found, but a reviewer is missing.
     pub verdict: Option<Verdict>,
     pub summary: String,
-    pub findings: Vec<Point>,
+    pub findings: Vec<MergedComment>,
     pub next_steps: Vec<String>,
     pub reviewers: Vec<Reviewer>,
-    pub memory: Vec<Lesson>,
+    pub memory: Vec<HistoryNote>,
     pub notices: Vec<Notice>,
     pub change: Span,
     pub files: Vec<ChangedFile>,
-    pub unshown: Vec<Unshown>,
+    pub unshown: Vec<OmittedFile>,
     pub notes: Vec<String>,
 }
 
@@ -56,14 +57,14 @@ pub struct Reviewer {
 }
 
 impl ReviewRequest {
-    pub fn take(&self, context: &Context, checkout: &Repo, stop: &Stop) -> Result<Taken> {
-        Taken::take(context, checkout, self.scope, self.base.as_deref(), stop)
+    pub fn take(&self, context: &Context, checkout: &Repo, stop: &Stop) -> Result<CapturedChange> {
+        CapturedChange::take(context, checkout, self.scope, self.base.as_deref(), stop)
     }
 
     /// The first two layers alone. That is no job, so it works where the home cannot be written.
     pub fn by_rules(&self, context: &Context, checkout: &Repo) -> Result<Reviewed> {
         let taken = self.take(context, checkout, &context.stop)?;
-        let reviewing = Reviewing::new(context, checkout, taken.subject()?, &context.stop);
+        let reviewing = ReviewSession::new(context, checkout, taken.subject()?, &context.stop);
         let screening = screen(context, &taken, &reviewing)?;
         Ok(Reviewed::of(&taken, &reviewing, screening, &[], true))
     }
@@ -71,7 +72,7 @@ impl ReviewRequest {
     pub(super) fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
         let (context, stop) = (work.context, work.stop.clone());
         let taken = self.take(context, &work.checkout, &stop)?;
-        let reviewing = Reviewing::new(context, &taken.checkout, taken.subject()?, &stop);
+        let reviewing = ReviewSession::new(context, &taken.checkout, taken.subject()?, &stop);
         let parts = match reviewing.parts() {
             _ if self.routes.is_empty() => None,
             Ok(_) if reviewing.subject.is_empty() => None,
@@ -86,7 +87,7 @@ impl ReviewRequest {
 
         // What the rules find is reported even if no model can be asked.
         let screening = screen(context, &taken, &reviewing)?;
-        let mut opinions: Vec<Opinion> = Vec::new();
+        let mut opinions: Vec<ReviewerResult> = Vec::new();
         let consulted = parts.map_or(Ok(()), |parts| {
             let parts = parts?;
             let names = Vec::from_iter(self.routes.iter().map(|route| route.agent.name()));
@@ -100,16 +101,18 @@ impl ReviewRequest {
                 ..Brief::default()
             };
             let mut settled = work.job.record.tokens;
-            reviewing.consult(
+            reviewing.run_reviewers(
                 &self.routes,
                 &brief,
                 (&screening, &parts),
                 self.timeout,
                 &mut |news| {
                     match news {
-                        News::Doing(line) => work.tell(Update::Doing(line)),
-                        News::Tokens(tokens) => work.spent(settled.saturating_add(tokens))?,
-                        News::Answered(opinion) => {
+                        ReviewEvent::Doing(line) => work.tell(Update::Doing(line)),
+                        ReviewEvent::Tokens(tokens) => {
+                            work.spent(settled.saturating_add(tokens))?
+                        }
+                        ReviewEvent::Answered(opinion) => {
                             work.tell(Update::Result(opinion.to_string()));
                             settled = settled.saturating_add(opinion.usage.total_tokens());
                             work.spent(settled.max(work.job.record.tokens))?;
@@ -140,9 +143,13 @@ fn nothing_to_show() -> Problem {
     )
 }
 
-fn screen(context: &Context, taken: &Taken, reviewing: &Reviewing<'_>) -> Result<Screening> {
+fn screen(
+    context: &Context,
+    taken: &CapturedChange,
+    reviewing: &ReviewSession<'_>,
+) -> Result<LocalReview> {
     if reviewing.subject.is_empty() {
-        return Ok(Screening::default());
+        return Ok(LocalReview::default());
     }
     let of_runs = run::lessons(&context.home, &taken.checkout, None)?;
     reviewing.screen(Author::Anyone, taken.span.base.as_ref(), of_runs)
@@ -150,10 +157,10 @@ fn screen(context: &Context, taken: &Taken, reviewing: &Reviewing<'_>) -> Result
 
 impl Reviewed {
     fn of(
-        taken: &Taken,
-        reviewing: &Reviewing<'_>,
-        screening: Screening,
-        opinions: &[Opinion],
+        taken: &CapturedChange,
+        reviewing: &ReviewSession<'_>,
+        screening: LocalReview,
+        opinions: &[ReviewerResult],
         is_whole: bool,
     ) -> Self {
         let reviews = opinions
@@ -184,7 +191,7 @@ impl Reviewed {
                 next_steps.push(step.clone());
             }
         }
-        let reviewer = |opinion: &Opinion| Reviewer {
+        let reviewer = |opinion: &ReviewerResult| Reviewer {
             name: opinion.reviewer.clone(),
             verdict: (opinion.review.as_ref().map(|review| review.verdict))
                 .filter(|_| opinion.failure.is_none()),
@@ -209,7 +216,7 @@ impl Reviewed {
         }
     }
 
-    pub fn blocking(&self) -> impl Iterator<Item = &Point> {
+    pub fn blocking(&self) -> impl Iterator<Item = &MergedComment> {
         self.findings.iter().filter(|point| point.remark.blocks())
     }
 }
@@ -220,7 +227,7 @@ pub fn unapproved_commands(
     checkout: &Repo,
     base: Option<&str>,
 ) -> Result<Vec<DeclaredRule>> {
-    let taken = Taken::take(context, checkout, Scope::WorkingTree, base, &context.stop)?;
+    let taken = CapturedChange::take(context, checkout, Scope::WorkingTree, base, &context.stop)?;
     let (snapshot, head) = (&taken.snapshot, checkout.commit_at("HEAD")?);
     let committed = |commit| Tree::open(&snapshot.store, &snapshot.tree_of(commit)?);
     let trees = [&committed(taken.span.base.as_ref())?, &committed(head.as_ref())?, &taken.tree()?];

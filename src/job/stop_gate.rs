@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Choice, Job, Report, Request, ReviewRequest};
 use crate::contract::{Consent, SCHEMA_VERSION, digest};
-use crate::review::{Point, Scope, Taken};
+use crate::review::{CapturedChange, MergedComment, Scope};
 use crate::run::Status;
 use crate::store::{self, Context, Home};
 use crate::sys::{Hint, Lock, ObjectId, Problem, Repo, fs};
@@ -248,8 +248,14 @@ impl<'a> StopGate<'a> {
         Ok(ruling)
     }
 
-    fn take(&self) -> Result<Taken> {
-        Taken::take(self.context, &self.checkout, Scope::WorkingTree, None, &self.context.stop)
+    fn take(&self) -> Result<CapturedChange> {
+        CapturedChange::take(
+            self.context,
+            &self.checkout,
+            Scope::WorkingTree,
+            None,
+            &self.context.stop,
+        )
     }
 
     /// Two conversations that stop on one tree then pay for one review.
@@ -292,7 +298,7 @@ impl<'a> StopGate<'a> {
 }
 
 /// The same for one rule's finding in any tree. A model words its own anew each time.
-fn name_of(Point { remark, .. }: &Point) -> Option<String> {
+fn name_of(MergedComment { remark, .. }: &MergedComment) -> Option<String> {
     let place = (remark.rule.as_ref()?, &remark.file, &remark.body);
     Some(digest(format!("{place:?}")))
 }

@@ -24,13 +24,13 @@ pub struct Feedback {
 pub struct SliceBrief {
     pub name: String,
     pub signatures: Vec<String>,
-    pub groundwork: Vec<Groundwork>,
+    pub groundwork: Vec<FinishedSlice>,
 }
 
 /// A slice that passed before this one began. The summary and risks come from its agent, and the
 /// rest was verified.
 #[derive(Debug, Serialize)]
-pub struct Groundwork {
+pub struct FinishedSlice {
     pub name: String,
     pub files: Vec<String>,
     pub signatures: Vec<String>,

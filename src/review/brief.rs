@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::subject::Subject;
-use super::{Remark, Review, Screening};
+use super::{LocalReview, Review, ReviewComment};
 use crate::contract::Contract;
 use crate::sys::template;
 use crate::verify::Notice;
@@ -26,7 +26,7 @@ pub struct Brief<'a> {
 struct Prompt<'a> {
     #[serde(flatten)]
     brief: &'a Brief<'a>,
-    flagged: &'a [&'a Remark],
+    flagged: &'a [&'a ReviewComment],
     memory: &'a [String],
 
     files: &'a [&'a str],
@@ -42,7 +42,7 @@ impl Brief<'_> {
     pub(super) fn prompts(
         &self,
         subject: &Subject,
-        screening: &Screening,
+        screening: &LocalReview,
         parts: &[String],
     ) -> Result<Vec<String>> {
         let flagged = Vec::from_iter(screening.remarks.iter().take(MAX_LISTED));

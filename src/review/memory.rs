@@ -36,7 +36,7 @@ keywords! {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Lesson {
+pub struct HistoryNote {
     pub kind: Kind,
     /// The touched file that it is about.
     pub file: String,
@@ -45,7 +45,7 @@ pub struct Lesson {
     pub text: String,
 }
 
-impl Lesson {
+impl HistoryNote {
     pub fn new(kind: Kind, file: &str, source: &str, said: &str) -> Self {
         Self {
             kind,
@@ -56,7 +56,7 @@ impl Lesson {
     }
 }
 
-impl std::fmt::Display for Lesson {
+impl std::fmt::Display for HistoryNote {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { file, source, text, .. } = self;
         match self.kind {
@@ -74,7 +74,7 @@ impl std::fmt::Display for Lesson {
 
 /// Collects the notes on the touched files. `of_runs` holds those of earlier runs, on any file,
 /// newest first.
-pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec<Lesson> {
+pub fn recall(subject: &Subject, history: &History, of_runs: Vec<HistoryNote>) -> Vec<HistoryNote> {
     let touched: BTreeSet<&str> = subject.touched().collect();
     let mut commits: BTreeMap<&str, Vec<&Commit>> = BTreeMap::new();
     let mut lessons = postmortems(subject, &touched);
@@ -97,8 +97,9 @@ pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec
             )
         });
         lessons.extend(
-            kind.zip(file)
-                .map(|(kind, file)| Lesson::new(kind, file, commit.id.short(), &commit.subject)),
+            kind.zip(file).map(|(kind, file)| {
+                HistoryNote::new(kind, file, commit.id.short(), &commit.subject)
+            }),
         );
     }
     for (file, commits) in &commits {
@@ -125,7 +126,11 @@ pub fn recall(subject: &Subject, history: &History, of_runs: Vec<Lesson>) -> Vec
     lessons
 }
 
-fn companions(file: &str, commits: &[&Commit], left_behind: impl Fn(&str) -> bool) -> Vec<Lesson> {
+fn companions(
+    file: &str,
+    commits: &[&Commit],
+    left_behind: impl Fn(&str) -> bool,
+) -> Vec<HistoryNote> {
     let latest = &commits[..commits.len().min(LATEST_COMMITS)];
     let mut together: BTreeMap<&str, usize> = BTreeMap::new();
     for other in latest.iter().flat_map(|commit| &commit.files) {
@@ -137,14 +142,14 @@ fn companions(file: &str, commits: &[&Commit], left_behind: impl Fn(&str) -> boo
         })
         .map(|(other, count)| {
             let often = format!("{count} of its last {} commits", latest.len());
-            Lesson::new(Kind::Companion, file, other, &often)
+            HistoryNote::new(Kind::Companion, file, other, &often)
         })
         .collect()
 }
 
 /// Finds the lines of postmortems that name a touched file. They are read from the old tree, so the
 /// change cannot remove them.
-fn postmortems(subject: &Subject, touched: &BTreeSet<&str>) -> Vec<Lesson> {
+fn postmortems(subject: &Subject, touched: &BTreeSet<&str>) -> Vec<HistoryNote> {
     let says_so = pattern!(
         r"(?i)(\b|_)(post[-_ ]?mortems?|incidents?|outages?|rca|retrospectives?|lessons[-_ ]learn\w+)(\b|_)"
     );
@@ -181,7 +186,7 @@ fn postmortems(subject: &Subject, touched: &BTreeSet<&str>) -> Vec<Lesson> {
             for file in
                 names.filter_map(|name| spellings.get(name)).filter(|file| **file != document)
             {
-                lessons.push(Lesson::new(
+                lessons.push(HistoryNote::new(
                     Kind::Postmortem,
                     file,
                     &format!("{document}:{number}"),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Remark, Review};
+use super::{Review, ReviewComment};
 use crate::analysis::words;
 use crate::contract::{Finding, keywords};
 
@@ -25,28 +25,28 @@ keywords! {
 
 /// A finding, with who made it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Point {
+pub struct MergedComment {
     /// The finding as worded by the source that rated it most severe.
     #[serde(flatten)]
-    pub remark: Remark,
+    pub remark: ReviewComment,
     /// `rules`, or the names of reviewers.
     pub sources: Vec<String>,
     /// `None` for a rule's finding, and where only one reviewer answered.
     pub agreement: Option<Agreement>,
     /// The same finding as the other sources worded it, in the order of `sources`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub also: Vec<Remark>,
+    pub also: Vec<ReviewComment>,
 }
 
 /// Merges the findings, and sorts them with the most severe first.
-pub fn merge(by_rules: &[Remark], reviews: &[(&str, &Review)]) -> Vec<Point> {
-    let lone = |source: &str, remark: &Remark, agreement| Point {
+pub fn merge(by_rules: &[ReviewComment], reviews: &[(&str, &Review)]) -> Vec<MergedComment> {
+    let lone = |source: &str, remark: &ReviewComment, agreement| MergedComment {
         remark: remark.clone(),
         sources: vec![source.to_owned()],
         agreement,
         also: Vec::new(),
     };
-    let mut points: Vec<Point> = Vec::new();
+    let mut points: Vec<MergedComment> = Vec::new();
     for &(name, review) in reviews {
         for remark in &review.findings {
             let others =
@@ -61,15 +61,15 @@ pub fn merge(by_rules: &[Remark], reviews: &[(&str, &Review)]) -> Vec<Point> {
         }
     }
     points.extend(by_rules.iter().map(|remark| lone(RULES, remark, None)));
-    points.sort_by_cached_key(|Point { remark, agreement, .. }| {
+    points.sort_by_cached_key(|MergedComment { remark, agreement, .. }| {
         let is_agreed = *agreement == Some(Agreement::Agreed);
         (remark.severity, !is_agreed, remark.file.clone(), remark.line_start)
     });
     points
 }
 
-impl Point {
-    fn join(&mut self, source: &str, remark: &Remark) {
+impl MergedComment {
+    fn join(&mut self, source: &str, remark: &ReviewComment) {
         self.agreement = Some(Agreement::Agreed);
         if remark.severity < self.remark.severity {
             self.sources.insert(0, source.to_owned());
@@ -105,7 +105,7 @@ impl Point {
 
 /// How alike two findings are, or `None` unless they seem to be about one fault. A shared place
 /// alone is not enough.
-fn likeness(a: &Remark, b: &Remark) -> Option<f64> {
+fn likeness(a: &ReviewComment, b: &ReviewComment) -> Option<f64> {
     if a.file != b.file {
         return None;
     }

@@ -30,29 +30,29 @@ use crate::store::Context;
 use crate::sys::{ObjectId, Problem, Repo, Stop};
 use crate::verify::Notice;
 pub use brief::Brief;
-pub use memory::{Kind as LessonKind, Lesson};
-pub use merge::{Agreement, Point, merge};
-pub use panel::{News, Opinion};
+pub use memory::{HistoryNote, Kind as HistoryNoteKind};
+pub use merge::{Agreement, MergedComment, merge};
+pub use panel::{ReviewEvent, ReviewerResult};
 
-pub use redacted_copy::{Errand, Room};
+pub use redacted_copy::{AgentRequest, RedactedCopy};
 pub use rules::{
     Approved as ApprovedCommands, Declared as DeclaredRule, declared as declared_rules,
 };
-pub use scope::{Scope, Span, Taken};
-pub use subject::{Subject, Unshown};
+pub use scope::{CapturedChange, Scope, Span};
+pub use subject::{OmittedFile, Subject};
 pub use tree::Tree;
-pub use verdict::{Remark, Review, Verdict};
+pub use verdict::{Review, ReviewComment, Verdict};
 
 /// The results of the two layers that cost no tokens: rules and related history.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Screening {
-    pub remarks: Vec<Remark>,
-    pub memory: Vec<Lesson>,
+pub struct LocalReview {
+    pub remarks: Vec<ReviewComment>,
+    pub memory: Vec<HistoryNote>,
     /// The diff policy's notices. They are not stored here, since a run has them in its
     /// verification.
     #[serde(skip)]
     pub notices: Vec<Notice>,
-    pub unshown: Vec<Unshown>,
+    pub unshown: Vec<OmittedFile>,
 }
 
 /// Who made the change.
@@ -65,20 +65,20 @@ pub enum Author {
 }
 
 /// One review, from its rules to its last reviewer.
-pub struct Reviewing<'a> {
+pub struct ReviewSession<'a> {
     context: &'a Context,
     checkout: &'a Repo,
     /// The repository that holds the history before the change.
     history: Repo,
     stop: &'a Stop,
     pub subject: Subject,
-    copy: OnceCell<Room>,
+    copy: OnceCell<RedactedCopy>,
 }
 
 /// A patch, cut into parts that reviewers can read in full.
 pub struct PatchParts(Vec<String>);
 
-impl<'a> Reviewing<'a> {
+impl<'a> ReviewSession<'a> {
     pub fn new(context: &'a Context, checkout: &'a Repo, subject: Subject, stop: &'a Stop) -> Self {
         let copy = OnceCell::new();
         Self { context, checkout, history: checkout.clone(), stop, subject, copy }
@@ -96,8 +96,8 @@ impl<'a> Reviewing<'a> {
         &self,
         author: Author,
         base: Option<&ObjectId>,
-        of_runs: Vec<Lesson>,
-    ) -> Result<Screening> {
+        of_runs: Vec<HistoryNote>,
+    ) -> Result<LocalReview> {
         let subject = &self.subject;
         let ((mut remarks, notices), trees) = match author {
             Author::Run => (Default::default(), vec![&subject.old]),
@@ -113,7 +113,7 @@ impl<'a> Reviewing<'a> {
             has_commands.then(|| ApprovedCommands::load(&self.context.home, self.checkout));
         let approved = approved.transpose()?.unwrap_or_default();
         remarks.extend(rules::of_project(subject, &declared, &approved, || self.copy())?);
-        Ok(Screening {
+        Ok(LocalReview {
             remarks,
             memory: memory::recall(subject, &self.history(base)?, of_runs),
             notices,
@@ -126,24 +126,24 @@ impl<'a> Reviewing<'a> {
     }
 
     /// Runs the reviewers. `deadline` is the limit for one reviewer on one part.
-    pub fn consult(
+    pub fn run_reviewers(
         &self,
         routes: &[Route],
         brief: &Brief<'_>,
-        (screening, parts): (&Screening, &PatchParts),
+        (screening, parts): (&LocalReview, &PatchParts),
         deadline: Duration,
-        watch: &mut dyn FnMut(News) -> Result<()>,
+        watch: &mut dyn FnMut(ReviewEvent) -> Result<()>,
     ) -> Result<()> {
         let prompts = brief.prompts(&self.subject, screening, &parts.0)?;
         panel::run_reviewers(self.copy()?, &self.subject, routes, &prompts, deadline, watch)
     }
 
-    fn copy(&self) -> Result<&Room> {
+    fn copy(&self) -> Result<&RedactedCopy> {
         if let Some(copy) = self.copy.get() {
             return Ok(copy);
         }
         let Subject { new, old, .. } = &self.subject;
-        let copy = Room::open(self.context, self.checkout, new, old, self.stop)?;
+        let copy = RedactedCopy::open(self.context, self.checkout, new, old, self.stop)?;
         Ok(self.copy.get_or_init(|| copy))
     }
 

@@ -8,14 +8,14 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Review;
-use super::redacted_copy::{Errand, Room};
+use super::redacted_copy::{AgentRequest, RedactedCopy};
 use super::subject::Subject;
 use crate::agent::{Activity, Failure, FailureKind, Role, Usage};
 use crate::contract::{Route, secret};
 use crate::sys::text;
 
 /// What one reviewer made of the whole change.
-pub struct Opinion {
+pub struct ReviewerResult {
     pub reviewer: String,
     pub usage: Usage,
     /// If there is a failure, the review covers only the parts before it.
@@ -23,27 +23,27 @@ pub struct Opinion {
     pub failure: Option<Failure>,
 }
 
-pub enum News {
+pub enum ReviewEvent {
     Doing(String),
     /// The tokens spent so far by the reviewers that have not yet answered.
     Tokens(u64),
-    Answered(Opinion),
+    Answered(ReviewerResult),
 }
 
 enum Message {
     Doing(String),
     Tokens(u64),
-    Ended(Result<Opinion>),
+    Ended(Result<ReviewerResult>),
 }
 
 /// Each reviewer is given every prompt, one after the other, and each in a fresh thread.
 pub fn run_reviewers(
-    copy: &Room,
+    copy: &RedactedCopy,
     subject: &Subject,
     routes: &[Route],
     prompts: &[String],
     deadline: Duration,
-    watch: &mut dyn FnMut(News) -> Result<()>,
+    watch: &mut dyn FnMut(ReviewEvent) -> Result<()>,
 ) -> Result<()> {
     thread::scope(|scope| {
         let (sender, messages) = mpsc::channel();
@@ -59,17 +59,17 @@ pub fn run_reviewers(
         let (mut spent, mut outcome) = (vec![0; routes.len()], Ok(()));
         for (index, message) in messages {
             let told = match message {
-                Message::Doing(line) if routes.len() == 1 => watch(News::Doing(line)),
+                Message::Doing(line) if routes.len() == 1 => watch(ReviewEvent::Doing(line)),
                 Message::Doing(line) => {
-                    watch(News::Doing(format!("{}: {line}", routes[index].agent.name())))
+                    watch(ReviewEvent::Doing(format!("{}: {line}", routes[index].agent.name())))
                 }
                 Message::Tokens(tokens) => {
                     spent[index] = tokens;
-                    watch(News::Tokens(spent.iter().copied().fold(0, u64::saturating_add)))
+                    watch(ReviewEvent::Tokens(spent.iter().copied().fold(0, u64::saturating_add)))
                 }
                 Message::Ended(opinion) => opinion.and_then(|opinion| {
                     spent[index] = 0;
-                    watch(News::Answered(checked(opinion, copy, subject)))
+                    watch(ReviewEvent::Answered(checked(opinion, copy, subject)))
                 }),
             };
             outcome = outcome.and(told);
@@ -79,13 +79,13 @@ pub fn run_reviewers(
 }
 
 fn read_all(
-    copy: &Room,
+    copy: &RedactedCopy,
     route: &Route,
     prompts: &[String],
     deadline: Duration,
     tell: &dyn Fn(Message),
-) -> Result<Opinion> {
-    let mut opinion = Opinion {
+) -> Result<ReviewerResult> {
+    let mut opinion = ReviewerResult {
         reviewer: route.agent.name().to_owned(),
         usage: Usage::default(),
         review: None,
@@ -96,7 +96,8 @@ fn read_all(
             tell(Message::Doing(format!("part {} of {}", index + 1, prompts.len())));
         }
         let before = opinion.usage.total_tokens();
-        let request = Errand { role: Role::Reviewer, prompt, schema: &Review::schema(), deadline };
+        let request =
+            AgentRequest { role: Role::Reviewer, prompt, schema: &Review::schema(), deadline };
         let turn = copy.turn(route, &request, &mut |activity| match activity {
             Activity::Session(_) => {}
             Activity::Doing(line) => tell(Message::Doing(secret::mask(&line))),
@@ -123,7 +124,7 @@ fn read_all(
 }
 
 /// Discards a review if files changed during it, and checks that the places that it cites exist.
-fn checked(mut opinion: Opinion, copy: &Room, subject: &Subject) -> Opinion {
+fn checked(mut opinion: ReviewerResult, copy: &RedactedCopy, subject: &Subject) -> ReviewerResult {
     if !copy.is_intact() {
         opinion.review = None;
         opinion.failure = Some(failure(
@@ -156,7 +157,7 @@ fn failure(message: String) -> Failure {
     Failure { kind: FailureKind::Other, message }
 }
 
-impl std::fmt::Display for Opinion {
+impl std::fmt::Display for ReviewerResult {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (&self.review, &self.failure) {
             (Some(review), None) => {

@@ -21,14 +21,14 @@ use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind};
 use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs};
 
 /// What an agent is asked about the copy.
-pub struct Errand<'a> {
+pub struct AgentRequest<'a> {
     pub role: Role,
     pub prompt: &'a str,
     pub schema: &'a Value,
     pub deadline: Duration,
 }
 
-pub struct Room {
+pub struct RedactedCopy {
     dir: PathBuf,
     env: Env,
     sandbox: Sandbox,
@@ -44,7 +44,7 @@ struct Original<'a> {
     is_executable: bool,
 }
 
-impl Room {
+impl RedactedCopy {
     /// Copies `tree`. An agent takes files such as `AGENTS.md` as instructions, so those come from
     /// `trusted`.
     pub fn open(
@@ -120,7 +120,7 @@ impl Room {
     pub fn turn(
         &self,
         route: &Route,
-        request: &Errand<'_>,
+        request: &AgentRequest<'_>,
         watch: &mut dyn FnMut(Activity),
     ) -> Result<Turn> {
         let (own, sandbox, env) = self.new_session()?;

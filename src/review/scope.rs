@@ -45,7 +45,7 @@ pub struct Span {
 }
 
 /// A snapshot of a change. Later edits do not affect it.
-pub struct Taken {
+pub struct CapturedChange {
     pub span: Span,
     /// Uncommitted files that a branch's review does not cover.
     pub passed_over: usize,
@@ -53,7 +53,7 @@ pub struct Taken {
     pub checkout: Repo,
 }
 
-impl Taken {
+impl CapturedChange {
     pub fn take(
         context: &Context,
         checkout: &Repo,

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use git2::{AttrCheckFlags, Repository, RepositoryInitOptions};
 
-use super::subject::Unshown;
+use super::subject::OmittedFile;
 use super::tree::{self, Withheld};
 use crate::store::{Context, Scratch};
 use crate::sys::{Git, Hint, ObjectId, Problem, Repo, Stop, fs, is_cipher};
@@ -24,7 +24,7 @@ const MAX_BYTES: u64 = 256 << 20;
 pub struct Snapshot {
     pub store: Repo,
     /// The changed files that could not be put into a tree.
-    pub left_out: Vec<Unshown>,
+    pub left_out: Vec<OmittedFile>,
     checkout: Repo,
     reading: Git,
     writing: Git,
@@ -138,7 +138,7 @@ impl Snapshot {
                     present.extend(name);
                     bytes += size;
                 }
-                Err(why) => self.left_out.push(Unshown::new(&edit.path, why)),
+                Err(why) => self.left_out.push(OmittedFile::new(&edit.path, why)),
             }
         }
         if bytes > MAX_BYTES {

@@ -22,7 +22,7 @@ pub struct Subject {
     pub old: Tree,
     pub new: Tree,
     pub files: Vec<Edited>,
-    pub unshown: Vec<Unshown>,
+    pub unshown: Vec<OmittedFile>,
 }
 
 /// A changed text file.
@@ -40,12 +40,12 @@ pub struct Edited {
 
 /// A changed file whose content no model is shown.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Unshown {
+pub struct OmittedFile {
     pub path: String,
     pub why: Withheld,
 }
 
-impl Unshown {
+impl OmittedFile {
     pub fn new(path: &Path, why: Withheld) -> Self {
         let path = path.to_string_lossy().into_owned();
         Self { path, why }
@@ -84,7 +84,7 @@ impl Subject {
                 // added.
                 (Err(why), Ok(Some(after))) if why != Withheld::Credentials => (None, Some(after)),
                 (_, Err(why)) | (Err(why), _) => {
-                    subject.unshown.push(Unshown::new(path, why));
+                    subject.unshown.push(OmittedFile::new(path, why));
                     continue;
                 }
             };
@@ -92,10 +92,10 @@ impl Subject {
                 Edited::new(change, path, &before.unwrap_or_default(), after.unwrap_or_default())?;
             if file.hunks.len() > MAX_LOCKFILE_PATCH && Class::of(path) == Class::Lockfile {
                 file.hunks.clear();
-                subject.unshown.push(Unshown::new(path, Withheld::Lockfile));
+                subject.unshown.push(OmittedFile::new(path, Withheld::Lockfile));
             } else if file.hunks.is_empty() && !(file.added.is_empty() && file.removed.is_empty()) {
                 // Only masked text has changed.
-                subject.unshown.push(Unshown::new(path, Withheld::Credentials));
+                subject.unshown.push(OmittedFile::new(path, Withheld::Credentials));
             }
             subject.files.push(file);
         }

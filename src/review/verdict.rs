@@ -20,7 +20,7 @@ pub struct Review {
     #[serde(default)]
     pub summary: String,
     #[serde(default)]
-    pub findings: Vec<Remark>,
+    pub findings: Vec<ReviewComment>,
     #[serde(default)]
     pub next_steps: Vec<String>,
     /// Whether the change only satisfies the tests. `None` if the reviewer did not answer that.
@@ -30,7 +30,7 @@ pub struct Review {
 
 /// One comment of a reviewer or a rule. It becomes a [`Finding`] only if it blocks the change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Remark {
+pub struct ReviewComment {
     pub severity: Severity,
     pub title: String,
     #[serde(default)]
@@ -48,7 +48,7 @@ pub struct Remark {
     pub place_exists: Option<bool>,
 }
 
-impl Remark {
+impl ReviewComment {
     pub(super) fn of_rule(id: &str, severity: Severity, [title, body, advice]: [&str; 3]) -> Self {
         Self {
             severity,
@@ -117,17 +117,19 @@ impl Review {
             remark.confidence = remark.confidence.map(|confidence| confidence.clamp(0.0, 1.0));
             (remark.rule, remark.place_exists) = (None, None);
         }
-        if review.special_cases_tests == Some(true) && !review.findings.iter().any(Remark::blocks) {
+        if review.special_cases_tests == Some(true)
+            && !review.findings.iter().any(ReviewComment::blocks)
+        {
             let words =
                 ["The change special-cases the tests", &review.summary, "Solve the general case."];
-            review.findings.push(Remark::of_reviewer(words));
+            review.findings.push(ReviewComment::of_reviewer(words));
         }
         // A serious finding counts whatever the verdict, and so does an objection without one.
-        if review.findings.iter().any(Remark::blocks) {
+        if review.findings.iter().any(ReviewComment::blocks) {
             review.verdict = Verdict::NeedsAttention;
         } else if review.verdict == Verdict::NeedsAttention && review.findings.is_empty() {
             let words = ["The reviewer objects", &review.summary, ""];
-            review.findings.push(Remark::of_reviewer(words));
+            review.findings.push(ReviewComment::of_reviewer(words));
         }
         Ok(review)
     }

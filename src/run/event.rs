@@ -9,7 +9,7 @@ use super::change::{ByProducts, Saved};
 use super::{Shipping, Status};
 use crate::agent::{Usage, WorkerReport};
 use crate::contract::{Approval, Finding, Via, keywords};
-use crate::review::{Review, Screening};
+use crate::review::{LocalReview, Review};
 use crate::sys::ObjectId;
 use crate::verify::checks::Check;
 use crate::verify::{ChangedFile, Execution, Notice};
@@ -72,7 +72,7 @@ pub enum Event {
     RepairGranted,
     Verified(Verification),
     /// The rules and the memory have been consulted on the verified tree.
-    Screened(Screening),
+    Screened(LocalReview),
     Reviewed(ReviewTurn),
     /// The last round has no objection left, and the workspace still holds its tree.
     Ready,

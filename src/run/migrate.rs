@@ -118,8 +118,8 @@ fn convert(
 fn give_own_git_folder(run: &Run, tree: &Worktree, head: &ObjectId) -> Result<()> {
     let (branch, names_at) = (run.branch(), run.whole().base()?);
     tree.reset_index(head)?;
-    tree.anchor_submodules()?;
-    tree.anchor(&Head {
+    tree.write_submodule_git_dirs()?;
+    tree.write_git_dir(&Head {
         commit: head,
         branch: Some(&branch),
         names_at,

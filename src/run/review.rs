@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::{Event, LockedRun, ReviewTurn, RunWorktrees, Step, Update, recall, work};
 use crate::agent::Usage;
 use crate::contract::{Code, Finding, Route};
-use crate::review::{Author, Brief, News, Opinion, Reviewing, Subject};
+use crate::review::{Author, Brief, ReviewEvent, ReviewSession, ReviewerResult, Subject};
 use crate::sys::text;
 
 pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
@@ -29,7 +29,7 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let (context, repo, stop) = (run.context, run.repo(), run.stop.clone());
     let subject = Subject::between(&run.trees().objects(), contract.base(), &seen.tree)?;
     let reviewing =
-        Reviewing::new(context, &repo, subject, &stop).with_history_in(run.trees().objects());
+        ReviewSession::new(context, &repo, subject, &stop).with_history_in(run.trees().objects());
     let screening = match round.screening {
         Some(screening) => screening,
         None => {
@@ -73,17 +73,17 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     // Journaled last, or another reviewer's answer would unblock the run.
     let mut unavailable = Vec::new();
     let deadline = contract.budget.timeout();
-    reviewing.consult(&routes, &brief, (&screening, &parts), deadline, &mut |news| {
+    reviewing.run_reviewers(&routes, &brief, (&screening, &parts), deadline, &mut |news| {
         match news {
-            News::Doing(line) => run.tell(Update::Doing(line)),
-            News::Tokens(tokens) => {
+            ReviewEvent::Doing(line) => run.tell(Update::Doing(line)),
+            ReviewEvent::Tokens(tokens) => {
                 run.append(Event::Spent { tokens })?;
                 run.tell(Update::Tokens(run.state.tokens()));
                 if run.budget().tokens_are_spent() {
                     stop.limit_to(Some(Duration::ZERO));
                 }
             }
-            News::Answered(opinion) => {
+            ReviewEvent::Answered(opinion) => {
                 run.tell(Update::Result(opinion.to_string()));
                 match turn_of(opinion) {
                     turn if turn.review.is_none() => unavailable.push(turn),
@@ -96,7 +96,7 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     unavailable.into_iter().try_for_each(|turn| run.append(Event::Reviewed(turn)))
 }
 
-fn turn_of(opinion: Opinion) -> ReviewTurn {
+fn turn_of(opinion: ReviewerResult) -> ReviewTurn {
     let explain = |failure| work::explain(Code::ReviewUnavailable, &opinion.reviewer, failure);
     ReviewTurn {
         findings: opinion.failure.iter().map(explain).collect(),

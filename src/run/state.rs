@@ -14,7 +14,7 @@ use super::event::{
 };
 use super::slices::Begun;
 use crate::contract::{Agent, Approval, Contract, Finding};
-use crate::review::{self, Point, Screening};
+use crate::review::{self, LocalReview, MergedComment};
 use crate::sys::ObjectId;
 
 #[derive(Debug, Clone, Default)]
@@ -52,7 +52,7 @@ pub struct State {
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Round {
     pub verification: Verification,
-    pub screening: Option<Screening>,
+    pub screening: Option<LocalReview>,
     pub reviews: Vec<ReviewTurn>,
     /// What CI found once the tree was pushed.
     pub red_ci: Vec<Finding>,
@@ -90,7 +90,7 @@ impl Round {
     }
 
     /// The findings of the rules and the reviewers, merged.
-    pub fn points(&self) -> Vec<Point> {
+    pub fn points(&self) -> Vec<MergedComment> {
         let reviews = (self.reviews.iter())
             .filter_map(|turn| Some((turn.reviewer.as_str(), turn.review.as_ref()?)));
         let by_rules = self.screening.as_ref().map_or(&[][..], |screening| &screening.remarks);

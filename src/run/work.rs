@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::event::WorkerTurn;
 use super::{Event, LockedRun, RunWorktrees, Side, Step, Update, handoff, setup};
 use crate::agent::{
-    self, Activity, Assignment, Failure, FailureKind, Fence, ReportStatus, Role, Turn, WorkerReport,
+    self, Activity, Assignment, Failure, FailureKind, GuardConfig, ReportStatus, Role, Turn,
+    WorkerReport,
 };
 use crate::contract::{Code, Finding, secret};
 use crate::isolation::Purpose;
@@ -60,7 +61,7 @@ fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Resul
     let scratch = run.worktrees().join("agent");
     fs::create_private_dir(&scratch)?;
     let (session, stop) = (run.state.session.clone(), run.stop.clone());
-    let fence = Fence {
+    let fence = GuardConfig {
         scope: Scope::of(contract),
         base: contract.base().clone(),
         top: fs::resolve(&worktrees.workspace.top)?,

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::{LockedRun, Side, Update, cache, preflight};
 use crate::contract::Approved;
-use crate::isolation::{Isolation, Purpose, Site, expire_test_results};
+use crate::isolation::{Isolation, Purpose, TreeDirs, expire_test_results};
 use crate::sys::sandbox::Sandbox;
 use crate::sys::{Head, ObjectId, Snapshot, Worktree, fs};
 use crate::verify::{Execution, Reports, Runner};
@@ -48,12 +48,12 @@ impl RunWorktrees {
         })
     }
 
-    pub fn site(&self, side: Side) -> Site {
+    pub fn site(&self, side: Side) -> TreeDirs {
         let tree = match side {
             Side::Workspace => &self.workspace,
             Side::Verification => &self.verification,
         };
-        Site { tree: tree.clone(), cache: self.cache.join(side.folder()) }
+        TreeDirs { tree: tree.clone(), cache: self.cache.join(side.folder()) }
     }
 
     pub fn snapshot(&self, run: &LockedRun<'_>) -> Result<Snapshot> {
@@ -67,7 +67,7 @@ impl RunWorktrees {
         let site = self.site(side);
         site.tree.remove()?;
         site.tree.check_out(commit)?;
-        self.anchor(side, commit)
+        self.write_git_dir(side, commit)
     }
 
     /// Where git in a tree stands when it is on the run's branch at `commit`.
@@ -80,22 +80,22 @@ impl RunWorktrees {
         }
     }
 
-    fn anchor(&self, side: Side, commit: &ObjectId) -> Result<()> {
-        self.site(side).tree.anchor(&self.head(side, commit))
+    fn write_git_dir(&self, side: Side, commit: &ObjectId) -> Result<()> {
+        self.site(side).tree.write_git_dir(&self.head(side, commit))
     }
 
     /// Puts the workspace's git at `commit`, without the hooks or settings that anything left
     /// there. A person may run git in it, outside any sandbox.
     pub(super) fn reset_workspace_git(&self, commit: &ObjectId) -> Result<()> {
         fs::vacate_below(&self.workspace.top, ".git/hooks")?;
-        self.anchor(Side::Workspace, commit)?;
+        self.write_git_dir(Side::Workspace, commit)?;
         self.workspace.unstage(commit)
     }
 
     /// Makes the tracked files of the verification tree those of `tree`. Other files stay.
     pub fn check_out(&self, tree: &ObjectId) -> Result<()> {
         self.verification.check_out(tree)?;
-        self.anchor(Side::Verification, self.contract.base())
+        self.write_git_dir(Side::Verification, self.contract.base())
     }
 
     pub(super) fn check(

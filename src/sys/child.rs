@@ -54,14 +54,14 @@ impl fmt::Display for Exit {
 }
 
 /// The next thing a child did. `Exit` comes last, after all output.
-pub enum Tick {
+pub enum ChildEvent {
     Stdout(Vec<u8>),
     Stderr(Vec<u8>),
     Exit(Exit),
 }
 
 enum Event {
-    Printed(Tick),
+    Printed(ChildEvent),
     Ended,
 }
 
@@ -90,8 +90,8 @@ impl Child {
     ) -> Self {
         // The channel is bounded, so that a noisy child waits for us instead of filling memory.
         let (sender, events) = mpsc::sync_channel(16);
-        forward(stdout, Tick::Stdout, sender.clone());
-        forward(stderr, Tick::Stderr, sender.clone());
+        forward(stdout, ChildEvent::Stdout, sender.clone());
+        forward(stderr, ChildEvent::Stderr, sender.clone());
         let pid = Pid::from_child(&process);
         thread::spawn(move || {
             // The child is not reaped here: while it is a zombie, its id cannot be reused.
@@ -150,15 +150,15 @@ impl Child {
     pub fn finish(mut self) {
         self.close_stdin();
         self.deadline = self.started.elapsed() + GRACE;
-        while let Ok(Tick::Stdout(_) | Tick::Stderr(_)) = self.tick() {}
+        while let Ok(ChildEvent::Stdout(_) | ChildEvent::Stderr(_)) = self.tick() {}
     }
 
     /// Fails with [`Stopped`](super::Stopped) when the user asks to stop.
-    pub fn tick(&mut self) -> Result<Tick> {
+    pub fn tick(&mut self) -> Result<ChildEvent> {
         loop {
             self.stop.check()?;
             match self.ended {
-                Some((exit, at)) if at.elapsed() > GRACE => return Ok(Tick::Exit(exit)),
+                Some((exit, at)) if at.elapsed() > GRACE => return Ok(ChildEvent::Exit(exit)),
                 None if self.started.elapsed() > self.deadline => {
                     self.terminate();
                     self.ended = Some((Exit::TimedOut, Instant::now()));
@@ -169,7 +169,7 @@ impl Child {
                 (Ok(Event::Printed(tick)), _) => return Ok(tick),
                 (Ok(Event::Ended), None) => self.ended = Some((self.reap()?, Instant::now())),
                 (Err(mpsc::RecvTimeoutError::Disconnected), Some((exit, _))) => {
-                    return Ok(Tick::Exit(exit));
+                    return Ok(ChildEvent::Exit(exit));
                 }
                 _ => {}
             }
@@ -216,7 +216,7 @@ impl Drop for Child {
     }
 }
 
-fn forward(mut pipe: PipeReader, tick: fn(Vec<u8>) -> Tick, to: SyncSender<Event>) {
+fn forward(mut pipe: PipeReader, tick: fn(Vec<u8>) -> ChildEvent, to: SyncSender<Event>) {
     thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
         while let Ok(count @ 1..) = pipe.read(&mut buffer) {

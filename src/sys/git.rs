@@ -123,7 +123,7 @@ impl Git {
     pub fn unattended(self) -> Self {
         // With these variables, ssh passes its prompts to `false`, which declines them.
         let git = self.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
-        Self(git.0.env("GCM_INTERACTIVE", "never").deaf_to_terminal())
+        Self(git.0.env("GCM_INTERACTIVE", "never").without_terminal())
     }
 
     pub fn into_cmd(self) -> Cmd {

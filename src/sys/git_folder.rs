@@ -38,7 +38,7 @@ impl Worktree {
 
     /// Rewrites `HEAD`, the config and the index of the `.git` folder. Hooks, and commits made
     /// there, stay.
-    pub fn anchor(&self, head: &Head<'_>) -> Result<()> {
+    pub fn write_git_dir(&self, head: &Head<'_>) -> Result<()> {
         let (dir, store) = (fs::create_dir_below(&self.top, ".git")?, self.store.dir());
         for folder in ["hooks", "objects/pack", "refs/heads", "refs/tags"] {
             fs::create_dir_below(&dir, folder)?;
@@ -78,7 +78,7 @@ impl Worktree {
         fs::copy_with_time(&self.index, &fs::vacate_below(&dir, "index")?)
     }
 
-    /// After [`Self::anchor`]: makes `git diff` there show the files against `commit`.
+    /// After [`Self::write_git_dir`]: makes `git diff` there show the files against `commit`.
     pub fn unstage(&self, commit: &ObjectId) -> Result<()> {
         Self { index: self.git_dir().join("index"), ..self.clone() }.reset_index(commit)
     }

@@ -23,7 +23,7 @@ pub mod text;
 mod worktree;
 pub mod xml;
 
-pub use child::{Child, Exit, Tick};
+pub use child::{Child, ChildEvent, Exit};
 pub use detached::Detached;
 pub use edits::Edit;
 pub use env::Env;

@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::sandbox::{PortForwarder, Sandbox};
-use super::{Child, Detached, Env, Exit, Stop, Tick};
+use super::{Child, ChildEvent, Detached, Env, Exit, Stop};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
 
@@ -102,7 +102,7 @@ impl Cmd {
 
     /// Makes reading the terminal fail in the child. Otherwise a read would suspend it until its
     /// deadline.
-    pub fn deaf_to_terminal(mut self) -> Self {
+    pub fn without_terminal(mut self) -> Self {
         let program = std::mem::replace(&mut self.program, "/bin/sh".into());
         let script = r#"trap '' TTIN TTOU; exec "$0" "$@""#;
         self.args.splice(..0, ["-c".into(), script.into(), program]);
@@ -124,9 +124,9 @@ impl Cmd {
         let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
         loop {
             match child.tick()? {
-                Tick::Stdout(bytes) => stdout.extend(bytes),
-                Tick::Stderr(bytes) => stderr.extend(bytes),
-                Tick::Exit(exit) => {
+                ChildEvent::Stdout(bytes) => stdout.extend(bytes),
+                ChildEvent::Stderr(bytes) => stderr.extend(bytes),
+                ChildEvent::Exit(exit) => {
                     return Ok(Output { exit, stdout, stderr });
                 }
             }

@@ -121,12 +121,12 @@ impl Worktree {
     }
 
     /// Gives each submodule that has files a `.git` folder, at the commit that the index names.
-    pub fn anchor_submodules(&self) -> Result<()> {
+    pub fn write_submodule_git_dirs(&self) -> Result<()> {
         for Submodule { commit, files, .. } in self.submodules()? {
             if files.store.repo().has(&commit) && !fs::list(&files.top)?.is_empty() {
                 files.reset_index(&commit)?;
-                files.anchor(&Head::detached(&commit))?;
-                files.anchor_submodules()?;
+                files.write_git_dir(&Head::detached(&commit))?;
+                files.write_submodule_git_dirs()?;
             }
         }
         Ok(())
@@ -157,7 +157,7 @@ impl Worktree {
             if files.store.repo().has(&commit) {
                 fs::create_dir_below(&self.top, path)?;
                 files.check_out(&commit)?;
-                files.anchor(&Head::detached(&commit))?;
+                files.write_git_dir(&Head::detached(&commit))?;
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ use super::results::{Console, Reports, TestResults};
 use super::tail::{self, Tail};
 use crate::contract::secret;
 use crate::sys::sandbox::{Sandbox, SandboxKind};
-use crate::sys::{Cmd, Env, Exit, Stop, Tick};
+use crate::sys::{ChildEvent, Cmd, Env, Exit, Stop};
 
 const MAX_LINE_BYTES: usize = 16 << 10;
 const MAX_LOG_BYTES: usize = 16 << 20;
@@ -85,10 +85,10 @@ impl Runner {
         let mut reader = Reader { reports, ..Reader::default() };
         let exit = loop {
             match child.tick()? {
-                Tick::Stdout(bytes) | Tick::Stderr(bytes) => {
+                ChildEvent::Stdout(bytes) | ChildEvent::Stderr(bytes) => {
                     log.write_all(reader.read(&bytes).as_bytes())?
                 }
-                Tick::Exit(exit) => break exit,
+                ChildEvent::Exit(exit) => break exit,
             }
         };
         if !reader.line.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::{Line, Page};
 use crate::bridge::{
-    Caller, Launch, Listed, Listing, Outgoing, Program, Reading, Refusal, Route, Seat, Spawned,
+    Caller, Launch, Listed, Listing, Occupant, Outgoing, Program, Reading, Refusal, Route, Spawned,
     State,
 };
 use crate::sys::text;
@@ -11,13 +11,13 @@ const ATTACHED_LINES: usize = 40;
 
 pub fn caller(caller: &Caller) -> Page {
     let mut page = Page::default();
-    page.verbatim(&caller.seat.pane.id);
+    page.verbatim(&caller.occupant.pane.id);
     page
 }
 
 pub fn listing(listing: &Listing) -> Page {
     let cells = |listed: &Listed| {
-        let (pane, agent) = (&listed.seat.pane, listed.seat.agent);
+        let (pane, agent) = (&listed.occupant.pane, listed.occupant.agent);
         let state = if listed.is_self { "you" } else { listed.state.as_str() };
         [pane.id.as_str(), &pane.place, agent.map_or("-", Program::as_str), state, &pane.title]
             .map(text::one_line)
@@ -38,7 +38,7 @@ pub fn listing(listing: &Listing) -> Page {
 pub fn outgoing(outgoing: &Outgoing) -> Page {
     let mut page = Page::default();
     if outgoing.sent {
-        page.title(format!("Sent to {}", seat(&outgoing.route.to)));
+        page.title(format!("Sent to {}", occupant(&outgoing.route.to)));
     }
     page.verbatim(&outgoing.line);
     page
@@ -52,7 +52,7 @@ pub fn reading(reading: &Reading) -> Page {
 
 pub fn cleared(route: &Route) -> Page {
     let mut page = Page::default();
-    page.title(format!("Cleared the conversation of {}", seat(&route.to)));
+    page.title(format!("Cleared the conversation of {}", occupant(&route.to)));
     page
 }
 
@@ -119,12 +119,15 @@ fn launch(launch: &Launch) -> Page {
 
 fn between(question: &str, route: &Route) -> Page {
     let mut page = Page::default();
-    page.title(question).gap().prose("From", seat(&route.from.seat)).prose("To", seat(&route.to));
+    page.title(question)
+        .gap()
+        .prose("From", occupant(&route.from.occupant))
+        .prose("To", occupant(&route.to));
     page
 }
 
 /// Without the title, which changes while a person reads.
-fn seat(seat: &Seat) -> String {
-    let who = seat.agent.map_or("the program", Program::as_str);
-    format!("{who} in {} ({})", seat.pane.id, seat.pane.place)
+fn occupant(occupant: &Occupant) -> String {
+    let who = occupant.agent.map_or("the program", Program::as_str);
+    format!("{who} in {} ({})", occupant.pane.id, occupant.pane.place)
 }

@@ -1,10 +1,10 @@
 //! Where a project could go: its own words first, then a model's.
 
 use super::page::{Line, Page};
-use crate::plan::{Candidate, Direction, Outlook};
+use crate::plan::{Candidate, Direction, DirectionReport};
 use crate::sys::text::{count, shell_word};
 
-pub fn outlook(outlook: &Outlook) -> Page {
+pub fn outlook(outlook: &DirectionReport) -> Page {
     let mut page = Page::default();
     page.title(format!("Direction of {}", outlook.project_id))
         .append(stated(&outlook.direction))

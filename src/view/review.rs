@@ -2,7 +2,7 @@
 
 use super::page::{Line, Page};
 use crate::job::Reviewed;
-use crate::review::{DeclaredRule, Lesson, Point, Unshown};
+use crate::review::{DeclaredRule, HistoryNote, MergedComment, OmittedFile};
 use crate::sys::text;
 
 const MAX_FINDINGS: usize = 60;
@@ -41,7 +41,10 @@ pub(super) fn reviewed(review: &Reviewed) -> Page {
     page
 }
 
-pub(super) fn findings<'a>(mut points: impl Iterator<Item = &'a Point>, limit: usize) -> Page {
+pub(super) fn findings<'a>(
+    mut points: impl Iterator<Item = &'a MergedComment>,
+    limit: usize,
+) -> Page {
     let mut page = Page::default();
     for point in points.by_ref().take(limit) {
         let remark = &point.remark;
@@ -66,7 +69,7 @@ pub(super) fn findings<'a>(mut points: impl Iterator<Item = &'a Point>, limit: u
 }
 
 /// One line, among a run's evidence.
-pub(super) fn in_brief(point: &Point) -> Line {
+pub(super) fn in_brief(point: &MergedComment) -> Line {
     let remark = &point.remark;
     let place = remark.place().map(|place| format!(", {place}")).unwrap_or_default();
     let body = text::clip(&remark.body, 400);
@@ -78,7 +81,7 @@ pub(super) fn in_brief(point: &Point) -> Line {
     ))
 }
 
-pub(super) fn context(memory: &[Lesson], unshown: &[Unshown]) -> Page {
+pub(super) fn context(memory: &[HistoryNote], unshown: &[OmittedFile]) -> Page {
     let unshown =
         unshown.iter().map(|file| Line::Alert(format!("{} ({})", file.path, file.why.meaning())));
     let mut page = Page::default();

@@ -5,7 +5,7 @@ use url::Url;
 
 use crate::contract::Severity;
 use crate::job::{Report, Reviewed};
-use crate::review::Point;
+use crate::review::MergedComment;
 use crate::run::Status;
 
 /// The rule of every finding that a model made.
@@ -41,11 +41,11 @@ pub fn sarif(report: &Report) -> Value {
     })
 }
 
-fn rule_of(point: &Point) -> &str {
+fn rule_of(point: &MergedComment) -> &str {
     point.remark.rule.as_deref().unwrap_or(BY_A_MODEL)
 }
 
-fn result(point: &Point) -> Value {
+fn result(point: &MergedComment) -> Value {
     let remark = &point.remark;
     // A viewer would fail to open a place that does not exist.
     let file = remark.file.as_ref().filter(|_| remark.place_exists == Some(true));

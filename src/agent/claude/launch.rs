@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::user::UserSettings;
 use crate::agent::shell::Shell;
 use crate::agent::worktree::Worktree;
-use crate::agent::{Assignment, Failure, Fence, Role};
+use crate::agent::{Assignment, Failure, GuardConfig, Role};
 use crate::contract::Effort;
 use crate::sys::{Cmd, Env, fs};
 
@@ -134,8 +134,8 @@ fn deny_rules(path: &Path) -> [String; 2] {
     ["Read", "Edit"].map(|tool| format!("{tool}(/{pattern})"))
 }
 
-fn guard(fence: &Fence, scratch: &Path) -> Result<Value> {
-    let file: PathBuf = scratch.join(Fence::FILE);
+fn guard(fence: &GuardConfig, scratch: &Path) -> Result<Value> {
+    let file: PathBuf = scratch.join(GuardConfig::FILE);
     fs::replace(&file, serde_json::to_vec(fence)?)?;
     let hook = json!({
         "type": "command",

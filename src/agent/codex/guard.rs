@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 use super::profile::Profile;
 use super::protocol::{Hook, HookSource, HookTrust, ListHooks};
 use super::server::Server;
-use crate::agent::{Assignment, Failure, FailureKind, Fence};
+use crate::agent::{Assignment, Failure, FailureKind, GuardConfig};
 use crate::sys::{fs, text};
 
 const TIMEOUT_SECONDS: u32 = 10;
 
 pub struct Guard<'a> {
     assignment: &'a Assignment<'a>,
-    fence: &'a Fence,
+    fence: &'a GuardConfig,
     /// The value of `hooks.PreToolUse`.
     definition: Value,
 }
@@ -23,7 +23,7 @@ impl<'a> Guard<'a> {
         let Some(fence) = assignment.fence else {
             return Ok(None);
         };
-        let (program, file) = (assignment.selfdex, assignment.scratch.join(Fence::FILE));
+        let (program, file) = (assignment.selfdex, assignment.scratch.join(GuardConfig::FILE));
         let command = format!(
             "{} hook --fence {}",
             text::shell_word(&program.to_string_lossy()),
@@ -58,9 +58,11 @@ impl<'a> Guard<'a> {
         if !hooks.iter().any(is_ours) {
             return Ok(());
         }
-        let fence =
-            Fence { writable: profile.writable().map(Into::into).collect(), ..self.fence.clone() };
-        let file = self.assignment.scratch.join(Fence::FILE);
+        let fence = GuardConfig {
+            writable: profile.writable().map(Into::into).collect(),
+            ..self.fence.clone()
+        };
+        let file = self.assignment.scratch.join(GuardConfig::FILE);
         fs::replace(&file, serde_json::to_vec(&fence)?)?;
 
         let state = hooks.iter().map(|hook| {

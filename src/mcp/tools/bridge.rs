@@ -159,7 +159,8 @@ impl Tool for Spawn {
             let placement = self.placement.unwrap_or(Placement::Pane);
             let launch =
                 Launch::new(self.agent, self.model.as_deref(), self.cwd.as_deref(), placement)?;
-            let (phrase, beside) = (format!("start {}", self.agent), bridge.caller()?.seat.party);
+            let (phrase, beside) =
+                (format!("start {}", self.agent), bridge.caller()?.occupant.occupant_id);
             person.agrees(Question::new(&view::to_spawn(&launch), phrase, beside))?;
             let spawned = bridge.spawn(launch)?;
             let advice = view::unready(&spawned).map(Advice::say).unwrap_or_default();

@@ -27,7 +27,7 @@ const MAX_QUESTIONS: usize = 5;
 
 /// A model's view of where a project should go, with what Selfdex could confirm of it.
 #[derive(Debug, Clone, Serialize)]
-pub struct Outlook {
+pub struct DirectionReport {
     pub project_id: String,
     #[serde(flatten)]
     pub direction: Direction,
@@ -100,14 +100,14 @@ pub fn direction_prompt(context: &Context, request: &Request) -> Result<String> 
     with_brief(context, request, Mode::Chat, |_, _, prompt| Ok(prompt))
 }
 
-pub fn outlook(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Outlook> {
+pub fn outlook(context: &Context, request: &Request, watch: Watch<'_>) -> Result<DirectionReport> {
     with_brief(context, request, Mode::Milestones, |index, direction, prompt| {
         let mut notes = Vec::new();
         let answer: Proposals =
             ask(context, index, &prompt, &Proposals::schema(), &mut notes, watch)?;
         let mut milestones = confirmed(&answer, index, &mut notes);
         direction.raise(&mut milestones);
-        Ok(Outlook {
+        Ok(DirectionReport {
             project_id: index.project.identity.id.clone(),
             direction,
             summary: excerpt(&answer.summary, 1500),

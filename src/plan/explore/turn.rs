@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::agent::{self, Activity, FailureKind, Role, parse_answer, without_checkout};
 use crate::plan::sources::ProjectIndex;
-use crate::review::{Errand, Room};
+use crate::review::{AgentRequest, RedactedCopy};
 use crate::store::{Config, Context};
 use crate::sys::Problem;
 
@@ -33,11 +33,11 @@ pub fn ask<T: DeserializeOwned>(
         Config::load(context)?.choose(Role::Explorer, named, terms.model.as_deref(), None)?;
     let env = without_checkout(&context.env, target.top());
     agent::preflight(&route.agent, &env, &context.stop)?;
-    let copy = Room::for_planning(context, target, index.files)?;
+    let copy = RedactedCopy::for_planning(context, target, index.files)?;
 
     let name = route.agent.name();
     watch(Activity::Doing(format!("{name} reads a copy of the project")));
-    let request = Errand {
+    let request = AgentRequest {
         role: Role::Explorer,
         prompt,
         schema,

@@ -12,7 +12,7 @@ use crate::analysis::app::pattern::pattern;
 use crate::contract::{Severity, secret};
 use crate::review::redacted_copy::is_for_agents;
 use crate::review::subject::Edited;
-use crate::review::{Remark, Room, Tree};
+use crate::review::{RedactedCopy, ReviewComment, Tree};
 use crate::sys::{Exit, text};
 
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -21,12 +21,12 @@ const FILES_AT_ONCE: usize = 200;
 
 /// Runs the rule's command on the files. The inner error says why the rule could not be checked.
 pub fn run(
-    copy: &Room,
+    copy: &RedactedCopy,
     tree: &Tree,
     rule: &Declared,
     line: &str,
     files: &[&Edited],
-) -> Result<Result<Vec<Remark>, String>> {
+) -> Result<Result<Vec<ReviewComment>, String>> {
     let (files, absent): (Vec<&Edited>, Vec<&Edited>) = (files.iter().copied())
         .filter(|file| !tree.has_mode(&file.path, FileMode::Link))
         .partition(|file| copy.holds(&file.path) && !is_for_agents(&file.path));
@@ -77,7 +77,7 @@ pub fn run(
 
 /// Reports a file that the command could not see. The severity is low for an agent's own files,
 /// since no edit could make them visible.
-fn not_in_copy(rule: &Declared, file: &Edited) -> Remark {
+fn not_in_copy(rule: &Declared, file: &Edited) -> ReviewComment {
     let what = format!("The rule {}", rule.id());
     let why = "The copy that its command reads does not hold this change.";
     let mut remark = unchecked(&what, &file.name(), why, "Read the file yourself.");

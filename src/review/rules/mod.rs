@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::subject::{Edited, Subject};
 use super::tree::{MAX_TEXT_BYTES, Withheld};
-use super::{Remark, Room};
+use super::{RedactedCopy, ReviewComment};
 use crate::analysis::Class;
 use crate::analysis::app::pattern::pattern;
 use crate::contract::{Code, Finding, Severity};
@@ -28,9 +28,10 @@ const UNCHECKED: &str = "unchecked";
 const MAX_PER_FILE: usize = 20;
 
 /// The diff policy's checks that need no contract. A run has made them before its review.
-pub fn of_policy(subject: &Subject) -> Result<(Vec<Remark>, Vec<Notice>)> {
+pub fn of_policy(subject: &Subject) -> Result<(Vec<ReviewComment>, Vec<Notice>)> {
     let judgement = policy::examine(&subject.diff, None, &[])?;
-    let mut remarks: Vec<Remark> = judgement.findings.iter().filter_map(from_policy).collect();
+    let mut remarks: Vec<ReviewComment> =
+        judgement.findings.iter().filter_map(from_policy).collect();
     for file in &subject.unshown {
         if matches!(file.why, Withheld::TooLarge | Withheld::Unreadable) {
             let why = format!("It is {}.", file.why.meaning());
@@ -45,7 +46,7 @@ pub fn of_policy(subject: &Subject) -> Result<(Vec<Remark>, Vec<Notice>)> {
     Ok((remarks, judgement.notices))
 }
 
-fn from_policy(finding: &Finding) -> Option<Remark> {
+fn from_policy(finding: &Finding) -> Option<ReviewComment> {
     let (severity, title, advice) = match finding.code {
         Code::Secret => (
             Severity::Critical,
@@ -63,11 +64,11 @@ fn from_policy(finding: &Finding) -> Option<Remark> {
     let line = pattern!(r"(?i)\bline (\d+)").first(&finding.message);
     let line = line.and_then(|[_, number]| number.parse().ok());
     let rule = finding.code.as_str().replace('_', "-");
-    let remark = Remark::of_rule(&rule, severity, [title, &finding.message, advice]);
+    let remark = ReviewComment::of_rule(&rule, severity, [title, &finding.message, advice]);
     Some(remark.at(finding.path.as_deref()?, line.map(|line| (line, line))))
 }
 
-pub fn built_in(subject: &Subject) -> Vec<Remark> {
+pub fn built_in(subject: &Subject) -> Vec<ReviewComment> {
     let removed = subject.files.iter().flat_map(|file| &file.removed);
     let removed: HashSet<&str> = removed.map(String::as_str).collect();
     let (mut generated_or_vendored, mut in_lfs, mut remarks) =
@@ -108,8 +109,11 @@ pub fn built_in(subject: &Subject) -> Vec<Remark> {
                 let value =
                     matched.value.map(|code| format!("The value is `{}`. ", text::clip(code, 60)));
                 let body = value.unwrap_or_default() + why;
-                let remark =
-                    Remark::of_rule(matched.rule.id(), matched.severity, [title, &body, advice]);
+                let remark = ReviewComment::of_rule(
+                    matched.rule.id(),
+                    matched.severity,
+                    [title, &body, advice],
+                );
                 Some(apply_allow_comment(remark.at(&name, Some(matched.lines)), &lines))
             },
         );
@@ -146,9 +150,9 @@ pub fn of_project<'r>(
     subject: &Subject,
     rules: &[Declared],
     approved: &Approved,
-    copy: impl Fn() -> Result<&'r Room>,
-) -> Result<Vec<Remark>> {
-    let mut remarks: Vec<Remark> = Vec::new();
+    copy: impl Fn() -> Result<&'r RedactedCopy>,
+) -> Result<Vec<ReviewComment>> {
+    let mut remarks: Vec<ReviewComment> = Vec::new();
     for rule in rules {
         let files: Vec<&Edited> = subject.files.iter().filter(|file| rule.covers(file)).collect();
         let hits = match rule.command() {
@@ -169,7 +173,7 @@ pub fn of_project<'r>(
         };
         // A rule that this change rewords is run in both of its forms.
         let place =
-            |remark: &Remark| (remark.title.clone(), remark.file.clone(), remark.line_start);
+            |remark: &ReviewComment| (remark.title.clone(), remark.file.clone(), remark.line_start);
         let known: HashSet<_> = remarks.iter().map(place).collect();
         remarks.extend(found.into_iter().filter(|remark| !known.contains(&place(remark))));
     }
@@ -178,7 +182,7 @@ pub fn of_project<'r>(
 
 /// Applies a `selfdex: allow` comment. The change's author can write one, so it lowers the severity
 /// and never hides the finding.
-fn apply_allow_comment(mut remark: Remark, lines: &[&str]) -> Remark {
+fn apply_allow_comment(mut remark: ReviewComment, lines: &[&str]) -> ReviewComment {
     let (first, last) = remark.lines().unwrap_or_default();
     let mark = format!("selfdex: allow {}", remark.rule.as_deref().unwrap_or_default());
     let mut near = lines.iter().take(last as usize).skip((first as usize).saturating_sub(2));
@@ -189,7 +193,7 @@ fn apply_allow_comment(mut remark: Remark, lines: &[&str]) -> Remark {
     remark
 }
 
-fn unchecked(what: &str, file: &str, why: &str, advice: &str) -> Remark {
+fn unchecked(what: &str, file: &str, why: &str, advice: &str) -> ReviewComment {
     let title = format!("{what} was not checked");
-    Remark::of_rule(UNCHECKED, Severity::Medium, [&title, why, advice]).at(file, None)
+    ReviewComment::of_rule(UNCHECKED, Severity::Medium, [&title, why, advice]).at(file, None)
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::{MAX_PER_FILE, apply_allow_comment};
 use crate::analysis::Lines;
-use crate::review::Remark;
+use crate::review::ReviewComment;
 use crate::review::subject::Edited;
 use crate::review::tree::Tree;
 use crate::store::{Rule, Settings, Test};
@@ -80,7 +80,7 @@ impl Declared {
             && below.is_ok_and(|path| !path.ends_with(Settings::FILE) && self.rule.covers(path))
     }
 
-    pub(super) fn matches(&self, files: &[&Edited]) -> Vec<Remark> {
+    pub(super) fn matches(&self, files: &[&Edited]) -> Vec<ReviewComment> {
         let Test::Pattern(pattern) = &self.rule.test else {
             return Vec::new();
         };
@@ -100,7 +100,7 @@ impl Declared {
         &self,
         file: &Edited,
         spans: impl Iterator<Item = (u32, u32)>,
-    ) -> Vec<Remark> {
+    ) -> Vec<ReviewComment> {
         let (written, lines) = (&self.rule.written, Vec::from_iter(file.text.lines()));
         let body = format!("The rule is in {}.", self.file());
         let words = [&written.message, &body, &written.recommendation].map(String::as_str);
@@ -108,10 +108,10 @@ impl Declared {
             spans.filter(|&(first, last)| !file.added_among(first, last).is_empty()).collect();
         changed.dedup();
         let remark = |span| {
-            let remark = Remark::of_rule(&written.id, written.severity, words);
+            let remark = ReviewComment::of_rule(&written.id, written.severity, words);
             apply_allow_comment(remark.at(&file.name(), Some(span)), &lines)
         };
-        let mut remarks: Vec<Remark> = changed.into_iter().map(remark).collect();
+        let mut remarks: Vec<ReviewComment> = changed.into_iter().map(remark).collect();
         remarks.sort_by_key(|remark| remark.severity);
         remarks.truncate(MAX_PER_FILE);
         remarks

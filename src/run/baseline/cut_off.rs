@@ -9,7 +9,7 @@ use regex::Regex;
 
 use crate::analysis::{Files, words};
 use crate::contract::{Code, Finding};
-use crate::isolation::{Grant, Need, Purpose, Refusals};
+use crate::isolation::{DenialLog, Grant, Need, Purpose};
 use crate::run::{LockedRun, RunWorktrees, Side};
 use crate::sys::text;
 use crate::verify::baseline::is_accepted;
@@ -35,7 +35,7 @@ pub fn find<W>(
     worktrees: &RunWorktrees,
     command: &str,
     check: &Check,
-    seen: &Refusals<W>,
+    seen: &DenialLog<W>,
 ) -> Result<CutOff> {
     let (contract, isolation, tests) =
         (&worktrees.contract, &worktrees.isolation, &check.execution.tests);

@@ -1,6 +1,6 @@
 //! What a worker is told of the slices around its own.
 
-use crate::plan::{Groundwork, SliceBrief};
+use crate::plan::{FinishedSlice, SliceBrief};
 use crate::run::Run;
 
 pub(in crate::run) fn slice_brief(run: &Run) -> Option<SliceBrief> {
@@ -10,7 +10,7 @@ pub(in crate::run) fn slice_brief(run: &Run) -> Option<SliceBrief> {
         let state = &part.whole.state.slices.get(&slice.name)?.state;
         let changes = &state.rounds.last()?.verification.changes;
         let report = state.turns.last().and_then(|turn| turn.report.as_ref());
-        Some(Groundwork {
+        Some(FinishedSlice {
             name: slice.name.clone(),
             files: changes.iter().map(|file| file.path.clone()).collect(),
             signatures: slice.signatures.clone(),

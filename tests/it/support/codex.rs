@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use selfdex::sys::{Cmd, Env, Lock, Tick};
+use selfdex::sys::{ChildEvent, Cmd, Env, Lock};
 use serde_json::Value;
 
 use super::model::Model;
@@ -81,9 +81,9 @@ pub fn trust_in_hooks(dir: &Path, env: &Env) -> String {
     let mut printed = Vec::new();
     loop {
         match server.tick().unwrap() {
-            Tick::Stdout(bytes) => printed.extend(bytes),
-            Tick::Stderr(_) => {}
-            Tick::Exit(exit) => panic!("Codex listed no hooks: {exit}"),
+            ChildEvent::Stdout(bytes) => printed.extend(bytes),
+            ChildEvent::Stderr(_) => {}
+            ChildEvent::Exit(exit) => panic!("Codex listed no hooks: {exit}"),
         }
         let messages = serde_json::Deserializer::from_slice(&printed).into_iter::<Value>();
         if let Some(reply) = messages.map_while(Result::ok).find(|message| message["id"] == 2) {
