@@ -25,7 +25,7 @@ mod task;
 pub mod toolchain;
 mod uncommitted;
 pub mod words;
-mod workflow;
+pub mod workflow;
 mod yaml;
 
 pub use cache::Cache;

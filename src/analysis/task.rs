@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Class;
-use super::app::pattern::pattern;
+use crate::sys::pattern::pattern;
 
 /// Whether tests that fail are to pass. That they are to go on passing is another matter.
 pub fn asks_tests_to_pass(task: &str) -> bool {

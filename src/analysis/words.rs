@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::app::pattern::pattern;
 use super::{Cache, Files, Unread};
+use crate::sys::pattern::pattern;
 
 pub fn of(text: &str) -> impl Iterator<Item = &str> {
     let ends_word = |c: char| !(c.is_alphanumeric() || c == '_');

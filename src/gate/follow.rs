@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{merge, message, push};
+use crate::analysis::workflow::{self, Trigger};
 use crate::contract::Attempt;
 use crate::github::{Check, Ci, CiState, CiTimeout, Client, Watch};
 use crate::run::{
@@ -183,21 +184,26 @@ fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
     if commit.is_some_and(|commit| message::skips_ci(&commit.message)) {
         return "The commit's message tells GitHub to skip it.".to_owned();
     }
-    let workflows = || -> Result<String> {
+    let workflows = || -> Result<Vec<String>> {
         let git = run.trees().objects().open()?;
         let tree = git.revparse_single(push.commit.as_str())?.peel_to_tree()?;
         let folder = git.find_tree(tree.get_path(Path::new(".github/workflows"))?.id())?;
         let files = folder.iter().flat_map(|entry| git.find_blob(entry.id()));
         Ok(files.map(|file| String::from_utf8_lossy(file.content()).into_owned()).collect())
     };
-    match workflows().unwrap_or_default() {
-        text if text.is_empty() => "The project has no GitHub workflow.".to_owned(),
-        text if text.contains("pull_request") && !has_pull_request => format!(
+    let workflows = workflows().unwrap_or_default();
+    let starts_on = |event| workflows.iter().any(|text| workflow::starts_on(text, event));
+    if workflows.is_empty() {
+        "The project has no GitHub workflow.".to_owned()
+    } else if has_pull_request {
+        "A filter may leave this change out, the pull request may have conflicts, or Actions may be turned off.".to_owned()
+    } else if starts_on(Trigger::PullRequest) && !starts_on(Trigger::AnyPush) {
+        format!(
             "Its workflows probably run only on pull requests: `selfdex gate {} --pr` opens one.",
             run.id().short()
-        ),
-        _ if has_pull_request => "A filter may leave this change out, the pull request may have conflicts, or Actions may be turned off.".to_owned(),
-        _ => "A filter may leave this branch or change out, or Actions may be turned off.".to_owned(),
+        )
+    } else {
+        "A filter may leave this branch or change out, or Actions may be turned off.".to_owned()
     }
 }
 

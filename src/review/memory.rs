@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::subject::Subject;
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::redact::redact;
 use crate::analysis::{Class, Commit, History, path};
 use crate::contract::{keywords, secret};
+use crate::sys::pattern::pattern;
 use crate::sys::text;
 
 /// The limit for each kind of note, so that one file with a long history does not crowd out the

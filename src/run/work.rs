@@ -44,7 +44,8 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
     let stopped_by = match (&turn.answer, &report) {
         (Err(failure), _) => Some(explain(Code::AgentFailed, name, failure)),
         (_, Some(report)) if report.status == ReportStatus::Blocked => {
-            Some(Finding::new(Code::AgentBlocked, format!("{name} asks: {}", report.summary)))
+            let verb = if report.summary.trim_end().ends_with('?') { "asks" } else { "is blocked" };
+            Some(Finding::new(Code::AgentBlocked, format!("{name} {verb}: {}", report.summary)))
         }
         _ => None,
     };

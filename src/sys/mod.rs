@@ -11,6 +11,7 @@ mod git;
 mod git_config;
 mod git_folder;
 mod lock;
+pub mod pattern;
 mod problem;
 mod process;
 mod repo;

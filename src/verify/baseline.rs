@@ -3,9 +3,9 @@
 use super::checks::{Check, Outcome};
 use super::results::is_whole_file;
 use super::{Execution, named, title};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::{Files, path};
 use crate::contract::{Code, Contract, Finding, Proof};
+use crate::sys::pattern::pattern;
 use crate::sys::text;
 
 /// Whether a person has accepted this test as unchecked: by its name, its title or its file.

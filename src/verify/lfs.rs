@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use git2::{Oid, Repository};
 
-use crate::analysis::app::pattern::pattern;
+use crate::sys::pattern::pattern;
 
 /// Git LFS takes no larger file for a pointer.
 const MAX_POINTER_BYTES: usize = 1024;

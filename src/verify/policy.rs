@@ -13,8 +13,8 @@ use super::diff::{Diff, Tree, Version};
 use super::judgement::{Judgement, NoticeCode};
 use super::{content, faking, tamper};
 use crate::analysis::Class;
-use crate::analysis::app::pattern::pattern;
 use crate::contract::{Boundary, Code, Contract, Finding, Zone};
+use crate::sys::pattern::pattern;
 
 /// What blocks a change under a contract.
 pub fn judge(contract: &Contract, diff: &Diff) -> Result<Vec<Finding>> {

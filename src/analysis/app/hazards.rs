@@ -1,9 +1,9 @@
 //! Calls and strings that work on the author's machine, and fail on a bad day or a newer one.
 
 use super::Source;
-use super::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::{Diagnostic, DiagnosticKind, RetiredApi, words};
+use crate::sys::pattern::pattern;
 
 /// How far from a match the rest of its call, or the variable that it names, is looked for.
 const REACH: usize = 1_500;

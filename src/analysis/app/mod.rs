@@ -5,7 +5,6 @@
 mod hazards;
 mod imports;
 mod literals;
-pub mod pattern;
 mod prints;
 mod routes;
 mod source;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use super::pattern::pattern;
 use crate::analysis::syntax::Language;
+use crate::sys::pattern::pattern;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Print {

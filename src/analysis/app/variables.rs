@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pattern::pattern;
 use super::{Source, distinct};
 use crate::analysis::syntax::Language;
+use crate::sys::pattern::pattern;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Variable {

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::{Link, unescape};
-use crate::analysis::app::pattern::pattern;
+use crate::sys::pattern::pattern;
 
 #[derive(Default)]
 pub(super) struct Anchors {

@@ -9,8 +9,8 @@ use tree_sitter::Node;
 
 use super::documented::{self, StaleParameter};
 use super::{Language, digest, tree};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::words;
+use crate::sys::pattern::pattern;
 
 /// Shorter functions are as easy to write again as to share.
 const MIN_COPY_LINES: usize = 8;

@@ -6,8 +6,8 @@ use super::Language;
 use super::copies::statements;
 use super::test_cases::TestCase;
 use super::tree::{children, line, text};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::{Diagnostic, DiagnosticKind};
+use crate::sys::pattern::pattern;
 
 /// Only the test's own statements: in a callback or a `with`, a bare expression may be the point.
 pub(super) fn of(language: Language, test: &TestCase<'_>, source: &str) -> Vec<Diagnostic> {

@@ -5,8 +5,8 @@ use tree_sitter::Node;
 use super::Language;
 use super::copies::statements;
 use super::tree::{line, text};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::{Diagnostic, DiagnosticKind};
+use crate::sys::pattern::pattern;
 
 pub(super) fn in_block(
     language: Language,

@@ -57,6 +57,27 @@ fn local_action(files: &Files, dir: &str) -> Option<Yaml> {
     Yaml::parse(&text("action.yml").or_else(|| text("action.yaml"))?)
 }
 
+#[derive(Clone, Copy)]
+pub enum Trigger {
+    PullRequest,
+    /// A push to any branch. Most workflows that name branches name only the default one.
+    AnyPush,
+}
+
+/// Whether the workflow that `text` defines has this trigger.
+pub fn starts_on(text: &str, trigger: Trigger) -> bool {
+    let Some(workflow) = Yaml::parse(text) else { return false };
+    let on = workflow.get("on");
+    let mut events = on.texts().into_iter().chain(on.entries().map(|(event, _)| event));
+    match trigger {
+        Trigger::PullRequest => events.any(|event| event.starts_with("pull_request")),
+        Trigger::AnyPush => {
+            events.any(|event| event == "push")
+                && !["branches", "tags"].iter().any(|filter| on.get("push").get(filter).exists())
+        }
+    }
+}
+
 fn runs_on_changes(on: &Yaml) -> bool {
     let push = on.get("push");
     let is_for_tags = push.get("tags").exists()

@@ -3,6 +3,8 @@
 mod github;
 mod others;
 
+pub use github::{Trigger, starts_on};
+
 use super::yaml::Yaml;
 use super::{Files, path, words};
 

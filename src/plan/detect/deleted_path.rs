@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::survey::excerpt;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::mentions::{Mention, Role};
 use crate::analysis::{Class, Commit, Parsed, path};
 use crate::contract::WorkType;
+use crate::sys::pattern::pattern;
 
 /// How far above an entry the key of its list is looked for.
 const MAX_LIST_LINES: usize = 200;

@@ -6,9 +6,9 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Lead, Leads, Survey};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::{Class, DiagnosticKind, Parsed, is_aside, path, toolchain};
+use crate::sys::pattern::pattern;
 
 const EXAMPLE_FILE: &str = ".env.example";
 

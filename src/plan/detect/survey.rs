@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use super::parts::is_tool;
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::{Cache, Class, Content, Files, History, Patterns, Selection, Target, path};
 use crate::contract::{Boundary, Evidence, secret};
 use crate::store::Context;
+use crate::sys::pattern::pattern;
 use crate::sys::text::{clip, count, one_line};
 use crate::sys::{Env, Stop, Tally};
 

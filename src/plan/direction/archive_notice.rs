@@ -2,7 +2,7 @@
 
 use super::{Statement, purpose};
 use crate::analysis::Files;
-use crate::analysis::app::pattern::pattern;
+use crate::sys::pattern::pattern;
 
 /// Such a notice stands at the top. Further down, the same words are about a part of the project.
 const OPENING_LINES: usize = 30;

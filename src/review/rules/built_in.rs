@@ -6,12 +6,12 @@ use std::path::Path;
 use tree_sitter::Node;
 
 use super::strings::{self, Call, Interpolation, StringParts, Strings};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::tree::{self, children, text};
 use crate::analysis::words;
 use crate::analysis::{self, Class, Lines, path};
 use crate::contract::Severity;
+use crate::sys::pattern::pattern;
 
 /// Code that is nested deeper than this is not searched.
 const MAX_DEPTH: usize = 200;

@@ -8,11 +8,11 @@ use anyhow::Result;
 use git2::FileMode;
 
 use super::{Declared, unchecked};
-use crate::analysis::app::pattern::pattern;
 use crate::contract::{Severity, secret};
 use crate::review::redacted_copy::is_for_agents;
 use crate::review::subject::Edited;
 use crate::review::{RedactedCopy, ReviewComment, Tree};
+use crate::sys::pattern::pattern;
 use crate::sys::{Exit, text};
 
 const DEADLINE: Duration = Duration::from_secs(120);

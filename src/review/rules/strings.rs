@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::tree::{children, text};
+use crate::sys::pattern::pattern;
 
 /// Stands for a value in [`StringParts::text`].
 pub const PLACEHOLDER: char = '\0';

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use super::MAX_PER_FILE;
 use super::edit::Edit;
-use crate::analysis::app::pattern::{Pattern, pattern};
 use crate::analysis::syntax::Language;
 use crate::analysis::{self, Class};
+use crate::sys::pattern::{Pattern, pattern};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 #[derive(Clone, Copy, PartialEq)]

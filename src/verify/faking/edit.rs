@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use tree_sitter::{Node, Tree};
 
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::tree::{self, text};
 use crate::analysis::{Class, Lines};
+use crate::sys::pattern::pattern;
 use crate::verify::diff::{Change, Diff, LineChanges, MAX_PARSED_BYTES};
 use crate::verify::judgement::{Judgement, NoticeCode};
 use crate::verify::tamper::holds_tests;

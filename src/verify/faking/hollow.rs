@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::TestFiles;
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Role, Suite, Unit};
 use crate::analysis::{path, words};
+use crate::sys::pattern::pattern;
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 /// This many files are read to learn how a project writes its tests.

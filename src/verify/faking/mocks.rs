@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::TestFiles;
-use crate::analysis::app::pattern::{Pattern, pattern};
 use crate::analysis::path;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Role, Suite, Unit};
+use crate::sys::pattern::{Pattern, pattern};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 /// Each is compared with every test of its file, so their number is limited.

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::edit::Edit;
-use crate::analysis::app::pattern::{Pattern, pattern};
 use crate::analysis::syntax::suite::Word;
 use crate::analysis::syntax::tree;
 use crate::analysis::{Class, path};
+use crate::sys::pattern::{Pattern, pattern};
 use crate::verify::diff::{Diff, LineChanges, MAX_PARSED_BYTES};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 

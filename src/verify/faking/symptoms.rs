@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::TestFiles;
-use crate::analysis::app::pattern::{Pattern, pattern};
 use crate::analysis::{Class, path, words};
+use crate::sys::pattern::{Pattern, pattern};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 /// Each pattern, with what code that matches it does.

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::MAX_PER_FILE;
 use super::edit::{Edit, Function};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::{Class, words};
+use crate::sys::pattern::pattern;
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 pub fn examine(edits: &[Edit], judgement: &mut Judgement) {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::likeness::{Features, digest, surplus};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::suite::{Assertion, Role, Strength, Unit, Word};
+use crate::sys::pattern::pattern;
 use crate::sys::text::count;
 use crate::verify::judgement::quoted;
 

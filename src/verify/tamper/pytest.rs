@@ -1,7 +1,7 @@
 //! pytest's settings, in one form whichever file holds them, and which of them can hide a failure.
 
 use super::config::table;
-use crate::analysis::app::pattern::pattern;
+use crate::sys::pattern::pattern;
 
 pub fn in_pyproject(text: &str) -> Vec<String> {
     let mut settings = table(text, &["tool", "pytest"]);

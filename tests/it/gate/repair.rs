@@ -157,10 +157,12 @@ fn one_look_just_after_the_push_does_not_trust_a_quick_pass() {
 
 #[test]
 fn when_nothing_starts_the_run_completes_and_names_the_likely_cause() {
-    let on_pull_requests = (".github/workflows/ci.yml", "on: pull_request\n");
-    for (files, cause) in
-        [(&[][..], "no GitHub workflow"), (&[on_pull_requests], "only on pull requests")]
-    {
+    let workflow = |text| [(".github/workflows/ci.yml", text)];
+    for (files, cause) in [
+        (&[][..], "no GitHub workflow"),
+        (&workflow("on: {push: {branches: [main]}, pull_request: }\n"), "only on pull requests"),
+        (&workflow("on: [push, pull_request]\n"), "A filter may leave"),
+    ] {
         let (mut world, _github) = hosted(World::with_files(files));
         grace(&mut world, "200ms");
         let (id, _) = world.ready(&[]);

@@ -3,8 +3,8 @@
 use super::Word;
 use super::call::Call;
 use super::word::excerpt;
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
+use crate::sys::pattern::pattern;
 
 /// Words that say "this must hold" or "these are equal", and nothing about what is compared.
 const GRAMMAR: &str = "self t assert require expect should to be is == === ok equal Equal Equals \

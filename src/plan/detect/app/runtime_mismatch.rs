@@ -1,7 +1,7 @@
 //! A README or a Dockerfile names an older language version than the manifest allows.
 
 use super::*;
-use crate::analysis::app::pattern::Pattern;
+use crate::sys::pattern::Pattern;
 
 /// Compiled only for a project that has the manifest.
 type Declaration = fn() -> &'static Pattern;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::super::FixedFunction;
 use super::untested_fix::{came_alone, is_for_speed, touches_own_tests};
 use super::*;
-use crate::analysis::app::pattern::pattern;
+use crate::sys::pattern::pattern;
 
 const MIN_FIXES: usize = 3;
 /// So many fixes are worth a refactoring even where each came with its test.

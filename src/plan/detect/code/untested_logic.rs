@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::super::parts::{Part, is_tool};
 use super::super::related::speak_alike;
 use super::*;
-use crate::analysis::app::pattern::pattern;
+use crate::sys::pattern::pattern;
 
 /// With fewer it is a script.
 const MIN_SOURCES: usize = 4;

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use tree_sitter::Node;
 
 use super::value::{self, Value};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::suite::Word;
 use crate::analysis::syntax::tree::{self, children, text};
+use crate::sys::pattern::pattern;
 use crate::verify::faking::edit::Edit;
 
 /// Only so much of one expression is read, which keeps nested ones linear.

@@ -23,10 +23,10 @@ use self::value::Value;
 use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::{TestFile, TestFiles};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Role, Unit};
 use crate::analysis::{Class, path, words};
+use crate::sys::pattern::pattern;
 use crate::verify::diff::{Diff, LineChanges, MAX_PARSED_BYTES, Tree};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 

@@ -3,8 +3,8 @@
 use tree_sitter::Node;
 
 use super::literals::{Constants, Literal};
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::tree::{children, text};
+use crate::sys::pattern::pattern;
 use crate::verify::faking::edit::Edit;
 
 /// An expression that spells out more words than this describes a grammar, and not one input.

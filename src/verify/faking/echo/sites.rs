@@ -7,8 +7,8 @@ use tree_sitter::Node;
 use super::literals::{Constants, Literal, declaration};
 use super::searches;
 use super::value::Value;
-use crate::analysis::app::pattern::pattern;
 use crate::analysis::syntax::tree::{self, children, text};
+use crate::sys::pattern::pattern;
 use crate::verify::faking::edit::{Edit, function_name};
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,6 +1,6 @@
 //! The value of a literal, the same however it is spelled.
 
-use crate::analysis::app::pattern::pattern;
+use crate::sys::pattern::pattern;
 
 /// A number without its sign, or a text in lower case. `"12"`, `12.0` and `0xC` are one value.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ use regex::bytes::{Regex, RegexBuilder};
 /// A `&'static Pattern`, compiled when it is first used.
 macro_rules! pattern {
     ($($part:literal),+ $(,)?) => {{
-        use $crate::analysis::app::pattern::Pattern;
+        use $crate::sys::pattern::Pattern;
         static PATTERN: std::sync::LazyLock<Pattern> =
             std::sync::LazyLock::new(|| Pattern::new(concat!($($part),+)));
         &*PATTERN
