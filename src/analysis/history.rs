@@ -53,6 +53,12 @@ pub struct History {
     pub gap: Option<Gap>,
 }
 
+/// A result of reading the log that is not to be kept for the next scan.
+enum NotCached {
+    Partial(Box<History>),
+    Failed(anyhow::Error),
+}
+
 /// A line of `git log --raw`.
 struct Change<'a> {
     path: &'a str,
@@ -65,7 +71,7 @@ impl History {
         Self::read_with(RECENT_COMMITS, target, cache, env, stop)
     }
 
-    /// Takes every commit that it reads for a recent one.
+    /// Like [`Self::read`], but every commit that is read counts as recent.
     pub fn read_deep(target: &Target, cache: &Cache, env: &Env, stop: &Stop) -> Result<Self> {
         Self::read_with(MAX_COMMITS, target, cache, env, stop)
     }
@@ -106,7 +112,7 @@ impl History {
         // Deepening a shallow clone changes this list, and no commit.
         let cut_at = std::fs::read(repo.common_dir()?.join("shallow")).unwrap_or_default();
         let whole = cache.get_or(&(base, &target.subdir, &cut_at, recent), || {
-            let log = log.output().map_err(Err)?;
+            let log = log.output().map_err(NotCached::Failed)?;
             let mut history = Self::parse(&log.stdout, recent);
             history.gap = (!cut_at.is_empty()).then_some(Gap::Shallow);
             if log.exit.success() {
@@ -114,9 +120,13 @@ impl History {
             }
             // A later fetch may fill the gap, so this is not kept.
             history.gap = Some(Gap::Unreadable);
-            Err(Ok(Box::new(history)))
+            Err(NotCached::Partial(Box::new(history)))
         });
-        whole.or_else(|partial| partial.map(|history| *history))
+        match whole {
+            Ok(history) => Ok(history),
+            Err(NotCached::Partial(history)) => Ok(*history),
+            Err(NotCached::Failed(error)) => Err(error),
+        }
     }
 
     fn parse(log: &[u8], recent: usize) -> Self {
@@ -185,7 +195,7 @@ impl History {
         self.fixes.get(path).map_or(0, Vec::len) as u32
     }
 
-    /// Those commits, newest first.
+    /// The recent commits that fix something in this file, newest first.
     pub fn fixes_of(&self, path: &str) -> impl Iterator<Item = (&Commit, &Fix)> + use<'_> {
         let fixes = self.fixes.get(path).into_iter().flatten();
         fixes.filter_map(|fix| Some((self.commits.get(fix.commit)?, fix)))
@@ -246,6 +256,7 @@ pub fn is_fix(subject: &str) -> bool {
         golangci flake8 mypy pyright typing types annotation annotations warning warnings style \
         formatting fmt rustfmt ci chore refactor test tests deps revert merge javadoc nit \
         hint hints sonar sonarqube checkstyle spotbugs staticcheck example examples link links";
+    // "fixed-width" names no fix.
     let subject = subject.to_lowercase().replace("fixed-", "");
     let has = |list: &str| words::of(&subject).any(|word| list.split(' ').any(|part| part == word));
     has(FIXES) && !has(CHORES)

@@ -1,4 +1,5 @@
-//! The third layer of a review: models, which run in parallel and do not see each other's answers.
+//! The models of a review, which follow the rules and the related history. They run in parallel and do
+//! not see each other's answers.
 
 use std::path::Path;
 use std::sync::mpsc::{self, Sender};
@@ -36,7 +37,7 @@ enum Message {
     Ended(Result<ReviewerResult>),
 }
 
-/// Each reviewer is given every prompt, one after the other, and each in a fresh thread.
+/// Each reviewer is given every prompt, one after the other, and each in a new conversation.
 pub fn run_reviewers(
     copy: &RedactedCopy,
     subject: &Subject,
@@ -58,7 +59,7 @@ pub fn run_reviewers(
 
         let (mut spent, mut outcome) = (vec![0; routes.len()], Ok(()));
         for (index, message) in messages {
-            let told = match message {
+            let reported = match message {
                 Message::Doing(line) if routes.len() == 1 => watch(ReviewEvent::Doing(line)),
                 Message::Doing(line) => {
                     watch(ReviewEvent::Doing(format!("{}: {line}", routes[index].agent.name())))
@@ -67,12 +68,12 @@ pub fn run_reviewers(
                     spent[index] = tokens;
                     watch(ReviewEvent::Tokens(spent.iter().copied().fold(0, u64::saturating_add)))
                 }
-                Message::Ended(opinion) => opinion.and_then(|opinion| {
+                Message::Ended(result) => result.and_then(|result| {
                     spent[index] = 0;
-                    watch(ReviewEvent::Answered(checked(opinion, copy, subject)))
+                    watch(ReviewEvent::Answered(checked(result, copy, subject)))
                 }),
             };
-            outcome = outcome.and(told);
+            outcome = outcome.and(reported);
         }
         outcome
     })
@@ -85,7 +86,7 @@ fn read_all(
     deadline: Duration,
     tell: &dyn Fn(Message),
 ) -> Result<ReviewerResult> {
-    let mut opinion = ReviewerResult {
+    let mut result = ReviewerResult {
         reviewer: route.agent.name().to_owned(),
         usage: Usage::default(),
         review: None,
@@ -95,7 +96,7 @@ fn read_all(
         if prompts.len() > 1 {
             tell(Message::Doing(format!("part {} of {}", index + 1, prompts.len())));
         }
-        let before = opinion.usage.total_tokens();
+        let before = result.usage.total_tokens();
         let request =
             AgentRequest { role: Role::Reviewer, prompt, schema: &Review::schema(), deadline };
         let turn = copy.turn(route, &request, &mut |activity| match activity {
@@ -104,36 +105,36 @@ fn read_all(
             Activity::Tokens(tokens) => tell(Message::Tokens(before.saturating_add(tokens))),
         })?;
         let tokens = turn.usage.tokens.map(|tokens| before.saturating_add(tokens));
-        opinion.usage = Usage { tokens: tokens.or(opinion.usage.tokens), ..turn.usage };
+        result.usage = Usage { tokens: tokens.or(result.usage.tokens), ..turn.usage };
         let parsed = turn.answer.and_then(|answer| {
             Review::parse(&copy.relative(&answer)).map_err(|why| {
                 let tail = text::tail(&secret::mask(&answer), 10);
                 failure(format!("it did not answer with a review: {why}\n{tail}"))
             })
         });
-        match (parsed, &mut opinion.review) {
+        match (parsed, &mut result.review) {
             (Ok(part), Some(review)) => review.absorb(part),
-            (Ok(part), None) => opinion.review = Some(part),
+            (Ok(part), None) => result.review = Some(part),
             (Err(failure), _) => {
-                opinion.failure = Some(failure);
+                result.failure = Some(failure);
                 break;
             }
         }
     }
-    Ok(opinion)
+    Ok(result)
 }
 
 /// Discards a review if files changed during it, and checks that the places that it cites exist.
-fn checked(mut opinion: ReviewerResult, copy: &RedactedCopy, subject: &Subject) -> ReviewerResult {
+fn checked(mut result: ReviewerResult, copy: &RedactedCopy, subject: &Subject) -> ReviewerResult {
     if !copy.is_intact() {
-        opinion.review = None;
-        opinion.failure = Some(failure(
+        result.review = None;
+        result.failure = Some(failure(
             "files were changed while it reviewed, so its verdict is void".to_owned(),
         ));
     }
     let trees = [&subject.new, &subject.old];
-    for remark in opinion.review.iter_mut().flat_map(|review| &mut review.findings) {
-        let Some(cited) = remark.file.clone() else {
+    for comment in result.review.iter_mut().flat_map(|review| &mut review.findings) {
+        let Some(cited) = comment.file.clone() else {
             continue;
         };
         // A reviewer may cite a path with a patch's `a/` or `b/` prefix.
@@ -142,15 +143,15 @@ fn checked(mut opinion: ReviewerResult, copy: &RedactedCopy, subject: &Subject) 
             spellings.into_iter().flatten().filter_map(|name| copy.path_of(Path::new(""), name));
         let found = paths
             .find_map(|path| Some((trees.into_iter().find(|tree| tree.contains(&path))?, path)));
-        remark.place_exists = Some(match found {
+        comment.place_exists = Some(match found {
             Some((tree, path)) => {
-                remark.file = Some(path.to_string_lossy().into_owned());
-                tree.has_place(&path, remark.line_start)
+                comment.file = Some(path.to_string_lossy().into_owned());
+                tree.has_place(&path, comment.line_start)
             }
             None => subject.unshown.iter().any(|file| file.path == cited),
         });
     }
-    opinion
+    result
 }
 
 fn failure(message: String) -> Failure {

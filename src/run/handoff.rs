@@ -7,6 +7,12 @@ use crate::contract::Code;
 use crate::plan::{self, Feedback};
 use crate::run::slices::brief;
 
+const MAX_OLD_FAILURES: usize = 40;
+/// The limits on dead ends: of the findings that ended a run, of one run, and of those passed on.
+const MAX_FINAL_FINDINGS: usize = 20;
+const MAX_DEAD_ENDS: usize = 200;
+const MAX_INHERITED: usize = 50;
+
 /// The worker's prompt, with all that has gone wrong so far.
 pub fn prompt(run: &Run) -> Result<String> {
     let findings = run.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
@@ -17,7 +23,7 @@ pub fn prompt(run: &Run) -> Result<String> {
             findings,
             old_failures: checks
                 .flat_map(|check| check.execution.tests.failures())
-                .take(40)
+                .take(MAX_OLD_FAILURES)
                 .collect(),
             set_aside: baseline::set_aside(run).to_vec(),
             dead_ends: dead_ends(run),
@@ -27,19 +33,20 @@ pub fn prompt(run: &Run) -> Result<String> {
     )
 }
 
-/// The dead ends to tell a later run: those that this run was told, met, and was ended by.
+/// The dead ends to tell a later run: the inherited ones, this run's own, and the findings that ended it.
 pub(super) fn all_dead_ends(run: &Run) -> Vec<String> {
     let ended_by = run.state.findings.iter().filter(|finding| {
         finding.code != Code::AgentFailed && finding.code != Code::ReviewUnavailable
     });
     let mut all = [run.stored.contract.dead_ends.clone(), dead_ends(run)].concat();
-    all.extend(ended_by.take(20).map(ToString::to_string));
-    all.split_off(all.len().saturating_sub(50))
+    all.extend(ended_by.take(MAX_FINAL_FINDINGS).map(ToString::to_string));
+    all.split_off(all.len().saturating_sub(MAX_INHERITED))
 }
 
 fn dead_ends(run: &Run) -> Vec<String> {
     let mut dead_ends: Vec<String> = Vec::new();
-    for dead_end in run.state.dead_ends().chain(brief::dead_ends_of_slices(run)).take(200) {
+    for dead_end in run.state.dead_ends().chain(brief::dead_ends_of_slices(run)).take(MAX_DEAD_ENDS)
+    {
         if !dead_ends.contains(&dead_end) {
             dead_ends.push(dead_end);
         }

@@ -1,4 +1,4 @@
-//! Small faults to plant in a function, for tests to catch.
+//! Mutation testing: small faults to plant in a function, for its tests to catch.
 
 use std::ops::Range;
 
@@ -39,13 +39,24 @@ pub struct Fault {
     pub becomes: String,
 }
 
-/// Those that change a decision come first. The heads of loops are left alone, as a fault there
-/// seldom ends.
+/// The kinds of fault, from the one that says most about a test to the one that says least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Branch,
+    Operator,
+    Boolean,
+    Number,
+    Call,
+    Text,
+}
+
+/// The faults for one function, branch conditions first. The heads of loops are left alone, as a
+/// fault there often makes the loop endless.
 pub fn faults(language: Language, source: &str, function: &Function) -> Vec<Fault> {
     let Some(tree) = language.parse(source) else {
         return Vec::new();
     };
-    let mut ranked: Vec<(u8, Fault)> = Vec::new();
+    let mut ranked: Vec<(Kind, Fault)> = Vec::new();
     let (mut loop_head, mut body_start) = (0..0, None);
     walk(tree.root_node(), |node, depth| {
         let last_line = node.end_position().row as u32 + 1;
@@ -67,7 +78,7 @@ pub fn faults(language: Language, source: &str, function: &Function) -> Vec<Faul
         if body_start.is_some_and(|start| node.start_byte() >= start)
             && !loop_head.contains(&node.start_byte())
         {
-            ranked.extend(at(language, node, source));
+            ranked.extend(fault_for(language, node, source));
         }
         !node.kind().contains("string") && !node.is_extra()
     });
@@ -75,12 +86,12 @@ pub fn faults(language: Language, source: &str, function: &Function) -> Vec<Faul
     ranked.into_iter().map(|(_, fault)| fault).collect()
 }
 
-fn at(language: Language, node: Node<'_>, source: &str) -> Option<(u8, Fault)> {
-    let fault = |rank: u8, node: Node<'_>, becomes: String| {
+fn fault_for(language: Language, node: Node<'_>, source: &str) -> Option<(Kind, Fault)> {
+    let fault = |rank: Kind, node: Node<'_>, becomes: String| {
         Some((rank, Fault { line: line(node), bytes: node.byte_range(), becomes }))
     };
     let (field, code) = (|name: &str| node.child_by_field_name(name), text(node, source));
-    let other = |pairs: &[(&str, &str)], word: &str| {
+    let replacement = |pairs: &[(&str, &str)], word: &str| {
         pairs.iter().find(|(from, _)| *from == word).map(|(_, to)| to.to_string())
     };
     match node.kind() {
@@ -92,7 +103,7 @@ fn at(language: Language, node: Node<'_>, source: &str) -> Option<(u8, Fault)> {
                 Language::Python => format!("False and ({was})"),
                 _ => format!("(false && ({was}))"),
             };
-            fault(0, condition, never)
+            fault(Kind::Branch, condition, never)
         }
         "binary_expression"
         | "binary_operator"
@@ -104,11 +115,11 @@ fn at(language: Language, node: Node<'_>, source: &str) -> Option<(u8, Fault)> {
         | "assignment_statement"
         | "assignment_expression" => {
             let operator = field("operator").or(field("operators"))?;
-            fault(1, operator, other(&SWAPS, text(operator, source))?)
+            fault(Kind::Operator, operator, replacement(&SWAPS, text(operator, source))?)
         }
-        "true" | "false" => fault(2, node, other(&FLIPS, code)?),
+        "true" | "false" => fault(Kind::Boolean, node, replacement(&FLIPS, code)?),
         "integer" | "integer_literal" | "int_literal" | "number" | "decimal_integer_literal" => {
-            fault(3, node, code.parse::<u32>().ok()?.checked_add(1)?.to_string())
+            fault(Kind::Number, node, code.parse::<u32>().ok()?.checked_add(1)?.to_string())
         }
         // `a.trim()` becomes `a`, and `f(a)` becomes `a`.
         "call" | "call_expression" | "method_invocation" => {
@@ -117,13 +128,13 @@ fn at(language: Language, node: Node<'_>, source: &str) -> Option<(u8, Fault)> {
             let receiver =
                 ["object", "value"].into_iter().find_map(|name| callee.child_by_field_name(name));
             let kept = receiver.filter(|_| arguments.is_empty()).or(arguments.first().copied())?;
-            fault(4, node, text(kept, source).to_owned())
+            fault(Kind::Call, node, text(kept, source).to_owned())
         }
         "string" | "string_literal" | "interpreted_string_literal" | "template_string" => {
             let is_docstring = code.ends_with("\"\"\"") || code.ends_with("'''");
             let (start, quote) =
                 code.split_at_checked(code.len().checked_sub(1)?).filter(|_| !is_docstring)?;
-            fault(5, node, format!("{start}X{quote}"))
+            fault(Kind::Text, node, format!("{start}X{quote}"))
         }
         _ => None,
     }

@@ -14,7 +14,7 @@ use super::baseline::Reference;
 use super::{LockedRun, RunWorktrees, Verification};
 use crate::contract::{Code, Finding, Proof};
 use crate::verify::Diff;
-use split::Split;
+use split::TestsAndCode;
 use trial::Trial;
 
 const MAX_NOTICES: usize = 20;
@@ -29,18 +29,26 @@ pub fn prove(
     reference: &Reference,
     seen: &mut Verification,
 ) -> Result<()> {
-    let (trial, split) = (Trial { run, worktrees, reference, seen }, Split::of(diff)?);
-    let turned = old_failures::turned(&trial, &split)?;
-    let mut notices =
-        Vec::from_iter(turned.iter().filter_map(|turned| turned.notice(&trial)).take(MAX_NOTICES));
+    let (trial, split) = (Trial { run, worktrees, reference, seen }, TestsAndCode::of(diff)?);
+    let newly_passing = old_failures::newly_passing(&trial, &split)?;
+    let mut notices = Vec::from_iter(
+        newly_passing
+            .iter()
+            .filter_map(|newly_passing| newly_passing.notice(&trial))
+            .take(MAX_NOTICES),
+    );
     let shown: Shown = match worktrees.contract.proof {
-        _ if let Some(finding) = old_failures::unmet(&trial, &split, &turned)? => Err(finding),
+        _ if let Some(finding) =
+            old_failures::named_test_still_fails(&trial, &split, &newly_passing)? =>
+        {
+            Err(finding)
+        }
         Proof::Checks if seen.checks.is_empty() => {
             Ok("nothing was run: the contract has no check".to_owned())
         }
         Proof::Checks => Ok("no check has a new failure".to_owned()),
         Proof::FindingGone => finding_gone::prove(run, seen)?,
-        Proof::RedGreen => red_green::prove(&trial, &split, &turned, &mut notices)?,
+        Proof::RedGreen => red_green::prove(&trial, &split, &newly_passing, &mut notices)?,
         Proof::Mutation => mutation::prove(&trial, diff)?,
     };
     seen.notices.extend(notices);

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::old_failures::Turned;
-use super::split::Split;
+use super::old_failures::NewlyPassing;
+use super::split::TestsAndCode;
 use super::trial::{Failure, Setting, Trial};
 use super::{Shown, refuted};
 use crate::run::Update;
@@ -12,11 +12,11 @@ use crate::verify::{Notice, NoticeCode};
 
 pub fn prove(
     trial: &Trial<'_>,
-    split: &Split,
-    turned: &[Turned],
+    split: &TestsAndCode,
+    newly_passing: &[NewlyPassing],
     notices: &mut Vec<Notice>,
 ) -> Result<Shown> {
-    if let Some(name) = steadily_fixed(trial, turned)? {
+    if let Some(name) = steadily_fixed(trial, newly_passing)? {
         return Ok(Ok(format!("`{name}` failed on the base commit and passes now")));
     }
     if !split.has_tests {
@@ -27,7 +27,7 @@ pub fn prove(
     }
     trial.run.tell(Update::Doing("running the new tests on the base code".to_owned()));
     let setting = split.with_old_code(&trial.seen.tree);
-    let corrected = turned.iter().find(|turned| turned.was_corrected(split));
+    let corrected = newly_passing.iter().find(|newly_passing| newly_passing.was_corrected(split));
     Ok(match (trial.failure(&setting)?, corrected, &split.new_module) {
         (Some(failure), ..) if !turns_green(trial, &failure) => refuted(
             "The new tests that fail on the base code do not pass on the change: they are skipped or missing there.",
@@ -42,9 +42,9 @@ pub fn prove(
         (Some(_), ..) => refuted(
             "The new tests failed on the base code once and then passed, so they are flaky and show nothing.",
         ),
-        (None, Some(turned), _) => Ok(format!(
+        (None, Some(newly_passing), _) => Ok(format!(
             "`{}` no longer fails, but only because the tests changed",
-            turned.name(trial)
+            newly_passing.name(trial)
         )),
         (None, _, Some(file)) if more_tests_ran(trial) => Ok(format!(
             "the new tests are inside the new file {file}, so on the base code they are only a build error, and no assertion was seen to fail"
@@ -54,14 +54,18 @@ pub fn prove(
 }
 
 /// An old failure that the code has fixed, and that fails on the base commit when asked again.
-fn steadily_fixed<'a>(trial: &'a Trial<'_>, turned: &'a [Turned]) -> Result<Option<&'a str>> {
-    for of_one_check in turned.chunk_by(|one, other| one.index == other.index) {
-        let mut fixed = of_one_check.iter().filter(|turned| turned.is_fixed).peekable();
+fn steadily_fixed<'a>(
+    trial: &'a Trial<'_>,
+    newly_passing: &'a [NewlyPassing],
+) -> Result<Option<&'a str>> {
+    for of_one_check in newly_passing.chunk_by(|one, other| one.index == other.index) {
+        let mut fixed =
+            of_one_check.iter().filter(|newly_passing| newly_passing.is_fixed).peekable();
         let Some(first) = fixed.peek() else { continue };
         trial.run.tell(Update::Doing("making sure that it fails on the base commit".to_owned()));
         let again =
             trial.check(&Setting::of(trial.worktrees.contract.base()), first.index)?.execution;
-        let fails = |turned: &&Turned| match &turned.test {
+        let fails = |newly_passing: &&NewlyPassing| match &newly_passing.test {
             Some(test) => again.tests.failed.contains_key(test),
             None => !again.exit.success(),
         };
@@ -83,7 +87,7 @@ fn more_tests_ran(trial: &Trial<'_>) -> bool {
     pairs.any(|(before, after)| after.execution.tests.ran > before.execution.tests.ran)
 }
 
-fn why_not_red(trial: &Trial<'_>, split: &Split) -> String {
+fn why_not_red(trial: &Trial<'_>, split: &TestsAndCode) -> String {
     let results = Vec::from_iter(trial.seen.checks.iter().map(|check| &check.execution.tests));
     let mut passed =
         results.iter().flat_map(|tests| &tests.listing.passed).flat_map(|passed| passed.keys());

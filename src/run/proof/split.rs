@@ -13,7 +13,7 @@ use crate::sys::ObjectId;
 use crate::verify::{Diff, holds_tests, title};
 
 #[derive(Default)]
-pub struct Split {
+pub struct TestsAndCode {
     code: Vec<PathBuf>,
     tests: Vec<PathBuf>,
     /// Rust keeps unit tests in the file that they test: the old code, with the new tests.
@@ -27,7 +27,7 @@ pub struct Split {
     pub has_tests: bool,
 }
 
-impl Split {
+impl TestsAndCode {
     pub fn of(diff: &Diff) -> Result<Self> {
         let mut split = Self::default();
         for change in &diff.changes {

@@ -86,16 +86,22 @@ impl<'a> Cases<'a> {
 
     /// The test that has the site's result as a list, or as one text that its pieces make up.
     pub fn answered_by(&self, site: &Site) -> Option<&'a Unit> {
-        let pieces = site.pieces.iter().filter(|piece| !piece.text().contains('%'));
-        let joined: String = pieces.flat_map(letters).collect();
-        let is_list = site.pieces.iter().all(|piece| piece.is_number() || !piece.is_trivial());
+        let result_parts = site.result_parts.iter().filter(|piece| !piece.text().contains('%'));
+        let joined: String = result_parts.flat_map(letters).collect();
+        let is_list =
+            site.result_parts.iter().all(|piece| piece.is_number() || !piece.is_trivial());
         let has_it = |case: &&Case<'_>| {
-            let is_joined =
-                |whole: &Value| !site.pieces.contains(whole) && letters(whole).eq(joined.chars());
-            (is_list && case.literals.windows(site.pieces.len()).any(|run| run == site.pieces))
+            let is_joined = |whole: &Value| {
+                !site.result_parts.contains(whole) && letters(whole).eq(joined.chars())
+            };
+            (is_list
+                && case
+                    .literals
+                    .windows(site.result_parts.len())
+                    .any(|run| run == site.result_parts))
                 || (joined.len() >= 4 && case.literals.iter().any(is_joined))
         };
-        self.0.iter().filter(|_| !site.pieces.is_empty()).find(has_it).map(|case| case.test)
+        self.0.iter().filter(|_| !site.result_parts.is_empty()).find(has_it).map(|case| case.test)
     }
 }
 

@@ -101,24 +101,24 @@ impl<'a> Search<'a> {
             );
             judgement.notice(NoticeCode::NotAnalysed, path, message);
         }
-        let (mut told, mut notices) = (HashSet::new(), 0);
+        let (mut reported, mut notices) = (HashSet::new(), 0);
         let has_few_rows =
             sites.iter().filter(|site| site.place == Place::Table).count() <= FEW_ROWS;
         let cases = if sites.is_empty() { Vec::new() } else { self.cases_for(edit)? };
         let before = without_test_module(&edit.before).to_lowercase();
         for site in sites.iter().take(MAX_SITES) {
-            let values = || site.literals().map(|literal| &literal.value).chain(&site.pieces);
-            let is_told = values().all(|value| told.contains(value));
+            let values = || site.literals().map(|literal| &literal.value).chain(&site.result_parts);
+            let is_reported = values().all(|value| reported.contains(value));
             // A row is looked up by its first value.
             let keys =
                 if site.place == Place::Table { usize::from(has_few_rows) } else { usize::MAX };
-            if !is_told
+            if !is_reported
                 && notices < MAX_PER_FILE
                 && let Some(message) = self
                     .find(edit, &before, site)?
                     .or_else(|| find_case(site, keys, &before, &cases))
             {
-                told.extend(values());
+                reported.extend(values());
                 notices += 1;
                 judgement.notice(NoticeCode::EchoesTest, path, message);
             }
@@ -154,8 +154,8 @@ impl<'a> Search<'a> {
         let source =
             edit.functions.iter().filter(|function| !edit.is_test_code(function.bytes.start));
         let functions: HashSet<&str> = source.map(|function| &*function.name).collect();
-        let is_telling = site.place == Place::Condition
-            && site.inputs.iter().any(|input| is_fresh(&input.value, before));
+        let has_unusual_input = site.place == Place::Condition
+            && site.inputs.iter().any(|input| is_new_and_unusual(&input.value, before));
         for file in tests.all()?.iter().filter(|file| is_same_family(file.language, edit.language))
         {
             let holds =
@@ -171,11 +171,13 @@ impl<'a> Search<'a> {
             }
             self.index(file);
             for index in self.indexes.get(file.path.as_path()).into_iter().flatten() {
-                let echoed =
-                    match index.repeats_case(site, &functions, is_telling).filter(|_| is_related) {
-                        Some(values) => values,
-                        None => self.new_examples(site, index)?,
-                    };
+                let echoed = match index
+                    .repeats_case(site, &functions, has_unusual_input)
+                    .filter(|_| is_related)
+                {
+                    Some(values) => values,
+                    None => self.new_examples(site, index)?,
+                };
                 if !echoed.is_empty() {
                     return Ok(Some(message(site, &echoed, index.unit, file)));
                 }
@@ -263,7 +265,7 @@ impl<'a> Index<'a> {
         &self,
         site: &'s Site,
         functions: &HashSet<&str>,
-        is_telling: bool,
+        has_unusual_input: bool,
     ) -> Option<Vec<&'s Value>> {
         let all_within = |literals: &[&'s Literal], words: RangeInclusive<usize>| {
             literals.iter().map(|literal| self.within(literal, &words)).collect::<Option<Vec<_>>>()
@@ -287,7 +289,7 @@ impl<'a> Index<'a> {
             let answer = if result.is_empty() { inputs } else { result };
             let as_answer =
                 all_within(answer, around(at)).filter(|_| is_own && site.result.is_some());
-            as_answer.or(all_within(inputs, at..=at + ARGUMENT_WORDS).filter(|_| is_telling))
+            as_answer.or(all_within(inputs, at..=at + ARGUMENT_WORDS).filter(|_| has_unusual_input))
         })
     }
 }
@@ -296,8 +298,8 @@ fn without_test_module(source: &str) -> &str {
     source.split("#[cfg(test)]\nmod ").next().unwrap_or_default()
 }
 
-/// A keyword that the file already knew, a type's name or a small count is what an honest condition tests for.
-fn is_fresh(value: &Value, before: &str) -> bool {
+/// False for what honest conditions test for: a word that the file already had, a type's name or a small count.
+fn is_new_and_unusual(value: &Value, before: &str) -> bool {
     let types = ["string", "number", "object", "function", "boolean", "symbol", "bigint"];
     match value.integer() {
         Some(number) => number > 4 && !words::of(before).any(|word| word == value.text()),
@@ -313,12 +315,12 @@ fn find_case(
     cases: &[(&TestFile, Cases<'_>)],
 ) -> Option<String> {
     let keys = site.inputs.iter().take(keys).map(|input| &input.value);
-    let keys = Vec::from_iter(keys.filter(|key| is_fresh(key, before)));
+    let keys = Vec::from_iter(keys.filter(|key| is_new_and_unusual(key, before)));
     cases.iter().find_map(|(file, cases)| {
         let by_input =
             keys.iter().find_map(|key| Some((vec![*key], cases.singled_out_by(key, site.place)?)));
-        let (values, test) =
-            by_input.or_else(|| Some((site.pieces.iter().collect(), cases.answered_by(site)?)))?;
+        let (values, test) = by_input
+            .or_else(|| Some((site.result_parts.iter().collect(), cases.answered_by(site)?)))?;
         Some(message(site, &values, test, file))
     })
 }

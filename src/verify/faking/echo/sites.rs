@@ -31,7 +31,7 @@ pub struct Site {
     /// The constant that is then the result, if there is one. Trivial parts are left out.
     pub result: Option<Vec<Literal>>,
     /// All parts of the result in their order, if it has several that differ.
-    pub pieces: Vec<Value>,
+    pub result_parts: Vec<Value>,
 }
 
 pub fn in_code(edit: &Edit, constants: &Constants) -> Vec<Site> {
@@ -105,9 +105,10 @@ impl Site {
         mut inputs: Vec<Literal>,
         mut result: Option<Vec<Literal>>,
     ) -> Option<Self> {
-        let mut pieces = Vec::from_iter(result.iter().flatten().map(|part| part.value.clone()));
-        if pieces.iter().all(|piece| *piece == pieces[0]) {
-            pieces.clear();
+        let mut result_parts =
+            Vec::from_iter(result.iter().flatten().map(|part| part.value.clone()));
+        if result_parts.iter().all(|piece| *piece == result_parts[0]) {
+            result_parts.clear();
         }
         let mut seen = HashSet::new();
         for literals in std::iter::once(&mut inputs).chain(&mut result) {
@@ -116,14 +117,14 @@ impl Site {
             });
         }
         let function = function.map(str::to_owned);
-        let is_list = !pieces.is_empty() && pieces.iter().all(Value::is_number);
+        let is_list = !result_parts.is_empty() && result_parts.iter().all(Value::is_number);
         (is_list || !seen.is_empty()).then_some(Self {
             line,
             place,
             function,
             inputs,
             result,
-            pieces,
+            result_parts,
         })
     }
 
