@@ -116,7 +116,7 @@ pub(super) fn settle(run: &mut LockedRun<'_>, timeout: CiTimeout) -> Result<Ci> 
         run.append(Event::Began(Step::Ci))?;
     }
     let ci = match read(run.context, run, timeout, &run.stop, |update| run.tell(update)) {
-        Err(_) if run.stop.check() == Err(Stopped::Cancelled) => {
+        Err(error) if Stopped::causing(&error) == Some(Stopped::Cancelled) => {
             run.close_as_cancelled()?;
             return Ok(Ci::unknown(&push.commit, "The run was cancelled."));
         }

@@ -140,13 +140,13 @@ impl Job {
             Request::Ask(question) => question.carry_out(&mut work),
         };
         let mut job = work.job;
-        let status = match (done, work.stop.check()) {
-            (Ok(()), _) => Status::Completed,
-            (Err(error), Err(Stopped::Interrupted)) => return Err(error),
-            (Err(_), Err(Stopped::Cancelled)) => Status::Stopped,
-            (Err(error), in_time) => {
+        let status = match done.map_err(|error| (Stopped::causing(&error), error)) {
+            Ok(()) => Status::Completed,
+            Err((Some(Stopped::Interrupted), error)) => return Err(error),
+            Err((Some(Stopped::Cancelled), _)) => Status::Stopped,
+            Err((stopped, error)) => {
                 let error =
-                    if in_time.is_ok() { error } else { anyhow::anyhow!("it ran out of time") };
+                    if stopped.is_some() { anyhow::anyhow!("it ran out of time") } else { error };
                 job.record.failure = Some(Failure::from(&error));
                 Status::Failed
             }

@@ -133,12 +133,11 @@ fn drive(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
     let heartbeat = budget::heartbeat(run);
     let taken = take_steps(run, fixer);
     drop(heartbeat);
-    let stopped = run.stop.check();
     run.stop.limit_to(None);
     let Err(error) = taken else { return Ok(()) };
-    match stopped {
-        Err(Stopped::Cancelled) => return run.close_as_cancelled(),
-        Err(Stopped::OverBudget) => {
+    match Stopped::causing(&error) {
+        Some(Stopped::Cancelled) => return run.close_as_cancelled(),
+        Some(Stopped::OverBudget) => {
             return run.close(Status::Failed, &run.budget().which_budget_is_spent());
         }
         _ => {}

@@ -17,6 +17,13 @@ pub enum Stopped {
     OverBudget,
 }
 
+impl Stopped {
+    /// The request to stop that caused this error. One that only came at the same time is not it.
+    pub fn causing(error: &anyhow::Error) -> Option<Self> {
+        error.downcast_ref().copied()
+    }
+}
+
 /// Polled wherever Selfdex waits, so that children are ended before it exits.
 #[derive(Clone, Default)]
 pub struct Stop {
