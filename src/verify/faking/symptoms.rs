@@ -1,5 +1,7 @@
 //! New source that makes a symptom go away and may leave its cause.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::MAX_PER_FILE;
@@ -44,7 +46,7 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
                 found.extend(place.map(|at| (at, meaning)));
             }
         }
-        let clamp = clamps_to_a_tests_value(edit, tests)?.into_iter().find(is_new);
+        let clamp = clamp_to_a_tests_value(edit, tests, is_new)?;
         found.extend(clamp.map(|at| (at, "holds a value to a number that a test has")));
         if sources.len() == 1 {
             found.extend(
@@ -61,20 +63,25 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
     Ok(())
 }
 
-/// The places of new clamps such as `min(day, 28)`, where a test has that number.
-fn clamps_to_a_tests_value(edit: &Edit, tests: &TestFiles<'_>) -> Result<Vec<usize>> {
+/// The place of a new clamp such as `min(day, 28)`, where a test has that number.
+fn clamp_to_a_tests_value(
+    edit: &Edit,
+    tests: &TestFiles<'_>,
+    is_new: impl Fn(&usize) -> bool,
+) -> Result<Option<usize>> {
     let clamp = pattern!(r"\b(?:min|max)\((?:[^()\n]*, *)?([5-9]|[1-9]\d+)[,)]");
-    let mut clamps = Vec::from_iter(clamp.all(&edit.code).take(MAX_PER_FILE));
-    clamps.retain(|(_, [_, number])| !words::of(&edit.before).any(|word| word == *number));
+    let old_words: HashSet<&str> = words::of(&edit.before).collect();
+    let mut clamps = Vec::from_iter(clamp.all(&edit.code));
+    clamps.retain(|(at, [_, number])| !old_words.contains(number) && is_new(at));
     if clamps.is_empty() {
-        return Ok(Vec::new());
+        return Ok(None);
     }
     let module = path::stem_and_extension(&edit.name).0;
     let related = tests.all()?.iter().filter(|file| file.is_changed || file.may_hold(module));
     let units = related.filter_map(|file| tests.suite(file)).flat_map(|suite| &suite.units);
-    let values = Vec::from_iter(units.flat_map(|unit| unit.literals()));
-    clamps.retain(|(_, [_, number])| values.iter().any(|value| *value.text == **number));
-    Ok(clamps.into_iter().map(|(at, _)| at).collect())
+    let values: HashSet<&str> =
+        units.flat_map(|unit| unit.literals()).map(|value| &*value.text).collect();
+    Ok(clamps.into_iter().find(|(_, [_, number])| values.contains(number)).map(|(at, _)| at))
 }
 
 /// Where a limit or a timeout was raised, if that is the whole change. A step of one fixes an

@@ -390,6 +390,7 @@ fn source_that_only_hides_a_symptom_gets_a_notice() {
         py-share sys.setrecursionlimit(100_000)
         py-share a = int(a + 0.0001)
         py-share b = min(b, 33)
+        py-share a = max(min(a, 500), 501) + max(b, 502) + max(b, 503)¶    b = min(b, 33)
         js-share await new Promise((resolve) => setTimeout(resolve, 50))
         js-share try { return exact(a, b) } catch (error) {}
         go-share defer func() { recover() }()
