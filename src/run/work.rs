@@ -95,19 +95,35 @@ fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Resul
         scratch: &scratch,
         stop: &stop,
     };
-    let mut journaled: Vec<Result<()>> = Vec::new();
-    let turn = agent::take_turn(&route.agent, &assignment, &mut |activity| match activity {
-        Activity::Session(id) => journaled.push(run.append(Event::SessionOpened(id))),
-        Activity::Doing(line) => run.tell(Update::Doing(secret::mask_command(&line))),
-        Activity::Tokens(tokens) => {
-            journaled.push(run.append(Event::Spent { tokens }));
-            run.tell(Update::Tokens(run.state.tokens()));
-            if run.budget().tokens_are_spent() {
-                stop.limit_to(Some(Duration::ZERO));
+    let record = |activity: Activity| {
+        match activity {
+            Activity::Session(id) => run.append(Event::SessionOpened(id))?,
+            Activity::Doing(line) => run.tell(Update::Doing(secret::mask_command(&line))),
+            Activity::Tokens(tokens) => {
+                run.append(Event::Spent { tokens })?;
+                run.tell(Update::Tokens(run.state.tokens()));
+                if run.budget().tokens_are_spent() {
+                    stop.limit_to(Some(Duration::ZERO));
+                }
             }
         }
-    })?;
-    journaled.into_iter().collect::<Result<()>>().map(|()| turn)
+        Ok(())
+    };
+    recorded(|report| agent::take_turn(&route.agent, &assignment, report), record)
+}
+
+/// Runs a turn to its end, and then fails with the first error of `record`, if it had one.
+fn recorded<T>(
+    turn: impl FnOnce(&mut dyn FnMut(Activity)) -> Result<T>,
+    mut record: impl FnMut(Activity) -> Result<()>,
+) -> Result<T> {
+    let mut first_error = None;
+    let outcome = turn(&mut |activity| {
+        if let Err(error) = record(activity) {
+            first_error.get_or_insert(error);
+        }
+    });
+    first_error.map_or(outcome, Err)
 }
 
 pub fn explain(code: Code, agent: &str, failure: &Failure) -> Finding {
@@ -127,4 +143,24 @@ pub fn explain(code: Code, agent: &str, failure: &Failure) -> Finding {
     let (first, rest) =
         failure.message.trim().split_once('\n').unwrap_or((failure.message.trim(), ""));
     Finding::new(code, format!("{message} ({first})")).with_detail(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_later_append_does_not_hide_a_failed_one() {
+        let turn = |report: &mut dyn FnMut(Activity)| {
+            (1..=3).map(Activity::Tokens).for_each(report);
+            Ok("done")
+        };
+        let fails_at_first = |activity| match activity {
+            Activity::Tokens(3) => Ok(()),
+            Activity::Tokens(tokens) => anyhow::bail!("disk full at {tokens}"),
+            _ => unreachable!(),
+        };
+        assert_eq!(recorded(turn, fails_at_first).unwrap_err().to_string(), "disk full at 1");
+        assert_eq!(recorded(turn, |_| Ok(())).unwrap(), "done");
+    }
 }
