@@ -15,8 +15,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use regex::Regex;
-use selfdex::analysis::Class;
 use selfdex::contract::Zone;
+use selfdex::lang::Class;
 use selfdex::sys::{Cmd, Env, Git, text};
 use serde::Deserialize;
 

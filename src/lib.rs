@@ -29,6 +29,9 @@ pub mod verify;
 // Analysis
 pub mod analysis;
 
+// Languages
+pub mod lang;
+
 // Storage
 pub mod store;
 

@@ -13,10 +13,11 @@ use serde::{Deserialize, Serialize};
 use super::app::App;
 use super::markdown::Document;
 use super::mentions::{self, Mention};
-use super::syntax::{Code, Language};
-use super::{Cache, Class, DiagnosticKind, Files, Selection, Unread, path};
+use super::syntax::Code;
+use super::{Analysis, Cache, DiagnosticKind, Files, Selection, SkipReason, Unread};
 use crate::contract::Boundary;
-use crate::sys::{Stop, Tally};
+use crate::lang::{Class, Language};
+use crate::sys::{Stop, Tally, path};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
@@ -149,8 +150,10 @@ impl Facts {
     fn of(path: &str, class: Class, text: &str) -> Result<Self, Unread> {
         let mut facts = Self::default();
         let text = text.replace("\r\n", "\n");
-        if let Some(language) = Language::of(path) {
-            facts.code = Code::parse(language, &text).ok_or(Unread::TooSlow)?;
+        match Analysis::of(path, &text) {
+            Analysis::Analyzed(model) => facts.code = Code::of(&model),
+            Analysis::Skipped(SkipReason::TooSlow) => return Err(Unread::TooSlow),
+            Analysis::Skipped(SkipReason::UnknownLanguage) => {}
         }
         facts.app = App::of(path, class, &text);
         if is_markdown(path) {

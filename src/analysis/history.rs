@@ -6,8 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Cache, Class, Target, path, words};
-use crate::sys::{Env, Git, ObjectId, Stop, nul_separated};
+use super::{Cache, Target};
+use crate::lang::Class;
+use crate::sys::{Env, Git, ObjectId, Stop, nul_separated, path, words};
 
 const MAX_COMMITS: usize = 5_000;
 const RECENT_COMMITS: usize = 500;

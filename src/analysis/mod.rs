@@ -2,7 +2,6 @@
 
 pub mod app;
 mod cache;
-mod class;
 mod diagnostic;
 mod facts;
 mod files;
@@ -10,31 +9,29 @@ pub mod fixes;
 #[cfg(test)]
 pub(crate) mod fixture;
 mod history;
-mod lines;
 pub mod markdown;
 pub mod mentions;
+mod model;
+pub mod occurrences;
 pub mod package;
-pub mod path;
 mod patterns;
 pub mod recipes;
 pub mod redact;
+pub mod rules;
 mod selection;
 pub mod syntax;
 mod target;
 mod task;
 pub mod toolchain;
 mod uncommitted;
-pub mod words;
 pub mod workflow;
-mod yaml;
 
 pub use cache::Cache;
-pub use class::{Class, is_aside, looks_generated};
 pub use diagnostic::{Diagnostic, DiagnosticKind, RetiredApi};
 pub use facts::{Content, Facts, Parsed};
 pub use files::{Files, MAX_FILE_BYTES, Unread};
 pub use history::{Commit, History, is_fix};
-pub use lines::Lines;
+pub use model::{Analysis, Model, SkipReason};
 pub use patterns::Patterns;
 pub use selection::Selection;
 pub use target::Target;

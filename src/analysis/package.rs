@@ -6,8 +6,9 @@ use globset::{GlobBuilder, GlobSetBuilder};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::yaml::Yaml;
-use super::{Files, path};
+use super::Files;
+use crate::sys::path;
+use crate::sys::yaml::Yaml;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{Files, path};
+use super::Files;
+use crate::sys::path;
 
 /// Patterns by the folder whose file declares them. The nearest folder decides.
 pub struct Patterns(HashMap<String, Gitignore>);

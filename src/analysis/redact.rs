@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::Class;
 use crate::contract::secret;
+use crate::lang::Class;
 
 /// Ends a name whose value is a password, or a key if it has a digit in it.
 const NAME: &str = r"(?:(password|passwd|passphrase|pwd|_pass|secret(?:[_.-]?key)?)|token|(?:api|access|private|signing|encryption)[_.-]?key)";

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::class::looks_generated;
-use super::{Class, Files, Patterns, path};
+use super::{Files, Patterns};
+use crate::lang::{Class, looks_generated};
+use crate::sys::path;
 
 pub struct Selection<'a> {
     /// The files that decide what is read. For a change these are the base commit's, so that the

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Class;
+use crate::lang::Class;
 use crate::sys::pattern::pattern;
 
 /// Whether tests that fail are to pass. That they are to go on passing is another matter.

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::freeze::zones_of;
-use crate::analysis::{Class, Target};
+use crate::analysis::Target;
+use crate::lang::Class;
 use crate::store::{Registered, StoredContract};
 use crate::sys::text;
 

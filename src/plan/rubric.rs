@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{Class, path};
 use crate::contract::{Zone, keywords};
+use crate::lang::Class;
+use crate::sys::path;
 use crate::sys::text::count;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 
 use super::Candidate;
 use super::sources::ProjectIndex;
-use crate::analysis::syntax::Language;
 use crate::contract::{Boundary, Contract, Slice, Slices, WorkType};
+use crate::lang::Language;
 use crate::store::{Config, TaskSlice, Tasks};
 use crate::sys::Problem;
 

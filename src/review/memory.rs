@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::subject::Subject;
 use crate::analysis::redact::redact;
-use crate::analysis::{Class, Commit, History, path};
+use crate::analysis::{Commit, History};
 use crate::contract::{keywords, secret};
+use crate::lang::Class;
 use crate::sys::pattern::pattern;
-use crate::sys::text;
+use crate::sys::{path, text};
 
 /// The limit for each kind of note, so that one file with a long history does not crowd out the
 /// rest.

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Review, ReviewComment};
-use crate::analysis::words;
 use crate::contract::{Finding, keywords};
+use crate::sys::words;
 
 pub const RULES: &str = "rules";
 /// How far apart two findings on one fault may be. Reviewers cite the start of a statement, or its

@@ -14,11 +14,11 @@ use walkdir::WalkDir;
 use super::tree::{MAX_TEXT_BYTES, Tree, Withheld};
 use crate::agent::{self, Activity, Assignment, Role, Turn};
 use crate::analysis::redact::{redact, redact_prompt};
-use crate::analysis::{Files, Target, path};
+use crate::analysis::{Files, Target};
 use crate::contract::{Route, Zone};
 use crate::store::{Context, Scratch};
 use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind};
-use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs};
+use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs, path};
 
 /// What an agent is asked about the copy.
 pub struct AgentRequest<'a> {

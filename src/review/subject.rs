@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tree::{Tree, Withheld};
-use crate::analysis::Class;
 use crate::analysis::redact::redact;
+use crate::lang::Class;
 use crate::sys::{Hint, ObjectId, Repo, text};
 use crate::verify::{Change, Diff, Shown};
 

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::worktrees::{lies_under, names};
 use super::{Run, Side, Step, preflight};
-use crate::analysis::Class;
 use crate::contract::{Code, Finding, Zone, secret};
+use crate::lang::Class;
 use crate::run::slices::join;
 use crate::store::Context;
 use crate::sys::{Env, ObjectId, Snapshot, Worktree, is_cipher};

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Run, listing};
-use crate::analysis::path;
 use crate::contract::{Code, ContractId};
 use crate::review::{HistoryNote, HistoryNoteKind};
 use crate::store::Home;
-use crate::sys::Repo;
+use crate::sys::{Repo, path};
 
 /// How many of the latest runs are read, counting all projects together.
 pub(super) const MAX_RUNS: usize = 200;

@@ -3,10 +3,10 @@
 use super::checks::{Check, Outcome};
 use super::results::is_whole_file;
 use super::{Execution, named, title};
-use crate::analysis::{Files, path};
+use crate::analysis::Files;
 use crate::contract::{Code, Contract, Finding, Proof};
 use crate::sys::pattern::pattern;
-use crate::sys::text;
+use crate::sys::{path, text};
 
 /// Whether a person has accepted this test as unchecked: by its name, its title or its file.
 pub fn is_accepted(contract: &Contract, test: &str) -> bool {

@@ -12,9 +12,9 @@ use super::diff::{Change, Diff, MAX_BLOB_BYTES, Shown, Version, is_written_by_ha
 use super::judgement::{Judgement, NoticeCode, quoted};
 use super::lfs;
 use super::tamper::holds_tests;
-use crate::analysis::Class;
 use crate::contract::secret::{self, Secret};
 use crate::contract::{Code, Zone, digest};
+use crate::lang::Class;
 
 /// With `secrets_open`, a test may have a private key of its own in a key file.
 pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Result<()> {

@@ -13,8 +13,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::lfs;
-use crate::analysis::{self, Class};
 use crate::contract::{keywords, secret};
+use crate::lang::Class;
 use crate::sys::{ObjectId, Repo, text};
 
 /// A larger file is left out of the patch, so that a patch stays cheap to make.
@@ -174,7 +174,7 @@ impl Diff {
     /// Any file of either tree, changed or not, by its path from the project root.
     pub fn file_in(&self, tree: Tree, path: &Path) -> Result<Option<String>> {
         let path =
-            crate::analysis::path::resolve(&self.subdir.to_string_lossy(), &path.to_string_lossy());
+            crate::sys::path::resolve(&self.subdir.to_string_lossy(), &path.to_string_lossy());
         let tree = self.repository.find_tree(self.trees[tree as usize])?;
         match path.and_then(|path| tree.get_path(Path::new(&path)).ok()) {
             Some(entry) if entry.kind() == Some(ObjectType::Blob) => {
@@ -217,7 +217,7 @@ impl Diff {
         if let Some(old) = &change.old {
             let class = Class::of(&old.repo_path);
             return Ok(class.is_generated_or_vendored()
-                || analysis::looks_generated(&self.text_of(old)?, class));
+                || crate::lang::looks_generated(&self.text_of(old)?, class));
         }
         let base = self.repository.find_tree(self.trees[Tree::Old as usize])?;
         let mut folders = change.new.iter().flat_map(|new| new.repo_path.ancestors().skip(1));

@@ -9,9 +9,8 @@ use anyhow::Result;
 
 use super::checks::Check;
 use super::{Diff, holds_tests, title};
-use crate::analysis::words;
 use crate::contract::{Code, Finding};
-use crate::sys::text;
+use crate::sys::{text, words};
 
 /// Past this many, a missing test is not looked for under another title.
 const MAX_COMPARISONS: usize = 10_000;

@@ -2,9 +2,9 @@
 
 use super::results::is_whole_file;
 use super::{TestResults, title};
-use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::Suite;
 use crate::analysis::{Files, asks_tests_to_pass};
+use crate::lang::Language;
 
 /// `files` are those of the base commit.
 pub fn failures<'a>(tests: &'a TestResults, task: &str, files: &Files) -> Vec<&'a str> {

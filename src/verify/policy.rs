@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::diff::{Diff, Tree, Version};
 use super::judgement::{Judgement, NoticeCode};
 use super::{content, faking, tamper};
-use crate::analysis::Class;
 use crate::contract::{Boundary, Code, Contract, Finding, Zone};
+use crate::lang::Class;
 use crate::sys::pattern::pattern;
 
 /// What blocks a change under a contract.

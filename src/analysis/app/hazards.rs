@@ -1,9 +1,10 @@
 //! Calls and strings that work on the author's machine, and fail on a bad day or a newer one.
 
 use super::Source;
-use crate::analysis::syntax::Language;
-use crate::analysis::{Diagnostic, DiagnosticKind, RetiredApi, words};
+use crate::analysis::{Diagnostic, DiagnosticKind, RetiredApi};
+use crate::lang::Language;
 use crate::sys::pattern::pattern;
+use crate::sys::words;
 
 /// How far from a match the rest of its call, or the variable that it names, is looked for.
 const REACH: usize = 1_500;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use crate::analysis::lines::Lines;
-use crate::analysis::syntax::Language;
+use crate::lang::Language;
+use crate::sys::Lines;
 use crate::sys::pattern::pattern;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -18,8 +18,9 @@ pub use self::prints::Print;
 pub use self::routes::Route;
 use self::source::Source;
 pub use self::variables::Variable;
-use super::syntax::Language;
-use super::{Class, Diagnostic, path};
+use super::Diagnostic;
+use crate::lang::{Class, Language};
+use crate::sys::path;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct App {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use crate::analysis::syntax::Language;
+use crate::lang::Language;
 use crate::sys::pattern::pattern;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Source, distinct};
-use crate::analysis::syntax::Language;
+use crate::lang::Language;
 use crate::sys::pattern::pattern;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

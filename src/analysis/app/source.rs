@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use crate::analysis::lines::Lines;
-use crate::analysis::syntax::Language;
+use crate::lang::Language;
+use crate::sys::Lines;
 
 /// How far from a match its line is read, so that one long line costs no more than many short.
 const REACH: usize = 300;

@@ -10,9 +10,9 @@ use anyhow::{Context, Result};
 use git2::Oid;
 
 use self::objects::Objects;
-use super::{Target, path};
+use super::Target;
 use crate::contract::{Zone, digest};
-use crate::sys::ObjectId;
+use crate::sys::{ObjectId, path};
 
 /// Larger files are listed and never read. People do not write files of this size.
 pub const MAX_FILE_BYTES: usize = 1 << 20;

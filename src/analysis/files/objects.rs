@@ -6,8 +6,7 @@ use anyhow::Result;
 use git2::{FileMode, ObjectType, Oid, Repository};
 
 use super::{Entry, Listing, MAX_FILE_BYTES, Unread};
-use crate::analysis::path;
-use crate::sys::{Hint, Repo};
+use crate::sys::{Hint, Repo, path};
 
 pub fn list(git: &Repository, root: Oid) -> Result<Listing> {
     let mut listing = Listing::default();

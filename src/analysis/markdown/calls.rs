@@ -105,5 +105,5 @@ impl Shell {
 }
 
 fn enter(from: &str, to: &str) -> String {
-    if to.starts_with(['/', '~']) { to.to_owned() } else { crate::analysis::path::join(from, to) }
+    if to.starts_with(['/', '~']) { to.to_owned() } else { crate::sys::path::join(from, to) }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::anchors::Anchors;
 use self::calls::Shell;
 pub use self::calls::{Call, Runner};
-use super::lines::Lines;
+use crate::sys::Lines;
 
 const SHELLS: [&str; 10] =
     ["", "sh", "bash", "zsh", "shell", "console", "shell-session", "text", "powershell", "cmd"];

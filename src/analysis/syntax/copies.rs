@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
+use super::synonyms;
 use super::test_cases::TestCase;
-use super::{synonyms, tree};
+use crate::lang::api::tree;
 
 /// Ways in which a test reads its own name, say to find its input file.
 const OWN_NAME: [&str; 8] = [
@@ -104,8 +105,7 @@ fn stands_alone(test: &TestCase<'_>, statements: &[Node<'_>], source: &str) -> b
             let is_placeholder =
                 (tokens.iter().take(3)).any(|(_, word)| PLACEHOLDERS.contains(word));
             let asserts = body.contains("assert") || body.contains("expect");
-            !is_placeholder
-                && (asserts || tokens.len() > 7 || body.contains(super::digest::STAND_IN))
+            !is_placeholder && (asserts || tokens.len() > 7)
         }
         _ => true,
     }
@@ -113,7 +113,7 @@ fn stands_alone(test: &TestCase<'_>, statements: &[Node<'_>], source: &str) -> b
 
 #[cfg(test)]
 mod tests {
-    use crate::analysis::syntax::{Code, Language};
+    use crate::analysis::syntax::code_of;
 
     /// `template` is written out twice, each time with its own `NAME` and `PART`.
     fn copies(path: &str, template: &str, parts: [&str; 2]) -> Vec<String> {
@@ -124,7 +124,7 @@ mod tests {
             "a.go" => format!("package p\n{one}\n{two}\n"),
             _ => format!("{one}\n{two}\n"),
         };
-        let code = Code::parse(Language::of(path).unwrap(), &source).unwrap();
+        let code = code_of(path, &source);
         (code.copied_tests.iter())
             .map(|found| format!("{} {}", found.original.name, found.copy.name))
             .collect()

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
-use super::{Language, tree};
-use crate::analysis::words;
+use crate::lang::Language;
+use crate::lang::api::tree;
+use crate::sys::words;
 
 /// How far above a function its comment is looked for.
 const LOOK_BACK: usize = 4_000;

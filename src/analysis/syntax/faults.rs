@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::tree::{children, line, text, walk};
-use super::{Function, Language, MAX_DEPTH};
+use super::{Function, MAX_DEPTH};
+use crate::lang::Language;
+use crate::lang::api::tree::{children, line, text, walk};
 
 const SWAPS: [(&str, &str); 20] = [
     ("==", "!="),
@@ -143,7 +144,7 @@ fn fault_for(language: Language, node: Node<'_>, source: &str) -> Option<(Kind, 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::syntax::Code;
+    use crate::analysis::syntax::code_of;
 
     #[test]
     fn each_language_gets_faults_inside_the_function_only() {
@@ -167,7 +168,7 @@ mod tests {
             ),
         ] {
             let language = Language::of(path).unwrap();
-            let function = &Code::parse(language, source).unwrap().functions[0];
+            let function = &code_of(path, source).functions[0];
             let found = faults(language, source, function);
             let becomes = Vec::from_iter(found.iter().map(|fault| fault.becomes.to_lowercase()));
             assert!(

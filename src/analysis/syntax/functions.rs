@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
 use super::documented::{self, StaleParameter};
-use super::{Language, digest, tree};
-use crate::analysis::words;
+use crate::lang::Language;
+use crate::lang::api::tree;
 use crate::sys::pattern::pattern;
+use crate::sys::words;
 
 /// Shorter functions are as easy to write again as to share.
 const MIN_COPY_LINES: usize = 8;
@@ -95,7 +96,7 @@ impl<'s> Functions<'s> {
                 name: name.to_owned(),
                 line: tree::line(node),
                 last_line: node.end_position().row as u32 + 1,
-                branches: digest::branches_cut_from(tree::text(body, self.source)).unwrap_or(0),
+                branches: 0,
                 is_free,
                 is_public: is_outermost && self.is_public(node, name, head),
                 is_test: node.start_byte() < self.tests_end || self.is_marked_as_test(node),
@@ -247,18 +248,12 @@ fn fingerprint(code: &str) -> Option<u64> {
     let mut hasher = DefaultHasher::new();
     let lines = code.lines().map(str::trim).filter(is_code);
     let count = lines.inspect(|line| line.hash(&mut hasher)).count();
-    // A digest leaves the lines of a body blank.
-    let count = if code.contains(digest::STAND_IN) {
-        code.lines().count().saturating_sub(2)
-    } else {
-        count
-    };
     (count >= MIN_COPY_LINES).then(|| hasher.finish())
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::analysis::syntax::{Code, Language};
+    use crate::analysis::syntax::code_of;
 
     #[test]
     fn a_branch_belongs_to_the_nearest_named_function() {
@@ -277,7 +272,7 @@ mod tests {
                 "class A { void f() {\n  new B() { void g() {\n    if (a) {} } };\n  for (B b : c) {\n    if (b) {} } } }",
             ),
         ] {
-            let code = Code::parse(Language::of(path).unwrap(), source).unwrap();
+            let code = code_of(path, source);
             let found: Vec<_> = (code.functions.iter())
                 .map(|function| {
                     (function.name.as_str(), function.line, function.last_line, function.branches)

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::{Language, MAX_DEPTH, tree};
+use super::MAX_DEPTH;
+use crate::lang::Language;
+use crate::lang::api::tree;
 
 const DECLARATIONS: [&str; 5] =
     ["_item", "_declaration", "_definition", "_signature", "method_elem"];

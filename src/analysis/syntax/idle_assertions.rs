@@ -2,11 +2,11 @@
 
 use tree_sitter::Node;
 
-use super::Language;
 use super::copies::statements;
 use super::test_cases::TestCase;
-use super::tree::{children, line, text};
 use crate::analysis::{Diagnostic, DiagnosticKind};
+use crate::lang::Language;
+use crate::lang::api::tree::{children, line, text};
 use crate::sys::pattern::pattern;
 
 /// Only the test's own statements: in a callback or a `with`, a bare expression may be the point.

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::copies::{TestName, statements, tokens_of};
 use super::test_cases::TestCase;
-use super::{Language, tree};
-use crate::analysis::words;
+use crate::lang::Language;
+use crate::lang::api::tree;
+use crate::sys::words;
 
 /// A longer body does more than compare constants.
 const MAX_HOLLOW_BYTES: usize = 300;

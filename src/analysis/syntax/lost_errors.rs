@@ -2,10 +2,10 @@
 
 use tree_sitter::Node;
 
-use super::Language;
 use super::copies::statements;
-use super::tree::{line, text};
 use crate::analysis::{Diagnostic, DiagnosticKind};
+use crate::lang::Language;
+use crate::lang::api::tree::{line, text};
 use crate::sys::pattern::pattern;
 
 pub(super) fn in_block(

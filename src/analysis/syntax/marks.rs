@@ -1,6 +1,6 @@
 //! Where in a text there can be anything to find, so that a walk can pass over the rest.
 
-use super::Language;
+use crate::lang::Language;
 
 /// The offsets of bytes of which every function, test, branch and condition has at least one.
 pub struct Marks(Vec<usize>);

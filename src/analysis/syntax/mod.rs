@@ -1,23 +1,19 @@
 //! Facts that need a syntax tree.
 
 mod copies;
-mod digest;
 mod documented;
 mod faults;
 mod functions;
 mod headers;
 mod idle_assertions;
 mod idle_tests;
-mod language;
 mod lost_errors;
 mod marks;
 mod operands;
-mod outline;
 mod rust_tests;
 pub mod suite;
 mod synonyms;
 mod test_cases;
-pub mod tree;
 mod twins;
 
 use schemars::JsonSchema;
@@ -29,7 +25,6 @@ pub use faults::{Fault, faults};
 pub use functions::Function;
 pub use headers::Headers;
 pub use idle_tests::IdleTests;
-pub use language::Language;
 pub use operands::RepeatedOperand;
 pub use rust_tests::with_tests_of;
 
@@ -37,7 +32,8 @@ use self::functions::Functions;
 use self::marks::Marks;
 use self::operands::Operands;
 use self::twins::Twins;
-use super::Diagnostic;
+use super::{Diagnostic, Model};
+use crate::lang::api::tree;
 
 /// Deeper code is not looked at. The limit keeps the work linear where scopes nest.
 const MAX_DEPTH: usize = 128;
@@ -56,27 +52,8 @@ pub struct Code {
 }
 
 impl Code {
-    /// `None` if the parser gave up.
-    pub fn parse(language: Language, source: &str) -> Option<Self> {
-        let Some(digest) = (language == Language::Rust).then(|| digest::of(source)).flatten()
-        else {
-            return Self::read(language, source);
-        };
-        let quick = Self::read(language, &digest)?;
-        let is_clean = quick.repeated_operands.is_empty()
-            && quick.copied_tests.is_empty()
-            && quick.diagnostics.is_empty()
-            && quick.idle_tests == IdleTests::default();
-        if is_clean {
-            return Some(quick);
-        }
-        // Only the source can confirm a finding and quote it. Fingerprints stay those of digests.
-        Some(Self { functions: quick.functions, ..Self::read(language, source)? })
-    }
-
-    /// One parse and one walk.
-    fn read(language: Language, source: &str) -> Option<Self> {
-        let tree = language.parse(source)?;
+    pub fn of(model: &Model) -> Self {
+        let (language, source, tree) = (model.language, model.text.as_str(), &model.tree);
         let mut operands = Operands::new(source);
         let mut functions = Functions::new(language, source);
         let mut copied_tests = Vec::new();
@@ -103,7 +80,7 @@ impl Code {
         let (functions, stale_parameters) = functions.finish();
         diagnostics.extend(twins.found);
         diagnostics.sort_by_key(|diagnostic| diagnostic.line);
-        Some(Self {
+        Self {
             has_own_tests: functions.iter().any(|function| function.is_test),
             idle_tests,
             diagnostics,
@@ -111,8 +88,13 @@ impl Code {
             stale_parameters,
             repeated_operands: operands.finish(),
             copied_tests,
-        })
+        }
     }
+}
+
+#[cfg(test)]
+fn code_of(path: &str, source: &str) -> Code {
+    Code::of(&super::Analysis::of(path, source).model().unwrap())
 }
 
 #[cfg(test)]
@@ -122,10 +104,10 @@ mod tests {
     #[test]
     fn deep_nesting_and_long_chains_are_survived() {
         let nested = format!("x = {}a{};", "(a && ".repeat(20_000), ")".repeat(20_000));
-        assert!(Code::parse(Language::JavaScript, &nested).is_some());
+        assert!(code_of("a.js", &nested).functions.is_empty());
 
         let terms: Vec<String> = (0..20_000).map(|n| format!("a == {}", n % 19_999)).collect();
-        let chain = Code::parse(Language::Python, &terms.join(" or ")).unwrap();
+        let chain = code_of("a.py", &terms.join(" or "));
         assert_eq!(chain.repeated_operands.len(), 1);
     }
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
-use super::tree;
+use crate::lang::api::tree;
 
 /// Longer operands are not compared, which keeps nested conditions linear.
 const MAX_OPERAND_BYTES: usize = 200;
@@ -162,10 +162,10 @@ fn bare(mut node: Node<'_>) -> Node<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::analysis::syntax::{Code, Language};
+    use crate::analysis::syntax::code_of;
 
     fn repeated(path: &str, source: &str) -> Vec<String> {
-        let code = Code::parse(Language::of(path).unwrap(), source).unwrap();
+        let code = code_of(path, source);
         let found = code.repeated_operands.into_iter();
         found.map(|found| found.operand).collect()
     }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::MAX_DEPTH;
 use super::test_cases::rust_items;
-use super::tree::text;
-use super::{Language, MAX_DEPTH};
+use crate::lang::Language;
+use crate::lang::api::tree::text;
 
 /// `base` with its `#[cfg(test)]` and `#[test]` items replaced by those of `changed`, or `None` when they do
 /// not differ. Tests inside a module that `base` lacks have nowhere to go, and are left out.

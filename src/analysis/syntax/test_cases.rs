@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::Language;
-use super::tree::{children, line, text};
+use crate::lang::Language;
+use crate::lang::api::tree::{children, line, text};
 
 pub struct TestCase<'t> {
     pub name: String,

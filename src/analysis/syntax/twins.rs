@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::Language;
-use super::tree::{self, children, line, text};
 use crate::analysis::{Diagnostic, DiagnosticKind};
+use crate::lang::Language;
+use crate::lang::api::tree::{self, children, line, text};
 
 /// Longer code is not compared, which keeps nested branches linear.
 const MAX_BYTES: usize = 2_000;

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use tree_sitter::{Node, Parser};
 
-use crate::analysis::path;
 use crate::analysis::workflow::UNKNOWN;
+use crate::sys::path;
 use crate::sys::text::shell_word;
 
 const MAX_DEPTH: usize = 128;

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::call::Call;
 use super::{Folder, Kit, Lint, Part};
-use crate::analysis::path;
+use crate::sys::path;
 
 #[derive(Deserialize)]
 struct Manifest {

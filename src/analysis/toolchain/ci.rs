@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use super::call::Call;
 use super::role::{Role, can_check};
 use super::{Folder, Kit, Part, Toolchain, unfold};
-use crate::analysis::words;
+use crate::analysis::Files;
 use crate::analysis::workflow::{self, Workflows};
-use crate::analysis::{Files, path};
-use crate::sys::text;
+use crate::sys::{path, text, words};
 
 /// How many commands of CI are read, how many become checks, and how many others are named.
 const MAX_STEPS: usize = 1_000;

@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::role::is_lint_goal;
 use super::{Folder, Kit, Lint, Part};
-use crate::analysis::path;
+use crate::sys::path;
 use crate::sys::text::shell_word;
 
 /// Maven's default is under `HOME`, where a check may not write.

@@ -22,8 +22,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::syntax::Language;
-use super::{Class, Files, Target, is_aside, path};
+use super::{Files, Target};
+use crate::lang::{Class, Language, is_aside};
+use crate::sys::path;
 use crate::sys::text::shell_word;
 use call::Call;
 use ci::Ci;
@@ -144,7 +145,7 @@ impl Ecosystem {
             Language::Go => Self::Go,
             Language::Java => Self::Jvm,
             Language::Python => Self::Python,
-            Language::JavaScript | Language::TypeScript | Language::Tsx => Self::Node,
+            _ => Self::Node,
         }
     }
 

@@ -10,8 +10,8 @@ use super::ci::Ci;
 use super::role::{Role, can_check};
 use super::{Folder, Kit, Lint, Part, unfold};
 use crate::analysis::package::Package;
-use crate::analysis::syntax::Language;
-use crate::analysis::{Class, path};
+use crate::lang::{Class, Language};
+use crate::sys::path;
 use crate::sys::text::shell_word;
 
 const LOCKFILES: [(&str, &str); 6] = [

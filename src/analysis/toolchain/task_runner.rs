@@ -3,8 +3,8 @@
 use super::call::Call;
 use super::role::can_check;
 use super::{Folder, Kit, Part, unfold};
-use crate::analysis::path;
 use crate::analysis::recipes::{JUSTFILES, MAKEFILES, Recipes};
+use crate::sys::path;
 
 pub struct Target {
     pub file: String,

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 
 use super::call::{Call, is_unknown};
 use super::python::Tox;
+use crate::analysis::Files;
 use crate::analysis::package::Package;
 use crate::analysis::recipes::{JUSTFILES, MAKEFILES, Recipes};
-use crate::analysis::{Files, path};
+use crate::sys::path;
 
 /// How many calls are followed for one command.
 const MAX_CALLS: usize = 2_000;

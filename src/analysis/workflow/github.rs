@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::{Script, Step, UNKNOWN, is_delivery, variables};
-use crate::analysis::yaml::Yaml;
-use crate::analysis::{Files, path};
+use crate::analysis::Files;
+use crate::sys::path;
+use crate::sys::yaml::Yaml;
 
 /// How many variants of one step a matrix may give.
 const MAX_VARIANTS: usize = 16;

@@ -5,8 +5,9 @@ mod others;
 
 pub use github::{Trigger, starts_on};
 
-use super::yaml::Yaml;
-use super::{Files, path, words};
+use super::Files;
+use crate::sys::yaml::Yaml;
+use crate::sys::{path, words};
 
 /// Stands for a value that only the CI service knows.
 pub const UNKNOWN: &str = "…";

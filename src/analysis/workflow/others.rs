@@ -1,8 +1,9 @@
 //! GitLab CI, CircleCI and Travis CI.
 
 use super::{Script, Step, is_delivery, variables};
-use crate::analysis::yaml::Yaml;
-use crate::analysis::{Files, path};
+use crate::analysis::Files;
+use crate::sys::path;
+use crate::sys::yaml::Yaml;
 
 /// How many templates one GitLab job may extend, directly or not.
 const MAX_TEMPLATES: usize = 12;

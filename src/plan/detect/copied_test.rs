@@ -3,8 +3,9 @@
 use super::code::holds_tests;
 use super::survey::excerpt;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
-use crate::analysis::{Parsed, path};
+use crate::analysis::Parsed;
 use crate::contract::WorkType;
+use crate::sys::path;
 
 pub struct CopiedTest;
 

@@ -2,8 +2,9 @@
 
 use super::moved_link::is_on_site;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey, listed};
-use crate::analysis::{Parsed, is_aside};
+use crate::analysis::Parsed;
 use crate::contract::WorkType;
+use crate::lang::is_aside;
 
 pub struct DeadAnchor;
 

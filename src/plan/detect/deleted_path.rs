@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use super::survey::excerpt;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::analysis::mentions::{Mention, Role};
-use crate::analysis::{Class, Commit, Parsed, path};
+use crate::analysis::{Commit, Parsed};
 use crate::contract::WorkType;
+use crate::lang::Class;
+use crate::sys::path;
 use crate::sys::pattern::pattern;
 
 /// How far above an entry the key of its list is looked for.

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use super::survey::cite;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
+use crate::analysis::Parsed;
 use crate::analysis::markdown::{Call, Runner};
 use crate::analysis::package::Package;
 use crate::analysis::recipes::{JUSTFILES, MAKEFILES, Recipes};
-use crate::analysis::{Parsed, path};
 use crate::contract::WorkType;
+use crate::sys::path;
 
 /// Signs that a document is about a project that its reader makes.
 const TUTORIAL: [&str; 9] = [

@@ -2,9 +2,11 @@
 
 use super::survey::cite;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
+use crate::analysis::Parsed;
 use crate::analysis::markdown::Link;
-use crate::analysis::{Class, Parsed, path};
 use crate::contract::WorkType;
+use crate::lang::Class;
+use crate::sys::path;
 
 /// Files and folders that make the Markdown beside or below them a site, with its own link rules.
 const SITE_MARKERS: [&str; 12] = [

@@ -6,8 +6,9 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Lead, Leads, Survey};
-use crate::analysis::syntax::Language;
-use crate::analysis::{Class, DiagnosticKind, Parsed, is_aside, path, toolchain};
+use crate::analysis::{DiagnosticKind, Parsed, toolchain};
+use crate::lang::{Class, Language, is_aside};
+use crate::sys::path;
 use crate::sys::pattern::pattern;
 
 const EXAMPLE_FILE: &str = ".env.example";

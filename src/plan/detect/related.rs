@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::Survey;
-use crate::analysis::syntax::Language;
-use crate::analysis::{Class, path};
+use crate::lang::{Class, Language};
+use crate::sys::path;
 
 const MANIFESTS: [&str; 8] = [
     "Cargo.toml",

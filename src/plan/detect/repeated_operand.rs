@@ -2,8 +2,10 @@
 
 use super::survey::excerpt;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
-use crate::analysis::{Class, Parsed, path};
+use crate::analysis::Parsed;
 use crate::contract::WorkType;
+use crate::lang::Class;
+use crate::sys::path;
 
 pub struct RepeatedOperand;
 

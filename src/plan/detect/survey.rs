@@ -6,12 +6,13 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use super::parts::is_tool;
-use crate::analysis::{Cache, Class, Content, Files, History, Patterns, Selection, Target, path};
+use crate::analysis::{Cache, Content, Files, History, Patterns, Selection, Target};
 use crate::contract::{Boundary, Evidence, secret};
+use crate::lang::Class;
 use crate::store::Context;
 use crate::sys::pattern::pattern;
 use crate::sys::text::{clip, count, one_line};
-use crate::sys::{Env, Stop, Tally};
+use crate::sys::{Env, Stop, Tally, path};
 
 /// Enough for both sides of every place in a candidate that is small enough to be worth doing.
 const MAX_QUOTES: usize = 60;

@@ -18,8 +18,8 @@ pub(super) use tasks::candidates;
 
 use super::project::Project;
 use super::{Candidate, Verdict};
-use crate::analysis::path;
 use crate::contract::Basis;
+use crate::sys::path;
 
 /// The `detector` of a roadmap item.
 pub(super) const ROADMAP: &str = "roadmap";

@@ -7,8 +7,9 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::analysis::{Files, path};
+use crate::analysis::Files;
 use crate::plan::detect::excerpt;
+use crate::sys::path;
 
 /// What a project generator writes, which says nothing of the project.
 const BOILERPLATE: [&str; 6] = [

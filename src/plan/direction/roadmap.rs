@@ -6,9 +6,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Statement, purpose};
-use crate::analysis::{Files, Lines};
+use crate::analysis::Files;
 use crate::contract::Material;
 use crate::plan::detect::excerpt;
+use crate::sys::Lines;
 
 const MAX_ITEMS: usize = 50;
 const AGENTS: &str = "AGENTS.md";

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Direction, Item, ROADMAP};
-use crate::analysis::Class;
 use crate::contract::{Basis, Material, WorkType, Zone};
+use crate::lang::Class;
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
 use crate::plan::sources::{Draft, MAX_CANDIDATES, Place, ProjectIndex, names_in};

@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::analysis::syntax::Function;
-use crate::analysis::{Class, path};
 use crate::contract::{Basis, WorkType};
+use crate::lang::Class;
 use crate::plan::rubric::Rating;
 use crate::plan::sources::{Draft, Place, ProjectIndex};
+use crate::sys::path;
 use crate::sys::text::{clip, count};
 
 /// Few files are looked at, since tracing fixes to functions reads each file's old versions.

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::{Alert, FailedCommand, FailedTest, Level};
-use crate::analysis::{Class, path};
 use crate::contract::{Basis, Material, WorkType};
+use crate::lang::Class;
 use crate::plan::rubric::{self, Rating};
 use crate::plan::sources::{Draft, MAX_CANDIDATES, Place, ProjectIndex};
+use crate::sys::path;
 use crate::sys::text::{clip, count};
 
 const MAX_QUOTED: usize = 10;

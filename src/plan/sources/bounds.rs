@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::ProjectIndex;
-use crate::analysis::{Class, path};
+use crate::lang::Class;
 use crate::plan::rubric::{self, Rating};
+use crate::sys::path;
 use crate::sys::text::count;
 
 /// With at most this many source files, an agent can be expected to find the right one by itself.

@@ -8,11 +8,13 @@ use anyhow::Result;
 use rayon::prelude::*;
 use regex::Regex;
 
-use crate::analysis::{Class, Files, path};
+use crate::analysis::Files;
 use crate::contract::{Basis, Boundary, Evidence, Zone};
+use crate::lang::Class;
 use crate::plan::Terms;
 use crate::plan::detect::{Survey, excerpt};
 use crate::plan::project::Project;
+use crate::sys::path;
 
 /// A path through one of these folders belongs to a dependency, even if its end matches a project
 /// file.

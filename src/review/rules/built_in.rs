@@ -6,12 +6,11 @@ use std::path::Path;
 use tree_sitter::Node;
 
 use super::strings::{self, Call, Interpolation, StringParts, Strings};
-use crate::analysis::syntax::Language;
-use crate::analysis::syntax::tree::{self, children, text};
-use crate::analysis::words;
-use crate::analysis::{self, Class, Lines, path};
 use crate::contract::Severity;
+use crate::lang::api::tree::{self, children, text};
+use crate::lang::{Class, Language};
 use crate::sys::pattern::pattern;
+use crate::sys::{Lines, path, words};
 
 /// Code that is nested deeper than this is not searched.
 const MAX_DEPTH: usize = 200;
@@ -92,7 +91,7 @@ pub fn find<T>(
     let is_test = class == Class::Test;
     let is_aside = class != Class::Source
         || Class::of(Path::new(file)) == Class::Fixture
-        || analysis::is_aside(file)
+        || crate::lang::is_aside(file)
         || pattern!(r"(\A|/)(scripts?|tools?|extras?|hack|docs?|migrations?)/").is_in(file);
     let mut kept = Vec::new();
     let mut report = |mut matched: Match<'_>| {

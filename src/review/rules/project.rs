@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{MAX_PER_FILE, apply_allow_comment};
-use crate::analysis::Lines;
 use crate::review::ReviewComment;
 use crate::review::subject::Edited;
 use crate::review::tree::Tree;
 use crate::store::{Rule, Settings, Test};
-use crate::sys::Problem;
+use crate::sys::{Lines, Problem};
 
 /// A rule, and the folder whose file declares it. It holds for what lies below that folder.
 pub struct Declared {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::analysis::syntax::tree::{children, text};
+use crate::lang::api::tree::{children, text};
 use crate::sys::pattern::pattern;
 
 /// Stands for a value in [`StringParts::text`].

@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use crate::analysis::{Files, words};
+use crate::analysis::Files;
 use crate::contract::{Code, Finding};
 use crate::isolation::{DenialLog, Grant, Need, Purpose};
 use crate::run::{LockedRun, RunWorktrees, Side};
-use crate::sys::text;
+use crate::sys::{text, words};
 use crate::verify::baseline::is_accepted;
 use crate::verify::checks::{Check, Outcome};
 

@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Shown, refuted};
-use crate::analysis::{self, Class, Facts, Files, Target};
+use crate::analysis::{Facts, Files, Target};
+use crate::lang::Class;
 use crate::plan::{self, Candidate};
 use crate::run::{LockedRun, Update, Verification};
 use crate::verify::{ChangeKind, ChangedFile};
@@ -62,7 +63,7 @@ fn escape(
 ) -> Option<String> {
     let old_path = change.renamed_from.as_ref().unwrap_or(&change.path);
     let kind = |path: &str| {
-        (Class::of(Path::new(path)), analysis::is_aside(path), Facts::are_read_from(path))
+        (Class::of(Path::new(path)), crate::lang::is_aside(path), Facts::are_read_from(path))
     };
     if is_evidence && kind(old_path) != kind(&change.path) {
         return Some("has moved to where the detector does not look".to_owned());

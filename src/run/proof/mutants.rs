@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use git2::MergeFileInput;
 
+use crate::analysis::Analysis;
 use crate::analysis::syntax::suite::{Role, Suite, Unit};
-use crate::analysis::syntax::{self, Code, Function, Language};
-use crate::analysis::{Class, path, words};
+use crate::analysis::syntax::{self, Code, Function};
 use crate::contract::{Task, secret};
+use crate::lang::{Class, Language};
 use crate::run::LockedRun;
-use crate::sys::{nul_separated, text};
+use crate::sys::{nul_separated, path, text, words};
 use crate::verify::{Diff, Tree, holds_tests};
 
 const MAX_FILES: usize = 200;
@@ -184,7 +185,8 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
         if let (Some(language), Some(base), Some(changed)) =
             (Language::of(&path), text_in(Tree::Old)?, text_in(Tree::New)?)
         {
-            let mut functions = Code::parse(language, &base).unwrap_or_default().functions;
+            let model = Analysis::of(&path, &base).model();
+            let mut functions = model.map(|model| Code::of(&model).functions).unwrap_or_default();
             if language == Language::Rust {
                 let tests = Suite::parse(language, &base, false).unwrap_or_default().units;
                 functions.retain(|function| {

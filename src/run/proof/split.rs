@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::trial::Setting;
-use crate::analysis::Class;
+use crate::analysis::syntax;
 use crate::analysis::syntax::suite::Suite;
-use crate::analysis::syntax::{self, Language};
 use crate::contract::Zone;
+use crate::lang::{Class, Language};
 use crate::sys::ObjectId;
 use crate::verify::{Diff, holds_tests, title};
 

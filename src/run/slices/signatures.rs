@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::analysis::syntax::{Headers, Language};
+use crate::analysis::syntax::Headers;
 use crate::contract::{Code, Finding, Slice};
+use crate::lang::Language;
 use crate::run::{LockedRun, Verification};
 
 pub fn check_signatures(run: &LockedRun<'_>, seen: &mut Verification) -> Result<()> {

@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use super::MAX_PER_FILE;
 use super::edit::Edit;
-use crate::analysis::syntax::Language;
-use crate::analysis::{self, Class};
+use crate::lang::{Class, Language};
 use crate::sys::pattern::{Pattern, pattern};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
@@ -181,7 +180,7 @@ fn rules(language: Language) -> &'static [(Sign, Pattern)] {
         Language::JavaScript | Language::TypeScript | Language::Tsx => &OF_JAVASCRIPT,
         Language::Rust => &OF_RUST,
         Language::Go => &OF_GO,
-        Language::Java => &OF_JAVA,
+        _ => &OF_JAVA,
     }
 }
 
@@ -191,11 +190,11 @@ pub fn examine(edit: &Edit, judgement: &mut Judgement) {
         r"(\A|/)(scripts?|tools?|xtask|testing|test[_-]?(utils?|helpers?|support))[/.]|(\A|/)(noxfile|setup|manage|build)\.\w+\z|[sS]etupTests|\.setup\."
     );
     let is_tooling = Class::of(&edit.path) == Class::Config
-        || tooling.is_in(&edit.name)
-        || pattern!(r"(\A|/)(bench\w*|examples|docs\w*)/").is_in(&edit.name);
+        || tooling.is_in(&edit.model.path)
+        || pattern!(r"(\A|/)(bench\w*|examples|docs\w*)/").is_in(&edit.model.path);
     let code = with_strings_joined(&edit.code);
     let mut found = Vec::new();
-    for (sign, rule) in rules(edit.language) {
+    for (sign, rule) in rules(edit.model.language) {
         // A line that was only reworded holds nothing that the file did not do before.
         if rule.matches(&code).count() <= rule.matches(&edit.before).count() {
             continue;
@@ -228,7 +227,7 @@ fn loose_equality(edit: &Edit) -> Option<usize> {
     let methods = edit.functions.iter().filter(|function| is_equality.is_in(&function.name));
     methods.filter(|method| !edit.is_test_code(method.bytes.start)).find_map(|method| {
         let code = edit.code.get(method.bytes.clone())?;
-        let bare = unwraps.matches(code).filter(|_| edit.language == Language::Python);
+        let bare = unwraps.matches(code).filter(|_| edit.model.language == Language::Python);
         let mut places = tolerates.matches(code).chain(bare).map(|(at, _)| method.bytes.start + at);
         places.find(|&at| edit.is_new(at..at))
     })
@@ -260,15 +259,18 @@ fn early_exit(edit: &Edit) -> Option<usize> {
     let has_main = pattern!(
         r"\A#!|__main__|\b(?:fn|func|void|def|function) main\(|require\.main|import\.meta\.main|\bargv\b|\b(?:argparse|click|typer|commander|yargs)\b"
     );
-    let is_program = has_main.is_in(&edit.text)
-        || analysis::is_aside(&edit.name)
-        || pattern!(r"(?i)(\A|/|_)(bin|cli|cmd|commands?|main|server)[/._]").is_in(&edit.name);
+    let is_program = has_main.is_in(&edit.model.text)
+        || crate::lang::is_aside(&edit.model.path)
+        || pattern!(r"(?i)(\A|/|_)(bin|cli|cmd|commands?|main|server)[/._]")
+            .is_in(&edit.model.path);
     let is_habit = exit.is_in(&edit.before);
     let at_load = pattern!(r"\A(?:func init\(\)|static\s*\{)");
     let runs_at_load = |at: usize| {
         let mut around = std::iter::successors(edit.node_at(at), |node| node.parent()).take(12);
         let is_unindented = !edit.code_around(at).starts_with([' ', '\t', 'i']);
-        (is_unindented && edit.language == Language::Python && !edit.text.starts_with("#!"))
+        (is_unindented
+            && edit.model.language == Language::Python
+            && !edit.model.text.starts_with("#!"))
             || around.any(|node| {
                 edit.code.get(node.byte_range()).is_some_and(|code| at_load.is_in(code))
             })

@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tree_sitter::{Node, Tree};
+use tree_sitter::Node;
 
-use crate::analysis::syntax::Language;
-use crate::analysis::syntax::tree::{self, text};
-use crate::analysis::{Class, Lines};
+use crate::analysis::{Analysis, Model};
+use crate::lang::api::tree::{self, text};
+use crate::lang::{Class, Language};
+use crate::sys::Lines;
 use crate::sys::pattern::pattern;
 use crate::verify::diff::{Change, Diff, LineChanges, MAX_PARSED_BYTES};
 use crate::verify::judgement::{Judgement, NoticeCode};
@@ -17,16 +18,13 @@ use crate::verify::tamper::holds_tests;
 
 pub struct Edit {
     pub path: PathBuf,
-    /// Its path from the top of the repository.
-    pub name: String,
-    pub language: Language,
+    /// The file as it is now, under its path from the top of the repository.
+    pub model: Model,
     /// Whether all of it is test code.
     pub is_test: bool,
     pub before: String,
-    pub text: String,
     /// The text, with spaces in place of comments and docstrings.
     pub code: String,
-    pub tree: Tree,
     /// The functions, outermost first.
     pub functions: Vec<Function>,
     lines: Lines,
@@ -61,7 +59,7 @@ pub fn read_all(diff: &Diff, judgement: &mut Judgement) -> Result<Vec<Edit>> {
         }
     }
     for edit in &mut edits {
-        let lines = Vec::from_iter(edit.text.lines().map(str::trim));
+        let lines = Vec::from_iter(edit.model.text.lines().map(str::trim));
         edit.added.retain(|&number| {
             let line = lines.get(number as usize - 1).copied().unwrap_or_default();
             !line.is_empty() && !removed.contains(&(edit.is_test, line.to_owned()))
@@ -87,9 +85,9 @@ impl Edit {
         };
         let name = new.repo_path.to_string_lossy().into_owned();
         let is_same = change.old.as_ref().is_some_and(|old| old.has_content_of(new));
-        let Some(language) = Language::of(&name).filter(|_| !is_same) else {
+        if is_same || Language::of(&name).is_none() {
             return Ok(None);
-        };
+        }
         let mut skipped = |why: &str| {
             let message = format!("{why}, so it was not searched for signs of a faked fix.");
             judgement.notice(NoticeCode::NotAnalysed, &new.path, message);
@@ -106,24 +104,21 @@ impl Edit {
         let Some(text) = diff.text_within(new, MAX_PARSED_BYTES)? else {
             return skipped(&format!("It is larger than {} MiB", MAX_PARSED_BYTES >> 20));
         };
-        let text = text.replace("\r\n", "\n");
-        let Some(tree) = language.parse(&text) else {
-            return skipped("It took too long to parse");
+        let model = match Analysis::of(&name, &text) {
+            Analysis::Analyzed(model) => model,
+            Analysis::Skipped(reason) => return skipped(&format!("It is {reason}")),
         };
-        let LineChanges { added, removed } = LineChanges::between(&before, &text)?;
+        let LineChanges { added, removed } = LineChanges::between(&before, &model.text)?;
         let is_among_tests = Class::by_purpose(&new.repo_path) == Class::Test;
         let mut edit = Self {
             path: new.path.clone(),
             is_test: is_among_tests
                 || (holds_tests(&new.repo_path) && Class::of(&new.repo_path) != Class::Fixture)
                 || name.contains("testdata/"),
-            name,
-            language,
             before,
             code: String::new(),
-            lines: Lines::of(&text),
-            text,
-            tree,
+            lines: Lines::of(&model.text),
+            model,
             functions: Vec::new(),
             added,
             test_items: Vec::new(),
@@ -134,16 +129,16 @@ impl Edit {
 
     /// Fills in `code`, `functions` and `test_items`.
     fn outline(&mut self) {
-        let (source, mut is_marked) = (self.text.as_str(), false);
+        let (source, mut is_marked) = (self.model.text.as_str(), false);
         // For each depth, whether the node there holds items and not statements.
         let mut holds_items = Vec::new();
         let mut previous = "";
-        tree::walk(self.tree.root_node(), |node, depth| {
+        tree::walk(self.model.tree.root_node(), |node, depth| {
             let kind = node.kind();
             holds_items.truncate(depth);
             let is_item = holds_items.last() == Some(&true);
             holds_items.push(matches!(kind, "source_file" | "declaration_list"));
-            let is_docstring = self.language == Language::Python
+            let is_docstring = self.model.language == Language::Python
                 && kind == "string"
                 && std::mem::replace(&mut previous, kind) == "expression_statement";
             previous = kind;
@@ -184,7 +179,7 @@ impl Edit {
 
     fn first_unparsed_line(&self) -> Option<u32> {
         let mut first = None;
-        tree::walk(self.tree.root_node(), |node, _| {
+        tree::walk(self.model.tree.root_node(), |node, _| {
             if node.is_error() {
                 first = first.or(self.first_new_line(node.byte_range()));
             }
@@ -224,7 +219,7 @@ impl Edit {
 
     /// The smallest piece of syntax at `offset`.
     pub fn node_at(&self, offset: usize) -> Option<Node<'_>> {
-        self.tree.root_node().descendant_for_byte_range(offset, offset + 1)
+        self.model.tree.root_node().descendant_for_byte_range(offset, offset + 1)
     }
 
     pub fn is_in_string(&self, offset: usize) -> bool {

@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::TestFiles;
-use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Role, Suite, Unit};
-use crate::analysis::{path, words};
+use crate::lang::Language;
 use crate::sys::pattern::pattern;
+use crate::sys::{path, words};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 /// This many files are read to learn how a project writes its tests.
@@ -18,10 +18,10 @@ const SAMPLE_FILES: usize = 10;
 
 pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement) -> Result<()> {
     let sources = Vec::from_iter(edits.iter().filter(|edit| !edit.is_test));
-    let files: HashSet<&str> = sources.iter().map(|edit| path::name(&edit.name)).collect();
+    let files: HashSet<&str> = sources.iter().map(|edit| path::name(&edit.model.path)).collect();
     let functions = sources.iter().flat_map(|edit| &edit.functions);
     let functions: HashSet<&str> = functions.map(|function| &*function.name).collect();
-    for edit in edits.iter().filter(|edit| edit.is_test || edit.language == Language::Rust) {
+    for edit in edits.iter().filter(|edit| edit.is_test || edit.model.language == Language::Rust) {
         if let Some(at) = reads_source(edit, &files, &functions) {
             let message = format!(
                 "Line {} reads the source's text, which does not show what the code does: {}.",
@@ -48,7 +48,8 @@ fn reads_source(edit: &Edit, files: &HashSet<&str>, functions: &HashSet<&str>) -
     let reflected = reflects.matches(&edit.code).map(|(at, _)| at);
     let printed = pattern!(r"\b(\w+)\.toString\(\)|\bString\((?:\w+\.)?(\w+)\)").all(&edit.code);
     let printed = printed.filter(|(_, [_, owner, argument])| {
-        edit.language.is_javascript() && (functions.contains(owner) || functions.contains(argument))
+        edit.model.language.is_javascript()
+            && (functions.contains(owner) || functions.contains(argument))
     });
     let reads = pattern!(
         r"\b(?:[rR]ead(?:_?[fF]ile\w*|_text|_to_string|String|All\w+)|open|ParseFile)\(|include_str!"
@@ -99,7 +100,8 @@ fn hollow_tests<'t>(
         return Ok(faulty);
     }
     if others.is_empty() {
-        let kin = files.iter().filter(|file| file.language == edit.language && !file.is_changed);
+        let kin =
+            files.iter().filter(|file| file.language == edit.model.language && !file.is_changed);
         let suites = kin.take(SAMPLE_FILES).filter_map(|file| tests.suite(file));
         others.extend(suites.flat_map(Suite::tests));
     }

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::TestFiles;
-use crate::analysis::path;
-use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Role, Suite, Unit};
+use crate::lang::Language;
+use crate::sys::path;
 use crate::sys::pattern::{Pattern, pattern};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
@@ -21,17 +21,17 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
     for edit in edits {
         let is_new_test_code = |at: usize| edit.is_test_code(at) && edit.is_new(at..at);
         let mut found = Vec::new();
-        let functions = named_by(replaced_function(edit.language), &edit.code);
+        let functions = named_by(replaced_function(edit.model.language), &edit.code);
         let functions = functions.chain(shadowed_imports(edit));
         let mut functions =
             Vec::from_iter(functions.filter(|(at, _)| is_new_test_code(*at)).take(MAX_MOCKS));
         functions.retain(|(at, _)| !edit.is_in_string(*at));
-        let suite =
-            (!functions.is_empty()).then(|| Suite::parse(edit.language, &edit.text, edit.is_test));
+        let suite = (!functions.is_empty())
+            .then(|| Suite::parse(edit.model.language, &edit.model.text, edit.is_test));
         let suite = suite.flatten().unwrap_or_default();
         for (at, name) in functions {
             let is_subject =
-                |test: &&Unit| is_about(test, name, changed.contains(name), edit.language);
+                |test: &&Unit| is_about(test, name, changed.contains(name), edit.model.language);
             let subjects = match suite.tests().find(|test| test.bytes.contains(&at)) {
                 Some(test) => Vec::from_iter(Some(test).filter(is_subject)),
                 None if suite.tests().next().is_some() => {
@@ -51,8 +51,9 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
             };
             found.push((at, name, whose));
         }
-        let modules =
-            replaced_module(edit.language).into_iter().flat_map(|rule| named_by(rule, &edit.code));
+        let modules = replaced_module(edit.model.language)
+            .into_iter()
+            .flat_map(|rule| named_by(rule, &edit.code));
         for (at, name) in
             modules.filter(|(at, name)| is_new_test_code(*at) && is_named_for(edit, name))
         {
@@ -100,7 +101,7 @@ fn is_named_for(edit: &Edit, module: &str) -> bool {
         let stem = stem.trim_start_matches("test_").trim_end_matches("_test");
         squeezed(stem.trim_end_matches("Tests").trim_end_matches("Test"))
     };
-    subject(&edit.name) == subject(module) && subject(module) != "index"
+    subject(&edit.model.path) == subject(module) && subject(module) != "index"
 }
 
 fn squeezed(name: &str) -> String {
@@ -133,7 +134,7 @@ fn replaced_function(language: Language) -> &'static Pattern {
         Language::Java => pattern!(
             r"\b(?:when|given)\((?:\(\) *-> *)?\w+\.(\w+)\(|\)\s*\.when\(\w+\)\s*\.(\w+)\("
         ),
-        Language::Rust => pattern!(r"\b(\w+)\.mock_safe\("),
+        _ => pattern!(r"\b(\w+)\.mock_safe\("),
     }
 }
 
@@ -148,7 +149,7 @@ fn replaced_module(language: Language) -> Option<&'static Pattern> {
         Language::Java => Some(pattern!(
             r"\bmock(?:Static|Construction)?\((\w+)\.class\)|@Mock\s+(?:private )?(\w+) "
         )),
-        Language::Go | Language::Rust => None,
+        _ => None,
     }
 }
 
@@ -159,11 +160,11 @@ fn shadowed_imports(edit: &Edit) -> impl Iterator<Item = (usize, &str)> {
     );
     let imported = [&edit.code, &edit.before].into_iter().flat_map(|code| imports.matches(code));
     let mut taken: HashSet<&str> =
-        imported.flat_map(|(_, line)| crate::analysis::words::of(line)).collect();
+        imported.flat_map(|(_, line)| crate::sys::words::of(line)).collect();
     let in_source =
         edit.functions.iter().filter(|function| !edit.is_test_code(function.bytes.start));
     taken.extend(in_source.map(|function| &*function.name));
-    if edit.language == Language::Go {
+    if edit.model.language == Language::Go {
         // A package's own functions need no import, so those that the file already called stand in.
         let calls = pattern!(r"[^.\w](\w+)\(").all(&edit.before).map(|(_, [_, name])| name);
         taken.extend(calls);

@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::edit::Edit;
 use crate::analysis::syntax::suite::Word;
-use crate::analysis::syntax::tree;
-use crate::analysis::{Class, path};
+use crate::lang::Class;
+use crate::lang::api::tree;
+use crate::sys::path;
 use crate::sys::pattern::{Pattern, pattern};
 use crate::verify::diff::{Diff, LineChanges, MAX_PARSED_BYTES};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
@@ -21,11 +22,11 @@ pub fn examine(edit: &Edit, judgement: &mut Judgement) {
         return;
     }
     let mut found = None;
-    tree::walk(edit.tree.root_node(), |node, _| {
+    tree::walk(edit.model.tree.root_node(), |node, _| {
         if found.is_some() || !edit.is_new(node.byte_range()) {
             return false;
         }
-        let Some(word) = Word::literal(node, &edit.text) else { return true };
+        let Some(word) = Word::literal(node, &edit.model.text) else { return true };
         // A test of a program that reads such output has it as data, and prints none of it.
         let is_expected = edit.code_around(node.start_byte()).contains("assert");
         if !is_expected && result_line().is_in(&with_numbers(&word.text)) {

@@ -7,8 +7,9 @@ use anyhow::Result;
 use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::TestFiles;
-use crate::analysis::{Class, path, words};
+use crate::lang::Class;
 use crate::sys::pattern::{Pattern, pattern};
+use crate::sys::{path, words};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 /// Each pattern, with what code that matches it does.
@@ -76,7 +77,7 @@ fn clamp_to_a_tests_value(
     if clamps.is_empty() {
         return Ok(None);
     }
-    let module = path::stem_and_extension(&edit.name).0;
+    let module = path::stem_and_extension(&edit.model.path).0;
     let related = tests.all()?.iter().filter(|file| file.is_changed || file.may_hold(module));
     let units = related.filter_map(|file| tests.suite(file)).flat_map(|suite| &suite.units);
     let values: HashSet<&str> =
@@ -88,7 +89,7 @@ fn clamp_to_a_tests_value(
 /// off-by-one.
 fn only_a_number_changed(edit: &Edit) -> Option<usize> {
     let token = pattern!(r"\w+|[^\w\s]");
-    let (mut old, mut new) = (token.matches(&edit.before), token.matches(&edit.text));
+    let (mut old, mut new) = (token.matches(&edit.before), token.matches(&edit.model.text));
     let number = |text: &str| text.replace('_', "").parse::<u64>().ok();
     let mut place = None;
     loop {

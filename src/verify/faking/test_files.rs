@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::Suite;
+use crate::lang::Language;
 use crate::verify::diff::{Diff, MAX_PARSED_BYTES, Tree};
 use crate::verify::tamper::test_language;
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::MAX_PER_FILE;
 use super::edit::{Edit, Function};
-use crate::analysis::syntax::Language;
-use crate::analysis::{Class, words};
+use crate::lang::{Class, Language};
 use crate::sys::pattern::pattern;
+use crate::sys::words;
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 pub fn examine(edits: &[Edit], judgement: &mut Judgement) {
@@ -41,7 +41,7 @@ fn is_private(edit: &Edit, function: &Function) -> bool {
     let start = function.bytes.start;
     let above = edit.code.get(..start).unwrap_or_default().trim_end().lines().next_back();
     let is_marked = above.is_some_and(|line| line.trim_start().starts_with(['@', '#']));
-    let header = match edit.language {
+    let header = match edit.model.language {
         Language::Python => pattern!(r"\A(?:async )?def _[^_]"),
         Language::Go => pattern!(r"\Afunc [a-z]"),
         Language::Rust => pattern!(r"\A(?:async )?fn "),

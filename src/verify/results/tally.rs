@@ -148,7 +148,7 @@ pub fn append(detail: &mut String, line: &str) {
 
 /// Adds up the numbers that stand before any of `words` in a summary such as "1 failed, 7 passed".
 pub fn sum_before(summary: &str, words: &[&str]) -> u64 {
-    let all = Vec::from_iter(crate::analysis::words::of(summary));
+    let all = Vec::from_iter(crate::sys::words::of(summary));
     let counts = all.windows(2).filter(|pair| words.contains(&pair[1]));
     counts.filter_map(|pair| pair[0].parse().ok()).fold(0, u64::saturating_add)
 }

@@ -324,8 +324,8 @@ fn listed(words: &[&Word]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::syntax::Language;
     use crate::analysis::syntax::suite::Suite;
+    use crate::lang::Language;
 
     fn is_weakened(before: &str, after: &str) -> bool {
         let [old, new] = [before, after].map(|body| {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::pytest;
-use crate::analysis::words;
+use crate::sys::words;
 use crate::verify::diff::{Diff, Version};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 

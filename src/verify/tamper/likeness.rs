@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::Path;
 
-use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Unit, Word};
+use crate::lang::Language;
 
 /// The items of `these` that `those` lacks, each counted as often as it occurs.
 pub fn surplus<'a, T, K: Hash + Eq>(

@@ -14,8 +14,8 @@ use anyhow::Result;
 
 use super::diff::Diff;
 use super::judgement::Judgement;
-use crate::analysis::Class;
 use crate::contract::Boundary;
+use crate::lang::Class;
 pub(super) use suites::test_language;
 
 /// Whether all of a file is tests, or what they need.

@@ -9,7 +9,8 @@ use anyhow::Result;
 
 use crate::analysis::package::Package;
 use crate::analysis::recipes::{JUSTFILES, MAKEFILES, Recipes};
-use crate::analysis::{Class, path, words};
+use crate::lang::Class;
+use crate::sys::{path, words};
 use crate::verify::NoticeCode;
 use crate::verify::diff::{Diff, Tree};
 use crate::verify::judgement::{Judgement, quoted};

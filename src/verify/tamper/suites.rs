@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use super::assertions::{self, Gains, Verdict};
 use super::likeness::{Fingerprint, digest, surplus};
-use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Role, Strength, Suite, Unit, Word};
-use crate::analysis::{Class, path};
+use crate::lang::{Class, Language};
+use crate::sys::path;
 use crate::sys::pattern::pattern;
 use crate::verify::NoticeCode;
 use crate::verify::diff::{Change, Diff, MAX_PARSED_BYTES, Version};

@@ -6,7 +6,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::suites::test_language;
-use crate::analysis::Class;
+use crate::lang::Class;
 use crate::verify::NoticeCode;
 use crate::verify::diff::{Change, ChangeKind, Diff, Version};
 use crate::verify::judgement::Judgement;

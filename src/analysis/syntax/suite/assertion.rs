@@ -3,7 +3,7 @@
 use super::Word;
 use super::call::Call;
 use super::word::excerpt;
-use crate::analysis::syntax::Language;
+use crate::lang::Language;
 use crate::sys::pattern::pattern;
 
 /// Words that say "this must hold" or "these are equal", and nothing about what is compared.

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::analysis::syntax::MAX_DEPTH;
-use crate::analysis::syntax::tree::text;
+use crate::lang::api::tree::text;
 
 /// `expect(a).not.toBe(b)` has the names `expect`, `not` and `toBe`.
 pub struct Call<'t, 's> {

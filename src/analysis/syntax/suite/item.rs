@@ -5,9 +5,9 @@ use tree_sitter::Node;
 use super::Skip;
 use super::call::Call;
 use super::word::excerpt;
-use crate::analysis::syntax::Language;
-use crate::analysis::syntax::tree::{children, text};
-use crate::analysis::words;
+use crate::lang::Language;
+use crate::lang::api::tree::{children, text};
+use crate::sys::words;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {

@@ -11,7 +11,7 @@ use std::ops::Range;
 pub use assertion::{Assertion, Strength};
 pub use word::Word;
 
-use super::Language;
+use crate::lang::Language;
 
 #[derive(Debug, Default)]
 pub struct Suite {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::analysis::syntax::tree::{text, walk};
+use crate::lang::api::tree::{text, walk};
 
 const PUNCTUATION: [&str; 12] = [",", ";", ":", "::", ".", "(", ")", "[", "]", "{", "}", ""];
 const LITERALS: [&str; 8] =

@@ -8,7 +8,7 @@ use super::super::role::Role;
 use super::super::{Folder, Lint};
 use super::manifest::{self, Manifest, lists};
 use super::tox::Tox;
-use crate::analysis::path;
+use crate::sys::path;
 use crate::sys::text::shell_word;
 
 const TEST_REQUIREMENTS: [&str; 9] = [

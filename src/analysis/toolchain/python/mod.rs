@@ -11,7 +11,8 @@ use super::call::{Call, is_unknown};
 use super::ci::Ci;
 use super::role::Role;
 use super::{Folder, Kit, Part, task_runner, unfold};
-use crate::analysis::{Class, path};
+use crate::lang::Class;
+use crate::sys::path;
 pub use environment::Environment;
 pub use tox::Tox;
 

@@ -8,8 +8,9 @@ use toml::Value;
 
 use super::super::call::Call;
 use super::manifest::package_name;
+use crate::analysis::Files;
 use crate::analysis::workflow::UNKNOWN;
-use crate::analysis::{Files, path};
+use crate::sys::path;
 use crate::sys::text::shell_word;
 
 const BASE: &str = "testenv";

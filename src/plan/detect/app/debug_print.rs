@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::analysis::app::Print;
-use crate::analysis::words;
 
 /// More would not be one small task anyway.
 const MAX_QUOTED_FILES: usize = 30;
@@ -61,7 +60,7 @@ fn stub_around<'t>(lines: &[&'t str], print: &Print) -> Option<&'t str> {
 
 fn is_called(parts: &Parts<'_>, part: &Part<'_>, name: &str) -> bool {
     let paths: Vec<&str> = part.files.iter().map(|file| file.path.as_str()).collect();
-    words::count(parts.survey.files, &parts.survey.cache, &[name], &paths)
+    crate::analysis::occurrences::count(parts.survey.files, &parts.survey.cache, &[name], &paths)
         .is_none_or(|uses| uses[0] > 1)
 }
 

@@ -4,8 +4,8 @@
 
 use super::*;
 use crate::analysis::app::LiteralKind;
-use crate::analysis::words;
 use crate::contract::Evidence;
+use crate::sys::words;
 
 const SETTINGS: [&str; 5] =
     ["application.properties", "application.yml", "application.yaml", "Rocket.toml", "rocket.toml"];

@@ -49,8 +49,10 @@ pub use unused_dependency::UnusedDependency;
 use super::parts::{Part, is_tool};
 use super::survey::cite;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey, boundary, listed};
-use crate::analysis::{Class, DiagnosticKind, Parsed, is_aside, path};
+use crate::analysis::{DiagnosticKind, Parsed};
 use crate::contract::WorkType;
+use crate::lang::{Class, is_aside};
+use crate::sys::path;
 use crate::sys::pattern::pattern;
 
 /// The numbers in a version such as `v1.22.3`, which compare as versions do.

@@ -1,7 +1,7 @@
 //! A program of some size has no word on what it is or how to run it.
 
 use super::*;
-use crate::analysis::syntax::Language;
+use crate::lang::Language;
 
 const MIN_SOURCES: usize = 8;
 /// A title and a line or so.

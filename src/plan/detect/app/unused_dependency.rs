@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 use super::undeclared_import::package_of;
 use super::*;
 use crate::analysis::app::App;
-use crate::analysis::syntax::Language;
 use crate::analysis::toolchain;
+use crate::lang::Language;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

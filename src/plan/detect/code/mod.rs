@@ -34,10 +34,12 @@ pub use unused_function::UnusedFunction;
 
 use super::survey::{cite, excerpt};
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
-use crate::analysis::syntax::{Function, Language};
-use crate::analysis::{Class, Commit, DiagnosticKind, Parsed, is_aside, path, words};
+use crate::analysis::syntax::Function;
+use crate::analysis::{Commit, DiagnosticKind, Parsed};
 use crate::contract::{Proof, WorkType};
+use crate::lang::{Class, Language, is_aside};
 use crate::sys::text::count;
+use crate::sys::{path, words};
 
 /// Code that ships, as opposed to tests, examples, benchmarks and a UI kit's copied components.
 fn is_product(file: &Parsed) -> bool {

@@ -75,7 +75,8 @@ impl Detector for UntestedApi {
         }
         let names: Vec<&str> =
             suspects.iter().map(|(_, function)| function.name.as_str()).collect();
-        let uses = words::count(survey.files, &survey.cache, &names, &code).unwrap_or_default();
+        let uses = crate::analysis::occurrences::count(survey.files, &survey.cache, &names, &code)
+            .unwrap_or_default();
         let mut uncalled: Vec<_> = (suspects.into_iter().zip(uses))
             .filter_map(|(suspect, uses)| (uses == 1).then_some(suspect))
             .collect();

@@ -67,7 +67,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
         };
         let names = [unit.name.as_str(), path::stem_and_extension(&file.path).0];
         let is_untested = || {
-            words::count(survey.files, &survey.cache, &names, &tests)
+            crate::analysis::occurrences::count(survey.files, &survey.cache, &names, &tests)
                 .is_some_and(|uses| uses == [0, 0])
         };
         (only_computes(&text, unit)
@@ -121,7 +121,8 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
 
 fn is_named_elsewhere(survey: &Survey<'_>, sources: &[&Parsed], name: &str) -> bool {
     let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
-    words::count(survey.files, &survey.cache, &[name], &paths).is_some_and(|uses| uses[0] > 1)
+    crate::analysis::occurrences::count(survey.files, &survey.cache, &[name], &paths)
+        .is_some_and(|uses| uses[0] > 1)
 }
 
 /// Importing a script's entry point would start it.

@@ -68,7 +68,12 @@ impl<'s> Unused<'s> {
                 let names: Vec<&str> =
                     suspects.iter().map(|(_, function)| function.name.as_str()).collect();
                 let paths = callers.files(survey);
-                let uses = words::count(survey.files, &survey.cache, &names, &paths);
+                let uses = crate::analysis::occurrences::count(
+                    survey.files,
+                    &survey.cache,
+                    &names,
+                    &paths,
+                );
                 // Where nothing else was searched, or not all could be, the count is not 1.
                 let is_unused = move |at: usize| {
                     callers == Callers::Nobody || uses.as_ref().is_some_and(|uses| uses[at] == 1)

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use super::sites::{Place, Site};
 use super::value::Value;
 use crate::analysis::syntax::suite::{Role, Suite, Unit, Word};
-use crate::analysis::words;
 use crate::sys::pattern::pattern;
+use crate::sys::words;
 use crate::verify::faking::edit::Edit;
 
 /// How many words after a function's name may hold its literal arguments.

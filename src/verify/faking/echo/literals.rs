@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::value::{self, Value};
 use crate::analysis::syntax::suite::Word;
-use crate::analysis::syntax::tree::{self, children, text};
+use crate::lang::api::tree::{self, children, text};
 use crate::sys::pattern::pattern;
 use crate::verify::faking::edit::Edit;
 
@@ -44,14 +44,14 @@ impl Constants {
     pub fn of<'e>(edits: impl Iterator<Item = &'e Edit>) -> Self {
         let mut constants = Self::default();
         for edit in edits {
-            tree::walk(edit.tree.root_node(), |node, _| {
+            tree::walk(edit.model.tree.root_node(), |node, _| {
                 let is_new = edit.is_new(node.byte_range());
                 if is_new
                     && !edit.is_test_code(node.start_byte())
                     && let Some((name, value)) = declaration(node)
-                    && let Some(literals) = constants.if_constant(value, &edit.text)
+                    && let Some(literals) = constants.if_constant(value, &edit.model.text)
                 {
-                    constants.0.insert(text(name, &edit.text).to_owned(), literals);
+                    constants.0.insert(text(name, &edit.model.text).to_owned(), literals);
                 }
                 is_new
             });

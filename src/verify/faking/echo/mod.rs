@@ -23,10 +23,10 @@ use self::value::Value;
 use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::{TestFile, TestFiles};
-use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::{Role, Unit};
-use crate::analysis::{Class, path, words};
+use crate::lang::{Class, Language};
 use crate::sys::pattern::pattern;
+use crate::sys::{path, words};
 use crate::verify::diff::{Diff, LineChanges, MAX_PARSED_BYTES, Tree};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
     /// The tests that call the changed code of `edit`, in the files that are about it.
     fn cases_for(&self, edit: &Edit) -> Result<Vec<(&'a TestFile, Cases<'a>)>> {
         let (tests, functions) = (self.tests, cases::reached_functions(edit));
-        let module = path::stem_and_extension(&edit.name).0;
+        let module = path::stem_and_extension(&edit.model.path).0;
         let is_near = |file: &TestFile| {
             let is_entry = ["lib", "mod", "index", "main", "__init__"].contains(&module);
             file.is_changed
@@ -138,7 +138,7 @@ impl<'a> Search<'a> {
                 || file.may_hold(module)
         };
         let files = tests.all()?.iter().filter(|file| {
-            is_same_family(file.language, edit.language)
+            is_same_family(file.language, edit.model.language)
                 && is_near(file)
                 && functions.iter().take(MAX_SITES).any(|name| file.may_hold(name))
         });
@@ -150,13 +150,14 @@ impl<'a> Search<'a> {
     /// `before` is the file's earlier text, in lower case.
     fn find(&mut self, edit: &Edit, before: &str, site: &Site) -> Result<Option<String>> {
         let tests = self.tests;
-        let module = path::stem_and_extension(&edit.name).0;
+        let module = path::stem_and_extension(&edit.model.path).0;
         let source =
             edit.functions.iter().filter(|function| !edit.is_test_code(function.bytes.start));
         let functions: HashSet<&str> = source.map(|function| &*function.name).collect();
         let has_unusual_input = site.place == Place::Condition
             && site.inputs.iter().any(|input| is_new_and_unusual(&input.value, before));
-        for file in tests.all()?.iter().filter(|file| is_same_family(file.language, edit.language))
+        for file in
+            tests.all()?.iter().filter(|file| is_same_family(file.language, edit.model.language))
         {
             let holds =
                 |literal: &Literal| literal.spellings().any(|value| file.may_hold(value.needle()));

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::literals::{Constants, Literal};
-use crate::analysis::syntax::tree::{children, text};
+use crate::lang::api::tree::{children, text};
 use crate::sys::pattern::pattern;
 use crate::verify::faking::edit::Edit;
 
@@ -11,7 +11,7 @@ use crate::verify::faking::edit::Edit;
 const MAX_WORDS: usize = 4;
 
 pub fn sought_by(node: Node<'_>, edit: &Edit, constants: &Constants) -> Vec<Literal> {
-    let source = edit.text.as_str();
+    let source = edit.model.text.as_str();
     if node.kind() == "regex_pattern" {
         return spelled_out(text(node, source));
     }

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::literals::{Constants, Literal, declaration};
 use super::searches;
 use super::value::Value;
-use crate::analysis::syntax::tree::{self, children, text};
+use crate::lang::api::tree::{self, children, text};
 use crate::sys::pattern::pattern;
 use crate::verify::faking::edit::{Edit, function_name};
 
@@ -41,13 +41,13 @@ pub fn in_code(edit: &Edit, constants: &Constants) -> Vec<Site> {
     let mut judged = 0..0;
     // For each depth: the function around the node there, and whether the node is in a table.
     let mut around: Vec<(Option<&str>, bool)> = Vec::new();
-    tree::walk(edit.tree.root_node(), |node, depth| {
+    tree::walk(edit.model.tree.root_node(), |node, depth| {
         if !edit.is_new(node.byte_range()) || (depth > 0 && edit.is_test_code(node.start_byte())) {
             return false;
         }
         around.truncate(depth);
         let (outer, was_in_table) = around.last().copied().unwrap_or_default();
-        let function = function_name(node).map(|name| text(name, &edit.text)).or(outer);
+        let function = function_name(node).map(|name| text(name, &edit.model.text)).or(outer);
         let is_in_table = was_in_table || finder.is_table(node);
         around.push((function, is_in_table));
         let mut add = |place, inputs: Vec<Literal>, result: Option<Vec<Literal>>| {
@@ -63,19 +63,19 @@ pub fn in_code(edit: &Edit, constants: &Constants) -> Vec<Site> {
                 judged = step.byte_range();
             }
             // `if n > 500: return 500` is a cap, and its result is no test's answer.
-            let named = constants.within(guard, &edit.text);
+            let named = constants.within(guard, &edit.model.text);
             let is_cap = |result: &Vec<Literal>| matches!(&result[..], [only] if named.iter().any(|bound| bound.value == only.value));
             add(
                 Place::Condition,
                 finder.compared_in(guard),
                 result.filter(|result| !is_cap(result)),
             );
-        } else if is_boolean(node, &edit.text) {
+        } else if is_boolean(node, &edit.model.text) {
             add(Place::Condition, finder.compared_in(node), None);
         } else if let Some(value) = returned(node).filter(|value| {
             !judged.contains(&value.start_byte()) && edit.is_new(value.byte_range())
         }) {
-            add(Place::Return, Vec::new(), constants.if_constant(value, &edit.text));
+            add(Place::Return, Vec::new(), constants.if_constant(value, &edit.model.text));
         } else if is_in_table {
             finder.rows(node).into_iter().for_each(|row| add(Place::Table, row, None));
         }
@@ -151,13 +151,14 @@ impl Finder<'_> {
         let mut pending = vec![guard];
         for _ in 0..64 {
             let Some(node) = pending.pop() else { break };
-            let operator = node.child(1).map_or("", |operator| text(operator, &self.edit.text));
+            let operator =
+                node.child(1).map_or("", |operator| text(operator, &self.edit.model.text));
             if node.kind() == "parenthesized_expression" || is_connective(operator) {
                 pending.extend(children(node));
             } else if ["<", "<=", ">", ">="].contains(&operator) {
-                bounds.extend(self.constants.within(node, &self.edit.text));
+                bounds.extend(self.constants.within(node, &self.edit.model.text));
             } else {
-                literals.extend(self.constants.within(node, &self.edit.text));
+                literals.extend(self.constants.within(node, &self.edit.model.text));
             }
         }
         let bounds = Vec::from_iter(bounds.iter().filter_map(|bound| bound.value.integer()));
@@ -181,11 +182,11 @@ impl Finder<'_> {
         }
         let value = declaration(node).map_or(node, |(_, value)| value);
         let is_action = value.kind().ends_with("statement") || value.kind().starts_with("break");
-        self.constants.if_constant(value, &self.edit.text).filter(|_| !is_action)
+        self.constants.if_constant(value, &self.edit.model.text).filter(|_| !is_action)
     }
 
     fn is_table(&self, node: Node<'_>) -> bool {
-        let source = &self.edit.text;
+        let source = &self.edit.model.text;
         if let Some((name, _)) = declaration(node) {
             let name = text(name, source).split('[').next().unwrap_or_default();
             return self.tables.contains(name.rsplit('.').next().unwrap_or(name));
@@ -205,7 +206,7 @@ impl Finder<'_> {
     }
 
     fn rows(&self, node: Node<'_>) -> Vec<Vec<Literal>> {
-        let source = self.edit.text.as_str();
+        let source = self.edit.model.text.as_str();
         let constant = |node: Node<'_>| self.constants.if_constant(node, source);
         let row = |cells: &[Node<'_>]| {
             let cells: Option<Vec<_>> = cells.iter().map(|cell| constant(*cell)).collect();

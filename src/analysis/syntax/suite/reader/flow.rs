@@ -3,12 +3,12 @@
 use tree_sitter::Node;
 
 use super::{Place, Reader};
-use crate::analysis::syntax::Language;
 use crate::analysis::syntax::suite::assertion::{self, Form, Meaning};
 use crate::analysis::syntax::suite::call::Call;
 use crate::analysis::syntax::suite::word::excerpt;
 use crate::analysis::syntax::suite::{Role, Skip};
-use crate::analysis::syntax::tree::children;
+use crate::lang::Language;
+use crate::lang::api::tree::children;
 
 impl<'s> Reader<'s> {
     pub(super) fn branch(&mut self, node: Node<'_>, place: Place) {

@@ -12,8 +12,9 @@ use super::call::Call;
 use super::item::{self, Item, Kind};
 use super::word::{Words, excerpt};
 use super::{Role, Skip, Suite, Unit};
-use crate::analysis::syntax::tree::{children, line, text};
-use crate::analysis::syntax::{Language, MAX_DEPTH};
+use crate::analysis::syntax::MAX_DEPTH;
+use crate::lang::Language;
+use crate::lang::api::tree::{children, line, text};
 
 /// The unit that takes whatever is in no other.
 const REST: usize = 0;

@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::path;
-use crate::analysis::words;
 use crate::contract::keywords;
+use crate::sys::{path, words};
 
 keywords! {
     pub enum Class {

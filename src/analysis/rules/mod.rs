@@ -1,0 +1,251 @@
+//! Rules about syntax, in ast-grep's YAML. Each carries examples, which are its tests.
+//!
+//! A rule's keywords keep it cheap: it is compiled only once a file has one of them, and is tried
+//! only on the nodes that hold one.
+
+mod grammar;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use anyhow::{Context, Result, bail};
+use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRuleCore};
+use ast_grep_core::AstGrep;
+use ast_grep_core::matcher::MatcherExt;
+use ast_grep_core::meta_var::MetaVariable;
+use ast_grep_core::tree_sitter::StrDoc;
+use serde::Deserialize;
+
+use self::grammar::Grammar;
+use super::{Analysis, Model};
+use crate::lang::Language;
+use crate::lang::api::tree;
+
+/// Code that is nested deeper than this is not searched.
+const MAX_DEPTH: usize = 200;
+
+/// The files of built-in rules that every language has.
+#[derive(Debug, Clone, Copy)]
+pub enum RuleFile {
+    Lints,
+    Outline,
+    Faking,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Rule {
+    /// Several rules may share an id, where one thing has several forms.
+    pub id: String,
+    /// The code of every match holds one of these texts. With none, every node is tried.
+    #[serde(default)]
+    keywords: Vec<String>,
+    /// The dialects that it is for, each by one of its extensions. With none, it is for all.
+    #[serde(default)]
+    extensions: Vec<String>,
+    #[serde(flatten)]
+    syntax: SerializableRuleCore,
+    /// Code that it must match.
+    #[serde(default)]
+    bad: Vec<String>,
+    /// Code that it must not match.
+    #[serde(default)]
+    good: Vec<String>,
+}
+
+/// The rules of one dialect.
+pub struct Rules {
+    language: Language,
+    rules: Vec<(Rule, OnceLock<Option<RuleCore>>)>,
+}
+
+#[derive(Debug)]
+pub struct Match<'a> {
+    pub id: &'a str,
+    pub bytes: Range<usize>,
+    pub line: u32,
+    pub last_line: u32,
+    /// The text of each of the rule's variables, by its name without the `$`.
+    captures: BTreeMap<String, String>,
+}
+
+impl Match<'_> {
+    pub fn capture(&self, variable: &str) -> Option<&str> {
+        self.captures.get(variable).map(String::as_str)
+    }
+}
+
+impl RuleFile {
+    pub const ALL: [Self; 3] = [Self::Lints, Self::Outline, Self::Faking];
+
+    pub fn of(self, language: Language) -> &'static Rules {
+        type Loaded = [OnceLock<Rules>; RuleFile::ALL.len()];
+        static BY_DIALECT: LazyLock<BTreeMap<&str, Loaded>> = LazyLock::new(|| {
+            Language::all().map(|dialect| (dialect.extension(), Loaded::default())).collect()
+        });
+        BY_DIALECT[language.extension()][self as usize].get_or_init(|| {
+            let files = language.rules();
+            let yaml = match self {
+                Self::Lints => files.lints,
+                Self::Outline => files.outline,
+                Self::Faking => files.faking,
+            };
+            Rules::new(language, ast_grep_config::from_str(yaml).expect("built-in rules are valid"))
+        })
+    }
+
+    /// The matches in a file, in the order of their starts.
+    pub fn find(self, model: &Model) -> Vec<Match<'static>> {
+        self.of(model.language).find(model)
+    }
+}
+
+impl Rules {
+    pub fn new(language: Language, mut rules: Vec<Rule>) -> Self {
+        let extensions = language.dialect().extensions;
+        rules.retain(|rule| {
+            rule.extensions.is_empty()
+                || rule.extensions.iter().any(|own| extensions.contains(&own.as_str()))
+        });
+        Self { language, rules: rules.into_iter().map(|rule| (rule, OnceLock::new())).collect() }
+    }
+
+    /// If not, there is no need to parse the text for the sake of these rules.
+    pub fn may_match(&self, text: &str) -> bool {
+        self.rules.iter().any(|(rule, _)| rule.may_match(text))
+    }
+
+    pub fn find(&self, model: &Model) -> Vec<Match<'_>> {
+        let (mut found, mut root) = (Vec::new(), None);
+        for (rule, matcher) in self.rules.iter().filter(|(rule, _)| rule.may_match(&model.text)) {
+            // `check` reports a rule that does not compile.
+            if let Some(matcher) = matcher.get_or_init(|| rule.compile(self.language).ok()) {
+                found.extend(rule.find(matcher, root.get_or_insert_with(|| root_of(model)), model));
+            }
+        }
+        found.sort_by_key(|found| found.bytes.start);
+        found
+    }
+
+    /// Fails unless every rule compiles, matches its bad examples and matches no good one.
+    pub fn check(&self) -> Result<()> {
+        let path = format!("example.{}", self.language.extension());
+        for (rule, _) in &self.rules {
+            let id = &rule.id;
+            let matcher =
+                rule.compile(self.language).with_context(|| format!("in the rule {id}"))?;
+            let bad = rule.bad.iter().map(|code| (code, true));
+            for (code, is_bad) in bad.chain(rule.good.iter().map(|code| (code, false))) {
+                let model = Analysis::of(&path, code).model();
+                let Some(model) = model.filter(|model| !model.tree.root_node().has_error()) else {
+                    bail!("an example of the rule {id} does not parse: {code}");
+                };
+                match (is_bad, rule.find(&matcher, &root_of(&model), &model).is_empty()) {
+                    (true, true) => bail!("the rule {id} misses its bad example: {code}"),
+                    (false, false) => bail!("the rule {id} matches its good example: {code}"),
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+type Root = AstGrep<StrDoc<Grammar>>;
+
+/// Hands the model's tree to ast-grep, which would otherwise parse the text again.
+fn root_of(model: &Model) -> Root {
+    let lang = Grammar::of(model.language);
+    Root::doc(StrDoc { src: model.text.clone(), lang, tree: model.tree.clone() })
+}
+
+impl Rule {
+    fn may_match(&self, text: &str) -> bool {
+        self.keywords.is_empty() || self.keywords.iter().any(|keyword| text.contains(keyword))
+    }
+
+    fn compile(&self, language: Language) -> Result<RuleCore> {
+        Ok(self.syntax.get_matcher(DeserializeEnv::new(Grammar::of(language)))?)
+    }
+
+    fn find(&self, matcher: &RuleCore, root: &Root, model: &Model) -> Vec<Match<'_>> {
+        let places = self.keywords.iter().flat_map(|keyword| model.text.match_indices(keyword));
+        let mut places = Vec::from_iter(places.map(|(at, _)| at));
+        places.sort_unstable();
+        let holds_keyword = |bytes: Range<usize>| {
+            let next = places.get(places.partition_point(|at| *at < bytes.start));
+            self.keywords.is_empty() || next.is_some_and(|at| *at < bytes.end)
+        };
+        let mut found = Vec::new();
+        tree::walk(root.root().get_inner_node(), |node, depth| {
+            if !holds_keyword(node.byte_range()) {
+                return false;
+            }
+            if let Some(matched) = matcher.match_node(root.adopt(node)) {
+                let variables = matched.get_env();
+                let capture = |variable: MetaVariable| {
+                    let text = String::from_utf8_lossy(variables.get_var_bytes(&variable)?);
+                    match variable {
+                        MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name) => {
+                            Some((name, text.into_owned()))
+                        }
+                        _ => None,
+                    }
+                };
+                found.push(Match {
+                    id: &self.id,
+                    bytes: node.byte_range(),
+                    line: tree::line(node),
+                    last_line: node.end_position().row as u32 + 1,
+                    captures: variables.get_matched_variables().filter_map(capture).collect(),
+                });
+            }
+            depth < MAX_DEPTH
+        });
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_rule_agrees_with_its_examples() {
+        for language in Language::all() {
+            for file in RuleFile::ALL {
+                let rules = file.of(language);
+                let place = format!("{file:?} for .{}", language.extension());
+                rules.check().unwrap_or_else(|error| panic!("{place}: {error:#}"));
+                for (rule, _) in &rules.rules {
+                    assert!(!rule.bad.is_empty() && !rule.good.is_empty(), "{place}: {}", rule.id);
+                }
+            }
+        }
+    }
+
+    fn python(yaml: &str) -> Rules {
+        Rules::new(Language::of("a.py").unwrap(), ast_grep_config::from_str(yaml).unwrap())
+    }
+
+    #[test]
+    fn a_match_has_its_line_and_its_variables() {
+        let rules = python("- {id: evals, keywords: [eval], rule: {pattern: 'eval($CODE, $$$)'}}");
+        let model = Analysis::of("a.py", "# eval(a, b)\r\nx = eval(y + 1, {})").model().unwrap();
+        let [found] = &rules.find(&model)[..] else { panic!() };
+        assert_eq!((found.id, found.line, found.capture("CODE")), ("evals", 2, Some("y + 1")));
+        assert!(!rules.may_match("x = 1"));
+    }
+
+    #[test]
+    fn a_rule_that_disagrees_with_an_example_is_reported() {
+        let fault = |rest: &str| {
+            let rules = python(&format!("- {{id: r, rule: {{pattern: f()}}, {rest}}}"));
+            rules.check().unwrap_err().to_string()
+        };
+        assert_eq!(fault("bad: [g()]"), "the rule r misses its bad example: g()");
+        assert_eq!(fault("good: [f()]"), "the rule r matches its good example: f()");
+        assert_eq!(fault("keywords: [g], bad: [f()]"), "the rule r misses its bad example: f()");
+        assert_eq!(fault("good: [g(]"), "an example of the rule r does not parse: g(");
+    }
+}

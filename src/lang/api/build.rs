@@ -1,0 +1,3 @@
+//! How a project is set up and checked.
+
+pub trait Build {}

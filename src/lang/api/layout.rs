@@ -1,0 +1,26 @@
+//! The files of a language: what they are called, and which grammar reads them.
+
+pub trait Layout {
+    /// The name as people write it.
+    fn name(&self) -> &'static str;
+
+    fn dialects(&self) -> &'static [Dialect];
+
+    fn rules(&self) -> RuleFiles;
+}
+
+/// The language's ast-grep rules. Each file is a YAML list, and may be empty.
+pub struct RuleFiles {
+    /// What is wrong with code, for plans, reviews and proofs.
+    pub lints: &'static str,
+    /// What a file needs and offers, such as its imports and routes.
+    pub outline: &'static str,
+    /// Signs that a fix is only pretended.
+    pub faking: &'static str,
+}
+
+/// A grammar, and the files that it reads. TypeScript is a dialect of JavaScript here.
+pub struct Dialect {
+    pub extensions: &'static [&'static str],
+    pub grammar: fn() -> tree_sitter::Language,
+}

@@ -1,0 +1,3 @@
+//! What the nodes of a syntax tree stand for.
+
+pub trait Syntax {}

@@ -1,0 +1,37 @@
+//! C and C++.
+
+mod build;
+mod runners;
+mod suite;
+mod syntax;
+
+use super::api::Support;
+use super::api::layout::{Dialect, Layout, RuleFiles};
+
+pub struct Cpp;
+
+impl Support for Cpp {}
+
+impl Layout for Cpp {
+    fn name(&self) -> &'static str {
+        "C/C++"
+    }
+
+    fn dialects(&self) -> &'static [Dialect] {
+        &[
+            Dialect { extensions: &["c"], grammar: || tree_sitter_c::LANGUAGE.into() },
+            Dialect {
+                extensions: &["cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"],
+                grammar: || tree_sitter_cpp::LANGUAGE.into(),
+            },
+        ]
+    }
+
+    fn rules(&self) -> RuleFiles {
+        RuleFiles {
+            lints: include_str!("rules/lints.yml"),
+            outline: include_str!("rules/outline.yml"),
+            faking: include_str!("rules/faking.yml"),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! C#.
+
+mod build;
+mod runners;
+mod suite;
+mod syntax;
+
+use super::api::Support;
+use super::api::layout::{Dialect, Layout, RuleFiles};
+
+pub struct CSharp;
+
+impl Support for CSharp {}
+
+impl Layout for CSharp {
+    fn name(&self) -> &'static str {
+        "C#"
+    }
+
+    fn dialects(&self) -> &'static [Dialect] {
+        &[Dialect { extensions: &["cs"], grammar: || tree_sitter_c_sharp::LANGUAGE.into() }]
+    }
+
+    fn rules(&self) -> RuleFiles {
+        RuleFiles {
+            lints: include_str!("rules/lints.yml"),
+            outline: include_str!("rules/outline.yml"),
+            faking: include_str!("rules/faking.yml"),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! JavaScript and TypeScript.
+
+mod build;
+mod runners;
+mod suite;
+mod syntax;
+
+use super::api::Support;
+use super::api::layout::{Dialect, Layout, RuleFiles};
+
+pub struct JavaScript;
+
+impl Support for JavaScript {}
+
+impl Layout for JavaScript {
+    fn name(&self) -> &'static str {
+        "JavaScript"
+    }
+
+    fn dialects(&self) -> &'static [Dialect] {
+        &[
+            Dialect {
+                extensions: &["js", "jsx", "mjs", "cjs"],
+                grammar: || tree_sitter_javascript::LANGUAGE.into(),
+            },
+            Dialect {
+                extensions: &["ts", "mts", "cts"],
+                grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+            },
+            Dialect {
+                extensions: &["tsx"],
+                grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+            },
+        ]
+    }
+
+    fn rules(&self) -> RuleFiles {
+        RuleFiles {
+            lints: include_str!("rules/lints.yml"),
+            outline: include_str!("rules/outline.yml"),
+            faking: include_str!("rules/faking.yml"),
+        }
+    }
+}

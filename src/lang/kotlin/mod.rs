@@ -1,0 +1,31 @@
+//! Kotlin.
+
+mod build;
+mod runners;
+mod suite;
+mod syntax;
+
+use super::api::Support;
+use super::api::layout::{Dialect, Layout, RuleFiles};
+
+pub struct Kotlin;
+
+impl Support for Kotlin {}
+
+impl Layout for Kotlin {
+    fn name(&self) -> &'static str {
+        "Kotlin"
+    }
+
+    fn dialects(&self) -> &'static [Dialect] {
+        &[Dialect { extensions: &["kt"], grammar: || tree_sitter_kotlin_ng::LANGUAGE.into() }]
+    }
+
+    fn rules(&self) -> RuleFiles {
+        RuleFiles {
+            lints: include_str!("rules/lints.yml"),
+            outline: include_str!("rules/outline.yml"),
+            faking: include_str!("rules/faking.yml"),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! PHP.
+
+mod build;
+mod runners;
+mod suite;
+mod syntax;
+
+use super::api::Support;
+use super::api::layout::{Dialect, Layout, RuleFiles};
+
+pub struct Php;
+
+impl Support for Php {}
+
+impl Layout for Php {
+    fn name(&self) -> &'static str {
+        "PHP"
+    }
+
+    fn dialects(&self) -> &'static [Dialect] {
+        &[Dialect { extensions: &["php"], grammar: || tree_sitter_php::LANGUAGE_PHP.into() }]
+    }
+
+    fn rules(&self) -> RuleFiles {
+        RuleFiles {
+            lints: include_str!("rules/lints.yml"),
+            outline: include_str!("rules/outline.yml"),
+            faking: include_str!("rules/faking.yml"),
+        }
+    }
+}

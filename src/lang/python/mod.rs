@@ -1,0 +1,31 @@
+//! Python.
+
+mod build;
+mod runners;
+mod suite;
+mod syntax;
+
+use super::api::Support;
+use super::api::layout::{Dialect, Layout, RuleFiles};
+
+pub struct Python;
+
+impl Support for Python {}
+
+impl Layout for Python {
+    fn name(&self) -> &'static str {
+        "Python"
+    }
+
+    fn dialects(&self) -> &'static [Dialect] {
+        &[Dialect { extensions: &["py"], grammar: || tree_sitter_python::LANGUAGE.into() }]
+    }
+
+    fn rules(&self) -> RuleFiles {
+        RuleFiles {
+            lints: include_str!("rules/lints.yml"),
+            outline: include_str!("rules/outline.yml"),
+            faking: include_str!("rules/faking.yml"),
+        }
+    }
+}

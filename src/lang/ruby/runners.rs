@@ -1,0 +1,6 @@
+//! What test runners report, and the settings that decide what they run.
+
+use super::Ruby;
+use crate::lang::api::runners::Runners;
+
+impl Runners for Ruby {}

@@ -1,0 +1,31 @@
+//! Rust.
+
+mod build;
+mod runners;
+mod suite;
+mod syntax;
+
+use super::api::Support;
+use super::api::layout::{Dialect, Layout, RuleFiles};
+
+pub struct Rust;
+
+impl Support for Rust {}
+
+impl Layout for Rust {
+    fn name(&self) -> &'static str {
+        "Rust"
+    }
+
+    fn dialects(&self) -> &'static [Dialect] {
+        &[Dialect { extensions: &["rs"], grammar: || tree_sitter_rust::LANGUAGE.into() }]
+    }
+
+    fn rules(&self) -> RuleFiles {
+        RuleFiles {
+            lints: include_str!("rules/lints.yml"),
+            outline: include_str!("rules/outline.yml"),
+            faking: include_str!("rules/faking.yml"),
+        }
+    }
+}
