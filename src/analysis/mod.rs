@@ -16,7 +16,6 @@ pub mod occurrences;
 pub mod package;
 mod patterns;
 pub mod recipes;
-pub mod redact;
 pub mod rules;
 mod selection;
 pub mod syntax;

@@ -6,8 +6,8 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::redacted_copy::redact;
 use super::subject::Subject;
-use crate::analysis::redact::redact;
 use crate::analysis::{Commit, History};
 use crate::contract::{keywords, secret};
 use crate::lang::Class;

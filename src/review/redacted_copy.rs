@@ -13,9 +13,10 @@ use walkdir::WalkDir;
 
 use super::tree::{MAX_TEXT_BYTES, Tree, Withheld};
 use crate::agent::{self, Activity, Assignment, Role, Turn};
-use crate::analysis::redact::{redact, redact_prompt};
 use crate::analysis::{Files, Target};
+use crate::contract::secret::{self, TextKind};
 use crate::contract::{Route, Zone};
+use crate::lang::Class;
 use crate::store::{Context, Scratch};
 use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind};
 use crate::sys::{Cmd, Env, Hint, Repo, Stop, fs, path};
@@ -127,7 +128,7 @@ impl RedactedCopy {
         let assignment = Assignment {
             selfdex: &std::env::current_exe()?,
             role: request.role,
-            prompt: &redact_prompt(request.prompt),
+            prompt: &secret::redact(request.prompt, TextKind::Code),
             answer_schema: request.schema,
             dir: &self.dir,
             env: &env,
@@ -189,6 +190,12 @@ impl RedactedCopy {
 
 pub(super) fn is_for_agents(path: &Path) -> bool {
     Zone::of(path).contains(&Zone::AgentConfig)
+}
+
+/// A file's text as a reviewer may see it.
+pub(super) fn redact(path: &Path, text: &str) -> String {
+    let is_code = matches!(Class::of(path), Class::Source | Class::Test);
+    secret::redact(text, if is_code { TextKind::Code } else { TextKind::Other })
 }
 
 fn put(file: &Path, text: &str, is_executable: bool) -> std::io::Result<()> {

@@ -7,8 +7,8 @@ use git2::{DiffOptions, FileMode, Patch};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::redacted_copy::redact;
 use super::tree::{Tree, Withheld};
-use crate::analysis::redact::redact;
 use crate::lang::Class;
 use crate::sys::{Hint, ObjectId, Repo, text};
 use crate::verify::{Change, Diff, Shown};

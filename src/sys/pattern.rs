@@ -12,7 +12,15 @@ macro_rules! pattern {
     }};
 }
 
-pub(crate) use pattern;
+/// Declares named patterns, which are compiled when first used.
+macro_rules! patterns {
+    ($($(#[$doc:meta])* $name:ident = $($part:literal)+;)+) => {
+        $($(#[$doc])* static $name: std::sync::LazyLock<$crate::sys::pattern::Pattern> =
+            std::sync::LazyLock::new(|| $crate::sys::pattern::Pattern::new(concat!($($part),+)));)+
+    };
+}
+
+pub(crate) use {pattern, patterns};
 
 pub struct Pattern(Regex);
 
@@ -40,6 +48,14 @@ impl Pattern {
 
     pub fn first<'t, const N: usize>(&self, text: &'t str) -> Option<[&'t str; N]> {
         self.all(text).next().map(|(_, groups)| groups)
+    }
+
+    /// The groups of the first match, without the whole of it.
+    pub fn groups<'t, const N: usize>(&self, text: &'t str) -> Option<[&'t str; N]> {
+        // Most texts do not match, which is far quicker to find out without groups.
+        let found = self.is_in(text).then(|| self.0.captures(text.as_bytes()))??;
+        let group = |index: usize| text.get(found.get(index + 1)?.range());
+        Some(std::array::from_fn(|index| group(index).unwrap_or_default()))
     }
 
     /// Each match with its offset. Without groups, this is several times as fast as `all`.

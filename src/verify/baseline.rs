@@ -5,7 +5,7 @@ use super::results::is_whole_file;
 use super::{Execution, named, title};
 use crate::analysis::Files;
 use crate::contract::{Code, Contract, Finding, Proof};
-use crate::sys::pattern::pattern;
+use crate::lang::api::runners::Sign;
 use crate::sys::{path, text};
 
 /// Whether a person has accepted this test as unchecked: by its name, its title or its file.
@@ -54,7 +54,7 @@ pub fn objection(
             "`{command}` cannot run on the base commit ({exit}). Install what it needs and resume, \
              or plan again with another `--check`, `--setup` or `--timeout`."
         ),
-        // pytest fails where there is no test yet.
+        // Some runners fail where there is no test yet.
         _ if is_empty && contract.proof == Proof::Mutation => return None,
         _ if is_all_accepted && check.has_no_new_failure() => return None,
         _ if !tests.any_passed() && !exit.success() && tests.signs.load_error_signs > 0 => format!(
@@ -84,13 +84,11 @@ pub fn objection(
              making it pass is the task.",
             unrun_step.unwrap_or_default()
         ),
-        Outcome::Failed if tests.signs.cargo_stopped && !command.contains("--no-fail-fast") => {
-            format!(
-                "`{command}` already fails on the base commit, and cargo stops there, so a new failure could \
-             go unseen. Plan again with `--no-fail-fast` in the check, or with `--proof red-green` if \
-             making it pass is the task."
-            )
-        }
+        Outcome::Failed if tests.signs.stopped_at_failure => format!(
+            "`{command}` already fails on the base commit and stops there, so a new failure could go \
+             unseen. Plan again with a check that goes on, as with `--no-fail-fast`, or with \
+             `--proof red-green` if making it pass is the task."
+        ),
         Outcome::Failed | Outcome::CouldNotCheck => format!(
             "`{command}` already fails on the base commit ({exit}), and its output does not let old \
              failures be told from new ones. If making it pass is the task, plan again with \
@@ -103,11 +101,7 @@ pub fn objection(
 
 /// The package that an error says is missing, unless that is a part of the project.
 fn missing_dependency<'a>(error: &'a str, files: &Files) -> Option<&'a str> {
-    let missing = pattern!(
-        r#"No module named '(\w+)|Cannot find (?:module|package) ['"](@\w[^/'"]*/[^/'"]+|\w[^/'"]*)"#
-    );
-    let [_, python, node] = missing.first(error)?;
-    let module = python.max(node);
+    let module = Sign::MissingPackage.capture(error)?;
     let is_own = |file: &str| {
         file.split('/').any(|folder| folder == module) || path::stem_and_extension(file).0 == module
     };

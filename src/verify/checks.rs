@@ -1,13 +1,11 @@
 //! What a check's result means, at the baseline and after the change.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Execution, Notice, NoticeCode};
 use crate::contract::{Code, Finding, keywords};
+use crate::lang::api::runners::Sign;
 use crate::sys::{Exit, text};
 
 keywords! {
@@ -153,13 +151,10 @@ impl Check {
 
     /// Whether each of its new failures only tells of a name or parameter that does not exist.
     pub fn only_lacks_names(&self, baseline: &Self) -> bool {
-        static LACKS_A_NAME: LazyLock<Regex> = LazyLock::new(|| {
-            let signs = r"NameError|AttributeError: (module|type object) |unexpected keyword argument|positional arguments? but|ReferenceError|is not a (function|constructor)";
-            Regex::new(signs).expect("a valid pattern")
-        });
         let tests = &self.execution.tests;
-        let lacks =
-            |test: &&str| tests.errors.get(*test).is_some_and(|error| LACKS_A_NAME.is_match(error));
+        let lacks = |test: &&str| {
+            tests.errors.get(*test).is_some_and(|error| Sign::MissingName.is_in(error))
+        };
         match self.red(baseline) {
             Some(Red::Build) => true,
             Some(Red::Error) => tests.failures_not_in(&baseline.execution.tests).iter().all(lacks),

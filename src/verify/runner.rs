@@ -59,7 +59,7 @@ impl Runner {
         stop: &Stop,
         reports: Reports,
     ) -> Self {
-        sandbox.env = reports.ask_through(sandbox.env);
+        sandbox.env = reports.request.env(sandbox.env);
         Self { reports: Some(reports), ..Self::confined(sandbox, dir, deadline, stop) }
     }
 
@@ -77,7 +77,8 @@ impl Runner {
     pub fn run(&self, command: &str, log: &mut dyn Write) -> Result<Execution> {
         secret::remember_passwords_in(command);
         let reports = self.reports.as_ref();
-        let script = reports.map_or_else(|| command.to_owned(), |_| Reports::verbose(command));
+        let script =
+            reports.map_or_else(|| command.to_owned(), |reports| reports.request.command(command));
         let cmd = self.shell.clone().args(["-c", &script]);
         let started = Instant::now();
         let mut child = cmd.spawn()?;

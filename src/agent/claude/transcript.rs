@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::config_dir;
 use crate::agent::output::mask;
-use crate::analysis::redact::redact_transcript;
+use crate::contract::secret::{TextKind, redact};
 use crate::sys::{Env, Hint, Problem, fs};
 
 const MAX_BYTES: u64 = 512 << 20;
@@ -102,7 +102,7 @@ fn folder_name(dir: &Path) -> String {
 
 fn mask_texts(value: &mut Value, env: &Env) {
     match value {
-        Value::String(text) => *text = redact_transcript(&mask(text, env)),
+        Value::String(text) => *text = redact(&mask(text, env), TextKind::Other),
         Value::Array(items) => items.iter_mut().for_each(|item| mask_texts(item, env)),
         Value::Object(fields) => fields.values_mut().for_each(|field| mask_texts(field, env)),
         _ => {}

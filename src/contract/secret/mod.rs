@@ -4,6 +4,7 @@
 
 mod granted;
 mod password;
+mod redact;
 mod url;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ pub use granted::{
     remember_passwords_in,
 };
 pub use password::{mask_command, mask_value};
+pub use redact::{TextKind, redact};
 pub use url::find_in_urls;
 
 pub const PRIVATE_KEY: &str = "a private key";

@@ -3,34 +3,24 @@
 //! Every runner's reader sees all of the console, and answers only to its own lines. Where a runner
 //! also wrote a report, that is believed first, and the console must agree with it.
 
-mod bun;
-mod cargo;
-mod ctest;
-mod go;
-mod javascript;
-mod junit;
-mod jvm;
-mod name;
-mod pytest;
 mod reports;
 mod signs;
-mod tally;
-mod tap;
 #[cfg(test)]
 mod tests;
-mod unittest;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::reports::Reports;
+use self::signs::Signs;
 use crate::contract::secret;
+use crate::lang::LANGUAGES;
+pub use crate::lang::api::runners::name::{is_whole_file, title};
+use crate::lang::api::runners::tally::{Case, Reader, Status, Tally};
+use crate::lang::api::runners::tap::Tap;
 use crate::sys::text;
-pub use name::{is_whole_file, title};
-pub use reports::Reports;
-use signs::Signs;
-use tally::{Case, Reader, Status, Tally};
 
 /// Past this many, failures are not worth telling apart.
 const MAX_FAILURES: usize = 2000;
@@ -48,7 +38,7 @@ pub struct TestResults {
     pub ran: Option<u64>,
     #[serde(default)]
     pub passed: u64,
-    /// Go packages in which any test ran.
+    /// How many packages ran any test, for a runner that may not count the tests themselves.
     pub packages: u64,
     /// The runner counts more failures than it names.
     #[serde(default)]
@@ -85,17 +75,8 @@ pub struct Console {
 
 impl Default for Console {
     fn default() -> Self {
-        let readers: Vec<Box<dyn Reader>> = vec![
-            Box::<pytest::Pytest>::default(),
-            Box::<unittest::Unittest>::default(),
-            Box::<javascript::JavaScript>::default(),
-            Box::<tap::Tap>::default(),
-            Box::<bun::Bun>::default(),
-            Box::<cargo::Cargo>::default(),
-            Box::<go::Go>::default(),
-            Box::<jvm::Jvm>::default(),
-            Box::<ctest::CTest>::default(),
-        ];
+        let mut readers = Vec::from_iter(LANGUAGES.iter().flat_map(|language| language.readers()));
+        readers.push(Box::<Tap>::default());
         Self { readers, signs: Signs::default() }
     }
 }
@@ -114,7 +95,7 @@ impl Console {
                 tallies = vec![Tally::sum(tallies).with_report(cases)];
             }
             let add_report =
-                |tally: Tally| match tally.format.and_then(|format| reports.read(format)) {
+                |tally: Tally| match tally.report.and_then(|report| reports.read(report)) {
                     Some(cases) => tally.with_report(cases),
                     None => tally,
                 };
@@ -156,6 +137,7 @@ impl TestResults {
         self.packages = tally.packages;
         self.has_unnamed_failures = tally.has_unnamed_failures;
         self.is_disputed = tally.is_disputed;
+        self.signs.cut_short |= tally.is_cut_short;
     }
 
     /// Whether the command is known to run tests.
@@ -173,8 +155,8 @@ impl TestResults {
 
     /// Whether the named failures are the whole story of a failed run.
     pub fn explain_failure(&self) -> bool {
-        let Signs { cut_short, cargo_stopped, .. } = self.signs;
-        !self.failed.is_empty() && !self.has_unnamed_failures && !cut_short && !cargo_stopped
+        let Signs { cut_short, stopped_at_failure, .. } = self.signs;
+        !self.failed.is_empty() && !self.has_unnamed_failures && !cut_short && !stopped_at_failure
     }
 
     pub fn failures_not_in(&self, baseline: &Self) -> Vec<&str> {
@@ -197,7 +179,7 @@ impl TestResults {
         let is_same_test = |other: &String| name.starts_with(other.as_str());
         let is_listed = |passed: &BTreeMap<String, u32>| {
             passed.contains_key(name)
-                || name::is_whole_file(name)
+                || is_whole_file(name)
                 || passed.keys().any(|other| is_same_test(other) || other.starts_with(name))
         };
         !self.failed.contains_key(name)

@@ -9,30 +9,25 @@ use std::time::SystemTime;
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::tally::{Case, Format, patterns};
-use super::{javascript, junit, pytest};
 use crate::contract::Boundary;
-use crate::sys::{Env, fs, text};
+use crate::lang::LANGUAGES;
+use crate::lang::api::runners::tally::Case;
+use crate::lang::api::runners::{Place, Report, Request, junit};
+use crate::sys::fs;
 
 const MAX_REPORT_BYTES: u64 = 128 << 20;
-const NODE_HOOK: &str = "report.cjs";
-const PYTEST_REPORT: &str = "pytest.xml";
-
-patterns! {
-    /// These name the tests that pass only when they are verbose, and no variable can ask for that.
-    QUIET = r"(?:^|[\s/])(?:go test|-m unittest(?: discover)?|(manage\.py test))(?:\s|$)";
-    HAS_VERBOSITY = r#"\s(?:-v|-q|--verbos|--quiet|-json)|['"]\s*go test|-c\s+['"]"#;
-}
 
 /// The reports of one run of one check.
 pub struct Reports {
+    pub request: Request,
     /// Where runners are asked to write.
     dir: PathBuf,
     project: PathBuf,
     /// The JUnit files that the project's settings name.
     junit: Option<Boundary>,
     started: SystemTime,
-    pytest_runs: Cell<usize>,
+    /// How many reports have been renamed so that the next run does not write over them.
+    renamed: Cell<usize>,
 }
 
 impl Reports {
@@ -40,73 +35,35 @@ impl Reports {
     pub fn new(cache: &Path, project: &Path, junit: Option<Boundary>) -> Result<Self> {
         fs::vacate_below(cache, "reports")?;
         let dir = fs::create_dir_below(cache, "reports")?;
-        fs::write_below(&dir, NODE_HOOK, include_str!("report.cjs"))?;
+        let mut request = Request::new(dir.clone());
+        LANGUAGES.iter().for_each(|language| language.ask_for_reports(&mut request));
+        for (name, text) in &request.files {
+            fs::write_below(&dir, name, text)?;
+        }
         // File times come from a coarser clock than the system's.
-        let started = dir.join(NODE_HOOK).metadata()?.modified()?;
-        Ok(Self { dir, project: fs::resolve(project)?, junit, started, pytest_runs: Cell::new(0) })
+        let started = dir.metadata()?.modified()?;
+        let project = fs::resolve(project)?;
+        Ok(Self { request, dir, project, junit, started, renamed: Cell::new(0) })
     }
 
-    pub fn ask_through(&self, env: Env) -> Env {
-        let path = |name: &str| self.dir.join(name).to_string_lossy().into_owned();
-        let pytest =
-            format!("--junitxml={} -o junit_family=xunit1", text::shell_word(&path(PYTEST_REPORT)));
-        let node =
-            format!("--require \"{}\"", path(NODE_HOOK).replace('\\', "\\\\").replace('"', "\\\""));
-        [("PYTEST_ADDOPTS", pytest), ("NODE_OPTIONS", node)].into_iter().fold(
-            env,
-            |env, (name, ours)| {
-                let theirs = env.get(name).unwrap_or_default().to_string_lossy().into_owned();
-                env.with(name, format!("{ours} {theirs}").trim_end())
-            },
-        )
-    }
-
-    pub fn verbose(command: &str) -> String {
-        if HAS_VERBOSITY.is_match(command) {
-            return command.to_owned();
-        }
-        let with_flag = |found: &regex::Captures<'_>| {
-            let flag = if found.get(1).is_some() { "-v 2" } else { "-v" };
-            let runner = found[0].trim_end();
-            format!("{runner} {flag}{}", &found[0][runner.len()..])
-        };
-        QUIET.replace_all(command, with_flag).into_owned()
-    }
-
-    /// Each run of pytest writes the same file, so that is put aside as soon as one has ended.
+    /// Takes each line of the console, which tells when a report is complete.
     pub fn watch(&self, line: &str) {
-        if pytest::is_summary(line) && fs::is_real_dir(&self.dir) {
-            let run = self.pytest_runs.replace(self.pytest_runs.get() + 1);
-            let _ = std::fs::rename(
-                self.dir.join(PYTEST_REPORT),
-                self.dir.join(format!("pytest-{run}.xml")),
-            );
-        }
-    }
-
-    pub(super) fn read(&self, format: Format) -> Option<Vec<Case>> {
-        match format {
-            Format::Pytest => self.cases(&self.dir, |path| has_extension(path, "xml"), junit::read),
-            Format::Jest => self.cases(
-                &self.dir,
-                |path| has_extension(path, "json"),
-                |json| javascript::read_report(json, &self.project),
-            ),
-            Format::Jvm => {
-                let is_report = |path: &Path| {
-                    let name = path.file_name().unwrap_or_default().to_string_lossy();
-                    let is_theirs = |folder: &std::ffi::OsStr| {
-                        ["surefire-reports", "failsafe-reports", "test-results"]
-                            .iter()
-                            .any(|name| folder == *name)
-                    };
-                    name.starts_with("TEST-")
-                        && name.ends_with(".xml")
-                        && path.iter().any(is_theirs)
-                };
-                self.cases(&self.project, is_report, junit::read)
+        for (name, follows) in &self.request.rewritten {
+            if follows.is_in(line) && fs::is_real_dir(&self.dir) {
+                let run = self.renamed.replace(self.renamed.get() + 1);
+                let _ =
+                    std::fs::rename(self.dir.join(name), self.dir.join(format!("{run}-{name}")));
             }
         }
+    }
+
+    pub(super) fn read(&self, report: &Report) -> Option<Vec<Case>> {
+        let root = match report.place {
+            Place::Requested => &self.dir,
+            Place::Project => &self.project,
+        };
+        let is_named = |path: &Path| path.to_str().is_some_and(report.is_named);
+        self.cases(root, is_named, |text| (report.read)(text, &self.project))
     }
 
     pub(super) fn named_by_the_project(&self) -> Option<Vec<Case>> {
@@ -141,8 +98,4 @@ impl Reports {
             all
         })
     }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found == extension)
 }

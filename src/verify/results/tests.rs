@@ -106,6 +106,27 @@ fn without_a_report_the_console_names_the_failures() {
             "adds",
             Some(6),
         ),
+        (
+            "rspec ./spec/a_spec.rb:3 # shop adds\n3 examples, 1 failure, 1 pending",
+            "spec/a_spec.rb > shop adds",
+            Some(2),
+        ),
+        (
+            "  1) Failure:\nshop#test_0001_adds [test/a.rb:8]:\n3 runs, 3 assertions, 1 failures, 0 errors, 1 skips",
+            "shop > adds",
+            Some(2),
+        ),
+        (
+            "Failure: test_a(T)\n3 tests, 2 assertions, 1 failures, 0 errors, 0 pendings, 1 omissions, 0 notifications",
+            "T > test_a",
+            Some(2),
+        ),
+        (
+            ".FR 3 / 3 (100%)\nThere was 1 failure:\n1) A\\T::testA\nThere was 1 risky test:\n1) A\\T::testB\n\
+             Tests: 3, Assertions: 2, Failures: 1, Risky: 1.",
+            "A.T > testA",
+            Some(3),
+        ),
         ("ok 1 greets\nnot ok 2 adds\n1..2", "adds", Some(2)),
         (
             "  ● Console\n  ● adds\nTest Suites: 1 failed, 1 total\nTests:       1 failed, 1 skipped, 1 passed, 3 total",
@@ -139,6 +160,8 @@ fn a_suite_that_was_cut_short_or_counts_more_than_it_names_explains_nothing() {
         "--- FAIL: TestA (0s)\nFAIL\tpkg/b [build failed]",
         "--- FAIL: TestA (0s)\nFAIL\tpkg/a\t0.1s\nFAIL\tpkg/b\t0.1s",
         "not ok 1 - a\n1..2",
+        ".F\nThere was 1 failure:\n1) T::testA\nTests: 2, Assertions: 2, Failures: 1.",
+        "[ RUN      ] Shop.Crashes",
         cargo,
     ] {
         assert!(!read(output).explain_failure(), "{output}");
@@ -160,6 +183,8 @@ fn no_mixture_of_real_lines_makes_a_reader_panic_or_list_a_pass_that_is_not_coun
         recorded!("ctest.txt"),
         recorded!("maven.txt"),
         recorded!("gradle.txt"),
+        recorded!("dotnet.txt"),
+        recorded!("meson.txt"),
     ]
     .concat()
         + "test a ... ok\n---- a stdout ----\ntest result: ok. 1 passed\nt (m.C) ... ok\nFAIL: t (m.C)\nRan 1 test in 1s\nOK\n\
@@ -181,6 +206,8 @@ fn a_test_is_known_by_its_title() {
         ("shop > tests::adds", "adds"),
         ("example.test/shop > TestAdd/two", "TestAdd"),
         ("a.CalcTest > adds(String, String)[1]", "adds"),
+        ("Tests.CalcTest > testRows with data set #1", "testRows"),
+        ("spec/a_spec.rb > Calc > #add > adds (twice)", "adds (twice)"),
         ("a.test.js > sum > adds 1.5 (twice)", "adds 1.5 (twice)"),
     ] {
         assert_eq!(title(name), expected);
@@ -188,7 +215,9 @@ fn a_test_is_known_by_its_title() {
 }
 
 #[test]
-fn quiet_runners_are_made_verbose() {
+fn commands_are_asked_to_name_every_test() {
+    let scratch = tempfile::tempdir().unwrap();
+    let request = Reports::new(scratch.path(), scratch.path(), None).unwrap().request;
     for (command, expected) in [
         ("go test ./...", "go test -v ./..."),
         ("cd a && python3 -m unittest", "cd a && python3 -m unittest -v"),
@@ -196,7 +225,46 @@ fn quiet_runners_are_made_verbose() {
         ("./manage.py test app", "./manage.py test -v 2 app"),
         ("go test -v ./...", "go test -v ./..."),
         ("cargo test", "cargo test"),
+        ("sh -c 'go test'", "sh -c 'go test'"),
+        ("cmake --build ctest && ctest -j2", "cmake --build ctest && ctest -V -j2"),
+        (
+            "cd phpunit && A=1 vendor/bin/phpunit",
+            "cd phpunit && A=1 vendor/bin/phpunit --log-junit",
+        ),
+        ("php artisan test", "php artisan test --log-junit"),
     ] {
-        assert_eq!(Reports::verbose(command), expected);
+        let report = format!("={}", text::shell_word(&request.path("phpunit.xml")));
+        assert_eq!(request.command(command).replace(&report, ""), expected);
     }
+}
+
+#[test]
+fn dotnet_is_read_from_its_report() {
+    let results = with_report(recorded!("dotnet.txt"), "reports/a.trx", recorded!("dotnet.trx"));
+    assert_eq!(passed(&results), ["Shop.CalcTests > Adds"]);
+    assert_eq!(
+        Vec::from_iter(results.failures()),
+        ["Shop.CalcTests > Rows(a: 1.5): Assert.Equal() Failure: Values differ"]
+    );
+    assert_eq!(results.listing.skipped["Shop.CalcTests > Later"], "no database");
+    assert!(results.explain_failure() && !results.is_disputed);
+    let console = read(recorded!("dotnet.txt"));
+    assert_eq!((console.ran, console.failed.len()), (Some(2), 1));
+}
+
+#[test]
+fn meson_names_a_failure_once() {
+    let results = read(recorded!("meson.txt"));
+    assert_eq!((passed(&results), results.listing.skipped.len()), (vec!["s / ok"], 2));
+    assert_eq!(Vec::from_iter(&results.failed), [(&"s:unit / is bad".to_owned(), &1)]);
+}
+
+#[test]
+fn one_more_failed_assertion_in_a_failing_program_is_a_new_failure() {
+    let with = |failures: usize| {
+        let output = "1: t.cpp:3: FAILED:\n".repeat(failures);
+        read(&format!("Test project /a\n{output}1/1 Test #1: unit ...***Failed    0.01 sec"))
+    };
+    assert_eq!(with(2).failures_not_in(&with(1)), ["unit"]);
+    assert!(with(2).failures_not_in(&with(2)).is_empty());
 }

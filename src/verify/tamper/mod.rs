@@ -3,7 +3,6 @@
 mod assertions;
 mod config;
 mod likeness;
-mod pytest;
 mod scripts;
 mod suites;
 mod unread;

@@ -1,3 +1,0 @@
-//! What test runners report, and the settings that decide what they run.
-
-pub trait Runners {}

@@ -1,0 +1,71 @@
+//! Jest, Vitest, Mocha, Bun and `node --test`.
+
+mod bun;
+mod jest;
+
+use super::JavaScript;
+use crate::lang::api::runners::settings::{Effect, Setting, SettingsFile, within_braces};
+use crate::lang::api::runners::tally::Reader;
+use crate::lang::api::runners::{Request, Runners, Sign};
+
+impl Runners for JavaScript {
+    fn readers(&self) -> Vec<Box<dyn Reader>> {
+        vec![Box::<jest::Jest>::default(), Box::<bun::Bun>::default()]
+    }
+
+    fn signs(&self) -> &'static [(Sign, &'static str)] {
+        &[
+            (Sign::FailedAssertion, r"^\s+expect\(.*\)\.|^error: expect\("),
+            (Sign::LoadError, r"Cannot find (?:module|package)"),
+            (Sign::Unbuilt, r"^\s*Exception during run|error TS[0-9]+: "),
+            (Sign::CutShort, r"^⎯+ Unhandled|^Bailed out after "),
+            (
+                Sign::CutShort,
+                r"^Test Suites: [0-9]+ failed, (?:[0-9]+ passed, )?[0-9]+ of [0-9]+ total",
+            ),
+            (Sign::LowCoverage, r"^Jest: .*threshold|^ERROR: Coverage for .* does not meet"),
+            (Sign::MissingName, r"ReferenceError|is not a (?:function|constructor)"),
+            (
+                Sign::MissingPackage,
+                r#"Cannot find (?:module|package) ['"]((?:@\w[^/'"]*/|\w)[^/'"]*)"#,
+            ),
+            (Sign::ProgramError, r"^\s*(?:npm (?:error|ERR!)|ERR_PNPM_\w+)\s+(\S+(?: \S+){3,})"),
+            (Sign::Usage, r"^npm (?:error|ERR!) Usage:$"),
+        ]
+    }
+
+    fn ask_for_reports(&self, request: &mut Request) {
+        let hook = request.add_file("report.cjs", include_str!("report.cjs"));
+        let hook = hook.replace('\\', "\\\\").replace('"', "\\\"");
+        request.add_options("NODE_OPTIONS", format!("--require \"{hook}\""));
+    }
+
+    fn settings_files(&self) -> &'static [SettingsFile] {
+        &[
+            SettingsFile {
+                is_named: |name| name == "package.json",
+                is_manifest: true,
+                read: in_manifest,
+            },
+            SettingsFile {
+                is_named: |name| name.starts_with("vite.config."),
+                is_manifest: true,
+                read: in_vite_config,
+            },
+        ]
+    }
+}
+
+fn in_manifest(text: &str) -> Vec<Setting> {
+    let json: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+    let setting = |key| Some(Setting::new(format!("{key}: {}", json.get(key)?), Effect::Selects));
+    ["jest", "mocha", "ava", "vitest", "tap"].into_iter().filter_map(setting).collect()
+}
+
+fn in_vite_config(text: &str) -> Vec<Setting> {
+    let setting = |line: String| {
+        let effect = if line.starts_with("exclude") { Effect::Suppresses } else { Effect::Selects };
+        Setting::new(line, effect)
+    };
+    within_braces(text, |line| line.starts_with("test:")).into_iter().map(setting).collect()
+}

@@ -1,6 +1,0 @@
-//! What test runners report, and the settings that decide what they run.
-
-use super::Php;
-use crate::lang::api::runners::Runners;
-
-impl Runners for Php {}

@@ -1,0 +1,45 @@
+//! PHPUnit, and the runners that are built on it: Pest, ParaTest and Laravel's.
+
+mod console;
+
+use super::Php;
+use crate::lang::api::runners::settings::SettingsFile;
+use crate::lang::api::runners::tally::Reader;
+use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::sys::pattern::pattern;
+use crate::sys::text::shell_word;
+
+impl Runners for Php {
+    fn readers(&self) -> Vec<Box<dyn Reader>> {
+        vec![Box::<console::PhpUnit>::default()]
+    }
+
+    fn signs(&self) -> &'static [(Sign, &'static str)] {
+        &[
+            (Sign::FailedAssertion, r"^\s*Failed asserting that "),
+            (Sign::LoadError, r"ParseError: |Failed opening required "),
+            (Sign::CutShort, r"^(?:PHP )?(?:Fatal|Parse) error: "),
+            (
+                Sign::MissingName,
+                r#"Call to undefined (?:function|method) |Class "\S+" not found|Unknown named parameter"#,
+            ),
+            (Sign::Preamble, r"^[\w\\]+::\w+(?: with data set .*)?$"),
+            (Sign::Title, r#"(\w+) with data set [#"]"#),
+        ]
+    }
+
+    fn ask_for_reports(&self, request: &mut Request) {
+        let runner = pattern!(
+            r"(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:\S*php\s+(?:-d\s*\S+\s+)*)?",
+            r"(?:(?:\S*[/-])?(?:phpunit|pest|paratest)(?:\.phar)?|artisan test)(?:\s|$)",
+        );
+        let report = request.path(console::REPORT_NAME);
+        let flag = format!("--log-junit={}", shell_word(&report));
+        request.add_flag(runner, &flag, pattern!("--log-junit"));
+        request.rewritten.push((console::REPORT_NAME, console::summary()));
+    }
+
+    fn settings_files(&self) -> &'static [SettingsFile] {
+        &[]
+    }
+}
