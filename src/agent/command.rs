@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::output::{MAX_STDERR, Tail, headline};
-use super::{Activity, Assignment, Failure, FailureKind};
+use super::{Aborted, Activity, Assignment, Failure, FailureKind, TurnResult};
 use crate::contract::{CommandAgent, secret};
 use crate::sys::sandbox::{Sandbox, is_credential_variable, programs_named_in};
-use crate::sys::{ChildEvent, Env, Exit, Problem, Stopped};
+use crate::sys::{ChildEvent, Env, Exit, Problem};
 
 const MAX_ANSWER: usize = 1 << 20;
 /// Variables such as `OPENAI_API_KEY` reach the program without being named in its settings.
@@ -34,22 +34,18 @@ pub fn take_turn(
     agent: &CommandAgent,
     assignment: &Assignment<'_>,
     watch: &mut dyn FnMut(Activity),
-) -> Result<String> {
+) -> TurnResult<String> {
     let Assignment { role, env, .. } = *assignment;
-    let not_started = |why: String| Failure::new(FailureKind::Other, why);
-    let program = program(agent, env).map_err(|problem| not_started(problem.cause))?;
-    let spawned = sandbox_for(assignment, agent, &program)?
+    let program = program(agent, env).map_err(Failure::not_started)?;
+    let mut child = sandbox_for(assignment, agent, &program)?
         .command(program, assignment.dir)
         .args(agent.command.iter().skip(1))
         .env("SELFDEX_ROLE", role.as_str())
         .input(format!("{}\n\n{}", role.instructions(), assignment.prompt))
         .deadline(assignment.deadline)
         .stop(assignment.stop)
-        .spawn();
-    let mut child = match spawned {
-        Err(error) if !error.is::<Stopped>() => bail!(not_started(format!("{error:#}"))),
-        spawned => spawned?,
-    };
+        .spawn()
+        .map_err(Aborted::not_started)?;
     child.close_stdin();
 
     let (mut stdout, mut stderr) = (Tail::new(MAX_ANSWER), Tail::new(MAX_STDERR));
@@ -74,7 +70,7 @@ pub fn take_turn(
     let silent = stderr.text().trim().is_empty();
     let output = if silent { stdout } else { stderr };
     let message = output.appended_to(&format!("{}: {exit}", agent.name), env);
-    bail!(Failure::new(kind, message))
+    Err(Failure::new(kind, message).into())
 }
 
 fn program(agent: &CommandAgent, env: &Env) -> Result<PathBuf, Problem> {

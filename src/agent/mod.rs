@@ -21,6 +21,7 @@ pub use answer::{ReportStatus, WorkerReport, parse_answer};
 pub use command::own_variables;
 pub use environment::without_checkout;
 pub use transfer::Transfer;
+use turn::{Aborted, TurnResult};
 pub use turn::{Activity, Assignment, Failure, FailureKind, GuardConfig, Subagent, Turn, Usage};
 
 use crate::contract::Agent;
@@ -67,10 +68,10 @@ pub fn take_turn(
     };
     let answer = match answer {
         Ok(answer) => Ok(answer),
-        Err(error) => {
-            let Failure { kind, message } = error.downcast()?;
+        Err(Aborted::Agent(Failure { kind, message })) => {
             Err(Failure::new(kind, output::mask(&message, assignment.env)))
         }
+        Err(Aborted::Selfdex(error)) => return Err(error),
     };
     Ok(Turn { answer, usage })
 }

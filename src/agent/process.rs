@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::output::{MAX_STDERR, Tail};
-use super::{Failure, FailureKind};
-use crate::sys::{Child, ChildEvent, Cmd, Env, Exit, Stopped};
+use super::{Aborted, Failure, FailureKind, TurnResult};
+use crate::sys::{Child, ChildEvent, Cmd, Env, Exit};
 
 const MAX_LINE: usize = 64 << 20;
 
@@ -23,13 +23,8 @@ pub struct Process<'a> {
 impl<'a> Process<'a> {
     /// `env` is the program's environment. The credentials in it are masked in the program's
     /// output.
-    pub fn start(name: &'static str, command: Cmd, env: &'a Env) -> Result<Self> {
-        let child = match command.spawn() {
-            Err(error) if !error.is::<Stopped>() => {
-                bail!(Failure::new(FailureKind::Other, format!("{error:#}")));
-            }
-            spawned => spawned?,
-        };
+    pub fn start(name: &'static str, command: Cmd, env: &'a Env) -> TurnResult<Self> {
+        let child = command.spawn().map_err(Aborted::not_started)?;
         Ok(Self {
             name,
             child,
@@ -41,7 +36,7 @@ impl<'a> Process<'a> {
     }
 
     /// The next line of stdout, or else how the program ended. Reaching the deadline is an error.
-    pub fn next_line(&mut self) -> Result<Result<Vec<u8>, Exit>> {
+    pub fn next_line(&mut self) -> TurnResult<Result<Vec<u8>, Exit>> {
         loop {
             if let Some(line) = self.lines.pop_front() {
                 return Ok(Ok(line));
@@ -51,7 +46,7 @@ impl<'a> Process<'a> {
                 ChildEvent::Stderr(chunk) => self.stderr.push(&chunk),
                 ChildEvent::Exit(Exit::TimedOut) => {
                     let message = format!("{} did not finish in time", self.name);
-                    bail!(self.failure(FailureKind::TimedOut, &message));
+                    return Err(self.failure(FailureKind::TimedOut, &message).into());
                 }
                 ChildEvent::Exit(exit) => return Ok(Err(exit)),
             }
@@ -68,7 +63,7 @@ impl<'a> Process<'a> {
         self.failure(FailureKind::Other, &message)
     }
 
-    fn split_into_lines(&mut self, chunk: &[u8]) -> Result<()> {
+    fn split_into_lines(&mut self, chunk: &[u8]) -> TurnResult<()> {
         for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
             self.partial_line.extend(piece);
             if piece.ends_with(b"\n") {
@@ -77,7 +72,7 @@ impl<'a> Process<'a> {
         }
         if self.partial_line.len() > MAX_LINE {
             let message = format!("{} sent a message of over {} MiB", self.name, MAX_LINE >> 20);
-            bail!(self.failure(FailureKind::Other, &message));
+            return Err(self.failure(FailureKind::Other, &message).into());
         }
         Ok(())
     }

@@ -9,12 +9,12 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::output::Tail;
 use super::worktree::Worktree;
-use super::{Assignment, Failure, FailureKind, Role};
+use super::{Assignment, Failure, FailureKind, Role, TurnResult};
 use crate::contract::secret;
 use crate::sys::sandbox::{Sandbox, SandboxKind};
 use crate::sys::{ChildEvent, Env, Exit, Lock, Stop, fs, text};
@@ -103,10 +103,10 @@ impl Shell {
 
     /// Call this after a command has succeeded. It fails if the wrapper was bypassed, as it could
     /// be by another version of the agent's program.
-    pub fn require_used(&self) -> Result<()> {
+    pub fn require_used(&self) -> TurnResult<()> {
         if !self.dir.join(USED_FILE).exists() {
             let message = "it ran a command outside Selfdex's sandbox, and was ended";
-            bail!(Failure::new(FailureKind::Sandbox, message));
+            return Err(Failure::new(FailureKind::Sandbox, message).into());
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Role;
 use crate::contract::Effort;
 use crate::sys::sandbox::Sandbox;
-use crate::sys::{Env, ObjectId, Stop};
+use crate::sys::{Env, ObjectId, Stop, Stopped};
 use crate::verify::policy::Scope;
 
 pub struct Assignment<'a> {
@@ -124,12 +124,58 @@ pub struct Subagent {
 }
 
 /// A turn that ended without an answer. The run can go on later.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Failure {
     pub kind: FailureKind,
     /// The error as the provider or the program worded it.
     pub message: String,
+}
+
+pub(super) type TurnResult<T> = Result<T, Aborted>;
+
+/// Why a turn could not go on.
+#[derive(Debug)]
+pub(super) enum Aborted {
+    Agent(Failure),
+    /// A request to stop, or a fault of our own.
+    Selfdex(anyhow::Error),
+}
+
+impl Aborted {
+    pub(super) fn not_started(error: anyhow::Error) -> Self {
+        match Stopped::causing(&error) {
+            Some(_) => Self::Selfdex(error),
+            None => Failure::not_started(error).into(),
+        }
+    }
+}
+
+impl From<Failure> for Aborted {
+    fn from(failure: Failure) -> Self {
+        Self::Agent(failure)
+    }
+}
+
+impl From<anyhow::Error> for Aborted {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Selfdex(error)
+    }
+}
+
+impl From<std::io::Error> for Aborted {
+    fn from(error: std::io::Error) -> Self {
+        Self::Selfdex(error.into())
+    }
+}
+
+/// Outside a turn, as in the doctor, an agent's failure is an error like any other.
+impl From<Aborted> for anyhow::Error {
+    fn from(aborted: Aborted) -> Self {
+        match aborted {
+            Aborted::Agent(failure) => Self::msg(failure.message),
+            Aborted::Selfdex(error) => error,
+        }
+    }
 }
 
 impl Failure {

@@ -62,9 +62,13 @@ impl Args {
 
         let client = Client::new(self.remote(session)?, &context.env, &context.stop)?;
         let repository = client.remote.to_string();
-        let commit = match self.commit(&client) {
-            Ok(commit) => commit,
-            Err(error) => return unresolved(session, &repository, error.downcast()?),
+        let commit = match &self.sha {
+            Some(sha) => match ObjectId::try_from(sha.clone()).or_else(|_| client.resolve(sha)) {
+                Ok(commit) => commit,
+                Err(error) => return unresolved(session, &repository, error.reason()?),
+            },
+            None => (here()?.commit_at("HEAD")?)
+                .ok_or_else(|| Problem::new("nothing is committed here", NAME_THEM))?,
         };
         if self.wait.is_some() {
             session
@@ -98,14 +102,6 @@ impl Args {
                 .ok_or_else(|| Problem::new("this clone has no remote on GitHub", NAME_THEM)),
         };
         Ok(found?)
-    }
-
-    fn commit(&self, client: &Client) -> Result<ObjectId> {
-        let Some(sha) = &self.sha else {
-            let head = here()?.commit_at("HEAD")?;
-            return Ok(head.ok_or_else(|| Problem::new("nothing is committed here", NAME_THEM))?);
-        };
-        ObjectId::try_from(sha.clone()).or_else(|_| client.resolve(sha))
     }
 }
 

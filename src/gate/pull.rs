@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::contract::{Attempt, Code, Consent, Contract, ContractId, Finding, secret};
-use crate::github::{Client, Draft, Remote, Unknown};
+use crate::github::{Client, Draft, Remote};
 use crate::review::MergedComment;
 use crate::run::{LockedRun, PullTarget, Round, Shipping, Update, Waiver};
 use crate::sys::{template, text};
@@ -93,7 +93,7 @@ pub fn open(run: &mut LockedRun<'_>, draft: &PullRequestDraft, _consent: Consent
             Ok(run.ship(Shipping::PullOpened(pull_request))?)
         }
         Err(error) => {
-            let why = error.downcast::<Unknown>()?.summary();
+            let why = error.reason()?.summary();
             let message = format!("The branch is pushed, and has no pull request. {why}");
             Err(Finding::new(Code::PullRequestFailed, message).into())
         }

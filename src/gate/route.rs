@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Request;
-use crate::github::{Client, Remote, Unknown};
+use crate::github::{Client, Remote};
 use crate::run::{Destination, LockedRun, PullTarget};
 use crate::sys::Problem;
 
@@ -106,7 +106,7 @@ fn pull_target(
         .or_else(|| branch.into_iter().chain(followed).find(is_there));
     let base = match known {
         Some(base) => base.to_owned(),
-        None => client.default_branch_name().map_err(Unknown::explained)?,
+        None => client.default_branch_name()?,
     };
     Ok(PullTarget { repository, base })
 }

@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use anyhow::Result;
 use serde::Deserialize;
 
-use super::Client;
+use super::{ApiResult, Client};
 use crate::sys::ObjectId;
 
 /// A log goes on with clean-up after its error, so the excerpt ends at the error.
@@ -60,7 +59,7 @@ fn is_failure(word: &Option<String>) -> bool {
 }
 
 impl Client {
-    pub fn default_branch_name(&self) -> Result<String> {
+    pub fn default_branch_name(&self) -> ApiResult<String> {
         #[derive(Deserialize)]
         struct Repository {
             default_branch: String,
@@ -68,7 +67,7 @@ impl Client {
         Ok((self.get::<Repository>(&self.route(&[], &[]))?).default_branch)
     }
 
-    pub fn default_branch(&self) -> Result<Branch> {
+    pub fn default_branch(&self) -> ApiResult<Branch> {
         #[derive(Deserialize)]
         struct Listed {
             commit: Commit,
@@ -83,11 +82,11 @@ impl Client {
         Ok(Branch { name, tip })
     }
 
-    pub fn workflow_runs(&self, commit: &ObjectId) -> Result<Vec<WorkflowRun>> {
+    pub fn workflow_runs(&self, commit: &ObjectId) -> ApiResult<Vec<WorkflowRun>> {
         Ok(newest(self.every_workflow_run(commit)?))
     }
 
-    pub(super) fn every_workflow_run(&self, commit: &ObjectId) -> Result<Vec<WorkflowRun>> {
+    pub(super) fn every_workflow_run(&self, commit: &ObjectId) -> ApiResult<Vec<WorkflowRun>> {
         #[derive(Deserialize)]
         struct Page {
             workflow_runs: Vec<WorkflowRun>,
@@ -97,7 +96,7 @@ impl Client {
     }
 
     /// Lists the jobs of the run's latest attempt.
-    pub fn jobs(&self, run: &WorkflowRun) -> Result<Vec<Job>> {
+    pub fn jobs(&self, run: &WorkflowRun) -> ApiResult<Vec<Job>> {
         #[derive(Deserialize)]
         struct Page {
             jobs: Vec<Job>,
@@ -107,7 +106,7 @@ impl Client {
     }
 
     /// The lines that lead up to the job's last error. They are untrusted.
-    pub fn log_excerpt(&self, job: &Job) -> Result<String> {
+    pub fn log_excerpt(&self, job: &Job) -> ApiResult<String> {
         let url = self.route(&["actions", "jobs", &job.id.to_string(), "logs"], &[]);
         Ok(excerpt(&self.download(&url)?))
     }

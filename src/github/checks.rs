@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::actions::newest;
-use super::{Client, Unknown, WorkflowRun};
+use super::{ApiResult, Client, NoAnswer, Unknown, WorkflowRun};
 use crate::contract::{Material, keywords};
 use crate::sys::ObjectId;
 
@@ -133,7 +132,7 @@ pub(super) struct Listing {
 }
 
 impl Client {
-    pub(super) fn checks(&self, commit: &ObjectId, required: &[String]) -> Result<Listing> {
+    pub(super) fn checks(&self, commit: &ObjectId, required: &[String]) -> ApiResult<Listing> {
         // Check runs are read first, so that the workflow run of every job is in the list that
         // follows.
         let check_runs = self.check_runs(commit)?;
@@ -181,7 +180,7 @@ impl Client {
     }
 
     /// Gives each failed workflow the log of its first failed job.
-    pub(super) fn with_logs(&self, listing: Listing) -> Result<Vec<Check>> {
+    pub(super) fn with_logs(&self, listing: Listing) -> ApiResult<Vec<Check>> {
         let Listing { mut checks, runs } = listing;
         let failed =
             (checks.iter_mut().zip(&runs)).filter(|(check, _)| check.outcome == Outcome::Failed);
@@ -191,7 +190,7 @@ impl Client {
             let log = match self.failing_log(run) {
                 Ok(log) => log,
                 Err(error) => {
-                    format!("The log could not be read. {}", error.downcast::<Unknown>()?)
+                    format!("The log could not be read. {}", error.reason()?)
                 }
             };
             *check = check.clone().explained_by(&log);
@@ -200,7 +199,7 @@ impl Client {
     }
 
     /// The names that rulesets and branch protection require before a merge into `branch`.
-    pub(super) fn required_checks(&self, branch: &str) -> Result<Vec<String>> {
+    pub(super) fn required_checks(&self, branch: &str) -> ApiResult<Vec<String>> {
         #[derive(Deserialize)]
         struct Rule {
             #[serde(default)]
@@ -244,7 +243,7 @@ impl Client {
     }
 
     /// Expands an abbreviated commit id.
-    pub fn resolve(&self, start: &str) -> Result<ObjectId> {
+    pub fn resolve(&self, start: &str) -> ApiResult<ObjectId> {
         #[derive(Deserialize)]
         struct Combined {
             sha: ObjectId,
@@ -253,7 +252,7 @@ impl Client {
         Ok(self.get::<Combined>(&url)?.sha)
     }
 
-    fn failing_log(&self, run: &WorkflowRun) -> Result<String> {
+    fn failing_log(&self, run: &WorkflowRun) -> ApiResult<String> {
         Ok(match self.jobs(run)?.iter().find(|job| job.has_failed()) {
             Some(job) => format!("{}\n(job {})", self.log_excerpt(job)?, job.name),
             None => format!("No job failed, so {} did not start.", run.path),
@@ -261,7 +260,7 @@ impl Client {
     }
 
     /// The newest check run of each name in each suite. One name in two workflows is two checks.
-    fn check_runs(&self, commit: &ObjectId) -> Result<Vec<CheckRun>> {
+    fn check_runs(&self, commit: &ObjectId) -> ApiResult<Vec<CheckRun>> {
         #[derive(Deserialize)]
         struct Page {
             check_runs: Vec<CheckRun>,
@@ -282,7 +281,7 @@ impl Client {
 
     /// Lists the single statuses. GitHub's combined state is ignored, since it is `pending` when
     /// there is no status at all.
-    fn statuses(&self, commit: &ObjectId) -> Result<Vec<Status>> {
+    fn statuses(&self, commit: &ObjectId) -> ApiResult<Vec<Status>> {
         #[derive(Deserialize)]
         struct Page {
             statuses: Vec<Status>,
@@ -300,13 +299,9 @@ fn workflow(run: &WorkflowRun) -> Check {
 
 /// Turns a 403 or 404 into `None`: older servers have no rulesets, and free plans refuse to list
 /// them.
-fn if_supported<T>(answer: Result<T>) -> Result<Option<T>> {
+fn if_supported<T>(answer: ApiResult<T>) -> ApiResult<Option<T>> {
     match answer {
-        Err(error)
-            if matches!(error.downcast_ref(), Some(Unknown::Refused { status: 403 | 404, .. })) =>
-        {
-            Ok(None)
-        }
+        Err(NoAnswer::Unknown(Unknown::Refused { status: 403 | 404, .. })) => Ok(None),
         answer => answer.map(Some),
     }
 }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::checks::{Check, Outcome, Source};
-use super::{Client, Unknown};
+use super::{ApiResult, Client, Unknown};
 use crate::contract::keywords;
 use crate::sys::text::count;
 use crate::sys::{Env, ObjectId, Problem};
@@ -188,7 +188,7 @@ impl Client {
                     (ci.summary, rest.min(left))
                 }
                 Err(error) => {
-                    let unknown: Unknown = error.downcast()?;
+                    let unknown = error.reason()?;
                     let rest = match unknown {
                         Unknown::RateLimited(rest) => Some(rest),
                         Unknown::Unreachable(_) | Unknown::Refused { status: 500.., .. } => {
@@ -213,7 +213,7 @@ impl Client {
         }
     }
 
-    fn poll(&self, watch: &Watch<'_>, required: &mut Option<Vec<String>>) -> Result<Ci> {
+    fn poll(&self, watch: &Watch<'_>, required: &mut Option<Vec<String>>) -> ApiResult<Ci> {
         if let (None, Some(base)) = (&required, watch.base) {
             *required = Some(self.required_checks(base)?);
         }

@@ -9,14 +9,13 @@ use octocrab::Octocrab;
 use reqwest::StatusCode;
 use reqwest::header::{ETAG, HeaderMap, IF_NONE_MATCH};
 use reqwest::redirect::Policy;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::runtime::Runtime;
 use url::Url;
 
 use super::remote::is_secure;
 use super::reply::Reply;
-use super::{Remote, Token, Unknown};
+use super::{ApiResult, Remote, Token, Unknown};
 use crate::sys::{Env, Stop, Stopped};
 
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -101,12 +100,16 @@ impl Client {
         url
     }
 
-    pub(super) fn get<T: DeserializeOwned>(&self, url: &Url) -> Result<T> {
+    pub(super) fn get<T: DeserializeOwned>(&self, url: &Url) -> ApiResult<T> {
         Ok(self.fetch(url)?.json()?)
     }
 
-    pub(super) fn post<T: DeserializeOwned>(&self, url: &Url, body: &impl Serialize) -> Result<T> {
-        Ok(self.send(url, Some(&serde_json::to_value(body)?))?.json()?)
+    pub(super) fn post<T: DeserializeOwned>(
+        &self,
+        url: &Url,
+        body: &serde_json::Value,
+    ) -> ApiResult<T> {
+        Ok(self.send(url, Some(body))?.json()?)
     }
 
     pub(super) fn sleep(&self, pause: Duration) -> Result<(), Stopped> {
@@ -118,7 +121,7 @@ impl Client {
         &self,
         url: Url,
         items: fn(P) -> Vec<T>,
-    ) -> Result<Vec<T>> {
+    ) -> ApiResult<Vec<T>> {
         match self.pages(url, MAX_PAGES, items)? {
             (all, false) => Ok(all),
             _ => Err(Unknown::Unreadable(format!("has more than {MAX_PAGES} pages")).into()),
@@ -131,7 +134,7 @@ impl Client {
         mut url: Url,
         limit: usize,
         items: fn(P) -> Vec<T>,
-    ) -> Result<(Vec<T>, bool)> {
+    ) -> ApiResult<(Vec<T>, bool)> {
         url.query_pairs_mut().append_pair("per_page", "100");
         let mut found = Vec::new();
         for _ in 0..limit {
@@ -149,7 +152,7 @@ impl Client {
 
     /// Downloads text that GitHub serves through a redirect to a signed link. The token is not sent
     /// to that link.
-    pub(super) fn download(&self, url: &Url) -> Result<String> {
+    pub(super) fn download(&self, url: &Url) -> ApiResult<String> {
         let mut reply = self.fetch(url)?;
         if let Some(link) = reply.header("location") {
             let link = (url.join(link).ok().filter(is_secure))
@@ -163,7 +166,7 @@ impl Client {
         Ok(self.masked(&reply.body))
     }
 
-    fn fetch(&self, url: &Url) -> Result<Reply> {
+    fn fetch(&self, url: &Url) -> ApiResult<Reply> {
         let reply = self.send(url, None)?;
         let mut cache = self.cache.borrow_mut();
         if reply.status == StatusCode::OK && reply.headers.contains_key(ETAG) {
@@ -174,7 +177,7 @@ impl Client {
     }
 
     /// A request that met a rate limit was not carried out, so even a `POST` can be sent again.
-    fn send(&self, url: &Url, body: Option<&serde_json::Value>) -> Result<Reply> {
+    fn send(&self, url: &Url, body: Option<&serde_json::Value>) -> ApiResult<Reply> {
         let tag = (self.cache.borrow().get(url)).and_then(|reply| reply.headers.get(ETAG).cloned());
         let headers = tag.map(|tag| HeaderMap::from_iter([(IF_NONE_MATCH, tag)]));
         let mut tries = 1;

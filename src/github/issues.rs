@@ -1,10 +1,9 @@
 //! Issues. Anyone can write one, so every word of it is untrusted.
 
-use anyhow::Result;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::Client;
+use super::{ApiResult, Client};
 
 #[derive(Debug, Deserialize)]
 pub struct Issue {
@@ -49,12 +48,12 @@ impl Issue {
 }
 
 impl Client {
-    pub fn issue(&self, number: u64) -> Result<Issue> {
+    pub fn issue(&self, number: u64) -> ApiResult<Issue> {
         self.get(&self.route(&["issues", &number.to_string()], &[]))
     }
 
     /// The open issues on the first pages, latest change first, and whether there are more.
-    pub fn open_issues(&self, pages: usize) -> Result<(Vec<Issue>, bool)> {
+    pub fn open_issues(&self, pages: usize) -> ApiResult<(Vec<Issue>, bool)> {
         let url = self.route(&["issues"], &[("state", "open"), ("sort", "updated")]);
         self.pages(url, pages, |mut page: Vec<Issue>| {
             page.retain(|issue| !issue.is_pull_request());

@@ -17,5 +17,5 @@ pub use client::Client;
 pub use issues::Issue;
 pub use pulls::{Draft, PullRequest};
 pub use remote::Remote;
-pub use reply::Unknown;
+pub use reply::{ApiResult, NoAnswer, Unknown};
 pub use token::Token;

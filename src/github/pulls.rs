@@ -1,9 +1,8 @@
 //! Pull requests: opening one, or finding the one that is there.
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Client, Remote, Unknown};
+use super::{ApiResult, Client, NoAnswer, Remote, Unknown};
 use crate::sys::ObjectId;
 
 pub struct Draft<'a> {
@@ -43,7 +42,7 @@ impl Draft<'_> {
 }
 
 impl Client {
-    pub fn open_pull_request(&self, draft: &Draft<'_>) -> Result<PullRequest> {
+    pub fn open_pull_request(&self, draft: &Draft<'_>) -> ApiResult<PullRequest> {
         #[derive(Serialize)]
         struct Request<'a> {
             title: &'a str,
@@ -64,17 +63,16 @@ impl Client {
         };
         let listed = match self.existing(draft)? {
             Some(listed) => listed,
-            None => match self.post(&self.route(&["pulls"], &[]), &request) {
+            None => match self.post(&self.route(&["pulls"], &[]), &serde_json::json!(request)) {
                 Ok(listed) => listed,
+                Err(
+                    error @ (NoAnswer::Stopped(_) | NoAnswer::Unknown(Unknown::RateLimited(_))),
+                ) => {
+                    return Err(error);
+                }
                 // The pull request may exist already, or may have been opened although the reply
                 // was lost.
-                Err(error)
-                    if error.is::<Unknown>()
-                        && !matches!(error.downcast_ref(), Some(Unknown::RateLimited(_))) =>
-                {
-                    self.existing(draft).ok().flatten().ok_or(error)?
-                }
-                Err(error) => return Err(error),
+                Err(error) => self.existing(draft).ok().flatten().ok_or(error)?,
             },
         };
         if listed.head.sha != *draft.commit {
@@ -93,7 +91,7 @@ impl Client {
         })
     }
 
-    fn existing(&self, draft: &Draft<'_>) -> Result<Option<Listed>> {
+    fn existing(&self, draft: &Draft<'_>) -> ApiResult<Option<Listed>> {
         let query = [("state", "open"), ("head", &draft.head()), ("base", draft.base)];
         let listed: Vec<Listed> = self.get(&self.route(&["pulls"], &query))?;
         Ok(listed.into_iter().next())

@@ -8,12 +8,48 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::sys::Problem;
+use crate::sys::{Problem, Stopped};
 
 /// The wait that GitHub recommends when a rate limit names no time.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
 
-/// Why GitHub gave no usable answer. It travels inside `anyhow`, as does a request to stop.
+pub type ApiResult<T> = Result<T, NoAnswer>;
+
+#[derive(Debug)]
+pub enum NoAnswer {
+    Unknown(Unknown),
+    Stopped(Stopped),
+}
+
+impl NoAnswer {
+    /// Gives the reason to a caller that can do without the answer, and passes a stop on.
+    pub fn reason(self) -> Result<Unknown, Stopped> {
+        match self {
+            Self::Unknown(unknown) => Ok(unknown),
+            Self::Stopped(stopped) => Err(stopped),
+        }
+    }
+}
+
+impl From<Unknown> for NoAnswer {
+    fn from(unknown: Unknown) -> Self {
+        Self::Unknown(unknown)
+    }
+}
+
+impl From<Stopped> for NoAnswer {
+    fn from(stopped: Stopped) -> Self {
+        Self::Stopped(stopped)
+    }
+}
+
+impl From<NoAnswer> for anyhow::Error {
+    fn from(no_answer: NoAnswer) -> Self {
+        no_answer.reason().map_or_else(Self::from, |unknown| Problem::from(unknown).into())
+    }
+}
+
+/// Why GitHub gave no usable answer.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Unknown {
     #[error("GitHub could not be reached: {0}")]
@@ -31,11 +67,6 @@ impl Unknown {
     pub fn summary(self) -> String {
         let Problem { cause, next_step } = self.into();
         format!("{cause}. {next_step}")
-    }
-
-    /// Adds a next step to an [`Unknown`] error, and leaves any other error as it is.
-    pub fn explained(error: anyhow::Error) -> anyhow::Error {
-        error.downcast::<Self>().map_or_else(|other| other, |unknown| Problem::from(unknown).into())
     }
 }
 

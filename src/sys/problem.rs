@@ -16,7 +16,7 @@ impl Problem {
     }
 
     pub fn next_step_of(error: &anyhow::Error) -> Option<&str> {
-        if error.downcast_ref() == Some(&Stopped::Interrupted) {
+        if Stopped::causing(error) == Some(Stopped::Interrupted) {
             return Some("Nothing is lost: `selfdex status` says how to go on.");
         }
         error.downcast_ref::<Self>().map(|problem| problem.next_step.as_str())

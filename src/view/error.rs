@@ -20,7 +20,7 @@ impl From<anyhow::Error> for CommandError {
             return Self::ContractChanged(Box::new(Report::changed(changed)));
         }
         let failure = Failure::from(&error);
-        if error.downcast_ref() == Some(&Stopped::Interrupted) {
+        if Stopped::causing(&error) == Some(Stopped::Interrupted) {
             return Self::Interrupted(failure);
         }
         error.downcast().map_or(Self::Failed(failure), Self::Bridge)

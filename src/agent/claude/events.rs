@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -11,7 +10,7 @@ use super::launch::{ANSWER_TOOL, Launch, SHELL_TOOL};
 use crate::agent::output::{ToolInput, headline};
 use crate::agent::process::Process;
 use crate::agent::shell::Shell;
-use crate::agent::{Activity, Assignment, Failure, FailureKind, Usage};
+use crate::agent::{Activity, Assignment, Failure, FailureKind, TurnResult, Usage};
 use crate::sys::Exit;
 
 #[derive(Deserialize)]
@@ -125,7 +124,7 @@ impl<'a> EventReader<'a> {
         process: &mut Process<'_>,
         usage: &mut Usage,
         watch: &mut dyn FnMut(Activity),
-    ) -> Result<String> {
+    ) -> TurnResult<String> {
         let mut outcome = None;
         let exit = loop {
             let line = match process.next_line()? {
@@ -147,12 +146,12 @@ impl<'a> EventReader<'a> {
             }
         };
         match outcome {
-            Some(outcome) if outcome.is_error => bail!(self.failure(outcome, process)),
+            Some(outcome) if outcome.is_error => Err(self.failure(outcome, process).into()),
             Some(outcome) if self.started && exit == Exit::Code(0) => {
                 let structured = outcome.structured_output.map(|value| value.to_string());
                 Ok(structured.or(outcome.result).unwrap_or_default())
             }
-            _ => bail!(process.quit_early(exit)),
+            _ => Err(process.quit_early(exit).into()),
         }
     }
 
@@ -161,7 +160,7 @@ impl<'a> EventReader<'a> {
         event: System,
         usage: &mut Usage,
         watch: &mut dyn FnMut(Activity),
-    ) -> Result<()> {
+    ) -> TurnResult<()> {
         match event {
             System::Init { session_id, model, mut tools, mcp_servers } => {
                 self.started = true;
@@ -169,7 +168,7 @@ impl<'a> EventReader<'a> {
                 tools.extend(mcp_servers.first().map(|_| "an MCP server".to_owned()));
                 if !tools.is_empty() {
                     let message = format!("Claude Code also started with {}", tools.join(", "));
-                    bail!(Failure::new(FailureKind::Sandbox, message));
+                    return Err(Failure::new(FailureKind::Sandbox, message).into());
                 }
                 usage.model = Some(model);
                 if self.assignment.is_resumable() {
@@ -181,7 +180,7 @@ impl<'a> EventReader<'a> {
             System::ApiRetry { attempt: 2.., error }
                 if kind_of(&error) == Some(FailureKind::SignedOut) =>
             {
-                bail!(Failure::new(FailureKind::SignedOut, error));
+                return Err(Failure::new(FailureKind::SignedOut, error).into());
             }
             System::ApiRetry { error, .. } => {
                 let line = format!("trying again after {error}");
@@ -206,7 +205,7 @@ impl<'a> EventReader<'a> {
         }
     }
 
-    fn on_tool_results(&mut self, blocks: &[Block]) -> Result<()> {
+    fn on_tool_results(&mut self, blocks: &[Block]) -> TurnResult<()> {
         let ran_a_command = blocks.iter().any(|block| {
             matches!(block, Block::ToolResult { tool_use_id, is_error }
                 if self.commands.remove(tool_use_id) && !is_error)

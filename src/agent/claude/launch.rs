@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::user::UserSettings;
 use crate::agent::shell::Shell;
 use crate::agent::worktree::Worktree;
-use crate::agent::{Assignment, Failure, GuardConfig, Role};
+use crate::agent::{Assignment, Failure, GuardConfig, Role, TurnResult};
 use crate::contract::Effort;
 use crate::sys::{Cmd, Env, fs};
 
@@ -69,7 +69,7 @@ impl Launch {
         assignment: &Assignment<'_>,
         worktree: &Worktree,
         shell: Option<&Shell>,
-    ) -> Result<Self> {
+    ) -> TurnResult<Self> {
         let program = super::program(assignment.env).map_err(Failure::not_started)?;
         let user = UserSettings::load(assignment.env).map_err(Failure::not_started)?;
         let mut env = user.applied_to(assignment.env.clone());

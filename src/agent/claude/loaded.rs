@@ -71,7 +71,9 @@ fn ask<T: DeserializeOwned>(claude: &mut Process<'_>, subtype: &str) -> Result<T
         json!({"type": "control_request", "request_id": subtype, "request": {"subtype": subtype}});
     claude.child.send(format!("{request}\n").into_bytes());
     loop {
-        let line = claude.next_line()?.map_err(|exit| claude.quit_early(exit))?;
+        let line = claude
+            .next_line()?
+            .map_err(|exit| anyhow::Error::msg(claude.quit_early(exit).message))?;
         let event: Value = serde_json::from_slice(&line).unwrap_or_default();
         if event["type"] == "control_response" {
             let reply = T::deserialize(&event["response"]["response"]);

@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 use super::process::Process;
 use super::shell::Shell;
 use super::worktree::Worktree;
-use super::{Activity, Assignment, Usage};
+use super::{Activity, Assignment, TurnResult, Usage};
 use crate::sys::{Cmd, Env, Problem, Stop};
 use events::EventReader;
 use launch::Launch;
@@ -46,7 +46,7 @@ pub(super) fn take_turn(
     assignment: &Assignment<'_>,
     usage: &mut Usage,
     watch: &mut dyn FnMut(Activity),
-) -> Result<String> {
+) -> TurnResult<String> {
     let worktree = Worktree::of(assignment)?;
     let shell = Shell::open(assignment, &worktree)?;
     let launch = Launch::prepare(assignment, &worktree, shell.as_ref())?;

@@ -1,12 +1,12 @@
 //! The worker's hook. It is the only one that runs, and is trusted for one thread.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::profile::Profile;
 use super::protocol::{Hook, HookSource, HookTrust, ListHooks};
 use super::server::Server;
-use crate::agent::{Assignment, Failure, FailureKind, GuardConfig};
+use crate::agent::{Assignment, Failure, FailureKind, GuardConfig, TurnResult};
 use crate::sys::{fs, text};
 
 const TIMEOUT_SECONDS: u32 = 10;
@@ -51,7 +51,7 @@ impl<'a> Guard<'a> {
         server: &mut Server<'_>,
         profile: &Profile,
         config: &mut Value,
-    ) -> Result<()> {
+    ) -> TurnResult<()> {
         let hooks = list(server, None)?;
         // An administrator may allow only their own hooks. Ours is only an early warning, so the
         // turn goes on without it.
@@ -63,7 +63,7 @@ impl<'a> Guard<'a> {
             ..self.fence.clone()
         };
         let file = self.assignment.scratch.join(GuardConfig::FILE);
-        fs::replace(&file, serde_json::to_vec(&fence)?)?;
+        fs::replace(&file, json!(fence).to_string())?;
 
         let state = hooks.iter().map(|hook| {
             if is_ours(hook) {
@@ -78,12 +78,12 @@ impl<'a> Guard<'a> {
     }
 
     /// Hooks run outside the sandbox, so no turn starts with one that we did not ask for.
-    pub fn confirm(&self, server: &mut Server<'_>, thread_id: &str) -> Result<()> {
+    pub fn confirm(&self, server: &mut Server<'_>, thread_id: &str) -> TurnResult<()> {
         let runs = |hook: &&Hook| hook.enabled && hook.trust_status == HookTrust::Trusted;
         let hooks = list(server, Some(thread_id))?;
         if let Some(hook) = hooks.iter().filter(runs).find(|hook| !is_ours(hook)) {
             let message = format!("Codex left the hook {} on", hook.key);
-            bail!(Failure::new(FailureKind::Sandbox, message));
+            return Err(Failure::new(FailureKind::Sandbox, message).into());
         }
         Ok(())
     }
@@ -93,7 +93,7 @@ fn is_ours(hook: &Hook) -> bool {
     hook.source == HookSource::SessionFlags
 }
 
-fn list(server: &mut Server<'_>, thread_id: Option<&str>) -> Result<Vec<Hook>> {
+fn list(server: &mut Server<'_>, thread_id: Option<&str>) -> TurnResult<Vec<Hook>> {
     let folders = server.call(&ListHooks { thread_id })?.data;
     Ok(folders.into_iter().flat_map(|folder| folder.hooks).collect())
 }

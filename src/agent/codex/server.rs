@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ use super::protocol::{
     UserConfig,
 };
 use crate::agent::process::Process;
-use crate::agent::{Failure, FailureKind};
+use crate::agent::{Failure, FailureKind, TurnResult};
 use crate::sys::{Cmd, Env, Stop};
 
 const MAX_BACKLOG: usize = 10_000;
@@ -54,7 +54,7 @@ impl<'a> Server<'a> {
         env: &'a Env,
         deadline: Duration,
         stop: &Stop,
-    ) -> Result<Self> {
+    ) -> TurnResult<Self> {
         // Plugins are fetched at start-up, before any thread's settings apply.
         let flags = Vec::from_iter(["--disable=plugins".to_owned()].into_iter().chain(flags));
         Self::start_as_configured(dir, &flags, env, deadline, stop)
@@ -66,7 +66,7 @@ impl<'a> Server<'a> {
         env: &'a Env,
         deadline: Duration,
         stop: &Stop,
-    ) -> Result<Self> {
+    ) -> TurnResult<Self> {
         let program = env.find_program("codex");
         let program = program.ok_or_else(|| Failure::not_started("codex is not on PATH"))?;
         let command = Cmd::new(program, dir, env).arg("app-server").args(flags);
@@ -78,7 +78,7 @@ impl<'a> Server<'a> {
     }
 
     /// Returns Codex's home folder.
-    pub fn initialize(&mut self) -> Result<PathBuf> {
+    pub fn initialize(&mut self) -> TurnResult<PathBuf> {
         let reply = self.call(&Initialize {
             client_info: ClientInfo {
                 name: env!("CARGO_PKG_NAME"),
@@ -90,14 +90,14 @@ impl<'a> Server<'a> {
         Ok(reply.codex_home)
     }
 
-    pub fn read_config(&mut self, dir: &Path) -> Result<UserConfig> {
+    pub fn read_config(&mut self, dir: &Path) -> TurnResult<UserConfig> {
         let cwd = &dir.to_string_lossy();
         Ok(self.call(&ReadConfig { cwd })?.config)
     }
 
     /// Checks that Codex's sandbox starts, since a model whose commands all fail would still
     /// answer. Returns the path of Codex's real program, which may be behind launcher scripts.
-    pub fn try_sandbox(&mut self) -> Result<PathBuf> {
+    pub fn try_sandbox(&mut self) -> TurnResult<PathBuf> {
         let probe = Exec {
             command: &["/bin/sh", "-c", r#"readlink "$(command -v apply_patch)"; :"#],
             sandbox_policy: SandboxPolicy::ReadOnly { network_access: false },
@@ -108,10 +108,10 @@ impl<'a> Server<'a> {
             Err(refusal) => refusal.message,
         };
         let message = format!("Codex's sandbox does not start: {}", why.trim());
-        bail!(Failure::new(FailureKind::Sandbox, message))
+        Err(Failure::new(FailureKind::Sandbox, message).into())
     }
 
-    pub fn call<R: Request>(&mut self, request: &R) -> Result<R::Reply> {
+    pub fn call<R: Request>(&mut self, request: &R) -> TurnResult<R::Reply> {
         let refused = |Refusal { message }| format!("Codex refused {}: {message}", R::METHOD);
         let reply = self.try_call(request)?;
         Ok(reply.map_err(|refusal| Failure::new(FailureKind::Other, refused(refusal)))?)
@@ -119,7 +119,7 @@ impl<'a> Server<'a> {
 
     /// Like [`Self::call`], but returns a refusal as a value, for a caller that can go on after
     /// one.
-    pub fn try_call<R: Request>(&mut self, request: &R) -> Result<Result<R::Reply, Refusal>> {
+    pub fn try_call<R: Request>(&mut self, request: &R) -> TurnResult<Result<R::Reply, Refusal>> {
         self.last_id += 1;
         let id = Value::from(self.last_id);
         self.send(&json!({"id": id, "method": R::METHOD, "params": request}));
@@ -136,7 +136,7 @@ impl<'a> Server<'a> {
         }
     }
 
-    pub fn next_notification(&mut self) -> Result<Notification> {
+    pub fn next_notification(&mut self) -> TurnResult<Notification> {
         loop {
             if let Some(notification) = self.backlog.pop_front() {
                 return Ok(notification);
@@ -165,7 +165,7 @@ impl<'a> Server<'a> {
     }
 
     /// Deals with one message, and hands it back if it is a reply.
-    fn receive(&mut self) -> Result<Option<Message>> {
+    fn receive(&mut self) -> TurnResult<Option<Message>> {
         // A launcher script may print lines of its own.
         let Ok(message) = serde_json::from_slice::<Message>(&self.next_line()?) else {
             return Ok(None);
@@ -180,12 +180,12 @@ impl<'a> Server<'a> {
             }
         }
         if self.backlog.len() > MAX_BACKLOG {
-            bail!(self.failure(FailureKind::Other, "Codex left a request unanswered"));
+            return Err(self.failure(FailureKind::Other, "Codex left a request unanswered").into());
         }
         Ok(None)
     }
 
-    fn next_line(&mut self) -> Result<Vec<u8>> {
+    fn next_line(&mut self) -> TurnResult<Vec<u8>> {
         let line = self.process.next_line()?;
         Ok(line.map_err(|exit| self.process.quit_early(exit))?)
     }

@@ -1,7 +1,5 @@
 //! One turn: open a thread, confirm its sandbox, send the prompt, and follow it to its end.
 
-use anyhow::{Result, bail};
-
 use super::config::{distrust_flag, may_spawn, thread_settings};
 use super::guard::Guard;
 use super::profile::{Installation, Profile};
@@ -13,7 +11,7 @@ use super::protocol::{
 use super::server::Server;
 use crate::agent::shell::Shell;
 use crate::agent::worktree::Worktree;
-use crate::agent::{Activity, Assignment, Failure, FailureKind, Usage};
+use crate::agent::{Activity, Assignment, Failure, FailureKind, TurnResult, Usage};
 
 /// Codex tells the model to spawn subagents only when the user asks, so the prompt has to ask.
 const SUBAGENT_PROMPT: &str = "You may spawn the `explorer` and `docs_researcher` subagents, by \
@@ -26,7 +24,7 @@ pub fn take_turn(
     assignment: &Assignment<'_>,
     usage: &mut Usage,
     watch: &mut dyn FnMut(Activity),
-) -> Result<String> {
+) -> TurnResult<String> {
     let (dir, worktree) = (assignment.dir, Worktree::of(assignment)?);
     let shell = Shell::open(assignment, &worktree)?;
     let env = &shell.iter().fold(assignment.env.clone(), |env, shell| shell.added_to(env));
@@ -59,7 +57,7 @@ fn open_thread(
     worktree: &Worktree,
     guard: Option<&Guard<'_>>,
     shell: Option<&Shell>,
-) -> Result<Opened> {
+) -> TurnResult<Opened> {
     let home = server.initialize()?;
     let user = server.read_config(assignment.dir)?;
     let codex = Installation { home, program: server.try_sandbox()? };
@@ -83,7 +81,7 @@ fn open_thread(
     };
     if let Err(difference) = profile.confirm(&opened) {
         let message = format!("Codex did not open the thread as asked: {difference}");
-        bail!(Failure::new(FailureKind::Sandbox, message));
+        return Err(Failure::new(FailureKind::Sandbox, message).into());
     }
     if let Some(guard) = guard {
         guard.confirm(server, &opened.thread.id)?;
@@ -96,7 +94,7 @@ fn start_turn(
     assignment: &Assignment<'_>,
     thread_id: &str,
     has_tool: bool,
-) -> Result<()> {
+) -> TurnResult<()> {
     let subagent_prompt = may_spawn(assignment).then_some(SUBAGENT_PROMPT);
     let texts = [assignment.prompt]
         .into_iter()
@@ -119,7 +117,7 @@ fn follow(
     progress: &mut Progress<'_>,
     usage: &mut Usage,
     watch: &mut dyn FnMut(Activity),
-) -> Result<String> {
+) -> TurnResult<String> {
     let mut last_message = String::new();
     loop {
         let Notification { thread_id, event } = server.next_notification()?;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -10,7 +9,7 @@ use super::SHELL_TOOL;
 use crate::agent::output::{Tail, ToolInput, headline, mask};
 use crate::agent::process::Process;
 use crate::agent::shell::Shell;
-use crate::agent::{Activity, Assignment, Failure, FailureKind, Usage};
+use crate::agent::{Activity, Assignment, Failure, FailureKind, TurnResult, Usage};
 use crate::sys::{Env, Exit};
 
 const MAX_ANSWER: usize = 1 << 20;
@@ -81,7 +80,7 @@ impl<'a> EventReader<'a> {
         process: &mut Process<'_>,
         usage: &mut Usage,
         watch: &mut dyn FnMut(Activity),
-    ) -> Result<String> {
+    ) -> TurnResult<String> {
         let mut outcome = None;
         let exit = loop {
             let line = match process.next_line()? {
@@ -123,18 +122,18 @@ impl<'a> EventReader<'a> {
             }
             // Stderr is left out, since by now it is a stack trace.
             (Some(Outcome { error: Some(error), .. }), _) => {
-                bail!(Failure::new(kind_of(exit), mask(&error.message, self.env)))
+                Err(Failure::new(kind_of(exit), mask(&error.message, self.env)).into())
             }
-            _ => bail!(Failure { kind: kind_of(exit), ..process.quit_early(exit) }),
+            _ => Err(Failure { kind: kind_of(exit), ..process.quit_early(exit) }.into()),
         }
     }
 
     /// Fails if a tool that we denied has run. The Gemini CLI does not list its tools, and an
     /// administrator's policy outranks ours.
-    fn require_allowed(&self, tool: &str) -> Result<()> {
+    fn require_allowed(&self, tool: &str) -> TurnResult<()> {
         if !self.tools.contains(&tool) {
             let message = format!("it used the tool {tool} against the policy, and was ended");
-            bail!(Failure::new(FailureKind::Sandbox, message));
+            return Err(Failure::new(FailureKind::Sandbox, message).into());
         }
         self.shell.filter(|_| tool == SHELL_TOOL).map_or(Ok(()), Shell::require_used)
     }

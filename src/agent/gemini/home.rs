@@ -9,8 +9,8 @@ use tempfile::TempDir;
 
 use super::imports;
 use super::user::User;
-use crate::agent::Assignment;
 use crate::agent::worktree::Worktree;
+use crate::agent::{Assignment, TurnResult};
 use crate::contract::digest;
 use crate::sys::fs;
 
@@ -30,7 +30,7 @@ impl Home {
         worktree: &Worktree,
         user: &User,
         tools: &[&str],
-    ) -> Result<Self> {
+    ) -> TurnResult<Self> {
         let temp_dir =
             (!assignment.is_resumable()).then(|| tempfile::tempdir_in(assignment.scratch));
         let temp_dir = temp_dir.transpose()?;

@@ -4,15 +4,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-
 use crate::agent::worktree::Worktree;
-use crate::agent::{Failure, FailureKind};
+use crate::agent::{Failure, FailureKind, TurnResult};
 use crate::sys::fs;
 
 pub const NOTES: &str = "GEMINI.md";
 
-pub fn require_no_secret(worktree: &Worktree, secrets: &[PathBuf]) -> Result<()> {
+pub fn require_no_secret(worktree: &Worktree, secrets: &[PathBuf]) -> TurnResult<()> {
     let mut pending = worktree.files_named(|name| name == NOTES);
     let mut seen = BTreeSet::new();
     while let Some(file) = pending.pop().filter(|_| !secrets.is_empty()) {
@@ -29,7 +27,7 @@ pub fn require_no_secret(worktree: &Worktree, secrets: &[PathBuf]) -> Result<()>
                     short(&file),
                     short(&import)
                 );
-                bail!(Failure::new(FailureKind::Sandbox, message));
+                return Err(Failure::new(FailureKind::Sandbox, message).into());
             }
             if import.starts_with(&worktree.top) && import.is_file() && seen.insert(import.clone())
             {

@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 use super::process::Process;
 use super::shell::Shell;
 use super::worktree::Worktree;
-use super::{Activity, Assignment, Failure, Role, Usage};
+use super::{Activity, Assignment, Failure, Role, TurnResult, Usage};
 use crate::sys::{Cmd, Env, Problem};
 use events::EventReader;
 use home::Home;
@@ -60,7 +60,7 @@ pub(super) fn take_turn(
     assignment: &Assignment<'_>,
     usage: &mut Usage,
     watch: &mut dyn FnMut(Activity),
-) -> Result<String> {
+) -> TurnResult<String> {
     let program = program(assignment.env).map_err(Failure::not_started)?;
     let user = User::load(assignment.env).map_err(Failure::not_started)?;
     let worktree = Worktree::of(assignment)?;

@@ -52,7 +52,7 @@ pub fn ask<T: DeserializeOwned>(
             FailureKind::TimedOut => "Give it longer with `--timeout`.",
             FailureKind::Sandbox | FailureKind::Other => "`selfdex doctor` checks the set-up.",
         };
-        Problem::new(format!("{name} could not explore: {failure}"), next_step)
+        Problem::new(format!("{name} could not explore: {}", failure.message), next_step)
     })?;
     if turn.usage.tokens.is_some() {
         notes.push(format!("Exploring with {name} took {} tokens.", turn.usage.total_tokens()));

@@ -1,13 +1,13 @@
 //! Red CI on the default branch, and open issues.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Draft, MAX_CANDIDATES, Place, ProjectIndex, names_in};
 use crate::analysis::Target;
 use crate::contract::{Basis, Material, WorkType, keywords};
-use crate::github::{Branch, Client, Issue, Remote, Unknown, WorkflowRun};
+use crate::github::{ApiResult, Branch, Client, Issue, NoAnswer, Remote, Unknown, WorkflowRun};
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
 use crate::store::Context;
@@ -70,25 +70,25 @@ pub fn connect(context: &Context, target: &Target) -> Result<Client> {
 pub fn read(client: &Client, index: &ProjectIndex<'_>) -> Result<(Vec<Candidate>, Reading)> {
     let mut candidates = Vec::new();
     let mut limited = None;
-    let mut part = |read: fn(&Client, &ProjectIndex<'_>) -> Result<Found>| -> Result<SourceStatus> {
-        let outcome = match limited.clone() {
-            Some(limit) => Err(anyhow::Error::from(limit)),
-            None => read(client, index),
+    let mut part =
+        |read: fn(&Client, &ProjectIndex<'_>) -> ApiResult<Found>| -> Result<SourceStatus> {
+            let outcome = match limited.clone() {
+                Some(limit) => Err(NoAnswer::Unknown(limit)),
+                None => read(client, index),
+            };
+            let (state, detail) = match outcome {
+                Ok((drafts, detail)) => {
+                    candidates.extend(drafts.into_iter().map(|draft| draft.score(index)));
+                    (State::Read, detail)
+                }
+                Err(error) => {
+                    let unknown = error.reason()?;
+                    limited = matches!(unknown, Unknown::RateLimited(_)).then(|| unknown.clone());
+                    (State::Unknown, unknown.summary())
+                }
+            };
+            Ok(SourceStatus { state, detail })
         };
-        let (state, detail) = match outcome {
-            Ok((drafts, detail)) => {
-                candidates.extend(drafts.into_iter().map(|draft| draft.score(index)));
-                (State::Read, detail)
-            }
-            Err(error) => {
-                let unknown: Unknown = error.downcast()?;
-                limited = matches!(unknown, Unknown::RateLimited(_)).then(|| unknown.clone());
-                let Problem { cause, next_step } = unknown.into();
-                (State::Unknown, format!("{cause}. {next_step}"))
-            }
-        };
-        Ok(SourceStatus { state, detail })
-    };
     let reading =
         Reading { repository: client.remote.to_string(), ci: part(red_ci)?, issues: part(bugs)? };
     Ok((candidates, reading))
@@ -96,11 +96,8 @@ pub fn read(client: &Client, index: &ProjectIndex<'_>) -> Result<(Vec<Candidate>
 
 /// The one issue that a person chose.
 pub fn chosen_issue(client: &Client, index: &ProjectIndex<'_>, number: u64) -> Result<Draft> {
-    let issue = client.issue(number).map_err(|error| match error.downcast::<Unknown>() {
-        Ok(unknown) => anyhow::Error::from(Problem::from(unknown))
-            .context(format!("cannot read issue {number} of {}", client.remote)),
-        Err(error) => error,
-    })?;
+    let issue = (client.issue(number).map_err(anyhow::Error::from))
+        .with_context(|| format!("cannot read issue {number} of {}", client.remote))?;
     let refuse = |what: &str, next_step: &str| {
         Err(Problem::new(format!("#{number} of {} is {what}", client.remote), next_step).into())
     };
@@ -121,7 +118,7 @@ pub fn chosen_issue(client: &Client, index: &ProjectIndex<'_>, number: u64) -> R
     })
 }
 
-fn bugs(client: &Client, index: &ProjectIndex<'_>) -> Result<Found> {
+fn bugs(client: &Client, index: &ProjectIndex<'_>) -> ApiResult<Found> {
     let (mut issues, more) = client.open_issues(ISSUE_PAGES)?;
     let seen = count(issues.len(), "open issue");
     let is_held = |label: String| NOT_READY.iter().any(|word| label.contains(word));
@@ -187,7 +184,7 @@ fn issue_drafts(index: &ProjectIndex<'_>, issues: &[Issue]) -> Vec<Draft> {
     issues.iter().zip(&texts).map(draft).collect()
 }
 
-fn red_ci(client: &Client, index: &ProjectIndex<'_>) -> Result<Found> {
+fn red_ci(client: &Client, index: &ProjectIndex<'_>) -> ApiResult<Found> {
     let branch = client.default_branch()?;
     let runs = client.workflow_runs(&branch.tip)?;
     let red: Vec<&WorkflowRun> = runs.iter().filter(|run| run.has_failed()).collect();
@@ -204,7 +201,7 @@ fn red_ci(client: &Client, index: &ProjectIndex<'_>) -> Result<Found> {
     }
     let drafts =
         (red.iter().take(MAX_RED_WORKFLOWS)).map(|run| red_workflow(client, index, &branch, run));
-    Ok((drafts.collect::<Result<_>>()?, detail))
+    Ok((drafts.collect::<ApiResult<_>>()?, detail))
 }
 
 fn red_workflow(
@@ -212,14 +209,14 @@ fn red_workflow(
     index: &ProjectIndex<'_>,
     branch: &Branch,
     run: &WorkflowRun,
-) -> Result<Draft> {
+) -> ApiResult<Draft> {
     let job = client.jobs(run)?.into_iter().find(|job| job.has_failed());
     let log = match job.as_ref().map(|job| client.log_excerpt(job)) {
         None => "No job failed, so the workflow did not start.".to_owned(),
         Some(Ok(log)) => log,
         // Logs expire, and need a token even in a public repository. The run has failed whether or
         // not its log can be read.
-        Some(Err(error)) => match error.downcast()? {
+        Some(Err(error)) => match error.reason()? {
             limit @ Unknown::RateLimited(_) => return Err(limit.into()),
             unknown => format!("The log could not be read. {unknown}"),
         },

@@ -136,7 +136,7 @@ fn a_providers_refusal_is_named_and_quoted_without_the_key() {
         ] {
             bench.model.worker([step]);
             let failure = bench.failure();
-            assert_eq!(failure.kind, kind, "{failure}");
+            assert_eq!(failure.kind, kind, "{failure:?}");
             assert_contains(&failure.message, words);
         }
     });
