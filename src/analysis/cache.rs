@@ -133,7 +133,9 @@ fn checksum(build: &[u8], body: &[u8]) -> [u8; 32] {
 
 fn index(bytes: &[u8], build: &[u8]) -> Option<HashMap<Key, (Range<usize>, AtomicBool)>> {
     let (sum, mut rest) = bytes.split_first_chunk()?;
-    (*sum == checksum(build, rest)).then_some(())?;
+    if *sum != checksum(build, rest) {
+        return None;
+    }
     let mut stored = HashMap::new();
     while let Some((key, after_key)) = rest.split_first_chunk() {
         let (length, value) = after_key.split_first_chunk()?;

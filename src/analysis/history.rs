@@ -153,7 +153,9 @@ impl History {
 
     fn record(&mut self, header: &str, changes: &[Change<'_>], is_recent: bool) -> Option<()> {
         let deleted = || changes.iter().filter(|change| change.status == "D");
-        (is_recent || deleted().next().is_some()).then_some(())?;
+        if !is_recent && deleted().next().is_none() {
+            return None;
+        }
         let (id, rest) = header.strip_prefix(HEADER)?.split_once(' ')?;
         let (time, subject) = rest.split_once(' ')?;
         let focused = if is_recent && changes.len() <= MAX_FOCUSED_FILES { changes } else { &[] };
@@ -172,8 +174,8 @@ impl History {
                 self.deletions.insert(path.to_owned(), commit);
             }
         }
-        (!focused.is_empty() && is_fix(subject)).then_some(())?;
-        for change in focused.iter().filter(|change| change.status == "M") {
+        let fixed = if is_fix(subject) { focused } else { &[] };
+        for change in fixed.iter().filter(|change| change.status == "M") {
             let [before, after] = change.blobs.map(|id| id.to_owned().try_into().ok());
             let fixes = self.fixes.entry(change.path.to_owned()).or_default();
             fixes.push(Fix { commit, before: before?, after: after? });

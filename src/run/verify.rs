@@ -55,7 +55,7 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     }
 
     let judgement = policy::examine(&diff, Some(&scope), &worktrees.contract.checks)?;
-    let mut seen = Verification {
+    let mut verification = Verification {
         notices: judgement.notices.into_iter().take(MAX_FINDINGS).collect(),
         tree: snapshot.tree,
         changes: diff.summary(),
@@ -67,40 +67,50 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         proof: None,
         findings: judgement.findings,
     };
-    seen.findings.extend(beside_the_tree);
-    run.tell(Update::Result(format!("{} changed", text::count(seen.changes.len(), "file"))));
+    verification.findings.extend(beside_the_tree);
+    run.tell(Update::Result(format!(
+        "{} changed",
+        text::count(verification.changes.len(), "file")
+    )));
 
     // Code that breaks the policy is not run at all.
-    if seen.findings.is_empty() {
-        slices::check_signatures(run, &mut seen)?;
+    if verification.findings.is_empty() {
+        slices::check_signatures(run, &mut verification)?;
     }
-    if seen.findings.is_empty() {
+    if verification.findings.is_empty() {
         let reference = Reference::load(run, worktrees)?;
-        set_up(run, worktrees, &diff, &mut seen)?;
-        if seen.findings.is_empty() {
-            run_checks(run, worktrees, (&diff, &reference), judgement.tests_merged, &mut seen)?;
+        set_up(run, worktrees, &diff, &mut verification)?;
+        if verification.findings.is_empty() {
+            run_checks(
+                run,
+                worktrees,
+                (&diff, &reference),
+                judgement.tests_merged,
+                &mut verification,
+            )?;
         }
-        if seen.findings.is_empty() {
-            proof::prove(run, worktrees, &diff, &reference, &mut seen)?;
+        if verification.findings.is_empty() {
+            proof::prove(run, worktrees, &diff, &reference, &mut verification)?;
         }
     }
-    seen.findings.truncate(MAX_FINDINGS);
-    for finding in seen.findings.iter().filter(|finding| finding.code != Code::CheckFailed).take(5)
+    verification.findings.truncate(MAX_FINDINGS);
+    for finding in
+        verification.findings.iter().filter(|finding| finding.code != Code::CheckFailed).take(5)
     {
         run.tell(Update::Result(finding.to_string()));
     }
-    run.append(Event::Verified(seen))
+    run.append(Event::Verified(verification))
 }
 
 fn set_up(
     run: &LockedRun<'_>,
     worktrees: &RunWorktrees,
     diff: &Diff,
-    seen: &mut Verification,
+    verification: &mut Verification,
 ) -> Result<()> {
-    seen.setup = worktrees.stage(run, &seen.tree)?;
-    seen.provided = names(worktrees.verification.untracked()?);
-    if let Some(failed) = setup::failure(&seen.setup) {
+    verification.setup = worktrees.stage(run, &verification.tree)?;
+    verification.provided = names(worktrees.verification.untracked()?);
+    if let Some(failed) = setup::failure(&verification.setup) {
         let Execution { command, exit, tail, .. } = failed;
         let network = match worktrees.purpose_of_setup(setup::changes_dependencies(diff)) {
             Purpose::Rebuild => " It ran without the network, which `--network` gives.",
@@ -110,12 +120,15 @@ fn set_up(
             "On the changed files, the setup command `{command}` fails ({exit}).{network}{}",
             failed.cause()
         );
-        seen.findings.push(Finding::new(Code::CheckFailed, message).with_detail(tail));
-    } else if !seen.setup.is_empty() {
-        let rewritten =
-            worktrees.verification.edits(&seen.tree, &worktrees.verification.keep_edits()?)?;
+        verification.findings.push(Finding::new(Code::CheckFailed, message).with_detail(tail));
+    } else if !verification.setup.is_empty() {
+        let rewritten = worktrees
+            .verification
+            .edits(&verification.tree, &worktrees.verification.keep_edits()?)?;
         let paths = rewritten.iter().map(|edit| &edit.path).take(MAX_REWRITTEN);
-        seen.notices.extend(paths.map(|path| regenerated("Setup").at(run.in_project(path))));
+        verification
+            .notices
+            .extend(paths.map(|path| regenerated("Setup").at(run.in_project(path))));
     }
     Ok(())
 }
@@ -125,7 +138,7 @@ fn run_checks(
     worktrees: &RunWorktrees,
     (diff, reference): (&Diff, &Reference),
     tests_merged: u64,
-    seen: &mut Verification,
+    verification: &mut Verification,
 ) -> Result<()> {
     for (index, command) in reference.commands.iter().enumerate() {
         let baseline = reference.checks.get(index);
@@ -138,19 +151,19 @@ fn run_checks(
             &mut run.lifecycle().open_log()?,
         )?;
         run.tell(Update::Result(format!("{}: {}", check.execution.command, check.verdict())));
-        seen.findings.extend(check.finding(baseline));
+        verification.findings.extend(check.finding(baseline));
         if let Some(baseline) = baseline {
-            seen.notices.extend(check.forged_summary(baseline));
+            verification.notices.extend(check.forged_summary(baseline));
             let lost = check.fewer_tests(baseline, tests_merged);
             match lost_tests::find(&check, baseline, diff)?.or(lost) {
                 Some(lost) if worktrees.contract.allow.contains(&Zone::Tests) => {
-                    seen.notices.push(Notice::new(NoticeCode::TestChanged, lost.message));
+                    verification.notices.push(Notice::new(NoticeCode::TestChanged, lost.message));
                 }
-                lost => seen.findings.extend(lost),
+                lost => verification.findings.extend(lost),
             }
         }
-        seen.checks.push(check);
-        if !report_rewritten_files(run, worktrees, diff, command, seen)? {
+        verification.checks.push(check);
+        if !report_rewritten_files(run, worktrees, diff, command, verification)? {
             break;
         }
     }
@@ -189,7 +202,7 @@ fn report_rewritten_files(
     worktrees: &RunWorktrees,
     diff: &Diff,
     command: &str,
-    seen: &mut Verification,
+    verification: &mut Verification,
 ) -> Result<bool> {
     let (rewritten, command) = (worktrees.verification.edited()?, secret::mask_command(command));
     let changed = diff.changes.iter().flat_map(|change| &change.new);
@@ -200,10 +213,12 @@ fn report_rewritten_files(
         let message = format!(
             "`{command}` rewrites this changed file. Run it in the workspace, and keep what it writes."
         );
-        seen.findings.push(Finding::new(Code::CheckFailed, message).at(run.in_project(path)));
+        verification
+            .findings
+            .push(Finding::new(Code::CheckFailed, message).at(run.in_project(path)));
     }
     for path in others.iter().take(MAX_REWRITTEN) {
-        seen.notices.push(regenerated(&format!("`{command}`")).at(run.in_project(path)));
+        verification.notices.push(regenerated(&format!("`{command}`")).at(run.in_project(path)));
     }
     Ok(ours.is_empty())
 }

@@ -86,7 +86,9 @@ impl Worktree {
     /// The `core.hooksPath` that something has set in the worktree, as husky's installer does.
     pub fn hooks_path(&self) -> Option<String> {
         let file = self.git_dir().join("config");
-        file.canonicalize().is_ok_and(|real| real == file && real.is_file()).then_some(())?;
+        if !file.canonicalize().is_ok_and(|real| real == file && real.is_file()) {
+            return None;
+        }
         let config = GitConfig::list(self.store.git().args(["config", "--file"]).arg(file));
         config.ok()?.get("core.hookspath").map(str::to_owned)
     }

@@ -2,26 +2,26 @@
 //! they would let a change break what they cover.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
+use std::path::Path;
 
 use anyhow::Result;
-use regex::Regex;
 
 use crate::analysis::Files;
 use crate::contract::{Code, Finding};
 use crate::isolation::{DenialLog, Grant, Need, Purpose};
+use crate::lang::Language;
 use crate::run::{LockedRun, RunWorktrees, Side};
+use crate::sys::pattern::patterns;
 use crate::sys::{text, words};
 use crate::verify::baseline::is_accepted;
 use crate::verify::checks::{Check, Outcome};
 
 const MAX_NAMED: usize = 5;
 
-/// A skip for such a reason happens outside the sandbox as well.
-static OF_THE_PLATFORM: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)windows|mac ?os|darwin|linux|python|version|import|installed|pip install|todo|slow|expected")
-        .expect("a valid pattern")
-});
+patterns! {
+    /// A skip for such a reason happens outside the sandbox as well.
+    OF_THE_PLATFORM = r"(?i)windows|mac ?os|darwin|linux|python|version|import|installed|pip install|todo|slow|expected";
+}
 
 #[derive(Default)]
 pub struct CutOff {
@@ -29,13 +29,13 @@ pub struct CutOff {
     pub needs: Vec<Need>,
 }
 
-/// `seen` has watched all of the check's output.
+/// `denials` has watched all of the check's output.
 pub fn find<W>(
     run: &LockedRun<'_>,
     worktrees: &RunWorktrees,
     command: &str,
     check: &Check,
-    seen: &DenialLog<W>,
+    denials: &DenialLog<W>,
 ) -> Result<CutOff> {
     let (contract, isolation, tests) =
         (&worktrees.contract, &worktrees.isolation, &check.execution.tests);
@@ -54,7 +54,7 @@ pub fn find<W>(
     let mut skipped = Vec::from_iter(&tests.listing.skipped);
     skipped.retain(|(name, reason)| {
         !is_accepted(contract, name)
-            && (own.names_a_variable(reason) || !OF_THE_PLATFORM.is_match(reason))
+            && (own.names_a_variable(reason) || !OF_THE_PLATFORM.is_in(reason))
     });
     if !skipped.is_empty() {
         let withheld = isolation.withheld_and_mentioned(&site, base, command);
@@ -87,7 +87,7 @@ pub fn find<W>(
         && (tests.failed.is_empty() || !unaccepted.is_empty())
     {
         // The refusal may be outside any test's own error. A passing test may well log that it is offline.
-        needs = isolation.needs(&site, &sandbox, base, command, seen);
+        needs = isolation.needs(&site, &sandbox, base, command, denials);
         is_cut_off = needs.iter().any(|need| need.is_strong() && need.grant != Grant::Network);
         culprits = unaccepted;
     }
@@ -112,15 +112,16 @@ fn finding(check: &Check, culprits: &[&String]) -> Finding {
     Finding::new(Code::BaselineFailed, message).with_detail(&check.execution.tail)
 }
 
-/// The file that a test's name starts with, or the Python module that it holds.
+/// The file that a test's name starts with, or else that of the dotted module in its parentheses.
 fn file_of(test: &str, files: &Files) -> Option<String> {
     let start = test.split([':', ' ']).next()?.to_owned();
     let dotted = test.split(['(', ')']).nth(1).unwrap_or_default();
-    let modules =
-        dotted.match_indices('.').map(|(at, _)| format!("{}.py", dotted[..at].replace('.', "/")));
+    let modules = dotted.match_indices('.').map(|(at, _)| dotted[..at].replace('.', "/"));
     [start].into_iter().chain(modules).find_map(|end| {
         let is_it = |path: &&str| {
-            path.strip_suffix(&end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+            let module = Language::of(path).and(path.rsplit_once('.')).map(|(module, _)| module);
+            let mut forms = [*path].into_iter().chain(module);
+            forms.any(|form| Path::new(form).ends_with(&end))
         };
         files.paths().find(is_it).map(str::to_owned)
     })

@@ -27,8 +27,8 @@ pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Basel
         if run.part.is_some() && set_aside(run).contains(&shown) {
             continue;
         }
-        let mut seen = worktrees.isolation.watch(run.lifecycle().open_log()?);
-        let (check, unrun_step) = check_once(run, worktrees, command, &mut seen)?;
+        let mut denials = worktrees.isolation.watch(run.lifecycle().open_log()?);
+        let (check, unrun_step) = check_once(run, worktrees, command, &files, &mut denials)?;
         run.tell(Update::Result(format!("{shown}: {}", check.verdict())));
         let is_accepted = contract.unchecked.contains(&shown);
         if check.outcome != Outcome::Passed
@@ -42,7 +42,7 @@ pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Basel
             continue;
         }
         if !is_accepted {
-            let cut_off = cut_off::find(run, worktrees, command, &check, &seen)?;
+            let cut_off = cut_off::find(run, worktrees, command, &check, &denials)?;
             let objection = || baseline::objection(contract, &check, unrun_step.as_deref(), &files);
             let finding = cut_off.finding.or_else(|| {
                 objection().filter(|_| !awaits_slices(run, worktrees, command, &check))
@@ -69,13 +69,13 @@ fn check_once(
     run: &LockedRun<'_>,
     worktrees: &RunWorktrees,
     command: &str,
+    base: &Files,
     log: &mut dyn Write,
 ) -> Result<(Check, Option<String>)> {
-    let base = worktrees.contract.base();
     let mut check =
         verify::check_twice_if_failed(run, worktrees, command, Check::at_baseline, log)?;
     let unrun_step = match check.outcome {
-        Outcome::KnownFailures => hidden_by_a_failure(command, &run.trees().files_at(base)?),
+        Outcome::KnownFailures => hidden_by_a_failure(command, base),
         _ => None,
     };
     if unrun_step.is_some() {

@@ -49,8 +49,16 @@ impl Reference {
             "the baseline has no list of tests, so it is taken again".to_owned(),
         ));
         setup::require_success(run, &worktrees.stage(run, base)?)?;
+        let files = run.trees().files_at(base)?;
         let check = |command: &String| {
-            Ok(super::check_once(run, worktrees, command, &mut run.lifecycle().open_log()?)?.0)
+            Ok(super::check_once(
+                run,
+                worktrees,
+                command,
+                &files,
+                &mut run.lifecycle().open_log()?,
+            )?
+            .0)
         };
         let checks = commands.iter().map(check).collect::<Result<Vec<Check>>>()?;
         Self::save(run, worktrees, &checks)?;
