@@ -7,6 +7,17 @@ pub trait Layout {
     fn dialects(&self) -> &'static [Dialect];
 
     fn rules(&self) -> RuleFiles;
+
+    fn zone_files(&self) -> ZoneFiles;
+}
+
+/// The files that only a person can open to an agent. Each field has globs with spaces between
+/// them, which match at any depth and in any case.
+pub struct ZoneFiles {
+    /// Manifests, lockfiles, and what says where packages come from.
+    pub dependencies: &'static str,
+    /// Files that hold nothing but a test runner's settings.
+    pub tests: &'static str,
 }
 
 /// The language's ast-grep rules. Each file is a YAML list, and may be empty.

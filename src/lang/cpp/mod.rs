@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
 
 pub struct Cpp;
 
@@ -32,6 +32,14 @@ impl Layout for Cpp {
             lints: include_str!("rules/lints.yml"),
             outline: include_str!("rules/outline.yml"),
             faking: include_str!("rules/faking.yml"),
+        }
+    }
+
+    fn zone_files(&self) -> ZoneFiles {
+        ZoneFiles {
+            dependencies: "CMakeLists.txt CMakePresets.json meson.build subprojects/*.wrap \
+                conanfile.{txt,py} conan.lock vcpkg.json vcpkg-configuration.json",
+            tests: "CTestCustom.cmake CTestCustom.cmake.in",
         }
     }
 }

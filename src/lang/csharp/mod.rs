@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
 
 pub struct CSharp;
 
@@ -26,6 +26,14 @@ impl Layout for CSharp {
             lints: include_str!("rules/lints.yml"),
             outline: include_str!("rules/outline.yml"),
             faking: include_str!("rules/faking.yml"),
+        }
+    }
+
+    fn zone_files(&self) -> ZoneFiles {
+        ZoneFiles {
+            dependencies: "*.{csproj,sln,slnx} Directory.{Build,Packages}.{props,targets} \
+                packages.{config,lock.json} nuget.config global.json dotnet-tools.json",
+            tests: "*.runsettings xunit.runner.json testconfig.json",
         }
     }
 }

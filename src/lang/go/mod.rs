@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
 
 pub struct Go;
 
@@ -27,5 +27,9 @@ impl Layout for Go {
             outline: include_str!("rules/outline.yml"),
             faking: include_str!("rules/faking.yml"),
         }
+    }
+
+    fn zone_files(&self) -> ZoneFiles {
+        ZoneFiles { dependencies: "go.{mod,sum,work,work.sum}", tests: "" }
     }
 }

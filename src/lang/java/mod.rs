@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
 
 pub struct Java;
 
@@ -26,6 +26,14 @@ impl Layout for Java {
             lints: include_str!("rules/lints.yml"),
             outline: include_str!("rules/outline.yml"),
             faking: include_str!("rules/faking.yml"),
+        }
+    }
+
+    fn zone_files(&self) -> ZoneFiles {
+        ZoneFiles {
+            dependencies: "pom.xml {build,settings}.gradle gradle.lockfile libs.versions.toml \
+                gradle/wrapper/** .mvn/**",
+            tests: "junit-platform.properties",
         }
     }
 }

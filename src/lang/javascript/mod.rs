@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
 
 pub struct JavaScript;
 
@@ -39,6 +39,15 @@ impl Layout for JavaScript {
             lints: include_str!("rules/lints.yml"),
             outline: include_str!("rules/outline.yml"),
             faking: include_str!("rules/faking.yml"),
+        }
+    }
+
+    fn zone_files(&self) -> ZoneFiles {
+        ZoneFiles {
+            dependencies: "package.json package-lock.json npm-shrinkwrap.json \
+                pnpm-{lock,workspace}.yaml yarn.lock .yarnrc .yarnrc.yml .npmrc bun.{lock,lockb}",
+            tests: ".mocharc.* {jest,vitest,playwright,cypress}.config.* vitest.workspace.* \
+                karma.conf.* ava.config.*",
         }
     }
 }

@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
 
 pub struct Kotlin;
 
@@ -27,5 +27,9 @@ impl Layout for Kotlin {
             outline: include_str!("rules/outline.yml"),
             faking: include_str!("rules/faking.yml"),
         }
+    }
+
+    fn zone_files(&self) -> ZoneFiles {
+        ZoneFiles { dependencies: "{build,settings}.gradle.kts", tests: "kotest.properties" }
     }
 }

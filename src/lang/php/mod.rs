@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
 
 pub struct Php;
 
@@ -26,6 +26,13 @@ impl Layout for Php {
             lints: include_str!("rules/lints.yml"),
             outline: include_str!("rules/outline.yml"),
             faking: include_str!("rules/faking.yml"),
+        }
+    }
+
+    fn zone_files(&self) -> ZoneFiles {
+        ZoneFiles {
+            dependencies: "composer.{json,lock} symfony.lock",
+            tests: "phpunit.xml phpunit.xml.dist phpunit.dist.xml",
         }
     }
 }

@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
 
 pub struct Python;
 
@@ -26,6 +26,14 @@ impl Layout for Python {
             lints: include_str!("rules/lints.yml"),
             outline: include_str!("rules/outline.yml"),
             faking: include_str!("rules/faking.yml"),
+        }
+    }
+
+    fn zone_files(&self) -> ZoneFiles {
+        ZoneFiles {
+            dependencies: "pyproject.toml setup.{py,cfg} requirements*.{txt,in} \
+                requirements/*.{txt,in} {uv,poetry,pdm}.lock Pipfile Pipfile.lock",
+            tests: "pytest.{ini,toml} .pytest.{ini,toml} {site,user}customize.py",
         }
     }
 }

@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
 
 pub struct Rust;
 
@@ -26,6 +26,13 @@ impl Layout for Rust {
             lints: include_str!("rules/lints.yml"),
             outline: include_str!("rules/outline.yml"),
             faking: include_str!("rules/faking.yml"),
+        }
+    }
+
+    fn zone_files(&self) -> ZoneFiles {
+        ZoneFiles {
+            dependencies: "Cargo.{toml,lock} .cargo/config{,.toml}",
+            tests: ".config/nextest.toml",
         }
     }
 }

@@ -132,6 +132,94 @@ fn cargo() {
 }
 
 #[test]
+fn rspec() {
+    let spec = "mode = File.read('src/mode.txt').strip
+RSpec.describe 'shop' do
+  it('is steady') {}
+  it('is old') { expect('old').to eq 'failure' }
+  it('is the subject', skip: mode == 'skip') { expect(mode).not_to eq 'fail' } if mode != 'missing'
+  it('fills in') {} if %w[skip missing].include?(mode)
+end";
+    let old = "spec/shop_spec.rb > shop > is old: RSpec::Expectations::ExpectationNotMetError";
+    compares("rspec", &[("spec/shop_spec.rb", spec)], [old, "shop > is the subject"]);
+}
+
+#[test]
+fn minitest() {
+    let test = "require 'minitest/autorun'
+MODE = File.read('src/mode.txt').strip
+class ShopTest < Minitest::Test
+  def test_steady = pass
+  def test_old = assert_equal(1, 2)
+  define_method(:test_subject) { MODE == 'skip' ? skip : refute_equal('fail', MODE) } if MODE != 'missing'
+  define_method(:test_filler) { pass } if %w[skip missing].include?(MODE)
+end";
+    let files = [
+        ("test/test_shop.rb", test),
+        ("Rakefile", "require 'rake/testtask'\nRake::TestTask.new\n"),
+    ];
+    compares("rake test", &files, ["ShopTest > test_old: Expected: 1", "ShopTest > test_subject"]);
+}
+
+#[test]
+fn phpunit() {
+    let test = r#"<?php
+class ShopTest extends PHPUnit\Framework\TestCase {
+  function testRisky() {}
+  function testOld() { $this->assertSame('old', 'failure'); }
+  /** @dataProvider rows */
+  function testRow($mode) {
+    if ($mode == 'skip') $this->markTestSkipped();
+    $this->assertNotSame('fail', $mode);
+  }
+  static function rows() {
+    $mode = trim(file_get_contents('src/mode.txt'));
+    return ($mode == 'missing' ? [] : ['subject' => [$mode]]) + ['steady' => ['']];
+  }
+}"#;
+    let world = World::with_files(&[("tests/ShopTest.php", test), ("src/mode.txt", "pass\n")]);
+    let (id, workspace) = world.by_hand(&["--setup", "", "--check", "phpunit tests"]);
+    let verified = |mode: &str| {
+        put(&workspace.join("src/mode.txt"), mode);
+        world.json(&["verify", &id])
+    };
+    verified("fail").finds(&["check_failed"]).mentions("newly fails: ShopTest > testRow");
+    verified("skip").finds(&["test_weakened"]).mentions("subject");
+    verified("missing").finds(&["test_weakened"]).mentions("subject");
+    verified("fine").is(0, "ready", "open");
+    let gate = world.text(&["gate", &id, "--dry-run"]).stdout;
+    has(&gate, &["ShopTest > testOld: Failed asserting"]);
+}
+
+#[test]
+fn googletest_inside_ctest() {
+    let tests = r#"#include <fstream>
+#include <gtest/gtest.h>
+std::string mode;
+struct Shop : testing::Test {};
+struct Subject : Shop { void TestBody() { if (mode == "skip") GTEST_SKIP(); EXPECT_NE(mode, "fail"); } };
+struct Filler : Shop { void TestBody() {} };
+TEST_F(Shop, Old) { FAIL() << "too low"; }
+TEST_F(Shop, Steady) {}
+template <class T> void add(const char* name) {
+  testing::RegisterTest("Shop", name, nullptr, nullptr, "", 1, []() -> Shop* { return new T; });
+}
+int main(int count, char** arguments) {
+  std::ifstream("../src/mode.txt") >> mode;
+  testing::InitGoogleTest(&count, arguments);
+  if (mode != "missing") add<Subject>("Subject");
+  if (mode == "missing" || mode == "skip") add<Filler>("Filler");
+  return RUN_ALL_TESTS();
+}"#;
+    let project = "cmake_minimum_required(VERSION 3.16)\nproject(shop CXX)\nenable_testing()\n\
+        add_executable(unit tests/unit.cpp)\ntarget_link_libraries(unit gtest)\nadd_test(unit unit)\n";
+    let files =
+        [("CMakeLists.txt", project), ("tests/unit.cpp", tests), (".gitignore", "build/\n")];
+    let check = "cmake -B build && cmake --build build && ctest --test-dir build";
+    compares(check, &files, ["unit > Shop.Old: Failed", "unit > Shop.Subject"]);
+}
+
+#[test]
 fn any_other_runner_through_its_junit_file() {
     let runner = r#"mkdir -p build; mode=$(cat src/mode.txt)
 case $mode in fail) inner='<failure/>';; skip) inner='<skipped/>';; esac

@@ -29,6 +29,7 @@ impl Runners for Ruby {
                 Sign::ProgramError,
                 r"^(Could not find .* in (?:locally installed gems|any of the sources).*)",
             ),
+            (Sign::Preamble, r"^(?:--- expected$|\+\+\+ actual$|@@ |[-+]?# +(?:encoding|valid): )"),
             (Sign::Title, r"_(?:spec|test)\.rb > (?:.* > )?([^>]+)$"),
         ]
     }
