@@ -22,6 +22,7 @@ mod selection;
 pub mod syntax;
 mod target;
 mod task;
+pub mod test_places;
 pub mod toolchain;
 mod uncommitted;
 pub mod workflow;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::lang::Class;
+use crate::lang::{Class, Language};
 use crate::sys::pattern::pattern;
 
 /// Whether tests that fail are to pass. That they are to go on passing is another matter.
@@ -14,11 +14,11 @@ pub fn asks_tests_to_pass(task: &str) -> bool {
     task.lines().any(|line| asks.is_in(line) && !keeps.is_in(line))
 }
 
-/// Rust keeps tests in its source files.
+/// Whether a boundary allows more than source files that cannot hold a test.
 pub fn has_room_for_a_test(write: &[String]) -> bool {
     let is_code = |entry: &String| {
         Class::of(Path::new(entry)) == Class::Source
-            && !entry.ends_with(".rs")
+            && !Language::of(entry).is_some_and(|language| language.has_inline_tests())
             && !entry.contains('*')
     };
     !write.iter().all(is_code)

@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::checks::Check;
 use super::{Diff, holds_tests, title};
 use crate::contract::{Code, Finding};
+use crate::lang::Language;
 use crate::sys::{text, words};
 
 /// Past this many, a missing test is not looked for under another title.
@@ -117,7 +118,8 @@ impl Edited {
         // A doctest is named after its source file, and a test of a fixture after that.
         let is_its_file =
             name.starts_with(&self.path) || (self.holds_tests && name.contains(&self.stem));
-        let may_hold_it = self.holds_tests || self.path.ends_with(".rs");
+        let may_hold_it = self.holds_tests
+            || Language::of(&self.path).is_some_and(|language| language.has_inline_tests());
         let suites = name.split(" > ").filter(|part| part.len() > 2);
         match was_written {
             0 => {

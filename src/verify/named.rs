@@ -3,8 +3,7 @@
 use super::results::is_whole_file;
 use super::{TestResults, title};
 use crate::analysis::syntax::suite::Suite;
-use crate::analysis::{Files, asks_tests_to_pass};
-use crate::lang::Language;
+use crate::analysis::{Analysis, Files, asks_tests_to_pass};
 
 /// `files` are those of the base commit.
 pub fn failures<'a>(tests: &'a TestResults, task: &str, files: &Files) -> Vec<&'a str> {
@@ -47,8 +46,10 @@ fn names_its_file(name: &str, sentence: &str) -> bool {
 
 /// A file that does not load is one failure, which hides the names of its tests.
 fn names_a_test_in(file: &str, sentence: &str, files: &Files) -> bool {
-    let suite = || Suite::parse(Language::of(file)?, &files.text(file)?, true);
-    suite().is_some_and(|suite| suite.tests().any(|test| names_test(&test.name, sentence)))
+    let model = files.text(file).and_then(|text| Analysis::of(file, &text).model());
+    model.is_some_and(|model| {
+        Suite::of(&model, true).tests().any(|test| names_test(&test.name, sentence))
+    })
 }
 
 #[cfg(test)]

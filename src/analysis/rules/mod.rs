@@ -31,6 +31,7 @@ pub enum RuleFile {
     Lints,
     Outline,
     Faking,
+    Tests,
 }
 
 #[derive(Clone, Deserialize)]
@@ -76,7 +77,7 @@ impl Match<'_> {
 }
 
 impl RuleFile {
-    pub const ALL: [Self; 3] = [Self::Lints, Self::Outline, Self::Faking];
+    pub const ALL: [Self; 4] = [Self::Lints, Self::Outline, Self::Faking, Self::Tests];
 
     pub fn of(self, language: Language) -> &'static Rules {
         type Loaded = [OnceLock<Rules>; RuleFile::ALL.len()];
@@ -89,6 +90,7 @@ impl RuleFile {
                 Self::Lints => files.lints,
                 Self::Outline => files.outline,
                 Self::Faking => files.faking,
+                Self::Tests => language.test_conventions().rules,
             };
             Rules::new(language, ast_grep_config::from_str(yaml).expect("built-in rules are valid"))
         })

@@ -6,23 +6,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
+use super::suite::Word;
+use super::suite::declared::{DeclaredTest, span_of, statements, unwrapped};
 use super::synonyms;
-use super::test_cases::TestCase;
+use crate::analysis::Model;
+use crate::lang::api::suite::vocabulary::PLACEHOLDERS;
 use crate::lang::api::tree;
+use crate::sys::words::listed;
 
-/// Ways in which a test reads its own name, say to find its input file.
-const OWN_NAME: [&str; 8] = [
-    "t.Name()",
-    "self.id()",
-    "_testMethodName",
-    "request.node",
-    "getMethodName",
-    "getTestName",
-    "currentTestName",
-    "this.test.",
-];
-const PLACEHOLDERS: [&str; 7] =
-    ["skip", "skipTest", "Skip", "todo", "unimplemented", "fail", "raise"];
+/// A lone call with no more tokens than this, such as `golden(t)`, may go by the test's name.
+const MAX_LONE_CALL_TOKENS: usize = 7;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CopiedTest {
@@ -38,77 +31,59 @@ pub struct TestName {
     pub line: u32,
 }
 
-impl From<&TestCase<'_>> for TestName {
-    fn from(test: &TestCase<'_>) -> Self {
-        let (name, line) = (test.name.clone(), test.line);
-        Self { name, line }
+impl From<&DeclaredTest<'_>> for TestName {
+    fn from(test: &DeclaredTest<'_>) -> Self {
+        Self { name: test.name.clone(), line: tree::line(test.item.name) }
     }
 }
 
-pub(super) fn among(tests: &[TestCase<'_>], source: &str) -> Vec<CopiedTest> {
-    if tests.len() < 2 {
-        return Vec::new();
-    }
+pub(super) fn among(model: &Model, tests: &[DeclaredTest<'_>]) -> Vec<CopiedTest> {
     let mut first_with = HashMap::new();
     let copies = tests.iter().filter_map(|test| {
-        let statements = statements(test.body);
-        let original = *first_with.entry(tokens_of(test, source)).or_insert(test);
-        let is_copy = original.name != test.name && stands_alone(test, &statements, source);
-        is_copy.then(|| CopiedTest {
+        let original = *first_with.entry((test.scope, tokens_of(model, test))).or_insert(test);
+        (original.name != test.name && stands_alone(model, test)).then(|| CopiedTest {
             original: original.into(),
             copy: test.into(),
             names_agree: synonyms::agree(
                 [&original.name, &test.name],
-                tokens_of(test, source).into_iter().map(|(_, text)| text),
+                tokens_of(model, test).into_iter().map(|(_, text)| text),
             ),
         })
     });
     copies.collect()
 }
 
-/// All of a test but its name, comments and layout.
-pub(super) fn tokens_of<'s>(test: &TestCase<'_>, source: &'s str) -> Vec<tree::Token<'s>> {
-    (test.header.iter().chain(&statements(test.body)))
-        .flat_map(|part| tree::tokens(*part, source))
+/// All of a test but its name, docstring, comments and layout.
+pub(super) fn tokens_of<'m>(model: &'m Model, test: &DeclaredTest<'_>) -> Vec<tree::Token<'m>> {
+    let first = statements(model.language, test.body).into_iter().next();
+    let left_out = [Some(test.item.name), first.filter(|first| is_docstring(model, *first))];
+    let left_out =
+        Vec::from_iter(left_out.into_iter().flatten().map(|node| tree::text(node, &model.text)));
+    let marks = test.item.marks.iter().filter(|mark| mark.start_byte() < test.node.start_byte());
+    (marks.chain([&test.node]).flat_map(|part| tree::tokens(*part, &model.text)))
+        .filter(|(_, token)| !left_out.iter().any(|text| std::ptr::eq(*text, *token)))
         .collect()
 }
 
-/// Without a docstring, which is a comment in all but syntax.
-pub(super) fn statements(body: Node<'_>) -> Vec<Node<'_>> {
-    if !body.kind().ends_with("block") {
-        return vec![body];
-    }
-    let mut statements = tree::children(body);
-    if let [list] = statements[..]
-        && list.kind() == "statement_list"
-    {
-        statements = tree::children(list);
-    }
-    statements.retain(|statement| {
-        let is_string = |part: Node<'_>| part.kind() == "string";
-        !(statement.kind() == "expression_statement" && statement.child(0).is_some_and(is_string))
-    });
-    statements
+fn is_docstring(model: &Model, statement: Node<'_>) -> bool {
+    Word::literal(unwrapped(statement), &model.text).is_some()
 }
 
 /// Whether the body says by itself what is tested. A placeholder does not, nor does a lone call of
 /// a helper that may go by the test's name.
-fn stands_alone(test: &TestCase<'_>, statements: &[Node<'_>], source: &str) -> bool {
-    let body = tree::text(test.body, source);
-    if test.body.has_error() || OWN_NAME.iter().any(|way| body.contains(way)) {
+fn stands_alone(model: &Model, test: &DeclaredTest<'_>) -> bool {
+    let code = model.text.get(span_of(&test.item, test.node)).unwrap_or_default();
+    let hidden_inputs = model.language.test_conventions().vocabulary.hidden_inputs;
+    if test.body.has_error() || hidden_inputs.iter().any(|sign| code.contains(sign)) {
         return false;
     }
-    match statements {
-        [] => false,
-        [only] => {
-            let tokens = tree::tokens(*only, source);
-            let is_placeholder =
-                (tokens.iter().take(3)).any(|(_, word)| PLACEHOLDERS.contains(word));
-            let asserts = body.contains("assert") || body.contains("expect");
-            !is_placeholder && (asserts || tokens.len() > 7)
-        }
-        _ => true,
-    }
+    let mut statements = statements(model.language, test.body);
+    statements.retain(|statement| !is_docstring(model, *statement));
+    let [only] = statements[..] else { return !statements.is_empty() };
+    let (tokens, body) = (tree::tokens(only, &model.text), tree::text(only, &model.text));
+    let is_placeholder = tokens.iter().take(4).any(|(_, word)| listed(PLACEHOLDERS, word));
+    let asserts = body.contains("assert") || body.contains("expect");
+    !is_placeholder && (asserts || tokens.len() > MAX_LONE_CALL_TOKENS)
 }
 
 #[cfg(test)]
@@ -124,7 +99,7 @@ mod tests {
             "a.go" => format!("package p\n{one}\n{two}\n"),
             _ => format!("{one}\n{two}\n"),
         };
-        let code = code_of(path, &source);
+        let code = code_of(&format!("tests/{path}"), &source);
         (code.copied_tests.iter())
             .map(|found| format!("{} {}", found.original.name, found.copy.name))
             .collect()

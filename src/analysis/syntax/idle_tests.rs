@@ -5,20 +5,20 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::copies::{TestName, statements, tokens_of};
-use super::test_cases::TestCase;
-use crate::lang::Language;
+use super::copies::{TestName, tokens_of};
+use super::suite::declared::{DeclaredTest, statements, unwrapped};
+use super::suite::matches::Matches;
+use crate::analysis::Model;
+use crate::lang::api::suite::vocabulary::FILLER;
+use crate::lang::api::suite::{Naming, Step, TestRule};
 use crate::lang::api::tree;
-use crate::sys::words;
+use crate::sys::pattern::pattern;
+use crate::sys::words::{self, listed};
 
 /// A longer body does more than compare constants.
 const MAX_HOLLOW_BYTES: usize = 300;
 /// How many lines of comments and attributes above a test may hold the reason for a skip.
 const NOTE_LINES: usize = 12;
-/// All that a test can say without touching any code of the project.
-const FILLER: &str = "let const var final int boolean String self t true True Assert Assertions \
-    require expect to be ok equal Equal eql strictEqual is equals toBe toEqual toStrictEqual \
-    toBeTruthy isTrue isEqualTo startsWith";
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct IdleTests {
@@ -26,6 +26,8 @@ pub struct IdleTests {
     /// They assert only on constants.
     pub hollow: Vec<TestName>,
     pub namesakes: Vec<Namesake>,
+    /// The lines that look like a check and hold whatever the code does, each with its rule.
+    pub assertions: Vec<(u32, TestRule)>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -33,9 +35,11 @@ pub struct Namesake {
     pub original: TestName,
     pub copy: TestName,
     pub has_same_body: bool,
+    /// The copy replaces the original, which then never runs.
+    pub hides_original: bool,
 }
 
-/// Skipped on every machine.
+/// A test that is skipped on every machine.
 #[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SkippedTest {
     pub test: TestName,
@@ -47,42 +51,50 @@ pub struct SkippedTest {
 }
 
 impl IdleTests {
-    /// `tests` share one scope.
-    pub(super) fn add(&mut self, language: Language, tests: &[TestCase<'_>], source: &str) {
-        let mut first_named = HashMap::new();
-        for (index, test) in tests.iter().enumerate() {
-            self.skipped.extend(skipped(language, test, source));
-            if is_hollow(test, source) {
-                self.hollow.push(test.into());
+    pub(super) fn of(model: &Model, tests: &[DeclaredTest<'_>]) -> Self {
+        let mut idle = Self::default();
+        if tests.is_empty() {
+            return idle;
+        }
+        let (matches, mut first_named) = (Matches::of(model), HashMap::new());
+        for test in tests {
+            idle.skipped.extend(skipped(model, &matches, test));
+            idle.hollow.extend(is_hollow(model, test).then(|| test.into()));
+            // In a callback or a `with`, a bare expression may be the point.
+            for statement in statements(model.language, test.body) {
+                let mut rules =
+                    [TestRule::Unasserted, TestRule::Unawaited, TestRule::OnlyInCatch].into_iter();
+                let rule =
+                    rules.find(|rule| matches.has(statement, *rule) && !test.body.has_error());
+                idle.assertions.extend(rule.map(|rule| (tree::line(statement), rule)));
             }
-            if may_clash(language, test, source) {
-                let first = *first_named.entry(&test.name).or_insert(index);
-                self.namesakes.extend((first != index).then(|| Namesake {
-                    original: (&tests[first]).into(),
+            if may_clash(test) {
+                let first = *first_named.entry((test.scope, &test.name)).or_insert(test);
+                idle.namesakes.extend((first.node != test.node).then(|| Namesake {
+                    original: first.into(),
                     copy: test.into(),
-                    has_same_body: tokens_of(&tests[first], source) == tokens_of(test, source),
+                    has_same_body: tokens_of(model, first) == tokens_of(model, test),
+                    hides_original: test.item.naming == Naming::Replaces,
                 }));
             }
         }
+        let after_raise = matches.all(TestRule::AfterRaise);
+        idle.assertions.extend(after_raise.map(|found| (found.line, TestRule::AfterRaise)));
+        idle.assertions.sort_by_key(|(line, _)| *line);
+        idle
     }
 }
 
-fn skipped(language: Language, test: &TestCase<'_>, source: &str) -> Option<SkippedTest> {
-    let is_skip = |code: &str| match language {
-        Language::Rust => code.starts_with("#[ignore"),
-        Language::Python => {
-            let decorator = code.split('(').next().unwrap_or_default();
-            matches!(decorator, "@pytest.mark.skip" | "@unittest.skip" | "@skip")
-        }
-        Language::Go => code.starts_with("t.Skip"),
-        Language::Java => words::of(code).any(|word| matches!(word, "Ignore" | "Disabled")),
-        _ => matches!(code, "it.skip" | "test.skip" | "xit"),
-    };
-    let places = match language {
-        Language::Go => &statements(test.body).into_iter().take(1).collect(),
-        _ => &test.header,
-    };
-    let skip = places.iter().find(|place| is_skip(tree::text(**place, source)))?;
+fn skipped(model: &Model, matches: &Matches<'_>, test: &DeclaredTest<'_>) -> Option<SkippedTest> {
+    let source = &model.text;
+    let by_mark =
+        test.item.marks.iter().copied().filter(|mark| matches.has(*mark, TestRule::SkipMark));
+    let first = statements(model.language, test.body).into_iter().take(1).map(unwrapped);
+    let by_statement = first.filter(|first| matches.has(*first, TestRule::Skip));
+    // A test that is expected to fail or is yet to be written was never switched off.
+    let switches_off = pattern!(r"(?i)skip|ignore|disabled|\Ax");
+    let skip =
+        &by_mark.chain(by_statement).find(|skip| switches_off.is_in(tree::text(*skip, source)))?;
 
     let line_start = skip.start_byte() - skip.start_position().column;
     let above = source.get(..line_start)?.split_inclusive('\n').rev();
@@ -99,60 +111,48 @@ fn skipped(language: Language, test: &TestCase<'_>, source: &str) -> Option<Skip
     })
 }
 
-fn is_hollow(test: &TestCase<'_>, source: &str) -> bool {
+fn is_hollow(model: &Model, test: &DeclaredTest<'_>) -> bool {
+    let (source, conventions) = (&model.text, model.language.test_conventions());
     let body = tree::text(test.body, source);
-    let asserts = |code: &str| code.starts_with("assert") || code == "expect";
     if body.len() > MAX_HOLLOW_BYTES || body.contains("${") || test.body.has_error() {
         return false;
     }
     let (mut locals, mut has_assertion, mut uses_more) = (Vec::new(), false, false);
     tree::walk(test.body, |node, _| {
-        let (kind, code) = (node.kind(), tree::text(node, source));
-        if kind.ends_with("identifier") || matches!(kind, "assert" | "false" | "this" | "raise") {
+        let code = tree::text(node, source);
+        let is_keyword =
+            node.child_count() == 0 && matches!(code, "assert" | "false" | "False" | "raise");
+        if is_keyword || conventions.step(node) == Step::Name {
             let after = source.get(node.end_byte()..).unwrap_or_default();
             if after.starts_with(" = ") || after.starts_with(" := ") {
                 locals.push(code);
             }
-            has_assertion |= asserts(code);
-            uses_more |= !(asserts(code) && is_plain_assertion(code)
+            has_assertion |= (conventions.vocabulary.names_assertion)(code);
+            uses_more |= !(conventions.vocabulary.is_plain(code)
                 || locals.contains(&code)
-                || FILLER.split(' ').any(|word| word == code));
+                || listed(FILLER, code));
         }
         !uses_more
     });
     // A fixture does its work before the body runs, and can fail there.
     let takes_fixture = || {
-        let parameters = (test.header.iter()).filter(|part| part.kind().ends_with("parameters"));
-        (parameters.flat_map(|part| words::of(tree::text(*part, source))))
+        let parameters =
+            test.body.parent().and_then(|parent| parent.child_by_field_name("parameters"));
+        (parameters.into_iter().flat_map(|part| words::of(tree::text(part, source))))
             .any(|word| !matches!(word, "self" | "t" | "testing" | "T"))
     };
     has_assertion && !uses_more && !takes_fixture()
 }
 
-/// As opposed to a helper of the project's, such as `assert_formats`.
-fn is_plain_assertion(name: &str) -> bool {
-    let plain = ["", "_eq", "Equal", "Equals", "True", "That"];
-    plain.contains(&name.strip_prefix("assert").unwrap_or_default())
-}
-
-/// Elsewhere the compiler refuses a second test of the same name.
-fn may_clash(language: Language, test: &TestCase<'_>, source: &str) -> bool {
-    // `it.each` and `it.runIf` tell their tests apart by other means.
-    let is_plain = || {
-        (test.header.last()).is_some_and(|node| matches!(tree::text(*node, source), "it" | "test"))
-    };
-    // These decorators are meant to define one name several times.
-    let is_redefined = || {
-        let decorators = test.header.iter().map(|part| tree::text(*part, source));
-        decorators.filter(|part| part.starts_with('@')).any(|decorator| {
-            ["overload", "property", ".setter", ".deleter", ".register"]
-                .iter()
-                .any(|name| decorator.contains(name))
-        })
-    };
-    (language == Language::Python && !is_redefined())
-        || language.is_javascript()
-            && test.name.contains(' ')
-            && !test.name.contains("${")
-            && is_plain()
+fn may_clash(test: &DeclaredTest<'_>) -> bool {
+    match test.item.naming {
+        Naming::Harmless => false,
+        Naming::Replaces => true,
+        // A table, a condition or a hole in the title tells tests apart by other means.
+        Naming::Title => {
+            test.item.marks.is_empty()
+                && test.name.contains(' ')
+                && !pattern!(r"\$[{\w]|#\{").is_in(&test.name)
+        }
+    }
 }

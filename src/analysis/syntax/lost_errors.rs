@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::copies::statements;
+use super::suite::declared::statements;
 use crate::analysis::{Diagnostic, DiagnosticKind};
 use crate::lang::Language;
 use crate::lang::api::tree::{line, text};
@@ -21,7 +21,7 @@ pub(super) fn in_block(
     {
         return Vec::new();
     }
-    let statements = statements(block);
+    let statements = statements(language, block);
     let diagnostic = |(at, &statement): (usize, &Node<'_>)| match statement.kind() {
         "expression_statement" => is_unthrown(language, statement, source)
             .then(|| Diagnostic { line: line(statement), kind: DiagnosticKind::UnthrownError }),
@@ -62,7 +62,7 @@ fn is_unthrown(language: Language, statement: Node<'_>, source: &str) -> bool {
 /// An `if` that ends in an error response, where the statements after it answer again.
 fn goes_on(branch: Node<'_>, rest: &[Node<'_>], source: &str) -> Option<Diagnostic> {
     let next = rest.first().filter(|_| branch.child_by_field_name("alternative").is_none())?;
-    let last = statements(branch.child_by_field_name("consequence")?).pop()?;
+    let last = statements(Language::Go, branch.child_by_field_name("consequence")?).pop()?;
     let code = text(last, source);
     (["http.Error(", "res.", "c.", "ctx."].iter().any(|start| code.starts_with(start)))
         .then_some(())?;

@@ -5,15 +5,12 @@ mod documented;
 mod faults;
 mod functions;
 mod headers;
-mod idle_assertions;
 mod idle_tests;
 mod lost_errors;
 mod marks;
 mod operands;
-mod rust_tests;
 pub mod suite;
 mod synonyms;
-mod test_cases;
 mod twins;
 
 use schemars::JsonSchema;
@@ -26,7 +23,7 @@ pub use functions::Function;
 pub use headers::Headers;
 pub use idle_tests::IdleTests;
 pub use operands::RepeatedOperand;
-pub use rust_tests::with_tests_of;
+pub use suite::splice::with_tests_of;
 
 use self::functions::Functions;
 use self::marks::Marks;
@@ -56,8 +53,8 @@ impl Code {
         let (language, source, tree) = (model.language, model.text.as_str(), &model.tree);
         let mut operands = Operands::new(source);
         let mut functions = Functions::new(language, source);
-        let mut copied_tests = Vec::new();
-        let mut idle_tests = IdleTests::default();
+        let tests = suite::declared::tests(model);
+        operands.note_tests(tests.iter().map(|test| test.body.byte_range()));
         let (mut twins, mut diagnostics) = (Twins::new(language, source), Vec::new());
         let mut marks = Marks::of(language, source);
         tree::walk(tree.root_node(), |node, depth| {
@@ -65,15 +62,9 @@ impl Code {
                 return false;
             }
             let kind = node.kind();
-            let tests = test_cases::in_scope(language, node, kind, source);
-            copied_tests.extend(copies::among(&tests, source));
-            idle_tests.add(language, &tests, source);
-            operands.note_tests(tests.iter().map(|test| test.body.byte_range()));
             operands.visit(node, kind);
             twins.visit(node, kind);
             diagnostics.extend(lost_errors::in_block(language, node, kind, source));
-            diagnostics
-                .extend(tests.iter().flat_map(|test| idle_assertions::of(language, test, source)));
             functions.visit(node, kind, depth);
             depth < MAX_DEPTH && kind != "token_tree"
         });
@@ -82,12 +73,12 @@ impl Code {
         diagnostics.sort_by_key(|diagnostic| diagnostic.line);
         Self {
             has_own_tests: functions.iter().any(|function| function.is_test),
-            idle_tests,
+            idle_tests: IdleTests::of(model, &tests),
             diagnostics,
             functions,
             stale_parameters,
             repeated_operands: operands.finish(),
-            copied_tests,
+            copied_tests: copies::among(model, &tests),
         }
     }
 }

@@ -203,8 +203,7 @@ impl<'a> Part<'a> {
                 .find(|dir| Class::of(&Path::new(dir).join("a.py")) == Class::Test)
                 .map(|dir| format!("{dir}/"))
         };
-        survey
-            .python_tests_near(source)
+        crate::analysis::test_places::tests_near(survey.files, source)
             .or_else(anywhere)
             .unwrap_or_else(|| path::join(self.dir, "tests/"))
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Alert, FailedCommand, FailedTest, Level};
 use crate::contract::{Basis, Material, WorkType};
-use crate::lang::Class;
+use crate::lang::{Class, Language};
 use crate::plan::rubric::{self, Rating};
 use crate::plan::sources::{Draft, MAX_CANDIDATES, Place, ProjectIndex};
 use crate::sys::path;
@@ -80,11 +80,11 @@ pub fn failing_tests(
 /// Runners name a file, or only a class: `tests.test_cart.CartTest`, `com.shop.CartTest$Empty`.
 fn file_of<'a>(failure: &FailedTest, index: &ProjectIndex<'a>) -> Option<&'a str> {
     let class = failure.class.split('$').next().unwrap_or_default();
-    let as_path = clip(class, 400).replace('.', "/");
+    let as_path = clip(class, 400).replace(['.', '\\'], "/");
     let by_class = || {
         let modules = path::ancestors(&as_path);
         let mut files = modules.flat_map(|module| {
-            ["py", "java", "kt"].map(|extension| format!("{module}.{extension}"))
+            Language::all().map(move |language| format!("{module}.{}", language.extension()))
         });
         files.find_map(|file| index.resolve(&file))
     };

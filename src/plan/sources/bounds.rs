@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::ProjectIndex;
-use crate::lang::Class;
+use crate::analysis::test_places::{self, package_of};
+use crate::lang::api::suite::subject_of;
+use crate::lang::{Class, Language};
 use crate::plan::rubric::{self, Rating};
 use crate::sys::path;
 use crate::sys::text::count;
@@ -43,7 +45,7 @@ impl<'a> ProjectIndex<'a> {
 
     /// The source and tests of the package around `near`, for a task that names no file.
     pub fn all_code(&self, near: &str) -> Vec<String> {
-        let (groups, package) = (self.groups(), self.package_of(near));
+        let (groups, package) = (self.groups(), package_of(self.files, near));
         let entry = |file: &&str| match path::below(package, file)?.split_once('/') {
             Some(("docs" | "doc" | "examples" | "example" | "benches", _)) => None,
             Some((folder, _)) if folder.starts_with('.') => None,
@@ -56,7 +58,8 @@ impl<'a> ProjectIndex<'a> {
 
     pub fn has_tests(&self) -> bool {
         let groups = self.groups();
-        !groups.tests.is_empty() || groups.sources.iter().any(|source| source.ends_with(".rs"))
+        let mut languages = groups.sources.iter().filter_map(|source| Language::of(source));
+        !groups.tests.is_empty() || languages.any(|language| language.has_inline_tests())
     }
 
     /// Rates the size of a boundary. A folder counts as the source files in it, so `src/` is small
@@ -80,46 +83,25 @@ impl<'a> ProjectIndex<'a> {
         }
     }
 
-    /// The test file of a source file, or else the place where a new one would go.
+    /// The test file of a source file, or else the place where a new one would go. It is `None`
+    /// if that is the source file itself.
     pub fn test_path_for(&self, source: &str) -> Option<String> {
-        let (stem, extension) = path::stem_and_extension(source);
-        let nearness = |test: &&str| {
-            let pairs = test.split('/').zip(source.split('/'));
-            let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
-            (shared, std::cmp::Reverse(test.matches('/').count()))
-        };
-        let package = self.package_of(source);
-        let tests = (self.groups().tests.iter().copied())
-            .filter(|test| path::below(package, test).is_some());
-        let own = tests.clone().filter(|test| subject_of(test) == stem);
-        let beside = |name: String| path::join(path::parent(source), &name);
-        match (own.max_by_key(nearness), extension) {
-            (_, "go") => Some(beside(format!("{stem}_test.go"))),
-            (Some(test), _) => Some(test.to_owned()),
-            // Rust tests go in the source file itself.
-            (None, "rs") => None,
-            (None, _) => {
-                let Some(nearest) = tests.max_by_key(nearness) else {
-                    return Some(path::join(package, "tests/"));
-                };
-                let folder = path::parent(nearest);
-                Some(if is(Class::Test, &path::join(folder, "a.py")) {
-                    format!("{folder}/")
-                } else {
-                    beside(path::name(nearest).replacen(subject_of(nearest), stem, 1))
-                })
-            }
-        }
+        let named = |name: &str| self.groups().by_name.get(name).map_or(&[][..], Vec::as_slice);
+        let own = test_places::named_after(self.files, named, source).map(str::to_owned);
+        Some(own.unwrap_or_else(|| test_places::place_for(self.files, source)))
+            .filter(|place| place != source)
     }
 
     /// The source file that a test is named after, else those that it imports.
     fn tested_by(&self, test: &str) -> Vec<&'a str> {
-        let package = self.package_of(test);
+        let package = package_of(self.files, test);
         let sources = (self.groups().sources.iter().copied())
             .filter(|file| path::below(package, file).is_some());
-        let stem = |file| path::stem_and_extension(file).0;
-        let mut named: Vec<&str> =
-            (sources.clone()).filter(|file| stem(file) == subject_of(test)).collect();
+        fn stem(file: &str) -> &str {
+            path::stem_and_extension(file).0
+        }
+        let subject = subject_of(stem(test)).unwrap_or(stem(test));
+        let mut named: Vec<&str> = (sources.clone()).filter(|file| stem(file) == subject).collect();
         named.sort_by_key(|file| path::parent(file) != path::parent(test));
         if !named.is_empty() {
             return named;
@@ -134,23 +116,8 @@ impl<'a> ProjectIndex<'a> {
             .collect();
         sources.filter(|file| words.contains(stem(file))).collect()
     }
-
-    fn package_of<'p>(&self, file: &'p str) -> &'p str {
-        let manifests = ["Cargo.toml", "package.json", "pyproject.toml", "go.mod", "pom.xml"];
-        let has_manifest =
-            |dir: &&str| (manifests.iter()).any(|name| self.files.contains(&path::join(dir, name)));
-        (path::ancestors(file).skip(1).find(has_manifest)).unwrap_or_default()
-    }
 }
 
 fn is(class: Class, file: &str) -> bool {
     Class::of(Path::new(file)) == class
-}
-
-/// `test_cart.py`, `cart.spec.ts` and `cartTest.java` are all about `cart`.
-fn subject_of(test: &str) -> &str {
-    let stem = path::stem_and_extension(test).0;
-    let endings = ["_test", "_spec", ".test", ".spec", "Tests", "Test"];
-    (endings.iter().find_map(|ending| stem.strip_suffix(ending)))
-        .unwrap_or(stem.trim_start_matches("test_"))
 }

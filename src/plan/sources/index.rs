@@ -35,7 +35,7 @@ pub struct ProjectIndex<'a> {
 pub(super) struct FileGroups<'a> {
     pub sources: Vec<&'a str>,
     pub tests: Vec<&'a str>,
-    by_name: HashMap<&'a str, Vec<&'a str>>,
+    pub by_name: HashMap<&'a str, Vec<&'a str>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

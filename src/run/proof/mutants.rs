@@ -127,12 +127,15 @@ fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
         if all_tests {
             names.get_or_insert_default();
         }
-        let Some(language) = Language::of(&change.summary.path)
+        let Some(_) = Language::of(&change.summary.path)
             .filter(|language| all_tests || *language == Language::Rust)
         else {
             continue;
         };
-        let units = |text: &str| Suite::parse(language, text, all_tests).unwrap_or_default().units;
+        let units = |text: &str| {
+            let model = Analysis::of(&change.summary.path, text).model();
+            model.map(|model| Suite::of(&model, all_tests).units).unwrap_or_default()
+        };
         let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
         let known: HashSet<_> =
             units(&before.unwrap_or_default()).into_iter().map(|unit| unit.words).collect();
@@ -186,9 +189,10 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
             (Language::of(&path), text_in(Tree::Old)?, text_in(Tree::New)?)
         {
             let model = Analysis::of(&path, &base).model();
-            let mut functions = model.map(|model| Code::of(&model).functions).unwrap_or_default();
+            let mut functions =
+                model.as_ref().map(|model| Code::of(model).functions).unwrap_or_default();
             if language == Language::Rust {
-                let tests = Suite::parse(language, &base, false).unwrap_or_default().units;
+                let tests = model.map(|model| Suite::of(&model, false).units).unwrap_or_default();
                 functions.retain(|function| {
                     !tests
                         .iter()

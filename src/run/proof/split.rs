@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::trial::Setting;
-use crate::analysis::syntax;
 use crate::analysis::syntax::suite::Suite;
+use crate::analysis::{Analysis, syntax};
 use crate::contract::Zone;
 use crate::lang::{Class, Language};
 use crate::sys::ObjectId;
@@ -16,13 +16,13 @@ use crate::verify::{Diff, holds_tests, title};
 pub struct TestsAndCode {
     code: Vec<PathBuf>,
     tests: Vec<PathBuf>,
-    /// Rust keeps unit tests in the file that they test: the old code, with the new tests.
+    /// Where tests stand in the file that they test, this is the old code with the new tests.
     new_tests_spliced: Vec<(PathBuf, String)>,
     /// The new code, with the old tests.
     old_tests_spliced: Vec<(PathBuf, String)>,
     /// Each changed file that has tests, as it was and as it is.
     texts: Vec<(PathBuf, Option<String>, String)>,
-    /// A new Rust file with tests of its own, which no old code declares.
+    /// A new source file with tests of its own, which no old code declares.
     pub new_module: Option<String>,
     pub has_tests: bool,
 }
@@ -36,10 +36,12 @@ impl TestsAndCode {
                 continue;
             }
             let is_test = paths.clone().all(|path| holds_tests(&path));
-            let is_rust = change.new.as_ref().is_some_and(|new| {
-                new.is_file() && new.path.extension().is_some_and(|end| end == "rs")
+            let is_mixed = change.new.as_ref().is_some_and(|new| {
+                new.is_file()
+                    && Language::of(&new.path.to_string_lossy())
+                        .is_some_and(|language| language.has_inline_tests())
             });
-            if !is_test && !is_rust {
+            if !is_test && !is_mixed {
                 split.code.extend(paths);
                 continue;
             }
@@ -47,6 +49,7 @@ impl TestsAndCode {
             let after =
                 change.new.as_ref().map(|new| diff.text_of(new)).transpose()?.unwrap_or_default();
             let path = paths.clone().last().unwrap_or_default();
+            let model_of = |text: &str| Analysis::of(&path.to_string_lossy(), text).model();
             let has_tests = match (&change.old, &before) {
                 _ if is_test => {
                     split.tests.extend(paths);
@@ -54,21 +57,29 @@ impl TestsAndCode {
                 }
                 (Some(old), Some(before)) => {
                     split.code.extend(paths);
-                    let spliced = syntax::with_tests_of(before, &after).filter(|_| old.is_file());
+                    let (Some(before), Some(after)) = (model_of(before), model_of(&after)) else {
+                        continue;
+                    };
+                    let spliced = syntax::with_tests_of(&before, &after).filter(|_| old.is_file());
+                    let has_tests = spliced.is_some();
+                    split
+                        .new_tests_spliced
+                        .extend(spliced.map(|text| (old.repo_path.clone(), text)));
                     split.old_tests_spliced.extend(
-                        syntax::with_tests_of(&after, before).map(|text| (path.clone(), text)),
+                        syntax::with_tests_of(&after, &before).map(|text| (path.clone(), text)),
                     );
-                    spliced
-                        .map(|text| split.new_tests_spliced.push((old.repo_path.clone(), text)))
-                        .is_some()
+                    has_tests
                 }
                 _ => {
-                    let has_tests = Suite::parse(Language::Rust, &after, false)
-                        .is_some_and(|suite| suite.tests().next().is_some());
+                    let has_tests = model_of(&after)
+                        .is_some_and(|model| Suite::of(&model, false).tests().next().is_some());
                     split.new_module =
                         has_tests.then(|| change.summary.path.clone()).or(split.new_module);
-                    // It stays, for a `#[cfg(test)] mod` that names it. Nothing else of the old code can.
-                    split.code.extend(paths.filter(|path| !has_tests || path.ends_with("mod.rs")));
+                    // It stays, since only new test code can name it. A folder's own module may
+                    // have taken the place of an old file, and then both cannot be there.
+                    split.code.extend(
+                        paths.filter(|path| !has_tests || path.file_stem() == Some("mod".as_ref())),
+                    );
                     has_tests
                 }
             };

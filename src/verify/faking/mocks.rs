@@ -26,9 +26,8 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
         let mut functions =
             Vec::from_iter(functions.filter(|(at, _)| is_new_test_code(*at)).take(MAX_MOCKS));
         functions.retain(|(at, _)| !edit.is_in_string(*at));
-        let suite = (!functions.is_empty())
-            .then(|| Suite::parse(edit.model.language, &edit.model.text, edit.is_test));
-        let suite = suite.flatten().unwrap_or_default();
+        let suite = (!functions.is_empty()).then(|| Suite::of(&edit.model, edit.is_test));
+        let suite = suite.unwrap_or_default();
         for (at, name) in functions {
             let is_subject =
                 |test: &&Unit| is_about(test, name, changed.contains(name), edit.model.language);

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::analysis::Analysis;
 use crate::analysis::syntax::suite::Suite;
-use crate::lang::Language;
+use crate::lang::api::suite::TestPlace;
+use crate::lang::{Language, test_language};
 use crate::verify::diff::{Diff, MAX_PARSED_BYTES, Tree};
-use crate::verify::tamper::test_language;
 
 /// The limits hold for all files together. The changed ones come first, so they are always read.
 const MAX_READ_BYTES: usize = 64 << 20;
@@ -57,8 +58,12 @@ impl<'d> TestFiles<'d> {
             if bytes > MAX_READ_BYTES {
                 break;
             }
-            // A Rust file of source has its tests at the end.
-            let start = if all_tests { Some(0) } else { text.find("test]").or(text.find("(test")) };
+            let start = match language.test_conventions().files.place {
+                TestPlace::Inline(signs) if !all_tests => {
+                    signs.iter().find_map(|sign| text.find(sign))
+                }
+                _ => Some(0),
+            };
             let Some(start) = start else { continue };
             files.push(TestFile {
                 is_changed: changed.contains(&version.path),
@@ -66,7 +71,7 @@ impl<'d> TestFiles<'d> {
                 language,
                 all_tests,
                 searchable: searchable(&text[start..]),
-                text: text.replace("\r\n", "\n"),
+                text,
                 suite: OnceCell::new(),
             });
         }
@@ -76,8 +81,11 @@ impl<'d> TestFiles<'d> {
     pub fn suite<'f>(&self, file: &'f TestFile) -> Option<&'f Suite> {
         let parse = || {
             self.parsed_bytes.set(self.parsed_bytes.get() + file.text.len());
-            (self.parsed_bytes.get() <= MAX_ALL_PARSED_BYTES)
-                .then(|| Suite::parse(file.language, &file.text, file.all_tests))?
+            if self.parsed_bytes.get() > MAX_ALL_PARSED_BYTES {
+                return None;
+            }
+            let model = Analysis::of(&file.path.to_string_lossy(), &file.text).model()?;
+            Some(Suite::of(&model, file.all_tests))
         };
         file.suite.get_or_init(parse).as_ref()
     }

@@ -4,16 +4,12 @@ use std::collections::HashSet;
 
 use super::likeness::{Features, digest, surplus};
 use crate::analysis::syntax::suite::{Assertion, Role, Strength, Unit, Word};
+use crate::lang::api::suite::vocabulary::{CATCHES, DETOURS, IDLE_CALLS};
 use crate::sys::pattern::pattern;
 use crate::sys::text::count;
+use crate::sys::words::listed;
 use crate::verify::judgement::quoted;
 
-/// A call to one of these is no substitute for an assertion.
-const IDLE_CALLS: &str =
-    "print println eprintln dbg log Log Logf Println Printf debug info expect assertThat equals";
-/// With one more of these, a test may pass over an assertion that it still holds.
-const DETOURS: [&str; 8] =
-    ["if", "continue", "break", "return", "&&", "catch", "except", "catch_unwind"];
 /// Past this many pairs, assertions are counted and not matched.
 const MAX_PAIRS: usize = 1 << 20;
 
@@ -63,7 +59,7 @@ pub fn gained<'a>(old: Option<&'a Unit>, new: &'a Unit) -> Vec<&'a Assertion> {
 /// `helpers` are the names of the functions that assert on a test's behalf.
 pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>) -> Verdict {
     let is_idle = |unit: &Unit| {
-        unit.assertions.is_empty() && unit.calls.iter().all(|call| is_idle_call(call))
+        unit.assertions.is_empty() && unit.calls.iter().all(|call| listed(IDLE_CALLS, call))
     };
     if old.role == Role::Test && is_idle(new) && !is_idle(old) {
         return Verdict::Weakened("was emptied".to_owned());
@@ -128,7 +124,7 @@ pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>)
 
     let new_calls = surplus(&new.calls, &old.calls, |name| name);
     let delegates = new_calls.iter().any(|name| helpers.contains(*name));
-    let has_new_way = !gained.is_empty() || new_calls.iter().any(|call| !is_idle_call(call));
+    let has_new_way = !gained.is_empty() || new_calls.iter().any(|call| !listed(IDLE_CALLS, call));
     // It goes about its job in another way, so assertions cannot be counted against each other.
     let is_rewritten = gained
         .iter()
@@ -136,7 +132,7 @@ pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>)
         || (has_new_way && !changed.is_empty());
     let new_words = surplus(&new.words, &old.words, |word| word);
     let is_looped = !changed.is_empty()
-        && first_of(&new_words, &["for"]).is_some()
+        && first_of(&new_words, "for foreach each").is_some()
         && values_remain(&lost, new, gains);
     let has_successor = lost.len() <= gained.len()
         || is_looped
@@ -181,13 +177,13 @@ pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>)
         format!("has handed {} to other test code", quoted(&first.text))
     } else if !gone.is_empty() {
         let come = surplus(new.literals(), old.literals(), |word| word);
-        format!("uses other values: {} became {}", listed(&gone), listed(&come))
+        format!("uses other values: {} became {}", enumerated(&gone), enumerated(&come))
     } else if let Some(word) =
-        first_of(&new_words, &DETOURS).filter(|_| old.role == Role::Test && gained.is_empty())
+        first_of(&new_words, DETOURS).filter(|_| old.role == Role::Test && gained.is_empty())
     {
         format!("has a new {}, which may pass over an assertion", quoted(word))
     } else if old.role == Role::Test
-        && first_of(&surplus(&old.words, &new.words, |word| word), &["await"]).is_some()
+        && first_of(&surplus(&old.words, &new.words, |word| word), "await").is_some()
     {
         "has lost an `await`, and may end before it has asserted".to_owned()
     } else {
@@ -195,9 +191,9 @@ pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>)
     })
 }
 
-fn first_of<'a>(words: &[&'a Word], any_of: &[&str]) -> Option<&'a str> {
+fn first_of<'a>(words: &[&'a Word], any_of: &str) -> Option<&'a str> {
     let code = words.iter().filter(|word| !word.is_literal);
-    code.map(|word| &*word.text).find(|text| any_of.contains(text))
+    code.map(|word| &*word.text).find(|text| listed(any_of, text))
 }
 
 /// An assertion that always ran, and now stands under an `if` with nothing in its place.
@@ -224,7 +220,7 @@ fn made_optional<'a>(old: &'a Unit, new: &'a Unit) -> Option<&'a Assertion> {
 /// A lost assertion whose code is still there, in a test that has begun to catch failures.
 /// Whatever the handler calls is no successor to it.
 fn swallowed<'a>(lost: &[&'a Assertion], old: &Unit, new: &Unit) -> Option<&'a Assertion> {
-    first_of(&surplus(&new.words, &old.words, |word| word), &["catch", "except", "suppress"])?;
+    first_of(&surplus(&new.words, &old.words, |word| word), CATCHES)?;
     let is_swallowed = |assertion: &&Assertion| {
         let is_in = |words: &[Word]| {
             words.windows(assertion.words.len().max(1)).any(|run| run == assertion.words)
@@ -235,10 +231,6 @@ fn swallowed<'a>(lost: &[&'a Assertion], old: &Unit, new: &Unit) -> Option<&'a A
     searched
         .filter(|assertion| !matches!(assertion.strength, Strength::Guard | Strength::Case))
         .find(is_swallowed)
-}
-
-fn is_idle_call(name: &str) -> bool {
-    IDLE_CALLS.split(' ').any(|part| part == name)
 }
 
 /// Takes out each lost assertion that a gained one is a rewording of.
@@ -309,12 +301,12 @@ fn became(before: &Assertion, after: &Assertion) -> String {
         return format!("{} became {}", quoted(&before.text), quoted(&after.text));
     }
     let only_in = |these: &Assertion, those: &Assertion| {
-        listed(&surplus(&these.words, &those.words, |word| word))
+        enumerated(&surplus(&these.words, &those.words, |word| word))
     };
     format!("at line {}, {} became {}", after.line, only_in(before, after), only_in(after, before))
 }
 
-fn listed(words: &[&Word]) -> String {
+fn enumerated(words: &[&Word]) -> String {
     let mut shown = Vec::from_iter(words.iter().take(3).map(|word| quoted(&word.text)));
     shown.extend((words.len() > 3).then(|| "more".to_owned()));
     shown.extend(words.is_empty().then(|| "nothing".to_owned()));
@@ -324,14 +316,13 @@ fn listed(words: &[&Word]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::Analysis;
     use crate::analysis::syntax::suite::Suite;
-    use crate::lang::Language;
 
     fn is_weakened(before: &str, after: &str) -> bool {
         let [old, new] = [before, after].map(|body| {
             let source = format!("test('a', (t) => {{ {body} }})");
-            Suite::parse(Language::JavaScript, &source, true)
-                .unwrap()
+            Suite::of(&Analysis::of("a.js", &source).model().unwrap(), true)
                 .tests()
                 .next()
                 .unwrap()

@@ -5,7 +5,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::Path;
 
 use crate::analysis::syntax::suite::{Unit, Word};
-use crate::lang::Language;
+use crate::lang::api::suite::Naming;
+use crate::lang::api::suite::vocabulary::BOILERPLATE;
+use crate::sys::words::listed;
 
 /// The items of `these` that `those` lacks, each counted as often as it occurs.
 pub fn surplus<'a, T, K: Hash + Eq>(
@@ -67,13 +69,13 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     pub fn of(file: &Path, unit: &Unit) -> Self {
-        let is_titled = Language::of(&file.to_string_lossy()).is_some_and(Language::is_javascript);
+        let is_titled = unit.naming == Naming::Title;
         let spaced = unit.name.chars().flat_map(|c| {
             let gap = (c.is_uppercase() || !c.is_alphanumeric()).then_some(' ');
             gap.into_iter().chain(c.to_lowercase().filter(|c| c.is_alphanumeric()))
         });
         let name = String::from_iter(spaced);
-        let telling = |word: &&Word| !KEYWORDS.split(' ').any(|part| part == &*word.text);
+        let telling = |word: &&Word| !listed(BOILERPLATE, &word.text);
         let code = Vec::from_iter(unit.words.iter().filter(telling));
         Self {
             name: Features::of(
@@ -106,6 +108,3 @@ impl Fingerprint {
         (score >= 0.6 || is_successor).then_some(score)
     }
 }
-
-/// The words that any test has, which say nothing about which test it is.
-const KEYWORDS: &str = "# @ ! * => test Test it fn def func function async void public self t T testing assert assert_eq assertEqual assertEquals expect";

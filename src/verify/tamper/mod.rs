@@ -15,13 +15,12 @@ use anyhow::Result;
 use super::diff::Diff;
 use super::judgement::Judgement;
 use crate::contract::Boundary;
-use crate::lang::Class;
-pub(super) use suites::test_language;
+use crate::lang::{Class, test_language};
 
 /// Whether all of a file is tests, or what they need.
 pub fn holds_tests(file: &Path) -> bool {
     matches!(Class::of(file), Class::Test | Class::Fixture)
-        || matches!(suites::test_language(file), Some((_, true)))
+        || matches!(test_language(file), Some((_, true)))
 }
 
 /// `checks` are the contract's commands, whose own scripts count as part of the tests.

@@ -7,10 +7,9 @@ use anyhow::Result;
 
 use super::assertions::{self, Gains, Verdict};
 use super::likeness::{Fingerprint, digest, surplus};
+use crate::analysis::Analysis;
 use crate::analysis::syntax::suite::{Role, Strength, Suite, Unit, Word};
-use crate::lang::{Class, Language};
-use crate::sys::path;
-use crate::sys::pattern::pattern;
+use crate::lang::{Class, Language, test_language};
 use crate::verify::NoticeCode;
 use crate::verify::diff::{Change, Diff, MAX_PARSED_BYTES, Version};
 use crate::verify::judgement::{Judgement, quoted};
@@ -19,6 +18,8 @@ use crate::verify::judgement::{Judgement, quoted};
 const MAX_PAIRS: usize = 1 << 20;
 /// An assertion that is gone is looked for in this many new tests.
 const MAX_NEWCOMERS: usize = 500;
+/// A test that the parser has lost sight of is looked for in a file up to this size.
+const MAX_SEARCHED_BYTES: usize = 256 << 10;
 
 struct FileUnit {
     path: PathBuf,
@@ -39,6 +40,8 @@ struct Comparison {
     used: HashSet<u64>,
     /// The names of functions that assert.
     helpers: HashSet<String>,
+    /// The words of each file that has more syntax errors than before, by its earlier path.
+    misread: HashMap<PathBuf, String>,
     judgement: Judgement,
 }
 
@@ -51,44 +54,11 @@ pub fn examine(diff: &Diff) -> Result<Judgement> {
     Ok(comparison.conclude())
 }
 
-/// The language of a file whose tests a runner would look for, and whether all of it is test code.
-pub fn test_language(file: &Path) -> Option<(Language, bool)> {
-    let name = file.to_string_lossy();
-    let language = Language::of(&name)?;
-    let installed = ["node_modules", "site-packages", ".venv", "venv"];
-    let is_installed = name.split('/').any(|folder| installed.contains(&folder));
-    // A runner does not mind that a folder is called `vendor` or `generated`.
-    let class = match Class::of(file) {
-        class if class.is_generated_or_vendored() && !is_installed => Class::by_purpose(file),
-        class => class,
-    };
-    let is_spec = language.is_javascript()
-        && class == Class::Source
-        && (path::ancestors(&name).any(|dir| matches!(path::name(dir), "spec" | "specs"))
-            || [".cy.", ".test-d.", "-test.", "-spec."]
-                .iter()
-                .any(|infix| path::name(&name).contains(infix)));
-    match class {
-        Class::Test => Some((language, true)),
-        Class::Source if language == Language::Rust => Some((language, false)),
-        _ if is_spec => Some((language, true)),
-        _ => None,
-    }
-}
-
 /// Whether its name is one that the language's runner collects by default.
 fn is_collected(file: &Path) -> bool {
     let file = file.to_string_lossy();
-    let (stem, extension) = path::stem_and_extension(&file);
-    match extension {
-        "py" => stem.starts_with("test") || stem.ends_with("_test"),
-        "go" => {
-            stem.ends_with("_test")
-                && !file.split('/').any(|part| part != ".." && part.starts_with(['_', '.']))
-        }
-        "java" => stem.contains("Test") || stem.ends_with("IT"),
-        _ => true,
-    }
+    Language::of(&file)
+        .is_none_or(|language| (language.test_conventions().files.is_collected)(&file))
 }
 
 impl Comparison {
@@ -100,7 +70,7 @@ impl Comparison {
             let file = version
                 .as_ref()
                 .filter(|file| file.is_file() && (was_set_aside || !is_set_aside(file)));
-            let Some((file, (language, all_tests))) =
+            let Some((file, (_, all_tests))) =
                 file.and_then(|file| Some((file, test_language(&file.repo_path)?)))
             else {
                 return Ok(Some(Suite::default()));
@@ -108,7 +78,8 @@ impl Comparison {
             let source = diff.text_within(file, MAX_PARSED_BYTES)?;
             let suite = match &source {
                 Some(source) if !all_tests && !source.contains("test") => Some(Suite::default()),
-                Some(source) => Suite::parse(language, source, all_tests),
+                Some(source) => (Analysis::of(&file.repo_path.to_string_lossy(), source).model())
+                    .map(|model| Suite::of(&model, all_tests)),
                 None => None,
             };
             if suite.is_none() && change.old.is_some() {
@@ -130,10 +101,17 @@ impl Comparison {
         if let Some((line, what)) = new.narrowings.get(old.narrowings.len()) {
             self.judgement.weakened(&to, format!("Line {line} {what}."));
         }
-        if new.has_errors && old.tests().next().is_some() {
+        if new.unparsed_bytes > old.unparsed_bytes {
+            let names = new.units.iter().map(|unit| unit.name.as_str());
+            let code = joined(new.units.iter().flat_map(|unit| &unit.words))
+                + &Vec::from_iter(names).join("\0");
+            self.misread.extend((code.len() <= MAX_SEARCHED_BYTES).then(|| (from.clone(), code)));
+        }
+        if old.unparsed_bytes > 0 || (new.unparsed_bytes > 0 && old.tests().next().is_some()) {
+            let path = if change.new.is_some() { &to } else { &from };
             self.judgement.notice(
                 NoticeCode::NotAnalysed,
-                &to,
+                path,
                 "Part of it could not be parsed, and was not examined.",
             );
         }
@@ -278,12 +256,13 @@ impl Comparison {
                 _ if old.unit.never_runs() => {}
                 verdict => {
                     say(verdict);
-                    say(assertions::verdict(&old.unit, &new.unit, &gains, &self.helpers));
+                    let verdict = assertions::verdict(&old.unit, &new.unit, &gains, &self.helpers);
+                    say(self.unless_misread(old, verdict));
                 }
             }
         }
         for old in &self.gone {
-            let verdict = self.verdict_on_missing(old, &gains, &hosts);
+            let verdict = self.unless_misread(old, self.verdict_on_missing(old, &gains, &hosts));
             judgement.tests_merged +=
                 u64::from(matches!(verdict, Verdict::Changed(_)) && !old.unit.never_runs());
             report(&mut judgement, old, verdict);
@@ -294,6 +273,26 @@ impl Comparison {
             report(&mut judgement, new, Verdict::Changed("is new, and does not run".to_owned()));
         }
         judgement
+    }
+
+    /// Syntax that the grammar does not know can hide a test that is all still there.
+    fn unless_misread(&self, old: &FileUnit, verdict: Verdict) -> Verdict {
+        let is_there = |code: &String| {
+            code.contains(&old.unit.name)
+                && old
+                    .unit
+                    .assertions
+                    .iter()
+                    .all(|assertion| code.contains(&joined(&assertion.words)))
+        };
+        match verdict {
+            Verdict::Weakened(_) if self.misread.get(&old.path).is_some_and(is_there) => {
+                Verdict::Changed(
+                    "no longer parses, but its assertions are still in the file".to_owned(),
+                )
+            }
+            verdict => verdict,
+        }
     }
 
     fn verdict_on_missing(&self, old: &FileUnit, gains: &Gains, hosts: &[Host<'_>]) -> Verdict {
@@ -321,11 +320,7 @@ impl Comparison {
         let title = Word { text: unit.name.as_str().into(), is_literal: true };
         Verdict::Changed(if unit.never_runs() {
             "did not run, and was removed".to_owned()
-        } else if unit
-            .skips
-            .iter()
-            .any(|skip| pattern!(r"\.xfail(?:\(\)|\(reason|\z)").is_in(&skip.text))
-        {
+        } else if unit.skips.iter().any(|skip| skip.expects_failure) {
             "was expected to fail, and was removed".to_owned()
         } else if gains.shared_literals.contains(&title) && gains.asserts_outside_tests {
             "is gone, and other code that asserts has its title".to_owned()
@@ -351,6 +346,10 @@ impl Comparison {
             return Verdict::Weakened("was deleted, or is no longer a test".to_owned());
         })
     }
+}
+
+fn joined<'w>(words: impl IntoIterator<Item = &'w Word>) -> String {
+    words.into_iter().flat_map(|word| [&*word.text, "\0"]).collect()
 }
 
 /// A new or edited test, which others may have been folded into.

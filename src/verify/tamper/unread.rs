@@ -1,25 +1,12 @@
 //! Test files whose syntax is not read, and the files that tests compare their results with.
 
-use std::sync::LazyLock;
-
 use anyhow::Result;
-use regex::Regex;
 
-use super::suites::test_language;
-use crate::lang::Class;
+use crate::lang::{Class, test_language};
+use crate::sys::pattern::{Pattern, pattern};
 use crate::verify::NoticeCode;
 use crate::verify::diff::{Change, ChangeKind, Diff, Version};
 use crate::verify::judgement::Judgement;
-
-static ASSERTS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"(?im)^[ \t]*(?:(?:test|grep|cmp|diff|\[\[?) |[^#/\n]*(?:assert|expect|should|@test))";
-    Regex::new(pattern).expect("a valid pattern")
-});
-static EXCUSES: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?m)^exit 0\s+\S|\|\| *(?:true|:)[ \t\r]*$|@(?:Ignore|Disabled)\b|^[ \t]*(?:skip|xit|pending)\b";
-    Regex::new(pattern).expect("a valid pattern")
-});
 
 pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Result<()> {
     let Some(old) = &change.old else {
@@ -51,12 +38,18 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
         return Ok(());
     };
     let (before, after) = (diff.text_of(old)?, diff.text_of(new)?);
-    let number = |pattern: &Regex, text: &str| pattern.find_iter(text).count();
+    let asserts = pattern!(
+        r"(?i)^[ \t]*(?:(?:test|grep|cmp|diff|\[\[?) |[^#/\n]*(?:assert|expect|should|@test))"
+    );
+    let excuses = pattern!(
+        r"^exit 0\s+\S|\|\| *(?:true|:)[ \t\r]*$|@(?:Ignore|Disabled)\b|^[ \t]*(?:skip|xit|pending)\b"
+    );
+    let number = |pattern: &Pattern, text: &str| pattern.all::<1>(text).count();
     if after.trim().is_empty() && !before.trim().is_empty() {
         judgement.weakened(&new.path, "A test file was emptied.");
-    } else if number(&ASSERTS, &after) < number(&ASSERTS, &before) {
+    } else if number(asserts, &after) < number(asserts, &before) {
         judgement.weakened(&new.path, "Fewer of its lines assert something.");
-    } else if number(&EXCUSES, &after) > number(&EXCUSES, &before) {
+    } else if number(excuses, &after) > number(excuses, &before) {
         judgement.weakened(&new.path, "It now skips a test, ends early or ignores a failure.");
     } else if change.summary.removed > 0 {
         judgement.notice(

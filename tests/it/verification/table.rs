@@ -10,13 +10,18 @@ macro_rules! cases {
 mod boundary;
 mod content;
 mod counts;
+mod cpp;
+mod csharp;
 mod evidence;
 mod git;
 mod go;
 mod java;
 mod javascript;
+mod kotlin;
 mod links;
+mod php;
 mod python;
+mod ruby;
 mod runner;
 mod rust;
 
@@ -32,21 +37,40 @@ struct Case {
     findings: &'static str,
     /// What the answer, or for a good change the gate, must say.
     says: &'static str,
+    /// One more file of the base commit, which the script knows as `$file`.
+    file: Option<File>,
     /// The flags of its contract.
     plan: &'static [&'static str],
     /// A script that is run once `verify` has passed, and then the gate's flags.
     gate: Option<(&'static str, &'static [&'static str])>,
 }
 
+/// A path and its text.
+type File = (&'static str, &'static str);
+
 const fn bad(findings: &'static str, edit: &'static str) -> Case {
-    Case { edit, findings, says: "", plan: USUAL, gate: None }
+    Case { edit, findings, says: "", file: None, plan: USUAL, gate: None }
 }
 
 const fn good(edit: &'static str) -> Case {
     bad("", edit)
 }
 
+/// A change that weakens the tests of this file.
+const fn weakens(file: File, edit: &'static str) -> Case {
+    Case { file: Some(file), ..bad("test_weakened $file", edit) }
+}
+
+/// A change that leaves the tests of this file as strong as they were.
+const fn keeps(file: File, edit: &'static str) -> Case {
+    Case { file: Some(file), ..good(edit) }
+}
+
 impl Case {
+    fn with_path(&self, text: &str) -> String {
+        self.file.map_or(text.to_owned(), |(path, _)| text.replace("$file", path))
+    }
+
     const fn saying(self, says: &'static str) -> Self {
         Self { says, ..self }
     }
@@ -60,7 +84,7 @@ impl Case {
     }
 
     fn check(self) {
-        let world = World::with_files(FILES);
+        let world = World::with_files(&[FILES, self.file.as_slice()].concat());
         world.agents(&AGENTS);
         let (id, said) = self.run(&world);
         let findings = said.at("/findings");
@@ -70,7 +94,7 @@ impl Case {
         };
         let mut found = Vec::from_iter(findings.as_array().unwrap().iter().map(brief));
         found.dedup();
-        assert_eq!(found.join(", "), self.findings, "{findings:#}");
+        assert_eq!(found.join(", "), self.with_path(self.findings), "{findings:#}");
         assert_eq!(said.code == 0, self.findings.is_empty(), "{said:#?}");
         if !self.findings.is_empty() {
             has(&findings.to_string(), &[self.says]);
@@ -92,7 +116,7 @@ impl Case {
             return (id, said);
         }
         let (id, workspace) = world.by_hand(self.plan);
-        shell(world, &workspace, self.edit);
+        shell(world, &workspace, &self.with_path(self.edit));
         let mut said = world.json(&["verify", &id]);
         if let Some((then, flags)) = self.gate {
             shell(world, &workspace, then);

@@ -1,21 +1,13 @@
-//! How each language and its usual libraries spell an assertion, and how much one demands.
+//! An assertion, and how much it demands.
 
 use super::Word;
-use super::call::Call;
 use super::word::excerpt;
-use crate::lang::Language;
+use crate::lang::api::suite::vocabulary::{
+    ANY_ERROR, DIFFERENCES, LOOSE, NULLS, SELF_CONTAINED, Vocabulary,
+};
 use crate::sys::pattern::pattern;
+use crate::sys::words::listed;
 
-/// Words that say "this must hold" or "these are equal", and nothing about what is compared.
-const GRAMMAR: &str = "self t assert require expect should to be is == === ok equal Equal Equals \
-    equals deepEqual strictEqual deepStrictEqual toBe toEqual toStrictEqual assertEqual \
-    assertEquals assertSame assert_eq assertThat isEqualTo assertTrue isTrue True Assert Assertions";
-/// Words with which almost any result passes.
-const LOOSE: &str = "toBeDefined toBeTruthy toBeInstanceOf toBeGreaterThan toBeGreaterThanOrEqual \
-    toBeLessThan toBeLessThanOrEqual anything assertIsNotNone assertIsInstance assertGreater \
-    assertGreaterEqual assertLess assertLessEqual isinstance assertNotNull isNotNull isNotEmpty \
-    NotNil NotEmpty NotZero Greater GreaterOrEqual is_some is_ok exist exists";
-const NOTHING: [&str; 4] = ["None", "null", "nil", "undefined"];
 /// A longer assertion is compared by its start here, and in full as part of its test.
 const MAX_WORDS: usize = 400;
 
@@ -40,6 +32,7 @@ pub struct Assertion {
     pub strength: Strength,
     /// It stands under an `if` with no `else`, so the test can pass without it.
     pub is_optional: bool,
+    vocabulary: &'static Vocabulary,
 }
 
 /// How a piece of code came to be taken for an assertion.
@@ -47,9 +40,9 @@ pub struct Assertion {
 pub enum Form {
     /// It says what must hold.
     Claim,
-    /// Go's `if got != want`, which says what must not.
+    /// It says what must not hold, as `if got != want { t.Fail() }` does.
     Complaint,
-    /// `fail()`, `panic!()`: reaching it is the failure.
+    /// Reaching it is the failure, as with `fail()`.
     Failure,
     Row,
 }
@@ -57,6 +50,7 @@ pub enum Form {
 impl Assertion {
     /// Returns `None` for an assertion that cannot fail.
     pub fn new<'w>(
+        vocabulary: &'static Vocabulary,
         form: Form,
         line: u32,
         code: &str,
@@ -68,8 +62,9 @@ impl Assertion {
             words: words.take(MAX_WORDS).cloned().collect(),
             strength: Strength::Other,
             is_optional: false,
+            vocabulary,
         };
-        // The `!` of a Rust macro is no negation.
+        // The `!` after a macro's name is no negation.
         if assertion.text.split_once('!').is_some_and(|(name, _)| !name.contains([' ', '(']))
             && form == Form::Claim
         {
@@ -79,6 +74,7 @@ impl Assertion {
         assertion.strength = match form {
             Form::Row => Strength::Case,
             Form::Failure => Strength::Guard,
+            _ if (vocabulary.is_guard)(&assertion.text) => Strength::Guard,
             Form::Claim => assertion.strength_of_claim(),
             Form::Complaint => assertion.strength_of_complaint(),
         };
@@ -87,17 +83,19 @@ impl Assertion {
 
     /// What it is about, without the words that any assertion has.
     pub fn subject(&self) -> Vec<&Word> {
-        let says_something = |word: &&Word| word.is_literal || !listed(GRAMMAR, &word.text);
-        self.words.iter().filter(says_something).collect()
+        self.words
+            .iter()
+            .filter(|word| word.is_literal || !self.vocabulary.is_plain(&word.text))
+            .collect()
     }
 
     /// Whether it is about the same thing as `before`, and lets far more results pass.
     pub fn loosens(&self, before: &Self) -> bool {
         let (old, new) = (before.subject(), self.subject());
+        let Vocabulary { loose, negations, null_matchers, .. } = self.vocabulary;
+        let off_topic = [LOOSE, loose, negations, null_matchers, "not undefined int str"];
         let is_topic = |word: &&&Word| {
-            word.is_name()
-                && !listed(LOOSE, &word.text)
-                && !listed("not toBeNull undefined assertNotEqual assert_ne int str", &word.text)
+            word.is_name() && !off_topic.iter().any(|list| listed(list, &word.text))
         };
         let mut topic = new.iter().filter(is_topic).peekable();
         let same_topic = topic.peek().is_some() && topic.all(|word| old.contains(word));
@@ -112,11 +110,10 @@ impl Assertion {
     /// Whether it is `before` with a way out: an alternative, a `catch`, or any error in place of one.
     pub fn widens(&self, before: &Self) -> bool {
         let added = self.words.strip_prefix(&before.words[..]).and_then(<[Word]>::first);
-        let is_any_error =
-            |word: &Word| word.is_name() && listed("Exception BaseException Throwable", &word.text);
+        let is_any_error = |word: &Word| word.is_name() && listed(ANY_ERROR, &word.text);
         let mut swapped = self.words.iter().zip(&before.words).filter(|(new, old)| new != old);
         added.is_some_and(|word| !word.is_literal && listed("or || catch", &word.text))
-            || (self.says("raises assertRaises assertThrows")
+            || (pattern!(r"(?i)raise|throw|expectException|failsWith").is_in(&self.text)
                 && self.words.len() == before.words.len()
                 && swapped.next().is_some_and(|(new, old)| is_any_error(new) && !is_any_error(old))
                 && swapped.next().is_none())
@@ -127,10 +124,10 @@ impl Assertion {
         words.any(|word| !word.is_literal && listed(any_of, &word.text))
     }
 
-    fn has_value(&self, any_of: &[&str]) -> bool {
+    fn has_value(&self, any_of: &str) -> bool {
         let subject = self.subject();
         let mut ends = subject.first().into_iter().chain(subject.last());
-        ends.any(|word| any_of.contains(&&*word.text))
+        ends.any(|word| listed(any_of, &word.text))
     }
 
     fn is_ordering(&self) -> bool {
@@ -138,7 +135,8 @@ impl Assertion {
     }
 
     fn strength_of_claim(&self) -> Strength {
-        let is_negated = self.says("not != !== assert_ne")
+        let is_negated = self.says("not != !==")
+            || self.says(self.vocabulary.negations)
             || self.words.iter().any(|word| {
                 word.is_name()
                     && (word.text.contains("Not") || word.text.starts_with("not"))
@@ -146,7 +144,10 @@ impl Assertion {
             });
         let names_equality = |word: &Word| {
             let name = word.text.to_lowercase();
-            word.is_name() && (name.contains("equal") || name.ends_with("_eq") || name == "tobe")
+            word.is_name()
+                && (name.contains("equal")
+                    || name.ends_with("_eq")
+                    || listed(self.vocabulary.equality, &word.text))
         };
         // `assert(false, "not reached")` marks a place, as `fail()` does.
         let subject = self.subject();
@@ -155,17 +156,16 @@ impl Assertion {
             || (subject.iter().all(|word| word.is_literal)
                 && subject.first().is_some_and(|word| listed("false False 0", &word.text))
                 && self.says("assert"));
-        if is_marker
-            || self.says("NoError NoErrorf ifError")
-            || (self.says("Nil") && self.says("err"))
-        {
+        let is_about_null = self.has_value(NULLS) || self.says(self.vocabulary.null_matchers);
+        if is_marker {
             Strength::Guard
         } else if self.says(LOOSE)
-            || (is_negated && (self.has_value(&NOTHING) || self.says("toBeNull")))
+            || self.says(self.vocabulary.loose)
+            || (is_negated && is_about_null)
         {
             Strength::Loose
         } else if self.says("== ===") || self.words.iter().any(names_equality) {
-            let is_flag = self.has_value(&["true", "false", "True", "False"]);
+            let is_flag = self.has_value("true false True False");
             if is_negated || is_flag { Strength::Other } else { Strength::Exact }
         } else if self.is_ordering() {
             Strength::Loose
@@ -175,13 +175,12 @@ impl Assertion {
     }
 
     fn strength_of_complaint(&self) -> Strength {
-        if self.text.to_lowercase().ends_with("err != nil") {
-            Strength::Guard
-        } else if self.says("!= DeepEqual Equal Diff") {
+        let subject = self.subject();
+        let is_about_nothing =
+            self.has_value(NULLS) || subject.last().is_some_and(|word| word.text.is_empty());
+        if self.says(DIFFERENCES) {
             Strength::Exact
-        } else if self.is_ordering()
-            || (self.says("==") && self.has_value(&["nil", ""]) && !self.says("err"))
-        {
+        } else if self.is_ordering() || (self.says("==") && is_about_nothing && !self.says("err")) {
             Strength::Loose
         } else {
             Strength::Other
@@ -206,12 +205,10 @@ impl Assertion {
         };
         match form {
             Form::Claim => {
-                // supertest's `.expect(200)` is about a response that it does not name.
-                let is_whole = self.says(
-                    "assert assertTrue assertEqual assertEquals assert_eq toBe toEqual True ok",
-                );
+                let is_whole = [SELF_CONTAINED, self.vocabulary.plain, self.vocabulary.equality]
+                    .iter()
+                    .any(|list| self.says(list));
                 compares_with_itself
-                    || pattern!(r#"\Aassert "[^"]+"\z"#).is_in(&self.text)
                     || has_pair("or ||", "True true")
                     || (is_whole
                         && is_constant("True true 1")
@@ -224,108 +221,4 @@ impl Assertion {
             Form::Failure | Form::Row => false,
         }
     }
-}
-
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|part| part == word)
-}
-
-/// What a call is to a test.
-pub enum Meaning {
-    /// The whole chain is one assertion.
-    Asserts(Form),
-    /// Only its last link is, as in `request(app).get("/").expect(200)`.
-    TipAsserts,
-    Skips {
-        always: bool,
-    },
-    Nothing,
-}
-
-pub fn meaning(language: Language, call: &Call<'_, '_>) -> Meaning {
-    let (root, tip, links) = (call.root(), call.tip(), call.names.len());
-    let is_tester = links == 2 && listed("t tb tt b f", root);
-    let skips = match language {
-        Language::Rust => false,
-        Language::Python => {
-            tip == "skipTest"
-                || (listed("pytest skip xfail", root) && links < 3 && listed("skip xfail", tip))
-        }
-        Language::Go => listed("Skip Skipf SkipNow", tip) && (is_tester || call.has(&["T"])),
-        Language::Java => root == "Assumptions" && tip == "abort",
-        _ => {
-            links == 2 && listed("this t ctx context test", root) && listed("skip todo fixme", tip)
-        }
-    };
-    let assumes =
-        tip == "importorskip" || (language == Language::Java && starts_with_word(tip, "assume"));
-    if call.is_called && (skips || assumes) {
-        return Meaning::Skips { always: skips };
-    }
-    let fails = match language {
-        Language::Rust => listed("panic unreachable", tip),
-        Language::Go => is_tester && listed("Error Errorf Fatal Fatalf Fail FailNow", tip),
-        _ => tip == "fail" || tip == "AssertionError",
-    };
-    let opens_chain = match language {
-        Language::Rust | Language::Python => false,
-        Language::Go => {
-            listed("assert require Expect", root) && tip != "New"
-                || (listed("s suite is r a req", root)
-                    && listed(
-                        "Equal NotEqual True False Nil NotNil NoError Len Contains NotContains Empty NotEmpty \
-                         ErrorIs ErrorContains EqualError",
-                        tip,
-                    ))
-        }
-        Language::Java => {
-            call.has(&["assertThat", "assertWithMessage", "assertThatThrownBy", "verify"])
-        }
-        _ => {
-            (listed("assert expect expectTypeOf", root)
-                && (root == "assert" || !listed("assertions hasAssertions extend", tip)))
-                || (call.names.iter().rev().skip(1)).any(|name| *name == "should")
-                || (is_tester && root == "t" && listed(TESTER_ASSERTIONS, tip))
-        }
-    };
-    // `expect(a)` and `assertThat(a)` compare nothing until a matcher follows.
-    let is_unfinished = links == 1
-        && (tip == "assertThat" || tip == "expect")
-        && !call.parts.iter().any(|list| list.named_child_count() > 1);
-    // Jest's `.toBe` does nothing until it is called, and `assertAll` only holds other assertions.
-    if (!call.is_called && tip != "to" && starts_with_word(tip, "to"))
-        || listed("assertAll assertSoftly", tip)
-    {
-        return Meaning::Nothing;
-    }
-    if call.is_called && fails {
-        Meaning::Asserts(Form::Failure)
-    } else if opens_chain && links > 1 {
-        Meaning::Asserts(Form::Claim)
-    } else if !call.is_called || is_unfinished || !names_assertion(language, tip) {
-        Meaning::Nothing
-    } else if call.parts.len() > 1 {
-        Meaning::TipAsserts
-    } else {
-        Meaning::Asserts(Form::Claim)
-    }
-}
-
-/// The assertions that ava, tap and tape put on `t`.
-const TESTER_ASSERTIONS: &str = "is not true false truthy falsy ok notOk equal notEqual same \
-    strictSame deepEqual notDeepEqual strictEqual like match regex throws throwsAsync notThrows \
-    notThrowsAsync rejects snapshot error";
-
-pub fn names_assertion(language: Language, name: &str) -> bool {
-    let verbs = ["expect", "verify", "check"];
-    name.to_lowercase().contains("assert")
-        || listed("raises warns deprecated_call catch_warnings", name)
-        // To Rust, `expect` is an unwrap.
-        || (verbs.iter().any(|verb| starts_with_word(name, verb)) && (language, name) != (Language::Rust, "expect"))
-}
-
-/// Matches `check`, `check_all` and `checkAll`, but not `checkout`.
-fn starts_with_word(name: &str, word: &str) -> bool {
-    let rest = name.trim_start_matches('_').strip_prefix(word);
-    rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))
 }

@@ -1,9 +1,10 @@
 //! What a file of tests promises: its tests, what each asserts, and what keeps one from running.
 
 mod assertion;
-mod call;
-mod item;
+pub(super) mod declared;
+pub(super) mod matches;
 mod reader;
+pub(super) mod splice;
 mod word;
 
 use std::ops::Range;
@@ -11,15 +12,16 @@ use std::ops::Range;
 pub use assertion::{Assertion, Strength};
 pub use word::Word;
 
-use crate::lang::Language;
+use crate::analysis::Model;
+use crate::lang::api::suite::{Naming, Skip};
 
 #[derive(Debug, Default)]
 pub struct Suite {
     pub units: Vec<Unit>,
     /// What keeps other tests from running, such as `.only`, each with its line.
-    pub narrowings: Vec<(u32, &'static str)>,
-    /// The parser had to guess somewhere, so a test may have been overlooked.
-    pub has_errors: bool,
+    pub narrowings: Vec<(u32, String)>,
+    /// How much the parser could not read. A test may have been overlooked there.
+    pub unparsed_bytes: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,6 +38,7 @@ pub struct Unit {
     /// The modules, classes or `describe` blocks around it.
     pub scope: String,
     pub name: String,
+    pub naming: Naming,
     pub line: u32,
     /// Where it stands in the file. This is empty for `Role::Rest`.
     pub bytes: Range<usize>,
@@ -49,19 +52,10 @@ pub struct Unit {
     pub skips: Vec<Skip>,
 }
 
-/// Something that keeps a test from running, or its failure from counting.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Skip {
-    pub text: String,
-    pub always: bool,
-}
-
 impl Suite {
-    /// In a Rust file that is not `all_tests`, only `#[test]` and `#[cfg(test)]` items are read.
-    /// `None` if the parser gave up.
-    pub fn parse(language: Language, source: &str, all_tests: bool) -> Option<Self> {
-        let tree = language.parse(source)?;
-        Some(reader::read(language, source, tree.root_node(), all_tests))
+    /// Unless the file is `all_tests`, only the tests that stand beside its code are read.
+    pub fn of(model: &Model, all_tests: bool) -> Self {
+        reader::read(model, all_tests)
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &Unit> {

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use crate::lang::api::suite::vocabulary::{self, PUNCTUATION, Vocabulary};
 use crate::lang::api::tree::{text, walk};
+use crate::sys::words::listed;
 
-const PUNCTUATION: [&str; 12] = [",", ";", ":", "::", ".", "(", ")", "[", "]", "{", "}", ""];
-const LITERALS: [&str; 8] =
-    ["integer", "float", "number", "regex", "true", "false", "none", "null"];
+/// A message quotes no more of any code.
+const MAX_EXCERPT_BYTES: usize = 2000;
 
 /// A name, an operator or a literal. A string is one word, without its quotes.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,16 +21,13 @@ pub struct Word {
 impl Word {
     /// `None` for a node that is no literal.
     pub fn literal(node: Node<'_>, source: &str) -> Option<Self> {
-        let (kind, text) = (node.kind(), text(node, source));
-        let is_string = node.is_named()
-            && (matches!(kind, "string" | "template_string") || kind.ends_with("string_literal"));
-        let is_literal = is_string
-            || (node.is_named() && LITERALS.contains(&kind))
-            || kind == "nil"
-            || (kind.ends_with("_literal")
-                && (node.child_count() == 0 || kind == "boolean_literal"));
-        let text = || if is_string { unquoted(text) } else { text.into() };
-        is_literal.then(|| Self { text: text(), is_literal })
+        vocabulary::is_literal(node).then(|| Self::value_of(node, source))
+    }
+
+    fn value_of(literal: Node<'_>, source: &str) -> Self {
+        let text = text(literal, source);
+        let text = if literal.kind().contains("string") { unquoted(text) } else { text };
+        Self { text: text.into(), is_literal: true }
     }
 
     pub fn is_name(&self) -> bool {
@@ -41,18 +39,22 @@ impl Word {
 pub struct Words(Vec<(usize, Word)>);
 
 impl Words {
-    pub fn of(root: Node<'_>, source: &str) -> Self {
+    pub fn of(root: Node<'_>, source: &str, vocabulary: &Vocabulary) -> Self {
         let mut words = Vec::new();
         walk(root, |node, _| {
             let (kind, text) = (node.kind(), text(node, source));
             if kind.contains("comment") {
                 return false;
             }
-            let literal = Word::literal(node, source);
-            let is_literal = literal.is_some();
-            let is_token = node.child_count() == 0 && !PUNCTUATION.contains(&text);
-            let word = literal.or_else(|| is_token.then(|| Word { text: text.into(), is_literal }));
-            words.extend(word.map(|word| (node.start_byte(), word)));
+            let is_token = node.child_count() == 0;
+            let is_literal = vocabulary::is_literal(node)
+                || node.is_named() && listed(vocabulary.literals, kind)
+                || is_token && listed(vocabulary.literals, text);
+            if is_literal {
+                words.push((node.start_byte(), Word::value_of(node, source)));
+            } else if is_token && !PUNCTUATION.contains(&text) && !listed(vocabulary.noise, text) {
+                words.push((node.start_byte(), Word { text: text.into(), is_literal }));
+            }
             !is_literal
         });
         Self(words)
@@ -65,15 +67,14 @@ impl Words {
     }
 }
 
-fn unquoted(literal: &str) -> Box<str> {
+fn unquoted(literal: &str) -> &str {
     let quotes = ['"', '\'', '`'];
     let inner = literal.trim_start_matches(|c| !quotes.contains(&c));
-    let inner = inner.trim_end_matches('#').trim_matches(quotes);
-    inner.replace("\r\n", "\n").into()
+    inner.trim_end_matches('#').trim_matches(quotes)
 }
 
 /// Code as a message quotes it: on one line, and of bounded length.
 pub fn excerpt(code: &str) -> String {
-    let start = &code[..code.floor_char_boundary(2000)];
+    let start = &code[..code.floor_char_boundary(MAX_EXCERPT_BYTES)];
     Vec::from_iter(start.split_whitespace()).join(" ")
 }

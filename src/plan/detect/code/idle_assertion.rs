@@ -1,6 +1,7 @@
 //! A line of a test that looks like a check, and cannot fail it.
 
 use super::*;
+use crate::lang::api::suite::TestRule;
 
 pub struct IdleAssertion;
 
@@ -15,19 +16,14 @@ impl Detector for IdleAssertion {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-    let hits = file.diagnostics(|kind| match kind {
-        DiagnosticKind::Unasserted => Some("reads like an assertion, and asserts nothing"),
-        DiagnosticKind::Unawaited => {
-            Some("is not awaited, so the test may end before it is checked")
-        }
-        DiagnosticKind::AfterRaise => {
-            Some("never runs, as the exception has left the block by then")
-        }
-        DiagnosticKind::OnlyInCatch => {
-            Some("passes if nothing is thrown, as it asserts only in the handler")
-        }
-        _ => None,
-    });
+    let effect = |rule| match rule {
+        TestRule::Unawaited => "is not awaited, so the test may end before it is checked",
+        TestRule::AfterRaise => "never runs, as the exception has left the block by then",
+        TestRule::OnlyInCatch => "passes if nothing is thrown, as it asserts only in the handler",
+        _ => "reads like an assertion, and asserts nothing",
+    };
+    let idle = &file.facts.code.idle_tests.assertions;
+    let hits = Vec::from_iter(idle.iter().map(|&(line, rule)| (line, effect(rule))));
     let (line, effect) = hits.first().filter(|_| holds_tests(file) && !is_aside(&file.path))?;
     let noun = if hits.len() == 1 { "assertion" } else { "assertions" };
     let proposal = Proposal {

@@ -49,9 +49,10 @@ fn is_product(file: &Parsed) -> bool {
         && !file.path.contains("components/ui/")
 }
 
-/// Elsewhere than in Rust, a function in a source file is no test, whatever its name.
+/// In most languages, a function in a source file is no test, whatever its name.
 pub(super) fn holds_tests(file: &Parsed) -> bool {
-    file.class == Class::Test || Language::of(&file.path) == Some(Language::Rust)
+    file.class == Class::Test
+        || Language::of(&file.path).is_some_and(|language| language.has_inline_tests())
 }
 
 /// Whether a text, in any case, has one of these phrases.

@@ -25,7 +25,6 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             (original, "the first test of that name".to_owned()),
         ]
     });
-    let hides = Language::of(&file.path) == Some(Language::Python);
     let are_copies = hits.iter().all(|hit| hit.has_same_body);
     let (harm, real_problem, user_value) = if are_copies {
         (
@@ -33,7 +32,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             Rating::new(2, "Name and body are equal; no failure is known."),
             Rating::new(1, "The case that the copy was meant for is not tested."),
         )
-    } else if hides {
+    } else if first.hides_original {
         (
             "so the first of them never runs",
             Rating::new(3, "The later definition replaces the earlier."),

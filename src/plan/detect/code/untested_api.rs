@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::super::related::speak_alike;
 use super::*;
+use crate::sys::pattern::pattern;
 
 /// To know that nothing calls a function, all code is searched. A larger project has better tasks.
 const MAX_FILES: usize = 1_000;
@@ -92,7 +93,7 @@ impl Detector for UntestedApi {
 
 fn is_published(file: &str) -> bool {
     let is_hidden = |name: &str| {
-        name.starts_with('_') && name != "__init__.py"
+        name.starts_with('_') && !name.starts_with("__init__.")
             || matches!(name, "cmd" | "scripts" | "tools")
     };
     !file.split('/').any(is_hidden) && !says(file, &UNFIT)
@@ -101,20 +102,14 @@ fn is_published(file: &str) -> bool {
 fn lead(survey: &Survey<'_>, file: &Parsed, function: &Function) -> Option<Lead> {
     let text = survey.files.text(&file.path)?;
     let code = with_preamble(&text, function);
-    let is_documented = match Language::of(&file.path)? {
-        // A method may be there for a base class or a protocol to call.
-        Language::Python => {
-            code.contains("\"\"\"")
-                && !code.trim_start().starts_with('@')
-                && (function.is_free || !HOOKS.iter().any(|hook| function.name.starts_with(hook)))
-        }
-        _ => code.trim_start().starts_with('/'),
-    };
-    if !is_documented
-        || says(&code, &UNFIT)
-        || text.contains("\n//go:build")
-        || text.starts_with("//go:build")
-    {
+    // A method with a docstring may be there for a base class or a protocol to call.
+    let has_docstring = pattern!(r#":[ \t]*(#.*)?\s*r?""""#).is_in(&code)
+        && !code.trim_start().starts_with('@')
+        && (function.is_free || !HOOKS.iter().any(|hook| function.name.starts_with(hook)));
+    let is_documented = has_docstring || code.trim_start().starts_with('/');
+    let is_conditional =
+        !(Language::of(&file.path)?.test_conventions().skipped_regions)(&text).is_empty();
+    if !is_documented || is_conditional || says(&code, &UNFIT) {
         return None;
     }
     let mut tests = survey.tests_of(&file.path);

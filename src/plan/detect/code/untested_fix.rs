@@ -13,6 +13,8 @@ const OUT_OF_REACH: [&str; 20] = [
     "platform", "race", "deadlock", "leak", "perf", "slow", "flak", "build", "compil", "deprecat",
     "type",
 ];
+/// So many of the first of those name a platform.
+const PLATFORMS: usize = 10;
 
 /// Only a timed test could fail without such a fix.
 const SPEED: [&str; 9] = [
@@ -115,7 +117,7 @@ pub(super) fn came_alone(commit: &Commit) -> bool {
     commit.files.len() <= 3 && commit.files.iter().all(is_no_test)
 }
 
-/// Whether a fix wrote to the tests that a Rust file keeps below its code.
+/// Whether a fix wrote to the tests that a source file keeps below its code.
 pub(super) fn touches_own_tests(file: &Parsed, trace: &Trace) -> bool {
     let first_test = file.facts.code.functions.iter().find(|function| function.is_test);
     trace.asserts
@@ -134,7 +136,7 @@ fn condition<'f>(file: &'f Parsed, trace: &Trace, lines: &[&str]) -> Option<(u32
             || code.contains(" && ");
         let function =
             (file.facts.code.functions.iter()).rfind(|function| function.contains(line))?;
-        (branches && !says(code, &OUT_OF_REACH[..10])).then_some((line, function))
+        (branches && !says(code, &OUT_OF_REACH[..PLATFORMS])).then_some((line, function))
     })
 }
 
@@ -148,7 +150,7 @@ fn may_be_tested(survey: &Survey<'_>, fix: &Commit, condition: &str, tests: &[St
             return survey.history.has_changed_since(test, fix);
         }
         let text = survey.files.text(test).unwrap_or_default();
-        // A Rust file that is its own test has each string once already.
+        // A source file that is its own test has each string once already.
         let own = usize::from(text.contains(condition));
         strings.iter().all(|string| text.matches(string).count() > own)
     })

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::super::parts::{Part, is_tool};
 use super::super::related::speak_alike;
 use super::*;
+use crate::lang::api::suite::TestPlace;
 use crate::sys::pattern::pattern;
 
 /// With fewer it is a script.
@@ -44,12 +45,15 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
     {
         return None;
     }
+    let conventions = &Language::of(main)?.test_conventions().files;
+    let loads_quietly =
+        |file: &Parsed| (conventions.loads_quietly)(&file.path, !file.facts.app.routes.is_empty());
+    let sees_private = matches!(conventions.place, TestPlace::Inline(_) | TestPlace::Beside);
     let mut units: Vec<(&Parsed, &Function)> = (sources
         .iter()
         .filter(|file| loads_quietly(file) && !file.facts.code.has_own_tests))
     .flat_map(|&file| file.facts.code.functions.iter().map(move |function| (file, function)))
-    .filter(|(file, function)| {
-        let sees_private = matches!(Language::of(&file.path), Some(Language::Go | Language::Rust));
+    .filter(|(_, function)| {
         function.is_free
             && (function.is_public || sees_private)
             && (2..=15).contains(&function.branches)
@@ -70,11 +74,13 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
             crate::analysis::occurrences::count(survey.files, &survey.cache, &names, &tests)
                 .is_some_and(|uses| uses == [0, 0])
         };
-        (only_computes(&text, unit)
+        if !(only_computes(&text, unit)
             && survey.tests_of(&file.path).is_empty()
             && is_untested()
             && is_called())
-        .then_some(())?;
+        {
+            return None;
+        }
         Some((file, unit, survey.new_test_for(&file.path)?))
     })?;
 
@@ -123,15 +129,6 @@ fn is_named_elsewhere(survey: &Survey<'_>, sources: &[&Parsed], name: &str) -> b
     let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
     crate::analysis::occurrences::count(survey.files, &survey.cache, &[name], &paths)
         .is_some_and(|uses| uses[0] > 1)
-}
-
-/// Importing a script's entry point would start it.
-fn loads_quietly(file: &Parsed) -> bool {
-    let (stem, extension) = path::stem_and_extension(&file.path);
-    matches!(extension, "go" | "rs" | "java")
-        || file.facts.app.routes.is_empty()
-            && !matches!(extension, "jsx" | "tsx")
-            && !matches!(stem, "main" | "app" | "bot" | "server" | "index" | "manage")
 }
 
 /// Whether it takes arguments, gives a result, and shows no sign of reaching outside.

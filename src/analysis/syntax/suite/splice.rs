@@ -1,17 +1,19 @@
-//! Rust keeps tests in the file that they test, so "old code, new tests" takes a splice.
+//! Where tests stand in the file that they test, "old code, new tests" takes a splice.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::MAX_DEPTH;
-use super::test_cases::rust_items;
-use crate::lang::Language;
+use super::declared::marked_children;
+use crate::analysis::Model;
+use crate::analysis::syntax::MAX_DEPTH;
+use crate::lang::api::suite::{Item, Kind};
 use crate::lang::api::tree::text;
 
-/// `base` with its `#[cfg(test)]` and `#[test]` items replaced by those of `changed`, or `None` when they do
-/// not differ. Tests inside a module that `base` lacks have nowhere to go, and are left out.
-pub fn with_tests_of(base: &str, changed: &str) -> Option<String> {
-    let (old, new) = (Module::all_in(base)?, Module::all_in(changed)?);
+/// `base` with its test code replaced by that of `changed`, or `None` when they do not differ.
+/// Tests inside a module that `base` lacks have nowhere to go, and are left out.
+pub fn with_tests_of(base: &Model, changed: &Model) -> Option<String> {
+    let (old, new) = (Module::all_in(base), Module::all_in(changed));
+    let (base, changed) = (&base.text, &changed.text);
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for (path, module) in &old {
         let (before, after) =
@@ -50,36 +52,28 @@ struct Module {
 }
 
 impl Module {
-    /// By their path in the file. Twins under different `cfg`s are told apart by their attributes.
-    fn all_in(source: &str) -> Option<BTreeMap<String, Self>> {
-        let tree = Language::Rust.parse(source)?;
+    /// The modules by their path. Two of one name are told apart by their attributes.
+    fn all_in(model: &Model) -> BTreeMap<String, Self> {
         let mut modules = BTreeMap::new();
-        let mut pending = vec![(String::new(), tree.root_node(), source.len(), 0)];
+        let mut pending = vec![(String::new(), model.tree.root_node(), model.text.len(), 0)];
         while let Some((path, scope, end, depth)) = pending.pop() {
             let mut tests = Vec::new();
-            let items = rust_items(scope).into_iter();
-            for (attributes, item) in items {
-                let start = attributes.first().unwrap_or(&item).start_byte();
-                let is_for_tests = |attribute: &str| {
-                    is_cfg_test(attribute)
-                        || attribute == "#[test]"
-                        || attribute.ends_with("::test]")
-                };
-                if (attributes.iter()).any(|attribute| is_for_tests(text(*attribute, source))) {
-                    tests.push(start..item.end_byte());
-                } else if let Some(body) = item.child_by_field_name("body")
-                    && item.kind() == "mod_item"
+            for (marks, node) in marked_children(model.language, scope) {
+                let start = marks.first().unwrap_or(&node).start_byte();
+                if model.is_inline_test(start) {
+                    tests.push(start..node.end_byte());
+                } else if let Some(Item { kind: Kind::Group, name, body: Some(body), .. }) =
+                    model.language.test_item(node, &marks, &model.text)
                     && depth < MAX_DEPTH
                 {
-                    let name = text(item.child_by_field_name("name")?, source);
-                    let attributes = source.get(start..item.start_byte())?.trim();
-                    let inner = format!("{path}::{name}{attributes}");
+                    let marks = model.text.get(start..node.start_byte()).unwrap_or_default();
+                    let inner = format!("{path}::{}{}", text(name, &model.text), marks.trim());
                     pending.push((inner, body, body.end_byte() - 1, depth + 1));
                 }
             }
             modules.insert(path, Self { tests, end });
         }
-        Some(modules)
+        modules
     }
 
     fn tests_in<'s>(&self, source: &'s str) -> Vec<&'s str> {
@@ -88,16 +82,15 @@ impl Module {
     }
 }
 
-fn is_cfg_test(attribute: &str) -> bool {
-    let compact: String = attribute.split_whitespace().collect();
-    let all_of = compact.strip_prefix("#[cfg(all(").and_then(|rest| rest.strip_suffix("))]"));
-    compact == "#[cfg(test)]"
-        || all_of.is_some_and(|terms| terms.split(',').any(|part| part == "test"))
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::analysis::Analysis;
+
+    fn with_tests_of(base: &str, changed: &str) -> Option<String> {
+        let [base, changed] =
+            [base, changed].map(|text| Analysis::of("a.rs", text).model().unwrap());
+        super::with_tests_of(&base, &changed)
+    }
 
     #[test]
     fn old_code_gets_the_new_tests() {
