@@ -21,6 +21,7 @@ mod selection;
 pub mod syntax;
 mod target;
 mod task;
+pub mod test_places;
 pub mod toolchain;
 mod uncommitted;
 pub mod workflow;
