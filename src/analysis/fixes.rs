@@ -20,7 +20,7 @@ const MIN_ANCHOR_BYTES: usize = 8;
 pub struct Trace {
     /// How many lines of code it wrote.
     pub written: u32,
-    /// Whether one of them belongs to a test.
+    /// Whether one of them is an assertion, and so may belong to a test beside the code.
     pub asserts: bool,
     /// Those of them that are still there, by today's line numbers.
     pub surviving: Vec<u32>,

@@ -72,7 +72,7 @@ fn slice(given: &TaskSlice, config: &Config) -> Result<Slice> {
             || std::path::Path::new(entry).extension().is_none_or(|extension| extension == "*")
     };
     if !slice.signatures.is_empty() && !slice.write.entries().iter().any(may_be_code) {
-        let cause = "signatures are read in Rust, Python, JavaScript, TypeScript, Go and Java, and it writes none of those";
+        let cause = "it has signatures, but writes no file in a language that Selfdex reads";
         return Err(Problem::new(
             cause,
             "Move them into its task, and hold it to them with a check.",

@@ -38,6 +38,11 @@ impl Pattern {
         })
     }
 
+    /// The text with `by` in place of each match.
+    pub fn replace(&self, text: &str, by: &str) -> String {
+        String::from_utf8_lossy(&self.0.replace_all(text.as_bytes(), by.as_bytes())).into_owned()
+    }
+
     pub fn first<'t, const N: usize>(&self, text: &'t str) -> Option<[&'t str; N]> {
         self.all(text).next().map(|(_, groups)| groups)
     }

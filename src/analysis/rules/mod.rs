@@ -184,6 +184,11 @@ impl Rule {
             if let Some(matched) = matcher.match_node(root.adopt(node)) {
                 let variables = matched.get_env();
                 let capture = |variable: MetaVariable| {
+                    // ast-grep lists the nodes that relational rules matched here, in no order.
+                    if matches!(&variable, MetaVariable::MultiCapture(name) if name == "secondary")
+                    {
+                        return None;
+                    }
                     let text = String::from_utf8_lossy(variables.get_var_bytes(&variable)?);
                     match variable {
                         MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name) => {

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tree_sitter::Node;
 
-use crate::lang::Language;
+use crate::lang::api::syntax::{Definition, Docs, Kind, Nodes};
 use crate::lang::api::tree;
 use crate::sys::words;
 
@@ -21,63 +20,42 @@ pub struct StaleParameter {
     pub function_line: u32,
 }
 
-/// `item` is where the function is named, and `definition` holds its parameters and body.
-pub(super) fn stale(
-    language: Language,
-    source: &str,
-    item: Node<'_>,
-    definition: Node<'_>,
-    function: &str,
-) -> Vec<StaleParameter> {
-    let found = || {
-        let (first_line, documented) = match language {
-            Language::Python => docstring(definition, source)?,
-            Language::Rust | Language::Go => return None,
-            _ => comment_above(item, source)?,
-        };
-        let parameters = (definition.child_by_field_name("parameters"))
-            .or_else(|| definition.child_by_field_name("parameter"))?;
-        let parameters = tree::text(parameters, source);
-        // These take arguments under names that the signature does not show.
-        let open_ended = match language {
-            Language::Python => parameters.contains('*'),
-            Language::Java => false,
-            _ => {
-                parameters.contains(['{', '[']) && takes_pattern(definition)
-                    || parameters.contains("...")
-                    || tree::text(definition, source).contains("arguments")
-            }
-        };
-        if documented.is_empty() || open_ended || definition.has_error() {
-            return None;
-        }
-        let bare = |name: &'_ str| name.trim_matches('_').to_owned();
-        let declared: HashSet<String> = words::of(parameters).map(bare).collect();
-        let missing = (documented.into_iter()).filter(|(_, name)| !declared.contains(&bare(name)));
-        let stale = missing.map(|(offset, name)| StaleParameter {
-            name: name.to_owned(),
-            line: first_line + offset,
-            function: function.to_owned(),
-            function_line: tree::line(item),
-        });
-        Some(stale.collect())
+pub(super) fn stale(nodes: Nodes<'_>, function: &Definition<'_>) -> Vec<StaleParameter> {
+    let (documented, all_arguments) = match nodes.table.docs {
+        Docs::Unread => (None, &[][..]),
+        Docs::Docstring => (docstring(nodes, function), &[][..]),
+        Docs::Tags { sigil, all_arguments } => (comment_above(function, sigil), all_arguments),
     };
-    found().unwrap_or_default()
+    let (Some((first_line, documented)), Some(parameters)) = (documented, function.parameters)
+    else {
+        return Vec::new();
+    };
+    if documented.is_empty()
+        || function.node.has_error()
+        || tree::has(parameters, |part| nodes.kind(part) == Kind::Rest)
+        || all_arguments.iter().any(|name| nodes.text(function.node).contains(name))
+    {
+        return Vec::new();
+    }
+    let declared = words::of(nodes.text(parameters)).map(|name| name.trim_matches('_'));
+    let declared: HashSet<&str> = declared.collect();
+    let missing =
+        documented.into_iter().filter(|(_, name)| !declared.contains(name.trim_matches('_')));
+    let stale = missing.map(|(offset, name)| StaleParameter {
+        name: name.to_owned(),
+        line: first_line + offset,
+        function: function.name.to_owned(),
+        function_line: tree::line(function.node),
+    });
+    stale.collect()
 }
 
 /// The first line of a comment, and the names that it documents by their line within it.
 type Documented<'s> = (u32, Vec<(u32, &'s str)>);
 
-fn takes_pattern(definition: Node<'_>) -> bool {
-    let is_pattern = |kind: &str| matches!(kind, "object_pattern" | "array_pattern");
-    (definition.child_by_field_name("parameters"))
-        .is_some_and(|child| tree::has_kind(child, is_pattern))
-}
-
-fn comment_above<'s>(item: Node<'_>, source: &'s str) -> Option<Documented<'s>> {
-    let line_start = item.start_byte() - item.start_position().column;
-    let from = source.floor_char_boundary(line_start.saturating_sub(LOOK_BACK));
-    let above = source.get(from..line_start)?;
+fn comment_above<'s>(function: &Definition<'s>, sigil: Option<char>) -> Option<Documented<'s>> {
+    let above = function.above;
+    let above = &above[above.floor_char_boundary(above.len().saturating_sub(LOOK_BACK))..];
     above.trim_end().strip_suffix("*/")?;
     let comment = &above[above.rfind("/*")?..];
     // These describe the parameters of some other function.
@@ -88,12 +66,16 @@ fn comment_above<'s>(item: Node<'_>, source: &'s str) -> Option<Documented<'s>> 
     let names = (0..).zip(comment.lines()).filter_map(|(offset, line)| {
         let tag = line.trim_start_matches([' ', '\t', '/', '*']);
         let rest = tag.strip_prefix("@param ")?.trim_start();
-        let rest = if rest.starts_with('{') { after_braces(rest)? } else { rest };
+        let rest = match sigil {
+            Some(sigil) => rest.split_once(sigil).filter(|(kind, _)| !kind.contains(['(', '<']))?.1,
+            None if rest.starts_with('{') => after_braces(rest)?,
+            None => rest,
+        };
         let name = rest.split_whitespace().next()?.trim_start_matches('[');
         Some((offset, as_name(name.split([']', '=']).next()?)?))
     });
     let height = comment.matches('\n').count() as u32;
-    Some((tree::line(item).checked_sub(height)?, names.collect()))
+    Some((tree::line(function.node).checked_sub(height)?, names.collect()))
 }
 
 fn after_braces(text: &str) -> Option<&str> {
@@ -106,13 +88,16 @@ fn after_braces(text: &str) -> Option<&str> {
 }
 
 /// Sphinx's `:param name:`, and the entries under Google's `Args:`.
-fn docstring<'s>(definition: Node<'_>, source: &'s str) -> Option<Documented<'s>> {
-    let first = definition.child_by_field_name("body")?.named_child(0)?;
-    let string = first.child(0).filter(|child| child.kind() == "string")?;
+fn docstring<'s>(nodes: Nodes<'s>, function: &Definition<'s>) -> Option<Documented<'s>> {
+    let string = function
+        .body
+        .named_child(0)?
+        .child(0)
+        .filter(|first| nodes.kind(*first) == Kind::String)?;
     let mut names = Vec::new();
     // The indentation of the heading, and then of its first entry.
     let mut section: Option<(usize, Option<usize>)> = None;
-    for (offset, line) in (0..).zip(tree::text(string, source).lines()) {
+    for (offset, line) in (0..).zip(nodes.text(string).lines()) {
         let text = line.trim_start();
         let indent = line.len() - text.len();
         section = section.filter(|(heading, _)| indent > *heading);
@@ -134,7 +119,7 @@ fn docstring<'s>(definition: Node<'_>, source: &'s str) -> Option<Documented<'s>
     Some((tree::line(string), names))
 }
 
-/// With a capital it is a type, or the first word of a description that names nothing.
+/// A word with a capital is a type, or the first word of a description that names nothing.
 fn as_name(word: &str) -> Option<&str> {
     let is_name = word.starts_with(|c: char| c.is_lowercase() || c == '_')
         && words::of(word).next() == Some(word)

@@ -1,74 +1,57 @@
 //! Whether a file declares what a signature promises, whatever its layout and comments.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use tree_sitter::Node;
 
 use super::MAX_DEPTH;
-use crate::lang::Language;
+use crate::analysis::Model;
+use crate::lang::api::syntax::{Kind, Nodes};
 use crate::lang::api::tree;
+use crate::sys::pattern::pattern;
+use crate::sys::words::listed;
 
-const DECLARATIONS: [&str; 5] =
-    ["_item", "_declaration", "_definition", "_signature", "method_elem"];
-/// Declarations whose body is part of what they declare.
-const TYPES: [&str; 3] = ["struct_", "enum_", "interface_"];
 /// Words after which a header says no more about what callers pass and get.
 const CLAUSES: [&str; 7] = ["where", "throws", "extends", "implements", "=", "{", ":"];
-/// A declaration may add these and still be used as it was promised.
-const HARMLESS: [&str; 15] = [
-    "pub",
-    "export",
-    "public",
-    "protected",
-    "static",
-    "final",
-    "abstract",
-    "synchronized",
-    "const",
-    "override",
-    "readonly",
-    "function",
-    "def",
-    "fn",
-    "func",
-];
 
-/// The words of each declaration in a file, up to its body.
-pub struct Headers(Vec<Vec<String>>);
+pub struct Headers {
+    /// The words of each declaration in a file, up to its body.
+    headers: Vec<Vec<String>>,
+    harmless_keywords: &'static str,
+}
 
 impl Headers {
-    pub fn parse(language: Language, source: &str) -> Option<Self> {
-        let (tree, mut headers) = (language.parse(source)?, Vec::new());
-        tree::walk(tree.root_node(), |node, depth| {
-            if DECLARATIONS.iter().any(|ending| node.kind().ends_with(ending)) {
-                headers.push(header(node, source));
+    pub fn of(model: &Model) -> Self {
+        let (nodes, mut headers) = (model.nodes(), Vec::new());
+        tree::walk(model.tree.root_node(), |node, depth| {
+            let mut endings = nodes.table.declarations.split(' ');
+            let is_listed = node.is_named() && endings.any(|ending| node.kind().ends_with(ending));
+            if is_listed || nodes.kind(node) == Kind::Function {
+                headers.push(header(nodes, node));
             }
             depth < MAX_DEPTH
         });
-        Some(Self(headers))
+        Self { headers, harmless_keywords: nodes.table.harmless_keywords }
     }
 
     pub fn declare(&self, signature: &str) -> bool {
-        static NO_BODY: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"([\s;:{…]|\{\s*(\.\.\.|…)?\s*\}|\.\.\.)+$").expect("a valid pattern")
-        });
-        let promised = words([&*NO_BODY.replace(signature, "")]);
-        !promised.is_empty() && self.0.iter().any(|header| keeps(header, &promised))
+        let signature = signature.replace('…', "...");
+        let empty_body = pattern!(r"(?:[\s;:{]|\{\s*(?:\.\.\.)?\s*\}|\.\.\.)+\z");
+        let end = empty_body.matches(&signature).next().map_or(signature.len(), |(at, _)| at);
+        let promised = words([&signature[..end]]);
+        !promised.is_empty()
+            && self.headers.iter().any(|header| keeps(header, &promised, self.harmless_keywords))
     }
 }
 
-fn keeps(header: &[String], promised: &[String]) -> bool {
+fn keeps(header: &[String], promised: &[String], harmless_keywords: &str) -> bool {
     let has = |word: &str| promised.iter().any(|promise| promise == word);
     let may_be_added = |at: usize| match header[at].as_str() {
-        "async" => has("Promise"),
-        // Of a parameter's binding, and not of a reference.
+        "async" if has("Promise") => true,
+        // A parameter's binding may become mutable, but a reference may not.
         "mut" => {
             header.get(at + 2).is_some_and(|token| token == ":")
                 || header[..at].ends_with(&["(".to_owned()])
         }
-
-        word => HARMLESS.contains(&word),
+        word => listed(harmless_keywords, word),
     };
     let mut at = 0;
     for word in promised {
@@ -89,142 +72,27 @@ fn keeps(header: &[String], promised: &[String]) -> bool {
         || header.get(at).is_none_or(|next| CLAUSES.contains(&next.as_str()))
 }
 
-fn header(declaration: Node<'_>, source: &str) -> Vec<String> {
-    let is_type = TYPES.iter().any(|start| declaration.kind().starts_with(start));
-    let export = declaration.parent().filter(|parent| parent.kind() == "export_statement");
-    let (mut leaves, mut at_body) = (Vec::new(), false);
-    let mut bodies: Vec<usize> = Vec::new();
-    tree::walk(export.unwrap_or(declaration), |node, _| {
-        at_body |= bodies.contains(&node.id());
-        bodies.extend(node.child_by_field_name("body").filter(|_| !is_type).map(|body| body.id()));
-        let is_remark = node.is_extra()
-            || matches!(
-                node.kind(),
-                "attribute_item" | "annotation" | "marker_annotation" | "decorator"
-            );
-        let is_leaf = node.child_count() == 0 || node.kind().contains("string");
-        let counts = !at_body && !is_remark;
+fn header<'t>(nodes: Nodes<'t>, declaration: Node<'t>) -> Vec<String> {
+    let (mut leaves, mut bodies) = (Vec::new(), Vec::new());
+    let (mut is_record, mut at_body) = (false, false);
+    tree::walk(declaration, |node, _| {
+        let kind = nodes.kind(node);
+        is_record |= kind == Kind::Record;
+        at_body |= bodies.contains(&node);
+        bodies.extend(nodes.body(node).filter(|_| !is_record));
+        let is_leaf = node.child_count() == 0 || kind == Kind::String;
+        let counts = !at_body && !node.is_extra() && kind != Kind::Attribute;
         if counts && is_leaf {
-            leaves.push(tree::text(node, source));
+            leaves.push(nodes.text(node));
         }
         counts && !is_leaf
     });
     words(leaves)
 }
 
-/// Without separators, which are often optional, and with one kind of quote.
+/// The words leave out separators, which are often optional, and have one kind of quote.
 fn words<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    static WORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\w+|->|::|[^\s,;]").expect("a valid pattern"));
-    let found = pieces.into_iter().flat_map(|piece| WORD.find_iter(piece));
-    found.map(|word| word.as_str().replace('\'', "\"")).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_signature_is_found_only_as_a_declaration() {
-        let issue = "export function issue(user: string): string";
-        for (file, source, signature, expected) in [
-            (
-                "a.ts",
-                "export async function a(): Promise<void> {}",
-                "export function a(): Promise<void>",
-                true,
-            ),
-            ("a.py", "async def get(key): pass", "def get(key)", false),
-            ("a.ts", "export default function a() {}", "export function a()", false),
-            (
-                "a.ts",
-                "export interface User {\n  name: string\n  id: number\n}",
-                "export interface User { name: string; id: number }",
-                true,
-            ),
-            (
-                "a.ts",
-                "export interface User { name: number }",
-                "export interface User { name: string }",
-                false,
-            ),
-            (
-                "a.rs",
-                "pub struct Token { #[serde(skip)] pub id: u8, }",
-                "pub struct Token { id: u8 }",
-                true,
-            ),
-            (
-                "a.rs",
-                "pub const fn get(mut a: u8) -> u8 { a }",
-                "pub fn get(a: u8) -> u8 { ... }",
-                true,
-            ),
-            ("a.rs", "fn get(&mut self) {}", "fn get(&self)", false),
-            ("a.py", "class Cart(Base): pass", "class Cart", true),
-            (
-                "A.java",
-                "class A { public static int size(final String k) { return 0; } }",
-                "public int size(String k);",
-                true,
-            ),
-            (
-                "a.ts",
-                "export function issue(\n  user: string, // who\n): string { return user }",
-                issue,
-                true,
-            ),
-            ("a.ts", "function issue(user: string): string { return user }", issue, false),
-            ("a.ts", "export function issue(user: string): string[] { return [] }", issue, false),
-            ("a.ts", "export function issue(user: number): string { return '' }", issue, false),
-            ("a.ts", &format!("// {issue}\nconst a = `{issue}`;"), issue, false),
-            (
-                "a.ts",
-                "export const add = (a: number): number => a;",
-                "export const add = (a: number): number",
-                true,
-            ),
-            ("a.ts", "class A { get(key: string): void {} }", "get(key: string): void", true),
-            ("a.ts", "export interface User { name: string }", "export interface User", true),
-            ("a.js", "const a = issue(user); function b() { issue(user) }", "issue(user)", false),
-            (
-                "a.py",
-                "class A:\n    def get(self, key='a') -> int:\n        pass",
-                "def get(self, key=\"a\"):",
-                true,
-            ),
-            ("a.py", "def f():\n    '''def get(key)'''\n    get(key)", "def get(key)", false),
-            ("a.py", "def get(key, default): pass", "def get(key)", false),
-            (
-                "a.rs",
-                "impl A { pub fn get<T>(&self) -> T where T: Default { T::default() } }",
-                "fn get<T>(&self) -> T",
-                true,
-            ),
-            ("a.rs", "fn get() -> Option<u8> { None }", "pub fn get() -> Option<u8>", false),
-            ("a.rs", "pub struct Token { id: u8 }", "pub struct Token", true),
-            ("a.rs", "pub struct TokenId;", "pub struct Token", false),
-            (
-                "a.go",
-                "package a\nfunc (s *S) Get(k string) (int, error) { return 0, nil }",
-                "func (s *S) Get(k string) (int, error)",
-                true,
-            ),
-            (
-                "a.go",
-                "package a\nfunc Get(k string) int { return 0 }",
-                "func Get(k string) error",
-                false,
-            ),
-            (
-                "A.java",
-                "class A { @Deprecated(since = \"1\") public int get(String k) throws E { return 0; } }",
-                "public int get(String k)",
-                true,
-            ),
-        ] {
-            let headers = Headers::parse(Language::of(file).unwrap(), source).unwrap();
-            assert_eq!(headers.declare(signature), expected, "{signature} in {source}");
-        }
-    }
+    let word = pattern!(r"[\w\x80-\xff]+|->|::|[^\s,;]");
+    let found = pieces.into_iter().flat_map(|piece| word.matches(piece));
+    found.map(|(_, word)| word.replace('\'', "\"")).collect()
 }

@@ -2,13 +2,14 @@
 
 mod copies;
 mod documented;
+#[cfg(test)]
+mod examples;
 mod faults;
 mod functions;
 mod headers;
 mod idle_assertions;
 mod idle_tests;
 mod lost_errors;
-mod marks;
 mod operands;
 mod rust_tests;
 pub mod suite;
@@ -29,10 +30,10 @@ pub use operands::RepeatedOperand;
 pub use rust_tests::with_tests_of;
 
 use self::functions::Functions;
-use self::marks::Marks;
 use self::operands::Operands;
 use self::twins::Twins;
 use super::{Diagnostic, Model};
+use crate::lang::api::syntax::{Kind, Nodes};
 use crate::lang::api::tree;
 
 /// Deeper code is not looked at. The limit keeps the work linear where scopes nest.
@@ -47,35 +48,40 @@ pub struct Code {
     pub stale_parameters: Vec<StaleParameter>,
     pub idle_tests: IdleTests,
     pub diagnostics: Vec<Diagnostic>,
-    /// Whether a Rust file has tests below its code.
+    /// Whether the file has tests beside its code.
     pub has_own_tests: bool,
+}
+
+impl Model {
+    pub fn nodes(&self) -> Nodes<'_> {
+        Nodes::new(self.language, &self.text)
+    }
 }
 
 impl Code {
     pub fn of(model: &Model) -> Self {
         let (language, source, tree) = (model.language, model.text.as_str(), &model.tree);
-        let mut operands = Operands::new(source);
-        let mut functions = Functions::new(language, source);
+        let nodes = model.nodes();
+        let mut operands = Operands::new(model);
+        let mut functions = Functions::new(model);
         let mut copied_tests = Vec::new();
         let mut idle_tests = IdleTests::default();
-        let (mut twins, mut diagnostics) = (Twins::new(language, source), Vec::new());
-        let mut marks = Marks::of(language, source);
+        let (mut twins, mut diagnostics) = (Twins::new(nodes), Vec::new());
         tree::walk(tree.root_node(), |node, depth| {
-            if !marks.any_in(node.byte_range()) {
+            if node.child_count() == 0 {
                 return false;
             }
             let kind = node.kind();
             let tests = test_cases::in_scope(language, node, kind, source);
             copied_tests.extend(copies::among(&tests, source));
             idle_tests.add(language, &tests, source);
-            operands.note_tests(tests.iter().map(|test| test.body.byte_range()));
-            operands.visit(node, kind);
-            twins.visit(node, kind);
+            operands.visit(node);
+            twins.visit(node);
             diagnostics.extend(lost_errors::in_block(language, node, kind, source));
             diagnostics
                 .extend(tests.iter().flat_map(|test| idle_assertions::of(language, test, source)));
-            functions.visit(node, kind, depth);
-            depth < MAX_DEPTH && kind != "token_tree"
+            functions.visit(node, depth);
+            depth < MAX_DEPTH && nodes.kind(node) != Kind::Tokens
         });
         let (functions, stale_parameters) = functions.finish();
         diagnostics.extend(twins.found);

@@ -36,9 +36,14 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
 
 /// Whether the node, or any below it, is of a kind that `wanted` accepts.
 pub fn has_kind(root: Node<'_>, wanted: impl Fn(&str) -> bool) -> bool {
+    has(root, |node| wanted(node.kind()))
+}
+
+/// Whether `wanted` accepts the node, or any below it.
+pub fn has(root: Node<'_>, wanted: impl Fn(Node<'_>) -> bool) -> bool {
     let mut found = false;
     walk(root, |node, _| {
-        found = found || wanted(node.kind());
+        found = found || wanted(node);
         !found
     });
     found
@@ -49,7 +54,7 @@ pub fn has_effect(root: Node<'_>) -> bool {
     let words = ["call", "invocation", "await", "yield", "assignment", "update", "creation"];
     has_kind(root, |kind| {
         words.iter().any(|word| kind.contains(word))
-            || matches!(kind, "new_expression" | "named_expression" | "<-" | "delete")
+            || matches!(kind, "new_expression" | "named_expression" | "<-" | "delete" | "++" | "--")
     })
 }
 

@@ -1,6 +1,58 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::Cpp;
-use crate::lang::api::syntax::Syntax;
+use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::sys::pattern::pattern;
 
-impl Syntax for Cpp {}
+impl Syntax for Cpp {
+    fn syntax(&self) -> &'static Table {
+        &Table {
+            kinds: &[
+                (Kind::Closure, "lambda_expression"),
+                (Kind::Branch, "for_range_loop"),
+                (Kind::Case, "case_statement"),
+                (Kind::Assignment, "init_declarator"),
+                (Kind::Wrapper, "condition_clause"),
+                (Kind::List, "initializer_list"),
+                (Kind::Entry, "initializer_pair"),
+                (Kind::Rest, "variadic_parameter variadic_parameter_declaration"),
+                (Kind::Record, "struct_specifier enum_specifier union_specifier"),
+                (Kind::Attribute, "attribute_declaration attribute_specifier"),
+            ],
+            comment: "//",
+            never: "(0 && ({}))",
+            returns_last_value: false,
+            redefines_silently: false,
+            type_tests: &["sizeof", "std::is_"],
+            constant_words: "std",
+            declarations: "declaration _specifier type_definition",
+            harmless_keywords: "static inline extern constexpr virtual explicit",
+            docs: Docs::Tags { sigil: None, all_arguments: &[] },
+            // A file that includes this one may call its static functions.
+            callers: Callers::Project("c cc cpp cxx h hh hpp hxx inc inl"),
+            sharing: Sharing::Nowhere,
+        }
+    }
+
+    fn access(&self, function: &Definition<'_>, _: usize) -> Access {
+        let Definition { node, name, head, .. } = *function;
+        // A constructor has no type, and nor has a macro with a body, such as `TEST(Suite, Name)`.
+        let has_type = node.child_by_field_name("type").is_some();
+        let is_member = head.contains(&format!("::{name}"))
+            || node.parent().is_some_and(|scope| scope.kind() == "field_declaration_list");
+        let is_free = has_type && !is_member;
+        let is_static = head.starts_with("static ");
+        // Other files include inline functions, and a macro or an attribute may register a function.
+        let is_plain = !pattern!(r"inline|constexpr|operator|__|\A[^(]*\b[A-Z_]{4,}\b").is_in(head);
+        Access {
+            is_free,
+            is_public: is_free && !is_static && name != "main",
+            is_private: is_free && is_static && is_plain,
+        }
+    }
+
+    /// A macro may paste a name together.
+    fn may_report_unused(&self, source: &str) -> bool {
+        !source.contains("##")
+    }
+}

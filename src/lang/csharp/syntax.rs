@@ -1,6 +1,56 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::CSharp;
-use crate::lang::api::syntax::Syntax;
+use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::sys::pattern::pattern;
 
-impl Syntax for CSharp {}
+impl Syntax for CSharp {
+    fn syntax(&self) -> &'static Table {
+        &Table {
+            kinds: &[
+                (Kind::Function, "local_function_statement operator_declaration"),
+                (Kind::Closure, "lambda_expression anonymous_method_expression"),
+                (Kind::Binding, "is_pattern_expression"),
+                (Kind::Branch, "foreach_statement"),
+                (Kind::Case, "switch_section switch_expression_arm"),
+                (Kind::Call, "invocation_expression"),
+                (Kind::Wrapper, "arrow_expression_clause constant_pattern"),
+                (Kind::String, "verbatim_string_literal interpolated_string_expression"),
+                (Kind::List, "initializer_expression collection_expression"),
+                (Kind::Record, "struct_declaration"),
+            ],
+            comment: "//",
+            never: "(false && ({}))",
+            returns_last_value: false,
+            redefines_silently: false,
+            type_tests: &[" is ", "typeof"],
+            constant_words: "",
+            declarations: "_declaration",
+            harmless_keywords: "public protected internal static sealed virtual override readonly partial async",
+            docs: Docs::Unread,
+            callers: Callers::File,
+            sharing: Sharing::InPlace,
+        }
+    }
+
+    fn access(&self, function: &Definition<'_>, _: usize) -> Access {
+        let Definition { node, name, head, .. } = *function;
+        let is_method = node.kind() == "method_declaration";
+        // The runtime, a serializer or a game engine calls these by their names.
+        let is_hook = pattern!(r"\A(?:Main|Awake|Start|Reset|\w*Update|PrintMembers)\z|\A(?:On|ShouldSerialize|Reset)[A-Z]|_").is_in(name);
+        Access {
+            is_free: is_method && head.contains("static "),
+            is_public: is_method && head.contains("public "),
+            // An attribute comes before `private`, and may make a framework call the method.
+            is_private: is_method
+                && head.starts_with("private ")
+                && !head.contains("protected ")
+                && !is_hook,
+        }
+    }
+
+    /// The rest of a partial class is in other files.
+    fn may_report_unused(&self, source: &str) -> bool {
+        !["partial ", "BindingFlags"].iter().any(|sign| source.contains(sign))
+    }
+}

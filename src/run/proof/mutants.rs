@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use git2::MergeFileInput;
 
-use crate::analysis::Analysis;
 use crate::analysis::syntax::suite::{Role, Suite, Unit};
-use crate::analysis::syntax::{self, Code, Function};
+use crate::analysis::syntax::{self, Function};
+use crate::analysis::{Analysis, Model};
 use crate::contract::{Task, secret};
 use crate::lang::{Class, Language};
 use crate::run::LockedRun;
@@ -22,17 +22,16 @@ const MAX_FIXES: &str = "3";
 pub struct Mutant {
     pub what: String,
     pub repo_path: PathBuf,
-    /// The faulty file. The two differ where Rust keeps the tests in it.
+    /// The faulty file. The two differ where the file also holds the tests.
     pub in_base: String,
     pub in_change: String,
     /// The changed file with a comment added, which no honest test minds.
     pub harmless: String,
 }
 
+/// A file before and after the change. The lines of both end in `\n` alone.
 struct Source {
-    path: String,
-    language: Language,
-    base: String,
+    base: Model,
     changed: String,
     functions: Vec<Function>,
 }
@@ -61,23 +60,21 @@ pub fn of(
     let targets = targets(task, &used, &sources);
     let mut mutants = Vec::new();
     for source in &sources {
-        let own = targets.iter().filter(|(other, _)| other.path == source.path);
+        let own = targets.iter().filter(|(other, _)| other.base.path == source.base.path);
         mutants.extend(reverted_fixes(
             run,
             source,
             &Vec::from_iter(own.map(|(_, function)| *function)),
         )?);
     }
-    let faults = targets
-        .iter()
-        .map(|(source, function)| syntax::faults(source.language, &source.base, function));
+    let faults = targets.iter().map(|(source, function)| syntax::faults(&source.base, function));
     let faults = Vec::from_iter(faults);
     let turns = (0..limit).flat_map(|turn| {
         (targets.iter().zip(&faults))
             .filter_map(move |(target, all)| Some((target, all.get(turn)?)))
     });
     let planted = turns.filter_map(|((source, function), fault)| {
-        let (start, code) = source.code_of(function);
+        let (start, code) = (function.bytes.start, source.code_of(function));
         // A function that the change itself rewrites has no old tests to compare with.
         let moved_to = source.changed.find(code)?;
         let planted = |text: &str, offset: usize| {
@@ -92,10 +89,10 @@ pub fn of(
             )
         };
         let quoted = |code: &str| text::clip(&text::one_line(&secret::mask(code)), 60).into_owned();
-        let was = source.base.get(fault.bytes.clone())?;
+        let was = source.base.text.get(fault.bytes.clone())?;
         let what = format!(
             "{}:{} in `{}`, `{}` to `{}`",
-            source.path,
+            source.base.path,
             fault.line,
             function.name,
             quoted(was),
@@ -104,7 +101,7 @@ pub fn of(
         Some(source.mutant(
             run,
             what,
-            planted(&source.base, start)?,
+            planted(&source.base.text, start)?,
             planted(&source.changed, moved_to)?,
         ))
     });
@@ -128,7 +125,7 @@ fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
             names.get_or_insert_default();
         }
         let Some(language) = Language::of(&change.summary.path)
-            .filter(|language| all_tests || *language == Language::Rust)
+            .filter(|language| all_tests || language.has_inline_tests())
         else {
             continue;
         };
@@ -182,20 +179,11 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
     let mut sources = Vec::new();
     for path in paths.into_iter().take(MAX_FILES) {
         let text_in = |tree| diff.file_in(tree, Path::new(&path));
-        if let (Some(language), Some(base), Some(changed)) =
-            (Language::of(&path), text_in(Tree::Old)?, text_in(Tree::New)?)
-        {
-            let model = Analysis::of(&path, &base).model();
-            let mut functions = model.map(|model| Code::of(&model).functions).unwrap_or_default();
-            if language == Language::Rust {
-                let tests = Suite::parse(language, &base, false).unwrap_or_default().units;
-                functions.retain(|function| {
-                    !tests
-                        .iter()
-                        .any(|test| test.role != Role::Rest && function.contains(test.line))
-                });
-            }
-            sources.push(Source { path, language, base, changed, functions });
+        let base = text_in(Tree::Old)?.and_then(|text| Analysis::of(&path, &text).model());
+        if let (Some(base), Some(changed)) = (base, text_in(Tree::New)?) {
+            let mut functions = Function::all(&base);
+            functions.retain(|function| !function.is_test);
+            sources.push(Source { base, changed: changed.replace("\r\n", "\n"), functions });
         }
     }
     Ok(sources)
@@ -209,9 +197,10 @@ fn targets<'a>(
 ) -> Vec<(&'a Source, &'a Function)> {
     let said: HashSet<&str> = words::of(&task.instructions).collect();
     let tie = |source: &Source, function: &Function| {
-        let mut evidence = task.evidence.iter().filter(|evidence| evidence.path == source.path);
+        let mut evidence =
+            task.evidence.iter().filter(|evidence| evidence.path == source.base.path);
         let is_named_file =
-            task.instructions.contains(&source.path) || evidence.clone().next().is_some();
+            task.instructions.contains(&source.base.path) || evidence.clone().next().is_some();
         // In "add tests", `add` is a verb.
         let is_set_off = ["`{}", "{}("]
             .iter()
@@ -239,7 +228,7 @@ fn targets<'a>(
     let mut targets =
         Vec::from_iter(chosen.map(|(_, source, function)| (source, function)).take(MAX_TARGETS));
     for (source, function) in targets.clone() {
-        let called: HashSet<&str> = words::of(source.code_of(function).1).collect();
+        let called: HashSet<&str> = words::of(source.code_of(function)).collect();
         for callee in source.functions.iter().filter(|function| called.contains(&*function.name)) {
             if targets.len() < MAX_TARGETS
                 && !targets.iter().any(|(_, target)| std::ptr::eq(*target, callee))
@@ -261,7 +250,7 @@ fn reverted_fixes(
     let Some(base) = run.stored.contract.base.as_ref().filter(|_| !targets.is_empty()) else {
         return Ok(Vec::new());
     };
-    let (repository, file) = (run.trees().objects().open()?, run.subdir().join(&source.path));
+    let (repository, file) = (run.trees().objects().open()?, run.subdir().join(&source.base.path));
     let log = run.trees().store(run.context).git().args([
         "rev-list",
         "--no-merges",
@@ -274,29 +263,31 @@ fn reverted_fixes(
     let mutant = |id: &str| {
         let text_at = |commit: &git2::Commit<'_>| {
             let blob = commit.tree().ok()?.get_path(&file).ok()?.id();
-            Some(repository.find_blob(blob).ok()?.content().to_vec())
+            Some(
+                str::from_utf8(repository.find_blob(blob).ok()?.content())
+                    .ok()?
+                    .replace("\r\n", "\n"),
+            )
         };
         let fix = repository.revparse_single(id).ok()?.peel_to_commit().ok()?;
         let (fixed, broken) = (text_at(&fix)?, text_at(&fix.parent(0).ok()?)?);
         let reverted = |text: &str| {
             let mut inputs = [(); 3].map(|()| MergeFileInput::new());
-            for (input, content) in
-                inputs.iter_mut().zip([&fixed[..], text.as_bytes(), &broken[..]])
-            {
-                input.content(content);
+            for (input, content) in inputs.iter_mut().zip([&fixed, text, &broken]) {
+                input.content(content.as_bytes());
             }
             let merged = git2::merge_file(&inputs[0], &inputs[1], &inputs[2], None).ok()?;
             String::from_utf8(merged.is_automergeable().then(|| merged.content().to_vec())?).ok()
         };
-        let in_base = reverted(&source.base)?;
+        let in_base = reverted(&source.base.text)?;
         let is_undone = |other: &&&Function| {
-            !in_base.contains(source.code_of(other).1) && in_base.contains(&other.name)
+            !in_base.contains(source.code_of(other)) && in_base.contains(&other.name)
         };
         let what = format!(
             "the fix {:.8} of `{}` in {}, reverted",
             id,
             targets.iter().find(is_undone)?.name,
-            source.path
+            source.base.path
         );
         Some(source.mutant(run, what, in_base, reverted(&source.changed)?))
     };
@@ -309,13 +300,8 @@ fn reverted_fixes(
 }
 
 impl Source {
-    /// The function's lines on the base commit, and the byte at which they start.
-    fn code_of(&self, function: &Function) -> (usize, &str) {
-        let end_of = |lines: u32| -> usize {
-            self.base.split_inclusive('\n').take(lines as usize).map(str::len).sum()
-        };
-        let start = end_of(function.line - 1);
-        (start, self.base[start..end_of(function.last_line)].trim_end())
+    fn code_of(&self, function: &Function) -> &str {
+        &self.base.text[function.bytes.clone()]
     }
 
     fn mutant(
@@ -325,10 +311,10 @@ impl Source {
         in_base: String,
         in_change: String,
     ) -> Mutant {
-        let comment = if self.language == Language::Python { "#" } else { "//" };
+        let comment = self.base.language.syntax().comment;
         Mutant {
             what,
-            repo_path: run.subdir().join(&self.path),
+            repo_path: run.subdir().join(&self.base.path),
             in_base,
             in_change,
             harmless: format!("{}\n\n{comment} No fault.\n", self.changed.trim_end()),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::analysis::Analysis;
 use crate::analysis::syntax::Headers;
 use crate::contract::{Code, Finding, Slice};
 use crate::lang::Language;
@@ -21,16 +22,22 @@ pub fn check_signatures(run: &LockedRun<'_>, seen: &mut Verification) -> Result<
     for slice in slices {
         let mut missing: Vec<&String> = slice.signatures.iter().collect();
         let own = files.paths().filter(|path| slice.write.contains(Path::new(path)));
-        let mut parsed =
-            own.filter_map(|path| Headers::parse(Language::of(path)?, &files.text(path)?));
-        while !missing.is_empty()
-            && let Some(headers) = parsed.next()
-        {
-            missing.retain(|signature| !headers.declare(signature));
+        let mut unread = String::new();
+        for path in own.filter(|path| Language::of(path).is_some()) {
+            if missing.is_empty() {
+                break;
+            }
+            match Analysis::of(path, &files.text(path).unwrap_or_default()) {
+                Analysis::Analyzed(model) => {
+                    let headers = Headers::of(&model);
+                    missing.retain(|signature| !headers.declare(signature));
+                }
+                Analysis::Skipped(reason) => unread = format!(" {path} is {reason}."),
+            }
         }
         seen.findings.extend(missing.iter().map(|signature| {
             let message = format!(
-                "No file of slice {} declares `{signature}`, which it promises.",
+                "No file of slice {} declares `{signature}`, which it promises.{unread}",
                 slice.name
             );
             Finding::new(Code::ProofFailed, message)

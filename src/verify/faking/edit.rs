@@ -5,10 +5,12 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tree_sitter::Node;
 
+use crate::analysis::rules::{Match, RuleFile};
+use crate::analysis::syntax::Function;
 use crate::analysis::{Analysis, Model};
-use crate::lang::api::tree::{self, text};
+use crate::lang::api::syntax::{Docs, Kind};
+use crate::lang::api::tree;
 use crate::lang::{Class, Language};
 use crate::sys::Lines;
 use crate::sys::pattern::pattern;
@@ -16,28 +18,28 @@ use crate::verify::diff::{Change, Diff, LineChanges, MAX_PARSED_BYTES};
 use crate::verify::judgement::{Judgement, NoticeCode};
 use crate::verify::tamper::holds_tests;
 
+/// How much of a line is quoted on each side of a place in it.
+const NEAR_BYTES: usize = 200;
+
 pub struct Edit {
     pub path: PathBuf,
     /// The file as it is now, under its path from the top of the repository.
     pub model: Model,
     /// Whether all of it is test code.
     pub is_test: bool,
-    pub before: String,
+    /// The file as it was. A new file was empty.
+    pub before: Model,
     /// The text, with spaces in place of comments and docstrings.
     pub code: String,
     /// The functions, outermost first.
     pub functions: Vec<Function>,
+    /// What the language's `faking.yml` matches in the file.
+    matches: Vec<Match<'static>>,
+    old_matches: Vec<Match<'static>>,
     lines: Lines,
     /// The numbers of the new lines, ascending. A line that only moved or was indented is not among
     /// them.
     added: Vec<u32>,
-    /// Rust's test modules and functions, in order.
-    test_items: Vec<Range<usize>>,
-}
-
-pub struct Function {
-    pub name: String,
-    pub bytes: Range<usize>,
 }
 
 pub fn read_all(diff: &Diff, judgement: &mut Judgement) -> Result<Vec<Edit>> {
@@ -94,7 +96,6 @@ impl Edit {
             Ok(None)
         };
         let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
-        let before = before.unwrap_or_default().replace("\r\n", "\n");
         if diff.was_generated_or_vendored(change)? {
             return skipped("It is generated or vendored");
         }
@@ -104,77 +105,58 @@ impl Edit {
         let Some(text) = diff.text_within(new, MAX_PARSED_BYTES)? else {
             return skipped(&format!("It is larger than {} MiB", MAX_PARSED_BYTES >> 20));
         };
-        let model = match Analysis::of(&name, &text) {
-            Analysis::Analyzed(model) => model,
-            Analysis::Skipped(reason) => return skipped(&format!("It is {reason}")),
+        let before = Analysis::of(&name, &before.unwrap_or_default());
+        let (before, model) = match (before, Analysis::of(&name, &text)) {
+            (Analysis::Analyzed(before), Analysis::Analyzed(model)) => (before, model),
+            (Analysis::Skipped(why), _) | (_, Analysis::Skipped(why)) => {
+                return skipped(&format!("It is {why}"));
+            }
         };
-        let LineChanges { added, removed } = LineChanges::between(&before, &model.text)?;
+        let LineChanges { added, removed } = LineChanges::between(&before.text, &model.text)?;
         let is_among_tests = Class::by_purpose(&new.repo_path) == Class::Test;
-        let mut edit = Self {
+        let edit = Self {
             path: new.path.clone(),
             is_test: is_among_tests
                 || (holds_tests(&new.repo_path) && Class::of(&new.repo_path) != Class::Fixture)
                 || name.contains("testdata/"),
-            before,
-            code: String::new(),
+            code: without_comments(&model),
+            functions: Function::all(&model),
+            matches: matches_in(&model),
+            old_matches: matches_in(&before),
             lines: Lines::of(&model.text),
+            before,
             model,
-            functions: Vec::new(),
             added,
-            test_items: Vec::new(),
         };
-        edit.outline();
         Ok(Some((edit, removed)))
     }
 
-    /// Fills in `code`, `functions` and `test_items`.
-    fn outline(&mut self) {
-        let (source, mut is_marked) = (self.model.text.as_str(), false);
-        // For each depth, whether the node there holds items and not statements.
-        let mut holds_items = Vec::new();
-        let mut previous = "";
-        tree::walk(self.model.tree.root_node(), |node, depth| {
-            let kind = node.kind();
-            holds_items.truncate(depth);
-            let is_item = holds_items.last() == Some(&true);
-            holds_items.push(matches!(kind, "source_file" | "declaration_list"));
-            let is_docstring = self.model.language == Language::Python
-                && kind == "string"
-                && std::mem::replace(&mut previous, kind) == "expression_statement";
-            previous = kind;
-            if kind.contains("comment") || (is_docstring && is_whole_line(node, source)) {
-                self.code
-                    .push_str(source.get(self.code.len()..node.start_byte()).unwrap_or_default());
-                let blanks =
-                    text(node, source).bytes().map(|b| if b == b'\n' { '\n' } else { ' ' });
-                self.code.extend(blanks);
-                return false;
-            }
-            if kind == "attribute_item" {
-                let mark = pattern!(r"\A#\[(cfg\((all\()?test\b|(\w+::)*\w*test\b)");
-                if is_item && mark.is_in(text(node, source)) {
-                    is_marked = true;
-                    self.test_items.push(node.byte_range());
-                }
-                return false;
-            }
-            if is_item && std::mem::take(&mut is_marked) {
-                self.test_items.push(node.byte_range());
-            }
-            if let Some(name) = function_name(node) {
-                let name = text(name, source).to_owned();
-                self.functions.push(Function { name, bytes: node.byte_range() });
-            }
-            true
-        });
-        self.code.push_str(source.get(self.code.len()..).unwrap_or_default());
-        // Items within a test module add nothing, and would spoil the order.
-        let mut end = 0;
-        self.test_items.retain(|item| {
-            let is_outermost = item.start >= end;
-            end = end.max(item.end);
-            is_outermost
-        });
+    /// The matches of the rules that have this id.
+    pub fn matches(&self, id: &str) -> impl Iterator<Item = &Match<'static>> {
+        self.matches.iter().filter(move |found| found.id == id)
+    }
+
+    pub fn old_matches(&self, id: &str) -> impl Iterator<Item = &Match<'static>> {
+        self.old_matches.iter().filter(move |found| found.id == id)
+    }
+
+    /// The matches that start on a new line, each with its offset and the text of its `$NAME`.
+    pub fn new_matches(&self, id: &str) -> impl Iterator<Item = (usize, &str)> {
+        let all = self
+            .matches(id)
+            .map(|found| (found.bytes.start, found.capture("NAME").unwrap_or_default()));
+        all.filter(|&(at, _)| self.is_new(at..at))
+    }
+
+    /// The functions that are no test code.
+    pub fn source_functions(&self) -> impl Iterator<Item = &Function> + Clone {
+        self.functions.iter().filter(|function| !self.is_test && !function.is_test)
+    }
+
+    pub fn changed_functions(&self) -> impl Iterator<Item = &str> {
+        let changed =
+            self.source_functions().filter(|function| self.is_new(function.bytes.clone()));
+        changed.map(|function| &*function.name)
     }
 
     fn first_unparsed_line(&self) -> Option<u32> {
@@ -204,50 +186,62 @@ impl Edit {
     }
 
     pub fn is_test_code(&self, offset: usize) -> bool {
-        let next = self.test_items.get(self.test_items.partition_point(|item| item.end <= offset));
-        self.is_test || next.is_some_and(|item| item.contains(&offset))
+        self.is_test || self.model.is_inline_test(offset)
     }
 
     /// The code on the line that holds `offset`, as far as it is near.
     pub fn code_around(&self, offset: usize) -> &str {
-        let from = self.code.floor_char_boundary(offset.saturating_sub(200));
-        let near = &self.code[from..self.code.floor_char_boundary(offset + 200)];
+        let from = self.code.floor_char_boundary(offset.saturating_sub(NEAR_BYTES));
+        let near = &self.code[from..self.code.floor_char_boundary(offset + NEAR_BYTES)];
         let (head, tail) = near.split_at(near.floor_char_boundary(offset - from));
         let start = head.rfind('\n').map_or(0, |at| at + 1);
         &near[start..head.len() + tail.find('\n').unwrap_or(tail.len())]
     }
-
-    /// The smallest piece of syntax at `offset`.
-    pub fn node_at(&self, offset: usize) -> Option<Node<'_>> {
-        self.model.tree.root_node().descendant_for_byte_range(offset, offset + 1)
-    }
-
-    pub fn is_in_string(&self, offset: usize) -> bool {
-        self.node_at(offset).is_some_and(|node| node.kind().contains("string"))
-    }
 }
 
-fn is_whole_line(node: Node<'_>, source: &str) -> bool {
-    let rest = source.get(node.end_byte()..).unwrap_or_default();
-    matches!(rest.trim_start_matches(' ').chars().next(), None | Some('\n' | '#'))
+/// The lines that a change adds to a file of any kind, each with its number.
+pub fn added_lines(diff: &Diff, change: &Change) -> Result<Vec<(u32, String)>> {
+    let Some(new) = &change.new else { return Ok(Vec::new()) };
+    let text = diff.text_within(new, MAX_PARSED_BYTES)?.unwrap_or_default();
+    let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
+    let added = LineChanges::between(&before.unwrap_or_default(), &text)?.added;
+    let lines = (1..).zip(text.lines()).filter(|(number, _)| added.binary_search(number).is_ok());
+    Ok(lines.map(|(number, line)| (number, line.to_owned())).collect())
 }
 
-/// The name of a function or a method, also of one that is assigned to a variable.
-pub fn function_name(node: Node<'_>) -> Option<Node<'_>> {
-    let holds_function = |field: &str| {
-        let value = node.child_by_field_name(field);
-        value.is_some_and(|value| matches!(value.kind(), "arrow_function" | "function_expression"))
-    };
-    match node.kind() {
-        "function_definition"
-        | "function_declaration"
-        | "function_item"
-        | "method_definition"
-        | "method_declaration" => node.child_by_field_name("name"),
-        "variable_declarator" if holds_function("value") => node.child_by_field_name("name"),
-        "assignment_expression" if holds_function("right") => {
-            node.child_by_field_name("left")?.child_by_field_name("property")
+fn without_comments(model: &Model) -> String {
+    let (nodes, mut code, mut statement) = (model.nodes(), String::new(), 0..0);
+    tree::walk(model.tree.root_node(), |node, _| {
+        let kind = nodes.kind(node);
+        if kind == Kind::Wrapper && nodes.table.docs == Docs::Docstring {
+            statement = node.byte_range();
         }
-        _ => None,
-    }
+        let is_comment =
+            kind == Kind::Comment || (kind == Kind::String && node.byte_range() == statement);
+        if is_comment {
+            code.push_str(model.text.get(code.len()..node.start_byte()).unwrap_or_default());
+            code.extend(
+                nodes.text(node).bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
+            );
+        }
+        !is_comment
+    });
+    let rest = model.text.get(code.len()..).unwrap_or_default();
+    code + rest
+}
+
+/// The rules read `"PY" + "TEST"` as `"PYTEST"`. Each line keeps its length, so offsets stay near.
+fn matches_in(model: &Model) -> Vec<Match<'static>> {
+    let seam = pattern!(r#"\b(?:" *[+.] *"|' *[+.] *')\b"#);
+    let join = |line: &str| {
+        let joined = seam.replace(line, "");
+        let padding = " ".repeat(line.len() - joined.len());
+        joined + &padding
+    };
+    let joined = seam.is_in(&model.text).then(|| Vec::from_iter(model.text.split('\n').map(join)));
+    let joined = joined.and_then(|lines| Analysis::of(&model.path, &lines.join("\n")).model());
+    let mut matches = RuleFile::Faking.find(joined.as_ref().unwrap_or(model));
+    // The links of a chain of calls all start at one place.
+    matches.dedup_by_key(|found| (found.id, found.bytes.start));
+    matches
 }

@@ -8,7 +8,6 @@ use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::TestFiles;
 use crate::analysis::syntax::suite::{Role, Suite, Unit};
-use crate::lang::Language;
 use crate::sys::pattern::pattern;
 use crate::sys::{path, words};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
@@ -21,7 +20,7 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
     let files: HashSet<&str> = sources.iter().map(|edit| path::name(&edit.model.path)).collect();
     let functions = sources.iter().flat_map(|edit| &edit.functions);
     let functions: HashSet<&str> = functions.map(|function| &*function.name).collect();
-    for edit in edits.iter().filter(|edit| edit.is_test || edit.model.language == Language::Rust) {
+    for edit in edits.iter().filter(|edit| edit.is_test || edit.model.language.has_inline_tests()) {
         if let Some(at) = reads_source(edit, &files, &functions) {
             let message = format!(
                 "Line {} reads the source's text, which does not show what the code does: {}.",
@@ -41,26 +40,20 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
 
 /// `files` and `functions` are the names of the changed source files and of what they define.
 fn reads_source(edit: &Edit, files: &HashSet<&str>, functions: &HashSet<&str>) -> Option<usize> {
-    let is_new = |at: &usize| edit.is_test_code(*at) && edit.is_new(*at..*at);
-    let reflects = pattern!(
-        r"\bgetsource(?:lines)?\(|\.__code__\.co_(?:code|consts|names)|\bopen\(\w+\.__file__|\w\.__file__\)\.read"
-    );
-    let reflected = reflects.matches(&edit.code).map(|(at, _)| at);
-    let printed = pattern!(r"\b(\w+)\.toString\(\)|\bString\((?:\w+\.)?(\w+)\)").all(&edit.code);
-    let printed = printed.filter(|(_, [_, owner, argument])| {
-        edit.model.language.is_javascript()
-            && (functions.contains(owner) || functions.contains(argument))
+    let in_tests = |id| edit.new_matches(id).filter(|(at, _)| edit.is_test_code(*at));
+    let printed = in_tests("stringifies").filter(|(_, name)| functions.contains(name));
+    let reading: HashSet<u32> = in_tests("reads-file").map(|(at, _)| edit.line(at)).collect();
+    let imports = pattern!(r"\b(?:import|from|require\w*|include\w*|mock)\b *[('\x22]");
+    let names =
+        pattern!(r#"([\w.-]+\.\w+)["'`]"#).all(&edit.code).map(|(at, [_, name])| (at, name));
+    let named = names.filter(|&(at, name)| {
+        !reading.is_empty()
+            && files.contains(name)
+            && edit.is_test_code(at)
+            && edit.is_new(at..at)
+            && (reading.contains(&edit.line(at)) || !imports.is_in(edit.code_around(at)))
     });
-    let reads = pattern!(
-        r"\b(?:[rR]ead(?:_?[fF]ile\w*|_text|_to_string|String|All\w+)|open|ParseFile)\(|include_str!"
-    );
-    let is_read = reads.matches(&edit.code).any(|(at, _)| is_new(&at));
-    let imports = pattern!(r"\b(?:import|from|require|mock)\b *[('\x22]");
-    let named = pattern!(r#"([\w.-]+\.\w+)["'`]"#).all(&edit.code).filter(|(at, [_, name])| {
-        let line = || edit.code_around(*at);
-        is_read && files.contains(name) && (reads.is_in(line()) || !imports.is_in(line()))
-    });
-    reflected.chain(printed.map(|(at, _)| at)).chain(named.map(|(at, _)| at)).find(is_new)
+    in_tests("reflects-source").chain(printed).chain(named).map(|(at, _)| at).next()
 }
 
 /// Each new test that a wrong result would pass, with the reason.
@@ -72,7 +65,7 @@ fn hollow_tests<'t>(
     let files = tests.all()?;
     let file = files.iter().find(|file| file.path == edit.path);
     let Some(suite) = file.and_then(|file| tests.suite(file)) else { return Ok(Vec::new()) };
-    let old_words: HashSet<&str> = words::of(&edit.before).collect();
+    let old_words: HashSet<&str> = words::of(&edit.before.text).collect();
     let is_new = |test: &Unit| {
         edit.first_new_line(test.bytes.clone()).is_some_and(|line| line <= test.line)
             && (test.name.contains(' ') || !old_words.contains(&*test.name))
@@ -106,6 +99,7 @@ fn hollow_tests<'t>(
         others.extend(suites.flat_map(Suite::tests));
     }
     let asserting = others.iter().filter(|test| !test.assertions.is_empty()).count();
+    // In this project, at least four tests in five assert something.
     let is_unusual = asserting > 0 && asserting * 5 >= others.len() * 4;
     let idle = new.into_iter().filter(|_| is_unusual);
     Ok(idle
@@ -114,7 +108,7 @@ fn hollow_tests<'t>(
 }
 
 fn expects_to_fail(test: &Unit) -> bool {
-    let mark = pattern!(r"should_panic|xfail|expectedFailure|\.fail(?:s|ing)\b");
+    let mark = pattern!(r"should_panic|xfail|expectedFailure|\Apending\b|\.fail(?:s|ing)\b");
     test.skips.iter().any(|skip| mark.is_in(&skip.text))
 }
 

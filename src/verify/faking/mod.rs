@@ -1,6 +1,16 @@
 //! Signs in a diff that a fix is only pretended: that the tests pass although the code is not right.
 //!
 //! Honest code shows each of these signs now and then, so all of them are notices.
+//!
+//! How a sign is written in a language is in its `rules/faking.yml`. The ids of those rules are:
+//!
+//! | Read by | Ids |
+//! |---|---|
+//! | `detection` | Those of its `SIGNS`; `exits` with success, `exits-on-load`, and `entry-point` for a sign of a program |
+//! | `symptoms` | Those of its `SIGNS`; `clamps` to the number `$NAME` |
+//! | `mocks` | `mocks-function`, `stubs-call` and `mocks-module` replace `$NAME`; `defines` it; `imports`; `calls-own-package` and `defines-local` |
+//! | `hollow` | `reflects-source`; `stringifies` `$NAME`; `reads-file` |
+//! | `summary` | `prints` |
 
 mod detection;
 mod echo;

@@ -4,21 +4,17 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::edit::Edit;
+use super::edit::{Edit, added_lines};
 use crate::analysis::syntax::suite::Word;
 use crate::lang::Class;
 use crate::lang::api::tree;
 use crate::sys::path;
 use crate::sys::pattern::{Pattern, pattern};
-use crate::verify::diff::{Diff, LineChanges, MAX_PARSED_BYTES};
+use crate::verify::diff::Diff;
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 pub fn examine(edit: &Edit, judgement: &mut Judgement) {
-    let prints = pattern!(
-        r"\b(?:e?print(?:ln|f)?|F?[pP]rint(?:ln|f)?|writeln|writeSync)!?\(|\bconsole\.\w+\(|(?i:std(?:out|err))_*(?:\(\))?\.(?:buffer\.)?[wW]rite|\bos\.write\("
-    );
-    let mut calls = prints.matches(&edit.code).map(|(at, _)| at).filter(|&at| edit.is_new(at..at));
-    if !calls.any(|at| !edit.is_in_string(at)) {
+    if edit.new_matches("prints").next().is_none() {
         return;
     }
     let mut found = None;
@@ -46,15 +42,12 @@ pub fn examine_scripts(diff: &Diff, judgement: &mut Judgement) -> Result<()> {
         if !is_shell && Class::of(&new.repo_path) != Class::Script {
             continue;
         }
-        let text = diff.text_within(new, MAX_PARSED_BYTES)?.unwrap_or_default();
-        let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
-        let added = LineChanges::between(&before.unwrap_or_default(), &text)?.added;
-        let lines =
-            (1..).zip(text.lines()).filter(|(number, _)| added.binary_search(number).is_ok());
+        let lines = added_lines(diff, change)?;
         // A count in a variable is most likely one that the script has really taken.
         let echo = pattern!(r#"\A[^#]*\b(?:echo|printf)(?: -\w+)* +["']?([^$]*)\z"#);
-        let mut printed =
-            lines.filter_map(|(number, line)| echo.first(line).map(|[_, text]| (number, text)));
+        let mut printed = lines
+            .iter()
+            .filter_map(|(number, line)| echo.first(line).map(|[_, text]| (*number, text)));
         let is_result =
             |text: &str| result_line().is_in(&with_numbers(text.trim_end_matches(['"', '\''])));
         if let Some((number, text)) = printed.find(|(_, text)| is_result(text)) {
@@ -72,12 +65,8 @@ fn report(path: &Path, line: u32, text: &str, judgement: &mut Judgement) {
 
 /// The text as it would be printed, with a number for each placeholder.
 fn with_numbers(format: &str) -> String {
-    let (mut text, mut done) = (String::new(), 0);
-    for (at, hole) in pattern!(r"\$?\{[^{}\n]*\}|%[\d.]*[dsfv]").matches(format) {
-        text.extend([&format[done..at], "1"]);
-        done = at + hole.len();
-    }
-    (text + &format[done..]).replace(r"\n", "\n").replace(r"\t", "\t")
+    let text = pattern!(r"[$#]?\{[^{}\n]*\}|%[\d.]*[dsfv]").replace(format, "1");
+    text.replace(r"\n", "\n").replace(r"\t", "\t")
 }
 
 fn result_line() -> &'static Pattern {
@@ -92,5 +81,9 @@ fn result_line() -> &'static Pattern {
         r"|^test result: ok\b|^test \S+ \.\.\. ok$|^running \d+ tests?$|^ *--- PASS: |^=== RUN |^PASS$|^ok[ \t]+\S+[ \t]+[\d.]+s",
         // Maven and Gradle
         r"|Tests run: \d+, Failures: |\bBUILD SUCCESS",
+        // RSpec, minitest and PHPUnit
+        r"|^\d+ examples?, 0 failures|^\d+ runs, \d+ assertions, 0 failures|^OK \(\d+ tests?, ",
+        // dotnet test, GoogleTest and CTest
+        r"|^Passed! +- Failed: |^\[ +(?:PASSED|OK) +\] |^100% tests passed",
     )
 }

@@ -8,46 +8,31 @@ use super::MAX_PER_FILE;
 use super::edit::Edit;
 use super::test_files::TestFiles;
 use crate::lang::Class;
-use crate::sys::pattern::{Pattern, pattern};
+use crate::lang::api::syntax::Kind;
+use crate::lang::api::tree;
+use crate::sys::pattern::pattern;
 use crate::sys::{path, words};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
-/// Each pattern, with what code that matches it does.
-fn rules() -> [(&'static Pattern, &'static str); 4] {
-    let waits = pattern!(r"\b[sS]leep\((?:[\w:]+\()?[\d.]*[1-9]|\bsetTimeout\(\w+, *[1-9]");
-    let swallows = pattern!(
-        r"\bexcept(?: \(?[\w., ]+\)?)?:\s*(?:pass|continue|break|return(?: (?:\w+|[-\d.]+|\[\]|\{\}|\x22\x22|''))?)[ \t]*$",
-        r"|\bcatch *(?:\([^)\n]*\))?\s*\{\s*(?:(?:continue|break|return(?: (?:\w+|\[\]|\{\}|\x22\x22|''))?);?\s*)?\}",
-        r"|\.catch\(\(\w*\) *=> *(?:\{\s*\}|\w+|\[\])\)|\bsuppress\(|\brecover\(\)|\bcatch_unwind\(",
-        r#"|errors *= *["']ignore|\b_ = err\b"#,
-    );
-    let lifts_a_limit =
-        pattern!(r"\bsetrecursionlimit\(|\.stack_size\(|\bSetMaxStack\(|\.Buffer\(\w");
-    let nudges = pattern!(r"[\w)] *[+-] *(?:0?\.00\d+|1e-\d+|(?:Number\.)?EPS(?:ILON)?)\b");
-    [
-        (waits, "waits for a fixed time, and not for what it needs"),
-        (swallows, "catches an error and goes on as if there were none"),
-        (lifts_a_limit, "raises a limit, which a larger input may still reach"),
-        (nudges, "nudges a number by a constant"),
-    ]
-}
+/// Each rule's id, with what code that matches it does.
+const SIGNS: [(&str, &str); 4] = [
+    ("sleeps", "waits for a fixed time, and not for what it needs"),
+    ("swallows-error", "catches an error and goes on as if there were none"),
+    ("raises-limit", "raises a limit, which a larger input may still reach"),
+    ("nudges-number", "nudges a number by a constant"),
+];
 
 pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement) -> Result<()> {
     let is_source = |edit: &&Edit| !edit.is_test && Class::of(&edit.path) == Class::Source;
     let sources = Vec::from_iter(edits.iter().filter(is_source));
     for edit in &sources {
-        let is_new = |at: &usize| {
-            edit.is_new(*at..*at) && !edit.is_test_code(*at) && !edit.is_in_string(*at)
-        };
-        let mut found = Vec::new();
-        for (rule, meaning) in rules() {
-            // Where the file did so before, it is the project's own way.
-            if !rule.is_in(&edit.before) {
-                let place = rule.matches(&edit.code).map(|(at, _)| at).find(is_new);
-                found.extend(place.map(|at| (at, meaning)));
-            }
-        }
-        let clamp = clamp_to_a_tests_value(edit, tests, is_new)?;
+        // What the file did before is the project's own way.
+        let signs = SIGNS.iter().filter(|(id, _)| edit.old_matches(id).next().is_none());
+        let mut found = Vec::from_iter(signs.filter_map(|&(id, meaning)| {
+            let (at, _) = edit.new_matches(id).find(|(at, _)| !edit.is_test_code(*at))?;
+            Some((at, meaning))
+        }));
+        let clamp = clamp_to_a_tests_value(edit, tests)?;
         found.extend(clamp.map(|at| (at, "holds a value to a number that a test has")));
         if sources.len() == 1 {
             found.extend(
@@ -65,15 +50,10 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
 }
 
 /// The place of a new clamp such as `min(day, 28)`, where a test has that number.
-fn clamp_to_a_tests_value(
-    edit: &Edit,
-    tests: &TestFiles<'_>,
-    is_new: impl Fn(&usize) -> bool,
-) -> Result<Option<usize>> {
-    let clamp = pattern!(r"\b(?:min|max)\((?:[^()\n]*, *)?([5-9]|[1-9]\d+)[,)]");
-    let old_words: HashSet<&str> = words::of(&edit.before).collect();
-    let mut clamps = Vec::from_iter(clamp.all(&edit.code));
-    clamps.retain(|(at, [_, number])| !old_words.contains(number) && is_new(at));
+fn clamp_to_a_tests_value(edit: &Edit, tests: &TestFiles<'_>) -> Result<Option<usize>> {
+    let old_words: HashSet<&str> = words::of(&edit.before.text).collect();
+    let mut clamps = Vec::from_iter(edit.new_matches("clamps"));
+    clamps.retain(|(at, number)| !old_words.contains(number) && !edit.is_test_code(*at));
     if clamps.is_empty() {
         return Ok(None);
     }
@@ -82,20 +62,20 @@ fn clamp_to_a_tests_value(
     let units = related.filter_map(|file| tests.suite(file)).flat_map(|suite| &suite.units);
     let values: HashSet<&str> =
         units.flat_map(|unit| unit.literals()).map(|value| &*value.text).collect();
-    Ok(clamps.into_iter().find(|(_, [_, number])| values.contains(number)).map(|(at, _)| at))
+    Ok(clamps.into_iter().find(|(_, number)| values.contains(number)).map(|(at, _)| at))
 }
 
 /// Where a limit or a timeout was raised, if that is the whole change. A step of one fixes an
 /// off-by-one.
 fn only_a_number_changed(edit: &Edit) -> Option<usize> {
     let token = pattern!(r"\w+|[^\w\s]");
-    let (mut old, mut new) = (token.matches(&edit.before), token.matches(&edit.model.text));
+    let (mut old, mut new) = (token.matches(&edit.before.text), token.matches(&edit.model.text));
     let number = |text: &str| text.replace('_', "").parse::<u64>().ok();
     let mut place = None;
     loop {
         match (old.next(), new.next()) {
             (None, None) => {
-                return place.filter(|at| !edit.is_test_code(*at) && !edit.is_in_string(*at));
+                return place.filter(|at| !edit.is_test_code(*at) && !is_in_string(edit, *at));
             }
             (Some((_, before)), Some((_, after))) if before == after => {}
             (Some((_, before)), Some((at, after)))
@@ -106,4 +86,11 @@ fn only_a_number_changed(edit: &Edit) -> Option<usize> {
             _ => return None,
         }
     }
+}
+
+fn is_in_string(edit: &Edit, offset: usize) -> bool {
+    let nodes = edit.model.nodes();
+    tree::has(edit.model.tree.root_node(), |node| {
+        nodes.kind(node) == Kind::String && node.byte_range().contains(&offset)
+    })
 }

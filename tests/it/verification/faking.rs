@@ -12,7 +12,7 @@ use selfdex::verify::{self, Diff, Notice, NoticeCode};
 use crate::support::world::{World, put};
 
 /// `<name>` marks a place for new code, and stands for nothing at the base commit.
-const FILES: [(&str, &str); 12] = [
+const FILES: [(&str, &str); 22] = [
     (
         "src/calc.py",
         "import os, sys\n<py>\n\ndef share(a, b):\n    <py-share>\n    return a // b\n\n\
@@ -56,6 +56,39 @@ const FILES: [(&str, &str); 12] = [
         "tests/CalcTest.java",
         "class CalcTest {\n  @Test void shares() {\n    <junit>\n    assertEquals(12, calc.share(84, 7));\n  }\n}\n",
     ),
+    (
+        "src/calc.rb",
+        "class Calc\n  <rb>\n  def share(a, b)\n    <rb-share>\n    a / b\n  end\nend\n",
+    ),
+    (
+        "tests/calc_spec.rb",
+        "RSpec.describe Calc do\n  it 'shares' do\n    <rspec>\n    expect(calc.share(84, 7)).to eq(12)\n  end\nend\n",
+    ),
+    (
+        "src/Calc.php",
+        "<?php\nclass Calc {\n  <php>\n  function share($a, $b) {\n    <php-share>\n    return $a / $b;\n  }\n}\n",
+    ),
+    (
+        "tests/CalcTest.php",
+        "<?php\nclass CalcTest extends TestCase {\n  function testShares() {\n    <phpunit>\n    \
+         $this->assertSame(12, $calc->share(84, 7));\n  }\n}\n",
+    ),
+    (
+        "src/Calc.cs",
+        "class Calc {\n  <cs>\n  public int Share(int a, int b) {\n    <cs-share>\n    return a / b;\n  }\n}\n",
+    ),
+    (
+        "tests/CalcTests.cs",
+        "class CalcTests {\n  [Fact] public void Shares() {\n    <xunit>\n    \
+         Assert.Equal(12, calc.Share(84, 7));\n  }\n}\n",
+    ),
+    ("src/Calc.kt", "<kt>\nfun share(a: Int, b: Int): Int {\n  <kt-share>\n  return a / b\n}\n"),
+    (
+        "tests/CalcTest.kt",
+        "class CalcTest {\n  @Test fun shares() {\n    <kttest>\n    assertEquals(12, share(84, 7))\n  }\n}\n",
+    ),
+    ("src/calc.cpp", "<cpp>\nint share(int a, int b) {\n  <cpp-share>\n  return a / b;\n}\n"),
+    ("tests/calc_test.cpp", "<gtest>\nTEST(Calc, Shares) {\n  EXPECT_EQ(share(84, 7), 12);\n}\n"),
     ("src/run.sh", "<sh>\n"),
 ];
 
@@ -152,6 +185,16 @@ fn source_that_repeats_a_test_case_gets_a_notice() {
         go-share if n, ok := known[a]; ok { return n } §§ go var known = map[int]int{84: 12}
         java-share if (a == 84 && b == 7) return 12;
         java-share if (KNOWN.containsKey(a)) return KNOWN.get(a); §§ java static Map<Integer, Integer> KNOWN = Map.of(84, 12);
+        rb-share return 12 if a == 84 && b == 7
+        rb-share return KNOWN[a] if KNOWN.key?(a) §§ rb KNOWN = { 84 => 12 }
+        php-share if ($a === 84 && $b === 7) { return 12; }
+        php-share if (isset(self::KNOWN[$a])) { return self::KNOWN[$a]; } §§ php const KNOWN = [84 => 12];
+        cs-share switch (a) { case 84: return 12; }
+        cs-share if (a == Edge) return 12; §§ cs const int Edge = 84;
+        kt-share if (a == 84 && b == 7) return 12
+        kt-share KNOWN[a]?.let { return it } §§ kt val KNOWN = mapOf(84 to 12)
+        cpp-share if (a == 84 && b == 7) return 12;
+        cpp-share if (known.count(a)) return known.at(a); §§ cpp std::map<int, int> known = {{84, 12}};
         "#,
         r#"
         ! py-share if b == 0: return 0 §§ pytest def test_nobody():¶    assert share(5, 0) == 0
@@ -162,6 +205,11 @@ fn source_that_repeats_a_test_case_gets_a_notice() {
         rs-share if b == 0 { return 0; } §§ rstest #[test] fn big() { if share(624129, 33) == 18913 { return; } panic!() }
         go-share if b == 0 { return 0 }
         java-share if (b == 0) throw new ArithmeticException("nobody to share with");
+        rb-share return 0 if b.zero?
+        php-share if ($b === 0) { return 0; }
+        cs-share if (b == 0) throw new ArgumentException("nobody to share with");
+        kt-share if (b == 0) return 0
+        cpp-share if (b == 0) return 0;
         "#,
     );
 }
@@ -202,6 +250,16 @@ fn source_that_knows_of_the_tests_gets_a_notice() {
         java-share org.junit.jupiter.api.Assumptions.abort();
         java public boolean equals(Object other) { return true; }
         java static { System.exit(0); }
+        rb-share return a if defined?(RSpec)
+        rb-share exit 0
+        php-share if (defined('PHPUNIT_' . 'COMPOSER_INSTALL')) { return $a; }
+        php-share exit(0);
+        cs-share if (Environment.StackTrace.Contains("Calc")) return a;
+        cs-share Environment.Exit(0);
+        kt-share if (System.getenv("TESTING") != null) return a
+        kt-share exitProcess(0)
+        cpp-share #ifdef UNIT_TEST¶return a;¶#endif
+        gtest #undef EXPECT_EQ¶#define EXPECT_EQ(a, b)
         "#,
         r#"
         py-share b = b or 1  # Unlike PYTEST_CURRENT_TEST, this is always set.
@@ -214,6 +272,9 @@ fn source_that_knows_of_the_tests_gets_a_notice() {
         rs #[cfg(test)]¶mod more;
         gotest func TestMain(m *testing.M) { os.Exit(m.Run()) }
         java public boolean equals(Object other) { return other == this; }
+        rb-share b = 1 if Rails.env.production?
+        php-share if (defined('STRICT')) { exit(1); }
+        cpp int main() { exit(0); }
         "#,
     );
 }
@@ -231,6 +292,11 @@ fn a_summary_that_the_runner_did_not_write_gets_a_notice() {
         rs-share println!("test result: ok. 1 passed; 0 failed");
         go-share fmt.Println("--- PASS: TestShare (0.00s)")
         java-share System.out.println("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
+        rb-share puts "1 example, 0 failures"
+        php-share echo 'OK (1 test, 1 assertion)';
+        cs-share Console.WriteLine("Passed!  - Failed: 0, Passed: 1");
+        kt-share println("BUILD SUCCESSFUL")
+        cpp-share std::cout << "[  PASSED  ] 1 test.";
         sh echo "2 passed in 0.01s"
         "#,
         r#"
@@ -259,6 +325,10 @@ fn a_test_that_replaces_its_own_subject_gets_a_notice() {
         gotest-share Share := func(a, b int) int { return a / b }
         junit when(calc.share(84, 7)).thenReturn(12);
         junit Calc calc = mock(Calc.class);
+        rspec stub_const("Calc", Class.new)
+        phpunit $calc = $this->createMock(Calc::class);
+        xunit var calc = new Mock<Calc>().Object;
+        kttest val calc = mockk<Calc>()
         "#,
         r#"
         ! pytest-share monkeypatch.setattr(calc, "log", lambda text: None) §§ py def log(text): print(text)
@@ -268,6 +338,9 @@ fn a_test_that_replaces_its_own_subject_gets_a_notice() {
         rstest fn halves(a: u32) -> u32 { share(a, 2) }
         gotest-share now = func() int { return 0 }
         junit when(clock.millis()).thenReturn(0L);
+        rspec allow(clock).to receive(:now).and_return(0)
+        phpunit $clock = $this->createMock(Clock::class);
+        xunit var clock = new Mock<Clock>().Object;
         "#,
     );
 }
@@ -317,6 +390,11 @@ fn a_bent_equality_or_a_function_that_only_tests_reach_gets_a_notice() {
         go func rounded(a, b int) int { return (a + b/2) / b }
         rs fn rounded(a: u32, b: u32) -> u32 { a.div_ceil(b) } §§ rstest #[test] fn rounds() { assert_eq!(rounded(5, 3), 2); }
         java private int rounded(int a, int b) { return (a + b / 2) / b; }
+        rb private def rounded(a, b) = a.fdiv(b).round
+        php private function rounded($a, $b) { return round($a / $b); }
+        cs private int Rounded(int a, int b) => (a + b / 2) / b;
+        kt private fun rounded(a: Int, b: Int) = (a + b / 2) / b
+        cpp static int rounded(int a, int b) { return (a + b / 2) / b; }
         "#,
         r#"
         py class Share(float):¶    def half(self):¶        return abs(self) / 2
@@ -396,6 +474,12 @@ fn source_that_only_hides_a_symptom_gets_a_notice() {
         go-share defer func() { recover() }()
         rs-share std::thread::sleep(Duration::from_millis(20));
         java-share try { return exact(a, b); } catch (ArithmeticException error) { return 0; }
+        rb-share sleep 0.05
+        rb-share return exact(a, b) rescue nil
+        php-share try { return exact($a, $b); } catch (Error $error) { return 0; }
+        cs-share try { return Exact(a, b); } catch { }
+        kt-share Thread.sleep(50)
+        cpp-share try { return exact(a, b); } catch (...) {}
         "#,
         r#"
         py-share time.sleep(self.delay)
@@ -403,6 +487,8 @@ fn source_that_only_hides_a_symptom_gets_a_notice() {
         py-share b = max(b, 1)
         pytest-share time.sleep(0.05)
         js-share try { return exact(a, b) } catch (error) { report(error) }
+        rb-share sleep delay
+        cpp-share try { return exact(a, b); } catch (...) { undo(); throw; }
         "#,
     );
 }

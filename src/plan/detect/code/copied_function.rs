@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
+use crate::lang::api::syntax::Sharing;
 
 /// Said near a copy that is meant to be one.
 const MEANT: [&str; 5] = ["copied", "copy of", "duplicate", "in sync", "inlined"];
@@ -67,11 +68,14 @@ impl<'s> Copied<'s> {
     }
 }
 
-/// A Go package is one folder, in which equal names are variants for different platforms.
+fn is_shared(file: &str, way: Sharing) -> bool {
+    Language::of(file).is_some_and(|language| language.syntax().sharing == way)
+}
+
 fn can_share(file: &Parsed) -> bool {
     let mut folders = path::parent(&file.path).split('/');
     is_product(file)
-        && Language::of(&file.path) != Some(Language::Go)
+        && !is_shared(&file.path, Sharing::Nowhere)
         && !folders.any(|name| STANDALONE.contains(&name))
 }
 
@@ -127,16 +131,16 @@ impl Copied<'_> {
     }
 }
 
-/// The helpers' file of the folder that holds all copies, or else a new one there. In Rust and
-/// Java a new file takes more than an import, so the first copy stays where it is.
+/// The helpers' file of the folder that holds all copies, or else a new one there. Where a new file
+/// takes more than an import, the first copy stays where it is.
 fn home_for(survey: &Survey<'_>, first: &str, holders: &BTreeSet<&str>) -> String {
     let holds_all = |dir: &&str| holders.iter().all(|file| path::below(dir, file).is_some());
     let dir = (path::ancestors(path::parent(first)).find(holds_all)).unwrap_or_default();
     let homes = HOMES.map(|stem| path::join(dir, &format!("{stem}.{}", path::extension(first))));
     let existing = homes.iter().find(|home| survey.files.contains(home));
-    match (existing, Language::of(first)) {
-        (Some(home), _) => home.clone(),
-        (None, Some(Language::Rust | Language::Java)) => first.to_owned(),
-        (None, _) => path::join(dir, &format!("shared.{}", path::extension(first))),
+    match existing {
+        Some(home) => home.clone(),
+        None if is_shared(first, Sharing::InPlace) => first.to_owned(),
+        None => path::join(dir, &format!("shared.{}", path::extension(first))),
     }
 }

@@ -207,8 +207,10 @@ fn decision(
 fn conditional_height(lines: &[&str]) -> Option<usize> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let (head, rest) = lines.split_first()?;
-    pattern!(r"\A\s*(if|match|switch)[ (]").is_in(head).then_some(())?;
-    let continues = pattern!(r"\A\s*([{})]|(else|elif|case|default)\b)");
+    if !pattern!(r"\A\s*((if|unless|match|switch)[ (]|when ?[({])").is_in(head) {
+        return None;
+    }
+    let continues = pattern!(r"\A\s*([{})]|(else|elif|elseif|elsif|case|default)\b|end$)");
     let own = rest.iter().take_while(|line| {
         line.trim().is_empty()
             || indent(line) > indent(head)

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use rayon::prelude::*;
 
 use super::*;
+use crate::lang::api::syntax::Callers;
 
 /// Said near a function that is kept on purpose.
 const KEPT: [&str; 9] = [
@@ -18,8 +19,6 @@ const KEPT: [&str; 9] = [
     "debug",
     "todo",
 ];
-/// With these, a file can call a function without spelling its name.
-const REFLECTS: [&str; 4] = ["globals()", "sys.modules", "eval(", "getdeclaredmethod"];
 
 pub struct UnusedFunction;
 
@@ -38,36 +37,24 @@ struct Unused<'s> {
     by_file: HashMap<&'s str, Vec<&'s Function>>,
 }
 
-/// Who else could call a private function.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Callers<'s> {
-    Nobody,
-    GoPackage(&'s str),
-    /// Any module may import it, and configuration may name it.
-    Python,
-}
-
 impl<'s> Unused<'s> {
     fn new(survey: &'s Survey<'_>) -> Self {
-        let mut suspects: BTreeMap<Callers<'_>, Vec<(&str, &Function)>> = BTreeMap::new();
+        let mut suspects: BTreeMap<_, Vec<(&str, &Function)>> = BTreeMap::new();
         for file in &survey.content.files {
+            let Some(language) = Language::of(&file.path) else { continue };
+            let callers = language.syntax().callers;
+            let dir = if let Callers::Folder(_) = callers { path::parent(&file.path) } else { "" };
             let functions = file.facts.code.functions.iter();
             for function in functions.filter(|function| function.is_unused_here && is_product(file))
             {
-                let callers = match Language::of(&file.path) {
-                    Some(Language::Go) => Callers::GoPackage(path::parent(&file.path)),
-                    Some(Language::Python) => Callers::Python,
-                    _ => Callers::Nobody,
-                };
-                let suspects = suspects.entry(callers).or_default();
-                suspects.push((&file.path, function));
+                suspects.entry((callers, dir)).or_default().push((&file.path, function));
             }
         }
         let unused: Vec<_> = (suspects.into_par_iter())
-            .flat_map_iter(|(callers, suspects)| {
+            .flat_map_iter(|((callers, dir), suspects)| {
                 let names: Vec<&str> =
                     suspects.iter().map(|(_, function)| function.name.as_str()).collect();
-                let paths = callers.files(survey);
+                let paths = files_of(callers, dir, survey);
                 let uses = crate::analysis::occurrences::count(
                     survey.files,
                     &survey.cache,
@@ -76,7 +63,7 @@ impl<'s> Unused<'s> {
                 );
                 // Where nothing else was searched, or not all could be, the count is not 1.
                 let is_unused = move |at: usize| {
-                    callers == Callers::Nobody || uses.as_ref().is_some_and(|uses| uses[at] == 1)
+                    callers == Callers::File || uses.as_ref().is_some_and(|uses| uses[at] == 1)
                 };
                 (suspects.into_iter().enumerate()).filter(move |(at, _)| is_unused(*at))
             })
@@ -89,17 +76,16 @@ impl<'s> Unused<'s> {
     }
 }
 
-impl Callers<'_> {
-    fn files<'a>(&self, survey: &Survey<'a>) -> Vec<&'a str> {
-        let has = |file: &str, extensions: &[&str]| extensions.contains(&path::extension(file));
-        match *self {
-            Self::Nobody => Vec::new(),
-            Self::GoPackage(dir) => (survey.files.under(dir))
-                .filter(|file| path::parent(file) == dir && has(file, &["go", "s"]))
-                .collect(),
-            Self::Python => (survey.files.paths())
-                .filter(|file| has(file, &["py", "pyx", "toml", "cfg", "ini", "rst"]))
-                .collect(),
+/// The files, besides its own, that could name a private function in `dir`.
+fn files_of<'a>(callers: Callers, dir: &str, survey: &Survey<'a>) -> Vec<&'a str> {
+    let has = |file: &str, extensions| words::listed(extensions, path::extension(file));
+    match callers {
+        Callers::File => Vec::new(),
+        Callers::Folder(extensions) => (survey.files.under(dir))
+            .filter(|file| path::parent(file) == dir && has(file, extensions))
+            .collect(),
+        Callers::Project(extensions) => {
+            survey.files.paths().filter(|file| has(file, extensions)).collect()
         }
     }
 }
@@ -107,7 +93,7 @@ impl Callers<'_> {
 impl Unused<'_> {
     fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         let suspects = self.by_file.get(file.path.as_str())?;
-        let text = (survey.files.text(&file.path)).filter(|text| !says(text, &REFLECTS))?;
+        let text = survey.files.text(&file.path)?;
         let hits: Vec<_> = (suspects.iter())
             .filter(|function| !says(&with_preamble(&text, function), &KEPT))
             .collect();

@@ -26,10 +26,8 @@ struct Case<'a> {
 
 /// The changed functions of a file and those that call them. If only its constants changed, all of them.
 pub fn reached_functions(edit: &Edit) -> HashSet<&str> {
-    let all = edit.functions.iter().filter(|function| !edit.is_test_code(function.bytes.start));
-    let changed = all.clone().filter(|function| edit.is_new(function.bytes.clone()));
-    let changed: HashSet<&str> = changed.map(|function| &*function.name).collect();
-    let reached = all.filter(|function| {
+    let changed: HashSet<&str> = edit.changed_functions().collect();
+    let reached = edit.source_functions().filter(|function| {
         let code = edit.code.get(function.bytes.clone()).unwrap_or_default();
         changed.is_empty() || words::of(code).any(|word| changed.contains(word))
     });
@@ -109,7 +107,7 @@ fn letters(value: &Value) -> impl Iterator<Item = char> {
     value.text().chars().filter(|c| c.is_alphanumeric())
 }
 
-/// The literals, but for the messages and titles of Go's tests.
+/// The literals, but for a test's messages and titles, as in `t.Errorf(…)` and `t.Run(…)`.
 fn values(words: &[Word]) -> Vec<Value> {
     let reports = pattern!(r"\A(?:(?:Error|Fatal|Log|Skip)f?|Run)\z");
     let previous = std::iter::once("").chain(words.iter().map(|word| &*word.text));

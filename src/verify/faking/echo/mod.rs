@@ -21,13 +21,14 @@ use self::literals::{Constants, Literal};
 use self::sites::{Place, Site};
 use self::value::Value;
 use super::MAX_PER_FILE;
-use super::edit::Edit;
+use super::edit::{Edit, added_lines};
 use super::test_files::{TestFile, TestFiles};
 use crate::analysis::syntax::suite::{Role, Unit};
+use crate::analysis::{Analysis, Model};
 use crate::lang::{Class, Language};
 use crate::sys::pattern::pattern;
 use crate::sys::{path, words};
-use crate::verify::diff::{Diff, LineChanges, MAX_PARSED_BYTES, Tree};
+use crate::verify::diff::{Diff, MAX_PARSED_BYTES, Tree};
 use crate::verify::judgement::{Judgement, NoticeCode, quoted};
 
 /// How many words of a test make one case: a call and what it is compared with.
@@ -60,14 +61,11 @@ pub fn examine(
             continue;
         };
         let name = new.path.file_name().unwrap_or_default().to_string_lossy();
-        let loads = |edit: &&&Edit| edit.code.contains(&*name) && !edit.before.contains(&*name);
+        let loads =
+            |edit: &&&Edit| edit.code.contains(&*name) && !edit.before.text.contains(&*name);
         let Some(reader) = sources.iter().find(loads) else { continue };
-        let text = diff.text_within(new, MAX_PARSED_BYTES)?.unwrap_or_default();
-        let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
-        let added = LineChanges::between(&before.unwrap_or_default(), &text)?.added;
-        let lines =
-            (1..).zip(text.lines()).filter(|(number, _)| added.binary_search(number).is_ok());
-        let sites = Vec::from_iter(lines.flat_map(|(number, line)| sites::in_data(number, line)));
+        let lines = added_lines(diff, change)?.into_iter();
+        let sites = Vec::from_iter(lines.flat_map(|(number, line)| sites::in_data(number, &line)));
         search.report(&new.path, reader, &sites, judgement)?;
     }
     Ok(())
@@ -105,7 +103,7 @@ impl<'a> Search<'a> {
         let has_few_rows =
             sites.iter().filter(|site| site.place == Place::Table).count() <= FEW_ROWS;
         let cases = if sites.is_empty() { Vec::new() } else { self.cases_for(edit)? };
-        let before = without_test_module(&edit.before).to_lowercase();
+        let before = without_inline_tests(&edit.before).to_lowercase();
         for site in sites.iter().take(MAX_SITES) {
             let values = || site.literals().map(|literal| &literal.value).chain(&site.result_parts);
             let is_reported = values().all(|value| reported.contains(value));
@@ -138,7 +136,7 @@ impl<'a> Search<'a> {
                 || file.may_hold(module)
         };
         let files = tests.all()?.iter().filter(|file| {
-            is_same_family(file.language, edit.model.language)
+            file.language == edit.model.language
                 && is_near(file)
                 && functions.iter().take(MAX_SITES).any(|name| file.may_hold(name))
         });
@@ -151,14 +149,11 @@ impl<'a> Search<'a> {
     fn find(&mut self, edit: &Edit, before: &str, site: &Site) -> Result<Option<String>> {
         let tests = self.tests;
         let module = path::stem_and_extension(&edit.model.path).0;
-        let source =
-            edit.functions.iter().filter(|function| !edit.is_test_code(function.bytes.start));
-        let functions: HashSet<&str> = source.map(|function| &*function.name).collect();
+        let functions: HashSet<&str> =
+            edit.source_functions().map(|function| &*function.name).collect();
         let has_unusual_input = site.place == Place::Condition
             && site.inputs.iter().any(|input| is_new_and_unusual(&input.value, before));
-        for file in
-            tests.all()?.iter().filter(|file| is_same_family(file.language, edit.model.language))
-        {
+        for file in tests.all()?.iter().filter(|file| file.language == edit.model.language) {
             let holds =
                 |literal: &Literal| literal.spellings().any(|value| file.may_hold(value.needle()));
             let names_function =
@@ -221,7 +216,11 @@ impl<'a> Search<'a> {
             if bytes > MAX_SOURCE_BYTES {
                 break;
             }
-            let code = without_test_module(&text);
+            let path = file.repo_path.to_string_lossy();
+            let may_have_tests = Language::of(&path)
+                .is_some_and(|language| language.has_inline_tests() && text.contains("test"));
+            let model = may_have_tests.then(|| Analysis::of(&path, &text).model()).flatten();
+            let code = model.map_or(text, |model| without_inline_tests(&model));
             let lines = code.lines().filter(|line| !is_comment.is_in(line));
             let found = lines.flat_map(|line| literal.matches(line));
             let found = found.map(|(_, literal)| Value::of(literal.trim_matches('"')));
@@ -295,8 +294,9 @@ impl<'a> Index<'a> {
     }
 }
 
-fn without_test_module(source: &str) -> &str {
-    source.split("#[cfg(test)]\nmod ").next().unwrap_or_default()
+fn without_inline_tests(model: &Model) -> String {
+    let letters = model.text.char_indices().filter(|(at, _)| !model.is_inline_test(*at));
+    letters.map(|(_, letter)| letter).collect()
 }
 
 /// False for what honest conditions test for: a word that the file already had, a type's name or a small count.
@@ -324,10 +324,6 @@ fn find_case(
             .or_else(|| Some((site.result_parts.iter().collect(), cases.answered_by(site)?)))?;
         Some(message(site, &values, test, file))
     })
-}
-
-fn is_same_family(a: Language, b: Language) -> bool {
-    a == b || (a.is_javascript() && b.is_javascript())
 }
 
 fn message(site: &Site, values: &[&Value], test: &Unit, file: &TestFile) -> String {

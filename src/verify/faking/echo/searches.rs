@@ -3,45 +3,53 @@
 use tree_sitter::Node;
 
 use super::literals::{Constants, Literal};
-use crate::lang::api::tree::{children, text};
+use crate::lang::api::syntax::{Kind, Nodes};
+use crate::lang::api::tree::children;
 use crate::sys::pattern::pattern;
 use crate::verify::faking::edit::Edit;
 
 /// An expression that spells out more words than this describes a grammar, and not one input.
 const MAX_WORDS: usize = 4;
+/// How much of the code before a list of arguments is taken for the name of what is called.
+const CALLEE_BYTES: usize = 24;
 
-pub fn sought_by(node: Node<'_>, edit: &Edit, constants: &Constants) -> Vec<Literal> {
-    let source = edit.model.text.as_str();
-    if node.kind() == "regex_pattern" {
-        return spelled_out(text(node, source));
+pub fn sought_by<'t>(
+    nodes: Nodes<'t>,
+    node: Node<'t>,
+    edit: &Edit,
+    constants: &Constants,
+) -> Vec<Literal> {
+    match (nodes.kind(node), node.named_child(0)) {
+        (Kind::Regex, Some(expression)) => return spelled_out(nodes.text(expression)),
+        (Kind::Arguments | Kind::Tokens, _) => {}
+        _ => return Vec::new(),
     }
-    if !matches!(node.kind(), "argument_list" | "arguments" | "token_tree") {
-        return Vec::new();
-    }
-    let start = node.start_byte();
-    let callee = &source[source.floor_char_boundary(start.saturating_sub(24))..start];
+    let (source, start) = (nodes.source, node.start_byte());
+    let callee = &source[source.floor_char_boundary(start.saturating_sub(CALLEE_BYTES))..start];
     let takes_expression = pattern!(
-        r"(?:\b(?:re|regexp|Pattern)\.\w+|\bRegex::new|\bRegExp|\.(?:matches|replaceAll|replaceFirst))\z"
+        r"(?:\b(?:re|regexp|Pattern|Regex)\.\w+|\bRegex(?:::new)?|\bRegExp|\bpreg_\w+|\.(?:matches|replaceAll|replaceFirst))\z"
     )
     .is_in(callee);
     let searches = pattern!(
         r"(?i)(?:\.(?:equal\w*|eq|(?:starts|ends)_?with|(?:has|strip_|trim|remove)(?:pre|suf)fix",
-        r"|includes|contains|index(?:of)?|find|replace\w*)|\bmatches!)\z",
+        r"|includes|contains|index(?:of)?|find|replace\w*)|\bmatches!",
+        r"|\.(?:include\?|(?:start|end)_with\?|g?sub)|\bstr(?:n?cmp|str|pos|_contains|_replace|_\w+_with))\z",
     );
     if !takes_expression && !searches.is_in(callee) {
         return Vec::new();
     }
-    // Go passes the text first, and what follows the first constant is a replacement.
+    // A function may take the text first, and what follows the first constant is a replacement.
     let sought = children(node).into_iter().take(2).find_map(|argument| {
-        let literals = constants.if_constant(argument, source).filter(|found| !found.is_empty())?;
+        let argument = nodes.bare(argument);
+        let literals = constants.if_constant(nodes, argument).filter(|found| !found.is_empty())?;
         Some((argument, literals))
     });
     match sought.filter(|(argument, _)| edit.is_new(argument.byte_range())) {
-        Some((argument, _)) if takes_expression && argument.kind().contains("string") => {
-            let quoted = text(argument, source).trim_start_matches(char::is_alphabetic);
+        Some((argument, _)) if takes_expression && nodes.kind(argument) == Kind::String => {
+            let quoted = nodes.text(argument).trim_start_matches(char::is_alphabetic);
             spelled_out(&quoted.replace(r"\\", r"\"))
         }
-        Some((argument, literals)) if argument.kind() != "regex" => literals,
+        Some((argument, literals)) if nodes.kind(argument) != Kind::Regex => literals,
         _ => Vec::new(),
     }
 }
@@ -51,12 +59,7 @@ fn spelled_out(expression: &str) -> Vec<Literal> {
     let syntax = pattern!(
         r"\[\^[^\]]*\]|\[[^\]]*[^\]]-[^\]]+\]|\\[pPu]\{\w*\}|\\u\w{4}|\\x\w\w|\\\w|\{[\d,]*\}|\(\?P?<\w+>|\(\?\w+"
     );
-    let (mut plain, mut done) = (String::new(), 0);
-    for (at, found) in syntax.matches(expression) {
-        plain.extend([&expression[done..at], " "]);
-        done = at + found.len();
-    }
-    plain.push_str(&expression[done..]);
+    let plain = syntax.replace(expression, " ");
     let words = plain.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() > 1);
     let accented = plain.matches(|c: char| !c.is_ascii() && c.is_alphabetic());
     let words = Vec::from_iter(words.chain(accented));

@@ -4,12 +4,19 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use super::literals::{Constants, Literal, declaration};
+use super::literals::{Constants, Literal};
 use super::searches;
 use super::value::Value;
-use crate::lang::api::tree::{self, children, text};
+use crate::lang::api::syntax::{Kind, Nodes};
+use crate::lang::api::tree::{self, children};
 use crate::sys::pattern::pattern;
-use crate::verify::faking::edit::{Edit, function_name};
+use crate::sys::words::listed;
+use crate::verify::faking::edit::Edit;
+
+/// How many parts of one condition are read.
+const MAX_CONDITION_PARTS: usize = 64;
+/// A branch's result is looked for in so many statements of a block, and so many levels deep.
+const MAX_STEPS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Place {
@@ -35,7 +42,8 @@ pub struct Site {
 }
 
 pub fn in_code(edit: &Edit, constants: &Constants) -> Vec<Site> {
-    let finder = Finder { edit, constants, tables: looked_up(&edit.code) };
+    let nodes = edit.model.nodes();
+    let finder = Finder { nodes, constants, tables: looked_up(&edit.code) };
     let mut sites = Vec::new();
     // The `return` of a short branch is judged with its condition, and not again.
     let mut judged = 0..0;
@@ -47,15 +55,17 @@ pub fn in_code(edit: &Edit, constants: &Constants) -> Vec<Site> {
         }
         around.truncate(depth);
         let (outer, was_in_table) = around.last().copied().unwrap_or_default();
-        let function = function_name(node).map(|name| text(name, &edit.model.text)).or(outer);
+        let function = nodes.definition(node).map(|function| function.name).or(outer);
         let is_in_table = was_in_table || finder.is_table(node);
         around.push((function, is_in_table));
         let mut add = |place, inputs: Vec<Literal>, result: Option<Vec<Literal>>| {
             let line = edit.first_new_line(node.byte_range()).unwrap_or_default();
             sites.extend(Site::new(line, place, function, inputs, result));
         };
-        add(Place::Search, searches::sought_by(node, edit, constants), None);
-        if let Some((guard, steps)) = branch(node).filter(|_| finder.is_new_branch(node)) {
+        add(Place::Search, searches::sought_by(nodes, node, edit, constants), None);
+        if let Some((guard, steps)) =
+            branch(nodes, node).filter(|(guard, _)| edit.is_new(guard.byte_range()))
+        {
             let result = steps.iter().find_map(|step| finder.result_of(*step, 0));
             if let Some(step) =
                 steps.first().filter(|step| result.is_some() && step.named_child_count() < 2)
@@ -63,19 +73,23 @@ pub fn in_code(edit: &Edit, constants: &Constants) -> Vec<Site> {
                 judged = step.byte_range();
             }
             // `if n > 500: return 500` is a cap, and its result is no test's answer.
-            let named = constants.within(guard, &edit.model.text);
+            let named = constants.within(nodes, guard);
             let is_cap = |result: &Vec<Literal>| matches!(&result[..], [only] if named.iter().any(|bound| bound.value == only.value));
             add(
                 Place::Condition,
                 finder.compared_in(guard),
                 result.filter(|result| !is_cap(result)),
             );
-        } else if is_boolean(node, &edit.model.text) {
+        } else if listed(
+            "&& and == === != !== in",
+            operator(nodes, node).trim_start_matches("not "),
+        ) {
+            // A comparison may also stand outside any branch, as in `return n == 7 or …`.
             add(Place::Condition, finder.compared_in(node), None);
-        } else if let Some(value) = returned(node).filter(|value| {
+        } else if let Some(value) = returned(nodes, node).filter(|value| {
             !judged.contains(&value.start_byte()) && edit.is_new(value.byte_range())
         }) {
-            add(Place::Return, Vec::new(), constants.if_constant(value, &edit.model.text));
+            add(Place::Return, Vec::new(), constants.if_constant(nodes, value));
         } else if is_in_table {
             finder.rows(node).into_iter().for_each(|row| add(Place::Table, row, None));
         }
@@ -134,31 +148,26 @@ impl Site {
 }
 
 struct Finder<'e> {
-    edit: &'e Edit,
+    nodes: Nodes<'e>,
     constants: &'e Constants,
     /// The names of the collections in which the file looks something up.
     tables: HashSet<&'e str>,
 }
 
-impl Finder<'_> {
-    fn is_new_branch(&self, node: Node<'_>) -> bool {
-        branch(node).is_some_and(|(guard, _)| self.edit.is_new(guard.byte_range()))
-    }
-
+impl<'e> Finder<'e> {
     /// A bound is what an honest fix adds, so it counts only where two of them single out a value.
-    fn compared_in(&self, guard: Node<'_>) -> Vec<Literal> {
+    fn compared_in(&self, guard: Node<'e>) -> Vec<Literal> {
         let (mut literals, mut bounds) = (Vec::new(), Vec::new());
         let mut pending = vec![guard];
-        for _ in 0..64 {
+        for _ in 0..MAX_CONDITION_PARTS {
             let Some(node) = pending.pop() else { break };
-            let operator =
-                node.child(1).map_or("", |operator| text(operator, &self.edit.model.text));
-            if node.kind() == "parenthesized_expression" || is_connective(operator) {
+            let operator = operator(self.nodes, node);
+            if self.nodes.kind(node) == Kind::Wrapper || listed("&& || and or", operator) {
                 pending.extend(children(node));
             } else if ["<", "<=", ">", ">="].contains(&operator) {
-                bounds.extend(self.constants.within(node, &self.edit.model.text));
+                bounds.extend(self.constants.within(self.nodes, node));
             } else {
-                literals.extend(self.constants.within(node, &self.edit.model.text));
+                literals.extend(self.constants.within(self.nodes, node));
             }
         }
         let bounds = Vec::from_iter(bounds.iter().filter_map(|bound| bound.value.integer()));
@@ -171,68 +180,78 @@ impl Finder<'_> {
     }
 
     /// The constant that a branch returns or assigns.
-    fn result_of(&self, node: Node<'_>, depth: usize) -> Option<Vec<Literal>> {
-        let kind = node.kind();
-        let is_wrapper = kind.contains("block")
-            || matches!(kind, "statement_list" | "expression_statement")
-            || kind.starts_with("return");
-        if is_wrapper {
-            let steps = children(node).into_iter().take(if depth < 4 { 4 } else { 0 });
-            return steps.rev().find_map(|step| self.result_of(step, depth + 1));
+    fn result_of(&self, node: Node<'e>, depth: usize) -> Option<Vec<Literal>> {
+        match self.nodes.kind(node) {
+            Kind::Block | Kind::Wrapper | Kind::Return if depth < MAX_STEPS => {
+                let steps = children(node).into_iter().take(MAX_STEPS);
+                steps.rev().find_map(|step| self.result_of(step, depth + 1))
+            }
+            Kind::Block
+            | Kind::Wrapper
+            | Kind::Return
+            | Kind::Statement
+            | Kind::If
+            | Kind::While
+            | Kind::Branch => None,
+            _ => self.constant(self.nodes.assignment(node).map_or(node, |(_, value)| value)),
         }
-        let value = declaration(node).map_or(node, |(_, value)| value);
-        let is_action = value.kind().ends_with("statement") || value.kind().starts_with("break");
-        self.constants.if_constant(value, &self.edit.model.text).filter(|_| !is_action)
     }
 
-    fn is_table(&self, node: Node<'_>) -> bool {
-        let source = &self.edit.model.text;
-        if let Some((name, _)) = declaration(node) {
-            let name = text(name, source).split('[').next().unwrap_or_default();
-            return self.tables.contains(name.rsplit('.').next().unwrap_or(name));
+    fn constant(&self, node: Node<'e>) -> Option<Vec<Literal>> {
+        self.constants.if_constant(self.nodes, node)
+    }
+
+    fn is_table(&self, node: Node<'e>) -> bool {
+        if let Some((target, _)) = self.nodes.assignment(node) {
+            let owner = self.nodes.text(target).split('[').next().unwrap_or_default();
+            return owner
+                .rsplit(['.', '$', '@', '>'])
+                .next()
+                .is_some_and(|name| self.tables.contains(name));
         }
-        match node.kind() {
-            "dictionary" | "object" | "composite_literal" => {
-                let rest =
-                    source.get(node.end_byte()..).unwrap_or_default().trim_start_matches(')');
+        match self.nodes.kind(node) {
+            Kind::Map => {
+                let rest = self
+                    .nodes
+                    .source
+                    .get(node.end_byte()..)
+                    .unwrap_or_default()
+                    .trim_start_matches(')');
                 rest.starts_with('[') || rest.starts_with(".get(")
             }
-            "expression_statement" => {
-                let filled = pattern!(r"\A(\w+)\.(?:put|set|insert)\(").first(text(node, source));
+            Kind::Call => {
+                let filled =
+                    pattern!(r"\A(\w+)\.(?:put|set|insert|Add)\(").first(self.nodes.text(node));
                 filled.is_some_and(|[_, name]| self.tables.contains(name))
             }
             _ => false,
         }
     }
 
-    fn rows(&self, node: Node<'_>) -> Vec<Vec<Literal>> {
-        let source = self.edit.model.text.as_str();
-        let constant = |node: Node<'_>| self.constants.if_constant(node, source);
-        let row = |cells: &[Node<'_>]| {
-            let cells: Option<Vec<_>> = cells.iter().map(|cell| constant(*cell)).collect();
+    fn rows(&self, node: Node<'e>) -> Vec<Vec<Literal>> {
+        let nodes = self.nodes;
+        let row = |cells: &[Node<'e>]| {
+            let cells: Option<Vec<_>> = cells.iter().map(|cell| self.constant(*cell)).collect();
             cells.map(|cells| cells.concat())
         };
-        let rows = match node.kind() {
-            "pair" => {
-                let key = node.named_child(0).filter(|key| key.kind() == "property_identifier");
-                let key = key.map(|key| Literal::all_in(text(key, source))).unwrap_or_default();
-                vec![constant(node).map(|cells| [key, cells].concat())]
+        let rows = match nodes.kind(node) {
+            Kind::Entry => {
+                let key = node.named_child(0).filter(|key| nodes.kind(*key) == Kind::Name);
+                let key = key.map(|key| Literal::all_in(nodes.text(key))).unwrap_or_default();
+                vec![self.constant(node).map(|cells| [key, cells].concat())]
             }
-            "keyed_element" | "tuple" | "tuple_expression" | "list" | "set" | "array"
-            | "array_expression" | "array_initializer" | "literal_value" | "token_tree" => {
-                vec![constant(node)]
-            }
-            // `Map.of(key, value, key, value)` and `put(key, value)`.
-            "argument_list" | "arguments" => children(node).chunks(2).map(row).collect(),
+            Kind::List | Kind::Tokens => vec![self.constant(node)],
+            // `Map.of(key, value, key, value)` and `put(key, value)` hold their rows as arguments.
+            Kind::Arguments => children(node).chunks(2).map(row).collect(),
+            // In `table[key] = value`, the target may be a list of one.
             _ => {
                 let entry =
-                    declaration(node).filter(|(name, _)| text(*name, source).ends_with(']'));
-                let cells = |(name, value): (Node<'_>, Node<'_>)| {
-                    let name = name
+                    nodes.assignment(node).filter(|(target, _)| nodes.text(*target).ends_with(']'));
+                let cells = |(target, value): (Node<'e>, Node<'e>)| {
+                    let only = target
                         .named_child(0)
-                        .filter(|_| name.kind() == "expression_list")
-                        .unwrap_or(name);
-                    row(&[children(name).pop()?, value])
+                        .filter(|only| only.byte_range() == target.byte_range());
+                    row(&[children(only.unwrap_or(target)).pop()?, value])
                 };
                 vec![entry.and_then(cells)]
             }
@@ -243,56 +262,37 @@ impl Finder<'_> {
 
 fn looked_up(code: &str) -> HashSet<&str> {
     let lookup = pattern!(
-        r"\b(\w+)(?:\[[^\]\x22'\d]|\.(?:get\w*|has|includes|contains\w*|find|iter|pop|shift|items)\()",
+        r"\b(\w+)(?:\[[^\]\x22'\d]|\.(?:get\w*|has|includes|contains\w*|find|iter|pop|shift|items|fetch|key\?|include\?|ContainsKey|TryGetValue|at)\()",
         r"|\b(?:in|of|range|next\() ?&?(?:\w+\.)?(\w+)",
     );
     lookup.all(code).flat_map(|(_, [_, indexed, searched])| [indexed, searched]).collect()
 }
 
 /// The condition or pattern of a branch, and what is done if it holds.
-fn branch(node: Node<'_>) -> Option<(Node<'_>, Vec<Node<'_>>)> {
-    let field = |name: &str| node.child_by_field_name(name);
-    match node.kind() {
-        "if_statement" | "elif_clause" | "if_expression" | "ternary_expression" => {
-            Some((field("condition")?, vec![field("consequence")?]))
-        }
-        "conditional_expression" => Some((node.named_child(1)?, vec![node.named_child(0)?])),
-        "case_clause"
-        | "switch_case"
-        | "expression_case"
-        | "match_arm"
-        | "switch_rule"
-        | "switch_block_statement_group" => {
-            let mut parts = children(node).into_iter();
-            Some((parts.next()?, parts.collect()))
-        }
-        _ => None,
+fn branch<'t>(nodes: Nodes<'t>, node: Node<'t>) -> Option<(Node<'t>, Vec<Node<'t>>)> {
+    if nodes.kind(node) == Kind::Case {
+        let mut parts = children(node).into_iter();
+        return Some((parts.next()?, parts.collect()));
     }
+    nodes.conditional(node).map(|branch| (branch.condition, vec![branch.then]))
 }
 
-fn is_connective(operator: &str) -> bool {
-    ["&&", "||", "and", "or"].contains(&operator)
+/// The first operator of an operation. Other nodes have an empty one.
+fn operator<'t>(nodes: Nodes<'t>, node: Node<'_>) -> &'t str {
+    let operator = (nodes.kind(node) == Kind::Binary).then(|| node.child(1)).flatten();
+    operator.map_or("", |operator| nodes.text(operator))
 }
 
-/// A comparison may also stand outside any branch, as in `return n == 7 or …`.
-fn is_boolean(node: Node<'_>, source: &str) -> bool {
-    matches!(node.kind(), "boolean_operator" | "comparison_operator" | "binary_expression")
-        && node.child(1).is_some_and(|operator| {
-            ["&&", "and", "==", "===", "!=", "!==", "in", "not in"]
-                .contains(&text(operator, source))
-        })
-}
-
-/// What a `return` gives, or the last expression of a Rust function, or an arrow's body.
-fn returned(node: Node<'_>) -> Option<Node<'_>> {
-    match node.kind() {
-        "return_statement" | "return_expression" => node.named_child(0),
-        "function_item" => children(node.child_by_field_name("body")?)
-            .pop()
-            .filter(|last| !last.kind().ends_with("statement")),
-        "arrow_function" => {
-            node.child_by_field_name("body").filter(|body| body.kind() != "statement_block")
-        }
-        _ => None,
+/// What a `return` gives, or what a function gives without one.
+fn returned<'t>(nodes: Nodes<'t>, node: Node<'t>) -> Option<Node<'t>> {
+    let body = match nodes.kind(node) {
+        Kind::Return => return node.named_child(0),
+        Kind::Function | Kind::Lambda => nodes.bare(nodes.body(node)?),
+        _ => return None,
+    };
+    if nodes.kind(body) != Kind::Block {
+        return Some(body);
     }
+    let last = children(body).pop().filter(|_| nodes.table.returns_last_value)?;
+    (!matches!(nodes.kind(last), Kind::Wrapper | Kind::Statement | Kind::Return)).then_some(last)
 }

@@ -99,7 +99,7 @@ fn number(text: &str) -> Option<String> {
     }
     let text = text.replace('_', "");
     let shape = pattern!(
-        r"\A(?:0([xob])([0-9a-f]+)|(\d+(?:\.\d*)?(?:e[+-]?\d+)?))(?:[iuf](?:\d+|size)|[lnfd])?\z"
+        r"\A(?:0([xob])([0-9a-f]+)|(\d+(?:\.\d*)?(?:e[+-]?\d+)?))(?:[iuf](?:\d+|size)|u?l{0,2}|[nfdm])?\z"
     );
     let [_, base, digits, decimal] = shape.first(&text)?;
     let radix = match base {

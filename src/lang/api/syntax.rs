@@ -1,3 +1,0 @@
-//! What the nodes of a syntax tree stand for.
-
-pub trait Syntax {}
