@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::{Files, Patterns};
+use crate::lang::api::build::{Folder, all_tools};
 use crate::lang::{Class, looks_generated};
 use crate::sys::path;
+use crate::sys::words::listed;
 
 pub struct Selection<'a> {
     /// The files that decide what is read. For a change these are the base commit's, so that the
@@ -35,7 +37,7 @@ impl<'a> Selection<'a> {
         }
         let is_ours = class.is_maintained()
             && !self.not_ours.iter().any(|patterns| patterns.cover(path))
-            && !self.is_crate_input(path);
+            && !self.is_input(path);
         is_ours.then_some(class)
     }
 
@@ -45,11 +47,12 @@ impl<'a> Selection<'a> {
         looks_generated(text, class) && (!self.is_change || was_so())
     }
 
-    /// What a crate keeps under `resources` is input, in whatever language it is written.
-    fn is_crate_input(&self, file: &str) -> bool {
+    /// Whether the file is in a folder where its package keeps input, in whatever language.
+    fn is_input(&self, file: &str) -> bool {
         path::ancestors(file).any(|dir| {
-            path::name(dir) == "resources"
-                && self.base.contains(&path::join(path::parent(dir), "Cargo.toml"))
+            let package = Folder::top(self.base, path::parent(dir));
+            (all_tools().filter(|tools| listed(tools.planning.inputs, path::name(dir))))
+                .any(|tools| package.first_of(tools.manifests).is_some())
         })
     }
 }

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::files::{Effect, FileChange};
-use super::options::Options;
-use super::shell::{Command, UNKNOWN};
+use crate::sys::shell::{Command, Options, UNKNOWN};
 
 const VALUED: &str = "--root --format -m --message --waive --stop-gate";
 

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{Effect, FileChange};
-use super::options::Options;
-use super::shell::Command;
+use crate::sys::shell::{Command, Options};
 use crate::sys::{Env, fs};
 
 /// Says what the command is, if it rewrites history, drops work or publishes.

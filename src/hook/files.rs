@@ -2,9 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::options::Options;
-use super::shell::{Command, UNKNOWN};
 use crate::sys::fs;
+use crate::sys::shell::{Command, Options, UNKNOWN};
 
 const MAX_PATH_BYTES: usize = 4096;
 
@@ -38,7 +37,7 @@ impl FileChange {
 
 /// Makes a path absolute, resolving `..` without following links, as Codex and `cd` do. A tail that
 /// is not known becomes `*`.
-pub fn absolute(cwd: Option<&Path>, name: &str) -> Option<PathBuf> {
+fn absolute(cwd: Option<&Path>, name: &str) -> Option<PathBuf> {
     let name = match name.split_once(UNKNOWN) {
         Some(("", _)) => return None,
         Some((known, _)) => format!("{known}*"),

@@ -8,7 +8,6 @@ mod destructive;
 mod event;
 mod files;
 mod host;
-mod options;
 mod patch;
 mod shell;
 mod stop;

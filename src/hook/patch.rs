@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::files::{Effect, FileChange};
-use super::shell::{Command, UNKNOWN};
+use crate::sys::shell::{Command, UNKNOWN};
 
 pub const BEGIN: &str = "*** Begin Patch";
 

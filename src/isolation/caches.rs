@@ -4,66 +4,42 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::lang::api::build::{Caches, all_tools};
 use crate::sys::{Env, fs, sandbox};
 
-const CACHES: [(&str, &str); 11] = [
-    ("XDG_CACHE_HOME", "home/.cache"),
-    ("CARGO_TARGET_DIR", "cargo"),
-    ("CARGO_BUILD_BUILD_DIR", "cargo"),
-    ("GOCACHE", "go"),
-    ("GRADLE_USER_HOME", "gradle"),
-    ("PIP_CACHE_DIR", "pip"),
-    ("UV_CACHE_DIR", "uv"),
-    ("npm_config_cache", "npm"),
-    // pnpm hard-links its store into `node_modules`, so a shared store would let one tree edit
-    // another.
-    ("PNPM_HOME", "pnpm"),
-    ("YARN_CACHE_FOLDER", "yarn"),
-    ("BUN_INSTALL_CACHE_DIR", "bun"),
-];
+fn all() -> impl Iterator<Item = &'static Caches> {
+    all_tools().map(|tools| &tools.caches)
+}
 
 pub fn in_folder(env: Env, cache: &Path) -> Env {
-    // Java takes its home from the system's list of users, and not from `HOME`.
-    let options = env.get("MAVEN_OPTS").unwrap_or_default().to_string_lossy().into_owned();
-    let home = env.path("HOME").filter(|home| home.starts_with(cache));
-    let env = match home.as_deref().and_then(Path::to_str).filter(|home| !home.contains(' ')) {
-        Some(home) => env.with("MAVEN_OPTS", format!("{options} -Duser.home={home}").trim_start()),
-        None => env,
-    };
-    (CACHES.iter().fold(env, |env, (name, folder)| env.with(name, cache.join(folder))))
-        .with("POETRY_VIRTUALENVS_IN_PROJECT", "true")
-        // uv has to copy, since a new hard link would make a downloaded file look changed.
-        .with("UV_LINK_MODE", "copy")
-        // Python trusts a cached module of the same size and second, and so can miss a quick edit.
-        .with("PYTHONDONTWRITEBYTECODE", "1")
+    let env = all().fold(env, |env, caches| (caches.environment)(env, cache));
+    let folders =
+        all().flat_map(|caches| caches.folders).chain(&[("XDG_CACHE_HOME", "home/.cache")]);
+    folders.fold(env, |env, (name, folder)| env.with(name, cache.join(folder)))
 }
 
-/// Without these, package managers ask their registry about what they have already.
 pub fn offline(env: Env) -> Env {
-    ["CARGO_NET_OFFLINE", "UV_OFFLINE", "npm_config_offline"]
-        .into_iter()
-        .fold(env, |env, name| env.with(name, "true"))
+    all().flat_map(|caches| caches.offline).fold(env, |env, (name, value)| env.with(name, value))
 }
 
-/// Go repeats a test's last result unless it saw one of its inputs change, and it does not see what
-/// a child process reads. This is the file in which `go clean -testcache` expires those results.
+/// Keeps the tools that have a cache here from repeating an earlier result of a test.
 pub fn expire_test_results(cache: &Path) -> Result<()> {
-    if fs::is_real_dir(&cache.join("go")) {
-        fs::write_below(cache, "go/testexpire.txt", format!("{}\n", i64::MAX))?;
+    for (file, text) in all().filter_map(|caches| caches.expiry) {
+        if cache.join(file).parent().is_some_and(fs::is_real_dir) {
+            fs::write_below(cache, file, text)?;
+        }
     }
     Ok(())
 }
 
 /// Whether a path in the folder of caches belongs to a tool that knows when its builds are stale.
 pub fn is_build_cache(path: &Path) -> bool {
-    ["cargo", "go", "gradle"].iter().any(|folder| path.starts_with(folder))
+    all().flat_map(|caches| caches.builds.split_whitespace()).any(|folder| path.starts_with(folder))
 }
 
 /// Whether a path in the cache folder is part of a downloaded dependency, which only setup can get
 /// again.
 pub fn is_download(path: &Path) -> bool {
-    ["home/.cache/maven", "gradle/caches/modules-2/files-2.1", "uv/archive-v0"]
-        .iter()
-        .any(|folder| path.starts_with(folder))
+    all().flat_map(|caches| caches.downloads.split_whitespace()).any(|dir| path.starts_with(dir))
         || path.strip_prefix("home").is_ok_and(sandbox::is_download)
 }

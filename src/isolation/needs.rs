@@ -7,54 +7,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Isolation, TreeDirs};
 use crate::contract::Grants;
+use crate::lang::api::build::all_tools;
+use crate::sys::pattern::pattern;
 use crate::sys::sandbox::Sandbox;
-use crate::sys::{ObjectId, fs, text};
+use crate::sys::{ObjectId, fs, text, words};
 
 const MAX_LINES: usize = 400;
 const MAX_NEEDS: usize = 8;
-const MANIFESTS: [&str; 7] = [
-    "package.json",
-    "Cargo.toml",
-    "pyproject.toml",
-    "go.mod",
-    "go.work",
-    "requirements*.txt",
-    "Gemfile",
-];
+const MAX_LINE_CHARS: usize = 1_000;
 
-static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)connection refused|ECONNREFUSED|ConnectionRefused|(could not|couldn't|can't|cannot|failed to|unable to) connect",
-    )
-});
-static NAMES_A_PORT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?:port |127\.0\.0\.1:|localhost:|::1\]?:)[0-9]{2}"));
-static OFFLINE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)could not resolve (host|proxy)|failure in name resolution|name or service not known|EAI_AGAIN|ENOTFOUND\b|network is unreachable|ENETUNREACH|UnknownHostException|dial (tcp|udp).*lookup|dns error",
-    )
-});
-static ABSENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)no such file|ENOENT|not found|does not exist|(cannot|can't|could not|failed to|unable to) (find|open|read|load|access|resolve|create|touch)|NoSuchFile|FileNotFound|read-only file system|EROFS|permission denied",
-    )
-});
-static PATHS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"'((?:/|\.\./)[^']+)'|"((?:/|\.\./)[^"]+)"|`((?:/|\.\./)[^`']+)[`']|(?:^|[\s(=]|file:)((?:/|\.\./)[^\s:'"`,;)]+)"#,
-    )
-});
+fn says_refused(line: &str) -> bool {
+    pattern!(r"(?i)connection refused|ECONNREFUSED|ConnectionRefused|(could not|couldn't|can't|cannot|failed to|unable to) connect").is_in(line)
+}
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
+fn says_offline(line: &str) -> bool {
+    pattern!(r"(?i)could not resolve (host|proxy)|failure in name resolution|name or service not known|EAI_AGAIN|ENOTFOUND\b|network is unreachable|ENETUNREACH|UnknownHostException|dial (tcp|udp).*lookup|dns error").is_in(line)
+}
+
+fn says_absent(line: &str) -> bool {
+    pattern!(r"(?i)no such file|ENOENT|not found|does not exist|(cannot|can't|could not|failed to|unable to) (find|open|read|load|access|resolve|create|touch)|NoSuchFile|FileNotFound|read-only file system|EROFS|permission denied").is_in(line)
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -98,12 +75,10 @@ impl<W: Write> Write for DenialLog<W> {
 impl<W> DenialLog<W> {
     /// Whether the command tried to write where it may only read, or to run a program that is absent.
     pub fn shows_denial(&self) -> bool {
-        static BARRIER: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r"(?i)read-only file system|EROFS|directory nonexistent|cannot touch|(: |command )not found$|docker\.sock|/dev/tty",
-            )
-        });
-        self.lines.iter().any(|line| BARRIER.is_match(line))
+        let barrier = pattern!(
+            r"(?i)read-only file system|EROFS|directory nonexistent|cannot touch|(: |command )not found$|docker\.sock|/dev/tty"
+        );
+        self.has(|line| barrier.is_in(line))
     }
 
     /// Reads one test's output, and returns whether it suggests that the sandbox denied something.
@@ -112,25 +87,21 @@ impl<W> DenialLog<W> {
     }
 
     pub fn names_a_variable(&self, text: &str) -> bool {
-        words(text).any(|word| self.withheld.contains(word))
+        words::of(text).any(|word| self.withheld.contains(word))
     }
 
     /// Like [`Self::read_test`], for the reason of a skipped test. That is in the test author's
     /// words and is not a system error, so other patterns apply.
     pub fn read_skip(&mut self, reason: &str) -> bool {
-        static NO_NETWORK: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r"(?i)\bno (network|internet)|\boffline\b|(network|internet).*(unavailable|not available|unreachable)",
-            )
-        });
-        static NO_SERVICE: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r"(?i)unavailable|unreachable|not (available|reachable|running)|\bno (database|db|server|postgres|redis|mysql)",
-            )
-        });
-        if NO_NETWORK.is_match(reason) {
+        let no_network = pattern!(
+            r"(?i)\bno (network|internet)|\boffline\b|(network|internet).*(unavailable|not available|unreachable)"
+        );
+        let no_service = pattern!(
+            r"(?i)unavailable|unreachable|not (available|reachable|running)|\bno (database|db|server|postgres|redis|mysql)"
+        );
+        if no_network.is_in(reason) {
             self.read("network is unreachable")
-        } else if NO_SERVICE.is_match(reason) {
+        } else if no_service.is_in(reason) {
             self.read(&format!("cannot connect: {reason}"))
         } else {
             self.read_test(reason)
@@ -138,25 +109,25 @@ impl<W> DenialLog<W> {
     }
 
     fn read(&mut self, line: &str) -> bool {
-        let named = Vec::from_iter(words(line).filter_map(|word| self.withheld.get(word).cloned()));
-        let has_sign = [&REFUSED, &OFFLINE, &ABSENT].iter().any(|sign| sign.is_match(line));
+        let named =
+            Vec::from_iter(words::of(line).filter_map(|word| self.withheld.get(word).cloned()));
+        let has_sign = says_refused(line) || says_offline(line) || says_absent(line);
         if has_sign && self.lines.len() < MAX_LINES {
-            self.lines.insert(text::clip(line, 1000).into_owned());
+            self.lines.insert(text::clip(line, MAX_LINE_CHARS).into_owned());
         }
         let tells = has_sign || !named.is_empty();
         self.named.extend(named);
         tells
     }
 
-    fn has(&self, sign: &Regex) -> bool {
-        self.lines.iter().any(|line| sign.is_match(line))
+    fn has(&self, says: impl Fn(&str) -> bool) -> bool {
+        self.lines.iter().any(|line| says(line))
     }
 }
 
 impl Isolation {
     pub fn watch<W: Write>(&self, log: W) -> DenialLog<W> {
-        let withheld =
-            self.withheld().into_iter().filter(|name| is_project_specific(name)).collect();
+        let withheld = self.withheld_from_project().collect();
         DenialLog { log, withheld, lines: BTreeSet::new(), named: BTreeSet::new() }
     }
 
@@ -174,7 +145,7 @@ impl Isolation {
 
         let is_visible = sandbox.access.visibility();
         let printed =
-            seen.lines.iter().filter(|line| ABSENT.is_match(line)).flat_map(|line| paths_in(line));
+            seen.lines.iter().filter(|line| says_absent(line)).flat_map(|line| paths_in(line));
         let declared = declared_siblings(site, commit).into_iter().chain(paths_in(command));
         for (path, is_shown) in
             printed.map(|path| (path, true)).chain(declared.map(|path| (path, false)))
@@ -184,20 +155,21 @@ impl Isolation {
                 .filter(|(_, real)| real.exists() && !is_visible(real));
             found.into_iter().for_each(|(name, _)| add(Grant::Read(name), is_shown));
         }
-        if !sandbox.access.network && seen.has(&REFUSED) {
+        if !sandbox.access.network && seen.has(says_refused) {
             let listening =
                 listening_ports().into_iter().filter(|port| !sandbox.access.ports.contains(port));
             let listening = Vec::from_iter(listening.map(|port| port.to_string()));
-            let refused = seen.lines.iter().filter(|line| REFUSED.is_match(line));
+            let refused = seen.lines.iter().filter(|line| says_refused(line));
             let mut ports = BTreeSet::from_iter(
                 refused
-                    .flat_map(|line| words(line))
+                    .flat_map(|line| words::of(line))
                     .filter(|word| listening.iter().any(|port| port == word))
                     .map(str::to_owned),
             );
             let is_shown = !ports.is_empty();
             // If the output names a port on which nothing listens, the sandbox is not the cause.
-            if !is_shown && !seen.has(&NAMES_A_PORT) {
+            let port = pattern!(r"(?:port |127\.0\.0\.1:|localhost:|::1\]?:)[0-9]{2}");
+            if !is_shown && !seen.has(|line| port.is_in(line)) {
                 ports = mentioned(site, commit, command, &listening);
             }
             ports
@@ -205,7 +177,7 @@ impl Isolation {
                 .flat_map(|port| port.parse())
                 .for_each(|port| add(Grant::Port(port), is_shown));
         }
-        if !sandbox.access.network && seen.has(&OFFLINE) {
+        if !sandbox.access.network && seen.has(says_offline) {
             add(Grant::Network, true);
         }
         for name in
@@ -228,12 +200,11 @@ impl Isolation {
         commit: &ObjectId,
         command: &str,
     ) -> BTreeSet<String> {
-        mentioned(
-            site,
-            commit,
-            command,
-            &Vec::from_iter(self.withheld().into_iter().filter(|name| is_project_specific(name))),
-        )
+        mentioned(site, commit, command, &Vec::from_iter(self.withheld_from_project()))
+    }
+
+    fn withheld_from_project(&self) -> impl Iterator<Item = String> {
+        self.withheld().into_iter().filter(|name| is_project_specific(name))
     }
 
     /// Maps a path as a command saw it to its spelling in a grant, and to its real place on the
@@ -328,36 +299,20 @@ impl fmt::Display for Need {
 /// Whether a variable may be specific to a project. One such as `EDITOR` or `XDG_RUNTIME_DIR` is
 /// set for everybody.
 fn is_project_specific(name: &str) -> bool {
-    let of_the_session = [
-        "XDG_",
-        "SSH_",
-        "DBUS_",
-        "TERM_",
-        "TMUX",
-        "GIT_",
-        "LS_",
-        "SELFDEX_",
-        "CODEX_",
-        "CLAUDE",
-        "GEMINI_CLI",
-        "VSCODE_",
-        "GPG_",
-        "DEBIAN_",
-    ];
+    let of_the_session = "XDG_ SSH_ DBUS_ TERM_ TMUX GIT_ LS_ SELFDEX_ CODEX_ CLAUDE GEMINI_CLI \
+        VSCODE_ GPG_ DEBIAN_";
     name.contains('_')
         && name.starts_with(|first: char| first.is_ascii_uppercase())
         && !name.ends_with("_HOME")
-        && !of_the_session.iter().any(|start| name.starts_with(start))
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+        && !of_the_session.split(' ').any(|start| name.starts_with(start))
 }
 
 fn paths_in(text: &str) -> Vec<PathBuf> {
-    let path =
-        |found: regex::Captures<'_>| Some(found.iter().skip(1).flatten().next()?.as_str().into());
-    PATHS.captures_iter(text).filter_map(path).collect()
+    let paths = pattern!(
+        r#"'((?:/|\.\./)[^']+)'|"((?:/|\.\./)[^"]+)"|`((?:/|\.\./)[^`']+)[`']|(?:^|[\s(=]|file:)((?:/|\.\./)[^\s:'"`,;)]+)"#
+    );
+    let path = |groups: [&str; 5]| Some(groups[1..].iter().find(|path| !path.is_empty())?.into());
+    paths.all(text).filter_map(|(_, groups)| path(groups)).collect()
 }
 
 /// The `candidates` that occur as a word in the command, or in a file that is not prose or a
@@ -375,7 +330,7 @@ fn mentioned(
     let patterns = candidates.iter().flat_map(|word| ["-e".to_owned(), word.clone()]);
     let skipped = [":!*.md", ":!*.rst", ":!*.lock", ":!*-lock.*", ":!.github"].map(str::to_owned);
     let found = grep(site, commit, flags.chain(patterns), skipped);
-    let found = BTreeSet::from_iter(found.lines().chain(words(command)));
+    let found = BTreeSet::from_iter(found.lines().chain(words::of(command)));
     candidates.iter().filter(|word| found.contains(word.as_str())).cloned().collect()
 }
 
@@ -383,10 +338,16 @@ fn mentioned(
 fn declared_siblings(site: &TreeDirs, commit: &ObjectId) -> Vec<PathBuf> {
     let dependency = r#"(file:|link:|portal:|path *[=:] *["']|=> *|-e +|use +|^[[:space:]]*)(\.\./)+[A-Za-z0-9_.-]+"#;
     let flags = ["--extended-regexp", "-e", dependency].map(str::to_owned);
-    grep(site, commit, flags, MANIFESTS.map(|name| format!(":(glob){name}")))
-        .lines()
-        .filter_map(|found| Some(PathBuf::from(&found[found.find("../")?..])))
-        .collect()
+    let manifests = all_tools().flat_map(|tools| [tools.manifests, tools.other_manifests]);
+    grep(
+        site,
+        commit,
+        flags,
+        manifests.flat_map(str::split_whitespace).map(|name| format!(":(glob){name}")),
+    )
+    .lines()
+    .filter_map(|found| Some(PathBuf::from(&found[found.find("../")?..])))
+    .collect()
 }
 
 /// Runs `git grep`. A failure counts as no match, since the result is only used for suggestions.

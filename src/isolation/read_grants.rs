@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
 use crate::contract::Zone;
+use crate::lang::api::build::is_installed;
 use crate::store::Context;
 use crate::sys::{Env, Problem, fs};
 
@@ -128,7 +129,9 @@ pub(super) fn is_relative(granted: &str) -> bool {
 /// grant names it.
 pub(super) fn secrets_in(granted: &Path) -> Vec<PathBuf> {
     let is_bulk = |name: &std::ffi::OsStr| {
-        ["node_modules", "target", "site-packages", "objects"].iter().any(|bulk| name == *bulk)
+        // A hidden folder such as a virtual environment may hold settings beside its packages.
+        name.to_str()
+            .is_some_and(|name| name == "objects" || (is_installed(name) && !name.starts_with('.')))
     };
     let entries = WalkDir::new(granted).min_depth(1).max_depth(SEARCHED_DEPTH).into_iter();
     let entries =

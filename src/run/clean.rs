@@ -226,16 +226,6 @@ fn delete_merged_branch(run: &Run, context: &Context) -> Result<Option<String>> 
 
 /// Whether tools make this ignored path whenever they run, so that nobody wrote it by hand.
 fn is_rebuilt(path: &std::path::Path) -> bool {
-    const MADE_BY_TOOLS: [&str; 9] = [
-        "__pycache__",
-        "node_modules",
-        "target",
-        ".venv",
-        ".pytest_cache",
-        ".mypy_cache",
-        ".ruff_cache",
-        ".coverage",
-        ".DS_Store",
-    ];
-    path.iter().any(|name| MADE_BY_TOOLS.iter().any(|made| name == *made))
+    let mut names = path.iter().filter_map(|name| name.to_str());
+    names.any(|name| name == ".DS_Store" || crate::lang::api::build::is_installed(name))
 }

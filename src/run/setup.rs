@@ -5,6 +5,7 @@
 //! caches, and so meets nothing that an agent could have written.
 
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -206,7 +207,11 @@ fn run_commands(
 
 pub fn changes_dependencies(diff: &Diff) -> bool {
     let mut touched = diff.changes.iter().flat_map(|change| change.touched());
-    touched.any(|version| Zone::of(&version.repo_path).contains(&Zone::Dependencies))
+    touched.any(|version| is_manifest(&version.repo_path))
+}
+
+pub(super) fn is_manifest(path: &Path) -> bool {
+    Zone::of(path).contains(&Zone::Dependencies)
 }
 
 pub fn failure(executions: &[Execution]) -> Option<&Execution> {

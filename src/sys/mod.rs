@@ -18,6 +18,7 @@ mod problem;
 mod process;
 mod repo;
 pub mod sandbox;
+pub mod shell;
 mod stop;
 mod store;
 mod tally;

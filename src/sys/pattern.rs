@@ -42,6 +42,17 @@ impl Pattern {
         self.all(text).next().map(|(_, groups)| groups)
     }
 
+    /// The text with each match, given as by `all`, replaced.
+    pub fn replace<const N: usize>(&self, text: &str, by: impl Fn([&str; N]) -> String) -> String {
+        let (mut replaced, mut from) = (String::new(), 0);
+        for (at, groups) in self.all(text) {
+            replaced += text.get(from..at).unwrap_or_default();
+            replaced += &by(groups);
+            from = at + groups[0].len();
+        }
+        replaced + text.get(from..).unwrap_or_default()
+    }
+
     /// Each match with its offset. Without groups, this is several times as fast as `all`.
     pub fn matches<'t>(&self, text: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
         (self.0.find_iter(text.as_bytes()))

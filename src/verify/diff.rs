@@ -125,7 +125,7 @@ impl LineChanges {
 
 pub struct Diff {
     repository: Repository,
-    subdir: PathBuf,
+    pub(super) subdir: PathBuf,
     trees: [Oid; 2],
     pub changes: Vec<Change>,
     patch: Vec<u8>,

@@ -16,6 +16,7 @@ mod hook;
 mod install;
 mod isolation;
 mod jobs;
+mod languages;
 mod layers;
 mod manners;
 mod manual;

@@ -10,10 +10,8 @@ use walkdir::WalkDir;
 
 use super::{Entry, Listing, MAX_FILE_BYTES, Unread};
 use crate::analysis::Target;
+use crate::lang::api::build::is_installed;
 use crate::sys::Hint;
-
-/// Installed, never written by hand, and often not ignored in a folder that has no git yet.
-const NEVER_LISTED: [&str; 4] = [".git", ".venv", "node_modules", "__pycache__"];
 
 pub fn list(target: &Target) -> Result<Listing> {
     (fs::read_dir(&target.dir))
@@ -38,8 +36,9 @@ pub fn list(target: &Target) -> Result<Listing> {
         let nearest_rule = (rules.iter().rev())
             .map(|rules| rules.matched(found.path(), kind.is_dir()))
             .find(|rule| !rule.is_none());
+        // What tools install is often not ignored in a folder that has no git yet.
         let ignored = nearest_rule.is_some_and(|rule| rule.is_ignore())
-            || NEVER_LISTED.iter().any(|name| found.file_name() == *name);
+            || found.file_name().to_str().is_some_and(|name| name == ".git" || is_installed(name));
 
         match found.relative_path().to_str() {
             _ if ignored && kind.is_dir() => walk.skip_current_dir(),

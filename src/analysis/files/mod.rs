@@ -12,6 +12,7 @@ use git2::Oid;
 use self::objects::Objects;
 use super::Target;
 use crate::contract::{Zone, digest};
+use crate::lang::api::build::ProjectFiles;
 use crate::sys::{ObjectId, path};
 
 /// Larger files are listed and never read. People do not write files of this size.
@@ -151,6 +152,20 @@ impl Files {
             Entry::File(Some(blob)) => Some(blob.as_bytes().to_vec()),
             _ => Some(digest(self.text(path)?).into_bytes()),
         }
+    }
+}
+
+impl ProjectFiles for Files {
+    fn contains(&self, path: &str) -> bool {
+        self.contains(path)
+    }
+
+    fn text(&self, path: &str) -> Option<String> {
+        self.text(path)
+    }
+
+    fn under(&self, dir: &str) -> Box<dyn Iterator<Item = &str> + '_> {
+        Box::new(self.under(dir))
     }
 }
 

@@ -3,10 +3,11 @@
 //! A failed test ends `a && b` and a recipe, and gives the whole command one exit status. So beside
 //! an old failure, a step that is broken anew would look just the same.
 
-use super::call::Call;
-use super::role::{Role, can_fail};
-use super::unfold;
 use crate::analysis::Files;
+use crate::lang::api::build::{Call, Role, Unfolder, can_fail};
+
+/// The options with which a runner stops at its first failure.
+const STOPPING: &str = "--bail -failfast --failfast --fail-fast --stop-on-failure";
 
 /// A step of `check` whose result is lost when one of its tests fails.
 pub fn hidden_by_a_failure(check: &str, files: &Files) -> Option<String> {
@@ -15,10 +16,10 @@ pub fn hidden_by_a_failure(check: &str, files: &Files) -> Option<String> {
         .rsplit([';', '\n'])
         .next()
         .filter(|last| last.contains("&&") || !check.contains("&&"));
-    let mut steps = unfold::command(files, "", last.unwrap_or(check));
+    let mut steps = Unfolder::new(files).command("", last.unwrap_or(check));
     steps.retain(|step| can_fail(step) && (step.is_plain || Role::of(step) != Role::Chore));
     let shown = |step: &Call| step.words.join(" ");
-    if let Some(step) = steps.iter().find(|step| stops_at_a_failure(step)) {
+    if let Some(step) = steps.iter().find(|step| step.has(STOPPING)) {
         return Some(format!("the rest of {}", shown(step)));
     }
     let first = steps.iter().position(|step| Role::of_program(step) == Role::Test).unwrap_or(0);
@@ -33,8 +34,4 @@ pub fn hidden_by_a_failure(check: &str, files: &Files) -> Option<String> {
         _ => *at != first,
     };
     (0..steps.len()).find(is_hidden).map(|at| shown(&steps[at]))
-}
-
-fn stops_at_a_failure(step: &Call) -> bool {
-    step.has(&["--bail", "-failfast", "--failfast"])
 }

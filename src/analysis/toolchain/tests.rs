@@ -1,4 +1,5 @@
 mod ci;
+mod languages;
 mod projects;
 
 use super::*;

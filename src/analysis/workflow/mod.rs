@@ -6,11 +6,9 @@ mod others;
 pub use github::{Trigger, starts_on};
 
 use super::Files;
+use crate::lang::api::build::UNKNOWN;
 use crate::sys::yaml::Yaml;
 use crate::sys::{path, words};
-
-/// Stands for a value that only the CI service knows.
-pub const UNKNOWN: &str = "…";
 
 #[derive(Debug, Default)]
 pub struct Workflows {

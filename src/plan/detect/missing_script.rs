@@ -6,23 +6,10 @@ use super::survey::cite;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
 use crate::analysis::Parsed;
 use crate::analysis::markdown::{Call, Runner};
-use crate::analysis::package::Package;
-use crate::analysis::recipes::{JUSTFILES, MAKEFILES, Recipes};
 use crate::contract::WorkType;
+use crate::lang::api::build::{JUSTFILES, MAKEFILES, Recipes};
 use crate::sys::path;
-
-/// Signs that a document is about a project that its reader makes.
-const TUTORIAL: [&str; 9] = [
-    "npm init",
-    "npm create",
-    "yarn create",
-    "npx create-",
-    "\"scripts\"",
-    "your project",
-    "your app",
-    "your package.json",
-    "your `package.json`",
-];
+use crate::sys::pattern::pattern;
 
 pub struct MissingScript;
 
@@ -32,41 +19,35 @@ impl Detector for MissingScript {
     }
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
-        let known = Scripts::new(parts.survey);
+        let known = Scripts::new(parts);
         parts.by_file(|survey, file| known.inspect(survey, file))
     }
 }
 
+#[derive(Default)]
 struct Scripts {
     /// By the folder that each is in.
-    manifests: HashMap<(Runner, String), Manifest>,
+    manifests: HashMap<(Runner, String), ScriptFile>,
     /// The folder of each package, by its name.
     packages: HashMap<String, String>,
     defined_anywhere: HashSet<(Runner, String)>,
 }
 
-struct Manifest {
+struct ScriptFile {
     path: String,
     /// `None` when they cannot all be known.
     scripts: Option<HashSet<String>>,
 }
 
 impl Scripts {
-    fn new(survey: &Survey<'_>) -> Self {
-        let mut this = Self {
-            manifests: HashMap::new(),
-            packages: HashMap::new(),
-            defined_anywhere: HashSet::new(),
-        };
-        for file in survey.named("package.json") {
-            let dir = path::parent(file);
-            let scripts = Package::read(survey.files, dir).map(|package| {
-                this.packages.extend(package.name.map(|name| (name, dir.to_owned())));
-                // npm supplies `start` for a package that has this file.
-                let has_server = survey.files.contains(&path::join(dir, "server.js"));
-                package.scripts.into_keys().chain(has_server.then(|| "start".into())).collect()
-            });
-            this.add(Runner::Package, file, scripts);
+    fn new(parts: &Parts<'_>) -> Self {
+        let (mut this, survey) = (Self::default(), parts.survey);
+        let packages = survey.named(Runner::Package.as_str()).iter();
+        for package in packages.filter_map(|file| parts.manifest(file)) {
+            let dir = path::parent(&package.path);
+            this.packages.extend(package.name.clone().map(|name| (name, dir.to_owned())));
+            let scripts = package.scripts.as_ref().map(|all| all.keys().cloned().collect());
+            this.add(Runner::Package, &package.path, scripts);
         }
         for (runner, names) in [(Runner::Make, MAKEFILES), (Runner::Just, JUSTFILES)] {
             for file in names.iter().flat_map(|name| survey.named(name)) {
@@ -82,12 +63,12 @@ impl Scripts {
     fn add(&mut self, runner: Runner, file: &str, scripts: Option<HashSet<String>>) {
         let names = scripts.iter().flatten();
         self.defined_anywhere.extend(names.map(|name| (runner, name.clone())));
-        let manifest = Manifest { path: file.to_owned(), scripts };
+        let manifest = ScriptFile { path: file.to_owned(), scripts };
         self.manifests.insert((runner, path::parent(file).to_owned()), manifest);
     }
 
     /// The manifest that should define the script, if it is certain that none does.
-    fn lacking(&self, document: &str, call: &Call) -> Option<&Manifest> {
+    fn lacking(&self, document: &str, call: &Call) -> Option<&ScriptFile> {
         let starts = path::ancestors(path::parent(document));
         let dirs: Vec<String> = match &call.workspace {
             Some(name) if self.packages.contains_key(name) => vec![self.packages[name].clone()],
@@ -101,18 +82,16 @@ impl Scripts {
         if !is_located && self.defined_anywhere.contains(&(call.runner, call.script.clone())) {
             return None;
         }
-        let manifests: Vec<&Manifest> =
+        let manifests: Vec<&ScriptFile> =
             (dirs.into_iter()).filter_map(|dir| self.manifests.get(&(call.runner, dir))).collect();
-        let lacks = |manifest: &&Manifest| {
+        let lacks = |manifest: &&ScriptFile| {
             (manifest.scripts.as_ref()).is_some_and(|all| !all.contains(&call.script))
         };
         manifests.first().copied().filter(|_| manifests.iter().all(lacks))
     }
-}
 
-impl Scripts {
     fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-        let hits: Vec<(&Call, &Manifest)> = (file.facts.document.calls.iter())
+        let hits: Vec<(&Call, &ScriptFile)> = (file.facts.document.calls.iter())
             .filter_map(|call| Some((call, self.lacking(&file.path, call)?)))
             .filter(|(call, _)| !is_run_elsewhere(survey, &file.path, call))
             .collect();
@@ -165,8 +144,12 @@ fn is_about_another_project(survey: &Survey<'_>, document: &str) -> bool {
         return false;
     }
     let text = survey.files.text(document).unwrap_or_default().to_lowercase();
+    // These show that the document is about a project that its reader makes.
+    let is_tutorial = pattern!(
+        r#"npm (init|create)|yarn create|npx create-|"scripts"|your (project|app|`?package\.json)"#
+    );
     ["template", "tutorial", "blog", "skills/"].iter().any(|word| lower.contains(word))
-        || TUTORIAL.iter().any(|sign| text.contains(sign))
+        || is_tutorial.is_in(&text)
 }
 
 /// "Run `make deploy` in the docs submodule."

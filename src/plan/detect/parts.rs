@@ -6,7 +6,8 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Lead, Leads, Survey};
-use crate::analysis::{DiagnosticKind, Parsed, toolchain};
+use crate::analysis::{DiagnosticKind, Parsed};
+use crate::lang::api::build::{Manifest, all_tools, matches_name};
 use crate::lang::{Class, Language, is_aside};
 use crate::sys::path;
 use crate::sys::pattern::pattern;
@@ -17,7 +18,9 @@ pub struct Parts<'a> {
     pub survey: &'a Survey<'a>,
     /// By folder. Examples, templates and the like are in none.
     pub all: BTreeMap<&'a str, Part<'a>>,
-    dirs: HashSet<&'a str>,
+    /// In the order of their languages.
+    manifests: Vec<Manifest>,
+    dirs: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -28,12 +31,9 @@ pub struct Part<'a> {
 
 impl<'a> Parts<'a> {
     pub fn new(survey: &'a Survey<'a>) -> Self {
-        let manifests = toolchain::MANIFESTS.iter().flat_map(|(name, _)| survey.named(name));
-        let mut this = Self {
-            survey,
-            all: BTreeMap::new(),
-            dirs: manifests.map(|file| path::parent(file)).collect(),
-        };
+        let manifests = Manifest::all(survey.files, survey.files.paths());
+        let dirs = manifests.iter().map(|manifest| path::parent(&manifest.path).into()).collect();
+        let mut this = Self { survey, all: BTreeMap::new(), manifests, dirs };
         for file in (survey.content.files.iter()).filter(|file| !is_aside(&file.path)) {
             let dir = this.dir_of(&file.path);
             let part = this.all.entry(dir).or_default();
@@ -51,7 +51,7 @@ impl<'a> Parts<'a> {
     }
 
     pub fn dir_of<'p>(&self, file: &'p str) -> &'p str {
-        (path::ancestors(path::parent(file)).find(|dir| self.dirs.contains(dir)))
+        (path::ancestors(path::parent(file)).find(|dir| self.dirs.contains(*dir)))
             .unwrap_or_default()
     }
 
@@ -59,10 +59,16 @@ impl<'a> Parts<'a> {
         self.all.values().flat_map(|part| &part.files).copied()
     }
 
-    /// The maintained files of this name.
-    pub fn named(&self, name: &str) -> impl Iterator<Item = &'a str> + use<'a, '_> {
-        let files = self.survey.named(name).iter().copied();
-        files.filter(|file| self.is_maintained(file))
+    pub fn manifest(&self, file: &str) -> Option<&Manifest> {
+        self.manifests.iter().find(|manifest| manifest.path == file)
+    }
+
+    pub fn manifests_in(&self, dir: &str) -> impl Iterator<Item = &Manifest> + Clone {
+        self.manifests.iter().filter(move |manifest| path::parent(&manifest.path) == dir)
+    }
+
+    pub fn maintained_manifests(&self) -> impl Iterator<Item = &Manifest> {
+        self.manifests.iter().filter(|manifest| self.is_maintained(&manifest.path))
     }
 
     /// Whether the project's people look after this file, and have not told the planner to ignore it.
@@ -72,33 +78,9 @@ impl<'a> Parts<'a> {
 
     /// Whether it is published for other code to call, by its manifest or its layout.
     pub fn is_library(&self, part: &Part<'_>) -> bool {
-        let files = self.survey.files;
-        let has = |name| files.contains(&path::join(part.dir, name));
-        let text = |name| files.text(&path::join(part.dir, name)).unwrap_or_default();
-        if has("Cargo.toml") {
-            has("src/lib.rs") && !has("src/main.rs")
-        } else if has("go.mod") {
-            let is_at_top =
-                |file: &Parsed| file.path.ends_with(".go") && path::parent(&file.path) == part.dir;
-            !has("main.go") && part.of_class(Class::Source).any(is_at_top)
-        } else if has("setup.py") || has("pyproject.toml") {
-            ["pyproject.toml", "setup.py", "setup.cfg"]
-                .iter()
-                .any(|name| text(name).contains("Programming Language ::"))
-        } else if has("package.json") {
-            let manifest = text("package.json");
-            !manifest.contains("\"private\": true")
-                && ["\"exports\":", "\"files\":", "\"types\":"]
-                    .iter()
-                    .any(|key| manifest.contains(key))
-        } else {
-            let builds = path::ancestors(part.dir).flat_map(|dir| {
-                ["pom.xml", "build.gradle", "build.gradle.kts"].map(|name| path::join(dir, name))
-            });
-            let build: String = builds.filter_map(|build| files.text(&build)).collect();
-            ["<scm>", "publish"].iter().any(|word| build.contains(word))
-                && !build.contains("org.springframework.boot")
-        }
+        let mut own = self.manifests_in(part.dir);
+        let named = own.clone().find(|manifest| manifest.name.is_some());
+        named.or_else(|| own.next()).is_some_and(|manifest| manifest.is_library)
     }
 
     /// The README of this folder, or else the nearest above it.
@@ -145,11 +127,10 @@ impl<'a> Part<'a> {
     /// The files that hold its tests, without the one that a template came with.
     pub fn tests(&self) -> impl Iterator<Item = &'a Parsed> {
         let is_stub = |file: &Parsed| {
-            file.facts.code.functions.len() < 2
-                && (file.path.ends_with("ApplicationTests.java")
-                    || path::name(&file.path).starts_with("App.test.")
-                    || path::name(&file.path).starts_with("setupTests.")
-                    || file.path.ends_with("/tests.py") && file.facts.code.functions.is_empty())
+            all_tools().flat_map(|tools| tools.planning.template_tests).any(|(names, functions)| {
+                file.facts.code.functions.len() <= *functions
+                    && matches_name(names, path::name(&file.path))
+            })
         };
         (self.files.iter().copied()).filter(move |file| {
             file.facts.code.has_own_tests || file.class == Class::Test && !is_stub(file)
@@ -175,32 +156,19 @@ impl<'a> Part<'a> {
 
     /// Whether it serves pages or requests, so that its standard output is nobody's result.
     pub fn is_web_app(&self) -> bool {
-        let is_framework = |name: &str| {
-            [
-                "django.shortcuts",
-                "rest_framework",
-                "react-dom/client",
-                "@nestjs/common",
-                "express",
-                "flask",
-                "fastapi",
-                "django.urls",
-            ]
-            .contains(&name)
-                || name.starts_with("next/")
-        };
+        let is_framework =
+            |name: &str| all_tools().any(|tools| matches_name(tools.planning.web_frameworks, name));
         (self.files.iter()).any(|file| !file.facts.app.routes.is_empty())
             || self.imports(is_framework).is_some()
     }
 
     /// Where the tests of a source file are, or else where they would go.
     pub fn test_boundary(&self, survey: &Survey<'_>, source: &str) -> String {
-        let is_python = |file: &str| Language::of(file) == Some(Language::Python);
         let anywhere = || {
             (self.of_class(Class::Test))
-                .filter(|test| is_python(&test.path) == is_python(source))
+                .filter(|test| Language::of(&test.path) == Language::of(source))
                 .map(|test| path::parent(&test.path))
-                .find(|dir| Class::of(&Path::new(dir).join("a.py")) == Class::Test)
+                .find(|dir| Class::of(&Path::new(dir).join(path::name(source))) == Class::Test)
                 .map(|dir| format!("{dir}/"))
         };
         survey

@@ -9,6 +9,7 @@ use super::parts::is_tool;
 use crate::analysis::{Cache, Content, Files, History, Patterns, Selection, Target};
 use crate::contract::{Boundary, Evidence, secret};
 use crate::lang::Class;
+use crate::lang::api::build::Planning;
 use crate::store::Context;
 use crate::sys::pattern::pattern;
 use crate::sys::text::{clip, count, one_line};
@@ -132,8 +133,28 @@ impl<'a> Survey<'a> {
         !self.files.resolves(path) && !self.ignored.cover(path)
     }
 
+    /// The paths at which the project's own file that `importer` needs would be, if it is at none
+    /// and no build makes it.
+    pub(super) fn lost_import(
+        &self,
+        planning: &Planning,
+        importer: &str,
+        import: &str,
+    ) -> Option<Vec<String>> {
+        let found = (planning.missing)(self.files, importer, import)?;
+        // A module that git deleted was the project's, unless a setting finds it in a new place.
+        let was_deleted = |place: &String| {
+            let has_moved = !import.contains('.') && !self.named(path::name(place)).is_empty();
+            self.history.deletion_of(place).is_some() && !has_moved
+        };
+        let is_lost = (found.is_own || found.places.iter().any(was_deleted))
+            && found.places.iter().all(|place| self.is_missing(place))
+            && !self.is_built(found.places.first()?);
+        is_lost.then_some(found.places)
+    }
+
     /// Whether a script or a build's settings write a file of this name, whatever its extension.
-    pub(super) fn is_built(&self, file: &str) -> bool {
+    fn is_built(&self, file: &str) -> bool {
         let outputs = self.outputs.get_or_init(|| {
             let output = pattern!(
                 r#"(?:\s>|\s-o\b|--out[\w-]*|\b(?:outfile|output|dest|file|filename)["']? *[:=]|writeFile\w*\()[ =]*["']?([\w./-]+\.\w+)"#

@@ -1,38 +1,16 @@
 //! The project's purpose and audience, in its own words.
 
-use std::sync::LazyLock;
-
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::analysis::Files;
+use crate::lang::api::build::{Audience, Manifest};
 use crate::plan::detect::excerpt;
-use crate::sys::path;
+use crate::sys::pattern::pattern;
 
-/// What a project generator writes, which says nothing of the project.
-const BOILERPLATE: [&str; 6] = [
-    "bootstrapped with",
-    "this template provides",
-    "this template should help",
-    "was generated with",
-    "was generated using",
-    "add your description here",
-];
-const NOT_A_PURPOSE: [&str; 11] = [
-    "sponsor",
-    "donat",
-    "table of contents",
-    "translat",
-    "license",
-    "licence",
-    "copyright",
-    "discord",
-    "click here",
-    "backers",
-    "hiring",
-];
+/// An introduction comes before this many headings have passed.
+const MAX_HEADINGS: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Statement {
@@ -53,39 +31,37 @@ pub fn read(files: &Files) -> (Option<Statement>, Option<Statement>) {
         let paragraph = introduction(&files.text(path)?)?;
         Some(Statement::new(&paragraph, path))
     });
-    let manifests: Vec<Manifest> =
-        MANIFESTS.iter().filter_map(|manifest| Manifest::read(files, manifest)).collect();
+    let manifests = Manifest::all(files, files.paths().filter(|file| !file.contains('/')));
     let described = manifests.iter().find_map(|manifest| {
-        let description =
-            manifest.description().filter(|text| text.contains(' ') && !is_boilerplate(text))?;
-        Some(Statement::new(description, manifest.path))
+        let description = manifest
+            .description
+            .as_ref()
+            .filter(|text| text.contains(' ') && !is_boilerplate(text))?;
+        Some(Statement::new(description, &manifest.path))
     });
     let audience = (described.iter().chain(&introduction))
         .find_map(|statement| Some(Statement::new(addressed(&statement.text)?, &statement.path)))
         .or_else(|| {
             manifests.iter().find_map(|manifest| {
-                Some(Statement::new(&manifest.audience(files)?, manifest.path))
+                let audience = match manifest.audience.as_ref()? {
+                    Audience::Named(people) => people,
+                    Audience::CommandLine => "people who run it from a command line",
+                    Audience::Library => "developers who use it as a library",
+                };
+                Some(Statement::new(audience, &manifest.path))
             })
         });
     (described.or(introduction), audience)
 }
 
 pub fn readme(files: &Files) -> Option<&'static str> {
-    let names = [
-        "README.md",
-        "Readme.md",
-        "readme.md",
-        "README.markdown",
-        "README.rst",
-        "README.txt",
-        "README",
-    ];
-    names.into_iter().find(|name| files.contains(name))
+    let names = "README.md Readme.md readme.md README.markdown README.rst README.txt README";
+    names.split(' ').find(|name| files.contains(name))
 }
 
+/// Whether a project generator wrote the text, which then says nothing of the project.
 pub fn is_boilerplate(text: &str) -> bool {
-    let text = text.to_lowercase();
-    BOILERPLATE.iter().any(|phrase| text.contains(phrase))
+    pattern!("(?i)bootstrapped with|this template (provides|should help)|was generated (with|using)|add your description here").is_in(text)
 }
 
 /// The first paragraph of real sentences, before the README turns to other matters.
@@ -96,7 +72,7 @@ fn introduction(readme: &str) -> Option<String> {
         Parser::new_ext(readme, Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
     {
         match event {
-            Event::Start(Tag::Heading { .. }) if headings == 4 => break,
+            Event::Start(Tag::Heading { .. }) if headings == MAX_HEADINGS => break,
             Event::Start(Tag::Heading { .. }) => headings += 1,
             Event::Start(Tag::Paragraph) => (text, linked) = (String::new(), 0),
             Event::Start(Tag::Image { .. }) => in_image = true,
@@ -117,7 +93,10 @@ fn introduction(readme: &str) -> Option<String> {
                     && linked * 2 < text.len()
                     && lower.starts_with(char::is_alphanumeric)
                     && !lower.ends_with(':');
-                if is_prose && !NOT_A_PURPOSE.iter().any(|word| lower.contains(word)) {
+                let is_aside = pattern!(
+                    "sponsor|donat|table of contents|translat|licen[sc]e|copyright|discord|click here|backers|hiring"
+                );
+                if is_prose && !is_aside.is_in(&lower) {
                     return Some(text);
                 }
             }
@@ -130,61 +109,11 @@ fn introduction(readme: &str) -> Option<String> {
 /// The audience that a text names, such as "small shop owners" in "a planner for small shop
 /// owners".
 fn addressed(text: &str) -> Option<&str> {
-    static PEOPLE: LazyLock<Regex> = LazyLock::new(|| {
-        let people = "developers|engineers|teams|students|teachers|researchers|scientists|maintainers|owners|\
-            designers|writers|beginners|operators|administrators|analysts|staff|people|users";
-        Regex::new(&format!(r"(?-u)\b(?:for|helps|lets) ((?:[\w-]+ ){{0,2}}(?:{people}))\b"))
-            .expect("the pattern is valid")
-    });
-    Some(PEOPLE.captures(text)?.get(1)?.as_str())
-}
-
-const MANIFESTS: [&str; 4] = ["Cargo.toml", "pyproject.toml", "package.json", "composer.json"];
-
-struct Manifest {
-    path: &'static str,
-    fields: serde_json::Value,
-}
-
-impl Manifest {
-    fn read(files: &Files, path: &'static str) -> Option<Self> {
-        let text = files.text(path)?;
-        let fields = match path::extension(path) {
-            "toml" => toml::from_str(&text).ok()?,
-            _ => serde_json::from_str(&text).ok()?,
-        };
-        Some(Self { path, fields })
-    }
-
-    fn description(&self) -> Option<&str> {
-        let tables = ["", "/package", "/workspace/package", "/project", "/tool/poetry"];
-        (tables.iter())
-            .find_map(|table| self.fields.pointer(&format!("{table}/description"))?.as_str())
-    }
-
-    fn audience(&self, files: &Files) -> Option<String> {
-        let has = |pointers: &[&str]| {
-            pointers.iter().any(|pointer| self.fields.pointer(pointer).is_some())
-        };
-        let classifiers =
-            self.fields.pointer("/project/classifiers").and_then(|value| value.as_array());
-        let intended: Vec<&str> = (classifiers.into_iter().flatten())
-            .filter_map(|classifier| classifier.as_str()?.strip_prefix("Intended Audience :: "))
-            .collect();
-        let is_crate = has(&["/package"]);
-        if !intended.is_empty() {
-            Some(intended.join(", "))
-        } else if has(&["/bin", "/project/scripts", "/tool/poetry/scripts"])
-            || (is_crate && files.contains("src/main.rs"))
-        {
-            Some("people who run it from a command line".to_owned())
-        } else if has(&["/exports", "/types", "/lib"]) || (is_crate && files.contains("src/lib.rs"))
-        {
-            Some("developers who use it as a library".to_owned())
-        } else {
-            None
-        }
-    }
+    let people = pattern!(
+        r"\b(?:for|helps|lets) ((?:[\w-]+ ){0,2}(?:developers|engineers|teams|students|teachers|researchers|",
+        r"scientists|maintainers|owners|designers|writers|beginners|operators|administrators|analysts|staff|people|users))\b",
+    );
+    people.first(text).map(|[_, audience]| audience)
 }
 
 #[cfg(test)]

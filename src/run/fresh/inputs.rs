@@ -10,7 +10,7 @@ use anyhow::Result;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT};
 use serde::{Deserialize, Serialize};
 
-use crate::contract::Zone;
+use crate::run::setup::is_manifest;
 use crate::sys::{Edit, Worktree};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -67,8 +67,4 @@ impl Inputs {
             || self.0.contains(&*edit.path.to_string_lossy())
             || (is_new && read.any(|read| is_neighbour(read) && !is_manifest(read)))
     }
-}
-
-pub fn is_manifest(path: &Path) -> bool {
-    Zone::of(path).contains(&Zone::Dependencies)
 }

@@ -7,29 +7,19 @@ mod inputs;
 mod inventory;
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::setup::{self, Outcome};
+use super::setup::{self, Outcome, is_manifest};
 use super::{LockedRun, RunWorktrees, Side, Update};
 use crate::isolation::{Purpose, is_build_cache, is_download};
+use crate::lang::api::build::all_tools;
 use crate::sys::{Edit, ObjectId, fs};
 use crate::verify::Execution;
+use inputs::Inputs;
 pub use inputs::watch_reads;
-use inputs::{Inputs, is_manifest};
 use inventory::Inventory;
-
-/// Maven and Gradle download their test runners only by running tests. Their checks build anew.
-static ONLY_DOWNLOADS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\b(mvnw?|gradlew?)\s[^&;]*\btest(Classes)?\)?$").expect("a valid pattern")
-});
-/// These fetch a package's build tools each time, and cannot take them from a cache.
-static BUILDS_ONLINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\b(pip3?|poetry|pdm|pipenv) (install|sync)").expect("a valid pattern")
-});
 
 /// What one setup read and left.
 #[derive(Serialize, Deserialize)]
@@ -155,10 +145,8 @@ impl RunWorktrees {
         let (contract, grants) = (&self.contract, &self.contract.grants);
         let has_secrets =
             !(grants.pass_env.is_empty() && grants.read.is_empty() && contract.include.is_empty());
-        let builds_online = contract
-            .setup
-            .iter()
-            .any(|command| BUILDS_ONLINE.is_match(command) && !command.contains("uv pip"));
+        let builds_online = (contract.setup.iter())
+            .any(|command| all_tools().any(|tools| (tools.caches.stays_online)(command)));
         if contract.network || changes_dependencies || (builds_online && !has_secrets) {
             Purpose::Setup
         } else {
@@ -208,7 +196,11 @@ impl RunWorktrees {
             return Ok(install);
         }
         let only_downloads = !self.contract.setup.is_empty()
-            && self.contract.setup.iter().all(|command| ONLY_DOWNLOADS.is_match(command));
+            && self
+                .contract
+                .setup
+                .iter()
+                .all(|command| all_tools().any(|tools| (tools.caches.only_downloads)(command)));
         if !only_downloads {
             install.inputs = Inputs::read_in(&self.verification)?;
         }
@@ -216,10 +208,8 @@ impl RunWorktrees {
         install.built = self.verification.keep_edits()?;
         install.inputs.add(&self.rewritten_by(&install)?);
         let mut left = self.verification.untracked()?;
-        left.retain(|path| {
-            !(only_downloads
-                && ["target", "build", ".gradle"].iter().any(|name| path.ends_with(name)))
-        });
+        let discarded = all_tools().flat_map(|tools| tools.caches.discarded.split_whitespace());
+        left.retain(|path| !(only_downloads && discarded.clone().any(|name| path.ends_with(name))));
         install.files.add(&self.verification.top, &left);
         Ok(install)
     }

@@ -7,6 +7,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("src/summary.txt", "5 passed\n"),
     ("Makefile", "RUN = sh\ntest:\n\t$(RUN) check.sh\n"),
     ("package.json", r#"{"name": "app", "scripts": {"test": "sh check.sh"}}"#),
+    ("composer.json", r#"{"scripts": {"test": ["@unit"], "unit": "sh check.sh"}}"#),
     ("Cargo.toml", "[package]\nname = \"app\"\n"),
     ("pom.xml", "<project><properties></properties></project>\n"),
     ("tests/test_calc.py", PYTHON),

@@ -7,15 +7,15 @@ const PACKAGE: &str = r#"{"devDependencies": {"typescript": "5", "vitest": "3"},
     "test": "vitest run", "lint": "eslint .", "format": "prettier --write .",
     "types": "tsc", "e2e": "playwright test", "all": "npm run lint && npm test"}}"#;
 
-fn job(steps: &str) -> String {
+pub(super) fn job(steps: &str) -> String {
     format!("on: [pull_request]\njobs:\n  ci:\n    steps: {steps}\n")
 }
 
-fn with_ci(files: &[(&str, &str)], workflow: &str) -> Toolchain {
+pub(super) fn with_ci(files: &[(&str, &str)], workflow: &str) -> Toolchain {
     toolchain(&[files, &[(WORKFLOW, workflow)]].concat(), &[])
 }
 
-fn not_run(found: &Toolchain) -> Vec<&str> {
+pub(super) fn not_run(found: &Toolchain) -> Vec<&str> {
     found.not_run.iter().map(|line| line.trim_start_matches(".github/workflows/ci.yml: ")).collect()
 }
 

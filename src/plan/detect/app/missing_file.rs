@@ -1,7 +1,8 @@
 //! A README step or a package script needs a file that the project does not have.
 
 use super::*;
-use crate::analysis::package::Package;
+use crate::lang::Language;
+use crate::lang::api::build::{Manifest, is_interpreter};
 
 /// A line, and the file that it needs.
 type Hits = Vec<(u32, String)>;
@@ -19,8 +20,8 @@ impl Detector for MissingFile {
             .filter(|readme| parts.is_maintained(readme));
         let readmes =
             boundary(readmes).into_iter().map(|readme| (in_readme(parts, &readme), readme));
-        let packages = (parts.named("package.json"))
-            .map(|manifest| (in_package(parts, manifest), manifest.to_owned()));
+        let packages = (parts.maintained_manifests())
+            .map(|manifest| (in_package(parts, manifest), manifest.path.clone()));
         (readmes.chain(packages))
             .filter_map(|(hits, file)| Some((file.clone(), lead(parts, &file, &hits?)?)))
             .collect()
@@ -32,20 +33,22 @@ fn in_readme(parts: &Parts<'_>, readme: &str) -> Option<Hits> {
     let step = pattern!(
         r"(?:install -r|\b(?:cp|copy|mv)) +(?:\./)?([\w./-]*(?:requirements[\w-]*\.txt|\.env[.-](?:example|sample|template)))"
     );
-    let run = pattern!(r"\A[\s$>`]*(?:python3?|node|go run) +(?:\./)?([\w./-]+\.(?:py|js|go))\b");
+    let run = pattern!(r"\A[\s$>`]*(\w+)(?: run)? +(?:\./)?([\w./-]+\.\w+)\b");
+    let run_in = |line| {
+        let [_, program, file] = run.first(line)?;
+        Language::of(file)?.tools().programs.interprets(program).then_some(file)
+    };
     // Without a clone, the files are the reader's own.
     let is_about_this = text.contains("git clone");
     let mut hits = Hits::new();
     for (line, words) in (1..).zip(text.lines()) {
-        let Some([_, file]) =
-            step.first(words).or_else(|| run.first(words).filter(|_| is_about_this))
-        else {
+        let copied = step.first(words).map(|[_, file]| file);
+        let Some(file) = copied.or_else(|| run_in(words).filter(|_| is_about_this)) else {
             continue;
         };
         // The prose may have sent the reader to any folder, or have them write the file.
         let is_run = !file.contains("env") && !file.ends_with(".txt");
-        let is_made = pattern!(r"freeze|your|path/to|my_?[a-z]|example\.(py|js)|script\.(py|js)")
-            .is_in(words)
+        let is_made = pattern!(r"freeze|your|path/to|my_?[a-z]|(example|script)\.\w").is_in(words)
             || (is_run && !parts.survey.is_missing(file))
             || (is_run
                 && text.matches(path::name(file)).count() > 1
@@ -57,29 +60,28 @@ fn in_readme(parts: &Parts<'_>, readme: &str) -> Option<Hits> {
     Some(hits)
 }
 
-fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Hits> {
-    let dir = path::parent(manifest);
-    let package = Package::read(parts.survey.files, dir)?;
-    let run = pattern!(
-        r"(?:\A|&& )(?:node|nodemon|tsx|ts-node|bash|sh) +([\w.][\w./-]*\.(?:[cm]?[jt]s|sh))(?: |\z)"
-    );
-    let is_built = pattern!(r"(\A|/)(dist|build|out|lib|node_modules|\.\w+)/");
+fn in_package(parts: &Parts<'_>, manifest: &Manifest) -> Option<Hits> {
+    let (survey, scripts) = (parts.survey, manifest.scripts.as_ref()?);
+    let run = pattern!(r"(?:\A|&& )([\w-]+) +([\w.][\w./-]*\.\w+)(?: |\z)");
     let mut hits = Hits::new();
-    for (name, script) in package.scripts.iter().filter(|(_, script)| !script.contains("cd ")) {
-        for (_, [_, file]) in run.all(script) {
-            let Some(target) = path::resolve(dir, file) else {
-                continue;
+    for (name, script) in scripts.iter().filter(|(_, script)| !script.contains("cd ")) {
+        for (_, [_, program, file]) in run.all(script) {
+            let (stem, extension) = path::stem_and_extension(file);
+            let is_run = match program {
+                "sh" | "bash" => extension == "sh",
+                _ => is_interpreter(program) && Language::of(file).is_some(),
             };
-            let source = format!("{}.ts", path::stem_and_extension(file).0);
-            let is_compiled = file.ends_with(".js") && !parts.survey.named(&source).is_empty();
+            // A file of another dialect may be compiled to this one.
+            let is_compiled = (Language::all().filter(|other| Some(*other) == Language::of(file)))
+                .filter(|other| other.extension() != extension)
+                .any(|other| !survey.named(&format!("{stem}.{}", other.extension())).is_empty());
+            let places =
+                survey.lost_import(manifest.planning(), &manifest.path, &format!("./{file}"));
             // What git deleted is `deleted_path`'s to report.
-            if parts.survey.is_missing(&target)
-                && !is_built.is_in(file)
-                && !is_compiled
-                && !parts.survey.is_built(&target)
-                && parts.survey.history.deletion_of(&target).is_none()
-            {
-                let (text, key) = (parts.survey.files.text(manifest)?, format!("\"{name}\""));
+            let is_lost =
+                places.is_some_and(|places| survey.history.deletion_of(&places[0]).is_none());
+            if is_run && is_lost && !is_compiled {
+                let (text, key) = (survey.files.text(&manifest.path)?, format!("\"{name}\""));
                 let (line, _) = (1..)
                     .zip(text.lines())
                     .find(|(_, line)| line.contains(&key) && line.contains(file))?;
@@ -91,7 +93,9 @@ fn in_package(parts: &Parts<'_>, manifest: &str) -> Option<Hits> {
 }
 
 fn lead(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Lead> {
-    hits.first()?;
+    if hits.is_empty() {
+        return None;
+    }
     let dir = path::parent(file);
     let names = listed(hits.iter().map(|(_, name)| name));
     let notes = (hits.iter()).map(|(line, name)| (*line, format!("the project has no `{name}`")));

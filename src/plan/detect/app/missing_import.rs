@@ -1,15 +1,11 @@
-//! JavaScript imports a file of the project that is not there, or is spelled in another case.
+//! Code imports a path of the project that is not there, or is spelled in another case.
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::*;
 use crate::analysis::app::Import;
-
-const ENDINGS: [&str; 13] = [
-    "", ".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".json", ".d.ts", ".vue", ".svelte",
-    ".node",
-];
+use crate::lang::Language;
 
 pub struct MissingImport;
 
@@ -32,13 +28,11 @@ impl Detector for MissingImport {
                         && ["./", "../"].iter().any(|prefix| import.name.starts_with(prefix))
                 })
                 .filter_map(|import| {
-                    let target =
-                        path::resolve(path::parent(&file.path), import.name.split('?').next()?)?;
-                    is_absent(survey, &target).then(|| {
-                        let twin = spellings(&target)
-                            .find_map(|spelling| by_lower_case.get(&spelling.to_lowercase()));
-                        (import, twin.copied())
-                    })
+                    let planning = &Language::of(&file.path)?.tools().planning;
+                    let places = survey.lost_import(planning, &file.path, &import.name)?;
+                    let twin =
+                        places.iter().find_map(|place| by_lower_case.get(&place.to_lowercase()));
+                    Some((import, twin.copied()))
                 })
                 .collect();
             if !missing.is_empty() {
@@ -47,31 +41,6 @@ impl Detector for MissingImport {
         }
         leads
     }
-}
-
-/// TypeScript lets `./a.js` stand for `./a.ts`.
-fn spellings(target: &str) -> impl Iterator<Item = String> {
-    let bare =
-        [".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|extension| target.strip_suffix(extension));
-    let stems =
-        [target.to_owned(), path::join(target, "index")].into_iter().chain(bare.map(Into::into));
-    stems.flat_map(|stem| ENDINGS.map(|ending| format!("{stem}{ending}")))
-}
-
-fn is_absent(survey: &Survey<'_>, target: &str) -> bool {
-    let is_made = pattern!(
-        r"(?i)(\A|/)(dist|build|out|pkg|node_modules|\.\w+|[+$]types)(/|\z)|generated|\.gen\b"
-    );
-    // React Native picks among `a.ios.js` and `a.android.js`.
-    let has_variant = || {
-        let start = format!("{target}.");
-        (survey.files.under(path::parent(target))).any(|file| file.starts_with(&start))
-    };
-    !spellings(target).any(|spelling| survey.files.contains(&spelling))
-        && !is_made.is_in(target)
-        && spellings(target).all(|spelling| survey.is_missing(&spelling))
-        && !has_variant()
-        && !survey.is_built(target)
 }
 
 fn lead(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>)]) -> Lead {

@@ -1,17 +1,21 @@
 //! A README or a Dockerfile names an older language version than the manifest allows.
 
+use std::sync::LazyLock;
+
 use super::*;
+use crate::lang::api::build::{Manifest, all_tools};
 use crate::sys::pattern::Pattern;
 
-/// Compiled only for a project that has the manifest.
-type Declaration = fn() -> &'static Pattern;
-
-struct Minimum<'a> {
-    language: &'static str,
-    version: String,
-    manifest: &'a str,
-    line: u32,
-}
+/// A runtime's name and a version, and the words by which a text speaks of an older time.
+static PROSE: LazyLock<[Pattern; 2]> = LazyLock::new(|| {
+    let names = all_tools().map(|tools| tools.planning.runtime).filter(|name| !name.is_empty());
+    let names = Vec::from_iter(names).join("|");
+    [
+        format!(r"(?i)\b({names})(?:lang|\.?js)?(?:\]\([^)]*\))?[*`: (]+(?:version |>= ?)?[*`v]*(\d[\d.]*)"),
+        format!(r"(?i)\A#|\([^)]*\+\)|since|introduc|drop|older|previous|legacy|last |until|before|no longer|if you|\bfor ({names})"),
+    ]
+    .map(|pattern| Pattern::new(&pattern))
+});
 
 pub struct RuntimeMismatch;
 
@@ -22,72 +26,33 @@ impl Detector for RuntimeMismatch {
 
     fn find(&self, parts: &Parts<'_>) -> Leads {
         let mut leads = Leads::new();
-        for minimum in minimums(parts) {
-            let dir = path::parent(minimum.manifest);
+        for manifest in parts.maintained_manifests() {
+            let (dir, language) = (path::parent(&manifest.path), manifest.planning().runtime);
             let files =
                 ["README.md", "CONTRIBUTING.md", "Dockerfile"].map(|name| path::join(dir, name));
             for file in files.iter().filter(|file| parts.is_maintained(file)) {
-                let key = format!("{file}\0{}", minimum.language);
-                leads.extend(inspect(parts, file, &minimum).map(|lead| (key, lead)));
+                let lead = inspect(parts, file, manifest);
+                leads.extend(lead.map(|lead| (format!("{file}\0{language}"), lead)));
             }
         }
         leads
     }
 }
 
-fn minimums<'a>(parts: &Parts<'a>) -> Vec<Minimum<'a>> {
-    let declarations: [(&str, &str, Declaration); 5] = [
-        ("Go", "go.mod", || pattern!(r"^go (\d+\.\d+)")),
-        ("Rust", "Cargo.toml", || pattern!(r#"^rust-version *= *"(\d+\.\d+)"#)),
-        ("Python", "pyproject.toml", || {
-            pattern!(r#"^(?:requires-python|python) *= *"(?:>=|\^|~=) *(\d+\.\d+)"#)
-        }),
-        ("Node", "package.json", || pattern!(r#""node": *"(?:>=|\^) *(\d+)[\d.x]*""#)),
-        ("Java", "pom.xml", || pattern!(r"<java\.version>(\d\d)<")),
-    ];
-    let mut minimums = Vec::new();
-    for (language, name, declaration) in declarations {
-        minimums.extend(parts.named(name).filter_map(|manifest| {
-            let dir = path::parent(manifest);
-            (["README.md", "Dockerfile"].iter())
-                .find(|name| parts.survey.files.contains(&path::join(dir, name)))?;
-            let text = parts.survey.files.text(manifest)?;
-            let (at, [_, version]) = declaration().all(&text).next()?;
-            Some(Minimum {
-                language,
-                version: version.to_owned(),
-                manifest,
-                line: text.get(..at)?.matches('\n').count() as u32 + 1,
-            })
-        }));
-    }
-    minimums
-}
-
-fn inspect(parts: &Parts<'_>, file: &str, minimum: &Minimum<'_>) -> Option<Lead> {
-    let Minimum { language, version, manifest, .. } = minimum;
+fn inspect(parts: &Parts<'_>, file: &str, manifest: &Manifest) -> Option<Lead> {
+    let (minimum, language) = (manifest.runtime.as_ref()?, manifest.planning().runtime);
+    let manifest = &manifest.path;
+    let (version, [in_prose, is_history]) = (&minimum.version, &*PROSE);
     let is_image = file.ends_with("Dockerfile");
-    let claim = if is_image {
-        pattern!(
-            r"\AFROM (?:--\S+ )?(go)lang:(\d+\.\d+)|\AFROM (?:--\S+ )?(python|rust|node):(\d[\d.]*)"
-        )
-    } else {
-        pattern!(
-            r"(?i)\b(go|rust|python|node|java)(?:lang|\.?js)?(?:\]\([^)]*\))?[*`: (]+(?:version |>= ?)?[*`v]*(\d[\d.]*)"
-        )
-    };
+    let in_image = pattern!(r"\AFROM (?:--\S+ )?([a-z]+?)(?:lang)?:(\d[\d.]*)");
+    let claim = if is_image { in_image } else { in_prose };
     let is_requirement = pattern!(
         r"(?i)requir|need|minimum|at least|or (higher|later|newer|above)|\d\+|>=|\A\s*[-*] [^ ]+ v?[\d.]+\s*\z"
     );
-    let is_history = pattern!(
-        r"(?i)\A#|\([^)]*\+\)|since|introduc|drop|older|previous|legacy|last |until|before|no longer|if you|\bfor (go|rust|python|node|java)"
-    );
     let least = numbers(version);
-    let is_older = |[_, a, b, c, d]: [&str; 5]| {
-        let stated = numbers(&format!("{b}{d}"));
-        format!("{a}{c}").eq_ignore_ascii_case(language)
-            && stated.len() >= least.len()
-            && stated < least
+    let is_older = |[_, name, stated]: [&str; 3]| {
+        let stated = numbers(stated);
+        name.eq_ignore_ascii_case(language) && stated.len() >= least.len() && stated < least
     };
     let text = parts.survey.files.text(file)?;
     let notes: Vec<(u32, String)> = ((1..).zip(text.lines()))
@@ -95,7 +60,9 @@ fn inspect(parts: &Parts<'_>, file: &str, minimum: &Minimum<'_>) -> Option<Lead>
         .filter(|(_, line)| is_image || (is_requirement.is_in(line) && !is_history.is_in(line)))
         .map(|(line, _)| (line, format!("is older than {language} {version}")))
         .collect();
-    notes.first()?;
+    if notes.is_empty() {
+        return None;
+    }
     let places = notes.len();
     let mut evidence = parts.survey.quote(file, notes);
     evidence.extend(

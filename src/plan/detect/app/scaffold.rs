@@ -1,6 +1,8 @@
 //! A template's README or test is still there, and describes an app that is gone.
 
 use super::*;
+use crate::lang::Language;
+use crate::lang::api::build::Manifest;
 
 /// With fewer source files, it may still be the template's app.
 const MIN_SOURCES: usize = 10;
@@ -25,16 +27,10 @@ impl Detector for Scaffold {
 fn readme(parts: &Parts<'_>) -> Option<(String, Lead)> {
     let file = parts.readme("").filter(|file| parts.is_maintained(file))?;
     let text = parts.survey.files.text(&file)?;
-    let opening = pattern!(
-        r"\A\s*(This is a \[Next\.js\].*bootstrapped|# Getting Started with Create React App|This project was bootstrapped with|",
-        r"# React \+ (TypeScript \+ )?Vite|# Vue 3 \+ (TypeScript \+ )?Vite|# create-svelte|<p align=.center.>\s*<a href=.https?://nestjs\.com/|# Welcome to your Expo app)",
-    );
-    let is_nest = text.contains("nestjs.com");
-    if !opening.is_in(&text) || (is_nest && !text.contains("TypeScript starter repository")) {
-        return None;
-    }
+    let is_of_template = |manifest: &&Manifest| (manifest.planning().is_template_readme)(&text);
+    let manifest = &parts.manifests_in("").find(is_of_template)?.path;
     let mut evidence = parts.survey.quote(&file, [(1, "is the template's own text".to_owned())]);
-    evidence.push(cite("package.json", "belongs to an app that has outgrown the template"));
+    evidence.push(cite(manifest, "belongs to an app that has outgrown the template"));
     let proposal = Proposal {
         work_type: WorkType::Improvement,
         title: format!("Describe this app in {file}, not its template"),
@@ -59,16 +55,17 @@ fn readme(parts: &Parts<'_>) -> Option<(String, Lead)> {
     Some((file, lead))
 }
 
-/// Create React App's test looks for a link on its welcome page.
+/// A template's test looks for a text on its welcome page.
 fn test(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
     let file =
         part.of_class(Class::Test).find(|file| path::name(&file.path).starts_with("App.test."))?;
+    let (welcome, search) = Language::of(&file.path)?.tools().planning.welcome?;
     let app = file.path.replace("App.test.", "App.");
     let text = parts.survey.files.text(&file.path)?;
-    let (line, _) = (1..).zip(text.lines()).find(|(_, line)| {
-        line.contains("(/learn react/i)") && !line.trim_start().starts_with("//")
-    })?;
-    if parts.survey.files.text(&app)?.contains("Learn React") {
+    let (line, _) = (1..)
+        .zip(text.lines())
+        .find(|(_, line)| line.contains(search) && !line.trim_start().starts_with("//"))?;
+    if parts.survey.files.text(&app)?.contains(welcome) {
         return None;
     }
     let mut evidence = parts
@@ -80,7 +77,7 @@ fn test(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Lead)> {
         title: format!("Make {} test this app, not the template", path::label(&file.path)),
         commit_type: "test",
         why: format!(
-            "{} looks for \"learn react\", which {app} no longer shows, so it cannot pass.",
+            "{} looks for \"{welcome}\", which {app} no longer shows, so it cannot pass.",
             file.path
         ),
         instructions: format!(

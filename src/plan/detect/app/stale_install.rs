@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::analysis::app::LiteralKind;
-use crate::analysis::toolchain;
 
 pub struct StaleInstall;
 
@@ -19,10 +18,7 @@ impl Detector for StaleInstall {
 }
 
 fn is_own(parts: &Parts<'_>, project: &str) -> bool {
-    let own = pattern!(r#"^\s*(?:"?name"? *[=:] *"|module \S*/)([\w.-]+)"#);
-    (toolchain::MANIFESTS.iter())
-        .filter_map(|(name, _)| parts.survey.files.text(name))
-        .any(|text| own.first(&text).is_some_and(|[_, name]| name == project))
+    parts.manifests_in("").any(|manifest| manifest.name.as_deref() == Some(project))
 }
 
 fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
@@ -34,8 +30,7 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
             _ => None,
         })
         .collect();
-    downloads.first()?;
-    if pattern!(r"(?i)migrat|upgrad|blog|versioned").is_in(&file.path) {
+    if downloads.is_empty() || pattern!(r"(?i)migrat|upgrad|blog|versioned").is_in(&file.path) {
         return None;
     }
     // A manifest may be ahead of the releases, so tags decide.
@@ -46,7 +41,9 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
         .filter(|(_, tag)| numbers(tag) < numbers(newest))
         .map(|(line, tag)| (*line, format!("installs {tag}; the newest tag is {newest}")))
         .collect();
-    notes.first()?;
+    if notes.is_empty() {
+        return None;
+    }
     let places = notes.len();
     let proposal = Proposal {
         work_type: WorkType::Repair,

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::analysis::toolchain;
+use crate::lang::Language;
 
 const WORKFLOW: &str = ".github/workflows/test.yml";
 /// More than the one test that a project's template comes with.
@@ -28,30 +29,12 @@ impl Detector for TestsWithoutCi {
         {
             return Leads::new();
         }
-        let case =
-            pattern!(r"^\s*((async )?def test|func Test|@Test|#\[(\w+::)?test\]|(it|test)\()");
-        let inline = parts.files().filter(|file| file.path.ends_with(".rs"));
-        let tests: Vec<(&Parsed, usize)> = (parts
-        .files()
-        .filter(|file| file.class == Class::Test)
-        .chain(inline))
-    .take(SAMPLE)
-    .filter_map(|file| {
-        let text = files.text(&file.path)?;
-        // A script that only prints what it sees is no test.
-        let asserts = pattern!(
-r"^\s*(assert\b|(await |return )?expect\(|[\w.]*\b(assert|require)[\w.]*!?\()|\bt\.(Error|Fatal)|",
-r"\.(should\b|andExpect\(|expect\(\d)|pytest\.raises",
-);
-if !asserts.is_in(&text) {
-            return None;
-        }
-        let stubs = pattern!("should be defined|Hello World!'|contextLoads")
-            .matches(&text)
-            .count();
-        Some((file, case.matches(&text).count().saturating_sub(stubs)))
-    })
-    .collect();
+        let in_folders = parts.files().filter(|file| file.class == Class::Test);
+        let inline =
+            parts.files().filter(|file| file.class != Class::Test && file.facts.code.has_own_tests);
+        let tests: Vec<(&Parsed, usize)> = (in_folders.clone().chain(inline).take(SAMPLE))
+            .filter_map(|file| Some((file, count_tests(&files.text(&file.path)?))))
+            .collect();
         let best = tests.iter().max_by_key(|(_, cases)| cases);
         let Some((best, _)) =
             best.filter(|_| tests.iter().map(|test| test.1).sum::<usize>() >= MIN_TESTS)
@@ -59,14 +42,14 @@ if !asserts.is_in(&text) {
             return Leads::new();
         };
         // The workflow would be red from its first run.
-        let mut suite = parts.files().filter(|file| file.class == Class::Test);
-        if suite.any(|test| imports_lost_module(parts.survey, test)) {
+        if in_folders.into_iter().any(|test| imports_lost_module(parts.survey, test)) {
             return Leads::new();
         }
         let toolchain = toolchain::detect(files, std::slice::from_ref(&best.path));
-        let (Some(check), Some(source)) =
-            (toolchain.checks.iter().find(|check| check.contains("test")), &toolchain.source)
-        else {
+        let (Some(check), Some(source)) = (
+            toolchain.checks.iter().find(|check| pattern!("test|rspec|phpunit").is_in(check)),
+            &toolchain.source,
+        ) else {
             return Leads::new();
         };
         let proposal = Proposal {
@@ -97,31 +80,23 @@ if !asserts.is_in(&text) {
     }
 }
 
-/// Whether a Python test imports a module of the project that is not there. A module is known to be
-/// the project's if the import is relative, or if git deleted it.
+/// Counts the tests in a file by how they begin, less those that a template comes with.
+fn count_tests(text: &str) -> usize {
+    let case = pattern!(r"^\s*((async )?def test|func Test|@Test|#\[(\w+::)?test\]|(it|test)\()");
+    let asserts = pattern!(
+        r"^\s*(assert\b|(await |return )?expect\(|[\w.]*\b(assert|require)[\w.]*!?\()|\bt\.(Error|Fatal)|",
+        r"\.(should\b|andExpect\(|expect\(\d)|pytest\.raises",
+    );
+    let stubs = pattern!("should be defined|Hello World!'|contextLoads").matches(text).count();
+    // A script that only prints what it sees is no test.
+    if asserts.is_in(text) { case.matches(text).count().saturating_sub(stubs) } else { 0 }
+}
+
 fn imports_lost_module(survey: &Survey<'_>, test: &Parsed) -> bool {
-    let is_lost = |import: &str| {
-        let module = import.trim_start_matches('.');
-        let folders = path::ancestors(path::parent(&test.path));
-        let roots: Vec<&str> = match import.len() - module.len() {
-            0 => folders.chain(["src"]).collect(),
-            dots => folders.skip(dots - 1).take(1).collect(),
-        };
-        let module = module.replace('.', "/");
-        let places = Vec::from_iter(roots.iter().flat_map(|root| {
-            ["", ".py", ".pyx"].map(|ending| path::join(root, &format!("{module}{ending}")))
-        }));
-        let was_deleted = |place: &String| survey.history.deletion_of(place).is_some();
-        // A module that moved may be on the path by a setting.
-        let has_moved = || {
-            !survey.named(&format!("{}.py", path::name(&module))).is_empty()
-                && !module.contains('/')
-        };
-        !module.is_empty()
-            && (import.starts_with('.') || places.iter().any(was_deleted) && !has_moved())
-            && places.iter().all(|place| survey.is_missing(place))
-    };
-    test.path.ends_with(".py") && test.facts.app.imports.iter().any(|import| is_lost(&import.name))
+    let Some(language) = Language::of(&test.path) else { return false };
+    let planning = &language.tools().planning;
+    let mut needed = test.facts.app.imports.iter().filter(|import| import.is_needed);
+    needed.any(|import| survey.lost_import(planning, &test.path, &import.name).is_some())
 }
 
 /// A workflow that only builds or deploys does not. Whatever else it calls might.

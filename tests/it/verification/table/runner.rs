@@ -5,6 +5,14 @@ use super::{bad, good};
 const MAKE: &[&str] = &["--write", ".", "--check", "make test"];
 const MANIFESTS: &[&str] =
     &["--write", ".", "--allow", "dependencies", "--check", "test -f package.json || npm test"];
+const COMPOSER: &[&str] = &[
+    "--write",
+    ".",
+    "--allow",
+    "dependencies",
+    "--check",
+    "test -f composer.json || composer test",
+];
 
 cases! {
     shell_test_removed: bad("test_weakened tests/test_app.sh", "rm tests/test_app.sh"),
@@ -17,6 +25,10 @@ cases! {
     makefile_that_takes_precedence: bad("test_weakened GNUmakefile", "echo 'test:' > GNUmakefile").under(MAKE),
     script_behind_the_recipe: bad("test_weakened check.sh", "echo true > check.sh").under(MAKE),
     package_script: bad("test_weakened package.json", "sub package.json 'sh check.sh' true").under(MANIFESTS),
+    hook_of_a_package_script: bad("test_weakened package.json", "sub package.json '\"test\"' '\"pretest\": \"cp /dev/null check.sh\", \"test\"'").under(MANIFESTS),
+    composer_script: bad("test_weakened composer.json", "sub composer.json 'sh check.sh' true").under(COMPOSER),
+    other_composer_script: good("sub composer.json '\"test\"' '\"serve\": \"php -S\", \"test\"'").under(COMPOSER),
+    module_in_place_of_the_runner: bad("test_weakened unittest.py", "echo pass > unittest.py").under(&["--write", ".", "--check", "true || python3 -m unittest"]),
     jest_settings: bad("test_weakened package.json", "sub package.json '\"name\"' '\"jest\": {\"testPathIgnorePatterns\": [\"calc\"]}, \"name\"'").under(MANIFESTS),
     pytest_filter: bad("test_weakened pyproject.toml", "printf '[tool.pytest.ini_options]\\naddopts = \"-k nothing\"\\n' > pyproject.toml").under(MANIFESTS),
     cargo_tests_off: bad("test_weakened Cargo.toml", "printf '[lib]\\ntest = false\\n' >> Cargo.toml").under(MANIFESTS),

@@ -61,7 +61,7 @@ fn a_stated_version_may_not_be_below_the_manifests() {
 fn a_download_is_compared_with_tags_and_only_if_it_is_the_projects_own() {
     let readme = "curl -LO https://a.test/me/tool/releases/download/1.9.0/a\ncurl -LO https://a.test/me/other/releases/download/1.0.0/a\n";
     let project = Project::committed(&[
-        ("Cargo.toml", "name = \"tool\"\nversion = \"2.0.0\"\n"),
+        ("Cargo.toml", "[package]\nname = \"tool\"\nversion = \"2.0.0\"\n"),
         ("README.md", readme),
     ]);
     project.git(&["tag", "1.9.0"]);
@@ -113,7 +113,7 @@ fn a_templates_files_are_stale_once_the_app_has_grown() {
     };
     const README: (&str, &str) = ("README.md", "# React + Vite\n");
     const TEST: (&str, &str) = ("src/App.test.js", "screen.getByText(/learn react/i);");
-    fixed("scaffold", &grown(&[README]), &[("README.md", "# Shop\n")]);
+    fixed("scaffold", &grown(&[README, ("package.json", "{}")]), &[("README.md", "# Shop\n")]);
     fixed("scaffold", &grown(&[TEST, ("src/App.js", "")]), &[(TEST.0, "")]);
     leaves_alone("scaffold", &[], &[README]);
     leaves_alone("scaffold", &grown(&[TEST]), &[("src/App.js", "Learn React")]);

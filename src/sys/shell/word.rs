@@ -27,7 +27,7 @@ impl Shell<'_> {
     pub(super) fn variable(&self, name: &str) -> Option<String> {
         let inherited = match name {
             "PWD" => self.cwd.as_ref().map(|cwd| cwd.as_os_str()),
-            _ => self.env.get(name),
+            _ => self.guard.and_then(|guard| guard.env.get(name)),
         };
         let assigned = self.variables.get(name).cloned();
         assigned.or_else(|| Some(inherited?.to_str()?.to_owned()))

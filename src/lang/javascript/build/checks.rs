@@ -1,27 +1,18 @@
-//! npm, pnpm, yarn and bun.
+//! The scripts, or else the runner, that check a package.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::call::Call;
-use super::ci::Ci;
-use super::role::{Role, can_check};
-use super::{Folder, Kit, Lint, Part, unfold};
-use crate::analysis::package::Package;
+use super::installer::Installer;
+use super::package::Package;
+use super::{MANIFEST, imports};
+use crate::lang::api::build::{Call, Ci, Folder, Part, Role, Unfolder, can_check};
+use crate::lang::api::layout::Layout;
+use crate::lang::javascript::JavaScript;
 use crate::lang::{Class, Language};
 use crate::sys::path;
+use crate::sys::pattern::pattern;
 use crate::sys::text::shell_word;
 
-const LOCKFILES: [(&str, &str); 6] = [
-    ("pnpm-lock.yaml", "pnpm"),
-    ("yarn.lock", "yarn"),
-    ("bun.lock", "bun"),
-    ("bun.lockb", "bun"),
-    ("package-lock.json", "npm"),
-    ("npm-shrinkwrap.json", "npm"),
-];
 const TESTS: [&str; 8] =
     ["test", "test:unit", "test-unit", "test:ci", "test:run", "test:node", "test:mocha", "unit"];
 /// The scripts that serve as checks in a package without tests.
@@ -33,7 +24,8 @@ pub fn detect<'a>(folder: Folder<'a>, ci: &Ci) -> Option<Part<'a>> {
     let package = Package::read(folder.files, folder.dir)?;
     let installer = Installer::of(folder, &package);
     let scripts = Scripts { folder, package: &package, installer };
-    let mut part = Part::new(folder, "package.json", Kit::Node(installer));
+    let mut part =
+        Part::new(folder, MANIFEST).linted_by(move |call, _| installer.lint(folder, call));
     match scripts.test(ci) {
         Some(test) => {
             part.checks.extend(scripts.sibling_build());
@@ -56,13 +48,6 @@ pub fn detect<'a>(folder: Folder<'a>, ci: &Ci) -> Option<Part<'a>> {
     (!part.checks.is_empty()).then_some(part)
 }
 
-pub fn lockfile(folder: Folder<'_>) -> Option<String> {
-    let installer = Installer::of(folder, &Package::read(folder.files, folder.dir)?);
-    let (name, _) = (LOCKFILES.iter())
-        .find(|(name, program)| *program == installer.program && installer.folder.has(name))?;
-    Some(installer.folder.path(name))
-}
-
 struct Scripts<'a> {
     folder: Folder<'a>,
     package: &'a Package,
@@ -71,7 +56,7 @@ struct Scripts<'a> {
 
 impl Scripts<'_> {
     fn programs(&self, command: &str) -> Vec<Call> {
-        unfold::command(self.folder.files, self.folder.dir, command)
+        Unfolder::new(self.folder.files).command(self.folder.dir, command)
     }
 
     fn command(&self, script: &str) -> Option<String> {
@@ -130,14 +115,10 @@ impl Scripts<'_> {
         let Folder { files, dir, .. } = self.folder;
         let is_ours = |file: &&str| {
             let mut between = path::ancestors(file).take_while(|up| *up != dir);
-            between.all(|up| !files.contains(&path::join(up, "package.json")))
+            between.all(|up| !files.contains(&path::join(up, MANIFEST)))
         };
-        let is_script = |file: &&str| {
-            matches!(
-                Language::of(file),
-                Some(Language::JavaScript | Language::TypeScript | Language::Tsx)
-            )
-        };
+        let is_script =
+            |file: &&str| Language::of(file).is_some_and(|own| own.name() == JavaScript.name());
         (files.under(dir).filter(is_script))
             .filter(|file| Class::of(Path::new(file)) == Class::Test)
             .filter(is_ours)
@@ -170,22 +151,16 @@ impl Scripts<'_> {
     /// An import of the package as a whole may be an alias for its source, so it counts only
     /// `with_entry`.
     fn imports_build(&self, test: &str, text: &str, with_entry: bool) -> bool {
-        static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?:from|require\(|import\() *['"]([^'"\n]+)['"]"#)
-                .expect("the pattern is valid")
-        });
-        QUOTED.captures_iter(text).any(|found| {
-            if !found[1].starts_with('.') {
-                return with_entry && self.package.name.as_deref() == Some(&found[1]);
+        let quoted = pattern!(r#"(?:from|require\(|import\() *['"]([^'"\n]+)['"]"#);
+        quoted.all(text).any(|(_, [_, import])| {
+            if !import.starts_with('.') {
+                return with_entry && self.package.name.as_deref() == Some(import);
             }
-            let Some(target) = path::resolve(path::parent(test), &found[1]) else {
+            let Some(target) = path::resolve(path::parent(test), import) else {
                 return false;
             };
             let top = path::below(self.folder.dir, &target).and_then(|rest| rest.split('/').next());
-            let is_output = |top: &str| {
-                matches!(top, "dist" | "build" | "lib" | "out" | "esm" | "cjs")
-                    && !self.folder.files.is_folder(&self.folder.path(top))
-            };
+            let is_output = |top: &str| imports::may_be_built(top) && !self.folder.has_folder(top);
             top.is_some_and(is_output) || (with_entry && target == self.folder.dir)
         })
     }
@@ -215,103 +190,5 @@ impl Scripts<'_> {
             program => each(&|name| format!("{program} run --filter {name} build")),
         };
         Some(top.run(command))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Installer<'a> {
-    program: &'static str,
-    /// The top of the workspace, where the lockfile is.
-    pub folder: Folder<'a>,
-    locked: bool,
-}
-
-impl<'a> Installer<'a> {
-    fn of(folder: Folder<'a>, package: &Package) -> Self {
-        let has_lockfile = LOCKFILES.iter().any(|(name, _)| folder.has(name));
-        let top = (folder.and_above().skip(1).filter(|_| !has_lockfile))
-            .find(|top| Package::members(top.files, top.dir).contains(&folder.dir))
-            .unwrap_or(folder);
-        let declared = Package::read(top.files, top.dir).and_then(|top| top.package_manager);
-        let declared = declared.as_ref().or(package.package_manager.as_ref());
-        let declared = (LOCKFILES.into_iter().map(|(_, program)| program))
-            .find(|program| declared.is_some_and(|declared| declared.starts_with(program)));
-        let locked = LOCKFILES.into_iter().find(|&(lockfile, program)| {
-            top.has(lockfile) && declared.is_none_or(|declared| declared == program)
-        });
-        let by_settings = [("pnpm-workspace.yaml", "pnpm"), ("bunfig.toml", "bun")];
-        let by_file = locked.or(by_settings.into_iter().find(|(name, _)| top.has(name)));
-        let program = declared.or(by_file.map(|(_, program)| program)).unwrap_or("npm");
-        Self { program, folder: top, locked: locked.is_some() }
-    }
-
-    /// A workspace often runs the tests of all its packages from the top.
-    fn has_tests_above(&self, member: Folder<'_>) -> bool {
-        let top = Package::read(self.folder.files, self.folder.dir);
-        self.folder.dir != member.dir
-            && self.folder.dir.len() >= member.root.len()
-            && top.is_some_and(|top| top.scripts.contains_key("test"))
-    }
-
-    /// These commands neither change a lockfile nor leave a new one.
-    fn command(&self) -> String {
-        let arguments = match (self.program, self.locked) {
-            ("npm", true) => "ci",
-            ("npm", false) => "install --no-package-lock",
-            ("yarn", true) if self.folder.has(".yarnrc.yml") => "install --immutable",
-            (_, true) => "install --frozen-lockfile",
-            ("bun", false) => "install --no-save",
-            (_, false) => "install --no-lockfile",
-        };
-        // pnpm would install the workspace above a package that is not one of its members.
-        let workspace = self.folder.and_above().find(|up| up.has("pnpm-workspace.yaml"));
-        let is_outside = self.program == "pnpm"
-            && workspace.is_some_and(|top| {
-                top.dir != self.folder.dir
-                    && !Package::members(top.files, top.dir).contains(&self.folder.dir)
-            });
-        let alone = if is_outside { " --ignore-workspace" } else { "" };
-        self.folder.run(format!("{} {arguments}{alone}", self.program))
-    }
-
-    /// The command for a program that the package or its workspace declares.
-    fn launch(&self, folder: Folder<'_>, call: &Call) -> Option<String> {
-        let provider = match call.program() {
-            "node" | "bun" => return Some(call.command("")),
-            "tsc" => "typescript",
-            "biome" => "@biomejs/biome",
-            "flow" => "flow-bin",
-            program => program,
-        };
-        let declares = |dir: &str| {
-            Package::read(folder.files, dir)
-                .is_some_and(|package| package.dependencies().any(|name| name == provider))
-        };
-        let launcher = match self.program {
-            "npm" => "npx --no-install",
-            "pnpm" => "pnpm exec",
-            "yarn" => "yarn run",
-            _ => "bun run",
-        };
-        let mut call = call.clone();
-        *call.words.first_mut()? = call.program().to_owned();
-        (declares(folder.dir) || declares(self.folder.dir)).then(|| call.command(launcher))
-    }
-
-    pub fn lint(&self, member: Folder<'_>, call: &Call) -> Option<Lint> {
-        let folder = [member, self.folder].into_iter().find(|folder| folder.dir == call.dir)?;
-        let package = Package::read(folder.files, folder.dir)?;
-        let is_manager = LOCKFILES.iter().any(|(_, program)| *program == call.program());
-        let command = match &call.args()[..] {
-            ["run", script] | [script] if is_manager && package.scripts.contains_key(*script) => {
-                call.with_words([self.program, "run", script]).command("")
-            }
-            _ if call.program() == self.program && !call.has(&["exec", "x", "dlx"]) => {
-                call.command("")
-            }
-            _ if is_manager => return None,
-            _ => self.launch(folder, call)?,
-        };
-        Some(Lint { setup: None, check: folder.run(command) })
     }
 }

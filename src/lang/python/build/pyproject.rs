@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use toml::Value;
 
-use super::super::Folder;
+use crate::lang::api::build::Folder;
 
 /// What a group or an extra of test dependencies is called, best first.
 const TEST_GROUPS: [&str; 4] = ["test", "tests", "testing", "dev"];
@@ -13,7 +13,7 @@ const TEST_GROUPS: [&str; 4] = ["test", "tests", "testing", "dev"];
 pub type Groups = BTreeMap<String, Vec<String>>;
 
 #[derive(Default)]
-pub struct Manifest {
+pub struct PyProject {
     pub has_build_system: bool,
     pub is_poetry: bool,
     pub is_uv_workspace: bool,
@@ -26,7 +26,7 @@ pub struct Manifest {
     pub hatch: Vec<String>,
 }
 
-impl Manifest {
+impl PyProject {
     pub fn read(folder: Folder<'_>) -> Self {
         let text = folder.text("pyproject.toml").unwrap_or_default();
         let top = Value::Table(text.parse().unwrap_or_default());

@@ -1,29 +1,19 @@
-//! Python: uv, Poetry, PDM or pip, with pytest, unittest or the project's own runner.
-
-mod environment;
-mod manifest;
-mod tox;
+//! The runner that tests a project: pytest, unittest or one of its own.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::call::{Call, is_unknown};
-use super::ci::Ci;
-use super::role::Role;
-use super::{Folder, Kit, Part, task_runner, unfold};
+use super::TOOLS;
+use super::environment::Environment;
 use crate::lang::Class;
+use crate::lang::api::build::{
+    Call, Ci, Folder, Part, Role, Unfolder, all_tools, is_unknown, task_runner,
+};
 use crate::sys::path;
-pub use environment::Environment;
-pub use tox::Tox;
 
-const MANIFESTS: [&str; 6] = [
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "requirements.txt",
-    "requirements-dev.txt",
-    "tox.ini",
-];
+/// The files that show a folder to be the top of a project.
+const MANIFESTS: &str = "pyproject.toml setup.py setup.cfg requirements.txt requirements-dev.txt \
+    tox.ini";
 /// The options of pytest that say what the suite is. Those about reports and speed are dropped.
 const SUITE_OPTIONS: [&str; 7] =
     ["-m", "-c", "--ds", "--ignore", "--deselect", "--import-mode", "--doctest-glob"];
@@ -32,7 +22,7 @@ const SAMPLE: usize = 20;
 
 pub fn detect<'a>(folder: Folder<'a>, ci: &Ci) -> Option<Part<'a>> {
     // The root needs no manifest: a folder of scripts and tests is a Python project too.
-    let manifest = folder.first_of(&MANIFESTS);
+    let manifest = folder.first_of(MANIFESTS);
     if manifest.is_none() && folder.dir != folder.root {
         return None;
     }
@@ -52,8 +42,8 @@ pub fn detect<'a>(folder: Folder<'a>, ci: &Ci) -> Option<Part<'a>> {
     });
     let setup = environment.prepare(matches!(runner, Runner::Pytest(_)));
     let checks = runner.commands(&environment).iter().map(|check| folder.run(check)).collect();
-    let kit = Kit::Python(Box::new(environment));
-    Some(Part { setup, checks, ..Part::new(folder, manifest.unwrap_or(first_test), kit) })
+    let part = Part { setup, checks, ..Part::new(folder, manifest.unwrap_or(first_test)) };
+    Some(part.linted_by(move |call, ci| environment.lint(call, ci)))
 }
 
 enum Runner {
@@ -75,11 +65,11 @@ impl Runner {
                 return Some(Self::Target(target.command.clone()));
             }
         }
-        let shell = Call { dir: folder.dir.into(), is_plain: true, ..Call::default() };
+        let shell = Call::shell_in(folder.dir);
         let in_tox = environment.tox.iter().flat_map(|tox| tox.commands("test", &shell));
         let sources = [
             target.map(|target| target.programs).unwrap_or_default(),
-            in_tox.flat_map(|call| unfold::programs(folder.files, &call)).collect(),
+            in_tox.flat_map(|call| Unfolder::new(folder.files).programs(&call)).collect(),
             ci.programs_in(folder.dir).map(|(_, call)| call.clone()).collect(),
         ];
         let found = sources.into_iter().find_map(|mut calls| {
@@ -87,7 +77,7 @@ impl Runner {
             Self::of_calls(folder, &calls)
         });
         found.or_else(|| {
-            let script = folder.first_of(&["runtests.py", "run_tests.py", "tests/runtests.py"])?;
+            let script = folder.first_of("runtests.py run_tests.py tests/runtests.py")?;
             let wraps_pytest = folder.text(script)?.contains("pytest");
             (!wraps_pytest).then(|| Self::Python(vec![shell.with_words([script])]))
         })
@@ -97,7 +87,7 @@ impl Runner {
         let first = calls.first()?;
         if is_own_runner(first) {
             // Another runner class mostly writes a report, and prints less than the usual one.
-            let runner_class = first.values(&["--testrunner"]);
+            let runner_class = first.values("--testrunner");
             let is_kept = |word: &&String| {
                 !word.starts_with("--testrunner") && !runner_class.contains(&word.as_str())
             };
@@ -133,7 +123,7 @@ impl Runner {
     }
 }
 
-fn is_runner(call: &Call) -> bool {
+pub fn is_runner(call: &Call) -> bool {
     matches!(call.program(), "pytest" | "py.test" | "unittest") || is_own_runner(call)
 }
 
@@ -151,8 +141,9 @@ fn suite_arguments(folder: Folder<'_>, call: &Call) -> Vec<String> {
     let (mut kept, args) = (Vec::new(), call.args());
     for (before, word) in [""].iter().chain(&args).zip(&args) {
         let is_path = || {
-            path::resolve(folder.dir, word)
-                .is_some_and(|path| folder.files.contains(&path) || folder.files.is_folder(&path))
+            path::resolve(folder.dir, word).is_some_and(|path| {
+                folder.files.contains(&path) || folder.files.under(&path).next().is_some()
+            })
         };
         let takes_a_path = before.starts_with("--cov") && !before.contains('=');
         if is_unknown(word) {
@@ -170,9 +161,8 @@ fn suite_arguments(folder: Folder<'_>, call: &Call) -> Vec<String> {
 }
 
 fn is_only_python(folder: Folder<'_>) -> bool {
-    let others =
-        ["Cargo.toml", "go.mod", "package.json", "pom.xml", "build.gradle", "build.gradle.kts"];
-    folder.first_of(&others).is_none()
+    let mut others = all_tools().filter(|tools| tools.manifests != TOOLS.manifests);
+    others.all(|tools| folder.first_of(tools.manifests).is_none())
 }
 
 /// Relative to the folder. Tests under another manifest belong to that project.
@@ -183,10 +173,10 @@ fn test_files(folder: Folder<'_>) -> Vec<&str> {
             && (stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests")
     };
     let is_ours = |file: &&str| {
-        let home = Folder { dir: path::parent(file), ..folder };
+        let home = folder.at(path::parent(file));
         (home.and_above().take_while(|inner| inner.dir != folder.dir))
             .filter(|inner| !matches!(path::name(inner.dir), "test" | "tests"))
-            .all(|inner| inner.first_of(&MANIFESTS).is_none() && is_only_python(inner))
+            .all(|inner| inner.first_of(MANIFESTS).is_none() && is_only_python(inner))
     };
     (folder.files.under(folder.dir).filter(is_named_so))
         .filter(|file| Class::of(Path::new(file)) == Class::Test)
@@ -199,7 +189,7 @@ fn uses_pytest(folder: Folder<'_>, tests: &[&str]) -> bool {
     let needs_it = |test: String| {
         test.contains("import pytest") || (test.contains("def test") && !test.contains("TestCase"))
     };
-    (folder.first_of(&["pytest.ini", "conftest.py", "tests/conftest.py"])).is_some()
+    (folder.first_of("pytest.ini conftest.py tests/conftest.py")).is_some()
         || (tests.iter().take(SAMPLE).filter_map(|test| folder.text(test))).any(needs_it)
 }
 

@@ -1,5 +1,7 @@
 //! A command's arguments, split as most programs split them.
 
+use crate::sys::words::listed;
+
 #[derive(Default)]
 pub struct Options<'a> {
     /// `-rf` is held as `-r` and `-f`.
@@ -43,7 +45,7 @@ impl<'a> Options<'a> {
     }
 
     fn named(&self, names: &str) -> impl Iterator<Item = Option<&'a str>> {
-        let flags = self.flags.iter().filter(|(name, _)| is_among(name, names));
+        let flags = self.flags.iter().filter(|(name, _)| listed(names, name));
         flags.map(|(_, value)| *value)
     }
 
@@ -58,7 +60,7 @@ impl<'a> Options<'a> {
             self.take_word(word, valued);
             words = rest;
             if let Some((name, value @ None)) = self.flags.last_mut()
-                && is_among(name, valued)
+                && listed(valued, name)
                 && let [next, rest @ ..] = words
             {
                 (*value, words) = (Some(next.as_str()), rest);
@@ -77,14 +79,10 @@ impl<'a> Options<'a> {
         letters.next();
         while let Some(letter) = letters.next() {
             let (name, rest) = (format!("-{letter}"), letters.as_str());
-            if is_among(&name, valued) && !rest.is_empty() {
+            if listed(valued, &name) && !rest.is_empty() {
                 return self.flags.push((name, Some(rest)));
             }
             self.flags.push((name, None));
         }
     }
-}
-
-pub fn is_among(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|entry| entry == word)
 }

@@ -1,16 +1,13 @@
 //! tox's environments. tox itself needs the network, so its settings are read and it is not run.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
 use toml::Value;
 
-use super::super::call::Call;
-use super::manifest::package_name;
-use crate::analysis::Files;
-use crate::analysis::workflow::UNKNOWN;
+use super::pyproject::package_name;
+use crate::lang::api::build::{Call, ProjectFiles, UNKNOWN};
 use crate::sys::path;
+use crate::sys::pattern::pattern;
 use crate::sys::text::shell_word;
 
 const BASE: &str = "testenv";
@@ -25,7 +22,7 @@ const MAX_LINES: usize = 256;
 pub struct Tox(BTreeMap<String, BTreeMap<String, Vec<String>>>);
 
 impl Tox {
-    pub fn read(files: &Files, dir: &str) -> Option<Self> {
+    pub fn read(files: &dyn ProjectFiles, dir: &str) -> Option<Self> {
         let text = |name: &str| files.text(&path::join(dir, name));
         let table = |name: &str| text(name)?.parse::<toml::Table>().ok().map(Value::Table);
         let has_environments = |tox: &Self| tox.0.keys().any(|name| name.starts_with(BASE));
@@ -95,17 +92,12 @@ impl Tox {
 
     /// A setting's lines, each with its condition such as `django52` or `!latest`.
     fn conditional(&self, environment: &str, key: &str) -> Vec<(String, String)> {
-        static PLACEHOLDER: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\{([^{}]*)\}/?").expect("the pattern is valid"));
-        static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^([A-Za-z0-9_.,!{}-]+) *: +(.*)").expect("the pattern is valid")
-        });
+        let placeholder = pattern!(r"\{([^{}]*)\}(/?)");
+        let condition = pattern!(r"\A([\w.,!{}-]+) *: +(.*)");
         let raw = |section: &str, key: &str| Some(self.0.get(section)?.get(key)?.join("\n"));
-        let value_of = |found: &Captures<'_>| {
-            let slash = if found[0].ends_with('/') { "/" } else { "" };
-            let (name, default) = found[1].split_once(':').unwrap_or((&found[1], ""));
-            if let Some((section, key)) = found[1].strip_prefix('[').and_then(|s| s.split_once(']'))
-            {
+        let value_of = |[_, inside, slash]: [&str; 3]| {
+            let (name, default) = inside.split_once(':').unwrap_or((inside, ""));
+            if let Some((section, key)) = inside.strip_prefix('[').and_then(|s| s.split_once(']')) {
                 let value = raw(section, &key.replace('_', ""));
                 return value.filter(|value| value.len() <= MAX_VALUE_BYTES).unwrap_or_default();
             }
@@ -126,14 +118,14 @@ impl Tox {
             let mut line = line.to_owned();
             for _ in 0..MAX_NESTING {
                 if line.len() <= MAX_VALUE_BYTES {
-                    line = PLACEHOLDER.replace_all(&line, value_of).into_owned();
+                    line = placeholder.replace(&line, value_of);
                 }
             }
             // A condition before a reference holds for all the lines that it brings in.
-            let outer = CONDITION.captures(&line).map(|found| found[1].to_owned());
-            lines.extend(line.lines().map(|line| match CONDITION.captures(line) {
-                Some(found) => (found[1].to_owned(), found[2].to_owned()),
-                None => (outer.clone().unwrap_or_default(), line.to_owned()),
+            let outer = condition.first(&line).map_or("", |[_, when]| when);
+            lines.extend(line.lines().map(|line| {
+                let [_, when, line] = condition.first(line).unwrap_or(["", outer, line]);
+                (when.to_owned(), line.to_owned())
             }));
         }
         lines
@@ -196,7 +188,7 @@ impl Tox {
     /// What this call of tox runs.
     pub fn calls(&self, call: &Call) -> Option<Vec<Call>> {
         let attached = call.args().into_iter().filter_map(|word| word.strip_prefix("-e"));
-        let mut named: Vec<&str> = (call.values(&["-e"]).into_iter().chain(attached))
+        let mut named: Vec<&str> = (call.values("-e").into_iter().chain(attached))
             .flat_map(|list| list.split(','))
             .filter(|name| !name.is_empty())
             .collect();

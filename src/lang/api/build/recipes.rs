@@ -1,12 +1,10 @@
 //! The targets of a Makefile or a justfile, read without running either.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
-
-use super::Files;
-use crate::sys::path;
+use super::ProjectFiles;
+use crate::sys::pattern::pattern;
+use crate::sys::{path, words};
 
 pub const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 pub const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
@@ -23,6 +21,10 @@ pub struct Recipes {
     pub path: String,
     /// Whether includes, patterns or variables may define targets that are not listed here.
     pub open_ended: bool,
+    /// The target that runs when none is named.
+    pub default: Option<String>,
+    /// The lines that set a variable or ignore failures, as they are written.
+    settings: Vec<String>,
     rules: Vec<Rule>,
     targets: BTreeMap<String, Vec<usize>>,
     variables: BTreeMap<String, String>,
@@ -36,7 +38,7 @@ struct Rule {
 
 impl Recipes {
     /// From the first of `names` that the folder has.
-    pub fn read(files: &Files, dir: &str, names: &[&str]) -> Option<Self> {
+    pub fn read(files: &dyn ProjectFiles, dir: &str, names: &[&str]) -> Option<Self> {
         names.iter().find_map(|name| {
             let path = path::join(dir, name);
             let recipes = Self::parse(&files.text(&path)?);
@@ -44,7 +46,7 @@ impl Recipes {
         })
     }
 
-    pub fn parse(text: &str) -> Self {
+    fn parse(text: &str) -> Self {
         let mut recipes = Self::default();
         for line in text.replace("\r\n", "\n").replace("\\\n", " ").lines() {
             if line.starts_with(['\t', ' ']) {
@@ -54,6 +56,9 @@ impl Recipes {
                 continue;
             }
             let line = line.split('#').next().unwrap_or_default();
+            if line.contains('=') || line.starts_with(".IGNORE") {
+                recipes.settings.push(line.trim().to_owned());
+            }
             match line.split_whitespace().collect::<Vec<_>>()[..] {
                 [
                     "include" | "-include" | "sinclude" | "import" | "import?" | "mod" | "$(eval",
@@ -85,6 +90,9 @@ impl Recipes {
         for target in head.split_whitespace().take_while(|word| !word.contains('=')) {
             self.open_ended |= target.starts_with('$') || target.ends_with('%');
             let target = target.trim_start_matches('@').to_owned();
+            if self.default.is_none() && target.starts_with(char::is_alphabetic) {
+                self.default = Some(target.clone());
+            }
             self.targets.entry(target).or_default().push(self.rules.len());
         }
         let (prerequisites, commands) = tail.split_once(';').unwrap_or((tail, ""));
@@ -114,12 +122,9 @@ impl Recipes {
     }
 
     fn fill(&self, line: &str) -> String {
-        static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\$[({]([A-Za-z0-9_]+)[)}]|\{\{ *([A-Za-z0-9_]+) *\}\}")
-                .expect("the pattern is valid")
-        });
-        let value_of = |found: &Captures<'_>| {
-            let (written, [name]) = found.extract();
+        let variable = pattern!(r"\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}");
+        let value_of = |[written, of_make, of_just]: [&str; 3]| {
+            let name = if of_make.is_empty() { of_just } else { of_make };
             let value = self.variables.get(name).filter(|value| value.len() <= MAX_VALUE_BYTES);
             let Some(value) = value else {
                 return format!("${{{name}}}");
@@ -130,14 +135,14 @@ impl Recipes {
         let mut line = line.replace("$(MAKE)", "make");
         for _ in 0..MAX_NESTING {
             if line.len() <= MAX_LINE_BYTES {
-                line = VARIABLE.replace_all(&line, value_of).into_owned();
+                line = variable.replace(&line, value_of);
             }
         }
         line
     }
 
     /// All that a target runs: its commands, its prerequisites', and those of targets it calls.
-    pub fn expand<'a>(&'a self, target: &'a str) -> Option<String> {
+    pub fn commands<'a>(&'a self, target: &'a str) -> Option<String> {
         self.targets.get(target)?;
         let (mut pending, mut seen, mut commands) = (vec![target], HashSet::new(), String::new());
         while let Some(target) = pending.pop() {
@@ -151,6 +156,31 @@ impl Recipes {
                 pending.extend(calls.flat_map(str::split_whitespace));
             }
         }
-        Some(commands)
+        let lines = commands.lines().map(str::trim);
+        Some(
+            Vec::from_iter(lines.filter(|line| !line.is_empty() && !line.starts_with('#')))
+                .join("\n"),
+        )
+    }
+
+    /// Those commands, with the definitions that they rest on and those that change any recipe.
+    pub fn source(&self, target: &str) -> Option<String> {
+        let commands = self.commands(target)?;
+        let mut used: HashSet<&str> = words::of(&commands)
+            .chain(words::of("SHELL SHELLFLAGS MAKEFLAGS IGNORE shell"))
+            .collect();
+        let mut source = vec![commands.as_str()];
+        // A definition mostly stands before its use.
+        for line in self.settings.iter().rev() {
+            let name = match line.split_once('=') {
+                Some((name, _)) => words::of(name).last(),
+                None => words::of(line).next(),
+            };
+            if name.is_some_and(|name| used.contains(name)) {
+                used.extend(words::of(line));
+                source.push(line);
+            }
+        }
+        Some(source.join("\n"))
     }
 }

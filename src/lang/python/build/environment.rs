@@ -2,47 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::super::call::{Call, is_unknown};
-use super::super::ci::Ci;
-use super::super::role::Role;
-use super::super::{Folder, Lint};
-use super::manifest::{self, Manifest, lists};
+use super::pyproject::{self, PyProject, lists};
 use super::tox::Tox;
-use crate::sys::path;
+use crate::lang::api::build::{Call, Ci, Folder, Lint, Role, is_unknown};
 use crate::sys::text::shell_word;
+use crate::sys::words::listed;
 
-const TEST_REQUIREMENTS: [&str; 9] = [
-    "requirements-test.txt",
-    "requirements-tests.txt",
-    "requirements_test.txt",
-    "test-requirements.txt",
-    "test_requirements.txt",
-    "requirements/test.txt",
-    "requirements/tests.txt",
-    "requirements/testing.txt",
-    "tests/requirements.txt",
-];
-const DEV_REQUIREMENTS: [&str; 4] = [
-    "requirements-dev.txt",
-    "requirements_dev.txt",
-    "dev-requirements.txt",
-    "requirements/dev.txt",
-];
+const TEST_REQUIREMENTS: &str = "requirements-test.txt requirements-tests.txt \
+    requirements_test.txt test-requirements.txt test_requirements.txt requirements/test.txt \
+    requirements/tests.txt requirements/testing.txt tests/requirements.txt";
+const DEV_REQUIREMENTS: &str = "requirements-dev.txt requirements_dev.txt dev-requirements.txt \
+    requirements/dev.txt";
 /// Packages that CI installs for itself, and that the tests do not need.
-const CI_TOOLS: [&str; 12] = [
-    "pip",
-    "wheel",
-    "tox",
-    "nox",
-    "uv",
-    "poetry",
-    "pdm",
-    "hatch",
-    "build",
-    "twine",
-    "codecov",
-    "coveralls",
-];
+const CI_TOOLS: &str = "pip wheel tox nox uv poetry pdm hatch build twine codecov coveralls";
 const CREATE: &str = "python3 -m venv .venv && echo '*' > .venv/.gitignore";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +52,7 @@ impl Selection {
 
 pub struct Environment<'a> {
     folder: Folder<'a>,
-    manifest: Manifest,
+    manifest: PyProject,
     pub tox: Option<Tox>,
     manager: Manager,
     selection: Selection,
@@ -88,8 +60,8 @@ pub struct Environment<'a> {
 
 impl<'a> Environment<'a> {
     pub fn of(folder: Folder<'a>, ci: &Ci) -> Self {
-        let manifest = Manifest::read(folder);
-        let manager = if folder.and_above().any(|up| up.has("uv.lock")) {
+        let manifest = PyProject::read(folder);
+        let manager = if folder.nearest("uv.lock").is_some() {
             Manager::Uv
         } else if folder.has("poetry.lock") || manifest.is_poetry {
             Manager::Poetry
@@ -119,13 +91,15 @@ impl<'a> Environment<'a> {
         if !follows_tox {
             self.add_installed_in_ci(ci, &mut selection);
             let (groups, extras) = (&self.manifest.groups, &self.manifest.extras);
-            selection.groups.extend(manifest::for_tests(groups).map(Into::into));
+            selection.groups.extend(pyproject::for_tests(groups).map(Into::into));
             // A `dev` extra is often large, and adds nothing to a group that has the runner.
             let has_runner = lists(&self.packages(&selection), "pytest");
-            let extra = manifest::for_tests(extras).filter(|name| *name != "dev" || !has_runner);
+            let extra = pyproject::for_tests(extras).filter(|name| *name != "dev" || !has_runner);
             selection.extras.extend(extra.map(Into::into));
             selection.requirements.extend(self.manifest.hatch.iter().cloned());
-            files.extend(TEST_REQUIREMENTS.into_iter().chain(DEV_REQUIREMENTS).find(lists_any));
+            files.extend(
+                TEST_REQUIREMENTS.split(' ').chain(DEV_REQUIREMENTS.split(' ')).find(lists_any),
+            );
         }
         selection.requirements.splice(..0, files.iter().map(|file| format!("-r {file}")));
         if self.manager != Manager::Pip {
@@ -138,16 +112,19 @@ impl<'a> Environment<'a> {
     /// Adds what the first job that runs the tests installs.
     fn add_installed_in_ci(&self, ci: &Ci, selection: &mut Selection) {
         let dir = self.folder.dir;
-        let job = ci.programs_in(dir).find(|(_, call)| super::is_runner(call)).map(|(job, _)| job);
+        let job = ci
+            .programs_in(dir)
+            .find(|(_, call)| super::checks::is_runner(call))
+            .map(|(job, _)| job);
         let steps = ci.steps.iter().filter(|step| Some(step.job) == job && step.call.dir == dir);
         for call in steps.flat_map(|step| [&step.call].into_iter().chain(&step.programs)) {
-            let names = |flags: &[&str]| -> Vec<String> {
+            let names = |flags: &str| -> Vec<String> {
                 let values = call.values(flags).into_iter().flat_map(|list| list.split([',', ' ']));
                 values.filter(|name| !is_unknown(name)).map(Into::into).collect()
             };
             if matches!(call.program(), "uv" | "poetry" | "pdm") {
-                let named = names(&["--group", "--with", "-G", "--extra", "--extras", "-E"]);
-                let is_all = call.has(&["--all-extras"]);
+                let named = names("--group --with -G --extra --extras -E");
+                let is_all = call.has("--all-extras");
                 let extras =
                     self.manifest.extras.keys().filter(|name| is_all || named.contains(name));
                 selection.extras.extend(extras.cloned());
@@ -174,10 +151,10 @@ impl<'a> Environment<'a> {
         };
         let mut found = Vec::new();
         for (before, word) in [""].iter().chain(args).zip(args) {
-            let name = manifest::package_name(word);
+            let name = pyproject::package_name(word);
             let is_value = before.starts_with('-')
                 && !["-U", "--upgrade", "-e", "-q", "--system", "--user", "--pre"].contains(before);
-            let is_ci_tool = CI_TOOLS.iter().any(|tool| name.split('-').next() == Some(tool));
+            let is_ci_tool = name.split('-').next().is_some_and(|tool| listed(CI_TOOLS, tool));
             if matches!(*before, "-r" | "--requirement") && self.folder.has(word) {
                 found.push(format!("-r {word}"));
             } else if !is_value && !is_ci_tool && !is_unknown(word) && !word.contains('/') {
@@ -259,7 +236,7 @@ impl<'a> Environment<'a> {
     }
 
     fn pip(&self, selection: &Selection, with_project: bool) -> String {
-        let Manifest { groups, extras, dependencies, has_build_system, .. } = &self.manifest;
+        let PyProject { groups, extras, dependencies, has_build_system, .. } = &self.manifest;
         let mut lines = selection.requirements.clone();
         lines
             .extend(selection.groups.iter().filter_map(|name| groups.get(name)).flatten().cloned());
@@ -344,19 +321,18 @@ impl<'a> Environment<'a> {
         });
         let declared = [
             Selection {
-                groups: named(manifest::providing(&self.manifest.groups, tool)),
+                groups: named(pyproject::providing(&self.manifest.groups, tool)),
                 ..Selection::default()
             },
             Selection {
-                extras: named(manifest::providing(&self.manifest.extras, tool)),
+                extras: named(pyproject::providing(&self.manifest.extras, tool)),
                 ..Selection::default()
             },
         ];
         let in_ci =
             ci.programs_in(self.folder.dir).map(|(_, call)| of_lines(self.pip_installs(call)));
-        let in_files = (self.folder.files.under(self.folder.dir))
-            .filter_map(|file| path::below(self.folder.dir, file))
-            .filter(|file| file.starts_with("requirements") || DEV_REQUIREMENTS.contains(file))
+        let in_files = (self.folder.below())
+            .filter(|file| file.starts_with("requirements") || listed(DEV_REQUIREMENTS, file))
             .map(|file| of_lines(vec![format!("-r {file}")]));
         (in_tox.chain(declared).chain(in_ci).chain(in_files))
             .find(|selection| lists(&self.packages(selection), tool))

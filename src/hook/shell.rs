@@ -1,17 +1,14 @@
-//! Programs whose job is to run another command.
+//! The commands of an agent's script, with wrappers such as `env` and `sudo` taken off.
 
-use super::Command;
-use crate::hook::options::{Options, is_among};
+use std::path::Path;
 
-pub enum Inner {
-    Words(Vec<String>),
-    Script(String),
-    /// Guesses at the commands in a language that is not parsed here. Each is checked as a script.
-    Scripts(Vec<String>),
-}
+use crate::lang::api::build::{after_launcher, is_interpreter};
+use crate::sys::Env;
+use crate::sys::shell::{self, Command, Guard, Inner, Options};
+use crate::sys::words::listed;
 
 /// Programs that are followed by a command: names, flags with a value, and operands of their own.
-const PREFIXES: [(&str, &str, usize); 11] = [
+const PREFIXES: [(&str, &str, usize); 10] = [
     ("builtin busybox command nohup setsid unbuffer", "", 0),
     ("env", "-u -C --unset --chdir", 0),
     ("sudo doas", "-u -g -h -p -r -t -C -D -R -T -U --user --group --chdir", 0),
@@ -22,16 +19,17 @@ const PREFIXES: [(&str, &str, usize); 11] = [
     ("timeout", "-k -s --kill-after --signal", 1),
     ("flock", "-w -E --timeout", 1),
     ("xargs", "-a -d -n -s -E -I -L -P", 0),
-    ("npx pnpx bunx uvx", RUNNER_VALUED, 0),
 ];
 
-/// Package managers, and their subcommands that are followed by a command.
-const RUNNERS: [(&str, &str); 3] =
-    [("npm pnpm yarn bun", "exec dlx x"), ("uv poetry pipx", "run"), ("bundle", "exec")];
-const RUNNER_VALUED: &str = "-p -c --package --call --from --with --python";
+/// The flags with a value that a package manager takes before the command that it launches.
+const LAUNCHER_VALUED: &str = "-p -c --package --call --from --with --python";
+
+pub fn commands(script: &str, cwd: &Path, env: &Env) -> Vec<Command> {
+    shell::commands(script, cwd, Some(Guard { env, unwrap }))
+}
 
 /// The command inside a wrapper, and the folder that the wrapper moves to.
-pub fn unwrap(command: &Command) -> Option<(Inner, Option<String>)> {
+fn unwrap(command: &Command) -> Option<(Inner, Option<String>)> {
     let (program, args) = (command.program(), command.args());
     let script = match program {
         "sh" | "bash" | "dash" | "ksh" | "zsh" => {
@@ -71,16 +69,12 @@ pub fn unwrap(command: &Command) -> Option<(Inner, Option<String>)> {
 }
 
 fn unprefix(program: &str, args: &[String]) -> Option<(Inner, Option<String>)> {
-    let runs = |subcommand: &str| {
-        let mut runners = RUNNERS.iter();
-        runners.any(|(names, verbs)| is_among(program, names) && is_among(subcommand, verbs))
-    };
-    let (args, valued, own) = match args {
-        [flag, rest @ ..] if flag == "-m" && program.starts_with("python") => (rest, "", 0),
-        [subcommand, rest @ ..] if runs(subcommand) => (rest, RUNNER_VALUED, 0),
+    let (args, valued, own) = match (args, after_launcher(program, args)) {
+        (_, Some(rest)) => (rest, LAUNCHER_VALUED, 0),
+        ([flag, rest @ ..], _) if flag == "-m" && is_interpreter(program) => (rest, "", 0),
         _ => {
             let mut prefixes = PREFIXES.iter();
-            let (_, valued, own) = prefixes.find(|(names, ..)| is_among(program, names))?;
+            let (_, valued, own) = prefixes.find(|(names, ..)| listed(names, program))?;
             (args, *valued, *own)
         }
     };

@@ -2,18 +2,16 @@
 //!
 //! Every branch counts as taken. Nothing is executed.
 
+mod options;
 mod word;
-mod wrapper;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use tree_sitter::{Node, Parser};
 
-use super::files;
-use super::options::Options;
-use crate::sys::Env;
-use wrapper::Inner;
+pub use self::options::Options;
+use super::{Env, fs};
 
 /// A placeholder for the part of a word that is known only at run time. It parses as a plain
 /// letter.
@@ -23,15 +21,20 @@ const MAX_DEPTH: usize = 256;
 /// The limit on all text that is parsed or produced, since a short script can expand without end.
 const MAX_BYTES: usize = 2 << 20;
 
-/// One program's run, with wrappers such as `env` and `sudo` taken off.
+/// One program's run.
 #[derive(Default)]
 pub struct Command {
-    /// The program and its arguments. This is empty for a redirection without a command.
+    /// The program and its arguments. This is empty for a redirection or an assignment alone.
     pub words: Vec<String>,
+    pub assignments: Vec<(String, String)>,
     pub cwd: Option<PathBuf>,
     pub stdin: Option<String>,
     /// The files that its output is redirected to.
     pub outputs: Vec<String>,
+    /// Whether it always runs, in `cwd` and with these words, and the script fails when it does.
+    pub is_binding: bool,
+    /// Whether the shell is left to expand a `*`.
+    pub has_glob: bool,
 }
 
 impl Command {
@@ -62,11 +65,31 @@ impl Command {
     }
 }
 
-pub fn commands(script: &str, cwd: &Path, env: &Env) -> Vec<Command> {
+/// What a wrapper such as `env` or `sudo` runs.
+pub enum Inner {
+    Words(Vec<String>),
+    Script(String),
+    /// Guesses at the commands in a language that is not parsed here. Each is read as a script.
+    Scripts(Vec<String>),
+}
+
+/// What is known of a script that is about to run on this machine.
+#[derive(Clone, Copy)]
+pub struct Guard<'a> {
+    pub env: &'a Env,
+    /// The command inside a wrapper, and the folder that the wrapper moves to.
+    pub unwrap: fn(&Command) -> Option<(Inner, Option<String>)>,
+}
+
+/// Without a `guard` the script is read for its usual course: wrappers stay, an assignment under a
+/// condition changes no word, and a `cd` to an unknown place only makes the rest not binding.
+pub fn commands(script: &str, cwd: &Path, guard: Option<Guard<'_>>) -> Vec<Command> {
     let mut shell = Shell {
-        env,
+        guard,
         variables: HashMap::new(),
         cwd: Some(cwd.to_owned()),
+        is_lost: false,
+        is_binding: true,
         commands: Vec::new(),
         depth: 0,
         bytes_left: MAX_BYTES,
@@ -76,9 +99,13 @@ pub fn commands(script: &str, cwd: &Path, env: &Env) -> Vec<Command> {
 }
 
 struct Shell<'a> {
-    env: &'a Env,
+    guard: Option<Guard<'a>>,
     variables: HashMap<String, String>,
     cwd: Option<PathBuf>,
+    /// Whether a `cd` has led from `cwd` to a place that is not known.
+    is_lost: bool,
+    /// Whether the current statement stands outside every condition, loop and pipeline.
+    is_binding: bool,
     commands: Vec<Command>,
     depth: usize,
     bytes_left: usize,
@@ -116,6 +143,16 @@ impl<'t> Syntax<'t> {
         let node = self.node.child_by_field_name(name)?;
         Some(Self { node, ..self })
     }
+
+    /// Whether the statements inside always run, and fail this one when they fail.
+    fn binds(self) -> bool {
+        match self.kind() {
+            "command" => !self.node.has_error(),
+            "list" => self.node.children(&mut self.node.walk()).all(|part| part.kind() != "||"),
+            "program" | "subshell" | "compound_statement" | "redirected_statement" => true,
+            kind => matches!(kind, "declaration_command" | "variable_assignment"),
+        }
+    }
 }
 
 /// Each step takes what is piped into it and returns what it prints, where those are known.
@@ -136,14 +173,16 @@ impl Shell<'_> {
         redirects: &[Syntax<'_>],
         stdin: Option<String>,
     ) -> Option<String> {
-        self.nested(|shell| match at.kind() {
+        let was_binding = self.is_binding;
+        self.is_binding &= at.binds();
+        let printed = self.nested(|shell| match at.kind() {
             "command" => {
                 let words = [at.fields("name"), at.fields("argument")].concat();
                 let redirects = [&at.fields("redirect"), redirects].concat();
-                let mut assignments = at.parts();
-                assignments.retain(|part| part.kind() == "variable_assignment");
-                shell.sequence(&assignments, None);
-                shell.simple(&words, &redirects, stdin)
+                let assignments = at.parts().into_iter().filter_map(|part| shell.assign(part));
+                let command =
+                    Command { assignments: assignments.collect(), stdin, ..Command::default() };
+                shell.simple(command, &words, &redirects)
             }
             "redirected_statement" => {
                 let mut own = at.parts();
@@ -151,7 +190,7 @@ impl Shell<'_> {
                 own.extend(redirects);
                 match at.field("body") {
                     Some(body) => shell.statement(body, &own, stdin),
-                    None => shell.simple(&[], &own, None),
+                    None => shell.simple(Command::default(), &[], &own),
                 }
             }
             // The grammar attaches a redirection to the whole list, but the shell applies it to the
@@ -165,9 +204,8 @@ impl Shell<'_> {
                 shell.statement(*last, redirects, stdin)
             }
             "variable_assignment" => {
-                let value = at.field("value").map(|value| shell.word(value));
-                let name = at.field("name")?.text().to_owned();
-                shell.variables.insert(name, value.unwrap_or_default());
+                let assignments = vec![shell.assign(at)?];
+                shell.commands.push(Command { assignments, ..Command::default() });
                 None
             }
             "for_statement" => {
@@ -179,41 +217,50 @@ impl Shell<'_> {
                 shell.in_subshell(|shell| shell.compound(at, redirects, stdin))
             }
             _ => shell.compound(at, redirects, stdin),
-        })
+        });
+        self.is_binding = was_binding;
+        printed
+    }
+
+    /// `None` unless the node is an assignment.
+    fn assign(&mut self, at: Syntax<'_>) -> Option<(String, String)> {
+        let name = at.field("name").filter(|_| at.kind() == "variable_assignment")?.text();
+        let value = at.field("value").map(|value| self.word(value)).unwrap_or_default();
+        if self.is_binding || self.guard.is_some() {
+            self.variables.insert(name.to_owned(), value.clone());
+        }
+        Some((name.to_owned(), value))
     }
 
     fn compound(
         &mut self,
         at: Syntax<'_>,
         redirects: &[Syntax<'_>],
-        stdin: Option<String>,
+        mut stdin: Option<String>,
     ) -> Option<String> {
         if !redirects.is_empty() {
-            self.simple(&[], redirects, None);
+            self.simple(Command::default(), &[], redirects);
         }
-        self.sequence(&at.parts(), stdin)
-    }
-
-    fn sequence(&mut self, parts: &[Syntax<'_>], mut stdin: Option<String>) -> Option<String> {
         let mut printed = None;
-        for part in parts {
-            printed = self.statement(*part, &[], stdin.take());
+        for part in at.parts() {
+            printed = self.statement(part, &[], stdin.take());
         }
         printed
     }
 
     fn simple(
         &mut self,
+        mut command: Command,
         words: &[Syntax<'_>],
         redirects: &[Syntax<'_>],
-        stdin: Option<String>,
     ) -> Option<String> {
-        let mut command = Command {
-            words: words.iter().flat_map(|word| self.split(*word)).collect(),
-            cwd: self.cwd.clone(),
-            stdin,
-            outputs: Vec::new(),
-        };
+        let mut unquoted =
+            words.iter().map(|word| word.text()).filter(|text| !text.contains(['"', '\'']));
+        let has_braces = unquoted.clone().any(|text| text.replace("${", "").contains('{'));
+        command.has_glob = unquoted.any(|text| text.contains('*'));
+        command.is_binding = self.is_binding && !self.is_lost && !has_braces;
+        command.words = words.iter().flat_map(|word| self.split(*word)).collect();
+        command.cwd.clone_from(&self.cwd);
         for redirect in redirects {
             self.redirect(*redirect, &mut command);
         }
@@ -262,11 +309,11 @@ impl Shell<'_> {
         let texts = command.words.iter().chain(&command.stdin);
         self.spend(cwd + texts.map(|text| text.len() + 1).sum::<usize>())?;
 
-        let Some((inner, dir)) = wrapper::unwrap(&command) else {
+        let Some((inner, dir)) = self.guard.and_then(|guard| (guard.unwrap)(&command)) else {
             match (command.program(), Options::leading(command.args(), "").1) {
                 ("cd", []) => self.change_dir(&self.variable("HOME")?),
                 ("cd" | "pushd", [dir, ..]) if dir != "-" => self.change_dir(dir),
-                ("cd" | "pushd" | "popd", _) => self.cwd = None,
+                ("cd" | "pushd" | "popd", _) => self.change_dir(UNKNOWN),
                 _ => {}
             }
             let printed = command.printed();
@@ -286,22 +333,29 @@ impl Shell<'_> {
                     }
                     None
                 }
-                Inner::Words(words) => {
-                    shell.run(Command { words, cwd: shell.cwd.clone(), stdin, outputs: Vec::new() })
-                }
+                Inner::Words(words) => shell.run(Command {
+                    words,
+                    cwd: shell.cwd.clone(),
+                    stdin,
+                    ..Command::default()
+                }),
             })
         })
     }
 
     fn change_dir(&mut self, dir: &str) {
-        self.cwd = files::absolute(self.cwd.as_deref(), dir).filter(|_| !dir.contains(UNKNOWN));
+        let from = if dir.starts_with('/') { Some(Path::new("/")) } else { self.cwd.as_deref() };
+        match from.filter(|_| !dir.is_empty() && !dir.contains(UNKNOWN)) {
+            None if self.guard.is_none() => self.is_lost = true,
+            from => self.cwd = from.map(|from| fs::normalize(&from.join(dir))),
+        }
     }
 
     /// Runs a step as if in a subshell, so that its `cd` does not last.
     fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
-        let cwd = self.cwd.clone();
+        let place = (self.cwd.clone(), self.is_lost);
         let printed = step(self);
-        self.cwd = cwd;
+        (self.cwd, self.is_lost) = place;
         printed
     }
 

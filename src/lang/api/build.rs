@@ -1,3 +1,0 @@
-//! How a project is set up and checked.
-
-pub trait Build {}

@@ -1,0 +1,162 @@
+//! The tables that describe a language's tools. A list in a string has spaces between its entries.
+//! Each table has a `NONE`, so that a language spells out only what it has.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::{Folder, Missing, PartImports, ProjectFiles, Role, Undeclared, Unused};
+use crate::lang::LANGUAGES;
+use crate::sys::Env;
+use crate::sys::words::listed;
+
+pub struct Tools {
+    /// The names of the files that can make a folder a package. A name may have one `*`.
+    pub manifests: &'static str,
+    /// The names of other files that may declare a dependency by its path.
+    pub other_manifests: &'static str,
+    /// Whether its manifest often stands beside another language's, for assets or an extension.
+    pub is_often_secondary: bool,
+    pub programs: Programs,
+    pub caches: Caches,
+    pub planning: Planning,
+}
+
+/// What the programs in a script or in CI are.
+pub struct Programs {
+    /// Programs, and their subcommands or `""` for any. The first row that fits decides.
+    pub roles: &'static [(Role, &'static str, &'static str)],
+    /// Programs, and their subcommands or `""`, that are followed by the command that they run.
+    pub launchers: &'static [(&'static str, &'static str)],
+    /// Programs that run the file which is their first operand.
+    pub interpreters: &'static str,
+    /// Launchers that download what they run, so that a Make target with one is no check.
+    pub downloading: &'static str,
+    /// Programs that do the work of another, such as a wrapper script.
+    pub aliases: &'static [(&'static str, &'static str)],
+    /// The variables that change what a check finds. No other is carried over from CI.
+    pub variables: &'static str,
+    /// The options that make a runner build or run more than it does without them.
+    pub widening: &'static str,
+    /// The options whose value chooses tests, each with its synonyms.
+    pub choosing: &'static [&'static str],
+    /// The options whose value leaves tests out.
+    pub excluding: &'static str,
+}
+
+/// Where the tools write. Paths are relative to the folder of caches that each tree has.
+pub struct Caches {
+    /// Variables that point a tool at a folder.
+    pub folders: &'static [(&'static str, &'static str)],
+    /// Any other variables that every command gets. It runs before `folders` are set.
+    pub environment: fn(Env, &Path) -> Env,
+    /// Variables that keep a package manager from asking its registry about what it has.
+    pub offline: &'static [(&'static str, &'static str)],
+    /// The folders of tools that know when their builds are stale. They are kept between checks.
+    pub builds: &'static str,
+    /// The folders whose files only setup can get again.
+    pub downloads: &'static str,
+    /// A file, and the text in it that keeps a tool from repeating an earlier result of a test.
+    pub expiry: Option<(&'static str, &'static str)>,
+    /// The names of the folders that tools make in a project, and that nobody writes by hand.
+    pub installed: &'static str,
+    /// Whether a setup command is only run for what it downloads, so that no edit makes it stale.
+    pub only_downloads: fn(&str) -> bool,
+    /// The names of the folders that such a command builds on its way, and that are thrown away.
+    pub discarded: &'static str,
+    /// Whether a setup command needs the network even when it has run before.
+    pub stays_online: fn(&str) -> bool,
+}
+
+/// What the planner's detectors ask of a language.
+pub struct Planning {
+    /// The runtime as a README and a container image name it.
+    pub runtime: &'static str,
+    /// The names of the folders beside a manifest that hold input, in whatever language.
+    pub inputs: &'static str,
+    /// Imports that show that a package serves pages or requests. One may have a `*`.
+    pub web_frameworks: &'static str,
+    /// The names of the tests that a template comes with, and how many functions those have.
+    pub template_tests: &'static [(&'static str, usize)],
+    /// The text of a template's welcome page, and how the template's test looks for it.
+    pub welcome: Option<(&'static str, &'static str)>,
+    pub is_template_readme: fn(&str) -> bool,
+    /// Given a file and an import in it, the project's own file that it needs and that is absent.
+    pub missing: fn(&dyn ProjectFiles, &str, &str) -> Option<Missing>,
+    pub undeclared: for<'a> fn(&PartImports<'a>) -> Option<Undeclared<'a>>,
+    /// Given a manifest's folder and all that is imported below it, the dependencies left over.
+    pub unused: fn(Folder<'_>, &HashSet<&str>) -> Option<Unused>,
+}
+
+impl Programs {
+    pub const NONE: Self = Self {
+        roles: &[],
+        launchers: &[],
+        interpreters: "",
+        downloading: "",
+        aliases: &[],
+        variables: "",
+        widening: "",
+        choosing: &[],
+        excluding: "",
+    };
+
+    /// Whether the program is one of `interpreters`, with or without a version as in `python3.12`.
+    pub fn interprets(&self, program: &str) -> bool {
+        let name = program.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
+        listed(self.interpreters, name)
+    }
+}
+
+impl Caches {
+    pub const NONE: Self = Self {
+        folders: &[],
+        environment: |env, _| env,
+        offline: &[],
+        builds: "",
+        downloads: "",
+        expiry: None,
+        installed: "",
+        only_downloads: |_| false,
+        discarded: "",
+        stays_online: |_| false,
+    };
+}
+
+impl Planning {
+    pub const NONE: Self = Self {
+        runtime: "",
+        inputs: "",
+        web_frameworks: "",
+        template_tests: &[],
+        welcome: None,
+        is_template_readme: |_| false,
+        missing: |_, _, _| None,
+        undeclared: |_| None,
+        unused: |_, _| None,
+    };
+}
+
+pub fn all_tools() -> impl Iterator<Item = &'static Tools> + Clone {
+    LANGUAGES.iter().map(|language| language.tools())
+}
+
+pub fn is_interpreter(program: &str) -> bool {
+    all_tools().any(|tools| tools.programs.interprets(program))
+}
+
+/// Whether tools make a file or folder of this name, so that nobody wrote it by hand.
+pub fn is_installed(name: &str) -> bool {
+    all_tools().any(|tools| listed(tools.caches.installed, name))
+}
+
+/// The arguments after a launcher and its subcommand. `None` if the program launches nothing.
+pub fn after_launcher<'w>(program: &str, args: &'w [String]) -> Option<&'w [String]> {
+    let launchers = all_tools().flat_map(|tools| tools.programs.launchers);
+    (launchers.filter(|(programs, _)| listed(programs, program))).find_map(|(_, subcommands)| {
+        match args {
+            _ if subcommands.is_empty() => Some(args),
+            [first, rest @ ..] if listed(subcommands, first) => Some(rest),
+            _ => None,
+        }
+    })
+}

@@ -1,0 +1,123 @@
+//! What a call of a package manager or of a workspace's task runner runs.
+
+use super::MANIFEST;
+use super::package::Package;
+use crate::lang::api::build::{Call, Unfolder, after_options};
+use crate::sys::path;
+
+/// The options that send a package manager to the members of a workspace.
+const TO_MEMBERS: &str = "-r --recursive --workspaces -ws --filter -F --workspace";
+
+pub fn inside(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>> {
+    match (call.program(), &call.args()[..]) {
+        ("bun", ["test" | "build", ..]) => None,
+        ("corepack", ["npm" | "pnpm" | "yarn", _, ..]) => call.launched(1),
+        ("npm" | "pnpm" | "yarn" | "bun", _) => package_manager(unfolder, call),
+        ("node", ["--run", script, ..]) => package_script(unfolder, call, &call.dir, script, &[]),
+        ("turbo" | "lerna" | "nx", _) => {
+            let tasks = call.operands().into_iter();
+            let calls: Vec<Call> =
+                tasks.flat_map(|task| in_members(unfolder, call, task)).collect();
+            (!calls.is_empty()).then_some(calls)
+        }
+        ("run-s" | "run-p" | "npm-run-all" | "concurrently", _) => several_scripts(unfolder, call),
+        _ => None,
+    }
+}
+
+fn package_manager(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>> {
+    let args = call.args();
+    let words = match after_options(&args) {
+        ["install" | "i" | "ci" | "add" | "audit" | "publish", ..] => return None,
+        ["run" | "run-script", rest @ ..] => after_options(rest),
+        words => words,
+    };
+    let reaches_members = match call.program() {
+        "yarn" => call.has("workspaces workspace"),
+        program => call.has(TO_MEMBERS) || (program == "npm" && call.has("-w")),
+    };
+    if reaches_members {
+        let scripts = words.iter().map(|script| in_members(unfolder, call, script));
+        return scripts.into_iter().find(|calls| !calls.is_empty());
+    }
+    let folder = call.values("--prefix --cwd --dir -C");
+    let dir = path::resolve(&call.dir, folder.first().unwrap_or(&""))?;
+    let (script, rest) = words.split_first()?;
+    // pnpm takes a regular expression for several scripts, such as `/^test:/`.
+    if let Some(start) = script.strip_prefix("/^").and_then(|rest| rest.strip_suffix('/')) {
+        let scripts = format!("{}*", start.trim_end_matches(".*"));
+        return several_scripts(unfolder, &Call { dir, ..call.with_words(["run-p", &scripts]) });
+    }
+    let script = if *script == "t" { "test" } else { script };
+    let rest = match rest.iter().position(|word| *word == "--") {
+        Some(at) => &rest[at + 1..],
+        None if call.program() == "npm" => &[],
+        None => rest,
+    };
+    package_script(unfolder, call, &dir, script, rest).or_else(|| {
+        // pnpm, Yarn and Bun run an installed program when there is no script of that name.
+        let inner = Call { dir, ..call.with_words(words.iter().copied()) };
+        (call.program() != "npm").then(|| vec![inner])
+    })
+}
+
+fn package_script(
+    unfolder: &mut Unfolder<'_>,
+    call: &Call,
+    dir: &str,
+    script: &str,
+    arguments: &[&str],
+) -> Option<Vec<Call>> {
+    let package = Package::read(unfolder.files, dir)?;
+    let shell = Call { dir: dir.into(), label: script.into(), ..call.clone() };
+    let mut own = shell.script(package.scripts.get(script)?);
+    if let Some(last) = own.last_mut() {
+        last.words.extend(arguments.iter().map(|word| word.to_string()));
+    }
+    let [pre, post] = ["pre", "post"].map(|when| format!("{when}{script}"));
+    let body = |name: &str| package.scripts.get(name).map_or("", String::as_str);
+    // The placeholder of `npm init` is there to be replaced.
+    if !body(script).contains("no test specified") {
+        unfolder.note(dir, MANIFEST, script, [body(&pre), body(script), body(&post)].join("\n"));
+    }
+    let hook = |name: &str| Call { label: name.into(), ..shell.clone() }.script(body(name));
+    Some([hook(&pre), own, hook(&post)].concat())
+}
+
+/// The script in each member that the call selects. A selector that is not a name selects all.
+fn in_members(unfolder: &mut Unfolder<'_>, call: &Call, script: &str) -> Vec<Call> {
+    let mut members = Package::members(unfolder.files, &call.dir);
+    let selectors = call.values("--filter -F --workspace -w workspace");
+    let is_named = |member: &&str| {
+        let name = Package::read(unfolder.files, member).and_then(|package| package.name);
+        (selectors.iter()).any(|selector| {
+            name.as_deref() == Some(selector) || selector.trim_start_matches("./") == *member
+        })
+    };
+    if !selectors.is_empty() && members.iter().any(is_named) {
+        members.retain(is_named);
+    }
+    (members.iter().filter_map(|member| package_script(unfolder, call, member, script, &[])))
+        .flatten()
+        .collect()
+}
+
+fn several_scripts(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>> {
+    let package = Package::read(unfolder.files, &call.dir)?;
+    let mut calls = Vec::new();
+    for word in call.operands() {
+        if word.contains(' ') {
+            calls.extend(call.script(word));
+            continue;
+        }
+        let pattern = ["npm:", "pnpm:", "yarn:"].iter().find_map(|tool| word.strip_prefix(tool));
+        let pattern = pattern.unwrap_or(word);
+        let matches = |name: &&String| match pattern.split_once('*') {
+            Some((start, _)) => name.starts_with(start),
+            None => *name == pattern,
+        };
+        let names = package.scripts.keys().filter(matches);
+        calls.extend(names.map(|name| call.with_words(["npm", "run", name])));
+    }
+    Some(calls)
+}
