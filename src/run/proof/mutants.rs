@@ -124,11 +124,10 @@ fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
         if all_tests {
             names.get_or_insert_default();
         }
-        let Some(_) = Language::of(&change.summary.path)
-            .filter(|language| all_tests || language.has_inline_tests())
-        else {
+        let language = Language::of(&change.summary.path);
+        if !language.is_some_and(|language| all_tests || language.has_inline_tests()) {
             continue;
-        };
+        }
         let units = |text: &str| {
             let model = Analysis::of(&change.summary.path, text).model();
             model.map(|model| Suite::of(&model, all_tests).units).unwrap_or_default()
