@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 use git2::{Commit, Repository};
 use selfdex::analysis;
+use selfdex::analysis::zones;
 use selfdex::contract::{Boundary, Zone};
 use selfdex::lang::{Class, Language};
 use selfdex::sys::{Repo, text};
@@ -114,7 +115,7 @@ impl Sample {
             diff.changes.iter().flat_map(|change| change.touched()).collect();
         let write = Boundary::new(files.iter().map(|file| file.path.to_string_lossy()))
             .context("its paths make no boundary")?;
-        let zones = files.iter().flat_map(|file| Zone::of(&file.path));
+        let zones = files.iter().flat_map(|file| zones::of(&file.path));
         let scope = Scope::new(write, None, zones.filter(|zone| *zone != Zone::Tests).collect());
         let checks = ["npm test", "make test"].map(String::from);
         let judgement = policy::examine(diff, Some(&scope), &checks)?;

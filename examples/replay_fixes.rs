@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use regex::Regex;
-use selfdex::contract::Zone;
+use selfdex::analysis::zones;
 use selfdex::lang::Class;
 use selfdex::sys::{Cmd, Env, Git, text};
 use serde::Deserialize;
@@ -187,7 +187,7 @@ impl Fix {
         has(Class::Source)
             && has(Class::Test)
             && self.files().count() <= MAX_FILES
-            && self.files().all(|file| Zone::of(file).is_empty())
+            && self.files().all(|file| zones::of(file).is_empty())
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use crate::agent::Assignment;
-use crate::contract::Zone;
+use crate::analysis::zones;
 use crate::sys::fs;
 
 pub struct Worktree {
@@ -52,7 +52,7 @@ impl Worktree {
     fn dotenv_files(&self) -> Vec<PathBuf> {
         let is_dotenv = |name: &str| {
             (name.starts_with(".env.") || name.ends_with(".env"))
-                && Zone::of(Path::new(name)).contains(&Zone::Secrets)
+                && zones::is_secret(Path::new(name))
         };
         self.files_named(is_dotenv)
     }

@@ -23,6 +23,7 @@ pub mod test_places;
 pub mod toolchain;
 mod uncommitted;
 pub mod workflow;
+pub mod zones;
 
 pub use cache::Cache;
 pub use diagnostic::{Diagnostic, DiagnosticKind, RetiredApi};

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use crate::contract::{Code, Finding, Zone, secret};
+use crate::analysis::zones;
+use crate::contract::{Code, Finding, secret};
 use crate::run::{LockedRun, RunWorktrees, Side, Update, require_success};
 use crate::sys::sandbox::{Sandbox, is_credential_variable, programs_named_in};
 use crate::sys::{
@@ -228,7 +229,7 @@ fn replace_copies(
         for entry in WalkDir::new(from).min_depth(1).follow_links(true).into_iter().flatten() {
             let name = to.join(entry.path().strip_prefix(from)?);
             let is_sample = name.extension().is_some_and(|ending| ending == "sample");
-            let is_secret = Zone::of(entry.file_name().as_ref()).contains(&Zone::Secrets);
+            let is_secret = zones::is_secret(entry.file_name().as_ref());
             // A hook that is committed stays as the tree has it.
             if entry.path().is_file() && !is_sample && !is_secret && base.get_path(&name).is_err() {
                 copies.push((entry.into_path(), name));

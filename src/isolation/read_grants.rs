@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use crate::contract::Zone;
+use crate::analysis::zones;
 use crate::lang::api::build::is_installed;
 use crate::store::Context;
 use crate::sys::{Env, Problem, fs};
@@ -138,7 +138,7 @@ pub(super) fn secrets_in(granted: &Path) -> Vec<PathBuf> {
         entries.filter_entry(|entry| !is_bulk(entry.file_name())).flatten().take(MAX_SEARCHED);
     let is_secret = |entry: &walkdir::DirEntry| match entry.file_name() {
         name if name == ".git" => true,
-        name => entry.file_type().is_file() && Zone::of(Path::new(name)).contains(&Zone::Secrets),
+        name => entry.file_type().is_file() && zones::is_secret(Path::new(name)),
     };
     entries.filter(is_secret).map(walkdir::DirEntry::into_path).collect()
 }

@@ -12,6 +12,7 @@ use super::project::Project;
 use super::request::{ProjectChoice, Terms};
 use super::sliced::Sliced;
 use crate::analysis::toolchain::Toolchain;
+use crate::analysis::zones;
 use crate::contract::{
     Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Slices, Task,
     Zone,
@@ -182,7 +183,7 @@ fn confine(contract: &mut Contract, context: &Context, project: &Project) -> Res
 }
 
 pub fn zones_of(subdir: &Path, entries: &[String]) -> BTreeSet<Zone> {
-    entries.iter().flat_map(|entry| Zone::of(&subdir.join(entry))).collect()
+    entries.iter().flat_map(|entry| zones::of(&subdir.join(entry))).collect()
 }
 
 fn task_of(candidate: &Candidate) -> Task {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::zones;
 use crate::contract::{Zone, keywords};
 use crate::lang::Class;
 use crate::sys::path;
@@ -193,7 +194,7 @@ pub(super) fn scope_of_boundary(write: &[String]) -> Rating {
 }
 
 pub(super) fn reversibility(reach: Reach, write: &[String]) -> Rating {
-    let zones: Vec<Zone> = write.iter().flat_map(|entry| Zone::of(Path::new(entry))).collect();
+    let zones: Vec<Zone> = write.iter().flat_map(|entry| zones::of(Path::new(entry))).collect();
     let lasting = zones.iter().find(|zone| matches!(zone, Zone::Secrets | Zone::Database));
     match (lasting, zones.first(), reach) {
         (Some(zone), ..) => {

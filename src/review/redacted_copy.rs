@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::tree::{MAX_TEXT_BYTES, Tree, Withheld};
 use crate::agent::{self, Activity, Assignment, Role, Turn};
-use crate::analysis::{Files, Target};
+use crate::analysis::{Files, Target, zones};
 use crate::contract::secret::{self, TextKind};
 use crate::contract::{Route, Zone};
 use crate::lang::Class;
@@ -189,7 +189,7 @@ impl RedactedCopy {
 }
 
 pub(super) fn is_for_agents(path: &Path) -> bool {
-    Zone::of(path).contains(&Zone::AgentConfig)
+    zones::of(path).contains(&Zone::AgentConfig)
 }
 
 /// A file's text as a reviewer may see it.

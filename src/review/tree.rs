@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use git2::{FileMode, ObjectType, Oid, Repository};
 
-use crate::contract::{Zone, keywords};
+use crate::analysis::zones;
+use crate::contract::keywords;
 use crate::sys::{Hint, ObjectId, Repo};
 
 /// A longer text is more than all the parts of a review can hold.
@@ -105,7 +106,7 @@ impl Tree {
         if self.has_mode(path, FileMode::Commit) {
             return Err(Withheld::Repository);
         }
-        if Zone::of(path).contains(&Zone::Secrets) {
+        if zones::is_secret(path) {
             return Err(Withheld::Credentials);
         }
         let blob = (self.git.find_blob(blob)).map_err(|_| Withheld::Unreadable)?;

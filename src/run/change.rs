@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::worktrees::{lies_under, names};
 use super::{Run, Side, Step, preflight};
-use crate::contract::{Code, Finding, Zone, secret};
+use crate::analysis::zones;
+use crate::contract::{Code, Finding, secret};
 use crate::lang::Class;
 use crate::run::slices::join;
 use crate::store::Context;
@@ -125,7 +126,7 @@ impl Change<'_> {
                 path.strip_prefix(folder)
                     .is_ok_and(|below| rules.matched_path_or_any_parents(below, false).is_ignore())
             };
-            let is_secret = Zone::of(path).contains(&Zone::Secrets);
+            let is_secret = zones::is_secret(path);
             // A virtual environment may be called `.env`.
             !workspace.top.join(path).is_dir()
                 && (is_secret || (Class::of(path).is_maintained() && new_rules.iter().any(hides)))

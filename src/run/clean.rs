@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::worktrees::names;
 use super::{Event, LockedRun, Run, Side, branch, cache, journal, listing, migrate, preflight};
-use crate::contract::{Agent, Zone};
+use crate::analysis::zones;
+use crate::contract::Agent;
 use crate::store::{Context, StoredContract};
 use crate::sys::{Git, ObjectId, Store, Worktree, fs, text};
 
@@ -131,9 +132,7 @@ fn save_for_good(
         if is_by_hand {
             ignored.extend(written_among_by_products(run, &workspace));
         }
-        ignored.retain(|path| {
-            !is_rebuilt(path) && (is_by_hand || Zone::of(path).contains(&Zone::Secrets))
-        });
+        ignored.retain(|path| !is_rebuilt(path) && (is_by_hand || zones::is_secret(path)));
         ignored.extend(run.change().snapshot(&workspace)?.nested_repositories);
         let ignored = names(ignored);
         let named = Vec::from_iter(ignored.iter().take(MAX_NAMED).map(String::as_str)).join(", ");

@@ -13,6 +13,7 @@ use super::event::Baseline;
 use super::fresh::watch_reads;
 use super::worktrees::lies_under;
 use super::{LockedRun, RunWorktrees, Side, Update};
+use crate::analysis::zones;
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::{Need, Purpose};
 use crate::sys::{Hint, ObjectId, fs};
@@ -211,7 +212,7 @@ pub fn changes_dependencies(diff: &Diff) -> bool {
 }
 
 pub(super) fn is_manifest(path: &Path) -> bool {
-    Zone::of(path).contains(&Zone::Dependencies)
+    zones::of(path).contains(&Zone::Dependencies)
 }
 
 pub fn failure(executions: &[Execution]) -> Option<&Execution> {

@@ -12,8 +12,9 @@ use super::diff::{Change, Diff, MAX_BLOB_BYTES, Shown, Version, is_written_by_ha
 use super::judgement::{Judgement, NoticeCode, quoted};
 use super::lfs;
 use super::tamper::holds_tests;
+use crate::analysis::zones;
 use crate::contract::secret::{self, Secret};
-use crate::contract::{Code, Zone, digest};
+use crate::contract::{Code, digest};
 use crate::lang::Class;
 
 /// With `secrets_open`, a test may have a private key of its own in a key file.
@@ -41,7 +42,7 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
             secrets_open
                 && found.kind == secret::PRIVATE_KEY
                 && Class::of(&new.repo_path) == Class::Fixture
-                && Zone::of(&new.repo_path).contains(&Zone::Secrets)
+                && zones::is_secret(&new.repo_path)
         };
         let is_new = |found: &Secret<'_>| {
             !known.contains(&digest(found.text.trim_end())) && !is_test_key(found)

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::diff::{Diff, Tree, Version};
 use super::judgement::{Judgement, NoticeCode};
 use super::{content, faking, tamper};
+use crate::analysis::zones;
 use crate::contract::{Boundary, Code, Contract, Finding, Zone};
 use crate::lang::Class;
 use crate::sys::pattern::pattern;
@@ -41,7 +42,7 @@ pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<
         {
             refusal = Some(closed(Zone::Database).at(&file.path));
         }
-        if refusal.is_none() && Zone::of(&file.repo_path).contains(&Zone::Tests) {
+        if refusal.is_none() && zones::of(&file.repo_path).contains(&Zone::Tests) {
             judgement.notice(
                 NoticeCode::TestChanged,
                 &file.path,
@@ -77,7 +78,7 @@ pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<
 
 /// Where its path does not tell a migration from a codemod, its text does, before or after the change.
 fn migrates_database(diff: &Diff, file: &Version) -> Result<bool> {
-    if !Zone::may_be_codemod(&file.repo_path) || Class::of(&file.repo_path) != Class::Source {
+    if !zones::may_be_codemod(&file.repo_path) || Class::of(&file.repo_path) != Class::Source {
         return Ok(false);
     }
     let signs = pattern!(
@@ -123,7 +124,7 @@ impl Scope {
         } else if self.protected.as_ref().is_some_and(|protected| protected.contains(path)) {
             Finding::new(Code::ProtectedPath, "The project's settings protect this path.")
         } else {
-            closed(Zone::of(repo_path).into_iter().find(is_closed)?)
+            closed(zones::of(repo_path).into_iter().find(is_closed)?)
         };
         Some(finding.at(path))
     }

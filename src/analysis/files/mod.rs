@@ -11,7 +11,8 @@ use git2::Oid;
 
 use self::objects::Objects;
 use super::Target;
-use crate::contract::{Zone, digest};
+use crate::analysis::zones;
+use crate::contract::digest;
 use crate::lang::api::build::ProjectFiles;
 use crate::sys::{ObjectId, path};
 
@@ -128,7 +129,7 @@ impl Files {
         let Some(&Entry::File(blob)) = self.listing.entries.get(path) else {
             return Err(Unread::NoFile);
         };
-        if Zone::of(Path::new(path)).contains(&Zone::Secrets) {
+        if zones::is_secret(Path::new(path)) {
             return Err(Unread::Secret);
         }
         let bytes = match &self.store {

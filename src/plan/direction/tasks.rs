@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Direction, Item, ROADMAP};
-use crate::contract::{Basis, Material, WorkType, Zone};
+use crate::analysis::zones;
+use crate::contract::{Basis, Material, WorkType};
 use crate::lang::Class;
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
@@ -149,7 +150,7 @@ fn draft<'a>(
     } else {
         by_boundary
     };
-    let can_tick = Zone::of(Path::new(&item.path)).is_empty();
+    let can_tick = zones::of(Path::new(&item.path)).is_empty();
     write.extend(can_tick.then(|| item.path.clone()));
 
     let here = Place { path: &item.path, line: Some(item.line) };

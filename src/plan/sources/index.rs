@@ -8,8 +8,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 use regex::Regex;
 
-use crate::analysis::Files;
-use crate::contract::{Basis, Boundary, Evidence, Zone};
+use crate::analysis::{Files, zones};
+use crate::contract::{Basis, Boundary, Evidence};
 use crate::lang::Class;
 use crate::plan::Terms;
 use crate::plan::detect::{Survey, excerpt};
@@ -173,7 +173,7 @@ impl<'a> ProjectIndex<'a> {
     /// Whether a task may write this path. A zone that the person has not allowed is open only to a
     /// task whose `basis` may ask for zones.
     pub fn may_write(&self, entry: &str, basis: Basis) -> bool {
-        let zones = Zone::of(&self.project.target.subdir.join(entry));
+        let zones = zones::of(&self.project.target.subdir.join(entry));
         let is_open =
             basis.may_ask_for_zones() || zones.iter().all(|zone| self.terms.allow.contains(zone));
         let is_closed = self.closed.iter().any(|boundary| boundary.contains(Path::new(entry)));

@@ -14,6 +14,7 @@ pub use index::{Place, ProjectIndex, names_in};
 use super::Candidate;
 use super::candidate::{Proposal, commit_type};
 use super::rubric::{self, Dimensions, Rating, Reach};
+use crate::analysis::zones;
 use crate::contract::{Basis, Evidence, Material, Proof, WorkType, Zone};
 
 /// The limit on candidates of one kind from one source. More would never be read.
@@ -69,7 +70,7 @@ impl Draft {
                 .unwrap_or_else(|| index.scope_of(&write)),
             risk_reversibility: rubric::reversibility(reach, &write),
         };
-        let is_workflow = |entry: &String| Zone::of(Path::new(entry)).contains(&Zone::Deploy);
+        let is_workflow = |entry: &String| zones::of(Path::new(entry)).contains(&Zone::Deploy);
         let recent_fixes = write.iter().map(|path| index.recent_fixes(path)).max();
         let proposal = Proposal {
             work_type: self.work_type,

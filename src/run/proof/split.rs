@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::trial::Setting;
 use crate::analysis::syntax::suite::Suite;
-use crate::analysis::{Analysis, syntax};
+use crate::analysis::{Analysis, syntax, zones};
 use crate::contract::Zone;
 use crate::lang::{Class, Language};
 use crate::sys::ObjectId;
@@ -32,7 +32,7 @@ impl TestsAndCode {
         let mut split = Self::default();
         for change in &diff.changes {
             let paths = change.touched().map(|file| file.repo_path.clone());
-            if paths.clone().all(|path| Zone::of(&path).contains(&Zone::Dependencies)) {
+            if paths.clone().all(|path| zones::of(&path).contains(&Zone::Dependencies)) {
                 continue;
             }
             let is_test = paths.clone().all(|path| holds_tests(&path));
