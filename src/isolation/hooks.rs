@@ -1,10 +1,11 @@
 //! The sandbox for git hooks, which need more on `PATH` than checks do.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::{Isolation, Purpose, TreeDirs};
+use crate::lang::api::build::all_tools;
 use crate::sys::sandbox::{Sandbox, toolchains_behind};
 use crate::sys::{Env, fs};
 
@@ -14,11 +15,8 @@ impl Isolation {
     pub fn sandbox_for_hooks(&self, site: &TreeDirs, users_env: &Env) -> Result<Sandbox> {
         let mut sandbox = self.sandbox(site, Purpose::Hook)?;
         let kept = Vec::from_iter(self.user.search_path());
-        let is_installed = |dir: &PathBuf| {
-            dir.ends_with("node_modules/.bin") || dir.with_file_name("pyvenv.cfg").exists()
-        };
         let activated = Vec::from_iter(
-            users_env.search_path().filter(|dir| !kept.contains(dir)).filter(is_installed),
+            users_env.search_path().filter(|dir| !kept.contains(dir) && holds_programs(dir)),
         );
         sandbox.access.readable.extend(toolchains_behind(activated.clone(), &self.user));
         let folders = self.tools_in(site)?.into_iter().chain(kept).chain(activated);
@@ -30,12 +28,14 @@ impl Isolation {
         let project = self.project_in(site);
         let mut folders = Vec::new();
         for dir in project.ancestors().take_while(|dir| dir.starts_with(&site.tree.top)) {
-            let environments =
-                fs::list(dir)?.into_iter().filter(|entry| entry.join("pyvenv.cfg").is_file());
-            folders.extend(environments.map(|environment| environment.join("bin")));
-            folders.push(dir.join("node_modules/.bin"));
+            let entries = fs::list(dir)?.into_iter();
+            folders.extend(entries.flat_map(|entry| [entry.join("bin"), entry.join(".bin")]));
         }
-        folders.retain(|folder| folder.is_dir());
+        folders.retain(|folder| folder.is_dir() && holds_programs(folder));
         Ok(folders)
     }
+}
+
+fn holds_programs(dir: &Path) -> bool {
+    all_tools().any(|tools| (tools.caches.holds_programs)(dir))
 }

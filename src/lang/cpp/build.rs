@@ -123,7 +123,7 @@ struct Commands {
 fn cmake(folder: Folder<'_>, build_files: &str) -> Commands {
     // Many projects build their tests only when an option of their own says so.
     let switch = pattern!(
-        r"(?i)^\s*(?:cmake_dependent_)?option\s*\(\s*((?:\w+_)?(?:(?:BUILD|ENABLE|WITH)_?(?:UNIT_?)?TEST(?:S|ING)?|TESTS?))\s"
+        r"(?i)^\s*\w*option\s*\(\s*((?:\w+_)?(?:(?:BUILD|ENABLE|WITH)_?(?:UNIT_?)?TEST(?:S|ING)?|TESTS?))\s"
     );
     let top = folder.text(CMAKE).unwrap_or_default();
     let is_plain = |name: &&str| {

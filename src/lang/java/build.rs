@@ -37,6 +37,7 @@ static TOOLS: Tools = Tools {
     planning: Planning {
         runtime: "Java",
         template_tests: &[("*ApplicationTests.java *ApplicationTests.kt", 1)],
+        template_cases: &["contextLoads"],
         ..Planning::NONE
     },
 };
@@ -123,16 +124,20 @@ fn gradle(folder: Folder<'_>) -> Option<Part<'_>> {
     if let Some(module) = path::below(top.dir, folder.dir).filter(|module| !module.is_empty()) {
         gradle += &format!(" -p {}", shell_word(module));
     }
-    // A Kotlin Multiplatform build has no `test` task, and its other targets download a compiler.
-    let is_shared = |file: &str| file.contains("src/commonMain/") || file.contains("src/jvmTest/");
-    let (test, clean) = if folder.below().any(is_shared) {
-        ("jvmTest", "cleanJvmTest")
-    } else {
-        ("test", "cleanTest")
+    // A Kotlin Multiplatform module has no `test` task, and its other targets download a compiler.
+    let has = |path: &str| folder.below().any(|file| file.contains(path));
+    let mut builds =
+        folder.below().filter(|file| file.contains(".gradle")).filter_map(|file| folder.text(file));
+    let has_jvm_target = (has("src/commonMain/") || has("src/jvmMain/"))
+        && builds.any(|text| pattern!(r"\bjvm *[({]").is_in(&text));
+    let (test, compile, clean) = match (has_jvm_target, has("src/test/")) {
+        (false, _) => ("test", "testClasses", "cleanTest"),
+        (true, false) => ("jvmTest", "jvmTestClasses", "cleanJvmTest"),
+        (true, true) => ("test jvmTest", "testClasses jvmTestClasses", "cleanTest cleanJvmTest"),
     };
     Some(Part {
         // A test that fails is the baseline's business. Setup fails only if the build does.
-        setup: vec![top.run(format!("({gradle} --continue {test} || {gradle} {test}Classes)"))],
+        setup: vec![top.run(format!("({gradle} --continue {test} || {gradle} {compile})"))],
         checks: vec![top.run(format!("{gradle} --offline --continue {clean} {test}"))],
         ..module(folder, manifest, top, gradle)
     })

@@ -42,6 +42,7 @@ static TOOLS: Tools = Tools {
         offline: &[("COMPOSER_DISABLE_NETWORK", "1")],
         downloads: "composer/files",
         installed: ".phpunit.cache .phpunit.result.cache",
+        holds_programs: |dir| dir.ends_with("vendor/bin"),
         ..Caches::NONE
     },
     planning: Planning { runtime: "PHP", ..Planning::NONE },
@@ -72,7 +73,7 @@ impl Build for Php {
         })
     }
 
-    fn part<'a>(&self, folder: Folder<'a>, _: &Ci) -> Option<Part<'a>> {
+    fn part<'a>(&self, folder: Folder<'a>, ci: &Ci) -> Option<Part<'a>> {
         let manifest = folder.first_of(MANIFEST).or(folder.first_of(SETTINGS));
         // Without either, only the root of a project that is written in PHP counts.
         if manifest.is_none() && !(folder.dir == folder.root && folder.is_mainly(self.name())) {
@@ -86,7 +87,7 @@ impl Build for Php {
             setup += " && echo '*' > vendor/.gitignore";
         }
         let tests =
-            (composer.test_command(folder, installs).map(|command| vec![folder.run(command)]))
+            (composer.test_command(folder, ci, installs).map(|command| vec![folder.run(command)]))
                 .or_else(|| Some(task_runner::detect(folder)?.checks));
         let part = Part {
             setup: Vec::from_iter((installs && tests.is_some()).then(|| folder.run(setup))),
@@ -142,7 +143,7 @@ impl Composer {
     }
 
     /// The runner is named itself, and not through a script, so that it can be asked for a report.
-    fn test_command(&self, folder: Folder<'_>, installs: bool) -> Option<String> {
+    fn test_command(&self, folder: Folder<'_>, ci: &Ci, installs: bool) -> Option<String> {
         let installed = |name: &str| shell_word(&self.program(name)).into_owned();
         let phpunit =
             if self.requires("phpunit/phpunit") { installed("phpunit") } else { "phpunit".into() };
@@ -153,6 +154,8 @@ impl Composer {
             let programs = Unfolder::new(folder.files).command(folder.dir, "composer test");
             self.0.pointer("/scripts/test").is_some() && can_check(&programs)
         };
+        let in_ci = ci.programs_in(folder.dir).filter(|(_, call)| call.program() == "phpunit");
+        let mut settings = in_ci.flat_map(|(_, call)| call.values("-c --configuration"));
         if folder.has("artisan") && self.requires("nunomaduro/collision") {
             Some("php artisan test".into())
         } else if self.requires("pestphp/pest") {
@@ -161,6 +164,8 @@ impl Composer {
             Some(installed("simple-phpunit"))
         } else if folder.first_of(SETTINGS).is_some() {
             Some(phpunit)
+        } else if let Some(file) = settings.find(|file| folder.has(file)) {
+            Some(format!("{phpunit} -c {}", shell_word(file)))
         } else if let Some(dir) = ["tests", "test", "Tests"].into_iter().find(has_tests) {
             // Only Composer's own copy of PHPUnit loads the project's classes by itself.
             let needs_loader = installs && phpunit == "phpunit";

@@ -86,7 +86,7 @@ fn csharp_is_tested_from_its_solution_or_else_its_test_projects() {
 
 #[test]
 fn kotlin_multiplatform_is_tested_on_the_jvm() {
-    let files = [("build.gradle.kts", ""), ("src/commonMain/kotlin/A.kt", "")];
+    let files = [("build.gradle.kts", "kotlin { jvm() }"), ("src/commonMain/kotlin/A.kt", "")];
     assert_eq!(
         toolchain(&files, &["src/commonMain/kotlin/A.kt"]).checks,
         ["gradle --no-daemon --offline --continue cleanJvmTest jvmTest"]

@@ -59,6 +59,8 @@ pub struct Caches {
     pub expiry: Option<(&'static str, &'static str)>,
     /// The names of the folders that tools make in a project, and that nobody writes by hand.
     pub installed: &'static str,
+    /// Whether a folder on disk holds the programs that setup installed, which git hooks expect.
+    pub holds_programs: fn(&Path) -> bool,
     /// Whether a setup command is only run for what it downloads, so that no edit makes it stale.
     pub only_downloads: fn(&str) -> bool,
     /// The names of the folders that such a command builds on its way, and that are thrown away.
@@ -77,6 +79,8 @@ pub struct Planning {
     pub web_frameworks: &'static str,
     /// The names of the tests that a template comes with, and how many functions those have.
     pub template_tests: &'static [(&'static str, usize)],
+    /// Texts that each mark one test case as a template's.
+    pub template_cases: &'static [&'static str],
     /// The text of a template's welcome page, and how the template's test looks for it.
     pub welcome: Option<(&'static str, &'static str)>,
     pub is_template_readme: fn(&str) -> bool,
@@ -116,6 +120,7 @@ impl Caches {
         downloads: "",
         expiry: None,
         installed: "",
+        holds_programs: |_| false,
         only_downloads: |_| false,
         discarded: "",
         stays_online: |_| false,
@@ -128,6 +133,7 @@ impl Planning {
         inputs: "",
         web_frameworks: "",
         template_tests: &[],
+        template_cases: &[],
         welcome: None,
         is_template_readme: |_| false,
         missing: |_, _, _| None,

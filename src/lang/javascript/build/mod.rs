@@ -61,12 +61,14 @@ static TOOLS: Tools = Tools {
         ],
         offline: &[("npm_config_offline", "true")],
         installed: "node_modules",
+        holds_programs: |dir| dir.ends_with("node_modules/.bin"),
         ..Caches::NONE
     },
     planning: Planning {
         runtime: "Node",
         web_frameworks: "react-dom/client @nestjs/common express next/*",
         template_tests: &[("App.test.* setupTests.*", 1)],
+        template_cases: &["should be defined", "Hello World!'"],
         welcome: Some(("Learn React", "(/learn react/i)")),
         is_template_readme,
         missing: imports::missing,

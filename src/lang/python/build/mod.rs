@@ -53,6 +53,7 @@ static TOOLS: Tools = Tools {
         offline: &[("UV_OFFLINE", "true")],
         downloads: "uv/archive-v0",
         installed: ".venv site-packages __pycache__ .pytest_cache .mypy_cache .ruff_cache .coverage",
+        holds_programs: |dir| dir.with_file_name("pyvenv.cfg").is_file(),
         // These fetch a package's build tools each time, and cannot take them from a cache.
         stays_online: |command| {
             pattern!(r"\b(pip3?|poetry|pdm|pipenv) (install|sync)").is_in(command)

@@ -1,8 +1,10 @@
 //! The project has tests and a way to run them, and no CI that does.
 
 use super::*;
-use crate::analysis::toolchain;
+use crate::analysis::syntax::suite::Suite;
+use crate::analysis::{Analysis, toolchain};
 use crate::lang::Language;
+use crate::lang::api::build::{Role, Unfolder, all_tools};
 
 const WORKFLOW: &str = ".github/workflows/test.yml";
 /// More than the one test that a project's template comes with.
@@ -33,7 +35,7 @@ impl Detector for TestsWithoutCi {
         let inline =
             parts.files().filter(|file| file.class != Class::Test && file.facts.code.has_own_tests);
         let tests: Vec<(&Parsed, usize)> = (in_folders.clone().chain(inline).take(SAMPLE))
-            .filter_map(|file| Some((file, count_tests(&files.text(&file.path)?))))
+            .filter_map(|file| Some((file, count_tests(file, &files.text(&file.path)?)?)))
             .collect();
         let best = tests.iter().max_by_key(|(_, cases)| cases);
         let Some((best, _)) =
@@ -46,10 +48,13 @@ impl Detector for TestsWithoutCi {
             return Leads::new();
         }
         let toolchain = toolchain::detect(files, std::slice::from_ref(&best.path));
-        let (Some(check), Some(source)) = (
-            toolchain.checks.iter().find(|check| pattern!("test|rspec|phpunit").is_in(check)),
-            &toolchain.source,
-        ) else {
+        let runs_tests = |check: &&String| {
+            let programs = Unfolder::new(files).command("", check);
+            check.contains("test") || programs.iter().any(|call| Role::of(call) == Role::Test)
+        };
+        let (Some(check), Some(source)) =
+            (toolchain.checks.iter().find(runs_tests), &toolchain.source)
+        else {
             return Leads::new();
         };
         let proposal = Proposal {
@@ -80,16 +85,14 @@ impl Detector for TestsWithoutCi {
     }
 }
 
-/// Counts the tests in a file by how they begin, less those that a template comes with.
-fn count_tests(text: &str) -> usize {
-    let case = pattern!(r"^\s*((async )?def test|func Test|@Test|#\[(\w+::)?test\]|(it|test)\()");
-    let asserts = pattern!(
-        r"^\s*(assert\b|(await |return )?expect\(|[\w.]*\b(assert|require)[\w.]*!?\()|\bt\.(Error|Fatal)|",
-        r"\.(should\b|andExpect\(|expect\(\d)|pytest\.raises",
-    );
-    let stubs = pattern!("should be defined|Hello World!'|contextLoads").matches(text).count();
+/// How many tests a file has, less those that a template comes with.
+fn count_tests(file: &Parsed, text: &str) -> Option<usize> {
+    let suite = Suite::of(&Analysis::of(&file.path, text).model()?, file.class == Class::Test);
+    let templates = all_tools().flat_map(|tools| tools.planning.template_cases);
+    let stubs = templates.map(|sign| text.matches(sign).count()).sum();
     // A script that only prints what it sees is no test.
-    if asserts.is_in(text) { case.matches(text).count().saturating_sub(stubs) } else { 0 }
+    let asserts = suite.units.iter().any(|unit| !unit.assertions.is_empty());
+    asserts.then(|| suite.tests().count().saturating_sub(stubs))
 }
 
 fn imports_lost_module(survey: &Survey<'_>, test: &Parsed) -> bool {

@@ -73,7 +73,8 @@ fn a_download_is_compared_with_tags_and_only_if_it_is_the_projects_own() {
 
 #[test]
 fn real_tests_want_ci() {
-    let tests = "func TestA() { t.Fatal() }\nfunc TestB() {}\nfunc TestC() {}\n";
+    let tests = "package a\nfunc TestA(t *testing.T) { if a() { t.Fatal() } }\n\
+        func TestB(t *testing.T) {}\nfunc TestC(t *testing.T) {}\n";
     let module = ("go.mod", "module a\n");
     fixed(
         "tests_without_ci",
@@ -82,7 +83,7 @@ fn real_tests_want_ci() {
     );
     for trap in [
         ("Jenkinsfile", ""),
-        ("a_test.go", "func TestA() { t.Fatal() }\n"),
+        ("a_test.go", &tests.replace("TestB", "helper")),
         ("a_test.go", &tests.replace("t.Fatal()", "")),
     ] {
         let project = Project::committed(&[module, ("a_test.go", tests), trap]);
