@@ -64,7 +64,11 @@ impl Pattern {
     }
 
     /// The text with each match, given as by `all`, replaced.
-    pub fn replace<const N: usize>(&self, text: &str, by: impl Fn([&str; N]) -> String) -> String {
+    pub fn replace_with<const N: usize>(
+        &self,
+        text: &str,
+        by: impl Fn([&str; N]) -> String,
+    ) -> String {
         let (mut replaced, mut from) = (String::new(), 0);
         for (at, groups) in self.all(text) {
             replaced += text.get(from..at).unwrap_or_default();

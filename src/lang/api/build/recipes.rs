@@ -135,7 +135,7 @@ impl Recipes {
         let mut line = line.replace("$(MAKE)", "make");
         for _ in 0..MAX_NESTING {
             if line.len() <= MAX_LINE_BYTES {
-                line = variable.replace(&line, value_of);
+                line = variable.replace_with(&line, value_of);
             }
         }
         line

@@ -118,7 +118,7 @@ impl Tox {
             let mut line = line.to_owned();
             for _ in 0..MAX_NESTING {
                 if line.len() <= MAX_VALUE_BYTES {
-                    line = placeholder.replace(&line, value_of);
+                    line = placeholder.replace_with(&line, value_of);
                 }
             }
             // A condition before a reference holds for all the lines that it brings in.
