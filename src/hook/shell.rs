@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::lang::api::build::{after_launcher, is_interpreter};
 use crate::sys::Env;
-use crate::sys::shell::{self, Command, Guard, Inner, Options};
+use crate::sys::shell::{self, Command, Guard, Inner, Options, Wrapped};
 use crate::sys::words::listed;
 
 /// Programs that are followed by a command: names, flags with a value, and operands of their own.
@@ -28,8 +28,7 @@ pub fn commands(script: &str, cwd: &Path, env: &Env) -> Vec<Command> {
     shell::commands(script, cwd, Some(Guard { env, unwrap }))
 }
 
-/// The command inside a wrapper, and the folder that the wrapper moves to.
-fn unwrap(command: &Command) -> Option<(Inner, Option<String>)> {
+fn unwrap(command: &Command) -> Option<Wrapped> {
     let (program, args) = (command.program(), command.args());
     let script = match program {
         "sh" | "bash" | "dash" | "ksh" | "zsh" => {
@@ -68,7 +67,7 @@ fn unwrap(command: &Command) -> Option<(Inner, Option<String>)> {
     Some((Inner::Script(script), None))
 }
 
-fn unprefix(program: &str, args: &[String]) -> Option<(Inner, Option<String>)> {
+fn unprefix(program: &str, args: &[String]) -> Option<Wrapped> {
     let (args, valued, own) = match (args, after_launcher(program, args)) {
         (_, Some(rest)) => (rest, LAUNCHER_VALUED, 0),
         ([flag, rest @ ..], _) if flag == "-m" && is_interpreter(program) => (rest, "", 0),

@@ -73,12 +73,14 @@ pub enum Inner {
     Scripts(Vec<String>),
 }
 
+/// The command inside a wrapper, and the folder that the wrapper moves to.
+pub type Wrapped = (Inner, Option<String>);
+
 /// What is known of a script that is about to run on this machine.
 #[derive(Clone, Copy)]
 pub struct Guard<'a> {
     pub env: &'a Env,
-    /// The command inside a wrapper, and the folder that the wrapper moves to.
-    pub unwrap: fn(&Command) -> Option<(Inner, Option<String>)>,
+    pub unwrap: fn(&Command) -> Option<Wrapped>,
 }
 
 /// Without a `guard` the script is read for its usual course: wrappers stay, an assignment under a
