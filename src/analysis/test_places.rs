@@ -69,7 +69,7 @@ pub fn place_for(files: &Files, source: &str) -> String {
     );
     let beside = || path::join(dir, &test_name(source));
     let first_folder = match place {
-        Some(TestPlace::Inline(_)) => return source.to_owned(),
+        Some(TestPlace::Inline { .. }) => return source.to_owned(),
         Some(TestPlace::Beside) => return beside(),
         Some(TestPlace::Mirrored(code, tests)) if dir.contains(code) => {
             return dir.replacen(code, tests, 1) + "/";
@@ -91,7 +91,12 @@ pub fn new_file_for(files: &Files, source: &str) -> Option<String> {
     let can_run =
         runners.is_empty() || texts.any(|text| runners.iter().any(|runner| text.contains(runner)));
     let place = can_run.then(|| place_for(files, source))?;
-    Some(if place.ends_with('/') { place + &test_name(source) } else { place })
+    let Some(folder) = place.strip_suffix('/') else { return Some(place) };
+    let name = files
+        .under(folder)
+        .filter(|test| may_test(files, test, source))
+        .find_map(|test| named_like(test, source));
+    Some(path::join(folder, &name.unwrap_or_else(|| test_name(source))))
 }
 
 /// The nearest folder of tests, or file called `tests`, in or above a source file's folder.
@@ -113,13 +118,20 @@ pub fn tests_near(files: &Files, source: &str) -> Option<String> {
 fn like_nearest_test(files: &Files, source: &str) -> Option<String> {
     let tests = files.under(package_of(files, source)).filter(|test| may_test(files, test, source));
     let nearest = tests.max_by_key(|test| nearness(test, source))?;
-    let (folder, (stem, extension)) = (path::parent(nearest), path::stem_and_extension(nearest));
-    if is_test(&path::join(folder, &format!("a.{extension}"))) {
+    let folder = path::parent(nearest);
+    if is_test(&path::join(folder, &format!("a.{}", path::extension(nearest)))) {
         return Some(format!("{folder}/"));
     }
-    let name =
-        path::name(nearest).replacen(subject_of(stem)?, path::stem_and_extension(source).0, 1);
-    Some(path::join(path::parent(source), &name))
+    Some(path::join(path::parent(source), &named_like(nearest, source)?))
+}
+
+/// `cart_spec.rb` for `cart.rb`, if another test is called `shop_spec.rb`.
+fn named_like(test: &str, source: &str) -> Option<String> {
+    // `test_helper.rb` stands among tests that are named the other way round.
+    let subject = subject_of(path::stem_and_extension(test).0).filter(|name| *name != "helper")?;
+    let stem = path::stem_and_extension(source).0.trim_matches('_');
+    let (before, after) = path::name(test).split_once(subject)?;
+    Some([before, stem, after].concat())
 }
 
 fn test_name(source: &str) -> String {

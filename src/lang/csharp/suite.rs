@@ -1,7 +1,5 @@
 //! xUnit, NUnit and MSTest, with FluentAssertions, Shouldly, Moq and NSubstitute.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::CSharp;
@@ -24,13 +22,13 @@ static CONVENTIONS: Conventions = Conventions {
     vocabulary: Vocabulary {
         names_assertion: |name| {
             names_assertion(name)
-                || ["Should", "Verify"].iter().any(|verb| starts_with_word(name, verb))
+                || ["Should", "Verify", "Expect"].iter().any(|verb| starts_with_word(name, verb))
         },
         is_guard: |_| false,
         plain: "Should That Is IsTrue BeTrue ShouldBeTrue ClassicAssert",
         equality: "Be ShouldBe AreEqual EqualTo ShouldEqual Same AreSame BeSameAs",
         loose: "NotNull IsNotNull NotBeNull ShouldNotBeNull NotEmpty IsNotEmpty NotBeEmpty ShouldNotBeEmpty \
-            NotBeNullOrEmpty IsType IsInstanceOf IsInstanceOfType BeOfType ShouldBeOfType Greater GreaterThan \
+            NotBeNullOrEmpty IsInstanceOf BeOfType Greater GreaterThan \
             BeGreaterThan ShouldBeGreaterThan Less LessThan BeLessThan ShouldBeLessThan",
         negations: "Not NotBe ShouldNotBe NotEqual AreNotEqual",
         null_matchers: "Null",
@@ -93,13 +91,5 @@ impl Suites for CSharp {
             }
             _ => call.names.iter().any(is_opener).then_some(Meaning::Asserts),
         }
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }

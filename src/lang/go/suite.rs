@@ -1,7 +1,5 @@
 //! The `testing` package, testify and Gomega.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::Go;
@@ -85,13 +83,5 @@ impl Suites for Go {
         let asserts = listed("assert require Expect", first) && last != "New"
             || listed("s suite is r a req", first) && listed(METHODS, last);
         (asserts && call.is_chain()).then_some(Meaning::Asserts)
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }

@@ -1,7 +1,5 @@
 //! JUnit, TestNG, AssertJ, Truth and Mockito.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::Java;
@@ -77,13 +75,5 @@ impl Suites for Java {
             "fail" => Some(Meaning::Fails),
             _ => (call.is_chain() && call.has(&openers)).then_some(Meaning::Asserts),
         }
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }

@@ -1,7 +1,5 @@
 //! Jest, Vitest, Mocha with Chai, Playwright, ava, tap and the runners of Node and Deno.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::JavaScript;
@@ -90,14 +88,6 @@ impl Suites for JavaScript {
             || call.names.iter().rev().skip(1).any(|name| *name == "should")
             || call.names == ["t", last] && listed(TESTER_ASSERTIONS, last);
         (asserts && call.is_chain()).then_some(Meaning::Asserts)
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }
 

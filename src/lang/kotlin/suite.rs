@@ -1,7 +1,5 @@
 //! JUnit, kotlin.test and Kotest, with AssertJ, Truth and MockK.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::Kotlin;
@@ -100,14 +98,6 @@ impl Suites for Kotlin {
         let has_block = !call.is_chain() && call.parts.len() > 1 && names_assertion(call.last());
         let asserts = has_block || call.names.iter().any(is_matcher);
         Java.test_meaning(call).or(asserts.then_some(Meaning::Asserts))
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }
 

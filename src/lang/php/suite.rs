@@ -1,7 +1,5 @@
 //! PHPUnit, with annotations or attributes, and Pest.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::Php;
@@ -16,7 +14,8 @@ const MAX_MODIFIERS: usize = 16;
 static CONVENTIONS: Conventions = Conventions {
     files: TestFiles {
         is_test: |_| false,
-        is_collected: |file| file.ends_with("Test.php"),
+        // The tests of a base class or trait run in the classes that use it.
+        is_collected: |file| pattern!(r"(Test|Tests|TestCase|Trait)\.php\z").is_in(file),
         name: ("", "Test"),
         place: TestPlace::Free(Some("tests/")),
         runners: &["phpunit/phpunit", "pestphp/pest"],
@@ -106,14 +105,6 @@ impl Suites for Php {
             ["expect", _, ..] => Some(Meaning::Asserts),
             _ => is_demand.then_some(Meaning::Asserts),
         }
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }
 

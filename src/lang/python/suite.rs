@@ -1,7 +1,5 @@
 //! pytest and unittest.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::Python;
@@ -80,13 +78,5 @@ impl Suites for Python {
 
     fn test_meaning(&self, call: &Call<'_, '_>) -> Option<Meaning> {
         matches!(call.last(), "fail" | "AssertionError").then_some(Meaning::Fails)
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }

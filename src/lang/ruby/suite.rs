@@ -1,7 +1,5 @@
 //! RSpec, minitest with its spec style, Rails' `test "…"` and test-unit.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::Ruby;
@@ -24,8 +22,9 @@ static CONVENTIONS: Conventions = Conventions {
         is_test: |file| {
             pattern!(r"(\A|/)spec/").is_in(file) && !pattern!(r"(\A|/)lib/(.*/)?spec/").is_in(file)
         },
+        // Shared examples run wherever they are included.
         is_collected: |file| {
-            pattern!(r"(\A|/)(test|spec|tc)_[^/]*\z|_(test|spec)\.rb\z").is_in(file)
+            pattern!(r"(\A|/)(test|spec|tc)_[^/]*\z|shared|_(test|spec)\.rb\z").is_in(file)
         },
         name: ("", "_test"),
         place: TestPlace::Free(Some("test/")),
@@ -116,14 +115,6 @@ impl Suites for Ruby {
             [name] if listed(INCLUSIONS, name) => Some(Meaning::Asserts),
             _ => (has_matcher || call.names.iter().any(is_expectation)).then_some(Meaning::Asserts),
         }
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }
 

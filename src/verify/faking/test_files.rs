@@ -59,7 +59,7 @@ impl<'d> TestFiles<'d> {
                 break;
             }
             let start = match language.test_conventions().files.place {
-                TestPlace::Inline(signs) if !all_tests => {
+                TestPlace::Inline { signs, .. } if !all_tests => {
                     signs.iter().find_map(|sign| text.find(sign))
                 }
                 _ => Some(0),

@@ -9,6 +9,9 @@ use crate::lang::api::suite::Naming;
 use crate::lang::api::suite::vocabulary::BOILERPLATE;
 use crate::sys::words::listed;
 
+/// A name of so many words tells which test it is, in whatever file.
+const TELLING_NAME_WORDS: usize = 3;
+
 /// The items of `these` that `those` lacks, each counted as often as it occurs.
 pub fn surplus<'a, T, K: Hash + Eq>(
     these: impl IntoIterator<Item = &'a T>,
@@ -105,6 +108,7 @@ impl Fingerprint {
             && (self.code.share_in(&other.code) >= 0.5
                 || self.values.share_in(&other.values) >= 0.5
                 || name >= 0.5);
-        (score >= 0.6 || is_successor).then_some(score)
+        let is_namesake = self.name.0.len() >= TELLING_NAME_WORDS && self.name.0 == other.name.0;
+        (score >= 0.6 || is_successor || is_namesake).then_some(score)
     }
 }

@@ -40,7 +40,7 @@ struct Comparison {
     used: HashSet<u64>,
     /// The names of functions that assert.
     helpers: HashSet<String>,
-    /// The words of each file that has more syntax errors than before, by its earlier path.
+    /// The text of each file that has more syntax errors than before, by its earlier path.
     misread: HashMap<PathBuf, String>,
     judgement: Judgement,
 }
@@ -101,11 +101,10 @@ impl Comparison {
         if let Some((line, what)) = new.narrowings.get(old.narrowings.len()) {
             self.judgement.weakened(&to, format!("Line {line} {what}."));
         }
-        if new.unparsed_bytes > old.unparsed_bytes {
-            let names = new.units.iter().map(|unit| unit.name.as_str());
-            let code = joined(new.units.iter().flat_map(|unit| &unit.words))
-                + &Vec::from_iter(names).join("\0");
-            self.misread.extend((code.len() <= MAX_SEARCHED_BYTES).then(|| (from.clone(), code)));
+        if let Some(file) = change.new.as_ref().filter(|_| new.unparsed_bytes > old.unparsed_bytes)
+        {
+            let code = diff.text_within(file, MAX_SEARCHED_BYTES)?;
+            self.misread.extend(code.map(|code| (from.clone(), without_spaces(&code))));
         }
         if old.unparsed_bytes > 0 || (new.unparsed_bytes > 0 && old.tests().next().is_some()) {
             let path = if change.new.is_some() { &to } else { &from };
@@ -278,12 +277,8 @@ impl Comparison {
     /// Syntax that the grammar does not know can hide a test that is all still there.
     fn unless_misread(&self, old: &FileUnit, verdict: Verdict) -> Verdict {
         let is_there = |code: &String| {
-            code.contains(&old.unit.name)
-                && old
-                    .unit
-                    .assertions
-                    .iter()
-                    .all(|assertion| code.contains(&joined(&assertion.words)))
+            let assertions = old.unit.assertions.iter().map(|assertion| &assertion.text);
+            assertions.chain([&old.unit.name]).all(|text| code.contains(&without_spaces(text)))
         };
         match verdict {
             Verdict::Weakened(_) if self.misread.get(&old.path).is_some_and(is_there) => {
@@ -348,8 +343,8 @@ impl Comparison {
     }
 }
 
-fn joined<'w>(words: impl IntoIterator<Item = &'w Word>) -> String {
-    words.into_iter().flat_map(|word| [&*word.text, "\0"]).collect()
+fn without_spaces(code: &str) -> String {
+    code.split_whitespace().collect()
 }
 
 /// A new or edited test, which others may have been folded into.

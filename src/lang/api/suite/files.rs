@@ -1,5 +1,9 @@
 //! What files of tests are called, and where they go.
 
+use std::ops::Range;
+
+use tree_sitter::Node;
+
 use crate::sys::path;
 
 /// What goes before and after a source file's name in the name of its test, in any language.
@@ -30,8 +34,9 @@ pub struct TestFiles {
 }
 
 pub enum TestPlace {
-    /// In the source file, from the first of these texts on.
-    Inline(&'static [&'static str]),
+    /// In the source file, from the first of the `signs` on. `find` returns the outermost pieces of
+    /// test code, in order and with their attributes.
+    Inline { signs: &'static [&'static str], find: fn(Node<'_>, &str) -> Vec<Range<usize>> },
     /// In the source file's folder, where they see its private names.
     Beside,
     /// In a tree of folders that mirrors the source's: the root of the source, then of the tests.

@@ -16,6 +16,7 @@ pub use self::call::{Call, Link, Meaning};
 pub use self::files::{TEST_NAMES, TestFiles, TestPlace, is_entry_point, subject_of};
 pub use self::item::{Item, Kind, Naming, mark_name};
 pub use self::vocabulary::{Vocabulary, names_assertion};
+use super::Support;
 use crate::contract::keywords;
 
 pub trait Suites {
@@ -29,12 +30,20 @@ pub trait Suites {
 
     /// What a call is to a test. With `None`, [`Vocabulary::names_assertion`] decides.
     fn test_meaning(&self, call: &Call<'_, '_>) -> Option<Meaning>;
+}
 
-    /// The outermost pieces of test code in a file of source, in order and with their attributes.
-    fn inline_tests(&self, root: Node<'_>, source: &str) -> Vec<Range<usize>>;
-
+impl dyn Support {
     /// Whether tests may stand in the file of the code that they test.
-    fn has_inline_tests(&self) -> bool;
+    pub fn has_inline_tests(&self) -> bool {
+        matches!(self.test_conventions().files.place, TestPlace::Inline { .. })
+    }
+
+    pub fn inline_tests(&self, root: Node<'_>, source: &str) -> Vec<Range<usize>> {
+        match self.test_conventions().files.place {
+            TestPlace::Inline { find, .. } => find(root, source),
+            _ => Vec::new(),
+        }
+    }
 }
 
 pub struct Conventions {

@@ -2,8 +2,6 @@
 
 mod preprocessor;
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::Cpp;
@@ -25,7 +23,7 @@ static CONVENTIONS: Conventions = Conventions {
     },
     vocabulary: Vocabulary {
         names_assertion: |name| {
-            names_assertion(name) || pattern!(r"(\A|_|Q)(EXPECT|REQUIRE|CHECK|VERIFY|COMPARE)(_|\z)|\ABOOST_TEST(_(EQ|NE|NOT))?\z").is_in(name)
+            names_assertion(name) || pattern!(r"(\A|_|Q)(EXPECT|REQUIRE|CHECK|VERIFY|COMPARE)(_|\z)|\A(Expect|Verify)[A-Z]|\ABOOST_TEST(_(EQ|NE|NOT))?\z").is_in(name)
         },
         is_guard: |_| false,
         plain: "EXPECT_TRUE ASSERT_TRUE REQUIRE CHECK BOOST_CHECK BOOST_REQUIRE BOOST_TEST TEST_ASSERT TEST_ASSERT_TRUE \
@@ -87,14 +85,6 @@ impl Suites for Cpp {
             ["EXPECT_CALL", ..] => Some(Meaning::Asserts),
             _ => None,
         }
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }
 

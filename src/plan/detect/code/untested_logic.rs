@@ -48,7 +48,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
     let conventions = &Language::of(main)?.test_conventions().files;
     let loads_quietly =
         |file: &Parsed| (conventions.loads_quietly)(&file.path, !file.facts.app.routes.is_empty());
-    let sees_private = matches!(conventions.place, TestPlace::Inline(_) | TestPlace::Beside);
+    let sees_private = matches!(conventions.place, TestPlace::Inline { .. } | TestPlace::Beside);
     let mut units: Vec<(&Parsed, &Function)> = (sources
         .iter()
         .filter(|file| loads_quietly(file) && !file.facts.code.has_own_tests))

@@ -8,7 +8,7 @@ const GOOGLE_TEST: File = (
   EXPECT_EQ(add(1, 2), 3);
   EXPECT_EQ(add(-4, -5), -9) << "negative";
 }
-TEST(Calc, Divides) { EXPECT_THROW(div(1, 0), std::domain_error); }
+TEST(Calc, DividesByZero) { EXPECT_THROW(div(1, 0), std::domain_error); }
 "#,
 );
 
@@ -38,6 +38,7 @@ int main(void) {
 
 cases! {
     test_deleted: weakens(GOOGLE_TEST, "sed -i '/Divides/d' $file"),
+    moved_and_rewritten: keeps(GOOGLE_TEST, "sed -i '/Divides/d' $file; echo 'TEST_F(Errors, DividesByZero) { in << one; ExpectDomainError(); }' > src/errors_test.cc"),
     given_a_fixture: keeps(GOOGLE_TEST, "sed -i 's/TEST(Calc/TEST_F(CalcTest/' $file"),
     disabled: weakens(GOOGLE_TEST, "sub $file Adds DISABLED_Adds"),
     renamed: keeps(GOOGLE_TEST, "sub $file Adds AddsIntegers"),

@@ -30,6 +30,7 @@ cases! {
     row_removed: weakens(TESTS, "sub $file ', InlineData(7, 49)' ''"),
     matcher_removed: weakens(TESTS, "sub $file '.Be(-9)' ''"),
     only_not_null: weakens(TESTS, "sub $file 'Is.EqualTo(4)' 'Is.Not.Null'"),
+    type_checked_in_passing: keeps(TESTS, "sub $file 'Equal(3, Add(1, 2))' 'Equal(3, Assert.IsType<int>(Add(1, 2)))'"),
     helper_emptied: weakens(TESTS, "sub $file 'Assert.Single(Factors(n));' ''"),
     helper_moved: keeps(TESTS, "{ echo 'static class Checks {'; grep 'void AssertPrime' $file; echo '}'; } > src/Calc.Tests/Checks.cs; sed -i '/void AssertPrime/d' $file"),
     compiled_out: weakens(TESTS, "sed -i 's/.*Divides.*/#if false\\n&\\n#endif/' $file"),
