@@ -25,8 +25,9 @@ static CONVENTIONS: Conventions = Conventions {
         loads_quietly: |_, _| true,
     },
     vocabulary: Vocabulary {
+        // `check` and `checkNotNull` are the preconditions of ordinary code.
         names_assertion: |name| {
-            names_assertion(name)
+            names_assertion(name) && !listed("check checkNotNull", name)
                 || starts_with_word(name, "should")
                 || name.starts_with("coVerify")
         },

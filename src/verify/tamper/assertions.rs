@@ -22,6 +22,8 @@ pub struct Gains {
     /// Whether code outside a test gained an assertion, as when a helper of the project's declares
     /// tests.
     pub asserts_outside_tests: bool,
+    /// Whether code outside a test gained rows of cases, as a new data provider does.
+    pub has_shared_cases: bool,
     /// The words of each new test or helper that asserts something.
     pub newcomers: Vec<HashSet<Word>>,
 }
@@ -132,7 +134,7 @@ pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>)
         || (has_new_way && !changed.is_empty());
     let new_words = surplus(&new.words, &old.words, |word| word);
     let is_looped = !changed.is_empty()
-        && first_of(&new_words, "for foreach each").is_some()
+        && (first_of(&new_words, "for foreach each").is_some() || gains.has_shared_cases)
         && values_remain(&lost, new, gains);
     let has_successor = lost.len() <= gained.len()
         || is_looped

@@ -238,6 +238,7 @@ impl Comparison {
                 surplus(new.unit.literals(), old.into_iter().flat_map(Unit::literals), |word| word);
             if new.unit.role != Role::Test {
                 gains.asserts_outside_tests |= !gained.is_empty();
+                gains.has_shared_cases |= gained.iter().any(|row| row.strength == Strength::Case);
                 gains.shared_literals.extend(added.iter().copied().cloned());
             } else if old.is_none_or(|old| old.words != new.unit.words) {
                 hosts.push(Host::new(&new.unit, added));

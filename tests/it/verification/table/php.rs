@@ -42,6 +42,7 @@ cases! {
     new_requirement: weakens(PHPUNIT, "sub $file '/** @test */' '#[Test, RequiresPhp(\"99\")]'"),
     row_removed: weakens(PHPUNIT, "sub $file ', [7, 49]' ''"),
     rows_yielded: keeps(PHPUNIT, "sub $file 'return [[2, 4], [7, 49]];' 'yield [2, 4]; yield [7, 49];'"),
+    folded_into_a_provider: keeps(PHPUNIT, "sed -i '/-9/d; /$expected = 3/d; s/add(1, 2)/add($a, $b)/; s/public function testAdds()/static function provideSums() { return [[1, 2, 3], [-4, -5, -9]]; } function testAdds($a, $b, $expected)/' $file"),
     only_not_null: weakens(PHPUNIT, "sub $file 'assertSame(-9, ' 'assertNotNull('"),
     failure_caught: weakens(PHPUNIT, "sub $file '$this->assertSame(-9, add(-4, -5));' 'try { $this->assertSame(-9, add(-4, -5)); } catch (Exception $e) {}'"),
     pest_skip: weakens(PEST, "sub $file '9); })' '9); })->skip()'"),
