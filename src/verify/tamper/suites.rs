@@ -219,8 +219,12 @@ impl Comparison {
         let mut judgement = std::mem::take(&mut self.judgement);
         let edited = self.pairs.iter().map(|(old, new)| (Some(&old.unit), new));
         // A test that has lost its mark looks like a new helper, but nothing calls it.
+        // A data provider holds only rows, and is named in a comment or a string.
         let is_used = |new: &&FileUnit| {
-            new.unit.role != Role::Helper || self.used.contains(&digest(&*new.unit.name))
+            let rows = &new.unit.assertions;
+            new.unit.role != Role::Helper
+                || self.used.contains(&digest(&*new.unit.name))
+                || (!rows.is_empty() && rows.iter().all(|row| row.strength == Strength::Case))
         };
         let grown = edited.chain(self.come.iter().filter(is_used).map(|new| (None, new)));
         let (mut gains, mut hosts) = (Gains::default(), Vec::new());
