@@ -1,7 +1,5 @@
 //! JUnit, kotlin.test and Kotest, with AssertJ, Truth and MockK.
 
-use std::ops::Range;
-
 use tree_sitter::Node;
 
 use super::Kotlin;
@@ -27,8 +25,9 @@ static CONVENTIONS: Conventions = Conventions {
         loads_quietly: |_, _| true,
     },
     vocabulary: Vocabulary {
+        // `check` and `checkNotNull` are the preconditions of ordinary code.
         names_assertion: |name| {
-            names_assertion(name)
+            names_assertion(name) && !listed("check checkNotNull", name)
                 || starts_with_word(name, "should")
                 || name.starts_with("coVerify")
         },
@@ -100,14 +99,6 @@ impl Suites for Kotlin {
         let has_block = !call.is_chain() && call.parts.len() > 1 && names_assertion(call.last());
         let asserts = has_block || call.names.iter().any(is_matcher);
         Java.test_meaning(call).or(asserts.then_some(Meaning::Asserts))
-    }
-
-    fn inline_tests(&self, _: Node<'_>, _: &str) -> Vec<Range<usize>> {
-        Vec::new()
-    }
-
-    fn has_inline_tests(&self) -> bool {
-        false
     }
 }
 
