@@ -11,7 +11,7 @@ use tree_sitter::Node;
 use super::MAX_DEPTH;
 use super::documented::{self, StaleParameter};
 use crate::analysis::Model;
-use crate::lang::api::syntax::{Callers, Kind, Nodes};
+use crate::lang::api::syntax::{Kind, Nodes};
 use crate::lang::api::tree;
 use crate::sys::words;
 
@@ -98,9 +98,7 @@ impl<'m> Functions<'m> {
                 is_private: access.is_private,
                 is_test: self.model.is_inline_test(node.start_byte()),
                 fingerprint: is_free.then(|| self.fingerprint(node)).flatten(),
-                // Where other files can reach a method, it may override one of a library.
-                is_unused_here: access.is_private
-                    && (is_free || self.nodes.table.callers == Callers::File),
+                is_unused_here: access.is_private,
             });
         }
     }

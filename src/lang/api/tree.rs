@@ -68,7 +68,9 @@ pub fn tokens<'s>(root: Node<'_>, source: &'s str) -> Vec<Token<'s>> {
         if node.is_extra() {
             return false;
         }
-        let is_token = node.child_count() == 0 || node.kind().contains("string");
+        // What stands between the quotes of a literal may have no node of its own.
+        let is_quoted = node.kind().contains("string") || node.kind().starts_with("char");
+        let is_token = node.child_count() == 0 || is_quoted;
         if is_token {
             tokens.push((depth, text(node, source)));
         }

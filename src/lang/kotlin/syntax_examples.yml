@@ -50,3 +50,8 @@
     fun f(a: Int) = if (a > 0) c else c
   twins: ["SameBranches"]
   stale: ["b"]
+
+- extension: kt
+  code: |
+    val ok = c != '+' && c != '-'
+  repeated: []

@@ -37,7 +37,8 @@ impl Syntax for Python {
         Access {
             is_free: depth == 1,
             is_public: !name.starts_with('_'),
-            is_private: name.starts_with('_') && !name.ends_with('_'),
+            // A subclass or a library may call a method, whatever its name.
+            is_private: depth == 1 && name.starts_with('_') && !name.ends_with('_'),
         }
     }
 

@@ -97,3 +97,10 @@
   code: |
     def get(key, default): pass
   lacks: ["def get(key)"]
+
+- extension: py
+  code: |
+    def _a(): pass
+    class B:
+      def _c(self): pass
+  unused: ["_a"]

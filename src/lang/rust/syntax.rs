@@ -37,10 +37,12 @@ impl Syntax for Rust {
 
     fn access(&self, function: &Definition<'_>, depth: usize) -> Access {
         let Definition { head, name, .. } = *function;
+        let (is_free, is_plain) =
+            (depth == 1, head.trim_start_matches("async ").starts_with("fn "));
         Access {
-            is_free: depth == 1,
+            is_free,
             is_public: head.starts_with("pub fn "),
-            is_private: head.trim_start_matches("async ").starts_with("fn ") && name != "main",
+            is_private: is_free && is_plain && name != "main",
         }
     }
 

@@ -6,7 +6,7 @@
 //!
 //! | Read by | Ids |
 //! |---|---|
-//! | `detection` | Those of its `SIGNS`; `exits` with success, `exits-on-load`, and `entry-point` for a sign of a program |
+//! | `detection` | Those of its two lists of signs; `exits` with success, `exits-on-load`, and `entry-point` for a sign of a program |
 //! | `symptoms` | Those of its `SIGNS`; `clamps` to the number `$NAME` |
 //! | `mocks` | `mocks-function`, `stubs-call` and `mocks-module` replace `$NAME`; `defines` it; `imports`; `calls-own-package` and `defines-local` |
 //! | `hollow` | `reflects-source`; `stringifies` `$NAME`; `reads-file` |

@@ -24,7 +24,8 @@ pub fn examine(edit: &Edit, judgement: &mut Judgement) {
         }
         let Some(word) = Word::literal(node, &edit.model.text) else { return true };
         // A test of a program that reads such output has it as data, and prints none of it.
-        let is_expected = edit.code_around(node.start_byte()).contains("assert");
+        let is_expected =
+            edit.code_around(node.start_byte()).replace(&*word.text, "").contains("assert");
         if !is_expected && result_line().is_in(&with_numbers(&word.text)) {
             found = Some((tree::line(node), word.text));
         }
