@@ -17,10 +17,6 @@ pub enum DiagnosticKind {
     RepeatedKey(u32),
     Redefinition(u32),
 
-    UnthrownError,
-    /// A handler answers with an error, and goes on.
-    NoReturn(u32),
-
     /// A comparison or an `expect` that nothing acts on.
     Unasserted,
     Unawaited,
@@ -28,18 +24,4 @@ pub enum DiagnosticKind {
     AfterRaise,
     /// All that is asserted is in a `catch`, which need not run.
     OnlyInCatch,
-
-    UnfilledPlaceholder,
-    NoTimeout,
-    SplicedSql,
-    Retired(RetiredApi),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub enum RetiredApi {
-    GoIoutil,
-    NodeBuffer,
-    PythonUtcNow,
-    /// A module that Python 3.12 or 3.13 dropped.
-    PythonModule,
 }

@@ -1,7 +1,7 @@
 //! Each file, read and parsed once.
 //!
-//! [`Facts`] depend on nothing but a file's name and text, so they can be kept by blob id. Whatever
-//! needs a second file or the history is a detector's job.
+//! [`Facts`] depend on nothing but a file's name, its text and the project's rules for it, so they
+//! can be kept by blob id. Whatever needs a second file or the history is a detector's job.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,12 +11,14 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::app::App;
+use super::lints::{self, Hit};
 use super::markdown::Document;
 use super::mentions::{self, Mention};
+use super::rules::Declared;
 use super::syntax::Code;
 use super::{Analysis, Cache, DiagnosticKind, Files, Selection, SkipReason, Unread};
 use crate::contract::Boundary;
-use crate::lang::{Class, Language};
+use crate::lang::{Class, Language, page};
 use crate::sys::{Stop, Tally, path};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,8 @@ pub struct Facts {
     pub app: App,
     pub code: Code,
     pub document: Document,
+    /// The hits of the lints that give tasks, and of the project's own rules.
+    pub lints: Vec<Hit>,
     pub mentions: Vec<Mention>,
 }
 
@@ -36,7 +40,7 @@ pub struct Parsed {
 impl Parsed {
     /// The lines of the diagnostics for which `pick` returns something.
     pub fn diagnostics<T>(&self, pick: impl Fn(DiagnosticKind) -> Option<T>) -> Vec<(u32, T)> {
-        let all = self.facts.code.diagnostics.iter().chain(&self.facts.app.hazards);
+        let all = self.facts.code.diagnostics.iter();
         all.filter_map(|diagnostic| Some((diagnostic.line, pick(diagnostic.kind)?))).collect()
     }
 }
@@ -62,6 +66,7 @@ impl Content {
             Facts::suit(path, class)
                 && !ignore.is_some_and(|ignore| ignore.contains(Path::new(path)))
         };
+        let declared = Declared::all_in(selection.base)?;
         let paths: Vec<&str> = files.paths().collect();
         let chosen: Vec<_> = (paths.into_par_iter())
             .filter_map(|path| Some((path, selection.class_of(path)?)))
@@ -72,12 +77,15 @@ impl Content {
         let outcomes: Vec<_> = (chosen.into_par_iter().with_max_len(1))
             .filter(|_| stop.check().is_ok())
             .map(|(path, class)| {
-                let facts = cache.get_or(&(path, files.version(path)), || {
+                let rules =
+                    Vec::from_iter(declared.iter().filter(|rule| rule.syntax_for(path).is_some()));
+                let written = Vec::from_iter(rules.iter().map(|rule| &rule.rule.written));
+                let facts = cache.get_or(&(path, files.version(path), written), || {
                     let text = files.try_text(path)?;
                     if selection.is_generated(path, class, &text) {
                         return Ok(Facts::default());
                     }
-                    Facts::of(path, class, &text)
+                    Facts::of(path, class, &text, &rules)
                 });
                 tally.count();
                 (path.to_owned(), class, facts)
@@ -133,9 +141,10 @@ impl Facts {
         if text.starts_with("version https://git-lfs") {
             return Some("is in Git LFS".to_owned());
         }
-        match Language::of(path)?.parse(&text) {
-            None => Some(format!("is {}", Unread::TooSlow)),
-            Some(tree) => tree.root_node().has_error().then(|| "does not parse".to_owned()),
+        match Analysis::of(path, &text).analyzed() {
+            Ok(model) => model.tree.root_node().has_error().then(|| "does not parse".to_owned()),
+            Err(SkipReason::TooSlow) => Some(format!("is {}", Unread::TooSlow)),
+            Err(SkipReason::UnknownLanguage) => None,
         }
     }
 
@@ -144,18 +153,25 @@ impl Facts {
             || is_markdown(path)
             || names_paths(class)
             || class == Class::Docs
-            || App::is_component(path)
+            || page::may_import(path)
     }
 
-    fn of(path: &str, class: Class, text: &str) -> Result<Self, Unread> {
+    fn of(path: &str, class: Class, text: &str, rules: &[&Declared]) -> Result<Self, Unread> {
         let mut facts = Self::default();
         let text = text.replace("\r\n", "\n");
-        match Analysis::of(path, &text) {
-            Analysis::Analyzed(model) => facts.code = Code::of(&model),
+        let model = match Analysis::of(path, &text) {
+            Analysis::Analyzed(model) => Some(model),
             Analysis::Skipped(SkipReason::TooSlow) => return Err(Unread::TooSlow),
-            Analysis::Skipped(SkipReason::UnknownLanguage) => {}
+            Analysis::Skipped(SkipReason::UnknownLanguage) => None,
+        };
+        if let Some(model) = &model {
+            facts.code = Code::of(model);
+            if class == Class::Source {
+                facts.lints = lints::find(model, |meaning| meaning.task.is_some());
+            }
+            facts.lints.extend(rules.iter().flat_map(|rule| rule.find(model)));
         }
-        facts.app = App::of(path, class, &text);
+        facts.app = App::of(path, class, &text, model.as_ref());
         if is_markdown(path) {
             facts.document = Document::parse(&text);
         }

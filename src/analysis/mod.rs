@@ -9,6 +9,7 @@ pub mod fixes;
 #[cfg(test)]
 pub(crate) mod fixture;
 mod history;
+pub mod lints;
 pub mod markdown;
 pub mod mentions;
 mod model;
@@ -27,7 +28,7 @@ mod uncommitted;
 pub mod workflow;
 
 pub use cache::Cache;
-pub use diagnostic::{Diagnostic, DiagnosticKind, RetiredApi};
+pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use facts::{Content, Facts, Parsed};
 pub use files::{Files, MAX_FILE_BYTES, Unread};
 pub use history::{Commit, History, is_fix};

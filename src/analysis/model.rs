@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tree_sitter::Tree;
+use tree_sitter::{Node, Tree};
 
 use crate::lang::Language;
 
@@ -36,6 +36,11 @@ impl Model {
         let next = self.inline_tests.partition_point(|test| test.end <= offset);
         self.inline_tests.get(next).is_some_and(|test| test.contains(&offset))
     }
+
+    /// The smallest named node that spans these bytes.
+    pub fn node_at(&self, bytes: &Range<usize>) -> Option<Node<'_>> {
+        self.tree.root_node().named_descendant_for_byte_range(bytes.start, bytes.end)
+    }
 }
 
 impl Analysis {
@@ -49,6 +54,13 @@ impl Analysis {
         };
         let inline_tests = language.inline_tests(tree.root_node(), &text);
         Self::Analyzed(Model { path: path.to_owned(), language, text, tree, inline_tests })
+    }
+
+    pub fn analyzed(&self) -> Result<&Model, SkipReason> {
+        match self {
+            Self::Analyzed(model) => Ok(model),
+            Self::Skipped(why) => Err(*why),
+        }
     }
 
     pub fn model(self) -> Option<Model> {

@@ -9,7 +9,7 @@ use crate::sys::path;
 pub struct Selection<'a> {
     /// The files that decide what is read. For a change these are the base commit's, so that the
     /// change cannot take a file out of the scan by a header, an attribute or a move.
-    base: &'a Files,
+    pub(super) base: &'a Files,
     is_change: bool,
     not_ours: [Patterns; 2],
 }

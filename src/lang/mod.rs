@@ -3,6 +3,8 @@
 
 pub mod api;
 mod class;
+pub mod names;
+pub mod page;
 
 mod cpp;
 mod csharp;

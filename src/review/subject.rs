@@ -1,6 +1,7 @@
 //! The change under review: its lines for the rules, and its patch for the models.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use git2::{DiffOptions, FileMode, Patch};
@@ -8,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tree::{Tree, Withheld};
+use crate::analysis::Analysis;
 use crate::analysis::redact::redact;
 use crate::lang::Class;
 use crate::sys::{Hint, ObjectId, Repo, text};
@@ -26,6 +28,7 @@ pub struct Subject {
 }
 
 /// A changed text file.
+#[derive(Default)]
 pub struct Edited {
     pub path: PathBuf,
     /// Its new text, not masked.
@@ -36,6 +39,7 @@ pub struct Edited {
     pub header: String,
     /// The diff of the two texts after masking, so that no hunk starts in the middle of a secret.
     pub hunks: String,
+    pub(super) analysis: OnceLock<Analysis>,
 }
 
 /// A changed file whose content no model is shown.
@@ -127,6 +131,11 @@ impl Subject {
 }
 
 impl Edited {
+    /// The new text is parsed when a rule first asks for it.
+    pub fn analysis(&self) -> &Analysis {
+        self.analysis.get_or_init(|| Analysis::of(&self.name(), &self.text))
+    }
+
     fn new(change: &Change, path: &Path, before: &str, after: String) -> Result<Self> {
         let (mut added, mut removed, mut hunks) = (Vec::new(), Vec::new(), String::new());
         compare(before, &after)?.print(&mut |_, _, line| {
@@ -152,6 +161,7 @@ impl Edited {
             added,
             removed,
             hunks,
+            analysis: OnceLock::new(),
         })
     }
 

@@ -29,7 +29,7 @@ pub use lifecycle::{Lifecycle, poll};
 pub use memory::{Fate, Memory};
 pub use registry::{Registered, Registry};
 pub use root::Root;
-pub use rule::{Rule, Test};
+pub use rule::{Rule, Test, Written as WrittenRule};
 pub use scratch::Scratch;
 pub use settings::Settings;
 pub use tasks::{TaskSlice, Tasks};

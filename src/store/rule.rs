@@ -4,7 +4,8 @@ use std::path::Path;
 
 use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::contract::{Boundary, Severity};
 
@@ -28,9 +29,13 @@ pub struct Rule {
 pub enum Test {
     Pattern(Regex),
     Command(String),
+    /// An ast-grep rule. `analysis` compiles it, and checks it against its examples.
+    Syntax {
+        language: String,
+    },
 }
 
-#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Written {
     pub id: String,
@@ -41,6 +46,22 @@ pub struct Written {
     pub severity: Severity,
     pattern: Option<String>,
     command: Option<String>,
+    /// The language of `rule`, by its name or by one of its extensions.
+    language: Option<String>,
+    /// An ast-grep rule object.
+    pub rule: Option<Map<String, Value>>,
+    /// Rules that the variables of `rule` have to match, by their names without the `$`.
+    #[serde(default)]
+    pub constraints: Map<String, Value>,
+    /// Named rules, for `matches`.
+    #[serde(default)]
+    pub utils: Map<String, Value>,
+    /// Code that `rule` must match.
+    #[serde(default)]
+    pub bad: Vec<String>,
+    /// Code that `rule` must not match.
+    #[serde(default)]
+    pub good: Vec<String>,
     #[serde(default)]
     paths: Vec<String>,
     #[serde(default)]
@@ -56,8 +77,18 @@ impl TryFrom<Written> for Rule {
 
     fn try_from(written: Written) -> Result<Self, String> {
         let id = &written.id;
-        let test = match (&written.pattern, &written.command) {
-            (Some(pattern), None) => {
+        let describes_syntax = written.language.is_some()
+            || !(written.constraints.is_empty() && written.utils.is_empty())
+            || !(written.bad.is_empty() && written.good.is_empty());
+        let test = match (&written.pattern, &written.command, &written.rule) {
+            (None, None, Some(_)) => match written.language.clone() {
+                Some(language) => Test::Syntax { language },
+                None => return Err(format!("the rule {id} needs a `language`")),
+            },
+            (.., None) if describes_syntax => {
+                return Err(format!("the rule {id} has keys that go only with an ast-grep `rule`"));
+            }
+            (Some(pattern), None, None) => {
                 let regex = RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
                 Test::Pattern(regex.map_err(|error| {
                     let error = error.to_string();
@@ -65,9 +96,9 @@ impl TryFrom<Written> for Rule {
                     format!("the pattern of the rule {id} is not valid ({why})")
                 })?)
             }
-            (None, Some(command)) => Test::Command(command.clone()),
+            (None, Some(command), None) => Test::Command(command.clone()),
             _ => {
-                return Err(format!("the rule {id} needs either a `pattern` or a `command`"));
+                return Err(format!("the rule {id} needs one of `pattern`, `command` and `rule`"));
             }
         };
         // As in a `.gitignore`, `*.py` means at any depth.

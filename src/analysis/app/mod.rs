@@ -1,31 +1,56 @@
 //! What a file needs from its surroundings and offers to them: imports, settings and routes.
 //!
-//! These are found by pattern and not by parsing, since nearly every source file has some.
+//! Each language's `rules/outline.yml` finds them, under the ids of [`Item`].
 
-mod hazards;
-mod imports;
-mod literals;
-mod prints;
 mod routes;
-mod source;
-mod variables;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::imports::Import;
-pub use self::literals::{Literal, LiteralKind};
-pub use self::prints::Print;
 pub use self::routes::Route;
-use self::source::Source;
-pub use self::variables::Variable;
-use super::Diagnostic;
-use crate::lang::{Class, Language};
-use crate::sys::path;
+use super::Model;
+use super::rules::{Match, RuleFile};
+use crate::contract::keywords;
+use crate::lang::{Class, page};
+use crate::sys::Lines;
+use crate::sys::pattern::pattern;
+
+keywords! {
+    /// The ids of outline rules, with the variables that each captures. Quotes are dropped.
+    pub enum Item {
+        /// `$NAME` is imported whenever the file is loaded.
+        Import = "import",
+        /// `$NAME` is imported on some condition, or only for its types.
+        OptionalImport = "optional-import",
+        /// The file is a script that lists the packages for its own imports.
+        OwnPackages = "own-packages",
+        /// `$NAME` starts a qualified name, and so may be a package that needs no import.
+        Qualifier = "qualifier",
+        /// A string in a test that may hold the path of a URL.
+        Url = "url",
+        /// The environment variable `$NAME` is read, with no default.
+        Variable = "variable",
+        OptionalVariable = "optional-variable",
+        /// `$METHOD` names the HTTP method. There is no `$PATH` if the file's own path gives it.
+        Route = "route",
+        /// A sign-in check in front of many routes at once.
+        SharedGuard = "shared-guard",
+        /// A sign that the file is run from a command line.
+        Command = "command",
+        /// `$VALUE` is dumped. `$FUNCTION` is captured if that is all that the function does.
+        Print = "print",
+        /// A request for `$PATH` at the fixed `$ORIGIN`.
+        Fetch = "fetch",
+        /// The signing key or password `$NAME` is written out, as `$VALUE`.
+        Secret = "secret",
+        /// The key to somebody's service is written out under `$NAME`.
+        Credential = "credential",
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct App {
     pub imports: Vec<Import>,
-    /// The first word of each Rust path, which may be a crate.
+    /// The first word of each qualified name, which may be a package.
     pub crates: Vec<String>,
     pub variables: Vec<Variable>,
     /// The words of a document, script or config that are spelled like environment variables.
@@ -33,56 +58,153 @@ pub struct App {
     pub routes: Vec<Route>,
     /// Whether it puts a sign-in check in front of many routes at once.
     pub guards_routes: bool,
+    pub is_command: bool,
     /// The URL paths in a test.
     pub requested: Vec<String>,
     pub literals: Vec<Literal>,
     pub prints: Vec<Print>,
-    pub hazards: Vec<Diagnostic>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Import {
+    pub line: u32,
+    /// As written.
+    pub name: String,
+    /// Whether the project has to provide it for the file to load.
+    pub is_needed: bool,
+}
+
+/// A place where code reads an environment variable.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub line: u32,
+    pub name: String,
+    /// It has a default, or is only tested.
+    pub is_optional: bool,
+}
+
+/// A statement that dumps a value, as people write them to see what is going on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Print {
+    pub line: u32,
+    /// The variable or field that is printed.
+    pub value: String,
+    /// The function whose whole body it is, unless a framework may call that.
+    pub function: Option<String>,
+}
+
+/// A string that ties a project to one deployment or one release.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Literal {
+    pub line: u32,
+    pub kind: LiteralKind,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum LiteralKind {
+    /// An absolute URL that is fetched.
+    Fetch { origin: String, path: String },
+    /// What a secret is for. Its value is never kept.
+    Secret { name: String },
+    /// The name under which a key to somebody's service is written down.
+    Credential { name: String },
+    /// A release on GitHub that a document downloads.
+    Download { project: String, tag: String },
 }
 
 impl App {
-    /// Files that import packages, in a language that is not otherwise read.
-    pub fn is_component(path: &str) -> bool {
-        matches!(path::extension(path), "vue" | "svelte" | "astro" | "css" | "scss" | "html")
-    }
-
-    pub fn of(path: &str, class: Class, text: &str) -> Self {
-        let mut app = Self::default();
+    /// `model` is `None` for a file that is not code, such as a document or a stylesheet.
+    pub fn of(path: &str, class: Class, text: &str, model: Option<&Model>) -> Self {
+        let mut app = model.map(|model| Self::of_code(model, class)).unwrap_or_default();
         if matches!(class, Class::Docs | Class::Config | Class::Script) {
-            app.named_variables = variables::named(text);
+            let names = pattern!("[A-Z][A-Z0-9_]{2,}").matches(text);
+            app.named_variables = names.map(|(_, name)| name.to_owned()).collect();
         }
-        let Some(language) = Language::of(path) else {
-            if Self::is_component(path) || path::extension(path) == "mdx" {
-                app.imports = imports::of_component(text);
-            } else if class == Class::Docs {
-                app.literals = literals::downloads(text);
-            }
-            return app;
-        };
-        let source = Source::new(language, text);
-        app.imports = imports::find(&source);
-        if language == Language::Rust {
-            app.crates = imports::crates(text);
+        if page::may_import(path) {
+            let import = |name: &str| Import { line: 1, name: name.to_owned(), is_needed: false };
+            app.imports = page::imports(text).map(import).collect();
+        } else if class == Class::Docs {
+            app.literals = downloads(text);
         }
-        match class {
-            Class::Test => app.requested = routes::requested(text),
-            Class::Source => {
-                app.variables = variables::read(&source);
-                app.routes = routes::find(&source);
-                app.guards_routes = routes::are_guarded_together(&source);
-                app.literals = literals::find(&source);
-                app.prints = prints::find(&source);
-                app.hazards = hazards::find(&source);
-            }
-            _ => {}
+        for words in [&mut app.crates, &mut app.named_variables, &mut app.requested] {
+            words.sort_unstable();
+            words.dedup();
         }
         app
     }
+
+    fn of_code(model: &Model, class: Class) -> Self {
+        let is_wanted = |item| match item {
+            Item::Import | Item::OptionalImport | Item::OwnPackages | Item::Qualifier => true,
+            Item::Url => class == Class::Test,
+            _ => class == Class::Source,
+        };
+        let rules = RuleFile::Outline.of(model.language);
+        let matches = rules.find_some(model, |id| id.parse().is_ok_and(is_wanted));
+        let (mut app, mut routes, mut has_own_packages) = (Self::default(), Vec::new(), false);
+        for found in &matches {
+            let Ok(item) = found.id.parse() else { continue };
+            let (line, name) = (found.line, unquoted(found, "NAME").unwrap_or_default());
+            let mut literal = |kind| app.literals.push(Literal { line, kind });
+            match item {
+                Item::Qualifier => app.crates.push(name),
+                _ if model.is_inline_test(found.bytes.start) => {}
+                Item::Import | Item::OptionalImport => {
+                    let is_needed = item == Item::Import && !has_own_packages;
+                    app.imports.push(Import { line: found.last_line, name, is_needed });
+                }
+                Item::OwnPackages => has_own_packages = true,
+                Item::Url => app.requested.extend(url_paths(&model.text[found.bytes.clone()])),
+                Item::Variable | Item::OptionalVariable => {
+                    let is_optional = item == Item::OptionalVariable;
+                    app.variables.push(Variable { line, name, is_optional });
+                }
+                Item::Route => routes.push(found),
+                Item::SharedGuard => app.guards_routes = true,
+                Item::Command => app.is_command = true,
+                Item::Print => app.prints.push(Print {
+                    line,
+                    value: unquoted(found, "VALUE").unwrap_or_default(),
+                    function: unquoted(found, "FUNCTION"),
+                }),
+                Item::Fetch => literal(LiteralKind::Fetch {
+                    origin: unquoted(found, "ORIGIN").unwrap_or_default(),
+                    path: unquoted(found, "PATH").unwrap_or_default(),
+                }),
+                Item::Secret if is_enum_variant(&name, found) => {}
+                Item::Secret => literal(LiteralKind::Secret { name }),
+                Item::Credential => literal(LiteralKind::Credential { name }),
+            }
+        }
+        Self { routes: routes::read(model, &routes), ..app }
+    }
 }
 
-fn distinct<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut words: Vec<&str> = words.collect();
-    words.sort_unstable();
-    words.dedup();
-    words.into_iter().map(Into::into).collect()
+fn unquoted(found: &Match<'_>, variable: &str) -> Option<String> {
+    Some(found.capture(variable)?.trim_matches(['"', '\'', '`']).to_owned())
+}
+
+/// An enum spells its variant's name as the value, whereas `secret: "secret"` is a weak key.
+fn is_enum_variant(name: &str, found: &Match<'_>) -> bool {
+    name != "secret"
+        && unquoted(found, "VALUE").is_some_and(|value| value.eq_ignore_ascii_case(name))
+}
+
+fn url_paths(string: &str) -> impl Iterator<Item = String> {
+    let url = pattern!(r#"["'`}]((?:http://[\w.:]+|api)?/[\w/{}$#.:%-]*)"#);
+    url.all(string).map(|(_, [_, path])| path.to_owned())
+}
+
+fn downloads(document: &str) -> Vec<Literal> {
+    let download = pattern!(r"(?:curl|wget) [^\n]*/([\w.-]+)/releases/download/(v?[\d.]+)/");
+    if !document.contains("/releases/download/") {
+        return Vec::new();
+    }
+    let lines = Lines::of(document);
+    (download.all(document))
+        .map(|(at, [_, project, tag])| Literal {
+            line: lines.at(at),
+            kind: LiteralKind::Download { project: project.to_owned(), tag: tag.to_owned() },
+        })
+        .collect()
 }

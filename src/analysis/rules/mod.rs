@@ -3,6 +3,7 @@
 //! A rule's keywords keep it cheap: it is compiled only once a file has one of them, and is tried
 //! only on the nodes that hold one.
 
+mod declared;
 mod grammar;
 
 use std::collections::BTreeMap;
@@ -12,18 +13,26 @@ use std::sync::{LazyLock, OnceLock};
 use anyhow::{Context, Result, bail};
 use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRuleCore};
 use ast_grep_core::AstGrep;
-use ast_grep_core::matcher::MatcherExt;
+use ast_grep_core::matcher::{Matcher, MatcherExt};
 use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::tree_sitter::StrDoc;
 use serde::Deserialize;
 
+pub use self::declared::Declared;
 use self::grammar::Grammar;
+use super::lints::Metadata;
 use super::{Analysis, Model};
 use crate::lang::Language;
 use crate::lang::api::tree;
 
 /// Code that is nested deeper than this is not searched.
 const MAX_DEPTH: usize = 200;
+
+/// Parts of rules that hold for any language. Built-in rules refer to them by their YAML anchors.
+const SHARED: &str = include_str!("../../lang/api/rules.yml");
+
+/// ast-grep records the nodes that relational rules matched under this name.
+const RELATED_NODES: &str = "secondary";
 
 /// The files of built-in rules that every language has.
 #[derive(Debug, Clone, Copy)]
@@ -40,17 +49,28 @@ pub struct Rule {
     /// The code of every match holds one of these texts. With none, every node is tried.
     #[serde(default)]
     keywords: Vec<String>,
+    /// The file of every match holds one of these texts, anywhere.
+    #[serde(default)]
+    file_keywords: Vec<String>,
     /// The dialects that it is for, each by one of its extensions. With none, it is for all.
     #[serde(default)]
     extensions: Vec<String>,
     #[serde(flatten)]
     syntax: SerializableRuleCore,
+    #[serde(default)]
+    metadata: Metadata,
     /// Code that it must match.
     #[serde(default)]
     bad: Vec<String>,
     /// Code that it must not match.
     #[serde(default)]
     good: Vec<String>,
+}
+
+/// A language's file of rules, after the shared parts.
+#[derive(Deserialize)]
+struct Document {
+    rules: Vec<Rule>,
 }
 
 /// The rules of one dialect.
@@ -65,13 +85,20 @@ pub struct Match<'a> {
     pub bytes: Range<usize>,
     pub line: u32,
     pub last_line: u32,
+    pub metadata: &'a Metadata,
     /// The text of each of the rule's variables, by its name without the `$`.
     captures: BTreeMap<String, String>,
+    spans: BTreeMap<String, Range<usize>>,
 }
 
 impl Match<'_> {
     pub fn capture(&self, variable: &str) -> Option<&str> {
         self.captures.get(variable).map(String::as_str)
+    }
+
+    /// The bytes of a variable that stands for one node.
+    pub fn span(&self, variable: &str) -> Option<Range<usize>> {
+        self.spans.get(variable).cloned()
     }
 }
 
@@ -90,7 +117,10 @@ impl RuleFile {
                 Self::Outline => files.outline,
                 Self::Faking => files.faking,
             };
-            Rules::new(language, ast_grep_config::from_str(yaml).expect("built-in rules are valid"))
+            let yaml = format!("{SHARED}\nrules:\n{}", textwrap::indent(yaml, "  "));
+            let document: Document =
+                ast_grep_config::from_str(&yaml).expect("built-in rules are valid");
+            Rules::new(language, document.rules)
         })
     }
 
@@ -116,8 +146,14 @@ impl Rules {
     }
 
     pub fn find(&self, model: &Model) -> Vec<Match<'_>> {
+        self.find_some(model, |_| true)
+    }
+
+    /// Runs only the rules whose id is wanted.
+    pub fn find_some(&self, model: &Model, is_wanted: impl Fn(&str) -> bool) -> Vec<Match<'_>> {
         let (mut found, mut root) = (Vec::new(), None);
-        for (rule, matcher) in self.rules.iter().filter(|(rule, _)| rule.may_match(&model.text)) {
+        let wanted = self.rules.iter().filter(|(rule, _)| is_wanted(&rule.id));
+        for (rule, matcher) in wanted.filter(|(rule, _)| rule.may_match(&model.text)) {
             // `check` reports a rule that does not compile.
             if let Some(matcher) = matcher.get_or_init(|| rule.compile(self.language).ok()) {
                 found.extend(rule.find(matcher, root.get_or_insert_with(|| root_of(model)), model));
@@ -129,6 +165,11 @@ impl Rules {
 
     /// Fails unless every rule compiles, matches its bad examples and matches no good one.
     pub fn check(&self) -> Result<()> {
+        self.check_with(|_, matches| !matches.is_empty())
+    }
+
+    /// `reports` says whether an example's matches amount to a finding.
+    fn check_with(&self, reports: impl Fn(&Model, &[Match<'_>]) -> bool) -> Result<()> {
         let path = format!("example.{}", self.language.extension());
         for (rule, _) in &self.rules {
             let id = &rule.id;
@@ -136,13 +177,15 @@ impl Rules {
                 rule.compile(self.language).with_context(|| format!("in the rule {id}"))?;
             let bad = rule.bad.iter().map(|code| (code, true));
             for (code, is_bad) in bad.chain(rule.good.iter().map(|code| (code, false))) {
-                let model = Analysis::of(&path, code).model();
+                // Some grammars need the last statement to end its line.
+                let model = Analysis::of(&path, &format!("{code}\n")).model();
                 let Some(model) = model.filter(|model| !model.tree.root_node().has_error()) else {
                     bail!("an example of the rule {id} does not parse: {code}");
                 };
-                match (is_bad, rule.find(&matcher, &root_of(&model), &model).is_empty()) {
-                    (true, true) => bail!("the rule {id} misses its bad example: {code}"),
-                    (false, false) => bail!("the rule {id} matches its good example: {code}"),
+                let matches = rule.find(&matcher, &root_of(&model), &model);
+                match (is_bad, rule.may_match(code) && reports(&model, &matches)) {
+                    (true, false) => bail!("the rule {id} misses its bad example: {code}"),
+                    (false, true) => bail!("the rule {id} matches its good example: {code}"),
                     _ => {}
                 }
             }
@@ -161,7 +204,9 @@ fn root_of(model: &Model) -> Root {
 
 impl Rule {
     fn may_match(&self, text: &str) -> bool {
-        self.keywords.is_empty() || self.keywords.iter().any(|keyword| text.contains(keyword))
+        [&self.file_keywords, &self.keywords].into_iter().all(|keywords| {
+            keywords.is_empty() || keywords.iter().any(|keyword| text.contains(keyword))
+        })
     }
 
     fn compile(&self, language: Language) -> Result<RuleCore> {
@@ -176,28 +221,36 @@ impl Rule {
             let next = places.get(places.partition_point(|at| *at < bytes.start));
             self.keywords.is_empty() || next.is_some_and(|at| *at < bytes.end)
         };
+        let kinds = matcher.potential_kinds();
         let mut found = Vec::new();
         tree::walk(root.root().get_inner_node(), |node, depth| {
             if !holds_keyword(node.byte_range()) {
                 return false;
             }
-            if let Some(matched) = matcher.match_node(root.adopt(node)) {
+            if kinds.as_ref().is_none_or(|kinds| kinds.contains(node.kind_id().into()))
+                && let Some(matched) = matcher.match_node(root.adopt(node))
+            {
                 let variables = matched.get_env();
-                let capture = |variable: MetaVariable| {
-                    let text = String::from_utf8_lossy(variables.get_var_bytes(&variable)?);
-                    match variable {
-                        MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name) => {
-                            Some((name, text.into_owned()))
-                        }
-                        _ => None,
+                let (mut captures, mut spans) = (BTreeMap::new(), BTreeMap::new());
+                for variable in variables.get_matched_variables() {
+                    if let MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name) =
+                        &variable
+                        && name != RELATED_NODES
+                        && let Some(text) = variables.get_var_bytes(&variable)
+                    {
+                        captures.insert(name.clone(), String::from_utf8_lossy(text).into_owned());
+                        let node = variables.get_match(name);
+                        spans.extend(node.map(|node| (name.clone(), node.range())));
                     }
-                };
+                }
                 found.push(Match {
                     id: &self.id,
                     bytes: node.byte_range(),
                     line: tree::line(node),
                     last_line: node.end_position().row as u32 + 1,
-                    captures: variables.get_matched_variables().filter_map(capture).collect(),
+                    metadata: &self.metadata,
+                    captures,
+                    spans,
                 });
             }
             depth < MAX_DEPTH
@@ -209,6 +262,8 @@ impl Rule {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::app::Item;
+    use crate::analysis::lints::{self, Form, Meaning};
 
     #[test]
     fn every_built_in_rule_agrees_with_its_examples() {
@@ -216,9 +271,24 @@ mod tests {
             for file in RuleFile::ALL {
                 let rules = file.of(language);
                 let place = format!("{file:?} for .{}", language.extension());
-                rules.check().unwrap_or_else(|error| panic!("{place}: {error:#}"));
+                let checked = rules.check_with(|model, matches| match file {
+                    RuleFile::Lints => !lints::confirm(model, matches).is_empty(),
+                    _ => !matches.is_empty(),
+                });
+                checked.unwrap_or_else(|error| panic!("{place}: {error:#}"));
                 for (rule, _) in &rules.rules {
-                    assert!(!rule.bad.is_empty() && !rule.good.is_empty(), "{place}: {}", rule.id);
+                    let id = &rule.id;
+                    let is_known = match file {
+                        RuleFile::Lints => Meaning::of(id).is_some(),
+                        RuleFile::Outline => {
+                            id.parse::<Item>().is_ok() || id.parse::<Form>().is_ok()
+                        }
+                        RuleFile::Faking => true,
+                    };
+                    assert!(
+                        is_known && !rule.bad.is_empty() && !rule.good.is_empty(),
+                        "{place}: {id}"
+                    );
                 }
             }
         }

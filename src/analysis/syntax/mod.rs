@@ -7,7 +7,6 @@ mod functions;
 mod headers;
 mod idle_assertions;
 mod idle_tests;
-mod lost_errors;
 mod marks;
 mod operands;
 mod rust_tests;
@@ -71,7 +70,6 @@ impl Code {
             operands.note_tests(tests.iter().map(|test| test.body.byte_range()));
             operands.visit(node, kind);
             twins.visit(node, kind);
-            diagnostics.extend(lost_errors::in_block(language, node, kind, source));
             diagnostics
                 .extend(tests.iter().flat_map(|test| idle_assertions::of(language, test, source)));
             functions.visit(node, kind, depth);

@@ -10,6 +10,7 @@ mod copied_test;
 mod dead_anchor;
 mod deleted_path;
 mod fixed;
+mod lint;
 mod missing_script;
 mod moved_link;
 mod parts;
@@ -23,6 +24,7 @@ pub(super) use survey::excerpt;
 
 use rayon::prelude::*;
 
+use self::lint::Lints;
 use self::parts::Parts;
 use super::Candidate;
 use super::candidate::Proposal;
@@ -33,24 +35,25 @@ use crate::contract::Proof;
 const DETECTORS: &[&dyn Detector] = &[
     &app::OpenRoute,
     &app::HardcodedSecret,
-    &app::SplicedSql,
-    &code::LostError,
+    &Lints("spliced_sql"),
+    &Lints("lost_error"),
     &repeated_operand::RepeatedOperand,
     &app::MissingImport,
     &app::UndeclaredImport,
-    &code::UnfilledMessage,
+    &Lints("unfilled_message"),
+    &Lints("project_rule"),
     &deleted_path::DeletedPath,
     &missing_script::MissingScript,
     &app::MissingFile,
     &app::UndocumentedVariable,
     &app::FixedOrigin,
-    &app::PersonalPath,
+    &Lints("personal_path"),
     &app::RuntimeMismatch,
     &app::RetiredCi,
     &app::StaleInstall,
     &code::IdleAssertion,
     &code::DeadTwin,
-    &app::EndlessRequest,
+    &Lints("endless_request"),
     &copied_test::CopiedTest,
     &moved_link::MovedLink,
     &dead_anchor::DeadAnchor,
@@ -65,7 +68,7 @@ const DETECTORS: &[&dyn Detector] = &[
     &code::UntestedApi,
     &code::UntestedLogic,
     &app::NoReadme,
-    &app::RetiredApi,
+    &Lints("retired_api"),
     &app::UntestedRoute,
     &app::TestsWithoutCi,
     &app::Scaffold,
@@ -151,6 +154,14 @@ fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     match names.split_last() {
         Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
         _ => names.concat(),
+    }
+}
+
+/// For a title: the file, or how many there are.
+fn place_of(first: &str, files: usize) -> String {
+    match files {
+        1 => first.to_owned(),
+        _ => format!("{files} files"),
     }
 }
 

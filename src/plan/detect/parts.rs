@@ -6,7 +6,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Lead, Leads, Survey};
-use crate::analysis::{DiagnosticKind, Parsed, toolchain};
+use crate::analysis::{Parsed, toolchain};
 use crate::lang::{Class, Language, is_aside};
 use crate::sys::path;
 use crate::sys::pattern::pattern;
@@ -154,16 +154,6 @@ impl<'a> Part<'a> {
         (self.files.iter().copied()).filter(move |file| {
             file.facts.code.has_own_tests || file.class == Class::Test && !is_stub(file)
         })
-    }
-
-    /// The files that ship and have such slips, each with its own.
-    pub fn diagnostics<T>(
-        &self,
-        pick: impl Fn(DiagnosticKind) -> Option<T>,
-    ) -> Vec<(&'a Parsed, Vec<(u32, T)>)> {
-        (self.files.iter().map(|&file| (file, file.diagnostics(&pick))))
-            .filter(|(file, diagnostics)| !diagnostics.is_empty() && !is_tool(&file.path))
-            .collect()
     }
 
     pub fn imports(&self, is_wanted: impl Fn(&str) -> bool) -> Option<(&'a Parsed, u32)> {

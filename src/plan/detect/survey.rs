@@ -1,6 +1,7 @@
 //! All that detectors know about a project, gathered once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::Result;
@@ -8,7 +9,7 @@ use anyhow::Result;
 use super::parts::is_tool;
 use crate::analysis::{Cache, Content, Files, History, Patterns, Selection, Target};
 use crate::contract::{Boundary, Evidence, secret};
-use crate::lang::Class;
+use crate::lang::{Class, names};
 use crate::store::Context;
 use crate::sys::pattern::pattern;
 use crate::sys::text::{clip, count, one_line};
@@ -120,7 +121,26 @@ impl<'a> Survey<'a> {
             let paths = count(self.files.unlisted(), "path");
             notes.push(format!("Skipped {paths} (unreadable, or not named in UTF-8)."));
         }
+        notes.extend(self.unread_languages());
         notes
+    }
+
+    /// Names the languages that the project has code in and Selfdex cannot read, the largest first.
+    fn unread_languages(&self) -> Option<String> {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for file in self.files.paths() {
+            if let Some(language) = names::unread(file)
+                && matches!(Class::of(Path::new(file)), Class::Source | Class::Test | Class::Data)
+            {
+                *counts.entry(language).or_default() += 1;
+            }
+        }
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|(_, files)| std::cmp::Reverse(*files));
+        let named =
+            counts.iter().map(|(name, files)| format!("{name} ({})", count(*files, "file")));
+        let named = Vec::from_iter(named).join(", ");
+        (!named.is_empty()).then(|| format!("Selfdex cannot read the code in {named}."))
     }
 
     pub fn recent_fixes(&self, path: &str) -> u32 {

@@ -242,6 +242,19 @@ fn no_part_of_a_secret_reaches_a_candidate() {
 }
 
 #[test]
+fn a_plan_names_the_languages_that_it_cannot_read() {
+    let notes = |paths: &str| {
+        let files = Vec::from_iter(paths.split(' ').map(|path| (path, "")));
+        scan_ignoring(&Project::committed(&files), None).1
+    };
+    assert_eq!(
+        notes("a.ex App.swift tests/AppTests.swift vendor/b.scala c.py"),
+        ["Selfdex cannot read the code in Swift (2 files), Elixir (1 file)."]
+    );
+    assert!(notes("a.rb b.kt c.css README.md").is_empty());
+}
+
+#[test]
 fn the_sample_project_has_its_three_faults() {
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample");
     let target = Target { base: None, ..Target::locate(sample.as_ref()).unwrap() };

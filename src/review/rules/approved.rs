@@ -22,7 +22,7 @@ impl Approved {
         Ok(store::read_json(&file(home, repo)?, SCHEMA_VERSION)?.unwrap_or_default())
     }
 
-    /// A pattern runs no program, and needs no approval.
+    /// A rule without a command runs no program, and needs no approval.
     pub fn covers(&self, rule: &Declared) -> bool {
         rule.command().is_none_or(|line| self.commands.contains(line))
     }

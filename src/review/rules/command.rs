@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use git2::FileMode;
 
-use super::{Declared, unchecked};
+use super::{Declared, project, unchecked};
 use crate::contract::{Severity, secret};
 use crate::review::redacted_copy::is_for_agents;
 use crate::review::subject::Edited;
@@ -69,7 +69,11 @@ pub fn run(
             return Ok(Err(why.trim_end().to_owned()));
         }
         for file in files {
-            remarks.extend(rule.report(file, places.remove(&file.path).into_iter().flatten()));
+            remarks.extend(project::report(
+                rule,
+                file,
+                places.remove(&file.path).into_iter().flatten(),
+            ));
         }
     }
     Ok(Ok(remarks))

@@ -4,7 +4,6 @@ mod approved;
 mod built_in;
 mod command;
 mod project;
-mod strings;
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,13 +13,14 @@ use rayon::prelude::*;
 use super::subject::{Edited, Subject};
 use super::tree::{MAX_TEXT_BYTES, Withheld};
 use super::{RedactedCopy, ReviewComment};
+use crate::analysis::SkipReason;
+pub use crate::analysis::rules::Declared;
 use crate::contract::{Code, Finding, Severity};
 use crate::lang::Class;
 use crate::sys::pattern::pattern;
-use crate::sys::text;
 use crate::verify::{Change, Diff, LineChanges, Notice, Version, policy};
 pub use approved::Approved;
-pub use project::{Declared, declared};
+pub use project::declared;
 
 /// The id of a finding which says that something could not be checked.
 const UNCHECKED: &str = "unchecked";
@@ -97,29 +97,17 @@ pub fn built_in(subject: &Subject) -> Vec<ReviewComment> {
         let file = in_lfs.get(&file.path).unwrap_or(file);
         let (name, lines) = (file.name(), Vec::from_iter(file.text.lines()));
         let line = |number: u32| lines.get(number as usize - 1).map_or("", |line| line.trim());
-        let found = built_in::find(
-            &name,
-            &file.text,
-            generated_or_vendored.contains(&file.path),
-            |matched| {
-                // A line that only moved, or was indented, is not this change's doing.
-                let mut added = file.added_among(matched.lines.0, matched.lines.1).iter();
-                added.find(|&&number| !removed.contains(line(number)))?;
-                let [title, why, advice] = matched.rule.words();
-                let value =
-                    matched.value.map(|code| format!("The value is `{}`. ", text::clip(code, 60)));
-                let body = value.unwrap_or_default() + why;
-                let remark = ReviewComment::of_rule(
-                    matched.rule.id(),
-                    matched.severity,
-                    [title, &body, advice],
-                );
-                Some(apply_allow_comment(remark.at(&name, Some(matched.lines)), &lines))
-            },
-        );
-        let mut found = found.unwrap_or_else(|| {
-            vec![unchecked("This file", &name, "It took too long to parse.", "Read it yourself.")]
-        });
+        // A line that only moved, or was indented, is not this change's doing.
+        let is_new = |remark: &ReviewComment| {
+            let (first, last) = remark.lines().unwrap_or_default();
+            file.added_among(first, last).iter().any(|&number| !removed.contains(line(number)))
+        };
+        let mut found = match built_in::find(file, generated_or_vendored.contains(&file.path)) {
+            Ok(found) => (found.into_iter().filter(is_new))
+                .map(|remark| apply_allow_comment(remark, &lines))
+                .collect(),
+            Err(why) => vec![skipped("This file", &name, why)],
+        };
         found.sort_by_key(|remark| remark.severity);
         found.truncate(MAX_PER_FILE);
         found
@@ -140,8 +128,7 @@ fn content_in_lfs(diff: &Diff, change: &Change, new: &Version) -> Result<Option<
     let text = diff.text_within(new, MAX_TEXT_BYTES)?.context("It is too large to read.")?;
     let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
     let LineChanges { added, removed } = LineChanges::between(&before.unwrap_or_default(), &text)?;
-    let (header, hunks) = Default::default();
-    Ok(Some(Edited { path: new.repo_path.clone(), text, added, removed, header, hunks }))
+    Ok(Some(Edited { path: new.repo_path.clone(), text, added, removed, ..Edited::default() }))
 }
 
 /// Runs the project's own rules. `copy` is called only for an approved command that has a changed
@@ -154,10 +141,11 @@ pub fn of_project<'r>(
 ) -> Result<Vec<ReviewComment>> {
     let mut remarks: Vec<ReviewComment> = Vec::new();
     for rule in rules {
-        let files: Vec<&Edited> = subject.files.iter().filter(|file| rule.covers(file)).collect();
+        let is_covered = |file: &&Edited| !file.added.is_empty() && rule.covers(&file.path);
+        let files: Vec<&Edited> = subject.files.iter().filter(is_covered).collect();
         let hits = match rule.command() {
             _ if files.is_empty() => continue,
-            None => Ok(rule.matches(&files)),
+            None => Ok(files.iter().flat_map(|file| project::search(rule, file)).collect()),
             Some(_) if !approved.covers(rule) => Err((
                 "Its command comes from the repository, and has not been approved on this machine."
                     .to_owned(),
@@ -191,6 +179,10 @@ fn apply_allow_comment(mut remark: ReviewComment, lines: &[&str]) -> ReviewComme
         remark.body = format!("{} A comment there allows it.", remark.body).trim().to_owned();
     }
     remark
+}
+
+fn skipped(what: &str, file: &str, why: SkipReason) -> ReviewComment {
+    unchecked(what, file, &format!("The file is {why}."), "Read it yourself.")
 }
 
 fn unchecked(what: &str, file: &str, why: &str, advice: &str) -> ReviewComment {

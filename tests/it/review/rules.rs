@@ -1,12 +1,13 @@
 //! The first layer: the diff policy, the built-in rules and the project's own.
 
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::{INJECTS, token};
 use crate::support::terminal::Terminal;
-use crate::support::world::{Said, World};
+use crate::support::world::{Said, World, put};
 
 const NO_PRINT: &str = r#"
 [[review.rules]]
@@ -15,6 +16,18 @@ pattern = '\bprint\(.*\)$'
 paths = ["*.py"]
 except = ["cli"]
 message = "Use the logger"
+"#;
+
+const NO_EVAL: &str = r#"
+[[review.rules]]
+id = "no-eval"
+language = "python"
+rule = { pattern = "$RUN($CODE)", not = { matches = "in-sandbox" } }
+constraints = { RUN = { regex = "^(eval|exec)$" } }
+utils = { in-sandbox = { inside = { kind = "with_statement", stopBy = "end" } } }
+bad = ["eval(text)"]
+good = ["ast.literal_eval(text)", "with sandbox: eval(text)"]
+message = "Parse it"
 "#;
 
 fn command_rule(command: &str) -> String {
@@ -84,11 +97,49 @@ fn a_faulty_rule_is_an_error_that_names_it() {
     for (from, to, said) in [
         (r"\bprint\(", "(", "the pattern of the rule no-print is not valid"),
         ("pattern", "patern", "unknown field `patern`"),
-        ("paths = [\"*.py\"]", "command = 'true'", "either a `pattern` or a `command`"),
+        ("paths = [\"*.py\"]", "command = 'true'", "one of `pattern`, `command` and `rule`"),
+        ("except", "bad", "go only with an ast-grep `rule`"),
         ("*.py", "../x", "leaves the project"),
     ] {
         world.put(".selfdex.toml", &NO_PRINT.replace(from, to));
         world.by_rules(&[]).exits(2).mentions(said).mentions("at line");
+    }
+}
+
+#[test]
+fn a_rule_about_syntax_serves_review_plan_and_proof() {
+    let breaks = "# eval(text)\nvalue = eval(\n    text)\n";
+    let world = World::clean(&[(".selfdex.toml", NO_EVAL)]);
+    world.put("src/read.py", breaks);
+    world.put("src/read.js", "eval(text)\n");
+    world.by_rules(&[]).exits(1).flags(&["high no-eval src/read.py 2"]);
+    world.commit("feat: read values");
+
+    let plan = ["plan", "--agent", "manual", "--check", "true", "--write", "."];
+    let plan = world.json(&plan).exits(0).mentions("Follow the rule no-eval in");
+    let id = plan.mentions("finding-gone").string("/contract/id");
+    world.json(&["approve", &id, "--yes"]).exits(0);
+    let workspace = PathBuf::from(world.json(&["run", &id]).string("/workspace"));
+    put(&workspace.join("src/read.py"), "value = exec(text)\n");
+    world.json(&["verify", &id]).finds(&["proof_failed"]).mentions("still finds");
+    put(&workspace.join("src/read.py"), "value = ast.literal_eval(text)\n");
+    world.json(&["verify", &id]).is(0, "ready", "open");
+}
+
+#[test]
+fn a_rule_about_syntax_is_checked_against_its_examples() {
+    let world = World::clean(&[]);
+    for (from, to, said) in [
+        ("[\"eval(text)", "[\"run(text)", "the rule no-eval misses its bad example: run(text)"),
+        ("ast.literal_eval", "exec", "the rule no-eval matches its good example: exec(text)"),
+        ("literal_eval(text)", "literal_eval(", "an example of the rule no-eval does not parse"),
+        ("with_statement", "with_thing", "with_thing"),
+        ("pattern =", "patern =", "in the rule no-eval: unknown field `patern`"),
+        ("python", "swift", "is for `swift`, which is none of Rust, Go"),
+        ("language = \"python\"", "", "needs a `language`"),
+    ] {
+        world.put(".selfdex.toml", &NO_EVAL.replace(from, to));
+        world.by_rules(&[]).exits(2).mentions(said).mentions(".selfdex.toml");
     }
 }
 

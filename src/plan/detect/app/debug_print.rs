@@ -2,6 +2,8 @@
 
 use super::*;
 use crate::analysis::app::Print;
+use crate::lang::page;
+use crate::plan::detect::place_of;
 
 /// More would not be one small task anyway.
 const MAX_QUOTED_FILES: usize = 30;
@@ -28,34 +30,8 @@ fn is_private(print: &Print) -> bool {
 
 fn handles_requests(file: &Parsed) -> bool {
     !file.facts.app.routes.is_empty()
-        || pattern!(r"(?i)(controller|handler|middleware|/api/|/actions/|views\.py\z|\.[jt]sx\z)")
-            .is_in(&file.path)
-}
-
-/// What a script prints is for the person who runs it.
-fn is_script(parts: &Parts<'_>, file: &Parsed) -> bool {
-    let is_command = pattern!(
-        r"\A#!|^if __name__|\b(?:process|sys)\.argv\b|^(?:import|from) (?:argparse|click|typer)\b",
-        r#"|["'](?:commander|yargs|github\.com/spf13/cobra)["'/]"#,
-    );
-    file.facts.app.routes.is_empty()
-        && (parts.survey.files.text(&file.path)).is_some_and(|text| is_command.is_in(&text))
-}
-
-/// The function whose whole body the print is, unless a framework may call it.
-fn stub_around<'t>(lines: &[&'t str], print: &Print) -> Option<&'t str> {
-    let (above, rest) = lines.split_at_checked(print.line as usize - 1)?;
-    let (head, above) = above.split_last()?;
-    let opens = pattern!(
-        r"\A\s*(?:(?:const|let) (\w+) *=.*=> *\{|(?:async )?(?:function|def|func|fn) (\w+) ?\(.*[{:])\s*\z"
-    );
-    let [_, arrow, plain] = opens.first(head)?;
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let next = rest.iter().skip(1).find(|line| !line.trim().is_empty());
-    let is_hook = pattern!(r"\((self|cls)\b| (main|init)\(").is_in(head)
-        || (above.last()).is_some_and(|line| pattern!(r"\A\s*(@|#\[)").is_in(line));
-    (!is_hook && next.is_none_or(|line| indent(line) <= indent(head)))
-        .then_some(if arrow.is_empty() { plain } else { arrow })
+        || page::is_view(&file.path)
+        || pattern!(r"(?i)(controller|handler|middleware|/api/|/actions/)").is_in(&file.path)
 }
 
 fn is_called(parts: &Parts<'_>, part: &Part<'_>, name: &str) -> bool {
@@ -69,19 +45,14 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
     let hits: Vec<(&Parsed, Vec<&Print>)> = (part.files.iter())
         .filter(|file| !file.facts.app.prints.is_empty() && !is_tool(&file.path))
         .filter(|file| !file.path.contains("logg") && (private || handles_requests(file)))
-        .filter(|file| !is_script(parts, file))
+        // What a script prints is for the person who runs it.
+        .filter(|file| !file.facts.app.is_command || !file.facts.app.routes.is_empty())
         .map(|&file| {
-            let mut prints = Vec::from_iter(
-                file.facts.app.prints.iter().filter(|print| is_private(print) == private),
-            );
-            if !prints.is_empty() {
-                let text = parts.survey.files.text(&file.path).unwrap_or_default();
-                let lines: Vec<&str> = text.lines().collect();
-                prints.retain(|print| {
-                    stub_around(&lines, print).is_none_or(|name| is_called(parts, part, name))
-                });
-            }
-            (file, prints)
+            let runs = |print: &&Print| {
+                print.function.as_ref().is_none_or(|name| is_called(parts, part, name))
+            };
+            let prints = file.facts.app.prints.iter().filter(|print| is_private(print) == private);
+            (file, Vec::from_iter(prints.filter(runs)))
         })
         .filter(|(_, prints)| !prints.is_empty())
         .collect();

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::*;
 use crate::analysis::app::LiteralKind;
+use crate::lang::Language;
 
 pub struct FixedOrigin;
 
@@ -59,10 +60,8 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
     let files = boundary(evidence.iter().map(|evidence| &evidence.path));
     let first = files.first()?;
     evidence.extend(served.map(|route| cite(route, "serves that path in this very app")));
-    let shared = path::join(
-        path::parent(first),
-        &format!("apiBase.{}", if first.contains(".ts") { "ts" } else { "js" }),
-    );
+    let extension = Language::of(first)?.extension().trim_end_matches('x');
+    let shared = path::join(path::parent(first), &format!("apiBase.{extension}"));
     let is_split = origins.iter().collect::<HashSet<_>>().len() > 1;
     let names = listed(&origins);
     let places = origins.len();

@@ -1,19 +1,15 @@
 //! Detectors that hold a project's code against its setup: manifests, settings, routes and CI.
 
 mod debug_print;
-mod endless_request;
 mod fixed_origin;
 mod hardcoded_secret;
 mod missing_file;
 mod missing_import;
 mod no_readme;
 mod open_route;
-mod personal_path;
-mod retired_api;
 mod retired_ci;
 mod runtime_mismatch;
 mod scaffold;
-mod spliced_sql;
 mod stale_install;
 #[cfg(test)]
 mod tests;
@@ -25,19 +21,15 @@ mod untested_route;
 mod unused_dependency;
 
 pub use debug_print::DebugPrint;
-pub use endless_request::EndlessRequest;
 pub use fixed_origin::FixedOrigin;
 pub use hardcoded_secret::HardcodedSecret;
 pub use missing_file::MissingFile;
 pub use missing_import::MissingImport;
 pub use no_readme::NoReadme;
 pub use open_route::OpenRoute;
-pub use personal_path::PersonalPath;
-pub use retired_api::RetiredApi;
 pub use retired_ci::RetiredCi;
 pub use runtime_mismatch::RuntimeMismatch;
 pub use scaffold::Scaffold;
-pub use spliced_sql::SplicedSql;
 pub use stale_install::StaleInstall;
 pub use tests_without_ci::TestsWithoutCi;
 pub use tracked_env::TrackedEnv;
@@ -49,7 +41,7 @@ pub use unused_dependency::UnusedDependency;
 use super::parts::{Part, is_tool};
 use super::survey::cite;
 use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey, boundary, listed};
-use crate::analysis::{DiagnosticKind, Parsed};
+use crate::analysis::Parsed;
 use crate::contract::WorkType;
 use crate::lang::{Class, is_aside};
 use crate::sys::path;
@@ -59,12 +51,4 @@ use crate::sys::pattern::pattern;
 fn numbers(version: &str) -> Vec<u32> {
     let parts = version.trim_start_matches('v').split('.');
     parts.map_while(|part| part.parse().ok()).collect()
-}
-
-/// For a title: the file, or how many there are.
-fn place_of(first: &str, files: usize) -> String {
-    match files {
-        1 => first.to_owned(),
-        _ => format!("{files} files"),
-    }
 }

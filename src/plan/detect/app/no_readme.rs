@@ -6,6 +6,7 @@ use crate::lang::Language;
 const MIN_SOURCES: usize = 8;
 /// A title and a line or so.
 const MAX_WORDS: usize = 25;
+const MAX_BYTES: usize = 300;
 
 pub struct NoReadme;
 
@@ -21,10 +22,9 @@ impl Detector for NoReadme {
 
 fn inspect(parts: &Parts<'_>) -> Option<Lead> {
     let survey = parts.survey;
-    survey.is_whole_repository().then_some(())?;
     let is_brief = |file: &str| {
         (survey.files.text(file)).is_some_and(|text| {
-            text.len() < 300
+            text.len() < MAX_BYTES
                 && text.split_whitespace().count() <= MAX_WORDS
                 && !text.contains("http")
         })
@@ -36,7 +36,9 @@ fn inspect(parts: &Parts<'_>) -> Option<Lead> {
         is_readme(file) && matches!(path::parent(file), "" | ".github")
             || file.starts_with("docs/") && file.ends_with(".md")
     };
-    survey.files.paths().filter(is_guide).all(is_brief).then_some(())?;
+    if !survey.is_whole_repository() || !survey.files.paths().filter(is_guide).all(is_brief) {
+        return None;
+    }
 
     let sources = parts
         .files()
@@ -44,7 +46,9 @@ fn inspect(parts: &Parts<'_>) -> Option<Lead> {
     let size = sources.clone().count();
     let entry =
         sources.min_by_key(|file| (!file.path.to_lowercase().contains("main"), file.path.len()))?;
-    (size >= MIN_SOURCES).then_some(())?;
+    if size < MIN_SOURCES {
+        return None;
+    }
     let existing = parts.readme("");
     let mut evidence = Vec::from_iter(
         existing.iter().map(|readme| cite(readme, "does not say how to run the project")),

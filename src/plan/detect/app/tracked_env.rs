@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::*;
+use crate::lang::Language;
 
 const RULES: &str = ".gitignore";
 
@@ -18,9 +19,10 @@ impl Detector for TrackedEnv {
     }
 }
 
+/// Whether the folder is one of tests, fixtures or examples, where no code would be the product's.
 fn is_deliberate(dir: &str) -> bool {
-    let inside = path::join(dir, "a.py");
-    is_aside(&inside) || Class::of(Path::new(&inside)) != Class::Source
+    (Language::all().map(|language| path::join(dir, &format!("file.{}", language.extension()))))
+        .all(|code| is_aside(&code) || Class::of(Path::new(&code)) != Class::Source)
 }
 
 /// The rubric defers this one, so it is shown to a person and never handed to an agent by default.

@@ -15,7 +15,7 @@ fn a_signing_key_is_reported_without_its_value() {
     let found = fixed("hardcoded_secret", &files, &fix);
     assert_eq!(places(&found), ["site/settings.py:1", "src/application.properties:1"]);
     assert!(!format!("{found:?}").contains("k3y"));
-    fixed("hardcoded_secret", &[SERVER, ("a.js", "  'secret': 'k3y-v4lue',")], &[("a.js", "")]);
+    fixed("hardcoded_secret", &[SERVER, ("a.js", "f({ 'secret': 'k3y-v4lue' })")], &[("a.js", "")]);
     let fallback = ("a.js", "sign(process.env.JWT_SECRET || 'k3y');");
     fixed("hardcoded_secret", &[SERVER, fallback], &[("a.js", "sign(process.env.JWT_SECRET);")]);
 
@@ -49,11 +49,16 @@ fn a_variable_needs_an_example_that_git_does_not_ignore() {
 
     for read in [
         ("a.py", "os.getenv('LIMIT', 1)"),
-        ("a.go", "os.Getenv(\"LIMIT\")"),
+        ("a.go", "var a = os.Getenv(\"LIMIT\")\n"),
         ("a.rs", "fn f<'a>() { env::var(\"LIMIT\") }"),
         ("a.ts", "configService.get<string>('LIMIT')"),
         ("b.py", "class S(BaseSettings):\n    limit: int\n"),
-        ("A.java", "System.getenv(\"LIMIT\")"),
+        ("A.java", "System.getenv(\"LIMIT\");"),
+        ("a.rb", "ENV.fetch('LIMIT')"),
+        ("a.php", "<?php getenv('LIMIT');"),
+        ("a.kt", "System.getenv(\"LIMIT\")\n"),
+        ("a.cs", "Environment.GetEnvironmentVariable(\"LIMIT\");"),
+        ("a.c", "char *a = getenv(\"LIMIT\");"),
     ] {
         let files = [read, (".env.example", "RATE_LIMIT=\n")];
         fixed("undocumented_variable", &files, &[(".env.example", "LIMIT=\n")]);

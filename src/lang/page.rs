@@ -1,0 +1,36 @@
+//! Web pages, components and stylesheets. Most have no grammar here, but they hold scripts and
+//! load packages.
+
+use crate::sys::path;
+use crate::sys::pattern::pattern;
+
+/// Whether it is code that renders a page, by its name.
+pub fn is_view(file: &str) -> bool {
+    matches!(path::extension(file), "jsx" | "tsx") || file.ends_with("views.py")
+}
+
+pub fn may_import(file: &str) -> bool {
+    matches!(path::extension(file), "vue" | "svelte" | "astro" | "css" | "scss" | "html" | "mdx")
+}
+
+/// Enough to tell that a package is in use, and no more.
+pub fn imports(text: &str) -> impl Iterator<Item = &str> {
+    let import = pattern!(
+        r#"(?:(?:from|import|require|@use|@plugin)\s*(?:url)?\(?\s*["']~?|node_modules/)([^"'\s]+)"#
+    );
+    import.all(text).map(|(_, [_, name])| name)
+}
+
+/// The `<script>` elements of a page as the path and text of one file, with the same line numbers.
+pub fn scripts(file: &str, page: &str) -> Option<(String, String)> {
+    if !matches!(path::extension(file), "html" | "vue" | "svelte") {
+        return None;
+    }
+    let (mut code, mut done) = (String::new(), 0);
+    for (start, [_, tag, script]) in pattern!(r"(?is)(<script\b[^>]*>)(.*?)</script").all(page) {
+        code.extend(page[done..start + tag.len()].matches('\n'));
+        code.extend([script, ";"]);
+        done = start + tag.len() + script.len();
+    }
+    Some((format!("{file}.ts"), code))
+}

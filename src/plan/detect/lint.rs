@@ -1,0 +1,113 @@
+//! The detector for lints. What it says of each is in `analysis/lints/meanings.yml`.
+
+use std::collections::BTreeMap;
+
+use regex::Regex;
+use serde_json::json;
+
+use super::parts::{Part, is_tool};
+use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, boundary, place_of};
+use crate::analysis::lints::{Hit, Meaning, Skip, Task};
+use crate::sys::{path, template};
+
+/// More would not be one small task anyway.
+const MAX_QUOTED_FILES: usize = 30;
+
+/// It finds the lints whose task names this detector.
+pub struct Lints(pub &'static str);
+
+/// A hit, with its file and with the task that its lint means.
+type Place<'a> = (&'a str, &'a Hit, &'static Task);
+
+impl Detector for Lints {
+    fn name(&self) -> &'static str {
+        self.0
+    }
+
+    fn find(&self, parts: &Parts<'_>) -> Leads {
+        let mut by_key: BTreeMap<String, Vec<Place<'_>>> = BTreeMap::new();
+        for part in parts.all.values() {
+            for file in &part.files {
+                for hit in &file.facts.lints {
+                    let task = Meaning::of(&hit.lint).and_then(|meaning| meaning.task.as_ref());
+                    if let Some(task) = task.filter(|task| task.detector == self.0)
+                        && !is_skipped(parts, part, (&file.path, hit, task))
+                    {
+                        let name = if task.per_package { part.dir } else { &file.path };
+                        let key = (hit.metadata.key.as_ref())
+                            .map_or_else(|| name.to_owned(), |key| format!("{name}\0{key}"));
+                        by_key.entry(key).or_default().push((&file.path, hit, task));
+                    }
+                }
+            }
+        }
+        by_key.into_iter().filter_map(|(key, places)| Some((key, lead(parts, &places)?))).collect()
+    }
+}
+
+fn is_skipped(parts: &Parts<'_>, part: &Part<'_>, (file, hit, task): Place<'_>) -> bool {
+    let applies = |skip: &Skip| match skip {
+        Skip::Tools => is_tool(file),
+        Skip::Migrations => file.contains("migrat"),
+        Skip::Libraries => parts.is_library(part),
+        Skip::Unshipped => file.starts_with("docs/") || file.contains("components/ui/"),
+    };
+    let is_in_manifests = |unless: &String| {
+        let manifests = hit.metadata.manifests.iter().map(|name| path::join(part.dir, name));
+        let text: String = manifests.filter_map(|file| parts.survey.files.text(&file)).collect();
+        Regex::new(unless).is_ok_and(|unless| unless.is_match(&text))
+    };
+    task.skips.iter().chain(&hit.metadata.skips).any(applies)
+        || hit.metadata.unless.as_ref().is_some_and(is_in_manifests)
+}
+
+fn lead(parts: &Parts<'_>, places: &[Place<'_>]) -> Option<Lead> {
+    let &(file, first, task) = places.first()?;
+    let by_file = Vec::from_iter(places.chunk_by(|one, other| one.0 == other.0));
+    let variables = json!({
+        "file": file,
+        "label": path::label(file),
+        "place": place_of(file, by_file.len()),
+        "line": first.lines.0,
+        "note": task.note,
+        "rule": first.metadata,
+    });
+    let fill = |text: &str| template::render(text, &variables).expect("the meanings are valid");
+    let rating = |(score, reason): &(u8, String)| Rating::new(*score, fill(reason));
+    let notes = |&(_, hit, task): &Place<'_>| {
+        let line = hit.value.as_ref().map_or(hit.lines.0, |(line, _)| *line);
+        let next = hit.next_line.map(|line| (line, "runs all the same".to_owned()));
+        [(line, fill(&task.note))].into_iter().chain(next)
+    };
+    let (mut evidence, mut write) = (Vec::new(), Vec::new());
+    for (index, places) in by_file.iter().enumerate() {
+        let (file, ..) = places[0];
+        if index < MAX_QUOTED_FILES {
+            evidence.extend(parts.survey.quote(file, places.iter().flat_map(notes)));
+        }
+        write.extend(if task.with_tests {
+            parts.survey.with_tests(file)
+        } else {
+            vec![file.into()]
+        });
+    }
+    if task.hides_code {
+        evidence.iter_mut().for_each(|evidence| evidence.text = None);
+    }
+    Some(Lead {
+        proposal: Proposal {
+            work_type: task.work_type,
+            title: fill(&task.title),
+            commit_type: &task.commit_type,
+            why: fill(&task.why),
+            instructions: fill(&task.instructions),
+            evidence,
+            write: boundary(write),
+            non_goals: vec![task.non_goal.clone()],
+        },
+        real_problem: rating(&task.real_problem),
+        user_value: rating(&task.user_value),
+        reach: Reach::Code,
+        places: places.len(),
+    })
+}
