@@ -61,7 +61,7 @@ pub(super) fn confirm(model: &Model, matches: &[Match<'_>]) -> Vec<Hit> {
         match Meaning::of(found.id).and_then(|meaning| meaning.check) {
             Some(Check::Sql) => {
                 let known = text();
-                let around = known.is_none().then(|| strings.around(&place)).unwrap_or_default();
+                let around = if known.is_none() { strings.around(&place) } else { &[] };
                 for query in known.iter().chain(around) {
                     if queries_read.insert((query.clone(), known.is_some()))
                         && let Some(value) = splices::in_sql(&strings, query, known.is_some())
