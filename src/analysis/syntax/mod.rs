@@ -8,7 +8,6 @@ mod faults;
 mod functions;
 mod headers;
 mod idle_tests;
-mod lost_errors;
 mod operands;
 pub mod suite;
 mod synonyms;
@@ -57,25 +56,22 @@ impl Model {
 
 impl Code {
     pub fn of(model: &Model) -> Self {
-        let (language, source, tree) = (model.language, model.text.as_str(), &model.tree);
         let nodes = model.nodes();
         let mut operands = Operands::new(model);
         let mut functions = Functions::new(model);
         let tests = suite::declared::tests(model);
-        let (mut twins, mut diagnostics) = (Twins::new(nodes), Vec::new());
-        tree::walk(tree.root_node(), |node, depth| {
+        let mut twins = Twins::new(nodes);
+        tree::walk(model.tree.root_node(), |node, depth| {
             if node.child_count() == 0 {
                 return false;
             }
-            let kind = node.kind();
             operands.visit(node);
             twins.visit(node);
-            diagnostics.extend(lost_errors::in_block(language, node, kind, source));
             functions.visit(node, depth);
             depth < MAX_DEPTH && nodes.kind(node) != Kind::Tokens
         });
         let (functions, stale_parameters) = functions.finish();
-        diagnostics.extend(twins.found);
+        let mut diagnostics = twins.found;
         diagnostics.sort_by_key(|diagnostic| diagnostic.line);
         Self {
             has_own_tests: functions.iter().any(|function| function.is_test),
