@@ -16,12 +16,4 @@ pub enum DiagnosticKind {
     RepeatedCondition(u32),
     RepeatedKey(u32),
     Redefinition(u32),
-
-    /// A comparison or an `expect` that nothing acts on.
-    Unasserted,
-    Unawaited,
-    /// An assertion after the statement that is meant to raise.
-    AfterRaise,
-    /// All that is asserted is in a `catch`, which need not run.
-    OnlyInCatch,
 }

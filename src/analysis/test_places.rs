@@ -5,25 +5,19 @@ use std::path::Path;
 
 use super::Files;
 use crate::lang::api::suite::{TEST_NAMES, TestPlace, subject_of};
-use crate::lang::{Class, Language};
+use crate::lang::{Class, LANGUAGES, Language};
 use crate::sys::path;
-
-const MANIFESTS: [&str; 8] = [
-    "Cargo.toml",
-    "package.json",
-    "pyproject.toml",
-    "setup.py",
-    "go.mod",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-];
 
 /// The nearest folder above a file that has a manifest, or else the project's root.
 pub fn package_of<'p>(files: &Files, file: &'p str) -> &'p str {
-    let has_manifest =
-        |dir: &&str| MANIFESTS.iter().any(|name| files.contains(&path::join(dir, name)));
+    let has_manifest = |dir: &&str| manifests_in(files, dir).next().is_some();
     path::ancestors(path::parent(file)).find(has_manifest).unwrap_or_default()
+}
+
+fn manifests_in(files: &Files, dir: &str) -> impl Iterator<Item = String> {
+    let lists = LANGUAGES.iter().map(|language| language.test_conventions().files.manifests);
+    (lists.flat_map(str::split_whitespace).map(move |name| path::join(dir, name)))
+        .filter(|manifest| files.contains(manifest))
 }
 
 /// A test in another package tests that package's file of the same name.
@@ -85,8 +79,7 @@ pub fn place_for(files: &Files, source: &str) -> String {
 /// The file for the first test of a source file, if the project has something to run it with.
 pub fn new_file_for(files: &Files, source: &str) -> Option<String> {
     let runners = Language::of(source)?.test_conventions().files.runners;
-    let manifests = path::ancestors(path::parent(source))
-        .flat_map(|dir| MANIFESTS.map(|name| path::join(dir, name)));
+    let manifests = path::ancestors(path::parent(source)).flat_map(|dir| manifests_in(files, dir));
     let mut texts = manifests.filter_map(|manifest| files.text(&manifest));
     let can_run =
         runners.is_empty() || texts.any(|text| runners.iter().any(|runner| text.contains(runner)));

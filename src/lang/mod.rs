@@ -17,6 +17,7 @@ mod python;
 mod ruby;
 mod rust;
 
+use std::fmt;
 use std::ops::{ControlFlow, Deref};
 use std::time::{Duration, Instant};
 
@@ -44,22 +45,11 @@ pub static LANGUAGES: &[&dyn Support] = &[
 /// Real files take milliseconds, but recovering from errors can take a parser far longer.
 const PARSE_DEADLINE: Duration = Duration::from_secs(10);
 
-/// The language of a file. Dialects of one language are equal.
-#[derive(Debug, Clone, Copy, Eq)]
-pub enum Language {
-    Rust,
-    Go,
-    Java,
-    Kotlin,
-    Python,
-    Ruby,
-    Php,
-    CSharp,
-    C,
-    Cpp,
-    JavaScript,
-    TypeScript,
-    Tsx,
+/// The language of a file, with the dialect that reads it. Dialects of one language are equal.
+#[derive(Clone, Copy)]
+pub struct Language {
+    support: &'static dyn Support,
+    dialect: &'static Dialect,
 }
 
 impl Language {
@@ -70,35 +60,13 @@ impl Language {
 
     /// Every dialect of every language.
     pub fn all() -> impl Iterator<Item = Self> {
-        [
-            Self::Rust,
-            Self::Go,
-            Self::Java,
-            Self::Kotlin,
-            Self::Python,
-            Self::Ruby,
-            Self::Php,
-            Self::CSharp,
-            Self::C,
-            Self::Cpp,
-            Self::JavaScript,
-            Self::TypeScript,
-            Self::Tsx,
-        ]
-        .into_iter()
-    }
-
-    pub fn is_javascript(self) -> bool {
-        self == Self::JavaScript
+        LANGUAGES.iter().flat_map(|&support| {
+            support.dialects().iter().map(move |dialect| Self { support, dialect })
+        })
     }
 
     pub fn dialect(self) -> &'static Dialect {
-        let at = match self {
-            Self::Cpp | Self::TypeScript => 1,
-            Self::Tsx => 2,
-            _ => 0,
-        };
-        &self.dialects()[at]
+        self.dialect
     }
 
     /// The usual extension of the dialect.
@@ -130,26 +98,20 @@ impl Deref for Language {
     type Target = dyn Support;
 
     fn deref(&self) -> &Self::Target {
-        match self {
-            Self::Rust => &rust::Rust,
-            Self::Go => &go::Go,
-            Self::Java => &java::Java,
-            Self::Kotlin => &kotlin::Kotlin,
-            Self::Python => &python::Python,
-            Self::Ruby => &ruby::Ruby,
-            Self::Php => &php::Php,
-            Self::CSharp => &csharp::CSharp,
-            Self::C => &cpp::Cpp,
-            Self::Cpp => &cpp::Cpp,
-            Self::JavaScript => &javascript::JavaScript,
-            Self::TypeScript => &javascript::JavaScript,
-            Self::Tsx => &javascript::JavaScript,
-        }
+        self.support
     }
 }
 
 impl PartialEq for Language {
     fn eq(&self, other: &Self) -> bool {
         self.name() == other.name()
+    }
+}
+
+impl Eq for Language {}
+
+impl fmt::Debug for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (.{})", self.name(), self.extension())
     }
 }

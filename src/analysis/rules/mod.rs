@@ -266,6 +266,7 @@ mod tests {
     use super::*;
     use crate::analysis::app::Item;
     use crate::analysis::lints::{self, Form, Meaning};
+    use crate::lang::api::suite::TestRule;
 
     #[test]
     fn every_built_in_rule_agrees_with_its_examples() {
@@ -285,6 +286,7 @@ mod tests {
                         RuleFile::Outline => {
                             id.parse::<Item>().is_ok() || id.parse::<Form>().is_ok()
                         }
+                        RuleFile::Tests => id.parse::<TestRule>().is_ok(),
                         RuleFile::Faking => true,
                     };
                     assert!(

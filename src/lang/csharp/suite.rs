@@ -16,6 +16,7 @@ static CONVENTIONS: Conventions = Conventions {
         is_collected: |_| true,
         name: ("", "Tests"),
         place: TestPlace::Free(Some("tests/")),
+        manifests: "",
         runners: &["Microsoft.NET.Test.Sdk"],
         loads_quietly: |_, _| true,
     },

@@ -20,6 +20,7 @@ static CONVENTIONS: Conventions = Conventions {
         },
         name: ("", "_test"),
         place: TestPlace::Beside,
+        manifests: "go.mod",
         runners: &[],
         loads_quietly: |_, _| true,
     },

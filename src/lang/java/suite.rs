@@ -13,6 +13,7 @@ static CONVENTIONS: Conventions = Conventions {
         is_collected: |file| pattern!(r"Test[^/]*\z|IT\.java\z").is_in(file),
         name: ("", "Test"),
         place: TestPlace::Mirrored("src/main/java", "src/test/java"),
+        manifests: "pom.xml build.gradle build.gradle.kts",
         runners: &["junit", "testng", "starter-test"],
         loads_quietly: |_, _| true,
     },

@@ -22,6 +22,7 @@ static CONVENTIONS: Conventions = Conventions {
         is_collected: |_| true,
         name: ("", ".test"),
         place: TestPlace::Free(None),
+        manifests: "package.json",
         runners: &["\"vitest\"", "\"jest\"", "\"react-scripts\"", "node --test"],
         loads_quietly: |file, has_routes| {
             !has_routes

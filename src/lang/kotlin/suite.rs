@@ -21,6 +21,7 @@ static CONVENTIONS: Conventions = Conventions {
         is_collected: |_| true,
         name: ("", "Test"),
         place: TestPlace::Mirrored("src/main/kotlin", "src/test/kotlin"),
+        manifests: "",
         runners: &["junit", "kotest", "kotlin-test", "kotlin(\"test", "starter-test"],
         loads_quietly: |_, _| true,
     },

@@ -18,6 +18,7 @@ static CONVENTIONS: Conventions = Conventions {
         is_collected: |file| pattern!(r"(Test|Tests|TestCase|Trait)\.php\z").is_in(file),
         name: ("", "Test"),
         place: TestPlace::Free(Some("tests/")),
+        manifests: "composer.json",
         runners: &["phpunit/phpunit", "pestphp/pest"],
         loads_quietly: |file, has_routes| !has_routes && !is_entry_point(file),
     },

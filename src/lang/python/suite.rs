@@ -14,6 +14,7 @@ static CONVENTIONS: Conventions = Conventions {
         is_collected: |file| pattern!(r"(\A|/)test[^/]*\z|_test\.py\z").is_in(file),
         name: ("test_", ""),
         place: TestPlace::Free(Some("tests/")),
+        manifests: "pyproject.toml setup.py",
         runners: &[],
         loads_quietly: |file, has_routes| !has_routes && !is_entry_point(file),
     },

@@ -28,6 +28,7 @@ static CONVENTIONS: Conventions = Conventions {
         },
         name: ("", "_test"),
         place: TestPlace::Free(Some("test/")),
+        manifests: "Gemfile",
         runners: &[],
         loads_quietly: |file, has_routes| !has_routes && !is_entry_point(file),
     },

@@ -16,6 +16,7 @@ static CONVENTIONS: Conventions = Conventions {
         is_collected: |_| true,
         name: ("", ""),
         place: TestPlace::Inline { signs: &["test]", "(test"], find: inline_tests },
+        manifests: "Cargo.toml",
         runners: &[],
         loads_quietly: |_, _| true,
     },

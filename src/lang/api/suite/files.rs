@@ -26,6 +26,8 @@ pub struct TestFiles {
     /// What goes before and after a source file's name in the name of a new test file.
     pub name: (&'static str, &'static str),
     pub place: TestPlace,
+    /// The manifests of a package that keeps its tests within its own folder.
+    pub manifests: &'static str,
     /// A manifest must name one of these for tests to run. With none, the toolchain has a runner.
     pub runners: &'static [&'static str],
     /// Whether a test can load this source file without starting it. The flag says that the file

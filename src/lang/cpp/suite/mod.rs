@@ -18,6 +18,7 @@ static CONVENTIONS: Conventions = Conventions {
         is_collected: |_| true,
         name: ("", "_test"),
         place: TestPlace::Free(Some("tests/")),
+        manifests: "",
         runners: &["enable_testing", "CTest"],
         loads_quietly: |file, _| !is_entry_point(file),
     },

@@ -28,7 +28,6 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         DiagnosticKind::SameBranches => {
             Some(("identical branches", "does the same whatever its condition", None))
         }
-        _ => None,
     });
     // A translation spells out each form, whether or not they differ.
     let is_logic = || is_product(file) && !says(&file.path, &["locale", "i18n"]);
