@@ -1,9 +1,11 @@
-//! Imports point down the layers that `src/lib.rs` lists, and form no cycle within one.
+//! Imports point down the layers that `src/lib.rs` lists, and form no cycle within one. Only
+//! `src/lang/` names a language.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use regex::Regex;
+use selfdex::lang::Language;
 
 use crate::support::world::contents;
 
@@ -83,4 +85,44 @@ fn an_upward_import_and_a_cycle_are_found() {
         "sys imports cli, which is above it",
     ];
     assert_eq!(faults(lib, &imports), expected);
+}
+
+/// The strings in a file's code that are the name, the extension or a manifest of a language.
+fn languages_named_in(source: &str) -> Vec<String> {
+    let words: BTreeSet<&str> = Language::all()
+        .flat_map(|language| {
+            let manifests = language.tools().manifests.split_whitespace();
+            manifests.chain(language.dialect().extensions.iter().copied()).chain([language.name()])
+        })
+        .collect();
+    let code = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let string = Regex::new(r#""(?:\w*\.)?([\w#+/ ]+)""#).unwrap();
+    (code.lines().filter(|line| !line.trim_start().starts_with("//")))
+        .flat_map(|line| string.captures_iter(line))
+        .filter(|found| words.contains(&found[1]) || words.contains(found[0].trim_matches('"')))
+        .map(|found| found[0].to_owned())
+        .collect()
+}
+
+#[test]
+fn only_lang_names_a_language() {
+    let mut named = Vec::new();
+    for (path, (_, bytes)) in contents(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
+        let is_test = path.with_extension("").iter().any(|name| name == "tests");
+        // The sandbox lists the user's own folders, such as `~/go`, whatever the project's language.
+        let is_exempt = is_test || path.starts_with("lang") || path.starts_with("sys/sandbox");
+        if path.extension().is_some_and(|extension| extension == "rs") && !is_exempt {
+            let strings = languages_named_in(str::from_utf8(&bytes).unwrap());
+            named.extend(strings.iter().map(|string| format!("{}: {string}", path.display())));
+        }
+    }
+    assert_eq!(named, [] as [String; 0]);
+}
+
+#[test]
+fn a_named_language_is_found() {
+    let source = r#"// As in "a.rb".
+        name == "Python" || extension == "ts" || has("go.mod") || has("conf.py") || has("a.md")"#;
+    let expected = [r#""Python""#, r#""ts""#, r#""go.mod""#, r#""conf.py""#];
+    assert_eq!(languages_named_in(source), expected);
 }
