@@ -4,7 +4,6 @@
 //! can be kept by blob id. Whatever needs a second file or the history is a detector's job.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -15,10 +14,9 @@ use super::lints::{self, Hit};
 use super::markdown::Document;
 use super::mentions::{self, Mention};
 use super::rules::Declared;
-use super::syntax::Code;
-use super::{Analysis, Cache, DiagnosticKind, Files, Selection, SkipReason, Unread};
-use crate::contract::Boundary;
-use crate::lang::{Class, Language, page};
+use super::syntax::{Code, Function};
+use super::{Analysis, Cache, Files, Selection, SkipReason, Unread};
+use crate::lang::{Class, Language, names, page};
 use crate::sys::{Stop, Tally, path};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,10 +36,14 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    /// The lines of the diagnostics for which `pick` returns something.
-    pub fn diagnostics<T>(&self, pick: impl Fn(DiagnosticKind) -> Option<T>) -> Vec<(u32, T)> {
-        let all = self.facts.code.diagnostics.iter();
-        all.filter_map(|diagnostic| Some((diagnostic.line, pick(diagnostic.kind)?))).collect()
+    /// Its name, as a title gives it.
+    pub fn label(&self) -> &str {
+        names::label(&self.path)
+    }
+
+    /// Each of its functions, together with the file.
+    pub fn functions(&self) -> impl Iterator<Item = (&Self, &Function)> {
+        self.facts.code.functions.iter().map(move |function| (self, function))
     }
 }
 
@@ -49,7 +51,7 @@ impl Parsed {
 #[derive(Default)]
 pub struct Content {
     pub files: Vec<Parsed>,
-    /// How many files could not be read, for each reason.
+    /// The files that could not be read, by the reason.
     pub unread: BTreeMap<Unread, Vec<String>>,
 }
 
@@ -57,20 +59,15 @@ impl Content {
     pub fn read(
         files: &Files,
         selection: &Selection<'_>,
-        ignore: Option<&Boundary>,
         cache: &Cache,
         tally: &Tally,
         stop: &Stop,
     ) -> Result<Self> {
-        let wanted = |path: &str, class: Class| {
-            Facts::suit(path, class)
-                && !ignore.is_some_and(|ignore| ignore.contains(Path::new(path)))
-        };
         let declared = Declared::all_in(selection.base)?;
         let paths: Vec<&str> = files.paths().collect();
         let chosen: Vec<_> = (paths.into_par_iter())
             .filter_map(|path| Some((path, selection.class_of(path)?)))
-            .filter(|&(path, class)| wanted(path, class))
+            .filter(|&(path, class)| Facts::suit(path, class))
             .collect();
         tally.start(chosen.len());
         // Threads take one file at a time, so that none is left with all the large ones.
@@ -112,20 +109,14 @@ impl Content {
     }
 
     pub fn get(&self, path: &str) -> Option<&Parsed> {
-        let at = self.files.binary_search_by(|files| files.path.as_str().cmp(path));
+        let at = self.files.binary_search_by(|file| file.path.as_str().cmp(path));
         self.files.get(at.ok()?)
     }
 }
 
 impl Facts {
     pub fn are_read_from(path: &str) -> bool {
-        let class = Class::of(Path::new(path));
-        let class = if class.is_generated_or_vendored() {
-            Class::by_purpose(Path::new(path))
-        } else {
-            class
-        };
-        class.is_maintained() && Self::suit(path, class)
+        Selection::class_of_new(path).is_some_and(|class| Self::suit(path, class))
     }
 
     /// Why a scan could not read all of a file, worded to follow "this file".

@@ -10,8 +10,6 @@ use super::{Cache, Target};
 use crate::lang::Class;
 use crate::sys::{Env, Git, ObjectId, Stop, nul_separated, path, words};
 
-const MAX_COMMITS: usize = 5_000;
-const RECENT_COMMITS: usize = 500;
 /// A commit that changes more files than this says little about any one of them.
 const MAX_FOCUSED_FILES: usize = 12;
 /// Starts a commit's header, where a change starts with a colon.
@@ -68,18 +66,12 @@ struct Change<'a> {
 }
 
 impl History {
-    pub fn read(target: &Target, cache: &Cache, env: &Env, stop: &Stop) -> Result<Self> {
-        Self::read_with(RECENT_COMMITS, target, cache, env, stop)
-    }
+    pub const MAX_COMMITS: usize = 5_000;
 
-    /// Like [`Self::read`], but every commit that is read counts as recent.
-    pub fn read_deep(target: &Target, cache: &Cache, env: &Env, stop: &Stop) -> Result<Self> {
-        Self::read_with(MAX_COMMITS, target, cache, env, stop)
-    }
-
-    fn read_with(
-        recent: usize,
+    /// The latest `recent` commits are kept, and of the older ones those that deleted something.
+    pub fn read(
         target: &Target,
+        recent: usize,
         cache: &Cache,
         env: &Env,
         stop: &Stop,
@@ -105,7 +97,7 @@ impl History {
             .args(["log", "-z", "--raw", "--no-abbrev", "--no-renames"])
             .args([&relative, "--no-color", "--encoding=UTF-8"])
             .arg(format!("--format={HEADER}%H %at %s"))
-            .arg(format!("--max-count={MAX_COMMITS}"))
+            .arg(format!("--max-count={}", Self::MAX_COMMITS))
             .arg(base)
             .arg("--")
             .args(only_the_project);
@@ -238,12 +230,6 @@ impl History {
     }
 }
 
-impl Commit {
-    pub fn is_fix(&self) -> bool {
-        is_fix(&self.subject)
-    }
-}
-
 impl<'a> Change<'a> {
     fn parse(raw: &'a str, path: &'a str) -> Option<Self> {
         let mut fields = raw.split(' ').skip(2);
@@ -261,7 +247,7 @@ pub fn is_fix(subject: &str) -> bool {
         hint hints sonar sonarqube checkstyle spotbugs staticcheck example examples link links";
     // "fixed-width" names no fix.
     let subject = subject.to_lowercase().replace("fixed-", "");
-    let has = |list: &str| words::of(&subject).any(|word| list.split(' ').any(|part| part == word));
+    let has = |list: &str| words::of(&subject).any(|word| words::listed(list, word));
     has(FIXES) && !has(CHORES)
 }
 
@@ -269,6 +255,11 @@ pub fn is_fix(subject: &str) -> bool {
 mod tests {
     use super::*;
     use crate::analysis::fixture::Project;
+
+    fn history_of(project: &Project, dir: &str) -> History {
+        let target = Target::locate(&project.path(dir)).unwrap();
+        History::read(&target, 10, &Cache::default(), &project.env, &Stop::default()).unwrap()
+    }
 
     #[test]
     fn deletions_and_fixes_are_relative_to_the_project() {
@@ -278,9 +269,7 @@ mod tests {
         project.write(&[("app/a.py", "2")]);
         project.commit("fix(app): count from one");
 
-        let app = Target::locate(&project.path("app")).unwrap();
-        let history =
-            History::read(&app, &Cache::default(), &project.env, &Stop::default()).unwrap();
+        let history = history_of(&project, "app");
         assert_eq!(history.deletion_of("옛/D").unwrap().subject, "Add a prefix");
         assert_eq!(history.deletion_of("옛"), history.deletion_of("옛/D"));
         assert_eq!(history.deletion_of("b.py"), None);
@@ -294,9 +283,7 @@ mod tests {
         project.write(&[("a", "2")]);
         project.commit("fix a");
         project.git(&["clone", "-q", "--no-local", "--depth=1", ".", "copy"]);
-        let copy = Target::locate(&project.path("copy")).unwrap();
-        let history =
-            History::read(&copy, &Cache::default(), &project.env, &Stop::default()).unwrap();
+        let history = history_of(&project, "copy");
         assert_eq!(history.gap, Some(Gap::Shallow));
         assert_eq!(history.recent_fixes("a"), 0);
     }

@@ -1,12 +1,9 @@
 //! Words in scripts and configuration that could be paths.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::sys::path;
+use crate::sys::pattern::pattern;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mention {
@@ -16,12 +13,12 @@ pub struct Mention {
     pub role: Role,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
-    /// Whether it stands on a line that takes effect, and not in a comment.
+    /// It stands on a line that takes effect, and not in a comment.
     Used,
     Comment,
-    /// Whether the file creates, removes or tests for the path, and so does not count on finding it.
+    /// The file creates, removes or tests for the path, and so does not count on finding it.
     Optional,
 }
 
@@ -81,15 +78,14 @@ fn comment_start(line: &str) -> Option<usize> {
 }
 
 fn is_optional(before: &str, after: &str) -> bool {
-    static MAKES_OR_TESTS: LazyLock<Regex> = LazyLock::new(|| {
-        let any_argument =
-            r"\b(rm|rmdir|touch|mkdir|tee|wget|echo|clone|wildcard|exists\w*|Test-Path)\b[^;&|]*";
-        let next_word = r#"(>|\s-[oO]|--out[a-z-]*|(\[|\btest)( !)? -[defrsx])[\s="']*"#;
-        Regex::new(&format!("(?-u)({any_argument}|{next_word})$")).expect("the pattern is valid")
-    });
+    // The path is any argument of one of the first commands, or the word after one of the rest.
+    let makes_or_tests = pattern!(
+        r"\b(rm|rmdir|touch|mkdir|tee|wget|echo|clone|wildcard|exists\w*|Test-Path)\b[^;&|]*\z|",
+        r#"(>|\s-[oO]|--out[a-z-]*|(\[|\btest)( !)? -[defrsx])[\s="']*\z"#,
+    );
     let copies =
         (before.split_whitespace()).any(|word| matches!(word, "cp" | "mv" | "ln" | "COPY"));
     let after = after.trim_start_matches(['"', '\'', ' ']);
     let is_last = after.is_empty() || after.starts_with(['&', ';']);
-    (copies && is_last) || MAKES_OR_TESTS.is_match(before.as_bytes())
+    (copies && is_last) || makes_or_tests.is_in(before)
 }

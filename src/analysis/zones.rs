@@ -54,6 +54,7 @@ fn patterns(zone: Zone) -> Vec<Pattern> {
     let of_languages = LANGUAGES.iter().map(|language| match zone {
         Zone::Dependencies => language.zone_files().dependencies,
         Zone::Tests => language.zone_files().tests,
+        Zone::Database => language.zone_files().database,
         _ => "",
     });
     of_languages.chain([common_globs(zone)]).flat_map(Pattern::list).collect()
@@ -74,10 +75,7 @@ fn common_globs(zone: Zone) -> &'static str {
              Procfile fly.toml vercel.json netlify.toml wrangler.toml serverless.{yml,yaml} \
              {deploy,release,publish}.sh .goreleaser.{yml,yaml} .releaserc .releaserc.* dist-workspace.toml"
         }
-        Zone::Database => {
-            "migrations/**/*.{sql,py,rb,js,ts,go,rs,php,cs,java,kt,xml,exs} db/{migrate,migration,changelog}/** \
-             alembic/versions/** db/schema.rb schema.prisma"
-        }
+        Zone::Database => "migrations/**/*.{sql,xml,exs} db/{migrate,migration,changelog}/**",
         Zone::Dependencies => ".gitmodules",
         Zone::AgentConfig => {
             "{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md .{codex,claude,gemini,agents,cursor} \

@@ -1,7 +1,9 @@
-//! What people call languages, including those that Selfdex does not read.
+//! What people call languages, including those that Selfdex does not read, and their files.
 
 use super::Language;
+use super::api::build::all_planning;
 use crate::sys::path;
+use crate::sys::words::listed;
 
 /// Each extension with its language. Only languages that a product is written in are listed.
 const UNREAD: &str = "swift:Swift m:Objective-C/MATLAB mm:Objective-C++ scala:Scala groovy:Groovy \
@@ -13,7 +15,7 @@ const UNREAD: &str = "swift:Swift m:Objective-C/MATLAB mm:Objective-C++ scala:Sc
 pub fn unread(file: &str) -> Option<&'static str> {
     let extension = path::extension(file);
     let mut entries = UNREAD.split_whitespace().filter_map(|entry| entry.split_once(':'));
-    let (_, name) = entries.find(|(listed, _)| *listed == extension)?;
+    let (_, name) = entries.find(|(known, _)| *known == extension)?;
     Language::of(file).is_none().then_some(name)
 }
 
@@ -28,4 +30,32 @@ pub fn dialect(word: &str) -> Option<Language> {
     };
     Language::of(&format!("file.{extension}"))
         .or_else(|| Language::all().find(|language| language.name().to_lowercase() == word))
+}
+
+/// Whether a file of this name, without its extension, stands for its folder in some language.
+pub fn stands_for_folder(stem: &str) -> bool {
+    all_planning().any(|planning| listed(planning.folder_modules, stem))
+}
+
+/// Whether a file only marks its folder as a package.
+pub fn marks_package(file: &str) -> bool {
+    all_planning().any(|planning| planning.package_marker == Some(path::name(file)))
+}
+
+/// A file's name, after its folder where every folder has a file of that name.
+pub fn label(file: &str) -> &str {
+    let stem = path::stem_and_extension(file).0;
+    let is_common = stands_for_folder(stem) || matches!(stem, "tests" | "route" | "page");
+    let with_folder = path::below(path::parent(path::parent(file)), file);
+    with_folder.filter(|_| is_common).unwrap_or_else(|| path::name(file))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_common_name_is_labelled_with_its_folder() {
+        assert_eq!(["a/b/mod.rs", "a/b/c.rs", "mod.rs"].map(label), ["b/mod.rs", "c.rs", "mod.rs"]);
+    }
 }

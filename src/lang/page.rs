@@ -4,6 +4,18 @@
 use crate::sys::path;
 use crate::sys::pattern::pattern;
 
+/// Next.js serves each file below this folder at the path that leads to it.
+pub const ROUTES_FOLDER: &str = "app";
+
+pub fn is_stylesheet(file: &str) -> bool {
+    matches!(path::extension(file), "css" | "scss" | "sass" | "less" | "styl")
+}
+
+/// Whether it is a page that a program fills in, and that may load packages to do so.
+pub fn is_template(file: &str) -> bool {
+    matches!(path::extension(file), "astro" | "ejs" | "pug")
+}
+
 /// Whether it is code that renders a page, by its name.
 pub fn is_view(file: &str) -> bool {
     matches!(path::extension(file), "jsx" | "tsx") || file.ends_with("views.py")

@@ -40,26 +40,19 @@ pub fn plan_all(context: &Context, request: &Request) -> Result<Plan> {
     let selected = request.source.choose_from(&candidates)?;
 
     let place = selected.and_then(|at| {
-        let home = plans
-            .iter()
-            .find(|plan| Some(&plan.project_id) == candidates[at].project_id.as_ref())?;
-        Some((
-            &home.project_id,
-            home.candidates.iter().position(|candidate| candidate.id == candidates[at].id)?,
-        ))
+        let Candidate { project_id, id, .. } = &candidates[at];
+        let home = plans.iter().find(|plan| Some(&plan.project_id) == project_id.as_ref())?;
+        Some((&home.project_id, home.candidates.iter().position(|other| other.id == *id)?))
     });
     let mut chosen = match (place, plans.first()) {
         (Some((project, at)), _) => plan(context, &request_for(project, Source::Ranked(at + 1)))?,
-        (None, Some(first)) => {
-            let project_id = text::count(plans.len(), "registered project");
-            Plan {
-                project_id,
-                base: None,
-                direction: Default::default(),
-                notes: Vec::new(),
-                ..first.clone()
-            }
-        }
+        (None, Some(first)) => Plan {
+            project_id: text::count(plans.len(), "registered project"),
+            base: None,
+            direction: Default::default(),
+            notes: Vec::new(),
+            ..first.clone()
+        },
         (None, None) => {
             let cause = notes.first().map_or("no project is registered", String::as_str);
             return Err(Problem::new(cause, "Add one with `selfdex projects add DIR`.").into());

@@ -46,7 +46,7 @@ pub struct Candidate {
     pub project_id: Option<String>,
 }
 
-/// A task in words, before it is scored.
+/// A task in words, with the ratings that only its source can give.
 pub(super) struct Proposal {
     pub work_type: WorkType,
     /// A short imperative line, which is also the commit's description.
@@ -57,7 +57,11 @@ pub(super) struct Proposal {
     pub instructions: String,
     pub evidence: Vec<Evidence>,
     pub write: Vec<String>,
-    pub non_goals: Vec<String>,
+    pub non_goals: Vec<&'static str>,
+    pub real_problem: Rating,
+    pub user_value: Rating,
+    pub reach: Reach,
+    pub scope: Rating,
 }
 
 impl Candidate {
@@ -66,8 +70,15 @@ impl Candidate {
         detector: &str,
         key: &str,
         proposal: Proposal,
-        ratings: &Dimensions<Rating>,
+        local_verifiability: Rating,
     ) -> Self {
+        let ratings = Dimensions {
+            real_problem: proposal.real_problem,
+            user_value: proposal.user_value,
+            local_verifiability,
+            scope_smallness: proposal.scope,
+            risk_reversibility: rubric::reversibility(proposal.reach, &proposal.write),
+        };
         let scores = ratings.map(|rating| rating.score);
         // Secrets are masked, since proposals quote the project and are shown, stored and sent to a
         // model.
@@ -89,7 +100,7 @@ impl Candidate {
             instructions: secret::mask(&proposal.instructions),
             material: None,
             write: proposal.write,
-            non_goals: proposal.non_goals,
+            non_goals: proposal.non_goals.into_iter().map(str::to_owned).collect(),
             proof: Proof::Checks,
             recent_fixes: 0,
             held_back: None,
@@ -113,13 +124,6 @@ impl Candidate {
             (Origin::TASK_FLAG, "A person asked for it.")
         };
         let reach = Reach::of(write);
-        let ratings = Dimensions {
-            real_problem: Rating::new(2, "A person vouches for it; no scan has confirmed it."),
-            user_value: Rating::new(3, why),
-            local_verifiability: rubric::verifiability_by_checks(reach, has_checks),
-            scope_smallness: rubric::scope_of_boundary(write),
-            risk_reversibility: rubric::reversibility(reach, write),
-        };
         let proposal = Proposal {
             work_type,
             title: text.lines().next().unwrap_or_default().to_owned(),
@@ -128,9 +132,14 @@ impl Candidate {
             instructions: text.to_owned(),
             evidence: Vec::new(),
             write: write.to_vec(),
-            non_goals: vec!["Anything that the task does not ask for.".to_owned()],
+            non_goals: vec!["Anything that the task does not ask for."],
+            real_problem: Rating::new(2, "A person vouches for it; no scan has confirmed it."),
+            user_value: Rating::new(3, why),
+            reach,
+            scope: rubric::scope_of_boundary(write),
         };
-        Self { basis: Basis::Requested, ..Self::new(detector, text, proposal, &ratings) }
+        let verifiability = rubric::verifiability_by_checks(reach, has_checks);
+        Self { basis: Basis::Requested, ..Self::new(detector, text, proposal, verifiability) }
     }
 
     pub(super) fn raise_user_value(&mut self, reason: &str) {

@@ -1,7 +1,6 @@
 //! Turning a candidate, or an earlier contract, into a frozen contract.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::Result;
 
@@ -15,7 +14,6 @@ use crate::analysis::toolchain::Toolchain;
 use crate::analysis::zones;
 use crate::contract::{
     Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Slices, Task,
-    Zone,
 };
 use crate::store::{Config, Context, Fate, StoredContract};
 use crate::sys::Repo;
@@ -35,7 +33,6 @@ pub fn candidate(
     } else {
         &terms.write
     })?;
-    let task = task_of(candidate);
     let Toolchain { setup, checks, optional, not_run, .. } = project.commands(write.entries());
     let mut contract = Contract {
         project: project.identity.clone(),
@@ -57,7 +54,8 @@ pub fn candidate(
             && candidate.proof == Proof::RedGreen,
         // A found task that needs a zone asks for it. The person still has to name it to approve.
         allow: if candidate.basis.may_ask_for_zones() {
-            zones_of(&project.target.subdir, &candidate.write)
+            let paths = candidate.write.iter().map(|entry| project.target.subdir.join(entry));
+            paths.flat_map(|path| zones::of(&path)).collect()
         } else {
             BTreeSet::new()
         },
@@ -84,7 +82,7 @@ pub fn candidate(
             Some(Fate::Failed { dead_ends }) => dead_ends.clone(),
             _ => Vec::new(),
         },
-        task,
+        task: task_of(candidate),
         write,
         setup,
         checks,
@@ -180,10 +178,6 @@ pub fn again(
 fn confine(contract: &mut Contract, context: &Context, project: &Project) -> Result<()> {
     contract.confine_with(&SandboxKind::detect(&context.env));
     project.layout(&contract.grants).resolve(&contract.grants.read, context).map(drop)
-}
-
-pub fn zones_of(subdir: &Path, entries: &[String]) -> BTreeSet<Zone> {
-    entries.iter().flat_map(|entry| zones::of(&subdir.join(entry))).collect()
 }
 
 fn task_of(candidate: &Candidate) -> Task {

@@ -16,16 +16,14 @@ pub fn apply(
 ) -> Vec<String> {
     let (mut rejected, mut finished) = (Vec::new(), 0);
     candidates.retain_mut(|candidate| {
+        let quoted = candidate.evidence.iter().map(Fate::quote);
         match fates.get(&candidate.id) {
             Some(Fate::Rejected { .. }) => {
                 rejected.push(candidate.id.clone());
                 return false;
             }
             Some(Fate::Finished { quotes })
-                if candidate
-                    .evidence
-                    .iter()
-                    .all(|evidence| quotes.contains(&Fate::quote(evidence))) =>
+                if quoted.clone().all(|quote| quotes.contains(&quote)) =>
             {
                 finished += 1;
                 return false;

@@ -25,7 +25,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::analysis::{Files, Target};
+use crate::analysis::{Cache, Files, Selection, Target};
 use crate::store::{Context, Memory, StoredContract};
 use crate::sys::{ObjectId, fs};
 pub use across::plan_all;
@@ -33,7 +33,6 @@ pub use candidate::Candidate;
 use detect::Survey;
 pub use direction::Direction;
 pub use explore::{DirectionReport, Watch, direction_prompt, outlook};
-use gather::Gathered;
 pub use handoff::{Feedback, FinishedSlice, SliceBrief, handoff};
 pub use included::included;
 pub use project::Project;
@@ -42,7 +41,7 @@ pub use request::{ProjectChoice, Request, Source, Terms};
 pub use rubric::{Dimensions, Reasons, Risk, Scores, Verdict};
 pub use sources::github::{Reading, State};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Plan {
     pub project_id: String,
     pub project_dir: PathBuf,
@@ -62,6 +61,19 @@ pub struct Plan {
     /// The tasks file that the explorer proposed.
     pub proposal: Option<String>,
     pub notes: Vec<String>,
+}
+
+impl Plan {
+    /// A plan that has no candidates yet.
+    fn for_project(project: &Project) -> Self {
+        Self {
+            project_id: project.identity.id.clone(),
+            project_dir: project.target.dir.clone(),
+            base: project.target.base.clone(),
+            direction: Direction::read(project),
+            ..Self::default()
+        }
+    }
 }
 
 /// Reads the project and writes nothing but the contract, into the home.
@@ -96,27 +108,14 @@ pub fn draft(context: &Context, request: &Request) -> Result<Plan> {
 fn compose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let mut plan = match &request.source {
         Source::Earlier { stored, carried, dead_ends, task } => {
-            let stored = freeze::again(
-                context,
-                stored,
-                carried.clone(),
-                dead_ends,
-                task.as_deref(),
-                &request.terms,
-            )?;
+            let (carried, task) = (carried.clone(), task.as_deref());
+            let stored = freeze::again(context, stored, carried, dead_ends, task, &request.terms)?;
             Plan {
                 project_id: stored.contract.project.id.clone(),
                 project_dir: stored.project_dir.clone(),
                 base: stored.contract.base.clone(),
-                direction: Direction::default(),
-                github: None,
-                questions: Vec::new(),
-                candidates: Vec::new(),
-                selected: None,
                 stored: Some(stored),
-                not_saved: None,
-                proposal: None,
-                notes: Vec::new(),
+                ..Plan::default()
             }
         }
         _ => choose(context, request, watch)?,
@@ -131,43 +130,27 @@ fn compose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Pla
 
 fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let project = Project::load(context, &request.project, request.project_name.clone())?;
-    let terms = &request.terms;
     let uncommitted = project.target.uncommitted(&context.env)?;
-    let mut notes = Vec::from_iter(notes::about_checkout(&project.target, &uncommitted));
-    let Gathered { mut candidates, direction, github, questions, notes: remarks, sliced, proposal } =
-        gather::gather(context, &project, request, watch)?;
-    notes.extend(remarks);
-    if !matches!(request.source, Source::Task(_) | Source::Tasks(_) | Source::Issue(_)) {
-        notes.extend(hold_back::apply(&mut candidates, &project.fates, &uncommitted));
-        rank(&mut candidates);
+    let mut plan = Plan::for_project(&project);
+    plan.notes.extend(notes::about_checkout(&project.target, &uncommitted));
+    let sliced = gather::gather(context, &project, request, &mut plan, watch)?;
+    if !request.source.is_given() {
+        plan.notes.extend(hold_back::apply(&mut plan.candidates, &project.fates, &uncommitted));
+        rank(&mut plan.candidates);
     }
-    notes.extend(project.notes_for_people.iter().cloned());
+    plan.notes.extend(project.notes_for_people.iter().cloned());
 
-    let selected = request.source.choose_from(&candidates)?;
-    let mut stored = selected
-        .map(|at| freeze::candidate(context, &project, &candidates[at], sliced.as_ref(), terms))
-        .transpose()?;
-    if let Some(stored) = &mut stored {
-        let mut others = candidates.iter().enumerate().filter(|(at, _)| Some(*at) != selected);
-        stored.next_candidate = others
-            .find(|(_, other)| other.verdict.is_worth_doing())
+    plan.selected = request.source.choose_from(&plan.candidates)?;
+    if let Some(selected) = plan.selected {
+        let chosen = &plan.candidates[selected];
+        let stored = freeze::candidate(context, &project, chosen, sliced.as_ref(), &request.terms)?;
+        let next_candidate = (plan.candidates.iter().enumerate())
+            .find(|(at, other)| *at != selected && other.verdict.is_worth_doing())
             .map(|(_, other)| other.title.clone());
+        plan.stored = Some(StoredContract { next_candidate, ..stored });
     }
-    notes.extend(rank::shortlist(&mut candidates, selected, request));
-    Ok(Plan {
-        project_id: project.identity.id,
-        direction,
-        github,
-        questions,
-        project_dir: project.target.dir,
-        base: project.target.base,
-        candidates,
-        selected,
-        stored,
-        not_saved: None,
-        proposal,
-        notes,
-    })
+    plan.notes.extend(rank::shortlist(&mut plan.candidates, plan.selected, request));
+    Ok(plan)
 }
 
 /// All that one detector finds in `files`, which are those of `base` or a change to them.
@@ -178,7 +161,9 @@ pub fn find_again(
     base: &Files,
     files: &Files,
 ) -> Result<Vec<Candidate>> {
-    let survey = Survey::of_change(target, base, files, context)?;
+    // Only `base` says which files are generated or vendored.
+    let selection = Selection::for_change_to(base);
+    let survey = Survey::new(target, files, &selection, Cache::default(), context)?;
     let mut found = detect::candidates(&survey, true);
     found.retain(|candidate| candidate.detector == detector);
     Ok(found)

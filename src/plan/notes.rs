@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::freeze::zones_of;
-use crate::analysis::Target;
+use crate::analysis::{Target, zones};
 use crate::lang::Class;
 use crate::store::{Registered, StoredContract};
 use crate::sys::text;
@@ -33,17 +32,14 @@ pub fn about_boundary(stored: &StoredContract) -> Vec<String> {
     let contract = &stored.contract;
     let mut notes = Vec::new();
     for entry in contract.write.entries() {
-        let zones = zones_of(Path::new(&contract.project.subdir), std::slice::from_ref(entry));
-        if let Some(zone) = zones.difference(&contract.allow).next() {
+        let (path, zones) =
+            (Path::new(entry), zones::of(&Path::new(&contract.project.subdir).join(entry)));
+        if let Some(zone) = zones.iter().find(|zone| !contract.allow.contains(zone)) {
             notes.push(format!("{entry} stays closed unless you add `--allow {zone}`."));
-        } else if contract
-            .protected
-            .as_ref()
-            .is_some_and(|protected| protected.contains(Path::new(entry)))
-        {
+        } else if contract.protected.as_ref().is_some_and(|protected| protected.contains(path)) {
             notes.push(format!("{entry} stays closed: the project's settings protect it."));
         } else if !entry.contains(['*', '?'])
-            && stored.project_dir.join(entry).symlink_metadata().is_err()
+            && stored.project_dir.join(path).symlink_metadata().is_err()
         {
             notes.push(format!("{entry} does not exist yet."));
         }

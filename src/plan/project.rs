@@ -44,18 +44,16 @@ impl Project {
             }
         };
         let files = Files::read(&target)?;
-        let mut team = match files
-            .text(Settings::FILE)
-            .filter(|text| !text.contains(char::REPLACEMENT_CHARACTER))
-        {
-            Some(text) => Settings::parse(&text)?,
-            None if files.contains(Settings::FILE) => {
+        let committed = files.text(Settings::FILE);
+        let mut team = match &committed {
+            Some(text) if !text.contains(char::REPLACEMENT_CHARACTER) => Settings::parse(text)?,
+            _ if files.contains(Settings::FILE) => {
                 let cause = format!("{} is not a plain UTF-8 text file", Settings::FILE);
                 return Err(Problem::new(cause, "Save it as UTF-8, and commit it.").into());
             }
-            None => Settings::default(),
+            _ => Settings::default(),
         };
-        let committed = files.text(Settings::FILE).unwrap_or_default();
+        let committed = committed.unwrap_or_default();
         let edited =
             Settings::text_on_disk(&target.dir)?.filter(|text| !text.lines().eq(committed.lines()));
         if let Some(text) = &edited {

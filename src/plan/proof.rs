@@ -1,39 +1,28 @@
 //! The proof that a person's own task gets when they name none.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::Candidate;
 use super::rubric::Reach;
 use super::sources::ProjectIndex;
 use crate::analysis::{asks_tests_to_pass, has_room_for_a_test};
 use crate::contract::{Contract, Proof, WorkType};
+use crate::sys::pattern::patterns;
 
-static READS_AS_A_FIX: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^\W*(?:\S+: )?(?:(?:bug|hot)?fix(?:e[sd])?|repair|correct)\b|\b(?:bug|regression|crash(?:es)?|panics?|incorrectly|wrongly)\b",
-    )
-});
-/// Matches a task that changes no behaviour, so that no test can show that it was done.
-static KEEPS_BEHAVIOUR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^(?:feat|chore|docs|style|refactor|perf|test|build|ci)\b\S*:|^add\b|\b(?:typos?|spelling|docs?|docstrings?|documentation|readme|lint(?:er|ing)?|clippy|mypy|typings?|type (?:hints?|annotations?|errors?)|deprecation|flaky)\b",
-    )
-});
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
+patterns! {
+    READS_AS_A_FIX = r"(?iu)^\W*(?:\S+: )?(?:(?:bug|hot)?fix(?:e[sd])?|repair|correct)\b"
+        r"|\b(?:bug|regression|crash(?:es)?|panics?|incorrectly|wrongly)\b";
+    /// Matches a task that changes no behaviour, so that no test can show that it was done.
+    KEEPS_BEHAVIOUR = r"(?iu)^(?:feat|chore|docs|style|refactor|perf|test|build|ci)\b\S*:|^add\b"
+        r"|\b(?:typos?|spelling|docs?|docstrings?|documentation|readme|lint(?:er|ing)?|clippy|mypy"
+        r"|typings?|type (?:hints?|annotations?|errors?)|deprecation|flaky)\b";
 }
 
 /// The type of a task that was given without `--type`. It is a repair if a test could show that it
 /// was done.
 pub(super) fn kind_of_work(task: &str, write: &[String]) -> WorkType {
     let title = task.trim().lines().next().unwrap_or_default();
-    let is_fix = READS_AS_A_FIX.is_match(title) && !KEEPS_BEHAVIOUR.is_match(title);
-    if asks_tests_to_pass(title) && !KEEPS_BEHAVIOUR.is_match(title)
-        || is_fix && has_room_for_a_test(write)
-    {
+    let is_testable =
+        asks_tests_to_pass(title) || READS_AS_A_FIX.is_in(title) && has_room_for_a_test(write);
+    if is_testable && !KEEPS_BEHAVIOUR.is_in(title) {
         WorkType::Repair
     } else {
         WorkType::Improvement

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::{Candidate, agents};
 use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, WorkType, Zone};
@@ -68,23 +68,23 @@ pub enum Source {
 }
 
 impl Source {
+    /// Whether a person gave the one task, so that nothing is scanned or ranked.
+    pub(super) fn is_given(&self) -> bool {
+        matches!(self, Self::Task(_) | Self::Tasks(_) | Self::Issue(_))
+    }
+
     pub(super) fn choose_from(&self, candidates: &[Candidate]) -> Result<Option<usize>> {
         Ok(match *self {
             Self::Ranked(place) if !(1..=candidates.len()).contains(&place) => {
-                let cause = format!(
-                    "there is no candidate {place}; the plan has {}",
-                    text::count(candidates.len(), "candidate")
-                );
-                return Err(Problem::new(
+                let size = text::count(candidates.len(), "candidate");
+                let cause = format!("there is no candidate {place}; the plan has {size}");
+                bail!(Problem::new(
                     cause,
-                    "Run `selfdex plan` to see them. They are counted from 1.",
-                )
-                .into());
+                    "Run `selfdex plan` to see them. They are counted from 1."
+                ));
             }
             Self::Ranked(place) => Some(place - 1),
-            Self::Task(_) | Self::Tasks(_) | Self::Issue(_) => {
-                (!candidates.is_empty()).then_some(0)
-            }
+            _ if self.is_given() => (!candidates.is_empty()).then_some(0),
             _ => candidates.iter().position(|candidate| candidate.verdict.is_worth_doing()),
         })
     }

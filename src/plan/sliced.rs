@@ -1,6 +1,6 @@
 //! From a tasks file to the one task, and the slices, that a contract holds.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::Candidate;
 use super::sources::ProjectIndex;
@@ -13,11 +13,8 @@ use crate::sys::Problem;
 /// see it.
 pub fn candidate(tasks: &Tasks, index: &ProjectIndex<'_>) -> Result<Candidate> {
     if tasks.title.trim().is_empty() {
-        return Err(Problem::new(
-            "the tasks file's title is empty",
-            "Say in one line what the slices add up to.",
-        )
-        .into());
+        let cause = "the tasks file's title is empty";
+        bail!(Problem::new(cause, "Say in one line what the slices add up to."));
     }
     let parts =
         tasks.slices.iter().map(|slice| format!("\n\n{}: {}", slice.name, lines(&slice.task)));
@@ -65,7 +62,7 @@ fn slice(given: &TaskSlice, config: &Config) -> Result<Slice> {
         agent: given.agent.as_deref().map(|name| config.agent(name)).transpose()?,
     };
     if slice.task.is_empty() {
-        return Err(Problem::new("its task is empty", "Say what is to be done.").into());
+        bail!(Problem::new("its task is empty", "Say what is to be done."));
     }
     let may_be_code = |entry: &String| {
         Language::of(entry).is_some()
@@ -73,11 +70,7 @@ fn slice(given: &TaskSlice, config: &Config) -> Result<Slice> {
     };
     if !slice.signatures.is_empty() && !slice.write.entries().iter().any(may_be_code) {
         let cause = "it has signatures, but writes no file in a language that Selfdex reads";
-        return Err(Problem::new(
-            cause,
-            "Move them into its task, and hold it to them with a check.",
-        )
-        .into());
+        bail!(Problem::new(cause, "Move them into its task, and hold it to them with a check."));
     }
     Ok(slice)
 }

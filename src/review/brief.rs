@@ -28,7 +28,6 @@ struct Prompt<'a> {
     brief: &'a Brief<'a>,
     flagged: &'a [&'a ReviewComment],
     memory: &'a [String],
-
     files: &'a [&'a str],
     unshown: &'a [(&'a str, &'a str)],
     unlisted: usize,
@@ -56,7 +55,6 @@ impl Brief<'_> {
                 brief: self,
                 flagged: &flagged,
                 memory: &memory,
-
                 files: &files,
                 unshown: &unshown,
                 unlisted: subject.unshown.len() - unshown.len(),

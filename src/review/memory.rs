@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::redacted_copy::redact;
 use super::subject::Subject;
-use crate::analysis::{Commit, History};
+use crate::analysis::{Commit, History, is_fix};
 use crate::contract::{keywords, secret};
 use crate::lang::Class;
 use crate::sys::pattern::pattern;
@@ -78,12 +78,12 @@ impl std::fmt::Display for HistoryNote {
 pub fn recall(subject: &Subject, history: &History, of_runs: Vec<HistoryNote>) -> Vec<HistoryNote> {
     let touched: BTreeSet<&str> = subject.touched().collect();
     let mut commits: BTreeMap<&str, Vec<&Commit>> = BTreeMap::new();
-    let mut lessons = postmortems(subject, &touched);
+    let mut notes = postmortems(subject, &touched);
     for commit in history.commits() {
         let kind = if pattern!(r"(?i)\A(revert|roll ?back|back ?out)\b").is_in(&commit.subject) {
             Some(Kind::Revert)
         } else {
-            commit.is_fix().then_some(Kind::Fix)
+            is_fix(&commit.subject).then_some(Kind::Fix)
         };
         let files: Vec<&String> =
             commit.files.iter().filter(|file| touched.contains(file.as_str())).collect();
@@ -91,40 +91,35 @@ pub fn recall(subject: &Subject, history: &History, of_runs: Vec<HistoryNote>) -
             commits.entry(file).or_default().push(commit);
         }
         // A fix also touches the changelog and a test, but those are not what it fixed.
-        let file = files.iter().find(|file| {
-            matches!(
-                Class::of(Path::new(file)),
-                Class::Source | Class::Script | Class::Config | Class::Data
-            )
-        });
-        lessons.extend(
-            kind.zip(file).map(|(kind, file)| {
-                HistoryNote::new(kind, file, commit.id.short(), &commit.subject)
-            }),
-        );
+        let is_fixable =
+            |class| matches!(class, Class::Source | Class::Script | Class::Config | Class::Data);
+        let fixed = files.iter().find(|file| is_fixable(Class::of(Path::new(file))));
+        if let Some((kind, file)) = kind.zip(fixed) {
+            notes.push(HistoryNote::new(kind, file, commit.id.short(), &commit.subject));
+        }
     }
     for (file, commits) in &commits {
         let left_behind =
             |other: &str| !touched.contains(other) && subject.new.contains(Path::new(other));
-        lessons.extend(companions(file, commits, left_behind));
+        notes.extend(companions(file, commits, left_behind));
     }
-    lessons.extend(of_runs.into_iter().filter(|run| touched.contains(run.file.as_str())));
+    notes.extend(of_runs.into_iter().filter(|run| touched.contains(run.file.as_str())));
 
     let mut counts: HashMap<(Kind, Option<String>), usize> = HashMap::new();
     let mut said = BTreeSet::new();
-    lessons.sort_by_key(|lesson| lesson.kind);
-    lessons.retain(|lesson| {
+    notes.sort_by_key(|note| note.kind);
+    notes.retain(|note| {
         let mut is_within_limit = |file: Option<String>, limit: usize| {
-            let count = counts.entry((lesson.kind, file)).or_default();
+            let count = counts.entry((note.kind, file)).or_default();
             *count += 1;
             *count <= limit
         };
-        let what = if lesson.kind == Kind::Companion { &lesson.source } else { &lesson.text };
-        said.insert((lesson.kind, what.clone()))
-            && is_within_limit(Some(lesson.file.clone()), MAX_PER_FILE)
+        let what = if note.kind == Kind::Companion { &note.source } else { &note.text };
+        said.insert((note.kind, what.clone()))
+            && is_within_limit(Some(note.file.clone()), MAX_PER_FILE)
             && is_within_limit(None, MAX_PER_KIND)
     });
-    lessons
+    notes
 }
 
 fn companions(
@@ -164,15 +159,15 @@ fn postmortems(subject: &Subject, touched: &BTreeSet<&str>) -> Vec<HistoryNote> 
     for &file in touched {
         let name = path::name(file);
         spellings.insert(file, file);
-        spellings.extend(
-            (namesakes.get(name) == Some(&1) && name.contains('.')).then_some((name, file)),
-        );
+        if namesakes.get(name) == Some(&1) && name.contains('.') {
+            spellings.insert(name, file);
+        }
     }
 
     let mut documents = paths.clone();
     documents.retain(|file| matches!(path::extension(file), "md" | "mdx" | "rst" | "adoc" | "txt"));
     documents.sort_by_cached_key(|file| !says_so.is_in(file));
-    let mut lessons = Vec::new();
+    let mut notes = Vec::new();
     for document in documents.into_iter().take(MAX_DOCUMENTS) {
         let text = subject.old.text(Path::new(document)).unwrap_or_default();
         let title = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
@@ -184,17 +179,12 @@ fn postmortems(subject: &Subject, touched: &BTreeSet<&str>) -> Vec<HistoryNote> 
             let names = words.map(|word| {
                 word.trim_end_matches('.').trim_start_matches("../").trim_start_matches("./")
             });
-            for file in
-                names.filter_map(|name| spellings.get(name)).filter(|file| **file != document)
-            {
-                lessons.push(HistoryNote::new(
-                    Kind::Postmortem,
-                    file,
-                    &format!("{document}:{number}"),
-                    line,
-                ));
+            let files = names.filter_map(|name| spellings.get(name));
+            for file in files.filter(|file| **file != document) {
+                let source = format!("{document}:{number}");
+                notes.push(HistoryNote::new(Kind::Postmortem, file, &source, line));
             }
         }
     }
-    lessons
+    notes
 }

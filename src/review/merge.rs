@@ -127,7 +127,7 @@ fn likeness(a: &ReviewComment, b: &ReviewComment) -> Option<f64> {
 fn overlap(a: &str, b: &str) -> f64 {
     let [a, b] = [a, b].map(|text| -> BTreeSet<String> {
         (words::of(&text.to_lowercase()))
-            .filter(|word| word.len() > 2 && !FILLER.split(' ').any(|part| part == *word))
+            .filter(|word| word.len() > 2 && !words::listed(FILLER, word))
             // Words are cut short, so that "injected" matches "injection".
             .map(|word| word.chars().take(5).collect())
             .collect()

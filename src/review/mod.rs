@@ -7,7 +7,6 @@ mod memory;
 mod merge;
 mod panel;
 mod parts;
-
 mod redacted_copy;
 mod rules;
 mod scope;
@@ -17,7 +16,6 @@ mod tree;
 mod verdict;
 
 use std::cell::OnceCell;
-
 use std::time::Duration;
 
 use anyhow::Result;
@@ -33,7 +31,6 @@ pub use brief::Brief;
 pub use memory::{HistoryNote, Kind as HistoryNoteKind};
 pub use merge::{Agreement, MergedComment, merge};
 pub use panel::{ReviewEvent, ReviewerResult};
-
 pub use redacted_copy::{AgentRequest, RedactedCopy};
 pub use rules::{
     Approved as ApprovedCommands, Declared as DeclaredRule, declared as declared_rules,
@@ -41,7 +38,7 @@ pub use rules::{
 pub use scope::{CapturedChange, Scope, Span};
 pub use subject::{OmittedFile, Subject};
 pub use tree::Tree;
-pub use verdict::{Review, ReviewComment, Verdict};
+pub use verdict::{Review, ReviewComment, Verdict, strict_object};
 
 /// The results of the two layers that cost no tokens: rules and related history.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -74,9 +71,6 @@ pub struct ReviewSession<'a> {
     pub subject: Subject,
     copy: OnceCell<RedactedCopy>,
 }
-
-/// A patch, cut into parts that reviewers can read in full.
-pub struct PatchParts(Vec<String>);
 
 impl<'a> ReviewSession<'a> {
     pub fn new(context: &'a Context, checkout: &'a Repo, subject: Subject, stop: &'a Stop) -> Self {
@@ -121,8 +115,9 @@ impl<'a> ReviewSession<'a> {
         })
     }
 
-    pub fn parts(&self) -> Result<PatchParts, Problem> {
-        parts::of(&self.subject).map(PatchParts)
+    /// The patch, cut into parts that reviewers can read in full.
+    pub fn parts(&self) -> Result<Vec<String>, Problem> {
+        parts::of(&self.subject)
     }
 
     /// Runs the reviewers. `deadline` is the limit for one reviewer on one part.
@@ -130,11 +125,11 @@ impl<'a> ReviewSession<'a> {
         &self,
         routes: &[Route],
         brief: &Brief<'_>,
-        (screening, parts): (&LocalReview, &PatchParts),
+        (screening, parts): (&LocalReview, &[String]),
         deadline: Duration,
         watch: &mut dyn FnMut(ReviewEvent) -> Result<()>,
     ) -> Result<()> {
-        let prompts = brief.prompts(&self.subject, screening, &parts.0)?;
+        let prompts = brief.prompts(&self.subject, screening, parts)?;
         panel::run_reviewers(self.copy()?, &self.subject, routes, &prompts, deadline, watch)
     }
 
@@ -152,14 +147,9 @@ impl<'a> ReviewSession<'a> {
         // This cache is separate from the planner's, which drops whatever its last scan did not
         // use.
         let cache = Cache::open(&self.context.home.scans(), &self.history.common_dir()?);
-        let history = History::read_deep(&target, &cache, &self.context.env, self.stop)?;
+        let history =
+            History::read(&target, History::MAX_COMMITS, &cache, &self.context.env, self.stop)?;
         cache.save();
         Ok(history)
-    }
-}
-
-impl PatchParts {
-    pub fn count(&self) -> usize {
-        self.0.len()
     }
 }

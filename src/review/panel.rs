@@ -2,7 +2,7 @@
 //! not see each other's answers.
 
 use std::path::Path;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
@@ -31,12 +31,6 @@ pub enum ReviewEvent {
     Answered(ReviewerResult),
 }
 
-enum Message {
-    Doing(String),
-    Tokens(u64),
-    Ended(Result<ReviewerResult>),
-}
-
 /// Each reviewer is given every prompt, one after the other, and each in a new conversation.
 pub fn run_reviewers(
     copy: &RedactedCopy,
@@ -47,33 +41,35 @@ pub fn run_reviewers(
     watch: &mut dyn FnMut(ReviewEvent) -> Result<()>,
 ) -> Result<()> {
     thread::scope(|scope| {
-        let (sender, messages) = mpsc::channel();
+        let (sender, events) = mpsc::channel();
         for (index, route) in routes.iter().enumerate() {
-            let sender: Sender<(usize, Message)> = sender.clone();
+            let sender = sender.clone();
             scope.spawn(move || {
-                let tell = |message| drop(sender.send((index, message)));
-                tell(Message::Ended(read_all(copy, route, prompts, deadline, &tell)));
+                let send = |event| drop(sender.send((index, event)));
+                let result = read_all(copy, route, prompts, deadline, &|event| send(Ok(event)));
+                send(result.map(ReviewEvent::Answered));
             });
         }
         drop(sender);
 
         let (mut spent, mut outcome) = (vec![0; routes.len()], Ok(()));
-        for (index, message) in messages {
-            let reported = match message {
-                Message::Doing(line) if routes.len() == 1 => watch(ReviewEvent::Doing(line)),
-                Message::Doing(line) => {
-                    watch(ReviewEvent::Doing(format!("{}: {line}", routes[index].agent.name())))
-                }
-                Message::Tokens(tokens) => {
-                    spent[index] = tokens;
-                    watch(ReviewEvent::Tokens(spent.iter().copied().fold(0, u64::saturating_add)))
-                }
-                Message::Ended(result) => result.and_then(|result| {
-                    spent[index] = 0;
-                    watch(ReviewEvent::Answered(checked(result, copy, subject)))
-                }),
-            };
-            outcome = outcome.and(reported);
+        // Each reviewer's own event is turned into one about the whole panel.
+        let mut of_panel = |index: usize, event| match event {
+            ReviewEvent::Doing(line) if routes.len() == 1 => ReviewEvent::Doing(line),
+            ReviewEvent::Doing(line) => {
+                ReviewEvent::Doing(format!("{}: {line}", routes[index].agent.name()))
+            }
+            ReviewEvent::Tokens(tokens) => {
+                spent[index] = tokens;
+                ReviewEvent::Tokens(spent.iter().copied().fold(0, u64::saturating_add))
+            }
+            ReviewEvent::Answered(result) => {
+                spent[index] = 0;
+                ReviewEvent::Answered(checked(result, copy, subject))
+            }
+        };
+        for (index, event) in events {
+            outcome = outcome.and(event.and_then(|event| watch(of_panel(index, event))));
         }
         outcome
     })
@@ -84,7 +80,7 @@ fn read_all(
     route: &Route,
     prompts: &[String],
     deadline: Duration,
-    tell: &dyn Fn(Message),
+    tell: &dyn Fn(ReviewEvent),
 ) -> Result<ReviewerResult> {
     let mut result = ReviewerResult {
         reviewer: route.agent.name().to_owned(),
@@ -94,15 +90,15 @@ fn read_all(
     };
     for (index, prompt) in prompts.iter().enumerate() {
         if prompts.len() > 1 {
-            tell(Message::Doing(format!("part {} of {}", index + 1, prompts.len())));
+            tell(ReviewEvent::Doing(format!("part {} of {}", index + 1, prompts.len())));
         }
         let before = result.usage.total_tokens();
         let request =
             AgentRequest { role: Role::Reviewer, prompt, schema: &Review::schema(), deadline };
         let turn = copy.turn(route, &request, &mut |activity| match activity {
             Activity::Session(_) => {}
-            Activity::Doing(line) => tell(Message::Doing(secret::mask(&line))),
-            Activity::Tokens(tokens) => tell(Message::Tokens(before.saturating_add(tokens))),
+            Activity::Doing(line) => tell(ReviewEvent::Doing(secret::mask(&line))),
+            Activity::Tokens(tokens) => tell(ReviewEvent::Tokens(before.saturating_add(tokens))),
         })?;
         let tokens = turn.usage.tokens.map(|tokens| before.saturating_add(tokens));
         result.usage = Usage { tokens: tokens.or(result.usage.tokens), ..turn.usage };

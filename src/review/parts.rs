@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::subject::Subject;
-use super::tree::Withheld;
 use crate::sys::Problem;
 
 const PART_BYTES: usize = 192 << 10;
@@ -17,8 +16,7 @@ pub fn of(subject: &Subject) -> Result<Vec<String>, Problem> {
             or run only the rules with `--rules-only`.";
         Err(Problem::new(cause, next_step))
     };
-    let is_unseen = |why| matches!(why, Withheld::TooLarge | Withheld::Unreadable);
-    if let Some(file) = subject.unshown.iter().find(|file| is_unseen(file.why)) {
+    if let Some(file) = subject.unshown.iter().find(|file| file.why.prevents_review()) {
         return refuse(format!("{} cannot be reviewed: {}", file.path, file.why.meaning()));
     }
     let files = (subject.files.iter()).map(|file| (file.header.as_str(), file.hunks.as_str()));

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use git2::FileMode;
-
 use serde_json::Value;
 use walkdir::WalkDir;
 

@@ -13,7 +13,7 @@ use super::tree::{Tree, Withheld};
 use crate::analysis::Analysis;
 use crate::lang::Class;
 use crate::sys::{Hint, ObjectId, Repo, text};
-use crate::verify::{Change, Diff, Shown};
+use crate::verify::{Change, Diff, LineChanges, Shown};
 
 /// A lockfile is generated, and a patch above this size would crowd out what people wrote.
 const MAX_LOCKFILE_PATCH: usize = 16 << 10;
@@ -137,23 +137,20 @@ impl Edited {
     }
 
     fn new(change: &Change, path: &Path, before: &str, after: String) -> Result<Self> {
-        let (mut added, mut removed, mut hunks) = (Vec::new(), Vec::new(), String::new());
-        compare(before, &after)?.print(&mut |_, _, line| {
-            match line.origin() {
-                '+' => added.extend(line.new_lineno()),
-                '-' => removed.push(String::from_utf8_lossy(line.content()).trim().to_owned()),
-                _ => {}
-            }
-            true
-        })?;
+        let LineChanges { added, removed } = LineChanges::between(before, &after)?;
         let old_path = change.old.as_ref().map_or(path, |old| &old.repo_path);
-        compare(&redact(old_path, before), &redact(path, &after))?.print(&mut |_, _, line| {
-            hunks.extend(matches!(line.origin(), '+' | '-' | ' ').then(|| line.origin()));
-            if line.origin() != 'F' {
-                hunks.push_str(&String::from_utf8_lossy(line.content()));
-            }
-            true
-        })?;
+        let (old, new, mut hunks) = (redact(old_path, before), redact(path, &after), String::new());
+        let mut options = DiffOptions::new();
+        let options = Some(options.force_text(true));
+        Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, options)?.print(
+            &mut |_, _, line| {
+                hunks.extend(matches!(line.origin(), '+' | '-' | ' ').then(|| line.origin()));
+                if line.origin() != 'F' {
+                    hunks.push_str(&String::from_utf8_lossy(line.content()));
+                }
+                true
+            },
+        )?;
         Ok(Self {
             path: path.to_owned(),
             header: header(change, old_path, path),
@@ -174,12 +171,6 @@ impl Edited {
         let from = &self.added[self.added.partition_point(|&line| line < first)..];
         &from[..from.partition_point(|&line| line <= last)]
     }
-}
-
-fn compare<'a>(before: &'a str, after: &'a str) -> Result<Patch<'a>> {
-    let mut options = DiffOptions::new();
-    options.force_text(true);
-    Ok(Patch::from_buffers(before.as_bytes(), None, after.as_bytes(), None, Some(&mut options))?)
 }
 
 fn header(change: &Change, old: &Path, new: &Path) -> String {

@@ -30,6 +30,11 @@ keywords! {
 }
 
 impl Withheld {
+    /// Whether the change may have code that nobody has read.
+    pub fn prevents_review(self) -> bool {
+        matches!(self, Self::TooLarge | Self::Unreadable)
+    }
+
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Credentials => "may hold secrets",

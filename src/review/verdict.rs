@@ -146,15 +146,9 @@ impl Review {
         self.next_steps.extend(part.next_steps);
     }
 
-    /// The answer's JSON Schema, in the strict form that model APIs ask for: every key is required,
-    /// and no other is allowed.
+    /// The answer's JSON Schema.
     pub fn schema() -> Value {
-        let object = |properties: Value| -> Value {
-            let required: Vec<&String> =
-                properties.as_object().into_iter().flat_map(|keys| keys.keys()).collect();
-            json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
-        };
-        let remark = object(json!({
+        let remark = strict_object(json!({
             "severity": {"type": "string", "enum": Severity::ALL},
             "title": {"type": "string"},
             "body": {"type": "string"},
@@ -164,7 +158,7 @@ impl Review {
             "confidence": {"type": "number", "description": "from 0 to 1"},
             "recommendation": {"type": "string"},
         }));
-        object(json!({
+        strict_object(json!({
             "verdict": {"type": "string", "enum": Verdict::ALL},
             "summary": {"type": "string"},
             "special_cases_tests": {
@@ -175,6 +169,13 @@ impl Review {
             "next_steps": {"type": "array", "items": {"type": "string"}},
         }))
     }
+}
+
+/// An object's JSON Schema, in the strict form that model APIs ask for: every key is required, and
+/// no other is allowed.
+pub fn strict_object(properties: Value) -> Value {
+    let required = Vec::from_iter(properties.as_object().into_iter().flat_map(|keys| keys.keys()));
+    json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
 }
 
 #[cfg(test)]

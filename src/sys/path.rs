@@ -4,16 +4,6 @@ pub fn name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// The name, after its folder where every folder has a file of that name.
-pub fn label(path: &str) -> &str {
-    let is_common = matches!(
-        stem_and_extension(path).0,
-        "mod" | "lib" | "main" | "index" | "__init__" | "tests" | "route" | "page"
-    );
-    let above = below(parent(parent(path)), path).filter(|_| is_common);
-    above.unwrap_or_else(|| name(path))
-}
-
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
@@ -72,11 +62,6 @@ pub fn relative(dir: &str, path: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_common_name_is_labelled_with_its_folder() {
-        assert_eq!(["a/b/mod.rs", "a/b/c.rs", "mod.rs"].map(label), ["b/mod.rs", "c.rs", "mod.rs"]);
-    }
 
     #[test]
     fn resolving_stays_inside_the_project() {

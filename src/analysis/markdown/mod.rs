@@ -3,17 +3,15 @@
 mod anchors;
 mod calls;
 
-use std::sync::LazyLock;
-
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
-use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use self::anchors::Anchors;
+pub use self::calls::Call;
 use self::calls::Shell;
-pub use self::calls::{Call, Runner};
 use crate::sys::Lines;
+use crate::sys::pattern::pattern;
 
 const SHELLS: [&str; 10] =
     ["", "sh", "bash", "zsh", "shell", "console", "shell-session", "text", "powershell", "cmd"];
@@ -99,11 +97,8 @@ fn is_shell(kind: &CodeBlockKind<'_>) -> bool {
 }
 
 fn html_links(line: u32, html: &str) -> impl Iterator<Item = Link> {
-    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)\s(?:href|src)=["']([^"']+)"#).expect("the pattern is valid")
-    });
-    (ATTRIBUTE.captures_iter(html.as_bytes()))
-        .filter_map(move |found| Link::new(line, str::from_utf8(&found[1]).ok()?))
+    let attributes = pattern!(r#"\s(?:href|src)=["']([^"']+)"#).all(html);
+    attributes.filter_map(move |(_, [_, url])| Link::new(line, url))
 }
 
 impl Link {

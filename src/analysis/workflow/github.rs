@@ -1,12 +1,9 @@
 //! GitHub Actions.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
-
 use super::{Script, Step, UNKNOWN, is_delivery, variables};
 use crate::analysis::Files;
 use crate::sys::path;
+use crate::sys::pattern::patterns;
 use crate::sys::yaml::Yaml;
 
 /// How many variants of one step a matrix may give.
@@ -15,8 +12,9 @@ const MAX_VARIANTS: usize = 16;
 const MAX_ACTIONS: usize = 32;
 const MAX_VALUE_BYTES: usize = 256;
 
-static EXPRESSION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?s)\$\{\{(.*?)\}\}").expect("the pattern is valid"));
+patterns! {
+    EXPRESSION = r"(?s)\$\{\{(.*?)\}\}";
+}
 
 pub fn jobs(files: &Files, workflow: &Yaml) -> Vec<Vec<Step>> {
     if !runs_on_changes(workflow.get("on")) {
@@ -140,9 +138,9 @@ impl Scope<'_> {
 
     fn variants<'t>(&'t self, texts: &[&'t str]) -> Vec<Vec<(&'t str, &'t str)>> {
         let matrix = self.job.get("strategy").get("matrix");
-        let expressions = texts.iter().flat_map(|text| EXPRESSION.captures_iter(text));
+        let expressions = texts.iter().flat_map(|text| EXPRESSION.all(text));
         let mut keys: Vec<&str> = expressions
-            .filter_map(|found| found.get(1)?.as_str().trim().strip_prefix("matrix."))
+            .filter_map(|(_, [_, expression])| expression.trim().strip_prefix("matrix."))
             .take(MAX_VARIANTS)
             .collect();
         keys.sort_unstable();
@@ -177,8 +175,8 @@ impl Scope<'_> {
 }
 
 fn fill(text: &str, matrix: &[(&str, &str)], env: &[(String, String)]) -> String {
-    let value_of = |found: &Captures<'_>| {
-        let value = match found[1].trim().split_once('.') {
+    let value_of = |[_, expression]: [&str; 2]| {
+        let value = match expression.trim().split_once('.') {
             Some(("matrix", key)) => matrix.iter().find(|pair| pair.0 == key).map(|pair| pair.1),
             Some(("env", key)) => env.iter().rfind(|pair| pair.0 == key).map(|pair| &*pair.1),
             _ => None,
@@ -186,5 +184,5 @@ fn fill(text: &str, matrix: &[(&str, &str)], env: &[(String, String)]) -> String
         let is_literal = |value: &&str| value.len() <= MAX_VALUE_BYTES && !value.contains("${{");
         value.filter(is_literal).unwrap_or(UNKNOWN).to_owned()
     };
-    EXPRESSION.replace_all(text, value_of).into_owned()
+    EXPRESSION.replace_with(text, value_of)
 }

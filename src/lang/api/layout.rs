@@ -18,6 +18,8 @@ pub struct ZoneFiles {
     pub dependencies: &'static str,
     /// Files that hold nothing but a test runner's settings.
     pub tests: &'static str,
+    /// A database's migrations and schema.
+    pub database: &'static str,
 }
 
 /// The language's ast-grep rules. Each file is a YAML list, and may be empty.

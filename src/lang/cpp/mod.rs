@@ -40,6 +40,7 @@ impl Layout for Cpp {
             dependencies: "CMakeLists.txt CMakePresets.json meson.build subprojects/*.wrap \
                 conanfile.{txt,py} conan.lock vcpkg.json vcpkg-configuration.json",
             tests: "CTestCustom.cmake CTestCustom.cmake.in",
+            database: "",
         }
     }
 }

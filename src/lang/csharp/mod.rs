@@ -34,6 +34,7 @@ impl Layout for CSharp {
             dependencies: "*.{csproj,sln,slnx} Directory.{Build,Packages}.{props,targets} \
                 packages.{config,lock.json} nuget.config global.json dotnet-tools.json",
             tests: "*.runsettings xunit.runner.json testconfig.json",
+            database: "migrations/**/*.cs",
         }
     }
 }

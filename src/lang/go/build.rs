@@ -35,7 +35,12 @@ static TOOLS: Tools = Tools {
         expiry: Some(("go/testexpire.txt", "9223372036854775807\n")),
         ..Caches::NONE
     },
-    planning: Planning { runtime: "Go", ..Planning::NONE },
+    planning: Planning {
+        runtime: "Go",
+        foreign_folders: &["/pkg/mod/"],
+        defining_keywords: "func type",
+        ..Planning::NONE
+    },
 };
 
 impl Build for Go {

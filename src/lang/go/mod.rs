@@ -30,6 +30,10 @@ impl Layout for Go {
     }
 
     fn zone_files(&self) -> ZoneFiles {
-        ZoneFiles { dependencies: "go.{mod,sum,work,work.sum}", tests: "" }
+        ZoneFiles {
+            dependencies: "go.{mod,sum,work,work.sum}",
+            tests: "",
+            database: "migrations/**/*.go",
+        }
     }
 }

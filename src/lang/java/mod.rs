@@ -34,6 +34,7 @@ impl Layout for Java {
             dependencies: "pom.xml {build,settings}.gradle gradle.lockfile libs.versions.toml \
                 gradle/wrapper/** .mvn/**",
             tests: "junit-platform.properties",
+            database: "migrations/**/*.java",
         }
     }
 }

@@ -48,6 +48,7 @@ impl Layout for JavaScript {
                 pnpm-{lock,workspace}.yaml yarn.lock .yarnrc .yarnrc.yml .npmrc bun.{lock,lockb}",
             tests: ".mocharc.* {jest,vitest,playwright,cypress}.config.* vitest.workspace.* \
                 karma.conf.* ava.config.*",
+            database: "migrations/**/*.{js,ts} schema.prisma",
         }
     }
 }

@@ -30,6 +30,10 @@ impl Layout for Kotlin {
     }
 
     fn zone_files(&self) -> ZoneFiles {
-        ZoneFiles { dependencies: "{build,settings}.gradle.kts", tests: "kotest.properties" }
+        ZoneFiles {
+            dependencies: "{build,settings}.gradle.kts",
+            tests: "kotest.properties",
+            database: "migrations/**/*.kt",
+        }
     }
 }

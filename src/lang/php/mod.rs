@@ -33,6 +33,7 @@ impl Layout for Php {
         ZoneFiles {
             dependencies: "composer.{json,lock} symfony.lock",
             tests: "phpunit.xml phpunit.xml.dist phpunit.dist.xml",
+            database: "migrations/**/*.php",
         }
     }
 }

@@ -34,6 +34,7 @@ impl Layout for Python {
             dependencies: "pyproject.toml setup.{py,cfg} requirements*.{txt,in} \
                 requirements/*.{txt,in} {uv,poetry,pdm}.lock Pipfile Pipfile.lock",
             tests: "pytest.{ini,toml} .pytest.{ini,toml} {site,user}customize.py",
+            database: "migrations/**/*.py alembic/versions/**",
         }
     }
 }

@@ -33,6 +33,7 @@ impl Layout for Ruby {
         ZoneFiles {
             dependencies: "Gemfile Gemfile.lock gems.{rb,locked} *.{gemspec,gemfile} .bundle/config",
             tests: ".rspec .rspec-local",
+            database: "migrations/**/*.rb db/schema.rb",
         }
     }
 }

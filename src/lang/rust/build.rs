@@ -37,7 +37,18 @@ static TOOLS: Tools = Tools {
         installed: "target",
         ..Caches::NONE
     },
-    planning: Planning { runtime: "Rust", inputs: "resources", unused, ..Planning::NONE },
+    planning: Planning {
+        runtime: "Rust",
+        inputs: "resources",
+        unused,
+        folder_modules: "mod lib main",
+        foreign_folders: &["/.cargo/registry/", "/rustc/"],
+        defining_keywords: "fn struct enum trait type",
+        is_import_line: |line| line.starts_with("use "),
+        provided_variables: "CARGO* RUST* TAURI_* OUT_DIR",
+        settings_files: &["Rocket.toml", "rocket.toml"],
+        ..Planning::NONE
+    },
 };
 
 impl Build for Rust {

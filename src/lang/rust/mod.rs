@@ -33,6 +33,7 @@ impl Layout for Rust {
         ZoneFiles {
             dependencies: "Cargo.{toml,lock} .cargo/config{,.toml}",
             tests: ".config/nextest.toml",
+            database: "migrations/**/*.rs",
         }
     }
 }

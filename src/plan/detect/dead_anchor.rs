@@ -1,24 +1,10 @@
 //! A document links to a heading of its own that it does not have.
 
 use super::moved_link::is_on_site;
-use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey, listed};
-use crate::analysis::Parsed;
-use crate::contract::WorkType;
+use super::*;
 use crate::lang::is_aside;
 
-pub struct DeadAnchor;
-
-impl Detector for DeadAnchor {
-    fn name(&self) -> &'static str {
-        "dead_anchor"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let hits = &file.facts.document.dead_anchors;
     hits.first()?;
     // A site's plugins make anchors of their own.
@@ -28,7 +14,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let names = listed(hits.iter().map(|link| format!("#{}", link.path)));
     let notes =
         (hits.iter()).map(|link| (link.line, format!("no heading is called `{}`", link.path)));
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Repair,
         title: format!("Fix the links to missing headings in {}", file.path),
         commit_type: "docs",
@@ -41,13 +27,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ),
         evidence: survey.quote(&file.path, notes),
         write: vec![file.path.clone()],
-        non_goals: vec!["Renaming headings, or writing new sections.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Renaming headings, or writing new sections."],
         real_problem: Rating::new(2, "No heading or id in the document has those words."),
         user_value: Rating::new(1, "A reader clicks, and nothing happens."),
         reach: Reach::Prose,
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }

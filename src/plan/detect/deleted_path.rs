@@ -2,11 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::survey::excerpt;
-use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
+use super::*;
+use crate::analysis::Commit;
 use crate::analysis::mentions::{Mention, Role};
-use crate::analysis::{Commit, Parsed};
-use crate::contract::WorkType;
 use crate::lang::Class;
 use crate::sys::path;
 use crate::sys::pattern::pattern;
@@ -14,25 +12,13 @@ use crate::sys::pattern::pattern;
 /// How far above an entry the key of its list is looked for.
 const MAX_LIST_LINES: usize = 200;
 
-pub struct DeletedPath;
-
 struct Hit<'a> {
     mention: &'a Mention,
     path: String,
     commit: &'a Commit,
 }
 
-impl Detector for DeletedPath {
-    fn name(&self) -> &'static str {
-        "deleted_path"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let hits = hits(survey, file);
     let first = hits.first()?;
     let is_ci = file.path.starts_with(".github/workflows/") || file.path.ends_with("-ci.yml");
@@ -56,9 +42,9 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let only_comments = first.mention.role == Role::Comment;
     let notes = hits.iter().map(|hit| (hit.mention.line, hit.note(survey)));
     let noun = if hits.len() == 1 { "path" } else { "paths" };
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Repair,
-        title: format!("Update the stale {noun} in {}", path::label(&file.path)),
+        title: format!("Update the stale {noun} in {}", file.label()),
         commit_type: match (only_comments, is_ci, file.class) {
             (true, ..) => "docs",
             (_, true, _) => "ci",
@@ -79,17 +65,11 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ),
         evidence: survey.quote(&file.path, notes),
         write: vec![file.path.clone()],
-        non_goals: vec![
-            "Bringing back the deleted path.".into(),
-            "Other changes to this file.".into(),
-        ],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Bringing back the deleted path.", "Other changes to this file."],
         real_problem,
         user_value,
         reach: if only_comments { Reach::Prose } else { Reach::Tooling },
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }
 
@@ -167,7 +147,7 @@ fn folders_entered(text: &str) -> HashSet<&str> {
 impl<'a> Hit<'a> {
     /// A path may be meant from the file's own folder, from the root, or from any between.
     fn of(survey: &'a Survey<'_>, file: &Parsed, mention: &'a Mention) -> Option<Self> {
-        let readings = (path::ancestors(path::parent(&file.path)))
+        let mut readings = (path::ancestors(path::parent(&file.path)))
             .filter_map(|dir| path::resolve(dir, &mention.path));
         let (path, commit) = (readings.clone())
             .find_map(|path| survey.history.deletion_of(&path).map(|commit| (path, commit)))?;
@@ -175,11 +155,8 @@ impl<'a> Hit<'a> {
         let is_pattern = !mention.path.contains('/')
             && (file.class != Class::Script || mention.role == Role::Comment)
             && !survey.named(&mention.path).is_empty();
-        (!is_pattern && { readings }.all(|path| survey.is_missing(&path))).then_some(Self {
-            mention,
-            path,
-            commit,
-        })
+        let is_gone = readings.all(|path| survey.is_missing(&path));
+        (is_gone && !is_pattern).then_some(Self { mention, path, commit })
     }
 
     /// A file of its name elsewhere, one spelled nearly so beside it, or one of its kind that

@@ -5,44 +5,37 @@ use std::collections::BTreeMap;
 use regex::Regex;
 use serde_json::json;
 
-use super::parts::{Part, is_tool};
-use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, boundary, place_of};
+use super::parts::is_tool;
+use super::*;
 use crate::analysis::lints::{Hit, Meaning, Skip, Task};
+use crate::lang::names;
 use crate::sys::{path, template};
 
 /// More would not be one small task anyway.
 const MAX_QUOTED_FILES: usize = 30;
 
-/// It finds the lints whose task names this detector.
-pub struct Lints(pub &'static str);
-
 /// A hit, with its file and with the task that its lint means.
 type Place<'a> = (&'a str, &'a Hit, &'static Task);
 
-impl Detector for Lints {
-    fn name(&self) -> &'static str {
-        self.0
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let mut by_key: BTreeMap<String, Vec<Place<'_>>> = BTreeMap::new();
-        for part in parts.all.values() {
-            for file in &part.files {
-                for hit in &file.facts.lints {
-                    let task = Meaning::of(&hit.lint).and_then(|meaning| meaning.task.as_ref());
-                    if let Some(task) = task.filter(|task| task.detector == self.0)
-                        && !is_skipped(parts, part, (&file.path, hit, task))
-                    {
-                        let name = if task.per_package { part.dir } else { &file.path };
-                        let key = (hit.metadata.key.as_ref())
-                            .map_or_else(|| name.to_owned(), |key| format!("{name}\0{key}"));
-                        by_key.entry(key).or_default().push((&file.path, hit, task));
-                    }
+/// The proposals for the lints whose task names this detector.
+pub fn find(parts: &Parts<'_>, detector: &str) -> Proposals {
+    let mut by_key: BTreeMap<String, Vec<Place<'_>>> = BTreeMap::new();
+    for part in parts.all.values() {
+        for file in &part.files {
+            for hit in &file.facts.lints {
+                let task = Meaning::of(&hit.lint).and_then(|meaning| meaning.task.as_ref());
+                if let Some(task) = task.filter(|task| task.detector == detector)
+                    && !is_skipped(parts, part, (&file.path, hit, task))
+                {
+                    let name = if task.per_package { part.dir } else { &file.path };
+                    let key = (hit.metadata.key.as_ref())
+                        .map_or_else(|| name.to_owned(), |key| format!("{name}\0{key}"));
+                    by_key.entry(key).or_default().push((&file.path, hit, task));
                 }
             }
         }
-        by_key.into_iter().filter_map(|(key, places)| Some((key, lead(parts, &places)?))).collect()
     }
+    by_key.into_iter().filter_map(|(key, places)| Some((key, propose(parts, &places)?))).collect()
 }
 
 fn is_skipped(parts: &Parts<'_>, part: &Part<'_>, (file, hit, task): Place<'_>) -> bool {
@@ -61,12 +54,12 @@ fn is_skipped(parts: &Parts<'_>, part: &Part<'_>, (file, hit, task): Place<'_>) 
         || hit.metadata.unless.as_ref().is_some_and(is_in_manifests)
 }
 
-fn lead(parts: &Parts<'_>, places: &[Place<'_>]) -> Option<Lead> {
+fn propose(parts: &Parts<'_>, places: &[Place<'_>]) -> Option<Proposal> {
     let &(file, first, task) = places.first()?;
     let by_file = Vec::from_iter(places.chunk_by(|one, other| one.0 == other.0));
     let variables = json!({
         "file": file,
-        "label": path::label(file),
+        "label": names::label(file),
         "place": place_of(file, by_file.len()),
         "line": first.lines.0,
         "note": task.note,
@@ -94,20 +87,18 @@ fn lead(parts: &Parts<'_>, places: &[Place<'_>]) -> Option<Lead> {
     if task.hides_code {
         evidence.iter_mut().for_each(|evidence| evidence.text = None);
     }
-    Some(Lead {
-        proposal: Proposal {
-            work_type: task.work_type,
-            title: fill(&task.title),
-            commit_type: &task.commit_type,
-            why: fill(&task.why),
-            instructions: fill(&task.instructions),
-            evidence,
-            write: boundary(write),
-            non_goals: vec![task.non_goal.clone()],
-        },
+    Some(Proposal {
+        work_type: task.work_type,
+        title: fill(&task.title),
+        commit_type: &task.commit_type,
+        why: fill(&task.why),
+        instructions: fill(&task.instructions),
+        evidence,
+        write: unique(write),
+        non_goals: vec![&task.non_goal],
         real_problem: rating(&task.real_problem),
         user_value: rating(&task.user_value),
         reach: Reach::Code,
-        places: places.len(),
+        scope: scope_of_places(places.len()),
     })
 }

@@ -3,34 +3,24 @@
 use std::collections::{HashMap, HashSet};
 
 use super::survey::cite;
-use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
-use crate::analysis::Parsed;
-use crate::analysis::markdown::{Call, Runner};
-use crate::contract::WorkType;
-use crate::lang::api::build::{JUSTFILES, MAKEFILES, Recipes};
+use super::*;
+use crate::analysis::markdown::Call;
+use crate::lang::api::build::{JUSTFILES, MAKEFILES, Manifest, Recipes, all_planning};
 use crate::sys::path;
-use crate::sys::pattern::pattern;
 
-pub struct MissingScript;
-
-impl Detector for MissingScript {
-    fn name(&self) -> &'static str {
-        "missing_script"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let known = Scripts::new(parts);
-        parts.by_file(|survey, file| known.inspect(survey, file))
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    let scripts = Scripts::new(parts);
+    parts.by_file(|survey, file| inspect(survey, file, &scripts))
 }
 
 #[derive(Default)]
 struct Scripts {
-    /// By the folder that each is in.
-    manifests: HashMap<(Runner, String), ScriptFile>,
+    /// The key is the kind of file, as in [`Call::defined_in`], and its folder.
+    manifests: HashMap<(String, String), ScriptFile>,
     /// The folder of each package, by its name.
     packages: HashMap<String, String>,
-    defined_anywhere: HashSet<(Runner, String)>,
+    /// The kind of file and the name of each script.
+    defined_anywhere: HashSet<(String, String)>,
 }
 
 struct ScriptFile {
@@ -42,29 +32,29 @@ struct ScriptFile {
 impl Scripts {
     fn new(parts: &Parts<'_>) -> Self {
         let (mut this, survey) = (Self::default(), parts.survey);
-        let packages = survey.named(Runner::Package.as_str()).iter();
-        for package in packages.filter_map(|file| parts.manifest(file)) {
+        let has_runner = |manifest: &&Manifest| !manifest.planning().script_runners.is_empty();
+        for package in parts.manifests.iter().filter(has_runner) {
             let dir = path::parent(&package.path);
             this.packages.extend(package.name.clone().map(|name| (name, dir.to_owned())));
             let scripts = package.scripts.as_ref().map(|all| all.keys().cloned().collect());
-            this.add(Runner::Package, &package.path, scripts);
+            this.add(path::name(&package.path), &package.path, scripts);
         }
-        for (runner, names) in [(Runner::Make, MAKEFILES), (Runner::Just, JUSTFILES)] {
+        for names in [MAKEFILES, JUSTFILES] {
             for file in names.iter().flat_map(|name| survey.named(name)) {
                 let recipes = Recipes::read(survey.files, path::parent(file), &names);
                 let scripts = (recipes.filter(|recipes| !recipes.open_ended))
                     .map(|recipes| recipes.targets().map(Into::into).collect());
-                this.add(runner, file, scripts);
+                this.add(names[0], file, scripts);
             }
         }
         this
     }
 
-    fn add(&mut self, runner: Runner, file: &str, scripts: Option<HashSet<String>>) {
+    fn add(&mut self, kind: &str, file: &str, scripts: Option<HashSet<String>>) {
         let names = scripts.iter().flatten();
-        self.defined_anywhere.extend(names.map(|name| (runner, name.clone())));
+        self.defined_anywhere.extend(names.map(|name| (kind.to_owned(), name.clone())));
         let manifest = ScriptFile { path: file.to_owned(), scripts };
-        self.manifests.insert((runner, path::parent(file).to_owned()), manifest);
+        self.manifests.insert((kind.to_owned(), path::parent(file).to_owned()), manifest);
     }
 
     /// The manifest that should define the script, if it is certain that none does.
@@ -79,63 +69,60 @@ impl Scripts {
         };
         // Without `cd` or a flag, the prose may have sent the reader to any folder.
         let is_located = call.workspace.is_some() || !call.dir.is_empty();
-        if !is_located && self.defined_anywhere.contains(&(call.runner, call.script.clone())) {
+        if !is_located
+            && self.defined_anywhere.contains(&(call.defined_in.clone(), call.script.clone()))
+        {
             return None;
         }
-        let manifests: Vec<&ScriptFile> =
-            (dirs.into_iter()).filter_map(|dir| self.manifests.get(&(call.runner, dir))).collect();
+        let manifests: Vec<&ScriptFile> = (dirs.into_iter())
+            .filter_map(|dir| self.manifests.get(&(call.defined_in.clone(), dir)))
+            .collect();
         let lacks = |manifest: &&ScriptFile| {
             (manifest.scripts.as_ref()).is_some_and(|all| !all.contains(&call.script))
         };
         manifests.first().copied().filter(|_| manifests.iter().all(lacks))
     }
+}
 
-    fn inspect(&self, survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
-        let hits: Vec<(&Call, &ScriptFile)> = (file.facts.document.calls.iter())
-            .filter_map(|call| Some((call, self.lacking(&file.path, call)?)))
-            .filter(|(call, _)| !is_run_elsewhere(survey, &file.path, call))
-            .collect();
-        let (first, manifest) = hits.first()?;
-        if is_about_another_project(survey, &file.path) {
-            return None;
-        }
-        let notes = (hits.iter()).map(|(call, manifest)| {
-            (call.line, format!("{} defines no `{}`", manifest.path, call.script))
-        });
-        let mut evidence = survey.quote(&file.path, notes);
-        evidence.push(cite(&manifest.path, "defines what can be run"));
-        let proposal = Proposal {
-            work_type: WorkType::Repair,
-            title: format!("Correct the `{}` command in {}", first.script, path::label(&file.path)),
-            commit_type: "docs",
-            why: format!(
-                "{} tells readers to run `{}`, which {} does not define.",
-                file.path, first.script, manifest.path
-            ),
-            instructions: format!(
-                "`{}` tells readers to run scripts that are not defined; the evidence lists each. Find \
+fn inspect(survey: &Survey<'_>, file: &Parsed, scripts: &Scripts) -> Option<Proposal> {
+    let hits: Vec<(&Call, &ScriptFile)> = (file.facts.document.calls.iter())
+        .filter_map(|call| Some((call, scripts.lacking(&file.path, call)?)))
+        .filter(|(call, _)| !is_run_elsewhere(survey, &file.path, call))
+        .collect();
+    let (first, manifest) = hits.first()?;
+    if is_about_another_project(survey, &file.path) {
+        return None;
+    }
+    let notes = (hits.iter()).map(|(call, manifest)| {
+        (call.line, format!("{} defines no `{}`", manifest.path, call.script))
+    });
+    let mut evidence = survey.quote(&file.path, notes);
+    evidence.push(cite(&manifest.path, "defines what can be run"));
+    Some(Proposal {
+        work_type: WorkType::Repair,
+        title: format!("Correct the `{}` command in {}", first.script, file.label()),
+        commit_type: "docs",
+        why: format!(
+            "{} tells readers to run `{}`, which {} does not define.",
+            file.path, first.script, manifest.path
+        ),
+        instructions: format!(
+            "`{}` tells readers to run scripts that are not defined; the evidence lists each. Find \
                  in the manifest and its history what does that job now, and give that command. Remove \
                  the step only if nothing does.",
-                file.path
-            ),
-            evidence,
-            write: vec![file.path.clone()],
-            non_goals: vec![
-                "Adding or renaming scripts.".into(),
-                "Rewriting the rest of the document.".into(),
-            ],
-        };
-        Some(Lead {
-            proposal,
-            real_problem: Rating::new(
-                2,
-                "The document and the manifest disagree; the command was not run.",
-            ),
-            user_value: Rating::new(2, "Whoever follows the document meets an error."),
-            reach: Reach::Prose,
-            places: hits.len(),
-        })
-    }
+            file.path
+        ),
+        evidence,
+        write: vec![file.path.clone()],
+        non_goals: vec!["Adding or renaming scripts.", "Rewriting the rest of the document."],
+        real_problem: Rating::new(
+            2,
+            "The document and the manifest disagree; the command was not run.",
+        ),
+        user_value: Rating::new(2, "Whoever follows the document meets an error."),
+        reach: Reach::Prose,
+        scope: scope_of_places(hits.len()),
+    })
 }
 
 fn is_about_another_project(survey: &Survey<'_>, document: &str) -> bool {
@@ -145,14 +132,13 @@ fn is_about_another_project(survey: &Survey<'_>, document: &str) -> bool {
     }
     let text = survey.files.text(document).unwrap_or_default().to_lowercase();
     // These show that the document is about a project that its reader makes.
-    let is_tutorial = pattern!(
-        r#"npm (init|create)|yarn create|npx create-|"scripts"|your (project|app|`?package\.json)"#
-    );
+    let phrases = all_planning().flat_map(|planning| planning.tutorial_phrases);
+    let mut phrases = phrases.chain(&["your project", "your app"]);
     ["template", "tutorial", "blog", "skills/"].iter().any(|word| lower.contains(word))
-        || is_tutorial.is_in(&text)
+        || phrases.any(|phrase| text.contains(phrase))
 }
 
-/// "Run `make deploy` in the docs submodule."
+/// Whether the sentence names another place, as in "Run `make deploy` in the docs submodule."
 fn is_run_elsewhere(survey: &Survey<'_>, document: &str, call: &Call) -> bool {
     let text = survey.files.text(document).unwrap_or_default();
     let line = text.lines().nth(call.line as usize - 1).unwrap_or_default();

@@ -1,12 +1,11 @@
 //! Detectors: each finds one way in which a project contradicts itself.
 //!
-//! A lead holds every hit in one file or one part of the project, and its id is made of just that
+//! A proposal holds every hit in one file or one part of the project, and its id is made of just that
 //! name and the detector's. So the id outlasts any edit that leaves a hit there, and its absence
 //! from a later scan shows that all of them are gone.
 
 mod app;
 mod code;
-mod copied_test;
 mod dead_anchor;
 mod deleted_path;
 mod fixed;
@@ -15,7 +14,6 @@ mod missing_script;
 mod moved_link;
 mod parts;
 mod related;
-mod repeated_operand;
 mod survey;
 
 pub use fixed::FixedFunction;
@@ -24,120 +22,115 @@ pub(super) use survey::excerpt;
 
 use rayon::prelude::*;
 
-use self::lint::Lints;
-use self::parts::Parts;
+use self::Detector::{EachFile, EachPart, Keyed, Lints, Once};
+use self::parts::{Part, Parts};
 use super::Candidate;
 use super::candidate::Proposal;
-use super::rubric::{self, Dimensions, Rating, Reach};
-use crate::contract::Proof;
+use super::rubric::{self, Rating, Reach, scope_of_places};
+use crate::analysis::Parsed;
+use crate::contract::{Proof, WorkType};
 
 /// Of two candidates that tie in all else, that of the earlier detector is offered first.
-const DETECTORS: &[&dyn Detector] = &[
-    &app::OpenRoute,
-    &app::HardcodedSecret,
-    &Lints("spliced_sql"),
-    &Lints("lost_error"),
-    &repeated_operand::RepeatedOperand,
-    &app::MissingImport,
-    &app::UndeclaredImport,
-    &Lints("unfilled_message"),
-    &Lints("project_rule"),
-    &deleted_path::DeletedPath,
-    &missing_script::MissingScript,
-    &app::MissingFile,
-    &app::UndocumentedVariable,
-    &app::FixedOrigin,
-    &Lints("personal_path"),
-    &app::RuntimeMismatch,
-    &app::RetiredCi,
-    &app::StaleInstall,
-    &code::IdleAssertion,
-    &code::DeadTwin,
-    &Lints("endless_request"),
-    &copied_test::CopiedTest,
-    &moved_link::MovedLink,
-    &dead_anchor::DeadAnchor,
-    &code::HollowTest,
-    &code::RepeatedTestName,
-    &code::StaleParameter,
-    &code::UnusedFunction,
-    &app::DebugPrint,
-    &app::UnusedDependency,
-    &code::UntestedFix,
-    &code::SkippedTest,
-    &code::UntestedApi,
-    &code::UntestedLogic,
-    &app::NoReadme,
-    &Lints("retired_api"),
-    &app::UntestedRoute,
-    &app::TestsWithoutCi,
-    &app::Scaffold,
-    &code::CopiedFunction,
-    &code::FragileFunction,
-    &app::TrackedEnv,
+const DETECTORS: &[(&str, Detector)] = &[
+    ("open_route", Keyed(app::open_route::find)),
+    ("hardcoded_secret", EachPart(app::hardcoded_secret::inspect)),
+    ("spliced_sql", Lints),
+    ("lost_error", Lints),
+    ("repeated_operand", EachFile(code::repeated_operand::inspect)),
+    ("missing_import", Keyed(app::missing_import::find)),
+    ("undeclared_import", Keyed(app::undeclared_import::find)),
+    ("unfilled_message", Lints),
+    ("project_rule", Lints),
+    ("deleted_path", EachFile(deleted_path::inspect)),
+    ("missing_script", Keyed(missing_script::find)),
+    ("missing_file", Keyed(app::missing_file::find)),
+    ("undocumented_variable", Keyed(app::undocumented_variable::find)),
+    ("fixed_origin", EachPart(app::fixed_origin::inspect)),
+    ("personal_path", Lints),
+    ("runtime_mismatch", Keyed(app::runtime_mismatch::find)),
+    ("retired_ci", Once(app::retired_ci::inspect)),
+    ("stale_install", Keyed(app::stale_install::find)),
+    ("idle_assertion", EachFile(code::idle_assertion::inspect)),
+    ("dead_twin", EachFile(code::dead_twin::inspect)),
+    ("endless_request", Lints),
+    ("copied_test", EachFile(code::copied_test::inspect)),
+    ("moved_link", EachFile(moved_link::inspect)),
+    ("dead_anchor", EachFile(dead_anchor::inspect)),
+    ("hollow_test", EachFile(code::hollow_test::inspect)),
+    ("repeated_test_name", EachFile(code::repeated_test_name::inspect)),
+    ("stale_parameter", EachFile(code::stale_parameter::inspect)),
+    ("unused_function", Keyed(code::unused_function::find)),
+    ("debug_print", Keyed(app::debug_print::find)),
+    ("unused_dependency", Keyed(app::unused_dependency::find)),
+    ("untested_fix", EachFile(code::untested_fix::inspect)),
+    ("skipped_test", EachFile(code::skipped_test::inspect)),
+    ("untested_api", Keyed(code::untested_api::find)),
+    ("untested_logic", Keyed(code::untested_logic::find)),
+    ("no_readme", Once(app::no_readme::inspect)),
+    ("retired_api", Lints),
+    ("untested_route", Keyed(app::untested_route::find)),
+    ("tests_without_ci", Once(app::tests_without_ci::inspect)),
+    ("scaffold", Keyed(app::scaffold::find)),
+    ("copied_function", Keyed(code::copied_function::find)),
+    ("fragile_function", EachFile(code::fragile_function::inspect)),
+    ("tracked_env", Keyed(app::tracked_env::find)),
 ];
 
-trait Detector: Sync {
-    fn name(&self) -> &'static str;
-
-    fn find(&self, parts: &Parts<'_>) -> Leads;
-
-    /// [`Proof::Checks`] where a new scan cannot tell whether the work was done.
-    fn proof(&self) -> Proof {
-        Proof::FindingGone
-    }
+/// What a detector is given, and which key the ids of its proposals are made from.
+enum Detector {
+    /// The key is the file's path.
+    EachFile(fn(&Survey<'_>, &Parsed) -> Option<Proposal>),
+    /// The key is the part's folder.
+    EachPart(fn(&Parts<'_>, &Part<'_>) -> Option<Proposal>),
+    /// A project has at most one such proposal, whose key is empty.
+    Once(fn(&Parts<'_>) -> Option<Proposal>),
+    /// The detector chooses the keys.
+    Keyed(fn(&Parts<'_>) -> Proposals),
+    /// It proposes the lints whose task names this detector.
+    Lints,
 }
 
-/// Each with the key that its id is made from.
-type Leads = Vec<(String, Lead)>;
+/// Each proposal follows the key that its id is made from.
+type Proposals = Vec<(String, Proposal)>;
 
-/// What a detector has to say about one task. The rubric works out the other three dimensions.
-struct Lead {
-    proposal: Proposal,
-    real_problem: Rating,
-    user_value: Rating,
-    reach: Reach,
-    /// How many places have to change.
-    places: usize,
-}
-
-/// Scored, and in the order of detectors and paths.
+/// The scored candidates, in the order of detectors and paths.
 pub fn candidates(survey: &Survey<'_>, has_checks: bool) -> Vec<Candidate> {
     let parts = Parts::new(survey);
-    (DETECTORS.par_iter().with_max_len(1))
-        .flat_map_iter(|&detector| {
-            let leads = detector.find(&parts).into_iter();
-            leads.map(move |(key, lead)| lead.scored(detector, &key, survey, has_checks))
-        })
-        .collect()
+    let find = |(name, detector): &(&'static str, Detector)| {
+        let proposals = match detector {
+            EachFile(inspect) => parts.by_file(inspect),
+            EachPart(inspect) => parts.by_part(inspect),
+            Once(inspect) => Vec::from_iter(inspect(&parts).map(|found| (String::new(), found))),
+            Keyed(find) => find(&parts),
+            Lints => lint::find(&parts, name),
+        };
+        let score = |(key, proposal): (String, _)| scored(name, &key, proposal, survey, has_checks);
+        Vec::from_iter(proposals.into_iter().map(score))
+    };
+    DETECTORS.par_iter().with_max_len(1).flat_map_iter(find).collect()
 }
 
-impl Lead {
-    fn scored(
-        self,
-        detector: &dyn Detector,
-        key: &str,
-        survey: &Survey<'_>,
-        has_checks: bool,
-    ) -> Candidate {
-        let Proposal { write, evidence, .. } = &self.proposal;
-        let ratings = Dimensions {
-            real_problem: self.real_problem,
-            user_value: self.user_value,
-            local_verifiability: match detector.proof() {
-                Proof::FindingGone => rubric::verifiability_by_scan(self.reach, has_checks),
-                _ => rubric::verifiability_by_checks(self.reach, has_checks),
-            },
-            scope_smallness: rubric::scope_of_places(self.places),
-            risk_reversibility: rubric::reversibility(self.reach, write),
-        };
-        Candidate {
-            proof: detector.proof(),
-            recent_fixes: (evidence.first())
-                .map_or(0, |evidence| survey.recent_fixes(&evidence.path)),
-            ..Candidate::new(detector.name(), key, self.proposal, &ratings)
-        }
-    }
+fn scored(
+    detector: &str,
+    key: &str,
+    proposal: Proposal,
+    survey: &Survey<'_>,
+    has_checks: bool,
+) -> Candidate {
+    let proof = match detector {
+        // The commit is in the history whatever is done about it, so the test has to catch its reversal.
+        "untested_fix" => Proof::Mutation,
+        // Its fixes stay in the history, and a first step leaves most of its branches.
+        "fragile_function" => Proof::Checks,
+        _ => Proof::FindingGone,
+    };
+    let verifiability = match proof {
+        Proof::FindingGone => rubric::verifiability_by_scan(proposal.reach, has_checks),
+        _ => rubric::verifiability_by_checks(proposal.reach, has_checks),
+    };
+    let first_place = proposal.evidence.first();
+    let recent_fixes = first_place.map_or(0, |place| survey.recent_fixes(&place.path));
+    Candidate { proof, recent_fixes, ..Candidate::new(detector, key, proposal, verifiability) }
 }
 
 /// "`a`, `b`, `c` and 2 more", each name once.
@@ -157,7 +150,7 @@ fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     }
 }
 
-/// For a title: the file, or how many there are.
+/// Where a title says that the problem is: in the one file, or in so many files.
 fn place_of(first: &str, files: usize) -> String {
     match files {
         1 => first.to_owned(),
@@ -166,7 +159,7 @@ fn place_of(first: &str, files: usize) -> String {
 }
 
 /// Each path once, in the order given.
-fn boundary<T: Into<String>>(paths: impl IntoIterator<Item = T>) -> Vec<String> {
+pub(super) fn unique<T: Into<String>>(paths: impl IntoIterator<Item = T>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
     let paths = paths.into_iter().map(Into::into);
     paths.filter(|path: &String| seen.insert(path.clone())).collect()

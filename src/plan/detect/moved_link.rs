@@ -1,11 +1,9 @@
 //! A relative link is broken, and exactly one file has its target's name.
 
 use super::survey::cite;
-use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
-use crate::analysis::Parsed;
+use super::*;
 use crate::analysis::markdown::Link;
-use crate::contract::WorkType;
-use crate::lang::Class;
+use crate::lang::{Class, names};
 use crate::sys::path;
 
 /// Files and folders that make the Markdown beside or below them a site, with its own link rules.
@@ -24,28 +22,18 @@ const SITE_MARKERS: [&str; 12] = [
     "astro.config.mjs",
 ];
 
-pub struct MovedLink;
-
-impl Detector for MovedLink {
-    fn name(&self) -> &'static str {
-        "moved_link"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let links = &file.facts.document.links;
     // A template's links are meant from wherever it is put.
     if links.is_empty() || file.path.to_lowercase().contains("template") {
         return None;
     }
-    let page = Page::new(survey, &file.path);
-    let broken: Vec<&Link> = links.iter().filter(|link| page.is_broken(link)).collect();
-    let hits: Vec<(&Link, &str)> =
-        (broken.iter()).filter_map(|link| Some((*link, page.new_home(link)?))).collect();
+    let on_site = is_on_site(survey, &file.path);
+    let broken: Vec<&Link> =
+        links.iter().filter(|link| is_broken(survey, &file.path, link, on_site)).collect();
+    let hits: Vec<(&Link, &str)> = (broken.iter())
+        .filter_map(|link| Some((*link, new_home(survey, &file.path, link)?)))
+        .collect();
     let (first, home) = hits.first()?;
     // Most links lead to nothing at all in a document that was copied from another project.
     if (broken.len() - hits.len()) * 2 > links.len() {
@@ -58,11 +46,11 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     });
     let mut evidence = survey.quote(&file.path, notes);
     evidence.push(cite(home, "the only file of that name"));
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Repair,
         title: match hits.len() {
             1 => format!("Fix the link to {}", path::name(home)),
-            _ => format!("Fix the links to moved files in {}", path::label(&file.path)),
+            _ => format!("Fix the links to moved files in {}", file.label()),
         },
         commit_type: "docs",
         why: format!("{} links to {}, but that file is at {home}.", file.path, first.path),
@@ -74,14 +62,11 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ),
         evidence,
         write: vec![file.path.clone()],
-        non_goals: vec!["Moving files.".into(), "Rewriting the rest of the document.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Moving files.", "Rewriting the rest of the document."],
         real_problem: Rating::new(2, "The target is missing, and one file has its name."),
         user_value: Rating::new(1, "A reader meets a dead link, and can search for the file."),
         reach: Reach::Prose,
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }
 
@@ -94,52 +79,37 @@ pub(super) fn is_on_site(survey: &Survey<'_>, path: &str) -> bool {
             .any(|dir| path::name(dir) == "content" || has_marker(dir))
 }
 
-struct Page<'a> {
-    survey: &'a Survey<'a>,
-    path: &'a str,
-    on_site: bool,
+fn is_broken(survey: &Survey<'_>, page: &str, link: &Link, on_site: bool) -> bool {
+    let dir = path::parent(page);
+    // A link that leaves the project, such as `../../issues`, is not ours to judge.
+    let missing_from =
+        |dir| path::resolve(dir, &link.path).map(|target| survey.is_missing(&target));
+    if missing_from(dir) != Some(true) {
+        return false;
+    }
+    // A site serves pages and assets under other names, and may resolve from its own root.
+    !on_site
+        || (path::extension(&link.path) == "md"
+            && path::ancestors(dir).all(|dir| missing_from(dir) != Some(false)))
 }
 
-impl<'a> Page<'a> {
-    fn new(survey: &'a Survey<'a>, path: &'a str) -> Self {
-        let on_site = is_on_site(survey, path);
-        Self { survey, path, on_site }
-    }
-
-    fn is_broken(&self, link: &Link) -> bool {
-        let dir = path::parent(self.path);
-        // A link that leaves the project, such as `../../issues`, is not ours to judge.
-        let missing_from =
-            |dir| path::resolve(dir, &link.path).map(|target| self.survey.is_missing(&target));
-        if missing_from(dir) != Some(true) {
-            return false;
-        }
-        // A site serves pages and assets under other names, and may resolve from its own root.
-        !self.on_site
-            || (path::extension(&link.path) == "md"
-                && path::ancestors(dir).all(|dir| missing_from(dir) != Some(false)))
-    }
-
-    fn new_home(&self, link: &Link) -> Option<&'a str> {
-        let name = path::name(&link.path);
-        let stem = path::stem_and_extension(name).0.to_lowercase();
-        let says_nothing =
-            matches!(stem.as_str(), "readme" | "index" | "mod" | "main" | "__init__");
-        // Without `.md`, the link may be to a page whose extension the renderer supplies.
-        let is_page = || {
-            let target = path::resolve(path::parent(self.path), &format!("{}.md", link.path));
-            target.is_some_and(|page| self.survey.files.contains(&page))
-        };
-        // No task is about a licence, a changelog, a fixture or the like.
-        let is_task = |file: &str| {
-            let class = Class::of(file.as_ref());
-            class.is_maintained() || class == Class::Data
-        };
-        match self.survey.named(name) {
-            [only] if *only != self.path && !says_nothing && !is_page() && is_task(only) => {
-                Some(only)
-            }
-            _ => None,
-        }
+/// The one file that has the name of a broken link's target.
+fn new_home<'a>(survey: &Survey<'a>, page: &str, link: &Link) -> Option<&'a str> {
+    let name = path::name(&link.path);
+    let stem = path::stem_and_extension(name).0.to_lowercase();
+    let says_nothing = stem == "readme" || names::stands_for_folder(&stem);
+    // Without `.md`, the link may be to a page whose extension the renderer supplies.
+    let is_page = || {
+        let target = path::resolve(path::parent(page), &format!("{}.md", link.path));
+        target.is_some_and(|page| survey.files.contains(&page))
+    };
+    // No task is about a licence, a changelog, a fixture or the like.
+    let is_task = |file: &str| {
+        let class = Class::of(file.as_ref());
+        class.is_maintained() || class == Class::Data
+    };
+    match survey.named(name) {
+        [only] if *only != page && !says_nothing && !is_page() && is_task(only) => Some(only),
+        _ => None,
     }
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Lead, Leads, Survey};
+use super::{Proposal, Proposals, Survey};
 use crate::analysis::Parsed;
-use crate::lang::api::build::{Manifest, all_tools, matches_name};
+use crate::lang::api::build::{Manifest, all_planning, matches_name};
 use crate::lang::{Class, Language, is_aside};
 use crate::sys::path;
 use crate::sys::pattern::pattern;
@@ -19,7 +19,7 @@ pub struct Parts<'a> {
     /// By folder. Examples, templates and the like are in none.
     pub all: BTreeMap<&'a str, Part<'a>>,
     /// In the order of their languages.
-    manifests: Vec<Manifest>,
+    pub manifests: Vec<Manifest>,
     dirs: HashSet<String>,
 }
 
@@ -43,11 +43,21 @@ impl<'a> Parts<'a> {
         this
     }
 
-    /// For a detector that has at most one lead for a file, which is then the key.
-    pub fn by_file(&self, inspect: impl Fn(&Survey<'_>, &Parsed) -> Option<Lead> + Sync) -> Leads {
+    /// For a detector that has at most one proposal for a file. The key is its path.
+    pub fn by_file(
+        &self,
+        inspect: impl Fn(&Survey<'_>, &Parsed) -> Option<Proposal> + Sync,
+    ) -> Proposals {
         (self.survey.content.files.par_iter())
-            .filter_map(|file| inspect(self.survey, file).map(|lead| (file.path.clone(), lead)))
+            .filter_map(|file| {
+                inspect(self.survey, file).map(|proposal| (file.path.clone(), proposal))
+            })
             .collect()
+    }
+
+    /// For a detector that has at most one proposal for a part. The key is its folder.
+    pub fn by_part(&self, inspect: impl Fn(&Self, &Part<'_>) -> Option<Proposal>) -> Proposals {
+        self.all.values().filter_map(|part| Some((part.dir.into(), inspect(self, part)?))).collect()
     }
 
     pub fn dir_of<'p>(&self, file: &'p str) -> &'p str {
@@ -120,6 +130,10 @@ impl<'a> Parts<'a> {
 }
 
 impl<'a> Part<'a> {
+    pub fn paths(&self) -> Vec<&'a str> {
+        self.files.iter().map(|file| file.path.as_str()).collect()
+    }
+
     pub fn of_class(&self, class: Class) -> impl Iterator<Item = &'a Parsed> {
         (self.files.iter().copied()).filter(move |file| file.class == class)
     }
@@ -127,7 +141,7 @@ impl<'a> Part<'a> {
     /// The files that hold its tests, without the one that a template came with.
     pub fn tests(&self) -> impl Iterator<Item = &'a Parsed> {
         let is_stub = |file: &Parsed| {
-            all_tools().flat_map(|tools| tools.planning.template_tests).any(|(names, functions)| {
+            all_planning().flat_map(|planning| planning.template_tests).any(|(names, functions)| {
                 file.facts.code.functions.len() <= *functions
                     && matches_name(names, path::name(&file.path))
             })
@@ -147,7 +161,7 @@ impl<'a> Part<'a> {
     /// Whether it serves pages or requests, so that its standard output is nobody's result.
     pub fn is_web_app(&self) -> bool {
         let is_framework =
-            |name: &str| all_tools().any(|tools| matches_name(tools.planning.web_frameworks, name));
+            |name: &str| all_planning().any(|planning| matches_name(planning.web_frameworks, name));
         (self.files.iter()).any(|file| !file.facts.app.routes.is_empty())
             || self.imports(is_framework).is_some()
     }

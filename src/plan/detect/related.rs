@@ -26,12 +26,15 @@ impl Survey<'_> {
 
     /// The boundary of a fix to a source file.
     pub(super) fn with_tests(&self, source: &str) -> Vec<String> {
-        super::boundary([source.to_owned()].into_iter().chain(self.tests_of(source)))
+        super::unique([source.to_owned()].into_iter().chain(self.tests_of(source)))
     }
 
-    /// Where the first test of a source file would go, if the project has something to run it with.
-    pub(super) fn new_test_for(&self, source: &str) -> Option<String> {
-        test_places::new_file_for(self.files, source)
+    /// The given tests of a source file, or else the file for its first test.
+    pub(super) fn or_new_test(&self, mut tests: Vec<String>, source: &str) -> Vec<String> {
+        if tests.is_empty() {
+            tests.extend(test_places::new_file_for(self.files, source));
+        }
+        tests
     }
 
     /// A test file, and where Jest, Vitest or insta keep what its tests expect.
@@ -49,6 +52,6 @@ impl Survey<'_> {
 }
 
 /// Whether code in one file could call code in the other.
-pub fn speak_alike(one: &str, other: &str) -> bool {
+pub fn share_language(one: &str, other: &str) -> bool {
     Language::of(one).is_some_and(|language| Language::of(other) == Some(language))
 }

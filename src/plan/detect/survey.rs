@@ -7,17 +7,20 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use super::parts::is_tool;
-use crate::analysis::{Cache, Content, Files, History, Patterns, Selection, Target};
-use crate::contract::{Boundary, Evidence, secret};
+use crate::analysis::{Cache, Content, Files, History, Patterns, Selection, Target, occurrences};
+use crate::contract::{Evidence, secret};
 use crate::lang::api::build::Planning;
 use crate::lang::{Class, names};
+use crate::plan::Project;
 use crate::store::Context;
+use crate::sys::path;
 use crate::sys::pattern::pattern;
 use crate::sys::text::{clip, count, one_line};
-use crate::sys::{Env, Stop, Tally, path};
 
 /// Enough for both sides of every place in a candidate that is small enough to be worth doing.
 const MAX_QUOTES: usize = 60;
+/// Older commits say little about which files keep being fixed.
+const RECENT_COMMITS: usize = 500;
 
 pub struct Survey<'a> {
     pub(super) files: &'a Files,
@@ -32,63 +35,27 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// Files within `ignore` give no candidates, but still count as present.
+    /// Reuses the last scan's work, and keeps its own when it is dropped. Files that the project's
+    /// settings ignore give no candidates, but still count as present.
+    pub fn of(project: &'a Project, context: &Context) -> Result<Self> {
+        let Project { target, files, .. } = project;
+        let mut cache = Cache::open(&context.home.scans(), &target.dir);
+        cache.is_read_only = !context.keeps_scans;
+        let selection = Selection::of(files).ignoring(project.ignored()?);
+        Self::new(target, files, &selection, cache, context)
+    }
+
     pub fn new(
         target: &Target,
         files: &'a Files,
-        ignore: Option<&Boundary>,
-        env: &Env,
-        stop: &Stop,
-    ) -> Result<Self> {
-        let (cache, tally) = (Cache::default(), Tally::default());
-        Self::gather(target, (files, &Selection::of(files)), ignore, cache, &tally, env, stop)
-    }
-
-    /// Of a changed tree. Only `base` says which files are generated or vendored.
-    pub fn of_change(
-        target: &Target,
-        base: &Files,
-        files: &'a Files,
-        context: &Context,
-    ) -> Result<Self> {
-        let (cache, tally) = (Cache::default(), Tally::default());
-        let selection = Selection::for_change_to(base);
-        Self::gather(target, (files, &selection), None, cache, &tally, &context.env, &context.stop)
-    }
-
-    /// The same, but it reuses the last scan's work, and keeps its own when it is dropped.
-    pub fn cached(
-        target: &Target,
-        files: &'a Files,
-        ignore: Option<&Boundary>,
-        context: &Context,
-    ) -> Result<Self> {
-        let mut cache = Cache::open(&context.home.scans(), &target.dir);
-        cache.is_read_only = !context.keeps_scans;
-        let Context { env, stop, .. } = context;
-        Self::gather(
-            target,
-            (files, &Selection::of(files)),
-            ignore,
-            cache,
-            &context.scanned,
-            env,
-            stop,
-        )
-    }
-
-    fn gather(
-        target: &Target,
-        (files, selection): (&'a Files, &Selection<'_>),
-        ignore: Option<&Boundary>,
+        selection: &Selection<'_>,
         cache: Cache,
-        tally: &Tally,
-        env: &Env,
-        stop: &Stop,
+        context: &Context,
     ) -> Result<Self> {
+        let Context { env, stop, scanned, .. } = context;
         let (history, content) = rayon::join(
-            || History::read(target, &cache, env, stop),
-            || Content::read(files, selection, ignore, &cache, tally, stop),
+            || History::read(target, RECENT_COMMITS, &cache, env, stop),
+            || Content::read(files, selection, &cache, scanned, stop),
         );
         let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
         for file in files.paths() {
@@ -183,8 +150,12 @@ impl<'a> Survey<'a> {
                 matches!(file.class, Class::Config | Class::Script) || is_tool(&file.path)
             });
             let texts = builds.filter_map(|file| self.files.text(&file.path));
-            let stems = |text: String| Vec::from_iter(output.all(&text).map(|(_, [_, file])| path::stem_and_extension(file).0.to_owned()));
-            texts.flat_map(stems).collect()
+            let mut stems = HashSet::new();
+            for text in texts {
+                let written = output.all(&text).map(|(_, [_, file])| path::stem_and_extension(file).0);
+                stems.extend(written.map(str::to_owned));
+            }
+            stems
         });
         outputs.contains(path::stem_and_extension(file).0)
     }
@@ -209,11 +180,16 @@ impl<'a> Survey<'a> {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// How often each name occurs in these files together. `None` if one could not be searched.
+    pub(super) fn occurrences(&self, names: &[&str], paths: &[&str]) -> Option<Vec<usize>> {
+        occurrences::count(self.files, &self.cache, names, paths)
+    }
+
     /// Evidence that quotes lines of one file, each with a note.
     pub(super) fn quote(
         &self,
         path: &str,
-        notes: impl IntoIterator<Item = (u32, String)>,
+        notes: impl IntoIterator<Item = (u32, impl AsRef<str>)>,
     ) -> Vec<Evidence> {
         let text = self.files.text(path).unwrap_or_default();
         let lines: Vec<&str> = text.lines().collect();
@@ -225,7 +201,7 @@ impl<'a> Survey<'a> {
             .map(|(line, note)| Evidence {
                 line: Some(line),
                 text: quote(line),
-                ..cite(path, &note)
+                ..cite(path, note.as_ref())
             })
             .collect()
     }

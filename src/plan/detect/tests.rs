@@ -1,23 +1,41 @@
 use super::*;
 use crate::analysis::fixture::Project;
-use crate::analysis::{Files, MAX_FILE_BYTES, Target};
+use crate::analysis::{Cache, Files, MAX_FILE_BYTES, Selection, Target};
 use crate::contract::Boundary;
 use crate::plan::Verdict;
-use crate::sys::{Env, Stop};
+use crate::store::Context;
+use crate::sys::Stop;
 
-type Tree<'a> = &'a [(&'a str, &'a str)];
+pub type Tree<'a> = &'a [(&'a str, &'a str)];
 
 const REPEAT: &str = "def empty(a, b):\n    return a == 0 and a == 0\n";
 const COPIES: &str = "def test_a():\n    assert f(1)\ndef test_b():\n    assert f(1)\n";
 const PACKAGE: &str = r#"{"name": "site", "scripts": {"build": "tsc"}}"#;
 
-fn scan_ignoring(project: &Project, ignore: Option<&Boundary>) -> (Vec<Candidate>, Vec<String>) {
-    let (target, files) = (project.target(), project.files());
-    let survey = Survey::new(&target, &files, ignore, &project.env, &Stop::default()).unwrap();
-    let mut found = candidates(&survey, true);
+/// The candidates and the notes of a scan that has the environment of `project`.
+fn survey(
+    project: &Project,
+    target: &Target,
+    ignore: Option<Boundary>,
+) -> (Vec<Candidate>, Vec<String>) {
+    let files = Files::read(target).unwrap();
+    let context = Context::new(None, project.env.clone(), Stop::default()).unwrap();
+    let selection = Selection::of(&files).ignoring(ignore);
+    let survey = Survey::new(target, &files, &selection, Cache::default(), &context).unwrap();
+    (candidates(&survey, true), survey.notes())
+}
+
+/// The candidates of one detector.
+pub fn found_in(project: &Project, detector: &str) -> Vec<Candidate> {
+    let (found, _) = survey(project, &project.target(), None);
+    found.into_iter().filter(|candidate| candidate.detector == detector).collect()
+}
+
+fn scan_ignoring(project: &Project, ignore: Option<Boundary>) -> (Vec<Candidate>, Vec<String>) {
+    let (mut found, notes) = survey(project, &project.target(), ignore);
     // No fixture has CI.
     found.retain(|candidate| candidate.detector != "tests_without_ci");
-    (found, survey.notes())
+    (found, notes)
 }
 
 fn scan(files: Tree<'_>) -> Vec<Candidate> {
@@ -228,7 +246,7 @@ fn only_files_that_the_project_maintains_give_tasks() {
         ("legacy/a.py", REPEAT),
         ("huge.py", &REPEAT.repeat(MAX_FILE_BYTES / REPEAT.len() + 1)),
     ]);
-    let (found, notes) = scan_ignoring(&project, Some(&Boundary::new(["legacy"]).unwrap()));
+    let (found, notes) = scan_ignoring(&project, Some(Boundary::new(["legacy"]).unwrap()));
     assert_eq!(places(&found), ["ours.py:2"]);
     assert_eq!(notes, ["Skipped 1 file (larger than 1 MiB): huge.py"]);
 }
@@ -258,9 +276,7 @@ fn a_plan_names_the_languages_that_it_cannot_read() {
 fn the_sample_project_has_its_three_faults() {
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample");
     let target = Target { base: None, ..Target::locate(sample.as_ref()).unwrap() };
-    let files = Files::read(&target).unwrap();
-    let survey = Survey::new(&target, &files, None, &Env::default(), &Stop::default()).unwrap();
-    let found = candidates(&survey, true);
+    let (found, _) = survey(&Project::folder(&[]), &target, None);
     let detectors: Vec<&str> = found.iter().map(|candidate| candidate.detector.as_str()).collect();
     assert_eq!(detectors, ["repeated_operand", "copied_test", "moved_link"]);
 }

@@ -3,77 +3,60 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::claims::{Proposals, Scoping};
 use super::split::Split;
 use crate::contract::{Material, secret};
-use crate::plan::Candidate;
-use crate::plan::direction::{self, Direction};
 use crate::plan::sources::ProjectIndex;
+use crate::plan::{Candidate, Plan, direction};
 use crate::sys::template;
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Mode {
+/// What the explorer is asked for.
+#[derive(Clone, Copy)]
+pub enum Mode<'a> {
     Tasks,
-    Boundary,
+    Boundary(&'a Candidate),
     Milestones,
-    Slices,
+    Slices(&'a Candidate),
     /// Asks for milestones from a chat model that has only the prompt, and cannot read the project.
     Chat,
 }
 
-#[derive(Serialize)]
-pub struct Brief<'a> {
-    mode: Mode,
-    project: &'a str,
-    direction: &'a Direction,
-    /// Top-level entries, with the number of files in each.
-    layout: Vec<(String, usize)>,
-    readme: Option<String>,
-    known: Vec<&'a str>,
-    task: Option<&'a Candidate>,
-    schema: String,
+impl Mode<'_> {
+    /// The JSON Schema of the answer.
+    pub fn schema(self) -> Value {
+        match self {
+            Self::Boundary(_) => Scoping::schema(),
+            Self::Slices(_) => Split::schema(),
+            _ => Proposals::schema(),
+        }
+    }
 }
 
-impl<'a> Brief<'a> {
-    pub fn new(
-        mode: Mode,
-        index: &'a ProjectIndex<'_>,
-        direction: &'a Direction,
-        known: &'a [Candidate],
-    ) -> Self {
-        let mut layout: BTreeMap<String, usize> = BTreeMap::new();
-        for file in index.files.paths().filter(|file| !file.starts_with('.')) {
-            let top = file.split_inclusive('/').next().unwrap_or(file);
-            *layout.entry(top.to_owned()).or_default() += 1;
-        }
-        let readme = direction::readme(index.files).filter(|_| mode == Mode::Chat);
-        let known = known.iter().filter(|candidate| candidate.verdict.is_worth_doing());
-        Self {
-            mode,
-            project: &index.project.identity.id,
-            direction,
-            layout: layout.into_iter().take(40).collect(),
-            readme: readme
-                .and_then(|path| Some(Material::new(path, &index.files.text(path)?).text)),
-            known: known.take(10).map(|candidate| candidate.title.as_str()).collect(),
-            task: None,
-            schema: match mode {
-                Mode::Boundary => Scoping::schema().to_string(),
-                Mode::Slices => Split::schema().to_string(),
-                _ => Proposals::schema().to_string(),
-            },
-        }
+pub fn render(mode: Mode<'_>, index: &ProjectIndex<'_>, plan: &Plan) -> Result<String> {
+    let (name, task, readme) = match mode {
+        Mode::Tasks => ("tasks", None, None),
+        Mode::Boundary(task) => ("boundary", Some(task), None),
+        Mode::Milestones => ("milestones", None, None),
+        Mode::Slices(task) => ("slices", Some(task), None),
+        Mode::Chat => ("chat", None, direction::readme(index.files)),
+    };
+    // The layout gives each top-level entry with the number of files in it.
+    let mut layout: BTreeMap<&str, usize> = BTreeMap::new();
+    for file in index.files.paths().filter(|file| !file.starts_with('.')) {
+        *layout.entry(file.split_inclusive('/').next().unwrap_or(file)).or_default() += 1;
     }
-
-    pub fn about(self, task: &'a Candidate) -> Self {
-        let task = Some(task);
-        Self { task, ..self }
-    }
-
-    pub fn render(&self) -> Result<String> {
-        Ok(secret::mask(&template::render(include_str!("brief.md.j2"), self)?))
-    }
+    let known = plan.candidates.iter().filter(|candidate| candidate.verdict.is_worth_doing());
+    let values = json!({
+        "mode": name,
+        "project": plan.project_id,
+        "direction": plan.direction,
+        "layout": Vec::from_iter(layout.into_iter().take(40)),
+        "readme": readme.and_then(|path| Some(Material::new(path, &index.files.text(path)?).text)),
+        "known": Vec::from_iter(known.take(10).map(|candidate| &candidate.title)),
+        "task": task,
+        "schema": mode.schema().to_string(),
+    });
+    Ok(secret::mask(&template::render(include_str!("brief.md.j2"), &values)?))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -11,6 +11,7 @@ use crate::lang::Class;
 use crate::plan::detect::excerpt;
 use crate::plan::rubric::Rating;
 use crate::plan::sources::{Draft, Place, ProjectIndex};
+use crate::review::strict_object;
 use crate::sys::{Problem, path};
 
 const MAX_CITATIONS: usize = 8;
@@ -57,7 +58,7 @@ struct Citation {
 impl Proposals {
     pub fn schema() -> Value {
         let text = json!({"type": "string"});
-        let proposal = object(json!({
+        let proposal = strict_object(json!({
             "title": text,
             "work_type": {"type": "string", "enum": WorkType::ALL},
             "why": text,
@@ -65,7 +66,9 @@ impl Proposals {
             "evidence": list(&Citation::schema()),
             "write": list(&text),
         }));
-        object(json!({"summary": text, "proposals": list(&proposal), "questions": list(&text)}))
+        strict_object(
+            json!({"summary": text, "proposals": list(&proposal), "questions": list(&text)}),
+        )
     }
 }
 
@@ -108,7 +111,9 @@ impl Proposed {
 impl Scoping {
     pub fn schema() -> Value {
         let texts = list(&json!({"type": "string"}));
-        object(json!({"write": texts, "evidence": list(&Citation::schema()), "questions": texts}))
+        strict_object(
+            json!({"write": texts, "evidence": list(&Citation::schema()), "questions": texts}),
+        )
     }
 
     /// Returns the boundary and the evidence, without the paths and citations that fail their
@@ -132,9 +137,7 @@ impl Scoping {
         }
         if write.is_empty() && index.terms.write.is_empty() {
             let cause = "the explorer named no path that may be changed";
-            return Err(
-                Problem::new(cause, "Give the boundary yourself, with `--write PATH`.").into()
-            );
+            bail!(Problem::new(cause, "Give the boundary yourself, with `--write PATH`."));
         }
         Ok((write, evidence))
     }
@@ -143,7 +146,9 @@ impl Scoping {
 impl Citation {
     fn schema() -> Value {
         let text = json!({"type": "string"});
-        object(json!({"path": text, "line": {"type": "integer"}, "quote": text, "note": text}))
+        strict_object(
+            json!({"path": text, "line": {"type": "integer"}, "quote": text, "note": text}),
+        )
     }
 
     fn confirm(&self, index: &ProjectIndex<'_>) -> Result<Evidence, String> {
@@ -192,13 +197,6 @@ pub(super) fn writable(entry: &str, index: &ProjectIndex<'_>) -> Result<String, 
     } else {
         Ok(entry)
     }
-}
-
-/// An object's JSON Schema, in OpenAI's strict form, where every property is required.
-pub(super) fn object(properties: Value) -> Value {
-    let required: Vec<&String> =
-        properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
-    json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }
 
 pub(super) fn list(items: &Value) -> Value {

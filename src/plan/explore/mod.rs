@@ -10,14 +10,14 @@ use serde::Serialize;
 
 pub use turn::Watch;
 
-use super::detect::excerpt;
+use super::detect::{Survey, excerpt};
 use super::direction::Direction;
 use super::project::Project;
-use super::sources::{Draft, ProjectIndex};
-use super::{Candidate, Request, gather, rank};
+use super::sources::ProjectIndex;
+use super::{Candidate, Plan, Request, gather, rank};
 use crate::contract::Evidence;
 use crate::store::{Context, Tasks};
-use brief::{Brief, Mode};
+use brief::Mode;
 use claims::{Proposals, Scoping};
 use split::Split;
 use turn::ask;
@@ -39,99 +39,78 @@ pub struct DirectionReport {
     pub notes: Vec<String>,
 }
 
-/// What the explorer made of a given task.
-pub(super) enum Scoped {
-    Boundary { write: Vec<String>, evidence: Vec<Evidence> },
-    Questions(Vec<String>),
-}
-
-/// Asks the explorer for candidates that the scan did not find.
+/// Adds the explorer's candidates to those that the scan found.
 pub(super) fn propose(
     context: &Context,
     index: &ProjectIndex<'_>,
-    direction: &Direction,
-    known: &[Candidate],
-    notes: &mut Vec<String>,
+    plan: &mut Plan,
     watch: Watch<'_>,
-) -> Result<Vec<Candidate>> {
-    let prompt = Brief::new(Mode::Tasks, index, direction, known).render()?;
-    let answer: Proposals = ask(context, index, &prompt, &Proposals::schema(), notes, watch)?;
-    Ok(confirmed(&answer, index, notes))
+) -> Result<()> {
+    let answer = ask(context, index, plan, Mode::Tasks, watch)?;
+    plan.candidates.extend(confirmed(&answer, index, &mut plan.notes));
+    Ok(())
 }
 
+/// The boundary and the evidence of a given task. With `None`, the plan has questions instead.
 pub(super) fn scope(
     context: &Context,
     index: &ProjectIndex<'_>,
-    direction: &Direction,
+    plan: &mut Plan,
     task: &Candidate,
-    notes: &mut Vec<String>,
     watch: Watch<'_>,
-) -> Result<Scoped> {
-    let prompt = Brief::new(Mode::Boundary, index, direction, &[]).about(task).render()?;
-    let answer: Scoping = ask(context, index, &prompt, &Scoping::schema(), notes, watch)?;
-    let questions = questions(&answer.questions);
-    if !questions.is_empty() {
-        return Ok(Scoped::Questions(questions));
-    }
-    let (write, evidence) = answer.confirm(index, notes)?;
-    Ok(Scoped::Boundary { write, evidence })
+) -> Result<Option<(Vec<String>, Vec<Evidence>)>> {
+    let answer: Scoping = ask(context, index, plan, Mode::Boundary(task), watch)?;
+    plan.questions = questions(&answer.questions);
+    plan.questions.is_empty().then(|| answer.confirm(index, &mut plan.notes)).transpose()
 }
 
-/// The slices of a given task, or what a person has to settle first.
+/// The slices of a given task. With `None`, the plan has questions instead.
 pub(super) fn split(
     context: &Context,
     index: &ProjectIndex<'_>,
-    direction: &Direction,
+    plan: &mut Plan,
     task: &Candidate,
-    notes: &mut Vec<String>,
     watch: Watch<'_>,
-) -> Result<Result<Tasks, Vec<String>>> {
-    let prompt = Brief::new(Mode::Slices, index, direction, &[]).about(task).render()?;
-    let answer: Split = ask(context, index, &prompt, &Split::schema(), notes, watch)?;
-    let questions = questions(&answer.questions);
-    if !questions.is_empty() {
-        return Ok(Err(questions));
-    }
-    answer.confirm(&task.instructions, index).map(Ok)
+) -> Result<Option<Tasks>> {
+    let answer: Split = ask(context, index, plan, Mode::Slices(task), watch)?;
+    plan.questions = questions(&answer.questions);
+    plan.questions.is_empty().then(|| answer.confirm(&task.instructions, index)).transpose()
 }
 
 /// The brief for `direction`, to be pasted into a chat that cannot read the project.
 pub fn direction_prompt(context: &Context, request: &Request) -> Result<String> {
-    with_brief(context, request, Mode::Chat, |_, _, prompt| Ok(prompt))
+    after_scan(context, request, |index, plan| brief::render(Mode::Chat, index, &plan))
 }
 
 pub fn outlook(context: &Context, request: &Request, watch: Watch<'_>) -> Result<DirectionReport> {
-    with_brief(context, request, Mode::Milestones, |index, direction, prompt| {
-        let mut notes = Vec::new();
-        let answer: Proposals =
-            ask(context, index, &prompt, &Proposals::schema(), &mut notes, watch)?;
-        let mut milestones = confirmed(&answer, index, &mut notes);
-        direction.raise(&mut milestones);
+    after_scan(context, request, |index, mut plan| {
+        let answer: Proposals = ask(context, index, &mut plan, Mode::Milestones, watch)?;
+        let mut milestones = confirmed(&answer, index, &mut plan.notes);
+        plan.direction.raise(&mut milestones);
         Ok(DirectionReport {
-            project_id: index.project.identity.id.clone(),
-            direction,
+            project_id: plan.project_id,
+            direction: plan.direction,
             summary: excerpt(&answer.summary, 1500),
             milestones,
             questions: questions(&answer.questions),
-            notes,
+            notes: plan.notes,
         })
     })
 }
 
-fn with_brief<T>(
+/// Calls `then` with a plan that has the project's own candidates, ranked.
+fn after_scan<T>(
     context: &Context,
     request: &Request,
-    mode: Mode,
-    then: impl FnOnce(&ProjectIndex<'_>, Direction, String) -> Result<T>,
+    then: impl FnOnce(&ProjectIndex<'_>, Plan) -> Result<T>,
 ) -> Result<T> {
     let project = Project::load(context, &request.project, None)?;
-    let survey = gather::survey(context, &project)?;
+    let survey = Survey::of(&project, context)?;
     let index = ProjectIndex::new(&project, &request.terms, Some(&survey))?;
-    let direction = Direction::read(&project);
-    let mut known = gather::in_repository(&index, &survey, &direction)?;
-    rank(&mut known);
-    let prompt = Brief::new(mode, &index, &direction, &known).render()?;
-    then(&index, direction, prompt)
+    let mut plan = Plan::for_project(&project);
+    plan.candidates = gather::in_repository(&index, &survey, &plan.direction)?;
+    rank(&mut plan.candidates);
+    then(&index, plan)
 }
 
 fn confirmed(
@@ -141,7 +120,7 @@ fn confirmed(
 ) -> Vec<Candidate> {
     let mut candidates: Vec<Candidate> = Vec::new();
     for proposal in answer.proposals.iter().take(MAX_PROPOSALS) {
-        match proposal.confirm(index).map(|draft: Draft| draft.score(index)) {
+        match proposal.confirm(index).map(|draft| draft.score(index)) {
             Ok(candidate) if candidates.iter().any(|other| other.id == candidate.id) => {}
             Ok(candidate) => candidates.push(candidate),
             Err(why) => notes

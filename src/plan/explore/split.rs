@@ -4,9 +4,10 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::claims::{list, object, writable};
+use super::claims::{list, writable};
 use crate::contract::Material;
 use crate::plan::sources::ProjectIndex;
+use crate::review::strict_object;
 use crate::store::{TaskSlice, Tasks};
 use crate::sys::Problem;
 
@@ -21,10 +22,10 @@ impl Split {
     pub fn schema() -> Value {
         let text = json!({"type": "string"});
         let texts = list(&text);
-        let slice = object(json!({
+        let slice = strict_object(json!({
             "name": text, "task": text, "write": texts, "checks": texts, "signatures": texts, "after": texts,
         }));
-        object(json!({"slices": list(&slice), "questions": texts}))
+        strict_object(json!({"slices": list(&slice), "questions": texts}))
     }
 
     /// Checks the slices. A model may not choose an agent, or a path that is closed to changes.
@@ -38,13 +39,11 @@ impl Split {
                 ..slice
             })
         };
-        let slices =
-            self.slices.into_iter().map(confirm).collect::<Result<_, _>>().map_err(|why| {
-                Problem::new(
-                    format!("the explorer's slices cannot be used: {why}"),
-                    "Try again, with `--allow ZONE` if the task needs one.",
-                )
-            })?;
+        let slices = self.slices.into_iter().map(confirm).collect::<Result<_, _>>();
+        let slices = slices.map_err(|why| {
+            let cause = format!("the explorer's slices cannot be used: {why}");
+            Problem::new(cause, "Try again, with `--allow ZONE` if the task needs one.")
+        })?;
         Ok(Tasks::new(title.to_owned(), slices))
     }
 }

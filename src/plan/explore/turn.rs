@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
+use super::brief::{self, Mode};
 use crate::agent::{self, Activity, FailureKind, Role, parse_answer, without_checkout};
+use crate::plan::Plan;
 use crate::plan::sources::ProjectIndex;
 use crate::review::{AgentRequest, RedactedCopy};
 use crate::store::{Config, Context};
@@ -22,9 +23,8 @@ pub type Watch<'a> = &'a mut dyn FnMut(Activity);
 pub fn ask<T: DeserializeOwned>(
     context: &Context,
     index: &ProjectIndex<'_>,
-    prompt: &str,
-    schema: &Value,
-    notes: &mut Vec<String>,
+    plan: &mut Plan,
+    mode: Mode<'_>,
     watch: Watch<'_>,
 ) -> Result<T> {
     let (terms, target) = (index.terms, &index.project.target);
@@ -39,8 +39,8 @@ pub fn ask<T: DeserializeOwned>(
     watch(Activity::Doing(format!("{name} reads a copy of the project")));
     let request = AgentRequest {
         role: Role::Explorer,
-        prompt,
-        schema,
+        prompt: &brief::render(mode, index, plan)?,
+        schema: &mode.schema(),
         deadline: terms.timeout.unwrap_or(DEFAULT_DEADLINE),
     };
     let turn = copy.turn(&route, &request, watch)?;
@@ -55,7 +55,8 @@ pub fn ask<T: DeserializeOwned>(
         Problem::new(format!("{name} could not explore: {}", failure.message), next_step)
     })?;
     if turn.usage.tokens.is_some() {
-        notes.push(format!("Exploring with {name} took {} tokens.", turn.usage.total_tokens()));
+        plan.notes
+            .push(format!("Exploring with {name} took {} tokens.", turn.usage.total_tokens()));
     }
     Ok(parse_answer(&copy.relative(&answer)).map_err(|why| {
         Problem::new(

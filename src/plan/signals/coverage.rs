@@ -8,6 +8,7 @@ use std::path::Path;
 use crate::analysis::syntax::Function;
 use crate::contract::{Basis, WorkType};
 use crate::lang::Class;
+use crate::plan::detect::FixedFunction;
 use crate::plan::rubric::Rating;
 use crate::plan::sources::{Draft, Place, ProjectIndex};
 use crate::sys::path;
@@ -58,14 +59,7 @@ pub fn untested_functions(
         );
     }
     found.sort_by_key(|(_, traced)| Reverse((traced.fixes.len(), traced.function.branches)));
-    let drafts = found.iter().take(MAX_FUNCTIONS).map(|(file, traced)| {
-        let fixes: Vec<String> = traced
-            .fixes
-            .iter()
-            .map(|fix| format!("{} {}", fix.id.short(), clip(&fix.subject, 60)))
-            .collect();
-        draft(file, traced.function, &fixes, index)
-    });
+    let drafts = found.iter().take(MAX_FUNCTIONS).map(|(file, traced)| draft(file, traced, index));
     drafts.collect()
 }
 
@@ -77,13 +71,14 @@ fn never_ran(function: &Function, lines: &Lines) -> bool {
     body.peek().is_some() && body.all(|(_, ran)| !ran)
 }
 
-fn draft(file: &str, function: &Function, fixes: &[String], index: &ProjectIndex<'_>) -> Draft {
+fn draft(file: &str, traced: &FixedFunction<'_>, index: &ProjectIndex<'_>) -> Draft {
+    let FixedFunction { function, fixes } = traced;
     let name = &function.name;
     let place = Place { path: file, line: Some(function.line) };
-    let history = fixes
-        .iter()
-        .take(3)
-        .map(|fix| index.cite(Place { line: None, ..place }, &format!("fixed in {fix}")));
+    let history = fixes.iter().take(3).map(|fix| {
+        let note = format!("fixed in {} {}", fix.id.short(), clip(&fix.subject, 60));
+        index.cite(Place { line: None, ..place }, &note)
+    });
     let times = count(fixes.len(), "time");
     Draft {
         detector: "untested_function",

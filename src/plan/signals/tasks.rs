@@ -30,16 +30,8 @@ pub fn failing_tests(
     let draft = |(file, failed): (&str, BTreeMap<&str, &FailedTest>)| {
         let names: Vec<&str> = failed.keys().copied().collect();
         let outputs = failed.values().take(3).map(|failure| {
-            format!(
-                "{}\n{}",
-                failure.name,
-                Material::new("", &failure.output)
-                    .text
-                    .lines()
-                    .take(25)
-                    .collect::<Vec<_>>()
-                    .join("\n")
-            )
+            let output = Material::new("", &failure.output).text;
+            format!("{}\n{}", failure.name, Vec::from_iter(output.lines().take(25)).join("\n"))
         });
         let material = Material::new("the test report", &outputs.collect::<Vec<_>>().join("\n\n"));
         let mut places = index.named_in(&material.text);
@@ -67,7 +59,7 @@ pub fn failing_tests(
                 .to_owned(),
             material: Some(material),
             evidence: places.iter().take(5).map(|place| index.cite(*place, note(place))).collect(),
-            write: index.around_failure(&places.iter().map(|place| place.path).collect::<Vec<_>>()),
+            write: index.around_failure(&places),
             real_problem: Rating::new(3, "It is failing now."),
             user_value: Rating::new(3, "The project does not do what its own tests expect."),
             scope: None,
@@ -191,8 +183,8 @@ pub fn failed_commands(
                  not silence it. If the cause is outside the project, report `blocked`."
                 .to_owned(),
             material: Some(material),
-            evidence: places.iter().take(5).map(|place| index.cite(*place, "the output names it")).collect(),
-            write: index.around_failure(&named),
+            evidence: index.cite_first(&places, "the output names it"),
+            write: index.around_failure(&places),
             real_problem: Rating::new(3, "It is failing now."),
             user_value: Rating::new(2, "One of the project's own tools fails."),
             scope: None,

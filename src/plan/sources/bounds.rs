@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::ProjectIndex;
+use super::{Place, ProjectIndex};
 use crate::analysis::test_places::{self, package_of};
+use crate::lang::api::build::all_planning;
 use crate::lang::api::suite::subject_of;
 use crate::lang::{Class, Language};
 use crate::plan::rubric::{self, Rating};
@@ -28,7 +29,8 @@ impl<'a> ProjectIndex<'a> {
 
     /// The boundary for a failure in these files. It includes the code under test, or the agent
     /// could only change the test.
-    pub fn around_failure(&self, named: &[&'a str]) -> Vec<String> {
+    pub fn around_failure(&self, places: &[Place<'a>]) -> Vec<String> {
+        let named: Vec<&str> = places.iter().map(|place| place.path).collect();
         let tests = named.iter().filter(|file| is(Class::Test, file));
         let tests: Vec<&str> = tests.copied().take(2).collect();
         let mut code: Vec<&str> =
@@ -107,10 +109,8 @@ impl<'a> ProjectIndex<'a> {
             return named;
         }
         let text = self.files.text(test).unwrap_or_default();
-        let is_import = |line: &&str| {
-            ["import ", "from ", "use "].iter().any(|keyword| line.starts_with(keyword))
-                || line.contains("require(")
-        };
+        let is_import =
+            |line: &&str| all_planning().any(|planning| (planning.is_import_line)(line));
         let words: BTreeSet<&str> = (text.lines().filter(is_import))
             .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)))
             .collect();

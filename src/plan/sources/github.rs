@@ -148,8 +148,8 @@ fn issue_drafts(index: &ProjectIndex<'_>, issues: &[Issue]) -> Vec<Draft> {
     let draft = |(issue, material): (&Issue, &Material)| {
         let mut places = index.named_in(&material.text);
         places.extend((names_in(&material.text).iter()).filter_map(|name| definitions.get(name)));
-        let (is_bug, named) = (is_bug(issue), paths(&places));
-        let mut write = index.around_failure(&named);
+        let is_bug = is_bug(issue);
+        let mut write = index.around_failure(&places);
         if write.is_empty() {
             write = index.all_code("");
         }
@@ -168,8 +168,7 @@ fn issue_drafts(index: &ProjectIndex<'_>, issues: &[Issue]) -> Vec<Draft> {
                 issue.number
             ),
             material: Some(material.clone()),
-            evidence: (places.iter().take(5).map(|place| index.cite(*place, "the issue names it")))
-                .collect(),
+            evidence: index.cite_first(&places, "the issue names it"),
             write,
             real_problem: if has_detail {
                 Rating::new(2, "Someone reports it; no test has confirmed it.")
@@ -242,17 +241,13 @@ fn red_workflow(
              fix it. Do not skip, loosen or remove what fails. If the cause is outside the code, such as \
              a runner, a secret or the network, report `blocked`."
             .to_owned(),
-        evidence: (places.iter().take(5).map(|place| index.cite(*place, "the run names it"))).collect(),
+        evidence: index.cite_first(&places, "the run names it"),
         material: Some(material),
-        write: index.around_failure(&paths(&places)),
+        write: index.around_failure(&places),
         real_problem: Rating::new(3, "It is failing now."),
         user_value: Rating::new(3, "Nobody can trust a change while CI is red."),
         scope: None,
         // The workflow may fail only on another platform, so a local test need not fail first.
         testable: false,
     })
-}
-
-fn paths<'a>(places: &[Place<'a>]) -> Vec<&'a str> {
-    places.iter().map(|place| place.path).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -11,15 +11,12 @@ use regex::Regex;
 use crate::analysis::{Files, zones};
 use crate::contract::{Basis, Boundary, Evidence};
 use crate::lang::Class;
+use crate::lang::api::build::all_planning;
 use crate::plan::Terms;
 use crate::plan::detect::{Survey, excerpt};
 use crate::plan::project::Project;
 use crate::sys::path;
-
-/// A path through one of these folders belongs to a dependency, even if its end matches a project
-/// file.
-const FOREIGN_FOLDERS: [&str; 6] =
-    ["site-packages/", "node_modules/", "/.cargo/registry/", "/rustc/", "/pkg/mod/", "/lib/python"];
+use crate::sys::pattern::pattern;
 
 pub struct ProjectIndex<'a> {
     pub project: &'a Project,
@@ -85,7 +82,9 @@ impl<'a> ProjectIndex<'a> {
     pub fn resolve(&self, reported: &str) -> Option<&'a str> {
         let reported = reported.trim().replace('\\', "/");
         let reported = reported.trim_start_matches("./").trim_start_matches("../");
-        if FOREIGN_FOLDERS.iter().any(|folder| reported.contains(folder)) {
+        // A dependency's path may end like that of a project file.
+        let mut foreign = all_planning().flat_map(|planning| planning.foreign_folders);
+        if foreign.any(|folder| reported.contains(folder)) {
             return None;
         }
         let namesakes = self.groups().by_name.get(path::name(reported))?;
@@ -102,16 +101,14 @@ impl<'a> ProjectIndex<'a> {
 
     /// The files that a text names, each once, as stack traces and compilers spell them.
     pub fn named_in(&self, text: &str) -> Vec<Place<'a>> {
-        static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"([\w./\\@\[\]+-]*\w\.[A-Za-z]\w*)(?:(?::|\(|", line |#L)([0-9]+))?"#)
-                .expect("the pattern is valid")
-        });
+        let place =
+            pattern!(r#"(?u)([\w./\\@\[\]+-]*\w\.[A-Za-z]\w*)(?:(?::|\(|", line |#L)([0-9]+))?"#);
         let mut places: Vec<Place<'a>> = Vec::new();
-        for found in PLACE.captures_iter(text) {
-            let Some(path) = self.resolve(found[1].trim_start_matches('[')) else {
+        for (_, [_, file, line]) in place.all(text) {
+            let Some(path) = self.resolve(file.trim_start_matches('[')) else {
                 continue;
             };
-            let line = found.get(2).and_then(|line| line.as_str().parse().ok());
+            let line = line.parse().ok();
             match places.iter_mut().find(|place| place.path == path) {
                 Some(place) => place.line = line.or(place.line),
                 None => places.push(Place { path, line }),
@@ -126,8 +123,11 @@ impl<'a> ProjectIndex<'a> {
     /// Where each name is defined, and each `--flag` spelled, if that is in one source file only.
     pub fn definitions<'n>(&self, names: &[&'n str]) -> BTreeMap<&'n str, Place<'a>> {
         let escaped: Vec<String> = names.iter().take(200).map(|name| regex::escape(name)).collect();
+        let keywords =
+            all_planning().flat_map(|planning| planning.defining_keywords.split_whitespace());
+        let keywords = Vec::from_iter(keywords).join("|");
         let pattern = format!(
-            r#"(?-u:\b)(?:def|fn|func|function|class|struct|enum|trait|interface|type) (?:\([^)\n]*\) )?({0})(?-u:\b)|["']({0})["']"#,
+            r#"(?-u:\b)(?:{keywords}) (?:\([^)\n]*\) )?({0})(?-u:\b)|["']({0})["']"#,
             escaped.join("|")
         );
         let Some(definition) = (!names.is_empty()).then(|| Regex::new(&pattern).ok()).flatten()
@@ -168,6 +168,11 @@ impl<'a> ProjectIndex<'a> {
             note: excerpt(note, 200),
             text: quote,
         }
+    }
+
+    /// Evidence for the first few of the places that a report names.
+    pub fn cite_first(&self, places: &[Place<'_>], note: &str) -> Vec<Evidence> {
+        places.iter().take(5).map(|place| self.cite(*place, note)).collect()
     }
 
     /// Whether a task may write this path. A zone that the person has not allowed is open only to a

@@ -13,7 +13,8 @@ pub use index::{Place, ProjectIndex, names_in};
 
 use super::Candidate;
 use super::candidate::{Proposal, commit_type};
-use super::rubric::{self, Dimensions, Rating, Reach};
+use super::detect::unique;
+use super::rubric::{self, Rating, Reach};
 use crate::analysis::zones;
 use crate::contract::{Basis, Evidence, Material, Proof, WorkType, Zone};
 
@@ -43,32 +44,17 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn within(self, write: Option<Vec<String>>) -> Self {
-        let write = write.unwrap_or(self.write);
-        Self { write, ..self }
-    }
-
     pub fn score(self, index: &ProjectIndex<'_>) -> Candidate {
-        let mut write: Vec<String> = Vec::new();
-        for entry in self.write {
-            let is_given = index.terms.write.contains(&entry);
-            if !write.contains(&entry) && (is_given || index.may_write(&entry, self.basis)) {
-                write.push(entry);
-            }
-        }
+        let mut write = unique(self.write);
+        write.retain(|entry| {
+            index.terms.write.contains(entry) || index.may_write(entry, self.basis)
+        });
         let (reach, has_checks) = (Reach::of(&write), index.has_checks(&write));
         let red_green = self.testable && has_checks && reach != Reach::Prose && index.has_tests();
-        let ratings = Dimensions {
-            real_problem: self.real_problem,
-            user_value: self.user_value,
-            local_verifiability: if red_green {
-                Rating::new(3, "A test has to fail before the change and pass after it.")
-            } else {
-                rubric::verifiability_by_checks(reach, has_checks)
-            },
-            scope_smallness: (self.scope.filter(|_| !write.is_empty()))
-                .unwrap_or_else(|| index.scope_of(&write)),
-            risk_reversibility: rubric::reversibility(reach, &write),
+        let verifiability = if red_green {
+            Rating::new(3, "A test has to fail before the change and pass after it.")
+        } else {
+            rubric::verifiability_by_checks(reach, has_checks)
         };
         let is_workflow = |entry: &String| zones::of(Path::new(entry)).contains(&Zone::Deploy);
         let recent_fixes = write.iter().map(|path| index.recent_fixes(path)).max();
@@ -82,15 +68,22 @@ impl Draft {
             why: safe_for_commit(&self.why),
             instructions: self.instructions,
             evidence: self.evidence,
+            non_goals: vec!["Anything that the task does not ask for."],
+            real_problem: self.real_problem,
+            user_value: self.user_value,
+            reach,
+            scope: self
+                .scope
+                .filter(|_| !write.is_empty())
+                .unwrap_or_else(|| index.scope_of(&write)),
             write,
-            non_goals: vec!["Anything that the task does not ask for.".to_owned()],
         };
         Candidate {
             basis: self.basis,
             proof: if red_green { Proof::RedGreen } else { Proof::Checks },
             material: self.material,
             recent_fixes: recent_fixes.unwrap_or(0),
-            ..Candidate::new(self.detector, &self.key, proposal, &ratings)
+            ..Candidate::new(self.detector, &self.key, proposal, verifiability)
         }
     }
 }

@@ -69,11 +69,8 @@ pub fn run(
             return Ok(Err(why.trim_end().to_owned()));
         }
         for file in files {
-            remarks.extend(project::report(
-                rule,
-                file,
-                places.remove(&file.path).into_iter().flatten(),
-            ));
+            let spans = places.remove(&file.path).unwrap_or_default();
+            remarks.extend(project::report(rule, file, spans.into_iter()));
         }
     }
     Ok(Ok(remarks))

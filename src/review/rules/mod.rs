@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::subject::{Edited, Subject};
-use super::tree::{MAX_TEXT_BYTES, Withheld};
+use super::tree::MAX_TEXT_BYTES;
 use super::{RedactedCopy, ReviewComment};
 use crate::analysis::SkipReason;
 pub use crate::analysis::rules::Declared;
@@ -33,14 +33,10 @@ pub fn of_policy(subject: &Subject) -> Result<(Vec<ReviewComment>, Vec<Notice>)>
     let mut remarks: Vec<ReviewComment> =
         judgement.findings.iter().filter_map(from_policy).collect();
     for file in &subject.unshown {
-        if matches!(file.why, Withheld::TooLarge | Withheld::Unreadable) {
+        if file.why.prevents_review() {
             let why = format!("It is {}.", file.why.meaning());
-            remarks.push(unchecked(
-                "This file",
-                &file.path,
-                &why,
-                "Have git ignore it, or read it yourself.",
-            ));
+            let advice = "Have git ignore it, or read it yourself.";
+            remarks.push(unchecked("This file", &file.path, &why, advice));
         }
     }
     Ok((remarks, judgement.notices))
@@ -83,13 +79,8 @@ pub fn built_in(subject: &Subject) -> Vec<ReviewComment> {
         match content_in_lfs(&subject.diff, change, new) {
             Ok(file) => in_lfs.extend(file.map(|file| (&new.repo_path, file))),
             Err(why) => {
-                let name = new.repo_path.to_string_lossy();
-                remarks.push(unchecked(
-                    "This file",
-                    &name,
-                    &format!("{why:#}"),
-                    "Read it yourself.",
-                ));
+                let (name, why) = (new.repo_path.to_string_lossy(), format!("{why:#}"));
+                remarks.push(unchecked("This file", &name, &why, "Read it yourself."));
             }
         }
     }
@@ -102,15 +93,10 @@ pub fn built_in(subject: &Subject) -> Vec<ReviewComment> {
             let (first, last) = remark.lines().unwrap_or_default();
             file.added_among(first, last).iter().any(|&number| !removed.contains(line(number)))
         };
-        let mut found = match built_in::find(file, generated_or_vendored.contains(&file.path)) {
-            Ok(found) => (found.into_iter().filter(is_new))
-                .map(|remark| apply_allow_comment(remark, &lines))
-                .collect(),
+        match built_in::find(file, generated_or_vendored.contains(&file.path)) {
+            Ok(found) => gravest(found.into_iter().filter(is_new), &lines),
             Err(why) => vec![skipped("This file", &name, why)],
-        };
-        found.sort_by_key(|remark| remark.severity);
-        found.truncate(MAX_PER_FILE);
-        found
+        }
     };
     let files = subject.files.par_iter().filter(|file| !file.added.is_empty());
     remarks.par_extend(files.flat_map_iter(search));
@@ -166,6 +152,14 @@ pub fn of_project<'r>(
         remarks.extend(found.into_iter().filter(|remark| !known.contains(&place(remark))));
     }
     Ok(remarks)
+}
+
+/// The gravest of one file's findings, after the comments in its `lines` that allow some.
+fn gravest(found: impl Iterator<Item = ReviewComment>, lines: &[&str]) -> Vec<ReviewComment> {
+    let mut remarks = Vec::from_iter(found.map(|remark| apply_allow_comment(remark, lines)));
+    remarks.sort_by_key(|remark| remark.severity);
+    remarks.truncate(MAX_PER_FILE);
+    remarks
 }
 
 /// Applies a `selfdex: allow` comment. The change's author can write one, so it lowers the severity

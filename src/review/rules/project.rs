@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Declared, MAX_PER_FILE, apply_allow_comment, skipped};
+use super::{Declared, gravest, skipped};
 use crate::review::ReviewComment;
 use crate::review::subject::Edited;
 use crate::review::tree::Tree;
@@ -76,12 +76,6 @@ pub fn report(
     let mut changed: Vec<(u32, u32)> =
         spans.filter(|&(first, last)| !file.added_among(first, last).is_empty()).collect();
     changed.dedup();
-    let remark = |span| {
-        let remark = ReviewComment::of_rule(&written.id, written.severity, words);
-        apply_allow_comment(remark.at(&file.name(), Some(span)), &lines)
-    };
-    let mut remarks: Vec<ReviewComment> = changed.into_iter().map(remark).collect();
-    remarks.sort_by_key(|remark| remark.severity);
-    remarks.truncate(MAX_PER_FILE);
-    remarks
+    let remark = ReviewComment::of_rule(&written.id, written.severity, words);
+    gravest(changed.into_iter().map(|span| remark.clone().at(&file.name(), Some(span))), &lines)
 }

@@ -115,8 +115,9 @@ fn finds_no_test(
         check.execution.tests.found_none() && !contract.unchecked.contains(&check.execution.command)
     };
     let empty = checks.iter().find(is_empty)?;
-    let is_test =
-        |path: &str| Class::of(Path::new(path)) == Class::Test && !path.ends_with("__init__.py");
+    let is_test = |path: &str| {
+        Class::of(Path::new(path)) == Class::Test && !crate::lang::names::marks_package(path)
+    };
     if checks.iter().any(|check| check.execution.tests.any_passed())
         || contract.proof == Proof::Mutation
         || run.part.is_some()

@@ -81,14 +81,61 @@ pub struct Planning {
     pub template_tests: &'static [(&'static str, usize)],
     /// Texts that each mark one test case as a template's.
     pub template_cases: &'static [&'static str],
-    /// The text of a template's welcome page, and how the template's test looks for it.
-    pub welcome: Option<(&'static str, &'static str)>,
+    pub welcome: Option<Welcome>,
     pub is_template_readme: fn(&str) -> bool,
     /// Given a file and an import in it, the project's own file that it needs and that is absent.
     pub missing: fn(&dyn ProjectFiles, &str, &str) -> Option<Missing>,
     pub undeclared: for<'a> fn(&PartImports<'a>) -> Option<Undeclared<'a>>,
     /// Given a manifest's folder and all that is imported below it, the dependencies left over.
     pub unused: fn(Folder<'_>, &HashSet<&str>) -> Option<Unused>,
+    /// The names, without extension, of the files that stand for their folder.
+    pub folder_modules: &'static str,
+    /// The name of a file that only marks its folder as a package, and so is no test among tests.
+    pub package_marker: Option<&'static str>,
+    /// Parts of a path that show it to be a dependency's, or the language's own.
+    pub foreign_folders: &'static [&'static str],
+    /// The keywords that are followed by the name that they define.
+    pub defining_keywords: &'static str,
+    pub is_import_line: fn(&str) -> bool,
+    /// The programs that run the scripts of a manifest.
+    pub script_runners: &'static [ScriptRunner],
+    /// Phrases in lower case that show a document to be about a project that its reader makes.
+    pub tutorial_phrases: &'static [&'static str],
+    /// Whether the text of a workflow names a program that may run tests without saying so.
+    pub may_run_tests: fn(&str) -> bool,
+    /// The environment variables that its tools set. One may have a `*`.
+    pub provided_variables: &'static str,
+    /// The names of the files in which its web frameworks keep their settings.
+    pub settings_files: &'static [&'static str],
+    /// Whether a file's text takes over other settings, and computes the named one anew.
+    pub overrides_setting: fn(&str, &str) -> bool,
+    /// Imports that show a package to have routes, which the outline does not find.
+    pub routers: &'static [&'static str],
+    /// How the names of the packages for signing in start.
+    pub sign_in: &'static str,
+    /// Whether a framework runs this file before every request to the API.
+    pub guards_api: fn(&dyn ProjectFiles, &str) -> bool,
+}
+
+/// A template's welcome page, and the test that comes with it.
+pub struct Welcome {
+    /// How the names of the page's file and of the test's start.
+    pub app: &'static str,
+    pub test: &'static str,
+    /// A text on the page, and the code by which the test looks for it.
+    pub text: &'static str,
+    pub search: &'static str,
+}
+
+/// Programs that run a script which a file of the project defines.
+pub struct ScriptRunner {
+    pub programs: &'static str,
+    /// The name of that file, or the first of its names.
+    pub file: &'static str,
+    /// The options whose value selects a package of the workspace.
+    pub workspace_options: &'static str,
+    /// Given the operands, the script that has to be defined for the command to work.
+    pub script: for<'a> fn(&[&'a str]) -> Option<&'a str>,
 }
 
 impl Programs {
@@ -139,11 +186,29 @@ impl Planning {
         missing: |_, _, _| None,
         undeclared: |_| None,
         unused: |_, _| None,
+        folder_modules: "",
+        package_marker: None,
+        foreign_folders: &[],
+        defining_keywords: "",
+        is_import_line: |_| false,
+        script_runners: &[],
+        tutorial_phrases: &[],
+        may_run_tests: |_| false,
+        provided_variables: "",
+        settings_files: &[],
+        overrides_setting: |_, _| false,
+        routers: &[],
+        sign_in: "",
+        guards_api: |_, _| false,
     };
 }
 
 pub fn all_tools() -> impl Iterator<Item = &'static Tools> + Clone {
     LANGUAGES.iter().map(|language| language.tools())
+}
+
+pub fn all_planning() -> impl Iterator<Item = &'static Planning> + Clone {
+    all_tools().map(|tools| &tools.planning)
 }
 
 pub fn is_interpreter(program: &str) -> bool {

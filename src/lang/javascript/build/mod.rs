@@ -10,6 +10,7 @@ use self::installer::Installer;
 use self::package::Package;
 use super::JavaScript;
 use crate::lang::api::build::*;
+use crate::sys::path;
 use crate::sys::pattern::pattern;
 
 const MANIFEST: &str = "package.json";
@@ -69,11 +70,34 @@ static TOOLS: Tools = Tools {
         web_frameworks: "react-dom/client @nestjs/common express next/*",
         template_tests: &[("App.test.* setupTests.*", 1)],
         template_cases: &["should be defined", "Hello World!'"],
-        welcome: Some(("Learn React", "(/learn react/i)")),
+        welcome: Some(Welcome {
+            app: "App.",
+            test: "App.test.",
+            text: "Learn React",
+            search: "(/learn react/i)",
+        }),
         is_template_readme,
         missing: imports::missing,
         undeclared: imports::undeclared,
         unused: imports::unused,
+        folder_modules: "index",
+        foreign_folders: &["node_modules/"],
+        defining_keywords: "function class enum interface type",
+        is_import_line: |line| line.starts_with("import ") || line.contains("require("),
+        script_runners: scripts::RUNNERS,
+        tutorial_phrases: &[
+            "npm init",
+            "npm create",
+            "yarn create",
+            "npx create-",
+            "\"scripts\"",
+            "your package.json",
+            "your `package.json",
+        ],
+        may_run_tests: |workflow| pattern!(r"(?i)\b(jest|mocha)\b").is_in(workflow),
+        provided_variables: "NODE_* npm_* JEST_* VITEST* SSR NEXT_RUNTIME",
+        sign_in: "next-auth @clerk/ better-auth @kinde-oss/ passport jsonwebtoken jose",
+        guards_api,
         ..Planning::NONE
     },
 };
@@ -139,4 +163,18 @@ fn is_template_readme(text: &str) -> bool {
     // Nest's own packages open with the same logo as its template.
     opening.is_in(text)
         && (!text.contains("nestjs.com") || text.contains("TypeScript starter repository"))
+}
+
+/// Next.js middleware runs on every route unless its matcher keeps it from `/api`.
+fn guards_api(files: &dyn ProjectFiles, file: &str) -> bool {
+    if !matches!(path::stem_and_extension(file).0, "middleware" | "proxy") {
+        return false;
+    }
+    let text = files.text(file).unwrap_or_default();
+    let Some((_, matcher)) = text.split_once("matcher") else {
+        return true;
+    };
+    let is_excluded = pattern!(r"\(\?!(?:[^)]*\|)?api[|)]").is_in(matcher);
+    pattern!(r#"["']/(api|\(api)"#).is_in(matcher)
+        || (!is_excluded && pattern!(r#"["']/[(:]"#).is_in(matcher))
 }

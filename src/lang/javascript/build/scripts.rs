@@ -2,11 +2,47 @@
 
 use super::MANIFEST;
 use super::package::Package;
-use crate::lang::api::build::{Call, Unfolder, after_options};
+use crate::lang::api::build::{Call, ScriptRunner, Unfolder, after_options};
 use crate::sys::path;
 
 /// The options that send a package manager to the members of a workspace.
 const TO_MEMBERS: &str = "-r --recursive --workspaces -ws --filter -F --workspace";
+
+pub const RUNNERS: &[ScriptRunner] = &[
+    ScriptRunner {
+        programs: "npm",
+        file: MANIFEST,
+        workspace_options: "--workspace -w",
+        script: |operands| match operands {
+            [script @ ("start" | "test")] => Some(script),
+            _ => after_run(operands),
+        },
+    },
+    ScriptRunner {
+        programs: "pnpm",
+        file: MANIFEST,
+        workspace_options: "--filter -F",
+        script: after_run,
+    },
+    ScriptRunner {
+        programs: "yarn bun",
+        file: MANIFEST,
+        workspace_options: "",
+        // These two also run files and installed programs, whose names hold no colon.
+        script: |operands| match operands {
+            ["run", script, ..] | [script, ..] if script.contains(':') => Some(script),
+            _ => None,
+        },
+    },
+];
+
+/// The script `env` is built in.
+fn after_run<'a>(operands: &[&'a str]) -> Option<&'a str> {
+    match operands {
+        ["run" | "run-script", script, ..] if *script != "env" => Some(script),
+        _ => None,
+    }
+}
 
 pub fn inside(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>> {
     match (call.program(), &call.args()[..]) {

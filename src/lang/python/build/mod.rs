@@ -67,6 +67,20 @@ static TOOLS: Tools = Tools {
         template_tests: &[("tests.py", 0)],
         missing: imports::missing,
         undeclared: imports::undeclared,
+        folder_modules: "__init__",
+        package_marker: Some("__init__.py"),
+        foreign_folders: &["site-packages/", "/lib/python"],
+        defining_keywords: "def class",
+        is_import_line: |line| line.starts_with("import ") || line.starts_with("from "),
+        may_run_tests: |workflow| pattern!(r"(?i)\b(tox|nox)\b|\.py\b").is_in(workflow),
+        provided_variables: "PYTHON* DJANGO_SETTINGS_MODULE",
+        // Django's `production.py` does this to `base.py`.
+        overrides_setting: |text, name| {
+            let mut computed = pattern!(r"^(\w+) *= *[\w.]+[(\[]").all(text);
+            text.contains("import *") && computed.any(|(_, [_, variable])| variable == name)
+        },
+        routers: &["django.urls"],
+        sign_in: "flask_login flask_jwt fastapi.security jose jwt",
         ..Planning::NONE
     },
 };

@@ -3,24 +3,15 @@
 use super::*;
 use crate::analysis::app::Print;
 use crate::lang::page;
-use crate::plan::detect::place_of;
 
 /// More would not be one small task anyway.
 const MAX_QUOTED_FILES: usize = 30;
 
-pub struct DebugPrint;
-
-impl Detector for DebugPrint {
-    fn name(&self) -> &'static str {
-        "debug_print"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        (parts.all.values().filter(|part| part.is_web_app()))
-            .flat_map(|part| [true, false].map(|is_private| inspect(parts, part, is_private)))
-            .flatten()
-            .collect()
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    (parts.all.values().filter(|part| part.is_web_app()))
+        .flat_map(|part| [true, false].map(|is_private| inspect(parts, part, is_private)))
+        .flatten()
+        .collect()
 }
 
 fn is_private(print: &Print) -> bool {
@@ -35,13 +26,11 @@ fn handles_requests(file: &Parsed) -> bool {
 }
 
 fn is_called(parts: &Parts<'_>, part: &Part<'_>, name: &str) -> bool {
-    let paths: Vec<&str> = part.files.iter().map(|file| file.path.as_str()).collect();
-    crate::analysis::occurrences::count(parts.survey.files, &parts.survey.cache, &[name], &paths)
-        .is_none_or(|uses| uses[0] > 1)
+    parts.survey.occurrences(&[name], &part.paths()).is_none_or(|uses| uses[0] > 1)
 }
 
 /// Secrets are a task of their own, since they should not wait for the rest.
-fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String, Lead)> {
+fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String, Proposal)> {
     let hits: Vec<(&Parsed, Vec<&Print>)> = (part.files.iter())
         .filter(|file| !file.facts.app.prints.is_empty() && !is_tool(&file.path))
         .filter(|file| !file.path.contains("logg") && (private || handles_requests(file)))
@@ -66,20 +55,22 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
     });
     let values = listed(prints().map(|print| &print.value));
     let place = place_of(&first.path, hits.len());
+    let (work_type, commit_type, title) = if private {
+        (WorkType::Hardening, "fix", format!("Stop printing {values} in {place}"))
+    } else {
+        (WorkType::Improvement, "chore", format!("Remove the debug prints in {place}"))
+    };
     let proposal = Proposal {
-        work_type: if private { WorkType::Hardening } else { WorkType::Improvement },
-        title: if private { format!("Stop printing {values} in {place}") } else { format!("Remove the debug prints in {place}") },
-        commit_type: if private { "fix" } else { "chore" },
+        work_type,
+        title,
+        commit_type,
         why: format!("The app dumps {values} to the log or the console while it serves users."),
         instructions: "Remove each print in the evidence, and whatever was there only to feed it. Where one \
              is the only record of a failure, report that as the project reports others, without private data."
             .into(),
         evidence: evidence.collect(),
-        write: boundary(hits.iter().map(|(file, _)| &file.path)),
-        non_goals: vec!["Adding a logging library, or changing other messages.".into()],
-    };
-    let lead = Lead {
-        proposal,
+        write: unique(hits.iter().map(|(file, _)| &file.path)),
+        non_goals: vec!["Adding a logging library, or changing other messages."],
         real_problem: Rating::new(2, "A bare value is printed in code that serves users."),
         user_value: if private {
             Rating::new(3, "Whoever reads the log gets a credential.")
@@ -87,7 +78,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
             Rating::new(1, "The log fills with users' data, and hides what matters.")
         },
         reach: Reach::Code,
-        places: prints().count(),
+        scope: scope_of_places(prints().count()),
     };
-    Some((format!("{}\0{private}", part.dir), lead))
+    Some((format!("{}\0{private}", part.dir), proposal))
 }

@@ -4,30 +4,19 @@ use std::collections::HashSet;
 
 use super::*;
 use crate::analysis::app::LiteralKind;
-use crate::lang::Language;
+use crate::lang::api::build::all_planning;
+use crate::lang::page;
 
-pub struct FixedOrigin;
-
-impl Detector for FixedOrigin {
-    fn name(&self) -> &'static str {
-        "fixed_origin"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let has_server = parts.all.values().any(|part| {
-            part.files.iter().any(|file| !file.facts.app.routes.is_empty())
-                || part.imports(|name| name == "django.urls").is_some()
-        });
-        (parts.all.values().filter(|part| has_server && part.is_web_app()))
-            .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part)?)))
-            .collect()
-    }
+fn serves_requests(part: &Part<'_>) -> bool {
+    let is_router = |name: &str| all_planning().any(|planning| planning.routers.contains(&name));
+    part.files.iter().any(|file| !file.facts.app.routes.is_empty())
+        || part.imports(is_router).is_some()
 }
 
-/// The Next.js route file that serves the start of this path.
+/// The file that serves the start of this URL, where files are named after their routes.
 fn route_file<'a>(part: &Part<'a>, url: &str) -> Option<&'a str> {
     let fixed = url.split("${").next()?.trim_end_matches('/');
-    let folder = format!("app{fixed}/");
+    let folder = format!("{}{fixed}/", page::ROUTES_FOLDER);
     (part.files.iter())
         .find(|file| {
             fixed.starts_with("/api/")
@@ -37,7 +26,7 @@ fn route_file<'a>(part: &Part<'a>, url: &str) -> Option<&'a str> {
         .map(|file| file.path.as_str())
 }
 
-fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
+pub fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Proposal> {
     let is_local = pattern!(r"//(localhost|127\.0\.0\.1)(:(3\d{3}|[45]\d{3}|8\d{3}))\z");
     let (mut evidence, mut origins, mut served) = (Vec::new(), Vec::new(), None);
     for file in part.files.iter().filter(|file| !is_tool(&file.path)) {
@@ -57,15 +46,17 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
             evidence.extend(parts.survey.quote(&file.path, notes));
         }
     }
-    let files = boundary(evidence.iter().map(|evidence| &evidence.path));
+    let files = unique(evidence.iter().map(|evidence| &evidence.path));
     let first = files.first()?;
+    if !part.is_web_app() || !parts.all.values().any(serves_requests) {
+        return None;
+    }
     evidence.extend(served.map(|route| cite(route, "serves that path in this very app")));
     let extension = Language::of(first)?.extension().trim_end_matches('x');
     let shared = path::join(path::parent(first), &format!("apiBase.{extension}"));
     let is_split = origins.iter().collect::<HashSet<_>>().len() > 1;
     let names = listed(&origins);
-    let places = origins.len();
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Repair,
         title: format!("Stop hard-coding {names} in requests"),
         commit_type: "fix",
@@ -76,19 +67,16 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Lead> {
              the project's own setting if it has one, or else a new one in `{shared}`. Document it."
         ),
         evidence,
-        write: boundary(
+        write: unique(
             files.iter().cloned().chain([shared]).chain(parts.settings_boundary(part.dir)),
         ),
-        non_goals: vec!["Changing routes, or calls to other people's services.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Changing routes, or calls to other people's services."],
         real_problem: Rating::new(
             2 + u8::from(is_split),
             "The project's own API is called at a host that no setting changes.",
         ),
         user_value: Rating::new(2, "On any other host the app fails, or uses the wrong data."),
         reach: Reach::Code,
-        places,
+        scope: scope_of_places(origins.len()),
     })
 }

@@ -5,69 +5,52 @@
 use super::*;
 use crate::analysis::app::LiteralKind;
 use crate::contract::Evidence;
+use crate::lang::api::build::all_planning;
 use crate::sys::words;
 
-const SETTINGS: [&str; 5] =
-    ["application.properties", "application.yml", "application.yaml", "Rocket.toml", "rocket.toml"];
-
-pub struct HardcodedSecret;
-
-impl Detector for HardcodedSecret {
-    fn name(&self) -> &'static str {
-        "hardcoded_secret"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let mut leads = Leads::new();
-        for part in parts.all.values() {
-            let is_web_app = part.is_web_app();
-            let mut evidence = Vec::new();
-            let is_for_development =
-                pattern!(r"(?i)(\b|_)(dev|development|local|test|testing|mock|ci)(\b|_)");
-            for file in &part.files {
-                for literal in &file.facts.app.literals {
-                    let name = match &literal.kind {
-                        LiteralKind::Secret { name } if is_web_app => name,
-                        LiteralKind::Credential { name } if !parts.is_library(part) => name,
-                        _ => continue,
-                    };
-                    if !is_tool(&file.path)
-                    && !is_for_development.is_in(&file.path)
-                    // Then it is most likely a default, which the variable overrides.
-                    && !(file.facts.app.variables.iter()).any(|variable| variable.name == *name)
-                    && !is_overridden(parts, part, file, name)
-                    {
-                        evidence.push(at(&file.path, literal.line, name));
-                    }
-                }
-            }
-            for file in SETTINGS.iter().flat_map(|name| parts.survey.named(name)) {
-                if is_web_app
-                    && parts.dir_of(file) == part.dir
-                    && !words::names_tests(file)
-                    && !is_aside(file)
-                {
-                    evidence.extend(in_settings(parts, file));
-                }
-            }
-            if !evidence.is_empty() {
-                leads.push((part.dir.to_owned(), lead(parts, part, evidence)));
+pub fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Proposal> {
+    let is_web_app = part.is_web_app();
+    let is_for_development =
+        pattern!(r"(?i)(\b|_)(dev|development|local|test|testing|mock|ci)(\b|_)");
+    let mut evidence = Vec::new();
+    for file in &part.files {
+        for literal in &file.facts.app.literals {
+            let name = match &literal.kind {
+                LiteralKind::Secret { name } if is_web_app => name,
+                LiteralKind::Credential { name } if !parts.is_library(part) => name,
+                _ => continue,
+            };
+            if !is_tool(&file.path)
+                && !is_for_development.is_in(&file.path)
+                && !is_default(parts, part, file, name)
+            {
+                evidence.push(at(&file.path, literal.line, name));
             }
         }
-        leads
     }
+    let settings = all_planning().flat_map(|planning| planning.settings_files);
+    for file in settings.flat_map(|name| parts.survey.named(name)) {
+        if is_web_app
+            && parts.dir_of(file) == part.dir
+            && !words::names_tests(file)
+            && !is_aside(file)
+        {
+            evidence.extend(in_settings(parts, file));
+        }
+    }
+    propose(parts, part, evidence)
 }
 
-/// Whether settings beside the file compute the value anew, as Django's `production.py` does.
-fn is_overridden(parts: &Parts<'_>, part: &Part<'_>, file: &Parsed, name: &str) -> bool {
-    let computed = pattern!(r#"^(\w+) *= *[\w.]+[(\[]"#);
+/// Whether an environment variable, or settings beside the file, may replace the value.
+fn is_default(parts: &Parts<'_>, part: &Part<'_>, file: &Parsed, name: &str) -> bool {
     let mut neighbours = (part.files.iter()).filter(|other| {
         other.path != file.path && path::parent(&other.path) == path::parent(&file.path)
     });
-    neighbours.any(|other| {
-        let text = parts.survey.files.text(&other.path).unwrap_or_default();
-        text.contains("import *") && computed.all(&text).any(|(_, [_, variable])| variable == name)
-    })
+    file.facts.app.variables.iter().any(|variable| variable.name == name)
+        || neighbours.any(|other| {
+            let text = parts.survey.files.text(&other.path).unwrap_or_default();
+            all_planning().any(|planning| (planning.overrides_setting)(&text, name))
+        })
 }
 
 fn at(file: &str, line: u32, name: &str) -> Evidence {
@@ -91,12 +74,12 @@ fn in_settings(parts: &Parts<'_>, file: &str) -> Vec<Evidence> {
         .collect()
 }
 
-fn lead(parts: &Parts<'_>, part: &Part<'_>, evidence: Vec<Evidence>) -> Lead {
-    let files = boundary(evidence.iter().map(|evidence| &evidence.path));
-    let first = files.first().cloned().unwrap_or_default();
+fn propose(parts: &Parts<'_>, part: &Part<'_>, evidence: Vec<Evidence>) -> Option<Proposal> {
+    let files = unique(evidence.iter().map(|evidence| &evidence.path));
+    let first = files.first()?.clone();
     let tests = part.test_boundary(parts.survey, &first);
     let places = evidence.len();
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Hardening,
         title: format!("Read the secret in {} from the environment", path::name(&first)),
         commit_type: "fix",
@@ -108,17 +91,11 @@ fn lead(parts: &Parts<'_>, part: &Part<'_>, evidence: Vec<Evidence>) -> Lead {
              history and has to be replaced."
             .into(),
         evidence,
-        write: boundary(files.into_iter().chain(parts.settings_boundary(part.dir)).chain([tests])),
-        non_goals: vec!["Rewriting history.".into(), "Adding a dependency, or creating a real `.env`.".into()],
-    };
-    Lead {
-        proposal,
-        real_problem: Rating::new(
-            2,
-            "The value is committed; whether a deployment uses it is not known.",
-        ),
+        write: unique(files.into_iter().chain(parts.settings_boundary(part.dir)).chain([tests])),
+        non_goals: vec!["Rewriting history.", "Adding a dependency, or creating a real `.env`."],
+        real_problem: Rating::new(2, "The value is committed; whether a deployment uses it is not known."),
         user_value: Rating::new(3, "With it, a stranger can forge a sign-in or reach the data."),
         reach: Reach::Code,
-        places,
-    }
+        scope: scope_of_places(places),
+    })
 }

@@ -1,31 +1,21 @@
 //! A README step or a package script needs a file that the project does not have.
 
 use super::*;
-use crate::lang::Language;
 use crate::lang::api::build::{Manifest, is_interpreter};
 
 /// A line, and the file that it needs.
 type Hits = Vec<(u32, String)>;
 
-pub struct MissingFile;
-
-impl Detector for MissingFile {
-    fn name(&self) -> &'static str {
-        "missing_file"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let readmes = (parts.all.keys())
-            .filter_map(|dir| parts.readme(dir))
-            .filter(|readme| parts.is_maintained(readme));
-        let readmes =
-            boundary(readmes).into_iter().map(|readme| (in_readme(parts, &readme), readme));
-        let packages = (parts.maintained_manifests())
-            .map(|manifest| (in_package(parts, manifest), manifest.path.clone()));
-        (readmes.chain(packages))
-            .filter_map(|(hits, file)| Some((file.clone(), lead(parts, &file, &hits?)?)))
-            .collect()
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    let readmes = (parts.all.keys())
+        .filter_map(|dir| parts.readme(dir))
+        .filter(|readme| parts.is_maintained(readme));
+    let readmes = unique(readmes).into_iter().map(|readme| (in_readme(parts, &readme), readme));
+    let packages = (parts.maintained_manifests())
+        .map(|manifest| (in_package(parts, manifest), manifest.path.clone()));
+    (readmes.chain(packages))
+        .filter_map(|(hits, file)| Some((file.clone(), propose(parts, &file, &hits?)?)))
+        .collect()
 }
 
 fn in_readme(parts: &Parts<'_>, readme: &str) -> Option<Hits> {
@@ -92,10 +82,8 @@ fn in_package(parts: &Parts<'_>, manifest: &Manifest) -> Option<Hits> {
     Some(hits)
 }
 
-fn lead(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Lead> {
-    if hits.is_empty() {
-        return None;
-    }
+fn propose(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Proposal> {
+    hits.first()?;
     let dir = path::parent(file);
     let names = listed(hits.iter().map(|(_, name)| name));
     let notes = (hits.iter()).map(|(line, name)| (*line, format!("the project has no `{name}`")));
@@ -103,12 +91,12 @@ fn lead(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Lead> {
     for (_, name) in hits.iter().filter(|(_, name)| name.contains(".env") || name.ends_with(".txt"))
     {
         write.extend(path::resolve(dir, name));
-        write.extend(
-            name.contains(".env").then(|| parts.settings_boundary(dir)).into_iter().flatten(),
-        );
+        if name.contains(".env") {
+            write.extend(parts.settings_boundary(dir));
+        }
     }
     let is_readme = Class::of(file.as_ref()) == Class::Docs;
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Repair,
         title: format!("Fix the step in {file} that needs {names}"),
         commit_type: if is_readme { "docs" } else { "build" },
@@ -120,14 +108,11 @@ fn lead(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Lead> {
              does that job now."
         ),
         evidence: parts.survey.quote(file, notes),
-        write: boundary(write),
-        non_goals: vec!["Changing the code.".into()],
-    };
-    Some(Lead {
-        proposal,
+        write: unique(write),
+        non_goals: vec!["Changing the code."],
         real_problem: Rating::new(2, "No tracked file has that name; the command was not run."),
         user_value: Rating::new(2, "Whoever runs the command meets an error."),
         reach: if is_readme { Reach::Prose } else { Reach::Tooling },
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }

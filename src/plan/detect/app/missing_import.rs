@@ -5,54 +5,39 @@ use std::collections::HashMap;
 
 use super::*;
 use crate::analysis::app::Import;
-use crate::lang::Language;
 
-pub struct MissingImport;
-
-impl Detector for MissingImport {
-    fn name(&self) -> &'static str {
-        "missing_import"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let survey = parts.survey;
-        let by_lower_case = LazyCell::new(|| {
-            let paths = survey.files.paths();
-            paths.map(|file| (file.to_lowercase(), file)).collect::<HashMap<_, _>>()
-        });
-        let mut leads = Leads::new();
-        for file in parts.files().filter(|file| file.class == Class::Source) {
-            let missing: Vec<(&Import, Option<&str>)> = (file.facts.app.imports.iter())
-                .filter(|import| {
-                    import.is_needed
-                        && ["./", "../"].iter().any(|prefix| import.name.starts_with(prefix))
-                })
-                .filter_map(|import| {
-                    let planning = &Language::of(&file.path)?.tools().planning;
-                    let places = survey.lost_import(planning, &file.path, &import.name)?;
-                    let twin =
-                        places.iter().find_map(|place| by_lower_case.get(&place.to_lowercase()));
-                    Some((import, twin.copied()))
-                })
-                .collect();
-            if !missing.is_empty() {
-                leads.push((file.path.clone(), lead(survey, file, &missing)));
-            }
-        }
-        leads
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    let survey = parts.survey;
+    let by_lower_case = LazyCell::new(|| {
+        let paths = survey.files.paths();
+        paths.map(|file| (file.to_lowercase(), file)).collect::<HashMap<_, _>>()
+    });
+    let inspect = |file: &Parsed| {
+        let planning = &Language::of(&file.path)?.tools().planning;
+        let is_relative = |name: &str| name.starts_with("./") || name.starts_with("../");
+        let missing: Vec<(&Import, Option<&str>)> = (file.facts.app.imports.iter())
+            .filter(|import| import.is_needed && is_relative(&import.name))
+            .filter_map(|import| {
+                let places = survey.lost_import(planning, &file.path, &import.name)?;
+                let twin = places.iter().find_map(|place| by_lower_case.get(&place.to_lowercase()));
+                Some((import, twin.copied()))
+            })
+            .collect();
+        (!missing.is_empty()).then(|| (file.path.clone(), propose(survey, file, &missing)))
+    };
+    parts.files().filter(|file| file.class == Class::Source).filter_map(inspect).collect()
 }
 
-fn lead(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>)]) -> Lead {
-    let notes =
-        (missing.iter()).map(|(import, _)| (import.line, "no file has this name".to_owned()));
+/// Each import comes with the file whose name differs from it only in case, if there is one.
+fn propose(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>)]) -> Proposal {
+    let notes = (missing.iter()).map(|(import, _)| (import.line, "no file has this name"));
     let mut evidence = survey.quote(&file.path, notes);
     let twins = missing.iter().filter_map(|(_, twin)| *twin);
     evidence.extend(twins.map(|twin| cite(twin, "differs only in case, which matters on Linux")));
     let names = listed(missing.iter().map(|(import, _)| &import.name));
-    let proposal = Proposal {
+    Proposal {
         work_type: WorkType::Repair,
-        title: format!("Fix the import of {names} in {}", path::label(&file.path)),
+        title: format!("Fix the import of {names} in {}", file.label()),
         commit_type: "fix",
         why: format!("{} cannot be loaded on Linux, as no file is called {names}.", file.path),
         instructions: format!(
@@ -62,16 +47,13 @@ fn lead(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>)])
         ),
         evidence,
         write: vec![file.path.clone()],
-        non_goals: vec!["Renaming files, or inventing the missing code.".into()],
-    };
-    Lead {
-        proposal,
+        non_goals: vec!["Renaming files, or inventing the missing code."],
         real_problem: Rating::new(
             3,
             "The import is unconditional, and leads to no tracked or ignored file.",
         ),
         user_value: Rating::new(2, "Whoever builds or loads the file meets an error."),
         reach: Reach::Code,
-        places: missing.len(),
+        scope: scope_of_places(missing.len()),
     }
 }

@@ -1,26 +1,13 @@
 //! A program of some size has no word on what it is or how to run it.
 
 use super::*;
-use crate::lang::Language;
 
 const MIN_SOURCES: usize = 8;
 /// A title and a line or so.
 const MAX_WORDS: usize = 25;
 const MAX_BYTES: usize = 300;
 
-pub struct NoReadme;
-
-impl Detector for NoReadme {
-    fn name(&self) -> &'static str {
-        "no_readme"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        Vec::from_iter(inspect(parts).map(|lead| (String::new(), lead)))
-    }
-}
-
-fn inspect(parts: &Parts<'_>) -> Option<Lead> {
+pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
     let survey = parts.survey;
     let is_brief = |file: &str| {
         (survey.files.text(file)).is_some_and(|text| {
@@ -58,7 +45,7 @@ fn inspect(parts: &Parts<'_>) -> Option<Lead> {
         &format!("is one of {size} source files that no README describes"),
     ));
     let file = existing.unwrap_or_else(|| "README.md".to_owned());
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Improvement,
         title: format!("Say in {file} what this is and how to run it"),
         commit_type: "docs",
@@ -71,14 +58,11 @@ fn inspect(parts: &Parts<'_>) -> Option<Lead> {
         ),
         evidence,
         write: vec![file],
-        non_goals: vec!["Badges, a licence, or features that do not exist.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Badges, a licence, or features that do not exist."],
         real_problem: Rating::new(2, "The README is absent, or little more than a title."),
         user_value: Rating::new(1, "A visitor has to read the code to start it."),
         reach: Reach::Prose,
         // The whole document is written.
-        places: 4,
+        scope: scope_of_places(4),
     })
 }

@@ -2,63 +2,27 @@
 
 use super::*;
 use crate::analysis::app::Route;
+use crate::lang::api::build::all_planning;
 
-const SIGN_IN: [&str; 11] = [
-    "next-auth",
-    "@clerk/",
-    "better-auth",
-    "@kinde-oss/",
-    "passport",
-    "jsonwebtoken",
-    "flask_login",
-    "flask_jwt",
-    "fastapi.security",
-    "jose",
-    "jwt",
-];
-
-pub struct OpenRoute;
-
-impl Detector for OpenRoute {
-    fn name(&self) -> &'static str {
-        "open_route"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let mut leads = Leads::new();
-        for part in parts.all.values() {
-            let Some(sign_in) =
-                part.imports(|name| SIGN_IN.iter().any(|prefix| name.starts_with(prefix)))
-            else {
-                continue;
-            };
-            if (part.files.iter())
-                .any(|file| file.facts.app.guards_routes || guards_api(parts, file))
-            {
-                continue;
-            }
-            let open = part
-                .files
-                .iter()
-                .filter_map(|file| Some((file.path.clone(), inspect(parts, part, file, sign_in)?)));
-            leads.extend(open);
-        }
-        leads
-    }
-}
-
-/// Next.js middleware runs on every route unless its matcher keeps it from `/api`.
-fn guards_api(parts: &Parts<'_>, file: &Parsed) -> bool {
-    if !matches!(path::stem_and_extension(&file.path).0, "middleware" | "proxy") {
-        return false;
-    }
-    let text = parts.survey.files.text(&file.path).unwrap_or_default();
-    let Some((_, matcher)) = text.split_once("matcher") else {
-        return true;
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    let sign_in_packages = all_planning().flat_map(|planning| planning.sign_in.split_whitespace());
+    let is_sign_in = |name: &str| sign_in_packages.clone().any(|start| name.starts_with(start));
+    let guards_routes = |file: &&Parsed| {
+        file.facts.app.guards_routes
+            || all_planning().any(|planning| (planning.guards_api)(parts.survey.files, &file.path))
     };
-    let is_excluded = pattern!(r"\(\?!(?:[^)]*\|)?api[|)]").is_in(matcher);
-    pattern!(r#"["']/(api|\(api)"#).is_in(matcher)
-        || (!is_excluded && pattern!(r#"["']/[(:]"#).is_in(matcher))
+    let mut proposals = Proposals::new();
+    for part in parts.all.values() {
+        if let Some(sign_in) = part.imports(is_sign_in)
+            && !part.files.iter().any(guards_routes)
+        {
+            for file in &part.files {
+                let proposal = inspect(parts, part, file, sign_in);
+                proposals.extend(proposal.map(|proposal| (file.path.clone(), proposal)));
+            }
+        }
+    }
+    proposals
 }
 
 fn is_public(file: &str, route: &Route) -> bool {
@@ -77,7 +41,7 @@ fn inspect(
     part: &Part<'_>,
     file: &Parsed,
     sign_in: (&Parsed, u32),
-) -> Option<Lead> {
+) -> Option<Proposal> {
     let routes = &file.facts.app.routes;
     let sibling = routes.iter().find(|route| route.is_guarded);
     let open: Vec<&Route> = (routes.iter())
@@ -88,19 +52,19 @@ fn inspect(
         })
         .collect();
     open.first()?;
-    let notes = (open.iter())
-        .map(|route| (route.line, "changes data and never asks who is calling".into()));
+    let notes =
+        (open.iter()).map(|route| (route.line, "changes data and never asks who is calling"));
     let mut evidence = parts.survey.quote(&file.path, notes);
     let (other, line, note) = match sibling {
         Some(route) => (file, route.line, "this route does check"),
         None => (sign_in.0, sign_in.1, "the app has sign-in"),
     };
-    evidence.extend(parts.survey.quote(&other.path, [(line, note.to_owned())]));
+    evidence.extend(parts.survey.quote(&other.path, [(line, note)]));
 
     let methods = listed(open.iter().map(|route| &route.method));
     let tests = part.test_boundary(parts.survey, &file.path);
     let short = file.path.split_once("api/").map_or(path::name(&file.path), |(_, rest)| rest);
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Hardening,
         title: format!("Require sign-in for {methods} in {short}"),
         commit_type: "fix",
@@ -116,14 +80,8 @@ fn inspect(
             file.path
         ),
         evidence,
-        write: boundary([&file.path, &tests, &sign_in.0.path]),
-        non_goals: vec![
-            "Changing how people sign in.".into(),
-            "Guarding routes that only read.".into(),
-        ],
-    };
-    Some(Lead {
-        proposal,
+        write: unique([&file.path, &tests, &sign_in.0.path]),
+        non_goals: vec!["Changing how people sign in.", "Guarding routes that only read."],
         real_problem: match sibling {
             Some(_) => Rating::new(3, "It writes with no check, and a route beside it has one."),
             None => Rating::new(
@@ -133,6 +91,6 @@ fn inspect(
         },
         user_value: Rating::new(3, "A stranger can change or delete users' data."),
         reach: Reach::Code,
-        places: open.len(),
+        scope: scope_of_places(open.len()),
     })
 }

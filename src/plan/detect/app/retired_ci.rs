@@ -24,42 +24,47 @@ struct Hit {
     fails: bool,
 }
 
-pub struct RetiredCi;
-
-impl Detector for RetiredCi {
-    fn name(&self) -> &'static str {
-        "retired_ci"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let survey = parts.survey;
-        let workflows: Vec<(&str, Vec<Hit>)> = (survey.files.under(".github/workflows"))
-            .filter(|file| parts.is_maintained(file))
-            .filter_map(|file| Some((file, hits(&survey.files.text(file)?))))
-            .filter(|(_, hits)| !hits.is_empty())
-            .collect();
-        if workflows.is_empty() {
-            return Leads::new();
-        }
-        let all = || workflows.iter().flat_map(|(_, hits)| hits);
-        let fails = all().any(|hit| hit.fails);
-        let evidence = workflows.iter().flat_map(|(file, hits)| {
-            let note = |hit: &Hit| {
-                if hit.fails {
-                    "GitHub no longer runs this"
-                } else {
-                    "is built for a Node.js that GitHub has retired"
-                }
-            };
-            survey.quote(file, hits.iter().map(|hit| (hit.line, note(hit).to_owned())))
-        });
-        let names = boundary((all().filter(|hit| hit.fails).chain(all())).map(|hit| &hit.name));
-        let proposal = Proposal {
-        work_type: if fails { WorkType::Repair } else { WorkType::Automation },
-        title: match names.as_slice() {
- [first, _, ..] => format!("Move CI off `{first}` and other retired versions"),
- _ => format!("Move CI off {}", listed(&names)),
-},
+pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
+    let survey = parts.survey;
+    let workflows: Vec<(&str, Vec<Hit>)> = (survey.files.under(".github/workflows"))
+        .filter(|file| parts.is_maintained(file))
+        .filter_map(|file| Some((file, hits(&survey.files.text(file)?))))
+        .filter(|(_, hits)| !hits.is_empty())
+        .collect();
+    let all = || workflows.iter().flat_map(|(_, hits)| hits);
+    let fails = all().any(|hit| hit.fails);
+    let evidence = workflows.iter().flat_map(|(file, hits)| {
+        let note = |hit: &Hit| {
+            if hit.fails {
+                "GitHub no longer runs this"
+            } else {
+                "is built for a Node.js that GitHub has retired"
+            }
+        };
+        survey.quote(file, hits.iter().map(|hit| (hit.line, note(hit))))
+    });
+    let names = unique((all().filter(|hit| hit.fails).chain(all())).map(|hit| &hit.name));
+    let title = match names.as_slice() {
+        [] => return None,
+        [_] => format!("Move CI off {}", listed(&names)),
+        [first, ..] => format!("Move CI off `{first}` and other retired versions"),
+    };
+    let (work_type, real_problem, user_value) = if fails {
+        (
+            WorkType::Repair,
+            Rating::new(3, "GitHub refuses to run a job that has it."),
+            Rating::new(2, "The job fails whatever the change."),
+        )
+    } else {
+        (
+            WorkType::Automation,
+            Rating::new(2, "It is out of support, and still runs."),
+            Rating::new(1, "CI rests on versions that get no fixes."),
+        )
+    };
+    Some(Proposal {
+        work_type,
+        title,
         commit_type: "ci",
         why: format!("The workflows use {}, which GitHub has retired.", listed(&names)),
         instructions: "Move each action and runner in the evidence to a supported version, and adapt its inputs. \
@@ -67,26 +72,13 @@ impl Detector for RetiredCi {
              if so, say that a maintainer has to add it."
             .into(),
         evidence: evidence.collect(),
-        write: boundary(workflows.iter().map(|(file, _)| *file)),
-        non_goals: vec!["Changing triggers, permissions, or what the jobs do.".into()],
-    };
-        let lead = Lead {
-            proposal,
-            real_problem: if fails {
-                Rating::new(3, "GitHub refuses to run a job that has it.")
-            } else {
-                Rating::new(2, "It is out of support, and still runs.")
-            },
-            user_value: if fails {
-                Rating::new(2, "The job fails whatever the change.")
-            } else {
-                Rating::new(1, "CI rests on versions that get no fixes.")
-            },
-            reach: Reach::Tooling,
-            places: names.len(),
-        };
-        vec![(String::new(), lead)]
-    }
+        write: unique(workflows.iter().map(|(file, _)| *file)),
+        non_goals: vec!["Changing triggers, permissions, or what the jobs do."],
+        real_problem,
+        user_value,
+        reach: Reach::Tooling,
+        scope: scope_of_places(names.len()),
+    })
 }
 
 fn hits(workflow: &str) -> Vec<Hit> {

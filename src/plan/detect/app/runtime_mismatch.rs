@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use super::*;
-use crate::lang::api::build::{Manifest, all_tools};
+use crate::lang::api::build::{Manifest, all_planning};
 use crate::sys::pattern::Pattern;
 
 /// A runtime's name and a version, and the words by which a text speaks of an older time.
 static PROSE: LazyLock<[Pattern; 2]> = LazyLock::new(|| {
-    let names = all_tools().map(|tools| tools.planning.runtime).filter(|name| !name.is_empty());
+    let names = all_planning().map(|planning| planning.runtime).filter(|name| !name.is_empty());
     let names = Vec::from_iter(names).join("|");
     [
         format!(r"(?i)\b({names})(?:lang|\.?js)?(?:\]\([^)]*\))?[*`: (]+(?:version |>= ?)?[*`v]*(\d[\d.]*)"),
@@ -17,29 +17,21 @@ static PROSE: LazyLock<[Pattern; 2]> = LazyLock::new(|| {
     .map(|pattern| Pattern::new(&pattern))
 });
 
-pub struct RuntimeMismatch;
-
-impl Detector for RuntimeMismatch {
-    fn name(&self) -> &'static str {
-        "runtime_mismatch"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let mut leads = Leads::new();
-        for manifest in parts.maintained_manifests() {
-            let (dir, language) = (path::parent(&manifest.path), manifest.planning().runtime);
-            let files =
-                ["README.md", "CONTRIBUTING.md", "Dockerfile"].map(|name| path::join(dir, name));
-            for file in files.iter().filter(|file| parts.is_maintained(file)) {
-                let lead = inspect(parts, file, manifest);
-                leads.extend(lead.map(|lead| (format!("{file}\0{language}"), lead)));
-            }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    let mut proposals = Proposals::new();
+    for manifest in parts.maintained_manifests() {
+        let (dir, language) = (path::parent(&manifest.path), manifest.planning().runtime);
+        let files =
+            ["README.md", "CONTRIBUTING.md", "Dockerfile"].map(|name| path::join(dir, name));
+        for file in files.iter().filter(|file| parts.is_maintained(file)) {
+            let proposal = inspect(parts, file, manifest);
+            proposals.extend(proposal.map(|proposal| (format!("{file}\0{language}"), proposal)));
         }
-        leads
     }
+    proposals
 }
 
-fn inspect(parts: &Parts<'_>, file: &str, manifest: &Manifest) -> Option<Lead> {
+fn inspect(parts: &Parts<'_>, file: &str, manifest: &Manifest) -> Option<Proposal> {
     let (minimum, language) = (manifest.runtime.as_ref()?, manifest.planning().runtime);
     let manifest = &manifest.path;
     let (version, [in_prose, is_history]) = (&minimum.version, &*PROSE);
@@ -65,10 +57,8 @@ fn inspect(parts: &Parts<'_>, file: &str, manifest: &Manifest) -> Option<Lead> {
     }
     let places = notes.len();
     let mut evidence = parts.survey.quote(file, notes);
-    evidence.extend(
-        parts.survey.quote(manifest, [(minimum.line, "is the least that is allowed".into())]),
-    );
-    let proposal = Proposal {
+    evidence.extend(parts.survey.quote(manifest, [(minimum.line, "is the least that is allowed")]));
+    Some(Proposal {
         work_type: WorkType::Repair,
         title: format!("Name {language} {version} in {file}, as {} does", path::name(manifest)),
         commit_type: if is_image { "build" } else { "docs" },
@@ -78,16 +68,13 @@ fn inspect(parts: &Parts<'_>, file: &str, manifest: &Manifest) -> Option<Lead> {
         ),
         evidence,
         write: vec![file.to_owned()],
-        non_goals: vec!["Changing the manifest.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Changing the manifest."],
         real_problem: Rating::new(
             2,
             "The two files disagree; nothing was built with the older version.",
         ),
         user_value: Rating::new(2, "Whoever uses that version meets an error."),
         reach: if is_image { Reach::Tooling } else { Reach::Prose },
-        places,
+        scope: scope_of_places(places),
     })
 }

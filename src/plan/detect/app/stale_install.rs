@@ -3,25 +3,17 @@
 use super::*;
 use crate::analysis::app::LiteralKind;
 
-pub struct StaleInstall;
-
-impl Detector for StaleInstall {
-    fn name(&self) -> &'static str {
-        "stale_install"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        (parts.files().filter(|file| !file.facts.app.literals.is_empty()))
-            .filter_map(|file| Some((file.path.clone(), inspect(parts, file)?)))
-            .collect()
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    (parts.files().filter(|file| !file.facts.app.literals.is_empty()))
+        .filter_map(|file| Some((file.path.clone(), inspect(parts, file)?)))
+        .collect()
 }
 
 fn is_own(parts: &Parts<'_>, project: &str) -> bool {
     parts.manifests_in("").any(|manifest| manifest.name.as_deref() == Some(project))
 }
 
-fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
+fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Proposal> {
     let downloads: Vec<(u32, &String)> = (file.facts.app.literals.iter())
         .filter_map(|literal| match &literal.kind {
             LiteralKind::Download { project, tag } if is_own(parts, project) => {
@@ -45,9 +37,9 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
         return None;
     }
     let places = notes.len();
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Repair,
-        title: format!("Install {newest} in {}", path::label(&file.path)),
+        title: format!("Install {newest} in {}", file.label()),
         commit_type: "docs",
         why: format!("{} has readers download a release older than {newest}.", file.path),
         instructions: format!(
@@ -57,16 +49,13 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Lead> {
         ),
         evidence: parts.survey.quote(&file.path, notes),
         write: vec![file.path.clone()],
-        non_goals: vec!["Changing other ways to install.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Changing other ways to install."],
         real_problem: Rating::new(
             2,
             "The document and the tags disagree; the new download was not tried.",
         ),
         user_value: Rating::new(2, "Whoever follows it misses every fix since."),
         reach: Reach::Prose,
-        places,
+        scope: scope_of_places(places),
     })
 }

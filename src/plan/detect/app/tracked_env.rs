@@ -3,20 +3,9 @@
 use std::path::Path;
 
 use super::*;
-use crate::lang::Language;
 
-const RULES: &str = ".gitignore";
-
-pub struct TrackedEnv;
-
-impl Detector for TrackedEnv {
-    fn name(&self) -> &'static str {
-        "tracked_env"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        env_file(parts).into_iter().collect()
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    Vec::from_iter(inspect(parts).map(|proposal| ("env".to_owned(), proposal)))
 }
 
 /// Whether the folder is one of tests, fixtures or examples, where no code would be the product's.
@@ -26,15 +15,13 @@ fn is_deliberate(dir: &str) -> bool {
 }
 
 /// The rubric defers this one, so it is shown to a person and never handed to an agent by default.
-fn env_file(parts: &Parts<'_>) -> Option<(String, Lead)> {
+fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
     let files: Vec<&str> = ([".env", ".env.local"].iter())
         .flat_map(|name| parts.survey.named(name).iter().copied())
         .filter(|file| !is_deliberate(path::parent(file)) && parts.survey.is_ignored(file))
         .collect();
     let names = listed(&files);
-    let mut evidence = vec![cite(files.first()?, "is tracked; it was not opened")];
-    evidence.push(cite(RULES, "says that it should not be"));
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Hardening,
         title: format!("Stop tracking {names}"),
         commit_type: "chore",
@@ -44,16 +31,15 @@ fn env_file(parts: &Parts<'_>) -> Option<(String, Lead)> {
         instructions: format!(
             "Delete {names} without opening it. Say in your summary that its secrets stay in the history."
         ),
-        evidence,
-        write: boundary(files.iter().copied()),
-        non_goals: vec!["Rewriting history.".into()],
-    };
-    let lead = Lead {
-        proposal,
+        evidence: vec![
+            cite(files.first()?, "is tracked; it was not opened"),
+            cite(".gitignore", "says that it should not be"),
+        ],
+        write: unique(files.iter().copied()),
+        non_goals: vec!["Rewriting history."],
         real_problem: Rating::new(2, "It is both ignored and tracked; what it holds is not known."),
         user_value: Rating::new(3, "Whoever can read the repository can read its secrets."),
         reach: Reach::Tooling,
-        places: files.len(),
-    };
-    Some(("env".to_owned(), lead))
+        scope: scope_of_places(files.len()),
+    })
 }

@@ -1,31 +1,23 @@
 //! Code imports a package that a fresh install would not bring.
 
 use super::*;
+use crate::lang::LANGUAGES;
 use crate::lang::api::build::{Folder, Import, PartImports, Undeclared};
-use crate::lang::{LANGUAGES, Language};
 
-pub struct UndeclaredImport;
-
-impl Detector for UndeclaredImport {
-    fn name(&self) -> &'static str {
-        "undeclared_import"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.all.values().flat_map(|part| in_part(parts, part)).collect()
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    parts.all.values().flat_map(|part| in_part(parts, part)).collect()
 }
 
-fn in_part(parts: &Parts<'_>, part: &Part<'_>) -> Leads {
+fn in_part(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
     let imports = part.files.iter().flat_map(|file| &file.facts.app.imports);
     let mut known = PartImports {
         folder: Folder::top(parts.survey.files, "").at(part.dir),
         readme: parts.readme(part.dir),
-        files: part.files.iter().map(|file| file.path.as_str()).collect(),
+        files: part.paths(),
         imported: imports.map(|import| import.name.as_str()).collect(),
         needed: Vec::new(),
     };
-    let mut leads = Leads::new();
+    let mut proposals = Proposals::new();
     for language in LANGUAGES {
         let is_own = |file: &&Parsed| {
             Language::of(&file.path).is_some_and(|own| own.name() == language.name())
@@ -42,13 +34,16 @@ fn in_part(parts: &Parts<'_>, part: &Part<'_>) -> Leads {
         let planning = &language.tools().planning;
         let found = (planning.undeclared)(&known).filter(|found| !found.packages.is_empty());
         let key = format!("{}\0{}", part.dir, planning.runtime.to_lowercase());
-        leads.extend(found.map(|found| (key, lead(parts, found))));
+        proposals.extend(found.map(|found| (key, propose(parts, found))));
         known.needed.clear();
     }
-    leads
+    proposals
 }
 
-fn lead(parts: &Parts<'_>, Undeclared { manifest, packages: lacking }: Undeclared<'_>) -> Lead {
+fn propose(
+    parts: &Parts<'_>,
+    Undeclared { manifest, packages: lacking }: Undeclared<'_>,
+) -> Proposal {
     let survey = parts.survey;
     let mut evidence: Vec<_> = (lacking.iter())
         .flat_map(|(package, import)| {
@@ -70,7 +65,7 @@ fn lead(parts: &Parts<'_>, Undeclared { manifest, packages: lacking }: Undeclare
         None => "Pin versions as the file's other lines do, and only to versions that you know to exist.".into(),
     };
     let importers = lacking.values().map(|import| import.file.to_owned());
-    let proposal = Proposal {
+    Proposal {
         work_type: WorkType::Repair,
         title: format!("Declare {names} in {manifest}"),
         commit_type: "build",
@@ -80,17 +75,14 @@ fn lead(parts: &Parts<'_>, Undeclared { manifest, packages: lacking }: Undeclare
              it instead. If the manifest is new, list all that the code needs. {locking}"
         ),
         evidence,
-        write: boundary([manifest].into_iter().chain(lockfile).chain(importers)),
-        non_goals: vec!["Upgrading or removing other dependencies.".into()],
-    };
-    Lead {
-        proposal,
+        write: unique([manifest].into_iter().chain(lockfile).chain(importers)),
+        non_goals: vec!["Upgrading or removing other dependencies."],
         real_problem: Rating::new(
             2 + u8::from(exists),
             "The import is unconditional, and no manifest or lockfile has the package.",
         ),
         user_value: Rating::new(2, "Whoever installs the project meets an error."),
         reach: Reach::Tooling,
-        places: lacking.len(),
+        scope: scope_of_places(lacking.len()),
     }
 }

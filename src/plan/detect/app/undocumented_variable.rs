@@ -4,37 +4,30 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::*;
 use crate::analysis::app::Variable;
+use crate::lang::api::build::{all_planning, matches_name};
 
-pub struct UndocumentedVariable;
-
-impl Detector for UndocumentedVariable {
-    fn name(&self) -> &'static str {
-        "undocumented_variable"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        // A workflow that sets a variable tells a newcomer nothing, but a compose file does.
-        let named: HashSet<&str> = (parts.survey.content.files.iter())
-            .filter(|file| file.class == Class::Docs || file.path.contains("compose"))
-            .flat_map(|file| &file.facts.app.named_variables)
-            .map(String::as_str)
-            .collect();
-        (parts.all.values())
-            .filter_map(|part| Some((part.dir.to_owned(), inspect(parts, part, &named)?)))
-            .collect()
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    // A workflow that sets a variable tells a newcomer nothing, but a compose file does.
+    let named: HashSet<&str> = (parts.survey.content.files.iter())
+        .filter(|file| file.class == Class::Docs || file.path.contains("compose"))
+        .flat_map(|file| &file.facts.app.named_variables)
+        .map(String::as_str)
+        .collect();
+    parts.by_part(|parts, part| inspect(parts, part, &named))
 }
 
+/// Whether the system, a host or a toolchain sets the variable.
 fn is_provided(name: &str) -> bool {
     pattern!(
-        r"\A(NODE_|npm_|GITHUB_(ACTION|OUTPUT|ENV|REF|SHA|REPO|EVENT|STEP|WORK|RUN)|RUNNER_|CARGO|RUST|XDG_|LC_|VERCEL|NETLIFY|RENDER|RAILWAY_|AWS_LAMBDA|PYTHON|JEST_|VITEST|TAURI_)|",
+        r"\A(GITHUB_(ACTION|OUTPUT|ENV|REF|SHA|REPO|EVENT|STEP|WORK|RUN)|RUNNER_|XDG_|LC_|VERCEL|NETLIFY|RENDER|RAILWAY_|AWS_LAMBDA)|",
         r"\A(CI|HOME|PATH|PWD|USER|USERNAME|USERPROFILE|SHELL|TERM|LANG|TZ|TMP|TEMP|TMPDIR|EDITOR|HOSTNAME|(LOCAL)?APPDATA|COMSPEC|",
-        r"PROGRAM\w+|SYSTEMROOT|OUT_DIR|NO_COLOR|DEV|PROD|MODE|SSR|BASE_URL|PUBLIC_URL|NEXT_RUNTIME|DJANGO_SETTINGS_MODULE|HTTPS?_PROXY)\z",
+        r"PROGRAM\w+|SYSTEMROOT|NO_COLOR|DEV|PROD|MODE|BASE_URL|PUBLIC_URL|HTTPS?_PROXY)\z",
     )
-    .is_in(name)
+    .is_in(name) || all_planning().any(|planning| matches_name(planning.provided_variables, name))
 }
 
-/// Each with the first file that names it. Example files come before documents.
+/// The variables that no code reads, each with the first file that names it.
+/// Example files come before documents.
 fn documented_but_unread<'a>(parts: &Parts<'a>, examples: &[&'a str]) -> BTreeMap<String, &'a str> {
     let mut names = BTreeMap::new();
     for &example in examples {
@@ -55,7 +48,7 @@ fn documented_but_unread<'a>(parts: &Parts<'a>, examples: &[&'a str]) -> BTreeMa
     names
 }
 
-/// The same words, but for one that is cut short or has a slip of one letter.
+/// Whether two names have the same words, but for one that is cut short or is one letter off.
 fn is_near_miss(one: &str, other: &str) -> bool {
     let mut differing = (one.split('_').zip(other.split('_'))).filter(|(a, b)| a != b);
     let is_close = |(a, b): (&str, &str)| {
@@ -70,7 +63,7 @@ fn is_near_miss(one: &str, other: &str) -> bool {
         && differing.next().is_none()
 }
 
-fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<Lead> {
+fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<Proposal> {
     let mut reads: BTreeMap<&str, (&Parsed, &Variable)> = BTreeMap::new();
     for file in part.files.iter().filter(|file| !is_tool(&file.path)) {
         for read in &file.facts.app.variables {
@@ -115,8 +108,8 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
     }
     evidence.extend(examples.first().map(|example| cite(example, "lists the other variables")));
     let documents = misnamed.iter().map(|(.., document)| document.to_string());
-    let write = boundary(parts.settings_boundary(part.dir).into_iter().chain(documents));
-    let (diagnostic, correction) = match misnamed.first() {
+    let write = unique(parts.settings_boundary(part.dir).into_iter().chain(documents));
+    let (problem, correction) = match misnamed.first() {
         Some((read, near, document)) => (
             format!("{document} says `{near}` where the code has `{read}`"),
             " Where the evidence names a near miss, correct that name instead, if it means the same setting.",
@@ -125,11 +118,11 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
     };
     let example = write.first()?;
     let names = listed(reads.iter().map(|(_, read)| &read.name));
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Improvement,
         title: format!("Document {names} in {example}"),
         commit_type: "docs",
-        why: format!("The code reads {names} from the environment, and {diagnostic}."),
+        why: format!("The code reads {names} from the environment, and {problem}."),
         instructions: format!(
             "List each variable in the evidence in `{example}`, with a comment on what it is for, whether \
              it is required, and its default. Learn that from the code. Leave secrets blank. See that git \
@@ -137,10 +130,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
         ),
         evidence,
         write,
-        non_goals: vec!["Changing the code.".into(), "Opening or creating a real `.env`.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Changing the code.", "Opening or creating a real `.env`."],
         real_problem: Rating::new(
             2,
             "The code reads it, and no document or example file names it.",
@@ -152,6 +142,6 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
         },
         reach: Reach::Prose,
         // They are lines of one list.
-        places: reads.len().div_ceil(3),
+        scope: scope_of_places(reads.len().div_ceil(3)),
     })
 }

@@ -2,27 +2,20 @@
 
 use super::*;
 use crate::analysis::app::Route;
+use crate::lang::page;
 
 /// Matching is routes times requests, and an app with more has no small gap to close.
 const MAX_ROUTES: usize = 300;
 
-pub struct UntestedRoute;
-
-impl Detector for UntestedRoute {
-    fn name(&self) -> &'static str {
-        "untested_route"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.all.values().flat_map(|part| inspect(parts, part)).collect()
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    parts.all.values().flat_map(|part| inspect(parts, part)).collect()
 }
 
 /// The path of a route. One with no fixed word cannot be told from the others.
 fn fixed_words<'a>(file: &'a Parsed, route: &'a Route) -> Option<(&'a str, Vec<&'a str>)> {
     let url = match &route.path {
         Some(url) => url,
-        None => path::parent(file.path.rsplit_once("app/")?.1),
+        None => path::parent(file.path.rsplit_once(&format!("{}/", page::ROUTES_FOLDER))?.1),
     };
     let words: Vec<&str> = (url.split('/'))
         .filter(|word| !word.is_empty() && !word.contains(['{', '<', ':', '[', '(', '*']))
@@ -37,12 +30,12 @@ fn requests(test: &Parsed, words: &[&str]) -> bool {
     })
 }
 
-fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Leads {
+fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
     let routes: Vec<(&Parsed, &Route)> = (part.files.iter())
         .flat_map(|file| file.facts.app.routes.iter().map(move |route| (*file, route)))
         .collect();
     if routes.len() > MAX_ROUTES {
-        return Leads::new();
+        return Proposals::new();
     }
     let tests: Vec<&Parsed> = part.of_class(Class::Test).collect();
     let judged: Vec<(&Parsed, &Route, &str, Option<&Parsed>)> = (routes.into_iter())
@@ -53,15 +46,15 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Leads {
         .collect();
     let tested = judged.iter().filter(|(.., test)| test.is_some()).count();
     if tested < 3 || tested * 5 < judged.len() * 3 {
-        return Leads::new();
+        return Proposals::new();
     }
-    let lead = |routes: &[(&Parsed, &Route, &str, Option<&Parsed>)]| {
+    let proposal = |routes: &[(&Parsed, &Route, &str, Option<&Parsed>)]| {
         let (file, ..) = routes.first()?;
         let missed: Vec<_> = routes.iter().filter(|(.., test)| test.is_none()).collect();
         missed.first()?;
         let test = routes.iter().chain(&judged).find_map(|(.., test)| *test)?;
-        let notes = (missed.iter())
-            .map(|(_, route, ..)| (route.line, "no test requests this path".to_owned()));
+        let notes =
+            (missed.iter()).map(|(_, route, ..)| (route.line, "no test requests this path"));
         let mut evidence = parts.survey.quote(&file.path, notes);
         let coverage = format!("the tests request {tested} of {} routes", judged.len());
         evidence.push(cite(&test.path, &coverage));
@@ -79,19 +72,16 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Leads {
             ),
             evidence,
             write: vec![test.path.clone()],
-            non_goals: vec!["Changing the routes.".into()],
-        };
-        let lead = Lead {
-            proposal,
+            non_goals: vec!["Changing the routes."],
             real_problem: Rating::new(
                 2,
                 "No test spells its path; the code behind it may have tests.",
             ),
             user_value: Rating::new(1, "The route can break with no test failing."),
             reach: Reach::Tests,
-            places: missed.len(),
+            scope: scope_of_places(missed.len()),
         };
-        Some((file.path.clone(), lead))
+        Some((file.path.clone(), proposal))
     };
-    judged.chunk_by(|a, b| a.0.path == b.0.path).filter_map(lead).collect()
+    judged.chunk_by(|a, b| a.0.path == b.0.path).filter_map(proposal).collect()
 }

@@ -5,21 +5,13 @@ use std::path::Path;
 
 use super::*;
 use crate::analysis::app::App;
-use crate::lang::Language;
 use crate::lang::api::build::{Folder, Manifest, Unused};
+use crate::lang::page;
 
-pub struct UnusedDependency;
-
-impl Detector for UnusedDependency {
-    fn name(&self) -> &'static str {
-        "unused_dependency"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        (parts.maintained_manifests())
-            .filter_map(|manifest| Some((manifest.path.clone(), inspect(parts, manifest)?)))
-            .collect()
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    (parts.maintained_manifests())
+        .filter_map(|manifest| Some((manifest.path.clone(), inspect(parts, manifest)?)))
+        .collect()
 }
 
 /// Opens the few files whose facts do not show all that they use: configs, scripts and generated code.
@@ -34,12 +26,8 @@ fn unnamed_elsewhere(parts: &Parts<'_>, manifest: &str, mut names: Vec<String>) 
             Class::Config | Class::Script => path::name(file) != path::name(manifest),
             Class::Vendored | Class::Fixture => false,
             // A stylesheet can also load a package by `@use`, `@plugin` or `url()`.
-            _ if matches!(path::extension(file), "css" | "scss" | "sass" | "less" | "styl") => true,
-            _ => {
-                !is_known
-                    && (Language::of(file).is_some()
-                        || matches!(path::extension(file), "astro" | "ejs" | "pug"))
-            }
+            _ if page::is_stylesheet(file) => true,
+            _ => !is_known && (Language::of(file).is_some() || page::is_template(file)),
         };
         if let Some(text) = is_opened.then(|| parts.survey.files.text(file)).flatten() {
             names.retain(|name| !text.contains(name) && !text.contains(&name.replace('-', "_")));
@@ -48,7 +36,7 @@ fn unnamed_elsewhere(parts: &Parts<'_>, manifest: &str, mut names: Vec<String>) 
     names
 }
 
-fn inspect(parts: &Parts<'_>, parsed: &Manifest) -> Option<Lead> {
+fn inspect(parts: &Parts<'_>, parsed: &Manifest) -> Option<Proposal> {
     let Manifest { path: manifest, lockfile, .. } = parsed;
     let folder = Folder::top(parts.survey.files, "").at(path::parent(manifest));
     // Examples and nested packages may lean on the manifest above them.
@@ -70,7 +58,7 @@ fn inspect(parts: &Parts<'_>, parsed: &Manifest) -> Option<Lead> {
     });
     let offline = if lockfile.is_some() { format!(" {advice}") } else { String::new() };
     let names = listed(&unused);
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Improvement,
         title: format!("Drop the unused {names} from {manifest}"),
         commit_type: "build",
@@ -80,17 +68,14 @@ fn inspect(parts: &Parts<'_>, parsed: &Manifest) -> Option<Lead> {
              Never edit a lockfile by hand. If one is loaded in a way that a search misses, stop and say how."
         ),
         evidence: parts.survey.quote(manifest, notes),
-        write: boundary([manifest.to_owned()].into_iter().chain(lockfile.clone())),
-        non_goals: vec!["Upgrading or adding dependencies.".into()],
-    };
-    Some(Lead {
-        proposal,
+        write: unique([manifest.to_owned()].into_iter().chain(lockfile.clone())),
+        non_goals: vec!["Upgrading or adding dependencies."],
         real_problem: Rating::new(
             2,
             "It is declared and named nowhere; nothing was built without it.",
         ),
         user_value: Rating::new(1, "Installs are slower, and audits flag code that never runs."),
         reach: Reach::Code,
-        places: unused.len(),
+        scope: scope_of_places(unused.len()),
     })
 }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
-use super::super::FixedFunction;
 use super::untested_fix::{came_alone, is_for_speed, touches_own_tests};
 use super::*;
 use crate::sys::pattern::pattern;
@@ -18,24 +17,7 @@ const MAX_AGE_DAYS: i64 = 730;
 /// A shorter decision gains nothing from a name, and a longer one is no small step.
 const DECISION_LINES: RangeInclusive<usize> = 5..=40;
 
-pub struct FragileFunction;
-
-impl Detector for FragileFunction {
-    fn name(&self) -> &'static str {
-        "fragile_function"
-    }
-
-    /// Its fixes stay in the history, and a first step leaves most of its branches.
-    fn proof(&self) -> Proof {
-        Proof::Checks
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let is_complex = |function: &Function| {
         function.branches >= MIN_BRANCHES
             && function.lines() <= MAX_LINES
@@ -80,98 +62,60 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     });
     let notes = [(function.line, format!("has {size}"))].into_iter().chain(notes);
 
-    let mut tests = survey.tests_of(&file.path);
-    if tests.is_empty() {
-        tests.extend(survey.new_test_for(&file.path));
-    }
-
-    let step = match untested.len() {
-        2.. => Step::pin(&name, &untested, tests.first()?, &tests),
-        _ => {
-            let lines = decision(&survey.files.text(&file.path)?, function, &written)?;
-            Step::extract(&name, lines, &file.path, &tests)
-        }
-    };
+    let tests = survey.or_new_test(survey.tests_of(&file.path), &file.path);
     let real_problem = if untested.len() > 1 || occasions(&fixes) >= CHRONIC {
         Rating::new(2, "Its history and its size agree; no bug is known now.")
     } else {
         Rating::new(1, "Its fixes came with tests, so the need for more is a guess.")
     };
-    let proposal = Proposal {
-        work_type: step.work_type,
-        title: step.title,
-        commit_type: step.commit_type,
+    let background = format!(
+        "`{name}` in `{}` keeps being fixed; the evidence lists the commits. Read them with `git show`.",
+        file.path
+    );
+    // The task is the smallest change that makes the next fix safer: tests, if they are missing.
+    let ids: Vec<&str> = untested.iter().take(3).map(|fix| fix.id.short()).collect();
+    let pinning = Proposal {
+        work_type: WorkType::Hardening,
+        title: format!("Pin the untested fixes to {name}"),
+        commit_type: "test",
         why: format!(
             "`{name}` has {size} and was fixed {} times lately, so the next bug is likely there.",
             fixes.len()
         ),
         instructions: format!(
-            "`{name}` in `{}` keeps being fixed; the evidence lists the commits. Read them \
-                 with `git show`. {}",
-            file.path, step.instructions
+            "{background} As a first step, add a regression test to `{}` for each of these, which came \
+             with none: {}. Undo each fix for a moment to see its test fail. Pass over one \
+             that is covered by now, or that cannot be shown on this machine, and say so.",
+            tests.first().map_or("", String::as_str),
+            ids.join(", ")
         ),
         evidence: survey.quote(&file.path, notes),
-        write: step.write,
-        non_goals: vec!["Changing what the function does, or rewriting all of it.".into()],
-    };
-    Some(Lead {
-        proposal,
+        write: tests.clone(),
+        non_goals: vec!["Changing what the function does, or rewriting all of it."],
         real_problem,
-        user_value: step.user_value,
-        reach: step.reach,
-        places: step.places,
+        user_value: Rating::new(1, "It keeps fixed bugs from returning."),
+        reach: Reach::Tests,
+        scope: scope_of_places(ids.len()),
+    };
+    if untested.len() > 1 {
+        return (!tests.is_empty()).then_some(pinning);
+    }
+    let (from, to) = decision(&survey.files.text(&file.path)?, function, &written)?;
+    Some(Proposal {
+        work_type: WorkType::Improvement,
+        title: format!("Extract the often-fixed part of {name}"),
+        commit_type: "refactor",
+        instructions: format!(
+            "{background} Several of them meet at lines {from} to {to}. As a first step, move the decision \
+             that is made there into a small function with a name of its own, so that it can \
+             be read and tested alone. Keep the behaviour, and every existing test, as it is."
+        ),
+        write: unique([file.path.clone()].into_iter().chain(tests)),
+        user_value: Rating::new(1, "It makes the next fix easier to get right."),
+        reach: Reach::Code,
+        scope: scope_of_places(1),
+        ..pinning
     })
-}
-
-/// The smallest change that makes the next fix safer.
-struct Step {
-    work_type: WorkType,
-    commit_type: &'static str,
-    title: String,
-    instructions: String,
-    write: Vec<String>,
-    user_value: Rating,
-    reach: Reach,
-    places: usize,
-}
-
-impl Step {
-    fn pin(name: &str, untested: &[&Commit], test: &str, tests: &[String]) -> Self {
-        let ids: Vec<&str> = untested.iter().take(3).map(|fix| fix.id.short()).collect();
-        Self {
-            work_type: WorkType::Hardening,
-            commit_type: "test",
-            title: format!("Pin the untested fixes to {name}"),
-            instructions: format!(
-                "As a first step, add a regression test to `{test}` for each of these, which came \
-                 with none: {}. Undo each fix for a moment to see its test fail. Pass over one \
-                 that is covered by now, or that cannot be shown on this machine, and say so.",
-                ids.join(", ")
-            ),
-            write: tests.to_vec(),
-            user_value: Rating::new(1, "It keeps fixed bugs from returning."),
-            reach: Reach::Tests,
-            places: ids.len(),
-        }
-    }
-
-    fn extract(name: &str, (from, to): (u32, u32), file: &str, tests: &[String]) -> Self {
-        let others = tests.iter().filter(|test| *test != file).cloned();
-        Self {
-            work_type: WorkType::Improvement,
-            commit_type: "refactor",
-            title: format!("Extract the often-fixed part of {name}"),
-            instructions: format!(
-                "Several of them meet at lines {from} to {to}. As a first step, move the decision \
-                 that is made there into a small function with a name of its own, so that it can \
-                 be read and tested alone. Keep the behaviour, and every existing test, as it is."
-            ),
-            write: [file.to_owned()].into_iter().chain(others).collect(),
-            user_value: Rating::new(1, "It makes the next fix easier to get right."),
-            reach: Reach::Code,
-            places: 1,
-        }
-    }
 }
 
 /// Follow-ups within two days are one piece of work. `fixes` is newest first.

@@ -1,6 +1,6 @@
 //! A test that asserts only on constants, and so cannot fail.
 
-use super::super::related::speak_alike;
+use super::related::share_language;
 use super::*;
 
 /// With these, getting as far as the body is the test.
@@ -20,19 +20,7 @@ const FILLERS: [&str; 8] =
     ["stub", "empty", "dummy", "placeholder", "sanity", "smoke", "works", "true"];
 const MANY_TEST_FILES: usize = 5;
 
-pub struct HollowTest;
-
-impl Detector for HollowTest {
-    fn name(&self) -> &'static str {
-        "hollow_test"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let has_many_tests = || {
         let files = survey.content.under(survey.package_of(&file.path)).iter();
         files.filter(|other| other.class == Class::Test).nth(MANY_TEST_FILES).is_some()
@@ -48,12 +36,12 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         return None;
     }
     let (source, unit) = worth_testing(survey, &file.path)?;
-    let notes = (hits.iter()).map(|test| (test.line, "asserts only on constants".to_owned()));
+    let notes = (hits.iter()).map(|test| (test.line, "asserts only on constants"));
     let mut evidence = survey.quote(&file.path, notes);
-    evidence.extend(survey.quote(source, [(unit.line, "could be tested instead".into())]));
-    let proposal = Proposal {
+    evidence.extend(survey.quote(source, [(unit.line, "could be tested instead")]));
+    Some(Proposal {
         work_type: WorkType::Hardening,
-        title: format!("Make {} test real code", path::label(&file.path)),
+        title: format!("Make {} test real code", file.label()),
         commit_type: "test",
         why: format!(
             "`{}` calls none of the project's code, so it passes whatever breaks.",
@@ -69,16 +57,13 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         evidence,
         write: vec![file.path.clone()],
         non_goals: vec![
-            "Changing the code under test.".into(),
-            "A test that needs the network or a database.".into(),
+            "Changing the code under test.",
+            "A test that needs the network or a database.",
         ],
-    };
-    Some(Lead {
-        proposal,
         real_problem: Rating::new(3, "The syntax shows it: no change can make it fail."),
         user_value: Rating::new(1, "A green run says more than it knows."),
         reach: Reach::Tests,
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }
 
@@ -87,10 +72,9 @@ fn worth_testing<'s>(survey: &'s Survey<'_>, test: &str) -> Option<(&'s str, &'s
     let package = survey.package_of(test);
     let is_namesake = |file: &str| path::name(test).contains(path::stem_and_extension(file).0);
     (survey.content.under(package).iter())
-        .filter(|file| speak_alike(&file.path, test) && is_product(file))
-        .flat_map(|file| {
-            (file.facts.code.functions.iter()).map(|function| (file.path.as_str(), function))
-        })
+        .filter(|file| share_language(&file.path, test) && is_product(file))
+        .flat_map(Parsed::functions)
+        .map(|(file, function)| (file.path.as_str(), function))
         .filter(|(file, function)| *file != test || function.branches > 0)
         .filter(|(_, function)| {
             !function.is_test && !function.name.starts_with('_') && function.name != "main"

@@ -3,19 +3,7 @@
 use super::*;
 use crate::lang::api::suite::TestRule;
 
-pub struct IdleAssertion;
-
-impl Detector for IdleAssertion {
-    fn name(&self) -> &'static str {
-        "idle_assertion"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let effect = |rule| match rule {
         TestRule::Unawaited => "is not awaited, so the test may end before it is checked",
         TestRule::AfterRaise => "never runs, as the exception has left the block by then",
@@ -26,9 +14,9 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let hits = Vec::from_iter(idle.iter().map(|&(line, rule)| (line, effect(rule))));
     let (line, effect) = hits.first().filter(|_| holds_tests(file) && !is_aside(&file.path))?;
     let noun = if hits.len() == 1 { "assertion" } else { "assertions" };
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Hardening,
-        title: format!("Make the idle {noun} in {} count", path::label(&file.path)),
+        title: format!("Make the idle {noun} in {} count", file.label()),
         commit_type: "test",
         why: format!("Line {line} of {} {effect}.", file.path),
         instructions: format!(
@@ -37,16 +25,12 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
              expected value is out of date, correct the value. If it shows a bug, report that you are blocked.",
             file.path
         ),
-        evidence: survey
-            .quote(&file.path, hits.iter().map(|&(line, effect)| (line, effect.to_owned()))),
+        evidence: survey.quote(&file.path, hits.iter().copied()),
         write: vec![file.path.clone()],
-        non_goals: vec!["Changing the code under test, or deleting the check.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Changing the code under test, or deleting the check."],
         real_problem: Rating::new(3, "The syntax shows it: the test passes without this check."),
         user_value: Rating::new(1, "A case that looks tested is not."),
         reach: Reach::Tests,
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }

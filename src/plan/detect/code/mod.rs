@@ -1,38 +1,26 @@
 //! Detectors that read functions and tests.
 
-mod copied_function;
-mod dead_twin;
-mod fragile_function;
-mod hollow_test;
-mod idle_assertion;
-mod repeated_test_name;
-mod skipped_test;
-mod stale_parameter;
+pub mod copied_function;
+pub mod copied_test;
+pub mod dead_twin;
+pub mod fragile_function;
+pub mod hollow_test;
+pub mod idle_assertion;
+pub mod repeated_operand;
+pub mod repeated_test_name;
+pub mod skipped_test;
+pub mod stale_parameter;
 #[cfg(test)]
 mod tests;
-mod untested_api;
-mod untested_fix;
-mod untested_logic;
-mod unused_function;
+pub mod untested_api;
+pub mod untested_fix;
+pub mod untested_logic;
+pub mod unused_function;
 
-pub use copied_function::CopiedFunction;
-pub use dead_twin::DeadTwin;
-pub use fragile_function::FragileFunction;
-pub use hollow_test::HollowTest;
-pub use idle_assertion::IdleAssertion;
-pub use repeated_test_name::RepeatedTestName;
-pub use skipped_test::SkippedTest;
-pub use stale_parameter::StaleParameter;
-pub use untested_api::UntestedApi;
-pub use untested_fix::UntestedFix;
-pub use untested_logic::UntestedLogic;
-pub use unused_function::UnusedFunction;
-
-use super::survey::{cite, excerpt};
-use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
+use super::survey::cite;
+use super::*;
+use crate::analysis::Commit;
 use crate::analysis::syntax::Function;
-use crate::analysis::{Commit, DiagnosticKind, Parsed};
-use crate::contract::{Proof, WorkType};
 use crate::lang::{Class, Language, is_aside};
 use crate::sys::text::count;
 use crate::sys::{path, words};
@@ -46,7 +34,7 @@ fn is_product(file: &Parsed) -> bool {
 }
 
 /// In most languages, a function in a source file is no test, whatever its name.
-pub(super) fn holds_tests(file: &Parsed) -> bool {
+fn holds_tests(file: &Parsed) -> bool {
     file.class == Class::Test
         || Language::of(&file.path).is_some_and(|language| language.has_inline_tests())
 }
@@ -66,7 +54,7 @@ fn with_preamble(text: &str, function: &Function) -> String {
     [&above[above.len() - height..], own].concat().join("\n")
 }
 
-/// "3fa9c2d1 (Count from one)"
+/// A commit with its subject, as in "3fa9c2d1 (Count from one)".
 fn named(commit: &Commit) -> String {
     format!("{} ({})", commit.id.short(), excerpt(&commit.subject, 80))
 }

@@ -2,19 +2,7 @@
 
 use super::*;
 
-pub struct RepeatedTestName;
-
-impl Detector for RepeatedTestName {
-    fn name(&self) -> &'static str {
-        "repeated_test_name"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let hits = &file.facts.code.idle_tests.namesakes;
     let first = hits.first().filter(|_| holds_tests(file))?;
     let notes = hits.iter().flat_map(|hit| {
@@ -45,8 +33,8 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             Rating::new(1, "A test report misleads whoever reads it."),
         )
     };
-    let (label, noun) = (path::label(&file.path), if hits.len() == 1 { "test" } else { "tests" });
-    let proposal = Proposal {
+    let (label, noun) = (file.label(), if hits.len() == 1 { "test" } else { "tests" });
+    Some(Proposal {
         work_type: WorkType::Hardening,
         title: if are_copies {
             format!("Make the duplicated {noun} in {label} cover a new case")
@@ -64,10 +52,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ),
         evidence: survey.quote(&file.path, notes),
         write: survey.with_snapshots(&file.path),
-        non_goals: vec![
-            "Changing the code under test.".into(),
-            "Telling names apart by a number.".into(),
-        ],
-    };
-    Some(Lead { proposal, real_problem, user_value, reach: Reach::Tests, places: hits.len() })
+        non_goals: vec!["Changing the code under test.", "Telling names apart by a number."],
+        real_problem,
+        user_value,
+        reach: Reach::Tests,
+        scope: scope_of_places(hits.len()),
+    })
 }

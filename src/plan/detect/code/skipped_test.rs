@@ -44,19 +44,7 @@ const LASTING: [&str; 27] = [
     "yet",
 ];
 
-pub struct SkippedTest;
-
-impl Detector for SkippedTest {
-    fn name(&self) -> &'static str {
-        "skipped_test"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let hits: Vec<_> = (file.facts.code.idle_tests.skipped.iter())
         .filter(|hit| {
             // The test's own name is no reason.
@@ -73,9 +61,9 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         [(hit.line, skip)].into_iter().chain(note)
     });
     let noun = if hits.len() == 1 { "test" } else { "tests" };
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Hardening,
-        title: format!("Re-enable the skipped {noun} in {}", path::label(&file.path)),
+        title: format!("Re-enable the skipped {noun} in {}", file.label()),
         commit_type: "test",
         why: format!(
             "`{}` was switched off for the time being and still is, so nothing guards what it covers.",
@@ -91,15 +79,12 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         evidence: survey.quote(&file.path, notes),
         write: survey.with_snapshots(&file.path),
         non_goals: vec![
-            "Changing the code under test.".into(),
-            "Deleting or weakening the test, or only rewording the note.".into(),
+            "Changing the code under test.",
+            "Deleting or weakening the test, or only rewording the note.",
         ],
-    };
-    Some(Lead {
-        proposal,
         real_problem: Rating::new(2, "Its own note asks for it back; it has not been run."),
         user_value: Rating::new(1, "A case that looks tested is not."),
         reach: Reach::Tests,
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }

@@ -2,19 +2,7 @@
 
 use super::*;
 
-pub struct StaleParameter;
-
-impl Detector for StaleParameter {
-    fn name(&self) -> &'static str {
-        "stale_parameter"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let hits = &file.facts.code.stale_parameters;
     let first = hits.first().filter(|_| is_product(file))?;
     let notes = hits.iter().flat_map(|hit| {
@@ -24,9 +12,9 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
             (hit.function_line, format!("takes no `{name}`")),
         ]
     });
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Improvement,
-        title: format!("Correct the documented parameters in {}", path::label(&file.path)),
+        title: format!("Correct the documented parameters in {}", file.label()),
         commit_type: "docs",
         why: format!(
             "The comment on `{}` describes `{}`, which the function does not take.",
@@ -41,13 +29,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ),
         evidence: survey.quote(&file.path, notes),
         write: vec![file.path.clone()],
-        non_goals: vec!["Changing anything but comments.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Changing anything but comments."],
         real_problem: Rating::new(2, "The comment and the signature disagree."),
         user_value: Rating::new(1, "It misleads whoever calls the function."),
         reach: Reach::Prose,
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }

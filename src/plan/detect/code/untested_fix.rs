@@ -29,24 +29,7 @@ const SPEED: [&str; 9] = [
     "latency",
 ];
 
-pub struct UntestedFix;
-
-impl Detector for UntestedFix {
-    fn name(&self) -> &'static str {
-        "untested_fix"
-    }
-
-    /// The commit is in the history whatever is done about it, so the test has to catch its reversal.
-    fn proof(&self) -> Proof {
-        Proof::Mutation
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let is_suspect = |commit: &Commit| {
         came_alone(commit)
             && survey.history.days_since(commit) <= MAX_AGE_DAYS
@@ -76,7 +59,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let note = format!("was written by {}, with no test", named(commit));
     let mut evidence = survey.quote(&file.path, [(line, note)]);
     evidence.push(cite(&tests[0], "shows no sign of a test for it since"));
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Hardening,
         title: format!("Add a regression test for the fix to {name}"),
         commit_type: "test",
@@ -95,14 +78,11 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ),
         evidence,
         write: tests,
-        non_goals: vec!["Changing the code under test.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Changing the code under test."],
         real_problem: Rating::new(2, "The bug was real, and no test of it was found."),
         user_value: Rating::new(1, "It keeps a fixed bug from returning."),
         reach: Reach::Tests,
-        places: 1,
+        scope: scope_of_places(1),
     })
 }
 

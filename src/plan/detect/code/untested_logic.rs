@@ -2,42 +2,39 @@
 
 use std::cmp::Reverse;
 
-use super::super::parts::{Part, is_tool};
-use super::super::related::speak_alike;
+use super::parts::is_tool;
+use super::related::share_language;
 use super::*;
+use crate::analysis::test_places;
 use crate::lang::api::suite::TestPlace;
 use crate::sys::pattern::pattern;
 
-/// With fewer it is a script.
+/// A part with fewer source files is a script.
 const MIN_SOURCES: usize = 4;
 /// How many functions are opened to find one that needs no set-up.
 const SAMPLE: usize = 40;
 /// With more tests than one file for so many sources, they may well reach a function unnamed.
 const SOURCES_PER_TEST: usize = 6;
 
-pub struct UntestedLogic;
-
-impl Detector for UntestedLogic {
-    fn name(&self) -> &'static str {
-        "untested_logic"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        let tests: Vec<&Parsed> = parts.all.values().flat_map(Part::tests).collect();
-        (parts.all.values().filter_map(|part| inspect(parts, part, &tests))).collect()
-    }
+pub fn find(parts: &Parts<'_>) -> Proposals {
+    let tests: Vec<&Parsed> = parts.all.values().flat_map(Part::tests).collect();
+    (parts.all.values().filter_map(|part| inspect(parts, part, &tests))).collect()
 }
 
-fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<(String, Lead)> {
+fn inspect(
+    parts: &Parts<'_>,
+    part: &Part<'_>,
+    all_tests: &[&Parsed],
+) -> Option<(String, Proposal)> {
     let survey = parts.survey;
     let mut sources: Vec<&Parsed> = (part.of_class(Class::Source))
         .filter(|file| Language::of(&file.path).is_some() && !is_tool(&file.path))
         .collect();
     let main = sources.get(sources.len() / 2)?.path.as_str();
-    sources.retain(|file| speak_alike(&file.path, main));
+    sources.retain(|file| share_language(&file.path, main));
     // One part's tests often exercise the others in its language.
     let tests: Vec<&str> = (all_tests.iter().map(|test| test.path.as_str()))
-        .filter(|test| speak_alike(test, main))
+        .filter(|test| share_language(test, main))
         .take(sources.len())
         .collect();
     if sources.len() < MIN_SOURCES.max(tests.len() * SOURCES_PER_TEST)
@@ -49,17 +46,16 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
     let loads_quietly =
         |file: &Parsed| (conventions.loads_quietly)(&file.path, !file.facts.app.routes.is_empty());
     let sees_private = matches!(conventions.place, TestPlace::Inline { .. } | TestPlace::Beside);
-    let mut units: Vec<(&Parsed, &Function)> = (sources
-        .iter()
-        .filter(|file| loads_quietly(file) && !file.facts.code.has_own_tests))
-    .flat_map(|&file| file.facts.code.functions.iter().map(move |function| (file, function)))
-    .filter(|(_, function)| {
-        function.is_free
-            && (function.is_public || sees_private)
-            && (2..=15).contains(&function.branches)
-            && function.lines() <= 80
-    })
-    .collect();
+    let mut units: Vec<(&Parsed, &Function)> = (sources.iter())
+        .filter(|file| loads_quietly(file) && !file.facts.code.has_own_tests)
+        .flat_map(|file| file.functions())
+        .filter(|(_, function)| {
+            function.is_free
+                && (function.is_public || sees_private)
+                && (2..=15).contains(&function.branches)
+                && function.lines() <= 80
+        })
+        .collect();
     units.sort_by_key(|(file, function)| {
         Reverse((survey.recent_fixes(&file.path).min(1), function.branches))
     });
@@ -70,24 +66,18 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
                 || is_named_elsewhere(survey, &sources, &unit.name)
         };
         let names = [unit.name.as_str(), path::stem_and_extension(&file.path).0];
-        let is_untested = || {
-            crate::analysis::occurrences::count(survey.files, &survey.cache, &names, &tests)
-                .is_some_and(|uses| uses == [0, 0])
-        };
-        if !(only_computes(&text, unit)
+        let is_fit = only_computes(&text, unit)
             && survey.tests_of(&file.path).is_empty()
-            && is_untested()
-            && is_called())
-        {
-            return None;
-        }
-        Some((file, unit, survey.new_test_for(&file.path)?))
+            && survey.occurrences(&names, &tests).is_some_and(|uses| uses == [0, 0])
+            && is_called();
+        let test = is_fit.then(|| test_places::new_file_for(survey.files, &file.path))??;
+        Some((file, unit, test))
     })?;
 
     // Tests that the project keeps out of the scan are tests all the same.
     let is_unread_test = |other: &str| {
         Class::of(other.as_ref()) == Class::Test
-            && speak_alike(other, main)
+            && share_language(other, main)
             && survey.content.get(other).is_none()
     };
     if survey.files.paths().any(is_unread_test) {
@@ -113,22 +103,18 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, all_tests: &[&Parsed]) -> Option<
         ),
         evidence: survey.quote(&file.path, [(unit.line, note)]),
         write: vec![test],
-        non_goals: vec!["Changing the code, or adding a dependency.".into()],
-    };
-    let lead = Lead {
-        proposal,
+        non_goals: vec!["Changing the code, or adding a dependency."],
         real_problem: Rating::new(2, "No test names the function or its file."),
         user_value: Rating::new(1, "Nothing tells whether a change breaks it."),
         reach: Reach::Tests,
-        places: (unit.branches as usize + 3).min(10),
+        scope: scope_of_places((unit.branches as usize + 3).min(10)),
     };
-    Some((format!("{}\0{}", file.path, unit.name), lead))
+    Some((format!("{}\0{}", file.path, unit.name), proposal))
 }
 
 fn is_named_elsewhere(survey: &Survey<'_>, sources: &[&Parsed], name: &str) -> bool {
     let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
-    crate::analysis::occurrences::count(survey.files, &survey.cache, &[name], &paths)
-        .is_some_and(|uses| uses[0] > 1)
+    survey.occurrences(&[name], &paths).is_some_and(|uses| uses[0] > 1)
 }
 
 /// Whether it takes arguments, gives a result, and shows no sign of reaching outside.

@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
         let (tests, functions) = (self.tests, cases::reached_functions(edit));
         let module = path::stem_and_extension(&edit.model.path).0;
         let is_near = |file: &TestFile| {
-            let is_entry = ["lib", "mod", "index", "main", "__init__"].contains(&module);
+            let is_entry = crate::lang::names::stands_for_folder(module);
             file.is_changed
                 || is_entry
                 || file.path.parent() == edit.path.parent()

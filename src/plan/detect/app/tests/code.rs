@@ -112,7 +112,7 @@ fn a_print_that_is_all_of_an_uncalled_function_never_runs() {
 fn a_near_miss_of_a_variable_is_named_unless_code_reads_it_too() {
     let why = |code, example| {
         let project = Project::folder(&[("a.py", code), (".env.example", example)]);
-        scan(&project, "undocumented_variable").remove(0).why
+        found_in(&project, "undocumented_variable").remove(0).why
     };
     let user = "os.getenv('SMTP_USER')\n";
     let both = format!("{user}os.getenv('SMTP_USERNAME')");

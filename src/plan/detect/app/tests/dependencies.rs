@@ -81,7 +81,7 @@ fn a_dependency_is_unused_only_if_nothing_could_load_it() {
 #[test]
 fn a_script_may_declare_its_own_packages() {
     let bare = Project::folder(&[("plot.py", "import numpy\n")]);
-    assert_eq!(scan(&bare, "undeclared_import").len(), 1);
+    assert_eq!(found_in(&bare, "undeclared_import").len(), 1);
     let script = "# /// script\r\n# dependencies = ['numpy']\r\n# ///\r\nimport numpy\r\n";
     leaves_alone("undeclared_import", &[], &[("plot.py", script)]);
 }

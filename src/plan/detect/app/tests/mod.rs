@@ -5,34 +5,23 @@ mod upkeep;
 
 use crate::analysis::fixture::Project;
 use crate::contract::{Boundary, Proof};
-use crate::plan::detect::{Survey, candidates};
+use crate::plan::detect::tests::{Tree, found_in};
 use crate::plan::{Candidate, Verdict};
-use crate::sys::Stop;
-
-type Tree<'a> = &'a [(&'a str, &'a str)];
 
 const SERVER: (&str, &str) = ("server.js", "app.get('/', (req, res) => res.end());\n");
-
-fn scan(project: &Project, detector: &str) -> Vec<Candidate> {
-    let (target, files) = (project.target(), project.files());
-    let survey = Survey::new(&target, &files, None, &project.env, &Stop::default()).unwrap();
-    let mut found = candidates(&survey, true);
-    found.retain(|candidate| candidate.detector == detector);
-    found
-}
 
 /// The one candidate in `files`, after showing that `fix` is within its boundary and ends it.
 #[track_caller]
 fn fixed(detector: &str, files: Tree<'_>, fix: Tree<'_>) -> Candidate {
     let project = Project::committed(files);
-    let [candidate] = <[Candidate; 1]>::try_from(scan(&project, detector)).unwrap();
+    let [candidate] = <[Candidate; 1]>::try_from(found_in(&project, detector)).unwrap();
     let boundary = Boundary::new(&candidate.write).unwrap();
     for (file, _) in fix {
         assert!(boundary.contains(file.as_ref()), "{file} in {boundary}");
     }
     project.write(fix);
     project.commit("fix");
-    assert_eq!(scan(&project, detector), []);
+    assert_eq!(found_in(&project, detector), []);
     assert_eq!(candidate.proof, Proof::FindingGone);
     assert!(candidate.verdict.is_worth_doing(), "{candidate:?}");
     candidate
@@ -44,7 +33,7 @@ fn leaves_alone(detector: &str, base: Tree<'_>, traps: Tree<'_>) {
     for trap in traps {
         let project = Project::folder(base);
         project.write(&[*trap]);
-        assert_eq!(scan(&project, detector), [], "{trap:?}");
+        assert_eq!(found_in(&project, detector), [], "{trap:?}");
     }
 }
 

@@ -23,7 +23,7 @@ fn a_route_that_writes_needs_a_check_somewhere() {
 
     let open = "import jwt\n@app.delete('/posts/<id>')\ndef drop(id):\n    db.session.commit()\n";
     let beside = format!("{open}@app.put('/posts')\n@login_required\ndef put(): pass\n");
-    assert_eq!(scan(&Project::folder(&[("a.py", &beside)]), "open_route").len(), 1);
+    assert_eq!(found_in(&Project::folder(&[("a.py", &beside)]), "open_route").len(), 1);
     let traps = [("a.py", open), ("b.py", "@app.before_request\ndef check(): pass\n")];
     leaves_alone("open_route", &[("a.py", &beside)], &traps);
 }

@@ -3,10 +3,10 @@ use super::*;
 #[test]
 fn a_tracked_env_file_is_left_to_a_person() {
     let project = Project::committed(&[(".env", "A=hidden"), ("a/__pycache__/a.pyc", "")]);
-    assert_eq!(scan(&project, "tracked_env"), []);
+    assert_eq!(found_in(&project, "tracked_env"), []);
     project.write(&[(".gitignore", ".env\n")]);
     project.commit("ignore");
-    let found = scan(&project, "tracked_env");
+    let found = found_in(&project, "tracked_env");
     assert_eq!(found[0].write, [".env"]);
     assert_eq!(found[0].verdict, Verdict::Defer);
     assert!(!format!("{found:?}").contains("hidden"));
@@ -66,9 +66,9 @@ fn a_download_is_compared_with_tags_and_only_if_it_is_the_projects_own() {
     ]);
     project.git(&["tag", "1.9.0"]);
     project.git(&["tag", "2.0.0-rc1"]);
-    assert_eq!(scan(&project, "stale_install"), []);
+    assert_eq!(found_in(&project, "stale_install"), []);
     project.git(&["tag", "1.10.0"]);
-    assert_eq!(places(&scan(&project, "stale_install")[0]), ["README.md:1"]);
+    assert_eq!(places(&found_in(&project, "stale_install")[0]), ["README.md:1"]);
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn real_tests_want_ci() {
         ("a_test.go", &tests.replace("t.Fatal()", "")),
     ] {
         let project = Project::committed(&[module, ("a_test.go", tests), trap]);
-        assert_eq!(scan(&project, "tests_without_ci"), []);
+        assert_eq!(found_in(&project, "tests_without_ci"), []);
     }
 }
 
@@ -100,7 +100,7 @@ fn a_script_that_only_prints_is_no_test() {
     });
     let manifest = ("requirements.txt", "pytest\n");
     let found = |text: &str| {
-        scan(&Project::committed(&[manifest, ("test_api.py", text)]), "tests_without_ci").len()
+        found_in(&Project::committed(&[manifest, ("test_api.py", text)]), "tests_without_ci").len()
     };
     assert_eq!(found(&script.concat()), 0);
     assert_eq!(found(&(script.concat() + "    assert get()\n")), 1);
@@ -137,10 +137,10 @@ fn ci_is_for_a_suite_that_loads_and_with_its_own_runner() {
         ("site/hashes/short.py", ""),
         ("site/notes/tests.py", &suite),
     ]);
-    let found = scan(&project, "tests_without_ci");
+    let found = found_in(&project, "tests_without_ci");
     assert!(found[0].instructions.contains("site/manage.py test site`"));
 
     project.git(&["rm", "-q", "site/hashes/short.py"]);
     project.commit("Drop the hashes");
-    assert_eq!(scan(&project, "tests_without_ci"), []);
+    assert_eq!(found_in(&project, "tests_without_ci"), []);
 }

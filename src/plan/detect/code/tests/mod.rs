@@ -3,18 +3,7 @@ mod gaps;
 
 use crate::analysis::fixture::Project;
 use crate::contract::Proof;
-use crate::plan::Candidate;
-use crate::plan::detect::{Survey, candidates};
-use crate::sys::Stop;
-
-type Tree<'a> = &'a [(&'a str, &'a str)];
-
-fn found_in(project: &Project, detector: &str) -> Vec<Candidate> {
-    let (target, files) = (project.target(), project.files());
-    let survey = Survey::new(&target, &files, None, &project.env, &Stop::default()).unwrap();
-    let all = candidates(&survey, true).into_iter();
-    all.filter(|candidate| candidate.detector == detector).collect()
-}
+use crate::plan::detect::tests::{Tree, found_in};
 
 /// The places that a detector's candidates cite.
 fn cited(detector: &str, files: Tree<'_>) -> Vec<String> {

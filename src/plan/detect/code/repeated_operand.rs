@@ -1,25 +1,8 @@
 //! The same operand on both sides of `and`, `or` or `==`.
 
-use super::survey::excerpt;
-use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
-use crate::analysis::Parsed;
-use crate::contract::WorkType;
-use crate::lang::Class;
-use crate::sys::path;
+use super::*;
 
-pub struct RepeatedOperand;
-
-impl Detector for RepeatedOperand {
-    fn name(&self) -> &'static str {
-        "repeated_operand"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let in_tests = file.class == Class::Test;
     let hits: Vec<_> = (file.facts.code.repeated_operands.iter())
         .filter(|hit| !(in_tests && hit.is_comparison()))
@@ -30,9 +13,14 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         (hit.line, note)
     });
     let write = if in_tests { vec![file.path.clone()] } else { survey.with_tests(&file.path) };
-    let proposal = Proposal {
+    let (user_value, reach) = if in_tests {
+        (Rating::new(1, "A test checks less than it seems to."), Reach::Tests)
+    } else {
+        (Rating::new(3, "A wrong condition gives users wrong results."), Reach::Code)
+    };
+    Some(Proposal {
         work_type: WorkType::Repair,
-        title: format!("Correct the repeated operand in {}", path::label(&file.path)),
+        title: format!("Correct the repeated operand in {}", file.label()),
         commit_type: if in_tests { "test" } else { "fix" },
         why: format!(
             "`{}` stands on both sides of `{}`, so whatever one side was meant to test goes untested.",
@@ -48,18 +36,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ),
         evidence: survey.quote(&file.path, notes),
         write,
-        non_goals: vec!["Restructuring the code around the condition.".into()],
-    };
-    let (user_value, reach) = if in_tests {
-        (Rating::new(1, "A test checks less than it seems to."), Reach::Tests)
-    } else {
-        (Rating::new(3, "A wrong condition gives users wrong results."), Reach::Code)
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Restructuring the code around the condition."],
         real_problem: Rating::new(3, "The syntax shows it: one side can never change the result."),
         user_value,
         reach,
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }

@@ -1,25 +1,8 @@
 //! Two tests with different names and the same body.
 
-use super::code::holds_tests;
-use super::survey::excerpt;
-use super::{Detector, Lead, Leads, Parts, Proposal, Rating, Reach, Survey};
-use crate::analysis::Parsed;
-use crate::contract::WorkType;
-use crate::sys::path;
+use super::*;
 
-pub struct CopiedTest;
-
-impl Detector for CopiedTest {
-    fn name(&self) -> &'static str {
-        "copied_test"
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     // Names that differ by a number promise no case of their own.
     let is_digit = |c: char| c.is_ascii_digit();
     let hits: Vec<_> = (file.facts.code.copied_tests.iter())
@@ -38,9 +21,9 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ]
     });
     let noun = if hits.len() == 1 { "test" } else { "tests" };
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Hardening,
-        title: format!("Correct the copied {noun} in {}", path::label(&file.path)),
+        title: format!("Correct the copied {noun} in {}", file.label()),
         commit_type: "test",
         why: format!(
             "`{}` has the same body as `{}`, so one of them does not test what its name says.",
@@ -58,15 +41,12 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         evidence: survey.quote(&file.path, notes),
         write: survey.with_snapshots(&file.path),
         non_goals: vec![
-            "Changing the code under test.".into(),
-            "Making the bodies differ without testing anything new.".into(),
+            "Changing the code under test.",
+            "Making the bodies differ without testing anything new.",
         ],
-    };
-    Some(Lead {
-        proposal,
         real_problem: Rating::new(2, "The bodies are equal token for token; no failure is known."),
         user_value: Rating::new(1, "A case that looks tested is not, which users feel only later."),
         reach: Reach::Tests,
-        places: hits.len(),
+        scope: scope_of_places(hits.len()),
     })
 }
