@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -32,9 +31,8 @@ pub struct Cache {
     file: Option<PathBuf>,
     /// Tells this build from others, whose results may differ or be laid out differently.
     build: Vec<u8>,
-    bytes: Vec<u8>,
-    /// Where each stored value lies in `bytes`, and whether this scan has used it.
-    stored: HashMap<Key, (Range<usize>, AtomicBool)>,
+    /// Each stored value, and whether this scan has used it.
+    stored: HashMap<Key, (Vec<u8>, AtomicBool)>,
     added: Mutex<HashMap<Key, Vec<u8>>>,
 }
 
@@ -52,15 +50,8 @@ impl Cache {
         let fits = (file.metadata())
             .is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_BYTES);
         let bytes = fits.then(|| std::fs::read(&file).ok()).flatten();
-        let bytes = bytes.unwrap_or_default();
-        Self {
-            stored: index(&bytes, &build).unwrap_or_default(),
-            file: Some(file),
-            is_read_only: false,
-            added: Mutex::default(),
-            build,
-            bytes,
-        }
+        let stored = bytes.and_then(|bytes| decode(&bytes, &build)).unwrap_or_default();
+        Self { stored, file: Some(file), build, ..Self::default() }
     }
 
     /// `inputs` must name everything that `compute` depends on. Failures are not kept.
@@ -72,8 +63,8 @@ impl Cache {
         let Some(key) = self.file.as_ref().and_then(|_| key_of::<T>(inputs)) else {
             return compute();
         };
-        if let Some((span, used)) = self.stored.get(&key)
-            && let Ok(value) = postcard::from_bytes(&self.bytes[span.clone()])
+        if let Some((bytes, used)) = self.stored.get(&key)
+            && let Ok(value) = postcard::from_bytes(bytes)
         {
             used.store(true, Ordering::Relaxed);
             return Ok(value);
@@ -104,13 +95,8 @@ impl Cache {
         }
         let used = (self.stored.iter())
             .filter(|(_, (_, used))| used.load(Ordering::Relaxed))
-            .map(|(key, (span, _))| (key, &self.bytes[span.clone()]));
-        let mut body = Vec::new();
-        for (key, value) in used.chain(added.iter().map(|(key, value)| (key, &value[..]))) {
-            body.extend(key);
-            body.extend(u32::try_from(value.len())?.to_le_bytes());
-            body.extend(value);
-        }
+            .map(|(key, (bytes, _))| (key, bytes));
+        let body = postcard::to_stdvec(&Vec::from_iter(used.chain(added.iter())))?;
         fs::create_private_dir(dir)?;
         // The file is not synced, since its checksum shows whether a crash has torn it.
         let mut fresh = tempfile::NamedTempFile::new_in(dir)?;
@@ -131,19 +117,11 @@ fn checksum(build: &[u8], body: &[u8]) -> [u8; 32] {
     hasher.finalize().into()
 }
 
-fn index(bytes: &[u8], build: &[u8]) -> Option<HashMap<Key, (Range<usize>, AtomicBool)>> {
-    let (sum, mut rest) = bytes.split_first_chunk()?;
-    if *sum != checksum(build, rest) {
-        return None;
-    }
-    let mut stored = HashMap::new();
-    while let Some((key, after_key)) = rest.split_first_chunk() {
-        let (length, value) = after_key.split_first_chunk()?;
-        rest = value.get(u32::from_le_bytes(*length) as usize..)?;
-        let span = bytes.len() - value.len()..bytes.len() - rest.len();
-        stored.insert(*key, (span, AtomicBool::new(false)));
-    }
-    Some(stored)
+fn decode(file: &[u8], build: &[u8]) -> Option<HashMap<Key, (Vec<u8>, AtomicBool)>> {
+    let (_, body) =
+        file.split_first_chunk().filter(|(sum, body)| **sum == checksum(build, body))?;
+    let entries: Vec<(Key, &[u8])> = postcard::from_bytes(body).ok()?;
+    Some(entries.into_iter().map(|(key, bytes)| (key, (bytes.to_vec(), false.into()))).collect())
 }
 
 fn evict(dir: &Path, limit: u64) -> Result<()> {

@@ -55,7 +55,7 @@ impl Target {
         }
     }
 
-    /// Of the checkout, or of the project where it is in none.
+    /// The top of the checkout, or the project root where there is none.
     pub fn top(&self) -> &Path {
         self.repo.as_ref().map_or(&self.dir, |repo| &repo.top)
     }

@@ -1,6 +1,7 @@
 //! Where the tests of a source file are, or would go.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::Files;
@@ -28,15 +29,13 @@ pub fn may_test(files: &Files, test: &str, source: &str) -> bool {
         && package_of(files, test) == package_of(files, source)
 }
 
-/// The test file that is named after a source file. `named` lists the files that have a name.
-pub fn named_after<'a, 'n>(
+/// The test file that is named after a source file. `by_name` has the files of each name.
+pub fn named_after<'a>(
     files: &Files,
-    named: impl Fn(&str) -> &'n [&'a str],
+    by_name: &HashMap<&str, Vec<&'a str>>,
     source: &str,
-) -> Option<&'a str>
-where
-    'a: 'n,
-{
+) -> Option<&'a str> {
+    let named = |name: &str| by_name.get(name).map_or(&[][..], Vec::as_slice);
     let (stem, extension) = path::stem_and_extension(source);
     let stem = stem.trim_start_matches('_');
     let dialects = Language::of(source).map(|language| language.dialects()).unwrap_or_default();
@@ -57,10 +56,8 @@ where
 
 /// Where new tests of a source file would go: a file, or a folder with a final slash.
 pub fn place_for(files: &Files, source: &str) -> String {
-    let (dir, place) = (
-        path::parent(source),
-        Language::of(source).map(|language| &language.test_conventions().files.place),
-    );
+    let dir = path::parent(source);
+    let place = Language::of(source).map(|language| &language.test_conventions().files.place);
     let beside = || path::join(dir, &test_name(source));
     let first_folder = match place {
         Some(TestPlace::Inline { .. }) => return source.to_owned(),

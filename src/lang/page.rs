@@ -4,8 +4,15 @@
 use crate::sys::path;
 use crate::sys::pattern::pattern;
 
-/// Next.js serves each file below this folder at the path that leads to it.
-pub const ROUTES_FOLDER: &str = "app";
+/// The path that Next.js serves a file at, which is that of its folder below `app`.
+pub fn route_of(file: &str) -> Option<&str> {
+    Some(path::parent(file.rsplit_once("app/")?.1))
+}
+
+/// Whether Next.js serves the file at this path of an API, or below it.
+pub fn serves_api(file: &str, url: &str) -> bool {
+    url.starts_with("/api/") && file.contains(&format!("app{url}/"))
+}
 
 pub fn is_stylesheet(file: &str) -> bool {
     matches!(path::extension(file), "css" | "scss" | "sass" | "less" | "styl")

@@ -28,7 +28,7 @@ const VARIABLE_REACH: usize = 1_500;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
     pub lint: String,
-    /// The first and the last.
+    /// The first line and the last.
     pub lines: (u32, u32),
     /// The line and the code of the value that is spliced in.
     pub value: Option<(u32, String)>,

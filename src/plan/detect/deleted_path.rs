@@ -59,8 +59,8 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         ),
         instructions: format!(
             "`{}` names paths that no longer exist; the evidence lists each with the commit that \
-                 deleted it. Read that commit to learn what took the path's place. Then name the \
-                 replacement, or remove the reference if nothing needs it. Commenting it out is no fix.",
+             deleted it. Read that commit to learn what took the path's place. Then name the \
+             replacement, or remove the reference if nothing needs it. Commenting it out is no fix.",
             file.path
         ),
         evidence: survey.quote(&file.path, notes),

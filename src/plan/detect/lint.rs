@@ -5,14 +5,11 @@ use std::collections::BTreeMap;
 use regex::Regex;
 use serde_json::json;
 
-use super::parts::is_tool;
+use super::parts::{is_tool, is_unshipped};
 use super::*;
 use crate::analysis::lints::{Hit, Meaning, Skip, Task};
 use crate::lang::names;
 use crate::sys::{path, template};
-
-/// More would not be one small task anyway.
-const MAX_QUOTED_FILES: usize = 30;
 
 /// A hit, with its file and with the task that its lint means.
 type Place<'a> = (&'a str, &'a Hit, &'static Task);
@@ -43,7 +40,7 @@ fn is_skipped(parts: &Parts<'_>, part: &Part<'_>, (file, hit, task): Place<'_>) 
         Skip::Tools => is_tool(file),
         Skip::Migrations => file.contains("migrat"),
         Skip::Libraries => parts.is_library(part),
-        Skip::Unshipped => file.starts_with("docs/") || file.contains("components/ui/"),
+        Skip::Unshipped => is_unshipped(file),
     };
     let is_in_manifests = |unless: &String| {
         let manifests = hit.metadata.manifests.iter().map(|name| path::join(part.dir, name));

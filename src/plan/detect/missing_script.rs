@@ -108,8 +108,8 @@ fn inspect(survey: &Survey<'_>, file: &Parsed, scripts: &Scripts) -> Option<Prop
         ),
         instructions: format!(
             "`{}` tells readers to run scripts that are not defined; the evidence lists each. Find \
-                 in the manifest and its history what does that job now, and give that command. Remove \
-                 the step only if nothing does.",
+             in the manifest and its history what does that job now, and give that command. Remove \
+             the step only if nothing does.",
             file.path
         ),
         evidence,

@@ -30,6 +30,9 @@ use super::rubric::{self, Rating, Reach, scope_of_places};
 use crate::analysis::Parsed;
 use crate::contract::{Proof, WorkType};
 
+/// Evidence quotes at most so many files. More would not be one small task anyway.
+const MAX_QUOTED_FILES: usize = 30;
+
 /// Of two candidates that tie in all else, that of the earlier detector is offered first.
 const DETECTORS: &[(&str, Detector)] = &[
     ("open_route", Keyed(app::open_route::find)),
@@ -133,13 +136,10 @@ fn scored(
     Candidate { proof, recent_fixes, ..Candidate::new(detector, key, proposal, verifiability) }
 }
 
-/// "`a`, `b`, `c` and 2 more", each name once.
+/// Lists each name once, as in "`a`, `b`, `c` and 2 more".
 fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
-    let mut seen = std::collections::HashSet::new();
-    let mut names: Vec<String> = (names.into_iter())
-        .map(|name| format!("`{}`", excerpt(name.as_ref(), 60)))
-        .filter(|name| seen.insert(name.clone()))
-        .collect();
+    let quoted = names.into_iter().map(|name| format!("`{}`", excerpt(name.as_ref(), 60)));
+    let mut names = unique(quoted);
     if names.len() > 4 {
         let rest = names.split_off(3).len();
         names.push(format!("{rest} more"));
@@ -158,11 +158,10 @@ fn place_of(first: &str, files: usize) -> String {
     }
 }
 
-/// Each path once, in the order given.
-pub(super) fn unique<T: Into<String>>(paths: impl IntoIterator<Item = T>) -> Vec<String> {
+/// Each text once, in the order given.
+pub(super) fn unique<T: Into<String>>(texts: impl IntoIterator<Item = T>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
-    let paths = paths.into_iter().map(Into::into);
-    paths.filter(|path: &String| seen.insert(path.clone())).collect()
+    texts.into_iter().map(Into::into).filter(|text: &String| seen.insert(text.clone())).collect()
 }
 
 #[cfg(test)]

@@ -56,8 +56,8 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         why: format!("{} links to {}, but that file is at {home}.", file.path, first.path),
         instructions: format!(
             "`{}` has relative links to files that are somewhere else; the evidence lists each \
-                 with the way to the only file of that name. Check that it is the file meant, and \
-                 point the link at it. Keep the link's anchor.",
+             with the way to the only file of that name. Check that it is the file meant, and \
+             point the link at it. Keep the link's anchor.",
             file.path
         ),
         evidence,

@@ -187,3 +187,8 @@ pub fn is_tool(file: &str) -> bool {
     (path::parent(file).split('/')).any(|name| names.contains(&name) || name.starts_with('.'))
         || path::name(file).contains("seed")
 }
+
+/// Whether a file is the code of a documentation site, or a component that is copied from a UI kit.
+pub fn is_unshipped(file: &str) -> bool {
+    file.starts_with("docs/") || file.contains("components/ui/")
+}

@@ -15,7 +15,7 @@ impl Survey<'_> {
     pub fn tests_of(&self, source: &str) -> Vec<String> {
         let own = (self.content.get(source)).filter(|parsed| parsed.facts.code.has_own_tests);
         let named = (own.map(|parsed| parsed.path.as_str()))
-            .or_else(|| test_places::named_after(self.files, |name| self.named(name), source));
+            .or_else(|| test_places::named_after(self.files, &self.by_name, source));
         let together = (self.history.tests_changed_with(source).into_iter())
             .find(|(test, times)| *times > 1 && test_places::may_test(self.files, test, source))
             .map(|(test, _)| test);

@@ -29,7 +29,7 @@ pub struct Survey<'a> {
     pub(super) cache: Cache,
     target: Target,
     ignored: Patterns,
-    by_name: HashMap<&'a str, Vec<&'a str>>,
+    pub(super) by_name: HashMap<&'a str, Vec<&'a str>>,
     /// The names of the files that builds write, without folder and extension.
     outputs: OnceLock<HashSet<String>>,
 }

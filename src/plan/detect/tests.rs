@@ -159,6 +159,8 @@ fn a_command_may_be_right_or_not_ours_to_judge() {
         "```\ncd my-app\nnpm run dev\n```",
         "```\nnpm create site\nnpm run dev\n```",
         "```js\nnpm run dev\n```",
+        "`npm run test:<name>`",
+        "```\ncd <your app>\nnpm run dev\n```",
         "`make docs`",
         "```\njust run it\n```",
     ] {

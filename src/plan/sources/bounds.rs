@@ -88,8 +88,8 @@ impl<'a> ProjectIndex<'a> {
     /// The test file of a source file, or else the place where a new one would go. It is `None`
     /// if that is the source file itself.
     pub fn test_path_for(&self, source: &str) -> Option<String> {
-        let named = |name: &str| self.groups().by_name.get(name).map_or(&[][..], Vec::as_slice);
-        let own = test_places::named_after(self.files, named, source).map(str::to_owned);
+        let own =
+            test_places::named_after(self.files, &self.groups().by_name, source).map(str::to_owned);
         Some(own.unwrap_or_else(|| test_places::place_for(self.files, source)))
             .filter(|place| place != source)
     }

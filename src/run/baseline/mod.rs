@@ -14,7 +14,7 @@ use crate::analysis::toolchain::hidden_by_a_failure;
 use crate::analysis::{Files, has_room_for_a_test};
 use crate::contract::{Code, Finding, Proof, secret};
 use crate::isolation::Need;
-use crate::lang::Class;
+use crate::lang::{Class, names};
 use crate::verify::baseline;
 use crate::verify::checks::{Check, Outcome};
 pub use reference::Reference;
@@ -115,9 +115,8 @@ fn finds_no_test(
         check.execution.tests.found_none() && !contract.unchecked.contains(&check.execution.command)
     };
     let empty = checks.iter().find(is_empty)?;
-    let is_test = |path: &str| {
-        Class::of(Path::new(path)) == Class::Test && !crate::lang::names::marks_package(path)
-    };
+    let is_test =
+        |path: &str| Class::of(Path::new(path)) == Class::Test && !names::marks_package(path);
     if checks.iter().any(|check| check.execution.tests.any_passed())
         || contract.proof == Proof::Mutation
         || run.part.is_some()

@@ -4,9 +4,6 @@ use super::*;
 use crate::analysis::app::Print;
 use crate::lang::page;
 
-/// More would not be one small task anyway.
-const MAX_QUOTED_FILES: usize = 30;
-
 pub fn find(parts: &Parts<'_>) -> Proposals {
     (parts.all.values().filter(|part| part.is_web_app()))
         .flat_map(|part| [true, false].map(|is_private| inspect(parts, part, is_private)))

@@ -1,7 +1,5 @@
 //! An app fetches its own routes from one fixed host.
 
-use std::collections::HashSet;
-
 use super::*;
 use crate::analysis::app::LiteralKind;
 use crate::lang::api::build::all_planning;
@@ -16,14 +14,8 @@ fn serves_requests(part: &Part<'_>) -> bool {
 /// The file that serves the start of this URL, where files are named after their routes.
 fn route_file<'a>(part: &Part<'a>, url: &str) -> Option<&'a str> {
     let fixed = url.split("${").next()?.trim_end_matches('/');
-    let folder = format!("{}{fixed}/", page::ROUTES_FOLDER);
-    (part.files.iter())
-        .find(|file| {
-            fixed.starts_with("/api/")
-                && !file.facts.app.routes.is_empty()
-                && file.path.contains(&folder)
-        })
-        .map(|file| file.path.as_str())
+    let mut routes = part.files.iter().filter(|file| !file.facts.app.routes.is_empty());
+    routes.find(|file| page::serves_api(&file.path, fixed)).map(|file| file.path.as_str())
 }
 
 pub fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Proposal> {
@@ -54,7 +46,7 @@ pub fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Proposal> {
     evidence.extend(served.map(|route| cite(route, "serves that path in this very app")));
     let extension = Language::of(first)?.extension().trim_end_matches('x');
     let shared = path::join(path::parent(first), &format!("apiBase.{extension}"));
-    let is_split = origins.iter().collect::<HashSet<_>>().len() > 1;
+    let is_split = origins.iter().any(|origin| *origin != origins[0]);
     let names = listed(&origins);
     Some(Proposal {
         work_type: WorkType::Repair,

@@ -3,7 +3,7 @@
 use super::*;
 
 const MIN_SOURCES: usize = 8;
-/// A title and a line or so.
+/// A README within these limits is a title and a line or so.
 const MAX_WORDS: usize = 25;
 const MAX_BYTES: usize = 300;
 
@@ -37,13 +37,10 @@ pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
         return None;
     }
     let existing = parts.readme("");
-    let mut evidence = Vec::from_iter(
-        existing.iter().map(|readme| cite(readme, "does not say how to run the project")),
-    );
-    evidence.push(cite(
-        &entry.path,
-        &format!("is one of {size} source files that no README describes"),
-    ));
+    let note = format!("is one of {size} source files that no README describes");
+    let too_brief =
+        existing.iter().map(|readme| cite(readme, "does not say how to run the project"));
+    let evidence = too_brief.chain([cite(&entry.path, &note)]).collect();
     let file = existing.unwrap_or_else(|| "README.md".to_owned());
     Some(Proposal {
         work_type: WorkType::Improvement,

@@ -4,9 +4,7 @@ use super::*;
 use crate::analysis::app::LiteralKind;
 
 pub fn find(parts: &Parts<'_>) -> Proposals {
-    (parts.files().filter(|file| !file.facts.app.literals.is_empty()))
-        .filter_map(|file| Some((file.path.clone(), inspect(parts, file)?)))
-        .collect()
+    parts.files().filter_map(|file| Some((file.path.clone(), inspect(parts, file)?))).collect()
 }
 
 fn is_own(parts: &Parts<'_>, project: &str) -> bool {
@@ -33,10 +31,7 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Proposal> {
         .filter(|(_, tag)| numbers(tag) < numbers(newest))
         .map(|(line, tag)| (*line, format!("installs {tag}; the newest tag is {newest}")))
         .collect();
-    if notes.is_empty() {
-        return None;
-    }
-    let places = notes.len();
+    notes.first()?;
     Some(Proposal {
         work_type: WorkType::Repair,
         title: format!("Install {newest} in {}", file.label()),
@@ -47,6 +42,7 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Proposal> {
              the file names against the release scripts, and say that the download was not tried.",
             file.path
         ),
+        scope: scope_of_places(notes.len()),
         evidence: parts.survey.quote(&file.path, notes),
         write: vec![file.path.clone()],
         non_goals: vec!["Changing other ways to install."],
@@ -56,6 +52,5 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Proposal> {
         ),
         user_value: Rating::new(2, "Whoever follows it misses every fix since."),
         reach: Reach::Prose,
-        scope: scope_of_places(places),
     })
 }

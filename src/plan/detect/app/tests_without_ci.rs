@@ -48,8 +48,8 @@ pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
         why: "The project has tests, and nothing runs them when a change is pushed.".into(),
         instructions: format!(
             "Add `{WORKFLOW}`, which installs the dependencies and runs the tests on pushes and pull requests, \
-         with read-only permissions and any service that they need. Here they run with `{check}`. Take the \
-         language version from the manifest. Say that the workflow itself was not run."
+             with read-only permissions and any service that they need. Here they run with `{check}`. Take the \
+             language version from the manifest. Say that the workflow itself was not run."
         ),
         evidence: vec![
             cite(&best.path, "holds tests, and no CI configuration runs any"),

@@ -40,11 +40,8 @@ fn in_part(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
     proposals
 }
 
-fn propose(
-    parts: &Parts<'_>,
-    Undeclared { manifest, packages: lacking }: Undeclared<'_>,
-) -> Proposal {
-    let survey = parts.survey;
+fn propose(parts: &Parts<'_>, found: Undeclared<'_>) -> Proposal {
+    let (survey, Undeclared { manifest, packages: lacking }) = (parts.survey, found);
     let mut evidence: Vec<_> = (lacking.iter())
         .flat_map(|(package, import)| {
             survey.quote(import.file, [(import.line, format!("no manifest declares `{package}`"))])

@@ -18,12 +18,13 @@ pub fn find(parts: &Parts<'_>) -> Proposals {
 
 /// Whether the system, a host or a toolchain sets the variable.
 fn is_provided(name: &str) -> bool {
-    pattern!(
+    let by_host = pattern!(
         r"\A(GITHUB_(ACTION|OUTPUT|ENV|REF|SHA|REPO|EVENT|STEP|WORK|RUN)|RUNNER_|XDG_|LC_|VERCEL|NETLIFY|RENDER|RAILWAY_|AWS_LAMBDA)|",
         r"\A(CI|HOME|PATH|PWD|USER|USERNAME|USERPROFILE|SHELL|TERM|LANG|TZ|TMP|TEMP|TMPDIR|EDITOR|HOSTNAME|(LOCAL)?APPDATA|COMSPEC|",
         r"PROGRAM\w+|SYSTEMROOT|NO_COLOR|DEV|PROD|MODE|BASE_URL|PUBLIC_URL|HTTPS?_PROXY)\z",
-    )
-    .is_in(name) || all_planning().any(|planning| matches_name(planning.provided_variables, name))
+    );
+    by_host.is_in(name)
+        || all_planning().any(|planning| matches_name(planning.provided_variables, name))
 }
 
 /// The variables that no code reads, each with the first file that names it.

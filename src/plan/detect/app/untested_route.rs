@@ -11,11 +11,12 @@ pub fn find(parts: &Parts<'_>) -> Proposals {
     parts.all.values().flat_map(|part| inspect(parts, part)).collect()
 }
 
-/// The path of a route. One with no fixed word cannot be told from the others.
+/// The path of a route, and its words that are no parameters. One with no such word cannot be
+/// told from the others.
 fn fixed_words<'a>(file: &'a Parsed, route: &'a Route) -> Option<(&'a str, Vec<&'a str>)> {
     let url = match &route.path {
         Some(url) => url,
-        None => path::parent(file.path.rsplit_once(&format!("{}/", page::ROUTES_FOLDER))?.1),
+        None => page::route_of(&file.path)?,
     };
     let words: Vec<&str> = (url.split('/'))
         .filter(|word| !word.is_empty() && !word.contains(['{', '<', ':', '[', '(', '*']))
@@ -38,6 +39,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
         return Proposals::new();
     }
     let tests: Vec<&Parsed> = part.of_class(Class::Test).collect();
+    // Each route has its file, its path, and the first test that requests it.
     let judged: Vec<(&Parsed, &Route, &str, Option<&Parsed>)> = (routes.into_iter())
         .filter_map(|(file, route)| {
             let (url, words) = fixed_words(file, route)?;
@@ -48,7 +50,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
     if tested < 3 || tested * 5 < judged.len() * 3 {
         return Proposals::new();
     }
-    let proposal = |routes: &[(&Parsed, &Route, &str, Option<&Parsed>)]| {
+    let propose = |routes: &[(&Parsed, &Route, &str, Option<&Parsed>)]| {
         let (file, ..) = routes.first()?;
         let missed: Vec<_> = routes.iter().filter(|(.., test)| test.is_none()).collect();
         missed.first()?;
@@ -83,5 +85,5 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
         };
         Some((file.path.clone(), proposal))
     };
-    judged.chunk_by(|a, b| a.0.path == b.0.path).filter_map(proposal).collect()
+    judged.chunk_by(|a, b| a.0.path == b.0.path).filter_map(propose).collect()
 }

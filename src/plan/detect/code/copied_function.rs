@@ -91,10 +91,10 @@ fn inspect(survey: &Survey<'_>, file: &Parsed, sets: &[Copies<'_>]) -> Option<Pr
         ),
         instructions: format!(
             "The evidence lists functions that are the same, line for line, in several files. \
-                 Keep one copy of each, in `{home}` or whichever of these files the others already \
-                 depend on, and import it elsewhere. First check that the names it uses mean the \
-                 same in each file. If not, or if sharing would make an import cycle, report that \
-                 you are blocked."
+             Keep one copy of each, in `{home}` or whichever of these files the others already \
+             depend on, and import it elsewhere. First check that the names it uses mean the \
+             same in each file. If not, or if sharing would make an import cycle, report that \
+             you are blocked."
         ),
         evidence: evidence.collect(),
         write: write.into_iter().collect(),

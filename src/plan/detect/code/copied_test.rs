@@ -32,10 +32,10 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         ),
         instructions: format!(
             "`{}` has tests that differ only in name; the evidence lists each pair. Decide which \
-                 of the two does not match its name, and make it test the case that the name \
-                 describes. If both names describe one case, remove one test, but only if the \
-                 contract opens the `tests` zone. If it does not, or if the new case shows a real \
-                 bug, report that you are blocked and say why.",
+             of the two does not match its name, and make it test the case that the name \
+             describes. If both names describe one case, remove one test, but only if the \
+             contract opens the `tests` zone. If it does not, or if the new case shows a real \
+             bug, report that you are blocked and say why.",
             file.path
         ),
         evidence: survey.quote(&file.path, notes),

@@ -13,7 +13,6 @@ const CHRONIC: usize = 5;
 const MIN_BRANCHES: u32 = 12;
 /// In a longer function, fixes meet only because so much is in it.
 const MAX_LINES: u32 = 400;
-const MAX_AGE_DAYS: i64 = 730;
 /// A shorter decision gains nothing from a name, and a longer one is no small step.
 const DECISION_LINES: RangeInclusive<usize> = 5..=40;
 

@@ -3,7 +3,7 @@
 use super::related::share_language;
 use super::*;
 
-/// With these, getting as far as the body is the test.
+/// In a file with one of these, getting as far as the body is the test.
 const SETS_UP: [&str; 7] = [
     "@springboottest",
     "@before",
@@ -13,9 +13,9 @@ const SETS_UP: [&str; 7] = [
     "autouse",
     "ts-expect-error",
 ];
-/// Such a test shows that the file builds or loads.
+/// A test whose name has one of these shows that the file builds or loads.
 const BUILDS: [&str; 5] = ["compile", "import", "load", "type", "build"];
-/// Among real tests, such a one is known to be a filler or a check of the runner.
+/// Among real tests, one with such a name is a filler or a check of the runner.
 const FILLERS: [&str; 8] =
     ["stub", "empty", "dummy", "placeholder", "sanity", "smoke", "works", "true"];
 const MANY_TEST_FILES: usize = 5;
@@ -49,8 +49,8 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         ),
         instructions: format!(
             "The tests of `{}` that the evidence lists compare constants. Replace each with a \
-                 test of the project's own code: what its name describes, or if that is nothing, \
-                 `{}` in `{source}`. Break that code for a moment to see the test fail.",
+             test of the project's own code: what its name describes, or if that is nothing, \
+             `{}` in `{source}`. Break that code for a moment to see the test fail.",
             file.path,
             excerpt(&unit.name, 60)
         ),

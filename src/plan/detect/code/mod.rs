@@ -17,6 +17,7 @@ pub mod untested_fix;
 pub mod untested_logic;
 pub mod unused_function;
 
+use super::parts::is_unshipped;
 use super::survey::cite;
 use super::*;
 use crate::analysis::Commit;
@@ -25,12 +26,12 @@ use crate::lang::{Class, Language, is_aside};
 use crate::sys::text::count;
 use crate::sys::{path, words};
 
+/// An older fix says little about the code as it is now.
+const MAX_AGE_DAYS: i64 = 730;
+
 /// Code that ships, as opposed to tests, examples, benchmarks and a UI kit's copied components.
 fn is_product(file: &Parsed) -> bool {
-    file.class == Class::Source
-        && !is_aside(&file.path)
-        && !file.path.starts_with("docs/")
-        && !file.path.contains("components/ui/")
+    file.class == Class::Source && !is_aside(&file.path) && !is_unshipped(&file.path)
 }
 
 /// In most languages, a function in a source file is no test, whatever its name.

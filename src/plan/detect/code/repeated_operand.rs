@@ -29,9 +29,9 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         ),
         instructions: format!(
             "A condition in `{}` names the same operand twice; the evidence lists each place. Work \
-                 out from the code around it what the other operand was meant to be, and put that in. \
-                 Drop the repeat only if nothing else was meant. If the boundary holds tests for this \
-                 code, add one that fails without your change.",
+             out from the code around it what the other operand was meant to be, and put that in. \
+             Drop the repeat only if nothing else was meant. If the boundary holds tests for this \
+             code, add one that fails without your change.",
             file.path
         ),
         evidence: survey.quote(&file.path, notes),

@@ -45,9 +45,9 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         why: format!("Two tests are called `{}`, {harm}.", excerpt(&first.copy.name, 60)),
         instructions: format!(
             "`{}` has tests that share a name; the evidence lists each pair. Read both, and \
-                 rename the one whose name does not say what sets it apart. Rename its snapshots \
-                 with it. If the two are the same test, make the second cover the neighbouring \
-                 case, and name it so. If a test that was hidden now fails, report that you are blocked.",
+             rename the one whose name does not say what sets it apart. Rename its snapshots \
+             with it. If the two are the same test, make the second cover the neighbouring \
+             case, and name it so. If a test that was hidden now fails, report that you are blocked.",
             file.path
         ),
         evidence: survey.quote(&file.path, notes),

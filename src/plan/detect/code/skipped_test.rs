@@ -71,9 +71,9 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         ),
         instructions: format!(
             "`{}` skips tests under a note that calls the skip temporary; the evidence lists \
-                 them. Remove the skip and its note, and run the test. If it fails only because it \
-                 has fallen behind the code, bring it up to date. If the reason for the skip still \
-                 holds, change nothing, report that you are blocked, and quote the failure.",
+             them. Remove the skip and its note, and run the test. If it fails only because it \
+             has fallen behind the code, bring it up to date. If the reason for the skip still \
+             holds, change nothing, report that you are blocked, and quote the failure.",
             file.path
         ),
         evidence: survey.quote(&file.path, notes),

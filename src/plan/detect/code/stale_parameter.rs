@@ -23,8 +23,8 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         ),
         instructions: format!(
             "Doc comments in `{}` describe parameters that are not in the signature; the \
-                 evidence lists each. If the parameter was renamed, use its present name and check \
-                 that the description still holds. If it is gone, remove the entry.",
+             evidence lists each. If the parameter was renamed, use its present name and check \
+             that the description still holds. If it is gone, remove the entry.",
             file.path
         ),
         evidence: survey.quote(&file.path, notes),

@@ -6,7 +6,6 @@ use super::*;
 use crate::analysis::fixes::Trace;
 
 const MAX_WRITTEN_LINES: u32 = 15;
-const MAX_AGE_DAYS: i64 = 730;
 /// What a test on this machine could not show.
 const OUT_OF_REACH: [&str; 20] = [
     "windows", "win32", "macos", "darwin", "bsd", "solaris", "android", "wasm", "safari",
@@ -69,9 +68,9 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         ),
         instructions: format!(
             "Read commit {} with `git show`. It fixed `{name}` in `{}`, at what is now line \
-                 {line}. Add a test to `{}` for the case that was broken. Undo the fix for a \
-                 moment to see your test fail, then put it back. If a test that is already there \
-                 fails too, the fix is covered: change nothing, and report that you are blocked.",
+             {line}. Add a test to `{}` for the case that was broken. Undo the fix for a \
+             moment to see your test fail, then put it back. If a test that is already there \
+             fails too, the fix is covered: change nothing, and report that you are blocked.",
             commit.id.short(),
             file.path,
             tests[0]
@@ -120,7 +119,8 @@ fn condition<'f>(file: &'f Parsed, trace: &Trace, lines: &[&str]) -> Option<(u32
     })
 }
 
-/// By the strings in the condition if it has any, and else by whether the tests have changed since.
+/// Whether a test may cover the fix. The strings in the condition decide if it has any, and else
+/// whether the tests have changed since.
 fn may_be_tested(survey: &Survey<'_>, fix: &Commit, condition: &str, tests: &[String]) -> bool {
     let strings: Vec<&str> = (condition.split(['"', '\'']).skip(1).step_by(2))
         .filter(|string| string.len() >= 4)

@@ -41,12 +41,10 @@ fn unused_by_file<'s>(survey: &'s Survey<'_>) -> HashMap<&'s str, Vec<&'s Functi
             let names: Vec<&str> =
                 suspects.iter().map(|(_, function)| function.name.as_str()).collect();
             let paths = files_of(callers, dir, survey);
-            let uses = survey.occurrences(&names, &paths);
+            let uses = survey.occurrences(&names, &paths).unwrap_or_default();
             // Where nothing else was searched, or not all could be, the count is not 1.
-            let is_unused = move |at: usize| {
-                callers == Callers::File || uses.as_ref().is_some_and(|uses| uses[at] == 1)
-            };
-            (suspects.into_iter().enumerate()).filter(move |(at, _)| is_unused(*at))
+            (suspects.into_iter().enumerate())
+                .filter(move |(at, _)| callers == Callers::File || uses.get(*at) == Some(&1))
         })
         .collect();
     let mut by_file: HashMap<_, Vec<_>> = HashMap::new();
@@ -92,9 +90,9 @@ fn inspect(survey: &Survey<'_>, file: &Parsed, suspects: &[&Function]) -> Option
         why: format!("Nothing calls `{first}`, yet whoever changes this file has to read it."),
         instructions: format!(
             "`{}` has private functions that nothing names; the evidence lists them. Search \
-                 for each once more, then delete it, with the imports and helpers that only it \
-                 used. If the code around it shows that a call was forgotten, or that it is \
-                 reached by a computed name, report that you are blocked and say where.",
+             for each once more, then delete it, with the imports and helpers that only it \
+             used. If the code around it shows that a call was forgotten, or that it is \
+             reached by a computed name, report that you are blocked and say where.",
             file.path
         ),
         evidence: survey.quote(&file.path, notes),

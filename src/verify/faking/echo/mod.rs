@@ -25,7 +25,7 @@ use super::edit::{Edit, added_lines};
 use super::test_files::{TestFile, TestFiles};
 use crate::analysis::syntax::suite::{Role, Unit};
 use crate::analysis::{Analysis, Model};
-use crate::lang::{Class, Language};
+use crate::lang::{Class, Language, names};
 use crate::sys::pattern::pattern;
 use crate::sys::{path, words};
 use crate::verify::diff::{Diff, MAX_PARSED_BYTES, Tree};
@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
         let (tests, functions) = (self.tests, cases::reached_functions(edit));
         let module = path::stem_and_extension(&edit.model.path).0;
         let is_near = |file: &TestFile| {
-            let is_entry = crate::lang::names::stands_for_folder(module);
+            let is_entry = names::stands_for_folder(module);
             file.is_changed
                 || is_entry
                 || file.path.parent() == edit.path.parent()
