@@ -4,6 +4,25 @@
 use crate::sys::path;
 use crate::sys::pattern::pattern;
 
+/// The path that Next.js serves a file at, which is that of its folder below `app`.
+pub fn route_of(file: &str) -> Option<&str> {
+    Some(path::parent(file.rsplit_once("app/")?.1))
+}
+
+/// Whether Next.js serves the file at this path of an API, or below it.
+pub fn serves_api(file: &str, url: &str) -> bool {
+    url.starts_with("/api/") && file.contains(&format!("app{url}/"))
+}
+
+pub fn is_stylesheet(file: &str) -> bool {
+    matches!(path::extension(file), "css" | "scss" | "sass" | "less" | "styl")
+}
+
+/// Whether it is a page that a program fills in, and that may load packages to do so.
+pub fn is_template(file: &str) -> bool {
+    matches!(path::extension(file), "astro" | "ejs" | "pug")
+}
+
 /// Whether it is code that renders a page, by its name.
 pub fn is_view(file: &str) -> bool {
     matches!(path::extension(file), "jsx" | "tsx") || file.ends_with("views.py")

@@ -15,7 +15,7 @@ impl Survey<'_> {
     pub fn tests_of(&self, source: &str) -> Vec<String> {
         let own = (self.content.get(source)).filter(|parsed| parsed.facts.code.has_own_tests);
         let named = (own.map(|parsed| parsed.path.as_str()))
-            .or_else(|| test_places::named_after(self.files, |name| self.named(name), source));
+            .or_else(|| test_places::named_after(self.files, &self.by_name, source));
         let together = (self.history.tests_changed_with(source).into_iter())
             .find(|(test, times)| *times > 1 && test_places::may_test(self.files, test, source))
             .map(|(test, _)| test);
@@ -26,12 +26,15 @@ impl Survey<'_> {
 
     /// The boundary of a fix to a source file.
     pub(super) fn with_tests(&self, source: &str) -> Vec<String> {
-        super::boundary([source.to_owned()].into_iter().chain(self.tests_of(source)))
+        super::unique([source.to_owned()].into_iter().chain(self.tests_of(source)))
     }
 
-    /// Where the first test of a source file would go, if the project has something to run it with.
-    pub(super) fn new_test_for(&self, source: &str) -> Option<String> {
-        test_places::new_file_for(self.files, source)
+    /// The given tests of a source file, or else the file for its first test.
+    pub(super) fn or_new_test(&self, mut tests: Vec<String>, source: &str) -> Vec<String> {
+        if tests.is_empty() {
+            tests.extend(test_places::new_file_for(self.files, source));
+        }
+        tests
     }
 
     /// A test file, and where Jest, Vitest or insta keep what its tests expect.
@@ -49,6 +52,6 @@ impl Survey<'_> {
 }
 
 /// Whether code in one file could call code in the other.
-pub fn speak_alike(one: &str, other: &str) -> bool {
+pub fn share_language(one: &str, other: &str) -> bool {
     Language::of(one).is_some_and(|language| Language::of(other) == Some(language))
 }

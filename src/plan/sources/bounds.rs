@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::ProjectIndex;
+use super::{Place, ProjectIndex};
 use crate::analysis::test_places::{self, package_of};
+use crate::lang::api::build::all_planning;
 use crate::lang::api::suite::subject_of;
 use crate::lang::{Class, Language};
 use crate::plan::rubric::{self, Rating};
@@ -28,7 +29,8 @@ impl<'a> ProjectIndex<'a> {
 
     /// The boundary for a failure in these files. It includes the code under test, or the agent
     /// could only change the test.
-    pub fn around_failure(&self, named: &[&'a str]) -> Vec<String> {
+    pub fn around_failure(&self, places: &[Place<'a>]) -> Vec<String> {
+        let named: Vec<&str> = places.iter().map(|place| place.path).collect();
         let tests = named.iter().filter(|file| is(Class::Test, file));
         let tests: Vec<&str> = tests.copied().take(2).collect();
         let mut code: Vec<&str> =
@@ -86,8 +88,8 @@ impl<'a> ProjectIndex<'a> {
     /// The test file of a source file, or else the place where a new one would go. It is `None`
     /// if that is the source file itself.
     pub fn test_path_for(&self, source: &str) -> Option<String> {
-        let named = |name: &str| self.groups().by_name.get(name).map_or(&[][..], Vec::as_slice);
-        let own = test_places::named_after(self.files, named, source).map(str::to_owned);
+        let own =
+            test_places::named_after(self.files, &self.groups().by_name, source).map(str::to_owned);
         Some(own.unwrap_or_else(|| test_places::place_for(self.files, source)))
             .filter(|place| place != source)
     }
@@ -107,10 +109,8 @@ impl<'a> ProjectIndex<'a> {
             return named;
         }
         let text = self.files.text(test).unwrap_or_default();
-        let is_import = |line: &&str| {
-            ["import ", "from ", "use "].iter().any(|keyword| line.starts_with(keyword))
-                || line.contains("require(")
-        };
+        let is_import =
+            |line: &&str| all_planning().any(|planning| (planning.is_import_line)(line));
         let words: BTreeSet<&str> = (text.lines().filter(is_import))
             .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)))
             .collect();

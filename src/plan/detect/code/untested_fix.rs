@@ -6,7 +6,6 @@ use super::*;
 use crate::analysis::fixes::Trace;
 
 const MAX_WRITTEN_LINES: u32 = 15;
-const MAX_AGE_DAYS: i64 = 730;
 /// What a test on this machine could not show.
 const OUT_OF_REACH: [&str; 20] = [
     "windows", "win32", "macos", "darwin", "bsd", "solaris", "android", "wasm", "safari",
@@ -29,24 +28,7 @@ const SPEED: [&str; 9] = [
     "latency",
 ];
 
-pub struct UntestedFix;
-
-impl Detector for UntestedFix {
-    fn name(&self) -> &'static str {
-        "untested_fix"
-    }
-
-    /// The commit is in the history whatever is done about it, so the test has to catch its reversal.
-    fn proof(&self) -> Proof {
-        Proof::Mutation
-    }
-
-    fn find(&self, parts: &Parts<'_>) -> Leads {
-        parts.by_file(inspect)
-    }
-}
-
-fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
+pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let is_suspect = |commit: &Commit| {
         came_alone(commit)
             && survey.history.days_since(commit) <= MAX_AGE_DAYS
@@ -76,7 +58,7 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
     let note = format!("was written by {}, with no test", named(commit));
     let mut evidence = survey.quote(&file.path, [(line, note)]);
     evidence.push(cite(&tests[0], "shows no sign of a test for it since"));
-    let proposal = Proposal {
+    Some(Proposal {
         work_type: WorkType::Hardening,
         title: format!("Add a regression test for the fix to {name}"),
         commit_type: "test",
@@ -86,23 +68,20 @@ fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Lead> {
         ),
         instructions: format!(
             "Read commit {} with `git show`. It fixed `{name}` in `{}`, at what is now line \
-                 {line}. Add a test to `{}` for the case that was broken. Undo the fix for a \
-                 moment to see your test fail, then put it back. If a test that is already there \
-                 fails too, the fix is covered: change nothing, and report that you are blocked.",
+             {line}. Add a test to `{}` for the case that was broken. Undo the fix for a \
+             moment to see your test fail, then put it back. If a test that is already there \
+             fails too, the fix is covered: change nothing, and report that you are blocked.",
             commit.id.short(),
             file.path,
             tests[0]
         ),
         evidence,
         write: tests,
-        non_goals: vec!["Changing the code under test.".into()],
-    };
-    Some(Lead {
-        proposal,
+        non_goals: vec!["Changing the code under test."],
         real_problem: Rating::new(2, "The bug was real, and no test of it was found."),
         user_value: Rating::new(1, "It keeps a fixed bug from returning."),
         reach: Reach::Tests,
-        places: 1,
+        scope: scope_of_places(1),
     })
 }
 
@@ -140,7 +119,8 @@ fn condition<'f>(file: &'f Parsed, trace: &Trace, lines: &[&str]) -> Option<(u32
     })
 }
 
-/// By the strings in the condition if it has any, and else by whether the tests have changed since.
+/// Whether a test may cover the fix. The strings in the condition decide if it has any, and else
+/// whether the tests have changed since.
 fn may_be_tested(survey: &Survey<'_>, fix: &Commit, condition: &str, tests: &[String]) -> bool {
     let strings: Vec<&str> = (condition.split(['"', '\'']).skip(1).step_by(2))
         .filter(|string| string.len() >= 4)
