@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use git2::{Commit, Repository, RevparseMode, Sort};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -85,7 +85,7 @@ fn commits_in(git: &Repository, range: &str) -> Result<Vec<git2::Oid>> {
         })?;
     if commits.len() > MAX_COMMITS {
         let cause = format!("{range} has more than {MAX_COMMITS} commits");
-        return Err(Problem::new(cause, "Audit it in parts.").into());
+        bail!(Problem::new(cause, "Audit it in parts."));
     }
     if git.is_shallow() && range.contains("..") {
         for id in &commits {
@@ -171,10 +171,8 @@ fn starting_point(commit: &Commit<'_>, trailers: &Trailers) -> Result<Option<Obj
             break;
         };
         let theirs = Trailers::read(&String::from_utf8_lossy(parent.message_bytes()));
-        let is_fixed = theirs.is_ok_and(|found| {
-            found.is_some_and(|theirs| {
-                (&theirs.contract, &theirs.onto) == (&trailers.contract, &trailers.onto)
-            })
+        let is_fixed = theirs.ok().flatten().is_some_and(|theirs| {
+            theirs.contract == trailers.contract && theirs.onto == trailers.onto
         });
         if !is_fixed {
             return Ok(Some(parent.id().into()));
@@ -190,7 +188,7 @@ fn parents_of<'a>(commit: &Commit<'a>) -> Result<Vec<Commit<'a>>> {
     if parents.is_empty() && commit.header_field_bytes("parent").is_ok() {
         let id = ObjectId::from(commit.id());
         let cause = format!("this clone lacks the history before {}", id.short());
-        return Err(Problem::new(cause, FETCH_ALL).into());
+        bail!(Problem::new(cause, FETCH_ALL));
     }
     Ok(parents)
 }

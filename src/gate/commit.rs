@@ -7,8 +7,8 @@
 use anyhow::Result;
 
 use super::hooks::{Confined, Hindered, Hooks};
-use super::{Proposal, staleness, trailers};
-use crate::contract::{Agent, Code, Consent, Finding};
+use super::{Proposal, filters, staleness, trailers};
+use crate::contract::{Agent, Attempt, AttemptError, Code, Consent, Finding};
 use crate::run::{Commit, Event, LockedRun, RunWorktrees, Step, Update, branch};
 use crate::sys::{Env, Git, ObjectId, Origin, nul_separated, text};
 
@@ -16,60 +16,64 @@ pub enum Committed {
     Done,
     /// A hook changed files. They are in the workspace now, and have not been verified.
     Reformatted,
-    /// The findings are in the run's state.
-    Refused,
     /// A hook cannot work in the sandbox. Nothing has changed.
     Hindered(Hindered),
 }
 
-/// What the hooks made of the commit.
+/// What the hooks made of the commit, if they did not refuse it.
 enum Rehearsal {
     Accepted { message: String },
     Reformatted(ObjectId),
-    Refused(Finding),
     Hindered(Hindered),
 }
 
+/// A refusal is written to the journal too.
 pub fn commit(
     run: &mut LockedRun<'_>,
     proposal: &Proposal,
     consent: Consent,
     confined: Confined,
-) -> Result<Committed> {
+) -> Attempt<Committed> {
+    let attempt = try_to_commit(run, proposal, consent, confined);
+    if let Err(AttemptError::Refused(findings)) = &attempt {
+        run.append(Event::GateRefused(findings.clone()))?;
+    }
+    attempt
+}
+
+fn try_to_commit(
+    run: &mut LockedRun<'_>,
+    proposal: &Proposal,
+    consent: Consent,
+    confined: Confined,
+) -> Attempt<Committed> {
     let (worktrees, origin, branch) =
-        (RunWorktrees::open(run)?, run.trees().origin(run.context)?, choose_branch(run)?);
+        (RunWorktrees::open(run)?, run.origin()?, choose_branch(run)?);
     run.tell(Update::Step(Step::Gate, "committing, with the repository's hooks".to_owned()));
-    let rehearsal = rehearse(run, &worktrees, &origin, proposal, &branch, confined)?;
+    let rehearsal = match rehearse(run, &worktrees, &origin, proposal, &branch, confined) {
+        Err(failed @ AttemptError::Failed(_)) => return Err(failed),
+        answered => answered,
+    };
 
     // The person may have gone on editing while they were asked, or while the hooks ran.
     if let Some(stale) = staleness(run, &worktrees, &proposal.tree)? {
-        run.append(Event::GateRefused(stale))?;
-        return Ok(Committed::Refused);
+        return Err(AttemptError::Refused(stale));
     }
-    let made = match rehearsal {
-        Rehearsal::Accepted { message } => {
-            sign(run, proposal.tree.id(), &message)?.map(|id| (id, message))
+    let message = match rehearsal? {
+        Rehearsal::Accepted { message } => message,
+        Rehearsal::Hindered(why) => return Ok(Committed::Hindered(why)),
+        Rehearsal::Reformatted(_) if run.state.stage.is_closed() => {
+            let why = "A commit hook changed files, and a closed run cannot be verified again.";
+            return Err(refusal(why, ""));
         }
-        Rehearsal::Reformatted(tree) if !run.state.stage.is_closed() => {
+        Rehearsal::Reformatted(tree) => {
             worktrees.workspace.check_out(&tree)?;
             let finding = Finding::new(Code::StaleEvidence, "A commit hook changed files.");
             run.append(Event::GateRefused(vec![finding]))?;
             return Ok(Committed::Reformatted);
         }
-        Rehearsal::Reformatted(_) => Err(Finding::new(
-            Code::CommitFailed,
-            "A commit hook changed files, and a closed run cannot be verified again.",
-        )),
-        Rehearsal::Refused(finding) => Err(finding),
-        Rehearsal::Hindered(why) => return Ok(Committed::Hindered(why)),
     };
-    let (id, message) = match made {
-        Ok(made) => made,
-        Err(finding) => {
-            run.append(Event::GateRefused(vec![finding]))?;
-            return Ok(Committed::Refused);
-        }
-    };
+    let id = sign(run, proposal.tree.id(), &message)?;
     run.trees().keep_commit(&id, run.context)?;
     let commit =
         Commit { id, branch, message, via: consent.via(), waiver: proposal.waiver.clone() };
@@ -85,36 +89,28 @@ fn rehearse(
     proposal: &Proposal,
     branch: &str,
     confined: Confined,
-) -> Result<Rehearsal> {
-    let (tree, parent) = (proposal.tree.id(), run.parent()?);
-    let identity = match identity(run)? {
-        Ok(identity) => identity,
-        Err(finding) => return Ok(Rehearsal::Refused(finding)),
-    };
+) -> Attempt<Rehearsal> {
+    let (tree, parent, identity) = (proposal.tree.id(), run.parent()?, identity(run)?);
     let hooks =
         Hooks::install(run, worktrees, origin, (tree, parent), branch)?.with_variables(&identity);
     let git = || hooks.command("git", Confined::Yes).map(Git::from);
-    if let Some(failed) =
-        super::filters::apply(run, worktrees, &hooks, (&origin.config, tree), confined)?
-    {
+    if let Some(failed) = filters::apply(&hooks, &origin.config, tree, confined)? {
         let why = "A clean filter failed. Fix the cause, then gate again.";
-        let refusal = Finding::new(Code::CommitFailed, why).with_detail(&failed.output);
-        return Ok(failed.hindered.map_or(Rehearsal::Refused(refusal), Rehearsal::Hindered));
+        return failed
+            .hindered
+            .map(Rehearsal::Hindered)
+            .ok_or_else(|| refusal(why, &failed.output));
     }
     let flags = ["commit", "--quiet", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"];
-    let ran = hooks.run(
-        hooks.command("git", confined)?.args(flags).input(proposal.message.as_str()),
-        confined,
-    )?;
+    let command = hooks.command("git", confined)?.args(flags).input(proposal.message.as_str());
+    let ran = hooks.run(command, confined)?;
     if let Some(why) = ran.hindered {
         return Ok(Rehearsal::Hindered(why));
     }
 
     // The tree's git folder is the hooks' to write, so it is read only from inside the sandbox.
-    let added = git()?
-        .args(["diff-index", "--cached", "-z", "--name-only", "--diff-filter=A"])
-        .arg(tree)
-        .output()?;
+    let flags = ["diff-index", "--cached", "-z", "--name-only", "--diff-filter=A"];
+    let added = git()?.args(flags).arg(tree).output()?;
     let added = Vec::from_iter(nul_separated(&added.stdout).map(ToOwned::to_owned));
     let left = worktrees.verification.snapshot(tree, &added, |_| false)?.tree;
     if left != *tree {
@@ -137,49 +133,45 @@ fn rehearse(
             "A hook kept git from committing the verified tree ({}). {next_step}",
             ran.exit
         );
-        return Ok(Rehearsal::Refused(
-            Finding::new(Code::CommitFailed, why).with_detail(&ran.output),
-        ));
+        return Err(refusal(&why, &ran.output));
     };
     let mut trailers = proposal.message.lines().filter(|line| line.starts_with(trailers::PREFIX));
     if let Some(lost) = trailers.find(|trailer| !message.lines().any(|line| line == *trailer)) {
         let why = format!(
             "A hook removed `{lost}` from the message. Have it keep trailers, then gate again."
         );
-        return Ok(Rehearsal::Refused(Finding::new(Code::CommitFailed, why)));
+        return Err(refusal(&why, ""));
     }
     Ok(Rehearsal::Accepted { message: message.to_owned() })
 }
 
+fn refusal(why: &str, printed: &str) -> AttemptError {
+    Finding::new(Code::CommitFailed, why).with_detail(printed).into()
+}
+
 /// Who the user is in their own repository, as variables for git in the sandbox.
-fn identity(run: &LockedRun<'_>) -> Result<Result<Env, Finding>> {
+fn identity(run: &LockedRun<'_>) -> Attempt<Env> {
     let mut variables = Env::default();
     for role in ["GIT_AUTHOR", "GIT_COMMITTER"] {
-        let asked = Git::new(&run.repo().top, &run.context.env)
-            .args(["var", &format!("{role}_IDENT")])
-            .output()?;
+        let asked = run.git().args(["var", &format!("{role}_IDENT")]).output()?;
         let ident = String::from_utf8_lossy(&asked.stdout);
         let Some((name, email)) = ident.split_once('>').and_then(|(who, _)| who.split_once(" <"))
         else {
-            let finding = Finding::new(
-                Code::CommitFailed,
-                "git does not know who you are. Set user.name and user.email, then gate again.",
-            );
-            return Ok(Err(finding.with_detail(&String::from_utf8_lossy(&asked.stderr))));
+            let why =
+                "git does not know who you are. Set user.name and user.email, then gate again.";
+            return Err(refusal(why, &String::from_utf8_lossy(&asked.stderr)));
         };
         variables =
             variables.with(&format!("{role}_NAME"), name).with(&format!("{role}_EMAIL"), email);
     }
-    Ok(Ok(variables))
+    Ok(variables)
 }
 
 /// Runs in the user's repository for its settings, and writes the commit to the store.
-fn sign(run: &LockedRun<'_>, tree: &ObjectId, message: &str) -> Result<Result<ObjectId, Finding>> {
-    let git = Git::new(&run.repo().top, &run.context.env);
-    let signs =
-        git.clone().args(["config", "--type=bool", "--default=false", "commit.gpgSign"]).line()?
-            == "true";
-    let output = (git.env("GIT_OBJECT_DIRECTORY", run.trees().store(run.context).objects()))
+fn sign(run: &LockedRun<'_>, tree: &ObjectId, message: &str) -> Attempt<ObjectId> {
+    let setting = ["config", "--type=bool", "--default=false", "commit.gpgSign"];
+    let signs = run.git().args(setting).line()? == "true";
+    let output = (run.git().env("GIT_OBJECT_DIRECTORY", run.store().objects()))
         .args(["commit-tree", if signs { "--gpg-sign" } else { "--no-gpg-sign" }, "-p"])
         .args([run.parent()?, tree])
         .input(message)
@@ -189,18 +181,18 @@ fn sign(run: &LockedRun<'_>, tree: &ObjectId, message: &str) -> Result<Result<Ob
         .stop(&run.stop)
         .output()?;
     if output.exit.success() {
-        return Ok(Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned().try_into()?));
+        return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned().try_into()?);
     }
     let why =
         format!("git did not make the commit ({}). Fix the cause, then gate again.", output.exit);
-    Ok(Err(Finding::new(Code::CommitFailed, why)
-        .with_detail(&text::tail(&String::from_utf8_lossy(&output.stderr), 40))))
+    Err(refusal(&why, &text::tail(&String::from_utf8_lossy(&output.stderr), 40)))
 }
 
 /// A repair follows the commit that it fixes, unless the user has moved that branch or is on it.
 fn choose_branch(run: &LockedRun<'_>) -> Result<String> {
     if let Some(red) = run.state.delivery.fixed.last() {
-        let listed = Git::new(&run.repo().top, &run.context.env)
+        let listed = run
+            .git()
             .args(["for-each-ref", "--format=%(objectname)%(worktreepath)"])
             .arg(format!("refs/heads/{}", red.branch));
         if listed.line()? == run.parent()?.as_str() {

@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::hooks::{Confined, Hindered, Hooks, Ran};
-use crate::run::{LockedRun, RunWorktrees};
 use crate::sys::{Git, GitConfig, ObjectId, fs, is_cipher, nul_joined};
 
 /// The settings of the filters that the gate runs. The store runs LFS, and a run has no cipher's key.
@@ -19,20 +18,17 @@ pub fn of(users: &GitConfig) -> GitConfig {
 /// Filters the changed files, and writes the result back, where it counts as a hook's reformatting.
 /// Returns how git ended if a filter failed.
 pub fn apply(
-    run: &LockedRun<'_>,
-    worktrees: &RunWorktrees,
     hooks: &Hooks<'_>,
-    (users, tree): (&GitConfig, &ObjectId),
+    users: &GitConfig,
+    tree: &ObjectId,
     confined: Confined,
 ) -> Result<Option<Ran>> {
+    let Hooks { run, worktrees, .. } = hooks;
     let (diff, settings) = (run.change().diff_to(tree)?, of(users));
     let written = diff.changes.iter().filter_map(|change| Some(&change.new.as_ref()?.repo_path));
     let mut filtered = worktrees.verification.filters_of(written)?;
-    filtered.retain(|(_, name)| {
-        ["clean", "process"]
-            .iter()
-            .any(|kind| settings.get(&format!("filter.{name}.{kind}")).is_some())
-    });
+    let is_set = |name: &str, kind: &str| settings.get(&format!("filter.{name}.{kind}")).is_some();
+    filtered.retain(|(_, name)| is_set(name, "clean") || is_set(name, "process"));
     if filtered.is_empty() {
         return Ok(None);
     }

@@ -50,14 +50,13 @@ pub fn follow(
     progress: &dyn Progress,
 ) -> Result<Followed> {
     let is_on_github = last_push(run)?.github.is_some();
-    let look = || read(context, run, timeout, &context.stop, |update| progress.report(update));
     let (ci, mut report) = match LockedRun::take(context, run, progress) {
         Ok(mut locked) if locked.state.is_open() => {
             (settle(&mut locked, timeout)?, locked.report())
         }
         unchangeable => {
             drop(unchangeable);
-            let ci = look()?;
+            let ci = read(context, run, timeout, &context.stop, |update| progress.report(update))?;
             if !run.state.is_open() {
                 note_on_closed(context, run, &ci)?;
             }
@@ -87,7 +86,7 @@ fn note_on_closed(context: &Context, run: &Run, ci: &Ci) -> Result<()> {
 /// Resumes a run in any stage. [`drive::resume`] alone does not push or follow CI.
 pub fn resume(run: &mut LockedRun<'_>) -> Attempt<()> {
     let waiting = CiTimeout::new(DEFAULT_WAIT, &run.context.env)?;
-    let was_red = run.state.delivery.ci().is_some_and(Ci::is_fixable);
+    let was_red = run.state.delivery.is_fixable();
     if run.state.delivery.merging.is_some() {
         merge::finish(run)?;
     }
@@ -134,13 +133,8 @@ pub(super) fn settle(run: &mut LockedRun<'_>, timeout: CiTimeout) -> Result<Ci> 
     let delivery = &run.state.delivery;
     // A pull request that was asked for starts CI of its own.
     if !delivery.awaits_green() && !delivery.lacks_pull_request() {
-        let reason = format!(
-            "Pushed {} to {}/{}. {}",
-            push.commit.short(),
-            push.remote,
-            push.branch,
-            ci.summary
-        );
+        let Push { commit, remote, branch, .. } = &push;
+        let reason = format!("Pushed {} to {remote}/{branch}. {}", commit.short(), ci.summary);
         run.close(Status::Completed, &reason)?;
     }
     Ok(ci)
@@ -210,9 +204,7 @@ fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
 fn last_push(run: &Run) -> Result<&Push, Problem> {
     run.state.delivery.pushes.last().ok_or_else(|| {
         let id = run.id().short();
-        Problem::new(
-            format!("run {id} has pushed nothing"),
-            format!("Push it with `selfdex gate {id} --push`."),
-        )
+        let next_step = format!("Push it with `selfdex gate {id} --push`.");
+        Problem::new(format!("run {id} has pushed nothing"), next_step)
     })
 }

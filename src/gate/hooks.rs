@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use crate::analysis::zones;
 use crate::contract::{Code, Finding, secret};
-use crate::run::{LockedRun, RunWorktrees, Side, Update, require_success};
+use crate::run::{LockedRun, RunWorktrees, Side, require_success};
 use crate::sys::sandbox::{Sandbox, is_credential_variable, programs_named_in};
 use crate::sys::{
     Cmd, Env, Exit, GitConfig, Head, ObjectId, Origin, fs, nul_joined, nul_separated, text,
@@ -53,8 +53,8 @@ pub struct Ran {
 }
 
 pub struct Hooks<'a> {
-    run: &'a LockedRun<'a>,
-    worktrees: &'a RunWorktrees,
+    pub run: &'a LockedRun<'a>,
+    pub worktrees: &'a RunWorktrees,
     sandbox: Sandbox,
     /// What a command gets in the sandbox and outside it alike.
     variables: Env,
@@ -75,15 +75,14 @@ impl<'a> Hooks<'a> {
         worktrees.check_out(tree)?;
         let (top, env) = (&worktrees.verification.top, &run.context.env);
         let mut sandbox =
-            worktrees.isolation.sandbox_for_hooks(&worktrees.site(Side::Verification), env)?;
+            worktrees.isolation.sandbox_for_hooks(&worktrees.dirs(Side::Verification), env)?;
 
         let (default, users) =
             (origin.repo.common_dir()?.join("hooks"), users_folder(origin, env)?);
         let mut sources = vec![(default.as_path(), Path::new(OWN_FOLDER))];
-        let of_setup =
-            run.state.baseline.as_ref().and_then(|baseline| baseline.hooks_path.as_ref());
+        let of_setup = run.state.baseline.hooks_path.as_deref();
         let folder = if users == default {
-            top.join(of_setup.map_or(OWN_FOLDER, String::as_str))
+            top.join(of_setup.unwrap_or(OWN_FOLDER))
         } else if let Ok(inside) = users.strip_prefix(&origin.repo.top) {
             // Husky and its kind keep ignored files there, which a fresh tree lacks.
             sources.push((&users, inside));
@@ -130,16 +129,13 @@ impl<'a> Hooks<'a> {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, confined: Confined) -> Result<Cmd> {
         let top = &self.worktrees.verification.top;
         let command = match confined {
-            Confined::Yes => Sandbox {
-                env: self.sandbox.env.clone().with_all(&self.variables),
-                ..self.sandbox.clone()
+            Confined::Yes => {
+                let env = self.sandbox.env.clone().with_all(&self.variables);
+                Sandbox { env, ..self.sandbox.clone() }.command(program, top)
             }
-            .command(program, top),
             Confined::No => {
-                let env = self
-                    .worktrees
-                    .isolation
-                    .unconfined_env(&self.worktrees.site(Side::Verification))?;
+                let dirs = self.worktrees.dirs(Side::Verification);
+                let env = self.worktrees.isolation.unconfined_env(&dirs)?;
                 Cmd::new(program, top, &env.with_all(&self.variables)).foreground()
             }
         };
@@ -151,9 +147,9 @@ impl<'a> Hooks<'a> {
         let ended = command.merge_stderr().output()?;
         let printed = String::from_utf8_lossy(&ended.stdout);
         let printed = secret::mask_command(&console::strip_ansi_codes(&printed));
-        let (isolation, site) =
-            (&self.worktrees.isolation, self.worktrees.site(Side::Verification));
-        let mut seen = isolation.watch(self.run.lifecycle().open_log()?);
+        let (isolation, dirs) =
+            (&self.worktrees.isolation, self.worktrees.dirs(Side::Verification));
+        let mut seen = isolation.watch(self.run.open_log()?);
         std::io::Write::write_all(&mut seen, printed.as_bytes())?;
 
         // Lefthook's script lets a commit through when it cannot find lefthook.
@@ -161,19 +157,19 @@ impl<'a> Hooks<'a> {
         let mut reasons = Vec::new();
         if confined == Confined::Yes && (was_skipped || !ended.exit.success()) {
             let needs =
-                isolation.needs(&site, &self.sandbox, self.worktrees.contract.base(), "", &seen);
+                isolation.needs(&dirs, &self.sandbox, self.worktrees.contract.base(), "", &seen);
             reasons.extend(needs.iter().filter(|need| need.is_shown).map(ToString::to_string));
-            let is_barred = reasons.is_empty() && (was_skipped || seen.shows_denial());
-            reasons.extend(is_barred.then(|| {
-                "It uses a program or a place that the sandbox does not have.".to_owned()
-            }));
+            if reasons.is_empty() && (was_skipped || seen.shows_denial()) {
+                reasons.push(
+                    "It uses a program or a place that the sandbox does not have.".to_owned(),
+                );
+            }
         }
         let output = text::tail(&printed, 40);
         if ended.exit.success() {
-            text::tail(&printed, 5)
-                .lines()
-                .filter(|line| !line.trim().is_empty())
-                .for_each(|line| self.run.tell(Update::Result(line.to_owned())));
+            for line in text::tail(&printed, 5).lines().filter(|line| !line.trim().is_empty()) {
+                self.run.tell_result(line);
+            }
         }
         let hindered = (!reasons.is_empty()).then(|| Hindered { reasons, output: output.clone() });
         Ok(Ran { exit: ended.exit, output, hindered })
@@ -186,10 +182,9 @@ pub fn users_hook(origin: &Origin, name: &str, env: &Env) -> Result<Option<PathB
     let is_idle_husky = folder.ends_with("_") && !folder.with_file_name(name).exists();
     let is_only_lfs = |file: &Path| {
         let text = std::fs::read_to_string(file).unwrap_or_default();
-        text.contains("git lfs ")
-            && text
-                .lines()
-                .all(|line| line.starts_with('#') || line.contains("lfs") || line.trim().is_empty())
+        let is_of_lfs =
+            |line: &str| line.starts_with('#') || line.contains("lfs") || line.trim().is_empty();
+        text.contains("git lfs ") && text.lines().all(is_of_lfs)
     };
     Ok(Some(folder.join(name))
         .filter(|file| fs::is_executable(file) && !is_idle_husky && !is_only_lfs(file)))

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::contract::{Attempt, Code, Consent, Finding};
-use crate::run::{LockedRun, Shipping, Update, branch};
+use crate::contract::{Attempt, Code, Consent, Finding, secret};
+use crate::run::{LockedRun, Shipping, branch};
 use crate::sys::{Cmd, FastForward, Git, Obstacle, text};
 
 /// Merges only as a fast-forward, so that the branch ends at the verified tree.
@@ -26,11 +26,8 @@ pub fn finish(run: &mut LockedRun<'_>) -> Attempt<()> {
 
 fn fast_forward(run: &LockedRun<'_>) -> Attempt<()> {
     let (repo, state) = (run.repo(), &run.state);
-    let (commit, merge) = state
-        .commit
-        .as_ref()
-        .zip(state.delivery.merging.as_ref())
-        .context("there is no commit to merge")?;
+    let merging = state.commit.as_ref().zip(state.delivery.merging.as_ref());
+    let (commit, merge) = merging.context("there is no commit to merge")?;
     let branch = &merge.into;
     run.trees().export(run.context)?;
     let _only_merge = run.context.home.lock(&repo.top)?;
@@ -42,12 +39,8 @@ fn fast_forward(run: &LockedRun<'_>) -> Attempt<()> {
     if repo.contains(&head, &commit.id)? {
         return Ok(());
     } else if repo.branch()?.as_ref() != Some(branch) {
-        return Err(refusal(
-            run,
-            &format!("Your checkout is no longer on `{branch}`."),
-            "switch back",
-        )
-        .into());
+        let why = format!("Your checkout is no longer on `{branch}`.");
+        return Err(refusal(run, &why, "switch back").into());
     } else if !repo.contains(&commit.id, &head)? {
         let why =
             format!("`{branch}` has moved again, so the merged result has not been verified.");
@@ -91,14 +84,12 @@ pub fn run_post_merge_hook(run: &LockedRun<'_>, hook: &Path, _consent: Consent) 
         .output()?;
     let printed =
         text::tail(&console::strip_ansi_codes(&String::from_utf8_lossy(&ended.stdout)), 10);
-    printed
-        .lines()
-        .for_each(|line| run.tell(Update::Result(crate::contract::secret::mask_command(line))));
+    for line in printed.lines() {
+        run.tell_result(secret::mask_command(line));
+    }
     if !ended.exit.success() {
-        run.tell(Update::Result(format!(
-            "the merge is done, and your post-merge hook failed ({})",
-            ended.exit
-        )));
+        let exit = ended.exit;
+        run.tell_result(format!("the merge is done, and your post-merge hook failed ({exit})"));
     }
     Ok(())
 }

@@ -31,10 +31,8 @@ pub fn compose(text: &str, trailers: &Trailers) -> Result<String, Finding> {
     let text = text.replace("\r\n", "\n");
     let text = text.trim();
     let has_trailers = check(text).map_err(|why| {
-        Finding::new(
-            Code::BadMessage,
-            format!("{why} Give one such as `-m \"fix(parser): accept empty input\"`."),
-        )
+        let message = format!("{why} Give one such as `-m \"fix(parser): accept empty input\"`.");
+        Finding::new(Code::BadMessage, message)
     })?;
     // Git reads trailers from the last paragraph only, so ours join the person's own.
     let gap = if has_trailers { "\n" } else { "\n\n" };

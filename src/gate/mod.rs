@@ -17,17 +17,18 @@ mod trailers;
 use anyhow::Result;
 
 use crate::contract::{Attempt, AttemptError, Code, Finding, PublicTerms};
+pub use crate::github::PullRequestDraft;
 pub use crate::run::GateRequest as Request;
 use crate::run::{
     Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver, preflight,
 };
 use crate::sys::Problem;
+use crate::verify::Diff;
 pub use audit::{Audit, Audited, Standing, audit};
 use commit::{Committed, commit};
 pub use follow::{DEFAULT_WAIT, Followed, follow, resume};
 pub use hooks::Hindered;
 pub use pass::{Question, pass};
-pub use pull::PullRequestDraft;
 pub use push::Outgoing;
 pub use replay::base_is_dropped;
 use trailers::Trailers;
@@ -47,17 +48,12 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
     run.require_approval()?;
     let contract = run.approved()?;
     if run.status() == Status::Stopped {
-        let next_step = format!(
-            "Take its edits into a new run with `selfdex plan --from {}`.",
-            run.id().short()
-        );
-        return Err(Problem::new(format!("run {} was stopped", run.id().short()), next_step).into());
+        let id = run.id().short();
+        let next_step = format!("Take its edits into a new run with `selfdex plan --from {id}`.");
+        return Err(Problem::new(format!("run {id} was stopped"), next_step).into());
     }
-    let verified = run
-        .state
-        .rounds
-        .last()
-        .and_then(|round| Some((round.verified_tree(&contract)?, round.clone())));
+    let last = run.state.rounds.last();
+    let verified = last.and_then(|round| Some((round.verified_tree(&contract)?, round.clone())));
     let Some((tree, round)) = verified else {
         let unverified =
             Finding::new(Code::StaleEvidence, "The workspace has not been verified and reviewed.");
@@ -96,14 +92,8 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
         run.append(Event::Ready)?;
     }
     let patch = run.change().diff_to(tree.id())?.patch();
-    Ok(Proposal {
-        tree,
-        round,
-        message,
-        waiver,
-        patch,
-        base_is_dropped: replay::base_is_dropped(run)?,
-    })
+    let base_is_dropped = replay::base_is_dropped(run)?;
+    Ok(Proposal { tree, round, message, waiver, patch, base_is_dropped })
 }
 
 /// The files that differ from the verified tree, if any do.
@@ -112,13 +102,11 @@ fn staleness(
     worktrees: &RunWorktrees,
     tree: &VerifiedTree,
 ) -> Result<Option<Vec<Finding>>> {
-    let now = worktrees.snapshot(run)?.tree;
+    let now = worktrees.snapshot(run)?;
     if now == *tree.id() {
         return Ok(None);
     }
-    let edits =
-        crate::verify::Diff::between(&run.trees().objects(), run.subdir(), tree.id(), &now)?
-            .summary();
+    let edits = Diff::between(&run.trees().objects(), run.subdir(), tree.id(), &now)?.summary();
     let stale =
         |path: &str| Finding::new(Code::StaleEvidence, "Edited after it was verified.").at(path);
     Ok(Some(edits.iter().take(20).map(|edit| stale(&edit.path)).collect()))

@@ -5,11 +5,11 @@
 use anyhow::Result;
 
 use super::hooks::{Confined, users_hook};
-use super::{Committed, Hindered, Outgoing, Proposal, PullRequestDraft, Request};
+use super::{Committed, Hindered, Outgoing, Proposal, Request};
 use super::{commit, follow, merge, propose, pull, push, replay, route};
 use crate::contract::{Attempt, AttemptError, Code, Consent, Finding};
-use crate::github::CiTimeout;
-use crate::run::{Destination, LockedRun, Phase, Report, Shipping, Status, Update, branch, drive};
+use crate::github::{CiTimeout, PullRequestDraft};
+use crate::run::{Destination, LockedRun, Phase, Report, Shipping, Status, branch, drive};
 
 /// A formatter settles in one pass. A hook that is still changing files after this never will.
 const MAX_REFORMATS: usize = 2;
@@ -51,10 +51,7 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Atte
         return Err(Finding::new(Code::NotMerged, message).into());
     }
     if run.stored.has_moved() {
-        run.tell(Update::Result(format!(
-            "the project is now in {}",
-            run.stored.project_dir.display()
-        )));
+        run.tell_result(format!("the project is now in {}", run.stored.project_dir.display()));
     }
     // A commit on that base would bring back what the user has purged.
     let is_purged = run.state.commit.is_none() && !run.repo().has(run.base()?);
@@ -132,7 +129,7 @@ fn make_commit(
                 reformats += 1;
                 drive::verify(run)?;
             }
-            Committed::Reformatted | Committed::Refused | Committed::Hindered(_) => {
+            Committed::Reformatted | Committed::Hindered(_) => {
                 return Err(AttemptError::Refused(run.state.findings.clone()));
             }
         }
@@ -149,8 +146,7 @@ fn ask_about_hook(run: &LockedRun<'_>, why: &Hindered, ask: &mut Ask<'_>) -> Att
 
 /// The merge is done whatever the answer.
 fn offer_post_merge_hook(run: &LockedRun<'_>, ask: &mut Ask<'_>) -> Result<()> {
-    let Some(hook) = users_hook(&run.trees().origin(run.context)?, "post-merge", &run.context.env)?
-    else {
+    let Some(hook) = users_hook(&run.origin()?, "post-merge", &run.context.env)? else {
         return Ok(());
     };
     let reason = "Your post-merge hook works on your checkout, which the sandbox does not show.";
@@ -159,11 +155,10 @@ fn offer_post_merge_hook(run: &LockedRun<'_>, ask: &mut Ask<'_>) -> Result<()> {
         Ok(consent) => merge::run_post_merge_hook(run, &hook, consent),
         Err(refusal) => {
             refusal.into_findings()?;
-            let line = format!(
+            run.tell_result(format!(
                 "your post-merge hook was not run, as it could run the agent's code as you: {}",
                 hook.display()
-            );
-            run.tell(Update::Result(line));
+            ));
             Ok(())
         }
     }
@@ -177,7 +172,7 @@ fn deliver(
 ) -> Attempt<()> {
     if !run.state.is_pushed() {
         let consent = ask(run, Question::Push(&push::outgoing(run, route)?))?;
-        push::grant(run, consent)?;
+        run.ship(Shipping::PushGranted(consent.via()))?;
         if let Some(why) = push::push(run, Confined::Yes)? {
             if let Err(refusal) = ask_about_hook(run, &why, ask) {
                 run.ship(Shipping::PushFailed(why.to_finding(Code::PushFailed)))?;

@@ -4,22 +4,13 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::contract::{Attempt, Code, Consent, Contract, ContractId, Finding, secret};
-use crate::github::{Client, Draft, Remote};
+use crate::github::{Client, PullRequestDraft};
 use crate::review::MergedComment;
-use crate::run::{LockedRun, PullTarget, Round, Shipping, Update, Waiver};
+use crate::run::{LockedRun, Round, Shipping, Waiver};
 use crate::sys::{template, text};
 
 /// GitHub takes 65,536.
 const MAX_BODY_CHARS: usize = 60_000;
-
-/// What a person is asked to consent to.
-pub struct PullRequestDraft {
-    pub target: PullTarget,
-    pub from: Remote,
-    pub branch: String,
-    pub title: String,
-    pub body: String,
-}
 
 pub fn draft(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
     #[derive(Serialize)]
@@ -44,8 +35,7 @@ pub fn draft(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
     };
     let first = state.delivery.fixed.first().unwrap_or(commit);
     let mut paragraphs = first.message.split("\n\n");
-    let title =
-        paragraphs.next().and_then(|paragraphs| paragraphs.lines().next()).unwrap_or_default();
+    let title = paragraphs.next().and_then(|subject| subject.lines().next()).unwrap_or_default();
     let facts = Facts {
         id: run.id(),
         contract: run.stored.contract.fit_to_share(),
@@ -79,17 +69,9 @@ pub fn draft(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
 pub fn open(run: &mut LockedRun<'_>, draft: &PullRequestDraft, _consent: Consent) -> Attempt<()> {
     let commit = run.state.commit.as_ref().context("there is no commit")?;
     let client = Client::new(draft.target.repository.clone(), &run.context.env, &run.stop)?;
-    let opened = client.open_pull_request(&Draft {
-        title: &draft.title,
-        body: &draft.body,
-        from: &draft.from,
-        branch: &draft.branch,
-        commit: &commit.id,
-        base: &draft.target.base,
-    });
-    match opened {
+    match client.open_pull_request(draft, &commit.id) {
         Ok(pull_request) => {
-            run.tell(Update::Result(pull_request.url.clone()));
+            run.tell_result(pull_request.url.clone());
             Ok(run.ship(Shipping::PullOpened(pull_request))?)
         }
         Err(error) => {

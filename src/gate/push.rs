@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 
 use super::hooks::{Confined, Hindered, Hooks, Ran, users_hook};
 use super::replay;
-use crate::contract::{Attempt, Code, Consent, Finding};
+use crate::contract::{Attempt, Code, Finding};
 use crate::run::{Commit, Destination, LockedRun, RunWorktrees, Shipping, Step, Update};
-use crate::sys::{Exit, Git, ObjectId, text};
+use crate::sys::{Exit, ObjectId, text};
 
 const MAX_LISTED: usize = 10;
 
@@ -25,27 +25,19 @@ pub struct Outgoing {
 pub fn outgoing(run: &LockedRun<'_>, route: &Destination) -> Result<Outgoing> {
     let commit = committed(run)?;
     run.trees().export(run.context)?;
-    let git = Git::new(&run.repo().top, &run.context.env);
-    let addresses = addresses(run, route)?;
-    let log = git.args(["log", "--format=%h %s", &format!("{}^", commit.id), "--not"]);
+    let addresses = shown_addresses(run, route)?;
+    let log = run.git().args(["log", "--format=%h %s", &format!("{}^", commit.id), "--not"]);
     // What a fork's upstream has is no news to anyone, though the fork may lack it.
     let known = [route.remote.as_str()].into_iter().chain(route.pull.iter().map(|_| "upstream"));
     let log = log.args(known.map(|name| format!("--remotes={name}"))).arg("--").line()?;
     Ok(Outgoing {
         remote: route.remote.clone(),
-        addresses: addresses
-            .iter()
-            .map(|address| text::without_url_credentials(address).into_owned())
-            .collect(),
+        addresses,
         branch: run.state.delivery.branch(route, &commit).to_owned(),
         others: log.lines().take(MAX_LISTED).map(str::to_owned).collect(),
         more_others: log.lines().count().saturating_sub(MAX_LISTED),
         commit,
     })
-}
-
-pub fn grant(run: &mut LockedRun<'_>, consent: Consent) -> Result<()> {
-    run.ship(Shipping::PushGranted(consent.via()))
 }
 
 /// Why the change may not be pushed, if the user has dropped its base from their history.
@@ -103,25 +95,17 @@ fn upload(
     commit: &ObjectId,
     branch: &str,
 ) -> Result<(Exit, String)> {
-    let git = Git::new(&run.repo().top, &run.context.env)
-        .deadline(run.stored.contract.budget.timeout())
-        .stop(&run.stop);
+    let git = run.git().deadline(run.stored.contract.budget.timeout()).stop(&run.stop);
     let lfs = git.clone().args(["lfs", "push", &route.remote]).arg(commit);
-    let lfs = run
-        .trees()
-        .store(run.context)
-        .has_lfs_files(&run.trees().origin(run.context)?, commit)?
-        .then_some(lfs);
+    let lfs = run.store().has_lfs_files(&run.origin()?, commit)?.then_some(lfs);
     let flags = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--"];
     // The commit goes by its id, since a branch may have moved on to something unverified.
     let push = git.args(flags).args([&route.remote, &format!("{commit}:refs/heads/{branch}")]);
     for step in lfs.into_iter().chain([push]) {
         let output = step.unattended().into_cmd().merge_stderr().output()?;
         if !output.exit.success() {
-            return Ok((
-                output.exit,
-                console::strip_ansi_codes(&String::from_utf8_lossy(&output.stdout)).into_owned(),
-            ));
+            let printed = String::from_utf8_lossy(&output.stdout);
+            return Ok((output.exit, console::strip_ansi_codes(&printed).into_owned()));
         }
     }
     Ok((Exit::Code(0), String::new()))
@@ -135,9 +119,8 @@ fn run_pre_push_hook(
     branch: &str,
     confined: Confined,
 ) -> Result<Option<Ran>> {
-    let origin = run.trees().origin(run.context)?;
-    let by_setup =
-        run.state.baseline.as_ref().is_some_and(|baseline| baseline.hooks_path.is_some());
+    let origin = run.origin()?;
+    let by_setup = run.state.baseline.hooks_path.is_some();
     // The trees of a cleaned run are made again only if there is a hook to run in them.
     if !run.state.has_trees
         && !by_setup
@@ -151,9 +134,7 @@ fn run_pre_push_hook(
     let theirs = origin.repo.commit_at(&format!("refs/remotes/{}/{branch}", route.remote))?;
     let theirs = theirs.filter(|known| run.trees().objects().has(known));
     let theirs = theirs.map_or("0".repeat(commit.id.as_str().len()), |known| known.to_string());
-    let address = addresses(run, route)?
-        .first()
-        .map(|address| text::without_url_credentials(address).into_owned());
+    let address = shown_addresses(run, route)?.into_iter().next();
     let command = (hooks.command("/bin/sh", confined)?.args(["-c", r#""$0" "$@""#]).arg(hook))
         .args([&route.remote, &address.unwrap_or_default()])
         .input(format!(
@@ -194,7 +175,8 @@ fn explain(
 /// Asked before a merge: once the user's branch holds the commit, a pull would have to rewrite it.
 pub fn require_up_to_date(run: &LockedRun<'_>, route: &Destination, branch: &str) -> Attempt<()> {
     let (repo, name) = (run.repo(), format!("refs/heads/{branch}"));
-    let listed = Git::new(&repo.top, &run.context.env)
+    let listed = run
+        .git()
         .args(["ls-remote", "--", &route.remote, &name])
         .unattended()
         .deadline(std::time::Duration::from_secs(60))
@@ -220,9 +202,14 @@ pub fn require_up_to_date(run: &LockedRun<'_>, route: &Destination, branch: &str
 }
 
 fn addresses(run: &LockedRun<'_>, route: &Destination) -> Result<Vec<String>> {
-    let git = Git::new(&run.repo().top, &run.context.env);
-    let listed = git.args(["remote", "get-url", "--push", "--all", "--", &route.remote]).line()?;
+    let listed =
+        run.git().args(["remote", "get-url", "--push", "--all", "--", &route.remote]).line()?;
     Ok(listed.lines().map(str::to_owned).collect())
+}
+
+fn shown_addresses(run: &LockedRun<'_>, route: &Destination) -> Result<Vec<String>> {
+    let shown = |address: &String| text::without_url_credentials(address).into_owned();
+    Ok(addresses(run, route)?.iter().map(shown).collect())
 }
 
 fn committed(run: &LockedRun<'_>) -> Result<Commit> {

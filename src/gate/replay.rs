@@ -5,7 +5,7 @@ use git2::Repository;
 
 use crate::contract::{Attempt, AttemptError, Code, Finding};
 use crate::run::{Commit, LockedRun, Step, Update, drive, preflight};
-use crate::sys::{Git, ObjectId};
+use crate::sys::ObjectId;
 
 const MAX_LISTED: usize = 50;
 
@@ -32,15 +32,11 @@ pub fn base_is_dropped(run: &LockedRun<'_>) -> Result<bool> {
     } else if !repo.has(base) {
         return Ok(true);
     }
-    let holders = Git::new(&repo.top, &run.context.env).args([
-        "for-each-ref",
-        "--format=%(objectname) %(refname)",
-        "--contains",
-    ]);
-    let holders = holders.arg(base).args(["refs/heads", "refs/remotes", "refs/tags"]).line()?;
-    Ok(holders
-        .lines()
-        .all(|line| line.contains(" refs/heads/selfdex") && !line.starts_with(base.as_str())))
+    let holders = run.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+    let holders = holders.args(["--contains", base.as_str()]);
+    let holders = holders.args(["refs/heads", "refs/remotes", "refs/tags"]).line()?;
+    let is_of_a_run = |line: &str| line.contains(" refs/heads/selfdex");
+    Ok(holders.lines().all(|line| is_of_a_run(line) && !line.starts_with(base.as_str())))
 }
 
 /// A refusal changes nothing. Otherwise the run's state says how verification went.
@@ -103,10 +99,8 @@ pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
     if tree == repo.tree_of(&tip)? {
         return refuse(Code::NoChange, "Your branch already has this change.");
     }
-    run.tell(Update::Step(
-        Step::Gate,
-        format!("your branch has moved: replaying the change on {}", tip.short()),
-    ));
+    let what = format!("your branch has moved: replaying the change on {}", tip.short());
+    run.tell(Update::Step(Step::Gate, what));
     Ok(drive::verify_on(run, tip, tree)?)
 }
 

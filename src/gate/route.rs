@@ -1,10 +1,10 @@
 //! Working out where a push and a pull request would go, before anything is committed.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Request;
-use crate::github::{Client, Remote};
-use crate::run::{Destination, LockedRun, PullTarget};
+use crate::github::{Client, PullTarget, Remote};
+use crate::run::{Destination, LockedRun};
 use crate::sys::Problem;
 
 pub fn plan(run: &LockedRun<'_>, request: &Request) -> Result<Destination> {
@@ -12,7 +12,7 @@ pub fn plan(run: &LockedRun<'_>, request: &Request) -> Result<Destination> {
     let branch = repo.branch()?;
     if request.merge && branch.is_none() {
         let next_step = "Switch to a branch, or leave out `--merge` to push the run's own.";
-        return Err(Problem::new("your checkout is on no branch", next_step).into());
+        bail!(Problem::new("your checkout is on no branch", next_step));
     }
     let remote = choose_remote(run, request, branch.as_deref())?;
     let github = Remote::pushed_to(&repo, &remote, env)?;
@@ -20,19 +20,14 @@ pub fn plan(run: &LockedRun<'_>, request: &Request) -> Result<Destination> {
         (false, _) => None,
         (true, Some(head)) => Some(pull_target(run, request, (&remote, head), branch.as_deref())?),
         (true, None) => {
-            return Err(Problem::new(
+            bail!(Problem::new(
                 format!("the remote `{remote}` is not on GitHub, so no pull request can be opened"),
                 "Use `--push` alone. For an Enterprise server, set GH_HOST to its name.",
-            )
-            .into());
+            ));
         }
     };
-    Ok(Destination {
-        remote,
-        through: (run.state.merged_into.clone().or(branch)).filter(|_| request.merge),
-        github,
-        pull,
-    })
+    let through = run.state.merged_into.clone().or(branch).filter(|_| request.merge);
+    Ok(Destination { remote, through, github, pull })
 }
 
 /// As git chooses, except that a new branch prefers `origin` to the remote that the user's branch
@@ -54,21 +49,17 @@ fn choose_remote(run: &LockedRun<'_>, request: &Request, branch: Option<&str>) -
             names.first().filter(|_| names.len() == 1).cloned(),
         ],
     };
-    let chosen = preferred.into_iter().flatten().find(|name| names.contains(name));
-    Ok(chosen.ok_or_else(|| {
-        let cause = match &request.remote {
-            Some(named) => format!("there is no remote called `{named}`"),
-            None => "there is no remote to push to".to_owned(),
-        };
-        Problem::new(
-            cause,
-            if names.is_empty() {
-                "Add one with `git remote add origin URL`.".to_owned()
-            } else {
-                format!("Name one with `--remote`: {}.", names.join(", "))
-            },
-        )
-    })?)
+    if let Some(chosen) = preferred.into_iter().flatten().find(|name| names.contains(name)) {
+        return Ok(chosen);
+    }
+    let cause = match &request.remote {
+        Some(named) => format!("there is no remote called `{named}`"),
+        None => "there is no remote to push to".to_owned(),
+    };
+    if names.is_empty() {
+        bail!(Problem::new(cause, "Add one with `git remote add origin URL`."));
+    }
+    bail!(Problem::new(cause, format!("Name one with `--remote`: {}.", names.join(", "))))
 }
 
 fn pull_target(
@@ -90,7 +81,7 @@ fn pull_target(
     let client = Client::new(repository.clone(), env, &run.stop)?;
     if !client.has_token() {
         let next_step = "Set GH_TOKEN, or run `gh auth login`.";
-        return Err(Problem::new("opening a pull request needs a GitHub token", next_step).into());
+        bail!(Problem::new("opening a pull request needs a GitHub token", next_step));
     }
 
     let config = repo.open()?.config()?;

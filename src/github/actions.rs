@@ -60,25 +60,12 @@ fn is_failure(word: &Option<String>) -> bool {
 
 impl Client {
     pub fn default_branch_name(&self) -> ApiResult<String> {
-        #[derive(Deserialize)]
-        struct Repository {
-            default_branch: String,
-        }
-        Ok((self.get::<Repository>(&self.route(&[], &[]))?).default_branch)
+        self.get(&self.route(&[], &[]), "/default_branch")
     }
 
     pub fn default_branch(&self) -> ApiResult<Branch> {
-        #[derive(Deserialize)]
-        struct Listed {
-            commit: Commit,
-        }
-        #[derive(Deserialize)]
-        struct Commit {
-            sha: ObjectId,
-        }
         let name = self.default_branch_name()?;
-        let listed: Listed = self.get(&self.route(&["branches", &name], &[]))?;
-        let tip = listed.commit.sha;
+        let tip = self.get(&self.route(&["branches", &name], &[]), "/commit/sha")?;
         Ok(Branch { name, tip })
     }
 
@@ -87,22 +74,14 @@ impl Client {
     }
 
     pub(super) fn every_workflow_run(&self, commit: &ObjectId) -> ApiResult<Vec<WorkflowRun>> {
-        #[derive(Deserialize)]
-        struct Page {
-            workflow_runs: Vec<WorkflowRun>,
-        }
         let url = self.route(&["actions", "runs"], &[("head_sha", commit.as_str())]);
-        self.all(url, |page: Page| page.workflow_runs)
+        self.all(url, "/workflow_runs")
     }
 
     /// Lists the jobs of the run's latest attempt.
     pub fn jobs(&self, run: &WorkflowRun) -> ApiResult<Vec<Job>> {
-        #[derive(Deserialize)]
-        struct Page {
-            jobs: Vec<Job>,
-        }
         let url = self.route(&["actions", "runs", &run.id.to_string(), "jobs"], &[]);
-        self.all(url, |page: Page| page.jobs)
+        self.all(url, "/jobs")
     }
 
     /// The lines that lead up to the job's last error. They are untrusted.

@@ -106,6 +106,12 @@ struct CheckRun {
     output: Output,
 }
 
+impl CheckRun {
+    fn suite(&self) -> Option<u64> {
+        self.check_suite.as_ref().map(|suite| suite.id)
+    }
+}
+
 #[derive(Deserialize)]
 struct Suite {
     id: u64,
@@ -143,7 +149,7 @@ impl Client {
         let mut checks: Vec<Check> = runs.iter().map(workflow).collect();
         let mut names: HashSet<String> = HashSet::new();
         for run in check_runs {
-            let suite = run.check_suite.as_ref().map(|suite| suite.id);
+            let suite = run.suite();
             let owner =
                 (runs.iter()).position(|run| suite.is_some() && run.check_suite_id == suite);
             let word = word(&run.status, &run.conclusion);
@@ -189,9 +195,7 @@ impl Client {
             // whether or not its log can be read.
             let log = match self.failing_log(run) {
                 Ok(log) => log,
-                Err(error) => {
-                    format!("The log could not be read. {}", error.reason()?)
-                }
+                Err(error) => format!("The log could not be read. {}", error.reason()?),
             };
             *check = check.clone().explained_by(&log);
         }
@@ -228,8 +232,8 @@ impl Client {
             contexts: Vec<String>,
         }
         let url = self.route(&["rules", "branches", branch], &[]);
-        let rules = if_supported(self.all(url, |page: Vec<Rule>| page))?;
-        let branch = if_supported(self.get::<Branch>(&self.route(&["branches", branch], &[])))?;
+        let rules = if_supported(self.all::<Rule>(url, ""))?;
+        let branch = if_supported(self.get::<Branch>(&self.route(&["branches", branch], &[]), ""))?;
         let classic = (branch.and_then(|branch| branch.protection?.required_status_checks))
             .filter(|checks| checks.enforcement_level.as_deref() != Some("off"));
         let mut names: Vec<String> = (rules.into_iter().flatten())
@@ -244,12 +248,7 @@ impl Client {
 
     /// Expands an abbreviated commit id.
     pub fn resolve(&self, start: &str) -> ApiResult<ObjectId> {
-        #[derive(Deserialize)]
-        struct Combined {
-            sha: ObjectId,
-        }
-        let url = self.route(&["commits", start, "status"], &[]);
-        Ok(self.get::<Combined>(&url)?.sha)
+        self.get(&self.route(&["commits", start, "status"], &[]), "/sha")
     }
 
     fn failing_log(&self, run: &WorkflowRun) -> ApiResult<String> {
@@ -261,33 +260,20 @@ impl Client {
 
     /// The newest check run of each name in each suite. One name in two workflows is two checks.
     fn check_runs(&self, commit: &ObjectId) -> ApiResult<Vec<CheckRun>> {
-        #[derive(Deserialize)]
-        struct Page {
-            check_runs: Vec<CheckRun>,
-        }
         // `latest` goes by the time of completion, and so hides a re-run that has not ended.
         let url = self.route(&["commits", commit.as_str(), "check-runs"], &[("filter", "all")]);
-        let mut runs = self.all(url, |page: Page| page.check_runs)?;
+        let mut runs = self.all::<CheckRun>(url, "/check_runs")?;
         runs.sort_by_key(|run| Reverse(run.id));
         let mut seen = HashSet::new();
-        runs.retain(|run| {
-            seen.insert((
-                run.check_suite.as_ref().map(|check_suite| check_suite.id),
-                run.name.clone(),
-            ))
-        });
+        runs.retain(|run| seen.insert((run.suite(), run.name.clone())));
         Ok(runs)
     }
 
     /// Lists the single statuses. GitHub's combined state is ignored, since it is `pending` when
     /// there is no status at all.
     fn statuses(&self, commit: &ObjectId) -> ApiResult<Vec<Status>> {
-        #[derive(Deserialize)]
-        struct Page {
-            statuses: Vec<Status>,
-        }
         let url = self.route(&["commits", commit.as_str(), "status"], &[]);
-        self.all(url, |page: Page| page.statuses)
+        self.all(url, "/statuses")
     }
 }
 

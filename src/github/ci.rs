@@ -69,10 +69,8 @@ impl CiTimeout {
         let given = env.get("SELFDEX_CI_GRACE").map(|value| value.to_string_lossy());
         let grace = given.map_or(Ok(DEFAULT_GRACE), |text| humantime::parse_duration(&text));
         let grace = grace.map_err(|why| {
-            Problem::new(
-                format!("SELFDEX_CI_GRACE is not a time: {why}"),
-                "Set it to one such as 5m, or unset it.",
-            )
+            let cause = format!("SELFDEX_CI_GRACE is not a time: {why}");
+            Problem::new(cause, "Set it to one such as 5m, or unset it.")
         })?;
         Ok(Self { wait, grace })
     }

@@ -10,6 +10,7 @@ use reqwest::StatusCode;
 use reqwest::header::{ETAG, HeaderMap, IF_NONE_MATCH};
 use reqwest::redirect::Policy;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::runtime::Runtime;
 use url::Url;
 
@@ -71,16 +72,8 @@ impl Client {
             }
             builder.build_with_reqwest(anonymous.clone())
         })?;
-        Ok(Self {
-            remote,
-            base,
-            api,
-            anonymous,
-            token,
-            cache: RefCell::default(),
-            stop: stop.clone(),
-            runtime,
-        })
+        let (cache, stop) = (RefCell::default(), stop.clone());
+        Ok(Self { remote, base, api, anonymous, token, cache, stop, runtime })
     }
 
     pub fn has_token(&self) -> bool {
@@ -100,46 +93,39 @@ impl Client {
         url
     }
 
-    pub(super) fn get<T: DeserializeOwned>(&self, url: &Url) -> ApiResult<T> {
-        Ok(self.fetch(url)?.json()?)
+    /// Fetches `url`, and reads the part of the answer that the JSON pointer names.
+    pub(super) fn get<T: DeserializeOwned>(&self, url: &Url, pointer: &str) -> ApiResult<T> {
+        Ok(self.fetch(url)?.json(pointer)?)
     }
 
-    pub(super) fn post<T: DeserializeOwned>(
-        &self,
-        url: &Url,
-        body: &serde_json::Value,
-    ) -> ApiResult<T> {
-        Ok(self.send(url, Some(body))?.json()?)
+    pub(super) fn post<T: DeserializeOwned>(&self, url: &Url, body: &Value) -> ApiResult<T> {
+        Ok(self.send(url, Some(body))?.json("")?)
     }
 
     pub(super) fn sleep(&self, pause: Duration) -> Result<(), Stopped> {
         self.wait(async { tokio::time::sleep(pause).await })
     }
 
-    /// Fetches every page of a list, or fails. `items` extracts the entries of one page.
-    pub(super) fn all<P: DeserializeOwned, T>(
-        &self,
-        url: Url,
-        items: fn(P) -> Vec<T>,
-    ) -> ApiResult<Vec<T>> {
-        match self.pages(url, MAX_PAGES, items)? {
+    /// Fetches every page of a list, or fails. `pointer` names the list in each page.
+    pub(super) fn all<T: DeserializeOwned>(&self, url: Url, pointer: &str) -> ApiResult<Vec<T>> {
+        match self.pages(url, MAX_PAGES, pointer)? {
             (all, false) => Ok(all),
             _ => Err(Unknown::Unreadable(format!("has more than {MAX_PAGES} pages")).into()),
         }
     }
 
     /// The first pages of a list, and whether there are more.
-    pub(super) fn pages<P: DeserializeOwned, T>(
+    pub(super) fn pages<T: DeserializeOwned>(
         &self,
         mut url: Url,
         limit: usize,
-        items: fn(P) -> Vec<T>,
+        pointer: &str,
     ) -> ApiResult<(Vec<T>, bool)> {
         url.query_pairs_mut().append_pair("per_page", "100");
         let mut found = Vec::new();
         for _ in 0..limit {
             let reply = self.fetch(&url)?;
-            found.extend(items(reply.json()?));
+            found.extend(reply.json::<Vec<T>>(pointer)?);
             let Some(next) = reply.next_page() else {
                 return Ok((found, false));
             };
@@ -177,7 +163,7 @@ impl Client {
     }
 
     /// A request that met a rate limit was not carried out, so even a `POST` can be sent again.
-    fn send(&self, url: &Url, body: Option<&serde_json::Value>) -> ApiResult<Reply> {
+    fn send(&self, url: &Url, body: Option<&Value>) -> ApiResult<Reply> {
         let tag = (self.cache.borrow().get(url)).and_then(|reply| reply.headers.get(ETAG).cloned());
         let headers = tag.map(|tag| HeaderMap::from_iter([(IF_NONE_MATCH, tag)]));
         let mut tries = 1;

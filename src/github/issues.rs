@@ -49,15 +49,14 @@ impl Issue {
 
 impl Client {
     pub fn issue(&self, number: u64) -> ApiResult<Issue> {
-        self.get(&self.route(&["issues", &number.to_string()], &[]))
+        self.get(&self.route(&["issues", &number.to_string()], &[]), "")
     }
 
     /// The open issues on the first pages, latest change first, and whether there are more.
     pub fn open_issues(&self, pages: usize) -> ApiResult<(Vec<Issue>, bool)> {
         let url = self.route(&["issues"], &[("state", "open"), ("sort", "updated")]);
-        self.pages(url, pages, |mut page: Vec<Issue>| {
-            page.retain(|issue| !issue.is_pull_request());
-            page
-        })
+        let (mut issues, has_more) = self.pages::<Issue>(url, pages, "")?;
+        issues.retain(|issue| !issue.is_pull_request());
+        Ok((issues, has_more))
     }
 }

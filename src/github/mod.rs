@@ -15,7 +15,7 @@ pub use checks::{Check, Outcome, Source};
 pub use ci::{Ci, CiState, CiTimeout, Watch};
 pub use client::Client;
 pub use issues::Issue;
-pub use pulls::{Draft, PullRequest};
+pub use pulls::{PullRequest, PullRequestDraft, PullTarget};
 pub use remote::Remote;
 pub use reply::{ApiResult, NoAnswer, Unknown};
 pub use token::Token;

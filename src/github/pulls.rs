@@ -1,18 +1,25 @@
 //! Pull requests: opening one, or finding the one that is there.
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{ApiResult, Client, NoAnswer, Remote, Unknown};
 use crate::sys::ObjectId;
 
-pub struct Draft<'a> {
-    pub title: &'a str,
-    pub body: &'a str,
-    /// The repository that holds the branch: this one, or a fork.
-    pub from: &'a Remote,
-    pub branch: &'a str,
-    pub commit: &'a ObjectId,
-    pub base: &'a str,
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PullTarget {
+    pub repository: Remote,
+    pub base: String,
+}
+
+/// A pull request as a person is asked to consent to it.
+pub struct PullRequestDraft {
+    pub target: PullTarget,
+    /// The repository that holds the branch: the target, or a fork.
+    pub from: Remote,
+    pub branch: String,
+    pub title: String,
+    pub body: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,35 +42,28 @@ struct Head {
     sha: ObjectId,
 }
 
-impl Draft<'_> {
+impl PullRequestDraft {
     fn head(&self) -> String {
         format!("{}:{}", self.from.owner, self.branch)
     }
 }
 
 impl Client {
-    pub fn open_pull_request(&self, draft: &Draft<'_>) -> ApiResult<PullRequest> {
-        #[derive(Serialize)]
-        struct Request<'a> {
-            title: &'a str,
-            body: &'a str,
-            head: String,
-            /// GitHub needs this field when the fork has the same owner as the repository.
-            #[serde(skip_serializing_if = "Option::is_none")]
-            head_repo: Option<String>,
-            base: &'a str,
+    pub fn open_pull_request(
+        &self,
+        draft: &PullRequestDraft,
+        commit: &ObjectId,
+    ) -> ApiResult<PullRequest> {
+        let PullRequestDraft { title, body, from, target, .. } = draft;
+        let mut request =
+            json!({"title": title, "body": body, "head": draft.head(), "base": target.base});
+        // GitHub needs this field when the fork has the same owner as the repository.
+        if *from != self.remote && from.owner == self.remote.owner {
+            request["head_repo"] = from.to_string().into();
         }
-        let request = Request {
-            title: draft.title,
-            body: draft.body,
-            head: draft.head(),
-            head_repo: (*draft.from != self.remote && draft.from.owner == self.remote.owner)
-                .then(|| draft.from.to_string()),
-            base: draft.base,
-        };
         let listed = match self.existing(draft)? {
             Some(listed) => listed,
-            None => match self.post(&self.route(&["pulls"], &[]), &serde_json::json!(request)) {
+            None => match self.post(&self.route(&["pulls"], &[]), &request) {
                 Ok(listed) => listed,
                 Err(
                     error @ (NoAnswer::Stopped(_) | NoAnswer::Unknown(Unknown::RateLimited(_))),
@@ -75,7 +75,7 @@ impl Client {
                 Err(error) => self.existing(draft).ok().flatten().ok_or(error)?,
             },
         };
-        if listed.head.sha != *draft.commit {
+        if listed.head.sha != *commit {
             let other = format!(
                 "has pull request {} at {}, which is not the verified commit",
                 listed.number,
@@ -87,13 +87,13 @@ impl Client {
             number: listed.number,
             url: listed.html_url,
             repository: self.remote.clone(),
-            base: draft.base.to_owned(),
+            base: target.base.clone(),
         })
     }
 
-    fn existing(&self, draft: &Draft<'_>) -> ApiResult<Option<Listed>> {
-        let query = [("state", "open"), ("head", &draft.head()), ("base", draft.base)];
-        let listed: Vec<Listed> = self.get(&self.route(&["pulls"], &query))?;
+    fn existing(&self, draft: &PullRequestDraft) -> ApiResult<Option<Listed>> {
+        let query = [("state", "open"), ("head", &draft.head()), ("base", &draft.target.base)];
+        let listed: Vec<Listed> = self.get(&self.route(&["pulls"], &query), "")?;
         Ok(listed.into_iter().next())
     }
 }

@@ -97,10 +97,15 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Unknown> {
+    /// The part of the body that a JSON pointer names. The pointer `""` names all of it.
+    pub fn json<T: DeserializeOwned>(&self, pointer: &str) -> Result<T, Unknown> {
         self.require_success()?;
-        serde_json::from_slice(&self.body)
-            .map_err(|error| Unknown::Unreadable(format!("is not as documented: {error}")))
+        let unreadable = |why: String| Unknown::Unreadable(format!("is not as documented: {why}"));
+        let body: Value =
+            serde_json::from_slice(&self.body).map_err(|error| unreadable(error.to_string()))?;
+        let part =
+            body.pointer(pointer).ok_or_else(|| unreadable(format!("it has no {pointer}")))?;
+        T::deserialize(part).map_err(|error| unreadable(error.to_string()))
     }
 
     pub fn require_success(&self) -> Result<(), Unknown> {
@@ -145,22 +150,16 @@ impl Reply {
             #[serde(default)]
             errors: Vec<Value>,
         }
-        match serde_json::from_slice(&self.body) {
-            Ok(Refusal { message, errors }) => {
-                let details = errors.iter().map(|error| {
-                    match (&error["message"], &error["field"], &error["code"]) {
-                        (Value::String(message), ..) => message.clone(),
-                        (_, Value::String(field), Value::String(code)) => {
-                            format!("{field} is {code}")
-                        }
-                        _ => error.to_string(),
-                    }
-                });
-                let parts: Vec<String> = [message].into_iter().chain(details).collect();
-                crate::sys::text::clip(parts.join(": ").trim_end_matches('.'), 300).into_owned()
-            }
-            Err(_) => self.status.canonical_reason().unwrap_or("?").to_owned(),
-        }
+        let Ok(Refusal { message, errors }) = serde_json::from_slice(&self.body) else {
+            return self.status.canonical_reason().unwrap_or("?").to_owned();
+        };
+        let detail = |error: &Value| match (&error["message"], &error["field"], &error["code"]) {
+            (Value::String(message), ..) => message.clone(),
+            (_, Value::String(field), Value::String(code)) => format!("{field} is {code}"),
+            _ => error.to_string(),
+        };
+        let parts = Vec::from_iter([message].into_iter().chain(errors.iter().map(detail)));
+        crate::sys::text::clip(parts.join(": ").trim_end_matches('.'), 300).into_owned()
     }
 }
 

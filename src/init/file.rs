@@ -32,11 +32,8 @@ pub fn write(project_dir: &Path, terms: &Terms) -> Result<PathBuf> {
     set("setup", old.setup.unwrap_or_default() != terms.setup, terms.setup.iter().collect());
     set("checks", old.checks.unwrap_or_default() != terms.checks, terms.checks.iter().collect());
     set("pass_env", old_grants.pass_env != grants.pass_env, grants.pass_env.iter().collect());
-    set(
-        "ports",
-        old_grants.ports != grants.ports,
-        grants.ports.iter().map(|port| i64::from(*port)).collect(),
-    );
+    let ports = grants.ports.iter().copied().map(i64::from);
+    set("ports", old_grants.ports != grants.ports, ports.collect());
     set("read", old_grants.read != grants.read, grants.read.iter().collect());
     for (name, value) in
         grants.env.iter().filter(|(name, value)| old_grants.env.get(*name) != Some(value))
@@ -44,14 +41,10 @@ pub fn write(project_dir: &Path, terms: &Terms) -> Result<PathBuf> {
         document["env"][name] = toml_edit::value(value);
     }
 
-    let text = document.to_string();
-    fs::replace(
-        &file,
-        if before.contains("\r\n") {
-            text.replace("\r\n", "\n").replace('\n', "\r\n")
-        } else {
-            text
-        },
-    )?;
+    let mut text = document.to_string();
+    if before.contains("\r\n") {
+        text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    fs::replace(&file, text)?;
     Ok(file)
 }

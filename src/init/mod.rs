@@ -5,7 +5,7 @@ mod trial;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -105,23 +105,22 @@ pub fn init(
     let mut given = request.grants.clone();
     given.extend(&project.grants());
     if given != request.grants && ask(Question::GrantsOfTheFile(&terms.masked()))?.is_none() {
-        return Err(Problem::new(
+        bail!(Problem::new(
             "you did not give the grants that .selfdex.toml asks for",
             "Take them out of the file.",
-        )
-        .into());
+        ));
     }
 
     let (mut tried, withheld) = loop {
         let (tried, withheld) = trial::run(context, &project, &sandbox, &terms, progress, ask)?;
         let before = terms.grants.clone();
-        for (command, need) in
-            tried.iter().flat_map(|command| command.needs.iter().map(move |need| (command, need)))
-        {
-            if let Some(grant) = need.grant.as_setting()
-                && ask(Question::Grant(command, need))?.is_some()
-            {
-                terms.grants.extend(&grant);
+        for command in &tried {
+            for need in &command.needs {
+                if let Some(grant) = need.grant.as_setting()
+                    && ask(Question::Grant(command, need))?.is_some()
+                {
+                    terms.grants.extend(&grant);
+                }
             }
         }
         if terms.grants == before {

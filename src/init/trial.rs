@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::{Ask, Kind, Question, Terms, Tried};
 use crate::contract::secret;
@@ -20,7 +20,7 @@ const DEADLINE: Duration = Duration::from_secs(30 * 60);
 struct Trial<'a> {
     context: &'a Context,
     isolation: Isolation,
-    site: TreeDirs,
+    dirs: TreeDirs,
     base: &'a ObjectId,
     included: Vec<String>,
     progress: &'a dyn Progress,
@@ -37,7 +37,7 @@ pub fn run(
 ) -> Result<(Vec<Tried>, Vec<String>)> {
     let (Some(repo), Some(base)) = (&project.target.repo, &project.target.base) else {
         let cause = format!("{} has no commit to try", project.target.dir.display());
-        return Err(Problem::new(cause, "Put the project under git, and commit it.").into());
+        bail!(Problem::new(cause, "Put the project under git, and commit it."));
     };
     progress
         .report(Update::Step(Step::Prepare, "trying setup and checks in the sandbox".to_owned()));
@@ -45,10 +45,9 @@ pub fn run(
         Store::at(context.home.store(&repo.common_dir()?, base), &context.env, &context.stop);
     let origin = Origin::open(repo, &context.env)?;
     store.import(&origin, base)?;
-    store
-        .import_files(&origin, base)?
-        .into_iter()
-        .for_each(|missing| progress.report(Update::Result(missing)));
+    for missing in store.import_files(&origin, base)? {
+        progress.report(Update::Result(missing));
+    }
 
     let (scratch, layout) =
         (Scratch::under(&context.home, &context.home.trials())?, project.layout(&terms.grants));
@@ -60,7 +59,7 @@ pub fn run(
     let trial = Trial {
         isolation: Isolation::new(context, sandbox.clone(), layout, &terms.grants, false)?
             .for_commands(terms.setup.iter().chain(&terms.checks)),
-        site: TreeDirs { tree, cache: scratch.path().join("cache") },
+        dirs: TreeDirs { tree, cache: scratch.path().join("cache") },
         included: included(context, project)?,
         context,
         base,
@@ -68,16 +67,14 @@ pub fn run(
     };
     let mut tried = trial.set_up(&terms.setup, ask)?;
     if tried.iter().all(|command| command.passed) {
-        trial.site.tree.check_out(base)?;
+        trial.dirs.tree.check_out(base)?;
         for command in &terms.checks {
             tried.push(trial.confined(Kind::Check, command)?);
         }
     }
     let commands = [&terms.setup[..], &terms.checks].concat().join("\n");
-    Ok((
-        tried,
-        Vec::from_iter(trial.isolation.withheld_and_mentioned(&trial.site, base, &commands)),
-    ))
+    let withheld = trial.isolation.withheld_and_mentioned(&trial.dirs, base, &commands);
+    Ok((tried, Vec::from_iter(withheld)))
 }
 
 impl Trial<'_> {
@@ -101,17 +98,13 @@ impl Trial<'_> {
         commands: &[String],
         run: impl Fn(&str) -> Result<Tried>,
     ) -> Result<Vec<Tried>> {
-        let TreeDirs { tree, cache } = &self.site;
+        let TreeDirs { tree, cache } = &self.dirs;
         fs::remove(cache)?;
         tree.remove()?;
         tree.check_out(self.base)?;
-        let config = self.site.git_config();
-        tree.write_git_dir(&Head {
-            branch: Some("selfdex/init"),
-            config,
-            ..Head::detached(self.base)
-        })?;
-        self.isolation.add_from_checkout(&self.site, &self.included)?;
+        let (branch, config) = (Some("selfdex/init"), self.dirs.git_config());
+        tree.write_git_dir(&Head { branch, config, ..Head::detached(self.base) })?;
+        self.isolation.add_from_checkout(&self.dirs, &self.included)?;
         let mut tried: Vec<Tried> = Vec::new();
         for command in commands {
             tried.push(run(command)?);
@@ -126,9 +119,9 @@ impl Trial<'_> {
         self.progress.report(Update::Doing(format!("{kind}: {}", secret::mask_command(command))));
         let purpose = if kind == Kind::Setup { Purpose::Setup } else { Purpose::Check };
         let (sandbox, dir) =
-            (self.isolation.sandbox(&self.site, purpose)?, self.isolation.project_in(&self.site));
+            (self.isolation.sandbox(&self.dirs, purpose)?, self.isolation.project_in(&self.dirs));
         let mut seen = self.isolation.watch(std::io::sink());
-        let (reports, stop) = (Reports::new(&self.site.cache, &dir, None)?, &self.context.stop);
+        let (reports, stop) = (Reports::new(&self.dirs.cache, &dir, None)?, &self.context.stop);
         let runner = match kind {
             Kind::Setup => Runner::confined(sandbox.clone(), &dir, DEADLINE, stop),
             Kind::Check => Runner::reporting(sandbox.clone(), &dir, DEADLINE, stop, reports),
@@ -136,10 +129,10 @@ impl Trial<'_> {
         let execution = runner.run(command, &mut seen)?;
         let mut tried = Tried::of(kind, Check::after_change(execution, None));
         if !tried.passed {
-            tried.needs = self.isolation.needs(&self.site, &sandbox, self.base, command, &seen);
-        } else if let (Kind::Check, [first, ..]) = (kind, &self.site.tree.edited()?[..]) {
+            tried.needs = self.isolation.needs(&self.dirs, &sandbox, self.base, command, &seen);
+        } else if let (Kind::Check, [first, ..]) = (kind, &self.dirs.tree.edited()?[..]) {
             tried.verdict += &format!(", and wrote the tracked file {} again", first.display());
-            self.site.tree.check_out(self.base)?;
+            self.dirs.tree.check_out(self.base)?;
         }
         Ok(tried)
     }
@@ -148,7 +141,7 @@ impl Trial<'_> {
         self.progress
             .report(Update::Doing(format!("setup, as you: {}", secret::mask_command(command))));
         let (env, dir) =
-            (self.isolation.unconfined_env(&self.site)?, self.isolation.project_in(&self.site));
+            (self.isolation.unconfined_env(&self.dirs)?, self.isolation.project_in(&self.dirs));
         let execution = Runner::unconfined(&env, &dir, DEADLINE, &self.context.stop)
             .run(command, &mut std::io::sink())?;
         let mut tried = Tried::of(Kind::Setup, Check::after_change(execution, None));

@@ -12,22 +12,22 @@ use crate::sys::{Env, fs};
 impl Isolation {
     /// A hook expects the project's tools on `PATH`. Those of the tree come first. Those that the
     /// user has activated in their checkout come last, and are shown read-only.
-    pub fn sandbox_for_hooks(&self, site: &TreeDirs, users_env: &Env) -> Result<Sandbox> {
-        let mut sandbox = self.sandbox(site, Purpose::Hook)?;
+    pub fn sandbox_for_hooks(&self, dirs: &TreeDirs, users_env: &Env) -> Result<Sandbox> {
+        let mut sandbox = self.sandbox(dirs, Purpose::Hook)?;
         let kept = Vec::from_iter(self.user.search_path());
         let activated = Vec::from_iter(
             users_env.search_path().filter(|dir| !kept.contains(dir) && holds_programs(dir)),
         );
         sandbox.access.readable.extend(toolchains_behind(activated.clone(), &self.user));
-        let folders = self.tools_in(site)?.into_iter().chain(kept).chain(activated);
+        let folders = self.tools_in(dirs)?.into_iter().chain(kept).chain(activated);
         sandbox.env = sandbox.env.with("PATH", std::env::join_paths(folders)?);
         Ok(sandbox)
     }
 
-    fn tools_in(&self, site: &TreeDirs) -> Result<Vec<PathBuf>> {
-        let project = self.project_in(site);
+    fn tools_in(&self, dirs: &TreeDirs) -> Result<Vec<PathBuf>> {
+        let project = self.project_in(dirs);
         let mut folders = Vec::new();
-        for dir in project.ancestors().take_while(|dir| dir.starts_with(&site.tree.top)) {
+        for dir in project.ancestors().take_while(|dir| dir.starts_with(&dirs.tree.top)) {
             let entries = fs::list(dir)?.into_iter();
             folders.extend(entries.flat_map(|entry| [entry.join("bin"), entry.join(".bin")]));
         }

@@ -89,60 +89,58 @@ impl Isolation {
         self
     }
 
-    pub fn project_in(&self, site: &TreeDirs) -> PathBuf {
-        site.tree.top.join(&self.layout.subdir).components().collect()
+    pub fn project_in(&self, dirs: &TreeDirs) -> PathBuf {
+        dirs.tree.top.join(&self.layout.subdir).components().collect()
     }
 
-    pub fn sandbox(&self, site: &TreeDirs, purpose: Purpose) -> Result<Sandbox> {
+    pub fn sandbox(&self, dirs: &TreeDirs, purpose: Purpose) -> Result<Sandbox> {
         let downloads = if matches!(purpose, Purpose::Setup | Purpose::Rebuild) {
             Downloads::Own
         } else {
             Downloads::OwnOrUsers
         };
-        let mut sandbox = self.base.clone().with_home(&site.cache, &self.user, downloads)?;
-        fs::write_below(&site.cache, "home/.gitconfig", self.git_defaults.to_text())?;
+        let mut sandbox = self.base.clone().with_home(&dirs.cache, &self.user, downloads)?;
+        fs::write_below(&dirs.cache, "home/.gitconfig", self.git_defaults.to_text())?;
         for granted in &self.grants.read {
             sandbox.link_into_home(&self.layout.path_of(granted, &self.user), &self.user)?;
         }
         let access = &mut sandbox.access;
-        access.readable.extend(self.layout.folder_of_links(&site.tree.top));
-        access.writable.push(site.tree.top.clone());
+        access.readable.extend(self.layout.folder_of_links(&dirs.tree.top));
+        access.writable.push(dirs.tree.top.clone());
         access.network |= purpose == Purpose::Setup;
-        for tree in site.tree.with_submodules()? {
+        for tree in dirs.tree.with_submodules()? {
             access.readable.push(tree.shown_objects());
-            access.readable.extend(
-                (purpose == Purpose::Check)
-                    .then(|| tree.git_dir())
-                    .filter(|dir| fs::is_real_dir(dir)),
-            );
+            if purpose == Purpose::Check && fs::is_real_dir(&tree.git_dir()) {
+                access.readable.push(tree.git_dir());
+            }
         }
         if purpose == Purpose::Rebuild && !sandbox.access.network {
             sandbox.env = caches::offline(sandbox.env);
         }
-        sandbox.env = self.with_grants(caches::in_folder(sandbox.env, &site.cache));
+        sandbox.env = self.with_grants(caches::in_folder(sandbox.env, &dirs.cache));
         Ok(sandbox)
     }
 
     /// The environment for a command that runs outside the sandbox, with the same caches and
     /// grants.
-    pub fn unconfined_env(&self, site: &TreeDirs) -> Result<Env> {
-        fs::create_private_dir(&site.cache)?;
-        let tmp = fs::create_dir_below(&site.cache, "tmp")?;
-        let env = caches::in_folder(self.user.clone(), &site.cache).with("TMPDIR", tmp);
+    pub fn unconfined_env(&self, dirs: &TreeDirs) -> Result<Env> {
+        fs::create_private_dir(&dirs.cache)?;
+        let tmp = fs::create_dir_below(&dirs.cache, "tmp")?;
+        let env = caches::in_folder(self.user.clone(), &dirs.cache).with("TMPDIR", tmp);
         Ok(self.with_grants(env).with_all(&self.base.secrets))
     }
 
     /// Copies the `included` ignored files into a fresh tree, and puts each granted path that is
     /// relative to the project where the project expects it.
-    pub fn add_from_checkout(&self, site: &TreeDirs, included: &[String]) -> Result<()> {
+    pub fn add_from_checkout(&self, dirs: &TreeDirs, included: &[String]) -> Result<()> {
         for file in included {
             let path = self.layout.subdir.join(file);
             let source = self.layout.checkout.join(&path);
-            std::fs::copy(&source, fs::vacate_below(&site.tree.top, path)?)
+            std::fs::copy(&source, fs::vacate_below(&dirs.tree.top, path)?)
                 .with_context(|| format!("cannot copy {}", source.display()))
                 .hint("Put it back and resume, or plan again.")?;
         }
-        self.layout.link(&self.grants.read, &site.tree.top, &self.user)
+        self.layout.link(&self.grants.read, &dirs.tree.top, &self.user)
     }
 
     /// Whether a tree has links that only the sandbox keeps a command from writing through.
@@ -155,13 +153,10 @@ impl Isolation {
         let given = self.with_grants(caches::in_folder(self.base.full_env(), Path::new("/")));
         // Every command gets its own of these.
         let replaced = ["HOME", "TMPDIR", "PWD", "SHLVL", "CI", "_"];
+        let is_withheld = |name: &str| given.get(name).is_none() && self.user.get(name).is_some();
         self.user
             .names()
-            .filter(|name| {
-                given.get(name).is_none()
-                    && self.user.get(name).is_some()
-                    && !replaced.contains(&name.as_str())
-            })
+            .filter(|name| is_withheld(name) && !replaced.contains(&name.as_str()))
             .collect()
     }
 

@@ -16,7 +16,7 @@ use crate::contract::Grants;
 use crate::lang::api::build::all_tools;
 use crate::sys::pattern::pattern;
 use crate::sys::sandbox::Sandbox;
-use crate::sys::{ObjectId, fs, text, words};
+use crate::sys::{Git, ObjectId, fs, text, words};
 
 const MAX_LINES: usize = 400;
 const MAX_NEEDS: usize = 8;
@@ -134,7 +134,7 @@ impl Isolation {
     /// What `command` may have lacked when it failed in `sandbox`, on the files of `commit`.
     pub fn needs<W>(
         &self,
-        site: &TreeDirs,
+        dirs: &TreeDirs,
         sandbox: &Sandbox,
         commit: &ObjectId,
         command: &str,
@@ -146,42 +146,40 @@ impl Isolation {
         let is_visible = sandbox.access.visibility();
         let printed =
             seen.lines.iter().filter(|line| says_absent(line)).flat_map(|line| paths_in(line));
-        let declared = declared_siblings(site, commit).into_iter().chain(paths_in(command));
+        let declared = declared_siblings(dirs, commit).into_iter().chain(paths_in(command));
         for (path, is_shown) in
             printed.map(|path| (path, true)).chain(declared.map(|path| (path, false)))
         {
-            let found = self
-                .on_the_host(&path, site)
-                .filter(|(_, real)| real.exists() && !is_visible(real));
-            found.into_iter().for_each(|(name, _)| add(Grant::Read(name), is_shown));
+            if let Some((name, real)) = self.on_the_host(&path, dirs)
+                && real.exists()
+                && !is_visible(&real)
+            {
+                add(Grant::Read(name), is_shown);
+            }
         }
         if !sandbox.access.network && seen.has(says_refused) {
-            let listening =
-                listening_ports().into_iter().filter(|port| !sandbox.access.ports.contains(port));
-            let listening = Vec::from_iter(listening.map(|port| port.to_string()));
+            let mut closed = listening_ports();
+            closed.retain(|port| !sandbox.access.ports.contains(port));
+            let closed = Vec::from_iter(closed.iter().map(u16::to_string));
             let refused = seen.lines.iter().filter(|line| says_refused(line));
-            let mut ports = BTreeSet::from_iter(
-                refused
-                    .flat_map(|line| words::of(line))
-                    .filter(|word| listening.iter().any(|port| port == word))
-                    .map(str::to_owned),
-            );
+            let mut ports =
+                BTreeSet::from_iter(refused.flat_map(|line| words::of(line)).map(str::to_owned));
+            ports.retain(|word| closed.contains(word));
             let is_shown = !ports.is_empty();
             // If the output names a port on which nothing listens, the sandbox is not the cause.
             let port = pattern!(r"(?:port |127\.0\.0\.1:|localhost:|::1\]?:)[0-9]{2}");
             if !is_shown && !seen.has(|line| port.is_in(line)) {
-                ports = mentioned(site, commit, command, &listening);
+                ports = mentioned(dirs, commit, command, &closed);
             }
-            ports
-                .iter()
-                .flat_map(|port| port.parse())
-                .for_each(|port| add(Grant::Port(port), is_shown));
+            for port in ports.iter().flat_map(|port| port.parse()) {
+                add(Grant::Port(port), is_shown);
+            }
         }
         if !sandbox.access.network && seen.has(says_offline) {
             add(Grant::Network, true);
         }
         for name in
-            self.withheld_and_mentioned(site, commit, command).into_iter().chain(seen.named.clone())
+            self.withheld_and_mentioned(dirs, commit, command).into_iter().chain(seen.named.clone())
         {
             let is_shown = seen.named.contains(&name);
             add(Grant::PassEnv(name), is_shown);
@@ -196,11 +194,11 @@ impl Isolation {
     /// The withheld variables whose names occur in the project's files or in `command`.
     pub fn withheld_and_mentioned(
         &self,
-        site: &TreeDirs,
+        dirs: &TreeDirs,
         commit: &ObjectId,
         command: &str,
     ) -> BTreeSet<String> {
-        mentioned(site, commit, command, &Vec::from_iter(self.withheld_from_project()))
+        mentioned(dirs, commit, command, &Vec::from_iter(self.withheld_from_project()))
     }
 
     fn withheld_from_project(&self) -> impl Iterator<Item = String> {
@@ -209,18 +207,14 @@ impl Isolation {
 
     /// Maps a path as a command saw it to its spelling in a grant, and to its real place on the
     /// user's disk.
-    fn on_the_host(&self, seen: &Path, site: &TreeDirs) -> Option<(String, PathBuf)> {
-        let (project, home) = (self.project_in(site), self.user.path("HOME"));
+    fn on_the_host(&self, seen: &Path, dirs: &TreeDirs) -> Option<(String, PathBuf)> {
+        let (project, home) = (self.project_in(dirs), self.user.path("HOME"));
         let seen = fs::normalize(&project.join(seen));
-        let is_beside_the_tree = site
-            .tree
-            .top
-            .ancestors()
-            .nth(self.layout.reach() + 2)
-            .is_some_and(|above| seen.starts_with(above));
-        let name = if let Ok(rest) = seen.strip_prefix(site.cache.join("home")) {
+        let above = dirs.tree.top.ancestors().nth(self.layout.depth + 2);
+        let is_beside_the_tree = above.is_some_and(|above| seen.starts_with(above));
+        let name = if let Ok(rest) = seen.strip_prefix(dirs.cache.join("home")) {
             Path::new("~").join(rest)
-        } else if seen.starts_with(&site.tree.top) || seen.starts_with(&site.cache) {
+        } else if seen.starts_with(&dirs.tree.top) || seen.starts_with(&dirs.cache) {
             return None;
         } else if is_beside_the_tree {
             // The grant is for the whole sibling folder, and not just the first file that was
@@ -276,23 +270,17 @@ impl Need {
 impl fmt::Display for Need {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_shown { "The sandbox withheld " } else { "It may need " })?;
-        match &self.grant {
-            Grant::Port(port) => write!(
-                f,
-                "port {port} of this machine (`{}`, or `ports = [{port}]`",
-                self.grant.flag()
-            ),
-            Grant::PassEnv(name) => write!(
-                f,
-                "your variable {name} (`{}`, or `pass_env = [{name:?}]`",
-                self.grant.flag()
-            ),
-            Grant::Read(path) => {
-                write!(f, "{path} (`{}`, or `read = [{path:?}]`", self.grant.flag())
+        let (what, setting) = match &self.grant {
+            Grant::Port(port) => {
+                (format!("port {port} of this machine"), format!("ports = [{port}]"))
             }
+            Grant::PassEnv(name) => {
+                (format!("your variable {name}"), format!("pass_env = [{name:?}]"))
+            }
+            Grant::Read(path) => (path.clone(), format!("read = [{path:?}]")),
             Grant::Network => return f.write_str("the network (`--network`)."),
-        }?;
-        f.write_str(" in .selfdex.toml).")
+        };
+        write!(f, "{what} (`{}`, or `{setting}` in .selfdex.toml).", self.grant.flag())
     }
 }
 
@@ -318,7 +306,7 @@ fn paths_in(text: &str) -> Vec<PathBuf> {
 /// The `candidates` that occur as a word in the command, or in a file that is not prose or a
 /// lockfile.
 fn mentioned(
-    site: &TreeDirs,
+    dirs: &TreeDirs,
     commit: &ObjectId,
     command: &str,
     candidates: &[String],
@@ -326,45 +314,29 @@ fn mentioned(
     if candidates.is_empty() {
         return BTreeSet::new();
     }
-    let flags = ["--word-regexp", "--fixed-strings"].map(str::to_owned).into_iter();
-    let patterns = candidates.iter().flat_map(|word| ["-e".to_owned(), word.clone()]);
-    let skipped = [":!*.md", ":!*.rst", ":!*.lock", ":!*-lock.*", ":!.github"].map(str::to_owned);
-    let found = grep(site, commit, flags.chain(patterns), skipped);
+    let patterns = candidates.iter().flat_map(|word| ["-e", word]);
+    let skipped = [":!*.md", ":!*.rst", ":!*.lock", ":!*-lock.*", ":!.github"];
+    let git = grep(dirs).args(["--word-regexp", "--fixed-strings"]).args(patterns);
+    let found = git.arg(commit).arg("--").args(skipped).line().unwrap_or_default();
     let found = BTreeSet::from_iter(found.lines().chain(words::of(command)));
     candidates.iter().filter(|word| found.contains(word.as_str())).cloned().collect()
 }
 
 /// Paths such as `file:../money` in the manifests at the top of the repository.
-fn declared_siblings(site: &TreeDirs, commit: &ObjectId) -> Vec<PathBuf> {
-    let dependency = r#"(file:|link:|portal:|path *[=:] *["']|=> *|-e +|use +|^[[:space:]]*)(\.\./)+[A-Za-z0-9_.-]+"#;
-    let flags = ["--extended-regexp", "-e", dependency].map(str::to_owned);
+fn declared_siblings(dirs: &TreeDirs, commit: &ObjectId) -> Vec<PathBuf> {
+    let before = Vec::from_iter(all_tools().flat_map(|tools| tools.before_path).copied());
+    let dependency = format!(r"({})(\.\./)+[A-Za-z0-9_.-]+", before.join("|"));
     let manifests = all_tools().flat_map(|tools| [tools.manifests, tools.other_manifests]);
-    grep(
-        site,
-        commit,
-        flags,
-        manifests.flat_map(str::split_whitespace).map(|name| format!(":(glob){name}")),
-    )
-    .lines()
-    .filter_map(|found| Some(PathBuf::from(&found[found.find("../")?..])))
-    .collect()
+    let manifests = manifests.flat_map(str::split_whitespace).map(|name| format!(":(glob){name}"));
+    let git = grep(dirs).args(["--extended-regexp", "-e", &dependency]);
+    let found = git.arg(commit).arg("--").args(manifests).line().unwrap_or_default();
+    found.lines().filter_map(|found| Some(PathBuf::from(&found[found.find("../")?..]))).collect()
 }
 
-/// Runs `git grep`. A failure counts as no match, since the result is only used for suggestions.
-fn grep(
-    site: &TreeDirs,
-    commit: &ObjectId,
-    flags: impl IntoIterator<Item = String>,
-    paths: impl IntoIterator<Item = String>,
-) -> String {
-    let git = site.tree.store.git().env("GIT_LITERAL_PATHSPECS", "0");
+/// Starts a `git grep`. Its failure may count as no match, since the result is only a suggestion.
+fn grep(dirs: &TreeDirs) -> Git {
+    let git = dirs.tree.store.git().env("GIT_LITERAL_PATHSPECS", "0");
     git.args(["grep", "-I", "-h", "--only-matching"])
-        .args(flags)
-        .arg(commit)
-        .arg("--")
-        .args(paths)
-        .line()
-        .unwrap_or_default()
 }
 
 /// The ports on which something listens. They are read from the kernel's tables, so that no service
@@ -377,12 +349,8 @@ fn listening_ports() -> BTreeSet<u16> {
         [_, address, _, LISTEN] => u16::from_str_radix(address.rsplit(':').next()?, 16).ok(),
         _ => None,
     };
-    tables
-        .iter()
-        .flat_map(|table| table.lines())
-        .filter_map(port)
-        .filter(|port| *port >= 1024)
-        .collect()
+    let rows = tables.iter().flat_map(|table| table.lines());
+    rows.filter_map(port).filter(|port| *port >= 1024).collect()
 }
 
 #[cfg(test)]

@@ -4,9 +4,9 @@
 //! So such a tree is nested in folders that stand for the checkout's parents, and these hold links.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
 use crate::analysis::zones;
@@ -26,25 +26,18 @@ pub struct Layout {
     /// The path from the top of the checkout to the project root.
     pub subdir: PathBuf,
     /// How many folders above the checkout the grants reach.
-    depth: usize,
+    pub(super) depth: usize,
 }
 
 impl Layout {
     pub fn new(checkout: PathBuf, subdir: &Path, granted: &BTreeSet<String>) -> Self {
         let climb = |path: &String| {
-            let levels = subdir
-                .join(path)
-                .components()
-                .scan(0_isize, |level, part| {
-                    *level += if part == std::path::Component::ParentDir {
-                        -1
-                    } else {
-                        isize::from(part != std::path::Component::CurDir)
-                    };
-                    Some(*level)
-                })
-                .min();
-            levels.unwrap_or(0).min(0).unsigned_abs()
+            let (mut level, mut lowest) = (0_isize, 0);
+            for part in subdir.join(path).components().filter(|part| *part != Component::CurDir) {
+                level += if part == Component::ParentDir { -1 } else { 1 };
+                lowest = level.min(lowest);
+            }
+            lowest.unsigned_abs()
         };
         let depth = granted.iter().filter(|path| is_relative(path)).map(climb).max().unwrap_or(0);
         Self { checkout, subdir: subdir.to_owned(), depth }
@@ -54,10 +47,6 @@ impl Layout {
     /// inside `dir`.
     pub fn top_in(&self, dir: &Path) -> PathBuf {
         dir.iter().chain(std::iter::repeat_n("_".as_ref(), self.depth)).collect()
-    }
-
-    pub(super) fn reach(&self) -> usize {
-        self.depth
     }
 
     pub(super) fn folder_of_links(&self, top: &Path) -> Option<PathBuf> {
@@ -95,13 +84,10 @@ impl Layout {
                     "Name the folder that the tests need."
                 )
             );
-            ensure!(
-                real == path || !path.starts_with(&self.checkout),
-                refuse(
-                    &format!("is a link to {}", real.display()),
-                    "Grant that path by its own name."
-                )
-            );
+            if real != path && path.starts_with(&self.checkout) {
+                let why = format!("is a link to {}", real.display());
+                bail!(refuse(&why, "Grant that path by its own name."));
+            }
             Ok(path)
         };
         granted.iter().map(resolve).collect()

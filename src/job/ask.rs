@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -69,11 +69,10 @@ impl Question {
         timeout: Duration,
     ) -> Result<Self> {
         if text.trim().is_empty() {
-            return Err(Problem::new(
+            bail!(Problem::new(
                 "the question is empty",
                 "Try `selfdex ask where are retries set`.",
-            )
-            .into());
+            ));
         }
         let earlier = match resume {
             Some("") => {
@@ -91,11 +90,10 @@ impl Question {
             },
             None if resume.is_some() => {
                 let next_step = "Leave out `--resume`. `selfdex status` lists the jobs.";
-                return Err(Problem::new(
+                bail!(Problem::new(
                     "there is no such answered question in this project",
                     next_step,
-                )
-                .into());
+                ));
             }
             _ => choice.routes(context, Role::Explorer)?.remove(0),
         };
@@ -110,16 +108,16 @@ impl Question {
         let subject = taken.subject()?;
         work.begin()?;
         work.tell(Update::Result(format!("{name} reads a copy of the project")));
-        let room = RedactedCopy::open(context, &taken.checkout, &subject.new, &subject.new, &stop)?;
+        let copy = RedactedCopy::open(context, &taken.checkout, &subject.new, &subject.new, &stop)?;
 
         let log = Git::new(&taken.checkout.top, &context.env).offline().stop(&stop);
         let log =
             log.args(["log", "--max-count=20", "--no-color", "--format=%h %as %<(120,trunc)%s"]);
-        let commits =
-            (taken.span.base.as_ref()).map(|head| log.arg(head).arg("--").line()).transpose()?;
-        let commits =
-            Vec::from_iter(commits.iter().flat_map(|commit| commit.lines()).map(str::trim_end))
-                .join("\n");
+        let commits = match &taken.span.base {
+            Some(head) => log.arg(head).arg("--").line()?,
+            None => String::new(),
+        };
+        let commits = Vec::from_iter(commits.lines().map(str::trim_end)).join("\n");
         let prompt = Prompt {
             question: &self.text,
             earlier: self.earlier(context)?,
@@ -127,14 +125,14 @@ impl Question {
             uncommitted: subject.touched().take(MAX_UNCOMMITTED).collect(),
             schema: schema().to_string(),
         };
-        let errand = AgentRequest {
+        let request = AgentRequest {
             role: Role::Explorer,
             prompt: &template::render(include_str!("ask.md.j2"), &prompt)?,
             schema: &schema(),
             deadline: self.timeout,
         };
         let (before, mut saved) = (work.job.record.tokens, Ok(()));
-        let turn = room.turn(&self.route, &errand, &mut |activity| match activity {
+        let turn = copy.turn(&self.route, &request, &mut |activity| match activity {
             Activity::Session(_) => {}
             Activity::Doing(line) => work.tell(Update::Doing(secret::mask(&line))),
             Activity::Tokens(tokens) => saved = work.spent(before.saturating_add(tokens)),
@@ -142,15 +140,15 @@ impl Question {
         saved.and(work.spent(before.saturating_add(turn.usage.total_tokens())))?;
 
         let said = turn.answer.map_err(|failure| work::outage(name, &failure))?;
-        let said = secret::mask(room.relative(&said).trim());
+        let said = secret::mask(copy.relative(&said).trim());
         // No verdict rests on it, so plain words will do.
         let plain = |_| Answered { answer: said.clone(), evidence: Vec::new() };
         let mut answered: Answered = agent::parse_answer(&said).unwrap_or_else(plain);
         if answered.answer.trim().is_empty() {
-            return Err(Problem::new(format!("{name} gave an empty answer"), "Ask again.").into());
+            bail!(Problem::new(format!("{name} gave an empty answer"), "Ask again."));
         }
         for citation in &mut answered.evidence {
-            let path = room.path_of(Path::new(""), &citation.file);
+            let path = copy.path_of(Path::new(""), &citation.file);
             citation.place_exists =
                 path.is_some_and(|path| subject.new.has_place(&path, citation.line));
         }

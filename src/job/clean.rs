@@ -12,11 +12,11 @@ use crate::sys::fs;
 pub fn clean(context: &Context, cleaned: &mut Cleaned) -> Result<()> {
     for dir in fs::list(&context.home.jobs())? {
         context.stop.check()?;
-        let id = dir.file_name().unwrap_or_default().to_string_lossy();
+        let id = fs::name_of(&dir);
         match remove(&dir) {
             Ok(bytes) => {
                 cleaned.freed_bytes += bytes;
-                cleaned.removed_jobs.push(id.into_owned());
+                cleaned.removed_jobs.push(id);
             }
             Err(why) => cleaned.kept.push(format!("job {id}: {why:#}")),
         }

@@ -14,7 +14,7 @@ mod work;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::agent::Role;
@@ -81,11 +81,10 @@ impl Choice {
         if routes.len() > 1 && self.model.is_some() {
             let next_step =
                 "Leave it out. [roles.reviewer] in config.toml can give one reviewer its model.";
-            return Err(Problem::new(
+            bail!(Problem::new(
                 "`--model` names a model of one agent, and there are several",
                 next_step,
-            )
-            .into());
+            ));
         }
         Ok(routes)
     }

@@ -1,5 +1,6 @@
 //! A review of a change in the user's own checkout.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -61,7 +62,8 @@ impl ReviewRequest {
         CapturedChange::take(context, checkout, self.scope, self.base.as_deref(), stop)
     }
 
-    /// The first two layers alone. That is no job, so it works where the home cannot be written.
+    /// Consults only the rules and the related history. That is no job, so it works where the
+    /// home cannot be written.
     pub fn by_rules(&self, context: &Context, checkout: &Repo) -> Result<Reviewed> {
         let taken = self.take(context, checkout, &context.stop)?;
         let reviewing = ReviewSession::new(context, checkout, taken.subject()?, &context.stop);
@@ -101,27 +103,21 @@ impl ReviewRequest {
                 ..Brief::default()
             };
             let mut settled = work.job.record.tokens;
-            reviewing.run_reviewers(
-                &self.routes,
-                &brief,
-                (&screening, &parts),
-                self.timeout,
-                &mut |news| {
-                    match news {
-                        ReviewEvent::Doing(line) => work.tell(Update::Doing(line)),
-                        ReviewEvent::Tokens(tokens) => {
-                            work.spent(settled.saturating_add(tokens))?
-                        }
-                        ReviewEvent::Answered(opinion) => {
-                            work.tell(Update::Result(opinion.to_string()));
-                            settled = settled.saturating_add(opinion.usage.total_tokens());
-                            work.spent(settled.max(work.job.record.tokens))?;
-                            opinions.push(opinion);
-                        }
+            let mut watch = |event| {
+                match event {
+                    ReviewEvent::Doing(line) => work.tell(Update::Doing(line)),
+                    ReviewEvent::Tokens(tokens) => work.spent(settled.saturating_add(tokens))?,
+                    ReviewEvent::Answered(opinion) => {
+                        work.tell(Update::Result(opinion.to_string()));
+                        settled = settled.saturating_add(opinion.usage.total_tokens());
+                        work.spent(settled.max(work.job.record.tokens))?;
+                        opinions.push(opinion);
                     }
-                    Ok(())
-                },
-            )?;
+                }
+                Ok(())
+            };
+            let change = (&screening, &parts);
+            reviewing.run_reviewers(&self.routes, &brief, change, self.timeout, &mut watch)?;
             opinions.sort_by_key(|opinion| names.iter().position(|name| *name == opinion.reviewer));
             let outages = opinions.iter().filter_map(|opinion| {
                 Some(work::outage(&opinion.reviewer, opinion.failure.as_ref()?))
@@ -161,7 +157,7 @@ impl Reviewed {
         reviewing: &ReviewSession<'_>,
         screening: LocalReview,
         opinions: &[ReviewerResult],
-        is_whole: bool,
+        is_complete: bool,
     ) -> Self {
         let reviews = opinions
             .iter()
@@ -185,12 +181,9 @@ impl Reviewed {
             1 => review.summary.clone(),
             _ => format!("{name}: {}", review.summary),
         });
-        let mut next_steps: Vec<String> = Vec::new();
-        for step in reviews.iter().flat_map(|(_, review)| &review.next_steps) {
-            if !next_steps.contains(step) {
-                next_steps.push(step.clone());
-            }
-        }
+        let mut seen = HashSet::new();
+        let next_steps = reviews.iter().flat_map(|(_, review)| &review.next_steps);
+        let next_steps = next_steps.filter(|step| seen.insert(*step)).cloned().collect();
         let reviewer = |opinion: &ReviewerResult| Reviewer {
             name: opinion.reviewer.clone(),
             verdict: (opinion.review.as_ref().map(|review| review.verdict))
@@ -201,7 +194,7 @@ impl Reviewed {
             verdict: if objects {
                 Some(Verdict::NeedsAttention)
             } else {
-                is_whole.then_some(Verdict::Approve)
+                is_complete.then_some(Verdict::Approve)
             },
             summary: Vec::from_iter(said.chain(by_rules)).join("\n"),
             findings,

@@ -6,14 +6,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use git2::Commit;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Choice, Job, Report, Request, ReviewRequest};
 use crate::contract::{Consent, SCHEMA_VERSION, digest};
-use crate::review::{CapturedChange, MergedComment, Scope};
+use crate::review::{CapturedChange, MergedComment, Scope, Span};
 use crate::run::Status;
 use crate::store::{self, Context, Home};
 use crate::sys::{Hint, Lock, ObjectId, Problem, Repo, fs};
@@ -105,7 +105,7 @@ impl Setting {
     pub fn set(context: &Context, checkout: &Repo, setting: Option<&Self>) -> Result<()> {
         if context.env.get(Consent::CHILD_MARKER).is_some() {
             let cause = "an agent that Selfdex started cannot change the stop gate";
-            return Err(Problem::new(cause, "Run this from your own terminal.").into());
+            bail!(Problem::new(cause, "Run this from your own terminal."));
         }
         let file = setting_file(&context.home, checkout)?;
         let changed = match setting {
@@ -161,7 +161,7 @@ impl<'a> StopGate<'a> {
             Some(start) => start,
             None => {
                 let at = chrono::Utc::now().timestamp();
-                let span = self.take()?.span;
+                let span = self.uncommitted()?;
                 Start { head: span.base, tree: span.tree, at }
             }
         };
@@ -174,7 +174,7 @@ impl<'a> StopGate<'a> {
         let _only_reviewer = self.wait_for_others(started)?;
         let (mut turn, mut trees): (Turn, Trees) =
             (recall(&self.turn_file), recall(&self.trees_file));
-        let span = self.take()?.span;
+        let span = self.uncommitted()?;
         let base = self.before_new_commits(span.base.clone(), turn.start.as_ref())?;
         let at_base = base.as_ref().map(|base| self.checkout.tree_of(base)).transpose()?;
         if turn.start.iter().map(|start| &start.tree).chain(&at_base).any(|tree| *tree == span.tree)
@@ -198,18 +198,11 @@ impl<'a> StopGate<'a> {
             Some(job) => job,
             None => {
                 let base = base.filter(|base| Some(base) != span.base.as_ref());
-                let request = self
-                    .setting
-                    .request(self.context, base.map(|base| base.as_str()[..12].to_owned()))?;
+                let base = base.map(|base| base.as_str()[..12].to_owned());
+                let request = Request::Review(self.setting.request(self.context, base)?);
                 let limit = TIME_LIMIT.saturating_sub(started.elapsed());
                 seen.attempts += 1;
-                Job::run_within(
-                    Some(limit),
-                    self.context,
-                    &self.checkout,
-                    Request::Review(request),
-                    &(),
-                )?
+                Job::run_within(Some(limit), self.context, &self.checkout, request, &())?
             }
         };
         let report = job.report();
@@ -248,14 +241,10 @@ impl<'a> StopGate<'a> {
         Ok(ruling)
     }
 
-    fn take(&self) -> Result<CapturedChange> {
-        CapturedChange::take(
-            self.context,
-            &self.checkout,
-            Scope::WorkingTree,
-            None,
-            &self.context.stop,
-        )
+    /// The checkout's head, and its files as they are now.
+    fn uncommitted(&self) -> Result<Span> {
+        let Self { context, checkout, .. } = self;
+        Ok(CapturedChange::take(context, checkout, Scope::WorkingTree, None, &context.stop)?.span)
     }
 
     /// Two conversations that stop on one tree then pay for one review.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use chrono::{DateTime, FixedOffset, Local};
 use serde::{Deserialize, Serialize};
 
@@ -44,24 +44,20 @@ impl Job {
     pub(super) fn new(home: &Home, checkout: &Repo, request: Request) -> Result<Self> {
         let mut random = [0; 6];
         getrandom::fill(&mut random)?;
-        let id = hex::encode(random);
-        Ok(Self {
-            dir: home.jobs().join(&id),
-            is_held: false,
-            record: Record {
-                schema_version: SCHEMA_VERSION,
-                id,
-                checkout: checkout.top.clone(),
-                request,
-                created: Local::now().fixed_offset(),
-                has_begun: false,
-                tokens: 0,
-                ended: None,
-                reviewed: None,
-                answered: None,
-                failure: None,
-            },
-        })
+        let record = Record {
+            schema_version: SCHEMA_VERSION,
+            id: hex::encode(random),
+            checkout: checkout.top.clone(),
+            request,
+            created: Local::now().fixed_offset(),
+            has_begun: false,
+            tokens: 0,
+            ended: None,
+            reviewed: None,
+            answered: None,
+            failure: None,
+        };
+        Ok(Self { dir: home.jobs().join(&record.id), is_held: false, record })
     }
 
     /// Gives `None` if no job's id starts with `prefix`. Commands use [`super::find`], which finds runs too.
@@ -69,8 +65,7 @@ impl Job {
         let prefix = prefix.to_ascii_lowercase();
         let mut dirs = fs::list(&home.jobs())?;
         dirs.retain(|dir| {
-            let name = dir.file_name().unwrap_or_default().to_string_lossy();
-            !prefix.is_empty() && name.starts_with(&prefix) && dir.join(RECORD).exists()
+            !prefix.is_empty() && fs::name_of(dir).starts_with(&prefix) && dir.join(RECORD).exists()
         });
         let Some(dir) = dirs.pop() else {
             return Ok(None);
@@ -78,7 +73,7 @@ impl Job {
         if !dirs.is_empty() || StoredContract::find(home, &prefix).is_ok() {
             let cause =
                 format!("more than one job or contract has an id that starts with {prefix}");
-            return Err(Problem::new(cause, "Type more of the id.").into());
+            bail!(Problem::new(cause, "Type more of the id."));
         }
         Self::load(dir).map(Some)
     }
@@ -165,6 +160,6 @@ impl Job {
 }
 
 fn lifecycle_in(dir: &Path) -> Lifecycle {
-    let id = dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let id = fs::name_of(dir);
     Lifecycle { noun: "job", id, dir: dir.to_owned(), lock_file: dir.join("lock") }
 }

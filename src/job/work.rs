@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, bail};
 use chrono::Local;
 
 use super::{Job, MAX_TEXT_BYTES, Request};
@@ -96,11 +96,7 @@ impl Job {
         require_a_host(context)?;
         if request.words().len() > MAX_TEXT_BYTES {
             let cause = format!("the text is longer than {} KiB", MAX_TEXT_BYTES >> 10);
-            return Err(Problem::new(
-                cause,
-                "Put it in a file of the project, and name that file.",
-            )
-            .into());
+            bail!(Problem::new(cause, "Put it in a file of the project, and name that file."));
         }
         Self::new(&context.home, checkout, request)
     }
@@ -145,8 +141,7 @@ impl Job {
             Err((Some(Stopped::Interrupted), error)) => return Err(error),
             Err((Some(Stopped::Cancelled), _)) => Status::Stopped,
             Err((stopped, error)) => {
-                let error =
-                    if stopped.is_some() { anyhow::anyhow!("it ran out of time") } else { error };
+                let error = if stopped.is_some() { anyhow!("it ran out of time") } else { error };
                 job.record.failure = Some(Failure::from(&error));
                 Status::Failed
             }
@@ -170,10 +165,7 @@ impl Work<'_> {
 
     /// Tells whoever is watching, and the job's log.
     pub fn tell(&self, update: Update) {
-        if let Some(line) = update.for_log() {
-            self.job.lifecycle().log(&line);
-        }
-        self.progress.report(update);
+        update.publish(&self.job.lifecycle(), self.progress);
     }
 
     pub fn spent(&mut self, tokens: u64) -> Result<()> {

@@ -43,25 +43,22 @@ pub(super) fn admit(run: &mut LockedRun<'_>) -> Attempt<()> {
 /// back until it is seen green, or the person has once said to go on.
 fn closed_short_of_green(run: &LockedRun<'_>) -> Result<Option<Run>> {
     let recent = listing::recent(&run.context.home)?.take(MAX_RUNS);
-    let runs =
-        Vec::from_iter(recent.filter(|other_run| other_run.stored.git_dir == run.stored.git_dir));
-    let pushes = (runs.iter())
-        .filter_map(|other_run| Some((other_run, other_run.state.delivery.pushes.last()?.at)));
+    let runs = Vec::from_iter(recent.filter(|other| other.stored.git_dir == run.stored.git_dir));
+    let pushes =
+        runs.iter().filter_map(|other| Some((other, other.state.delivery.pushes.last()?.at)));
     let Some((last, pushed_at)) = pushes.max_by_key(|(_, at)| *at) else {
         return Ok(None);
     };
     // Times are in whole seconds, and a run's own `--despite-ci` came before its push.
-    let mut others = runs.iter().filter(|other_run| other_run.id() != last.id());
-    let is_excused =
-        others.any(|other_run| other_run.state.delivery.despite_ci_at >= Some(pushed_at));
+    let mut others = runs.iter().filter(|other| other.id() != last.id());
+    let is_excused = others.any(|other| other.state.delivery.despite_ci_at >= Some(pushed_at));
     // A run that takes over from it is the same task, and the way to fix it.
-    let earlier = |id: &&ContractId| {
-        runs.iter().find(|other_run| other_run.id() == *id)?.stored.follows.as_ref()
-    };
-    let is_heir = std::iter::successors(run.stored.follows.as_ref(), earlier)
+    let earlier =
+        |id: &&ContractId| runs.iter().find(|other| other.id() == *id)?.stored.follows.as_ref();
+    let takes_over = std::iter::successors(run.stored.follows.as_ref(), earlier)
         .take(MAX_RUNS)
         .any(|id| id == last.id());
-    let holds = last.state.delivery.awaits_green() && !is_excused && !is_heir;
+    let holds = last.state.delivery.awaits_green() && !is_excused && !takes_over;
     Ok(holds.then(|| last.clone()))
 }
 
@@ -80,11 +77,8 @@ fn close_predecessor(run: &LockedRun<'_>) -> Result<()> {
     };
     let earlier = Run::find(&run.context.home, id.as_str())?;
     if earlier.state.is_open() && !earlier.is_moving() {
-        LockedRun::stop_run(
-            run.context,
-            &earlier,
-            &format!("Run {} took over from it.", run.id().short()),
-        )?;
+        let reason = format!("Run {} took over from it.", run.id().short());
+        LockedRun::stop_run(run.context, &earlier, &reason)?;
     }
     Ok(())
 }

@@ -6,20 +6,21 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::{Failure, LockedRun, Run};
-use crate::contract::Attempt;
+use crate::contract::{Attempt, keywords};
 use crate::store::{Context, poll};
 use crate::sys::{Problem, fs};
 
 /// A job that has finished holds the run a moment longer, and the next command would find it
 /// busy. A person at the gate's prompt holds it for as long as they like.
-const LETTING_GO: Duration = Duration::from_secs(3);
+const RELEASE_WAIT: Duration = Duration::from_secs(3);
 
-/// The command that the other process runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Move {
-    Run,
-    Resume,
-    Verify,
+keywords! {
+    /// The command that the other process runs.
+    pub enum Move {
+        Run = "run",
+        Resume = "resume",
+        Verify = "verify",
+    }
 }
 
 /// Returns once the job is past its preflight and holds the run, or has ended. So a job that
@@ -36,15 +37,11 @@ pub fn detach(run: &Run, context: &Context, job: Move) -> Attempt<()> {
     let _launching = lifecycle.lock_launch()?;
     let journal_size = || before.journal_file().metadata().map(|metadata| metadata.len());
     let size_at_rest = journal_size()?;
-    let verb = match job {
-        Move::Run => "run",
-        Move::Resume => "resume",
-        Move::Verify => "verify",
-    };
+
     let now = || Run::numbered(&context.home, before.stored.clone(), before.number);
     let has_begun = || Ok(journal_size()? > size_at_rest && now()?.is_moving());
 
-    let Some(exit) = lifecycle.launch(context, verb, run.id().as_str(), has_begun)? else {
+    let Some(exit) = lifecycle.launch(context, job.as_str(), run.id().as_str(), has_begun)? else {
         return Ok(());
     };
     let now = now()?;
@@ -67,7 +64,7 @@ pub fn wait(run: &Run, context: &Context, timeout: Duration) -> Result<Run> {
             moved = Instant::now();
             started.elapsed() < timeout
         } else {
-            latest.is_held() && moved.elapsed() < LETTING_GO
+            latest.is_held() && moved.elapsed() < RELEASE_WAIT
         };
         Ok((!goes_on).then_some(latest))
     })

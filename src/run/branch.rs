@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Event, LockedRun, Phase, Run, Shipping, Status};
-use crate::sys::{FastForward, Git, fs};
+use crate::sys::{FastForward, fs};
 
 /// Gives the user's repository the commit and its branch, and closes the run unless it is to be pushed.
 pub fn complete(run: &mut LockedRun<'_>) -> Result<()> {
@@ -20,17 +20,13 @@ pub fn complete(run: &mut LockedRun<'_>) -> Result<()> {
         remove_stale_branch_lock(run, &commit.branch)?;
         // The old value makes git refuse a branch that appeared or moved meanwhile.
         let old = tip.as_ref().map_or("", |tip| tip.as_str());
-        Git::new(&repo.top, &run.context.env)
-            .args(["update-ref", &name, commit.id.as_str(), old])
-            .run()?;
+        run.git().args(["update-ref", &name, commit.id.as_str(), old]).run()?;
     }
     if run.state.delivery.route.is_some() {
         return run.append(Event::HandedOver);
     }
-    run.close(
-        Status::Completed,
-        &format!("Committed as {} on {}.", commit.id.short(), commit.branch),
-    )
+    let reason = format!("Committed as {} on {}.", commit.id.short(), commit.branch);
+    run.close(Status::Completed, &reason)
 }
 
 /// Ends a merge that has begun: the checkout is then wholly old or wholly new, and the journal says which.

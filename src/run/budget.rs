@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Event, LockedRun, Run};
+use super::{Event, LockedRun, Round, Run, Update};
 use crate::sys::text;
 
 const STUCK_AFTER: usize = 3;
@@ -20,33 +20,24 @@ impl Budget<'_> {
     /// Why no further repair is granted, if none is.
     pub(super) fn why_not_repair(&self) -> Option<String> {
         let state = &self.run.state;
-        let brief = |round: &super::Round| -> Vec<String> {
-            round.findings().iter().map(ToString::to_string).collect()
-        };
-        let last: Vec<Vec<String>> =
-            state.rounds.iter().rev().take(STUCK_AFTER).map(brief).collect();
         if state.repairs >= self.run.stored.contract.budget.repairs {
-            Some(format!(
-                "The repair budget is spent: findings remain after {}.",
-                text::count(state.repairs as usize, "repair")
-            ))
-        } else if state.turns.len() >= STUCK_AFTER
-            && last.len() == STUCK_AFTER
-            && last.iter().all(|findings| *findings == last[0])
-        {
-            Some(format!("The run is stuck: {STUCK_AFTER} rounds in a row had the same findings."))
-        } else {
-            None
+            let repairs = text::count(state.repairs as usize, "repair");
+            return Some(format!("The repair budget is spent: findings remain after {repairs}."));
         }
+        let findings_of =
+            |round: &Round| Vec::from_iter(round.findings().iter().map(ToString::to_string));
+        let last = Vec::from_iter(state.rounds.iter().rev().take(STUCK_AFTER).map(findings_of));
+        let is_stuck = state.turns.len() >= STUCK_AFTER
+            && last.len() == STUCK_AFTER
+            && last.iter().all(|findings| *findings == last[0]);
+        is_stuck.then(|| {
+            format!("The run is stuck: {STUCK_AFTER} rounds in a row had the same findings.")
+        })
     }
 
     pub(super) fn tokens_are_spent(&self) -> bool {
-        self.run
-            .stored
-            .contract
-            .budget
-            .tokens
-            .is_some_and(|budget| self.run.state.tokens() >= budget)
+        let budget = self.run.stored.contract.budget.tokens;
+        budget.is_some_and(|budget| self.run.state.tokens() >= budget)
     }
 
     pub(super) fn time_left(&self) -> Option<Duration> {
@@ -61,6 +52,16 @@ impl Budget<'_> {
             "The time budget is spent.".to_owned()
         }
     }
+}
+
+/// Records what the turn under way has cost so far, and stops the run if that is over its budget.
+pub(super) fn spend(run: &mut LockedRun<'_>, tokens: u64) -> Result<()> {
+    run.append(Event::Spent { tokens })?;
+    run.tell(Update::Tokens(run.state.tokens()));
+    if run.budget().tokens_are_spent() {
+        run.stop.limit_to(Some(Duration::ZERO));
+    }
+    Ok(())
 }
 
 /// Touches a file each second until it is dropped, so that a step that dies has a known length.

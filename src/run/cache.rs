@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{Run, Side, Step};
-use crate::contract::digest;
+use crate::contract::{Contract, digest};
 use crate::store::Home;
 use crate::sys::{fs, sandbox};
 
@@ -32,9 +32,9 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
         }
         slots.push((slot, owner));
     }
-    let is_free = |owner: &str| -> bool {
+    let is_free = |owner: &str| {
         let contract = owner.split('/').next().unwrap_or_default();
-        let of_this_run = format!("{contract}/{}", run.whole().name());
+        let of_this_run = format!("{contract}/{}", run.top_level().name());
         let is_earlier_run =
             contract == run.id().as_str() && !format!("{owner}-").starts_with(&(of_this_run + "-"));
         is_earlier_run || has_closed(home, owner)
@@ -42,19 +42,14 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     // Only files that are about to be checked out are newer than all that the cache holds.
     let fresh = !run.state.has_trees && run.state.stage.step() == Step::Prepare;
     // A cache may hold whatever its last owner was given.
-    let contract = &run.stored.contract;
-    let given = digest(&serde_json::to_vec(&(
-        &contract.grants.pass_env,
-        &contract.grants.read,
-        &contract.include,
-    ))?);
+    let Contract { grants, include, .. } = &*run.stored.contract;
+    let given = digest(&serde_json::to_vec(&(&grants.pass_env, &grants.read, include))?);
     let was_given_the_same = |slot: &Path| {
         fs::read_text(&slot.join(GIVEN)).is_ok_and(|theirs| theirs.as_ref() == Some(&given))
     };
-    let slot = match slots
-        .iter()
-        .find(|(slot, owner)| fresh && is_free(owner) && was_given_the_same(slot))
-    {
+    let reusable =
+        slots.iter().find(|(slot, owner)| fresh && is_free(owner) && was_given_the_same(slot));
+    let slot = match reusable {
         Some((slot, _)) => {
             Side::ALL.iter().try_for_each(|side| sandbox::reset_home(&slot.join(side.folder())))?;
             slot.clone()

@@ -64,16 +64,13 @@ impl Change<'_> {
     pub(super) fn snapshot(&self, workspace: &Worktree) -> Result<Snapshot> {
         let entries = self.run.stored.contract.write.entries().iter();
         let named: Vec<PathBuf> = entries.map(|entry| self.run.subdir().join(entry)).collect();
-        let by_products = self.run.state.baseline.as_ref().map(|baseline| &baseline.by_products);
-        workspace.snapshot(self.run.base()?, &named, |path| {
-            !by_products.is_some_and(|all| all.include(self.run, path))
-        })
+        let by_products = &self.run.state.baseline.by_products;
+        workspace.snapshot(self.run.base()?, &named, |path| !by_products.include(self.run, path))
     }
 
     /// What git ignores in the workspace, and neither setup nor the baseline made.
     pub(super) fn newly_ignored(&self, workspace: &Worktree) -> Result<Vec<PathBuf>> {
-        let known = (self.run.state.baseline.as_ref())
-            .map_or(&[][..], |baseline| &baseline.by_products.folders_and_files);
+        let known = &self.run.state.baseline.by_products.folders_and_files;
         let mut ignored = workspace.ignored()?;
         // A folder that ignores itself is listed along with what it holds.
         ignored.dedup_by(|path, folder| path.starts_with(folder));
@@ -101,24 +98,16 @@ impl Change<'_> {
         for change in &diff.changes {
             if let Some(new) = change.new.as_ref().filter(|new| is_rules(&new.repo_path)) {
                 let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
-                new_rules.push(added_rules(
-                    &new.repo_path,
-                    &before.unwrap_or_default(),
-                    &diff.text_of(new)?,
-                )?);
+                let (before, after) = (before.unwrap_or_default(), diff.text_of(new)?);
+                new_rules.push(added_rules(&new.repo_path, &before, &after)?);
             }
         }
         for path in ignored.iter().filter(|path| is_rules(path)) {
             let file = workspace.top.join(path);
-            if file
-                .symlink_metadata()
-                .is_ok_and(|metadata| metadata.is_file() && metadata.len() < MAX_RULES_BYTES)
-            {
-                new_rules.push(added_rules(
-                    path,
-                    "",
-                    &String::from_utf8_lossy(&std::fs::read(file)?),
-                )?);
+            let found = file.symlink_metadata();
+            if found.is_ok_and(|found| found.is_file() && found.len() < MAX_RULES_BYTES) {
+                let bytes = std::fs::read(file)?;
+                new_rules.push(added_rules(path, "", &String::from_utf8_lossy(&bytes))?);
             }
         }
         let is_suspect = |path: &&PathBuf| {
@@ -131,25 +120,21 @@ impl Change<'_> {
             !workspace.top.join(path).is_dir()
                 && (is_secret || (Class::of(path).is_maintained() && new_rules.iter().any(hides)))
         };
-        let breaches = ignored
-            .iter()
-            .filter(is_suspect)
-            .filter_map(|path| scope.judge(&self.run.in_project(path), path));
-        Ok(breaches
-            .map(|finding| Finding {
-                message: format!("{} Git ignores it; remove it.", finding.message),
-                ..finding
-            })
-            .collect())
+        let mut breaches = Vec::new();
+        for path in ignored.iter().filter(is_suspect) {
+            if let Some(mut finding) = scope.judge(&self.run.in_project(path), path) {
+                finding.message += " Git ignores it; remove it.";
+                breaches.push(finding);
+            }
+        }
+        Ok(breaches)
     }
 
     /// A tree has such files as they are stored, so an edit would be committed in plain text.
     pub(super) fn unencrypted(&self, workspace: &Worktree, diff: &Diff) -> Result<Vec<Finding>> {
         let written = diff.changes.iter().filter_map(|change| {
-            change
-                .new
-                .as_ref()
-                .filter(|new| !change.old.as_ref().is_some_and(|old| old.has_content_of(new)))
+            let is_unchanged = |new| change.old.as_ref().is_some_and(|old| old.has_content_of(new));
+            change.new.as_ref().filter(|new| !is_unchanged(new))
         });
         let mut filtered = workspace.filters_of(written.map(|version| &version.repo_path))?;
         filtered.retain(|(_, filter)| is_cipher(filter));

@@ -3,13 +3,15 @@
 //! Only folders in the home are removed, and branches that still point at a run's own commit.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::worktrees::names;
-use super::{Event, LockedRun, Run, Side, branch, cache, journal, listing, migrate, preflight};
+use super::{
+    Commit, Event, LockedRun, Run, Side, branch, cache, journal, listing, migrate, preflight,
+};
 use crate::analysis::zones;
 use crate::contract::Agent;
 use crate::store::{Context, StoredContract};
@@ -38,7 +40,7 @@ pub fn clean(context: &Context, may_discard: MayDiscard<'_>) -> Result<Cleaned> 
     let (mut stores, mut known) = (BTreeSet::new(), BTreeSet::new());
     for folder in fs::list(&home.journals())? {
         context.stop.check()?;
-        let id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let id = fs::name_of(&folder);
         let short: String = id.chars().take(12).collect();
         match clean_contract(context, &id, may_discard, &mut cleaned) {
             Ok(store) => stores.extend(store),
@@ -50,7 +52,7 @@ pub fn clean(context: &Context, may_discard: MayDiscard<'_>) -> Result<Cleaned> 
         known.insert(short);
     }
     for folder in fs::list(&home.worktrees())? {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let name = fs::name_of(&folder);
         if !known.contains(name.split('-').next().unwrap_or_default()) {
             cleaned.kept.push(format!("{name}: not a run's folder"));
         }
@@ -78,34 +80,37 @@ fn clean_contract(
         let mut run = Run::numbered(&context.home, latest.stored.clone(), number)?;
         migrate::migrate(&mut run, context)?;
         if !run.state.stage.is_closed() {
-            cleaned
-                .kept
-                .extend(run.worktrees().exists().then(|| format!("{}: still open", run.name())));
+            if run.worktrees().exists() {
+                cleaned.kept.push(format!("{}: still open", run.name()));
+            }
             continue;
         }
-        // All are saved before any is removed, since a run reads its edits from its slices' workspaces.
-        let parts = [run.clone()].into_iter().chain(run.slices().begun()?);
-        let parts = Vec::from_iter(parts.filter(|part| part.worktrees().exists()));
-        let saved = parts
-            .iter()
-            .map(|part| save_for_good(part, context, may_discard, &mut cleaned.kept))
-            .collect::<Result<Vec<_>>>();
-        let removed = saved.and_then(|kept| {
-            parts.iter().zip(kept).try_for_each(|(part, kept)| {
-                cleaned.freed_bytes += remove_trees(part, context, &kept)?;
-                Ok(())
-            })
-        });
-        match removed {
-            Ok(()) => cleaned.removed.extend((!parts.is_empty()).then(|| run.name())),
-            Err(why) => {
-                context.stop.check()?;
-                cleaned.kept.push(format!("{}: {why:#}", run.name()));
-            }
+        let mut parts = Vec::from_iter([run.clone()].into_iter().chain(run.slices().begun()?));
+        parts.retain(|part| part.worktrees().exists());
+        if let Err(why) = save_and_remove(&parts, context, may_discard, cleaned) {
+            context.stop.check()?;
+            cleaned.kept.push(format!("{}: {why:#}", run.name()));
+        } else if !parts.is_empty() {
+            cleaned.removed.push(run.name());
         }
         cleaned.removed_branches.extend(delete_merged_branch(&run, context)?);
     }
     Ok(latest.stored.store_dir(&context.home))
+}
+
+/// All are saved before any is removed, since a run reads its edits from its slices' workspaces.
+fn save_and_remove(
+    parts: &[Run],
+    context: &Context,
+    may_discard: MayDiscard<'_>,
+    cleaned: &mut Cleaned,
+) -> Result<()> {
+    let save = |part| save_for_good(part, context, may_discard, &mut cleaned.kept);
+    let kept = parts.iter().map(save).collect::<Result<Vec<_>>>()?;
+    for (part, kept) in parts.iter().zip(kept) {
+        cleaned.freed_bytes += remove_trees(part, context, &kept)?;
+    }
+    Ok(())
 }
 
 fn prune(context: &Context, store: &Store) -> Result<u64> {
@@ -143,10 +148,8 @@ fn save_for_good(
         );
         for (store, commit) in run.change().keep_own_commits(&workspace)? {
             let store = text::shell_word(&store.to_string_lossy()).to_string();
-            notes.push(format!(
-                "{}: a commit of yours, for `git fetch {store} {commit}`",
-                run.name()
-            ));
+            let name = run.name();
+            notes.push(format!("{name}: a commit of yours, for `git fetch {store} {commit}`"));
         }
     }
     let saved = if run.state.has_trees { run.change().save(context)? } else { None };
@@ -159,12 +162,10 @@ fn save_for_good(
 
 /// The files in folders that setup made, which were written after it.
 fn written_among_by_products(run: &Run, workspace: &Worktree) -> Vec<PathBuf> {
-    let modified =
-        |path: &std::path::Path| path.symlink_metadata().and_then(|found| found.modified()).ok();
+    let modified = |path: &Path| path.symlink_metadata().and_then(|found| found.modified()).ok();
     // Setup ends by writing the workspace's git settings anew.
     let set_up = modified(&workspace.git_dir().join("config"));
-    let made =
-        run.state.baseline.iter().flat_map(|baseline| &baseline.by_products.folders_and_files);
+    let made = &run.state.baseline.by_products.folders_and_files;
     let folders = BTreeSet::from_iter(made)
         .into_iter()
         .filter(|name| !is_rebuilt(name.as_ref()))
@@ -199,19 +200,20 @@ fn append(run: &Run, event: Event) -> Result<()> {
     journal::append(&run.journal_file(), event).map(drop)
 }
 
-/// The run's branch, if it is still where the gate put it and the user's own branch has it too.
-pub(super) fn merged_branch(run: &Run) -> Option<&str> {
-    let (commit, repo) = (run.state.commit.as_ref()?, run.repo());
-    let tip = repo.commit_at(&format!("refs/heads/{}", commit.branch)).ok()??;
-    let target = run.state.merged_into.clone().or_else(|| repo.branch().ok()?)?;
-    let theirs = repo.commit_at(&format!("refs/heads/{target}")).ok()??;
-    let is_merged =
-        tip == commit.id && !target.starts_with("selfdex") && repo.contains(&theirs, &tip).ok()?;
-    is_merged.then_some(&commit.branch)
+/// Whether the commit's branch is still where the gate put it, and the user's own branch has it too.
+fn is_merged(run: &Run, commit: &Commit) -> bool {
+    let repo = run.repo();
+    let tip_of = |branch: &str| repo.commit_at(&format!("refs/heads/{branch}")).ok().flatten();
+    let target = run.state.merged_into.clone().or_else(|| repo.branch().ok()?);
+    let theirs = target.filter(|name| !name.starts_with("selfdex")).and_then(|name| tip_of(&name));
+    tip_of(&commit.branch).as_ref() == Some(&commit.id)
+        && theirs.is_some_and(|tip| repo.contains(&tip, &commit.id).unwrap_or(false))
 }
 
 fn delete_merged_branch(run: &Run, context: &Context) -> Result<Option<String>> {
-    let (Some(branch), Some(commit)) = (merged_branch(run), &run.state.commit) else {
+    let Some(Commit { id, branch, .. }) =
+        run.state.commit.as_ref().filter(|commit| is_merged(run, commit))
+    else {
         return Ok(None);
     };
     let (git, name) = (Git::new(&run.repo().top, &context.env), format!("refs/heads/{branch}"));
@@ -219,12 +221,12 @@ fn delete_merged_branch(run: &Run, context: &Context) -> Result<Option<String>> 
         return Ok(None);
     }
     branch::remove_stale_branch_lock(run, branch)?;
-    git.args(["update-ref", "-d", &name]).arg(&commit.id).run()?;
-    Ok(Some(branch.to_owned()))
+    git.args(["update-ref", "-d", &name]).arg(id).run()?;
+    Ok(Some(branch.clone()))
 }
 
 /// Whether tools make this ignored path whenever they run, so that nobody wrote it by hand.
-fn is_rebuilt(path: &std::path::Path) -> bool {
+fn is_rebuilt(path: &Path) -> bool {
     let mut names = path.iter().filter_map(|name| name.to_str());
     names.any(|name| name == ".DS_Store" || crate::lang::api::build::is_installed(name))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::change::Saved;
 use super::{Commit, Stage, State, Step};
 use crate::contract::{Code, Finding, Via};
-use crate::github::{Ci, CiState, PullRequest, Remote};
+use crate::github::{Check, Ci, CiState, PullRequest, PullTarget, Remote};
 use crate::sys::ObjectId;
 
 const MAX_CI_FINDINGS: usize = 10;
@@ -47,12 +47,6 @@ pub struct Destination {
     pub through: Option<String>,
     pub github: Option<Remote>,
     pub pull: Option<PullTarget>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct PullTarget {
-    pub repository: Remote,
-    pub base: String,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -110,6 +104,11 @@ impl Delivery {
 
     pub fn ci(&self) -> Option<&Ci> {
         self.pushes.last()?.ci.as_ref()
+    }
+
+    /// Whether CI was last seen to fail in a way that a repair could fix.
+    pub fn is_fixable(&self) -> bool {
+        self.ci().is_some_and(Ci::is_fixable)
     }
 
     /// Whether the last push went to GitHub, and has not been seen to pass or to have no CI.
@@ -247,14 +246,9 @@ impl State {
 fn findings_of(ci: &Ci) -> Vec<Finding> {
     let failures = ci.failures().filter(|_| ci.state == CiState::Failed);
     let advice = if ci.is_fixable() { "" } else { " Run it again on GitHub." };
-    (failures.take(MAX_CI_FINDINGS))
-        .map(|check| {
-            let message = format!(
-                "The check `{}` ended in `{}` on GitHub.{advice}",
-                check.name, check.conclusion
-            );
-            Finding::new(Code::CiFailed, message)
-                .with_detail(check.excerpt.as_deref().unwrap_or_default())
-        })
-        .collect()
+    let finding = |Check { name, conclusion, excerpt, .. }: &Check| {
+        let message = format!("The check `{name}` ended in `{conclusion}` on GitHub.{advice}");
+        Finding::new(Code::CiFailed, message).with_detail(excerpt.as_deref().unwrap_or_default())
+    };
+    failures.take(MAX_CI_FINDINGS).map(finding).collect()
 }

@@ -27,20 +27,17 @@ pub struct Leftovers {
 impl Leftovers {
     /// `None` while there is too little to mention.
     pub fn if_large(home: &Home) -> Result<Option<Self>> {
-        let name = |path: &std::path::Path| {
-            path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-        };
-        let open = Vec::from_iter(fs::list(&home.open_runs())?.iter().map(|marker| name(marker)));
-        let mut folders = fs::list(&home.worktrees())?;
-        folders.retain(|folder| {
-            !open
-                .iter()
-                .any(|id| name(folder).split('-').next().is_some_and(|short| id.starts_with(short)))
-        });
-        // A slice's folder is named after that of its run.
-        let runs = BTreeSet::from_iter(
-            folders.iter().map(|folder| Vec::from_iter(name(folder).split('-').take(2)).join("-")),
-        );
+        let open = Vec::from_iter(fs::list(&home.open_runs())?.iter().map(|id| fs::name_of(id)));
+        let (mut folders, mut runs) = (Vec::new(), BTreeSet::new());
+        for folder in fs::list(&home.worktrees())? {
+            // A folder is called `ID-NUMBER`, and a slice's has its name after that.
+            let name = fs::name_of(&folder);
+            let run = Vec::from_iter(name.split('-').take(2));
+            if !open.iter().any(|id| id.starts_with(run[0])) {
+                runs.insert(run.join("-"));
+                folders.push(folder);
+            }
+        }
         folders.extend(cache::unused(home)?);
 
         let (mut bytes, mut entries) = (0, 0);
@@ -58,10 +55,8 @@ impl Leftovers {
 
 impl fmt::Display for Leftovers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (runs, size) = (
-            text::count(self.closed_runs, "closed run"),
-            indicatif::HumanBytes(self.at_least_bytes),
-        );
+        let runs = text::count(self.closed_runs, "closed run");
+        let size = indicatif::HumanBytes(self.at_least_bytes);
         write!(f, "the trees and caches of {runs} take at least {size}")
     }
 }

@@ -10,7 +10,7 @@ use super::{
     budget, carry, preflight, prepare, record, review, slices, verify, work,
 };
 use crate::contract::{Agent, Attempt, secret};
-use crate::github::Ci;
+
 use crate::sys::{ObjectId, Problem, Stopped};
 
 const MAX_NOTE_BYTES: usize = 16 << 10;
@@ -55,12 +55,11 @@ pub fn note(run: &mut LockedRun<'_>, note: &str) -> Attempt<()> {
                 || run.state.is_prepared()
         }
         _ if run.state.stage.phase() == Phase::Pushed => {
-            if !run.state.delivery.ci().is_some_and(Ci::is_fixable) {
+            if !run.state.delivery.is_fixable() {
                 let cause =
                     format!("run {id} is pushed, and goes back to its worker only for red CI");
-                return Err(
-                    Problem::new(cause, format!("Look with `selfdex ci {id} --wait`.")).into()
-                );
+                let next_step = format!("Look with `selfdex ci {id} --wait`.");
+                return Err(Problem::new(cause, next_step).into());
             }
             run.budget().why_not_repair().is_none()
         }
@@ -71,19 +70,13 @@ pub fn note(run: &mut LockedRun<'_>, note: &str) -> Attempt<()> {
         && run.state.commit.is_none()
         && run.budget().why_not_repair().is_none();
     if note.trim().is_empty() || note.len() > MAX_NOTE_BYTES {
-        return Err(Problem::new(
-            "a note must have 1 byte to 16 KiB of text",
-            "Give the correction in a few sentences.",
-        )
-        .into());
+        let cause = "a note must have 1 byte to 16 KiB of text";
+        return Err(Problem::new(cause, "Give the correction in a few sentences.").into());
     }
     if !has_turn_coming && !can_repair {
         let next_step = format!("Go on with `selfdex plan --from {id} --task \"…\"`.");
-        return Err(Problem::new(
-            format!("run {id} has no turn left in which to follow a note"),
-            next_step,
-        )
-        .into());
+        let cause = format!("run {id} has no turn left in which to follow a note");
+        return Err(Problem::new(cause, next_step).into());
     }
     run.append(Event::Noted(secret::mask(note)))?;
     if has_turn_coming { Ok(()) } else { Ok(run.append(Event::RepairGranted)?) }
@@ -96,7 +89,7 @@ pub fn verify(run: &mut LockedRun<'_>) -> Attempt<()> {
         return Ok(branch::complete(run)?);
     }
     let is_pushed = run.state.stage.phase() == Phase::Pushed;
-    if is_pushed && !run.state.delivery.ci().is_some_and(Ci::is_fixable) {
+    if is_pushed && !run.state.delivery.is_fixable() {
         return Ok(());
     }
     if run.state.stage.step() != Step::Slices {
@@ -106,24 +99,16 @@ pub fn verify(run: &mut LockedRun<'_>) -> Attempt<()> {
         }
         run.append(Event::Began(Step::Verify))?;
     }
-    Ok(drive_by_hand(run)?)
-}
-
-pub(super) fn drive_by_hand(run: &mut LockedRun<'_>) -> Result<()> {
-    drive(run, Fixer::Person)
+    Ok(drive(run, Fixer::Person)?)
 }
 
 fn drive(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
     budget::charge_for_crash(run)?;
     // A person's own `verify` and `gate` are not held to the budget, unless they set agents to work.
     let (contract, is_sliced) = (&run.stored.contract, run.state.stage.step() == Step::Slices);
-    let starts_agents = fixer == Fixer::Agent
-        || (is_sliced
-            && contract
-                .slices
-                .agents()
-                .chain([&contract.agent])
-                .any(|agent| *agent != Agent::Manual));
+    let workers = || contract.slices.agents().chain([&contract.agent]);
+    let starts_agents =
+        fixer == Fixer::Agent || (is_sliced && workers().any(|agent| *agent != Agent::Manual));
     let budget = if run.budget().tokens_are_spent() {
         Some(Duration::ZERO)
     } else {
@@ -173,7 +158,7 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
             Step::Verify => verify::verify(run, &worktrees)?,
             Step::Review => review::review(run, &worktrees)?,
             Step::Repair => match run.budget().why_not_repair() {
-                Some(_) if run.part.is_some() => run.append(Event::OutOfRepairs)?,
+                Some(_) if run.is_slice() => run.append(Event::OutOfRepairs)?,
                 Some(reason) => return run.close(Status::Failed, &reason),
                 None => run.append(Event::RepairGranted)?,
             },
@@ -187,11 +172,8 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
 
 /// Fails if a variable that the baseline had is gone. A check would fail, and the change be blamed.
 fn require_granted_variables(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<(), Problem> {
-    let (then, now) = (
-        run.state.baseline.iter().flat_map(|baseline| &baseline.passed),
-        worktrees.isolation.passed(),
-    );
-    match then.into_iter().find(|name| !now.contains(name)) {
+    let now = worktrees.isolation.passed();
+    match run.state.baseline.passed.iter().find(|name| !now.contains(name)) {
         Some(name) => Err(Problem::new(
             format!("{name} was set when the run began, and is not now"),
             format!("Set it, then `selfdex resume {}`.", run.id().short()),
@@ -202,9 +184,9 @@ fn require_granted_variables(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> R
 
 /// Takes a new baseline at `onto`, then verifies and reviews `tree`. No repair is spent.
 pub fn verify_on(run: &mut LockedRun<'_>, onto: ObjectId, tree: ObjectId) -> Result<()> {
-    run.trees().store(run.context).keep_snapshot(&run.name(), &tree, &onto)?;
+    run.store().keep_snapshot(&run.name(), &tree, &onto)?;
     let changes =
         crate::verify::Diff::between(&run.trees().objects(), run.subdir(), &onto, &tree)?.summary();
     run.ship(Shipping::Replayed { onto, saved: Saved { tree, changes } })?;
-    drive_by_hand(run)
+    drive(run, Fixer::Person)
 }

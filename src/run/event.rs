@@ -18,7 +18,7 @@ keywords! {
     pub enum Step {
         Prepare = "prepare",
         Carry = "carry",
-Slices = "slices",
+        Slices = "slices",
         Work = "work",
         Verify = "verify",
         Review = "review",
@@ -112,8 +112,8 @@ pub struct Baseline {
     pub checks: Vec<Check>,
     pub by_products: ByProducts,
     /// The optional checks that fail on the base commit, and so are not run on a change.
-    #[serde(default)]
-    pub set_aside: Vec<String>,
+    #[serde(default, rename = "set_aside")]
+    pub skipped_checks: Vec<String>,
     /// The `core.hooksPath` that setup asked for, as husky's does.
     pub hooks_path: Option<String>,
     pub findings: Vec<Finding>,
@@ -195,7 +195,7 @@ impl Verification {
 
 impl Event {
     /// Whether to rewrite the record now. Some events are soon followed by one that does it anyway.
-    pub(super) fn shows(&self) -> bool {
+    pub(super) fn changes_record(&self) -> bool {
         match self {
             Self::InSlice { event, .. } => matches!(**event, Self::Verified(_)),
             Self::TreesCreated

@@ -1,5 +1,7 @@
 //! What a worker is told: the task, and all that has gone wrong so far.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::{Run, Stage, State, baseline};
@@ -16,21 +18,17 @@ const MAX_INHERITED: usize = 50;
 /// The worker's prompt, with all that has gone wrong so far.
 pub fn prompt(run: &Run) -> Result<String> {
     let findings = run.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
-    let checks = run.state.baseline.iter().flat_map(|baseline| &baseline.checks);
-    plan::handoff(
-        &run.stored.contract,
-        &Feedback {
-            findings,
-            old_failures: checks
-                .flat_map(|check| check.execution.tests.failures())
-                .take(MAX_OLD_FAILURES)
-                .collect(),
-            set_aside: baseline::set_aside(run).to_vec(),
-            dead_ends: dead_ends(run),
-            notes: run.whole().state.notes.clone(),
-            slice: brief::slice_brief(run),
-        },
-    )
+    let checks = run.state.baseline.checks.iter();
+    let old_failures = checks.flat_map(|check| check.execution.tests.failures());
+    let feedback = Feedback {
+        findings,
+        old_failures: old_failures.take(MAX_OLD_FAILURES).collect(),
+        set_aside: baseline::skipped_checks(run).to_vec(),
+        dead_ends: dead_ends(run),
+        notes: run.top_level().state.notes.clone(),
+        slice: brief::slice_brief(run),
+    };
+    plan::handoff(&run.stored.contract, &feedback)
 }
 
 /// The dead ends to tell a later run: the inherited ones, this run's own, and the findings that ended it.
@@ -44,14 +42,9 @@ pub(super) fn all_dead_ends(run: &Run) -> Vec<String> {
 }
 
 fn dead_ends(run: &Run) -> Vec<String> {
-    let mut dead_ends: Vec<String> = Vec::new();
-    for dead_end in run.state.dead_ends().chain(brief::dead_ends_of_slices(run)).take(MAX_DEAD_ENDS)
-    {
-        if !dead_ends.contains(&dead_end) {
-            dead_ends.push(dead_end);
-        }
-    }
-    dead_ends
+    let all = run.state.dead_ends().chain(brief::dead_ends_of_slices(run));
+    let mut seen = HashSet::new();
+    all.take(MAX_DEAD_ENDS).filter(|dead_end| seen.insert(dead_end.clone())).collect()
 }
 
 /// The prompt of each slice that waits for a person's edits.

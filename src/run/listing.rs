@@ -62,5 +62,5 @@ pub fn is_here(home: &Home) -> Result<impl Fn(&Run) -> bool + use<>> {
 }
 
 fn named_by(home: &Home, path: &Path) -> Result<Run> {
-    Run::find(home, &path.file_name().unwrap_or_default().to_string_lossy())
+    Run::find(home, &fs::name_of(path))
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::contract::{Approval, Code, Finding, secret};
 use crate::store::{Campaign, Context, StoredContract};
-use crate::sys::{Lock, ObjectId, Stop, Store, fs};
+use crate::sys::{Git, Lock, ObjectId, Origin, Stop, Store, fs};
 
 pub struct LockedRun<'a> {
     pub context: &'a Context,
@@ -25,10 +25,10 @@ pub struct LockedRun<'a> {
 }
 
 enum Hold<'a> {
-    Whole {
+    Own {
         _lock: Lock,
     },
-    /// A slice writes through the thread that holds the whole run.
+    /// A slice writes through the thread that holds its parent run.
     Slice(&'a Relay),
 }
 
@@ -57,7 +57,7 @@ impl<'a> LockedRun<'a> {
         migrate::migrate(&mut run, context)?;
         run.remember_secrets(&context.env);
         let stop = run.lifecycle().stop(context);
-        Ok(Self { context, stop, progress, run, hold: Hold::Whole { _lock: lock } })
+        Ok(Self { context, stop, progress, run, hold: Hold::Own { _lock: lock } })
     }
 
     pub(super) fn for_slice(context: &'a Context, run: Run, stop: Stop, relay: &'a Relay) -> Self {
@@ -72,7 +72,7 @@ impl<'a> LockedRun<'a> {
         preflight::require_base(self)?;
         // From here on, the run no longer depends on what the user does to their history.
         if let Some(base) = &self.stored.contract.base {
-            self.trees().store(self.context).import(&self.trees().origin(self.context)?, base)?;
+            self.store().import(&self.origin()?, base)?;
         }
         if self.state.stage.is_closed() {
             self.run = Run::numbered(&self.context.home, self.stored.clone(), self.number + 1)?;
@@ -107,14 +107,14 @@ impl<'a> LockedRun<'a> {
 
     /// Writes the event down before anything acts on it, then brings the root's files up to date.
     pub fn append(&mut self, event: Event) -> Result<()> {
-        let (at, shows) = match self.hold {
-            Hold::Whole { .. } => {
-                (journal::append(&self.journal_file(), event.clone())?.at, event.shows())
+        let (at, changes_record) = match self.hold {
+            Hold::Own { .. } => {
+                (journal::append(&self.journal_file(), event.clone())?.at, event.changes_record())
             }
             Hold::Slice(relay) => (relay.journal(event.clone())?, false),
         };
         self.run.state.apply(&self.run.stored.contract, event, at);
-        if !shows {
+        if !changes_record {
             return Ok(());
         }
         record::publish(self.context, &self.run, self.state.stage.status(true))
@@ -130,25 +130,45 @@ impl<'a> LockedRun<'a> {
         if status != Status::Completed
             && let Err(why) = self.save_edits()
         {
-            self.tell(Update::Result(format!("the edits are only in the workspace: {why:#}")));
+            self.tell_result(format!("the edits are only in the workspace: {why:#}"));
         }
         self.append(Event::Closed { status, reason: secret::mask(reason) })?;
         fs::remove(&self.open_marker())?;
         super::rejection::remember(self.context, &self.run)?;
         if let Err(why) = record::note_as_latest(self.context, &self.run) {
-            self.tell(Update::Result(format!(
-                "the campaign's latest run was not updated: {why:#}"
-            )));
+            self.tell_result(format!("the campaign's latest run was not updated: {why:#}"));
         }
         Ok(())
     }
 
     /// Tells whoever is watching, and the run's log.
     pub fn tell(&self, update: Update) {
-        if let Some(line) = update.for_log() {
-            self.lifecycle().log(&line);
-        }
-        self.progress.report(update);
+        update.publish(&self.lifecycle(), self.progress);
+    }
+
+    pub fn tell_result(&self, line: impl Into<String>) {
+        self.tell(Update::Result(line.into()));
+    }
+
+    pub fn tell_doing(&self, line: impl Into<String>) {
+        self.tell(Update::Doing(line.into()));
+    }
+
+    pub fn open_log(&self) -> Result<File> {
+        self.lifecycle().open_log()
+    }
+
+    pub fn store(&self) -> Store {
+        self.trees().store(self.context)
+    }
+
+    pub fn origin(&self) -> Result<Origin> {
+        self.trees().origin(self.context)
+    }
+
+    /// Git in the user's repository, with their settings and without their hooks.
+    pub fn git(&self) -> Git {
+        Git::new(&self.repo().top, &self.context.env)
     }
 
     fn open(&mut self) -> Result<()> {
@@ -198,22 +218,17 @@ impl<'a> LockedRun<'a> {
     /// The workspace as a tree, kept in the store.
     pub fn workspace_tree(&self) -> Result<ObjectId> {
         preflight::require_workspace(self)?;
-        Ok(RunWorktrees::open(self)?.snapshot(self)?.tree)
+        RunWorktrees::open(self)?.snapshot(self)
     }
 
     /// Copies a commit of the user's into the store, with all that a checkout of it needs.
     pub fn import(&self, commit: &ObjectId) -> Result<()> {
-        let store = Store::at(
-            self.trees().store(self.context).dir().to_owned(),
-            &self.context.env,
-            &self.stop,
-        );
-        let origin = self.trees().origin(self.context)?;
+        let store = Store::at(self.store().dir().to_owned(), &self.context.env, &self.stop);
+        let origin = self.origin()?;
         store.import(&origin, commit)?;
-        store
-            .import_files(&origin, commit)?
-            .into_iter()
-            .for_each(|missing| self.tell(Update::Result(missing)));
+        for missing in store.import_files(&origin, commit)? {
+            self.tell_result(missing);
+        }
         Ok(())
     }
 }

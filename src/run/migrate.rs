@@ -89,11 +89,8 @@ fn convert(
     context: &Context,
 ) -> Result<()> {
     let tree = run.trees().worktree_at(side, context);
-    let entry = origin
-        .repo
-        .common_dir()?
-        .join("worktrees")
-        .join(old_git_dir.file_name().unwrap_or_default());
+    let name = old_git_dir.file_name().unwrap_or_default();
+    let entry = origin.repo.common_dir()?.join("worktrees").join(name);
     // Git gives the name of a removed worktree to the next one, which may be the user's.
     let registered =
         fs::read_text(&entry.join("gitdir"))?.map(|text| PathBuf::from(text.trim_end()));
@@ -116,15 +113,11 @@ fn convert(
 }
 
 fn give_own_git_folder(run: &Run, tree: &Worktree, head: &ObjectId) -> Result<()> {
-    let (branch, names_at) = (run.branch(), run.whole().base()?);
+    let (branch, names_at) = (run.branch(), run.top_level().base()?);
     tree.reset_index(head)?;
     tree.write_submodule_git_dirs()?;
-    tree.write_git_dir(&Head {
-        commit: head,
-        branch: Some(&branch),
-        names_at,
-        config: GitConfig::default(),
-    })
+    let config = GitConfig::default();
+    tree.write_git_dir(&Head { commit: head, branch: Some(&branch), names_at, config })
 }
 
 /// Setup could change `core.hooksPath` for the user, and a crash could keep it from being put back.

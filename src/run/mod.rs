@@ -24,7 +24,6 @@ mod fresh;
 mod gate_request;
 pub mod handoff;
 mod journal;
-
 pub mod listing;
 mod locked;
 mod migrate;
@@ -50,11 +49,10 @@ mod worktrees;
 pub use background::Move;
 pub use carry::carry_on;
 pub use clean::{Cleaned, clean};
-pub use delivery::{Destination, PullTarget, Push, Shipping};
+pub use delivery::{Destination, Push, Shipping};
 pub use disk::Leftovers;
 pub use event::{Commit, Event, ReviewTurn, Step, Verification, Waiver};
 pub use gate_request::GateRequest;
-
 pub use locked::LockedRun;
 pub use progress::{Progress, Update};
 pub use recall::lessons;

@@ -1,6 +1,6 @@
 //! Finding what would stop a run, before anything is created or paid for.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::{Run, Side, Stage, Step};
 use crate::agent::{self, without_checkout};
@@ -16,19 +16,14 @@ pub fn check(run: &Run, context: &Context) -> Result<()> {
     let contract = &run.stored.contract;
     let env = without_checkout(&context.env, &run.repo().top);
     let reviewers = contract.reviewers.iter().filter(|reviewer| **reviewer != contract.agent);
-    [&contract.agent]
-        .into_iter()
-        .chain(reviewers)
-        .chain(contract.slices.agents())
-        .try_for_each(|agent| agent::preflight(agent, &env, &context.stop))
+    let mut agents = [&contract.agent].into_iter().chain(reviewers).chain(contract.slices.agents());
+    agents.try_for_each(|agent| agent::preflight(agent, &env, &context.stop))
 }
 
 pub fn require_base(run: &Run) -> Result<()> {
     let Some(base) = &run.stored.contract.base else {
         let cause = format!("{} has no commit to start from", run.stored.project_dir.display());
-        return Err(
-            Problem::new(cause, "Put the project under git, commit it, and plan again.").into()
-        );
+        bail!(Problem::new(cause, "Put the project under git, commit it, and plan again."));
     };
     if run.trees().objects().has(base) {
         return Ok(());
@@ -72,7 +67,7 @@ pub(super) fn sandbox(run: &Run, context: &Context) -> Result<SandboxKind> {
             SandboxKind::how_to_get_one(&context.env),
             run.id().short()
         );
-        return Err(Problem::new(cause, next_step).into());
+        bail!(Problem::new(cause, next_step));
     }
     Ok(sandbox)
 }

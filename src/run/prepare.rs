@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::event::Baseline;
-use super::{Event, LockedRun, RunWorktrees, Side, Step, Update, baseline, setup};
+use super::{Event, LockedRun, RunWorktrees, Side, Step, baseline, setup};
 use crate::contract::secret;
-use crate::sys::{Git, fs};
+use crate::sys::fs;
 
 pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let base = worktrees.contract.base();
-    if run.part.is_none() {
+    if !run.is_slice() {
         run.import(base)?;
     }
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
@@ -34,20 +34,19 @@ pub fn take_baseline(
         passed: isolation.passed(),
         ..Baseline::default()
     };
-    if let Some(of_whole) = run.part.as_ref().and(run.whole().state.baseline.as_ref()) {
-        baseline.by_products = of_whole.by_products.clone();
-        baseline.setup_ran_as_user = of_whole.setup_ran_as_user;
-    } else if let (Some(_), Some(earlier)) = (&run.state.delivery.replaying, &run.state.baseline) {
+    let earlier = &run.top_level().state.baseline;
+    if run.is_slice() || run.state.delivery.replaying.is_some() {
         baseline.by_products = earlier.by_products.clone();
     }
+    baseline.setup_ran_as_user = run.is_slice() && earlier.setup_ran_as_user;
     if !is_fresh {
         // The user may have fetched the tags or the history that a check lacked.
-        if let Ok(origin) = run.trees().origin(run.context) {
-            run.trees().store(run.context).import(&origin, run.whole().base()?)?;
+        if let Ok(origin) = run.origin() {
+            run.store().import(&origin, run.top_level().base()?)?;
         }
         worktrees.create(Side::Verification, worktrees.contract.base())?;
     }
-    if run.part.is_none() {
+    if !run.is_slice() {
         warn(run, worktrees, &baseline)?;
     }
 
@@ -55,7 +54,7 @@ pub fn take_baseline(
     if baseline.findings.is_empty() {
         baseline::check(run, worktrees, &mut baseline)?;
     }
-    if run.part.is_some() {
+    if run.is_slice() {
         // A slice's checks say when it is done, so no failure of theirs is excused as known.
         baseline.checks.clear();
     }
@@ -65,31 +64,27 @@ pub fn take_baseline(
 
 /// Says what the person may want to change before an agent is paid.
 fn warn(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &Baseline) -> Result<()> {
-    let (contract, tell) = (&worktrees.contract, |line: String| run.tell(Update::Result(line)));
-    let identity = Git::new(&run.repo().top, &run.context.env).args(["var", "GIT_COMMITTER_IDENT"]);
+    let contract = &worktrees.contract;
+    let identity = run.git().args(["var", "GIT_COMMITTER_IDENT"]);
     if identity.output().is_ok_and(|output| !output.exit.success()) {
-        tell(
-            "git does not know who you are: set user.name and user.email before the gate"
-                .to_owned(),
+        run.tell_result(
+            "git does not know who you are: set user.name and user.email before the gate",
         );
     }
     for name in contract.grants.pass_env.iter().filter(|name| !baseline.passed.contains(name)) {
-        tell(format!("{name} is granted, but you have not set it"));
+        run.tell_result(format!("{name} is granted, but you have not set it"));
     }
     for name in &baseline.passed {
         if secret::is_too_short_to_mask(name, run.context.env.get(name).unwrap_or_default()) {
-            tell(format!("{name} is too short to be masked where a command prints it"));
+            run.tell_result(format!("{name} is too short to be masked where a command prints it"));
         }
     }
     let commands = [&contract.setup[..], &contract.checks].concat().join("\n");
-    let used = worktrees.isolation.withheld_and_mentioned(
-        &worktrees.site(Side::Verification),
-        contract.base(),
-        &commands,
-    );
+    let dirs = worktrees.dirs(Side::Verification);
+    let used = worktrees.isolation.withheld_and_mentioned(&dirs, contract.base(), &commands);
     if !used.is_empty() {
         let names = Vec::from_iter(used).join(", ");
-        tell(format!(
+        run.tell_result(format!(
             "withheld, although the project names them: {names} (`--pass-env NAME` grants one)"
         ));
     }

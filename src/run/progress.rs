@@ -1,6 +1,7 @@
 //! What a run tells its front end while it works.
 
 use super::{SliceStatus, Step};
+use crate::store::Lifecycle;
 
 pub trait Progress {
     fn report(&self, update: Update);
@@ -27,7 +28,15 @@ pub enum Update {
 }
 
 impl Update {
-    pub fn for_log(&self) -> Option<String> {
+    /// Writes it to the log of a run or job, and passes it on to whoever is watching.
+    pub fn publish(self, lifecycle: &Lifecycle, progress: &dyn Progress) {
+        if let Some(line) = self.for_log() {
+            lifecycle.log(&line);
+        }
+        progress.report(self);
+    }
+
+    fn for_log(&self) -> Option<String> {
         match self {
             Self::Step(step, what) => Some(format!("\n== {step}: {what}")),
             Self::Doing(line) | Self::Result(line) => Some(format!("-- {line}")),

@@ -63,8 +63,8 @@ struct SliceRecord<'a> {
 }
 
 impl<'a> SliceRecord<'a> {
-    fn of(report: SliceReport, whole: &'a State) -> Self {
-        let state = whole.slices.get(&report.name).map(|slice| &slice.state);
+    fn of(report: SliceReport, parent: &'a State) -> Self {
+        let state = parent.slices.get(&report.name).map(|slice| &slice.state);
         Self {
             turns: state.map_or(&[], |state| &state.turns),
             rounds: state.map_or(&[], |state| &state.rounds),
@@ -98,13 +98,10 @@ impl<'a> Record<'a> {
             contract: stored.contract.fit_to_share(),
             approval: state.approval.as_ref().map(|(approval, _)| approval),
             approved_at: state.approval.as_ref().map(|(_, at)| *at),
-            setup: state.baseline.as_ref().map_or(&[], |baseline| &baseline.setup),
-            setup_ran_as_user: state
-                .baseline
-                .as_ref()
-                .is_some_and(|baseline| baseline.setup_ran_as_user),
-            withheld_variables: state.baseline.as_ref().map_or(&[], |baseline| &baseline.withheld),
-            baseline: state.baseline.as_ref().map_or(&[], |baseline| &baseline.checks),
+            setup: &state.baseline.setup,
+            setup_ran_as_user: state.baseline.setup_ran_as_user,
+            withheld_variables: &state.baseline.withheld,
+            baseline: &state.baseline.checks,
             turns: &state.turns,
             slices: standing::slice_reports(run)
                 .into_iter()

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{LockedRun, Run, Status, handoff};
 use crate::contract::{Code, secret};
-use crate::store::{Context, Fate, Memory};
+use crate::store::{Context, Fate, Memory, Offer};
 use crate::sys::{Problem, fs};
 
 /// What an id given to `reject` stands for.
@@ -40,11 +40,10 @@ pub fn reject(context: &Context, id: &str, why: Option<&str>) -> Result<Rejected
 pub fn undo_rejection(context: &Context, id: &str) -> Result<Rejected> {
     let (subject, memory, candidate) = look_up(context, id)?;
     if !matches!(memory.fates()?.get(&candidate), Some(Fate::Rejected { .. })) {
-        return Err(Problem::new(
+        bail!(Problem::new(
             format!("{id} is not rejected"),
             "`selfdex plan` names the candidates that are.",
-        )
-        .into());
+        ));
     }
     memory.set(&candidate, None)?;
     let title = match subject {
@@ -86,21 +85,14 @@ fn look_up<'a>(context: &'a Context, id: &str) -> Result<(Rejected, Memory<'a>, 
         }
         (Ok(run), None) => {
             let contract = &run.stored.contract;
-            let (memory, candidate) = (
-                Memory::of(&context.home, &contract.project.location),
-                contract.task.origin.candidate.clone(),
-            );
+            let memory = Memory::of(&context.home, &contract.project.location);
+            let candidate = contract.task.origin.candidate.clone();
             Ok((Rejected::Contract(Box::new(run)), memory, candidate))
         }
-        (Err(_), Some(offer)) => Ok((
-            Rejected::Candidate(Decision {
-                candidate: offer.id.clone(),
-                title: offer.title,
-                rejected: true,
-            }),
-            offer.memory,
-            offer.id,
-        )),
+        (Err(_), Some(Offer { memory, id, title })) => {
+            let decision = Decision { candidate: id.clone(), title, rejected: true };
+            Ok((Rejected::Candidate(decision), memory, id))
+        }
         (Err(no_contract), None) => Err(no_contract),
     }
 }

@@ -101,6 +101,7 @@ pub enum Answer {
 pub(super) fn of(run: &Run) -> Report {
     let (state, contract, status) = (&run.state, &run.stored.contract, run.status());
     let next_step = next_step(run);
+    let notices = state.rounds.last().map(|round| round.verification.notices.clone());
     let push = state.delivery.pushes.last().filter(|_| state.is_pushed());
     Report {
         id: run.id().clone(),
@@ -114,22 +115,14 @@ pub(super) fn of(run: &Run) -> Report {
         commit: state.commit.as_ref().map(|commit| commit.id.clone()),
         merged_into: state.merged_into.clone(),
         pushed_to: push.map(|push| format!("{}/{}", push.remote, push.branch)),
-        pull_request: state
-            .delivery
-            .pull_request
-            .as_ref()
-            .map(|pull_request| pull_request.url.clone()),
+        pull_request: state.delivery.pull_request.as_ref().map(|pull| pull.url.clone()),
         ci: push.and_then(|push| push.ci.clone()),
         next_candidate: (run.stored.next_candidate.clone()).filter(|_| status == Status::Completed),
         repairs: state.repairs,
         tokens: state.tokens(),
         slices: standing::slice_reports(run),
         findings: if status == Status::Stopped { Vec::new() } else { state.findings.clone() },
-        notices: state
-            .rounds
-            .last()
-            .map(|round| round.verification.notices.clone())
-            .unwrap_or_default(),
+        notices: notices.unwrap_or_default(),
         next: next_step.map(|next_step| command_for(run, next_step)),
         next_step,
         failure: (status == Status::Interrupted)
@@ -154,15 +147,15 @@ fn next_step(run: &Run) -> Option<NextStep> {
         Stage::Ready => NextStep::Gate,
         Stage::Committed => NextStep::Push,
         Stage::Pushed if delivery.lacks_pull_request() => NextStep::Push,
-        Stage::Pushed if delivery.ci().is_some_and(Ci::is_fixable) => NextStep::Resume,
+        Stage::Pushed if delivery.is_fixable() => NextStep::Resume,
         Stage::Pushed => NextStep::Ci,
     })
 }
 
 /// The flags that would grant what stopped the baseline, each after a space.
 fn wanted_flags(run: &Run) -> String {
-    let baseline = run.state.baseline.iter().filter(|_| run.state.stage.step() == Step::Prepare);
-    baseline.flat_map(|baseline| &baseline.wanted_flags).flat_map(|flag| [" ", flag]).collect()
+    let flags = run.state.baseline.wanted_flags.iter();
+    flags.filter(|_| run.state.stage.step() == Step::Prepare).flat_map(|flag| [" ", flag]).collect()
 }
 
 fn command_for(run: &Run, next_step: NextStep) -> String {
@@ -212,9 +205,8 @@ impl Report {
     }
 
     /// Reports findings that are about this command, not the run, and so are not journaled.
-    pub fn refused(mut self, findings: Vec<Finding>) -> Self {
-        self.findings = findings;
-        self
+    pub fn refused(self, findings: Vec<Finding>) -> Self {
+        Self { findings, ..self }
     }
 
     pub fn answer(&self) -> Answer {

@@ -1,10 +1,8 @@
 //! The review of a verified tree: the rules and the memory, then the reviewers side by side.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 
-use super::{Event, LockedRun, ReviewTurn, RunWorktrees, Step, Update, recall, work};
+use super::{Event, LockedRun, ReviewTurn, RunWorktrees, Step, budget, recall, work};
 use crate::agent::Usage;
 use crate::contract::{Code, Finding, Route};
 use crate::review::{Author, Brief, ReviewEvent, ReviewSession, ReviewerResult, Subject};
@@ -17,14 +15,12 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let awaited = round.awaited(contract).into_iter();
     let routes: Vec<Route> = awaited.map(|agent| contract.reviewer_route(agent)).collect();
     let names: Vec<&str> = routes.iter().map(|route| route.agent.name()).collect();
-    run.begin(
-        Step::Review,
-        match names[..] {
-            [] => "the rules".to_owned(),
-            [name] => format!("{name} reviews the change"),
-            _ => format!("{} review the change", names.join(" and ")),
-        },
-    )?;
+    let what = match names[..] {
+        [] => "the rules".to_owned(),
+        [name] => format!("{name} reviews the change"),
+        _ => format!("{} review the change", names.join(" and ")),
+    };
+    run.begin(Step::Review, what)?;
 
     let (context, repo, stop) = (run.context, run.repo(), run.stop.clone());
     let subject = Subject::between(&run.trees().objects(), contract.base(), &seen.tree)?;
@@ -38,7 +34,7 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
             let screening = reviewing.screen(Author::Run, Some(contract.base()), earlier)?;
             if !screening.remarks.is_empty() {
                 let found = text::count(screening.remarks.len(), "finding");
-                run.tell(Update::Result(format!("rules: {found}")));
+                run.tell_result(format!("rules: {found}"));
             }
             run.append(Event::Screened(screening.clone()))?;
             screening
@@ -70,21 +66,15 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         notices: &seen.notices,
         ..Brief::default()
     };
-    // Journaled last, or another reviewer's answer would unblock the run.
+    // Missing reviews are journaled last, or another reviewer's answer would unblock the run.
     let mut unavailable = Vec::new();
     let deadline = contract.budget.timeout();
     reviewing.run_reviewers(&routes, &brief, (&screening, &parts), deadline, &mut |news| {
         match news {
-            ReviewEvent::Doing(line) => run.tell(Update::Doing(line)),
-            ReviewEvent::Tokens(tokens) => {
-                run.append(Event::Spent { tokens })?;
-                run.tell(Update::Tokens(run.state.tokens()));
-                if run.budget().tokens_are_spent() {
-                    stop.limit_to(Some(Duration::ZERO));
-                }
-            }
+            ReviewEvent::Doing(line) => run.tell_doing(line),
+            ReviewEvent::Tokens(tokens) => budget::spend(run, tokens)?,
             ReviewEvent::Answered(opinion) => {
-                run.tell(Update::Result(opinion.to_string()));
+                run.tell_result(opinion.to_string());
                 match turn_of(opinion) {
                     turn if turn.review.is_none() => unavailable.push(turn),
                     turn => run.append(Event::Reviewed(turn))?,

@@ -12,7 +12,7 @@ use anyhow::Result;
 use super::event::Baseline;
 use super::fresh::watch_reads;
 use super::worktrees::lies_under;
-use super::{LockedRun, RunWorktrees, Side, Update};
+use super::{LockedRun, RunWorktrees, Side};
 use crate::analysis::zones;
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::{Need, Purpose};
@@ -76,21 +76,16 @@ pub fn set_up_both(
 /// The agent has no network, so it needs the dependencies that it has added. A failure here is
 /// already among its findings.
 pub fn again_in_workspace(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
-    let (edits, site) = (worktrees.snapshot(run)?.tree, worktrees.site(Side::Workspace));
-    site.tree.reset_index(&edits)?;
+    let (edits, workspace) = (worktrees.snapshot(run)?, &worktrees.workspace);
+    workspace.reset_index(&edits)?;
     // A command such as `uv venv` refuses to make what is there already.
-    let made = Vec::from_iter(
-        run.state
-            .baseline
-            .iter()
-            .flat_map(|baseline| baseline.by_products.folders_and_files.clone()),
-    );
-    for path in site.tree.untracked()?.iter().filter(|path| lies_under(path, &made)) {
-        fs::remove(&site.tree.top.join(path))?;
+    let made = &run.state.baseline.by_products.folders_and_files;
+    for path in workspace.untracked()?.iter().filter(|path| lies_under(path, made)) {
+        fs::remove(&workspace.top.join(path))?;
     }
-    worktrees.isolation.add_from_checkout(&site, &worktrees.contract.include)?;
-    confined(run, worktrees, Side::Workspace, Purpose::Setup, &mut run.lifecycle().open_log()?)?;
-    site.tree.check_out(&edits)?;
+    worktrees.add_from_checkout(Side::Workspace)?;
+    confined(run, worktrees, Side::Workspace, Purpose::Setup, &mut run.open_log()?)?;
+    workspace.check_out(&edits)?;
     worktrees.reset_workspace_git(worktrees.contract.base())
 }
 
@@ -107,57 +102,43 @@ pub(super) fn set_up(
     side: Side,
     needs_the_user: bool,
 ) -> Result<Outcome> {
-    let (site, base, trusted) =
-        (worktrees.site(side), worktrees.contract.base(), run.whole().base()?);
+    let (dirs, base, trusted) =
+        (worktrees.dirs(side), worktrees.contract.base(), run.top_level().base()?);
     let mut needs = Vec::new();
     if !needs_the_user {
-        worktrees.isolation.add_from_checkout(&site, &worktrees.contract.include)?;
-        let mut seen = worktrees.isolation.watch(run.lifecycle().open_log()?);
+        worktrees.add_from_checkout(side)?;
+        let mut seen = worktrees.isolation.watch(run.open_log()?);
         let executions = confined(run, worktrees, side, Purpose::Setup, &mut seen)?;
         let Some(failed) = failure(&executions) else {
             return Ok(Outcome { executions, needs, ran_as_the_user: false, commit: base.clone() });
         };
-        needs = worktrees.isolation.needs(
-            &site,
-            &worktrees.sandbox(side, Purpose::Setup)?,
-            base,
-            &failed.command,
-            &seen,
-        );
+        let sandbox = worktrees.sandbox(side, Purpose::Setup)?;
+        needs = worktrees.isolation.needs(&dirs, &sandbox, base, &failed.command, &seen);
         if worktrees.isolation.links_to_users_files() {
-            let why =
-                "setup is not tried as you, since it could then write to what is granted to read";
-            run.tell(Update::Result(why.to_owned()));
+            run.tell_result(
+                "setup is not tried as you, since it could then write to what is granted to read",
+            );
             return Ok(Outcome { executions, needs, ran_as_the_user: false, commit: base.clone() });
         }
-        run.tell(Update::Result(
-            "setup fails in the sandbox, so it starts over as you, with empty caches".to_owned(),
-        ));
+        run.tell_result("setup fails in the sandbox, so it starts over as you, with empty caches");
     }
 
-    fs::remove(&site.cache)?;
+    fs::remove(&dirs.cache)?;
     worktrees.create(side, trusted)?;
-    worktrees.isolation.add_from_checkout(&site, &worktrees.contract.include)?;
-    let env = worktrees.isolation.unconfined_env(&site)?;
-    let runner = Runner::unconfined(
-        &env,
-        &run.trees().project_in(side),
-        worktrees.contract.budget.timeout(),
-        &run.stop,
-    );
-    let mut executions =
-        run_commands(run, worktrees, side, &runner, &mut run.lifecycle().open_log()?)?;
+    worktrees.add_from_checkout(side)?;
+    let env = worktrees.isolation.unconfined_env(&dirs)?;
+    let (project, deadline) = (run.trees().project_in(side), worktrees.contract.budget.timeout());
+    let runner = Runner::unconfined(&env, &project, deadline, &run.stop);
+    let mut executions = run_commands(run, worktrees, side, &runner, &mut run.open_log()?)?;
     // A slice that starts from other slices' work may need what they added.
     let mut commit = trusted;
     if base != trusted
         && failure(&executions).is_none()
-        && changes_dependencies(&run.whole().change().diff_to(base)?)
+        && changes_dependencies(&run.top_level().change().diff_to(base)?)
     {
-        site.tree.check_out(base)?;
-        (commit, executions) = (
-            base,
-            confined(run, worktrees, side, Purpose::Setup, &mut run.lifecycle().open_log()?)?,
-        );
+        dirs.tree.check_out(base)?;
+        executions = confined(run, worktrees, side, Purpose::Setup, &mut run.open_log()?)?;
+        commit = base;
     }
     Ok(Outcome { executions, needs, ran_as_the_user: true, commit: commit.clone() })
 }
@@ -169,15 +150,9 @@ pub fn confined(
     purpose: Purpose,
     log: &mut dyn Write,
 ) -> Result<Vec<Execution>> {
-    let (sandbox, deadline) =
-        (worktrees.sandbox(side, purpose)?, worktrees.contract.budget.timeout());
-    run_commands(
-        run,
-        worktrees,
-        side,
-        &Runner::confined(sandbox, &run.trees().project_in(side), deadline, &run.stop),
-        log,
-    )
+    let (project, deadline) = (run.trees().project_in(side), worktrees.contract.budget.timeout());
+    let runner = Runner::confined(worktrees.sandbox(side, purpose)?, &project, deadline, &run.stop);
+    run_commands(run, worktrees, side, &runner, log)
 }
 
 /// Stops at the first command that fails.
@@ -193,11 +168,7 @@ fn run_commands(
     }
     let mut executions: Vec<Execution> = Vec::new();
     for command in &worktrees.contract.setup {
-        run.tell(Update::Doing(format!(
-            "setup ({}): {}",
-            side.label(),
-            secret::mask_command(command)
-        )));
+        run.tell_doing(format!("setup ({}): {}", side.label(), secret::mask_command(command)));
         executions.push(runner.run(command, log)?);
         if failure(&executions).is_some() {
             break;

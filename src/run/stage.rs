@@ -79,11 +79,6 @@ keywords! {
 }
 
 impl Stage {
-    /// The stage of a run whose next step is `step`. Only a person takes the gate.
-    pub(super) fn at(step: Step) -> Self {
-        if step == Step::Gate { Self::Ready } else { Self::Running(step) }
-    }
-
     /// The step that the run is taking, or would take next.
     pub fn step(self) -> Step {
         match self {

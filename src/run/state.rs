@@ -27,7 +27,8 @@ pub struct State {
     pub has_trees: bool,
     /// The worktrees of a run that Selfdex 0.2 started, until the run is migrated.
     pub(super) linked_worktrees: Option<GitDirs>,
-    pub baseline: Option<Baseline>,
+    /// It is empty until the baseline has been taken.
+    pub baseline: Baseline,
     pub session: Option<String>,
     pub turns: Vec<WorkerTurn>,
     pub rounds: Vec<Round>,
@@ -79,7 +80,7 @@ impl Round {
         reviewers.filter(|agent| **agent != Agent::Manual && !answered(agent)).collect()
     }
 
-    /// A slice has no reviewer, and meets the rules as part of the whole, where a person can waive.
+    /// A slice has no reviewer, and meets the rules as part of its parent run, where a person can waive.
     fn is_reviewed(&self, contract: &Contract) -> bool {
         contract.reviewers.is_empty()
             || (self.screening.is_some() && self.awaited(contract).is_empty())
@@ -138,33 +139,28 @@ impl State {
             Event::Migrated => self.linked_worktrees = None,
             Event::TreesCreated => self.has_trees = true,
             Event::BaselineTaken(baseline) => {
-                match (baseline.findings.is_empty(), &contract.carried) {
-                    (false, _) => self.block(baseline.findings.clone()),
-                    _ if self.delivery.replaying.is_some() => self.go_on_to(Step::Carry),
-                    (true, Some(_)) => self.go_on_to(Step::Carry),
-                    (true, None) if contract.slices.is_empty() => self.go_on_to(Step::Work),
-                    (true, None) => self.go_on_to(Step::Slices),
+                if !baseline.findings.is_empty() {
+                    self.block(baseline.findings.clone());
+                } else if self.delivery.replaying.is_some() || contract.carried.is_some() {
+                    self.go_on_to(Step::Carry);
+                } else if contract.slices.is_empty() {
+                    self.go_on_to(Step::Work);
+                } else {
+                    self.go_on_to(Step::Slices);
                 }
-                self.baseline = Some(baseline);
-            }
-            Event::EditsCarried if self.delivery.replaying.is_some() => {
-                self.delivery.replaying = None;
-                self.go_on_to(Step::Verify);
+                self.baseline = baseline;
             }
             Event::EditsCarried => {
-                let finished = contract.carried.as_ref().is_some_and(|carried| carried.finished);
-                self.go_on_to(if finished && contract.agent != Agent::Manual {
-                    Step::Verify
-                } else {
-                    Step::Work
-                });
+                let was_replayed = self.delivery.replaying.take().is_some();
+                let is_finished = contract.agent != Agent::Manual
+                    && contract.carried.as_ref().is_some_and(|carried| carried.finished);
+                self.go_on_to(if was_replayed || is_finished { Step::Verify } else { Step::Work });
             }
             Event::SliceBegan { name, base } => {
-                let contract =
-                    contract.slices.named(&name).map(|slice| contract.narrowed_to(slice, base));
-                self.slices.extend(
-                    contract.map(|contract| (name, Begun { contract, state: Self::default() })),
-                );
+                if let Some(slice) = contract.slices.named(&name) {
+                    let contract = contract.narrowed_to(slice, base);
+                    self.slices.insert(name, Begun { contract, state: Self::default() });
+                }
             }
             Event::InSlice { name, event } => {
                 if let Some(Begun { contract, state }) = self.slices.get_mut(&name) {
@@ -298,7 +294,8 @@ impl State {
     }
 
     pub(super) fn go_on_to(&mut self, step: Step) {
-        self.stage = Stage::at(step);
+        // Only a person takes the gate.
+        self.stage = if step == Step::Gate { Stage::Ready } else { Stage::Running(step) };
     }
 
     fn block(&mut self, findings: Vec<Finding>) {
@@ -310,14 +307,15 @@ impl State {
         let Some(round) = self.rounds.last() else {
             return;
         };
-        let (step, findings) =
-            match (&round.verification.findings, round.is_reviewed(contract), round.objections()) {
-                (findings, ..) if !findings.is_empty() => (Step::Repair, findings.clone()),
-                _ if !round.red_ci.is_empty() => (Step::Repair, round.red_ci.clone()),
-                (_, false, _) => (Step::Review, Vec::new()),
-                (_, true, objections) if !objections.is_empty() => (Step::Repair, objections),
-                _ => (Step::Gate, Vec::new()),
-            };
+        let is_reviewed = round.is_reviewed(contract);
+        // The reviewers' objections count only once all have answered.
+        let objections = if is_reviewed { round.objections() } else { Vec::new() };
+        let blocking = [&round.verification.findings, &round.red_ci, &objections];
+        let (step, findings) = match blocking.into_iter().find(|findings| !findings.is_empty()) {
+            Some(findings) => (Step::Repair, findings.clone()),
+            None if is_reviewed => (Step::Gate, Vec::new()),
+            None => (Step::Review, Vec::new()),
+        };
         self.go_on_to(step);
         self.findings = findings;
     }

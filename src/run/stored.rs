@@ -6,8 +6,7 @@ use anyhow::{Context, Result};
 
 use super::budget::Budget;
 use super::change::Change;
-use super::slices::Part;
-use super::slices::SliceRuns;
+use super::slices::{Part, SliceRuns};
 use super::trees::Trees;
 use super::{Report, Stage, State, Status, journal, report};
 use crate::contract::{Approved, Attempt, Code, ContractId, Finding, secret};
@@ -26,7 +25,7 @@ pub struct Run {
     pub state: State,
     pub(super) held_by_another: bool,
     pub(super) part: Option<Part>,
-    home: Home,
+    pub(super) home: Home,
 }
 
 impl Run {
@@ -73,9 +72,9 @@ impl Run {
         }
     }
 
-    /// A slice goes by the id of the whole.
+    /// A slice goes by the id of its parent run.
     pub fn id(&self) -> &ContractId {
-        self.whole().stored.contract.id()
+        self.top_level().stored.contract.id()
     }
 
     pub fn require_approval(&self) -> Result<(), Finding> {
@@ -85,9 +84,9 @@ impl Run {
 
     /// The contract with its approval. Commands call [`Self::require_approval`] first, for a refusal.
     pub fn approved(&self) -> Result<Approved> {
-        let (whole, base) = (self.whole(), self.stored.contract.base.as_ref());
-        let approval = whole.state.approval.as_ref();
-        (approval.and_then(|(approval, _)| Approved::new(&whole.stored.contract, approval)))
+        let (top_level, base) = (self.top_level(), self.stored.contract.base.as_ref());
+        let approval = top_level.state.approval.as_ref();
+        (approval.and_then(|(approval, _)| Approved::new(&top_level.stored.contract, approval)))
             .and_then(|approved| match &self.part {
                 Some(part) => approved.slice(&part.slice.name, base?),
                 None => Some(approved.replayed(self.state.delivery.replayed_onto.as_ref())),
@@ -123,10 +122,6 @@ impl Run {
         dir.ancestors().nth(depth).unwrap_or(dir).to_owned()
     }
 
-    pub(super) fn home(&self) -> &Home {
-        &self.home
-    }
-
     pub fn subdir(&self) -> &Path {
         Path::new(&self.stored.contract.project.subdir)
     }
@@ -136,12 +131,9 @@ impl Run {
             return commit.branch.clone();
         }
         let slug = text::slug(&secret::mask(&self.stored.contract.task.title), 40);
-        let again = if self.number > 1 { self.number.to_string() } else { String::new() };
-        let parts = [slug.as_str(), &self.id().short()[..6], &again];
-        format!(
-            "selfdex/{}",
-            parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")
-        )
+        let slug = if slug.is_empty() { slug } else { slug + "-" };
+        let again = if self.number > 1 { format!("-{}", self.number) } else { String::new() };
+        format!("selfdex/{slug}{}{again}", &self.id().short()[..6])
     }
 
     pub fn record(&self) -> Option<PathBuf> {
@@ -171,7 +163,7 @@ impl Run {
     }
 
     pub(super) fn journal_file(&self) -> PathBuf {
-        self.whole().dir().join(JOURNAL)
+        self.top_level().dir().join(JOURNAL)
     }
 
     pub(super) fn open_marker(&self) -> PathBuf {
@@ -195,12 +187,16 @@ impl Run {
     }
 
     /// The run that this slice belongs to, or this run if it is no slice.
-    pub(super) fn whole(&self) -> &Self {
-        self.part.as_ref().map_or(self, |part| &part.whole)
+    pub(super) fn top_level(&self) -> &Self {
+        self.part.as_ref().map_or(self, |part| &part.parent)
+    }
+
+    pub(super) fn is_slice(&self) -> bool {
+        self.part.is_some()
     }
 
     pub(super) fn needs_migration(&self) -> bool {
-        self.whole().state.linked_worktrees.is_some()
+        self.top_level().state.linked_worktrees.is_some()
     }
 
     /// Where the run stands after an attempt to move it. A refusal is an answer too.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use super::Run;
 use crate::analysis::{Files, Target};
@@ -72,14 +72,12 @@ impl Trees<'_> {
     }
 
     pub(super) fn worktree(&self, side: Side, context: &Context) -> Result<Worktree> {
-        let cause = format!(
-            "run {} was started by Selfdex 0.2, and its project is not where it was",
-            self.run.id().short()
-        );
-        ensure!(
-            !self.run.needs_migration(),
-            Problem::new(cause, "Run this command in the project's new folder.")
-        );
+        if self.run.needs_migration() {
+            let id = self.run.id().short();
+            let cause =
+                format!("run {id} was started by Selfdex 0.2, and its project is not where it was");
+            bail!(Problem::new(cause, "Run this command in the project's new folder."));
+        }
         Ok(self.worktree_at(side, context))
     }
 
@@ -102,29 +100,27 @@ impl Trees<'_> {
 
     /// Gives the user's repository the run's commits, unless it has them.
     pub fn export(&self, context: &Context) -> Result<()> {
-        match &self.run.state.commit {
-            Some(commit) => {
-                self.store(context).export(&self.origin(context)?, &commit.id, self.run.base()?)
-            }
-            None => Ok(()),
-        }
+        let Some(commit) = &self.run.state.commit else { return Ok(()) };
+        self.store(context).export(&self.origin(context)?, &commit.id, self.run.base()?)
     }
 
     fn store_dir(&self) -> PathBuf {
         // Only a project without a commit has none, and no run starts there.
-        self.run
-            .stored
-            .store_dir(self.run.home())
-            .unwrap_or_else(|| self.run.home().stores().join("none"))
+        let Run { stored, home, .. } = self.run;
+        stored.store_dir(home).unwrap_or_else(|| home.stores().join("none"))
     }
 
-    pub(super) fn files_at(&self, tree: &ObjectId) -> Result<Files> {
-        let target = Target {
+    /// The project as the analyses read it, from the run's store.
+    pub(super) fn target(&self) -> Target {
+        Target {
             dir: self.run.stored.project_dir.clone(),
             repo: Some(self.objects()),
             subdir: self.run.subdir().to_owned(),
             base: None,
-        };
-        Files::at_tree(&target, tree)
+        }
+    }
+
+    pub(super) fn files_at(&self, tree: &ObjectId) -> Result<Files> {
+        Files::at_tree(&self.target(), tree)
     }
 }

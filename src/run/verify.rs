@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::baseline::Reference;
+use super::baseline::RequiredChecks;
 use super::change::Saved;
 use super::worktrees::{lies_under, names};
 use super::{
-    Event, LockedRun, Run, RunWorktrees, Step, Update, Verification, baseline, proof, setup, slices,
+    Event, LockedRun, Run, RunWorktrees, Step, Verification, baseline, proof, setup, slices,
 };
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::Purpose;
@@ -50,11 +50,12 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         round.verification.tree == snapshot.tree && round.verification.findings.is_empty()
     });
     if passed_before && beside_the_tree.is_empty() {
-        run.tell(Update::Result("unchanged since it was last verified".to_owned()));
+        run.tell_result("unchanged since it was last verified");
         return run.append(Event::Ready);
     }
 
     let judgement = policy::examine(&diff, Some(&scope), &worktrees.contract.checks)?;
+    let tests_merged = judgement.tests_merged;
     let mut verification = Verification {
         notices: judgement.notices.into_iter().take(MAX_FINDINGS).collect(),
         tree: snapshot.tree,
@@ -68,36 +69,27 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         findings: judgement.findings,
     };
     verification.findings.extend(beside_the_tree);
-    run.tell(Update::Result(format!(
-        "{} changed",
-        text::count(verification.changes.len(), "file")
-    )));
+    run.tell_result(format!("{} changed", text::count(verification.changes.len(), "file")));
 
     // Code that breaks the policy is not run at all.
     if verification.findings.is_empty() {
         slices::check_signatures(run, &mut verification)?;
     }
     if verification.findings.is_empty() {
-        let reference = Reference::load(run, worktrees)?;
+        let required = RequiredChecks::load(run, worktrees)?;
         set_up(run, worktrees, &diff, &mut verification)?;
         if verification.findings.is_empty() {
-            run_checks(
-                run,
-                worktrees,
-                (&diff, &reference),
-                judgement.tests_merged,
-                &mut verification,
-            )?;
+            run_checks(run, worktrees, (&diff, &required), tests_merged, &mut verification)?;
         }
         if verification.findings.is_empty() {
-            proof::prove(run, worktrees, &diff, &reference, &mut verification)?;
+            proof::prove(run, worktrees, &diff, &required, &mut verification)?;
         }
     }
     verification.findings.truncate(MAX_FINDINGS);
     for finding in
         verification.findings.iter().filter(|finding| finding.code != Code::CheckFailed).take(5)
     {
-        run.tell(Update::Result(finding.to_string()));
+        run.tell_result(finding.to_string());
     }
     run.append(Event::Verified(verification))
 }
@@ -122,13 +114,12 @@ fn set_up(
         );
         verification.findings.push(Finding::new(Code::CheckFailed, message).with_detail(tail));
     } else if !verification.setup.is_empty() {
-        let rewritten = worktrees
-            .verification
-            .edits(&verification.tree, &worktrees.verification.keep_edits()?)?;
-        let paths = rewritten.iter().map(|edit| &edit.path).take(MAX_REWRITTEN);
-        verification
-            .notices
-            .extend(paths.map(|path| regenerated("Setup").at(run.in_project(path))));
+        let built = worktrees.verification.keep_edits()?;
+        for edit in
+            worktrees.verification.edits(&verification.tree, &built)?.iter().take(MAX_REWRITTEN)
+        {
+            verification.notices.push(regenerated("Setup").at(run.in_project(&edit.path)));
+        }
     }
     Ok(())
 }
@@ -136,21 +127,15 @@ fn set_up(
 fn run_checks(
     run: &LockedRun<'_>,
     worktrees: &RunWorktrees,
-    (diff, reference): (&Diff, &Reference),
+    (diff, required): (&Diff, &RequiredChecks),
     tests_merged: u64,
     verification: &mut Verification,
 ) -> Result<()> {
-    for (index, command) in reference.commands.iter().enumerate() {
-        let baseline = reference.checks.get(index);
+    for (index, command) in required.commands.iter().enumerate() {
+        let baseline = required.baseline.get(index);
         let judge = |execution| Check::after_change(execution, baseline);
-        let check = check_twice_if_failed(
-            run,
-            worktrees,
-            command,
-            judge,
-            &mut run.lifecycle().open_log()?,
-        )?;
-        run.tell(Update::Result(format!("{}: {}", check.execution.command, check.verdict())));
+        let check = check_twice_if_failed(run, worktrees, command, judge, &mut run.open_log()?)?;
+        run.tell_result(format!("{}: {}", check.execution.command, check.verdict()));
         verification.findings.extend(check.finding(baseline));
         if let Some(baseline) = baseline {
             verification.notices.extend(check.forged_summary(baseline));

@@ -1,31 +1,26 @@
 //! One turn of the worker, and what is made of it.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::event::WorkerTurn;
-use super::{Event, LockedRun, RunWorktrees, Side, Step, Update, handoff, setup};
+use super::{Event, LockedRun, RunWorktrees, Side, Step, budget, handoff, setup};
 use crate::agent::{
     self, Activity, Assignment, Failure, FailureKind, GuardConfig, ReportStatus, Role, Turn,
     WorkerReport,
 };
 use crate::contract::{Code, Finding, secret};
 use crate::isolation::Purpose;
-use crate::verify::policy::Scope;
-
 use crate::sys::fs;
+use crate::verify::policy::Scope;
 
 pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let (contract, name) = (&worktrees.contract, worktrees.contract.agent.name());
-    run.begin(
-        Step::Work,
-        match run.state.repairs {
-            round if run.state.turns.len() > round as usize => format!("{name} takes another turn"),
-            0 => format!("{name} works on the task"),
-            round => format!("{name} repairs ({round} of {})", contract.budget.repairs),
-        },
-    )?;
+    let what = match run.state.repairs {
+        round if run.state.turns.len() > round as usize => format!("{name} takes another turn"),
+        0 => format!("{name} works on the task"),
+        round => format!("{name} repairs ({round} of {})", contract.budget.repairs),
+    };
+    run.begin(Step::Work, what)?;
     if let Some(round) = run.state.rounds.last()
         && !round.verification.setup.is_empty()
         && setup::changes_dependencies(&run.change().diff_to(&round.verification.tree)?)
@@ -35,12 +30,8 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
 
     let prompt = handoff::prompt(run)?;
     let turn = ask(run, worktrees, &prompt)?;
-    let report = turn
-        .answer
-        .as_deref()
-        .ok()
-        .and_then(|answer| WorkerReport::parse(&secret::mask(answer)))
-        .map(WorkerReport::masked);
+    let answer = turn.answer.as_deref().ok().map(secret::mask);
+    let report = answer.and_then(|answer| WorkerReport::parse(&answer)).map(WorkerReport::masked);
     let stopped_by = match (&turn.answer, &report) {
         (Err(failure), _) => Some(explain(Code::AgentFailed, name, failure)),
         (_, Some(report)) if report.status == ReportStatus::Blocked => {
@@ -72,11 +63,8 @@ fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Resul
     };
     let sandbox = worktrees.sandbox(side, Purpose::Check)?;
     // The program and its commands pass files to each other through the temp folder.
-    let env = worktrees
-        .isolation
-        .user
-        .clone()
-        .with("TMPDIR", sandbox.env.get("TMPDIR").unwrap_or_default());
+    let temp = sandbox.env.get("TMPDIR").unwrap_or_default();
+    let env = worktrees.isolation.user.clone().with("TMPDIR", temp);
     let route = contract.worker_route(run.state.repairs);
     let assignment = Assignment {
         selfdex: &std::env::current_exe()?,
@@ -95,19 +83,13 @@ fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Resul
         scratch: &scratch,
         stop: &stop,
     };
-    let record = |activity: Activity| {
-        match activity {
-            Activity::Session(id) => run.append(Event::SessionOpened(id))?,
-            Activity::Doing(line) => run.tell(Update::Doing(secret::mask_command(&line))),
-            Activity::Tokens(tokens) => {
-                run.append(Event::Spent { tokens })?;
-                run.tell(Update::Tokens(run.state.tokens()));
-                if run.budget().tokens_are_spent() {
-                    stop.limit_to(Some(Duration::ZERO));
-                }
-            }
+    let record = |activity| match activity {
+        Activity::Session(id) => run.append(Event::SessionOpened(id)),
+        Activity::Tokens(tokens) => budget::spend(run, tokens),
+        Activity::Doing(line) => {
+            run.tell_doing(secret::mask_command(&line));
+            Ok(())
         }
-        Ok(())
     };
     recorded(|report| agent::take_turn(&route.agent, &assignment, report), record)
 }

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{LockedRun, Side, Update, cache, preflight};
-use crate::contract::Approved;
+use super::{LockedRun, Side, cache, preflight};
+use crate::contract::{Approved, secret};
 use crate::isolation::{Isolation, Purpose, TreeDirs, expire_test_results};
 use crate::sys::sandbox::Sandbox;
-use crate::sys::{Head, ObjectId, Snapshot, Worktree, fs};
+use crate::sys::{Head, ObjectId, Worktree, fs};
 use crate::verify::{Execution, Reports, Runner};
 
 pub struct RunWorktrees {
@@ -29,26 +29,22 @@ impl RunWorktrees {
     pub fn open(run: &LockedRun<'_>) -> Result<Self> {
         let (context, contract) = (run.context, run.approved()?);
         run.stored.remember_place(&context.home)?;
-        let isolation = Isolation::new(
-            context,
-            preflight::sandbox(run, context)?,
-            run.trees().layout(),
-            &contract.grants,
-            contract.network,
-        )?
-        .for_commands(contract.setup.iter().chain(&contract.checks));
+        let (sandbox, layout) = (preflight::sandbox(run, context)?, run.trees().layout());
+        let isolation =
+            Isolation::new(context, sandbox, layout, &contract.grants, contract.network)?
+                .for_commands(contract.setup.iter().chain(&contract.checks));
         Ok(Self {
             workspace: run.trees().worktree(Side::Workspace, context)?,
             verification: run.trees().worktree(Side::Verification, context)?,
             cache: cache::lease(&context.home, run)?,
             branch: run.branch(),
-            users_base: run.whole().base()?.clone(),
+            users_base: run.top_level().base()?.clone(),
             isolation,
             contract,
         })
     }
 
-    pub fn site(&self, side: Side) -> TreeDirs {
+    pub fn dirs(&self, side: Side) -> TreeDirs {
         let tree = match side {
             Side::Workspace => &self.workspace,
             Side::Verification => &self.verification,
@@ -56,18 +52,23 @@ impl RunWorktrees {
         TreeDirs { tree: tree.clone(), cache: self.cache.join(side.folder()) }
     }
 
-    pub fn snapshot(&self, run: &LockedRun<'_>) -> Result<Snapshot> {
-        let snapshot = run.change().snapshot(&self.workspace)?;
-        run.trees().keep(&snapshot.tree, run.context)?;
-        Ok(snapshot)
+    /// The workspace as a tree, kept in the store.
+    pub fn snapshot(&self, run: &LockedRun<'_>) -> Result<ObjectId> {
+        let tree = run.change().snapshot(&self.workspace)?.tree;
+        run.trees().keep(&tree, run.context)?;
+        Ok(tree)
     }
 
     /// Makes a tree anew, with the files of `commit` and nothing else.
     pub(super) fn create(&self, side: Side, commit: &ObjectId) -> Result<()> {
-        let site = self.site(side);
-        site.tree.remove()?;
-        site.tree.check_out(commit)?;
+        let dirs = self.dirs(side);
+        dirs.tree.remove()?;
+        dirs.tree.check_out(commit)?;
         self.write_git_dir(side, commit)
+    }
+
+    pub(super) fn add_from_checkout(&self, side: Side) -> Result<()> {
+        self.isolation.add_from_checkout(&self.dirs(side), &self.contract.include)
     }
 
     /// Where git in a tree stands when it is on the run's branch at `commit`.
@@ -76,12 +77,12 @@ impl RunWorktrees {
             commit,
             branch: Some(&self.branch),
             names_at: &self.users_base,
-            config: self.site(side).git_config(),
+            config: self.dirs(side).git_config(),
         }
     }
 
     fn write_git_dir(&self, side: Side, commit: &ObjectId) -> Result<()> {
-        self.site(side).tree.write_git_dir(&self.head(side, commit))
+        self.dirs(side).tree.write_git_dir(&self.head(side, commit))
     }
 
     /// Puts the workspace's git at `commit`, without the hooks or settings that anything left
@@ -105,20 +106,17 @@ impl RunWorktrees {
         deadline: Duration,
         log: &mut dyn Write,
     ) -> Result<Execution> {
-        run.tell(Update::Doing(format!(
-            "check: {}",
-            crate::contract::secret::mask_command(command)
-        )));
+        run.tell_doing(format!("check: {}", secret::mask_command(command)));
         let sandbox = self.sandbox(Side::Verification, Purpose::Check)?;
         let project = run.trees().project_in(Side::Verification);
-        let cache = self.site(Side::Verification).cache;
+        let cache = self.dirs(Side::Verification).cache;
         expire_test_results(&cache)?;
         let reports = Reports::new(&cache, &project, self.contract.junit.clone())?;
         Runner::reporting(sandbox, &project, deadline, &run.stop, reports).run(command, log)
     }
 
     pub(super) fn sandbox(&self, side: Side, purpose: Purpose) -> Result<Sandbox> {
-        self.isolation.sandbox(&self.site(side), purpose)
+        self.isolation.sandbox(&self.dirs(side), purpose)
     }
 }
 

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Context, document};
-
 use crate::contract::{Agent, CommandAgent, Effort, Role, Route, SCHEMA_VERSION};
 use crate::sys::Problem;
 
@@ -72,25 +71,19 @@ impl Config {
                 Problem::new(format!("{name}: [agents.{agent}] {why}"), next_step)
             };
             if agents.iter().any(|built_in| built_in.name() == agent) {
-                return Err(
-                    refuse("has the name of a built-in agent", "Give it another name.").into()
-                );
+                bail!(refuse("has the name of a built-in agent", "Give it another name."));
             }
             if tool.command.first().is_none_or(String::is_empty) {
-                return Err(refuse(
-                    "has no command",
-                    "Write `command = [\"program\", \"argument\"]`.",
-                )
-                .into());
+                bail!(refuse("has no command", "Write `command = [\"program\", \"argument\"]`."));
             }
             let absolute = |path: &String| match (path.strip_prefix("~/"), context.env.path("HOME"))
             {
                 (Some(rest), Some(home)) => Ok(home.join(rest).display().to_string()),
                 _ if path.starts_with('/') => Ok(path.clone()),
-                _ => Err(refuse(
-                    &format!("has the relative path {path:?}"),
-                    "Start it with `/` or `~/`.",
-                )),
+                _ => {
+                    let why = format!("has the relative path {path:?}");
+                    Err(refuse(&why, "Start it with `/` or `~/`."))
+                }
             };
             let writable = tool.writable.iter().map(absolute).collect::<Result<_, _>>()?;
             agents.push(Agent::Command(CommandAgent {
@@ -101,13 +94,8 @@ impl Config {
                 pass_env: tool.pass_env,
             }));
         }
-        let mut config = Self {
-            path,
-            agents,
-            routes: BTreeMap::new(),
-            last_repair_model: None,
-            guard: file.guard,
-        };
+        let (routes, guard) = (BTreeMap::new(), file.guard);
+        let mut config = Self { path, agents, routes, last_repair_model: None, guard };
         for (role, routed) in file.roles {
             config.add_route(role, routed).map_err(|problem| Problem {
                 cause: format!("{name}: [roles.{role}]: {}", problem.cause),
@@ -119,7 +107,7 @@ impl Config {
 
     fn add_route(&mut self, role: Role, routed: Routed) -> Result<(), Problem> {
         let route =
-            Route { agent: self.find(&routed.agent)?, model: routed.model, effort: routed.effort };
+            Route { agent: self.agent(&routed.agent)?, model: routed.model, effort: routed.effort };
         Self::require_usable(&route)?;
         if role == Role::DocsResearcher {
             return Err(Problem::new(
@@ -158,7 +146,7 @@ impl Config {
                 "Name another agent, or route one under [roles.{role}] in {}. `selfdex review --rules-only` needs none.",
                 self.path.display()
             );
-            return Err(Problem::new("`manual` is a person, and cannot be asked", next_step).into());
+            bail!(Problem::new("`manual` is a person, and cannot be asked", next_step));
         }
         let routed = self.route(role).filter(|route| route.agent == agent);
         let mut route = routed.cloned().unwrap_or_else(|| agent.into());
@@ -189,11 +177,7 @@ impl Config {
         Ok(())
     }
 
-    pub fn agent(&self, name: &str) -> Result<Agent> {
-        Ok(self.find(name)?)
-    }
-
-    fn find(&self, name: &str) -> Result<Agent, Problem> {
+    pub fn agent(&self, name: &str) -> Result<Agent, Problem> {
         let agent = self.agents.iter().find(|agent| agent.name() == name);
         agent.cloned().ok_or_else(|| {
             let known: Vec<&str> = self.agents.iter().map(Agent::name).collect();

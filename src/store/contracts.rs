@@ -63,6 +63,8 @@ impl StoredContract {
     }
 
     pub fn save(&self, home: &Home) -> Result<()> {
+        let first_git_dir =
+            self.first_git_dir.as_ref().filter(|_| self.first_git_dir != self.git_dir);
         let stored = Stored {
             schema_version: SCHEMA_VERSION,
             contract: self.contract.content().clone(),
@@ -73,10 +75,7 @@ impl StoredContract {
             message: self.message.clone(),
             next_candidate: self.next_candidate.clone(),
             follows: self.follows.clone(),
-            first_git_dir: self
-                .first_git_dir
-                .clone()
-                .filter(|_| self.first_git_dir != self.git_dir),
+            first_git_dir: first_git_dir.cloned(),
             moved_to: None,
         };
         fs::create_private_dir(&home.contracts())?;
@@ -84,10 +83,8 @@ impl StoredContract {
         let marker = home.unanswered_plan(self.contract.id());
         fs::create_private_dir(marker.parent().unwrap_or(&marker))?;
         std::fs::write(marker, "")?;
-        home.unanswered_plans()?
-            .iter()
-            .skip(MAX_UNANSWERED)
-            .try_for_each(|marker| fs::remove(marker))
+        let markers = home.unanswered_plans()?;
+        markers.iter().skip(MAX_UNANSWERED).try_for_each(|marker| fs::remove(marker))
     }
 
     /// Fails with [`ContractChanged`] when the file no longer hashes to its id.
@@ -158,11 +155,8 @@ impl StoredContract {
             [] => Err(no_such_contract(&prefix).into()),
             several => {
                 let shown: Vec<&str> = several.iter().take(5).map(ContractId::short).collect();
-                let cause = format!(
-                    "{} contracts start with {prefix}: {}",
-                    several.len(),
-                    shown.join(", ")
-                );
+                let (count, shown) = (several.len(), shown.join(", "));
+                let cause = format!("{count} contracts start with {prefix}: {shown}");
                 Err(Problem::new(cause, "Type more of the id.").into())
             }
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -19,16 +19,14 @@ struct Versioned {
 }
 
 impl Versioned {
-    fn require(self, newest: u32, name: &str) -> Result<(), Problem> {
-        match self.schema_version {
-            Some(version) if version > newest => Err(Problem::new(
-                format!(
-                    "{name} has schema_version {version}, and this Selfdex reads up to {newest}"
-                ),
-                "Upgrade Selfdex.",
-            )),
-            _ => Ok(()),
+    fn require(self, newest: u32, name: &str) -> Result<()> {
+        if let Some(version) = self.schema_version.filter(|version| *version > newest) {
+            let cause = format!(
+                "{name} has schema_version {version}, and this Selfdex reads up to {newest}"
+            );
+            bail!(Problem::new(cause, "Upgrade Selfdex."));
         }
+        Ok(())
     }
 }
 

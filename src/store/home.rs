@@ -13,11 +13,9 @@ pub struct Home(PathBuf);
 
 impl Home {
     pub fn locate(env: &Env) -> Result<Self> {
-        let dir = (env.path("SELFDEX_HOME"))
-            .or_else(|| Some(env.path("HOME")?.join(".selfdex")))
-            .ok_or_else(|| {
-            Problem::new("HOME is not set", "Set HOME, or set SELFDEX_HOME to a private folder.")
-        })?;
+        let dir = env.path("SELFDEX_HOME").or_else(|| Some(env.path("HOME")?.join(".selfdex")));
+        let next_step = "Set HOME, or set SELFDEX_HOME to a private folder.";
+        let dir = dir.ok_or_else(|| Problem::new("HOME is not set", next_step))?;
         Ok(Self(fs::resolve(&dir)?))
     }
 
@@ -75,8 +73,7 @@ impl Home {
     pub fn store(&self, git_dir: &Path, base: &ObjectId) -> PathBuf {
         // One store cannot hold objects of two formats, should the repository be made anew.
         let format = if base.is_sha256() { "-sha256" } else { "" };
-        self.stores()
-            .join(format!("{}{format}", &digest(git_dir.as_os_str().as_encoded_bytes())[..16]))
+        self.stores().join(name_for(git_dir) + format)
     }
 
     /// Trees and caches in which `init` tries a project's commands.
@@ -136,8 +133,7 @@ impl Home {
 
     /// That folder, which all worktrees of a repository share.
     pub fn reviewing(&self, repo: &Repo) -> Result<PathBuf> {
-        let name = digest(repo.common_dir()?.as_os_str().as_encoded_bytes());
-        Ok(self.reviews().join(&name[..16]))
+        Ok(self.reviews().join(name_for(&repo.common_dir()?)))
     }
 
     /// What has passed between panes, and the messages that went by file.
@@ -147,9 +143,13 @@ impl Home {
 
     /// Guards a read-modify-write of `subject`, without leaving a lock file beside it.
     pub fn lock(&self, subject: &Path) -> Result<Lock> {
-        let name = digest(subject.as_os_str().as_encoded_bytes());
-        Lock::wait(&self.0.join("locks").join(&name[..16])).hint(
+        Lock::wait(&self.0.join("locks").join(name_for(subject))).hint(
             "Run this from your own terminal, or point SELFDEX_HOME at a folder you can write.",
         )
     }
+}
+
+/// A short file name that stands for a path.
+fn name_for(path: &Path) -> String {
+    digest(path.as_os_str().as_encoded_bytes())[..16].to_owned()
 }

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 
 use super::Context;
 use crate::sys::{Cmd, Exit, Hint, Lock, Problem, Stop, fs};
@@ -98,7 +98,7 @@ impl Lifecycle {
                 if asked.elapsed() > CANCEL_WAIT {
                     let cause =
                         format!("{} {} was asked to stop and has not yet", self.noun, self.id);
-                    return Err(Problem::new(cause, "Try again in a moment.").into());
+                    bail!(Problem::new(cause, "Try again in a moment."));
                 }
             }
             Ok(taken)
@@ -145,7 +145,7 @@ impl Lifecycle {
                 return Ok(Some(ended));
             }
             if started.elapsed() > START_WAIT {
-                return Err(Problem::new("the job has not started yet", self.see_log()).into());
+                bail!(Problem::new("the job has not started yet", self.see_log()));
             }
             Ok(None)
         })

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Home, document};
@@ -85,13 +86,11 @@ impl<'a> Memory<'a> {
     pub fn find_offer(home: &'a Home, prefix: &str, here: &Path) -> Result<Option<Offer<'a>>> {
         let mut found: Vec<Offer<'a>> = Vec::new();
         for dir in fs::list(&home.memories())? {
-            let offers = read::<String>(&dir.join(OFFERS))?.into_iter();
-            let matching = offers.filter(|(id, _)| !prefix.is_empty() && id.starts_with(prefix));
-            found.extend(matching.map(|(id, title)| Offer {
-                memory: Self { home, dir: dir.clone() },
-                id,
-                title,
-            }));
+            for (id, title) in read::<String>(&dir.join(OFFERS))? {
+                if !prefix.is_empty() && id.starts_with(prefix) {
+                    found.push(Offer { memory: Self { home, dir: dir.clone() }, id, title });
+                }
+            }
         }
         let mut locations = here.ancestors().map(super::StoredContract::location_of);
         if let Some(nearest) = locations
@@ -101,16 +100,12 @@ impl<'a> Memory<'a> {
         }
         if found.len() > 1 {
             let cause = format!("{} candidates have an id that starts with {prefix}", found.len());
-            return Err(Problem::new(
-                cause,
-                "Type more of the id, or run this in the project's folder.",
-            )
-            .into());
+            bail!(Problem::new(cause, "Type more of the id, or run this in the project's folder."));
         }
         Ok(found.pop())
     }
 
-    fn update<T: Serialize + for<'de> Deserialize<'de>>(
+    fn update<T: Serialize + DeserializeOwned>(
         &self,
         file: &str,
         change: impl FnOnce(&mut BTreeMap<String, T>),
@@ -118,14 +113,12 @@ impl<'a> Memory<'a> {
         let _lock = self.home.lock(&self.dir)?;
         let mut candidates = read(&self.dir.join(file))?;
         change(&mut candidates);
-        document::write_json(
-            &self.dir.join(file),
-            &Stored { schema_version: SCHEMA_VERSION, candidates },
-        )
+        let stored = Stored { schema_version: SCHEMA_VERSION, candidates };
+        document::write_json(&self.dir.join(file), &stored)
     }
 }
 
-fn read<T: for<'de> Deserialize<'de>>(path: &Path) -> Result<BTreeMap<String, T>> {
+fn read<T: DeserializeOwned>(path: &Path) -> Result<BTreeMap<String, T>> {
     let stored: Option<Stored<T>> = document::read_json(path, SCHEMA_VERSION)?;
     Ok(stored.map(|stored| stored.candidates).unwrap_or_default())
 }

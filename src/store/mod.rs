@@ -17,7 +17,7 @@ mod tasks;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use crate::sys::{Env, Problem, Stop, Tally, fs};
 pub use campaign::{Campaign, LatestRun, QueuedTask};
@@ -26,7 +26,7 @@ pub use contracts::{ContractChanged, StoredContract};
 pub use document::{read_foreign_json, read_foreign_toml, read_json, write_json};
 pub use home::Home;
 pub use lifecycle::{Lifecycle, poll};
-pub use memory::{Fate, Memory};
+pub use memory::{Fate, Memory, Offer};
 pub use registry::{Registered, Registry};
 pub use root::Root;
 pub use rule::{Rule, Test, Written as WrittenRule};
@@ -53,11 +53,10 @@ impl Context {
     pub fn new(root_flag: Option<&Path>, env: Env, stop: Stop) -> Result<Self> {
         let root = root_flag.map(Path::to_owned).or_else(|| env.path("SELFDEX_ROOT"));
         if let Some(file) = root.as_ref().filter(|root| root.exists() && !root.is_dir()) {
-            return Err(Problem::new(
+            bail!(Problem::new(
                 format!("the root {} is not a folder", file.display()),
                 "Name the folder that holds project_registry.json.",
-            )
-            .into());
+            ));
         }
         Ok(Self {
             home: Home::locate(&env)?,
@@ -77,13 +76,11 @@ impl Context {
     pub fn private_folders(&self, checkout: &Path) -> Vec<PathBuf> {
         // A repository of dotfiles holds the user's home, and with it their tools.
         let holds_home = self.env.path("HOME").is_some_and(|home| home.starts_with(checkout));
-        [self.home.dir().to_owned()]
-            .into_iter()
-            .chain((!holds_home).then(|| checkout.to_owned()))
-            .collect()
+        let home = self.home.dir().to_owned();
+        if holds_home { vec![home] } else { vec![home, checkout.to_owned()] }
     }
 
     pub fn root_at(&self, dir: &Path) -> Root {
-        Root::new(dir, self)
+        Root { dir: dir.to_owned(), home: self.home.clone(), user_home: self.env.path("HOME") }
     }
 }

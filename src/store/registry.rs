@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -19,7 +19,7 @@ pub struct Registry {
     pub projects: Vec<Registered>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Registered {
     pub project_id: String,
     /// Relative to the root.
@@ -87,16 +87,12 @@ impl Registry {
             if clash.project_id == id && clash.dir(root) == dir {
                 return Ok(());
             }
-            let cause = format!(
-                "{} is already registered as {:?}",
-                clash.dir(root).display(),
-                clash.project_id
-            );
-            return Err(Problem::new(
+            let (dir, id) = (clash.dir(root), &clash.project_id);
+            let cause = format!("{} is already registered as {id:?}", dir.display());
+            bail!(Problem::new(
                 cause,
                 "Choose another `--project-id`, or remove that entry first.",
-            )
-            .into());
+            ));
         }
         let path = pathdiff::diff_paths(dir, root.dir()).filter(|path| path != Path::new(""));
         let entry = serde_json::to_value(Registered {
@@ -104,12 +100,7 @@ impl Registry {
             path: path.unwrap_or_else(|| ".".into()),
             role: role.to_owned(),
             write_policy: "read-only until a contract is approved".to_owned(),
-            verification: Vec::new(),
-            setup: None,
-            checks: None,
-            protected: Vec::new(),
-            ignore: Vec::new(),
-            unknown: Map::new(),
+            ..Registered::default()
         })?;
         edit(root, |projects| projects.push(entry))
     }

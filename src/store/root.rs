@@ -10,7 +10,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Campaign, Context, Home, Registry, document};
+use super::{Campaign, Home, Registry, document};
 use crate::contract::{SCHEMA_VERSION, secret};
 use crate::sys::{Hint, Lock, fs, text};
 
@@ -18,9 +18,9 @@ const STATE_FILE: &str = "STATE.json";
 const WRITER: &str = "selfdex";
 
 pub struct Root {
-    dir: PathBuf,
-    home: Home,
-    user_home: Option<PathBuf>,
+    pub(super) dir: PathBuf,
+    pub(super) home: Home,
+    pub(super) user_home: Option<PathBuf>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,14 +31,6 @@ struct StateFile<Runs> {
 }
 
 impl Root {
-    pub(super) fn new(dir: &Path, context: &Context) -> Self {
-        Self {
-            dir: dir.to_owned(),
-            home: context.home.clone(),
-            user_home: context.env.path("HOME"),
-        }
-    }
-
     pub fn dir(&self) -> &Path {
         &self.dir
     }
@@ -112,11 +104,8 @@ impl Root {
         let mut renames: Vec<(Regex, &str)> = Vec::new();
         for (dir, name) in homes {
             if let Some(dir) = dir.filter(|dir| dir.is_absolute() && dir.parent().is_some()) {
-                let dir = dir.to_string_lossy();
-                renames.push((
-                    Regex::new(&format!(r"\B{}\b", regex::escape(dir.trim_end_matches('/'))))?,
-                    name,
-                ));
+                let dir = regex::escape(dir.to_string_lossy().trim_end_matches('/'));
+                renames.push((Regex::new(&format!(r"\B{dir}\b"))?, name));
             }
         }
         let mut facts = serde_json::to_value(facts)?;

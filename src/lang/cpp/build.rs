@@ -17,6 +17,7 @@ const MAX_BUILD_FILES: usize = 200;
 static TOOLS: Tools = Tools {
     manifests: "CMakeLists.txt meson.build",
     other_manifests: "",
+    before_path: &[],
     is_often_secondary: true,
     programs: Programs {
         roles: &[

@@ -14,6 +14,7 @@ const PROJECTS: &str = "*.csproj";
 static TOOLS: Tools = Tools {
     manifests: "*.slnx *.sln *.csproj",
     other_manifests: "",
+    before_path: &[],
     is_often_secondary: false,
     programs: Programs {
         roles: &[

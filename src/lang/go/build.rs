@@ -9,6 +9,7 @@ use crate::sys::pattern::pattern;
 static TOOLS: Tools = Tools {
     manifests: "go.mod",
     other_manifests: "go.work",
+    before_path: &["=> *", "use +", "^[[:space:]]*"],
     is_often_secondary: false,
     programs: Programs {
         roles: &[

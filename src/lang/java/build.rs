@@ -21,6 +21,7 @@ const LINT_GOALS: &str = "spotless:check checkstyle:check pmd:check fmt:check fo
 static TOOLS: Tools = Tools {
     manifests: "pom.xml build.gradle build.gradle.kts",
     other_manifests: "",
+    before_path: &[],
     is_often_secondary: false,
     programs: Programs { aliases: &[("mvnw", "mvn"), ("gradlew", "gradle")], ..Programs::NONE },
     caches: Caches {

@@ -8,6 +8,7 @@ use crate::lang::java::Java;
 static TOOLS: Tools = Tools {
     manifests: "",
     other_manifests: "",
+    before_path: &[],
     is_often_secondary: false,
     programs: Programs { roles: &[(Role::Lint, "detekt detekt-cli", "")], ..Programs::NONE },
     caches: Caches::NONE,

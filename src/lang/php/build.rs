@@ -18,6 +18,7 @@ const COMPILE_ALL: &str =
 static TOOLS: Tools = Tools {
     manifests: MANIFEST,
     other_manifests: "",
+    before_path: &[],
     is_often_secondary: false,
     programs: Programs {
         roles: &[

@@ -19,6 +19,7 @@ const COMPILE_ALL: &str = r#"ruby -W0 -e 'Dir["**/*.rb"].grep_v(%r{(^|/)(vendor|
 static TOOLS: Tools = Tools {
     manifests: "Gemfile *.gemspec",
     other_manifests: "",
+    before_path: &[r#"path *[=:] *["']"#],
     is_often_secondary: false,
     programs: Programs {
         roles: &[

@@ -14,6 +14,7 @@ const MANIFEST: &str = "Cargo.toml";
 static TOOLS: Tools = Tools {
     manifests: MANIFEST,
     other_manifests: "",
+    before_path: &[r#"path *[=:] *["']"#],
     is_often_secondary: false,
     programs: Programs {
         roles: &[

@@ -15,7 +15,11 @@ static CONVENTIONS: Conventions = Conventions {
         is_test: |_| false,
         is_collected: |_| true,
         name: ("", ""),
-        place: TestPlace::Inline { signs: &["test]", "(test"], find: inline_tests },
+        place: TestPlace::Inline {
+            signs: &["test]", "(test"],
+            find: inline_tests,
+            folder_module: "mod.rs",
+        },
         manifests: "Cargo.toml",
         runners: &[],
         loads_quietly: |_, _| true,

@@ -9,19 +9,14 @@ use anyhow::Result;
 use crate::analysis::Files;
 use crate::contract::{Code, Finding};
 use crate::isolation::{DenialLog, Grant, Need, Purpose};
-use crate::lang::Language;
+use crate::lang::{LANGUAGES, Language};
 use crate::run::{LockedRun, RunWorktrees, Side};
-use crate::sys::pattern::patterns;
+use crate::sys::pattern::pattern;
 use crate::sys::{text, words};
 use crate::verify::baseline::is_accepted;
 use crate::verify::checks::{Check, Outcome};
 
 const MAX_NAMED: usize = 5;
-
-patterns! {
-    /// A skip for such a reason happens outside the sandbox as well.
-    OF_THE_PLATFORM = r"(?i)windows|mac ?os|darwin|linux|python|version|import|installed|pip install|todo|slow|expected";
-}
 
 #[derive(Default)]
 pub struct CutOff {
@@ -39,7 +34,7 @@ pub fn find<W>(
 ) -> Result<CutOff> {
     let (contract, isolation, tests) =
         (&worktrees.contract, &worktrees.isolation, &check.execution.tests);
-    let (site, base) = (worktrees.site(Side::Verification), contract.base());
+    let (dirs, base) = (worktrees.dirs(Side::Verification), contract.base());
     let has_failed = check.outcome != Outcome::Passed || !tests.failed.is_empty();
     let mut own = isolation.watch(std::io::sink());
     let (mut culprits, mut is_explained) = (Vec::new(), false);
@@ -54,10 +49,10 @@ pub fn find<W>(
     let mut skipped = Vec::from_iter(&tests.listing.skipped);
     skipped.retain(|(name, reason)| {
         !is_accepted(contract, name)
-            && (own.names_a_variable(reason) || !OF_THE_PLATFORM.is_in(reason))
+            && (own.names_a_variable(reason) || !is_about_the_platform(reason))
     });
     if !skipped.is_empty() {
-        let withheld = isolation.withheld_and_mentioned(&site, base, command);
+        let withheld = isolation.withheld_and_mentioned(&dirs, base, command);
         let files = (!withheld.is_empty()).then(|| run.trees().files_at(base)).transpose()?;
         let mut asked_in: HashMap<String, String> = HashMap::new();
         for (name, reason) in skipped {
@@ -76,7 +71,7 @@ pub fn find<W>(
     }
 
     let sandbox = worktrees.sandbox(Side::Verification, Purpose::Check)?;
-    let mut needs = isolation.needs(&site, &sandbox, base, command, &own);
+    let mut needs = isolation.needs(&dirs, &sandbox, base, command, &own);
     needs.retain(|need| has_failed || need.is_shown || matches!(need.grant, Grant::Port(_)));
     let mut is_cut_off = !culprits.is_empty() && needs.iter().any(Need::is_strong);
     let unaccepted =
@@ -87,12 +82,21 @@ pub fn find<W>(
         && (tests.failed.is_empty() || !unaccepted.is_empty())
     {
         // The refusal may be outside any test's own error. A passing test may well log that it is offline.
-        needs = isolation.needs(&site, &sandbox, base, command, denials);
+        needs = isolation.needs(&dirs, &sandbox, base, command, denials);
         is_cut_off = needs.iter().any(|need| need.is_strong() && need.grant != Grant::Network);
         culprits = unaccepted;
     }
     let finding = is_cut_off.then(|| finding(check, &culprits));
     Ok(CutOff { finding, needs })
+}
+
+/// A test that skips for such a reason does so outside the sandbox as well.
+fn is_about_the_platform(reason: &str) -> bool {
+    let reason = reason.to_ascii_lowercase();
+    let mut words = LANGUAGES.iter().flat_map(|language| language.platform_words());
+    pattern!("windows|mac ?os|darwin|linux|version|import|installed|todo|slow|expected")
+        .is_in(&reason)
+        || words.any(|word| reason.contains(word))
 }
 
 fn finding(check: &Check, culprits: &[&String]) -> Finding {

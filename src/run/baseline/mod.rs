@@ -1,7 +1,7 @@
 //! The checks on the base commit: whether a run can go on from them, and what a change is compared with.
 
 mod cut_off;
-mod reference;
+mod required;
 
 use std::io::Write;
 use std::path::Path;
@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::event::Baseline;
-use super::{LockedRun, Run, RunWorktrees, Update, verify};
+use super::{LockedRun, Run, RunWorktrees, verify};
 use crate::analysis::toolchain::hidden_by_a_failure;
 use crate::analysis::{Files, has_room_for_a_test};
 use crate::contract::{Code, Finding, Proof, secret};
@@ -17,40 +17,39 @@ use crate::isolation::Need;
 use crate::lang::Class;
 use crate::verify::baseline;
 use crate::verify::checks::{Check, Outcome};
-pub use reference::Reference;
+pub use required::RequiredChecks;
 
 pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Baseline) -> Result<()> {
     let contract = &worktrees.contract;
     let files = run.trees().files_at(contract.base())?;
+    // A person who asks for `red-green` may mean a failing check as the task itself.
+    let must_turn_green = contract.proof == Proof::RedGreen && !contract.proof_is_inferred;
     for command in &contract.checks {
         let shown = secret::mask_command(command);
-        if run.part.is_some() && set_aside(run).contains(&shown) {
+        if run.is_slice() && skipped_checks(run).contains(&shown) {
             continue;
         }
-        let mut denials = worktrees.isolation.watch(run.lifecycle().open_log()?);
+        let mut denials = worktrees.isolation.watch(run.open_log()?);
         let (check, unrun_step) = check_once(run, worktrees, command, &files, &mut denials)?;
-        run.tell(Update::Result(format!("{shown}: {}", check.verdict())));
+        run.tell_result(format!("{shown}: {}", check.verdict()));
         let is_accepted = contract.unchecked.contains(&shown);
         if check.outcome != Outcome::Passed
-            && (contract.optional_checks.contains(command)
-                || is_accepted && !is_the_task(worktrees))
+            && (contract.optional_checks.contains(command) || is_accepted && !must_turn_green)
         {
-            run.tell(Update::Result(
-                "that check is set aside, and the gate will say so".to_owned(),
-            ));
-            baseline.set_aside.push(shown);
+            run.tell_result("that check is set aside, and the gate will say so");
+            baseline.skipped_checks.push(shown);
             continue;
         }
         if !is_accepted {
             let cut_off = cut_off::find(run, worktrees, command, &check, &denials)?;
             let objection = || baseline::objection(contract, &check, unrun_step.as_deref(), &files);
-            let finding = cut_off.finding.or_else(|| {
-                objection().filter(|_| !awaits_slices(run, worktrees, command, &check))
-            });
+            let finding = cut_off
+                .finding
+                .or_else(|| objection().filter(|_| !awaits_slices(run, command, &check)));
             match finding {
                 Some(finding) => baseline.stop_for(finding, &cut_off.needs),
                 None => (cut_off.needs.iter().filter(|need| need.is_shown))
-                    .for_each(|need| run.tell(Update::Result(need.to_string()))),
+                    .for_each(|need| run.tell_result(need.to_string())),
             }
         }
         baseline.checks.push(check);
@@ -58,10 +57,10 @@ pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Basel
             return Ok(());
         }
     }
-    baseline.findings.extend(finds_no_test(run, worktrees, &baseline.checks, &files));
-    baseline.findings.extend(nothing_can_be_red(run, worktrees, &baseline.checks));
+    baseline.findings.extend(finds_no_test(run, &baseline.checks, &files));
+    baseline.findings.extend(nothing_can_be_red(run, &baseline.checks));
     worktrees.keep_builds()?;
-    Reference::save(run, worktrees, &baseline.checks)
+    RequiredChecks::save(run, &baseline.checks)
 }
 
 /// Also returns the step of the command that an old failure hides.
@@ -84,33 +83,19 @@ fn check_once(
     Ok((check, unrun_step))
 }
 
-fn is_the_task(worktrees: &RunWorktrees) -> bool {
-    worktrees.contract.proof == Proof::RedGreen && !worktrees.contract.proof_is_inferred
-}
-
 /// A check may well need what the slices are about to write, or be one of those files.
-fn awaits_slices(
-    run: &LockedRun<'_>,
-    worktrees: &RunWorktrees,
-    command: &str,
-    check: &Check,
-) -> bool {
+fn awaits_slices(run: &Run, command: &str, check: &Check) -> bool {
+    let contract = &run.stored.contract;
     let is_unwritten = shlex::split(command).unwrap_or_default().iter().any(|word| {
-        word.contains('/')
-            && worktrees.contract.write.contains(Path::new(word.trim_start_matches("./")))
+        word.contains('/') && contract.write.contains(Path::new(word.trim_start_matches("./")))
     });
-    (run.part.is_some() || worktrees.contract.is_sliced())
+    (run.is_slice() || contract.is_sliced())
         && (check.outcome != Outcome::CouldNotRun || is_unwritten)
 }
 
 /// In a project that has no test yet, a runner that finds none still shows that the code builds.
-fn finds_no_test(
-    run: &LockedRun<'_>,
-    worktrees: &RunWorktrees,
-    checks: &[Check],
-    files: &Files,
-) -> Option<Finding> {
-    let contract = &worktrees.contract;
+fn finds_no_test(run: &Run, checks: &[Check], files: &Files) -> Option<Finding> {
+    let contract = &run.stored.contract;
     let is_empty = |check: &&Check| {
         check.execution.tests.found_none() && !contract.unchecked.contains(&check.execution.command)
     };
@@ -119,7 +104,7 @@ fn finds_no_test(
         |path: &str| Class::of(Path::new(path)) == Class::Test && !path.ends_with("__init__.py");
     if checks.iter().any(|check| check.execution.tests.any_passed())
         || contract.proof == Proof::Mutation
-        || run.part.is_some()
+        || run.is_slice()
         || contract.is_sliced()
     {
         return None;
@@ -133,14 +118,10 @@ fn finds_no_test(
     })
 }
 
-fn nothing_can_be_red(
-    run: &LockedRun<'_>,
-    worktrees: &RunWorktrees,
-    checks: &[Check],
-) -> Option<Finding> {
-    let contract = &worktrees.contract;
+fn nothing_can_be_red(run: &Run, checks: &[Check]) -> Option<Finding> {
+    let contract = &run.stored.contract;
     let is_hopeless = contract.proof == Proof::RedGreen
-        && run.part.is_none()
+        && !run.is_slice()
         && !has_room_for_a_test(contract.write.entries())
         && checks.iter().all(|check| {
             check.outcome == Outcome::Passed && check.execution.tests.failed.is_empty()
@@ -160,15 +141,16 @@ impl Baseline {
     }
 }
 
-pub(super) fn set_aside(run: &Run) -> &[String] {
-    run.whole().state.baseline.as_ref().map_or(&[], |baseline| &baseline.set_aside)
+/// The checks that fail on the base commit, and so are not run on a change.
+pub(super) fn skipped_checks(run: &Run) -> &[String] {
+    &run.top_level().state.baseline.skipped_checks
 }
 
 /// All that a verification leaves unchecked, for the person at the gate.
 pub(super) fn not_run(run: &Run) -> Vec<String> {
-    let (contract, set_aside) = (&run.stored.contract, set_aside(run));
-    let accepted = contract.unchecked.iter().filter(|name| !set_aside.contains(name));
-    (set_aside.iter().map(|command| format!("{command} (it does not pass on the base commit)")))
+    let (contract, skipped) = (&run.stored.contract, skipped_checks(run));
+    let accepted = contract.unchecked.iter().filter(|name| !skipped.contains(name));
+    (skipped.iter().map(|command| format!("{command} (it does not pass on the base commit)")))
         .chain(accepted.map(|name| format!("{name} (accepted as unchecked)")))
         .chain(contract.left_to_ci.iter().map(|step| secret::mask_command(step)))
         .collect()

@@ -49,7 +49,7 @@ impl Inputs {
         Ok(Self(read.iter().map(|path| path.to_string_lossy().into_owned()).collect()))
     }
 
-    /// What setup writes over is no less its concern than what it reads.
+    /// A tracked file that setup writes over counts as one that it read.
     pub fn add(&mut self, rewritten: &[Edit]) {
         self.0.extend(rewritten.iter().map(|edit| edit.path.to_string_lossy().into_owned()));
     }

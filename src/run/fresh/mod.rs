@@ -12,7 +12,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::setup::{self, Outcome, is_manifest};
-use super::{LockedRun, RunWorktrees, Side, Update};
+use super::{LockedRun, RunWorktrees, Side};
 use crate::isolation::{Purpose, is_build_cache, is_download};
 use crate::lang::api::build::all_tools;
 use crate::sys::{Edit, ObjectId, fs};
@@ -71,11 +71,9 @@ impl RunWorktrees {
             return self.install_change(run, installed, tree);
         }
 
-        run.tell(Update::Result(
-            "the tree for checks is not as setup left it, so it is set up again".to_owned(),
-        ));
-        if let Ok(origin) = run.trees().origin(run.context) {
-            self.verification.store.import_files(&origin, run.whole().base()?)?;
+        run.tell_result("the tree for checks is not as setup left it, so it is set up again");
+        if let Ok(origin) = run.origin() {
+            self.verification.store.import_files(&origin, run.top_level().base()?)?;
         }
         self.create(Side::Verification, self.contract.base())?;
         setup::require_success(run, &self.install_base(run, false)?.executions)?;
@@ -101,20 +99,17 @@ impl RunWorktrees {
             }
             _ => {
                 fs::remove(&self.record())?;
-                fs::remove(&self.site(Side::Verification).cache)?;
+                fs::remove(&self.dirs(Side::Verification).cache)?;
             }
         }
         let outcome = setup::set_up(run, self, Side::Verification, needs_the_user)?;
         let base = self.contract.base();
+        let has_failed = setup::failure(&outcome.executions).is_some();
         let installed = Installed {
             run: run.name(),
-            is_users_code: base == run.whole().base()?,
+            is_users_code: base == run.top_level().base()?,
             base: self.take_stock(&outcome.commit)?,
-            current: if setup::failure(&outcome.executions).is_some() {
-                Current::Nothing
-            } else {
-                Current::Base
-            },
+            current: if has_failed { Current::Nothing } else { Current::Base },
         };
         self.save(&installed)?;
         if outcome.commit != *base {
@@ -123,12 +118,12 @@ impl RunWorktrees {
         Ok(outcome)
     }
 
-    /// After the baseline. What the user's own code has built saves every later build that time.
+    /// Keeps what the baseline built from the user's own code, so that later builds start from it.
     pub(super) fn keep_builds(&self) -> Result<()> {
         let mut folders = self.caches()?;
         folders.retain(|folder| is_build_cache(folder));
         if let Some(mut installed) = self.load().filter(|_| !folders.is_empty()) {
-            installed.base.caches.add(&self.site(Side::Verification).cache, &folders);
+            installed.base.caches.add(&self.dirs(Side::Verification).cache, &folders);
             self.save(&installed)?;
         }
         Ok(())
@@ -162,19 +157,13 @@ impl RunWorktrees {
     ) -> Result<Vec<Execution>> {
         installed.current = Current::Nothing;
         self.save(&installed)?;
-        let (site, edits) =
-            (self.site(Side::Verification), self.verification.edits(&installed.base.tree, tree)?);
-        site.tree.remove()?;
+        let edits = self.verification.edits(&installed.base.tree, tree)?;
+        self.verification.remove()?;
         self.check_out(tree)?;
-        self.isolation.add_from_checkout(&site, &self.contract.include)?;
+        self.add_from_checkout(Side::Verification)?;
         let purpose = self.purpose_of_setup(edits.iter().any(|edit| is_manifest(&edit.path)));
-        let executions = setup::confined(
-            run,
-            self,
-            Side::Verification,
-            purpose,
-            &mut run.lifecycle().open_log()?,
-        )?;
+        let executions =
+            setup::confined(run, self, Side::Verification, purpose, &mut run.open_log()?)?;
         if setup::failure(&executions).is_none() {
             installed.current = Current::Change(self.take_stock(tree)?);
             self.save(&installed)?;
@@ -191,16 +180,13 @@ impl RunWorktrees {
             files: Inventory::default(),
             caches: Inventory::default(),
         };
-        install.caches.add(&self.site(Side::Verification).cache, &self.caches()?);
+        install.caches.add(&self.dirs(Side::Verification).cache, &self.caches()?);
         if self.has_nothing_to_set_up() {
             return Ok(install);
         }
-        let only_downloads = !self.contract.setup.is_empty()
-            && self
-                .contract
-                .setup
-                .iter()
-                .all(|command| all_tools().any(|tools| (tools.caches.only_downloads)(command)));
+        let setup = &self.contract.setup;
+        let is_download = |command| all_tools().any(|tools| (tools.caches.only_downloads)(command));
+        let only_downloads = !setup.is_empty() && setup.iter().map(String::as_str).all(is_download);
         if !only_downloads {
             install.inputs = Inputs::read_in(&self.verification)?;
         }
@@ -216,12 +202,11 @@ impl RunWorktrees {
 
     /// Whether setup would make the same of `tree` as it did for this install.
     fn serves(&self, install: &Install, tree: &ObjectId) -> Result<bool> {
-        Ok(self.contract.setup.is_empty()
-            || !self
-                .verification
-                .edits(&install.tree, tree)?
-                .iter()
-                .any(|edit| install.inputs.include(edit)))
+        if self.contract.setup.is_empty() {
+            return Ok(true);
+        }
+        let edits = self.verification.edits(&install.tree, tree)?;
+        Ok(!edits.iter().any(|edit| install.inputs.include(edit)))
     }
 
     fn rewritten_by(&self, install: &Install) -> Result<Vec<Edit>> {
@@ -251,11 +236,11 @@ impl RunWorktrees {
 
     /// False if a download is damaged. A tool makes any other file in its cache again.
     fn sweep_caches(&self, install: &Install) -> Result<bool> {
-        install.caches.sweep(&self.site(Side::Verification).cache, &self.caches()?, is_download)
+        install.caches.sweep(&self.dirs(Side::Verification).cache, &self.caches()?, is_download)
     }
 
     fn caches(&self) -> Result<Vec<PathBuf>> {
-        let entries = fs::list(&self.site(Side::Verification).cache)?;
+        let entries = fs::list(&self.dirs(Side::Verification).cache)?;
         Ok(entries.iter().filter_map(|entry| Some(entry.file_name()?.into())).collect())
     }
 

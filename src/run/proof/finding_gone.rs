@@ -4,29 +4,23 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-
-use super::{Shown, refuted};
+use super::refuted;
 use crate::analysis::{Facts, Files, Target};
+use crate::contract::{Attempt, Finding};
 use crate::lang::Class;
 use crate::plan::{self, Candidate};
-use crate::run::{LockedRun, Update, Verification};
+use crate::run::{LockedRun, Verification};
 use crate::verify::{ChangeKind, ChangedFile};
 
-pub fn prove(run: &LockedRun<'_>, seen: &Verification) -> Result<Shown> {
-    run.tell(Update::Doing("scanning the change for the finding".to_owned()));
+pub fn prove(run: &LockedRun<'_>, seen: &Verification) -> Attempt<String> {
+    run.tell_doing("scanning the change for the finding");
     let task = &run.stored.contract.task;
-    let target = Target {
-        dir: run.stored.project_dir.clone(),
-        repo: Some(run.trees().objects()),
-        subdir: run.subdir().to_owned(),
-        base: Some(run.base()?.clone()),
-    };
+    let target = Target { base: Some(run.base()?.clone()), ..run.trees().target() };
     let (base, changed) = (Files::read(&target)?, Files::at_tree(&target, &seen.tree)?);
     let scan = |files| plan::find_again(run.context, &task.origin.detector, &target, &base, files);
     let mut found = scan(&changed)?;
     if let Some(same) = found.iter().find(|now| now.id == task.origin.candidate) {
-        return Ok(still("A new scan still finds the problem.", same));
+        return Err(still("A new scan still finds the problem.", same).into());
     }
     for change in seen.changes.iter().filter(|change| change.kind != ChangeKind::Deleted) {
         let old_path = change.renamed_from.as_ref().unwrap_or(&change.path);
@@ -34,7 +28,7 @@ pub fn prove(run: &LockedRun<'_>, seen: &Verification) -> Result<Shown> {
         if let Some(why) = escape(change, is_evidence, &base, &changed) {
             let message =
                 format!("A new scan cannot tell whether the problem is gone: this file {why}.");
-            return Ok(refuted(message).map_err(|finding| finding.at(&change.path)));
+            return Err(refuted(message).at(&change.path).into());
         }
     }
     let is_changed = |path: &String| seen.changes.iter().any(|change| change.path == *path);
@@ -45,13 +39,13 @@ pub fn prove(run: &LockedRun<'_>, seen: &Verification) -> Result<Shown> {
             before.iter().any(|old| old.id == now.id && old.evidence.len() >= now.evidence.len())
         };
         if let Some(new) = found.iter().find(|now| !is_known(now)) {
-            return Ok(still("The same kind of problem is new in a changed file.", new));
+            return Err(still("The same kind of problem is new in a changed file.", new).into());
         }
     }
-    Ok(Ok(format!(
-        "the `{}` detector no longer finds it, and finds nothing new in the changed files",
-        task.origin.detector
-    )))
+    let detector = &task.origin.detector;
+    Ok(format!(
+        "the `{detector}` detector no longer finds it, and finds nothing new in the changed files"
+    ))
 }
 
 /// How the change has put a file out of the detectors' sight, if it has.
@@ -72,10 +66,8 @@ fn escape(
     Facts::obstacle(changed, &change.path).filter(|_| was_in_sight)
 }
 
-fn still(message: &str, candidate: &Candidate) -> Shown {
-    let places = candidate
-        .evidence
-        .iter()
-        .map(|evidence| format!("{}: {}", evidence.place(), evidence.note));
-    refuted(message).map_err(|finding| finding.with_detail(&Vec::from_iter(places).join("\n")))
+fn still(message: &str, candidate: &Candidate) -> Finding {
+    let places =
+        candidate.evidence.iter().map(|found| format!("{}: {}", found.place(), found.note));
+    refuted(message).with_detail(&Vec::from_iter(places).join("\n"))
 }

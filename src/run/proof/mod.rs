@@ -1,4 +1,6 @@
 //! Proof that a change does its job, which passing checks alone do not show.
+//!
+//! Each kind of proof returns what it saw, or refuses with the reason why it does not hold.
 
 mod finding_gone;
 mod mutants;
@@ -10,55 +12,46 @@ mod trial;
 
 use anyhow::Result;
 
-use super::baseline::Reference;
+use super::baseline::RequiredChecks;
 use super::{LockedRun, RunWorktrees, Verification};
-use crate::contract::{Code, Finding, Proof};
+use crate::contract::{Code, Finding, Proof, secret};
 use crate::verify::Diff;
 use split::TestsAndCode;
 use trial::Trial;
 
 const MAX_NOTICES: usize = 20;
 
-/// What was seen, or why the proof does not hold.
-type Shown = Result<String, Finding>;
-
 pub fn prove(
     run: &LockedRun<'_>,
     worktrees: &RunWorktrees,
     diff: &Diff,
-    reference: &Reference,
+    required: &RequiredChecks,
     seen: &mut Verification,
 ) -> Result<()> {
-    let (trial, split) = (Trial { run, worktrees, reference, seen }, TestsAndCode::of(diff)?);
+    let (trial, split) = (Trial { run, worktrees, required, seen }, TestsAndCode::of(diff)?);
     let newly_passing = old_failures::newly_passing(&trial, &split)?;
-    let mut notices = Vec::from_iter(
-        newly_passing
-            .iter()
-            .filter_map(|newly_passing| newly_passing.notice(&trial))
-            .take(MAX_NOTICES),
-    );
-    let shown: Shown = match worktrees.contract.proof {
-        _ if let Some(finding) =
-            old_failures::named_test_still_fails(&trial, &split, &newly_passing)? =>
-        {
-            Err(finding)
+    let notices = newly_passing.iter().filter_map(|passing| passing.notice(&trial));
+    let mut notices = Vec::from_iter(notices.take(MAX_NOTICES));
+    let shown = old_failures::require_named_tests(&trial, &split, &newly_passing).and_then(|()| {
+        match worktrees.contract.proof {
+            Proof::Checks if seen.checks.is_empty() => {
+                Ok("nothing was run: the contract has no check".to_owned())
+            }
+            Proof::Checks => Ok("no check has a new failure".to_owned()),
+            Proof::FindingGone => finding_gone::prove(run, seen),
+            Proof::RedGreen => red_green::prove(&trial, &split, &newly_passing, &mut notices),
+            Proof::Mutation => mutation::prove(&trial, diff),
         }
-        Proof::Checks if seen.checks.is_empty() => {
-            Ok("nothing was run: the contract has no check".to_owned())
-        }
-        Proof::Checks => Ok("no check has a new failure".to_owned()),
-        Proof::FindingGone => finding_gone::prove(run, seen)?,
-        Proof::RedGreen => red_green::prove(&trial, &split, &newly_passing, &mut notices)?,
-        Proof::Mutation => mutation::prove(&trial, diff)?,
-    };
+    });
     seen.notices.extend(notices);
     match shown {
-        Ok(account) => seen.proof = Some(crate::contract::secret::mask(&account)),
-        Err(finding) => seen.findings.push(finding),
+        Ok(account) => seen.proof = Some(secret::mask(&account)),
+        Err(error) => seen.findings.extend(error.into_findings()?),
     }
     Ok(())
 }
 
-fn refuted(why: impl AsRef<str>) -> Shown {
-    Err(Finding::new(Code::ProofFailed, why))
+/// The finding for a proof that does not hold.
+fn refuted(why: impl AsRef<str>) -> Finding {
+    Finding::new(Code::ProofFailed, why)
 }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use git2::MergeFileInput;
 
+use super::refuted;
 use crate::analysis::syntax::suite::{Role, Suite, Unit};
 use crate::analysis::syntax::{self, Function};
 use crate::analysis::{Analysis, Model};
-use crate::contract::{Task, secret};
+use crate::contract::{Attempt, Task, secret};
 use crate::lang::{Class, Language};
 use crate::run::LockedRun;
 use crate::sys::{nul_separated, path, text, words};
@@ -31,6 +32,7 @@ pub struct Mutant {
 
 /// A file before and after the change. The lines of both end in `\n` alone.
 struct Source {
+    repo_path: PathBuf,
     base: Model,
     changed: String,
     functions: Vec<Function>,
@@ -47,25 +49,16 @@ enum Tie {
 }
 
 /// A reverted fix comes first; then the targets take turns.
-pub fn of(
-    run: &LockedRun<'_>,
-    diff: &Diff,
-    limit: usize,
-) -> Result<Result<Vec<Mutant>, &'static str>> {
+pub fn of(run: &LockedRun<'_>, diff: &Diff, limit: usize) -> Attempt<Vec<Mutant>> {
     let task = &run.stored.contract.task;
-    let Some(used) = names_in_new_tests(diff)? else {
-        return Ok(Err("No test was added or changed."));
-    };
+    let used = names_in_new_tests(diff)?.ok_or_else(|| refuted("No test was added or changed."))?;
     let sources = sources(run, diff, &used)?;
     let targets = targets(task, &used, &sources);
     let mut mutants = Vec::new();
     for source in &sources {
         let own = targets.iter().filter(|(other, _)| other.base.path == source.base.path);
-        mutants.extend(reverted_fixes(
-            run,
-            source,
-            &Vec::from_iter(own.map(|(_, function)| *function)),
-        )?);
+        let own = Vec::from_iter(own.map(|(_, function)| *function));
+        mutants.extend(reverted_fixes(run, source, &own)?);
     }
     let faults = targets.iter().map(|(source, function)| syntax::faults(&source.base, function));
     let faults = Vec::from_iter(faults);
@@ -79,40 +72,23 @@ pub fn of(
         let moved_to = source.changed.find(code)?;
         let planted = |text: &str, offset: usize| {
             let at = |byte: usize| (byte + offset).checked_sub(start);
-            Some(
-                [
-                    text.get(..at(fault.bytes.start)?)?,
-                    &fault.becomes,
-                    text.get(at(fault.bytes.end)?..)?,
-                ]
-                .concat(),
-            )
+            let (from, to) = (at(fault.bytes.start)?, at(fault.bytes.end)?);
+            Some([text.get(..from)?, &fault.becomes, text.get(to..)?].concat())
         };
         let quoted = |code: &str| text::clip(&text::one_line(&secret::mask(code)), 60).into_owned();
-        let was = source.base.text.get(fault.bytes.clone())?;
-        let what = format!(
-            "{}:{} in `{}`, `{}` to `{}`",
-            source.base.path,
-            fault.line,
-            function.name,
-            quoted(was),
-            quoted(&fault.becomes)
-        );
-        Some(source.mutant(
-            run,
-            what,
-            planted(&source.base.text, start)?,
-            planted(&source.changed, moved_to)?,
-        ))
+        let (was, becomes) =
+            (quoted(source.base.text.get(fault.bytes.clone())?), quoted(&fault.becomes));
+        let (path, line, name) = (&source.base.path, fault.line, &function.name);
+        let what = format!("{path}:{line} in `{name}`, `{was}` to `{becomes}`");
+        let in_base = planted(&source.base.text, start)?;
+        Some(source.mutant(what, in_base, planted(&source.changed, moved_to)?))
     });
     mutants.extend(planted.take(limit.saturating_sub(mutants.len())));
-    Ok(if mutants.is_empty() {
-        Err(
-            "No unchanged function was found to plant a fault in. Call it by name from a test, name it in the task, or plan again with `--proof checks`.",
-        )
-    } else {
-        Ok(mutants)
-    })
+    if mutants.is_empty() {
+        let why = "No unchanged function was found to plant a fault in. Call it by name from a test, name it in the task, or plan again with `--proof checks`.";
+        return Err(refuted(why).into());
+    }
+    Ok(mutants)
 }
 
 /// `None` when no test changed. Tests in a language that is not parsed name nothing.
@@ -149,19 +125,16 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
     let task = &run.stored.contract.task;
     let base = run.stored.contract.base.as_ref().context("the run has no base commit")?;
     let names = used.iter().map(String::as_str).chain(words::of(&task.instructions).take(500));
-    let grep = run.trees().store(run.context).git().args(["grep", "-lzwIF", "-f", "-"]).arg(base);
+    let grep = run.store().git().args(["grep", "-lzwIF", "-f", "-"]).arg(base);
     let listing = grep.input(Vec::from_iter(names).join("\n")).output()?.stdout;
     let found = nul_separated(&listing).filter_map(|line| {
         let file = Path::new(line.to_str()?.split_once(':')?.1);
         Some(file.strip_prefix(run.subdir()).ok()?.to_str()?.to_owned())
     });
-    let named = task
-        .instructions
-        .split([' ', '\n', '`', ',', ':'])
-        .map(|word| word.trim_end_matches('.').to_owned());
-    let mut paths = Vec::from_iter(
-        task.evidence.iter().map(|evidence| evidence.path.clone()).chain(named).chain(found),
-    );
+    let named = task.instructions.split([' ', '\n', '`', ',', ':']);
+    let named = named.map(|word| word.trim_end_matches('.').to_owned());
+    let cited = task.evidence.iter().map(|evidence| evidence.path.clone());
+    let mut paths = Vec::from_iter(cited.chain(named).chain(found));
     let mut seen = HashSet::new();
     paths.retain(|path| {
         Language::of(path).is_some()
@@ -173,10 +146,8 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
         let stem = path::stem_and_extension(file).0;
         let is_pointed_to = task.evidence.iter().any(|evidence| evidence.path == *file)
             || task.instructions.contains(file);
-        (
-            !is_pointed_to,
-            !diff.changes.iter().any(|change| path::name(&change.summary.path).contains(stem)),
-        )
+        let mut changed = diff.changes.iter().map(|change| path::name(&change.summary.path));
+        (!is_pointed_to, !changed.any(|name| name.contains(stem)))
     });
     let mut sources = Vec::new();
     for path in paths.into_iter().take(MAX_FILES) {
@@ -185,7 +156,8 @@ fn sources(run: &LockedRun<'_>, diff: &Diff, used: &BTreeSet<String>) -> Result<
         if let (Some(base), Some(changed)) = (base, text_in(Tree::New)?) {
             let mut functions = Function::all(&base);
             functions.retain(|function| !function.is_test);
-            sources.push(Source { base, changed: changed.replace("\r\n", "\n"), functions });
+            let (repo_path, changed) = (run.subdir().join(path), changed.replace("\r\n", "\n"));
+            sources.push(Source { repo_path, base, changed, functions });
         }
     }
     Ok(sources)
@@ -203,28 +175,25 @@ fn targets<'a>(
             task.evidence.iter().filter(|evidence| evidence.path == source.base.path);
         let is_named_file =
             task.instructions.contains(&source.base.path) || evidence.clone().next().is_some();
+        if evidence.any(|evidence| evidence.line.is_some_and(|line| function.contains(line))) {
+            return Some(Tie::InEvidence);
+        }
         // In "add tests", `add` is a verb.
-        let is_set_off = ["`{}", "{}("]
-            .iter()
-            .any(|form| task.instructions.contains(&form.replace("{}", &function.name)));
+        let spellings = [format!("`{}", function.name), format!("{}(", function.name)];
+        let is_code = spellings.iter().any(|spelling| task.instructions.contains(spelling));
         match (used.contains(&function.name), said.contains(&*function.name)) {
-            _ if evidence
-                .any(|evidence| evidence.line.is_some_and(|line| function.contains(line))) =>
-            {
-                Some(Tie::InEvidence)
-            }
             (true, true) => Some(Tie::CalledAndNamed),
-            (false, true) if is_set_off || used.is_empty() => Some(Tie::NamedInTask),
+            (false, true) if is_code || used.is_empty() => Some(Tie::NamedInTask),
             (true, false) => Some(Tie::Called),
             _ => is_named_file.then_some(Tie::InNamedFile),
         }
     };
-    let all = sources
-        .iter()
-        .flat_map(|source| source.functions.iter().map(move |function| (source, function)));
-    let tied = Vec::from_iter(
-        all.filter_map(|(source, function)| Some((tie(source, function)?, source, function))),
-    );
+    let mut tied = Vec::new();
+    for source in sources {
+        for function in &source.functions {
+            tied.extend(tie(source, function).map(|tie| (tie, source, function)));
+        }
+    }
     let strongest = tied.iter().map(|(tie, ..)| *tie).max();
     let chosen = tied.into_iter().filter(|(tie, ..)| Some(*tie) == strongest);
     let mut targets =
@@ -252,24 +221,13 @@ fn reverted_fixes(
     let Some(base) = run.stored.contract.base.as_ref().filter(|_| !targets.is_empty()) else {
         return Ok(Vec::new());
     };
-    let (repository, file) = (run.trees().objects().open()?, run.subdir().join(&source.base.path));
-    let log = run.trees().store(run.context).git().args([
-        "rev-list",
-        "--no-merges",
-        "-i",
-        "-E",
-        "--grep=fix|bug|regress",
-        "-n",
-        MAX_FIXES,
-    ]);
+    let (repository, file) = (run.trees().objects().open()?, &source.repo_path);
+    let log = run.store().git().args(["rev-list", "--no-merges", "-n", MAX_FIXES]);
+    let log = log.args(["-i", "-E", "--grep=fix|bug|regress"]);
     let mutant = |id: &str| {
         let text_at = |commit: &git2::Commit<'_>| {
-            let blob = commit.tree().ok()?.get_path(&file).ok()?.id();
-            Some(
-                str::from_utf8(repository.find_blob(blob).ok()?.content())
-                    .ok()?
-                    .replace("\r\n", "\n"),
-            )
+            let blob = repository.find_blob(commit.tree().ok()?.get_path(file).ok()?.id()).ok()?;
+            Some(str::from_utf8(blob.content()).ok()?.replace("\r\n", "\n"))
         };
         let fix = repository.revparse_single(id).ok()?.peel_to_commit().ok()?;
         let (fixed, broken) = (text_at(&fix)?, text_at(&fix.parent(0).ok()?)?);
@@ -285,15 +243,11 @@ fn reverted_fixes(
         let is_undone = |other: &&&Function| {
             !in_base.contains(source.code_of(other)) && in_base.contains(&other.name)
         };
-        let what = format!(
-            "the fix {:.8} of `{}` in {}, reverted",
-            id,
-            targets.iter().find(is_undone)?.name,
-            source.base.path
-        );
-        Some(source.mutant(run, what, in_base, reverted(&source.changed)?))
+        let name = &targets.iter().find(is_undone)?.name;
+        let what = format!("the fix {id:.8} of `{name}` in {}, reverted", source.base.path);
+        Some(source.mutant(what, in_base, reverted(&source.changed)?))
     };
-    let fixes = log.arg(base).arg("--").arg(&file).line()?;
+    let fixes = log.arg(base).arg("--").arg(file).line()?;
     let is_id = |word: &&str| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let named =
         Vec::from_iter(words::of(&run.stored.contract.task.instructions).filter(is_id).take(3));
@@ -306,17 +260,11 @@ impl Source {
         &self.base.text[function.bytes.clone()]
     }
 
-    fn mutant(
-        &self,
-        run: &LockedRun<'_>,
-        what: String,
-        in_base: String,
-        in_change: String,
-    ) -> Mutant {
+    fn mutant(&self, what: String, in_base: String, in_change: String) -> Mutant {
         let comment = self.base.language.syntax().comment;
         Mutant {
             what,
-            repo_path: run.subdir().join(&self.base.path),
+            repo_path: self.repo_path.clone(),
             in_base,
             in_change,
             harmless: format!("{}\n\n{comment} No fault.\n", self.changed.trim_end()),

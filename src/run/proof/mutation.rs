@@ -5,9 +5,9 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::mutants::{self, Mutant};
+use super::refuted;
 use super::trial::{Setting, Trial};
-use super::{Shown, refuted};
-use crate::run::Update;
+use crate::contract::Attempt;
 use crate::sys::text;
 use crate::verify::Diff;
 use crate::verify::checks::Red;
@@ -15,19 +15,16 @@ use crate::verify::checks::Red;
 /// Each costs a run or two of the checks.
 const MAX_MUTANTS: usize = 40;
 
-pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
-    let mutants = match mutants::of(trial.run, diff, MAX_MUTANTS)? {
-        Ok(mutants) => mutants,
-        Err(why) => return Ok(refuted(why)),
-    };
+pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Attempt<String> {
+    let mutants = mutants::of(trial.run, diff, MAX_MUTANTS)?;
     let (started, mut attempts) = (Instant::now(), Vec::new());
     for mutant in &mutants {
         if started.elapsed() > trial.worktrees.contract.budget.timeout() {
             break;
         }
-        trial.run.tell(Update::Doing(format!("planting a fault: {}", mutant.what)));
+        trial.run.tell_doing(format!("planting a fault: {}", mutant.what));
         match attempt(trial, mutant)? {
-            Ok(account) => return Ok(Ok(account)),
+            Ok(account) => return Ok(account),
             Err(why) => attempts.push(format!("{}: {why}", mutant.what)),
         }
     }
@@ -35,7 +32,7 @@ pub fn prove(trial: &Trial<'_>, diff: &Diff) -> Result<Shown> {
         "Of {} planted, the new tests caught none that the old tests miss. Assert on a result that one of these would change.",
         text::count(attempts.len(), "fault")
     );
-    Ok(refuted(message).map_err(|finding| finding.with_detail(&attempts.join("\n"))))
+    Err(refuted(message).with_detail(&attempts.join("\n")).into())
 }
 
 fn attempt(trial: &Trial<'_>, mutant: &Mutant) -> Result<Result<String, &'static str>> {
@@ -47,7 +44,7 @@ fn attempt(trial: &Trial<'_>, mutant: &Mutant) -> Result<Result<String, &'static
         Some(failure) if failure.red == Red::Build => return Ok(Err("it does not build")),
         Some(failure) => failure,
     };
-    let baseline = &trial.reference.checks[failure.index];
+    let baseline = &trial.required.baseline[failure.index];
     let old =
         trial.check(&with(trial.worktrees.contract.base(), &mutant.in_base), failure.index)?;
     if !old.ended_like(baseline) {
@@ -60,9 +57,6 @@ fn attempt(trial: &Trial<'_>, mutant: &Mutant) -> Result<Result<String, &'static
     if control.red(baseline).is_some() {
         return Ok(Err("the new tests fail on any edit to the file, even a comment"));
     }
-    Ok(Ok(format!(
-        "the old tests miss a planted fault ({}), and with the new ones {}",
-        mutant.what,
-        trial.account(&failure)
-    )))
+    let (what, account) = (&mutant.what, trial.account(&failure));
+    Ok(Ok(format!("the old tests miss a planted fault ({what}), and with the new ones {account}")))
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
+use super::refuted;
 use super::split::TestsAndCode;
 use super::trial::Trial;
-use crate::contract::{Code, Finding};
-use crate::run::Update;
+use crate::contract::Attempt;
 use crate::verify::checks::{Check, Outcome};
 use crate::verify::{Notice, NoticeCode, named, title};
 
@@ -43,57 +43,51 @@ impl NewlyPassing {
 pub fn newly_passing(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Vec<NewlyPassing>> {
     let mut all = Vec::new();
     for (index, (before, after)) in
-        trial.reference.checks.iter().zip(&trial.seen.checks).enumerate()
+        trial.required.baseline.iter().zip(&trial.seen.checks).enumerate()
     {
         let failed = before.execution.tests.failed.keys();
         let mut tests = Vec::from_iter(failed.cloned().map(Some));
         if tests.is_empty() && before.outcome == Outcome::Failed {
             tests.push(None);
         }
-        let mut newly_passing = Vec::from_iter(tests.into_iter().map(|test| NewlyPassing {
-            index,
-            test,
-            is_fixed: true,
-        }));
-        newly_passing.retain(|newly_passing| {
-            before.outcome != Outcome::Flaky && newly_passing.passes_in(after)
-        });
-        if split.has_tests && !newly_passing.is_empty() {
-            trial
-                .run
-                .tell(Update::Doing("running the base commit's tests on the new code".to_owned()));
+        let tests = tests.into_iter().map(|test| NewlyPassing { index, test, is_fixed: true });
+        let mut passing = Vec::from_iter(tests);
+        passing.retain(|test| before.outcome != Outcome::Flaky && test.passes_in(after));
+        if split.has_tests && !passing.is_empty() {
+            trial.run.tell_doing("running the base commit's tests on the new code");
             let check = trial.check(&split.with_old_tests(&trial.seen.tree), index)?;
-            newly_passing
-                .iter_mut()
-                .for_each(|newly_passing| newly_passing.is_fixed = newly_passing.passes_in(&check));
+            for test in &mut passing {
+                test.is_fixed = test.passes_in(&check);
+            }
         }
-        all.extend(newly_passing);
+        all.extend(passing);
     }
     Ok(all)
 }
 
 /// Whatever the proof, a failing test that the task names has to pass.
-pub fn named_test_still_fails(
+pub fn require_named_tests(
     trial: &Trial<'_>,
     split: &TestsAndCode,
     newly_passing: &[NewlyPassing],
-) -> Result<Option<Finding>> {
+) -> Attempt<()> {
     let contract = &trial.worktrees.contract;
-    let results = trial.reference.checks.iter().map(|check| &check.execution.tests);
+    let results = trial.required.baseline.iter().map(|check| &check.execution.tests);
     if results.clone().all(|tests| tests.failed.is_empty()) {
-        return Ok(None);
+        return Ok(());
     }
     let files = trial.run.trees().files_at(contract.base())?;
-    let mut named =
-        results.flat_map(|tests| named::failures(tests, &contract.task.instructions, &files));
-    let why = named.find_map(|test| {
-        match newly_passing.iter().find(|newly_passing| newly_passing.test.as_deref() == Some(test)) {
-            None => Some(format!("The task names `{test}`, which still does not pass.")),
-            Some(newly_passing) if newly_passing.is_fixed || newly_passing.was_corrected(split) => None,
-            Some(_) => Some(format!(
-                "The task names `{test}`, which passes only because of other test files that were added or changed. Fix the code that it tests."
-            )),
-        }
-    });
-    Ok(why.map(|why| Finding::new(Code::ProofFailed, why)))
+    for test in
+        results.flat_map(|tests| named::failures(tests, &contract.task.instructions, &files))
+    {
+        let why = match newly_passing.iter().find(|passing| passing.test.as_deref() == Some(test)) {
+            Some(passing) if passing.is_fixed || passing.was_corrected(split) => continue,
+            Some(_) => {
+                "passes only because of other test files that were added or changed. Fix the code that it tests"
+            }
+            None => "still does not pass",
+        };
+        return Err(refuted(format!("The task names `{test}`, which {why}.")).into());
+    }
+    Ok(())
 }

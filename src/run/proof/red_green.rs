@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::old_failures::NewlyPassing;
+use super::refuted;
 use super::split::TestsAndCode;
 use super::trial::{Failure, Setting, Trial};
-use super::{Shown, refuted};
-use crate::run::Update;
+use crate::contract::Attempt;
 use crate::sys::text;
 use crate::verify::{Notice, NoticeCode};
 
@@ -15,42 +15,42 @@ pub fn prove(
     split: &TestsAndCode,
     newly_passing: &[NewlyPassing],
     notices: &mut Vec<Notice>,
-) -> Result<Shown> {
+) -> Attempt<String> {
     if let Some(name) = steadily_fixed(trial, newly_passing)? {
-        return Ok(Ok(format!("`{name}` failed on the base commit and passes now")));
+        return Ok(format!("`{name}` failed on the base commit and passes now"));
     }
     if !split.has_tests {
-        return Ok(refuted(
-            "No test was added or changed, and nothing that failed on the base commit passes now. Add a test that \
-             fails without this change. If no test can show it, a person may plan again with `--proof checks`.",
-        ));
+        let why = "No test was added or changed, and nothing that failed on the base commit passes now. Add a test that \
+             fails without this change. If no test can show it, a person may plan again with `--proof checks`.";
+        return Err(refuted(why).into());
     }
-    trial.run.tell(Update::Doing("running the new tests on the base code".to_owned()));
+    trial.run.tell_doing("running the new tests on the base code");
     let setting = split.with_old_code(&trial.seen.tree);
-    let corrected = newly_passing.iter().find(|newly_passing| newly_passing.was_corrected(split));
-    Ok(match (trial.failure(&setting)?, corrected, &split.new_module) {
-        (Some(failure), ..) if !turns_green(trial, &failure) => refuted(
-            "The new tests that fail on the base code do not pass on the change: they are skipped or missing there.",
-        ),
-        (Some(failure), ..) if trial.fails_again(&setting, &failure)? => {
-            if failure.check.only_lacks_names(&trial.reference.checks[failure.index]) {
-                let message = "On the base code the new tests fail only because they use something new. They do not show that what was there before now behaves differently.";
-                notices.push(Notice::new(NoticeCode::WeakProof, message));
-            }
-            Ok(format!("with the new tests on the base code, {}", trial.account(&failure)))
+    let Some(failure) = trial.failure(&setting)? else {
+        if let Some(corrected) = newly_passing.iter().find(|passing| passing.was_corrected(split)) {
+            let name = corrected.name(trial);
+            return Ok(format!("`{name}` no longer fails, but only because the tests changed"));
         }
-        (Some(_), ..) => refuted(
-            "The new tests failed on the base code once and then passed, so they are flaky and show nothing.",
-        ),
-        (None, Some(newly_passing), _) => Ok(format!(
-            "`{}` no longer fails, but only because the tests changed",
-            newly_passing.name(trial)
-        )),
-        (None, _, Some(file)) if more_tests_ran(trial) => Ok(format!(
-            "the new tests are inside the new file {file}, so on the base code they are only a build error, and no assertion was seen to fail"
-        )),
-        (None, ..) => refuted(why_not_red(trial, split)),
-    })
+        return match &split.new_module {
+            Some(file) if more_tests_ran(trial) => Ok(format!(
+                "the new tests are inside the new file {file}, so on the base code they are only a build error, and no assertion was seen to fail"
+            )),
+            _ => Err(refuted(why_not_red(trial, split)).into()),
+        };
+    };
+    if !turns_green(trial, &failure) {
+        let why = "The new tests that fail on the base code do not pass on the change: they are skipped or missing there.";
+        return Err(refuted(why).into());
+    }
+    if !trial.fails_again(&setting, &failure)? {
+        let why = "The new tests failed on the base code once and then passed, so they are flaky and show nothing.";
+        return Err(refuted(why).into());
+    }
+    if failure.check.only_lacks_names(&trial.required.baseline[failure.index]) {
+        let message = "On the base code the new tests fail only because they use something new. They do not show that what was there before now behaves differently.";
+        notices.push(Notice::new(NoticeCode::WeakProof, message));
+    }
+    Ok(format!("with the new tests on the base code, {}", trial.account(&failure)))
 }
 
 /// An old failure that the code has fixed, and that fails on the base commit when asked again.
@@ -59,10 +59,9 @@ fn steadily_fixed<'a>(
     newly_passing: &'a [NewlyPassing],
 ) -> Result<Option<&'a str>> {
     for of_one_check in newly_passing.chunk_by(|one, other| one.index == other.index) {
-        let mut fixed =
-            of_one_check.iter().filter(|newly_passing| newly_passing.is_fixed).peekable();
+        let mut fixed = of_one_check.iter().filter(|passing| passing.is_fixed).peekable();
         let Some(first) = fixed.peek() else { continue };
-        trial.run.tell(Update::Doing("making sure that it fails on the base commit".to_owned()));
+        trial.run.tell_doing("making sure that it fails on the base commit");
         let again =
             trial.check(&Setting::of(trial.worktrees.contract.base()), first.index)?.execution;
         let fails = |newly_passing: &&NewlyPassing| match &newly_passing.test {
@@ -77,13 +76,13 @@ fn steadily_fixed<'a>(
 }
 
 fn turns_green(trial: &Trial<'_>, failure: &Failure) -> bool {
-    let baseline = &trial.reference.checks[failure.index].execution.tests;
+    let baseline = &trial.required.baseline[failure.index].execution.tests;
     let red = failure.check.execution.tests.failures_not_in(baseline);
     red.is_empty() || red.iter().any(|test| trial.seen.checks[failure.index].has_passed(test))
 }
 
 fn more_tests_ran(trial: &Trial<'_>) -> bool {
-    let mut pairs = trial.reference.checks.iter().zip(&trial.seen.checks);
+    let mut pairs = trial.required.baseline.iter().zip(&trial.seen.checks);
     pairs.any(|(before, after)| after.execution.tests.ran > before.execution.tests.ran)
 }
 
@@ -99,7 +98,7 @@ fn why_not_red(trial: &Trial<'_>, split: &TestsAndCode) -> String {
     let files = text::clip(&files.join(", "), 200).into_owned();
     let again = format!("selfdex plan --from {}", trial.run.id().short());
     let skipped = results.iter().flat_map(|tests| tests.listing.skipped.keys()).find(|test| {
-        let mut before = trial.reference.checks.iter();
+        let mut before = trial.required.baseline.iter();
         split.may_hold(test)
             && before.all(|check| !check.execution.tests.listing.skipped.contains_key(*test))
     });

@@ -9,7 +9,7 @@ use crate::analysis::syntax::suite::Suite;
 use crate::analysis::{Analysis, syntax, zones};
 use crate::contract::Zone;
 use crate::lang::{Class, Language};
-use crate::sys::ObjectId;
+use crate::sys::{ObjectId, fs};
 use crate::verify::{Diff, holds_tests, title};
 
 #[derive(Default)]
@@ -36,12 +36,9 @@ impl TestsAndCode {
                 continue;
             }
             let is_test = paths.clone().all(|path| holds_tests(&path));
-            let is_mixed = change.new.as_ref().is_some_and(|new| {
-                new.is_file()
-                    && Language::of(&new.path.to_string_lossy())
-                        .is_some_and(|language| language.has_inline_tests())
-            });
-            if !is_test && !is_mixed {
+            let new_file = change.new.as_ref().filter(|new| new.is_file());
+            let language = new_file.and_then(|new| Language::of(&new.path.to_string_lossy()));
+            if !is_test && !language.is_some_and(|language| language.has_inline_tests()) {
                 split.code.extend(paths);
                 continue;
             }
@@ -60,14 +57,14 @@ impl TestsAndCode {
                     let (Some(before), Some(after)) = (model_of(before), model_of(&after)) else {
                         continue;
                     };
-                    let spliced = syntax::with_tests_of(&before, &after).filter(|_| old.is_file());
-                    let has_tests = spliced.is_some();
+                    let new_tests =
+                        syntax::with_tests_of(&before, &after).filter(|_| old.is_file());
+                    let old_tests = syntax::with_tests_of(&after, &before);
+                    let has_tests = new_tests.is_some();
                     split
                         .new_tests_spliced
-                        .extend(spliced.map(|text| (old.repo_path.clone(), text)));
-                    split.old_tests_spliced.extend(
-                        syntax::with_tests_of(&after, &before).map(|text| (path.clone(), text)),
-                    );
+                        .extend(new_tests.map(|text| (old.repo_path.clone(), text)));
+                    split.old_tests_spliced.extend(old_tests.map(|text| (path.clone(), text)));
                     has_tests
                 }
                 _ => {
@@ -75,11 +72,15 @@ impl TestsAndCode {
                         .is_some_and(|model| Suite::of(&model, false).tests().next().is_some());
                     split.new_module =
                         has_tests.then(|| change.summary.path.clone()).or(split.new_module);
-                    // It stays, since only new test code can name it. A folder's own module may
-                    // have taken the place of an old file, and then both cannot be there.
-                    split.code.extend(
-                        paths.filter(|path| !has_tests || path.file_stem() == Some("mod".as_ref())),
-                    );
+                    // A new file with tests stays on the old code, since only new tests can name
+                    // it. But a folder's own module may have replaced an old file, and then both
+                    // cannot be there.
+                    let name = fs::name_of(&path);
+                    if !has_tests
+                        || language.is_some_and(|language| language.is_folder_module(&name))
+                    {
+                        split.code.extend(paths);
+                    }
                     has_tests
                 }
             };
@@ -112,9 +113,8 @@ impl TestsAndCode {
     /// Whether a test of this name could come from one of the changed files.
     pub fn may_hold(&self, test: &str) -> bool {
         self.texts.iter().any(|(path, _, after)| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
             Class::of(path) == Class::Fixture
-                || test.contains(&*name)
+                || test.contains(&fs::name_of(path))
                 || after.contains(title(test))
         })
     }

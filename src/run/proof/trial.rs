@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::run::baseline::Reference;
+use crate::run::baseline::RequiredChecks;
 use crate::run::{LockedRun, RunWorktrees, Verification, setup};
 use crate::sys::{Edit, ObjectId, Worktree};
 use crate::verify::checks::{Check, Red};
@@ -13,7 +13,7 @@ use crate::verify::checks::{Check, Red};
 pub struct Trial<'a> {
     pub run: &'a LockedRun<'a>,
     pub worktrees: &'a RunWorktrees,
-    pub reference: &'a Reference,
+    pub required: &'a RequiredChecks,
     pub seen: &'a Verification,
 }
 
@@ -45,21 +45,17 @@ impl Trial<'_> {
         if let Some(failed) = setup::failure(&worktrees.stage(self.run, &self.tree_of(setting)?)?) {
             return Ok(vec![Check::unbuilt(failed.clone()); count]);
         }
-        let pairs = self.reference.checks.iter().zip(&self.seen.checks);
+        let pairs = self.required.baseline.iter().zip(&self.seen.checks);
         let check = |((baseline, good), command): ((&Check, &Check), &String)| {
             // A planted fault may never end.
             let slowest =
                 Duration::from_millis(baseline.execution.millis.max(good.execution.millis));
             let deadline = timeout.min(slowest * 5 + Duration::from_secs(60));
-            let execution = worktrees.check(
-                self.run,
-                command,
-                deadline,
-                &mut self.run.lifecycle().open_log()?,
-            )?;
+            let execution =
+                worktrees.check(self.run, command, deadline, &mut self.run.open_log()?)?;
             Ok(Check::after_change(execution, Some(baseline)))
         };
-        pairs.zip(&self.reference.commands).take(count).map(check).collect()
+        pairs.zip(&self.required.commands).take(count).map(check).collect()
     }
 
     fn tree_of(&self, setting: &Setting<'_>) -> Result<ObjectId> {
@@ -85,7 +81,7 @@ impl Trial<'_> {
         let good = &self.seen.checks;
         let counts = |index: usize| runs_tests(&good[index]) || !good.iter().any(runs_tests);
         let needed = (0..good.len()).rfind(|index| counts(*index)).map_or(0, |last| last + 1);
-        let checks = self.checks(setting, needed)?.into_iter().zip(&self.reference.checks);
+        let checks = self.checks(setting, needed)?.into_iter().zip(&self.required.baseline);
         let failures = checks.enumerate().filter(|(index, _)| counts(*index)).filter_map(
             |(index, (check, baseline))| Some(Failure { red: check.red(baseline)?, index, check }),
         );
@@ -100,14 +96,14 @@ impl Trial<'_> {
 
     /// A failure that comes only now and then shows nothing.
     pub fn fails_again(&self, setting: &Setting<'_>, failure: &Failure) -> Result<bool> {
-        let baseline = &self.reference.checks[failure.index];
+        let baseline = &self.required.baseline[failure.index];
         Ok(self.check(setting, failure.index)?.red(baseline).is_some())
     }
 
     /// Such as "`pytest` fails on an assertion, in test_a".
     pub fn account(&self, failure: &Failure) -> String {
         let (baseline, execution) =
-            (&self.reference.checks[failure.index], &failure.check.execution);
+            (&self.required.baseline[failure.index], &failure.check.execution);
         let names = execution.tests.failures_not_in(&baseline.execution.tests).join(", ");
         let names = crate::sys::text::clip(&names, 200);
         let how = match failure.red {

@@ -5,9 +5,9 @@ use crate::run::Run;
 
 pub(in crate::run) fn slice_brief(run: &Run) -> Option<SliceBrief> {
     let part = run.part.as_ref()?;
-    let needed = part.whole.stored.contract.slices.needed_by(&part.slice);
+    let needed = part.parent.stored.contract.slices.needed_by(&part.slice);
     let groundwork = needed.into_iter().filter_map(|slice| {
-        let state = &part.whole.state.slices.get(&slice.name)?.state;
+        let state = &part.parent.state.slices.get(&slice.name)?.state;
         let changes = &state.rounds.last()?.verification.changes;
         let report = state.turns.last().and_then(|turn| turn.report.as_ref());
         Some(FinishedSlice {
@@ -28,7 +28,7 @@ pub(in crate::run) fn slice_brief(run: &Run) -> Option<SliceBrief> {
 /// The dead ends that the other slices ran into.
 pub(in crate::run) fn dead_ends_of_slices(run: &Run) -> impl Iterator<Item = String> {
     let own = run.part.as_ref().map(|part| &part.slice.name);
-    let others = (run.whole().state.slices.iter()).filter(move |(name, _)| Some(*name) != own);
+    let others = (run.top_level().state.slices.iter()).filter(move |(name, _)| Some(*name) != own);
     others.flat_map(|(name, slice)| {
         slice.state.dead_ends().map(move |dead_end| format!("In slice {name}: {dead_end}"))
     })

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 
 use crate::contract::Slice;
-use crate::run::{Event, LockedRun, Run, Side, preflight};
+use crate::run::{Event, LockedRun, Run, Side};
 use crate::store::Context;
 use crate::sys::{Edit, ObjectId, Problem, Worktree};
 
@@ -37,16 +37,8 @@ pub(in crate::run) fn join_slices(run: &Run, context: &Context) -> Result<Object
         if run.slices().has_passed(&own.name) {
             continue;
         }
-        let tree = match preflight::require_workspace(slice_run) {
-            Ok(()) => Some(
-                slice_run
-                    .change()
-                    .snapshot(&slice_run.trees().worktree(Side::Workspace, context)?)?
-                    .tree,
-            ),
-            Err(_) => slice_run.state.saved.as_ref().map(|saved| saved.tree.clone()),
-        };
-        let Some(tree) = tree else { continue };
+        let saved = slice_run.state.saved.as_ref().map(|saved| saved.tree.clone());
+        let Some(tree) = slice_run.change().read_edits(context)?.or(saved) else { continue };
         for edit in scratch.edits(slice_run.approved()?.base(), &tree)? {
             // Where it strays into work that has passed, that work stands.
             if own.write.contains(&run.in_project(&edit.path)) || !edits.contains_key(&edit.path) {

@@ -1,6 +1,6 @@
 //! Slices: each is a run of its own under narrower terms, and takes the same steps as any other.
 //!
-//! They share the whole run's journal. Only its thread writes there, and a slice waits until its
+//! They share their parent run's journal. Only its thread writes there, and a slice waits until its
 //! event is written before it goes on.
 
 pub(super) mod brief;
@@ -29,8 +29,8 @@ pub struct Begun {
 #[derive(Debug, Clone)]
 pub(super) struct Part {
     pub slice: Slice,
-    /// The whole run, as it was when work on the slice started.
-    pub whole: Box<Run>,
+    /// The run that it belongs to, as it was when work on the slice started.
+    pub parent: Box<Run>,
 }
 
 impl Begun {
@@ -53,19 +53,14 @@ impl SliceRuns<'_> {
                 .with_context(|| format!("the run has begun no slice `{name}`"))?;
         let mut run = self.run.clone();
         (run.stored.contract, run.state) = (Frozen::new(&begun.contract)?, begun.state.clone());
-        run.part = Some(Part { slice: slice.clone(), whole: Box::new(self.run.clone()) });
+        run.part = Some(Part { slice: slice.clone(), parent: Box::new(self.run.clone()) });
         Ok(run)
     }
 
     /// The slices that have begun, in the contract's order.
     pub(super) fn begun(&self) -> Result<Vec<Run>> {
-        let begun = self
-            .run
-            .stored
-            .contract
-            .slices
-            .iter()
-            .filter(|slice| self.run.state.slices.contains_key(&slice.name));
+        let slices = self.run.stored.contract.slices.iter();
+        let begun = slices.filter(|slice| self.run.state.slices.contains_key(&slice.name));
         begun.map(|slice| self.get(&slice.name)).collect()
     }
 

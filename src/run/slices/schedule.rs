@@ -10,7 +10,6 @@ use chrono::{DateTime, FixedOffset};
 
 use super::{join, standing};
 use crate::contract::Slice;
-use crate::run::change::Saved;
 use crate::run::drive::Fixer;
 use crate::run::{Event, LockedRun, Progress, RunWorktrees, Stage, Step, Update, drive};
 use crate::sys::text;
@@ -22,7 +21,7 @@ enum Message {
     Ended,
 }
 
-/// A slice's channel to the thread of the whole run.
+/// A slice's channel to the thread of its parent run.
 pub struct Relay {
     name: String,
     to: Sender<(String, Message)>,
@@ -108,17 +107,13 @@ pub fn work_on_slices(
         }
     });
 
-    let saved = run.save_edits();
-    outcome.and(saved)?;
-    match run.state.saved.clone() {
-        Some(Saved { tree, .. })
-            if slices.iter().all(|slice| run.slices().has_passed(&slice.name)) =>
-        {
-            worktrees.workspace.check_out(&tree)?;
-            run.append(Event::Joined)
-        }
-        _ => run.append(Event::SlicesLeft),
-    }
+    outcome.and(run.save_edits())?;
+    let have_passed = slices.iter().all(|slice| run.slices().has_passed(&slice.name));
+    let Some(saved) = run.state.saved.as_ref().filter(|_| have_passed) else {
+        return run.append(Event::SlicesLeft);
+    };
+    worktrees.workspace.check_out(&saved.tree)?;
+    run.append(Event::Joined)
 }
 
 fn journal_for(

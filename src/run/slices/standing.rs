@@ -16,8 +16,8 @@ keywords! {
         Working = "working",
         Passed = "passed",
         Failed = "failed",
-/// The run closed before it was finished.
-Stopped = "stopped",
+        /// The run closed before it was finished.
+        Stopped = "stopped",
     }
 }
 
@@ -69,16 +69,13 @@ impl Begun {
 impl State {
     /// The run rests with slices unfinished, and their findings are its own.
     pub(in crate::run) fn leave_slices(&mut self) {
-        let named = |(name, begun): (&String, &Begun)| -> Vec<Finding> {
-            let findings = begun.state.findings.iter().cloned();
-            findings
-                .map(|finding| Finding {
-                    message: format!("Slice {name}: {}", finding.message),
-                    ..finding
-                })
-                .collect()
-        };
-        self.findings = self.slices.iter().flat_map(named).collect();
+        self.findings.clear();
+        for (name, begun) in &self.slices {
+            for finding in &begun.state.findings {
+                let message = format!("Slice {name}: {}", finding.message);
+                self.findings.push(Finding { message, ..finding.clone() });
+            }
+        }
         let is_blocked = self.slices.values().any(Begun::is_blocked);
         self.stage =
             if is_blocked { Stage::Blocked(Step::Slices) } else { Stage::HandedOver(Step::Slices) };

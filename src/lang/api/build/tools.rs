@@ -14,6 +14,8 @@ pub struct Tools {
     pub manifests: &'static str,
     /// The names of other files that may declare a dependency by its path.
     pub other_manifests: &'static str,
+    /// What stands before such a path in these files, as POSIX extended regular expressions.
+    pub before_path: &'static [&'static str],
     /// Whether its manifest often stands beside another language's, for assets or an extension.
     pub is_often_secondary: bool,
     pub programs: Programs,

@@ -38,7 +38,12 @@ pub struct TestFiles {
 pub enum TestPlace {
     /// In the source file, from the first of the `signs` on. `find` returns the outermost pieces of
     /// test code, in order and with their attributes.
-    Inline { signs: &'static [&'static str], find: fn(Node<'_>, &str) -> Vec<Range<usize>> },
+    Inline {
+        signs: &'static [&'static str],
+        find: fn(Node<'_>, &str) -> Vec<Range<usize>>,
+        /// The name of the file that is a folder's own module.
+        folder_module: &'static str,
+    },
     /// In the source file's folder, where they see its private names.
     Beside,
     /// In a tree of folders that mirrors the source's: the root of the source, then of the tests.

@@ -38,6 +38,12 @@ impl dyn Support {
         matches!(self.test_conventions().files.place, TestPlace::Inline { .. })
     }
 
+    /// Whether a file of this name stands for its folder, in a language with inline tests.
+    pub fn is_folder_module(&self, name: &str) -> bool {
+        let place = &self.test_conventions().files.place;
+        matches!(place, TestPlace::Inline { folder_module, .. } if *folder_module == name)
+    }
+
     pub fn inline_tests(&self, root: Node<'_>, source: &str) -> Vec<Range<usize>> {
         match self.test_conventions().files.place {
             TestPlace::Inline { find, .. } => find(root, source),

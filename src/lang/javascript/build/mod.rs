@@ -24,6 +24,7 @@ const BUILDERS: &str =
 static TOOLS: Tools = Tools {
     manifests: MANIFEST,
     other_manifests: "",
+    before_path: &["file:", "link:", "portal:"],
     is_often_secondary: true,
     programs: Programs {
         roles: &[

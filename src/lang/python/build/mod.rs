@@ -18,6 +18,7 @@ const LINTERS: &str = "ruff mypy flake8 pylint pyflakes pycodestyle pydocstyle c
 static TOOLS: Tools = Tools {
     manifests: "pyproject.toml requirements.txt setup.py Pipfile",
     other_manifests: "requirements*.txt",
+    before_path: &["-e +", "file:", "^[[:space:]]*", r#"path *[=:] *["']"#],
     is_often_secondary: false,
     programs: Programs {
         roles: &[

@@ -16,6 +16,10 @@ impl Runners for Python {
         vec![Box::<pytest::Pytest>::default(), Box::<unittest::Unittest>::default()]
     }
 
+    fn platform_words(&self) -> &'static [&'static str] {
+        &["python", "pip install"]
+    }
+
     fn signs(&self) -> &'static [(Sign, &'static str)] {
         &[
             (Sign::FailedAssertion, r"^E\s+(?:assert |Failed: )|^FAILED .* - assert "),
