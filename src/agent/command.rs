@@ -25,11 +25,6 @@ const PROVIDERS: [&str; 10] = [
     "XAI",
 ];
 
-pub fn preflight(agent: &CommandAgent, env: &Env) -> Result<()> {
-    program(agent, env)?;
-    Ok(())
-}
-
 pub fn take_turn(
     agent: &CommandAgent,
     assignment: &Assignment<'_>,
@@ -73,7 +68,7 @@ pub fn take_turn(
     Err(Failure::new(kind, message).into())
 }
 
-fn program(agent: &CommandAgent, env: &Env) -> Result<PathBuf, Problem> {
+pub fn program(agent: &CommandAgent, env: &Env) -> Result<PathBuf, Problem> {
     let (name, program) = (&agent.name, agent.command.first());
     let program = program.map_or("", String::as_str);
     env.find_program(program).ok_or_else(|| {
@@ -113,12 +108,8 @@ fn sandbox_for(
     sandbox.access.network = true;
     sandbox.secrets = sandbox.secrets.with_all(&own_variables(agent, user));
 
-    let scripts = agent
-        .command
-        .iter()
-        .skip(1)
-        .map(PathBuf::from)
-        .filter(|word| word.is_absolute() && word.is_file());
+    let words = agent.command.iter().skip(1).map(PathBuf::from);
+    let scripts = words.filter(|word| word.is_absolute() && word.is_file());
     sandbox.access.readable.extend(scripts.chain(programs_named_in([program], user)));
     sandbox.access.readable.retain(|path| !agent.writable.iter().any(|own| path.starts_with(own)));
     sandbox.access.readable.extend(agent.read.iter().map(PathBuf::from));

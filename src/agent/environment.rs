@@ -4,11 +4,9 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::contract::Consent;
+use crate::lang::api::build::all_tools;
+use crate::sys::words::listed;
 use crate::sys::{Env, Git};
-
-/// With these, an editable install would have the checks test the user's copy of the code.
-const CHECKOUT_VARIABLES: [&str; 5] =
-    ["VIRTUAL_ENV", "PYTHONPATH", "UV_PROJECT_ENVIRONMENT", "NODE_PATH", "OLDPWD"];
 
 pub fn without_checkout(env: &Env, checkout: &Path) -> Env {
     // A dotfiles repository contains the user's home and tools, which have to stay on `PATH`.
@@ -18,13 +16,15 @@ pub fn without_checkout(env: &Env, checkout: &Path) -> Env {
             && path.is_absolute()
             && path.canonicalize().unwrap_or_else(|_| path.to_owned()).starts_with(checkout)
     };
-    let in_virtual_env =
-        |dir: &Path| env.path("VIRTUAL_ENV").is_some_and(|venv| dir.starts_with(venv));
-    let search_path = env.search_path().filter(|dir| !in_checkout(dir) && !in_virtual_env(dir));
+    let activated =
+        Vec::from_iter(all_tools().filter_map(|tools| env.path(tools.caches.activated?)));
+    let is_activated = |dir: &Path| activated.iter().any(|top| dir.starts_with(top));
+    let search_path = env.search_path().filter(|dir| !in_checkout(dir) && !is_activated(dir));
     let points_into_checkout = |name: &str, value: &OsStr| -> bool {
         let is_setting =
             matches!(name, "SELFDEX_HOME" | "CODEX_HOME" | "CLAUDE_CONFIG_DIR" | "GEMINI_CLI_HOME");
-        CHECKOUT_VARIABLES.contains(&name)
+        name == "OLDPWD"
+            || all_tools().any(|tools| listed(tools.caches.load_paths, name))
             || (!is_setting && std::env::split_paths(value).any(|path| in_checkout(&path)))
     };
     Git::without_redirects(env.clone().without(points_into_checkout))

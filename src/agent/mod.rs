@@ -6,6 +6,7 @@ pub mod codex;
 mod command;
 mod environment;
 mod gemini;
+mod headless;
 mod output;
 mod process;
 mod role;
@@ -13,6 +14,8 @@ pub mod shell;
 mod transfer;
 mod turn;
 mod worktree;
+
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
@@ -25,7 +28,7 @@ use turn::{Aborted, TurnResult};
 pub use turn::{Activity, Assignment, Failure, FailureKind, GuardConfig, Subagent, Turn, Usage};
 
 use crate::contract::Agent;
-use crate::sys::{Env, Stop};
+use crate::sys::{Env, Problem, Stop};
 
 /// Finds out, without calling a model, whether the agent could take a turn on this machine.
 pub fn preflight(agent: &Agent, env: &Env, stop: &Stop) -> Result<()> {
@@ -33,9 +36,14 @@ pub fn preflight(agent: &Agent, env: &Env, stop: &Stop) -> Result<()> {
         Agent::Codex => codex::preflight(env, stop),
         Agent::Claude => claude::preflight(env, stop),
         Agent::Gemini => gemini::preflight(env),
-        Agent::Command(agent) => command::preflight(agent, env),
+        Agent::Command(agent) => Ok(command::program(agent, env).map(drop)?),
         Agent::Manual => Ok(()),
     }
+}
+
+/// Finds an agent's program. `install` is the next step for a user who lacks it.
+pub fn find_program(name: &str, install: &str, env: &Env) -> Result<PathBuf, Problem> {
+    env.find_program(name).ok_or_else(|| Problem::new(format!("{name} is not on PATH"), install))
 }
 
 /// The next step for a user whose agent was refused by its provider.

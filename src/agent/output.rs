@@ -1,10 +1,6 @@
 //! What an agent prints is unbounded and may hold secrets. This is how it is kept and quoted.
 
 use std::collections::VecDeque;
-use std::path::Path;
-
-use serde::Deserialize;
-use serde_json::Value;
 
 use crate::contract::secret;
 use crate::sys::sandbox::is_credential_variable;
@@ -65,29 +61,4 @@ pub fn headline(text: &str, env: &Env) -> String {
     let masked = mask(text, env);
     let words: Vec<&str> = masked.split_whitespace().take(60).collect();
     text::one_line(&text::clip(&words.join(" "), 120))
-}
-
-/// What the tools of Claude Code and of the Gemini CLI have in common.
-#[derive(Default, Deserialize)]
-pub struct ToolInput {
-    command: Option<String>,
-    file_path: Option<String>,
-    pattern: Option<String>,
-}
-
-impl ToolInput {
-    /// Describes a tool call in a few words, with paths relative to `dir`.
-    pub fn describe(tool: &str, input: &Value, dir: &Path) -> String {
-        match Self::deserialize(input).unwrap_or_default() {
-            Self { command: Some(command), .. } => format!("running {command}"),
-            Self { file_path: Some(path), .. } => {
-                let verb = if matches!(tool, "Read" | "read_file") { "reading" } else { "editing" };
-                let path = Path::new(&path);
-                format!("{verb} {}", path.strip_prefix(dir).unwrap_or(path).display())
-            }
-            Self { pattern: Some(pattern), .. } => format!("searching for {pattern}"),
-            _ if tool == "StructuredOutput" => "answering".to_owned(),
-            _ => format!("using {tool}"),
-        }
-    }
 }

@@ -1,8 +1,10 @@
-//! An agent's process, whose stdout is read line by line.
+//! An agent's process, which prints a JSON message on each line.
 
 use std::collections::VecDeque;
 
 use anyhow::Result;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::output::{MAX_STDERR, Tail};
 use super::{Aborted, Failure, FailureKind, TurnResult};
@@ -14,7 +16,7 @@ pub struct Process<'a> {
     /// The program's name in messages.
     name: &'static str,
     pub child: Child,
-    env: &'a Env,
+    pub env: &'a Env,
     partial_line: Vec<u8>,
     lines: VecDeque<Vec<u8>>,
     pub stderr: Tail,
@@ -35,11 +37,15 @@ impl<'a> Process<'a> {
         })
     }
 
-    /// The next line of stdout, or else how the program ended. Reaching the deadline is an error.
-    pub fn next_line(&mut self) -> TurnResult<Result<Vec<u8>, Exit>> {
+    /// The next message, or else how the program ended. Reaching the deadline is an error.
+    ///
+    /// A line that is no `T` is skipped. It may be a newer kind of event, or a launcher's own output.
+    pub fn next_message<T: DeserializeOwned>(&mut self) -> TurnResult<Result<T, Exit>> {
         loop {
-            if let Some(line) = self.lines.pop_front() {
-                return Ok(Ok(line));
+            while let Some(line) = self.lines.pop_front() {
+                if let Ok(message) = serde_json::from_slice(&line) {
+                    return Ok(Ok(message));
+                }
             }
             match self.child.tick()? {
                 ChildEvent::Stdout(chunk) => self.split_into_lines(&chunk)?,
@@ -51,6 +57,15 @@ impl<'a> Process<'a> {
                 ChildEvent::Exit(exit) => return Ok(Err(exit)),
             }
         }
+    }
+
+    /// As [`Self::next_message`], for a program that is meant to keep running.
+    pub fn receive<T: DeserializeOwned>(&mut self) -> TurnResult<T> {
+        self.next_message()?.map_err(|exit| self.quit_early(exit).into())
+    }
+
+    pub fn send(&self, message: &Value) {
+        self.child.send(format!("{message}\n").into_bytes());
     }
 
     /// A failure with this message, followed by the end of the program's stderr.

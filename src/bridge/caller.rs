@@ -45,14 +45,12 @@ impl Bridge<'_> {
             let id = id.as_ref().unwrap_or(claim);
             possible.retain(|pane| pane.id == *id);
         }
+        let is_own_without_tty =
+            |pane: &&Pane| Some(&*pane.id) == self.mux.inherited_pane() && pane.tty.is_none();
         let cause = match (&possible[..], &self.claim) {
             ([pane], _) => return Ok(pane),
             (_, Some(claim)) => format!("this does not run in the pane {claim:?}"),
-            ([], None)
-                if let Some(pane) = self.panes.iter().find(|pane| {
-                    Some(&*pane.id) == self.mux.inherited_pane() && pane.tty.is_none()
-                }) =>
-            {
+            ([], None) if let Some(pane) = self.panes.iter().find(is_own_without_tty) => {
                 return Err(State::NoAgent.refusal(pane));
             }
             ([], None) => "no pane is known to be the one that this runs in".to_owned(),

@@ -45,7 +45,6 @@ pub struct Ledger<'a> {
     home: &'a Home,
     /// The entries, oldest first.
     pub entries: Vec<Entry>,
-    pub now: DateTime<Utc>,
     _lock: Lock,
 }
 
@@ -53,17 +52,14 @@ impl<'a> Ledger<'a> {
     pub fn open(home: &'a Home) -> Result<Self> {
         let _lock = home.lock(&path(home))?;
         fs::create_private_dir(&Self::files(home))?;
-        let (entries, now) = Self::peek(home)?;
-        Ok(Self { home, entries, now, _lock })
+        Ok(Self { home, entries: Self::peek(home)?, _lock })
     }
 
     /// Reads the entries without the lock, so that it works where the home cannot be written.
-    pub fn peek(home: &Home) -> Result<(Vec<Entry>, DateTime<Utc>)> {
+    pub fn peek(home: &Home) -> Result<Vec<Entry>> {
         let stored: Option<Stored> = read_json(&path(home), SCHEMA_VERSION)?;
-        let (mut entries, now) =
-            (stored.map(|stored| stored.entries).unwrap_or_default(), Utc::now());
-        entries.retain(|entry| now - entry.at < ENTRIES_KEPT);
-        Ok((entries, now))
+        let entries = stored.into_iter().flat_map(|stored| stored.entries);
+        Ok(entries.filter(|entry| Utc::now() - entry.at < ENTRIES_KEPT).collect())
     }
 
     pub fn files(home: &Home) -> PathBuf {
@@ -71,12 +67,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn record(&mut self, from: &str, to: &str, action: Action) -> Result<()> {
-        self.entries.push(Entry {
-            at: Utc::now(),
-            from: from.to_owned(),
-            to: to.to_owned(),
-            action,
-        });
+        self.entries.push(Entry { at: Utc::now(), from: from.into(), to: to.into(), action });
         let stored = Stored { schema_version: SCHEMA_VERSION, entries: self.entries.clone() };
         write_json(&path(self.home), &stored)
     }

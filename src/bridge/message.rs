@@ -118,15 +118,11 @@ impl Message {
         if self.attachment.is_none() && fits(&whole) {
             return Ok((whole, None));
         }
-        let parts = [Some(&whole), self.attachment.as_ref()];
-        let content = Vec::from_iter(parts.into_iter().flatten().map(|part| part.trim_end()));
-        let content = content.join("\n\n") + "\n";
+        let attached = self.attachment.as_ref().map(|text| format!("\n\n{}", text.trim_end()));
+        let content = format!("{}{}\n", whole.trim_end(), attached.unwrap_or_default());
         let path = dir.join(format!("{}.md", &digest(&content)[..12]));
-        let line = format!(
-            "{head} {} (Read the whole message in {})",
-            text::clip(&self.body, EXCERPT),
-            path.display()
-        );
+        let excerpt = text::clip(&self.body, EXCERPT);
+        let line = format!("{head} {excerpt} (Read the whole message in {})", path.display());
         if !fits(&line) || key_in(&line).is_some() {
             return Err(Reason::BadSetting.because(
                 format!("the path {path:?} cannot be put in a message"),
@@ -182,13 +178,7 @@ mod tests {
 
     #[test]
     fn whatever_passes_is_one_short_line_behind_the_header_and_loses_nothing() {
-        let pane = Pane {
-            id: "%1".into(),
-            place: String::new(),
-            title: String::new(),
-            tty: None,
-            is_terminal: true,
-        };
+        let pane = Pane { id: "%1".into(), ..Pane::default() };
         let (agent, occupant_id) = (None, String::new());
         let from =
             Caller { occupant: Occupant { pane, agent, occupant_id }, sender: "codex".into() };

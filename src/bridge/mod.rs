@@ -42,7 +42,7 @@ const TALLEST_SCREEN: u16 = 200;
 
 /// The multiplexer, with its panes and processes as they were when the bridge was opened.
 pub struct Bridge<'a> {
-    context: &'a Context,
+    pub context: &'a Context,
     mux: Box<dyn Mux + 'a>,
     panes: Vec<Pane>,
     processes: Processes,
@@ -113,7 +113,7 @@ impl<'a> Bridge<'a> {
             return Err(State::NotTerminal.refusal(&occupant.pane));
         }
         let mut ledger = Ledger::open(&self.context.home)?;
-        rules::allow_read(&ledger.entries, &occupant.occupant_id, ledger.now)?;
+        rules::allow_read(&ledger.entries, &occupant.occupant_id)?;
         let lines = lines.clamp(1, MAX_LINES);
         let text = secret::mask(&self.mux.read(&occupant.pane, lines + TALLEST_SCREEN)?);
         ledger.record("", &occupant.occupant_id, Action::Read)?;

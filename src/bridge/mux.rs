@@ -16,7 +16,7 @@ use crate::sys::{Cmd, Stopped, text};
 
 const DEADLINE: Duration = Duration::from_secs(20);
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Pane {
     /// `%3` or `surface:3`.
     pub id: String,

@@ -120,13 +120,7 @@ mod tests {
             ("pts/5", None, true),
             ("pts/6", None, false),
         ] {
-            let pane = Pane {
-                id: String::new(),
-                place: String::new(),
-                title: String::new(),
-                tty: Some(tty.to_owned()),
-                is_terminal: true,
-            };
+            let pane = Pane { tty: Some(tty.to_owned()), ..Pane::default() };
             assert_eq!(processes.agent_in(&pane), agent, "{tty}");
             assert_eq!(processes.has_suspended_agent(&pane), suspended, "{tty}");
         }

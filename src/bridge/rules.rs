@@ -2,7 +2,7 @@
 //! panes.
 
 use anyhow::Result;
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{TimeDelta, Utc};
 
 use super::ledger::{Action, Entry};
 use super::{Act, Reason};
@@ -35,18 +35,14 @@ impl Pair<'_> {
         entry.from == self.from && entry.to == self.to
     }
 
-    fn turn<'a>(&self, entry: &'a Entry, now: DateTime<Utc>) -> Option<Turn<'a>> {
+    fn turn<'a>(&self, entry: &'a Entry) -> Option<Turn<'a>> {
         let is_peers = entry.from == self.to && entry.to == self.from;
         let Action::Message(tag) = &entry.action else {
             return None;
         };
         let (act, topic) = split(tag.as_ref());
-        (is_peers || self.has_direction_of(entry)).then_some(Turn {
-            age: now - entry.at,
-            is_peers,
-            act,
-            topic,
-        })
+        let turn = Turn { age: Utc::now() - entry.at, is_peers, act, topic };
+        (is_peers || self.has_direction_of(entry)).then_some(turn)
     }
 }
 
@@ -54,10 +50,9 @@ pub fn allow_message(
     entries: &[Entry],
     pair: &Pair<'_>,
     tag: Option<&(Act, String)>,
-    now: DateTime<Utc>,
 ) -> Result<()> {
     let (act, topic) = split(tag);
-    let turns = Vec::from_iter(entries.iter().filter_map(|entry| pair.turn(entry, now)));
+    let turns = Vec::from_iter(entries.iter().filter_map(|entry| pair.turn(entry)));
     let is_recent = |turn: &&Turn<'_>| turn.age < TimeDelta::hours(1);
     // Messages without a topic count as one topic. It cannot be closed, so its messages expire
     // after an hour.
@@ -106,10 +101,10 @@ pub fn allow_message(
     Ok(())
 }
 
-pub fn allow_read(entries: &[Entry], occupant_id: &str, now: DateTime<Utc>) -> Result<()> {
+pub fn allow_read(entries: &[Entry], occupant_id: &str) -> Result<()> {
     let reads =
         entries.iter().filter(|entry| entry.action == Action::Read && entry.to == occupant_id);
-    let wait = (reads.rev().nth(READS - 1)).map(|oldest| oldest.at + READS_PER - now);
+    let wait = (reads.rev().nth(READS - 1)).map(|oldest| oldest.at + READS_PER - Utc::now());
     match wait {
         Some(wait) if wait > TimeDelta::zero() => Err(Reason::TooManyReads.because(
             format!("that pane was read {READS} times within {} minutes", READS_PER.num_minutes()),
@@ -146,7 +141,7 @@ mod tests {
             action: Action::Message(tag(words)),
         }));
         let pair = Pair { from: "A", to: "B" };
-        let refused = allow_message(&entries, &pair, tag(next).as_ref(), now).err();
+        let refused = allow_message(&entries, &pair, tag(next).as_ref()).err();
         refused.map(|error| error.downcast_ref::<Refusal>().unwrap().code)
     }
 

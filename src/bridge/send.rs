@@ -63,8 +63,7 @@ impl Bridge<'_> {
     pub fn prepare(&self, target: &str, message: Message) -> Result<Outgoing> {
         let (route, home) = (self.route(target)?, &self.context.home);
         let (line, file) = message.line(&route.from, &Ledger::files(home))?;
-        let (entries, now) = Ledger::peek(home)?;
-        rules::allow_message(&entries, &route.pair(), message.tag.as_ref(), now)?;
+        rules::allow_message(&Ledger::peek(home)?, &route.pair(), message.tag.as_ref())?;
         self.await_ready(&route.to, true)?;
         let (file, content) = file.unzip();
         Ok(Outgoing { route, line, file, sent: false, content, tag: message.tag })
@@ -74,7 +73,7 @@ impl Bridge<'_> {
     pub fn send(&self, outgoing: &mut Outgoing) -> Result<()> {
         let Outgoing { route, line, tag, .. } = &*outgoing;
         let (pair, mut ledger) = (route.pair(), Ledger::open(&self.context.home)?);
-        rules::allow_message(&ledger.entries, &pair, tag.as_ref(), ledger.now)?;
+        rules::allow_message(&ledger.entries, &pair, tag.as_ref())?;
         if let Some((path, content)) = outgoing.file.as_ref().zip(outgoing.content.as_ref()) {
             ledger.file(path, content)?;
         }
@@ -94,9 +93,9 @@ impl Bridge<'_> {
 
     /// Whether a person has allowed this sender's process to talk to this agent's process.
     pub fn is_confirmed(&self, route: &Route) -> Result<bool> {
-        let (entries, _) = Ledger::peek(&self.context.home)?;
-        let pair = route.pair();
-        Ok((entries.iter())
+        let (entries, pair) = (Ledger::peek(&self.context.home)?, route.pair());
+        Ok(entries
+            .iter()
             .any(|entry| entry.action == Action::Confirmed && pair.has_direction_of(entry)))
     }
 

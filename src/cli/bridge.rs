@@ -1,19 +1,16 @@
 //! `selfdex bridge`
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::value_parser;
 
 use super::Session;
-use super::output::{Format, Output, comment};
-use crate::bridge::{
-    self, Act, Bridge, Draft, Launch, Placement, Program, Reason, Refusal, Spawned,
-};
+use super::output::comment;
+use crate::bridge::{self, Act, Bridge, Draft, Launch, Placement, Program, Reason, Spawned};
 use crate::run::Answer;
-use crate::sys::text;
-use crate::view::{Page, bridge as view};
+
+use crate::view::bridge as view;
 
 /// Talk to the agent in a neighbouring pane of tmux or cmux
 #[derive(clap::Args)]
@@ -96,11 +93,11 @@ impl Args {
         match self.action {
             Action::Id => {
                 let caller = open()?.caller()?;
-                out.answer(&caller, &view::caller(&caller))
+                out.done(&caller, &view::caller(&caller))
             }
             Action::List => {
                 let listing = open()?.list()?;
-                out.answer(&listing, &view::listing(&listing))
+                out.done(&listing, &view::listing(&listing))
             }
             Action::Message { target, body, act, id, file, dry_run } => {
                 // Not left to clap, whose exit status is not cmux-bridge's.
@@ -117,18 +114,18 @@ impl Args {
                 if !dry_run {
                     bridge.send(&mut outgoing)?;
                 }
-                out.answer(&outgoing, &view::outgoing(&outgoing))
+                out.done(&outgoing, &view::outgoing(&outgoing))
             }
             Action::Read { target, lines } => {
                 let bridge = open()?;
                 let reading = bridge.read(&bridge.find(&target)?, lines)?;
-                out.answer(&reading, &view::reading(&reading))
+                out.done(&reading, &view::reading(&reading))
             }
             Action::Clear { target } => {
                 let bridge = open()?;
                 let route = bridge.route(&target)?;
                 bridge.clear(&route)?;
-                out.answer(&route, &view::cleared(&route))
+                out.done(&route, &view::cleared(&route))
             }
             Action::Spawn { agent, model, cwd, placement, dry_run } => {
                 let launch = Launch::new(agent, model.as_deref(), cwd.as_deref(), placement)?;
@@ -140,23 +137,16 @@ impl Args {
                 if let Some(note) = view::unready(&spawned) {
                     comment(&format!("{note}\n"));
                 }
-                out.answer(&spawned, &view::spawned(&spawned))
+                out.done(&spawned, &view::spawned(&spawned))
             }
-        }?;
-        Ok(Answer::Yes)
+        }
     }
 }
 
 /// The statuses are cmux-bridge's, so that a script written for it still branches rightly.
-pub fn refused(out: Output, refusal: &Refusal) -> ExitCode {
+pub fn exit_status(reason: Reason) -> u8 {
     use Reason::*;
-    let label = console::style("error:").for_stderr().red().bold();
-    let said = format!("{}\n{}", refusal.cause, refusal.next_step);
-    comment(&format!("{label} {}\n", text::printable(&said)));
-    if out.format == Format::Json {
-        let _ = out.answer(refusal, &Page::default());
-    }
-    ExitCode::from(match refusal.code {
+    match reason {
         MissingArgument | MultiplexerFailed | Unconfirmed | NotConfirmed => 1,
         BadSetting => 2,
         UnexpectedOutput => 3,
@@ -166,5 +156,5 @@ pub fn refused(out: Output, refusal: &Refusal) -> ExitCode {
         NotTerminal | NoAgent | Suspended | Dialog | Draft | Busy | Held => 7,
         Outside => 8,
         OwnPane => 9,
-    })
+    }
 }

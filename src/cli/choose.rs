@@ -8,7 +8,7 @@ use crate::run::{Run, listing};
 use crate::sys::Problem;
 
 impl Session {
-    /// Of this repository's open runs, the only one that fits, or else the only one there is.
+    /// Of this repository's open runs, returns the only one that fits, or else the only one there is.
     pub(super) fn open_run(&self, id: Option<String>, fits: impl Fn(&Run) -> bool) -> Result<Run> {
         self.find(&id.map_or_else(|| self.only_open(fits, Vec::new()), Ok)?)
     }
@@ -31,19 +31,16 @@ impl Session {
         if let Some(id) = id {
             return Ok(id);
         }
-        let plans = listing::all_awaiting_approval(&self.context.home)?
-            .into_iter()
-            .filter(listing::is_here(&self.context.home)?);
+        let home = &self.context.home;
+        let plans =
+            listing::all_awaiting_approval(home)?.into_iter().filter(listing::is_here(home)?);
         let ids = plans.take(if is_read_first { 1 } else { usize::MAX }).map(|run| short(&run));
         Ok(the_one(ids.collect(), "no plan waits for approval here")?)
     }
 
     fn only_open(&self, fits: impl Fn(&Run) -> bool, mut ids: Vec<String>) -> Result<String> {
-        let open: Vec<Run> = listing::all_open(&self.context.home)?
-            .0
-            .into_iter()
-            .filter(listing::is_here(&self.context.home)?)
-            .collect();
+        let (mut open, _) = listing::all_open(&self.context.home)?;
+        open.retain(listing::is_here(&self.context.home)?);
         ids.extend(open.iter().filter(|run| fits(run)).map(short));
         if ids.is_empty() {
             ids.extend(open.iter().map(short));

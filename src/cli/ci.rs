@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde_json::json;
 
 use super::Session;
 use crate::gate;
-use crate::github::{Check, CiState, CiTimeout, Client, Remote, Unknown, Watch};
+use crate::github::{CiState, CiTimeout, Client, Remote, Unknown, Watch};
 use crate::run::{Answer, Phase, Progress, Run, Status, Step, Update};
 use crate::sys::{ObjectId, Problem, Repo};
 use crate::view::{self, Page};
@@ -45,11 +45,13 @@ impl Args {
         let context = &session.context;
         let timeout = CiTimeout::new(self.wait.unwrap_or_default(), &context.env)?;
         let is_pushed = |run: &Run| run.state.stage.phase() == Phase::Pushed;
-        let pushed = || {
-            session.open_run(None, is_pushed).ok().filter(is_pushed).map(|run| run.id().to_string())
+        let run = match &self.id {
+            Some(id) => Some(session.find(id)?),
+            None if self.sha.is_none() => session.open_run(None, is_pushed).ok().filter(is_pushed),
+            None => None,
         };
-        if let Some(id) = &self.id.clone().or_else(|| self.sha.is_none().then(pushed)?) {
-            let followed = gate::follow(context, &session.find(id)?, timeout, &session.meter)?;
+        if let Some(run) = run {
+            let followed = gate::follow(context, &run, timeout, &session.meter)?;
             session.meter.finish();
             session.out.answer(&followed, &view::outcome(&followed.report))?;
             return Ok(match followed.ci.state {
@@ -71,9 +73,8 @@ impl Args {
                 .ok_or_else(|| Problem::new("nothing is committed here", NAME_THEM))?,
         };
         if self.wait.is_some() {
-            session
-                .meter
-                .report(Update::Step(Step::Ci, format!("{repository} at {}", commit.short())));
+            let what = format!("{repository} at {}", commit.short());
+            session.meter.report(Update::Step(Step::Ci, what));
         }
         let watch = Watch {
             commit: &commit,
@@ -107,20 +108,11 @@ impl Args {
 
 /// GitHub did not say which commit a short id means, which is as `unknown` as any other refusal.
 fn unresolved(session: &Session, repository: &str, why: Unknown) -> Result<Answer> {
-    #[derive(Serialize)]
-    struct Unresolved<'a> {
-        repository: &'a str,
-        state: CiState,
-        commit: Option<ObjectId>,
-        summary: &'a str,
-        checks: [Check; 0],
-    }
-    let (state, summary) = (CiState::Unknown, &why.summary());
-    let unresolved = Unresolved { repository, state, commit: None, summary, checks: [] };
-    session.out.answer(
-        &unresolved,
-        Page::default().title(repository).prose("CI", format!("{state}. {summary}")),
-    )?;
+    let (state, summary) = (CiState::Unknown, why.summary());
+    let json = json!({"repository": repository, "state": state, "commit": null, "summary": summary, "checks": []});
+    session
+        .out
+        .answer(&json, &Page::titled(repository).prose("CI", format!("{state}. {summary}")))?;
     Ok(answer(state))
 }
 

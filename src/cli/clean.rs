@@ -7,7 +7,7 @@ use super::{Session, terminal};
 use crate::job;
 use crate::run::{self, Answer};
 use crate::sys::text;
-use crate::view::{Line, Page};
+use crate::view::Page;
 
 /// Free the trees, caches and merged branches of closed runs, and remove ended jobs. A run's last edits are kept
 #[derive(clap::Args)]
@@ -24,24 +24,19 @@ impl Args {
             if self.force || !terminal::has_terminal() {
                 return Ok(self.force);
             }
-            let mut page = Page::default();
-            session.out.show(
-                page.title(format!("The workspace of run {run} holds ignored files"))
-                    .code("Files", files),
-            );
+            let title = format!("The workspace of run {run} holds ignored files");
+            session.out.show(&Page::titled(title).code("Files", files));
             terminal::confirm("No commit can keep them. Delete them?", &session.context.stop)
         })?;
         job::clean(&session.context, &mut cleaned)?;
-        let mut page = Page::default();
-        page.title(format!(
-            "Freed {} from {} and {}",
-            HumanBytes(cleaned.freed_bytes),
-            text::count(cleaned.removed.len(), "closed run"),
-            text::count(cleaned.removed_jobs.len(), "ended job")
-        ));
-        page.code("Branches deleted", &cleaned.removed_branches);
-        page.field("Kept", cleaned.kept.iter().cloned().map(Line::Prose));
-        session.out.answer(&cleaned, &page)?;
-        Ok(Answer::Yes)
+        let runs = text::count(cleaned.removed.len(), "closed run");
+        let jobs = text::count(cleaned.removed_jobs.len(), "ended job");
+        let page = Page::titled(format!(
+            "Freed {} from {runs} and {jobs}",
+            HumanBytes(cleaned.freed_bytes)
+        ))
+        .code("Branches deleted", &cleaned.removed_branches)
+        .list("Kept", &cleaned.kept);
+        session.out.done(&cleaned, &page)
     }
 }

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::Session;
-use super::output::Format;
+
 use crate::plan::{self, ProjectChoice, Request, Terms};
 use crate::run::Answer;
-use crate::view::{self, Page};
+use crate::view;
 
 /// Ask an agent where the project should go next, and check what it cites. Changes nothing
 #[derive(clap::Args)]
@@ -36,40 +35,25 @@ pub struct Args {
     timeout: Option<Duration>,
 }
 
-#[derive(Serialize)]
-struct Brief {
-    prompt: String,
-}
-
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let request = Request {
-            project: match (self.project_root, self.project_id) {
-                (_, Some(id)) => ProjectChoice::Registered(id),
-                (dir, None) => dir.map(ProjectChoice::Dir).unwrap_or_default(),
-            },
-            terms: Terms {
-                agent: self.agent,
-                model: self.model,
-                timeout: self.timeout,
-                ..Terms::default()
-            },
-            ..Request::default()
+        // The agent `manual` is a person, who pastes the brief into a chat.
+        let only_prompt = self.prompt || self.agent.as_deref() == Some("manual");
+        let terms = Terms {
+            agent: self.agent,
+            model: self.model,
+            timeout: self.timeout,
+            ..Terms::default()
         };
-        // A person is an agent only by pasting the brief somewhere.
-        if self.prompt || request.terms.agent.as_deref() == Some("manual") {
-            let prompt = plan::direction_prompt(&session.context, &request)?;
-            match session.out.format {
-                Format::Json => session.out.answer(&Brief { prompt }, &Page::default())?,
-                _ => session.out.raw(&prompt)?,
-            }
-        } else {
-            let outlook = plan::outlook(&session.context, &request, &mut |activity| {
-                session.meter.follow(activity)
-            })?;
-            session.meter.finish();
-            session.out.answer(&outlook, &view::outlook(&outlook))?;
+        let project = ProjectChoice::new(self.project_root, self.project_id);
+        let (context, request) =
+            (&session.context, Request { project, terms, ..Request::default() });
+        if only_prompt {
+            return session.out.text("prompt", &plan::direction_prompt(context, &request)?);
         }
-        Ok(Answer::Yes)
+        let outlook =
+            plan::outlook(context, &request, &mut |activity| session.meter.follow(activity))?;
+        session.meter.finish();
+        session.out.done(&outlook, &view::outlook(&outlook))
     }
 }

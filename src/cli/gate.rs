@@ -75,7 +75,7 @@ impl Args {
         let run = session.open_run(self.id, |run| {
             matches!(run.report().next_step, Some(NextStep::Gate | NextStep::Push))
         })?;
-        // Before the lock, which an agent's sandbox could not take.
+        // These refusals come before the lock, which could not be taken in an agent's sandbox.
         let mut allowed = run.require_approval();
         if !self.options.dry_run {
             allowed = allowed.and(Channel::open(Via::Flag, &session.context.env).map(drop));
@@ -83,12 +83,8 @@ impl Args {
         if let Err(refusal) = allowed {
             return session.conclude(&run, Err(refusal.into()));
         }
-        pass(
-            session,
-            &mut session.take(&run)?,
-            &self.options,
-            terminal::channel(self.yes, &session.context.env),
-        )
+        let channel = terminal::channel(self.yes, &session.context.env);
+        pass(session, &mut session.take(&run)?, &self.options, channel)
     }
 }
 
@@ -158,11 +154,8 @@ fn agreed(
             return Channel::open(Via::Flag, &session.context.env)?.ask(|| Ok(()));
         }
         Question::UnconfinedHook(_) if !asking => {
-            return Err(Finding::new(
-                Code::NotApproved,
-                "`--yes` does not let a hook leave the sandbox.",
-            )
-            .into());
+            let refusal = "`--yes` does not let a hook leave the sandbox.";
+            return Err(Finding::new(Code::NotApproved, refusal).into());
         }
         Question::UnconfinedHook(hook) => {
             session.out.show(&view::hindered(hook));
@@ -187,7 +180,7 @@ fn agreed(
         loop {
             match terminal::line(&question, &run.stop)?.as_str() {
                 "y" | "yes" => return Ok(()),
-                "d" if !patch.is_empty() => session.out.show(Page::default().patch(patch)),
+                "d" if !patch.is_empty() => session.out.show(&Page::default().patch(patch)),
                 _ => {
                     let declined = "You did not consent. The work is kept.";
                     return Err(Finding::new(Code::NotApproved, declined).into());
@@ -210,9 +203,6 @@ fn preview(session: &Session, run: &LockedRun<'_>, proposal: &Proposal) -> Resul
         message: &proposal.message,
         changes: &proposal.round.verification.changes,
     };
-    session.out.answer(
-        &preview,
-        view::proposal(run, proposal, false).prose("Dry run", "Nothing was committed."),
-    )?;
-    Ok(Answer::Yes)
+    let page = view::proposal(run, proposal, false).prose("Dry run", "Nothing was committed.");
+    session.out.done(&preview, &page)
 }

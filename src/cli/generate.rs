@@ -6,13 +6,11 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
-use serde::Serialize;
 
-use super::output::Format;
 use super::{Cli, Session};
 use crate::run::Answer;
 use crate::sys::Hint;
-use crate::view::{Page, SCHEMAS};
+use crate::view::SCHEMAS;
 
 /// Print the completion script for a shell
 #[derive(clap::Args)]
@@ -47,7 +45,7 @@ impl Completions {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "selfdex", &mut script);
-        print(session, String::from_utf8(script)?)
+        session.out.text("text", &String::from_utf8(script)?)
     }
 }
 
@@ -56,35 +54,21 @@ impl Man {
         let Some(dir) = self.dir else {
             let mut roff = Vec::new();
             clap_mangen::Man::new(Cli::command()).render(&mut roff)?;
-            return print(session, String::from_utf8(roff)?);
+            return session.out.text("text", &String::from_utf8(roff)?);
         };
         (std::fs::create_dir_all(&dir)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &dir)))
         .with_context(|| format!("cannot write to {}", dir.display()))
         .hint("Name a folder that you can write.")?;
-        print(session, format!("The manual pages are in {}.\n", dir.display()))
+        session.out.text("text", &format!("The manual pages are in {}.\n", dir.display()))
     }
 }
 
 impl Schema {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let (_, schema) = SCHEMAS
-            .iter()
-            .find(|(name, _)| *name == self.name)
-            .context("there is no such schema")?;
+        let found = SCHEMAS.iter().find(|(name, _)| *name == self.name);
+        let (_, schema) = found.context("there is no such schema")?;
         session.out.raw(&(serde_json::to_string_pretty(&schema())? + "\n"))?;
         Ok(Answer::Yes)
     }
-}
-
-fn print(session: &Session, text: String) -> Result<Answer> {
-    #[derive(Serialize)]
-    struct Generated {
-        text: String,
-    }
-    match session.out.format {
-        Format::Json => session.out.answer(&Generated { text }, &Page::default())?,
-        _ => session.out.raw(&text)?,
-    }
-    Ok(Answer::Yes)
 }

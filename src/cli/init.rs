@@ -41,7 +41,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let request = Request {
-            project: self.project_root.map(ProjectChoice::Dir).unwrap_or_default(),
+            project: ProjectChoice::new(self.project_root, None),
             setup: self.setup,
             checks: self.checks,
             grants: Grants::from(self.grants),
@@ -77,20 +77,19 @@ fn agreed(
     if !channel.is_flag() {
         terminal::forget_typeahead();
     }
-    let (page, words) = match question {
-        Question::GrantsOfTheFile(terms) => (
-            view::trial_terms(terms),
-            "Try these, with the grants that the file asks for?".to_owned(),
-        ),
-        Question::SetupAsTheUser(failed) => {
-            (view::tried(failed), "Run setup again as you, outside the sandbox?".to_owned())
+    let ask = |page, words: &str| terminal::consent(session, channel, &page, words);
+    match question {
+        Question::GrantsOfTheFile(terms) => {
+            ask(view::trial_terms(terms), "Try these, with the grants that the file asks for?")
         }
-        Question::Grant(failed, need) => (
-            view::tried(failed),
-            format!("Grant `{}`, and try again?", text::one_line(&need.grant.flag())),
-        ),
-    };
-    terminal::consent(session, channel, &page, &words)
+        Question::SetupAsTheUser(failed) => {
+            ask(view::tried(failed), "Run setup again as you, outside the sandbox?")
+        }
+        Question::Grant(failed, need) => {
+            let flag = text::one_line(&need.grant.flag());
+            ask(view::tried(failed), &format!("Grant `{flag}`, and try again?"))
+        }
+    }
 }
 
 fn nobody_to_ask(_: Finding) -> Problem {

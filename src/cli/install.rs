@@ -75,22 +75,22 @@ impl Install {
         } else {
             format!("Install Selfdex in {}", titles(&hosts))
         };
-        self.flags.carry_out(session, &changes, &title, |page| {
+        self.flags.carry_out(session, &changes, &title, || {
             let diagnosis = install::doctor(context, &hosts)?;
-            page.append(view::diagnosis(&diagnosis));
-            for host in hosts.iter().filter(|_| diagnosis.is_sound()) {
-                page.gap().prose("Next", format!("Start {} in a project, and type:", host.title()));
-                page.code(
-                    "",
-                    [match host {
-                        Host::Codex => "@selfdex read this project and choose the next safe task",
-                        Host::Claude => "/selfdex:review",
-                    }],
-                );
-            }
-            Ok(Some(diagnosis))
+            let first_steps = hosts.iter().filter(|_| diagnosis.is_sound()).map(first_step);
+            Ok((view::diagnosis(&diagnosis).sections(first_steps), Some(diagnosis)))
         })
     }
+}
+
+fn first_step(host: &Host) -> Page {
+    let prompt = match host {
+        Host::Codex => "@selfdex read this project and choose the next safe task",
+        Host::Claude => "/selfdex:review",
+    };
+    Page::default()
+        .prose("Next", format!("Start {} in a project, and type:", host.title()))
+        .code("", [prompt])
 }
 
 impl Uninstall {
@@ -103,13 +103,10 @@ impl Uninstall {
             [] => "There is nothing to remove".to_owned(),
             hosts => format!("Remove Selfdex from {}", titles(hosts)),
         };
-        self.flags.carry_out(session, &changes, &title, |page| {
-            page.title(format!(
-                "Selfdex is not installed in {}",
-                titles(&hosts).replace(" and ", " or ")
-            ))
-            .code("Still there", [context.home.dir().display()]);
-            Ok(None)
+        self.flags.carry_out(session, &changes, &title, || {
+            let title =
+                format!("Selfdex is not installed in {}", titles(&hosts).replace(" and ", " or "));
+            Ok((Page::titled(title).code("Still there", [context.home.dir().display()]), None))
         })
     }
 }
@@ -119,45 +116,37 @@ fn titles(hosts: &[Host]) -> String {
 }
 
 impl Flags {
+    /// Shows the steps, asks, and takes them. `afterwards` says how things stand then.
     fn carry_out(
         &self,
         session: &Session,
         changes: &[Changes<'_>],
         title: &str,
-        afterwards: impl FnOnce(&mut Page) -> Result<Option<Diagnosis>>,
+        afterwards: impl FnOnce() -> Result<(Page, Option<Diagnosis>)>,
     ) -> Result<Answer> {
-        let steps =
-            changes.iter().flat_map(|change| &change.steps).map(ToString::to_string).collect();
-        let mut outcome = Outcome {
-            steps,
-            kept: changes.iter().flat_map(|change| change.kept.clone()).collect(),
-            applied: false,
-            diagnosis: None,
-        };
-        let mut page = view::changes(title, &outcome.steps, &outcome.kept);
+        let steps = changes.iter().flat_map(|change| &change.steps).map(ToString::to_string);
+        let kept = changes.iter().flat_map(|change| change.kept.clone()).collect();
+        let outcome = Outcome { steps: steps.collect(), kept, applied: false, diagnosis: None };
+        let page =
+            Page::titled(title).code("Steps", &outcome.steps).list("Left alone", &outcome.kept);
         if self.dry_run {
-            session.out.answer(&outcome, page.prose("Dry run", "Nothing was changed."))?;
-            return Ok(Answer::Yes);
+            return session.out.done(&outcome, &page.prose("Dry run", "Nothing was changed."));
         }
-        session.out.show(&std::mem::take(&mut page));
-        if !(outcome.steps.is_empty()
+        session.out.show(&page);
+        let agreed = outcome.steps.is_empty()
             || self.yes
-            || (terminal::has_terminal() && terminal::confirm("Go ahead?", &session.context.stop)?))
-        {
-            session.out.answer(
-                &outcome,
-                page.title("Nothing was changed")
-                    .prose("Next", "Answer yes at a terminal, or add `--yes`."),
-            )?;
+            || (terminal::has_terminal() && terminal::confirm("Go ahead?", &session.context.stop)?);
+        if !agreed {
+            let next = "Answer yes at a terminal, or add `--yes`.";
+            session
+                .out
+                .answer(&outcome, &Page::titled("Nothing was changed").prose("Next", next))?;
             return Ok(Answer::Waiting);
         }
         changes.iter().try_for_each(Changes::apply)?;
-        (outcome.applied, outcome.diagnosis) = (true, afterwards(&mut page)?);
-        session.out.answer(&outcome, &page)?;
-        Ok(if outcome.diagnosis.is_none_or(|diagnosis| diagnosis.is_sound()) {
-            Answer::Yes
-        } else {
-            Answer::No
-        })
+        let (page, diagnosis) = afterwards()?;
+        let is_sound = diagnosis.as_ref().is_none_or(Diagnosis::is_sound);
+        session.out.answer(&Outcome { applied: true, diagnosis, ..outcome }, &page)?;
+        Ok(if is_sound { Answer::Yes } else { Answer::No })
     }
 }

@@ -166,7 +166,7 @@ impl Session {
     fn run(&self, command: Option<Command>) -> Result<Answer> {
         let Some(command) = command else {
             let here = Here::load(&self.context)?;
-            return self.out.answer(&here, &here.page()).map(|()| Answer::Yes);
+            return self.out.done(&here, &here.page());
         };
         let answer = match command {
             Command::Init(args) => args.run(self),

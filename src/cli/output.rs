@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use console::Term;
 use serde::Serialize;
+use serde_json::json;
 
 use crate::job;
 use crate::run::{Answer, Failure, Report};
@@ -43,6 +44,19 @@ impl Output {
         })
     }
 
+    /// Prints the answer of a command that has done what was asked.
+    pub fn done(self, json: &impl Serialize, page: &Page) -> Result<Answer> {
+        self.answer(json, page).map(|()| Answer::Yes)
+    }
+
+    /// Prints a text that is meant for another program as it is, or as this field of the JSON.
+    pub fn text(self, field: &str, text: &str) -> Result<Answer> {
+        match self.format {
+            Format::Json => self.done(&json!({field: text}), &Page::default()),
+            _ => self.raw(text).map(|()| Answer::Yes),
+        }
+    }
+
     pub fn report(self, report: &Report) -> Result<Answer> {
         self.answer(report, &view::outcome(report))?;
         Ok(report.answer())
@@ -68,31 +82,29 @@ impl Output {
 
     /// For what a person reads before being asked, which is not the command's answer.
     pub fn show(self, page: &Page) {
-        comment(&format!(
-            "{}\n",
-            page.to_text(width(&Term::stderr()), console::colors_enabled_stderr())
-        ));
+        comment(&(page.to_text(width(&Term::stderr()), console::colors_enabled_stderr()) + "\n"));
     }
 
     pub fn error(self, error: anyhow::Error) -> ExitCode {
+        let lines = |failure: &Failure| Vec::from_iter(view::failure(failure)).join("\n");
         match CommandError::from(error) {
             CommandError::ContractChanged(report) => {
                 self.report(&report).map_or_else(|error| self.error(error), exit_code)
             }
-            CommandError::Bridge(refusal) => super::bridge::refused(self, &refusal),
-            CommandError::Interrupted(failure) => self.failure(&failure, 130),
-            CommandError::Failed(failure) => self.failure(&failure, 2),
+            CommandError::Bridge(refusal) => {
+                let said = format!("{}\n{}", refusal.cause, refusal.next_step);
+                self.failure(&refusal, &said, super::bridge::exit_status(refusal.code))
+            }
+            CommandError::Interrupted(failure) => self.failure(&failure, &lines(&failure), 130),
+            CommandError::Failed(failure) => self.failure(&failure, &lines(&failure), 2),
         }
     }
 
-    fn failure(self, failure: &Failure, status: u8) -> ExitCode {
+    fn failure(self, json: &impl Serialize, said: &str, status: u8) -> ExitCode {
         let label = console::style("error:").for_stderr().red().bold();
-        comment(&format!("{label} {}\n", text::printable(&failure.error)));
-        if let Some(next_step) = &failure.next_step {
-            comment(&format!("{}\n", text::printable(next_step)));
-        }
+        comment(&format!("{label} {}\n", text::printable(said)));
         if self.format == Format::Json {
-            let _ = self.answer(failure, &Page::default());
+            let _ = self.answer(json, &Page::default());
         }
         ExitCode::from(status)
     }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::Session;
 use super::grants::GrantFlags;
 use super::output::Format;
 use crate::contract::{Effort, Proof, WorkType, Zone};
-use crate::plan::{self, Candidate, Feedback, Plan, ProjectChoice, Request, Source, Terms};
+use crate::plan::{self, Candidate, Plan, ProjectChoice, Request, Source, Terms};
 use crate::run::{self, Answer};
 use crate::store::Tasks;
 use crate::sys::Problem;
@@ -161,29 +161,19 @@ fn explain(session: &Session, flags: Flags, id: &str) -> Result<Answer> {
     let [(rank, candidate)] = meant[..] else {
         let cause =
             format!("{} of this plan's candidates have an id that starts with {id:?}", meant.len());
-        return Err(
-            Problem::new(cause, "Give one id from `selfdex plan`, with the same flags.").into()
-        );
+        bail!(Problem::new(cause, "Give one id from `selfdex plan`, with the same flags."));
     };
-    session
-        .out
-        .answer(&Explained { candidates: [candidate], rank }, &view::explain(candidate, rank))?;
-    Ok(Answer::Yes)
+    session.out.done(&Explained { candidates: [candidate], rank }, &view::explain(candidate, rank))
 }
 
 pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<Answer> {
     session.meter.finish();
-    let prompt = plan
-        .stored
-        .as_ref()
-        .map(|stored| plan::handoff(&stored.contract, &Feedback::default()))
-        .transpose()?;
-    let mut page = view::plan(plan, true);
-    page.code("Record", record.iter().map(|record| record.display()));
-    if let (Format::Markdown, Some(prompt)) = (session.out.format, &prompt) {
-        page.title("Handoff prompt").verbatim(prompt);
+    let json = PlanJson::new(plan, record.as_ref())?;
+    let mut page = view::plan(plan, true).code("Record", record.iter().map(|file| file.display()));
+    if let (Format::Markdown, Some(prompt)) = (session.out.format, &json.prompt) {
+        page = page.title("Handoff prompt").verbatim(prompt);
     }
-    session.out.answer(&PlanJson::new(plan, prompt.as_deref(), record.as_ref()), &page)?;
+    session.out.answer(&json, &page)?;
     Ok(if plan.questions.is_empty() { Answer::Yes } else { Answer::Waiting })
 }
 
@@ -199,10 +189,7 @@ impl Flags {
             },
         };
         let request = Request {
-            project: match (self.project_root, self.project_id) {
-                (_, Some(id)) => ProjectChoice::Registered(id),
-                (dir, None) => dir.map(ProjectChoice::Dir).unwrap_or_default(),
-            },
+            project: ProjectChoice::new(self.project_root, self.project_id),
             project_name: self.project_name,
             source,
             signals: self.signals,
@@ -231,14 +218,12 @@ impl Flags {
                 grants: self.grants.into(),
             },
         };
-        let context = &session.context;
+        let (context, mut follow) = (&session.context, |activity| session.meter.follow(activity));
         super::scanning::watch(&context.scanned, || {
             if self.all {
                 plan::plan_all(context, &request)
             } else {
-                plan::plan_watched(context, &request, &mut |activity| {
-                    session.meter.follow(activity)
-                })
+                plan::plan_watched(context, &request, &mut follow)
             }
         })
     }

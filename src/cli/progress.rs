@@ -1,6 +1,6 @@
 //! Live progress on stderr: one status line at a terminal, and plain lines anywhere else.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
@@ -16,7 +16,7 @@ use crate::sys::text;
 
 #[derive(Default)]
 pub struct Meter {
-    started: Cell<Option<Instant>>,
+    started: OnceCell<Instant>,
     step: Cell<Option<Step>>,
     tokens: Cell<u64>,
     bar: RefCell<Option<ProgressBar>>,
@@ -30,11 +30,8 @@ impl Progress for Meter {
         match update {
             Update::Step(step, what) => {
                 self.step.set(Some(step));
-                self.keep(&format!(
-                    "{} {}",
-                    style(format!("{step:7}")).for_stderr().cyan(),
-                    text::one_line(&what)
-                ));
+                let name = style(format!("{step:7}")).for_stderr().cyan();
+                self.keep(&format!("{name} {}", text::one_line(&what)));
                 // The gate's commit may ask for a passphrase, which a spinner would overwrite.
                 if step == Step::Gate { self.finish() } else { self.status(Some("")) }
             }
@@ -102,31 +99,25 @@ impl Meter {
     fn spinner(&self, elapsed: Duration) -> ProgressBar {
         let layout =
             ProgressStyle::with_template("{spinner} {elapsed:>3} {prefix:.cyan} {wide_msg:.dim}");
-        let bar = self.lines.add(
-            ProgressBar::new_spinner()
-                .with_style(layout.expect("a valid template"))
-                .with_elapsed(elapsed),
-        );
+        let bar = ProgressBar::new_spinner().with_style(layout.expect("a valid template"));
+        let bar = self.lines.add(bar.with_elapsed(elapsed));
         bar.enable_steady_tick(Duration::from_millis(100));
         bar
     }
 
     fn elapsed(&self) -> Duration {
-        let started = self.started.get().unwrap_or_else(Instant::now);
-        self.started.set(Some(started));
-        started.elapsed()
+        self.started.get_or_init(Instant::now).elapsed()
     }
 
     fn spent(&self) -> Option<String> {
         (self.tokens.get() > 0).then(|| format!("{} tokens", self.tokens.get()))
     }
 
+    /// Prints a line that stays on the screen.
     fn keep(&self, line: &str) {
         let seconds = self.elapsed().as_secs();
-        let line = format!(
-            "{} {line}\n",
-            style(format!("{:2}:{:02}", seconds / 60, seconds % 60)).for_stderr().dim()
-        );
+        let time = style(format!("{:2}:{:02}", seconds / 60, seconds % 60)).for_stderr().dim();
+        let line = format!("{time} {line}\n");
         match &*self.bar.borrow() {
             Some(bar) => bar.suspend(|| comment(&line)),
             None => comment(&line),

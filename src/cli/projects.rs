@@ -52,7 +52,6 @@ impl Args {
         }
 
         let listing = Projects::load(&root)?;
-        session.out.answer(&listing, &listing.page(&root))?;
-        Ok(Answer::Yes)
+        session.out.done(&listing, &listing.page(&root))
     }
 }

@@ -31,11 +31,10 @@ impl Args {
             run::reject(&session.context, &id, self.why.as_deref())?
         };
         match subject {
-            Rejected::Contract(run) => drop(session.out.report(&run.report())?),
+            Rejected::Contract(run) => session.out.report(&run.report()).map(|_| Answer::Yes),
             Rejected::Candidate(decision) => {
-                session.out.answer(&decision, &view::decision(&decision))?
+                session.out.done(&decision, &view::decision(&decision))
             }
         }
-        Ok(Answer::Yes)
     }
 }

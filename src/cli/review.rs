@@ -1,7 +1,7 @@
 //! `selfdex review`
 
 use anyhow::Result;
-use serde::Serialize;
+use serde_json::json;
 
 use super::ask::How;
 use super::{Session, terminal};
@@ -10,7 +10,7 @@ use crate::job::{self, Report, Request, ReviewRequest};
 use crate::review::{ApprovedCommands, DeclaredRule, Scope};
 use crate::run::Answer;
 use crate::sys::Repo;
-use crate::view::{self, GateState, Line, Page};
+use crate::view::{self, GateState, Page};
 
 /// Review a change with rules, the project's memory and models. It changes nothing
 #[derive(clap::Args)]
@@ -65,14 +65,11 @@ impl Args {
             return self.approve(session, &checkout);
         }
         let focus = Some(self.focus.join(" ")).filter(|focus| !focus.trim().is_empty());
-        let (choice, adversarial, rules_only) =
-            (self.how.choice(self.reviewers), self.adversarial, self.rules_only);
+        let Self { adversarial, rules_only, .. } = self;
+        let choice = self.how.choice(self.reviewers);
         if let Some(switch) = self.stop_gate {
-            return switch.flip(
-                session,
-                &checkout,
-                &Setting { choice, rules_only, adversarial, focus },
-            );
+            let setting = Setting { choice, rules_only, adversarial, focus };
+            return switch.flip(session, &checkout, &setting);
         }
         let request = ReviewRequest {
             scope: self.scope,
@@ -91,12 +88,6 @@ impl Args {
     }
 
     fn approve(&self, session: &Session, checkout: &Repo) -> Result<Answer> {
-        #[derive(Serialize)]
-        struct Decision<'a> {
-            approved: bool,
-            commands: Vec<&'a str>,
-            refusal: Option<String>,
-        }
         let context = &session.context;
         let rules = job::unapproved_commands(context, checkout, self.base.as_deref())?;
         let mut page = view::commands(&rules);
@@ -109,38 +100,28 @@ impl Args {
                 let shown = if self.yes { Page::default() } else { std::mem::take(&mut page) };
                 if let Some(consent) = terminal::consent(session, channel, &shown, question)? {
                     ApprovedCommands::grant(&context.home, checkout, &rules, consent)?;
-                    page.gap().prose("Approved", "Reviews of this repository now run them.");
+                    page = page.gap().prose("Approved", "Reviews of this repository now run them.");
                     None
                 } else {
                     Some("The answer was no.".to_owned())
                 }
             }
         };
-        page.gap().field("Refused", refusal.clone().map(Line::Alert));
-        let decision = Decision {
-            approved: refusal.is_none(),
-            commands: rules.iter().filter_map(DeclaredRule::command).collect(),
-            refusal,
-        };
-        session.out.answer(&decision, &page)?;
-        Ok(if decision.approved { Answer::Yes } else { Answer::Waiting })
+        let commands = Vec::from_iter(rules.iter().filter_map(DeclaredRule::command));
+        let json = json!({"approved": refusal.is_none(), "commands": commands, "refusal": refusal});
+        session.out.answer(&json, &page.gap().alerts("Refused", &refusal))?;
+        Ok(if refusal.is_none() { Answer::Yes } else { Answer::Waiting })
     }
 }
 
 impl Switch {
     fn flip(self, session: &Session, checkout: &Repo, setting: &Setting) -> Result<Answer> {
-        #[derive(Serialize)]
-        struct Said {
-            stop_gate: GateState,
-        }
         match self {
             Self::On => Setting::set(&session.context, checkout, Some(setting))?,
             Self::Off => Setting::set(&session.context, checkout, None)?,
             Self::Status => {}
         }
         let stop_gate = GateState::load(&session.context, checkout)?;
-        let page = stop_gate.page();
-        session.out.answer(&Said { stop_gate }, &page)?;
-        Ok(Answer::Yes)
+        session.out.done(&json!({"stop_gate": stop_gate}), &stop_gate.page())
     }
 }

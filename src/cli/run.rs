@@ -69,9 +69,8 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
     let approval = (|| {
         let channel = terminal::channel(false, &session.context.env)?;
         if let Some(cause) = &plan.not_saved {
-            return Err(
-                Problem::new(cause, "Point SELFDEX_HOME at a folder that you can write.").into()
-            );
+            let next_step = "Point SELFDEX_HOME at a folder that you can write.";
+            return Err(Problem::new(cause, next_step).into());
         }
         if !run.state.is_open() {
             preflight::check(&run, &session.context)?;
@@ -98,10 +97,8 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
 
 /// As [`Session::conclude`], with the handoff prompt when the work is now a person's.
 pub fn hand_back(session: &Session, run: &LockedRun<'_>, attempt: Attempt<()>) -> Result<Answer> {
-    if attempt.is_err() {
-        return session.conclude(run, attempt);
-    }
-    let Some(handoff) = view::Handoff::of(run)? else {
+    let handoff = if attempt.is_ok() { view::Handoff::of(run)? } else { None };
+    let Some(handoff) = handoff else {
         return session.conclude(run, attempt);
     };
     session.meter.finish();

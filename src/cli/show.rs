@@ -11,7 +11,7 @@ use super::output::Format;
 use crate::job::{Found, Job};
 use crate::run::{Answer, listing};
 use crate::store::poll;
-use crate::sys::{Problem, fs, text};
+use crate::sys::{Problem, text};
 use crate::view::{Shown, ShownJob};
 
 /// Show a run's contract and evidence or a job's result, its diff, or its log
@@ -39,7 +39,7 @@ impl Args {
         if self.diff {
             let patch = shown.diff.insert(run.change().patch(&session.context.env)?);
             if session.out.format == Format::Text && !std::io::stdout().is_terminal() {
-                // Line endings and all, so that it can be applied.
+                // The patch is printed byte for byte, so that it can be applied.
                 return session.out.raw(patch).map(|()| Answer::Yes);
             }
         } else if self.log && session.out.format == Format::Text {
@@ -47,10 +47,9 @@ impl Args {
                 Ok(session.find(run.id().as_str())?.is_moving())
             });
         } else if self.log {
-            shown.log = Some(fs::read_text(&run.lifecycle().log_file())?.unwrap_or_default());
+            shown.log = Some(run.lifecycle().read_log()?);
         }
-        session.out.answer(&shown, &shown.page(&run))?;
-        Ok(Answer::Yes)
+        session.out.done(&shown, &shown.page(&run))
     }
 
     fn show_job(&self, session: &Session, job: &Job) -> Result<Answer> {
@@ -58,18 +57,15 @@ impl Args {
         if self.log && is_text {
             return follow(session, &job.lifecycle().log_file(), || Ok(job.reload()?.is_moving()));
         }
-        let log = self.log.then(|| fs::read_text(&job.lifecycle().log_file())).transpose()?;
+        if !self.diff && !self.log {
+            return session.out.job(&job.report()).map(|_| Answer::Yes);
+        }
         let shown = ShownJob {
             report: job.report(),
             diff: self.diff.then(|| job.patch()).transpose()?,
-            log: log.map(Option::unwrap_or_default),
+            log: self.log.then(|| job.lifecycle().read_log()).transpose()?,
         };
-        if self.diff || self.log {
-            session.out.answer(&shown, &shown.page())?;
-        } else {
-            session.out.job(&shown.report)?;
-        }
-        Ok(Answer::Yes)
+        session.out.done(&shown, &shown.page())
     }
 }
 
@@ -80,31 +76,26 @@ fn latest(session: &Session) -> Result<String> {
     let run = listing::recent(home)?.find(|run| run.repo().top == checkout.top);
     let job = job.map(|job| (Some(job.updated()), job.id().to_owned()));
     let run = run.map(|run| (run.state.updated, run.id().to_string()));
-    let none = || {
-        Problem::new(
-            "this project has had no job or run",
-            "Start one with `selfdex review` or `selfdex run`.",
-        )
-    };
-    Ok(job.max(run).ok_or_else(none)?.1)
+    let next_step = "Start one with `selfdex review` or `selfdex run`.";
+    let (_, id) =
+        job.max(run).ok_or(Problem::new("this project has had no job or run", next_step))?;
+    Ok(id)
 }
 
 /// Prints the log as it grows, until its run or job is at rest.
 fn follow(session: &Session, file: &Path, is_moving: impl Fn() -> Result<bool>) -> Result<Answer> {
-    let (mut printed, mut line) = (0, Vec::new());
+    let mut printed = 0;
     poll(&session.context, || {
         // This is asked first, so that its last lines are not missed.
         let goes_on = is_moving()?;
         if let Ok(mut log) = File::open(file) {
             log.seek(SeekFrom::Start(printed))?;
-            let mut log = BufReader::new(log);
+            let (mut log, mut line) = (BufReader::new(log), Vec::new());
             while log.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
                 printed += line.len() as u64;
-                session
-                    .out
-                    .raw(&text::printable(&String::from_utf8_lossy(&std::mem::take(&mut line))))?;
+                session.out.raw(&text::printable(&String::from_utf8_lossy(&line)))?;
+                line.clear();
             }
-            line.clear();
         }
         Ok((!goes_on).then_some(Answer::Yes))
     })

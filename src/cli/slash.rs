@@ -6,14 +6,14 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::CommandFactory;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Cli, Session};
 use crate::run::{Answer, Failure};
-use crate::sys::{Cmd, Hint, Problem};
+use crate::sys::{Cmd, Problem};
 
 const MAX_EVENT: u64 = 1 << 20;
 /// Just short of the hook's own timeout, at which nothing could be said any more.
@@ -78,16 +78,13 @@ impl Typed {
             "adversarial-review" => {
                 (&["review", "--adversarial"], flags_then_text("review", typed)?)
             }
-            "rescue" => match flags_then_text("ask", typed)? {
-                rest if rest
-                    .iter()
-                    .take_while(|word| *word != "--")
-                    .any(|word| word == "--fix") =>
-                {
+            "rescue" => {
+                let rest = flags_then_text("ask", typed)?;
+                if rest.iter().take_while(|word| *word != "--").any(|word| word == "--fix") {
                     return Ok(None);
                 }
-                rest => (&["ask"], rest),
-            },
+                (&["ask"], rest)
+            }
             "status" => (&["status"], words()?),
             "result" => (&["show"], words()?),
             "cancel" => (&["cancel"], words()?),
@@ -128,10 +125,11 @@ fn flags_then_text(subcommand: &str, mut typed: &str) -> Result<Vec<String>> {
         match &flag[2..] {
             "" => break,
             name if valued.contains(&name) => {
-                let value = Some(take_word(&mut typed)).filter(|value| !value.is_empty());
-                let value = value
-                    .ok_or_else(|| anyhow::anyhow!("{flag} has no value"))
-                    .hint("Put one after it.")?;
+                let value = take_word(&mut typed);
+                ensure!(
+                    !value.is_empty(),
+                    Problem::new(format!("{flag} has no value"), "Put one after it.")
+                );
                 args.push(format!("{flag}={}", value.trim_matches(['"', '\''])));
             }
             _ => args.push(flag.to_owned()),

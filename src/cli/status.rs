@@ -25,12 +25,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        if self.id.is_none() && !self.wait {
-            return overview(session, self.all);
-        }
-        let id = session.under_way(self.id)?;
         let (context, out) = (&session.context, session.out);
-        let answer = match session.find_any(&id)? {
+        if self.id.is_none() && !self.wait {
+            let overview = Overview::load(context, |_| true)?.with_jobs(context, self.all)?;
+            return out.done(&overview, &overview.page());
+        }
+        let answer = match session.find_any(&session.under_way(self.id)?)? {
             Found::Job(job) if self.wait => out.job(&job.wait(context, Duration::MAX)?.report())?,
             Found::Job(job) => out.job(&job.report())?,
             Found::Run(run) if self.wait => {
@@ -40,10 +40,4 @@ impl Args {
         };
         Ok(if self.wait { answer } else { Answer::Yes })
     }
-}
-
-fn overview(session: &Session, all: bool) -> Result<Answer> {
-    let overview = Overview::load(&session.context, |_| true)?.with_jobs(&session.context, all)?;
-    session.out.answer(&overview, &overview.page())?;
-    Ok(Answer::Yes)
 }

@@ -39,11 +39,8 @@ pub fn consent(
     let answer = channel.ask(|| {
         session.meter.finish();
         session.out.show(page);
-        if confirm(question, &session.context.stop)? {
-            Ok(())
-        } else {
-            Err(AttemptError::Refused(Vec::new()))
-        }
+        let agreed = confirm(question, &session.context.stop)?;
+        if agreed { Ok(()) } else { Err(AttemptError::Refused(Vec::new())) }
     });
     answer.map(Some).or_else(|error| error.into_findings().map(|_| None))
 }

@@ -25,12 +25,10 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let (context, here) = (&session.context, fs::resolve(Path::new("."))?);
         let transfer = Transfer::make(self.source, &here, &context.env, &context.stop)?;
-        let mut page = Page::default();
-        page.title("The conversation is now a Codex thread")
+        let page = Page::titled("The conversation is now a Codex thread")
             .code("From", [transfer.source.display()])
             .prose("Holds", text::count(transfer.messages, "message"))
             .code("Resume", [&transfer.resume_command]);
-        session.out.answer(&transfer, &page)?;
-        Ok(Answer::Yes)
+        session.out.done(&transfer, &page)
     }
 }

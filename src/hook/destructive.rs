@@ -2,15 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
+
 use super::files::{Effect, FileChange};
+use crate::lang::api::build::all_tools;
 use crate::sys::shell::{Command, Options};
+use crate::sys::words::listed;
 use crate::sys::{Env, fs};
 
 /// Says what the command is, if it rewrites history, drops work or publishes.
 pub fn act_of(command: &Command) -> Option<&'static str> {
     match command.program() {
         "git" => git(command.args()),
-        program => publishes(program, command.args())?.then_some("publishing a package"),
+        program => publishes(program, command.args()).then_some("publishing a package"),
     }
 }
 
@@ -28,25 +32,18 @@ fn git(args: &[String]) -> Option<&'static str> {
     }
 }
 
-fn publishes(program: &str, args: &[String]) -> Option<bool> {
-    let (verb, valued, rehearsal) = match program {
-        "npm" => ("publish", "-w --workspace --prefix --registry --tag", "--dry-run"),
-        "pnpm" => ("publish", "-C -F --dir --filter --registry", "--dry-run"),
-        "yarn" | "bun" => ("publish", "--cwd", "--dry-run"),
-        "cargo" => ("publish", "-C -Z -p --config --color", "--dry-run -n"),
-        "uv" | "poetry" => ("publish", "-C -P --directory --project", "--dry-run"),
-        "twine" => ("upload", "", ""),
-        "gem" => ("push", "", ""),
-        _ => return None,
+fn publishes(program: &str, args: &[String]) -> bool {
+    let mut publishers = all_tools().flat_map(|tools| tools.programs.publishers);
+    let Some((_, operands, valued, dry_run)) =
+        publishers.find(|(names, ..)| listed(names, program))
+    else {
+        return false;
     };
     let options = Options::parse(args, valued);
-    let subcommand = match (program, &options.operands[..]) {
-        ("cargo", [toolchain, rest @ ..]) if toolchain.starts_with('+') => rest,
-        ("yarn", ["workspace", _, "npm", rest @ ..] | ["workspace", _, rest @ ..])
-        | ("yarn", ["npm", rest @ ..]) => rest,
-        (_, operands) => operands,
-    };
-    Some(*subcommand.first()? == verb && !options.has(rehearsal) && !options.has("-h --help"))
+    let asks = Regex::new(&format!("^(?:{operands})( |$)"));
+    asks.is_ok_and(|asks| asks.is_match(&options.operands.join(" ")))
+        && !options.has(dry_run)
+        && !options.has("-h --help")
 }
 
 /// Whether this removes a whole folder that is outside both the project and the temp folders.

@@ -27,19 +27,19 @@ pub fn check(event: &Event, env: Env) -> Option<Denial> {
         }
     };
     if let Some(name) = commands.iter().find_map(consent::given_by) {
-        return Some(Denial(format!(
+        return Some(format!(
             "Selfdex: `{name}` stands for a person's consent, so an agent may not run it. Use the \
              Selfdex tool that asks the user, or show them the command to run in their own terminal."
-        )));
+        ));
     }
 
     let context = Context::new(None, env, Stop::default()).ok()?;
     if let Some(change) = changes.iter().find(|change| harms_home(change, &context)) {
-        return Some(Denial(format!(
+        return Some(format!(
             "Selfdex: this would change {:?}, and the Selfdex home is not for an agent to edit. \
              Reading it is fine. Use Selfdex's tools, or ask the user to make the change.",
             change.path
-        )));
+        ));
     }
 
     let removes_outside = |change: &FileChange| {
@@ -50,10 +50,10 @@ pub fn check(event: &Event, env: Env) -> Option<Denial> {
         changes.iter().any(removes_outside).then_some(removal)
     })?;
     Config::load(&context).ok()?.guard.destructive.then(|| {
-        Denial(format!(
+        format!(
             "Selfdex: this is {act}, and the user has turned on the guard against destructive \
              commands. If it is needed, show them the command to run themselves."
-        ))
+        )
     })
 }
 

@@ -29,18 +29,7 @@ const DEADLINE: Duration = Duration::from_secs(5);
 const STACK_BYTES: usize = 16 << 20;
 
 /// Why a call is refused, in words for the model.
-struct Denial(String);
-
-impl Denial {
-    /// Codex and Claude Code read the same answer.
-    fn to_json(&self) -> Value {
-        json!({"hookSpecificOutput": {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": "deny",
-            "permissionDecisionReason": self.0,
-        }})
-    }
-}
+type Denial = String;
 
 enum Outcome {
     Denied(Denial),
@@ -68,7 +57,12 @@ pub fn answer(
     let thread = thread::Builder::new().stack_size(STACK_BYTES);
     thread.spawn(move || drop(sender.send(handle()))).ok()?;
     match outcomes.recv_timeout(DEADLINE).ok()?? {
-        Outcome::Denied(denial) => Some(denial.to_json()),
+        // Codex and Claude Code read the same answer.
+        Outcome::Denied(reason) => Some(json!({"hookSpecificOutput": {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": "deny",
+            "permissionDecisionReason": reason,
+        }})),
         Outcome::Turn(turn, env) => turn.answer(env),
     }
 }

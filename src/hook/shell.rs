@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::lang::api::build::{after_launcher, is_interpreter};
+use crate::lang::api::build::all_tools;
 use crate::sys::Env;
 use crate::sys::shell::{self, Command, Guard, Inner, Options, Wrapped};
 use crate::sys::words::listed;
@@ -20,9 +20,6 @@ const PREFIXES: [(&str, &str, usize); 10] = [
     ("flock", "-w -E --timeout", 1),
     ("xargs", "-a -d -n -s -E -I -L -P", 0),
 ];
-
-/// The flags with a value that a package manager takes before the command that it launches.
-const LAUNCHER_VALUED: &str = "-p -c --package --call --from --with --python";
 
 pub fn commands(script: &str, cwd: &Path, env: &Env) -> Vec<Command> {
     shell::commands(script, cwd, Some(Guard { env, unwrap }))
@@ -62,33 +59,45 @@ fn unwrap(command: &Command) -> Option<Wrapped> {
             let lines = spawned.filter_map(|rest| rest.split([';', '\n']).next());
             return Some((Inner::Scripts(lines.map(str::to_owned).collect()), None));
         }
-        _ => return unprefix(program, args),
+        _ => return launched(program, args).or_else(|| unprefix(program, args)),
     };
     Some((Inner::Script(script), None))
 }
 
+/// What a language's launcher or interpreter runs.
+fn launched(program: &str, args: &[String]) -> Option<Wrapped> {
+    all_tools().map(|tools| &tools.programs).find_map(|programs| {
+        let (options, rest) = match (programs.after_launcher(program, args), args) {
+            (Some(rest), _) => Options::leading(rest, programs.launcher_options),
+            (_, [flag, rest @ ..])
+                if listed(programs.module_option, flag) && programs.interprets(program) =>
+            {
+                Options::leading(rest, "")
+            }
+            _ => return None,
+        };
+        let (launchers, flags) = programs.script_options;
+        let script = options.value(flags).filter(|_| listed(launchers, program));
+        Some((script.map_or_else(|| words(rest), |script| Inner::Script(script.to_owned())), None))
+    })
+}
+
 fn unprefix(program: &str, args: &[String]) -> Option<Wrapped> {
-    let (args, valued, own) = match (args, after_launcher(program, args)) {
-        (_, Some(rest)) => (rest, LAUNCHER_VALUED, 0),
-        ([flag, rest @ ..], _) if flag == "-m" && is_interpreter(program) => (rest, "", 0),
-        _ => {
-            let mut prefixes = PREFIXES.iter();
-            let (_, valued, own) = prefixes.find(|(names, ..)| listed(names, program))?;
-            (args, *valued, *own)
-        }
-    };
+    let (_, valued, own) = PREFIXES.iter().find(|(names, ..)| listed(names, program))?;
     let (options, rest) = Options::leading(args, valued);
-    let rest = rest.get(own..)?;
-    let script = match (program, rest) {
+    let inner = match (program, rest.get(*own..)?) {
         ("command", _) if options.has("-v -V") => return None,
-        ("env", _) if options.has("-S") => Some(rest.join(" ")),
-        ("flock", [flag, script]) if flag == "-c" => Some(script.clone()),
-        ("npx" | "npm", _) => options.value("-c --call").map(str::to_owned),
-        _ => None,
+        ("env", rest) if options.has("-S") => Inner::Script(rest.join(" ")),
+        ("flock", [flag, script]) if flag == "-c" => Inner::Script(script.clone()),
+        (_, rest) => words(rest),
     };
-    let is_setting = |word: &&String| word.contains('=') || *word == "-";
-    let words = rest.iter().skip_while(is_setting).cloned();
-    let inner = script.map_or_else(|| Inner::Words(words.collect()), Inner::Script);
     let chdir = if program == "env" { "-C --chdir" } else { "-D --chdir" };
     Some((inner, options.value(chdir).map(str::to_owned)))
+}
+
+/// The command in these words, after any variables that are set for it.
+fn words(all: &[String]) -> Inner {
+    Inner::Words(
+        all.iter().skip_while(|word| word.contains('=') || *word == "-").cloned().collect(),
+    )
 }

@@ -29,14 +29,14 @@ pub fn check(event: &Event, fence: &Path, env: &Env) -> Option<Denial> {
         .map(|finding| format!("- {}\n", text::one_line(&finding.to_string())))
         .collect();
     (!lines.is_empty()).then(|| {
-        Denial(format!(
+        format!(
             "Selfdex rejected this patch, and none of it was applied:\n{lines}\
              The write boundary, relative to {}, is: {}\n\
              Keep to it, and put scratch files in $TMPDIR. If the task cannot be done that way, \
              stop and report `blocked` with the path that you need.",
             fence.dir.display(),
             text::clip(&fence.scope.write.to_string(), 2000),
-        ))
+        )
     })
 }
 

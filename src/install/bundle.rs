@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
+use super::host::InstallTarget;
 use crate::sys::text;
 
 pub const PLUGIN: &str = "selfdex";
@@ -24,24 +25,18 @@ const MARKETPLACE_FILES: [(&str, &str); 2] = [
 
 pub type Texts = BTreeMap<PathBuf, String>;
 
-/// How the plugin's server and hook are started. A host's `PATH` is never relied on.
-pub struct LaunchConfig<'a> {
-    pub binary: &'a Path,
-    pub selfdex_home: &'a Path,
-    /// The variables that hold providers' keys. Codex passes a server only the variables that are
-    /// named.
-    pub key_variables: Vec<String>,
-}
-
-/// The plugin's files, with paths relative to the plugin's folder.
-pub fn plugin(launch: &LaunchConfig<'_>) -> Result<Texts> {
-    let mut files = texts_under(&FILES, Path::new(""));
-    let (binary, home) = (launch.binary.to_string_lossy(), launch.selfdex_home.to_string_lossy());
+/// The plugin's files, with paths relative to the plugin's folder. Its server and hook are started
+/// by their full path, since a host's `PATH` cannot be relied on.
+///
+/// `key_variables` hold providers' keys. Codex passes a server only the variables that are named.
+pub fn plugin(target: &InstallTarget<'_>, key_variables: &[&String]) -> Result<Texts> {
+    let (mut files, binary) = (texts_under(&FILES, Path::new("")), target.binary());
+    let (binary, home) = (binary.to_string_lossy(), target.context.home.dir().to_string_lossy());
     edit_json(&mut files, ".mcp.json", "/mcpServers/selfdex", |server| {
         server["command"] = json!(binary);
         server["env"] = json!({"SELFDEX_HOME": home});
         if let Value::Array(names) = &mut server["env_vars"] {
-            names.extend(launch.key_variables.iter().map(|name| json!(name)));
+            names.extend(key_variables.iter().map(|name| json!(name)));
         }
     })?;
     edit_json(&mut files, ".claude-plugin/plugin.json", "/mcpServers/selfdex", |server| {
@@ -85,16 +80,11 @@ pub fn global_skill() -> Texts {
 }
 
 fn texts_under(dir: &Dir<'_>, prefix: &Path) -> Texts {
-    let texts = dir.entries().iter().flat_map(|entry| match entry {
-        DirEntry::Dir(dir) => texts_under(dir, prefix),
-        DirEntry::File(file) => {
-            let text = String::from_utf8_lossy(file.contents()).into_owned();
-            Texts::from_iter(
-                file.path().strip_prefix(prefix).ok().map(|path| (path.to_owned(), text)),
-            )
-        }
+    let own = dir.files().filter_map(|file| {
+        let path = file.path().strip_prefix(prefix).ok()?;
+        Some((path.to_owned(), String::from_utf8_lossy(file.contents()).into_owned()))
     });
-    texts.collect()
+    own.chain(dir.dirs().flat_map(|dir| texts_under(dir, prefix))).collect()
 }
 
 /// Edits one value of a JSON file. The formats are the host's and we know little of them, so they

@@ -16,7 +16,7 @@ use crate::github::Token;
 use crate::run::Leftovers;
 use crate::store::{Campaign, Config, Context, Registry};
 use crate::sys::sandbox::SandboxKind;
-use crate::sys::{Git, Hint, Problem, Stopped};
+use crate::sys::{Git, Hint, Problem, Stopped, text};
 
 const OLDEST_GIT: [u32; 2] = [2, 32];
 pub(super) const INSTALL: &str = "Run `selfdex install`.";
@@ -53,16 +53,28 @@ impl Diagnosis {
 
     /// Adds a core check, and returns the value that later checks need if it passed.
     pub(super) fn add_for<T>(&mut self, id: &'static str, probe: Result<(String, T)>) -> Option<T> {
-        let mut found = None;
-        self.add(
-            id,
-            Health::Fail,
-            probe.map(|(summary, value)| {
-                found = Some(value);
-                summary
-            }),
-        );
+        let (summary, found) = match probe {
+            Ok((summary, found)) => (Ok(summary), Some(found)),
+            Err(error) => (Err(error), None),
+        };
+        self.add(id, Health::Fail, summary);
         found
+    }
+
+    /// Adds the first core check of a host's answer, which also fails if the host gave none. Returns
+    /// the answer for the other checks.
+    pub(super) fn add_first<T>(
+        &mut self,
+        id: &'static str,
+        answer: Option<Result<T>>,
+        check: fn(&T) -> Result<String>,
+    ) -> Option<T> {
+        let (probe, answer) = match answer.transpose() {
+            Ok(answer) => (answer.as_ref().map(check), answer),
+            Err(error) => (Some(Err(error)), None),
+        };
+        self.add(id, Health::Fail, probe);
+        answer
     }
 
     /// Adds a check, whose status is `on_failure` if it failed. A `probe` of `None` means that it
@@ -103,13 +115,9 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Result<Diagnosis, Stopped> {
         }
     }
 
-    let token = Token::find(env).map(|token| format!("from {}", token.source));
     let fix = "For private repositories, set GH_TOKEN or run `gh auth login`.";
-    report.add(
-        "github_token",
-        ManualAction,
-        token.ok_or_else(|| Problem::new("none found", fix).into()),
-    );
+    let token = Token::find(env).ok_or_else(|| Problem::new("none found", fix).into());
+    report.add("github_token", ManualAction, token.map(|token| format!("from {}", token.source)));
     stop.check().map(|()| report)
 }
 
@@ -150,29 +158,19 @@ fn home(context: &Context) -> Result<String> {
 fn root(context: &Context) -> Result<String> {
     let root = context.root();
     Campaign::load(&root)?;
-    let projects = Registry::load(&root)?.projects.len();
-    Ok(format!(
-        "{}, with {}",
-        root.dir().display(),
-        crate::sys::text::count(projects, "registered project")
-    ))
+    let projects = text::count(Registry::load(&root)?.projects.len(), "registered project");
+    Ok(format!("{}, with {projects}", root.dir().display()))
 }
 
 fn check_sandbox(context: &Context) -> Result<String> {
-    let fix = format!(
-        "{} Until then, each run needs `--allow unconfined`.",
-        SandboxKind::how_to_get_one(&context.env)
-    );
-    match SandboxKind::detect(&context.env) {
-        SandboxKind::Bubblewrap(_) => Ok("bubblewrap starts".to_owned()),
-        SandboxKind::Codex(_) => Ok("Codex's sandbox starts".to_owned()),
-        SandboxKind::Landlock => {
-            bail!(Problem::new("only Landlock starts, which leaves the network open", fix))
-        }
-        SandboxKind::Unavailable => {
-            bail!(Problem::new("none starts, so checks run unconfined", fix))
-        }
-    }
+    let cause = match SandboxKind::detect(&context.env) {
+        SandboxKind::Bubblewrap(_) => return Ok("bubblewrap starts".to_owned()),
+        SandboxKind::Codex(_) => return Ok("Codex's sandbox starts".to_owned()),
+        SandboxKind::Landlock => "only Landlock starts, which leaves the network open",
+        SandboxKind::Unavailable => "none starts, so checks run unconfined",
+    };
+    let how = SandboxKind::how_to_get_one(&context.env);
+    bail!(Problem::new(cause, format!("{how} Until then, each run needs `--allow unconfined`.")))
 }
 
 fn disk(context: &Context) -> Result<String> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::agent::claude;
+use crate::agent::{self, claude, codex};
 use crate::contract::{digest, keywords};
 use crate::store::Context;
 use crate::sys::{Cmd, Env, Hint, Problem, fs};
@@ -34,14 +34,13 @@ impl Host {
 
     pub(super) fn how_to_install(self) -> &'static str {
         match self {
-            Self::Codex => crate::agent::codex::INSTALL,
+            Self::Codex => codex::INSTALL,
             Self::Claude => claude::INSTALL,
         }
     }
 
     pub(super) fn program(self, env: &Env) -> Result<PathBuf, Problem> {
-        let missing = || Problem::new(format!("{self} is not on PATH"), self.how_to_install());
-        env.find_program(self.as_str()).ok_or_else(missing)
+        agent::find_program(self.as_str(), self.how_to_install(), env)
     }
 }
 

@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result};
 
 use super::bundle::{self, Texts};
 use super::claude;
-use super::codex::{self, Codex};
+use super::codex;
 use super::host::{Host, InstallTarget};
 use crate::store::Context;
 use crate::sys::{fs, text};
@@ -55,11 +55,8 @@ impl<'a> Changes<'a> {
     }
 
     fn none(context: &'a Context, host: Host) -> Result<Self> {
-        Ok(Self {
-            target: InstallTarget::locate(context, host)?,
-            steps: Vec::new(),
-            kept: Vec::new(),
-        })
+        let target = InstallTarget::locate(context, host)?;
+        Ok(Self { target, steps: Vec::new(), kept: Vec::new() })
     }
 
     pub fn host(&self) -> Host {
@@ -95,19 +92,18 @@ impl<'a> Changes<'a> {
             Step::Remove(path) => {
                 fs::remove(path)?;
                 // Only folders that are now empty are removed.
-                let mut folders = path
-                    .ancestors()
-                    .skip(1)
-                    .take_while(|dir| dir.starts_with(self.target.home.join(codex::SKILL_DIR)));
+                let skill = self.target.home.join(codex::SKILL_DIR);
+                let mut folders =
+                    path.ancestors().skip(1).take_while(|dir| dir.starts_with(&skill));
                 let _ = folders.try_for_each(std::fs::remove_dir);
                 Ok(())
             }
             Step::Run(_, args) => {
                 self.target.run(&Vec::from_iter(args.iter().map(String::as_str))).map(drop)
             }
-            Step::ForgetHookTrust(config) => Codex::at(&self.target)?
-                .config_without_trust()?
-                .map_or(Ok(()), |text| fs::replace(config, text)),
+            Step::ForgetHookTrust(config) => {
+                codex::without_trust(config)?.map_or(Ok(()), |text| fs::replace(config, text))
+            }
         }
     }
 
@@ -115,6 +111,21 @@ impl<'a> Changes<'a> {
     pub(super) fn plugin(&mut self, args: &[&str]) {
         let args = ["plugin"].iter().chain(args).map(|&arg| arg.to_owned());
         self.steps.push(Step::Run(self.target.host, args.collect()));
+    }
+
+    /// Adds the steps that point the host at our marketplace. `now` is where it points so far.
+    pub(super) fn add_marketplace(&mut self, now: Option<&Path>) {
+        let dir = self.target.bundle_dir();
+        if now != Some(&dir) {
+            self.remove_marketplace(now);
+            self.plugin(&["marketplace", "add", &dir.to_string_lossy()]);
+        }
+    }
+
+    pub(super) fn remove_marketplace(&mut self, now: Option<&Path>) {
+        if now.is_some() {
+            self.plugin(&["marketplace", "remove", bundle::MARKETPLACE]);
+        }
     }
 
     /// Adds the steps that copy the binary and write a local marketplace with the plugin.
@@ -137,11 +148,7 @@ impl fmt::Display for Step {
             Self::WriteMarketplace(dir, _) => write!(f, "write the plugin under {}", dir.display()),
             Self::WriteFile(path, _) => write!(f, "write {}", path.display()),
             Self::Remove(path) => write!(f, "remove {}", path.display()),
-            Self::Run(host, args) => write!(
-                f,
-                "run {host} {}",
-                Vec::from_iter(args.iter().map(|arg| text::shell_word(arg))).join(" ")
-            ),
+            Self::Run(host, args) => write!(f, "run {host} {}", text::shell_command(args)),
             Self::ForgetHookTrust(config) => {
                 write!(f, "remove the trust in the plugin's hook from {}", config.display())
             }

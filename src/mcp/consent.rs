@@ -25,7 +25,7 @@ const FIELD: &str = "confirmation";
 const FORM_WIDTH: usize = 100;
 /// What is left of 80 columns beside a field's label.
 const ROW_WIDTH: usize = 62;
-/// It shows three lines of a form's message, and has no way to show the rest.
+/// This client shows three lines of a form's message, and has no way to show the rest.
 const CUTS_MESSAGES: &str = "claude-code";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -51,6 +51,11 @@ impl Question {
             phrase,
             subject,
         }
+    }
+
+    /// A question whose title stands above the terms.
+    pub fn titled(title: impl Into<String>, terms: Page, phrase: String, subject: String) -> Self {
+        Self::new(&Page::titled(title).gap().append(terms), phrase, subject)
     }
 
     /// As much of a run's id as a person is asked to type.

@@ -3,14 +3,14 @@
 use anyhow::Result;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Access;
 use super::tools::{self, Tool};
 use crate::contract::ContractId;
 use crate::job;
 use crate::run::{NextStep, Phase, Report, Status};
-use crate::view::{self, CommandError, Line, Page, Versioned};
+use crate::view::{self, CommandError, Page, Versioned};
 
 const FOR_THE_TERMINAL: &str = "Show the person the command in `next`, for their own terminal, and stop. Do not run it yourself.";
 
@@ -29,15 +29,7 @@ pub struct Advice {
 #[derive(Serialize)]
 struct NextTool {
     name: &'static str,
-    arguments: Arguments,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Arguments {
-    Id { id: String },
-    From { from: String },
-    None {},
+    arguments: Value,
 }
 
 impl Reply {
@@ -72,18 +64,11 @@ impl Reply {
             );
         }
         let Advice { guidance, next_tool } = &self.advice;
-        self.page
-            .gap()
-            .field("Guidance", guidance.map(|guidance| Line::Prose(guidance.to_owned())));
-        if let Some(NextTool { name, arguments }) = next_tool {
-            let call = format!("{name} {}", serde_json::to_string(arguments)?);
-            self.page.code("Next tool", [call]);
-        }
-        let mut result = CallToolResult::success(vec![ContentBlock::text(self.page.to_markdown())]);
-        result.structured_content = Some(serde_json::to_value(Versioned::new(&Advised {
-            advice: &self.advice,
-            answer: &self.json,
-        }))?);
+        let call = next_tool.iter().map(|tool| format!("{} {}", tool.name, tool.arguments));
+        let page = self.page.gap().list("Guidance", guidance).code("Next tool", call);
+        let advised = Advised { advice: &self.advice, answer: &self.json };
+        let mut result = CallToolResult::success(vec![ContentBlock::text(page.to_markdown())]);
+        result.structured_content = Some(serde_json::to_value(Versioned::new(&advised))?);
         Ok(result)
     }
 }
@@ -100,8 +85,7 @@ pub fn failure(error: anyhow::Error, access: Access) -> Result<CallToolResult> {
         }
         CommandError::Interrupted(failure) | CommandError::Failed(failure) => failure,
     };
-    let mut page = Page::default();
-    page.prose("Error", &failure.error).field("Next", failure.next_step.clone().map(Line::Prose));
+    let page = Page::default().prose("Error", &failure.error).list("Next", &failure.next_step);
     let mut result = Reply::new(&failure, page, Advice::default())?.into_result(access)?;
     result.is_error = Some(true);
     Ok(result)
@@ -112,19 +96,20 @@ impl Advice {
         Self { guidance: Some(guidance), next_tool: None }
     }
 
+    fn calling(name: &'static str, arguments: Value, guidance: &'static str) -> Self {
+        Self { guidance: Some(guidance), next_tool: Some(NextTool { name, arguments }) }
+    }
+
     pub fn for_the_terminal() -> Self {
         Self::say(FOR_THE_TERMINAL)
     }
 
     pub fn after_job(report: &job::Report) -> Self {
-        match (report.status, report.id.clone()) {
-            (Status::Open, Some(id)) => Self {
-                guidance: Some("The job goes on in the background. Wait for it."),
-                next_tool: Some(NextTool {
-                    name: tools::Status::NAME,
-                    arguments: Arguments::Id { id },
-                }),
-            },
+        match (report.status, &report.id) {
+            (Status::Open, Some(id)) => {
+                let guidance = "The job goes on in the background. Wait for it.";
+                Self::calling(tools::Status::NAME, json!({"id": id}), guidance)
+            }
             (Status::Completed, _) => {
                 Self::say("Relay this to the person as it is. Fix nothing unasked.")
             }
@@ -187,12 +172,11 @@ impl Advice {
                 "The commit is pushed, and the task is not done until CI is green. While it is pending, wait for it. Otherwise tell the person why there is no result.",
             ),
         };
-        let id = id.short().to_owned();
         let arguments = match next_step {
-            NextStep::Plan => Arguments::None {},
-            NextStep::PlanFrom => Arguments::From { from: id },
-            _ => Arguments::Id { id },
+            NextStep::Plan => json!({}),
+            NextStep::PlanFrom => json!({"from": id.short()}),
+            _ => json!({"id": id.short()}),
         };
-        Self { guidance: Some(guidance), next_tool: Some(NextTool { name, arguments }) }
+        Self::calling(name, arguments, guidance)
     }
 }

@@ -25,11 +25,12 @@ impl Token {
             return Ok(None);
         };
         if given.len() < MIN_LENGTH || !given.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let cause = format!(
+                "{} must be at least {MIN_LENGTH} visible ASCII characters",
+                Self::VARIABLE
+            );
             return Err(Problem::new(
-                format!(
-                    "{} must be at least {MIN_LENGTH} visible ASCII characters",
-                    Self::VARIABLE
-                ),
+                cause,
                 "Set a longer one, or unset it to have one generated.",
             ));
         }

@@ -40,6 +40,13 @@ pub enum ProjectChoice {
     Registered(String),
 }
 
+impl ProjectChoice {
+    /// The registered project if there is an id, or else the folder, or else the current one.
+    pub fn new(dir: Option<PathBuf>, id: Option<String>) -> Self {
+        id.map(Self::Registered).or(dir.map(Self::Dir)).unwrap_or_default()
+    }
+}
+
 impl Default for ProjectChoice {
     fn default() -> Self {
         Self::Dir(".".into())

@@ -64,6 +64,10 @@ impl Lifecycle {
         self.dir.join("log")
     }
 
+    pub fn read_log(&self) -> Result<String> {
+        Ok(fs::read_text(&self.log_file())?.unwrap_or_default())
+    }
+
     pub fn open_log(&self) -> Result<File> {
         let path = self.log_file();
         (File::options().create(true).append(true).open(&path))

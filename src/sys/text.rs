@@ -80,6 +80,11 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
     shlex::try_quote(word).unwrap_or_else(|_| "''".into())
 }
 
+/// Quotes each word, and joins them as a shell command.
+pub fn shell_command(words: &[String]) -> String {
+    Vec::from_iter(words.iter().map(|word| shell_word(word))).join(" ")
+}
+
 /// Markdown that renders as this text, on one line. Code spans stay, as they are inert.
 pub fn markdown_inline(text: &str) -> String {
     let line = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");

@@ -7,11 +7,13 @@ use super::workers::Survey;
 use crate::contract::ContractId;
 use crate::plan::Plan;
 use crate::run::{Failure, Run};
+use crate::store::StoredContract;
 
 #[derive(Default)]
 pub struct Board {
-    /// `None` until the home has been read.
-    survey: Option<Survey>,
+    pub survey: Survey,
+    /// Whether the home has been read yet.
+    pub is_loaded: bool,
     scans: BTreeMap<PathBuf, Scan>,
 }
 
@@ -35,6 +37,14 @@ pub enum Key {
 }
 
 impl Row<'_> {
+    pub fn contract(&self) -> Option<&StoredContract> {
+        match self {
+            Self::Run(run) => Some(&run.stored),
+            Self::Next(_, Scan::Done(plan)) => plan.stored.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn key(&self) -> Option<Key> {
         match self {
             Self::Project { .. } => None,
@@ -49,14 +59,14 @@ impl Board {
     pub fn update(&mut self, survey: Survey) -> Vec<PathBuf> {
         let is_closed = |run: &&Run| run.state.stage.is_closed() && !run.is_held();
         for run in survey.runs.iter().filter(is_closed) {
-            if !self.runs().iter().filter(is_closed).any(|known| known.id() == run.id()) {
+            if !self.survey.runs.iter().filter(is_closed).any(|known| known.id() == run.id()) {
                 self.scans.remove(&run.stored.project_dir);
             }
         }
         let dirs = survey.projects.iter().map(|(_, dir)| dir.clone());
         let unscanned: Vec<PathBuf> = dirs.filter(|dir| !self.scans.contains_key(dir)).collect();
         self.scans.extend(unscanned.iter().map(|dir| (dir.clone(), Scan::UnderWay)));
-        self.survey = Some(survey);
+        (self.survey, self.is_loaded) = (survey, true);
         unscanned
     }
 
@@ -64,7 +74,7 @@ impl Board {
         self.scans.insert(dir, plan.map_or_else(Scan::Failed, Scan::Done));
     }
 
-    /// Returns them, to be scanned again.
+    /// Returns the projects whose scans had finished, which are to be scanned again.
     pub fn forget_scans(&mut self) -> Vec<PathBuf> {
         let done = self.scans.iter_mut().filter(|(_, scan)| !matches!(scan, Scan::UnderWay));
         done.map(|(dir, scan)| {
@@ -74,47 +84,29 @@ impl Board {
         .collect()
     }
 
-    pub fn is_loaded(&self) -> bool {
-        self.survey.is_some()
-    }
-
-    pub fn runs(&self) -> &[Run] {
-        self.survey.as_ref().map_or(&[], |survey| &survey.runs)
-    }
-
-    pub fn problems(&self) -> &[String] {
-        self.survey.as_ref().map_or(&[], |survey| &survey.problems)
-    }
-
     pub fn rows(&self) -> Vec<Row<'_>> {
-        let known =
-            self.survey.iter().flat_map(|survey| &survey.projects).map(|(name, dir)| (name, dir));
-        let of_runs = self
-            .runs()
-            .iter()
-            .map(|run| (&run.stored.contract.project.id, &run.stored.project_dir));
+        let Survey { projects, runs, .. } = &self.survey;
+        let known = projects.iter().map(|(name, dir)| (name, dir));
+        let of_runs =
+            runs.iter().map(|run| (&run.stored.contract.project.id, &run.stored.project_dir));
         let (mut rows, mut listed): (Vec<Row<'_>>, Vec<&PathBuf>) = Default::default();
         for (name, dir) in known.chain(of_runs) {
             if listed.contains(&dir) {
                 continue;
             }
             listed.push(dir);
-            let runs = self.runs().iter().filter(|run| run.stored.project_dir == *dir);
+            let runs = runs.iter().filter(|run| run.stored.project_dir == *dir);
             let (closed, current): (Vec<&Run>, Vec<&Run>) =
                 runs.clone().partition(|run| run.state.stage.is_closed());
-            let is_taken = |scan: &&Scan| match scan {
-                Scan::Done(plan) => plan.stored.as_ref().is_some_and(|next| {
-                    current.iter().any(|run| {
-                        run.stored.contract.task.origin.candidate
-                            == next.contract.task.origin.candidate
-                    })
-                }),
-                _ => false,
+            let is_taken = |next: &StoredContract| {
+                let candidate = &next.contract.task.origin.candidate;
+                current.iter().any(|run| run.stored.contract.task.origin.candidate == *candidate)
             };
-            let next = self.scans.get(dir).filter(|scan| !is_taken(scan));
+            let next = self.scans.get(dir).map(|scan| Row::Next(dir, scan));
+            let next = next.filter(|next| !next.contract().is_some_and(is_taken));
             rows.push(Row::Project { name, tokens: runs.map(|run| run.state.tokens()).sum() });
             rows.extend(current.iter().copied().map(Row::Run));
-            rows.extend(next.map(|scan| Row::Next(dir, scan)));
+            rows.extend(next);
             rows.extend(closed.into_iter().map(Row::Run));
         }
         rows

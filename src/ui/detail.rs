@@ -10,9 +10,10 @@ use chrono::{DateTime, FixedOffset};
 use super::board::{Key, Row, Scan};
 use crate::run::{Failure, Run};
 use crate::sys::{Env, fs};
-use crate::view::{self, Line, Page, Styled, Tone};
+use crate::view::{self, Page, Styled, Tone};
 
 const LOG_TAIL_BYTES: u64 = 256 << 10;
+const NOTHING_YET: &str = "Nothing has run yet.";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Tab {
@@ -42,10 +43,8 @@ pub struct Detail {
 impl Detail {
     /// The rows that fit.
     pub fn view(&mut self, row: &Row<'_>, env: &Env, width: usize, height: usize) -> &[Styled] {
-        let (shown, updated) = (
-            Some((row.key(), self.tab)),
-            if let Row::Run(run) = row { run.state.updated } else { None },
-        );
+        let shown = Some((row.key(), self.tab));
+        let updated = if let Row::Run(run) = row { run.state.updated } else { None };
         let is_another = self.shown != shown;
         if is_another {
             self.top = None;
@@ -87,37 +86,31 @@ impl Detail {
 }
 
 fn page(row: &Row<'_>, tab: Tab, env: &Env) -> Result<Page> {
-    let mut page = Page::default();
-    match (row, tab) {
+    let or =
+        |text: String, instead: &str| if text.trim().is_empty() { instead.into() } else { text };
+    let text = match (row, tab) {
         (Row::Run(run), Tab::Summary) => return Ok(view::details(run)),
-        (Row::Run(run), Tab::Diff) => page
-            .patch(or(run.change().patch(env)?, "No change has been read from the workspace yet.")),
-        (Row::Run(run), Tab::Log) => {
-            page.verbatim(or(tail(&run.lifecycle().log_file())?, "Nothing has run yet."))
+        (Row::Run(run), Tab::Diff) => {
+            let patch =
+                or(run.change().patch(env)?, "No change has been read from the workspace yet.");
+            return Ok(Page::default().patch(patch));
         }
-        (Row::Run(run), Tab::Record) => {
-            page.verbatim(or(record(run)?, "A record begins with the approval."))
-        }
+        (Row::Run(run), Tab::Log) => or(tail(&run.lifecycle().log_file())?, NOTHING_YET),
+        (Row::Run(run), Tab::Record) => or(record(run)?, "A record begins with the approval."),
         (Row::Next(_, Scan::Done(plan)), Tab::Summary) => {
             return Ok(view::plan(plan, plan.stored.is_none()));
         }
         (Row::Next(_, Scan::Failed(failure)), _) => return Ok(problem(failure)),
         (Row::Next(_, Scan::UnderWay), _) => {
-            page.verbatim("Reading the project. Nothing in it is changed or run.")
+            "Reading the project. Nothing in it is changed or run.".into()
         }
-        _ => page.verbatim("Nothing has run yet."),
+        _ => NOTHING_YET.into(),
     };
-    Ok(page)
+    Ok(Page::default().verbatim(text))
 }
 
 fn problem(failure: &Failure) -> Page {
-    let mut page = Page::default();
-    page.field("Error", [Line::Alert(failure.to_string())]);
-    page
-}
-
-fn or(text: String, instead: &str) -> String {
-    if text.trim().is_empty() { instead.to_owned() } else { text }
+    Page::default().alerts("Error", [failure])
 }
 
 fn record(run: &Run) -> Result<String> {

@@ -1,7 +1,8 @@
 //! Painting the dashboard. Words say everything, so colour can be left out.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, Borders, Padding, Paragraph, Row as Cells, Table, TableState, Wrap};
@@ -48,12 +49,8 @@ impl Dashboard {
         let notice_height = notice.as_ref().map_or(1, |notice| {
             textwrap::wrap(notice, usize::from(frame.area().width.max(1))).len().min(4) as u16
         });
-        let [head, body, foot] = Layout::vertical([
-            Constraint::Length(1),
-            Constraint::Fill(1),
-            Constraint::Length(notice_height),
-        ])
-        .areas(frame.area());
+        let heights = [Length(1), Fill(1), Length(notice_height)];
+        let [head, body, foot] = Layout::vertical(heights).areas(frame.area());
         frame.render_widget(self.headline(), head);
 
         let rows = self.board.rows();
@@ -62,57 +59,33 @@ impl Dashboard {
         let footer = notice.map_or_else(|| self.hints(at.map(|at| &rows[at])), Line::from);
         frame.render_widget(Paragraph::new(footer).wrap(Wrap { trim: false }), foot);
         let Some(at) = at.filter(|_| !self.helping) else {
-            let words = if self.helping {
-                HELP
-            } else if self.board.is_loaded() {
-                EMPTY
-            } else {
-                ""
-            };
-            return frame.render_widget(
-                Paragraph::new(words).block(ruled.padding(Padding::new(2, 0, 1, 0))),
-                body,
-            );
+            let empty = if self.board.is_loaded { EMPTY } else { "" };
+            let words = Paragraph::new(if self.helping { HELP } else { empty });
+            return frame.render_widget(words.block(ruled.padding(Padding::new(2, 0, 1, 0))), body);
         };
-        if self.board.is_loaded() && self.selected.is_none() {
+        if self.board.is_loaded && self.selected.is_none() {
             self.selected = rows[at].key();
         }
 
         let list_height = (rows.len() as u16 + 1).min(body.height * 2 / 5);
         let [list, pane] = match (self.zoomed, body.width >= WIDE) {
             (true, _) => [Rect::ZERO, body],
-            (false, true) => Layout::horizontal([Constraint::Fill(2), Constraint::Fill(3)])
-                .spacing(2)
-                .areas(body),
-            (false, false) => {
-                Layout::vertical([Constraint::Length(list_height), Constraint::Fill(1)]).areas(body)
-            }
+            (false, true) => Layout::horizontal([Fill(2), Fill(3)]).spacing(2).areas(body),
+            (false, false) => Layout::vertical([Length(list_height), Fill(1)]).areas(body),
         };
-        let widths = [
-            Constraint::Length(13),
-            Constraint::Fill(1),
-            Constraint::Length(6),
-            Constraint::Length(6),
-        ];
+        let widths = [Length(13), Fill(1), Length(6), Length(6)];
         let table = Table::new(rows.iter().map(|row| self.cells(row)), widths)
             .highlight_symbol("› ")
-            .row_highlight_style(Style::new().reversed());
-        frame.render_stateful_widget(
-            table.block(ruled.clone()),
-            list,
-            &mut TableState::new().with_selected(at),
-        );
+            .row_highlight_style(Style::new().reversed())
+            .block(ruled.clone());
+        frame.render_stateful_widget(table, list, &mut TableState::new().with_selected(at));
 
         let colour = self.colour;
         let inner = ruled.inner(pane);
         let shown =
             self.detail.view(&rows[at], &self.context.env, inner.width.into(), inner.height.into());
-        let lines = shown.iter().map(|row| {
-            Line::from_iter(
-                row.iter().map(|(tone, text)| Span::styled(text.clone(), style(*tone, colour))),
-            )
-        });
-        let page = Text::from_iter(lines);
+        let span = |(tone, text): &(Tone, String)| Span::styled(text.clone(), style(*tone, colour));
+        let page = Text::from_iter(shown.iter().map(|row| Line::from_iter(row.iter().map(span))));
         let tabs = Tab::ALL.map(|tab| {
             if tab == self.detail.tab {
                 Span::styled(format!("[{tab:?}]"), Style::reset().bold())
@@ -121,10 +94,8 @@ impl Dashboard {
             }
         });
         let position = Line::from(self.detail.position().unwrap_or_default()).right_aligned();
-        frame.render_widget(
-            Paragraph::new(page).block(ruled.title(Line::from_iter(tabs)).title(position)),
-            pane,
-        );
+        let block = ruled.title(Line::from_iter(tabs)).title(position);
+        frame.render_widget(Paragraph::new(page).block(block), pane);
     }
 
     fn notice(&self) -> Option<String> {
@@ -134,12 +105,12 @@ impl Dashboard {
     }
 
     fn headline(&self) -> Line<'static> {
-        let runs = self.board.runs();
+        let runs = &self.board.survey.runs;
         let count = |wanted: fn(&Run) -> bool| runs.iter().filter(|run| wanted(run)).count();
         let (moving, waiting) =
             (count(Run::is_moving), count(|run| !run.state.stage.is_closed() && !run.is_moving()));
         let spent: u64 = runs.iter().map(|run| run.state.tokens()).sum();
-        let summary = match self.board.problems().first() {
+        let summary = match self.board.survey.problems.first() {
             Some(problem) => Span::styled(plain(problem), style(Tone::Removed, self.colour)),
             None => Span::raw(format!(
                 "{waiting} waiting for you · {moving} running · {} tokens",
@@ -150,55 +121,37 @@ impl Dashboard {
     }
 
     fn hints(&self, row: Option<&Row<'_>>) -> Line<'static> {
-        let actions = row
-            .map_or(&[][..], Action::for_row)
-            .iter()
-            .map(|action| (action.key().0.to_string(), action.key().1));
+        let actions = row.map_or(&[][..], Action::for_row).iter().map(|action| action.key());
         let always = if self.zoomed {
             [("←→", "page"), ("⏎", "back"), ("?", "help"), ("↑↓", "scroll")]
         } else {
             [("←→", "page"), ("⏎", "read"), ("?", "help"), ("q", "quit")]
         };
-        let hints = actions.chain(always.map(|(key, does)| (key.to_owned(), does)));
-        Line::from_iter(hints.flat_map(|(key, does)| {
-            [
-                Span::styled(key, style(Tone::Label, self.colour).bold()),
-                Span::raw(format!(" {does}  ")),
-            ]
-        }))
+        let key_style = style(Tone::Label, self.colour).bold();
+        let hints = actions.chain(always);
+        Line::from_iter(
+            hints.flat_map(|(key, does)| {
+                [Span::styled(key, key_style), format!(" {does}  ").into()]
+            }),
+        )
     }
 
     fn cells(&self, row: &Row<'_>) -> Cells<'static> {
-        let (state, tone, title, id, tokens) = match row {
-            Row::Project { name, tokens } => {
+        let ((state, tone), title) = match (row, row.contract()) {
+            (Row::Project { name, tokens }, _) => {
                 let name = ratatui::widgets::Cell::new(plain(name)).column_span(3);
                 return Cells::new([name, spent(*tokens).into()]).bold();
             }
-            Row::Run(run) => {
-                let (state, tone) = standing(run);
-                (
-                    state,
-                    tone,
-                    run.stored.contract.task.title.as_str(),
-                    &run.id().short()[..6],
-                    run.state.tokens(),
-                )
+            (Row::Run(run), _) => (standing(run), run.stored.contract.task.title.as_str()),
+            (_, Some(next)) => (("next", Tone::Label), next.contract.task.title.as_str()),
+            (Row::Next(_, Scan::Done(_)), _) => (("next", Tone::Quote), "Nothing worth doing"),
+            (Row::Next(_, Scan::UnderWay), _) => (("next", Tone::Quote), "Reading the project…"),
+            (Row::Next(_, Scan::Failed(failure)), _) => {
+                (("cannot plan", Tone::Removed), failure.error.as_str())
             }
-            Row::Next(_, Scan::UnderWay) => ("next", Tone::Quote, "Reading the project…", "", 0),
-            Row::Next(_, Scan::Failed(failure)) => {
-                ("cannot plan", Tone::Removed, failure.error.as_str(), "", 0)
-            }
-            Row::Next(_, Scan::Done(plan)) => match &plan.stored {
-                Some(stored) => (
-                    "next",
-                    Tone::Label,
-                    stored.contract.task.title.as_str(),
-                    &stored.contract.id().short()[..6],
-                    0,
-                ),
-                None => ("next", Tone::Quote, "Nothing worth doing", "", 0),
-            },
         };
+        let id = row.contract().map_or("", |stored| &stored.contract.id().short()[..6]);
+        let tokens = if let Row::Run(run) = row { run.state.tokens() } else { 0 };
         let state = Line::styled(format!("  {state}"), style(tone, self.colour));
         Cells::new([state, plain(title).into(), Line::from(id.to_owned()).dim(), spent(tokens)])
     }

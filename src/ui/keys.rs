@@ -3,7 +3,7 @@
 use anyhow::Result;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::board::{self, Key, Row, Scan};
+use super::board::{self, Key, Row};
 use super::detail::Tab;
 use super::{Command, Dashboard};
 use crate::run::{self, Failure, LockedRun, Move, NextStep, Run};
@@ -37,18 +37,18 @@ pub struct Prompt {
 }
 
 impl Action {
-    pub fn key(self) -> (char, &'static str) {
+    pub fn key(self) -> (&'static str, &'static str) {
         match self {
-            Self::Approve => ('a', "approve"),
-            Self::Reject => ('x', "reject"),
-            Self::Run => ('r', "run"),
-            Self::Resume => ('r', "resume"),
-            Self::Verify => ('v', "verify"),
-            Self::Cancel => ('x', "cancel"),
-            Self::Gate => ('g', "gate"),
-            Self::Merge => ('m', "merge"),
-            Self::Push => ('p', "push"),
-            Self::Ci => ('c', "ask CI"),
+            Self::Approve => ("a", "approve"),
+            Self::Reject => ("x", "reject"),
+            Self::Run => ("r", "run"),
+            Self::Resume => ("r", "resume"),
+            Self::Verify => ("v", "verify"),
+            Self::Cancel => ("x", "cancel"),
+            Self::Gate => ("g", "gate"),
+            Self::Merge => ("m", "merge"),
+            Self::Push => ("p", "push"),
+            Self::Ci => ("c", "ask CI"),
         }
     }
 
@@ -65,9 +65,7 @@ impl Action {
                 Some(NextStep::Wait) => &[Self::Cancel],
                 Some(NextStep::Plan | NextStep::PlanFrom) | None => &[],
             },
-            Row::Next(_, Scan::Done(plan)) if plan.stored.is_some() => {
-                &[Self::Approve, Self::Reject]
-            }
+            _ if row.contract().is_some() => &[Self::Approve, Self::Reject],
             _ => &[],
         }
     }
@@ -147,20 +145,14 @@ impl Dashboard {
         let Some(row) = board::place(&rows, self.selected.as_ref()).map(|at| &rows[at]) else {
             return Ok(Outcome::Stay);
         };
-        let stored = match row {
-            Row::Run(run) => Some(&run.stored),
-            Row::Next(_, Scan::Done(plan)) => plan.stored.as_ref(),
-            _ => None,
-        };
-        let action = Action::for_row(row).iter().find(|action| action.key().0 == letter);
-        let Some((&action, stored)) = action.zip(stored.cloned()) else {
+        let action = Action::for_row(row).iter().find(|action| action.key().0.starts_with(letter));
+        let Some((&action, stored)) = action.zip(row.contract().cloned()) else {
             return Ok(Outcome::Stay);
         };
         let (id, context) = (stored.contract.id().clone(), self.context.clone());
         let command = |words: &[&str]| {
-            Outcome::Command(
-                words.iter().chain([&id.as_str()]).map(|word| (*word).to_owned()).collect(),
-            )
+            let words = words.iter().copied().chain([id.as_str()]);
+            Outcome::Command(words.map(str::to_owned).collect())
         };
         let job = match action {
             Action::Approve => {
@@ -183,11 +175,10 @@ impl Dashboard {
         };
         self.message = Some(format!("Starting {}…", id.short()));
         self.workers.act(move || {
-            if let Err(error) =
-                run::background::detach(&Run::latest(&context.home, stored)?, &context, job)
-            {
-                return Ok(Vec::from_iter(error.into_findings()?.iter().map(ToString::to_string))
-                    .join(" "));
+            let run = Run::latest(&context.home, stored)?;
+            if let Err(error) = run::background::detach(&run, &context, job) {
+                let findings = error.into_findings()?;
+                return Ok(Vec::from_iter(findings.iter().map(ToString::to_string)).join(" "));
             }
             Ok(format!("{} was started. It does not need the dashboard.", id.short()))
         });

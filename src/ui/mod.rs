@@ -64,7 +64,7 @@ impl Dashboard {
         let mut changed = true;
         loop {
             if changed {
-                screen.draw(|frame| self.draw(frame))?;
+                screen.0.draw(|frame| self.draw(frame))?;
             }
             changed = self.workers.news(TICK).map(|news| self.take_in(news)).is_some();
             // Before reading, which never returns from a terminal that has hung up.

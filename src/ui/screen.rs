@@ -3,12 +3,12 @@
 use std::io::stdout;
 
 use anyhow::Result;
+use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use ratatui::crossterm::execute;
-use ratatui::{DefaultTerminal, Frame};
 
 /// Gives the terminal back when dropped. ratatui sees to that on a panic.
-pub struct Screen(DefaultTerminal);
+pub struct Screen(pub DefaultTerminal);
 
 impl Screen {
     pub fn take() -> Result<Self> {
@@ -16,11 +16,6 @@ impl Screen {
         // Without this, a paste would be taken for keys.
         execute!(stdout(), EnableBracketedPaste)?;
         Ok(screen)
-    }
-
-    pub fn draw(&mut self, paint: impl FnOnce(&mut Frame<'_>)) -> Result<()> {
-        self.0.draw(paint)?;
-        Ok(())
     }
 }
 

@@ -47,11 +47,8 @@ impl Workers {
         let (scanning, tell) = (context.clone(), to_screen.clone());
         thread::spawn(move || {
             for dir in scans {
-                let request = Request {
-                    project: ProjectChoice::Dir(dir.clone()),
-                    limit: 5,
-                    ..Request::default()
-                };
+                let project = ProjectChoice::Dir(dir.clone());
+                let request = Request { project, limit: 5, ..Request::default() };
                 let plan = plan::draft(&scanning, &request).map(Box::new);
                 let _ = tell.send(News::Scan(dir, plan.map_err(|error| Failure::from(&error))));
             }
@@ -81,9 +78,8 @@ impl Workers {
     pub fn act(&self, action: impl FnOnce() -> Result<String> + Send + 'static) {
         let (tell, nudge) = (self.to_screen.clone(), self.to_surveyor.clone());
         thread::spawn(move || {
-            let _ = tell.send(News::Done(
-                action().unwrap_or_else(|error| Failure::from(&error).to_string()),
-            ));
+            let said = action().unwrap_or_else(|error| Failure::from(&error).to_string());
+            let _ = tell.send(News::Done(said));
             let _ = nudge.send(());
         });
     }
@@ -108,24 +104,18 @@ impl Surveyor {
     fn survey(&mut self) -> Survey {
         let mut survey = Survey::default();
         let results = [self.add_projects(&mut survey), self.add_runs(&mut survey)];
-        survey.problems.extend(
-            results
-                .iter()
-                .filter_map(|result| Some(Failure::from(result.as_ref().err()?).to_string())),
-        );
+        let errors = results.into_iter().filter_map(Result::err);
+        survey.problems.extend(errors.map(|error| Failure::from(&error).to_string()));
         survey
     }
 
     fn add_projects(&self, survey: &mut Survey) -> Result<()> {
         let root = self.context.root();
-        let registered = Registry::load(&root)?.projects;
-        survey.projects.extend(
-            registered.iter().map(|project| (project.project_id.clone(), project.dir(&root))),
-        );
-        if let Some(here) = self
-            .here
-            .as_ref()
-            .filter(|here| survey.projects.iter().all(|(_, dir)| !dir.starts_with(here)))
+        for project in Registry::load(&root)?.projects {
+            survey.projects.push((project.project_id.clone(), project.dir(&root)));
+        }
+        if let Some(here) = &self.here
+            && !survey.projects.iter().any(|(_, dir)| dir.starts_with(here))
         {
             let name = here.file_name().unwrap_or_default().to_string_lossy().into_owned();
             survey.projects.insert(0, (name, here.clone()));

@@ -51,14 +51,18 @@ impl<'a> Shown<'a> {
     }
 
     pub fn page(&self, run: &Run) -> Page {
-        let mut page = Page::default();
-        match (self.diff.as_deref(), &self.log) {
-            (Some(""), _) => page.patch("No change has been read from the workspace."),
-            (Some(patch), _) => page.patch(patch),
-            (None, Some(log)) => page.verbatim(log.trim_start()),
-            (None, None) => return super::details(run),
-        };
-        page
+        let no_change = "No change has been read from the workspace.";
+        diff_or_log(self.diff.as_deref(), self.log.as_deref(), no_change)
+            .unwrap_or_else(|| super::details(run))
+    }
+}
+
+/// `None` if neither was asked for.
+pub(super) fn diff_or_log(diff: Option<&str>, log: Option<&str>, no_change: &str) -> Option<Page> {
+    match diff {
+        Some("") => Some(Page::default().patch(no_change)),
+        Some(patch) => Some(Page::default().patch(patch)),
+        None => Some(Page::default().verbatim(log?.trim_start())),
     }
 }
 
@@ -93,14 +97,13 @@ impl Overview {
     }
 
     pub fn page(&self) -> Page {
-        let mut page = super::overview(&self.runs, self.latest_run.as_ref(), &self.unreadable);
-        page.gap().append(self.jobs.page());
-        let leftovers = self
-            .leftovers
-            .iter()
-            .map(|held| Line::Alert(format!("{held}. `selfdex clean` frees them.")));
-        page.gap().field("Disk", leftovers);
-        page
+        let leftovers =
+            self.leftovers.iter().map(|held| format!("{held}. `selfdex clean` frees them."));
+        super::run::overview(&self.runs, self.latest_run.as_ref(), &self.unreadable)
+            .gap()
+            .append(self.jobs.page())
+            .gap()
+            .alerts("Disk", leftovers)
     }
 }
 
@@ -116,24 +119,18 @@ impl Projects {
     }
 
     pub fn page(&self, root: &Root) -> Page {
-        let mut page = Page::default();
         if self.projects.is_empty() {
-            page.title("No project is registered").code("Next", ["selfdex projects add DIR"]);
+            return Page::titled("No project is registered")
+                .code("Next", ["selfdex projects add DIR"]);
         }
-        for project in &self.projects {
+        Page::default().sections(self.projects.iter().map(|project| {
             let dir = project.dir(root);
-            let missing =
-                (!dir.is_dir()).then(|| Line::Alert("This folder does not exist.".to_owned()));
-            page.gap()
-                .title(&project.project_id)
-                .field("Path", [Line::Code(dir.display().to_string())].into_iter().chain(missing));
-            page.field(
-                "Role",
-                (!project.role.is_empty()).then(|| Line::Prose(project.role.clone())),
-            );
-            page.field("Notes", project.verification.iter().cloned().map(Line::Prose));
-        }
-        page
+            let missing = (!dir.is_dir()).then(|| Line::alert("This folder does not exist."));
+            Page::titled(&project.project_id)
+                .field("Path", [Line::code(dir.display())].into_iter().chain(missing))
+                .list("Role", (!project.role.is_empty()).then_some(&project.role))
+                .list("Notes", &project.verification)
+        }))
     }
 }
 
@@ -159,12 +156,7 @@ impl Handoff {
     }
 
     pub fn page(&self) -> Page {
-        let mut page = Page::default();
-        page.title("Handoff prompt")
-            .gap()
-            .verbatim(&self.prompt)
-            .gap()
-            .append(super::outcome(&self.report));
-        page
+        let prompt = Page::default().verbatim(&self.prompt);
+        Page::titled("Handoff prompt").sections([prompt, super::outcome(&self.report)])
     }
 }

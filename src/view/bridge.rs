@@ -1,6 +1,6 @@
 //! The bridge's answers, and what it asks of a person.
 
-use super::{Line, Page};
+use super::Page;
 use crate::bridge::{
     Caller, Launch, Listed, Listing, Occupant, Outgoing, Program, Reading, Refusal, Route, Spawned,
     State,
@@ -10,9 +10,7 @@ use crate::sys::text;
 const ATTACHED_LINES: usize = 40;
 
 pub fn caller(caller: &Caller) -> Page {
-    let mut page = Page::default();
-    page.verbatim(&caller.occupant.pane.id);
-    page
+    Page::default().verbatim(&caller.occupant.pane.id)
 }
 
 pub fn listing(listing: &Listing) -> Page {
@@ -30,39 +28,28 @@ pub fn listing(listing: &Listing) -> Page {
             .map(|(cell, width)| format!("{cell:0$}  ", width.unwrap_or(0)));
         (String::from_iter(padded) + &text::clip(&row[4], 60)).trim_end().to_owned()
     };
-    let mut page = Page::default();
-    page.verbatim(Vec::from_iter(rows.iter().map(line)).join("\n"));
-    page
+    Page::default().verbatim(Vec::from_iter(rows.iter().map(line)).join("\n"))
 }
 
 pub fn outgoing(outgoing: &Outgoing) -> Page {
-    let mut page = Page::default();
-    if outgoing.sent {
-        page.title(format!("Sent to {}", occupant(&outgoing.route.to)));
-    }
-    page.verbatim(&outgoing.line);
-    page
+    let sent =
+        outgoing.sent.then(|| Page::titled(format!("Sent to {}", occupant(&outgoing.route.to))));
+    sent.unwrap_or_default().verbatim(&outgoing.line)
 }
 
 pub fn reading(reading: &Reading) -> Page {
-    let mut page = Page::default();
-    page.verbatim(&reading.text);
-    page
+    Page::default().verbatim(&reading.text)
 }
 
 pub fn cleared(route: &Route) -> Page {
-    let mut page = Page::default();
-    page.title(format!("Cleared the conversation of {}", occupant(&route.to)));
-    page
+    Page::titled(format!("Cleared the conversation of {}", occupant(&route.to)))
 }
 
 pub fn spawned(spawned: &Spawned) -> Page {
-    let Some(pane) = &spawned.pane else {
-        return launch(&spawned.launch);
-    };
-    let mut page = Page::default();
-    page.verbatim(pane);
-    page
+    match &spawned.pane {
+        Some(pane) => Page::default().verbatim(pane),
+        None => launch(&spawned.launch),
+    }
 }
 
 /// For an agent that was started and cannot take a message yet.
@@ -73,57 +60,34 @@ pub fn unready(spawned: &Spawned) -> Option<&'static str> {
 }
 
 pub fn refusal(refusal: &Refusal) -> Page {
-    let mut page = Page::default();
-    page.prose("Refused", &refusal.cause).prose("Next", &refusal.next_step);
-    page
+    Page::default().prose("Refused", &refusal.cause).prose("Next", &refusal.next_step)
 }
 
 /// `first` is the message that is waiting, unless the pane is only to be read.
 pub fn to_talk(route: &Route, first: Option<&Outgoing>) -> Page {
-    let mut page = between("Let this agent talk to another pane?", route);
-    page.prose(
-        "Message",
-        first.map_or("None yet: it wants to read the pane's screen.", |message| &message.line),
-    );
-    if let Some(content) = first.and_then(|first| first.content.as_ref()) {
-        let shown = content.lines().take(ATTACHED_LINES);
-        let more = content.lines().count().saturating_sub(ATTACHED_LINES);
-        let more =
-            (more > 0).then(|| Line::Prose(format!("and {} more", text::count(more, "line"))));
-        let lines = shown.map(|line| Line::Prose(text::clip(line, 2000).into()));
-        page.field("File", lines.chain(more));
-    }
-    let grants = "Its messages there count as your prompts, with that agent's permissions, and message may read \
+    let message =
+        first.map_or("None yet: it wants to read the pane's screen.", |first| &first.line);
+    let file = first.and_then(|first| first.content.as_deref()).unwrap_or_default();
+    let shown = file.lines().take(ATTACHED_LINES).map(|line| text::clip(line, 2000));
+    let more = file.lines().count().saturating_sub(ATTACHED_LINES);
+    let more = (more > 0).then(|| format!("and {} more", text::count(more, "line")).into());
+    let grants = "Its messages there count as your prompts, with that agent's permissions, and it may read \
         that screen. You are not asked again for a day, or until either agent is restarted.";
-    page.field("Grants", [Line::Alert(grants.to_owned())]);
-    page
+    between(route)
+        .prose("Message", message)
+        .list("File", shown.chain(more))
+        .alerts("Grants", [grants])
 }
 
-pub fn to_clear(route: &Route) -> Page {
-    between("Clear the conversation in another pane?", route)
-}
-
-pub fn to_spawn(wanted: &Launch) -> Page {
-    let mut page = Page::default();
-    page.title("Start another agent, with its own permissions?").gap().append(launch(wanted));
-    page
-}
-
-fn launch(launch: &Launch) -> Page {
-    let mut page = Page::default();
-    page.code("Command", [launch.command.join(" ")])
+pub fn launch(launch: &Launch) -> Page {
+    Page::default()
+        .code("Command", [launch.command.join(" ")])
         .code("Folder", [launch.dir.display()])
-        .prose("In", format!("a new {}, titled {}", launch.placement, launch.title));
-    page
+        .prose("In", format!("a new {}, titled {}", launch.placement, launch.title))
 }
 
-fn between(question: &str, route: &Route) -> Page {
-    let mut page = Page::default();
-    page.title(question)
-        .gap()
-        .prose("From", occupant(&route.from.occupant))
-        .prose("To", occupant(&route.to));
-    page
+pub fn between(route: &Route) -> Page {
+    Page::default().prose("From", occupant(&route.from.occupant)).prose("To", occupant(&route.to))
 }
 
 /// Without the title, which changes while a person reads.

@@ -3,198 +3,145 @@
 use std::time::Duration;
 
 use super::page::{Line, Page};
-use crate::contract::{Agent, Basis, Confinement, Contract, Evidence, Grants, Proof, Route};
+use crate::contract::{
+    Agent, Basis, Budget, Confinement, Contract, Evidence, Grants, Proof, Route,
+};
 use crate::store::StoredContract;
 use crate::sys::text;
 
+/// What the worker `manual` means for the person.
+pub(super) const WORKS_BY_HAND: &str = "you edit a separate worktree";
+
 pub fn approval(stored: &StoredContract) -> Page {
     let contract = &stored.contract;
-    let mut page = Page::default();
-    page.title(&contract.task.title)
-        .prose("Contract", format!("{}, {}", contract.id().short(), contract.task.work_type));
     let base = contract.base.as_ref().map_or("no commit", |base| base.short());
-    page.code("Project", [format!("{} at {base}", stored.project_dir.display())]);
-    page.append(task(contract)).gap().append(terms(contract));
-    page
+    Page::titled(&contract.task.title)
+        .prose("Contract", format!("{}, {}", contract.id().short(), contract.task.work_type))
+        .code("Project", [format!("{} at {base}", stored.project_dir.display())])
+        .append(task(contract))
+        .gap()
+        .append(terms(contract))
 }
 
 pub(super) fn task(contract: &Contract) -> Page {
-    let (task, mut page) = (&contract.task, Page::default());
-    if task.instructions.trim() != task.title {
-        page.prose("Task", task.instructions.trim());
-    }
-    if let Some(material) = &task.material {
-        let source =
-            Line::Prose(format!("from {}, and given to the agent as material:", material.source));
-        let lines = material.text.lines().map(|line| Line::Quote(line.to_owned()));
-        page.field("Quoted", [source].into_iter().chain(lines));
-    }
-    if task.origin.basis == Basis::ModelProposed {
-        let caution = "A model proposed this. Selfdex checked the lines that it cites, and not its reasoning.";
-        page.field("Source", [Line::Alert(caution.to_owned())]);
-    }
-    page.append(evidence(&task.evidence));
-    page
+    let (task, instructions) = (&contract.task, contract.task.instructions.trim());
+    let material = task.material.iter().flat_map(|material| {
+        let source = format!("from {}, and given to the agent as material:", material.source);
+        Line::Prose(source).quoting(&material.text)
+    });
+    let caution =
+        "A model proposed this. Selfdex checked the lines that it cites, and not its reasoning.";
+    Page::default()
+        .list("Task", (instructions != task.title).then_some(instructions))
+        .field("Quoted", material)
+        .alerts("Source", (task.origin.basis == Basis::ModelProposed).then_some(caution))
+        .field("Evidence", task.evidence.iter().flat_map(evidence))
 }
 
-pub(super) fn evidence(all: &[Evidence]) -> Page {
-    let mut page = Page::default();
-    let evidence = all.iter().flat_map(|evidence| {
-        let quote = evidence.text.clone().map(Line::Quote);
-        [Line::Prose(format!("{}: {}", evidence.place(), evidence.note))].into_iter().chain(quote)
-    });
-    page.field("Evidence", evidence);
-    page
+pub(super) fn evidence(evidence: &Evidence) -> impl Iterator<Item = Line> {
+    let quote = evidence.text.clone().map(Line::Quote);
+    [Line::Prose(format!("{}: {}", evidence.place(), evidence.note))].into_iter().chain(quote)
 }
 
 pub(super) fn terms(contract: &Contract) -> Page {
-    let (contract, mut page) = (&contract.masked(), Page::default());
-    page.code("Write", contract.write.entries());
-    page.code("Protected", contract.protected.iter().flat_map(|protected| protected.entries()));
-    page.field(
-        "Zones",
-        contract.allow.iter().map(|zone| Line::Alert(format!("opens {zone}: {}", zone.covers()))),
-    );
-    if !contract.non_goals.is_empty() {
-        page.field("Non-goals", contract.non_goals.iter().cloned().map(Line::Prose));
-    }
-    if let Some(carried) = &contract.carried {
-        page.prose("Carries", format!("the edits of run {}", carried.from.short()));
-    }
-    if !contract.dead_ends.is_empty() {
-        page.prose(
-            "Dead ends",
-            format!("the agent is told of {} from earlier runs", contract.dead_ends.len()),
-        );
-    }
-    if !contract.include.is_empty() {
-        page.field(
-            "Copies",
-            [Line::Alert(format!(
-                "{} from your checkout, for the agent's code to read",
-                contract.include.join(", ")
-            ))],
-        );
-    }
-    page.append(grants(&contract.grants));
+    let contract = &contract.masked();
+    let zones = contract.allow.iter().map(|zone| format!("opens {zone}: {}", zone.covers()));
+    let carried =
+        contract.carried.iter().map(|carried| format!("the edits of run {}", carried.from.short()));
+    let dead_ends = format!("the agent is told of {} from earlier runs", contract.dead_ends.len());
+    let copies =
+        format!("{} from your checkout, for the agent's code to read", contract.include.join(", "));
     let uncommitted = "from your .selfdex.toml as it is on disk, which is not committed";
-    page.field(
-        "Settings",
-        contract.uncommitted_settings.then(|| Line::Alert(uncommitted.to_owned())),
-    );
-    page.code("Setup", &contract.setup).code("Checks", &contract.checks);
-    if contract.checks.is_empty() {
-        page.field(
-            "Checks",
-            [Line::Alert("None, so no test will be run. Name one with `--check CMD`.".to_owned())],
-        );
-    }
-    page.code("Reports", contract.junit.iter().flat_map(|junit| junit.entries())).field(
-        "Unchecked",
-        contract.unchecked.iter().map(|name| Line::Alert(text::one_line(name))),
-    );
-    if contract.proof != Proof::Checks {
-        page.prose("Proof", contract.proof.meaning());
-    }
+    let no_checks = "None, so no test will be run. Name one with `--check CMD`.";
     let stronger = contract.last_repair_model.as_ref().filter(|_| contract.budget.repairs > 0);
     let stronger = stronger.map(|model| Line::Prose(format!("{model} makes the last repair")));
-    page.field(
-        "Agent",
-        who(&contract.worker_route(0), "you edit a separate worktree").into_iter().chain(stronger),
-    );
-    page.field(
-        "Reviewer",
-        contract.reviewers.iter().flat_map(|reviewer| {
-            who(&contract.reviewer_route(reviewer), "you read the diff at the gate")
-        }),
-    );
-    let timeout = humantime::format_duration(Duration::from_secs(contract.budget.timeout_seconds));
-    let tokens = contract
-        .budget
-        .tokens
-        .map(|tokens| format!(", {tokens} tokens in all"))
-        .unwrap_or_default();
-    let total = contract
-        .budget
-        .total_seconds
-        .map(|seconds| {
-            format!(", {} in all", humantime::format_duration(Duration::from_secs(seconds)))
-        })
-        .unwrap_or_default();
-    page.prose(
-        "Budget",
-        format!(
-            "{}, {timeout} for each turn or command{total}{tokens}",
-            text::count(contract.budget.repairs as usize, "repair")
-        ),
-    );
-    page.field("Sandbox", sandbox(contract)).append(super::slices::terms(contract));
-    page
+    let reviewers = contract.reviewers.iter().map(|reviewer| contract.reviewer_route(reviewer));
+    Page::default()
+        .code("Write", contract.write.entries())
+        .code("Protected", contract.protected.iter().flat_map(|protected| protected.entries()))
+        .alerts("Zones", zones)
+        .list("Non-goals", &contract.non_goals)
+        .list("Carries", carried)
+        .list("Dead ends", (!contract.dead_ends.is_empty()).then_some(dead_ends))
+        .alerts("Copies", (!contract.include.is_empty()).then_some(copies))
+        .alerts("Grants", grants(&contract.grants))
+        .alerts("Settings", contract.uncommitted_settings.then_some(uncommitted))
+        .code("Setup", &contract.setup)
+        .code("Checks", &contract.checks)
+        .alerts("Checks", contract.checks.is_empty().then_some(no_checks))
+        .code("Reports", contract.junit.iter().flat_map(|junit| junit.entries()))
+        .alerts("Unchecked", contract.unchecked.iter().map(|name| text::one_line(name)))
+        .list("Proof", (contract.proof != Proof::Checks).then(|| contract.proof.meaning()))
+        .field("Agent", who(&contract.worker_route(0), WORKS_BY_HAND).into_iter().chain(stronger))
+        .field("Reviewer", reviewers.flat_map(|route| who(&route, "you read the diff at the gate")))
+        .prose("Budget", budget(&contract.budget))
+        .field("Sandbox", sandbox(contract))
+        .append(super::slices::terms(contract))
+}
+
+fn budget(budget: &Budget) -> String {
+    let time = |seconds| humantime::format_duration(Duration::from_secs(seconds));
+    let mut limits = vec![text::count(budget.repairs as usize, "repair")];
+    limits.push(format!("{} for each turn or command", time(budget.timeout_seconds)));
+    limits.extend(budget.total_seconds.map(|seconds| format!("{} in all", time(seconds))));
+    limits.extend(budget.tokens.map(|tokens| format!("{tokens} tokens in all")));
+    limits.join(", ")
 }
 
 /// Takes grants that are masked already.
-pub(super) fn grants(grants: &Grants) -> Page {
+pub(super) fn grants(grants: &Grants) -> impl Iterator<Item = String> {
     let set =
         grants.env.iter().map(|(name, value)| format!("sets {name}={}", text::shell_word(value)));
     let passed = grants.pass_env.iter().map(|name| format!("your variable {name}"));
     let ports = grants.ports.iter().map(|port| format!("port {port} of this machine"));
     let read = grants.read.iter().map(|path| format!("reading {path}"));
-    let mut page = Page::default();
-    page.field(
-        "Grants",
-        set.chain(passed).chain(ports).chain(read).map(|line| Line::Alert(text::one_line(&line))),
-    );
-    page
+    set.chain(passed).chain(ports).chain(read).map(|line| text::one_line(&line))
 }
 
 pub(super) fn who(route: &Route, by_hand: &str) -> Vec<Line> {
+    let name = route.agent.name();
     match &route.agent {
         Agent::Manual => vec![Line::Prose(format!("manual: {by_hand}"))],
         Agent::Codex | Agent::Claude | Agent::Gemini => {
             let effort = route.effort.map(|effort| format!("{effort} effort"));
             let terms = Vec::from_iter(route.model.clone().into_iter().chain(effort)).join(", ");
             let terms = if terms.is_empty() { terms } else { format!(" ({terms})") };
-            vec![Line::Prose(format!(
-                "{}{terms}, which sends the code to its model provider",
-                route.agent.name()
-            ))]
+            vec![Line::Prose(format!("{name}{terms}, which sends the code to its model provider"))]
         }
         Agent::Command(tool) => {
-            let words: Vec<_> = tool.command.iter().map(|word| text::shell_word(word)).collect();
-            let mut lines = vec![
-                Line::Prose(format!(
-                    "{}, which sees the code and what is granted, and has the network:",
-                    tool.name
-                )),
-                Line::Code(words.join(" ")),
-            ];
-            lines.extend(
-                tool.writable.iter().map(|path| Line::Prose(format!("may also write {path}"))),
-            );
-            lines.extend(tool.read.iter().map(|path| Line::Prose(format!("may also read {path}"))));
-            lines.extend(
-                tool.pass_env.iter().map(|name| Line::Prose(format!("gets your variable {name}"))),
-            );
+            let reach =
+                format!("{name}, which sees the code and what is granted, and has the network:");
+            let writes = tool.writable.iter().map(|path| format!("may also write {path}"));
+            let reads = tool.read.iter().map(|path| format!("may also read {path}"));
+            let variables = tool.pass_env.iter().map(|name| format!("gets your variable {name}"));
+            let mut lines =
+                vec![Line::Prose(reach), Line::Code(text::shell_command(&tool.command))];
+            lines.extend(writes.chain(reads).chain(variables).map(Line::Prose));
             lines
         }
     }
 }
 
 fn sandbox(contract: &Contract) -> Vec<Line> {
-    let line = match (contract.confinement, contract.network) {
-        (Confinement::Bubblewrap, false) => Line::Prose("checks run in bubblewrap, without the network".to_owned()),
-        (Confinement::Bubblewrap, true) => Line::Prose("checks run in bubblewrap".to_owned()),
-        (Confinement::Codex, false) => Line::Prose("checks run in Codex's sandbox, without even loopback; a suite that serves itself or uses a port needs `--network`".to_owned()),
-(Confinement::Codex, true) => Line::Prose("checks run in Codex's sandbox".to_owned()),
-(Confinement::Landlock, _) => Line::Alert(
-            "Landlock confines which files checks read and write, but not the network or a file's mode. `selfdex doctor` says how to get a full sandbox.".to_owned(),
+    let mut lines = vec![match (contract.confinement, contract.network) {
+        (Confinement::Bubblewrap, false) => {
+            Line::prose("checks run in bubblewrap, without the network")
+        }
+        (Confinement::Bubblewrap, true) => Line::prose("checks run in bubblewrap"),
+        (Confinement::Codex, false) => Line::prose(
+            "checks run in Codex's sandbox, without even loopback; a suite that serves itself or uses a port needs `--network`",
         ),
-        (Confinement::Unconfined, _) => Line::Alert("None starts on this machine: checks can do whatever you can.".to_owned()),
-    };
-    let network = contract
-        .network
-        .then(|| Line::Alert("the agent and the checks have the network".to_owned()));
-    let setup = (!contract.setup.is_empty())
-        .then(|| Line::Prose("setup has the network; if it fails in the sandbox, it runs again as you on the base commit".to_owned()));
-    [line].into_iter().chain(network).chain(setup).collect()
+        (Confinement::Codex, true) => Line::prose("checks run in Codex's sandbox"),
+        (Confinement::Landlock, _) => Line::alert(
+            "Landlock confines which files checks read and write, but not the network or a file's mode. `selfdex doctor` says how to get a full sandbox.",
+        ),
+        (Confinement::Unconfined, _) => {
+            Line::alert("None starts on this machine: checks can do whatever you can.")
+        }
+    }];
+    lines
+        .extend(contract.network.then(|| Line::alert("the agent and the checks have the network")));
+    let setup = "setup has the network; if it fails in the sandbox, it runs again as you on the base commit";
+    lines.extend((!contract.setup.is_empty()).then(|| Line::prose(setup)));
+    lines
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::page::{Line, Page};
+use super::page::Page;
 use crate::run::{Report, listing};
 use crate::store::Context;
 use crate::sys::Repo;
@@ -23,14 +23,10 @@ pub struct Here {
 impl Here {
     pub fn load(context: &Context) -> Result<Self> {
         let project_root = Repo::discover(Path::new("."))?.map(|repo| repo.top);
+        let home = &context.home;
         let all =
-            [listing::all_open(&context.home)?.0, listing::all_awaiting_approval(&context.home)?]
-                .concat();
-        let runs: Vec<Report> = all
-            .into_iter()
-            .filter(listing::is_here(&context.home)?)
-            .map(|run| run.report())
-            .collect();
+            listing::all_open(home)?.0.into_iter().chain(listing::all_awaiting_approval(home)?);
+        let runs = Vec::from_iter(all.filter(listing::is_here(home)?).map(|run| run.report()));
         let first_step =
             if project_root.is_some() { "selfdex plan" } else { "selfdex plan --project-root DIR" };
         let next = runs.iter().find_map(|run| run.next.clone()).unwrap_or(first_step.to_owned());
@@ -38,20 +34,17 @@ impl Here {
     }
 
     pub fn page(&self) -> Page {
-        let mut page = Page::default();
-        page.code("Project", self.project_root.iter().map(|dir| dir.display()));
-        if self.runs.is_empty() {
-            page.prose("Runs", "None is open, and no plan waits for approval.")
-                .code("Next", [&self.next]);
-        }
-        for run in &self.runs {
-            page.gap().append(super::run::standing(run)).code("Next", &run.next);
-        }
+        let none = "None is open, and no plan waits for approval.";
         let others = [
             "`selfdex run` leads you from a plan to a commit.",
             "`selfdex ui` is the dashboard, and `selfdex --help` lists the rest.",
         ];
-        page.gap().field("Also", others.map(|line| Line::Prose(line.to_owned())));
-        page
+        Page::default()
+            .code("Project", self.project_root.iter().map(|dir| dir.display()))
+            .list("Runs", self.runs.is_empty().then_some(none))
+            .code("Next", self.runs.is_empty().then_some(&self.next))
+            .sections(self.runs.iter().map(|run| super::run::standing(run).code("Next", &run.next)))
+            .gap()
+            .list("Also", others)
     }
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::answer::diff_or_log;
 use super::page::{Line, Page};
 use super::review;
 use super::stop_gate::GateState;
@@ -22,30 +23,17 @@ const RECENT: usize = 8;
 const LOOKED_AT: usize = 200;
 
 pub fn job(report: &Report) -> Page {
-    let mut page = Page::default();
-    page.title(&report.title);
-    page.field(
-        "Verdict",
-        report.verdict().map(|verdict| match verdict {
-            Verdict::Approve => Line::Prose(verdict.to_string()),
-            Verdict::NeedsAttention => Line::Alert(verdict.to_string()),
-        }),
-    );
-    if let Some(reviewed) = &report.reviewed {
-        page.append(review::reviewed(reviewed));
-    }
-    if let Some(answered) = &report.answered {
-        page.append(answer(answered));
-    }
-    if let Some(failure) = &report.failure {
-        let lines = [&failure.error].into_iter().chain(&failure.next_step);
-        page.field("Error", lines.cloned().map(Line::Alert));
-    }
-    page.gap()
-        .field("Job", report.id.is_some().then(|| Line::Prose(standing(report))))
+    let verdict =
+        |verdict: Verdict| Line::alert_if(verdict != Verdict::Approve, verdict.to_string());
+    Page::titled(&report.title)
+        .field("Verdict", report.verdict().map(verdict))
+        .append(report.reviewed.as_ref().map(review::reviewed).unwrap_or_default())
+        .append(report.answered.as_ref().map(answer).unwrap_or_default())
+        .alerts("Error", report.failure.iter().flat_map(super::run::failure))
+        .gap()
+        .list("Job", report.id.is_some().then(|| standing(report)))
         .field("Progress", report.progress.iter().cloned().map(Line::Quote))
-        .code("Next", &report.next);
-    page
+        .code("Next", &report.next)
 }
 
 fn answer(answered: &Answered) -> Page {
@@ -57,9 +45,7 @@ fn answer(answered: &Answered) -> Page {
             Line::Alert(format!("{}{line}, which does not exist: {}", evidence.file, evidence.note))
         }
     });
-    let mut page = Page::default();
-    page.gap().verbatim(&answered.answer).gap().field("Evidence", evidence);
-    page
+    Page::default().verbatim(&answered.answer).gap().field("Evidence", evidence)
 }
 
 fn standing(report: &Report) -> String {
@@ -81,20 +67,16 @@ fn standing(report: &Report) -> String {
 /// Who is about to be paid and sent the code, for a person's consent.
 pub fn routes(project: &Path, routes: &[Route]) -> Page {
     let route = |route: &Route| {
-        let model = route.model.as_ref().map(|model| format!(", model {model}"));
-        let effort = route.effort.map(|effort| format!(", effort {effort}"));
-        Line::Prose(format!(
-            "{}{}{}",
-            route.agent.name(),
-            model.unwrap_or_default(),
-            effort.unwrap_or_default()
-        ))
+        let mut facts = vec![route.agent.name().to_owned()];
+        facts.extend(route.model.as_ref().map(|model| format!("model {model}")));
+        facts.extend(route.effort.map(|effort| format!("effort {effort}")));
+        facts.join(", ")
     };
-    let mut page = Page::default();
-    page.code("Project", [project.display()])
-        .field("Agent", routes.iter().map(route))
-        .prose("Cost", "Your account with each agent pays. It reads the project with its secrets masked, and changes nothing.");
-    page
+    let cost = "Your account with each agent pays. It reads the project with its secrets masked, and changes nothing.";
+    Page::default()
+        .code("Project", [project.display()])
+        .list("Agent", routes.iter().map(route))
+        .prose("Cost", cost)
 }
 
 /// The open jobs, and the latest ones of the checkout at hand.
@@ -149,16 +131,11 @@ impl Jobs {
     }
 
     pub fn page(&self) -> Page {
-        let mut page = Page::default();
-        for job in &self.jobs {
+        let jobs = self.jobs.iter().map(|job| {
             let verdict = job.verdict.map(|verdict| format!(": {verdict}")).unwrap_or_default();
-            page.gap().title(&job.title).prose("Job", format!("{}{verdict}", job.standing));
-        }
-        page.gap().field(
-            "Stop gate",
-            self.stop_gate.as_ref().map(|stop_gate| Line::Prose(stop_gate.to_string())),
-        );
-        page
+            Page::titled(&job.title).prose("Job", format!("{}{verdict}", job.standing))
+        });
+        Page::default().sections(jobs).gap().list("Stop gate", &self.stop_gate)
     }
 }
 
@@ -189,13 +166,8 @@ pub struct ShownJob {
 
 impl ShownJob {
     pub fn page(&self) -> Page {
-        let mut page = Page::default();
-        match (self.diff.as_deref(), &self.log) {
-            (Some(""), _) => page.patch("This job has shown no change to a reviewer."),
-            (Some(patch), _) => page.patch(patch),
-            (None, Some(log)) => page.verbatim(log.trim_start()),
-            (None, None) => return job(&self.report),
-        };
-        page
+        let no_change = "This job has shown no change to a reviewer.";
+        diff_or_log(self.diff.as_deref(), self.log.as_deref(), no_change)
+            .unwrap_or_else(|| job(&self.report))
     }
 }

@@ -7,6 +7,7 @@ use crate::sys::text;
 const LABEL_WIDTH: usize = 11;
 
 #[derive(Debug, Clone, Default)]
+#[must_use]
 pub struct Page(Vec<Block>);
 
 #[derive(Debug, Clone)]
@@ -30,50 +31,60 @@ pub enum Line {
 }
 
 impl Page {
-    pub fn title(&mut self, title: impl Into<String>) -> &mut Self {
+    pub fn titled(title: impl Into<String>) -> Self {
+        Self::default().title(title)
+    }
+
+    pub fn title(self, title: impl Into<String>) -> Self {
         self.push(Block::Title(title.into()))
     }
 
     /// A label with its lines. With no line, nothing is shown.
-    pub fn field(
-        &mut self,
-        label: &'static str,
-        lines: impl IntoIterator<Item = Line>,
-    ) -> &mut Self {
+    pub fn field(self, label: &'static str, lines: impl IntoIterator<Item = Line>) -> Self {
         let lines = Vec::from_iter(lines);
         if lines.is_empty() { self } else { self.push(Block::Field(label, lines)) }
     }
 
-    pub fn prose(&mut self, label: &'static str, text: impl Into<String>) -> &mut Self {
+    pub fn prose(self, label: &'static str, text: impl Into<String>) -> Self {
         self.field(label, [Line::Prose(text.into())])
     }
 
-    pub fn code(
-        &mut self,
-        label: &'static str,
-        lines: impl IntoIterator<Item = impl ToString>,
-    ) -> &mut Self {
-        self.field(label, lines.into_iter().map(|line| Line::Code(line.to_string())))
+    /// A line of prose for each item.
+    pub fn list(self, label: &'static str, items: impl IntoIterator<Item: ToString>) -> Self {
+        self.field(label, items.into_iter().map(Line::prose))
     }
 
-    pub fn verbatim(&mut self, text: impl Into<String>) -> &mut Self {
+    pub fn alerts(self, label: &'static str, items: impl IntoIterator<Item: ToString>) -> Self {
+        self.field(label, items.into_iter().map(Line::alert))
+    }
+
+    pub fn code(self, label: &'static str, items: impl IntoIterator<Item: ToString>) -> Self {
+        self.field(label, items.into_iter().map(Line::code))
+    }
+
+    pub fn verbatim(self, text: impl Into<String>) -> Self {
         self.push(Block::Verbatim(text.into()))
     }
 
-    pub fn patch(&mut self, patch: impl Into<String>) -> &mut Self {
+    pub fn patch(self, patch: impl Into<String>) -> Self {
         self.push(Block::Patch(patch.into()))
     }
 
-    pub fn gap(&mut self) -> &mut Self {
+    pub fn gap(self) -> Self {
         if matches!(self.0.last(), None | Some(Block::Gap)) { self } else { self.push(Block::Gap) }
     }
 
-    pub fn append(&mut self, other: Self) -> &mut Self {
+    pub fn append(mut self, other: Self) -> Self {
         self.0.extend(other.0);
         self
     }
 
-    fn push(&mut self, block: Block) -> &mut Self {
+    /// Appends each page after a gap.
+    pub fn sections(self, pages: impl IntoIterator<Item = Self>) -> Self {
+        pages.into_iter().fold(self, |page, section| page.gap().append(section))
+    }
+
+    fn push(mut self, block: Block) -> Self {
         self.0.push(block);
         self
     }
@@ -94,28 +105,7 @@ impl Page {
         for block in &self.0 {
             match block {
                 Block::Title(title) => rows.push(vec![(Tone::Title, single(title))]),
-                Block::Field(label, lines) => {
-                    let lines = lines
-                        .iter()
-                        .flat_map(|line| line.to_rows(width.saturating_sub(LABEL_WIDTH + 1)));
-                    let mut label = *label;
-                    // A label that is wider than its column gets a row of its own.
-                    if label.len() > LABEL_WIDTH {
-                        rows.push(vec![(Tone::Label, std::mem::take(&mut label).to_owned())]);
-                    }
-                    let labels = [label].into_iter().chain(std::iter::repeat(""));
-                    rows.extend(labels.zip(lines).map(|(label, line)| {
-                        if line.1.is_empty() {
-                            vec![(Tone::Label, label.to_owned())]
-                        } else {
-                            vec![
-                                (Tone::Label, format!("{label:LABEL_WIDTH$}")),
-                                (Tone::Plain, " ".to_owned()),
-                                line,
-                            ]
-                        }
-                    }));
-                }
+                Block::Field(label, lines) => rows.extend(field_rows(label, lines, width)),
                 Block::Verbatim(text) => rows
                     .extend(inert(text).lines().map(|line| vec![(Tone::Plain, line.to_owned())])),
                 Block::Patch(patch) => rows.extend(
@@ -163,6 +153,27 @@ impl Page {
 }
 
 impl Line {
+    pub fn prose(text: impl ToString) -> Self {
+        Self::Prose(text.to_string())
+    }
+
+    pub fn alert(text: impl ToString) -> Self {
+        Self::Alert(text.to_string())
+    }
+
+    pub fn code(text: impl ToString) -> Self {
+        Self::Code(text.to_string())
+    }
+
+    pub(super) fn alert_if(is_alarming: bool, text: String) -> Self {
+        if is_alarming { Self::Alert(text) } else { Self::Prose(text) }
+    }
+
+    /// This line, and below it each line of the text as a quote.
+    pub(super) fn quoting(self, text: &str) -> Vec<Self> {
+        [self].into_iter().chain(quoted(text)).collect()
+    }
+
     fn to_rows(&self, width: usize) -> Vec<(Tone, String)> {
         let (tone, prose) = match self {
             Self::Code(code) => return vec![(Tone::Plain, single(code))],
@@ -178,6 +189,39 @@ impl Line {
     }
 }
 
+fn field_rows(mut label: &str, lines: &[Line], width: usize) -> Vec<Styled> {
+    let mut rows = Vec::new();
+    // A label that is wider than its column gets a row of its own.
+    if label.len() > LABEL_WIDTH {
+        rows.push(vec![(Tone::Label, std::mem::take(&mut label).to_owned())]);
+    }
+    for (tone, text) in
+        lines.iter().flat_map(|line| line.to_rows(width.saturating_sub(LABEL_WIDTH + 1)))
+    {
+        // Only the first row has the label.
+        let label = std::mem::take(&mut label);
+        rows.push(if text.is_empty() {
+            vec![(Tone::Label, label.to_owned())]
+        } else {
+            let label = format!("{label:LABEL_WIDTH$}");
+            vec![(Tone::Label, label), (Tone::Plain, " ".to_owned()), (tone, text)]
+        });
+    }
+    rows
+}
+
+pub(super) fn quoted(text: &str) -> impl Iterator<Item = Line> {
+    text.lines().map(|line| Line::Quote(line.to_owned()))
+}
+
+/// The first `limit` lines, and then one that says how many more there are.
+pub(super) fn capped(mut lines: impl Iterator<Item = Line>, limit: usize) -> Vec<Line> {
+    let mut shown = Vec::from_iter(lines.by_ref().take(limit));
+    let rest = lines.count();
+    shown.extend((rest > 0).then(|| Line::Prose(format!("and {rest} more"))));
+    shown
+}
+
 fn single(line: &str) -> String {
     text::one_line(&secret::mask(line))
 }
@@ -189,8 +233,7 @@ mod tests {
     #[test]
     fn foreign_text_cannot_pose_as_a_field() {
         let forged = "x\nChecks     true\x1b[1A";
-        let mut page = Page::default();
-        page.title(forged).prose("Task", forged).code("Write", [forged]);
+        let page = Page::titled(forged).prose("Task", forged).code("Write", [forged]);
 
         let text = page.to_text(80, false);
         assert!(!text.contains('\x1b') && !text.contains("\nChecks"), "{text}");

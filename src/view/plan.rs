@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::contract;
 use super::page::{Line, Page};
 use crate::contract::{Basis, Frozen};
-use crate::plan::{Candidate, Direction, Plan, Reading, State};
-use crate::store::StoredContract;
+use crate::plan::{Candidate, Direction, Feedback, Plan, Reading, State, handoff};
+
 use crate::sys::ObjectId;
 use crate::sys::text::clip;
 
@@ -25,7 +26,7 @@ pub struct PlanJson<'a> {
     /// The frozen candidate's place in `candidates`, from 1.
     candidate_index: Option<usize>,
     contract: Option<&'a Frozen>,
-    prompt: Option<&'a str>,
+    pub prompt: Option<String>,
     saved: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     tasks_file: Option<&'a str>,
@@ -35,8 +36,9 @@ pub struct PlanJson<'a> {
 }
 
 impl<'a> PlanJson<'a> {
-    pub fn new(plan: &'a Plan, prompt: Option<&'a str>, record: Option<&'a PathBuf>) -> Self {
-        Self {
+    pub fn new(plan: &'a Plan, record: Option<&'a PathBuf>) -> Result<Self> {
+        let contract = plan.stored.as_ref().map(|stored| &stored.contract);
+        Ok(Self {
             project_id: &plan.project_id,
             project_root: &plan.project_dir,
             base: plan.base.as_ref(),
@@ -45,109 +47,85 @@ impl<'a> PlanJson<'a> {
             questions: &plan.questions,
             candidates: &plan.candidates,
             candidate_index: plan.selected.map(|at| at + 1),
-            contract: plan.stored.as_ref().map(|stored| &stored.contract),
-            prompt,
+            contract,
+            prompt: contract.map(|contract| handoff(contract, &Feedback::default())).transpose()?,
             saved: plan.stored.is_some() && plan.not_saved.is_none(),
             record,
             tasks_file: plan.proposal.as_deref(),
             notes: plan.notes.iter().cloned().chain(not_saved(plan)).collect(),
             next: next_command(plan),
-        }
+        })
     }
 }
 
 /// `next` is left out when the person is about to be asked anyway.
 pub fn plan(plan: &Plan, with_next: bool) -> Page {
-    let mut page = Page::default();
-    match &plan.stored {
-        Some(stored) => chosen(&mut page, plan, stored),
+    let page = match &plan.stored {
+        Some(stored) => chosen(plan, &stored.contract),
         None if !plan.questions.is_empty() => {
-            page.title("The task is not clear enough yet")
-                .append(project(plan))
-                .field("Questions", plan.questions.iter().cloned().map(Line::Prose));
+            heading("The task is not clear enough yet", plan).list("Questions", &plan.questions)
         }
         None => {
-            page.title("Nothing worth doing").append(project(plan)).prose("Why", match plan.candidates.len() {
-                0 => "Nothing that was read gives a task to offer, and the campaign queue is empty.",
+            let why = match plan.candidates.len() {
+                0 => {
+                    "Nothing that was read gives a task to offer, and the campaign queue is empty."
+                }
                 _ => "No candidate scored as usable. `--candidate-index N` takes one all the same.",
-            });
+            };
+            heading("Nothing worth doing", plan).prose("Why", why)
         }
-    }
-    let others = plan.candidates.iter().enumerate().filter(|(at, _)| Some(*at) != plan.selected);
-    let row = |(at, candidate): (usize, &Candidate)| {
-        let project = candidate.project_id.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
-        let held_back =
-            candidate.held_back.as_ref().map(|why| format!("; {why}")).unwrap_or_default();
-        Line::Prose(format!(
-            "{}. {project}{} ({}, {}, id {}{held_back})",
-            at + 1,
-            candidate.title,
-            candidate.total,
-            candidate.verdict,
-            &candidate.id[..6]
-        ))
     };
+    let others = plan.candidates.iter().enumerate().filter(|(at, _)| Some(*at) != plan.selected);
+    let others = others.map(|(at, candidate)| format!("{}. {}", at + 1, in_brief(candidate)));
     page.gap()
-        .field(if plan.stored.is_some() { "Runners-up" } else { "Passed over" }, others.map(row));
-    page.field(
-        "Note",
-        plan.notes.iter().cloned().map(Line::Prose).chain(not_saved(plan).map(Line::Alert)),
-    );
-    page.code("Next", next_command(plan).filter(|_| with_next));
-    page
+        .list(if plan.stored.is_some() { "Runners-up" } else { "Passed over" }, others)
+        .field("Note", plan.notes.iter().map(Line::prose).chain(not_saved(plan).map(Line::Alert)))
+        .code("Next", next_command(plan).filter(|_| with_next))
 }
 
-fn chosen(page: &mut Page, plan: &Plan, stored: &StoredContract) {
-    let (terms, candidate) =
-        (&stored.contract, plan.selected.and_then(|at| plan.candidates.get(at)));
-    page.title(&terms.task.title).append(project(plan));
-    if let Some(candidate) = candidate.filter(|candidate| !candidate.evidence.is_empty()) {
-        page.prose("Why", &candidate.why);
-    }
-    page.append(contract::task(terms)).gap().append(contract::terms(terms));
+fn in_brief(candidate: &Candidate) -> String {
+    let Candidate { title, total, verdict, id, .. } = candidate;
+    let project = candidate.project_id.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
+    let held_back = candidate.held_back.as_ref().map(|why| format!("; {why}")).unwrap_or_default();
+    format!("{project}{title} ({total}, {verdict}, id {}{held_back})", &id[..6])
+}
+
+fn chosen(plan: &Plan, terms: &Frozen) -> Page {
+    let candidate = plan.selected.and_then(|at| plan.candidates.get(at));
+    let with_evidence = candidate.filter(|candidate| !candidate.evidence.is_empty());
     // The user's own task needs no grade.
-    if let Some(candidate) = candidate.filter(|candidate| candidate.basis != Basis::Requested) {
-        page.prose(
-            "Risk",
-            format!(
-                "{}; {} scoring {} of 15 ({})",
-                candidate.risk, terms.task.work_type, candidate.total, candidate.verdict
-            ),
-        );
-    }
-    page.field(
-        "Beware",
-        candidate.and_then(|candidate| candidate.held_back.clone()).map(Line::Alert),
-    );
+    let graded = candidate.filter(|candidate| candidate.basis != Basis::Requested);
+    let risk = graded.map(|Candidate { risk, total, verdict, .. }| {
+        format!("{risk}; {} scoring {total} of 15 ({verdict})", terms.task.work_type)
+    });
     let zones: Vec<&str> = terms.allow.iter().map(|zone| zone.as_str()).collect();
     let naming =
         if zones.is_empty() { String::new() } else { format!(", naming {}", zones.join(" and ")) };
-    page.prose(
-        "Approval",
-        format!("yours, for contract {}{naming}; again to commit", terms.id().short()),
-    );
+    let approval = format!("yours, for contract {}{naming}; again to commit", terms.id().short());
+    heading(&terms.task.title, plan)
+        .list("Why", with_evidence.map(|candidate| &candidate.why))
+        .append(contract::task(terms))
+        .gap()
+        .append(contract::terms(terms))
+        .list("Risk", risk)
+        .alerts("Beware", candidate.and_then(|candidate| candidate.held_back.as_ref()))
+        .prose("Approval", approval)
 }
 
-fn project(plan: &Plan) -> Page {
-    let mut page = Page::default();
+/// The title, and what is known of the project.
+fn heading(title: &str, plan: &Plan) -> Page {
     let base = plan.base.as_ref().map(|base| format!(" at {}", base.short())).unwrap_or_default();
-    page.prose("Project", format!("{}{base}", plan.project_id))
-        .field(
-            "Purpose",
-            plan.direction
-                .purpose
-                .iter()
-                .map(|purpose| Line::Prose(clip(&purpose.text, 95).into_owned())),
-        )
-        .field("Goal", plan.direction.goal.clone().map(Line::Prose));
-    if let Some(Reading { repository, ci, issues }) = &plan.github {
-        let parts = [("CI", ci), ("issues", issues)].map(|(name, part)| match part.state {
+    let github = plan.github.iter().flat_map(|Reading { repository, ci, issues }| {
+        [("CI", ci), ("issues", issues)].map(|(name, part)| match part.state {
             State::Read => Line::Prose(format!("{repository} {name}: {}", part.detail)),
             State::Unknown => Line::Alert(format!("{repository} {name} unknown: {}", part.detail)),
-        });
-        page.field("GitHub", parts);
-    }
-    page
+        })
+    });
+    Page::titled(title)
+        .prose("Project", format!("{}{base}", plan.project_id))
+        .list("Purpose", plan.direction.purpose.iter().map(|purpose| clip(&purpose.text, 95)))
+        .list("Goal", &plan.direction.goal)
+        .field("GitHub", github)
 }
 
 fn not_saved(plan: &Plan) -> Option<String> {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::contract::Severity;
-use crate::job::{Report, Reviewed};
+use crate::job::Report;
 use crate::review::MergedComment;
 use crate::run::Status;
 
@@ -12,11 +12,11 @@ use crate::run::Status;
 const BY_A_MODEL: &str = "model-review";
 
 pub fn sarif(report: &Report) -> Value {
-    let points = report.reviewed.iter().flat_map(|reviewed: &Reviewed| &reviewed.findings);
+    let comments = report.reviewed.iter().flat_map(|reviewed| &reviewed.findings);
     let mut rules: Vec<Value> = Vec::new();
-    for point in points.clone() {
-        let id = rule_of(point);
-        let title = if id == BY_A_MODEL { "A reviewer's finding" } else { &point.remark.title };
+    for comment in comments.clone() {
+        let id = rule_of(comment);
+        let title = if id == BY_A_MODEL { "A reviewer's finding" } else { &comment.remark.title };
         if !rules.iter().any(|rule| rule["id"] == id) {
             rules.push(json!({"id": id, "shortDescription": {"text": title}}));
         }
@@ -32,7 +32,7 @@ pub fn sarif(report: &Report) -> Value {
                 "executionSuccessful": report.status == Status::Completed,
                 "toolExecutionNotifications": Value::from_iter(errors),
             }],
-            "results": Value::from_iter(points.map(result)),
+            "results": Value::from_iter(comments.map(result)),
             "properties": {
                 "verdict": report.verdict(),
                 "summary": report.reviewed.as_ref().map(|reviewed| &reviewed.summary),
@@ -41,12 +41,12 @@ pub fn sarif(report: &Report) -> Value {
     })
 }
 
-fn rule_of(point: &MergedComment) -> &str {
-    point.remark.rule.as_deref().unwrap_or(BY_A_MODEL)
+fn rule_of(comment: &MergedComment) -> &str {
+    comment.remark.rule.as_deref().unwrap_or(BY_A_MODEL)
 }
 
-fn result(point: &MergedComment) -> Value {
-    let remark = &point.remark;
+fn result(comment: &MergedComment) -> Value {
+    let remark = &comment.remark;
     // A viewer would fail to open a place that does not exist.
     let file = remark.file.as_ref().filter(|_| remark.place_exists == Some(true));
     let missing = remark.place().filter(|_| file.is_none());
@@ -62,7 +62,7 @@ fn result(point: &MergedComment) -> Value {
         }})
     });
     json!({
-        "ruleId": rule_of(point),
+        "ruleId": rule_of(comment),
         "level": match remark.severity {
             Severity::Critical | Severity::High => "error",
             Severity::Medium => "warning",
@@ -73,8 +73,8 @@ fn result(point: &MergedComment) -> Value {
         "properties": {
             "severity": remark.severity,
             "confidence": remark.confidence,
-            "sources": point.sources,
-            "agreement": point.agreement,
+            "sources": comment.sources,
+            "agreement": comment.agreement,
         },
     })
 }

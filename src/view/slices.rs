@@ -1,31 +1,30 @@
 //! The slices of a contract: their order, their terms, and where each stands.
 
-use super::contract::who;
+use super::contract::{WORKS_BY_HAND, who};
 use super::page::{Line, Page};
 use crate::contract::{Contract, Slice};
 use crate::run::{SliceReport, SliceStatus};
 use crate::sys::text;
 
 pub(super) fn terms(contract: &Contract) -> Page {
-    let mut page = Page::default();
     if contract.slices.is_empty() {
-        return page;
+        return Page::default();
     }
     let at_once = contract.budget.subagents.max(1);
     let limit = format!("up to {at_once} at once, each with repairs of its own");
-    page.gap()
-        .field("Order", order(contract).into_iter().map(Line::Code).chain([Line::Prose(limit)]));
-    for slice in contract.slices.iter() {
-        page.gap().prose("Slice", &slice.name).code("Write", slice.write.entries());
-        page.code("Declares", &slice.signatures).code("Checks", &slice.checks);
-        let by_hand = "you edit a separate worktree";
-        page.field(
-            "Agent",
-            slice.agent.iter().flat_map(|agent| who(&contract.slice_route(agent), by_hand)),
-        );
-    }
-    page.gap();
-    page
+    let slices = contract.slices.iter().map(|slice| {
+        let route = slice.agent.iter().map(|agent| contract.slice_route(agent));
+        Page::default()
+            .prose("Slice", &slice.name)
+            .code("Write", slice.write.entries())
+            .code("Declares", &slice.signatures)
+            .code("Checks", &slice.checks)
+            .field("Agent", route.flat_map(|route| who(&route, WORKS_BY_HAND)))
+    });
+    Page::default()
+        .field("Order", order(contract).into_iter().map(Line::Code).chain([Line::Prose(limit)]))
+        .sections(slices)
+        .gap()
 }
 
 /// A line for each slice, with those that can run together under one number.
@@ -47,8 +46,8 @@ fn order(contract: &Contract) -> Vec<String> {
     lines
 }
 
-pub(super) fn standing(slices: &[SliceReport]) -> Page {
-    let lines = slices.iter().flat_map(|slice| {
+pub(super) fn standing(slices: &[SliceReport]) -> impl Iterator<Item = Line> {
+    slices.iter().flat_map(|slice| {
         let mut line = format!("{}: {}", slice.name, slice.status);
         let has_passed = |name: &&String| {
             slices.iter().any(|slice| slice.name == **name && slice.status == SliceStatus::Passed)
@@ -61,13 +60,7 @@ pub(super) fn standing(slices: &[SliceReport]) -> Page {
         if slice.repairs > 0 {
             line += &format!(", {}", text::count(slice.repairs as usize, "repair"));
         }
-        let line =
-            if slice.status == SliceStatus::Failed { Line::Alert(line) } else { Line::Prose(line) };
-        [line]
-            .into_iter()
-            .chain(slice.workspace.iter().map(|dir| Line::Code(dir.display().to_string())))
-    });
-    let mut page = Page::default();
-    page.field("Slices", lines);
-    page
+        let line = Line::alert_if(slice.status == SliceStatus::Failed, line);
+        [line].into_iter().chain(slice.workspace.iter().map(|dir| Line::code(dir.display())))
+    })
 }

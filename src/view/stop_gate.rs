@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::page::Page;
 use super::review;
-use crate::job::Report;
 use crate::job::stop_gate::{MAX_BLOCKS, Ruling, Setting};
+use crate::job::{Report, Reviewed};
 use crate::run::Failure;
 use crate::store::Context;
 use crate::sys::{Repo, text};
@@ -34,22 +34,19 @@ impl GateState {
     }
 
     pub fn page(&self) -> Page {
-        let mut page = Page::default();
-        page.title(format!("The stop gate is {self}"));
-        if self.on {
-            let paid = if self.reviewers.is_empty() { "" } else { ", at your cost" };
-            let when = format!(
-                "Your agent stops in this project with a change that is not yet reviewed{paid}."
-            );
-            page.prose("When", when)
-                .prose(
-                    "Blocks",
-                    format!("On critical and high findings, at most {MAX_BLOCKS} times in a row."),
-                )
-                .prose("Needs", "The plugin's hooks, which `selfdex install` adds.")
-                .code("Turn off", ["selfdex review --stop-gate off"]);
+        let page = Page::titled(format!("The stop gate is {self}"));
+        if !self.on {
+            return page;
         }
-        page
+        let paid = if self.reviewers.is_empty() { "" } else { ", at your cost" };
+        let when = format!(
+            "Your agent stops in this project with a change that is not yet reviewed{paid}."
+        );
+        let blocks = format!("On critical and high findings, at most {MAX_BLOCKS} times in a row.");
+        page.prose("When", when)
+            .prose("Blocks", blocks)
+            .prose("Needs", "The plugin's hooks, which `selfdex install` adds.")
+            .code("Turn off", ["selfdex review --stop-gate off"])
     }
 }
 
@@ -79,26 +76,7 @@ pub fn sent_back(report: &Report) -> String {
 pub fn let_go(ruling: &Ruling) -> Option<String> {
     let note = match ruling {
         Ruling::Quiet | Ruling::Blocked(_) => return None,
-        Ruling::Passed(report) => match report.reviewed.as_ref()?.findings.len() {
-            0 if report.agents.is_empty() => {
-                "Selfdex: the rules found nothing in the change.".to_owned()
-            }
-            0 => {
-                let unshown = report.reviewed.as_ref()?.unshown.len();
-                let but = (unshown > 0)
-                    .then(|| format!(", but was not shown {}", text::count(unshown, "file")));
-                format!(
-                    "Selfdex: {} found nothing in the change{}.",
-                    report.agents.join(" and "),
-                    but.unwrap_or_default()
-                )
-            }
-            count => format!(
-                "Selfdex: nothing blocks, but the review has {}. {}",
-                text::count(count, "finding"),
-                see(report)
-            ),
-        },
+        Ruling::Passed(report) => passed(report, report.reviewed.as_ref()?),
         Ruling::GaveWay(report) => format!(
             "Selfdex: the change is NOT approved, with {} left. The gate blocks only {MAX_BLOCKS} times. {}",
             text::count(report.reviewed.as_ref()?.blocking().count(), "blocking finding"),
@@ -109,6 +87,19 @@ pub fn let_go(ruling: &Ruling) -> Option<String> {
         }
     };
     Some(text::printable(&note))
+}
+
+fn passed(report: &Report, reviewed: &Reviewed) -> String {
+    if !reviewed.findings.is_empty() {
+        let findings = text::count(reviewed.findings.len(), "finding");
+        return format!("Selfdex: nothing blocks, but the review has {findings}. {}", see(report));
+    }
+    let (who, but) = match (report.agents.join(" and "), reviewed.unshown.len()) {
+        _ if report.agents.is_empty() => ("the rules".to_owned(), String::new()),
+        (who, 0) => (who, String::new()),
+        (who, unshown) => (who, format!(", but was not shown {}", text::count(unshown, "file"))),
+    };
+    format!("Selfdex: {who} found nothing in the change{but}.")
 }
 
 pub fn unreviewed(failure: Option<&Failure>) -> String {

@@ -196,6 +196,14 @@ fn destructive_commands_are_stopped_once_that_is_turned_on() {
         uv publish                                        ¦ uv run publish
         poetry publish --build                            ¦ poetry publish --dry-run
         gem push a.gem                                    ¦ gem push --help
+        dotnet nuget push a.nupkg -s nuget.org            ¦ dotnet publish -c Release
+        mvn -B clean deploy -Dhttp.proxyPort=1            ¦ mvn -pl deploy install
+        ./mvnw deploy:deploy-file                         ¦ ./mvnw -P deploy verify
+        gradle build publish                              ¦ gradle publishToMavenLocal
+        ./gradlew :lib:publish                            ¦ ./gradlew publish --dry-run
+        gradle publishAllPublicationsToMavenRepository    ¦ gradle build -x publish
+        npx -c 'npm publish'                              ¦ npx -c 'npm test' publish
+        uv run --with a twine upload x                    ¦ uv run --with twine upload x
     "#;
     twins(&world, "publishing", table);
     let table = r#"

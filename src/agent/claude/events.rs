@@ -6,11 +6,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::launch::{ANSWER_TOOL, Launch, SHELL_TOOL};
-use crate::agent::output::{ToolInput, headline};
-use crate::agent::process::Process;
+use super::launch::{ANSWER_TOOL, SHELL_TOOL};
+use crate::agent::headless::Headless;
 use crate::agent::shell::Shell;
-use crate::agent::{Activity, Assignment, Failure, FailureKind, TurnResult, Usage};
+use crate::agent::{Activity, Failure, FailureKind, TurnResult};
 use crate::sys::Exit;
 
 #[derive(Deserialize)]
@@ -90,134 +89,84 @@ struct Outcome {
     usage: Tokens,
 }
 
-pub struct EventReader<'a> {
-    assignment: &'a Assignment<'a>,
-    launch: &'a Launch,
-    shell: Option<&'a Shell>,
-    pub started: bool,
-    /// The id of the last message whose tokens were counted. Each block of a message arrives as its
-    /// own event, and repeats the token count.
-    counted: String,
-    commands: BTreeSet<String>,
-    refusal: Option<FailureKind>,
+/// `tools` are the only ones that the model may have.
+pub fn follow(
+    turn: &mut Headless<'_>,
+    tools: &[&str],
+    shell: Option<&Shell>,
+) -> TurnResult<String> {
+    let (mut outcome, mut refusal, mut commands) = (None, None, BTreeSet::new());
+    // Each block of a message arrives as its own event, and repeats the message's token count.
+    let mut counted_message = String::new();
+    let exit = loop {
+        match turn.process.next_message()? {
+            Ok(Event::System(event)) => on_system(turn, event, tools)?,
+            Ok(Event::Assistant { message, error }) => {
+                refusal = error.as_deref().and_then(kind_of);
+                if message.id != counted_message {
+                    let tokens =
+                        turn.usage.tokens.unwrap_or(0).saturating_add(message.usage.total());
+                    (counted_message, turn.usage.tokens) = (message.id, Some(tokens));
+                    (turn.watch)(Activity::Tokens(tokens));
+                }
+                for block in message.content {
+                    if let Block::ToolUse { id, name, input } = block {
+                        commands.extend((name == SHELL_TOOL).then_some(id));
+                        turn.note_call(&name, &input);
+                    }
+                }
+            }
+            Ok(Event::User { message }) => {
+                let ran_a_command = message.content.iter().any(|block| {
+                    matches!(block, Block::ToolResult { tool_use_id, is_error }
+                        if commands.remove(tool_use_id) && !is_error)
+                });
+                shell.filter(|_| ran_a_command).map_or(Ok(()), Shell::require_used)?;
+            }
+            Ok(Event::Result(result)) => {
+                turn.usage.tokens = Some(result.usage.total());
+                outcome = Some(result);
+            }
+            Err(exit) => break exit,
+        }
+    };
+    match outcome {
+        Some(outcome) if outcome.is_error => {
+            let kind = outcome.api_error_status.and_then(FailureKind::of_status).or(refusal);
+            let said =
+                outcome.result.or(outcome.errors.into_iter().next()).unwrap_or(outcome.subtype);
+            Err(turn.process.failure(kind.unwrap_or(FailureKind::Other), &said).into())
+        }
+        Some(outcome) if turn.started && exit == Exit::Code(0) => {
+            let structured = outcome.structured_output.map(|value| value.to_string());
+            Ok(structured.or(outcome.result).unwrap_or_default())
+        }
+        _ => Err(turn.process.quit_early(exit).into()),
+    }
 }
 
-impl<'a> EventReader<'a> {
-    pub fn new(
-        assignment: &'a Assignment<'a>,
-        launch: &'a Launch,
-        shell: Option<&'a Shell>,
-    ) -> Self {
-        Self {
-            assignment,
-            launch,
-            shell,
-            started: false,
-            counted: String::new(),
-            commands: BTreeSet::new(),
-            refusal: None,
+fn on_system(turn: &mut Headless<'_>, event: System, allowed: &[&str]) -> TurnResult<()> {
+    match event {
+        System::Init { session_id, model, mut tools, mcp_servers } => {
+            turn.started = true;
+            tools.retain(|tool| tool != ANSWER_TOOL && !allowed.contains(&tool.as_str()));
+            tools.extend(mcp_servers.first().map(|_| "an MCP server".to_owned()));
+            if !tools.is_empty() {
+                let message = format!("Claude Code also started with {}", tools.join(", "));
+                return Err(Failure::new(FailureKind::Sandbox, message).into());
+            }
+            turn.note_session(session_id, model);
         }
-    }
-
-    pub fn follow(
-        &mut self,
-        process: &mut Process<'_>,
-        usage: &mut Usage,
-        watch: &mut dyn FnMut(Activity),
-    ) -> TurnResult<String> {
-        let mut outcome = None;
-        let exit = loop {
-            let line = match process.next_line()? {
-                Ok(line) => line,
-                Err(exit) => break exit,
-            };
-            match serde_json::from_slice(&line) {
-                Ok(Event::System(event)) => self.on_system(event, usage, watch)?,
-                Ok(Event::Assistant { message, error }) => {
-                    self.refusal = error.as_deref().and_then(kind_of);
-                    self.on_message(message, usage, watch);
-                }
-                Ok(Event::User { message }) => self.on_tool_results(&message.content)?,
-                Ok(Event::Result(result)) => {
-                    usage.tokens = Some(result.usage.total());
-                    outcome = Some(result);
-                }
-                Err(_) => {}
-            }
-        };
-        match outcome {
-            Some(outcome) if outcome.is_error => Err(self.failure(outcome, process).into()),
-            Some(outcome) if self.started && exit == Exit::Code(0) => {
-                let structured = outcome.structured_output.map(|value| value.to_string());
-                Ok(structured.or(outcome.result).unwrap_or_default())
-            }
-            _ => Err(process.quit_early(exit).into()),
+        // One retry may renew a sign-in. After that, Claude Code would retry a bad key for three
+        // minutes.
+        System::ApiRetry { attempt: 2.., error }
+            if kind_of(&error) == Some(FailureKind::SignedOut) =>
+        {
+            return Err(Failure::new(FailureKind::SignedOut, error).into());
         }
+        System::ApiRetry { error, .. } => turn.note_doing(&format!("trying again after {error}")),
     }
-
-    fn on_system(
-        &mut self,
-        event: System,
-        usage: &mut Usage,
-        watch: &mut dyn FnMut(Activity),
-    ) -> TurnResult<()> {
-        match event {
-            System::Init { session_id, model, mut tools, mcp_servers } => {
-                self.started = true;
-                tools.retain(|tool| tool != ANSWER_TOOL && !self.launch.tools.contains(&&**tool));
-                tools.extend(mcp_servers.first().map(|_| "an MCP server".to_owned()));
-                if !tools.is_empty() {
-                    let message = format!("Claude Code also started with {}", tools.join(", "));
-                    return Err(Failure::new(FailureKind::Sandbox, message).into());
-                }
-                usage.model = Some(model);
-                if self.assignment.is_resumable() {
-                    watch(Activity::Session(session_id));
-                }
-            }
-            // One retry may renew a sign-in. After that, Claude Code would retry a bad key for
-            // three minutes.
-            System::ApiRetry { attempt: 2.., error }
-                if kind_of(&error) == Some(FailureKind::SignedOut) =>
-            {
-                return Err(Failure::new(FailureKind::SignedOut, error).into());
-            }
-            System::ApiRetry { error, .. } => {
-                let line = format!("trying again after {error}");
-                watch(Activity::Doing(headline(&line, &self.launch.env)));
-            }
-        }
-        Ok(())
-    }
-
-    fn on_message(&mut self, message: Message, usage: &mut Usage, watch: &mut dyn FnMut(Activity)) {
-        if message.id != self.counted {
-            let tokens = usage.tokens.unwrap_or(0).saturating_add(message.usage.total());
-            (self.counted, usage.tokens) = (message.id, Some(tokens));
-            watch(Activity::Tokens(tokens));
-        }
-        for block in message.content {
-            if let Block::ToolUse { id, name, input } = block {
-                self.commands.extend((name == SHELL_TOOL).then_some(id));
-                let line = ToolInput::describe(&name, &input, self.assignment.dir);
-                watch(Activity::Doing(headline(&line, &self.launch.env)));
-            }
-        }
-    }
-
-    fn on_tool_results(&mut self, blocks: &[Block]) -> TurnResult<()> {
-        let ran_a_command = blocks.iter().any(|block| {
-            matches!(block, Block::ToolResult { tool_use_id, is_error }
-                if self.commands.remove(tool_use_id) && !is_error)
-        });
-        self.shell.filter(|_| ran_a_command).map_or(Ok(()), Shell::require_used)
-    }
-
-    fn failure(&self, outcome: Outcome, process: &Process<'_>) -> Failure {
-        let kind = (outcome.api_error_status.and_then(FailureKind::of_status)).or(self.refusal);
-        let said = outcome.result.or(outcome.errors.into_iter().next());
-        process.failure(kind.unwrap_or(FailureKind::Other), &said.unwrap_or(outcome.subtype))
-    }
+    Ok(())
 }
 
 fn kind_of(error: &str) -> Option<FailureKind> {

@@ -1,7 +1,7 @@
 //! The flags, settings and environment of one turn. No file of the user's changes.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -60,8 +60,9 @@ pub struct Launch {
     pub env: Env,
     /// The only tools that the model may have, besides [`ANSWER_TOOL`].
     pub tools: Vec<&'static str>,
-    command: Cmd,
-    _settings: NamedTempFile,
+    pub command: Cmd,
+    /// The file that `command` names. It is deleted when it is dropped.
+    pub settings: NamedTempFile,
 }
 
 impl Launch {
@@ -117,14 +118,8 @@ impl Launch {
             .args(["--append-system-prompt", &assignment.role.briefing()])
             .args([Path::new("--settings"), file.path()])
             .args([Path::new("--add-dir"), &worktree.top])
-            .input(assignment.prompt_as_text())
-            .deadline(assignment.deadline)
-            .stop(assignment.stop);
-        Ok(Self { env, tools, command, _settings: file })
-    }
-
-    pub fn command(&self, resume: Option<&str>) -> Cmd {
-        (self.command.clone()).args(resume.map(|session| format!("--resume={session}")))
+            .input(assignment.prompt_as_text());
+        Ok(Self { env, tools, command, settings: file })
     }
 }
 
@@ -135,7 +130,7 @@ fn deny_rules(path: &Path) -> [String; 2] {
 }
 
 fn guard(fence: &GuardConfig, scratch: &Path) -> Result<Value> {
-    let file: PathBuf = scratch.join(GuardConfig::FILE);
+    let file = scratch.join(GuardConfig::FILE);
     fs::replace(&file, serde_json::to_vec(fence)?)?;
     let hook = json!({
         "type": "command",

@@ -69,12 +69,9 @@ pub fn loaded(plugin_dir: &Path, server_name: &str, env: &Env, stop: &Stop) -> R
 fn ask<T: DeserializeOwned>(claude: &mut Process<'_>, subtype: &str) -> Result<T> {
     let request =
         json!({"type": "control_request", "request_id": subtype, "request": {"subtype": subtype}});
-    claude.child.send(format!("{request}\n").into_bytes());
+    claude.send(&request);
     loop {
-        let line = claude
-            .next_line()?
-            .map_err(|exit| anyhow::Error::msg(claude.quit_early(exit).message))?;
-        let event: Value = serde_json::from_slice(&line).unwrap_or_default();
+        let event: Value = claude.receive()?;
         if event["type"] == "control_response" {
             let reply = T::deserialize(&event["response"]["response"]);
             return reply

@@ -6,17 +6,16 @@ mod loaded;
 mod transcript;
 mod user;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::process::Process;
 use super::shell::Shell;
 use super::worktree::Worktree;
-use super::{Activity, Assignment, TurnResult, Usage};
+use super::{Activity, Assignment, TurnResult, Usage, headless};
 use crate::sys::{Cmd, Env, Problem, Stop};
-use events::EventReader;
+
 use launch::Launch;
 pub use loaded::{Loaded, loaded};
 pub(super) use transcript::Transcript;
@@ -26,9 +25,8 @@ pub use user::config_dir;
 pub const INSTALL: &str = "Install Claude Code with `npm install -g @anthropic-ai/claude-code`.";
 pub const SIGN_IN: &str = "claude auth login";
 
-pub fn program(env: &Env) -> Result<std::path::PathBuf, Problem> {
-    let found = env.find_program("claude");
-    found.ok_or_else(|| Problem::new("claude is not on PATH", INSTALL))
+fn program(env: &Env) -> Result<PathBuf, Problem> {
+    super::find_program("claude", INSTALL, env)
 }
 
 pub fn preflight(env: &Env, stop: &Stop) -> Result<()> {
@@ -49,17 +47,9 @@ pub(super) fn take_turn(
 ) -> TurnResult<String> {
     let worktree = Worktree::of(assignment)?;
     let shell = Shell::open(assignment, &worktree)?;
-    let launch = Launch::prepare(assignment, &worktree, shell.as_ref())?;
-    let mut resume = assignment.session_to_resume();
-    loop {
-        let mut process = Process::start("Claude Code", launch.command(resume), &launch.env)?;
-        process.child.close_stdin();
-        let mut reader = EventReader::new(assignment, &launch, shell.as_ref());
-        let answer = reader.follow(&mut process, usage, watch);
-        // Claude Code exits at once if it no longer has the session. The loop then starts a new
-        // one.
-        if answer.is_ok() || reader.started || resume.take().is_none() {
-            return answer;
-        }
-    }
+    let Launch { command, env, tools, settings: _kept_until_the_end } =
+        Launch::prepare(assignment, &worktree, shell.as_ref())?;
+    headless::take_turn("Claude Code", command, &env, assignment, usage, watch, |turn| {
+        events::follow(turn, &tools, shell.as_ref())
+    })
 }

@@ -4,27 +4,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::INSTALL;
-use super::protocol::{Event, Request};
-use super::server::Server;
+use super::protocol::Event;
+use super::server::{Refusal, Server};
 use crate::sys::{Env, Hint, Problem, Stop, fs};
 
 const DEADLINE: Duration = Duration::from_secs(300);
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Import {
-    migration_items: [Value; 1],
-}
-
-impl Request for Import {
-    const METHOD: &'static str = "externalAgentConfig/import";
-    type Reply = IgnoredAny;
-}
 
 #[derive(Deserialize)]
 pub struct Imported {
@@ -35,11 +24,6 @@ pub struct Imported {
 #[derive(Deserialize)]
 struct Success {
     target: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Refusal {
-    message: String,
 }
 
 /// Returns the id of the new thread.
@@ -60,7 +44,8 @@ pub fn import(transcript: &str, dir: &Path, env: &Env, stop: &Stop) -> Result<St
         "description": "A Claude Code conversation",
         "details": {"sessions": [session]},
     });
-    server.call(&Import { migration_items: [item] }).hint(INSTALL)?;
+    let params = json!({"migrationItems": [item]});
+    server.call::<IgnoredAny>("externalAgentConfig/import", params).hint(INSTALL)?;
     let results = loop {
         if let Event::Imported(results) = server.next_notification()?.event {
             break results;

@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::SHELL_TOOL;
-use crate::agent::output::{Tail, ToolInput, headline, mask};
-use crate::agent::process::Process;
+use crate::agent::headless::Headless;
+use crate::agent::output::{Tail, mask};
 use crate::agent::shell::Shell;
-use crate::agent::{Activity, Assignment, Failure, FailureKind, TurnResult, Usage};
-use crate::sys::{Env, Exit};
+use crate::agent::{Activity, Failure, FailureKind, TurnResult, Usage};
+use crate::sys::Exit;
 
 const MAX_ANSWER: usize = 1 << 20;
 const NOT_SIGNED_IN: i32 = 41;
@@ -45,98 +45,61 @@ struct Stats {
     models: BTreeMap<String, Stats>,
 }
 
-pub struct EventReader<'a> {
-    assignment: &'a Assignment<'a>,
-    env: &'a Env,
-    tools: &'a [&'a str],
-    shell: Option<&'a Shell>,
-    pub started: bool,
-    /// The tool of each call that is under way.
-    calls: BTreeMap<String, String>,
-    /// What the model has said since its last call.
-    said: Tail,
+/// `tools` are the only ones that the model may use.
+pub fn follow(
+    turn: &mut Headless<'_>,
+    tools: &[&str],
+    shell: Option<&Shell>,
+) -> TurnResult<String> {
+    let (mut outcome, mut tool_of_call) = (None, BTreeMap::new());
+    // The answer is what the model has said since its last call.
+    let mut answer = Tail::new(MAX_ANSWER);
+    let exit = loop {
+        match turn.process.next_message()? {
+            Ok(Event::Init { session_id, model }) => {
+                turn.started = true;
+                turn.process.stderr.clear();
+                turn.note_session(session_id, model);
+            }
+            Ok(Event::Message { role, content }) if role == "assistant" => {
+                answer.push(content.as_bytes())
+            }
+            Ok(Event::Message { .. }) => {}
+            Ok(Event::ToolUse { tool_id, tool_name, parameters }) => {
+                turn.note_call(&tool_name, &parameters);
+                tool_of_call.insert(tool_id, tool_name);
+                answer.clear();
+            }
+            Ok(Event::ToolResult { tool_id, status }) => {
+                let tool = tool_of_call.remove(&tool_id).filter(|_| status == "success");
+                tool.map_or(Ok(()), |tool| require_allowed(&tool, tools, shell))?;
+            }
+            Ok(Event::Result(result)) => {
+                count(&result.stats, turn.usage);
+                (turn.watch)(Activity::Tokens(result.stats.total_tokens));
+                outcome = Some(result);
+            }
+            Err(exit) => break exit,
+        }
+    };
+    match (outcome, exit) {
+        (Some(Outcome { status, .. }), Exit::Code(0)) if status == "success" => Ok(answer.text()),
+        // Stderr is left out, since by now it is a stack trace.
+        (Some(Outcome { error: Some(error), .. }), _) => {
+            Err(Failure::new(kind_of(exit), mask(&error.message, turn.process.env)).into())
+        }
+        _ => Err(Failure { kind: kind_of(exit), ..turn.process.quit_early(exit) }.into()),
+    }
 }
 
-impl<'a> EventReader<'a> {
-    pub fn new(
-        assignment: &'a Assignment<'a>,
-        env: &'a Env,
-        tools: &'a [&'a str],
-        shell: Option<&'a Shell>,
-    ) -> Self {
-        Self {
-            assignment,
-            env,
-            tools,
-            shell,
-            started: false,
-            calls: BTreeMap::new(),
-            said: Tail::new(MAX_ANSWER),
-        }
+/// Fails if a tool that we denied has run. The Gemini CLI does not list its tools, and an
+/// administrator's policy outranks ours.
+fn require_allowed(tool: &str, allowed: &[&str], shell: Option<&Shell>) -> TurnResult<()> {
+    if !allowed.contains(&tool) {
+        let message = format!("it used the tool {tool} against the policy, and was ended");
+        return Err(Failure::new(FailureKind::Sandbox, message).into());
     }
-
-    pub fn follow(
-        &mut self,
-        process: &mut Process<'_>,
-        usage: &mut Usage,
-        watch: &mut dyn FnMut(Activity),
-    ) -> TurnResult<String> {
-        let mut outcome = None;
-        let exit = loop {
-            let line = match process.next_line()? {
-                Ok(line) => line,
-                Err(exit) => break exit,
-            };
-            match serde_json::from_slice(&line) {
-                Ok(Event::Init { session_id, model }) => {
-                    (self.started, usage.model) = (true, Some(model));
-                    process.stderr.clear();
-                    if self.assignment.is_resumable() {
-                        watch(Activity::Session(session_id));
-                    }
-                }
-                Ok(Event::Message { role, content }) if role == "assistant" => {
-                    self.said.push(content.as_bytes());
-                }
-                Ok(Event::ToolUse { tool_id, tool_name, parameters }) => {
-                    let line = ToolInput::describe(&tool_name, &parameters, self.assignment.dir);
-                    watch(Activity::Doing(headline(&line, self.env)));
-                    self.calls.insert(tool_id, tool_name);
-                    self.said.clear();
-                }
-                Ok(Event::ToolResult { tool_id, status }) => {
-                    let tool = self.calls.remove(&tool_id).filter(|_| status == "success");
-                    tool.map_or(Ok(()), |tool| self.require_allowed(&tool))?;
-                }
-                Ok(Event::Result(result)) => {
-                    count(&result.stats, usage);
-                    watch(Activity::Tokens(result.stats.total_tokens));
-                    outcome = Some(result);
-                }
-                Ok(Event::Message { .. }) | Err(_) => {}
-            }
-        };
-        match (outcome, exit) {
-            (Some(Outcome { status, .. }), Exit::Code(0)) if status == "success" => {
-                Ok(self.said.text())
-            }
-            // Stderr is left out, since by now it is a stack trace.
-            (Some(Outcome { error: Some(error), .. }), _) => {
-                Err(Failure::new(kind_of(exit), mask(&error.message, self.env)).into())
-            }
-            _ => Err(Failure { kind: kind_of(exit), ..process.quit_early(exit) }.into()),
-        }
-    }
-
-    /// Fails if a tool that we denied has run. The Gemini CLI does not list its tools, and an
-    /// administrator's policy outranks ours.
-    fn require_allowed(&self, tool: &str) -> TurnResult<()> {
-        if !self.tools.contains(&tool) {
-            let message = format!("it used the tool {tool} against the policy, and was ended");
-            return Err(Failure::new(FailureKind::Sandbox, message).into());
-        }
-        self.shell.filter(|_| tool == SHELL_TOOL).map_or(Ok(()), Shell::require_used)
-    }
+    shell.filter(|_| tool == SHELL_TOOL).map_or(Ok(()), Shell::require_used)
 }
 
 /// Records the usage. With the model `auto` the Gemini CLI calls several, and the one with the most

@@ -19,7 +19,6 @@ const SIGN_IN_FILES: [&str; 4] =
 
 pub struct Home {
     dir: PathBuf,
-
     /// Deletes the home on drop, for a turn that will not be resumed.
     _temp_dir: Option<TempDir>,
 }
@@ -55,7 +54,7 @@ impl Home {
                 "context": {
                     // Otherwise `GEMINI.md` could import files up to the nearest `.git`, which a
                     // worker can remove.
-                "memoryBoundaryMarkers": [],
+                    "memoryBoundaryMarkers": [],
                     "includeDirectories": [worktree.top.to_string_lossy()],
                     "fileFiltering": {"customIgnoreFilePaths": [ignore_file.map(|path| path.display().to_string())]},
                 },

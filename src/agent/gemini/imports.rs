@@ -2,7 +2,7 @@
 //! secret, so they are checked here.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::agent::worktree::Worktree;
 use crate::agent::{Failure, FailureKind, TurnResult};
@@ -19,14 +19,10 @@ pub fn require_no_secret(worktree: &Worktree, secrets: &[PathBuf]) -> TurnResult
         let folder = file.parent().unwrap_or(&worktree.top);
         for import in names.filter_map(|name| folder.join(name).canonicalize().ok()) {
             if secrets.iter().any(|secret| import.starts_with(secret)) {
-                let short = |path: &Path| {
-                    path.strip_prefix(&worktree.top).unwrap_or(path).display().to_string()
-                };
-                let message = format!(
-                    "{} would send {} to the model. Remove that import",
-                    short(&file),
-                    short(&import)
-                );
+                let [file, import] = [&file, &import]
+                    .map(|path| path.strip_prefix(&worktree.top).unwrap_or(path).display());
+                let message =
+                    format!("{file} would send {import} to the model. Remove that import");
                 return Err(Failure::new(FailureKind::Sandbox, message).into());
             }
             if import.starts_with(&worktree.top) && import.is_file() && seen.insert(import.clone())

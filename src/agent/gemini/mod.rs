@@ -9,12 +9,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::process::Process;
 use super::shell::Shell;
 use super::worktree::Worktree;
-use super::{Activity, Assignment, Failure, Role, TurnResult, Usage};
+use super::{Activity, Assignment, Failure, Role, TurnResult, Usage, headless};
 use crate::sys::{Cmd, Env, Problem};
-use events::EventReader;
+
 use home::Home;
 use user::User;
 
@@ -43,8 +42,7 @@ const UNSET: [&str; 6] = [
 
 fn program(env: &Env) -> Result<PathBuf, Problem> {
     let install = "Install the Gemini CLI with `npm install -g @google/gemini-cli`.";
-    let found = env.find_program("gemini");
-    found.ok_or_else(|| Problem::new("gemini is not on PATH", install))
+    super::find_program("gemini", install, env)
 }
 
 pub(super) fn preflight(env: &Env) -> Result<()> {
@@ -81,22 +79,10 @@ pub(super) fn take_turn(
     let command = Cmd::new(program, &worktree.dir, &env)
         .args(FLAGS)
         .args(assignment.model.map(|model| format!("--model={model}")))
-        .args(["--prompt", &home.command_for(&prompt(assignment))?])
-        .deadline(assignment.deadline)
-        .stop(assignment.stop);
-
-    let mut resume = assignment.session_to_resume();
-    loop {
-        let command = command.clone().args(resume.map(|id| format!("--resume={id}")));
-        let mut process = Process::start("the Gemini CLI", command, &env)?;
-        process.child.close_stdin();
-        let mut reader = EventReader::new(assignment, &env, &tools, shell.as_ref());
-        let answer = reader.follow(&mut process, usage, watch);
-        // The CLI exits at once if it no longer has the session. The loop then starts a new one.
-        if answer.is_ok() || reader.started || resume.take().is_none() {
-            return answer;
-        }
-    }
+        .args(["--prompt", &home.command_for(&prompt(assignment))?]);
+    headless::take_turn("the Gemini CLI", command, &env, assignment, usage, watch, |turn| {
+        events::follow(turn, &tools, shell.as_ref())
+    })
 }
 
 /// The Gemini CLI has no read-only approval mode, so the policy denies every tool but these.

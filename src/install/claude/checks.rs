@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result, bail};
 use serde::Deserialize;
 
-use super::{Installed, plugin_files};
+use super::Installed;
 use crate::agent::claude::{self as program, Loaded};
 use crate::agent::{self, Role};
 use crate::install::bundle::{self, PLUGIN, PLUGIN_DIR, PLUGIN_ID};
@@ -36,7 +36,7 @@ pub fn diagnose(context: &Context, report: &mut Diagnosis) {
     report.add("claude_sign_in", ManualAction, target.map(signed_in));
     report.add("claude_plugin", Fail, target.map(plugin));
     let current = |target: &InstallTarget<'_>| {
-        is_current(target, &target.bundle_dir().join(PLUGIN_DIR), &plugin_files(target)?)
+        is_current(target, &target.bundle_dir().join(PLUGIN_DIR), &bundle::plugin(target, &[])?)
     };
     report.add("claude_plugin_version", Fail, target.map(current));
 
@@ -44,11 +44,7 @@ pub fn diagnose(context: &Context, report: &mut Diagnosis) {
     let server = format!("plugin:{PLUGIN}:{PLUGIN}");
     let loaded =
         dir.filter(|dir| dir.is_dir()).map(|dir| program::loaded(&dir, &server, env, stop));
-    let (loaded, unanswered) = match loaded.transpose() {
-        Ok(loaded) => (loaded, None),
-        Err(error) => (None, Some(Err(error))),
-    };
-    report.add("claude_commands", Fail, unanswered.or(loaded.as_ref().map(commands)));
+    let loaded = report.add_first("claude_commands", loaded, commands);
     report.add("claude_mcp", Fail, loaded.as_ref().map(mcp));
     report.add("claude_hooks", Fail, target.map(hooks));
     report.add("reviewer", ManualAction, reviewer(context));

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::bundle::{self, LaunchConfig, MARKETPLACE, PLUGIN_ID, Texts};
+use super::bundle::{self, MARKETPLACE, PLUGIN_ID};
 use super::host::InstallTarget;
 use super::steps::{Changes, Step};
 use crate::store::read_foreign_json;
@@ -57,41 +57,25 @@ impl Installed {
             read_foreign_json(&target.home.join("plugins/installed_plugins.json"))?;
         let mut ours = all.plugins.remove(PLUGIN_ID).into_iter().flatten();
         Ok(Self {
-            marketplace: marketplaces
-                .remove(MARKETPLACE)
-                .map(|marketplace| marketplace.install_location),
+            marketplace: marketplaces.remove(MARKETPLACE).map(|ours| ours.install_location),
             version: ours.find(|plugin| plugin.scope == "user").map(|plugin| plugin.version),
             enabled: settings.enabled_plugins.get(PLUGIN_ID) == Some(&true.into()),
         })
     }
 }
 
-fn plugin_files(target: &InstallTarget<'_>) -> Result<Texts> {
-    bundle::plugin(&LaunchConfig {
-        binary: &target.binary(),
-        selfdex_home: target.context.home.dir(),
-        key_variables: Vec::new(),
-    })
-}
-
 pub(super) fn install(changes: &mut Changes<'_>) -> Result<()> {
-    let (target, now) = (changes.target.clone(), Installed::at(&changes.target)?);
-    let dir = target.bundle_dir();
+    let now = Installed::at(&changes.target)?;
     // Claude Code loads the plugin straight from this folder, so rewriting the folder upgrades it.
-    changes.write_bundle(&plugin_files(&target)?)?;
-    let is_ours = now.marketplace.as_ref() == Some(&dir);
+    changes.write_bundle(&bundle::plugin(&changes.target, &[])?)?;
+    let is_ours = now.marketplace == Some(changes.target.bundle_dir());
     if is_ours && now.enabled && now.version.as_deref() == Some(env!("CARGO_PKG_VERSION")) {
         return Ok(());
     }
     if now.version.is_some() {
         changes.plugin(&["uninstall", PLUGIN_ID]);
     }
-    if !is_ours {
-        if now.marketplace.is_some() {
-            changes.plugin(&["marketplace", "remove", MARKETPLACE]);
-        }
-        changes.plugin(&["marketplace", "add", &dir.to_string_lossy()]);
-    }
+    changes.add_marketplace(now.marketplace.as_deref());
     changes.plugin(&["install", PLUGIN_ID]);
     Ok(())
 }
@@ -101,9 +85,7 @@ pub(super) fn uninstall(changes: &mut Changes<'_>) -> Result<()> {
     if now.version.is_some() {
         changes.plugin(&["uninstall", PLUGIN_ID]);
     }
-    if now.marketplace.is_some() {
-        changes.plugin(&["marketplace", "remove", MARKETPLACE]);
-    }
+    changes.remove_marketplace(now.marketplace.as_deref());
     // Claude Code leaves its copy behind.
     let cache = changes.target.home.join("plugins/cache").join(MARKETPLACE);
     changes.steps.extend(cache.exists().then_some(Step::Remove(cache)));

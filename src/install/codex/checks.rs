@@ -24,56 +24,41 @@ pub fn diagnose(context: &Context, report: &mut Diagnosis) {
     });
     let host = report.add_for("codex", started);
     let host = host.as_ref();
-    report.add(
-        "sign_in",
-        ManualAction,
-        host.map(|_| {
-            program::sign_in(env, stop)
-                .map(|()| "signed in, or its provider needs no account".to_owned())
-        }),
-    );
-    report.add(
-        "codex_sandbox",
-        Fail,
-        host.map(|_| program::sandbox(env, stop).map(|()| "a command ran in it".to_owned())),
-    );
+    let signed_in = "signed in, or its provider needs no account";
+    let sign_in = |_| program::sign_in(env, stop).map(|()| signed_in.to_owned());
+    report.add("sign_in", ManualAction, host.map(sign_in));
+    let sandbox = |_| program::sandbox(env, stop).map(|()| "a command ran in it".to_owned());
+    report.add("codex_sandbox", Fail, host.map(sandbox));
     report.add("plugin", Fail, host.map(plugin));
-    report.add(
-        "plugin_version",
-        Fail,
-        host.map(|host| is_current(host, &host.plugin_cache(), &host.plugin_files()?)),
-    );
+    let current =
+        |host: &Codex<'_>| is_current(&host.target, &host.plugin_cache(), &host.plugin_files()?);
+    report.add("plugin_version", Fail, host.map(current));
 
-    let (loaded, unanswered) = match host.map(|_| program::loaded(PLUGIN, env, stop)) {
-        Some(Ok(loaded)) => (Some(loaded), None),
-        Some(Err(error)) => (None, Some(Err(error))),
-        None => (None, None),
-    };
+    let loaded =
+        report.add_first("skills", host.map(|_| program::loaded(PLUGIN, env, stop)), skills);
     let loaded = loaded.as_ref();
-    report.add("skills", Fail, unanswered.or(loaded.map(skills)));
     report.add("old_skill", Fail, loaded.map(old_skill));
     report.add("mcp", Fail, loaded.map(mcp));
     report.add("hook_trust", ManualAction, loaded.map(hook_trust));
     report.add("roles", Fail, host.map(roles));
 
-    for (id, what, fix) in [
-        (
-            "model_access",
-            "depends on your account, and no model was called",
-            "`/model` in Codex lists what you can use.",
-        ),
-        (
-            "account_plugins",
-            "the GitHub and ChatGPT plugins belong to your account",
-            "Selfdex needs neither. Add them with `/plugins` in Codex if you want them.",
-        ),
-    ] {
-        report.add(id, ManualAction, Err(Problem::new(what, fix).into()));
-    }
+    let mut leave_to_the_user = |id, what: &str, fix: &str| {
+        report.add(id, ManualAction, Err(Problem::new(what, fix).into()))
+    };
+    leave_to_the_user(
+        "model_access",
+        "depends on your account, and no model was called",
+        "`/model` in Codex lists what you can use.",
+    );
+    leave_to_the_user(
+        "account_plugins",
+        "the GitHub and ChatGPT plugins belong to your account",
+        "Selfdex needs neither. Add them with `/plugins` in Codex if you want them.",
+    );
 }
 
 fn plugin(host: &Codex<'_>) -> Result<String> {
-    if !host.home.is_dir() || !host.lists_plugin()? {
+    if !host.target.home.is_dir() || !host.lists_plugin()? {
         let fix = "Run `selfdex install`, and see that Codex's config does not set `features.plugins = false`.";
         bail!(Problem::new("Codex does not list it as enabled", fix));
     }
@@ -92,11 +77,8 @@ fn skills(loaded: &Loaded) -> Result<String> {
 
 /// Selfdex 0.1 left a skill of the same name, which calls its Python scripts.
 fn old_skill(loaded: &Loaded) -> Result<String> {
-    let theirs = loaded
-        .skills
-        .iter()
-        .filter(|skill| skill.name == PLUGIN && marked::owner(&skill.path) == Owner::User);
-    for skill in theirs {
+    let named_alike = loaded.skills.iter().filter(|skill| skill.name == PLUGIN);
+    for skill in named_alike.filter(|skill| marked::owner(&skill.path) == Owner::User) {
         if fs::read_text(&skill.path)?.is_some_and(|text| !text.contains("selfdex_plan")) {
             let folder = skill.path.parent().unwrap_or(&skill.path).display();
             let cause =
@@ -126,7 +108,7 @@ fn mcp(loaded: &Loaded) -> Result<String> {
 
 fn hook_trust(loaded: &Loaded) -> Result<String> {
     let ours = (loaded.hooks.iter()).filter(|hook| hook.plugin_id.as_deref() == Some(PLUGIN_ID));
-    match ours.map(|hook| hook.enabled && hook.trust_status == "trusted").min() {
+    match ours.map(|hook| hook.runs_as_trusted()).min() {
         Some(true) => Ok("the guard is trusted".to_owned()),
         Some(_) => bail!(Problem::new(
             "the guard does not run until you trust it",

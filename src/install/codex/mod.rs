@@ -4,14 +4,14 @@ mod checks;
 mod steps;
 
 use std::collections::BTreeMap;
-use std::ops::Deref;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::bundle::{self, LaunchConfig, MARKETPLACE, PLUGIN, PLUGIN_ID, Texts};
+use super::bundle::{self, MARKETPLACE, PLUGIN, PLUGIN_ID, Texts};
 use super::host::InstallTarget;
 use super::marked::{self, Owner};
 use crate::agent::Role;
@@ -25,14 +25,6 @@ pub const SKILL_DIR: &str = "skills/selfdex";
 pub struct Codex<'a> {
     target: InstallTarget<'a>,
     config: Config,
-}
-
-impl<'a> Deref for Codex<'a> {
-    type Target = InstallTarget<'a>;
-
-    fn deref(&self) -> &InstallTarget<'a> {
-        &self.target
-    }
 }
 
 /// The keys of `config.toml` that Selfdex reads. Codex validates the rest.
@@ -78,20 +70,13 @@ impl<'a> Codex<'a> {
         let providers = self.config.model_providers.values();
         let variables = providers
             .flat_map(|provider| provider.env_key.iter().chain(provider.env_http_headers.values()));
-        bundle::plugin(&LaunchConfig {
-            binary: &self.binary(),
-            selfdex_home: self.context.home.dir(),
-            key_variables: variables.cloned().collect(),
-        })
+        bundle::plugin(&self.target, &Vec::from_iter(variables))
     }
 
     /// Where Codex keeps the copy that it loads.
     pub fn plugin_cache(&self) -> PathBuf {
-        self.home
-            .join("plugins/cache")
-            .join(MARKETPLACE)
-            .join(PLUGIN)
-            .join(env!("CARGO_PKG_VERSION"))
+        let cache = self.target.home.join("plugins/cache");
+        cache.join(MARKETPLACE).join(PLUGIN).join(env!("CARGO_PKG_VERSION"))
     }
 
     pub fn marketplace_source(&self) -> Option<&Path> {
@@ -105,26 +90,21 @@ impl<'a> Codex<'a> {
     }
 
     pub fn skill_dir(&self) -> PathBuf {
-        self.home.join(SKILL_DIR)
+        self.target.home.join(SKILL_DIR)
     }
 
     pub fn role_file(&self, role: Role) -> PathBuf {
-        self.home.join("agents").join(format!("{role}.toml"))
+        self.target.home.join("agents").join(format!("{role}.toml"))
     }
 
     /// A role of the user's may be in their config, or in a file of any name.
     pub fn role_owner(&self, role: Role) -> Result<Owner> {
         let defines_it = |file: &PathBuf| {
-            let text = fs::read_text(file)
-                .ok()
-                .flatten()
-                .filter(|_| file.extension().is_some_and(|extension| extension == "toml"));
-            let name =
-                text.and_then(|text| toml::from_str::<RoleFile>(&text).ok()).map(|file| file.name);
-            name.as_deref() == Some(role.as_str()) && marked::owner(file) == Owner::User
+            role_name_in(file).as_deref() == Some(role.as_str())
+                && marked::owner(file) == Owner::User
         };
         let elsewhere = self.config.agents.contains_key(role.as_str())
-            || fs::list(&self.home.join("agents"))?.iter().any(defines_it);
+            || fs::list(&self.target.home.join("agents"))?.iter().any(defines_it);
         Ok(if elsewhere { Owner::User } else { marked::owner(&self.role_file(role)) })
     }
 
@@ -140,27 +120,29 @@ impl<'a> Codex<'a> {
             plugin_id: String,
             enabled: bool,
         }
-        let listing: Listing = serde_json::from_str(&self.run(&["plugin", "list", "--json"])?)
-            .context("Codex's plugin list is not understood")?;
+        let listing: Listing =
+            serde_json::from_str(&self.target.run(&["plugin", "list", "--json"])?)
+                .context("Codex's plugin list is not understood")?;
         Ok(listing.installed.iter().any(|plugin| plugin.plugin_id == PLUGIN_ID && plugin.enabled))
     }
+}
 
-    /// The config without the user's trust in our hooks, which Codex leaves behind. `None` if it has none.
-    pub fn config_without_trust(&self) -> Result<Option<String>> {
-        let text = fs::read_text(&self.home.join("config.toml"))?.unwrap_or_default();
-        let mut config: toml_edit::DocumentMut = text.parse()?;
-        let Some(trust) = config
-            .get_mut("hooks")
-            .and_then(|hooks| hooks.as_table_like_mut()?.get_mut("state")?.as_table_like_mut())
-        else {
-            return Ok(None);
-        };
-        let keys = trust.iter().map(|(key, _)| key.to_owned());
-        let ours: Vec<String> =
-            keys.filter(|key| key.starts_with(&format!("{PLUGIN_ID}:"))).collect();
-        for key in &ours {
-            trust.remove(key);
-        }
-        Ok((!ours.is_empty()).then(|| config.to_string()))
+fn role_name_in(file: &Path) -> Option<String> {
+    file.extension().filter(|extension| *extension == "toml")?;
+    Some(toml::from_str::<RoleFile>(&fs::read_text(file).ok()??).ok()?.name)
+}
+
+/// The config without the user's trust in our hooks, which Codex leaves behind. `None` if it has none.
+pub fn without_trust(config: &Path) -> Result<Option<String>> {
+    let mut config: toml_edit::DocumentMut = fs::read_text(config)?.unwrap_or_default().parse()?;
+    let hooks = config.get_mut("hooks").and_then(|hooks| hooks.as_table_like_mut());
+    let Some(trust) = hooks.and_then(|hooks| hooks.get_mut("state")?.as_table_like_mut()) else {
+        return Ok(None);
+    };
+    let keys = trust.iter().map(|(key, _)| key.to_owned());
+    let ours: Vec<String> = keys.filter(|key| key.starts_with(&format!("{PLUGIN_ID}:"))).collect();
+    for key in &ours {
+        trust.remove(key);
     }
+    Ok((!ours.is_empty()).then(|| config.to_string()))
 }

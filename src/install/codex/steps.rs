@@ -1,27 +1,21 @@
 //! The steps that are Codex's own: its plugin commands, the `$selfdex` skill and the roles.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Codex;
+use super::{Codex, without_trust};
 use crate::agent::Role;
-use crate::install::bundle::{self, MARKETPLACE, PLUGIN_ID};
+use crate::install::bundle::{self, PLUGIN_ID};
 use crate::install::marked::{self, Owner};
 use crate::install::steps::{Changes, Step, holds};
 
 pub fn install(changes: &mut Changes<'_>) -> Result<()> {
     let host = Codex::at(&changes.target)?;
-    let (dir, plugin) = (host.bundle_dir(), host.plugin_files()?);
+    let plugin = host.plugin_files()?;
     changes.write_bundle(&plugin)?;
-    let source = host.marketplace_source().map(Path::to_owned);
-    if source.as_ref() != Some(&dir) {
-        if source.is_some() {
-            changes.plugin(&["marketplace", "remove", MARKETPLACE]);
-        }
-        changes.plugin(&["marketplace", "add", &dir.to_string_lossy()]);
-    }
-    if source != Some(dir)
+    changes.add_marketplace(host.marketplace_source());
+    if host.marketplace_source() != Some(&host.target.bundle_dir())
         || host.plugin_enabled() != Some(true)
         || !holds(&host.plugin_cache(), &plugin)
     {
@@ -32,9 +26,9 @@ pub fn install(changes: &mut Changes<'_>) -> Result<()> {
     if marked::owner(&skill.join("SKILL.md")) == Owner::User {
         changes.kept.push(format!("your own skill in {}", skill.display()));
     } else {
-        bundle::global_skill()
-            .iter()
-            .for_each(|(path, text)| write_marked(changes, skill.join(path), text));
+        for (path, text) in bundle::global_skill() {
+            write_marked(changes, skill.join(path), &text);
+        }
     }
     for &role in Role::ALL {
         match host.role_owner(role)? {
@@ -50,21 +44,15 @@ pub fn uninstall(changes: &mut Changes<'_>) -> Result<()> {
     if host.plugin_enabled().is_some() {
         changes.plugin(&["remove", PLUGIN_ID]);
     }
-    if host.marketplace_source().is_some() {
-        changes.plugin(&["marketplace", "remove", MARKETPLACE]);
-    }
+    changes.remove_marketplace(host.marketplace_source());
 
-    if host.config_without_trust()?.is_some() {
-        changes.steps.push(Step::ForgetHookTrust(host.home.join("config.toml")));
+    let config = host.target.home.join("config.toml");
+    if without_trust(&config)?.is_some() {
+        changes.steps.push(Step::ForgetHookTrust(config));
     }
-    let skill = walkdir::WalkDir::new(host.skill_dir())
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.path().to_owned());
-    for file in skill
-        .filter(|path| !path.is_dir())
-        .chain(Role::ALL.iter().map(|&role| host.role_file(role)))
-    {
+    let skill = walkdir::WalkDir::new(host.skill_dir()).into_iter().flatten();
+    let skill = skill.map(|entry| entry.path().to_owned()).filter(|path| !path.is_dir());
+    for file in skill.chain(Role::ALL.iter().map(|&role| host.role_file(role))) {
         match marked::owner(&file) {
             Owner::Selfdex => changes.steps.push(Step::Remove(file)),
             Owner::User => changes.kept.push(format!("your own {}", file.display())),

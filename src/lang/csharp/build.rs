@@ -23,6 +23,7 @@ static TOOLS: Tools = Tools {
             (Role::Build, "dotnet", "build"),
             (Role::OtherCheck, "dotnet", "pack"),
         ],
+        publishers: &[("dotnet", "nuget push", "", "")],
         choosing: &["--filter"],
         ..Programs::NONE
     },

@@ -22,7 +22,20 @@ static TOOLS: Tools = Tools {
     manifests: "pom.xml build.gradle build.gradle.kts",
     other_manifests: "",
     is_often_secondary: false,
-    programs: Programs { aliases: &[("mvnw", "mvn"), ("gradlew", "gradle")], ..Programs::NONE },
+    programs: Programs {
+        publishers: &[
+            // Any goal counts. `-pl` and `-rf` are read letter by letter, so the last takes the value.
+            ("mvn mvnw", r"(.* )?deploy(:\S+)?", "-D -P -T -f -l -s", ""),
+            (
+                "gradle gradlew",
+                r"(.*[ :])?publish(\w+Repository)?",
+                "-D -P -p -x --exclude-task --task",
+                "-m --dry-run",
+            ),
+        ],
+        aliases: &[("mvnw", "mvn"), ("gradlew", "gradle")],
+        ..Programs::NONE
+    },
     caches: Caches {
         folders: &[("GRADLE_USER_HOME", "gradle")],
         environment,

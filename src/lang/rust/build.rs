@@ -25,6 +25,7 @@ static TOOLS: Tools = Tools {
             (Role::OtherCheck, "cargo", "doc miri hack fuzz"),
             (Role::Build, "cargo", "build"),
         ],
+        publishers: &[("cargo", r"(\+\S* )?publish", "-C -Z -p --config --color", "--dry-run -n")],
         variables: "RUSTFLAGS",
         widening: "--features --all-features --no-default-features --target --release --ignored",
         choosing: &["--config"],

@@ -101,11 +101,10 @@ impl Tool for Reject {
     fn call(self, call: &mut Call) -> Result<Reply> {
         match run::reject(&call.context, &self.id, self.why.as_deref())? {
             Rejected::Contract(run) => Reply::report(&run.report()),
-            Rejected::Candidate(decision) => Reply::new(
-                &decision,
-                view::decision(&decision),
-                Advice::say("Later plans leave it out."),
-            ),
+            Rejected::Candidate(decision) => {
+                let advice = Advice::say("Later plans leave it out.");
+                Reply::new(&decision, view::decision(&decision), advice)
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::contract::Approval;
 use crate::mcp::consent::Question;
 use crate::mcp::reply::Reply;
 use crate::run::{LockedRun, Run, preflight};
-use crate::view::{self, Page};
+use crate::view;
 
 /// Ask the person to approve a contract for one run. Call it only after they have seen the plan
 /// and want to go on. They read the contract in a form and type a confirmation; you cannot answer
@@ -52,8 +52,12 @@ impl Tool for Approve {
 fn question(run: &Run) -> Question {
     let zones = run.stored.contract.allow.iter().map(|zone| zone.as_str());
     let words = ["approve", Question::tag(run)].into_iter().chain(zones);
-    let mut page = Page::default();
-    page.title("Approve this contract for one run?").gap().append(view::approval(&run.stored));
+    let phrase = Vec::from_iter(words).join(" ");
     let subject = format!("{} {} {}", run.id(), run.number, run.state.stage.phase());
-    Question::new(&page, Vec::from_iter(words).join(" "), subject)
+    Question::titled(
+        "Approve this contract for one run?",
+        view::approval(&run.stored),
+        phrase,
+        subject,
+    )
 }

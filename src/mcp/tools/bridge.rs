@@ -14,7 +14,7 @@ use crate::bridge::{
 use crate::contract::Consent;
 use crate::mcp::consent::{Heard, Question};
 use crate::mcp::reply::{Advice, Reply};
-use crate::sys::Env;
+
 use crate::view::bridge as view;
 
 /// List the panes of the tmux or cmux that you run in: your own, each one's agent, and whether it
@@ -90,10 +90,8 @@ impl Tool for List {
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        across(call, None, |bridge, _| {
-            let listing = bridge.list()?;
-            Reply::new(&listing, view::listing(&listing), Advice::default())
-        })
+        let listing = Bridge::open(&call.context, None)?.list()?;
+        Reply::new(&listing, view::listing(&listing), Advice::default())
     }
 }
 
@@ -105,17 +103,16 @@ impl Tool for Message {
     fn call(self, call: &mut Call) -> Result<Reply> {
         let draft =
             Draft { body: self.body, act: self.act, topic: self.id, attachment: self.attachment };
-        across(call, self.from, |bridge, person| {
-            let mut outgoing = bridge.prepare(&self.target, draft.check()?)?;
-            person.lets_talk(bridge, &outgoing.route, Some(&outgoing))?;
-            bridge.send(&mut outgoing)?;
-            let advice = match outgoing.tag {
-                Some((Act::Think, _)) => "They will wait. Send your answer when you have it.",
-                Some((Act::Close, _)) => "The topic is closed. Tell the person what came of it.",
-                _ => "End your turn. Any answer will arrive as a prompt.",
-            };
-            Reply::new(&outgoing, view::outgoing(&outgoing), Advice::say(advice))
-        })
+        let bridge = Bridge::open(&call.context, self.from)?;
+        let mut outgoing = bridge.prepare(&self.target, draft.check()?)?;
+        confirm_contact(&bridge, &mut call.heard, &outgoing.route, Some(&outgoing))?;
+        bridge.send(&mut outgoing)?;
+        let advice = match outgoing.tag {
+            Some((Act::Think, _)) => "They will wait. Send your answer when you have it.",
+            Some((Act::Close, _)) => "The topic is closed. Tell the person what came of it.",
+            _ => "End your turn. Any answer will arrive as a prompt.",
+        };
+        Reply::new(&outgoing, view::outgoing(&outgoing), Advice::say(advice))
     }
 }
 
@@ -124,13 +121,12 @@ impl Tool for Read {
     const EFFECT: Effect = Effect::Reads;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        across(call, self.from, |bridge, person| {
-            // By a route, so that a shell's screen stays out of a sandboxed model's reach.
-            let route = bridge.route(&self.target)?;
-            person.lets_talk(bridge, &route, None)?;
-            let reading = bridge.read(&route.to, self.lines.unwrap_or(bridge::DEFAULT_LINES))?;
-            Reply::new(&reading, view::reading(&reading), Advice::default())
-        })
+        let bridge = Bridge::open(&call.context, self.from)?;
+        // A route leads only to an agent, so a shell's screen stays out of a sandboxed model's reach.
+        let route = bridge.route(&self.target)?;
+        confirm_contact(&bridge, &mut call.heard, &route, None)?;
+        let reading = bridge.read(&route.to, self.lines.unwrap_or(bridge::DEFAULT_LINES))?;
+        Reply::new(&reading, view::reading(&reading), Advice::default())
     }
 }
 
@@ -139,13 +135,14 @@ impl Tool for Clear {
     const EFFECT: Effect = Effect::Closes;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        across(call, self.from, |bridge, person| {
-            let route = bridge.route(&self.target)?;
-            let phrase = format!("clear {}", route.to.pane.id);
-            person.agrees(Question::new(&view::to_clear(&route), phrase, route.subject()))?;
-            bridge.clear(&route)?;
-            Reply::new(&route, view::cleared(&route), Advice::default())
-        })
+        let bridge = Bridge::open(&call.context, self.from)?;
+        let route = bridge.route(&self.target)?;
+        let (title, phrase) =
+            ("Clear the conversation in another pane?", format!("clear {}", route.to.pane.id));
+        let question = Question::titled(title, view::between(&route), phrase, route.subject());
+        consent(&bridge, &mut call.heard, question)?;
+        bridge.clear(&route)?;
+        Reply::new(&route, view::cleared(&route), Advice::default())
     }
 }
 
@@ -155,56 +152,43 @@ impl Tool for Spawn {
     const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut Call) -> Result<Reply> {
-        across(call, self.from, |bridge, person| {
-            let placement = self.placement.unwrap_or(Placement::Pane);
-            let launch =
-                Launch::new(self.agent, self.model.as_deref(), self.cwd.as_deref(), placement)?;
-            let (phrase, beside) =
-                (format!("start {}", self.agent), bridge.caller()?.occupant.occupant_id);
-            person.agrees(Question::new(&view::to_spawn(&launch), phrase, beside))?;
-            let spawned = bridge.spawn(launch)?;
-            let advice = view::unready(&spawned).map(Advice::say).unwrap_or_default();
-            Reply::new(&spawned, view::spawned(&spawned), advice)
-        })
+        let bridge = Bridge::open(&call.context, self.from)?;
+        let placement = self.placement.unwrap_or(Placement::Pane);
+        let launch =
+            Launch::new(self.agent, self.model.as_deref(), self.cwd.as_deref(), placement)?;
+        let (title, phrase) =
+            ("Start another agent, with its own permissions?", format!("start {}", self.agent));
+        let beside = bridge.caller()?.occupant.occupant_id;
+        consent(
+            &bridge,
+            &mut call.heard,
+            Question::titled(title, view::launch(&launch), phrase, beside),
+        )?;
+        let spawned = bridge.spawn(launch)?;
+        let advice = view::unready(&spawned).map(Advice::say).unwrap_or_default();
+        Reply::new(&spawned, view::spawned(&spawned), advice)
     }
 }
 
-struct Person<'a> {
-    heard: &'a mut Heard,
-    env: &'a Env,
+fn consent(bridge: &Bridge<'_>, heard: &mut Heard, question: Question) -> Result<Consent> {
+    let next_step = "Tell the person, and stop. Do not reach the pane in another way.";
+    let consent = heard.consent(question, &bridge.context.env);
+    consent.map_err(|refusal| Reason::NotConfirmed.because(refusal.message, next_step))
 }
 
-impl Person<'_> {
-    fn agrees(&mut self, question: Question) -> Result<Consent> {
-        self.heard.consent(question, self.env).map_err(|refusal| {
-            Reason::NotConfirmed.because(
-                refusal.message,
-                "Tell the person, and stop. Do not reach the pane in another way.",
-            )
-        })
+/// Asks the person whether the two panes may talk, unless they have said so already.
+fn confirm_contact(
+    bridge: &Bridge<'_>,
+    heard: &mut Heard,
+    route: &Route,
+    first: Option<&Outgoing>,
+) -> Result<()> {
+    // An answer that was given counts, even if another form was agreed to meanwhile.
+    if bridge.is_confirmed(route)? && matches!(heard, Heard::NotAsked | Heard::Nothing(_)) {
+        return Ok(());
     }
-
-    fn lets_talk(
-        &mut self,
-        bridge: &Bridge<'_>,
-        route: &Route,
-        first: Option<&Outgoing>,
-    ) -> Result<()> {
-        // An answer that was given counts, even if another form was agreed to meanwhile.
-        if bridge.is_confirmed(route)? && matches!(self.heard, Heard::NotAsked | Heard::Nothing(_))
-        {
-            return Ok(());
-        }
-        let (page, phrase) = (view::to_talk(route, first), format!("talk to {}", route.to.pane.id));
-        bridge.confirm(route, self.agrees(Question::new(&page, phrase, route.subject()))?)
-    }
-}
-
-fn across(
-    call: &mut Call,
-    from: Option<String>,
-    act: impl FnOnce(&Bridge<'_>, &mut Person<'_>) -> Result<Reply>,
-) -> Result<Reply> {
-    let mut person = Person { heard: &mut call.heard, env: &call.context.env };
-    act(&Bridge::open(&call.context, from)?, &mut person)
+    let (title, phrase) =
+        ("Let this agent talk to another pane?", format!("talk to {}", route.to.pane.id));
+    let question = Question::titled(title, view::to_talk(route, first), phrase, route.subject());
+    bridge.confirm(route, consent(bridge, heard, question)?)
 }

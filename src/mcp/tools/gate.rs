@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -14,7 +14,7 @@ use crate::mcp::consent::Question;
 use crate::mcp::reply::{Advice, Reply};
 use crate::run::{LockedRun, Run};
 use crate::sys::Problem;
-use crate::view::{self, Page};
+use crate::view;
 
 /// Ask the person whether to commit a run's verified change, and commit exactly that to a
 /// `selfdex/` branch. They read the changed files and the evidence in a form and type a
@@ -55,11 +55,7 @@ impl Tool for Gate {
 
     fn call(self, call: &mut Call) -> Result<Reply> {
         if self.waive.as_ref().is_some_and(|why| why.trim().is_empty()) {
-            return Err(Problem::new(
-                "`waive` is empty",
-                "Say why, for the record, or leave it out.",
-            )
-            .into());
+            bail!(Problem::new("`waive` is empty", "Say why, for the record, or leave it out."));
         }
         if self.pr && self.merge {
             let next_step = "Ask the person which they want, and leave the other out.";
@@ -88,9 +84,8 @@ impl Tool for Gate {
                 gate::Question::Merge => to_merge(run),
                 gate::Question::UnconfinedHook(_) => {
                     needs_terminal = true;
-                    return Err(
-                        Finding::new(Code::NotApproved, "Only the terminal asks this.").into()
-                    );
+                    let refusal = Finding::new(Code::NotApproved, "Only the terminal asks this.");
+                    return Err(refusal.into());
                 }
                 gate::Question::Push(outgoing) => to_push(run, outgoing),
                 gate::Question::PullRequest(draft) => to_open(run, draft),
@@ -138,41 +133,30 @@ fn to_commit(run: &Run, proposal: &gate::Proposal, merge: bool) -> Question {
         [Some("commit"), merge.then_some("merge"), proposal.waiver.as_ref().map(|_| "waive")];
     let words = grants.into_iter().flatten().chain([Question::tag(run), &subject[..6]]);
     let is_the_review = run.stored.contract.reviewers.contains(&Agent::Manual);
-    let mut page = Page::default();
-    page.title(if merge {
+    let title = if merge {
         "Commit this change, and merge it into your branch?"
     } else {
         "Commit this change to a branch of its own?"
-    });
-    page.gap()
-        .append(view::proposal(run, proposal, is_the_review))
+    };
+    let terms = view::proposal(run, proposal, is_the_review)
         .code("Project", [run.stored.project_dir.display()]);
-    Question::new(&page, Vec::from_iter(words).join(" "), subject.clone())
+    Question::titled(title, terms, Vec::from_iter(words).join(" "), subject.clone())
 }
 
 fn to_merge(run: &Run) -> Question {
-    let mut page = Page::default();
-    page.title("Merge this commit into your branch?").gap().append(view::details(run));
-    Question::new(&page, format!("merge {}", Question::tag(run)), run.branch())
+    let (title, phrase) =
+        ("Merge this commit into your branch?", format!("merge {}", Question::tag(run)));
+    Question::titled(title, view::details(run), phrase, run.branch())
 }
 
 fn to_push(run: &Run, outgoing: &gate::Outgoing) -> Question {
-    let mut page = Page::default();
-    page.title(format!("Push to {}/{}?", outgoing.remote, outgoing.branch))
-        .gap()
-        .append(view::outgoing(outgoing));
-    let commit = &outgoing.commit.id;
-    Question::new(
-        &page,
-        format!("push {} {}", Question::tag(run), &commit.short()[..6]),
-        commit.to_string(),
-    )
+    let title = format!("Push to {}/{}?", outgoing.remote, outgoing.branch);
+    let phrase = format!("push {} {}", Question::tag(run), &outgoing.commit.id.short()[..6]);
+    Question::titled(title, view::outgoing(outgoing), phrase, outgoing.commit.id.to_string())
 }
 
 fn to_open(run: &Run, draft: &gate::PullRequestDraft) -> Question {
-    let mut page = Page::default();
-    page.title(format!("Open this pull request in {}?", draft.target.repository))
-        .gap()
-        .append(view::pull_request(draft));
-    Question::new(&page, format!("pr {}", Question::tag(run)), digest(&draft.body))
+    let title = format!("Open this pull request in {}?", draft.target.repository);
+    let phrase = format!("pr {}", Question::tag(run));
+    Question::titled(title, view::pull_request(draft), phrase, digest(&draft.body))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ use crate::mcp::consent::Question;
 use crate::mcp::reply::{Advice, Reply};
 use crate::review::Scope;
 use crate::sys::{Problem, Repo, text};
-use crate::view::{self, Line, Page};
+use crate::view::{self, Page};
 
 /// Review a change in the person's checkout, when they ask for a review. It changes nothing. With
 /// `rules_only` it is free and answers at once. Otherwise the person confirms the reviewers in a
@@ -73,10 +73,9 @@ impl Tool for Review {
         }
         let taken = request.take(&call.context, &checkout, &call.context.stop)?;
         let files = text::count(taken.subject()?.diff.changes.len(), "file");
-        let mut page = Page::default();
-        page.title("Have this change reviewed?")
+        let page = Page::titled("Have this change reviewed?")
             .prose("Change", format!("{}: {files}", taken.span.description))
-            .field("Focus", request.focus.clone().map(Line::Prose));
+            .list("Focus", &request.focus);
         start(call, &checkout, Request::Review(request), page, &words)
     }
 }
@@ -109,18 +108,12 @@ impl Tool for Ask {
         words.extend(self.agent.iter().map(|name| format!("--agent={name}")));
         words.extend(self.resume.then(|| "--resume".to_owned()));
         words.extend(["--".to_owned(), self.question.clone()]);
-        let mut page = Page::default();
-        page.title("Have this question investigated?").prose("Question", &self.question);
+        let page =
+            Page::titled("Have this question investigated?").prose("Question", &self.question);
         let choice = Choice { agents: self.agent.into_iter().collect(), ..Choice::default() };
-        let resume = self.resume.then_some("");
-        let question = job::Question::new(
-            &call.context,
-            &checkout,
-            self.question,
-            &choice,
-            resume,
-            DEFAULT_TIMEOUT,
-        )?;
+        let (context, text, resume) = (&call.context, self.question, self.resume.then_some(""));
+        let question =
+            job::Question::new(context, &checkout, text, &choice, resume, DEFAULT_TIMEOUT)?;
         start(call, &checkout, Request::Ask(question), page, &words)
     }
 }
@@ -142,11 +135,10 @@ pub(super) fn reply(report: &Report) -> Result<Reply> {
 fn checkout_at(dir: Option<&Path>) -> Result<Repo> {
     let dir = std::path::absolute(dir.unwrap_or(Path::new(".")))?;
     if !dir.is_dir() {
-        return Err(Problem::new(
+        bail!(Problem::new(
             format!("{} is not a folder", dir.display()),
-            "Correct `project_root`.",
-        )
-        .into());
+            "Correct `project_root`."
+        ));
     }
     job::checkout_at(&dir)
 }
@@ -156,7 +148,7 @@ fn start(
     call: &mut Call,
     checkout: &Repo,
     request: Request,
-    mut page: Page,
+    page: Page,
     words: &[String],
 ) -> Result<Reply> {
     #[derive(Serialize)]
@@ -164,15 +156,14 @@ fn start(
         findings: [Finding; 1],
         next: String,
     }
-    page.append(view::routes(&checkout.top, request.routes()));
+    let page = page.append(view::routes(&checkout.top, request.routes()));
     let question = Question::new(&page, words[1].clone(), serde_json::to_string(&request)?);
     let Err(finding) = call.heard.consent(question, &call.context.env) else {
         let job = Job::start(&call.context, checkout, request)?;
         return reply(&job.wait(&call.context, Duration::ZERO)?.report());
     };
 
-    let next = Vec::from_iter(words.iter().map(|word| text::shell_word(word))).join(" ");
-    let mut page = Page::default();
-    page.title("Not started").prose("Why", &finding.message).code("Next", [&next]);
+    let next = text::shell_command(words);
+    let page = Page::titled("Not started").prose("Why", &finding.message).code("Next", [&next]);
     Reply::new(&Refused { findings: [finding], next }, page, Advice::for_the_terminal())
 }

@@ -11,7 +11,7 @@ use super::{Call, Effect, Tool, only_registered};
 use crate::contract::{Effort, Grants, Proof, WorkType, Zone};
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
-use crate::plan::{self, Feedback, ProjectChoice, Request, Source, Terms};
+use crate::plan::{self, ProjectChoice, Request, Source, Terms};
 use crate::run::{self, NextStep};
 use crate::store::{TaskSlice, Tasks};
 use crate::sys::{Hint, Problem};
@@ -119,12 +119,9 @@ impl Tool for Plan {
         } else {
             plan::plan(&call.context, &request)?
         };
-        let contract = plan.stored.as_ref().map(|stored| &stored.contract);
-        let prompt =
-            contract.map(|contract| plan::handoff(contract, &Feedback::default())).transpose()?;
-        let advice = match contract {
-            Some(contract) if plan.not_saved.is_none() && plan.base.is_some() => {
-                Advice::towards(NextStep::Approve, contract.id())
+        let advice = match &plan.stored {
+            Some(stored) if plan.not_saved.is_none() && plan.base.is_some() => {
+                Advice::towards(NextStep::Approve, stored.contract.id())
             }
             Some(_) => Advice::say(
                 "Show the person this plan. It cannot be approved as it is, and you must not do the task yourself.",
@@ -133,8 +130,7 @@ impl Tool for Plan {
                 "Tell the person that nothing is worth doing. Invent no task; they may name one.",
             ),
         };
-        let json = PlanJson::new(&plan, prompt.as_deref(), None);
-        Reply::new(&json, view::plan(&plan, true), advice)
+        Reply::new(&PlanJson::new(&plan, None)?, view::plan(&plan, true), advice)
     }
 }
 
@@ -155,10 +151,7 @@ impl Plan {
         let timeout = (self.timeout.as_deref().map(humantime::parse_duration).transpose())
             .hint("Give a `timeout` such as \"30m\".")?;
         Ok(Request {
-            project: match self.project_id {
-                Some(id) => ProjectChoice::Registered(id),
-                None => self.project_root.map(ProjectChoice::Dir).unwrap_or_default(),
-            },
+            project: ProjectChoice::new(self.project_root, self.project_id),
             project_name: self.project_name,
             source: match (self.from, self.task) {
                 (Some(id), task) => run::carry_on(&call.context, &id, task)?,
@@ -213,17 +206,17 @@ impl Plan {
         if slices.is_some() && task.is_none() {
             return Err(Problem::new("`slices` needs a `task`", "Say there what they add up to."));
         }
-        match (root.zip(id))
-            .or(signals.zip(task.or(from)))
-            .or(task.zip(index))
-            .or(slices.zip(write.or(from)))
-            .or(from.zip(root.or(id).or(name).or(index)))
-        {
-            Some((one, other)) => Err(Problem::new(
-                format!("`{one}` cannot be used with `{other}`"),
-                "Leave one of them out.",
-            )),
-            None => Ok(()),
+        let conflicts = [
+            (root, id),
+            (signals, task.or(from)),
+            (task, index),
+            (slices, write.or(from)),
+            (from, root.or(id).or(name).or(index)),
+        ];
+        if let Some((one, other)) = conflicts.into_iter().find_map(|(one, other)| one.zip(other)) {
+            let cause = format!("`{one}` cannot be used with `{other}`");
+            return Err(Problem::new(cause, "Leave one of them out."));
         }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The tools that look at projects and runs.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,10 +9,10 @@ use crate::contract::secret;
 use crate::job::Found;
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
-use crate::sys::{Problem, fs};
-use crate::view::{self, Line, Overview, Shown};
+use crate::sys::Problem;
+use crate::view::{self, Overview, Shown};
 
-/// Of a diff or a log. More would crowd out the rest of a model's context.
+/// The limit for a diff or a log. More would crowd out the rest of a model's context.
 const MAX_EXCERPT_BYTES: usize = 24 << 10;
 
 /// List the registered projects, whose ids `selfdex_plan` takes. Planning the current project
@@ -86,9 +86,7 @@ impl Tool for Show {
             shown: Shown<'a>,
         }
         if self.diff && self.log {
-            return Err(
-                Problem::new("`diff` cannot be used with `log`", "Ask for one at a time.").into()
-            );
+            bail!(Problem::new("`diff` cannot be used with `log`", "Ask for one at a time."));
         }
         let run = match call.find_any(&self.id)? {
             Found::Job(job) => return jobs::reply(&job.report()),
@@ -101,14 +99,13 @@ impl Tool for Show {
             truncated = patch.len() > MAX_EXCERPT_BYTES;
             patch.truncate(patch.floor_char_boundary(MAX_EXCERPT_BYTES));
         } else if self.log {
-            let log =
-                secret::mask(&fs::read_text(&run.lifecycle().log_file())?.unwrap_or_default());
+            let log = secret::mask(&run.lifecycle().read_log()?);
             let start = log.ceil_char_boundary(log.len().saturating_sub(MAX_EXCERPT_BYTES));
             (truncated, shown.log) = (start > 0, Some(log[start..].to_owned()));
         }
-        let (mut page, advice) = (shown.page(&run), Advice::after(&shown.report));
+        let advice = Advice::after(&shown.report);
         let cut = "This is only a part. `selfdex show` in a terminal prints all of it.";
-        page.field("Truncated", truncated.then(|| Line::Alert(cut.to_owned())));
+        let page = shown.page(&run).alerts("Truncated", truncated.then_some(cut));
         Reply::new(&Excerpt { truncated, shown }, page, advice)
     }
 }

@@ -69,25 +69,22 @@ impl Tool for Snapshot {
         let (mut open, _) = listing::all_open(home)?;
         open.retain(&visible);
         let ready = open.iter().filter(|run| run.state.stage == Stage::Ready);
+        let recent = listing::recent(home)?.filter(&visible).take(limit);
         let surface = Surface {
             projects,
             next_task_failure: next_task.as_ref().err().map(Failure::from),
             next_task: next_task.unwrap_or_default(),
-            recent_runs: listing::recent(home)?
-                .filter(&visible)
-                .take(limit)
-                .map(|run| run.report())
-                .collect(),
+            recent_runs: recent.map(|run| run.report()).collect(),
             approval_status: ApprovalStatus {
                 awaiting_commit: ready.map(|run| run.id().clone()).collect(),
                 approved: open.into_iter().filter_map(|run| Some(run.state.approval?.0)).collect(),
             },
         };
-        let mut page = surface.summary();
-        page.gap().append(surface.projects.page(&root));
-        for report in &surface.recent_runs {
-            page.gap().append(view::outcome(report));
-        }
+        let page = surface
+            .summary()
+            .gap()
+            .append(surface.projects.page(&root))
+            .sections(surface.recent_runs.iter().map(view::outcome));
         let advice = Advice::say(
             "`selfdex_plan` freezes the next task, and `selfdex_show` takes a run's `id`.",
         );
@@ -119,11 +116,10 @@ impl Surface {
             (None, Some(failure)) => Line::Alert(format!("unknown: {}", failure.error)),
             (None, None) => Line::Prose("nothing worth doing".to_owned()),
         };
-        let (status, mut page) = (&self.approval_status, Page::default());
-        page.title("Selfdex")
+        let status = &self.approval_status;
+        Page::titled("Selfdex")
             .field("Next task", [next])
             .code("Approved", status.approved.iter().map(|approval| approval.contract().short()))
-            .code("At the gate", status.awaiting_commit.iter().map(ContractId::short));
-        page
+            .code("At the gate", status.awaiting_commit.iter().map(ContractId::short))
     }
 }

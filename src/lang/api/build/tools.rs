@@ -27,6 +27,15 @@ pub struct Programs {
     pub roles: &'static [(Role, &'static str, &'static str)],
     /// Programs, and their subcommands or `""`, that are followed by the command that they run.
     pub launchers: &'static [(&'static str, &'static str)],
+    /// The options with a value that those launchers take before the command.
+    pub launcher_options: &'static str,
+    /// Launchers, and their options whose value is a shell script to run in place of a command.
+    pub script_options: (&'static str, &'static str),
+    /// Programs that publish a package. Each row also has a regular expression for the first
+    /// operands that ask for that, the options that take a value, and those for a dry run.
+    pub publishers: &'static [(&'static str, &'static str, &'static str, &'static str)],
+    /// The option with which an interpreter runs an installed program by its name.
+    pub module_option: &'static str,
     /// Programs that run the file which is their first operand.
     pub interpreters: &'static str,
     /// Launchers that download what they run, so that a Make target with one is no check.
@@ -59,6 +68,12 @@ pub struct Caches {
     pub expiry: Option<(&'static str, &'static str)>,
     /// The names of the folders that tools make in a project, and that nobody writes by hand.
     pub installed: &'static str,
+    /// The names of those that hold only downloaded packages, and never a copy of a project's file.
+    pub packages: &'static str,
+    /// Variables that say where code is loaded from, and that could lead to the user's checkout.
+    pub load_paths: &'static str,
+    /// The one of those that names an activated environment, whose programs are on `PATH`.
+    pub activated: Option<&'static str>,
     /// Whether a folder on disk holds the programs that setup installed, which git hooks expect.
     pub holds_programs: fn(&Path) -> bool,
     /// Whether a setup command is only run for what it downloads, so that no edit makes it stale.
@@ -95,6 +110,10 @@ impl Programs {
     pub const NONE: Self = Self {
         roles: &[],
         launchers: &[],
+        launcher_options: "",
+        script_options: ("", ""),
+        publishers: &[],
+        module_option: "",
         interpreters: "",
         downloading: "",
         aliases: &[],
@@ -109,6 +128,16 @@ impl Programs {
         let name = program.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
         listed(self.interpreters, name)
     }
+
+    /// As [`after_launcher`], for this language alone.
+    pub fn after_launcher<'w>(&self, program: &str, args: &'w [String]) -> Option<&'w [String]> {
+        let mut launchers = self.launchers.iter().filter(|(programs, _)| listed(programs, program));
+        launchers.find_map(|(_, subcommands)| match args {
+            _ if subcommands.is_empty() => Some(args),
+            [first, rest @ ..] if listed(subcommands, first) => Some(rest),
+            _ => None,
+        })
+    }
 }
 
 impl Caches {
@@ -120,6 +149,9 @@ impl Caches {
         downloads: "",
         expiry: None,
         installed: "",
+        packages: "",
+        load_paths: "",
+        activated: None,
         holds_programs: |_| false,
         only_downloads: |_| false,
         discarded: "",
@@ -157,12 +189,5 @@ pub fn is_installed(name: &str) -> bool {
 
 /// The arguments after a launcher and its subcommand. `None` if the program launches nothing.
 pub fn after_launcher<'w>(program: &str, args: &'w [String]) -> Option<&'w [String]> {
-    let launchers = all_tools().flat_map(|tools| tools.programs.launchers);
-    (launchers.filter(|(programs, _)| listed(programs, program))).find_map(|(_, subcommands)| {
-        match args {
-            _ if subcommands.is_empty() => Some(args),
-            [first, rest @ ..] if listed(subcommands, first) => Some(rest),
-            _ => None,
-        }
-    })
+    all_tools().find_map(|tools| tools.programs.after_launcher(program, args))
 }

@@ -43,6 +43,14 @@ static TOOLS: Tools = Tools {
             (Role::Build, BUILDERS, ""),
         ],
         launchers: &[(MANAGERS, "exec dlx x"), ("npx pnpx bunx cross-env c8 nyc", "")],
+        launcher_options: "-p -c --package --call",
+        script_options: ("npx npm", "-c --call"),
+        publishers: &[
+            ("npm", "publish", "-w --workspace --prefix --registry --tag", "--dry-run"),
+            ("pnpm", "publish", "-C -F --dir --filter --registry", "--dry-run"),
+            ("yarn", r"(workspace \S+ )?(npm )?publish", "--cwd", "--dry-run"),
+            ("bun", "publish", "--cwd", "--dry-run"),
+        ],
         interpreters: "node tsx bun ts-node nodemon",
         variables: "NODE_ENV NODE_OPTIONS",
         widening: "--project --browser",
@@ -61,6 +69,8 @@ static TOOLS: Tools = Tools {
         ],
         offline: &[("npm_config_offline", "true")],
         installed: "node_modules",
+        packages: "node_modules",
+        load_paths: "NODE_PATH",
         holds_programs: |dir| dir.ends_with("node_modules/.bin"),
         ..Caches::NONE
     },

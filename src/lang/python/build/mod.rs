@@ -33,6 +33,12 @@ static TOOLS: Tools = Tools {
             (Role::Chore, "coverage", ""),
         ],
         launchers: &[("uv poetry pipenv pipx coverage", "run"), ("uvx", "")],
+        launcher_options: "-p -c --package --from --with --python",
+        publishers: &[
+            ("uv poetry", "publish", "-C -P --directory --project", "--dry-run"),
+            ("twine", "upload", "", ""),
+        ],
+        module_option: "-m",
         interpreters: "python",
         downloading: "tox uvx",
         aliases: &[("py.test", "pytest")],
@@ -40,6 +46,7 @@ static TOOLS: Tools = Tools {
         widening: "--browser",
         choosing: &["--config -c", "-m", "-k"],
         excluding: "--ignore --deselect",
+        ..Programs::NONE
     },
     caches: Caches {
         folders: &[("PIP_CACHE_DIR", "pip"), ("UV_CACHE_DIR", "uv")],
@@ -53,6 +60,9 @@ static TOOLS: Tools = Tools {
         offline: &[("UV_OFFLINE", "true")],
         downloads: "uv/archive-v0",
         installed: ".venv site-packages __pycache__ .pytest_cache .mypy_cache .ruff_cache .coverage",
+        // With these, an editable install would have the checks test the user's copy of the code.
+        load_paths: "VIRTUAL_ENV PYTHONPATH UV_PROJECT_ENVIRONMENT",
+        activated: Some("VIRTUAL_ENV"),
         holds_programs: |dir| dir.with_file_name("pyvenv.cfg").is_file(),
         // These fetch a package's build tools each time, and cannot take them from a cache.
         stays_online: |command| {
