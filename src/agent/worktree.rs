@@ -7,9 +7,8 @@ use walkdir::WalkDir;
 
 use crate::agent::Assignment;
 use crate::analysis::zones;
-use crate::lang::api::build::all_tools;
+use crate::lang::api::build::is_downloaded;
 use crate::sys::fs;
-use crate::sys::words::listed;
 
 pub struct Worktree {
     pub top: PathBuf,
@@ -61,12 +60,9 @@ impl Worktree {
 
     pub fn files_named(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
         // Build folders are searched too, since a build may copy a secret file there.
-        let is_skipped = |name: &str| {
-            name == ".git" || all_tools().any(|tools| listed(tools.caches.packages, name))
-        };
         WalkDir::new(&self.top)
             .into_iter()
-            .filter_entry(|entry| !entry.file_name().to_str().is_some_and(is_skipped))
+            .filter_entry(|entry| !is_downloaded(entry.file_name()))
             .flatten()
             .filter(|entry| entry.file_type().is_file())
             .filter(|entry| entry.file_name().to_str().is_some_and(&is_wanted))

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::Session;
 use crate::gate;
-use crate::github::{CiState, CiTimeout, Client, Remote, Unknown, Watch};
+use crate::github::{Check, CiState, CiTimeout, Client, Remote, Unknown, Watch};
 use crate::run::{Answer, Phase, Progress, Run, Status, Step, Update};
 use crate::sys::{ObjectId, Problem, Repo};
 use crate::view::{self, Page};
@@ -108,11 +108,19 @@ impl Args {
 
 /// GitHub did not say which commit a short id means, which is as `unknown` as any other refusal.
 fn unresolved(session: &Session, repository: &str, why: Unknown) -> Result<Answer> {
-    let (state, summary) = (CiState::Unknown, why.summary());
-    let json = json!({"repository": repository, "state": state, "commit": null, "summary": summary, "checks": []});
+    #[derive(Serialize)]
+    struct Unresolved<'a> {
+        repository: &'a str,
+        state: CiState,
+        commit: Option<ObjectId>,
+        summary: &'a str,
+        checks: [Check; 0],
+    }
+    let (state, summary) = (CiState::Unknown, &why.summary());
+    let page = Page::titled(repository).prose("CI", format!("{state}. {summary}"));
     session
         .out
-        .answer(&json, &Page::titled(repository).prose("CI", format!("{state}. {summary}")))?;
+        .answer(&Unresolved { repository, state, commit: None, summary, checks: [] }, &page)?;
     Ok(answer(state))
 }
 

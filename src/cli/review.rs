@@ -1,7 +1,7 @@
 //! `selfdex review`
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::ask::How;
 use super::{Session, terminal};
@@ -88,6 +88,12 @@ impl Args {
     }
 
     fn approve(&self, session: &Session, checkout: &Repo) -> Result<Answer> {
+        #[derive(Serialize)]
+        struct Decision<'a> {
+            approved: bool,
+            commands: Vec<&'a str>,
+            refusal: Option<String>,
+        }
         let context = &session.context;
         let rules = job::unapproved_commands(context, checkout, self.base.as_deref())?;
         let mut page = view::commands(&rules);
@@ -108,20 +114,24 @@ impl Args {
             }
         };
         let commands = Vec::from_iter(rules.iter().filter_map(DeclaredRule::command));
-        let json = json!({"approved": refusal.is_none(), "commands": commands, "refusal": refusal});
-        session.out.answer(&json, &page.gap().alerts("Refused", &refusal))?;
-        Ok(if refusal.is_none() { Answer::Yes } else { Answer::Waiting })
+        let (approved, page) = (refusal.is_none(), page.gap().alerts("Refused", &refusal));
+        session.out.answer(&Decision { approved, commands, refusal }, &page)?;
+        Ok(if approved { Answer::Yes } else { Answer::Waiting })
     }
 }
 
 impl Switch {
     fn flip(self, session: &Session, checkout: &Repo, setting: &Setting) -> Result<Answer> {
+        #[derive(Serialize)]
+        struct Switched<'a> {
+            stop_gate: &'a GateState,
+        }
         match self {
             Self::On => Setting::set(&session.context, checkout, Some(setting))?,
             Self::Off => Setting::set(&session.context, checkout, None)?,
             Self::Status => {}
         }
         let stop_gate = GateState::load(&session.context, checkout)?;
-        session.out.done(&json!({"stop_gate": stop_gate}), &stop_gate.page())
+        session.out.done(&Switched { stop_gate: &stop_gate }, &stop_gate.page())
     }
 }

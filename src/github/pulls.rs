@@ -54,13 +54,20 @@ impl Client {
         draft: &PullRequestDraft,
         commit: &ObjectId,
     ) -> ApiResult<PullRequest> {
-        let PullRequestDraft { title, body, from, target, .. } = draft;
-        let mut request =
-            json!({"title": title, "body": body, "head": draft.head(), "base": target.base});
-        // GitHub needs this field when the fork has the same owner as the repository.
-        if *from != self.remote && from.owner == self.remote.owner {
-            request["head_repo"] = from.to_string().into();
+        #[derive(Serialize)]
+        struct Request<'a> {
+            title: &'a str,
+            body: &'a str,
+            head: String,
+            /// GitHub needs this field when the fork has the same owner as the repository.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            head_repo: Option<String>,
+            base: &'a str,
         }
+        let PullRequestDraft { title, body, from, target, .. } = draft;
+        let is_own_fork = *from != self.remote && from.owner == self.remote.owner;
+        let (head, head_repo) = (draft.head(), is_own_fork.then(|| from.to_string()));
+        let request = json!(Request { title, body, head, head_repo, base: &target.base });
         let listed = match self.existing(draft)? {
             Some(listed) => listed,
             None => match self.post(&self.route(&["pulls"], &[]), &request) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use super::files::{Effect, FileChange};
-use crate::lang::api::build::all_tools;
+use crate::lang::api::build::{Publisher, all_tools};
 use crate::sys::shell::{Command, Options};
 use crate::sys::words::listed;
 use crate::sys::{Env, fs};
@@ -34,8 +34,8 @@ fn git(args: &[String]) -> Option<&'static str> {
 
 fn publishes(program: &str, args: &[String]) -> bool {
     let mut publishers = all_tools().flat_map(|tools| tools.programs.publishers);
-    let Some((_, operands, valued, dry_run)) =
-        publishers.find(|(names, ..)| listed(names, program))
+    let Some(Publisher { operands, valued, dry_run, .. }) =
+        publishers.find(|publisher| listed(publisher.programs, program))
     else {
         return false;
     };

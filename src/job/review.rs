@@ -116,7 +116,7 @@ impl ReviewRequest {
                 }
                 Ok(())
             };
-            let change = (&screening, &parts);
+            let change = (&screening, &parts[..]);
             reviewing.run_reviewers(&self.routes, &brief, change, self.timeout, &mut watch)?;
             opinions.sort_by_key(|opinion| names.iter().position(|name| *name == opinion.reviewer));
             let outages = opinions.iter().filter_map(|opinion| {

@@ -8,6 +8,13 @@ use crate::contract::keywords;
 use crate::sys::pattern::pattern;
 use crate::sys::{path, words};
 
+/// The folders whose names say where their files come from.
+const VENDORED: &str = "vendor vendored _vendor third_party third-party thirdparty 3rdparty \
+    node_modules bower_components site-packages .venv venv .yarn .mvn staticfiles";
+const FIXTURES: &str =
+    "fixtures fixture __fixtures__ testdata test_data test-data __snapshots__ golden corpus";
+const GENERATED: &str = "dist generated __generated__ .next htmlcov lcov-report _site _build";
+
 keywords! {
     pub enum Class {
         Source = "source",
@@ -97,21 +104,12 @@ pub fn looks_generated(text: &str, class: Class) -> bool {
 /// Whether a file shows how to use the project, or stands in for somebody else's.
 pub fn is_aside(file: &str) -> bool {
     let starts = ["example", "sample", "playground", "bench", "template-", "tutorial", "docs_src"];
-    let names = [
-        "demo",
-        "demos",
-        "fuzz",
-        "starters",
-        "skills",
-        "archive",
-        "legacy",
-        "perf",
-        "perf-testing",
-    ];
+    let names = "demo demos fuzz starters skills archive legacy perf perf-testing";
     // A Java package is often called `com.example.demo`.
     let folders = path::parent(file).split("/java/").next().unwrap_or_default();
-    (folders.split('/').map(|name| name.trim_matches('_')))
-        .any(|name| names.contains(&name) || starts.iter().any(|start| name.starts_with(start)))
+    (folders.split('/').map(|name| name.trim_matches('_'))).any(|name| {
+        words::listed(names, name) || starts.iter().any(|start| name.starts_with(start))
+    })
 }
 
 /// A path in lower case.
@@ -130,39 +128,18 @@ impl File<'_> {
             self.is_document() || !(self.is_code() || self.is_script() || self.is_config());
         let first_word = self.name.split(['.', '-', '_']).next().unwrap_or_default();
         let prose_named = |names: &[&str]| is_prose && names.contains(&first_word);
+        // A library that is copied in often keeps the name of its release's folder.
+        let is_release = pattern!(r"[a-z]-\d+\.\d+\.\d+(/|\z)").is_in(self.folders);
 
-        if self.is_in(&[
-            "vendor",
-            "vendored",
-            "_vendor",
-            "third_party",
-            "third-party",
-            "thirdparty",
-            "node_modules",
-            "bower_components",
-            "site-packages",
-            ".venv",
-            "venv",
-            ".yarn",
-            ".mvn",
-            "staticfiles",
-        ]) || self.is_in(&["static", "public", "assets"])
-            && self.is_in(&["lib", "libs", "plugins"])
+        if self.is_in(VENDORED)
+            || (is_release && Language::of(self.name).is_some())
+            || (self.is_in("static public assets") && self.is_in("lib libs plugins"))
             || matches!(self.name, "gradlew" | "gradlew.bat" | "mvnw" | "mvnw.cmd")
         {
             Some(Class::Vendored)
-        } else if self.is_in(&[
-            "fixtures",
-            "fixture",
-            "__fixtures__",
-            "testdata",
-            "test_data",
-            "test-data",
-            "__snapshots__",
-            "golden",
-            "corpus",
-        ]) || self.extension == "snap"
-            || (self.is_in(&["resources"]) && self.is_among_tests())
+        } else if self.is_in(FIXTURES)
+            || self.extension == "snap"
+            || (self.is_in("resources") && self.is_among_tests())
         {
             Some(Class::Fixture)
         } else if matches!(self.extension, "lock" | "lockb" | "lockfile")
@@ -171,25 +148,15 @@ impl File<'_> {
         {
             Some(Class::Lockfile)
         } else if prose_named(&["license", "licence", "unlicense", "copying", "notice"])
-            || (is_prose && self.is_in(&["licenses", "licences"]))
+            || (is_prose && self.is_in("licenses licences"))
         {
             Some(Class::Licence)
         } else if prose_named(&["changelog", "changes", "history", "news", "releases"])
-            || (is_prose
-                && self.is_in(&["changelogs", "changelog.d", ".changeset", "release-notes"]))
+            || (is_prose && self.is_in("changelogs changelog.d .changeset release-notes"))
         {
             Some(Class::Changelog)
-        } else if self.is_in(&[
-            "dist",
-            "generated",
-            "__generated__",
-            ".next",
-            "htmlcov",
-            "lcov-report",
-            "_site",
-            "_build",
-        ]) || self
-            .ends_with(&[".min.js", ".min.css", ".map", ".pb.go", "_pb2.py", "_gen.go"])
+        } else if self.is_in(GENERATED)
+            || self.ends_with(&[".min.js", ".min.css", ".map", ".pb.go", "_pb2.py", "_gen.go"])
             || self.name.contains("generated.")
         {
             Some(Class::Generated)
@@ -223,8 +190,8 @@ impl File<'_> {
         }
     }
 
-    fn is_in(&self, names: &[&str]) -> bool {
-        self.folders.split('/').any(|name| names.contains(&name))
+    fn is_in(&self, names: &str) -> bool {
+        self.folders.split('/').any(|name| words::listed(names, name))
     }
 
     fn ends_with(&self, endings: &[&str]) -> bool {
@@ -232,7 +199,7 @@ impl File<'_> {
     }
 
     fn is_among_tests(&self) -> bool {
-        self.is_in(&["test", "tests", "__tests__", "e2e"])
+        self.is_in("test tests __tests__ e2e")
     }
 
     fn is_named_as_test(&self) -> bool {
@@ -249,7 +216,7 @@ impl File<'_> {
         ["sh", "bash", "zsh", "ps1", "bat", "cmd", "mk"].contains(&self.extension)
             || ["makefile", "gnumakefile", "justfile", ".justfile", "procfile"].contains(&self.name)
             || self.name.split('.').next() == Some("dockerfile")
-            || (self.extension.is_empty() && self.is_in(&["bin", "ci", "scripts", ".husky"]))
+            || (self.extension.is_empty() && self.is_in("bin ci scripts .husky"))
     }
 
     fn is_config(&self) -> bool {
@@ -293,6 +260,8 @@ mod tests {
             (Class::Fixture, "tests/input.json a/testdata/a.go resources/test/a.py a.snap"),
             (Class::Generated, "dist/a.js a.min.js api.pb.go src/generated.rs"),
             (Class::Vendored, "vendor/a/a_test.go gradlew .mvn/wrapper/A.java static/js/libs/a.js"),
+            (Class::Vendored, "test/googletest-1.16.0/src/gtest.cc 3rdparty/a.h"),
+            (Class::Source, "api/v1.2.3/a.go python-3.12/a.py"),
             (Class::Data, "seats.json logo.png"),
             (Class::Licence, "LICENSE-MIT COPYING LICENSE.txt"),
             (Class::Changelog, "CHANGELOG.md History.md changelogs/0.1.md"),

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Access;
 use super::tools::{self, Tool};
@@ -29,7 +29,15 @@ pub struct Advice {
 #[derive(Serialize)]
 struct NextTool {
     name: &'static str,
-    arguments: Value,
+    arguments: Arguments,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Arguments {
+    Id { id: String },
+    From { from: String },
+    None {},
 }
 
 impl Reply {
@@ -64,7 +72,9 @@ impl Reply {
             );
         }
         let Advice { guidance, next_tool } = &self.advice;
-        let call = next_tool.iter().map(|tool| format!("{} {}", tool.name, tool.arguments));
+        let call = next_tool
+            .iter()
+            .map(|tool| format!("{} {}", tool.name, serde_json::json!(tool.arguments)));
         let page = self.page.gap().list("Guidance", guidance).code("Next tool", call);
         let advised = Advised { advice: &self.advice, answer: &self.json };
         let mut result = CallToolResult::success(vec![ContentBlock::text(page.to_markdown())]);
@@ -96,7 +106,7 @@ impl Advice {
         Self { guidance: Some(guidance), next_tool: None }
     }
 
-    fn calling(name: &'static str, arguments: Value, guidance: &'static str) -> Self {
+    fn calling(name: &'static str, arguments: Arguments, guidance: &'static str) -> Self {
         Self { guidance: Some(guidance), next_tool: Some(NextTool { name, arguments }) }
     }
 
@@ -108,7 +118,7 @@ impl Advice {
         match (report.status, &report.id) {
             (Status::Open, Some(id)) => {
                 let guidance = "The job goes on in the background. Wait for it.";
-                Self::calling(tools::Status::NAME, json!({"id": id}), guidance)
+                Self::calling(tools::Status::NAME, Arguments::Id { id: id.clone() }, guidance)
             }
             (Status::Completed, _) => {
                 Self::say("Relay this to the person as it is. Fix nothing unasked.")
@@ -173,9 +183,9 @@ impl Advice {
             ),
         };
         let arguments = match next_step {
-            NextStep::Plan => json!({}),
-            NextStep::PlanFrom => json!({"from": id.short()}),
-            _ => json!({"id": id.short()}),
+            NextStep::Plan => Arguments::None {},
+            NextStep::PlanFrom => Arguments::From { from: id.short().to_owned() },
+            _ => Arguments::Id { id: id.short().to_owned() },
         };
         Self::calling(name, arguments, guidance)
     }

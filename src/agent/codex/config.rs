@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::profile::Profile;
-use super::protocol::UserConfig;
+use super::protocol::{ThreadSettings, UserConfig};
 use crate::agent::shell::{self, Shell};
 use crate::agent::worktree::Worktree;
 use crate::agent::{Assignment, Role};
@@ -43,14 +43,12 @@ pub fn distrust_flag(worktree: &Worktree) -> Option<String> {
     (!projects.is_empty()).then(|| format!("--config=projects={}", toml::Value::from(projects)))
 }
 
-/// The settings have no `cwd`: given one, Codex marks the project as trusted in the user's
-/// `config.toml`.
-pub fn thread_settings(
-    assignment: &Assignment<'_>,
+pub fn thread_settings<'a>(
+    assignment: &Assignment<'a>,
     profile: &Profile,
     user: &UserConfig,
     shell: Option<&Shell>,
-) -> Result<Value> {
+) -> Result<ThreadSettings<'a>> {
     // An empty table would leave the user's servers as they are.
     let servers = user.mcp_servers.iter().flat_map(BTreeMap::keys);
     let mut servers = Value::from_iter(servers.map(|name| (name, json!({"enabled": false}))));
@@ -71,13 +69,13 @@ pub fn thread_settings(
     if !assignment.sandbox.access.network {
         config["web_search"] = "disabled".into();
     }
-    Ok(json!({
-        "approvalPolicy": "never",
-        "approvalsReviewer": "user",
-        "developerInstructions": assignment.role.instructions(),
-        "model": assignment.model,
-        "config": config,
-    }))
+    Ok(ThreadSettings {
+        approval_policy: "never",
+        approvals_reviewer: "user",
+        developer_instructions: assignment.role.instructions(),
+        model: assignment.model,
+        config,
+    })
 }
 
 /// Configures the MCP server that runs commands in Selfdex's sandbox. Codex's own sandbox cannot

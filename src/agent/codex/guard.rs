@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::profile::Profile;
-use super::protocol::{FolderHooks, Hook, Listing};
+use super::protocol::{Hook, HookSource, ListHooks};
 use super::server::Server;
 use crate::agent::{Assignment, Failure, FailureKind, GuardConfig, TurnResult};
 use crate::sys::{fs, text};
@@ -23,13 +23,18 @@ impl<'a> Guard<'a> {
         let Some(fence) = assignment.fence else {
             return Ok(None);
         };
-        let file = assignment.scratch.join(GuardConfig::FILE);
-        let (program, file) = (assignment.selfdex.to_string_lossy(), file.to_string_lossy());
-        let command =
-            format!("{} hook --fence {}", text::shell_word(&program), text::shell_word(&file));
+        let (program, file) = (assignment.selfdex, assignment.scratch.join(GuardConfig::FILE));
+        let command = format!(
+            "{} hook --fence {}",
+            text::shell_word(&program.to_string_lossy()),
+            text::shell_word(&file.to_string_lossy()),
+        );
         let hook = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
-        let definition = json!([{"matcher": "apply_patch|Bash", "hooks": [hook]}]);
-        Ok(Some(Self { assignment, fence, definition }))
+        Ok(Some(Self {
+            assignment,
+            fence,
+            definition: json!([{"matcher": "apply_patch|Bash", "hooks": [hook]}]),
+        }))
     }
 
     /// The flags that define the hook at start-up. Trusting a hook takes its hash, which Codex
@@ -47,7 +52,7 @@ impl<'a> Guard<'a> {
         profile: &Profile,
         config: &mut Value,
     ) -> TurnResult<()> {
-        let hooks = list_hooks(server, json!({"threadId": null}))?;
+        let hooks = list(server, None)?;
         // An administrator may allow only their own hooks. Ours is only an early warning, so the
         // turn goes on without it.
         if !hooks.iter().any(is_ours) {
@@ -74,7 +79,7 @@ impl<'a> Guard<'a> {
 
     /// Hooks run outside the sandbox, so no turn starts with one that we did not ask for.
     pub fn confirm(&self, server: &mut Server<'_>, thread_id: &str) -> TurnResult<()> {
-        let hooks = list_hooks(server, json!({"threadId": thread_id}))?;
+        let hooks = list(server, Some(thread_id))?;
         if let Some(hook) = hooks.iter().find(|hook| hook.runs_as_trusted() && !is_ours(hook)) {
             let message = format!("Codex left the hook {} on", hook.key);
             return Err(Failure::new(FailureKind::Sandbox, message).into());
@@ -84,11 +89,10 @@ impl<'a> Guard<'a> {
 }
 
 fn is_ours(hook: &Hook) -> bool {
-    hook.source == "sessionFlags"
+    hook.source == HookSource::SessionFlags
 }
 
-/// Lists the hooks of the thread or the folders in `params`, or else of the server's own folder.
-pub fn list_hooks(server: &mut Server<'_>, params: Value) -> TurnResult<Vec<Hook>> {
-    let folders: Listing<FolderHooks> = server.call("hooks/list", params)?;
-    Ok(folders.data.into_iter().flat_map(|folder| folder.hooks).collect())
+fn list(server: &mut Server<'_>, thread_id: Option<&str>) -> TurnResult<Vec<Hook>> {
+    let folders = server.call(&ListHooks { thread_id })?.data;
+    Ok(folders.into_iter().flat_map(|folder| folder.hooks).collect())
 }

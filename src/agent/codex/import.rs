@@ -4,16 +4,27 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::INSTALL;
-use super::protocol::Event;
-use super::server::{Refusal, Server};
+use super::protocol::{Event, Request};
+use super::server::Server;
 use crate::sys::{Env, Hint, Problem, Stop, fs};
 
 const DEADLINE: Duration = Duration::from_secs(300);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Import {
+    migration_items: [Value; 1],
+}
+
+impl Request for Import {
+    const METHOD: &'static str = "externalAgentConfig/import";
+    type Reply = IgnoredAny;
+}
 
 #[derive(Deserialize)]
 pub struct Imported {
@@ -24,6 +35,11 @@ pub struct Imported {
 #[derive(Deserialize)]
 struct Success {
     target: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    message: String,
 }
 
 /// Returns the id of the new thread.
@@ -44,8 +60,7 @@ pub fn import(transcript: &str, dir: &Path, env: &Env, stop: &Stop) -> Result<St
         "description": "A Claude Code conversation",
         "details": {"sessions": [session]},
     });
-    let params = json!({"migrationItems": [item]});
-    server.call::<IgnoredAny>("externalAgentConfig/import", params).hint(INSTALL)?;
+    server.call(&Import { migration_items: [item] }).hint(INSTALL)?;
     let results = loop {
         if let Event::Imported(results) = server.next_notification()?.event {
             break results;

@@ -5,12 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use super::guard::list_hooks;
-use super::protocol::{Hook, Listing};
+use super::protocol::{Hook, Request};
 use super::server::Server;
 use crate::sys::{Env, Stop};
 
@@ -37,20 +35,61 @@ pub struct McpServer {
     pub tools_error: Option<String>,
 }
 
+#[derive(Serialize)]
+struct ListSkills {
+    cwds: [&'static str; 1],
+}
+
+#[derive(Serialize)]
+struct ListHooks {
+    cwds: [&'static str; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ListServers<'a> {
+    server_name: &'a str,
+}
+
+#[derive(Deserialize)]
+struct Listing<T> {
+    data: Vec<T>,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct FolderSkills {
+struct InFolder {
     skills: Vec<Skill>,
+    hooks: Vec<Hook>,
+}
+
+impl Request for ListSkills {
+    const METHOD: &'static str = "skills/list";
+    type Reply = Listing<InFolder>;
+}
+
+impl Request for ListHooks {
+    const METHOD: &'static str = "hooks/list";
+    type Reply = Listing<InFolder>;
+}
+
+impl Request for ListServers<'_> {
+    const METHOD: &'static str = "mcpServerStatus/list";
+    type Reply = Listing<McpServer>;
 }
 
 /// Lists Codex's skills and hooks, and starts only the MCP server called `server_name`.
 pub fn loaded(server_name: &str, env: &Env, stop: &Stop) -> Result<Loaded> {
     let mut codex = Server::start_as_configured(Path::new("/"), &[], env, DEADLINE, stop)?;
     codex.initialize()?;
-    let mut folders: Listing<FolderSkills> = codex.call("skills/list", json!({"cwds": ["/"]}))?;
-    let hooks = list_hooks(&mut codex, json!({"cwds": ["/"]}))?;
-    let servers = codex.try_call("mcpServerStatus/list", json!({"serverName": server_name}))?;
+    let loaded = Loaded {
+        skills: codex.call(&ListSkills { cwds: ["/"] })?.data.pop().unwrap_or_default().skills,
+        hooks: codex.call(&ListHooks { cwds: ["/"] })?.data.pop().unwrap_or_default().hooks,
+        server: codex
+            .try_call(&ListServers { server_name })?
+            .ok()
+            .and_then(|mut listing| listing.data.pop()),
+    };
     codex.close();
-    let server = servers.ok().and_then(|mut servers: Listing<McpServer>| servers.data.pop());
-    Ok(Loaded { skills: folders.data.pop().unwrap_or_default().skills, hooks, server })
+    Ok(loaded)
 }

@@ -4,9 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use serde_json::json;
 
-use super::protocol::AccountReply;
+use super::protocol::ReadAccount;
 use super::server::Server;
 use crate::sys::sandbox::SandboxKind;
 use crate::sys::{Env, Hint, Problem, Stop};
@@ -40,8 +39,10 @@ fn ask(env: &Env, stop: &Stop, question: impl FnOnce(&mut Server<'_>) -> Result<
 }
 
 fn try_sandbox(server: &mut Server<'_>, env: &Env) -> Result<()> {
-    let how = SandboxKind::how_to_get_one(env);
-    let fix = format!("{how} `codex sandbox -- true` shows whether it works.");
+    let fix = format!(
+        "{} `codex sandbox -- true` shows whether it works.",
+        SandboxKind::how_to_get_one(env)
+    );
     server.try_sandbox().map(drop).hint(fix)
 }
 
@@ -54,7 +55,7 @@ fn require_account(server: &mut Server<'_>, env: &Env) -> Result<()> {
         ));
     }
     let sign_in = "Run `codex login`, or choose another agent.";
-    let reply: AccountReply = server.call("account/read", json!({})).hint(sign_in)?;
+    let reply = server.call(&ReadAccount {}).hint(sign_in)?;
     if reply.requires_openai_auth && reply.account.is_none() {
         bail!(Problem::new("Codex is not signed in", sign_in));
     }

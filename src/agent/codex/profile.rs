@@ -19,25 +19,30 @@ pub struct Profile {
     network: bool,
 }
 
+/// Where Codex is installed. Its sandbox starts every command through Codex's own program, which
+/// therefore has to be readable.
+pub struct Installation {
+    pub home: PathBuf,
+    pub program: PathBuf,
+}
+
 impl Profile {
-    /// `home` and `program` are Codex's own. Its sandbox starts every command through that program,
-    /// which therefore has to be readable.
     pub fn new(
         assignment: &Assignment<'_>,
         worktree: &Worktree,
-        home: &Path,
-        program: &Path,
+        codex: &Installation,
         user: &UserConfig,
     ) -> Result<Self> {
         let mut access = assignment.sandbox.access.clone();
-        let package = program.ancestors().nth(2).filter(|dir| dir.join("codex-path").is_dir());
-        access.readable.push(package.unwrap_or(program).to_owned());
-        access.readable.extend(["skills", "tmp"].map(|name| home.join(name)));
+        let package =
+            codex.program.ancestors().nth(2).filter(|dir| dir.join("codex-path").is_dir());
+        access.readable.push(package.unwrap_or(&codex.program).to_owned());
+        access.readable.extend(["skills", "tmp"].map(|name| codex.home.join(name)));
         access.readable.extend(assignment.env.path("HOME").map(|home| home.join(".agents/skills")));
         access.hidden.extend(worktree.set_dotenv_files_aside()?);
         let mut filesystem = codex_filesystem_rules(&access);
         // Unless something is denied, Codex runs a command outside the sandbox for a saved "allow" rule.
-        let sign_in = fs::resolve(&home.join("auth.json"))?;
+        let sign_in = fs::resolve(&codex.home.join("auth.json"))?;
         filesystem.insert(sign_in.display().to_string(), Reach::Deny);
         Ok(Self {
             name: unused_name(user),

@@ -1,21 +1,71 @@
-//! The replies and notifications of the app-server that Selfdex reads. Unknown fields and items are
-//! ignored.
+//! The part of the app-server protocol that Selfdex uses. Unknown fields and items are ignored.
 //!
-//! `codex app-server generate-json-schema` prints the whole protocol.
+//! `codex app-server generate-json-schema` prints the whole of it.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::import::Imported;
+use crate::contract::Effort;
+
+pub trait Request: Serialize {
+    const METHOD: &'static str;
+    type Reply: DeserializeOwned;
+}
+
+macro_rules! requests {
+    ($($method:literal: $request:ty => $reply:ty,)+) => {
+        $(impl Request for $request {
+            const METHOD: &'static str = $method;
+            type Reply = $reply;
+        })+
+    };
+}
+
+requests! {
+    "initialize": Initialize => Initialized,
+    "config/read": ReadConfig<'_> => ConfigReply,
+    "account/read": ReadAccount => AccountReply,
+    "command/exec": Exec => ExecReply,
+    "hooks/list": ListHooks<'_> => HooksReply,
+    "thread/start": StartThread<'_> => Opened,
+    "thread/resume": ResumeThread<'_> => Opened,
+    "thread/read": ReadThread<'_> => ThreadReply,
+    "turn/start": StartTurn<'_> => IgnoredAny,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Initialize {
+    pub client_info: ClientInfo,
+    pub capabilities: Capabilities,
+}
+
+#[derive(Serialize)]
+pub struct ClientInfo {
+    pub name: &'static str,
+    pub version: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Capabilities {
+    pub opt_out_notification_methods: &'static [&'static str],
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Initialized {
     pub codex_home: PathBuf,
+}
+
+#[derive(Serialize)]
+pub struct ReadConfig<'a> {
+    pub cwd: &'a str,
 }
 
 #[derive(Deserialize)]
@@ -52,11 +102,21 @@ struct Provider {
     env_key: Option<String>,
 }
 
+#[derive(Serialize)]
+pub struct ReadAccount {}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AccountReply {
     pub account: Option<IgnoredAny>,
     pub requires_openai_auth: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Exec {
+    pub command: &'static [&'static str],
+    pub sandbox_policy: SandboxPolicy,
 }
 
 #[derive(Deserialize)]
@@ -67,9 +127,16 @@ pub struct ExecReply {
     pub stderr: String,
 }
 
+/// Lists the hooks of a thread, or else those of the folder that the server runs in.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListHooks<'a> {
+    pub thread_id: Option<&'a str>,
+}
+
 #[derive(Deserialize)]
-pub struct Listing<T> {
-    pub data: Vec<T>,
+pub struct HooksReply {
+    pub data: Vec<FolderHooks>,
 }
 
 #[derive(Deserialize)]
@@ -82,18 +149,62 @@ pub struct FolderHooks {
 pub struct Hook {
     pub key: String,
     pub plugin_id: Option<String>,
-    pub source: String,
+    pub source: HookSource,
     pub enabled: bool,
     pub current_hash: String,
-    trust_status: String,
+    trust_status: HookTrust,
 }
 
 impl Hook {
-    /// Whether it runs because the user trusts it. An administrator's hooks are `managed` instead,
-    /// and are not ours to turn off.
     pub fn runs_as_trusted(&self) -> bool {
-        self.enabled && self.trust_status == "trusted"
+        self.enabled && self.trust_status == HookTrust::Trusted
     }
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum HookSource {
+    SessionFlags,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum HookTrust {
+    /// The user trusts the hook. An administrator's hooks are `managed`, and not ours to turn off.
+    Trusted,
+    #[serde(other)]
+    Other,
+}
+
+/// These settings have no `cwd`: given one, Codex marks the project as trusted in the user's
+/// `config.toml`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadSettings<'a> {
+    pub approval_policy: &'static str,
+    pub approvals_reviewer: &'static str,
+    pub developer_instructions: &'static str,
+    pub model: Option<&'a str>,
+    /// Keys of `config.toml`.
+    pub config: Value,
+}
+
+#[derive(Serialize)]
+pub struct StartThread<'a> {
+    #[serde(flatten)]
+    pub settings: &'a ThreadSettings<'a>,
+    pub ephemeral: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ResumeThread<'a> {
+    #[serde(flatten)]
+    pub settings: &'a ThreadSettings<'a>,
+    pub thread_id: &'a str,
+    pub exclude_turns: bool,
 }
 
 /// An opened thread, with the permissions that Codex reports for it.
@@ -110,7 +221,7 @@ pub struct Opened {
     pub active_permission_profile: Option<ActiveProfile>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum SandboxPolicy {
     ReadOnly {
@@ -131,6 +242,12 @@ pub struct ActiveProfile {
     pub id: String,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReadThread<'a> {
+    pub thread_id: &'a str,
+}
+
 #[derive(Deserialize)]
 pub struct ThreadReply {
     pub thread: Thread,
@@ -141,6 +258,21 @@ pub struct ThreadReply {
 pub struct Thread {
     pub id: String,
     pub agent_role: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StartTurn<'a> {
+    pub thread_id: &'a str,
+    pub input: Vec<Input<'a>>,
+    pub effort: Effort,
+    pub output_schema: &'a Value,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Input<'a> {
+    Text { text: &'a str },
 }
 
 /// Something that happened in the thread that we opened, or in a subagent's.
@@ -218,14 +350,22 @@ pub enum Item {
 pub struct AgentMessage {
     pub text: String,
     /// Not every provider gives a phase.
-    phase: Option<String>,
+    phase: Option<Phase>,
     /// This is set on a progress note to the user, which is not the answer.
     delivery: Option<IgnoredAny>,
 }
 
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Phase {
+    Commentary,
+    #[serde(other)]
+    Answer,
+}
+
 impl AgentMessage {
     pub fn may_be_the_answer(&self) -> bool {
-        self.phase.as_deref() != Some("commentary") && self.delivery.is_none()
+        self.phase != Some(Phase::Commentary) && self.delivery.is_none()
     }
 }
 

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::INSTALL;
-use super::protocol::{ConfigReply, ExecReply, Initialized, Notification, UserConfig};
+use super::protocol::{
+    Capabilities, ClientInfo, Exec, Initialize, Notification, ReadConfig, Request, SandboxPolicy,
+    UserConfig,
+};
 use crate::agent::process::Process;
 use crate::agent::{Failure, FailureKind, TurnResult, find_program};
 use crate::sys::{Cmd, Env, Stop};
@@ -23,7 +24,7 @@ const UNWANTED: &[&str] =
     &["item/agentMessage/delta", "item/commandExecution/outputDelta", "turn/diff/updated"];
 
 pub struct Server<'a> {
-    pub process: Process<'a>,
+    process: Process<'a>,
     /// The notifications that arrived while a reply was awaited.
     backlog: VecDeque<Notification>,
     last_id: u64,
@@ -66,7 +67,7 @@ impl<'a> Server<'a> {
         deadline: Duration,
         stop: &Stop,
     ) -> TurnResult<Self> {
-        let program = find_program("codex", INSTALL, env).map_err(Failure::not_started)?;
+        let program = find_program("codex", super::INSTALL, env).map_err(Failure::not_started)?;
         let command = Cmd::new(program, dir, env).arg("app-server").args(flags);
         Ok(Self {
             process: Process::start("Codex", command.deadline(deadline).stop(stop), env)?,
@@ -77,28 +78,30 @@ impl<'a> Server<'a> {
 
     /// Returns Codex's home folder.
     pub fn initialize(&mut self) -> TurnResult<PathBuf> {
-        let params = json!({
-            "clientInfo": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")},
-            "capabilities": {"optOutNotificationMethods": UNWANTED},
-        });
-        let reply: Initialized = self.call("initialize", params)?;
+        let reply = self.call(&Initialize {
+            client_info: ClientInfo {
+                name: env!("CARGO_PKG_NAME"),
+                version: env!("CARGO_PKG_VERSION"),
+            },
+            capabilities: Capabilities { opt_out_notification_methods: UNWANTED },
+        })?;
         self.process.send(&json!({"method": "initialized"}));
         Ok(reply.codex_home)
     }
 
     pub fn read_config(&mut self, dir: &Path) -> TurnResult<UserConfig> {
-        let reply: ConfigReply = self.call("config/read", json!({"cwd": dir.to_string_lossy()}))?;
-        Ok(reply.config)
+        let cwd = &dir.to_string_lossy();
+        Ok(self.call(&ReadConfig { cwd })?.config)
     }
 
     /// Checks that Codex's sandbox starts, since a model whose commands all fail would still
     /// answer. Returns the path of Codex's real program, which may be behind launcher scripts.
     pub fn try_sandbox(&mut self) -> TurnResult<PathBuf> {
-        let probe = json!({
-            "command": ["/bin/sh", "-c", r#"readlink "$(command -v apply_patch)"; :"#],
-            "sandboxPolicy": {"type": "readOnly", "networkAccess": false},
-        });
-        let why = match self.try_call::<ExecReply>("command/exec", probe)? {
+        let probe = Exec {
+            command: &["/bin/sh", "-c", r#"readlink "$(command -v apply_patch)"; :"#],
+            sandbox_policy: SandboxPolicy::ReadOnly { network_access: false },
+        };
+        let why = match self.try_call(&probe)? {
             Ok(reply) if reply.exit_code == 0 => return Ok(reply.stdout.trim_end().into()),
             Ok(reply) => reply.stderr,
             Err(refusal) => refusal.message,
@@ -107,22 +110,18 @@ impl<'a> Server<'a> {
         Err(Failure::new(FailureKind::Sandbox, message).into())
     }
 
-    pub fn call<T: DeserializeOwned>(&mut self, method: &str, params: Value) -> TurnResult<T> {
-        self.try_call(method, params)?.map_err(|Refusal { message }| {
-            Failure::new(FailureKind::Other, format!("Codex refused {method}: {message}")).into()
-        })
+    pub fn call<R: Request>(&mut self, request: &R) -> TurnResult<R::Reply> {
+        let refused = |Refusal { message }| format!("Codex refused {}: {message}", R::METHOD);
+        let reply = self.try_call(request)?;
+        Ok(reply.map_err(|refusal| Failure::new(FailureKind::Other, refused(refusal)))?)
     }
 
     /// Like [`Self::call`], but returns a refusal as a value, for a caller that can go on after
     /// one.
-    pub fn try_call<T: DeserializeOwned>(
-        &mut self,
-        method: &str,
-        params: Value,
-    ) -> TurnResult<Result<T, Refusal>> {
+    pub fn try_call<R: Request>(&mut self, request: &R) -> TurnResult<Result<R::Reply, Refusal>> {
         self.last_id += 1;
         let id = Value::from(self.last_id);
-        self.process.send(&json!({"id": id, "method": method, "params": params}));
+        self.process.send(&json!({"id": id, "method": R::METHOD, "params": request}));
         loop {
             let Some(reply) = self.receive()?.filter(|message| message.id.as_ref() == Some(&id))
             else {
@@ -132,7 +131,7 @@ impl<'a> Server<'a> {
                 return Ok(Err(refusal));
             }
             let reply = serde_json::from_value(reply.result);
-            return Ok(Ok(reply.map_err(|why| self.unreadable(method, &why))?));
+            return Ok(Ok(reply.map_err(|why| self.unreadable(R::METHOD, &why))?));
         }
     }
 
@@ -143,6 +142,16 @@ impl<'a> Server<'a> {
             }
             self.receive()?;
         }
+    }
+
+    /// Drops what is in stderr, so that start-up warnings are not shown as the cause of a later
+    /// failure.
+    pub fn clear_stderr(&mut self) {
+        self.process.stderr.clear();
+    }
+
+    pub fn failure(&self, kind: FailureKind, message: &str) -> Failure {
+        self.process.failure(kind, message)
     }
 
     /// Lets Codex save the thread. Commands that it left running end with it.
@@ -163,10 +172,7 @@ impl<'a> Server<'a> {
             }
         }
         if self.backlog.len() > MAX_BACKLOG {
-            return Err(self
-                .process
-                .failure(FailureKind::Other, "Codex left a request unanswered")
-                .into());
+            return Err(self.failure(FailureKind::Other, "Codex left a request unanswered").into());
         }
         Ok(None)
     }
@@ -174,7 +180,7 @@ impl<'a> Server<'a> {
     fn unreadable(&self, method: &str, why: &serde_json::Error) -> Failure {
         let message =
             format!("this version of Codex sent a {method} that is not understood: {why}");
-        self.process.failure(FailureKind::Other, &message)
+        self.failure(FailureKind::Other, &message)
     }
 }
 

@@ -1,14 +1,12 @@
 //! One turn: open a thread, confirm its sandbox, send the prompt, and follow it to its end.
 
-use serde::de::IgnoredAny;
-use serde_json::{Value, json};
-
 use super::config::{distrust_flag, may_spawn, thread_settings};
 use super::guard::Guard;
-use super::profile::Profile;
+use super::profile::{Installation, Profile};
 use super::progress::Progress;
 use super::protocol::{
-    ErrorInfo, Event, Item, Notification, Opened, ThreadReply, TurnEnd, TurnError, TurnStatus,
+    ErrorInfo, Event, Input, Item, Notification, Opened, ReadThread, ResumeThread, StartThread,
+    StartTurn, TurnEnd, TurnError, TurnStatus,
 };
 use super::server::Server;
 use crate::agent::shell::Shell;
@@ -62,13 +60,25 @@ fn open_thread(
 ) -> TurnResult<Opened> {
     let home = server.initialize()?;
     let user = server.read_config(assignment.dir)?;
-    let program = server.try_sandbox()?;
-    let profile = Profile::new(assignment, worktree, &home, &program, &user)?;
+    let codex = Installation { home, program: server.try_sandbox()? };
+    let profile = Profile::new(assignment, worktree, &codex, &user)?;
     let mut settings = thread_settings(assignment, &profile, &user, shell)?;
     if let Some(guard) = guard {
-        guard.enable(server, &profile, &mut settings["config"])?;
+        guard.enable(server, &profile, &mut settings.config)?;
     }
-    let opened = resume_or_start(server, assignment, settings)?;
+    let settings = &settings;
+
+    let resumed = match assignment.session_to_resume() {
+        Some(thread_id) => {
+            let request = ResumeThread { settings, thread_id, exclude_turns: true };
+            server.try_call(&request)?.ok()
+        }
+        None => None,
+    };
+    let opened = match resumed {
+        Some(opened) => opened,
+        None => server.call(&StartThread { settings, ephemeral: !assignment.is_resumable() })?,
+    };
     if let Err(difference) = profile.confirm(&opened) {
         let message = format!("Codex did not open the thread as asked: {difference}");
         return Err(Failure::new(FailureKind::Sandbox, message).into());
@@ -79,24 +89,6 @@ fn open_thread(
     Ok(opened)
 }
 
-/// Starts a new thread if there is none to resume, or if Codex no longer has it.
-fn resume_or_start(
-    server: &mut Server<'_>,
-    assignment: &Assignment<'_>,
-    mut settings: Value,
-) -> TurnResult<Opened> {
-    if let Some(thread_id) = assignment.session_to_resume() {
-        let mut params = settings.clone();
-        params["threadId"] = thread_id.into();
-        params["excludeTurns"] = true.into();
-        if let Ok(opened) = server.try_call("thread/resume", params)? {
-            return Ok(opened);
-        }
-    }
-    settings["ephemeral"] = (!assignment.is_resumable()).into();
-    server.call("thread/start", settings)
-}
-
 fn start_turn(
     server: &mut Server<'_>,
     assignment: &Assignment<'_>,
@@ -104,17 +96,18 @@ fn start_turn(
     has_tool: bool,
 ) -> TurnResult<()> {
     let subagent_prompt = may_spawn(assignment).then_some(SUBAGENT_PROMPT);
-    let texts = [Some(assignment.prompt), has_tool.then_some(TOOL_PROMPT), subagent_prompt];
-    let input = texts.iter().flatten().map(|text| json!({"type": "text", "text": text}));
-    let params = json!({
-        "threadId": thread_id,
-        "input": Value::from_iter(input),
-        "effort": assignment.effort.unwrap_or(assignment.role.effort()),
-        "outputSchema": assignment.answer_schema,
-    });
-    // Start-up warnings must not be shown as the cause of a later failure.
-    server.process.stderr.clear();
-    server.call::<IgnoredAny>("turn/start", params).map(drop)
+    let texts = [assignment.prompt]
+        .into_iter()
+        .chain(has_tool.then_some(TOOL_PROMPT))
+        .chain(subagent_prompt);
+    server.clear_stderr();
+    server.call(&StartTurn {
+        thread_id,
+        input: texts.map(|text| Input::Text { text }).collect(),
+        effort: assignment.effort.unwrap_or(assignment.role.effort()),
+        output_schema: assignment.answer_schema,
+    })?;
+    Ok(())
 }
 
 /// Returns the last answer of our own thread, once that thread has completed its turn.
@@ -141,15 +134,15 @@ fn follow(
             (true, Event::TurnCompleted(end)) => {
                 return match failure_in(end) {
                     None => Ok(last_message),
-                    Some((kind, message)) => Err(server.process.failure(kind, &message).into()),
+                    Some((kind, message)) => Err(server.failure(kind, &message).into()),
                 };
             }
             // No notification names a subagent's role.
             (false, Event::TurnStarted) => {
-                let params = json!({"threadId": thread_id});
-                let reply = server.try_call::<ThreadReply>("thread/read", params)?;
+                let thread_id = &thread_id;
+                let reply = server.try_call(&ReadThread { thread_id })?;
                 if let Some(role) = reply.ok().and_then(|reply| reply.thread.agent_role) {
-                    progress.name_role(&thread_id, &role);
+                    progress.name_role(thread_id, &role);
                 }
             }
             _ => {}
@@ -163,7 +156,9 @@ fn failure_in(end: TurnEnd) -> Option<(FailureKind, String)> {
         (TurnStatus::Completed, _) => None,
         (_, Some(error)) => {
             let kind = kind_of(&error);
-            let details = error.additional_details.filter(|more| !error.message.contains(more));
+            let details = error
+                .additional_details
+                .filter(|additional_details| !error.message.contains(additional_details));
             let lines = Vec::from_iter([error.message].into_iter().chain(details));
             Some((kind, lines.join("\n")))
         }

@@ -24,7 +24,7 @@ static TOOLS: Tools = Tools {
             (Role::Build, "dotnet", "build"),
             (Role::OtherCheck, "dotnet", "pack"),
         ],
-        publishers: &[("dotnet", "nuget push", "", "")],
+        publishers: &[Publisher::plain("dotnet", "nuget push")],
         choosing: &["--filter"],
         ..Programs::NONE
     },

@@ -26,13 +26,16 @@ static TOOLS: Tools = Tools {
     programs: Programs {
         publishers: &[
             // Any goal counts. `-pl` and `-rf` are read letter by letter, so the last takes the value.
-            ("mvn mvnw", r"(.* )?deploy(:\S+)?", "-D -P -T -f -l -s", ""),
-            (
-                "gradle gradlew",
-                r"(.*[ :])?publish(\w+Repository)?",
-                "-D -P -p -x --exclude-task --task",
-                "-m --dry-run",
-            ),
+            Publisher {
+                valued: "-D -P -T -f -l -s",
+                ..Publisher::plain("mvn mvnw", r"(.* )?deploy(:\S+)?")
+            },
+            Publisher {
+                programs: "gradle gradlew",
+                operands: r"(.*[ :])?publish(\w+Repository)?",
+                valued: "-D -P -p -x --exclude-task --task",
+                dry_run: "-m --dry-run",
+            },
         ],
         aliases: &[("mvnw", "mvn"), ("gradlew", "gradle")],
         ..Programs::NONE

@@ -156,7 +156,11 @@ impl Composer {
             self.0.pointer("/scripts/test").is_some() && can_check(&programs)
         };
         let in_ci = ci.programs_in(folder.dir).filter(|(_, call)| call.program() == "phpunit");
-        let mut settings = in_ci.flat_map(|(_, call)| call.values("-c --configuration"));
+        let settings = in_ci.flat_map(|(_, call)| call.values("-c --configuration"));
+        // Where CI names several, the unit tests are the least likely to need a server.
+        let is_for_units = |file: &str| path::name(file).replace("phpunit", "").contains("unit");
+        let settings =
+            settings.filter(|file| folder.has(file)).min_by_key(|file| !is_for_units(file));
         if folder.has("artisan") && self.requires("nunomaduro/collision") {
             Some("php artisan test".into())
         } else if self.requires("pestphp/pest") {
@@ -165,7 +169,7 @@ impl Composer {
             Some(installed("simple-phpunit"))
         } else if folder.first_of(SETTINGS).is_some() {
             Some(phpunit)
-        } else if let Some(file) = settings.find(|file| folder.has(file)) {
+        } else if let Some(file) = settings {
             Some(format!("{phpunit} -c {}", shell_word(file)))
         } else if let Some(dir) = ["tests", "test", "Tests"].into_iter().find(has_tests) {
             // Only Composer's own copy of PHPUnit loads the project's classes by itself.

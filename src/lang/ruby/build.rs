@@ -34,7 +34,7 @@ static TOOLS: Tools = Tools {
             (Role::Lint, LINTERS, ""),
         ],
         launchers: &[("bundle bundler", "exec")],
-        publishers: &[("gem", "push", "", "")],
+        publishers: &[Publisher::plain("gem", "push")],
         interpreters: "ruby",
         variables: "RAILS_ENV RACK_ENV",
         choosing: &["--tag -t", "--example -e", "--pattern -P", "--name -n"],

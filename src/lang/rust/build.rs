@@ -26,7 +26,12 @@ static TOOLS: Tools = Tools {
             (Role::OtherCheck, "cargo", "doc miri hack fuzz"),
             (Role::Build, "cargo", "build"),
         ],
-        publishers: &[("cargo", r"(\+\S* )?publish", "-C -Z -p --config --color", "--dry-run -n")],
+        publishers: &[Publisher {
+            programs: "cargo",
+            operands: r"(\+\S* )?publish",
+            valued: "-C -Z -p --config --color",
+            dry_run: "--dry-run -n",
+        }],
         variables: "RUSTFLAGS",
         widening: "--features --all-features --no-default-features --target --release --ignored",
         choosing: &["--config"],

@@ -155,8 +155,10 @@ impl<'a> Hit<'a> {
         let is_pattern = !mention.path.contains('/')
             && (file.class != Class::Script || mention.role == Role::Comment)
             && !survey.named(&mention.path).is_empty();
+        // A name with a final slash is a folder, and so not the file that once had that name.
+        let is_namesake = mention.path.ends_with('/') && commit.files.contains(&path);
         let is_gone = readings.all(|path| survey.is_missing(&path));
-        (is_gone && !is_pattern).then_some(Self { mention, path, commit })
+        (is_gone && !is_pattern && !is_namesake).then_some(Self { mention, path, commit })
     }
 
     /// A file of its name elsewhere, one spelled nearly so beside it, or one of its kind that

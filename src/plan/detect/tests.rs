@@ -71,7 +71,8 @@ fn a_deleted_path_counts_most_on_a_line_that_runs() {
 
 #[test]
 fn a_deleted_path_may_be_named_rightly() {
-    let cases: [Tree<'_>; 14] = [
+    let cases: [Tree<'_>; 15] = [
+        &[("Makefile", "all:\n\tgit archive --prefix=gone.py/ HEAD")],
         &[("Dockerfile", "FROM base\nRUN sh old/run.sh")],
         &[("Dockerfile", "FROM base\nCOPY --from=build old/run.sh /run.sh")],
         &[("a.sh", "sh never/existed.sh")],

@@ -9,9 +9,9 @@ use anyhow::Result;
 use crate::analysis::Files;
 use crate::contract::{Code, Finding};
 use crate::isolation::{DenialLog, Grant, Need, Purpose};
-use crate::lang::{LANGUAGES, Language};
+use crate::lang::Language;
+use crate::lang::api::runners::Sign;
 use crate::run::{LockedRun, RunWorktrees, Side};
-use crate::sys::pattern::pattern;
 use crate::sys::{text, words};
 use crate::verify::baseline::is_accepted;
 use crate::verify::checks::{Check, Outcome};
@@ -49,7 +49,7 @@ pub fn find<W>(
     let mut skipped = Vec::from_iter(&tests.listing.skipped);
     skipped.retain(|(name, reason)| {
         !is_accepted(contract, name)
-            && (own.names_a_variable(reason) || !is_about_the_platform(reason))
+            && (own.names_a_variable(reason) || !Sign::PlatformSkip.is_in(reason))
     });
     if !skipped.is_empty() {
         let withheld = isolation.withheld_and_mentioned(&dirs, base, command);
@@ -88,15 +88,6 @@ pub fn find<W>(
     }
     let finding = is_cut_off.then(|| finding(check, &culprits));
     Ok(CutOff { finding, needs })
-}
-
-/// A test that skips for such a reason does so outside the sandbox as well.
-fn is_about_the_platform(reason: &str) -> bool {
-    let reason = reason.to_ascii_lowercase();
-    let mut words = LANGUAGES.iter().flat_map(|language| language.platform_words());
-    pattern!("windows|mac ?os|darwin|linux|version|import|installed|todo|slow|expected")
-        .is_in(&reason)
-        || words.any(|word| reason.contains(word))
 }
 
 fn finding(check: &Check, culprits: &[&String]) -> Finding {

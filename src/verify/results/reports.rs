@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use crate::contract::Boundary;
 use crate::lang::LANGUAGES;
+use crate::lang::api::build::is_downloaded;
 use crate::lang::api::runners::tally::Case;
 use crate::lang::api::runners::{Place, Report, Request, junit};
 use crate::sys::fs;
@@ -80,9 +81,7 @@ impl Reports {
         read: impl Fn(&str) -> Option<Vec<Case>>,
     ) -> Option<Vec<Case>> {
         let entries = WalkDir::new(root).follow_root_links(false).sort_by_file_name().into_iter();
-        let entries = entries.filter_entry(|entry| {
-            !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"))
-        });
+        let entries = entries.filter_entry(|entry| !is_downloaded(entry.file_name()));
         let is_new_report = |entry: &walkdir::DirEntry| {
             entry.path().strip_prefix(root).is_ok_and(&is_wanted)
                 && entry.metadata().is_ok_and(|found| {

@@ -63,6 +63,10 @@ fn php_names_its_runner_and_follows_composers_scripts() {
     assert_eq!(project("pestphp/pest")[0], "vendor/bin/pest");
     assert_eq!(project("nunomaduro/collision")[0], "php artisan test");
     assert_eq!(toolchain(&[("tests/CartTest.php", "")], &[]).checks, ["phpunit tests"]);
+
+    let suites = [("phpunit.db.xml", ""), ("units.xml", ""), ("tests/CartTest.php", "")];
+    let steps = job("[{run: phpunit -c phpunit.db.xml}, {run: phpunit -c units.xml}]");
+    assert_eq!(with_ci(&suites, &steps).checks, ["phpunit -c units.xml"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! Each table has a `NONE`, so that a language spells out only what it has.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use super::{Folder, Missing, PartImports, ProjectFiles, Role, Undeclared, Unused};
@@ -33,9 +34,7 @@ pub struct Programs {
     pub launcher_options: &'static str,
     /// Launchers, and their options whose value is a shell script to run in place of a command.
     pub script_options: (&'static str, &'static str),
-    /// Programs that publish a package. Each row also has a regular expression for the first
-    /// operands that ask for that, the options that take a value, and those for a dry run.
-    pub publishers: &'static [(&'static str, &'static str, &'static str, &'static str)],
+    pub publishers: &'static [Publisher],
     /// The option with which an interpreter runs an installed program by its name.
     pub module_option: &'static str,
     /// Programs that run the file which is their first operand.
@@ -52,6 +51,28 @@ pub struct Programs {
     pub choosing: &'static [&'static str],
     /// The options whose value leaves tests out.
     pub excluding: &'static str,
+}
+
+/// Programs that publish a package.
+pub struct Publisher {
+    pub programs: &'static str,
+    /// A regular expression for the first operands that ask for it.
+    pub operands: &'static str,
+    /// The options that take a value.
+    pub valued: &'static str,
+    pub dry_run: &'static str,
+}
+
+impl Publisher {
+    /// The most common command: `publish`, which `--dry-run` only rehearses.
+    pub const fn usual(programs: &'static str, valued: &'static str) -> Self {
+        Self { programs, operands: "publish", valued, dry_run: "--dry-run" }
+    }
+
+    /// A command without options that matter.
+    pub const fn plain(programs: &'static str, operands: &'static str) -> Self {
+        Self { programs, operands, valued: "", dry_run: "" }
+    }
 }
 
 /// Where the tools write. Paths are relative to the folder of caches that each tree has.
@@ -252,6 +273,12 @@ pub fn is_interpreter(program: &str) -> bool {
 /// Whether tools make a file or folder of this name, so that nobody wrote it by hand.
 pub fn is_installed(name: &str) -> bool {
     all_tools().any(|tools| listed(tools.caches.installed, name))
+}
+
+/// Whether a folder of this name holds git's objects or packages, and no file of the project.
+pub fn is_downloaded(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    name == ".git" || all_tools().any(|tools| listed(tools.caches.packages, &name))
 }
 
 /// The arguments after a launcher and its subcommand. `None` if the program launches nothing.

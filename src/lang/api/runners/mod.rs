@@ -28,11 +28,6 @@ pub trait Runners {
     /// The files in which a runner's settings stand beside other things. A file that holds nothing
     /// else is listed in the language's `ZoneFiles` instead.
     fn settings_files(&self) -> &'static [SettingsFile];
-
-    /// Lower-case words by which a skipped test blames the runtime or a missing package.
-    fn platform_words(&self) -> &'static [&'static str] {
-        &[]
-    }
 }
 
 /// A file in which a runner lists its tests. It is believed before the console.

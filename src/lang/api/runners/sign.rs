@@ -43,6 +43,8 @@ pub enum Sign {
     Title,
     /// A test's name stands for several that could not be started.
     Unstarted,
+    /// A test skips for a reason that holds outside the sandbox as well.
+    PlatformSkip,
 }
 
 impl Sign {
@@ -73,6 +75,10 @@ const COMMON: &[(Sign, &str)] = &[
     (Sign::LoadError, "SyntaxError: "),
     (Sign::CutShort, "^Bail out!"),
     (Sign::MissingName, "NameError"),
+    (
+        Sign::PlatformSkip,
+        "(?i)windows|mac ?os|darwin|linux|version|import|installed|todo|slow|expected",
+    ),
     (Sign::Reason, r"^((?:error: |[A-Za-z_.$]*(?:Error|Exception)(?: \[[A-Z_]+\])?(?::|$)).*)"),
     (Sign::ProgramError, r"(?i)^\s*(?:\[?error\]?:?|fatal:|×)\s+(\S+(?: \S+){3,})"),
 ];

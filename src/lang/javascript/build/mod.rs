@@ -48,10 +48,13 @@ static TOOLS: Tools = Tools {
         launcher_options: "-p -c --package --call",
         script_options: ("npx npm", "-c --call"),
         publishers: &[
-            ("npm", "publish", "-w --workspace --prefix --registry --tag", "--dry-run"),
-            ("pnpm", "publish", "-C -F --dir --filter --registry", "--dry-run"),
-            ("yarn", r"(workspace \S+ )?(npm )?publish", "--cwd", "--dry-run"),
-            ("bun", "publish", "--cwd", "--dry-run"),
+            Publisher::usual("npm", "-w --workspace --prefix --registry --tag"),
+            Publisher::usual("pnpm", "-C -F --dir --filter --registry"),
+            Publisher {
+                operands: r"(workspace \S+ )?(npm )?publish",
+                ..Publisher::usual("yarn", "--cwd")
+            },
+            Publisher::usual("bun", "--cwd"),
         ],
         interpreters: "node tsx bun ts-node nodemon",
         variables: "NODE_ENV NODE_OPTIONS",

@@ -36,8 +36,8 @@ static TOOLS: Tools = Tools {
         launchers: &[("uv poetry pipenv pipx coverage", "run"), ("uvx", "")],
         launcher_options: "-p -c --package --from --with --python",
         publishers: &[
-            ("uv poetry", "publish", "-C -P --directory --project", "--dry-run"),
-            ("twine", "upload", "", ""),
+            Publisher::usual("uv poetry", "-C -P --directory --project"),
+            Publisher::plain("twine", "upload"),
         ],
         module_option: "-m",
         interpreters: "python",

@@ -16,12 +16,9 @@ impl Runners for Python {
         vec![Box::<pytest::Pytest>::default(), Box::<unittest::Unittest>::default()]
     }
 
-    fn platform_words(&self) -> &'static [&'static str] {
-        &["python", "pip install"]
-    }
-
     fn signs(&self) -> &'static [(Sign, &'static str)] {
         &[
+            (Sign::PlatformSkip, "(?i)python|pip install"),
             (Sign::FailedAssertion, r"^E\s+(?:assert |Failed: )|^FAILED .* - assert "),
             (Sign::LoadError, r"(?:ImportError|ModuleNotFoundError): |No module named "),
             (Sign::Unbuilt, r"^ImportError while loading conftest"),
