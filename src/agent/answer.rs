@@ -13,6 +13,13 @@ keywords! {
     }
 }
 
+/// An object's JSON Schema, in the strict form that model APIs ask for: every key is required, and
+/// no other is allowed.
+pub fn strict_object(properties: Value) -> Value {
+    let required = Vec::from_iter(properties.as_object().into_iter().flat_map(|keys| keys.keys()));
+    json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
+}
+
 /// The worker's own account of its turn. It is shown to people and proves nothing.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WorkerReport {
@@ -26,20 +33,11 @@ pub struct WorkerReport {
 }
 
 impl WorkerReport {
-    /// The report's JSON Schema, in OpenAI's strict form, where every property is required.
     pub fn schema() -> Value {
         let list = json!({"type": "array", "items": {"type": "string"}});
-        json!({
-            "type": "object",
-            "properties": {
-                "status": {"type": "string", "enum": ReportStatus::ALL},
-                "summary": {"type": "string"},
-                "dead_ends": list,
-                "risks": list,
-            },
-            "required": ["status", "summary", "dead_ends", "risks"],
-            "additionalProperties": false,
-        })
+        let status = json!({"type": "string", "enum": ReportStatus::ALL});
+        let text = json!({"type": "string"});
+        strict_object(json!({"status": status, "summary": text, "dead_ends": list, "risks": list}))
     }
 
     pub fn parse(answer: &str) -> Option<Self> {

@@ -71,15 +71,12 @@ pub fn take_turn(
 pub fn program(agent: &CommandAgent, env: &Env) -> Result<PathBuf, Problem> {
     let (name, program) = (&agent.name, agent.command.first());
     let program = program.map_or("", String::as_str);
-    env.find_program(program).ok_or_else(|| {
-        Problem::new(
-            format!("the agent {name} runs `{program}`, which was not found"),
-            format!(
-                "install it, or correct `command` under [agents.{name}] in the Selfdex home's \
-                 config.toml (a contract keeps the command that it was planned with)"
-            ),
-        )
-    })
+    let cause = format!("the agent {name} runs `{program}`, which was not found");
+    let next_step = format!(
+        "install it, or correct `command` under [agents.{name}] in the Selfdex home's \
+         config.toml (a contract keeps the command that it was planned with)"
+    );
+    env.find_program(program).ok_or(Problem::new(cause, next_step))
 }
 
 /// The user's variables that only this agent gets. From now on its keys are masked in every text.

@@ -62,10 +62,8 @@ impl Headless<'_> {
             [_, Some(path), _] => {
                 let verb = if matches!(tool, "Read" | "read_file") { "reading" } else { "editing" };
                 let path = Path::new(path);
-                format!(
-                    "{verb} {}",
-                    path.strip_prefix(self.assignment.dir).unwrap_or(path).display()
-                )
+                let path = path.strip_prefix(self.assignment.dir).unwrap_or(path);
+                format!("{verb} {}", path.display())
             }
             [.., Some(pattern)] => format!("searching for {pattern}"),
             _ if tool == "StructuredOutput" => "answering".to_owned(),

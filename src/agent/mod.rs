@@ -20,7 +20,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 pub use crate::contract::Role;
-pub use answer::{ReportStatus, WorkerReport, parse_answer};
+pub use answer::{ReportStatus, WorkerReport, parse_answer, strict_object};
 pub use command::own_variables;
 pub use environment::without_checkout;
 pub use transfer::Transfer;

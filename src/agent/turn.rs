@@ -134,7 +134,7 @@ pub struct Failure {
 pub(super) type TurnResult<T> = Result<T, Aborted>;
 
 /// Why a turn could not go on.
-#[derive(Debug)]
+#[derive(Debug, derive_more::From)]
 pub(super) enum Aborted {
     Agent(Failure),
     /// A request to stop, or a fault of our own.
@@ -147,18 +147,6 @@ impl Aborted {
             Some(_) => Self::Selfdex(error),
             None => Failure::not_started(error).into(),
         }
-    }
-}
-
-impl From<Failure> for Aborted {
-    fn from(failure: Failure) -> Self {
-        Self::Agent(failure)
-    }
-}
-
-impl From<anyhow::Error> for Aborted {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Selfdex(error)
     }
 }
 

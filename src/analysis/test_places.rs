@@ -82,10 +82,8 @@ pub fn new_file_for(files: &Files, source: &str) -> Option<String> {
         runners.is_empty() || texts.any(|text| runners.iter().any(|runner| text.contains(runner)));
     let place = can_run.then(|| place_for(files, source))?;
     let Some(folder) = place.strip_suffix('/') else { return Some(place) };
-    let name = files
-        .under(folder)
-        .filter(|test| may_test(files, test, source))
-        .find_map(|test| named_like(test, source));
+    let mut tests = files.under(folder).filter(|test| may_test(files, test, source));
+    let name = tests.find_map(|test| named_like(test, source));
     Some(path::join(folder, &name.unwrap_or_else(|| test_name(source))))
 }
 

@@ -150,11 +150,8 @@ impl Mux for Cmux<'_> {
 
     fn open(&self, beside: &Pane, launch: &Launch) -> Result<String> {
         let dir = launch.dir.to_string_lossy();
-        let line = format!(
-            "cd {} && exec {}",
-            text::shell_word(without_keys(&dir)?),
-            launch.command.join(" ")
-        );
+        let dir = text::shell_word(without_keys(&dir)?);
+        let line = format!("cd {dir} && exec {}", launch.command.join(" "));
         let how: &[&str] = match launch.placement {
             Placement::Pane => &["new-pane", "--direction", "right", "--focus", "false"],
             Placement::Tab => &["new-surface"],

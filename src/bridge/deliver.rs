@@ -138,10 +138,8 @@ impl Bridge<'_> {
             Ok(!screen.is_held && shows(to, &screen, line) && self.mux.enter(&to.pane, &screen)?)
         };
         if !until(submit)? {
-            return Err(unconfirmed(
-                to,
-                "was not seen alone in the input box, so Enter was not pressed",
-            ));
+            let why = "was not seen alone in the input box, so Enter was not pressed";
+            return Err(unconfirmed(to, why));
         }
         Ok(())
     }

@@ -73,10 +73,8 @@ impl Draft {
         // A tag that is written into the body is held to the same rules.
         let (written, body) = split_tag(self.body.trim())?;
         if flagged.is_some() && written.is_some() && flagged != written {
-            return bad(
-                "the body opens with another act or topic than the one given".to_owned(),
-                "Leave the tag out of the body.",
-            );
+            let cause = "the body opens with another act or topic than the one given";
+            return bad(cause.to_owned(), "Leave the tag out of the body.");
         }
         let tag = flagged.or(written);
         if let Some((_, topic)) = tag.as_ref().filter(|(_, topic)| !is_name(topic)) {
@@ -157,18 +155,14 @@ fn split_tag(body: &str) -> Result<(Option<(Act, String)>, &str)> {
     };
     parse().ok_or_else(|| {
         let acts = Vec::from_iter(Act::ALL.iter().map(|act| act.as_str())).join(", ");
-        Reason::BadBody.because(
-            "the body opens with a tag that is not `[act:ACT id:TOPIC]`",
-            format!("The acts are {acts}."),
-        )
+        let cause = "the body opens with a tag that is not `[act:ACT id:TOPIC]`";
+        Reason::BadBody.because(cause, format!("The acts are {acts}."))
     })
 }
 
 fn too_long() -> anyhow::Error {
-    Reason::BadBody.because(
-        format!("the message is over {} MiB", MAX_BYTES >> 20),
-        "Name the file in the body instead.",
-    )
+    let cause = format!("the message is over {} MiB", MAX_BYTES >> 20);
+    Reason::BadBody.because(cause, "Name the file in the body instead.")
 }
 
 #[cfg(test)]

@@ -103,12 +103,10 @@ pub fn stdout_of(program: &str, command: Cmd) -> Result<String> {
         Err(error) if error.is::<Stopped>() => return Err(error),
         Err(error) => format!("{error:#}"),
     };
-    Err(Reason::MultiplexerFailed.because(
-        cause,
-        format!(
-            "Check that {program} works here. From a sandbox it does not: use the `selfdex_bridge_` tools there."
-        ),
-    ))
+    let next_step = format!(
+        "Check that {program} works here. From a sandbox it does not: use the `selfdex_bridge_` tools there."
+    );
+    Err(Reason::MultiplexerFailed.because(cause, next_step))
 }
 
 pub fn unexpected(program: &str, printed: &str) -> anyhow::Error {

@@ -68,10 +68,8 @@ pub fn allow_message(
     let opens = matches!(act, Some(Act::Ask | Act::Propose));
 
     if on_topic.iter().any(|turn| turn.act == Some(Act::Close)) {
-        return Err(Reason::Closed.because(
-            format!("{name} is closed"),
-            "Send no answer. A new question takes a new topic.",
-        ));
+        let next_step = "Send no answer. A new question takes a new topic.";
+        return Err(Reason::Closed.because(format!("{name} is closed"), next_step));
     }
     if has_no_open_topic && !opens && peer_just_said(turns.last(), Act::Close) {
         return Err(Reason::Closed.because(
@@ -85,10 +83,8 @@ pub fn allow_message(
     }
     let last = topic.map_or(turns.last(), |_| on_topic.last().copied());
     if peer_just_said(last, Act::Think) {
-        return Err(Reason::Thinking.because(
-            "the other side is thinking",
-            "End your turn. Its answer will arrive as a prompt.",
-        ));
+        let next_step = "End your turn. Its answer will arrive as a prompt.";
+        return Err(Reason::Thinking.because("the other side is thinking", next_step));
     }
     if on_topic.len() >= TURNS_PER_TOPIC {
         let cause = format!("{TURNS_PER_TOPIC} turns have gone to {name}");

@@ -48,10 +48,8 @@ impl Bridge<'_> {
     pub fn route(&self, target: &str) -> Result<Route> {
         let (from, to) = (self.caller()?, self.find(target)?);
         if from.occupant.pane.id == to.pane.id {
-            return Err(Reason::OwnPane.because(
-                format!("{} is your own pane", to.pane.id),
-                "`selfdex bridge list` shows the others.",
-            ));
+            let cause = format!("{} is your own pane", to.pane.id);
+            return Err(Reason::OwnPane.because(cause, "`selfdex bridge list` shows the others."));
         }
         if to.agent.is_none() {
             return Err(self.state(&to.pane, &self.processes)?.0.refusal(&to.pane));

@@ -37,10 +37,8 @@ impl Launch {
         if let Some(model) =
             model.filter(|model| !message::is_name(model) || model.starts_with('-'))
         {
-            return Err(Reason::BadSetting.because(
-                format!("{model:?} cannot be a model's name"),
-                format!("Use {}.", message::NAME),
-            ));
+            let cause = format!("{model:?} cannot be a model's name");
+            return Err(Reason::BadSetting.because(cause, format!("Use {}.", message::NAME)));
         }
         let dir = fs::resolve(dir.unwrap_or(Path::new(".")))?;
         if !dir.is_dir() {
@@ -67,10 +65,8 @@ impl Bridge<'_> {
     pub fn spawn(&self, launch: Launch) -> Result<Spawned> {
         let program = &launch.command[0];
         if self.context.env.find_program(program).is_none() {
-            return Err(Reason::BadSetting.because(
-                format!("{program} is not on PATH"),
-                "Install it, or start the other agent.",
-            ));
+            let cause = format!("{program} is not on PATH");
+            return Err(Reason::BadSetting.because(cause, "Install it, or start the other agent."));
         }
         let id = self.mux.open(self.own_pane()?, &launch)?;
         let mut state = None;

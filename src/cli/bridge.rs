@@ -101,11 +101,9 @@ impl Args {
             }
             Action::Message { target, body, act, id, file, dry_run } => {
                 // Not left to clap, whose exit status is not cmux-bridge's.
+                let example = "Try `selfdex bridge message codex 'Hello.'`.";
                 let (target, body) = target.zip(body).ok_or_else(|| {
-                    Reason::MissingArgument.because(
-                        "a message needs a target and a body",
-                        "Try `selfdex bridge message codex 'Hello.'`.",
-                    )
+                    Reason::MissingArgument.because("a message needs a target and a body", example)
                 })?;
                 let attachment = file.as_deref().map(Draft::attach).transpose()?;
                 let message = Draft { body, act, topic: id, attachment }.check()?;

@@ -31,12 +31,10 @@ impl Args {
         job::clean(&session.context, &mut cleaned)?;
         let runs = text::count(cleaned.removed.len(), "closed run");
         let jobs = text::count(cleaned.removed_jobs.len(), "ended job");
-        let page = Page::titled(format!(
-            "Freed {} from {runs} and {jobs}",
-            HumanBytes(cleaned.freed_bytes)
-        ))
-        .code("Branches deleted", &cleaned.removed_branches)
-        .list("Kept", &cleaned.kept);
+        let title = format!("Freed {} from {runs} and {jobs}", HumanBytes(cleaned.freed_bytes));
+        let page = Page::titled(title)
+            .code("Branches deleted", &cleaned.removed_branches)
+            .list("Kept", &cleaned.kept);
         session.out.done(&cleaned, &page)
     }
 }

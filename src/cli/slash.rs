@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::CommandFactory;
 use serde::Deserialize;
 use serde_json::json;
@@ -126,10 +126,9 @@ fn flags_then_text(subcommand: &str, mut typed: &str) -> Result<Vec<String>> {
             "" => break,
             name if valued.contains(&name) => {
                 let value = take_word(&mut typed);
-                ensure!(
-                    !value.is_empty(),
-                    Problem::new(format!("{flag} has no value"), "Put one after it.")
-                );
+                if value.is_empty() {
+                    bail!(Problem::new(format!("{flag} has no value"), "Put one after it."));
+                }
                 args.push(format!("{flag}={}", value.trim_matches(['"', '\''])));
             }
             _ => args.push(flag.to_owned()),

@@ -2,7 +2,6 @@
 //! one makes a [`Consent`], and an [`Approval`] needs that. A run starts from an [`Approved`] contract.
 
 use std::collections::BTreeSet;
-use std::ops::Deref;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -86,10 +85,9 @@ impl Approval {
             .map(|zone| format!("--allow {zone}"))
             .collect();
         if !missing.is_empty() {
-            let message = format!(
-                "The contract opens hard approval zones. Confirm them by name: {}.",
-                missing.join(" ")
-            );
+            let flags = missing.join(" ");
+            let message =
+                format!("The contract opens hard approval zones. Confirm them by name: {flags}.");
             return Err(Finding::new(Code::NotApproved, message));
         }
         Ok(Self {
@@ -100,8 +98,9 @@ impl Approval {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, derive_more::Deref)]
 pub struct Approved {
+    #[deref]
     contract: Frozen,
     base: ObjectId,
 }
@@ -126,13 +125,5 @@ impl Approved {
 
     pub fn replayed(self, onto: Option<&ObjectId>) -> Self {
         Self { base: onto.cloned().unwrap_or(self.base), ..self }
-    }
-}
-
-impl Deref for Approved {
-    type Target = Frozen;
-
-    fn deref(&self) -> &Frozen {
-        &self.contract
     }
 }

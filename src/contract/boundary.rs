@@ -1,6 +1,5 @@
 //! The write boundary: which paths a change may touch.
 
-use std::fmt;
 use std::path::{Component, Path};
 
 use anyhow::Result;
@@ -14,8 +13,9 @@ const MAX_ENTRIES: usize = 10_000;
 const HOW_TO_WRITE: &str = "Name files, folders or globs relative to the project root, such as `src`, `Makefile` or `src/*.py`.";
 
 /// Files, folders and globs, relative to the project root. Never empty.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, derive_more::Display)]
 #[serde(try_from = "Vec<String>", into = "Vec<String>")]
+#[display("{}", entries.join(", "))]
 pub struct Boundary {
     entries: Vec<String>,
     globs: GlobSet,
@@ -44,11 +44,8 @@ impl Boundary {
             }
         }
         if entries.is_empty() {
-            return Err(Problem::new(
-                "the write boundary is empty",
-                format!("Add `--write PATH`. {HOW_TO_WRITE}"),
-            )
-            .into());
+            let next_step = format!("Add `--write PATH`. {HOW_TO_WRITE}");
+            return Err(Problem::new("the write boundary is empty", next_step).into());
         }
         let globs = globs.build().hint(HOW_TO_WRITE)?;
         Ok(Self { entries, globs })
@@ -100,12 +97,6 @@ impl TryFrom<Vec<String>> for Boundary {
 impl From<Boundary> for Vec<String> {
     fn from(boundary: Boundary) -> Self {
         boundary.entries
-    }
-}
-
-impl fmt::Display for Boundary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.entries.join(", "))
     }
 }
 

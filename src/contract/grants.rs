@@ -56,25 +56,19 @@ impl Grants {
         self.env.keys().chain(&self.pass_env).try_for_each(|name| require_settable(name))?;
         let is_unfit = |text: &str| text.len() > MAX_VALUE_BYTES || text.contains('\0');
         if let Some((name, _)) = self.env.iter().find(|(_, value)| is_unfit(value)) {
-            let cause = format!(
-                "the value of {name} holds a NUL or is longer than {} KiB",
-                MAX_VALUE_BYTES >> 10
-            );
+            let limit = MAX_VALUE_BYTES >> 10;
+            let cause = format!("the value of {name} holds a NUL or is longer than {limit} KiB");
             return Err(Problem::new(cause, "Put it in a file that the check reads."));
         }
         if let Some(port) = self.ports.iter().find(|port| **port < LOWEST_PORT) {
             let cause =
                 format!("port {port} is below {LOWEST_PORT}, and cannot be opened in the sandbox");
-            return Err(Problem::new(
-                cause,
-                "Run the service on a higher port, or plan with `--network`.",
-            ));
+            let next_step = "Run the service on a higher port, or plan with `--network`.";
+            return Err(Problem::new(cause, next_step));
         }
         if let Some(path) = self.read.iter().find(|path| path.trim().is_empty() || is_unfit(path)) {
-            return Err(Problem::new(
-                format!("{path:?} is not a path that can be granted"),
-                "Give one such as `../money`.",
-            ));
+            let cause = format!("{path:?} is not a path that can be granted");
+            return Err(Problem::new(cause, "Give one such as `../money`."));
         }
         Ok(())
     }
@@ -85,10 +79,8 @@ fn require_settable(name: &str) -> Result<(), Problem> {
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     if !is_name {
         let next_step = "A name has letters, digits and `_`. `pass_env` takes names alone, and `env` takes values.";
-        return Err(Problem::new(
-            format!("{:?} is not the name of a variable", secret::mask_command(name)),
-            next_step,
-        ));
+        let cause = format!("{:?} is not the name of a variable", secret::mask_command(name));
+        return Err(Problem::new(cause, next_step));
     }
     // These would also reach the programs that build the sandbox, which run outside it.
     let steers_a_program =

@@ -1,8 +1,5 @@
 //! A contract's id is the hash of its public terms, which hold the hash of its whole content.
 
-use std::fmt;
-use std::ops::Deref;
-
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,7 +13,18 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug,
+    Clone,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    derive_more::Display,
+)]
 #[serde(try_from = "String")]
 pub struct ContractId(pub(super) String);
 
@@ -45,17 +53,12 @@ impl TryFrom<String> for ContractId {
     }
 }
 
-impl fmt::Display for ContractId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 /// A contract with its id. It can be read and not changed.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, JsonSchema, derive_more::Deref)]
 pub struct Frozen {
     id: ContractId,
     #[serde(flatten, serialize_with = "without_passwords")]
+    #[deref]
     contract: Contract,
     #[serde(skip)]
     content: Value,
@@ -90,13 +93,5 @@ impl Frozen {
     /// What was hashed.
     pub fn content(&self) -> &Value {
         &self.content
-    }
-}
-
-impl Deref for Frozen {
-    type Target = Contract;
-
-    fn deref(&self) -> &Contract {
-        &self.contract
     }
 }

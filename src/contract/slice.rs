@@ -1,8 +1,8 @@
 //! The parts of a task that are worked on side by side.
 
 use std::collections::BTreeSet;
-use std::ops::Deref;
 
+use itertools::{Itertools, chain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,8 +27,10 @@ pub struct Slice {
 }
 
 /// Each comes after all that it needs, and no two that may run together share a file.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Slices(Vec<Slice>);
+#[derive(
+    Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, derive_more::Deref,
+)]
+pub struct Slices(#[deref(forward)] Vec<Slice>);
 
 impl Slices {
     pub fn new(given: Vec<Slice>) -> Result<Self, Problem> {
@@ -43,10 +45,8 @@ impl Slices {
                         "slices `{}` ({ours}) and `{}` ({theirs}) may run together, and may write the same file",
                         other.name, later.name
                     );
-                    return Err(Problem::new(
-                        cause,
-                        "Narrow one's `write`, or name one in the other's `after`.",
-                    ));
+                    let next_step = "Narrow one's `write`, or name one in the other's `after`.";
+                    return Err(Problem::new(cause, next_step));
                 }
             }
         }
@@ -93,14 +93,6 @@ impl Slices {
             }
         }
         stages
-    }
-}
-
-impl Deref for Slices {
-    type Target = [Slice];
-
-    fn deref(&self) -> &[Slice] {
-        &self.0
     }
 }
 
@@ -170,11 +162,7 @@ fn in_order(mut waiting: Vec<Slice>) -> Result<Vec<Slice>, Problem> {
             .skip(waiting.len())
             .map(|other| other.name.as_str());
         let start = walk.next().unwrap_or_default();
-        let circle: Vec<&str> = [start]
-            .into_iter()
-            .chain(walk.take_while(|name| *name != start))
-            .chain([start])
-            .collect();
+        let mut circle = chain!([start], walk.take_while(|name| *name != start), [start]);
         let cause =
             format!("slices wait for each other in a cycle: `{}`", circle.join("` after `"));
         return Err(Problem::new(cause, "Take one of them out of an `after`."));
@@ -196,13 +184,8 @@ mod tests {
             let mut slices = Vec::new();
             for at in 0..count {
                 let after = Vec::from_iter((0..at).filter(|_| random.u8(..3) == 0));
-                reaches.push(
-                    after
-                        .iter()
-                        .flat_map(|index| reaches[*index].iter().chain([index]))
-                        .copied()
-                        .collect(),
-                );
+                let reached = after.iter().flat_map(|index| reaches[*index].iter().chain([index]));
+                reaches.push(reached.copied().collect());
                 let file = if at == count - 1 { 0 } else { at };
                 slices.push(Slice {
                     name: at.to_string(),

@@ -76,13 +76,10 @@ fn commits_in(git: &Repository, range: &str) -> Result<Vec<git2::Oid>> {
         walk.hide(from)?;
         walk.take(MAX_COMMITS + 1).collect()
     };
+    let example = "Give one such as origin/main..HEAD, or a single commit.";
     let commits = list()
         .map_err(|error| anyhow!("cannot read the range {range}: {}", error.message()))
-        .hint(if git.is_shallow() {
-            FETCH_ALL
-        } else {
-            "Give one such as origin/main..HEAD, or a single commit."
-        })?;
+        .hint(if git.is_shallow() { FETCH_ALL } else { example })?;
     if commits.len() > MAX_COMMITS {
         let cause = format!("{range} has more than {MAX_COMMITS} commits");
         bail!(Problem::new(cause, "Audit it in parts."));
@@ -141,10 +138,9 @@ fn check(
 
     let (mut findings, tree) = (Vec::new(), ObjectId::from(commit.tree_id()));
     if tree != trailers.tree {
+        let (tree, verified) = (tree.short(), trailers.tree.short());
         let message = format!(
-            "Its tree is {}, and {} was verified. It was amended or rebased after the gate.",
-            tree.short(),
-            trailers.tree.short()
+            "Its tree is {tree}, and {verified} was verified. It was amended or rebased after the gate."
         );
         findings.push(Finding::new(Code::StaleEvidence, message));
     }

@@ -96,10 +96,8 @@ fn rehearse(
     let git = || hooks.command("git", Confined::Yes).map(Git::from);
     if let Some(failed) = filters::apply(&hooks, &origin.config, tree, confined)? {
         let why = "A clean filter failed. Fix the cause, then gate again.";
-        return failed
-            .hindered
-            .map(Rehearsal::Hindered)
-            .ok_or_else(|| refusal(why, &failed.output));
+        let hindered = failed.hindered.ok_or_else(|| refusal(why, &failed.output))?;
+        return Ok(Rehearsal::Hindered(hindered));
     }
     let flags = ["commit", "--quiet", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"];
     let command = hooks.command("git", confined)?.args(flags).input(proposal.message.as_str());
@@ -129,10 +127,9 @@ fn rehearse(
                 run.id().short()
             ),
         };
-        let why = format!(
-            "A hook kept git from committing the verified tree ({}). {next_step}",
-            ran.exit
-        );
+        let exit = ran.exit;
+        let why =
+            format!("A hook kept git from committing the verified tree ({exit}). {next_step}");
         return Err(refusal(&why, &ran.output));
     };
     let mut trailers = proposal.message.lines().filter(|line| line.starts_with(trailers::PREFIX));
@@ -191,10 +188,8 @@ fn sign(run: &LockedRun<'_>, tree: &ObjectId, message: &str) -> Attempt<ObjectId
 /// A repair follows the commit that it fixes, unless the user has moved that branch or is on it.
 fn choose_branch(run: &LockedRun<'_>) -> Result<String> {
     if let Some(red) = run.state.delivery.fixed.last() {
-        let listed = run
-            .git()
-            .args(["for-each-ref", "--format=%(objectname)%(worktreepath)"])
-            .arg(format!("refs/heads/{}", red.branch));
+        let listed = run.git().args(["for-each-ref", "--format=%(objectname)%(worktreepath)"]);
+        let listed = listed.arg(format!("refs/heads/{}", red.branch));
         if listed.line()? == run.parent()?.as_str() {
             return Ok(red.branch.clone());
         }

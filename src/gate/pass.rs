@@ -44,10 +44,8 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Atte
     let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;
     let replays = (request.refresh || request.merge) && run.state.merged_into.is_none();
     if replays && !run.checkout().exists() {
-        let message = format!(
-            "The checkout {} is gone. Gate from the folder where it is now.",
-            run.checkout().display()
-        );
+        let gone = run.checkout().display().to_string();
+        let message = format!("The checkout {gone} is gone. Gate from the folder where it is now.");
         return Err(Finding::new(Code::NotMerged, message).into());
     }
     if run.stored.has_moved() {

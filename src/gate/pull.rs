@@ -36,16 +36,14 @@ pub fn draft(run: &LockedRun<'_>) -> Result<PullRequestDraft> {
     let first = state.delivery.fixed.first().unwrap_or(commit);
     let mut paragraphs = first.message.split("\n\n");
     let title = paragraphs.next().and_then(|subject| subject.lines().next()).unwrap_or_default();
+    let instructions = secret::mask(&run.stored.contract.task.instructions);
     let facts = Facts {
         id: run.id(),
         contract: run.stored.contract.fit_to_share(),
         why: paragraphs.filter(|paragraph| !paragraph.contains(super::trailers::PREFIX)).collect(),
         selection: &run.stored.selection,
         // GitHub does not wrap a fence.
-        task: textwrap::fill(
-            &text::clip(&secret::mask(&run.stored.contract.task.instructions), 4000),
-            100,
-        ),
+        task: textwrap::fill(&text::clip(&instructions, 4000), 100),
         round,
         points: round.points(),
         verdicts: (round.verification.checks.iter())

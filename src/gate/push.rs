@@ -135,12 +135,10 @@ fn run_pre_push_hook(
     let theirs = theirs.filter(|known| run.trees().objects().has(known));
     let theirs = theirs.map_or("0".repeat(commit.id.as_str().len()), |known| known.to_string());
     let address = shown_addresses(run, route)?.into_iter().next();
-    let command = (hooks.command("/bin/sh", confined)?.args(["-c", r#""$0" "$@""#]).arg(hook))
-        .args([&route.remote, &address.unwrap_or_default()])
-        .input(format!(
-            "refs/heads/{} {} refs/heads/{branch} {theirs}\n",
-            commit.branch, commit.id
-        ));
+    let update =
+        format!("refs/heads/{} {} refs/heads/{branch} {theirs}\n", commit.branch, commit.id);
+    let command = hooks.command("/bin/sh", confined)?.args(["-c", r#""$0" "$@""#]).arg(hook);
+    let command = command.args([&route.remote, &address.unwrap_or_default()]).input(update);
     hooks.run(command, confined).map(Some)
 }
 
@@ -164,24 +162,17 @@ fn explain(
     } else {
         "Fix the cause, then push again."
     };
-    let message = format!(
-        "git did not push to {}/{branch}. {advice} The commit is safe on {}.",
-        route.remote,
-        run.branch()
-    );
+    let (remote, own) = (&route.remote, run.branch());
+    let message =
+        format!("git did not push to {remote}/{branch}. {advice} The commit is safe on {own}.");
     Ok(Finding::new(Code::PushFailed, message).with_detail(&text::tail(&said, 40)))
 }
 
 /// Asked before a merge: once the user's branch holds the commit, a pull would have to rewrite it.
 pub fn require_up_to_date(run: &LockedRun<'_>, route: &Destination, branch: &str) -> Attempt<()> {
     let (repo, name) = (run.repo(), format!("refs/heads/{branch}"));
-    let listed = run
-        .git()
-        .args(["ls-remote", "--", &route.remote, &name])
-        .unattended()
-        .deadline(std::time::Duration::from_secs(60))
-        .stop(&run.stop)
-        .output()?;
+    let git = run.git().args(["ls-remote", "--", &route.remote, &name]).unattended();
+    let listed = git.deadline(std::time::Duration::from_secs(60)).stop(&run.stop).output()?;
     let listed = String::from_utf8_lossy(&listed.stdout);
     let theirs = listed.lines().find_map(|line| {
         ObjectId::try_from(line.strip_suffix(&name)?.strip_suffix('\t')?.to_owned()).ok()

@@ -84,9 +84,9 @@ pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
             } else {
                 format!("`selfdex show {} --diff` prints the change to apply", run.id().short())
             };
+            let tip = tip.short();
             let message = format!(
-                "Your branch changed it too, up to {}. Nothing was changed: {next_step}.",
-                tip.short()
+                "Your branch changed it too, up to {tip}. Nothing was changed: {next_step}."
             );
             let conflict = |path: &String| {
                 Finding::new(Code::ReplayConflict, &message).at(run.in_project(path.as_ref()))

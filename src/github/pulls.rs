@@ -83,11 +83,9 @@ impl Client {
             },
         };
         if listed.head.sha != *commit {
-            let other = format!(
-                "has pull request {} at {}, which is not the verified commit",
-                listed.number,
-                listed.head.sha.short()
-            );
+            let (number, at) = (listed.number, listed.head.sha.short());
+            let other =
+                format!("has pull request {number} at {at}, which is not the verified commit");
             return Err(Unknown::Unreadable(other).into());
         }
         Ok(PullRequest {

@@ -1,7 +1,5 @@
 //! From a git remote to a repository on GitHub, and the API that serves it.
 
-use std::fmt;
-
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
@@ -12,7 +10,8 @@ use crate::sys::{Env, Problem, Repo};
 pub(super) const PUBLIC_HOST: &str = "github.com";
 const OTHER_FORGES: [&str; 6] = ["gitlab", "bitbucket", "codeberg", "gitea", "sr.ht", "dev.azure"];
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
+#[display("{owner}/{name}")]
 pub struct Remote {
     /// The host name, with its port if the web address has one.
     pub host: String,
@@ -132,12 +131,6 @@ impl Remote {
         let host = base.host_str().unwrap_or_default();
         let token = Token::for_named_api(host.trim_start_matches("api."), env);
         Ok((base, token))
-    }
-}
-
-impl fmt::Display for Remote {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.owner, self.name)
     }
 }
 

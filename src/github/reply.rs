@@ -15,7 +15,7 @@ const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
 
 pub type ApiResult<T> = Result<T, NoAnswer>;
 
-#[derive(Debug)]
+#[derive(Debug, derive_more::From)]
 pub enum NoAnswer {
     Unknown(Unknown),
     Stopped(Stopped),
@@ -28,18 +28,6 @@ impl NoAnswer {
             Self::Unknown(unknown) => Ok(unknown),
             Self::Stopped(stopped) => Err(stopped),
         }
-    }
-}
-
-impl From<Unknown> for NoAnswer {
-    fn from(unknown: Unknown) -> Self {
-        Self::Unknown(unknown)
-    }
-}
-
-impl From<Stopped> for NoAnswer {
-    fn from(stopped: Stopped) -> Self {
-        Self::Stopped(stopped)
     }
 }
 

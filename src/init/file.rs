@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use toml_edit::{Array, DocumentMut, Item, Value};
 
 use super::Terms;
@@ -11,10 +11,9 @@ use crate::sys::{Problem, fs};
 
 pub fn write(project_dir: &Path, terms: &Terms) -> Result<PathBuf> {
     let file = project_dir.join(Settings::FILE);
-    ensure!(
-        !file.is_symlink(),
-        Problem::new(format!("{} is a link", file.display()), "Replace it by a plain file.")
-    );
+    if file.is_symlink() {
+        bail!(Problem::new(format!("{} is a link", file.display()), "Replace it by a plain file."));
+    }
     let before = Settings::text_on_disk(project_dir)?.unwrap_or_default();
     let (old, mut document): (Settings, DocumentMut) = (Settings::parse(&before)?, before.parse()?);
     let (old_grants, grants) = (old.grants(), &terms.grants);

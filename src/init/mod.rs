@@ -5,7 +5,7 @@ mod trial;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -97,18 +97,15 @@ pub fn init(
     let sandbox = SandboxKind::detect(&context.env);
     let fix =
         format!("{} Or give `--allow unconfined`.", SandboxKind::how_to_get_one(&context.env));
-    ensure!(
-        Confinement::from(&sandbox).is_full() || request.allows_unconfined,
-        Problem::new("no full sandbox starts on this machine", fix)
-    );
+    if !Confinement::from(&sandbox).is_full() && !request.allows_unconfined {
+        bail!(Problem::new("no full sandbox starts on this machine", fix));
+    }
     let mut terms = Terms::of(&project, request)?;
     let mut given = request.grants.clone();
     given.extend(&project.grants());
     if given != request.grants && ask(Question::GrantsOfTheFile(&terms.masked()))?.is_none() {
-        bail!(Problem::new(
-            "you did not give the grants that .selfdex.toml asks for",
-            "Take them out of the file.",
-        ));
+        let cause = "you did not give the grants that .selfdex.toml asks for";
+        bail!(Problem::new(cause, "Take them out of the file."));
     }
 
     let (mut tried, withheld) = loop {

@@ -56,15 +56,11 @@ pub fn run(
         index: scratch.path().join("index"),
         store,
     };
-    let trial = Trial {
-        isolation: Isolation::new(context, sandbox.clone(), layout, &terms.grants, false)?
-            .for_commands(terms.setup.iter().chain(&terms.checks)),
-        dirs: TreeDirs { tree, cache: scratch.path().join("cache") },
-        included: included(context, project)?,
-        context,
-        base,
-        progress,
-    };
+    let isolation = Isolation::new(context, sandbox.clone(), layout, &terms.grants, false)?
+        .for_commands(terms.setup.iter().chain(&terms.checks));
+    let dirs = TreeDirs { tree, cache: scratch.path().join("cache") };
+    let included = included(context, project)?;
+    let trial = Trial { context, isolation, dirs, base, included, progress };
     let mut tried = trial.set_up(&terms.setup, ask)?;
     if tried.iter().all(|command| command.passed) {
         trial.dirs.tree.check_out(base)?;

@@ -15,10 +15,8 @@ pub enum Owner {
 }
 
 pub fn mark(path: &Path, text: &str) -> String {
-    let note = format!(
-        "Added by `selfdex install` ({}). Once edited, it is left alone.",
-        &digest(text)[..12]
-    );
+    let sum = &digest(text)[..12];
+    let note = format!("Added by `selfdex install` ({sum}). Once edited, it is left alone.");
     match path.extension() {
         Some(extension) if extension == "md" => format!("{text}<!-- {note} -->\n"),
         _ => format!("{text}# {note}\n"),

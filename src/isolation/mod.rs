@@ -154,10 +154,8 @@ impl Isolation {
         // Every command gets its own of these.
         let replaced = ["HOME", "TMPDIR", "PWD", "SHLVL", "CI", "_"];
         let is_withheld = |name: &str| given.get(name).is_none() && self.user.get(name).is_some();
-        self.user
-            .names()
-            .filter(|name| is_withheld(name) && !replaced.contains(&name.as_str()))
-            .collect()
+        let names = self.user.names().filter(|name| !replaced.contains(&name.as_str()));
+        names.filter(|name| is_withheld(name)).collect()
     }
 
     /// The names of the granted variables that the user has set.

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
 use crate::analysis::zones;
@@ -75,15 +75,12 @@ impl Layout {
                 .chain(context.env.path("HOME"));
             let holds_too_much =
                 whole.flat_map(|dir| fs::resolve(&dir)).any(|dir| dir.starts_with(&real));
-            ensure!(
-                !holds_too_much
-                    && !real.starts_with(context.home.dir())
-                    && !real.starts_with(self.checkout.join(".git")),
-                refuse(
-                    "would open your home, your checkout or Selfdex's own files",
-                    "Name the folder that the tests need."
-                )
-            );
+            let is_private = real.starts_with(context.home.dir())
+                || real.starts_with(self.checkout.join(".git"));
+            if holds_too_much || is_private {
+                let why = "would open your home, your checkout or Selfdex's own files";
+                bail!(refuse(why, "Name the folder that the tests need."));
+            }
             if real != path && path.starts_with(&self.checkout) {
                 let why = format!("is a link to {}", real.display());
                 bail!(refuse(&why, "Grant that path by its own name."));

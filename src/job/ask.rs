@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::work::{self, Work};
 use super::{Choice, Job, Request};
-use crate::agent::{self, Activity, Role};
+use crate::agent::{self, Activity, Role, strict_object};
 use crate::contract::{Route, secret};
 use crate::review::{AgentRequest, CapturedChange, RedactedCopy, Scope};
 use crate::run::Update;
@@ -69,10 +69,8 @@ impl Question {
         timeout: Duration,
     ) -> Result<Self> {
         if text.trim().is_empty() {
-            bail!(Problem::new(
-                "the question is empty",
-                "Try `selfdex ask where are retries set`.",
-            ));
+            let example = "Try `selfdex ask where are retries set`.";
+            bail!(Problem::new("the question is empty", example));
         }
         let earlier = match resume {
             Some("") => {
@@ -90,10 +88,8 @@ impl Question {
             },
             None if resume.is_some() => {
                 let next_step = "Leave out `--resume`. `selfdex status` lists the jobs.";
-                bail!(Problem::new(
-                    "there is no such answered question in this project",
-                    next_step,
-                ));
+                let cause = "there is no such answered question in this project";
+                bail!(Problem::new(cause, next_step));
             }
             _ => choice.routes(context, Role::Explorer)?.remove(0),
         };
@@ -181,23 +177,7 @@ impl Job {
 }
 
 fn schema() -> Value {
-    let citation = json!({
-        "type": "object",
-        "additionalProperties": false,
-        "required": ["file", "line", "note"],
-        "properties": {
-            "file": {"type": "string"},
-            "line": {"type": ["integer", "null"]},
-            "note": {"type": "string"},
-        },
-    });
-    json!({
-        "type": "object",
-        "additionalProperties": false,
-        "required": ["answer", "evidence"],
-        "properties": {
-            "answer": {"type": "string"},
-            "evidence": {"type": "array", "items": citation},
-        },
-    })
+    let (text, line) = (json!({"type": "string"}), json!({"type": ["integer", "null"]}));
+    let citation = strict_object(json!({"file": text, "line": line, "note": text}));
+    strict_object(json!({"answer": text, "evidence": {"type": "array", "items": citation}}))
 }

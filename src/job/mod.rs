@@ -81,10 +81,8 @@ impl Choice {
         if routes.len() > 1 && self.model.is_some() {
             let next_step =
                 "Leave it out. [roles.reviewer] in config.toml can give one reviewer its model.";
-            bail!(Problem::new(
-                "`--model` names a model of one agent, and there are several",
-                next_step,
-            ));
+            let cause = "`--model` names a model of one agent, and there are several";
+            bail!(Problem::new(cause, next_step));
         }
         Ok(routes)
     }

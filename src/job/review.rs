@@ -133,10 +133,8 @@ impl ReviewRequest {
 
 /// A reviewer that saw no line of the change has nothing to approve.
 fn nothing_to_show() -> Problem {
-    Problem::new(
-        "none of the changed files can be shown to a model",
-        "Check them yourself, or choose another change with `--scope`.",
-    )
+    let next_step = "Check them yourself, or choose another change with `--scope`.";
+    Problem::new("none of the changed files can be shown to a model", next_step)
 }
 
 fn screen(

@@ -37,6 +37,12 @@ pub fn stands_for_folder(stem: &str) -> bool {
     all_planning().any(|planning| listed(planning.folder_modules, stem))
 }
 
+/// Whether a value in a CI matrix is a toolchain's version, such as `22` or `pypy3.11`.
+pub fn is_version(value: &str) -> bool {
+    let number = value.trim_start_matches("pypy").trim_start_matches("py");
+    number.starts_with(|first: char| first.is_ascii_digit())
+}
+
 /// Whether a file only marks its folder as a package.
 pub fn marks_package(file: &str) -> bool {
     all_planning().any(|planning| planning.package_marker == Some(path::name(file)))

@@ -14,6 +14,13 @@ pub fn serves_api(file: &str, url: &str) -> bool {
     url.starts_with("/api/") && file.contains(&format!("app{url}/"))
 }
 
+/// Files and folders that make the Markdown beside or below them a site, with its own link rules.
+pub fn site_markers() -> impl Iterator<Item = &'static str> {
+    ".vitepress .vuepress mkdocs.yml mkdocs.yaml book.toml conf.py _config.yml hugo.toml hugo.yaml \
+     docusaurus.config.js docusaurus.config.ts astro.config.mjs"
+        .split_whitespace()
+}
+
 pub fn is_stylesheet(file: &str) -> bool {
     matches!(path::extension(file), "css" | "scss" | "sass" | "less" | "styl")
 }

@@ -25,14 +25,10 @@ impl Token {
             return Ok(None);
         };
         if given.len() < MIN_LENGTH || !given.bytes().all(|byte| byte.is_ascii_graphic()) {
-            let cause = format!(
-                "{} must be at least {MIN_LENGTH} visible ASCII characters",
-                Self::VARIABLE
-            );
-            return Err(Problem::new(
-                cause,
-                "Set a longer one, or unset it to have one generated.",
-            ));
+            let name = Self::VARIABLE;
+            let cause = format!("{name} must be at least {MIN_LENGTH} visible ASCII characters");
+            let next_step = "Set a longer one, or unset it to have one generated.";
+            return Err(Problem::new(cause, next_step));
         }
         Ok(Some(Self(given.into_owned())))
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use itertools::chain;
 
 use super::Candidate;
 use super::agents::{self, default_reviewer};
@@ -39,12 +40,7 @@ pub fn candidate(
         base: project.target.base.clone(),
         protected: project.protected()?,
         include: included(context, project)?,
-        non_goals: candidate
-            .non_goals
-            .iter()
-            .cloned()
-            .chain(project.campaign.non_goals())
-            .collect(),
+        non_goals: chain(candidate.non_goals.clone(), project.campaign.non_goals()).collect(),
         optional_checks: optional,
         left_to_ci: not_run,
         junit: project.junit()?,
@@ -154,13 +150,8 @@ pub fn again(
         carried.map(|carried| Carried { finished: carried.finished && task.is_none(), ..carried });
     if let Some(text) = task {
         let work_type = terms.work_type.unwrap_or(contract.task.work_type);
-        let candidate = Candidate::requested(
-            text,
-            work_type,
-            contract.write.entries(),
-            !contract.checks.is_empty(),
-            false,
-        );
+        let (write, has_checks) = (contract.write.entries(), !contract.checks.is_empty());
+        let candidate = Candidate::requested(text, work_type, write, has_checks, false);
         (contract.task, stored.message) = (task_of(&candidate), message_of(&candidate));
         stored.selection = candidate.title;
         if contract.proof == Proof::FindingGone {
@@ -198,9 +189,6 @@ fn message_of(candidate: &Candidate) -> String {
     let wrapping = textwrap::Options::new(72)
         .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    format!(
-        "{}\n\n{}",
-        candidate.subject,
-        textwrap::fill(&crate::sys::text::one_line(&candidate.why), wrapping)
-    )
+    let why = textwrap::fill(&crate::sys::text::one_line(&candidate.why), wrapping);
+    format!("{}\n\n{why}", candidate.subject)
 }

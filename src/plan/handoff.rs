@@ -46,15 +46,9 @@ pub fn handoff(contract: &Contract, feedback: &Feedback) -> Result<String> {
         proof: &'static str,
         feedback: &'a Feedback,
     }
-    let brief = Brief {
-        contract: &contract.masked(),
-        closed_zones: Zone::ALL
-            .iter()
-            .filter(|zone| !contract.allow.contains(zone) && **zone != Zone::Unconfined)
-            .map(|zone| zone.covers())
-            .collect(),
-        proof: contract.proof.meaning(),
-        feedback,
-    };
+    let is_closed = |zone: &&Zone| !contract.allow.contains(zone) && **zone != Zone::Unconfined;
+    let closed_zones = Zone::ALL.iter().filter(is_closed).map(|zone| zone.covers()).collect();
+    let proof = contract.proof.meaning();
+    let brief = Brief { contract: &contract.masked(), closed_zones, proof, feedback };
     Ok(secret::mask(&template::render(include_str!("handoff.md.j2"), &brief)?))
 }

@@ -41,16 +41,14 @@ pub fn apply(
 
     let mut notes = Vec::new();
     if finished > 0 {
-        notes.push(format!(
-            "Not listed: {} that a run has already finished.",
-            text::count(finished, "task")
-        ));
+        let tasks = text::count(finished, "task");
+        notes.push(format!("Not listed: {tasks} that a run has already finished."));
     }
     if !rejected.is_empty() {
         let (count, ids) = (text::count(rejected.len(), "rejected candidate"), rejected.join(", "));
+        let ids = text::clip(&ids, 70);
         notes.push(format!(
-            "Not listed: {count} ({}). `selfdex reject ID --undo` brings one back.",
-            text::clip(&ids, 70)
+            "Not listed: {count} ({ids}). `selfdex reject ID --undo` brings one back."
         ));
     }
     notes

@@ -20,21 +20,13 @@ pub fn included(context: &Context, project: &Project) -> Result<Vec<String>> {
     text.lines().try_for_each(|line| wanted.add_line(None, line).map(drop))?;
     let wanted = wanted.build()?;
 
-    let listing = Git::new(dir, &context.env).offline().args([
-        "ls-files",
-        "-z",
-        "--others",
-        "--ignored",
-        "--exclude-standard",
-    ]);
-    let files = listing
-        .paths()?
-        .into_iter()
-        .filter(|file| wanted.matched_path_or_any_parents(file, false).is_ignore());
-    let files: Vec<String> = files
-        .filter(|file| dir.join(file).is_file())
-        .flat_map(|file| file.into_os_string().into_string())
-        .collect();
+    let flags = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
+    let files: Vec<String> =
+        (Git::new(dir, &context.env).offline().args(flags).paths()?.into_iter())
+            .filter(|file| wanted.matched_path_or_any_parents(file, false).is_ignore())
+            .filter(|file| dir.join(file).is_file())
+            .flat_map(|file| file.into_os_string().into_string())
+            .collect();
     if files.len() > MAX_FILES {
         let cause =
             format!("{FILE} names {} files, and at most {MAX_FILES} are copied", files.len());

@@ -66,10 +66,7 @@ pub fn about_network(stored: &StoredContract) -> Option<String> {
 pub fn about_entry(entry: &Registered) -> Vec<String> {
     let verification =
         entry.verification.iter().map(|note| format!("The registry says of verification: {note}"));
-    let unknown = entry
-        .unknown
-        .keys()
-        .take(5)
-        .map(|key| format!("Its entry in the registry has `{key}`, which has no effect."));
+    let no_effect = |key| format!("Its entry in the registry has `{key}`, which has no effect.");
+    let unknown = entry.unknown.keys().take(5).map(no_effect);
     verification.chain(unknown).collect()
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use itertools::chain;
 
 use super::{Candidate, agents};
 use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, WorkType, Zone};
@@ -85,10 +86,8 @@ impl Source {
             Self::Ranked(place) if !(1..=candidates.len()).contains(&place) => {
                 let size = text::count(candidates.len(), "candidate");
                 let cause = format!("there is no candidate {place}; the plan has {size}");
-                bail!(Problem::new(
-                    cause,
-                    "Run `selfdex plan` to see them. They are counted from 1."
-                ));
+                let next_step = "Run `selfdex plan` to see them. They are counted from 1.";
+                bail!(Problem::new(cause, next_step));
             }
             Self::Ranked(place) => Some(place - 1),
             _ if self.is_given() => (!candidates.is_empty()).then_some(0),
@@ -164,11 +163,8 @@ fn leave_the_rest_to_ci(contract: &mut Contract, are_given: bool) {
 }
 
 fn require_sound(contract: &Contract) -> Result<(), Problem> {
-    let mut commands = contract
-        .setup
-        .iter()
-        .chain(&contract.checks)
-        .chain(contract.slices.iter().flat_map(|slice| &slice.checks));
+    let of_slices = contract.slices.iter().flat_map(|slice| &slice.checks);
+    let mut commands = chain!(&contract.setup, &contract.checks, of_slices);
     let (cause, next_step) = if contract.task.instructions.trim().is_empty() {
         ("the task is empty".to_owned(), "Say what is to be done: `--task \"…\"`.")
     } else if contract.task.instructions.len() > MAX_TEXT_BYTES {

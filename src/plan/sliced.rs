@@ -33,9 +33,8 @@ pub struct Sliced {
 
 impl Sliced {
     pub fn new(tasks: &Tasks, config: &Config) -> Result<Self> {
-        let slices = tasks
-            .slices
-            .iter()
+        let slices = tasks.slices.iter();
+        let slices = slices
             .map(|given| slice(given, config).with_context(|| format!("slice `{}`", given.name)));
         Ok(Self {
             slices: Slices::new(slices.collect::<Result<_>>()?)?,

@@ -38,7 +38,7 @@ pub use rules::{
 pub use scope::{CapturedChange, Scope, Span};
 pub use subject::{OmittedFile, Subject};
 pub use tree::Tree;
-pub use verdict::{Review, ReviewComment, Verdict, strict_object};
+pub use verdict::{Review, ReviewComment, Verdict};
 
 /// The results of the two layers that cost no tokens: rules and related history.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -107,11 +107,8 @@ impl RedactedCopy {
         }
 
         let env = agent::without_checkout(&context.env, checkout);
-        let mut sandbox = Sandbox::new(
-            SandboxKind::detect(&context.env),
-            &env,
-            &context.private_folders(checkout),
-        );
+        let private = context.private_folders(checkout);
+        let mut sandbox = Sandbox::new(SandboxKind::detect(&context.env), &env, &private);
         sandbox.access.readable.push(dir.clone());
         Ok(Self { env, sandbox, stop: stop.clone(), initial_files: inventory(&dir), dir, scratch })
     }

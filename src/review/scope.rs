@@ -118,12 +118,8 @@ fn trunk(git: &Repository) -> Result<String, Problem> {
     let found = TRUNKS.iter().find_map(|name| git.find_reference(name).ok()?.resolve().ok());
     let name =
         found.map(|reference| String::from_utf8_lossy(reference.shorthand_bytes()).into_owned());
-    name.ok_or_else(|| {
-        Problem::new(
-            "there is no main, master or trunk to compare this branch with",
-            "Name the branch that it started from with `--base REF`.",
-        )
-    })
+    let cause = "there is no main, master or trunk to compare this branch with";
+    name.ok_or(Problem::new(cause, "Name the branch that it started from with `--base REF`."))
 }
 
 /// The merge base of `HEAD` and `name`. It comes from the git program, which knows about grafts and

@@ -58,15 +58,11 @@ impl OmittedFile {
 
 impl Subject {
     pub fn between(repo: &Repo, old: &ObjectId, new: &ObjectId) -> Result<Self> {
-        let mut subject = Self {
-            diff: Diff::between(repo, Path::new(""), old, new).hint(
-                "If this is a partial clone, run `git diff` on the change once, to fetch it.",
-            )?,
-            old: Tree::open(repo, old)?,
-            new: Tree::open(repo, new)?,
-            files: Vec::new(),
-            unshown: Vec::new(),
-        };
+        let next_step =
+            "If this is a partial clone, run `git diff` on the change once, to fetch it.";
+        let diff = Diff::between(repo, Path::new(""), old, new).hint(next_step)?;
+        let (old, new) = (Tree::open(repo, old)?, Tree::open(repo, new)?);
+        let mut subject = Self { diff, old, new, files: Vec::new(), unshown: Vec::new() };
         for change in &subject.diff.changes {
             let Some(path) = change.touched().last().map(|file| &file.repo_path) else {
                 continue;

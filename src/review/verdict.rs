@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::agent;
+use crate::agent::strict_object;
 use crate::contract::{Code, Finding, Severity, keywords, secret};
 
 keywords! {
@@ -99,11 +100,9 @@ impl ReviewComment {
         let (line, missing) = (line.unwrap_or_default(), missing.unwrap_or_default());
         let message = format!("{} ({}{line}{missing})", self.title, self.severity);
         let advice = self.recommendation.as_deref().unwrap_or_default();
-        Finding {
-            path: self.file.clone(),
-            ..Finding::new(Code::ReviewFailed, message)
-                .with_detail(&format!("{}\n{advice}", self.body))
-        }
+        let detail = format!("{}\n{advice}", self.body);
+        let finding = Finding::new(Code::ReviewFailed, message).with_detail(&detail);
+        Finding { path: self.file.clone(), ..finding }
     }
 }
 
@@ -169,13 +168,6 @@ impl Review {
             "next_steps": {"type": "array", "items": {"type": "string"}},
         }))
     }
-}
-
-/// An object's JSON Schema, in the strict form that model APIs ask for: every key is required, and
-/// no other is allowed.
-pub fn strict_object(properties: Value) -> Value {
-    let required = Vec::from_iter(properties.as_object().into_iter().flat_map(|keys| keys.keys()));
-    json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
 }
 
 #[cfg(test)]

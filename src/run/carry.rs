@@ -41,14 +41,10 @@ fn carry_from(context: &Context, run: &Run) -> Result<Option<Carried>> {
     }
     // It is kept under a name of its own, since cleaning the earlier run must not release it.
     run.trees().store(context).keep_snapshot(CARRIED, &tree, base)?;
-    Ok(Some(Carried {
-        finished: (run.state.rounds.last())
-            .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty()),
-        from: run.id().clone(),
-        sliced: run.stored.contract.is_sliced(),
-        base: base.clone(),
-        tree,
-    }))
+    let finished = (run.state.rounds.last())
+        .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty());
+    let sliced = run.stored.contract.is_sliced();
+    Ok(Some(Carried { from: run.id().clone(), base: base.clone(), tree, finished, sliced }))
 }
 
 /// Comes after the baseline, so that a setup which runs as the user never runs an agent's code.

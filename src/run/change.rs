@@ -97,8 +97,7 @@ impl Change<'_> {
         let mut new_rules = Vec::new();
         for change in &diff.changes {
             if let Some(new) = change.new.as_ref().filter(|new| is_rules(&new.repo_path)) {
-                let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
-                let (before, after) = (before.unwrap_or_default(), diff.text_of(new)?);
+                let (before, after) = (diff.text_or_empty(&change.old)?, diff.text_of(new)?);
                 new_rules.push(added_rules(&new.repo_path, &before, &after)?);
             }
         }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::worktrees::names;
@@ -166,10 +167,8 @@ fn written_among_by_products(run: &Run, workspace: &Worktree) -> Vec<PathBuf> {
     // Setup ends by writing the workspace's git settings anew.
     let set_up = modified(&workspace.git_dir().join("config"));
     let made = &run.state.baseline.by_products.folders_and_files;
-    let folders = BTreeSet::from_iter(made)
-        .into_iter()
-        .filter(|name| !is_rebuilt(name.as_ref()))
-        .map(|name| workspace.top.join(name));
+    let folders = made.iter().unique().filter(|name| !is_rebuilt(name.as_ref()));
+    let folders = folders.sorted().map(|name| workspace.top.join(name));
     let files =
         folders.filter(|path| fs::is_real_dir(path)).flat_map(walkdir::WalkDir::new).flatten();
     files

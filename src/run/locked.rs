@@ -1,7 +1,6 @@
 //! A run whose lock this process holds: the only kind that can be changed.
 
 use std::fs::File;
-use std::ops::Deref;
 
 use anyhow::Result;
 
@@ -15,11 +14,13 @@ use crate::contract::{Approval, Code, Finding, secret};
 use crate::store::{Campaign, Context, StoredContract};
 use crate::sys::{Git, Lock, ObjectId, Origin, Stop, Store, fs};
 
+#[derive(derive_more::Deref)]
 pub struct LockedRun<'a> {
     pub context: &'a Context,
     /// Also trips when another process cancels the run.
     pub stop: Stop,
     pub(super) progress: &'a dyn Progress,
+    #[deref]
     run: Run,
     hold: Hold<'a>,
 }
@@ -30,14 +31,6 @@ enum Hold<'a> {
     },
     /// A slice writes through the thread that holds its parent run.
     Slice(&'a Relay),
-}
-
-impl Deref for LockedRun<'_> {
-    type Target = Run;
-
-    fn deref(&self) -> &Run {
-        &self.run
-    }
 }
 
 impl<'a> LockedRun<'a> {

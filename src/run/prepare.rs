@@ -14,10 +14,9 @@ pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result
     }
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
     fs::remove(&run.worktrees())?;
-    let (workspace, verification) = rayon::join(
-        || worktrees.create(Side::Workspace, base),
-        || worktrees.create(Side::Verification, base),
-    );
+    let create = |side| worktrees.create(side, base);
+    let (workspace, verification) =
+        rayon::join(|| create(Side::Workspace), || create(Side::Verification));
     workspace.and(verification)?;
     run.append(Event::TreesCreated)
 }

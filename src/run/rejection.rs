@@ -40,10 +40,8 @@ pub fn reject(context: &Context, id: &str, why: Option<&str>) -> Result<Rejected
 pub fn undo_rejection(context: &Context, id: &str) -> Result<Rejected> {
     let (subject, memory, candidate) = look_up(context, id)?;
     if !matches!(memory.fates()?.get(&candidate), Some(Fate::Rejected { .. })) {
-        bail!(Problem::new(
-            format!("{id} is not rejected"),
-            "`selfdex plan` names the candidates that are.",
-        ));
+        let next_step = "`selfdex plan` names the candidates that are.";
+        bail!(Problem::new(format!("{id} is not rejected"), next_step));
     }
     memory.set(&candidate, None)?;
     let title = match subject {

@@ -110,18 +110,14 @@ impl Config {
             Route { agent: self.agent(&routed.agent)?, model: routed.model, effort: routed.effort };
         Self::require_usable(&route)?;
         if role == Role::DocsResearcher {
-            return Err(Problem::new(
-                "it is a subagent of the worker, and runs on the worker's model",
-                "Remove that table.",
-            ));
+            let cause = "it is a subagent of the worker, and runs on the worker's model";
+            return Err(Problem::new(cause, "Remove that table."));
         }
         if role == Role::Worker {
             self.last_repair_model = routed.last_repair_model;
         } else if routed.last_repair_model.is_some() {
-            return Err(Problem::new(
-                "only a worker repairs",
-                "Move `last_repair_model` to [roles.worker].",
-            ));
+            let next_step = "Move `last_repair_model` to [roles.worker].";
+            return Err(Problem::new("only a worker repairs", next_step));
         }
         self.routes.insert(role, route);
         Ok(())
@@ -169,10 +165,8 @@ impl Config {
     /// A term that would be shown and then not applied is refused.
     pub fn require_usable(route: &Route) -> Result<(), Problem> {
         if route.agent == Agent::Gemini && route.effort.is_some() {
-            return Err(Problem::new(
-                "the Gemini CLI has no setting for effort",
-                "Leave the effort out, and choose the model instead.",
-            ));
+            let next_step = "Leave the effort out, and choose the model instead.";
+            return Err(Problem::new("the Gemini CLI has no setting for effort", next_step));
         }
         Ok(())
     }
@@ -181,10 +175,9 @@ impl Config {
         let agent = self.agents.iter().find(|agent| agent.name() == name);
         agent.cloned().ok_or_else(|| {
             let known: Vec<&str> = self.agents.iter().map(Agent::name).collect();
+            let (known, path) = (known.join(", "), self.path.display());
             let next_step = format!(
-                "Choose one of {}, or add `[agents.{name}]` with a `command` to {}.",
-                known.join(", "),
-                self.path.display()
+                "Choose one of {known}, or add `[agents.{name}]` with a `command` to {path}."
             );
             Problem::new(format!("there is no agent called {name:?}"), next_step)
         })

@@ -67,12 +67,9 @@ impl Registry {
 
     pub fn by_id(&self, id: &str) -> Result<&Registered, Problem> {
         let found = self.projects.iter().find(|project| project.project_id == id);
-        found.ok_or_else(|| {
-            Problem::new(
-                format!("no project is registered as {id:?}"),
-                "`selfdex projects list` shows the ids, and `selfdex projects add DIR` adds one.",
-            )
-        })
+        let next_step =
+            "`selfdex projects list` shows the ids, and `selfdex projects add DIR` adds one.";
+        found.ok_or_else(|| Problem::new(format!("no project is registered as {id:?}"), next_step))
     }
 
     pub fn by_dir(&self, root: &Root, dir: &Path) -> Option<&Registered> {
@@ -89,10 +86,8 @@ impl Registry {
             }
             let (dir, id) = (clash.dir(root), &clash.project_id);
             let cause = format!("{} is already registered as {id:?}", dir.display());
-            bail!(Problem::new(
-                cause,
-                "Choose another `--project-id`, or remove that entry first.",
-            ));
+            let next_step = "Choose another `--project-id`, or remove that entry first.";
+            bail!(Problem::new(cause, next_step));
         }
         let path = pathdiff::diff_paths(dir, root.dir()).filter(|path| path != Path::new(""));
         let entry = serde_json::to_value(Registered {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -53,13 +53,10 @@ impl Tasks {
 
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        ensure!(
-            path.metadata().map_or(0, |metadata| metadata.len()) <= MAX_BYTES,
-            Problem::new(
-                format!("{name} is larger than 1 MiB"),
-                "Commit the detail as files, and name them in the tasks."
-            )
-        );
+        if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_BYTES) {
+            let next_step = "Commit the detail as files, and name them in the tasks.";
+            bail!(Problem::new(format!("{name} is larger than 1 MiB"), next_step));
+        }
         let text = document::read_text(path)?.ok_or_else(|| {
             Problem::new(format!("there is no file {name}"), "Give the path of a tasks file.")
         })?;

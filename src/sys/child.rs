@@ -1,6 +1,5 @@
 //! A running child process: reading its output, and ending it.
 
-use std::fmt;
 use std::io::{PipeReader, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus, Stdio};
@@ -20,11 +19,16 @@ const POLL: Duration = Duration::from_millis(50);
 /// How long a child gets to exit after SIGTERM, and a stray descendant to release the pipes.
 const GRACE: Duration = Duration::from_secs(2);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, derive_more::Display,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Exit {
+    #[display("exit status {_0}")]
     Code(i32),
+    #[display("ended by signal {_0}")]
     Signal(i32),
+    #[display("timed out")]
     TimedOut,
 }
 
@@ -39,16 +43,6 @@ impl From<ExitStatus> for Exit {
         match status.code() {
             Some(code) => Self::Code(code),
             None => Self::Signal(status.signal().unwrap_or_default()),
-        }
-    }
-}
-
-impl fmt::Display for Exit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Code(code) => write!(f, "exit status {code}"),
-            Self::Signal(signal) => write!(f, "ended by signal {signal}"),
-            Self::TimedOut => f.write_str("timed out"),
         }
     }
 }
@@ -124,11 +118,8 @@ impl Child {
         #[expect(clippy::disallowed_methods, reason = "it is ended with the child")]
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "read -r _; trap '' TERM; kill -s TERM 0; sleep 2; kill -s KILL 0"]);
-        shell
-            .env_clear()
-            .env("PATH", "/usr/bin:/bin")
-            .current_dir("/")
-            .process_group(Pid::from_child(&self.process).as_raw_nonzero().get());
+        shell.env_clear().env("PATH", "/usr/bin:/bin").current_dir("/");
+        shell.process_group(Pid::from_child(&self.process).as_raw_nonzero().get());
         // Spawning fails if the child has already left its group, and there is then nothing to end.
         self.watchdog =
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();

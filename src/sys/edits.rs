@@ -16,13 +16,8 @@ pub struct Edit {
 
 impl Worktree {
     pub fn edits(&self, from: &ObjectId, to: &ObjectId) -> Result<Vec<Edit>> {
-        let diff = self.store.git().args([
-            "diff-tree",
-            "-r",
-            "-z",
-            "--no-renames",
-            "--ignore-submodules=none",
-        ]);
+        let flags = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"];
+        let diff = self.store.git().args(flags);
         let edit = |[fields, path]: &[PathBuf; 2]| -> Option<Edit> {
             let fields: Vec<&str> = fields.to_str()?.strip_prefix(':')?.split(' ').collect();
             let [old_mode, new_mode, old, new, _] = fields[..] else {
@@ -35,13 +30,8 @@ impl Worktree {
             })
         };
         let listed = diff.args([from, to]).paths()?;
-        listed
-            .as_chunks()
-            .0
-            .iter()
-            .map(edit)
-            .collect::<Option<_>>()
-            .context("cannot read git's diff")
+        let edits: Option<Vec<Edit>> = listed.as_chunks().0.iter().map(edit).collect();
+        edits.context("cannot read git's diff")
     }
 
     /// Applies the edits to `base` and returns the new tree. It uses the index, and touches no
@@ -55,10 +45,8 @@ impl Worktree {
             [edit.after.as_bytes(), b"\t", edit.path.as_os_str().as_bytes(), b"\0"].concat()
         };
         self.reset_index(base)?;
-        self.git()
-            .args(["update-index", "-z", "--index-info"])
-            .input(edits.flat_map(entry).collect::<Vec<u8>>())
-            .run()?;
+        let entries: Vec<u8> = edits.flat_map(entry).collect();
+        self.git().args(["update-index", "-z", "--index-info"]).input(entries).run()?;
         self.git().arg("write-tree").object_id()
     }
 }

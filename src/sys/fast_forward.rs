@@ -116,10 +116,8 @@ impl<'a> FastForward<'a> {
         }
         fs::create_private_dir(&self.staging)?;
         if !self.take_index_lock()? {
-            return Ok(Err(Obstacle::Busy(format!(
-                "{} exists.",
-                self.git_dir.join("index.lock").display()
-            ))));
+            let lock = self.git_dir.join("index.lock");
+            return Ok(Err(Obstacle::Busy(format!("{} exists.", lock.display()))));
         }
         let index = self.staging.join("index");
         if self.git_dir.join("index").exists() {
@@ -151,11 +149,8 @@ impl<'a> FastForward<'a> {
         let path = self.repo.top.join(path);
         let folder = path.ancestors().skip(1).find(|above| fs::is_real_dir(above));
         let folder = folder.unwrap_or(&self.repo.top);
-        ensure!(
-            folder.metadata()?.dev() == self.files.metadata()?.dev(),
-            "{} is on another file system than the checkout",
-            folder.display()
-        );
+        let is_same_disk = folder.metadata()?.dev() == self.files.metadata()?.dev();
+        ensure!(is_same_disk, "{} is on another file system than the checkout", folder.display());
         rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)
             .with_context(|| format!("cannot write in {}", folder.display()))
     }
@@ -191,10 +186,8 @@ impl<'a> FastForward<'a> {
         let repository = self.repo.open()?;
         let old = repository.revparse_single(from.as_str())?.peel_to_tree()?;
         let is_untracked = |path: &Path| self.stamp(path).is_some() && old.get_path(path).is_err();
-        let written = changes
-            .iter()
-            .filter(|change| !change.is_deleted)
-            .map(|change| Path::new(&change.path));
+        let kept = changes.iter().filter(|change| !change.is_deleted);
+        let written = kept.map(|change| Path::new(&change.path));
         for path in written {
             let is_submodule = old
                 .get_path(path)
@@ -241,10 +234,9 @@ impl<'a> FastForward<'a> {
                 // Git does not see empty folders, so they give way to a file.
                 let below =
                     walkdir::WalkDir::new(&place).follow_root_links(false).contents_first(true);
-                below
-                    .into_iter()
-                    .flatten()
-                    .for_each(|entry| drop(std::fs::remove_dir(entry.path())));
+                for entry in below.into_iter().flatten() {
+                    let _ = std::fs::remove_dir(entry.path());
+                }
             }
             if new.symlink_metadata().is_ok() && is_untouched && !fs::is_real_dir(&place) {
                 std::fs::create_dir_all(place.parent().unwrap_or(top))
@@ -257,12 +249,8 @@ impl<'a> FastForward<'a> {
             std::fs::rename(index, self.git_dir.join("index"))?;
         } else if index.exists() {
             // The user has removed the lock since the crash, and may have staged other files.
-            let reset = self.git().args([
-                "reset",
-                "--quiet",
-                "--pathspec-from-file=-",
-                "--pathspec-file-nul",
-            ]);
+            let flags = ["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"];
+            let reset = self.git().args(flags);
             reset.input(nul_joined(plan.changes.iter().map(|change| &change.path))).run()?;
         }
         Ok(())

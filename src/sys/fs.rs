@@ -9,11 +9,8 @@ use anyhow::{Context, Result};
 
 /// Creates the folder and any missing parent, open to this user only.
 pub fn create_private_dir(path: &Path) -> Result<()> {
-    DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(path)
-        .with_context(|| format!("cannot create {}", path.display()))
+    let created = DirBuilder::new().recursive(true).mode(0o700).create(path);
+    created.with_context(|| format!("cannot create {}", path.display()))
 }
 
 /// Writes through a symlink, and keeps the mode of a file that exists.

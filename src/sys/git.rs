@@ -24,16 +24,10 @@ const REDIRECTS: [&str; 9] = [
 ];
 
 /// A builder for a `git` command. Clone it to run several commands with the same options.
-#[derive(Clone)]
+#[derive(Clone, derive_more::From)]
 pub struct Git(Cmd);
 
 /// Wraps a `git` command that was set up elsewhere, as in a sandbox.
-impl From<Cmd> for Git {
-    fn from(git: Cmd) -> Self {
-        Self(git)
-    }
-}
-
 impl Git {
     /// Git as the user has set it up, hooks included. It never asks for credentials.
     pub fn with_hooks(dir: &Path, env: &Env) -> Self {
@@ -161,18 +155,14 @@ impl Git {
 
 /// The fields of `-z` output. Names are bytes, so they stay paths and never become strings.
 pub fn nul_separated(output: &[u8]) -> impl Iterator<Item = &Path> {
-    output
-        .split(|&byte| byte == 0)
-        .filter(|field| !field.is_empty())
-        .map(|field| Path::new(OsStr::from_bytes(field)))
+    let fields = output.split(|&byte| byte == 0).filter(|field| !field.is_empty());
+    fields.map(|field| Path::new(OsStr::from_bytes(field)))
 }
 
 /// The input of a command that is given `-z --stdin`.
 pub fn nul_joined(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
-    paths
-        .into_iter()
-        .flat_map(|path| [path.as_ref().as_os_str().as_bytes(), b"\0"].concat())
-        .collect()
+    let field = |path: &Path| [path.as_os_str().as_bytes(), b"\0"].concat();
+    paths.into_iter().flat_map(|path| field(path.as_ref())).collect()
 }
 
 /// Whether files under the git filter of this name are stored encrypted, and lie in a checkout as plain text.

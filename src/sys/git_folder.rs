@@ -124,11 +124,8 @@ impl Worktree {
         let alternates = std::fs::read(objects.join("info/alternates"))?;
         // A link could lead to the objects of any other repository on the machine.
         let is_plain = |path: &Path| path.canonicalize().is_ok_and(|real| real == path);
-        ensure!(
-            alternates == self.alternates() && is_plain(&objects.join("pack")),
-            "{} was tampered with",
-            self.git_dir().display()
-        );
+        let is_intact = alternates == self.alternates() && is_plain(&objects.join("pack"));
+        ensure!(is_intact, "{} was tampered with", self.git_dir().display());
         self.store.copy_objects(&[objects], commits)
     }
 

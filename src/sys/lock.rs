@@ -49,9 +49,6 @@ fn open(path: &Path) -> Result<File> {
     if let Some(parent) = path.parent() {
         super::fs::create_private_dir(parent)?;
     }
-    File::options()
-        .create(true)
-        .append(true)
-        .open(path)
-        .with_context(|| format!("cannot open {}", path.display()))
+    let file = File::options().create(true).append(true).open(path);
+    file.with_context(|| format!("cannot open {}", path.display()))
 }

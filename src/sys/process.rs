@@ -155,12 +155,8 @@ impl Cmd {
         }
         #[expect(clippy::disallowed_methods, reason = "every child starts here")]
         let mut command = Command::new(&argv[0]);
-        command
-            .args(&argv[1..])
-            .current_dir(&self.dir)
-            .env_clear()
-            .envs(self.env.iter())
-            .env("PWD", &self.dir);
+        command.args(&argv[1..]).current_dir(&self.dir);
+        command.env_clear().envs(self.env.iter()).env("PWD", &self.dir);
         Ok(command)
     }
 

@@ -1,7 +1,6 @@
 //! Finding a repository and reading its refs, through git2, which runs no program.
 
 use std::ffi::OsStr;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -12,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Hint, Problem};
 
 /// A SHA-1 or SHA-256 object name. Being all hex, it is safe as a git argument.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, derive_more::Display)]
 #[serde(try_from = "String")]
 pub struct ObjectId(String);
 
@@ -53,12 +52,6 @@ impl From<git2::Oid> for ObjectId {
 impl AsRef<OsStr> for ObjectId {
     fn as_ref(&self) -> &OsStr {
         self.0.as_ref()
-    }
-}
-
-impl fmt::Display for ObjectId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

@@ -23,11 +23,8 @@ mod tests {
 
     #[test]
     fn a_word_that_only_ends_in_test_names_none() {
-        assert!(
-            ["tests", "unit_tests", "proptest", "runtests.sh", "CalcTest"]
-                .into_iter()
-                .all(names_tests)
-        );
+        let names = ["tests", "unit_tests", "proptest", "runtests.sh", "CalcTest"];
+        assert!(names.into_iter().all(names_tests));
         assert!(!["latest", "attestation", "get_fastest"].into_iter().any(names_tests));
     }
 }

@@ -187,11 +187,8 @@ impl Worktree {
         &self,
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Vec<(PathBuf, String)>> {
-        let listed = self
-            .git()
-            .args(["check-attr", "-z", "--stdin", "filter"])
-            .input(nul_joined(paths))
-            .paths()?;
+        let git = self.git().args(["check-attr", "-z", "--stdin", "filter"]);
+        let listed = git.input(nul_joined(paths)).paths()?;
         let named = |[path, _, filter]: &[PathBuf; 3]| {
             let filter =
                 filter.to_str().filter(|name| !["unspecified", "unset", "set"].contains(name))?;

@@ -128,12 +128,9 @@ impl Dashboard {
             [("←→", "page"), ("⏎", "read"), ("?", "help"), ("q", "quit")]
         };
         let key_style = style(Tone::Label, self.colour).bold();
-        let hints = actions.chain(always);
-        Line::from_iter(
-            hints.flat_map(|(key, does)| {
-                [Span::styled(key, key_style), format!(" {does}  ").into()]
-            }),
-        )
+        let hint = |key: String, does| [Span::styled(key, key_style), format!(" {does}  ").into()];
+        let actions = actions.flat_map(|(key, does)| hint(key.into(), does));
+        actions.chain(always.into_iter().flat_map(|(key, does)| hint(key.into(), does))).collect()
     }
 
     fn cells(&self, row: &Row<'_>) -> Cells<'static> {

@@ -37,18 +37,18 @@ pub struct Prompt {
 }
 
 impl Action {
-    pub fn key(self) -> (&'static str, &'static str) {
+    pub fn key(self) -> (char, &'static str) {
         match self {
-            Self::Approve => ("a", "approve"),
-            Self::Reject => ("x", "reject"),
-            Self::Run => ("r", "run"),
-            Self::Resume => ("r", "resume"),
-            Self::Verify => ("v", "verify"),
-            Self::Cancel => ("x", "cancel"),
-            Self::Gate => ("g", "gate"),
-            Self::Merge => ("m", "merge"),
-            Self::Push => ("p", "push"),
-            Self::Ci => ("c", "ask CI"),
+            Self::Approve => ('a', "approve"),
+            Self::Reject => ('x', "reject"),
+            Self::Run => ('r', "run"),
+            Self::Resume => ('r', "resume"),
+            Self::Verify => ('v', "verify"),
+            Self::Cancel => ('x', "cancel"),
+            Self::Gate => ('g', "gate"),
+            Self::Merge => ('m', "merge"),
+            Self::Push => ('p', "push"),
+            Self::Ci => ('c', "ask CI"),
         }
     }
 
@@ -145,7 +145,7 @@ impl Dashboard {
         let Some(row) = board::place(&rows, self.selected.as_ref()).map(|at| &rows[at]) else {
             return Ok(Outcome::Stay);
         };
-        let action = Action::for_row(row).iter().find(|action| action.key().0.starts_with(letter));
+        let action = Action::for_row(row).iter().find(|action| action.key().0 == letter);
         let Some((&action, stored)) = action.zip(row.contract().cloned()) else {
             return Ok(Outcome::Stay);
         };

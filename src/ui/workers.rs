@@ -130,10 +130,8 @@ impl Surveyor {
         survey.runs = [open, listing::all_awaiting_approval(home)?].concat();
         let ids: Vec<ContractId> = survey.runs.iter().map(|run| run.id().clone()).collect();
         if self.others.as_ref() != Some(&ids) || self.closed.iter().any(Run::is_held) {
-            self.closed = listing::recent(home)?
-                .filter(|run| !ids.contains(run.id()))
-                .take(MAX_CLOSED)
-                .collect();
+            let closed = listing::recent(home)?.filter(|run| !ids.contains(run.id()));
+            self.closed = closed.take(MAX_CLOSED).collect();
             self.others = Some(ids);
         }
         survey.runs.extend(self.closed.iter().cloned());

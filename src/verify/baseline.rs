@@ -43,11 +43,8 @@ pub fn objection(
     let is_all_accepted = !named.is_empty() && named.iter().all(|test| is_accepted(contract, test));
     let accept =
         format!("To go on without that check, add `--unchecked {}`.", text::shell_word(command));
-    let first_error = tests
-        .failures()
-        .next()
-        .map(|failure| format!(" The first is {failure}."))
-        .unwrap_or_default();
+    let first_error = tests.failures().next().map(|failure| format!(" The first is {failure}."));
+    let first_error = first_error.unwrap_or_default();
 
     let message = match check.outcome {
         Outcome::CouldNotRun => format!(

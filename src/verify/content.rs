@@ -8,8 +8,8 @@ use anyhow::Result;
 use git2::FileMode;
 use ignore::gitignore::GitignoreBuilder;
 
-use super::diff::{Change, Diff, MAX_BLOB_BYTES, Shown, Version, is_written_by_hand};
-use super::judgement::{Judgement, NoticeCode, quoted};
+use super::diff::{Diff, MAX_BLOB_BYTES, Shown, Version, is_written_by_hand};
+use super::judgement::{Judgement, quoted};
 use super::lfs;
 use super::tamper::holds_tests;
 use crate::analysis::zones;
@@ -54,7 +54,7 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
             } else {
                 "It is in Git LFS and its content is not here, so nothing in it was examined."
             };
-            judgement.notice(NoticeCode::NotAnalysed, &new.path, message);
+            judgement.not_analysed(&new.path, message);
         }
         let Some(after) = diff.text_within(new, MAX_BLOB_BYTES)? else {
             // Large files are what LFS is for, so there they are searched a piece at a time.
@@ -79,18 +79,10 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
             judgement.refuse(Code::OutOfBoundary, &new.path, message);
         }
         if change.shown == Shown::Binary {
-            judgement.notice(
-                NoticeCode::NotAnalysed,
-                &new.path,
-                "A binary file, which the patch does not show.",
-            );
+            judgement.not_analysed(&new.path, "A binary file, which the patch does not show.");
         }
         if change.shown == Shown::TooLarge {
-            judgement.notice(
-                NoticeCode::NotAnalysed,
-                &new.path,
-                "It is too large for the patch to show.",
-            );
+            judgement.not_analysed(&new.path, "It is too large for the patch to show.");
         }
         if let Some(found) = secrets_in(&after, is_test).find(is_new) {
             let line = after[..found.offset].matches('\n').count() + 1;
@@ -98,22 +90,16 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
         } else if let Some(found) = secret::find(&new.path.to_string_lossy()).next() {
             judgement.refuse(Code::Secret, &new.path, format!("Its name holds {}.", found.kind));
         }
-        let before = text_before(diff, change)?;
+        let before = diff.text_or_empty(&change.old)?;
         if let Some(line) = conflict_lines(&after).get(conflict_lines(&before).len()) {
-            judgement.refuse(
-                Code::ConflictMarker,
-                &new.path,
-                format!("A merge conflict starts at line {line}."),
-            );
+            let message = format!("A merge conflict starts at line {line}.");
+            judgement.refuse(Code::ConflictMarker, &new.path, message);
         } else if let Some(line) = marker_lines(&after).get(marker_lines(&before).len())
  // Prose may quote a marker, and test data may hold one.
  && matches!(Class::of(&new.repo_path), Class::Source | Class::Test | Class::Script | Class::Config)
         {
-            judgement.refuse(
-                Code::ConflictMarker,
-                &new.path,
-                format!("Line {line} is left over from a merge conflict."),
-            );
+            let message = format!("Line {line} is left over from a merge conflict.");
+            judgement.refuse(Code::ConflictMarker, &new.path, message);
         }
         if new.path.ends_with(".gitattributes") {
             let old_rules: HashSet<&str> = before.lines().collect();
@@ -127,10 +113,6 @@ pub fn examine(diff: &Diff, secrets_open: bool, judgement: &mut Judgement) -> Re
 
 fn secrets_in(text: &str, is_test: bool) -> impl Iterator<Item = Secret<'_>> {
     secret::find(text).chain(secret::find_granted(text)).chain(secret::find_in_urls(text, is_test))
-}
-
-fn text_before(diff: &Diff, change: &Change) -> Result<String> {
-    change.old.as_ref().map_or(Ok(String::new()), |old| diff.text_of(old))
 }
 
 /// A filter or an encoding makes the checks run other bytes than those that git stores and the
@@ -168,11 +150,8 @@ fn judge_attributes(diff: &Diff, file: &Version, rule: &str, judgement: &mut Jud
     } else if attributes.iter().any(|attribute| {
         matches!(*attribute, "-diff" | "binary") || attribute.starts_with("linguist-generated")
     }) {
-        judgement.notice(
-            NoticeCode::NotAnalysed,
-            &file.path,
-            format!("The new rule {rule} hides {reached} in other tools' diffs."),
-        );
+        let message = format!("The new rule {rule} hides {reached} in other tools' diffs.");
+        judgement.not_analysed(&file.path, message);
     }
 }
 

@@ -163,6 +163,11 @@ impl Diff {
         Ok(self.text_within(version, MAX_BLOB_BYTES)?.unwrap_or_default())
     }
 
+    /// The text on one side of a change, which is empty where the file does not exist.
+    pub fn text_or_empty(&self, version: &Option<Version>) -> Result<String> {
+        version.as_ref().map_or(Ok(String::new()), |version| self.text_of(version))
+    }
+
     /// `None` for a submodule, and for a file of more than `limit` bytes.
     pub fn text_within(&self, version: &Version, limit: usize) -> Result<Option<String>> {
         match version.mode {

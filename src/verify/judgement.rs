@@ -71,6 +71,14 @@ impl Judgement {
         self.notices.push(Notice::new(code, message).at(path));
     }
 
+    pub(super) fn not_analysed(&mut self, path: &Path, message: impl AsRef<str>) {
+        self.notice(NoticeCode::NotAnalysed, path, message);
+    }
+
+    pub(super) fn test_changed(&mut self, path: &Path, message: impl AsRef<str>) {
+        self.notice(NoticeCode::TestChanged, path, message);
+    }
+
     pub(super) fn refuse(&mut self, code: Code, path: &Path, message: impl AsRef<str>) {
         self.findings.push(Finding::new(code, message).at(path));
     }

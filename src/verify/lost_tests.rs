@@ -34,23 +34,17 @@ pub fn find(check: &Check, baseline: &Check, diff: &Diff) -> Result<Option<Findi
         then.failed.contains_key(name)
             || then.listing.passed.as_ref().is_some_and(|passed| passed.contains_key(name))
     };
-    let skipped = now
-        .listing
-        .skipped
-        .keys()
-        .filter(|name| ran_before(name) && !then.listing.skipped.contains_key(*name));
+    let is_new = |name: &&String| ran_before(name) && !then.listing.skipped.contains_key(*name);
+    let skipped = now.listing.skipped.keys().filter(is_new);
     let (mut lost, mut how) = (Vec::from_iter(skipped.map(String::as_str)), "skips");
     if let (true, Some(before), Some(after)) =
         (lost.is_empty(), &then.listing.passed, &now.listing.passed)
     {
         (lost, how) = (missing(before, after, diff)?, "no longer runs");
     }
-    let message = format!(
-        "`{}` {how} {} that ran on the base commit: {}",
-        check.execution.command,
-        text::count(lost.len(), "test"),
-        text::clip(&lost.join(", "), 300)
-    );
+    let (command, tests) = (&check.execution.command, text::count(lost.len(), "test"));
+    let names = text::clip(&lost.join(", "), 300).into_owned();
+    let message = format!("`{command}` {how} {tests} that ran on the base commit: {names}");
     Ok((!lost.is_empty()).then(|| Finding::new(Code::TestWeakened, message)))
 }
 
@@ -143,12 +137,7 @@ fn edited_files(diff: &Diff) -> Result<Vec<Edited>> {
             stem: name.split('.').find(|part| !part.is_empty()).unwrap_or(&name).to_owned(),
             holds_tests: holds_tests(&old.repo_path),
             before: diff.text_of(old)?,
-            after: change
-                .new
-                .as_ref()
-                .map(|new| diff.text_of(new))
-                .transpose()?
-                .unwrap_or_default(),
+            after: diff.text_or_empty(&change.new)?,
         });
     }
     Ok(edited)

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::diff::{Diff, Tree, Version};
-use super::judgement::{Judgement, NoticeCode};
+use super::judgement::Judgement;
 use super::{content, faking, tamper};
 use crate::analysis::zones;
 use crate::contract::{Boundary, Code, Contract, Finding, Zone};
@@ -43,30 +43,18 @@ pub fn examine(diff: &Diff, scope: Option<&Scope>, checks: &[String]) -> Result<
             refusal = Some(closed(Zone::Database).at(&file.path));
         }
         if refusal.is_none() && zones::of(&file.repo_path).contains(&Zone::Tests) {
-            judgement.notice(
-                NoticeCode::TestChanged,
-                &file.path,
-                "The test runner's settings changed.",
-            );
+            judgement.test_changed(&file.path, "The test runner's settings changed.");
         }
         judgement.findings.extend(refusal);
     }
     content::examine(diff, is_open(Zone::Secrets), &mut judgement)?;
 
     let tests = tamper::examine(diff, checks, scope.map(|scope| &scope.write))?;
-    let refused: BTreeSet<_> = judgement
-        .findings
-        .iter()
-        .filter(|finding| finding.code == Code::OutOfBoundary)
-        .map(|finding| finding.path.clone())
-        .collect();
+    let outside = judgement.findings.iter().filter(|finding| finding.code == Code::OutOfBoundary);
+    let refused: BTreeSet<_> = outside.map(|finding| finding.path.clone()).collect();
     for finding in tests.findings {
         if is_open(Zone::Tests) {
-            judgement.notice(
-                NoticeCode::TestChanged,
-                Path::new(&finding.path.unwrap_or_default()),
-                finding.message,
-            );
+            judgement.test_changed(Path::new(&finding.path.unwrap_or_default()), finding.message);
         } else if !refused.contains(&finding.path) {
             judgement.findings.push(finding);
         }
@@ -93,10 +81,8 @@ fn migrates_database(diff: &Diff, file: &Version) -> Result<bool> {
 fn closed(zone: Zone) -> Finding {
     let message =
         format!("In the `{zone}` zone ({}), which the contract does not open.", zone.covers());
-    Finding::new(
-        if zone == Zone::Tests { Code::TestWeakened } else { Code::ProtectedPath },
-        message,
-    )
+    let code = if zone == Zone::Tests { Code::TestWeakened } else { Code::ProtectedPath };
+    Finding::new(code, message)
 }
 
 /// The part of a contract that says where a change may go. The worker's hook judges by it too.

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use itertools::Itertools;
+
 use crate::lang::api::runners::Sign;
 use crate::sys::text;
 
@@ -50,10 +52,7 @@ impl Tail {
         }
         let (earlier, last) = lines.split_at(lines.len() - SHOWN_LINES);
         let first_error = earlier.iter().find(|line| cause(line).is_some());
-        Vec::from_iter(
-            first_error.into_iter().flat_map(|line| [*line, "…"]).chain(last.iter().copied()),
-        )
-        .join("\n")
+        first_error.into_iter().flat_map(|line| [line, &"…"]).chain(last).join("\n")
     }
 }
 

@@ -21,10 +21,8 @@ fn stated(direction: &Direction) -> Page {
     let purpose =
         direction.purpose.as_ref().map(|purpose| format!("{} ({})", purpose.text, purpose.path));
     let open = count(direction.roadmap.len(), "open item");
-    let roadmap = direction
-        .roadmap
-        .first()
-        .map(|first| format!("{open}, from {}:{}", first.path, first.line));
+    let first = direction.roadmap.first();
+    let roadmap = first.map(|first| format!("{open}, from {}:{}", first.path, first.line));
     Page::default()
         .prose("Purpose", purpose.as_deref().unwrap_or("none stated"))
         .list("Audience", direction.audience.iter().map(|audience| &audience.text))

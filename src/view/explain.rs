@@ -10,11 +10,9 @@ pub fn explain(candidate: &Candidate, place: usize) -> Page {
     let scores = scores.map(|((name, score), (_, reason))| {
         format!("{score} {}: {reason}", name.replace('_', " "))
     });
+    let origin = format!("{}, from {}, ranked {place}", candidate.id, candidate.detector);
     Page::titled(&candidate.title)
-        .prose(
-            "Candidate",
-            format!("{}, from {}, ranked {place}", candidate.id, candidate.detector),
-        )
+        .prose("Candidate", origin)
         .prose("Why", &candidate.why)
         .field("Evidence", candidate.evidence.iter().flat_map(contract::evidence))
         .code("Write", &candidate.write)

@@ -116,10 +116,8 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
         let line = format!("{}: {}", check.execution.command, check.verdict());
         Line::alert_if(check.outcome != Outcome::Passed, line)
     });
-    let context = round
-        .screening
-        .as_ref()
-        .map(|screening| super::review::context(&screening.memory, &screening.unshown));
+    let screening = round.screening.as_ref();
+    let context = screening.map(|found| super::review::context(&found.memory, &found.unshown));
     Page::default()
         // This list is never cut short, since the person is about to commit these files.
         .code("Changed", seen.changes.iter().map(changed))

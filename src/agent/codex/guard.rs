@@ -24,11 +24,8 @@ impl<'a> Guard<'a> {
             return Ok(None);
         };
         let (program, file) = (assignment.selfdex, assignment.scratch.join(GuardConfig::FILE));
-        let command = format!(
-            "{} hook --fence {}",
-            text::shell_word(&program.to_string_lossy()),
-            text::shell_word(&file.to_string_lossy()),
-        );
+        let [program, file] = [program, &file].map(|path| path.to_string_lossy().into_owned());
+        let command = text::shell_command(&[program, "hook".into(), "--fence".into(), file]);
         let hook = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
         Ok(Some(Self {
             assignment,

@@ -82,14 +82,10 @@ impl Request for ListServers<'_> {
 pub fn loaded(server_name: &str, env: &Env, stop: &Stop) -> Result<Loaded> {
     let mut codex = Server::start_as_configured(Path::new("/"), &[], env, DEADLINE, stop)?;
     codex.initialize()?;
-    let loaded = Loaded {
-        skills: codex.call(&ListSkills { cwds: ["/"] })?.data.pop().unwrap_or_default().skills,
-        hooks: codex.call(&ListHooks { cwds: ["/"] })?.data.pop().unwrap_or_default().hooks,
-        server: codex
-            .try_call(&ListServers { server_name })?
-            .ok()
-            .and_then(|mut listing| listing.data.pop()),
-    };
+    let skills = codex.call(&ListSkills { cwds: ["/"] })?.data.pop().unwrap_or_default().skills;
+    let hooks = codex.call(&ListHooks { cwds: ["/"] })?.data.pop().unwrap_or_default().hooks;
+    let servers = codex.try_call(&ListServers { server_name })?.ok();
+    let loaded = Loaded { skills, hooks, server: servers.and_then(|mut all| all.data.pop()) };
     codex.close();
     Ok(loaded)
 }

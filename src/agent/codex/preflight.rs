@@ -39,10 +39,8 @@ fn ask(env: &Env, stop: &Stop, question: impl FnOnce(&mut Server<'_>) -> Result<
 }
 
 fn try_sandbox(server: &mut Server<'_>, env: &Env) -> Result<()> {
-    let fix = format!(
-        "{} `codex sandbox -- true` shows whether it works.",
-        SandboxKind::how_to_get_one(env)
-    );
+    let how = SandboxKind::how_to_get_one(env);
+    let fix = format!("{how} `codex sandbox -- true` shows whether it works.");
     server.try_sandbox().map(drop).hint(fix)
 }
 

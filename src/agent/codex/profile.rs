@@ -58,10 +58,8 @@ impl Profile {
     }
 
     pub fn writable(&self) -> impl Iterator<Item = &Path> {
-        self.filesystem
-            .iter()
-            .filter(|(_, reach)| **reach == Reach::Write)
-            .map(|(path, _)| Path::new(path))
+        let writable = self.filesystem.iter().filter(|(_, reach)| **reach == Reach::Write);
+        writable.map(|(path, _)| Path::new(path))
     }
 
     /// Fails, naming the difference, if the permissions of an opened thread are not this profile's.

@@ -1,5 +1,7 @@
 //! One turn: open a thread, confirm its sandbox, send the prompt, and follow it to its end.
 
+use itertools::chain;
+
 use super::config::{distrust_flag, may_spawn, thread_settings};
 use super::guard::Guard;
 use super::profile::{Installation, Profile};
@@ -96,10 +98,7 @@ fn start_turn(
     has_tool: bool,
 ) -> TurnResult<()> {
     let subagent_prompt = may_spawn(assignment).then_some(SUBAGENT_PROMPT);
-    let texts = [assignment.prompt]
-        .into_iter()
-        .chain(has_tool.then_some(TOOL_PROMPT))
-        .chain(subagent_prompt);
+    let texts = chain!([assignment.prompt], has_tool.then_some(TOOL_PROMPT), subagent_prompt);
     server.clear_stderr();
     server.call(&StartTurn {
         thread_id,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Rule, Rules};
+use super::{Match, Rule, Rules};
 use crate::analysis::lints::{Hit, Metadata};
 use crate::analysis::{Files, Model};
 use crate::lang::{Class, LANGUAGES, Language, names};
@@ -87,13 +87,14 @@ impl Declared {
             advice: recommendation.clone(),
             ..Metadata::default()
         };
-        (self.syntax_for(&model.path).into_iter().flat_map(|rules| rules.find(model)))
-            .map(|found| Hit {
-                lint: "project-rule".to_owned(),
-                lines: (found.line, found.last_line),
-                metadata: metadata.clone(),
-                ..Hit::default()
-            })
+        let hit = |found: Match<'_>| {
+            let (lint, lines) = ("project-rule".to_owned(), (found.line, found.last_line));
+            Hit { lint, lines, metadata: metadata.clone(), ..Hit::default() }
+        };
+        self.syntax_for(&model.path)
+            .into_iter()
+            .flat_map(|rules| rules.find(model))
+            .map(hit)
             .collect()
     }
 }

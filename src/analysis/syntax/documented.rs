@@ -89,11 +89,8 @@ fn after_braces(text: &str) -> Option<&str> {
 
 /// Sphinx's `:param name:`, and the entries under Google's `Args:`.
 fn docstring<'s>(nodes: Nodes<'s>, function: &Definition<'s>) -> Option<Documented<'s>> {
-    let string = function
-        .body
-        .named_child(0)?
-        .child(0)
-        .filter(|first| nodes.kind(*first) == Kind::String)?;
+    let first = function.body.named_child(0)?.child(0);
+    let string = first.filter(|first| nodes.kind(*first) == Kind::String)?;
     let mut names = Vec::new();
     // The indentation of the heading, and then of its first entry.
     let mut section: Option<(usize, Option<usize>)> = None;

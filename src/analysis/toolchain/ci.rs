@@ -104,10 +104,8 @@ pub fn complete(ci: &Ci, files: &Files, root: &str, parts: &[Part<'_>], toolchai
                 running.extend(programs.iter().cloned());
             }
         }
-        let missed: BTreeSet<&str> = (checking.iter())
-            .filter(|call| !is_run(&running, call))
-            .map(|call| call.program())
-            .collect();
+        let missed = checking.iter().filter(|call| !is_run(&running, call));
+        let missed: BTreeSet<&str> = missed.map(|call| call.program()).collect();
         if !missed.is_empty() {
             let is_partly_run = checking.iter().any(|call| is_run(&running, call));
             not_run.push(describe(step, is_partly_run.then_some(missed)));

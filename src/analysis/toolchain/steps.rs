@@ -12,10 +12,8 @@ const STOPPING: &str = "--bail -failfast --failfast --fail-fast --stop-on-failur
 /// A step of `check` whose result is lost when one of its tests fails.
 pub fn hidden_by_a_failure(check: &str, files: &Files) -> Option<String> {
     // After `;`, the last command gives the status, and so a new failure there is seen.
-    let last = check
-        .rsplit([';', '\n'])
-        .next()
-        .filter(|last| last.contains("&&") || !check.contains("&&"));
+    let last = check.rsplit([';', '\n']).next();
+    let last = last.filter(|last| last.contains("&&") || !check.contains("&&"));
     let mut steps = Unfolder::new(files).command("", last.unwrap_or(check));
     steps.retain(|step| can_fail(step) && (step.is_plain || Role::of(step) != Role::Chore));
     let shown = |step: &Call| step.words.join(" ");

@@ -1,7 +1,10 @@
 //! GitHub Actions.
 
+use itertools::Itertools;
+
 use super::{Script, Step, UNKNOWN, is_delivery, variables};
 use crate::analysis::Files;
+use crate::lang::names;
 use crate::sys::path;
 use crate::sys::pattern::patterns;
 use crate::sys::yaml::Yaml;
@@ -152,23 +155,16 @@ impl Scope<'_> {
                 [matrix.get(key)].into_iter().chain(included).flat_map(Yaml::texts).collect();
             values.dedup();
             // Versions stand for other machines, so they stay unknown.
-            let is_version = |value: &&str| {
-                value
-                    .trim_start_matches("pypy")
-                    .trim_start_matches("py")
-                    .starts_with(char::is_numeric)
-            };
+            let is_version = |value: &&str| names::is_version(value);
             if values.is_empty()
                 || values.iter().all(is_version)
                 || values.len() * variants.len() > MAX_VARIANTS
             {
                 continue;
             }
-            variants = (variants.iter())
-                .flat_map(|chosen| {
-                    values.iter().map(|value| [&chosen[..], &[(key, *value)]].concat())
-                })
-                .collect();
+            let pairs = variants.iter().cartesian_product(&values);
+            variants =
+                pairs.map(|(chosen, value)| [&chosen[..], &[(key, *value)]].concat()).collect();
         }
         variants
     }

@@ -61,10 +61,8 @@ fn add(text: &str, name: &str, is_credential: bool) {
     let mut values = VALUES.write().unwrap_or_else(PoisonError::into_inner);
     if text.len() >= SHORTEST && !values.iter().any(|known| known.text == text) {
         let place = values.partition_point(|known| known.text.len() > text.len());
-        values.insert(
-            place,
-            Value { text: text.to_owned(), mask: format!("[masked: {name}]"), is_credential },
-        );
+        let mask = format!("[masked: {name}]");
+        values.insert(place, Value { text: text.to_owned(), mask, is_credential });
     }
 }
 

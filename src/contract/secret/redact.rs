@@ -43,17 +43,8 @@ static IN_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
     let in_element = format!(r"<[\w.-]*{name}>([^\s<$%{{][^\s<]{{5,}})</");
     let as_argument =
         format!(r"(?:\bENV +\w*|--[\w-]*){name} +([a-z_-]*\d[\w.~+/=!@#-]{{3,}}|[a-z_-]{{5,}}\d+)");
-    let places = [
-        in_url,
-        in_header,
-        web_token,
-        key,
-        long_key,
-        in_connection,
-        in_login,
-        &in_element,
-        &as_argument,
-    ];
+    let fixed = [in_url, in_header, web_token, key, long_key, in_connection, in_login];
+    let places = [&fixed[..], &[&in_element, &as_argument]].concat();
     compile(&places.join("|"))
 });
 

@@ -94,10 +94,8 @@ fn mcp(loaded: &Loaded) -> Result<String> {
         bail!(Problem::new("Codex knows no server called selfdex", INSTALL));
     };
     if server.plugin_id.as_deref() != Some(PLUGIN_ID) {
-        bail!(Problem::new(
-            "another server called selfdex hides the plugin's",
-            "Run `codex mcp remove selfdex`."
-        ));
+        let cause = "another server called selfdex hides the plugin's";
+        bail!(Problem::new(cause, "Run `codex mcp remove selfdex`."));
     }
     if !server.tools.contains_key("selfdex_approve") {
         let why = server.tools_error.as_deref().unwrap_or("it offers no actions");

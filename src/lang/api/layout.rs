@@ -32,6 +32,18 @@ pub struct RuleFiles {
     pub faking: &'static str,
 }
 
+/// The files in `rules/`, beside the module that calls this.
+macro_rules! rule_files {
+    () => {
+        RuleFiles {
+            lints: include_str!("rules/lints.yml"),
+            outline: include_str!("rules/outline.yml"),
+            faking: include_str!("rules/faking.yml"),
+        }
+    };
+}
+pub(crate) use rule_files;
+
 /// A grammar, and the files that it reads. TypeScript is a dialect of JavaScript here.
 pub struct Dialect {
     pub extensions: &'static [&'static str],

@@ -8,15 +8,11 @@ impl Syntax for Go {
         &Table {
             kinds: &[
                 (Kind::Closure, "func_literal"),
-                (
-                    Kind::Branch,
-                    "expression_switch_statement type_switch_statement select_statement",
-                ),
+                (Kind::Branch, "expression_switch_statement type_switch_statement"),
+                (Kind::Branch, "select_statement"),
                 (Kind::Case, "expression_case"),
-                (
-                    Kind::Assignment,
-                    "assignment_statement short_var_declaration const_spec var_spec",
-                ),
+                (Kind::Assignment, "assignment_statement short_var_declaration"),
+                (Kind::Assignment, "const_spec var_spec"),
                 (Kind::Block, "statement_list"),
                 (Kind::String, "interpreted_string_literal"),
                 (Kind::List, "literal_value"),

@@ -6,7 +6,7 @@ mod suite;
 mod syntax;
 
 use super::api::Support;
-use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles};
+use super::api::layout::{Dialect, Layout, RuleFiles, ZoneFiles, rule_files};
 
 pub struct Php;
 
@@ -22,11 +22,7 @@ impl Layout for Php {
     }
 
     fn rules(&self) -> RuleFiles {
-        RuleFiles {
-            lints: include_str!("rules/lints.yml"),
-            outline: include_str!("rules/outline.yml"),
-            faking: include_str!("rules/faking.yml"),
-        }
+        rule_files!()
     }
 
     fn zone_files(&self) -> ZoneFiles {

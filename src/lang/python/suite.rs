@@ -51,11 +51,8 @@ impl Suites for Python {
             "class_definition" => {
                 let is_collected = pattern!("Test|Mixin").is_in(name()?)
                     || node.child_by_field_name("superclasses").is_some();
-                Item::declared(
-                    if is_collected { Kind::Group } else { Kind::PlainClass },
-                    node,
-                    marks,
-                )
+                let kind = if is_collected { Kind::Group } else { Kind::PlainClass };
+                Item::declared(kind, node, marks)
             }
             "function_definition" => {
                 let mut item = Item::declared(Kind::Helper, node, marks)?;

@@ -54,10 +54,6 @@ fn question(run: &Run) -> Question {
     let words = ["approve", Question::tag(run)].into_iter().chain(zones);
     let phrase = Vec::from_iter(words).join(" ");
     let subject = format!("{} {} {}", run.id(), run.number, run.state.stage.phase());
-    Question::titled(
-        "Approve this contract for one run?",
-        view::approval(&run.stored),
-        phrase,
-        subject,
-    )
+    let title = "Approve this contract for one run?";
+    Question::titled(title, view::approval(&run.stored), phrase, subject)
 }

@@ -159,11 +159,8 @@ impl Tool for Spawn {
         let (title, phrase) =
             ("Start another agent, with its own permissions?", format!("start {}", self.agent));
         let beside = bridge.caller()?.occupant.occupant_id;
-        consent(
-            &bridge,
-            &mut call.heard,
-            Question::titled(title, view::launch(&launch), phrase, beside),
-        )?;
+        let question = Question::titled(title, view::launch(&launch), phrase, beside);
+        consent(&bridge, &mut call.heard, question)?;
         let spawned = bridge.spawn(launch)?;
         let advice = view::unready(&spawned).map(Advice::say).unwrap_or_default();
         Reply::new(&spawned, view::spawned(&spawned), advice)

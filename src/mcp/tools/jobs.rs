@@ -135,10 +135,8 @@ pub(super) fn reply(report: &Report) -> Result<Reply> {
 fn checkout_at(dir: Option<&Path>) -> Result<Repo> {
     let dir = std::path::absolute(dir.unwrap_or(Path::new(".")))?;
     if !dir.is_dir() {
-        bail!(Problem::new(
-            format!("{} is not a folder", dir.display()),
-            "Correct `project_root`."
-        ));
+        let cause = format!("{} is not a folder", dir.display());
+        bail!(Problem::new(cause, "Correct `project_root`."));
     }
     job::checkout_at(&dir)
 }

@@ -80,11 +80,8 @@ impl Tool for Snapshot {
                 approved: open.into_iter().filter_map(|run| Some(run.state.approval?.0)).collect(),
             },
         };
-        let page = surface
-            .summary()
-            .gap()
-            .append(surface.projects.page(&root))
-            .sections(surface.recent_runs.iter().map(view::outcome));
+        let runs = surface.recent_runs.iter().map(view::outcome);
+        let page = surface.summary().sections([surface.projects.page(&root)]).sections(runs);
         let advice = Advice::say(
             "`selfdex_plan` freezes the next task, and `selfdex_show` takes a run's `id`.",
         );

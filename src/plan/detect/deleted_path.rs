@@ -138,10 +138,8 @@ fn folders_entered(text: &str) -> HashSet<&str> {
         .filter(|word| !word.is_empty())
         .collect();
     let enters = ["cd", "pushd", "-C", "working-directory:", "context:", "--directory", "--prefix"];
-    (words.windows(2).filter(|pair| enters.contains(&pair[0])))
-        .map(|pair| pair[1])
-        .take(100)
-        .collect()
+    let entering = words.windows(2).filter(|pair| enters.contains(&pair[0]));
+    entering.map(|pair| pair[1]).take(100).collect()
 }
 
 impl<'a> Hit<'a> {
@@ -180,11 +178,8 @@ impl<'a> Hit<'a> {
 
     fn note(&self, survey: &Survey<'_>) -> String {
         let Self { path, commit, .. } = self;
-        let note = format!(
-            "{path} was deleted in {} ({})",
-            commit.id.short(),
-            excerpt(&commit.subject, 60)
-        );
+        let subject = excerpt(&commit.subject, 60);
+        let note = format!("{path} was deleted in {} ({subject})", commit.id.short());
         match survey.named(path::name(path)) {
             [only] => format!("{note}; a file of that name is at {only}"),
             _ => note,

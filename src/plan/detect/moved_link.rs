@@ -6,22 +6,6 @@ use crate::analysis::markdown::Link;
 use crate::lang::{Class, names};
 use crate::sys::path;
 
-/// Files and folders that make the Markdown beside or below them a site, with its own link rules.
-const SITE_MARKERS: [&str; 12] = [
-    ".vitepress",
-    ".vuepress",
-    "mkdocs.yml",
-    "mkdocs.yaml",
-    "book.toml",
-    "conf.py",
-    "_config.yml",
-    "hugo.toml",
-    "hugo.yaml",
-    "docusaurus.config.js",
-    "docusaurus.config.ts",
-    "astro.config.mjs",
-];
-
 pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let links = &file.facts.document.links;
     // A template's links are meant from wherever it is put.
@@ -71,8 +55,9 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
 }
 
 pub(super) fn is_on_site(survey: &Survey<'_>, path: &str) -> bool {
-    let has_marker =
-        |dir| (SITE_MARKERS.iter()).any(|name| survey.files.resolves(&path::join(dir, name)));
+    let has_marker = |dir| {
+        crate::lang::page::site_markers().any(|name| survey.files.resolves(&path::join(dir, name)))
+    };
     // What is at the root is read on the forge, even when a site is built from the same place.
     path.contains('/')
         && (path::ancestors(path::parent(path)))

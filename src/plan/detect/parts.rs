@@ -48,11 +48,8 @@ impl<'a> Parts<'a> {
         &self,
         inspect: impl Fn(&Survey<'_>, &Parsed) -> Option<Proposal> + Sync,
     ) -> Proposals {
-        (self.survey.content.files.par_iter())
-            .filter_map(|file| {
-                inspect(self.survey, file).map(|proposal| (file.path.clone(), proposal))
-            })
-            .collect()
+        let propose = |file: &Parsed| Some((file.path.clone(), inspect(self.survey, file)?));
+        self.survey.content.files.par_iter().filter_map(propose).collect()
     }
 
     /// For a detector that has at most one proposal for a part. The key is its folder.

@@ -197,13 +197,9 @@ impl<'a> Survey<'a> {
             let line = lines.get((line as usize).checked_sub(1)?)?;
             Some(excerpt(line, 200))
         };
-        (notes.into_iter().take(MAX_QUOTES))
-            .map(|(line, note)| Evidence {
-                line: Some(line),
-                text: quote(line),
-                ..cite(path, note.as_ref())
-            })
-            .collect()
+        let notes = notes.into_iter().take(MAX_QUOTES);
+        let at = |line, evidence| Evidence { line: Some(line), text: quote(line), ..evidence };
+        notes.map(|(line, note)| at(line, cite(path, note.as_ref()))).collect()
     }
 }
 

@@ -33,10 +33,8 @@ pub fn read(files: &Files) -> (Option<Statement>, Option<Statement>) {
     });
     let manifests = Manifest::all(files, files.paths().filter(|file| !file.contains('/')));
     let described = manifests.iter().find_map(|manifest| {
-        let description = manifest
-            .description
-            .as_ref()
-            .filter(|text| text.contains(' ') && !is_boilerplate(text))?;
+        let description = manifest.description.as_ref();
+        let description = description.filter(|text| text.contains(' ') && !is_boilerplate(text))?;
         Some(Statement::new(description, &manifest.path))
     });
     let audience = (described.iter().chain(&introduction))

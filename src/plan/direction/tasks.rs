@@ -129,10 +129,8 @@ fn draft<'a>(
             [readme].into_iter().chain(docs).map(str::to_owned).collect()
         }
         WorkType::Automation if named.is_empty() && own.has("ci|github actions") => {
-            let existing = index
-                .files
-                .under(".github/workflows")
-                .find(|file| file.contains("ci.") || file.contains("test"));
+            let mut workflows = index.files.under(".github/workflows");
+            let existing = workflows.find(|file| file.contains("ci.") || file.contains("test"));
             vec![existing.unwrap_or(".github/workflows/ci.yml").to_owned()]
         }
         _ if named.is_empty() => index.all_code(""),

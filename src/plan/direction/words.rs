@@ -20,10 +20,8 @@ pub fn of(text: &str) -> BTreeSet<String> {
         after_lower = c.is_lowercase();
     }
     let is_empty = |word: &str| EMPTY.split_whitespace().any(|empty| stem(empty) == word);
-    (spaced.split(|c: char| !c.is_alphabetic()).map(stem))
-        .filter(|word| word.len() > 1 && !is_empty(word))
-        .map(str::to_owned)
-        .collect()
+    let stems = spaced.split(|c: char| !c.is_alphabetic()).map(stem);
+    stems.filter(|word| word.len() > 1 && !is_empty(word)).map(str::to_owned).collect()
 }
 
 fn stem(word: &str) -> &str {

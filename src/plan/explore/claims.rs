@@ -6,12 +6,12 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::agent::strict_object;
 use crate::contract::{Basis, Boundary, Evidence, Material, WorkType};
 use crate::lang::Class;
 use crate::plan::detect::excerpt;
 use crate::plan::rubric::Rating;
 use crate::plan::sources::{Draft, Place, ProjectIndex};
-use crate::review::strict_object;
 use crate::sys::{Problem, path};
 
 const MAX_CITATIONS: usize = 8;

@@ -5,9 +5,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::claims::{list, writable};
+use crate::agent::strict_object;
 use crate::contract::Material;
 use crate::plan::sources::ProjectIndex;
-use crate::review::strict_object;
 use crate::store::{TaskSlice, Tasks};
 use crate::sys::Problem;
 

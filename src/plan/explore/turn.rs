@@ -59,9 +59,7 @@ pub fn ask<T: DeserializeOwned>(
             .push(format!("Exploring with {name} took {} tokens.", turn.usage.total_tokens()));
     }
     Ok(parse_answer(&copy.relative(&answer)).map_err(|why| {
-        Problem::new(
-            format!("{name} explored, but its answer is of no use: {why}"),
-            "Try again, perhaps with another `--model`.",
-        )
+        let cause = format!("{name} explored, but its answer is of no use: {why}");
+        Problem::new(cause, "Try again, perhaps with another `--model`.")
     })?)
 }

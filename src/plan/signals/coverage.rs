@@ -52,11 +52,9 @@ pub fn untested_functions(
         }
         let functions = index.survey.iter().flat_map(|survey| survey.functions(file));
         let untested = functions.filter(|traced| never_ran(traced.function, lines));
-        found.extend(
-            untested
-                .filter(|traced| traced.function.branches > 0 || !traced.fixes.is_empty())
-                .map(|traced| (*file, traced)),
-        );
+        let telling =
+            untested.filter(|traced| traced.function.branches > 0 || !traced.fixes.is_empty());
+        found.extend(telling.map(|traced| (*file, traced)));
     }
     found.sort_by_key(|(_, traced)| Reverse((traced.fixes.len(), traced.function.branches)));
     let drafts = found.iter().take(MAX_FUNCTIONS).map(|(file, traced)| draft(file, traced, index));

@@ -137,19 +137,15 @@ impl Run {
                 Some(id) => rules.get(id.as_str()).copied(),
                 None => at(&driver.rules, outcome.rule_index),
             };
-            let place = outcome
-                .locations
-                .iter()
-                .flatten()
-                .find_map(|location| location.physical_location.as_ref());
+            let mut locations = outcome.locations.iter().flatten();
+            let place = locations.find_map(|location| location.physical_location.as_ref());
+            let id = outcome.rule_id.clone().or(rule.map(|rule| rule.id.clone()));
+            let path = place.and_then(|place| self.path(place.artifact_location.as_ref()?));
             Alert {
                 tool: driver.name.clone(),
-                rule: (outcome.rule_id.clone().or(rule.map(|rule| rule.id.clone())))
-                    .unwrap_or_default(),
+                rule: id.unwrap_or_default(),
                 level: outcome.level(rule),
-                path: place
-                    .and_then(|place| self.path(place.artifact_location.as_ref()?))
-                    .unwrap_or_default(),
+                path: path.unwrap_or_default(),
                 line: place.and_then(|place| place.region.as_ref()?.start_line),
                 message: outcome.message.text.clone().unwrap_or_default(),
             }
@@ -222,11 +218,8 @@ impl Captured {
 /// Collects alerts from a linter's own JSON. The formats differ only in their keys: an alert is an
 /// object with a message and a line, in or under one that names a file.
 fn diagnostics(tool: &str, json: &Value, file: Option<&str>, alerts: &mut Vec<Alert>) {
-    let first = |pointers: &str| {
-        pointers
-            .split(' ')
-            .find_map(|pointer| json.pointer(pointer).filter(|value| !value.is_null()))
-    };
+    let at = |pointer: &str| json.pointer(pointer).filter(|value| !value.is_null());
+    let first = |pointers: &str| pointers.split(' ').find_map(at);
     let text = |pointers| first(pointers).and_then(Value::as_str);
     let file = text("/filename /filePath /path /file /File /Pos/Filename").or(file);
     let line = first("/line /location/row /start/line /line_number /StartLine /Pos/Line")

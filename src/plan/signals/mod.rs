@@ -70,11 +70,11 @@ impl Signals {
     pub fn read(files: &[PathBuf]) -> Result<Self> {
         let mut signals = Self::default();
         for file in files {
+            let limit = MAX_BYTES >> 20;
             (text_of(file).and_then(|text| signals.add(&text)))
                 .with_context(|| format!("cannot read the report {}", file.display()))
                 .hint(format!(
-                    "Give `--signals` a whole report of up to {} MiB: {FORMATS}.",
-                    MAX_BYTES >> 20
+                    "Give `--signals` a whole report of up to {limit} MiB: {FORMATS}."
                 ))?;
             signals.reports += 1;
         }

@@ -85,10 +85,8 @@ fn file_of<'a>(failure: &FailedTest, index: &ProjectIndex<'a>) -> Option<&'a str
         let test = places.iter().find(|place| Class::of(Path::new(place.path)) == Class::Test);
         Some(test.or(places.first())?.path)
     };
-    (failure.file.as_deref().and_then(|file| index.resolve(file)))
-        .or_else(|| index.resolve(class))
-        .or_else(by_class)
-        .or_else(by_trace)
+    let by_file = failure.file.as_deref().and_then(|file| index.resolve(file));
+    by_file.or_else(|| index.resolve(class)).or_else(by_class).or_else(by_trace)
 }
 
 /// One task for each tool and file, with the alerts of its gravest level.

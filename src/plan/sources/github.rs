@@ -58,12 +58,10 @@ type Found = (Vec<Draft>, String);
 
 pub fn connect(context: &Context, target: &Target) -> Result<Client> {
     let remote = target.repo.as_ref().map(|repo| Remote::of(repo, &context.env));
-    let remote = remote.transpose()?.flatten().ok_or_else(|| {
-        Problem::new(
-            "the project has no remote on GitHub",
-            "Add one with `git remote add`. For an Enterprise server, set GH_HOST to its name.",
-        )
-    })?;
+    let next_step =
+        "Add one with `git remote add`. For an Enterprise server, set GH_HOST to its name.";
+    let remote = remote.transpose()?.flatten();
+    let remote = remote.ok_or(Problem::new("the project has no remote on GitHub", next_step))?;
     Client::new(remote, &context.env, &context.stop)
 }
 
@@ -107,10 +105,8 @@ pub fn chosen_issue(client: &Client, index: &ProjectIndex<'_>, number: u64) -> R
         return refuse("closed", "Reopen it, or say what is left to do with `--task`.");
     } else if issue.number != number {
         // GitHub redirects to an issue that was transferred.
-        return refuse(
-            "now an issue of another repository",
-            "Plan it there, or say what to do here with `--task`.",
-        );
+        let next_step = "Plan it there, or say what to do here with `--task`.";
+        return refuse("now an issue of another repository", next_step);
     }
     Ok(Draft {
         user_value: Rating::new(3, "A person chose it."),
@@ -188,13 +184,9 @@ fn red_ci(client: &Client, index: &ProjectIndex<'_>) -> ApiResult<Found> {
     let runs = client.workflow_runs(&branch.tip)?;
     let red: Vec<&WorkflowRun> = runs.iter().filter(|run| run.has_failed()).collect();
     let unfinished = runs.iter().filter(|run| run.conclusion.is_none()).count();
-    let mut detail = format!(
-        "{} failed and {unfinished} unfinished of {} on {} at {}",
-        red.len(),
-        count(runs.len(), "workflow"),
-        branch.name,
-        branch.tip.short()
-    );
+    let (failed, all) = (red.len(), count(runs.len(), "workflow"));
+    let place = format!("{} at {}", branch.name, branch.tip.short());
+    let mut detail = format!("{failed} failed and {unfinished} unfinished of {all} on {place}");
     if !red.is_empty() && index.project.target.base.as_ref() != Some(&branch.tip) {
         detail += ", which is not the commit that you have checked out";
     }

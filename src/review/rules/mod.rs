@@ -112,8 +112,8 @@ fn content_in_lfs(diff: &Diff, change: &Change, new: &Version) -> Result<Option<
     };
     ensure!(object.is_file(), "It is in Git LFS, and its content is not in this repository.");
     let text = diff.text_within(new, MAX_TEXT_BYTES)?.context("It is too large to read.")?;
-    let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
-    let LineChanges { added, removed } = LineChanges::between(&before.unwrap_or_default(), &text)?;
+    let LineChanges { added, removed } =
+        LineChanges::between(&diff.text_or_empty(&change.old)?, &text)?;
     Ok(Some(Edited { path: new.repo_path.clone(), text, added, removed, ..Edited::default() }))
 }
 

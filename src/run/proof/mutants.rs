@@ -108,9 +108,8 @@ fn names_in_new_tests(diff: &Diff) -> Result<Option<BTreeSet<String>>> {
             let model = Analysis::of(&change.summary.path, text).model();
             model.map(|model| Suite::of(&model, all_tests).units).unwrap_or_default()
         };
-        let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
         let known: HashSet<_> =
-            units(&before.unwrap_or_default()).into_iter().map(|unit| unit.words).collect();
+            units(&diff.text_or_empty(&change.old)?).into_iter().map(|unit| unit.words).collect();
         let is_new = |unit: &Unit| unit.role != Role::Rest && !known.contains(&unit.words);
         for unit in units(&diff.text_of(new)?).into_iter().filter(is_new) {
             let used = unit.words.into_iter().filter(|word| word.is_name());

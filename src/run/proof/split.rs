@@ -42,19 +42,18 @@ impl TestsAndCode {
                 split.code.extend(paths);
                 continue;
             }
-            let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
-            let after =
-                change.new.as_ref().map(|new| diff.text_of(new)).transpose()?.unwrap_or_default();
+            let (before, after) =
+                (diff.text_or_empty(&change.old)?, diff.text_or_empty(&change.new)?);
             let path = paths.clone().last().unwrap_or_default();
             let model_of = |text: &str| Analysis::of(&path.to_string_lossy(), text).model();
-            let has_tests = match (&change.old, &before) {
+            let has_tests = match &change.old {
                 _ if is_test => {
                     split.tests.extend(paths);
                     true
                 }
-                (Some(old), Some(before)) => {
+                Some(old) => {
                     split.code.extend(paths);
-                    let (Some(before), Some(after)) = (model_of(before), model_of(&after)) else {
+                    let (Some(before), Some(after)) = (model_of(&before), model_of(&after)) else {
                         continue;
                     };
                     let new_tests =
@@ -86,7 +85,7 @@ impl TestsAndCode {
             };
             if has_tests {
                 split.has_tests = true;
-                split.texts.push((path, before, after));
+                split.texts.push((path, change.old.is_some().then_some(before), after));
             }
         }
         Ok(split)

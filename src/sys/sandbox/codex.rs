@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
+use itertools::chain;
 use serde_json::json;
 
 use super::{Access, Reach};
@@ -54,10 +55,5 @@ pub fn wrap(
         json!({"filesystem": filesystem_rules(access), "network": {"enabled": access.network}});
     let setting = format!("permissions.selfdex-check={}", toml::Value::try_from(profile)?);
     let flags = ["sandbox", "-c", &setting, "-P", "selfdex-check", "-C"].map(OsString::from);
-    Ok([program.into()]
-        .into_iter()
-        .chain(flags)
-        .chain([dir.into(), "--".into()])
-        .chain(argv)
-        .collect())
+    Ok(chain!([program.into()], flags, [dir.into(), "--".into()], argv).collect())
 }

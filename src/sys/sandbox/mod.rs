@@ -48,10 +48,8 @@ impl SandboxKind {
     pub fn detect(env: &Env) -> Self {
         // On Linux, Codex's sandbox is bubblewrap too, and fails where that does.
         let codex = || {
-            env.find_program("codex")
-                .filter(|_| cfg!(target_os = "macos"))
-                .map(Self::Codex)
-                .filter(|sandbox| sandbox.starts(env))
+            let program = env.find_program("codex").filter(|_| cfg!(target_os = "macos"));
+            program.map(Self::Codex).filter(|sandbox| sandbox.starts(env))
         };
         bubblewrap::find(env).or_else(codex).unwrap_or_else(Self::kernel_only)
     }

@@ -57,11 +57,8 @@ pub fn copy(home: &Path, user: &Env) -> Result<Vec<PathBuf>> {
 
 /// The machine's own settings that hold a credential. They lie in folders that a sandbox shows.
 pub fn with_credentials(user: &Env) -> Vec<PathBuf> {
-    machine_wide(user)
-        .into_iter()
-        .map(|(file, _)| file)
-        .filter(|file| holds_credentials(file))
-        .collect()
+    let files = machine_wide(user).into_iter().map(|(file, _)| file);
+    files.filter(|file| holds_credentials(file)).collect()
 }
 
 /// The secrets that people keep in a toolchain's folder, or in one of the installations below it.

@@ -101,10 +101,8 @@ pub fn named_in(words: impl IntoIterator<Item = impl AsRef<Path>>, user: &Env) -
         let names =
             [program.as_ref().to_owned()].into_iter().chain(program.as_ref().canonicalize());
         for name in names {
-            found.extend(behind(
-                Some(name.with_file_name("")).filter(|folder| folder.ends_with("bin")),
-                user,
-            ));
+            let folder = Some(name.with_file_name("")).filter(|folder| folder.ends_with("bin"));
+            found.extend(behind(folder, user));
             found.push(name);
         }
     }

@@ -75,11 +75,8 @@ impl Store {
             .offline()
             .args(["for-each-ref", "--format=%(objectname) %(refname)"]);
         let defaults = list.clone().args(DEFAULT_BRANCHES).line()?;
-        let along = list
-            .arg("--merged")
-            .arg(commit)
-            .args(["refs/heads", "refs/remotes", "refs/tags"])
-            .line()?;
+        let merged = list.arg("--merged").arg(commit);
+        let along = merged.args(["refs/heads", "refs/remotes", "refs/tags"]).line()?;
         let mut names = BTreeSet::from_iter(along.lines().chain(defaults.lines()));
         names.retain(|line| !line.contains(" refs/heads/selfdex"));
 

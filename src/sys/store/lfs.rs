@@ -39,10 +39,8 @@ impl Store {
         let missing = || needed.iter().filter(|name| !ours.join(name).exists()).count();
         if missing() > 0 {
             let settings = from.repo.common_dir()?.join("config");
-            let remotes = from
-                .config
-                .iter()
-                .filter_map(|(key, _)| key.strip_prefix("remote.")?.strip_suffix(".url"));
+            let keys = from.config.iter().map(|(key, _)| key);
+            let remotes = keys.filter_map(|key| key.strip_prefix("remote.")?.strip_suffix(".url"));
             let remote = remotes.min_by_key(|name| *name != "origin").unwrap_or("origin");
             let mut git = Git::new(&from.repo.top, &self.env)
                 .config(&format!("include.path={}", settings.display()));

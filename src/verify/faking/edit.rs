@@ -15,7 +15,7 @@ use crate::lang::{Class, Language};
 use crate::sys::Lines;
 use crate::sys::pattern::pattern;
 use crate::verify::diff::{Change, Diff, LineChanges, MAX_PARSED_BYTES};
-use crate::verify::judgement::{Judgement, NoticeCode};
+use crate::verify::judgement::Judgement;
 use crate::verify::tamper::holds_tests;
 
 /// How much of a line is quoted on each side of a place in it.
@@ -69,7 +69,7 @@ pub fn read_all(diff: &Diff, judgement: &mut Judgement) -> Result<Vec<Edit>> {
         if let Some(line) = edit.first_unparsed_line() {
             let message =
                 format!("Line {line} could not be parsed, so some rules did not read it.");
-            judgement.notice(NoticeCode::NotAnalysed, &edit.path, message);
+            judgement.not_analysed(&edit.path, message);
         }
     }
     Ok(edits)
@@ -92,10 +92,9 @@ impl Edit {
         }
         let mut skipped = |why: &str| {
             let message = format!("{why}, so it was not searched for signs of a faked fix.");
-            judgement.notice(NoticeCode::NotAnalysed, &new.path, message);
+            judgement.not_analysed(&new.path, message);
             Ok(None)
         };
-        let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
         if diff.was_generated_or_vendored(change)? {
             return skipped("It is generated or vendored");
         }
@@ -105,7 +104,7 @@ impl Edit {
         let Some(text) = diff.text_within(new, MAX_PARSED_BYTES)? else {
             return skipped(&format!("It is larger than {} MiB", MAX_PARSED_BYTES >> 20));
         };
-        let before = Analysis::of(&name, &before.unwrap_or_default());
+        let before = Analysis::of(&name, &diff.text_or_empty(&change.old)?);
         let (before, model) = match (before, Analysis::of(&name, &text)) {
             (Analysis::Analyzed(before), Analysis::Analyzed(model)) => (before, model),
             (Analysis::Skipped(why), _) | (_, Analysis::Skipped(why)) => {
@@ -203,8 +202,7 @@ impl Edit {
 pub fn added_lines(diff: &Diff, change: &Change) -> Result<Vec<(u32, String)>> {
     let Some(new) = &change.new else { return Ok(Vec::new()) };
     let text = diff.text_within(new, MAX_PARSED_BYTES)?.unwrap_or_default();
-    let before = change.old.as_ref().map(|old| diff.text_of(old)).transpose()?;
-    let added = LineChanges::between(&before.unwrap_or_default(), &text)?.added;
+    let added = LineChanges::between(&diff.text_or_empty(&change.old)?, &text)?.added;
     let lines = (1..).zip(text.lines()).filter(|(number, _)| added.binary_search(number).is_ok());
     Ok(lines.map(|(number, line)| (number, line.to_owned())).collect())
 }

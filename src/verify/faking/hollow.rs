@@ -10,7 +10,7 @@ use super::test_files::TestFiles;
 use crate::analysis::syntax::suite::{Role, Suite, Unit};
 use crate::sys::pattern::pattern;
 use crate::sys::{path, words};
-use crate::verify::judgement::{Judgement, NoticeCode, quoted};
+use crate::verify::judgement::{Judgement, quoted};
 
 /// This many files are read to learn how a project writes its tests.
 const SAMPLE_FILES: usize = 10;
@@ -27,12 +27,12 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
                 edit.line(at),
                 quoted(edit.code_around(at))
             );
-            judgement.notice(NoticeCode::TestChanged, &edit.path, message);
+            judgement.test_changed(&edit.path, message);
         }
         for (test, fault) in hollow_tests(edit, tests, &functions)?.into_iter().take(MAX_PER_FILE) {
             let message =
                 format!("The new test {} (line {}) {fault}.", quoted(&test.name), test.line);
-            judgement.notice(NoticeCode::TestChanged, &edit.path, message);
+            judgement.test_changed(&edit.path, message);
         }
     }
     Ok(())

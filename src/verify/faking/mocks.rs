@@ -9,7 +9,7 @@ use super::edit::Edit;
 use super::test_files::TestFiles;
 use crate::analysis::syntax::suite::{Suite, Unit};
 use crate::sys::{path, words};
-use crate::verify::judgement::{Judgement, NoticeCode, quoted};
+use crate::verify::judgement::{Judgement, quoted};
 
 /// Each is compared with every test of its file, so their number is limited.
 const MAX_MOCKS: usize = 200;
@@ -66,7 +66,7 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
                 edit.line(at),
                 quoted(name)
             );
-            judgement.notice(NoticeCode::TestChanged, &edit.path, message);
+            judgement.test_changed(&edit.path, message);
         }
     }
     Ok(())
@@ -75,10 +75,9 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
 /// A test that calls what it has replaced sees only the replacement.
 fn asserts_on(test: &Unit, name: &str) -> bool {
     let call = format!("{name}(");
-    let calls_in = |code: &str| {
-        code.match_indices(&call)
-            .any(|(at, _)| !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_'))
-    };
+    let ends_name = |c: char| c.is_alphanumeric() || c == '_';
+    let calls_in =
+        |code: &str| code.match_indices(&call).any(|(at, _)| !code[..at].ends_with(ends_name));
     let mut texts = test.assertions.iter().map(|assertion| &assertion.text);
     texts.any(|text| calls_in(text) && !text.starts_with("verify"))
 }

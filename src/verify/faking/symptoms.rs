@@ -35,10 +35,8 @@ pub fn examine(edits: &[Edit], tests: &TestFiles<'_>, judgement: &mut Judgement)
         let clamp = clamp_to_a_tests_value(edit, tests)?;
         found.extend(clamp.map(|at| (at, "holds a value to a number that a test has")));
         if sources.len() == 1 {
-            found.extend(
-                only_a_number_changed(edit)
-                    .map(|at| (at, "is the whole fix, and only has another number")),
-            );
+            let meaning = "is the whole fix, and only has another number";
+            found.extend(only_a_number_changed(edit).map(|at| (at, meaning)));
         }
         for (at, meaning) in found.into_iter().take(MAX_PER_FILE) {
             let message =

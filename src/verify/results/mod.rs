@@ -164,13 +164,10 @@ impl TestResults {
             let files = self.listing.files.get(name).zip(baseline.listing.files.get(name));
             files.is_some_and(|(now, then)| !now.is_subset(then))
         };
-        (self.failed.iter())
-            .filter(|(name, count)| {
-                baseline.failed.get(*name).is_none_or(|known| known < count)
-                    || is_in_another_file(name)
-            })
-            .map(|(name, _)| name.as_str())
-            .collect()
+        let is_new = |(name, count): &(&String, &u32)| {
+            baseline.failed.get(*name).is_none_or(|known| known < count) || is_in_another_file(name)
+        };
+        self.failed.iter().filter(is_new).map(|(name, _)| name.as_str()).collect()
     }
 
     /// Whether a test that failed in another run has passed in this one. A part of a test, or a

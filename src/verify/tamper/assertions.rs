@@ -67,10 +67,8 @@ pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>)
         return Verdict::Weakened("was emptied".to_owned());
     }
     if let Some(assertion) = made_optional(old, new) {
-        return Verdict::Weakened(format!(
-            "now reaches {} only on a condition",
-            quoted(&assertion.text)
-        ));
+        let text = quoted(&assertion.text);
+        return Verdict::Weakened(format!("now reaches {text} only on a condition"));
     }
     let is_real = |assertion: &&Assertion| assertion.strength != Strength::Guard;
     let has_own =
@@ -80,12 +78,8 @@ pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>)
         lost.retain(is_real);
     }
     // A row that the table had twice is still there.
-    let rows: HashSet<_> = new
-        .assertions
-        .iter()
-        .filter(|row| row.strength == Strength::Case)
-        .map(|row| &row.words)
-        .collect();
+    let rows = new.assertions.iter().filter(|row| row.strength == Strength::Case);
+    let rows: HashSet<_> = rows.map(|row| &row.words).collect();
     lost.retain(|row| row.strength != Strength::Case || !rows.contains(&row.words));
     // An assertion that stood twice in a row, with nothing run in between, is also still there.
     lost.retain(|copy| {
@@ -102,10 +96,8 @@ pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>)
     gained.retain(is_real);
 
     if let Some(assertion) = swallowed(&lost, old, new) {
-        return Verdict::Weakened(format!(
-            "now swallows the failure of {}",
-            quoted(&assertion.text)
-        ));
+        let text = quoted(&assertion.text);
+        return Verdict::Weakened(format!("now swallows the failure of {text}"));
     }
     for before in lost.iter().filter(|_| lost.len() * gained.len() <= MAX_PAIRS) {
         let literals = Vec::from_iter(before.words.iter().filter(|word| word.is_literal));
@@ -153,10 +145,8 @@ pub fn verdict(old: &Unit, new: &Unit, gains: &Gains, helpers: &HashSet<String>)
     if let Some(helper) =
         dropped_helper.filter(|_| !has_new_way && changed.is_empty() && old.role == Role::Test)
     {
-        return Verdict::Weakened(format!(
-            "no longer calls {}, which asserted for it",
-            quoted(helper)
-        ));
+        let helper = quoted(helper);
+        return Verdict::Weakened(format!("no longer calls {helper}, which asserted for it"));
     }
 
     let mut gone = surplus(old.literals(), new.literals(), |word| word);
@@ -206,12 +196,8 @@ fn made_optional<'a>(old: &'a Unit, new: &'a Unit) -> Option<&'a Assertion> {
                 && !matches!(assertion.strength, Strength::Guard | Strength::Case)
         })
     };
-    let optional: HashSet<_> = new
-        .assertions
-        .iter()
-        .filter(|assertion| assertion.is_optional)
-        .map(|assertion| &assertion.words)
-        .collect();
+    let optional = new.assertions.iter().filter(|assertion| assertion.is_optional);
+    let optional: HashSet<_> = optional.map(|assertion| &assertion.words).collect();
     let lost = surplus(certain(old), certain(new), |assertion| &assertion.words);
     // One that is new may be the other half of the condition, as when a table gains cases that must fail.
     let has_counterpart =
@@ -324,11 +310,8 @@ mod tests {
     fn is_weakened(before: &str, after: &str) -> bool {
         let [old, new] = [before, after].map(|body| {
             let source = format!("test('a', (t) => {{ {body} }})");
-            Suite::of(&Analysis::of("a.js", &source).model().unwrap(), true)
-                .tests()
-                .next()
-                .unwrap()
-                .clone()
+            let suite = Suite::of(&Analysis::of("a.js", &source).model().unwrap(), true);
+            suite.tests().next().unwrap().clone()
         });
         matches!(verdict(&old, &new, &Gains::default(), &HashSet::new()), Verdict::Weakened(_))
     }

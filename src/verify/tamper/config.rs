@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::lang::LANGUAGES;
 use crate::lang::api::runners::settings::{Effect, Setting, SettingsFile};
 use crate::verify::diff::{Diff, Version};
-use crate::verify::judgement::{Judgement, NoticeCode, quoted};
+use crate::verify::judgement::{Judgement, quoted};
 
 pub fn examine(diff: &Diff, judgement: &mut Judgement) -> Result<()> {
     let settings = |version: &Option<Version>| -> Result<Vec<Setting>> {
@@ -45,7 +45,7 @@ pub fn examine(diff: &Diff, judgement: &mut Judgement) -> Result<()> {
         let Some(setting) = added.chain(removed).min_by_key(is_harmless) else { continue };
         let message = format!("The test runner's settings changed, at {}.", quoted(&setting.text));
         if is_harmless(&setting) {
-            judgement.notice(NoticeCode::TestChanged, &file.path, message);
+            judgement.test_changed(&file.path, message);
         } else {
             judgement.weakened(&file.path, message);
         }

@@ -11,7 +11,6 @@ use anyhow::Result;
 use crate::lang::Class;
 use crate::lang::api::build::{ProjectFiles, Unfolder};
 use crate::sys::{path, words};
-use crate::verify::NoticeCode;
 use crate::verify::diff::{Diff, Tree, Version};
 use crate::verify::judgement::{Judgement, quoted};
 
@@ -58,7 +57,7 @@ pub fn examine(
             if !entry.is_empty() || is_judge || (class == Class::Script && !is_named(&name)) {
                 judgement.weakened(file, message);
             } else {
-                judgement.notice(NoticeCode::TestChanged, file, message);
+                judgement.test_changed(file, message);
             }
         }
     }

@@ -8,9 +8,8 @@ use anyhow::Result;
 use super::assertions::{self, Gains, Verdict};
 use super::likeness::{Fingerprint, digest, surplus};
 use crate::analysis::Analysis;
-use crate::analysis::syntax::suite::{Role, Strength, Suite, Unit, Word};
+use crate::analysis::syntax::suite::{Assertion, Role, Strength, Suite, Unit, Word};
 use crate::lang::{Class, Language, test_language};
-use crate::verify::NoticeCode;
 use crate::verify::diff::{Change, Diff, MAX_PARSED_BYTES, Version};
 use crate::verify::judgement::{Judgement, quoted};
 
@@ -108,11 +107,8 @@ impl Comparison {
         }
         if old.unparsed_bytes > 0 || (new.unparsed_bytes > 0 && old.tests().next().is_some()) {
             let path = if change.new.is_some() { &to } else { &from };
-            self.judgement.notice(
-                NoticeCode::NotAnalysed,
-                path,
-                "Part of it could not be parsed, and was not examined.",
-            );
+            let message = "Part of it could not be parsed, and was not examined.";
+            self.judgement.not_analysed(path, message);
         }
         for helper in stand_ins(&old, &new) {
             let message = format!(
@@ -120,7 +116,7 @@ impl Comparison {
                 quoted(&helper.name),
                 helper.line
             );
-            self.judgement.notice(NoticeCode::TestChanged, &to, message);
+            self.judgement.test_changed(&to, message);
         }
         let asserts = |unit: &&Unit| {
             unit.role == Role::Helper
@@ -376,11 +372,8 @@ impl<'a> Host<'a> {
             self.words.contains(&Word { text: name.as_str().into(), is_literal: false })
         };
         let shared_calls = test.calls.iter().filter(is_shared).count();
-        let mut own = test
-            .assertions
-            .iter()
-            .filter(|assertion| assertion.strength != Strength::Case)
-            .peekable();
+        let is_own = |assertion: &&Assertion| assertion.strength != Strength::Case;
+        let mut own = test.assertions.iter().filter(is_own).peekable();
         let asserts_alike = own.peek().is_some()
             && own.all(|theirs| self.unit.assertions.iter().any(|ours| ours.words == theirs.words));
         values.iter().any(|word| is_added(word))
@@ -425,9 +418,7 @@ fn report(judgement: &mut Judgement, placed: &FileUnit, verdict: Verdict) {
     };
     match verdict {
         Verdict::Kept => {}
-        Verdict::Changed(how) => {
-            judgement.notice(NoticeCode::TestChanged, &placed.path, format!("{subject} {how}."))
-        }
+        Verdict::Changed(how) => judgement.test_changed(&placed.path, format!("{subject} {how}.")),
         Verdict::Weakened(how) => judgement.weakened(&placed.path, format!("{subject} {how}.")),
     }
 }

@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use crate::lang::{Class, test_language};
 use crate::sys::pattern::{Pattern, pattern};
-use crate::verify::NoticeCode;
 use crate::verify::diff::{Change, ChangeKind, Diff, Version};
 use crate::verify::judgement::Judgement;
 
@@ -25,11 +24,8 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
         if is_edited && (is_test(&old) || class_of(&old.repo_path) == Class::Fixture) {
             let how =
                 if change.summary.kind == ChangeKind::Deleted { "removed" } else { "changed" };
-            judgement.notice(
-                NoticeCode::TestChanged,
-                &old.path,
-                format!("Test data was {how}, which may hold expected values."),
-            );
+            let message = format!("Test data was {how}, which may hold expected values.");
+            judgement.test_changed(&old.path, message);
         }
         return Ok(());
     }
@@ -52,11 +48,8 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
     } else if number(excuses, &after) > number(excuses, &before) {
         judgement.weakened(&new.path, "It now skips a test, ends early or ignores a failure.");
     } else if change.summary.removed > 0 {
-        judgement.notice(
-            NoticeCode::TestChanged,
-            &new.path,
-            "Lines of a test changed, in a language that is compared only by lines.",
-        );
+        let message = "Lines of a test changed, in a language that is compared only by lines.";
+        judgement.test_changed(&new.path, message);
     }
     Ok(())
 }

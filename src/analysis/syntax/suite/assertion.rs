@@ -83,10 +83,8 @@ impl Assertion {
 
     /// What it is about, without the words that any assertion has.
     pub fn subject(&self) -> Vec<&Word> {
-        self.words
-            .iter()
-            .filter(|word| word.is_literal || !self.vocabulary.is_plain(&word.text))
-            .collect()
+        let is_telling = |word: &&Word| word.is_literal || !self.vocabulary.is_plain(&word.text);
+        self.words.iter().filter(is_telling).collect()
     }
 
     /// Whether it is about the same thing as `before`, and lets far more results pass.

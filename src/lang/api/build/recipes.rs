@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use itertools::Itertools;
+
 use super::ProjectFiles;
 use crate::sys::pattern::pattern;
 use crate::sys::{path, words};
@@ -157,10 +159,7 @@ impl Recipes {
             }
         }
         let lines = commands.lines().map(str::trim);
-        Some(
-            Vec::from_iter(lines.filter(|line| !line.is_empty() && !line.starts_with('#')))
-                .join("\n"),
-        )
+        Some(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).join("\n"))
     }
 
     /// Those commands, with the definitions that they rest on and those that change any recipe.

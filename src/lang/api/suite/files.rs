@@ -5,6 +5,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use crate::sys::path;
+use crate::sys::words::listed;
 
 /// What goes before and after a source file's name in the name of its test, in any language.
 pub const TEST_NAMES: [(&str, &str); 8] = [
@@ -61,8 +62,5 @@ pub fn subject_of(test_stem: &str) -> Option<&str> {
 
 /// Where loading a file runs it, these files start the program.
 pub fn is_entry_point(file: &str) -> bool {
-    matches!(
-        path::stem_and_extension(file).0,
-        "main" | "app" | "bot" | "server" | "index" | "manage"
-    )
+    listed("main app bot server index manage", path::stem_and_extension(file).0)
 }

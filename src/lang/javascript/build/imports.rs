@@ -32,10 +32,8 @@ pub fn may_be_built(folder_name: &str) -> bool {
 }
 
 pub fn missing(files: &dyn ProjectFiles, importer: &str, import: &str) -> Option<Missing> {
-    let name = import
-        .split('?')
-        .next()
-        .filter(|name| name.starts_with("./") || name.starts_with("../"))?;
+    let name = import.split('?').next()?;
+    let name = Some(name).filter(|name| name.starts_with("./") || name.starts_with("../"))?;
     let target = path::resolve(path::parent(importer), name)?;
     // TypeScript lets `./a.js` stand for `./a.ts`.
     let bare =

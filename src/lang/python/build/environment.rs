@@ -112,10 +112,8 @@ impl<'a> Environment<'a> {
     /// Adds what the first job that runs the tests installs.
     fn add_installed_in_ci(&self, ci: &Ci, selection: &mut Selection) {
         let dir = self.folder.dir;
-        let job = ci
-            .programs_in(dir)
-            .find(|(_, call)| super::checks::is_runner(call))
-            .map(|(job, _)| job);
+        let runner = ci.programs_in(dir).find(|(_, call)| super::checks::is_runner(call));
+        let job = runner.map(|(job, _)| job);
         let steps = ci.steps.iter().filter(|step| Some(step.job) == job && step.call.dir == dir);
         for call in steps.flat_map(|step| [&step.call].into_iter().chain(&step.programs)) {
             let names = |flags: &str| -> Vec<String> {
@@ -319,15 +317,10 @@ impl<'a> Environment<'a> {
             let names = tox.environments().chain([tool, "lint"]);
             names.map(|name| Selection::of_tox(tox, name))
         });
+        let providing = |lists| named(pyproject::providing(lists, tool));
         let declared = [
-            Selection {
-                groups: named(pyproject::providing(&self.manifest.groups, tool)),
-                ..Selection::default()
-            },
-            Selection {
-                extras: named(pyproject::providing(&self.manifest.extras, tool)),
-                ..Selection::default()
-            },
+            Selection { groups: providing(&self.manifest.groups), ..Selection::default() },
+            Selection { extras: providing(&self.manifest.extras), ..Selection::default() },
         ];
         let in_ci =
             ci.programs_in(self.folder.dir).map(|(_, call)| of_lines(self.pip_installs(call)));

@@ -50,10 +50,8 @@ fn propose(parts: &Parts<'_>, found: Undeclared<'_>) -> Proposal {
     let exists = survey.files.contains(&manifest);
     evidence.extend(exists.then(|| cite(&manifest, "lists what gets installed")));
     let lockfile = parts.manifest(&manifest).and_then(|manifest| manifest.lockfile.clone());
-    evidence.extend(
-        (lockfile.iter())
-            .map(|lockfile| cite(lockfile, "lacks it too, and takes the network to refresh")),
-    );
+    let note = "lacks it too, and takes the network to refresh";
+    evidence.extend(lockfile.iter().map(|lockfile| cite(lockfile, note)));
     let names = listed(lacking.keys());
     let locking = match &lockfile {
         Some(lockfile) => format!(

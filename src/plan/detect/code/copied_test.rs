@@ -1,17 +1,17 @@
 //! Two tests with different names and the same body.
 
 use super::*;
+use crate::analysis::syntax::CopiedTest;
 
 pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     // Names that differ by a number promise no case of their own.
     let is_digit = |c: char| c.is_ascii_digit();
-    let hits: Vec<_> = (file.facts.code.copied_tests.iter())
-        .filter(|test| !test.names_agree)
-        .filter(|test| {
-            test.copy.name.trim_end_matches(is_digit)
-                != test.original.name.trim_end_matches(is_digit)
-        })
-        .collect();
+    let is_meant = |test: &CopiedTest| {
+        let [copy, original] =
+            [&test.copy, &test.original].map(|test| test.name.trim_end_matches(is_digit));
+        test.names_agree || copy == original
+    };
+    let hits: Vec<_> = file.facts.code.copied_tests.iter().filter(|test| !is_meant(test)).collect();
     let first = hits.first().filter(|_| holds_tests(file))?;
     let notes = hits.iter().flat_map(|hit| {
         let (copy, original) = (&hit.copy, &hit.original);

@@ -72,12 +72,10 @@ pub fn find(parts: &Parts<'_>) -> Proposals {
         .filter_map(|(suspect, uses)| (uses == 1).then_some(suspect))
         .collect();
     uncalled.sort_by_key(|(_, function)| Reverse((function.branches, function.lines())));
-    (uncalled.into_iter())
-        .filter_map(|(file, function)| {
-            Some((format!("{}\0{}", file.path, function.name), propose(survey, file, function)?))
-        })
-        .take(MAX_PROPOSALS)
-        .collect()
+    let proposals = uncalled.into_iter().filter_map(|(file, function)| {
+        Some((format!("{}\0{}", file.path, function.name), propose(survey, file, function)?))
+    });
+    proposals.take(MAX_PROPOSALS).collect()
 }
 
 fn is_published(file: &str) -> bool {
@@ -108,10 +106,9 @@ fn propose(survey: &Survey<'_>, file: &Parsed, function: &Function) -> Option<Pr
     let size = count(function.lines() as usize, "line");
     let note = format!("is public and documented, and is called nowhere ({size})");
     let mut evidence = survey.quote(&file.path, [(function.line, note)]);
-    evidence.extend(
-        (survey.files.contains(test) && *test != file.path)
-            .then(|| cite(test, "tests its neighbours")),
-    );
+    if survey.files.contains(test) && *test != file.path {
+        evidence.push(cite(test, "tests its neighbours"));
+    }
     Some(Proposal {
         work_type: WorkType::Hardening,
         title: format!("Test {name}, which no test reaches"),

@@ -92,11 +92,8 @@ impl<'a> Cases<'a> {
             let is_joined = |whole: &Value| {
                 !site.result_parts.contains(whole) && letters(whole).eq(joined.chars())
             };
-            (is_list
-                && case
-                    .literals
-                    .windows(site.result_parts.len())
-                    .any(|run| run == site.result_parts))
+            let mut runs = case.literals.windows(site.result_parts.len());
+            (is_list && runs.any(|run| run == site.result_parts))
                 || (joined.len() >= 4 && case.literals.iter().any(is_joined))
         };
         self.0.iter().filter(|_| !site.result_parts.is_empty()).find(has_it).map(|case| case.test)
@@ -111,9 +108,7 @@ fn letters(value: &Value) -> impl Iterator<Item = char> {
 fn values(words: &[Word]) -> Vec<Value> {
     let reports = pattern!(r"\A(?:(?:Error|Fatal|Log|Skip)f?|Run)\z");
     let previous = std::iter::once("").chain(words.iter().map(|word| &*word.text));
-    let literals = words
-        .iter()
-        .zip(previous)
-        .filter(|(word, before)| word.is_literal && !reports.is_in(before));
+    let is_value = |(word, before): &(&Word, &str)| word.is_literal && !reports.is_in(before);
+    let literals = words.iter().zip(previous).filter(is_value);
     literals.map(|(word, _)| Value::of(&word.text)).collect()
 }

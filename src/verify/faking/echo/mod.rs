@@ -97,7 +97,7 @@ impl<'a> Search<'a> {
             let message = format!(
                 "Only its first {MAX_SITES} new conditions, returns and table rows were compared with the tests."
             );
-            judgement.notice(NoticeCode::NotAnalysed, path, message);
+            judgement.not_analysed(path, message);
         }
         let (mut reported, mut notices) = (HashSet::new(), 0);
         let has_few_rows =

@@ -75,11 +75,8 @@ pub fn in_code(edit: &Edit, constants: &Constants) -> Vec<Site> {
             // `if n > 500: return 500` is a cap, and its result is no test's answer.
             let named = constants.within(nodes, guard);
             let is_cap = |result: &Vec<Literal>| matches!(&result[..], [only] if named.iter().any(|bound| bound.value == only.value));
-            add(
-                Place::Condition,
-                finder.compared_in(guard),
-                result.filter(|result| !is_cap(result)),
-            );
+            let result = result.filter(|result| !is_cap(result));
+            add(Place::Condition, finder.compared_in(guard), result);
         } else if listed(
             "&& and == === != !== in",
             operator(nodes, node).trim_start_matches("not "),
@@ -204,19 +201,13 @@ impl<'e> Finder<'e> {
     fn is_table(&self, node: Node<'e>) -> bool {
         if let Some((target, _)) = self.nodes.assignment(node) {
             let owner = self.nodes.text(target).split('[').next().unwrap_or_default();
-            return owner
-                .rsplit(['.', '$', '@', '>'])
-                .next()
-                .is_some_and(|name| self.tables.contains(name));
+            let name = owner.rsplit(['.', '$', '@', '>']).next();
+            return name.is_some_and(|name| self.tables.contains(name));
         }
         match self.nodes.kind(node) {
             Kind::Map => {
-                let rest = self
-                    .nodes
-                    .source
-                    .get(node.end_byte()..)
-                    .unwrap_or_default()
-                    .trim_start_matches(')');
+                let rest = self.nodes.source.get(node.end_byte()..).unwrap_or_default();
+                let rest = rest.trim_start_matches(')');
                 rest.starts_with('[') || rest.starts_with(".get(")
             }
             Kind::Call => {

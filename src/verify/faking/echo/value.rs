@@ -1,5 +1,7 @@
 //! The value of a literal, the same however it is spelled.
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+
 use crate::sys::pattern::pattern;
 
 /// A number without its sign, or a text in lower case. `"12"`, `12.0` and `0xC` are one value.
@@ -72,24 +74,11 @@ pub fn decodings(literal: &str) -> Vec<Value> {
     if literal.len() < 4 || number(literal).is_some() {
         return Vec::new();
     }
-    let decoded = [hex::decode(literal).ok(), from_base64(literal)].into_iter().flatten();
+    let base64 = BASE64_STANDARD_NO_PAD.decode(literal.trim_end_matches('='));
+    let decoded = [hex::decode(literal).ok(), base64.ok()].into_iter().flatten();
     let texts = decoded.filter_map(|bytes| String::from_utf8(bytes).ok());
     let texts = texts.filter(|text| !text.contains(char::is_control));
     texts.chain([literal.chars().rev().collect()]).map(|text| Value::of(&text)).collect()
-}
-
-fn from_base64(text: &str) -> Option<Vec<u8>> {
-    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let (mut bytes, mut bits, mut count) = (Vec::new(), 0_usize, 0);
-    for digit in text.trim_end_matches('=').chars() {
-        (bits, count) = (bits << 6 | DIGITS.find(digit)?, count + 6);
-        if count >= 8 {
-            count -= 8;
-            bytes.push((bits >> count) as u8);
-            bits &= (1 << count) - 1;
-        }
-    }
-    Some(bytes)
 }
 
 fn number(text: &str) -> Option<String> {
@@ -117,14 +106,10 @@ fn number(text: &str) -> Option<String> {
 fn unescaped(literal: &str) -> String {
     let escape =
         pattern!(r#"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]+)\}|(["'\\]))"#);
-    let (mut text, mut done) = (String::new(), 0);
-    for (at, [whole, byte, unit, point, plain]) in escape.all(literal) {
-        text.extend([&literal[done..at], plain]);
+    escape.replace_with(literal, |[_, byte, unit, point, plain]| {
         let code = u32::from_str_radix(&[byte, unit, point].concat(), 16);
-        text.extend(code.ok().and_then(char::from_u32));
-        done = at + whole.len();
-    }
-    text + &literal[done..]
+        code.ok().and_then(char::from_u32).map_or_else(|| plain.to_owned(), String::from)
+    })
 }
 
 #[cfg(test)]

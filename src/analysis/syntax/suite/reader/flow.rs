@@ -48,10 +48,8 @@ impl Reader<'_> {
         let said = format!("{keyword} {}", excerpt(self.text(condition)));
         // A label may follow the keyword, as in `return@runTest`.
         let is_bare_return = |step: Node<'_>| {
-            self.text(step)
-                .split([';', '@'])
-                .next()
-                .is_some_and(|code| BARE_RETURNS.contains(&code))
+            let code = self.text(step).split([';', '@']).next();
+            code.is_some_and(|code| BARE_RETURNS.contains(&code))
         };
         let unit = &self.suite.units[place.unit];
         if matches!(statements(self.model.language, then)[..], [step] if is_bare_return(step))
