@@ -51,8 +51,8 @@ impl<'a> Selection<'a> {
     /// A new file is read even if its path is that of generated or vendored code.
     pub(super) fn class_of_new(path: &str) -> Option<Class> {
         let class = Class::of(Path::new(path));
-        let is_set_aside = class.is_generated_or_vendored();
-        let class = if is_set_aside { Class::by_purpose(Path::new(path)) } else { class };
+        let is_generated = class.is_generated_or_vendored();
+        let class = if is_generated { Class::by_purpose(Path::new(path)) } else { class };
         class.is_maintained().then_some(class)
     }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::processes::Process;
-use super::{Bridge, Occupant, Pane, Program, Reason, State, message};
+use super::{AgentProgram, Bridge, Occupant, Pane, Reason, State, message};
 use crate::sys::Env;
 
 const MAX_ANCESTORS: usize = 12;
@@ -71,7 +71,7 @@ impl Bridge<'_> {
             return vec![pane];
         }
         let in_codex = self.context.env.get("CODEX_THREAD_ID").is_some();
-        let program = agent.map_or(in_codex.then_some(Program::Codex), Process::program);
+        let program = agent.map_or(in_codex.then_some(AgentProgram::Codex), Process::program);
         let could_be = |pane: &&Pane| match program {
             Some(_) => self.occupant(pane).agent == program,
             None => self.claim.is_some() || self.mux.inherited_pane() == Some(&pane.id),

@@ -30,10 +30,10 @@ use ledger::{Action, Ledger};
 pub use message::{Act, Draft, Message};
 use mux::Mux;
 pub use mux::{Pane, Placement};
+pub use processes::AgentProgram;
 use processes::Processes;
-pub use processes::Program;
 pub use refusal::{Reason, Refusal};
-pub use send::{Outgoing, Route};
+pub use send::{Outgoing, PanePair};
 pub use spawn::{Launch, Spawned};
 
 pub const DEFAULT_LINES: u16 = 50;
@@ -55,7 +55,7 @@ pub struct Bridge<'a> {
 pub struct Occupant {
     #[serde(flatten)]
     pub pane: Pane,
-    pub agent: Option<Program>,
+    pub agent: Option<AgentProgram>,
     /// Identifies the agent's process in this pane. A restarted agent gets a new id, and so
     /// inherits no permission or count.
     #[serde(skip)]

@@ -14,7 +14,7 @@ const MAX_ANCESTORS: usize = 64;
 
 keywords! {
     /// An agent whose input box the bridge can recognise.
-    pub enum Program {
+    pub enum AgentProgram {
         Claude = "claude",
         Codex = "codex",
     }
@@ -50,7 +50,7 @@ impl Process {
         })
     }
 
-    pub fn program(&self) -> Option<Program> {
+    pub fn program(&self) -> Option<AgentProgram> {
         self.name.parse().ok()
     }
 
@@ -73,7 +73,7 @@ impl Processes {
 
     /// The agent that receives what is typed in the pane, and its pid. If one agent runs another,
     /// this is the outer one.
-    pub fn agent_in(&self, pane: &Pane) -> Option<(Program, u32)> {
+    pub fn agent_in(&self, pane: &Pane) -> Option<(AgentProgram, u32)> {
         let agents = self.agents_of(pane);
         let listening = agents.filter(|agent| agent.is_foreground && !agent.is_stopped);
         let outer = listening.min_by_key(|agent| (self.ancestry(agent.pid).count(), agent.pid))?;
@@ -113,9 +113,9 @@ mod tests {
              50 1 50 50 Tsl+ pts/5 claude\n60 1 60 60 Ss+ pts/6 not codex\n",
         );
         for (tty, agent, suspended) in [
-            ("pts/1", Some((Program::Codex, 12)), false),
+            ("pts/1", Some((AgentProgram::Codex, 12)), false),
             ("pts/2", None, true),
-            ("ttys003", Some((Program::Claude, 31)), false),
+            ("ttys003", Some((AgentProgram::Claude, 31)), false),
             ("pts/4", None, false),
             ("pts/5", None, true),
             ("pts/6", None, false),

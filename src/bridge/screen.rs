@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use icu_normalizer::ComposingNormalizerBorrowed;
 use regex::Regex;
 
-use super::Program;
+use super::AgentProgram;
 
 /// The width of the prompt sign and its space, which is also the indent of later rows.
 const MARGIN: usize = 2;
@@ -81,9 +81,10 @@ impl Screen {
         }
     }
 
-    pub fn input_box(&self, agent: Program) -> Option<InputBox> {
+    pub fn input_box(&self, agent: AgentProgram) -> Option<InputBox> {
         // When Codex knows the terminal's background, it shades its box and draws no border lines.
-        let is_border = |row: &Row| row.is_rule() || (agent == Program::Codex && row.is_blank());
+        let is_border =
+            |row: &Row| row.is_rule() || (agent == AgentProgram::Codex && row.is_blank());
         let inside = self.row_inside(agent)?;
         let above = self.rows.get(..inside)?.iter().rposition(is_border);
         let top = above.map_or(0, |border| border + 1);
@@ -91,7 +92,7 @@ impl Screen {
         let rows = &self.rows[top..bottom];
         let (first, rest) = rows.split_first()?;
         let has_prompt = first.has_prompt(agent);
-        let has_scrolled = agent == Program::Claude && first.is_indented();
+        let has_scrolled = agent == AgentProgram::Claude && first.is_indented();
         if !(has_prompt || has_scrolled) || !rest.iter().all(Row::is_indented) {
             return None;
         }
@@ -109,12 +110,12 @@ impl Screen {
     }
 
     /// A row that is in the box, if there is a box.
-    fn row_inside(&self, agent: Program) -> Option<usize> {
+    fn row_inside(&self, agent: AgentProgram) -> Option<usize> {
         match (self.cursor, agent) {
             // Claude Code draws a cursor of its own, and parks the hidden one under it.
-            (Some(cursor), Program::Claude) => Some(cursor.row),
+            (Some(cursor), AgentProgram::Claude) => Some(cursor.row),
             // A last space can take the cursor to a row that is otherwise blank.
-            (Some(cursor), Program::Codex) => {
+            (Some(cursor), AgentProgram::Codex) => {
                 let wrapped = self.rows.get(cursor.row)?.is_blank();
                 (cursor.row.checked_sub(wrapped.into())).filter(|_| cursor.is_shown)
             }
@@ -122,8 +123,12 @@ impl Screen {
                 let last = self.rows.iter().rposition(|row| !row.is_blank())?;
                 let hint = self.rows[last].text.to_lowercase();
                 let inside = match agent {
-                    Program::Claude => self.rows.iter().rposition(Row::is_rule)?.checked_sub(1)?,
-                    Program::Codex => self.rows.iter().rposition(|row| row.has_prompt(agent))?,
+                    AgentProgram::Claude => {
+                        self.rows.iter().rposition(Row::is_rule)?.checked_sub(1)?
+                    }
+                    AgentProgram::Codex => {
+                        self.rows.iter().rposition(|row| row.has_prompt(agent))?
+                    }
                 };
                 let below = self.rows[inside..=last].iter();
                 let footer = below.skip_while(|row| !row.is_rule() && !row.is_blank());
@@ -149,10 +154,10 @@ impl Row {
 
     /// In shell mode both agents show `!` instead. Claude Code's menus have `❯` too, but before a
     /// plain space.
-    fn has_prompt(&self, agent: Program) -> bool {
+    fn has_prompt(&self, agent: AgentProgram) -> bool {
         let (mark, space) = match agent {
-            Program::Claude => ('❯', '\u{a0}'),
-            Program::Codex => ('›', ' '),
+            AgentProgram::Claude => ('❯', '\u{a0}'),
+            AgentProgram::Codex => ('›', ' '),
         };
         (self.text.strip_prefix(mark))
             .is_some_and(|rest| rest.is_empty() || rest.starts_with(space))
@@ -160,11 +165,11 @@ impl Row {
 
     /// Whether the row is empty or a hint. Codex always shows a hint in an empty box. Claude Code
     /// sometimes does, with the cursor on its first character.
-    fn is_placeholder(&self, agent: Program, has_colours: bool) -> bool {
+    fn is_placeholder(&self, agent: AgentProgram, has_colours: bool) -> bool {
         let text = String::from_iter(self.text.trim_end().chars().skip(MARGIN));
         let faint = self.is_faint.iter().skip(MARGIN).take(text.chars().count());
         let mut after_cursor = faint.skip(1).peekable();
-        (text.is_empty() && agent == Program::Claude)
+        (text.is_empty() && agent == AgentProgram::Claude)
             || (after_cursor.peek().is_some() && after_cursor.all(|is_faint| *is_faint))
             || (!has_colours && PLACEHOLDERS.iter().any(|known| text.starts_with(known)))
     }
@@ -215,10 +220,14 @@ fn faint_after(style: &str, mut is_faint: bool) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use Program::{Claude, Codex};
+    use AgentProgram::{Claude, Codex};
 
     /// `^` stands for escape, `_` for a no-break space and `=` for a rule.
-    fn look(agent: Program, rows: &str, cursor: Option<(usize, usize, bool)>) -> Option<InputBox> {
+    fn look(
+        agent: AgentProgram,
+        rows: &str,
+        cursor: Option<(usize, usize, bool)>,
+    ) -> Option<InputBox> {
         let rows = (rows.replace('^', "\x1b").replace('_', "\u{a0}")).replace('=', "────");
         let cursor = cursor.map(|(column, row, is_shown)| Cursor { column, row, is_shown });
         Screen::new(&rows, cursor).input_box(agent)

@@ -13,7 +13,7 @@ const CLEAR: &str = "/clear";
 
 /// The two ends of a message: the caller, and an agent in another pane.
 #[derive(Debug, Clone, Serialize)]
-pub struct Route {
+pub struct PanePair {
     pub from: Caller,
     pub to: Occupant,
 }
@@ -22,7 +22,7 @@ pub struct Route {
 #[derive(Serialize)]
 pub struct Outgoing {
     #[serde(flatten)]
-    pub route: Route,
+    pub route: PanePair,
     pub line: String,
     /// Where the whole message is, if the line only points to it.
     pub file: Option<PathBuf>,
@@ -33,7 +33,7 @@ pub struct Outgoing {
     pub tag: Option<(Act, String)>,
 }
 
-impl Route {
+impl PanePair {
     fn pair(&self) -> rules::Pair<'_> {
         rules::Pair { from: &self.from.occupant.occupant_id, to: &self.to.occupant_id }
     }
@@ -45,7 +45,7 @@ impl Route {
 }
 
 impl Bridge<'_> {
-    pub fn route(&self, target: &str) -> Result<Route> {
+    pub fn route(&self, target: &str) -> Result<PanePair> {
         let (from, to) = (self.caller()?, self.find(target)?);
         if from.occupant.pane.id == to.pane.id {
             let cause = format!("{} is your own pane", to.pane.id);
@@ -54,7 +54,7 @@ impl Bridge<'_> {
         if to.agent.is_none() {
             return Err(self.state(&to.pane, &self.processes)?.0.refusal(&to.pane));
         }
-        Ok(Route { from, to })
+        Ok(PanePair { from, to })
     }
 
     /// Checks a message and builds its line, without typing or saving anything.
@@ -83,21 +83,21 @@ impl Bridge<'_> {
     }
 
     /// Clears an idle agent's conversation. The turn counts of its topics are not reset.
-    pub fn clear(&self, route: &Route) -> Result<()> {
+    pub fn clear(&self, route: &PanePair) -> Result<()> {
         let _only_sender = Ledger::open(&self.context.home)?;
         self.deliver(&route.to, CLEAR, false)?;
         self.await_taken(&route.to, CLEAR)
     }
 
     /// Whether a person has allowed this sender's process to talk to this agent's process.
-    pub fn is_confirmed(&self, route: &Route) -> Result<bool> {
+    pub fn is_confirmed(&self, route: &PanePair) -> Result<bool> {
         let (entries, pair) = (Ledger::peek(&self.context.home)?, route.pair());
         Ok(entries
             .iter()
             .any(|entry| entry.action == Action::Confirmed && pair.has_direction_of(entry)))
     }
 
-    pub fn confirm(&self, route: &Route, _: Consent) -> Result<()> {
+    pub fn confirm(&self, route: &PanePair, _: Consent) -> Result<()> {
         let pair = route.pair();
         Ledger::open(&self.context.home)?.record(pair.from, pair.to, Action::Confirmed)
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::processes::Processes;
-use super::{Bridge, Placement, Program, Reason, State, deliver, message};
+use super::{AgentProgram, Bridge, Placement, Reason, State, deliver, message};
 use crate::sys::fs;
 
 #[derive(Debug, Serialize)]
@@ -29,7 +29,7 @@ pub struct Spawned {
 
 impl Launch {
     pub fn new(
-        agent: Program,
+        agent: AgentProgram,
         model: Option<&str>,
         dir: Option<&Path>,
         placement: Placement,
@@ -49,7 +49,7 @@ impl Launch {
         }
         let mut command = vec![agent.as_str()];
         // Under Codex's shared server, commands could not tell which pane they are in.
-        command.extend((agent == Program::Codex).then_some("--no-daemon"));
+        command.extend((agent == AgentProgram::Codex).then_some("--no-daemon"));
         command.extend(model.into_iter().flat_map(|model| ["--model", model]));
         Ok(Self {
             command: command.into_iter().map(str::to_owned).collect(),

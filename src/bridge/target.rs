@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Bridge, Occupant, Pane, Program, Reason};
+use super::{AgentProgram, Bridge, Occupant, Pane, Reason};
 
 impl Bridge<'_> {
     /// Finds a pane by its id, or else by its title or agent. If several match, the caller's own
@@ -38,8 +38,8 @@ impl Bridge<'_> {
         // An agent puts a changing status symbol before its title.
         let bare = pane.title.trim_start_matches(|c: char| !c.is_alphanumeric());
         let agent: &[&str] = match self.processes.agent_in(pane) {
-            Some((Program::Claude, _)) => &["claude", "claude-code"],
-            Some((Program::Codex, _)) => &["codex"],
+            Some((AgentProgram::Claude, _)) => &["claude", "claude-code"],
+            Some((AgentProgram::Codex, _)) => &["codex"],
             None => &[],
         };
         let mut names = [&pane.title, bare].into_iter().chain(agent.iter().copied());

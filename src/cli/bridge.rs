@@ -7,7 +7,7 @@ use clap::value_parser;
 
 use super::Session;
 use super::output::comment;
-use crate::bridge::{self, Act, Bridge, Draft, Launch, Placement, Program, Reason, Spawned};
+use crate::bridge::{self, Act, AgentProgram, Bridge, Draft, Launch, Placement, Reason, Spawned};
 use crate::run::Answer;
 
 use crate::view::bridge as view;
@@ -71,7 +71,7 @@ enum Action {
     Spawn {
         /// claude or codex
         #[arg(long)]
-        agent: Program,
+        agent: AgentProgram,
         /// [default: the agent's own]
         #[arg(long)]
         model: Option<String>,
@@ -132,7 +132,7 @@ impl Args {
                 } else {
                     open()?.spawn(launch)?
                 };
-                if let Some(note) = view::unready(&spawned) {
+                if let Some(note) = view::not_ready_note(&spawned) {
                     comment(&format!("{note}\n"));
                 }
                 out.done(&spawned, &view::spawned(&spawned))

@@ -10,10 +10,10 @@ const MAX_BYTES: u64 = 16 << 20;
 pub struct Event {
     /// Codex gives the session's folder for a shell command, even one that runs elsewhere.
     pub cwd: PathBuf,
-    pub call: Call,
+    pub call: ToolUse,
 }
 
-pub enum Call {
+pub enum ToolUse {
     Shell(String),
     Patch(String),
     Write(String),
@@ -48,9 +48,9 @@ impl Event {
         let sent: Sent = serde_json::from_slice(bytes).ok()?;
         let Input { command, file_path } = sent.tool_input;
         let call = match sent.tool_name.as_str() {
-            "Bash" => Call::Shell(command?),
-            "apply_patch" => Call::Patch(command?),
-            "Edit" | "MultiEdit" | "NotebookEdit" | "Write" => Call::Write(file_path?),
+            "Bash" => ToolUse::Shell(command?),
+            "apply_patch" => ToolUse::Patch(command?),
+            "Edit" | "MultiEdit" | "NotebookEdit" | "Write" => ToolUse::Write(file_path?),
             _ => return None,
         };
         let cwd = sent.cwd;

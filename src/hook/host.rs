@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use super::event::{Call, Event};
+use super::event::{Event, ToolUse};
 use super::files::{self, Effect, FileChange};
 use super::{Denial, consent, destructive, patch, shell};
 use crate::run::Side;
@@ -17,9 +17,11 @@ const ROOT_FILES: [&str; 2] = ["project_registry.json", "CAMPAIGN_STATE.json"];
 pub fn check(event: &Event, env: Env) -> Option<Denial> {
     let cwd = event.cwd.as_path();
     let (commands, changes) = match &event.call {
-        Call::Write(name) => (Vec::new(), vec![FileChange::new(Some(cwd), name, Effect::Write)?]),
-        Call::Patch(patch) => (Vec::new(), patch::changed_by(patch, Some(cwd))),
-        Call::Shell(script) => {
+        ToolUse::Write(name) => {
+            (Vec::new(), vec![FileChange::new(Some(cwd), name, Effect::Write)?])
+        }
+        ToolUse::Patch(patch) => (Vec::new(), patch::changed_by(patch, Some(cwd))),
+        ToolUse::Shell(script) => {
             let commands = shell::commands(script, cwd, &env);
             let mut changes = patch::changed_in_shell(script, &commands);
             changes.extend(commands.iter().flat_map(files::changed_by));

@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::event::{Call, Event};
+use super::event::{Event, ToolUse};
 use super::files::{Effect, FileChange};
 use super::{Denial, patch, shell};
 use crate::agent::GuardConfig;
@@ -16,12 +16,12 @@ const GIT_DEADLINE: Duration = Duration::from_secs(2);
 
 pub fn check(event: &Event, fence: &Path, env: &Env) -> Option<Denial> {
     let changes = match &event.call {
-        Call::Patch(patch) => patch::changed_by(patch, Some(&event.cwd)),
-        Call::Shell(script) if script.contains(patch::BEGIN) => {
+        ToolUse::Patch(patch) => patch::changed_by(patch, Some(&event.cwd)),
+        ToolUse::Shell(script) if script.contains(patch::BEGIN) => {
             patch::changed_in_shell(script, &shell::commands(script, &event.cwd, env))
         }
-        Call::Write(name) => vec![FileChange::new(Some(&event.cwd), name, Effect::Write)?],
-        Call::Shell(_) => return None,
+        ToolUse::Write(name) => vec![FileChange::new(Some(&event.cwd), name, Effect::Write)?],
+        ToolUse::Shell(_) => return None,
     };
     let fence: GuardConfig = serde_json::from_slice(&std::fs::read(fence).ok()?).ok()?;
     let findings = changes.iter().filter_map(|change| check_path(&change.path, &fence, env));

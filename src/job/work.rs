@@ -16,7 +16,7 @@ use crate::sys::{Problem, Repo, Stop, Stopped};
 pub(super) struct Work<'a> {
     pub context: &'a Context,
     pub checkout: Repo,
-    /// Also trips when another process cancels the job.
+    /// Also triggers when another process cancels the job.
     pub stop: Stop,
     pub job: Job,
     progress: &'a dyn Progress,
@@ -74,7 +74,7 @@ impl Job {
         let ended = self.lifecycle().launch(context, "resume", self.id(), has_begun)?;
         let job = self.reload()?;
         match ended.filter(|_| job.record.ended.is_none()) {
-            Some(exit) => Err(self.lifecycle().died(exit).into()),
+            Some(exit) => Err(self.lifecycle().died_error(exit).into()),
             None => Ok(job),
         }
     }

@@ -1,7 +1,7 @@
 //! Consent through a form that the client shows to the person, and the model never sees.
 //!
 //! A tool that needs consent leaves a [`Question`] and is refused. It is called again with what was
-//! [`Heard`]. It then builds its question anew, and the answer counts only if that is still the
+//! [`FormState`]. It then builds its question anew, and the answer counts only if that is still the
 //! very same question. So no lock is held while a person thinks, and nothing can change meanwhile.
 
 use std::collections::VecDeque;
@@ -107,17 +107,17 @@ impl Question {
 
 /// What has come back from the client, for one call.
 #[derive(Default)]
-pub enum Heard {
+pub enum FormState {
     #[default]
     NotAsked,
     Answer(Box<(Question, ElicitResult)>),
     /// The tool needs an answer to this question. The server asks it in place of the tool's reply.
     MustAsk(Box<Question>),
     /// Why no answer can be had.
-    Nothing(&'static str),
+    Unavailable(&'static str),
 }
 
-impl Heard {
+impl FormState {
     /// Uses up the answer. A question that has yet to be asked is refused for now, and kept.
     pub fn consent(&mut self, question: Question, env: &Env) -> Result<Consent, Finding> {
         let agreed = Channel::open(Via::Elicitation, env)?.ask(|| match std::mem::take(self) {
@@ -125,8 +125,8 @@ impl Heard {
                 *self = Self::MustAsk(Box::new(question));
                 Err("The person has not been asked yet.")
             }
-            Self::Nothing(why) => Err(why),
-            Self::Answer(heard) if heard.0 == question => question.is_agreed_by(&heard.1),
+            Self::Unavailable(why) => Err(why),
+            Self::Answer(given) if given.0 == question => question.is_agreed_by(&given.1),
             Self::Answer(_) => Err("What the person was shown is not what would be done now."),
         });
         agreed.map_err(|why| Finding::new(Code::NotApproved, format!("{why} Nothing was granted.")))

@@ -14,8 +14,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::consent::{FORM_TIMEOUT, Heard, Pending};
-use super::tools::{self, Call, Effect, Entry};
+use super::consent::{FORM_TIMEOUT, FormState, Pending};
+use super::tools::{self, Effect, Entry, ToolCall};
 use super::{Access, reply};
 use crate::store::Context;
 
@@ -46,15 +46,16 @@ impl Server {
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse> {
-        let mut heard = self.heard_in(&request, context);
+        let mut form_state = self.form_state(&request, context);
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         let stop = self.context.stop.child();
         loop {
-            let mut call = Call { context: self.context.clone(), access: self.access, heard };
+            let mut call =
+                ToolCall { context: self.context.clone(), access: self.access, form_state };
             call.context.stop = stop.clone();
             let arguments = arguments.clone();
             let mut called = tokio::task::spawn_blocking(move || {
-                ((tool.call)(arguments, &mut call), call.heard)
+                ((tool.call)(arguments, &mut call), call.form_state)
             });
             // An action goes on: a client's timeout must not cut a commit or a push in half.
             let called = tokio::select! {
@@ -65,7 +66,7 @@ impl Server {
                 }
             };
             let question = match called? {
-                (_, Heard::MustAsk(question)) => *question,
+                (_, FormState::MustAsk(question)) => *question,
                 (reply, _) => return Ok(reply?.into_result(self.access)?.into()),
             };
             let form = ElicitRequest::new(question.form(context.client_info()));
@@ -74,36 +75,36 @@ impl Server {
                 let requests = [(CONSENT.to_owned(), InputRequest::Elicitation(form))].into();
                 return Ok(InputRequiredResult::new(Some(requests), Some(ticket)).into());
             }
-            heard = match ask(form, context).await {
-                Some(answer) => Heard::Answer(Box::new((question, answer))),
-                None => Heard::Nothing("The client brought no answer."),
+            form_state = match ask(form, context).await {
+                Some(answer) => FormState::Answer(Box::new((question, answer))),
+                None => FormState::Unavailable("The client brought no answer."),
             };
         }
     }
 
-    fn heard_in(
+    fn form_state(
         &self,
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
-    ) -> Heard {
+    ) -> FormState {
         let elicitation = context.client_capabilities().and_then(|client| client.elicitation);
         if !elicitation.is_some_and(|elicitation| elicitation.supports_form()) {
-            return Heard::Nothing("This client cannot ask the person.");
+            return FormState::Unavailable("This client cannot ask the person.");
         }
         if request.request_state.is_none() && request.input_responses.is_none() {
-            return Heard::NotAsked;
+            return FormState::NotAsked;
         }
         let question = (request.request_state.as_ref())
             .and_then(|request_state| self.pending.redeem(request_state));
         let answer = (request.input_responses.as_ref()).and_then(|answers| answers.get(CONSENT));
         if question.is_some() && answer.is_none() {
-            return Heard::NotAsked;
+            return FormState::NotAsked;
         }
         let answer = answer.and_then(|answer| Deserialize::deserialize(answer).ok());
 
         match question.zip(answer) {
-            Some(heard) => Heard::Answer(Box::new(heard)),
-            None => Heard::Nothing("This is no answer to a question that is still open."),
+            Some(given) => FormState::Answer(Box::new(given)),
+            None => FormState::Unavailable("This is no answer to a question that is still open."),
         }
     }
 }

@@ -13,7 +13,7 @@ pub struct Feedback {
     /// The tests that fail on the base commit, each with its first error line.
     pub old_failures: Vec<String>,
     /// The checks that are not run, since they fail on the base commit.
-    pub set_aside: Vec<String>,
+    pub skipped_checks: Vec<String>,
     pub dead_ends: Vec<String>,
     /// A person's corrections.
     pub notes: Vec<String>,

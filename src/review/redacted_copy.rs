@@ -191,7 +191,7 @@ pub(super) fn is_for_agents(path: &Path) -> bool {
 /// A file's text as a reviewer may see it.
 pub(super) fn redact(path: &Path, text: &str) -> String {
     let is_code = matches!(Class::of(path), Class::Source | Class::Test);
-    secret::redact(text, if is_code { TextKind::Code } else { TextKind::Other })
+    secret::redact(text, if is_code { TextKind::Code } else { TextKind::SettingsOrProse })
 }
 
 fn put(file: &Path, text: &str, is_executable: bool) -> std::io::Result<()> {

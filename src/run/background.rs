@@ -47,10 +47,10 @@ pub fn detach(run: &Run, context: &Context, job: Move) -> Attempt<()> {
     let now = now()?;
     match background_failure(&now) {
         Some(Failure { error, next_step }) => {
-            Err(Problem::new(error, next_step.unwrap_or_else(|| lifecycle.see_log())).into())
+            Err(Problem::new(error, next_step.unwrap_or_else(|| lifecycle.log_hint())).into())
         }
         None if background_answer(&now).is_some() => Ok(()),
-        None => Err(lifecycle.died(exit).into()),
+        None => Err(lifecycle.died_error(exit).into()),
     }
 }
 

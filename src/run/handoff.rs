@@ -1,8 +1,7 @@
 //! What a worker is told: the task, and all that has gone wrong so far.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::{Run, Stage, State, baseline};
 use crate::contract::Code;
@@ -10,10 +9,9 @@ use crate::plan::{self, Feedback};
 use crate::run::slices::brief;
 
 const MAX_OLD_FAILURES: usize = 40;
-/// The limits on dead ends: of the findings that ended a run, of one run, and of those passed on.
 const MAX_FINAL_FINDINGS: usize = 20;
 const MAX_DEAD_ENDS: usize = 200;
-const MAX_INHERITED: usize = 50;
+const MAX_INHERITED_DEAD_ENDS: usize = 50;
 
 /// The worker's prompt, with all that has gone wrong so far.
 pub fn prompt(run: &Run) -> Result<String> {
@@ -23,7 +21,7 @@ pub fn prompt(run: &Run) -> Result<String> {
     let feedback = Feedback {
         findings,
         old_failures: old_failures.take(MAX_OLD_FAILURES).collect(),
-        set_aside: baseline::skipped_checks(run).to_vec(),
+        skipped_checks: baseline::skipped_checks(run).to_vec(),
         dead_ends: dead_ends(run),
         notes: run.top_level().state.notes.clone(),
         slice: brief::slice_brief(run),
@@ -38,13 +36,12 @@ pub(super) fn all_dead_ends(run: &Run) -> Vec<String> {
     });
     let mut all = [run.stored.contract.dead_ends.clone(), dead_ends(run)].concat();
     all.extend(ended_by.take(MAX_FINAL_FINDINGS).map(ToString::to_string));
-    all.split_off(all.len().saturating_sub(MAX_INHERITED))
+    all.into_iter().tail(MAX_INHERITED_DEAD_ENDS).collect()
 }
 
 fn dead_ends(run: &Run) -> Vec<String> {
     let all = run.state.dead_ends().chain(brief::dead_ends_of_slices(run));
-    let mut seen = HashSet::new();
-    all.take(MAX_DEAD_ENDS).filter(|dead_end| seen.insert(dead_end.clone())).collect()
+    all.unique().tail(MAX_DEAD_ENDS).collect()
 }
 
 /// The prompt of each slice that waits for a person's edits.
@@ -58,7 +55,7 @@ impl State {
     /// What the worker reported, and what all but the last round found.
     pub(super) fn dead_ends(&self) -> impl Iterator<Item = String> {
         let reports = self.turns.iter().flat_map(|turn| &turn.report);
-        let earlier = self.rounds.iter().rev().skip(1).rev().flat_map(|round| round.findings());
+        let earlier = self.rounds.iter().dropping_back(1).flat_map(|round| round.findings());
         reports
             .flat_map(|report| report.dead_ends.clone())
             .chain(earlier.map(|finding| finding.to_string()))

@@ -17,7 +17,7 @@ use crate::sys::{Git, Lock, ObjectId, Origin, Stop, Store, fs};
 #[derive(derive_more::Deref)]
 pub struct LockedRun<'a> {
     pub context: &'a Context,
-    /// Also trips when another process cancels the run.
+    /// Also triggers when another process cancels the run.
     pub stop: Stop,
     pub(super) progress: &'a dyn Progress,
     #[deref]

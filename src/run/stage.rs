@@ -7,7 +7,7 @@
 //! | `Running(Prepare)` | `BaselineTaken` | `Running(Carry, Slices or Work)`; `Blocked` if it has findings |
 //! | `Running(Carry)` | `EditsCarried` | `Running(Work)`; `Running(Verify)` if the edits were finished or replayed |
 //! | `Running(Slices)` | `Joined` | `Running(Verify)` |
-//! | `Running(Slices)` | `SlicesLeft` | `Blocked` if a slice is, else `HandedOver` |
+//! | `Running(Slices)` | `SlicesLeft` | `Blocked` if a slice is blocked, else `HandedOver` |
 //! | `Running(Work)` | `Worked` | `Running(Verify)`; `Blocked` if the agent failed or asks a question |
 //! | `Running(Verify or Review)` | `Verified`, `Screened`, `Reviewed`, `Ready` | `Running(Repair)` with findings, `Running(Review)` until all have reviewed, then `Ready` |
 //! | `Running(Review)` | `Reviewed`, without a review | `Blocked` |
@@ -17,7 +17,7 @@
 //! | `Ready` | `GateRefused` | `HandedOver(Verify)` |
 //! | `Ready`, or `Closed` with a waiver | `Committed` | `Delivering` |
 //! | `Delivering` | `HandedOver`, `PushFailed` | `Committed` |
-//! | any stage with a commit | `Routed` | `Committed`; `Pushed` if the commit is there already |
+//! | any stage with a commit | `Routed` | `Committed`; `Pushed` if the remote has the commit already |
 //! | any stage with a commit | `PushGranted`, `Merging` | `Delivering`; `MergeEnded` goes back |
 //! | `Delivering`, `Pushed`, `Running(Ci)` | `Pushed`, `PullOpened`, `CiRead` | `Pushed` |
 //! | `Pushed` | `Repairing` | `Running(Repair)` |
@@ -46,7 +46,7 @@ pub enum Stage {
     Committed,
     /// The commit waits for a pull request or for green CI.
     Pushed,
-    /// The step that the run had reached says whether it ever had a workspace.
+    /// `step` is where the run was when it closed, which tells whether it has a workspace.
     Closed {
         status: Status,
         step: Step,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::budget::Budget;
 use super::change::Change;
-use super::slices::{Part, SliceRuns};
+use super::slices::{SliceOf, SliceRuns};
 use super::trees::Trees;
 use super::{Report, Stage, State, Status, journal, report};
 use crate::contract::{Approved, Attempt, Code, ContractId, Finding, secret};
@@ -24,7 +24,7 @@ pub struct Run {
     pub number: u32,
     pub state: State,
     pub(super) held_by_another: bool,
-    pub(super) part: Option<Part>,
+    pub(super) part: Option<SliceOf>,
     pub(super) home: Home,
 }
 

@@ -17,7 +17,7 @@ const POLL: Duration = Duration::from_millis(50);
 const CANCEL_WAIT: Duration = Duration::from_secs(30);
 /// Longer than a preflight may take.
 const START_WAIT: Duration = Duration::from_secs(300);
-const HOME_IS_CLOSED: &str =
+const UNWRITABLE_HOME_HINT: &str =
     "Run this from your own terminal, or point SELFDEX_HOME at a folder that you can write.";
 
 pub struct Lifecycle {
@@ -36,7 +36,7 @@ impl Lifecycle {
 
     /// Gives `None` while another process holds the lock.
     pub fn try_lock(&self) -> Result<Option<Lock>> {
-        Lock::try_take(&self.lock_file).hint(HOME_IS_CLOSED)
+        Lock::try_take(&self.lock_file).hint(UNWRITABLE_HOME_HINT)
     }
 
     pub fn is_held(&self) -> bool {
@@ -45,7 +45,9 @@ impl Lifecycle {
 
     /// Keeps a second launch away until the background process has taken the main lock.
     pub fn lock_launch(&self) -> Result<Lock> {
-        Lock::try_take(&self.dir.join("launch")).hint(HOME_IS_CLOSED)?.ok_or_else(|| self.busy())
+        Lock::try_take(&self.dir.join("launch"))
+            .hint(UNWRITABLE_HOME_HINT)?
+            .ok_or_else(|| self.busy())
     }
 
     pub fn is_launching(&self) -> bool {
@@ -81,12 +83,12 @@ impl Lifecycle {
         }
     }
 
-    /// The context's stop, which also trips when another process calls [`Self::cancel`].
+    /// The context's stop, which also triggers when another process calls [`Self::cancel`].
     pub fn stop(&self, context: &Context) -> Stop {
         context.stop.or_when_exists(self.cancel_file())
     }
 
-    /// Asks the process that holds the lock to stop, until `try_take` gets what that process held.
+    /// Asks the process that holds the lock to stop, until `try_take` succeeds in taking it.
     /// The caller records the end, and then calls [`Self::forget_cancel`].
     pub fn cancel<T>(
         &self,
@@ -149,7 +151,8 @@ impl Lifecycle {
                 return Ok(Some(ended));
             }
             if started.elapsed() > START_WAIT {
-                bail!(Problem::new("the job has not started yet", self.see_log()));
+                let cause = format!("the {} has not started yet", self.noun);
+                bail!(Problem::new(cause, self.log_hint()));
             }
             Ok(None)
         })
@@ -160,19 +163,19 @@ impl Lifecycle {
         self.dir.join("background.json")
     }
 
-    pub fn died(&self, exit: Exit) -> Problem {
-        Problem::new(format!("the job died ({exit})"), self.see_log())
+    pub fn died_error(&self, exit: Exit) -> Problem {
+        Problem::new(format!("the {} died ({exit})", self.noun), self.log_hint())
     }
 
-    pub fn see_log(&self) -> String {
+    pub fn log_hint(&self) -> String {
         format!("See {}.", self.dir.join("background.log").display())
     }
 }
 
-/// Calls `look` until it gives a value, or the user interrupts the wait.
-pub fn poll<T>(context: &Context, mut look: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+/// Calls `probe` until it gives a value, or the user interrupts the wait.
+pub fn poll<T>(context: &Context, mut probe: impl FnMut() -> Result<Option<T>>) -> Result<T> {
     loop {
-        if let Some(value) = look()? {
+        if let Some(value) = probe()? {
             return Ok(value);
         }
         context.stop.check()?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::workers::Survey;
+use super::workers::Overview;
 use crate::contract::ContractId;
 use crate::plan::Plan;
 use crate::run::{Failure, Run};
@@ -11,7 +11,7 @@ use crate::store::StoredContract;
 
 #[derive(Default)]
 pub struct Board {
-    pub survey: Survey,
+    pub overview: Overview,
     /// Whether the home has been read yet.
     pub is_loaded: bool,
     scans: BTreeMap<PathBuf, Scan>,
@@ -56,17 +56,17 @@ impl Row<'_> {
 
 impl Board {
     /// Returns the projects to scan: new ones, and those in which a run has just closed.
-    pub fn update(&mut self, survey: Survey) -> Vec<PathBuf> {
+    pub fn update(&mut self, overview: Overview) -> Vec<PathBuf> {
         let is_closed = |run: &&Run| run.state.stage.is_closed() && !run.is_held();
-        for run in survey.runs.iter().filter(is_closed) {
-            if !self.survey.runs.iter().filter(is_closed).any(|known| known.id() == run.id()) {
+        for run in overview.runs.iter().filter(is_closed) {
+            if !self.overview.runs.iter().filter(is_closed).any(|known| known.id() == run.id()) {
                 self.scans.remove(&run.stored.project_dir);
             }
         }
-        let dirs = survey.projects.iter().map(|(_, dir)| dir.clone());
+        let dirs = overview.projects.iter().map(|(_, dir)| dir.clone());
         let unscanned: Vec<PathBuf> = dirs.filter(|dir| !self.scans.contains_key(dir)).collect();
         self.scans.extend(unscanned.iter().map(|dir| (dir.clone(), Scan::UnderWay)));
-        (self.survey, self.is_loaded) = (survey, true);
+        (self.overview, self.is_loaded) = (overview, true);
         unscanned
     }
 
@@ -85,7 +85,7 @@ impl Board {
     }
 
     pub fn rows(&self) -> Vec<Row<'_>> {
-        let Survey { projects, runs, .. } = &self.survey;
+        let Overview { projects, runs, .. } = &self.overview;
         let known = projects.iter().map(|(name, dir)| (name, dir));
         let of_runs =
             runs.iter().map(|run| (&run.stored.contract.project.id, &run.stored.project_dir));

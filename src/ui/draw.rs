@@ -105,12 +105,12 @@ impl Dashboard {
     }
 
     fn headline(&self) -> Line<'static> {
-        let runs = &self.board.survey.runs;
+        let runs = &self.board.overview.runs;
         let count = |wanted: fn(&Run) -> bool| runs.iter().filter(|run| wanted(run)).count();
         let (moving, waiting) =
             (count(Run::is_moving), count(|run| !run.state.stage.is_closed() && !run.is_moving()));
         let spent: u64 = runs.iter().map(|run| run.state.tokens()).sum();
-        let summary = match self.board.survey.problems.first() {
+        let summary = match self.board.overview.problems.first() {
             Some(problem) => Span::styled(plain(problem), style(Tone::Removed, self.colour)),
             None => Span::raw(format!(
                 "{waiting} waiting for you · {moving} running · {} tokens",

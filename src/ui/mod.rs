@@ -88,8 +88,8 @@ impl Dashboard {
 
     fn take_in(&mut self, news: News) {
         match news {
-            News::Survey(survey) => {
-                for dir in self.board.update(survey) {
+            News::Overview(overview) => {
+                for dir in self.board.update(overview) {
                     self.workers.scan(dir);
                 }
             }

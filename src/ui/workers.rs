@@ -17,14 +17,14 @@ const REFRESH: Duration = Duration::from_secs(1);
 const MAX_CLOSED: usize = 100;
 
 pub enum News {
-    Survey(Survey),
+    Overview(Overview),
     Scan(PathBuf, Result<Box<Plan>, Failure>),
     Done(String),
 }
 
 /// What the root and the home hold now.
 #[derive(Default)]
-pub struct Survey {
+pub struct Overview {
     /// The name and folder of each registered project, and of the one that the person is in.
     pub projects: Vec<(String, PathBuf)>,
     /// Open ones first, then those that wait for approval, then the latest that closed.
@@ -55,7 +55,7 @@ impl Workers {
         });
         let (mut surveyor, tell) = (Surveyor::new(context), to_screen.clone());
         thread::spawn(move || {
-            while tell.send(News::Survey(surveyor.survey())).is_ok() {
+            while tell.send(News::Overview(surveyor.overview())).is_ok() {
                 match nudges.recv_timeout(REFRESH) {
                     Ok(()) => surveyor.others = None,
                     Err(RecvTimeoutError::Timeout) => {}
@@ -101,40 +101,40 @@ impl Surveyor {
         Self { context: context.clone(), here, closed: Vec::new(), others: None }
     }
 
-    fn survey(&mut self) -> Survey {
-        let mut survey = Survey::default();
-        let results = [self.add_projects(&mut survey), self.add_runs(&mut survey)];
+    fn overview(&mut self) -> Overview {
+        let mut overview = Overview::default();
+        let results = [self.add_projects(&mut overview), self.add_runs(&mut overview)];
         let errors = results.into_iter().filter_map(Result::err);
-        survey.problems.extend(errors.map(|error| Failure::from(&error).to_string()));
-        survey
+        overview.problems.extend(errors.map(|error| Failure::from(&error).to_string()));
+        overview
     }
 
-    fn add_projects(&self, survey: &mut Survey) -> Result<()> {
+    fn add_projects(&self, overview: &mut Overview) -> Result<()> {
         let root = self.context.root();
         for project in Registry::load(&root)?.projects {
-            survey.projects.push((project.project_id.clone(), project.dir(&root)));
+            overview.projects.push((project.project_id.clone(), project.dir(&root)));
         }
         if let Some(here) = &self.here
-            && !survey.projects.iter().any(|(_, dir)| dir.starts_with(here))
+            && !overview.projects.iter().any(|(_, dir)| dir.starts_with(here))
         {
             let name = here.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            survey.projects.insert(0, (name, here.clone()));
+            overview.projects.insert(0, (name, here.clone()));
         }
         Ok(())
     }
 
-    fn add_runs(&mut self, survey: &mut Survey) -> Result<()> {
+    fn add_runs(&mut self, overview: &mut Overview) -> Result<()> {
         let home = &self.context.home;
         let (open, unreadable) = listing::all_open(home)?;
-        survey.problems.extend(unreadable.iter().map(|error| format!("{error:#}")));
-        survey.runs = [open, listing::all_awaiting_approval(home)?].concat();
-        let ids: Vec<ContractId> = survey.runs.iter().map(|run| run.id().clone()).collect();
+        overview.problems.extend(unreadable.iter().map(|error| format!("{error:#}")));
+        overview.runs = [open, listing::all_awaiting_approval(home)?].concat();
+        let ids: Vec<ContractId> = overview.runs.iter().map(|run| run.id().clone()).collect();
         if self.others.as_ref() != Some(&ids) || self.closed.iter().any(Run::is_held) {
             let closed = listing::recent(home)?.filter(|run| !ids.contains(run.id()));
             self.closed = closed.take(MAX_CLOSED).collect();
             self.others = Some(ids);
         }
-        survey.runs.extend(self.closed.iter().cloned());
+        overview.runs.extend(self.closed.iter().cloned());
         Ok(())
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Page;
 use crate::bridge::{
-    Caller, Launch, Listed, Listing, Occupant, Outgoing, Program, Reading, Refusal, Route, Spawned,
-    State,
+    AgentProgram, Caller, Launch, Listed, Listing, Occupant, Outgoing, PanePair, Reading, Refusal,
+    Spawned, State,
 };
 use crate::sys::text;
 
@@ -17,7 +17,7 @@ pub fn listing(listing: &Listing) -> Page {
     let cells = |listed: &Listed| {
         let (pane, agent) = (&listed.occupant.pane, listed.occupant.agent);
         let state = if listed.is_self { "you" } else { listed.state.as_str() };
-        [pane.id.as_str(), &pane.place, agent.map_or("-", Program::as_str), state, &pane.title]
+        [pane.id.as_str(), &pane.place, agent.map_or("-", AgentProgram::as_str), state, &pane.title]
             .map(text::one_line)
     };
     let heading = ["PANE", "PLACE", "AGENT", "STATE", "TITLE"].map(str::to_owned);
@@ -41,7 +41,7 @@ pub fn reading(reading: &Reading) -> Page {
     Page::default().verbatim(&reading.text)
 }
 
-pub fn cleared(route: &Route) -> Page {
+pub fn cleared(route: &PanePair) -> Page {
     Page::titled(format!("Cleared the conversation of {}", occupant(&route.to)))
 }
 
@@ -53,7 +53,7 @@ pub fn spawned(spawned: &Spawned) -> Page {
 }
 
 /// For an agent that was started and cannot take a message yet.
-pub fn unready(spawned: &Spawned) -> Option<&'static str> {
+pub fn not_ready_note(spawned: &Spawned) -> Option<&'static str> {
     (spawned.state.is_some_and(|state| state != State::Ready)).then_some(
         "The agent shows no input box yet. It may be asking the person whether to trust the folder.",
     )
@@ -64,7 +64,7 @@ pub fn refusal(refusal: &Refusal) -> Page {
 }
 
 /// `first` is the message that is waiting, unless the pane is only to be read.
-pub fn to_talk(route: &Route, first: Option<&Outgoing>) -> Page {
+pub fn to_talk(route: &PanePair, first: Option<&Outgoing>) -> Page {
     let message =
         first.map_or("None yet: it wants to read the pane's screen.", |first| &first.line);
     let file = first.and_then(|first| first.content.as_deref()).unwrap_or_default();
@@ -86,12 +86,12 @@ pub fn launch(launch: &Launch) -> Page {
         .prose("In", format!("a new {}, titled {}", launch.placement, launch.title))
 }
 
-pub fn between(route: &Route) -> Page {
+pub fn between(route: &PanePair) -> Page {
     Page::default().prose("From", occupant(&route.from.occupant)).prose("To", occupant(&route.to))
 }
 
 /// Without the title, which changes while a person reads.
 fn occupant(occupant: &Occupant) -> String {
-    let who = occupant.agent.map_or("the program", Program::as_str);
+    let who = occupant.agent.map_or("the program", AgentProgram::as_str);
     format!("{who} in {} ({})", occupant.pane.id, occupant.pane.place)
 }

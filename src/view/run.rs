@@ -128,8 +128,8 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
             "Checks",
             contract.checks.is_empty().then_some("None: no test was run on this change."),
         )
-        .field("Still fails", listed(&Vec::from_iter(seen.old_failures())))
-        .field("Not run", listed(&seen.not_run))
+        .field("Still fails", bullets(&Vec::from_iter(seen.old_failures())))
+        .field("Not run", bullets(&seen.not_run))
         .list("Proof", seen.proof.as_ref().filter(|_| contract.proof != Proof::Checks))
         .field("Review", reviews(contract, round))
         .append(context.unwrap_or_default())
@@ -159,7 +159,7 @@ fn changed(file: &ChangedFile) -> String {
     format!("{} ({}{from}, +{} -{})", file.path, file.kind, file.added, file.removed)
 }
 
-fn listed(lines: &[String]) -> impl Iterator<Item = Line> {
+fn bullets(lines: &[String]) -> impl Iterator<Item = Line> {
     let shown = lines.iter().take(MAX_LISTED).map(|line| Line::Alert(text::one_line(line)));
     shown.chain(more(lines.len()))
 }

@@ -102,7 +102,7 @@ fn folder_name(dir: &Path) -> String {
 
 fn mask_texts(value: &mut Value, env: &Env) {
     match value {
-        Value::String(text) => *text = redact(&mask(text, env), TextKind::Other),
+        Value::String(text) => *text = redact(&mask(text, env), TextKind::SettingsOrProse),
         Value::Array(items) => items.iter_mut().for_each(|item| mask_texts(item, env)),
         Value::Object(fields) => fields.values_mut().for_each(|field| mask_texts(field, env)),
         _ => {}

@@ -71,7 +71,7 @@ pub struct Import {
     /// As written.
     pub name: String,
     /// Whether the project has to provide it for the file to load.
-    pub is_needed: bool,
+    pub is_unconditional: bool,
 }
 
 /// A place where code reads an environment variable.
@@ -121,7 +121,8 @@ impl App {
             app.named_variables = names.map(|(_, name)| name.to_owned()).collect();
         }
         if page::may_import(path) {
-            let import = |name: &str| Import { line: 1, name: name.to_owned(), is_needed: false };
+            let import =
+                |name: &str| Import { line: 1, name: name.to_owned(), is_unconditional: false };
             app.imports = page::imports(text).map(import).collect();
         } else if class == Class::Docs {
             app.literals = downloads(text);
@@ -150,8 +151,8 @@ impl App {
                 Item::Qualifier => app.crates.push(name),
                 _ if model.is_inline_test(found.bytes.start) => {}
                 Item::Import | Item::OptionalImport => {
-                    let is_needed = item == Item::Import && !has_own_packages;
-                    app.imports.push(Import { line: found.last_line, name, is_needed });
+                    let is_unconditional = item == Item::Import && !has_own_packages;
+                    app.imports.push(Import { line: found.last_line, name, is_unconditional });
                 }
                 Item::OwnPackages => has_own_packages = true,
                 Item::Url => app.requested.extend(url_paths(&model.text[found.bytes.clone()])),

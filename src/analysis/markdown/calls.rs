@@ -18,7 +18,7 @@ static TASK_RUNNERS: [ScriptRunner; 2] = [
 ];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Call {
+pub struct ScriptCall {
     pub line: u32,
     /// The kind of file that has to define the script, as in [`ScriptRunner::file`].
     pub defined_in: String,
@@ -36,7 +36,7 @@ pub struct Shell {
 }
 
 impl Shell {
-    pub fn read(&mut self, first_line: u32, code: &str) -> Vec<Call> {
+    pub fn read(&mut self, first_line: u32, code: &str) -> Vec<ScriptCall> {
         let mut calls = Vec::new();
         for (line, text) in (first_line..).zip(code.lines()) {
             // Most code in a document is no such command, and is not worth parsing.
@@ -60,7 +60,7 @@ impl Shell {
         calls
     }
 
-    fn call(&self, line: u32, program: &str, arguments: &[String]) -> Option<Call> {
+    fn call(&self, line: u32, program: &str, arguments: &[String]) -> Option<ScriptCall> {
         let runner = runner(program)?;
         let (mut dir, mut workspace, mut words) = (self.dir.clone(), None, Vec::new());
         let mut arguments = arguments.iter().map(String::as_str).take_while(|word| *word != "--");
@@ -83,7 +83,7 @@ impl Shell {
         let script = (runner.script)(&words)?;
         let is_name = |c: char| c.is_alphanumeric() || "-_:".contains(c);
         let is_placeholder = !script.chars().all(is_name) || script.to_lowercase() != script;
-        (!script.is_empty() && !is_placeholder).then(|| Call {
+        (!script.is_empty() && !is_placeholder).then(|| ScriptCall {
             line,
             defined_in: runner.file.to_owned(),
             script: script.to_owned(),

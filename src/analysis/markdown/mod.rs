@@ -8,7 +8,7 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 use serde::{Deserialize, Serialize};
 
 use self::anchors::Anchors;
-pub use self::calls::Call;
+pub use self::calls::ScriptCall;
 use self::calls::Shell;
 use crate::sys::Lines;
 use crate::sys::pattern::pattern;
@@ -19,8 +19,8 @@ const SHELLS: [&str; 10] =
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     pub links: Vec<Link>,
-    pub calls: Vec<Call>,
-    /// Links to headings of its own that it lacks, each without its `#`.
+    pub calls: Vec<ScriptCall>,
+    /// Links to headings that this document lacks. The target is the anchor, without its `#`.
     pub dead_anchors: Vec<Link>,
 }
 
@@ -37,7 +37,7 @@ impl Document {
         let lines = Lines::of(text);
         let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
         let parser = Parser::new_ext(text, options);
-        // A reference is fixed where it is defined, not where it is used.
+        // A reference link is reported at its definition, which is the line to change.
         let mut links: Vec<Link> = (parser.reference_definitions().iter())
             .filter_map(|(_, definition)| {
                 Link::new(lines.at(definition.span.start), &definition.dest)
@@ -67,11 +67,11 @@ impl Document {
                     | Tag::Image { link_type: LinkType::Inline, dest_url, .. },
                 ) => links.extend(Link::new(lines.at(span.end - 1), &dest_url)),
                 Event::Html(html) | Event::InlineHtml(html) => {
-                    in_html_comment |= html.contains("<!--");
-                    if !in_html_comment {
-                        links.extend(html_links(line, &html));
-                    }
-                    in_html_comment &= !html.contains("-->");
+                    let html =
+                        if in_html_comment { format!("<!--{html}") } else { html.to_string() };
+                    let html = pattern!(r"(?s)<!--.*?-->").replace_with(&html, |[_]| String::new());
+                    in_html_comment = html.contains("<!--");
+                    links.extend(html_links(line, html.split("<!--").next().unwrap_or_default()));
                 }
                 Event::Start(Tag::CodeBlock(kind)) => block = is_shell(&kind).then(Shell::default),
                 Event::End(TagEnd::CodeBlock) => block = None,
@@ -124,7 +124,7 @@ mod tests {
     fn links_are_found_in_every_form_but_not_in_code_or_comments() {
         let document = Document::parse(
             "[a](a%20%EA%B0%80.md#top) [web](https://example.com/x) [top](#top) [b][ref]\n\n\
-             <img src=\"c.png\">\n\n<!--\n<a href=\"old.md\">\n-->\n\n`[x](code.md)`\n\n[ref]: b.md\n",
+             <p><img src=\"c.png\"> <!-- x -->\n\n<!-- y --> <!--\n<a href=\"old.md\">\n-->\n\n`[x](code.md)`\n\n[ref]: b.md\n",
         );
         let links: Vec<_> =
             (document.links.iter()).map(|link| (link.line, link.path.as_str())).collect();

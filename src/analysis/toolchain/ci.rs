@@ -7,7 +7,7 @@ use crate::analysis::Files;
 use crate::analysis::workflow::{self, Workflows};
 use crate::lang::Language;
 use crate::lang::api::build::{
-    Call, Ci, Folder, Part, Programs, Role, Step, Unfolder, all_tools, can_check,
+    Call, Ci, Expander, Folder, Part, Programs, Role, Step, all_tools, can_check,
 };
 use crate::sys::{path, text, words};
 
@@ -23,7 +23,7 @@ pub fn read(files: &Files) -> Ci {
     let Workflows { jobs, unreadable } = Workflows::read(files);
     let opaque = unreadable.iter().map(|file| line(file, "could not be read")).collect();
     let mut ci = Ci { steps: Vec::new(), opaque };
-    let mut unfolder = Unfolder { budget: MAX_CALLS, ..Unfolder::new(files) };
+    let mut expander = Expander { budget: MAX_CALLS, ..Expander::new(files) };
     for (job, workflow::Job { file, steps }) in jobs.into_iter().enumerate() {
         for step in steps {
             match step {
@@ -40,7 +40,7 @@ pub fn read(files: &Files) -> Ci {
                             ci.opaque.push(line(&file, "has more steps than were read"));
                             return ci;
                         }
-                        let programs = unfolder.programs(&call);
+                        let programs = expander.programs(&call);
                         ci.steps.push(Step { file: file.clone(), job, call, programs });
                     }
                 }
@@ -74,7 +74,7 @@ pub fn test_script<'a>(ci: &Ci, root: Folder<'a>) -> Option<Part<'a>> {
 
 /// Adds the lint, type and format steps that the parts can run, and names the other checks.
 pub fn complete(ci: &Ci, files: &Files, root: &str, parts: &[Part<'_>], toolchain: &mut Toolchain) {
-    let programs_of = |check: &str| Unfolder::new(files).command(root, check);
+    let programs_of = |check: &str| Expander::new(files).command(root, check);
     let mut running: Vec<Call> =
         toolchain.checks.iter().flat_map(|check| programs_of(check)).collect();
     let mut not_run = std::mem::take(&mut toolchain.not_run);

@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Files, Target};
-use crate::lang::api::build::{Ci, Folder, Lint, Part, Role, Unfolder, matches_name, task_runner};
+use crate::lang::api::build::{Ci, Expander, Folder, Lint, Part, Role, matches_name, task_runner};
 use crate::lang::{Class, LANGUAGES, Language, is_aside};
 use crate::sys::path;
 pub use steps::hidden_by_a_failure;
@@ -166,7 +166,7 @@ impl<'a> Place<'a> {
     /// The parts inside a folder that `outer` does not test. It stops at one more than the limit.
     fn parts_below(&self, top: Folder<'a>, outer: &[Part<'a>], ci: &Ci) -> Vec<Part<'a>> {
         let tested: BTreeSet<String> = (outer.iter().flat_map(|part| &part.checks))
-            .flat_map(|check| Unfolder::new(top.files).command(top.root, check))
+            .flat_map(|check| Expander::new(top.files).command(top.root, check))
             .filter(|call| Role::of(call) == Role::Test)
             .map(|call| call.dir)
             .collect();

@@ -4,7 +4,7 @@
 //! an old failure, a step that is broken anew would look just the same.
 
 use crate::analysis::Files;
-use crate::lang::api::build::{Call, Role, Unfolder, can_fail};
+use crate::lang::api::build::{Call, Expander, Role, can_fail};
 
 /// The options with which a runner stops at its first failure.
 const STOPPING: &str = "--bail -failfast --failfast --fail-fast --stop-on-failure";
@@ -14,7 +14,7 @@ pub fn hidden_by_a_failure(check: &str, files: &Files) -> Option<String> {
     // After `;`, the last command gives the status, and so a new failure there is seen.
     let last = check.rsplit([';', '\n']).next();
     let last = last.filter(|last| last.contains("&&") || !check.contains("&&"));
-    let mut steps = Unfolder::new(files).command("", last.unwrap_or(check));
+    let mut steps = Expander::new(files).command("", last.unwrap_or(check));
     steps.retain(|step| can_fail(step) && (step.is_plain || Role::of(step) != Role::Chore));
     let shown = |step: &Call| step.words.join(" ");
     if let Some(step) = steps.iter().find(|step| step.has(STOPPING)) {

@@ -27,6 +27,26 @@ fn cargo_tests_the_workspace_or_the_member_in_focus() {
 }
 
 #[test]
+fn a_package_manager_is_followed_to_the_scripts_that_it_runs() {
+    let scripts = r#""test": "mocha", "lint:a": "eslint", "lint:a:fix": "biome""#;
+    let project = Project::folder(&[
+        ("package.json", &format!(r#"{{"workspaces": ["a"], "scripts": {{{scripts}}}}}"#)),
+        ("a/package.json", r#"{"scripts": {"test": "vitest"}}"#),
+    ]);
+    for (command, expected) in [
+        ("pnpm -r test", "vitest"),
+        ("pnpm run -r test", "vitest"),
+        ("npm test -- -r esm", "mocha"),
+        ("run-s 'lint:*:fix'", "biome"),
+        ("pnpm run '/^lint:.*$/'", "eslint biome"),
+    ] {
+        let calls = Expander::new(&project.files()).command("", command);
+        let programs = Vec::from_iter(calls.iter().map(|call| call.program()));
+        assert_eq!(programs.join(" "), expected, "{command}");
+    }
+}
+
+#[test]
 fn the_language_in_focus_picks_among_manifests() {
     let files =
         [("go.mod", "require x v1"), ("package.json", r#"{"scripts": {"test": "node --test"}}"#)];

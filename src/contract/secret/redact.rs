@@ -7,33 +7,44 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-/// Ends a name whose value is a password, or a key if it has a digit in it.
-const NAME: &str = r"(?:(password|passwd|passphrase|pwd|_pass|secret(?:[_.-]?key)?)|token|(?:api|access|private|signing|encryption)[_.-]?key)";
+/// The endings of names that hold a secret. The group marks those of passwords. The value of any
+/// other name counts only if it has a digit.
+const SECRET_NAME: &str = r"(?:(password|passwd|passphrase|pwd|_pass|secret(?:[_.-]?key)?)|token|(?:api|access|private|signing|encryption)[_.-]?key)";
 
-/// One word that is no placeholder, a word that only starts like one, or a phrase.
-const QUOTED: &str =
-    r#"[a-z]?["']([^\s"'$<{%][^\s"']{5,}|[$%]\w*[^\w\s"'{(/.:$][^\s"']{4,}|\w[\w !@#-]{7,})["']"#;
+/// A quoted word or phrase, unless it is a placeholder such as `${NAME}`.
+const QUOTED: &str = r#"[a-z]?(?:"""|'''|["'`])([^\s"'`$<{%][^\s"']{5,}|[$%]\w*[^\w\s"'`{(/.:$][^\s"']{4,}|\w[\w !@#,.?-]{7,})["'`]"#;
 
 static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
-    let operator = r#"["'\])]*(?: *: *&?\w+)? *(?::=|=>|[=:]|value=|\|\||\?\?|or ) *"#;
-    compile(&format!("{NAME}{operator}{QUOTED}"))
+    let annotation = r"(?: *: *(?:&'\w+ )?[\w&\[\]<>.?| ]{1,40})?";
+    let operator = r"(?::=|=>|[=:]|value=|\|\||\?\?|or )";
+    compile(&format!(r#"{SECRET_NAME}["'\])]*{annotation}[ \t]*{operator}\s*{QUOTED}"#))
 });
 
 /// What a setting falls back on where the environment lacks it.
 static DEFAULTED: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&format!(r#"(?:env|config)[\w.]*\(["']\w*{NAME}["'], *(?:default *= *)?{QUOTED}"#))
+    compile(&format!(
+        r#"(?:env|config)[\w.]*\(["']\w*{SECRET_NAME}["'], *(?:default *= *)?{QUOTED}"#
+    ))
 });
 
 /// In settings and scripts, a value is a secret even without quotes.
-static SET: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&format!(r#"{NAME} *[=:] *([^\s"'$<{{%\[(`!*&][^\s(]{{5,}})(?:\s|\z)"#))
+static UNQUOTED: LazyLock<Regex> = LazyLock::new(|| {
+    compile(&format!(r#"{SECRET_NAME} *[=:] *([^\s"'$<{{%\[(`!*&][^\s(]{{5,}})(?:\s|\z)"#))
 });
 
-static IN_CONTEXT: LazyLock<Regex> = LazyLock::new(|| {
+/// A setting that has its line to itself may hold spaces and brackets.
+static WHOLE_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    let value = r#"([^\s"'$<{%\[(`!*&|>#][^\r\n]{4,}[^\s,()])"#;
+    compile(&format!(
+        r"(?m)^[ \t-]*(?:export )?[\w.-]*{SECRET_NAME}[ \t]*[=:][ \t]*{value}[ \t\r]*$"
+    ))
+});
+
+static BY_SURROUNDINGS: LazyLock<Regex> = LazyLock::new(|| {
     let in_url = r#"://[^\s/:@"']*:([^\s/@"'$<{%][^\s/@"']*)@"#;
     let in_header = r"\b(?:bearer|basic) ([\w.~+/=-]*\d[\w.~+/=-]{15,})";
     let web_token = r"\b(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})";
-    // With headers, as an encrypted key has, or quoted line by line.
+    // A private key may have headers, or be quoted line by line.
     let key = r#"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----([\w\s+/=:,.\\"'#-]{64,}?)-----END"#;
     let long_key = r#"[_-]key["']? *[=:] *["']?([a-z+/-]*\d[a-z0-9+/=-]{20,})"#;
     let in_connection = r#"[;?&]\w*(?:password|pwd)=([^\s;&"'`$<{%+]{4,})"#;
@@ -58,21 +69,21 @@ pub enum TextKind {
     /// Source code, or a prompt that quotes it.
     Code,
     /// Settings and scripts, or a conversation that may quote them.
-    Other,
+    SettingsOrProse,
 }
 
 pub fn redact(text: &str, kind: TextKind) -> String {
     let by_shape =
         super::find(text).map(|found| (found.offset..found.offset + found.text.len(), found.kind));
     let mut spans: Vec<(Range<usize>, &str)> = by_shape.collect();
-    for found in IN_CONTEXT.captures_iter(text.as_bytes()) {
+    for found in BY_SURROUNDINGS.captures_iter(text.as_bytes()) {
         let value = found.iter().skip(1).flatten().next();
         spans.extend(value.map(|value| (value.range(), "a credential")));
     }
 
-    for pattern in
-        [&ASSIGNED, &DEFAULTED].into_iter().chain((kind == TextKind::Other).then_some(&SET))
-    {
+    let unquoted =
+        [&UNQUOTED, &WHOLE_LINE].into_iter().filter(|_| kind == TextKind::SettingsOrProse);
+    for pattern in [&ASSIGNED, &DEFAULTED].into_iter().chain(unquoted) {
         for found in pattern.captures_iter(text.as_bytes()) {
             let is_password = found.get(1).is_some();
             let value = (found.get(2))
@@ -103,7 +114,7 @@ mod tests {
     fn kind_of(path: &str) -> TextKind {
         let is_code =
             [".py", ".js", ".ts", ".rs", ".go", ".java"].iter().any(|end| path.ends_with(end));
-        if is_code { TextKind::Code } else { TextKind::Other }
+        if is_code { TextKind::Code } else { TextKind::SettingsOrProse }
     }
 
     #[test]
@@ -135,6 +146,13 @@ mod tests {
             ("a.xml", "<add key='ApiKey' value='Zq9xhorse'/>".to_owned()),
             ("Dockerfile", "ENV DB_PASSWORD Zq9xhorse".to_owned()),
             ("a.sh", "mysql --password Zq9xhorse".to_owned()),
+            ("a.rs", "const PASSWORD: &'static str = \"Zq9xhorse\";".to_owned()),
+            ("a.py", "password: Optional[str] = 'Zq9xhorse'".to_owned()),
+            ("a.go", "password\t= `Zq9xhorse`".to_owned()),
+            ("a.ts", "const password =\n  'correct horse, Zq9x.'".to_owned()),
+            ("a.py", "password = '''Zq9xhorse'''".to_owned()),
+            ("a.ini", "PASSWORD=Zq9x(horse".to_owned()),
+            ("a.yml", "password: correct horse Zq9x".to_owned()),
             ("a.txt", key("")),
             ("a.txt", key("Proc-Type: 4,ENCRYPTED\n\n")),
         ] {

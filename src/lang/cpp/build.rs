@@ -109,7 +109,7 @@ impl Build for Cpp {
             .then_some(Role::Test)
     }
 
-    fn unfold(&self, _: &Call, _: &mut Unfolder<'_>) -> Option<Vec<Call>> {
+    fn expand(&self, _: &Call, _: &mut Expander<'_>) -> Option<Vec<Call>> {
         None
     }
 }

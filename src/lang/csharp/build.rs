@@ -118,7 +118,7 @@ impl Build for CSharp {
         call.is("dotnet", "format csharpier").then(|| Role::of_formatter(only_checks))
     }
 
-    fn unfold(&self, _: &Call, _: &mut Unfolder<'_>) -> Option<Vec<Call>> {
+    fn expand(&self, _: &Call, _: &mut Expander<'_>) -> Option<Vec<Call>> {
         None
     }
 }

@@ -86,7 +86,7 @@ impl Build for Go {
         call.is("gofmt gofumpt goimports", "").then(|| Role::of_formatter(!call.has("-w")))
     }
 
-    fn unfold(&self, _: &Call, _: &mut Unfolder<'_>) -> Option<Vec<Call>> {
+    fn expand(&self, _: &Call, _: &mut Expander<'_>) -> Option<Vec<Call>> {
         None
     }
 }

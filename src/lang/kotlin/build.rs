@@ -32,7 +32,7 @@ impl Build for Kotlin {
         call.is("ktlint", "").then(|| Role::of_formatter(!call.has("-F --format")))
     }
 
-    fn unfold(&self, _: &Call, _: &mut Unfolder<'_>) -> Option<Vec<Call>> {
+    fn expand(&self, _: &Call, _: &mut Expander<'_>) -> Option<Vec<Call>> {
         None
     }
 }

@@ -105,10 +105,10 @@ impl Build for Php {
         call.is("php-cs-fixer pint rector", "").then(|| Role::of_formatter(only_checks))
     }
 
-    fn unfold(&self, call: &Call, unfolder: &mut Unfolder<'_>) -> Option<Vec<Call>> {
+    fn expand(&self, call: &Call, expander: &mut Expander<'_>) -> Option<Vec<Call>> {
         match call.program() {
             "php" if !call.has("-l -r -v -m -i -S") => call.launched(1),
-            "composer" => composer_script(call, unfolder),
+            "composer" => composer_script(call, expander),
             _ => None,
         }
     }
@@ -152,7 +152,7 @@ impl Composer {
             folder.files.under(&folder.path(dir)).any(|file| file.ends_with("Test.php"))
         };
         let has_script = || {
-            let programs = Unfolder::new(folder.files).command(folder.dir, "composer test");
+            let programs = Expander::new(folder.files).command(folder.dir, "composer test");
             self.0.pointer("/scripts/test").is_some() && can_check(&programs)
         };
         let in_ci = ci.programs_in(folder.dir).filter(|(_, call)| call.program() == "phpunit");
@@ -204,11 +204,11 @@ fn lines(script: &Value) -> Vec<&str> {
     list.iter().filter_map(Value::as_str).collect()
 }
 
-fn composer_script(call: &Call, unfolder: &mut Unfolder<'_>) -> Option<Vec<Call>> {
+fn composer_script(call: &Call, expander: &mut Expander<'_>) -> Option<Vec<Call>> {
     let (["run" | "run-script", name, ..] | [name, ..]) = call.operands()[..] else { return None };
-    let composer = Composer::read(unfolder.files, &call.dir);
+    let composer = Composer::read(expander.files, &call.dir);
     let lines = lines(composer.0["scripts"].get(name)?);
-    unfolder.note(&call.dir, MANIFEST, name, lines.join("\n"));
+    expander.record(&call.dir, MANIFEST, name, lines.join("\n"));
     let shell = Call { label: name.into(), ..call.clone() };
     // `@` starts PHP, Composer or another script, and `::` names a method that Composer calls.
     let commands = lines.iter().filter(|line| !line.contains("::") && !line.starts_with("@putenv"));

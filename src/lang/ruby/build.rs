@@ -119,9 +119,9 @@ impl Build for Ruby {
     }
 
     /// A Rakefile is a program, so its tasks cannot be followed.
-    fn unfold(&self, call: &Call, unfolder: &mut Unfolder<'_>) -> Option<Vec<Call>> {
+    fn expand(&self, call: &Call, expander: &mut Expander<'_>) -> Option<Vec<Call>> {
         if call.program() == "rake" {
-            unfolder.note_file(&call.dir, "Rakefile");
+            expander.record_file(&call.dir, "Rakefile");
         }
         None
     }

@@ -105,7 +105,7 @@ impl Build for Rust {
             .then(|| Role::of_formatter(call.has("--check")))
     }
 
-    fn unfold(&self, _: &Call, _: &mut Unfolder<'_>) -> Option<Vec<Call>> {
+    fn expand(&self, _: &Call, _: &mut Expander<'_>) -> Option<Vec<Call>> {
         None
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Effect, Tool, jobs};
+use super::{Effect, Tool, ToolCall, jobs};
 use crate::job::Found;
 use crate::mcp::reply::{Advice, Reply};
 use crate::run::{self, LockedRun, Move, Phase, Rejected, Run, background};
@@ -27,10 +27,10 @@ pub struct Start {
 
 impl Tool for Start {
     const NAME: &str = "selfdex_run";
-    const EFFECT: Effect = Effect::Advances;
+    const EFFECT: Effect = Effect::Mutates;
     const OPEN_WORLD: bool = true;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let run = call.find(&self.id)?;
         match run.state.stage.phase() {
             _ if run.is_moving() => standing(&run),
@@ -51,10 +51,10 @@ pub struct Verify {
 
 impl Tool for Verify {
     const NAME: &str = "selfdex_verify";
-    const EFFECT: Effect = Effect::Advances;
+    const EFFECT: Effect = Effect::Mutates;
     const OPEN_WORLD: bool = true;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         detach(call, &call.find(&self.id)?, Move::Verify)
     }
 }
@@ -74,7 +74,7 @@ impl Tool for Status {
     const NAME: &str = "selfdex_status";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let timeout =
             Duration::from_secs(self.wait_seconds.unwrap_or(u64::MAX).min(MAX_WAIT_SECONDS));
         match call.find_any(&self.id)? {
@@ -96,9 +96,9 @@ pub struct Reject {
 
 impl Tool for Reject {
     const NAME: &str = "selfdex_reject";
-    const EFFECT: Effect = Effect::Closes;
+    const EFFECT: Effect = Effect::Destroys;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         match run::reject(&call.context, &self.id, self.why.as_deref())? {
             Rejected::Contract(run) => Reply::report(&run.report()),
             Rejected::Candidate(decision) => {
@@ -119,9 +119,9 @@ pub struct Cancel {
 
 impl Tool for Cancel {
     const NAME: &str = "selfdex_cancel";
-    const EFFECT: Effect = Effect::Closes;
+    const EFFECT: Effect = Effect::Destroys;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         match call.find_any(&self.id)? {
             Found::Job(job) => jobs::reply(&job.cancel(&call.context)?.report()),
             Found::Run(run) => Reply::report(
@@ -131,7 +131,7 @@ impl Tool for Cancel {
     }
 }
 
-fn detach(call: &Call, run: &Run, job: Move) -> Result<Reply> {
+fn detach(call: &ToolCall, run: &Run, job: Move) -> Result<Reply> {
     match background::detach(run, &call.context, job) {
         Ok(()) => standing(&background::wait(run, &call.context, Duration::ZERO)?),
         refusal => Reply::report(&run.report_after(refusal)?),

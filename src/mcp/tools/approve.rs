@@ -4,7 +4,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Effect, Tool};
+use super::{Effect, Tool, ToolCall};
 use crate::contract::Approval;
 use crate::mcp::consent::Question;
 use crate::mcp::reply::Reply;
@@ -23,9 +23,9 @@ pub struct Approve {
 
 impl Tool for Approve {
     const NAME: &str = "selfdex_approve";
-    const EFFECT: Effect = Effect::Advances;
+    const EFFECT: Effect = Effect::Mutates;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let run = call.find(&self.id)?;
         if run.state.is_open() {
             return Reply::report(&run.report());
@@ -34,7 +34,7 @@ impl Tool for Approve {
         let contract = &run.stored.contract;
         // The phrase that the person types names each zone.
         let zones = Vec::from_iter(contract.allow.iter().copied());
-        let consent = call.heard.consent(question(&run), &call.context.env);
+        let consent = call.form_state.consent(question(&run), &call.context.env);
         let approval = match consent.and_then(|consent| Approval::grant(contract, consent, &zones))
         {
             Ok(approval) => approval,

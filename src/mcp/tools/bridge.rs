@@ -7,12 +7,12 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Effect, Tool};
+use super::{Effect, Tool, ToolCall};
 use crate::bridge::{
-    self, Act, Bridge, Draft, Launch, Outgoing, Placement, Program, Reason, Route,
+    self, Act, AgentProgram, Bridge, Draft, Launch, Outgoing, PanePair, Placement, Reason,
 };
 use crate::contract::Consent;
-use crate::mcp::consent::{Heard, Question};
+use crate::mcp::consent::{FormState, Question};
 use crate::mcp::reply::{Advice, Reply};
 
 use crate::view::bridge as view;
@@ -73,7 +73,7 @@ pub struct Clear {
 pub struct Spawn {
     /// claude or codex.
     #[schemars(with = "String")]
-    agent: Program,
+    agent: AgentProgram,
     /// Only if the person named one.
     model: Option<String>,
     /// The folder that it works in; yours by default.
@@ -89,7 +89,7 @@ impl Tool for List {
     const NAME: &str = "selfdex_bridge_list";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let listing = Bridge::open(&call.context, None)?.list()?;
         Reply::new(&listing, view::listing(&listing), Advice::default())
     }
@@ -97,15 +97,15 @@ impl Tool for List {
 
 impl Tool for Message {
     const NAME: &str = "selfdex_bridge_message";
-    const EFFECT: Effect = Effect::Advances;
+    const EFFECT: Effect = Effect::Mutates;
     const OPEN_WORLD: bool = true;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let draft =
             Draft { body: self.body, act: self.act, topic: self.id, attachment: self.attachment };
         let bridge = Bridge::open(&call.context, self.from)?;
         let mut outgoing = bridge.prepare(&self.target, draft.check()?)?;
-        confirm_contact(&bridge, &mut call.heard, &outgoing.route, Some(&outgoing))?;
+        confirm_contact(&bridge, &mut call.form_state, &outgoing.route, Some(&outgoing))?;
         bridge.send(&mut outgoing)?;
         let advice = match outgoing.tag {
             Some((Act::Think, _)) => "They will wait. Send your answer when you have it.",
@@ -120,11 +120,11 @@ impl Tool for Read {
     const NAME: &str = "selfdex_bridge_read";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let bridge = Bridge::open(&call.context, self.from)?;
         // A route leads only to an agent, so a shell's screen stays out of a sandboxed model's reach.
         let route = bridge.route(&self.target)?;
-        confirm_contact(&bridge, &mut call.heard, &route, None)?;
+        confirm_contact(&bridge, &mut call.form_state, &route, None)?;
         let reading = bridge.read(&route.to, self.lines.unwrap_or(bridge::DEFAULT_LINES))?;
         Reply::new(&reading, view::reading(&reading), Advice::default())
     }
@@ -132,15 +132,15 @@ impl Tool for Read {
 
 impl Tool for Clear {
     const NAME: &str = "selfdex_bridge_clear";
-    const EFFECT: Effect = Effect::Closes;
+    const EFFECT: Effect = Effect::Destroys;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let bridge = Bridge::open(&call.context, self.from)?;
         let route = bridge.route(&self.target)?;
         let (title, phrase) =
             ("Clear the conversation in another pane?", format!("clear {}", route.to.pane.id));
         let question = Question::titled(title, view::between(&route), phrase, route.subject());
-        consent(&bridge, &mut call.heard, question)?;
+        consent(&bridge, &mut call.form_state, question)?;
         bridge.clear(&route)?;
         Reply::new(&route, view::cleared(&route), Advice::default())
     }
@@ -148,44 +148,46 @@ impl Tool for Clear {
 
 impl Tool for Spawn {
     const NAME: &str = "selfdex_bridge_spawn";
-    const EFFECT: Effect = Effect::Advances;
+    const EFFECT: Effect = Effect::Mutates;
     const OPEN_WORLD: bool = true;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let bridge = Bridge::open(&call.context, self.from)?;
         let placement = self.placement.unwrap_or(Placement::Pane);
         let launch =
             Launch::new(self.agent, self.model.as_deref(), self.cwd.as_deref(), placement)?;
         let (title, phrase) =
             ("Start another agent, with its own permissions?", format!("start {}", self.agent));
-        let beside = bridge.caller()?.occupant.occupant_id;
-        let question = Question::titled(title, view::launch(&launch), phrase, beside);
-        consent(&bridge, &mut call.heard, question)?;
+        let caller_id = bridge.caller()?.occupant.occupant_id;
+        let question = Question::titled(title, view::launch(&launch), phrase, caller_id);
+        consent(&bridge, &mut call.form_state, question)?;
         let spawned = bridge.spawn(launch)?;
-        let advice = view::unready(&spawned).map(Advice::say).unwrap_or_default();
+        let advice = view::not_ready_note(&spawned).map(Advice::say).unwrap_or_default();
         Reply::new(&spawned, view::spawned(&spawned), advice)
     }
 }
 
-fn consent(bridge: &Bridge<'_>, heard: &mut Heard, question: Question) -> Result<Consent> {
+fn consent(bridge: &Bridge<'_>, form_state: &mut FormState, question: Question) -> Result<Consent> {
     let next_step = "Tell the person, and stop. Do not reach the pane in another way.";
-    let consent = heard.consent(question, &bridge.context.env);
+    let consent = form_state.consent(question, &bridge.context.env);
     consent.map_err(|refusal| Reason::NotConfirmed.because(refusal.message, next_step))
 }
 
 /// Asks the person whether the two panes may talk, unless they have said so already.
 fn confirm_contact(
     bridge: &Bridge<'_>,
-    heard: &mut Heard,
-    route: &Route,
+    form_state: &mut FormState,
+    route: &PanePair,
     first: Option<&Outgoing>,
 ) -> Result<()> {
-    // An answer that was given counts, even if another form was agreed to meanwhile.
-    if bridge.is_confirmed(route)? && matches!(heard, Heard::NotAsked | Heard::Nothing(_)) {
+    // If this call carries the person's answer, it counts even when the panes are confirmed.
+    if bridge.is_confirmed(route)?
+        && matches!(form_state, FormState::NotAsked | FormState::Unavailable(_))
+    {
         return Ok(());
     }
     let (title, phrase) =
         ("Let this agent talk to another pane?", format!("talk to {}", route.to.pane.id));
     let question = Question::titled(title, view::to_talk(route, first), phrase, route.subject());
-    bridge.confirm(route, consent(bridge, heard, question)?)
+    bridge.confirm(route, consent(bridge, form_state, question)?)
 }

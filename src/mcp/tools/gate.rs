@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Effect, Tool};
+use super::{Effect, Tool, ToolCall};
 use crate::contract::{Agent, Code, Finding, digest};
 use crate::gate::{self, Request};
 use crate::github::CiTimeout;
@@ -50,10 +50,10 @@ pub struct Gate {
 
 impl Tool for Gate {
     const NAME: &str = "selfdex_gate";
-    const EFFECT: Effect = Effect::Advances;
+    const EFFECT: Effect = Effect::Mutates;
     const OPEN_WORLD: bool = true;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         if self.waive.as_ref().is_some_and(|why| why.trim().is_empty()) {
             bail!(Problem::new("`waive` is empty", "Say why, for the record, or leave it out."));
         }
@@ -90,7 +90,10 @@ impl Tool for Gate {
                 gate::Question::Push(outgoing) => to_push(run, outgoing),
                 gate::Question::PullRequest(draft) => to_open(run, draft),
             };
-            Ok(call.heard.consent(question, &call.context.env).inspect_err(|_| refused = true)?)
+            Ok(call
+                .form_state
+                .consent(question, &call.context.env)
+                .inspect_err(|_| refused = true)?)
         })?;
         // A post-merge hook that is left out refuses nothing.
         if refused || (needs_terminal && !report.findings.is_empty()) {
@@ -113,10 +116,10 @@ pub struct Ci {
 
 impl Tool for Ci {
     const NAME: &str = "selfdex_ci";
-    const EFFECT: Effect = Effect::Advances;
+    const EFFECT: Effect = Effect::Mutates;
     const OPEN_WORLD: bool = true;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         // Making sure of a pass takes a while longer, and Codex gives a tool 60 seconds.
         let wait = Duration::from_secs(self.wait_seconds.unwrap_or(u64::MAX).min(30));
         let timeout = CiTimeout::new(wait, &call.context.env)?;

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Effect, Tool};
+use super::{Effect, Tool, ToolCall};
 use crate::contract::Finding;
 use crate::job::{self, Choice, DEFAULT_TIMEOUT, Found, Job, Report, Request, ReviewRequest};
 use crate::mcp::Access;
@@ -46,10 +46,10 @@ pub struct Review {
 
 impl Tool for Review {
     const NAME: &str = "selfdex_review";
-    const EFFECT: Effect = Effect::Advances;
+    const EFFECT: Effect = Effect::Mutates;
     const OPEN_WORLD: bool = true;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let checkout = checkout_at(self.project_root.as_deref())?;
         let mut words = vec!["selfdex".to_owned(), "review".to_owned()];
         words.extend(self.scope.map(|scope| format!("--scope={scope}")));
@@ -99,10 +99,10 @@ pub struct Ask {
 
 impl Tool for Ask {
     const NAME: &str = "selfdex_ask";
-    const EFFECT: Effect = Effect::Advances;
+    const EFFECT: Effect = Effect::Mutates;
     const OPEN_WORLD: bool = true;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let checkout = checkout_at(self.project_root.as_deref())?;
         let mut words = vec!["selfdex".to_owned(), "ask".to_owned()];
         words.extend(self.agent.iter().map(|name| format!("--agent={name}")));
@@ -118,7 +118,7 @@ impl Tool for Ask {
     }
 }
 
-impl Call {
+impl ToolCall {
     /// Over HTTP, no job can be seen, and only the runs of registered projects.
     pub(super) fn find_any(&self, id: &str) -> Result<Found> {
         match self.access {
@@ -143,7 +143,7 @@ fn checkout_at(dir: Option<&Path>) -> Result<Repo> {
 
 /// `words` are the command that would do the same at a terminal.
 fn start(
-    call: &mut Call,
+    call: &mut ToolCall,
     checkout: &Repo,
     request: Request,
     page: Page,
@@ -156,7 +156,7 @@ fn start(
     }
     let page = page.append(view::routes(&checkout.top, request.routes()));
     let question = Question::new(&page, words[1].clone(), serde_json::to_string(&request)?);
-    let Err(finding) = call.heard.consent(question, &call.context.env) else {
+    let Err(finding) = call.form_state.consent(question, &call.context.env) else {
         let job = Job::start(&call.context, checkout, request)?;
         return reply(&job.wait(&call.context, Duration::ZERO)?.report());
     };

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Access;
-use super::consent::Heard;
+use super::consent::FormState;
 use super::reply::Reply;
 use crate::run::Run;
 use crate::store::{Context, Registry};
@@ -58,22 +58,21 @@ pub trait Tool: DeserializeOwned + JsonSchema + 'static {
     /// Whether it can reach a remote or a model provider, itself or through an agent.
     const OPEN_WORLD: bool = false;
 
-    fn call(self, call: &mut Call) -> Result<Reply>;
+    fn call(self, call: &mut ToolCall) -> Result<Reply>;
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
     Reads,
-    /// Moves a run on, within what a person consents to.
-    Advances,
-    Closes,
+    Mutates,
+    Destroys,
 }
 
 /// What every tool is handed.
-pub struct Call {
+pub struct ToolCall {
     pub context: Context,
     pub access: Access,
-    pub heard: Heard,
+    pub form_state: FormState,
 }
 
 #[derive(Clone, Copy)]
@@ -81,7 +80,7 @@ pub struct Entry {
     pub name: &'static str,
     pub effect: Effect,
     pub describe: fn() -> model::Tool,
-    pub call: fn(Value, &mut Call) -> Result<Reply>,
+    pub call: fn(Value, &mut ToolCall) -> Result<Reply>,
 }
 
 pub fn offered(access: Access) -> impl Iterator<Item = Entry> {
@@ -114,12 +113,12 @@ fn describe<T: Tool>() -> model::Tool {
     schema.entry("properties").or_insert(Value::Object(Default::default()));
     let hints = ToolAnnotations::new()
         .read_only(T::EFFECT == Effect::Reads)
-        .destructive(T::EFFECT == Effect::Closes)
+        .destructive(T::EFFECT == Effect::Destroys)
         .open_world(T::OPEN_WORLD);
     model::Tool::new(T::NAME, description, schema.clone()).with_annotations(hints)
 }
 
-impl Call {
+impl ToolCall {
     fn find(&self, id: &str) -> Result<Run> {
         let run = Run::find(&self.context.home, id)?;
         if !self.visible()?(&run) {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Effect, Tool, only_registered};
+use super::{Effect, Tool, ToolCall, only_registered};
 use crate::contract::{Effort, Grants, Proof, WorkType, Zone};
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
@@ -109,7 +109,7 @@ impl Tool for Plan {
     const NAME: &str = "selfdex_plan";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let request = self.request(call)?;
         let plan = if call.access == Access::Remote {
             let mut plan = plan::draft(&call.context, &request)?;
@@ -135,7 +135,7 @@ impl Tool for Plan {
 }
 
 impl Plan {
-    fn request(self, call: &Call) -> Result<Request> {
+    fn request(self, call: &ToolCall) -> Result<Request> {
         if call.access == Access::Remote && self.project_id.is_none() {
             return Err(only_registered().into());
         }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Effect, Tool, jobs};
+use super::{Effect, Tool, ToolCall, jobs};
 use crate::contract::secret;
 use crate::job::Found;
 use crate::mcp::Access;
@@ -25,7 +25,7 @@ impl Tool for Projects {
     const NAME: &str = "selfdex_projects";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let root = call.context.root();
         let listing = view::Projects::load(&root)?;
         let advice = Advice::say("`selfdex_plan` takes a `project_id`.");
@@ -43,7 +43,7 @@ impl Tool for Runs {
     const NAME: &str = "selfdex_runs";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let mut overview = Overview::load(&call.context, call.visible()?)?;
         if call.access == Access::Remote {
             overview
@@ -78,7 +78,7 @@ impl Tool for Show {
     const NAME: &str = "selfdex_show";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         #[derive(Serialize)]
         struct Excerpt<'a> {
             truncated: bool,

@@ -4,7 +4,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Effect, Tool, only_registered};
+use super::{Effect, Tool, ToolCall, only_registered};
 use crate::contract::{Approval, ContractId};
 use crate::mcp::Access;
 use crate::mcp::reply::{Advice, Reply};
@@ -57,7 +57,7 @@ impl Tool for Snapshot {
     const NAME: &str = "selfdex_control_surface_snapshot";
     const EFFECT: Effect = Effect::Reads;
 
-    fn call(self, call: &mut Call) -> Result<Reply> {
+    fn call(self, call: &mut ToolCall) -> Result<Reply> {
         let limit = self.run_limit.unwrap_or(5);
         if limit > MAX_RUNS {
             let next_step = format!("Give one from 0 to {MAX_RUNS}.");
@@ -89,7 +89,7 @@ impl Tool for Snapshot {
     }
 }
 
-fn next_task(call: &Call, id: Option<String>, known: &Projects) -> Result<Option<NextTask>> {
+fn next_task(call: &ToolCall, id: Option<String>, known: &Projects) -> Result<Option<NextTask>> {
     let project = match id {
         Some(id) => ProjectChoice::Registered(id),
         None if call.access == Access::Remote => {

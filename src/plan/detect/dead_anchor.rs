@@ -11,7 +11,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     if is_aside(&file.path) || is_on_site(survey, &file.path) || file.path.ends_with(".mdx") {
         return None;
     }
-    let names = listed(hits.iter().map(|link| format!("#{}", link.path)));
+    let names = name_list(hits.iter().map(|link| format!("#{}", link.path)));
     let notes =
         (hits.iter()).map(|link| (link.line, format!("no heading is called `{}`", link.path)));
     Some(Proposal {

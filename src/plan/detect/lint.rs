@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regex::Regex;
 use serde_json::json;
 
-use super::parts::{is_tool, is_unshipped};
+use super::parts::{is_helper_script, is_unshipped};
 use super::*;
 use crate::analysis::lints::{Hit, Meaning, Skip, Task};
 use crate::lang::names;
@@ -37,7 +37,7 @@ pub fn find(parts: &Parts<'_>, detector: &str) -> Proposals {
 
 fn is_skipped(parts: &Parts<'_>, part: &Part<'_>, (file, hit, task): Place<'_>) -> bool {
     let applies = |skip: &Skip| match skip {
-        Skip::Tools => is_tool(file),
+        Skip::Tools => is_helper_script(file),
         Skip::Migrations => file.contains("migrat"),
         Skip::Libraries => parts.is_library(part),
         Skip::Unshipped => is_unshipped(file),

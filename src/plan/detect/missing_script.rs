@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::survey::cite;
 use super::*;
-use crate::analysis::markdown::Call;
+use crate::analysis::markdown::ScriptCall;
 use crate::lang::api::build::{JUSTFILES, MAKEFILES, Manifest, Recipes, all_planning};
 use crate::sys::path;
 
@@ -15,7 +15,7 @@ pub fn find(parts: &Parts<'_>) -> Proposals {
 
 #[derive(Default)]
 struct Scripts {
-    /// The key is the kind of file, as in [`Call::defined_in`], and its folder.
+    /// The key is the kind of file, as in [`ScriptCall::defined_in`], and its folder.
     manifests: HashMap<(String, String), ScriptFile>,
     /// The folder of each package, by its name.
     packages: HashMap<String, String>,
@@ -58,7 +58,7 @@ impl Scripts {
     }
 
     /// The manifest that should define the script, if it is certain that none does.
-    fn lacking(&self, document: &str, call: &Call) -> Option<&ScriptFile> {
+    fn lacking(&self, document: &str, call: &ScriptCall) -> Option<&ScriptFile> {
         let starts = path::ancestors(path::parent(document));
         let dirs: Vec<String> = match &call.workspace {
             Some(name) if self.packages.contains_key(name) => vec![self.packages[name].clone()],
@@ -85,7 +85,7 @@ impl Scripts {
 }
 
 fn inspect(survey: &Survey<'_>, file: &Parsed, scripts: &Scripts) -> Option<Proposal> {
-    let hits: Vec<(&Call, &ScriptFile)> = (file.facts.document.calls.iter())
+    let hits: Vec<(&ScriptCall, &ScriptFile)> = (file.facts.document.calls.iter())
         .filter_map(|call| Some((call, scripts.lacking(&file.path, call)?)))
         .filter(|(call, _)| !is_run_elsewhere(survey, &file.path, call))
         .collect();
@@ -139,7 +139,7 @@ fn is_about_another_project(survey: &Survey<'_>, document: &str) -> bool {
 }
 
 /// Whether the sentence names another place, as in "Run `make deploy` in the docs submodule."
-fn is_run_elsewhere(survey: &Survey<'_>, document: &str, call: &Call) -> bool {
+fn is_run_elsewhere(survey: &Survey<'_>, document: &str, call: &ScriptCall) -> bool {
     let text = survey.files.text(document).unwrap_or_default();
     let line = text.lines().nth(call.line as usize - 1).unwrap_or_default();
     [" submodule", " repo"].iter().any(|place| line.contains(place)) && line.contains("` in ")

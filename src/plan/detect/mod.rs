@@ -137,7 +137,7 @@ fn scored(
 }
 
 /// Lists each name once, as in "`a`, `b`, `c` and 2 more".
-fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+fn name_list<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     let quoted = names.into_iter().map(|name| format!("`{}`", excerpt(name.as_ref(), 60)));
     let mut names = unique(quoted);
     if names.len() > 4 {

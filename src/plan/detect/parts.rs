@@ -179,7 +179,7 @@ impl<'a> Part<'a> {
 }
 
 /// Whether a file is run by hand, so that what it prints and reads is its own affair.
-pub fn is_tool(file: &str) -> bool {
+pub fn is_helper_script(file: &str) -> bool {
     let names = ["scripts", "script", "tools", "bin", "cli", "commands", "docs", "migrations"];
     (path::parent(file).split('/')).any(|name| names.contains(&name) || name.starts_with('.'))
         || path::name(file).contains("seed")

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::parts::is_tool;
+use super::parts::is_helper_script;
 use crate::analysis::{Cache, Content, Files, History, Patterns, Selection, Target, occurrences};
 use crate::contract::{Evidence, secret};
 use crate::lang::api::build::Planning;
@@ -147,7 +147,7 @@ impl<'a> Survey<'a> {
                 r#"(?:\s>|\s-o\b|--out[\w-]*|\b(?:outfile|output|dest|file|filename)["']? *[:=]|writeFile\w*\()[ =]*["']?([\w./-]+\.\w+)"#
             );
             let builds = self.content.files.iter().filter(|file| {
-                matches!(file.class, Class::Config | Class::Script) || is_tool(&file.path)
+                matches!(file.class, Class::Config | Class::Script) || is_helper_script(&file.path)
             });
             let texts = builds.filter_map(|file| self.files.text(&file.path));
             let mut stems = HashSet::new();

@@ -27,7 +27,7 @@ pub struct Begun {
 
 /// What makes a [`Run`] a slice of another.
 #[derive(Debug, Clone)]
-pub(super) struct Part {
+pub(super) struct SliceOf {
     pub slice: Slice,
     /// The run that it belongs to, as it was when work on the slice started.
     pub parent: Box<Run>,
@@ -53,7 +53,7 @@ impl SliceRuns<'_> {
                 .with_context(|| format!("the run has begun no slice `{name}`"))?;
         let mut run = self.run.clone();
         (run.stored.contract, run.state) = (Frozen::new(&begun.contract)?, begun.state.clone());
-        run.part = Some(Part { slice: slice.clone(), parent: Box::new(self.run.clone()) });
+        run.part = Some(SliceOf { slice: slice.clone(), parent: Box::new(self.run.clone()) });
         Ok(run)
     }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use crate::lang::LANGUAGES;
+use crate::lang::api::build::matches_name;
 use crate::lang::api::runners::settings::{Effect, Setting, SettingsFile};
 use crate::verify::diff::{Diff, Version};
 use crate::verify::judgement::{Judgement, quoted};
@@ -56,7 +57,7 @@ pub fn examine(diff: &Diff, judgement: &mut Judgement) -> Result<()> {
 fn kind_of(file: &Version) -> Option<&'static SettingsFile> {
     let name = file.repo_path.file_name()?.to_str()?;
     let mut kinds = LANGUAGES.iter().flat_map(|language| language.settings_files());
-    kinds.find(|kind| (kind.is_named)(name))
+    kinds.find(|kind| matches_name(kind.names, name))
 }
 
 /// The settings for a file of tests that the change adds take nothing from the old ones.

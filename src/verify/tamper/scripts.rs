@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::lang::Class;
-use crate::lang::api::build::{ProjectFiles, Unfolder};
+use crate::lang::api::build::{Expander, ProjectFiles};
 use crate::sys::{path, words};
 use crate::verify::diff::{Diff, Tree, Version};
 use crate::verify::judgement::{Judgement, quoted};
@@ -80,10 +80,10 @@ impl<'a> Revision<'a> {
     }
 
     fn scripts_of(&self, check: &str) -> Result<BTreeMap<(String, String), String>> {
-        let mut unfolder =
-            Unfolder { budget: MAX_CALLS, enters_tests: false, ..Unfolder::new(self) };
-        unfolder.command(&self.diff.subdir.to_string_lossy(), check);
-        self.error.take().map_or(Ok(unfolder.scripts), Err)
+        let mut expander =
+            Expander { budget: MAX_CALLS, enters_tests: false, ..Expander::new(self) };
+        expander.command(&self.diff.subdir.to_string_lossy(), check);
+        self.error.take().map_or(Ok(expander.scripts), Err)
     }
 }
 

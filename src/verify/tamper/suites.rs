@@ -63,12 +63,12 @@ fn is_collected(file: &Path) -> bool {
 impl Comparison {
     fn read(&mut self, diff: &Diff, change: &Change) -> Result<()> {
         // Some runners pass over such folders, so a test that moves into one is not known to run.
-        let is_set_aside = |file: &Version| Class::of(&file.repo_path).is_generated_or_vendored();
-        let was_set_aside = change.old.as_ref().is_some_and(is_set_aside);
+        let is_generated = |file: &Version| Class::of(&file.repo_path).is_generated_or_vendored();
+        let was_generated = change.old.as_ref().is_some_and(is_generated);
         let mut suite_of = |version: &Option<Version>| -> Result<Option<Suite>> {
             let file = version
                 .as_ref()
-                .filter(|file| file.is_file() && (was_set_aside || !is_set_aside(file)));
+                .filter(|file| file.is_file() && (was_generated || !is_generated(file)));
             let Some((file, (_, all_tests))) =
                 file.and_then(|file| Some((file, test_language(&file.repo_path)?)))
             else {

@@ -12,8 +12,8 @@ pub fn examine(diff: &Diff, change: &Change, judgement: &mut Judgement) -> Resul
         return Ok(());
     };
     let is_edited = !change.new.as_ref().is_some_and(|new| new.has_content_of(old));
-    let was_set_aside = Class::of(&old.repo_path).is_generated_or_vendored();
-    let class_of = if was_set_aside { Class::by_purpose } else { Class::of };
+    let was_generated = Class::of(&old.repo_path).is_generated_or_vendored();
+    let class_of = if was_generated { Class::by_purpose } else { Class::of };
     let is_test = |file: &&Version| class_of(&file.repo_path) == Class::Test && file.is_file();
     let name = old.repo_path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_suite = is_test(&old) && (name.contains("test") || name.contains("spec"));

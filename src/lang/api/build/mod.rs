@@ -4,6 +4,7 @@
 //! after a failure, so that one known failure does not hide a new one.
 
 mod call;
+mod expand;
 mod folder;
 mod imports;
 mod manifest;
@@ -12,9 +13,9 @@ mod recipes;
 mod role;
 pub mod task_runner;
 mod tools;
-mod unfold;
 
 pub use call::{Call, UNKNOWN, is_unknown};
+pub use expand::{Expander, after_options};
 pub use folder::{Folder, ProjectFiles, matches_name};
 pub use imports::{Import, Missing, PartImports, Undeclared, Unused};
 pub use manifest::{Audience, Manifest, Runtime, text_at};
@@ -25,7 +26,6 @@ pub use tools::{
     Caches, Planning, Programs, Publisher, ScriptRunner, Tools, Welcome, after_launcher,
     all_planning, all_tools, is_downloaded, is_installed, is_interpreter,
 };
-pub use unfold::{Unfolder, after_options};
 
 pub trait Build {
     fn tools(&self) -> &'static Tools;
@@ -42,6 +42,6 @@ pub trait Build {
     fn role(&self, call: &Call) -> Option<Role>;
 
     /// The calls in a script that the project defines and this call runs, as `npm run` does. Each
-    /// script must be given to [`Unfolder::note`], so that a change to it is seen.
-    fn unfold(&self, call: &Call, unfolder: &mut Unfolder<'_>) -> Option<Vec<Call>>;
+    /// script must be given to [`Expander::record`], so that a change to it is seen.
+    fn expand(&self, call: &Call, expander: &mut Expander<'_>) -> Option<Vec<Call>>;
 }

@@ -1,6 +1,6 @@
 //! A `test` or `check` target of a Makefile or a justfile.
 
-use super::{Call, Folder, JUSTFILES, MAKEFILES, Part, Recipes, Unfolder, all_tools, can_check};
+use super::{Call, Expander, Folder, JUSTFILES, MAKEFILES, Part, Recipes, all_tools, can_check};
 use crate::sys::path;
 use crate::sys::words::listed;
 
@@ -18,7 +18,7 @@ pub fn named(folder: Folder<'_>, name: &str) -> impl Iterator<Item = Target> {
         let recipes = Recipes::read(folder.files, folder.dir, &names)?;
         let text = recipes.commands(name).filter(|commands| !commands.is_empty())?;
         let command = format!("{program} {name}");
-        let programs = Unfolder::new(folder.files).command(folder.dir, &command);
+        let programs = Expander::new(folder.files).command(folder.dir, &command);
         let downloads = (text.split_whitespace())
             .any(|word| all_tools().any(|tools| listed(tools.programs.downloading, word)));
         let is_fit = can_check(&programs) && !downloads;

@@ -3,8 +3,8 @@
 use crate::sys::pattern::Pattern;
 
 pub struct SettingsFile {
-    /// Takes a file's name without its folder.
-    pub is_named: fn(&str) -> bool,
+    /// File names with spaces between them, in which `*` stands for any text.
+    pub names: &'static str,
     /// Whether the file comes and goes with a whole package, which has settings of its own.
     pub is_manifest: bool,
     pub read: fn(&str) -> Vec<Setting>,

@@ -40,9 +40,7 @@ impl Runners for Cpp {
 
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[SettingsFile {
-            is_named: |name| {
-                matches!(name, "CMakeLists.txt" | "meson.build") || name.ends_with(".cmake")
-            },
+            names: "CMakeLists.txt meson.build *.cmake",
             is_manifest: false,
             read: in_build_file,
         }]

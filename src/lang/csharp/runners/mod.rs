@@ -33,15 +33,9 @@ impl Runners for CSharp {
 
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[
+            SettingsFile { names: "*.csproj", is_manifest: true, read: in_project },
             SettingsFile {
-                is_named: |name| name.ends_with(".csproj"),
-                is_manifest: true,
-                read: in_project,
-            },
-            SettingsFile {
-                is_named: |name| {
-                    matches!(name, "Directory.Build.props" | "Directory.Build.targets")
-                },
+                names: "Directory.Build.props Directory.Build.targets",
                 is_manifest: false,
                 read: in_project,
             },

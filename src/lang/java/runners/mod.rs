@@ -26,9 +26,9 @@ impl Runners for Java {
 
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[
-            SettingsFile { is_named: |name| name == "pom.xml", is_manifest: true, read: maven },
+            SettingsFile { names: "pom.xml", is_manifest: true, read: maven },
             SettingsFile {
-                is_named: |name| matches!(name, "build.gradle" | "build.gradle.kts"),
+                names: "build.gradle build.gradle.kts",
                 is_manifest: true,
                 read: gradle,
             },

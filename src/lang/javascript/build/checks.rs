@@ -5,7 +5,7 @@ use std::path::Path;
 use super::installer::Installer;
 use super::package::Package;
 use super::{MANIFEST, imports};
-use crate::lang::api::build::{Call, Ci, Folder, Part, Role, Unfolder, can_check};
+use crate::lang::api::build::{Call, Ci, Expander, Folder, Part, Role, can_check};
 use crate::lang::api::layout::Layout;
 use crate::lang::javascript::JavaScript;
 use crate::lang::{Class, Language};
@@ -56,7 +56,7 @@ struct Scripts<'a> {
 
 impl Scripts<'_> {
     fn programs(&self, command: &str) -> Vec<Call> {
-        Unfolder::new(self.folder.files).command(self.folder.dir, command)
+        Expander::new(self.folder.files).command(self.folder.dir, command)
     }
 
     fn command(&self, script: &str) -> Option<String> {

@@ -164,8 +164,8 @@ impl Build for JavaScript {
         }
     }
 
-    fn unfold(&self, call: &Call, unfolder: &mut Unfolder<'_>) -> Option<Vec<Call>> {
-        scripts::inside(unfolder, call)
+    fn expand(&self, call: &Call, expander: &mut Expander<'_>) -> Option<Vec<Call>> {
+        scripts::expand(expander, call)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::MANIFEST;
 use super::package::Package;
-use crate::lang::api::build::{Call, ScriptRunner, Unfolder, after_options};
+use crate::lang::api::build::{Call, Expander, ScriptRunner, after_options, matches_name};
 use crate::sys::path;
 
 /// The options that send a package manager to the members of a workspace.
@@ -36,7 +36,7 @@ pub const RUNNERS: &[ScriptRunner] = &[
     },
 ];
 
-/// The script `env` is built in.
+/// `npm run env` is built in, and is not one of the project's scripts.
 fn after_run<'a>(operands: &[&'a str]) -> Option<&'a str> {
     match operands {
         ["run" | "run-script", script, ..] if *script != "env" => Some(script),
@@ -44,36 +44,39 @@ fn after_run<'a>(operands: &[&'a str]) -> Option<&'a str> {
     }
 }
 
-pub fn inside(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>> {
+pub fn expand(expander: &mut Expander<'_>, call: &Call) -> Option<Vec<Call>> {
     match (call.program(), &call.args()[..]) {
         ("bun", ["test" | "build", ..]) => None,
         ("corepack", ["npm" | "pnpm" | "yarn", _, ..]) => call.launched(1),
-        ("npm" | "pnpm" | "yarn" | "bun", _) => package_manager(unfolder, call),
-        ("node", ["--run", script, ..]) => package_script(unfolder, call, &call.dir, script, &[]),
+        ("npm" | "pnpm" | "yarn" | "bun", _) => package_manager(expander, call),
+        ("node", ["--run", script, ..]) => package_script(expander, call, &call.dir, script, &[]),
         ("turbo" | "lerna" | "nx", _) => {
             let tasks = call.operands().into_iter();
             let calls: Vec<Call> =
-                tasks.flat_map(|task| in_members(unfolder, call, task)).collect();
+                tasks.flat_map(|task| in_members(expander, call, task)).collect();
             (!calls.is_empty()).then_some(calls)
         }
-        ("run-s" | "run-p" | "npm-run-all" | "concurrently", _) => several_scripts(unfolder, call),
+        ("run-s" | "run-p" | "npm-run-all" | "concurrently", _) => several_scripts(expander, call),
         _ => None,
     }
 }
 
-fn package_manager(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>> {
-    let args = call.args();
+fn package_manager(expander: &mut Expander<'_>, call: &Call) -> Option<Vec<Call>> {
+    let own = call.with_words(call.words.iter().take_while(|word| *word != "--"));
+    let reaches_members = match call.program() {
+        "yarn" => own.has("workspaces workspace"),
+        program => own.has(TO_MEMBERS) || (program == "npm" && own.has("-w")),
+    };
+    let mut args = call.args();
+    // Other programs give `-r` a value, so it would hide the script's name.
+    args.retain(|word| !reaches_members || *word != "-r");
     let words = match after_options(&args) {
         ["install" | "i" | "ci" | "add" | "audit" | "publish", ..] => return None,
         ["run" | "run-script", rest @ ..] => after_options(rest),
         words => words,
     };
-    let reaches_members = match call.program() {
-        "yarn" => call.has("workspaces workspace"),
-        program => call.has(TO_MEMBERS) || (program == "npm" && call.has("-w")),
-    };
     if reaches_members {
-        let scripts = words.iter().map(|script| in_members(unfolder, call, script));
+        let scripts = words.iter().map(|script| in_members(expander, call, script));
         return scripts.into_iter().find(|calls| !calls.is_empty());
     }
     let folder = call.values("--prefix --cwd --dir -C");
@@ -81,8 +84,8 @@ fn package_manager(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>
     let (script, rest) = words.split_first()?;
     // pnpm takes a regular expression for several scripts, such as `/^test:/`.
     if let Some(start) = script.strip_prefix("/^").and_then(|rest| rest.strip_suffix('/')) {
-        let scripts = format!("{}*", start.trim_end_matches(".*"));
-        return several_scripts(unfolder, &Call { dir, ..call.with_words(["run-p", &scripts]) });
+        let scripts = format!("{}*", start.trim_end_matches('$').trim_end_matches(".*"));
+        return several_scripts(expander, &Call { dir, ..call.with_words(["run-p", &scripts]) });
     }
     let script = if *script == "t" { "test" } else { script };
     let rest = match rest.iter().position(|word| *word == "--") {
@@ -90,7 +93,7 @@ fn package_manager(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>
         None if call.program() == "npm" => &[],
         None => rest,
     };
-    package_script(unfolder, call, &dir, script, rest).or_else(|| {
+    package_script(expander, call, &dir, script, rest).or_else(|| {
         // pnpm, Yarn and Bun run an installed program when there is no script of that name.
         let inner = Call { dir, ..call.with_words(words.iter().copied()) };
         (call.program() != "npm").then(|| vec![inner])
@@ -98,34 +101,34 @@ fn package_manager(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>
 }
 
 fn package_script(
-    unfolder: &mut Unfolder<'_>,
+    expander: &mut Expander<'_>,
     call: &Call,
     dir: &str,
     script: &str,
     arguments: &[&str],
 ) -> Option<Vec<Call>> {
-    let package = Package::read(unfolder.files, dir)?;
+    let package = Package::read(expander.files, dir)?;
     let shell = Call { dir: dir.into(), label: script.into(), ..call.clone() };
-    let mut own = shell.script(package.scripts.get(script)?);
-    if let Some(last) = own.last_mut() {
+    let mut main = shell.script(package.scripts.get(script)?);
+    if let Some(last) = main.last_mut() {
         last.words.extend(arguments.iter().map(|word| word.to_string()));
     }
     let [pre, post] = ["pre", "post"].map(|when| format!("{when}{script}"));
     let body = |name: &str| package.scripts.get(name).map_or("", String::as_str);
     // The placeholder of `npm init` is there to be replaced.
     if !body(script).contains("no test specified") {
-        unfolder.note(dir, MANIFEST, script, [body(&pre), body(script), body(&post)].join("\n"));
+        expander.record(dir, MANIFEST, script, [body(&pre), body(script), body(&post)].join("\n"));
     }
     let hook = |name: &str| Call { label: name.into(), ..shell.clone() }.script(body(name));
-    Some([hook(&pre), own, hook(&post)].concat())
+    Some([hook(&pre), main, hook(&post)].concat())
 }
 
 /// The script in each member that the call selects. A selector that is not a name selects all.
-fn in_members(unfolder: &mut Unfolder<'_>, call: &Call, script: &str) -> Vec<Call> {
-    let mut members = Package::members(unfolder.files, &call.dir);
+fn in_members(expander: &mut Expander<'_>, call: &Call, script: &str) -> Vec<Call> {
+    let mut members = Package::members(expander.files, &call.dir);
     let selectors = call.values("--filter -F --workspace -w workspace");
     let is_named = |member: &&str| {
-        let name = Package::read(unfolder.files, member).and_then(|package| package.name);
+        let name = Package::read(expander.files, member).and_then(|package| package.name);
         (selectors.iter()).any(|selector| {
             name.as_deref() == Some(selector) || selector.trim_start_matches("./") == *member
         })
@@ -133,13 +136,13 @@ fn in_members(unfolder: &mut Unfolder<'_>, call: &Call, script: &str) -> Vec<Cal
     if !selectors.is_empty() && members.iter().any(is_named) {
         members.retain(is_named);
     }
-    (members.iter().filter_map(|member| package_script(unfolder, call, member, script, &[])))
+    (members.iter().filter_map(|member| package_script(expander, call, member, script, &[])))
         .flatten()
         .collect()
 }
 
-fn several_scripts(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>> {
-    let package = Package::read(unfolder.files, &call.dir)?;
+fn several_scripts(expander: &mut Expander<'_>, call: &Call) -> Option<Vec<Call>> {
+    let package = Package::read(expander.files, &call.dir)?;
     let mut calls = Vec::new();
     for word in call.operands() {
         if word.contains(' ') {
@@ -147,12 +150,8 @@ fn several_scripts(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>
             continue;
         }
         let pattern = ["npm:", "pnpm:", "yarn:"].iter().find_map(|tool| word.strip_prefix(tool));
-        let pattern = pattern.unwrap_or(word);
-        let matches = |name: &&String| match pattern.split_once('*') {
-            Some((start, _)) => name.starts_with(start),
-            None => *name == pattern,
-        };
-        let names = package.scripts.keys().filter(matches);
+        let pattern = pattern.unwrap_or(word).replace("**", "*");
+        let names = package.scripts.keys().filter(|name| matches_name(&pattern, name));
         calls.extend(names.map(|name| call.with_words(["npm", "run", name])));
     }
     Some(calls)

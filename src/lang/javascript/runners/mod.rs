@@ -42,16 +42,8 @@ impl Runners for JavaScript {
 
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[
-            SettingsFile {
-                is_named: |name| name == "package.json",
-                is_manifest: true,
-                read: in_manifest,
-            },
-            SettingsFile {
-                is_named: |name| name.starts_with("vite.config."),
-                is_manifest: true,
-                read: in_vite_config,
-            },
+            SettingsFile { names: "package.json", is_manifest: true, read: in_manifest },
+            SettingsFile { names: "vite.config.*", is_manifest: true, read: in_vite_config },
         ]
     }
 }

@@ -7,7 +7,7 @@ use super::TOOLS;
 use super::environment::Environment;
 use crate::lang::Class;
 use crate::lang::api::build::{
-    Call, Ci, Folder, Part, Role, Unfolder, all_tools, is_unknown, task_runner,
+    Call, Ci, Expander, Folder, Part, Role, all_tools, is_unknown, task_runner,
 };
 use crate::sys::path;
 
@@ -69,7 +69,7 @@ impl Runner {
         let in_tox = environment.tox.iter().flat_map(|tox| tox.commands("test", &shell));
         let sources = [
             target.map(|target| target.programs).unwrap_or_default(),
-            in_tox.flat_map(|call| Unfolder::new(folder.files).programs(&call)).collect(),
+            in_tox.flat_map(|call| Expander::new(folder.files).programs(&call)).collect(),
             ci.programs_in(folder.dir).map(|(_, call)| call.clone()).collect(),
         ];
         let found = sources.into_iter().find_map(|mut calls| {

@@ -150,19 +150,19 @@ impl Build for Python {
         }
     }
 
-    fn unfold(&self, call: &Call, unfolder: &mut Unfolder<'_>) -> Option<Vec<Call>> {
+    fn expand(&self, call: &Call, expander: &mut Expander<'_>) -> Option<Vec<Call>> {
         match (call.program(), &call.args()[..]) {
             _ if call.has("--version --notest") => None,
-            ("pdm", ["run", ..]) => pdm_script(unfolder, call).or_else(|| call.launched(2)),
+            ("pdm", ["run", ..]) => pdm_script(expander, call).or_else(|| call.launched(2)),
             (runner @ ("tox" | "nox"), _) => {
                 let file = if runner == "tox" { "tox.ini" } else { "noxfile.py" };
-                if let Some(text) = unfolder.files.text(&path::join(&call.dir, file)) {
+                if let Some(text) = expander.files.text(&path::join(&call.dir, file)) {
                     // Which versions of Python a project supports is not about its tests.
                     let names_versions = pattern!(r"\A(env_?list|basepython)");
                     let code = text.lines().filter(|line| !names_versions.is_in(line)).collect();
-                    unfolder.note(&call.dir, file, "commands", code);
+                    expander.record(&call.dir, file, "commands", code);
                 }
-                Tox::read(unfolder.files, &call.dir).filter(|_| runner == "tox")?.calls(call)
+                Tox::read(expander.files, &call.dir).filter(|_| runner == "tox")?.calls(call)
             }
             (program, args)
                 if TOOLS.programs.interprets(program) && args.first() != Some(&"-c") =>
@@ -172,8 +172,8 @@ impl Build for Python {
                     let file = format!("{module}.py");
                     // A new file of this name would run in place of a well-known tool.
                     let is_tool = launched.iter().any(|tool| Role::of_program(tool).is_check());
-                    if unfolder.note_file(&call.dir, &file).is_none() && is_tool {
-                        unfolder.note(&call.dir, &file, "", String::new());
+                    if expander.record_file(&call.dir, &file).is_none() && is_tool {
+                        expander.record(&call.dir, &file, "", String::new());
                     }
                 }
                 Some(launched)
@@ -183,13 +183,13 @@ impl Build for Python {
     }
 }
 
-fn pdm_script(unfolder: &mut Unfolder<'_>, call: &Call) -> Option<Vec<Call>> {
+fn pdm_script(expander: &mut Expander<'_>, call: &Call) -> Option<Vec<Call>> {
     let args = call.args();
     let name = *after_options(args.get(1..)?).first()?;
     let manifest: toml::Table =
-        unfolder.files.text(&path::join(&call.dir, "pyproject.toml"))?.parse().ok()?;
+        expander.files.text(&path::join(&call.dir, "pyproject.toml"))?.parse().ok()?;
     let script = manifest.get("tool")?.get("pdm")?.get("scripts")?.get(name)?;
-    unfolder.note(&call.dir, "pyproject.toml", name, script.to_string());
+    expander.record(&call.dir, "pyproject.toml", name, script.to_string());
     let shell = Call { label: name.into(), ..call.clone() };
     if let Some(parts) = script.get("composite").and_then(toml::Value::as_array) {
         let parts = parts.iter().filter_map(toml::Value::as_str);

@@ -49,25 +49,21 @@ impl Runners for Python {
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[
             SettingsFile {
-                is_named: |name| name == "pyproject.toml",
+                names: "pyproject.toml",
                 is_manifest: false,
                 read: settings::in_pyproject,
             },
             SettingsFile {
-                is_named: |name| name == "setup.cfg",
+                names: "setup.cfg",
                 is_manifest: false,
                 read: |text| settings::in_ini(text, "[tool:pytest]"),
             },
             SettingsFile {
-                is_named: |name| name == "tox.ini",
+                names: "tox.ini",
                 is_manifest: false,
                 read: |text| settings::in_ini(text, "[pytest]"),
             },
-            SettingsFile {
-                is_named: |name| name == "conftest.py",
-                is_manifest: false,
-                read: settings::in_conftest,
-            },
+            SettingsFile { names: "conftest.py", is_manifest: false, read: settings::in_conftest },
         ]
     }
 }

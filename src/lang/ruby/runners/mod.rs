@@ -45,20 +45,11 @@ impl Runners for Ruby {
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[
             SettingsFile {
-                is_named: |name| {
-                    matches!(
-                        name,
-                        "spec_helper.rb" | "rails_helper.rb" | "test_helper.rb" | "helper.rb"
-                    )
-                },
+                names: "spec_helper.rb rails_helper.rb test_helper.rb helper.rb",
                 is_manifest: false,
                 read: in_helper,
             },
-            SettingsFile {
-                is_named: |name| name == "Rakefile",
-                is_manifest: true,
-                read: in_rakefile,
-            },
+            SettingsFile { names: "Rakefile", is_manifest: true, read: in_rakefile },
         ]
     }
 }

@@ -33,16 +33,8 @@ impl Runners for Rust {
 
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[
-            SettingsFile {
-                is_named: |name| name == "Cargo.toml",
-                is_manifest: true,
-                read: in_manifest,
-            },
-            SettingsFile {
-                is_named: |name| name == "config.toml",
-                is_manifest: false,
-                read: in_config,
-            },
+            SettingsFile { names: "Cargo.toml", is_manifest: true, read: in_manifest },
+            SettingsFile { names: "config.toml", is_manifest: false, read: in_config },
         ]
     }
 }

@@ -29,7 +29,7 @@ fn is_called(parts: &Parts<'_>, part: &Part<'_>, name: &str) -> bool {
 /// Secrets are a task of their own, since they should not wait for the rest.
 fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String, Proposal)> {
     let hits: Vec<(&Parsed, Vec<&Print>)> = (part.files.iter())
-        .filter(|file| !file.facts.app.prints.is_empty() && !is_tool(&file.path))
+        .filter(|file| !file.facts.app.prints.is_empty() && !is_helper_script(&file.path))
         .filter(|file| !file.path.contains("logg") && (private || handles_requests(file)))
         // What a script prints is for the person who runs it.
         .filter(|file| !file.facts.app.is_command || !file.facts.app.routes.is_empty())
@@ -50,7 +50,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
             .map(|print| (print.line, format!("dumps `{}` each time it runs", print.value)));
         parts.survey.quote(&file.path, notes)
     });
-    let values = listed(prints().map(|print| &print.value));
+    let values = name_list(prints().map(|print| &print.value));
     let place = place_of(&first.path, hits.len());
     let (work_type, commit_type, title) = if private {
         (WorkType::Hardening, "fix", format!("Stop printing {values} in {place}"))

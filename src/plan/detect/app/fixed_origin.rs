@@ -21,7 +21,7 @@ fn route_file<'a>(part: &Part<'a>, url: &str) -> Option<&'a str> {
 pub fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Proposal> {
     let is_local = pattern!(r"//(localhost|127\.0\.0\.1)(:(3\d{3}|[45]\d{3}|8\d{3}))\z");
     let (mut evidence, mut origins, mut served) = (Vec::new(), Vec::new(), None);
-    for file in part.files.iter().filter(|file| !is_tool(&file.path)) {
+    for file in part.files.iter().filter(|file| !is_helper_script(&file.path)) {
         let mut notes = Vec::new();
         for literal in &file.facts.app.literals {
             let LiteralKind::Fetch { origin, path } = &literal.kind else {
@@ -47,7 +47,7 @@ pub fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Proposal> {
     let extension = Language::of(first)?.extension().trim_end_matches('x');
     let shared = path::join(path::parent(first), &format!("apiBase.{extension}"));
     let is_split = origins.iter().any(|origin| *origin != origins[0]);
-    let names = listed(&origins);
+    let names = name_list(&origins);
     Some(Proposal {
         work_type: WorkType::Repair,
         title: format!("Stop hard-coding {names} in requests"),

@@ -20,7 +20,7 @@ pub fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Proposal> {
                 LiteralKind::Credential { name } if !parts.is_library(part) => name,
                 _ => continue,
             };
-            if !is_tool(&file.path)
+            if !is_helper_script(&file.path)
                 && !is_for_development.is_in(&file.path)
                 && !is_default(parts, part, file, name)
             {

@@ -85,7 +85,7 @@ fn in_package(parts: &Parts<'_>, manifest: &Manifest) -> Option<Hits> {
 fn propose(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Proposal> {
     hits.first()?;
     let dir = path::parent(file);
-    let names = listed(hits.iter().map(|(_, name)| name));
+    let names = name_list(hits.iter().map(|(_, name)| name));
     let notes = (hits.iter()).map(|(line, name)| (*line, format!("the project has no `{name}`")));
     let mut write = vec![file.to_owned()];
     for (_, name) in hits.iter().filter(|(_, name)| name.contains(".env") || name.ends_with(".txt"))

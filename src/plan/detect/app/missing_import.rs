@@ -16,7 +16,7 @@ pub fn find(parts: &Parts<'_>) -> Proposals {
         let planning = &Language::of(&file.path)?.tools().planning;
         let is_relative = |name: &str| name.starts_with("./") || name.starts_with("../");
         let missing: Vec<(&Import, Option<&str>)> = (file.facts.app.imports.iter())
-            .filter(|import| import.is_needed && is_relative(&import.name))
+            .filter(|import| import.is_unconditional && is_relative(&import.name))
             .filter_map(|import| {
                 let places = survey.lost_import(planning, &file.path, &import.name)?;
                 let twin = places.iter().find_map(|place| by_lower_case.get(&place.to_lowercase()));
@@ -34,7 +34,7 @@ fn propose(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>
     let mut evidence = survey.quote(&file.path, notes);
     let twins = missing.iter().filter_map(|(_, twin)| *twin);
     evidence.extend(twins.map(|twin| cite(twin, "differs only in case, which matters on Linux")));
-    let names = listed(missing.iter().map(|(import, _)| &import.name));
+    let names = name_list(missing.iter().map(|(import, _)| &import.name));
     Proposal {
         work_type: WorkType::Repair,
         title: format!("Fix the import of {names} in {}", file.label()),

@@ -20,7 +20,7 @@ pub mod undocumented_variable;
 pub mod untested_route;
 pub mod unused_dependency;
 
-use super::parts::is_tool;
+use super::parts::is_helper_script;
 use super::survey::cite;
 use super::*;
 use crate::lang::{Class, Language, is_aside};

@@ -61,7 +61,7 @@ fn inspect(
     };
     evidence.extend(parts.survey.quote(&other.path, [(line, note)]));
 
-    let methods = listed(open.iter().map(|route| &route.method));
+    let methods = name_list(open.iter().map(|route| &route.method));
     let tests = part.test_boundary(parts.survey, &file.path);
     let short = file.path.split_once("api/").map_or(path::name(&file.path), |(_, rest)| rest);
     Some(Proposal {

@@ -46,7 +46,7 @@ pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
     let names = unique((all().filter(|hit| hit.fails).chain(all())).map(|hit| &hit.name));
     let title = match names.as_slice() {
         [] => return None,
-        [_] => format!("Move CI off {}", listed(&names)),
+        [_] => format!("Move CI off {}", name_list(&names)),
         [first, ..] => format!("Move CI off `{first}` and other retired versions"),
     };
     let (work_type, real_problem, user_value) = if fails {
@@ -66,7 +66,7 @@ pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
         work_type,
         title,
         commit_type: "ci",
-        why: format!("The workflows use {}, which GitHub has retired.", listed(&names)),
+        why: format!("The workflows use {}, which GitHub has retired.", name_list(&names)),
         instructions: "Move each action and runner in the evidence to a supported version, and adapt its inputs. \
              From version 4 on, two uploads may not share an artifact name, and Codecov may need a token: \
              if so, say that a maintainer has to add it."

@@ -3,7 +3,7 @@
 use super::*;
 use crate::analysis::syntax::suite::Suite;
 use crate::analysis::{Analysis, toolchain};
-use crate::lang::api::build::{Role, Unfolder, all_planning};
+use crate::lang::api::build::{Expander, Role, all_planning};
 
 const WORKFLOW: &str = ".github/workflows/test.yml";
 /// More than the one test that a project's template comes with.
@@ -37,7 +37,7 @@ pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
     }
     let toolchain = toolchain::detect(files, std::slice::from_ref(&best.path));
     let runs_tests = |check: &&String| {
-        let programs = Unfolder::new(files).command("", check);
+        let programs = Expander::new(files).command("", check);
         check.contains("test") || programs.iter().any(|call| Role::of(call) == Role::Test)
     };
     let (check, source) = (toolchain.checks.iter().find(runs_tests)?, toolchain.source.as_ref()?);
@@ -77,7 +77,7 @@ fn count_tests(file: &Parsed, text: &str) -> Option<usize> {
 fn imports_lost_module(survey: &Survey<'_>, test: &Parsed) -> bool {
     let Some(language) = Language::of(&test.path) else { return false };
     let planning = &language.tools().planning;
-    let mut needed = test.facts.app.imports.iter().filter(|import| import.is_needed);
+    let mut needed = test.facts.app.imports.iter().filter(|import| import.is_unconditional);
     needed.any(|import| survey.lost_import(planning, &test.path, &import.name).is_some())
 }
 

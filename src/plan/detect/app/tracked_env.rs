@@ -20,7 +20,7 @@ fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
         .flat_map(|name| parts.survey.named(name).iter().copied())
         .filter(|file| !is_deliberate(path::parent(file)) && parts.survey.is_ignored(file))
         .collect();
-    let names = listed(&files);
+    let names = name_list(&files);
     Some(Proposal {
         work_type: WorkType::Hardening,
         title: format!("Stop tracking {names}"),

@@ -10,7 +10,7 @@ pub fn find(parts: &Parts<'_>) -> Proposals {
 
 fn in_part(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
     let imports = part.files.iter().flat_map(|file| &file.facts.app.imports);
-    let mut known = PartImports {
+    let mut part_imports = PartImports {
         folder: Folder::top(parts.survey.files, "").at(part.dir),
         readme: parts.readme(part.dir),
         files: part.paths(),
@@ -19,23 +19,25 @@ fn in_part(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
     };
     let mut proposals = Proposals::new();
     for language in LANGUAGES {
-        let is_own = |file: &&Parsed| {
+        let is_in_language = |file: &&Parsed| {
             Language::of(&file.path).is_some_and(|own| own.name() == language.name())
         };
-        for file in part.of_class(Class::Source).filter(is_own) {
+        for file in part.of_class(Class::Source).filter(is_in_language) {
             let (imports, file) = (file.facts.app.imports.iter(), file.path.as_str());
-            known.needed.extend(imports.filter(|import| import.is_needed).map(|import| Import {
-                file,
-                line: import.line,
-                name: &import.name,
-                is_in_tool: is_tool(file),
-            }));
+            part_imports.needed.extend(imports.filter(|import| import.is_unconditional).map(
+                |import| Import {
+                    file,
+                    line: import.line,
+                    name: &import.name,
+                    is_in_tool: is_helper_script(file),
+                },
+            ));
         }
         let planning = &language.tools().planning;
-        let found = (planning.undeclared)(&known).filter(|found| !found.packages.is_empty());
+        let found = (planning.undeclared)(&part_imports).filter(|found| !found.packages.is_empty());
         let key = format!("{}\0{}", part.dir, planning.runtime.to_lowercase());
         proposals.extend(found.map(|found| (key, propose(parts, found))));
-        known.needed.clear();
+        part_imports.needed.clear();
     }
     proposals
 }
@@ -52,8 +54,8 @@ fn propose(parts: &Parts<'_>, found: Undeclared<'_>) -> Proposal {
     let lockfile = parts.manifest(&manifest).and_then(|manifest| manifest.lockfile.clone());
     let note = "lacks it too, and takes the network to refresh";
     evidence.extend(lockfile.iter().map(|lockfile| cite(lockfile, note)));
-    let names = listed(lacking.keys());
-    let locking = match &lockfile {
+    let names = name_list(lacking.keys());
+    let lockfile_advice = match &lockfile {
         Some(lockfile) => format!(
             "Refresh `{lockfile}` with the package manager, never by hand. If the registry is out of reach, stop and say so."
         ),
@@ -67,7 +69,7 @@ fn propose(parts: &Parts<'_>, found: Undeclared<'_>) -> Proposal {
         why: format!("The code imports {names}, which a fresh install does not bring."),
         instructions: format!(
             "Declare in `{manifest}` each package that the evidence names. If an import is not used, remove \
-             it instead. If the manifest is new, list all that the code needs. {locking}"
+             it instead. If the manifest is new, list all that the code needs. {lockfile_advice}"
         ),
         evidence,
         write: unique([manifest].into_iter().chain(lockfile).chain(importers)),

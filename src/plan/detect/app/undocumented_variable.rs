@@ -66,7 +66,7 @@ fn is_near_miss(one: &str, other: &str) -> bool {
 
 fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<Proposal> {
     let mut reads: BTreeMap<&str, (&Parsed, &Variable)> = BTreeMap::new();
-    for file in part.files.iter().filter(|file| !is_tool(&file.path)) {
+    for file in part.files.iter().filter(|file| !is_helper_script(&file.path)) {
         for read in &file.facts.app.variables {
             let is_first = (reads.get(read.name.as_str()))
                 .is_none_or(|(_, earlier)| earlier.is_optional && !read.is_optional);
@@ -118,7 +118,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
         None => ("nothing tells a newcomer so".to_owned(), ""),
     };
     let example = write.first()?;
-    let names = listed(reads.iter().map(|(_, read)| &read.name));
+    let names = name_list(reads.iter().map(|(_, read)| &read.name));
     Some(Proposal {
         work_type: WorkType::Improvement,
         title: format!("Document {names} in {example}"),

@@ -61,7 +61,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
         let coverage = format!("the tests request {tested} of {} routes", judged.len());
         evidence.push(cite(&test.path, &coverage));
         let names =
-            listed(missed.iter().map(|(_, route, url, _)| format!("{} {url}", route.method)));
+            name_list(missed.iter().map(|(_, route, url, _)| format!("{} {url}", route.method)));
         let proposal = Proposal {
             work_type: WorkType::Hardening,
             title: format!("Test {names}"),

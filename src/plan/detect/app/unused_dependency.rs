@@ -57,7 +57,7 @@ fn inspect(parts: &Parts<'_>, parsed: &Manifest) -> Option<Proposal> {
         Some((line, format!("no code, script or config names `{name}`")))
     });
     let offline = if lockfile.is_some() { format!(" {advice}") } else { String::new() };
-    let names = listed(&unused);
+    let names = name_list(&unused);
     Some(Proposal {
         work_type: WorkType::Improvement,
         title: format!("Drop the unused {names} from {manifest}"),

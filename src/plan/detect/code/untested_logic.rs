@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::parts::is_tool;
+use super::parts::is_helper_script;
 use super::related::share_language;
 use super::*;
 use crate::analysis::test_places;
@@ -28,7 +28,7 @@ fn inspect(
 ) -> Option<(String, Proposal)> {
     let survey = parts.survey;
     let mut sources: Vec<&Parsed> = (part.of_class(Class::Source))
-        .filter(|file| Language::of(&file.path).is_some() && !is_tool(&file.path))
+        .filter(|file| Language::of(&file.path).is_some() && !is_helper_script(&file.path))
         .collect();
     let main = sources.get(sources.len() / 2)?.path.as_str();
     sources.retain(|file| share_language(&file.path, main));

@@ -12,14 +12,22 @@ fn a_signing_key_is_reported_without_its_value() {
         ("src/application.properties", "jwt.secret=${JWT_SECRET}\n"),
         (".env.example", "SECRET_KEY=\n"),
     ];
-    let found = fixed("hardcoded_secret", &files, &fix);
+    let found = assert_found_then_fixed("hardcoded_secret", &files, &fix);
     assert_eq!(places(&found), ["site/settings.py:1", "src/application.properties:1"]);
     assert!(!format!("{found:?}").contains("k3y"));
-    fixed("hardcoded_secret", &[SERVER, ("a.js", "f({ 'secret': 'k3y-v4lue' })")], &[("a.js", "")]);
+    assert_found_then_fixed(
+        "hardcoded_secret",
+        &[SERVER, ("a.js", "f({ 'secret': 'k3y-v4lue' })")],
+        &[("a.js", "")],
+    );
     let fallback = ("a.js", "sign(process.env.JWT_SECRET || 'k3y');");
-    fixed("hardcoded_secret", &[SERVER, fallback], &[("a.js", "sign(process.env.JWT_SECRET);")]);
+    assert_found_then_fixed(
+        "hardcoded_secret",
+        &[SERVER, fallback],
+        &[("a.js", "sign(process.env.JWT_SECRET);")],
+    );
 
-    let traps = [
+    let near_misses = [
         ("a.py", "# SECRET_KEY = 'k3y-v4lue'\n"),
         ("a.py", "SECRET_KEY = 'k3y-v4lue'\nSECRET_KEY = os.getenv('SECRET_KEY', SECRET_KEY)\n"),
         ("a.go", "const jwtSecret = \"JWT_SECRET\"\n"),
@@ -29,23 +37,27 @@ fn a_signing_key_is_reported_without_its_value() {
         ("tests/a.py", "SECRET_KEY = 'k3y-v4lue'\n"),
         ("examples/a.js", "jwt.sign(user, 'k3y-v4lue');\n"),
     ];
-    leaves_alone("hardcoded_secret", &[SERVER], &traps);
+    assert_not_found("hardcoded_secret", &[SERVER], &near_misses);
 }
 
 #[test]
 fn a_variable_needs_an_example_that_git_does_not_ignore() {
     let code = ("db.js", "connect(process.env.DB_URI, process.env.NODE_ENV);\n");
     let fix = [(".gitignore", ".env\n"), (".env.example", "DB_URI=\n")];
-    let found = fixed("undocumented_variable", &[SERVER, code, (".gitignore", ".env*\n")], &fix);
+    let found = assert_found_then_fixed(
+        "undocumented_variable",
+        &[SERVER, code, (".gitignore", ".env*\n")],
+        &fix,
+    );
     assert_eq!(places(&found), ["db.js:1"]);
-    let traps = [
+    let near_misses = [
         ("README.md", "Set `DB_URI`."),
         ("config/.env.sample", "DB_URI="),
         ("db.js", "connect(process.env.DB_URI || 'local');"),
         ("db.js", "// connect(process.env.DB_URI);"),
         ("server.js", ""),
     ];
-    leaves_alone("undocumented_variable", &[SERVER, code], &traps);
+    assert_not_found("undocumented_variable", &[SERVER, code], &near_misses);
 
     for read in [
         ("a.py", "os.getenv('LIMIT', 1)"),
@@ -61,32 +73,37 @@ fn a_variable_needs_an_example_that_git_does_not_ignore() {
         ("a.c", "char *a = getenv(\"LIMIT\");"),
     ] {
         let files = [read, (".env.example", "RATE_LIMIT=\n")];
-        fixed("undocumented_variable", &files, &[(".env.example", "LIMIT=\n")]);
+        assert_found_then_fixed("undocumented_variable", &files, &[(".env.example", "LIMIT=\n")]);
     }
 }
 
 #[test]
 fn a_home_folder_counts_where_it_is_somebodys() {
     let code = [("a.py", "open('C:\\\\Users\\\\mina\\\\a.csv')\nopen(\"/home/mina/a\")\n")];
-    let found = fixed("personal_path", &code, &[("a.py", "open('a.csv')\n")]);
+    let found = assert_found_then_fixed("personal_path", &code, &[("a.py", "open('a.csv')\n")]);
     assert_eq!(places(&found), ["a.py:1", "a.py:2"]);
-    let traps = [
+    let near_misses = [
         ("a.py", "open('/home/user/a')  # or '/home/mina/a'"),
         ("a.js", "get('https://a.test/home/mina/a');"),
         ("a.js", "navigate('/home/posts/new');"),
         ("a.rs", "#[cfg(test)]\nmod tests {\nconst A: &str = \"/Users/mina/a\";\n}"),
         ("test_a.py", "open('/home/mina/a')"),
     ];
-    leaves_alone("personal_path", &[], &traps);
+    assert_not_found("personal_path", &[], &near_misses);
 }
 
 #[test]
 fn a_printed_credential_outranks_other_prints() {
-    let print =
-        |text| fixed("debug_print", &[SERVER, ("api/handler.js", text)], &[("api/handler.js", "")]);
+    let print = |text| {
+        assert_found_then_fixed(
+            "debug_print",
+            &[SERVER, ("api/handler.js", text)],
+            &[("api/handler.js", "")],
+        )
+    };
     assert_eq!(print("console.log('got', token);").scores.user_value, 3);
     assert_eq!(print("  console.log(req.body)").scores.user_value, 1);
-    let traps = [
+    let near_misses = [
         ("handler.js", "console.log(error);\nconsole.log('Started');\n// console.log(user);"),
         ("handler.js", "console.log('failed:', response);"),
         ("handler.js", "if (debug) console.log(user);"),
@@ -94,17 +111,17 @@ fn a_printed_credential_outranks_other_prints() {
         ("login.js", "#!/usr/bin/env node\nconsole.log(token);"),
         ("login.py", "import click\nprint(token)"),
     ];
-    leaves_alone("debug_print", &[SERVER], &traps);
-    leaves_alone("debug_print", &[], &[("main.py", "print(token)")]);
+    assert_not_found("debug_print", &[SERVER], &near_misses);
+    assert_not_found("debug_print", &[], &[("main.py", "print(token)")]);
 }
 
 #[test]
 fn a_print_that_is_all_of_an_uncalled_function_never_runs() {
     let stub = "const peek = () => {\n  console.log(user);\n};\n";
-    leaves_alone("debug_print", &[SERVER], &[("handler.js", stub)]);
+    assert_not_found("debug_print", &[SERVER], &[("handler.js", stub)]);
     for live in [format!("{stub}peek();"), format!("export {stub}")] {
         let files = [SERVER, ("handler.js", &live)];
-        fixed("debug_print", &files, &[("handler.js", "")]);
+        assert_found_then_fixed("debug_print", &files, &[("handler.js", "")]);
     }
 }
 
@@ -127,9 +144,9 @@ fn a_near_miss_of_a_variable_is_named_unless_code_reads_it_too() {
 #[test]
 fn a_key_that_the_production_settings_replace_is_only_a_default() {
     let base = [SERVER, ("site/base.py", "SECRET_KEY = 'k3y-v4lue'\n")];
-    fixed("hardcoded_secret", &base, &[("site/base.py", "")]);
+    assert_found_then_fixed("hardcoded_secret", &base, &[("site/base.py", "")]);
     let production = "from .base import *\nSECRET_KEY = env('DJANGO_SECRET_KEY')\n";
-    leaves_alone("hardcoded_secret", &base, &[("site/production.py", production)]);
+    assert_not_found("hardcoded_secret", &base, &[("site/production.py", production)]);
 }
 
 #[test]
@@ -138,7 +155,7 @@ fn a_boundary_names_the_tests_that_are_near_the_code() {
     for (test, place) in
         [("api/tests/test_a.py", "api/tests/"), ("api/app/tests.py", "api/app/tests.py")]
     {
-        let found = fixed(
+        let found = assert_found_then_fixed(
             "hardcoded_secret",
             &[SERVER, code, (test, "def test_a(): f()")],
             &[(code.0, "")],

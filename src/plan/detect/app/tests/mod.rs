@@ -12,7 +12,7 @@ const SERVER: (&str, &str) = ("server.js", "app.get('/', (req, res) => res.end()
 
 /// The one candidate in `files`, after showing that `fix` is within its boundary and ends it.
 #[track_caller]
-fn fixed(detector: &str, files: Tree<'_>, fix: Tree<'_>) -> Candidate {
+fn assert_found_then_fixed(detector: &str, files: Tree<'_>, fix: Tree<'_>) -> Candidate {
     let project = Project::committed(files);
     let [candidate] = <[Candidate; 1]>::try_from(found_in(&project, detector)).unwrap();
     let boundary = Boundary::new(&candidate.write).unwrap();
@@ -27,13 +27,13 @@ fn fixed(detector: &str, files: Tree<'_>, fix: Tree<'_>) -> Candidate {
     candidate
 }
 
-/// Each trap is laid over `base` by itself.
+/// Each near miss is laid over `base` by itself.
 #[track_caller]
-fn leaves_alone(detector: &str, base: Tree<'_>, traps: Tree<'_>) {
-    for trap in traps {
+fn assert_not_found(detector: &str, base: Tree<'_>, near_misses: Tree<'_>) {
+    for near_miss in near_misses {
         let project = Project::folder(base);
-        project.write(&[*trap]);
-        assert_eq!(found_in(&project, detector), [], "{trap:?}");
+        project.write(&[*near_miss]);
+        assert_eq!(found_in(&project, detector), [], "{near_miss:?}");
     }
 }
 

@@ -9,37 +9,41 @@ const DELETE: &str =
 fn a_route_that_writes_needs_a_check_somewhere() {
     let guarded = DELETE.replace("{\n", "{\n  if (!await getServerSession()) return;\n");
     let pages = ("middleware.js", "export const config = { matcher: ['/about'] };");
-    let found = fixed("open_route", &[SIGN_IN, pages, (ITEMS, DELETE)], &[(ITEMS, &guarded)]);
+    let found = assert_found_then_fixed(
+        "open_route",
+        &[SIGN_IN, pages, (ITEMS, DELETE)],
+        &[(ITEMS, &guarded)],
+    );
     assert_eq!(places(&found), [&format!("{ITEMS}:1"), "lib/auth.js:1"]);
 
-    let traps = [
+    let near_misses = [
         ("lib/auth.js", ""),
         ("middleware.js", "export default auth;"),
         ("middleware.js", "export const config = { matcher: ['/api/:all*'] };"),
         (ITEMS, "export async function POST() { return search(); }"),
     ];
-    leaves_alone("open_route", &[SIGN_IN, (ITEMS, DELETE)], &traps);
-    leaves_alone("open_route", &[SIGN_IN], &[("app/api/register/route.js", DELETE)]);
+    assert_not_found("open_route", &[SIGN_IN, (ITEMS, DELETE)], &near_misses);
+    assert_not_found("open_route", &[SIGN_IN], &[("app/api/register/route.js", DELETE)]);
 
     let open = "import jwt\n@app.delete('/posts/<id>')\ndef drop(id):\n    db.session.commit()\n";
     let beside = format!("{open}@app.put('/posts')\n@login_required\ndef put(): pass\n");
     assert_eq!(found_in(&Project::folder(&[("a.py", &beside)]), "open_route").len(), 1);
-    let traps = [("a.py", open), ("b.py", "@app.before_request\ndef check(): pass\n")];
-    leaves_alone("open_route", &[("a.py", &beside)], &traps);
+    let near_misses = [("a.py", open), ("b.py", "@app.before_request\ndef check(): pass\n")];
+    assert_not_found("open_route", &[("a.py", &beside)], &near_misses);
 }
 
 #[test]
 fn only_the_apps_own_api_may_not_have_a_fixed_host() {
     let page = ("app/page.js", "fetch(`https://shop.test/api/items/${id}`);");
     let fix = [("app/page.js", "fetch(`/api/items/${id}`);")];
-    let found = fixed("fixed_origin", &[(ITEMS, DELETE), page], &fix);
+    let found = assert_found_then_fixed("fixed_origin", &[(ITEMS, DELETE), page], &fix);
     assert_eq!(places(&found), ["app/page.js:1", ITEMS]);
-    let traps = [
+    let near_misses = [
         "fetch('https://weather.test/api/today');",
         "fetch('http://localhost:11434/api/chat');",
         "const base = process.env.API || 'http://localhost:3000';",
     ];
-    leaves_alone("fixed_origin", &[(ITEMS, DELETE)], &traps.map(|text| ("a.js", text)));
+    assert_not_found("fixed_origin", &[(ITEMS, DELETE)], &near_misses.map(|text| ("a.js", text)));
 }
 
 #[test]
@@ -49,11 +53,11 @@ fn a_route_is_untested_only_among_tested_ones() {
         .concat();
     let most = "get('/v1/a')\nget('/v1/b?x=1')\nget(f'{base}/c')\n";
     let all = format!("{most}get(f'/v1/d/{{it.id}}')\n");
-    let found = fixed(
+    let found = assert_found_then_fixed(
         "untested_route",
         &[("api.py", &routes), ("test_api.py", most)],
         &[("test_api.py", &all)],
     );
     assert_eq!(places(&found), ["api.py:7", "test_api.py"]);
-    leaves_alone("untested_route", &[("api.py", &routes)], &[("test_api.py", "get('/v1/a')")]);
+    assert_not_found("untested_route", &[("api.py", &routes)], &[("test_api.py", "get('/v1/a')")]);
 }

@@ -15,18 +15,18 @@ fn a_tracked_env_file_is_left_to_a_person() {
 #[test]
 fn a_step_needs_its_file() {
     let readme = ("README.md", "pip install -r requirements.txt\n");
-    fixed("missing_file", &[readme], &[("requirements.txt", "")]);
+    assert_found_then_fixed("missing_file", &[readme], &[("requirements.txt", "")]);
     let package = ("package.json", r#"{"scripts": {"start": "node index.js"}}"#);
-    fixed("missing_file", &[package], &[("package.json", "{}")]);
-    leaves_alone(
+    assert_found_then_fixed("missing_file", &[package], &[("package.json", "{}")]);
+    assert_not_found(
         "missing_file",
         &[readme],
         &[("api/requirements.txt", ""), ("README.md", "python app.py")],
     );
     let bundled = r#"{"scripts": {"build": "esbuild src/a.ts --outfile=index.js", "start": "node index.js"}}"#;
-    leaves_alone("missing_file", &[], &[("package.json", bundled)]);
+    assert_not_found("missing_file", &[], &[("package.json", bundled)]);
     let built = ("package.json", r#"{"scripts": {"start": "node dist/index.js"}}"#);
-    leaves_alone("missing_file", &[package], &[built, ("src/index.ts", "")]);
+    assert_not_found("missing_file", &[package], &[built, ("src/index.ts", "")]);
 }
 
 #[test]
@@ -34,27 +34,33 @@ fn a_retired_action_counts_most_when_it_no_longer_runs() {
     const CI: &str = ".github/workflows/ci.yml";
     let current =
         "- uses: actions/checkout@v4\n# - uses: actions/cache@v1\n- uses: me/checkout@v1\n";
-    let score = |text| fixed("retired_ci", &[(CI, text)], &[(CI, current)]).scores.real_problem;
+    let score = |text| {
+        assert_found_then_fixed("retired_ci", &[(CI, text)], &[(CI, current)]).scores.real_problem
+    };
     assert_eq!(score("- uses: actions/upload-artifact@v3\n"), 3);
     assert_eq!(score("runs-on: ubuntu-20.04\n"), 3);
     assert_eq!(score("- uses: actions/checkout@v2\n"), 2);
     assert_eq!(score("- uses: codecov/codecov-action@v3\n"), 2);
     assert_eq!(score("- uses: github/codeql-action/init@v2\n"), 2);
-    leaves_alone("retired_ci", &[], &[(CI, "- uses: github/codeql-action/init@v4\n")]);
+    assert_not_found("retired_ci", &[], &[(CI, "- uses: github/codeql-action/init@v4\n")]);
 }
 
 #[test]
 fn a_stated_version_may_not_be_below_the_manifests() {
     let manifest = ("go.mod", "module a\n\ngo 1.22.1\n");
     let fix = [("README.md", "Requires Go 1.22 or later.")];
-    let found = fixed("runtime_mismatch", &[manifest, ("README.md", "Requires Go 1.9+.")], &fix);
+    let found = assert_found_then_fixed(
+        "runtime_mismatch",
+        &[manifest, ("README.md", "Requires Go 1.9+.")],
+        &fix,
+    );
     assert_eq!(places(&found), ["README.md:1", "go.mod:3"]);
-    let traps = [
+    let near_misses = [
         ("README.md", "If you need Go 1.9, use the last release."),
         ("README.md", "Requires Node 1.9."),
         ("Dockerfile", "FROM golang:1.23"),
     ];
-    leaves_alone("runtime_mismatch", &[manifest], &traps);
+    assert_not_found("runtime_mismatch", &[manifest], &near_misses);
 }
 
 #[test]
@@ -76,17 +82,17 @@ fn real_tests_want_ci() {
     let tests = "package a\nfunc TestA(t *testing.T) { if a() { t.Fatal() } }\n\
         func TestB(t *testing.T) {}\nfunc TestC(t *testing.T) {}\n";
     let module = ("go.mod", "module a\n");
-    fixed(
+    assert_found_then_fixed(
         "tests_without_ci",
         &[module, ("a_test.go", tests), (".github/workflows/a.yml", "runs-on: ubuntu-latest")],
         &[(".github/workflows/test.yml", "run: go test")],
     );
-    for trap in [
+    for near_miss in [
         ("Jenkinsfile", ""),
         ("a_test.go", &tests.replace("TestB", "helper")),
         ("a_test.go", &tests.replace("t.Fatal()", "")),
     ] {
-        let project = Project::committed(&[module, ("a_test.go", tests), trap]);
+        let project = Project::committed(&[module, ("a_test.go", tests), near_miss]);
         assert_eq!(found_in(&project, "tests_without_ci"), []);
     }
 }
@@ -114,17 +120,21 @@ fn a_templates_files_are_stale_once_the_app_has_grown() {
     };
     const README: (&str, &str) = ("README.md", "# React + Vite\n");
     const TEST: (&str, &str) = ("src/App.test.js", "screen.getByText(/learn react/i);");
-    fixed("scaffold", &grown(&[README, ("package.json", "{}")]), &[("README.md", "# Shop\n")]);
-    fixed("scaffold", &grown(&[TEST, ("src/App.js", "")]), &[(TEST.0, "")]);
-    leaves_alone("scaffold", &[], &[README]);
-    leaves_alone("scaffold", &grown(&[TEST]), &[("src/App.js", "Learn React")]);
+    assert_found_then_fixed(
+        "scaffold",
+        &grown(&[README, ("package.json", "{}")]),
+        &[("README.md", "# Shop\n")],
+    );
+    assert_found_then_fixed("scaffold", &grown(&[TEST, ("src/App.js", "")]), &[(TEST.0, "")]);
+    assert_not_found("scaffold", &[], &[README]);
+    assert_not_found("scaffold", &grown(&[TEST]), &[("src/App.js", "Learn React")]);
 }
 
 #[test]
 fn a_version_that_dates_a_feature_is_no_requirement() {
-    let traps = ["## Embedding, Go 1.16+", "It works with `embed` (Go 1.16+)."]
+    let near_misses = ["## Embedding, Go 1.16+", "It works with `embed` (Go 1.16+)."]
         .map(|text| ("README.md", text));
-    leaves_alone("runtime_mismatch", &[("go.mod", "module a\n\ngo 1.22\n")], &traps);
+    assert_not_found("runtime_mismatch", &[("go.mod", "module a\n\ngo 1.22\n")], &near_misses);
 }
 
 #[test]

@@ -20,7 +20,7 @@ const WITH_VALUE: &str = "--group --only-group --extra --with --python -p --pack
     --directory --from --source --rcfile --include --omit --reporter -r -W -X --filter -F --cwd \
     --prefix --dir -C --workspace --concurrency --data-file";
 
-pub struct Unfolder<'a> {
+pub struct Expander<'a> {
     pub files: &'a dyn ProjectFiles,
     /// How many more calls are followed. One past that counts as a program that is not plain.
     pub budget: usize,
@@ -30,7 +30,7 @@ pub struct Unfolder<'a> {
     pub scripts: BTreeMap<(String, String), String>,
 }
 
-impl<'a> Unfolder<'a> {
+impl<'a> Expander<'a> {
     pub fn new(files: &'a dyn ProjectFiles) -> Self {
         Self { files, budget: MAX_CALLS, enters_tests: true, scripts: BTreeMap::new() }
     }
@@ -51,7 +51,7 @@ impl<'a> Unfolder<'a> {
                 found.push(Call { is_plain: false, ..call });
                 continue;
             }
-            match self.inside(&call) {
+            match self.expand_once(&call) {
                 Some(calls) => {
                     self.budget = self.budget.saturating_sub(calls.len().max(1));
                     let keeps_going = call.keeps_going
@@ -67,24 +67,24 @@ impl<'a> Unfolder<'a> {
     }
 
     /// Records that a call runs this code, which is an entry of a file in `dir` or all of it.
-    pub fn note(&mut self, dir: &str, file: &str, entry: &str, code: String) {
+    pub fn record(&mut self, dir: &str, file: &str, entry: &str, code: String) {
         self.scripts.insert((path::join(dir, file), entry.to_owned()), code);
     }
 
     /// Records that a call runs a whole file, and returns its text.
-    pub fn note_file(&mut self, dir: &str, file: &str) -> Option<String> {
+    pub fn record_file(&mut self, dir: &str, file: &str) -> Option<String> {
         let file = path::resolve(dir, file)?;
         let text = self.files.text(&file)?;
-        self.note("", &file, "", text.clone());
+        self.record("", &file, "", text.clone());
         Some(text)
     }
 
     /// What a call runs in its turn, or `None` if it is a program in its own right.
-    fn inside(&mut self, call: &Call) -> Option<Vec<Call>> {
+    fn expand_once(&mut self, call: &Call) -> Option<Vec<Call>> {
         if let Some(rest) = after_launcher(call.program(), call.words.get(1..)?) {
             return call.launched(call.words.len() - rest.len());
         }
-        if let Some(calls) = LANGUAGES.iter().find_map(|language| language.unfold(call, self)) {
+        if let Some(calls) = LANGUAGES.iter().find_map(|language| language.expand(call, self)) {
             return Some(calls);
         }
         let is_path = |word: &&str| word.contains(['/', '.']) && !is_unknown(word);
@@ -103,7 +103,7 @@ impl<'a> Unfolder<'a> {
                 own.or_else(|| call.launched(1).filter(|_| shell.ends_with("sh")))
             }
             (program, _) if is_interpreter(program) => {
-                self.note_file(&call.dir, call.operands().into_iter().find(is_path)?);
+                self.record_file(&call.dir, call.operands().into_iter().find(is_path)?);
                 None
             }
             _ => self.shell_script(
@@ -126,7 +126,7 @@ impl<'a> Unfolder<'a> {
         let mut calls = Vec::new();
         for target in targets {
             let Some((prerequisites, lines)) = recipes.recipe(target) else { continue };
-            self.note("", &recipes.path, target, recipes.source(target).unwrap_or_default());
+            self.record("", &recipes.path, target, recipes.source(target).unwrap_or_default());
             let defined = prerequisites.into_iter().filter(|name| recipes.recipe(name).is_some());
             calls.extend(defined.map(|name| shell.with_words([call.program(), name])));
             // Each line has a shell of its own.
@@ -138,7 +138,7 @@ impl<'a> Unfolder<'a> {
 
     /// The calls in a file of the project, if it is a shell script or a shell is given it.
     fn shell_script(&mut self, call: &Call, file: &str, has_shell: bool) -> Option<Vec<Call>> {
-        let text = self.note_file(&call.dir, file)?;
+        let text = self.record_file(&call.dir, file)?;
         let first = text.lines().next().unwrap_or_default();
         let is_shell = has_shell
             || path::extension(file).ends_with("sh")
