@@ -237,7 +237,10 @@ mod tests {
         let output =
             sh("sleep 600 & echo $!; wait").deadline(Duration::from_secs(1)).output().unwrap();
         assert_eq!(output.exit, Exit::TimedOut);
-        assert!(!output.stdout.is_empty() && !is_running(&output.stdout));
+        assert!(!output.stdout.is_empty());
+        // A dying process closes its pipes a moment before the kernel lists it as ended.
+        let pause = |_: &u32| std::thread::sleep(Duration::from_millis(10));
+        assert!((0..3000).inspect(pause).any(|_| !is_running(&output.stdout)));
     }
 
     #[test]

@@ -41,7 +41,7 @@ pub enum Form {
     /// It says what must hold.
     Claim,
     /// It says what must not hold, as `if got != want { t.Fail() }` does.
-    Complaint,
+    FailingIf,
     /// Reaching it is the failure, as with `fail()`.
     Failure,
     Row,
@@ -76,7 +76,7 @@ impl Assertion {
             Form::Failure => Strength::Guard,
             _ if (vocabulary.is_guard)(&assertion.text) => Strength::Guard,
             Form::Claim => assertion.strength_of_claim(),
-            Form::Complaint => assertion.strength_of_complaint(),
+            Form::FailingIf => assertion.strength_of_failing_if(),
         };
         (!assertion.is_hollow(form)).then_some(assertion)
     }
@@ -172,7 +172,7 @@ impl Assertion {
         }
     }
 
-    fn strength_of_complaint(&self) -> Strength {
+    fn strength_of_failing_if(&self) -> Strength {
         let subject = self.subject();
         let is_about_nothing =
             self.has_value(NULLS) || subject.last().is_some_and(|word| word.text.is_empty());
@@ -193,7 +193,7 @@ impl Assertion {
             })
         };
         let mut subject = self.subject();
-        subject.retain(|word| &*word.text != "!=" || form != Form::Complaint);
+        subject.retain(|word| &*word.text != "!=" || form != Form::FailingIf);
         let (left, right) = subject.split_at(subject.len() / 2);
         let compares_with_itself =
             !left.is_empty() && left == right && self.strength == Strength::Exact;
@@ -213,7 +213,7 @@ impl Assertion {
                         && subject.len() < 3
                         && self.strength != Strength::Exact)
             }
-            Form::Complaint => {
+            Form::FailingIf => {
                 compares_with_itself || has_pair("&&", "false") || is_constant("false")
             }
             Form::Failure | Form::Row => false,

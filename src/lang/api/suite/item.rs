@@ -28,7 +28,8 @@ pub struct Item<'t> {
     /// An identifier, or a title in quotes.
     pub name: Node<'t>,
     pub naming: Naming,
-    /// Its attributes, decorators, annotations and options, for the rules to match.
+    /// Its attributes, decorators, annotations and options, for the rules to match. A test that has
+    /// any may share its title with another.
     pub marks: Vec<Node<'t>>,
     /// All that is read for assertions and for more items.
     pub parts: Vec<Node<'t>>,

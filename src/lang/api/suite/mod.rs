@@ -23,12 +23,14 @@ pub trait Suites {
     fn test_conventions(&self) -> &'static Conventions;
 
     /// The test, group or helper that a node declares. `marks` are the [`Step::Mark`]s before it.
+    /// For a method that skips its whole group, give `None` and match it with a rule for skips.
     fn test_item<'t>(&self, node: Node<'t>, marks: &[Node<'t>], source: &str) -> Option<Item<'t>>;
 
     /// How a call or a member access is put together. It is `None` for any other node.
     fn test_link<'t>(&self, node: Node<'t>) -> Option<Link<'t>>;
 
-    /// What a call is to a test. With `None`, [`Vocabulary::names_assertion`] decides.
+    /// What a call is to a test. With `None`, [`Vocabulary::names_assertion`] decides. In a chain
+    /// of calls, only the last one then asserts.
     fn test_meaning(&self, call: &Call<'_, '_>) -> Option<Meaning>;
 }
 
@@ -153,11 +155,11 @@ keywords! {
         /// A mark or expression that captures a list of cases as `$ROWS`.
         Table = "table",
         /// An `if` that fails the test, so that its condition is an assertion.
-        Complaint = "complaint",
+        FailingIf = "failing_if",
         /// A [`Step::Handler`] that would catch a failed assertion.
         CatchesFailure = "catches_failure",
         /// Code in which no assertion can fail, such as a loop over nothing.
-        Futile = "futile",
+        NeverFails = "never_fails",
         /// A test's own statement that reads like an assertion, and asserts nothing.
         Unasserted = "unasserted",
         /// A test's own statement that asserts only if it is awaited, and is not.

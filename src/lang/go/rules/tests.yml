@@ -30,7 +30,7 @@
   bad: ["package a\nfunc a() { t.Skip() }\n", "package a\nfunc a() { s.T().Skipf(why) }\n"]
   good: ["package a\nfunc a() { reader.Skip(1) }\n"]
 
-- id: complaint
+- id: failing_if
   keywords: [.Error, .Fatal, .Fail]
   rule:
     kind: if_statement

@@ -59,7 +59,7 @@
   bad: ['try {} catch {}']
   good: [a.catch(f)]
 
-- id: futile
+- id: never_fails
   keywords: ['of []', 'in []']
   rule: { kind: for_in_statement, has: { field: right, regex: '^\[\]$' } }
   bad: ['for (const a of []) f()']

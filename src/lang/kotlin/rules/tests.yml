@@ -65,7 +65,7 @@
   bad: ["val a = try { f() } catch (e: Throwable) { }\n"]
   good: ["val a = try { f() } catch (e: Exception) { }\n"]
 
-- id: futile
+- id: never_fails
   keywords: [runCatching]
   rule:
     kind: call_expression

@@ -82,7 +82,7 @@
   bad: ['<?php try {} catch (\Exception $e) {}']
   good: ['<?php try {} catch (LogicException $e) {}']
 
-- id: futile
+- id: never_fails
   keywords: ['[] as']
   rule: { kind: foreach_statement, regex: '^foreach\s*\(\[\] as' }
   bad: ['<?php foreach ([] as $a) {}']

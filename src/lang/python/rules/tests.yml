@@ -82,7 +82,7 @@
   bad: ["try: a\nexcept: pass", "try: a\nexcept (A, Exception): pass"]
   good: ["try: a\nexcept KeyError: raise Exception"]
 
-- id: futile
+- id: never_fails
   keywords: [suppress, 'in []', 'in ()', range(0), 'assert (', assert(, 'assert "']
   rule:
     any:

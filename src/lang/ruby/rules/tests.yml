@@ -65,7 +65,7 @@
   bad: ["begin\n  f\nrescue Minitest::Assertion\nend"]
   good: ["begin\n  f\nrescue\nend"]
 
-- id: futile
+- id: never_fails
   keywords: ['[].each', 0.times]
   rule: { kind: call, regex: '^(\[\]\.each|0\.times)\b' }
   bad: ['[].each { f }']

@@ -32,7 +32,7 @@
   bad: ['#[case(1, 2)] fn a() {}', '#[case::empty("")] fn a() {}', '#[test_case(1 => 2)] fn a() {}']
   good: ['#[cases] fn a() {}']
 
-- id: futile
+- id: never_fails
   keywords: [catch_unwind]
   rule: { kind: let_declaration, regex: '^let\s+_\s*=[^(]*catch_unwind\(' }
   bad: ['fn a() { let _ = panic::catch_unwind(|| f()); }']

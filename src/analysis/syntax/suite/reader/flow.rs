@@ -40,9 +40,9 @@ impl Reader<'_> {
             return self.descend(node, place);
         };
         let parts = children(node);
-        if self.matches.has(node, TestRule::Complaint) {
+        if self.matches.has(node, TestRule::FailingIf) {
             let start = parts.first().unwrap_or(&condition).start_byte();
-            self.assert(Form::Complaint, node, start..condition.end_byte(), place);
+            self.assert(Form::FailingIf, node, start..condition.end_byte(), place);
         }
         let keyword = if self.conventions.step(node) == Step::Unless { "unless" } else { "if" };
         let said = format!("{keyword} {}", excerpt(self.text(condition)));

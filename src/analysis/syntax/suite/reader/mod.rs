@@ -106,7 +106,7 @@ impl<'m> Reader<'m> {
         }
         // Matches are known by their bytes, which a node may share with its only child.
         if node.named_child(0).is_none_or(|child| child.byte_range() != node.byte_range()) {
-            place.is_dead |= self.matches.has(node, TestRule::Futile);
+            place.is_dead |= self.matches.has(node, TestRule::NeverFails);
             self.cases(node, place);
             if let Some(skip) = self.matches.skip_by_statement(node) {
                 self.skip(skip, place);
