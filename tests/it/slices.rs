@@ -81,7 +81,7 @@ fn an_unsound_file_is_refused_with_the_slices_named() {
         (r#"name = "docs""#, r#"name = "a/b""#, "cannot be a slice's name"),
         (r#"name = "docs""#, r#"name = "Token""#, "two slices are named"),
         ("after =", "afer =", "at line 10"),
-        (r#"["src/token.py"]"#, r#"["src/token.rb"]"#, "writes none of those"),
+        (r#"["src/token.py"]"#, r#"["src/token.lua"]"#, "writes no file in a language"),
         ("after =", "agent = 'nobody'\nafter =", "nobody"),
     ] {
         plan(&world, &TASKS.replace(old, new), &[]).exits(2).mentions(expected);
