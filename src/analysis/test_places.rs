@@ -73,20 +73,6 @@ pub fn place_for(files: &Files, source: &str) -> String {
         .unwrap_or_else(beside)
 }
 
-/// The file for the first test of a source file, if the project has something to run it with.
-pub fn new_file_for(files: &Files, source: &str) -> Option<String> {
-    let runners = Language::of(source)?.test_conventions().files.runners;
-    let manifests = path::ancestors(path::parent(source)).flat_map(|dir| manifests_in(files, dir));
-    let mut texts = manifests.filter_map(|manifest| files.text(&manifest));
-    let can_run =
-        runners.is_empty() || texts.any(|text| runners.iter().any(|runner| text.contains(runner)));
-    let place = can_run.then(|| place_for(files, source))?;
-    let Some(folder) = place.strip_suffix('/') else { return Some(place) };
-    let mut tests = files.under(folder).filter(|test| may_test(files, test, source));
-    let name = tests.find_map(|test| named_like(test, source));
-    Some(path::join(folder, &name.unwrap_or_else(|| test_name(source))))
-}
-
 /// The nearest folder of tests, or file called `tests`, in or above a source file's folder.
 pub fn tests_near(files: &Files, source: &str) -> Option<String> {
     let (package, lone_file) =

@@ -161,6 +161,7 @@ pub fn find_again(
     base: &Files,
     files: &Files,
 ) -> Result<Vec<Candidate>> {
+    detect::require(detector)?;
     // Only `base` says which files are generated or vendored.
     let selection = Selection::for_change_to(base);
     let survey = Survey::new(target, files, &selection, Cache::default(), context)?;

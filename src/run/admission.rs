@@ -5,11 +5,15 @@ use anyhow::Result;
 
 use super::recall::MAX_RUNS;
 use super::{Event, LockedRun, Run, Stage, Step, listing};
-use crate::contract::{Attempt, Code, ContractId, Finding};
+use crate::contract::{Attempt, Code, ContractId, Finding, Proof};
 use crate::github::CiState;
+use crate::plan::detect;
 
 /// A refusal leaves the approval unused.
 pub(super) fn admit(run: &mut LockedRun<'_>) -> Attempt<()> {
+    if run.stored.contract.proof == Proof::FindingGone {
+        detect::require(&run.stored.contract.task.origin.detector)?;
+    }
     close_predecessor(run)?;
     // The lock is held until this run shows as started, so two runs cannot both be admitted.
     let _lock = run.context.home.lock(&run.repo().common_dir()?)?;

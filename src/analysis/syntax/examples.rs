@@ -32,14 +32,12 @@ fn found(key: &str, model: &Model) -> Vec<String> {
                 format!("{name} at {line}-{last_line} with {branches}")
             })
             .collect(),
-        "public" => functions.filter(|function| function.is_public).map(name).collect(),
-        "unused" => functions.filter(|function| function.is_unused_here).map(name).collect(),
+        "private" => functions.filter(|function| function.is_private).map(name).collect(),
         "faults" => {
             faults(model, &code.functions[0]).into_iter().map(|fault| fault.becomes).collect()
         }
         "repeated" => code.repeated_operands.into_iter().map(|found| found.operand).collect(),
         "twins" => code.diagnostics.iter().map(|found| format!("{:?}", found.kind)).collect(),
-        "stale" => code.stale_parameters.into_iter().map(|found| found.name).collect(),
         _ => panic!("{key} is no key of an example"),
     }
 }

@@ -1,7 +1,6 @@
 //! Facts that need a syntax tree.
 
 mod copies;
-mod documented;
 #[cfg(test)]
 mod examples;
 mod faults;
@@ -17,7 +16,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use copies::{CopiedTest, TestName};
-pub use documented::StaleParameter;
 pub use faults::{Fault, faults};
 pub use functions::Function;
 pub use headers::Headers;
@@ -41,7 +39,6 @@ pub struct Code {
     pub copied_tests: Vec<CopiedTest>,
     /// In the order in which they start.
     pub functions: Vec<Function>,
-    pub stale_parameters: Vec<StaleParameter>,
     pub idle_tests: IdleTests,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the file has tests beside its code.
@@ -70,7 +67,7 @@ impl Code {
             functions.visit(node, depth);
             depth < MAX_DEPTH && nodes.kind(node) != Kind::Tokens
         });
-        let (functions, stale_parameters) = functions.finish();
+        let functions = functions.found;
         let mut diagnostics = twins.found;
         diagnostics.sort_by_key(|diagnostic| diagnostic.line);
         Self {
@@ -78,7 +75,6 @@ impl Code {
             idle_tests: IdleTests::of(model, &tests),
             diagnostics,
             functions,
-            stale_parameters,
             repeated_operands: operands.finish(),
             copied_tests: copies::among(model, &tests),
         }

@@ -1,7 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::Cpp;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 use crate::sys::pattern::pattern;
 
 impl Syntax for Cpp {
@@ -27,32 +27,18 @@ impl Syntax for Cpp {
             constant_words: "std",
             declarations: "declaration _specifier type_definition",
             harmless_keywords: "static inline extern constexpr virtual explicit",
-            docs: Docs::Tags { sigil: None, all_arguments: &[] },
-            // A file that includes this one may call its static functions.
-            callers: Callers::Project("c cc cpp cxx h hh hpp hxx inc inl"),
-            sharing: Sharing::Nowhere,
+            has_docstrings: false,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, _: usize) -> Access {
+    fn is_private(&self, function: &Definition<'_>, _: usize) -> bool {
         let Definition { node, name, head, .. } = *function;
         // A constructor has no type, and nor has a macro with a body, such as `TEST(Suite, Name)`.
         let has_type = node.child_by_field_name("type").is_some();
         let is_member = head.contains(&format!("::{name}"))
             || node.parent().is_some_and(|scope| scope.kind() == "field_declaration_list");
-        let is_free = has_type && !is_member;
-        let is_static = head.starts_with("static ");
         // Other files include inline functions, and a macro or an attribute may register a function.
         let is_plain = !pattern!(r"inline|constexpr|operator|__|\A[^(]*\b[A-Z_]{4,}\b").is_in(head);
-        Access {
-            is_free,
-            is_public: is_free && !is_static && name != "main",
-            is_private: is_free && is_static && is_plain,
-        }
-    }
-
-    /// A macro may paste a name together.
-    fn may_report_unused(&self, source: &str) -> bool {
-        !source.contains("##")
+        has_type && !is_member && head.starts_with("static ") && is_plain
     }
 }

@@ -15,16 +15,14 @@
     static int b() {}
     static inline int c() {}
     int main() {}
-  public: ["a"]
-  unused: ["b"]
+  private: ["b"]
 
 - extension: cpp
   code: |
     struct A { static int b() {} };
     int A::c() {}
     TEST(A, D) {}
-  public: []
-  unused: []
+  private: []
 
 - extension: c
   code: |
@@ -51,4 +49,3 @@
     /** @param b gone */
     int *f(int a) { if (a) g(); else if (a) h(); }
   twins: ["RepeatedCondition(2)"]
-  stale: ["b"]

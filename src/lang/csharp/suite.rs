@@ -17,8 +17,6 @@ static CONVENTIONS: Conventions = Conventions {
         name: ("", "Tests"),
         place: TestPlace::Free(Some("tests/")),
         manifests: "",
-        runners: &["Microsoft.NET.Test.Sdk"],
-        loads_quietly: |_, _| true,
     },
     vocabulary: Vocabulary {
         names_assertion: |name| {

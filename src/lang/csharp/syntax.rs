@@ -1,7 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::CSharp;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 use crate::sys::pattern::pattern;
 
 impl Syntax for CSharp {
@@ -27,30 +27,16 @@ impl Syntax for CSharp {
             constant_words: "",
             declarations: "_declaration",
             harmless_keywords: "public protected internal static sealed virtual override readonly partial async",
-            docs: Docs::Unread,
-            callers: Callers::File,
-            sharing: Sharing::InPlace,
+            has_docstrings: false,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, _: usize) -> Access {
+    fn is_private(&self, function: &Definition<'_>, _: usize) -> bool {
         let Definition { node, name, head, .. } = *function;
-        let is_method = node.kind() == "method_declaration";
         // The runtime, a serializer or a game engine calls these by their names.
         let is_hook = pattern!(r"\A(?:Main|Awake|Start|Reset|\w*Update|PrintMembers)\z|\A(?:On|ShouldSerialize|Reset)[A-Z]|_").is_in(name);
-        Access {
-            is_free: is_method && head.contains("static "),
-            is_public: is_method && head.contains("public "),
-            // An attribute comes before `private`, and may make a framework call the method.
-            is_private: is_method
-                && head.starts_with("private ")
-                && !head.contains("protected ")
-                && !is_hook,
-        }
-    }
-
-    /// The rest of a partial class is in other files.
-    fn may_report_unused(&self, source: &str) -> bool {
-        !["partial ", "BindingFlags"].iter().any(|sign| source.contains(sign))
+        // An attribute comes before `private`, and may make a framework call the method.
+        let is_private = head.starts_with("private ") && !head.contains("protected ");
+        node.kind() == "method_declaration" && is_private && !is_hook
     }
 }

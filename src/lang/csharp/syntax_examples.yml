@@ -12,14 +12,7 @@
 - extension: cs
   code: |
     class A { public void A1() {} private void B() {} [Hook] private void C() {} private void Update() {} }
-  public: ["A1"]
-  unused: ["B"]
-
-- extension: cs
-  code: |
-    partial class A { private void B() {} }
-  public: []
-  unused: []
+  private: ["B"]
 
 - extension: cs
   code: |

@@ -21,8 +21,6 @@ static CONVENTIONS: Conventions = Conventions {
         name: ("", "_test"),
         place: TestPlace::Beside,
         manifests: "go.mod",
-        runners: &[],
-        loads_quietly: |_, _| true,
     },
     vocabulary: Vocabulary {
         names_assertion,

@@ -1,7 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::Go;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 
 impl Syntax for Go {
     fn syntax(&self) -> &'static Table {
@@ -27,24 +27,13 @@ impl Syntax for Go {
             constant_words: "base64 bytes strings fmt",
             declarations: "_declaration method_elem",
             harmless_keywords: "const func",
-            docs: Docs::Unread,
-            callers: Callers::Folder("go s"),
-            sharing: Sharing::Nowhere,
+            has_docstrings: false,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, _: usize) -> Access {
-        let Definition { node, name, .. } = *function;
-        let is_free = node.kind() == "function_declaration";
-        let is_entry = matches!(name, "main" | "init");
-        Access {
-            is_free,
-            is_public: name.starts_with(char::is_uppercase),
-            is_private: is_free && name.starts_with(char::is_lowercase) && !is_entry,
-        }
-    }
-
-    fn may_report_unused(&self, _: &str) -> bool {
-        true
+    fn is_private(&self, function: &Definition<'_>, _: usize) -> bool {
+        function.node.kind() == "function_declaration"
+            && function.name.starts_with(char::is_lowercase)
+            && !matches!(function.name, "main" | "init")
     }
 }

@@ -53,7 +53,6 @@ static TOOLS: Tools = Tools {
     },
     planning: Planning {
         runtime: "Java",
-        template_tests: &[("*ApplicationTests.java *ApplicationTests.kt", 1)],
         template_cases: &["contextLoads"],
         may_run_tests: |workflow| pattern!(r"(?i)\b(mvnw?|gradlew?)\b").is_in(workflow),
         settings_files: &["application.properties", "application.yml", "application.yaml"],

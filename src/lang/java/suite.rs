@@ -14,8 +14,6 @@ static CONVENTIONS: Conventions = Conventions {
         name: ("", "Test"),
         place: TestPlace::Mirrored("src/main/java", "src/test/java"),
         manifests: "pom.xml build.gradle build.gradle.kts",
-        runners: &["junit", "testng", "starter-test"],
-        loads_quietly: |_, _| true,
     },
     vocabulary: Vocabulary {
         names_assertion,

@@ -1,7 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::Java;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 
 impl Syntax for Java {
     fn syntax(&self) -> &'static Table {
@@ -22,25 +22,14 @@ impl Syntax for Java {
             constant_words: "",
             declarations: "_declaration",
             harmless_keywords: "public protected static final abstract synchronized",
-            docs: Docs::Tags { sigil: None, all_arguments: &[] },
-            callers: Callers::File,
-            sharing: Sharing::InPlace,
+            has_docstrings: false,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, _: usize) -> Access {
+    fn is_private(&self, function: &Definition<'_>, _: usize) -> bool {
         let Definition { node, name, head, .. } = *function;
-        let is_method = node.kind() == "method_declaration";
         let may_serialize = name.starts_with("read") || name.starts_with("write");
-        Access {
-            is_free: head.contains("static "),
-            is_public: is_method && head.contains("public "),
-            // An annotation comes before `private`, and may make a framework call the method.
-            is_private: is_method && head.starts_with("private ") && !may_serialize,
-        }
-    }
-
-    fn may_report_unused(&self, source: &str) -> bool {
-        !source.contains("getDeclaredMethod")
+        // An annotation comes before `private`, and may make a framework call the method.
+        node.kind() == "method_declaration" && head.starts_with("private ") && !may_serialize
     }
 }

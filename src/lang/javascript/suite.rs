@@ -23,13 +23,6 @@ static CONVENTIONS: Conventions = Conventions {
         name: ("", ".test"),
         place: TestPlace::Free(None),
         manifests: "package.json",
-        runners: &["\"vitest\"", "\"jest\"", "\"react-scripts\"", "node --test"],
-        loads_quietly: |file, has_routes| {
-            !has_routes
-                && !is_entry_point(file)
-                && !file.ends_with(".jsx")
-                && !file.ends_with(".tsx")
-        },
     },
     vocabulary: Vocabulary {
         names_assertion,

@@ -1,8 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::JavaScript;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
-use crate::sys::pattern::pattern;
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 
 impl Syntax for JavaScript {
     fn syntax(&self) -> &'static Table {
@@ -28,29 +27,16 @@ impl Syntax for JavaScript {
             constant_words: "",
             declarations: "_declaration _definition _signature export_statement",
             harmless_keywords: "export public protected static abstract const override readonly function",
-            docs: Docs::Tags { sigil: None, all_arguments: &["arguments"] },
-            callers: Callers::File,
-            sharing: Sharing::NewFile,
+            has_docstrings: false,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, depth: usize) -> Access {
-        let Definition { node, name, head, prefix, .. } = *function;
+    fn is_private(&self, function: &Definition<'_>, depth: usize) -> bool {
         // An `export` adds one level.
-        let unexported_depth = match node.kind() {
-            "function_declaration" => Some(1),
-            "variable_declarator" => Some(2),
-            _ => None,
-        };
-        Access {
-            is_free: unexported_depth.is_some() && depth <= 3,
-            is_public: prefix.starts_with("export ") && !head.contains("default"),
-            is_private: unexported_depth == Some(depth) && !name.starts_with('_'),
-        }
-    }
-
-    /// In a plain script, every function is a global that a page may call.
-    fn may_report_unused(&self, source: &str) -> bool {
-        pattern!(r"^(?:import |export |module\.exports)").is_in(source) && !source.contains("eval(")
+        let is_unexported = matches!(
+            (function.node.kind(), depth),
+            ("function_declaration", 1) | ("variable_declarator", 2)
+        );
+        is_unexported && !function.name.starts_with('_')
     }
 }

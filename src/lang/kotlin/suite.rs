@@ -22,8 +22,6 @@ static CONVENTIONS: Conventions = Conventions {
         name: ("", "Test"),
         place: TestPlace::Mirrored("src/main/kotlin", "src/test/kotlin"),
         manifests: "",
-        runners: &["junit", "kotest", "kotlin-test", "kotlin(\"test", "starter-test"],
-        loads_quietly: |_, _| true,
     },
     vocabulary: Vocabulary {
         // `check` and `checkNotNull` are the preconditions of ordinary code.

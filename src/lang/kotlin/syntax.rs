@@ -1,7 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::Kotlin;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 use crate::sys::pattern::pattern;
 
 impl Syntax for Kotlin {
@@ -27,28 +27,15 @@ impl Syntax for Kotlin {
             constant_words: "true false null to",
             declarations: "_declaration",
             harmless_keywords: "public internal open override inline const fun",
-            docs: Docs::Tags { sigil: None, all_arguments: &[] },
-            callers: Callers::File,
-            sharing: Sharing::InPlace,
+            has_docstrings: false,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, depth: usize) -> Access {
-        let head = function.head;
-        let is_hidden =
-            ["private ", "protected ", "internal "].iter().any(|word| head.contains(word));
+    fn is_private(&self, function: &Definition<'_>, _: usize) -> bool {
+        let Definition { name, head, .. } = *function;
         // An operator is called without its name, and a serializer calls its hooks itself.
         let is_implicit = head.contains("operator ")
-            || pattern!(r"\A(?:main|(?:read|write)(?:Object|Resolve|Replace))\z")
-                .is_in(function.name);
-        Access {
-            is_free: depth == 1,
-            is_public: !is_hidden,
-            is_private: head.starts_with("private ") && !is_implicit,
-        }
-    }
-
-    fn may_report_unused(&self, source: &str) -> bool {
-        !["getDeclaredMethod", "declaredFunctions"].iter().any(|lookup| source.contains(lookup))
+            || pattern!(r"\A(?:main|(?:read|write)(?:Object|Resolve|Replace))\z").is_in(name);
+        head.starts_with("private ") && !is_implicit
     }
 }

@@ -16,8 +16,7 @@
     private fun c() = 1
     private operator fun A.plus(d: A) = d
 
-  public: ["a"]
-  unused: ["c"]
+  private: ["b", "c"]
 
 - extension: kt
   code: |
@@ -49,7 +48,6 @@
      */
     fun f(a: Int) = if (a > 0) c else c
   twins: ["SameBranches"]
-  stale: ["b"]
 
 - extension: kt
   code: |

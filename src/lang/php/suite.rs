@@ -19,8 +19,6 @@ static CONVENTIONS: Conventions = Conventions {
         name: ("", "Test"),
         place: TestPlace::Free(Some("tests/")),
         manifests: "composer.json",
-        runners: &["phpunit/phpunit", "pestphp/pest"],
-        loads_quietly: |file, has_routes| !has_routes && !is_entry_point(file),
     },
     vocabulary: Vocabulary {
         names_assertion,

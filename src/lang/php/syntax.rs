@@ -1,8 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::Php;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
-use crate::sys::pattern::pattern;
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 
 impl Syntax for Php {
     fn syntax(&self) -> &'static Table {
@@ -33,28 +32,11 @@ impl Syntax for Php {
             constant_words: "",
             declarations: "_declaration",
             harmless_keywords: "public protected static final abstract readonly function",
-            docs: Docs::Tags {
-                sigil: Some('$'),
-                all_arguments: &["func_get_arg", "func_num_args"],
-            },
-            callers: Callers::File,
-            sharing: Sharing::InPlace,
+            has_docstrings: false,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, _: usize) -> Access {
-        let Definition { node, name, head, .. } = *function;
-        let is_magic = name.starts_with("__");
-        let is_hidden = head.contains("private ") || head.contains("protected ");
-        Access {
-            is_free: node.kind() == "function_definition" || head.contains("static function"),
-            is_public: !is_hidden && !is_magic,
-            is_private: head.starts_with("private ") && !is_magic,
-        }
-    }
-
-    /// A trait and the classes that use it share their private methods, and a name may be computed.
-    fn may_report_unused(&self, source: &str) -> bool {
-        !pattern!(r"^\s*trait |^[ \t]+use \w|(?:->|::)(?:\{|\$\w+\()|\[\$this, *[^ ]*(?:\$| \.)|call_user_func|method_exists|Reflection").is_in(source)
+    fn is_private(&self, function: &Definition<'_>, _: usize) -> bool {
+        function.head.starts_with("private ") && !function.name.starts_with("__")
     }
 }

@@ -12,15 +12,7 @@
 - extension: php
   code: |
     <?php class A { function a() {} private function b() {} private function __clone() {} }
-  public: ["a"]
-  unused: ["b"]
-
-- extension: php
-  code: |
-    <?php
-    trait A { private function b() {} }
-  public: []
-  unused: []
+  private: ["b"]
 
 - extension: php
   code: |
@@ -59,4 +51,3 @@
      * @param int $b */
     function f($a) {}
   twins: []
-  stale: ["b"]

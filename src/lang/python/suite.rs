@@ -15,8 +15,6 @@ static CONVENTIONS: Conventions = Conventions {
         name: ("test_", ""),
         place: TestPlace::Free(Some("tests/")),
         manifests: "pyproject.toml setup.py",
-        runners: &[],
-        loads_quietly: |file, has_routes| !has_routes && !is_entry_point(file),
     },
     vocabulary: Vocabulary {
         names_assertion: |name| {

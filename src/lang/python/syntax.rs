@@ -1,7 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::Python;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 
 impl Syntax for Python {
     fn syntax(&self) -> &'static Table {
@@ -25,24 +25,12 @@ impl Syntax for Python {
             constant_words: "base64 bytes",
             declarations: "_definition",
             harmless_keywords: "def",
-            docs: Docs::Docstring,
-            // Any module may import a private function, and configuration may name it.
-            callers: Callers::Project("py pyx toml cfg ini rst"),
-            sharing: Sharing::NewFile,
+            has_docstrings: true,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, depth: usize) -> Access {
-        let name = function.name;
-        Access {
-            is_free: depth == 1,
-            is_public: !name.starts_with('_'),
-            // A subclass or a library may call a method, whatever its name.
-            is_private: depth == 1 && name.starts_with('_') && !name.ends_with('_'),
-        }
-    }
-
-    fn may_report_unused(&self, source: &str) -> bool {
-        !["globals()", "sys.modules", "eval("].iter().any(|lookup| source.contains(lookup))
+    fn is_private(&self, function: &Definition<'_>, depth: usize) -> bool {
+        // A subclass or a library may call a method, whatever its name.
+        depth == 1 && function.name.starts_with('_') && !function.name.ends_with('_')
     }
 }

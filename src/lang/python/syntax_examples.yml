@@ -103,4 +103,4 @@
     def _a(): pass
     class B:
       def _c(self): pass
-  unused: ["_a"]
+  private: ["_a"]

@@ -29,8 +29,6 @@ static CONVENTIONS: Conventions = Conventions {
         name: ("", "_test"),
         place: TestPlace::Free(Some("test/")),
         manifests: "Gemfile",
-        runners: &[],
-        loads_quietly: |file, has_routes| !has_routes && !is_entry_point(file),
     },
     vocabulary: Vocabulary {
         // Capybara's `check` ticks a box.

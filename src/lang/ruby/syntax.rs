@@ -1,7 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::Ruby;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 
 impl Syntax for Ruby {
     fn syntax(&self) -> &'static Table {
@@ -34,31 +34,19 @@ impl Syntax for Ruby {
             constant_words: "freeze",
             declarations: "class module",
             harmless_keywords: "def",
-            docs: Docs::Unread,
-            callers: Callers::Project("rb"),
-            sharing: Sharing::InPlace,
+            has_docstrings: false,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, depth: usize) -> Access {
+    fn is_private(&self, function: &Definition<'_>, _: usize) -> bool {
         let Definition { node, name, prefix, .. } = *function;
-        let is_singleton = node.kind() == "singleton_method";
         let visibility = match prefix.trim() {
-            "" if is_singleton => "public",
+            "" if node.kind() == "singleton_method" => "public",
             "" => section(function),
             modifier => modifier,
         };
         let is_hook = name.starts_with("initialize") || name.contains("_missing");
-        Access {
-            is_free: depth == 1 || is_singleton,
-            is_public: visibility == "public" && !is_hook,
-            is_private: visibility == "private" && !is_hook,
-        }
-    }
-
-    /// A subclass, a template or a framework may call a private method, often by a computed name.
-    fn may_report_unused(&self, _: &str) -> bool {
-        false
+        visibility == "private" && !is_hook
     }
 }
 

@@ -19,8 +19,7 @@
     class B
       def c; 1 end
     end
-  public: ["a", "c"]
-  unused: []
+  private: ["b"]
 
 - extension: rb
   code: |

@@ -21,8 +21,6 @@ static CONVENTIONS: Conventions = Conventions {
             folder_module: "mod.rs",
         },
         manifests: "Cargo.toml",
-        runners: &[],
-        loads_quietly: |_, _| true,
     },
     vocabulary: Vocabulary {
         // `expect` is an unwrap here.

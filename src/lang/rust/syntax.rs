@@ -1,7 +1,7 @@
 //! What the nodes of a syntax tree stand for.
 
 use super::Rust;
-use crate::lang::api::syntax::{Access, Callers, Definition, Docs, Kind, Sharing, Syntax, Table};
+use crate::lang::api::syntax::{Definition, Kind, Syntax, Table};
 
 impl Syntax for Rust {
     fn syntax(&self) -> &'static Table {
@@ -29,25 +29,12 @@ impl Syntax for Rust {
             constant_words: "base64 bytes fmt",
             declarations: "_item _declaration _definition",
             harmless_keywords: "pub const static fn",
-            docs: Docs::Unread,
-            callers: Callers::File,
-            sharing: Sharing::InPlace,
+            has_docstrings: false,
         }
     }
 
-    fn access(&self, function: &Definition<'_>, depth: usize) -> Access {
-        let Definition { head, name, .. } = *function;
-        let (is_free, is_plain) =
-            (depth == 1, head.trim_start_matches("async ").starts_with("fn "));
-        Access {
-            is_free,
-            is_public: head.starts_with("pub fn "),
-            is_private: is_free && is_plain && name != "main",
-        }
-    }
-
-    /// The compiler reports them.
-    fn may_report_unused(&self, _: &str) -> bool {
-        false
+    fn is_private(&self, function: &Definition<'_>, depth: usize) -> bool {
+        let is_plain = function.head.trim_start_matches("async ").starts_with("fn ");
+        depth == 1 && is_plain && function.name != "main"
     }
 }

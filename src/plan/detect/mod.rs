@@ -29,6 +29,7 @@ use super::candidate::Proposal;
 use super::rubric::{self, Rating, Reach, scope_of_places};
 use crate::analysis::Parsed;
 use crate::contract::{Proof, WorkType};
+use crate::sys::Problem;
 
 /// Evidence quotes at most so many files. More would not be one small task anyway.
 const MAX_QUOTED_FILES: usize = 30;
@@ -61,21 +62,15 @@ const DETECTORS: &[(&str, Detector)] = &[
     ("dead_anchor", EachFile(dead_anchor::inspect)),
     ("hollow_test", EachFile(code::hollow_test::inspect)),
     ("repeated_test_name", EachFile(code::repeated_test_name::inspect)),
-    ("stale_parameter", EachFile(code::stale_parameter::inspect)),
-    ("unused_function", Keyed(code::unused_function::find)),
     ("debug_print", Keyed(app::debug_print::find)),
     ("unused_dependency", Keyed(app::unused_dependency::find)),
     ("untested_fix", EachFile(code::untested_fix::inspect)),
     ("skipped_test", EachFile(code::skipped_test::inspect)),
-    ("untested_api", Keyed(code::untested_api::find)),
-    ("untested_logic", Keyed(code::untested_logic::find)),
     ("no_readme", Once(app::no_readme::inspect)),
     ("retired_api", Lints),
     ("untested_route", Keyed(app::untested_route::find)),
     ("tests_without_ci", Once(app::tests_without_ci::inspect)),
     ("scaffold", Keyed(app::scaffold::find)),
-    ("copied_function", Keyed(code::copied_function::find)),
-    ("fragile_function", EachFile(code::fragile_function::inspect)),
     ("tracked_env", Keyed(app::tracked_env::find)),
 ];
 
@@ -95,6 +90,14 @@ enum Detector {
 
 /// Each proposal follows the key that its id is made from.
 type Proposals = Vec<(String, Proposal)>;
+
+/// Refuses a detector that an earlier version had, since finding nothing with it proves nothing.
+pub fn require(detector: &str) -> Result<(), Problem> {
+    let cause = format!("the proof needs the detector `{detector}`, which has been removed");
+    let next_step = "Go on with `selfdex plan --from ID --proof checks`.";
+    let exists = DETECTORS.iter().any(|(name, _)| *name == detector);
+    if exists { Ok(()) } else { Err(Problem::new(cause, next_step)) }
+}
 
 /// The scored candidates, in the order of detectors and paths.
 pub fn candidates(survey: &Survey<'_>, has_checks: bool) -> Vec<Candidate> {
@@ -123,8 +126,6 @@ fn scored(
     let proof = match detector {
         // The commit is in the history whatever is done about it, so the test has to catch its reversal.
         "untested_fix" => Proof::Mutation,
-        // Its fixes stay in the history, and a first step leaves most of its branches.
-        "fragile_function" => Proof::Checks,
         _ => Proof::FindingGone,
     };
     let verifiability = match proof {

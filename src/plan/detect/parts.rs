@@ -135,19 +135,6 @@ impl<'a> Part<'a> {
         (self.files.iter().copied()).filter(move |file| file.class == class)
     }
 
-    /// The files that hold its tests, without the one that a template came with.
-    pub fn tests(&self) -> impl Iterator<Item = &'a Parsed> {
-        let is_stub = |file: &Parsed| {
-            all_planning().flat_map(|planning| planning.template_tests).any(|(names, functions)| {
-                file.facts.code.functions.len() <= *functions
-                    && matches_name(names, path::name(&file.path))
-            })
-        };
-        (self.files.iter().copied()).filter(move |file| {
-            file.facts.code.has_own_tests || file.class == Class::Test && !is_stub(file)
-        })
-    }
-
     pub fn imports(&self, is_wanted: impl Fn(&str) -> bool) -> Option<(&'a Parsed, u32)> {
         self.of_class(Class::Source).find_map(|file| {
             let mut imports = file.facts.app.imports.iter();

@@ -29,14 +29,6 @@ impl Survey<'_> {
         super::unique([source.to_owned()].into_iter().chain(self.tests_of(source)))
     }
 
-    /// The given tests of a source file, or else the file for its first test.
-    pub(super) fn or_new_test(&self, mut tests: Vec<String>, source: &str) -> Vec<String> {
-        if tests.is_empty() {
-            tests.extend(test_places::new_file_for(self.files, source));
-        }
-        tests
-    }
-
     /// A test file, and where Jest, Vitest or insta keep what its tests expect.
     pub(super) fn with_snapshots(&self, test: &str) -> Vec<String> {
         let beside = |name: &str| path::join(path::parent(test), name);

@@ -294,3 +294,10 @@ fn a_licence_a_crates_input_and_an_exported_name_are_no_tasks() {
         []
     );
 }
+
+#[test]
+fn a_detector_that_is_gone_proves_nothing() {
+    assert!(super::require("moved_link").is_ok());
+    let refusal = super::require("unused_function").unwrap_err();
+    assert!(refusal.to_string().contains("`unused_function`, which has been removed"));
+}

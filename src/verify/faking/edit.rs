@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::analysis::rules::{Match, RuleFile};
 use crate::analysis::syntax::Function;
 use crate::analysis::{Analysis, Model};
-use crate::lang::api::syntax::{Docs, Kind};
+use crate::lang::api::syntax::Kind;
 use crate::lang::api::tree;
 use crate::lang::{Class, Language};
 use crate::sys::Lines;
@@ -211,7 +211,7 @@ fn without_comments(model: &Model) -> String {
     let (nodes, mut code, mut statement) = (model.nodes(), String::new(), 0..0);
     tree::walk(model.tree.root_node(), |node, _| {
         let kind = nodes.kind(node);
-        if kind == Kind::Wrapper && nodes.table.docs == Docs::Docstring {
+        if kind == Kind::Wrapper && nodes.table.has_docstrings {
             statement = node.byte_range();
         }
         let is_comment =

@@ -115,8 +115,6 @@ pub struct Planning {
     pub inputs: &'static str,
     /// Imports that show that a package serves pages or requests. One may have a `*`.
     pub web_frameworks: &'static str,
-    /// The names of the tests that a template comes with, and how many functions those have.
-    pub template_tests: &'static [(&'static str, usize)],
     /// Texts that each mark one test case as a template's.
     pub template_cases: &'static [&'static str],
     pub welcome: Option<Welcome>,
@@ -234,7 +232,6 @@ impl Planning {
         runtime: "",
         inputs: "",
         web_frameworks: "",
-        template_tests: &[],
         template_cases: &[],
         welcome: None,
         is_template_readme: |_| false,

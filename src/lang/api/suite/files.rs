@@ -4,9 +4,6 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::sys::path;
-use crate::sys::words::listed;
-
 /// What goes before and after a source file's name in the name of its test, in any language.
 pub const TEST_NAMES: [(&str, &str); 8] = [
     ("", "_test"),
@@ -29,11 +26,6 @@ pub struct TestFiles {
     pub place: TestPlace,
     /// The manifests of a package that keeps its tests within its own folder.
     pub manifests: &'static str,
-    /// A manifest must name one of these for tests to run. With none, the toolchain has a runner.
-    pub runners: &'static [&'static str],
-    /// Whether a test can load this source file without starting it. The flag says that the file
-    /// declares routes.
-    pub loads_quietly: fn(&str, bool) -> bool,
 }
 
 pub enum TestPlace {
@@ -58,9 +50,4 @@ pub fn subject_of(test_stem: &str) -> Option<&str> {
     TEST_NAMES
         .iter()
         .find_map(|(before, after)| test_stem.strip_prefix(before)?.strip_suffix(after))
-}
-
-/// Where loading a file runs it, these files start the program.
-pub fn is_entry_point(file: &str) -> bool {
-    listed("main app bot server index manage", path::stem_and_extension(file).0)
 }

@@ -13,7 +13,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 pub use self::call::{Call, Link, Meaning};
-pub use self::files::{TEST_NAMES, TestFiles, TestPlace, is_entry_point, subject_of};
+pub use self::files::{TEST_NAMES, TestFiles, TestPlace, subject_of};
 pub use self::item::{Item, Kind, Naming, mark_name};
 pub use self::vocabulary::{Vocabulary, names_assertion};
 use super::Support;

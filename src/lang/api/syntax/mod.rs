@@ -11,12 +11,9 @@ pub use nodes::{Conditional, Definition, Nodes};
 pub trait Syntax {
     fn syntax(&self) -> &'static Table;
 
-    /// Who may call a function. `depth` is 1 for a child of the file's root.
-    fn access(&self, function: &Definition<'_>, depth: usize) -> Access;
-
-    /// Whether a private function of this file is dead if none of its [`Callers`] names it.
-    /// Reflection is a reason to say no, and so is a compiler that reports dead code itself.
-    fn may_report_unused(&self, source: &str) -> bool;
+    /// Whether only code near a function may call it, and only by its name: no runtime or framework
+    /// does. `depth` is 1 for a child of the file's root.
+    fn is_private(&self, function: &Definition<'_>, depth: usize) -> bool;
 }
 
 /// Each text that lists words has spaces between them.
@@ -40,48 +37,6 @@ pub struct Table {
     pub declarations: &'static str,
     /// Keywords that a declaration may add, and still be used as its signature promised.
     pub harmless_keywords: &'static str,
-    pub docs: Docs,
-    pub callers: Callers,
-    pub sharing: Sharing,
-}
-
-pub struct Access {
-    /// It belongs to no object.
-    pub is_free: bool,
-    /// Code outside its module may call it by name.
-    pub is_public: bool,
-    /// Only its [`Callers`] call it, and neither the runtime nor a framework does.
-    pub is_private: bool,
-}
-
-/// Where a function's parameters are described.
-#[derive(PartialEq)]
-pub enum Docs {
-    Unread,
-    /// A string at the start of the body has `:param name:` or an `Args:` section.
-    Docstring,
-    /// A `/** */` comment has `@param name`, or `@param type $name` where names have a `sigil`.
-    /// A function that uses one of `all_arguments` may take more than it declares.
-    Tags {
-        sigil: Option<char>,
-        all_arguments: &'static [&'static str],
-    },
-}
-
-/// The files that could name a private function. The texts list their extensions.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Callers {
-    File,
-    Folder(&'static str),
-    Project(&'static str),
-}
-
-/// Where a function that several files have copied can be kept once.
-#[derive(PartialEq)]
-pub enum Sharing {
-    /// Such copies are mostly variants for different platforms.
-    Nowhere,
-    /// A new file takes more than an import, so one of the copies stays.
-    InPlace,
-    NewFile,
+    /// Whether a string that stands alone as a statement is documentation.
+    pub has_docstrings: bool,
 }

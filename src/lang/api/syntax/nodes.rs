@@ -24,7 +24,6 @@ pub struct Definition<'t> {
     /// For a lambda, this is the assignment that names it.
     pub node: Node<'t>,
     pub name: &'t str,
-    pub parameters: Option<Node<'t>>,
     pub body: Node<'t>,
     /// Its text up to the body.
     pub head: &'t str,
@@ -89,12 +88,10 @@ impl<'t> Nodes<'t> {
             }
             _ => return None,
         };
-        let mut parameters = field(function, &["parameters", "parameter"]);
         // The name may be qualified, or stand within declarators that hold the parameters.
         while let Some(inner) = field(name, &["property", "declarator", "name"])
             .or_else(|| name.named_child(0).filter(|_| name.kind().ends_with("declarator")))
         {
-            parameters = field(name, &["parameters"]).or(parameters);
             name = inner;
         }
         let body = self.body(function)?;
@@ -104,7 +101,6 @@ impl<'t> Nodes<'t> {
         Some(Definition {
             node,
             name: self.text(name),
-            parameters: parameters.or_else(|| name.next_named_sibling()),
             body,
             head: self.source.get(node.start_byte()..body.start_byte())?,
             above,

@@ -19,8 +19,6 @@ static CONVENTIONS: Conventions = Conventions {
         name: ("", "_test"),
         place: TestPlace::Free(Some("tests/")),
         manifests: "",
-        runners: &["enable_testing", "CTest"],
-        loads_quietly: |file, _| !is_entry_point(file),
     },
     vocabulary: Vocabulary {
         names_assertion: |name| {

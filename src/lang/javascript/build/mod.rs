@@ -82,7 +82,6 @@ static TOOLS: Tools = Tools {
     planning: Planning {
         runtime: "Node",
         web_frameworks: "react-dom/client @nestjs/common express next/*",
-        template_tests: &[("App.test.* setupTests.*", 1)],
         template_cases: &["should be defined", "Hello World!'"],
         welcome: Some(Welcome {
             app: "App.",

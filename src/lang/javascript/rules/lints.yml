@@ -3,13 +3,17 @@
   rule:
     kind: string_fragment
     regex: *opens-sql
-    # The tag of a template, such as sql`…`, binds its values.
-    not: {inside: {kind: template_string, inside: {kind: call_expression}}}
+    # The tag of a template, such as sql`…`, binds its values. The grammar may read sql<Row>`…` as a comparison.
+    not:
+      inside:
+        kind: template_string
+        inside: {any: [{kind: call_expression}, {kind: binary_expression, has: {field: operator, regex: ^>$}}]}
   bad:
     - db.query(`SELECT * FROM t WHERE id = ${req.params.id}`)
     - db.run("INSERT INTO t (a, b) VALUES (1, '" + b + "')")
   good:
     - sql`SELECT * FROM t WHERE id = ${id}`
+    - sql<Row>`SELECT * FROM t WHERE id = ${id}`
     - db.query(`SELECT * FROM t WHERE id = $${next}`, values)
     - "// run(`DELETE FROM b WHERE c = '${name}'`)"
 

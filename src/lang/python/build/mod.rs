@@ -75,7 +75,6 @@ static TOOLS: Tools = Tools {
     planning: Planning {
         runtime: "Python",
         web_frameworks: "django.shortcuts django.urls rest_framework flask fastapi",
-        template_tests: &[("tests.py", 0)],
         missing: imports::missing,
         undeclared: imports::undeclared,
         folder_modules: "__init__",

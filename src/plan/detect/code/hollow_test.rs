@@ -81,6 +81,6 @@ fn worth_testing<'s>(survey: &'s Survey<'_>, test: &str) -> Option<(&'s str, &'s
         })
         .max_by_key(|(file, function)| {
             let is_simple = (1..=5).contains(&function.branches);
-            (is_simple, is_namesake(file), function.fingerprint.is_some())
+            (is_simple, is_namesake(file), function.lines() >= 8)
         })
 }

@@ -1,21 +1,15 @@
 //! Detectors that read functions and tests.
 
-pub mod copied_function;
 pub mod copied_test;
 pub mod dead_twin;
-pub mod fragile_function;
 pub mod hollow_test;
 pub mod idle_assertion;
 pub mod repeated_operand;
 pub mod repeated_test_name;
 pub mod skipped_test;
-pub mod stale_parameter;
 #[cfg(test)]
 mod tests;
-pub mod untested_api;
 pub mod untested_fix;
-pub mod untested_logic;
-pub mod unused_function;
 
 use super::parts::is_unshipped;
 use super::survey::cite;
@@ -23,7 +17,6 @@ use super::*;
 use crate::analysis::Commit;
 use crate::analysis::syntax::Function;
 use crate::lang::{Class, Language, is_aside};
-use crate::sys::text::count;
 use crate::sys::{path, words};
 
 /// An older fix says little about the code as it is now.
@@ -44,15 +37,6 @@ fn holds_tests(file: &Parsed) -> bool {
 fn says(text: &str, phrases: &[&str]) -> bool {
     let text = text.to_lowercase();
     phrases.iter().any(|phrase| text.contains(phrase))
-}
-
-/// A function with the comments and attributes above it.
-fn with_preamble(text: &str, function: &Function) -> String {
-    let lines: Vec<&str> = text.lines().take(function.last_line as usize).collect();
-    let (above, own) = lines.split_at(lines.len().min(function.line as usize - 1));
-    let is_preamble = |line: &&&str| line.trim_start().starts_with(['/', '#', '*', '@']);
-    let height = above.iter().rev().take_while(is_preamble).count();
-    [&above[above.len() - height..], own].concat().join("\n")
 }
 
 /// A commit with its subject, as in "3fa9c2d1 (Count from one)".

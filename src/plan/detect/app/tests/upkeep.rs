@@ -154,3 +154,16 @@ fn ci_is_for_a_suite_that_loads_and_with_its_own_runner() {
     project.commit("Drop the hashes");
     assert_eq!(found_in(&project, "tests_without_ci"), []);
 }
+
+#[test]
+fn a_program_of_some_size_needs_more_of_a_readme_than_a_title() {
+    let names = Vec::from_iter((0..8).map(|number| format!("{number}.py")));
+    let found = |sources: usize, other: (&str, &str)| {
+        let files =
+            Vec::from_iter(names[..sources].iter().map(|name| (name.as_str(), "")).chain([other]));
+        found_in(&Project::committed(&files), "no_readme").len()
+    };
+    assert_eq!(found(8, ("README.md", "# Shop")), 1);
+    assert_eq!(found(7, ("README.md", "# Shop")), 0);
+    assert_eq!(found(8, ("readme.txt", &"Run it so. ".repeat(10))), 0);
+}

@@ -1,5 +1,4 @@
 mod diagnostics;
-mod gaps;
 
 use crate::analysis::fixture::Project;
 use crate::contract::Proof;
@@ -80,84 +79,21 @@ fn a_test_name_is_repeated_only_within_its_scope() {
     ]);
 }
 
-#[test]
-fn a_documented_parameter_is_stale_if_the_signature_cannot_hold_it() {
-    #[rustfmt::skip]
-    check("stale_parameter", &[], &[
-        ("a.ts", "/**\n * @param {{a: 1}} [old] x\n */\nexport function f(now) {}", &[2, 4]),
-        ("A.java", "class A {\n/** @param old x */\n@B\nvoid f(int now) {} }", &[2, 3]),
-        ("a.py", "def f(now):\n  '''Do.\n  :param int old: x\n  '''", &[3, 1]),
-        ("a.py", "def f(now):\n  '''Do.\n  Args:\n    now: x\n      so: y\n    old (int): z\n  '''", &[6, 1]),
-        ("a.py", "def f(**more):\n  '''Do.\n  :param old: x\n  '''", &[]),
-        ("a.py", "def f(a):\n  '''Do.\n  Args:\n    a: x\n  Returns:\n    int: y\n  '''", &[]),
-        ("a.js", "/** @param options x */\nfunction f({ a }) {}", &[]),
-        ("a.js", "/** @param more x */\nfunction f() { g(arguments) }", &[]),
-        ("a.js", "/** @param a x\n * @param a.b y */\nfunction f(_a) {}", &[]),
-        ("A.java", "class A {\n/** @param <T> x */\n<T> void f() {} }", &[]),
-    ]);
-}
-
-#[test]
-fn a_private_function_is_unused_if_no_possible_caller_names_it() {
-    let callers = [
-        ("b.py", "from a import _imported, _idle_list"),
-        ("b_test.go", "package a\nvar _ = tested"),
-        ("other/b.go", "package b\nvar idle = 1"),
-    ];
-    #[rustfmt::skip]
-    check("unused_function", &callers, &[
-        ("a.py", "def _idle(): pass\ndef _imported(): pass\ndef public(): pass", &[1]),
-        ("a.go", "package a\nfunc idle() {}\nfunc tested() {}\nfunc init() {}", &[2]),
-        ("a.ts", "const idle = () => {}\nexport function used() {}", &[1]),
-        ("A.java", "class A {\nprivate void idle() {}\n@Hook private void b() {} }", &[2]),
-        ("a.py", "@app.route('/')\ndef _idle(): pass", &[]),
-        ("a.py", "def _idle(): pass\nglobals()['_' + name]()", &[]),
-        ("a.go", "package a\n//nolint\nfunc idle() {}", &[]),
-        ("page.js", "function onClick() {}", &[]),
-        ("examples/a.py", "def _idle(): pass", &[]),
-    ]);
-}
-
-#[test]
-fn a_copied_function_gets_a_home_within_its_package() {
-    let code = format!("def blend(a):\n{}  return a\n", "  a = a * 2\n".repeat(7));
-    let project = Project::folder(&[("app/x/a.py", &code), ("app/b.py", &code)]);
-    let found = found_in(&project, "copied_function");
-    assert_eq!(found[0].write, ["app/b.py", "app/shared.py", "app/x/a.py"]);
-
-    let (meant, other) = (format!("# Copied from a.\n{code}"), code.replace('2', "3"));
-    let innocent: [Tree<'_>; 5] = [
-        &[("app/b.py", &meant)],
-        &[("app/b.py", &other)],
-        &[("app/v2/a.py", &code)],
-        &[("app/test_b.py", &code)],
-        &[("app/x/b.py", &code), ("app/x/pyproject.toml", "")],
-    ];
-    for files in innocent {
-        let files = [files, &[("app/a.py", &code)]].concat();
-        assert_eq!(cited("copied_function", &files), [""; 0], "{files:?}");
-    }
-}
-
-/// A function that gains one condition with each commit, a week apart, and perhaps a test with it.
-fn fixed(branches: usize, subjects: &[&str], with_tests: bool) -> Project {
+/// A function that gains a condition in a commit with this subject, and perhaps a test with it.
+fn fixed(subject: &str, with_tests: bool) -> Project {
     let branch = |n: usize| format!("  if kind == 'kind{n}':\n    return {n}00\n");
-    let mut code = format!("def price(kind):\n{}", String::from_iter((0..branches).map(branch)));
+    let code = format!("def price(kind):\n{}", branch(0));
     let project = Project::committed(&[("shop.py", &code), ("tests/test_shop.py", "")]);
-    for (week, subject) in subjects.iter().enumerate() {
-        code += &branch(branches + week);
-        project.write(&[("shop.py", &code)]);
-        if with_tests {
-            project.write(&[("tests/test_shop.py", &code)]);
-        }
-        project.commit_on(subject, &format!("2024-01-{:02}T12:00:00Z", 1 + 7 * week));
-    }
+    let code = code + &branch(1);
+    project
+        .write(&[("shop.py", &code), ("tests/test_shop.py", if with_tests { &code } else { "" })]);
+    project.commit_on(subject, "2024-01-01T12:00:00Z");
     project
 }
 
 #[test]
 fn a_fix_is_untested_until_a_test_names_its_case() {
-    let project = fixed(1, &["fix: price the second kind"], false);
+    let project = fixed("fix: price the second kind", false);
     let found = found_in(&project, "untested_fix");
     assert_eq!(found[0].evidence[0].place(), "shop.py:4");
     assert_eq!(found[0].write, ["tests/test_shop.py"]);
@@ -173,43 +109,9 @@ fn a_fix_is_untested_until_a_test_names_its_case() {
         ("fix: ReDoS in price", false),
         ("feat: price", false),
     ] {
-        let project = fixed(1, &[subject], with_tests);
+        let project = fixed(subject, with_tests);
         assert_eq!(found_in(&project, "untested_fix"), [], "{subject}");
     }
-}
-
-#[test]
-fn a_fragile_function_is_both_complex_and_often_fixed() {
-    let fixes = ["fix: one", "fix: two", "fix: three"];
-    let found = found_in(&fixed(12, &fixes, false), "fragile_function");
-    assert_eq!(found[0].title, "Pin the untested fixes to price");
-    assert_eq!(found[0].write, ["tests/test_shop.py"]);
-    assert_eq!(found[0].proof, Proof::Checks);
-    assert_eq!(found[0].evidence[0].note, "has 15 branches in 31 lines");
-    assert!(found[0].evidence[1].note.contains("(fix: three)"));
-
-    // Neighbours in a flat list are not one decision.
-    let flat = fixed(12, &fixes, true);
-    assert_eq!(found_in(&flat, "fragile_function"), []);
-
-    for project in [fixed(2, &fixes, false), fixed(12, &fixes[..2], false)] {
-        assert_eq!(found_in(&project, "fragile_function"), []);
-    }
-}
-
-#[test]
-fn only_one_conditional_that_keeps_being_fixed_is_extracted() {
-    let flat = String::from_iter((0..12).map(|n| format!("  if kind == {n}:\n    return {n}\n")));
-    let mut code = format!("def price(kind):\n{flat}  if kind < 0:\n    return None\n");
-    let project = Project::committed(&[("shop.py", &code), ("tests/test_shop.py", "")]);
-    for week in 0..3 {
-        code += &format!("  elif kind == 'kind{week}':\n    return {week}00\n");
-        project.write(&[("shop.py", &code), ("tests/test_shop.py", &code)]);
-        project.commit_on("fix: price", &format!("2024-01-{:02}T12:00:00Z", 1 + 7 * week));
-    }
-    let found = found_in(&project, "fragile_function");
-    assert_eq!(found[0].write, ["shop.py", "tests/test_shop.py"]);
-    assert!(found[0].instructions.contains("lines 26 to 33"));
 }
 
 #[test]
