@@ -9,7 +9,8 @@ pub fn of(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a list with spaces between its entries has this one.
 pub fn listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|entry| entry == word)
+    // Most words are in no list, and the search for a substring rules them out fastest.
+    list.contains(word) && list.split_ascii_whitespace().any(|entry| entry == word)
 }
 
 /// Whether a name speaks of tests, as `unit_tests`, `TestKit` and `proptest` do and `latest` does not.

@@ -69,10 +69,9 @@ impl Build for CSharp {
     /// Tests are projects of their own, so a project is checked from its solution or the root.
     fn part<'a>(&self, folder: Folder<'a>, _: &Ci) -> Option<Part<'a>> {
         let is_ours = |file: &&str| {
-            let class = Class::of(file.as_ref());
             matches_name(PROJECTS, path::name(file))
                 && !is_aside(file)
-                && !class.is_generated_or_vendored()
+                && !Class::of(file.as_ref()).is_generated_or_vendored()
         };
         let projects: Vec<&str> = folder.below().filter(is_ours).collect();
         let is_test =
