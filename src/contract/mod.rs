@@ -28,7 +28,7 @@ pub use material::Material;
 pub use public::PublicTerms;
 pub use route::{Role, Route};
 pub use slice::{Slice, Slices};
-pub use task::{Basis, Evidence, Origin, Task, WorkType};
+pub use task::{Basis, Evidence, Impact, Origin, Task, WorkType};
 pub use terms::{
     Agent, Budget, Carried, CommandAgent, Confinement, Contract, Effort, Project, Proof,
 };

@@ -38,6 +38,20 @@ pub struct Origin {
 impl Origin {
     pub const TASK_FLAG: &str = "task";
     pub const QUEUE: &str = "campaign_queue";
+    /// A bug that a hunt found, and that Selfdex reproduced.
+    pub const HUNT: &str = "hunt";
+}
+
+keywords! {
+    /// Who gains when a task is done, in the order in which tasks are offered.
+    pub enum Impact {
+        /// Those who install, call or run the project.
+        Users = "users",
+        /// Those who work on it.
+        Maintainers = "maintainers",
+        /// Nobody would notice.
+        Tidy = "tidy",
+    }
 }
 
 keywords! {

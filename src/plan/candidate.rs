@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
-use crate::contract::{Basis, Evidence, Material, Origin, Proof, WorkType, digest, secret};
+use crate::contract::{Basis, Evidence, Impact, Material, Origin, Proof, WorkType, digest, secret};
 use crate::sys::text::{clip, one_line};
 
 const MAX_SUBJECT: usize = 72;
@@ -16,6 +16,7 @@ pub struct Candidate {
     pub detector: String,
     pub basis: Basis,
     pub work_type: WorkType,
+    pub impact: Impact,
     pub title: String,
     /// Why it matters, in one sentence.
     pub why: String,
@@ -49,6 +50,7 @@ pub struct Candidate {
 /// A task in words, with the ratings that only its source can give.
 pub(super) struct Proposal {
     pub work_type: WorkType,
+    pub impact: Impact,
     /// A short imperative line, which is also the commit's description.
     pub title: String,
     /// The Conventional Commit type.
@@ -88,6 +90,7 @@ impl Candidate {
             detector: detector.to_owned(),
             basis: Basis::Detected,
             work_type: proposal.work_type,
+            impact: proposal.impact,
             subject: subject(proposal.commit_type, &title),
             title: clip(&title, 100).into_owned(),
             why: one_line(&secret::mask(&proposal.why)),
@@ -126,6 +129,7 @@ impl Candidate {
         let reach = Reach::of(write);
         let proposal = Proposal {
             work_type,
+            impact: impact_of(reach, work_type),
             title: text.lines().next().unwrap_or_default().to_owned(),
             commit_type: commit_type(reach, work_type),
             why: why.to_owned(),
@@ -152,6 +156,15 @@ impl Candidate {
 
     pub fn origin(&self) -> Origin {
         Origin { detector: self.detector.clone(), candidate: self.id.clone(), basis: self.basis }
+    }
+}
+
+/// Who gains from a task of which only the type and the boundary are known.
+pub(super) fn impact_of(reach: Reach, work_type: WorkType) -> Impact {
+    match (reach, work_type) {
+        (_, WorkType::Automation | WorkType::Direction) => Impact::Maintainers,
+        (Reach::Code, _) => Impact::Users,
+        (Reach::Prose | Reach::Tests | Reach::Tooling, _) => Impact::Maintainers,
     }
 }
 

@@ -26,6 +26,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::analysis::{Cache, Files, Selection, Target};
+pub use crate::contract::Impact;
 use crate::store::{Context, Memory, StoredContract};
 use crate::sys::{ObjectId, fs};
 pub use across::plan_all;

@@ -2,7 +2,7 @@
 
 use super::contract;
 use super::page::Page;
-use crate::plan::Candidate;
+use crate::plan::{Candidate, Impact};
 use crate::run::Decision;
 
 pub fn explain(candidate: &Candidate, place: usize) -> Page {
@@ -14,12 +14,22 @@ pub fn explain(candidate: &Candidate, place: usize) -> Page {
     Page::titled(&candidate.title)
         .prose("Candidate", origin)
         .prose("Why", &candidate.why)
+        .prose("Impact", impact(candidate.impact))
         .field("Evidence", candidate.evidence.iter().flat_map(contract::evidence))
         .code("Write", &candidate.write)
         .gap()
         .list("Scores", scores)
         .prose("Total", format!("{} of 15, {}", candidate.total, candidate.verdict))
         .alerts("Held back", &candidate.held_back)
+}
+
+pub(super) fn impact(impact: Impact) -> String {
+    let who = match impact {
+        Impact::Users => "those who use the project gain",
+        Impact::Maintainers => "those who work on the project gain",
+        Impact::Tidy => "nobody is likely to notice",
+    };
+    format!("{impact}: {who}")
 }
 
 pub fn decision(decision: &Decision) -> Page {

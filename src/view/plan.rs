@@ -84,10 +84,10 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
 }
 
 fn in_brief(candidate: &Candidate) -> String {
-    let Candidate { title, total, verdict, id, .. } = candidate;
+    let Candidate { title, impact, total, verdict, id, .. } = candidate;
     let project = candidate.project_id.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
     let held_back = candidate.held_back.as_ref().map(|why| format!("; {why}")).unwrap_or_default();
-    format!("{project}{title} ({total}, {verdict}, id {}{held_back})", &id[..6])
+    format!("{project}{title} ({impact}, {total}, {verdict}, id {}{held_back})", &id[..6])
 }
 
 fn chosen(plan: &Plan, terms: &Frozen) -> Page {
@@ -104,6 +104,7 @@ fn chosen(plan: &Plan, terms: &Frozen) -> Page {
     let approval = format!("yours, for contract {}{naming}; again to commit", terms.id().short());
     heading(&terms.task.title, plan)
         .list("Why", with_evidence.map(|candidate| &candidate.why))
+        .list("Impact", graded.map(|candidate| super::explain::impact(candidate.impact)))
         .append(contract::task(terms))
         .gap()
         .append(contract::terms(terms))

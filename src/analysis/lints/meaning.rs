@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::contract::{Severity, WorkType};
+use crate::contract::{Impact, Severity, WorkType};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -61,6 +61,7 @@ pub struct Task {
     #[serde(default)]
     pub hides_code: bool,
     pub work_type: WorkType,
+    pub impact: Impact,
     pub commit_type: String,
     pub title: String,
     pub why: String,

@@ -18,6 +18,7 @@ sql-from-strings:
     skips: [tools, migrations, libraries]
     with_tests: true
     work_type: hardening
+    impact: users
     commit_type: fix
     title: Pass values to SQL as parameters in {{ label }}
     why: "{{ file }} writes values into its SQL, so one with a quote in it breaks or rewrites the query."
@@ -66,6 +67,7 @@ unthrown-error:
     skips: [unshipped]
     with_tests: true
     work_type: repair
+    impact: users
     commit_type: fix
     title: &stop Stop at the error in {{ label }}
     why: &goes-on Line {{ line }} of {{ file }} {{ note }}, so the code goes on as if all were well.
@@ -84,6 +86,7 @@ missing-return:
     skips: [unshipped]
     with_tests: true
     work_type: repair
+    impact: users
     commit_type: fix
     title: *stop
     why: *goes-on
@@ -100,6 +103,7 @@ unfilled-message:
     skips: [unshipped]
     with_tests: true
     work_type: repair
+    impact: users
     commit_type: fix
     title: Fill in the placeholder of a message in {{ label }}
     why: The message at line {{ line }} of {{ file }} shows a variable's name where its value was meant.
@@ -115,6 +119,7 @@ personal-path:
   task:
     detector: personal_path
     work_type: repair
+    impact: users
     commit_type: fix
     title: Remove one machine's paths from {{ label }}
     why: "{{ file }} names a home folder that nobody else has."
@@ -133,6 +138,7 @@ no-timeout:
     skips: [tools]
     with_tests: true
     work_type: hardening
+    impact: users
     commit_type: fix
     title: Give the HTTP requests in {{ place }} a timeout
     why: "{{ rule.name }} has no timeout of its own, so a server that goes silent hangs the code in {{ place }} for ever."
@@ -150,6 +156,7 @@ deprecated-api:
     per_package: true
     skips: [tools]
     work_type: improvement
+    impact: tidy
     commit_type: refactor
     title: &replace Replace {{ rule.name }} in {{ place }}
     why: &uses The code uses {{ rule.name }}, and {{ rule.fact }}.
@@ -165,6 +172,7 @@ removed-api:
     per_package: true
     skips: [tools]
     work_type: improvement
+    impact: users
     commit_type: refactor
     title: *replace
     why: *uses
@@ -182,6 +190,7 @@ project-rule:
     # The rule may be there to find secrets.
     hides_code: true
     work_type: improvement
+    impact: maintainers
     commit_type: refactor
     title: Follow the rule {{ rule.key }} in {{ label }}
     why: "{{ file }} breaks the project's own rule {{ rule.key }}: {{ rule.fact }}"

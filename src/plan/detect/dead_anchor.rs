@@ -16,6 +16,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         (hits.iter()).map(|link| (link.line, format!("no heading is called `{}`", link.path)));
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact: Impact::Tidy,
         title: format!("Fix the links to missing headings in {}", file.path),
         commit_type: "docs",
         why: format!("{} links to {names}, and has no such heading.", file.path),

@@ -22,18 +22,21 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let hits = hits(survey, file);
     let first = hits.first()?;
     let is_ci = file.path.starts_with(".github/workflows/") || file.path.ends_with("-ci.yml");
-    let (real_problem, user_value, consequence) = match first.mention.role {
+    let (impact, real_problem, user_value, consequence) = match first.mention.role {
         Role::Comment => (
+            Impact::Tidy,
             Rating::new(2, "The history shows the deletion, but only a comment names the path."),
             Rating::new(1, "It misleads those who read this file."),
             "so its comment sends readers to nothing",
         ),
         _ if file.class == Class::Script || is_ci => (
+            Impact::Maintainers,
             Rating::new(3, "A line that runs names the path, and the history shows its deletion."),
             Rating::new(2, "Whoever runs this file meets the failure."),
             "so that step cannot work",
         ),
         _ => (
+            Impact::Tidy,
             Rating::new(2, "The history shows the deletion; the tool may pass over the entry."),
             Rating::new(1, "A stale entry misleads those who maintain this file."),
             "so that entry applies to nothing",
@@ -44,6 +47,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let noun = if hits.len() == 1 { "path" } else { "paths" };
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact,
         title: format!("Update the stale {noun} in {}", file.label()),
         commit_type: match (only_comments, is_ci, file.class) {
             (true, ..) => "docs",

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::parts::{is_helper_script, is_unshipped};
 use super::*;
 use crate::analysis::lints::{Hit, Meaning, Skip, Task};
-use crate::lang::names;
+use crate::lang::{Class, names};
 use crate::sys::{path, template};
 
 /// A hit, with its file and with the task that its lint means.
@@ -84,8 +84,17 @@ fn propose(parts: &Parts<'_>, places: &[Place<'_>]) -> Option<Proposal> {
     if task.hides_code {
         evidence.iter_mut().for_each(|evidence| evidence.text = None);
     }
+    // A fault in a script or a setting does not reach those who use the product.
+    let ships = |&(file, ..): &Place<'_>| {
+        Class::of(file.as_ref()) == Class::Source && !is_helper_script(file)
+    };
+    let impact = match task.impact {
+        Impact::Users if !places.iter().any(ships) => Impact::Maintainers,
+        impact => impact,
+    };
     Some(Proposal {
         work_type: task.work_type,
+        impact,
         title: fill(&task.title),
         commit_type: &task.commit_type,
         why: fill(&task.why),

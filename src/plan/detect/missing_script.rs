@@ -98,8 +98,17 @@ fn inspect(survey: &Survey<'_>, file: &Parsed, scripts: &Scripts) -> Option<Prop
     });
     let mut evidence = survey.quote(&file.path, notes);
     evidence.push(cite(&manifest.path, "defines what can be run"));
+    // Other scripts, such as `lint` or `release`, are run by those who work on the project.
+    let starts_it = |(call, _): &(&ScriptCall, _)| {
+        ["install", "setup", "build", "start", "serve", "run", "dev"]
+            .contains(&call.script.as_str())
+    };
+    let is_readme = path::name(&file.path).to_lowercase().starts_with("readme");
+    let impact =
+        if is_readme && hits.iter().any(starts_it) { Impact::Users } else { Impact::Maintainers };
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact,
         title: format!("Correct the `{}` command in {}", first.script, file.label()),
         commit_type: "docs",
         why: format!(

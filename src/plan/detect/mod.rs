@@ -28,7 +28,7 @@ use super::Candidate;
 use super::candidate::Proposal;
 use super::rubric::{self, Rating, Reach, scope_of_places};
 use crate::analysis::Parsed;
-use crate::contract::{Proof, WorkType};
+use crate::contract::{Impact, Proof, WorkType};
 use crate::sys::Problem;
 
 /// Evidence quotes at most so many files. More would not be one small task anyway.

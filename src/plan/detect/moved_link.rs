@@ -32,6 +32,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     evidence.push(cite(home, "the only file of that name"));
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact: Impact::Tidy,
         title: match hits.len() {
             1 => format!("Fix the link to {}", path::name(home)),
             _ => format!("Fix the links to moved files in {}", file.label()),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Direction, Item, ROADMAP};
 use crate::analysis::zones;
-use crate::contract::{Basis, Material, WorkType};
+use crate::contract::{Basis, Impact, Material, WorkType};
 use crate::lang::Class;
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
@@ -151,6 +151,10 @@ fn draft<'a>(
     let can_tick = zones::of(Path::new(&item.path)).is_empty();
     write.extend(can_tick.then(|| item.path.clone()));
 
+    // Tests, renames and removals add nothing that a user would see.
+    let is_upkeep = matches!(work_type, WorkType::Hardening | WorkType::Improvement);
+    let impact = is_upkeep.then_some(Impact::Maintainers);
+
     let here = Place { path: &item.path, line: Some(item.line) };
     let related = places.iter().take(4).map(|place| index.cite(*place, "the item names it"));
     Draft {
@@ -158,6 +162,7 @@ fn draft<'a>(
         key: wording.0.clone() + &names.join(" "),
         basis: Basis::Stated,
         work_type,
+        impact,
         title: text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`').to_owned(),
         why: format!("It is open on the roadmap in {}.", item.path),
         instructions: format!(

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::agent::strict_object;
-use crate::contract::{Basis, Boundary, Evidence, Material, WorkType};
+use crate::contract::{Basis, Boundary, Evidence, Impact, Material, WorkType};
 use crate::lang::Class;
 use crate::plan::detect::excerpt;
 use crate::plan::rubric::Rating;
@@ -91,6 +91,7 @@ impl Proposed {
             key: format!("{} {} {}", self.work_type, first.path, first.text.as_deref().unwrap_or_default()),
             basis: Basis::ModelProposed,
             work_type: self.work_type,
+            impact: (self.work_type == WorkType::Improvement).then_some(Impact::Maintainers),
             title: self.title.clone(),
             why: excerpt(&self.why, 300),
             instructions: "A model proposed the change quoted below. The lines it cites are there, but nobody has \

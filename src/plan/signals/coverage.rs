@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::analysis::syntax::Function;
-use crate::contract::{Basis, WorkType};
+use crate::contract::{Basis, Impact, WorkType};
 use crate::lang::Class;
 use crate::plan::detect::FixedFunction;
 use crate::plan::rubric::Rating;
@@ -83,6 +83,7 @@ fn draft(file: &str, traced: &FixedFunction<'_>, index: &ProjectIndex<'_>) -> Dr
         key: format!("{file} {name}"),
         basis: Basis::Reported,
         work_type: WorkType::Hardening,
+        impact: Some(Impact::Maintainers),
         title: format!("Test `{name}` in {}", path::name(file)),
         why: format!("No test runs `{name}`, which was lately fixed {times}."),
         instructions: "A coverage report shows that no test runs the function in the evidence. Add tests for its \

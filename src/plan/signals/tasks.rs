@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::{Alert, FailedCommand, FailedTest, Level};
-use crate::contract::{Basis, Material, WorkType};
+use crate::contract::{Basis, Impact, Material, WorkType};
 use crate::lang::{Class, Language};
 use crate::plan::rubric::{self, Rating};
 use crate::plan::sources::{Draft, MAX_CANDIDATES, Place, ProjectIndex};
@@ -51,6 +51,7 @@ pub fn failing_tests(
             key: format!("{file} {}", names.join(" ")),
             basis: Basis::Reported,
             work_type: WorkType::Repair,
+            impact: Some(Impact::Users),
             title: format!("Make {what} pass"),
             why: format!("A report shows {} in {file}.", count(names.len(), "failing test")),
             instructions: "The tests quoted below fail. Run them, find the cause, and fix the code. Change a \
@@ -136,11 +137,17 @@ pub fn alerts(alerts: &[Alert], index: &ProjectIndex<'_>, unmatched: &mut usize)
             }
             Level::Note => (WorkType::Improvement, 1, Rating::new(0, "The tool calls it a note.")),
         };
+        let impact = match level {
+            Level::Dangerous | Level::Error => None,
+            Level::Warning => Some(Impact::Maintainers),
+            Level::Note => Some(Impact::Tidy),
+        };
         Draft {
             detector: "alert",
             key: format!("{tool} {file} {}", Vec::from_iter(rules).join(" ")),
             basis: Basis::Reported,
             work_type,
+            impact,
             title: format!("Resolve {} in {name}", count(group.len(), &format!("{tool} alert"))),
             why: format!("{tool} reports {} in {file}.", count(group.len(), "place")),
             instructions: "A tool reports the alerts that are quoted. Check each against the code and fix its \
@@ -175,6 +182,7 @@ pub fn failed_commands(
             key: format!("{tool} {}", named.join(" ")),
             basis: Basis::Reported,
             work_type: WorkType::Repair,
+            impact: Some(Impact::Maintainers),
             title: format!("Fix what {tool} reports in {}", path::name(named.first()?)),
             why: format!("A report shows that {tool} fails."),
             instructions: "A tool failed with the output quoted below. Find the cause in the code and fix it; do \

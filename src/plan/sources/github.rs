@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Draft, MAX_CANDIDATES, Place, ProjectIndex, names_in};
 use crate::analysis::Target;
-use crate::contract::{Basis, Material, WorkType, keywords};
+use crate::contract::{Basis, Impact, Material, WorkType, keywords};
 use crate::github::{ApiResult, Branch, Client, Issue, NoAnswer, Remote, Unknown, WorkflowRun};
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
@@ -155,6 +155,7 @@ fn issue_drafts(index: &ProjectIndex<'_>, issues: &[Issue]) -> Vec<Draft> {
             key: issue.number.to_string(),
             basis: Basis::Reported,
             work_type: if is_bug { WorkType::Repair } else { WorkType::Improvement },
+            impact: Some(Impact::Users),
             title: issue.title.clone(),
             why: format!("Issue {} reports it.", issue.number),
             instructions: format!(
@@ -227,6 +228,7 @@ fn red_workflow(
         key: format!("{} {} {}", run.path, run.event, branch.tip),
         basis: Basis::Reported,
         work_type: WorkType::Repair,
+        impact: Some(Impact::Maintainers),
         title: format!("Make the {workflow} workflow pass again"),
         why: format!("It fails on {} at {}.", branch.name, branch.tip.short()),
         instructions: "A workflow fails on the default branch, with the log quoted below. Find the cause and \

@@ -12,11 +12,11 @@ use std::path::Path;
 pub use index::{Place, ProjectIndex, names_in};
 
 use super::Candidate;
-use super::candidate::{Proposal, commit_type};
+use super::candidate::{Proposal, commit_type, impact_of};
 use super::detect::unique;
 use super::rubric::{self, Rating, Reach};
 use crate::analysis::zones;
-use crate::contract::{Basis, Evidence, Material, Proof, WorkType, Zone};
+use crate::contract::{Basis, Evidence, Impact, Material, Proof, WorkType, Zone};
 
 /// The limit on candidates of one kind from one source. More would never be read.
 pub const MAX_CANDIDATES: usize = 20;
@@ -28,6 +28,8 @@ pub struct Draft {
     pub key: String,
     pub basis: Basis,
     pub work_type: WorkType,
+    /// Who gains. With `None`, the type and the boundary decide it.
+    pub impact: Option<Impact>,
     pub title: String,
     pub why: String,
     /// The instructions, written by Selfdex. Untrusted text goes in `material`.
@@ -60,6 +62,7 @@ impl Draft {
         let recent_fixes = write.iter().map(|path| index.recent_fixes(path)).max();
         let proposal = Proposal {
             work_type: self.work_type,
+            impact: self.impact.unwrap_or_else(|| impact_of(reach, self.work_type)),
             title: safe_for_commit(&self.title),
             commit_type: match self.work_type {
                 WorkType::Automation if write.iter().any(is_workflow) => "ci",

@@ -59,6 +59,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, private: bool) -> Option<(String,
     };
     let proposal = Proposal {
         work_type,
+        impact: if private { Impact::Users } else { Impact::Tidy },
         title,
         commit_type,
         why: format!("The app dumps {values} to the log or the console while it serves users."),

@@ -50,6 +50,7 @@ pub fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Option<Proposal> {
     let names = name_list(&origins);
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact: Impact::Users,
         title: format!("Stop hard-coding {names} in requests"),
         commit_type: "fix",
         why: format!("{first} calls the project's own API at {names}, wherever the app runs."),

@@ -81,6 +81,7 @@ fn propose(parts: &Parts<'_>, part: &Part<'_>, evidence: Vec<Evidence>) -> Optio
     let places = evidence.len();
     Some(Proposal {
         work_type: WorkType::Hardening,
+        impact: Impact::Users,
         title: format!("Read the secret in {} from the environment", path::name(&first)),
         commit_type: "fix",
         why: format!("{first} holds a secret in plain text, so whoever can read the repository can act as the app."),

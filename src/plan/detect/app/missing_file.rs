@@ -98,6 +98,7 @@ fn propose(parts: &Parts<'_>, file: &str, hits: &Hits) -> Option<Proposal> {
     let is_readme = Class::of(file.as_ref()) == Class::Docs;
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact: if is_readme { Impact::Users } else { Impact::Maintainers },
         title: format!("Fix the step in {file} that needs {names}"),
         commit_type: if is_readme { "docs" } else { "build" },
         why: format!("A command in {file} needs {names}, which the project does not have."),

@@ -44,6 +44,7 @@ pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
     let file = existing.unwrap_or_else(|| "README.md".to_owned());
     Some(Proposal {
         work_type: WorkType::Improvement,
+        impact: Impact::Maintainers,
         title: format!("Say in {file} what this is and how to run it"),
         commit_type: "docs",
         why: format!(

@@ -66,6 +66,7 @@ fn inspect(
     let short = file.path.split_once("api/").map_or(path::name(&file.path), |(_, rest)| rest);
     Some(Proposal {
         work_type: WorkType::Hardening,
+        impact: Impact::Users,
         title: format!("Require sign-in for {methods} in {short}"),
         commit_type: "fix",
         why: format!(

@@ -64,6 +64,7 @@ pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
     };
     Some(Proposal {
         work_type,
+        impact: if fails { Impact::Maintainers } else { Impact::Tidy },
         title,
         commit_type: "ci",
         why: format!("The workflows use {}, which GitHub has retired.", name_list(&names)),

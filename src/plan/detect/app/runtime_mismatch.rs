@@ -60,6 +60,7 @@ fn inspect(parts: &Parts<'_>, file: &str, manifest: &Manifest) -> Option<Proposa
     evidence.extend(parts.survey.quote(manifest, [(minimum.line, "is the least that is allowed")]));
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact: if file.ends_with("CONTRIBUTING.md") { Impact::Maintainers } else { Impact::Users },
         title: format!("Name {language} {version} in {file}, as {} does", path::name(manifest)),
         commit_type: if is_image { "build" } else { "docs" },
         why: format!("{file} names a version of {language} that {manifest} does not allow."),

@@ -22,6 +22,7 @@ fn readme(parts: &Parts<'_>) -> Option<(String, Proposal)> {
     evidence.push(cite(manifest, "belongs to an app that has outgrown the template"));
     let proposal = Proposal {
         work_type: WorkType::Improvement,
+        impact: Impact::Tidy,
         title: format!("Describe this app in {file}, not its template"),
         commit_type: "docs",
         why: format!("{file} opens with the template's text, and does not say what the app is."),
@@ -61,6 +62,7 @@ fn test(parts: &Parts<'_>, part: &Part<'_>) -> Option<(String, Proposal)> {
     evidence.push(cite(&app, "no longer has that text"));
     let proposal = Proposal {
         work_type: WorkType::Repair,
+        impact: Impact::Maintainers,
         title: format!("Make {} test this app, not the template", file.label()),
         commit_type: "test",
         why: format!(

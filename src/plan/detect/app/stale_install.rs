@@ -34,6 +34,7 @@ fn inspect(parts: &Parts<'_>, file: &Parsed) -> Option<Proposal> {
     notes.first()?;
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact: Impact::Users,
         title: format!("Install {newest} in {}", file.label()),
         commit_type: "docs",
         why: format!("{} has readers download a release older than {newest}.", file.path),

@@ -43,6 +43,7 @@ pub fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
     let (check, source) = (toolchain.checks.iter().find(runs_tests)?, toolchain.source.as_ref()?);
     Some(Proposal {
         work_type: WorkType::Automation,
+        impact: Impact::Maintainers,
         title: "Run the tests in CI".into(),
         commit_type: "ci",
         why: "The project has tests, and nothing runs them when a change is pushed.".into(),

@@ -23,6 +23,7 @@ fn inspect(parts: &Parts<'_>) -> Option<Proposal> {
     let names = name_list(&files);
     Some(Proposal {
         work_type: WorkType::Hardening,
+        impact: Impact::Users,
         title: format!("Stop tracking {names}"),
         commit_type: "chore",
         why: format!(

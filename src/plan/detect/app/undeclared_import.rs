@@ -64,6 +64,7 @@ fn propose(parts: &Parts<'_>, found: Undeclared<'_>) -> Proposal {
     let importers = lacking.values().map(|import| import.file.to_owned());
     Proposal {
         work_type: WorkType::Repair,
+        impact: Impact::Users,
         title: format!("Declare {names} in {manifest}"),
         commit_type: "build",
         why: format!("The code imports {names}, which a fresh install does not bring."),

@@ -117,10 +117,17 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>, named: &HashSet<&str>) -> Option<
         ),
         None => ("nothing tells a newcomer so".to_owned(), ""),
     };
+    let impact = match (misnamed.is_empty(), is_required) {
+        // Whoever follows the document sets a variable that has no effect.
+        (false, _) => Impact::Users,
+        (true, true) => Impact::Maintainers,
+        (true, false) => Impact::Tidy,
+    };
     let example = write.first()?;
     let names = name_list(reads.iter().map(|(_, read)| &read.name));
     Some(Proposal {
         work_type: WorkType::Improvement,
+        impact,
         title: format!("Document {names} in {example}"),
         commit_type: "docs",
         why: format!("The code reads {names} from the environment, and {problem}."),

@@ -64,6 +64,7 @@ fn inspect(parts: &Parts<'_>, part: &Part<'_>) -> Proposals {
             name_list(missed.iter().map(|(_, route, url, _)| format!("{} {url}", route.method)));
         let proposal = Proposal {
             work_type: WorkType::Hardening,
+            impact: Impact::Maintainers,
             title: format!("Test {names}"),
             commit_type: "test",
             why: format!("No test requests {names} in {}, though {coverage}.", file.path),

@@ -60,6 +60,7 @@ fn inspect(parts: &Parts<'_>, parsed: &Manifest) -> Option<Proposal> {
     let names = name_list(&unused);
     Some(Proposal {
         work_type: WorkType::Improvement,
+        impact: Impact::Tidy,
         title: format!("Drop the unused {names} from {manifest}"),
         commit_type: "build",
         why: format!("{manifest} makes every install fetch {names}, which nothing uses."),

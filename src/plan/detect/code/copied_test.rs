@@ -23,6 +23,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let noun = if hits.len() == 1 { "test" } else { "tests" };
     Some(Proposal {
         work_type: WorkType::Hardening,
+        impact: Impact::Tidy,
         title: format!("Correct the copied {noun} in {}", file.label()),
         commit_type: "test",
         why: format!(

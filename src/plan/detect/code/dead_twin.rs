@@ -15,8 +15,12 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
             .into_iter()
             .chain(original.map(|line| (line, "the one that it repeats")))
     });
+    // A branch that is never reached loses a case. The other kinds nearly always lose nothing.
+    let loses_a_case = hits.iter().any(|hit| matches!(hit.kind, RepeatedCondition(_)));
+    let impact = if loses_a_case { Impact::Users } else { Impact::Tidy };
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact,
         title: format!("Resolve the {what} in {}", file.label()),
         commit_type: "fix",
         why: format!(

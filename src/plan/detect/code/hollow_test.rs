@@ -41,6 +41,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     evidence.extend(survey.quote(source, [(unit.line, "could be tested instead")]));
     Some(Proposal {
         work_type: WorkType::Hardening,
+        impact: Impact::Tidy,
         title: format!("Make {} test real code", file.label()),
         commit_type: "test",
         why: format!(

@@ -16,6 +16,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let noun = if hits.len() == 1 { "assertion" } else { "assertions" };
     Some(Proposal {
         work_type: WorkType::Hardening,
+        impact: Impact::Maintainers,
         title: format!("Make the idle {noun} in {} count", file.label()),
         commit_type: "test",
         why: format!("Line {line} of {} {effect}.", file.path),

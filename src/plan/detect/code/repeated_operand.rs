@@ -20,6 +20,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     };
     Some(Proposal {
         work_type: WorkType::Repair,
+        impact: if in_tests { Impact::Maintainers } else { Impact::Users },
         title: format!("Correct the repeated operand in {}", file.label()),
         commit_type: if in_tests { "test" } else { "fix" },
         why: format!(

@@ -34,8 +34,11 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         )
     };
     let (label, noun) = (file.label(), if hits.len() == 1 { "test" } else { "tests" });
+    let loses_a_test = hits.iter().any(|hit| hit.hides_original && !hit.has_same_body);
+    let impact = if loses_a_test { Impact::Maintainers } else { Impact::Tidy };
     Some(Proposal {
         work_type: WorkType::Hardening,
+        impact,
         title: if are_copies {
             format!("Make the duplicated {noun} in {label} cover a new case")
         } else {

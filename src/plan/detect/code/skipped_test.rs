@@ -63,6 +63,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let noun = if hits.len() == 1 { "test" } else { "tests" };
     Some(Proposal {
         work_type: WorkType::Hardening,
+        impact: Impact::Maintainers,
         title: format!("Re-enable the skipped {noun} in {}", file.label()),
         commit_type: "test",
         why: format!(

@@ -60,6 +60,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     evidence.push(cite(&tests[0], "shows no sign of a test for it since"));
     Some(Proposal {
         work_type: WorkType::Hardening,
+        impact: Impact::Maintainers,
         title: format!("Add a regression test for the fix to {name}"),
         commit_type: "test",
         why: format!(
