@@ -156,8 +156,11 @@ fn explain(session: &Session, flags: Flags, id: &str) -> Result<Answer> {
     let is_meant = |candidate: &Candidate| {
         candidate.id.starts_with(id) || Some(&candidate.id) == of_contract.as_ref()
     };
+    let ranked = (1..).zip(&plan.candidates);
+    let listed =
+        ranked.flat_map(|(rank, listed)| listed.with_items().map(move |item| (rank, item)));
     let meant: Vec<(usize, &Candidate)> =
-        (1..).zip(&plan.candidates).filter(|(_, candidate)| is_meant(candidate)).collect();
+        listed.filter(|(_, candidate)| is_meant(candidate)).collect();
     let [(rank, candidate)] = meant[..] else {
         let cause =
             format!("{} of this plan's candidates have an id that starts with {id:?}", meant.len());

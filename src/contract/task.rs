@@ -33,6 +33,9 @@ pub struct Origin {
     pub detector: String,
     pub candidate: String,
     pub basis: Basis,
+    /// The candidates in a bundle.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<Origin>,
 }
 
 impl Origin {
@@ -40,6 +43,13 @@ impl Origin {
     pub const QUEUE: &str = "campaign_queue";
     /// A bug that a hunt found, and that Selfdex reproduced.
     pub const HUNT: &str = "hunt";
+    /// Several tidy items as one task.
+    pub const BUNDLE: &str = "tidy";
+
+    /// The candidates that the task resolves: the items of a bundle, or else its own.
+    pub fn resolves(&self) -> &[Self] {
+        if self.items.is_empty() { std::slice::from_ref(self) } else { &self.items }
+    }
 }
 
 keywords! {

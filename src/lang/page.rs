@@ -21,6 +21,12 @@ pub fn site_markers() -> impl Iterator<Item = &'static str> {
         .split_whitespace()
 }
 
+/// Whether a file of this name sets up Doxygen, which finds an image in any folder that it lists.
+pub fn finds_assets_by_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.contains("doxyfile") || name.starts_with("doxygen.") || name.ends_with(".doxy")
+}
+
 pub fn is_stylesheet(file: &str) -> bool {
     matches!(path::extension(file), "css" | "scss" | "sass" | "less" | "styl")
 }

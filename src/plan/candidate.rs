@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
+use super::{Refutation, RefutationOutcome};
 use crate::contract::{Basis, Evidence, Impact, Material, Origin, Proof, WorkType, digest, secret};
 use crate::sys::text::{clip, one_line};
 
@@ -25,6 +26,8 @@ pub struct Candidate {
     pub reasons: Reasons,
     pub total: u8,
     pub verdict: Verdict,
+    /// The attempt to refute what a detector found or a model proposed.
+    pub refutation: Option<Refutation>,
     pub risk: Risk,
     /// What the agent is told to do.
     pub instructions: String,
@@ -39,6 +42,9 @@ pub struct Candidate {
     pub recent_fixes: u32,
     /// Why it is ranked below what its scores would earn.
     pub held_back: Option<String>,
+    /// The candidates in a bundle of tidy items.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<Candidate>,
     /// Whether it is ranked last, and listed only on request.
     #[serde(skip)]
     pub is_set_aside: bool,
@@ -86,7 +92,7 @@ impl Candidate {
         // model.
         let title = one_line(&secret::mask(&proposal.title));
         Self {
-            id: digest(format!("{detector}\0{key}"))[..12].to_owned(),
+            id: id_of(detector, key),
             detector: detector.to_owned(),
             basis: Basis::Detected,
             work_type: proposal.work_type,
@@ -99,6 +105,7 @@ impl Candidate {
             reasons: ratings.map(|rating| rating.reason.clone()),
             total: scores.total(),
             verdict: scores.verdict(),
+            refutation: None,
             risk: scores.risk(),
             instructions: secret::mask(&proposal.instructions),
             material: None,
@@ -107,6 +114,7 @@ impl Candidate {
             proof: Proof::Checks,
             recent_fixes: 0,
             held_back: None,
+            items: Vec::new(),
             is_set_aside: false,
             project_id: None,
         }
@@ -150,13 +158,46 @@ impl Candidate {
         if (1..3).contains(&self.scores.user_value) {
             self.scores.user_value += 1;
             self.reasons.user_value += &format!(" {reason}");
-            (self.total, self.verdict) = (self.scores.total(), self.scores.verdict());
+            self.judge();
         }
     }
 
-    pub fn origin(&self) -> Origin {
-        Origin { detector: self.detector.clone(), candidate: self.id.clone(), basis: self.basis }
+    pub(super) fn after(mut self, refutation: Refutation) -> Self {
+        self.refutation = Some(refutation);
+        self.judge();
+        self
     }
+
+    fn judge(&mut self) {
+        let stands = self.outcome().is_none_or(|outcome| outcome == RefutationOutcome::Survived);
+        self.total = self.scores.total();
+        self.verdict = match self.scores.verdict() {
+            Verdict::Strong if !stands => Verdict::Usable,
+            verdict => verdict,
+        };
+    }
+
+    pub(super) fn outcome(&self) -> Option<RefutationOutcome> {
+        self.refutation.as_ref().map(|refutation| refutation.outcome)
+    }
+
+    /// This candidate, and those that it bundles.
+    pub fn with_items(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.items)
+    }
+
+    pub fn origin(&self) -> Origin {
+        Origin {
+            detector: self.detector.clone(),
+            candidate: self.id.clone(),
+            basis: self.basis,
+            items: self.items.iter().map(Self::origin).collect(),
+        }
+    }
+}
+
+pub(super) fn id_of(detector: &str, key: &str) -> String {
+    digest(format!("{detector}\0{key}"))[..12].to_owned()
 }
 
 /// Who gains from a task of which only the type and the boundary are known.

@@ -85,6 +85,7 @@ fn search(
         plan.candidates.extend(reported);
         plan.github = Some(reading);
     }
+    plan.candidates.extend(explore::recall(context, &index)?);
     if request.explore {
         explore::propose(context, &index, plan, watch)?;
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::Candidate;
+use super::{Candidate, bundle};
 use crate::contract::Boundary;
 use crate::store::Fate;
 use crate::sys::text;
@@ -15,6 +15,13 @@ pub fn apply(
     uncommitted: &[PathBuf],
 ) -> Vec<String> {
     let (mut rejected, mut finished) = (Vec::new(), 0);
+    // Whoever rejects the bundle wants no tidying, whatever a later bundle would hold.
+    if matches!(fates.get(&bundle::id()), Some(Fate::Rejected { .. }))
+        && candidates.iter().any(bundle::takes)
+    {
+        candidates.retain(|candidate| !bundle::takes(candidate));
+        rejected.push(bundle::id());
+    }
     candidates.retain_mut(|candidate| {
         let quoted = candidate.evidence.iter().map(Fate::quote);
         match fates.get(&candidate.id) {

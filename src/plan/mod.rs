@@ -2,6 +2,7 @@
 
 mod across;
 mod agents;
+mod bundle;
 mod candidate;
 pub mod detect;
 mod direction;
@@ -15,6 +16,7 @@ mod notes;
 mod project;
 mod proof;
 mod rank;
+mod refutation;
 mod request;
 mod rubric;
 mod signals;
@@ -27,6 +29,7 @@ use anyhow::Result;
 
 use crate::analysis::{Cache, Files, Selection, Target};
 pub use crate::contract::Impact;
+use crate::contract::Origin;
 use crate::store::{Context, Memory, StoredContract};
 use crate::sys::{ObjectId, fs};
 pub use across::plan_all;
@@ -38,6 +41,7 @@ pub use handoff::{Feedback, FinishedSlice, SliceBrief, handoff};
 pub use included::included;
 pub use project::Project;
 pub use rank::rank;
+pub use refutation::{Refutation, RefutationOutcome};
 pub use request::{ProjectChoice, Request, Source, Terms};
 pub use rubric::{Dimensions, Reasons, Risk, Scores, Verdict};
 pub use sources::github::{Reading, State};
@@ -85,8 +89,8 @@ pub fn plan(context: &Context, request: &Request) -> Result<Plan> {
 /// As [`plan`], and tells what the explorer is doing.
 pub fn plan_watched(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let mut plan = compose(context, request, watch)?;
-    let titles =
-        plan.candidates.iter().map(|candidate| (candidate.id.clone(), candidate.title.clone()));
+    let listed = plan.candidates.iter().flat_map(Candidate::with_items);
+    let titles = listed.map(|candidate| (candidate.id.clone(), candidate.title.clone()));
     // An error is ignored here, since saving the contract reports an unwritable home.
     let _ = Memory::of(&context.home, &StoredContract::location_of(&plan.project_dir))
         .offer(titles.collect());
@@ -138,6 +142,8 @@ fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan
     if !request.source.is_given() {
         plan.notes.extend(hold_back::apply(&mut plan.candidates, &project.fates, &uncommitted));
         rank(&mut plan.candidates);
+        let waiting = bundle::apply(&mut plan.candidates);
+        plan.notes.extend(notes::about_tidying(&plan.candidates).into_iter().chain(waiting));
     }
     plan.notes.extend(project.notes_for_people.iter().cloned());
 
@@ -154,19 +160,21 @@ fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan
     Ok(plan)
 }
 
-/// All that one detector finds in `files`, which are those of `base` or a change to them.
+/// All that the detectors of a task find in `files`, which are those of `base` or a change to them.
 pub fn find_again(
     context: &Context,
-    detector: &str,
+    origin: &Origin,
     target: &Target,
     base: &Files,
     files: &Files,
 ) -> Result<Vec<Candidate>> {
-    detect::require(detector)?;
+    detect::require(origin)?;
     // Only `base` says which files are generated or vendored.
     let selection = Selection::for_change_to(base);
     let survey = Survey::new(target, files, &selection, Cache::default(), context)?;
     let mut found = detect::candidates(&survey, true);
-    found.retain(|candidate| candidate.detector == detector);
+    found.retain(|candidate| {
+        origin.resolves().iter().any(|item| item.detector == candidate.detector)
+    });
     Ok(found)
 }

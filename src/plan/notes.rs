@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::{Candidate, Impact};
 use crate::analysis::{Target, zones};
 use crate::lang::Class;
 use crate::store::{Registered, StoredContract};
@@ -24,6 +25,14 @@ pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
     let count = text::count(edited.len(), "uncommitted file");
     (!edited.is_empty()).then(|| {
         format!("Left out, since work starts from the last commit: {count} ({}).", names.join(", "))
+    })
+}
+
+/// Says so if tidying leads the ranking, which it does only for want of anything better.
+pub fn about_tidying(ranked: &[Candidate]) -> Option<String> {
+    let first = ranked.first()?;
+    (first.impact == Impact::Tidy && first.verdict.is_worth_doing()).then(|| {
+        "Only tidying is left: nothing was found that users or maintainers would notice.".to_owned()
     })
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::direction::ROADMAP;
-use super::{Candidate, Request};
+use super::{Candidate, Impact, RefutationOutcome, Request, Verdict};
 use crate::contract::Origin;
 use crate::sys::text::{clip, count};
 
@@ -12,34 +12,52 @@ const PER_DETECTOR: usize = 2;
 /// How many unlisted roadmap items the note names.
 const NAMED: usize = 5;
 
-/// Sorts the candidates by these keys in turn: worth doing, not set aside, not held back, queued by
-/// a person, total, and recent fixes. Ties keep their order. The top places then get a mix of
-/// detectors.
-pub fn rank(candidates: &mut Vec<Candidate>) {
-    candidates.sort_by_key(|candidate| {
-        let worth_doing = candidate.verdict.is_worth_doing();
-        Reverse((
-            worth_doing,
-            !candidate.is_set_aside,
-            candidate.held_back.is_none(),
-            worth_doing && candidate.detector == Origin::QUEUE,
-            candidate.total,
-            candidate.recent_fixes,
-        ))
-    });
+/// What a candidate's scores cannot make up for. The fields count in this order, and less is better.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Tier {
+    is_not_worth_doing: bool,
+    is_set_aside: bool,
+    is_tidy: bool,
+    is_held_back: bool,
+    is_not_queued: bool,
+    is_not_reproduced: bool,
+    impact: Impact,
+    is_doubted: bool,
+}
 
-    let mut top: Vec<Candidate> = Vec::new();
-    while top.len() < TOP {
-        let may_join = |next: &Candidate| {
-            let same = top.iter().filter(|other| other.detector == next.detector);
-            next.verdict.is_worth_doing() && next.held_back.is_none() && same.count() < PER_DETECTOR
-        };
-        let Some(at) = candidates.iter().position(may_join) else {
-            break;
-        };
-        top.push(candidates.remove(at));
+impl Tier {
+    fn of(candidate: &Candidate) -> Self {
+        let is_worth_doing = candidate.verdict.is_worth_doing();
+        Self {
+            is_not_worth_doing: !is_worth_doing,
+            is_set_aside: candidate.is_set_aside,
+            is_tidy: candidate.impact == Impact::Tidy && candidate.detector != Origin::HUNT,
+            is_held_back: candidate.held_back.is_some(),
+            is_not_queued: !(is_worth_doing && candidate.detector == Origin::QUEUE),
+            is_not_reproduced: candidate.detector != Origin::HUNT,
+            impact: candidate.impact,
+            is_doubted: candidate.outcome() == Some(RefutationOutcome::Doubted),
+        }
     }
-    candidates.splice(..0, top);
+}
+
+/// Sorts the candidates by tier, then by verdict, total and recent fixes. Ties keep their order.
+/// The top places then get a mix of detectors, as far as their tier has one.
+pub fn rank(candidates: &mut [Candidate]) {
+    candidates.sort_by_key(|candidate| {
+        let Candidate { verdict, total, recent_fixes, .. } = *candidate;
+        (Tier::of(candidate), Reverse((verdict == Verdict::Strong, total, recent_fixes)))
+    });
+    for place in 0..TOP.min(candidates.len()) {
+        let (top, rest) = candidates.split_at_mut(place);
+        let has_room = |next: &Candidate| {
+            top.iter().filter(|other| other.detector == next.detector).count() < PER_DETECTOR
+        };
+        let tier = Tier::of(&rest[0]);
+        if let Some(at) = rest.iter().take_while(|next| Tier::of(next) == tier).position(has_room) {
+            rest[..=at].rotate_right(1);
+        }
+    }
 }
 
 /// Cuts a ranking down to what is listed, and names the roadmap items that were set aside.
@@ -110,5 +128,41 @@ mod tests {
         let many = ("a", Strong, 14, 0);
         let given = [many, many, many, many, ("b", Usable, 9, 0), ("c", Defer, 8, 0)];
         assert_eq!(order(&given), "014235");
+    }
+
+    /// Each is given as its detector, impact and total, and named by its position.
+    fn order_by_impact(given: &[(&str, Impact, u8)]) -> String {
+        let mut candidates: Vec<Candidate> = (given.iter().enumerate())
+            .map(|(at, &(detector, impact, total))| Candidate {
+                detector: detector.into(),
+                verdict: Usable,
+                impact,
+                total,
+                ..Candidate::requested(&at.to_string(), WorkType::Repair, &[], true, false)
+            })
+            .collect();
+        rank(&mut candidates);
+        candidates.into_iter().map(|candidate| candidate.title).collect()
+    }
+
+    #[test]
+    fn the_queue_leads_then_reproduced_bugs_then_whoever_gains() {
+        let given = [
+            ("a", Impact::Tidy, 15),
+            ("b", Impact::Maintainers, 14),
+            ("c", Impact::Users, 13),
+            (Origin::HUNT, Impact::Maintainers, 10),
+            (Origin::QUEUE, Impact::Maintainers, 9),
+        ];
+        assert_eq!(order_by_impact(&given), "43210");
+    }
+
+    #[test]
+    fn the_mix_lifts_nothing_over_a_reproduced_bug_or_a_higher_impact() {
+        for detector in [Origin::HUNT, "a"] {
+            let many = (detector, Impact::Users, 9);
+            let other = if detector == "a" { Impact::Maintainers } else { Impact::Users };
+            assert_eq!(order_by_impact(&[("b", other, 15), many, many, many]), "1230");
+        }
     }
 }

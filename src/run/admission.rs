@@ -12,7 +12,7 @@ use crate::plan::detect;
 /// A refusal leaves the approval unused.
 pub(super) fn admit(run: &mut LockedRun<'_>) -> Attempt<()> {
     if run.stored.contract.proof == Proof::FindingGone {
-        detect::require(&run.stored.contract.task.origin.detector)?;
+        detect::require(&run.stored.contract.task.origin)?;
     }
     close_predecessor(run)?;
     // The lock is held until this run shows as started, so two runs cannot both be admitted.

@@ -71,6 +71,9 @@ pub(super) fn remember(context: &Context, run: &Run) -> Result<()> {
     if is_rejected && run.status() == Status::Stopped {
         return Ok(());
     }
+    for item in &contract.task.origin.items {
+        memory.set(&item.candidate, Some(fate.clone()))?;
+    }
     memory.set(candidate, Some(fate))
 }
 

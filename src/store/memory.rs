@@ -13,6 +13,7 @@ use crate::sys::{Problem, fs};
 
 const FATES: &str = "fates.json";
 const OFFERS: &str = "offers.json";
+const PROPOSALS: &str = "proposals.json";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -76,10 +77,22 @@ impl<'a> Memory<'a> {
     /// Lets a candidate be named by its id from any directory.
     pub fn offer(&self, titles: BTreeMap<String, String>) -> Result<()> {
         let known: BTreeMap<String, String> = read(&self.dir.join(OFFERS))?;
-        if titles.keys().all(|id| known.contains_key(id)) {
+        if titles.iter().all(|(id, title)| known.get(id) == Some(title)) {
             return Ok(());
         }
         self.update(OFFERS, |known| known.extend(titles))
+    }
+
+    /// What the explorer has proposed, by candidate id.
+    pub fn proposals<T: DeserializeOwned>(&self) -> Result<BTreeMap<String, T>> {
+        read(&self.dir.join(PROPOSALS))
+    }
+
+    pub fn keep_proposals<T: Serialize + DeserializeOwned>(
+        &self,
+        proposals: BTreeMap<String, T>,
+    ) -> Result<()> {
+        self.update(PROPOSALS, |kept| *kept = proposals)
     }
 
     /// Two projects can have a candidate of one id. The one that `here` lies in then wins.

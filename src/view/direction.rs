@@ -5,8 +5,7 @@ use crate::plan::{Candidate, Direction, DirectionReport};
 use crate::sys::text::{count, shell_word};
 
 pub fn outlook(outlook: &DirectionReport) -> Page {
-    let caution =
-        "A model proposed these. Selfdex checked the lines that it cites, and not its reasoning.";
+    let caution = "A model proposed these. Selfdex checked the lines that it cites, and not its reasoning. `selfdex plan` now ranks them too.";
     Page::titled(format!("Direction of {}", outlook.project_id))
         .append(stated(&outlook.direction))
         .gap()

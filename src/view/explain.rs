@@ -11,14 +11,22 @@ pub fn explain(candidate: &Candidate, place: usize) -> Page {
         format!("{score} {}: {reason}", name.replace('_', " "))
     });
     let origin = format!("{}, from {}, ranked {place}", candidate.id, candidate.detector);
+    let items = (candidate.items.iter())
+        .map(|item| format!("{} (from {}, id {})", item.title, item.detector, &item.id[..6]));
+    let refutation = candidate
+        .refutation
+        .iter()
+        .map(|attempt| format!("{}: {}", attempt.outcome, attempt.reason));
     Page::titled(&candidate.title)
         .prose("Candidate", origin)
         .prose("Why", &candidate.why)
         .prose("Impact", impact(candidate.impact))
+        .list("Items", items)
         .field("Evidence", candidate.evidence.iter().flat_map(contract::evidence))
         .code("Write", &candidate.write)
         .gap()
         .list("Scores", scores)
+        .list("Refutation", refutation)
         .prose("Total", format!("{} of 15, {}", candidate.total, candidate.verdict))
         .alerts("Held back", &candidate.held_back)
 }

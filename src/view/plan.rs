@@ -9,7 +9,9 @@ use serde::Serialize;
 use super::contract;
 use super::page::{Line, Page};
 use crate::contract::{Basis, Frozen};
-use crate::plan::{Candidate, Direction, Feedback, Plan, Reading, State, handoff};
+use crate::plan::{
+    Candidate, Direction, Feedback, Plan, Reading, RefutationOutcome, State, handoff,
+};
 
 use crate::sys::ObjectId;
 use crate::sys::text::clip;
@@ -98,6 +100,8 @@ fn chosen(plan: &Plan, terms: &Frozen) -> Page {
     let risk = graded.map(|Candidate { risk, total, verdict, .. }| {
         format!("{risk}; {} scoring {total} of 15 ({verdict})", terms.task.work_type)
     });
+    let doubt = (candidate.and_then(|candidate| candidate.refutation.as_ref()))
+        .filter(|attempt| attempt.outcome == RefutationOutcome::Doubted);
     let zones: Vec<&str> = terms.allow.iter().map(|zone| zone.as_str()).collect();
     let naming =
         if zones.is_empty() { String::new() } else { format!(", naming {}", zones.join(" and ")) };
@@ -109,6 +113,7 @@ fn chosen(plan: &Plan, terms: &Frozen) -> Page {
         .gap()
         .append(contract::terms(terms))
         .list("Risk", risk)
+        .list("Doubt", doubt.map(|attempt| &attempt.reason))
         .alerts("Beware", candidate.and_then(|candidate| candidate.held_back.as_ref()))
         .prose("Approval", approval)
 }

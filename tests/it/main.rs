@@ -32,6 +32,7 @@ mod screens;
 mod slices;
 mod sources;
 pub mod support;
+mod tidy;
 mod transfer;
 mod ui;
 mod upgrade;

@@ -99,6 +99,7 @@ fn each_score_is_explained() {
     for reason in second["reasons"].as_object().unwrap().values() {
         has(&shown, &[reason.as_str().unwrap(), "ranked 2"]);
     }
+    has(&shown, &["users: ", "survived: Nothing suggests that a comment marks it as intended"]);
     world.json(&["plan", "--explain", "zz"]).exits(2);
 }
 

@@ -9,22 +9,16 @@ use super::copies::{TestName, tokens_of};
 use super::suite::declared::{DeclaredTest, statements, unwrapped};
 use super::suite::matches::Matches;
 use crate::analysis::Model;
-use crate::lang::api::suite::vocabulary::FILLER;
-use crate::lang::api::suite::{Naming, Step, TestRule};
+use crate::lang::api::suite::{Naming, TestRule};
 use crate::lang::api::tree;
 use crate::sys::pattern::pattern;
-use crate::sys::words::{self, listed};
 
-/// A longer body does more than compare constants.
-const MAX_HOLLOW_BYTES: usize = 300;
 /// How many lines of comments and attributes above a test may hold the reason for a skip.
 const NOTE_LINES: usize = 12;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct IdleTests {
     pub skipped: Vec<SkippedTest>,
-    /// They assert only on constants.
-    pub hollow: Vec<TestName>,
     pub namesakes: Vec<Namesake>,
     /// The lines that look like a check and hold whatever the code does, each with its rule.
     pub assertions: Vec<(u32, TestRule)>,
@@ -59,7 +53,6 @@ impl IdleTests {
         let (matches, mut first_named) = (Matches::of(model), HashMap::new());
         for test in tests {
             idle.skipped.extend(skipped(model, &matches, test));
-            idle.hollow.extend(is_hollow(model, test).then(|| test.into()));
             // In a callback or a `with`, a bare expression may be the point.
             for statement in statements(model.language, test.body) {
                 let mut rules =
@@ -109,39 +102,6 @@ fn skipped(model: &Model, matches: &Matches<'_>, test: &DeclaredTest<'_>) -> Opt
         note: source.get(line_start - bytes..end)?.to_owned(),
         note_line: tree::line(*skip) - height,
     })
-}
-
-fn is_hollow(model: &Model, test: &DeclaredTest<'_>) -> bool {
-    let (source, conventions) = (&model.text, model.language.test_conventions());
-    let body = tree::text(test.body, source);
-    if body.len() > MAX_HOLLOW_BYTES || body.contains("${") || test.body.has_error() {
-        return false;
-    }
-    let (mut locals, mut has_assertion, mut uses_more) = (Vec::new(), false, false);
-    tree::walk(test.body, |node, _| {
-        let code = tree::text(node, source);
-        let is_keyword =
-            node.child_count() == 0 && matches!(code, "assert" | "false" | "False" | "raise");
-        if is_keyword || conventions.step(node) == Step::Name {
-            let after = source.get(node.end_byte()..).unwrap_or_default();
-            if after.starts_with(" = ") || after.starts_with(" := ") {
-                locals.push(code);
-            }
-            has_assertion |= (conventions.vocabulary.names_assertion)(code);
-            uses_more |= !(conventions.vocabulary.is_plain(code)
-                || locals.contains(&code)
-                || listed(FILLER, code));
-        }
-        !uses_more
-    });
-    // A fixture does its work before the body runs, and can fail there.
-    let takes_fixture = || {
-        let parameters =
-            test.body.parent().and_then(|parent| parent.child_by_field_name("parameters"));
-        (parameters.into_iter().flat_map(|part| words::of(tree::text(part, source))))
-            .any(|word| !matches!(word, "self" | "t" | "testing" | "T"))
-    };
-    has_assertion && !uses_more && !takes_fixture()
 }
 
 fn may_clash(test: &DeclaredTest<'_>) -> bool {

@@ -9,6 +9,7 @@ use super::parts::{is_helper_script, is_unshipped};
 use super::*;
 use crate::analysis::lints::{Hit, Meaning, Skip, Task};
 use crate::lang::{Class, names};
+use crate::sys::pattern::pattern;
 use crate::sys::{path, template};
 
 /// A hit, with its file and with the task that its lint means.
@@ -38,7 +39,9 @@ pub fn find(parts: &Parts<'_>, detector: &str) -> Proposals {
 fn is_skipped(parts: &Parts<'_>, part: &Part<'_>, (file, hit, task): Place<'_>) -> bool {
     let applies = |skip: &Skip| match skip {
         Skip::Tools => is_helper_script(file),
-        Skip::Migrations => file.contains("migrat"),
+        Skip::Migrations => {
+            pattern!(r"(?i)migrat|alembic|flyway|liquibase|upgrade|(\A|/)versions/").is_in(file)
+        }
         Skip::Libraries => parts.is_library(part),
         Skip::Unshipped => is_unshipped(file),
     };

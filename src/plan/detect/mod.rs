@@ -13,6 +13,7 @@ mod lint;
 mod missing_script;
 mod moved_link;
 mod parts;
+mod refute;
 mod related;
 mod survey;
 
@@ -24,54 +25,74 @@ use rayon::prelude::*;
 
 use self::Detector::{EachFile, EachPart, Keyed, Lints, Once};
 use self::parts::{Part, Parts};
+use self::refute::Challenge::{self, Certain, Unknown, Unless};
+use self::refute::{
+    CHECKED_VALUE, GUARDED_EARLIER, INDIRECT, INNER_VALUE, LEFTOVER, MAY_FAIL, MEANT, OTHER_TREE,
+    OWN_RUNNER, STAND_IN, UNLOADED,
+};
 use super::Candidate;
 use super::candidate::Proposal;
 use super::rubric::{self, Rating, Reach, scope_of_places};
 use crate::analysis::Parsed;
-use crate::contract::{Impact, Proof, WorkType};
+use crate::contract::{Impact, Origin, Proof, WorkType};
 use crate::sys::Problem;
 
 /// Evidence quotes at most so many files. More would not be one small task anyway.
 const MAX_QUOTED_FILES: usize = 30;
 
 /// Of two candidates that tie in all else, that of the earlier detector is offered first.
-const DETECTORS: &[(&str, Detector)] = &[
-    ("open_route", Keyed(app::open_route::find)),
-    ("hardcoded_secret", EachPart(app::hardcoded_secret::inspect)),
-    ("spliced_sql", Lints),
-    ("lost_error", Lints),
-    ("repeated_operand", EachFile(code::repeated_operand::inspect)),
-    ("missing_import", Keyed(app::missing_import::find)),
-    ("undeclared_import", Keyed(app::undeclared_import::find)),
-    ("unfilled_message", Lints),
-    ("project_rule", Lints),
-    ("deleted_path", EachFile(deleted_path::inspect)),
-    ("missing_script", Keyed(missing_script::find)),
-    ("missing_file", Keyed(app::missing_file::find)),
-    ("undocumented_variable", Keyed(app::undocumented_variable::find)),
-    ("fixed_origin", EachPart(app::fixed_origin::inspect)),
-    ("personal_path", Lints),
-    ("runtime_mismatch", Keyed(app::runtime_mismatch::find)),
-    ("retired_ci", Once(app::retired_ci::inspect)),
-    ("stale_install", Keyed(app::stale_install::find)),
-    ("idle_assertion", EachFile(code::idle_assertion::inspect)),
-    ("dead_twin", EachFile(code::dead_twin::inspect)),
-    ("endless_request", Lints),
-    ("copied_test", EachFile(code::copied_test::inspect)),
-    ("moved_link", EachFile(moved_link::inspect)),
-    ("dead_anchor", EachFile(dead_anchor::inspect)),
-    ("hollow_test", EachFile(code::hollow_test::inspect)),
-    ("repeated_test_name", EachFile(code::repeated_test_name::inspect)),
-    ("debug_print", Keyed(app::debug_print::find)),
-    ("unused_dependency", Keyed(app::unused_dependency::find)),
-    ("untested_fix", EachFile(code::untested_fix::inspect)),
-    ("skipped_test", EachFile(code::skipped_test::inspect)),
-    ("no_readme", Once(app::no_readme::inspect)),
-    ("retired_api", Lints),
-    ("untested_route", Keyed(app::untested_route::find)),
-    ("tests_without_ci", Once(app::tests_without_ci::inspect)),
-    ("scaffold", Keyed(app::scaffold::find)),
-    ("tracked_env", Keyed(app::tracked_env::find)),
+const DETECTORS: &[(&str, Detector, Challenge)] = &[
+    ("open_route", Keyed(app::open_route::find), Unless(&[MEANT, LEFTOVER, GUARDED_EARLIER])),
+    (
+        "hardcoded_secret",
+        EachPart(app::hardcoded_secret::inspect),
+        Unless(&[MEANT, LEFTOVER, STAND_IN]),
+    ),
+    ("spliced_sql", Lints, Unless(&[MEANT, LEFTOVER, INNER_VALUE, CHECKED_VALUE])),
+    ("lost_error", Lints, Unless(&[MEANT, LEFTOVER])),
+    ("repeated_operand", EachFile(code::repeated_operand::inspect), Unless(&[MEANT, LEFTOVER])),
+    ("missing_import", Keyed(app::missing_import::find), Unless(&[MEANT, LEFTOVER, UNLOADED])),
+    (
+        "undeclared_import",
+        Keyed(app::undeclared_import::find),
+        Unless(&[MEANT, LEFTOVER, INDIRECT]),
+    ),
+    ("unfilled_message", Lints, Unless(&[MEANT, LEFTOVER])),
+    ("project_rule", Lints, Certain("The project's own rule says what a fault is.")),
+    (
+        "deleted_path",
+        EachFile(deleted_path::inspect),
+        Unless(&[MEANT, LEFTOVER, OTHER_TREE, MAY_FAIL]),
+    ),
+    ("missing_script", Keyed(missing_script::find), Unknown),
+    ("missing_file", Keyed(app::missing_file::find), Unknown),
+    ("undocumented_variable", Keyed(app::undocumented_variable::find), Unknown),
+    ("fixed_origin", EachPart(app::fixed_origin::inspect), Unknown),
+    ("personal_path", Lints, Unknown),
+    ("runtime_mismatch", Keyed(app::runtime_mismatch::find), Unknown),
+    ("retired_ci", Once(app::retired_ci::inspect), Unless(&[MAY_FAIL, OWN_RUNNER])),
+    ("stale_install", Keyed(app::stale_install::find), Unknown),
+    ("idle_assertion", EachFile(code::idle_assertion::inspect), Unknown),
+    ("dead_twin", EachFile(code::dead_twin::inspect), Unknown),
+    ("endless_request", Lints, Unknown),
+    ("copied_test", EachFile(code::copied_test::inspect), Unknown),
+    ("moved_link", EachFile(moved_link::inspect), Unknown),
+    ("dead_anchor", EachFile(dead_anchor::inspect), Unknown),
+    (
+        "repeated_test_name",
+        EachFile(code::repeated_test_name::inspect),
+        Certain("Two tests of one scope cannot both be known by one name."),
+    ),
+    ("debug_print", Keyed(app::debug_print::find), Unknown),
+    ("unused_dependency", Keyed(app::unused_dependency::find), Unknown),
+    ("untested_fix", EachFile(code::untested_fix::inspect), Unknown),
+    ("skipped_test", EachFile(code::skipped_test::inspect), Unknown),
+    ("no_readme", Once(app::no_readme::inspect), Unknown),
+    ("retired_api", Lints, Unknown),
+    ("untested_route", Keyed(app::untested_route::find), Unknown),
+    ("tests_without_ci", Once(app::tests_without_ci::inspect), Unknown),
+    ("scaffold", Keyed(app::scaffold::find), Unknown),
+    ("tracked_env", Keyed(app::tracked_env::find), Unknown),
 ];
 
 /// What a detector is given, and which key the ids of its proposals are made from.
@@ -92,17 +113,20 @@ enum Detector {
 type Proposals = Vec<(String, Proposal)>;
 
 /// Refuses a detector that an earlier version had, since finding nothing with it proves nothing.
-pub fn require(detector: &str) -> Result<(), Problem> {
+pub fn require(origin: &Origin) -> Result<(), Problem> {
+    let mut needed = origin.resolves().iter().map(|item| &item.detector);
+    let Some(detector) = needed.find(|needed| DETECTORS.iter().all(|(name, ..)| name != needed))
+    else {
+        return Ok(());
+    };
     let cause = format!("the proof needs the detector `{detector}`, which has been removed");
-    let next_step = "Go on with `selfdex plan --from ID --proof checks`.";
-    let exists = DETECTORS.iter().any(|(name, _)| *name == detector);
-    if exists { Ok(()) } else { Err(Problem::new(cause, next_step)) }
+    Err(Problem::new(cause, "Go on with `selfdex plan --from ID --proof checks`."))
 }
 
 /// The scored candidates, in the order of detectors and paths.
 pub fn candidates(survey: &Survey<'_>, has_checks: bool) -> Vec<Candidate> {
     let parts = Parts::new(survey);
-    let find = |(name, detector): &(&'static str, Detector)| {
+    let find = |(name, detector, challenge): &(&'static str, Detector, Challenge)| {
         let proposals = match detector {
             EachFile(inspect) => parts.by_file(inspect),
             EachPart(inspect) => parts.by_part(inspect),
@@ -110,7 +134,11 @@ pub fn candidates(survey: &Survey<'_>, has_checks: bool) -> Vec<Candidate> {
             Keyed(find) => find(&parts),
             Lints => lint::find(&parts, name),
         };
-        let score = |(key, proposal): (String, _)| scored(name, &key, proposal, survey, has_checks);
+        let score = |(key, proposal): (String, _)| {
+            let candidate = scored(name, &key, proposal, survey, has_checks);
+            let refutation = challenge.attempt(&parts, &candidate);
+            candidate.after(refutation)
+        };
         Vec::from_iter(proposals.into_iter().map(score))
     };
     DETECTORS.par_iter().with_max_len(1).flat_map_iter(find).collect()

@@ -1,15 +1,10 @@
-//! The files that belong with a file: its package and its tests.
+//! The files that belong with a file: its tests and their snapshots.
 
 use super::Survey;
 use crate::analysis::test_places;
-use crate::lang::Language;
 use crate::sys::path;
 
 impl Survey<'_> {
-    pub(super) fn package_of<'p>(&self, file: &'p str) -> &'p str {
-        test_places::package_of(self.files, file)
-    }
-
     /// Where tests of a source file would be added: the file named after it, and the one that most
     /// often changed with it. A source file that has tests is its own.
     pub fn tests_of(&self, source: &str) -> Vec<String> {
@@ -41,9 +36,4 @@ impl Survey<'_> {
         };
         [test.to_owned()].into_iter().chain(snapshots).collect()
     }
-}
-
-/// Whether code in one file could call code in the other.
-pub fn share_language(one: &str, other: &str) -> bool {
-    Language::of(one).is_some_and(|language| Language::of(other) == Some(language))
 }

@@ -2,7 +2,7 @@ use super::*;
 use crate::analysis::fixture::Project;
 use crate::analysis::{Cache, Files, MAX_FILE_BYTES, Selection, Target};
 use crate::contract::Boundary;
-use crate::plan::Verdict;
+use crate::plan::{RefutationOutcome, Verdict};
 use crate::store::Context;
 use crate::sys::Stop;
 
@@ -297,7 +297,122 @@ fn a_licence_a_crates_input_and_an_exported_name_are_no_tasks() {
 
 #[test]
 fn a_detector_that_is_gone_proves_nothing() {
-    assert!(super::require("moved_link").is_ok());
-    let refusal = super::require("unused_function").unwrap_err();
+    let origin = |detector: &str, items| Origin {
+        detector: detector.to_owned(),
+        candidate: String::new(),
+        basis: crate::contract::Basis::Detected,
+        items,
+    };
+    let (link, removed) = (origin("moved_link", vec![]), origin("unused_function", vec![]));
+    assert!(require(&link).is_ok() && require(&origin(Origin::BUNDLE, vec![link.clone()])).is_ok());
+    assert!(require(&origin(Origin::BUNDLE, vec![link, removed.clone()])).is_err());
+    let refusal = require(&removed).unwrap_err();
     assert!(refusal.to_string().contains("`unused_function`, which has been removed"));
+}
+
+/// The one candidate that a detector finds in these files.
+fn only(detector: &str, files: Tree<'_>) -> Candidate {
+    let found = found_in(&Project::folder(files), detector);
+    let [candidate] = <[Candidate; 1]>::try_from(found).unwrap();
+    candidate
+}
+
+#[test]
+fn a_candidate_is_strong_only_if_no_innocent_explanation_fits() {
+    let query = |first: &str| {
+        format!(
+            "def find(db):\n    name = {first}\n    db.execute(f\"SELECT a FROM t WHERE b = '{{name}}'\")\n"
+        )
+    };
+    let (raw, converted) = (query("request.args['n']"), query("validate(request.args['n'])"));
+    let (inner, meant) = (query("current()"), REPEAT.replace("== 0\n", "== 0  # On purpose.\n"));
+    let (import, loader) =
+        (("src/cart.js", "import './gone';\n"), ("app.js", "import './src/cart';"));
+    let (flask, key) = ("import flask\n", "SECRET_KEY = 'k3y-v4lue'\n");
+    let (fixed, marked) =
+        (format!("{flask}{key}"), format!("{flask}# Change it to deploy.\n{key}"));
+    let cases: [(&str, Tree<'_>, Tree<'_>, &str); 6] = [
+        ("repeated_operand", &[("a.py", REPEAT)], &[("a.py", &meant)], "a comment"),
+        ("repeated_operand", &[("a.py", REPEAT)], &[("a_old.py", REPEAT)], "a leftover"),
+        ("spliced_sql", &[("a.py", &raw)], &[("a.py", &converted)], "converted first"),
+        ("spliced_sql", &[("a.py", &raw)], &[("a.py", &inner)], "not come from a request"),
+        ("missing_import", &[import, loader], &[import], "nothing loads"),
+        ("hardcoded_secret", &[("a.py", &fixed)], &[("a.py", &marked)], "a stand-in"),
+    ];
+    for (detector, guilty, excused, explanation) in cases {
+        for (files, verdict, outcome) in [
+            (guilty, Verdict::Strong, RefutationOutcome::Survived),
+            (excused, Verdict::Usable, RefutationOutcome::Doubted),
+        ] {
+            let candidate = only(detector, files);
+            assert_eq!(
+                (candidate.verdict, candidate.outcome()),
+                (verdict, Some(outcome)),
+                "{files:?}"
+            );
+            assert!(candidate.refutation.unwrap().reason.contains(explanation), "{files:?}");
+        }
+    }
+}
+
+#[test]
+fn an_untried_candidate_stays_usable_whatever_raises_its_scores() {
+    let readme = ("README.md", "```sh\nnpm run serve\n```\n");
+    let mut candidate = only("missing_script", &[("package.json", PACKAGE), readme]);
+    candidate.raise_user_value("It serves the goal.");
+    assert_eq!(candidate.scores.verdict(), Verdict::Strong);
+    assert_eq!(candidate.verdict, Verdict::Usable);
+}
+
+#[test]
+fn who_gains_is_decided_for_each_hit() {
+    let readme = |script| format!("```sh\nnpm run {script}\n```\n");
+    let (serve, lint) = (readme("serve"), readme("lint"));
+    let shadowed = "def test_a():\n    assert f(1)\ndef test_a():\n    assert f(2)\n";
+    let titled = "it('adds up', () => { f(1) });\nit('adds up', () => { f(2) });\n";
+    let cases: [(&str, Tree<'_>, Impact); 6] = [
+        ("repeated_operand", &[("a.py", REPEAT)], Impact::Users),
+        ("repeated_operand", &[("test_a.py", REPEAT)], Impact::Maintainers),
+        ("missing_script", &[("package.json", PACKAGE), ("README.md", &serve)], Impact::Users),
+        ("missing_script", &[("package.json", PACKAGE), ("README.md", &lint)], Impact::Maintainers),
+        ("repeated_test_name", &[("test_a.py", shadowed)], Impact::Maintainers),
+        ("repeated_test_name", &[("a.test.js", titled)], Impact::Tidy),
+    ];
+    for (detector, files, impact) in cases {
+        assert_eq!(only(detector, files).impact, impact, "{files:?}");
+    }
+}
+
+#[test]
+fn what_a_tool_writes_or_resolves_is_no_fault() {
+    let reader = ("db.js", "import 'dotenv';\nconnect(process.env.DB_URI);\n");
+    let image = [("docs/guide.md", "![](flow.png)\n"), ("images/flow.png", "")];
+    let import =
+        [("src/run.js", "const main = require('../lib/main.js');\n"), ("lib/other.js", "")];
+    let header =
+        format!("{}# Generated by mktests. Do not edit.\n{COPIES}", "# Licence.\n".repeat(9));
+    let sql = "def up(db, name):\n    db.execute(f\"SELECT a FROM t WHERE b = '{name}'\")\n";
+    let settings =
+        |base| format!("import fastapi\nclass A({base}):\n    SECRET_KEY: str = 'k3y-v4lue'\n");
+    let (plain, overridden) = (settings("object"), settings("BaseSettings"));
+    let cases: [(&str, Tree<'_>, Tree<'_>); 9] = [
+        (
+            "undocumented_variable",
+            &[reader],
+            &[reader, ("next.config.js", "env = { DB_URI: 'db' };")],
+        ),
+        ("moved_link", &image, &[image[0], image[1], ("Doxyfile.in", "")]),
+        ("missing_import", &import, &[import[0], import[1], ("src/main.ts", "")]),
+        ("missing_import", &import, &[import[0], import[1], ("lib/main.coffee", "")]),
+        ("copied_test", &[("test_a.py", COPIES)], &[("test_a.py", &header)]),
+        ("copied_test", &[("test_a.py", COPIES)], &[("test_a_gen.py", COPIES)]),
+        ("spliced_sql", &[("db/a.py", sql)], &[("alembic/versions/a.py", sql)]),
+        ("spliced_sql", &[("db/a.py", sql)], &[("db/Migrations/a.py", sql)]),
+        ("hardcoded_secret", &[("a.py", &plain)], &[("a.py", &overridden)]),
+    ];
+    for (detector, faulty, innocent) in cases {
+        let found =
+            [faulty, innocent].map(|files| found_in(&Project::folder(files), detector).len());
+        assert_eq!(found, [1, 0], "{innocent:?}");
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::agent::strict_object;
@@ -12,6 +12,7 @@ use crate::lang::Class;
 use crate::plan::detect::excerpt;
 use crate::plan::rubric::Rating;
 use crate::plan::sources::{Draft, Place, ProjectIndex};
+use crate::plan::{Candidate, Refutation, RefutationOutcome};
 use crate::sys::{Problem, path};
 
 const MAX_CITATIONS: usize = 8;
@@ -28,7 +29,7 @@ pub struct Proposals {
     pub questions: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Proposed {
     pub title: String,
     work_type: WorkType,
@@ -46,7 +47,7 @@ pub struct Scoping {
     pub questions: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Citation {
     path: String,
     line: i64,
@@ -74,7 +75,27 @@ impl Proposals {
 
 impl Proposed {
     /// Checks the proposal's citations and paths. The error says which claim is false.
-    pub fn confirm(&self, index: &ProjectIndex<'_>) -> Result<Draft, String> {
+    pub fn confirm(&self, index: &ProjectIndex<'_>) -> Result<Candidate, String> {
+        let untried = Refutation::new(
+            RefutationOutcome::Untried,
+            "Nobody has checked the model's reasoning.",
+        );
+        Ok(self.draft(index)?.score(index).after(untried))
+    }
+
+    /// Points each citation at the nearest line that still has its quote.
+    pub fn follow_moved_lines(&mut self, index: &ProjectIndex<'_>) {
+        for citation in self.evidence.iter_mut().take(MAX_CITATIONS) {
+            let text = index.files.text(citation.file()).unwrap_or_default();
+            let lines = Vec::from_iter(text.lines().map(squeezed));
+            let found = (1..).zip(0..lines.len()).filter(|(_, at)| citation.starts(&lines[*at..]));
+            let nearest =
+                found.map(|(line, _)| line).min_by_key(|line| citation.line.abs_diff(*line));
+            citation.line = nearest.unwrap_or(citation.line);
+        }
+    }
+
+    fn draft(&self, index: &ProjectIndex<'_>) -> Result<Draft, String> {
         let citations = self.evidence.iter().take(MAX_CITATIONS);
         let evidence: Vec<Evidence> =
             citations.map(|citation| citation.confirm(index)).collect::<Result<_, _>>()?;
@@ -153,7 +174,7 @@ impl Citation {
     }
 
     fn confirm(&self, index: &ProjectIndex<'_>) -> Result<Evidence, String> {
-        let path = self.path.trim_start_matches("./");
+        let path = self.file();
         let (name, line) = (excerpt(path, 100), self.line);
         let text =
             index.files.text(path).ok_or_else(|| format!("there is no file {name} to read"))?;
@@ -162,18 +183,29 @@ impl Citation {
             .filter(|number| (1..=text.lines().count()).contains(&(*number as usize)));
         let number = number.ok_or_else(|| format!("{name} has no line {line}"))?;
 
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        let mut quoted = self.quote.trim().lines().map(squeezed).peekable();
-        let mut actual = text.lines().skip(number as usize - 1).map(squeezed).peekable();
-        let is_distinctive = (quoted.peek())
-            .is_some_and(|first| first.len() >= MIN_QUOTE || Some(first) == actual.peek());
-        if !is_distinctive
-            || !quoted.all(|quote| actual.next().is_some_and(|line| line.contains(&quote)))
-        {
+        if !self.starts(&Vec::from_iter(text.lines().skip(number as usize - 1).map(squeezed))) {
             return Err(format!("{name}:{line} does not say what was quoted"));
         }
         Ok(index.cite(Place { path, line: Some(number) }, &Material::visible(&self.note)))
     }
+
+    fn file(&self) -> &str {
+        self.path.trim_start_matches("./")
+    }
+
+    /// Whether the quote starts in the first of these lines, which have no white space.
+    fn starts(&self, lines: &[String]) -> bool {
+        let mut quoted = self.quote.trim().lines().map(squeezed).peekable();
+        let is_distinctive = (quoted.peek())
+            .is_some_and(|first| first.len() >= MIN_QUOTE || Some(first) == lines.first());
+        let mut actual = lines.iter();
+        is_distinctive
+            && quoted.all(|quote| actual.next().is_some_and(|line| line.contains(&quote)))
+    }
+}
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
 }
 
 /// Normalises a path that a model named, and fails unless it is in the project and may be changed.

@@ -2,6 +2,7 @@
 
 mod brief;
 mod claims;
+mod kept;
 mod split;
 mod turn;
 
@@ -19,6 +20,7 @@ use crate::contract::Evidence;
 use crate::store::{Context, Tasks};
 use brief::Mode;
 use claims::{Proposals, Scoping};
+use kept::Confirmed;
 use split::Split;
 use turn::ask;
 
@@ -39,6 +41,11 @@ pub struct DirectionReport {
     pub notes: Vec<String>,
 }
 
+/// What the explorer proposed earlier, as far as it still holds. No model is called.
+pub(super) fn recall(context: &Context, index: &ProjectIndex<'_>) -> Result<Vec<Candidate>> {
+    Ok(kept::load(context, index)?.into_iter().map(|(_, candidate)| candidate).collect())
+}
+
 /// Adds the explorer's candidates to those that the scan found.
 pub(super) fn propose(
     context: &Context,
@@ -47,7 +54,9 @@ pub(super) fn propose(
     watch: Watch<'_>,
 ) -> Result<()> {
     let answer = ask(context, index, plan, Mode::Tasks, watch)?;
-    plan.candidates.extend(confirmed(&answer, index, &mut plan.notes));
+    let proposed = confirm_and_keep(context, &answer, index, &mut plan.notes);
+    plan.candidates.retain(|earlier| proposed.iter().all(|new| new.id != earlier.id));
+    plan.candidates.extend(proposed);
     Ok(())
 }
 
@@ -85,7 +94,7 @@ pub fn direction_prompt(context: &Context, request: &Request) -> Result<String> 
 pub fn outlook(context: &Context, request: &Request, watch: Watch<'_>) -> Result<DirectionReport> {
     after_scan(context, request, |index, mut plan| {
         let answer: Proposals = ask(context, index, &mut plan, Mode::Milestones, watch)?;
-        let mut milestones = confirmed(&answer, index, &mut plan.notes);
+        let mut milestones = confirm_and_keep(context, &answer, index, &mut plan.notes);
         plan.direction.raise(&mut milestones);
         Ok(DirectionReport {
             project_id: plan.project_id,
@@ -113,21 +122,26 @@ fn after_scan<T>(
     then(&index, plan)
 }
 
-fn confirmed(
+fn confirm_and_keep(
+    context: &Context,
     answer: &Proposals,
     index: &ProjectIndex<'_>,
     notes: &mut Vec<String>,
 ) -> Vec<Candidate> {
-    let mut candidates: Vec<Candidate> = Vec::new();
+    let mut confirmed: Vec<Confirmed> = Vec::new();
     for proposal in answer.proposals.iter().take(MAX_PROPOSALS) {
-        match proposal.confirm(index).map(|draft| draft.score(index)) {
-            Ok(candidate) if candidates.iter().any(|other| other.id == candidate.id) => {}
-            Ok(candidate) => candidates.push(candidate),
+        match proposal.confirm(index) {
+            Ok(candidate) if confirmed.iter().any(|(_, other)| other.id == candidate.id) => {}
+            Ok(candidate) => confirmed.push((proposal.clone(), candidate)),
             Err(why) => notes
                 .push(format!("Dropped the proposal \"{}\": {why}.", excerpt(&proposal.title, 60))),
         }
     }
-    candidates
+    // The answer is paid for, so it is shown even if it cannot be stored.
+    if let Err(error) = kept::save(context, index, &confirmed) {
+        notes.push(format!("The proposals were not kept for later plans ({error:#})."));
+    }
+    confirmed.into_iter().map(|(_, candidate)| candidate).collect()
 }
 
 fn questions(asked: &[String]) -> Vec<String> {

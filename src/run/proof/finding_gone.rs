@@ -1,4 +1,5 @@
 //! The detector that found the task no longer finds it, and finds nothing new in the changed files.
+//! Of a bundle, that holds for every item.
 //!
 //! A detector finds nothing in a file that it cannot read, so such a file proves nothing.
 
@@ -17,10 +18,14 @@ pub fn prove(run: &LockedRun<'_>, seen: &Verification) -> Attempt<String> {
     let task = &run.stored.contract.task;
     let target = Target { base: Some(run.base()?.clone()), ..run.trees().target() };
     let (base, changed) = (Files::read(&target)?, Files::at_tree(&target, &seen.tree)?);
-    let scan = |files| plan::find_again(run.context, &task.origin.detector, &target, &base, files);
+    let scan = |files| plan::find_again(run.context, &task.origin, &target, &base, files);
     let mut found = scan(&changed)?;
-    if let Some(same) = found.iter().find(|now| now.id == task.origin.candidate) {
-        return Err(still("A new scan still finds the problem.", same).into());
+    let items = task.origin.resolves();
+    let remaining = Vec::from_iter(
+        found.iter().filter(|now| items.iter().any(|item| item.candidate == now.id)),
+    );
+    if !remaining.is_empty() {
+        return Err(still("A new scan still finds the problem.", &remaining).into());
     }
     for change in seen.changes.iter().filter(|change| change.kind != ChangeKind::Deleted) {
         let old_path = change.renamed_from.as_ref().unwrap_or(&change.path);
@@ -39,13 +44,14 @@ pub fn prove(run: &LockedRun<'_>, seen: &Verification) -> Attempt<String> {
             before.iter().any(|old| old.id == now.id && old.evidence.len() >= now.evidence.len())
         };
         if let Some(new) = found.iter().find(|now| !is_known(now)) {
-            return Err(still("The same kind of problem is new in a changed file.", new).into());
+            return Err(still("The same kind of problem is new in a changed file.", &[new]).into());
         }
     }
-    let detector = &task.origin.detector;
-    Ok(format!(
-        "the `{detector}` detector no longer finds it, and finds nothing new in the changed files"
-    ))
+    let gone = match items {
+        [item] => format!("the `{}` detector no longer finds it", item.detector),
+        _ => format!("a new scan finds none of the {} items", items.len()),
+    };
+    Ok(format!("{gone}, and finds nothing new in the changed files"))
 }
 
 /// How the change has put a file out of the detectors' sight, if it has.
@@ -66,8 +72,8 @@ fn escape(
     Facts::obstacle(changed, &change.path).filter(|_| was_in_sight)
 }
 
-fn still(message: &str, candidate: &Candidate) -> Finding {
-    let places =
-        candidate.evidence.iter().map(|found| format!("{}: {}", found.place(), found.note));
+fn still(message: &str, candidates: &[&Candidate]) -> Finding {
+    let evidence = candidates.iter().flat_map(|candidate| &candidate.evidence);
+    let places = evidence.map(|found| format!("{}: {}", found.place(), found.note));
     refuted(message).with_detail(&Vec::from_iter(places).join("\n"))
 }

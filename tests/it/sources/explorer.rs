@@ -155,3 +155,35 @@ fn direction_gives_checked_milestones_that_can_be_planned() {
         assert!(!screen.contains("2. ") && !screen.contains('\x1b'));
     });
 }
+
+#[test]
+fn a_proposal_is_ranked_by_later_plans_while_its_evidence_stands() {
+    for command in [&["plan", "--explore"][..], &["direction"]] {
+        let world = shop(&[]);
+        let answer = json!({"proposals": [true_one()]});
+        world.agents(&[("scout", &format!("echo '{answer}'"))]);
+        world.json(&[command, &["--agent", "scout"]].concat()).exits(0);
+        world.agents(&[]);
+        let kept = || from(&world.json(&["plan", "--limit", "50"]).exits(0), "explorer");
+        let [proposal] = &kept()[..] else { panic!("{:?}", kept()) };
+        assert_eq!(
+            (&proposal["impact"], &proposal["verdict"]),
+            (&json!("users"), &json!("usable"))
+        );
+
+        let id = proposal["id"].as_str().unwrap();
+        world.json(&["reject", id]).exits(0);
+        assert!(kept().is_empty());
+        world.json(&["reject", id, "--undo"]).exits(0);
+
+        let file = world.project.join("src/cart.py");
+        let code = std::fs::read_to_string(&file).unwrap();
+        put(&file, &format!("import os\n\n{code}"));
+        world.commit("chore: move it down");
+        assert_eq!((&kept()[0]["id"], &kept()[0]["evidence"][0]["line"]), (&json!(id), &json!(5)));
+
+        put(&file, &code.replace("return None", "return 0"));
+        world.commit("fix: total an empty cart");
+        assert!(kept().is_empty());
+    }
+}

@@ -51,8 +51,6 @@ pub const PUNCTUATION: [&str; 12] = [",", ";", ":", "::", ".", "(", ")", "[", "]
 /// The words that any test has, which say nothing about which test it is.
 pub const BOILERPLATE: &str = "# @ ! * => test Test it fn def func function async void public self \
     t T testing assert assert_eq assertEqual assertEquals expect";
-/// Besides plain words, a test can say these without touching any code of the project.
-pub const FILLER: &str = "let const var final int boolean String true eql toBeTruthy startsWith";
 /// A test whose only statement starts with one of these is yet to be written.
 pub const PLACEHOLDERS: &str = "skip skipTest Skip todo unimplemented fail raise pending flunk \
     markTestIncomplete markTestSkipped TODO throw";

@@ -17,6 +17,8 @@ use crate::sys::words::listed;
 const BUILT: &str = "dist build out pkg node_modules";
 const SOMETIMES_BUILT: &str = "lib esm cjs";
 const ENDINGS: &str = ".js .ts .tsx .jsx .mjs .cjs .mts .json .d.ts .vue .svelte .node";
+/// The extensions of other languages that compile to a `.js` file beside their source.
+const COMPILED: &str = "coffee res re ml elm purs gleam cljs pegjs peggy jison ne";
 /// The modules that a runtime or a framework provides.
 const PROVIDED: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram \
     diagnostics_channel dns domain electron events fs http http2 https inspector k6 module net os \
@@ -52,9 +54,23 @@ pub fn missing(files: &dyn ProjectFiles, importer: &str, import: &str) -> Option
     let variant = format!("{target}.");
     let is_there = places.clone().any(|place| files.contains(&place))
         || is_generated.is_in(&target)
+        || is_compiled(files, importer, &target)
         || path::ancestors(&target).any(is_built)
         || files.under(path::parent(&target)).any(|file| file.starts_with(&variant));
     (!is_there).then(|| Missing { places: places.collect(), is_own: true })
+}
+
+/// Whether the target is a `.js` file that a compiler writes from a source of the same name.
+fn is_compiled(files: &dyn ProjectFiles, importer: &str, target: &str) -> bool {
+    let is_plain = |file: &str| listed("js mjs cjs", path::extension(file));
+    let stem = path::name(target).split('.').next();
+    let is_source = |file: &str| match path::extension(file) {
+        // Plain JavaScript cannot load TypeScript, so it names the output, wherever that goes.
+        "ts" | "mts" | "cts" => is_plain(importer),
+        extension => listed(COMPILED, extension) && path::parent(file) == path::parent(target),
+    };
+    is_plain(target)
+        && files.under("").any(|file| path::name(file).split('.').next() == stem && is_source(file))
 }
 
 /// The package in `name/file` or `@scope/name/file`.

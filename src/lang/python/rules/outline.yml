@@ -121,15 +121,18 @@
 
 - id: secret
   keywords: *secret-keywords
-  rule: &setting
-    any:
+  rule:
+    # The environment replaces the default of a pydantic setting.
+    not: {inside: {stopBy: end, kind: class_definition, has: {field: superclasses, regex: BaseSettings}}}
+    any: &settings
       - {kind: assignment, all: [{has: {field: left, pattern: $KEY}}, {has: {field: right, pattern: $VALUE}}]}
       - {kind: keyword_argument, all: [{has: {field: name, pattern: $KEY}}, {has: {field: value, pattern: $VALUE}}]}
       - {kind: pair, all: [{has: {field: key, pattern: $KEY}}, {has: {field: value, pattern: $VALUE}}]}
   constraints: *signing-key
   transform: *name-of-key
   bad: [SECRET_KEY = 'k3y-v4lue', "app.config['SECRET_KEY'] = 'k3y-v4lue'", "SECRET_KEY = 'django-insecure-$k3y'"]
-  good: [SECRET_KEY = 'SECRET_KEY', "SECRET_KEY = '<yours>'", not_so_secret = 'k3y-v4lue', SECRET_KEY = read()]
+  good: [SECRET_KEY = 'SECRET_KEY', "SECRET_KEY = '<yours>'", not_so_secret = 'k3y-v4lue', SECRET_KEY = read(),
+    "class Settings(BaseSettings):\n    SECRET_KEY: str = 'k3y-v4lue'"]
 
 - id: secret
   keywords: [jwt.encode, jwt.decode]
@@ -166,7 +169,7 @@
 
 - id: credential
   keywords: *credential-keywords
-  rule: *setting
+  rule: {any: *settings}
   constraints: *service-key
   transform: *name-of-key
   bad: [API_KEY = '9f3b9f3b9f3b9f3b9f3b9f3b9f3b']

@@ -8,12 +8,21 @@ use crate::lang::api::build::{all_planning, matches_name};
 
 pub fn find(parts: &Parts<'_>) -> Proposals {
     // A workflow that sets a variable tells a newcomer nothing, but a compose file does.
-    let named: HashSet<&str> = (parts.survey.content.files.iter())
+    let mut named: HashSet<&str> = (parts.survey.content.files.iter())
         .filter(|file| file.class == Class::Docs || file.path.contains("compose"))
         .flat_map(|file| &file.facts.app.named_variables)
         .map(String::as_str)
         .collect();
+    named.extend(parts.files().flat_map(set_by_config));
     parts.by_part(|parts, part| inspect(parts, part, &named))
+}
+
+/// The variables that a config script names without reading them, and so gives a value.
+fn set_by_config(file: &Parsed) -> impl Iterator<Item = &str> {
+    let app = &file.facts.app;
+    let is_script = file.class == Class::Config && Language::of(&file.path).is_some();
+    (app.named_variables.iter().map(String::as_str))
+        .filter(move |name| is_script && app.variables.iter().all(|read| read.name != *name))
 }
 
 /// Whether the system, a host or a toolchain sets the variable.

@@ -12,7 +12,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
         test.names_agree || copy == original
     };
     let hits: Vec<_> = file.facts.code.copied_tests.iter().filter(|test| !is_meant(test)).collect();
-    let first = hits.first().filter(|_| holds_tests(file))?;
+    let first = hits.first().filter(|_| holds_tests(survey, file))?;
     let notes = hits.iter().flat_map(|hit| {
         let (copy, original) = (&hit.copy, &hit.original);
         [

@@ -12,7 +12,8 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     };
     let idle = &file.facts.code.idle_tests.assertions;
     let hits = Vec::from_iter(idle.iter().map(|&(line, rule)| (line, effect(rule))));
-    let (line, effect) = hits.first().filter(|_| holds_tests(file) && !is_aside(&file.path))?;
+    let (line, effect) =
+        hits.first().filter(|_| holds_tests(survey, file) && !is_aside(&file.path))?;
     let noun = if hits.len() == 1 { "assertion" } else { "assertions" };
     Some(Proposal {
         work_type: WorkType::Hardening,

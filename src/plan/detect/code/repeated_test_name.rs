@@ -4,7 +4,7 @@ use super::*;
 
 pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
     let hits = &file.facts.code.idle_tests.namesakes;
-    let first = hits.first().filter(|_| holds_tests(file))?;
+    let first = hits.first().filter(|_| holds_tests(survey, file))?;
     let notes = hits.iter().flat_map(|hit| {
         let (copy, original) = (hit.copy.line, hit.original.line);
         let shared = if hit.has_same_body { "name and the body" } else { "name" };

@@ -52,7 +52,7 @@ pub fn inspect(survey: &Survey<'_>, file: &Parsed) -> Option<Proposal> {
             says(&reason, &TEMPORARY) && !says(&reason, &LASTING)
         })
         .collect();
-    let first = hits.first().filter(|_| holds_tests(file))?;
+    let first = hits.first().filter(|_| holds_tests(survey, file))?;
     let notes = hits.iter().flat_map(|hit| {
         let promise = hit.note.lines().position(|line| says(line, &TEMPORARY));
         let promise = hit.note_line + promise.unwrap_or_default() as u32;

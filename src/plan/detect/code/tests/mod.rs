@@ -41,31 +41,6 @@ fn a_skip_counts_if_it_is_unconditional_and_called_temporary() {
 }
 
 #[test]
-fn a_test_is_hollow_if_nothing_of_the_project_runs_in_it() {
-    let units = [
-        ("unit.py", "def unit(): pass"),
-        ("unit.js", "function unit() {}"),
-        ("unit.rs", "fn unit() {}"),
-        ("Unit.java", "class Unit { void unit() {} }"),
-    ];
-    #[rustfmt::skip]
-    check("hollow_test", &units, &[
-        ("test_a.py", "def test_a():\n  assert 1 + 1 == 2", &[1]),
-        ("a.test.ts", "it('a', () => { expect(true).toBe(true) })", &[1]),
-        ("a.rs", "#[test]\nfn a() { let sum = 2 + 2; assert_eq!(sum, 4); }", &[2]),
-        ("ATest.java", "class A { @Test void a() { assertThat(\"ab\").startsWith(\"a\"); } }", &[1]),
-        ("test_a.py", "def test_a():\n  assert LIMIT == 2", &[]),
-        ("test_a.py", "def test_a():\n  assert f'{unit()}' == '2'", &[]),
-        ("test_a.py", "def test_a(client):\n  assert True", &[]),
-        ("test_a.py", "def test_a():\n  assert_formats('1')", &[]),
-        ("a.test.ts", "it('a', () => { unit() })", &[]),
-        ("ATest.java", "@SpringBootTest class A { @Test void a() { assertTrue(true); } }", &[]),
-    ]);
-    let hollow = ("test_unit.py", "def test_a():\n  assert True");
-    assert_eq!(cited("hollow_test", &[hollow, units[0]]), ["test_unit.py:1", "unit.py:1"]);
-}
-
-#[test]
 fn a_test_name_is_repeated_only_within_its_scope() {
     #[rustfmt::skip]
     check("repeated_test_name", &[], &[
