@@ -10,6 +10,7 @@ mod dead_anchor;
 mod deleted_path;
 mod fixed;
 mod lint;
+mod loaded;
 mod missing_script;
 mod moved_link;
 mod parts;
@@ -28,7 +29,7 @@ use self::parts::{Part, Parts};
 use self::refute::Challenge::{self, Certain, Unknown, Unless};
 use self::refute::{
     CHECKED_VALUE, GUARDED_EARLIER, INDIRECT, INNER_VALUE, LEFTOVER, MAY_FAIL, MEANT, OTHER_TREE,
-    OWN_RUNNER, STAND_IN, UNLOADED,
+    OWN_RUNNER, SPARE_FALLBACK, STAND_IN, UNLOADED,
 };
 use super::Candidate;
 use super::candidate::Proposal;
@@ -50,7 +51,11 @@ const DETECTORS: &[(&str, Detector, Challenge)] = &[
     ),
     ("spliced_sql", Lints, Unless(&[MEANT, LEFTOVER, INNER_VALUE, CHECKED_VALUE])),
     ("lost_error", Lints, Unless(&[MEANT, LEFTOVER])),
-    ("repeated_operand", EachFile(code::repeated_operand::inspect), Unless(&[MEANT, LEFTOVER])),
+    (
+        "repeated_operand",
+        EachFile(code::repeated_operand::inspect),
+        Unless(&[MEANT, LEFTOVER, SPARE_FALLBACK]),
+    ),
     ("missing_import", Keyed(app::missing_import::find), Unless(&[MEANT, LEFTOVER, UNLOADED])),
     (
         "undeclared_import",

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -21,6 +22,7 @@ pub struct Parts<'a> {
     /// In the order of their languages.
     pub manifests: Vec<Manifest>,
     dirs: HashSet<String>,
+    loaded: OnceLock<HashSet<String>>,
 }
 
 #[derive(Default)]
@@ -33,7 +35,8 @@ impl<'a> Parts<'a> {
     pub fn new(survey: &'a Survey<'a>) -> Self {
         let manifests = Manifest::all(survey.files, survey.files.paths());
         let dirs = manifests.iter().map(|manifest| path::parent(&manifest.path).into()).collect();
-        let mut this = Self { survey, all: BTreeMap::new(), manifests, dirs };
+        let mut this =
+            Self { survey, all: BTreeMap::new(), manifests, dirs, loaded: OnceLock::new() };
         for file in (survey.content.files.iter()).filter(|file| !is_aside(&file.path)) {
             let dir = this.dir_of(&file.path);
             let part = this.all.entry(dir).or_default();
@@ -64,6 +67,11 @@ impl<'a> Parts<'a> {
 
     pub fn files(&self) -> impl Iterator<Item = &'a Parsed> + Clone {
         self.all.values().flat_map(|part| &part.files).copied()
+    }
+
+    /// Whether a chain of imports leads to the file from where a program starts.
+    pub fn is_loaded(&self, file: &str) -> bool {
+        self.loaded.get_or_init(|| super::loaded::files(self)).contains(file)
     }
 
     pub fn manifest(&self, file: &str) -> Option<&Manifest> {

@@ -8,10 +8,9 @@ use std::path::Path;
 use super::parts::Parts;
 use crate::analysis::syntax::Function;
 use crate::contract::Evidence;
-use crate::lang::{Class, names};
+use crate::lang::Class;
 use crate::plan::RefutationOutcome::{Doubted, Survived, Untried};
 use crate::plan::{Candidate, Refutation};
-use crate::sys::path;
 use crate::sys::pattern::{Pattern, pattern};
 
 /// How many lines above a place may hold a comment about it.
@@ -32,12 +31,12 @@ pub enum Challenge {
 pub struct Explanation {
     /// A clause that states it.
     claim: &'static str,
-    fits: fn(&Place<'_>) -> bool,
+    fits: fn(&Place<'_, '_>) -> bool,
 }
 
 /// One line of a candidate's evidence.
-struct Place<'a> {
-    parts: &'a Parts<'a>,
+struct Place<'a, 'p> {
+    parts: &'a Parts<'p>,
     candidate: &'a Candidate,
     path: &'a str,
     line: u32,
@@ -45,7 +44,7 @@ struct Place<'a> {
 }
 
 impl Challenge {
-    pub fn attempt<'a>(&self, parts: &'a Parts<'a>, candidate: &Candidate) -> Refutation {
+    pub fn attempt(&self, parts: &Parts<'_>, candidate: &Candidate) -> Refutation {
         let explanations = match self {
             Self::Certain(reason) => return Refutation::new(Survived, *reason),
             Self::Unless(explanations) => *explanations,
@@ -76,7 +75,7 @@ impl Challenge {
     }
 }
 
-impl Place<'_> {
+impl Place<'_, '_> {
     /// Whether a pattern is in the lines from `first` to this one.
     fn has_since(&self, first: u32, pattern: &Pattern) -> bool {
         let mut lines = (1..=self.line).zip(self.text.lines());
@@ -122,17 +121,17 @@ pub const LEFTOVER: Explanation = Explanation {
     },
 };
 
+pub const SPARE_FALLBACK: Explanation = Explanation {
+    claim: "it only repeats a fallback value, and decides nothing",
+    fits: |place| {
+        place.has_since(place.line, pattern!(r"[=:] .*(\|\|| or )"))
+            && !place.has_since(place.line, pattern!(r"\b(if|elif|while|and|not)\b|[!<]|==| > |&&"))
+    },
+};
+
 pub const UNLOADED: Explanation = Explanation {
     claim: "nothing loads the file",
-    fits: |place| {
-        let (survey, stem) = (place.parts.survey, path::stem_and_extension(place.path).0);
-        let others = (survey.content.files.iter())
-            .filter(|file| file.path != place.path && file.class != Class::Docs);
-        let others = Vec::from_iter(others.map(|file| file.path.as_str()));
-        !names::stands_for_folder(stem)
-            && !place.has_routes()
-            && survey.occurrences(&[stem], &others).is_none_or(|uses| uses == [0])
-    },
+    fits: |place| !place.parts.is_loaded(place.path),
 };
 
 pub const INNER_VALUE: Explanation = Explanation {
@@ -170,6 +169,8 @@ pub const GUARDED_EARLIER: Explanation = Explanation {
         // A file that checks in one route does not rely on an earlier check.
         let file = place.parts.survey.content.get(place.path);
         file.is_none_or(|file| file.facts.app.routes.iter().all(|route| !route.is_guarded))
+            && (place.parts.survey.files.paths())
+                .any(|file| pattern!(r"(?i)middleware|proxy|gateway|nginx|caddy").is_in(file))
     },
 };
 

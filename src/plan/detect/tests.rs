@@ -331,7 +331,14 @@ fn a_candidate_is_strong_only_if_no_innocent_explanation_fits() {
     let (flask, key) = ("import flask\n", "SECRET_KEY = 'k3y-v4lue'\n");
     let (fixed, marked) =
         (format!("{flask}{key}"), format!("{flask}# Change it to deploy.\n{key}"));
-    let cases: [(&str, Tree<'_>, Tree<'_>, &str); 6] = [
+    let cases: [(&str, Tree<'_>, Tree<'_>, &str); 8] = [
+        (
+            "repeated_operand",
+            &[("a.py", REPEAT)],
+            &[("a.js", "at = a.b || a.c || a.c;")],
+            "a fallback",
+        ),
+        ("missing_import", &[import, loader], &[import, ("unused.js", loader.1)], "nothing loads"),
         ("repeated_operand", &[("a.py", REPEAT)], &[("a.py", &meant)], "a comment"),
         ("repeated_operand", &[("a.py", REPEAT)], &[("a_old.py", REPEAT)], "a leftover"),
         ("spliced_sql", &[("a.py", &raw)], &[("a.py", &converted)], "converted first"),

@@ -12,7 +12,7 @@ static PROSE: LazyLock<[Pattern; 2]> = LazyLock::new(|| {
     let names = Vec::from_iter(names).join("|");
     [
         format!(r"(?i)\b({names})(?:lang|\.?js)?(?:\]\([^)]*\))?[*`: (]+(?:version |>= ?)?[*`v]*(\d[\d.]*)"),
-        format!(r"(?i)\A#|\([^)]*\+\)|since|introduc|drop|older|previous|legacy|last |until|before|no longer|if you|\bfor ({names})"),
+        format!(r"(?i)\A#|\([^)]*\+\)|since|introduc|available|drop|older|previous|legacy|last |until|before|no longer|if you|\bfor ({names})"),
     ]
     .map(|pattern| Pattern::new(&pattern))
 });

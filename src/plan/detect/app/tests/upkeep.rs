@@ -58,6 +58,7 @@ fn a_stated_version_may_not_be_below_the_manifests() {
     let near_misses = [
         ("README.md", "If you need Go 1.9, use the last release."),
         ("README.md", "Requires Node 1.9."),
+        ("README.md", "Available in Go 1.9+"),
         ("Dockerfile", "FROM golang:1.23"),
     ];
     assert_not_found("runtime_mismatch", &[manifest], &near_misses);
