@@ -37,7 +37,7 @@ fn propose(survey: &Survey<'_>, file: &Parsed, missing: &[(&Import, Option<&str>
     let names = name_list(missing.iter().map(|(import, _)| &import.name));
     Proposal {
         work_type: WorkType::Repair,
-        impact: Impact::Users,
+        impact: if is_helper_script(&file.path) { Impact::Maintainers } else { Impact::Users },
         title: format!("Fix the import of {names} in {}", file.label()),
         commit_type: "fix",
         why: format!("{} cannot be loaded on Linux, as no file is called {names}.", file.path),
