@@ -13,6 +13,7 @@ pub mod view;
 // Flows
 pub mod bridge;
 pub mod gate;
+pub mod hunt;
 pub mod init;
 pub mod install;
 pub mod job;

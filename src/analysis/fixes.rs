@@ -33,7 +33,7 @@ pub fn trace(files: &Files, cache: &Cache, path: &str, fixes: &[&Fix]) -> Vec<Tr
     let versions: Vec<_> = fixes.iter().map(|fix| (&fix.before, &fix.after)).collect();
     let traces = cache.get_or(&(files.version(path), &versions), || {
         let text = files.try_text(path)?;
-        let today = unique_lines(&text);
+        let today = unique_lines(text.lines());
         let trace = |&(before, after)| {
             let (before, after) = (files.old_text(before)?, files.old_text(after)?);
             Ok::<_, Unread>(Trace::of(&before, &after, &today))
@@ -77,9 +77,9 @@ impl Trace {
 }
 
 /// The number of each line, or `None` for one that occurs twice.
-fn unique_lines(text: &str) -> HashMap<&str, Option<u32>> {
+pub fn unique_lines<'a>(lines: impl Iterator<Item = &'a str>) -> HashMap<&'a str, Option<u32>> {
     let mut numbers = HashMap::new();
-    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+    for (number, line) in (1..).zip(lines.map(str::trim)) {
         if line.len() >= MIN_ANCHOR_BYTES {
             let entry = numbers.entry(line).and_modify(|seen| *seen = None);
             entry.or_insert(Some(number));
@@ -88,7 +88,8 @@ fn unique_lines(text: &str) -> HashMap<&str, Option<u32>> {
     numbers
 }
 
-fn is_code(line: &str) -> bool {
+/// Whether a trimmed line is more than a comment or punctuation.
+pub fn is_code(line: &str) -> bool {
     let is_comment = ["//", "#", "/*", "* "].iter().any(|mark| line.starts_with(mark));
     !is_comment && line.contains(char::is_alphanumeric)
 }
@@ -102,11 +103,11 @@ mod tests {
         let before = "def area(w):\n  return w * w\n";
         let after = "def area(w):\n  # Not below zero.\n  if w <= 0: return 0\n  return w * w\n";
         let moved = format!("import math\n\n{after}");
-        let trace = Trace::of(before, after, &unique_lines(&moved));
+        let trace = Trace::of(before, after, &unique_lines(moved.lines()));
         assert_eq!((trace.written, trace.surviving), (1, vec![5]));
 
         let rewritten = moved.replace("<=", "<");
-        let trace = Trace::of(before, after, &unique_lines(&rewritten));
+        let trace = Trace::of(before, after, &unique_lines(rewritten.lines()));
         assert_eq!((trace.surviving, trace.places), (vec![], [4].into()));
     }
 }

@@ -14,6 +14,7 @@ pub mod markdown;
 pub mod mentions;
 mod model;
 pub mod occurrences;
+pub mod patches;
 mod patterns;
 pub mod rules;
 mod selection;

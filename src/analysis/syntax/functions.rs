@@ -8,7 +8,7 @@ use tree_sitter::Node;
 
 use super::MAX_DEPTH;
 use crate::analysis::Model;
-use crate::lang::api::syntax::{Kind, Nodes};
+use crate::lang::api::syntax::Nodes;
 use crate::lang::api::tree;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -60,8 +60,7 @@ impl<'m> Functions<'m> {
     }
 
     pub fn visit(&mut self, node: Node<'m>, depth: usize) {
-        use Kind::{Branch, ElseIf, If, Ternary, While};
-        if matches!(self.nodes.kind(node), If | ElseIf | Ternary | While | Branch) {
+        if self.nodes.kind(node).branches() {
             if let Some(around) = self.around(node) {
                 self.found[around].branches += 1;
             }

@@ -16,9 +16,11 @@ mod parts;
 mod related;
 mod survey;
 
+pub use app::open_route::is_public;
 pub use fixed::FixedFunction;
+pub use parts::is_unshipped;
 pub use survey::Survey;
-pub(super) use survey::excerpt;
+pub use survey::excerpt;
 
 use rayon::prelude::*;
 

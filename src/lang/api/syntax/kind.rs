@@ -93,6 +93,11 @@ const ENDINGS: [(Kind, &str); 3] =
     [(Kind::Statement, "statement"), (Kind::Name, "identifier"), (Kind::Comment, "comment")];
 
 impl Kind {
+    /// Whether it is a condition or a loop.
+    pub fn branches(self) -> bool {
+        matches!(self, Self::If | Self::ElseIf | Self::Ternary | Self::While | Self::Branch)
+    }
+
     pub(super) fn named(name: &str, table: &Table) -> Self {
         let exact = table.kinds.iter().chain(USUAL).find(|(_, names)| listed(names, name));
         let by_ending = || ENDINGS.iter().find(|(_, ending)| name.ends_with(ending));

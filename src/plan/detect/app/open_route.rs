@@ -25,7 +25,7 @@ pub fn find(parts: &Parts<'_>) -> Proposals {
     proposals
 }
 
-fn is_public(file: &str, route: &Route) -> bool {
+pub fn is_public(file: &str, route: &Route) -> bool {
     let public = pattern!(
         r"(?i)auth|log_?-?(in|out)|sign|regist|session|token|passw|reset|forgot|verif|confirm|activat|otp|",
         r"hook|callback|contact|subscri|newsletter|feedback|waitlist|public|view|visit|track|guest|checkout|mail",
