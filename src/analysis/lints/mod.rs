@@ -14,7 +14,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::meaning::{Check, Meaning, Metadata, Skip, Task};
-pub use self::strings::{Form, input_lines};
+pub use self::strings::{Form, inputs};
 use self::strings::{Span, Strings};
 use super::Model;
 use super::rules::{Match, RuleFile};

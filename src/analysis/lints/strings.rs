@@ -69,12 +69,12 @@ pub struct Built {
     pieces: Vec<Span>,
 }
 
-/// The lines that read a part of a request, a form or the address bar, in order.
-pub fn input_lines(model: &Model) -> Vec<u32> {
+/// The code that reads a part of a request, a form or the address bar, with its line, in order.
+pub fn inputs(model: &Model) -> Vec<(u32, String)> {
     let is_input = |id: &str| id.parse().is_ok_and(|form: Form| form == Form::Input);
     let found = RuleFile::Outline.of(model.language).find_some(model, is_input);
     let shipped = found.iter().filter(|found| !model.is_inline_test(found.bytes.start));
-    shipped.map(|found| found.line).collect()
+    shipped.map(|found| (found.line, model.text[found.bytes.clone()].to_owned())).collect()
 }
 
 impl Built {

@@ -10,9 +10,11 @@ use super::clue::{Clue, Kind, Span};
 use super::score::{Section, overlapping};
 
 /// Beyond this many leads, those that there are grow, as long as they can.
-const MAX_LEADS: usize = 45;
+const MAX_LEADS: usize = 48;
 /// A larger budget allows one lead for so many lines.
-const LINES_PER_LEAD: usize = 66;
+const LINES_PER_LEAD: usize = 62;
+/// With this many fixes in the code to choose from, its history says where the next ones will be.
+const MANY_FIXES: usize = 20;
 /// Sections are not joined beyond this length, so that a lead's reason stays near its lines.
 const MAX_LEAD_LINES: u32 = 250;
 
@@ -51,8 +53,11 @@ pub fn within(max_lines: u32, sections: &[Section<'_>], clues: &[Clue]) -> Vec<R
         leads: 0,
     };
     let max_leads = MAX_LEADS.max(max_lines as usize / LINES_PER_LEAD);
+    let fixes = sections.iter().flat_map(|section| &section.edits).filter(|edit| edit.is_fix);
+    let has_many_fixes = fixes.unique_by(|fix| fix.age).count() >= MANY_FIXES;
     for is_read in [false, true] {
-        for (kind, percent) in Kind::SHARES {
+        for kind in Kind::ALL {
+            let percent = kind.share(has_many_fixes);
             let share = u64::from(max_lines) * u64::from(percent) / 100;
             choice.take_clues(kind, share as u32, max_leads * percent as usize / 100, is_read);
         }
@@ -62,8 +67,8 @@ pub fn within(max_lines: u32, sections: &[Section<'_>], clues: &[Clue]) -> Vec<R
     runs.sort_by_cached_key(|run| {
         let own = &sections[run.sections.clone()];
         let kind = run.clues.iter().map(|&clue| clues[clue].kind).min();
-        // What structure says of these is more specific than any score.
-        let urgency = kind.unwrap_or(Kind::Route).min(Kind::Route);
+        // The kinds up to routes come before any score.
+        let urgency = kind.unwrap_or(Kind::Request).min(Kind::Request);
         (own[0].is_read, urgency, Reverse(own.iter().map(rank).max()))
     });
     runs

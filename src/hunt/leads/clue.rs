@@ -20,6 +20,8 @@ pub enum Kind {
     Unguarded,
     Twin,
     Route,
+    /// A request is read where no route is declared.
+    Request,
     Pair,
     Documented,
     Parser,
@@ -30,7 +32,7 @@ pub struct Clue {
     pub kind: Kind,
     /// They are read together or not at all.
     pub spans: Vec<Span>,
-    /// A sentence. For a route it is only a name, since one lead may list several.
+    /// A sentence. For a route or a request it is only a name, since one lead may list several.
     pub text: String,
 }
 
@@ -59,23 +61,42 @@ impl Span {
 }
 
 impl Kind {
-    /// The percentage of the lines that clues of this kind get before scores decide.
-    pub const SHARES: [(Self, u32); 7] = [
-        (Self::Unguarded, 15),
-        (Self::Twin, 6),
-        (Self::Route, 30),
-        (Self::Pair, 3),
-        (Self::Documented, 3),
-        (Self::Parser, 3),
-        (Self::Caller, 10),
+    pub const ALL: [Self; 8] = [
+        Self::Unguarded,
+        Self::Twin,
+        Self::Route,
+        Self::Request,
+        Self::Pair,
+        Self::Documented,
+        Self::Parser,
+        Self::Caller,
     ];
+
+    /// The percentage of the lines that clues of this kind get before scores decide. Where few
+    /// commits are fixes, scores say less and structure gets more.
+    pub fn share(self, has_many_fixes: bool) -> u32 {
+        let more = if has_many_fixes { 1 } else { 3 };
+        match self {
+            Self::Unguarded => 10,
+            Self::Twin => 5,
+            Self::Route => 30,
+            Self::Request => 4 * more,
+            Self::Caller => 3 * more,
+            Self::Pair | Self::Documented | Self::Parser => 2 * more,
+        }
+    }
 
     /// What a section's score is multiplied by.
     pub fn boost(self) -> f64 {
         match self {
             Self::Unguarded | Self::Route => 2.0,
-            Self::Twin | Self::Pair | Self::Documented | Self::Parser | Self::Caller => 1.3,
+            Self::Request => 1.5,
+            Self::Twin | Self::Pair | Self::Documented | Self::Parser | Self::Caller => 1.2,
         }
+    }
+
+    pub fn is_input(self) -> bool {
+        matches!(self, Self::Route | Self::Request)
     }
 }
 

@@ -20,13 +20,15 @@ use crate::sys::path;
 
 /// What a commit that is no fix counts for, where a fix counts for 1.
 const OTHER_COMMIT: f64 = 0.3;
-const HALF_LIFE_DAYS: f64 = 365.0;
+const HALF_LIFE_DAYS: f64 = 730.0;
 
 /// One commit's change to one file.
 pub struct Edit<'a> {
     pub commit: &'a Commit,
     /// How many commits are newer.
     pub age: usize,
+    /// How much older it is than the newest commit.
+    pub days: i64,
     pub is_fix: bool,
     pub weight: f64,
     pub file: usize,
@@ -65,13 +67,14 @@ impl<'a> Edits<'a> {
         let (mut edits, mut index, mut paths) = (Vec::new(), HashMap::new(), BTreeSet::new());
         for (age, commit) in history.commits().iter().enumerate() {
             let is_fix = is_fix(&commit.subject);
-            let fading = 0.5_f64.powf(history.days_since(commit).max(0) as f64 / HALF_LIFE_DAYS);
+            let days = history.days_since(commit).max(0);
+            let fading = 0.5_f64.powf(days as f64 / HALF_LIFE_DAYS);
             let weight = fading * if is_fix { 1.0 } else { OTHER_COMMIT };
             for path in &commit.files {
                 let Some(file) = file_of(path) else { continue };
                 index.insert((commit.id.as_str(), path.as_str()), edits.len());
                 paths.insert(path.as_str());
-                edits.push(Edit { commit, age, is_fix, weight, file, hunks: Vec::new() });
+                edits.push(Edit { commit, age, days, is_fix, weight, file, hunks: Vec::new() });
             }
         }
 

@@ -33,7 +33,7 @@ pub fn find(sources: &Sources) -> Vec<Clue> {
             let mut inverse = words.clone();
             inverse[at] = (*read).to_owned();
             let readers = by_words.get(&inverse)?;
-            let is_only_pair = readers.len() == 1 && by_words[words].len() == 1;
+            let is_only_pair = words.len() > 1 && readers.len() == 1 && by_words[words].len() == 1;
             let first_near = readers.partition_point(|(file, _)| *file < writer.0);
             let near = readers.iter().skip(first_near.saturating_sub(MAX_CANDIDATES / 2));
             (near.take(MAX_CANDIDATES).copied())

@@ -15,6 +15,13 @@ use crate::analysis::fixes::is_code;
 const UNTOUCHED: f64 = 0.05;
 /// Each further section of a file counts for this much of the one before.
 const SAME_FILE: f64 = 0.95;
+/// How much of a section's edits counts for the sections above and below it.
+const NEIGHBOUR: f64 = 0.15;
+/// Edits are counted for each 30 lines, but a very short section is no better for being so.
+const USUAL_LINES: f64 = 30.0;
+const MIN_LINES: u32 = 16;
+/// Code with more branches needs more fixes, though not in proportion.
+const DENSITY_EXPONENT: f64 = 0.4;
 /// The share of lines that are taken to branch, in code without branches and in code not parsed.
 const MIN_DENSITY: f64 = 0.02;
 const UNKNOWN_DENSITY: f64 = 0.08;
@@ -64,12 +71,16 @@ pub fn sections<'a>(
         let file = of_file[0].span.file;
         let source = &sources.files[file];
         let shared = file_weights[file] / source.sections.len().max(2) as f64;
-        for section in of_file.iter_mut() {
-            let own: f64 = section.edits.iter().map(|edit| edit.weight).sum();
+        let weight = |section: &Section<'_>| section.edits.iter().map(|edit| edit.weight).sum();
+        // A zero at each end gives every section two neighbours.
+        let weights: Vec<f64> =
+            [0.0].into_iter().chain(of_file.iter().map(weight)).chain([0.0]).collect();
+        for (section, [above, own, below]) in of_file.iter_mut().zip(weights.array_windows()) {
+            let own = own * USUAL_LINES / f64::from(section.span.lines().max(MIN_LINES));
+            let history = UNTOUCHED + own + NEIGHBOUR * (above + below) + shared;
             let boosts = section.clues.iter().map(|&clue| clues[clue].kind.boost());
-            let density = branch_density(source, section.span);
-            section.score =
-                (UNTOUCHED + own + shared) * density.sqrt() * boosts.fold(1.0, f64::max);
+            let density = branch_density(source, section.span).powf(DENSITY_EXPONENT);
+            section.score = history * density * boosts.fold(1.0, f64::max);
         }
         let mut unread_first = Vec::from_iter(of_file);
         unread_first.sort_by(|a, b| a.is_read.cmp(&b.is_read).then(b.score.total_cmp(&a.score)));

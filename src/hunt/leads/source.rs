@@ -26,8 +26,8 @@ pub struct Source {
     /// Without the tests, in the order in which they start.
     pub functions: Vec<Function>,
     pub app: App,
-    /// The lines that read a part of a request.
-    pub inputs: Vec<u32>,
+    /// The code that reads a part of a request, with its line.
+    pub inputs: Vec<(u32, String)>,
     /// The first and last line of each section, in order.
     pub sections: Vec<(u32, u32)>,
 }
@@ -141,7 +141,7 @@ impl Source {
         self.functions = Function::all(model);
         self.functions.retain(|function| !function.is_test);
         self.app = App::of(&self.path, Class::Source, &model.text, Some(model));
-        self.inputs = lints::input_lines(model);
+        self.inputs = lints::inputs(model);
 
         let mut offset = 0;
         for (line, text) in self.lines.iter_mut().zip(model.text.split_inclusive('\n')) {

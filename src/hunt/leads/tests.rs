@@ -153,6 +153,21 @@ fn an_app_with_one_commit_leads_to_its_routes_and_their_callers() {
 }
 
 #[test]
+fn a_route_is_compared_with_other_files_unless_a_check_may_stand_in_front() {
+    let project = fixture::Project::committed(&[
+        ("routes/notes.js", "router.post('/notes', requireAuth, save);\n"),
+        ("routes/files.js", "router.post('/files', upload);\n"),
+        ("routes/news.js", "router.get('/news', list);\n"),
+    ]);
+    assert!(why(&project, "routes/files.js").contains("unlike POST /notes (routes/notes.js:1)"));
+    assert!(why(&project, "routes/news.js").starts_with("Outside input"));
+
+    project.write(&[("main.js", "app.use('/files', requireAuth, files);\n")]);
+    project.commit("Guard the files");
+    assert!(why(&project, "routes/files.js").starts_with("Outside input"));
+}
+
+#[test]
 fn crlf_and_a_bom_change_no_lead() {
     for max_lines in [100, 3_000] {
         let aim = lines(max_lines);

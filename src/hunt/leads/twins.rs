@@ -14,6 +14,8 @@ use crate::sys::words;
 
 /// Only the latest fixes are followed, one for each file that a commit changed.
 const MAX_FIXES: usize = 150;
+/// A twin that has done without a fix for longer probably does not need it.
+const MAX_DAYS: i64 = 730;
 /// A larger change is a rewrite, which nobody would repeat in a twin.
 const MAX_FIX_LINES: usize = 40;
 /// A name or a line that occurs more often than this says nothing.
@@ -35,7 +37,10 @@ pub fn find(sources: &Sources, edits: &Edits<'_>) -> Vec<Clue> {
     let size = |edit: &Edit<'_>| -> usize {
         edit.hunks.iter().map(|(hunk, _)| hunk.added.len() + hunk.removed.len()).sum()
     };
-    let fixes = edits.all.iter().filter(|edit| edit.is_fix && size(edit) <= MAX_FIX_LINES);
+    let fixes = edits
+        .all
+        .iter()
+        .filter(|edit| edit.is_fix && edit.days <= MAX_DAYS && size(edit) <= MAX_FIX_LINES);
     let fixes = Vec::from_iter(fixes.take(MAX_FIXES));
     let index = Index::new(sources, &fixes);
     let by_commit = edits.all.iter().into_group_map_by(|edit| edit.age);

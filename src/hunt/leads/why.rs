@@ -26,34 +26,42 @@ pub fn of(
 
     let chosen_for = run.clues.iter().map(|&at| &clues[at]).min_by_key(|clue| clue.kind);
     let strongest = present.clone().min_by_key(|clue| clue.kind);
-    let outweighs_fixes = |clue: &&Clue| clue.kind <= Kind::Route || fixes.is_empty();
+    let outweighs_fixes = |clue: &&Clue| clue.kind <= Kind::Request || fixes.is_empty();
     if let Some(clue) = chosen_for.or(strongest.filter(outweighs_fixes)) {
-        if clue.kind != Kind::Route {
+        if !clue.kind.is_input() {
             return clue.text.clone();
         }
-        let routes = present.filter(|clue| clue.kind == Kind::Route).map(|clue| clue.text.clone());
+        let routes = present.filter(|clue| clue.kind.is_input()).map(|clue| clue.text.clone());
         return format!(
             "Outside input enters at {}; try missing, malformed and other users' values.",
             list(routes.unique().collect())
         );
     }
-    match (&fixes[..], since, edits.first()) {
-        ([only], ..) => {
+    match (&fixes[..], since) {
+        ([only], _) => {
             format!("Fixed in {}; look for cases that the fix missed.", only.citation())
         }
-        ([last, ..], ..) => format!(
+        ([last, ..], _) => format!(
             "Fixed {} times, last in {}; look for cases that those fixes missed.",
             fixes.len(),
             last.citation()
         ),
-        (_, Some(since), _) => {
+        ([], Some(since)) => {
             format!("Changed since {}; check what the change broke.", quoted(since))
         }
-        (_, _, Some(last)) => format!("Changed in {}; check its edge cases.", last.citation()),
-        _ => logic(own, sources),
+        ([], None) => {
+            let changed =
+                edits.first().map(|last| format!(", last changed in {}", last.citation()));
+            let subject = logic(own, sources);
+            format!(
+                "{subject}{}; check empty, boundary and error cases.",
+                changed.unwrap_or_default()
+            )
+        }
     }
 }
 
+/// Names the functions that branch most.
 fn logic(sections: &[Section<'_>], sources: &Sources) -> String {
     let functions = sections.iter().flat_map(|Section { span, .. }| {
         let file = &sources.files[span.file];
@@ -62,10 +70,10 @@ fn logic(sections: &[Section<'_>], sources: &Sources) -> String {
     let functions = functions.dedup().sorted_by_key(|function| Reverse(function.branches));
     let names = functions.map(|function| quoted(&function.name)).unique().collect_vec();
     if names.is_empty() {
-        return "Code outside any known function; check it against the code that uses it."
-            .to_owned();
+        "Code outside any named function".to_owned()
+    } else {
+        format!("The logic of {}", list(names))
     }
-    format!("The logic of {}; check empty, boundary and error cases.", list(names))
 }
 
 fn list(mut names: Vec<String>) -> String {
