@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::Files;
+use super::syntax::suite::Suite;
+use super::{Analysis, Files};
 use crate::lang::api::suite::{TEST_NAMES, TestPlace, subject_of};
 use crate::lang::{Class, LANGUAGES, Language};
 use crate::sys::path;
@@ -117,9 +118,15 @@ fn test_name(source: &str) -> String {
 }
 
 /// How many folders two paths start with alike. Among equals, the shallower test is nearer.
-fn nearness(test: &str, source: &str) -> (usize, Reverse<usize>) {
+pub fn nearness(test: &str, source: &str) -> (usize, Reverse<usize>) {
     let shared = test.split('/').zip(source.split('/')).take_while(|(ours, theirs)| ours == theirs);
     (shared.count(), Reverse(test.matches('/').count()))
+}
+
+/// Whether a file declares a test, and is not only a helper among them.
+pub fn has_tests(files: &Files, file: &str) -> bool {
+    let model = files.text(file).and_then(|text| Analysis::of(file, &text).model());
+    model.is_some_and(|model| Suite::of(&model, true).tests().next().is_some())
 }
 
 fn is_test(file: &str) -> bool {

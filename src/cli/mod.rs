@@ -14,6 +14,7 @@ mod gate;
 mod generate;
 mod grants;
 mod hook;
+mod hunt;
 mod init;
 mod install;
 mod jobs;
@@ -83,6 +84,7 @@ struct Cli {
 enum Command {
     Init(init::Args),
     Plan(plan::Args),
+    Hunt(hunt::Args),
     Approve(approve::Args),
     Reject(reject::Args),
     Run(run::Args),
@@ -171,6 +173,7 @@ impl Session {
         let answer = match command {
             Command::Init(args) => args.run(self),
             Command::Plan(args) => args.run(self),
+            Command::Hunt(args) => args.run(self),
             Command::Approve(args) => args.run(self),
             Command::Reject(args) => args.run(self),
             Command::Run(args) => args.run(self),

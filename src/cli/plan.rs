@@ -182,6 +182,15 @@ pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<
 
 impl Flags {
     pub fn plan(self, session: &Session) -> Result<Plan> {
+        let all = self.all;
+        make(session, &self.request(session)?, all)
+    }
+
+    pub fn is_across_projects(&self) -> bool {
+        self.all
+    }
+
+    pub fn request(self, session: &Session) -> Result<Request> {
         let source = match (self.from, self.task, self.candidate_index) {
             (Some(id), task, _) => run::carry_on(&session.context, &id, task)?,
             (None, Some(task), _) => Source::Task(task),
@@ -191,7 +200,7 @@ impl Flags {
                 None => self.issue.map(Source::Issue).unwrap_or_default(),
             },
         };
-        let request = Request {
+        Ok(Request {
             project: ProjectChoice::new(self.project_root, self.project_id),
             project_name: self.project_name,
             source,
@@ -220,14 +229,17 @@ impl Flags {
                 network: self.network,
                 grants: self.grants.into(),
             },
-        };
-        let (context, mut follow) = (&session.context, |activity| session.meter.follow(activity));
-        super::scanning::watch(&context.scanned, || {
-            if self.all {
-                plan::plan_all(context, &request)
-            } else {
-                plan::plan_watched(context, &request, &mut follow)
-            }
         })
     }
+}
+
+pub fn make(session: &Session, request: &Request, is_across_projects: bool) -> Result<Plan> {
+    let (context, mut follow) = (&session.context, |activity| session.meter.follow(activity));
+    super::scanning::watch(&context.scanned, || {
+        if is_across_projects {
+            plan::plan_all(context, request)
+        } else {
+            plan::plan_watched(context, request, &mut follow)
+        }
+    })
 }

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::{Session, approve, gate, plan, terminal};
+use super::{Session, approve, gate, hunt, plan, terminal};
 use crate::contract::{Attempt, Channel, Via};
-use crate::run::{Answer, LockedRun, Move, Run, Shipping, Stage, drive, preflight};
+use crate::plan::{Plan, Request, Source, Terms};
+use crate::run::{Answer, LockedRun, Move, NextStep, Run, Shipping, Stage, drive, preflight};
 use crate::sys::Problem;
 use crate::view;
 
@@ -59,7 +60,28 @@ fn waive_ci(session: &Session, run: &Run) -> Attempt<()> {
 }
 
 fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Result<Answer> {
-    let plan = flags.plan(session)?;
+    let is_across_projects = flags.is_across_projects();
+    let request = flags.request(session)?;
+    let mut plan = plan::make(session, &request, is_across_projects)?;
+    let may_hunt = plan.calls_for_a_hunt()
+        && matches!(request.source, Source::Best)
+        && !is_across_projects
+        && terminal::channel(false, &session.context.env).is_ok();
+    if may_hunt && wants_a_hunt(session, &plan)? {
+        let Request { project, terms, .. } = request.clone();
+        let terms = Terms { write: Vec::new(), proof: None, allow: Vec::new(), ..terms };
+        let hunt = crate::hunt::Request { project, terms, ..Default::default() };
+        let (run, approval) = hunt::approved(session, &hunt, false, Vec::new())?;
+        if approval.is_err() {
+            return session.conclude(&run, approval);
+        }
+        let answer = hunt::go_on(session, &run)?;
+        if session.find(run.id().as_str())?.report().next_step != Some(NextStep::Plan) {
+            return Ok(answer);
+        }
+        terminal::forget_typeahead();
+        plan = plan::make(session, &request, false)?;
+    }
     let Some(stored) = plan.stored.clone() else {
         return plan::print(session, &plan, None);
     };
@@ -93,6 +115,13 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
     }
     terminal::forget_typeahead();
     gate::pass(session, &mut locked, &gate::Options::default(), Ok(channel))
+}
+
+fn wants_a_hunt(session: &Session, plan: &Plan) -> Result<bool> {
+    session.meter.finish();
+    let found = if plan.stored.is_some() { "only tidying to do" } else { "nothing worth doing" };
+    let question = format!("Reading found {found}. See the terms of a hunt for bugs?");
+    terminal::confirm(&question, &session.context.stop)
 }
 
 /// As [`Session::conclude`], with the handoff prompt when the work is now a person's.

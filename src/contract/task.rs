@@ -76,6 +76,8 @@ keywords! {
         /// A report's, a log's or an issue's.
         Reported = "reported",
         ModelProposed = "model-proposed",
+        /// A test's, which Selfdex ran itself in a hunt.
+        Reproduced = "reproduced",
     }
 }
 

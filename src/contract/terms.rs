@@ -9,7 +9,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, ContractId, Grants, Route, Slices, Task, Zone, keywords, secret};
+use super::{
+    Boundary, ContractId, Grants, Hunt, Reproduction, Route, Slices, Task, Zone, keywords, secret,
+};
 use crate::sys::ObjectId;
 use crate::sys::sandbox::SandboxKind;
 
@@ -67,6 +69,11 @@ pub struct Contract {
     /// Empty for a task that is done in one piece.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub slices: Slices,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hunt: Option<Hunt>,
+    /// Present if the task is to fix what a hunt found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reproduction: Option<Reproduction>,
 }
 
 impl Contract {
@@ -105,6 +112,7 @@ impl Contract {
             .chain(&mut shared.reviewers)
             .chain([&mut shared.agent])
             .chain(shared.slices.agents_mut())
+            .chain(shared.hunt.iter_mut().flat_map(|hunt| &mut hunt.other_agents))
         {
             if let Agent::Command(tool) = agent {
                 tool.command.truncate(1);

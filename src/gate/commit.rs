@@ -67,7 +67,7 @@ fn try_to_commit(
             return Err(refusal(why, ""));
         }
         Rehearsal::Reformatted(tree) => {
-            worktrees.workspace.check_out(&tree)?;
+            worktrees.adopt_reformatted(run, &tree)?;
             let finding = Finding::new(Code::StaleEvidence, "A commit hook changed files.");
             run.append(Event::GateRefused(vec![finding]))?;
             return Ok(Committed::Reformatted);

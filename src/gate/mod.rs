@@ -47,6 +47,12 @@ pub struct Proposal {
 pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> {
     run.require_approval()?;
     let contract = run.approved()?;
+    if contract.hunt.is_some() {
+        let cause = format!("run {} is a hunt, which commits nothing", run.id().short());
+        return Err(
+            Problem::new(cause, "Once it has ended, `selfdex plan` offers its findings.").into()
+        );
+    }
     if run.status() == Status::Stopped {
         let id = run.id().short();
         let next_step = format!("Take its edits into a new run with `selfdex plan --from {id}`.");

@@ -1,3 +1,6 @@
-//! Looking for real bugs with an agent, and keeping only those that Selfdex reproduces.
+//! Aiming a hunt, and freezing its contract. Its steps are a run's, and are in `run::hunt`.
 
 pub mod leads;
+mod prepare;
+
+pub use prepare::{Prepared, Request, aim, prepare};

@@ -137,6 +137,11 @@ impl Advice {
                 ),
                 ..Self::towards(NextStep::Resume, &report.id)
             },
+            Some(NextStep::Plan) if report.hunt.is_some() => Self::calling(
+                tools::Plan::NAME,
+                Arguments::None {},
+                "Show the person what the hunt reproduced. If they want it fixed, plan: its findings come first.",
+            ),
             Some(next_step) => Self::towards(next_step, &report.id),
             None => Self::say(
                 "This run is over. Tell the person how it ended. Start no other task unasked.",
@@ -149,6 +154,10 @@ impl Advice {
             NextStep::Plan => {
                 (tools::Plan::NAME, "Tell the person why this contract is void, and plan again.")
             }
+            NextStep::Hunt => (
+                tools::Hunt::NAME,
+                "Tell the person that the hunt reproduced nothing, and what it dropped. Another would read other code, so start one only if they ask.",
+            ),
             NextStep::PlanFrom => (
                 tools::Plan::NAME,
                 "Show the person the findings. If they wish, carry the edits into a new contract.",
@@ -183,7 +192,7 @@ impl Advice {
             ),
         };
         let arguments = match next_step {
-            NextStep::Plan => Arguments::None {},
+            NextStep::Plan | NextStep::Hunt => Arguments::None {},
             NextStep::PlanFrom => Arguments::From { from: id.short().to_owned() },
             _ => Arguments::Id { id: id.short().to_owned() },
         };

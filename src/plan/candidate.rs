@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
 use super::{Refutation, RefutationOutcome};
 use crate::contract::{Basis, Evidence, Impact, Material, Origin, Proof, WorkType, digest, secret};
+use crate::store::Bug;
 use crate::sys::text::{clip, one_line};
 
 const MAX_SUBJECT: usize = 72;
@@ -48,6 +49,9 @@ pub struct Candidate {
     /// Whether it is ranked last, and listed only on request.
     #[serde(skip)]
     pub is_set_aside: bool,
+    /// What a hunt reproduced, if this is such a finding.
+    #[serde(skip)]
+    pub bug: Option<Box<Bug>>,
     /// This is set only when several projects are ranked together.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project_id: Option<String>,
@@ -116,6 +120,7 @@ impl Candidate {
             held_back: None,
             items: Vec::new(),
             is_set_aside: false,
+            bug: None,
             project_id: None,
         }
     }

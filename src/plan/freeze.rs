@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::chain;
 
 use super::Candidate;
@@ -14,11 +14,12 @@ use super::sliced::Sliced;
 use crate::analysis::toolchain::Toolchain;
 use crate::analysis::zones;
 use crate::contract::{
-    Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Slices, Task,
+    Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Reproduction,
+    Slices, Task,
 };
 use crate::store::{Config, Context, Fate, StoredContract};
-use crate::sys::Repo;
 use crate::sys::sandbox::SandboxKind;
+use crate::sys::{Problem, Repo};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 30 * 60;
 
@@ -29,11 +30,11 @@ pub fn candidate(
     sliced: Option<&Sliced>,
     terms: &Terms,
 ) -> Result<StoredContract> {
-    let write = Boundary::new(if terms.write.is_empty() || sliced.is_some() {
-        &candidate.write
-    } else {
-        &terms.write
-    })?;
+    let write =
+        if terms.write.is_empty() || sliced.is_some() { &candidate.write } else { &terms.write };
+    let reproduction = candidate.bug.as_ref().map(|bug| bug.reproduction.clone());
+    let write =
+        Boundary::new(write.iter().chain(reproduction.iter().flat_map(Reproduction::files)))?;
     let Toolchain { setup, checks, optional, not_run, .. } = project.commands(write.entries());
     let mut contract = Contract {
         project: project.identity.clone(),
@@ -78,6 +79,8 @@ pub fn candidate(
             Some(Fate::Failed { dead_ends }) => dead_ends.clone(),
             _ => Vec::new(),
         },
+        hunt: None,
+        reproduction,
         task: task_of(candidate),
         write,
         setup,
@@ -85,6 +88,10 @@ pub fn candidate(
     };
     if let Some(sliced) = sliced {
         sliced.apply(&mut contract);
+    }
+    if let Some(bug) = &candidate.bug {
+        let hunt = StoredContract::load(&context.home, &bug.hunt)?;
+        inherit_from_hunt(&mut contract, &hunt.contract);
     }
     if matches!(contract.proof, Proof::RedGreen | Proof::Mutation)
         && contract.checks.is_empty()
@@ -112,6 +119,20 @@ pub fn candidate(
         next_candidate: None,
         follows: None,
     })
+}
+
+/// A finding's tests need whatever a person had to name or grant for its hunt.
+fn inherit_from_hunt(contract: &mut Contract, of_hunt: &Contract) {
+    let Some(hunt) = &of_hunt.hunt else { return };
+    if hunt.has_given_setup {
+        contract.setup.clone_from(&of_hunt.setup);
+    }
+    if hunt.has_given_checks {
+        contract.checks.clone_from(&of_hunt.checks);
+    }
+    contract.grants.extend(&of_hunt.grants);
+    contract.unchecked.extend(of_hunt.unchecked.clone());
+    contract.network = of_hunt.network;
 }
 
 /// Freezes an earlier contract again, changed as asked. `--write` widens the boundary.
@@ -148,7 +169,15 @@ pub fn again(
     }
     contract.carried =
         carried.map(|carried| Carried { finished: carried.finished && task.is_none(), ..carried });
+    if let Some(hunt) = &mut contract.hunt {
+        let next_step = "Leave out `--from`, or hunt elsewhere with `selfdex hunt PATH`.";
+        ensure!(task.is_none(), Problem::new("a hunt cannot be given a task", next_step));
+        hunt.has_given_setup |= !terms.setup.is_empty();
+        hunt.has_given_checks |= !terms.checks.is_empty();
+    }
     if let Some(text) = task {
+        // The tests of a finding are ordinary edits in another task.
+        contract.reproduction = None;
         let work_type = terms.work_type.unwrap_or(contract.task.work_type);
         let (write, has_checks) = (contract.write.entries(), !contract.checks.is_empty());
         let candidate = Candidate::requested(text, work_type, write, has_checks, false);

@@ -11,9 +11,9 @@ use super::request::{Request, Source};
 use super::signals::Signals;
 use super::sliced::{self, Sliced};
 use super::sources::{Draft, ProjectIndex, github};
-use super::{Candidate, Direction, Plan, direction, proof};
+use super::{Candidate, Direction, Plan, direction, findings, proof};
 use crate::contract::WorkType;
-use crate::store::{Config, Context, Tasks};
+use crate::store::{Config, Context, Memory, Tasks};
 
 /// Adds the candidates to the plan, not yet ranked. Returns the slices of a task that has any.
 pub fn gather(
@@ -76,6 +76,9 @@ fn search(
     let index = ProjectIndex::new(project, &request.terms, Some(&survey))?;
     plan.notes.extend(survey.notes());
     plan.candidates = in_repository(&index, &survey, &plan.direction)?;
+
+    let memory = Memory::of(&context.home, &project.identity.location);
+    plan.candidates.extend(findings::candidates(&memory, &project.files)?);
 
     let (reported, account) = signals.candidates(&index);
     plan.candidates.extend(reported);

@@ -7,6 +7,7 @@ mod candidate;
 pub mod detect;
 mod direction;
 mod explore;
+pub mod findings;
 mod freeze;
 mod gather;
 mod handoff;
@@ -28,6 +29,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::analysis::{Cache, Files, Selection, Target};
+use crate::contract::Basis;
 pub use crate::contract::Impact;
 use crate::contract::Origin;
 use crate::store::{Context, Memory, StoredContract};
@@ -37,6 +39,7 @@ pub use candidate::Candidate;
 use detect::Survey;
 pub use direction::Direction;
 pub use explore::{DirectionReport, Watch, direction_prompt, outlook};
+pub use freeze::candidate as freeze;
 pub use handoff::{Feedback, FinishedSlice, SliceBrief, handoff};
 pub use included::included;
 pub use project::Project;
@@ -44,7 +47,7 @@ pub use rank::rank;
 pub use refutation::{Refutation, RefutationOutcome};
 pub use request::{ProjectChoice, Request, Source, Terms};
 pub use rubric::{Dimensions, Reasons, Risk, Scores, Verdict};
-pub use sources::github::{Reading, State};
+pub use sources::github::{Reading, State, bug_reports};
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -69,6 +72,14 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Whether reading has found nothing, or nothing better than tidying.
+    pub fn calls_for_a_hunt(&self) -> bool {
+        match self.selected.and_then(|at| self.candidates.get(at)) {
+            Some(chosen) => chosen.impact == Impact::Tidy && chosen.basis == Basis::Detected,
+            None => self.stored.is_none() && self.questions.is_empty(),
+        }
+    }
+
     /// A plan that has no candidates yet.
     fn for_project(project: &Project) -> Self {
         Self {

@@ -130,7 +130,18 @@ impl<'a> ReviewSession<'a> {
         watch: &mut dyn FnMut(ReviewEvent) -> Result<()>,
     ) -> Result<()> {
         let prompts = brief.prompts(&self.subject, screening, parts)?;
-        panel::run_reviewers(self.copy()?, &self.subject, routes, &prompts, deadline, watch)
+        self.ask(routes, &prompts, deadline, watch)
+    }
+
+    /// Gives each reviewer these prompts, which have to ask for a [`Review`].
+    pub fn ask(
+        &self,
+        routes: &[Route],
+        prompts: &[String],
+        deadline: Duration,
+        watch: &mut dyn FnMut(ReviewEvent) -> Result<()>,
+    ) -> Result<()> {
+        panel::run_reviewers(self.copy()?, &self.subject, routes, prompts, deadline, watch)
     }
 
     fn copy(&self) -> Result<&RedactedCopy> {

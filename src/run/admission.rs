@@ -18,11 +18,16 @@ pub(super) fn admit(run: &mut LockedRun<'_>) -> Attempt<()> {
     // The lock is held until this run shows as started, so two runs cannot both be admitted.
     let _lock = run.context.home.lock(&run.repo().common_dir()?)?;
     let ours = &run.stored.contract;
+    if ours.hunt.is_some() {
+        // A hunt commits nothing, so it neither waits for other runs nor stands in their way.
+        return Ok(run.append(Event::Began(Step::Prepare))?);
+    }
     let heeds_ci = run.state.delivery.despite_ci.is_none();
     for other in listing::all_open(&run.context.home)?.0 {
         let theirs = &other.stored.contract;
-        let competes =
-            other.stored.git_dir == run.stored.git_dir && other.state.stage != Stage::Approved;
+        let competes = other.stored.git_dir == run.stored.git_dir
+            && other.state.stage != Stage::Approved
+            && theirs.hunt.is_none();
         if competes && heeds_ci && other.state.delivery.awaits_green() {
             return Err(held_back_by(run, &other).into());
         }

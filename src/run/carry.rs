@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Event, LockedRun, Run, RunWorktrees, Status, Step, handoff};
+use super::{Event, LockedRun, Run, RunWorktrees, Status, Step, handoff, sealed};
 use crate::contract::Carried;
 use crate::plan::Source;
 use crate::store::Context;
@@ -24,7 +24,8 @@ pub fn carry_on(context: &Context, id: &str, task: Option<String>) -> Result<Sou
 /// The run's edits as they are now, or `None` if none are uncommitted.
 fn carry_from(context: &Context, run: &Run) -> Result<Option<Carried>> {
     let (state, route) = (&run.state, run.state.delivery.route.as_ref());
-    let is_settled = state.merged_into.is_some() || run.status() == Status::Completed;
+    let is_hunt = run.stored.contract.hunt.is_some();
+    let is_settled = is_hunt || state.merged_into.is_some() || run.status() == Status::Completed;
     let is_on_users_branch = route.is_some_and(|route| route.through.is_some());
     let base = if is_on_users_branch { run.parent() } else { run.base() };
     let Some(base) = base.ok().filter(|_| !is_settled) else {
@@ -49,16 +50,24 @@ fn carry_from(context: &Context, run: &Run) -> Result<Option<Carried>> {
 
 /// Comes after the baseline, so that a setup which runs as the user never runs an agent's code.
 pub fn apply(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+    if let Some(reproduction) = &worktrees.contract.reproduction {
+        sealed::seal(run, worktrees, reproduction)?;
+        if !run.state.stage.is_active() {
+            return Ok(());
+        }
+    }
     if let Some(tree) = run.state.delivery.replaying.clone() {
         run.append(Event::Began(Step::Carry))?;
         // Whatever was edited or committed there until now stays in the store.
         worktrees.snapshot(run)?;
         run.change().keep_own_commits(&worktrees.workspace)?;
-        worktrees.workspace.check_out(&tree)?;
+        worktrees.fill_workspace(run, &tree)?;
         worktrees.reset_workspace_git(worktrees.contract.base())?;
     } else if let Some(carried) = &worktrees.contract.carried {
         run.begin(Step::Carry, format!("edits from run {}", carried.from.short()))?;
-        worktrees.workspace.check_out(&carried.tree)?;
+        worktrees.fill_workspace(run, &carried.tree)?;
+    } else {
+        worktrees.fill_workspace(run, worktrees.contract.base())?;
     }
     run.append(Event::EditsCarried)
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::{Deserialize, Serialize};
 
+use super::sealed::SealedFiles;
 use super::worktrees::{lies_under, names};
 use super::{Run, Side, Step, preflight};
 use crate::analysis::zones;
@@ -65,7 +66,12 @@ impl Change<'_> {
         let entries = self.run.stored.contract.write.entries().iter();
         let named: Vec<PathBuf> = entries.map(|entry| self.run.subdir().join(entry)).collect();
         let by_products = &self.run.state.baseline.by_products;
-        workspace.snapshot(self.run.base()?, &named, |path| !by_products.include(self.run, path))
+        let is_wanted = |path: &Path| !by_products.include(self.run, path);
+        let mut snapshot = workspace.snapshot(self.run.base()?, &named, is_wanted)?;
+        if let Some(sealed) = SealedFiles::of(self.run) {
+            snapshot.tree = sealed.with_holdout(workspace, &snapshot.tree)?;
+        }
+        Ok(snapshot)
     }
 
     /// What git ignores in the workspace, and neither setup nor the baseline made.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::change::Saved;
 use super::{
     Event, LockedRun, Phase, RunWorktrees, Shipping, Stage, Status, Step, admission, branch,
-    budget, carry, preflight, prepare, record, review, slices, verify, work,
+    budget, carry, hunt, preflight, prepare, record, review, slices, verify, work,
 };
 use crate::contract::{Agent, Attempt, secret};
 
@@ -145,6 +145,7 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
     }
     let contract = &worktrees.contract;
     let by_hand = fixer == Fixer::Person || contract.agent == Agent::Manual;
+    let is_hunt = contract.hunt.is_some();
     loop {
         if run.state.stage.step() != Step::Gate {
             run.stop.check()?;
@@ -154,6 +155,9 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
             Step::Carry => carry::apply(run, &worktrees)?,
             Step::Slices => slices::work_on_slices(run, &worktrees, fixer)?,
             Step::Work | Step::Repair if by_hand => return run.append(Event::HandedOver),
+            Step::Work if is_hunt => hunt::take_turn(run, &worktrees)?,
+            Step::Verify if is_hunt => hunt::reproduce(run, &worktrees)?,
+            Step::Review if is_hunt => hunt::challenge(run, &worktrees)?,
             Step::Work => work::take_turn(run, &worktrees)?,
             Step::Verify => verify::verify(run, &worktrees)?,
             Step::Review => review::review(run, &worktrees)?,

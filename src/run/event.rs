@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::{ByProducts, Saved};
+use super::hunt::HuntEvent;
+use super::sealed::Sealed;
 use super::{Shipping, Status};
 use crate::agent::{Usage, WorkerReport};
 use crate::contract::{Approval, Finding, Via, keywords};
@@ -40,7 +42,12 @@ pub enum Event {
     Migrated,
     TreesCreated,
     BaselineTaken(Baseline),
+    /// The tests that the contract brings have failed on the base commit, or a hook has reformatted them.
+    Sealed(Sealed),
+    /// Those tests neither fail nor pass there.
+    NotReproduced(Finding),
     EditsCarried,
+    Hunt(HuntEvent),
     SliceBegan {
         name: String,
         base: ObjectId,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{Run, Stage, State, baseline};
+use super::{Run, Stage, State, baseline, hunt};
 use crate::contract::Code;
 use crate::plan::{self, Feedback};
 use crate::run::slices::brief;
@@ -15,6 +15,9 @@ const MAX_INHERITED_DEAD_ENDS: usize = 50;
 
 /// The worker's prompt, with all that has gone wrong so far.
 pub fn prompt(run: &Run) -> Result<String> {
+    if run.stored.contract.hunt.is_some() {
+        return hunt::prompt(run);
+    }
     let findings = run.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
     let checks = run.state.baseline.checks.iter();
     let old_failures = checks.flat_map(|check| check.execution.tests.failures());

@@ -16,7 +16,7 @@ pub fn check(run: &Run, context: &Context) -> Result<()> {
     let contract = &run.stored.contract;
     let env = without_checkout(&context.env, &run.repo().top);
     let reviewers = contract.reviewers.iter().filter(|reviewer| **reviewer != contract.agent);
-    let mut agents = [&contract.agent].into_iter().chain(reviewers).chain(contract.slices.agents());
+    let mut agents = contract.hunters().chain(reviewers).chain(contract.slices.agents());
     agents.try_for_each(|agent| agent::preflight(agent, &env, &context.stop))
 }
 

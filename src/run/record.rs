@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::delivery::Delivery;
 use super::event::{Commit, WorkerTurn};
+use super::hunt::Conclusion;
 use super::{Phase, Round, Run, SliceReport, State, Status, listing};
 use crate::contract::{Approval, Contract, ContractId, Finding, SCHEMA_VERSION};
 use crate::run::slices::standing;
@@ -38,6 +39,8 @@ struct Record<'a> {
     baseline: &'a [Check],
     turns: &'a [WorkerTurn],
     slices: Vec<SliceRecord<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hunt: Option<&'a Conclusion>,
     notes: &'a [String],
     rounds: &'a [Round],
     /// Whether a model reviewed its own work.
@@ -107,10 +110,12 @@ impl<'a> Record<'a> {
                 .into_iter()
                 .map(|report| SliceRecord::of(report, state))
                 .collect(),
+            hunt: state.hunt.conclusion.as_ref(),
             notes: &state.notes,
             rounds: &state.rounds,
             same_model: same_model(run),
             unverified: match (&state.saved, state.rounds.last()) {
+                _ if stored.contract.hunt.is_some() => &[],
                 (Some(saved), Some(round)) if saved.tree == round.verification.tree => &[],
                 (saved, _) => saved.as_ref().map_or(&[], |saved| &saved.changes),
             },

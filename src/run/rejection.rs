@@ -57,6 +57,7 @@ pub(super) fn remember(context: &Context, run: &Run) -> Result<()> {
     let agent_is_blocked =
         run.state.findings.iter().any(|finding| finding.code == Code::AgentBlocked);
     let fate = match run.status() {
+        _ if contract.hunt.is_some() => return Ok(()),
         Status::Completed => {
             Fate::Finished { quotes: contract.task.evidence.iter().map(Fate::quote).collect() }
         }

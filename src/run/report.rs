@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{GateRequest, Phase, Run, Side, SliceReport, Stage, Status, Step, background};
+use super::{
+    GateRequest, HuntOutcome, Phase, Run, Side, SliceReport, Stage, Status, Step, background,
+};
 use crate::contract::{Code, ContractId, Finding, secret};
 use crate::github::Ci;
 use crate::run::slices::standing;
@@ -39,6 +41,10 @@ pub struct Report {
     pub notices: Vec<Notice>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub slices: Vec<SliceReport>,
+    #[serde(flatten)]
+    pub hunt: Option<HuntOutcome>,
+    /// Why the run has closed.
+    pub stop_reason: Option<String>,
     /// The command that goes on from here.
     pub next: Option<String>,
     #[serde(skip)]
@@ -52,6 +58,7 @@ pub struct Report {
 pub enum NextStep {
     Plan,
     PlanFrom,
+    Hunt,
     Approve,
     Run,
     Resume,
@@ -110,7 +117,8 @@ pub(super) fn of(run: &Run) -> Report {
         phase: state.stage.phase(),
         status,
         workspace: state.is_prepared().then(|| run.trees().project_in(Side::Workspace)),
-        branch: (state.commit.is_some() || state.is_open()).then(|| run.branch()),
+        branch: (state.commit.is_some() || (state.is_open() && contract.hunt.is_none()))
+            .then(|| run.branch()),
         record: run.record(),
         commit: state.commit.as_ref().map(|commit| commit.id.clone()),
         merged_into: state.merged_into.clone(),
@@ -121,6 +129,8 @@ pub(super) fn of(run: &Run) -> Report {
         repairs: state.repairs,
         tokens: state.tokens(),
         slices: standing::slice_reports(run),
+        hunt: HuntOutcome::of(run),
+        stop_reason: state.stop_reason.clone().filter(|_| state.stage.is_closed()),
         findings: if status == Status::Stopped { Vec::new() } else { state.findings.clone() },
         notices: notices.unwrap_or_default(),
         next: next_step.map(|next_step| command_for(run, next_step)),
@@ -136,6 +146,9 @@ fn next_step(run: &Run) -> Option<NextStep> {
     let commit_failed = run.state.findings.iter().any(|finding| finding.code == Code::CommitFailed);
     Some(match run.state.stage {
         Stage::Closed { status: Status::Failed, .. } => NextStep::PlanFrom,
+        Stage::Closed { .. } if let Some(hunted) = &run.state.hunt.conclusion => {
+            if hunted.bugs.is_empty() { NextStep::Hunt } else { NextStep::Plan }
+        }
         Stage::Closed { .. } => return None,
         Stage::Planned => NextStep::Approve,
         Stage::Approved => NextStep::Run,
@@ -162,6 +175,7 @@ fn command_for(run: &Run, next_step: NextStep) -> String {
     let id = run.id().short();
     match next_step {
         NextStep::Plan => "selfdex plan".to_owned(),
+        NextStep::Hunt => "selfdex hunt".to_owned(),
         NextStep::PlanFrom => format!("selfdex plan --from {id}{}", wanted_flags(run)),
         NextStep::Approve => run.stored.contract.approve_command(),
         NextStep::Run => format!("selfdex run {id}"),
@@ -196,6 +210,8 @@ impl Report {
             repairs: 0,
             tokens: 0,
             slices: Vec::new(),
+            hunt: None,
+            stop_reason: None,
             notices: Vec::new(),
             findings: vec![Finding::new(Code::ContractChanged, changed.to_string())],
             next: Some("selfdex plan".to_owned()),

@@ -86,7 +86,7 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     unavailable.into_iter().try_for_each(|turn| run.append(Event::Reviewed(turn)))
 }
 
-fn turn_of(opinion: ReviewerResult) -> ReviewTurn {
+pub(super) fn turn_of(opinion: ReviewerResult) -> ReviewTurn {
     let explain = |failure| work::explain(Code::ReviewUnavailable, &opinion.reviewer, failure);
     ReviewTurn {
         findings: opinion.failure.iter().map(explain).collect(),

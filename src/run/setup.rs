@@ -85,7 +85,7 @@ pub fn again_in_workspace(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Resu
     }
     worktrees.add_from_checkout(Side::Workspace)?;
     confined(run, worktrees, Side::Workspace, Purpose::Setup, &mut run.open_log()?)?;
-    workspace.check_out(&edits)?;
+    worktrees.fill_workspace(run, &edits)?;
     worktrees.reset_workspace_git(worktrees.contract.base())
 }
 

@@ -6,6 +6,8 @@
 //! | any open stage | `Began(step)` | `Running(step)` |
 //! | `Running(Prepare)` | `BaselineTaken` | `Running(Carry, Slices or Work)`; `Blocked` if it has findings |
 //! | `Running(Carry)` | `EditsCarried` | `Running(Work)`; `Running(Verify)` if the edits were finished or replayed |
+//! | `Running(Carry)` | `NotReproduced` | `Blocked` |
+//! | `Running(Work, Verify or Review)` | `Hunt` | The next of a [hunt's steps](super::hunt); `Blocked` without a review |
 //! | `Running(Slices)` | `Joined` | `Running(Verify)` |
 //! | `Running(Slices)` | `SlicesLeft` | `Blocked` if a slice is blocked, else `HandedOver` |
 //! | `Running(Work)` | `Worked` | `Running(Verify)`; `Blocked` if the agent failed or asks a question |

@@ -12,6 +12,8 @@ use super::delivery::Delivery;
 use super::event::{
     Baseline, Commit, Event, GitDirs, Opening, ReviewTurn, Step, Verification, WorkerTurn,
 };
+use super::hunt::{HuntEvent, HuntState};
+use super::sealed::Sealed;
 use super::slices::Begun;
 use crate::contract::{Agent, Approval, Contract, Finding};
 use crate::review::{self, LocalReview, MergedComment};
@@ -34,6 +36,8 @@ pub struct State {
     pub rounds: Vec<Round>,
     pub repairs: u32,
     pub(super) slices: BTreeMap<String, Begun>,
+    pub(super) hunt: HuntState,
+    pub(super) sealed: Option<Sealed>,
     pub notes: Vec<String>,
     /// The time spent on steps. Waiting for a person does not count.
     pub seconds: u64,
@@ -141,7 +145,10 @@ impl State {
             Event::BaselineTaken(baseline) => {
                 if !baseline.findings.is_empty() {
                     self.block(baseline.findings.clone());
-                } else if self.delivery.replaying.is_some() || contract.carried.is_some() {
+                } else if self.delivery.replaying.is_some()
+                    || contract.carried.is_some()
+                    || contract.reproduction.is_some()
+                {
                     self.go_on_to(Step::Carry);
                 } else if contract.slices.is_empty() {
                     self.go_on_to(Step::Work);
@@ -150,6 +157,9 @@ impl State {
                 }
                 self.baseline = baseline;
             }
+            Event::Sealed(sealed) => self.sealed = Some(sealed),
+            Event::NotReproduced(finding) => self.block(vec![finding]),
+            Event::Hunt(event) => self.hunt(contract, event),
             Event::EditsCarried => {
                 let was_replayed = self.delivery.replaying.take().is_some();
                 let is_finished = contract.agent != Agent::Manual
@@ -257,7 +267,9 @@ impl State {
     }
 
     pub fn tokens(&self) -> u64 {
-        let reviews = self.rounds.iter().flat_map(|round| &round.reviews).map(|turn| &turn.usage);
+        let reviews = self.rounds.iter().flat_map(|round| &round.reviews);
+        let reviews =
+            reviews.chain(self.hunt.reviews.iter().map(|(_, turn)| turn)).map(|turn| &turn.usage);
         let usages = self.turns.iter().map(|turn| &turn.usage).chain(reviews);
         let in_slices = self.slices.values().map(|slice| slice.state.tokens());
         usages
@@ -272,6 +284,7 @@ impl State {
             event,
             Event::BaselineTaken(_)
                 | Event::InSlice { .. }
+                | Event::Hunt(_)
                 | Event::SessionOpened(_)
                 | Event::Spent { .. }
                 | Event::Saved(_)
@@ -284,7 +297,11 @@ impl State {
             self.seconds += u64::try_from((at - before).num_seconds()).unwrap_or(0);
         }
         match event {
-            Event::Worked(_) | Event::Reviewed(_) => self.unsettled_tokens = 0,
+            Event::Worked(_)
+            | Event::Reviewed(_)
+            | Event::Hunt(HuntEvent::Answered { .. } | HuntEvent::Challenged { .. }) => {
+                self.unsettled_tokens = 0
+            }
             Event::Began(_) => {
                 self.lost_tokens =
                     self.lost_tokens.saturating_add(std::mem::take(&mut self.unsettled_tokens))
@@ -298,7 +315,7 @@ impl State {
         self.stage = if step == Step::Gate { Stage::Ready } else { Stage::Running(step) };
     }
 
-    fn block(&mut self, findings: Vec<Finding>) {
+    pub(super) fn block(&mut self, findings: Vec<Finding>) {
         self.stage = Stage::Blocked(self.stage.step());
         self.findings = findings;
     }

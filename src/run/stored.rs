@@ -67,8 +67,10 @@ impl Run {
     /// From now on, the values that the run's commands and its agent are given are masked.
     pub(super) fn remember_secrets(&self, env: &Env) {
         passed_variables(&self.stored.contract.grants, env);
-        if let crate::contract::Agent::Command(agent) = &self.stored.contract.agent {
-            crate::agent::own_variables(agent, env);
+        for agent in self.stored.contract.hunters() {
+            if let crate::contract::Agent::Command(agent) = agent {
+                crate::agent::own_variables(agent, env);
+            }
         }
     }
 

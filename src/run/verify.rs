@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::baseline::RequiredChecks;
 use super::change::Saved;
+use super::sealed::SealedFiles;
 use super::worktrees::{lies_under, names};
 use super::{
     Event, LockedRun, Run, RunWorktrees, Step, Verification, baseline, proof, setup, slices,
@@ -46,6 +47,9 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         Finding::new(Code::ProtectedPath, message).at(run.in_project(path))
     }));
     beside_the_tree.extend(run.change().unencrypted(&worktrees.workspace, &diff)?);
+    if let Some(sealed) = SealedFiles::of(run) {
+        beside_the_tree.extend(sealed.restore_test(&worktrees.workspace, &snapshot.tree)?);
+    }
     let passed_before = run.state.rounds.last().is_some_and(|round| {
         round.verification.tree == snapshot.tree && round.verification.findings.is_empty()
     });
@@ -77,9 +81,18 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     }
     if verification.findings.is_empty() {
         let required = RequiredChecks::load(run, worktrees)?;
-        set_up(run, worktrees, &diff, &mut verification)?;
-        if verification.findings.is_empty() {
-            run_checks(run, worktrees, (&diff, &required), tests_merged, &mut verification)?;
+        let check = |verification: &mut Verification| {
+            set_up(run, worktrees, &diff, verification)?;
+            if verification.findings.is_empty() {
+                run_checks(run, worktrees, (&diff, &required), tests_merged, verification)?;
+            }
+            Ok(())
+        };
+        match SealedFiles::of(run) {
+            Some(sealed) => {
+                sealed.check_discreetly(&worktrees.workspace, &mut verification, check)?
+            }
+            None => check(&mut verification)?,
         }
         if verification.findings.is_empty() {
             proof::prove(run, worktrees, &diff, &required, &mut verification)?;

@@ -1,6 +1,7 @@
 //! One turn of the worker, and what is made of it.
 
 use anyhow::Result;
+use serde_json::Value;
 
 use super::event::WorkerTurn;
 use super::{Event, LockedRun, RunWorktrees, Side, Step, budget, handoff, setup};
@@ -8,7 +9,7 @@ use crate::agent::{
     self, Activity, Assignment, Failure, FailureKind, GuardConfig, ReportStatus, Role, Turn,
     WorkerReport,
 };
-use crate::contract::{Code, Finding, secret};
+use crate::contract::{Code, Finding, Route, secret};
 use crate::isolation::Purpose;
 use crate::sys::fs;
 use crate::verify::policy::Scope;
@@ -29,7 +30,8 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
     }
 
     let prompt = handoff::prompt(run)?;
-    let turn = ask(run, worktrees, &prompt)?;
+    let route = contract.worker_route(run.state.repairs);
+    let turn = ask(run, worktrees, &route, &prompt, &WorkerReport::schema())?;
     let answer = turn.answer.as_deref().ok().map(secret::mask);
     let report = answer.and_then(|answer| WorkerReport::parse(&answer)).map(WorkerReport::masked);
     let stopped_by = match (&turn.answer, &report) {
@@ -48,13 +50,19 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
 }
 
 /// Runs one turn, passing on what the agent does and journaling the worker's session.
-fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Result<Turn> {
+pub(super) fn ask(
+    run: &mut LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    route: &Route,
+    prompt: &str,
+    answer_schema: &Value,
+) -> Result<Turn> {
     let (contract, side) = (&worktrees.contract, Side::Workspace);
     let scratch = run.worktrees().join("agent");
     fs::create_private_dir(&scratch)?;
     let (session, stop) = (run.state.session.clone(), run.stop.clone());
     let fence = GuardConfig {
-        scope: Scope::of(contract),
+        scope: Scope::for_worker(contract)?,
         base: contract.base().clone(),
         top: fs::resolve(&worktrees.workspace.top)?,
         dir: fs::resolve(&run.trees().project_in(Side::Workspace))?,
@@ -65,12 +73,11 @@ fn ask(run: &mut LockedRun<'_>, worktrees: &RunWorktrees, prompt: &str) -> Resul
     // The program and its commands pass files to each other through the temp folder.
     let temp = sandbox.env.get("TMPDIR").unwrap_or_default();
     let env = worktrees.isolation.user.clone().with("TMPDIR", temp);
-    let route = contract.worker_route(run.state.repairs);
     let assignment = Assignment {
         selfdex: &std::env::current_exe()?,
         role: Role::Worker,
         prompt,
-        answer_schema: &WorkerReport::schema(),
+        answer_schema,
         dir: &run.trees().project_in(side),
         env: &env,
         sandbox: &sandbox,

@@ -101,6 +101,11 @@ impl Home {
         self.0.join("memory")
     }
 
+    /// The tests that workers are not shown, each under the digest of its text.
+    pub(super) fn holdouts(&self) -> PathBuf {
+        self.0.join("holdouts")
+    }
+
     /// Where Selfdex 0.2 kept the git objects of edits on their way into a new contract.
     pub fn carried_objects(&self) -> PathBuf {
         self.0.join("carried")

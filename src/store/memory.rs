@@ -7,10 +7,11 @@ use anyhow::{Result, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Home, document};
+use super::{Bug, Home, document};
 use crate::contract::{Evidence, SCHEMA_VERSION, digest};
 use crate::sys::{Problem, fs};
 
+const BUGS: &str = "bugs.json";
 const FATES: &str = "fates.json";
 const OFFERS: &str = "offers.json";
 const PROPOSALS: &str = "proposals.json";
@@ -44,6 +45,13 @@ struct Stored<T> {
     candidates: BTreeMap<String, T>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct KeptBug {
+    /// Higher for those that were found later, or that their hunt ranked lower.
+    order: u64,
+    bug: Bug,
+}
+
 /// The memory of one project.
 pub struct Memory<'a> {
     home: &'a Home,
@@ -72,6 +80,25 @@ impl<'a> Memory<'a> {
             Some(fate) => drop(fates.insert(candidate.to_owned(), fate)),
             None => drop(fates.remove(candidate)),
         })
+    }
+
+    /// What hunts have reproduced, in the order in which they found it.
+    pub fn bugs(&self) -> Result<Vec<Bug>> {
+        let mut kept = Vec::from_iter(read::<KeptBug>(&self.dir.join(BUGS))?.into_values());
+        kept.sort_by_key(|kept| kept.order);
+        Ok(kept.into_iter().map(|kept| kept.bug).collect())
+    }
+
+    /// Takes each with the id of its candidate.
+    pub fn keep_bugs(&self, bugs: impl Iterator<Item = (String, Bug)>) -> Result<()> {
+        self.update(BUGS, |kept: &mut BTreeMap<String, KeptBug>| {
+            let next = kept.values().map(|kept| kept.order + 1).max().unwrap_or(0);
+            kept.extend((next..).zip(bugs).map(|(order, (id, bug))| (id, KeptBug { order, bug })));
+        })
+    }
+
+    pub fn retire_bug(&self, candidate: &str) -> Result<()> {
+        self.update(BUGS, |kept: &mut BTreeMap<String, KeptBug>| drop(kept.remove(candidate)))
     }
 
     /// Lets a candidate be named by its id from any directory.

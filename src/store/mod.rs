@@ -1,5 +1,6 @@
 //! What Selfdex stores: this machine's private home, and the root that people read and edit.
 
+mod bugs;
 mod campaign;
 mod config;
 mod contracts;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::sys::{Env, Problem, Stop, Tally, fs};
+pub use bugs::{BasisKind, Bug, Dropped};
 pub use campaign::{Campaign, LatestRun, QueuedTask};
 pub use config::{Config, ConfigFile};
 pub use contracts::{ContractChanged, StoredContract};

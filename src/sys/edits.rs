@@ -34,6 +34,35 @@ impl Worktree {
         edits.context("cannot read git's diff")
     }
 
+    /// `tree`, with these paths as they are in `from`.
+    pub fn tree_taking(
+        &self,
+        tree: &ObjectId,
+        from: &ObjectId,
+        paths: &[PathBuf],
+    ) -> Result<ObjectId> {
+        let edits = self.edits(tree, from)?;
+        self.scratch().tree_with(tree, edits.iter().filter(|edit| paths.contains(&edit.path)))
+    }
+
+    /// `tree`, with these texts written to these paths.
+    pub fn tree_writing(&self, tree: &ObjectId, texts: &[(PathBuf, &str)]) -> Result<ObjectId> {
+        let repository = self.store.repo().open()?;
+        let files = repository.revparse_single(tree.as_str())?.peel_to_tree()?;
+        let mut edits = Vec::new();
+        for (path, text) in texts {
+            let mode = files.get_path(path).map_or(0o100644, |entry| entry.filemode());
+            let after = format!("{mode:o} {}", repository.blob(text.as_bytes())?);
+            edits.push(Edit { path: path.clone(), before: String::new(), after });
+        }
+        self.scratch().tree_with(tree, edits.iter())
+    }
+
+    /// The same files with another index, so that this one still says what is checked out.
+    fn scratch(&self) -> Self {
+        Self { index: self.index.with_extension("scratch"), ..self.clone() }
+    }
+
     /// Applies the edits to `base` and returns the new tree. It uses the index, and touches no
     /// file.
     pub fn tree_with<'e>(

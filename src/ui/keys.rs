@@ -3,7 +3,7 @@
 use anyhow::Result;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::board::{self, Key, Row};
+use super::board::{self, Key, Row, Scan};
 use super::detail::Tab;
 use super::{Command, Dashboard};
 use crate::run::{self, Failure, LockedRun, Move, NextStep, Run};
@@ -27,6 +27,7 @@ pub enum Action {
     Merge,
     Push,
     Ci,
+    Hunt,
 }
 
 /// A question on the last line. It is about one contract, whatever is selected by then.
@@ -49,6 +50,7 @@ impl Action {
             Self::Merge => ('m', "merge"),
             Self::Push => ('p', "push"),
             Self::Ci => ('c', "ask CI"),
+            Self::Hunt => ('f', "find bugs"),
         }
     }
 
@@ -63,9 +65,10 @@ impl Action {
                 Some(NextStep::Push) => &[Self::Push, Self::Cancel],
                 Some(NextStep::Ci) => &[Self::Ci, Self::Cancel],
                 Some(NextStep::Wait) => &[Self::Cancel],
-                Some(NextStep::Plan | NextStep::PlanFrom) | None => &[],
+                Some(NextStep::Plan | NextStep::PlanFrom | NextStep::Hunt) | None => &[],
             },
-            _ if row.contract().is_some() => &[Self::Approve, Self::Reject],
+            _ if row.contract().is_some() => &[Self::Approve, Self::Reject, Self::Hunt],
+            Row::Next(_, Scan::Done(_)) => &[Self::Hunt],
             _ => &[],
         }
     }
@@ -146,6 +149,10 @@ impl Dashboard {
             return Ok(Outcome::Stay);
         };
         let action = Action::for_row(row).iter().find(|action| action.key().0 == letter);
+        if let (Some(Action::Hunt), Row::Next(dir, _)) = (action, row) {
+            let words = ["hunt", "--background", "--project-root", &dir.to_string_lossy()];
+            return Ok(Outcome::Command(words.map(str::to_owned).into()));
+        }
         let Some((&action, stored)) = action.zip(row.contract().cloned()) else {
             return Ok(Outcome::Stay);
         };
@@ -169,6 +176,7 @@ impl Dashboard {
                     Some(Prompt { action, stored: Box::new(stored), typed: String::new() });
                 return Ok(Outcome::Stay);
             }
+            Action::Hunt => return Ok(Outcome::Stay),
             Action::Run => Move::Run,
             Action::Resume => Move::Resume,
             Action::Verify => Move::Verify,

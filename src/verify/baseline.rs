@@ -52,7 +52,7 @@ pub fn objection(
              or plan again with another `--check`, `--setup` or `--timeout`."
         ),
         // Some runners fail where there is no test yet.
-        _ if is_empty && contract.proof == Proof::Mutation => return None,
+        _ if is_empty && contract.brings_tests() => return None,
         _ if is_all_accepted && check.has_no_new_failure() => return None,
         _ if !tests.any_passed() && !exit.success() && tests.signs.load_error_signs > 0 => format!(
             "`{command}` cannot import what it needs on the base commit.{first_error} Plan again with a \

@@ -102,6 +102,14 @@ impl Scope {
         Self::new(contract.write.clone(), contract.protected.clone(), contract.allow.clone())
     }
 
+    /// The tests that a contract brings are part of its change, but not the worker's to edit.
+    pub fn for_worker(contract: &Contract) -> Result<Self> {
+        let Some(reproduction) = &contract.reproduction else { return Ok(Self::of(contract)) };
+        let protected = contract.protected.iter().flat_map(Boundary::entries);
+        let protected = Some(Boundary::new(protected.chain(reproduction.files()))?);
+        Ok(Self { protected, ..Self::of(contract) })
+    }
+
     /// Takes one file's path from the project root, and from the top of the repository.
     pub fn judge(&self, path: &Path, repo_path: &Path) -> Option<Finding> {
         let is_closed = |zone: &Zone| !self.allow.contains(zone);

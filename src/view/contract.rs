@@ -19,6 +19,7 @@ pub fn approval(stored: &StoredContract) -> Page {
         .prose("Contract", format!("{}, {}", contract.id().short(), contract.task.work_type))
         .code("Project", [format!("{} at {base}", stored.project_dir.display())])
         .append(task(contract))
+        .append(super::hunt::test_in_full(contract))
         .gap()
         .append(terms(contract))
 }
@@ -34,6 +35,7 @@ pub(super) fn task(contract: &Contract) -> Page {
     Page::default()
         .list("Task", (instructions != task.title).then_some(instructions))
         .field("Quoted", material)
+        .append(contract.hunt.as_ref().map(super::hunt::terms).unwrap_or_default())
         .alerts("Source", (task.origin.basis == Basis::ModelProposed).then_some(caution))
         .field("Evidence", task.evidence.iter().flat_map(evidence))
 }
@@ -56,8 +58,19 @@ pub(super) fn terms(contract: &Contract) -> Page {
     let stronger = contract.last_repair_model.as_ref().filter(|_| contract.budget.repairs > 0);
     let stronger = stronger.map(|model| Line::Prose(format!("{model} makes the last repair")));
     let reviewers = contract.reviewers.iter().map(|reviewer| contract.reviewer_route(reviewer));
+    let (write, by_hand) = match &contract.hunt {
+        Some(_) => (
+            vec![Line::prose("new test files only; nothing is committed")],
+            "you judge each finding in its plan",
+        ),
+        None => (super::hunt::boundary(contract), "you read the diff at the gate"),
+    };
+    let others = contract
+        .hunters()
+        .skip(1)
+        .flat_map(|agent| who(&contract.slice_route(agent), WORKS_BY_HAND));
     Page::default()
-        .code("Write", contract.write.entries())
+        .field("Write", write)
         .code("Protected", contract.protected.iter().flat_map(|protected| protected.entries()))
         .alerts("Zones", zones)
         .list("Non-goals", &contract.non_goals)
@@ -72,8 +85,11 @@ pub(super) fn terms(contract: &Contract) -> Page {
         .code("Reports", contract.junit.iter().flat_map(|junit| junit.entries()))
         .alerts("Unchecked", contract.unchecked.iter().map(|name| text::one_line(name)))
         .list("Proof", (contract.proof != Proof::Checks).then(|| contract.proof.meaning()))
-        .field("Agent", who(&contract.worker_route(0), WORKS_BY_HAND).into_iter().chain(stronger))
-        .field("Reviewer", reviewers.flat_map(|route| who(&route, "you read the diff at the gate")))
+        .field(
+            "Agent",
+            who(&contract.worker_route(0), WORKS_BY_HAND).into_iter().chain(stronger).chain(others),
+        )
+        .field("Reviewer", reviewers.flat_map(|route| who(&route, by_hand)))
         .prose("Budget", budget(&contract.budget))
         .field("Sandbox", sandbox(contract))
         .append(super::slices::terms(contract))

@@ -83,6 +83,7 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
         .list(if plan.stored.is_some() { "Runners-up" } else { "Passed over" }, others)
         .field("Note", plan.notes.iter().map(Line::prose).chain(not_saved(plan).map(Line::Alert)))
         .code("Next", next_command(plan).filter(|_| with_next))
+        .list("Or", alternative(plan).filter(|_| with_next))
 }
 
 fn in_brief(candidate: &Candidate) -> String {
@@ -146,8 +147,15 @@ fn next_command(plan: &Plan) -> Option<String> {
         None if !plan.questions.is_empty() => {
             Some("selfdex plan --explore --task \"… with the answers\"".to_owned())
         }
-        None => Some("selfdex plan --task \"…\" --write PATH".to_owned()),
+        None => Some("selfdex hunt".to_owned()),
         Some(stored) => (plan.not_saved.is_none() && plan.base.is_some())
             .then(|| stored.contract.approve_command()),
     }
+}
+
+fn alternative(plan: &Plan) -> Option<&'static str> {
+    plan.calls_for_a_hunt().then_some(match plan.stored {
+        Some(_) => "`selfdex hunt` pays an agent to look for real bugs.",
+        None => "A hunt pays an agent to look for real bugs. If you have a task in mind, give it with `selfdex plan --task \"…\" --write PATH`.",
+    })
 }

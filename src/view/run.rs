@@ -14,7 +14,9 @@ const DETAIL_LINES: usize = 15;
 
 /// The answer of a command that moves a run.
 pub fn outcome(report: &Report) -> Page {
-    standing(report).append(next_step(report))
+    let is_unexplained = report.status == Status::Stopped || report.hunt.is_some();
+    let ended = report.stop_reason.as_ref().filter(|_| is_unexplained);
+    standing(report).list("Ended", ended).append(next_step(report))
 }
 
 /// What to do next, the latest evidence, and then the contract.
@@ -75,8 +77,12 @@ fn next_step(report: &Report) -> Page {
         report.merged_into.as_ref().map(|into| format!(", merged into {into}")).unwrap_or_default();
     let commit = report.commit.as_ref().zip(report.branch.as_ref());
     let commit = commit.map(|(commit, branch)| format!("{} on {branch}{merged}", commit.short()));
-    let workspace = report.workspace.as_ref().filter(|_| report.commit.is_none());
+    let workspace = report
+        .workspace
+        .as_ref()
+        .filter(|_| report.commit.is_none() && report.status != Status::Completed);
     let page = Page::default()
+        .append(report.hunt.as_ref().map(super::hunt::outcome).unwrap_or_default())
         .field("Findings", findings(&report.findings))
         .alerts("Error", report.failure.iter().flat_map(failure))
         .code("Commit", commit)

@@ -3,7 +3,7 @@
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use super::{Here, Looked, Overview, PlanJson, Projects, Shown, Versioned};
+use super::{AimJson, Here, Looked, Overview, PlanJson, Projects, Shown, Versioned};
 use crate::store::{Campaign, ConfigFile, Registry, Settings, Tasks};
 use crate::{gate, init, install, job, run};
 
@@ -12,8 +12,11 @@ type Make = fn() -> Schema;
 pub const SCHEMAS: &[(&str, Make)] = &[
     ("init", || answer::<init::Outcome>("selfdex init")),
     ("plan", || answer::<PlanJson<'_>>("selfdex plan")),
+    ("leads", || answer::<AimJson<'_>>("selfdex hunt --dry-run")),
     ("run", || {
-        answer::<run::Report>("selfdex approve, run, verify, gate, resume, cancel, and status ID")
+        answer::<run::Report>(
+            "selfdex approve, run, hunt, verify, gate, resume, cancel, and status ID",
+        )
     }),
     ("show", || answer::<Shown<'_>>("selfdex show")),
     ("status", || answer::<Overview>("selfdex status")),

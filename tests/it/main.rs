@@ -13,6 +13,7 @@ mod command_agents;
 mod confinement;
 mod gate;
 mod hook;
+mod hunt;
 mod install;
 mod isolation;
 mod jobs;

@@ -1,6 +1,7 @@
 //! Facts that need a syntax tree.
 
 mod copies;
+mod crash;
 #[cfg(test)]
 mod examples;
 mod faults;
@@ -16,6 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use copies::{CopiedTest, TestName};
+pub use crash::{CRASH_MESSAGE, Crashed, crashes_at};
 pub use faults::{Fault, faults};
 pub use functions::Function;
 pub use headers::Headers;

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Lead;
@@ -15,9 +12,8 @@ use crate::analysis::fixes::is_code;
 /// What earlier hunts read, keyed by content so that moved lines stay read and changed ones do not.
 ///
 /// Each line of code is four bytes of a digest of itself and the line above it, so that a deleted
-/// line shows as a change too. It is stored as one string of Base64.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+/// line shows as a change too.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Coverage(BTreeSet<[u8; 4]>);
 
 impl Coverage {
@@ -48,18 +44,4 @@ fn keys<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = (u32, 
         let digest = Sha256::new().chain_update(above).chain_update("\n").chain_update(line);
         Some((number, *digest.finalize().first_chunk()?))
     })
-}
-
-impl From<Coverage> for String {
-    fn from(coverage: Coverage) -> Self {
-        BASE64_STANDARD.encode(Vec::from_iter(coverage.0.into_iter().flatten()))
-    }
-}
-
-impl TryFrom<String> for Coverage {
-    type Error = base64::DecodeError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Ok(Self(BASE64_STANDARD.decode(text)?.as_chunks().0.iter().copied().collect()))
-    }
 }

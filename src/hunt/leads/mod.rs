@@ -21,8 +21,6 @@ mod twins;
 mod why;
 
 use anyhow::Result;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 pub use self::coverage::Coverage;
 use self::edits::Edits;
@@ -30,23 +28,12 @@ use self::scope::Scope;
 use self::source::Sources;
 pub use self::source::is_source;
 use crate::analysis::{Cache, History, Selection};
+pub use crate::contract::Lead;
 use crate::plan::Project;
 use crate::store::Context;
 
 /// Older commits add little to the scores, and their patches take time to read.
 const RECENT_COMMITS: usize = 1_000;
-
-/// Lines that are worth reading for bugs.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Lead {
-    /// Relative to the project's folder.
-    pub path: String,
-    /// Counted from 1.
-    pub line_start: u32,
-    /// The last line that belongs to it.
-    pub line_end: u32,
-    pub why: String,
-}
 
 /// Where leads may be, and how much of them is wanted.
 #[derive(Debug, Clone, Default)]

@@ -286,8 +286,6 @@ fn a_later_hunt_moves_on_to_what_is_unread_or_changed() {
         assert_eq!(found.notes, [""; 0]);
         aim.already_read.add(&project.files(), &found.leads);
     }
-    let stored = serde_json::to_string(&aim.already_read).unwrap();
-    aim.already_read = serde_json::from_str(&stored).unwrap();
 
     project
         .write(&[("a.py", &format!("# A header.\n\n{}", project.files().text("a.py").unwrap()))]);

@@ -21,6 +21,8 @@ impl Syntax for Cpp {
             ],
             comment: "//",
             never: "(0 && ({}))",
+            crash_statement: r#"if (sizeof "{}") __builtin_trap();"#,
+            crash_body: "",
             returns_last_value: false,
             redefines_silently: false,
             type_tests: &["sizeof", "std::is_"],

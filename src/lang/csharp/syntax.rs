@@ -21,6 +21,8 @@ impl Syntax for CSharp {
             ],
             comment: "//",
             never: "(false && ({}))",
+            crash_statement: r#"if ("".Length == 0) throw new System.Exception("{}");"#,
+            crash_body: r#"=> throw new System.Exception("{}")"#,
             returns_last_value: false,
             redefines_silently: false,
             type_tests: &[" is ", "typeof"],

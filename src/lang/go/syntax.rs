@@ -21,6 +21,8 @@ impl Syntax for Go {
             ],
             comment: "//",
             never: "(false && ({}))",
+            crash_statement: r#"if true { panic("{}") };"#,
+            crash_body: "",
             returns_last_value: false,
             redefines_silently: false,
             type_tests: &[],

@@ -16,6 +16,8 @@ impl Syntax for Java {
             ],
             comment: "//",
             never: "(false && ({}))",
+            crash_statement: r#"if (true) throw new Error("{}");"#,
+            crash_body: "",
             returns_last_value: false,
             redefines_silently: false,
             type_tests: &["instance"],

@@ -21,6 +21,8 @@ impl Syntax for JavaScript {
             ],
             comment: "//",
             never: "(false && ({}))",
+            crash_statement: r#"if (Date.now()) throw new Error("{}");"#,
+            crash_body: r#"{ throw new Error("{}"); }"#,
             returns_last_value: false,
             redefines_silently: false,
             type_tests: &["typeof", "instance", "isArray"],

@@ -3,7 +3,7 @@
 use super::Kotlin;
 use crate::lang::api::runners::settings::SettingsFile;
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 
 impl Runners for Kotlin {
     fn readers(&self) -> Vec<Box<dyn Reader>> {
@@ -15,6 +15,10 @@ impl Runners for Kotlin {
     }
 
     fn ask_for_reports(&self, _: &mut Request) {}
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[]
+    }
 
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[]

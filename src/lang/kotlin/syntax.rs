@@ -21,6 +21,8 @@ impl Syntax for Kotlin {
             ],
             comment: "//",
             never: "(false && ({}))",
+            crash_statement: r#"if ("".isEmpty()) throw Error("{}");"#,
+            crash_body: r#"= throw Error("{}")"#,
             returns_last_value: false,
             redefines_silently: false,
             type_tests: &[" is ", " !is "],

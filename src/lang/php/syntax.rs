@@ -26,6 +26,8 @@ impl Syntax for Php {
             ],
             comment: "//",
             never: "(false && ({}))",
+            crash_statement: r#"if (true) throw new \Error("{}");"#,
+            crash_body: r#"throw new \Error("{}")"#,
             returns_last_value: false,
             redefines_silently: false,
             type_tests: &["instanceof"],

@@ -19,6 +19,8 @@ impl Syntax for Python {
             ],
             comment: "#",
             never: "False and ({})",
+            crash_statement: r#"raise RuntimeError("{}");"#,
+            crash_body: r#"raise RuntimeError("{}")"#,
             returns_last_value: false,
             redefines_silently: true,
             type_tests: &["instance", "TYPE_CHECKING"],

@@ -28,6 +28,8 @@ impl Syntax for Ruby {
             ],
             comment: "#",
             never: "(false && ({}))",
+            crash_statement: r#"raise "{}";"#,
+            crash_body: r#"raise "{}""#,
             returns_last_value: true,
             redefines_silently: false,
             type_tests: &[],

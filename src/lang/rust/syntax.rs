@@ -23,6 +23,8 @@ impl Syntax for Rust {
             ],
             comment: "//",
             never: "(false && ({}))",
+            crash_statement: r#"if true { panic!("{}") }"#,
+            crash_body: "",
             returns_last_value: true,
             redefines_silently: false,
             type_tests: &["cfg!"],

@@ -22,7 +22,7 @@ const MAX_WAIT_SECONDS: u64 = 50;
 #[serde(deny_unknown_fields)]
 pub struct Start {
     /// The contract's id, or the start of it.
-    id: String,
+    pub(super) id: String,
 }
 
 impl Tool for Start {

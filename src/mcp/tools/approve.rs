@@ -18,7 +18,7 @@ use crate::view;
 #[serde(deny_unknown_fields)]
 pub struct Approve {
     /// The contract's id, or the start of it.
-    id: String,
+    pub(super) id: String,
 }
 
 impl Tool for Approve {

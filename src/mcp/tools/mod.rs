@@ -4,6 +4,7 @@ mod act;
 mod approve;
 mod bridge;
 mod gate;
+mod hunt;
 mod jobs;
 mod plan;
 mod read;
@@ -24,6 +25,7 @@ use crate::sys::{Hint, Problem};
 pub use act::{Start, Status, Verify};
 pub use approve::Approve;
 pub use gate::{Ci, Gate};
+pub use hunt::Hunt;
 pub use plan::Plan;
 
 const READING: &[Entry] = &[
@@ -35,6 +37,7 @@ const READING: &[Entry] = &[
 ];
 
 const ACTING: &[Entry] = &[
+    Entry::of::<Hunt>(),
     Entry::of::<Approve>(),
     Entry::of::<act::Reject>(),
     Entry::of::<Start>(),

@@ -127,7 +127,7 @@ impl Tool for Plan {
                 "Show the person this plan. It cannot be approved as it is, and you must not do the task yourself.",
             ),
             None => Advice::say(
-                "Tell the person that nothing is worth doing. Invent no task; they may name one.",
+                "Tell the person that reading found nothing worth doing. Offer a hunt for bugs (`selfdex_hunt`, or `selfdex hunt` in their terminal), ask whether they have a task in mind, and end your turn. Invent no task.",
             ),
         };
         Reply::new(&PlanJson::new(&plan, None)?, view::plan(&plan, true), advice)

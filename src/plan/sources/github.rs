@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Draft, MAX_CANDIDATES, Place, ProjectIndex, names_in};
 use crate::analysis::Target;
-use crate::contract::{Basis, Impact, Material, WorkType, keywords};
+use crate::contract::{Basis, BugReport, Impact, Material, WorkType, keywords};
 use crate::github::{ApiResult, Branch, Client, Issue, NoAnswer, Remote, Unknown, WorkflowRun};
 use crate::plan::Candidate;
 use crate::plan::rubric::Rating;
@@ -17,6 +17,8 @@ use crate::sys::text::{clip, count};
 const ISSUE_PAGES: usize = 3;
 /// Each failed workflow costs two more requests, and a caller without a token has 60 an hour.
 const MAX_RED_WORKFLOWS: usize = 5;
+/// A person reads each before approving a hunt.
+const MAX_REPORTS: usize = 10;
 const BUG_WORDS: [&str; 4] = ["bug", "defect", "regression", "crash"];
 const NOT_READY: [&str; 11] = [
     "wontfix",
@@ -94,6 +96,35 @@ pub fn read(client: &Client, index: &ProjectIndex<'_>) -> Result<(Vec<Candidate>
 
 /// The one issue that a person chose.
 pub fn chosen_issue(client: &Client, index: &ProjectIndex<'_>, number: u64) -> Result<Draft> {
+    let issue = open_issue(client, number)?;
+    Ok(Draft {
+        user_value: Rating::new(3, "A person chose it."),
+        ..issue_drafts(index, &[issue]).remove(0)
+    })
+}
+
+/// The issues with these numbers, and with `all` the open bugs too, for a hunt to reproduce.
+pub fn bug_reports(
+    context: &Context,
+    target: &Target,
+    numbers: &[u64],
+    all: bool,
+) -> Result<Vec<BugReport>> {
+    let client = connect(context, target)?;
+    let mut issues: Vec<Issue> =
+        numbers.iter().map(|number| open_issue(&client, *number)).collect::<Result<_>>()?;
+    if all {
+        let (open, _) = (client.open_issues(ISSUE_PAGES).map_err(anyhow::Error::from))
+            .with_context(|| format!("cannot read the issues of {}", client.remote))?;
+        let others =
+            open.into_iter().filter(|issue| is_bug(issue) && !numbers.contains(&issue.number));
+        issues.extend(others.take(MAX_REPORTS));
+    }
+    let report = |issue: &Issue| BugReport { number: issue.number, text: text_of(issue).text };
+    Ok(issues.iter().map(report).collect())
+}
+
+fn open_issue(client: &Client, number: u64) -> Result<Issue> {
     let issue = (client.issue(number).map_err(anyhow::Error::from))
         .with_context(|| format!("cannot read issue {number} of {}", client.remote))?;
     let refuse = |what: &str, next_step: &str| {
@@ -108,10 +139,12 @@ pub fn chosen_issue(client: &Client, index: &ProjectIndex<'_>, number: u64) -> R
         let next_step = "Plan it there, or say what to do here with `--task`.";
         return refuse("now an issue of another repository", next_step);
     }
-    Ok(Draft {
-        user_value: Rating::new(3, "A person chose it."),
-        ..issue_drafts(index, &[issue]).remove(0)
-    })
+    Ok(issue)
+}
+
+fn text_of(issue: &Issue) -> Material {
+    let body = issue.body.as_deref().unwrap_or_default();
+    Material::new(format!("issue {}", issue.number), &format!("{}\n\n{body}", issue.title))
 }
 
 fn bugs(client: &Client, index: &ProjectIndex<'_>) -> ApiResult<Found> {
@@ -132,10 +165,6 @@ fn is_bug(issue: &Issue) -> bool {
 }
 
 fn issue_drafts(index: &ProjectIndex<'_>, issues: &[Issue]) -> Vec<Draft> {
-    let text_of = |issue: &Issue| {
-        let body = issue.body.as_deref().unwrap_or_default();
-        Material::new(format!("issue {}", issue.number), &format!("{}\n\n{body}", issue.title))
-    };
     // Only what the person will be shown may steer the boundary.
     let texts: Vec<Material> = issues.iter().map(text_of).collect();
     let names: Vec<&str> = texts.iter().flat_map(|text| names_in(&text.text)).collect();

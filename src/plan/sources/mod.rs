@@ -92,7 +92,7 @@ impl Draft {
 }
 
 /// Makes text safe for a commit message, where `[skip ci]` and `closes #1` are commands.
-fn safe_for_commit(text: &str) -> String {
+pub(super) fn safe_for_commit(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().collect();
     (Material::visible(&words.join(" ")).replace('[', "(")).replace(']', ")").replace('#', "№")
 }

@@ -13,6 +13,7 @@ mod trial;
 use anyhow::Result;
 
 use super::baseline::RequiredChecks;
+use super::sealed::SealedFiles;
 use super::{LockedRun, RunWorktrees, Verification};
 use crate::contract::{Code, Finding, Proof, secret};
 use crate::verify::Diff;
@@ -33,7 +34,9 @@ pub fn prove(
     let notices = newly_passing.iter().filter_map(|passing| passing.notice(&trial));
     let mut notices = Vec::from_iter(notices.take(MAX_NOTICES));
     let shown = old_failures::require_named_tests(&trial, &split, &newly_passing).and_then(|()| {
+        let sealed = SealedFiles::of(run).map(|sealed| sealed.prove(seen)).transpose()?;
         match worktrees.contract.proof {
+            Proof::RedGreen if let Some(account) = sealed => Ok(account),
             Proof::Checks if seen.checks.is_empty() => {
                 Ok("nothing was run: the contract has no check".to_owned())
             }

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::run::baseline::RequiredChecks;
 use crate::run::{LockedRun, RunWorktrees, Verification, setup};
-use crate::sys::{Edit, ObjectId, Worktree};
+use crate::sys::ObjectId;
 use crate::verify::checks::{Check, Red};
 
 pub struct Trial<'a> {
@@ -60,18 +60,13 @@ impl Trial<'_> {
 
     fn tree_of(&self, setting: &Setting<'_>) -> Result<ObjectId> {
         let verification = &self.worktrees.verification;
-        let mut edits = verification.edits(setting.tree, self.worktrees.contract.base())?;
-        edits.retain(|edit| setting.restored.contains(&edit.path));
-        let repository = self.run.trees().objects().open()?;
-        let files = repository.revparse_single(setting.tree.as_str())?.peel_to_tree()?;
-        for (path, text) in &setting.written {
-            let mode = files.get_path(path).map_or(0o100644, |entry| entry.filemode());
-            let after = format!("{mode:o} {}", repository.blob(text.as_bytes())?);
-            edits.push(Edit { path: (*path).clone(), before: String::new(), after });
-        }
-        let scratch =
-            Worktree { index: self.run.worktrees().join("index-trial"), ..verification.clone() };
-        scratch.tree_with(setting.tree, edits.iter())
+        let tree = verification.tree_taking(
+            setting.tree,
+            self.worktrees.contract.base(),
+            setting.restored,
+        )?;
+        let written = setting.written.iter().map(|(path, text)| ((*path).clone(), *text));
+        verification.tree_writing(&tree, &Vec::from_iter(written))
     }
 
     /// A linter objects to code that was put together by machine, so where some checks are known

@@ -2,6 +2,7 @@
 
 pub mod junit;
 pub mod name;
+pub mod one_file;
 mod request;
 pub mod settings;
 mod sign;
@@ -10,6 +11,7 @@ pub mod tap;
 
 use std::path::Path;
 
+pub use self::one_file::OneFile;
 pub use self::request::Request;
 use self::settings::SettingsFile;
 pub use self::sign::Sign;
@@ -24,6 +26,8 @@ pub trait Runners {
 
     /// Asks the runners to name every test, without changing which tests they run.
     fn ask_for_reports(&self, request: &mut Request);
+
+    fn one_file(&self) -> &'static [OneFile];
 
     /// The files in which a runner's settings stand beside other things. A file that holds nothing
     /// else is listed in the language's `ZoneFiles` instead.

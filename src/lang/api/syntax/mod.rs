@@ -25,6 +25,10 @@ pub struct Table {
     pub comment: &'static str,
     /// A condition that never holds, but still names what the condition `{}` does.
     pub never: &'static str,
+    /// A statement that crashes with the message `{}`, and leaves the code after it reachable.
+    pub crash_statement: &'static str,
+    /// What crashes in place of a function's body that has no braces. It is empty if all have them.
+    pub crash_body: &'static str,
     /// Whether a function returns the last expression of its block.
     pub returns_last_value: bool,
     /// Whether a second function of one name silently replaces the first, and is seldom meant to.

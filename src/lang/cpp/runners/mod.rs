@@ -7,7 +7,7 @@ mod meson;
 use super::Cpp;
 use crate::lang::api::runners::settings::{Effect, Setting, SettingsFile, lines_with};
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 use crate::sys::pattern::pattern;
 
 impl Runners for Cpp {
@@ -36,6 +36,10 @@ impl Runners for Cpp {
         // One of CTest's tests is often a whole program of them, which only its output names.
         let runner = pattern!(r"(?:^|[;&|(])\s*(?:\w+=\S*\s+)*ctest(?:\s|$)");
         request.add_flag(runner, "-V", pattern!(r"\s(?:-V|-Q|--verbose|--extra-verbose|--quiet)"));
+    }
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[]
     }
 
     fn settings_files(&self) -> &'static [SettingsFile] {

@@ -5,7 +5,7 @@ mod console;
 use super::CSharp;
 use crate::lang::api::runners::settings::{Effect, Setting, SettingsFile};
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 use crate::sys::xml;
 
 impl Runners for CSharp {
@@ -29,6 +29,10 @@ impl Runners for CSharp {
         // MSBuild reads its properties from variables too.
         request.add_options("VSTestLogger", "trx".to_owned());
         request.add_options("VSTestResultsDirectory", request.path(""));
+    }
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[OneFile { check: r"^(dotnet test[^&;|]*)$", arguments: "--filter {stem}" }]
     }
 
     fn settings_files(&self) -> &'static [SettingsFile] {

@@ -22,6 +22,8 @@ pub struct GoTest {
     first_of_package: usize,
     is_verbose: bool,
     is_incomplete: bool,
+    /// A panic is printed after the result of the test that it ends.
+    is_in_panic: bool,
 }
 
 impl Reader for GoTest {
@@ -56,8 +58,18 @@ impl Reader for GoTest {
             self.first_of_package = self.tally.cases.len();
             self.is_incomplete |= !self.running.is_empty();
             self.running.clear();
+            self.is_in_panic = false;
         } else if let Some(printed) = self.running.get_mut(&self.speaker) {
             append(printed, line);
+        } else if self.is_in_panic || line.starts_with("panic: ") {
+            self.is_in_panic = true;
+            let latest = self.tally.cases[self.first_of_package..].iter_mut().rev();
+            for case in latest.take_while(|case| case.status == Status::Failed) {
+                // The panicking test spoke last, or one of its subtests did.
+                if self.speaker.split('/').next() == case.name.split('/').next() {
+                    append(&mut case.detail, line);
+                }
+            }
         }
     }
 

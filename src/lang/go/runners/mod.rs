@@ -5,7 +5,7 @@ mod console;
 use super::Go;
 use crate::lang::api::runners::settings::SettingsFile;
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 use crate::sys::pattern::pattern;
 
 impl Runners for Go {
@@ -28,6 +28,10 @@ impl Runners for Go {
     fn ask_for_reports(&self, request: &mut Request) {
         let is_decided = pattern!(r#"\s(?:-v|-q|--verbos|--quiet|-json)|['"]\s*go test"#);
         request.add_flag(pattern!(r"(?:^|[\s/])go test(?:\s|$)"), "-v", is_decided);
+    }
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[OneFile { check: r"^((?:\S+=\S* )*go test)(?:\s|$)", arguments: "-run {titles} {dir}" }]
     }
 
     fn settings_files(&self) -> &'static [SettingsFile] {

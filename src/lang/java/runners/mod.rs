@@ -5,7 +5,7 @@ mod console;
 use super::Java;
 use crate::lang::api::runners::settings::{Effect, Setting, SettingsFile, within_braces};
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 use crate::sys::pattern::pattern;
 use crate::sys::{words, xml};
 
@@ -23,6 +23,19 @@ impl Runners for Java {
     }
 
     fn ask_for_reports(&self, _: &mut Request) {}
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[
+            OneFile {
+                check: r"^((?:mvn|\./mvnw) [^&;|]*\b(?:test|verify))(?:\s|$)",
+                arguments: "-Dtest={stem} -Dsurefire.failIfNoSpecifiedTests=false",
+            },
+            OneFile {
+                check: r"^((?:gradle|\./gradlew) [^&;|]*\btest)(?:\s|$)",
+                arguments: "--tests {stem}",
+            },
+        ]
+    }
 
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[

@@ -6,7 +6,7 @@ mod jest;
 use super::JavaScript;
 use crate::lang::api::runners::settings::{Effect, Setting, SettingsFile, within_braces};
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 
 impl Runners for JavaScript {
     fn readers(&self) -> Vec<Box<dyn Reader>> {
@@ -38,6 +38,17 @@ impl Runners for JavaScript {
         let hook = request.add_file("report.cjs", include_str!("report.cjs"));
         let hook = hook.replace('\\', "\\\\").replace('"', "\\\"");
         request.add_options("NODE_OPTIONS", format!("--require \"{hook}\""));
+    }
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[
+            OneFile {
+                check: r"^((?:[^&;|]*[\s/])?(?:jest|mocha|vitest run|node --test|bun test))(?:\s|$)",
+                arguments: "{file}",
+            },
+            OneFile { check: r"^(npm (?:run )?test)$", arguments: "-- {file}" },
+            OneFile { check: r"^((?:pnpm|yarn|bun) (?:run )?test)$", arguments: "{file}" },
+        ]
     }
 
     fn settings_files(&self) -> &'static [SettingsFile] {

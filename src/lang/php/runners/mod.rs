@@ -5,7 +5,7 @@ mod console;
 use super::Php;
 use crate::lang::api::runners::settings::SettingsFile;
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 use crate::sys::pattern::pattern;
 use crate::sys::text::shell_word;
 
@@ -37,6 +37,13 @@ impl Runners for Php {
         let flag = format!("--log-junit={}", shell_word(&report));
         request.add_flag(runner, &flag, pattern!("--log-junit"));
         request.rewritten.push((console::REPORT_NAME, console::summary()));
+    }
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[OneFile {
+            check: r"^((?:[^&;|]*[\s/])?(?:phpunit|pest|artisan test))(?:\s|$)",
+            arguments: "{file}",
+        }]
     }
 
     fn settings_files(&self) -> &'static [SettingsFile] {

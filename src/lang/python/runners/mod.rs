@@ -7,7 +7,7 @@ mod unittest;
 use super::Python;
 use crate::lang::api::runners::settings::SettingsFile;
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 use crate::sys::pattern::pattern;
 use crate::sys::text::shell_word;
 
@@ -44,6 +44,14 @@ impl Runners for Python {
         let is_decided = pattern!(r"\s(?:-v|-q|--verbos|--quiet)");
         request.add_flag(pattern!(r"\s-m unittest(?: discover)?(?:\s|$)"), "-v", is_decided);
         request.add_flag(pattern!(r"(?:^|[\s/])manage\.py test(?:\s|$)"), "-v 2", is_decided);
+    }
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[
+            OneFile { check: r"^((?:[^&;|]*[\s/])?pytest)(?:\s|$)", arguments: "{file}" },
+            OneFile { check: r"^([^&;|]*-m unittest)(?:\s|$)", arguments: "{file}" },
+            OneFile { check: r"^([^&;|]*manage\.py test)(?:\s|$)", arguments: "{module}" },
+        ]
     }
 
     fn settings_files(&self) -> &'static [SettingsFile] {

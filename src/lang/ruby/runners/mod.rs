@@ -5,7 +5,7 @@ mod console;
 use super::Ruby;
 use crate::lang::api::runners::settings::{Effect, Setting, SettingsFile, lines_with};
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 use crate::sys::pattern::pattern;
 
 impl Runners for Ruby {
@@ -40,6 +40,16 @@ impl Runners for Ruby {
         if !hook.contains(char::is_whitespace) {
             request.add_options("RUBYOPT", format!("-r{hook}"));
         }
+    }
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[
+            OneFile {
+                check: r"^((?:bundle exec |bin/)?(?:rspec|rails test))(?:\s|$)",
+                arguments: "{file}",
+            },
+            OneFile { check: r"^((?:bundle exec )?rake test)$", arguments: "TEST={file}" },
+        ]
     }
 
     fn settings_files(&self) -> &'static [SettingsFile] {

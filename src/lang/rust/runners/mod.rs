@@ -5,7 +5,7 @@ mod console;
 use super::Rust;
 use crate::lang::api::runners::settings::{Effect, Setting, SettingsFile, table};
 use crate::lang::api::runners::tally::Reader;
-use crate::lang::api::runners::{Request, Runners, Sign};
+use crate::lang::api::runners::{OneFile, Request, Runners, Sign};
 
 impl Runners for Rust {
     fn readers(&self) -> Vec<Box<dyn Reader>> {
@@ -30,6 +30,13 @@ impl Runners for Rust {
     }
 
     fn ask_for_reports(&self, _: &mut Request) {}
+
+    fn one_file(&self) -> &'static [OneFile] {
+        &[OneFile {
+            check: r"^(cargo test(?: --(?:workspace|locked|all-features))*)(?:\s|$)",
+            arguments: "--test {stem}",
+        }]
+    }
 
     fn settings_files(&self) -> &'static [SettingsFile] {
         &[

@@ -1,0 +1,57 @@
+//! Turning a check into a command that runs one file of tests.
+
+use crate::lang::LANGUAGES;
+use crate::sys::pattern::Pattern;
+use crate::sys::{path, text};
+
+/// How one runner is told to run a single file.
+pub struct OneFile {
+    /// Matches the start of a check that starts the runner. Its group holds the part to keep.
+    pub check: &'static str,
+    /// What follows that part. It may hold `{file}`, `{stem}`, `{dir}`, the dotted `{module}`, and
+    /// `{titles}`, which is a regular expression for the tests.
+    pub arguments: &'static str,
+}
+
+/// `None` if the check starts no known runner. Some runners pick tests by `titles` and not by file.
+pub fn command(check: &str, file: &str, titles: &[&str]) -> Option<String> {
+    let mut runners = LANGUAGES.iter().flat_map(|language| language.one_file());
+    let (start, arguments) = runners.find_map(|runner| {
+        let [start] = Pattern::new(runner.check).groups(check)?;
+        Some((start, runner.arguments))
+    })?;
+    let (dir, stem) = (path::parent(file), path::stem_and_extension(file).0);
+    let value = |name: &str| match name {
+        "file" => file.to_owned(),
+        "stem" => stem.to_owned(),
+        "dir" => format!("./{dir}"),
+        "module" => path::join(dir, stem).replace('/', "."),
+        _ => format!("^({})$", titles.join("|")),
+    };
+    let fill = |word: &str| match word.strip_suffix('}').and_then(|word| word.split_once('{')) {
+        Some((flag, name)) => format!("{flag}{}", text::shell_word(&value(name))),
+        None => word.to_owned(),
+    };
+    Some(format!("{start} {}", Vec::from_iter(arguments.split(' ').map(fill)).join(" ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_check_keeps_its_launcher_and_loses_its_selection() {
+        for (check, file, expected) in [
+            ("uv run pytest -q tests", "t/a b.py", Some("uv run pytest 't/a b.py'")),
+            ("python manage.py test", "app/test_a.py", Some("python manage.py test app.test_a")),
+            ("npm test", "a.test.js", Some("npm test -- a.test.js")),
+            ("go test ./...", "p/a_test.go", Some("go test -run '^(TestA|TestB)$' ./p")),
+            ("cargo test --workspace --doc", "tests/a.rs", Some("cargo test --workspace --test a")),
+            ("bundle exec rake test", "a_test.rb", Some("bundle exec rake test TEST=a_test.rb")),
+            ("ruff check pytest_plugin", "a.py", None),
+            ("make check", "a.py", None),
+        ] {
+            assert_eq!(command(check, file, &["TestA", "TestB"]).as_deref(), expected);
+        }
+    }
+}

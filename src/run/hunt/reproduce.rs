@@ -1,0 +1,162 @@
+//! Trying each of a hunt's findings on a clean tree that has only its two test files.
+
+use anyhow::Result;
+
+use super::basis::{self, Basis};
+use super::failure::{Failure, crashes_in};
+use super::{Claim, HuntEvent, Setback, Tried};
+use crate::analysis::Files;
+use crate::contract::{Agent, Code, Finding, Hunt, Reproduction};
+use crate::plan::findings;
+use crate::run::baseline::RequiredChecks;
+use crate::run::new_tests::{Extent, NewTests, Results};
+use crate::run::{Event, LockedRun, RunWorktrees, Step};
+use crate::store::{Bug, Memory};
+use crate::sys::ObjectId;
+use crate::verify::policy;
+
+pub fn reproduce(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+    run.begin(Step::Verify, "reproducing each finding on a clean tree")?;
+    let base = run.trees().files_at(worktrees.contract.base())?;
+    let workspace = run.trees().files_at(&worktrees.snapshot(run)?)?;
+    let is_by_hand = worktrees.contract.agent == Agent::Manual;
+    if is_by_hand || run.state.hunt.answers == 0 {
+        match filed_claims(&workspace) {
+            Ok(claims) => run.append(Event::Hunt(HuntEvent::Filed(claims)))?,
+            Err(finding) => return run.append(Event::Hunt(HuntEvent::AllTried(vec![finding]))),
+        }
+    }
+    let required = RequiredChecks::load(run, worktrees)?;
+    let may_tidy = is_by_hand || run.budget().why_not_repair().is_none();
+    let mut objections = Vec::new();
+    for (index, claim) in run.state.hunt.claims.clone().iter().enumerate() {
+        if run.state.hunt.tried.contains_key(&index) {
+            continue;
+        }
+        let tests = NewTests { run, worktrees, required: &required };
+        let result = match try_claim(&tests, claim, &base, &workspace) {
+            Ok(bug) => Tried::Reproduced(Box::new(bug)),
+            Err(Setback::Dropped(reason)) => Tried::Dropped(reason),
+            Err(Setback::Objection(finding)) if may_tidy => {
+                objections.push(finding);
+                continue;
+            }
+            Err(Setback::Objection(finding)) => Tried::Dropped(finding.message),
+            Err(Setback::Failed(error)) => return Err(error),
+        };
+        let verdict = if matches!(result, Tried::Dropped(_)) { "dropped" } else { "reproduced" };
+        run.tell_result(format!("{verdict}: {}", claim.title));
+        run.append(Event::Hunt(HuntEvent::Tried { claim: index, result }))?;
+    }
+    run.append(Event::Hunt(HuntEvent::AllTried(objections)))
+}
+
+fn filed_claims(workspace: &Files) -> Result<Vec<Claim>, Finding> {
+    let file = Hunt::ANSWER_FILE;
+    let answer = workspace.text(file).ok_or("the file is not there".to_owned());
+    answer.and_then(|answer| Claim::all_in(&answer, Hunt::MAX_FINDINGS)).map_err(|why| {
+        let message =
+            format!("The findings cannot be read: {why}. `{{\"findings\": []}}` reports none.");
+        Finding::new(Code::AgentFailed, message).at(file)
+    })
+}
+
+/// Whatever needs no command is checked first.
+fn try_claim(
+    tests: &NewTests<'_>,
+    claim: &Claim,
+    base: &Files,
+    workspace: &Files,
+) -> Result<Bug, Setback> {
+    let (run, contract) = (tests.run, &tests.worktrees.contract);
+    if claim.is_over_the_limit {
+        return Err(format!("An agent may report {} findings.", Hunt::MAX_FINDINGS).into());
+    }
+    let accused = claim.accused(base)?;
+    let write = claim.boundary(base, contract)?;
+    let [test, holdout] = claim.test_files(base, workspace)?;
+    let crashes = crashes_in(base, &claim.path, claim.line)?;
+    let key = format!("{}\0{}", claim.path, crashes[0].function);
+    let memory = Memory::of(&run.context.home, &contract.project.location);
+    if let Some(reason) = findings::why_not_new(&memory, &key, base)? {
+        return Err(reason.into());
+    }
+    let basis = Basis::of(claim, base)?;
+
+    let both = tests.tree_with(&[(&claim.test, &test), (&claim.holdout, &holdout)])?;
+    let judgement = policy::examine(&run.change().diff_to(&both)?, None, &contract.checks)?;
+    if let Some(finding) = judgement.findings.first() {
+        return Err(format!("Its tests could not be committed: {finding}").into());
+    }
+    let together = run_together(tests, claim, &both)?;
+    let failure = Failure::of(tests, claim, &test, &together)?;
+    if together.failed.keys().all(|name| failure.results.failed.contains_key(name)) {
+        let alone = failure.run_file(&claim.holdout, &holdout, &[], &[])?;
+        if alone.broken.is_some() || alone.failed.is_empty() {
+            return Err("The holdout does not fail.".to_owned().into());
+        }
+    }
+    failure.require_dependence(&crashes)?;
+    let support = basis::confirm(&basis, &failure, &write)?;
+    require_no_objection(tests, claim, &both, &together)?;
+
+    let reports = contract.hunt.iter().flat_map(|hunt| &hunt.reports);
+    let failures = failure.results.failed.iter();
+    Ok(Bug {
+        key,
+        title: claim.title.clone(),
+        impact: claim.impact.clone(),
+        accused,
+        basis: basis.kind,
+        support,
+        failures: failures.map(|(name, failed)| format!("{name}: {}", failed.first_line)).collect(),
+        reproduction: Reproduction {
+            test: claim.test.clone(),
+            holdout: claim.holdout.clone(),
+            holdout_digest: run.context.home.keep_holdout(&holdout)?,
+            test_text: test,
+        },
+        write,
+        issue: reports.map(|report| report.number).find(|number| Some(*number) == claim.issue),
+        upheld_by: Vec::new(),
+        hunt: run.id().clone(),
+    })
+}
+
+/// The project's own checks, on both files. The fix will be verified the same way.
+fn run_together(tests: &NewTests<'_>, claim: &Claim, both: &ObjectId) -> Result<Results, Setback> {
+    let results = tests.run(both, Extent::AllChecks)?;
+    if let Some(why) = &results.broken {
+        return Err(format!("With its test files, the suite {why}").into());
+    }
+    if results.failed.is_empty() {
+        if !results.any_passed() {
+            // A linter that comes first in the same command keeps the tests from running.
+            require_no_objection(tests, claim, both, &results)?;
+        }
+        let why = if results.any_passed() {
+            "None of its tests fails."
+        } else {
+            "The project's checks report no test from its files: they skip them, or do not find them."
+        };
+        return Err(why.to_owned().into());
+    }
+    Ok(results)
+}
+
+/// An old test may be flaky, so an objection counts only if it comes twice.
+fn require_no_objection(
+    tests: &NewTests<'_>,
+    claim: &Claim,
+    both: &ObjectId,
+    together: &Results,
+) -> Result<(), Setback> {
+    if together.objection.is_some()
+        && let Some(check) = tests.run(both, Extent::AllChecks)?.objection
+    {
+        let message =
+            format!("`{}` objects to {} or {}.", check.command, claim.test, claim.holdout);
+        return Err(Finding::new(Code::CheckFailed, message).with_detail(&check.tail).into());
+    }
+    Ok(())
+}

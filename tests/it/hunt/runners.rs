@@ -1,0 +1,93 @@
+//! A finding is reproduced under runners that name, build and stop in different ways.
+
+use super::*;
+
+/// The first of the project's files is wrong on its second line.
+fn reproduces(
+    check: &str,
+    basis: Value,
+    project: &[(&str, &str)],
+    [test, holdout]: [(&str, &str); 2],
+) {
+    let mut world =
+        World::with_files(&[project, &[("README.md", "An empty name has no initial.\n")]].concat());
+    world.git(&["rm", "--quiet", "tests/test_app.sh"]);
+    world.commit("test: start without any");
+    world.add_runner(check);
+    let finding = finding_with(
+        json!({"path": project[0].0, "basis": basis, "test": test.0, "holdout": holdout.0}),
+    );
+    let files = [test, holdout].map(|(path, text)| (path, text.to_owned()));
+    kept(by_hand(&world, &["--check", check, "--setup", ""], &files, &[finding]));
+}
+
+fn documented() -> Value {
+    json!({"kind": "docs", "path": "README.md", "quote": "An empty name has no initial."})
+}
+
+#[test]
+fn go_where_a_panic_ends_the_whole_package() {
+    let file = |tests: &str| format!("package a\nimport \"testing\"\n{tests}\n");
+    let case = |name, input, want| {
+        format!(
+            "func Test{name}(t *testing.T) {{ if Initial({input}) != \"{want}\" {{ t.Fatal(\"wrong\") }} }}\n"
+        )
+    };
+    let project = [
+        ("a.go", "package a\nfunc Initial(s string) string { return s[:1] }\n"),
+        ("go.mod", "module a\ngo 1.19\n"),
+        ("a_test.go", &file(&case("Old", "\"b\"", "b"))),
+    ];
+    let test = file(&(case("Control", "\"ab\"", "a") + &case("Empty", "\"\"", "")));
+    let holdout = file(&case("Sliced", "\"a\"[1:]", ""));
+    reproduces(
+        "go test ./...",
+        json!({"kind": "crash"}),
+        &project,
+        [("empty_test.go", &test), ("sliced_test.go", &holdout)],
+    );
+}
+
+#[test]
+fn cargo_which_stops_at_the_first_file_that_fails() {
+    let project = [
+        (
+            "src/lib.rs",
+            "pub fn initial(s: &str) -> Option<char> {\n    Some(s.chars().next().unwrap_or(' '))\n}\n",
+        ),
+        ("Cargo.toml", "[package]\nname = \"a\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"),
+    ];
+    let test = "#[test]\nfn control() { assert_eq!(a::initial(\"b\"), Some('b')); }\n#[test]\nfn empty() { assert_eq!(a::initial(\"\"), None); }\n";
+    let holdout = "#[test]\nfn trimmed() { assert_eq!(a::initial(\" \".trim()), None); }\n";
+    reproduces(
+        "cargo test",
+        documented(),
+        &project,
+        [("tests/empty.rs", test), ("tests/blank.rs", holdout)],
+    );
+}
+
+#[test]
+fn javascript_runners_in_a_project_without_a_test() {
+    for (check, imports) in [
+        ("node --test", "const { test } = require('node:test')\n"),
+        ("jest", ""),
+        ("vitest run --globals", ""),
+    ] {
+        let project = [("a.js", "exports.initial = s =>\n  s.charAt(0)\n"), ("package.json", "{}")];
+        let case = |name, input, want| {
+            format!(
+                "test('{name}', () => require('assert').strictEqual(require('./a.js').initial({input}), {want}))\n"
+            )
+        };
+        let test =
+            [imports, &case("a name", "'ab'", "'a'"), &case("no name", "''", "null")].concat();
+        let holdout = [imports, &case("a blank name", "' '.trim()", "null")].concat();
+        reproduces(
+            check,
+            documented(),
+            &project,
+            [("empty.test.js", &test), ("blank.test.js", &holdout)],
+        );
+    }
+}
