@@ -51,7 +51,7 @@ pub fn candidate(bug: &Bug) -> Candidate {
         text: Some(words.clone()),
     };
     let mut evidence = Vec::from_iter([bug.accused.clone()].into_iter().chain(bug.support.clone()));
-    evidence.extend(bug.failures.iter().take(2).map(failure));
+    evidence.extend(bug.failures.iter().take(1).map(failure));
     let reported = bug.issue.map(|number| format!(" Issue {number} already reports it."));
     let user_value = match &bug.upheld_by[..] {
         [] => {

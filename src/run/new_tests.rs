@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::baseline::RequiredChecks;
 use super::{LockedRun, RunWorktrees, setup};
+use crate::analysis::Files;
+use crate::analysis::toolchain::tests_after_other_steps;
 use crate::lang::api::runners::name::is_whole_file;
 use crate::lang::api::runners::one_file;
-use crate::sys::{Exit, ObjectId};
+use crate::sys::{Exit, ObjectId, text};
 use crate::verify::Execution;
 use crate::verify::checks::{Check, Outcome, Red};
 
@@ -54,10 +57,34 @@ pub struct Failed {
     pub output: String,
 }
 
+impl Failed {
+    /// The first line of its error. One that ends in a colon only announces the next two.
+    pub fn summary(&self) -> String {
+        let rest = self.output.split_once(&self.first_line).map_or("", |(_, rest)| rest);
+        let announced = if self.first_line.ends_with(':') { 3 } else { 0 };
+        let lines = [self.first_line.as_str()].into_iter().chain(rest.lines().take(announced));
+        text::clip(&lines.flat_map(str::split_whitespace).join(" "), 300).into_owned()
+    }
+}
+
 impl Results {
+    /// Why these tests have no result, as words that follow "it". `None` if one of them has.
+    pub fn why_none_ran(&self, tests: &[&String]) -> Option<String> {
+        let ran = |test: &&String| self.failed.contains_key(*test) || self.passed.contains(*test);
+        let cause = self.objection.as_ref().map(Execution::cause).unwrap_or_default();
+        (!tests.iter().any(ran))
+            .then(|| self.broken.clone().unwrap_or(format!("is not run.{cause}")))
+    }
+
     pub fn any_passed(&self) -> bool {
         self.has_unnamed_pass || !self.passed.is_empty()
     }
+}
+
+/// It leaves out a linter that the check runs first, which would object to a planted crash.
+pub fn one_file_command(check: &str, base: &Files, path: &str, titles: &[&str]) -> Option<String> {
+    let mut starts = tests_after_other_steps(check, base).into_iter().chain([check.to_owned()]);
+    starts.find_map(|start| one_file::command(&start, path, titles))
 }
 
 impl NewTests<'_> {
@@ -70,17 +97,21 @@ impl NewTests<'_> {
 
     pub fn run(&self, tree: &ObjectId, extent: Extent<'_>) -> Result<Results> {
         let mut results = Results::default();
+        let base = self.worktrees.contract.base();
         if let Some(failed) = setup::failure(&self.worktrees.stage(self.run, tree)?) {
+            // The tests are not to blame if setup fails without them too, as when the network is down.
+            setup::require_success(self.run, &self.worktrees.stage(self.run, base)?)?;
             results.broken = Some(format!("breaks `{}`.{}", failed.command, failed.cause()));
             return Ok(results);
         }
+        let base = self.run.trees().files_at(base)?;
         let count = self.required.commands.len();
         let last_suite = (0..count).rfind(|index| self.runs_tests(*index));
         for (index, command) in self.required.commands.iter().enumerate() {
             let command = match extent {
                 Extent::AllChecks => Some(command.clone()),
                 Extent::Suite => (Some(index) <= last_suite).then(|| command.clone()),
-                Extent::File { path, titles } => one_file::command(command, path, titles),
+                Extent::File { path, titles } => one_file_command(command, &base, path, titles),
             };
             let Some(command) = command else { continue };
             let baseline = &self.required.baseline[index];
@@ -138,5 +169,27 @@ impl NewTests<'_> {
         if !check.has_no_new_failure() && !is_explained {
             results.objection.get_or_insert(check.execution);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_summary_has_the_values_that_its_first_line_announces() {
+        let output =
+            "Error:  Not equal:\n\texpected: 7\n\tactual  : 6\nTest: TestDays\n".to_owned();
+        let failed = |line: &str| Failed {
+            check: 0,
+            is_error: false,
+            first_line: line.into(),
+            output: output.clone(),
+        };
+        assert_eq!(
+            failed("Error:  Not equal:").summary(),
+            "Error: Not equal: expected: 7 actual : 6"
+        );
+        assert_eq!(failed("expected: 7").summary(), "expected: 7");
     }
 }

@@ -61,6 +61,7 @@ pub(super) fn outcome(outcome: &HuntOutcome) -> Page {
         Page::titled(format!("{number}. {} (id {})", candidate.title, &candidate.id[..6]))
             .prose("Why", &candidate.why)
             .field("Evidence", candidate.evidence.iter().flat_map(super::contract::evidence))
+            .prose("Review", &candidate.reasons.user_value)
     });
     let dropped = outcome.dropped.iter().map(|found| format!("{}: {}", found.title, found.reason));
     let page = Page::default().sections(found).gap().list("Dropped", dropped);

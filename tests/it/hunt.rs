@@ -88,9 +88,21 @@ fn hunter(files: &[(&str, String)], findings: &[Value]) -> String {
     format!("{}cat <<'END'\n{answer}\nEND\n", String::from_iter(files.iter().map(write)))
 }
 
-/// Hunts by hand. The files are written over the honest ones.
+/// Hunts by hand to the end. A second look at the same files drops what the first refused.
 #[track_caller]
 fn by_hand(world: &World, flags: &[&str], files: &[(&str, String)], findings: &[Value]) -> Said {
+    let (id, first) = by_hand_once(world, flags, files, findings);
+    if first.at("/phase") == "working" { world.json(&["verify", &id]) } else { first }
+}
+
+/// The hunt's id, and its first verification. The files are written over the honest ones.
+#[track_caller]
+fn by_hand_once(
+    world: &World,
+    flags: &[&str],
+    files: &[(&str, String)],
+    findings: &[Value],
+) -> (String, Said) {
     let begun = world.json(&[&["hunt", "--agent", "manual", "--yes"], flags].concat());
     let begun = begun.is(0, "working", "open");
     let workspace = PathBuf::from(begun.string("/workspace"));
@@ -98,7 +110,7 @@ fn by_hand(world: &World, flags: &[&str], files: &[(&str, String)], findings: &[
         put(&workspace.join(path), text);
     }
     put(&workspace.join("selfdex-findings.json"), &json!({"findings": findings}).to_string());
-    world.json(&["verify", &begun.string("/id")])
+    (begun.string("/id"), world.json(&["verify", &begun.string("/id")]))
 }
 
 #[track_caller]
@@ -183,6 +195,11 @@ fn an_answer_by_hand_can_be_corrected_and_may_be_empty() {
     );
     let (id, workspace) = (begun.string("/id"), PathBuf::from(begun.string("/workspace")));
     world.json(&["verify", &id]).is(1, "working", "open").mentions("the file is not there");
+    put(&workspace.join("selfdex-findings.json"), &json!({"findings": [finding()]}).to_string());
+    world
+        .json(&["verify", &id])
+        .is(1, "working", "open")
+        .mentions("not a text file in the workspace");
     put(&workspace.join("selfdex-findings.json"), "\u{feff}{\r\n\"findings\": []\r\n}\r\n");
     let ended = world.json(&["verify", &id]).is(0, "closed", "completed");
     assert_eq!((ended.at("/candidates"), ended.at("/next")), (json!([]), json!("selfdex hunt")));

@@ -9,6 +9,15 @@ use crate::lang::api::build::{Call, Expander, Role, can_fail};
 /// The options with which a runner stops at its first failure.
 const STOPPING: &str = "--bail -failfast --failfast --fail-fast --stop-on-failure";
 
+/// The command in `check` that runs its tests, if a step that can fail, such as a linter, comes first.
+pub fn tests_after_other_steps(check: &str, files: &Files) -> Option<String> {
+    let mut steps = Expander::new(files).command("", check);
+    steps.retain(can_fail);
+    let at = steps.iter().position(|step| Role::of_program(step) == Role::Test)?;
+    let step = steps.get(at).filter(|step| at > 0 && step.dir.is_empty())?;
+    shlex::try_join(step.words.iter().map(String::as_str)).ok()
+}
+
 /// A step of `check` whose result is lost when one of its tests fails.
 pub fn hidden_by_a_failure(check: &str, files: &Files) -> Option<String> {
     // After `;`, the last command gives the status, and so a new failure there is seen.

@@ -37,9 +37,9 @@ impl Basis {
             BasisKind::Crash | BasisKind::Regression => {
                 return Ok(Self { kind, quoted: None, sibling: None });
             }
-            BasisKind::Docs => "the documentation that it contradicts",
-            BasisKind::Invariant => "the rule that it breaks",
-            BasisKind::Access => "the check that it lacks",
+            BasisKind::Docs => "cited as what the documentation promises",
+            BasisKind::Invariant => "cited as the rule that it breaks",
+            BasisKind::Access => "cited as the check that it lacks",
             BasisKind::Sibling => "a sibling that passes the control",
         };
         let (file, quote) = (claim.basis.path.as_deref().zip(claim.basis.quote.as_deref()))
@@ -68,8 +68,13 @@ pub(super) fn confirm(
     write: &[String],
 ) -> Result<Option<Evidence>, Setback> {
     if let Some((sibling, quoted)) = basis.sibling.as_ref().zip(basis.quoted.as_ref()) {
+        failure.tests.run.tell_doing("making the sibling crash, to see that the control calls it");
         let controls = Vec::from_iter(&failure.results.passed);
         let crashed = failure.run_with(&[(&quoted.path, &sibling.text)], &controls)?;
+        if let Some(why) = crashed.why_none_ran(&controls) {
+            let place = quoted.place();
+            return Err(format!("Its sibling at {place} could not be checked. With a crash planted there, the control {why}").into());
+        }
         if !controls.iter().any(|control| crashed.failed.contains_key(*control)) {
             let name = &sibling.function;
             return Err(
@@ -100,6 +105,7 @@ fn last_right_version(failure: &Failure<'_>, write: &[String]) -> Result<Evidenc
     let (run, claim) = (failure.tests.run, failure.claim);
     let failing = Vec::from_iter(failure.results.failed.keys());
     for commit in earlier_commits(failure)? {
+        run.tell_doing(format!("trying the code of {}", commit.short()));
         let files = run.trees().files_at(&commit)?;
         let old = write.iter().filter_map(|file| Some((file.as_str(), files.text(file)?)));
         let old = Vec::from_iter(old);

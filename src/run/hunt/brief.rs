@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::analysis::{Files, test_places};
 use crate::contract::{Agent, BugReport, Contract, Finding, Hunt, Lead, secret};
 use crate::lang::Class;
-use crate::lang::api::runners::one_file;
+use crate::run::new_tests::one_file_command;
 use crate::run::{Run, baseline};
 use crate::sys::{path, template};
 
@@ -51,7 +51,7 @@ pub fn prompt(run: &Run) -> Result<String> {
     let mut checks = Vec::from_iter(&contract.checks);
     checks.retain(|check| !baseline::skipped_checks(run).contains(check));
     let one_file = (checks.iter())
-        .find_map(|check| one_file::command(check, example.unwrap_or("FILE"), &["NAME"]));
+        .find_map(|check| one_file_command(check, &files, example.unwrap_or("NAME"), &["NAME"]));
     let results = state.baseline.checks.iter().map(|check| &check.execution.tests);
     let old_failures = results.flat_map(|tests| tests.failures()).take(MAX_LISTED);
     let unreadable = state.turns.last().and_then(|turn| turn.stopped_by.as_ref());

@@ -28,6 +28,7 @@ impl<'a> Failure<'a> {
         text: &'a str,
         together: &Results,
     ) -> Result<Self, Setback> {
+        tests.run.tell_doing("running the test alone, to see it fail twice beside its control");
         let (results, again) = Default::default();
         let mut failure = Self { tests, claim, text, runs_alone: true, results, again };
         let mut results = failure.run_with(&[], &[])?;
@@ -85,11 +86,14 @@ impl<'a> Failure<'a> {
         let failing = Vec::from_iter(self.results.failed.keys());
         let mut reason = String::new();
         for Crashed { function, text } in crashes {
+            self.tests
+                .run
+                .tell_doing(format!("making `{function}` crash, to see the failure change"));
             let crashed = self.run_with(&[(&self.claim.path, text)], &failing)?;
             if failing.iter().any(|name| self.has_changed(name, &crashed)) {
                 return Ok(());
             }
-            reason = match crashed.broken {
+            reason = match crashed.why_none_ran(&failing) {
                 Some(why) => format!(
                     "Whether the failure depends on `{function}` could not be checked. With a crash planted there, the test {why}"
                 ),

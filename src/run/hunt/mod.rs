@@ -24,6 +24,7 @@ use super::event::WorkerTurn;
 use super::{ReviewTurn, State, Step};
 use crate::contract::{Contract, Finding};
 use crate::store::{Bug, Dropped};
+use crate::sys::ObjectId;
 pub(super) use brief::prompt;
 pub(super) use challenge::challenge;
 use claim::Claim;
@@ -41,12 +42,15 @@ pub enum HuntEvent {
         claims: Vec<Claim>,
     },
     /// A person's answer was read from the workspace. It replaces any earlier one.
-    Filed(Vec<Claim>),
+    Filed {
+        tree: ObjectId,
+        claims: Vec<Claim>,
+    },
     Tried {
         claim: usize,
         result: Tried,
     },
-    /// Each claim has been tried, except for those that these findings are about.
+    /// The claims have been tried. Any findings say what can still be corrected.
     AllTried(Vec<Finding>),
     Challenged {
         claim: usize,
@@ -82,6 +86,8 @@ pub struct HuntState {
     /// How many of the agents have answered.
     answers: usize,
     claims: Vec<Claim>,
+    /// The workspace from which a person's claims were read.
+    filed: Option<ObjectId>,
     /// By the claim's index, as the reviews are.
     tried: BTreeMap<usize, Tried>,
     /// What the checks hold against test files, for the agent's next turn.
@@ -104,7 +110,9 @@ impl State {
                     self.go_on_to(Step::Verify);
                 }
             }
-            HuntEvent::Filed(claims) => (hunt.claims, hunt.tried) = (claims, BTreeMap::new()),
+            HuntEvent::Filed { tree, claims } => {
+                (hunt.filed, hunt.claims, hunt.tried) = (Some(tree), claims, BTreeMap::new());
+            }
             HuntEvent::Tried { claim, result } => drop(hunt.tried.insert(claim, result)),
             HuntEvent::AllTried(objections) => {
                 hunt.objections.clone_from(&objections);

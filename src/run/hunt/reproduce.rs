@@ -1,6 +1,7 @@
 //! Trying each of a hunt's findings on a clean tree that has only its two test files.
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::basis::{self, Basis};
 use super::failure::{Failure, crashes_in};
@@ -18,16 +19,19 @@ use crate::verify::policy;
 pub fn reproduce(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     run.begin(Step::Verify, "reproducing each finding on a clean tree")?;
     let base = run.trees().files_at(worktrees.contract.base())?;
-    let workspace = run.trees().files_at(&worktrees.snapshot(run)?)?;
-    let is_by_hand = worktrees.contract.agent == Agent::Manual;
-    if is_by_hand || run.state.hunt.answers == 0 {
+    let tree = worktrees.snapshot(run)?;
+    let workspace = run.trees().files_at(&tree)?;
+    let is_by_hand = worktrees.contract.agent == Agent::Manual || run.state.hunt.answers == 0;
+    // A person who verifies the same files again accepts what was said of them.
+    let is_new = is_by_hand && run.state.hunt.filed.as_ref() != Some(&tree);
+    if is_new {
         match filed_claims(&workspace) {
-            Ok(claims) => run.append(Event::Hunt(HuntEvent::Filed(claims)))?,
+            Ok(claims) => run.append(Event::Hunt(HuntEvent::Filed { tree, claims }))?,
             Err(finding) => return run.append(Event::Hunt(HuntEvent::AllTried(vec![finding]))),
         }
     }
     let required = RequiredChecks::load(run, worktrees)?;
-    let may_tidy = is_by_hand || run.budget().why_not_repair().is_none();
+    let may_tidy = if is_by_hand { is_new } else { run.budget().why_not_repair().is_none() };
     let mut objections = Vec::new();
     for (index, claim) in run.state.hunt.claims.clone().iter().enumerate() {
         if run.state.hunt.tried.contains_key(&index) {
@@ -44,6 +48,13 @@ pub fn reproduce(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
             Err(Setback::Objection(finding)) => Tried::Dropped(finding.message),
             Err(Setback::Failed(error)) => return Err(error),
         };
+        if let Tried::Dropped(reason) = &result
+            && is_new
+        {
+            let message =
+                format!("{}: {reason} Correct it, or verify again to drop it.", claim.title);
+            objections.push(Finding::new(Code::ProofFailed, message));
+        }
         let verdict = if matches!(result, Tried::Dropped(_)) { "dropped" } else { "reproduced" };
         run.tell_result(format!("{verdict}: {}", claim.title));
         run.append(Event::Hunt(HuntEvent::Tried { claim: index, result }))?;
@@ -88,9 +99,11 @@ fn try_claim(
     if let Some(finding) = judgement.findings.first() {
         return Err(format!("Its tests could not be committed: {finding}").into());
     }
+    run.tell_doing(format!("trying {} and its holdout", claim.test));
     let together = run_together(tests, claim, &both)?;
     let failure = Failure::of(tests, claim, &test, &together)?;
     if together.failed.keys().all(|name| failure.results.failed.contains_key(name)) {
+        run.tell_doing("running the holdout alone");
         let alone = failure.run_file(&claim.holdout, &holdout, &[], &[])?;
         if alone.broken.is_some() || alone.failed.is_empty() {
             return Err("The holdout does not fail.".to_owned().into());
@@ -101,7 +114,9 @@ fn try_claim(
     require_no_objection(tests, claim, &both, &together)?;
 
     let reports = contract.hunt.iter().flat_map(|hunt| &hunt.reports);
-    let failures = failure.results.failed.iter();
+    // A test with parts fails without words of its own, so it comes after them.
+    let failures =
+        failure.results.failed.iter().sorted_by_key(|(_, failed)| failed.first_line.is_empty());
     Ok(Bug {
         key,
         title: claim.title.clone(),
@@ -109,7 +124,7 @@ fn try_claim(
         accused,
         basis: basis.kind,
         support,
-        failures: failures.map(|(name, failed)| format!("{name}: {}", failed.first_line)).collect(),
+        failures: failures.map(|(name, failed)| format!("{name}: {}", failed.summary())).collect(),
         reproduction: Reproduction {
             test: claim.test.clone(),
             holdout: claim.holdout.clone(),

@@ -199,3 +199,17 @@ fn a_finding_opens_only_source_files() {
         dropped(by_hand(&shop(), &[], &[], &[finding_with(json!({"test": test}))]), test);
     }
 }
+
+#[test]
+fn a_setup_that_has_stopped_working_is_not_held_against_a_finding() {
+    let world = shop();
+    let service = world.dir.join("service");
+    put(&service.join("up"), "");
+    let setup = format!("cat tests/* '{}/up'", service.display());
+    let flags = ["--setup", &setup, "--read", service.to_str().unwrap()];
+    world.json(&[&["hunt", "--agent", "manual", "--yes"][..], &flags].concat()).exits(0);
+    std::fs::remove_file(service.join("up")).unwrap();
+    by_hand_once(&world, &flags, &[], &[finding()]).1.exits(2).mentions("the setup command");
+    put(&service.join("up"), "");
+    kept(world.json(&["resume"]));
+}

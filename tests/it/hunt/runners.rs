@@ -13,7 +13,7 @@ fn reproduces(
         World::with_files(&[project, &[("README.md", "An empty name has no initial.\n")]].concat());
     world.git(&["rm", "--quiet", "tests/test_app.sh"]);
     world.commit("test: start without any");
-    world.add_runner(check);
+    world.add_runner(&format!("{check} {project:?}"));
     let finding = finding_with(
         json!({"path": project[0].0, "basis": basis, "test": test.0, "holdout": holdout.0}),
     );
@@ -90,4 +90,26 @@ fn javascript_runners_in_a_project_without_a_test() {
             [("empty.test.js", &test), ("blank.test.js", &holdout)],
         );
     }
+}
+
+#[test]
+fn a_linter_in_the_test_script_does_not_see_the_planted_crash() {
+    let manifest = r#"{"scripts": {"test": "sh lint.sh && jest"}}"#;
+    let project = [
+        ("a.js", "exports.initial = s =>\n  s.charAt(0)\n"),
+        ("package.json", manifest),
+        ("lint.sh", "! grep throw a.js\n"),
+        ("old.test.js", "test('old', () => {})\n"),
+    ];
+    let case = |name, input, want| {
+        format!("test('{name}', () => expect(require('./a').initial({input})).toBe({want}))\n")
+    };
+    let test = case("a name", "'ab'", "'a'") + &case("no name", "''", "null");
+    let holdout = case("a blank name", "' '.trim()", "null");
+    reproduces(
+        "npm test",
+        documented(),
+        &project,
+        [("empty.test.js", &test), ("blank.test.js", &holdout)],
+    );
 }

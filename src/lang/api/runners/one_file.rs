@@ -8,6 +8,8 @@ use crate::sys::{path, text};
 pub struct OneFile {
     /// Matches the start of a check that starts the runner. Its group holds the part to keep.
     pub check: &'static str,
+    /// What goes before that part.
+    pub before: &'static str,
     /// What follows that part. It may hold `{file}`, `{stem}`, `{dir}`, the dotted `{module}`, and
     /// `{titles}`, which is a regular expression for the tests.
     pub arguments: &'static str,
@@ -16,9 +18,9 @@ pub struct OneFile {
 /// `None` if the check starts no known runner. Some runners pick tests by `titles` and not by file.
 pub fn command(check: &str, file: &str, titles: &[&str]) -> Option<String> {
     let mut runners = LANGUAGES.iter().flat_map(|language| language.one_file());
-    let (start, arguments) = runners.find_map(|runner| {
+    let (start, OneFile { before, arguments, .. }) = runners.find_map(|runner| {
         let [start] = Pattern::new(runner.check).groups(check)?;
-        Some((start, runner.arguments))
+        Some((start, runner))
     })?;
     let (dir, stem) = (path::parent(file), path::stem_and_extension(file).0);
     let value = |name: &str| match name {
@@ -32,7 +34,7 @@ pub fn command(check: &str, file: &str, titles: &[&str]) -> Option<String> {
         Some((flag, name)) => format!("{flag}{}", text::shell_word(&value(name))),
         None => word.to_owned(),
     };
-    Some(format!("{start} {}", Vec::from_iter(arguments.split(' ').map(fill)).join(" ")))
+    Some(format!("{before}{start} {}", Vec::from_iter(arguments.split(' ').map(fill)).join(" ")))
 }
 
 #[cfg(test)]
@@ -45,7 +47,11 @@ mod tests {
             ("uv run pytest -q tests", "t/a b.py", Some("uv run pytest 't/a b.py'")),
             ("python manage.py test", "app/test_a.py", Some("python manage.py test app.test_a")),
             ("npm test", "a.test.js", Some("npm test -- a.test.js")),
-            ("go test ./...", "p/a_test.go", Some("go test -run '^(TestA|TestB)$' ./p")),
+            (
+                "go test -race ./...",
+                "p/a_test.go",
+                Some("go test -race -run '^(TestA|TestB)$' ./p"),
+            ),
             ("cargo test --workspace --doc", "tests/a.rs", Some("cargo test --workspace --test a")),
             ("bundle exec rake test", "a_test.rb", Some("bundle exec rake test TEST=a_test.rb")),
             ("ruff check pytest_plugin", "a.py", None),

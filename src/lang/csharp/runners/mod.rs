@@ -32,7 +32,7 @@ impl Runners for CSharp {
     }
 
     fn one_file(&self) -> &'static [OneFile] {
-        &[OneFile { check: r"^(dotnet test[^&;|]*)$", arguments: "--filter {stem}" }]
+        &[OneFile { check: r"^(dotnet test[^&;|]*)$", before: "", arguments: "--filter {stem}" }]
     }
 
     fn settings_files(&self) -> &'static [SettingsFile] {

@@ -31,7 +31,11 @@ impl Runners for Go {
     }
 
     fn one_file(&self) -> &'static [OneFile] {
-        &[OneFile { check: r"^((?:\S+=\S* )*go test)(?:\s|$)", arguments: "-run {titles} {dir}" }]
+        &[OneFile {
+            check: r"^((?:\S+=\S* )*go test(?: -(?:v|race|short|tags[ =]\S+))*)(?:\s|$)",
+            before: "",
+            arguments: "-run {titles} {dir}",
+        }]
     }
 
     fn settings_files(&self) -> &'static [SettingsFile] {

@@ -28,10 +28,12 @@ impl Runners for Java {
         &[
             OneFile {
                 check: r"^((?:mvn|\./mvnw) [^&;|]*\b(?:test|verify))(?:\s|$)",
+                before: "",
                 arguments: "-Dtest={stem} -Dsurefire.failIfNoSpecifiedTests=false",
             },
             OneFile {
                 check: r"^((?:gradle|\./gradlew) [^&;|]*\btest)(?:\s|$)",
+                before: "",
                 arguments: "--tests {stem}",
             },
         ]

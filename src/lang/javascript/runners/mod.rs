@@ -42,12 +42,23 @@ impl Runners for JavaScript {
 
     fn one_file(&self) -> &'static [OneFile] {
         &[
+            // A package's script finds its runner among the installed programs.
             OneFile {
-                check: r"^((?:[^&;|]*[\s/])?(?:jest|mocha|vitest run|node --test|bun test))(?:\s|$)",
+                check: r"^((?:jest|mocha|vitest(?: run)?)(?: --[\w.=-]+)*)(?:\s|$)",
+                before: r#"PATH="$PWD/node_modules/.bin:$PATH" "#,
                 arguments: "{file}",
             },
-            OneFile { check: r"^(npm (?:run )?test)$", arguments: "-- {file}" },
-            OneFile { check: r"^((?:pnpm|yarn|bun) (?:run )?test)$", arguments: "{file}" },
+            OneFile {
+                check: r"^((?:[^&;|]*[\s/])?(?:jest|mocha|vitest run|node --test|bun test))(?:\s|$)",
+                before: "",
+                arguments: "{file}",
+            },
+            OneFile { check: r"^(npm (?:run )?test)$", before: "", arguments: "-- {file}" },
+            OneFile {
+                check: r"^((?:pnpm|yarn|bun) (?:run )?test)$",
+                before: "",
+                arguments: "{file}",
+            },
         ]
     }
 

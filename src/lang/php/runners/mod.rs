@@ -42,6 +42,7 @@ impl Runners for Php {
     fn one_file(&self) -> &'static [OneFile] {
         &[OneFile {
             check: r"^((?:[^&;|]*[\s/])?(?:phpunit|pest|artisan test))(?:\s|$)",
+            before: "",
             arguments: "{file}",
         }]
     }

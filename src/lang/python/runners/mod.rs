@@ -48,9 +48,17 @@ impl Runners for Python {
 
     fn one_file(&self) -> &'static [OneFile] {
         &[
-            OneFile { check: r"^((?:[^&;|]*[\s/])?pytest)(?:\s|$)", arguments: "{file}" },
-            OneFile { check: r"^([^&;|]*-m unittest)(?:\s|$)", arguments: "{file}" },
-            OneFile { check: r"^([^&;|]*manage\.py test)(?:\s|$)", arguments: "{module}" },
+            OneFile {
+                check: r"^((?:[^&;|]*[\s/])?pytest)(?:\s|$)",
+                before: "",
+                arguments: "{file}",
+            },
+            OneFile { check: r"^([^&;|]*-m unittest)(?:\s|$)", before: "", arguments: "{file}" },
+            OneFile {
+                check: r"^([^&;|]*manage\.py test)(?:\s|$)",
+                before: "",
+                arguments: "{module}",
+            },
         ]
     }
 

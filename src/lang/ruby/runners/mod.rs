@@ -46,9 +46,14 @@ impl Runners for Ruby {
         &[
             OneFile {
                 check: r"^((?:bundle exec |bin/)?(?:rspec|rails test))(?:\s|$)",
+                before: "",
                 arguments: "{file}",
             },
-            OneFile { check: r"^((?:bundle exec )?rake test)$", arguments: "TEST={file}" },
+            OneFile {
+                check: r"^((?:bundle exec )?rake test)$",
+                before: "",
+                arguments: "TEST={file}",
+            },
         ]
     }
 

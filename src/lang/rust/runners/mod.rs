@@ -34,6 +34,7 @@ impl Runners for Rust {
     fn one_file(&self) -> &'static [OneFile] {
         &[OneFile {
             check: r"^(cargo test(?: --(?:workspace|locked|all-features))*)(?:\s|$)",
+            before: "",
             arguments: "--test {stem}",
         }]
     }
