@@ -48,6 +48,7 @@ pub fn about_boundary(stored: &StoredContract) -> Vec<String> {
         } else if contract.protected.as_ref().is_some_and(|protected| protected.contains(path)) {
             notes.push(format!("{entry} stays closed: the project's settings protect it."));
         } else if !entry.contains(['*', '?'])
+            && !contract.reproduction.iter().any(|tests| tests.files().contains(&entry))
             && stored.project_dir.join(path).symlink_metadata().is_err()
         {
             notes.push(format!("{entry} does not exist yet."));

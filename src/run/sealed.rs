@@ -39,6 +39,7 @@ pub(super) fn seal(
     let results = tests.run(&tree, Extent::Suite)?;
     if results.broken.is_none() && !results.failed.is_empty() {
         run.trees().keep(&tree, run.context)?;
+        run.tell_result("its tests fail on the base commit");
         let failing = results.failed.into_iter().map(|(name, failed)| (failed.check, name));
         return run.append(Event::Sealed(Sealed { tree, failing: failing.collect() }));
     }

@@ -107,8 +107,11 @@ fn chosen(plan: &Plan, terms: &Frozen) -> Page {
     let naming =
         if zones.is_empty() { String::new() } else { format!(", naming {}", zones.join(" and ")) };
     let approval = format!("yours, for contract {}{naming}; again to commit", terms.id().short());
+    let is_quoted = |why: &&String| {
+        terms.task.material.as_ref().is_some_and(|quoted| quoted.text.contains(*why))
+    };
     heading(&terms.task.title, plan)
-        .list("Why", with_evidence.map(|candidate| &candidate.why))
+        .list("Why", with_evidence.map(|candidate| &candidate.why).filter(|why| !is_quoted(why)))
         .list("Impact", graded.map(|candidate| super::explain::impact(candidate.impact)))
         .append(contract::task(terms))
         .gap()

@@ -10,6 +10,7 @@ use crate::sys::pattern::patterns;
 
 patterns! {
     SUMMARY = r"^\s*(?:Tests:?\s+[0-9]+ [a-z]|[0-9]+ (?:passing \(|failing$))";
+    NONE = r"^No test(?:s| files) found, exiting with code [01]$";
     JEST_FILE = r"^\s*FAIL\s+(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$";
     JEST_FAILED = r"^  ● (\S.*)$";
     VITEST_FAILED = r"^\s*FAIL\s+(?:(.+ > .+)|(.+) \[ .+ \])$";
@@ -41,6 +42,8 @@ impl Reader for Jest {
                 counts.split(' ').map(number).fold(0, u64::saturating_add) < number(total)
             });
             self.mocha_title = line.ends_with("failing").then(String::new);
+        } else if NONE.is_in(line) {
+            self.tally.count(0, 0);
         } else if let Some([file]) = JEST_FILE.groups(line) {
             self.jest_file = file.to_owned();
         } else if let Some([name]) = JEST_FAILED.groups(line) {
