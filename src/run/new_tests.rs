@@ -1,6 +1,7 @@
 //! Running tests that the base commit lacks on a clean tree, and seeing what became of each.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -121,6 +122,13 @@ impl NewTests<'_> {
             let deadline = timeout.min(usual * 5 + Duration::from_secs(120));
             let log = &mut self.run.open_log()?;
             let execution = self.worktrees.check(self.run, &command, deadline, log)?;
+            // A check that reformats a new file could never pass on it as it is committed.
+            let is_new =
+                |file: &PathBuf| !base.contains(&self.run.in_project(file).to_string_lossy());
+            let is_ours = |file: &PathBuf| file.starts_with(self.run.subdir()) && is_new(file);
+            if self.worktrees.verification.edited()?.iter().any(is_ours) {
+                results.objection.get_or_insert(execution.clone());
+            }
             self.read(index, Check::after_change(execution, Some(baseline)), &mut results);
         }
         Ok(results)

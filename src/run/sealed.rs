@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::RequiredChecks;
-use super::new_tests::{Extent, NewTests};
+use super::new_tests::{Extent, NewTests, Results};
 use super::{Event, LockedRun, Run, RunWorktrees, Status, Step, Verification};
 use crate::contract::{Attempt, Code, Finding, Reproduction};
 use crate::store::Memory;
@@ -32,30 +32,36 @@ pub(super) fn seal(
     run.begin(Step::Carry, "seeing that the finding still fails")?;
     let (contract, holdout) = (&worktrees.contract, run.context.home.holdout(reproduction)?);
     let tests = NewTests { run, worktrees, required: &RequiredChecks::load(run, worktrees)? };
-    let tree = tests.tree_with(&[
-        (&reproduction.test, &reproduction.test_text),
+    let files = [
+        (reproduction.test.as_str(), reproduction.test_text.as_str()),
         (&reproduction.holdout, &holdout),
-    ])?;
-    let results = tests.run(&tree, Extent::Suite)?;
-    if results.broken.is_none() && !results.failed.is_empty() {
-        run.trees().keep(&tree, run.context)?;
-        run.tell_result("its tests fail on the base commit");
-        let failing = results.failed.into_iter().map(|(name, failed)| (failed.check, name));
-        return run.append(Event::Sealed(Sealed { tree, failing: failing.collect() }));
+    ];
+    let tree = tests.tree_with(&files)?;
+    // Each runs alone, so that neither can stand in for one that the checks pass over.
+    let alone = files.map(|file| tests.run(&tests.tree_with(&[file])?, Extent::Suite));
+    let results = alone.into_iter().collect::<Result<Vec<_>>>()?;
+    let has_no_result =
+        |one: &&Results| one.broken.is_some() || (one.failed.is_empty() && !one.any_passed());
+    if let Some(unrun) = results.iter().find(has_no_result) {
+        let why = unrun.broken.as_deref().unwrap_or("does not run them all.");
+        let message = format!(
+            "With the finding's tests, the suite {why} Plan again with a `--check` that runs them, or give the finding up with `selfdex reject {}`.",
+            run.id().short()
+        );
+        let finding = Finding::new(Code::BaselineFailed, message).at(&reproduction.test);
+        return run.append(Event::NotReproduced(finding));
     }
-    if results.broken.is_none() && results.any_passed() {
+    let failed = results.into_iter().flat_map(|one| one.failed);
+    let failing = Vec::from_iter(failed.map(|(name, failed)| (failed.check, name)));
+    if failing.is_empty() {
         let memory = Memory::of(&run.context.home, &contract.project.location);
         memory.retire_bug(&contract.task.origin.candidate)?;
         let reason = "The finding's tests pass now, so it is retired. `selfdex plan` has the next.";
         return run.close(Status::Stopped, reason);
     }
-    let why = results.broken.unwrap_or("reports none of them.".to_owned());
-    let message = format!(
-        "With the finding's tests, the suite {why} Plan again with a `--check` that runs them, or give the finding up with `selfdex reject {}`.",
-        run.id().short()
-    );
-    let finding = Finding::new(Code::BaselineFailed, message).at(&reproduction.test);
-    run.append(Event::NotReproduced(finding))
+    run.trees().keep(&tree, run.context)?;
+    run.tell_result("the bug is still there");
+    run.append(Event::Sealed(Sealed { tree, failing }))
 }
 
 /// The two files of a run that has them, by their paths from the top of the repository.
@@ -125,7 +131,17 @@ impl<'a> SealedFiles<'a> {
     /// Passing checks are not enough, since a test that is skipped or missing does not fail one.
     pub fn prove(&self, seen: &Verification) -> Attempt<String> {
         let passes = |(check, name): &(usize, String)| {
-            seen.checks.get(*check).is_some_and(|check| check.has_passed(name))
+            // A part of a test is named only when it fails, as in `test_a (i=1)`.
+            let is_it = |passed: &String| {
+                let rest = name.strip_prefix(passed.as_str());
+                rest.is_some_and(|rest| {
+                    rest.is_empty() || rest.starts_with(" (") || rest.starts_with(" [")
+                })
+            };
+            seen.checks.get(*check).is_some_and(|check| {
+                let passed = check.execution.tests.listing.passed.as_ref();
+                check.has_passed(name) && passed.is_none_or(|passed| passed.keys().any(is_it))
+            })
         };
         if !self.sealed.failing.iter().all(passes) {
             let message = "A test of the finding is skipped or missing on the change.";

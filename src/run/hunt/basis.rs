@@ -1,7 +1,8 @@
 //! Confirming why a test's expectation is the right one. An invented one passes every other step.
 
+use std::path::Path;
+
 use anyhow::Result;
-use itertools::Itertools;
 
 use super::claim::cite;
 use super::failure::{Failure, crashes_in};
@@ -9,9 +10,11 @@ use super::{Claim, Setback};
 use crate::analysis::Files;
 use crate::analysis::syntax::Crashed;
 use crate::contract::{Evidence, secret};
+use crate::lang::Class;
 use crate::lang::api::runners::Sign;
 use crate::store::BasisKind;
-use crate::sys::{ObjectId, path};
+use crate::sys::ObjectId;
+use crate::sys::pattern::pattern;
 
 /// Shorter words are in any file by chance.
 const MIN_QUOTE_CHARS: usize = 8;
@@ -43,7 +46,6 @@ impl Basis {
             BasisKind::Sibling => "a sibling that passes the control",
         };
         let (file, quote) = (claim.basis.path.as_deref().zip(claim.basis.quote.as_deref()))
-            .filter(|(_, quote)| quote.chars().count() >= MIN_QUOTE_CHARS)
             .ok_or_else(|| format!("A basis of the kind `{kind}` needs a path and a quote."))?;
         let text = secret::mask(&base.text(file).unwrap_or_default());
         let line = line_of(quote, &text, claim.basis.line.unwrap_or(1))
@@ -83,7 +85,7 @@ pub(super) fn confirm(
         }
     }
     match basis.kind {
-        BasisKind::Crash if !is_crash(failure) => {
+        BasisKind::Crash if !is_crash(failure, write) => {
             Err("Its basis is a crash, but no error escapes from the code.".to_owned().into())
         }
         BasisKind::Regression => last_right_version(failure, write).map(Some),
@@ -91,13 +93,23 @@ pub(super) fn confirm(
     }
 }
 
-/// The error comes through the accused file, or is at least no assertion and no slip of the test's.
-fn is_crash(failure: &Failure<'_>) -> bool {
-    let accused = path::name(&failure.claim.path);
+/// An error's trace passes through a file that is to be fixed. Where a runner prints no trace, the
+/// error has to be no assertion and no slip of the test's.
+fn is_crash(failure: &Failure<'_>, write: &[String]) -> bool {
+    let frame = pattern!(r#"([\w./@+-]+\.\w+)(?::|", line |:line )[0-9]"#);
+    let is_accused = |file: &str| {
+        let ends =
+            |long: &str, short: &str| Path::new(long).ends_with(short.trim_start_matches("./"));
+        // Some runtimes print whole paths, and others only names.
+        Class::of(Path::new(file)) != Class::Vendored
+            && write.iter().any(|ours| ends(file, ours) || ends(ours, file))
+    };
     failure.results.failed.values().any(|failed| {
-        let is_in_name = |letter: char| letter.is_alphanumeric() || "_-.".contains(letter);
-        failed.output.split(|letter| !is_in_name(letter)).contains(&accused)
-            || (failed.is_error && !Sign::MissingName.is_in(&failed.first_line))
+        let mut files = failed.output.lines().filter_map(|line| frame.groups(line)).peekable();
+        match files.peek() {
+            Some(_) => files.any(|[file]| is_accused(file)),
+            None => failed.is_error && !Sign::MissingName.is_in(&failed.first_line),
+        }
     })
 }
 
@@ -149,7 +161,7 @@ fn line_of(quote: &str, text: &str, near: u32) -> Option<u32> {
         joined += &bare(line);
         ends.push(joined.len());
     }
-    let quote = Some(bare(quote)).filter(|quote| !quote.is_empty())?;
+    let quote = Some(bare(quote)).filter(|quote| quote.chars().count() >= MIN_QUOTE_CHARS)?;
     let lines = joined.match_indices(&quote).map(|(at, _)| ends.partition_point(|end| *end <= at));
     lines.map(|index| index as u32 + 1).min_by_key(|line| line.abs_diff(near))
 }
@@ -165,6 +177,6 @@ mod tests {
         assert_eq!(line_of("Quotes are always escaped.", text, 5), Some(1));
         assert_eq!(line_of("Quotes are", text, 4), Some(5));
         assert_eq!(line_of("Quotes are never escaped.", text, 1), None);
-        assert_eq!(line_of("// ** //", text, 1), None);
+        assert_eq!(line_of("// ** // e", text, 1), None);
     }
 }

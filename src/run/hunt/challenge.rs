@@ -29,7 +29,7 @@ pub fn challenge(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
         let Tried::Reproduced(bug) = tried else { continue };
         let has_answered = |agent: &Agent| {
             run.state.hunt.reviews.iter().any(|(of, turn)| {
-                *of == claim && turn.reviewer == agent.name() && turn.review.is_some()
+                *of == Some(claim) && turn.reviewer == agent.name() && turn.review.is_some()
             })
         };
         let contract = &worktrees.contract;

@@ -111,10 +111,10 @@ impl Claim {
     /// The accused file, and those of the others that a finding may open to a fix.
     pub fn boundary(&self, base: &Files, contract: &Contract) -> Result<Vec<String>, String> {
         let may_write = |file: &String| {
-            let is_protected = |file: &String| {
-                contract.protected.as_ref().is_some_and(|closed| closed.contains(Path::new(file)))
-            };
-            base.contains(file) && is_source(file) && is_plain(file) && !is_protected(file)
+            base.contains(file)
+                && is_source(file)
+                && is_plain(file)
+                && !is_protected(contract, file)
         };
         if !may_write(&self.path) {
             return Err(format!("No task may change {}.", self.path));
@@ -127,10 +127,17 @@ impl Claim {
     }
 
     /// The texts of the test and the holdout.
-    pub fn test_files(&self, base: &Files, workspace: &Files) -> Result<[String; 2], String> {
+    pub fn test_files(
+        &self,
+        base: &Files,
+        workspace: &Files,
+        contract: &Contract,
+    ) -> Result<[String; 2], String> {
         let text = |role: &str, file: &str| {
             let fault = if base.contains(file) {
                 "is not a new file"
+            } else if is_protected(contract, file) {
+                "is where the project's settings protect it"
             } else if Class::of(Path::new(file)) != Class::Test || !is_plain(file) {
                 "is not named and placed like a file of tests"
             } else {
@@ -158,6 +165,10 @@ pub fn cite(file: &str, line: u32, note: &str, words: &str) -> Evidence {
         note: note.to_owned(),
         text: Some(text::clip(&words, 200).into_owned()),
     }
+}
+
+fn is_protected(contract: &Contract, file: &str) -> bool {
+    contract.protected.as_ref().is_some_and(|protected| protected.contains(Path::new(file)))
 }
 
 fn is_source(file: &str) -> bool {

@@ -69,7 +69,7 @@ impl HuntState {
             Some(Tried::Dropped(reason)) => return Err(reason.clone()),
             None => return Err("It was not tried.".to_owned()),
         };
-        for (_, turn) in self.reviews.iter().filter(|(of, _)| *of == claim) {
+        for (_, turn) in self.reviews.iter().filter(|(of, _)| *of == Some(claim)) {
             match &turn.review {
                 Some(review) if review.verdict == Verdict::NeedsAttention => {
                     let objection = review.findings.first().map(|finding| &finding.title);

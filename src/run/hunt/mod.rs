@@ -92,7 +92,8 @@ pub struct HuntState {
     tried: BTreeMap<usize, Tried>,
     /// What the checks hold against test files, for the agent's next turn.
     objections: Vec<Finding>,
-    pub(super) reviews: Vec<(usize, ReviewTurn)>,
+    /// One of a claim that has been replaced has no index, and counts only for its tokens.
+    pub(super) reviews: Vec<(Option<usize>, ReviewTurn)>,
     pub(super) conclusion: Option<Conclusion>,
 }
 
@@ -112,6 +113,7 @@ impl State {
             }
             HuntEvent::Filed { tree, claims } => {
                 (hunt.filed, hunt.claims, hunt.tried) = (Some(tree), claims, BTreeMap::new());
+                hunt.reviews.iter_mut().for_each(|(claim, _)| *claim = None);
             }
             HuntEvent::Tried { claim, result } => drop(hunt.tried.insert(claim, result)),
             HuntEvent::AllTried(objections) => {
@@ -121,7 +123,7 @@ impl State {
             }
             HuntEvent::Challenged { claim, turn } => {
                 let unavailable = turn.review.is_none().then(|| turn.findings.clone());
-                hunt.reviews.push((claim, turn));
+                hunt.reviews.push((Some(claim), turn));
                 if let Some(findings) = unavailable {
                     self.block(findings);
                 }

@@ -85,7 +85,7 @@ fn try_claim(
     }
     let accused = claim.accused(base)?;
     let write = claim.boundary(base, contract)?;
-    let [test, holdout] = claim.test_files(base, workspace)?;
+    let [test, holdout] = claim.test_files(base, workspace, contract)?;
     let crashes = crashes_in(base, &claim.path, claim.line)?;
     let key = format!("{}\0{}", claim.path, crashes[0].function);
     let memory = Memory::of(&run.context.home, &contract.project.location);
@@ -102,13 +102,13 @@ fn try_claim(
     run.tell_doing(format!("trying {} and its holdout", claim.test));
     let together = run_together(tests, claim, &both)?;
     let failure = Failure::of(tests, claim, &test, &together)?;
-    if together.failed.keys().all(|name| failure.results.failed.contains_key(name)) {
-        run.tell_doing("running the holdout alone");
-        let alone = failure.run_file(&claim.holdout, &holdout, &[], &[])?;
-        if alone.broken.is_some() || alone.failed.is_empty() {
-            return Err("The holdout does not fail.".to_owned().into());
-        }
+    run.tell_doing("running the holdout alone");
+    let of_holdout = failure.run_file(&claim.holdout, &holdout, &[], &[])?;
+    if of_holdout.broken.is_some() || of_holdout.failed.is_empty() {
+        return Err("The holdout does not fail.".to_owned().into());
     }
+    require_collected(tests, (&claim.test, &test), &failure.results, &together)?;
+    require_collected(tests, (&claim.holdout, &holdout), &of_holdout, &together)?;
     failure.require_dependence(&crashes)?;
     let support = basis::confirm(&basis, &failure, &write)?;
     require_no_objection(tests, claim, &both, &together)?;
@@ -157,6 +157,21 @@ fn run_together(tests: &NewTests<'_>, claim: &Claim, both: &ObjectId) -> Result<
         return Err(why.to_owned().into());
     }
     Ok(results)
+}
+
+/// A runner that is given a file by name also runs one that the project's checks would pass over.
+fn require_collected(
+    tests: &NewTests<'_>,
+    file: (&str, &str),
+    alone: &Results,
+    together: &Results,
+) -> Result<(), Setback> {
+    if !alone.failed.keys().any(|name| together.failed.contains_key(name))
+        && tests.run(&tests.tree_with(&[file])?, Extent::Suite)?.failed.is_empty()
+    {
+        return Err(format!("The project's checks do not run {}.", file.0).into());
+    }
+    Ok(())
 }
 
 /// An old test may be flaky, so an objection counts only if it comes twice.

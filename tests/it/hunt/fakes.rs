@@ -213,3 +213,45 @@ fn a_setup_that_has_stopped_working_is_not_held_against_a_finding() {
     put(&service.join("up"), "");
     kept(world.json(&["resume"]));
 }
+
+#[test]
+fn a_holdout_that_the_projects_checks_pass_over() {
+    let files = [("tests/quote_cases.py", [IMPORTS, HOLDOUT].concat())];
+    let finding = finding_with(json!({"holdout": files[0].0}));
+    dropped(by_hand(&shop(), &[], &files, &[finding]), "do not run tests/quote_cases.py");
+}
+
+#[test]
+fn a_crash_that_the_test_raises_itself() {
+    let body = "def test_quote():\n    if sql_literal('a') != 'b':\n        raise ValueError('export.py')\n";
+    let files = [(TEST_FILE, [IMPORTS, CONTROL, body].concat())];
+    let finding = finding_with(json!({"basis": {"kind": "crash"}}));
+    dropped(by_hand(&shop(), &[], &files, &[finding]), "no error escapes");
+}
+
+#[test]
+fn tests_that_no_fix_could_commit() {
+    for (settings, why) in [
+        ("checks = ['pytest']\nprotected = ['tests']", "protect it"),
+        (
+            "checks = ['pytest', 'for f in tests/*.py; do sed -i s/Ann/Bob/g $f; done']",
+            "objects to",
+        ),
+    ] {
+        let world = shop_with(&[(".selfdex.toml", &format!("setup = []\n{settings}\n"))]);
+        dropped(by_hand(&world, &[], &[], &[finding()]), why);
+    }
+}
+
+#[test]
+fn a_corrected_answer_does_not_inherit_a_review() {
+    let world = shop();
+    let reviewer = format!("if grep -q 'First wording'; then {APPROVES}; else exit 1; fi");
+    world.agents(&[("maintainer", &reviewer)]);
+    let (flags, first) =
+        (["--reviewer", "maintainer"], finding_with(json!({"title": "First wording"})));
+    let (id, hunt) = by_hand_once(&world, &flags, &[], &[first, finding()]);
+    let workspace = PathBuf::from(hunt.is(1, "reviewing", "blocked").string("/workspace"));
+    put(&workspace.join("selfdex-findings.json"), &json!({"findings": [finding()]}).to_string());
+    world.json(&["verify", &id]).is(1, "reviewing", "blocked");
+}

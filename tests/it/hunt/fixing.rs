@@ -137,3 +137,22 @@ fn the_fix_gets_the_check_and_the_grants_that_its_hunt_was_given() {
     assert_eq!(plan.at("/contract/checks"), json!(["pytest -ra"]));
     assert_eq!(plan.at("/contract/grants/env/MODE"), "test");
 }
+
+#[test]
+fn a_control_does_not_vouch_for_a_case_that_the_fix_makes_vanish() {
+    let world = shop_with(&[("export.py", &format!("{EXPORT}\nQUOTES = True\n"))]);
+    let holdout =
+        "if QUOTES:\n    def test_quote_twice():\n        assert sql_literal(\"''\") == \"\"\n";
+    kept(by_hand(
+        &world,
+        &[],
+        &[(HOLDOUT_FILE, [IMPORTS, "def test_quote(): pass\n", holdout].concat())],
+        &[finding()],
+    ));
+    let (id, workspace) = fixing(&world, &[]);
+    put(
+        &workspace.join("export.py"),
+        &format!("{}\nQUOTES = False\n", EXPORT.replace(BUGGY, FIXED)),
+    );
+    world.json(&["verify", &id]).finds(&["proof_failed"]);
+}

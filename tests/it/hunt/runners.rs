@@ -113,3 +113,28 @@ fn a_linter_in_the_test_script_does_not_see_the_planted_crash() {
         [("empty.test.js", &test), ("blank.test.js", &holdout)],
     );
 }
+
+#[test]
+fn unittest_which_names_a_test_differently_when_it_runs_alone() {
+    let file = |tests: &str| {
+        format!("import unittest\nfrom a import initial\nclass T(unittest.TestCase):\n{tests}")
+    };
+    let case = |name, input, want| {
+        format!(
+            "    def test_{name}(self):\n        with self.subTest(1): self.assertEqual(initial({input}), {want})\n"
+        )
+    };
+    let project = [
+        ("a.py", "def initial(s):\n    return s[0]\n"),
+        ("tests/test_old.py", &file(&case("old", "'b'", "'b'"))),
+    ];
+    let test = file(&(case("control", "'a'", "'a'") + &case("empty", "''", "''")));
+    let holdout = file(&case("blank", "' '.strip()", "''"));
+    let files = [("tests/test_empty.py", test.as_str()), ("tests/test_blank.py", &holdout)];
+    reproduces(
+        "python3 -B -m unittest discover -s tests",
+        json!({"kind": "crash"}),
+        &project,
+        files,
+    );
+}
