@@ -17,6 +17,7 @@ use super::detect::unique;
 use super::rubric::{self, Rating, Reach};
 use crate::analysis::zones;
 use crate::contract::{Basis, Evidence, Impact, Material, Proof, WorkType, Zone};
+use crate::sys::pattern::pattern;
 
 /// The limit on candidates of one kind from one source. More would never be read.
 pub const MAX_CANDIDATES: usize = 20;
@@ -94,5 +95,25 @@ impl Draft {
 /// Makes text safe for a commit message, where `[skip ci]` and `closes #1` are commands.
 pub(super) fn safe_for_commit(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().collect();
-    (Material::visible(&words.join(" ")).replace('[', "(")).replace(']', ")").replace('#', "№")
+    let text = Material::visible(&words.join(" "));
+    let text = pattern!(r"#([0-9])").replace_with(&text, |[_, digit]| format!("№{digit}"));
+    let marker = pattern!(r"(?i)\[([^\[\]]*(?:skip|ci)[^\[\]]*)\]");
+    marker.replace_with(&text, |[_, words]| format!("({words})"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_a_forge_would_obey_is_changed() {
+        assert_eq!(
+            safe_for_commit("a [No CI] [[ci-skip]], fixes a/b#1"),
+            "a (No CI) [(ci-skip)], fixes a/b№1"
+        );
+        assert_eq!(
+            safe_for_commit("Keep /docs#install in rows[0]"),
+            "Keep /docs#install in rows[0]"
+        );
+    }
 }
