@@ -1,13 +1,12 @@
 //! `selfdex hunt`
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
 
-use super::grants::GrantFlags;
+use super::terms::TermFlags;
 use super::{Session, approve, scanning, terminal};
-use crate::contract::{Attempt, Effort, Zone};
+use crate::contract::{Attempt, Zone};
 use crate::hunt::{self, Prepared, Request};
 use crate::plan::{ProjectChoice, Terms};
 use crate::run::{Answer, Move, Run, Stage, drive, preflight};
@@ -54,58 +53,17 @@ pub struct Args {
     /// Who argues the maintainer's side [default: as for `plan`]
     #[arg(long = "reviewer", value_name = "AGENT", help_heading = "Contract")]
     reviewers: Vec<String>,
-    /// The first agent's model [default: the one in its route, else the agent's own]
-    #[arg(long, help_heading = "Contract")]
-    model: Option<String>,
-    /// The first agent's effort: low, medium, high, xhigh, max or ultra [default: high]
-    #[arg(long, help_heading = "Contract")]
-    effort: Option<Effort>,
-    /// A command that runs the tests, in place of the project's own
-    #[arg(long = "check", value_name = "CMD", help_heading = "Contract")]
-    checks: Vec<String>,
-    /// A command that prepares a fresh worktree, in place of the project's own ('' for none)
-    #[arg(long, value_name = "CMD", help_heading = "Contract")]
-    setup: Vec<String>,
-    /// Accept a test, a file of tests or a check as unchecked, although it cannot run in the sandbox
-    #[arg(long, value_name = "TEST", help_heading = "Contract")]
-    unchecked: Vec<String>,
     /// Confirm `unconfined`, where no full sandbox starts
     #[arg(long, value_name = "ZONE", help_heading = "Contract")]
     allow: Vec<Zone>,
-    /// The deadline for each agent turn and each command [default: 30m]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = "Contract")]
-    timeout: Option<Duration>,
-    /// Stop the hunt once its agents have used this many tokens
-    #[arg(long, value_name = "N", help_heading = "Contract")]
-    max_tokens: Option<u64>,
-    /// Stop the hunt once its steps have taken this long in all
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = "Contract")]
-    max_time: Option<Duration>,
-    /// Give the agent and the checks the network
-    #[arg(long, help_heading = "Contract")]
-    network: bool,
     #[command(flatten)]
-    grants: GrantFlags,
+    terms: TermFlags,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
         let mut agents = self.agents.into_iter();
-        let terms = Terms {
-            agent: agents.next(),
-            reviewers: self.reviewers,
-            model: self.model,
-            effort: self.effort,
-            checks: self.checks,
-            setup: self.setup,
-            unchecked: self.unchecked,
-            timeout: self.timeout,
-            max_tokens: self.max_tokens,
-            max_time: self.max_time,
-            network: self.network,
-            grants: self.grants.into(),
-            ..Terms::default()
-        };
+        let terms = Terms { agent: agents.next(), reviewers: self.reviewers, ..self.terms.into() };
         let request = Request {
             project: ProjectChoice::new(self.project_root, self.project_id),
             paths: self.paths,

@@ -33,6 +33,7 @@ mod show;
 mod slash;
 mod status;
 mod terminal;
+mod terms;
 mod transfer;
 mod ui;
 mod verbose;

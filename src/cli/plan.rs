@@ -1,15 +1,14 @@
 //! `selfdex plan`
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::Session;
-use super::grants::GrantFlags;
 use super::output::Format;
-use crate::contract::{Effort, Proof, WorkType, Zone};
+use super::terms::TermFlags;
+use crate::contract::{Proof, WorkType, Zone};
 use crate::plan::{self, Candidate, Plan, ProjectChoice, Request, Source, Terms};
 use crate::run::{self, Answer};
 use crate::store::Tasks;
@@ -33,7 +32,7 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-#[group(id = "planning")]
+#[group(skip)]
 pub struct Flags {
     /// The project's folder [default: the current one]
     #[arg(long, value_name = "DIR", conflicts_with_all = ["project_id", "from"])]
@@ -85,15 +84,6 @@ pub struct Flags {
     /// repair, hardening, improvement, capability, automation or direction
     #[arg(long = "type", value_name = "TYPE", help_heading = "Contract")]
     work_type: Option<WorkType>,
-    /// A command that must pass, in place of the project's own ('' for none)
-    #[arg(long = "check", value_name = "CMD", help_heading = "Contract")]
-    checks: Vec<String>,
-    /// A command that prepares a fresh worktree, in place of the project's own ('' for none)
-    #[arg(long, value_name = "CMD", help_heading = "Contract")]
-    setup: Vec<String>,
-    /// Accept a test, a file of tests or a check as unchecked, although it cannot run in the sandbox
-    #[arg(long, value_name = "TEST", help_heading = "Contract")]
-    unchecked: Vec<String>,
     /// Open a zone: secrets, deploy, database, dependencies, tests, agent-config or unconfined
     #[arg(long, value_name = "ZONE", num_args = 1.., help_heading = "Contract")]
     allow: Vec<Zone>,
@@ -106,29 +96,11 @@ pub struct Flags {
     /// Who reviews [default: its route in config.toml, else codex, or manual when the agent is manual]
     #[arg(long = "reviewer", value_name = "AGENT", help_heading = "Contract")]
     reviewers: Vec<String>,
-    /// The worker's model [default: the one in its route, else the agent's own]
-    #[arg(long, help_heading = "Contract")]
-    model: Option<String>,
-    /// The worker's effort: low, medium, high, xhigh, max or ultra [default: high]
-    #[arg(long, help_heading = "Contract")]
-    effort: Option<Effort>,
     /// How often findings may go back to the worker [default: 2]
     #[arg(long, value_name = "N", help_heading = "Contract")]
     repairs: Option<u32>,
-    /// The deadline for each agent turn and each command [default: 30m]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = "Contract")]
-    timeout: Option<Duration>,
-    /// Stop the run once its agents have used this many tokens
-    #[arg(long, value_name = "N", help_heading = "Contract")]
-    max_tokens: Option<u64>,
-    /// Stop the run once its steps have taken this long in all
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = "Contract")]
-    max_time: Option<Duration>,
-    /// Give the agent and the checks the network
-    #[arg(long, help_heading = "Contract")]
-    network: bool,
     #[command(flatten)]
-    grants: GrantFlags,
+    terms: TermFlags,
 }
 
 impl Args {
@@ -181,6 +153,12 @@ pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<
 }
 
 impl Flags {
+    /// The ids of all these flags, for an argument that none of them goes with.
+    pub fn ids() -> Vec<clap::Id> {
+        let command = <Self as clap::Args>::augment_args(clap::Command::new("plan"));
+        command.get_arguments().map(|argument| argument.get_id().clone()).collect()
+    }
+
     pub fn plan(self, session: &Session) -> Result<Plan> {
         let all = self.all;
         make(session, &self.request(session)?, all)
@@ -213,21 +191,12 @@ impl Flags {
             terms: Terms {
                 work_type: self.work_type,
                 write: self.write,
-                setup: self.setup,
-                checks: self.checks,
-                unchecked: self.unchecked,
                 allow: self.allow,
                 agent: self.agent,
                 reviewers: self.reviewers,
-                model: self.model,
-                effort: self.effort,
                 proof: self.proof,
                 repairs: self.repairs,
-                timeout: self.timeout,
-                max_tokens: self.max_tokens,
-                max_time: self.max_time,
-                network: self.network,
-                grants: self.grants.into(),
+                ..self.terms.into()
             },
         })
     }

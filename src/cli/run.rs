@@ -16,7 +16,7 @@ use crate::view;
 )]
 pub struct Args {
     /// The contract's id, or the start of it
-    #[arg(conflicts_with_all = ["planning", "env", "pass_env", "ports", "read"])]
+    #[arg(conflicts_with_all = plan::Flags::ids())]
     id: Option<String>,
     /// Return once it has started, and go on in the background
     #[arg(long, requires = "id")]
