@@ -62,6 +62,9 @@ pub struct Reproduction {
     pub holdout: String,
     /// The home has the holdout's text under this name.
     pub holdout_digest: String,
+    /// The commands that run the two files, if the project's checks name other files instead.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
 }
 
 impl Reproduction {

@@ -158,7 +158,7 @@ fn other_agents(
 /// Without a command that runs tests, no finding could be reproduced.
 fn require_runner(checks: &[String], files: &Files) -> Result<(), Problem> {
     let has_tests = files.paths().any(|file| Class::of(Path::new(file)) == Class::Test);
-    if checks.iter().any(|check| has_tests || one_file::command(check, "", &[]).is_some()) {
+    if checks.iter().any(|check| has_tests || one_file::starts_a_runner(check)) {
         return Ok(());
     }
     Err(Problem::new(

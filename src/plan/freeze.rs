@@ -103,6 +103,7 @@ pub fn candidate(
     let config = Config::load(context)?;
     agents::by_default(&mut contract, &config);
     terms.apply(&mut contract, &config)?;
+    contract.checks.extend(contract.reproduction.iter().flat_map(|tests| tests.checks.clone()));
     confine(&mut contract, context, project)?;
     let git_dir = project.target.repo.as_ref().map(Repo::common_dir).transpose()?;
     Ok(StoredContract {

@@ -123,7 +123,12 @@ fn drive(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
     match Stopped::causing(&error) {
         Some(Stopped::Cancelled) => return run.close_as_cancelled(),
         Some(Stopped::OverBudget) => {
-            return run.close(Status::Failed, &run.budget().which_budget_is_spent());
+            let mut reason = run.budget().which_budget_is_spent();
+            if run.stored.contract.hunt.is_some() && run.state.is_prepared() {
+                let worktrees = RunWorktrees::open(run)?;
+                reason = format!("{reason} {}", hunt::keep_findings(run, &worktrees)?);
+            }
+            return run.close(Status::Failed, &reason);
         }
         _ => {}
     }

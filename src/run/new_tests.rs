@@ -21,6 +21,10 @@ pub struct NewTests<'a> {
     pub run: &'a LockedRun<'a>,
     pub worktrees: &'a RunWorktrees,
     pub required: &'a RequiredChecks,
+    /// The files of the base commit.
+    pub base: &'a Files,
+    /// Those of the required checks that run one of the new files each.
+    pub own_checks: &'a [String],
 }
 
 /// What to run.
@@ -77,6 +81,10 @@ impl Results {
             .then(|| self.broken.clone().unwrap_or(format!("is not run.{cause}")))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.failed.is_empty() && !self.any_passed()
+    }
+
     pub fn any_passed(&self) -> bool {
         self.has_unnamed_pass || !self.passed.is_empty()
     }
@@ -105,14 +113,14 @@ impl NewTests<'_> {
             results.broken = Some(format!("breaks `{}`.{}", failed.command, failed.cause()));
             return Ok(results);
         }
-        let base = self.run.trees().files_at(base)?;
         let count = self.required.commands.len();
         let last_suite = (0..count).rfind(|index| self.runs_tests(*index));
         for (index, command) in self.required.commands.iter().enumerate() {
             let command = match extent {
                 Extent::AllChecks => Some(command.clone()),
                 Extent::Suite => (Some(index) <= last_suite).then(|| command.clone()),
-                Extent::File { path, titles } => one_file_command(command, &base, path, titles),
+                Extent::File { .. } if self.own_checks.contains(command) => None,
+                Extent::File { path, titles } => one_file_command(command, self.base, path, titles),
             };
             let Some(command) = command else { continue };
             let baseline = &self.required.baseline[index];
@@ -124,7 +132,7 @@ impl NewTests<'_> {
             let execution = self.worktrees.check(self.run, &command, deadline, log)?;
             // A check that reformats a new file could never pass on it as it is committed.
             let is_new =
-                |file: &PathBuf| !base.contains(&self.run.in_project(file).to_string_lossy());
+                |file: &PathBuf| !self.base.contains(&self.run.in_project(file).to_string_lossy());
             let is_ours = |file: &PathBuf| file.starts_with(self.run.subdir()) && is_new(file);
             if self.worktrees.verification.edited()?.iter().any(is_ours) {
                 results.objection.get_or_insert(execution.clone());
@@ -135,8 +143,10 @@ impl NewTests<'_> {
     }
 
     fn runs_tests(&self, index: usize) -> bool {
+        let command = &self.required.commands[index];
         self.required.baseline[index].execution.tests.were_reported()
-            || one_file::command(&self.required.commands[index], "", &[]).is_some()
+            || one_file::starts_a_runner(command)
+            || self.own_checks.contains(command)
     }
 
     fn read(&self, index: usize, check: Check, results: &mut Results) {
@@ -153,7 +163,10 @@ impl NewTests<'_> {
         if self.runs_tests(index) {
             if check.execution.exit == Exit::TimedOut {
                 results.broken = Some("does not end in time.".to_owned());
-            } else if red == Some(Red::Build) || new.iter().any(|name| is_whole_file(name)) {
+            } else if red == Some(Red::Build)
+                || check.no_longer_builds(baseline)
+                || new.iter().any(|name| is_whole_file(name))
+            {
                 results.broken =
                     Some(format!("does not build or load.{}", check.execution.cause()));
             } else if matches!(check.outcome, Outcome::CouldNotRun | Outcome::CouldNotCheck) {

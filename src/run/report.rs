@@ -142,13 +142,14 @@ pub(super) fn of(run: &Run) -> Report {
 }
 
 fn next_step(run: &Run) -> Option<NextStep> {
-    let delivery = &run.state.delivery;
+    let (delivery, hunted) = (&run.state.delivery, run.state.hunt.conclusion.as_ref());
     let commit_failed = run.state.findings.iter().any(|finding| finding.code == Code::CommitFailed);
     Some(match run.state.stage {
-        Stage::Closed { status: Status::Failed, .. } => NextStep::PlanFrom,
-        Stage::Closed { .. } if let Some(hunted) = &run.state.hunt.conclusion => {
-            if hunted.bugs.is_empty() { NextStep::Hunt } else { NextStep::Plan }
+        Stage::Closed { .. } if hunted.is_some_and(|found| !found.bugs.is_empty()) => {
+            NextStep::Plan
         }
+        Stage::Closed { status: Status::Failed, .. } => NextStep::PlanFrom,
+        Stage::Closed { .. } if hunted.is_some() => NextStep::Hunt,
         Stage::Closed { .. } => return None,
         Stage::Planned => NextStep::Approve,
         Stage::Approved => NextStep::Run,

@@ -9,11 +9,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::RequiredChecks;
-use super::new_tests::{Extent, NewTests, Results};
+use super::new_tests::{Extent, NewTests};
 use super::{Event, LockedRun, Run, RunWorktrees, Status, Step, Verification};
 use crate::contract::{Attempt, Code, Finding, Reproduction};
 use crate::store::Memory;
-use crate::sys::{ObjectId, Worktree};
+use crate::sys::{ObjectId, Worktree, text};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Sealed {
@@ -31,7 +31,9 @@ pub(super) fn seal(
 ) -> Result<()> {
     run.begin(Step::Carry, "seeing that the finding still fails")?;
     let (contract, holdout) = (&worktrees.contract, run.context.home.holdout(reproduction)?);
-    let tests = NewTests { run, worktrees, required: &RequiredChecks::load(run, worktrees)? };
+    let (required, base) =
+        (&RequiredChecks::load(run, worktrees)?, &run.trees().files_at(contract.base())?);
+    let tests = NewTests { run, worktrees, required, base, own_checks: &reproduction.checks };
     let files = [
         (reproduction.test.as_str(), reproduction.test_text.as_str()),
         (&reproduction.holdout, &holdout),
@@ -40,9 +42,7 @@ pub(super) fn seal(
     // Each runs alone, so that neither can stand in for one that the checks pass over.
     let alone = files.map(|file| tests.run(&tests.tree_with(&[file])?, Extent::Suite));
     let results = alone.into_iter().collect::<Result<Vec<_>>>()?;
-    let has_no_result =
-        |one: &&Results| one.broken.is_some() || (one.failed.is_empty() && !one.any_passed());
-    if let Some(unrun) = results.iter().find(has_no_result) {
+    if let Some(unrun) = results.iter().find(|one| one.broken.is_some() || one.is_empty()) {
         let why = unrun.broken.as_deref().unwrap_or("does not run them all.");
         let message = format!(
             "With the finding's tests, the suite {why} Plan again with a `--check` that runs them, or give the finding up with `selfdex reject {}`.",
@@ -147,7 +147,10 @@ impl<'a> SealedFiles<'a> {
             let message = "A test of the finding is skipped or missing on the change.";
             return Err(Finding::new(Code::ProofFailed, message).into());
         }
-        Ok("the finding's test and its holdout failed on the base commit, and pass now".to_owned())
+        let failed = text::count(self.sealed.failing.len(), "test");
+        Ok(format!(
+            "{failed} of the finding failed on the base commit; all pass now, with the holdout"
+        ))
     }
 }
 

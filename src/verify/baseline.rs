@@ -43,6 +43,14 @@ pub fn objection(
     let is_all_accepted = !named.is_empty() && named.iter().all(|test| is_accepted(contract, test));
     let accept =
         format!("To go on without that check, add `--unchecked {}`.", text::shell_word(command));
+    // A hunt has no proof to choose.
+    let as_the_task = |flags: &str| match contract.hunt {
+        Some(_) => String::new(),
+        None => {
+            format!(" If making it pass is the task, plan again with `--proof red-green{flags}`.")
+        }
+    };
+    let or_fix_it = as_the_task("");
     let first_error = tests.failures().next().map(|failure| format!(" The first is {failure}."));
     let first_error = first_error.unwrap_or_default();
 
@@ -56,8 +64,8 @@ pub fn objection(
         _ if is_all_accepted && check.has_no_new_failure() => return None,
         _ if !tests.any_passed() && !exit.success() && tests.signs.load_error_signs > 0 => format!(
             "`{command}` cannot import what it needs on the base commit.{first_error} Plan again with a \
-             `--setup` that installs it. If making it load is the task, give `--proof red-green --unchecked {}`.",
-            text::shell_word(command)
+             `--setup` that installs it.{}",
+            as_the_task(&format!(" --unchecked {}", text::shell_word(command)))
         ),
         _ if let Some((file, module)) = lacking => format!(
             "`{command}` cannot load {file} on the base commit, because `{module}` is not installed. Plan again with \
@@ -77,20 +85,17 @@ pub fn objection(
         Outcome::Failed if may_be_the_task => return None,
         Outcome::Failed if unrun_step.is_some() => format!(
             "`{command}` has a test that already fails on the base commit, and that hides the result of \
-             `{}`.{first_error} Plan again with one `--check` for each step, or with `--proof red-green` if \
-             making it pass is the task.",
+             `{}`.{first_error} Plan again with one `--check` for each step.{or_fix_it}",
             unrun_step.unwrap_or_default()
         ),
         Outcome::Failed if tests.signs.stopped_at_failure => format!(
             "`{command}` already fails on the base commit and stops there, so a new failure could go \
-             unseen. Plan again with a check that goes on, as with `--no-fail-fast`, or with \
-             `--proof red-green` if making it pass is the task."
+             unseen. Plan again with a check that goes on, as with `--no-fail-fast`.{or_fix_it}"
         ),
         Outcome::Failed | Outcome::CouldNotCheck => format!(
             "`{command}` already fails on the base commit ({exit}), and its output does not let old \
-             failures be told from new ones. If making it pass is the task, plan again with \
-             `--proof red-green`. Otherwise fix it, or plan again with another `--check` or `--setup`; \
-             a check that needs the network also needs `--network`. {accept}"
+             failures be told from new ones. Fix it, or plan again with another `--check` or `--setup`; \
+             a check that needs the network also needs `--network`.{or_fix_it} {accept}"
         ),
     };
     Some(Finding::new(Code::BaselineFailed, message).with_detail(tail))

@@ -149,6 +149,11 @@ impl Check {
         )
     }
 
+    /// This can hold beside a failed assertion, as when the runner itself crashes on one.
+    pub fn no_longer_builds(&self, baseline: &Self) -> bool {
+        self.execution.tests.signs.unbuilt && !baseline.execution.tests.signs.unbuilt
+    }
+
     /// Whether each of its new failures only tells of a name or parameter that does not exist.
     pub fn only_lacks_names(&self, baseline: &Self) -> bool {
         let tests = &self.execution.tests;

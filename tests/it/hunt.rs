@@ -250,6 +250,9 @@ fn open_reports_are_material_and_mark_their_finding() {
     let begun = world.json(&["hunt", "--agent", "manual", "--yes", "--github"]).exits(0);
     has(&begun.string("/prompt"), &["Issue 7", "Try O'Hara."]);
     assert!(begun.stderr.contains("Try O'Hara.") && !begun.stdout.contains("Add XML"));
+    github.get("/issues/8", wish);
+    let named = world.json(&["hunt", "--agent", "manual", "--yes", "--issue", "8"]).exits(0);
+    assert!(named.string("/prompt").contains("Add XML") && !named.stdout.contains("Try O'Hara."));
     let hunt = kept(by_hand(&world, &["--github"], &[], &[finding_with(json!({"issue": 7}))]));
     has(&hunt.string("/candidates/0/why"), &["Issue 7 already reports it"]);
 }

@@ -18,7 +18,8 @@ pub struct Crashed {
     pub text: String,
 }
 
-/// The function that holds a line. For a constant outside any, the first few that use it.
+/// The named function that holds a line, and then the callback in it that does. For a constant
+/// outside any function, the first few that use it.
 pub fn crashes_at(model: &Model, line: u32) -> Vec<Crashed> {
     let (nodes, root) = (model.nodes(), model.tree.root_node());
     let holds = |node: Node<'_>| (tree::line(node)..=last_line(node)).contains(&line);
@@ -32,10 +33,11 @@ pub fn crashes_at(model: &Model, line: u32) -> Vec<Crashed> {
     });
     functions.retain(|function| !model.is_inline_test(function.node.start_byte()));
     let around = Vec::from_iter(functions.iter().filter(|function| holds(function.node)));
-    // A callback runs only as a part of the named function around it.
-    let innermost = around.iter().rfind(|function| function.name.is_some()).or(around.last());
-    if let Some(function) = innermost {
-        return vec![function.crashed(nodes)];
+    if let Some(innermost) = around.last() {
+        // A callback may never be called, and a function that registers handlers runs at load.
+        let named = around.iter().rfind(|function| function.name.is_some());
+        let outer = named.filter(|_| innermost.name.is_none());
+        return outer.into_iter().chain([innermost]).map(|found| found.crashed(nodes)).collect();
     }
     let uses = |function: &&Function<'_>| {
         let is_constant = |node: Node<'_>| Some(nodes.text(node)) == constant;
@@ -119,7 +121,9 @@ mod tests {
     #[test]
     fn a_line_belongs_to_its_named_function_or_else_to_a_handler() {
         let source = "function f(a) {\n  return a.map(x => x + 1)\n}\napp.get('/a', (req, res) => {\n  res.end()\n})\n";
-        assert_eq!(crashed("a.js", source, 2)[0].function, "f");
+        let [named, callback] = &crashed("a.js", source, 2)[..] else { panic!() };
+        assert_eq!(named.function, "f");
+        assert!(callback.text.contains("x => { throw"), "{}", callback.text);
         assert_eq!(crashed("a.js", source, 5)[0].function, "app.get('/a', (req, res) => {");
     }
 

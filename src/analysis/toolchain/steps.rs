@@ -3,8 +3,12 @@
 //! A failed test ends `a && b` and a recipe, and gives the whole command one exit status. So beside
 //! an old failure, a step that is broken anew would look just the same.
 
+use std::path::Path;
+
 use crate::analysis::Files;
+use crate::lang::Class;
 use crate::lang::api::build::{Call, Expander, Role, can_fail};
+use crate::sys::path;
 
 /// The options with which a runner stops at its first failure.
 const STOPPING: &str = "--bail -failfast --failfast --fail-fast --stop-on-failure";
@@ -16,6 +20,16 @@ pub fn tests_after_other_steps(check: &str, files: &Files) -> Option<String> {
     let at = steps.iter().position(|step| Role::of_program(step) == Role::Test)?;
     let step = steps.get(at).filter(|step| at > 0 && step.dir.is_empty())?;
     shlex::try_join(step.words.iter().map(String::as_str)).ok()
+}
+
+/// Whether `check` gives its runner a file of tests by name, and so may pass over a new one.
+pub fn names_test_files(check: &str, files: &Files) -> bool {
+    let is_test =
+        |file: String| files.contains(&file) && Class::of(Path::new(&file)) == Class::Test;
+    let steps = Expander::new(files).command("", check);
+    (steps.iter().filter(|step| Role::of_program(step) == Role::Test))
+        .flat_map(|step| step.words.iter().filter_map(|word| path::resolve(&step.dir, word)))
+        .any(is_test)
 }
 
 /// A step of `check` whose result is lost when one of its tests fails.

@@ -14,6 +14,7 @@ use crate::verify::Listing;
 use crate::verify::checks::Check;
 
 /// The checks that a change has to pass.
+#[derive(Clone)]
 pub struct RequiredChecks {
     pub commands: Vec<String>,
     /// How each went on the base commit. A slice has none, since no failure of its checks is excused.
@@ -48,14 +49,27 @@ impl RequiredChecks {
         }
 
         run.tell_result("the baseline has no list of tests, so it is taken again");
+        let required = Self { commands: Vec::new(), baseline }.and(run, worktrees, &commands)?;
+        Self::save(run, &required.baseline)?;
+        Ok(required)
+    }
+
+    /// Adds checks, and runs each on the base commit.
+    pub fn and(
+        mut self,
+        run: &LockedRun<'_>,
+        worktrees: &RunWorktrees,
+        commands: &[String],
+    ) -> Result<Self> {
+        let base = worktrees.contract.base();
         setup::require_success(run, &worktrees.stage(run, base)?)?;
         let files = run.trees().files_at(base)?;
-        for command in &commands {
+        for command in commands {
             let (check, _) = check_once(run, worktrees, command, &files, &mut run.open_log()?)?;
-            baseline.push(check);
+            self.commands.push(command.clone());
+            self.baseline.push(check);
         }
-        Self::save(run, &baseline)?;
-        Ok(Self { commands, baseline })
+        Ok(self)
     }
 
     pub(super) fn save(run: &LockedRun<'_>, checks: &[Check]) -> Result<()> {

@@ -30,7 +30,7 @@ pub(super) struct Basis {
 }
 
 impl Basis {
-    pub fn of(claim: &Claim, base: &Files) -> Result<Self, String> {
+    pub fn of(claim: &Claim, base: &Files, accused: &[Crashed]) -> Result<Self, String> {
         let kind: BasisKind = claim
             .basis
             .kind
@@ -53,7 +53,6 @@ impl Basis {
         let mut sibling = None;
         if kind == BasisKind::Sibling {
             let crashed = crashes_in(base, file, line)?.remove(0);
-            let accused = crashes_in(base, &claim.path, claim.line)?;
             if accused.iter().any(|accused| accused.text == crashed.text) {
                 return Err("Its sibling is the accused function itself.".to_owned());
             }

@@ -1,16 +1,17 @@
 //! What a hunting agent is told.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::analysis::toolchain::names_test_files;
 use crate::analysis::{Files, test_places};
 use crate::contract::{Agent, BugReport, Contract, Finding, Hunt, Lead, secret};
 use crate::lang::Class;
 use crate::run::new_tests::one_file_command;
-use crate::run::{Run, baseline};
+use crate::run::{Run, Side, baseline};
 use crate::sys::{path, template};
 
 const MAX_LISTED: usize = 30;
@@ -22,6 +23,8 @@ struct Brief<'a> {
     reports: Vec<&'a BugReport>,
     known: &'a [String],
     checks: Vec<&'a String>,
+    /// Whether a check would pass over a new file.
+    names_files: bool,
     example: Option<&'a str>,
     /// Where tests go, if the project has none to take as an example.
     place: Option<String>,
@@ -29,6 +32,8 @@ struct Brief<'a> {
     old_failures: Vec<String>,
     max_findings: usize,
     answer_file: Option<&'static str>,
+    /// Only a person has to be told where to work.
+    workspace: Option<PathBuf>,
     id: &'a str,
     notes: &'a [String],
     objections: Vec<&'a Finding>,
@@ -59,6 +64,7 @@ pub fn prompt(run: &Run) -> Result<String> {
         leads: hunt.leads.iter().filter(|lead| share.contains(&&lead.path)).collect(),
         reports: hunt.reports.iter().skip(hunter).step_by(hunters).collect(),
         known: &hunt.known,
+        names_files: checks.iter().any(|check| names_test_files(check, &files)),
         checks,
         example,
         place: place.map(|source| new_file_place(&files, source)),
@@ -66,6 +72,8 @@ pub fn prompt(run: &Run) -> Result<String> {
         old_failures: old_failures.collect(),
         max_findings: Hunt::MAX_FINDINGS,
         answer_file: (contract.agent == Agent::Manual).then_some(Hunt::ANSWER_FILE),
+        workspace: (contract.agent == Agent::Manual)
+            .then(|| run.trees().project_in(Side::Workspace)),
         id: run.id().short(),
         notes: &state.notes,
         objections: state.hunt.objections.iter().chain(unreadable).collect(),

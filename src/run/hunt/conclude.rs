@@ -31,13 +31,19 @@ impl HuntOutcome {
 }
 
 pub(super) fn conclude(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
+    let outcome = keep_findings(run, worktrees)?;
+    run.close(Status::Completed, &outcome)
+}
+
+/// Stores what has been reproduced and not refuted so far, and returns a sentence that counts it.
+pub fn keep_findings(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<String> {
     let conclusion = run.state.hunt.weigh();
     let memory = Memory::of(&run.context.home, &worktrees.contract.project.location);
     findings::keep(&memory, &conclusion.bugs)?;
     forget_holdouts(worktrees)?;
     let (kept, dropped) = (count(conclusion.bugs.len(), "bug"), conclusion.dropped.len());
     run.append(Event::Hunt(HuntEvent::Concluded(conclusion)))?;
-    run.close(Status::Completed, &format!("The hunt reproduced {kept}, and dropped {dropped}."))
+    Ok(format!("The hunt reproduced {kept}, and dropped {dropped}."))
 }
 
 /// The worker who fixes a bug may get this cache, in which a compiler may have left its holdout.

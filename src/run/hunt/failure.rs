@@ -94,11 +94,15 @@ impl<'a> Failure<'a> {
                 return Ok(());
             }
             reason = match crashed.why_none_ran(&failing) {
+                Some(why) if why.contains(CRASH_MESSAGE) => format!(
+                    "`{function}` runs while the code loads, so a crash there fails any test. Accuse a function that the failing case itself calls."
+                ),
                 Some(why) => format!(
                     "Whether the failure depends on `{function}` could not be checked. With a crash planted there, the test {why}"
                 ),
                 None => format!(
-                    "The failure does not depend on `{function}`: it is the same with a crash planted there."
+                    "The failure does not depend on `{function}`. With a crash planted there, it is still: {}",
+                    crashed.failed.values().next().map(Failed::summary).unwrap_or_default()
                 ),
             };
         }

@@ -29,6 +29,7 @@ pub(super) use brief::prompt;
 pub(super) use challenge::challenge;
 use claim::Claim;
 pub use conclude::HuntOutcome;
+pub(super) use conclude::keep_findings;
 pub(super) use reproduce::reproduce;
 pub(super) use search::take_turn;
 

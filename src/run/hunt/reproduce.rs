@@ -7,13 +7,14 @@ use super::basis::{self, Basis};
 use super::failure::{Failure, crashes_in};
 use super::{Claim, HuntEvent, Setback, Tried};
 use crate::analysis::Files;
+use crate::analysis::toolchain::names_test_files;
 use crate::contract::{Agent, Code, Finding, Hunt, Reproduction};
 use crate::plan::findings;
 use crate::run::baseline::RequiredChecks;
-use crate::run::new_tests::{Extent, NewTests, Results};
+use crate::run::new_tests::{Extent, NewTests, Results, one_file_command};
 use crate::run::{Event, LockedRun, RunWorktrees, Step};
 use crate::store::{Bug, Memory};
-use crate::sys::ObjectId;
+use crate::sys::{ObjectId, text};
 use crate::verify::policy;
 
 pub fn reproduce(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
@@ -37,8 +38,8 @@ pub fn reproduce(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
         if run.state.hunt.tried.contains_key(&index) {
             continue;
         }
-        let tests = NewTests { run, worktrees, required: &required };
-        let result = match try_claim(&tests, claim, &base, &workspace) {
+        let tests = NewTests { run, worktrees, required: &required, base: &base, own_checks: &[] };
+        let result = match try_claim(&tests, claim, &workspace) {
             Ok(bug) => Tried::Reproduced(Box::new(bug)),
             Err(Setback::Dropped(reason)) => Tried::Dropped(reason),
             Err(Setback::Objection(finding)) if may_tidy => {
@@ -73,13 +74,8 @@ fn filed_claims(workspace: &Files) -> Result<Vec<Claim>, Finding> {
 }
 
 /// Whatever needs no command is checked first.
-fn try_claim(
-    tests: &NewTests<'_>,
-    claim: &Claim,
-    base: &Files,
-    workspace: &Files,
-) -> Result<Bug, Setback> {
-    let (run, contract) = (tests.run, &tests.worktrees.contract);
+fn try_claim(tests: &NewTests<'_>, claim: &Claim, workspace: &Files) -> Result<Bug, Setback> {
+    let (run, base, contract) = (tests.run, tests.base, &tests.worktrees.contract);
     if claim.is_over_the_limit {
         return Err(format!("An agent may report {} findings.", Hunt::MAX_FINDINGS).into());
     }
@@ -92,7 +88,7 @@ fn try_claim(
     if let Some(reason) = findings::why_not_new(&memory, &key, base)? {
         return Err(reason.into());
     }
-    let basis = Basis::of(claim, base)?;
+    let basis = Basis::of(claim, base, &crashes)?;
 
     let both = tests.tree_with(&[(&claim.test, &test), (&claim.holdout, &holdout)])?;
     let judgement = policy::examine(&run.change().diff_to(&both)?, None, &contract.checks)?;
@@ -100,6 +96,12 @@ fn try_claim(
         return Err(format!("Its tests could not be committed: {finding}").into());
     }
     run.tell_doing(format!("trying {} and its holdout", claim.test));
+    let own_checks = own_checks(tests, claim, &both)?;
+    let mut required = tests.required.clone();
+    if !own_checks.is_empty() {
+        required = required.and(run, tests.worktrees, &own_checks)?;
+    }
+    let tests = &NewTests { required: &required, own_checks: &own_checks, ..*tests };
     let together = run_together(tests, claim, &both)?;
     let failure = Failure::of(tests, claim, &test, &together)?;
     run.tell_doing("running the holdout alone");
@@ -130,12 +132,30 @@ fn try_claim(
             holdout: claim.holdout.clone(),
             holdout_digest: run.context.home.keep_holdout(&holdout)?,
             test_text: test,
+            checks: own_checks.clone(),
         },
         write,
         issue: reports.map(|report| report.number).find(|number| Some(*number) == claim.issue),
         upheld_by: Vec::new(),
         hunt: run.id().clone(),
     })
+}
+
+/// Under a check such as `pytest tests.py`, no new file would run. The fix then gets a check for
+/// each of the two, which passes where the file is absent, as on the base commit.
+fn own_checks(tests: &NewTests<'_>, claim: &Claim, both: &ObjectId) -> Result<Vec<String>> {
+    let mut commands = tests.required.commands.iter();
+    let Some(check) = commands.find(|check| names_test_files(check, tests.base)) else {
+        return Ok(Vec::new());
+    };
+    if !tests.run(both, Extent::Suite)?.is_empty() {
+        return Ok(Vec::new());
+    }
+    let if_present = |file: &String| {
+        let command = one_file_command(check, tests.base, file, &[])?;
+        Some(format!("test ! -e {} || {command}", text::shell_word(file)))
+    };
+    Ok([&claim.test, &claim.holdout].into_iter().filter_map(if_present).collect())
 }
 
 /// The project's own checks, on both files. The fix will be verified the same way.

@@ -157,3 +157,18 @@ fn through_mcp_a_hunt_starts_only_behind_a_form() {
         (&json!("hunt"), &json!("selfdex_plan"))
     );
 }
+
+#[test]
+fn a_hunt_that_runs_out_of_tokens_keeps_what_it_reproduced() {
+    isolated(|| {
+        let (world, model) = (shop(), Model::start());
+        codex::write_config(&world.dir.join("home/.codex"), &model, "");
+        model.worker(hunting_steps()).reviewer([shell("true"), shell("true"), approve()]);
+        let budget = (4 * model::TOKENS_PER_CALL).to_string();
+        let hunt =
+            world.json(&["hunt", "--yes", "--max-tokens", &budget]).is(1, "closed", "failed");
+        has(&hunt.string("/candidates/0/reasons/user_value"), &["No reviewer argued"]);
+        assert_eq!(hunt.at("/next"), "selfdex plan");
+        assert_eq!(world.json(&["plan"]).at("/candidates/0/detector"), "hunt");
+    });
+}

@@ -255,3 +255,17 @@ fn a_corrected_answer_does_not_inherit_a_review() {
     put(&workspace.join("selfdex-findings.json"), &json!({"findings": [finding()]}).to_string());
     world.json(&["verify", &id]).is(1, "reviewing", "blocked");
 }
+
+#[test]
+fn a_function_that_runs_at_load_cannot_vouch_for_a_test() {
+    let source = format!("{EXPORT}\n\nQUOTED = sql_literal('')\n");
+    let world = shop_with(&[("export.py", &source)]);
+    dropped(by_hand(&world, &[], &[], &[finding()]), "`sql_literal` runs while the code loads");
+}
+
+#[test]
+fn a_runner_that_crashes_on_any_failure() {
+    let hook = "def pytest_runtest_logreport(report):\n    assert not report.failed\n";
+    let world = shop_with(&[("conftest.py", hook)]);
+    dropped(by_hand(&world, &[], &[], &[finding()]), "does not build or load");
+}

@@ -156,3 +156,17 @@ fn a_control_does_not_vouch_for_a_case_that_the_fix_makes_vanish() {
     );
     world.json(&["verify", &id]).finds(&["proof_failed"]);
 }
+
+#[test]
+fn a_check_that_names_its_files_gains_a_check_for_each_new_one() {
+    let world =
+        shop_with(&[(".selfdex.toml", "setup = []\nchecks = ['pytest tests/test_export.py']\n")]);
+    kept(by_hand(&world, &[], &[], &[finding()]));
+    let id = approved(&world, &[]);
+    let workspace = PathBuf::from(world.json(&["run", &id]).exits(0).string("/workspace"));
+    return_instead(&workspace, r#"return "'" + name.replace("'", "''", 1) + "'""#);
+    let lazy = world.json(&["verify", &id]).finds(&["proof_failed"]).mentions("holdout");
+    assert!(!lazy.stdout.contains("d'Arc"));
+    return_instead(&workspace, FIXED);
+    world.json(&["verify", &id]).is(0, "ready", "open");
+}

@@ -138,3 +138,22 @@ fn unittest_which_names_a_test_differently_when_it_runs_alone() {
         files,
     );
 }
+
+#[test]
+fn a_handler_inside_a_function_that_runs_at_load() {
+    let source = "function register(to) { to.initial = s => {\n  return s.charAt(0)\n} }\nregister(exports)\n";
+    let file = |cases: &[(&str, &str, &str)]| {
+        let case = |(name, input, want): &(&str, &str, &str)| {
+            format!("test('{name}', () => expect(a.initial({input})).toBe({want}))\n")
+        };
+        format!("const a = require('./a')\n{}", String::from_iter(cases.iter().map(case)))
+    };
+    let test = file(&[("a name", "'ab'", "'a'"), ("no name", "''", "null")]);
+    let holdout = file(&[("a blank name", "' '.trim()", "null")]);
+    reproduces(
+        "jest",
+        documented(),
+        &[("a.js", source), ("package.json", "{}")],
+        [("empty.test.js", &test), ("blank.test.js", &holdout)],
+    );
+}

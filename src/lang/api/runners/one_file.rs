@@ -1,5 +1,7 @@
 //! Turning a check into a command that runs one file of tests.
 
+use std::sync::LazyLock;
+
 use crate::lang::LANGUAGES;
 use crate::sys::pattern::Pattern;
 use crate::sys::{path, text};
@@ -15,13 +17,21 @@ pub struct OneFile {
     pub arguments: &'static str,
 }
 
+fn runner_of(check: &str) -> Option<(&str, &'static OneFile)> {
+    static ALL: LazyLock<Vec<(Pattern, &OneFile)>> = LazyLock::new(|| {
+        let runners = LANGUAGES.iter().flat_map(|language| language.one_file());
+        runners.map(|runner| (Pattern::new(runner.check), runner)).collect()
+    });
+    ALL.iter().find_map(|(pattern, runner)| pattern.groups(check).map(|[start]| (start, *runner)))
+}
+
+pub fn starts_a_runner(check: &str) -> bool {
+    runner_of(check).is_some()
+}
+
 /// `None` if the check starts no known runner. Some runners pick tests by `titles` and not by file.
 pub fn command(check: &str, file: &str, titles: &[&str]) -> Option<String> {
-    let mut runners = LANGUAGES.iter().flat_map(|language| language.one_file());
-    let (start, OneFile { before, arguments, .. }) = runners.find_map(|runner| {
-        let [start] = Pattern::new(runner.check).groups(check)?;
-        Some((start, runner))
-    })?;
+    let (start, OneFile { before, arguments, .. }) = runner_of(check)?;
     let (dir, stem) = (path::parent(file), path::stem_and_extension(file).0);
     let value = |name: &str| match name {
         "file" => file.to_owned(),

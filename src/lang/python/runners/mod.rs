@@ -21,7 +21,7 @@ impl Runners for Python {
             (Sign::PlatformSkip, "(?i)python|pip install"),
             (Sign::FailedAssertion, r"^E\s+(?:assert |Failed: )|^FAILED .* - assert "),
             (Sign::LoadError, r"(?:ImportError|ModuleNotFoundError): |No module named "),
-            (Sign::Unbuilt, r"^ImportError while loading conftest"),
+            (Sign::Unbuilt, r"^ImportError while loading conftest|^INTERNALERROR> "),
             (Sign::CutShort, r"^!+ (?:Interrupted|stopping after|_pytest|KeyboardInterrupt)"),
             (Sign::LowCoverage, r"^FAIL Required test coverage|^ERROR: Coverage failure"),
             (Sign::MissingName, r"AttributeError: (?:module|type object) "),
