@@ -1,10 +1,11 @@
 //! Reading the JSON that an agent ends with. No provider can be relied on to have checked it.
 
+use itertools::chain;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, Value, json};
 
-use crate::contract::{keywords, secret};
+use crate::contract::{Needs, Zone, keywords, secret};
 
 keywords! {
     pub enum ReportStatus {
@@ -30,14 +31,42 @@ pub struct WorkerReport {
     pub dead_ends: Vec<String>,
     #[serde(default)]
     pub risks: Vec<String>,
+    /// What it could not do or could not check.
+    #[serde(default)]
+    pub not_done: Vec<String>,
+    /// The commit subject that it proposes.
+    #[serde(default)]
+    pub subject: Option<String>,
+    /// What a person has to answer before it can go on.
+    #[serde(default)]
+    pub question: Option<String>,
+    #[serde(default)]
+    pub needs: Needs,
 }
 
 impl WorkerReport {
     pub fn schema() -> Value {
         let list = json!({"type": "array", "items": {"type": "string"}});
         let status = json!({"type": "string", "enum": ReportStatus::ALL});
-        let text = json!({"type": "string"});
-        strict_object(json!({"status": status, "summary": text, "dead_ends": list, "risks": list}))
+        let (text, text_or_null) = (json!({"type": "string"}), json!({"type": ["string", "null"]}));
+        let needs = strict_object(json!({
+            "write": list,
+            "allow": {"type": "array", "items": {"type": "string", "enum": Zone::ALL}},
+            "pass_env": list,
+            "ports": {"type": "array", "items": {"type": "integer"}},
+            "read": list,
+            "network": {"type": "boolean"},
+        }));
+        strict_object(json!({
+            "status": status,
+            "summary": text,
+            "dead_ends": list,
+            "risks": list,
+            "not_done": list,
+            "subject": text_or_null,
+            "question": text_or_null,
+            "needs": needs,
+        }))
     }
 
     pub fn parse(answer: &str) -> Option<Self> {
@@ -46,9 +75,8 @@ impl WorkerReport {
 
     /// Masks secrets, since a report often quotes the commands that were run.
     pub fn masked(mut self) -> Self {
-        for text in
-            [&mut self.summary].into_iter().chain(&mut self.dead_ends).chain(&mut self.risks)
-        {
+        let Self { summary, dead_ends, risks, not_done, subject, question, .. } = &mut self;
+        for text in chain!([summary], dead_ends, risks, not_done, subject, question) {
             *text = secret::mask_command(text);
         }
         self

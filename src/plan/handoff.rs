@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::contract::{Contract, Finding, Zone, secret};
+use crate::contract::{Contract, Finding, Revision, Zone, secret};
 use crate::sys::template;
 
 /// What earlier attempts ran into.
@@ -15,8 +15,7 @@ pub struct Feedback {
     /// The checks that are not run, since they fail on the base commit.
     pub skipped_checks: Vec<String>,
     pub dead_ends: Vec<String>,
-    /// A person's corrections.
-    pub notes: Vec<String>,
+    pub revisions: Vec<Revision>,
     pub slice: Option<SliceBrief>,
 }
 

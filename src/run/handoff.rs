@@ -26,7 +26,7 @@ pub fn prompt(run: &Run) -> Result<String> {
         old_failures: old_failures.take(MAX_OLD_FAILURES).collect(),
         skipped_checks: baseline::skipped_checks(run).to_vec(),
         dead_ends: dead_ends(run),
-        notes: run.top_level().state.notes.clone(),
+        revisions: run.top_level().state.revisions.clone(),
         slice: brief::slice_brief(run),
     };
     plan::handoff(&run.stored.contract, &feedback)

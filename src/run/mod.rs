@@ -7,6 +7,7 @@
 //! [`Stage`] says where it stands. `Run::trees`, `change`, `budget` and `slices` each give a type
 //! with one job. What moves a run is a function in the module of its step, and [`drive`] calls those.
 
+mod account;
 mod admission;
 pub mod background;
 mod baseline;
@@ -49,6 +50,7 @@ mod verify;
 mod work;
 mod worktrees;
 
+pub use account::Account;
 pub use background::Move;
 pub use carry::carry_on;
 pub use clean::{Cleaned, clean};

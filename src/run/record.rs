@@ -10,7 +10,7 @@ use super::delivery::Delivery;
 use super::event::{Commit, WorkerTurn};
 use super::hunt::Conclusion;
 use super::{Phase, Round, Run, SliceReport, State, Status, listing};
-use crate::contract::{Approval, Contract, ContractId, Finding, SCHEMA_VERSION};
+use crate::contract::{Approval, Contract, ContractId, Finding, Revision, SCHEMA_VERSION};
 use crate::run::slices::standing;
 use crate::store::{Campaign, Context, LatestRun, StoredContract};
 use crate::verify::checks::Check;
@@ -41,7 +41,7 @@ struct Record<'a> {
     slices: Vec<SliceRecord<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hunt: Option<&'a Conclusion>,
-    notes: &'a [String],
+    revisions: &'a [Revision],
     rounds: &'a [Round],
     /// Whether a model reviewed its own work.
     same_model: bool,
@@ -111,7 +111,7 @@ impl<'a> Record<'a> {
                 .map(|report| SliceRecord::of(report, state))
                 .collect(),
             hunt: state.hunt.conclusion.as_ref(),
-            notes: &state.notes,
+            revisions: &state.revisions,
             rounds: &state.rounds,
             same_model: same_model(run),
             unverified: match (&state.saved, state.rounds.last()) {

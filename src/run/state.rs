@@ -15,7 +15,7 @@ use super::event::{
 use super::hunt::{HuntEvent, HuntState};
 use super::sealed::Sealed;
 use super::slices::Begun;
-use crate::contract::{Agent, Approval, Contract, Finding};
+use crate::contract::{Agent, Approval, Contract, Finding, Revision};
 use crate::review::{self, LocalReview, MergedComment};
 use crate::sys::ObjectId;
 
@@ -38,7 +38,10 @@ pub struct State {
     pub(super) slices: BTreeMap<String, Begun>,
     pub(super) hunt: HuntState,
     pub(super) sealed: Option<Sealed>,
-    pub notes: Vec<String>,
+    /// All that was added to the task, oldest first.
+    pub revisions: Vec<Revision>,
+    /// How many of them the last commit had.
+    committed_revisions: usize,
     /// The time spent on steps. Waiting for a person does not count.
     pub seconds: u64,
     /// The tokens of the turn under way, and of earlier ones that were cut short.
@@ -180,7 +183,7 @@ impl State {
             Event::OutOfRepairs => self.stage = Stage::Blocked(Step::Work),
             Event::SlicesLeft => self.leave_slices(),
             Event::Joined => self.go_on_to(Step::Verify),
-            Event::Noted(note) => self.notes.push(note),
+            Event::Noted(note) => self.revisions.push(Revision::Wish(note)),
             Event::SessionOpened(session) => self.session = Some(session),
             Event::Spent { tokens } => self.unsettled_tokens = tokens,
             Event::Lost { seconds } => self.seconds = self.seconds.saturating_add(seconds),
@@ -246,6 +249,7 @@ impl State {
                 self.stage = Stage::Delivering;
                 self.findings.clear();
                 self.commit = Some(commit);
+                self.committed_revisions = self.revisions.len();
             }
             Event::Shipping(event) => self.ship(event, at),
             Event::Merged { into } => self.merged_into = Some(into),
@@ -259,6 +263,12 @@ impl State {
 
     pub fn is_open(&self) -> bool {
         !matches!(self.stage, Stage::Planned | Stage::Closed { .. })
+    }
+
+    /// The revisions that the next commit is the first to have.
+    pub fn uncommitted_revisions(&self) -> &[Revision] {
+        let has_committed = !self.delivery.fixed.is_empty();
+        &self.revisions[if has_committed { self.committed_revisions } else { 0 }..]
     }
 
     /// Whether the workspace is ready to be edited.

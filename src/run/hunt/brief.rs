@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::analysis::toolchain::names_test_files;
 use crate::analysis::{Files, test_places};
-use crate::contract::{Agent, BugReport, Contract, Finding, Hunt, Lead, secret};
+use crate::contract::{Agent, BugReport, Contract, Finding, Hunt, Lead, Revision, secret};
 use crate::lang::Class;
 use crate::run::new_tests::one_file_command;
 use crate::run::{Run, Side, baseline};
@@ -35,7 +35,7 @@ struct Brief<'a> {
     /// Only a person has to be told where to work.
     workspace: Option<PathBuf>,
     id: &'a str,
-    notes: &'a [String],
+    revisions: &'a [Revision],
     objections: Vec<&'a Finding>,
 }
 
@@ -75,7 +75,7 @@ pub fn prompt(run: &Run) -> Result<String> {
         workspace: (contract.agent == Agent::Manual)
             .then(|| run.trees().project_in(Side::Workspace)),
         id: run.id().short(),
-        notes: &state.notes,
+        revisions: &state.revisions,
         objections: state.hunt.objections.iter().chain(unreadable).collect(),
         contract: contract.clone(),
     };

@@ -1,0 +1,39 @@
+//! What the worker says of its own work. People are shown it first, and it proves nothing.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Run;
+use crate::agent::WorkerReport;
+use crate::sys::text;
+
+const MAX_ITEMS: usize = 10;
+const MAX_CHARS: usize = 1500;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Account {
+    pub agent: String,
+    pub summary: String,
+    /// What it could not do or could not check.
+    pub not_done: Vec<String>,
+    pub risks: Vec<String>,
+}
+
+impl Run {
+    /// The report of the worker's last turn. An earlier one would describe other code.
+    pub fn worker_report(&self) -> Option<&WorkerReport> {
+        self.state.turns.last()?.report.as_ref()
+    }
+
+    pub fn account(&self) -> Option<Account> {
+        let report = self.worker_report()?;
+        let clip = |words: &String| text::clip(words.trim(), MAX_CHARS).into_owned();
+        let list = |items: &[String]| items.iter().take(MAX_ITEMS).map(clip).collect();
+        Some(Account {
+            agent: self.stored.contract.agent.name().to_owned(),
+            summary: clip(&report.summary),
+            not_done: list(&report.not_done),
+            risks: list(&report.risks),
+        })
+    }
+}
