@@ -73,6 +73,12 @@ impl WorkerReport {
         parse_answer(answer).ok()
     }
 
+    /// Its question. An agent that knows no such field ends its summary with a question mark.
+    pub fn asks(&self) -> Option<&str> {
+        let in_summary = Some(self.summary.trim()).filter(|summary| summary.ends_with('?'));
+        self.question.as_deref().map(str::trim).filter(|asked| !asked.is_empty()).or(in_summary)
+    }
+
     /// Masks secrets, since a report often quotes the commands that were run.
     pub fn masked(mut self) -> Self {
         let Self { summary, dead_ends, risks, not_done, subject, question, .. } = &mut self;

@@ -38,9 +38,14 @@ impl Session {
         Ok(the_one(ids.collect(), "no plan waits for approval here")?)
     }
 
+    /// This repository's open runs that fit, oldest first.
+    pub(super) fn open_here(&self, fits: impl Fn(&Run) -> bool) -> Result<Vec<Run>> {
+        let (open, _) = listing::all_open(&self.context.home)?;
+        Ok(open.into_iter().filter(listing::is_here(&self.context.home)?).filter(fits).collect())
+    }
+
     fn only_open(&self, fits: impl Fn(&Run) -> bool, mut ids: Vec<String>) -> Result<String> {
-        let (mut open, _) = listing::all_open(&self.context.home)?;
-        open.retain(listing::is_here(&self.context.home)?);
+        let open = self.open_here(|_| true)?;
         ids.extend(open.iter().filter(|run| fits(run)).map(short));
         if ids.is_empty() {
             ids.extend(open.iter().map(short));

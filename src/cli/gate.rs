@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Session, terminal};
-use crate::contract::{Attempt, Channel, Code, Consent, Finding, Via};
-use crate::gate::{self, Proposal, Question, Request};
-use crate::run::{Answer, LockedRun, NextStep, Report};
-use crate::sys::text;
+use super::gate_questions::{Asker, Choice};
+use super::{Session, attend, terminal};
+use crate::contract::{Channel, Finding, Via};
+use crate::gate::{self, Proposal, Request};
+use crate::run::{Answer, Destination, LockedRun, NextStep, Report, Run, drive};
 use crate::verify::ChangedFile;
 use crate::view::{self, Page};
 
@@ -19,7 +19,7 @@ use crate::view::{self, Page};
     after_help = "Examples:\n  selfdex gate 3fa9\n  selfdex gate 3fa9 -m \"fix: count removed lines\" --merge\n  selfdex gate 3fa9 --pr"
 )]
 pub struct Args {
-    /// The contract's id, or the start of it [default: the only run here that is ready]
+    /// The contract's id, or the start of it [default: each run here that is ready, in turn]
     id: Option<String>,
     /// Do what the other flags name without being asked, from a script of your own
     #[arg(long)]
@@ -40,6 +40,9 @@ pub struct Options {
     /// If your branch has moved, replay the change on it and verify it again
     #[arg(long, conflicts_with = "dry_run")]
     refresh: bool,
+    /// As `--refresh`, and if the replay conflicts, have the worker resolve that as a repair
+    #[arg(long, conflicts_with = "dry_run")]
+    resolve: bool,
     /// Also push the run's branch, or with `--merge` your own, and wait for CI
     #[arg(long, group = "pushing")]
     push: bool,
@@ -70,21 +73,89 @@ fn reason(text: &str) -> Result<String, &'static str> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("say why, for the record")
 }
 
+/// How a visit to the gate ended.
+pub enum Passed {
+    Ended(Answer),
+    /// The person has added to the task, and the worker is next.
+    Revised,
+}
+
+impl Options {
+    /// Sends the next commit where the run's earlier ones went.
+    pub fn along(route: Option<&Destination>) -> Self {
+        let Request { merge, push, pull: pr, remote, base, .. } = Request::along(route);
+        Self { merge, push, pr, remote, base, ..Self::default() }
+    }
+
+    fn request(&self) -> Request {
+        Request {
+            message: self.message.clone(),
+            waive: self.waive.clone(),
+            merge: self.merge,
+            refresh: self.refresh,
+            resolve: self.resolve,
+            push: self.push,
+            pull: self.pr,
+            remote: self.remote.clone(),
+            base: self.base.clone(),
+            wait: self.wait.unwrap_or(gate::DEFAULT_WAIT),
+            dry_run: self.dry_run,
+        }
+    }
+
+    /// Whether each of these could mean the same for several runs.
+    fn fit_any_run(&self) -> bool {
+        self.message.is_none() && self.waive.is_none()
+    }
+}
+
 impl Args {
     pub fn run(self, session: &Session) -> Result<Answer> {
-        let run = session.open_run(self.id, |run| {
-            matches!(run.report().next_step, Some(NextStep::Gate | NextStep::Push))
-        })?;
+        let is_at_gate =
+            |run: &Run| matches!(run.report().next_step, Some(NextStep::Gate | NextStep::Push));
+        let may_walk = self.id.is_none()
+            && !self.yes
+            && self.options.fit_any_run()
+            && attend::someone_to_ask(session).is_some();
+        let waiting = if may_walk { session.open_here(is_at_gate)? } else { Vec::new() };
+        if waiting.len() < 2 {
+            return self.visit(session, &session.open_run(self.id.clone(), is_at_gate)?);
+        }
+        let mut answer = Answer::Yes;
+        for (number, run) in (1..).zip(&waiting) {
+            terminal::forget_typeahead();
+            let title = format!("Run {number} of {}", waiting.len());
+            session.out.show(&Page::default().verbatim(" ").title(title));
+            let visited = self.visit(session, run).or_else(|error| {
+                // One run that is busy or broken does not keep the others from their turn.
+                session.context.stop.check()?;
+                session.out.error(error);
+                anyhow::Ok(Answer::CouldNot)
+            })?;
+            answer = if answer == Answer::Yes { visited } else { answer };
+        }
+        Ok(answer)
+    }
+
+    fn visit(&self, session: &Session, run: &Run) -> Result<Answer> {
         // These refusals come before the lock, which could not be taken in an agent's sandbox.
         let mut allowed = run.require_approval();
         if !self.options.dry_run {
             allowed = allowed.and(Channel::open(Via::Flag, &session.context.env).map(drop));
         }
         if let Err(refusal) = allowed {
-            return session.conclude(&run, Err(refusal.into()));
+            let mut report = run.report().refused(vec![refusal]);
+            if report.next_step == Some(NextStep::Gate) {
+                report.next = Some(self.options.request().command(run.id()));
+            }
+            return session.out.report(&report);
         }
         let channel = terminal::channel(self.yes, &session.context.env);
-        pass(session, &mut session.take(&run)?, &self.options, channel)
+        let passed = pass(session, &mut session.take(run)?, &self.options, channel)?;
+        match passed {
+            Passed::Ended(answer) => Ok(answer),
+            Passed::Revised => attend::go_on(session, run, drive::resume, Some(&self.options)),
+        }
     }
 }
 
@@ -93,101 +164,41 @@ pub fn pass(
     run: &mut LockedRun<'_>,
     options: &Options,
     channel: Result<Channel, Finding>,
-) -> Result<Answer> {
-    let request = Request {
-        message: options.message.clone(),
-        waive: options.waive.clone(),
-        merge: options.merge,
-        refresh: options.refresh,
-        push: options.push,
-        pull: options.pr,
-        remote: options.remote.clone(),
-        base: options.base.clone(),
-        wait: options.wait.unwrap_or(gate::DEFAULT_WAIT),
-        dry_run: options.dry_run,
-    };
-    let mut report = if !options.dry_run {
-        let mut asked = false;
-        gate::pass(run, &request, |run, question| {
-            session.meter.finish();
-            if std::mem::replace(&mut asked, true) {
-                terminal::forget_typeahead();
-            }
-            agreed(session, run, &channel, question, options)
-        })?
-    } else if run.state.commit.is_some() {
-        run.report()
-    } else {
-        match gate::propose(run, &request) {
-            Ok(proposal) => return preview(session, run, &proposal),
-            Err(error) => run.report_after(Err(error))?,
-        }
-    };
-    if matches!(report.next_step, Some(NextStep::Gate | NextStep::Push)) {
-        let mut next = Request::along(run.state.delivery.route.as_ref());
-        if report.next_step == Some(NextStep::Gate) {
-            // What was asked for and not yet done is still wanted.
-            next.merge |= request.merge;
-            next.push |= request.push;
-            next.pull |= request.pull;
-        }
-        next.refresh = (request.push || request.pull) && gate::base_is_dropped(run)?;
-        report.next = Some(next.command(run.id()));
+) -> Result<Passed> {
+    let mut request = options.request();
+    if options.dry_run {
+        let report = match run.state.commit.is_none().then(|| gate::propose(run, &request)) {
+            Some(Ok(proposal)) => return preview(session, run, &proposal).map(Passed::Ended),
+            Some(Err(error)) => run.report_after(Err(error))?,
+            None => run.report(),
+        };
+        return session.out.report(&report).map(Passed::Ended);
     }
-    session.meter.finish();
-    session.out.report(&report)
-}
-
-/// Asks, unless the flag has answered already or nobody can be asked.
-fn agreed(
-    session: &Session,
-    run: &LockedRun<'_>,
-    channel: &Result<Channel, Finding>,
-    question: Question<'_>,
-    options: &Options,
-) -> Attempt<Consent> {
-    let asking = (channel.as_ref()).is_ok_and(|channel| !channel.is_flag());
-    let (question, patch) = match question {
-        Question::Merge => ("Merge into your branch? [y/N]".to_owned(), ""),
-        Question::UnconfinedHook(_) if options.allow.is_some() => {
-            channel.clone()?;
-            return Channel::open(Via::Flag, &session.context.env)?.ask(|| Ok(()));
-        }
-        Question::UnconfinedHook(_) if !asking => {
-            let refusal = "`--yes` does not let a hook leave the sandbox.";
-            return Err(Finding::new(Code::NotApproved, refusal).into());
-        }
-        Question::UnconfinedHook(hook) => {
-            session.out.show(&view::hindered(hook));
-            ("Run it as you, outside the sandbox, on the agent's code? [y/N]".to_owned(), "")
-        }
-        Question::Push(outgoing) => {
-            session.out.show(&view::outgoing(outgoing));
-            let place = text::one_line(&format!("{}/{}", outgoing.remote, outgoing.branch));
-            (format!("Push to {place}? [y/N]"), "")
-        }
-        Question::PullRequest(draft) => {
-            session.out.show(&view::pull_request(draft));
-            (format!("Open this pull request in {}? [y/N]", draft.target.repository), "")
-        }
-        Question::Commit(proposal) => {
-            session.out.show(&view::proposal(run, proposal, asking));
-            let and = if options.merge { ", and merge into your branch" } else { "" };
-            (format!("Commit{and}? [y/N, d for the diff]"), proposal.patch.as_str())
-        }
-    };
-    channel.clone()?.ask(|| {
-        loop {
-            match terminal::line(&question, &run.stop)?.as_str() {
-                "y" | "yes" => return Ok(()),
-                "d" if !patch.is_empty() => session.out.show(&Page::default().patch(patch)),
-                _ => {
-                    let declined = "You did not consent. The work is kept.";
-                    return Err(Finding::new(Code::NotApproved, declined).into());
+    let may_unconfine = options.allow.is_some();
+    let mut asker = Asker::new(session, channel, options.merge, may_unconfine);
+    let mut report = loop {
+        let report = gate::pass(run, &request, |run, question| asker.ask(run, question))?;
+        match (asker.take_choice(), asker.at_the_terminal()) {
+            (Some(Choice::Message(message)), _) => request.message = Some(message),
+            (Some(Choice::Revise), Some(channel)) => {
+                if attend::ask_for_words(run, channel, "What should change?")? {
+                    return Ok(Passed::Revised);
                 }
             }
+            _ if !request.resolve && asker.wants_conflict_resolved(run, &report)? => {
+                request.resolve = true;
+            }
+            _ => break report,
         }
-    })
+    };
+    if let (Some(next), Some(wait)) = (&mut report.next, options.wait)
+        && matches!(report.next_step, Some(NextStep::Gate | NextStep::Push))
+        && next.starts_with("selfdex gate")
+    {
+        *next += &format!(" --wait={}s", wait.as_secs());
+    }
+    session.meter.finish();
+    session.out.report(&report).map(Passed::Ended)
 }
 
 fn preview(session: &Session, run: &LockedRun<'_>, proposal: &Proposal) -> Result<Answer> {

@@ -115,5 +115,5 @@ pub fn go_on(session: &Session, run: &Run) -> Result<Answer> {
         Stage::HandedOver(_) => Ok(()),
         _ => drive::resume(&mut run),
     };
-    super::run::hand_back(session, &run, attempt)
+    super::attend::hand_back(session, &run, attempt)
 }

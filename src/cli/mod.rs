@@ -2,6 +2,7 @@
 
 mod approve;
 mod ask;
+mod attend;
 mod audit;
 mod bridge;
 mod cancel;
@@ -11,6 +12,7 @@ mod clean;
 mod direction;
 mod doctor;
 mod gate;
+mod gate_questions;
 mod generate;
 mod grants;
 mod hook;
@@ -26,6 +28,7 @@ mod projects;
 mod reject;
 mod resume;
 mod review;
+mod revise;
 mod run;
 mod scanning;
 mod shell;
@@ -89,6 +92,7 @@ enum Command {
     Approve(approve::Args),
     Reject(reject::Args),
     Run(run::Args),
+    Revise(revise::Args),
     Verify(verify::Args),
     Gate(gate::Args),
     Ci(ci::Args),
@@ -141,6 +145,11 @@ pub fn main() -> ExitCode {
     dispatch(cli, out).map_or_else(|error| out.error(error), output::exit_code)
 }
 
+/// Whether these words, with the program's name first, are a command that Selfdex accepts.
+pub fn parse(words: &[String]) -> Result<(), clap::Error> {
+    Cli::try_parse_from(words).map(drop)
+}
+
 fn dispatch(cli: Cli, out: Output) -> Result<Answer> {
     if cli.verbose {
         verbose::enable();
@@ -178,6 +187,7 @@ impl Session {
             Command::Approve(args) => args.run(self),
             Command::Reject(args) => args.run(self),
             Command::Run(args) => args.run(self),
+            Command::Revise(args) => args.run(self),
             Command::Verify(args) => args.run(self),
             Command::Gate(args) => args.run(self),
             Command::Ci(args) => args.run(self),

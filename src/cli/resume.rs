@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::Session;
+use super::{Session, attend, revise};
 use crate::job::Found;
-use crate::run::{Answer, Move, NextStep, drive};
+use crate::run::{Answer, Move, NextStep, Run, Status};
 
 /// Go on with a run that is blocked, interrupted or red in CI, or do such a job again
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ use crate::run::{Answer, Move, NextStep, drive};
 pub struct Args {
     /// The id of the contract or job, or the start of it [default: the only run here that waits for it]
     id: Option<String>,
-    /// A correction for the worker. Slices that have passed are not redone for it
+    /// Words for the worker, as with `revise`, or for the job. Slices that have passed are not redone for them
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Option<String>,
     /// Return once it has started, and go on in the background
@@ -27,26 +27,40 @@ impl Args {
         if let Some(id) = &self.id
             && let Found::Job(job) = session.find_any(id)?
         {
+            let job = match &self.note {
+                Some(note) => job.with_note(note)?,
+                None => *job,
+            };
             return session.after_job(if self.background {
                 job.detach(&session.context)?
             } else {
                 job.resume(&session.context, &session.meter)?
             });
         }
-        let run = session.open_run(self.id, |run| {
-            matches!(run.report().next_step, Some(NextStep::Resume | NextStep::Run))
+        let mut run = session.open_run(self.id, |run| {
+            run.status() == Status::Blocked
+                || matches!(run.report().next_step, Some(NextStep::Resume | NextStep::Run))
         })?;
         if let Some(note) = &self.note {
-            let mut run = session.take(&run)?;
-            if let Err(refusal) = drive::note(&mut run, note) {
-                return session.conclude(&run, Err(refusal));
+            let read = revise::in_words(session, &run, note);
+            if let refusal @ Err(_) = read.and_then(|read| revise::send(session, &run, read)) {
+                return session.conclude(&run, refusal);
+            } else if run.is_moving() {
+                return revise::queued(session, &run);
             }
+        } else if let Some(channel) = attend::someone_to_ask(session)
+            && run.status() == Status::Blocked
+            && (!run.needs().is_empty() || run.question().is_some())
+        {
+            let (answered, can_go_on) = attend::answer(session, session.take(&run)?, channel)?;
+            if !can_go_on {
+                return session.conclude(&answered, Ok(()));
+            }
+            run = Run::clone(&answered);
         }
         if self.background {
             return session.detach(&run, Move::Resume);
         }
-        let mut run = session.take(&run)?;
-        let attempt = crate::gate::resume(&mut run);
-        super::run::hand_back(session, &run, attempt)
+        attend::go_on(session, &run, crate::gate::resume, None)
     }
 }

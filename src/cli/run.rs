@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::{Session, approve, gate, hunt, plan, terminal};
+use super::{Session, approve, attend, gate, hunt, plan, terminal};
 use crate::contract::{Attempt, Channel, Via};
 use crate::plan::{Plan, Request, Source, Terms};
-use crate::run::{Answer, LockedRun, Move, NextStep, Run, Shipping, Stage, drive, preflight};
+use crate::run::{Answer, Move, NextStep, Run, Shipping, Stage, drive, preflight};
 use crate::sys::Problem;
 use crate::view;
 
@@ -45,9 +45,7 @@ impl Args {
         if let Err(unapproved) = run.require_approval() {
             return session.conclude(&run, Err(unapproved.into()));
         }
-        let mut locked = session.take(&run)?;
-        let attempt = drive::start(&mut locked);
-        hand_back(session, &locked, attempt)
+        attend::go_on(session, &run, drive::start, None)
     }
 }
 
@@ -101,20 +99,12 @@ fn lead_through(session: &Session, flags: plan::Flags, despite_ci: bool) -> Resu
         if despite_ci {
             waive_ci(session, &run)?;
         }
-        Ok(channel)
+        Ok(())
     })();
-    let channel = match approval {
-        Ok(channel) => channel,
-        Err(refusal) => return session.conclude(&run, Err(refusal)),
-    };
-
-    let mut locked = session.take(&run)?;
-    let attempt = drive::start(&mut locked);
-    if attempt.is_err() || locked.state.stage != Stage::Ready {
-        return hand_back(session, &locked, attempt);
+    if approval.is_err() {
+        return session.conclude(&run, approval);
     }
-    terminal::forget_typeahead();
-    gate::pass(session, &mut locked, &gate::Options::default(), Ok(channel))
+    attend::go_on(session, &run, drive::start, Some(&gate::Options::default()))
 }
 
 fn wants_a_hunt(session: &Session, plan: &Plan) -> Result<bool> {
@@ -122,15 +112,4 @@ fn wants_a_hunt(session: &Session, plan: &Plan) -> Result<bool> {
     let found = if plan.stored.is_some() { "only tidying to do" } else { "nothing worth doing" };
     let question = format!("Reading found {found}. See the terms of a hunt for bugs?");
     terminal::confirm(&question, &session.context.stop)
-}
-
-/// As [`Session::conclude`], with the handoff prompt when the work is now a person's.
-pub fn hand_back(session: &Session, run: &LockedRun<'_>, attempt: Attempt<()>) -> Result<Answer> {
-    let handoff = if attempt.is_ok() { view::Handoff::of(run)? } else { None };
-    let Some(handoff) = handoff else {
-        return session.conclude(run, attempt);
-    };
-    session.meter.finish();
-    session.out.answer(&handoff, &handoff.page())?;
-    Ok(handoff.report.answer())
 }

@@ -50,7 +50,13 @@ pub fn confirm(question: &str, stop: &Stop) -> Result<bool> {
     Ok(matches!(line(&format!("{question} [y/N]"), stop)?.as_str(), "y" | "yes"))
 }
 
+/// A short answer, in lower case.
 pub fn line(question: &str, stop: &Stop) -> Result<String> {
+    Ok(words(question, stop)?.to_lowercase())
+}
+
+/// One line as it was typed. It is empty at the end of input.
+pub fn words(question: &str, stop: &Stop) -> Result<String> {
     comment(&format!("{} ", console::style(question).for_stderr().bold()));
     // Read on a thread, so that Ctrl-C and `selfdex cancel` are still noticed.
     let (sender, answers) = mpsc::channel();
@@ -58,7 +64,7 @@ pub fn line(question: &str, stop: &Stop) -> Result<String> {
     loop {
         match answers.recv_timeout(Duration::from_millis(50)) {
             Err(RecvTimeoutError::Timeout) => stop.check().inspect_err(|_| comment("\n"))?,
-            Ok(Some(Ok(answer))) => return Ok(answer.trim().to_lowercase()),
+            Ok(Some(Ok(answer))) => return Ok(answer.trim().to_owned()),
             _ => {
                 comment("\n");
                 return Ok(String::new());

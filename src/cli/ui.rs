@@ -31,6 +31,7 @@ impl Args {
                 session.context.stop.check()?;
                 session.out.error(error);
             }
+            dashboard.forget_sent_comments();
             terminal::line("\nPress Enter to go back.", &session.context.stop)?;
         }
         // Ends a scan that is under way.

@@ -21,7 +21,7 @@ impl Args {
         let attempt = drive::verify(&mut run);
         match run.state.stage.step() {
             // Slices that were waiting may now be a person's to do.
-            Step::Slices => super::run::hand_back(session, &run, attempt),
+            Step::Slices => super::attend::hand_back(session, &run, attempt),
             _ => session.conclude(&run, attempt),
         }
     }

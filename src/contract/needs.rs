@@ -28,12 +28,8 @@ impl Needs {
 
     /// Leaves out what the contract has already, and what no contract could have.
     pub fn beyond(mut self, contract: &Contract) -> Self {
-        let is_protected =
-            |entry: &String| contract.protected.iter().any(|paths| paths.contains(entry.as_ref()));
         self.write.retain(|entry| {
-            Boundary::new([entry]).is_ok()
-                && !contract.write.contains(entry.as_ref())
-                && !is_protected(entry)
+            Boundary::new([entry]).is_ok() && !contract.write.contains(entry.as_ref())
         });
         self.allow.retain(|zone| !contract.allow.contains(zone) && *zone != Zone::Unconfined);
         self.pass_env.retain(|name| !contract.grants.pass_env.contains(name));

@@ -10,7 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Boundary, ContractId, Grants, Hunt, Reproduction, Route, Slices, Task, Zone, keywords, secret,
+    Boundary, ContractId, Grants, Hunt, Reproduction, Revision, Route, Slices, Task, Zone,
+    keywords, secret,
 };
 use crate::sys::ObjectId;
 use crate::sys::sandbox::SandboxKind;
@@ -66,6 +67,9 @@ pub struct Contract {
     pub carried: Option<Carried>,
     /// What stopped earlier runs on this task, for the next worker.
     pub dead_ends: Vec<String>,
+    /// What was added to the task in the runs that this one goes on from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub revisions: Vec<Revision>,
     /// Empty for a task that is done in one piece.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub slices: Slices,
@@ -80,6 +84,11 @@ impl Contract {
     /// Whether its checks were written for the joined work of slices.
     pub fn is_sliced(&self) -> bool {
         !self.slices.is_empty() || self.carried.as_ref().is_some_and(|carried| carried.sliced)
+    }
+
+    /// Takes a path from the project root.
+    pub fn is_protected(&self, path: &str) -> bool {
+        self.protected.as_ref().is_some_and(|protected| protected.contains(path.as_ref()))
     }
 
     /// A copy in which no command or variable holds a password.

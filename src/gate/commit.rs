@@ -122,7 +122,7 @@ fn rehearse(
         let next_step = match &run.stored.contract.agent {
             Agent::Manual => "Fix the cause, then gate again.".to_owned(),
             agent => format!(
-                "Fix the cause and gate again, or tell {} with `selfdex resume {} --note TEXT`.",
+                "Fix the cause and gate again, or tell {} with `selfdex revise {} TEXT`.",
                 agent.name(),
                 run.id().short()
             ),

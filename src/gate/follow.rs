@@ -124,6 +124,7 @@ pub(super) fn settle(run: &mut LockedRun<'_>, timeout: CiTimeout) -> Result<Ci> 
     let is_current = run.state.is_pushed()
         || (ci.state == CiState::Passed
             && run.state.commit.is_none()
+            && run.state.uncommitted_revisions().is_empty()
             && run.parent()? == &push.commit
             && run.workspace_tree()? == run.trees().objects().tree_of(&push.commit)?);
     if !is_current {

@@ -7,11 +7,13 @@ mod follow;
 mod hooks;
 mod merge;
 mod message;
+mod next;
 mod pass;
 mod pull;
 mod push;
 mod replay;
 mod route;
+mod three_way;
 mod trailers;
 
 use anyhow::Result;
@@ -20,7 +22,7 @@ use crate::contract::{Attempt, AttemptError, Code, Finding, PublicTerms};
 pub use crate::github::PullRequestDraft;
 pub use crate::run::GateRequest as Request;
 use crate::run::{
-    Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver, preflight,
+    Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver, preflight, revise,
 };
 use crate::sys::Problem;
 use crate::verify::Diff;
@@ -30,7 +32,6 @@ pub use follow::{DEFAULT_WAIT, Followed, follow, resume};
 pub use hooks::Hindered;
 pub use pass::{Question, pass};
 pub use push::Outgoing;
-pub use replay::base_is_dropped;
 use trailers::Trailers;
 
 /// What a person is asked to consent to.
@@ -57,6 +58,10 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
         let id = run.id().short();
         let next_step = format!("Take its edits into a new run with `selfdex plan --from {id}`.");
         return Err(Problem::new(format!("run {id} was stopped"), next_step).into());
+    }
+    if !revise::queued(run).is_empty() {
+        let message = "A revision is queued, and the worker has not had its turn for it.";
+        return Err(Finding::new(Code::StaleEvidence, message).into());
     }
     let last = run.state.rounds.last();
     let verified = last.and_then(|round| Some((round.verified_tree(&contract)?, round.clone())));

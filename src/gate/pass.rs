@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::hooks::{Confined, users_hook};
 use super::{Committed, Hindered, Outgoing, Proposal, Request};
-use super::{commit, follow, merge, propose, pull, push, replay, route};
+use super::{commit, follow, merge, next, propose, pull, push, replay, route};
 use crate::contract::{Attempt, AttemptError, Code, Consent, Finding};
 use crate::github::{CiTimeout, PullRequestDraft};
 use crate::run::{Destination, LockedRun, Phase, Report, Shipping, Status, branch, drive};
@@ -33,7 +33,7 @@ pub fn pass(
     mut ask: impl FnMut(&LockedRun<'_>, Question<'_>) -> Attempt<Consent>,
 ) -> Result<Report> {
     let attempt = stages(run, request, &mut ask);
-    run.report_after(attempt)
+    next::keeping(request, run, run.report_after(attempt)?)
 }
 
 type Ask<'a> = dyn FnMut(&LockedRun<'_>, Question<'_>) -> Attempt<Consent> + 'a;
@@ -42,7 +42,8 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Atte
     let timeout = CiTimeout::new(request.wait, &run.context.env)?;
     branch::settle_merge(run)?;
     let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;
-    let replays = (request.refresh || request.merge) && run.state.merged_into.is_none();
+    let replays =
+        (request.refresh || request.merge || request.resolve) && run.state.merged_into.is_none();
     if replays && !run.checkout().exists() {
         let gone = run.checkout().display().to_string();
         let message = format!("The checkout {gone} is gone. Gate from the folder where it is now.");
@@ -64,7 +65,7 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Atte
         push::require_up_to_date(run, route, branch)?;
     }
     if let Some(tip) = moved {
-        replay::replay(run, tip)?;
+        replay::replay(run, tip, request.resolve)?;
         if !run.state.is_prepared() || !run.state.is_open() {
             return Ok(());
         }

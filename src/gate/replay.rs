@@ -1,8 +1,8 @@
 //! Bringing the change up to date with a branch that has moved, to be verified again there.
 
 use anyhow::Result;
-use git2::Repository;
 
+use super::three_way::{Merged, three_way};
 use crate::contract::{Attempt, AttemptError, Code, Finding};
 use crate::run::{Commit, LockedRun, Step, Update, drive, preflight};
 use crate::sys::ObjectId;
@@ -40,7 +40,7 @@ pub fn base_is_dropped(run: &LockedRun<'_>) -> Result<bool> {
 }
 
 /// A refusal changes nothing. Otherwise the run's state says how verification went.
-pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
+pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId, resolves: bool) -> Attempt<()> {
     let (repo, store) = (run.repo(), run.trees().objects());
     let refuse = |code, message: &str| Err(Finding::new(code, message).into());
     if let Some(push) = run.state.delivery.pushes.last()
@@ -76,32 +76,35 @@ pub fn replay(run: &mut LockedRun<'_>, tip: ObjectId) -> Attempt<()> {
         _ => run.base()?,
     };
     run.import(&tip)?;
-    let tree = match three_way(&store.open()?, [ancestor, &tip, &ours])? {
-        Ok(tree) => tree,
-        Err(paths) => {
-            let next_step = if repo.has(run.base()?) {
-                "gate without `--merge` or `--refresh`, and merge by hand".to_owned()
-            } else {
-                format!("`selfdex show {} --diff` prints the change to apply", run.id().short())
-            };
-            let tip = tip.short();
-            let message = format!(
-                "Your branch changed it too, up to {tip}. Nothing was changed: {next_step}."
-            );
-            let conflict = |path: &String| {
-                Finding::new(Code::ReplayConflict, &message).at(run.in_project(path.as_ref()))
-            };
-            return Err(AttemptError::Refused(
-                paths.iter().take(MAX_LISTED).map(conflict).collect(),
-            ));
-        }
+    let Merged { tree, conflicts } = three_way(&store.open()?, [ancestor, &tip, &ours])?;
+    let resolves = resolves && run.can_repair();
+    let advice = if resolves {
+        "The file has both versions between conflict markers, or else only the branch's. Make it do what both meant to.".to_owned()
+    } else if run.can_repair() {
+        "Nothing was changed. `--resolve` gives the conflict to the worker, as a repair.".to_owned()
+    } else if repo.has(run.base()?) {
+        "Nothing was changed: gate without `--merge` or `--refresh`, and merge by hand.".to_owned()
+    } else {
+        format!(
+            "Nothing was changed: `selfdex show {} --diff` prints the change to apply.",
+            run.id().short()
+        )
     };
-    if tree == repo.tree_of(&tip)? {
+    let whose = if resolves { "The user's" } else { "Your" };
+    let message = format!("{whose} branch changed it too, up to {}. {advice}", tip.short());
+    let conflict = |path: &String| {
+        Finding::new(Code::ReplayConflict, &message).at(run.in_project(path.as_ref()))
+    };
+    let conflicts = Vec::from_iter(conflicts.iter().take(MAX_LISTED).map(conflict));
+    if !conflicts.is_empty() && !resolves {
+        return Err(AttemptError::Refused(conflicts));
+    }
+    if conflicts.is_empty() && tree == repo.tree_of(&tip)? {
         return refuse(Code::NoChange, "Your branch already has this change.");
     }
     let what = format!("your branch has moved: replaying the change on {}", tip.short());
     run.tell(Update::Step(Step::Gate, what));
-    Ok(drive::verify_on(run, tip, tree)?)
+    Ok(drive::verify_on(run, tip, tree, conflicts)?)
 }
 
 /// A merge would bring a dropped base back with it.
@@ -111,20 +114,4 @@ fn by_hand(run: &LockedRun<'_>, commit: &Commit) -> Result<String> {
     } else {
         format!("git merge {}", commit.branch)
     })
-}
-
-/// The merged tree, or the paths in conflict. It is made in memory, so a conflict leaves no trace.
-fn three_way(git: &Repository, sides: [&ObjectId; 3]) -> Result<Result<ObjectId, Vec<String>>> {
-    let [ancestor, theirs, ours] = sides.map(|id| git.revparse_single(id.as_str())?.peel_to_tree());
-    let mut index = git.merge_trees(&ancestor?, &theirs?, &ours?, None)?;
-    if !index.has_conflicts() {
-        return Ok(Ok(index.write_tree_to(git)?.into()));
-    }
-    let mut paths = Vec::new();
-    for conflict in index.conflicts()? {
-        let conflict = conflict?;
-        let entry = conflict.their.or(conflict.our).or(conflict.ancestor);
-        paths.extend(entry.map(|entry| String::from_utf8_lossy(&entry.path).into_owned()));
-    }
-    Ok(Err(paths))
 }

@@ -10,7 +10,7 @@ use reqwest::StatusCode;
 use reqwest::header::{ETAG, HeaderMap, IF_NONE_MATCH};
 use reqwest::redirect::Policy;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use url::Url;
 
@@ -100,6 +100,27 @@ impl Client {
 
     pub(super) fn post<T: DeserializeOwned>(&self, url: &Url, body: &Value) -> ApiResult<T> {
         Ok(self.send(url, Some(body))?.json("")?)
+    }
+
+    /// Sends a GraphQL query, and reads the part of its data that the JSON pointer names.
+    pub(super) fn query<T: DeserializeOwned>(
+        &self,
+        query: &str,
+        variables: &Value,
+        pointer: &str,
+    ) -> ApiResult<T> {
+        // An Enterprise server has it beside `/api/v3`, and GitHub's own hosts at the top.
+        let mut url = self.base.clone();
+        let root = self.base.path().trim_end_matches('/').trim_end_matches("/v3");
+        url.set_path(&format!("{root}/graphql"));
+        let reply = self.send(&url, Some(&json!({"query": query, "variables": variables})))?;
+        // A query that fails still has the status 200.
+        match reply.json::<String>("/errors/0/message") {
+            Ok(error) => {
+                Err(Unknown::Unreadable(format!("says: {}", self.masked(error.as_bytes()))).into())
+            }
+            Err(_) => Ok(reply.json(&format!("/data{pointer}"))?),
+        }
     }
 
     pub(super) fn sleep(&self, pause: Duration) -> Result<(), Stopped> {

@@ -1,4 +1,4 @@
-//! GitHub's REST API. Whatever could not be read is [`Unknown`], never an empty list.
+//! GitHub's API. Whatever could not be read is [`Unknown`], never an empty list.
 
 mod actions;
 mod checks;
@@ -8,6 +8,7 @@ mod issues;
 mod pulls;
 mod remote;
 mod reply;
+mod threads;
 mod token;
 
 pub use actions::{Branch, Job, WorkflowRun};

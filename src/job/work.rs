@@ -60,6 +60,23 @@ impl Job {
         }
     }
 
+    /// Adds a person's words to the question or to the review's focus, for the job's next attempt.
+    pub fn with_note(self, note: &str) -> Result<Self> {
+        let _alive = self.lifecycle().lock()?;
+        let mut job = self.reload()?;
+        let words = format!("{}\n\n{note}", job.record.request.words()).trim().to_owned();
+        if job.status() == Status::Completed || words.len() > MAX_TEXT_BYTES {
+            let cause = format!("job {} has completed, or has no room for the note", job.id());
+            bail!(Problem::new(cause, "Start another, with `selfdex review` or `selfdex ask`."));
+        }
+        match &mut job.record.request {
+            Request::Review(review) => review.focus = Some(words),
+            Request::Ask(question) => question.text = words,
+        }
+        job.save()?;
+        Ok(job)
+    }
+
     /// Does the job in a background process, unless it has completed.
     pub fn detach(mut self, context: &Context) -> Result<Self> {
         if self.status() == Status::Completed {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Access;
 use super::tools::{self, Tool};
-use crate::contract::ContractId;
+use crate::contract::{ContractId, Needs};
 use crate::job;
 use crate::run::{NextStep, Phase, Report, Status};
 use crate::view::{self, CommandError, Page, Versioned};
@@ -35,8 +35,14 @@ struct NextTool {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Arguments {
-    Id { id: String },
-    From { from: String },
+    Id {
+        id: String,
+    },
+    From {
+        from: String,
+        #[serde(flatten)]
+        needs: Option<Needs>,
+    },
     None {},
 }
 
@@ -142,6 +148,14 @@ impl Advice {
                 Arguments::None {},
                 "Show the person what the hunt reproduced. If they want it fixed, plan: its findings come first.",
             ),
+            Some(NextStep::PlanFrom) if !report.needs.is_empty() => Self::calling(
+                tools::Plan::NAME,
+                Arguments::From {
+                    from: report.id.short().to_owned(),
+                    needs: Some(report.needs.clone()),
+                },
+                "Tell the person what the worker needs. Then plan and ask for approval, without ending your turn: the form is their question, and the run goes on in the same workspace.",
+            ),
             Some(next_step) => Self::towards(next_step, &report.id),
             None => Self::say(
                 "This run is over. Tell the person how it ended. Start no other task unasked.",
@@ -171,6 +185,10 @@ impl Advice {
                 tools::Start::NAME,
                 "Tell the person what stopped the run. Resume it once that is fixed.",
             ),
+            NextStep::Revise => (
+                tools::Revise::NAME,
+                "Show the person what the worker asks or why it gave up, and end your turn. Pass on their reply as `text`. Never answer for them.",
+            ),
             NextStep::Wait => {
                 (tools::Status::NAME, "The run goes on in the background. Wait for it.")
             }
@@ -180,7 +198,7 @@ impl Advice {
             ),
             NextStep::Gate => (
                 tools::Gate::NAME,
-                "Show the person the outcome and any findings. The gate asks them whether to commit.",
+                "Show the person the outcome and any findings. The gate asks them whether to commit. If they want something changed, call `selfdex_revise`.",
             ),
             NextStep::Push => (
                 tools::Gate::NAME,
@@ -193,7 +211,7 @@ impl Advice {
         };
         let arguments = match next_step {
             NextStep::Plan | NextStep::Hunt => Arguments::None {},
-            NextStep::PlanFrom => Arguments::From { from: id.short().to_owned() },
+            NextStep::PlanFrom => Arguments::From { from: id.short().to_owned(), needs: None },
             _ => Arguments::Id { id: id.short().to_owned() },
         };
         Self::calling(name, arguments, guidance)

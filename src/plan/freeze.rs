@@ -15,7 +15,7 @@ use crate::analysis::toolchain::Toolchain;
 use crate::analysis::zones;
 use crate::contract::{
     Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Reproduction,
-    Slices, Task,
+    Revision, Slices, Task,
 };
 use crate::store::{Config, Context, Fate, StoredContract};
 use crate::sys::sandbox::SandboxKind;
@@ -79,6 +79,7 @@ pub fn candidate(
             Some(Fate::Failed { dead_ends }) => dead_ends.clone(),
             _ => Vec::new(),
         },
+        revisions: Vec::new(),
         hunt: None,
         reproduction,
         task: task_of(candidate),
@@ -141,7 +142,7 @@ pub fn again(
     context: &Context,
     earlier: &StoredContract,
     carried: Option<Carried>,
-    dead_ends: &[String],
+    (dead_ends, revisions): (&[String], &[Revision]),
     task: Option<&str>,
     terms: &Terms,
 ) -> Result<StoredContract> {
@@ -160,6 +161,7 @@ pub fn again(
     contract.uncommitted_settings |= now.has_uncommitted_settings;
     contract.include = included(context, &now)?;
     contract.dead_ends = dead_ends.to_vec();
+    contract.revisions = revisions.to_vec();
     // Carried edits need their old base. Without any, the contract starts from the user's latest
     // commit.
     contract.base =
@@ -179,6 +181,7 @@ pub fn again(
     if let Some(text) = task {
         // The tests of a finding are ordinary edits in another task.
         contract.reproduction = None;
+        contract.revisions.clear();
         let work_type = terms.work_type.unwrap_or(contract.task.work_type);
         let (write, has_checks) = (contract.write.entries(), !contract.checks.is_empty());
         let candidate = Candidate::requested(text, work_type, write, has_checks, false);

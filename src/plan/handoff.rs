@@ -1,5 +1,7 @@
 //! The prompt that hands a contract to its worker.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -15,8 +17,11 @@ pub struct Feedback {
     /// The checks that are not run, since they fail on the base commit.
     pub skipped_checks: Vec<String>,
     pub dead_ends: Vec<String>,
-    pub revisions: Vec<Revision>,
+    /// A run's, which begin with the contract's.
+    pub revisions: Option<Vec<Revision>>,
     pub slice: Option<SliceBrief>,
+    /// Where a person does the work. An agent is started there, and ends with a report.
+    pub workspace: Option<PathBuf>,
 }
 
 #[derive(Debug, Serialize)]
@@ -41,13 +46,16 @@ pub fn handoff(contract: &Contract, feedback: &Feedback) -> Result<String> {
     #[derive(Serialize)]
     struct Brief<'a> {
         contract: &'a Contract,
-        closed_zones: Vec<&'static str>,
+        closed_zones: Vec<String>,
+        revisions: String,
         proof: &'static str,
         feedback: &'a Feedback,
     }
     let is_closed = |zone: &&Zone| !contract.allow.contains(zone) && **zone != Zone::Unconfined;
-    let closed_zones = Zone::ALL.iter().filter(is_closed).map(|zone| zone.covers()).collect();
+    let in_words = |zone: &Zone| format!("{} (the `{zone}` zone)", zone.covers());
+    let closed_zones = Zone::ALL.iter().filter(is_closed).map(in_words).collect();
+    let revisions = Revision::prompt(feedback.revisions.as_ref().unwrap_or(&contract.revisions))?;
     let proof = contract.proof.meaning();
-    let brief = Brief { contract: &contract.masked(), closed_zones, proof, feedback };
+    let brief = Brief { contract: &contract.masked(), closed_zones, revisions, proof, feedback };
     Ok(secret::mask(&template::render(include_str!("handoff.md.j2"), &brief)?))
 }

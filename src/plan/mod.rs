@@ -123,9 +123,10 @@ pub fn draft(context: &Context, request: &Request) -> Result<Plan> {
 
 fn compose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
     let mut plan = match &request.source {
-        Source::Earlier { stored, carried, dead_ends, task } => {
+        Source::Earlier { stored, carried, dead_ends, revisions, task } => {
+            let history = (&dead_ends[..], &revisions[..]);
             let (carried, task) = (carried.clone(), task.as_deref());
-            let stored = freeze::again(context, stored, carried, dead_ends, task, &request.terms)?;
+            let stored = freeze::again(context, stored, carried, history, task, &request.terms)?;
             Plan {
                 project_id: stored.contract.project.id.clone(),
                 project_dir: stored.project_dir.clone(),

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use itertools::chain;
 
 use super::{Candidate, agents};
-use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, WorkType, Zone};
+use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, Revision, WorkType, Zone};
 use crate::store::{Config, StoredContract, Tasks};
 use crate::sys::{Problem, text};
 
@@ -71,6 +71,7 @@ pub enum Source {
         stored: Box<StoredContract>,
         carried: Option<Carried>,
         dead_ends: Vec<String>,
+        revisions: Vec<Revision>,
         task: Option<String>,
     },
 }

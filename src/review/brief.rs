@@ -15,6 +15,8 @@ const MAX_LISTED: usize = 200;
 pub struct Brief<'a> {
     /// The contract, if the change comes from a run.
     pub contract: Option<&'a Contract>,
+    /// What was added to its task, as [`Revision::prompt`](crate::contract::Revision::prompt) words it.
+    pub revisions: String,
     /// Each check's command, and how it went.
     pub checks: Vec<(&'a str, String)>,
     pub focus: Option<&'a str>,

@@ -22,7 +22,10 @@ pub struct Account {
 impl Run {
     /// The report of the worker's last turn. An earlier one would describe other code.
     pub fn worker_report(&self) -> Option<&WorkerReport> {
-        self.state.turns.last()?.report.as_ref()
+        match self.state.turns.last() {
+            Some(turn) => turn.report.as_ref(),
+            None => self.state.takeover.as_ref()?.report.as_ref(),
+        }
     }
 
     pub fn account(&self) -> Option<Account> {

@@ -40,6 +40,11 @@ impl Budget<'_> {
         budget.is_some_and(|budget| self.run.state.tokens() >= budget)
     }
 
+    /// Whether the tokens or the time are used up.
+    pub(super) fn is_spent(&self) -> bool {
+        self.tokens_are_spent() || self.time_left() == Some(Duration::ZERO)
+    }
+
     pub(super) fn time_left(&self) -> Option<Duration> {
         let budget = self.run.stored.contract.budget.total_seconds?;
         Some(Duration::from_secs(budget.saturating_sub(self.run.state.seconds)))

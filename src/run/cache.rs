@@ -42,8 +42,7 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     // Only files that are about to be checked out are newer than all that the cache holds.
     let fresh = !run.state.has_trees && run.state.stage.step() == Step::Prepare;
     // A cache may hold whatever its last owner was given.
-    let Contract { grants, include, .. } = &*run.stored.contract;
-    let given = digest(&serde_json::to_vec(&(&grants.pass_env, &grants.read, include))?);
+    let given = given_to(run)?;
     let was_given_the_same = |slot: &Path| {
         fs::read_text(&slot.join(GIVEN)).is_ok_and(|theirs| theirs.as_ref() == Some(&given))
     };
@@ -63,6 +62,25 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     fs::replace(&slot.join(GIVEN), given)?;
     fs::replace(&slot.join("owner"), me)?;
     Ok(slot)
+}
+
+/// Gives `to` the cache of `from`. Returns false if another run has leased it since.
+pub fn pass_on(home: &Home, from: &Run, to: &Run) -> Result<bool> {
+    let caches = home.cache(&to.stored.contract.project);
+    let _lock = home.lock(&caches)?;
+    let owners = [as_owner(from), as_owner(to)];
+    let is_ours = |slot: &PathBuf| {
+        slot.extension().is_none() && owner_of(slot).is_ok_and(|owner| owners.contains(&owner))
+    };
+    let Some(slot) = fs::list(&caches)?.into_iter().find(is_ours) else { return Ok(false) };
+    fs::replace(&slot.join(GIVEN), given_to(to)?)?;
+    fs::replace(&slot.join("owner"), as_owner(to))?;
+    Ok(true)
+}
+
+fn given_to(run: &Run) -> Result<String> {
+    let Contract { grants, include, .. } = &*run.stored.contract;
+    Ok(digest(&serde_json::to_vec(&(&grants.pass_env, &grants.read, include))?))
 }
 
 /// The caches that no open run has leased.

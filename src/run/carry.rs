@@ -16,6 +16,7 @@ pub fn carry_on(context: &Context, id: &str, task: Option<String>) -> Result<Sou
     Ok(Source::Earlier {
         carried: carry_from(context, &earlier)?,
         dead_ends: handoff::all_dead_ends(&earlier),
+        revisions: earlier.revisions().to_vec(),
         stored: Box::new(earlier.stored),
         task,
     })
@@ -23,27 +24,33 @@ pub fn carry_on(context: &Context, id: &str, task: Option<String>) -> Result<Sou
 
 /// The run's edits as they are now, or `None` if none are uncommitted.
 fn carry_from(context: &Context, run: &Run) -> Result<Option<Carried>> {
-    let (state, route) = (&run.state, run.state.delivery.route.as_ref());
     let is_hunt = run.stored.contract.hunt.is_some();
-    let is_settled = is_hunt || state.merged_into.is_some() || run.status() == Status::Completed;
-    let is_on_users_branch = route.is_some_and(|route| route.through.is_some());
-    let base = if is_on_users_branch { run.parent() } else { run.base() };
-    let Some(base) = base.ok().filter(|_| !is_settled) else {
+    let is_settled =
+        is_hunt || run.state.merged_into.is_some() || run.status() == Status::Completed;
+    if is_settled || run.base().is_err() {
         return Ok(None);
-    };
-    let run = LockedRun::take(context, run, &())?;
+    }
+    edits_of(&LockedRun::take(context, run, &())?)
+}
+
+pub(super) fn edits_of(run: &LockedRun<'_>) -> Result<Option<Carried>> {
+    let (context, route) = (run.context, run.state.delivery.route.as_ref());
+    let is_on_users_branch = route.is_some_and(|route| route.through.is_some());
+    let base = if is_on_users_branch { run.parent()? } else { run.base()? };
     let saved = run.state.saved.as_ref().map(|saved| &saved.tree);
     let never_applied = run.stored.contract.carried.as_ref().map(|carried| &carried.tree);
     let Some(tree) = run.change().read_edits(context)?.or(saved.or(never_applied).cloned()) else {
         return Ok(None);
     };
-    if tree == run.trees().objects().tree_of(base)? {
+    // A worker that asked before it edited anything goes on from the same base, in its thread.
+    if tree == run.trees().objects().tree_of(base)? && run.blocked_report().is_none() {
         return Ok(None);
     }
     // It is kept under a name of its own, since cleaning the earlier run must not release it.
     run.trees().store(context).keep_snapshot(CARRIED, &tree, base)?;
-    let finished = (run.state.rounds.last())
-        .is_some_and(|round| round.verification.tree == tree && round.findings().is_empty());
+    let finished = (run.state.rounds.last()).is_some_and(|round| {
+        round.verification.tree == tree && round.findings().is_empty() && !round.is_outdated
+    });
     let sliced = run.stored.contract.is_sliced();
     Ok(Some(Carried { from: run.id().clone(), base: base.clone(), tree, finished, sliced }))
 }

@@ -46,6 +46,18 @@ impl ByProducts {
         Ok(())
     }
 
+    /// Names each file that is a by-product now, since inside a boundary no whole folder counts.
+    pub(super) fn keep_out_of_a_wider_boundary(
+        &mut self,
+        run: &Run,
+        worktree: &Worktree,
+    ) -> Result<()> {
+        let mut files = worktree.new_files()?;
+        files.retain(|file| self.include(run, file));
+        self.inside_boundary.extend(names(files));
+        Ok(())
+    }
+
     fn include(&self, run: &Run, path: &Path) -> bool {
         if run.change().may_write(path) {
             self.inside_boundary.contains(&*path.to_string_lossy())

@@ -87,7 +87,7 @@ fn clean_contract(
             continue;
         }
         let mut parts = Vec::from_iter([run.clone()].into_iter().chain(run.slices().begun()?));
-        parts.retain(|part| part.worktrees().exists());
+        parts.retain(|part| part.worktrees().exists() && part.state.trees_passed_to.is_none());
         if let Err(why) = save_and_remove(&parts, context, may_discard, cleaned) {
             context.stop.check()?;
             cleaned.kept.push(format!("{}: {why:#}", run.name()));

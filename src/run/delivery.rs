@@ -19,7 +19,12 @@ pub enum Shipping {
     Replayed {
         onto: ObjectId,
         saved: Saved,
+        /// The files in which the replay left a conflict, for the worker to resolve.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        conflicts: Vec<Finding>,
     },
+    /// A revision has changed nothing since the last commit, so that commit stands.
+    Unchanged,
     /// What the person has asked for. It keeps a committed run open, and grants nothing.
     Routed(Option<Destination>),
     /// The person has consented to a merge into this branch, and it is about to begin.
@@ -69,7 +74,13 @@ pub struct Delivery {
     /// The replayed tree, until it is in the workspace.
     #[serde(skip)]
     pub(super) replaying: Option<ObjectId>,
-    /// Commits that were pushed and found red, oldest first.
+    /// What the replay left in conflict, until the workspace is next verified.
+    #[serde(skip)]
+    pub(super) conflicts: Vec<Finding>,
+    /// Where the run stood when a revision followed its commit.
+    #[serde(skip)]
+    pub(super) reopened: Option<Reopened>,
+    /// The commits that a repair or a revision has followed, oldest first.
     #[serde(rename = "mended")]
     pub fixed: Vec<Commit>,
     /// What the next commit follows, if not the base.
@@ -94,6 +105,14 @@ pub struct Merge {
     pub into: String,
     /// Where the run goes back to afterwards.
     before: Stage,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Reopened {
+    stage: Stage,
+    stop_reason: Option<String>,
+    merged_into: Option<String>,
+    parent: Option<ObjectId>,
 }
 
 impl Delivery {
@@ -132,11 +151,19 @@ impl State {
     pub(super) fn ship(&mut self, event: Shipping, at: DateTime<FixedOffset>) {
         let delivery = &mut self.delivery;
         match event {
-            Shipping::Replayed { onto, saved } => {
+            Shipping::Replayed { onto, saved, conflicts } => {
+                (delivery.conflicts, delivery.reopened) = (conflicts, None);
                 (delivery.replayed_onto, delivery.parent) = (Some(onto), None);
                 delivery.replaying = Some(saved.tree.clone());
                 self.saved = Some(saved);
                 self.uncommit(Step::Prepare);
+            }
+            Shipping::Unchanged => {
+                if let Some(before) = delivery.reopened.take() {
+                    (self.commit, delivery.parent) = (delivery.fixed.pop(), before.parent);
+                    self.enter(before.stage);
+                    (self.stop_reason, self.merged_into) = (before.stop_reason, before.merged_into);
+                }
             }
             Shipping::Routed(route) => {
                 (delivery.route, delivery.granted) = (route, None);
@@ -214,6 +241,17 @@ impl State {
                 (delivery.despite_ci, delivery.despite_ci_at) = (Some(via), Some(at));
             }
         }
+    }
+
+    /// Makes the commit the parent of the next one, as a repair of red CI does.
+    pub(super) fn reopen(&mut self, at: DateTime<FixedOffset>) {
+        self.delivery.reopened = Some(Reopened {
+            stage: self.stage,
+            stop_reason: self.stop_reason.clone(),
+            merged_into: self.merged_into.clone(),
+            parent: self.delivery.parent.clone(),
+        });
+        self.ship(Shipping::Repairing, at);
     }
 
     /// Whether the current commit is where the route leads.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::cache;
+use super::{Run, cache, listing};
 use crate::store::Home;
 use crate::sys::{fs, text};
 
@@ -27,13 +27,13 @@ pub struct Leftovers {
 impl Leftovers {
     /// `None` while there is too little to mention.
     pub fn if_large(home: &Home) -> Result<Option<Self>> {
-        let open = Vec::from_iter(fs::list(&home.open_runs())?.iter().map(|id| fs::name_of(id)));
+        let open = Vec::from_iter(listing::all_open(home)?.0.iter().map(Run::trees_name));
         let (mut folders, mut runs) = (Vec::new(), BTreeSet::new());
         for folder in fs::list(&home.worktrees())? {
             // A folder is called `ID-NUMBER`, and a slice's has its name after that.
             let name = fs::name_of(&folder);
             let run = Vec::from_iter(name.split('-').take(2));
-            if !open.iter().any(|id| id.starts_with(run[0])) {
+            if !open.contains(&run.join("-")) {
                 runs.insert(run.join("-"));
                 folders.push(folder);
             }

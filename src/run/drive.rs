@@ -7,13 +7,11 @@ use anyhow::Result;
 use super::change::Saved;
 use super::{
     Event, LockedRun, Phase, RunWorktrees, Shipping, Stage, Status, Step, admission, branch,
-    budget, carry, hunt, preflight, prepare, record, review, slices, verify, work,
+    budget, carry, hunt, preflight, prepare, record, review, revise, slices, takeover, verify,
+    work,
 };
-use crate::contract::{Agent, Attempt, secret};
-
+use crate::contract::{Agent, Attempt, Finding};
 use crate::sys::{ObjectId, Problem, Stopped};
-
-const MAX_NOTE_BYTES: usize = 16 << 10;
 
 /// Who fixes what verification or review finds.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +32,7 @@ pub fn start(run: &mut LockedRun<'_>) -> Attempt<()> {
 }
 
 pub fn resume(run: &mut LockedRun<'_>) -> Attempt<()> {
+    revise::take_queued(run)?;
     match run.state.stage.phase() {
         Phase::Planned | Phase::Approved => start(run),
         Phase::Committed => Ok(branch::complete(run)?),
@@ -43,43 +42,6 @@ pub fn resume(run: &mut LockedRun<'_>) -> Attempt<()> {
             Ok(drive(run, Fixer::Agent)?)
         }
     }
-}
-
-/// Records a person's correction. If the worker has finished, following it costs one repair.
-pub fn note(run: &mut LockedRun<'_>, note: &str) -> Attempt<()> {
-    run.require_open()?;
-    let (id, slices) = (run.id().short(), &run.stored.contract.slices);
-    let has_turn_coming = match run.state.stage.step() {
-        Step::Prepare | Step::Work => {
-            run.stored.contract.carried.as_ref().is_none_or(|carried| !carried.finished)
-                || run.state.is_prepared()
-        }
-        _ if run.state.stage.phase() == Phase::Pushed => {
-            if !run.state.delivery.is_fixable() {
-                let cause =
-                    format!("run {id} is pushed, and goes back to its worker only for red CI");
-                let next_step = format!("Look with `selfdex ci {id} --wait`.");
-                return Err(Problem::new(cause, next_step).into());
-            }
-            run.budget().why_not_repair().is_none()
-        }
-        Step::Slices => slices.iter().any(|slice| !run.slices().has_passed(&slice.name)),
-        _ => false,
-    };
-    let can_repair = run.state.is_prepared()
-        && run.state.commit.is_none()
-        && run.budget().why_not_repair().is_none();
-    if note.trim().is_empty() || note.len() > MAX_NOTE_BYTES {
-        let cause = "a note must have 1 byte to 16 KiB of text";
-        return Err(Problem::new(cause, "Give the correction in a few sentences.").into());
-    }
-    if !has_turn_coming && !can_repair {
-        let next_step = format!("Go on with `selfdex plan --from {id} --task \"…\"`.");
-        let cause = format!("run {id} has no turn left in which to follow a note");
-        return Err(Problem::new(cause, next_step).into());
-    }
-    run.append(Event::Noted(secret::mask(note)))?;
-    if has_turn_coming { Ok(()) } else { Ok(run.append(Event::RepairGranted)?) }
 }
 
 /// Verifies and reviews the workspace as it is now. No repair is spent.
@@ -138,6 +100,9 @@ fn drive(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
 }
 
 pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
+    if !run.state.has_trees {
+        takeover::try_to_take_over(run)?;
+    }
     let is_fresh = !run.state.has_trees;
     if run.state.is_prepared() {
         preflight::require_workspace(run)?;
@@ -166,6 +131,7 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
             Step::Work => work::take_turn(run, &worktrees)?,
             Step::Verify => verify::verify(run, &worktrees)?,
             Step::Review => review::review(run, &worktrees)?,
+            Step::Repair if offers_to_widen(run) => run.append(Event::WideningOffered)?,
             Step::Repair => match run.budget().why_not_repair() {
                 Some(_) if run.is_slice() => run.append(Event::OutOfRepairs)?,
                 Some(reason) => return run.close(Status::Failed, &reason),
@@ -173,10 +139,18 @@ pub(super) fn take_steps(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
             },
             Step::Gate | Step::Ci => return Ok(()),
         }
+        if run.state.is_open() {
+            revise::take_queued(run)?;
+        }
         if !run.state.stage.is_active() {
             return Ok(());
         }
     }
+}
+
+/// A run that is blocked at this step has made the offer, and was resumed without taking it.
+fn offers_to_widen(run: &LockedRun<'_>) -> bool {
+    run.is_attended && run.state.stage.is_active() && !run.needs().is_empty()
 }
 
 /// Fails if a variable that the baseline had is gone. A check would fail, and the change be blamed.
@@ -191,11 +165,17 @@ fn require_granted_variables(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> R
     }
 }
 
-/// Takes a new baseline at `onto`, then verifies and reviews `tree`. No repair is spent.
-pub fn verify_on(run: &mut LockedRun<'_>, onto: ObjectId, tree: ObjectId) -> Result<()> {
+/// Takes a new baseline at `onto`, then verifies and reviews `tree`. Only conflicts spend a repair.
+pub fn verify_on(
+    run: &mut LockedRun<'_>,
+    onto: ObjectId,
+    tree: ObjectId,
+    conflicts: Vec<Finding>,
+) -> Result<()> {
     run.store().keep_snapshot(&run.name(), &tree, &onto)?;
     let changes =
         crate::verify::Diff::between(&run.trees().objects(), run.subdir(), &onto, &tree)?.summary();
-    run.ship(Shipping::Replayed { onto, saved: Saved { tree, changes } })?;
-    drive(run, Fixer::Person)
+    let fixer = if conflicts.is_empty() { Fixer::Person } else { Fixer::Agent };
+    run.ship(Shipping::Replayed { onto, saved: Saved { tree, changes }, conflicts })?;
+    drive(run, fixer)
 }

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::change::{ByProducts, Saved};
 use super::hunt::HuntEvent;
 use super::sealed::Sealed;
+use super::takeover::Takeover;
 use super::{Shipping, Status};
 use crate::agent::{Usage, WorkerReport};
-use crate::contract::{Approval, Finding, Via, keywords};
+use crate::contract::{Approval, ContractId, Finding, Revision, Via, keywords};
 use crate::review::{LocalReview, Review};
 use crate::sys::ObjectId;
 use crate::verify::checks::Check;
@@ -62,8 +63,16 @@ pub enum Event {
     SlicesLeft,
     /// All slices have passed, and the workspace holds them.
     Joined,
-    /// A person's correction, for the worker's next turns.
+    /// A correction that Selfdex 0.2 recorded. Another event sent the run back to its worker.
     Noted(String),
+    /// An addition to the task. The worker gets a turn for it, and no repair is spent.
+    Revised(Revision),
+    /// The run goes on in the trees of the one that it follows.
+    TookOver(Box<Takeover>),
+    /// The run of this contract has the trees now.
+    TreesPassedOn(ContractId),
+    /// A person is asked whether to allow what verification found, before a repair undoes it.
+    WideningOffered,
     SessionOpened(String),
     /// What the turn under way has cost so far, in case it never ends.
     Spent {

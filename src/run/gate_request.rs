@@ -14,6 +14,8 @@ pub struct GateRequest {
     pub merge: bool,
     /// Replays the change if the user's branch has moved, as `merge` does.
     pub refresh: bool,
+    /// If the replay conflicts, has the worker resolve that as a repair.
+    pub resolve: bool,
     pub push: bool,
     /// Pushes, and opens a pull request.
     pub pull: bool,
@@ -54,6 +56,7 @@ impl GateRequest {
             option("base", &self.base),
             option("remote", &self.remote),
             switch("refresh", self.refresh),
+            switch("resolve", self.resolve),
         ];
         format!("selfdex gate {}{}", id.short(), String::from_iter(flags.into_iter().flatten()))
     }

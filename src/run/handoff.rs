@@ -3,8 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{Run, Stage, State, baseline, hunt};
-use crate::contract::Code;
+use super::{Run, Side, Stage, State, baseline, hunt};
+use crate::contract::{Agent, Code};
 use crate::plan::{self, Feedback};
 use crate::run::slices::brief;
 
@@ -18,7 +18,8 @@ pub fn prompt(run: &Run) -> Result<String> {
     if run.stored.contract.hunt.is_some() {
         return hunt::prompt(run);
     }
-    let findings = run.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
+    let mut findings = run.state.rounds.last().map(|round| round.findings()).unwrap_or_default();
+    findings.extend(run.state.delivery.conflicts.clone());
     let checks = run.state.baseline.checks.iter();
     let old_failures = checks.flat_map(|check| check.execution.tests.failures());
     let feedback = Feedback {
@@ -26,7 +27,9 @@ pub fn prompt(run: &Run) -> Result<String> {
         old_failures: old_failures.take(MAX_OLD_FAILURES).collect(),
         skipped_checks: baseline::skipped_checks(run).to_vec(),
         dead_ends: dead_ends(run),
-        revisions: run.top_level().state.revisions.clone(),
+        revisions: Some(run.top_level().state.revisions.clone()),
+        workspace: (run.stored.contract.agent == Agent::Manual)
+            .then(|| run.trees().project_in(Side::Workspace)),
         slice: brief::slice_brief(run),
     };
     plan::handoff(&run.stored.contract, &feedback)

@@ -19,6 +19,8 @@ pub struct LockedRun<'a> {
     pub context: &'a Context,
     /// Also triggers when another process cancels the run.
     pub stop: Stop,
+    /// Whether a person waits at a terminal, and can be asked before a repair is spent.
+    pub is_attended: bool,
     pub(super) progress: &'a dyn Progress,
     #[deref]
     run: Run,
@@ -50,11 +52,18 @@ impl<'a> LockedRun<'a> {
         migrate::migrate(&mut run, context)?;
         run.remember_secrets(&context.env);
         let stop = run.lifecycle().stop(context);
-        Ok(Self { context, stop, progress, run, hold: Hold::Own { _lock: lock } })
+        Ok(Self {
+            context,
+            stop,
+            is_attended: false,
+            progress,
+            run,
+            hold: Hold::Own { _lock: lock },
+        })
     }
 
     pub(super) fn for_slice(context: &'a Context, run: Run, stop: Stop, relay: &'a Relay) -> Self {
-        Self { context, stop, progress: relay, run, hold: Hold::Slice(relay) }
+        Self { context, stop, is_attended: false, progress: relay, run, hold: Hold::Slice(relay) }
     }
 
     /// Starts a new run if the last one has closed, and changes nothing if one is open.
@@ -72,8 +81,7 @@ impl<'a> LockedRun<'a> {
             self.stop = self.lifecycle().stop(self.context);
         }
         self.open()?;
-        fs::create_private_dir(&self.context.home.open_runs())?;
-        File::create(self.open_marker())?;
+        self.mark_open()?;
         self.append(Event::Approved(approval))
     }
 
@@ -201,11 +209,17 @@ impl<'a> LockedRun<'a> {
 
     /// Appends a shipping event. That may open a closed run again, as when a commit is pushed the next day.
     pub fn ship(&mut self, event: Shipping) -> Result<()> {
+        self.mark_open()?;
+        self.append(Event::Shipping(event))
+    }
+
+    /// Comes before any event that opens the run, so that a listing never misses it.
+    pub(super) fn mark_open(&self) -> Result<()> {
         if !self.state.is_open() {
             fs::create_private_dir(&self.context.home.open_runs())?;
             File::create(self.open_marker())?;
         }
-        self.append(Event::Shipping(event))
+        Ok(())
     }
 
     /// The workspace as a tree, kept in the store.

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::event::Baseline;
+use super::takeover::Takeover;
 use super::{Event, LockedRun, RunWorktrees, Side, Step, baseline, setup};
 use crate::contract::secret;
 use crate::sys::fs;
@@ -26,6 +27,11 @@ pub fn take_baseline(
     worktrees: &RunWorktrees,
     is_fresh: bool,
 ) -> Result<()> {
+    if let Some(takeover) = run.state.takeover.clone()
+        && run.state.delivery.replaying.is_none()
+    {
+        return inherit_baseline(run, worktrees, takeover);
+    }
     run.begin(Step::Prepare, "setup and baseline")?;
     let isolation = &worktrees.isolation;
     let mut baseline = Baseline {
@@ -58,6 +64,25 @@ pub fn take_baseline(
         baseline.checks.clear();
     }
     baseline.by_products.note(run, &worktrees.verification)?;
+    run.append(Event::BaselineTaken(baseline))
+}
+
+/// Setup is not repeated. The checks are, if a grant or a term may change their results.
+fn inherit_baseline(
+    run: &mut LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    takeover: Takeover,
+) -> Result<()> {
+    run.begin(Step::Prepare, "going on in the same workspace")?;
+    let (isolation, mut baseline) = (&worktrees.isolation, takeover.baseline);
+    if !takeover.checks_still_hold || baseline.passed != isolation.passed() {
+        (baseline.withheld, baseline.passed) = (isolation.withheld(), isolation.passed());
+        (baseline.checks, baseline.skipped_checks) = Default::default();
+        warn(run, worktrees, &baseline)?;
+        setup::require_success(run, &worktrees.stage(run, worktrees.contract.base())?)?;
+        baseline::check(run, worktrees, &mut baseline)?;
+        baseline.by_products.note(run, &worktrees.verification)?;
+    }
     run.append(Event::BaselineTaken(baseline))
 }
 

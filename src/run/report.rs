@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     GateRequest, HuntOutcome, Phase, Run, Side, SliceReport, Stage, Status, Step, background,
+    revise,
 };
-use crate::contract::{Code, ContractId, Finding, secret};
+use crate::contract::{Code, ContractId, Finding, Needs, secret};
 use crate::github::Ci;
 use crate::run::slices::standing;
 use crate::store::ContractChanged;
@@ -37,6 +38,12 @@ pub struct Report {
     pub repairs: u32,
     pub tokens: u64,
     pub findings: Vec<Finding>,
+    /// What a wider contract would have to grant, by the worker's word or by its edits.
+    #[serde(skip_serializing_if = "Needs::is_empty")]
+    pub needs: Needs,
+    /// What the worker asks. `revise` answers it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
     /// What does not block, but a person should look at.
     pub notices: Vec<Notice>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -62,6 +69,8 @@ pub enum NextStep {
     Approve,
     Run,
     Resume,
+    /// The worker has asked something, or has given up.
+    Revise,
     Wait,
     Verify,
     Gate,
@@ -132,6 +141,8 @@ pub(super) fn of(run: &Run) -> Report {
         hunt: HuntOutcome::of(run),
         stop_reason: state.stop_reason.clone().filter(|_| state.stage.is_closed()),
         findings: if status == Status::Stopped { Vec::new() } else { state.findings.clone() },
+        needs: run.needs(),
+        question: run.question(),
         notices: notices.unwrap_or_default(),
         next: next_step.map(|next_step| command_for(run, next_step)),
         next_step,
@@ -155,6 +166,8 @@ fn next_step(run: &Run) -> Option<NextStep> {
         Stage::Approved => NextStep::Run,
         Stage::Running(_) | Stage::Delivering if run.is_held() => NextStep::Wait,
         Stage::Blocked(_) if !wanted_flags(run).is_empty() => NextStep::PlanFrom,
+        _ if !revise::queued(run).is_empty() => NextStep::Resume,
+        Stage::Blocked(_) if run.blocked_report().is_some() => NextStep::Revise,
         Stage::Running(_) | Stage::Delivering | Stage::Blocked(_) => NextStep::Resume,
         Stage::HandedOver(_) if commit_failed => NextStep::Gate,
         Stage::HandedOver(_) => NextStep::Verify,
@@ -166,10 +179,13 @@ fn next_step(run: &Run) -> Option<NextStep> {
     })
 }
 
-/// The flags that would grant what stopped the baseline, each after a space.
+/// The flags that would grant what stopped the baseline or the worker, each after a space.
 fn wanted_flags(run: &Run) -> String {
-    let flags = run.state.baseline.wanted_flags.iter();
-    flags.filter(|_| run.state.stage.step() == Step::Prepare).flat_map(|flag| [" ", flag]).collect()
+    let flags = match run.state.stage.step() {
+        Step::Prepare => run.state.baseline.wanted_flags.clone(),
+        _ => run.needs().flags(),
+    };
+    flags.iter().flat_map(|flag| [" ", flag]).collect()
 }
 
 fn command_for(run: &Run, next_step: NextStep) -> String {
@@ -182,6 +198,9 @@ fn command_for(run: &Run, next_step: NextStep) -> String {
         NextStep::Run => format!("selfdex run {id}"),
         NextStep::Resume => format!("selfdex resume {id}"),
         NextStep::Wait => format!("selfdex status {id} --wait"),
+        NextStep::Revise => format!("selfdex revise {id}"),
+        // Verifying the same edits would meet the same refusal.
+        NextStep::Verify if !run.needs().is_empty() => command_for(run, NextStep::PlanFrom),
         NextStep::Verify => format!("selfdex verify {id}"),
         NextStep::Gate | NextStep::Push => {
             GateRequest::along(run.state.delivery.route.as_ref()).command(run.id())
@@ -213,6 +232,8 @@ impl Report {
             slices: Vec::new(),
             hunt: None,
             stop_reason: None,
+            needs: Needs::default(),
+            question: None,
             notices: Vec::new(),
             findings: vec![Finding::new(Code::ContractChanged, changed.to_string())],
             next: Some("selfdex plan".to_owned()),
@@ -223,7 +244,14 @@ impl Report {
 
     /// Reports findings that are about this command, not the run, and so are not journaled.
     pub fn refused(self, findings: Vec<Finding>) -> Self {
-        Self { findings, ..self }
+        let has = |code: Code| findings.iter().any(|finding| finding.code == code);
+        let id = self.id.short();
+        let next = if has(Code::CiNotGreen) {
+            Some(format!("selfdex run {id} --despite-ci"))
+        } else {
+            self.next.clone()
+        };
+        Self { findings, next, ..self }
     }
 
     pub fn answer(&self) -> Answer {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{Event, LockedRun, ReviewTurn, RunWorktrees, Step, budget, recall, work};
 use crate::agent::Usage;
-use crate::contract::{Code, Finding, Route};
+use crate::contract::{Code, Finding, Revision, Route};
 use crate::review::{Author, Brief, ReviewEvent, ReviewSession, ReviewerResult, Subject};
 use crate::sys::text;
 
@@ -62,6 +62,7 @@ pub fn review(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let checks = seen.checks.iter();
     let brief = Brief {
         contract: Some(contract),
+        revisions: Revision::prompt(&run.state.revisions)?,
         checks: checks.map(|check| (check.execution.command.as_str(), check.verdict())).collect(),
         notices: &seen.notices,
         ..Brief::default()

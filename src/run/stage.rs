@@ -5,7 +5,7 @@
 //! | `Planned` | `Approved` | `Approved` |
 //! | any open stage | `Began(step)` | `Running(step)` |
 //! | `Running(Prepare)` | `BaselineTaken` | `Running(Carry, Slices or Work)`; `Blocked` if it has findings |
-//! | `Running(Carry)` | `EditsCarried` | `Running(Work)`; `Running(Verify)` if the edits were finished or replayed |
+//! | `Running(Carry)` | `EditsCarried` | `Running(Work)`; `Running(Verify)` if the edits were finished or replayed; `Running(Repair)` after a conflict |
 //! | `Running(Carry)` | `NotReproduced` | `Blocked` |
 //! | `Running(Work, Verify or Review)` | `Hunt` | The next of a [hunt's steps](super::hunt); `Blocked` without a review |
 //! | `Running(Slices)` | `Joined` | `Running(Verify)` |
@@ -13,7 +13,10 @@
 //! | `Running(Work)` | `Worked` | `Running(Verify)`; `Blocked` if the agent failed or asks a question |
 //! | `Running(Verify or Review)` | `Verified`, `Screened`, `Reviewed`, `Ready` | `Running(Repair)` with findings, `Running(Review)` until all have reviewed, then `Ready` |
 //! | `Running(Review)` | `Reviewed`, without a review | `Blocked` |
-//! | `Running(Repair)`, or a later stage after a note | `RepairGranted` | `Running(Work)` |
+//! | `Running(Repair)` | `RepairGranted` | `Running(Work)` |
+//! | `Running(Repair)` | `WideningOffered` | `Blocked(Repair)` |
+//! | any stage with a workspace, `Closed` too | `Revised` | `Running(Work)`. A commit becomes the parent of the next |
+//! | `Running(Verify)`, after that | `Unchanged` | The stage in which the commit was revised |
 //! | `Running(Repair)`, in a slice | `OutOfRepairs` | `Blocked(Work)` |
 //! | `Running(Work or Repair)` | `HandedOver` | `HandedOver` |
 //! | `Ready` | `GateRefused` | `HandedOver(Verify)` |

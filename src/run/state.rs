@@ -15,7 +15,8 @@ use super::event::{
 use super::hunt::{HuntEvent, HuntState};
 use super::sealed::Sealed;
 use super::slices::Begun;
-use crate::contract::{Agent, Approval, Contract, Finding, Revision};
+use super::takeover::Takeover;
+use crate::contract::{Agent, Approval, Contract, ContractId, Finding, Revision};
 use crate::review::{self, LocalReview, MergedComment};
 use crate::sys::ObjectId;
 
@@ -42,6 +43,10 @@ pub struct State {
     pub revisions: Vec<Revision>,
     /// How many of them the last commit had.
     committed_revisions: usize,
+    /// Whether one has come since the worker's last turn.
+    is_revised: bool,
+    pub(super) takeover: Option<Takeover>,
+    pub(super) trees_passed_to: Option<ContractId>,
     /// The time spent on steps. Waiting for a person does not count.
     pub seconds: u64,
     /// The tokens of the turn under way, and of earlier ones that were cut short.
@@ -64,6 +69,9 @@ pub struct Round {
     pub reviews: Vec<ReviewTurn>,
     /// What CI found once the tree was pushed.
     pub red_ci: Vec<Finding>,
+    /// Whether the task has been revised since, so that its reviews no longer hold.
+    #[serde(skip)]
+    pub(super) is_outdated: bool,
     /// A review names files from the top of the repository, and a finding from here.
     #[serde(skip)]
     subdir: String,
@@ -123,7 +131,8 @@ impl Round {
 
     pub fn verified_tree(&self, contract: &Contract) -> Option<VerifiedTree> {
         let complete = self.verification.findings.is_empty() && self.is_reviewed(contract);
-        (complete && self.red_ci.is_empty()).then(|| VerifiedTree(self.verification.tree.clone()))
+        (complete && self.red_ci.is_empty() && !self.is_outdated)
+            .then(|| VerifiedTree(self.verification.tree.clone()))
     }
 }
 
@@ -135,6 +144,7 @@ impl State {
             Event::Approved(approval) => {
                 self.stage = Stage::Approved;
                 self.approval = Some((approval, at));
+                self.revisions.clone_from(&contract.revisions);
             }
             Event::Began(step) => {
                 self.go_on_to(step);
@@ -167,7 +177,14 @@ impl State {
                 let was_replayed = self.delivery.replaying.take().is_some();
                 let is_finished = contract.agent != Agent::Manual
                     && contract.carried.as_ref().is_some_and(|carried| carried.finished);
-                self.go_on_to(if was_replayed || is_finished { Step::Verify } else { Step::Work });
+                self.findings.clone_from(&self.delivery.conflicts);
+                self.go_on_to(if !self.findings.is_empty() {
+                    Step::Repair
+                } else if (was_replayed || is_finished) && !self.is_revised {
+                    Step::Verify
+                } else {
+                    Step::Work
+                });
             }
             Event::SliceBegan { name, base } => {
                 if let Some(slice) = contract.slices.named(&name) {
@@ -184,6 +201,15 @@ impl State {
             Event::SlicesLeft => self.leave_slices(),
             Event::Joined => self.go_on_to(Step::Verify),
             Event::Noted(note) => self.revisions.push(Revision::Wish(note)),
+            Event::Revised(revision) => self.revise(revision, at),
+            Event::TookOver(takeover) => {
+                self.has_trees = true;
+                self.baseline = takeover.baseline.clone();
+                self.session.clone_from(&takeover.session);
+                self.takeover = Some(*takeover);
+            }
+            Event::TreesPassedOn(to) => (self.has_trees, self.trees_passed_to) = (false, Some(to)),
+            Event::WideningOffered => self.stage = Stage::Blocked(Step::Repair),
             Event::SessionOpened(session) => self.session = Some(session),
             Event::Spent { tokens } => self.unsettled_tokens = tokens,
             Event::Lost { seconds } => self.seconds = self.seconds.saturating_add(seconds),
@@ -193,7 +219,6 @@ impl State {
                     Some(finding) => self.block(vec![finding.clone()]),
                     None => self.go_on_to(Step::Verify),
                 }
-
                 self.turns.push(turn);
             }
             Event::RepairGranted => {
@@ -201,6 +226,8 @@ impl State {
                 self.go_on_to(Step::Work);
             }
             Event::Verified(verification) => {
+                self.is_revised = false;
+                self.delivery.conflicts.clear();
                 self.saved = Some(Saved {
                     tree: verification.tree.clone(),
                     changes: verification.changes.clone(),
@@ -210,6 +237,7 @@ impl State {
                     screening: None,
                     reviews: Vec::new(),
                     red_ci: Vec::new(),
+                    is_outdated: false,
                     subdir: contract.project.subdir.clone(),
                 });
                 self.conclude_round(contract);
@@ -250,6 +278,7 @@ impl State {
                 self.findings.clear();
                 self.commit = Some(commit);
                 self.committed_revisions = self.revisions.len();
+                self.delivery.reopened = None;
             }
             Event::Shipping(event) => self.ship(event, at),
             Event::Merged { into } => self.merged_into = Some(into),
@@ -258,6 +287,19 @@ impl State {
                 self.stop_reason = Some(reason);
             }
             Event::Cleaned => self.has_trees = false,
+        }
+    }
+
+    fn revise(&mut self, revision: Revision, at: DateTime<FixedOffset>) {
+        self.revisions.push(revision);
+        self.is_revised = true;
+        self.rounds.iter_mut().rev().take(1).for_each(|round| round.is_outdated = true);
+        if self.commit.is_some() {
+            self.reopen(at);
+        }
+        if self.is_prepared() {
+            self.stop_reason = None;
+            self.go_on_to(Step::Work);
         }
     }
 

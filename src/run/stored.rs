@@ -9,7 +9,7 @@ use super::change::Change;
 use super::slices::{SliceOf, SliceRuns};
 use super::trees::Trees;
 use super::{Report, Stage, State, Status, journal, report};
-use crate::contract::{Approved, Attempt, Code, ContractId, Finding, secret};
+use crate::contract::{Approved, Attempt, Code, ContractId, Finding, Revision, secret};
 use crate::isolation::passed_variables;
 use crate::store::{Home, Lifecycle, StoredContract};
 use crate::sys::{Env, ObjectId, Repo, fs, text};
@@ -96,6 +96,10 @@ impl Run {
             .context(NOT_APPROVED)
     }
 
+    pub fn can_repair(&self) -> bool {
+        self.budget().why_not_repair().is_none()
+    }
+
     pub fn status(&self) -> Status {
         self.state.stage.status(self.held_by_another)
     }
@@ -154,8 +158,33 @@ impl Run {
         format!("{}-{}{}", self.id().short(), self.number, slice.collect::<String>())
     }
 
+    /// The name of the run that made its trees. A tree cannot move, since setup wrote its path into files.
+    pub(super) fn trees_name(&self) -> String {
+        match &self.state.takeover {
+            Some(takeover) => format!("{}-{}", takeover.made_by.short(), takeover.number),
+            None => self.name(),
+        }
+    }
+
     pub(super) fn worktrees(&self) -> PathBuf {
-        self.home.worktrees().join(self.name())
+        self.home.worktrees().join(self.trees_name())
+    }
+
+    /// Where the indexes of its trees are.
+    pub(super) fn index_dir(&self) -> PathBuf {
+        self.state.takeover.as_ref().map_or_else(
+            || self.dir(),
+            |takeover| journals_of(&self.home, &takeover.made_by).join(takeover.number.to_string()),
+        )
+    }
+
+    /// What was added to the task. Before the approval, only the contract has any.
+    pub fn revisions(&self) -> &[Revision] {
+        if self.state.approval.is_some() {
+            &self.state.revisions
+        } else {
+            &self.stored.contract.revisions
+        }
     }
 
     pub fn dir(&self) -> PathBuf {

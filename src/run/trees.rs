@@ -84,7 +84,7 @@ impl Trees<'_> {
     pub(super) fn worktree_at(&self, side: Side, context: &Context) -> Worktree {
         Worktree {
             top: self.top_of(side),
-            index: self.run.dir().join(format!("index-{}", side.folder())),
+            index: self.run.index_dir().join(format!("index-{}", side.folder())),
             store: self.store(context),
         }
     }

@@ -11,7 +11,7 @@ use super::change::Saved;
 use super::sealed::SealedFiles;
 use super::worktrees::{lies_under, names};
 use super::{
-    Event, LockedRun, Run, RunWorktrees, Step, Verification, baseline, proof, setup, slices,
+    Event, LockedRun, Run, RunWorktrees, Step, Verification, baseline, proof, revise, setup, slices,
 };
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::Purpose;
@@ -50,12 +50,19 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     if let Some(sealed) = SealedFiles::of(run) {
         beside_the_tree.extend(sealed.restore_test(&worktrees.workspace, &snapshot.tree)?);
     }
-    let passed_before = run.state.rounds.last().is_some_and(|round| {
-        round.verification.tree == snapshot.tree && round.verification.findings.is_empty()
+    let passed_before = run.state.rounds.last().filter(|round| {
+        round.verification.tree == snapshot.tree
+            && round.verification.findings.is_empty()
+            && run.state.delivery.conflicts.is_empty()
     });
-    if passed_before && beside_the_tree.is_empty() {
+    let is_clean = beside_the_tree.is_empty();
+    if is_clean && passed_before.is_some() && revise::is_as_committed(run, &snapshot.tree)? {
+        return revise::keep_the_commit(run);
+    } else if let Some(round) = passed_before.filter(|_| is_clean) {
         run.tell_result("unchanged since it was last verified");
-        return run.append(Event::Ready);
+        // After a revision, the reviewers judge the same tree against the new task.
+        let again = round.is_outdated.then(|| Event::Verified(round.verification.clone()));
+        return run.append(again.unwrap_or(Event::Ready));
     }
 
     let judgement = policy::examine(&diff, Some(&scope), &worktrees.contract.checks)?;

@@ -17,15 +17,15 @@ use crate::verify::policy::Scope;
 pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     let (contract, name) = (&worktrees.contract, worktrees.contract.agent.name());
     let what = match run.state.repairs {
+        _ if run.state.rounds.last().is_some_and(|round| round.is_outdated) => {
+            format!("{name} revises the change")
+        }
         round if run.state.turns.len() > round as usize => format!("{name} takes another turn"),
         0 => format!("{name} works on the task"),
         round => format!("{name} repairs ({round} of {})", contract.budget.repairs),
     };
     run.begin(Step::Work, what)?;
-    if let Some(round) = run.state.rounds.last()
-        && !round.verification.setup.is_empty()
-        && setup::changes_dependencies(&run.change().diff_to(&round.verification.tree)?)
-    {
+    if lacks_dependencies(run, worktrees)? {
         setup::again_in_workspace(run, worktrees)?;
     }
 
@@ -37,8 +37,11 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
     let stopped_by = match (&turn.answer, &report) {
         (Err(failure), _) => Some(explain(Code::AgentFailed, name, failure)),
         (_, Some(report)) if report.status == ReportStatus::Blocked => {
-            let verb = if report.summary.trim_end().ends_with('?') { "asks" } else { "is blocked" };
-            Some(Finding::new(Code::AgentBlocked, format!("{name} {verb}: {}", report.summary)))
+            let message = match report.asks() {
+                Some(question) => format!("{name} asks: {question}"),
+                None => format!("{name} is blocked: {}", report.summary),
+            };
+            Some(Finding::new(Code::AgentBlocked, message))
         }
         _ => None,
     };
@@ -47,6 +50,17 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
         run.save_edits()?;
     }
     run.append(Event::Worked(WorkerTurn { usage: turn.usage, report, stopped_by }))
+}
+
+/// The worker has added some, or the run had closed, and a later run has taken its caches.
+fn lacks_dependencies(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<bool> {
+    let Some(round) = run.state.rounds.last() else { return Ok(false) };
+    let has_lost_caches = run.state.delivery.reopened.is_some()
+        && !worktrees.contract.setup.is_empty()
+        && !worktrees.dirs(Side::Workspace).cache.exists();
+    Ok(has_lost_caches
+        || !round.verification.setup.is_empty()
+            && setup::changes_dependencies(&run.change().diff_to(&round.verification.tree)?))
 }
 
 /// Runs one turn, passing on what the agent does and journaling the worker's session.

@@ -8,6 +8,7 @@ use anyhow::Result;
 use chrono::{DateTime, FixedOffset};
 
 use super::board::{Key, Row, Scan};
+use super::comments::{self, Place};
 use crate::run::{Failure, Run};
 use crate::sys::{Env, fs};
 use crate::view::{self, Page, Styled, Tone};
@@ -35,6 +36,10 @@ pub struct Detail {
     top: Option<usize>,
     height: usize,
     rows: Vec<Styled>,
+    /// In a diff, the line that each row shows.
+    places: Vec<Option<Place>>,
+    /// The row that a comment would be about.
+    cursor: usize,
     shown: Option<(Option<Key>, Tab)>,
     /// The width and the state of the run for which a diff's rows were made.
     made_for: (usize, Option<DateTime<FixedOffset>>),
@@ -47,13 +52,19 @@ impl Detail {
         let updated = if let Row::Run(run) = row { run.state.updated } else { None };
         let is_another = self.shown != shown;
         if is_another {
-            self.top = None;
+            (self.top, self.cursor) = (None, 0);
         }
         // Only a diff can be costly to make.
         if is_another || self.tab != Tab::Diff || self.made_for != (width, updated) {
             let page =
                 page(row, self.tab, env).unwrap_or_else(|error| problem(&Failure::from(&error)));
-            self.rows = page.to_rows(width).into_iter().flat_map(|row| fold(row, width)).collect();
+            let lines = page.to_rows(width);
+            let texts = lines.iter().map(|line| line.first().map_or("", |(_, text)| text));
+            let places = comments::places(texts);
+            let rows = lines.into_iter().zip(places).flat_map(|(line, place)| {
+                fold(line, width).into_iter().map(move |row| (row, place.clone()))
+            });
+            (self.rows, self.places) = rows.unzip();
         }
         (self.shown, self.made_for, self.height) = (shown, (width, updated), height);
         &self.rows[self.first()..(self.first() + height).min(self.rows.len())]
@@ -62,6 +73,27 @@ impl Detail {
     pub fn scroll(&mut self, rows: isize) {
         let top = self.first().saturating_add_signed(rows);
         self.top = Some(top).filter(|top| self.tab != Tab::Log || *top < self.last_top());
+    }
+
+    /// Moves the cursor, and scrolls only as far as keeps it in sight.
+    pub fn move_cursor(&mut self, rows: isize) {
+        let last = self.rows.len().saturating_sub(1);
+        self.cursor = self.cursor().saturating_add_signed(rows).min(last);
+        let lowest_top = (self.cursor + 1).saturating_sub(self.height);
+        self.top = Some(self.first().max(lowest_top).min(self.cursor));
+    }
+
+    /// Scrolling takes the cursor along.
+    fn cursor(&self) -> usize {
+        self.cursor.min((self.first() + self.height).saturating_sub(1)).max(self.first())
+    }
+
+    pub fn cursor_on_screen(&self) -> usize {
+        self.cursor() - self.first()
+    }
+
+    pub fn place_on_screen(&self, row: usize) -> Option<&Place> {
+        self.places.get(self.first() + row)?.as_ref().filter(|_| self.tab == Tab::Diff)
     }
 
     pub fn page_height(&self) -> isize {

@@ -35,10 +35,12 @@ Enter           Give the page the whole screen, or go back
 s               Scan the projects again
 q  Ctrl-C       Quit. Runs go on
 
-a               Approve. The contract is shown and you are asked
+a               Approve, or allow what the worker needs. You are asked
+e  t            Revise, or answer the worker; try the change
+n               In a full-screen diff, comment on a line. e sends them all
 r  v            Run or resume; verify your own edits
 g  m  p         The gate: commit; commit and merge; commit and push
-c               Ask GitHub about CI
+c  f            Ask GitHub about CI; hunt for bugs
 x               Reject a task, or cancel a run
 
 The last line lists those that fit the chosen row. Any key goes back.";
@@ -85,7 +87,19 @@ impl Dashboard {
         let shown =
             self.detail.view(&rows[at], &self.context.env, inner.width.into(), inner.height.into());
         let span = |(tone, text): &(Tone, String)| Span::styled(text.clone(), style(*tone, colour));
-        let page = Text::from_iter(shown.iter().map(|row| Line::from_iter(row.iter().map(span))));
+        let mut page =
+            Text::from_iter(shown.iter().map(|row| Line::from_iter(row.iter().map(span))));
+        let comments =
+            rows[at].contract().and_then(|stored| self.comments.get(stored.contract.id()));
+        for (number, line) in page.lines.iter_mut().enumerate() {
+            let place = self.detail.place_on_screen(number);
+            if place.zip(comments).is_some_and(|(place, comments)| comments.is_on(place)) {
+                line.style = line.style.underlined();
+            }
+            if self.has_cursor() && number == self.detail.cursor_on_screen() {
+                line.style = line.style.reversed();
+            }
+        }
         let tabs = Tab::ALL.map(|tab| {
             if tab == self.detail.tab {
                 Span::styled(format!("[{tab:?}]"), Style::reset().bold())
@@ -122,7 +136,9 @@ impl Dashboard {
 
     fn hints(&self, row: Option<&Row<'_>>) -> Line<'static> {
         let actions = row.map_or(&[][..], Action::for_row).iter().map(|action| action.key());
-        let always = if self.zoomed {
+        let always = if self.has_cursor() {
+            [("n", "comment"), ("⏎", "back"), ("?", "help"), ("←→", "page")]
+        } else if self.zoomed {
             [("←→", "page"), ("⏎", "back"), ("?", "help"), ("↑↓", "scroll")]
         } else {
             [("←→", "page"), ("⏎", "read"), ("?", "help"), ("q", "quit")]
@@ -163,6 +179,12 @@ fn standing(run: &Run) -> (&'static str, Tone) {
         }
         (Status::Open, Some(NextStep::Approve)) => ("to approve", Tone::Alert),
         (Status::Open, Some(NextStep::Verify)) => ("to verify", Tone::Alert),
+        (Status::Blocked, Some(NextStep::Revise)) if run.question().is_some() => {
+            ("to answer", Tone::Alert)
+        }
+        (Status::Blocked, Some(NextStep::PlanFrom)) if !run.needs().is_empty() => {
+            ("to allow", Tone::Alert)
+        }
         (Status::Open, Some(NextStep::Wait)) => (run.state.stage.phase().as_str(), Tone::Label),
         (Status::Open, _) => (run.state.stage.phase().as_str(), Tone::Alert),
         (Status::Completed, _) => ("completed", Tone::Added),

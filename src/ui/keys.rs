@@ -4,10 +4,12 @@ use anyhow::Result;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::board::{self, Key, Row, Scan};
+use super::comments::{Comments, Place};
 use super::detail::Tab;
 use super::{Command, Dashboard};
-use crate::run::{self, Failure, LockedRun, Move, NextStep, Run};
+use crate::run::{self, Failure, LockedRun, Move, NextStep, Run, revise};
 use crate::store::StoredContract;
+use crate::sys::text;
 
 pub enum Outcome {
     Stay,
@@ -28,13 +30,25 @@ pub enum Action {
     Push,
     Ci,
     Hunt,
+    Revise,
+    /// Resumes at the terminal, which asks what the worker needs.
+    Allow,
+    Try,
 }
 
 /// A question on the last line. It is about one contract, whatever is selected by then.
 pub struct Prompt {
-    action: Action,
+    about: About,
     stored: Box<StoredContract>,
     pub typed: String,
+}
+
+enum About {
+    Reject,
+    Cancel,
+    /// With this many comments on lines.
+    Revise(usize),
+    Comment(Place),
 }
 
 impl Action {
@@ -51,6 +65,9 @@ impl Action {
             Self::Push => ('p', "push"),
             Self::Ci => ('c', "ask CI"),
             Self::Hunt => ('f', "find bugs"),
+            Self::Revise => ('e', "revise"),
+            Self::Allow => ('a', "allow"),
+            Self::Try => ('t', "try"),
         }
     }
 
@@ -59,12 +76,21 @@ impl Action {
             Row::Run(run) => match run.report().next_step {
                 Some(NextStep::Approve) => &[Self::Approve, Self::Reject],
                 Some(NextStep::Run) => &[Self::Run, Self::Cancel],
-                Some(NextStep::Resume) => &[Self::Resume, Self::Cancel],
+                Some(NextStep::Resume) => &[Self::Resume, Self::Revise, Self::Cancel],
+                Some(NextStep::Revise) => &[Self::Revise, Self::Cancel],
                 Some(NextStep::Verify) => &[Self::Verify, Self::Resume, Self::Cancel],
-                Some(NextStep::Gate) => &[Self::Gate, Self::Merge, Self::Push, Self::Cancel],
-                Some(NextStep::Push) => &[Self::Push, Self::Cancel],
-                Some(NextStep::Ci) => &[Self::Ci, Self::Cancel],
-                Some(NextStep::Wait) => &[Self::Cancel],
+                Some(NextStep::Gate) => {
+                    &[Self::Gate, Self::Merge, Self::Push, Self::Revise, Self::Try, Self::Cancel]
+                }
+                Some(NextStep::Push) => &[Self::Push, Self::Revise, Self::Cancel],
+                Some(NextStep::Ci) => &[Self::Ci, Self::Revise, Self::Cancel],
+                Some(NextStep::Wait) => &[Self::Revise, Self::Cancel],
+                Some(NextStep::PlanFrom) if run.state.is_open() && !run.needs().is_empty() => {
+                    &[Self::Allow, Self::Revise, Self::Cancel]
+                }
+                _ if revise::require_possible(run).is_ok() && run.state.is_prepared() => {
+                    &[Self::Revise]
+                }
                 Some(NextStep::Plan | NextStep::PlanFrom | NextStep::Hunt) | None => &[],
             },
             _ if row.contract().is_some() => &[Self::Approve, Self::Reject, Self::Hunt],
@@ -75,11 +101,20 @@ impl Action {
 }
 
 impl Prompt {
+    fn new(about: About, stored: StoredContract) -> Self {
+        Self { about, stored: Box::new(stored), typed: String::new() }
+    }
+
     pub fn question(&self) -> String {
         let id = self.stored.contract.id().short();
-        match self.action {
-            Action::Reject => format!("Reject {id}? Say why, then Enter; or Esc: "),
-            _ => format!("Cancel run {id}? Its edits are kept. [y/N] "),
+        match &self.about {
+            About::Reject => format!("Reject {id}? Say why, then Enter; or Esc: "),
+            About::Cancel => format!("Cancel run {id}? Its edits are kept. [y/N] "),
+            About::Revise(0) => "Tell the worker, then Enter; or Esc: ".to_owned(),
+            About::Revise(comments) => {
+                format!("Enter sends {}. Anything to add? ", text::count(*comments, "comment"))
+            }
+            About::Comment(Place { path, line }) => format!("On {path}:{line}: "),
         }
     }
 }
@@ -91,8 +126,7 @@ impl Dashboard {
         }
         self.message = None;
         if let Some(prompt) = self.prompt.take() {
-            self.answer(prompt, key.code);
-            return Outcome::Stay;
+            return self.answer(prompt, key.code);
         }
         let (page, tab) = (self.detail.page_height(), self.detail.tab as usize);
         match key.code {
@@ -115,6 +149,7 @@ impl Dashboard {
             KeyCode::BackTab | KeyCode::Left | KeyCode::Char('h') => {
                 self.detail.tab = Tab::ALL[(tab + Tab::ALL.len() - 1) % Tab::ALL.len()]
             }
+            KeyCode::Char('n') if self.has_cursor() => self.begin_comment(),
             KeyCode::Char('s') => {
                 self.board.forget_scans().into_iter().for_each(|dir| self.workers.scan(dir))
             }
@@ -127,8 +162,27 @@ impl Dashboard {
         Outcome::Stay
     }
 
+    /// Whether a diff has the whole screen, so that its lines can be commented on.
+    pub(super) fn has_cursor(&self) -> bool {
+        self.zoomed && self.detail.tab == Tab::Diff
+    }
+
+    fn begin_comment(&mut self) {
+        let rows = self.board.rows();
+        let stored = board::place(&rows, self.selected.as_ref()).and_then(|at| rows[at].contract());
+        let place = self.detail.place_on_screen(self.detail.cursor_on_screen());
+        match stored.zip(place) {
+            Some((stored, place)) => {
+                self.prompt = Some(Prompt::new(About::Comment(place.clone()), stored.clone()))
+            }
+            None => self.message = Some("Move to a line of code with ↑ and ↓ first.".to_owned()),
+        }
+    }
+
     fn step(&mut self, by: isize) {
-        if self.zoomed {
+        if self.has_cursor() {
+            return self.detail.move_cursor(by);
+        } else if self.zoomed {
             return self.detail.scroll(by);
         }
         let rows = self.board.rows();
@@ -171,9 +225,15 @@ impl Dashboard {
             Action::Merge => return Ok(command(&["gate", "--merge"])),
             Action::Push => return Ok(command(&["gate", "--push"])),
             Action::Ci => return Ok(command(&["ci"])),
-            Action::Reject | Action::Cancel => {
-                self.prompt =
-                    Some(Prompt { action, stored: Box::new(stored), typed: String::new() });
+            Action::Allow => return Ok(command(&["resume", "--background"])),
+            Action::Try => return Ok(command(&["try"])),
+            Action::Reject | Action::Cancel | Action::Revise => {
+                let about = match action {
+                    Action::Reject => About::Reject,
+                    Action::Cancel => About::Cancel,
+                    _ => About::Revise(self.comments.get(&id).map_or(0, Comments::count)),
+                };
+                self.prompt = Some(Prompt::new(about, stored));
                 return Ok(Outcome::Stay);
             }
             Action::Hunt => return Ok(Outcome::Stay),
@@ -193,21 +253,33 @@ impl Dashboard {
         Ok(Outcome::Stay)
     }
 
-    fn answer(&mut self, mut prompt: Prompt, key: KeyCode) {
-        let context = self.context.clone();
-        match (prompt.action, key) {
-            (Action::Cancel, KeyCode::Char('y' | 'Y')) => self.workers.act(move || {
+    fn answer(&mut self, mut prompt: Prompt, key: KeyCode) -> Outcome {
+        let (context, id) = (self.context.clone(), prompt.stored.contract.id().clone());
+        let typed = prompt.typed.trim().to_owned();
+        match (&prompt.about, key) {
+            (About::Cancel, KeyCode::Char('y' | 'Y')) => self.workers.act(move || {
                 let run =
                     LockedRun::cancel(&context, &Run::latest(&context.home, *prompt.stored)?)?;
                 Ok(format!("{} is {}.", run.id().short(), run.status()))
             }),
-            (Action::Cancel, _) | (_, KeyCode::Esc) => {}
-            (_, KeyCode::Enter) => self.workers.act(move || {
-                let (id, why) = (prompt.stored.contract.id(), prompt.typed.trim());
+            (About::Cancel, _) | (_, KeyCode::Esc) => {}
+            (About::Reject, KeyCode::Enter) => self.workers.act(move || {
                 prompt.stored.save(&context.home)?;
-                run::reject(&context, id.as_str(), Some(why).filter(|why| !why.is_empty()))?;
+                run::reject(&context, id.as_str(), Some(&*typed).filter(|why| !why.is_empty()))?;
                 Ok(format!("Rejected. `selfdex reject {} --undo` takes that back.", id.short()))
             }),
+            (About::Comment(_) | About::Revise(0), KeyCode::Enter) if typed.is_empty() => {}
+            (About::Comment(place), KeyCode::Enter) => {
+                let comments = self.comments.entry(id).or_default();
+                comments.add(place.clone(), &typed);
+                let kept = text::count(comments.count(), "comment");
+                self.message = Some(format!("{kept} so far. Press e to send them to the worker."));
+            }
+            (About::Revise(_), KeyCode::Enter) => {
+                let words = self.comments.get(&id).map_or(typed.clone(), |kept| kept.after(&typed));
+                let command = ["revise", "--background", "--", id.as_str(), &words];
+                return Outcome::Command(command.map(str::to_owned).into());
+            }
             (_, key) => {
                 match key {
                     KeyCode::Char(letter) => prompt.typed.push(letter),
@@ -217,5 +289,6 @@ impl Dashboard {
                 self.prompt = Some(prompt);
             }
         }
+        Outcome::Stay
     }
 }

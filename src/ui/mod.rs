@@ -3,19 +3,24 @@
 //! It takes no consent itself. For that it steps aside, and the command line asks as it always does.
 
 mod board;
+mod comments;
 mod detail;
 mod draw;
 mod keys;
 mod screen;
 mod workers;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
 use ratatui::crossterm::event::{self, Event, KeyEventKind};
 
+use crate::contract::ContractId;
+use crate::run::{Run, revise};
 use crate::store::Context;
 use board::{Board, Key};
+use comments::Comments;
 use detail::Detail;
 use keys::{Outcome, Prompt};
 use screen::Screen;
@@ -32,6 +37,8 @@ pub struct Dashboard {
     zoomed: bool,
     helping: bool,
     prompt: Option<Prompt>,
+    /// Those that have not reached their run yet.
+    comments: BTreeMap<ContractId, Comments>,
     /// What came of the last action.
     message: Option<String>,
     colour: bool,
@@ -51,6 +58,7 @@ impl Dashboard {
             zoomed: false,
             helping: false,
             prompt: None,
+            comments: BTreeMap::new(),
             message: None,
             colour,
             context: context.clone(),
@@ -67,9 +75,9 @@ impl Dashboard {
                 screen.0.draw(|frame| self.draw(frame))?;
             }
             changed = self.workers.news(TICK).map(|news| self.take_in(news)).is_some();
-            // Before reading, which never returns from a terminal that has hung up.
             self.context.stop.check()?;
-            while event::poll(Duration::ZERO)? {
+            // With no time at all, the terminal is not read.
+            while event::poll(Duration::from_millis(1))? {
                 changed = true;
                 match (event::read()?, &mut self.prompt) {
                     (Event::Key(key), _) if key.kind == KeyEventKind::Press => {
@@ -84,6 +92,19 @@ impl Dashboard {
                 }
             }
         }
+    }
+
+    /// Drops the comments that a command has sent. They are kept if it was refused.
+    pub fn forget_sent_comments(&mut self) {
+        let home = &self.context.home;
+        self.comments.retain(|id, comments| {
+            let Ok(run) = Run::find(home, id.as_str()) else { return true };
+            let is_sent = run
+                .revisions()
+                .last()
+                .is_some_and(|last| last.summary().ends_with(&comments.after("")));
+            !is_sent && revise::queued(&run).is_empty()
+        });
     }
 
     fn take_in(&mut self, news: News) {

@@ -35,6 +35,7 @@ pub(super) fn task(contract: &Contract) -> Page {
     Page::default()
         .list("Task", (instructions != task.title).then_some(instructions))
         .field("Quoted", material)
+        .field("Added", contract.revisions.iter().flat_map(super::revision::in_full))
         .append(contract.hunt.as_ref().map(super::hunt::terms).unwrap_or_default())
         .alerts("Source", (task.origin.basis == Basis::ModelProposed).then_some(caution))
         .field("Evidence", task.evidence.iter().flat_map(evidence))

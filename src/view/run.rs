@@ -55,6 +55,7 @@ pub(super) fn standing(report: &Report) -> Page {
         (Status::Open, _) if report.next_step == Some(NextStep::Verify) => {
             "waiting for your edits".to_owned()
         }
+        (Status::Blocked, _) if report.question.is_some() => "waiting for your answer".to_owned(),
         (Status::Open, phase) => phase.to_string(),
         (status, Phase::Closed) => status.to_string(),
         (status, phase) => format!("{status} while {phase}"),
@@ -84,6 +85,7 @@ fn next_step(report: &Report) -> Page {
     let page = Page::default()
         .append(report.hunt.as_ref().map(super::hunt::outcome).unwrap_or_default())
         .field("Findings", findings(&report.findings))
+        .alerts("Needs", (!report.needs.is_empty()).then(|| report.needs.in_words()))
         .alerts("Error", report.failure.iter().flat_map(failure))
         .code("Commit", commit)
         .code("Pushed to", &report.pushed_to)
@@ -94,8 +96,10 @@ fn next_step(report: &Report) -> Page {
         .code("Next", &report.next)
         .list("Next task", &report.next_candidate);
     let (id, found) = (report.id.short(), &report.findings);
-    if found.iter().any(|finding| finding.code == Code::OutOfBoundary) {
-        page.code("Or widen it", [format!("selfdex plan --from {id} --write PATH")])
+    if !report.needs.is_empty() && report.next_step == Some(NextStep::Verify) {
+        page.prose("Or", format!("undo those edits, then `selfdex verify {id}`"))
+    } else if !report.needs.is_empty() && report.status == Status::Blocked {
+        page.prose("Or", format!("at a terminal, `selfdex resume {id}` asks you and goes on"))
     } else if found.iter().any(|finding| finding.code == Code::TestWeakened) {
         page.code("Or allow it", [format!("selfdex plan --from {id} --allow tests")])
     } else if !found.is_empty() && found.iter().all(|finding| finding.code == Code::ReviewFailed) {

@@ -34,6 +34,9 @@ pub struct Gate {
     /// If their branch has moved, replay the change on it and verify it again.
     #[serde(default)]
     refresh: bool,
+    /// If the replay conflicts, have Selfdex's agent resolve that as a repair. Only if they asked for it.
+    #[serde(default)]
+    resolve: bool,
     /// Also push the run's branch, or with `merge` their own. Only if they asked for it.
     #[serde(default)]
     push: bool,
@@ -70,6 +73,7 @@ impl Tool for Gate {
             waive: self.waive,
             merge: self.merge,
             refresh: self.refresh,
+            resolve: self.resolve,
             push: self.push,
             pull: self.pr,
             remote: self.remote.filter(|_| self.push || self.pr),

@@ -8,6 +8,7 @@ mod hunt;
 mod jobs;
 mod plan;
 mod read;
+mod revise;
 mod snapshot;
 
 use anyhow::Result;
@@ -27,6 +28,7 @@ pub use approve::Approve;
 pub use gate::{Ci, Gate};
 pub use hunt::Hunt;
 pub use plan::Plan;
+pub use revise::Revise;
 
 const READING: &[Entry] = &[
     Entry::of::<Plan>(),
@@ -43,6 +45,7 @@ const ACTING: &[Entry] = &[
     Entry::of::<Start>(),
     Entry::of::<Status>(),
     Entry::of::<Verify>(),
+    Entry::of::<Revise>(),
     Entry::of::<act::Cancel>(),
     Entry::of::<Gate>(),
     Entry::of::<Ci>(),

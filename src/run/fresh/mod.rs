@@ -54,7 +54,7 @@ impl RunWorktrees {
     /// Makes the verification tree hold `tree`, what setup makes of it, and nothing else. Returns
     /// the commands of setup if they had to run on `tree`, of which the last may have failed.
     pub fn stage(&self, run: &LockedRun<'_>, tree: &ObjectId) -> Result<Vec<Execution>> {
-        let installed = self.load().filter(|installed| installed.run == run.name());
+        let installed = self.load().filter(|installed| installed.run == run.trees_name());
         let current = installed.as_ref().and_then(|installed| match &installed.current {
             _ if !fs::is_real_dir(&self.verification.git_dir()) => None,
             Current::Base => Some(&installed.base),
@@ -92,7 +92,8 @@ impl RunWorktrees {
         run: &LockedRun<'_>,
         needs_the_user: bool,
     ) -> Result<Outcome> {
-        match self.load().filter(|earlier| earlier.is_users_code || earlier.run == run.name()) {
+        match self.load().filter(|earlier| earlier.is_users_code || earlier.run == run.trees_name())
+        {
             Some(mut earlier) if self.sweep_caches(&earlier.base)? => {
                 earlier.current = Current::Nothing;
                 self.save(&earlier)?;
@@ -106,7 +107,7 @@ impl RunWorktrees {
         let base = self.contract.base();
         let has_failed = setup::failure(&outcome.executions).is_some();
         let installed = Installed {
-            run: run.name(),
+            run: run.trees_name(),
             is_users_code: base == run.top_level().base()?,
             base: self.take_stock(&outcome.commit)?,
             current: if has_failed { Current::Nothing } else { Current::Base },

@@ -35,7 +35,7 @@ struct Brief<'a> {
     /// Only a person has to be told where to work.
     workspace: Option<PathBuf>,
     id: &'a str,
-    revisions: &'a [Revision],
+    revisions: String,
     objections: Vec<&'a Finding>,
 }
 
@@ -75,7 +75,7 @@ pub fn prompt(run: &Run) -> Result<String> {
         workspace: (contract.agent == Agent::Manual)
             .then(|| run.trees().project_in(Side::Workspace)),
         id: run.id().short(),
-        revisions: &state.revisions,
+        revisions: Revision::prompt(&state.revisions)?,
         objections: state.hunt.objections.iter().chain(unreadable).collect(),
         contract: contract.clone(),
     };

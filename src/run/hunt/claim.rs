@@ -111,10 +111,7 @@ impl Claim {
     /// The accused file, and those of the others that a finding may open to a fix.
     pub fn boundary(&self, base: &Files, contract: &Contract) -> Result<Vec<String>, String> {
         let may_write = |file: &String| {
-            base.contains(file)
-                && is_source(file)
-                && is_plain(file)
-                && !is_protected(contract, file)
+            base.contains(file) && is_source(file) && is_plain(file) && !contract.is_protected(file)
         };
         if !may_write(&self.path) {
             return Err(format!("No task may change {}.", self.path));
@@ -136,7 +133,7 @@ impl Claim {
         let text = |role: &str, file: &str| {
             let fault = if base.contains(file) {
                 "is not a new file"
-            } else if is_protected(contract, file) {
+            } else if contract.is_protected(file) {
                 "is where the project's settings protect it"
             } else if Class::of(Path::new(file)) != Class::Test || !is_plain(file) {
                 "is not named and placed like a file of tests"
@@ -165,10 +162,6 @@ pub fn cite(file: &str, line: u32, note: &str, words: &str) -> Evidence {
         note: note.to_owned(),
         text: Some(text::clip(&words, 200).into_owned()),
     }
-}
-
-fn is_protected(contract: &Contract, file: &str) -> bool {
-    contract.protected.as_ref().is_some_and(|protected| protected.contains(Path::new(file)))
 }
 
 fn is_source(file: &str) -> bool {

@@ -173,7 +173,8 @@ fn a_repair_after_a_push_follows_the_pushed_commit() {
 fn a_replay_takes_a_new_baseline_and_skips_the_worker() {
     let mut run = Fold::ready();
     let saved = parse(json!({"tree": object(), "changes": []}));
-    let replayed = Shipping::Replayed { onto: parse(json!(object())), saved };
+    let replayed =
+        Shipping::Replayed { onto: parse(json!(object())), saved, conflicts: Vec::new() };
     assert_eq!(run.ship(replayed), Stage::Running(Step::Prepare));
     assert_eq!(run.after(baseline(Vec::new())), Stage::Running(Step::Carry));
     assert_eq!(run.after(Event::EditsCarried), Stage::Running(Step::Verify));

@@ -1,0 +1,128 @@
+//! The gate's questions at the terminal, and what a person can do instead of committing.
+
+use anyhow::Result;
+
+use super::{Session, terminal};
+use crate::contract::{Agent, Attempt, Channel, Code, Consent, Finding, Via};
+use crate::gate::{Proposal, Question};
+use crate::run::{LockedRun, Report, revise};
+use crate::sys::text;
+use crate::view::{self, Page};
+
+/// An answer that leaves the gate, to enter it again afterwards.
+pub enum Choice {
+    Revise,
+    Message(String),
+}
+
+pub struct Asker<'a> {
+    session: &'a Session,
+    channel: Result<Channel, Finding>,
+    merges: bool,
+    /// Whether a flag has let hooks leave the sandbox.
+    may_unconfine: bool,
+    has_asked: bool,
+    choice: Option<Choice>,
+}
+
+impl<'a> Asker<'a> {
+    pub fn new(
+        session: &'a Session,
+        channel: Result<Channel, Finding>,
+        merges: bool,
+        may_unconfine: bool,
+    ) -> Self {
+        Self { session, channel, merges, may_unconfine, has_asked: false, choice: None }
+    }
+
+    pub fn take_choice(&mut self) -> Option<Choice> {
+        self.choice.take()
+    }
+
+    /// `None` if a flag has answered already, or nobody can be asked.
+    pub fn at_the_terminal(&self) -> Option<Channel> {
+        self.channel.clone().ok().filter(|channel| !channel.is_flag())
+    }
+
+    pub fn ask(&mut self, run: &LockedRun<'_>, question: Question<'_>) -> Attempt<Consent> {
+        let out = self.session.out;
+        self.session.meter.finish();
+        if std::mem::replace(&mut self.has_asked, true) {
+            terminal::forget_typeahead();
+        }
+        let question = match question {
+            Question::Commit(proposal) => {
+                out.show(&view::proposal(run, proposal, self.at_the_terminal().is_some()));
+                return self.channel.clone()?.ask(|| self.offer_choices(run, proposal));
+            }
+            Question::Merge => "Merge into your branch?".to_owned(),
+            Question::UnconfinedHook(_) if self.may_unconfine => {
+                self.channel.clone()?;
+                return Channel::open(Via::Flag, &self.session.context.env)?.ask(|| Ok(()));
+            }
+            Question::UnconfinedHook(_) if self.at_the_terminal().is_none() => {
+                let refusal = "`--yes` does not let a hook leave the sandbox.";
+                return Err(Finding::new(Code::NotApproved, refusal).into());
+            }
+            Question::UnconfinedHook(hook) => {
+                out.show(&view::hindered(hook));
+                "Run it as you, outside the sandbox, on the agent's code?".to_owned()
+            }
+            Question::Push(outgoing) => {
+                out.show(&view::outgoing(outgoing));
+                let place = text::one_line(&format!("{}/{}", outgoing.remote, outgoing.branch));
+                format!("Push to {place}?")
+            }
+            Question::PullRequest(draft) => {
+                out.show(&view::pull_request(draft));
+                format!("Open this pull request in {}?", draft.target.repository)
+            }
+        };
+        let agrees = || if terminal::confirm(&question, &run.stop)? { Ok(()) } else { declined() };
+        self.channel.clone()?.ask(agrees)
+    }
+
+    /// Succeeds only for a yes.
+    fn offer_choices(&mut self, run: &LockedRun<'_>, proposal: &Proposal) -> Attempt<()> {
+        let can_revise = revise::require_possible(run).is_ok();
+        let and = if self.merges { ", and merge into your branch" } else { "" };
+        let revise = if can_revise { " r revise," } else { "" };
+        let question = format!("Commit{and}? [y/N, d diff,{revise} e edit message, t try]");
+        loop {
+            match terminal::line(&question, &run.stop)?.as_str() {
+                "y" | "yes" => return Ok(()),
+                "" | "n" | "no" | "q" => return declined(),
+                "d" => self.session.out.show(&Page::default().patch(&proposal.patch)),
+                "r" if can_revise => self.choice = Some(Choice::Revise),
+                _ => {}
+            }
+            if self.choice.is_some() {
+                return declined();
+            }
+        }
+    }
+
+    pub fn wants_conflict_resolved(&self, run: &LockedRun<'_>, report: &Report) -> Result<bool> {
+        let is_conflict = report.findings.iter().any(|found| found.code == Code::ReplayConflict);
+        let Some(channel) = self.at_the_terminal().filter(|_| is_conflict && run.can_repair())
+        else {
+            return Ok(false);
+        };
+        let files = Page::default()
+            .alerts("Conflict", report.findings.iter().flat_map(|found| &found.path));
+        let question = match &run.stored.contract.agent {
+            Agent::Manual => {
+                "Your branch changed that too. Resolve it in the workspace?".to_owned()
+            }
+            agent => format!(
+                "Your branch changed that too. Have {} resolve it, as a repair?",
+                agent.name()
+            ),
+        };
+        Ok(terminal::consent(self.session, channel, &files, &question)?.is_some())
+    }
+}
+
+fn declined() -> Attempt<()> {
+    Err(Finding::new(Code::NotApproved, "You did not consent. The work is kept.").into())
+}
