@@ -3,8 +3,6 @@
 //! [`Facts`] depend on nothing but a file's name, its text and the project's rules for it, so they
 //! can be kept by blob id. Whatever needs a second file or the history is a detector's job.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -14,6 +12,7 @@ use super::lints::{self, Hit};
 use super::markdown::Document;
 use super::mentions::{self, Mention};
 use super::rules::Declared;
+use super::scan::{self, Skipped};
 use super::syntax::{Code, Function};
 use super::{Analysis, Cache, Files, Selection, SkipReason, Unread};
 use crate::lang::{Class, Language, names, page};
@@ -51,8 +50,7 @@ impl Parsed {
 #[derive(Default)]
 pub struct Content {
     pub files: Vec<Parsed>,
-    /// The files that could not be read, by the reason.
-    pub unread: BTreeMap<Unread, Vec<String>>,
+    pub skipped: Skipped,
 }
 
 impl Content {
@@ -69,36 +67,20 @@ impl Content {
             .filter_map(|path| Some((path, selection.class_of(path)?)))
             .filter(|&(path, class)| Facts::suit(path, class))
             .collect();
-        tally.start(chosen.len());
-        // Threads take one file at a time, so that none is left with all the large ones.
-        let outcomes: Vec<_> = (chosen.into_par_iter().with_max_len(1))
-            .filter(|_| stop.check().is_ok())
-            .map(|(path, class)| {
-                let rules =
-                    Vec::from_iter(declared.iter().filter(|rule| rule.syntax_for(path).is_some()));
-                let written = Vec::from_iter(rules.iter().map(|rule| &rule.rule.written));
-                let facts = cache.get_or(&(path, files.version(path), written), || {
-                    let text = files.try_text(path)?;
-                    if selection.is_generated(path, class, &text) {
-                        return Ok(Facts::default());
-                    }
-                    Facts::of(path, class, &text, &rules)
-                });
-                tally.count();
-                (path.to_owned(), class, facts)
-            })
-            .collect();
-        stop.check()?;
-
-        let mut content = Self::default();
-        for (path, class, facts) in outcomes {
-            match facts {
-                Ok(facts) => content.files.push(Parsed { path, class, facts }),
-                Err(Unread::NoFile | Unread::Secret | Unread::Binary) => {}
-                Err(why) => content.unread.entry(why).or_default().push(path),
-            }
-        }
-        Ok(content)
+        let (files, skipped) = scan::each(chosen, tally, stop, |path, class| {
+            let rules =
+                Vec::from_iter(declared.iter().filter(|rule| rule.syntax_for(path).is_some()));
+            let written = Vec::from_iter(rules.iter().map(|rule| &rule.rule.written));
+            let facts = cache.get_or(&(path, files.version(path), written), || {
+                let text = files.try_text(path)?;
+                if selection.is_generated(path, class, &text) {
+                    return Ok(Facts::default());
+                }
+                Facts::of(path, class, &text, &rules)
+            })?;
+            Ok(Parsed { path: path.to_owned(), class, facts })
+        })?;
+        Ok(Self { files, skipped })
     }
 
     /// The files below a folder.

@@ -6,14 +6,13 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::log::{self, HEADER};
 use super::{Cache, Target};
 use crate::lang::Class;
-use crate::sys::{Env, Git, ObjectId, Stop, nul_separated, path, words};
+use crate::sys::{Env, ObjectId, Stop, nul_separated, path, words};
 
 /// A commit that changes more files than this says little about any one of them.
 const MAX_FOCUSED_FILES: usize = 12;
-/// Starts a commit's header, where a change starts with a colon.
-const HEADER: char = '\u{1}';
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
@@ -80,22 +79,8 @@ impl History {
             return Ok(Self::default());
         };
         let only_the_project = Some(&target.subdir).filter(|subdir| !subdir.as_os_str().is_empty());
-        let relative = only_the_project
-            .map_or("--no-relative".to_owned(), |dir| format!("--relative={}/", dir.display()));
-        let log = Git::new(&repo.top, env)
-            // Git may be set to find no bare repository by itself, and a run's store is one.
-            .env("GIT_DIR", repo.open()?.path())
-            .offline()
-            .stop(stop)
-            // The oldest commit of a shallow clone would seem to change every file.
-            .config("log.showRoot=false")
-            .config("log.follow=false")
-            // Without replacements, a commit's id stands for all of its history.
-            .env("GIT_NO_REPLACE_OBJECTS", "1")
-            // Without this, git flushes the pipe once for each commit.
-            .env("GIT_FLUSH", "0")
-            .args(["log", "-z", "--raw", "--no-abbrev", "--no-renames"])
-            .args([&relative, "--no-color", "--encoding=UTF-8"])
+        let log = log::command("log", repo, target, env, stop)?
+            .args(["-z", "--raw", "--no-abbrev", "--no-renames", "--encoding=UTF-8"])
             .arg(format!("--format={HEADER}%H %at %s"))
             .arg(format!("--max-count={}", Self::MAX_COMMITS))
             .arg(base)

@@ -3,10 +3,8 @@
 use anyhow::Result;
 
 use super::Target;
+use super::log::{self, HEADER};
 use crate::sys::{Env, Git, ObjectId, Repo, Stop};
-
-/// Starts a commit's header. No line of a patch starts with it.
-const HEADER: char = '\u{1}';
 
 /// What happened to one file.
 #[derive(Debug, Default, PartialEq)]
@@ -29,40 +27,25 @@ pub struct Hunk {
 }
 
 /// Reads patches without the user's diff programs, and without fetching anything.
-pub struct Patches(Git);
+pub struct Patches<'a> {
+    pub repo: &'a Repo,
+    pub target: &'a Target,
+    pub env: &'a Env,
+    pub stop: &'a Stop,
+}
 
-impl Patches {
-    pub fn new(repo: &Repo, env: &Env, stop: &Stop) -> Result<Self> {
-        let git = Git::new(&repo.top, env)
-            .env("GIT_DIR", repo.open()?.path())
-            .offline()
-            // An older git ignores `offline`, and would fetch each blob that a partial clone lacks.
-            .env("GIT_ALLOW_PROTOCOL", "none")
-            .env("GIT_NO_REPLACE_OBJECTS", "1")
-            .env("GIT_FLUSH", "0")
-            .stop(stop)
-            .config("core.quotePath=false")
-            .config("log.showRoot=false")
-            .config("log.follow=false");
-        Ok(Self(git))
-    }
-
+impl Patches<'_> {
     /// What these commits did to these files, in the order given, and whether git could read it all.
-    pub fn of_commits(
-        &self,
-        target: &Target,
-        commits: &[&ObjectId],
-        paths: &[&str],
-    ) -> Result<(Vec<Patch>, bool)> {
+    pub fn of_commits(&self, commits: &[&ObjectId], paths: &[&str]) -> Result<(Vec<Patch>, bool)> {
         if commits.is_empty() {
             return Ok((Vec::new(), true));
         }
         let mut input: String = commits.iter().map(|id| format!("{id}\n")).collect();
         input += "--\n";
         for path in paths.iter().filter(|path| !path.contains(['\n', '\r'])) {
-            input += &format!("{}\n", target.subdir.join(path).display());
+            input += &format!("{}\n", self.target.subdir.join(path).display());
         }
-        let log = (self.command("log", target))
+        let log = (self.command("log")?)
             .args(["--no-walk=unsorted", "--stdin", "--no-renames", "--unified=2"])
             .arg(format!("--format={HEADER}%H"))
             .input(input)
@@ -71,8 +54,8 @@ impl Patches {
     }
 
     /// The difference between two commits, without context.
-    pub fn between(&self, target: &Target, old: &ObjectId, new: &ObjectId) -> Result<Vec<Patch>> {
-        let diff = (self.command("diff", target))
+    pub fn between(&self, old: &ObjectId, new: &ObjectId) -> Result<Vec<Patch>> {
+        let diff = (self.command("diff")?)
             .args(["--find-renames", "--diff-filter=d", "--unified=0"])
             .args([old, new])
             .arg("--")
@@ -80,16 +63,11 @@ impl Patches {
         Ok(parse(&String::from_utf8_lossy(&diff)))
     }
 
-    fn command(&self, name: &str, target: &Target) -> Git {
-        let relative = if target.subdir.as_os_str().is_empty() {
-            "--no-relative".to_owned()
-        } else {
-            format!("--relative={}/", target.subdir.display())
-        };
-        (self.0.clone())
-            .args([name, &relative, "--patch", "--no-prefix", "--no-color", "--no-ext-diff"])
-            .args(["--no-textconv", "--inter-hunk-context=0", "--diff-algorithm=myers"])
-            .args(["--submodule=short", "--ignore-cr-at-eol"])
+    fn command(&self, name: &str) -> Result<Git> {
+        Ok(log::command(name, self.repo, self.target, self.env, self.stop)?
+            .args(["--patch", "--no-prefix", "--no-ext-diff", "--no-textconv"])
+            .args(["--inter-hunk-context=0", "--diff-algorithm=myers"])
+            .args(["--submodule=short", "--ignore-cr-at-eol"]))
     }
 }
 
@@ -157,8 +135,8 @@ mod tests {
         let target = Target::locate(&project.path("app")).unwrap();
         let (repo, head) = (target.repo.as_ref().unwrap(), target.base.as_ref().unwrap());
 
-        let patches = Patches::new(repo, &project.env, &Stop::default()).unwrap();
-        let found = patches.of_commits(&target, &[head], &["한 \"글\".txt"]).unwrap();
+        let patches = Patches { repo, target: &target, env: &project.env, stop: &Stop::default() };
+        let found = patches.of_commits(&[head], &["한 \"글\".txt"]).unwrap();
         let hunk = Hunk {
             line: 1,
             added: vec!["++ d".into()],

@@ -79,8 +79,8 @@ impl<'a> Edits<'a> {
         }
 
         let commits = Vec::from_iter(edits.iter().map(|edit| &edit.commit.id).dedup());
-        let reader = Patches::new(repo, &context.env, &context.stop)?;
-        let (patches, is_whole) = reader.of_commits(target, &commits, &Vec::from_iter(paths))?;
+        let reader = Patches { repo, target, env: &context.env, stop: &context.stop };
+        let (patches, is_whole) = reader.of_commits(&commits, &Vec::from_iter(paths))?;
         for Patch { commit, path, hunks } in patches {
             if let Some(&at) = index.get(&(commit.as_str(), path.as_str())) {
                 let hunks = hunks.into_iter().filter(changes_code);

@@ -87,7 +87,7 @@ pub fn find(context: &Context, project: &Project, aim: &Aim) -> Result<Leads> {
         .collect();
 
     let mut notes = Vec::from_iter(edits.note.clone());
-    notes.extend(sources.notes());
+    notes.extend(sources.skipped.notes());
     if sections.is_empty() {
         notes.push(match &aim.since {
             Some(since) => format!("No source code has changed since {}.", clue::quoted(since)),

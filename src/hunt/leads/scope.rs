@@ -88,8 +88,8 @@ fn changes(context: &Context, target: &Target, since: &str) -> Result<Changes> {
             "Give `--since` an earlier commit. In a shallow clone, run `git fetch --unshallow`.",
         ));
     };
-    let patches = (Patches::new(repo, &context.env, &context.stop)?.between(target, &fork, base))
-        .hint(format!(
+    let reader = Patches { repo, target, env: &context.env, stop: &context.stop };
+    let patches = reader.between(&fork, base).hint(format!(
         "If this is a partial clone, run `git diff {}` to fetch the old files.",
         fork.short()
     ))?;

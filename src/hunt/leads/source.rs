@@ -1,21 +1,20 @@
 //! The project's own source files, each read and parsed once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::clue::Span;
 use super::sections;
 use crate::analysis::app::App;
+use crate::analysis::scan::{self, Skipped};
 use crate::analysis::syntax::Function;
 use crate::analysis::{Analysis, Files, Model, Selection, SkipReason, Unread, fixes, lints};
 use crate::lang::api::tree;
 use crate::lang::{Class, Language, is_aside, names};
-use crate::plan::detect::{excerpt, is_unshipped};
+use crate::plan::detect::is_unshipped;
 use crate::store::Context;
-use crate::sys::text::count;
 
 #[derive(Default)]
 pub struct Source {
@@ -48,7 +47,7 @@ pub type Defined<'a> = (usize, &'a Function);
 pub struct Sources {
     /// In the order of their paths.
     pub files: Vec<Source>,
-    unread: BTreeMap<Unread, Vec<String>>,
+    pub skipped: Skipped,
 }
 
 /// Whether a file may hold a lead, as far as its path tells.
@@ -66,31 +65,14 @@ impl Sources {
         selection: &Selection<'_>,
         max_lines: u32,
     ) -> Result<Self> {
-        let paths = Vec::from_iter(files.paths().filter(|path| is_source(selection, path)));
-        context.scanned.start(paths.len());
-        let read = |path: &str| {
+        let paths = files.paths().filter(|path| is_source(selection, path));
+        let paths = paths.map(|path| (path, Class::Source)).collect();
+        let (read, skipped) = scan::each(paths, &context.scanned, &context.stop, |path, class| {
             let text = files.try_text(path)?;
-            if selection.is_generated(path, Class::Source, &text) {
-                return Ok(None);
-            }
-            Source::of(path, &text, max_lines).map(Some)
-        };
-        let outcomes: Vec<_> = (paths.into_par_iter().with_max_len(1))
-            .filter(|_| context.stop.check().is_ok())
-            .map(|path| (path, read(path)))
-            .inspect(|_| context.scanned.count())
-            .collect();
-        context.stop.check()?;
-
-        let mut sources = Self::default();
-        for (path, outcome) in outcomes {
-            match outcome {
-                Ok(source) => sources.files.extend(source),
-                Err(Unread::NoFile | Unread::Secret | Unread::Binary) => {}
-                Err(why) => sources.unread.entry(why).or_default().push(path.to_owned()),
-            }
-        }
-        Ok(sources)
+            let is_written = !selection.is_generated(path, class, &text);
+            is_written.then(|| Source::of(path, &text, max_lines)).transpose()
+        })?;
+        Ok(Self { files: read.into_iter().flatten().collect(), skipped })
     }
 
     pub fn index_of(&self, path: &str) -> Option<usize> {
@@ -112,14 +94,6 @@ impl Sources {
         let mut filled = (span.start..=span.end).filter(|&line| !file.text(line).is_empty());
         let start = filled.next()?;
         Some(Span { start, end: filled.next_back().unwrap_or(start), ..span })
-    }
-
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.unread.iter().map(|(why, paths)| {
-            let names = paths.iter().take(3).map(|path| excerpt(path, 100)).join(", ");
-            let more = if paths.len() > 3 { ", …" } else { "" };
-            format!("Skipped {} ({why}): {names}{more}", count(paths.len(), "file"))
-        })
     }
 }
 

@@ -79,12 +79,7 @@ impl<'a> Survey<'a> {
         if let Some(gap) = self.history.gap {
             notes.push(format!("{gap}, so paths deleted earlier are not known."));
         }
-        for (why, paths) in &self.content.unread {
-            let mut names: Vec<String> = paths.iter().take(3).map(|path| one_line(path)).collect();
-            names.extend((paths.len() > names.len()).then(|| "…".to_owned()));
-            let files = count(paths.len(), "file");
-            notes.push(format!("Skipped {files} ({why}): {}", names.join(", ")));
-        }
+        notes.extend(self.content.skipped.notes());
         if self.files.unlisted() > 0 {
             let paths = count(self.files.unlisted(), "path");
             notes.push(format!("Skipped {paths} (unreadable, or not named in UTF-8)."));
