@@ -19,6 +19,13 @@ pub fn unread(file: &str) -> Option<&'static str> {
     Language::of(file).is_none().then_some(name)
 }
 
+/// The name of the language that a file's code is in, and so that its tests would be in.
+pub fn written_in(file: &str) -> Option<&'static str> {
+    let is_component = matches!(path::extension(file), "vue" | "svelte" | "astro");
+    let language = if is_component { dialect("js") } else { Language::of(file) };
+    language.map(|language| language.name()).or_else(|| unread(file))
+}
+
 /// The dialect that has this name or extension, in any case.
 pub fn dialect(word: &str) -> Option<Language> {
     let word = word.to_lowercase();

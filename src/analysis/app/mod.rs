@@ -6,7 +6,7 @@ mod routes;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::routes::Route;
+pub use self::routes::{Route, mentions_guard};
 use super::Model;
 use super::rules::{Match, RuleFile};
 use crate::contract::keywords;
@@ -31,6 +31,7 @@ keywords! {
         Variable = "variable",
         OptionalVariable = "optional-variable",
         /// `$METHOD` names the HTTP method. There is no `$PATH` if the file's own path gives it.
+        /// `$HANDLER` ends with the handler's name, if the match does not.
         Route = "route",
         /// A sign-in check in front of many routes at once.
         SharedGuard = "shared-guard",

@@ -83,7 +83,7 @@ impl<'a> Edits<'a> {
         let (patches, is_whole) = reader.of_commits(&commits, &Vec::from_iter(paths))?;
         for Patch { commit, path, hunks } in patches {
             if let Some(&at) = index.get(&(commit.as_str(), path.as_str())) {
-                let hunks = hunks.into_iter().filter(changes_code);
+                let hunks = changing_code(hunks, edits[at].is_fix).into_iter();
                 edits[at].hunks = hunks.map(|hunk| (hunk, Vec::new())).collect();
             }
         }
@@ -114,11 +114,21 @@ impl Edit<'_> {
     }
 }
 
-/// A hunk that only indents lines or edits comments changes no code.
-fn changes_code(hunk: &Hunk) -> bool {
-    let [added, removed] =
-        [&hunk.added, &hunk.removed].map(|lines| lines.iter().filter(|line| is_code(line)));
-    !added.eq(removed)
+/// The hunks that do more than lay out code or edit comments.
+fn changing_code(mut hunks: Vec<Hunk>, is_fix: bool) -> Vec<Hunk> {
+    // A formatter also changes quotes and brackets, and sorts imports. A fix that does so means it.
+    let is_layout = |c: &char| c.is_whitespace() || (!is_fix && "()[]{},;'\"\\".contains(*c));
+    let code = |lines: &[String]| {
+        let code = lines.iter().filter(|line| is_code(line)).flat_map(|line| line.chars());
+        Vec::from_iter(code.filter(|c| !is_layout(c)))
+    };
+    hunks.retain(|hunk| code(&hunk.added) != code(&hunk.removed));
+    let added = hunks.iter().flat_map(|hunk| code(&hunk.added));
+    let removed = hunks.iter().flat_map(|hunk| code(&hunk.removed));
+    if !is_fix && added.counts() == removed.counts() {
+        hunks.clear();
+    }
+    hunks
 }
 
 fn locate(source: &Source, edits: Vec<&mut Edit<'_>>) {

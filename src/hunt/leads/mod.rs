@@ -10,7 +10,9 @@ mod coverage;
 mod documented;
 mod edits;
 mod inputs;
+mod minor;
 mod pairs;
+mod routes;
 mod scope;
 mod score;
 mod sections;
@@ -66,13 +68,16 @@ pub fn find(context: &Context, project: &Project, aim: &Aim) -> Result<Leads> {
     let (history, sources) = (history?, sources?);
     let edits = Edits::read(context, target, &history, &sources)?;
 
-    let mut clues = inputs::find(&sources);
+    let mut clues = routes::find(&sources, files);
+    clues.extend(inputs::find(&sources));
     clues.extend(twins::find(&sources, &edits));
     clues.extend(pairs::find(&sources));
     clues.extend(documented::find(&sources, files, &selection));
     stop.check()?;
 
-    let sections = score::sections(&sources, &edits, &clues, &scope, &aim.already_read);
+    let minor = minor::find(&sources, files, &selection, &history);
+    let (is_wanted, left_out) = scope.files(&sources, &minor);
+    let sections = score::sections(&sources, &edits, &clues, &is_wanted, &scope, &aim.already_read);
     let chosen = choose::within(aim.max_lines, &sections, &clues);
     let leads = (chosen.iter())
         .filter_map(|run| {
@@ -87,7 +92,7 @@ pub fn find(context: &Context, project: &Project, aim: &Aim) -> Result<Leads> {
         .collect();
 
     let mut notes = Vec::from_iter(edits.note.clone());
-    notes.extend(sources.skipped.notes());
+    notes.extend(sources.skipped.notes().chain(left_out));
     if sections.is_empty() {
         notes.push(match &aim.since {
             Some(since) => format!("No source code has changed since {}.", clue::quoted(since)),

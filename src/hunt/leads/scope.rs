@@ -4,8 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 use super::clue::quoted;
+use super::minor::{self, Minor};
+use super::source::Sources;
 use super::{Aim, is_source};
 use crate::analysis::patches::{Hunk, Patches};
 use crate::analysis::{Files, Selection, Target};
@@ -18,7 +21,8 @@ use crate::sys::{Hint, ObjectId, Problem};
 type Changes = HashMap<String, Vec<(u32, u32)>>;
 
 pub struct Scope {
-    paths: Option<Boundary>,
+    /// The whole project, if the user gave none.
+    paths: Vec<Boundary>,
     changes: Option<Changes>,
 }
 
@@ -32,13 +36,28 @@ impl Scope {
         for entry in &aim.paths {
             require_source(&project.files, selection, entry)?;
         }
-        let paths = (!aim.paths.is_empty()).then(|| Boundary::new(&aim.paths)).transpose()?;
+        let whole = aim.paths.is_empty().then_some(".");
+        let entries = aim.paths.iter().map(String::as_str).chain(whole);
+        let paths = entries.map(|entry| Boundary::new([entry])).collect::<Result<_>>()?;
         let changes = aim.since.as_ref().map(|since| changes(context, &project.target, since));
         Ok(Self { paths, changes: changes.transpose()? })
     }
 
-    pub fn has_file(&self, path: &str) -> bool {
-        self.paths.as_ref().is_none_or(|paths| paths.contains(Path::new(path)))
+    /// Whether each source file is to be hunted in, and a note on those that are not. A minor file
+    /// is, only if a path matches nothing better.
+    pub fn files(&self, sources: &Sources, minor: &[Option<Minor>]) -> (Vec<bool>, Option<String>) {
+        let (mut is_wanted, mut passed) = (vec![false; minor.len()], Vec::new());
+        for path in &self.paths {
+            let matched = sources.files.iter().positions(|file| path.contains(file.path.as_ref()));
+            let (main, rest): (Vec<_>, Vec<_>) = matched.partition(|&file| minor[file].is_none());
+            for &file in if main.is_empty() { &rest } else { &main } {
+                is_wanted[file] = true;
+            }
+            passed.extend(rest);
+        }
+        let left_out = passed.into_iter().filter(|&file| !is_wanted[file]);
+        let note = minor::note(left_out.filter_map(|file| minor[file]));
+        (is_wanted, note)
     }
 
     pub fn has_lines(&self, path: &str, start: u32, end: u32) -> bool {

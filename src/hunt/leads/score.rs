@@ -41,11 +41,12 @@ pub fn sections<'a>(
     sources: &Sources,
     edits: &'a Edits<'a>,
     clues: &[Clue],
+    is_wanted: &[bool],
     scope: &Scope,
     coverage: &Coverage,
 ) -> Vec<Section<'a>> {
     let mut sections: Vec<Section<'a>> = (sources.files.par_iter().enumerate())
-        .filter(|(_, source)| scope.has_file(&source.path))
+        .filter(|(file, _)| is_wanted[*file])
         .flat_map_iter(|(file, source)| unscored(file, source, scope, coverage))
         .collect();
     let mut file_weights = vec![0.0; sources.files.len()];

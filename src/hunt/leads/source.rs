@@ -11,6 +11,7 @@ use crate::analysis::app::App;
 use crate::analysis::scan::{self, Skipped};
 use crate::analysis::syntax::Function;
 use crate::analysis::{Analysis, Files, Model, Selection, SkipReason, Unread, fixes, lints};
+use crate::lang::api::syntax::Kind;
 use crate::lang::api::tree;
 use crate::lang::{Class, Language, is_aside, names};
 use crate::plan::detect::is_unshipped;
@@ -22,6 +23,8 @@ pub struct Source {
     pub lines: Vec<Line>,
     /// Whether its syntax is known. If not, it has no functions, routes or branches.
     pub is_parsed: bool,
+    /// Whether it does more than declare and import. One that is not parsed is taken to.
+    pub has_logic: bool,
     /// Without the tests, in the order in which they start.
     pub functions: Vec<Function>,
     pub app: App,
@@ -104,7 +107,7 @@ impl Source {
         match Analysis::of(path, text) {
             Analysis::Analyzed(model) => source.add_syntax(&model),
             Analysis::Skipped(SkipReason::TooSlow) => return Err(Unread::TooSlow),
-            Analysis::Skipped(SkipReason::UnknownLanguage) => {}
+            Analysis::Skipped(SkipReason::UnknownLanguage) => source.has_logic = true,
         }
         source.sections = sections::cut(&source, max_lines);
         Ok(source)
@@ -124,13 +127,19 @@ impl Source {
         }
         let nodes = model.nodes();
         tree::walk(model.tree.root_node(), |node, _| {
-            if nodes.kind(node).branches()
+            let kind = nodes.kind(node);
+            self.has_logic |= matches!(kind, Kind::Function | Kind::Lambda | Kind::Closure);
+            if kind.branches()
                 && let Some(line) = self.lines.get_mut(node.start_position().row)
             {
                 line.branches = true;
             }
             true
         });
+        // A single condition only starts a program, or picks an import.
+        self.has_logic |= self.lines.iter().filter(|line| line.branches).count() > 1
+            || !self.app.routes.is_empty()
+            || !self.inputs.is_empty();
     }
 
     /// The lines from `start` to `end`, as far as there are any.

@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use super::*;
 use crate::analysis::fixture;
 use crate::plan::ProjectChoice;
@@ -85,6 +87,7 @@ fn a_subject_is_masked_and_clipped() {
 }
 
 const QUOTE: &str = "def render(name, table):\n    text = str(name).strip()\n    \
+                     if len(text) > table.limit or not text.isascii():\n        raise ValueError(text)\n    \
                      return table.prefix + text + table.suffix\n";
 
 #[test]
@@ -104,8 +107,31 @@ fn a_twin_is_a_function_that_is_alike_and_lacks_the_fix() {
     let found = leads(&project, &lines(3_000));
     let twins = Vec::from_iter(found.iter().take_while(|lead| lead.why.contains("resembles")));
     assert_eq!(paths(&found[..twins.len()]), ["db/renamed.py", "db/twin.py"]);
-    assert!(twins[0].why.contains("db/fixed.py:3") && twins[0].why.contains("escape names"));
+    assert!(twins[0].why.contains("db/fixed.py:5") && twins[0].why.contains("escape names"));
     assert_eq!(found.iter().filter(|lead| lead.why.contains("resembles")).count(), 2);
+}
+
+#[test]
+fn functions_that_only_hand_a_value_on_are_no_twins() {
+    let getter = "def name(self):\n    return self.record.first_name\n\n\ndef age(self):\n    \
+                  return (\n        self.record.years_since_birth\n        + 1\n    )\n";
+    let project = fixture::Project::committed(&[("a.py", getter), ("b.py", getter)]);
+    edit(&project, "a.py", "+ 1", "+ offset_in_years", "fix: count from the offset");
+    assert!(why(&project, "b.py").starts_with("The logic of"));
+}
+
+#[test]
+fn a_commit_that_only_formats_is_no_reason() {
+    let code =
+        "use std::io;\nuse std::fmt;\n\nfn area(width: u32) -> u32 {\n    multiply(width, 2)\n}\n";
+    let project = fixture::Project::committed(&[("a.rs", code)]);
+    edit(&project, "a.rs", "width, 2", "width, width", "Square the width");
+    edit(&project, "a.rs", "(width, width)", "(\n        width,\n        width,\n    )", "Wrap");
+    edit(&project, "a.rs", "io;\nuse std::fmt", "fmt;\nuse std::io", "cargo fmt");
+    assert!(why(&project, "a.rs").contains("Square the width"));
+
+    edit(&project, "a.rs", "area(width: u32)", "area((width): u32)", "fix: add brackets");
+    assert!(why(&project, "a.rs").contains("add brackets"));
 }
 
 #[test]
@@ -168,6 +194,44 @@ fn a_route_is_compared_with_other_files_unless_a_check_may_stand_in_front() {
 }
 
 #[test]
+fn a_check_in_a_handler_or_in_front_of_the_app_guards_a_route() {
+    let routes =
+        "func routes() {\n\tr.POST(\"/notes\", admin(add))\n\tr.DELETE(\"/notes\", drop)\n}\n";
+    let is_unguarded = |other: &str| {
+        let project = fixture::Project::committed(&[("routes.go", routes), ("other.go", other)]);
+        why(&project, "routes.go").contains("shows no check")
+    };
+    assert!(is_unguarded("func drop() {\n\tnotes.Clear()\n}\nfunc main() {\n\tr.Use(Logger)\n}\n"));
+    assert!(!is_unguarded("func drop() {\n\tnotes.Clear(currentUser())\n}\n"));
+    assert!(!is_unguarded("func main() {\n\tr.Use(RequireAuth)\n}\n"));
+}
+
+#[test]
+fn each_method_of_a_chain_is_a_route() {
+    let routes =
+        "router\n  .route('/notes')\n  .get(list)\n  .post(protect, add)\n  .delete(drop);\n";
+    let store = "function drop() {\n  notes.clear();\n}\n";
+    let project = fixture::Project::committed(&[("routes.js", routes), ("store.js", store)]);
+    let expected = "DELETE /notes (routes.js:5) shows no check of the caller, unlike POST /notes";
+    assert!(why(&project, "store.js").starts_with(expected));
+}
+
+#[test]
+fn a_list_of_urls_leads_to_its_views() {
+    let urls = "urlpatterns = [\n    path('', views.index, name='index'),\n    \
+                re_path(r'^notes/$', Notes.as_view()),\n    path('a/', include('a.urls')),\n]\n";
+    let project = fixture::Project::committed(&[
+        ("app/urls.py", urls),
+        ("app/views.py", "def index(request):\n    return page()\n"),
+        ("app/notes.py", "class Notes(View):\n    def get(self):\n        return page()\n"),
+        ("other/views.py", "def index(request):\n    return other()\n"),
+    ]);
+    assert!(why(&project, "app/views.py").contains("enters at ANY /;"));
+    assert!(why(&project, "app/notes.py").contains("enters at ANY /notes/;"));
+    assert!(why(&project, "other/views.py").starts_with("The logic of"));
+}
+
+#[test]
 fn crlf_and_a_bom_change_no_lead() {
     for max_lines in [100, 3_000] {
         let aim = lines(max_lines);
@@ -209,6 +273,7 @@ fn a_small_project_gets_all_of_its_own_source_and_nothing_else() {
         (".selfdex.toml", "ignore = [\"old\"]\n"),
         ("made.py", &generated),
         ("lib.rs", "fn one() {}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() {}\n}\n"),
+        ("a.test.js", ""),
         ("App.vue", "<script>\nlet count = 0\n</script>\n"),
         ("empty.py", ""),
     ];
@@ -219,6 +284,38 @@ fn a_small_project_gets_all_of_its_own_source_and_nothing_else() {
         let spans = found.iter().map(|lead| (lead.path.as_str(), lead.line_start, lead.line_end));
         assert_eq!(Vec::from_iter(spans), [("a.py", 1, 89), ("App.vue", 1, 3), ("lib.rs", 1, 1)]);
     }
+}
+
+#[test]
+fn minor_files_are_left_out_unless_a_path_names_nothing_else() {
+    let code = module("a", 1);
+    let [ours, theirs] =
+        ["Ann Lee", "Bo Kim"].map(|name| format!("# Copyright (c) 2012, {name}\n{code}"));
+    let mut files = vec![
+        ("LICENSE", "Copyright 2020 Ann Lee\n"),
+        ("doc/index.rst", "Title\n"),
+        ("app/licensed.py", &ours),
+        ("app/copied.py", &theirs),
+        ("app/__init__.py", "from .a import a_0\n"),
+        ("app/static/menu.js", "function open() {}\n"),
+    ];
+    let others =
+        "app/a.py app/doc/b.py tests/test_a.py setup.py doc/conf.py app/migrations/0001_a.py";
+    files.extend(others.split(' ').map(|path| (path, code.as_str())));
+    let project = fixture::Project::committed(&files);
+    let found = try_in(&project, "", &lines(3_000)).unwrap();
+    let sorted = |leads| paths(leads).into_iter().sorted().collect_vec();
+    assert_eq!(sorted(&found.leads), ["app/a.py", "app/doc/b.py", "app/licensed.py"]);
+    assert!(found.notes[0].starts_with("No test is written in JavaScript"));
+
+    let aim = Aim { paths: vec!["app/static".into(), "app/a.py".into()], ..lines(3_000) };
+    let named = try_in(&project, "", &aim).unwrap();
+    assert_eq!(sorted(&named.leads), ["app/a.py", "app/static/menu.js"]);
+    assert_eq!(named.notes, [""; 0]);
+
+    edit(&project, "app/copied.py", "a_0_1_end", "a_0_1_last", "fix: return the last");
+    edit(&project, "app/copied.py", "a_0_2_end", "a_0_2_last", "fix: return another");
+    assert!(paths(&leads(&project, &lines(3_000))).contains(&"app/copied.py"));
 }
 
 #[test]

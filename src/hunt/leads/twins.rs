@@ -18,17 +18,18 @@ const MAX_FIXES: usize = 150;
 const MAX_DAYS: i64 = 730;
 /// A larger change is a rewrite, which nobody would repeat in a twin.
 const MAX_FIX_LINES: usize = 40;
-/// A name or a line that occurs more often than this says nothing.
+/// A line that occurs more often than this says nothing.
 const MAX_CANDIDATES: usize = 20;
 const MIN_SHARED_LINE_BYTES: usize = 16;
-const FUNCTION_LINES: std::ops::RangeInclusive<u32> = 3..=300;
+const FUNCTION_LINES: std::ops::RangeInclusive<u32> = 5..=300;
+/// Functions that share fewer words, such as getters and wrappers, are alike by their form alone.
+const MIN_SHARED_WORDS: usize = 15;
 /// The share of their words that two functions have in common, if their names are the same or not.
 const ALIKE_WITH_ONE_NAME: f64 = 0.5;
 const ALIKE: f64 = 0.7;
 
 struct Index<'a> {
     sources: &'a Sources,
-    by_name: HashMap<&'a str, Vec<Defined<'a>>>,
     /// The files and lines where the old code of a fix, or its context, occurs today.
     by_line: HashMap<&'a str, Vec<(usize, u32)>>,
 }
@@ -90,10 +91,10 @@ impl<'a> Index<'a> {
             }
         }
         by_line.retain(|_, places| places.len() <= MAX_CANDIDATES);
-        Self { sources, by_name: sources.functions_by_name(), by_line }
+        Self { sources, by_line }
     }
 
-    /// Each twin that lacks the hunk, with the line at which to look.
+    /// Each twin that has some of the code around the hunk and lacks the hunk, with the line at which to look.
     fn twins_of(&self, fixed: Defined<'a>, hunk: &Hunk) -> Vec<(Defined<'a>, u32)> {
         if !FUNCTION_LINES.contains(&fixed.1.lines()) {
             return Vec::new();
@@ -101,8 +102,6 @@ impl<'a> Index<'a> {
         let files = &self.sources.files;
         let sharing_a_line = (old_lines(hunk).filter_map(|line| self.by_line.get(line)).flatten())
             .filter_map(|&(file, line)| Some(((file, files[file].function_at(line)?), line)));
-        let named = self.by_name.get(fixed.1.name.as_str());
-        let named = named.filter(|named| named.len() <= MAX_CANDIDATES).into_iter().flatten();
         let language = |file: usize| Language::of(&files[file].path).map(|found| found.name());
         // A twin is compared with the function as it was before the fix.
         let kept = self.lines(fixed).filter(|line| !hunk.added.iter().any(|added| added == line));
@@ -119,9 +118,12 @@ impl<'a> Index<'a> {
             let shared = words.intersection(&old_words).count();
             let likeness = shared as f64 / (words.len() + old_words.len() - shared) as f64;
             let needed = if other.1.name == fixed.1.name { ALIKE_WITH_ONE_NAME } else { ALIKE };
-            likeness >= needed && language(other.0) == language(fixed.0) && self.lacks(other, hunk)
+            shared >= MIN_SHARED_WORDS
+                && likeness >= needed
+                && language(other.0) == language(fixed.0)
+                && self.lacks(other, hunk)
         };
-        (sharing_a_line.chain(named.map(|&other| (other, other.1.line))))
+        sharing_a_line
             .unique_by(|((file, function), _)| (*file, function.line))
             .filter(|(other, _)| is_twin(*other))
             .collect()

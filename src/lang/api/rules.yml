@@ -12,6 +12,10 @@ strings:
       regex: '(?i)(/home|Users)[/\\]+((user|you|app)[^/\\]*|me|name|foo|test|node|ubuntu|runner|linuxbrew|public|shared|default|\.+)[/\\]'
   url-keywords: &url-keywords ['"/', "'/", "`/", "}/", "http://"]
   route-path: &route-path {pattern: $PATH, regex: '^["''`]/'}
+  # A name in a middleware's place, and not a path, that speaks of checking the caller.
+  names-guard: &names-guard
+    regex: '(?i:auth([^o]|ori[sz]|$)|jwt|token|protect|guard|log(ged)?_?in|api_?key|permission)|\b40[13]\b'
+    not: {regex: '^["''`]'}
   variable-name: &variable-name {pattern: $NAME, regex: '^["''][A-Z][A-Z0-9_]+["'']$'}
 
 places:

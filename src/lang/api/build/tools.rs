@@ -145,8 +145,6 @@ pub struct Planning {
     pub settings_files: &'static [&'static str],
     /// Whether a file's text takes over other settings, and computes the named one anew.
     pub overrides_setting: fn(&str, &str) -> bool,
-    /// Imports that show a package to have routes, which the outline does not find.
-    pub routers: &'static [&'static str],
     /// How the names of the packages for signing in start.
     pub sign_in: &'static str,
     /// Whether a framework runs this file before every request to the API.
@@ -249,7 +247,6 @@ impl Planning {
         provided_variables: "",
         settings_files: &[],
         overrides_setting: |_, _| false,
-        routers: &[],
         sign_in: "",
         guards_api: |_, _| false,
     };

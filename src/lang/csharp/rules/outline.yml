@@ -38,6 +38,16 @@
   bad: ['class A { [HttpPost("a")] void F() {} }', 'app.MapGet("/a", Show);']
   good: [app.MapControllers();]
 
+- id: shared-guard
+  keywords: [Authorize, RequireAuthorization, FallbackPolicy]
+  rule:
+    any:
+      - {kind: attribute, regex: ^Authorize, inside: {inside: {kind: class_declaration}}}
+      - {kind: identifier, regex: ^(FallbackPolicy|AuthorizeFilter)$}
+      - {kind: invocation_expression, regex: '^\w+\.Map(Group|Controllers)\([^;]*\.RequireAuthorization\('}
+  bad: ['[Authorize] class A {}', 'app.MapGroup("/a").RequireAuthorization();']
+  good: ['class A { [Authorize] void F() {} }']
+
 # These run only once a lint needs them, and so have no keywords.
 - id: string-joined
   rule:

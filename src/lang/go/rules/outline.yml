@@ -42,6 +42,16 @@
   bad: ['r.POST("/a", save)', 'mux.HandleFunc("POST /a", save)', 'r.HandleFunc("/a", save).Methods("POST")']
   good: ['x := cache.Get("/a")']
 
+- id: shared-guard
+  keywords: [.Use(, .Group(, mux), router)]
+  rule:
+    kind: call_expression
+    any:
+      - all: [{has: {field: function, regex: '\.(Use|Group)$'}}, {has: {field: arguments, has: {all: [*names-guard], not: {kind: func_literal}}}}]
+      - all: [{has: {field: function, all: [*names-guard]}}, {has: {field: arguments, regex: '\b(mux|router)\)$'}}]
+  bad: [r.Use(middleware.Auth()), 'api := r.Group("/api", requireToken)', 'serve(":80", requireLogin(mux))']
+  good: [r.Use(middleware.Logger), 'r.Group("/auth")']
+
 - id: command
   keywords: [spf13/cobra]
   rule: {kind: import_spec}

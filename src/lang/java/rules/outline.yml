@@ -29,6 +29,15 @@
   bad: ['class A { @PostMapping(value = "/a") void f() {} }', "class A { @GetMapping void f() {} }"]
   good: ['@RequestMapping("/a") class A {}']
 
+- id: shared-guard
+  keywords: [authorizeHttpRequests, authorizeRequests, addInterceptor, PreAuthorize, Secured, RolesAllowed]
+  rule:
+    any:
+      - {kind: identifier, regex: ^(authorize(Http)?Requests|addInterceptor)$}
+      - {kind: annotation, regex: ^@(PreAuthorize|Secured|RolesAllowed), inside: {inside: {kind: class_declaration}}}
+  bad: [http.authorizeHttpRequests(rules);, '@PreAuthorize("a") class A {}']
+  good: ['class A { @PreAuthorize("a") void f() {} }']
+
 - id: print
   keywords: [System.out.println(]
   rule: {kind: expression_statement, regex: ^System\.out\.println\(, all: [*dumps-a-value], inside: {kind: block}}

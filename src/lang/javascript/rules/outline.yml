@@ -109,17 +109,35 @@
   bad: ["export async function POST() {}", export const GET = handler]
   good: ["function GET() {}", export const GET_ALL = 1]
 
+# Express also gives a path first, and then a chain of methods.
+- id: route
+  file_keywords: [.route(]
+  keywords: [get, post, put, patch, delete]
+  rule:
+    kind: property_identifier
+    pattern: $METHOD
+    regex: ^(get|post|put|patch|delete)$
+    inside:
+      kind: member_expression
+      precedes: {kind: arguments, pattern: $HANDLER}
+      has: {stopBy: end, kind: arguments, follows: {regex: '\.route$'}, has: {nthChild: 1, all: [*route-path]}}
+  bad: ["router.route('/a').get(list).post(protect, save)"]
+  good: ["router.route('/a'); cache.get(key)", "map.route(a).get(b)"]
+
+# A router that is mounted at `/auth` often has a guard's name with `Routes` or `Router` after it.
 - id: shared-guard
-  keywords: [.use(, .all(]
+  keywords: [.use(, .all(, .addHook(]
   rule:
     kind: call_expression
     all:
-      - has: {field: function, regex: '\.(use|all)$'}
-      - has:
-          field: arguments
-          regex: '^\((\s*["''][^"''\n]*["'']\s*,)?\s*[a-zA-Z0-9_.]*(?i:auth(enticat[a-z]*|oriz[a-z]*|middleware)?|jwt|token|protect|guard|logged_?in|login|verify[a-z]*)\s*[,()]'
-  bad: ["app.use('/api', requireAuth)"]
-  good: ["app.use('/auth', routes)"]
+      - has: {field: function, regex: '\.(use|all|addHook)$', not: {regex: ^Promise|interceptors}}
+      - has: {field: arguments, has: {all: [*names-guard], not: {regex: '(?i)^[\w.]*(routes?|router|limiter)$|^(require|cors|express\.\w+)\('}}}
+  bad:
+    - app.use('/api', requireAuth)
+    - app.use('/api', cors(), ensureLoggedIn(), notes)
+    - "app.use((req, res, next) => req.user ? next() : res.sendStatus(401))"
+    - app.addHook('onRequest', verifyToken)
+  good: ["app.use('/auth', routes)", "app.use('/auth', authRoutes)", "app.use('/a', require('./auth'))", "Promise.all([getToken()])"]
 
 - id: command
   keywords: ["#!", process.argv, commander, yargs]

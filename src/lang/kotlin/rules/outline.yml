@@ -40,6 +40,15 @@
   bad: ["@PostMapping(\"/a\")\nfun f() {}", 'routing { get("/a") { show() } }']
   good: ['client.get("/a") { accept() }', "interface A {\n  @GET(\"/a\")\n  fun f()\n}"]
 
+- id: shared-guard
+  keywords: [authorizeHttpRequests, authorizeRequests, addInterceptor, authenticate]
+  rule:
+    any:
+      - {kind: identifier, regex: ^(authorize(Http)?Requests|addInterceptor)$}
+      - {kind: call_expression, regex: '^authenticate(\([^)]*\))? *\{'}
+  bad: ['val a = http.authorizeHttpRequests(rules)', 'routing { authenticate("jwt") { notes() } }']
+  good: [val a = authenticate(user)]
+
 # These run only once a lint needs them, and so have no keywords.
 - id: string-text
   rule: {kind: "string_content, escape_sequence"}

@@ -39,6 +39,14 @@
   bad: ["<?php Route::post('/a', $save);", "<?php $app->get('/a', $show);"]
   good: [<?php $app->get('config');]
 
+- id: shared-guard
+  keywords: [group(, ->add(, $this->middleware(]
+  rule:
+    kind: scoped_call_expression, member_call_expression
+    regex: '^(Route::[^{]*middleware[^{]*auth[^{]*(function|group\()|\$(app->add|this->middleware)\([^;]*(?i:auth|jwt))'
+  bad: ["<?php Route::middleware('auth')->group($routes);", "<?php Route::group(['middleware' => 'auth'], function () {});", "<?php $app->add(new JwtCheck());"]
+  good: ["<?php Route::prefix('auth')->group($routes);"]
+
 # These run only once a lint needs them, and so have no keywords.
 - id: string-joined
   rule:

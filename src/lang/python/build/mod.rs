@@ -89,7 +89,6 @@ static TOOLS: Tools = Tools {
             let mut computed = pattern!(r"^(\w+) *= *[\w.]+[(\[]").all(text);
             text.contains("import *") && computed.any(|(_, [_, variable])| variable == name)
         },
-        routers: &["django.urls"],
         sign_in: "flask_login flask_jwt fastapi.security jose jwt",
         ..Planning::NONE
     },

@@ -80,14 +80,34 @@
   bad: ["@app.get('/a')\ndef f(): pass", "@app.route('/a', methods=['POST'])\ndef f(): pass", "@router.post('')\ndef f(): pass"]
   good: ["@mock.patch('a.b')\ndef f(): pass", client.get('/a')]
 
+# Django lists its routes apart from their views, and a view takes every method.
+- id: route
+  file_keywords: [urlpatterns]
+  keywords: [path(, url(]
+  rule:
+    kind: call
+    regex: ^(path|re_path|url)\(
+    has:
+      field: arguments
+      all:
+        - has: {nthChild: 1, kind: string, pattern: $PATTERN}
+        - has: {nthChild: 2, pattern: $VIEW, not: {regex: '^include\(|\.urls$'}}
+  transform:
+    METHOD: {replace: {source: $PATTERN, replace: '(?s)^.*$', by: ANY}}
+    PATH: {replace: {source: $PATTERN, replace: '^r?["'']\^?(.*?)\$?["'']$', by: /$1}}
+    HANDLER: {replace: {source: $VIEW, replace: '(?s)\.as_view\(.*', by: ""}}
+  bad: ["urlpatterns = [path('a/', views.show, name='a')]", "urlpatterns = [re_path(r'^a/$', A.as_view())]"]
+  good: ["urlpatterns = [path('a/', include('a.urls')), path('admin/', admin.site.urls)]", "url('a', b)"]
+
 - id: shared-guard
-  keywords: [before_request, before_app_request, dependencies, middleware(]
+  keywords: [before_request, before_app_request, url_value_preprocessor, dependencies, middleware(, LoginRequiredMiddleware, DEFAULT_PERMISSION_CLASSES]
   rule:
     any:
-      - {kind: identifier, regex: '^before_(app_)?request$'}
+      - {kind: identifier, regex: '^(before_(app_)?request|(app_)?url_value_preprocessor)$'}
+      - {kind: string, regex: '(LoginRequiredMiddleware|DEFAULT_PERMISSION_CLASSES).$'}
       - {any: [{kind: keyword_argument}, {kind: assignment}], regex: '^dependencies *= *[\[a-z]'}
       - {kind: call, regex: '^[a-zA-Z_.]+\.(middleware\(|add_middleware\(\s*[a-zA-Z]*(Auth|JWT))'}
-  bad: ["@app.before_request\ndef f(): pass", "APIRouter(dependencies=[Depends(a)])", app.add_middleware(AuthMiddleware)]
+  bad: ["@app.before_request\ndef f(): pass", "APIRouter(dependencies=[Depends(a)])", app.add_middleware(AuthMiddleware), "MIDDLEWARE = ['a.LoginRequiredMiddleware']"]
   good: [app.add_middleware(CORSMiddleware)]
 
 - id: command

@@ -41,6 +41,12 @@
   bad: ["get '/a' do\nend", "post 'a', to: 'posts#create'", "get '/a' => 'posts#show'"]
   good: [get '/a', "client.get('/a') { f }"]
 
+- id: shared-guard
+  keywords: [before, "use ", authenticate]
+  rule: {kind: call, regex: '^(before|before_action|use|authenticated?)\b', all: [*names-guard]}
+  bad: ["before_action :authenticate_user!", "before do\n  halt 401 unless user\nend", "use Rack::Auth::Basic"]
+  good: ["before_action :set_post"]
+
 # These run only once a lint needs them, and so have no keywords.
 - id: string-joined
   rule:

@@ -65,6 +65,12 @@
   bad: ['#[post("/a")] fn f() {}', 'Router::new().route("/a", post(save));']
   good: ['map.insert("/a", b);']
 
+- id: shared-guard
+  file_keywords: [layer(, .wrap(]
+  rule: {kind: arguments, all: [*names-guard], follows: {has: {field: field, regex: ^(layer|route_layer|wrap)$}}}
+  bad: [router.route_layer(from_fn(require_auth));]
+  good: [router.layer(TraceLayer::new());]
+
 - id: print
   keywords: [dbg!(]
   rule:

@@ -2,13 +2,10 @@
 
 use super::*;
 use crate::analysis::app::LiteralKind;
-use crate::lang::api::build::all_planning;
 use crate::lang::page;
 
 fn serves_requests(part: &Part<'_>) -> bool {
-    let is_router = |name: &str| all_planning().any(|planning| planning.routers.contains(&name));
     part.files.iter().any(|file| !file.facts.app.routes.is_empty())
-        || part.imports(is_router).is_some()
 }
 
 /// The file that serves the start of this URL, where files are named after their routes.

@@ -45,7 +45,7 @@ fn inspect(
     let routes = &file.facts.app.routes;
     let sibling = routes.iter().find(|route| route.is_guarded);
     let open: Vec<&Route> = (routes.iter())
-        .filter(|route| route.method != "GET" && route.writes && !route.is_guarded)
+        .filter(|route| route.changes_data() && route.writes && !route.is_guarded)
         // A router may be mounted behind a check, unless its other routes make their own.
         .filter(|route| {
             (route.path.is_none() || sibling.is_some()) && !is_public(&file.path, route)
