@@ -111,7 +111,8 @@ impl<'a> Index<'a> {
         let is_twin = |other: Defined<'a>| {
             let is_nested = other.0 == fixed.0
                 && (other.1.contains(fixed.1.line) || fixed.1.contains(other.1.line));
-            if is_nested || !FUNCTION_LINES.contains(&other.1.lines()) {
+            // A function that decides nothing only holds values, and those are meant to differ.
+            if is_nested || other.1.branches == 0 || !FUNCTION_LINES.contains(&other.1.lines()) {
                 return false;
             }
             let words: HashSet<&str> = self.lines(other).flat_map(words::of).collect();
