@@ -10,9 +10,9 @@ use super::clue::{Clue, Kind, Span};
 use super::score::{Section, overlapping};
 
 /// Beyond this many leads, those that there are grow, as long as they can.
-const MAX_LEADS: usize = 48;
+const MAX_LEADS: usize = 100;
 /// A larger budget allows one lead for so many lines.
-const LINES_PER_LEAD: usize = 62;
+const LINES_PER_LEAD: usize = 30;
 /// With this many fixes in the code to choose from, its history says where the next ones will be.
 const MANY_FIXES: usize = 20;
 /// Sections are not joined beyond this length, so that a lead's reason stays near its lines.
@@ -101,7 +101,7 @@ impl Choice<'_> {
         let (mut spent, max_leads) = (0, self.leads + max_leads.max(1));
         for (clue, own) in candidates {
             let new = own.iter().filter(|&&at| !self.is_taken[at]);
-            let lines: u32 = new.map(|&at| sections[at].span.lines()).sum();
+            let lines: u32 = new.map(|&at| sections[at].span.lines() + sections[at].gap).sum();
             let is_apart = !own.iter().any(|&at| self.is_taken[at] || self.touching(at) > 0);
             let is_over = spent + lines > share || (is_apart && self.leads >= max_leads);
             if lines > self.lines_left || (spent > 0 && is_over) {
@@ -138,7 +138,9 @@ impl Choice<'_> {
     }
 
     fn take(&mut self, at: usize) -> bool {
-        let lines = self.sections[at].span.lines();
+        let joined = self.neighbours(at).filter(|&other| self.is_taken[other]);
+        let gaps: u32 = joined.map(|other| self.sections[at.max(other)].gap).sum();
+        let lines = self.sections[at].span.lines() + gaps;
         if self.is_taken[at] || lines > self.lines_left {
             return false;
         }
@@ -160,7 +162,7 @@ impl Choice<'_> {
     fn joins_next(&self, at: usize) -> bool {
         let [this, next, ..] = &self.sections[at..] else { return false };
         (this.span.file, this.span.end + 1, this.is_read)
-            == (next.span.file, next.span.start, next.is_read)
+            == (next.span.file, next.span.start - next.gap, next.is_read)
     }
 
     fn runs(&self) -> Vec<Run> {

@@ -19,8 +19,8 @@ use crate::store::Context;
 use crate::sys::path;
 
 /// What a commit that is no fix counts for, where a fix counts for 1.
-const OTHER_COMMIT: f64 = 0.3;
-const HALF_LIFE_DAYS: f64 = 730.0;
+const OTHER_COMMIT: f64 = 0.4;
+const HALF_LIFE_DAYS: f64 = 365.0;
 
 /// One commit's change to one file.
 pub struct Edit<'a> {

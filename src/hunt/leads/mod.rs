@@ -1,6 +1,6 @@
 //! Where an agent should look for bugs, from history and structure alone.
 //!
-//! Each source file is cut into sections of a few dozen lines. History gives every section a
+//! Each source file is cut into sections of about twenty lines. History gives every section a
 //! score, and structure gives some of them a `Clue`. Each kind of clue gets a share of the lines,
 //! the scores decide the rest, and chosen sections that touch become one [`Lead`].
 
@@ -81,7 +81,7 @@ pub fn find(context: &Context, project: &Project, aim: &Aim) -> Result<Leads> {
     let chosen = choose::within(aim.max_lines, &sections, &clues);
     let leads = (chosen.iter())
         .filter_map(|run| {
-            let lines = sources.trim(run.span(&sections)?)?;
+            let lines = run.span(&sections)?;
             Some(Lead {
                 path: sources.files[lines.file].path.clone(),
                 line_start: lines.start,

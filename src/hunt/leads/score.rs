@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::clue::{Clue, Span};
@@ -14,20 +15,21 @@ use crate::analysis::fixes::is_code;
 /// What code counts for that no recent commit changed.
 const UNTOUCHED: f64 = 0.05;
 /// Each further section of a file counts for this much of the one before.
-const SAME_FILE: f64 = 0.95;
-/// How much of a section's edits counts for the sections above and below it.
-const NEIGHBOUR: f64 = 0.15;
-/// Edits are counted for each 30 lines, but a very short section is no better for being so.
-const USUAL_LINES: f64 = 30.0;
-const MIN_LINES: u32 = 16;
+const SAME_FILE: f64 = 0.98;
+/// How much a file's edits count for each of its sections.
+const WHOLE_FILE: f64 = 0.12;
 /// Code with more branches needs more fixes, though not in proportion.
-const DENSITY_EXPONENT: f64 = 0.4;
+const DENSITY_EXPONENT: f64 = 0.7;
+/// Imports and declarations change along with many a fix, but the bug is seldom in them.
+const NO_LOGIC: f64 = 0.1;
 /// The share of lines that are taken to branch, in code without branches and in code not parsed.
 const MIN_DENSITY: f64 = 0.02;
 const UNKNOWN_DENSITY: f64 = 0.08;
 
 pub struct Section<'a> {
     pub span: Span,
+    /// How many comments and blank lines are right above it. A lead holds them only between sections.
+    pub gap: u32,
     pub score: f64,
     pub is_read: bool,
     /// The recent edits to it, newest first.
@@ -68,20 +70,17 @@ pub fn sections<'a>(
         }
     }
 
+    // A commit that changed many sections says less about each, and so does a long file's history.
+    let reach = sections.iter().flat_map(|section| &section.edits).counts_by(|edit| edit.age);
+    let weight = |edit: &&Edit<'_>| edit.weight / (reach[&edit.age] as f64).sqrt();
     for of_file in sections.chunk_by_mut(|a, b| a.span.file == b.span.file) {
         let file = of_file[0].span.file;
         let source = &sources.files[file];
-        let shared = file_weights[file] / source.sections.len().max(2) as f64;
-        let weight = |section: &Section<'_>| section.edits.iter().map(|edit| edit.weight).sum();
-        // A zero at each end gives every section two neighbours.
-        let weights: Vec<f64> =
-            [0.0].into_iter().chain(of_file.iter().map(weight)).chain([0.0]).collect();
-        for (section, [above, own, below]) in of_file.iter_mut().zip(weights.array_windows()) {
-            let own = own * USUAL_LINES / f64::from(section.span.lines().max(MIN_LINES));
-            let history = UNTOUCHED + own + NEIGHBOUR * (above + below) + shared;
+        let shared = WHOLE_FILE * file_weights[file] / (source.sections.len().max(3) as f64).sqrt();
+        for section in &mut *of_file {
+            let history = UNTOUCHED + shared + section.edits.iter().map(weight).sum::<f64>();
             let boosts = section.clues.iter().map(|&clue| clues[clue].kind.boost());
-            let density = branch_density(source, section.span).powf(DENSITY_EXPONENT);
-            section.score = history * density * boosts.fold(1.0, f64::max);
+            section.score = history * logic(source, section) * boosts.fold(1.0, f64::max);
         }
         let mut unread_first = Vec::from_iter(of_file);
         unread_first.sort_by(|a, b| a.is_read.cmp(&b.is_read).then(b.score.total_cmp(&a.score)));
@@ -105,26 +104,32 @@ fn unscored<'a>(file: usize, source: &Source, scope: &Scope, read: &Coverage) ->
     let unread = read.unread(source.lines.iter().map(|line| line.text.as_str()));
     let section = |&(start, end): &(u32, u32)| {
         let next_unread = unread.get(unread.partition_point(|line| *line < start));
+        let above = source.between(1, start - 1).iter().rev();
         Section {
             span: Span { file, start, end },
+            gap: above.take_while(|line| line.is_filler()).count() as u32,
             score: 0.0,
             is_read: next_unread.is_none_or(|line| *line > end),
             edits: Vec::new(),
             clues: Vec::new(),
         }
     };
-    let has_code =
-        |start, end| source.between(start, end).iter().any(|line| is_code(line.text.trim()));
-    let wanted = |&&(start, end): &&(u32, u32)| {
-        has_code(start, end) && scope.has_lines(&source.path, start, end)
+    let is_wanted = |&Section { span, gap, .. }: &Section<'_>| {
+        source.between(span.start, span.end).iter().any(|line| is_code(line.text.trim()))
+            && scope.has_lines(&source.path, span.start - gap, span.end)
     };
-    source.sections.iter().filter(wanted).map(section).collect()
+    source.sections.iter().map(section).filter(is_wanted).collect()
 }
 
-fn branch_density(source: &Source, span: Span) -> f64 {
+/// How much room for a mistake the code leaves, by how densely it branches.
+fn logic(source: &Source, Section { span, clues, .. }: &Section<'_>) -> f64 {
     if !source.is_parsed {
-        return UNKNOWN_DENSITY;
+        return UNKNOWN_DENSITY.powf(DENSITY_EXPONENT);
     }
-    let branches = source.between(span.start, span.end).iter().filter(|line| line.branches);
-    MIN_DENSITY + branches.count() as f64 / f64::from(span.lines())
+    let lines = source.between(span.start, span.end);
+    let branches = lines.iter().filter(|line| line.branches).count();
+    let density = MIN_DENSITY + branches as f64 / f64::from(span.lines());
+    let has_function = (span.start..=span.end).any(|line| source.function_at(line).is_some());
+    let runs = has_function || branches > 0 || !clues.is_empty();
+    density.powf(DENSITY_EXPONENT) * if runs { 1.0 } else { NO_LOGIC }
 }

@@ -3,11 +3,12 @@
 use super::source::Source;
 use crate::analysis::fixes::is_code;
 
-const MIN_LINES: usize = 16;
-const BEST_LINES: usize = 30;
-const MAX_LINES: usize = 56;
+const MIN_LINES: usize = 15;
+const BEST_LINES: usize = 18;
+const MAX_LINES: usize = 32;
 
-/// The first and last line of each section. None is longer than `max_lines` or holds a test.
+/// The first and last line of each section. None is longer than `max_lines` or holds a test,
+/// and none starts or ends with a comment or a blank line.
 pub fn cut(source: &Source, max_lines: u32) -> Vec<(u32, u32)> {
     let lines = &source.lines;
     let longest = MAX_LINES.min(max_lines as usize).max(1);
@@ -30,12 +31,12 @@ pub fn cut(source: &Source, max_lines: u32) -> Vec<(u32, u32)> {
 
     let (mut sections, mut start) = (Vec::new(), 0);
     while start < lines.len() {
+        if lines[start].is_test || lines[start].is_filler() {
+            start += 1;
+            continue;
+        }
         let ahead = lines[start..].iter().take(longest + 1).take_while(|line| !line.is_test);
         let length = match ahead.count() {
-            0 => {
-                start += 1;
-                continue;
-            }
             rest if rest <= longest => rest,
             _ => (MIN_LINES.min(longest)..=longest)
                 .min_by_key(|length| {
@@ -43,7 +44,8 @@ pub fn cut(source: &Source, max_lines: u32) -> Vec<(u32, u32)> {
                 })
                 .unwrap_or(longest),
         };
-        sections.push((start as u32 + 1, (start + length) as u32));
+        let filler = lines[start..start + length].iter().rev().take_while(|line| line.is_filler());
+        sections.push((start as u32 + 1, (start + length - filler.count()) as u32));
         start += length;
     }
     sections

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::clue::Span;
 use super::sections;
 use crate::analysis::app::App;
 use crate::analysis::scan::{self, Skipped};
@@ -90,13 +89,13 @@ impl Sources {
     pub fn functions_by_name(&self) -> HashMap<&str, Vec<Defined<'_>>> {
         self.functions().into_group_map_by(|(_, function)| function.name.as_str())
     }
+}
 
-    /// The span without the blank lines at its ends.
-    pub fn trim(&self, span: Span) -> Option<Span> {
-        let file = &self.files[span.file];
-        let mut filled = (span.start..=span.end).filter(|&line| !file.text(line).is_empty());
-        let start = filled.next()?;
-        Some(Span { start, end: filled.next_back().unwrap_or(start), ..span })
+impl Line {
+    /// Whether it is blank or a comment. An attribute or a directive has no space after its `#`.
+    pub fn is_filler(&self) -> bool {
+        let Some(first) = self.text.split_whitespace().next() else { return true };
+        matches!(first, "#" | "*" | "*/") || first.starts_with("//") || first.starts_with("/*")
     }
 }
 

@@ -76,6 +76,42 @@ fn fixed_code_comes_first_wherever_it_has_moved() {
 }
 
 #[test]
+fn a_fix_in_one_place_outweighs_one_in_many_and_one_to_imports() {
+    let imports = String::from_iter((0..20).map(|at| format!("import package_{at}\n")));
+    let project =
+        fixture::Project::committed(&[("a.py", &format!("{imports}\n{}", module("a", 9)))]);
+    edit(&project, "a.py", "a_7_3_end", "a_7_3_last", "fix: return the last");
+    let text = project.files().text("a.py").unwrap();
+    let swept =
+        (0..5).fold(text, |text, at| text.replace(&format!("a_{at}_1_end"), &format!("new_{at}")));
+    project.write(&[("a.py", &swept)]);
+    project.commit("fix: return new values");
+    for at in 0..9 {
+        edit(
+            &project,
+            "a.py",
+            &format!("package_{at}\n"),
+            &format!("other_{at}\n"),
+            "fix: import another",
+        );
+    }
+    assert!(leads(&project, &lines(30))[0].why.contains("return the last"));
+}
+
+#[test]
+fn comments_are_in_a_lead_only_between_its_functions() {
+    let comment = "# It is documented at length.\n".repeat(20);
+    let code = module("a", 2).replace("def ", &format!("{comment}def "));
+    let project = fixture::Project::committed(&[("a.py", &code)]);
+    let spans = |max_lines| {
+        let found = leads(&project, &lines(max_lines));
+        Vec::from_iter(found.iter().map(|lead| (lead.line_start, lead.line_end)))
+    };
+    assert_eq!(spans(78), [(21, 49)]);
+    assert_eq!(spans(79), [(21, 99)]);
+}
+
+#[test]
 fn a_subject_is_masked_and_clipped() {
     let project = with_fixes("");
     let token = format!("ghp_{}", "aB3dE6gH9".repeat(4));
@@ -112,12 +148,15 @@ fn a_twin_is_a_function_that_is_alike_and_lacks_the_fix() {
 }
 
 #[test]
-fn functions_that_only_hand_a_value_on_are_no_twins() {
-    let getter = "def name(self):\n    return self.record.first_name\n\n\ndef age(self):\n    \
-                  return (\n        self.record.years_since_birth\n        + 1\n    )\n";
-    let project = fixture::Project::committed(&[("a.py", getter), ("b.py", getter)]);
-    edit(&project, "a.py", "+ 1", "+ offset_in_years", "fix: count from the offset");
-    assert!(why(&project, "b.py").starts_with("The logic of"));
+fn functions_that_are_small_or_decide_nothing_are_no_twins() {
+    let getter = "def age(self):\n    if self.record:\n        return self.record.years_since_birth\n    \
+                  else:\n        return 1\n";
+    let settings = String::from_iter((0..20).map(|at| format!("    options.setting_{at} = 0\n")));
+    for code in [getter.to_owned(), format!("def defaults():\n{settings}    return 1\n")] {
+        let project = fixture::Project::committed(&[("a.py", &code), ("b.py", &code)]);
+        edit(&project, "a.py", "return 1", "return first_value", "fix: return the first");
+        assert!(why(&project, "b.py").starts_with("The logic of"));
+    }
 }
 
 #[test]
@@ -320,12 +359,12 @@ fn minor_files_are_left_out_unless_a_path_names_nothing_else() {
 
 #[test]
 fn any_budget_is_kept_and_a_large_project_gives_few_leads() {
-    let files = Vec::from_iter((0..80).map(|at| (format!("m{at}.py"), module("a", 4))));
+    let files = Vec::from_iter((0..160).map(|at| (format!("m{at}.py"), module("a", 4))));
     let files = Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), text.as_str())));
     let project = fixture::Project::committed(&files);
     let found = leads(&project, &lines(3_000));
     let total: u32 = found.iter().map(|lead| lead.line_end - lead.line_start + 1).sum();
-    assert!(found.len() <= 50 && total > 2_900, "{} leads, {total} lines", found.len());
+    assert!(found.len() <= 100 && total > 2_900, "{} leads, {total} lines", found.len());
 
     let project = with_fixes("");
     for max_lines in [0, 1, 7, u32::MAX] {
