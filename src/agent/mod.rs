@@ -9,6 +9,7 @@ mod gemini;
 mod headless;
 mod output;
 mod process;
+mod reset;
 mod role;
 pub mod shell;
 mod transfer;

@@ -45,6 +45,16 @@ impl Target {
         Ok(target)
     }
 
+    /// The same project, to be read at another commit.
+    pub fn at(self, commit: &ObjectId) -> Result<Self> {
+        let repo = self.repo.as_ref().context("the project is not in a git repository")?;
+        if self.tree_in(&repo.open()?, commit)?.is_none() {
+            let cause = format!("{} has no folder {}", commit.short(), self.subdir.display());
+            return Err(Problem::new(cause, "Start on a commit that has the project.").into());
+        }
+        Ok(Self { base: Some(commit.clone()), ..self })
+    }
+
     /// A repository, from its top.
     pub fn whole(repo: &Repo, base: Option<&ObjectId>) -> Self {
         Self {

@@ -2,7 +2,7 @@
 
 use crate::contract::Grants;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
 pub struct GrantFlags {
     /// Set a variable for setup, checks and the agent's commands

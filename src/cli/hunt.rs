@@ -102,7 +102,7 @@ pub fn approved(
         let channel = terminal::channel(yes, &context.env)?;
         if !run.state.is_open() {
             preflight::check(&run, context)?;
-            run = approve::obtain(session, &run, channel, zones)?;
+            approve::obtain(session, &mut run, channel, zones)?;
         }
         Ok(())
     })();

@@ -62,6 +62,11 @@ impl Output {
         Ok(report.answer())
     }
 
+    pub fn several(self, several: &view::Several) -> Result<Answer> {
+        self.answer(several, &several.page())?;
+        Ok(several.answer())
+    }
+
     pub fn job(self, report: &job::Report) -> Result<Answer> {
         match (self.format, report.kind) {
             (Format::Sarif, job::Kind::Review) => {

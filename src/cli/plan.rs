@@ -18,7 +18,7 @@ use crate::view::{self, PlanJson};
 /// Rank what is worth doing and freeze a contract for one task. Changes nothing in the project
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  selfdex plan\n  selfdex plan --task \"Accept an empty config file\" --write src/config.rs --write tests"
+    after_help = "Examples:\n  selfdex plan\n  selfdex plan --task \"Accept an empty config file\"\n  selfdex plan --task \"Add a --quiet flag\" --on 3fa9 --write src/cli.rs tests"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -31,7 +31,7 @@ pub struct Args {
     explain: Option<String>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
 pub struct Flags {
     /// The project's folder [default: the current one]
@@ -52,7 +52,7 @@ pub struct Flags {
     /// Freeze the Nth candidate, counted from 1
     #[arg(long, value_name = "N", conflicts_with_all = ["task", "from"])]
     candidate_index: Option<usize>,
-    /// Freeze a task of your own
+    /// Freeze a task of your own. Without `--write`, Selfdex proposes the boundary
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     task: Option<String>,
     /// Freeze a file of slices, to be worked on side by side
@@ -61,6 +61,12 @@ pub struct Flags {
     /// Start from an earlier contract and its edits; `--write` then widens its boundary
     #[arg(long, value_name = "ID")]
     from: Option<String>,
+    /// Start on another run's commit, or on a branch, tag or commit [default: HEAD]
+    #[arg(long, value_name = "ID|REF", conflicts_with = "all")]
+    on: Option<String>,
+    /// Start from your uncommitted edits too, except secrets and ignored files
+    #[arg(long, conflicts_with_all = ["on", "from", "all", "tasks", "split"])]
+    with_changes: bool,
 
     /// Also read these reports: SARIF, JUnit XML, LCOV, Cobertura, or captured commands
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["task", "from", "issue"], help_heading = "Sources")]
@@ -153,10 +159,8 @@ pub fn print(session: &Session, plan: &Plan, record: Option<PathBuf>) -> Result<
 }
 
 impl Flags {
-    /// The ids of all these flags, for an argument that none of them goes with.
-    pub fn ids() -> Vec<clap::Id> {
-        let command = <Self as clap::Args>::augment_args(clap::Command::new("plan"));
-        command.get_arguments().map(|argument| argument.get_id().clone()).collect()
+    pub fn with_task(self, task: String) -> Self {
+        Self { task: Some(task), ..self }
     }
 
     pub fn plan(self, session: &Session) -> Result<Plan> {
@@ -178,8 +182,12 @@ impl Flags {
                 None => self.issue.map(Source::Issue).unwrap_or_default(),
             },
         };
+        let project = ProjectChoice::new(self.project_root, self.project_id);
+        let start = self.on.map(|name| run::start_on(&session.context, &project, &source, &name));
         Ok(Request {
-            project: ProjectChoice::new(self.project_root, self.project_id),
+            project,
+            start: start.transpose()?,
+            with_changes: self.with_changes,
             project_name: self.project_name,
             source,
             signals: self.signals,

@@ -47,6 +47,11 @@ impl Progress for Meter {
                 self.tokens.set(tokens);
                 self.status(None);
             }
+            // OSC 9 is a desktop notification, and a terminal that lacks it still has the bell.
+            Update::NeedsPerson(line) if std::io::stderr().is_terminal() => {
+                comment(&format!("\x1b]9;Selfdex: {}\x07\x07", text::one_line(&line)))
+            }
+            Update::NeedsPerson(_) => {}
             Update::Slice(name, update) => self.report_slice(&name, *update),
             Update::SliceEnded(name, status) => {
                 self.rows.borrow_mut().remove(&name).inspect(|row| row.finish_and_clear());

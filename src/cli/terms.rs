@@ -6,7 +6,7 @@ use super::grants::GrantFlags;
 use crate::contract::Effort;
 use crate::plan::Terms;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
 pub struct TermFlags {
     /// A command that must pass, in place of the project's own ('' for none)

@@ -51,6 +51,12 @@ impl Boundary {
         Ok(Self { entries, globs })
     }
 
+    /// This boundary, with an entry for each of the files that it does not hold yet.
+    pub fn widened_to(&self, files: &[String]) -> Result<Self> {
+        let outside = files.iter().filter(|file| !self.contains(Path::new(file)));
+        Self::new(self.entries.iter().chain(outside))
+    }
+
     pub fn entries(&self) -> &[String] {
         &self.entries
     }

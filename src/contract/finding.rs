@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use chrono::{DateTime, FixedOffset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,7 @@ keywords! {
         StaleEvidence = "stale_evidence",
         BadMessage = "bad_message",
         TooLarge = "too_large",
+        /// Only journals and answers of earlier versions have it.
         BoundaryOverlap = "boundary_overlap",
         AgentBlocked = "agent_blocked",
         AgentFailed = "agent_failed",
@@ -59,11 +61,20 @@ pub struct Finding {
     /// The end of what a command printed, or a reviewer's reasons.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// When the usage limit that caused it lifts, if the provider said so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lifts_at: Option<DateTime<FixedOffset>>,
 }
 
 impl Finding {
     pub fn new(code: Code, message: impl AsRef<str>) -> Self {
-        Self { code, path: None, message: secret::mask(message.as_ref()), detail: None }
+        Self {
+            code,
+            path: None,
+            message: secret::mask(message.as_ref()),
+            detail: None,
+            lifts_at: None,
+        }
     }
 
     pub fn at(mut self, path: impl AsRef<Path>) -> Self {

@@ -16,6 +16,7 @@ mod revision;
 mod route;
 pub mod secret;
 mod slice;
+mod start;
 mod task;
 mod terms;
 mod zone;
@@ -34,6 +35,7 @@ pub use public::PublicTerms;
 pub use revision::Revision;
 pub use route::{Role, Route};
 pub use slice::{Slice, Slices};
+pub use start::Start;
 pub use task::{Basis, Evidence, Impact, Origin, Task, WorkType};
 pub use terms::{
     Agent, Budget, Carried, CommandAgent, Confinement, Contract, Effort, Project, Proof,

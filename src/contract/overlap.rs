@@ -8,24 +8,19 @@ use super::Boundary;
 const IF_A_FOLDER: &str = "**?";
 
 impl Boundary {
-    /// The first pair of entries that meet. Each boundary comes with the folder it is relative to.
-    pub fn overlap<'a>(
-        &'a self,
-        folder: &str,
-        other: &'a Self,
-        others_folder: &str,
-    ) -> Option<(&'a str, &'a str)> {
+    /// The first pair of entries that meet.
+    pub fn overlap<'a>(&'a self, other: &'a Self) -> Option<(&'a str, &'a str)> {
         let mut pairs = self.entries().iter().flat_map(|ours| {
             other.entries().iter().map(move |theirs| (ours.as_str(), theirs.as_str()))
         });
-        pairs.find(|(ours, theirs)| meet(&steps(folder, ours), &steps(others_folder, theirs)))
+        pairs.find(|(ours, theirs)| meet(&steps(ours), &steps(theirs)))
     }
 }
 
 /// A plain entry may be a folder, and so covers all below it.
-fn steps<'a>(folder: &'a str, entry: &'a str) -> Vec<&'a str> {
+fn steps(entry: &str) -> Vec<&str> {
     let covers_below = !is_glob(entry) || entry.ends_with('/');
-    let names = folder.split('/').chain(entry.split('/')).filter(|name| !matches!(*name, "" | "."));
+    let names = entry.split('/').filter(|name| !matches!(*name, "" | "."));
     let has_extension = Path::new(entry).extension().is_some() && !entry.ends_with('/');
     let below = if has_extension { IF_A_FOLDER } else { "**" };
     names.chain(covers_below.then_some(below)).collect()
@@ -78,7 +73,7 @@ mod tests {
     use super::*;
 
     fn overlap(ours: &str, theirs: &str) -> bool {
-        Boundary::new([ours]).unwrap().overlap("", &Boundary::new([theirs]).unwrap(), "").is_some()
+        Boundary::new([ours]).unwrap().overlap(&Boundary::new([theirs]).unwrap()).is_some()
     }
 
     #[test]
@@ -98,9 +93,6 @@ mod tests {
                 && overlap("**/*.py", "a/test_a.py")
                 && overlap("**/*.md", "v1.2/")
         );
-        let src = Boundary::new(["src"]).unwrap();
-        assert!(src.overlap("web", &src, "api").is_none());
-        assert!(src.overlap("web", &Boundary::new(["web"]).unwrap(), "").is_some());
     }
 
     #[test]

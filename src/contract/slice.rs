@@ -40,7 +40,7 @@ impl Slices {
             let needed = slices.needed_by(later);
             let others = slices[..at].iter().filter(|other| !needed.contains(other));
             for other in others {
-                if let Some((ours, theirs)) = other.write.overlap("", &later.write, "") {
+                if let Some((ours, theirs)) = other.write.overlap(&later.write) {
                     let cause = format!(
                         "slices `{}` ({ours}) and `{}` ({theirs}) may run together, and may write the same file",
                         other.name, later.name

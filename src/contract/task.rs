@@ -38,6 +38,11 @@ pub struct Origin {
     pub items: Vec<Origin>,
 }
 
+impl Task {
+    /// The non-goal of every task that has no better one.
+    pub const USUAL_NON_GOAL: &str = "Anything that the task does not ask for.";
+}
+
 impl Origin {
     pub const TASK_FLAG: &str = "task";
     pub const QUEUE: &str = "campaign_queue";

@@ -10,8 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Boundary, ContractId, Grants, Hunt, Reproduction, Revision, Route, Slices, Task, Zone,
-    keywords, secret,
+    Boundary, ContractId, Grants, Hunt, Reproduction, Revision, Route, Slices, Start, Task, Zone, keywords, secret,
 };
 use crate::sys::ObjectId;
 use crate::sys::sandbox::SandboxKind;
@@ -21,6 +20,9 @@ pub struct Contract {
     pub project: Project,
     /// `None` for a folder that is not under git: it can be planned, but not approved.
     pub base: Option<ObjectId>,
+    /// Present if the work starts from a ref or another run's commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<Start>,
     pub task: Task,
     pub write: Boundary,
     /// Paths that the team keeps closed, even inside the boundary.
@@ -262,10 +264,11 @@ impl From<&SandboxKind> for Confinement {
     }
 }
 
-/// Edits taken over from an earlier run.
+/// Edits taken over from an earlier run, or from the checkout.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Carried {
-    pub from: ContractId,
+    /// `None` for the person's own uncommitted edits.
+    pub from: Option<ContractId>,
     /// The commit that the edits were made on, or last replayed on.
     pub base: ObjectId,
     pub tree: ObjectId,
@@ -274,4 +277,17 @@ pub struct Carried {
     pub finished: bool,
     /// They began as the work of slices.
     pub sliced: bool,
+}
+
+impl Carried {
+    /// Stands in the store where the name of a run would.
+    pub const NAME_IN_STORE: &str = "carried";
+
+    /// Whose edits they are, in words.
+    pub fn describe(&self) -> String {
+        match &self.from {
+            Some(run) => format!("the edits of run {}", run.short()),
+            None => "your uncommitted edits".to_owned(),
+        }
+    }
 }

@@ -46,8 +46,15 @@ fn fast_forward(run: &LockedRun<'_>) -> Attempt<()> {
             format!("`{branch}` has moved again, so the merged result has not been verified.");
         return Err(refusal(run, &why, "have it replayed").into());
     }
+    let carried = run.stored.contract.carried.as_ref();
+    let started_from_the_checkout = carried.is_some_and(|carried| carried.from.is_none());
     checkout.run(branch, &head, &commit.id)?.map_err(|obstacle| {
         let (why, how, detail) = match obstacle {
+            Obstacle::Edits(detail) if started_from_the_checkout => (
+                "Your checkout still has uncommitted edits, such as those that the commit took over.",
+                "set them aside with `git stash --include-untracked`",
+                detail,
+            ),
             Obstacle::Edits(detail) => (
                 "The merge would overwrite work in your checkout.",
                 "commit or stash your edits",

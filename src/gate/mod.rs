@@ -13,6 +13,7 @@ mod pull;
 mod push;
 mod replay;
 mod route;
+mod stack;
 mod three_way;
 mod trailers;
 

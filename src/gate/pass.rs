@@ -54,7 +54,7 @@ fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Atte
     }
     // A commit on that base would bring back what the user has purged.
     let is_purged = run.state.commit.is_none() && !run.repo().has(run.base()?);
-    let moved = if replays || is_purged { replay::moved_tip(run)? } else { None };
+    let moved = if replays || is_purged { replay::moved_tip(run, request)? } else { None };
     // Only what could be committed as it is gets replayed.
     if (moved.is_some() && run.state.commit.is_none()) || run.status() == Status::Stopped {
         propose(run, request)?;

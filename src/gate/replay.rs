@@ -3,18 +3,20 @@
 use anyhow::Result;
 
 use super::three_way::{Merged, three_way};
+use super::{Request, stack};
 use crate::contract::{Attempt, AttemptError, Code, Finding};
 use crate::run::{Commit, LockedRun, Step, Update, drive, preflight};
 use crate::sys::ObjectId;
 
 const MAX_LISTED: usize = 50;
 
-/// The tip of the user's branch, unless the change already stands on it or is part of it.
-pub fn moved_tip(run: &LockedRun<'_>) -> Result<Option<ObjectId>> {
+/// The tip of the branch to replay on, unless the change already stands on it or is part of it.
+pub fn moved_tip(run: &LockedRun<'_>, request: &Request) -> Attempt<Option<ObjectId>> {
     let repo = run.repo();
-    let Some(tip) = repo.commit_at("HEAD")? else {
+    let Some(head) = repo.commit_at("HEAD")? else {
         return Ok(None);
     };
+    let tip = stack::tip(run, request, head)?;
     let is_current = match &run.state.commit {
         Some(commit) if repo.contains(&tip, &commit.id)? => true,
         _ => tip == *run.base()? || tip == *run.parent()?,
@@ -31,6 +33,8 @@ pub fn base_is_dropped(run: &LockedRun<'_>) -> Result<bool> {
         return Ok(false);
     } else if !repo.has(base) {
         return Ok(true);
+    } else if stack::holds_base(run)? {
+        return Ok(false);
     }
     let holders = run.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
     let holders = holders.args(["--contains", base.as_str()]);

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::Request;
+use super::{Request, stack};
 use crate::github::{Client, PullTarget, Remote};
 use crate::run::{Destination, LockedRun};
 use crate::sys::Problem;
@@ -93,9 +93,21 @@ fn pull_target(
     };
     let opened =
         (run.state.delivery.pull_request.as_ref()).map(|pull_request| pull_request.base.as_str());
-    let known = (request.base.as_deref().or(opened))
-        .or_else(|| branch.into_iter().chain(followed).find(is_there));
-    let base = match known {
+    let mut known = request.base.as_deref().or(opened);
+    if known.is_none()
+        && let Some(start) = stack::below(run)?
+    {
+        known = start.branch().filter(is_there);
+        if let (None, Some(below)) = (known, &start.run) {
+            let id = below.short();
+            let cause = format!("this run stands on run {id}, whose branch is not on `{remote}`");
+            let next_step = format!(
+                "Open that one's pull request first, with `selfdex gate {id} --pr`. Or name another target with `--base BRANCH`."
+            );
+            bail!(Problem::new(cause, next_step));
+        }
+    }
+    let base = match known.or_else(|| branch.into_iter().chain(followed).find(is_there)) {
         Some(base) => base.to_owned(),
         None => client.default_branch_name()?,
     };

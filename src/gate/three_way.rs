@@ -22,7 +22,8 @@ pub fn three_way(git: &Repository, sides: [&ObjectId; 3]) -> Result<Merged> {
         sides.map(|id| git.revparse_single(id.as_str())?.peel_to_tree());
     let mut index = git.merge_trees(&ancestor?, &branch?, &change?, None)?;
     let mut conflicts = Vec::new();
-    for conflict in index.conflicts()?.collect::<Result<Vec<_>, _>>()? {
+    let in_conflict: Vec<_> = index.conflicts()?.collect::<Result<_, _>>()?;
+    for conflict in in_conflict {
         let (ancestor, branch, change) = (conflict.ancestor, conflict.our, conflict.their);
         let Some(any) = [&change, &branch, &ancestor].into_iter().flatten().next() else {
             continue;
@@ -59,6 +60,6 @@ fn with_markers(
         input
     });
     let mut options = MergeFileOptions::new();
-    options.our_label("the user's branch").their_label("this change");
+    options.our_label("the user's branch").ok()?.their_label("this change").ok()?;
     Some(git2::merge_file(&ancestor, &branch, &change, Some(&mut options)).ok()?.content().to_vec())
 }

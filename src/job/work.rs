@@ -88,7 +88,7 @@ impl Job {
             self.reopen()?;
         }
         let has_begun = || Ok(self.reload()?.record.has_begun);
-        let ended = self.lifecycle().launch(context, "resume", self.id(), has_begun)?;
+        let ended = self.lifecycle().launch(context, "resume", &[self.id()], has_begun)?;
         let job = self.reload()?;
         match ended.filter(|_| job.record.ended.is_none()) {
             Some(exit) => Err(self.lifecycle().died_error(exit).into()),

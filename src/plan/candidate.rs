@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
 use super::{Refutation, RefutationOutcome};
-use crate::contract::{Basis, Evidence, Impact, Material, Origin, Proof, WorkType, digest, secret};
+use crate::contract::{
+    Basis, Evidence, Impact, Material, Origin, Proof, Task, WorkType, digest, secret,
+};
 use crate::store::Bug;
 use crate::sys::text::{clip, one_line};
 
@@ -149,7 +151,7 @@ impl Candidate {
             instructions: text.to_owned(),
             evidence: Vec::new(),
             write: write.to_vec(),
-            non_goals: vec!["Anything that the task does not ask for."],
+            non_goals: vec![Task::USUAL_NON_GOAL],
             real_problem: Rating::new(2, "A person vouches for it; no scan has confirmed it."),
             user_value: Rating::new(3, why),
             reach,

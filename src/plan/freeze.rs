@@ -1,7 +1,5 @@
 //! Turning a candidate, or an earlier contract, into a frozen contract.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, ensure};
 use itertools::chain;
 
@@ -9,13 +7,13 @@ use super::Candidate;
 use super::agents::{self, default_reviewer};
 use super::included::included;
 use super::project::Project;
-use super::request::{ProjectChoice, Terms};
+use super::request::{Earlier, ProjectChoice, Terms};
 use super::sliced::Sliced;
 use crate::analysis::toolchain::Toolchain;
 use crate::analysis::zones;
 use crate::contract::{
     Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Reproduction,
-    Revision, Slices, Task,
+    Slices, Start, Task,
 };
 use crate::store::{Config, Context, Fate, StoredContract};
 use crate::sys::sandbox::SandboxKind;
@@ -35,10 +33,17 @@ pub fn candidate(
     let reproduction = candidate.bug.as_ref().map(|bug| bug.reproduction.clone());
     let write =
         Boundary::new(write.iter().chain(reproduction.iter().flat_map(Reproduction::files)))?;
+    // The person's own edits are part of the change, so the boundary and the zones must admit them.
+    let edited = project.changes.as_ref().map_or(&[][..], |changes| &changes.files);
+    let write = write.widened_to(edited)?;
+    // A found task that needs a zone asks for it. The person still has to name it to approve.
+    let found = candidate.write.iter().filter(|_| candidate.basis.may_ask_for_zones());
+    let zones_of = |entry: &String| zones::of(&project.target.subdir.join(entry));
     let Toolchain { setup, checks, optional, not_run, .. } = project.commands(write.entries());
     let mut contract = Contract {
         project: project.identity.clone(),
         base: project.target.base.clone(),
+        start: project.start.clone(),
         protected: project.protected()?,
         include: included(context, project)?,
         non_goals: chain(candidate.non_goals.clone(), project.campaign.non_goals()).collect(),
@@ -49,13 +54,7 @@ pub fn candidate(
         proof: candidate.proof,
         proof_is_inferred: candidate.detector == Origin::TASK_FLAG
             && candidate.proof == Proof::RedGreen,
-        // A found task that needs a zone asks for it. The person still has to name it to approve.
-        allow: if candidate.basis.may_ask_for_zones() {
-            let paths = candidate.write.iter().map(|entry| project.target.subdir.join(entry));
-            paths.flat_map(|path| zones::of(&path)).collect()
-        } else {
-            BTreeSet::new()
-        },
+        allow: found.chain(edited).flat_map(zones_of).collect(),
         agent: Agent::Codex,
         reviewers: vec![default_reviewer(&Agent::Codex)],
         model: None,
@@ -73,7 +72,7 @@ pub fn candidate(
         grants: project.grants(),
         uncommitted_settings: project.has_uncommitted_settings,
         confinement: Confinement::Unconfined,
-        carried: None,
+        carried: project.changes.as_ref().map(|changes| changes.carried.clone()),
         slices: Slices::default(),
         dead_ends: match project.fates.get(&candidate.id) {
             Some(Fate::Failed { dead_ends }) => dead_ends.clone(),
@@ -140,19 +139,23 @@ fn inherit_from_hunt(contract: &mut Contract, of_hunt: &Contract) {
 /// Freezes an earlier contract again, changed as asked. `--write` widens the boundary.
 pub fn again(
     context: &Context,
-    earlier: &StoredContract,
-    carried: Option<Carried>,
-    (dead_ends, revisions): (&[String], &[Revision]),
-    task: Option<&str>,
+    earlier: &Earlier,
+    start: Option<&Start>,
     terms: &Terms,
 ) -> Result<StoredContract> {
+    let start = start.or(earlier.start.as_ref()).cloned();
+    let (carried, task) = (earlier.carried.clone(), earlier.task.as_deref());
+    let Earlier { stored: earlier, dead_ends, revisions, .. } = earlier;
     let mut stored = earlier.clone();
     stored.follows = Some(earlier.contract.id().clone());
     let mut contract: Contract = (*earlier.contract).clone();
     contract.write = Boundary::new(contract.write.entries().iter().chain(&terms.write))?;
     stored.root = context.chosen_root.clone().unwrap_or(stored.root);
     let context = &Context { chosen_root: Some(stored.root.clone()), ..context.clone() };
-    let now = Project::load(context, &ProjectChoice::Dir(earlier.project_dir.clone()), None)?;
+    let commit = start.as_ref().filter(|_| carried.is_none()).map(|start| &start.commit);
+    let now =
+        Project::load_at(context, &ProjectChoice::Dir(earlier.project_dir.clone()), None, commit)?;
+    contract.start = start;
     contract.project.location.clone_from(&now.identity.location);
     contract.protected = now.protected()?;
     contract.grants.extend(&now.grants());
@@ -161,9 +164,9 @@ pub fn again(
     contract.uncommitted_settings |= now.has_uncommitted_settings;
     contract.include = included(context, &now)?;
     contract.dead_ends = dead_ends.to_vec();
-    contract.revisions = revisions.to_vec();
-    // Carried edits need their old base. Without any, the contract starts from the user's latest
-    // commit.
+    contract.revisions.clone_from(revisions);
+    // Carried edits need their old base. Without any, the contract starts on `start`, or else from
+    // the user's latest commit.
     contract.base =
         carried.as_ref().map(|carried| carried.base.clone()).or(now.target.base.clone());
     if carried.is_some() || task.is_some() {

@@ -46,7 +46,11 @@ pub fn gather(
                     Candidate::requested(text, work_type, write, index.has_checks(write), false);
                 proof::with_default(task, &index)
             };
-            add_given(context, &index, request, within, plan, watch)?;
+            if terms.write.is_empty() && !request.explore {
+                plan.candidates.push(within(&index.boundary_for(text)));
+            } else {
+                add_given(context, &index, request, within, plan, watch)?;
+            }
         }
         Source::Issue(number) => {
             let client = github::connect(context, &project.target)?;

@@ -4,6 +4,7 @@ mod across;
 mod agents;
 mod bundle;
 mod candidate;
+mod changes;
 pub mod detect;
 mod direction;
 mod explore;
@@ -17,6 +18,7 @@ mod notes;
 mod project;
 mod proof;
 mod rank;
+mod rebound;
 mod refutation;
 mod request;
 mod rubric;
@@ -44,8 +46,9 @@ pub use handoff::{Feedback, FinishedSlice, SliceBrief, handoff};
 pub use included::included;
 pub use project::Project;
 pub use rank::rank;
+pub use rebound::{has_editable_boundary, rebound};
 pub use refutation::{Refutation, RefutationOutcome};
-pub use request::{ProjectChoice, Request, Source, Terms};
+pub use request::{Earlier, ProjectChoice, Request, Source, Terms};
 pub use rubric::{Dimensions, Reasons, Risk, Scores, Verdict};
 pub use sources::github::{Reading, State, bug_reports};
 
@@ -122,11 +125,10 @@ pub fn draft(context: &Context, request: &Request) -> Result<Plan> {
 }
 
 fn compose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
+    request.require_one_start()?;
     let mut plan = match &request.source {
-        Source::Earlier { stored, carried, dead_ends, revisions, task } => {
-            let history = (&dead_ends[..], &revisions[..]);
-            let (carried, task) = (carried.clone(), task.as_deref());
-            let stored = freeze::again(context, stored, carried, history, task, &request.terms)?;
+        Source::Earlier(earlier) => {
+            let stored = freeze::again(context, earlier, request.start.as_ref(), &request.terms)?;
             Plan {
                 project_id: stored.contract.project.id.clone(),
                 project_dir: stored.project_dir.clone(),
@@ -146,10 +148,17 @@ fn compose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Pla
 }
 
 fn choose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Plan> {
-    let project = Project::load(context, &request.project, request.project_name.clone())?;
+    let commit = request.start.as_ref().map(|start| &start.commit);
+    let mut project =
+        Project::load_at(context, &request.project, request.project_name.clone(), commit)?;
+    project.start.clone_from(&request.start);
     let uncommitted = project.target.uncommitted(&context.env)?;
     let mut plan = Plan::for_project(&project);
-    plan.notes.extend(notes::about_checkout(&project.target, &uncommitted));
+    if request.with_changes {
+        project.changes = changes::take(context, &project, &uncommitted, &mut plan.notes)?;
+    } else if request.start.is_none() {
+        plan.notes.extend(notes::about_checkout(&project.target, &uncommitted));
+    }
     let sliced = gather::gather(context, &project, request, &mut plan, watch)?;
     if !request.source.is_given() {
         plan.notes.extend(hold_back::apply(&mut plan.candidates, &project.fates, &uncommitted));

@@ -23,9 +23,8 @@ pub fn about_checkout(target: &Target, edited: &[PathBuf]) -> Option<String> {
         names.push(format!("and {} more", edited.len() - names.len()));
     }
     let count = text::count(edited.len(), "uncommitted file");
-    (!edited.is_empty()).then(|| {
-        format!("Left out, since work starts from the last commit: {count} ({}).", names.join(", "))
-    })
+    (!edited.is_empty())
+        .then(|| format!("Left out without `--with-changes`: {count} ({}).", names.join(", ")))
 }
 
 /// Says so if tidying leads the ranking, which it does only for want of anything better.
@@ -39,6 +38,8 @@ pub fn about_tidying(ranked: &[Candidate]) -> Option<String> {
 /// Warns of boundary entries that are closed to changes, or that do not exist.
 pub fn about_boundary(stored: &StoredContract) -> Vec<String> {
     let contract = &stored.contract;
+    // The checkout says nothing of the files of another commit, or of those that edits add or delete.
+    let is_as_checked_out = contract.start.is_none() && contract.carried.is_none();
     let mut notes = Vec::new();
     for entry in contract.write.entries() {
         let (path, zones) =
@@ -47,7 +48,8 @@ pub fn about_boundary(stored: &StoredContract) -> Vec<String> {
             notes.push(format!("{entry} stays closed unless you add `--allow {zone}`."));
         } else if contract.protected.as_ref().is_some_and(|protected| protected.contains(path)) {
             notes.push(format!("{entry} stays closed: the project's settings protect it."));
-        } else if !entry.contains(['*', '?'])
+        } else if is_as_checked_out
+            && !entry.contains(['*', '?'])
             && !contract.reproduction.iter().any(|tests| tests.files().contains(&entry))
             && stored.project_dir.join(path).symlink_metadata().is_err()
         {

@@ -4,20 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+use super::changes::Changes;
 use super::notes;
 use super::request::ProjectChoice;
 use crate::analysis::toolchain::{self, Toolchain};
 use crate::analysis::{Files, Target};
-use crate::contract::{self, Boundary, Grants};
+use crate::contract::{self, Boundary, Grants, Start};
 use crate::isolation::Layout;
 use crate::store::{Campaign, Context, Fate, Memory, Registry, Settings, StoredContract};
-use crate::sys::{Problem, text};
+use crate::sys::{ObjectId, Problem, text};
 
 pub struct Project {
     pub target: Target,
     pub files: Files,
     pub identity: contract::Project,
     pub campaign: Campaign,
+    /// Where a contract starts, if a person has said so.
+    pub(super) start: Option<Start>,
+    /// The uncommitted edits that a contract takes over.
+    pub(super) changes: Option<Changes>,
     /// What became of its earlier candidates, by id.
     pub fates: BTreeMap<String, Fate>,
     /// Notes on the project's entry in the registry.
@@ -30,19 +35,26 @@ pub struct Project {
 
 impl Project {
     pub fn load(context: &Context, choice: &ProjectChoice, name: Option<String>) -> Result<Self> {
+        Self::load_at(context, choice, name, None)
+    }
+
+    /// Reads the project as it is in `commit`, or else in the commit that is checked out.
+    pub(super) fn load_at(
+        context: &Context,
+        choice: &ProjectChoice,
+        name: Option<String>,
+        commit: Option<&ObjectId>,
+    ) -> Result<Self> {
         let root = context.root();
         let registry = Registry::load(&root)?;
-        let (target, registered) = match choice {
-            ProjectChoice::Dir(dir) => {
-                let target = Target::locate(dir)?;
-                let registered = registry.by_dir(&root, &target.dir);
-                (target, registered)
-            }
-            ProjectChoice::Registered(id) => {
-                let registered = registry.by_id(id)?;
-                (Target::locate(&registered.dir(&root))?, Some(registered))
-            }
+        let mut target = choice.locate(context)?;
+        let registered = match choice {
+            ProjectChoice::Dir(_) => registry.by_dir(&root, &target.dir),
+            ProjectChoice::Registered(id) => Some(registry.by_id(id)?),
         };
+        if let Some(commit) = commit {
+            target = target.at(commit)?;
+        }
         let files = Files::read(&target)?;
         let committed = files.text(Settings::FILE);
         let mut team = match &committed {
@@ -84,6 +96,8 @@ impl Project {
             settings: [registered.map(|entry| entry.settings()).unwrap_or_default(), team],
             campaign: Campaign::load(&root)?,
             fates: Memory::of(&context.home, &identity.location).fates()?,
+            start: None,
+            changes: None,
             target,
             files,
             identity,

@@ -7,8 +7,9 @@ use anyhow::{Result, bail};
 use itertools::chain;
 
 use super::{Candidate, agents};
-use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, Revision, WorkType, Zone};
-use crate::store::{Config, StoredContract, Tasks};
+use crate::analysis::Target;
+use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, Revision, Start, WorkType, Zone};
+use crate::store::{Config, Context, Registry, StoredContract, Tasks};
 use crate::sys::{Problem, text};
 
 const MAX_REPAIRS: u32 = 20;
@@ -20,6 +21,10 @@ pub struct Request {
     pub project: ProjectChoice,
     pub project_name: Option<String>,
     pub source: Source,
+    /// Where to start, in place of the commit that is checked out.
+    pub start: Option<Start>,
+    /// Whether the work takes over the checkout's uncommitted edits.
+    pub with_changes: bool,
     /// Reports to read.
     pub signals: Vec<PathBuf>,
     /// Whether to ask GitHub for red CI and open bugs.
@@ -35,6 +40,29 @@ pub struct Request {
     pub terms: Terms,
 }
 
+impl Request {
+    /// Edits apply only to the commit that they were made on, and only to a task in one piece.
+    pub(super) fn require_one_start(&self) -> Result<(), Problem> {
+        let is_one_task = matches!(self.source, Source::Task(_) | Source::Issue(_)) && !self.split;
+        let (cause, next_step) = match (&self.source, &self.start) {
+            (Source::Earlier(earlier), Some(_)) if earlier.carried.is_some() => (
+                "that run has edits, which need the commit that they were made on",
+                "Leave out `--on`. `selfdex gate --refresh` moves finished work to a newer commit.",
+            ),
+            (_, Some(_)) if self.with_changes => (
+                "uncommitted edits belong to the commit that is checked out",
+                "Leave out `--on` or `--with-changes`.",
+            ),
+            _ if self.with_changes && !is_one_task => (
+                "`--with-changes` needs one new task of your own",
+                "Give it with `--task \"…\"` or `--issue N`, without `--from` or slices.",
+            ),
+            _ => return Ok(()),
+        };
+        Err(Problem::new(cause, next_step))
+    }
+}
+
 #[derive(Debug, Clone)]
 pub enum ProjectChoice {
     Dir(PathBuf),
@@ -45,6 +73,14 @@ impl ProjectChoice {
     /// The registered project if there is an id, or else the folder, or else the current one.
     pub fn new(dir: Option<PathBuf>, id: Option<String>) -> Self {
         id.map(Self::Registered).or(dir.map(Self::Dir)).unwrap_or_default()
+    }
+
+    pub fn locate(&self, context: &Context) -> Result<Target> {
+        let root = context.root();
+        match self {
+            Self::Dir(dir) => Target::locate(dir),
+            Self::Registered(id) => Target::locate(&Registry::load(&root)?.by_id(id)?.dir(&root)),
+        }
     }
 }
 
@@ -66,14 +102,19 @@ pub enum Source {
     Tasks(Tasks),
     /// An open issue of the project's repository on GitHub.
     Issue(u64),
-    /// An earlier contract, with its edits and perhaps a new wording of its task.
-    Earlier {
-        stored: Box<StoredContract>,
-        carried: Option<Carried>,
-        dead_ends: Vec<String>,
-        revisions: Vec<Revision>,
-        task: Option<String>,
-    },
+    Earlier(Box<Earlier>),
+}
+
+/// An earlier contract, with what its run added to it.
+#[derive(Debug, Clone)]
+pub struct Earlier {
+    pub stored: StoredContract,
+    pub carried: Option<Carried>,
+    pub start: Option<Start>,
+    pub dead_ends: Vec<String>,
+    pub revisions: Vec<Revision>,
+    /// A new wording of the task.
+    pub task: Option<String>,
 }
 
 impl Source {
@@ -154,7 +195,7 @@ impl Terms {
 
 /// Moves the optional checks that the contract does not run to `left_to_ci`. If a person gave the
 /// checks, none of them is optional.
-fn leave_the_rest_to_ci(contract: &mut Contract, are_given: bool) {
+pub(super) fn leave_the_rest_to_ci(contract: &mut Contract, are_given: bool) {
     let Contract { checks, optional_checks, left_to_ci, .. } = contract;
     left_to_ci.retain(|step| !checks.iter().any(|check| step.ends_with(&format!(": {check}"))));
     left_to_ci.extend(optional_checks.extract_if(.., |check| !checks.contains(check)));

@@ -1,10 +1,9 @@
-//! Letting a run start. Two open runs in one repository may not write the same files, and none
-//! starts while another's CI is not green.
+//! Letting a run start. None starts while the CI of another in its repository is not green.
 
 use anyhow::Result;
 
 use super::recall::MAX_RUNS;
-use super::{Event, LockedRun, Run, Stage, Step, listing};
+use super::{Event, LockedRun, Run, Step, listing};
 use crate::contract::{Attempt, Code, ContractId, Finding, Proof};
 use crate::github::CiState;
 use crate::plan::detect;
@@ -15,35 +14,18 @@ pub(super) fn admit(run: &mut LockedRun<'_>) -> Attempt<()> {
         detect::require(&run.stored.contract.task.origin)?;
     }
     close_predecessor(run)?;
-    // The lock is held until this run shows as started, so two runs cannot both be admitted.
-    let _lock = run.context.home.lock(&run.repo().common_dir()?)?;
-    let ours = &run.stored.contract;
-    if ours.hunt.is_some() {
-        // A hunt commits nothing, so it neither waits for other runs nor stands in their way.
-        return Ok(run.append(Event::Began(Step::Prepare))?);
-    }
-    let heeds_ci = run.state.delivery.despite_ci.is_none();
-    for other in listing::all_open(&run.context.home)?.0 {
-        let theirs = &other.stored.contract;
-        let competes = other.stored.git_dir == run.stored.git_dir
-            && other.state.stage != Stage::Approved
-            && theirs.hunt.is_none();
-        if competes && heeds_ci && other.state.delivery.awaits_green() {
+    // A hunt commits nothing, so it does not wait for other runs.
+    let heeds_ci = run.stored.contract.hunt.is_none() && run.state.delivery.despite_ci.is_none();
+    if heeds_ci {
+        let awaits_green = |other: &Run| {
+            other.stored.git_dir == run.stored.git_dir && other.state.delivery.awaits_green()
+        };
+        let open = listing::all_open(&run.context.home)?.0.into_iter().find(awaits_green);
+        if let Some(other) =
+            open.map_or_else(|| closed_short_of_green(run), |open| Ok(Some(open)))?
+        {
             return Err(held_back_by(run, &other).into());
         }
-        if competes
-            && let Some((entry, taken)) =
-                ours.write.overlap(&ours.project.subdir, &theirs.write, &theirs.project.subdir)
-        {
-            let id = other.id().short();
-            let message = format!(
-                "Run {id} is open and may write {taken}. Finish it, or end it with `selfdex cancel {id}`."
-            );
-            return Err(Finding::new(Code::BoundaryOverlap, message).at(entry).into());
-        }
-    }
-    if heeds_ci && let Some(other) = closed_short_of_green(run)? {
-        return Err(held_back_by(run, &other).into());
     }
     Ok(run.append(Event::Began(Step::Prepare))?)
 }

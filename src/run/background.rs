@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Failure, LockedRun, Run};
+use super::{Failure, LockedRun, Phase, Report, Run, Stage, preflight, queue};
 use crate::contract::{Attempt, keywords};
 use crate::store::{Context, poll};
 use crate::sys::{Problem, fs};
@@ -41,7 +41,8 @@ pub fn detach(run: &Run, context: &Context, job: Move) -> Attempt<()> {
     let now = || Run::numbered(&context.home, before.stored.clone(), before.number);
     let has_begun = || Ok(journal_size()? > size_at_rest && now()?.is_moving());
 
-    let Some(exit) = lifecycle.launch(context, job.as_str(), run.id().as_str(), has_begun)? else {
+    let Some(exit) = lifecycle.launch(context, job.as_str(), &[run.id().as_str()], has_begun)?
+    else {
         return Ok(());
     };
     let now = now()?;
@@ -52,6 +53,43 @@ pub fn detach(run: &Run, context: &Context, job: Move) -> Attempt<()> {
         None if background_answer(&now).is_some() => Ok(()),
         None => Err(lifecycle.died_error(exit).into()),
     }
+}
+
+/// As [`detach`], for one process that works through several runs. It returns once one has begun.
+/// A run that cannot start is left out, and its report says why.
+pub fn detach_all(runs: &[Run], context: &Context) -> Result<Vec<Report>> {
+    let admit = |run: &Run| -> Attempt<bool> {
+        run.require_approval()?;
+        if run.state.stage == Stage::Approved {
+            preflight::check(run, context)?;
+        }
+        Ok(queue::has_work(run) && !run.is_held())
+    };
+    let admitted = Vec::from_iter(runs.iter().map(|run| (run, admit(run))));
+    let waiting = admitted.iter().filter(|(_, admitted)| matches!(admitted, Ok(true)));
+    let waiting = Vec::from_iter(waiting.map(|(run, _)| *run));
+    let mut has_ended = false;
+    if let Some(first) = waiting.first() {
+        let lifecycle = first.lifecycle();
+        let _launching = lifecycle.lock_launch()?;
+        let journal_size = |run: &&Run| Ok(run.journal_file().metadata()?.len());
+        let size = || waiting.iter().map(journal_size).sum::<Result<u64>>();
+        let size_at_rest = size()?;
+        // Every id is passed on, since with a single one the process would wait out no limit.
+        let ids = Vec::from_iter(runs.iter().map(|run| run.id().as_str()));
+        let has_begun = || Ok(size()? > size_at_rest);
+        has_ended = lifecycle.launch(context, Move::Run.as_str(), &ids, has_begun)?.is_some();
+    }
+    let report = |(run, admitted): (&Run, Attempt<bool>)| {
+        let report = queue::report(context, run, admitted.map(drop));
+        let was_refused = has_ended && report.phase == Phase::Approved && report.failure.is_none();
+        let failure = was_refused.then(|| Failure {
+            error: "it did not start".to_owned(),
+            next_step: Some(format!("See why with `selfdex run {}`.", run.id().short())),
+        });
+        Report { failure: failure.or(report.failure.clone()), ..report }
+    };
+    Ok(admitted.into_iter().map(report).collect())
 }
 
 /// The run when it next needs a person, or as it is after `timeout`.

@@ -2,24 +2,22 @@
 
 use anyhow::Result;
 
-use super::{Event, LockedRun, Run, RunWorktrees, Status, Step, handoff, sealed};
+use super::{Event, LockedRun, Run, RunWorktrees, Status, Step, handoff, sealed, setup, start};
 use crate::contract::Carried;
-use crate::plan::Source;
+use crate::plan::{Earlier, Source};
 use crate::store::Context;
-
-/// Stands in the store where the name of a run would.
-pub(super) const CARRIED: &str = "carried";
 
 /// Where a plan starts that goes on from an earlier contract.
 pub fn carry_on(context: &Context, id: &str, task: Option<String>) -> Result<Source> {
     let earlier = Run::find(&context.home, id)?;
-    Ok(Source::Earlier {
+    Ok(Source::Earlier(Box::new(Earlier {
         carried: carry_from(context, &earlier)?,
+        start: start::after(&earlier)?,
         dead_ends: handoff::all_dead_ends(&earlier),
         revisions: earlier.revisions().to_vec(),
-        stored: Box::new(earlier.stored),
+        stored: earlier.stored,
         task,
-    })
+    })))
 }
 
 /// The run's edits as they are now, or `None` if none are uncommitted.
@@ -47,12 +45,12 @@ pub(super) fn edits_of(run: &LockedRun<'_>) -> Result<Option<Carried>> {
         return Ok(None);
     }
     // It is kept under a name of its own, since cleaning the earlier run must not release it.
-    run.trees().store(context).keep_snapshot(CARRIED, &tree, base)?;
+    run.trees().store(context).keep_snapshot(Carried::NAME_IN_STORE, &tree, base)?;
     let finished = (run.state.rounds.last()).is_some_and(|round| {
         round.verification.tree == tree && round.findings().is_empty() && !round.is_outdated
     });
     let sliced = run.stored.contract.is_sliced();
-    Ok(Some(Carried { from: run.id().clone(), base: base.clone(), tree, finished, sliced }))
+    Ok(Some(Carried { from: Some(run.id().clone()), base: base.clone(), tree, finished, sliced }))
 }
 
 /// Comes after the baseline, so that a setup which runs as the user never runs an agent's code.
@@ -71,8 +69,14 @@ pub fn apply(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         worktrees.fill_workspace(run, &tree)?;
         worktrees.reset_workspace_git(worktrees.contract.base())?;
     } else if let Some(carried) = &worktrees.contract.carried {
-        run.begin(Step::Carry, format!("edits from run {}", carried.from.short()))?;
+        run.begin(Step::Carry, carried.describe())?;
         worktrees.fill_workspace(run, &carried.tree)?;
+        if !carried.finished
+            && !worktrees.contract.setup.is_empty()
+            && setup::changes_dependencies(&run.change().diff_to(&carried.tree)?)
+        {
+            setup::again_in_workspace(run, worktrees)?;
+        }
     } else {
         worktrees.fill_workspace(run, worktrees.contract.base())?;
     }

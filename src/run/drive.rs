@@ -7,8 +7,7 @@ use anyhow::Result;
 use super::change::Saved;
 use super::{
     Event, LockedRun, Phase, RunWorktrees, Shipping, Stage, Status, Step, admission, branch,
-    budget, carry, hunt, preflight, prepare, record, review, revise, slices, takeover, verify,
-    work,
+budget, carry, hunt, notify, preflight, prepare, record, review, revise, slices, takeover, verify, work,
 };
 use crate::contract::{Agent, Attempt, Finding};
 use crate::sys::{ObjectId, Problem, Stopped};
@@ -65,6 +64,15 @@ pub fn verify(run: &mut LockedRun<'_>) -> Attempt<()> {
 }
 
 fn drive(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
+    let driven = drive_within_budget(run, fixer);
+    // A person who verifies or gates is there already.
+    if fixer == Fixer::Agent {
+        notify::person(run);
+    }
+    driven
+}
+
+fn drive_within_budget(run: &mut LockedRun<'_>, fixer: Fixer) -> Result<()> {
     budget::charge_for_crash(run)?;
     // A person's own `verify` and `gate` are not held to the budget, unless they set agents to work.
     let (contract, is_sliced) = (&run.stored.contract, run.state.stage.step() == Step::Slices);

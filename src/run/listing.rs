@@ -31,7 +31,7 @@ pub fn all_awaiting_approval(home: &Home) -> Result<Vec<Run>> {
         let head = run.repo().commit_at("HEAD").ok().flatten();
         !run.state.is_open()
             && head.is_some()
-            && (contract.base == head || contract.carried.is_some())
+            && (contract.base == head || contract.carried.is_some() || contract.start.is_some())
     };
     let runs = home.unanswered_plans()?.into_iter().flat_map(|marker| named_by(home, &marker));
     Ok(runs.filter(is_current).collect())

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::carry::CARRIED;
 use super::event::GitDirs;
 use super::{Event, Run, Side, cache, journal};
+use crate::contract::Carried;
 use crate::store::Context;
 use crate::sys::{Git, GitConfig, Head, ObjectId, Origin, Repo, Store, Worktree, fs};
 
@@ -37,7 +37,7 @@ pub(super) fn migrate(run: &mut Run, context: &Context) -> Result<()> {
     }
     if let Some(carried) = carried {
         store.copy_objects(&[old_carried, theirs], std::slice::from_ref(&carried.tree))?;
-        store.keep(CARRIED, &carried.tree)?;
+        store.keep(Carried::NAME_IN_STORE, &carried.tree)?;
     }
     if run.needs_migration() {
         for part in [run.clone()].into_iter().chain(run.slices().begun()?) {

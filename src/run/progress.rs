@@ -1,10 +1,15 @@
 //! What a run tells its front end while it works.
 
-use super::{SliceStatus, Step};
+use super::{Run, SliceStatus, Step};
 use crate::store::Lifecycle;
 
 pub trait Progress {
     fn report(&self, update: Update);
+
+    /// Whether the watcher itself will take this run further, so that nobody need be called.
+    fn will_resume(&self, _run: &Run) -> bool {
+        false
+    }
 }
 
 /// Discards the updates of work that nobody watches.
@@ -25,6 +30,8 @@ pub enum Update {
     /// An update from the slice with this name.
     Slice(String, Box<Update>),
     SliceEnded(String, SliceStatus),
+    /// The run has come to rest, with a line for a notification.
+    NeedsPerson(String),
 }
 
 impl Update {
@@ -40,7 +47,7 @@ impl Update {
         match self {
             Self::Step(step, what) => Some(format!("\n== {step}: {what}")),
             Self::Doing(line) | Self::Result(line) => Some(format!("-- {line}")),
-            Self::Tokens(_) => None,
+            Self::Tokens(_) | Self::NeedsPerson(_) => None,
             Self::Slice(name, update) => {
                 Some(format!("[{name}] {}", update.for_log()?.trim_start()))
             }

@@ -7,7 +7,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::event::Baseline;
 use super::fresh::watch_reads;
@@ -102,8 +102,7 @@ pub(super) fn set_up(
     side: Side,
     needs_the_user: bool,
 ) -> Result<Outcome> {
-    let (dirs, base, trusted) =
-        (worktrees.dirs(side), worktrees.contract.base(), run.top_level().base()?);
+    let (dirs, base) = (worktrees.dirs(side), worktrees.contract.base());
     let mut needs = Vec::new();
     if !needs_the_user {
         worktrees.add_from_checkout(side)?;
@@ -114,15 +113,17 @@ pub(super) fn set_up(
         };
         let sandbox = worktrees.sandbox(side, Purpose::Setup)?;
         needs = worktrees.isolation.needs(&dirs, &sandbox, base, &failed.command, &seen);
-        if worktrees.isolation.links_to_users_files() {
-            run.tell_result(
-                "setup is not tried as you, since it could then write to what is granted to read",
-            );
+        if let Some(why) = why_not_as_the_user(run, worktrees) {
+            run.tell_result(format!("setup is not tried as you, since {why}"));
             return Ok(Outcome { executions, needs, ran_as_the_user: false, commit: base.clone() });
         }
         run.tell_result("setup fails in the sandbox, so it starts over as you, with empty caches");
     }
 
+    let trusted = run.trusted_commit().context("the run stands on no commit of yours")?;
+    if trusted != run.top_level().base()? {
+        run.import(trusted)?;
+    }
     fs::remove(&dirs.cache)?;
     worktrees.create(side, trusted)?;
     worktrees.add_from_checkout(side)?;
@@ -130,17 +131,32 @@ pub(super) fn set_up(
     let (project, deadline) = (run.trees().project_in(side), worktrees.contract.budget.timeout());
     let runner = Runner::unconfined(&env, &project, deadline, &run.stop);
     let mut executions = run_commands(run, worktrees, side, &runner, &mut run.open_log()?)?;
-    // A slice that starts from other slices' work may need what they added.
+    // Work that starts from other slices' or another run's may need what they added.
     let mut commit = trusted;
     if base != trusted
         && failure(&executions).is_none()
-        && changes_dependencies(&run.top_level().change().diff_to(base)?)
+        && changes_dependencies(&Diff::between(
+            &run.trees().objects(),
+            run.subdir(),
+            trusted,
+            base,
+        )?)
     {
         dirs.tree.check_out(base)?;
         executions = confined(run, worktrees, side, Purpose::Setup, &mut run.open_log()?)?;
         commit = base;
     }
     Ok(Outcome { executions, needs, ran_as_the_user: true, commit: commit.clone() })
+}
+
+fn why_not_as_the_user(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Option<&'static str> {
+    if worktrees.isolation.links_to_users_files() {
+        Some("it could then write to what is granted to read")
+    } else if run.trusted_commit().is_none() {
+        Some("the run shares no commit with your branch")
+    } else {
+        None
+    }
 }
 
 pub fn confined(

@@ -212,6 +212,15 @@ impl Run {
             .context("the run has no base commit")
     }
 
+    /// The commit of the person's own on which setup may run outside the sandbox, if there is one.
+    pub(super) fn trusted_commit(&self) -> Option<&ObjectId> {
+        let run = self.top_level();
+        match &run.stored.contract.start {
+            Some(start) => start.trusted.as_ref(),
+            None => run.base().ok(),
+        }
+    }
+
     /// The commit that the run's next one follows.
     pub fn parent(&self) -> Result<&ObjectId> {
         self.state.delivery.parent.as_ref().map_or_else(|| self.base(), Ok)

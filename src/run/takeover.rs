@@ -24,10 +24,9 @@ pub struct Takeover {
 /// Does nothing if the earlier trees are gone or would not serve. The run then makes its own.
 pub(super) fn try_to_take_over(run: &mut LockedRun<'_>) -> Result<()> {
     let (context, ours) = (run.context, run.stored.contract.clone());
-    let Some(carried) = ours.carried.as_ref().filter(|carried| carried.from != *ours.id()) else {
-        return Ok(());
-    };
-    let Ok(mut earlier) = Run::find(&context.home, carried.from.as_str())
+    let Some(carried) = &ours.carried else { return Ok(()) };
+    let Some(from) = carried.from.as_ref().filter(|from| *from != ours.id()) else { return Ok(()) };
+    let Ok(mut earlier) = Run::find(&context.home, from.as_str())
         .and_then(|earlier| LockedRun::take(context, &earlier, &()))
     else {
         return Ok(());

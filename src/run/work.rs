@@ -145,7 +145,9 @@ pub fn explain(code: Code, agent: &str, failure: &Failure) -> Finding {
     // The provider's first line goes in the message, since it may give the time of a reset.
     let (first, rest) =
         failure.message.trim().split_once('\n').unwrap_or((failure.message.trim(), ""));
-    Finding::new(code, format!("{message} ({first})")).with_detail(rest)
+    let lifts_at = agent::reset_time(&failure.message, &chrono::Local::now())
+        .filter(|_| failure.kind == FailureKind::UsageLimit);
+    Finding { lifts_at, ..Finding::new(code, format!("{message} ({first})")).with_detail(rest) }
 }
 
 #[cfg(test)]

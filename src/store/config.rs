@@ -16,6 +16,8 @@ use crate::sys::Problem;
 pub struct ConfigFile {
     #[serde(rename = "schema_version")]
     _version: u32,
+    /// A program and its arguments, to run when a run needs the person.
+    notify: Vec<String>,
     agents: BTreeMap<String, Tool>,
     roles: BTreeMap<Role, Routed>,
     guard: Guard,
@@ -56,6 +58,7 @@ pub struct Config {
     /// Only the worker's route may have this.
     pub last_repair_model: Option<String>,
     pub guard: Guard,
+    pub notify: Vec<String>,
 }
 
 impl Config {
@@ -94,8 +97,8 @@ impl Config {
                 pass_env: tool.pass_env,
             }));
         }
-        let (routes, guard) = (BTreeMap::new(), file.guard);
-        let mut config = Self { path, agents, routes, last_repair_model: None, guard };
+        let (routes, guard, notify) = (BTreeMap::new(), file.guard, file.notify);
+        let mut config = Self { path, agents, routes, last_repair_model: None, guard, notify };
         for (role, routed) in file.roles {
             config.add_route(role, routed).map_err(|problem| Problem {
                 cause: format!("{name}: [roles.{role}]: {}", problem.cause),

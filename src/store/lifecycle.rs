@@ -123,13 +123,13 @@ impl Lifecycle {
         self.dir.join("cancel")
     }
 
-    /// Runs `selfdex VERB ID` in a process that outlives this one. Returns `None` once it has
+    /// Runs `selfdex VERB ID…` in a process that outlives this one. Returns `None` once it has
     /// begun, or its exit if it ends first.
     pub fn launch(
         &self,
         context: &Context,
         verb: &str,
-        id: &str,
+        ids: &[&str],
         has_begun: impl Fn() -> Result<bool>,
     ) -> Result<Option<Exit>> {
         let create = |path: PathBuf| {
@@ -141,7 +141,8 @@ impl Lifecycle {
             Cmd::new(std::env::current_exe()?, &std::env::current_dir()?, &context.env)
                 .args(["--detached", "--format=json"])
                 .args(root)
-                .args([verb, id])
+                .arg(verb)
+                .args(ids)
                 .detach(create(self.answer_file())?, create(self.dir.join("background.log"))?)
                 .hint("If Selfdex was upgraded meanwhile, restart the program that runs it.")?;
         let started = Instant::now();

@@ -61,7 +61,20 @@ impl Worktree {
         let (mut present, gone): (Vec<PathBuf>, Vec<PathBuf>) =
             edited.into_iter().partition(|path| self.holds(path));
         present.extend(new);
+        let tree = self.write_tree_with(present, gone)?;
+        nested_repositories.extend(self.edited_submodules()?);
+        Ok(Snapshot { tree, nested_repositories })
+    }
 
+    /// `from`, with these paths as they are on disk. No other file is opened.
+    pub fn snapshot_of(&self, from: &ObjectId, paths: &[PathBuf]) -> Result<ObjectId> {
+        self.reset_index(from)?;
+        let (present, gone) = (paths.iter().cloned())
+            .partition(|path| self.holds(path) && !fs::is_real_dir(&self.top.join(path)));
+        self.write_tree_with(present, gone)
+    }
+
+    fn write_tree_with(&self, present: Vec<PathBuf>, gone: Vec<PathBuf>) -> Result<ObjectId> {
         for (flags, paths) in
             [(&["--force-remove"][..], gone), (&["--add", "--remove", "--replace"], present)]
         {
@@ -70,9 +83,7 @@ impl Worktree {
                 update.input(nul_joined(&paths)).run()?;
             }
         }
-        let tree = self.git().arg("write-tree").object_id()?;
-        nested_repositories.extend(self.edited_submodules()?);
-        Ok(Snapshot { tree, nested_repositories })
+        self.git().arg("write-tree").object_id()
     }
 
     /// Takes the edits to tracked files into the index, and returns the tree that it then holds.

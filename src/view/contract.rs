@@ -4,13 +4,16 @@ use std::time::Duration;
 
 use super::page::{Line, Page};
 use crate::contract::{
-    Agent, Basis, Budget, Confinement, Contract, Evidence, Grants, Proof, Route,
+    Agent, Basis, Budget, Carried, Confinement, Contract, Evidence, Grants, Proof, Route, Start,
+    Task,
 };
 use crate::store::StoredContract;
 use crate::sys::text;
 
 /// What the worker `manual` means for the person.
 pub(super) const WORKS_BY_HAND: &str = "you edit a separate worktree";
+
+const MAX_ROWS: usize = 3;
 
 pub fn approval(stored: &StoredContract) -> Page {
     let contract = &stored.contract;
@@ -49,8 +52,12 @@ pub(super) fn evidence(evidence: &Evidence) -> impl Iterator<Item = Line> {
 pub(super) fn terms(contract: &Contract) -> Page {
     let contract = &contract.masked();
     let zones = contract.allow.iter().map(|zone| format!("opens {zone}: {}", zone.covers()));
-    let carried =
-        contract.carried.iter().map(|carried| format!("the edits of run {}", carried.from.short()));
+    let start =
+        contract.start.iter().map(|start| match start.branch().filter(|_| start.run.is_some()) {
+            Some(branch) => format!("{}, whose branch is {branch}", start.name()),
+            None => start.name(),
+        });
+    let non_goals = contract.non_goals.iter().filter(|goal| *goal != Task::USUAL_NON_GOAL);
     let dead_ends = format!("the agent is told of {} from earlier runs", contract.dead_ends.len());
     let copies =
         format!("{} from your checkout, for the agent's code to read", contract.include.join(", "));
@@ -64,7 +71,7 @@ pub(super) fn terms(contract: &Contract) -> Page {
             vec![Line::prose("new test files only; nothing is committed")],
             "you judge each finding in its plan",
         ),
-        None => (super::hunt::boundary(contract), "you read the diff at the gate"),
+        None => (boundary(contract), "you read the diff at the gate"),
     };
     let others = contract
         .hunters()
@@ -74,8 +81,9 @@ pub(super) fn terms(contract: &Contract) -> Page {
         .field("Write", write)
         .code("Protected", contract.protected.iter().flat_map(|protected| protected.entries()))
         .alerts("Zones", zones)
-        .list("Non-goals", &contract.non_goals)
-        .list("Carries", carried)
+        .list("Non-goals", non_goals)
+        .alerts("Starts on", start)
+        .list("Carries", contract.carried.iter().map(Carried::describe))
         .list("Dead ends", (!contract.dead_ends.is_empty()).then_some(dead_ends))
         .alerts("Copies", (!contract.include.is_empty()).then_some(copies))
         .alerts("Grants", grants(&contract.grants))
@@ -94,6 +102,15 @@ pub(super) fn terms(contract: &Contract) -> Page {
         .prose("Budget", budget(&contract.budget))
         .field("Sandbox", sandbox(contract))
         .append(super::slices::terms(contract))
+}
+
+/// A long boundary is set as one paragraph, so that it does not push the commands off the screen.
+fn boundary(contract: &Contract) -> Vec<Line> {
+    let entries = contract.write.entries();
+    if entries.len() <= MAX_ROWS || contract.reproduction.is_some() {
+        return super::hunt::boundary(contract);
+    }
+    vec![Line::Prose(text::one_line(&text::shell_command(entries)))]
 }
 
 fn budget(budget: &Budget) -> String {
@@ -158,7 +175,14 @@ fn sandbox(contract: &Contract) -> Vec<Line> {
     }];
     lines
         .extend(contract.network.then(|| Line::alert("the agent and the checks have the network")));
-    let setup = "setup has the network; if it fails in the sandbox, it runs again as you on the base commit";
+    let setup = match &contract.start {
+        None => "setup has the network; if it fails there, it runs again as you".to_owned(),
+        Some(Start { trusted: Some(own), .. }) => format!(
+            "setup has the network; if it fails there, it runs again as you, on your own commit {}",
+            own.short()
+        ),
+        Some(_) => "setup has the network".to_owned(),
+    };
     lines.extend((!contract.setup.is_empty()).then(|| Line::prose(setup)));
     lines
 }

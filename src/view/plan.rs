@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::contract;
 use super::page::{Line, Page};
-use crate::contract::{Basis, Frozen};
+use crate::contract::{Basis, Frozen, Origin};
 use crate::plan::{
     Candidate, Direction, Feedback, Plan, Reading, RefutationOutcome, State, handoff,
 };
@@ -81,9 +81,24 @@ pub fn plan(plan: &Plan, with_next: bool) -> Page {
     let others = others.map(|(at, candidate)| format!("{}. {}", at + 1, in_brief(candidate)));
     page.gap()
         .list(if plan.stored.is_some() { "Runners-up" } else { "Passed over" }, others)
-        .field("Note", plan.notes.iter().map(Line::prose).chain(not_saved(plan).map(Line::Alert)))
+        .append(notes(plan))
         .code("Next", next_command(plan).filter(|_| with_next))
         .list("Or", alternative(plan).filter(|_| with_next))
+}
+
+/// What a person reads before they are asked. A task of their own needs no case made for it.
+pub fn offer(plan: &Plan) -> Page {
+    let is_their_own =
+        plan.candidates.iter().all(|candidate| candidate.detector == Origin::TASK_FLAG);
+    match &plan.stored {
+        Some(stored) if is_their_own => contract::approval(stored).append(notes(plan)),
+        _ => self::plan(plan, false),
+    }
+}
+
+fn notes(plan: &Plan) -> Page {
+    let lines = plan.notes.iter().map(Line::prose).chain(not_saved(plan).map(Line::Alert));
+    Page::default().field("Note", lines)
 }
 
 fn in_brief(candidate: &Candidate) -> String {
@@ -159,6 +174,6 @@ fn next_command(plan: &Plan) -> Option<String> {
 fn alternative(plan: &Plan) -> Option<&'static str> {
     plan.calls_for_a_hunt().then_some(match plan.stored {
         Some(_) => "`selfdex hunt` pays an agent to look for real bugs.",
-        None => "A hunt pays an agent to look for real bugs. If you have a task in mind, give it with `selfdex plan --task \"…\" --write PATH`.",
+        None => "A hunt pays an agent to look for real bugs. If you have a task in mind, say it: `selfdex run \"…\"`.",
     })
 }

@@ -3,7 +3,7 @@
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use super::{AimJson, Here, Looked, Overview, PlanJson, Projects, Shown, Versioned};
+use super::{AimJson, Here, Looked, Overview, PlanJson, Projects, Several, Shown, Versioned};
 use crate::store::{Campaign, ConfigFile, Registry, Settings, Tasks};
 use crate::{gate, init, install, job, run};
 
@@ -18,6 +18,7 @@ pub const SCHEMAS: &[(&str, Make)] = &[
             "selfdex approve, run, hunt, verify, gate, resume, cancel, and status ID",
         )
     }),
+    ("runs", || answer::<Several>("selfdex approve and run, with several ids")),
     ("show", || answer::<Shown<'_>>("selfdex show")),
     ("status", || answer::<Overview>("selfdex status")),
     ("here", || answer::<Here>("selfdex")),

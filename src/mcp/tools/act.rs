@@ -10,7 +10,7 @@ use super::{Effect, Tool, ToolCall, jobs};
 use crate::job::Found;
 use crate::mcp::reply::{Advice, Reply};
 use crate::run::{self, LockedRun, Move, Phase, Rejected, Run, background};
-use crate::view::{self, Handoff};
+use crate::view::{self, Handoff, Several};
 
 /// Codex gives a tool 60 seconds unless it is told otherwise.
 const MAX_WAIT_SECONDS: u64 = 50;
@@ -23,6 +23,9 @@ const MAX_WAIT_SECONDS: u64 = 50;
 pub struct Start {
     /// The contract's id, or the start of it.
     pub(super) id: String,
+    /// The ids of more approved contracts. All are then worked through, a few at a time.
+    #[serde(default)]
+    pub(super) others: Vec<String>,
 }
 
 impl Tool for Start {
@@ -31,6 +34,13 @@ impl Tool for Start {
     const OPEN_WORLD: bool = true;
 
     fn call(self, call: &mut ToolCall) -> Result<Reply> {
+        if !self.others.is_empty() {
+            let ids = [&self.id].into_iter().chain(&self.others);
+            let runs = ids.map(|id| call.find(id)).collect::<Result<Vec<_>>>()?;
+            let several = Several { runs: background::detach_all(&runs, &call.context)? };
+            let advice = "Follow each with `selfdex_status`. One that is still `approved` waits for its turn.";
+            return Reply::new(&several, several.page(), Advice::say(advice));
+        }
         let run = call.find(&self.id)?;
         match run.state.stage.phase() {
             _ if run.is_moving() => standing(&run),

@@ -56,6 +56,10 @@ impl Tool for Hunt {
         };
         let id = hunt::prepare(&call.context, &request)?.run.id().to_string();
         let reply = Approve { id: id.clone() }.call(call)?;
-        if call.find(&id)?.state.is_open() { Start { id }.call(call) } else { Ok(reply) }
+        if call.find(&id)?.state.is_open() {
+            Start { id, others: Vec::new() }.call(call)
+        } else {
+            Ok(reply)
+        }
     }
 }

@@ -19,7 +19,7 @@ use crate::view::{self, PlanJson};
 
 /// Always call this first when the person invokes Selfdex. It reads the project, ranks what is
 /// worth doing, and freezes one task as a contract. It changes nothing in the project. With no
-/// arguments it chooses the task; for the person's own task give `task` and `write`. Show the
+/// arguments it chooses the task; for the person's own task give `task`. Show the
 /// person the plan and end your turn. Never edit the checkout yourself for a Selfdex task.
 /// Read-only subagents are permitted. Approval and commit each need the person.
 #[derive(Deserialize, JsonSchema)]
@@ -36,13 +36,18 @@ pub struct Plan {
     limit: Option<usize>,
     /// Freeze this candidate, counted from 1, in place of the best.
     candidate_index: Option<usize>,
-    /// The person's own task, in full. Needs `write`.
+    /// The person's own task, in full. Without `write`, Selfdex proposes the boundary.
     task: Option<String>,
     /// With `task`, in place of `write`: parts for separate agents to do side by side.
     #[serde(default)]
     slices: Vec<TaskSlice>,
     /// The id of an earlier contract to start from, with its edits. `write` then widens it.
     from: Option<String>,
+    /// Start on the commit of the run with this id, or on this branch, tag or commit. Default: HEAD.
+    on: Option<String>,
+    /// Start from the person's uncommitted edits too, except secrets and ignored files.
+    #[serde(default)]
+    with_changes: bool,
     /// Reports to find tasks in: SARIF, JUnit XML, LCOV or Cobertura files, by absolute path.
     #[serde(default)]
     signals: Vec<PathBuf>,
@@ -147,18 +152,27 @@ impl Plan {
             let cause = "`read` names folders of this machine, which are not looked at over HTTP";
             return Err(Problem::new(cause, "Leave it out.").into());
         }
+        if call.access == Access::Remote && (self.with_changes || self.on.is_some()) {
+            let cause = "only the commit that is checked out is read over HTTP";
+            return Err(Problem::new(cause, "Leave out `on` and `with_changes`.").into());
+        }
         self.require_no_conflict()?;
         let timeout = (self.timeout.as_deref().map(humantime::parse_duration).transpose())
             .hint("Give a `timeout` such as \"30m\".")?;
+        let project = ProjectChoice::new(self.project_root, self.project_id);
+        let source = match (self.from, self.task) {
+            (Some(id), task) => run::carry_on(&call.context, &id, task)?,
+            (None, Some(task)) if self.slices.is_empty() => Source::Task(task),
+            (None, Some(task)) => Source::Tasks(Tasks::new(task, self.slices)),
+            (None, None) => self.candidate_index.map(Source::Ranked).unwrap_or_default(),
+        };
+        let start = self.on.map(|name| run::start_on(&call.context, &project, &source, &name));
         Ok(Request {
-            project: ProjectChoice::new(self.project_root, self.project_id),
+            project,
             project_name: self.project_name,
-            source: match (self.from, self.task) {
-                (Some(id), task) => run::carry_on(&call.context, &id, task)?,
-                (None, Some(task)) if self.slices.is_empty() => Source::Task(task),
-                (None, Some(task)) => Source::Tasks(Tasks::new(task, self.slices)),
-                (None, None) => self.candidate_index.map(Source::Ranked).unwrap_or_default(),
-            },
+            source,
+            start: start.transpose()?,
+            with_changes: self.with_changes,
             signals: self.signals,
             // A tool that only reads neither goes online nor pays a model.
             github: false,

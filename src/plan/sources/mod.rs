@@ -6,6 +6,7 @@
 mod bounds;
 pub mod github;
 mod index;
+mod sentence;
 
 use std::path::Path;
 
@@ -16,7 +17,7 @@ use super::candidate::{Proposal, commit_type, impact_of};
 use super::detect::unique;
 use super::rubric::{self, Rating, Reach};
 use crate::analysis::zones;
-use crate::contract::{Basis, Evidence, Impact, Material, Proof, WorkType, Zone};
+use crate::contract::{Basis, Evidence, Impact, Material, Proof, Task, WorkType, Zone};
 use crate::sys::pattern::pattern;
 
 /// The limit on candidates of one kind from one source. More would never be read.
@@ -72,7 +73,7 @@ impl Draft {
             why: safe_for_commit(&self.why),
             instructions: self.instructions,
             evidence: self.evidence,
-            non_goals: vec!["Anything that the task does not ask for."],
+            non_goals: vec![Task::USUAL_NON_GOAL],
             real_problem: self.real_problem,
             user_value: self.user_value,
             reach,

@@ -36,7 +36,7 @@ struct Install {
 #[derive(Serialize, Deserialize)]
 struct Installed {
     run: String,
-    /// False for a slice that starts from other slices' work.
+    /// False for work that starts from other slices', or from another run's.
     is_users_code: bool,
     base: Install,
     current: Current,
@@ -107,8 +107,8 @@ impl RunWorktrees {
         let base = self.contract.base();
         let has_failed = setup::failure(&outcome.executions).is_some();
         let installed = Installed {
-            run: run.trees_name(),
-            is_users_code: base == run.top_level().base()?,
+run: run.trees_name(),
+is_users_code: run.trusted_commit() == Some(base),
             base: self.take_stock(&outcome.commit)?,
             current: if has_failed { Current::Nothing } else { Current::Base },
         };
