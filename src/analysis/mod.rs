@@ -2,6 +2,7 @@
 
 pub mod app;
 mod cache;
+mod commit_style;
 mod diagnostic;
 mod facts;
 mod files;
@@ -30,6 +31,7 @@ pub mod workflow;
 pub mod zones;
 
 pub use cache::Cache;
+pub use commit_style::CommitStyle;
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use facts::{Content, Facts, Parsed};
 pub use files::{Files, MAX_FILE_BYTES, Unread};

@@ -17,7 +17,7 @@ use crate::{gate, view};
 pub struct Args {
     /// A range of commits, or a single one
     range: String,
-    /// Also fail on a commit that did not come through the gate
+    /// Also fail on a commit that has no Selfdex trailers
     #[arg(long)]
     require: bool,
 }

@@ -9,7 +9,7 @@ use super::gate_questions::{Asker, Choice};
 use super::{Session, attend, terminal};
 use crate::contract::{Channel, Finding, Via};
 use crate::gate::{self, Proposal, Request};
-use crate::run::{Answer, Destination, LockedRun, NextStep, Report, Run, drive};
+use crate::run::{Account, Answer, Destination, LockedRun, NextStep, Report, Run, drive};
 use crate::verify::ChangedFile;
 use crate::view::{self, Page};
 
@@ -31,9 +31,12 @@ pub struct Args {
 #[derive(Default, clap::Args)]
 #[command(group = clap::ArgGroup::new("pushing").multiple(true))]
 pub struct Options {
-    /// A Conventional Commit message, in place of the proposed one
+    /// The commit message, in place of the proposed one
     #[arg(short, long, value_name = "MSG")]
     message: Option<String>,
+    /// The name of the new branch [default: the branch prefix, then the task]
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
     /// Also fast-forward your own branch. If it has moved, the change is replayed and verified first
     #[arg(long)]
     merge: bool,
@@ -90,6 +93,7 @@ impl Options {
     fn request(&self) -> Request {
         Request {
             message: self.message.clone(),
+            branch: self.branch.clone(),
             waive: self.waive.clone(),
             merge: self.merge,
             refresh: self.refresh,
@@ -105,7 +109,7 @@ impl Options {
 
     /// Whether each of these could mean the same for several runs.
     fn fit_any_run(&self) -> bool {
-        self.message.is_none() && self.waive.is_none()
+        self.message.is_none() && self.branch.is_none() && self.waive.is_none()
     }
 }
 
@@ -206,11 +210,16 @@ fn preview(session: &Session, run: &LockedRun<'_>, proposal: &Proposal) -> Resul
     struct Preview<'a> {
         #[serde(flatten)]
         report: Report,
+        account: Option<Account>,
         message: &'a str,
         changes: &'a [ChangedFile],
     }
     let preview = Preview {
-        report: run.report().refused(Vec::new()),
+        report: Report {
+            branch: Some(proposal.branch.clone()),
+            ..run.report().refused(Vec::new())
+        },
+        account: run.account(),
         message: &proposal.message,
         changes: &proposal.round.verification.changes,
     };

@@ -22,6 +22,7 @@ mod install;
 mod jobs;
 mod mcp;
 mod output;
+mod pager;
 mod plan;
 mod progress;
 mod projects;
@@ -38,6 +39,7 @@ mod status;
 mod terminal;
 mod terms;
 mod transfer;
+mod tryout;
 mod ui;
 mod verbose;
 mod verify;
@@ -101,6 +103,7 @@ enum Command {
     Ask(ask::Args),
     Status(status::Args),
     Show(show::Args),
+    Try(tryout::Args),
     Resume(resume::Args),
     Cancel(cancel::Args),
     Clean(clean::Args),
@@ -196,6 +199,7 @@ impl Session {
             Command::Ask(args) => args.run(self),
             Command::Status(args) => args.run(self),
             Command::Show(args) => args.run(self),
+            Command::Try(args) => args.run(self),
             Command::Resume(args) => args.run(self),
             Command::Cancel(args) => args.run(self),
             Command::Clean(args) => args.run(self),

@@ -152,6 +152,6 @@ pub fn usage(error: &clap::Error, args: &[OsString]) -> ExitCode {
     ExitCode::from(2)
 }
 
-fn width(term: &Term) -> usize {
+pub fn width(term: &Term) -> usize {
     term.size_checked().map_or(MAX_WIDTH, |(_, columns)| usize::from(columns).min(MAX_WIDTH))
 }

@@ -5,14 +5,15 @@ use std::io::{BufRead, BufReader, IsTerminal, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::Session;
 use super::output::Format;
 use crate::job::{Found, Job};
 use crate::run::{Answer, listing};
 use crate::store::poll;
-use crate::sys::{Problem, text};
-use crate::view::{Shown, ShownJob};
+use crate::sys::{Problem, Stream, text};
+use crate::view::{Page, Shown, ShownJob};
 
 /// Show a run's contract and evidence or a job's result, its diff, or its log
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ use crate::view::{Shown, ShownJob};
 pub struct Args {
     /// The id of the contract or job, or the start of it [default: this project's latest]
     id: Option<String>,
-    /// The change, as of the last turn or verification
+    /// The change, as of the last turn or verification. At a terminal, through git's pager
     #[arg(long, conflicts_with = "log")]
     diff: bool,
     /// What the agent did, and what setup and the checks printed. Follows a live run
@@ -42,6 +43,7 @@ impl Args {
                 // The patch is printed byte for byte, so that it can be applied.
                 return session.out.raw(patch).map(|()| Answer::Yes);
             }
+            return show_diff(session, &shown, &shown.page(&run), &run.checkout());
         } else if self.log && session.out.format == Format::Text {
             return follow(session, &run.lifecycle().log_file(), || {
                 Ok(session.find(run.id().as_str())?.is_moving())
@@ -65,8 +67,20 @@ impl Args {
             diff: self.diff.then(|| job.patch()).transpose()?,
             log: self.log.then(|| job.lifecycle().read_log()).transpose()?,
         };
-        session.out.done(&shown, &shown.page())
+        show_diff(session, &shown, &shown.page(), &job.record.checkout)
     }
+}
+
+fn show_diff(
+    session: &Session,
+    json: &impl Serialize,
+    page: &Page,
+    checkout: &Path,
+) -> Result<Answer> {
+    if session.out.format != Format::Text {
+        return session.out.done(json, page);
+    }
+    session.paged(page, Stream::Stdout, checkout).map(|()| Answer::Yes)
 }
 
 /// The job or run that changed last.

@@ -17,6 +17,7 @@ mod route;
 pub mod secret;
 mod slice;
 mod start;
+mod subject;
 mod task;
 mod terms;
 mod zone;
@@ -36,6 +37,7 @@ pub use revision::Revision;
 pub use route::{Role, Route};
 pub use slice::{Slice, Slices};
 pub use start::Start;
+pub use subject::Subject;
 pub use task::{Basis, Evidence, Impact, Origin, Task, WorkType};
 pub use terms::{
     Agent, Budget, Carried, CommandAgent, Confinement, Contract, Effort, Project, Proof,

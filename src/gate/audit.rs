@@ -13,8 +13,11 @@ use crate::sys::{Hint, ObjectId, Problem, Repo, Stop};
 use crate::verify::{Diff, policy};
 
 const MAX_COMMITS: usize = 100_000;
-/// More than a run's repairs can make.
-const MAX_CHAIN: usize = 64;
+/// More than a run's repairs and revisions make.
+const MAX_CHAIN: usize = 500;
+const WITHOUT_TRAILERS: &str = "A commit without trailers cannot be checked for its contract, its \
+    boundary, or whether its tree was verified. It may still have come through a gate that has \
+    `trailers = false`.";
 const FETCH_ALL: &str =
     "Fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in a workflow.";
 
@@ -31,6 +34,8 @@ pub struct Audit {
     pub passed: bool,
     /// Oldest first.
     pub commits: Vec<Audited>,
+    /// What could not be checked, if a commit has no trailers.
+    pub not_checked: Option<&'static str>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -58,7 +63,8 @@ pub fn audit(repo: &Repo, range: &str, require: bool, stop: &Stop) -> Result<Aud
         Standing::Broken => false,
         Standing::Unsupervised => !require,
     });
-    Ok(Audit { passed, commits })
+    let has_unsupervised = commits.iter().any(|commit| commit.standing == Standing::Unsupervised);
+    Ok(Audit { passed, commits, not_checked: has_unsupervised.then_some(WITHOUT_TRAILERS) })
 }
 
 fn commits_in(git: &Repository, range: &str) -> Result<Vec<git2::Oid>> {

@@ -4,10 +4,10 @@
 //! That commit is thrown away. The real one is made outside, from the verified tree and that
 //! message, with the user's identity and signature.
 
-use anyhow::Result;
+use itertools::Itertools;
 
 use super::hooks::{Confined, Hindered, Hooks};
-use super::{Proposal, filters, staleness, trailers};
+use super::{Proposal, branch_name, filters, staleness};
 use crate::contract::{Agent, Attempt, AttemptError, Code, Consent, Finding};
 use crate::run::{Commit, Event, LockedRun, RunWorktrees, Step, Update, branch};
 use crate::sys::{Env, Git, ObjectId, Origin, nul_separated, text};
@@ -47,8 +47,9 @@ fn try_to_commit(
     consent: Consent,
     confined: Confined,
 ) -> Attempt<Committed> {
-    let (worktrees, origin, branch) =
-        (RunWorktrees::open(run)?, run.origin()?, choose_branch(run)?);
+    let (worktrees, origin) = (RunWorktrees::open(run)?, run.origin()?);
+    // The name may have been taken while the person was asked.
+    let branch = branch_name::choose(run, Some(&proposal.branch))?;
     run.tell(Update::Step(Step::Gate, "committing, with the repository's hooks".to_owned()));
     let rehearsal = match rehearse(run, &worktrees, &origin, proposal, &branch, confined) {
         Err(failed @ AttemptError::Failed(_)) => return Err(failed),
@@ -132,10 +133,10 @@ fn rehearse(
             format!("A hook kept git from committing the verified tree ({exit}). {next_step}");
         return Err(refusal(&why, &ran.output));
     };
-    let mut trailers = proposal.message.lines().filter(|line| line.starts_with(trailers::PREFIX));
-    if let Some(lost) = trailers.find(|trailer| !message.lines().any(|line| line == *trailer)) {
+    let mut trailers = proposal.message.lines().skip(proposal.text.lines().count());
+    if let Some(lost) = trailers.find(|ours| !ours.is_empty() && !message.lines().contains(ours)) {
         let why = format!(
-            "A hook removed `{lost}` from the message. Have it keep trailers, then gate again."
+            "A hook removed `{lost}` from the message. Have it keep trailers, or set `trailers = false` under `[commit]`, then gate again."
         );
         return Err(refusal(&why, ""));
     }
@@ -150,18 +151,23 @@ fn refusal(why: &str, printed: &str) -> AttemptError {
 fn identity(run: &LockedRun<'_>) -> Attempt<Env> {
     let mut variables = Env::default();
     for role in ["GIT_AUTHOR", "GIT_COMMITTER"] {
-        let asked = run.git().args(["var", &format!("{role}_IDENT")]).output()?;
-        let ident = String::from_utf8_lossy(&asked.stdout);
-        let Some((name, email)) = ident.split_once('>').and_then(|(who, _)| who.split_once(" <"))
-        else {
-            let why =
-                "git does not know who you are. Set user.name and user.email, then gate again.";
-            return Err(refusal(why, &String::from_utf8_lossy(&asked.stderr)));
-        };
+        let (name, email) = identity_of(run, role)?;
         variables =
             variables.with(&format!("{role}_NAME"), name).with(&format!("{role}_EMAIL"), email);
     }
     Ok(variables)
+}
+
+/// The name and the address of `GIT_AUTHOR` or `GIT_COMMITTER`.
+pub fn identity_of(run: &LockedRun<'_>, role: &str) -> Attempt<(String, String)> {
+    let asked = run.git().args(["var", &format!("{role}_IDENT")]).output()?;
+    let ident = String::from_utf8_lossy(&asked.stdout);
+    let Some((name, email)) = ident.split_once('>').and_then(|(who, _)| who.split_once(" <"))
+    else {
+        let why = "git does not know who you are. Set user.name and user.email, then gate again.";
+        return Err(refusal(why, &String::from_utf8_lossy(&asked.stderr)));
+    };
+    Ok((name.to_owned(), email.to_owned()))
 }
 
 /// Runs in the user's repository for its settings, and writes the commit to the store.
@@ -183,24 +189,4 @@ fn sign(run: &LockedRun<'_>, tree: &ObjectId, message: &str) -> Attempt<ObjectId
     let why =
         format!("git did not make the commit ({}). Fix the cause, then gate again.", output.exit);
     Err(refusal(&why, &text::tail(&String::from_utf8_lossy(&output.stderr), 40)))
-}
-
-/// A repair follows the commit that it fixes, unless the user has moved that branch or is on it.
-fn choose_branch(run: &LockedRun<'_>) -> Result<String> {
-    if let Some(red) = run.state.delivery.fixed.last() {
-        let listed = run.git().args(["for-each-ref", "--format=%(objectname)%(worktreepath)"]);
-        let listed = listed.arg(format!("refs/heads/{}", red.branch));
-        if listed.line()? == run.parent()?.as_str() {
-            return Ok(red.branch.clone());
-        }
-    }
-    let mut branch = run.branch();
-    if run.repo().commit_at("refs/heads/selfdex")?.is_some() {
-        // Git cannot have both a branch and a folder of branches by one name.
-        branch = branch.replacen('/', "-", 1);
-    }
-    while run.repo().commit_at(&format!("refs/heads/{branch}"))?.is_some() {
-        branch += "-again";
-    }
-    Ok(branch)
 }

@@ -1,69 +1,56 @@
-//! The commit message: a Conventional Commit, with trailers that name the contract.
+//! What a commit message may hold, and how trailers are added to it.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::Trailers;
 use crate::contract::{Code, Finding, secret};
+use crate::sys::pattern::{pattern, patterns};
 use crate::sys::text;
 
-const TYPES: [&str; 11] =
-    ["build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "revert", "style", "test"];
-const MAX_SUBJECT: usize = 100;
-
-/// What GitHub takes, anywhere in a message, as an order to start no workflow.
-static SKIP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\[(skip ci|ci skip|no ci|skip actions|actions skip)\]")
-        .expect("the pattern is valid")
-});
+patterns! {
+    /// What GitHub takes, anywhere in a message, as an order to start no workflow.
+    SKIP = r"(?i)\[(skip ci|ci skip|no ci|skip actions|actions skip)\]";
+}
 
 pub fn skips_ci(message: &str) -> bool {
-    SKIP.is_match(message)
+    SKIP.is_in(message)
 }
 
 /// A task's words may be anyone's, and must not turn CI off. Only a person's `-m` can.
 pub fn without_skips(message: &str) -> String {
-    SKIP.replace_all(message, "($1)").into_owned()
+    SKIP.replace(message, "($1)")
 }
 
-pub fn compose(text: &str, trailers: &Trailers) -> Result<String, Finding> {
-    let text = text.replace("\r\n", "\n");
-    let text = text.trim();
-    let has_trailers = check(text).map_err(|why| {
-        let message = format!("{why} Give one such as `-m \"fix(parser): accept empty input\"`.");
-        Finding::new(Code::BadMessage, message)
-    })?;
-    // Git reads trailers from the last paragraph only, so ours join the person's own.
-    let gap = if has_trailers { "\n" } else { "\n\n" };
-    Ok(format!("{text}{gap}{}", trailers.text()))
+/// A person's own message. Its style is theirs to choose.
+pub fn accept(message: &str) -> Result<String, Finding> {
+    let message = message.replace("\r\n", "\n").trim().to_owned();
+    let secret = secret::find(&message).chain(secret::find_in_urls(&message, false)).next();
+    let why = if message.is_empty() {
+        "The message is empty. Write one, or leave out `-m` to take the proposed one.".to_owned()
+    } else if pattern!(r"(?i)^selfdex-[\w-]*[ \t]*:").is_in(&message) {
+        "Only Selfdex writes `Selfdex-` trailers. Take that line out.".to_owned()
+    } else if text::printable(&message) != message {
+        "The message holds control characters. Take them out.".to_owned()
+    } else if let Some(found) = secret {
+        format!("The message holds {}. Take it out.", found.kind)
+    } else {
+        return Ok(message.clone());
+    };
+    Err(Finding::new(Code::BadMessage, why))
 }
 
-/// Says whether the message ends in trailers, or why it will not do.
-fn check(text: &str) -> Result<bool, String> {
-    let subject = text.lines().next().unwrap_or_default();
-    let parsed = git_conventional::Commit::parse(text)
-        .map_err(|_| "The message is not a Conventional Commit.")?;
-    if !TYPES.contains(&parsed.type_().as_str()) {
-        return Err(format!("The type must be one of {}.", TYPES.join(", ")));
-    }
-    if !subject.split_once(':').is_some_and(|(_, rest)| rest.starts_with(' ')) {
-        return Err("The subject needs a space after its colon.".to_owned());
-    }
-    if subject.chars().count() > MAX_SUBJECT {
-        return Err(format!("The subject is longer than {MAX_SUBJECT} characters."));
-    }
-    if text.lines().any(|line| line.to_ascii_lowercase().starts_with("selfdex-")) {
-        return Err("Only Selfdex writes `Selfdex-` trailers.".to_owned());
-    }
-    if text::printable(text) != text {
-        return Err("The message holds control characters.".to_owned());
-    }
-    if let Some(found) = secret::find(text).chain(secret::find_in_urls(text, false)).next() {
-        return Err(format!("The message holds {}.", found.kind));
-    }
-    let is_trailer = |line: &str| line.split_once(": ").is_some_and(|(key, _)| !key.contains(' '));
-    Ok(text.rsplit_once("\n\n").is_some_and(|(_, last)| last.lines().all(is_trailer)))
+/// Git reads trailers from the last paragraph only, so these join any that the message ends in.
+pub fn with_trailers(message: &str, trailers: &str) -> String {
+    let ends_in_trailers = message.rsplit_once("\n\n").is_some_and(|(_, last)| is_trailers(last));
+    let gap = if ends_in_trailers { "\n" } else { "\n\n" };
+    format!("{message}{gap}{}", trailers.trim_end())
+}
+
+pub fn signed_off(message: &str, name: &str, email: &str) -> String {
+    let line = format!("Signed-off-by: {name} <{email}>");
+    let has_it = message.lines().any(|theirs| theirs == line);
+    if has_it { message.to_owned() } else { with_trailers(message, &line) }
+}
+
+pub fn is_trailers(paragraph: &str) -> bool {
+    paragraph.lines().all(|line| pattern!(r"\A[\w-]+: ").is_in(line))
 }
 
 #[cfg(test)]
@@ -71,21 +58,32 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_conventional_messages_pass() {
-        assert_eq!(check("fix: 빈 입력 처리"), Ok(false));
-        assert_eq!(check("feat(cli)!: drop x\n\nBecause of y: it is slow."), Ok(false));
-        assert_eq!(check("fix: x\n\nWhy.\n\nRefs: #1"), Ok(true));
+    fn any_style_passes_and_nothing_harmful() {
+        let long = "word ".repeat(60) + "end";
+        for good in ["fixed it", "SHOP-12 빈 입력", "wip", "Selfdex-related fix", "a\n\n\tb", &long]
+        {
+            assert_eq!(accept(good).as_deref(), Ok(good));
+        }
         for bad in [
-            "",
-            "fixed it",
-            "fix:x",
-            "fix: ",
-            "wip: x",
+            " \n",
             "fix: use postgres://app:Zq9xHorse41@db.acme.io/app",
             "fix: x\x1b[2J",
             "fix: x\n\nSelfdex-Contract: 1",
+            "x\n\nselfdex-tree : 1",
         ] {
-            assert!(check(bad).is_err(), "{bad:?}");
+            assert!(accept(bad).is_err(), "{bad:?}");
         }
+    }
+
+    #[test]
+    fn trailers_end_up_in_one_paragraph() {
+        assert_eq!(with_trailers("fix: x", "A: 1\n"), "fix: x\n\nA: 1");
+        assert_eq!(
+            with_trailers("x\n\nWhy: it is slow.\nVery.", "A: 1"),
+            "x\n\nWhy: it is slow.\nVery.\n\nA: 1"
+        );
+        let signed = signed_off("x\n\nRefs: #1", "Al", "al@example.invalid");
+        assert_eq!(signed, "x\n\nRefs: #1\nSigned-off-by: Al <al@example.invalid>");
+        assert_eq!(signed_off(&signed, "Al", "al@example.invalid"), signed);
     }
 }

@@ -1,6 +1,7 @@
 //! The commit gate: what is committed is the tree that was verified and reviewed, or nothing.
 
 mod audit;
+mod branch_name;
 mod commit;
 mod filters;
 mod follow;
@@ -10,12 +11,14 @@ mod message;
 mod next;
 mod pass;
 mod pull;
+mod pull_template;
 mod push;
 mod replay;
 mod route;
 mod stack;
 mod three_way;
 mod trailers;
+mod wording;
 
 use anyhow::Result;
 
@@ -25,7 +28,7 @@ pub use crate::run::GateRequest as Request;
 use crate::run::{
     Event, LockedRun, Round, RunWorktrees, Stage, Status, VerifiedTree, Waiver, preflight, revise,
 };
-use crate::sys::Problem;
+use crate::sys::{ObjectId, Problem};
 use crate::verify::Diff;
 pub use audit::{Audit, Audited, Standing, audit};
 use commit::{Committed, commit};
@@ -39,11 +42,21 @@ use trailers::Trailers;
 pub struct Proposal {
     tree: VerifiedTree,
     pub round: Round,
+    /// The message as a person reads and edits it, without Selfdex's trailers.
+    pub text: String,
+    /// The whole message.
     pub message: String,
+    pub branch: String,
     pub waiver: Option<Waiver>,
     pub patch: String,
     /// Whether the commit would stand on one that the user has dropped from their history.
     pub base_is_dropped: bool,
+}
+
+impl Proposal {
+    pub fn tree(&self) -> &ObjectId {
+        self.tree.id()
+    }
 }
 
 pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> {
@@ -88,10 +101,6 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
         (findings, None) => return Err(AttemptError::Refused(findings)),
         (findings, Some(why)) => Some(Waiver { why: crate::contract::secret::mask(why), findings }),
     };
-    let proposed = match run.state.delivery.fixed.last() {
-        Some(red) => format!("fix: address what CI found in {}", red.id.short()),
-        None => message::without_skips(&run.stored.message),
-    };
     let trailers = Trailers {
         contract: contract.id().clone(),
         terms: PublicTerms::of(contract.content()),
@@ -99,13 +108,40 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
         tree: tree.id().clone(),
         waived: waiver.as_ref().map(|waiver| waiver.why.clone()),
     };
-    let message = message::compose(request.message.as_ref().unwrap_or(&proposed), &trailers)?;
+    let (text, message) = compose(run, request, &round, &trailers)?;
+    let branch = branch_name::choose(run, request.branch.as_deref())?;
     if waiver.is_none() && run.state.stage != Stage::Ready && !request.dry_run {
         run.append(Event::Ready)?;
     }
     let patch = run.change().diff_to(tree.id())?.patch();
     let base_is_dropped = replay::base_is_dropped(run)?;
-    Ok(Proposal { tree, round, message, waiver, patch, base_is_dropped })
+    Ok(Proposal { tree, round, text, message, branch, waiver, patch, base_is_dropped })
+}
+
+/// The message without Selfdex's trailers, and the whole of it.
+fn compose(
+    run: &LockedRun<'_>,
+    request: &Request,
+    round: &Round,
+    trailers: &Trailers,
+) -> Attempt<(String, String)> {
+    let settings = run.commit_settings()?;
+    let mut text = match &request.message {
+        Some(own) => message::accept(own)?,
+        None => wording::propose(run, round)?,
+    };
+    if settings.signs_off() {
+        let (name, email) = commit::identity_of(run, "GIT_COMMITTER")?;
+        text = message::signed_off(&text, &name, &email);
+    }
+    // The audit judges a run's commits together, and would call one broken if an earlier had none.
+    let mut earlier = run.state.delivery.fixed.iter();
+    let whole = if settings.has_trailers() && earlier.all(|one| Trailers::are_in(&one.message)) {
+        message::with_trailers(&text, &trailers.text())
+    } else {
+        text.clone()
+    };
+    Ok((text, whole + "\n"))
 }
 
 /// The files that differ from the verified tree, if any do.

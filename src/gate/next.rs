@@ -19,7 +19,7 @@ pub fn keeping(asked: &Request, run: &LockedRun<'_>, mut report: Report) -> Resu
         next = Request { merge: merge || asked.merge, push, pull, base, remote, ..next };
     }
     if run.state.commit.is_some() {
-        (next.message, next.waive) = (None, None);
+        (next.message, next.branch, next.waive) = (None, None, None);
     }
     next.message.take_if(|_| has(Code::BadMessage));
     next.refresh |= (next.push || next.pull) && !next.merge && replay::base_is_dropped(run)?;

@@ -39,6 +39,7 @@ pub fn pass(
 type Ask<'a> = dyn FnMut(&LockedRun<'_>, Question<'_>) -> Attempt<Consent> + 'a;
 
 fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Attempt<()> {
+    let request = &super::branch_name::still_asked(run, request)?;
     let timeout = CiTimeout::new(request.wait, &run.context.env)?;
     branch::settle_merge(run)?;
     let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::three_way::{Merged, three_way};
 use super::{Request, stack};
 use crate::contract::{Attempt, AttemptError, Code, Finding};
-use crate::run::{Commit, LockedRun, Step, Update, drive, preflight};
+use crate::run::{Commit, LockedRun, Step, Update, branch, drive, preflight};
 use crate::sys::ObjectId;
 
 const MAX_LISTED: usize = 50;
@@ -39,7 +39,9 @@ pub fn base_is_dropped(run: &LockedRun<'_>) -> Result<bool> {
     let holders = run.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
     let holders = holders.args(["--contains", base.as_str()]);
     let holders = holders.args(["refs/heads", "refs/remotes", "refs/tags"]).line()?;
-    let is_of_a_run = |line: &str| line.contains(" refs/heads/selfdex");
+    let is_made = branch::made_by_the_gate(run)?;
+    let is_of_a_run =
+        |line: &str| line.split_once(" refs/heads/").is_some_and(|(_, name)| is_made(name));
     Ok(holders.lines().all(|line| is_of_a_run(line) && !line.starts_with(base.as_str())))
 }
 

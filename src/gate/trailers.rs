@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use crate::contract::{ContractId, PublicTerms};
 use crate::sys::{ObjectId, text};
 
-pub const PREFIX: &str = "Selfdex-";
+const PREFIX: &str = "Selfdex-";
 /// With its key, a line is then within the 100 characters that commitlint allows a footer.
 const MAX_VALUE: usize = 84;
 
@@ -28,6 +28,10 @@ impl Trailers {
         lines.push(("Tree", self.tree.to_string()));
         lines.extend((self.waived.iter()).map(|why| ("Waived", text::one_line(why.trim()))));
         (lines.iter().map(|(key, value)| format!("{PREFIX}{key}: {value}\n"))).collect()
+    }
+
+    pub fn are_in(message: &str) -> bool {
+        matches!(Self::read(message), Ok(Some(_)))
     }
 
     /// `None` for a message that makes no claim to be Selfdex's.

@@ -13,6 +13,8 @@ pub fn given_by(command: &Command) -> Option<&'static str> {
     let name = match *options.operands.first()? {
         "approve" => "selfdex approve",
         "gate" => "selfdex gate",
+        // `try` runs an agent's code as the user.
+        "try" => "selfdex try",
         "install" => "selfdex install",
         "uninstall" => "selfdex uninstall",
         // `slash` treats its input as something that the person typed.

@@ -1,4 +1,4 @@
-//! The sandbox for git hooks, which need more on `PATH` than checks do.
+//! Git hooks and a person's own commands, which need more on `PATH` than checks do.
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +22,19 @@ impl Isolation {
         let folders = self.tools_in(dirs)?.into_iter().chain(kept).chain(activated);
         sandbox.env = sandbox.env.with("PATH", std::env::join_paths(folders)?);
         Ok(sandbox)
+    }
+
+    /// The user's environment as it would be with the tree's tools and virtual environment activated.
+    pub fn activated_env(&self, dirs: &TreeDirs) -> Result<Env> {
+        let (mut env, folders) = (self.unconfined_env(dirs)?, self.tools_in(dirs)?);
+        for caches in all_tools().map(|tools| &tools.caches) {
+            let own = folders.iter().find(|folder| (caches.holds_programs)(folder));
+            if let Some((name, top)) = caches.activated.zip(own.and_then(|own| own.parent())) {
+                env = env.with(name, top);
+            }
+        }
+        let folders = Vec::from_iter(folders.into_iter().chain(env.search_path()));
+        Ok(env.with("PATH", std::env::join_paths(folders)?))
     }
 
     fn tools_in(&self, dirs: &TreeDirs) -> Result<Vec<PathBuf>> {

@@ -6,12 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
 use super::{Refutation, RefutationOutcome};
 use crate::contract::{
-    Basis, Evidence, Impact, Material, Origin, Proof, Task, WorkType, digest, secret,
+Basis, Evidence, Impact, Material, Origin, Proof, Subject, Task, WorkType, digest, secret,
 };
 use crate::store::Bug;
 use crate::sys::text::{clip, one_line};
-
-const MAX_SUBJECT: usize = 72;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Candidate {
@@ -37,7 +35,7 @@ pub struct Candidate {
     pub material: Option<Material>,
     pub write: Vec<String>,
     pub non_goals: Vec<String>,
-    /// A Conventional Commit subject.
+    /// A Conventional Commit subject. The gate rewrites it in the style of the project's history.
     pub subject: String,
     /// What shows that it is done, unless a person names another proof.
     pub proof: Proof,
@@ -227,20 +225,14 @@ pub(super) fn commit_type(reach: Reach, work_type: WorkType) -> &'static str {
 }
 
 fn subject(commit_type: &str, title: &str) -> String {
-    let title = title.trim().trim_end_matches('.');
-    let is_typed = git_conventional::Commit::parse(title).is_ok_and(|commit| {
-        let types = ["build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "test"];
-        title.contains(": ") && types.contains(&commit.type_().as_str())
-    });
-    let subject = match title.split_at_checked(1) {
-        _ if is_typed => title.to_owned(),
-        // "Fix" loses its capital, and "README" keeps it.
-        Some((first, rest)) if !rest.starts_with(char::is_uppercase) => {
-            format!("{commit_type}: {}{rest}", first.to_lowercase())
-        }
-        _ => format!("{commit_type}: {title}"),
-    };
-    clip(&subject, MAX_SUBJECT).into_owned()
+    let mut subject = Subject::parse(title);
+    if subject.kind.is_none() {
+        let is_fix = commit_type == "chore" && title.to_lowercase().starts_with("fix ");
+        let kind = Some(if is_fix { "fix" } else { commit_type }.to_owned());
+        let description = title.trim().to_owned();
+        subject = Subject { kind, description, ..Subject::default() }.capitalized(false);
+    }
+    subject.shortened().to_string()
 }
 
 #[cfg(test)]
@@ -278,6 +270,6 @@ mod tests {
             assert_eq!(queued(text, &["src"], true).subject, subject);
         }
         let long = queued(&"가".repeat(200), &["src"], true);
-        assert_eq!(long.subject.chars().count(), MAX_SUBJECT);
+        assert_eq!(long.subject, format!("feat: {}", "가".repeat(94)));
     }
 }

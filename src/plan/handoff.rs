@@ -22,6 +22,8 @@ pub struct Feedback {
     pub slice: Option<SliceBrief>,
     /// Where a person does the work. An agent is started there, and ends with a report.
     pub workspace: Option<PathBuf>,
+    /// Recent commit subjects of the project, as examples of its style.
+    pub subjects: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]

@@ -1,8 +1,10 @@
 //! The last steps after a commit, in the user's repository. Each is safe to repeat after a crash.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
-use super::{Event, LockedRun, Phase, Run, Shipping, Status};
+use super::{Event, LockedRun, Phase, Run, Shipping, Status, listing};
 use crate::sys::{FastForward, fs};
 
 /// Gives the user's repository the commit and its branch, and closes the run unless it is to be pushed.
@@ -46,6 +48,21 @@ pub fn settle_merge(run: &mut LockedRun<'_>) -> Result<()> {
     }
     run.append(Event::Shipping(Shipping::MergeEnded))?;
     if run.state.is_open() { Ok(()) } else { fs::remove(&run.open_marker()) }
+}
+
+/// Older runs are not read, so their branches are known only by the default prefix.
+const MAX_RUNS_READ: usize = 200;
+
+/// Tells whether the gate made a branch of this run's repository, whatever it was named.
+pub fn made_by_the_gate(run: &Run) -> Result<impl Fn(&str) -> bool + use<>> {
+    let mut names = BTreeSet::new();
+    for other in listing::recent(&run.home)?.take(MAX_RUNS_READ) {
+        if other.stored.git_dir == run.stored.git_dir {
+            let commits = other.state.delivery.fixed.into_iter().chain(other.state.commit);
+            names.extend(commits.map(|commit| commit.branch));
+        }
+    }
+    Ok(move |name: &str| name.starts_with("selfdex") || names.contains(name))
 }
 
 /// Only this run writes its branch, so with the run's lock held, a lock on that is left from a crash.

@@ -204,9 +204,12 @@ fn is_merged(run: &Run, commit: &Commit) -> bool {
     let repo = run.repo();
     let tip_of = |branch: &str| repo.commit_at(&format!("refs/heads/{branch}")).ok().flatten();
     let target = run.state.merged_into.clone().or_else(|| repo.branch().ok()?);
-    let theirs = target.filter(|name| !name.starts_with("selfdex")).and_then(|name| tip_of(&name));
+    let has_it = |name: &str| {
+        tip_of(name).is_some_and(|tip| repo.contains(&tip, &commit.id).unwrap_or(false))
+    };
+    let is_users = |name: &str| branch::made_by_the_gate(run).is_ok_and(|is_made| !is_made(name));
     tip_of(&commit.branch).as_ref() == Some(&commit.id)
-        && theirs.is_some_and(|tip| repo.contains(&tip, &commit.id).unwrap_or(false))
+        && target.is_some_and(|name| has_it(&name) && is_users(&name))
 }
 
 fn delete_merged_branch(run: &Run, context: &Context) -> Result<Option<String>> {

@@ -9,6 +9,8 @@ use crate::sys::text;
 #[derive(Debug, Clone, Default)]
 pub struct GateRequest {
     pub message: Option<String>,
+    /// The name of the run's branch.
+    pub branch: Option<String>,
     /// Why the person overrules the review.
     pub waive: Option<String>,
     pub merge: bool,
@@ -49,6 +51,7 @@ impl GateRequest {
         };
         let flags = [
             option("message", &self.message),
+            option("branch", &self.branch),
             option("waive", &self.waive),
             switch("merge", self.merge),
             switch("push", self.push),

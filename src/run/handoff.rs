@@ -4,6 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{Run, Side, Stage, State, baseline, hunt};
+use crate::analysis::CommitStyle;
 use crate::contract::{Agent, Code};
 use crate::plan::{self, Feedback};
 use crate::run::slices::brief;
@@ -31,8 +32,17 @@ pub fn prompt(run: &Run) -> Result<String> {
         workspace: (run.stored.contract.agent == Agent::Manual)
             .then(|| run.trees().project_in(Side::Workspace)),
         slice: brief::slice_brief(run),
+        subjects: example_subjects(run)?,
     };
     plan::handoff(&run.stored.contract, &feedback)
+}
+
+/// Only an agent that does the whole task proposes a subject.
+fn example_subjects(run: &Run) -> Result<Vec<String>> {
+    if run.is_slice() || run.stored.contract.agent == Agent::Manual {
+        return Ok(Vec::new());
+    }
+    Ok(CommitStyle::of(&run.trees().objects(), run.base()?).examples())
 }
 
 /// The dead ends to tell a later run: the inherited ones, this run's own, and the findings that ended it.

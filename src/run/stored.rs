@@ -11,7 +11,7 @@ use super::trees::Trees;
 use super::{Report, Stage, State, Status, journal, report};
 use crate::contract::{Approved, Attempt, Code, ContractId, Finding, Revision, secret};
 use crate::isolation::passed_variables;
-use crate::store::{Home, Lifecycle, StoredContract};
+use crate::store::{CommitSettings, Home, Lifecycle, StoredContract};
 use crate::sys::{Env, ObjectId, Repo, fs, text};
 
 pub(super) const JOURNAL: &str = "journal.jsonl";
@@ -133,13 +133,19 @@ impl Run {
     }
 
     pub fn branch(&self) -> String {
-        if let Some(commit) = &self.state.commit {
+        if let Some(commit) = self.state.commit.as_ref().or(self.state.delivery.fixed.last()) {
             return commit.branch.clone();
         }
+        // The gate reports settings that cannot be read.
+        let settings = self.commit_settings().unwrap_or_default();
         let slug = text::slug(&secret::mask(&self.stored.contract.task.title), 40);
         let slug = if slug.is_empty() { slug } else { slug + "-" };
         let again = if self.number > 1 { format!("-{}", self.number) } else { String::new() };
-        format!("selfdex/{slug}{}{again}", &self.id().short()[..6])
+        format!("{}{slug}{}{again}", settings.branch_prefix(), &self.id().short()[..6])
+    }
+
+    pub fn commit_settings(&self) -> Result<CommitSettings> {
+        CommitSettings::load(&self.home, &self.stored.project_dir)
     }
 
     pub fn record(&self) -> Option<PathBuf> {

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, document};
+use super::{CommitSettings, Context, Home, document};
 use crate::contract::{Agent, CommandAgent, Effort, Role, Route, SCHEMA_VERSION};
 use crate::sys::Problem;
 
@@ -18,6 +18,7 @@ pub struct ConfigFile {
     _version: u32,
     /// A program and its arguments, to run when a run needs the person.
     notify: Vec<String>,
+    pub(super) commit: CommitSettings,
     agents: BTreeMap<String, Tool>,
     roles: BTreeMap<Role, Routed>,
     guard: Guard,
@@ -61,12 +62,19 @@ pub struct Config {
     pub notify: Vec<String>,
 }
 
+impl ConfigFile {
+    pub(super) fn load(home: &Home) -> Result<Self> {
+        let path = home.config_file();
+        let text = document::read_text(&path)?.unwrap_or_default();
+        document::parse_toml(&text, &path.display().to_string(), SCHEMA_VERSION)
+    }
+}
+
 impl Config {
     pub fn load(context: &Context) -> Result<Self> {
         let path = context.home.config_file();
         let name = path.display().to_string();
-        let text = document::read_text(&path)?.unwrap_or_default();
-        let file: ConfigFile = document::parse_toml(&text, &name, SCHEMA_VERSION)?;
+        let file = ConfigFile::load(&context.home)?;
 
         let mut agents = vec![Agent::Codex, Agent::Claude, Agent::Gemini, Agent::Manual];
         for (agent, tool) in file.agents {

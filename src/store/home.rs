@@ -76,7 +76,7 @@ impl Home {
         self.stores().join(name_for(git_dir) + format)
     }
 
-    /// Trees and caches in which `init` tries a project's commands.
+    /// Trees and caches in which `init` tries a project's commands, and `try` a run's change.
     pub fn trials(&self) -> PathBuf {
         self.0.join("trials")
     }

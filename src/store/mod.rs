@@ -2,6 +2,7 @@
 
 mod bugs;
 mod campaign;
+mod commit_settings;
 mod config;
 mod contracts;
 mod document;
@@ -23,6 +24,7 @@ use anyhow::{Result, bail};
 use crate::sys::{Env, Problem, Stop, Tally, fs};
 pub use bugs::{BasisKind, Bug, Dropped};
 pub use campaign::{Campaign, LatestRun, QueuedTask};
+pub use commit_settings::CommitSettings;
 pub use config::{Config, ConfigFile};
 pub use contracts::{ContractChanged, StoredContract};
 pub use document::{read_foreign_json, read_foreign_toml, read_json, write_json};

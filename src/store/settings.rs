@@ -7,8 +7,8 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::document;
 use super::rule::ReviewSettings;
+use super::{CommitSettings, document};
 use crate::contract::{Grants, SCHEMA_VERSION};
 
 /// For the commands, `None` leaves the choice to the next source and an empty list means none.
@@ -45,6 +45,8 @@ pub struct Settings {
     read: BTreeSet<String>,
     #[serde(skip_serializing)]
     pub review: ReviewSettings,
+    #[serde(skip_serializing)]
+    pub(super) commit: CommitSettings,
 }
 
 impl Settings {

@@ -1,6 +1,7 @@
 //! Small wrappers around the operating system and git, which limit the time and memory of every
 //! use.
 
+mod attached;
 mod child;
 mod detached;
 mod edits;
@@ -29,6 +30,7 @@ mod worktree;
 pub mod xml;
 pub mod yaml;
 
+pub use attached::Stream;
 pub use child::{Child, ChildEvent, Exit};
 pub use detached::Detached;
 pub use edits::Edit;
@@ -41,7 +43,7 @@ pub use lines::Lines;
 pub use lock::Lock;
 pub use problem::{Hint, Problem};
 pub use process::{Cmd, Output};
-pub use repo::{ObjectId, Repo};
+pub use repo::{ObjectId, Repo, is_branch_name};
 pub use stop::{Stop, Stopped};
 pub use store::{Origin, Store};
 pub use tally::Tally;

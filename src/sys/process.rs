@@ -1,7 +1,8 @@
 //! The only place that starts child processes.
 //!
 //! A child never inherits stdin or the environment, always has a deadline, and runs in its own
-//! process group, which is ended with it. The one exception is a Selfdex that is detached.
+//! process group, which is ended with it. The exceptions are a Selfdex that is detached, and a
+//! program that is attached to the person's terminal.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -13,7 +14,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::sandbox::{PortForwarder, Sandbox};
-use super::{Child, ChildEvent, Detached, Env, Exit, Stop};
+use super::{Child, ChildEvent, Detached, Env, Exit, Stop, Stream, attached};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
 
@@ -144,6 +145,22 @@ impl Cmd {
         let child = (command.spawn())
             .with_context(|| format!("cannot run {}", self.program.to_string_lossy()))?;
         Ok(Detached(Some(child)))
+    }
+
+    /// Runs to the end with Selfdex's own stdin, unless it was given input, and prints to `stream`.
+    /// It has no deadline, since the person ends it.
+    pub fn attached(self, stream: Stream) -> Result<Exit> {
+        self.stop.check()?;
+        let mut command = self.command(None)?;
+        if !self.input.is_empty() {
+            command.stdin(Stdio::piped());
+        }
+        if matches!(stream, Stream::Stderr) {
+            command.stdout(std::io::stderr());
+        }
+        let child = (command.spawn())
+            .with_context(|| format!("cannot run {}", self.program.to_string_lossy()))?;
+        attached::wait(child, self.input, &self.stop)
     }
 
     fn command(&self, ports: Option<&PortForwarder>) -> Result<Command> {

@@ -55,6 +55,15 @@ impl AsRef<OsStr> for ObjectId {
     }
 }
 
+/// Whether git takes this for a branch, and neither git nor a person could take it for anything else.
+pub fn is_branch_name(name: &str) -> bool {
+    name.len() <= 200
+        && !name.contains(super::text::is_unprintable)
+        && !name.starts_with("refs/")
+        && name != "@"
+        && git2::Branch::name_is_valid(name).unwrap_or(false)
+}
+
 /// A repository, named by the top folder of its checkout, or by its own folder if it is bare.
 #[derive(Debug, Clone)]
 pub struct Repo {

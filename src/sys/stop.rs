@@ -28,6 +28,8 @@ impl Stopped {
 #[derive(Clone, Default)]
 pub struct Stop {
     signalled: Arc<AtomicBool>,
+    /// A signal other than Ctrl-C has come.
+    terminated: Arc<AtomicBool>,
     cancel_file: Option<PathBuf>,
     /// When the budget runs out.
     until: Arc<Mutex<Option<Instant>>>,
@@ -37,8 +39,9 @@ pub struct Stop {
 impl Stop {
     pub fn on_signals() -> std::io::Result<Self> {
         let stop = Self::default();
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            signal_hook::flag::register(signal, Arc::clone(&stop.signalled))?;
+        signal_hook::flag::register(SIGINT, Arc::clone(&stop.signalled))?;
+        for signal in [SIGTERM, SIGHUP] {
+            signal_hook::flag::register(signal, Arc::clone(&stop.terminated))?;
         }
         Ok(stop)
     }
@@ -51,6 +54,7 @@ impl Stop {
     pub fn or_when_exists(&self, cancel_file: PathBuf) -> Self {
         Self {
             signalled: Arc::clone(&self.signalled),
+            terminated: Arc::clone(&self.terminated),
             cancel_file: Some(cancel_file),
             until: Arc::default(),
             parent: self.parent.clone(),
@@ -71,10 +75,24 @@ impl Stop {
         self.until.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn check(&self) -> Result<(), Stopped> {
+    /// For a Ctrl-C that was meant for a child.
+    pub(super) fn forget_ctrl_c(&self) {
+        self.signalled.store(false, Ordering::Relaxed);
+    }
+
+    pub(super) fn check_except_ctrl_c(&self) -> Result<(), Stopped> {
         if self.cancel_file.as_ref().is_some_and(|file| file.exists()) {
             Err(Stopped::Cancelled)
-        } else if self.signalled.load(Ordering::Relaxed) {
+        } else if self.terminated.load(Ordering::Relaxed) {
+            Err(Stopped::Interrupted)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn check(&self) -> Result<(), Stopped> {
+        self.check_except_ctrl_c()?;
+        if self.signalled.load(Ordering::Relaxed) {
             Err(Stopped::Interrupted)
         } else if self.until().is_some_and(|until| until <= Instant::now()) {
             Err(Stopped::OverBudget)

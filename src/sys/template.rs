@@ -1,6 +1,7 @@
 //! Markdown templates, for prompts and records.
 //!
-//! Values are not escaped on their own: each goes through the `inline`, `code` or `fence` filter.
+//! Values are not escaped on their own: each goes through the `inline`, `prose`, `code` or `fence`
+//! filter.
 
 use anyhow::Result;
 use minijinja::syntax::SyntaxConfig;
@@ -20,6 +21,7 @@ pub fn render(template: &str, values: &impl Serialize) -> Result<String> {
     environment.set_syntax(syntax);
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.add_filter("inline", text::markdown_inline);
+    environment.add_filter("prose", text::markdown_prose);
     environment.add_filter("code", text::markdown_code);
     environment.add_filter("fence", text::markdown_fence);
     Ok(environment.render_str(template, Serde(values))?)

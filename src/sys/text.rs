@@ -100,6 +100,24 @@ pub fn markdown_inline(text: &str) -> String {
     escaped.join(if balanced { "`" } else { "\\`" })
 }
 
+/// As [`markdown_inline`], for a forge: a word that could mention someone, name an issue or be a
+/// link is put in a code span, where it does none of that.
+pub fn markdown_prose(text: &str) -> String {
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:`[^`]+`|\S)+").expect("a valid pattern"));
+    static SPAN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^[(]?`[^`]+`[).,;:]*$").expect("a valid pattern"));
+    static ACTIVE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)[@#`]|://|www\.|gh-[0-9]").expect("a valid pattern"));
+    let line = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = WORD.find_iter(&line).map(|word| match word.as_str() {
+        span if SPAN.is_match(span) => span.to_owned(),
+        word if ACTIVE.is_match(word) => markdown_code(word),
+        word => markdown_inline(word),
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
 /// A code span that the text cannot close.
 pub fn markdown_code(text: &str) -> String {
     let ticks = "`".repeat(longest_backtick_run(text) + 1);
@@ -133,6 +151,23 @@ mod tests {
         assert_eq!(slug("Fix the `dev.txt` path!", 15), "fix-the-dev-txt");
         assert_eq!(slug("중복 정리 ../x", 40), "중복-정리-x");
         assert_eq!(slug("중복정리", 7), "중복");
+    }
+
+    #[test]
+    fn prose_mentions_nobody_and_names_no_issue() {
+        assert_eq!(markdown_prose("Ask @al, see #1 in `a b`."), "Ask `@al,` see `#1` in `a b`.");
+        let parts = ["`", "``", "\n", " ", "@a", "#1", "\\", "<b>", "(", ".", "[x](y)", "z"];
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..2000 {
+            let text: String = (0..random.usize(1..9)).flat_map(|_| random.choice(parts)).collect();
+            for event in Parser::new(&format!("x {}", markdown_prose(&text))) {
+                match event {
+                    Event::Text(plain) => assert!(!plain.contains(['@', '#']), "{text:?}"),
+                    Event::Code(_) | Event::Start(Tag::Paragraph) | Event::End(_) => {}
+                    markup => panic!("{markup:?} in {text:?}"),
+                }
+            }
+        }
     }
 
     #[test]

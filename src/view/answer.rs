@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::job::Jobs;
 use super::page::{Line, Page};
-use crate::contract::{Agent, Approval, Frozen, SCHEMA_VERSION};
-use crate::run::{Leftovers, Report, Round, Run, Stage, Step, handoff, listing};
+use crate::contract::{Agent, Approval, Frozen, Revision, SCHEMA_VERSION};
+use crate::run::{Account, Leftovers, Report, Round, Run, Stage, Step, handoff, listing};
 use crate::store::{Campaign, Context, LatestRun, Registered, Registry, Root};
 
 #[derive(Serialize, JsonSchema)]
@@ -27,6 +27,9 @@ impl<'a, T> Versioned<'a, T> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Shown<'a> {
+    /// The agent's own word on its last turn, which Selfdex has not verified.
+    account: Option<Account>,
+    revisions: &'a [Revision],
     #[serde(flatten)]
     pub report: Report,
     contract: &'a Frozen,
@@ -41,6 +44,8 @@ pub struct Shown<'a> {
 impl<'a> Shown<'a> {
     pub fn new(run: &'a Run) -> Self {
         Self {
+            account: run.account(),
+            revisions: &run.state.revisions,
             report: run.report(),
             contract: &run.stored.contract,
             approval: run.state.approval.as_ref().map(|(approval, _)| approval),

@@ -16,13 +16,21 @@ pub fn audit(audit: &Audit) -> Page {
     let supervised =
         audit.commits.iter().filter(|commit| commit.standing != Standing::Unsupervised);
     let unsupervised = Vec::from_iter(with(Standing::Unsupervised).map(heading));
-    Page::titled(if audit.passed { "The audit passed" } else { "The audit failed" })
+    let title = if !audit.passed {
+        "The audit failed"
+    } else if supervised.clone().next().is_none() {
+        "The audit had nothing to check"
+    } else {
+        "The audit passed"
+    };
+    Page::titled(title)
         .prose("Range", range)
         .sections(supervised.map(details))
         .sections(
             (!unsupervised.is_empty())
                 .then(|| Page::titled("Unsupervised").code("Commits", unsupervised)),
         )
+        .alerts("Not checked", audit.not_checked)
 }
 
 fn details(commit: &Audited) -> Page {

@@ -1,5 +1,6 @@
 //! What people are shown. Each screen is built once, as a [`Page`], for every front end and format.
 
+mod account;
 mod answer;
 mod audit;
 pub mod bridge;
@@ -25,6 +26,7 @@ mod several;
 mod slices;
 mod stop_gate;
 mod tone;
+pub mod tryout;
 
 pub use answer::{Handoff, Overview, Projects, Shown, Versioned};
 pub use audit::audit;

@@ -26,6 +26,8 @@ pub enum Line {
     Code(String),
     /// A line quoted from elsewhere.
     Quote(String),
+    /// An agent's own words. They are wrapped, and every row is marked as a quote.
+    Said(String),
     /// Something that the reader should not miss.
     Alert(String),
 }
@@ -68,6 +70,10 @@ impl Page {
 
     pub fn patch(self, patch: impl Into<String>) -> Self {
         self.push(Block::Patch(patch.into()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn gap(self) -> Self {
@@ -119,7 +125,9 @@ impl Page {
 
     pub fn to_markdown(&self) -> String {
         let inline = |line: &Line| match line {
-            Line::Prose(text) | Line::Alert(text) => text::markdown_inline(&secret::mask(text)),
+            Line::Prose(text) | Line::Said(text) | Line::Alert(text) => {
+                text::markdown_inline(&secret::mask(text))
+            }
             Line::Code(text) | Line::Quote(text) => text::markdown_code(&secret::mask(text)),
         };
         let mut page = String::new();
@@ -175,13 +183,16 @@ impl Line {
     }
 
     fn to_rows(&self, width: usize) -> Vec<(Tone, String)> {
-        let (tone, prose) = match self {
+        let (tone, mark, prose) = match self {
             Self::Code(code) => return vec![(Tone::Plain, single(code))],
             Self::Quote(quote) => return vec![(Tone::Quote, format!("│ {}", single(quote)))],
-            Self::Prose(prose) => (Tone::Plain, prose),
-            Self::Alert(alert) => (Tone::Alert, alert),
+            Self::Prose(prose) => (Tone::Plain, "", prose),
+            Self::Said(said) => (Tone::Plain, "│ ", said),
+            Self::Alert(alert) => (Tone::Alert, "", alert),
         };
         let options = textwrap::Options::new(width.max(20))
+            .initial_indent(mark)
+            .subsequent_indent(mark)
             .break_words(false)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         let prose = text::printable(&secret::mask(prose));
@@ -234,9 +245,11 @@ mod tests {
     fn foreign_text_cannot_pose_as_a_field() {
         let forged = "x\nChecks     true\x1b[1A";
         let page = Page::titled(forged).prose("Task", forged).code("Write", [forged]);
+        let page = page.field("Risks", [Line::Said(forged.to_owned())]);
 
         let text = page.to_text(80, false);
         assert!(!text.contains('\x1b') && !text.contains("\nChecks"), "{text}");
-        assert_eq!(page.to_markdown().lines().count(), 4);
+        assert_eq!(page.to_markdown().lines().count(), 5);
+        assert!(text.contains("│ Checks"), "{text}");
     }
 }

@@ -3,6 +3,7 @@
 use super::contract;
 use super::page::{Line, Page};
 use crate::contract::{Agent, Code, Contract, Finding, Proof};
+use crate::review::{HistoryNote, HistoryNoteKind};
 use crate::run::{Failure, NextStep, Phase, Report, Round, Run, Status};
 use crate::store::LatestRun;
 use crate::sys::text;
@@ -19,11 +20,12 @@ pub fn outcome(report: &Report) -> Page {
     standing(report).list("Ended", ended).append(next_step(report))
 }
 
-/// What to do next, the latest evidence, and then the contract.
+/// What the agent says, what to do next, the latest evidence, and then the contract.
 pub fn details(run: &Run) -> Page {
     let (report, terms) = (run.report(), &run.stored.contract);
     let verification = |round| Page::titled("Last verification").append(evidence(terms, round));
     standing(&report)
+        .append(super::account::account(run))
         .code("Project", [run.stored.project_dir.display()])
         .list("Ended", &run.state.stop_reason)
         .append(next_step(&report))
@@ -126,13 +128,13 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
         let line = format!("{}: {}", check.execution.command, check.verdict());
         Line::alert_if(check.outcome != Outcome::Passed, line)
     });
-    let screening = round.screening.as_ref();
-    let context = screening.map(|found| super::review::context(&found.memory, &found.unshown));
+    let context = round.screening.as_ref().map(|found| {
+        let warnings = found.memory.iter().filter(|note| is_warning(note)).cloned();
+        super::review::context(&Vec::from_iter(warnings), &found.unshown)
+    });
     Page::default()
         // This list is never cut short, since the person is about to commit these files.
         .code("Changed", seen.changes.iter().map(changed))
-        .alerts("Left out", seen.left_out.iter().map(|path| format!("{path}, which git ignores")))
-        .field("Warnings", notices.chain(more(seen.notices.len())))
         .field("Checks", checks)
         .alerts(
             "Checks",
@@ -142,7 +144,15 @@ pub(super) fn evidence(contract: &Contract, round: &Round) -> Page {
         .field("Not run", bullets(&seen.not_run))
         .list("Proof", seen.proof.as_ref().filter(|_| contract.proof != Proof::Checks))
         .field("Review", reviews(contract, round))
+        .alerts("Left out", seen.left_out.iter().map(|path| format!("{path}, which git ignores")))
+        .field("Warnings", notices.chain(more(seen.notices.len())))
         .append(context.unwrap_or_default())
+}
+
+/// Reviewers get a file's earlier fixes and findings, which say nothing to a person about this change.
+fn is_warning(note: &HistoryNote) -> bool {
+    use HistoryNoteKind::{Companion, Postmortem, Revert};
+    matches!(note.kind, Postmortem | Revert | Companion)
 }
 
 fn reviews(contract: &Contract, round: &Round) -> Vec<Line> {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::{Effect, Tool, ToolCall};
 use crate::contract::{Agent, Code, Finding, digest};
@@ -17,7 +18,7 @@ use crate::sys::Problem;
 use crate::view;
 
 /// Ask the person whether to commit a run's verified change, and commit exactly that to a
-/// `selfdex/` branch. They read the changed files and the evidence in a form and type a
+/// new branch. They read the changed files and the evidence in a form and type a
 /// confirmation; you cannot answer for them. If it is refused, show them the command in `next` and
 /// stop. A push and a pull request each have a form of their own. Never commit or push the
 /// change yourself.
@@ -26,8 +27,10 @@ use crate::view;
 pub struct Gate {
     /// The contract's id, or the start of it.
     id: String,
-    /// A Conventional Commit message, in place of the proposed one.
+    /// The commit message, in place of the proposed one, which follows the project's own style.
     message: Option<String>,
+    /// The name of the new branch, if the person named one.
+    branch: Option<String>,
     /// Also fast-forward the person's own branch. Only if they asked for it.
     #[serde(default)]
     merge: bool,
@@ -70,6 +73,7 @@ impl Tool for Gate {
         }
         let request = Request {
             message: self.message,
+            branch: self.branch,
             waive: self.waive,
             merge: self.merge,
             refresh: self.refresh,
@@ -132,10 +136,12 @@ impl Tool for Ci {
     }
 }
 
-/// The phrase names each thing that is granted, and ends in a digest of the tree and the message.
+/// The phrase names each thing that is granted, and ends in a digest of all that is committed.
 fn to_commit(run: &Run, proposal: &gate::Proposal, merge: bool) -> Question {
-    // The message's trailers hold the contract, the tree and the reason for a waiver.
-    let subject = digest(format!("{} {merge} {}", run.number, proposal.message));
+    let waived = proposal.waiver.as_ref().map(|waiver| &waiver.why);
+    let (tree, branch) = (proposal.tree(), &proposal.branch);
+    let bound = json!([run.id(), run.number, tree, branch, merge, waived, proposal.message]);
+    let subject = digest(bound.to_string());
     let grants =
         [Some("commit"), merge.then_some("merge"), proposal.waiver.as_ref().map(|_| "waive")];
     let words = grants.into_iter().flatten().chain([Question::tag(run), &subject[..6]]);
@@ -146,6 +152,7 @@ fn to_commit(run: &Run, proposal: &gate::Proposal, merge: bool) -> Question {
         "Commit this change to a branch of its own?"
     };
     let terms = view::proposal(run, proposal, is_the_review)
+        .code("Try it", [format!("selfdex try {}", run.id().short())])
         .code("Project", [run.stored.project_dir.display()]);
     Question::titled(title, terms, Vec::from_iter(words).join(" "), subject.clone())
 }
