@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::{Session, terminal};
+use super::{Session, terminal, tryout};
 use crate::contract::{Agent, Attempt, Channel, Code, Consent, Finding, Via};
-use crate::gate::{Proposal, Question};
+use crate::gate::{self, Proposal, Question};
 use crate::run::{LockedRun, Report, revise};
-use crate::sys::text;
+use crate::sys::{Stream, text};
 use crate::view::{self, Page};
 
 /// An answer that leaves the gate, to enter it again afterwards.
@@ -88,18 +88,50 @@ impl<'a> Asker<'a> {
         let and = if self.merges { ", and merge into your branch" } else { "" };
         let revise = if can_revise { " r revise," } else { "" };
         let question = format!("Commit{and}? [y/N, d diff,{revise} e edit message, t try]");
+        let (session, checkout) = (self.session, &run.stored.project_dir);
+        let mut draft = proposal.text.clone();
         loop {
-            match terminal::line(&question, &run.stop)?.as_str() {
+            let done = match terminal::line(&question, &run.stop)?.as_str() {
                 "y" | "yes" => return Ok(()),
                 "" | "n" | "no" | "q" => return declined(),
-                "d" => self.session.out.show(&Page::default().patch(&proposal.patch)),
-                "r" if can_revise => self.choice = Some(Choice::Revise),
-                _ => {}
+                "d" => session.paged(&Page::default().patch(&proposal.patch), Stream::Stderr, checkout),
+                "r" if can_revise => {
+                    self.choice = Some(Choice::Revise);
+                    Ok(())
+                }
+                "e" => self.edit(run, &mut draft),
+                "t" => match tryout::try_out(session, run, &[], &run.stop) {
+                    Ok(_) => Ok(()),
+                    Err(error) => error.into_findings().map(|found| self.show_findings(&found)),
+                },
+                _ => Ok(()),
+            };
+            if let Err(error) = done {
+                // A pager, editor or copy that fails leaves the other choices open.
+                run.stop.check()?;
+                session.out.error(error);
             }
             if self.choice.is_some() {
                 return declined();
             }
         }
+    }
+
+    /// A message that the gate would refuse stays in `draft`, so that nothing typed is lost.
+    fn edit(&mut self, run: &LockedRun<'_>, draft: &mut String) -> Result<()> {
+        let edited = self.session.edit_message(draft, &run.stored.project_dir, &run.stop)?;
+        let Some(edited) = edited else { return Ok(()) };
+        match gate::accept_message(&edited) {
+            Ok(message) => self.choice = Some(Choice::Message(message)),
+            Err(refusal) => self.show_findings(&[refusal]),
+        }
+        *draft = edited;
+        Ok(())
+    }
+
+    fn show_findings(&self, findings: &[Finding]) {
+        let messages = findings.iter().map(|finding| &finding.message);
+        self.session.out.show(&Page::default().alerts("Refused", messages));
     }
 
     pub fn wants_conflict_resolved(&self, run: &LockedRun<'_>, report: &Report) -> Result<bool> {

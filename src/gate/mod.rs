@@ -34,6 +34,7 @@ pub use audit::{Audit, Audited, Standing, audit};
 use commit::{Committed, commit};
 pub use follow::{DEFAULT_WAIT, Followed, follow, resume};
 pub use hooks::Hindered;
+pub use message::accept as accept_message;
 pub use pass::{Question, pass};
 pub use push::Outgoing;
 use trailers::Trailers;

@@ -13,6 +13,7 @@ pub fn given_by(command: &Command) -> Option<&'static str> {
     let name = match *options.operands.first()? {
         "approve" => "selfdex approve",
         "gate" => "selfdex gate",
+        "revise" => "selfdex revise",
         // `try` runs an agent's code as the user.
         "try" => "selfdex try",
         "install" => "selfdex install",

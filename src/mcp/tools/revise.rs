@@ -62,7 +62,7 @@ impl Tool for Revise {
             revise::add(&mut LockedRun::take(&call.context, &run, &())?, revision, consent)
         };
         match attempt {
-            Ok(()) => Start { id: self.id }.call(call),
+            Ok(()) => Start { id: self.id, others: Vec::new() }.call(call),
             refusal => Reply::report(&run.report_after(refusal)?),
         }
     }
