@@ -20,6 +20,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+pub use reset::reset_time;
 pub use crate::contract::Role;
 pub use answer::{ReportStatus, WorkerReport, parse_answer, strict_object};
 pub use command::own_variables;
