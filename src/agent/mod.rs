@@ -20,11 +20,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-pub use reset::reset_time;
 pub use crate::contract::Role;
 pub use answer::{ReportStatus, WorkerReport, parse_answer, strict_object};
 pub use command::own_variables;
 pub use environment::without_checkout;
+pub use reset::reset_time;
 pub use transfer::Transfer;
 use turn::{Aborted, TurnResult};
 pub use turn::{Activity, Assignment, Failure, FailureKind, GuardConfig, Subagent, Turn, Usage};

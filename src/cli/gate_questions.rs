@@ -94,7 +94,9 @@ impl<'a> Asker<'a> {
             let done = match terminal::line(&question, &run.stop)?.as_str() {
                 "y" | "yes" => return Ok(()),
                 "" | "n" | "no" | "q" => return declined(),
-                "d" => session.paged(&Page::default().patch(&proposal.patch), Stream::Stderr, checkout),
+                "d" => {
+                    session.paged(&Page::default().patch(&proposal.patch), Stream::Stderr, checkout)
+                }
                 "r" if can_revise => {
                     self.choice = Some(Choice::Revise);
                     Ok(())

@@ -17,7 +17,8 @@ use crate::view::Page;
 const NOT_STARTED: [Exit; 2] = [Exit::Code(126), Exit::Code(127)];
 /// Git's own mark. Unlike its comments, this spares a line such as `#12 Fix it`.
 const CUT: &str = "# ------------------------ >8 ------------------------";
-const BELOW_THE_CUT: &str = "# Only what is above that line counts. An empty message keeps the old one.";
+const BELOW_THE_CUT: &str =
+    "# Only what is above that line counts. An empty message keeps the old one.";
 
 impl Session {
     /// Prints the page, through the pager if `stream` is a terminal.

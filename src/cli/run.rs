@@ -9,8 +9,7 @@ use super::{Session, approve, attend, gate, hunt, plan, terminal};
 use crate::contract::{Attempt, Channel, Via};
 use crate::plan::{Plan, Request, Source, Terms};
 use crate::run::{
-    Answer, Move, NextStep, Run, Shipping, Stage, background, drive, listing, preflight,
-    queue,
+    Answer, Move, NextStep, Run, Shipping, Stage, background, drive, listing, preflight, queue,
 };
 use crate::sys::{Problem, Repo};
 use crate::view::{self, Several};

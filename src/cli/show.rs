@@ -67,7 +67,7 @@ impl Args {
             diff: self.diff.then(|| job.patch()).transpose()?,
             log: self.log.then(|| job.lifecycle().read_log()).transpose()?,
         };
-        show_diff(session, &shown, &shown.page(), &job.record.checkout)
+        show_diff(session, &shown, &shown.page(), job.checkout())
     }
 }
 

@@ -10,7 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Boundary, ContractId, Grants, Hunt, Reproduction, Revision, Route, Slices, Start, Task, Zone, keywords, secret,
+    Boundary, ContractId, Grants, Hunt, Reproduction, Revision, Route, Slices, Start, Task, Zone,
+    keywords, secret,
 };
 use crate::sys::ObjectId;
 use crate::sys::sandbox::SandboxKind;

@@ -133,6 +133,10 @@ impl Job {
         self.status() == Status::Open
     }
 
+    pub fn checkout(&self) -> &Path {
+        &self.record.checkout
+    }
+
     pub fn is_in(&self, checkout: &Repo) -> bool {
         self.record.checkout == checkout.top
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::rubric::{self, Dimensions, Rating, Reach, Reasons, Risk, Scores, Verdict};
 use super::{Refutation, RefutationOutcome};
 use crate::contract::{
-Basis, Evidence, Impact, Material, Origin, Proof, Subject, Task, WorkType, digest, secret,
+    Basis, Evidence, Impact, Material, Origin, Proof, Subject, Task, WorkType, digest, secret,
 };
 use crate::store::Bug;
 use crate::sys::text::{clip, one_line};

@@ -8,7 +8,9 @@ use itertools::chain;
 
 use super::{Candidate, agents};
 use crate::analysis::Target;
-use crate::contract::{Basis, Carried, Contract, Effort, Grants, Proof, Revision, Start, WorkType, Zone};
+use crate::contract::{
+    Basis, Carried, Contract, Effort, Grants, Proof, Revision, Start, WorkType, Zone,
+};
 use crate::store::{Config, Context, Registry, StoredContract, Tasks};
 use crate::sys::{Problem, text};
 

@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::change::Saved;
 use super::{
     Event, LockedRun, Phase, RunWorktrees, Shipping, Stage, Status, Step, admission, branch,
-budget, carry, hunt, notify, preflight, prepare, record, review, revise, slices, takeover, verify, work,
+    budget, carry, hunt, notify, preflight, prepare, record, review, revise, slices, takeover,
+    verify, work,
 };
 use crate::contract::{Agent, Attempt, Finding};
 use crate::sys::{ObjectId, Problem, Stopped};

@@ -79,6 +79,6 @@ pub use start::start_on;
 pub use state::{Round, State, VerifiedTree};
 pub use stored::Run;
 pub use trees::Side;
-pub use widen::widened;
 pub use tryout::Tryout;
+pub use widen::widened;
 pub use worktrees::RunWorktrees;

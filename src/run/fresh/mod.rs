@@ -107,8 +107,8 @@ impl RunWorktrees {
         let base = self.contract.base();
         let has_failed = setup::failure(&outcome.executions).is_some();
         let installed = Installed {
-run: run.trees_name(),
-is_users_code: run.trusted_commit() == Some(base),
+            run: run.trees_name(),
+            is_users_code: run.trusted_commit() == Some(base),
             base: self.take_stock(&outcome.commit)?,
             current: if has_failed { Current::Nothing } else { Current::Base },
         };
