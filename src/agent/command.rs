@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::output::{MAX_STDERR, Tail, headline};
 use super::{Aborted, Activity, Assignment, Failure, FailureKind, TurnResult};
 use crate::contract::{CommandAgent, secret};
+use crate::sys::pattern::pattern;
 use crate::sys::sandbox::{Sandbox, is_credential_variable, programs_named_in};
 use crate::sys::{ChildEvent, Env, Exit, Problem};
 
@@ -56,15 +57,18 @@ pub fn take_turn(
         }
     };
 
-    let kind = match exit {
-        Exit::Code(0) => return Ok(stdout.text()),
-        Exit::TimedOut => FailureKind::TimedOut,
-        Exit::Code(_) | Exit::Signal(_) => FailureKind::Other,
-    };
+    if exit.success() {
+        return Ok(stdout.text());
+    }
     // Some tools print their errors to stdout.
     let silent = stderr.text().trim().is_empty();
     let output = if silent { stdout } else { stderr };
     let message = output.appended_to(&format!("{}: {exit}", agent.name), env);
+    let kind = match exit {
+        Exit::TimedOut => FailureKind::TimedOut,
+        _ if pattern!(r"(?i)\b(usage|rate)[ _-]?limit").is_in(&message) => FailureKind::UsageLimit,
+        _ => FailureKind::Other,
+    };
     Err(Failure::new(kind, message).into())
 }
 

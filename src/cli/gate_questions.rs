@@ -102,6 +102,7 @@ impl<'a> Asker<'a> {
                     Ok(())
                 }
                 "e" => self.edit(run, &mut draft),
+                "t" if !terminal::confirm(view::tryout::QUESTION, &run.stop)? => Ok(()),
                 "t" => match tryout::try_out(session, run, &[], &run.stop) {
                     Ok(_) => Ok(()),
                     Err(error) => error.into_findings().map(|found| self.show_findings(&found)),

@@ -22,6 +22,8 @@ pub fn keeping(asked: &Request, run: &LockedRun<'_>, mut report: Report) -> Resu
         (next.message, next.branch, next.waive) = (None, None, None);
     }
     next.message.take_if(|_| has(Code::BadMessage));
+    // Before the commit, only a branch that lacks the work below the change refuses a merge.
+    next.merge &= !has(Code::NotMerged) || run.state.commit.is_some();
     next.refresh |= (next.push || next.pull) && !next.merge && replay::base_is_dropped(run)?;
     next.resolve = has(Code::ReplayConflict) && run.can_repair();
     if has(Code::ReplayConflict) && !next.resolve {

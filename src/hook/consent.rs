@@ -5,7 +5,7 @@ use std::path::Path;
 use super::files::{Effect, FileChange};
 use crate::sys::shell::{Command, Options, UNKNOWN};
 
-const VALUED: &str = "--root --format -m --message --waive --stop-gate";
+const VALUED: &str = "--root --format -m --message --waive --stop-gate --note";
 
 /// Names the command, if it is one by which a model would consent for itself.
 pub fn given_by(command: &Command) -> Option<&'static str> {
@@ -14,6 +14,7 @@ pub fn given_by(command: &Command) -> Option<&'static str> {
         "approve" => "selfdex approve",
         "gate" => "selfdex gate",
         "revise" => "selfdex revise",
+        "resume" if options.has("--note") => "selfdex resume --note",
         // `try` runs an agent's code as the user.
         "try" => "selfdex try",
         "install" => "selfdex install",

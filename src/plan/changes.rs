@@ -52,11 +52,12 @@ pub fn take(
     let protected = project.protected()?;
 
     let mut files = Vec::new();
-    // The settings are read from disk in any case, and are no part of the change.
-    for file in edited.iter().filter(|file| *file != Path::new(Settings::FILE)) {
+    for file in edited {
         let path = in_repo(file);
         let why_not = if zones::is_secret(&path) {
             Some("it may hold secrets")
+        } else if file == Path::new(Settings::FILE) {
+            Some("its settings apply as they are on disk")
         } else if ignored.contains(file) {
             Some("git ignores it")
         } else if protected.as_ref().is_some_and(|protected| protected.contains(file)) {

@@ -14,12 +14,14 @@ patterns! {
     READS_AS_A_SYMPTOM = r"(?i)\b(?:treats|returns|throws|raises|fails|ignores|drops|loses|breaks|hangs|leaks"
         r"|rejects|accepts|gives|prints|shows|rounds|truncates|mangles|overflows|wrong|broken|instead of"
         r"|should(?:n't| not)?|do(?:es)?(?:n't| not)|can(?:'t|not))\b"
-        r"|(?-i:^`?\w*(?:[a-z][A-Z]|_)\w*(?:\(\))?`? [a-z]+s\b)";
+        r"|(?-i:^`?\w*(?:[a-z][A-Z]|_)\w*(?:\(\))?`? [a-z]+s\b)"
+        r"|^(?:the )?\S+ [a-z]+s\b.*\b(?:when|if|after|although|even)\b";
     /// Matches a task that asks for something new.
     ASKS_FOR_MORE = r"(?i)^\W*(?:feat\b\S*:|(?:add|implement|support|introduce|expose|allow|accept|let|create)\b)";
     /// Matches other orders, in which the words of a symptom describe what is wanted.
     GIVES_AN_ORDER = r"(?i)^\W*(?:make|change|refactor|rename|remove|replace|move|use|extract|split|update"
-        r"|rewrite|simplify|write|return|show|print|document|explain|speed|test|ensure|check)\b";
+        r"|rewrite|simplify|write|return|show|print|document|explain|speed|test|ensure|check|cache|log|skip|sort"
+        r"|keep|hide|validate|retry|warn|disable|enable|delete|avoid|handle|improve|reduce)\b";
     /// Matches a task that changes no behaviour, so that no test can show that it was done.
     KEEPS_BEHAVIOUR = r"(?iu)^(?:feat|chore|docs|style|refactor|perf|test|build|ci)\b\S*:|^add\b"
         r"|\b(?:typos?|spelling|docs?|docstrings?|documentation|readme|lint(?:er|ing)?|clippy|mypy"
@@ -90,6 +92,8 @@ mod tests {
         for (task, kind) in [
             ("withBase treats /admin-x as /admin", WorkType::Repair),
             ("parse_size doubles a leading zero", WorkType::Repair),
+            ("report says no changes when items were only removed", WorkType::Repair),
+            ("Cache results when the input is the same", WorkType::Improvement),
             ("The total is wrong for an empty cart", WorkType::Repair),
             ("Add an option that drops the port", WorkType::Capability),
             ("Support weeks instead of only days", WorkType::Capability),

@@ -10,6 +10,7 @@ use super::{Command, Dashboard};
 use crate::run::{self, Failure, LockedRun, Move, NextStep, Run, revise};
 use crate::store::StoredContract;
 use crate::sys::text;
+use crate::view;
 
 pub enum Outcome {
     Stay,
@@ -46,6 +47,7 @@ pub struct Prompt {
 enum About {
     Reject,
     Cancel,
+    Try,
     /// With this many comments on lines.
     Revise(usize),
     Comment(Place),
@@ -110,6 +112,7 @@ impl Prompt {
         match &self.about {
             About::Reject => format!("Reject {id}? Say why, then Enter; or Esc: "),
             About::Cancel => format!("Cancel run {id}? Its edits are kept. [y/N] "),
+            About::Try => format!("{} [y/N] ", view::tryout::QUESTION),
             About::Revise(0) => "Tell the worker, then Enter; or Esc: ".to_owned(),
             About::Revise(comments) => {
                 format!("Enter sends {}. Anything to add? ", text::count(*comments, "comment"))
@@ -226,11 +229,11 @@ impl Dashboard {
             Action::Push => return Ok(command(&["gate", "--push"])),
             Action::Ci => return Ok(command(&["ci"])),
             Action::Allow => return Ok(command(&["resume", "--background"])),
-            Action::Try => return Ok(command(&["try"])),
-            Action::Reject | Action::Cancel | Action::Revise => {
+            Action::Reject | Action::Cancel | Action::Revise | Action::Try => {
                 let about = match action {
                     Action::Reject => About::Reject,
                     Action::Cancel => About::Cancel,
+                    Action::Try => About::Try,
                     _ => About::Revise(self.comments.get(&id).map_or(0, Comments::count)),
                 };
                 self.prompt = Some(Prompt::new(about, stored));
@@ -262,7 +265,10 @@ impl Dashboard {
                     LockedRun::cancel(&context, &Run::latest(&context.home, *prompt.stored)?)?;
                 Ok(format!("{} is {}.", run.id().short(), run.status()))
             }),
-            (About::Cancel, _) | (_, KeyCode::Esc) => {}
+            (About::Try, KeyCode::Char('y' | 'Y')) => {
+                return Outcome::Command(["try", id.as_str()].map(str::to_owned).into());
+            }
+            (About::Cancel | About::Try, _) | (_, KeyCode::Esc) => {}
             (About::Reject, KeyCode::Enter) => self.workers.act(move || {
                 prompt.stored.save(&context.home)?;
                 run::reject(&context, id.as_str(), Some(&*typed).filter(|why| !why.is_empty()))?;

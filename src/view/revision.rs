@@ -36,6 +36,7 @@ pub fn needs(run: &Run, needs: &Needs) -> Page {
             said.iter().flat_map(|said| Line::Prose(format!("{agent} says:")).quoting(said)),
         )
         .alerts("Zones", zones)
+        .prose("Allowing", "approves a wider contract, whose budget starts anew")
 }
 
 pub fn question(run: &Run, question: &str) -> Page {

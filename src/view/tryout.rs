@@ -4,6 +4,9 @@ use super::page::Page;
 use crate::run::{Run, Tryout};
 use crate::sys::Exit;
 
+/// For where one key starts it. Whoever types `selfdex try` has asked for exactly that.
+pub const QUESTION: &str = "Run the agent's code as you, outside the sandbox?";
+
 pub fn caution(run: &Run) -> Page {
     let is_verified = run.state.rounds.last().is_some_and(|round| {
         let seen = &round.verification;

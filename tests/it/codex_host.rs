@@ -21,7 +21,7 @@ fn answers(codex: &Tmux<'_>, text: &str) {
 
 #[test]
 #[ignore = "types into an agent's terminal; `.ci/run` runs it"]
-fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
+fn a_task_is_planned_approved_run_revised_and_committed_from_the_tui() {
     isolated(|| {
         let (world, model) = (World::with_files(&[("src/report.py", FAULTY)]), Model::start());
         let trusted = format!("[projects.{}]\ntrust_level = 'trusted'\n", json!(world.project));
@@ -66,13 +66,28 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
             selfdex("selfdex_run", json!({"id": id})),
             selfdex("selfdex_status", json!({"id": id})),
         ]);
-        model.host([selfdex("selfdex_gate", json!({"id": id})), say("Committed.")]);
+        model.host([say("Ready.")]);
         model.worker([
             write("src/report.py", &FAULTY.replace("and added", "and removed")),
             done("Fixed."),
         ]);
         model.reviewer([approve()]);
-        answers(&codex, "run it and commit it");
+        answers(&codex, "run it");
+        codex.sees("Ready.");
+
+        let wish = "Take the two counts in the other order";
+        model.host([
+            selfdex("selfdex_revise", json!({"id": id, "text": wish})),
+            selfdex("selfdex_status", json!({"id": id})),
+            selfdex("selfdex_gate", json!({"id": id})),
+            say("Committed."),
+        ]);
+        let swapped = FAULTY.replace("return added", "return removed");
+        model.worker([write("src/report.py", &swapped), done("Swapped.")]).reviewer([approve()]);
+        answers(&codex, "swap the counts, and commit it");
+        let revision = format!("revise {}", &id[..8]);
+        has(&codex.sees(&revision), &["Add this to the task?", wish]);
+        answers(&codex, &revision);
         let form = codex.sees(&format!("commit {}", &id[..8]));
         has(&form, &["src/report.py (modified, +1 -1)", "codex: approve"]);
         let words =
@@ -81,7 +96,8 @@ fn a_task_is_planned_approved_run_and_committed_from_the_tui() {
         codex.sees("Committed.");
 
         let branch = world.json(&["status", &id]).is(0, "closed", "completed").string("/branch");
-        has(&world.git(&["show", &format!("{branch}:src/report.py")]), &["and removed"]);
+        has(&world.git(&["show", &format!("{branch}:src/report.py")]), &["return removed"]);
+        has(&model.last_call(Caller::Reviewer).prompt(), &[wish]);
         world.gained_only_commits_since(&before);
         has(&world.json(&["doctor"]).exits(0).stdout, &["the guard is trusted"]);
     });

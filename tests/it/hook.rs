@@ -58,6 +58,9 @@ fn a_model_cannot_consent_for_itself() {
         selfdex approve 3fa9 # --help                     ¦ selfdex approve --help # selfdex approve
         selfdex gate 3fa9 --yes                           ¦ selfdex gate 3fa9 --dry-run
         selfdex gate 3fa9 -m --dry-run                    ¦ selfdex help gate
+        selfdex revise 3fa9 'do more'                     ¦ selfdex revise --help
+        selfdex resume 3fa9 --note 'do more'              ¦ selfdex resume 3fa9
+        selfdex try 3fa9 -- make                          ¦ selfdex show 3fa9 --diff
         selfdex mcp --actions                             ¦ selfdex mcp
         selfdex review --reviewer gemini                  ¦ selfdex review --rules-only --base main
         selfdex review -- --rules-only                    ¦ selfdex review --help

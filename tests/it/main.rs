@@ -11,6 +11,7 @@ mod codex_host;
 mod codex_loop;
 mod command_agents;
 mod confinement;
+mod daily;
 mod gate;
 mod hook;
 mod hunt;

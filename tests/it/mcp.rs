@@ -7,6 +7,7 @@ mod delivery;
 mod host;
 mod http;
 mod jobs;
+mod revising;
 
 use serde_json::{Value, json};
 

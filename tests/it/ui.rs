@@ -100,6 +100,44 @@ fn a_task_is_rejected_and_a_live_run_cancelled_without_colour() {
 }
 
 #[test]
+fn comments_on_lines_of_the_diff_are_sent_together() {
+    let world = World::new();
+    let worker = "{ grep -o 'src/app.txt:[0-9]: .*' || printf 'one\\ntwo\\n'; } > src/app.txt";
+    world.agents(&[("worker", worker)]);
+    let id = world.approved(&["--agent", "worker", "--reviewer", "manual"]);
+    world.json(&["run", &id]).is(0, "ready", "open");
+    let ui = open(&world, "");
+    ui.sees("e revise");
+    ui.run(&["send-keys", "Tab", "Enter"]);
+    ui.sees("+two");
+    ui.run(&["send-keys", "-N", "20", "j"]);
+    ui.presses("n");
+    answer(&ui, "On src/app.txt:2:", "Spell it out");
+    ui.sees("1 comment so far");
+    ui.run(&["send-keys", "k", "n"]);
+    answer(&ui, "On src/app.txt:1:", "In capitals");
+    ui.sees("2 comments so far");
+    ui.presses("e");
+    answer(&ui, "Enter sends 2 comments", "");
+    ui.sees(BACK);
+    world.json(&["status", &id, "--wait"]).is(0, "ready", "open");
+    let diff = world.text(&["show", &id, "--diff"]).stdout;
+    has(&diff, &["+src/app.txt:2: Spell it out", "+src/app.txt:1: In capitals"]);
+}
+
+#[test]
+fn a_hunt_is_offered_when_reading_finds_nothing() {
+    let world = World::with_files(&[
+        ("src/a.py", "def add(a, b):\n    return a + b\n"),
+        ("tests/test_a.py", "from a import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n"),
+    ]);
+    let ui = open(&world, "");
+    ui.sees("f find bugs");
+    ui.presses("f");
+    ui.sees("Hunt for bugs in");
+}
+
+#[test]
 fn inside_an_agent_it_takes_no_consent() {
     let world = World::new();
     let id = world.plan(&[]);

@@ -21,7 +21,7 @@ fn committed(world: &World, github: &GitHub, flags: &[&str]) -> (String, String)
     (id, commit)
 }
 
-fn posted(github: &GitHub) -> Vec<Value> {
+pub fn posted(github: &GitHub) -> Vec<Value> {
     let posts = github.seen().into_iter().filter(|request| request.route == "POST /pulls");
     posts.map(|post| serde_json::from_str(&post.body).unwrap()).collect()
 }

@@ -104,6 +104,11 @@ pub fn blocked(summary: &str) -> Step {
     report("blocked", summary)
 }
 
+/// A worker that cannot go on without these, given as in its report.
+pub fn needs(summary: &str, needs: Value) -> Step {
+    answer(json!({"status": "blocked", "summary": summary, "needs": needs}))
+}
+
 fn report(status: &str, summary: &str) -> Step {
     answer(json!({"status": status, "summary": summary, "dead_ends": [], "risks": []}))
 }
@@ -199,6 +204,8 @@ pub struct Model {
 #[derive(Default)]
 struct State {
     scripts: HashMap<Caller, VecDeque<Step>>,
+    /// Scripts that every thread follows on its own.
+    shared: HashMap<Caller, Vec<Step>>,
     calls: Vec<Call>,
     /// Kept, because a request that is dropped gets an answer.
     hanging: Vec<Request>,
@@ -242,6 +249,12 @@ impl Model {
         self.script(Caller::Subagent, steps)
     }
 
+    /// For threads that run at once, whose calls come in no fixed order. Each follows these steps.
+    pub fn each_thread(&self, caller: Caller, steps: impl IntoIterator<Item = Step>) -> &Self {
+        self.state().shared.insert(caller, steps.into_iter().collect());
+        self
+    }
+
     pub fn calls(&self) -> Vec<Call> {
         self.state().calls.clone()
     }
@@ -281,9 +294,12 @@ impl State {
             return;
         };
         let (caller, program) = (call.caller, call.program);
+        let shared =
+            self.shared.get(&caller).and_then(|steps| steps.get(call.tool_outputs().len()));
+        let shared = shared.cloned();
         self.calls.push(call);
         let number = self.calls.len();
-        let step = self.scripts.entry(caller).or_default().pop_front();
+        let step = shared.or_else(|| self.scripts.entry(caller).or_default().pop_front());
         let ran_out = || http(400, &format!("the {caller:?} script has run out"));
         let (status, content_type, body) = match step.unwrap_or_else(ran_out) {
             Step::Hang => return self.hanging.push(request),

@@ -59,6 +59,14 @@ impl Terminal {
         writeln!(self.keys, "{line}").unwrap();
     }
 
+    /// Waits for the question and answers it. Returns what was printed up to there.
+    #[track_caller]
+    pub fn answers(&mut self, question: &str, line: &str) -> String {
+        let screen = self.sees(question);
+        self.types(line);
+        screen
+    }
+
     pub fn exit_code(mut self) -> i32 {
         self.child.wait().unwrap().code().unwrap()
     }

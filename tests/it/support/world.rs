@@ -130,8 +130,25 @@ impl World {
         Said::of(&mut self.selfdex(args))
     }
 
+    /// Fails if the answer names a next command that Selfdex would not accept.
+    #[track_caller]
     pub fn json(&self, args: &[&str]) -> Said {
-        Said::of(self.selfdex(args).args(["--format", "json"]))
+        let said = Said::of(self.selfdex(args).args(["--format", "json"]));
+        let answer: Value = serde_json::from_str(&said.stdout).unwrap_or_default();
+        for report in answer["runs"].as_array().into_iter().flatten().chain([&answer]) {
+            if let Some(next) = report["next"].as_str() {
+                let parsed = selfdex::cli::parse(&shlex::split(next).unwrap());
+                assert!(parsed.is_ok(), "`{next}` after {args:?}: {parsed:?}");
+            }
+        }
+        said
+    }
+
+    /// Runs the command that an answer names as the next, with these flags added.
+    #[track_caller]
+    pub fn follows(&self, said: &Said, flags: &[&str]) -> Said {
+        let words = shlex::split(&said.string("/next")).unwrap();
+        self.json(&Vec::from_iter(words[1..].iter().map(String::as_str).chain(flags.to_vec())))
     }
 
     /// Freezes a task on `src` with the usual check, unless the flags say otherwise.

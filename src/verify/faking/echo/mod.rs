@@ -104,7 +104,7 @@ impl<'a> Search<'a> {
             sites.iter().filter(|site| site.place == Place::Table).count() <= FEW_ROWS;
         let cases = if sites.is_empty() { Vec::new() } else { self.cases_for(edit)? };
         let before = without_inline_tests(&edit.before).to_lowercase();
-        for site in sites.iter().take(MAX_SITES) {
+        for site in sites.iter().take(MAX_SITES).filter(|site| !guards_an_old_answer(site, edit)) {
             let values = || site.literals().map(|literal| &literal.value).chain(&site.result_parts);
             let is_reported = values().all(|value| reported.contains(value));
             // A row is looked up by its first value.
@@ -292,6 +292,20 @@ impl<'a> Index<'a> {
             as_answer.or(all_within(inputs, at..=at + ARGUMENT_WORDS).filter(|_| has_unusual_input))
         })
     }
+}
+
+/// Whether a condition that names no value was changed around a text that the file already gave.
+fn guards_an_old_answer(site: &Site, edit: &Edit) -> bool {
+    let is_old = |Literal { value, .. }: &Literal| {
+        let count = |model: &Model| model.text.to_lowercase().matches(value.text()).count();
+        !value.is_number() && (1..=count(&edit.before)).contains(&count(&edit.model))
+    };
+    site.place == Place::Condition
+        && site.inputs.is_empty()
+        && site
+            .result
+            .as_ref()
+            .is_some_and(|result| !result.is_empty() && result.iter().all(is_old))
 }
 
 fn without_inline_tests(model: &Model) -> String {

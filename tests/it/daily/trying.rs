@@ -1,0 +1,58 @@
+//! `selfdex try`
+
+use std::fs;
+
+use crate::support::terminal::Terminal;
+use crate::support::world::{Said, World, contents, differences, has};
+
+#[test]
+fn the_copy_has_the_change_its_dependencies_and_the_env_file_and_spoils_nothing() {
+    let world = World::new();
+    let (id, workspace) = world.ready(&["--setup", "mkdir -p build; echo installed > build/lib"]);
+    let trees = workspace.parent().unwrap();
+    let (checkout, evidence) = (world.checkout(), contents(trees));
+
+    let script =
+        "cat src/app.txt build/lib .env; echo broken > src/app.txt; git commit -qam spoil; pwd";
+    let tried = world.text(&["try", &id, "--", "sh", "-ec", script]).exits(0);
+    has(&tried.stdout, &["hello, world\ninstalled\nKEY=made-up-checkout-secret"]);
+    has(&tried.stderr, &["as you, outside the sandbox"]);
+    assert!(!fs::exists(tried.stdout.lines().last().unwrap()).unwrap());
+    world.text(&["try", &id, "--", "false"]).exits(1);
+
+    world.is_untouched_since(&checkout);
+    let mut changed = differences(&evidence, &contents(trees));
+    changed.retain(|path| !path.starts_with("try-cache"));
+    assert!(changed.is_empty(), "{changed:?}");
+    world.json(&["gate", &id, "--yes"]).is(0, "closed", "completed");
+}
+
+#[test]
+fn it_needs_a_change_and_a_person() {
+    let world = World::new();
+    let id = world.approved(&["--agent", "manual"]);
+    world.text(&["try", &id, "--", "true"]).exits(2).mentions("no change to try");
+    let (id, _) = world.ready(&["--task", "Greet again"]);
+    world.text(&["try", &id]).exits(2).mentions("no terminal");
+    let mut inside = world.selfdex(&["try", &id, "--", "echo", "it ran"]);
+    assert!(!Said::of(inside.env("CLAUDECODE", "1")).exits(3).stdout.contains("it ran"));
+}
+
+#[test]
+fn the_gate_pages_the_diff_opens_a_copy_and_edits_the_message() {
+    let mut world = World::new();
+    let (id, _) = world.ready(&[]);
+    let editor = r#"edit() { if grep -q Selfdex- "$1"; then sed -i /Selfdex-/d "$1"; else sed -i '1s/.*/#12 Say hello\n\nSelfdex-Tree: 1/' "$1"; fi; }; edit"#;
+    world.env.extend([("GIT_PAGER", "sed s/^/paged:/".into()), ("GIT_EDITOR", editor.into())]);
+    let mut person = Terminal::start(world.selfdex(&["gate", &id]));
+    person.answers("Commit?", "d");
+    has(&person.answers("Commit?", "t"), &["paged:+hello, world"]);
+    person.answers("outside the sandbox?", "y");
+    person.answers("removes the copy", "tr a-z A-Z < src/app.txt; exit");
+    has(&person.answers("Commit?", "e"), &["HELLO, WORLD"]);
+    has(&person.answers("Commit?", "e"), &["Only Selfdex writes"]);
+    has(&person.answers("Commit?", "y"), &["#12 Say hello"]);
+    assert_eq!(person.exit_code(), 0);
+    let commit = world.json(&["status", &id]).string("/commit");
+    assert_eq!(world.git(&["log", "-1", "--format=%s", &commit]), "#12 Say hello");
+}
