@@ -54,9 +54,10 @@ pub fn candidate(bug: &Bug) -> Candidate {
     evidence.extend(bug.failures.iter().take(1).map(failure));
     let reported = bug.issue.map(|number| format!(" Issue {number} already reports it."));
     let user_value = match &bug.upheld_by[..] {
-        [] => {
-            Rating::new(2, "An agent says who meets it. No reviewer argued the maintainer's side.")
-        }
+        [] => Rating::new(
+            2,
+            "Who meets it is the hunting agent's word. No reviewer argued the maintainer's side.",
+        ),
         names => Rating::new(
             3,
             format!("{} took the maintainer's side, and let it stand.", names.join(" and ")),

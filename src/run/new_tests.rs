@@ -66,8 +66,9 @@ impl Failed {
     /// The first line of its error. One that ends in a colon only announces the next two.
     pub fn summary(&self) -> String {
         let rest = self.output.split_once(&self.first_line).map_or("", |(_, rest)| rest);
-        let announced = if self.first_line.ends_with(':') { 3 } else { 0 };
-        let lines = [self.first_line.as_str()].into_iter().chain(rest.lines().take(announced));
+        let announced = if self.first_line.ends_with(':') { 2 } else { 0 };
+        let values = rest.lines().skip(1).take(announced);
+        let lines = [self.first_line.as_str()].into_iter().chain(values);
         text::clip(&lines.flat_map(str::split_whitespace).join(" "), 300).into_owned()
     }
 }

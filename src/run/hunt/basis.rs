@@ -92,23 +92,23 @@ pub(super) fn confirm(
     }
 }
 
-/// An error's trace passes through a file that is to be fixed. Where a runner prints no trace, the
-/// error has to be no assertion and no slip of the test's.
+/// An error's trace passes through a file that is to be fixed. Where a runner prints no trace, or
+/// one that was cut off inside a library, the error has to be no assertion and no slip of the test's.
 fn is_crash(failure: &Failure<'_>, write: &[String]) -> bool {
     let frame = pattern!(r#"([\w./@+-]+\.\w+)(?::|", line |:line )[0-9]"#);
+    let is_library = |file: &str| Class::of(Path::new(file)) == Class::Vendored;
     let is_accused = |file: &str| {
         let ends =
             |long: &str, short: &str| Path::new(long).ends_with(short.trim_start_matches("./"));
         // Some runtimes print whole paths, and others only names.
-        Class::of(Path::new(file)) != Class::Vendored
-            && write.iter().any(|ours| ends(file, ours) || ends(ours, file))
+        !is_library(file) && write.iter().any(|ours| ends(file, ours) || ends(ours, file))
     };
     failure.results.failed.values().any(|failed| {
-        let mut files = failed.output.lines().filter_map(|line| frame.groups(line)).peekable();
-        match files.peek() {
-            Some(_) => files.any(|[file]| is_accused(file)),
-            None => failed.is_error && !Sign::MissingName.is_in(&failed.first_line),
-        }
+        let frames = failed.output.lines().filter_map(|line| frame.groups(line));
+        let files = Vec::from_iter(frames.map(|[file]| file));
+        let may_lack_ours = files.last().is_none_or(|file| is_library(file));
+        files.iter().any(|file| is_accused(file))
+            || may_lack_ours && failed.is_error && !Sign::MissingName.is_in(&failed.first_line)
     })
 }
 

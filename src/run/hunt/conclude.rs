@@ -95,10 +95,13 @@ impl HuntState {
             other.key == bug.key || bug.reproduction.files().iter().any(|file| files.contains(file))
         };
         match earlier.iter().find(shares) {
-            Some(first) => Err(format!(
-                "It is merged into {:?}, which accuses the same function or has the same test.",
+            Some(first) if first.key == bug.key => Err(format!(
+                "It is merged into {:?}, which accuses the same function. Once that is fixed, a hunt can find what is left.",
                 first.title
             )),
+            Some(first) => {
+                Err(format!("It is merged into {:?}, which has the same test.", first.title))
+            }
             None => Ok(bug),
         }
     }

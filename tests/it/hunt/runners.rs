@@ -68,6 +68,39 @@ fn cargo_which_stops_at_the_first_file_that_fails() {
 }
 
 #[test]
+fn pytest_whose_trace_ends_in_a_long_function_of_a_library() {
+    let library = format!("def first(s):\n{}    return s[0]\n", "    s = s + s[:0] + s[:0]\n".repeat(200));
+    let project = [
+        ("a.py", "def initial(s):\n    return first(s)\n\n\nfrom vendor.letters import first\n"),
+        ("vendor/letters.py", &library),
+    ];
+    let case = |name, input, want| format!("def test_{name}():\n    assert initial({input}) == '{want}'\n");
+    let import = "from a import initial\n";
+    let test = [import, &case("name", "'ab'", "a"), &case("empty", "''", "")].concat();
+    let holdout = [import, &case("blank", "' '.strip()", "")].concat();
+    let tests = [("test_empty.py", &*test), ("test_blank.py", &holdout)];
+    reproduces("pytest", json!({"kind": "crash"}), &project, tests);
+}
+
+#[test]
+fn ava_which_calls_a_crash_an_assertion() {
+    let project =
+        [("a.js", "exports.initial = s =>\n  s[0].toUpperCase()\n"), ("package.json", "{}")];
+    let file = |cases: &[(&str, &str, &str)]| {
+        let case = |(name, input, want): &(&str, &str, &str)| {
+            format!("test('{name}', t => t.is(require('./a.js').initial({input}), '{want}'))\n")
+        };
+        // The runner is not among the project's own packages.
+        let import = "const test = require(process.argv[1].replace(/lib.worker.*/, 'entrypoints/main.cjs'))\n";
+        import.to_owned() + &String::from_iter(cases.iter().map(case))
+    };
+    let test = file(&[("a name", "'ab'", "A"), ("no name", "''", "")]);
+    let holdout = file(&[("a blank name", "' '.trim()", "")]);
+    let tests = [("empty.test.js", &*test), ("blank.test.js", &holdout)];
+    reproduces("ava", json!({"kind": "crash"}), &project, tests);
+}
+
+#[test]
 fn javascript_runners_in_a_project_without_a_test() {
     for (check, imports) in [
         ("node --test", "const { test } = require('node:test')\n"),

@@ -110,7 +110,11 @@ pub fn needs(summary: &str, needs: Value) -> Step {
 }
 
 fn report(status: &str, summary: &str) -> Step {
-    answer(json!({"status": status, "summary": summary, "dead_ends": [], "risks": []}))
+    let needs = json!({"write": [], "allow": [], "pass_env": [], "ports": [], "read": [], "network": false});
+    answer(json!({
+        "status": status, "summary": summary, "dead_ends": [], "risks": [], "not_done": [],
+        "subject": null, "question": null, "needs": needs,
+    }))
 }
 
 pub fn approve() -> Step {

@@ -16,7 +16,8 @@ const fn from_npm(name: &'static str, version: &'static str) -> Pinned {
     Pinned { program: name, package: name, version, native: true, arrange }
 }
 
-const FROM_NPM: [Pinned; 4] = [
+const FROM_NPM: [Pinned; 5] = [
+    from_npm("ava", "6.4.1"),
     from_npm("jest", "30.5.2"),
     from_npm("vitest", "4.1.12"),
     from_npm("mocha", "12.0.3"),
@@ -28,7 +29,7 @@ fn arrange(prefix: &Path) -> Option<PathBuf> {
     // Bun's launcher is put in place by an install script, and none is run.
     let native = list(prefix.join("node_modules/@oven")).into_iter().take(1);
     let programs =
-        ["jest", "vitest", "mocha"].map(|name| prefix.join("node_modules/.bin").join(name));
+        ["jest", "vitest", "mocha", "ava"].map(|name| prefix.join("node_modules/.bin").join(name));
     for program in
         native.map(|dir| dir.join("bin/bun")).chain(programs).filter(|path| path.exists())
     {
@@ -59,7 +60,10 @@ impl World {
     /// Puts the runner that `command` starts on `PATH`.
     pub fn add_runner(&mut self, command: &str) {
         let real = Env::capture();
-        for pinned in FROM_NPM.iter().filter(|pinned| command.contains(pinned.program)) {
+        let names = |program: &str| {
+            command.split(|c: char| !c.is_alphanumeric()).any(|word| word == program)
+        };
+        for pinned in FROM_NPM.iter().filter(|pinned| names(pinned.program)) {
             self.add_to_path(&pinned.bin_dir());
         }
         if command.contains("pytest") {
@@ -75,7 +79,9 @@ impl World {
         if command.starts_with("go ") {
             self.add_to_path(real.find_program("go").unwrap().parent().unwrap());
         }
-        if ["jest", "mocha", "vitest", "node", "npm"].iter().any(|name| command.contains(name)) {
+        if names("ava")
+            || ["jest", "mocha", "vitest", "node", "npm"].iter().any(|name| command.contains(name))
+        {
             self.add_to_path(real.find_program("node").unwrap().parent().unwrap());
         }
     }

@@ -1,4 +1,4 @@
-//! Jest, Vitest, Mocha, Bun and `node --test`.
+//! Jest, Vitest, Mocha, AVA, Bun and `node --test`.
 
 mod bun;
 mod jest;
@@ -16,6 +16,11 @@ impl Runners for JavaScript {
     fn signs(&self) -> &'static [(Sign, &'static str)] {
         &[
             (Sign::FailedAssertion, r"^\s+expect\(.*\)\.|^error: expect\("),
+            // AVA calls every failure an AssertionError.
+            (Sign::Crash, r"^\s+message: (?:Error thrown in|Rejected promise returned by) test$"),
+            (Sign::Preamble, r"^(?:---|name: AssertionError|details:|'.*': \|-)$"),
+            (Sign::Reason, r"^'(Difference .*:)': \|-$"),
+            (Sign::Reason, r"^message: '(.+)',$"),
             (Sign::LoadError, r"Cannot find (?:module|package)"),
             (Sign::Unbuilt, r"^\s*Exception during run|error TS[0-9]+: "),
             (Sign::CutShort, r"^⎯+ Unhandled|^Bailed out after "),
@@ -44,18 +49,22 @@ impl Runners for JavaScript {
         &[
             // A package's script finds its runner among the installed programs.
             OneFile {
-                check: r"^((?:jest|mocha|vitest(?: run)?)(?: --[\w.=-]+)*)(?:\s|$)",
+                check: r"^((?:jest|mocha|ava|tap|vitest(?: run)?)(?: --[\w.=-]+)*)(?:\s|$)",
                 before: r#"PATH="$PWD/node_modules/.bin:$PATH" "#,
                 arguments: "{file}",
             },
             OneFile {
-                check: r"^((?:[^&;|]*[\s/])?(?:jest|mocha|vitest run|node --test|bun test))(?:\s|$)",
+                check: r"^((?:[^&;|]*[\s/])?(?:jest|mocha|ava|tap|vitest run|node --test|bun test))(?:\s|$)",
                 before: "",
                 arguments: "{file}",
             },
-            OneFile { check: r"^(npm (?:run )?test)$", before: "", arguments: "-- {file}" },
             OneFile {
-                check: r"^((?:pnpm|yarn|bun) (?:run )?test)$",
+                check: r"^(npm (?:run )?test(?::[\w-]+)?)$",
+                before: "",
+                arguments: "-- {file}",
+            },
+            OneFile {
+                check: r"^((?:pnpm|yarn|bun) (?:run )?test(?::[\w-]+)?)$",
                 before: "",
                 arguments: "{file}",
             },

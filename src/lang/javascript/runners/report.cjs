@@ -1,5 +1,5 @@
 // Node loads this before each program of a check. It has Jest, Vitest and Mocha write a JSON
-// report beside it, however deep in the project's scripts they are started.
+// report beside it, and AVA print TAP, however deep in the project's scripts they are started.
 "use strict";
 const fs = require("fs");
 const path = require("path");
@@ -10,6 +10,7 @@ const has = (flag) => args.some((arg) => arg.startsWith(flag));
 
 function flagsFor(program) {
   if (/^_?mocha$/.test(program)) return ["--require", __filename];
+  if (program === "ava") return has("--tap") || args.includes("-t") ? null : ["--tap"];
   if (has("--outputFile") || has("--json")) return null;
   if (program === "jest") return ["--json", `--outputFile=${report}`];
   if (program !== "vitest" || ["bench", "list", "init"].includes(args[0])) return null;

@@ -109,7 +109,7 @@ impl Runner {
 
     /// `-B` and `no:cacheprovider` keep caches out of a tree that may not ignore them.
     fn commands(&self, environment: &Environment<'_>) -> Vec<String> {
-        let python = format!("{} -B", environment.python());
+        let python = format!("{} -B", environment.python_for_tests());
         match self {
             Self::Pytest(call) => {
                 let options = "-p no:cacheprovider --continue-on-collection-errors";

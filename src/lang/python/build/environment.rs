@@ -281,6 +281,20 @@ impl<'a> Environment<'a> {
         }
     }
 
+    /// The tests of a project that installs programs may start them by name.
+    pub fn python_for_tests(&self) -> String {
+        let declares_programs = |file: &str| {
+            let marks = ["[project.scripts]", "console_scripts"];
+            self.folder.text(file).is_some_and(|text| marks.iter().any(|mark| text.contains(mark)))
+        };
+        if self.manager == Manager::Pip
+            && ["pyproject.toml", "setup.py", "setup.cfg"].into_iter().any(declares_programs)
+        {
+            return format!("{} {}", self.launcher(), self.python());
+        }
+        self.python()
+    }
+
     pub fn lint(&self, call: &Call, ci: &Ci) -> Option<Lint> {
         let tool = call.program();
         if call.dir != self.folder.dir || Role::of_program(call) != Role::Lint {
