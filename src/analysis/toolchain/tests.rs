@@ -28,7 +28,8 @@ fn cargo_tests_the_workspace_or_the_member_in_focus() {
 
 #[test]
 fn the_programs_that_pip_installs_are_on_the_path_of_the_tests() {
-    let manifest = "[project]\nname = 'a'\ndependencies = ['click']\n[project.scripts]\na = 'a:main'\n";
+    let manifest =
+        "[project]\nname = 'a'\ndependencies = ['click']\n[project.scripts]\na = 'a:main'\n";
     let files = [("pyproject.toml", manifest), ("tests/test_a.py", "def test_a(): pass\n")];
     let expected = format!(r#"PATH="$PWD/.venv/bin:$PATH" .venv/bin/python {PYTEST}"#);
     assert_eq!(toolchain(&files, &[]).checks, [expected]);

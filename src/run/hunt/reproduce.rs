@@ -56,7 +56,7 @@ pub fn reproduce(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
                 format!("{}: {reason} Correct it, or verify again to drop it.", claim.title);
             objections.push(Finding::new(Code::ProofFailed, message));
         }
-        let verdict = if matches!(result, Tried::Dropped(_)) { "dropped" } else { "reproduced" };
+        let verdict = if matches!(result, Tried::Dropped(_)) { "not shown" } else { "reproduced" };
         run.tell_result(format!("{verdict}: {}", claim.title));
         run.append(Event::Hunt(HuntEvent::Tried { claim: index, result }))?;
     }

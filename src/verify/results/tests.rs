@@ -27,6 +27,16 @@ macro_rules! recorded {
 }
 
 #[test]
+fn a_tap_file_that_fails_along_with_its_test_has_loaded() {
+    let output = "# Subtest: test/a.test.js\n    # Subtest: auth\n        not ok 1 - refuses\n        ok 2 - logs\n        1..2\n    \
+                  not ok 1 - auth # time=2ms\n    1..1\nnot ok 1 - test/a.test.js # time=9ms\n1..1\n# { total: 2, pass: 1, fail: 1 }";
+    assert_eq!(
+        Vec::from_iter(read(output).failed.into_keys()),
+        ["test/a.test.js > auth > refuses"]
+    );
+}
+
+#[test]
 fn go_names_each_test_with_its_package() {
     let results = read(recorded!("go.txt"));
     let [a, b] = ["a", "b"].map(|package| format!("example.test/shop/{package} > "));

@@ -69,12 +69,15 @@ fn cargo_which_stops_at_the_first_file_that_fails() {
 
 #[test]
 fn pytest_whose_trace_ends_in_a_long_function_of_a_library() {
-    let library = format!("def first(s):\n{}    return s[0]\n", "    s = s + s[:0] + s[:0]\n".repeat(200));
+    let library =
+        format!("def first(s):\n{}    return s[0]\n", "    s = s + s[:0] + s[:0]\n".repeat(200));
     let project = [
         ("a.py", "def initial(s):\n    return first(s)\n\n\nfrom vendor.letters import first\n"),
         ("vendor/letters.py", &library),
     ];
-    let case = |name, input, want| format!("def test_{name}():\n    assert initial({input}) == '{want}'\n");
+    let case = |name, input, want| {
+        format!("def test_{name}():\n    assert initial({input}) == '{want}'\n")
+    };
     let import = "from a import initial\n";
     let test = [import, &case("name", "'ab'", "a"), &case("empty", "''", "")].concat();
     let holdout = [import, &case("blank", "' '.strip()", "")].concat();

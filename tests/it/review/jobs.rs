@@ -57,7 +57,8 @@ fn a_job_can_be_cancelled_and_one_that_died_says_so_and_can_be_done_again() {
     let listed = world.json(&["status"]).lists("/jobs", &["status"], &["interrupted", "stopped"]);
 
     put(&world.out().join("go"), "");
-    let again = world.json(&["resume", &listed.string("/jobs/0/id"), "--note", "Mind the locks."]).exits(0);
+    let again =
+        world.json(&["resume", &listed.string("/jobs/0/id"), "--note", "Mind the locks."]).exits(0);
     has(&world.prompts("critic").concat(), &["Mind the locks."]);
     assert_eq!(again.at("/verdict"), "approve");
     assert!(contents(&world.home().join("rooms")).is_empty());

@@ -73,14 +73,15 @@ impl Reader for Tap {
     }
 
     fn finish(mut self: Box<Self>) -> Tally {
-        let (passed, failed) = (self.tally.named(Status::Passed), self.tally.named(Status::Failed));
+        let passed = self.tally.named(Status::Passed);
         match (self.tally.counted, self.planned) {
             (Some(counts), _) => Tally {
                 lists_passes: (passed..=passed + self.passed_parents).contains(&counts.passed),
                 ..self.tally.checked()
             },
             (None, Some(planned)) => {
-                self.tally.count(passed, failed);
+                self.drop_failed_parents();
+                self.tally.count(passed, self.tally.named(Status::Failed));
                 let is_whole = planned == self.at_top;
                 Tally { lists_passes: is_whole, has_unnamed_failures: !is_whole, ..self.tally }
             }
@@ -94,6 +95,18 @@ impl Reader for Tap {
 }
 
 impl Tap {
+    /// A file or suite fails along with a test in it, and would look as if it had not loaded.
+    fn drop_failed_parents(&mut self) {
+        let mut last_failure = String::new();
+        self.tally.cases.retain(|case| {
+            if case.status != Status::Failed {
+                return true;
+            }
+            let previous = std::mem::replace(&mut last_failure, case.name.clone());
+            !previous.starts_with(&format!("{} > ", case.name))
+        });
+    }
+
     fn place_repeated(&mut self, title: &str) {
         let cases = self.tally.cases.iter_mut().enumerate().skip(self.repeated);
         let mut failures = cases.filter(|(_, case)| case.status == Status::Failed);
