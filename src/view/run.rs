@@ -97,6 +97,7 @@ fn next_step(report: &Report) -> Page {
         .code("Record", report.record.iter().map(|record| record.display()))
         .code("Next", &report.next)
         .list("Next task", &report.next_candidate);
+    let is_only_on_its_branch = report.merged_into.is_none() && report.pushed_to.is_none();
     let (id, found) = (report.id.short(), &report.findings);
     if !report.needs.is_empty() && report.next_step == Some(NextStep::Verify) {
         page.prose("Or", format!("undo those edits, then `selfdex verify {id}`"))
@@ -108,6 +109,8 @@ fn next_step(report: &Report) -> Page {
         page.code("Or overrule", [format!("selfdex gate {id} --waive WHY")])
     } else if report.next_step == Some(NextStep::Push) && report.phase == Phase::Committed {
         page.code("Or end here", [format!("selfdex cancel {id}")])
+    } else if report.status == Status::Completed && report.commit.is_some() && is_only_on_its_branch {
+        page.code("To merge", [format!("selfdex gate {id} --merge")])
     } else {
         page
     }

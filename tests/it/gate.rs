@@ -61,7 +61,7 @@ fn an_unverified_or_later_edit_is_stale() {
 fn the_message_is_checked_and_a_second_gate_commits_nothing() {
     let world = World::new();
     let (id, _) = world.ready(&[]);
-    world.json(&["gate", &id, "--yes", "-m", "stuff"]).exits(1).finds(&["bad_message"]);
+    world.json(&["gate", &id, "--yes", "-m", " "]).exits(1).finds(&["bad_message"]);
 
     let commit = world
         .json(&["gate", &id, "--yes", "-m", "fix: greet $(everyone)\n\n# Why\n\nRefs: #1"])

@@ -57,7 +57,6 @@ fn a_pull_request_is_shown_asked_about_and_says_what_was_seen() {
             "Greet the world",
             "May write: `src`",
             "`sh check.sh ~/data`: passed",
-            "Proof (checks)",
             "low, from `critic`: `Terse`",
             "**approve**, `Fine, @everyone. Closes #1`",
         ],

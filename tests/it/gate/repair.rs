@@ -64,12 +64,12 @@ fn red_ci_is_repaired_inside_the_contract_and_goes_green_as_a_second_commit() {
 }
 
 #[test]
-fn a_repair_can_take_a_note_and_go_on_in_the_background() {
+fn a_note_on_red_ci_is_a_revision_and_can_go_on_in_the_background() {
     let (world, _servers, id) = red(&[], &["--push"]);
     world.json(&["resume", &id, "--background", "--note", "Keep it short."]);
     let ready = world.json(&["status", &id, "--wait"]).is(0, "ready", "open");
     let app = fs::read_to_string(format!("{}/src/app.txt", ready.string("/workspace"))).unwrap();
-    assert_eq!((app.as_str(), ready.at("/repairs")), ("hello!\n", json!(1)));
+    assert_eq!((app.as_str(), ready.at("/repairs")), ("hello!\n", json!(0)));
 }
 
 #[test]
@@ -84,7 +84,6 @@ fn a_rerun_that_passes_costs_no_repair() {
 #[test]
 fn with_the_budget_spent_the_run_fails_and_its_edits_can_be_carried_on() {
     let (world, _servers, id) = red(&["--repairs", "0"], &["--push"]);
-    world.json(&["resume", &id, "--note", "Try harder."]).exits(2).mentions("no turn left");
     world.json(&["resume", &id]).is(1, "closed", "failed").finds(&["ci_failed"]);
     world.json(&["gate", &id, "--yes", "--waive", "x"]).exits(1).finds(&["ci_failed"]);
     let (_, workspace) = world.by_hand(&["--from", &id]);
@@ -251,7 +250,6 @@ fn checks_that_vanish_from_the_list_do_not_complete_the_run() {
     github.on(RUNS, [runs(&[unfinished(workflow_run(1, 1, ""))]), runs(&[])]);
     world.json(&["gate", &id, "--yes", "--push", "--wait", "1s"]).is(3, "pushed", "open");
     world.json(&["ci", &id]).is(3, "pushed", "open").mentions("no longer lists");
-    world.json(&["resume", &id, "--note", "Hurry."]).exits(2).mentions("only for red CI");
 }
 
 #[test]

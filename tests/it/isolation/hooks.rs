@@ -215,7 +215,7 @@ fn a_refusal_can_be_sent_to_the_agent() {
     hook(&world, "pre-commit", "! grep draft src/app.txt");
     let id = world.approved(&["--agent", "worker", "--reviewer", "manual"]);
     world.json(&["run", &id]).is(0, "ready", "open");
-    world.json(&["gate", &id, "--yes"]).finds(&["commit_failed"]).mentions("--note TEXT");
+    world.json(&["gate", &id, "--yes"]).finds(&["commit_failed"]).mentions("selfdex revise");
 
     world.json(&["resume", &id, "--note", "no drafts"]).is(0, "ready", "open");
     world.json(&["gate", &id, "--yes"]).is(0, "closed", "completed");

@@ -19,6 +19,7 @@ impl Runners for Go {
             (Sign::Crash, r"^panic: "),
             (Sign::CutShort, r"^panic: "),
             (Sign::Unbuilt, r"^FAIL\s.*\[(?:build|setup) failed\]$"),
+            (Sign::Reason, r"^([\w.-]+_test\.go:[0-9]+: .+|panic: .+)"),
             (Sign::TestSpeaks, r"^=== (?:RUN|PAUSE|CONT|NAME) +([^\s/]+)"),
             (Sign::TestPassed, r"^\s*--- (?:PASS|SKIP): (\S+)"),
             (Sign::TestFailed, r"^\s*--- FAIL: (\S+)"),
