@@ -29,13 +29,7 @@ fn as_delay<Zone: TimeZone>(message: &str, now: &DateTime<Zone>) -> Option<DateT
     .groups(message)?;
     let mut seconds = 0.0;
     for (_, [_, number, unit]) in pattern!(r"([0-9.]+) ?(ms|[dhms])").all(&delay.to_lowercase()) {
-        let unit = match unit {
-            "d" => 86_400.0,
-            "h" => 3600.0,
-            "m" => 60.0,
-            "s" => 1.0,
-            _ => 0.001,
-        };
+        let unit = humantime::parse_duration(&format!("1{unit}")).ok()?.as_secs_f64();
         seconds += number.parse::<f64>().ok()? * unit;
     }
     now.clone().checked_add_signed(TimeDelta::try_seconds(seconds.ceil() as i64)?)

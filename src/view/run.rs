@@ -109,7 +109,8 @@ fn next_step(report: &Report) -> Page {
         page.code("Or overrule", [format!("selfdex gate {id} --waive WHY")])
     } else if report.next_step == Some(NextStep::Push) && report.phase == Phase::Committed {
         page.code("Or end here", [format!("selfdex cancel {id}")])
-    } else if report.status == Status::Completed && report.commit.is_some() && is_only_on_its_branch {
+    } else if report.status == Status::Completed && report.commit.is_some() && is_only_on_its_branch
+    {
         page.code("To merge", [format!("selfdex gate {id} --merge")])
     } else {
         page

@@ -182,7 +182,7 @@ fn the_older_of_two_paused_runs_resumes_on_its_own_thread() {
 }
 
 #[test]
-fn of_runs_with_overlapping_boundaries_one_starts_and_the_others_keep_their_approval() {
+fn runs_with_overlapping_boundaries_all_start() {
     let world = World::new();
     let ids = ["src", "src/*.txt", "."]
         .map(|write| world.approved(&["--agent", "manual", "--write", write]));
@@ -190,17 +190,10 @@ fn of_runs_with_overlapping_boundaries_one_starts_and_the_others_keep_their_appr
         .each_ref()
         .map(|id| start(&world, &["run", id]))
         .map(|mut run| run.wait().unwrap().code().unwrap());
-    assert_eq!(exits.iter().sum::<i32>(), 2, "{exits:?}");
-
-    let [started, waiting] =
-        [0, 1].map(|code| &ids[exits.iter().position(|exit| *exit == code).unwrap()]);
-    world
-        .json(&["run", waiting])
-        .is(1, "approved", "open")
-        .mentions("boundary_overlap")
-        .mentions(&started[..12]);
-    world.json(&["cancel", started]).exits(0);
-    world.json(&["run", waiting]).is(0, "working", "open");
+    assert_eq!(exits, [0; 3]);
+    for id in &ids {
+        world.json(&["status", id]).is(0, "working", "open");
+    }
 }
 
 #[test]

@@ -173,7 +173,7 @@ fn a_listing_says_whose_it_is_and_which_tools_reach_outside() {
     let open = Vec::from_iter(open.map(|tool| tool["name"].as_str().unwrap()));
     assert_eq!(
         open.join(" ").replace("selfdex_", ""),
-        "hunt run verify gate ci review ask bridge_message bridge_spawn"
+        "hunt run verify revise gate ci review ask bridge_message bridge_spawn"
     );
 
     let called = client.raw("tools/call", json!({"name": "selfdex_runs"}));

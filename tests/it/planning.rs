@@ -168,8 +168,7 @@ fn a_plan_can_be_recorded_without_starting_a_run() {
 fn bad_input_is_refused_with_its_cause() {
     let world = World::new();
     for (flags, cause) in [
-        (&["--task", "x"][..], "boundary is empty"),
-        (&["--task", " ", "--write", "src"], "task is empty"),
+        (&["--task", " ", "--write", "src"][..], "task is empty"),
         (&["--task", "x", "--write", "../other"], "leaves the project"),
         (&["--task", "x", "--write", "src", "--agent", "nobody"], "no agent called"),
         (

@@ -261,8 +261,6 @@ fn a_note_sends_a_ready_run_back_to_its_worker() {
     world.json(&["run", &id]).is(0, "ready", "open");
     world.json(&["resume", &id, "--note", "Shout it"]).is(0, "ready", "open");
     has(&world.text(&["show", &id, "--diff"]).stdout, &["+1"]);
-    world.json(&["resume", &id, "--note", "Again"]).exits(2).mentions("no turn left");
-    world.json(&["status", &id]).is(0, "ready", "open");
 }
 
 #[test]

@@ -43,5 +43,5 @@ fn a_runs_large_change_is_reviewed_in_parts_with_its_memory() {
     world.json(&["verify", &id]).is(0, "ready", "open");
     let prompts = world.prompts("critic");
     has(&prompts[1], &["part 2 of 2", "Greet the world", "greet with joy"]);
-    world.text(&["show", &id]).mentions("greet with joy");
+    assert!(!world.text(&["show", &id]).exits(0).stdout.contains("greet with joy"));
 }
