@@ -43,6 +43,15 @@ impl WorkflowRun {
         is_failure(&self.conclusion) || is_failure(&self.status)
     }
 
+    pub(super) fn has_passed(&self) -> bool {
+        self.status.as_deref() == Some("completed") && self.conclusion.as_deref() == Some("success")
+    }
+
+    /// A schedule, an issue or Dependabot starts runs on whichever commit is the newest.
+    pub(super) fn judges_the_commit(&self) -> bool {
+        matches!(&*self.event, "push" | "pull_request" | "pull_request_target" | "merge_group")
+    }
+
     fn was_skipped(&self) -> bool {
         self.status.as_deref() == Some("completed") && self.conclusion.as_deref() == Some("skipped")
     }

@@ -134,17 +134,46 @@ struct Status {
 /// The checks of a commit at one moment. The first ones are the workflows, in the order of `runs`.
 pub(super) struct Listing {
     pub checks: Vec<Check>,
+    /// What the token may not read.
+    pub unread: Vec<Source>,
     runs: Vec<WorkflowRun>,
+}
+
+/// Collects what a token with few permissions is refused, so that the rest can still be read.
+#[derive(Default)]
+struct Refusals {
+    sources: Vec<Source>,
+    last: Option<Unknown>,
+}
+
+impl Refusals {
+    fn or_empty<T>(&mut self, source: Source, answer: ApiResult<Vec<T>>) -> ApiResult<Vec<T>> {
+        match answer {
+            Err(NoAnswer::Unknown(why)) if why.is_missing_permission() => {
+                self.sources.push(source);
+                self.last = Some(why);
+                Ok(Vec::new())
+            }
+            answer => answer,
+        }
+    }
 }
 
 impl Client {
     pub(super) fn checks(&self, commit: &ObjectId, required: &[String]) -> ApiResult<Listing> {
         // Check runs are read first, so that the workflow run of every job is in the list that
         // follows.
-        let check_runs = self.check_runs(commit)?;
-        let runs = self.every_workflow_run(commit)?;
+        let mut refusals = Refusals::default();
+        let check_runs = refusals.or_empty(Source::CheckRun, self.check_runs(commit))?;
+        let runs = refusals.or_empty(Source::Workflow, self.every_workflow_run(commit))?;
+        let statuses = refusals.or_empty(Source::Status, self.statuses(commit))?;
+        let Refusals { sources: unread, last } = refusals;
+        if let Some(why) = last.filter(|_| unread.len() == 3) {
+            return Err(why.into());
+        }
         let suites: HashSet<u64> = runs.iter().flat_map(|run| run.check_suite_id).collect();
-        let runs = newest(runs);
+        let (runs, others): (Vec<_>, Vec<_>) =
+            newest(runs).into_iter().partition(WorkflowRun::judges_the_commit);
 
         let mut checks: Vec<Check> = runs.iter().map(workflow).collect();
         let mut names: HashSet<String> = HashSet::new();
@@ -162,6 +191,12 @@ impl Client {
                 Some(Outcome::Failed | Outcome::Cancelled | Outcome::Pending) => {
                     check(Source::Job, word)
                 }
+                // A branch may require a job that no push starts, as with CodeQL's default setup.
+                None if required.contains(&run.name)
+                    && others.iter().any(|other| other.check_suite_id == suite) =>
+                {
+                    check(Source::CheckRun, word)
+                }
                 None if suite.is_some_and(|suite| suites.contains(&suite)) => continue,
                 Some(_) if Outcome::of(word) != Outcome::Failed => check(Source::Job, word),
                 // This check run is another app's, or a report that failed although its workflow
@@ -174,20 +209,29 @@ impl Client {
             });
             names.insert(run.name);
         }
-        for status in self.statuses(commit)? {
+        for status in statuses {
             let url = status.target_url.as_deref();
             let check = Check::new(Source::Status, &status.context, &status.state, url);
             checks.push(check.explained_by(&status.description.unwrap_or_default()));
             names.insert(status.context);
         }
+        let has_ended =
+            !checks.is_empty() && checks.iter().all(|check| check.outcome != Outcome::Pending);
+        if has_ended && !required.is_empty() && unread.contains(&Source::CheckRun) {
+            for run in runs.iter().chain(others.iter().filter(|run| run.has_passed())) {
+                names.extend(self.jobs(run)?.into_iter().map(|job| job.name));
+            }
+        }
+        // A required check that is still missing may have reported where the token cannot look.
+        let word = if has_ended && !unread.is_empty() { "unreadable" } else { "expected" };
         let missing = required.iter().filter(|name| !names.contains(*name));
-        checks.extend(missing.map(|name| Check::new(Source::Required, name, "expected", None)));
-        Ok(Listing { checks, runs })
+        checks.extend(missing.map(|name| Check::new(Source::Required, name, word, None)));
+        Ok(Listing { checks, unread, runs })
     }
 
     /// Gives each failed workflow the log of its first failed job.
     pub(super) fn with_logs(&self, listing: Listing) -> ApiResult<Vec<Check>> {
-        let Listing { mut checks, runs } = listing;
+        let Listing { mut checks, runs, .. } = listing;
         let failed =
             (checks.iter_mut().zip(&runs)).filter(|(check, _)| check.outcome == Outcome::Failed);
         for (check, run) in failed.take(MAX_LOGS) {

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::checks::{Check, Outcome, Source};
+use super::reply::Allowance;
 use super::{ApiResult, Client, Unknown};
 use crate::contract::keywords;
 use crate::sys::text::count;
@@ -16,8 +17,7 @@ use crate::sys::{Env, ObjectId, Problem};
 const DEFAULT_GRACE: Duration = Duration::from_secs(90);
 const MIN_PAUSE: Duration = Duration::from_millis(50);
 const MAX_PAUSE: Duration = Duration::from_secs(15);
-/// One poll costs three requests, and a caller without a token has 60 an hour.
-const MAX_ANONYMOUS_PAUSE: Duration = Duration::from_secs(90);
+const REQUESTS_PER_POLL: u64 = 3;
 const MAX_RETRIES: u32 = 3;
 
 keywords! {
@@ -40,6 +40,9 @@ pub struct Ci {
     /// Whether this poll or an earlier one found a check.
     #[serde(default)]
     pub has_started: bool,
+    /// The kinds of check that the token may not read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<Source>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -89,6 +92,7 @@ impl Ci {
             summary: summary.into(),
             checks: Vec::new(),
             has_started: false,
+            unread: Vec::new(),
         }
     }
 
@@ -107,7 +111,7 @@ impl Ci {
             && self.checks.iter().any(|check| check.outcome == Outcome::Failed)
     }
 
-    fn of(commit: &ObjectId, checks: Vec<Check>) -> Self {
+    fn of(commit: &ObjectId, checks: Vec<Check>, unread: Vec<Source>) -> Self {
         let number = |outcome| checks.iter().filter(|check| check.outcome == outcome).count();
         let any = |outcome| number(outcome) > 0;
         // A cancelled run is often being replaced, so it counts only once the rest has ended.
@@ -133,7 +137,16 @@ impl Ci {
         {
             summary += " Some of it waits for a person on GitHub.";
         }
-        Self { state, commit: commit.clone(), summary, has_started: !checks.is_empty(), checks }
+        let kinds = unread.iter().map(|source| match source {
+            Source::CheckRun => "the checks of other apps",
+            Source::Status => "commit statuses",
+            _ => "workflow runs",
+        });
+        if !unread.is_empty() {
+            summary += &format!(" The token may not read {}.", Vec::from_iter(kinds).join(" or "));
+        }
+        let has_started = !checks.is_empty();
+        Self { state, commit: commit.clone(), summary, has_started, checks, unread }
     }
 }
 
@@ -141,8 +154,7 @@ impl Client {
     /// Polls until there is a result or the timeout is reached. It fails only when asked to stop.
     pub fn watch(&self, watch: &Watch<'_>, mut report: impl FnMut(&str)) -> Result<Ci> {
         let (timeout, started) = (watch.timeout, Instant::now());
-        let longest = if self.has_token() { MAX_PAUSE } else { MAX_ANONYMOUS_PAUSE };
-        let mut pause = (timeout.grace / 45).clamp(MIN_PAUSE, longest);
+        let mut pause = (timeout.grace / 45).clamp(MIN_PAUSE, MAX_PAUSE);
         let (mut required, mut failures, mut reported) = (None, 0, String::new());
         let mut earlier_pass: Option<Vec<Check>> = None;
         let mut has_started = watch.has_started;
@@ -183,7 +195,7 @@ impl Client {
                     }
                     let until_grace = timeout.grace.saturating_sub(age).max(MIN_PAUSE);
                     let rest = if is_idle { pause.min(until_grace) } else { pause };
-                    (ci.summary, rest.min(left))
+                    (ci.summary, rest.max(self.shortest_pause(left)).min(left))
                 }
                 Err(error) => {
                     let unknown = error.reason()?;
@@ -207,8 +219,21 @@ impl Client {
                 reported = line;
             }
             self.sleep(rest)?;
-            pause = (pause * 3 / 2).min(longest);
+            pause = (pause * 3 / 2).min(MAX_PAUSE);
         }
+    }
+
+    /// Spreads the polls that the rate limit still allows over the wait. Without a token there are
+    /// only 60 requests an hour.
+    fn shortest_pause(&self, wait: Duration) -> Duration {
+        let Some(Allowance { requests, until }) = self.allowance.get() else {
+            return Duration::ZERO;
+        };
+        let now = chrono::Utc::now().timestamp().unsigned_abs();
+        // One poll is kept in hand, to confirm a pass or to read a log.
+        let polls = (requests / REQUESTS_PER_POLL).saturating_sub(1).max(1);
+        let span = wait.min(Duration::from_secs(until.saturating_sub(now)));
+        span / u32::try_from(polls).unwrap_or(u32::MAX)
     }
 
     fn poll(&self, watch: &Watch<'_>, required: &mut Option<Vec<String>>) -> ApiResult<Ci> {
@@ -216,11 +241,16 @@ impl Client {
             *required = Some(self.required_checks(base)?);
         }
         let listing = self.checks(watch.commit, required.as_deref().unwrap_or_default())?;
-        Ok(Ci::of(watch.commit, self.with_logs(listing)?))
+        let unread = listing.unread.clone();
+        Ok(Ci::of(watch.commit, self.with_logs(listing)?, unread))
     }
 }
 
 fn absent(ci: Ci, watch: &Watch<'_>) -> Ci {
+    if !ci.unread.is_empty() {
+        let summary = format!("{} Give it that permission, or use a classic token.", ci.summary);
+        return Ci { state: CiState::Unknown, summary, ..ci };
+    }
     let summary = if ci.checks.is_empty() {
         let grace = humantime::format_duration(watch.timeout.grace);
         format!("No CI started within {grace}. {}", watch.likely_cause)

@@ -1,6 +1,6 @@
 //! One repository's API, a request at a time. Calls block, and end when asked to stop.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use tokio::runtime::Runtime;
 use url::Url;
 
 use super::remote::is_secure;
-use super::reply::Reply;
+use super::reply::{Allowance, Reply};
 use super::{ApiResult, Remote, Token, Unknown};
 use crate::sys::{Env, Stop, Stopped};
 
@@ -35,9 +35,11 @@ pub struct Client {
     /// The same connection pool, without the token.
     anonymous: reqwest::Client,
     token: Option<Token>,
-    /// Cached replies that have an `ETag`. A 304 for one of them does not count against the rate
-    /// limit.
+    /// Cached replies that have an `ETag`. With a token, a 304 for one of them does not count
+    /// against the rate limit.
     cache: RefCell<HashMap<Url, Reply>>,
+    /// As of the last reply that gave one.
+    pub(super) allowance: Cell<Option<Allowance>>,
     stop: Stop,
     runtime: Runtime,
 }
@@ -73,7 +75,17 @@ impl Client {
             builder.build_with_reqwest(anonymous.clone())
         })?;
         let (cache, stop) = (RefCell::default(), stop.clone());
-        Ok(Self { remote, base, api, anonymous, token, cache, stop, runtime })
+        Ok(Self {
+            remote,
+            base,
+            api,
+            anonymous,
+            token,
+            cache,
+            allowance: Cell::default(),
+            stop,
+            runtime,
+        })
     }
 
     pub fn has_token(&self) -> bool {
@@ -197,6 +209,7 @@ impl Client {
                 let response = response.map_err(unreachable)?;
                 self.read(response.map(reqwest::Body::wrap).into()).await
             })??;
+            self.allowance.set(reply.allowance().or(self.allowance.get()));
             match reply.pause(chrono::Utc::now().timestamp().unsigned_abs()) {
                 None => return Ok(reply),
                 Some(pause) if pause > MAX_PAUSE || tries == MAX_TRIES => {

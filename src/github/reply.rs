@@ -51,6 +51,11 @@ pub enum Unknown {
 }
 
 impl Unknown {
+    /// Whether a token is good for the repository, but not for this part of it.
+    pub(super) fn is_missing_permission(&self) -> bool {
+        matches!(self, Self::Refused { status: 403, message } if message.contains("not accessible"))
+    }
+
     /// The cause and the next step.
     pub fn summary(self) -> String {
         let Problem { cause, next_step } = self.into();
@@ -75,6 +80,14 @@ impl From<Unknown> for Problem {
         };
         Self::new(unknown.to_string(), next_step)
     }
+}
+
+/// How many requests the rate limit has left.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    pub requests: u64,
+    /// In seconds since the epoch.
+    pub until: u64,
 }
 
 #[derive(Clone)]
@@ -114,18 +127,22 @@ impl Reply {
         Some(address)
     }
 
+    pub fn allowance(&self) -> Option<Allowance> {
+        let number = |name| self.header(name)?.parse::<u64>().ok();
+        let requests = number("x-ratelimit-remaining")?;
+        Some(Allowance { requests, until: number("x-ratelimit-reset")? })
+    }
+
     /// How long to wait, if this reply is a rate limit. A 403 is one only if its headers or message
     /// say so.
     pub fn pause(&self, now: u64) -> Option<Duration> {
-        let number = |name| self.header(name)?.parse::<u64>().ok();
         if !matches!(self.status.as_u16(), 403 | 429) {
             None
-        } else if let Some(seconds) = number("retry-after") {
-            Some(Duration::from_secs(seconds))
-        } else if let (Some(0), Some(reset)) =
-            (number("x-ratelimit-remaining"), number("x-ratelimit-reset"))
+        } else if let Some(seconds) = self.header("retry-after").and_then(|text| text.parse().ok())
         {
-            Some(Duration::from_secs(reset.saturating_sub(now).max(1)))
+            Some(Duration::from_secs(seconds))
+        } else if let Some(Allowance { requests: 0, until }) = self.allowance() {
+            Some(Duration::from_secs(until.saturating_sub(now).max(1)))
         } else {
             (self.status == 429 || self.message().contains("rate limit")).then_some(DEFAULT_PAUSE)
         }

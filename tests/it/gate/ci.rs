@@ -263,3 +263,48 @@ fn a_short_id_without_access_is_unknown_too() {
     let said = world.json(&["ci", "--repo", "acme/my.app", "--sha", &SHA[..7]]);
     is(said, 3, "unknown").mentions("token with access");
 }
+
+pub fn not_permitted() -> [Reply; 1] {
+    [Reply::refusal(403, "Resource not accessible by personal access token")]
+}
+
+#[test]
+fn a_fine_grained_token_goes_by_what_it_can_read_and_says_what_it_cannot() {
+    let (mut world, github) = hosted(World::new());
+    grace(&mut world, "200ms");
+    github.on(CHECKS, not_permitted());
+    is(ci(&world, &["--wait", "1h"]), 3, "unknown")
+        .mentions("may not read the checks of other apps");
+    github.on(RUNS, [only("success")]);
+    is(ci(&world, &[]), 0, "passed").mentions("may not read the checks of other apps");
+    github.on(STATUSES, [status("failure")]);
+    is(ci(&world, &[]), 1, "failed");
+    github.on(RUNS, not_permitted()).on(STATUSES, not_permitted());
+    is(ci(&world, &[]), 3, "unknown").mentions("not accessible");
+}
+
+#[test]
+fn only_runs_that_a_push_or_pull_request_started_count() {
+    let (world, github) = hosted(World::new());
+    github.on(CHECKS, [checks(&[check(7, 2, "update", Some("failure"))])]);
+    for (event, code) in [("dynamic", 0), ("schedule", 0), ("issues", 0), ("pull_request", 1)] {
+        let mut other = workflow_run(2, 2, "failure");
+        other["event"] = event.into();
+        github.on(RUNS, [runs(&[workflow_run(1, 1, "success"), other])]);
+        ci(&world, &[]).exits(code);
+    }
+}
+
+#[test]
+fn a_wait_without_a_token_stays_within_the_limit() {
+    let (mut world, github) = hosted(World::new());
+    world.env.remove("GH_TOKEN");
+    grace(&mut world, "1ms");
+    let reset = (chrono::Utc::now().timestamp() + 3600).to_string();
+    let leaving = |requests: &str| {
+        status("pending").with("x-ratelimit-remaining", requests).with("x-ratelimit-reset", &reset)
+    };
+    github.on(STATUSES, ["9", "6", "3", "0"].map(leaving));
+    is(ci(&world, &["--wait", "2s"]), 3, "pending");
+    assert!((6..=12).contains(&github.seen().len()), "{:#?}", github.seen());
+}

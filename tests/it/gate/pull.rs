@@ -134,6 +134,23 @@ fn a_required_check_that_has_not_reported_keeps_it_pending() {
 }
 
 #[test]
+fn a_token_that_cannot_read_checks_finds_the_required_ones_among_the_jobs() {
+    let (mut world, github) = hosted(World::new());
+    grace(&mut world, "1s");
+    let (id, _) = committed(&world, &github, &[]);
+    let protection = json!({"required_status_checks": {"contexts": ["e2e"]}});
+    let jobs = |name: &str| json!({"jobs": [{"id": 9, "name": name, "conclusion": "success"}]});
+    github
+        .on("GET /commits/*/check-runs", super::ci::not_permitted())
+        .on(RUNS, [only("success")])
+        .get("/branches/main", json!({"protection": protection}))
+        .get("/actions/runs/1/jobs", jobs("lint"));
+    world.text(&["gate", &id, "--pr", "--yes"]).exits(3).mentions("e2e: unreadable");
+    github.get("/actions/runs/1/jobs", jobs("e2e"));
+    world.json(&["ci", &id]).is(0, "closed", "completed");
+}
+
+#[test]
 fn with_no_token_nothing_is_committed_and_a_local_branch_is_no_base() {
     let (mut world, github) = hosted(World::new());
     world.git(&["switch", "--quiet", "--create", "local-only"]);
