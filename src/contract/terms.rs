@@ -242,6 +242,8 @@ keywords! {
     pub enum Confinement {
         Unconfined = "none",
         Landlock = "landlock",
+        Seatbelt = "seatbelt",
+        /// Contracts of 0.2 on macOS have this. It promised to close loopback, which Seatbelt does not.
         Codex = "codex",
         Bubblewrap = "bubblewrap",
     }
@@ -250,7 +252,7 @@ keywords! {
 impl Confinement {
     /// Whether it confines the network and other processes, as well as files.
     pub fn is_full(self) -> bool {
-        self >= Self::Codex
+        self >= Self::Seatbelt
     }
 }
 
@@ -259,7 +261,7 @@ impl From<&SandboxKind> for Confinement {
         match sandbox {
             SandboxKind::Bubblewrap(_) => Self::Bubblewrap,
             SandboxKind::Landlock => Self::Landlock,
-            SandboxKind::Codex(_) => Self::Codex,
+            SandboxKind::Seatbelt { .. } => Self::Seatbelt,
             SandboxKind::Unavailable => Self::Unconfined,
         }
     }

@@ -165,7 +165,7 @@ fn root(context: &Context) -> Result<String> {
 fn check_sandbox(context: &Context) -> Result<String> {
     let cause = match SandboxKind::detect(&context.env) {
         SandboxKind::Bubblewrap(_) => return Ok("bubblewrap starts".to_owned()),
-        SandboxKind::Codex(_) => return Ok("Codex's sandbox starts".to_owned()),
+        SandboxKind::Seatbelt { .. } => return Ok("Seatbelt starts".to_owned()),
         SandboxKind::Landlock => "only Landlock starts, which leaves the network open",
         SandboxKind::Unavailable => "none starts, so checks run unconfined",
     };

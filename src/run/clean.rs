@@ -230,5 +230,5 @@ fn delete_merged_branch(run: &Run, context: &Context) -> Result<Option<String>> 
 /// Whether tools make this ignored path whenever they run, so that nobody wrote it by hand.
 fn is_rebuilt(path: &Path) -> bool {
     let mut names = path.iter().filter_map(|name| name.to_str());
-    names.any(|name| name == ".DS_Store" || crate::lang::api::build::is_installed(name))
+    names.any(|name| name == fs::FINDERS_FILE || crate::lang::api::build::is_installed(name))
 }

@@ -40,13 +40,17 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
     Ok(text.map(|text| text.trim_start_matches('\u{feff}').to_owned()))
 }
 
-/// The entries of a folder, sorted. A missing folder has none.
+/// The Finder of macOS leaves this in each folder that it has shown.
+pub const FINDERS_FILE: &str = ".DS_Store";
+
+/// The entries of a folder, sorted and without the Finder's. A missing folder has none.
 pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
     let read = || -> io::Result<Vec<PathBuf>> {
         let entries = absent_as_none(fs::read_dir(dir))?.into_iter().flatten();
         entries.map(|entry| Ok(entry?.path())).collect()
     };
     let mut paths = read().with_context(|| format!("cannot read {}", dir.display()))?;
+    paths.retain(|path| !path.ends_with(FINDERS_FILE));
     paths.sort();
     Ok(paths)
 }

@@ -214,7 +214,8 @@ impl Worktree {
 
     /// Untracked files that git does not ignore. A nested repository is named with a final slash.
     pub fn new_files(&self) -> Result<Vec<PathBuf>> {
-        self.git().args(["ls-files", "-z", "--others", "--exclude-standard"]).paths()
+        let listed = self.git().args(["ls-files", "-z", "--others", "--exclude-standard"]);
+        listed.args(["--exclude", fs::FINDERS_FILE]).paths()
     }
 
     /// The ignored files. A wholly ignored folder is listed as one entry.

@@ -162,10 +162,10 @@ fn sandbox(contract: &Contract) -> Vec<Line> {
             Line::prose("checks run in bubblewrap, without the network")
         }
         (Confinement::Bubblewrap, true) => Line::prose("checks run in bubblewrap"),
-        (Confinement::Codex, false) => Line::prose(
-            "checks run in Codex's sandbox, without even loopback; a suite that serves itself or uses a port needs `--network`",
+        (Confinement::Seatbelt, _) => Line::prose(
+            "checks run in Seatbelt. They reach every port of this Mac's loopback and its temp folders, and can leave a process running",
         ),
-        (Confinement::Codex, true) => Line::prose("checks run in Codex's sandbox"),
+        (Confinement::Codex, _) => Line::prose("checks run in Codex's sandbox"),
         (Confinement::Landlock, _) => Line::alert(
             "Landlock confines which files checks read and write, but not the network or a file's mode. `selfdex doctor` says how to get a full sandbox.",
         ),

@@ -1,36 +1,6 @@
 //! The sandboxes other than bubblewrap, and the files that are let into one.
 
-use selfdex::sys::Env;
-use selfdex::sys::sandbox::{Sandbox, SandboxKind};
-
-use crate::support::codex;
-use crate::support::netns::isolated;
 use crate::support::world::{World, has, put};
-
-/// It is chosen only on macOS. The profile is the same, and Linux's Codex can enforce it.
-#[test]
-fn codexs_sandbox_enforces_the_same_access() {
-    isolated(|| {
-        let world = World::new();
-        put(&world.dir.join("home/.codex/config.toml"), codex::OFFLINE);
-        let env = world.env.iter().fold(Env::default(), |env, (name, value)| env.with(name, value));
-        let mut sandbox =
-            Sandbox::new(SandboxKind::Codex(codex::bin_dir().join("codex")), &env, &[]);
-        let open = world.project.join("src");
-        sandbox.access.readable.push(world.project.clone());
-        sandbox.access.writable.push(open.clone());
-        sandbox.access.hidden.push(world.project.join(".env"));
-        sandbox.env = sandbox.env.with("HOME", world.dir.join("home"));
-        put(&world.dir.join("home/.netrc"), "made-up\n");
-
-        let script = "touch made; touch ../planted; cat ../.env ~/.netrc ../README.md";
-        let output =
-            sandbox.command("sh", &open).args(["-c", script]).merge_stderr().output().unwrap();
-        let printed = String::from_utf8(output.stdout).unwrap();
-        assert!(printed.contains("# App") && !printed.contains("made-up"), "{printed}");
-        assert!(open.join("made").exists() && !world.project.join("planted").exists());
-    });
-}
 
 #[test]
 fn a_suite_may_serve_itself_on_loopback() {
@@ -105,4 +75,21 @@ fn a_check_sees_a_mirrors_address_and_no_credential() {
         world.project.display()
     );
     world.ready(&["--check", &format!("! {seen} | grep made.up && grep https://mirror.invalid ~/.npmrc && grep ours ~/.m2/settings.xml")]);
+}
+
+#[test]
+fn the_finders_own_files_are_no_change_and_break_no_home() {
+    let world = World::new();
+    let (id, workspace) = world.ready(&[]);
+    let folders = walkdir::WalkDir::new(world.home()).max_depth(4).into_iter().flatten();
+    let folders = Vec::from_iter(folders.filter(|entry| entry.file_type().is_dir()));
+    folders.iter().for_each(|folder| put(&folder.path().join(".DS_Store"), "icons"));
+    assert!(workspace.join(".DS_Store").exists());
+
+    world.json(&["verify", &id]).is(0, "ready", "open");
+    let commit = world.json(&["gate", &id, "--yes"]).exits(0).string("/commit");
+    assert_eq!(world.git(&["diff", "--name-only", "main", &commit]), "src/app.txt");
+    world.ready(&["--task", "Greet again"]);
+    assert!(!world.text(&["status"]).exits(0).stdout.contains("Unreadable"));
+    world.json(&["clean", "--yes"]).exits(0);
 }

@@ -77,6 +77,11 @@ impl Launch {
         env = env.without(|name, _| UNSET.contains(&name));
         env = SWITCHES.iter().fold(env, |env, name| env.with(name, "1"));
 
+        // On macOS it would write to `/tmp` whatever `TMPDIR` says, and from there fail each command.
+        if let Some(temp) = assignment.sandbox.env.get("TMPDIR") {
+            env = env.with("CLAUDE_CODE_TMPDIR", temp);
+        }
+
         let mut tools = vec!["Read", "Grep", "Glob"];
         if assignment.role == Role::Worker {
             tools.extend(["Edit", "Write"]);

@@ -1,12 +1,7 @@
-//! Codex's permission profiles as a sandbox: for its model's commands, and through `codex sandbox`
-//! on macOS, where bubblewrap does not exist.
+//! The allow-list as one of Codex's permission profiles, which confine its model's commands.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::Path;
-
-use itertools::chain;
-use serde_json::json;
 
 use super::{Access, Reach};
 
@@ -43,17 +38,4 @@ fn deny_pattern(path: &Path) -> String {
         (true, false) => globset::escape(&literal),
         (true, true) => globset::escape(&literal) + "/**",
     }
-}
-
-pub fn wrap(
-    program: &Path,
-    access: &Access,
-    argv: Vec<OsString>,
-    dir: &Path,
-) -> anyhow::Result<Vec<OsString>> {
-    let profile =
-        json!({"filesystem": filesystem_rules(access), "network": {"enabled": access.network}});
-    let setting = format!("permissions.selfdex-check={}", toml::Value::try_from(profile)?);
-    let flags = ["sandbox", "-c", &setting, "-P", "selfdex-check", "-C"].map(OsString::from);
-    Ok(chain!([program.into()], flags, [dir.into(), "--".into()], argv).collect())
 }

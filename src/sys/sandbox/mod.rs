@@ -10,6 +10,7 @@ mod home;
 #[cfg(target_os = "linux")]
 mod landlock;
 mod ports;
+mod seatbelt;
 mod settings;
 mod system;
 mod toolchains;
@@ -36,8 +37,10 @@ pub use variables::is_credential_variable;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum SandboxKind {
     Bubblewrap(PathBuf),
-    /// Codex's sandbox has no loopback of its own, so a command has all of the network or none.
-    Codex(PathBuf),
+    /// Seatbelt has no loopback or temp folders of its own, so a command shares the machine's.
+    Seatbelt {
+        shared_temp: Vec<PathBuf>,
+    },
     /// Landlock limits access to files, but neither the network nor changes to a file's mode.
     Landlock,
     Unavailable,
@@ -46,16 +49,15 @@ pub enum SandboxKind {
 impl SandboxKind {
     /// The strongest sandbox that really starts on this machine.
     pub fn detect(env: &Env) -> Self {
-        // On Linux, Codex's sandbox is bubblewrap too, and fails where that does.
-        let codex = || {
-            let program = env.find_program("codex").filter(|_| cfg!(target_os = "macos"));
-            program.map(Self::Codex).filter(|sandbox| sandbox.starts(env))
-        };
-        bubblewrap::find(env).or_else(codex).unwrap_or_else(Self::kernel_only)
+        bubblewrap::find(env).or_else(|| seatbelt::find(env)).unwrap_or_else(Self::kernel_only)
     }
 
-    /// What the user can do to make bubblewrap start on this machine.
+    /// What the user can do to make a full sandbox start on this machine.
     pub fn how_to_get_one(env: &Env) -> String {
+        if cfg!(target_os = "macos") {
+            return "Start Selfdex from your own terminal: macOS starts no sandbox inside another."
+                .to_owned();
+        }
         bubblewrap::how_to_enable(env)
     }
 
@@ -97,7 +99,11 @@ impl Sandbox {
         hidden.extend(private.iter().cloned().chain(user.path("HOME")));
         let readable = [system::folders(), toolchains].concat();
         let access = Access { readable, hidden, ..Access::default() };
-        Self { sandbox, env: variables::allowed(user, &access), access, secrets: Env::default() }
+        let mut env = variables::allowed(user, &access);
+        if let SandboxKind::Seatbelt { .. } = sandbox {
+            env = seatbelt::adapt(env);
+        }
+        Self { sandbox, env, access, secrets: Env::default() }
     }
 
     /// Gives it a home and a temp folder, both inside `dir`, which it may write.
@@ -156,7 +162,9 @@ impl Sandbox {
                 let relay = [selfdex.into(), RELAY_SUBCOMMAND.into(), ports.dir().into()];
                 bubblewrap::wrap(program, &access, relay.into_iter().chain(argv).collect(), dir)
             }
-            (SandboxKind::Codex(program), _) => codex::wrap(program, &self.access, argv, dir)?,
+            (SandboxKind::Seatbelt { shared_temp }, _) => {
+                seatbelt::wrap(shared_temp, &self.access, argv)
+            }
             (SandboxKind::Landlock | SandboxKind::Unavailable, _) => argv,
         })
     }

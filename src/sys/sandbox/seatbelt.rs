@@ -1,0 +1,183 @@
+//! The Seatbelt sandbox of macOS, as a profile for `sandbox-exec`.
+//!
+//! Of the rules that match an operation, the last one counts. Paths are passed as parameters, so
+//! that no file name is ever read as a rule.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use itertools::chain;
+
+use super::access::reach_of;
+use super::{Access, Reach, SandboxKind};
+use crate::sys::Env;
+
+/// It is not looked up on `PATH`, where a project could have put another.
+const PROGRAM: &str = "/usr/bin/sandbox-exec";
+const BASE: &str = include_str!("seatbelt.sb");
+/// Addresses, name resolution and certificates. A Unix socket such as Docker's stays closed.
+const NETWORK: &str = r#"(allow network-inbound (local ip "*:*"))
+(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
+(allow mach-lookup
+  (global-name "com.apple.SecurityServer")
+  (global-name "com.apple.SystemConfiguration.DNSConfiguration")
+  (global-name "com.apple.SystemConfiguration.configd")
+  (global-name "com.apple.networkd")
+  (global-name "com.apple.ocspd")
+  (global-name "com.apple.trustd.agent"))"#;
+/// This cache in the temp folder tells the user's own `git` and `cc` which program to run.
+const XCRUN_CACHE: &str = r#"(deny file-write* (regex #"/T/xcrun_db$"))"#;
+const READING: &str = "file-read* file-test-existence file-map-executable";
+
+pub fn find(env: &Env) -> Option<SandboxKind> {
+    let sandbox = SandboxKind::Seatbelt { shared_temp: shared_temp(env) };
+    (Path::new(PROGRAM).exists() && sandbox.starts(env)).then_some(sandbox)
+}
+
+/// Shells, Java and Apple's tools use these folders whatever `TMPDIR` says.
+fn shared_temp(env: &Env) -> Vec<PathBuf> {
+    let users = env.path("TMPDIR").and_then(|dir| dir.canonicalize().ok());
+    let users = users.filter(|dir| dir.starts_with("/private/var/folders") && dir.ends_with("T"));
+    chain(["/private/tmp", "/private/var/tmp"].map(PathBuf::from), users).collect()
+}
+
+/// Seatbelt does not take the IPv6 form of 127.0.0.1 for loopback, and Java would use that.
+pub fn adapt(env: Env) -> Env {
+    let mut options = env.get("JAVA_TOOL_OPTIONS").unwrap_or_default().to_owned();
+    options.push(" -Djava.net.preferIPv4Stack=true");
+    env.with("JAVA_TOOL_OPTIONS", options)
+}
+
+pub fn wrap(shared_temp: &[PathBuf], access: &Access, argv: Vec<OsString>) -> Vec<OsString> {
+    let Profile { rules, paths } = Profile::of(shared_temp, access);
+    let parameters = paths.iter().enumerate().map(|(number, path)| {
+        OsString::from_iter([format!("-DPATH_{number}=").as_ref(), path.as_os_str()])
+    });
+    let start = [PROGRAM, "-p", &rules.join("\n")].map(OsString::from);
+    chain!(start, parameters, ["--".into()], argv).collect()
+}
+
+struct Profile {
+    rules: Vec<String>,
+    /// The value of each parameter.
+    paths: Vec<PathBuf>,
+}
+
+impl Profile {
+    fn of(shared_temp: &[PathBuf], access: &Access) -> Self {
+        let mut profile = Self { rules: vec![BASE.to_owned()], paths: Vec::new() };
+        profile.rules.extend(access.network.then(|| NETWORK.to_owned()));
+        let writable = [&access.writable, shared_temp].concat();
+        let with_temp = Access { writable, ..access.clone() };
+        let rules = with_temp.rules();
+        for (path, reach) in &rules {
+            let tree = profile.filter("subpath", path);
+            profile.rules.push(match reach {
+                Reach::Write => format!("(allow {READING} file-write* {tree})"),
+                Reach::Read => format!("(allow {READING} {tree})\n(deny file-write* {tree})"),
+                Reach::Deny => format!("(deny {READING} file-write* {tree})"),
+            });
+        }
+
+        // The shared temp folders hold the sockets of tmux and ssh-agent, so only a command's own get any.
+        let own = access.rules();
+        for (path, _) in own.iter().filter(|(_, reach)| **reach == Reach::Write) {
+            let tree = profile.filter("subpath", path);
+            profile.rules.push(format!("(allow network-bind (local unix-socket {tree}))"));
+            profile.rules.push(format!("(allow network-outbound (remote unix-socket {tree}))"));
+        }
+
+        // The way to an allowed path can be walked, but not listed.
+        let links = with_temp.links(&rules);
+        let allowed = rules.iter().filter(|(_, reach)| **reach != Reach::Deny);
+        let ways = chain(allowed.map(|(path, _)| path), links.keys());
+        let ways = BTreeSet::from_iter(ways.flat_map(|path| path.ancestors()));
+        for path in ways.into_iter().filter(|path| reach_of(&rules, path) == Reach::Deny) {
+            let entry = profile.filter("literal", path);
+            profile.rules.push(format!("(allow file-read-metadata file-test-existence {entry})"));
+        }
+
+        // A rule follows the name and not the file, so moving a folder would take its files out of the rule.
+        let ruled = chain(rules.keys(), own.keys());
+        let pinned = BTreeSet::from_iter(ruled.flat_map(|path| path.ancestors()));
+        for path in pinned.into_iter().filter(|path| reach_of(&rules, path) == Reach::Write) {
+            let entry = profile.filter("literal", path);
+            profile.rules.push(format!("(deny file-write-unlink {entry})"));
+        }
+        profile.rules.push(XCRUN_CACHE.to_owned());
+        profile
+    }
+
+    fn filter(&mut self, kind: &str, path: &Path) -> String {
+        self.paths.push(path.to_owned());
+        format!("({kind} (param \"PATH_{}\"))", self.paths.len() - 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The rules that follow the fixed ones, with each path put in. `.` is the scratch folder.
+    fn rules_for(network: bool) -> String {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = scratch.path().canonicalize().unwrap();
+        for folder in ["tmp/checkout", "home/tools", "home/tree/.git", "home/tree/app/.env"] {
+            std::fs::create_dir_all(top.join(folder)).unwrap();
+        }
+        let paths = |names: &[&str]| Vec::from_iter(names.iter().map(|name| top.join(name)));
+        let access = Access {
+            readable: paths(&["home/tools", "home/tree/.git"]),
+            writable: paths(&["home/tree"]),
+            hidden: paths(&["home", "tmp/checkout", "home/tree/app/.env"]),
+            network,
+            ..Access::default()
+        };
+        let Profile { rules, paths } = Profile::of(&paths(&["tmp"]), &access);
+        let mut text = rules[1..].join("\n").replace(READING, "READING");
+        for (number, path) in paths.iter().enumerate() {
+            let shown = path
+                .strip_prefix(&top)
+                .map_or("ABOVE".into(), |rest| format!("./{}", rest.display()));
+            text = text.replace(&format!("(param \"PATH_{number}\")"), &shown);
+        }
+        Vec::from_iter(text.lines().filter(|line| !line.contains("ABOVE"))).join("\n")
+    }
+
+    #[test]
+    fn the_profile_gives_each_path_its_reach_and_keeps_it_in_place() {
+        let expected = r#"(allow READING (subpath ./home/tools))
+(deny file-write* (subpath ./home/tools))
+(allow READING file-write* (subpath ./home/tree))
+(allow READING (subpath ./home/tree/.git))
+(deny file-write* (subpath ./home/tree/.git))
+(deny READING file-write* (subpath ./home/tree/app/.env))
+(allow READING file-write* (subpath ./tmp))
+(deny READING file-write* (subpath ./tmp/checkout))
+(allow network-bind (local unix-socket (subpath ./home/tree)))
+(allow network-outbound (remote unix-socket (subpath ./home/tree)))
+(allow file-read-metadata file-test-existence (literal ./))
+(allow file-read-metadata file-test-existence (literal ./home))
+(deny file-write-unlink (literal ./home/tree))
+(deny file-write-unlink (literal ./home/tree/app))
+(deny file-write-unlink (literal ./tmp))
+(deny file-write* (regex #"/T/xcrun_db$"))"#;
+        assert_eq!(rules_for(false), expected);
+        assert_eq!(rules_for(true), format!("{NETWORK}\n{expected}"));
+    }
+
+    #[test]
+    fn no_name_of_a_file_enters_the_profile() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path().canonicalize().unwrap().join("\")) (allow default) ;");
+        std::fs::create_dir(&folder).unwrap();
+        let access = Access { writable: vec![folder.clone()], ..Access::default() };
+        let line = wrap(&[], &access, vec!["true".into()]);
+        let profile = line[2].to_str().unwrap();
+        assert!(!profile.contains("allow default"), "{profile}");
+        assert_eq!(profile.matches('(').count(), profile.matches(')').count());
+        assert_eq!(line[3], *format!("-DPATH_0={}", folder.display()));
+        assert_eq!(line[line.len() - 2..], ["--", "true"]);
+    }
+}
