@@ -79,7 +79,7 @@ pub fn take_turn(
     let answer = match answer {
         Ok(answer) => Ok(answer),
         Err(Aborted::Agent(Failure { kind, message })) => {
-            Err(Failure::new(kind, output::mask(&message, assignment.env)))
+            Err(Failure::new(kind, output::mask(&output::in_own_words(&message), assignment.env)))
         }
         Err(Aborted::Selfdex(error)) => return Err(error),
     };

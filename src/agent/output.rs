@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use serde_json::Value;
+
 use crate::contract::secret;
 use crate::sys::sandbox::is_credential_variable;
 use crate::sys::{Env, text};
@@ -55,10 +57,40 @@ pub fn mask(text: &str, env: &Env) -> String {
     text
 }
 
+/// Puts a provider's own message in place of the JSON that an agent's program has quoted whole.
+pub fn in_own_words(error: &str) -> String {
+    let unwrapped = error.find('{').and_then(|start| {
+        let mut values = serde_json::Deserializer::from_str(&error[start..]).into_iter::<Value>();
+        let body = values.next()?.ok()?;
+        let words = ["/error/message", "/message", "/detail"]
+            .iter()
+            .find_map(|at| body.pointer(at)?.as_str())?;
+        Some([&error[..start], words, &error[start + values.byte_offset()..]].concat())
+    });
+    unwrapped.unwrap_or_else(|| error.to_owned())
+}
+
 /// One short line for a progress display or a record. It is masked before it is cut, since half a
 /// secret would not be recognised.
 pub fn headline(text: &str, env: &Env) -> String {
     let masked = mask(text, env);
     let words: Vec<&str> = masked.split_whitespace().take(60).collect();
     text::one_line(&text::clip(&words.join(" "), 120))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_is_shown_in_the_providers_words() {
+        for (error, expected) in [
+            ("{\n  \"error\": {\n    \"message\": \"No xhigh.\"\n  }\n}\nmore", "No xhigh.\nmore"),
+            (r#"API Error: 400 {"detail": "Unknown model."}"#, "API Error: 400 Unknown model."),
+            ("expected `{`", "expected `{`"),
+            (r#"{"code": 7}"#, r#"{"code": 7}"#),
+        ] {
+            assert_eq!(in_own_words(error), expected);
+        }
+    }
 }

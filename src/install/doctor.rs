@@ -121,22 +121,13 @@ pub fn doctor(context: &Context, hosts: &[Host]) -> Result<Diagnosis, Stopped> {
     stop.check().map(|()| report)
 }
 
-fn git(context: &Context) -> Result<String> {
+pub(super) fn git(context: &Context) -> Result<String> {
     let version = Git::new(Path::new("/"), &context.env).arg("--version").line()?;
-    at_least(version, &OLDEST_GIT, "Upgrade git.")
-}
-
-pub(super) fn host_version(target: &InstallTarget<'_>, oldest: &[u32]) -> Result<String> {
-    let version = target.run(&["--version"])?.trim().to_owned();
-    at_least(version, oldest, target.host.how_to_install())
-}
-
-fn at_least(version: String, oldest: &[u32], fix: &str) -> Result<String> {
     let numbers: Vec<u32> =
         version.split([' ', '.', '-']).filter_map(|part| part.parse().ok()).collect();
-    if numbers[..] < oldest[..] {
-        let oldest = Vec::from_iter(oldest.iter().map(u32::to_string)).join(".");
-        bail!(Problem::new(format!("{version} is older than {oldest}"), fix));
+    if numbers[..] < OLDEST_GIT[..] {
+        let [major, minor] = OLDEST_GIT;
+        bail!(Problem::new(format!("{version} is older than {major}.{minor}"), "Upgrade git."));
     }
     Ok(version)
 }
@@ -162,7 +153,7 @@ fn root(context: &Context) -> Result<String> {
     Ok(format!("{}, with {projects}", root.dir().display()))
 }
 
-fn check_sandbox(context: &Context) -> Result<String> {
+pub(super) fn check_sandbox(context: &Context) -> Result<String> {
     let cause = match SandboxKind::detect(&context.env) {
         SandboxKind::Bubblewrap(_) => return Ok("bubblewrap starts".to_owned()),
         SandboxKind::Seatbelt { .. } => return Ok("Seatbelt starts".to_owned()),

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Run;
-use crate::agent::WorkerReport;
+use crate::agent::{ReportStatus, WorkerReport};
 use crate::sys::text;
 
 const MAX_ITEMS: usize = 10;
@@ -13,6 +13,8 @@ const MAX_CHARS: usize = 1500;
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Account {
     pub agent: String,
+    /// Whether it gave up. What it had edited by then is verified all the same.
+    pub is_blocked: bool,
     pub summary: String,
     /// What it could not do or could not check.
     pub not_done: Vec<String>,
@@ -34,6 +36,7 @@ impl Run {
         let list = |items: &[String]| items.iter().take(MAX_ITEMS).map(clip).collect();
         Some(Account {
             agent: self.stored.contract.agent.name().to_owned(),
+            is_blocked: report.status == ReportStatus::Blocked,
             summary: clip(&report.summary),
             not_done: list(&report.not_done),
             risks: list(&report.risks),

@@ -34,7 +34,7 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
     let turn = ask(run, worktrees, &route, &prompt, &WorkerReport::schema())?;
     let answer = turn.answer.as_deref().ok().map(secret::mask);
     let report = answer.and_then(|answer| WorkerReport::parse(&answer)).map(WorkerReport::masked);
-    let stopped_by = match (&turn.answer, &report) {
+    let mut stopped_by = match (&turn.answer, &report) {
         (Err(failure), _) => Some(explain(Code::AgentFailed, name, failure)),
         (_, Some(report)) if report.status == ReportStatus::Blocked => {
             let message = match report.asks() {
@@ -49,7 +49,21 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
     if stopped_by.is_some() {
         run.save_edits()?;
     }
+    // An agent that could not run the checks may still have done the work.
+    let wants_nothing = |report: &WorkerReport| report.asks().is_none() && report.needs.is_empty();
+    if stopped_by.is_some()
+        && report.as_ref().is_some_and(wants_nothing)
+        && has_unverified_edits(run)
+    {
+        stopped_by = None;
+    }
     run.append(Event::Worked(WorkerTurn { usage: turn.usage, report, stopped_by }))
+}
+
+fn has_unverified_edits(run: &LockedRun<'_>) -> bool {
+    let verified = run.state.rounds.last().map(|round| &round.verification.tree);
+    (run.state.saved.as_ref())
+        .is_some_and(|saved| !saved.changes.is_empty() && Some(&saved.tree) != verified)
 }
 
 /// The worker has added some, or the run had closed, and a later run has taken its caches.

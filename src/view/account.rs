@@ -10,6 +10,12 @@ pub(super) fn account(run: &Run) -> Page {
         let summary = (!account.summary.is_empty()).then_some(Line::Said(account.summary));
         Page::default()
             .field("Agent says", [Line::Prose(mark)].into_iter().chain(summary))
+            .alerts(
+                "Gave up",
+                account
+                    .is_blocked
+                    .then_some("It reported that it is blocked, and may not have finished."),
+            )
             .field("Not done", account.not_done.into_iter().map(Line::Said))
             .field("Risks", account.risks.into_iter().map(Line::Said))
     });

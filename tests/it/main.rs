@@ -25,6 +25,7 @@ mod manual;
 mod mcp;
 mod memory;
 mod odd_repositories;
+mod other_machines;
 mod packaging;
 mod planning;
 mod real_checks;

@@ -20,7 +20,7 @@ pub const SHELL_TOOL: &str = "Bash";
 
 /// `--restricted` ignores the settings of the user and the project, and with them their hooks and
 /// plugins. It also keeps the file tools inside the worktree.
-const FLAGS: [&str; 8] = [
+pub const FLAGS: [&str; 8] = [
     "--print",
     "--output-format=stream-json",
     "--verbose",

@@ -12,6 +12,8 @@ use crate::agent::worktree::Worktree;
 use crate::agent::{Assignment, Role};
 use crate::sys::fs;
 
+pub const KEY_VARIABLE: &str = "CODEX_API_KEY";
+
 const FEATURES_OFF: [&str; 13] = [
     // These features act outside the sandbox.
     "apps",
@@ -43,29 +45,45 @@ pub fn distrust_flag(worktree: &Worktree) -> Option<String> {
     (!projects.is_empty()).then(|| format!("--config=projects={}", toml::Value::from(projects)))
 }
 
+/// What every thread has: none of the user's servers, and no feature that acts by itself.
+pub fn without_extras(user: &UserConfig) -> Value {
+    // An empty table would leave the user's servers as they are.
+    let servers = user.mcp_servers.iter().flat_map(BTreeMap::keys);
+    json!({
+        "features": Value::from_iter(FEATURES_OFF.map(|name| (name, false))),
+        "mcp_servers": Value::from_iter(servers.map(|name| (name, json!({"enabled": false})))),
+        "notify": [],
+        // A login shell would put back the PATH and the tokens of the user's profile.
+        "allow_login_shell": false,
+        "agents": {"enabled": false},
+    })
+}
+
+/// The app server ignores [`KEY_VARIABLE`], and signing in with it would store it. So the thread
+/// gets a provider that reads it.
+pub fn use_key(config: &mut Value, user: &UserConfig) {
+    let url = user.openai_base_url.as_deref().unwrap_or("https://api.openai.com/v1");
+    let provider = json!({"name": "OpenAI", "base_url": url, "env_key": KEY_VARIABLE});
+    config["model_providers"] = json!({"selfdex_key": provider});
+    config["model_provider"] = "selfdex_key".into();
+}
+
 pub fn thread_settings<'a>(
     assignment: &Assignment<'a>,
     profile: &Profile,
     user: &UserConfig,
     shell: Option<&Shell>,
 ) -> Result<ThreadSettings<'a>> {
-    // An empty table would leave the user's servers as they are.
-    let servers = user.mcp_servers.iter().flat_map(BTreeMap::keys);
-    let mut servers = Value::from_iter(servers.map(|name| (name, json!({"enabled": false}))));
+    let mut config = without_extras(user);
     if let Some(shell) = shell {
-        servers["selfdex_sandbox"] = sandbox_server(assignment, shell);
+        config["mcp_servers"]["selfdex_sandbox"] = sandbox_server(assignment, shell);
     }
-    let mut config = json!({
-        "default_permissions": profile.name,
-        "permissions": {&profile.name: profile.table()},
-        "features": Value::from_iter(FEATURES_OFF.map(|name| (name, false))),
-        "mcp_servers": servers,
-        "notify": [],
-        // A login shell would put back the PATH and the tokens of the user's profile.
-        "allow_login_shell": false,
-        "shell_environment_policy": shell_environment(assignment, user),
-        "agents": subagents(assignment)?,
-    });
+    config["default_permissions"] = profile.name.as_str().into();
+    config["permissions"] = json!({&profile.name: profile.table()});
+    config["shell_environment_policy"] = shell_environment(assignment, user);
+    if may_spawn(assignment) {
+        config["agents"] = subagents(assignment)?;
+    }
     if !assignment.sandbox.access.network {
         config["web_search"] = "disabled".into();
     }
@@ -98,9 +116,6 @@ pub fn may_spawn(assignment: &Assignment<'_>) -> bool {
 }
 
 fn subagents(assignment: &Assignment<'_>) -> Result<Value> {
-    if !may_spawn(assignment) {
-        return Ok(json!({"enabled": false}));
-    }
     let mut agents = json!({"enabled": true, "max_threads": assignment.max_subagents});
     for role in [Role::Explorer, Role::DocsResearcher] {
         let file = assignment.scratch.join(format!("{role}.toml"));

@@ -1,6 +1,7 @@
 //! Codex, driven over `codex app-server`: one process for each turn.
 
 mod config;
+mod effort;
 mod guard;
 mod import;
 mod loaded;
@@ -14,5 +15,5 @@ mod turn;
 pub(super) use import::import;
 pub use loaded::{Loaded, loaded};
 pub(super) use preflight::preflight;
-pub use preflight::{INSTALL, sandbox, sign_in};
+pub use preflight::{INSTALL, abilities, sandbox, sign_in};
 pub(super) use turn::take_turn;

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::protocol::ReadAccount;
+use super::config::{KEY_VARIABLE, without_extras};
+use super::protocol::{StartThread, ThreadSettings};
 use super::server::Server;
 use crate::sys::sandbox::SandboxKind;
 use crate::sys::{Env, Hint, Problem, Stop};
@@ -16,9 +17,14 @@ const FIX_CONFIG: &str = "Correct Codex's config.toml, then try again.";
 
 pub fn preflight(env: &Env, stop: &Stop) -> Result<()> {
     ask(env, stop, |server| {
+        require_abilities(server)?;
         require_account(server, env)?;
         try_sandbox(server, env)
     })
+}
+
+pub fn abilities(env: &Env, stop: &Stop) -> Result<()> {
+    ask(env, stop, require_abilities)
 }
 
 pub fn sign_in(env: &Env, stop: &Stop) -> Result<()> {
@@ -38,6 +44,28 @@ fn ask(env: &Env, stop: &Stop, question: impl FnOnce(&mut Server<'_>) -> Result<
     Ok(())
 }
 
+/// Opens a thread with the settings of a turn, which an old Codex refuses. No model is called.
+fn require_abilities(server: &mut Server<'_>) -> Result<()> {
+    let mut config = without_extras(&server.read_config(Path::new("/")).hint(FIX_CONFIG)?);
+    config["default_permissions"] = ":read-only".into();
+    let settings = &ThreadSettings {
+        approval_policy: "never",
+        approvals_reviewer: "user",
+        developer_instructions: "",
+        model: None,
+        config,
+    };
+    let upgrade = "Upgrade it with `npm install -g @openai/codex`.";
+    if let Err(refusal) =
+        server.try_call(&StartThread { settings, ephemeral: true }).hint(upgrade)?
+    {
+        let cause =
+            format!("this Codex does not take Selfdex's settings: {}", refusal.message.trim());
+        bail!(Problem::new(cause, upgrade));
+    }
+    Ok(())
+}
+
 fn try_sandbox(server: &mut Server<'_>, env: &Env) -> Result<()> {
     let how = SandboxKind::how_to_get_one(env);
     let fix = format!("{how} `codex sandbox -- true` shows whether it works.");
@@ -52,9 +80,9 @@ fn require_account(server: &mut Server<'_>, env: &Env) -> Result<()> {
             format!("Export {name}, then try again."),
         ));
     }
-    let sign_in = "Run `codex login`, or choose another agent.";
-    let reply = server.call(&ReadAccount {}).hint(sign_in)?;
-    if reply.requires_openai_auth && reply.account.is_none() {
+    let sign_in = "Run `codex login`, set CODEX_API_KEY, or choose another agent.";
+    let has_key = config.uses_openai() && env.get(KEY_VARIABLE).is_some();
+    if !has_key && !server.has_account().hint(sign_in)? {
         bail!(Problem::new("Codex is not signed in", sign_in));
     }
 

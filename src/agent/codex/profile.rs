@@ -80,7 +80,7 @@ impl Profile {
         asked.remove(&*self.dir);
 
         let active = opened.active_permission_profile.as_ref();
-        if active.is_none_or(|active| active.id != self.name) {
+        if active.is_some_and(|active| active.id != self.name) {
             Err("it uses another permission profile".to_owned())
         } else if opened.cwd != self.dir {
             Err(format!("it works in {}", opened.cwd.display()))
@@ -136,7 +136,6 @@ mod tests {
             ("/sandbox/writableRoots", json!(["/cache", "/home"])),
             ("/sandbox/networkAccess", json!(true)),
             ("/sandbox/excludeSlashTmp", json!(false)),
-            ("/activePermissionProfile", json!(null)),
             ("/activePermissionProfile/id", json!(":workspace")),
             ("/cwd", json!("/home")),
             ("/approvalPolicy", json!("on-request")),

@@ -79,11 +79,16 @@ pub struct UserConfig {
     pub mcp_servers: Option<BTreeMap<String, IgnoredAny>>,
     pub permissions: Option<BTreeMap<String, IgnoredAny>>,
     pub shell_environment_policy: Option<UserShellPolicy>,
+    pub openai_base_url: Option<String>,
     model_provider: Option<String>,
     model_providers: Option<BTreeMap<String, Provider>>,
 }
 
 impl UserConfig {
+    pub fn uses_openai(&self) -> bool {
+        self.model_provider.as_deref().is_none_or(|name| name == "openai")
+    }
+
     /// The variable from which a custom provider takes its key.
     pub fn key_variable(&self) -> Option<&str> {
         let providers = self.model_providers.as_ref()?;
@@ -218,6 +223,7 @@ pub struct Opened {
     pub approval_policy: Value,
     pub approvals_reviewer: String,
     pub sandbox: SandboxPolicy,
+    /// This is not in the stable schema, so it is checked only if it is there.
     pub active_permission_profile: Option<ActiveProfile>,
 }
 
@@ -265,7 +271,7 @@ pub struct Thread {
 pub struct StartTurn<'a> {
     pub thread_id: &'a str,
     pub input: Vec<Input<'a>>,
-    pub effort: Effort,
+    pub effort: Option<Effort>,
     pub output_schema: &'a Value,
 }
 

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::protocol::{
-    Capabilities, ClientInfo, Exec, Initialize, Notification, ReadConfig, Request, SandboxPolicy,
-    UserConfig,
+    Capabilities, ClientInfo, Exec, Initialize, Notification, ReadAccount, ReadConfig, Request,
+    SandboxPolicy, UserConfig,
 };
 use crate::agent::process::Process;
 use crate::agent::{Failure, FailureKind, TurnResult, find_program};
@@ -92,6 +92,12 @@ impl<'a> Server<'a> {
     pub fn read_config(&mut self, dir: &Path) -> TurnResult<UserConfig> {
         let cwd = &dir.to_string_lossy();
         Ok(self.call(&ReadConfig { cwd })?.config)
+    }
+
+    /// Whether it is signed in, or its provider needs no account.
+    pub fn has_account(&mut self) -> TurnResult<bool> {
+        let reply = self.call(&ReadAccount {})?;
+        Ok(reply.account.is_some() || !reply.requires_openai_auth)
     }
 
     /// Checks that Codex's sandbox starts, since a model whose commands all fail would still

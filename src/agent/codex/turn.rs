@@ -2,7 +2,8 @@
 
 use itertools::chain;
 
-use super::config::{distrust_flag, may_spawn, thread_settings};
+use super::config::{KEY_VARIABLE, distrust_flag, may_spawn, thread_settings, use_key};
+use super::effort;
 use super::guard::Guard;
 use super::profile::{Installation, Profile};
 use super::progress::Progress;
@@ -14,6 +15,7 @@ use super::server::Server;
 use crate::agent::shell::Shell;
 use crate::agent::worktree::Worktree;
 use crate::agent::{Activity, Assignment, Failure, FailureKind, TurnResult, Usage};
+use crate::contract::Effort;
 
 /// Codex tells the model to spawn subagents only when the user asks, so the prompt has to ask.
 const SUBAGENT_PROMPT: &str = "You may spawn the `explorer` and `docs_researcher` subagents, by \
@@ -37,11 +39,12 @@ pub fn take_turn(
     let answer = open_thread(&mut server, assignment, &worktree, guard.as_ref(), shell.as_ref())
         .and_then(|opened| {
             let thread_id = &opened.thread.id;
+            let effort = effort::choose(&mut server, assignment, &opened.model)?;
             usage.model = Some(opened.model);
             if assignment.is_resumable() {
                 watch(Activity::Session(thread_id.clone()));
             }
-            start_turn(&mut server, assignment, thread_id, shell.is_some())?;
+            start_turn(&mut server, assignment, thread_id, effort, shell.is_some())?;
 
             let mut progress = Progress::new(assignment, thread_id);
             let answer = follow(&mut server, thread_id, &mut progress, usage, watch);
@@ -65,6 +68,9 @@ fn open_thread(
     let codex = Installation { home, program: server.try_sandbox()? };
     let profile = Profile::new(assignment, worktree, &codex, &user)?;
     let mut settings = thread_settings(assignment, &profile, &user, shell)?;
+    if assignment.env.get(KEY_VARIABLE).is_some() && user.uses_openai() && !server.has_account()? {
+        use_key(&mut settings.config, &user);
+    }
     if let Some(guard) = guard {
         guard.enable(server, &profile, &mut settings.config)?;
     }
@@ -95,6 +101,7 @@ fn start_turn(
     server: &mut Server<'_>,
     assignment: &Assignment<'_>,
     thread_id: &str,
+    effort: Option<Effort>,
     has_tool: bool,
 ) -> TurnResult<()> {
     let subagent_prompt = may_spawn(assignment).then_some(SUBAGENT_PROMPT);
@@ -103,7 +110,7 @@ fn start_turn(
     server.call(&StartTurn {
         thread_id,
         input: texts.map(|text| Input::Text { text }).collect(),
-        effort: assignment.effort.unwrap_or(assignment.role.effort()),
+        effort,
         output_schema: assignment.answer_schema,
     })?;
     Ok(())

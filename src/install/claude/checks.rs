@@ -8,13 +8,10 @@ use crate::agent::claude::{self as program, Loaded};
 use crate::agent::{self, Role};
 use crate::install::bundle::{self, PLUGIN, PLUGIN_DIR, PLUGIN_ID};
 use crate::install::doctor::Health::{Fail, ManualAction};
-use crate::install::doctor::{Diagnosis, INSTALL, host_version, is_current};
+use crate::install::doctor::{Diagnosis, INSTALL, is_current};
 use crate::install::host::{Host, InstallTarget};
 use crate::store::{Config, Context};
 use crate::sys::Problem;
-
-/// The oldest version on which `--restricted` and the hook behind the commands were tested.
-const OLDEST: [u32; 3] = [2, 1, 358];
 
 #[derive(Deserialize)]
 struct Listed {
@@ -28,7 +25,8 @@ pub fn diagnose(context: &Context, report: &mut Diagnosis) {
     let (env, stop) = (&context.env, &context.stop);
     let started = InstallTarget::locate(context, Host::Claude).and_then(|target| {
         Installed::at(&target)?;
-        Ok((host_version(&target, &OLDEST)?, target))
+        program::abilities(env, stop)?;
+        Ok((target.run(&["--version"])?.trim().to_owned(), target))
     });
     let target = report.add_for("claude", started);
     let target = target.as_ref();

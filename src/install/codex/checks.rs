@@ -7,20 +7,18 @@ use crate::agent::Role;
 use crate::agent::codex::{self as program, Loaded};
 use crate::install::bundle::{PLUGIN, PLUGIN_ID, SKILLS};
 use crate::install::doctor::Health::{Fail, ManualAction};
-use crate::install::doctor::{Diagnosis, INSTALL, host_version, is_current};
+use crate::install::doctor::{Diagnosis, INSTALL, is_current};
 use crate::install::host::{Host, InstallTarget};
 use crate::install::marked::{self, Owner};
 use crate::store::Context;
 use crate::sys::{Problem, fs};
 
-/// The oldest version on which permission profiles and the plugin commands were tested.
-const OLDEST: [u32; 2] = [0, 177];
-
 pub fn diagnose(context: &Context, report: &mut Diagnosis) {
     let (env, stop) = (&context.env, &context.stop);
     let started = InstallTarget::locate(context, Host::Codex).and_then(|target| {
         let host = Codex::at(&target)?;
-        Ok((host_version(&target, &OLDEST)?, host))
+        program::abilities(env, stop)?;
+        Ok((target.run(&["--version"])?.trim().to_owned(), host))
     });
     let host = report.add_for("codex", started);
     let host = host.as_ref();

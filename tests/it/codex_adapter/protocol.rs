@@ -10,7 +10,9 @@ use crate::support::model::*;
 use crate::support::netns::isolated;
 
 /// The words that are read from each type, whether as fields or as values.
-const READ: [(&str, &str); 23] = [
+const READ: [(&str, &str); 25] = [
+    ("Model", "model supportedReasoningEfforts"),
+    ("ReasoningEffortOption", "reasoningEffort"),
     ("InitializeResponse", "codexHome"),
     ("ConfigReadResponse", "config"),
     ("GetAccountResponse", "account requiresOpenaiAuth"),
@@ -54,8 +56,7 @@ const READ: [(&str, &str); 23] = [
         responseTooManyFailedAttempts httpStatusCode",
     ),
 ];
-const OPENED: &str =
-    "thread model cwd approvalPolicy approvalsReviewer sandbox activePermissionProfile";
+const OPENED: &str = "thread model cwd approvalPolicy approvalsReviewer sandbox";
 
 /// Copies what Selfdex sends to `~/sent`, and edits what Codex sends with a `sed` script.
 fn filter(bench: &mut Bench, sed: &str) {
@@ -70,14 +71,14 @@ fn sent(bench: &Bench) -> Vec<Value> {
     Vec::from_iter(lines.lines().map(|line| line.parse().unwrap()))
 }
 
-fn schema(bench: &Bench, flags: &[&str]) -> Value {
+fn schema(bench: &Bench) -> Value {
     let generate = Cmd::new(codex::bin_dir().join("codex"), bench.root.path(), &bench.env).args([
         "app-server",
         "generate-json-schema",
         "--out",
         "schema",
     ]);
-    assert!(generate.args(flags).output().unwrap().exit.success());
+    assert!(generate.output().unwrap().exit.success());
     let bundle = read(bench.path("schema/codex_app_server_protocol.schemas.json"));
     bundle.parse().unwrap()
 }
@@ -93,7 +94,7 @@ fn every_method_and_field_that_is_sent_is_in_the_schema() {
         bench.model.worker(delegate).subagent([say("seen")]);
         bench.answer();
 
-        let schema = schema(&bench, &[]);
+        let schema = schema(&bench);
         let known = schema["definitions"]["ClientRequest"]["oneOf"].as_array();
         let mut methods = std::collections::BTreeSet::new();
         for request in sent(&bench).iter().filter(|message| message["id"].is_number()) {
@@ -108,15 +109,14 @@ fn every_method_and_field_that_is_sent_is_in_the_schema() {
             }
             methods.insert(method.to_string());
         }
-        assert_eq!(methods.len(), 8, "{methods:?}");
+        assert_eq!(methods.len(), 9, "{methods:?}");
     });
 }
 
 #[test]
 fn every_field_that_is_read_is_in_the_schema() {
     isolated(|| {
-        // `activePermissionProfile` is always sent, but listed only with this flag.
-        let types = &schema(&Bench::new(), &["--experimental"])["definitions"];
+        let types = &schema(&Bench::new())["definitions"];
         for (name, words) in READ {
             let definition = types["v2"].get(name).unwrap_or(&types[name]).to_string();
             for word in words.split_whitespace() {
@@ -236,5 +236,15 @@ fn a_failure_keeps_its_details() {
 
         assert_contains(&message, "in short");
         assert_contains(&message, "in full");
+    });
+}
+
+#[test]
+fn a_thread_needs_no_field_outside_the_stable_schema() {
+    isolated(|| {
+        let mut bench = Bench::new();
+        filter(&mut bench, "s/activePermissionProfile/renamed/");
+        bench.model.worker([say("done")]);
+        assert_eq!(bench.answer(), "done");
     });
 }

@@ -34,6 +34,7 @@ pub enum Step {
     Read(String),
     Write(String, String),
     Patch(String),
+    Code(String),
     Tool(Option<String>, String, Value),
     Http(u16, Value),
     Hang,
@@ -58,6 +59,11 @@ pub fn view(path: &str) -> Step {
 /// Codex only: the lines between `*** Begin Patch` and `*** End Patch`.
 pub fn patch(body: &str) -> Step {
     Step::Patch(body.to_owned())
+}
+
+/// Codex only: JavaScript that calls the tools, as a model in code mode writes it.
+pub fn code(script: &str) -> Step {
+    Step::Code(script.to_owned())
 }
 
 /// Creates or replaces a file. Claude Code may want to [`view`] one before it replaces it.

@@ -81,6 +81,9 @@ fn codex(step: Step, id: &str, number: usize) -> Vec<Value> {
         Step::Shell(command) => shell(command),
         Step::Read(path) => shell(format!("cat '{path}'")),
         Step::Patch(body) => patch(&body),
+        Step::Code(script) => {
+            json!({"type": "custom_tool_call", "call_id": id, "name": "exec", "input": script})
+        }
         Step::Write(path, content) => {
             let lines = String::from_iter(content.lines().map(|line| format!("\n+{line}")));
             patch(&format!("*** Add File: {path}{lines}"))
@@ -150,7 +153,7 @@ fn plain_move(step: Step) -> Move {
         Step::Say(text) => Move::Text(text),
         Step::Answer(value) => Move::Text(value.to_string()),
         Step::Tool(_, name, arguments) => Move::Tool(name, arguments),
-        _ => panic!("only Codex takes a patch"),
+        _ => panic!("only Codex takes a patch or code"),
     }
 }
 
