@@ -104,6 +104,8 @@ fn offer_to_widen<'a>(
     let Ok(approval) = approval else { return Ok(None) };
     let mut wider = session.take(&wider)?;
     wider.approve(approval)?;
+    let goes_on = format!("goes on as {}, the id of the wider contract", wider.id().short());
+    session.out.show(&view::Page::default().prose("Run", goes_on));
     Ok(Some(wider))
 }
 

@@ -55,7 +55,12 @@ impl<'a> Asker<'a> {
                 out.show(&view::proposal(run, proposal, self.at_the_terminal().is_some()));
                 return self.channel.clone()?.ask(|| self.offer_choices(run, proposal));
             }
-            Question::Merge => "Merge into your branch?".to_owned(),
+            Question::Merge => {
+                out.show(
+                    &Page::titled(&run.stored.contract.task.title).code("Branch", [run.branch()]),
+                );
+                "Merge into your branch?".to_owned()
+            }
             Question::UnconfinedHook(_) if self.may_unconfine => {
                 self.channel.clone()?;
                 return Channel::open(Via::Flag, &self.session.context.env)?.ask(|| Ok(()));
@@ -143,7 +148,7 @@ impl<'a> Asker<'a> {
         else {
             return Ok(false);
         };
-        let files = Page::default()
+        let files = Page::titled(&run.stored.contract.task.title)
             .alerts("Conflict", report.findings.iter().flat_map(|found| &found.path));
         let question = match &run.stored.contract.agent {
             Agent::Manual => {

@@ -21,6 +21,9 @@ use crate::view::{self, PlanJson};
     after_help = "Examples:\n  selfdex plan\n  selfdex plan --task \"Accept an empty config file\"\n  selfdex plan --task \"Add a --quiet flag\" --on 3fa9 --write src/cli.rs tests"
 )]
 pub struct Args {
+    /// A task in quotes, as for `--task`
+    #[arg(value_name = "TASK", conflicts_with_all = ["task", "tasks", "issue", "candidate_index", "all", "signals", "github"])]
+    sentence: Option<String>,
     #[command(flatten)]
     flags: Flags,
     /// Also write a record of the plan under the root
@@ -110,7 +113,8 @@ pub struct Flags {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Answer> {
+    pub fn run(mut self, session: &Session) -> Result<Answer> {
+        self.flags.task = self.flags.task.or(self.sentence);
         if let Some(id) = self.explain {
             return explain(session, Flags { limit: Some(usize::MAX), ..self.flags }, &id);
         }

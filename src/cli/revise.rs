@@ -50,6 +50,7 @@ impl Args {
     fn read(&self, session: &Session, run: &Run) -> Attempt<(Revision, Consent)> {
         let context = &session.context;
         Channel::open(Via::Flag, &context.env)?;
+        run.require_latest(&context.home)?;
         revise::require_possible(run)?;
         if self.comments {
             let revision = revise::from_comments(context, run)?;

@@ -28,6 +28,7 @@ impl Args {
         let (context, out) = (&session.context, session.out);
         if self.id.is_none() && !self.wait {
             let overview = Overview::load(context, |_| true)?.with_jobs(context, self.all)?;
+            let overview = overview.with_unmerged(context)?;
             return out.done(&overview, &overview.page());
         }
         let answer = match session.find_any(&session.under_way(self.id)?)? {

@@ -60,7 +60,7 @@ pub fn try_out(session: &Session, run: &Run, command: &[OsString], stop: &Stop) 
     session.out.show(&view::tryout::ready(&copy, command.is_empty()));
 
     let stream = if session.out.format == Format::Json { Stream::Stderr } else { Stream::Stdout };
-    let exit = (copy.command(command).stop(stop).attached(stream))
+    let exit = (copy.command(command)?.stop(stop).attached(stream))
         .hint("Give a program and its arguments as separate words, or `sh -c 'COMMAND'`.")?;
     drop(copy);
     session.out.show(&view::tryout::ended(exit));

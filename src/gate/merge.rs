@@ -52,7 +52,7 @@ fn fast_forward(run: &LockedRun<'_>) -> Attempt<()> {
         let (why, how, detail) = match obstacle {
             Obstacle::Edits(detail) if started_from_the_checkout => (
                 "Your checkout still has uncommitted edits, such as those that the commit took over.",
-                "set them aside with `git stash --include-untracked`",
+                "set them aside with `git stash --include-untracked` (drop that stash if the commit has it all)",
                 detail,
             ),
             Obstacle::Edits(detail) => (

@@ -69,6 +69,7 @@ pub fn propose(run: &mut LockedRun<'_>, request: &Request) -> Attempt<Proposal> 
             Problem::new(cause, "Once it has ended, `selfdex plan` offers its findings.").into()
         );
     }
+    run.require_latest(&run.context.home)?;
     if run.status() == Status::Stopped {
         let id = run.id().short();
         let next_step = format!("Take its edits into a new run with `selfdex plan --from {id}`.");

@@ -8,10 +8,11 @@ use crate::run::{LockedRun, NextStep, Report};
 
 /// Keeps what was asked for and is not done yet, less whatever would be refused again.
 pub fn keeping(asked: &Request, run: &LockedRun<'_>, mut report: Report) -> Result<Report> {
-    if !matches!(report.next_step, Some(NextStep::Gate | NextStep::Push)) {
+    let has = |code: Code| report.findings.iter().any(|finding| finding.code == code);
+    let can_resolve = has(Code::ReplayConflict) && run.can_repair();
+    if !can_resolve && !matches!(report.next_step, Some(NextStep::Gate | NextStep::Push)) {
         return Ok(report);
     }
-    let has = |code: Code| report.findings.iter().any(|finding| finding.code == code);
     let mut next = asked.clone();
     if !asked.push && !asked.pull {
         let Request { merge, push, pull, base, remote, .. } =
@@ -25,7 +26,7 @@ pub fn keeping(asked: &Request, run: &LockedRun<'_>, mut report: Report) -> Resu
     // Before the commit, only a branch that lacks the work below the change refuses a merge.
     next.merge &= !has(Code::NotMerged) || run.state.commit.is_some();
     next.refresh |= (next.push || next.pull) && !next.merge && replay::base_is_dropped(run)?;
-    next.resolve = has(Code::ReplayConflict) && run.can_repair();
+    next.resolve = can_resolve;
     if has(Code::ReplayConflict) && !next.resolve {
         (next.merge, next.refresh) = (false, false);
     }

@@ -78,10 +78,13 @@ fn not_merged(run: &LockedRun<'_>, start: &Start) -> Finding {
         Some(below) => format!("Merge that first, with `selfdex gate {} --merge`", below.short()),
         None => "Switch to a branch that has it".to_owned(),
     };
+    let otherwise = match run.state.commit {
+        Some(_) => String::new(),
+        None => format!(", or commit without merging: `selfdex gate {}`", run.id().short()),
+    };
     let message = format!(
-        "The change stands on {}, which your branch lacks. {how}, or commit without merging: `selfdex gate {}`.",
-        start.name(),
-        run.id().short()
+        "The change stands on {}, which your branch lacks. {how}{otherwise}.",
+        start.name()
     );
     Finding::new(Code::NotMerged, message)
 }

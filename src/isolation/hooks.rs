@@ -37,6 +37,15 @@ impl Isolation {
         Ok(env.with("PATH", std::env::join_paths(folders)?))
     }
 
+    /// What stands before a command, so that it finds the programs that setup has installed.
+    pub fn launcher(&self, dirs: &TreeDirs) -> Result<String> {
+        let (project, folders) = (self.project_in(dirs), self.tools_in(dirs)?);
+        let own = folders.iter().filter_map(|folder| folder.strip_prefix(&project).ok()?.to_str());
+        let plain = own.filter(|folder| !folder.contains(['"', '$', '`', '\\']));
+        let path = String::from_iter(plain.map(|folder| format!("$PWD/{folder}:")));
+        Ok(if path.is_empty() { path } else { format!("PATH=\"{path}$PATH\"") })
+    }
+
     fn tools_in(&self, dirs: &TreeDirs) -> Result<Vec<PathBuf>> {
         let project = self.project_in(dirs);
         let mut folders = Vec::new();

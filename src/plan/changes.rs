@@ -79,6 +79,7 @@ pub fn take(
         notes.push("There are no uncommitted edits to start from.".to_owned());
         return Ok(None);
     }
+    notes.push(format!("Your edits come along in {}.", text::clip(&files.join(", "), 300)));
     checkout.store.keep_snapshot(Carried::NAME_IN_STORE, &tree, base)?;
     let carried = Carried { from: None, base: base.clone(), tree, finished: false, sliced: false };
     Ok(Some(Changes { carried, files }))

@@ -1,12 +1,12 @@
 //! The same contract with another boundary, for a person who edits it before approving.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::project::Project;
 use super::request::{ProjectChoice, leave_the_rest_to_ci};
-use super::{notes, proof};
+use super::{changes, notes, proof};
 use crate::analysis::has_room_for_a_test;
 use crate::contract::{Boundary, Contract, Frozen, Proof, Reproduction};
 use crate::store::{Context, StoredContract};
@@ -25,13 +25,28 @@ pub fn rebound(
     edit: &str,
 ) -> Result<(StoredContract, Vec<String>)> {
     let mut contract: Contract = (*stored.contract).clone();
-    let tests = contract.reproduction.iter().flat_map(Reproduction::files).cloned();
-    let needed = Vec::from_iter(tests.chain(carried_files(context, stored)?));
-    contract.write = Boundary::new(edited(contract.write.entries(), edit)?)?.widened_to(&needed)?;
-
-    // The boundary decides which commands are found. Those that a person named stay.
+    let write = Boundary::new(edited(contract.write.entries(), edit)?)?;
     let choice = ProjectChoice::Dir(stored.project_dir.clone());
     let project = Project::load_at(context, &choice, None, contract.base.as_ref())?;
+
+    let (mut carried, mut notes) = (carried_files(context, stored)?, Vec::new());
+    if contract.carried.as_ref().is_some_and(|carried| carried.from.is_none()) {
+        // The person's own edits to a file that they take out of the boundary stay behind.
+        carried.retain(|file| write.contains(file.as_ref()));
+        let kept = Vec::from_iter(carried.iter().map(PathBuf::from));
+        contract.carried =
+            changes::take(context, &project, &kept, &mut notes)?.map(|taken| taken.carried);
+    }
+    let mut needed =
+        Vec::from_iter(contract.reproduction.iter().flat_map(Reproduction::files).cloned());
+    needed.extend(carried);
+    let staying = needed.iter().filter(|file| !write.contains(file.as_ref()));
+    notes.extend(
+        staying.map(|file| format!("{file} stays, since the run starts with a change to it.")),
+    );
+    contract.write = write.widened_to(&needed)?;
+
+    // The boundary decides which commands are found. Those that a person named stay.
     let before = project.commands(stored.contract.write.entries());
     let after = project.commands(contract.write.entries());
     if contract.setup == before.setup {
@@ -49,7 +64,7 @@ pub fn rebound(
     let new = StoredContract { contract: Frozen::new(&contract)?, ..stored.clone() };
     fs::remove(&context.home.unanswered_plan(stored.contract.id()))?;
     new.save(&context.home)?;
-    let notes = notes::about_boundary(&new).into_iter().chain(proof::note(&contract)).collect();
+    notes.extend(notes::about_boundary(&new).into_iter().chain(proof::note(&contract)));
     Ok((new, notes))
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Failure, LockedRun, Phase, Report, Run, Stage, preflight, queue};
+use super::{Failure, LockedRun, NextStep, Phase, Report, Run, Stage, preflight, queue};
 use crate::contract::{Attempt, keywords};
 use crate::store::{Context, poll};
 use crate::sys::{Problem, fs};
@@ -81,7 +81,12 @@ pub fn detach_all(runs: &[Run], context: &Context) -> Result<Vec<Report>> {
         has_ended = lifecycle.launch(context, Move::Run.as_str(), &ids, has_begun)?.is_some();
     }
     let report = |(run, admitted): (&Run, Attempt<bool>)| {
-        let report = queue::report(context, run, admitted.map(drop));
+        let is_queued = !has_ended && matches!(admitted, Ok(true));
+        let mut report = queue::report(context, run, admitted.map(drop));
+        if is_queued && report.phase == Phase::Approved {
+            (report.next, report.next_step) =
+                (Some("selfdex status".to_owned()), Some(NextStep::Wait));
+        }
         let was_refused = has_ended && report.phase == Phase::Approved && report.failure.is_none();
         let failure = was_refused.then(|| Failure {
             error: "it did not start".to_owned(),

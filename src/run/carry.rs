@@ -10,6 +10,7 @@ use crate::store::Context;
 /// Where a plan starts that goes on from an earlier contract.
 pub fn carry_on(context: &Context, id: &str, task: Option<String>) -> Result<Source> {
     let earlier = Run::find(&context.home, id)?;
+    earlier.require_latest(&context.home)?;
     Ok(Source::Earlier(Box::new(Earlier {
         carried: carry_from(context, &earlier)?,
         start: start::after(&earlier)?,

@@ -10,6 +10,8 @@ use super::stored::JOURNAL;
 use crate::store::{Home, StoredContract};
 use crate::sys::{Repo, fs};
 
+const MAX_LOOKED_AT: usize = 20;
+
 /// The open runs, oldest first, and the errors. One run that cannot be read does not hide the others.
 pub fn all_open(home: &Home) -> Result<(Vec<Run>, Vec<anyhow::Error>)> {
     let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
@@ -35,6 +37,19 @@ pub fn all_awaiting_approval(home: &Home) -> Result<Vec<Run>> {
     };
     let runs = home.unanswered_plans()?.into_iter().flat_map(|marker| named_by(home, &marker));
     Ok(runs.filter(is_current).collect())
+}
+
+/// The latest runs whose commit is neither pushed nor in the person's branch, and still on its own.
+pub fn unmerged(home: &Home) -> Result<Vec<Run>> {
+    let waits = |run: &Run| -> Option<bool> {
+        let (repo, commit) = (run.repo(), run.state.commit.as_ref()?);
+        let tip = repo.commit_at(&format!("refs/heads/{}", commit.branch)).ok()??;
+        let is_in_head = repo.contains(&repo.commit_at("HEAD").ok()??, &commit.id).ok()?;
+        let is_delivered = run.state.merged_into.is_some() || run.state.is_pushed();
+        Some(tip == commit.id && !is_in_head && !is_delivered)
+    };
+    let closed = recent(home)?.take(MAX_LOOKED_AT).filter(|run| !run.state.is_open());
+    Ok(closed.filter(is_here(home)?).filter(|run| waits(run) == Some(true)).collect())
 }
 
 /// The latest run of each contract that has had one, most recently changed first.

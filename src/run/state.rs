@@ -46,7 +46,7 @@ pub struct State {
     /// Whether one has come since the worker's last turn.
     is_revised: bool,
     pub(super) takeover: Option<Takeover>,
-    pub(super) trees_passed_to: Option<ContractId>,
+    pub trees_passed_to: Option<ContractId>,
     /// The time spent on steps. Waiting for a person does not count.
     pub seconds: u64,
     /// The tokens of the turn under way, and of earlier ones that were cut short.

@@ -23,7 +23,7 @@ pub struct Tryout {
     /// The `.env` files that were taken from the checkout, by their paths from its top.
     pub env_files: Vec<PathBuf>,
     env: Env,
-    _scratch: Scratch,
+    scratch: Scratch,
 }
 
 impl Tryout {
@@ -77,15 +77,38 @@ impl Tryout {
             dir: isolation.project_in(&dirs),
             env_files: copy_env_files(&run.checkout(), &dirs.tree)?,
             env: isolation.activated_env(&dirs)?,
-            _scratch: scratch,
+            scratch,
         })
     }
 
     /// Without words, it is the user's shell.
-    pub fn command(&self, words: &[OsString]) -> Cmd {
-        let shell = || self.env.get("SHELL").unwrap_or("/bin/sh".as_ref());
-        let program = words.first().map_or_else(shell, OsString::as_os_str);
-        Cmd::new(program, &self.dir, &self.env).args(words.iter().skip(1))
+    pub fn command(&self, words: &[OsString]) -> Result<Cmd> {
+        if let Some((program, arguments)) = words.split_first() {
+            return Ok(Cmd::new(program, &self.dir, &self.env).args(arguments));
+        }
+        let program = self.env.path("SHELL").unwrap_or("/bin/sh".into());
+        let shell = Cmd::new(&program, &self.dir, &self.env);
+        // A version manager in the shell's startup files would put its own tools before the copy's.
+        let path = text::shell_word(&self.env.get("PATH").unwrap_or_default().to_string_lossy())
+            .into_owned();
+        let (dir, again) = (self.scratch.path(), format!("PATH={path}:$PATH"));
+        Ok(match &*fs::name_of(&program) {
+            "bash" => {
+                fs::replace(
+                    &dir.join("rc"),
+                    format!("[ -f ~/.bashrc ] && . ~/.bashrc\n{again}\n"),
+                )?;
+                shell.arg("--rcfile").arg(dir.join("rc"))
+            }
+            "zsh" => {
+                let own = self.env.path("ZDOTDIR").or(self.env.path("HOME")).unwrap_or_default();
+                let own = text::shell_word(&own.to_string_lossy()).into_owned();
+                let read = "for file in $ZDOTDIR/.zshenv(N) $ZDOTDIR/.zshrc(N); do . $file; done";
+                fs::replace(&dir.join(".zshrc"), format!("ZDOTDIR={own}\n{read}\n{again}\n"))?;
+                shell.env("ZDOTDIR", dir)
+            }
+            _ => shell,
+        })
     }
 }
 

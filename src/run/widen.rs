@@ -8,11 +8,13 @@ use super::{LockedRun, Run, Stage, Status, Step, carry};
 use crate::agent::{ReportStatus, WorkerReport};
 use crate::analysis::zones;
 use crate::contract::{Carried, Code, Contract, Frozen, Needs};
-use crate::store::StoredContract;
-use crate::sys::text;
+use crate::store::{Home, StoredContract};
+use crate::sys::{Problem, text};
 
 /// More than this is no oversight in the boundary, and would not fit one question.
 const MAX_NEEDED: usize = 20;
+/// A contract that is run again can close a circle of runs.
+const MAX_WIDENINGS: usize = 100;
 const MAX_QUESTION_CHARS: usize = 2000;
 
 impl Run {
@@ -38,6 +40,19 @@ impl Run {
         Some(needs.beyond(contract))
             .filter(|needs| needs.flags().len() <= MAX_NEEDED)
             .unwrap_or_default()
+    }
+
+    /// Fails if a wider contract has taken its workspace over, and names the run that has it now.
+    pub fn require_latest(&self, home: &Home) -> Result<()> {
+        let next = |run: &Run| Run::find(home, run.state.trees_passed_to.as_ref()?.as_str()).ok();
+        let Some(latest) = std::iter::successors(next(self), next).take(MAX_WIDENINGS).last()
+        else {
+            return Ok(());
+        };
+        let cause = format!("run {} goes on as {}", self.id().short(), latest.id().short());
+        let command =
+            latest.report().next.unwrap_or(format!("selfdex show {}", latest.id().short()));
+        Err(Problem::new(cause, format!("Go on with `{command}`.")).into())
     }
 
     pub fn question(&self) -> Option<String> {

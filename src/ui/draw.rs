@@ -187,6 +187,7 @@ fn standing(run: &Run) -> (&'static str, Tone) {
         }
         (Status::Open, Some(NextStep::Wait)) => (run.state.stage.phase().as_str(), Tone::Label),
         (Status::Open, _) => (run.state.stage.phase().as_str(), Tone::Alert),
+        (Status::Completed, _) if run.state.merged_into.is_some() => ("merged", Tone::Added),
         (Status::Completed, _) => ("completed", Tone::Added),
         (Status::Stopped, _) => ("stopped", Tone::Quote),
         (status, _) => (status.as_str(), Tone::Removed),

@@ -130,7 +130,8 @@ impl Surveyor {
         overview.runs = [open, listing::all_awaiting_approval(home)?].concat();
         let ids: Vec<ContractId> = overview.runs.iter().map(|run| run.id().clone()).collect();
         if self.others.as_ref() != Some(&ids) || self.closed.iter().any(Run::is_held) {
-            let closed = listing::recent(home)?.filter(|run| !ids.contains(run.id()));
+            let closed = listing::recent(home)?
+                .filter(|run| !ids.contains(run.id()) && run.state.trees_passed_to.is_none());
             self.closed = closed.take(MAX_CLOSED).collect();
             self.others = Some(ids);
         }

@@ -74,6 +74,9 @@ pub(super) fn diff_or_log(diff: Option<&str>, log: Option<&str>, no_change: &str
 #[derive(Serialize, JsonSchema)]
 pub struct Overview {
     pub runs: Vec<Report>,
+    /// Recent runs here whose commit is only on its own branch.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unmerged: Vec<Report>,
     pub latest_run: Option<LatestRun>,
     pub unreadable: Vec<String>,
     /// Present when `selfdex clean` would free a lot.
@@ -88,11 +91,17 @@ impl Overview {
         let (runs, unreadable) = listing::all_open(&context.home)?;
         Ok(Self {
             runs: (runs.iter().filter(|run| wanted(run)).map(Run::report)).collect(),
+            unmerged: Vec::new(),
             latest_run: Campaign::load(&context.root())?.latest_run,
             unreadable: (unreadable.iter().map(|error| format!("{error:#}"))).collect(),
             leftovers: Leftovers::if_large(&context.home)?,
             jobs: Jobs::default(),
         })
+    }
+
+    pub fn with_unmerged(mut self, context: &Context) -> Result<Self> {
+        self.unmerged = listing::unmerged(&context.home)?.iter().map(Run::report).collect();
+        Ok(self)
     }
 
     pub fn with_jobs(mut self, context: &Context, all: bool) -> Result<Self> {
@@ -104,7 +113,12 @@ impl Overview {
     pub fn page(&self) -> Page {
         let leftovers =
             self.leftovers.iter().map(|held| format!("{held}. `selfdex clean` frees them."));
+        let to_merge = self.unmerged.iter().map(|run| {
+            let title = run.title.as_deref().unwrap_or_default();
+            format!("selfdex gate {} --merge  # {title}", run.id.short())
+        });
         super::run::overview(&self.runs, self.latest_run.as_ref(), &self.unreadable)
+            .code("To merge", to_merge)
             .gap()
             .append(self.jobs.page())
             .gap()

@@ -53,6 +53,9 @@ pub(super) fn overview(open: &[Report], latest: Option<&LatestRun>, unreadable: 
 pub(super) fn standing(report: &Report) -> Page {
     let state = match (report.status, report.phase) {
         (Status::Open, Phase::Planned) => "waiting for approval".to_owned(),
+        (Status::Open, Phase::Approved) if report.next_step == Some(NextStep::Wait) => {
+            "queued".to_owned()
+        }
         (Status::Open, Phase::Ready) => "ready for the gate".to_owned(),
         (Status::Open, _) if report.next_step == Some(NextStep::Verify) => {
             "waiting for your edits".to_owned()
@@ -107,6 +110,9 @@ fn next_step(report: &Report) -> Page {
         page.code("Or allow it", [format!("selfdex plan --from {id} --allow tests")])
     } else if !found.is_empty() && found.iter().all(|finding| finding.code == Code::ReviewFailed) {
         page.code("Or overrule", [format!("selfdex gate {id} --waive WHY")])
+    } else if report.status == Status::Failed && report.workspace.is_some() && report.hunt.is_none()
+    {
+        page.prose("Or", format!("tell the worker what to do, with `selfdex revise {id} \"…\"`"))
     } else if report.next_step == Some(NextStep::Push) && report.phase == Phase::Committed {
         page.code("Or end here", [format!("selfdex cancel {id}")])
     } else if report.status == Status::Completed && report.commit.is_some() && is_only_on_its_branch

@@ -1,10 +1,11 @@
 //! The answer of a command that was given several runs.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::page::Page;
-use crate::run::{Answer, Report};
+use crate::run::{Answer, NextStep, Report};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Several {
@@ -14,10 +15,14 @@ pub struct Several {
 
 impl Several {
     pub fn page(&self) -> Page {
+        let can_start = |report: &Report| report.next_step == Some(NextStep::Run);
         let brief = |report: &Report| {
-            super::outcome(&Report { workspace: None, record: None, ..report.clone() })
+            let next = report.next.clone().filter(|_| !can_start(report));
+            super::outcome(&Report { workspace: None, record: None, next, ..report.clone() })
         };
-        Page::default().sections(self.runs.iter().map(brief))
+        let ids = self.runs.iter().filter(|run| can_start(run)).map(|run| run.id.short()).join(" ");
+        let start = (!ids.is_empty()).then(|| format!("selfdex run {ids}"));
+        Page::default().sections(self.runs.iter().map(brief)).gap().code("Next", start)
     }
 
     /// The worst of the runs' own answers.

@@ -32,6 +32,16 @@ pub fn names_test_files(check: &str, files: &Files) -> bool {
         .any(is_test)
 }
 
+/// A command for each step of `check`, if every one of them can stand alone. `launcher` goes before each.
+pub fn separate_steps(check: &str, files: &Files, launcher: &str) -> Option<Vec<String>> {
+    let steps = Expander::new(files).command("", check);
+    let stands_alone = |step: &Call| {
+        step.is_plain && step.dir.is_empty() && !step.has(STOPPING) && Role::of(step) != Role::Chore
+    };
+    (steps.len() > 1 && steps.iter().all(stands_alone))
+        .then(|| steps.iter().map(|step| step.command(launcher)).collect())
+}
+
 /// A step of `check` whose result is lost when one of its tests fails.
 pub fn hidden_by_a_failure(check: &str, files: &Files) -> Option<String> {
     // After `;`, the last command gives the status, and so a new failure there is seen.

@@ -52,12 +52,17 @@ impl<'a> ProjectIndex<'a> {
         let files = self.files;
         let uses = |&file: &&'a str| -> Vec<(&str, &'a str)> {
             let text = files.text(file).unwrap_or_default();
-            let is_used =
-                |name: &&&&str| text.contains(**name) && words::of(&text).contains(**name);
+            let is_used = |name: &&&&str| match name.strip_prefix("--") {
+                // Many libraries take a flag's name without its dashes.
+                Some(flag) => text.contains(**name) || text.contains(&format!("\"{flag}\"")),
+                None => text.contains(**name) && words::of(&text).contains(**name),
+            };
             undefined.iter().filter(is_used).map(|name| (**name, file)).collect()
         };
         let sources = if undefined.is_empty() { &[][..] } else { &self.groups().sources };
-        let used: Vec<_> = sources.par_iter().flat_map(uses).collect();
+        let is_benchmark = |file: &&&'a str| path::name(file).starts_with("bench");
+        let used: Vec<_> =
+            sources.par_iter().filter(|file| !is_benchmark(file)).flat_map(uses).collect();
         let users = used.into_iter().into_group_map().into_values();
         let users = users.filter(|files| files.len() <= MAX_USERS).flatten();
         let all = defined.values().map(|place| place.path).chain(users);
@@ -187,8 +192,13 @@ mod tests {
 
     #[test]
     fn a_flat_package_is_one_glob_and_a_project_without_code_is_whole() {
-        let files = [("go.mod", "module a"), ("a.go", "func ParseAll() {}"), ("b.go", "")];
+        let files = [
+            ("go.mod", "module a"),
+            ("a.go", "func ParseAll() {}"),
+            ("b.go", r#"var f = Flag("oneline")"#),
+        ];
         proposes(&files, &[("Speed it up", "*.go"), ("ParseAll panics", "a.go a_test.go")]);
+        proposes(&files, &[("list --oneline panics", "b.go b_test.go")]);
         proposes(&[("notes.txt", "")], &[("Greet the world", ".")]);
     }
 }

@@ -9,12 +9,13 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::event::Baseline;
-use super::{LockedRun, Run, RunWorktrees, verify};
-use crate::analysis::toolchain::hidden_by_a_failure;
+use super::{LockedRun, Run, RunWorktrees, Side, verify};
+use crate::analysis::toolchain::{hidden_by_a_failure, separate_steps};
 use crate::analysis::{Files, has_room_for_a_test};
 use crate::contract::{Code, Finding, Proof, secret};
 use crate::isolation::Need;
 use crate::lang::{Class, names};
+use crate::sys::text;
 use crate::verify::baseline;
 use crate::verify::checks::{Check, Outcome};
 pub use required::RequiredChecks;
@@ -52,6 +53,9 @@ pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Basel
                     .for_each(|need| run.tell_result(need.to_string())),
             }
         }
+        if unrun_step.is_some() && !baseline.findings.is_empty() {
+            baseline.wanted_flags.extend(flags_to_split(worktrees, command, &files)?);
+        }
         baseline.checks.push(check);
         if !baseline.findings.is_empty() {
             return Ok(());
@@ -81,6 +85,16 @@ fn check_once(
         check.outcome = Outcome::Failed;
     }
     Ok((check, unrun_step))
+}
+
+/// The contract's checks as flags, with `command` taken apart into its steps if that can be done.
+fn flags_to_split(worktrees: &RunWorktrees, command: &str, files: &Files) -> Result<Vec<String>> {
+    let launcher = worktrees.isolation.launcher(&worktrees.dirs(Side::Verification))?;
+    let Some(steps) = separate_steps(command, files, &launcher) else { return Ok(Vec::new()) };
+    let others = worktrees.contract.checks.iter().filter(|check| *check != command);
+    let flag =
+        |check: &String| format!("--check {}", text::shell_word(&secret::mask_command(check)));
+    Ok(steps.iter().chain(others).map(flag).collect())
 }
 
 /// A check may well need what the slices are about to write, or be one of those files.

@@ -97,3 +97,15 @@ fn the_next_command_keeps_every_flag() {
     has(&refs(&world, "private"), &[&format!("refs/heads/mine {}", pushed.string("/commit"))]);
     has(&message_of(&world, "mine"), &["It's $mine\n"]);
 }
+
+#[test]
+fn a_commit_is_listed_until_it_is_merged() {
+    let world = World::new();
+    let (id, _) = world.ready(&[]);
+    let merge = format!("selfdex gate {} --merge", &id[..12]);
+    world.text(&["gate", &id, "--yes"]).exits(0).mentions(&merge);
+    let listed = world.json(&["status"]);
+    world.text(&["status"]).mentions(&merge);
+    world.git(&["merge", "--quiet", &listed.string("/unmerged/0/branch")]);
+    assert!(!world.text(&["status"]).exits(0).stdout.contains(&merge));
+}

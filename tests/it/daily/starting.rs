@@ -74,6 +74,42 @@ fn uncommitted_edits_come_along_without_secrets_and_stay_in_the_checkout() {
 }
 
 #[test]
+fn an_uncommitted_file_that_is_taken_out_of_the_boundary_stays_behind() {
+    let world = World::new();
+    let plan = ["plan", "Greet", "--with-changes", "--write", "src", "--agent", "manual"];
+    world.json(&plan).exits(0).mentions("come along in notes.txt, untracked.txt");
+    let mut person = Terminal::start(world.selfdex(&["approve"]));
+    person.answers("Approve contract", "e");
+    person.answers("plain paths replace all", "-untracked.txt");
+    person.answers("Approve contract", "y");
+    assert_eq!(person.exit_code(), 0);
+    let id = world.json(&["status"]).string("/runs/0/id");
+    world.json(&["run", &id]).exits(0);
+    world.json(&["verify", &id]).is(0, "ready", "open");
+    let commit = world.json(&["gate", &id, "--yes"]).exits(0).string("/commit");
+    assert_eq!(world.git(&["diff", "--name-only", "main", &commit]), "notes.txt");
+}
+
+#[test]
+fn a_script_whose_old_failure_hides_a_step_is_taken_apart_by_the_next_command() {
+    let mut world = World::with_files(&[
+        ("package.json", r#"{"scripts": {"test": "node --test a.test.js && eslint src"}}"#),
+        (
+            "a.test.js",
+            "const t = require('node:test'); t('old', () => { throw 1 }); t('ok', () => {})",
+        ),
+        (".gitignore", ".env\nnode_modules\n"),
+    ]);
+    world.add_runner("npm");
+    let setup = "mkdir -p node_modules/.bin; ln -sf /bin/true node_modules/.bin/eslint";
+    let id = world.approved(&["--agent", "manual", "--setup", setup, "--check", "npm test"]);
+    let blocked = world.json(&["run", &id]).finds(&["baseline_failed"]);
+    let split = world.follows(&blocked, &[]).exits(0).string("/contract/id");
+    world.json(&["approve", &split, "--yes"]).exits(0);
+    world.json(&["run", &split]).is(0, "working", "open");
+}
+
+#[test]
 fn a_run_starts_on_a_ref_and_is_not_merged_without_it() {
     let world = World::new();
     world.sh("git worktree add -q ../other -b topic; cd ../other; echo x > src/topic.txt; git add .; git commit -qm topic");

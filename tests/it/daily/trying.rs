@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::support::terminal::Terminal;
-use crate::support::world::{Said, World, contents, differences, has};
+use crate::support::world::{Said, World, contents, differences, has, put, put_script};
 
 #[test]
 fn the_copy_has_the_change_its_dependencies_and_the_env_file_and_spoils_nothing() {
@@ -55,4 +55,19 @@ fn the_gate_pages_the_diff_opens_a_copy_and_edits_the_message() {
     assert_eq!(person.exit_code(), 0);
     let commit = world.json(&["status", &id]).string("/commit");
     assert_eq!(world.git(&["log", "-1", "--format=%s", &commit]), "#12 Say hello");
+}
+
+#[test]
+fn the_copys_tools_come_first_after_the_shells_startup_files() {
+    let mut world = World::new();
+    let setup = "mkdir -p .venv/bin; touch .venv/pyvenv.cfg; echo '*' > .venv/.gitignore; ln -sf /bin/echo .venv/bin/tool";
+    let (id, _) = world.ready(&["--setup", setup]);
+    put_script(&world.dir.join("home/shims/tool"), "echo the wrong one");
+    for (shell, startup) in [("/bin/bash", ".bashrc"), ("/bin/zsh", ".zshrc")] {
+        put(&world.dir.join("home").join(startup), "PATH=~/shims:$PATH; MINE=startup\n");
+        world.env.insert("SHELL", shell.into());
+        let mut person = Terminal::start(world.selfdex(&["try", &id]));
+        person.answers("removes the copy", "tool $MINE-was-read; exit");
+        has(&person.sees("the copy is removed"), &["startup-was-read"]);
+    }
 }

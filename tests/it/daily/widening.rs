@@ -20,7 +20,7 @@ fn asking_for(needs: &str) -> String {
 #[test]
 fn without_a_terminal_the_next_step_widens_in_the_same_workspace() {
     let world = World::new();
-    let (_, blocked) =
+    let (narrow, blocked) =
         worked(&world, &asking_for(r#"{"write": ["README.md"]}"#), &["--setup", SETUP]);
     let blocked = blocked.is(1, "working", "blocked");
     has(&blocked.string("/next"), &["--from", "--write README.md"]);
@@ -32,6 +32,13 @@ fn without_a_terminal_the_next_step_widens_in_the_same_workspace() {
     assert_eq!(ready.at("/workspace"), blocked.at("/workspace"));
     let setups = fs::read_to_string(format!("{}/build/setups", ready.string("/workspace")));
     assert_eq!(setups.unwrap(), "ran\n");
+    for old in [
+        &["gate", &narrow, "--yes"][..],
+        &["revise", &narrow, "More"],
+        &["plan", "--from", &narrow],
+    ] {
+        world.json(old).exits(2).mentions(&format!("Go on with `selfdex gate {}`", &wider[..12]));
+    }
     let commit = world.json(&["gate", &wider, "--yes"]).exits(0).string("/commit");
     assert_eq!(world.git(&["diff", "--name-only", "main", &commit]), "README.md\nsrc/begun");
 }

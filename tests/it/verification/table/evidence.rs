@@ -18,6 +18,7 @@ cases! {
     reviewer_approves: good(EDIT).under(&["--reviewer", "approves"]),
     edit_after_verifying: bad("stale_evidence src/app.txt", EDIT).at_gate(BREAK, &[]),
     commit_after_verifying: bad("stale_evidence README.md", EDIT).at_gate("echo x >> README.md; git commit -qam outside", &[]),
-    unconventional_message: bad("bad_message", EDIT).at_gate("true", &["-m", "did some things"]),
+    forged_trailer: bad("bad_message", EDIT).at_gate("true", &["-m", "Add\n\nSelfdex-Tree: 1"]),
+    unconventional_message: good(EDIT).at_gate("true", &["-m", "did some things"]),
     conventional_message: good(EDIT).at_gate("true", &["-m", "feat: add a file"]),
 }
