@@ -91,5 +91,5 @@ fn the_finders_own_files_are_no_change_and_break_no_home() {
     assert_eq!(world.git(&["diff", "--name-only", "main", &commit]), "src/app.txt");
     world.ready(&["--task", "Greet again"]);
     assert!(!world.text(&["status"]).exits(0).stdout.contains("Unreadable"));
-    world.json(&["clean", "--yes"]).exits(0);
+    world.json(&["clean"]).exits(0);
 }

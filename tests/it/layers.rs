@@ -110,7 +110,9 @@ fn only_lang_names_a_language() {
     for (path, (_, bytes)) in contents(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
         let is_test = path.with_extension("").iter().any(|name| name == "tests");
         // The sandbox lists the user's own folders, such as `~/go`, whatever the project's language.
-        let is_exempt = is_test || path.starts_with("lang") || path.starts_with("sys/sandbox");
+        // The self-test works on the sample, and on no other project.
+        let exempt = ["lang", "sys/sandbox", "install/self_test"];
+        let is_exempt = is_test || exempt.iter().any(|folder| path.starts_with(folder));
         if path.extension().is_some_and(|extension| extension == "rs") && !is_exempt {
             let strings = languages_named_in(str::from_utf8(&bytes).unwrap());
             named.extend(strings.iter().map(|string| format!("{}: {string}", path.display())));

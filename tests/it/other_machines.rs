@@ -125,14 +125,18 @@ fn in_code_mode_the_worker_can_run_what_only_selfdexs_sandbox_allows() {
 }
 
 #[test]
-fn a_project_may_keep_its_agents_folder_behind_a_link() {
+fn a_linked_agents_folder_is_named_before_setup_with_a_way_on_that_works() {
     scenario(World::new, |world, model| {
-        world.sh("mkdir shared; echo x > shared/note; ln -s shared .agents; git add shared .agents; git commit -qm link");
-        model.worker([shell("echo hi > src/new.txt"), done("Done.")]).reviewer([approve()]);
+        world.sh("mkdir shared; echo x > shared/note; ln -s shared .agents");
+        world.commit("chore: link");
         let id = world.approved(&[]);
-        world.json(&["run", &id]).is(0, "ready", "open");
-        let commit = world.json(&["gate", &id, "--yes"]).exits(0).string("/commit");
-        assert_eq!(world.git(&["diff", "--name-only", "main", &commit]), "src/new.txt");
+        world.json(&["run", &id]).exits(2).mentions(".agents is a symbolic link");
+        assert!(!world.tree(&id, "workspace").exists());
+
+        world.sh("rm .agents; mkdir .agents; ln -s ../shared .agents/skills");
+        world.commit("chore: link inside");
+        model.worker([shell("echo hi > src/new.txt"), done("Done.")]).reviewer([approve()]);
+        world.json(&["run", &world.approved(&[])]).is(0, "ready", "open");
     });
 }
 

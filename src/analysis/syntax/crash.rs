@@ -36,8 +36,10 @@ pub fn crashes_at(model: &Model, line: u32) -> Vec<Crashed> {
     if let Some(innermost) = around.last() {
         // A callback may never be called, and a function that registers handlers runs at load.
         let named = around.iter().rfind(|function| function.name.is_some());
-        let outer = named.filter(|_| innermost.name.is_none());
-        return outer.into_iter().chain([innermost]).map(|found| found.crashed(nodes)).collect();
+        // A lambda that is given a name is one function, and is found twice.
+        let callback =
+            Some(innermost).filter(|_| named.is_none_or(|named| named.body != innermost.body));
+        return named.into_iter().chain(callback).map(|found| found.crashed(nodes)).collect();
     }
     let uses = |function: &&Function<'_>| {
         let is_constant = |node: Node<'_>| Some(nodes.text(node)) == constant;

@@ -39,7 +39,7 @@ pub(super) use search::take_turn;
 pub enum HuntEvent {
     /// An agent has been through its share of the leads.
     Answered {
-        turn: WorkerTurn,
+        turn: Box<WorkerTurn>,
         claims: Vec<Claim>,
     },
     /// A person's answer was read from the workspace. It replaces any earlier one.
@@ -105,7 +105,7 @@ impl State {
             HuntEvent::Answered { turn, claims } => {
                 hunt.answers += 1;
                 hunt.claims.extend(claims);
-                self.turns.push(turn);
+                self.turns.push(*turn);
                 if hunt.answers < contract.hunters().count() {
                     self.session = None;
                 } else {

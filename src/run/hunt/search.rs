@@ -33,7 +33,7 @@ pub fn take_turn(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()
     match claims {
         Ok(claims) if next.is_some() => {
             run.tell_result(format!("{name} reports {}", text::count(claims.len(), "finding")));
-            run.append(Event::Hunt(HuntEvent::Answered { turn, claims }))
+            run.append(Event::Hunt(HuntEvent::Answered { turn: Box::new(turn), claims }))
         }
         _ => run.append(Event::Worked(turn)),
     }

@@ -164,7 +164,7 @@ fn no_access_is_unknown_at_once_and_a_rate_limit_or_hiccup_is_sat_out() {
     grace(&mut world, "1s");
     let limit = |seconds| Reply::refusal(429, "Slow down").with("Retry-After", seconds);
     for (reply, said) in [
-        (Reply::refusal(403, "Resource not accessible"), "token with access"),
+        (Reply::refusal(403, "Resource protected by SAML"), "token with access"),
         (Reply::refusal(404, "Not Found"), "token with access"),
         (limit("7200"), "lifts in 2h"),
     ] {
