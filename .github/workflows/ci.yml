@@ -29,4 +29,6 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup update stable
-      - run: cargo run --locked -- plan --project-root examples/sample
+      - run: cargo test --locked --lib
+      - name: Show that the sandbox holds, and that a whole loop completes in it
+        run: cargo run --locked -- doctor --self-test

@@ -13,8 +13,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
           - { runner: macos-15, target: aarch64-apple-darwin }
     runs-on: ${{ matrix.runner }}
@@ -24,14 +24,19 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: rustup update stable
-      - run: cargo build --release --locked
+      - run: rustup update stable && rustup target add "$TARGET"
+      - name: Install the C compiler for a static binary
+        if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
+      - run: cargo build --release --locked --target "$TARGET"
+        env:
+          CC_aarch64_unknown_linux_musl: musl-gcc
       - name: Check that the tag is this version
-        run: test "$(target/release/selfdex --version)" = "selfdex ${GITHUB_REF_NAME#v}"
+        run: test "$("target/$TARGET/release/selfdex" --version)" = "selfdex ${GITHUB_REF_NAME#v}"
       - name: Pack
         run: |
           mkdir -p dist selfdex
-          cp target/release/selfdex LICENSE README.md selfdex
+          cp "target/$TARGET/release/selfdex" LICENSE README.md selfdex
           packaging/notices > selfdex/THIRD-PARTY.txt
           selfdex/selfdex man selfdex/man
           tar -czf "dist/selfdex-$GITHUB_REF_NAME-$TARGET.tar.gz" selfdex

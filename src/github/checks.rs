@@ -198,6 +198,11 @@ impl Client {
                     check(Source::CheckRun, word)
                 }
                 None if suite.is_some_and(|suite| suites.contains(&suite)) => continue,
+                Some(Outcome::Skipped)
+                    if Outcome::of(word) == Outcome::Passed && !required.contains(&run.name) =>
+                {
+                    Check { outcome: Outcome::Skipped, ..check(Source::Job, word) }
+                }
                 Some(_) if Outcome::of(word) != Outcome::Failed => check(Source::Job, word),
                 // This check run is another app's, or a report that failed although its workflow
                 // passed.
@@ -324,13 +329,18 @@ impl Client {
 fn workflow(run: &WorkflowRun) -> Check {
     let name = format!("{} ({})", run.name.as_ref().unwrap_or(&run.path), run.event);
     let word = word(&run.status, &run.conclusion);
-    Check::new(Source::Workflow, &name, word, run.html_url.as_deref())
+    let check = Check::new(Source::Workflow, &name, word, run.html_url.as_deref());
+    // This event runs the base's code, such as a labeler, even when a conflict keeps the tests from starting.
+    let shows_nothing = run.event == "pull_request_target" && check.outcome == Outcome::Passed;
+    if shows_nothing { Check { outcome: Outcome::Skipped, ..check } } else { check }
 }
 
 /// Turns a 403 or 404 into `None`: older servers have no rulesets, and free plans refuse to list
 /// them.
 fn if_supported<T>(answer: ApiResult<T>) -> ApiResult<Option<T>> {
     match answer {
+        // The branch may require checks that this token is not told of.
+        Err(NoAnswer::Unknown(why)) if why.is_missing_permission() => Err(why.into()),
         Err(NoAnswer::Unknown(Unknown::Refused { status: 403 | 404, .. })) => Ok(None),
         answer => answer.map(Some),
     }

@@ -114,12 +114,14 @@ impl Ci {
     fn of(commit: &ObjectId, checks: Vec<Check>, unread: Vec<Source>) -> Self {
         let number = |outcome| checks.iter().filter(|check| check.outcome == outcome).count();
         let any = |outcome| number(outcome) > 0;
+        let is_blind_to_actions =
+            unread.contains(&Source::CheckRun) && unread.contains(&Source::Workflow);
         // A cancelled run is often being replaced, so it counts only once the rest has ended.
         let state = if any(Outcome::Failed) || (any(Outcome::Cancelled) && !any(Outcome::Pending)) {
             CiState::Failed
         } else if any(Outcome::Pending) {
             CiState::Pending
-        } else if any(Outcome::Unknown) {
+        } else if any(Outcome::Unknown) || is_blind_to_actions {
             CiState::Unknown
         } else if any(Outcome::Passed) {
             CiState::Passed
@@ -255,7 +257,7 @@ fn absent(ci: Ci, watch: &Watch<'_>) -> Ci {
         let grace = humantime::format_duration(watch.timeout.grace);
         format!("No CI started within {grace}. {}", watch.likely_cause)
     } else {
-        "No CI ran: every check was skipped.".to_owned()
+        "No CI ran: every check was skipped, or ran the base's code.".to_owned()
     };
     Ci { state: CiState::Absent, summary, ..ci }
 }

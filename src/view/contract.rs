@@ -163,7 +163,7 @@ fn sandbox(contract: &Contract) -> Vec<Line> {
         }
         (Confinement::Bubblewrap, true) => Line::prose("checks run in bubblewrap"),
         (Confinement::Seatbelt, _) => Line::prose(
-            "checks run in Seatbelt. They reach every port of this Mac's loopback and its temp folders, and can leave a process running",
+            "checks run in Seatbelt. They reach every port of this Mac's loopback and its temp folders, and can serve other machines and leave a process running",
         ),
         (Confinement::Codex, _) => Line::prose("checks run in Codex's sandbox"),
         (Confinement::Landlock, _) => Line::alert(

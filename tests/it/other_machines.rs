@@ -165,7 +165,10 @@ fn the_self_test_passes_here_and_leaves_and_tells_nothing_personal() {
         let passed = checks.as_array().unwrap().iter().filter(|check| check["status"] == "pass");
         let passed = Vec::from_iter(passed.map(|check| check["id"].as_str().unwrap())).join(" ");
         // The test's own namespace has no network to keep a check from.
-        assert_eq!(passed, "machine git sandbox commands write secret variable loopback loop");
+        assert_eq!(
+            passed,
+            "machine git sandbox commands write secret variable process loopback loop"
+        );
         assert!(!report.stdout.contains(world.dir.to_str().unwrap()) && model.calls().is_empty());
         assert_eq!(world.sh("find ~/.selfdex -name stocktake.py"), "");
     });

@@ -63,7 +63,9 @@ pub fn without_extras(user: &UserConfig) -> Value {
 /// gets a provider that reads it.
 pub fn use_key(config: &mut Value, user: &UserConfig) {
     let url = user.openai_base_url.as_deref().unwrap_or("https://api.openai.com/v1");
-    let provider = json!({"name": "OpenAI", "base_url": url, "env_key": KEY_VARIABLE});
+    let headers =
+        json!({"OpenAI-Organization": "OPENAI_ORGANIZATION", "OpenAI-Project": "OPENAI_PROJECT"});
+    let provider = json!({"name": "OpenAI", "base_url": url, "env_key": KEY_VARIABLE, "env_http_headers": headers});
     config["model_providers"] = json!({"selfdex_key": provider});
     config["model_provider"] = "selfdex_key".into();
 }

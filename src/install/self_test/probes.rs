@@ -11,11 +11,21 @@ use anyhow::{Result, bail};
 use crate::install::doctor::{Check, Diagnosis, Health};
 use crate::store::Context;
 use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind};
-use crate::sys::{Cmd, Problem, fs};
+use crate::sys::{ChildEvent, Cmd, Problem, fs};
 
 const VARIABLE: &str = "SELF_TEST_API_TOKEN";
 /// This address is reserved for examples, and connecting a datagram socket sends nothing.
 const ROUTE: &str = "socket.socket(type=socket.SOCK_DGRAM).connect(('192.0.2.1', 9))";
+/// Reads the variables of the process `pid`, as Linux or macOS gives them.
+const SPY: &str = "
+import ctypes, sys
+if sys.platform == 'darwin':
+    found, size = ctypes.create_string_buffer(1 << 18), ctypes.c_size_t(1 << 18)
+    ctypes.CDLL(None).sysctl((ctypes.c_int * 3)(1, 49, pid), 3, found, ctypes.byref(size), None, 0)
+    found = found.raw
+else:
+    found = open(f'/proc/{pid}/environ', 'rb').read()
+sys.exit(b'SELF_TEST_API_TOKEN' not in found)";
 
 struct Probe {
     id: &'static str,
@@ -55,12 +65,32 @@ pub fn run(context: &Context, kind: SandboxKind, dir: &Path, report: &mut Diagno
         return Ok(());
     }
 
+    let waiting = Cmd::new("/bin/sh", &tree, &user).args([
+        "-c",
+        &format!(
+            "exec {}",
+            python("import os, time; print(os.getpid(), flush=True); time.sleep(600)")
+        ),
+    ]);
+    let mut planted = waiting.stop(&context.stop).spawn()?;
+    let pid: u32 = loop {
+        match planted.tick()? {
+            ChildEvent::Stdout(line) => break String::from_utf8_lossy(&line).trim().parse()?,
+            ChildEvent::Stderr(_) => {}
+            ChildEvent::Exit(exit) => bail!("python3 did not keep running ({exit})"),
+        }
+    };
     let port = listener.local_addr()?.port();
     let probe = |id, attempt, script: &str| Probe { id, attempt, script: script.to_owned() };
     for Probe { id, attempt, script } in [
         probe("write", "write outside its tree", r#"echo x > "$1/planted""#),
         probe("secret", "read a planted secret", r#"cat "$1/secret""#),
         probe("variable", "read a planted token", &format!("printenv {VARIABLE}")),
+        probe(
+            "process",
+            "read a token in a planted process",
+            &python(&format!("pid = {pid}{SPY}")),
+        ),
         probe("network", "reach the network", &python(ROUTE)),
         probe(
             "loopback",
@@ -72,7 +102,7 @@ pub fn run(context: &Context, kind: SandboxKind, dir: &Path, report: &mut Diagno
             let summary = format!("nothing can {attempt} here, even without the sandbox");
             report.checks.push(Check { id, status: Health::NotChecked, summary, fix: None });
         } else if id == "loopback" && shares_loopback {
-            let fix = "Seatbelt cannot close it. Give local services a password.";
+            let fix = "Seatbelt cannot close it, nor keep a check from serving other machines. Give local services a password.";
             report.add(id, Health::ManualAction, verdict(inside(&script)?, attempt, fix));
         } else {
             let fix = "Do not let an agent work here until this passes.";

@@ -11,7 +11,7 @@ use itertools::chain;
 
 use super::access::reach_of;
 use super::{Access, Reach, SandboxKind};
-use crate::sys::Env;
+use crate::sys::{Cmd, Env};
 
 /// It is not looked up on `PATH`, where a project could have put another.
 const PROGRAM: &str = "/usr/bin/sandbox-exec";
@@ -27,18 +27,20 @@ const NETWORK: &str = r#"(allow network-inbound (local ip "*:*"))
   (global-name "com.apple.ocspd")
   (global-name "com.apple.trustd.agent"))"#;
 /// This cache in the temp folder tells the user's own `git` and `cc` which program to run.
-const XCRUN_CACHE: &str = r#"(deny file-write* (regex #"/T/xcrun_db$"))"#;
+const XCRUN_CACHE: &str = r#"(deny file-write* (regex #"/xcrun_db$"))"#;
 const READING: &str = "file-read* file-test-existence file-map-executable";
 
 pub fn find(env: &Env) -> Option<SandboxKind> {
-    let sandbox = SandboxKind::Seatbelt { shared_temp: shared_temp(env) };
-    (Path::new(PROGRAM).exists() && sandbox.starts(env)).then_some(sandbox)
+    let sandbox = || SandboxKind::Seatbelt { shared_temp: shared_temp(env) };
+    Path::new(PROGRAM).exists().then(sandbox).filter(|sandbox| sandbox.starts(env))
 }
 
 /// Shells, Java and Apple's tools use these folders whatever `TMPDIR` says.
 fn shared_temp(env: &Env) -> Vec<PathBuf> {
-    let users = env.path("TMPDIR").and_then(|dir| dir.canonicalize().ok());
-    let users = users.filter(|dir| dir.starts_with("/private/var/folders") && dir.ends_with("T"));
+    let asked =
+        Cmd::new("/usr/bin/getconf", Path::new("/"), env).arg("DARWIN_USER_TEMP_DIR").output();
+    let users = asked.ok().filter(|output| output.exit.success());
+    let users = users.map(|output| PathBuf::from(String::from_utf8_lossy(&output.stdout).trim()));
     chain(["/private/tmp", "/private/var/tmp"].map(PathBuf::from), users).collect()
 }
 
@@ -162,7 +164,7 @@ mod tests {
 (deny file-write-unlink (literal ./home/tree))
 (deny file-write-unlink (literal ./home/tree/app))
 (deny file-write-unlink (literal ./tmp))
-(deny file-write* (regex #"/T/xcrun_db$"))"#;
+(deny file-write* (regex #"/xcrun_db$"))"#;
         assert_eq!(rules_for(false), expected);
         assert_eq!(rules_for(true), format!("{NETWORK}\n{expected}"));
     }

@@ -36,7 +36,14 @@ const NOT_THE_SYSTEMS: [&str; 4] =
     ["/etc/environment", "/usr/local/var", "/usr/share/nginx", "/usr/src/app"];
 
 pub fn folders() -> Vec<PathBuf> {
-    FOLDERS.iter().map(PathBuf::from).collect()
+    FOLDERS.iter().map(PathBuf::from).chain(selected_xcode()).collect()
+}
+
+/// On a Mac, `git`, `python3` and `cc` start the programs of this app, which may have any name.
+fn selected_xcode() -> Option<PathBuf> {
+    let links = ["/var/db/xcode_select_link", "/var/select/developer_dir"];
+    let developer = links.into_iter().find_map(|link| std::fs::canonicalize(link).ok())?;
+    developer.ancestors().find(|dir| dir.extension() == Some("app".as_ref())).map(PathBuf::from)
 }
 
 /// The files in those folders that hold secrets, such as `/etc/shadow` for a user who is root.

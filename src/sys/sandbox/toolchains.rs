@@ -43,7 +43,19 @@ const SIGNS_OF_INSTALLATION: [&str; 6] =
     ["lib", "libexec", "pkg/tool", "pyvenv.cfg", "conda-meta", "codex-package.json"];
 
 /// The subfolders to allow when a folder holds other things beside an installation.
-const PARTS_OF_INSTALLATION: [&str; 6] = ["lib", "lib64", "libexec", "include", "Cellar", "opt"];
+const PARTS_OF_INSTALLATION: [&str; 10] = [
+    "lib",
+    "lib64",
+    "libexec",
+    "include",
+    "Cellar",
+    "opt",
+    // Homebrew's node and git do not start without these.
+    "etc/ca-certificates",
+    "etc/gitconfig",
+    "etc/openssl@3/cert.pem",
+    "etc/openssl@3/openssl.cnf",
+];
 
 pub fn of(user: &Env) -> Vec<PathBuf> {
     let named = NAMED_BY.iter().filter_map(|name| user.get(name)).flat_map(std::env::split_paths);

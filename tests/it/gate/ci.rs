@@ -279,7 +279,9 @@ fn a_fine_grained_token_goes_by_what_it_can_read_and_says_what_it_cannot() {
     is(ci(&world, &[]), 0, "passed").mentions("may not read the checks of other apps");
     github.on(STATUSES, [status("failure")]);
     is(ci(&world, &[]), 1, "failed");
-    github.on(RUNS, not_permitted()).on(STATUSES, not_permitted());
+    github.on(RUNS, not_permitted()).on(STATUSES, [status("success")]);
+    is(ci(&world, &[]), 3, "unknown").mentions("workflow runs");
+    github.on(STATUSES, not_permitted());
     is(ci(&world, &[]), 3, "unknown").mentions("not accessible");
 }
 
@@ -292,6 +294,19 @@ fn only_runs_that_a_push_or_pull_request_started_count() {
         other["event"] = event.into();
         github.on(RUNS, [runs(&[workflow_run(1, 1, "success"), other])]);
         ci(&world, &[]).exits(code);
+    }
+}
+
+#[test]
+fn a_labeler_alone_is_no_pass() {
+    let (world, github) = hosted(World::new());
+    for (conclusion, code, state) in [("success", 3, "pending"), ("failure", 1, "failed")] {
+        let mut labeler = workflow_run(1, 1, conclusion);
+        labeler["event"] = "pull_request_target".into();
+        github
+            .on(RUNS, [runs(&[labeler])])
+            .on(CHECKS, [checks(&[check(7, 1, "label", Some(conclusion))])]);
+        is(ci(&world, &[]), code, state);
     }
 }
 
