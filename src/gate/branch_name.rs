@@ -16,7 +16,9 @@ pub fn choose(run: &LockedRun<'_>, asked: Option<&str>) -> Result<String> {
     let listed = run.git().args(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]);
     let listed = listed.line()?;
     let in_the_way = |name: &str| listed.lines().find(|other| collide(name, other));
-    let Some(name) = asked else {
+    let superseded =
+        run.state.delivery.superseded.as_ref().map(|(commit, _)| commit.branch.as_str());
+    let Some(name) = asked.filter(|asked| Some(*asked) != superseded) else {
         let mut name = run.branch();
         if listed.lines().any(|other| is_below(&name, other)) {
             name = name.replace('/', "-");

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use crate::contract::{ContractId, PublicTerms};
 use crate::sys::{ObjectId, text};
 
-const PREFIX: &str = "Selfdex-";
+pub(super) const PREFIX: &str = "Selfdex-";
 /// With its key, a line is then within the 100 characters that commitlint allows a footer.
 const MAX_VALUE: usize = 84;
 

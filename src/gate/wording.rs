@@ -8,6 +8,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::message::without_skips;
+use super::trailers::PREFIX;
 use crate::analysis::CommitStyle;
 use crate::contract::{Basis, Material, Revision, Subject, secret};
 use crate::lang::Class;
@@ -21,6 +22,15 @@ const MAX_TASK_LINES: usize = 60;
 pub const REVISED: &str = "Revised:";
 
 pub fn propose(run: &Run, round: &Round) -> Result<String> {
+    let delivery = &run.state.delivery;
+    if let Some((commit, revisions)) = &delivery.superseded
+        && *revisions == run.state.revisions.len()
+        && delivery.fixed.is_empty()
+    {
+        // The person has agreed to this message, and may have written it.
+        let lines = commit.message.lines().filter(|line| !line.starts_with(PREFIX));
+        return Ok(Vec::from_iter(lines).join("\n").trim_end().to_owned());
+    }
     let (task, revisions) = (&run.stored.contract.task, run.state.uncommitted_revisions());
     let (planned, why) = run.stored.message.split_once("\n\n").unwrap_or((&run.stored.message, ""));
     let planned = Subject::parse(planned);
@@ -95,7 +105,14 @@ fn body(task: &str, subject: &str) -> String {
 }
 
 fn revised(revisions: &[Revision], subject: &str) -> String {
-    let wishes = Vec::from_iter(revisions.iter().map(|revision| inert(&revision.summary())));
+    // An answer means little without its question, whose words are an agent's and could order a forge about.
+    let told = |revision: &Revision| match revision {
+        Revision::Answer { question, reply } if is_harmless(question) => {
+            format!("{question} {reply}")
+        }
+        _ => revision.summary(),
+    };
+    let wishes = Vec::from_iter(revisions.iter().map(|revision| inert(&told(revision))));
     if wishes.iter().all(|wish| is_said_by(subject, wish)) {
         return String::new();
     }

@@ -71,6 +71,9 @@ pub struct Push {
 pub struct Delivery {
     /// Stands in for the contract's base.
     pub replayed_onto: Option<ObjectId>,
+    /// The commit that a replay has replaced, and how many revisions it had.
+    #[serde(skip)]
+    pub superseded: Option<(Commit, usize)>,
     /// The replayed tree, until it is in the workspace.
     #[serde(skip)]
     pub(super) replaying: Option<ObjectId>,
@@ -154,6 +157,9 @@ impl State {
             Shipping::Replayed { onto, saved, conflicts } => {
                 (delivery.conflicts, delivery.reopened) = (conflicts, None);
                 (delivery.replayed_onto, delivery.parent) = (Some(onto), None);
+                if let Some(commit) = &self.commit {
+                    delivery.superseded = Some((commit.clone(), self.revisions.len()));
+                }
                 delivery.replaying = Some(saved.tree.clone());
                 self.saved = Some(saved);
                 self.uncommit(Step::Prepare);

@@ -133,7 +133,9 @@ impl Run {
     }
 
     pub fn branch(&self) -> String {
-        if let Some(commit) = self.state.commit.as_ref().or(self.state.delivery.fixed.last()) {
+        let (commit, delivery) = (self.state.commit.as_ref(), &self.state.delivery);
+        let superseded = delivery.superseded.as_ref().map(|(commit, _)| commit);
+        if let Some(commit) = commit.or(delivery.fixed.last()).or(superseded) {
             return commit.branch.clone();
         }
         // The gate reports settings that cannot be read.

@@ -80,6 +80,7 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         findings: judgement.findings,
     };
     verification.findings.extend(beside_the_tree);
+    verification.notices.extend(undone_own_edits(run, &diff)?);
     run.tell_result(format!("{} changed", text::count(verification.changes.len(), "file")));
 
     // Code that breaks the policy is not run at all.
@@ -112,6 +113,23 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         run.tell_result(finding.to_string());
     }
     run.append(Event::Verified(verification))
+}
+
+/// The person may take the commit for a copy of their edits, and throw those away.
+fn undone_own_edits(run: &LockedRun<'_>, diff: &Diff) -> Result<Vec<Notice>> {
+    let own = run.stored.contract.carried.as_ref().filter(|carried| carried.from.is_none());
+    let Some(own) = own.filter(|_| run.state.delivery.fixed.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let kept: HashSet<String> = diff.summary().into_iter().map(|file| file.path).collect();
+    let own = Diff::between(&run.trees().objects(), run.subdir(), &own.base, &own.tree)?.summary();
+    let undone = own.into_iter().filter(|file| !kept.contains(&file.path));
+    Ok(Vec::from_iter(undone.map(|file| Notice {
+        code: NoticeCode::OwnEditUndone,
+        path: Some(file.path),
+        message:
+            "Your uncommitted edit is not in this change. It is still in your checkout.".to_owned(),
+    })))
 }
 
 fn set_up(

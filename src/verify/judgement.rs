@@ -37,6 +37,8 @@ keywords! {
         WeakProof = "weak_proof",
         /// Setup or a check wrote a tracked file again, which is committed without that.
         Regenerated = "regenerated",
+        /// An uncommitted edit of the person's, which the run started from, is not in the change.
+        OwnEditUndone = "own_edit_undone",
     }
 }
 

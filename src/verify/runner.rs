@@ -139,7 +139,8 @@ impl Reader<'_> {
 
     fn end_line(&mut self, for_log: &mut String) {
         let raw = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
-        let plain = console::strip_ansi_codes(raw.trim_end());
+        // Some programs end a colour with a shift-in, which is no escape sequence.
+        let plain = console::strip_ansi_codes(raw.trim_end()).replace('\x0f', "");
         // Secrets are masked before the line is cut or taken for a test's name.
         let line = self.mask.apply(&plain);
         self.console.read_line(&line);

@@ -74,7 +74,7 @@ pub(super) fn diff_or_log(diff: Option<&str>, log: Option<&str>, no_change: &str
 #[derive(Serialize, JsonSchema)]
 pub struct Overview {
     pub runs: Vec<Report>,
-    /// Recent runs here whose commit is only on its own branch.
+    /// Recent runs here whose commit is only on its own branch, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unmerged: Vec<Report>,
     pub latest_run: Option<LatestRun>,
@@ -100,7 +100,7 @@ impl Overview {
     }
 
     pub fn with_unmerged(mut self, context: &Context) -> Result<Self> {
-        self.unmerged = listing::unmerged(&context.home)?.iter().map(Run::report).collect();
+        self.unmerged = listing::unmerged(&context.home)?.iter().rev().map(Run::report).collect();
         Ok(self)
     }
 

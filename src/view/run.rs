@@ -100,7 +100,8 @@ fn next_step(report: &Report) -> Page {
         .code("Record", report.record.iter().map(|record| record.display()))
         .code("Next", &report.next)
         .list("Next task", &report.next_candidate);
-    let is_only_on_its_branch = report.merged_into.is_none() && report.pushed_to.is_none();
+    let is_only_on_its_branch =
+        report.merged_into.is_none() && report.pushed_to.is_none() && report.findings.is_empty();
     let (id, found) = (report.id.short(), &report.findings);
     if !report.needs.is_empty() && report.next_step == Some(NextStep::Verify) {
         page.prose("Or", format!("undo those edits, then `selfdex verify {id}`"))

@@ -109,3 +109,20 @@ fn a_commit_is_listed_until_it_is_merged() {
     world.git(&["merge", "--quiet", &listed.string("/unmerged/0/branch")]);
     assert!(!world.text(&["status"]).exits(0).stdout.contains(&merge));
 }
+
+#[test]
+fn a_replay_keeps_the_persons_message_and_branch() {
+    for again in [&[][..], &["--branch", "fix/scan"]] {
+        let world = World::new();
+        let (id, _) = world.ready(&[]);
+        world
+            .json(&["gate", &id, "--yes", "-m", "SEM-12 Greet\n\nBecause.", "--branch", "fix/scan"])
+            .exits(0);
+        world.commit("chore: move on");
+        let merged = world.json(&[&["gate", &id, "--yes", "--merge"], again].concat()).exits(0);
+        assert_eq!(merged.at("/branch"), "fix/scan-again");
+        let message = message_of(&world, "main");
+        assert!(message.starts_with("SEM-12 Greet\n\nBecause.\n\nSelfdex-Contract"), "{message}");
+        world.json(&["audit", "main^..main", "--require"]).exits(0);
+    }
+}

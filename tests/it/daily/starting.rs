@@ -74,6 +74,17 @@ fn uncommitted_edits_come_along_without_secrets_and_stay_in_the_checkout() {
 }
 
 #[test]
+fn an_edit_of_the_persons_that_the_agent_undid_is_named_at_the_gate() {
+    let world = World::new();
+    let (id, workspace) = world.by_hand(&["--with-changes"]);
+    std::fs::remove_file(workspace.join("untracked.txt")).unwrap();
+    let ready = world.json(&["verify", &id]).is(0, "ready", "open");
+    assert_eq!(ready.at("/notices").as_array().unwrap().len(), 1);
+    let gate = world.text(&["gate", &id, "--dry-run"]).stdout;
+    has(&gate, &["untracked.txt: Your uncommitted edit is not in this change"]);
+}
+
+#[test]
 fn an_uncommitted_file_that_is_taken_out_of_the_boundary_stays_behind() {
     let world = World::new();
     let plan = ["plan", "Greet", "--with-changes", "--write", "src", "--agent", "manual"];

@@ -135,6 +135,7 @@ fn a_question_is_answered_where_it_is_shown() {
         has(&person.answers("Your answer", "German"), &["codex asks", "In which language?"]);
         person.answers("Commit?", "y");
         assert_eq!(person.exit_code(), 0);
+        has(&message_of(world, &only_branch(world)), &["- In which language? German"]);
         for caller in [Caller::Worker, Caller::Reviewer] {
             has(&model.last_call(caller).prompt(), &["In which language?", "German"]);
         }
