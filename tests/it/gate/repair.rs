@@ -135,7 +135,7 @@ fn no_next_task_starts_until_ci_is_green_or_the_person_says_so() {
     Said::of(world.selfdex(&["run", &next, "--despite-ci"]).env("CODEX_THREAD_ID", "1")).exits(3);
     world.json(&["run", &next, "--despite-ci"]).is(0, "working", "open");
 
-    github.on(RUNS, [Reply::refusal(403, "Resource not accessible")]);
+    github.on(RUNS, [Reply::refusal(403, "Resource protected by SAML")]);
     assert_eq!(world.json(&["ci", &id]).is(3, "pushed", "open").at("/state"), "unknown");
     world.json(&["run", &later]).finds(&["ci_not_green"]);
     github.on(RUNS, [only("success")]);
