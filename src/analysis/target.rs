@@ -72,8 +72,7 @@ impl Target {
 
     /// The project's folder within a commit, or within a tree of the whole repository.
     pub(super) fn tree_in(&self, git: &Repository, revision: &ObjectId) -> Result<Option<Oid>> {
-        let top = (git.revparse_single(revision.as_str()))
-            .and_then(|object| object.peel_to_tree())
+        let top = (revision.tree_in(git))
             .with_context(|| format!("cannot read {}", revision.short()))
             .hint("Check the repository with `git fsck`.")?;
         if self.subdir.as_os_str().is_empty() {

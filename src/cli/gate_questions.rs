@@ -52,9 +52,7 @@ impl<'a> Asker<'a> {
         }
         let question = match question {
             Question::Commit(proposal) => {
-                let carried = run.stored.contract.carried.as_ref();
-                let is_in_the_way =
-                    self.merges && carried.is_some_and(|carried| carried.from.is_none());
+                let is_in_the_way = self.merges && run.stored.contract.own_edits().is_some();
                 let stash = "Your checkout must first be rid of the edits that this run took, as with `git stash --include-untracked`.";
                 let page = view::proposal(run, proposal, self.at_the_terminal().is_some());
                 out.show(&page.alerts("To merge", is_in_the_way.then_some(stash)));

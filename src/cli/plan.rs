@@ -15,6 +15,10 @@ use crate::store::Tasks;
 use crate::sys::Problem;
 use crate::view::{self, PlanJson};
 
+/// The flags that do not go with a task that is given as a bare sentence.
+pub const OTHER_SOURCES: [&str; 7] =
+    ["task", "tasks", "issue", "candidate_index", "all", "signals", "github"];
+
 /// Rank what is worth doing and freeze a contract for one task. Changes nothing in the project
 #[derive(clap::Args)]
 #[command(
@@ -22,7 +26,7 @@ use crate::view::{self, PlanJson};
 )]
 pub struct Args {
     /// A task in quotes, as for `--task`
-    #[arg(value_name = "TASK", conflicts_with_all = ["task", "tasks", "issue", "candidate_index", "all", "signals", "github"])]
+    #[arg(value_name = "TASK", conflicts_with_all = OTHER_SOURCES)]
     sentence: Option<String>,
     #[command(flatten)]
     flags: Flags,

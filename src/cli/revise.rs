@@ -86,11 +86,7 @@ pub fn in_words(session: &Session, run: &Run, words: &str) -> Attempt<(Revision,
 pub fn send(session: &Session, run: &Run, (revision, consent): (Revision, Consent)) -> Attempt<()> {
     // The person may have taken a while to read or type.
     let run = session.find(run.id().as_str())?;
-    if run.is_moving() {
-        revise::queue(&run, &revision, consent)
-    } else {
-        revise::add(&mut session.take(&run)?, revision, consent)
-    }
+    revise::send(&session.context, &run, &session.meter, revision, consent)
 }
 
 pub fn queued(session: &Session, run: &Run) -> Result<Answer> {

@@ -9,7 +9,7 @@ use super::{Session, approve, attend, gate, hunt, plan, terminal};
 use crate::contract::{Attempt, Channel, Via};
 use crate::plan::{Plan, Request, Source, Terms};
 use crate::run::{
-    Answer, Move, NextStep, Run, Shipping, Stage, background, drive, listing, preflight, queue,
+    Answer, Move, NextStep, Run, Shipping, Stage, background, drive, preflight, queue,
 };
 use crate::sys::{Problem, Repo};
 use crate::view::{self, Several};
@@ -22,7 +22,7 @@ use crate::view::{self, Several};
 )]
 pub struct Args {
     /// A task in quotes, or the ids of approved contracts
-    #[arg(value_name = "TASK|ID", conflicts_with_all = ["task", "tasks", "issue", "candidate_index", "all", "signals", "github"])]
+    #[arg(value_name = "TASK|ID", conflicts_with_all = plan::OTHER_SOURCES)]
     words: Vec<String>,
     /// Return once it has started, and go on in the background
     #[arg(long)]
@@ -103,9 +103,7 @@ fn approved_here(session: &Session) -> Result<Vec<Run>> {
     if Repo::discover(Path::new("."))?.is_none() {
         return Ok(Vec::new());
     }
-    let home = &session.context.home;
-    let here = listing::all_open(home)?.0.into_iter().filter(listing::is_here(home)?);
-    Ok(here.filter(|run| run.state.stage == Stage::Approved && !run.is_held()).collect())
+    session.open_here(|run| run.state.stage == Stage::Approved && !run.is_held())
 }
 
 fn take_up(session: &Session, runs: Vec<Run>, options: Options) -> Result<Answer> {

@@ -89,6 +89,11 @@ impl Contract {
         !self.slices.is_empty() || self.carried.as_ref().is_some_and(|carried| carried.sliced)
     }
 
+    /// The uncommitted edits of the checkout, if the work starts from those.
+    pub fn own_edits(&self) -> Option<&Carried> {
+        self.carried.as_ref().filter(|carried| carried.from.is_none())
+    }
+
     /// Takes a path from the project root.
     pub fn is_protected(&self, path: &str) -> bool {
         self.protected.as_ref().is_some_and(|protected| protected.contains(path.as_ref()))

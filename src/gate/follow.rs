@@ -181,7 +181,7 @@ fn likely_cause(run: &Run, push: &Push, has_pull_request: bool) -> String {
     }
     let workflows = || -> Result<Vec<String>> {
         let git = run.trees().objects().open()?;
-        let tree = git.revparse_single(push.commit.as_str())?.peel_to_tree()?;
+        let tree = push.commit.tree_in(&git)?;
         let folder = git.find_tree(tree.get_path(Path::new(".github/workflows"))?.id())?;
         let files = folder.iter().flat_map(|entry| git.find_blob(entry.id()));
         Ok(files.map(|file| String::from_utf8_lossy(file.content()).into_owned()).collect())

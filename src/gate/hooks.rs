@@ -218,7 +218,7 @@ fn replace_copies(
     sources: &[(&Path, &Path)],
 ) -> Result<()> {
     let (list, store) = (run.dir().join("copied-hooks"), run.trees().objects().open()?);
-    let base = store.revparse_single(run.base()?.as_str())?.peel_to_tree()?;
+    let base = run.base()?.tree_in(&store)?;
     let mut copies = Vec::new();
     for (from, to) in sources {
         for entry in WalkDir::new(from).min_depth(1).follow_links(true).into_iter().flatten() {

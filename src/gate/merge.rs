@@ -46,11 +46,9 @@ fn fast_forward(run: &LockedRun<'_>) -> Attempt<()> {
             format!("`{branch}` has moved again, so the merged result has not been verified.");
         return Err(refusal(run, &why, "have it replayed").into());
     }
-    let carried = run.stored.contract.carried.as_ref();
-    let started_from_the_checkout = carried.is_some_and(|carried| carried.from.is_none());
     checkout.run(branch, &head, &commit.id)?.map_err(|obstacle| {
         let (why, how, detail) = match obstacle {
-            Obstacle::Edits(detail) if started_from_the_checkout => (
+            Obstacle::Edits(detail) if run.stored.contract.own_edits().is_some() => (
                 "Your checkout still has uncommitted edits, such as those that the commit took over.",
                 "set them aside with `git stash --include-untracked` (drop that stash if the commit has it all)",
                 detail,

@@ -29,7 +29,7 @@ impl PullTemplate {
     pub fn at(repo: &Repo, commit: &ObjectId) -> Self {
         let read = || {
             let git = repo.open().ok()?;
-            let top = git.revparse_single(commit.as_str()).ok()?.peel_to_tree().ok()?;
+            let top = commit.tree_in(&git).ok()?;
             FOLDERS.iter().find_map(|folder| match *folder {
                 "" => template_in(&git, &top),
                 _ => template_in(&git, &git.find_tree(top.get_name(folder)?.id()).ok()?),

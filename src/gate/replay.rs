@@ -28,8 +28,7 @@ pub fn moved_tip(run: &LockedRun<'_>, request: &Request) -> Attempt<Option<Objec
 /// had a reason, such as a secret in it. The branches of other runs on that commit do not count.
 pub fn base_is_dropped(run: &LockedRun<'_>) -> Result<bool> {
     let (repo, base) = (run.repo(), run.base()?);
-    let head = repo.commit_at("HEAD")?;
-    if head.map(|head| repo.contains(&head, base)).transpose()? == Some(true) {
+    if repo.head_contains(base)? {
         return Ok(false);
     } else if !repo.has(base) {
         return Ok(true);

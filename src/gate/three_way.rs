@@ -18,8 +18,7 @@ pub struct Merged {
 
 /// The sides are the common ancestor, the user's branch and the run's change.
 pub fn three_way(git: &Repository, sides: [&ObjectId; 3]) -> Result<Merged> {
-    let [ancestor, branch, change] =
-        sides.map(|id| git.revparse_single(id.as_str())?.peel_to_tree());
+    let [ancestor, branch, change] = sides.map(|id| id.tree_in(git));
     let mut index = git.merge_trees(&ancestor?, &branch?, &change?, None)?;
     let mut conflicts = Vec::new();
     let in_conflict: Vec<_> = index.conflicts()?.collect::<Result<_, _>>()?;

@@ -9,10 +9,9 @@ use crate::analysis::zones;
 use crate::contract::{Carried, secret};
 use crate::store::{Context, Scratch, Settings};
 use crate::sys::{Git, Origin, Problem, Store, Worktree, fs, text};
+use crate::verify::MAX_BLOB_BYTES;
 
 const MAX_FILES: usize = 500;
-/// Verification refuses a larger file.
-const MAX_FILE_BYTES: u64 = 32 << 20;
 
 pub struct Changes {
     pub carried: Carried,
@@ -98,7 +97,7 @@ fn why_not_by_content(project: &Project, file: &Path) -> Option<&'static str> {
         return Some("it is a repository of its own");
     } else if !found.is_file() {
         return None;
-    } else if found.len() > MAX_FILE_BYTES {
+    } else if found.len() > MAX_BLOB_BYTES as u64 {
         return Some("it is too large");
     }
     let Ok(bytes) = std::fs::read(&on_disk) else { return Some("it cannot be read") };

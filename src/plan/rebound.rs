@@ -30,7 +30,7 @@ pub fn rebound(
     let project = Project::load_at(context, &choice, None, contract.base.as_ref())?;
 
     let (mut carried, mut notes) = (carried_files(context, stored)?, Vec::new());
-    if contract.carried.as_ref().is_some_and(|carried| carried.from.is_none()) {
+    if contract.own_edits().is_some() {
         // The person's own edits to a file that they take out of the boundary stay behind.
         carried.retain(|file| write.contains(file.as_ref()));
         let kept = Vec::from_iter(carried.iter().map(PathBuf::from));

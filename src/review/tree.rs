@@ -57,7 +57,7 @@ impl Tree {
     pub fn open(repo: &Repo, id: &ObjectId) -> Result<Self> {
         let git = repo.open()?;
         let mut entries = BTreeMap::new();
-        let root = git.revparse_single(id.as_str())?.peel_to_tree()?.id();
+        let root = id.tree_in(&git)?.id();
         let mut folders = vec![(PathBuf::new(), root)];
         while let Some((dir, id)) = folders.pop() {
             let tree = (git.find_tree(id))

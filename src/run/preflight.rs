@@ -28,7 +28,7 @@ fn require_no_link_that_codex_guards(run: &Run) -> Result<()> {
     let is_link = |name: &&str| {
         let mode = || {
             let git = run.repo().open().ok()?;
-            let tree = git.revparse_single(run.base().ok()?.as_str()).ok()?.peel_to_tree().ok()?;
+            let tree = run.base().ok()?.tree_in(&git).ok()?;
             tree.get_name(name).map(|entry| entry.filemode())
         };
         mode() == Some(git2::FileMode::Link.into())

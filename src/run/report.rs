@@ -243,15 +243,11 @@ impl Report {
     }
 
     /// Reports findings that are about this command, not the run, and so are not journaled.
-    pub fn refused(self, findings: Vec<Finding>) -> Self {
-        let has = |code: Code| findings.iter().any(|finding| finding.code == code);
-        let id = self.id.short();
-        let next = if has(Code::CiNotGreen) {
-            Some(format!("selfdex run {id} --despite-ci"))
-        } else {
-            self.next.clone()
-        };
-        Self { findings, next, ..self }
+    pub fn refused(mut self, findings: Vec<Finding>) -> Self {
+        if findings.iter().any(|finding| finding.code == Code::CiNotGreen) {
+            self.next = Some(format!("selfdex run {} --despite-ci", self.id.short()));
+        }
+        Self { findings, ..self }
     }
 
     pub fn answer(&self) -> Answer {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::{Event, LockedRun, Phase, Run, Shipping, Status, Step, branch, preflight};
+use super::{Event, LockedRun, Phase, Progress, Run, Shipping, Status, Step, branch, preflight};
 use crate::contract::{Attempt, Consent, Material, Revision, secret};
 use crate::github::Client;
 use crate::store::Context;
@@ -84,6 +84,21 @@ pub fn require_possible(run: &Run) -> Attempt<()> {
     Err(Problem::new(format!("run {id} {cause}"), next_step).into())
 }
 
+/// Queues it for a run that is moving, and adds it to any other.
+pub fn send(
+    context: &Context,
+    run: &Run,
+    progress: &dyn Progress,
+    revision: Revision,
+    consent: Consent,
+) -> Attempt<()> {
+    if run.is_moving() {
+        queue(run, &revision, consent)
+    } else {
+        add(&mut LockedRun::take(context, run, progress)?, revision, consent)
+    }
+}
+
 /// Records it. `drive::resume` then gives the worker its turn.
 pub fn add(run: &mut LockedRun<'_>, revision: Revision, _consent: Consent) -> Attempt<()> {
     require_possible(run)?;
@@ -92,7 +107,7 @@ pub fn add(run: &mut LockedRun<'_>, revision: Revision, _consent: Consent) -> At
 }
 
 /// Leaves it for the process that holds the run, which takes it up after its current step.
-pub fn queue(run: &Run, revision: &Revision, _consent: Consent) -> Attempt<()> {
+fn queue(run: &Run, revision: &Revision, _consent: Consent) -> Attempt<()> {
     require_possible(run)?;
     let name = format!("{}-{}.json", chrono::Utc::now().timestamp_micros(), std::process::id());
     fs::create_private_dir(&queue_dir(run))?;
@@ -103,7 +118,6 @@ pub fn queue(run: &Run, revision: &Revision, _consent: Consent) -> Attempt<()> {
 pub fn queued(run: &Run) -> Vec<PathBuf> {
     let mut files = fs::list(&queue_dir(run)).unwrap_or_default();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
-    files.sort();
     files
 }
 

@@ -93,9 +93,7 @@ fn on_run(run: &Run) -> Result<Start> {
 }
 
 fn is_merged(run: &Run, commit: &ObjectId) -> Result<bool> {
-    let repo = run.repo();
-    let is_in_head = repo.commit_at("HEAD")?.map(|head| repo.contains(&head, commit));
-    Ok(run.state.merged_into.is_some() || is_in_head.transpose()? == Some(true))
+    Ok(run.state.merged_into.is_some() || run.repo().head_contains(commit)?)
 }
 
 /// The commit that a name stands for, with the full name of its ref if it is one.

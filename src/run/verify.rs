@@ -117,7 +117,7 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
 
 /// The person may take the commit for a copy of their edits, and throw those away.
 fn undone_own_edits(run: &LockedRun<'_>, diff: &Diff) -> Result<Vec<Notice>> {
-    let own = run.stored.contract.carried.as_ref().filter(|carried| carried.from.is_none());
+    let own = run.stored.contract.own_edits();
     let Some(own) = own.filter(|_| run.state.delivery.fixed.is_empty()) else {
         return Ok(Vec::new());
     };

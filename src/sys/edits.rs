@@ -48,7 +48,7 @@ impl Worktree {
     /// `tree`, with these texts written to these paths.
     pub fn tree_writing(&self, tree: &ObjectId, texts: &[(PathBuf, &str)]) -> Result<ObjectId> {
         let repository = self.store.repo().open()?;
-        let files = repository.revparse_single(tree.as_str())?.peel_to_tree()?;
+        let files = tree.tree_in(&repository)?;
         let mut edits = Vec::new();
         for (path, text) in texts {
             let mode = files.get_path(path).map_or(0o100644, |entry| entry.filemode());

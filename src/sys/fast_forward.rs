@@ -184,7 +184,7 @@ impl<'a> FastForward<'a> {
     /// Git overwrites ignored files without a word, so those are looked for here.
     fn in_the_way(&self, from: &ObjectId, changes: &[Change]) -> Result<Option<PathBuf>> {
         let repository = self.repo.open()?;
-        let old = repository.revparse_single(from.as_str())?.peel_to_tree()?;
+        let old = from.tree_in(&repository)?;
         let is_untracked = |path: &Path| self.stamp(path).is_some() && old.get_path(path).is_err();
         let kept = changes.iter().filter(|change| !change.is_deleted);
         let written = kept.map(|change| Path::new(&change.path));

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use git2::{ErrorCode, ObjectFormat, Repository};
+use git2::{ErrorCode, ObjectFormat, Repository, Tree};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,11 @@ impl ObjectId {
 
     pub fn is_sha256(&self) -> bool {
         self.0.len() == 64
+    }
+
+    /// The tree that this names, or that of the commit which it names.
+    pub fn tree_in<'r>(&self, git: &'r Repository) -> Result<Tree<'r>, git2::Error> {
+        git.revparse_single(self.as_str())?.peel_to_tree()
     }
 
     pub(super) fn format(&self) -> ObjectFormat {
@@ -148,9 +153,12 @@ impl Repo {
         })
     }
 
+    /// As [`Self::contains`], for what is checked out. False before the first commit.
+    pub fn head_contains(&self, commit: &ObjectId) -> Result<bool> {
+        self.commit_at("HEAD")?.map_or(Ok(false), |head| self.contains(&head, commit))
+    }
+
     pub fn tree_of(&self, commit: &ObjectId) -> Result<ObjectId> {
-        let repository = self.open()?;
-        let tree = repository.revparse_single(commit.as_str())?.peel_to_tree()?;
-        Ok(tree.id().into())
+        Ok(commit.tree_in(&self.open()?)?.id().into())
     }
 }

@@ -23,7 +23,7 @@ const MAX_TEXT_LINES: usize = 500_000;
 const MAX_PATCH_BYTES: usize = 16 << 20;
 pub(super) const MAX_PARSED_BYTES: usize = 4 << 20;
 /// Nothing larger is ever read at once.
-pub(super) const MAX_BLOB_BYTES: usize = 32 << 20;
+pub const MAX_BLOB_BYTES: usize = 32 << 20;
 
 keywords! {
     pub enum ChangeKind {
@@ -135,9 +135,7 @@ impl Diff {
     /// `subdir` leads from the top of the repository to the project root.
     pub fn between(repo: &Repo, subdir: &Path, old: &ObjectId, new: &ObjectId) -> Result<Self> {
         let repository = repo.open()?;
-        let tree = |id: &ObjectId| -> Result<Oid> {
-            Ok(repository.revparse_single(id.as_str())?.peel_to_tree()?.id())
-        };
+        let tree = |id: &ObjectId| -> Result<Oid> { Ok(id.tree_in(&repository)?.id()) };
         let compared = || -> Result<_> {
             let trees = [tree(old)?, tree(new)?];
             Ok((trees, compare(&repository, subdir, trees)?))

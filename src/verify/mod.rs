@@ -15,7 +15,9 @@ mod runner;
 mod tail;
 mod tamper;
 
-pub use diff::{Change, ChangeKind, ChangedFile, Diff, LineChanges, Shown, Tree, Version};
+pub use diff::{
+    Change, ChangeKind, ChangedFile, Diff, LineChanges, MAX_BLOB_BYTES, Shown, Tree, Version,
+};
 pub use faking::signs_of_faking;
 pub use judgement::{Judgement, Notice, NoticeCode};
 pub use results::{Listing, Reports, TestResults, title};

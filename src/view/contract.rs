@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::page::{Line, Page};
 use crate::contract::{
     Agent, Basis, Budget, Carried, Confinement, Contract, Evidence, Grants, Proof, Route, Start,
-    Task,
+    Task, Zone,
 };
 use crate::store::StoredContract;
 use crate::sys::text;
@@ -51,7 +51,7 @@ pub(super) fn evidence(evidence: &Evidence) -> impl Iterator<Item = Line> {
 
 pub(super) fn terms(contract: &Contract) -> Page {
     let contract = &contract.masked();
-    let zones = contract.allow.iter().map(|zone| format!("opens {zone}: {}", zone.covers()));
+    let zones = contract.allow.iter().map(opened);
     let start =
         contract.start.iter().map(|start| match start.branch().filter(|_| start.run.is_some()) {
             Some(branch) => format!("{}, whose branch is {branch}", start.name()),
@@ -102,6 +102,10 @@ pub(super) fn terms(contract: &Contract) -> Page {
         .prose("Budget", budget(&contract.budget))
         .field("Sandbox", sandbox(contract))
         .append(super::slices::terms(contract))
+}
+
+pub(super) fn opened(zone: &Zone) -> String {
+    format!("opens {zone}: {}", zone.covers())
 }
 
 /// A long boundary is set as one paragraph, so that it does not push the commands off the screen.

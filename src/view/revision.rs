@@ -29,7 +29,7 @@ pub fn revision(run: &Run, revision: &Revision) -> Page {
 pub fn needs(run: &Run, needs: &Needs) -> Page {
     let agent = run.stored.contract.agent.name();
     let said = run.account().map(|account| account.summary).filter(|said| !said.is_empty());
-    let zones = needs.allow.iter().map(|zone| format!("opens {zone}: {}", zone.covers()));
+    let zones = needs.allow.iter().map(super::contract::opened);
     Page::default()
         .field(
             "Why",

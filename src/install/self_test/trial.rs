@@ -74,7 +74,7 @@ impl<'a> Trial<'a> {
             fs::replace(&project.join(path), text)?;
         }
         // The routing names the user's model, and defines their command agents.
-        let config = fs::read_text(&context.home.dir().join("config.toml"))?.unwrap_or_default();
+        let config = fs::read_text(&context.home.config_file())?.unwrap_or_default();
         let mut config: toml::Table = config.parse()?;
         config.retain(|key, _| matches!(key, "agents" | "roles"));
         fs::replace(&home.join("config.toml"), config.to_string())?;

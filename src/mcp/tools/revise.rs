@@ -8,7 +8,7 @@ use super::{Effect, Start, Tool, ToolCall};
 use crate::contract::digest;
 use crate::mcp::consent::Question;
 use crate::mcp::reply::Reply;
-use crate::run::{LockedRun, revise};
+use crate::run::revise;
 use crate::sys::{Problem, text};
 use crate::view;
 
@@ -56,12 +56,7 @@ impl Tool for Revise {
                 return Reply::for_the_terminal(run.report().refused(vec![refusal]), command);
             }
         };
-        let attempt = if run.is_moving() {
-            revise::queue(&run, &revision, consent)
-        } else {
-            revise::add(&mut LockedRun::take(&call.context, &run, &())?, revision, consent)
-        };
-        match attempt {
+        match revise::send(&call.context, &run, &(), revision, consent) {
             Ok(()) => Start { id: self.id, others: Vec::new() }.call(call),
             refusal => Reply::report(&run.report_after(refusal)?),
         }

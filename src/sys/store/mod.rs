@@ -72,7 +72,7 @@ impl Store {
     pub fn keep_snapshot(&self, run: &str, tree: &ObjectId, base: &ObjectId) -> Result<ObjectId> {
         let repository = self.repo().open()?;
         let parent = repository.revparse_single(base.as_str())?.peel_to_commit()?;
-        let files = repository.revparse_single(tree.as_str())?.peel_to_tree()?;
+        let files = tree.tree_in(&repository)?;
         let time = Time::new(parent.time().seconds(), 0);
         let selfdex = Signature::new("Selfdex", "selfdex@localhost", &time)?;
         let message = format!("Snapshot of run {run}\n");

@@ -62,7 +62,7 @@ impl Store {
 
     fn declared(&self, from: Option<&Origin>, commit: &ObjectId) -> Result<Vec<Declared>> {
         let repository = self.repo().open()?;
-        let tree = repository.revparse_single(commit.as_str())?.peel_to_tree()?;
+        let tree = commit.tree_in(&repository)?;
         let Some(file) = tree.get_name(".gitmodules") else {
             return Ok(Vec::new());
         };
