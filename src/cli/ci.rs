@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Session;
 use crate::gate;
 use crate::github::{Check, CiState, CiTimeout, Client, Remote, Unknown, Watch};
-use crate::run::{Answer, Phase, Progress, Run, Status, Step, Update};
+use crate::run::{Answer, NextStep, Phase, Progress, Run, Status, Step, Update};
 use crate::sys::{ObjectId, Problem, Repo};
 use crate::view::{self, Page};
 
@@ -51,7 +51,14 @@ impl Args {
             None => None,
         };
         if let Some(run) = run {
-            let followed = gate::follow(context, &run, timeout, &session.meter)?;
+            let mut followed = gate::follow(context, &run, timeout, &session.meter)?;
+            if let Some(wait) =
+                self.wait.filter(|wait| !wait.is_zero() && *wait != gate::DEFAULT_WAIT)
+            {
+                // The next command ends in `--wait`, and this is its value.
+                let time = format!("{}s", wait.as_secs());
+                followed.report = followed.report.keeping(&time, &[NextStep::Ci]);
+            }
             session.meter.finish();
             session.out.answer(&followed, &view::outcome(&followed.report))?;
             return Ok(match followed.ci.state {

@@ -102,7 +102,7 @@ impl Options {
             pull: self.pr,
             remote: self.remote.clone(),
             base: self.base.clone(),
-            wait: self.wait.unwrap_or(gate::DEFAULT_WAIT),
+            wait: self.wait,
             dry_run: self.dry_run,
         }
     }
@@ -149,8 +149,10 @@ impl Args {
         }
         if let Err(refusal) = allowed {
             let mut report = run.report().refused(vec![refusal]);
-            if report.next_step == Some(NextStep::Gate) {
-                report.next = Some(self.options.request().command(run.id()));
+            let is_gates_turn = report.next_step == Some(NextStep::Gate) || report.commit.is_some();
+            if is_gates_turn || self.options.waive.is_some() {
+                let command = self.options.request().command(run.id());
+                report = report.or_at_the_terminal(command, NextStep::Gate);
             }
             return session.out.report(&report);
         }
@@ -172,16 +174,20 @@ pub fn pass(
     let mut request = options.request();
     if options.dry_run {
         let report = match run.state.commit.is_none().then(|| gate::propose(run, &request)) {
-            Some(Ok(proposal)) => return preview(session, run, &proposal).map(Passed::Ended),
+            Some(Ok(proposal)) => {
+                return preview(session, run, &request, &proposal).map(Passed::Ended);
+            }
             Some(Err(error)) => run.report_after(Err(error))?,
             None => run.report(),
         };
-        return session.out.report(&report).map(Passed::Ended);
+        return session.out.report(&gate::keeping(&request, run, report)?).map(Passed::Ended);
     }
     let may_unconfine = options.allow.is_some();
     let mut asker = Asker::new(session, channel, options.merge, may_unconfine);
-    let mut report = loop {
-        let report = gate::pass(run, &request, |run, question| asker.ask(run, question))?;
+    let report = loop {
+        let report = gate::pass(run, &request, gate::DEFAULT_WAIT, |run, question| {
+            asker.ask(run, question)
+        })?;
         match (asker.take_choice(), asker.at_the_terminal()) {
             (Some(Choice::Message(message)), _) => request.message = Some(message),
             (Some(Choice::Revise), Some(channel)) => {
@@ -195,17 +201,16 @@ pub fn pass(
             _ => break report,
         }
     };
-    if let (Some(next), Some(wait)) = (&mut report.next, options.wait)
-        && matches!(report.next_step, Some(NextStep::Gate | NextStep::Push))
-        && next.starts_with("selfdex gate")
-    {
-        *next += &format!(" --wait={}s", wait.as_secs());
-    }
     session.meter.finish();
     session.out.report(&report).map(Passed::Ended)
 }
 
-fn preview(session: &Session, run: &LockedRun<'_>, proposal: &Proposal) -> Result<Answer> {
+fn preview(
+    session: &Session,
+    run: &LockedRun<'_>,
+    request: &Request,
+    proposal: &Proposal,
+) -> Result<Answer> {
     #[derive(Serialize)]
     struct Preview<'a> {
         #[serde(flatten)]
@@ -217,12 +222,14 @@ fn preview(session: &Session, run: &LockedRun<'_>, proposal: &Proposal) -> Resul
     let preview = Preview {
         report: Report {
             branch: Some(proposal.branch.clone()),
-            ..run.report().refused(Vec::new())
+            ..gate::keeping(request, run, run.report().refused(Vec::new()))?
         },
         account: run.account(),
         message: &proposal.message,
         changes: &proposal.round.verification.changes,
     };
-    let page = view::proposal(run, proposal, false).prose("Dry run", "Nothing was committed.");
+    let page = view::proposal(run, proposal, false)
+        .prose("Dry run", "Nothing was committed.")
+        .code("Next", &preview.report.next);
     session.out.done(&preview, &page)
 }

@@ -52,7 +52,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::contract::Attempt;
-use crate::run::{Answer, LockedRun, Move, Run, background};
+use crate::run::{Answer, LockedRun, Move, NextStep, Report, Run, background};
 use crate::store::Context;
 use crate::sys::{Detached, Env, Stop};
 use crate::view::Here;
@@ -238,6 +238,12 @@ impl Session {
 
     fn detach(&self, run: &Run, job: Move) -> Result<Answer> {
         let attempt = background::detach(run, &self.context, job);
-        self.conclude(&self.find(run.id().as_str())?, attempt)
+        let report = self.find(run.id().as_str())?.report_after(attempt)?;
+        self.out.report(&in_background(report))
     }
+}
+
+/// The report for a person who has asked for the background.
+fn in_background(report: Report) -> Report {
+    report.keeping("--background", &[NextStep::Run, NextStep::Resume, NextStep::Revise])
 }

@@ -44,7 +44,8 @@ impl Args {
         if let Some(note) = &self.note {
             let read = revise::in_words(session, &run, note);
             if let refusal @ Err(_) = read.and_then(|read| revise::send(session, &run, read)) {
-                return session.conclude(&run, refusal);
+                let revision = revise::Args::of_note(&run, note, self.background);
+                return revision.refuse(session, &run, refusal);
             } else if run.is_moving() {
                 return revise::queued(session, &run);
             }

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 
 use super::{Session, attend, gate, terminal};
 use crate::contract::{Attempt, Channel, Code, Consent, Finding, Revision, Via};
-use crate::run::{Answer, Move, Run, drive, revise};
-use crate::sys::Problem;
+use crate::run::{Answer, Move, NextStep, Run, drive, revise};
+use crate::sys::{Problem, text};
 use crate::view;
 
 /// Add to a run's task, or answer its worker. It goes on in the same workspace, and spends no repair
@@ -35,7 +35,7 @@ impl Args {
         if let refusal @ Err(_) =
             self.read(session, &run).and_then(|read| send(session, &run, read))
         {
-            return session.conclude(&run, refusal);
+            return self.refuse(session, &run, refusal);
         }
         let run = session.find(run.id().as_str())?;
         if run.is_moving() {
@@ -45,6 +45,22 @@ impl Args {
         }
         let options = gate::Options::along(run.state.delivery.route.as_ref());
         attend::go_on(session, &run, drive::resume, Some(&options))
+    }
+
+    /// What `resume --note` asks for.
+    pub fn of_note(run: &Run, note: &str, background: bool) -> Self {
+        let (id, text) = (run.id().as_str().to_owned(), Some(note.to_owned()));
+        Self { id, text, comments: false, yes: false, background }
+    }
+
+    pub fn refuse(&self, session: &Session, run: &Run, refusal: Attempt<()>) -> Result<Answer> {
+        let words = self.text.iter().map(|words| format!(" -- {}", text::shell_word(words)));
+        let switches = [(" --comments", self.comments), (" --background", self.background)];
+        let switches = switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag);
+        let (switches, words) = (String::from_iter(switches), String::from_iter(words));
+        let command = format!("selfdex revise {}{switches}{words}", run.id().short());
+        let report = run.report_after(refusal)?;
+        session.out.report(&report.or_at_the_terminal(command, NextStep::Revise))
     }
 
     fn read(&self, session: &Session, run: &Run) -> Attempt<(Revision, Consent)> {

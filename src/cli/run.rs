@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{Session, approve, attend, gate, hunt, plan, terminal};
+use super::{Session, approve, attend, gate, hunt, in_background, plan, terminal};
 use crate::contract::{Attempt, Channel, Via};
 use crate::plan::{Plan, Request, Source, Terms};
 use crate::run::{
@@ -39,6 +39,14 @@ pub struct Args {
 struct Options {
     background: bool,
     despite_ci: bool,
+}
+
+impl Options {
+    /// Reports that `--despite-ci` was refused.
+    fn refuse(self, session: &Session, run: &Run, refusal: Attempt<()>) -> Result<Answer> {
+        let report = run.report_after(refusal)?.keeping("--despite-ci", &[NextStep::Run]);
+        session.out.report(&if self.background { in_background(report) } else { report })
+    }
 }
 
 /// What the words after `run` stand for.
@@ -117,14 +125,15 @@ fn take_up(session: &Session, runs: Vec<Run>, options: Options) -> Result<Answer
 
 fn start(session: &Session, runs: Vec<Run>, options: Options) -> Result<Answer> {
     for run in runs.iter().filter(|_| options.despite_ci) {
-        if let Err(refusal) = waive_ci(session, run) {
-            return session.conclude(run, Err(refusal));
+        if let refusal @ Err(_) = waive_ci(session, run) {
+            return options.refuse(session, run, refusal);
         }
     }
     let [run] = &runs[..] else {
         let runs = Vec::from_iter(runs.into_iter().unique_by(|run| run.id().as_str().to_owned()));
         let runs = if options.background {
-            background::detach_all(&runs, &session.context)?
+            let reports = background::detach_all(&runs, &session.context)?;
+            reports.into_iter().map(in_background).collect()
         } else {
             queue::work_through(&session.context, &runs, &session.meter)?
         };
@@ -201,9 +210,9 @@ fn go_on_to_the_gate(session: &Session, run: Run, options: Options) -> Result<An
     if options.background {
         return start(session, vec![run], options);
     } else if options.despite_ci
-        && let Err(refusal) = waive_ci(session, &run)
+        && let refusal @ Err(_) = waive_ci(session, &run)
     {
-        return session.conclude(&run, Err(refusal));
+        return options.refuse(session, &run, refusal);
     }
     attend::go_on(session, &run, drive::start, Some(&gate::Options::default()))
 }

@@ -35,6 +35,7 @@ use commit::{Committed, commit};
 pub use follow::{DEFAULT_WAIT, Followed, follow, resume};
 pub use hooks::Hindered;
 pub use message::accept as accept_message;
+pub use next::keeping;
 pub use pass::{Question, pass};
 pub use push::Outgoing;
 use trailers::Trailers;

@@ -2,6 +2,8 @@
 //!
 //! Each stage is skipped if the journal shows it done, so the gate can be entered any number of times.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::hooks::{Confined, users_hook};
@@ -26,21 +28,27 @@ pub enum Question<'a> {
     PullRequest(&'a PullRequestDraft),
 }
 
-/// `ask` refuses when the person does not consent.
+/// `ask` refuses when the person does not consent. `usual_wait` holds if the request names none.
 pub fn pass(
     run: &mut LockedRun<'_>,
     request: &Request,
+    usual_wait: Duration,
     mut ask: impl FnMut(&LockedRun<'_>, Question<'_>) -> Attempt<Consent>,
 ) -> Result<Report> {
-    let attempt = stages(run, request, &mut ask);
+    let timeout = CiTimeout::new(request.wait.unwrap_or(usual_wait), &run.context.env)?;
+    let attempt = stages(run, request, timeout, &mut ask);
     next::keeping(request, run, run.report_after(attempt)?)
 }
 
 type Ask<'a> = dyn FnMut(&LockedRun<'_>, Question<'_>) -> Attempt<Consent> + 'a;
 
-fn stages(run: &mut LockedRun<'_>, request: &Request, ask: &mut Ask<'_>) -> Attempt<()> {
+fn stages(
+    run: &mut LockedRun<'_>,
+    request: &Request,
+    timeout: CiTimeout,
+    ask: &mut Ask<'_>,
+) -> Attempt<()> {
     let request = &super::branch_name::still_asked(run, request)?;
-    let timeout = CiTimeout::new(request.wait, &run.context.env)?;
     branch::settle_merge(run)?;
     let route = (request.push || request.pull).then(|| route::plan(run, request)).transpose()?;
     let replays =

@@ -7,33 +7,41 @@ use super::{Event, LockedRun, Run, Step, listing};
 use crate::contract::{Attempt, Code, ContractId, Finding, Proof};
 use crate::github::CiState;
 use crate::plan::detect;
+use crate::store::Home;
 
 /// A refusal leaves the approval unused.
 pub(super) fn admit(run: &mut LockedRun<'_>) -> Attempt<()> {
     if run.stored.contract.proof == Proof::FindingGone {
         detect::require(&run.stored.contract.task.origin)?;
     }
+    require_green_ci(run, &run.context.home)?;
     close_predecessor(run)?;
-    // A hunt commits nothing, so it does not wait for other runs.
-    let heeds_ci = run.stored.contract.hunt.is_none() && run.state.delivery.despite_ci.is_none();
-    if heeds_ci {
-        let awaits_green = |other: &Run| {
-            other.stored.git_dir == run.stored.git_dir && other.state.delivery.awaits_green()
-        };
-        let open = listing::all_open(&run.context.home)?.0.into_iter().find(awaits_green);
-        if let Some(other) =
-            open.map_or_else(|| closed_short_of_green(run), |open| Ok(Some(open)))?
-        {
-            return Err(held_back_by(run, &other).into());
-        }
-    }
     Ok(run.append(Event::Began(Step::Prepare))?)
+}
+
+pub(super) fn require_green_ci(run: &Run, home: &Home) -> Attempt<()> {
+    // A hunt commits nothing, so it does not wait for other runs.
+    if run.stored.contract.hunt.is_some() || run.state.delivery.despite_ci.is_some() {
+        return Ok(());
+    }
+    let is_replaced =
+        |other: &Run| run.stored.follows.as_ref() == Some(other.id()) && !other.is_moving();
+    let awaits_green = |other: &Run| {
+        other.stored.git_dir == run.stored.git_dir
+            && other.state.delivery.awaits_green()
+            && !is_replaced(other)
+    };
+    let open = listing::all_open(home)?.0.into_iter().find(awaits_green);
+    match open.map_or_else(|| closed_short_of_green(run, home), |open| Ok(Some(open)))? {
+        Some(other) => Err(held_back_by(run, &other).into()),
+        None => Ok(()),
+    }
 }
 
 /// Closing a run does not fix what it pushed. So the repository's latest push holds other tasks
 /// back until it is seen green, or the person has once said to go on.
-fn closed_short_of_green(run: &LockedRun<'_>) -> Result<Option<Run>> {
-    let recent = listing::recent(&run.context.home)?.take(MAX_RUNS);
+fn closed_short_of_green(run: &Run, home: &Home) -> Result<Option<Run>> {
+    let recent = listing::recent(home)?.take(MAX_RUNS);
     let runs = Vec::from_iter(recent.filter(|other| other.stored.git_dir == run.stored.git_dir));
     let pushes =
         runs.iter().filter_map(|other| Some((other, other.state.delivery.pushes.last()?.at)));
@@ -53,7 +61,7 @@ fn closed_short_of_green(run: &LockedRun<'_>) -> Result<Option<Run>> {
     Ok(holds.then(|| last.clone()))
 }
 
-fn held_back_by(run: &LockedRun<'_>, other: &Run) -> Finding {
+fn held_back_by(run: &Run, other: &Run) -> Finding {
     let state = other.state.delivery.ci().map_or(CiState::Pending, |ci| ci.state);
     let (theirs, ours) = (other.id().short(), run.id().short());
     let message = format!(

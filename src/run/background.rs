@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Failure, LockedRun, NextStep, Phase, Report, Run, Stage, preflight, queue};
+use super::{Failure, LockedRun, NextStep, Phase, Report, Run, Stage, admission, preflight, queue};
 use crate::contract::{Attempt, keywords};
 use crate::store::{Context, poll};
 use crate::sys::{Problem, fs};
@@ -30,6 +30,9 @@ pub fn detach(run: &Run, context: &Context, job: Move) -> Attempt<()> {
     let locked = LockedRun::take(context, run, &())?;
     if job != Move::Resume {
         locked.require_open()?;
+    }
+    if locked.state.stage == Stage::Approved {
+        admission::require_green_ci(&locked, &context.home)?;
     }
     let before = locked.clone();
     drop(locked);
@@ -62,6 +65,7 @@ pub fn detach_all(runs: &[Run], context: &Context) -> Result<Vec<Report>> {
         run.require_approval()?;
         if run.state.stage == Stage::Approved {
             preflight::check(run, context)?;
+            admission::require_green_ci(run, &context.home)?;
         }
         Ok(queue::has_work(run) && !run.is_held())
     };

@@ -24,8 +24,8 @@ pub struct GateRequest {
     pub remote: Option<String>,
     /// The pull request's base branch.
     pub base: Option<String>,
-    /// How long to wait for CI. Zero looks once.
-    pub wait: Duration,
+    /// How long to wait for CI, if the person has said. Zero looks once.
+    pub wait: Option<Duration>,
     /// Changes nothing about the run.
     pub dry_run: bool,
 }
@@ -58,6 +58,7 @@ impl GateRequest {
             switch("pr", self.pull),
             option("base", &self.base),
             option("remote", &self.remote),
+            option("wait", &self.wait.map(|wait| format!("{}s", wait.as_secs()))),
             switch("refresh", self.refresh),
             switch("resolve", self.resolve),
         ];

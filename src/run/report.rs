@@ -13,7 +13,7 @@ use super::{
 use crate::contract::{Code, ContractId, Finding, Needs, secret};
 use crate::github::Ci;
 use crate::run::slices::standing;
-use crate::store::ContractChanged;
+use crate::store::{ContractChanged, command_in};
 use crate::sys::{ObjectId, Problem};
 use crate::verify::Notice;
 
@@ -191,8 +191,8 @@ fn wanted_flags(run: &Run) -> String {
 fn command_for(run: &Run, next_step: NextStep) -> String {
     let id = run.id().short();
     match next_step {
-        NextStep::Plan => "selfdex plan".to_owned(),
-        NextStep::Hunt => "selfdex hunt".to_owned(),
+        NextStep::Plan => command_in(&run.stored.project_dir, "plan"),
+        NextStep::Hunt => command_in(&run.stored.project_dir, "hunt"),
         NextStep::PlanFrom => format!("selfdex plan --from {id}{}", wanted_flags(run)),
         NextStep::Approve => run.stored.contract.approve_command(),
         NextStep::Run => format!("selfdex run {id}"),
@@ -248,6 +248,26 @@ impl Report {
             self.next = Some(format!("selfdex run {} --despite-ci", self.id.short()));
         }
         Self { findings, ..self }
+    }
+
+    /// Adds a flag that the person gave, if the next command is one of those that take it.
+    pub fn keeping(mut self, flag: &str, takers: &[NextStep]) -> Self {
+        if self.next_step.is_some_and(|step| takers.contains(&step)) {
+            self.next = self.next.map(|next| format!("{next} {flag}"));
+        }
+        self
+    }
+
+    /// If all that the command lacked was a person's consent, the next step is to give it again
+    /// at their own terminal.
+    pub fn or_at_the_terminal(self, command: String, step: NextStep) -> Self {
+        let lacks_consent = self.phase != Phase::Planned
+            && self.findings.iter().any(|finding| finding.code == Code::NotApproved);
+        if lacks_consent {
+            Self { next: Some(command), next_step: Some(step), ..self }
+        } else {
+            self
+        }
     }
 
     pub fn answer(&self) -> Answer {

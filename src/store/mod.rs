@@ -31,6 +31,7 @@ pub use document::{read_foreign_json, read_foreign_toml, read_json, write_json};
 pub use home::Home;
 pub use lifecycle::{Lifecycle, poll};
 pub use memory::{Fate, Memory, Offer};
+pub use place::command_in;
 pub use registry::{Registered, Registry};
 pub use root::Root;
 pub use rule::{Rule, Test, Written as WrittenRule};

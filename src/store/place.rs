@@ -1,4 +1,4 @@
-//! Finding a project again after its folder was renamed, or cloned anew.
+//! Where a project is: naming it in a command, and finding it after a rename or a new clone.
 
 use std::path::{Path, PathBuf};
 
@@ -6,10 +6,18 @@ use serde::{Deserialize, Serialize};
 
 use super::Home;
 use crate::contract::Frozen;
-use crate::sys::Repo;
+use crate::sys::{Repo, text};
 
 /// A moved project is still known after this many of its latest commits were rewritten.
 const MAX_REWRITTEN: usize = 50;
+
+/// A command that works on the project in `dir`, when it is given in the current folder.
+pub fn command_in(dir: &Path, verb: &str) -> String {
+    if std::env::current_dir().is_ok_and(|here| here == dir) {
+        return format!("selfdex {verb}");
+    }
+    format!("selfdex {verb} --project-root {}", text::shell_word(&dir.to_string_lossy()))
+}
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Place {

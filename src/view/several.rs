@@ -15,7 +15,11 @@ pub struct Several {
 
 impl Several {
     pub fn page(&self) -> Page {
-        let can_start = |report: &Report| report.next_step == Some(NextStep::Run);
+        let can_start = |report: &Report| {
+            report.next_step == Some(NextStep::Run)
+                && report.findings.is_empty()
+                && report.failure.is_none()
+        };
         let brief = |report: &Report| {
             let next = report.next.clone().filter(|_| !can_start(report));
             super::outcome(&Report { workspace: None, record: None, next, ..report.clone() })

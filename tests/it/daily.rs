@@ -1,6 +1,7 @@
 //! A day's work: starting from a sentence, revising, widening, trying and committing.
 
 mod commits;
+mod next;
 mod revising;
 mod several;
 mod starting;

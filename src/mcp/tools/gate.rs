@@ -86,7 +86,7 @@ impl Tool for Gate {
         };
         let (mut locked, mut refused) = (LockedRun::take(&call.context, &run, &())?, false);
         let mut needs_terminal = false;
-        let report = gate::pass(&mut locked, &request, |run, asked| {
+        let report = gate::pass(&mut locked, &request, Duration::ZERO, |run, asked| {
             let question = match asked {
                 gate::Question::Commit(proposal) => to_commit(run, proposal, request.merge),
                 gate::Question::Merge => to_merge(run),
