@@ -16,6 +16,7 @@ use crate::run::slices::standing;
 use crate::store::{ContractChanged, command_in};
 use crate::sys::{ObjectId, Problem};
 use crate::verify::Notice;
+use crate::verify::baseline::OTHER_CHECK;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Report {
@@ -179,10 +180,15 @@ fn next_step(run: &Run) -> Option<NextStep> {
     })
 }
 
-/// The flags that would grant what stopped the baseline or the worker, each after a space.
+/// The flags of a new contract that would get past what stopped the run, each after a space.
 fn wanted_flags(run: &Run) -> String {
     let flags = match run.state.stage.step() {
         Step::Prepare => run.state.baseline.wanted_flags.clone(),
+        Step::Carry
+            if run.state.findings.iter().any(|found| found.code == Code::BaselineFailed) =>
+        {
+            vec![OTHER_CHECK.to_owned()]
+        }
         _ => run.needs().flags(),
     };
     flags.iter().flat_map(|flag| [" ", flag]).collect()

@@ -14,9 +14,10 @@ use super::fresh::watch_reads;
 use super::worktrees::lies_under;
 use super::{LockedRun, RunWorktrees, Side};
 use crate::analysis::zones;
-use crate::contract::{Code, Finding, Zone, secret};
+use crate::contract::{Zone, secret};
 use crate::isolation::{Need, Purpose};
 use crate::sys::{Hint, ObjectId, fs};
+use crate::verify::baseline::Objection;
 use crate::verify::{Diff, Execution, Runner};
 
 pub(super) struct Outcome {
@@ -62,8 +63,8 @@ pub fn set_up_both(
                 failed.exit,
                 failed.cause()
             );
-            let finding = Finding::new(Code::BaselineFailed, message).with_detail(&failed.tail);
-            baseline.stop_for(finding, &outcome.needs);
+            let objection = Objection::new(message, None).with_detail(&failed.tail);
+            baseline.stop_for(objection, &outcome.needs);
             return Ok(());
         }
     }

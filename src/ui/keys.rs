@@ -93,6 +93,7 @@ impl Action {
                 _ if revise::require_possible(run).is_ok() && run.state.is_prepared() => {
                     &[Self::Revise]
                 }
+                Some(NextStep::PlanFrom) if run.state.is_open() => &[Self::Resume, Self::Cancel],
                 Some(NextStep::Plan | NextStep::PlanFrom | NextStep::Hunt) | None => &[],
             },
             _ if row.contract().is_some() => &[Self::Approve, Self::Reject, Self::Hunt],

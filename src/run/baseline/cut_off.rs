@@ -7,20 +7,19 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::analysis::Files;
-use crate::contract::{Code, Finding};
 use crate::isolation::{DenialLog, Grant, Need, Purpose};
 use crate::lang::Language;
 use crate::lang::api::runners::Sign;
 use crate::run::{LockedRun, RunWorktrees, Side};
 use crate::sys::{text, words};
-use crate::verify::baseline::is_accepted;
+use crate::verify::baseline::{Objection, is_accepted};
 use crate::verify::checks::{Check, Outcome};
 
 const MAX_NAMED: usize = 5;
 
 #[derive(Default)]
 pub struct CutOff {
-    pub finding: Option<Finding>,
+    pub objection: Option<Objection>,
     pub needs: Vec<Need>,
 }
 
@@ -86,11 +85,11 @@ pub fn find<W>(
         is_cut_off = needs.iter().any(|need| need.is_strong() && need.grant != Grant::Network);
         culprits = unaccepted;
     }
-    let finding = is_cut_off.then(|| finding(check, &culprits));
-    Ok(CutOff { finding, needs })
+    let objection = is_cut_off.then(|| objection(check, &culprits));
+    Ok(CutOff { objection, needs })
 }
 
-fn finding(check: &Check, culprits: &[&String]) -> Finding {
+fn objection(check: &Check, culprits: &[&String]) -> Objection {
     let command = &check.execution.command;
     let named = Vec::from_iter(culprits.iter().take(MAX_NAMED).map(|name| name.as_str()));
     let more = if culprits.len() > MAX_NAMED { ", …" } else { "" };
@@ -104,7 +103,7 @@ fn finding(check: &Check, culprits: &[&String]) -> Finding {
             text::shell_word(first),
         ),
     };
-    Finding::new(Code::BaselineFailed, message).with_detail(&check.execution.tail)
+    Objection::new(message, None).with_detail(&check.execution.tail)
 }
 
 /// The file that a test's name starts with, or else that of the dotted module in its parentheses.

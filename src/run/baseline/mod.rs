@@ -12,11 +12,11 @@ use super::event::Baseline;
 use super::{LockedRun, Run, RunWorktrees, Side, verify};
 use crate::analysis::toolchain::{hidden_by_a_failure, separate_steps};
 use crate::analysis::{Files, has_room_for_a_test};
-use crate::contract::{Code, Finding, Proof, secret};
+use crate::contract::{Proof, secret};
 use crate::isolation::Need;
 use crate::lang::{Class, names};
 use crate::sys::text;
-use crate::verify::baseline;
+use crate::verify::baseline::{self, OTHER_CHECK, Objection};
 use crate::verify::checks::{Check, Outcome};
 pub use required::RequiredChecks;
 
@@ -44,25 +44,32 @@ pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Basel
         if !is_accepted {
             let cut_off = cut_off::find(run, worktrees, command, &check, &denials)?;
             let objection = || baseline::objection(contract, &check, unrun_step.as_deref(), &files);
-            let finding = cut_off
-                .finding
+            let objection = cut_off
+                .objection
                 .or_else(|| objection().filter(|_| !awaits_slices(run, command, &check)));
-            match finding {
-                Some(finding) => baseline.stop_for(finding, &cut_off.needs),
+            match objection {
+                Some(objection) => baseline.stop_for(objection, &cut_off.needs),
                 None => (cut_off.needs.iter().filter(|need| need.is_shown))
                     .for_each(|need| run.tell_result(need.to_string())),
             }
         }
         if unrun_step.is_some() && !baseline.findings.is_empty() {
-            baseline.wanted_flags.extend(flags_to_split(worktrees, command, &files)?);
+            let split = flags_to_split(worktrees, command, &files)?;
+            if !split.is_empty() {
+                baseline.wanted_flags.retain(|flag| flag != OTHER_CHECK);
+                baseline.wanted_flags.extend(split);
+            }
         }
         baseline.checks.push(check);
         if !baseline.findings.is_empty() {
             return Ok(());
         }
     }
-    baseline.findings.extend(finds_no_test(run, &baseline.checks, &files));
-    baseline.findings.extend(nothing_can_be_red(run, &baseline.checks));
+    let objections =
+        [finds_no_test(run, &baseline.checks, &files), nothing_can_be_red(run, &baseline.checks)];
+    for objection in objections.into_iter().flatten() {
+        baseline.stop_for(objection, &[]);
+    }
     worktrees.keep_builds()?;
     RequiredChecks::save(run, &baseline.checks)
 }
@@ -108,7 +115,7 @@ fn awaits_slices(run: &Run, command: &str, check: &Check) -> bool {
 }
 
 /// In a project that has no test yet, a runner that finds none still shows that the code builds.
-fn finds_no_test(run: &Run, checks: &[Check], files: &Files) -> Option<Finding> {
+fn finds_no_test(run: &Run, checks: &[Check], files: &Files) -> Option<Objection> {
     let contract = &run.stored.contract;
     let is_empty = |check: &&Check| {
         check.execution.tests.found_none() && !contract.unchecked.contains(&check.execution.command)
@@ -128,11 +135,11 @@ fn finds_no_test(run: &Run, checks: &[Check], files: &Files) -> Option<Finding> 
             "`{}` finds no test on the base commit, although the project has some, such as {test}. Plan again with a `--check` that runs them.",
             empty.execution.command
         );
-        Finding::new(Code::BaselineFailed, message)
+        Objection::new(message, Some(OTHER_CHECK))
     })
 }
 
-fn nothing_can_be_red(run: &Run, checks: &[Check]) -> Option<Finding> {
+fn nothing_can_be_red(run: &Run, checks: &[Check]) -> Option<Objection> {
     let contract = &run.stored.contract;
     let is_hopeless = contract.proof == Proof::RedGreen
         && !run.is_slice()
@@ -142,16 +149,21 @@ fn nothing_can_be_red(run: &Run, checks: &[Check]) -> Option<Finding> {
         });
     let message = "Nothing fails on the base commit, and the boundary has no room for a new test, so `red-green` \
          cannot hold. Plan again with a test file in `--write`, or with `--proof checks`.";
-    is_hopeless.then(|| Finding::new(Code::BaselineFailed, message))
+    is_hopeless.then(|| Objection::new(message, Some("--proof checks")))
 }
 
 impl Baseline {
-    /// Stops the run, and names the grants that may let a new one go on.
-    pub(super) fn stop_for(&mut self, mut finding: Finding, needs: &[Need]) {
+    /// Stops the run, and names the flags that may let a new one go on. Grants come first.
+    pub(super) fn stop_for(&mut self, Objection { mut finding, flag }: Objection, needs: &[Need]) {
         finding.message.extend(needs.iter().map(|need| format!(" {need}")));
         self.findings.push(finding);
-        self.wanted_flags =
-            needs.iter().filter(|need| need.is_strong()).map(|need| need.grant.flag()).collect();
+        let grants = needs.iter().filter(|need| need.is_strong()).map(|need| need.grant.flag());
+        let grants = Vec::from_iter(grants);
+        self.wanted_flags.extend(if grants.is_empty() {
+            Vec::from_iter(flag.map(str::to_owned))
+        } else {
+            grants
+        });
     }
 }
 

@@ -27,7 +27,12 @@ fn started(world: &World, flags: &[&str]) -> Said {
 
 #[track_caller]
 fn stops(world: &World, flags: &[&str]) -> Said {
-    started(world, flags).is(1, "working", "blocked").finds(&["baseline_failed"])
+    let stopped = started(world, flags).is(1, "working", "blocked").finds(&["baseline_failed"]);
+    // Resuming takes the same baseline, so it is offered only with something to install first.
+    let next = stopped.string("/next");
+    let is_resumable = stopped.string("/findings/0/message").contains("and resume");
+    assert_eq!(next.starts_with("selfdex resume"), is_resumable, "{next}");
+    stopped
 }
 
 #[track_caller]
@@ -208,6 +213,10 @@ fn one_file_that_lacks_a_dependency_stops_the_run() {
 #[test]
 fn red_green_stops_where_nothing_can_be_red() {
     let flags = ["--write", "shop.py", "--proof", "red-green"];
-    stops(&project(GOOD), &flags).mentions("no room for a new test");
+    let world = project(GOOD);
+    let stopped = stops(&world, &flags).mentions("no room for a new test");
+    let again = world.follows(&stopped, &[]).string("/contract/id");
+    world.json(&["approve", &again, "--yes"]).exits(0);
+    world.json(&["run", &again]).is(0, "working", "open");
     goes_on(&project(&format!("{GOOD}{OLD}")), &flags);
 }
