@@ -14,6 +14,7 @@ pub struct Worktree {
     pub top: PathBuf,
     /// The project root, at or below the top.
     pub dir: PathBuf,
+    pub is_writable: bool,
 }
 
 impl Worktree {
@@ -25,20 +26,30 @@ impl Worktree {
             .filter_map(|path| path.canonicalize().ok())
             .filter(|path| dir.starts_with(path))
             .min();
-        let top = writable.unwrap_or_else(|| dir.clone());
-        Ok(Self { top, dir })
+        Ok(Self {
+            is_writable: writable.is_some(),
+            top: writable.unwrap_or_else(|| dir.clone()),
+            dir,
+        })
     }
 
     /// Returns the files to hide from commands. Git in the worktree is told to take the committed
     /// ones as unchanged, since `git diff` would fail on a file that it cannot read.
     pub fn set_dotenv_files_aside(&self) -> Result<Vec<PathBuf>> {
-        let (files, path) = (self.dotenv_files(), self.top.join(".git/index"));
+        let files = self.dotenv_files();
+        self.assume_unchanged(&files)?;
+        Ok(files)
+    }
+
+    /// Only the worktree's own git is told. Selfdex takes its snapshots with another index.
+    pub fn assume_unchanged(&self, files: &[PathBuf]) -> Result<()> {
+        let path = self.top.join(".git/index");
         let is_plain = path.canonicalize().is_ok_and(|real| real == path);
         if !files.is_empty()
             && is_plain
             && let Ok(mut index) = git2::Index::open(&path)
         {
-            for file in &files {
+            for file in files {
                 if let Some(mut entry) = index.get_path(file.strip_prefix(&self.top)?, 0) {
                     entry.flags |= git2::IndexEntryFlag::VALID.bits();
                     index.add(&entry)?;
@@ -46,14 +57,15 @@ impl Worktree {
             }
             index.write()?;
         }
-        Ok(files)
+        Ok(())
     }
 
     /// Lists the secret `.env` files one by one, since a glob could not leave out `.env.example`.
     fn dotenv_files(&self) -> Vec<PathBuf> {
         let is_dotenv = |name: &str| {
+            let name = name.to_ascii_lowercase();
             (name.starts_with(".env.") || name.ends_with(".env"))
-                && zones::is_secret(Path::new(name))
+                && zones::is_secret(Path::new(&name))
         };
         self.files_named(is_dotenv)
     }

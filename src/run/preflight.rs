@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Run, Side, Stage, Step};
 use crate::agent::{self, without_checkout};
-use crate::contract::{Agent, Confinement};
+use crate::contract::Confinement;
 use crate::store::Context;
 use crate::sys::Problem;
 use crate::sys::sandbox::SandboxKind;
@@ -14,35 +14,10 @@ pub fn check(run: &Run, context: &Context) -> Result<()> {
     require_base(run)?;
     sandbox(run, context)?;
     let contract = &run.stored.contract;
-    if contract.hunters().chain(contract.slices.agents()).any(|agent| *agent == Agent::Codex) {
-        require_no_link_that_codex_guards(run)?;
-    }
     let env = without_checkout(&context.env, &run.repo().top);
     let reviewers = contract.reviewers.iter().filter(|reviewer| **reviewer != contract.agent);
     let mut agents = contract.hunters().chain(reviewers).chain(contract.slices.agents());
     agents.try_for_each(|agent| agent::preflight(agent, &env, &context.stop))
-}
-
-/// Codex keeps these folders read-only, and its sandbox does not start if one of them is a link.
-fn require_no_link_that_codex_guards(run: &Run) -> Result<()> {
-    let is_link = |name: &&str| {
-        let mode = || {
-            let git = run.repo().open().ok()?;
-            let tree = run.base().ok()?.tree_in(&git).ok()?;
-            tree.get_name(name).map(|entry| entry.filemode())
-        };
-        mode() == Some(git2::FileMode::Link.into())
-    };
-    if let Some(name) = [".agents", ".codex"].into_iter().find(is_link) {
-        let cause =
-            format!("{name} is a symbolic link, and Codex's sandbox does not start beside one");
-        let next_step = format!(
-            "Commit {name} as a folder, in which links are fine, and plan again. Or choose another agent: `selfdex plan --from {} --agent claude`.",
-            run.id().short()
-        );
-        bail!(Problem::new(cause, next_step));
-    }
-    Ok(())
 }
 
 pub fn require_base(run: &Run) -> Result<()> {

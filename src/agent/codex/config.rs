@@ -46,7 +46,7 @@ pub fn distrust_flag(worktree: &Worktree) -> Option<String> {
 }
 
 /// What every thread has: none of the user's servers, and no feature that acts by itself.
-pub fn without_extras(user: &UserConfig) -> Value {
+fn without_extras(user: &UserConfig) -> Value {
     // An empty table would leave the user's servers as they are.
     let servers = user.mcp_servers.iter().flat_map(BTreeMap::keys);
     json!({
@@ -57,6 +57,19 @@ pub fn without_extras(user: &UserConfig) -> Value {
         "allow_login_shell": false,
         "agents": {"enabled": false},
     })
+}
+
+/// The settings of a thread that is opened only to see what Codex makes of them.
+pub fn idle_settings(user: &UserConfig) -> ThreadSettings<'static> {
+    let mut config = without_extras(user);
+    config["default_permissions"] = ":read-only".into();
+    ThreadSettings {
+        approval_policy: "never",
+        approvals_reviewer: "user",
+        developer_instructions: "",
+        model: None,
+        config,
+    }
 }
 
 /// The app server ignores [`KEY_VARIABLE`], and signing in with it would store it. So the thread

@@ -3,12 +3,15 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::config::idle_settings;
 use super::profile::Profile;
-use super::protocol::{Hook, HookSource, ListHooks};
+use super::protocol::{Hook, HookSource, ListHooks, StartThread, UserConfig};
 use super::server::Server;
 use crate::agent::{Assignment, Failure, FailureKind, GuardConfig, TurnResult};
 use crate::sys::{fs, text};
 
+/// Without it, Codex would list no hook of a user who has turned them off.
+pub const LIST_HOOKS_FLAG: &str = "--enable=hooks";
 const TIMEOUT_SECONDS: u32 = 10;
 
 pub struct Guard<'a> {
@@ -34,26 +37,19 @@ impl<'a> Guard<'a> {
         }))
     }
 
-    /// The flags that define the hook at start-up. Trusting a hook takes its hash, which Codex
-    /// gives only for hooks that it was started with.
-    pub fn flags(&self) -> Result<[String; 2]> {
-        let definition = toml::Value::try_from(&self.definition)?;
-        let hook = format!("--config=hooks.PreToolUse={definition}");
-        Ok(["--enable=hooks".to_owned(), hook])
-    }
-
-    /// Turns our hook on in a thread's settings, and each other one off.
+    /// Turns our hook on in a thread's settings, and each other one off. Returns whether it could.
     pub fn enable(
         &self,
         server: &mut Server<'_>,
+        user: &UserConfig,
         profile: &Profile,
         config: &mut Value,
-    ) -> TurnResult<()> {
-        let hooks = list(server, None)?;
-        // An administrator may allow only their own hooks. Ours is only an early warning, so the
-        // turn goes on without it.
+    ) -> TurnResult<bool> {
+        let hooks = self.list_with_ours(server, user)?;
+        // An administrator may allow only their own hooks, and an older Codex lists none of a
+        // thread. Ours is only an early warning, so the turn goes on without it.
         if !hooks.iter().any(is_ours) {
-            return Ok(());
+            return Ok(false);
         }
         let fence = GuardConfig {
             writable: profile.writable().map(Into::into).collect(),
@@ -71,7 +67,19 @@ impl<'a> Guard<'a> {
         });
         config["hooks"] = json!({"PreToolUse": self.definition, "state": Value::from_iter(state)});
         config["features"]["hooks"] = true.into();
-        Ok(())
+        Ok(true)
+    }
+
+    /// Trusting a hook takes its hash, which Codex gives for the hooks of an open thread. This
+    /// thread takes no turn, and every hook is off in it.
+    fn list_with_ours(&self, server: &mut Server<'_>, user: &UserConfig) -> TurnResult<Vec<Hook>> {
+        let off = list(server, None)?.into_iter().map(|hook| (hook.key, json!({"enabled": false})));
+        let mut settings = idle_settings(user);
+        settings.config["features"]["hooks"] = true.into();
+        settings.config["hooks"] =
+            json!({"PreToolUse": self.definition, "state": Value::from_iter(off)});
+        let opened = server.call(&StartThread { settings: &settings, ephemeral: true })?;
+        list(server, Some(&opened.thread.id))
     }
 
     /// Hooks run outside the sandbox, so no turn starts with one that we did not ask for.

@@ -10,6 +10,7 @@ mod profile;
 mod progress;
 mod protocol;
 mod server;
+mod stand_in;
 mod turn;
 
 pub(super) use import::import;

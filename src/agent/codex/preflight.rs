@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::config::{KEY_VARIABLE, without_extras};
-use super::protocol::{StartThread, ThreadSettings};
+use super::config::{KEY_VARIABLE, idle_settings};
+use super::protocol::StartThread;
 use super::server::Server;
 use crate::sys::sandbox::SandboxKind;
 use crate::sys::{Env, Hint, Problem, Stop};
@@ -46,15 +46,7 @@ fn ask(env: &Env, stop: &Stop, question: impl FnOnce(&mut Server<'_>) -> Result<
 
 /// Opens a thread with the settings of a turn, which an old Codex refuses. No model is called.
 fn require_abilities(server: &mut Server<'_>) -> Result<()> {
-    let mut config = without_extras(&server.read_config(Path::new("/")).hint(FIX_CONFIG)?);
-    config["default_permissions"] = ":read-only".into();
-    let settings = &ThreadSettings {
-        approval_policy: "never",
-        approvals_reviewer: "user",
-        developer_instructions: "",
-        model: None,
-        config,
-    };
+    let settings = &idle_settings(&server.read_config(Path::new("/")).hint(FIX_CONFIG)?);
     let upgrade = "Upgrade it with `npm install -g @openai/codex`.";
     if let Err(refusal) =
         server.try_call(&StartThread { settings, ephemeral: true }).hint(upgrade)?

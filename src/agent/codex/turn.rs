@@ -4,7 +4,7 @@ use itertools::chain;
 
 use super::config::{KEY_VARIABLE, distrust_flag, may_spawn, thread_settings, use_key};
 use super::effort;
-use super::guard::Guard;
+use super::guard::{Guard, LIST_HOOKS_FLAG};
 use super::profile::{Installation, Profile};
 use super::progress::Progress;
 use super::protocol::{
@@ -12,6 +12,7 @@ use super::protocol::{
     StartTurn, TurnEnd, TurnError, TurnStatus,
 };
 use super::server::Server;
+use super::stand_in::StandIn;
 use crate::agent::shell::Shell;
 use crate::agent::worktree::Worktree;
 use crate::agent::{Activity, Assignment, Failure, FailureKind, TurnResult, Usage};
@@ -30,11 +31,12 @@ pub fn take_turn(
     watch: &mut dyn FnMut(Activity),
 ) -> TurnResult<String> {
     let (dir, worktree) = (assignment.dir, Worktree::of(assignment)?);
+    let _stand_ins = worktree.is_writable.then(|| StandIn::for_links_in(&worktree)).transpose()?;
     let shell = Shell::open(assignment, &worktree)?;
     let env = &shell.iter().fold(assignment.env.clone(), |env, shell| shell.added_to(env));
     let guard = Guard::of(assignment)?;
-    let guard_flags = guard.as_ref().map(Guard::flags).transpose()?;
-    let flags = guard_flags.into_iter().flatten().chain(distrust_flag(&worktree));
+    let flags =
+        chain(guard.is_some().then(|| LIST_HOOKS_FLAG.to_owned()), distrust_flag(&worktree));
     let mut server = Server::start(dir, flags, env, assignment.deadline, assignment.stop)?;
     let answer = open_thread(&mut server, assignment, &worktree, guard.as_ref(), shell.as_ref())
         .and_then(|opened| {
@@ -71,9 +73,10 @@ fn open_thread(
     if assignment.env.get(KEY_VARIABLE).is_some() && user.uses_openai() && !server.has_account()? {
         use_key(&mut settings.config, &user);
     }
-    if let Some(guard) = guard {
-        guard.enable(server, &profile, &mut settings.config)?;
-    }
+    let guard = match guard {
+        Some(guard) if guard.enable(server, &user, &profile, &mut settings.config)? => Some(guard),
+        _ => None,
+    };
     let settings = &settings;
 
     let resumed = match assignment.session_to_resume() {

@@ -176,6 +176,25 @@ fn credentials_reach_codex_and_only_the_jails_variables_reach_its_commands() {
 }
 
 #[test]
+fn the_users_filters_neither_drop_our_variables_nor_let_theirs_in() {
+    isolated(|| {
+        let mut bench = Bench::new();
+        bench.configure(
+            "[shell_environment_policy]
+             inherit = 'core'
+             filters = { 'CARGO_*' = 'exclude', 'PATH' = 'include', 'GH_*' = 'include' }",
+        );
+        bench.set("GH_TOKEN", "hunter2");
+        bench.set("CARGO_TARGET_DIR", "ours");
+
+        let output = run(&bench, "env");
+
+        assert_contains(&output, "CARGO_TARGET_DIR=ours");
+        assert!(!output.contains("hunter2"), "{output}");
+    });
+}
+
+#[test]
 fn the_network_and_web_search_are_off_unless_granted() {
     isolated(|| {
         for granted in [false, true] {
@@ -245,6 +264,26 @@ fn settings_that_a_worker_writes_do_not_apply_to_the_next_turn() {
         assert_contains(&read(bench.in_project(".codex/config.toml")), own);
         assert_eq!(read(bench.in_project("../.codex/config.toml")), teams);
         assert_ne!(bench.model.last_call(Caller::Worker).body["text"]["verbosity"], "high");
+    });
+}
+
+#[test]
+fn a_linked_agents_folder_opens_nothing_wherever_it_is_pointed() {
+    isolated(|| {
+        let bench = Bench::new();
+        let (link, outside) = (bench.path(Bench::WORKTREE).join(".agents"), bench.path("checkout"));
+        std::os::unix::fs::symlink("app", &link).unwrap();
+        let touch = format!("touch {}/new", outside.display());
+        let repoint = format!("ln -sfn {} {}", outside.display(), link.display());
+        bench.model.worker([shell(&repoint), shell(&touch), say("tried")]);
+        bench.answer();
+        assert!(!outside.join("new").exists(), "in the same turn");
+
+        std::fs::remove_file(&link).unwrap();
+        std::os::unix::fs::symlink(&outside, &link).unwrap();
+        run(&bench, &format!("{touch}; touch ran"));
+        assert!(bench.in_project("ran").exists() && !outside.join("new").exists());
+        assert_eq!(link.read_link().unwrap(), outside);
     });
 }
 
