@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use crate::contract::Zone;
 use crate::lang::LANGUAGES;
+use crate::sys::path::folded;
 
 /// Files that only show what a real one would hold.
 const TEMPLATES: &str = ".env*.{example,sample,template,dist,defaults} .env.{example,sample,template}.* \
@@ -18,8 +19,8 @@ pub fn of(path: &Path) -> Vec<Zone> {
         LazyLock::new(|| Zone::ALL.iter().map(|&zone| (zone, patterns(zone))).collect());
     static HARMLESS: LazyLock<Vec<Pattern>> = LazyLock::new(|| Pattern::list(TEMPLATES));
 
-    let text = path.to_string_lossy().to_ascii_lowercase();
-    let is_in = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(path, &text));
+    let text = folded(&path.to_string_lossy());
+    let is_in = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(&text));
     let zones = ZONES.iter().filter(|(_, patterns)| is_in(patterns));
     (zones.map(|(zone, _)| *zone))
         .filter(|&zone| zone != Zone::Secrets || !is_in(&HARMLESS))
@@ -30,7 +31,7 @@ pub fn of(path: &Path) -> Vec<Zone> {
 /// Whether a file under `migrations` may as well migrate code or settings. A database's
 /// migrations are SQL, or numbered, or in a folder that is named for the database.
 pub fn may_be_codemod(path: &Path) -> bool {
-    let path = format!("/{}", path.to_string_lossy().to_ascii_lowercase());
+    let path = format!("/{}", folded(&path.to_string_lossy()));
     let Some((above, below)) = path.split_once("/migrations/") else {
         return false;
     };
@@ -112,10 +113,10 @@ impl Pattern {
         patterns.split_whitespace().map(pattern).collect()
     }
 
-    fn matches(&self, path: &Path, lower_case: &str) -> bool {
+    fn matches(&self, lower_case: &str) -> bool {
         let is_met =
             |choices: &Vec<String>| choices.iter().any(|choice| lower_case.contains(choice));
-        self.needs.iter().all(is_met) && self.matcher().is_match(path)
+        self.needs.iter().all(is_met) && self.matcher().is_match(lower_case)
     }
 
     fn matcher(&self) -> &GlobMatcher {
@@ -140,6 +141,8 @@ mod tests {
         for (path, zone) in [
             ("src/.env.prod", Zone::Secrets),
             ("certs/Server.PEM", Zone::Secrets),
+            ("AGENT\u{17f}.md", Zone::AgentConfig),
+            ("Doc\u{212a}erfile", Zone::Deploy),
             (".github/workflows/ci.yml", Zone::Deploy),
             ("app/migrations/0001_initial.py", Zone::Database),
             ("migrations/20240101-users.js", Zone::Database),
@@ -168,7 +171,7 @@ mod tests {
                 let pick = |part: &'static str| part.split(',').cycle().nth(choice).unwrap();
                 let name: String = pattern.glob.split(['{', '}']).map(pick).collect();
                 let name = name.replace("**/", "").replace('*', "x").to_uppercase();
-                let matches = pattern.matches(Path::new(&name), &name.to_lowercase());
+                let matches = pattern.matches(&name.to_lowercase());
                 assert!(matches, "{} and {name}", pattern.glob);
             }
         }

@@ -1,13 +1,14 @@
 //! The write boundary: which paths a change may touch.
 
 use std::path::{Component, Path};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::sys::{Hint, Problem};
+use crate::sys::{Hint, Problem, path};
 
 const MAX_ENTRIES: usize = 10_000;
 const HOW_TO_WRITE: &str = "Name files, folders or globs relative to the project root, such as `src`, `Makefile` or `src/*.py`.";
@@ -18,26 +19,45 @@ const HOW_TO_WRITE: &str = "Name files, folders or globs relative to the project
 #[display("{}", entries.join(", "))]
 pub struct Boundary {
     entries: Vec<String>,
+    exact: Matcher,
+    any_case: OnceLock<Matcher>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Matcher {
+    prefixes: Vec<String>,
     globs: GlobSet,
+}
+
+impl Matcher {
+    fn new(entries: impl Iterator<Item = String>) -> Result<Self> {
+        let (prefixes, mut globs) = (Vec::from_iter(entries), GlobSetBuilder::new());
+        for entry in prefixes.iter().filter(|entry| entry.contains(['*', '?'])) {
+            // Brackets are literal: web frameworks name folders `[id]`.
+            let pattern = entry.replace('[', "\\[").replace(']', "\\]");
+            let pattern =
+                pattern.strip_suffix('/').map_or(pattern.clone(), |dir| format!("{dir}/**"));
+            let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
+            globs.add(glob.hint(HOW_TO_WRITE)?);
+        }
+        Ok(Self { prefixes, globs: globs.build().hint(HOW_TO_WRITE)? })
+    }
+
+    fn matches(&self, path: &Path) -> bool {
+        let inside = path.components().all(|part| matches!(part, Component::Normal(_)));
+        let under = |entry: &String| entry == "." || path.starts_with(entry);
+        inside && (self.prefixes.iter().any(under) || self.globs.is_match(path))
+    }
 }
 
 impl Boundary {
     pub fn new(given: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut entries: Vec<String> = Vec::new();
-        let mut globs = GlobSetBuilder::new();
         for entry in given {
             let entry = normalize(entry.as_ref())?;
             if entries.len() == MAX_ENTRIES {
                 let cause = format!("a boundary holds at most {MAX_ENTRIES} entries");
                 return Err(Problem::new(cause, "Name folders instead of files.").into());
-            }
-            if entry.contains(['*', '?']) {
-                // Brackets are literal: web frameworks name folders `[id]`.
-                let pattern = entry.replace('[', "\\[").replace(']', "\\]");
-                let pattern =
-                    pattern.strip_suffix('/').map_or(pattern.clone(), |dir| format!("{dir}/**"));
-                let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
-                globs.add(glob.hint(HOW_TO_WRITE)?);
             }
             if !entries.contains(&entry) {
                 entries.push(entry);
@@ -47,8 +67,8 @@ impl Boundary {
             let next_step = format!("Add `--write PATH`. {HOW_TO_WRITE}");
             return Err(Problem::new("the write boundary is empty", next_step).into());
         }
-        let globs = globs.build().hint(HOW_TO_WRITE)?;
-        Ok(Self { entries, globs })
+        let exact = Matcher::new(entries.iter().map(|entry| path::composed(entry).into_owned()))?;
+        Ok(Self { entries, exact, any_case: OnceLock::new() })
     }
 
     /// This boundary, with an entry for each of the files that it does not hold yet.
@@ -62,9 +82,17 @@ impl Boundary {
     }
 
     pub fn contains(&self, path: &Path) -> bool {
-        let inside = path.components().all(|part| matches!(part, Component::Normal(_)));
-        let under = |entry: &String| entry == "." || path.starts_with(entry);
-        inside && (self.entries.iter().any(under) || self.globs.is_match(path))
+        match path.to_str() {
+            Some(text) => self.exact.matches(Path::new(&*path::composed(text))),
+            None => self.exact.matches(path),
+        }
+    }
+
+    /// For paths that are closed: on a file system that ignores case, every spelling is the same file.
+    pub fn contains_in_any_case(&self, path: &Path) -> bool {
+        let folded = || Matcher::new(self.entries.iter().map(|entry| path::folded(entry)));
+        let any_case = self.any_case.get_or_init(|| folded().unwrap_or_default());
+        self.contains(path) || any_case.matches(Path::new(&path::folded(&path.to_string_lossy())))
     }
 }
 
@@ -132,6 +160,24 @@ mod tests {
         ] {
             let boundary = Boundary::new([entry]).unwrap();
             assert_eq!(boundary.contains(Path::new(path)), inside, "{entry} and {path}");
+        }
+    }
+
+    #[test]
+    fn an_accent_is_the_same_either_way_and_case_counts_unless_it_is_asked_not_to() {
+        for (entry, path, exactly, in_any_case) in [
+            ("cafe\u{301}", "caf\u{e9}/menu.py", true, true),
+            ("caf\u{e9}/*.py", "cafe\u{301}/menu.py", true, true),
+            ("\u{1112}\u{1161}\u{11ab}", "한/a", true, true),
+            ("vendor", "Vendor/a.py", false, true),
+            ("CAF\u{c9}/*.PY", "cafe\u{301}/menu.py", false, true),
+            ("secrets", "\u{17f}ecrets/a", false, true),
+            ("cafe", "caf\u{e9}/menu.py", false, false),
+            ("vendor", "Vendors/a.py", false, false),
+        ] {
+            let (boundary, file) = (Boundary::new([entry]).unwrap(), Path::new(path));
+            let found = (boundary.contains(file), boundary.contains_in_any_case(file));
+            assert_eq!(found, (exactly, in_any_case), "{entry} and {path}");
         }
     }
 

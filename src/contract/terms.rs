@@ -96,7 +96,9 @@ impl Contract {
 
     /// Takes a path from the project root.
     pub fn is_protected(&self, path: &str) -> bool {
-        self.protected.as_ref().is_some_and(|protected| protected.contains(path.as_ref()))
+        self.protected
+            .as_ref()
+            .is_some_and(|protected| protected.contains_in_any_case(path.as_ref()))
     }
 
     /// A copy in which no command or variable holds a password.

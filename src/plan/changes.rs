@@ -59,7 +59,7 @@ pub fn take(
             Some("its settings apply as they are on disk")
         } else if ignored.contains(file) {
             Some("git ignores it")
-        } else if protected.as_ref().is_some_and(|protected| protected.contains(file)) {
+        } else if protected.as_ref().is_some_and(|protected| protected.contains_in_any_case(file)) {
             Some("the project's settings protect it")
         } else if filtered.iter().any(|(other, filter)| *other == path && filter != "lfs") {
             Some("git stores it through a filter")

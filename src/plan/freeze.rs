@@ -12,8 +12,8 @@ use super::sliced::Sliced;
 use crate::analysis::toolchain::Toolchain;
 use crate::analysis::zones;
 use crate::contract::{
-    Agent, Boundary, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Reproduction,
-    Slices, Start, Task,
+    Agent, Budget, Carried, Confinement, Contract, Frozen, Origin, Proof, Reproduction, Slices,
+    Start, Task,
 };
 use crate::store::{Config, Context, Fate, StoredContract};
 use crate::sys::sandbox::SandboxKind;
@@ -32,7 +32,7 @@ pub fn candidate(
         if terms.write.is_empty() || sliced.is_some() { &candidate.write } else { &terms.write };
     let reproduction = candidate.bug.as_ref().map(|bug| bug.reproduction.clone());
     let write =
-        Boundary::new(write.iter().chain(reproduction.iter().flat_map(Reproduction::files)))?;
+        project.boundary(write.iter().chain(reproduction.iter().flat_map(Reproduction::files)))?;
     // The person's own edits are part of the change, so the boundary and the zones must admit them.
     let edited = project.changes.as_ref().map_or(&[][..], |changes| &changes.files);
     let write = write.widened_to(edited)?;
@@ -149,12 +149,12 @@ pub fn again(
     let mut stored = earlier.clone();
     stored.follows = Some(earlier.contract.id().clone());
     let mut contract: Contract = (*earlier.contract).clone();
-    contract.write = Boundary::new(contract.write.entries().iter().chain(&terms.write))?;
     stored.root = context.chosen_root.clone().unwrap_or(stored.root);
     let context = &Context { chosen_root: Some(stored.root.clone()), ..context.clone() };
     let commit = start.as_ref().filter(|_| carried.is_none()).map(|start| &start.commit);
     let now =
         Project::load_at(context, &ProjectChoice::Dir(earlier.project_dir.clone()), None, commit)?;
+    contract.write = now.boundary(contract.write.entries().iter().chain(&terms.write))?;
     contract.start = start;
     contract.project.location.clone_from(&now.identity.location);
     contract.protected = now.protected()?;

@@ -26,7 +26,7 @@ pub fn gather(
     let terms = &request.terms;
     let index = ProjectIndex::new(project, terms, None)?;
     let add_slices = |tasks: &Tasks, plan: &mut Plan| -> Result<Option<Sliced>> {
-        let slices = Sliced::new(tasks, &Config::load(context)?)?;
+        let slices = Sliced::new(tasks, project, &Config::load(context)?)?;
         plan.candidates.push(sliced::candidate(tasks, &index)?);
         Ok(Some(slices))
     };
@@ -137,7 +137,7 @@ pub fn in_repository(
     let mut candidates = detect::candidates(survey, has_checks);
     if let Some(protected) = project.protected()? {
         candidates.retain(|candidate| {
-            !candidate.write.iter().any(|path| protected.contains(Path::new(path)))
+            !candidate.write.iter().any(|path| protected.contains_in_any_case(Path::new(path)))
         });
     }
     candidates.extend(direction::candidates(direction, index));

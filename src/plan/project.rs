@@ -1,6 +1,6 @@
 //! The project being planned, with every source of settings for it read once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -12,7 +12,7 @@ use crate::analysis::{Files, Target};
 use crate::contract::{self, Boundary, Grants, Start};
 use crate::isolation::Layout;
 use crate::store::{Campaign, Context, Fate, Memory, Registry, Settings, StoredContract};
-use crate::sys::{ObjectId, Problem, text};
+use crate::sys::{ObjectId, Problem, Repo, path, text};
 
 pub struct Project {
     pub target: Target,
@@ -102,6 +102,30 @@ impl Project {
             files,
             identity,
         })
+    }
+
+    /// A boundary of these entries. Where the file system ignores case, a person's `readme.md` is
+    /// git's `README.md`, so each entry is spelled as in the project.
+    pub(super) fn boundary(
+        &self,
+        entries: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Boundary> {
+        let given = Boundary::new(entries)?;
+        if !self.target.repo.as_ref().is_some_and(Repo::ignores_case) {
+            return Ok(given);
+        }
+        let known = self.files.paths().flat_map(path::ancestors).filter(|path| !path.is_empty());
+        let known = HashSet::<&str>::from_iter(known);
+        let by_fold =
+            HashMap::<_, _>::from_iter(known.iter().map(|name| (path::folded(name), *name)));
+        let spelled = |entry: &String| {
+            let respell = |start: &str| {
+                let real = known.get(start).or_else(|| by_fold.get(&path::folded(start)))?;
+                Some(format!("{real}{}", &entry[start.len()..]))
+            };
+            path::ancestors(entry).find_map(respell).unwrap_or_else(|| entry.clone())
+        };
+        Boundary::new(given.entries().iter().map(spelled))
     }
 
     /// The setup and check commands for work on these paths.

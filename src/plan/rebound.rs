@@ -8,7 +8,7 @@ use super::project::Project;
 use super::request::{ProjectChoice, leave_the_rest_to_ci};
 use super::{changes, notes, proof};
 use crate::analysis::has_room_for_a_test;
-use crate::contract::{Boundary, Contract, Frozen, Proof, Reproduction};
+use crate::contract::{Contract, Frozen, Proof, Reproduction};
 use crate::store::{Context, StoredContract};
 use crate::sys::{Problem, Repo, fs};
 use crate::verify::Diff;
@@ -25,9 +25,9 @@ pub fn rebound(
     edit: &str,
 ) -> Result<(StoredContract, Vec<String>)> {
     let mut contract: Contract = (*stored.contract).clone();
-    let write = Boundary::new(edited(contract.write.entries(), edit)?)?;
     let choice = ProjectChoice::Dir(stored.project_dir.clone());
     let project = Project::load_at(context, &choice, None, contract.base.as_ref())?;
+    let write = project.boundary(edited(contract.write.entries(), edit)?)?;
 
     let (mut carried, mut notes) = (carried_files(context, stored)?, Vec::new());
     if contract.own_edits().is_some() {

@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, bail};
 
 use super::Candidate;
+use super::Project;
 use super::sources::ProjectIndex;
-use crate::contract::{Boundary, Contract, Slice, Slices, WorkType};
+use crate::contract::{Contract, Slice, Slices, WorkType};
 use crate::lang::Language;
 use crate::store::{Config, TaskSlice, Tasks};
 use crate::sys::Problem;
@@ -32,10 +33,11 @@ pub struct Sliced {
 }
 
 impl Sliced {
-    pub fn new(tasks: &Tasks, config: &Config) -> Result<Self> {
+    pub fn new(tasks: &Tasks, project: &Project, config: &Config) -> Result<Self> {
         let slices = tasks.slices.iter();
-        let slices = slices
-            .map(|given| slice(given, config).with_context(|| format!("slice `{}`", given.name)));
+        let slices = slices.map(|given| {
+            slice(given, project, config).with_context(|| format!("slice `{}`", given.name))
+        });
         Ok(Self {
             slices: Slices::new(slices.collect::<Result<_>>()?)?,
             checks: tasks.checks.as_deref().map(filled),
@@ -50,11 +52,11 @@ impl Sliced {
     }
 }
 
-fn slice(given: &TaskSlice, config: &Config) -> Result<Slice> {
+fn slice(given: &TaskSlice, project: &Project, config: &Config) -> Result<Slice> {
     let slice = Slice {
         name: given.name.clone(),
         task: lines(&given.task),
-        write: Boundary::new(&given.write)?,
+        write: project.boundary(&given.write)?,
         checks: filled(&given.checks),
         signatures: filled(&given.signatures),
         after: given.after.clone(),

@@ -1,5 +1,21 @@
 //! Paths as git spells them: relative to the project root, joined by `/`, the root being `""`.
 
+use std::borrow::Cow;
+
+use icu_normalizer::ComposingNormalizerBorrowed;
+
+/// The path with each accent joined to its letter. A Mac keeps names either way, and shows both alike.
+pub fn composed(path: &str) -> Cow<'_, str> {
+    ComposingNormalizerBorrowed::new_nfc().normalize(path)
+}
+
+/// The same text for all spellings that a Mac takes for one file.
+pub fn folded(path: &str) -> String {
+    // Going through upper case also turns the likes of `ſ` into `s`.
+    let letters = path.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+    composed(&String::from_iter(letters)).into_owned()
+}
+
 pub fn name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }

@@ -121,6 +121,13 @@ impl Repo {
         Ok(head.is_branch().then(|| name.into_owned()))
     }
 
+    /// Git finds this out about the file system when it makes a repository.
+    pub fn ignores_case(&self) -> bool {
+        self.open().is_ok_and(|git| {
+            git.config().and_then(|config| config.get_bool("core.ignorecase")) == Ok(true)
+        })
+    }
+
     pub fn has(&self, id: &ObjectId) -> bool {
         self.open().is_ok_and(|repository| repository.revparse_single(id.as_str()).is_ok())
     }

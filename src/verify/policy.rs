@@ -115,7 +115,11 @@ impl Scope {
         let is_closed = |zone: &Zone| !self.allow.contains(zone);
         let finding = if !self.write.contains(path) {
             Finding::new(Code::OutOfBoundary, "Outside the write boundary.")
-        } else if self.protected.as_ref().is_some_and(|protected| protected.contains(path)) {
+        } else if self
+            .protected
+            .as_ref()
+            .is_some_and(|protected| protected.contains_in_any_case(path))
+        {
             Finding::new(Code::ProtectedPath, "The project's settings protect this path.")
         } else {
             closed(zones::of(repo_path).into_iter().find(is_closed)?)

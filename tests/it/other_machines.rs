@@ -125,19 +125,74 @@ fn in_code_mode_the_worker_can_run_what_only_selfdexs_sandbox_allows() {
 }
 
 #[test]
-fn a_linked_agents_folder_is_named_before_setup_with_a_way_on_that_works() {
+fn linked_agents_and_codex_folders_work_and_stay_links() {
     scenario(World::new, |world, model| {
-        world.sh("mkdir shared; echo x > shared/note; ln -s shared .agents");
+        world.sh("mkdir shared; echo x > shared/note; ln -s shared .agents; ln -s shared .codex");
         world.commit("chore: link");
+        let work = shell("cat .agents/note > src/new.txt; echo \"[$(git status --short)]\"");
+        model.worker([work, done("Done.")]).reviewer([approve()]);
         let id = world.approved(&[]);
-        world.json(&["run", &id]).exits(2).mentions(".agents is a symbolic link");
-        assert!(!world.tree(&id, "workspace").exists());
-
-        world.sh("rm .agents; mkdir .agents; ln -s ../shared .agents/skills");
-        world.commit("chore: link inside");
-        model.worker([shell("echo hi > src/new.txt"), done("Done.")]).reviewer([approve()]);
-        world.json(&["run", &world.approved(&[])]).is(0, "ready", "open");
+        world.json(&["run", &id]).is(0, "ready", "open");
+        has(&model.last_call(Caller::Worker).tool_outputs()[0], &["[?? src/new.txt]"]);
+        let workspace = world.tree(&id, "workspace");
+        assert_eq!(std::fs::read_to_string(workspace.join("src/new.txt")).unwrap(), "x\n");
+        assert_eq!(workspace.join(".agents").read_link().unwrap().to_str(), Some("shared"));
     });
+}
+
+#[test]
+fn a_package_managers_settings_can_be_read_in_codexs_shell_without_their_credentials() {
+    scenario(World::new, |world, model| {
+        let maven = "<settings><offline>true</offline><servers><server><password>hunter2</password></server></servers></settings>";
+        put(&world.dir.join("home/.m2/settings.xml"), maven);
+        put(&world.dir.join("home/.npmrc"), "fund=false\n//r.invalid/:_authToken=hunter2\n");
+        put(&world.dir.join("home/.yarnrc"), "progress false\n");
+        let read = shell("cat ~/.m2/settings.xml ~/.npmrc ~/.yarnrc && echo hi > src/new.txt");
+        model.worker([read, done("Done.")]);
+        world.json(&["run", &world.approved(&["--reviewer", "manual"])]).is(0, "ready", "open");
+        let output = &model.last_call(Caller::Worker).tool_outputs()[0];
+        has(output, &["<offline>true", "fund=false", "progress false"]);
+        assert!(!output.contains("hunter2"), "{output}");
+    });
+}
+
+#[test]
+fn claude_keeps_its_own_files_in_the_sandboxs_temp_folder() {
+    scenario(World::new, |world, model| {
+        world.add_claude(model);
+        let seen = world.dir.join("seen");
+        let claude = claude::PINNED.bin_dir().join("claude");
+        let script = format!("echo \"$CLAUDE_CODE_TMPDIR\" > {seen:?}; exec {claude:?} \"$@\"");
+        put_script(&world.dir.join("recording/claude"), &script);
+        world.add_to_path(&world.dir.join("recording"));
+        model.worker([shell("echo \"$TMPDIR\" > src/new.txt"), done("Done.")]);
+        let id = world.approved(&["--agent", "claude", "--reviewer", "manual"]);
+        world.json(&["run", &id]).is(0, "ready", "open");
+        let temp =
+            std::fs::read_to_string(world.tree(&id, "workspace").join("src/new.txt")).unwrap();
+        assert!(temp.starts_with(world.home().to_str().unwrap()), "{temp}");
+        assert_eq!(std::fs::read_to_string(seen).unwrap(), temp);
+    });
+}
+
+#[test]
+fn where_case_is_ignored_a_boundary_is_spelled_as_in_the_project() {
+    let world = World::with_files(&[("caf\u{e9}/menu.txt", "tea\n")]);
+    let write = ["--write", "SRC/New.txt", "readme.md", "Cafe\u{301}/*.txt"];
+    let boundary = || world.json(&["show", &world.plan(&write)]).at("/contract/write").clone();
+    assert_eq!(boundary(), json!(write[1..]));
+    world.git(&["config", "core.ignorecase", "true"]);
+    assert_eq!(boundary(), json!(["src/New.txt", "README.md", "caf\u{e9}/*.txt"]));
+}
+
+#[test]
+fn a_protected_path_is_closed_in_any_spelling() {
+    let world = World::with_files(&[(".selfdex.toml", "protected = ['src/caf\u{e9}']\n")]);
+    let (id, workspace) = world.by_hand(&[]);
+    put(&workspace.join("src/cafeteria/menu.txt"), "tea\n");
+    world.json(&["verify", &id]).is(0, "ready", "open");
+    put(&workspace.join("src/CAFE\u{301}/menu.txt"), "tea\n");
+    world.json(&["verify", &id]).exits(1).finds(&["protected_path src/CAFE\u{301}/menu.txt"]);
 }
 
 #[test]

@@ -119,6 +119,8 @@ impl Profile {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
+
     use super::*;
 
     /// The rules that follow the fixed ones, with each path put in. `.` is the scratch folder.
@@ -167,6 +169,51 @@ mod tests {
 (deny file-write* (regex #"/xcrun_db$"))"#;
         assert_eq!(rules_for(false), expected);
         assert_eq!(rules_for(true), format!("{NETWORK}\n{expected}"));
+    }
+
+    #[test]
+    fn the_fixed_rules_deny_by_default_and_open_only_loopback_and_devices() {
+        let code = String::from_iter(
+            BASE.lines().filter(|line| !line.starts_with(';')).map(|line| format!("{line}\n")),
+        );
+        let rules = Vec::from_iter(code.split("\n(").map(|rule| rule.split_whitespace().join(" ")));
+        assert_eq!(rules[..2], ["(version 1)", "deny default)"]);
+        let naming = |word: &str| Vec::from_iter(rules.iter().filter(|rule| rule.contains(word)));
+        assert_eq!(
+            naming("network-outbound"),
+            [r#"allow network-outbound (remote ip "localhost:*"))"#]
+        );
+        assert_eq!(
+            naming("network-inbound"),
+            [r#"allow network-inbound (local ip "localhost:*"))"#]
+        );
+        assert_eq!(naming("file-write").len(), 2);
+        for rule in naming("file-write") {
+            let mut paths = rule.split('"').filter(|part| part.contains('/'));
+            assert!(paths.all(|path| path.trim_start_matches('^').starts_with("/dev/")), "{rule}");
+        }
+        for leak in
+            ["launchservices", "pasteboard", "SecurityServer", "procargs", "appleevent", "lsopen"]
+        {
+            assert_eq!(naming(leak), [] as [&String; 0]);
+        }
+    }
+
+    #[test]
+    fn a_folder_behind_a_link_is_ruled_by_its_real_path_as_tmp_is() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = scratch.path().canonicalize().unwrap();
+        std::fs::create_dir_all(top.join("private/tmp/tree")).unwrap();
+        std::os::unix::fs::symlink("private/tmp", top.join("tmp")).unwrap();
+        let access = Access { writable: vec![top.join("tmp/tree")], ..Access::default() };
+        let Profile { rules, paths } = Profile::of(&[], &access);
+        let rule_for = |name: &str| {
+            let number = paths.iter().position(|path| *path == top.join(name))?;
+            rules.iter().find(|rule| rule.contains(&format!("\"PATH_{number}\"")))
+        };
+        assert!(rule_for("private/tmp/tree").unwrap().contains("file-write* (subpath"));
+        assert!(rule_for("tmp").unwrap().starts_with("(allow file-read-metadata"));
+        assert_eq!(rule_for("tmp/tree"), None);
     }
 
     #[test]

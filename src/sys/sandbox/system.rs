@@ -1,6 +1,6 @@
 //! The folders of the operating system, as any account on the machine may read them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 use walkdir::os::unix::MetadataExt;
@@ -35,14 +35,16 @@ const FOLDERS: [&str; 22] = [
 const NOT_THE_SYSTEMS: [&str; 4] =
     ["/etc/environment", "/usr/local/var", "/usr/share/nginx", "/usr/src/app"];
 
+/// On a Mac, `git`, `python3` and `cc` start the programs of the app behind one of these links.
+const XCODE_LINKS: [&str; 2] = ["/var/db/xcode_select_link", "/var/select/developer_dir"];
+
 pub fn folders() -> Vec<PathBuf> {
-    FOLDERS.iter().map(PathBuf::from).chain(selected_xcode()).collect()
+    let xcode = XCODE_LINKS.into_iter().find_map(|link| app_behind(Path::new(link)));
+    FOLDERS.iter().map(PathBuf::from).chain(xcode).collect()
 }
 
-/// On a Mac, `git`, `python3` and `cc` start the programs of this app, which may have any name.
-fn selected_xcode() -> Option<PathBuf> {
-    let links = ["/var/db/xcode_select_link", "/var/select/developer_dir"];
-    let developer = links.into_iter().find_map(|link| std::fs::canonicalize(link).ok())?;
+fn app_behind(link: &Path) -> Option<PathBuf> {
+    let developer = link.canonicalize().ok()?;
     developer.ancestors().find(|dir| dir.extension() == Some("app".as_ref())).map(PathBuf::from)
 }
 
@@ -67,4 +69,24 @@ pub fn private_files() -> Vec<PathBuf> {
         }
     }
     private
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sys::fs;
+
+    #[test]
+    fn the_whole_of_the_selected_xcode_is_found_whatever_its_name() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = scratch.path().canonicalize().unwrap();
+        for (link, developer) in
+            [("beta", "Xcode_26.1.app/Contents/Developer"), ("tools", "CommandLineTools")]
+        {
+            std::fs::create_dir_all(top.join(developer)).unwrap();
+            fs::link_below(&top, link, &top.join(developer)).unwrap();
+        }
+        assert_eq!(app_behind(&top.join("beta")), Some(top.join("Xcode_26.1.app")));
+        assert_eq!(app_behind(&top.join("tools")), None);
+    }
 }

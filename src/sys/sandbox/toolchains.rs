@@ -206,4 +206,32 @@ mod tests {
             assert!(!is_visible(&home.join(file)), "{file}");
         }
     }
+
+    #[test]
+    fn homebrews_programs_are_shown_and_its_databases_and_settings_are_not() {
+        let scratch = tempfile::tempdir().unwrap();
+        let brew = scratch.path().canonicalize().unwrap().join("homebrew");
+        let shown = [
+            "Cellar/node/24.1.0/bin/node",
+            "Cellar/icu4c/77.1/lib/libicuuc.dylib",
+            "lib/node_modules/npm/index.js",
+            "etc/openssl@3/openssl.cnf",
+        ];
+        let unseen = ["var/postgresql@17/pg_hba.conf", "etc/redis.conf", ".git/config"];
+        for file in [&shown[..], &unseen].concat() {
+            fs::write_below(&brew, file, "").unwrap();
+        }
+        fs::link_below(&brew, "bin/node", &brew.join(shown[0])).unwrap();
+        fs::link_below(&brew, "opt/icu4c", &brew.join("Cellar/icu4c/77.1")).unwrap();
+        let user = Env::default().with("HOME", "/nobody").with("PATH", brew.join("bin"));
+
+        let is_visible = Access { readable: of(&user), ..Access::default() }.visibility();
+
+        for file in [&shown[..], &["bin/node", "opt/icu4c/lib/libicuuc.dylib"]].concat() {
+            assert!(is_visible(&brew.join(file)), "{file}");
+        }
+        for file in unseen {
+            assert!(!is_visible(&brew.join(file)), "{file}");
+        }
+    }
 }

@@ -17,10 +17,17 @@ fn turn(world: &World, policy: &str, sandbox: &str, steps: Vec<Step>) -> (Vec<Va
     // The host has a model and a config of its own, apart from those of a run's agents.
     let (model, home) = (Model::start(), world.dir.join("host"));
     model.host(steps).host([say("That is all.")]);
-    // A user's home is not under /tmp, as this one is. The approval mode is the plugin's.
+    // A user's home is not under /tmp, as this one is. The approval mode and the variables are
+    // the plugin's, less the host's own home.
+    let plugin: Value =
+        serde_json::from_str(include_str!("../../../plugins/selfdex/.mcp.json")).unwrap();
+    let passed = &plugin["mcpServers"]["selfdex"]["env_vars"];
+    let passed = Value::from_iter(
+        passed.as_array().unwrap().iter().filter(|name| *name != "CODEX_HOME").cloned(),
+    );
     let config = format!(
         "sandbox_workspace_write.exclude_slash_tmp = true\n\
-         mcp_servers.selfdex = {{ command = {SELFDEX:?}, args = ['mcp', '--actions'], required = true, default_tools_approval_mode = 'approve' }}"
+         mcp_servers.selfdex = {{ command = {SELFDEX:?}, args = ['mcp', '--actions'], env_vars = {passed}, required = true, default_tools_approval_mode = 'approve' }}"
     );
     codex::write_config(&home, &model, &config);
     let mut server = world.command(codex::bin_dir().join("codex"), &["app-server"]);
@@ -55,6 +62,20 @@ fn turn(world: &World, policy: &str, sandbox: &str, steps: Vec<Step>) -> (Vec<Va
 
 fn tool(name: &str, arguments: &Value) -> Step {
     model::tool(Some("mcp__selfdex"), &format!("selfdex_{name}"), arguments)
+}
+
+#[test]
+fn a_claude_worker_that_is_started_from_codex_has_the_users_key() {
+    isolated(|| {
+        let (mut world, agents) = (World::new(), Model::start());
+        world.add_claude(&agents);
+        agents.worker([model::write("src/app.txt", "hello, world"), model::done("Greeted.")]);
+        let id = world.approved(&["--agent", "claude", "--reviewer", "manual"]);
+
+        turn(&world, "on-request", "workspace-write", vec![tool("run", &json!({"id": id}))]);
+
+        world.json(&["status", &id, "--wait"]).is(0, "ready", "open");
+    });
 }
 
 #[test]
