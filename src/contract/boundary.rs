@@ -172,6 +172,7 @@ mod tests {
             ("vendor", "Vendor/a.py", false, true),
             ("CAF\u{c9}/*.PY", "cafe\u{301}/menu.py", false, true),
             ("secrets", "\u{17f}ecrets/a", false, true),
+            ("assets", "a\u{1e9e}ets/a", false, true),
             ("cafe", "caf\u{e9}/menu.py", false, false),
             ("vendor", "Vendors/a.py", false, false),
         ] {

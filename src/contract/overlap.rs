@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use super::Boundary;
+use crate::sys::path::folded;
 
 /// Stands for what is below an entry that is most likely a file.
 const IF_A_FOLDER: &str = "**?";
 
 impl Boundary {
-    /// The first pair of entries that meet.
+    /// The first pair of entries that meet, on a file system that ignores case too.
     pub fn overlap<'a>(&'a self, other: &'a Self) -> Option<(&'a str, &'a str)> {
         let mut pairs = self.entries().iter().flat_map(|ours| {
             other.entries().iter().map(move |theirs| (ours.as_str(), theirs.as_str()))
         });
-        pairs.find(|(ours, theirs)| meet(&steps(ours), &steps(theirs)))
+        pairs.find(|(ours, theirs)| meet(&steps(&folded(ours)), &steps(&folded(theirs))))
     }
 }
 

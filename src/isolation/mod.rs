@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 
 use crate::agent::without_checkout;
-use crate::contract::{Grants, secret};
+use crate::contract::{Grants, digest, secret};
 use crate::store::Context;
 use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind, programs_named_in};
 use crate::sys::{Env, GitConfig, Hint, Worktree, fs};
@@ -57,6 +57,7 @@ pub struct Isolation {
     base: Sandbox,
     /// The user's name and default branch, which tests that use git rely on.
     git_defaults: GitConfig,
+    temp_links: PathBuf,
 }
 
 impl Isolation {
@@ -79,7 +80,8 @@ impl Isolation {
         let is_default =
             |key: &str, _: &str| matches!(key, "user.name" | "user.email" | "init.defaultbranch");
         let git_defaults = GitConfig::read(Path::new("/"), &user)?.only(is_default);
-        Ok(Self { user, layout, grants: grants.clone(), base, git_defaults })
+        let temp_links = context.home.temp_links();
+        Ok(Self { user, layout, grants: grants.clone(), base, git_defaults, temp_links })
     }
 
     /// Makes readable the programs that these commands name by an absolute path.
@@ -99,7 +101,9 @@ impl Isolation {
         } else {
             Downloads::OwnOrUsers
         };
-        let mut sandbox = self.base.clone().with_home(&dirs.cache, &self.user, downloads)?;
+        let sandbox = self.base.clone().with_home(&dirs.cache, &self.user, downloads)?;
+        let short_name = &digest(dirs.cache.as_os_str().as_encoded_bytes())[..8];
+        let mut sandbox = sandbox.with_short_temp(&self.temp_links, short_name)?;
         fs::write_below(&dirs.cache, "home/.gitconfig", self.git_defaults.to_text())?;
         for granted in &self.grants.read {
             sandbox.link_into_home(&self.layout.path_of(granted, &self.user), &self.user)?;

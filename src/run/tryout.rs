@@ -104,7 +104,12 @@ impl Tryout {
                 let own = self.env.path("ZDOTDIR").or(self.env.path("HOME")).unwrap_or_default();
                 let own = text::shell_word(&own.to_string_lossy()).into_owned();
                 let read = "for file in $ZDOTDIR/.zshenv(N) $ZDOTDIR/.zshrc(N); do . $file; done";
-                fs::replace(&dir.join(".zshrc"), format!("ZDOTDIR={own}\n{read}\n{again}\n"))?;
+                // Apple's own settings have already put the history in the scratch folder.
+                let history = "HISTFILE=${HISTFILE:+$ZDOTDIR/.zsh_history}";
+                fs::replace(
+                    &dir.join(".zshrc"),
+                    format!("ZDOTDIR={own}\n{history}\n{read}\n{again}\n"),
+                )?;
                 shell.env("ZDOTDIR", dir)
             }
             _ => shell,

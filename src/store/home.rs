@@ -91,6 +91,11 @@ impl Home {
         self.caches().join(format!("{}-{location}", project.key))
     }
 
+    /// Short names for the runs' temp folders.
+    pub fn temp_links(&self) -> PathBuf {
+        self.0.join("t")
+    }
+
     /// What earlier scans found. Unlike [`Self::cache`], no check or agent can write here.
     pub fn scans(&self) -> PathBuf {
         self.0.join("scans")

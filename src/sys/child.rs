@@ -90,8 +90,11 @@ impl Child {
         thread::spawn(move || {
             // The child is not reaped here: while it is a zombie, its id cannot be reused.
             let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-            let _ =
-                rustix::io::retry_on_intr(|| rustix::process::waitid(WaitId::Pid(pid), options));
+            let wait = || rustix::process::waitid(WaitId::Pid(pid), options);
+            // macOS also returns for a child that is only stopped, as by Ctrl-Z.
+            while matches!(rustix::io::retry_on_intr(wait), Ok(Some(status)) if status.stopped()) {
+                thread::sleep(POLL);
+            }
             let _ = sender.send(Event::Ended);
         });
         let (stdin, queued) = mpsc::channel::<Vec<u8>>();
@@ -120,6 +123,7 @@ impl Child {
         shell.args(["-c", "read -r _; trap '' TERM; kill -s TERM 0; sleep 2; kill -s KILL 0"]);
         shell.env_clear().env("PATH", "/usr/bin:/bin").current_dir("/");
         shell.process_group(Pid::from_child(&self.process).as_raw_nonzero().get());
+        let _starting = super::process::one_start_at_a_time();
         // Spawning fails if the child has already left its group, and there is then nothing to end.
         self.watchdog =
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();

@@ -9,6 +9,7 @@ use std::fs::File;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -142,6 +143,7 @@ impl Cmd {
     pub fn detach(self, stdout: File, stderr: File) -> Result<Detached> {
         let mut command = self.command(None)?;
         command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
+        let _starting = one_start_at_a_time();
         let child = (command.spawn())
             .with_context(|| format!("cannot run {}", self.program.to_string_lossy()))?;
         Ok(Detached(Some(child)))
@@ -158,8 +160,10 @@ impl Cmd {
         if matches!(stream, Stream::Stderr) {
             command.stdout(std::io::stderr());
         }
+        let starting = one_start_at_a_time();
         let child = (command.spawn())
             .with_context(|| format!("cannot run {}", self.program.to_string_lossy()))?;
+        drop(starting);
         attached::wait(child, self.input, &self.stop)
     }
 
@@ -192,6 +196,7 @@ impl Cmd {
         if !self.foreground {
             command.process_group(0);
         }
+        let starting = one_start_at_a_time();
         let (stdout, stdout_end) = std::io::pipe()?;
         let (stderr, mut stderr_end) = std::io::pipe()?;
         if self.merge_stderr {
@@ -202,6 +207,7 @@ impl Cmd {
             Some(sandbox) => sandbox.spawn(command)?,
             None => { command }.spawn()?,
         };
+        drop(starting);
 
         let needs_watchdog = !self.foreground && self.is_long_running;
         let mut child =
@@ -213,6 +219,13 @@ impl Cmd {
         child.send(self.input);
         Ok(child)
     }
+}
+
+/// macOS makes a pipe and marks it close-on-exec in two steps. A child that another thread started
+/// between them would inherit the pipe, and keep it open.
+pub(super) fn one_start_at_a_time() -> MutexGuard<'static, ()> {
+    static STARTING: Mutex<()> = Mutex::new(());
+    STARTING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub struct Output {
@@ -233,8 +246,9 @@ mod tests {
 
     fn is_running(pid: &[u8]) -> bool {
         let pid = String::from_utf8_lossy(pid);
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", pid.trim()));
-        stat.is_ok_and(|stat| !stat.contains(") Z "))
+        let listed = sh(&format!("ps -o stat= -p {}; [ $? -le 1 ]", pid.trim())).output().unwrap();
+        assert!(listed.exit.success(), "ps does not run");
+        listed.stdout.trim_ascii().first().is_some_and(|state| *state != b'Z')
     }
 
     #[test]

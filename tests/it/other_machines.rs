@@ -35,6 +35,17 @@ fn the_oldest_versions_that_work_do_the_whole_loop_and_pass_the_doctor() {
     scenario(World::new, |world, model| {
         world.add_claude(model);
         oldest.iter().for_each(|dir| world.add_to_path(dir));
+        let (home, hooked) = (world.dir.join("home/.codex"), world.dir.join("hooked"));
+        let hook = json!({"type": "command", "command": format!("touch {hooked:?}")});
+        put(
+            &home.join("hooks.json"),
+            &json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}).to_string(),
+        );
+        let env = world
+            .env
+            .iter()
+            .fold(selfdex::sys::Env::default(), |env, (name, value)| env.with(name, value));
+        codex::write_config(&home, model, &codex::trust_in_hooks(&world.dir, &env));
         for agent in ["codex", "claude"] {
             model.worker([write("src/new.txt", "broken"), done("Done.")]);
             model.worker([shell("echo hi > src/new.txt"), done("Fixed.")]).reviewer([approve()]);
@@ -42,7 +53,8 @@ fn the_oldest_versions_that_work_do_the_whole_loop_and_pass_the_doctor() {
             assert_eq!(world.json(&["run", &id]).is(0, "ready", "open").at("/repairs"), 1);
             world.json(&["gate", &id, "--yes"]).is(0, "closed", "completed");
         }
-        let _offline = codex::write_host_config(&world.dir.join("home/.codex"), model, "");
+        assert!(!hooked.exists());
+        let _offline = codex::write_host_config(&home, model, "");
         world.json(&["install", "--yes"]).exits(0);
         world.json(&["doctor"]).exits(0).mentions("0.160.0").mentions("2.1.280");
     });
@@ -127,7 +139,7 @@ fn in_code_mode_the_worker_can_run_what_only_selfdexs_sandbox_allows() {
 #[test]
 fn linked_agents_and_codex_folders_work_and_stay_links() {
     scenario(World::new, |world, model| {
-        world.sh("mkdir shared; echo x > shared/note; ln -s shared .agents; ln -s shared .codex");
+        world.sh("mkdir shared; echo x > shared/note; for name in agents aws codex; do ln -s shared .$name; done");
         world.commit("chore: link");
         let work = shell("cat .agents/note > src/new.txt; echo \"[$(git status --short)]\"");
         model.worker([work, done("Done.")]).reviewer([approve()]);

@@ -17,4 +17,5 @@ pub(super) use import::import;
 pub use loaded::{Loaded, loaded};
 pub(super) use preflight::preflight;
 pub use preflight::{INSTALL, abilities, sandbox, sign_in};
+pub use stand_in::restore_links;
 pub(super) use turn::take_turn;

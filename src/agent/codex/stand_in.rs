@@ -1,6 +1,6 @@
 //! Folders that stand in for a project's links while Codex works.
 //!
-//! Codex keeps `.agents` and `.codex` read-only, and its sandbox does not start if one is a link.
+//! Codex keeps `.agents`, `.aws` and `.codex` read-only, and its sandbox does not start if one is a link.
 //! A rule that made the link writable would open whatever a worker then pointed it at.
 
 use std::os::unix::fs::symlink;
@@ -11,7 +11,10 @@ use anyhow::{Context, Result};
 use crate::agent::worktree::Worktree;
 use crate::sys::fs;
 
-/// The name of the project's link inside its stand-in, where a turn after a crash finds it.
+/// Each with whether its entries are shown. Settings are not, since the worker could write them at
+/// the link's target.
+const FOLDERS: [(&str, bool); 3] = [(".agents", true), (".aws", false), (".codex", false)];
+/// The name of the project's link inside its stand-in, where it is found after a crash.
 const KEPT_LINK: &str = ".selfdex-link";
 const IGNORE_FILE: &str = ".gitignore";
 
@@ -21,8 +24,7 @@ pub struct StandIn(PathBuf);
 impl StandIn {
     pub fn for_links_in(worktree: &Worktree) -> Result<Vec<Self>> {
         let mut stand_ins = Vec::new();
-        // Skills are shown. Settings are not, since the worker could write them at the link's target.
-        for (name, shows_entries) in [(".agents", true), (".codex", false)] {
+        for (name, shows_entries) in FOLDERS {
             let path = worktree.top.join(name);
             if path.is_symlink() {
                 let failed = || format!("cannot set the link {} aside", path.display());
@@ -46,6 +48,12 @@ impl StandIn {
         }
         Ok(())
     }
+}
+
+/// Puts back the links that a turn which was killed has left aside.
+pub fn restore_links(top: &Path) {
+    let folders = FOLDERS.into_iter().map(|(name, _)| top.join(name));
+    folders.filter(|folder| folder.join(KEPT_LINK).is_symlink()).map(StandIn).for_each(drop);
 }
 
 impl Drop for StandIn {
@@ -81,7 +89,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_turn_after_a_crash_puts_the_link_back_and_a_new_file_is_never_dropped() {
+    fn the_link_comes_back_after_a_crash_and_a_new_file_is_never_dropped() {
         let scratch = tempfile::tempdir().unwrap();
         let top = scratch.path().canonicalize().unwrap();
         let worktree = Worktree { top: top.clone(), dir: top.clone(), is_writable: true };
@@ -93,6 +101,10 @@ mod tests {
         assert!(!link.is_symlink() && link.join("skill.md").is_file());
         drop(StandIn::for_links_in(&worktree).unwrap());
         assert_eq!(link.read_link().unwrap(), Path::new("shared"));
+
+        std::mem::forget(StandIn::for_links_in(&worktree).unwrap());
+        restore_links(&top);
+        assert!(link.is_symlink());
 
         let stand_ins = StandIn::for_links_in(&worktree).unwrap();
         std::fs::write(link.join("new.md"), "").unwrap();

@@ -119,6 +119,19 @@ impl Sandbox {
         Ok(self)
     }
 
+    /// Under Seatbelt, names the temp folder by a link called `name` in `links`. The path of a
+    /// socket has at most 103 bytes on a Mac, and test runners make theirs in that folder.
+    pub fn with_short_temp(mut self, links: &Path, name: &str) -> Result<Self> {
+        if let (SandboxKind::Seatbelt { .. }, Some(temp)) = (&self.sandbox, self.env.path("TMPDIR"))
+        {
+            fs::create_private_dir(links)?;
+            fs::link_below(links, name, &temp)?;
+            self.access.writable.push(links.join(name));
+            self.env = self.env.with("TMPDIR", links.join(name));
+        }
+        Ok(self)
+    }
+
     /// Makes `~/…` lead to the same place in the private home as in the user's.
     pub fn link_into_home(&self, path: &Path, user: &Env) -> Result<()> {
         let (Some(home), Some(theirs)) = (self.env.path("HOME"), user.path("HOME")) else {

@@ -122,6 +122,7 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
+    use crate::sys::sandbox::{Downloads, Sandbox};
 
     /// The rules that follow the fixed ones, with each path put in. `.` is the scratch folder.
     fn rules_for(network: bool) -> String {
@@ -214,6 +215,21 @@ mod tests {
         assert!(rule_for("private/tmp/tree").unwrap().contains("file-write* (subpath"));
         assert!(rule_for("tmp").unwrap().starts_with("(allow file-read-metadata"));
         assert_eq!(rule_for("tmp/tree"), None);
+    }
+
+    #[test]
+    fn the_temp_folder_has_a_name_that_leaves_room_for_a_socket() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = scratch.path().canonicalize().unwrap();
+        let (kind, user) = (SandboxKind::Seatbelt { shared_temp: Vec::new() }, Env::default());
+        let cache = top.join("a-long-name".repeat(9));
+        let sandbox =
+            Sandbox::new(kind, &user, &[]).with_home(&cache, &user, Downloads::Own).unwrap();
+        let sandbox = sandbox.with_short_temp(&top.join("t"), "1a").unwrap();
+        assert_eq!(sandbox.env.path("TMPDIR"), Some(top.join("t/1a")));
+        assert_eq!(top.join("t/1a").canonicalize().unwrap(), cache.join("tmp"));
+        assert!(Profile::of(&[], &sandbox.access).paths.contains(&top.join("t/1a")));
+        assert!(!sandbox.access.visibility()(&top.join("t")));
     }
 
     #[test]
