@@ -15,7 +15,7 @@ use anyhow::{Context as _, Result};
 use crate::agent::without_checkout;
 use crate::contract::{Grants, digest, secret};
 use crate::store::Context;
-use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind, programs_named_in};
+use crate::sys::sandbox::{Downloads, Sandbox, SandboxKind, programs_named_in, toolchain_times};
 use crate::sys::{Env, GitConfig, Hint, Worktree, fs};
 pub use caches::{expire_test_results, is_build_cache, is_download};
 pub use needs::{DenialLog, Grant, Need};
@@ -160,6 +160,13 @@ impl Isolation {
         let is_withheld = |name: &str| given.get(name).is_none() && self.user.get(name).is_some();
         let names = self.user.names().filter(|name| !replaced.contains(&name.as_str()));
         names.filter(|name| is_withheld(name)).collect()
+    }
+
+    /// A digest that changes when a toolchain is installed or chosen anew, or a variable that
+    /// commands inherit changes.
+    pub fn toolchain_stamp(&self) -> String {
+        let env = self.base.env.clone().without(|name, _| matches!(name, "TERM" | "COLORTERM"));
+        digest(format!("{:?}", (Vec::from_iter(env.iter()), toolchain_times(&self.user))))
     }
 
     /// The names of the granted variables that the user has set.

@@ -15,6 +15,12 @@ use crate::sys::{fs, sandbox};
 /// The file with a digest of the grants and ignored files that the cache's owner has.
 const GIVEN: &str = "given";
 
+/// The file with the size of a cache that no run has leased.
+const SIZE: &str = "size";
+
+/// How much the caches of closed runs may hold, in all projects together.
+const MAX_UNUSED_BYTES: u64 = 10 << 30;
+
 /// The extension of a cache that is being deleted.
 const REMOVING: &str = "removing";
 
@@ -61,7 +67,49 @@ pub fn lease(home: &Home, run: &Run) -> Result<PathBuf> {
     fs::create_private_dir(&slot)?;
     fs::replace(&slot.join(GIVEN), given)?;
     fs::replace(&slot.join("owner"), me)?;
+    fs::remove(&slot.join(SIZE))?;
     Ok(slot)
+}
+
+/// Where the results of checks are kept. The extension keeps it from being leased.
+pub fn baselines(home: &Home, run: &Run) -> PathBuf {
+    home.cache(&run.stored.contract.project).join("baselines.kept")
+}
+
+/// Removes the caches that were leased longest ago, until the unused ones fit their limit.
+pub fn trim(home: &Home) -> Result<()> {
+    let mut slots = unused(home)?;
+    slots.retain(|slot| slot.extension().is_none());
+    slots.sort_by_cached_key(|slot| {
+        slot.join("owner").metadata().and_then(|found| found.modified()).ok()
+    });
+    let mut total: u64 = 0;
+    for slot in slots.iter().rev() {
+        let _lock = home.lock(slot.parent().unwrap_or(slot))?;
+        if !slot.is_dir() || !has_closed(home, &owner_of(slot)?) {
+            continue;
+        }
+        // A cache is measured once, since that reads every folder in it.
+        let noted = fs::read_text(&slot.join(SIZE))?.and_then(|text| text.parse().ok());
+        let size: u64 = noted.unwrap_or_else(|| fs::size_of(slot));
+        total = total.saturating_add(size);
+        if total > MAX_UNUSED_BYTES {
+            remove(slot)?;
+        } else if noted.is_none() {
+            fs::replace(&slot.join(SIZE), size.to_string())?;
+        }
+    }
+    Ok(())
+}
+
+/// The cache is renamed first, so that after a crash no run takes over one of which half is gone.
+fn remove(slot: &Path) -> Result<()> {
+    let doomed = slot.with_extension(REMOVING);
+    if doomed != slot {
+        fs::remove(&doomed)?;
+        std::fs::rename(slot, &doomed)?;
+    }
+    fs::remove(&doomed)
 }
 
 /// Gives `to` the cache of `from`. Returns false if another run has leased it since.
@@ -99,13 +147,7 @@ pub fn remove_unused(home: &Home) -> Result<u64> {
         let _lock = home.lock(&project)?;
         for slot in unused_in(home, &project)? {
             bytes += fs::size_of(&slot);
-            // After a crash, no run may take over a cache of which half is gone.
-            let doomed = slot.with_extension(REMOVING);
-            if doomed != slot {
-                fs::remove(&doomed)?;
-                std::fs::rename(&slot, &doomed)?;
-            }
-            fs::remove(&doomed)?;
+            remove(&slot)?;
         }
     }
     Ok(bytes)

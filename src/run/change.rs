@@ -37,13 +37,33 @@ pub struct Saved {
     pub changes: Vec<ChangedFile>,
 }
 
+/// What commands have left in a tree, whatever the boundary.
+#[derive(Serialize, Deserialize)]
+pub struct Leavings {
+    untracked: Vec<String>,
+    /// The files among them that git does not ignore.
+    new_files: Vec<String>,
+}
+
+impl Leavings {
+    pub fn of(worktree: &Worktree) -> Result<Self> {
+        Ok(Self {
+            untracked: names(worktree.untracked()?),
+            new_files: names(worktree.new_files()?),
+        })
+    }
+}
+
 impl ByProducts {
     pub(super) fn note(&mut self, run: &Run, worktree: &Worktree) -> Result<()> {
-        self.folders_and_files.extend(names(worktree.untracked()?));
-        let mut files = worktree.new_files()?;
-        files.retain(|file| run.change().may_write(file));
-        self.inside_boundary.extend(names(files));
+        self.add(run, Leavings::of(worktree)?);
         Ok(())
+    }
+
+    pub(super) fn add(&mut self, run: &Run, Leavings { untracked, new_files }: Leavings) {
+        self.folders_and_files.extend(untracked);
+        let may_write = |file: &String| run.change().may_write(Path::new(file));
+        self.inside_boundary.extend(new_files.into_iter().filter(may_write));
     }
 
     /// Names each file that is a by-product now, since inside a boundary no whole folder counts.

@@ -145,6 +145,9 @@ pub struct Baseline {
     /// The flags of `plan` that would grant what a failed command lacked.
     #[serde(default)]
     pub wanted_flags: Vec<String>,
+    /// Whether the checks' results are those of an earlier run on the same tree.
+    #[serde(default)]
+    pub is_kept: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

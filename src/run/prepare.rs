@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
+use super::baseline::Kept;
 use super::event::Baseline;
 use super::takeover::Takeover;
-use super::{Event, LockedRun, RunWorktrees, Side, Step, baseline, setup};
+use super::{Event, LockedRun, RunWorktrees, Side, Step, baseline, cache, setup};
 use crate::contract::secret;
 use crate::sys::fs;
 
@@ -12,6 +13,7 @@ pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result
     let base = worktrees.contract.base();
     if !run.is_slice() {
         run.import(base)?;
+        cache::trim(&run.context.home)?;
     }
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
     fs::remove(&run.worktrees())?;
@@ -55,10 +57,12 @@ pub fn take_baseline(
         warn(run, worktrees, &baseline)?;
     }
 
-    setup::set_up_both(run, worktrees, &mut baseline)?;
-    if baseline.findings.is_empty() {
-        baseline::check(run, worktrees, &mut baseline)?;
-    }
+    setup::set_up_both(run, worktrees, &mut baseline, |baseline| {
+        // A person who resumes has changed something, and wants to see what comes of it.
+        let may_be_kept = !run.is_slice() && (is_fresh || run.state.delivery.replaying.is_some());
+        let kept = may_be_kept.then(|| Kept::of_base(run, worktrees)).transpose()?;
+        baseline::check(run, worktrees, baseline, kept.flatten())
+    })?;
     if run.is_slice() {
         // A slice's checks say when it is done, so no failure of theirs is excused as known.
         baseline.checks.clear();
@@ -80,7 +84,7 @@ fn inherit_baseline(
         (baseline.checks, baseline.skipped_checks) = Default::default();
         warn(run, worktrees, &baseline)?;
         setup::require_success(run, &worktrees.stage(run, worktrees.contract.base())?)?;
-        baseline::check(run, worktrees, &mut baseline)?;
+        baseline::check(run, worktrees, &mut baseline, None)?;
         baseline.by_products.note(run, &worktrees.verification)?;
     }
     run.append(Event::BaselineTaken(baseline))

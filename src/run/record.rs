@@ -1,5 +1,6 @@
 //! The run record and `STATE.json`: views of the journal, rewritten whenever it grows.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use serde::Serialize;
 use super::delivery::Delivery;
 use super::event::{Commit, WorkerTurn};
 use super::hunt::Conclusion;
-use super::{Phase, Round, Run, SliceReport, State, Status, listing};
+use super::{Phase, Round, Run, SliceReport, State, Status, Step, listing};
 use crate::contract::{Approval, Contract, ContractId, Finding, Revision, SCHEMA_VERSION};
 use crate::run::slices::standing;
 use crate::store::{Campaign, Context, LatestRun, StoredContract};
@@ -37,6 +38,7 @@ struct Record<'a> {
     /// The names of the user's variables that no command got.
     withheld_variables: &'a [String],
     baseline: &'a [Check],
+    baseline_is_kept: bool,
     turns: &'a [WorkerTurn],
     slices: Vec<SliceRecord<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,6 +51,8 @@ struct Record<'a> {
     unverified: &'a [ChangedFile],
     repairs: u32,
     tokens: u64,
+    /// The time of each step. Waiting for a person does not count.
+    seconds: &'a BTreeMap<Step, u64>,
     findings: &'a [Finding],
     commit: Option<&'a Commit>,
     merged_into: Option<&'a str>,
@@ -105,6 +109,7 @@ impl<'a> Record<'a> {
             setup_ran_as_user: state.baseline.setup_ran_as_user,
             withheld_variables: &state.baseline.withheld,
             baseline: &state.baseline.checks,
+            baseline_is_kept: state.baseline.is_kept,
             turns: &state.turns,
             slices: standing::slice_reports(run)
                 .into_iter()
@@ -121,6 +126,7 @@ impl<'a> Record<'a> {
             },
             repairs: state.repairs,
             tokens: state.tokens(),
+            seconds: &state.seconds_by_step,
             findings: &state.findings,
             commit: state.commit.as_ref(),
             merged_into: state.merged_into.as_deref(),

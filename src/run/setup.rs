@@ -29,49 +29,81 @@ pub(super) struct Outcome {
     pub commit: ObjectId,
 }
 
+/// Sets both trees up, and calls `take_baseline` in the verification tree. The workspace is set
+/// up meanwhile, unless the two could meet at a service.
 pub fn set_up_both(
     run: &LockedRun<'_>,
     worktrees: &RunWorktrees,
     baseline: &mut Baseline,
+    take_baseline: impl FnOnce(&mut Baseline) -> Result<()>,
 ) -> Result<()> {
     let contract = &worktrees.contract;
     // Before a replay an agent has been in the workspace, and its edits are still there.
-    let sides: &[Side] = match run.state.delivery.replaying {
-        Some(_) => &[Side::Verification],
-        None => &[Side::Verification, Side::Workspace],
-    };
-    for &side in sides {
-        let outcome = match side {
-            Side::Verification => worktrees.install_base(run, baseline.setup_ran_as_user)?,
-            Side::Workspace if worktrees.has_nothing_to_set_up() => return Ok(()),
-            Side::Workspace => set_up(run, worktrees, side, baseline.setup_ran_as_user)?,
-        };
-        (baseline.setup, baseline.setup_ran_as_user) =
-            (outcome.executions, outcome.ran_as_the_user);
-        match side {
-            Side::Verification => baseline.hooks_path = worktrees.verification.hooks_path(),
-            Side::Workspace => {
-                // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
-                worktrees.workspace.check_out(contract.base())?;
-                worktrees.reset_workspace_git(contract.base())?;
-            }
+    let needs_workspace =
+        run.state.delivery.replaying.is_none() && !worktrees.has_nothing_to_set_up();
+    let may_overlap = needs_workspace
+        && !baseline.setup_ran_as_user
+        && contract.grants.ports.is_empty()
+        && !contract.network;
+    let early = may_overlap.then(|| in_workspace(run, worktrees)).transpose()?;
+    let has_overlapped = std::thread::scope(|scope| -> Result<bool> {
+        let early = early.map(|set_up| scope.spawn(set_up));
+        let outcome = worktrees.install_base(run, baseline.setup_ran_as_user)?;
+        baseline.hooks_path = worktrees.verification.hooks_path();
+        if note(baseline, outcome) {
+            take_baseline(baseline)?;
         }
-        if let Some(failed) = failure(&baseline.setup) {
-            let message = format!(
-                "The setup command `{}` failed ({}). Install what it needs and resume, or plan again with another `--setup`.{}",
-                failed.command,
-                failed.exit,
-                failed.cause()
-            );
-            let objection = Objection::new(message, None).with_detail(&failed.tail);
-            baseline.stop_for(objection, &outcome.needs);
+        let Some(early) = early else { return Ok(false) };
+        let (executions, log) =
+            early.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        run.open_log()?.write_all(&log)?;
+        Ok(failure(&executions).is_none())
+    })?;
+    if !needs_workspace {
+        return Ok(());
+    }
+    if !has_overlapped || baseline.setup_ran_as_user {
+        if may_overlap {
+            worktrees.create(Side::Workspace, contract.base())?;
+        }
+        if failure(&baseline.setup).is_some() {
             return Ok(());
         }
+        note(baseline, set_up(run, worktrees, Side::Workspace, baseline.setup_ran_as_user)?);
     }
-    if sides.contains(&Side::Workspace) {
-        baseline.by_products.note(run, &worktrees.workspace)?;
-    }
-    Ok(())
+    // What setup does to tracked files, such as refreshing a lockfile, is not the agent's change.
+    worktrees.workspace.check_out(contract.base())?;
+    worktrees.reset_workspace_git(contract.base())?;
+    baseline.by_products.note(run, &worktrees.workspace)
+}
+
+/// Setup in the workspace's sandbox, for another thread. It returns its log too.
+fn in_workspace<'a>(
+    run: &LockedRun<'_>,
+    worktrees: &'a RunWorktrees,
+) -> Result<impl FnOnce() -> Result<(Vec<Execution>, Vec<u8>)> + Send + use<'a>> {
+    worktrees.add_from_checkout(Side::Workspace)?;
+    let runner = confined_runner(run, worktrees, Side::Workspace, Purpose::Setup)?;
+    Ok(move || {
+        let mut log = Vec::new();
+        let executions =
+            until_one_fails(&worktrees.contract.setup, |command| runner.run(command, &mut log))?;
+        Ok((executions, log))
+    })
+}
+
+/// Returns whether setup has succeeded. If not, the run stops.
+fn note(baseline: &mut Baseline, outcome: Outcome) -> bool {
+    (baseline.setup, baseline.setup_ran_as_user) = (outcome.executions, outcome.ran_as_the_user);
+    let Some(failed) = failure(&baseline.setup) else { return true };
+    let message = format!(
+        "The setup command `{}` failed ({}). Install what it needs and resume, or plan again with another `--setup`.{}",
+        failed.command,
+        failed.exit,
+        failed.cause()
+    );
+    baseline.stop_for(Objection::new(message, None).with_detail(&failed.tail), &outcome.needs);
+    false
 }
 
 /// The agent has no network, so it needs the dependencies that it has added. A failure here is
@@ -167,12 +199,19 @@ pub fn confined(
     purpose: Purpose,
     log: &mut dyn Write,
 ) -> Result<Vec<Execution>> {
-    let (project, deadline) = (run.trees().project_in(side), worktrees.contract.budget.timeout());
-    let runner = Runner::confined(worktrees.sandbox(side, purpose)?, &project, deadline, &run.stop);
-    run_commands(run, worktrees, side, &runner, log)
+    run_commands(run, worktrees, side, &confined_runner(run, worktrees, side, purpose)?, log)
 }
 
-/// Stops at the first command that fails.
+fn confined_runner(
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    side: Side,
+    purpose: Purpose,
+) -> Result<Runner> {
+    let (project, deadline) = (run.trees().project_in(side), worktrees.contract.budget.timeout());
+    Ok(Runner::confined(worktrees.sandbox(side, purpose)?, &project, deadline, &run.stop))
+}
+
 fn run_commands(
     run: &LockedRun<'_>,
     worktrees: &RunWorktrees,
@@ -183,10 +222,19 @@ fn run_commands(
     if side == Side::Verification && !worktrees.contract.setup.is_empty() {
         watch_reads(&worktrees.verification)?;
     }
-    let mut executions: Vec<Execution> = Vec::new();
-    for command in &worktrees.contract.setup {
+    until_one_fails(&worktrees.contract.setup, |command| {
         run.tell_doing(format!("setup ({}): {}", side.label(), secret::mask_command(command)));
-        executions.push(runner.run(command, log)?);
+        runner.run(command, log)
+    })
+}
+
+fn until_one_fails(
+    commands: &[String],
+    mut execute: impl FnMut(&str) -> Result<Execution>,
+) -> Result<Vec<Execution>> {
+    let mut executions: Vec<Execution> = Vec::new();
+    for command in commands {
+        executions.push(execute(command)?);
         if failure(&executions).is_some() {
             break;
         }

@@ -49,6 +49,8 @@ pub struct State {
     pub trees_passed_to: Option<ContractId>,
     /// The time spent on steps. Waiting for a person does not count.
     pub seconds: u64,
+    /// The same by step, without what crashes have lost.
+    pub seconds_by_step: BTreeMap<Step, u64>,
     /// The tokens of the turn under way, and of earlier ones that were cut short.
     unsettled_tokens: u64,
     lost_tokens: u64,
@@ -346,7 +348,9 @@ impl State {
                 | Event::Reviewed(_)
         );
         if let Some(before) = self.updated.replace(at).filter(|_| within_step) {
-            self.seconds += u64::try_from((at - before).num_seconds()).unwrap_or(0);
+            let seconds = u64::try_from((at - before).num_seconds()).unwrap_or(0);
+            self.seconds += seconds;
+            *self.seconds_by_step.entry(self.stage.step()).or_default() += seconds;
         }
         match event {
             Event::Worked(_)

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::baseline::RequiredChecks;
+use super::baseline::{Kept, RequiredChecks};
 use super::change::Saved;
 use super::sealed::SealedFiles;
 use super::worktrees::{lies_under, names};
 use super::{
-    Event, LockedRun, Run, RunWorktrees, Step, Verification, baseline, proof, revise, setup, slices,
+    Event, LockedRun, Run, RunWorktrees, Step, Verification, baseline, last_failures, proof,
+    revise, setup, slices,
 };
 use crate::contract::{Code, Finding, Zone, secret};
 use crate::isolation::Purpose;
@@ -89,21 +90,31 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         slices::check_signatures(run, &mut verification)?;
     }
     if verification.findings.is_empty() {
-        let required = RequiredChecks::load(run, worktrees)?;
-        let check = |verification: &mut Verification| {
-            set_up(run, worktrees, &diff, verification)?;
-            if verification.findings.is_empty() {
-                run_checks(run, worktrees, (&diff, &required), tests_merged, verification)?;
+        let mut required = RequiredChecks::load(run, worktrees)?;
+        let checked = |required: &RequiredChecks| -> Result<Verification> {
+            let mut verification = verification.clone();
+            let check = |verification: &mut Verification| {
+                set_up(run, worktrees, &diff, verification)?;
+                if verification.findings.is_empty() {
+                    run_checks(run, worktrees, (&diff, required), tests_merged, verification)?;
+                }
+                Ok(())
+            };
+            match SealedFiles::of(run) {
+                Some(sealed) => {
+                    sealed.check_discreetly(&worktrees.workspace, &mut verification, check)?
+                }
+                None => check(&mut verification)?,
             }
-            Ok(())
+            Ok(verification)
         };
-        match SealedFiles::of(run) {
-            Some(sealed) => {
-                sealed.check_discreetly(&worktrees.workspace, &mut verification, check)?
-            }
-            None => check(&mut verification)?,
+        let mut seen = checked(&required)?;
+        if !seen.findings.is_empty() && required.renew_if_blaming(run, worktrees, &seen.checks)? {
+            seen = checked(&required)?;
         }
+        verification = seen;
         if verification.findings.is_empty() {
+            Kept::save(run, worktrees, &verification.tree, &verification.checks)?;
             proof::prove(run, worktrees, &diff, &required, &mut verification)?;
         }
     }
@@ -170,6 +181,17 @@ fn run_checks(
     tests_merged: u64,
     verification: &mut Verification,
 ) -> Result<()> {
+    if let Some((index, check)) =
+        last_failures::still_there(run, worktrees, required, &verification.tree)?
+    {
+        run.tell_result(format!(
+            "{}: fails as it did, so the suite is not run",
+            check.execution.command
+        ));
+        verification.findings.extend(check.finding(required.baseline.get(index)));
+        verification.checks.push(check);
+        return Ok(());
+    }
     for (index, command) in required.commands.iter().enumerate() {
         let baseline = required.baseline.get(index);
         let judge = |execution| Check::after_change(execution, baseline);

@@ -1,6 +1,7 @@
 //! The diff policy, the baseline, the checks and the proofs, driven by hand.
 
 mod baseline;
+mod cost;
 mod faking;
 mod fresh;
 mod lazy;

@@ -15,7 +15,10 @@ use super::{Files, Target};
 use crate::lang::api::build::{Ci, Expander, Folder, Lint, Part, Role, matches_name, task_runner};
 use crate::lang::{Class, LANGUAGES, Language, is_aside};
 use crate::sys::path;
-pub use steps::{hidden_by_a_failure, names_test_files, separate_steps, tests_after_other_steps};
+pub use steps::{
+    hidden_by_a_failure, names_test_files, script_for_one_file, separate_steps,
+    tests_after_other_steps,
+};
 
 /// Commands for `sh -c`, to be run in the project root.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -8,6 +8,7 @@ use std::path::Path;
 use crate::analysis::Files;
 use crate::lang::Class;
 use crate::lang::api::build::{Call, Expander, Role, can_fail};
+use crate::lang::api::runners::one_file;
 use crate::sys::path;
 
 /// The options with which a runner stops at its first failure.
@@ -20,6 +21,30 @@ pub fn tests_after_other_steps(check: &str, files: &Files) -> Option<String> {
     let at = steps.iter().position(|step| Role::of_program(step) == Role::Test)?;
     let step = steps.get(at).filter(|step| at > 0 && step.dir.is_empty())?;
     shlex::try_join(step.words.iter().map(String::as_str)).ok()
+}
+
+/// The step of a script that runs its tests, with all its flags, and `file` in place of the folders
+/// and globs that it selects. A file that was added to the script itself would run beside those.
+pub fn script_for_one_file(
+    check: &str,
+    files: &Files,
+    launcher: &str,
+    file: &str,
+) -> Option<String> {
+    let steps = Expander::new(files).command("", check);
+    let mut step = steps.into_iter().find(|step| Role::of_program(step) == Role::Test)?;
+    let is_script = !step.label.is_empty() && step.is_plain && step.dir.is_empty();
+    if !is_script || !one_file::takes_a_file(&step.words.join(" ")) {
+        return None;
+    }
+    let selects = |word: &str| {
+        let is_folder = path::resolve("", word).is_some_and(|folder| files.is_folder(&folder));
+        !word.starts_with('-') && (is_folder || word.contains('*'))
+    };
+    let arguments = step.words.split_off(1);
+    step.words.extend(arguments.into_iter().filter(|word| !selects(word)).chain([file.to_owned()]));
+    step.has_glob = false;
+    Some(step.command(launcher))
 }
 
 /// Whether `check` gives its runner a file of tests by name, and so may pass over a new one.

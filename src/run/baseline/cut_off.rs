@@ -2,14 +2,13 @@
 //! they would let a change break what they cover.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
 
 use anyhow::Result;
 
 use crate::analysis::Files;
 use crate::isolation::{DenialLog, Grant, Need, Purpose};
-use crate::lang::Language;
 use crate::lang::api::runners::Sign;
+use crate::run::narrow::file_of;
 use crate::run::{LockedRun, RunWorktrees, Side};
 use crate::sys::{text, words};
 use crate::verify::baseline::{Objection, is_accepted};
@@ -104,21 +103,6 @@ fn objection(check: &Check, culprits: &[&String]) -> Objection {
         ),
     };
     Objection::new(message, None).with_detail(&check.execution.tail)
-}
-
-/// The file that a test's name starts with, or else that of the dotted module in its parentheses.
-fn file_of(test: &str, files: &Files) -> Option<String> {
-    let start = test.split([':', ' ']).next()?.to_owned();
-    let dotted = test.split(['(', ')']).nth(1).unwrap_or_default();
-    let modules = dotted.match_indices('.').map(|(at, _)| dotted[..at].replace('.', "/"));
-    [start].into_iter().chain(modules).find_map(|end| {
-        let is_it = |path: &&str| {
-            let module = Language::of(path).and(path.rsplit_once('.')).map(|(module, _)| module);
-            let mut forms = [*path].into_iter().chain(module);
-            forms.any(|form| Path::new(form).ends_with(&end))
-        };
-        files.paths().find(is_it).map(str::to_owned)
-    })
 }
 
 fn named_in(file: &str, files: &Files, variables: &BTreeSet<String>) -> String {

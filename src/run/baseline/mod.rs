@@ -1,6 +1,7 @@
 //! The checks on the base commit: whether a run can go on from them, and what a change is compared with.
 
 mod cut_off;
+mod kept;
 mod required;
 
 use std::io::Write;
@@ -18,9 +19,17 @@ use crate::lang::{Class, names};
 use crate::sys::text;
 use crate::verify::baseline::{self, OTHER_CHECK, Objection};
 use crate::verify::checks::{Check, Outcome};
+pub use kept::Kept;
 pub use required::RequiredChecks;
 
-pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Baseline) -> Result<()> {
+/// A check whose result is among the `kept` ones is judged by that, and does not run.
+pub fn check(
+    run: &LockedRun<'_>,
+    worktrees: &RunWorktrees,
+    baseline: &mut Baseline,
+    kept: Option<Kept>,
+) -> Result<()> {
+    let mut taken = Vec::new();
     let contract = &worktrees.contract;
     let files = run.trees().files_at(contract.base())?;
     // A person who asks for `red-green` may mean a failing check as the task itself.
@@ -31,8 +40,14 @@ pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Basel
             continue;
         }
         let mut denials = worktrees.isolation.watch(run.open_log()?);
-        let (check, unrun_step) = check_once(run, worktrees, command, &files, &mut denials)?;
-        run.tell_result(format!("{shown}: {}", check.verdict()));
+        let known = kept.as_ref().and_then(|kept| kept.check(&shown));
+        let source = if known.is_some() { ", in an earlier run on these files" } else { "" };
+        let (check, unrun_step) = match known {
+            Some(check) => judged(check, command, &files),
+            None => check_once(run, worktrees, command, &files, &mut denials)?,
+        };
+        run.tell_result(format!("{shown}: {}{source}", check.verdict()));
+        taken.push(check.clone());
         let is_accepted = contract.unchecked.contains(&shown);
         if check.outcome != Outcome::Passed
             && (contract.optional_checks.contains(command) || is_accepted && !must_turn_green)
@@ -71,7 +86,15 @@ pub fn check(run: &LockedRun<'_>, worktrees: &RunWorktrees, baseline: &mut Basel
         baseline.stop_for(objection, &[]);
     }
     worktrees.keep_builds()?;
-    RequiredChecks::save(run, &baseline.checks)
+    baseline.is_kept = kept.is_some();
+    match kept {
+        Some(kept) => baseline.by_products.add(run, kept.leavings),
+        None if baseline.findings.is_empty() => {
+            Kept::save(run, worktrees, &run.trees().objects().tree_of(contract.base())?, &taken)?;
+        }
+        None => {}
+    }
+    RequiredChecks::save(run, &baseline.checks, baseline.is_kept)
 }
 
 /// Also returns the step of the command that an old failure hides.
@@ -82,8 +105,11 @@ fn check_once(
     base: &Files,
     log: &mut dyn Write,
 ) -> Result<(Check, Option<String>)> {
-    let mut check =
-        verify::check_twice_if_failed(run, worktrees, command, Check::at_baseline, log)?;
+    let check = verify::check_twice_if_failed(run, worktrees, command, Check::at_baseline, log)?;
+    Ok(judged(check, command, base))
+}
+
+fn judged(mut check: Check, command: &str, base: &Files) -> (Check, Option<String>) {
     let unrun_step = match check.outcome {
         Outcome::KnownFailures => hidden_by_a_failure(command, base),
         _ => None,
@@ -91,7 +117,7 @@ fn check_once(
     if unrun_step.is_some() {
         check.outcome = Outcome::Failed;
     }
-    Ok((check, unrun_step))
+    (check, unrun_step)
 }
 
 /// The contract's checks as flags, with `command` taken apart into its steps if that can be done.

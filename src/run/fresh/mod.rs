@@ -50,10 +50,39 @@ enum Current {
     Nothing,
 }
 
+/// Which of the builds in the caches a tree starts with.
+#[derive(Clone, Copy, PartialEq)]
+enum Builds {
+    OfTheBaseline,
+    AsTheyAre,
+}
+
 impl RunWorktrees {
     /// Makes the verification tree hold `tree`, what setup makes of it, and nothing else. Returns
     /// the commands of setup if they had to run on `tree`, of which the last may have failed.
     pub fn stage(&self, run: &LockedRun<'_>, tree: &ObjectId) -> Result<Vec<Execution>> {
+        self.note_staged(tree);
+        self.stage_with(run, tree, Builds::OfTheBaseline)
+    }
+
+    /// As [`Self::stage`], but what was last built from this very tree is kept. A proof runs one
+    /// tree several times, and none of those runs says that the checks pass.
+    pub fn stage_for_proof(&self, run: &LockedRun<'_>, tree: &ObjectId) -> Result<Vec<Execution>> {
+        let is_same = self.note_staged(tree).as_ref() == Some(tree);
+        self.stage_with(run, tree, if is_same { Builds::AsTheyAre } else { Builds::OfTheBaseline })
+    }
+
+    /// Returns the tree that was staged before.
+    fn note_staged(&self, tree: &ObjectId) -> Option<ObjectId> {
+        self.staged.lock().ok()?.replace(tree.clone())
+    }
+
+    fn stage_with(
+        &self,
+        run: &LockedRun<'_>,
+        tree: &ObjectId,
+        builds: Builds,
+    ) -> Result<Vec<Execution>> {
         let installed = self.load().filter(|installed| installed.run == run.trees_name());
         let current = installed.as_ref().and_then(|installed| match &installed.current {
             _ if !fs::is_real_dir(&self.verification.git_dir()) => None,
@@ -61,7 +90,7 @@ impl RunWorktrees {
             Current::Change(install) => Some(install),
             Current::Nothing => None,
         });
-        if current.map_or(Ok(false), |install| self.reuse(install, tree))? {
+        if current.map_or(Ok(false), |install| self.reuse(install, tree, builds))? {
             return Ok(Vec::new());
         }
         if let Some(installed) = installed
@@ -121,13 +150,17 @@ impl RunWorktrees {
 
     /// Keeps what the baseline built from the user's own code, so that later builds start from it.
     pub(super) fn keep_builds(&self) -> Result<()> {
-        let mut folders = self.caches()?;
-        folders.retain(|folder| is_build_cache(folder));
+        let folders = self.builds()?;
         if let Some(mut installed) = self.load().filter(|_| !folders.is_empty()) {
             installed.base.caches.add(&self.dirs(Side::Verification).cache, &folders);
             self.save(&installed)?;
         }
         Ok(())
+    }
+
+    /// The folders of the cache that hold builds.
+    pub(super) fn builds(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.caches()?.into_iter().filter(|folder| is_build_cache(folder)).collect())
     }
 
     pub(super) fn has_nothing_to_set_up(&self) -> bool {
@@ -225,14 +258,16 @@ impl RunWorktrees {
         self.check_out(&self.verification.tree_with(tree, rewritten.iter())?)
     }
 
-    fn reuse(&self, install: &Install, tree: &ObjectId) -> Result<bool> {
+    fn reuse(&self, install: &Install, tree: &ObjectId, builds: Builds) -> Result<bool> {
         if !self.serves(install, tree)? {
             return Ok(false);
         }
         self.check_out_built(install, tree)?;
         let untracked = self.verification.untracked()?;
+        let mut caches = self.caches()?;
+        caches.retain(|folder| builds == Builds::OfTheBaseline || !is_build_cache(folder));
         Ok(install.files.sweep(&self.verification.top, &untracked, |_| true)?
-            && self.sweep_caches(install)?)
+            && install.caches.sweep(&self.dirs(Side::Verification).cache, &caches, is_download)?)
     }
 
     /// False if a download is damaged. A tool makes any other file in its cache again.

@@ -2,6 +2,7 @@
 //!
 //! Each kind of proof returns what it saw, or refuses with the reason why it does not hold.
 
+mod alone;
 mod finding_gone;
 mod mutants;
 mod mutation;

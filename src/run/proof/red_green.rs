@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::old_failures::NewlyPassing;
-use super::refuted;
 use super::split::TestsAndCode;
 use super::trial::{Failure, Setting, Trial};
+use super::{alone, refuted};
 use crate::contract::Attempt;
 use crate::sys::text;
 use crate::verify::{Notice, NoticeCode};
@@ -25,6 +25,9 @@ pub fn prove(
         return Err(refuted(why).into());
     }
     trial.run.tell_doing("running the new tests on the base code");
+    if let Some(failure) = alone::steady_failure(trial, split)? {
+        return Ok(account(trial, &failure, notices));
+    }
     let setting = split.with_old_code(&trial.seen.tree);
     let Some(failure) = trial.failure(&setting)? else {
         if let Some(corrected) = newly_passing.iter().find(|passing| passing.was_corrected(split)) {
@@ -46,11 +49,15 @@ pub fn prove(
         let why = "The new tests failed on the base code once and then passed, so they are flaky and show nothing.";
         return Err(refuted(why).into());
     }
-    if failure.check.only_lacks_names(&trial.required.baseline[failure.index]) {
+    Ok(account(trial, &failure, notices))
+}
+
+fn account(trial: &Trial<'_>, failure: &Failure, notices: &mut Vec<Notice>) -> String {
+    if failure.check.only_lacks_names(&failure.against) {
         let message = "On the base code the new tests fail only because they use something new. They do not show that what was there before now behaves differently.";
         notices.push(Notice::new(NoticeCode::WeakProof, message));
     }
-    Ok(format!("with the new tests on the base code, {}", trial.account(&failure)))
+    format!("with the new tests on the base code, {}", trial.account(failure))
 }
 
 /// An old failure that the code has fixed, and that fails on the base commit when asked again.

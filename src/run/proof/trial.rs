@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::run::baseline::RequiredChecks;
 use crate::run::{LockedRun, RunWorktrees, Verification, setup};
 use crate::sys::ObjectId;
+use crate::verify::Execution;
 use crate::verify::checks::{Check, Red};
 
 pub struct Trial<'a> {
@@ -36,26 +37,36 @@ pub struct Failure {
     pub red: Red,
     pub index: usize,
     pub check: Check,
+    /// The result that it is told apart from.
+    pub against: Check,
 }
 
 impl Trial<'_> {
     /// The first `count` checks, in order, since one may build what the next needs.
     pub fn checks(&self, setting: &Setting<'_>, count: usize) -> Result<Vec<Check>> {
-        let (worktrees, timeout) = (self.worktrees, self.worktrees.contract.budget.timeout());
-        if let Some(failed) = setup::failure(&worktrees.stage(self.run, &self.tree_of(setting)?)?) {
+        if let Some(failed) = setup::failure(&self.stage(setting)?) {
             return Ok(vec![Check::unbuilt(failed.clone()); count]);
         }
-        let pairs = self.required.baseline.iter().zip(&self.seen.checks);
-        let check = |((baseline, good), command): ((&Check, &Check), &String)| {
-            // A planted fault may never end.
-            let slowest =
-                Duration::from_millis(baseline.execution.millis.max(good.execution.millis));
-            let deadline = timeout.min(slowest * 5 + Duration::from_secs(60));
-            let execution =
-                worktrees.check(self.run, command, deadline, &mut self.run.open_log()?)?;
+        let check = |(index, baseline): (usize, &Check)| {
+            let execution = self.execute(index, &self.required.commands[index])?;
             Ok(Check::after_change(execution, Some(baseline)))
         };
-        pairs.zip(&self.required.commands).take(count).map(check).collect()
+        self.required.baseline.iter().enumerate().take(count).map(check).collect()
+    }
+
+    /// Returns the commands of setup, if they had to run.
+    pub fn stage(&self, setting: &Setting<'_>) -> Result<Vec<Execution>> {
+        self.worktrees.stage_for_proof(self.run, &self.tree_of(setting)?)
+    }
+
+    /// Runs `command` in place of the check at `index`, on what is staged.
+    pub fn execute(&self, index: usize, command: &str) -> Result<Execution> {
+        let (baseline, good) = (&self.required.baseline[index], &self.seen.checks[index]);
+        // A planted fault may never end.
+        let slowest = Duration::from_millis(baseline.execution.millis.max(good.execution.millis));
+        let deadline =
+            self.worktrees.contract.budget.timeout().min(slowest * 5 + Duration::from_secs(60));
+        self.worktrees.check(self.run, command, deadline, &mut self.run.open_log()?)
     }
 
     fn tree_of(&self, setting: &Setting<'_>) -> Result<ObjectId> {
@@ -78,7 +89,9 @@ impl Trial<'_> {
         let needed = (0..good.len()).rfind(|index| counts(*index)).map_or(0, |last| last + 1);
         let checks = self.checks(setting, needed)?.into_iter().zip(&self.required.baseline);
         let failures = checks.enumerate().filter(|(index, _)| counts(*index)).filter_map(
-            |(index, (check, baseline))| Some(Failure { red: check.red(baseline)?, index, check }),
+            |(index, (check, baseline))| {
+                Some(Failure { red: check.red(baseline)?, index, check, against: baseline.clone() })
+            },
         );
         Ok(failures.max_by_key(|failure| failure.red))
     }
@@ -91,14 +104,12 @@ impl Trial<'_> {
 
     /// A failure that comes only now and then shows nothing.
     pub fn fails_again(&self, setting: &Setting<'_>, failure: &Failure) -> Result<bool> {
-        let baseline = &self.required.baseline[failure.index];
-        Ok(self.check(setting, failure.index)?.red(baseline).is_some())
+        Ok(self.check(setting, failure.index)?.red(&failure.against).is_some())
     }
 
     /// Such as "`pytest` fails on an assertion, in test_a".
     pub fn account(&self, failure: &Failure) -> String {
-        let (baseline, execution) =
-            (&self.required.baseline[failure.index], &failure.check.execution);
+        let (baseline, execution) = (&failure.against, &failure.check.execution);
         let names = execution.tests.failures_not_in(&baseline.execution.tests).join(", ");
         let names = crate::sys::text::clip(&names, 200);
         let how = match failure.red {

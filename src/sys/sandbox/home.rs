@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::sys::{Env, fs};
 
 /// Where version managers keep the toolchains that they install.
-const TOOLCHAINS: [&str; 20] = [
+pub const TOOLCHAINS: [&str; 20] = [
     ".asdf",
     ".gem/ruby",
     ".goenv",

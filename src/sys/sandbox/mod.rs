@@ -31,7 +31,9 @@ pub use home::reset as reset_home;
 pub use home::{Downloads, is_download};
 pub(super) use ports::PortForwarder;
 pub use ports::{RELAY_SUBCOMMAND, relay};
-pub use toolchains::{behind as toolchains_behind, named_in as programs_named_in};
+pub use toolchains::{
+    behind as toolchains_behind, named_in as programs_named_in, times as toolchain_times,
+};
 pub use variables::is_credential_variable;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use walkdir::WalkDir;
 
 use super::{home, system};
 use crate::sys::{Env, fs};
@@ -101,6 +104,17 @@ pub fn behind(folders: impl IntoIterator<Item = PathBuf>, user: &Env) -> Vec<Pat
         }
     }
     found
+}
+
+/// When each folder on `PATH` and each version manager's installation last changed. An upgrade
+/// replaces a file in one of them.
+pub fn times(user: &Env) -> Vec<(PathBuf, SystemTime)> {
+    let managers = home::TOOLCHAINS.iter().filter_map(|name| home::users_path(name, user));
+    let installed = managers.flat_map(|dir| WalkDir::new(dir).max_depth(2).sort_by_file_name());
+    let installed = installed.flatten().map(walkdir::DirEntry::into_path);
+    let changed =
+        |path: PathBuf| Some((path.canonicalize().ok()?, path.metadata().ok()?.modified().ok()?));
+    user.search_path().into_iter().chain(installed).filter_map(changed).collect()
 }
 
 /// The programs that these words name by an absolute path, with their installations.

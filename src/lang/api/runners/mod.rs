@@ -29,6 +29,12 @@ pub trait Runners {
 
     fn one_file(&self) -> &'static [OneFile];
 
+    /// A command that runs the tests with these titles, if `runner` is one of the language's that
+    /// can. `runner` is the part of a check that [`OneFile`] keeps.
+    fn only_titles(&self, _runner: &str, _titles: &[&str]) -> Option<String> {
+        None
+    }
+
     /// The files in which a runner's settings stand beside other things. A file that holds nothing
     /// else is listed in the language's `ZoneFiles` instead.
     fn settings_files(&self) -> &'static [SettingsFile];

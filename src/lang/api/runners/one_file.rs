@@ -25,6 +25,17 @@ fn runner_of(check: &str) -> Option<(&str, &'static OneFile)> {
     ALL.iter().find_map(|(pattern, runner)| pattern.groups(check).map(|[start]| (start, *runner)))
 }
 
+/// Whether the runner that `check` starts takes a file as its last word.
+pub fn takes_a_file(check: &str) -> bool {
+    runner_of(check).is_some_and(|(_, runner)| runner.arguments == "{file}")
+}
+
+/// `None` unless `check` starts a runner that picks tests by their titles alone.
+pub fn command_for_titles(check: &str, titles: &[&str]) -> Option<String> {
+    let (start, _) = runner_of(check).filter(|_| !titles.is_empty())?;
+    LANGUAGES.iter().find_map(|language| language.only_titles(start, titles))
+}
+
 pub fn starts_a_runner(check: &str) -> bool {
     runner_of(check).is_some()
 }

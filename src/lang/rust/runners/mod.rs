@@ -31,6 +31,11 @@ impl Runners for Rust {
 
     fn ask_for_reports(&self, _: &mut Request) {}
 
+    fn only_titles(&self, runner: &str, titles: &[&str]) -> Option<String> {
+        let titles = shlex::try_join(titles.iter().copied()).ok()?;
+        runner.starts_with("cargo test").then(|| format!("{runner} --tests -- {titles}"))
+    }
+
     fn one_file(&self) -> &'static [OneFile] {
         &[OneFile {
             check: r"^(cargo test(?: --(?:workspace|locked|all-features))*)(?:\s|$)",

@@ -1,0 +1,109 @@
+//! Seeing the new tests fail on the base code without the rest of the suite.
+
+use anyhow::Result;
+
+use super::split::TestsAndCode;
+use super::trial::{Failure, Setting, Trial};
+use crate::run::narrow::Narrowing;
+use crate::run::setup;
+use crate::verify::checks::{Check, Outcome};
+
+/// With more, starting the runner for each may take longer than the suite.
+const MAX_FILES: usize = 3;
+
+/// A command that runs only changed tests of one check, and passes on the change.
+struct Control {
+    index: usize,
+    command: String,
+    on_the_change: Check,
+}
+
+/// A failure that shows twice on the base code. `None` decides nothing: the whole suite is asked next.
+pub fn steady_failure(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Option<Failure>> {
+    let controls = controls(trial, split)?;
+    let old_code = split.with_old_code(&trial.seen.tree);
+    let mut failures = Vec::new();
+    for control in &controls {
+        failures.extend(failure(trial, &old_code, control)?.map(|failure| (control, failure)));
+    }
+    let Some((control, first)) = failures.into_iter().max_by_key(|(_, failure)| failure.red) else {
+        return Ok(None);
+    };
+    Ok(failure(trial, &old_code, control)?.map(|_| first))
+}
+
+/// Without the run on the change, a test that fails whenever it runs alone would count as red.
+fn controls(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Vec<Control>> {
+    let (mut controls, change) = (Vec::new(), Setting::of(&trial.seen.tree));
+    let paths = split.test_files().map(|path| trial.run.in_project(path).display().to_string());
+    let paths = Vec::from_iter(paths);
+    if paths.len() > MAX_FILES {
+        return Ok(controls);
+    }
+    let files = trial.run.trees().files_at(&trial.seen.tree)?;
+    for (index, check) in trial.required.commands.iter().enumerate() {
+        let Some(tests) = changed_tests(trial, split, index) else { continue };
+        let narrowing = Narrowing::new(trial.worktrees, check, &files, tests)?;
+        let try_out = |command: String| -> Result<Option<Control>> {
+            let ran = run(trial, &change, index, &command, None)?;
+            let ran =
+                ran.filter(|ran| ran.has_no_new_failure() && ran.execution.tests.any_passed());
+            Ok(ran.map(|on_the_change| Control { index, command, on_the_change }))
+        };
+        let mut commands = Vec::from_iter(paths.iter().filter_map(|path| narrowing.to_file(path)));
+        commands.dedup();
+        let mut passing = Vec::new();
+        for command in commands {
+            passing.extend(try_out(command)?);
+        }
+        if passing.is_empty() {
+            passing.extend(narrowing.to_titles().map(try_out).transpose()?.flatten());
+        }
+        controls.extend(passing);
+    }
+    Ok(controls)
+}
+
+/// The check's new tests, or else those that the changed files may hold. `None` if there are none.
+fn changed_tests<'a>(
+    trial: &'a Trial<'_>,
+    split: &TestsAndCode,
+    index: usize,
+) -> Option<Vec<&'a str>> {
+    let passed = trial.seen.checks[index].execution.tests.listing.passed.as_ref()?;
+    let before = trial.required.baseline[index].execution.tests.listing.passed.as_ref()?;
+    let names = || passed.keys().map(String::as_str);
+    let new = Vec::from_iter(names().filter(|test| !before.contains_key(*test)));
+    let tests =
+        if new.is_empty() { names().filter(|test| split.may_hold(test)).collect() } else { new };
+    (!tests.is_empty()).then_some(tests)
+}
+
+fn failure(trial: &Trial<'_>, setting: &Setting<'_>, control: &Control) -> Result<Option<Failure>> {
+    let Control { index, command, on_the_change } = control;
+    let Some(check) = run(trial, setting, *index, command, Some(on_the_change))? else {
+        return Ok(None);
+    };
+    let (suite, baseline) = (&trial.seen.checks[*index], &trial.required.baseline[*index]);
+    let named = check.execution.tests.failures_not_in(&baseline.execution.tests);
+    let turns_green =
+        named.iter().any(|test| suite.has_passed(test) && on_the_change.has_passed(test));
+    let does_not_build = check.outcome == Outcome::Failed && check.no_longer_builds(on_the_change);
+    let red = check.red(on_the_change).filter(|_| turns_green || does_not_build);
+    Ok(red.map(|red| Failure { red, index: *index, check, against: on_the_change.clone() }))
+}
+
+/// `None` if setup fails on those files.
+fn run(
+    trial: &Trial<'_>,
+    setting: &Setting<'_>,
+    index: usize,
+    command: &str,
+    against: Option<&Check>,
+) -> Result<Option<Check>> {
+    if setup::failure(&trial.stage(setting)?).is_some() {
+        return Ok(None);
+    }
+    let against = against.unwrap_or(&trial.required.baseline[index]);
+    Ok(Some(Check::after_change(trial.execute(index, command)?, Some(against))))
+}
