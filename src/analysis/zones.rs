@@ -1,5 +1,6 @@
 //! Which zones a path is in.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
@@ -15,17 +16,22 @@ const TEMPLATES: &str = ".env*.{example,sample,template,dist,defaults} .env.{exa
 
 /// The zones that a path is in. Patterns match whole names, at any depth and in any case.
 pub fn of(path: &Path) -> Vec<Zone> {
-    static ZONES: LazyLock<Vec<(Zone, Vec<Pattern>)>> =
+    let text = folded(&path.to_string_lossy());
+    Zone::ALL.iter().copied().filter(|zone| holds(*zone, &text)).collect()
+}
+
+fn holds(zone: Zone, folded: &str) -> bool {
+    static ZONES: LazyLock<BTreeMap<Zone, Vec<Pattern>>> =
         LazyLock::new(|| Zone::ALL.iter().map(|&zone| (zone, patterns(zone))).collect());
     static HARMLESS: LazyLock<Vec<Pattern>> = LazyLock::new(|| Pattern::list(TEMPLATES));
 
-    let text = folded(&path.to_string_lossy());
-    let is_in = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(&text));
-    let zones = ZONES.iter().filter(|(_, patterns)| is_in(patterns));
-    (zones.map(|(zone, _)| *zone))
-        .filter(|&zone| zone != Zone::Secrets || !is_in(&HARMLESS))
-        .filter(|&zone| zone != Zone::Database || !may_be_codemod(path))
-        .collect()
+    let is_in = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(folded));
+    is_in(&ZONES[&zone])
+        && match zone {
+            Zone::Secrets => !is_in(&HARMLESS),
+            Zone::Database => !may_be_codemod(Path::new(folded)),
+            _ => true,
+        }
 }
 
 /// Whether a file under `migrations` may as well migrate code or settings. A database's
@@ -48,7 +54,7 @@ pub fn may_be_codemod(path: &Path) -> bool {
 }
 
 pub fn is_secret(path: &Path) -> bool {
-    of(path).contains(&Zone::Secrets)
+    holds(Zone::Secrets, &folded(&path.to_string_lossy()))
 }
 
 fn patterns(zone: Zone) -> Vec<Pattern> {

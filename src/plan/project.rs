@@ -1,6 +1,7 @@
 //! The project being planned, with every source of settings for it read once.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
@@ -31,6 +32,8 @@ pub struct Project {
     pub has_uncommitted_settings: bool,
     /// The registry's settings and those of `.selfdex.toml`, in order of precedence.
     settings: [Settings; 2],
+    /// What was detected for each list of paths, since following a workspace's scripts is slow.
+    toolchains: Mutex<HashMap<Vec<String>, Toolchain>>,
 }
 
 impl Project {
@@ -96,6 +99,7 @@ impl Project {
             settings: [registered.map(|entry| entry.settings()).unwrap_or_default(), team],
             campaign: Campaign::load(&root)?,
             fates: Memory::of(&context.home, &identity.location).fates()?,
+            toolchains: Mutex::default(),
             start: None,
             changes: None,
             target,
@@ -130,7 +134,11 @@ impl Project {
 
     /// The setup and check commands for work on these paths.
     pub fn commands(&self, focus: &[String]) -> Toolchain {
-        let detected = toolchain::detect_in(&self.target, &self.files, focus);
+        let known = || self.toolchains.lock().unwrap_or_else(PoisonError::into_inner);
+        let detected = known().get(focus).cloned();
+        let detected =
+            detected.unwrap_or_else(|| toolchain::detect_in(&self.target, &self.files, focus));
+        known().insert(focus.to_vec(), detected.clone());
         let setup = self.settings.iter().find_map(|settings| settings.setup.clone());
         let checks = self.settings.iter().find_map(|settings| settings.checks.clone());
         let real = |commands: Vec<String>| {

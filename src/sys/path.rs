@@ -11,6 +11,9 @@ pub fn composed(path: &str) -> Cow<'_, str> {
 
 /// The same text for all spellings that a Mac takes for one file.
 pub fn folded(path: &str) -> String {
+    if path.is_ascii() {
+        return path.to_ascii_lowercase();
+    }
     // Going through upper case also turns the likes of `ſ` into `s`, and `ẞ` into `ss`.
     let lower = path.chars().flat_map(char::to_lowercase);
     let letters = lower.flat_map(char::to_uppercase).flat_map(char::to_lowercase);

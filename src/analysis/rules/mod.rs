@@ -5,6 +5,7 @@
 
 mod declared;
 mod grammar;
+mod keywords;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,9 +18,11 @@ use ast_grep_core::matcher::{Matcher, MatcherExt};
 use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::tree_sitter::StrDoc;
 use serde::Deserialize;
+use tree_sitter::Node;
 
 pub use self::declared::Declared;
 use self::grammar::Grammar;
+use self::keywords::{Keywords, Places};
 use super::lints::Metadata;
 use super::{Analysis, Model};
 use crate::lang::Language;
@@ -78,6 +81,7 @@ struct Document {
 pub struct Rules {
     language: Language,
     rules: Vec<(Rule, OnceLock<Option<RuleCore>>)>,
+    keywords: Keywords,
 }
 
 #[derive(Debug)]
@@ -139,12 +143,17 @@ impl Rules {
             rule.extensions.is_empty()
                 || rule.extensions.iter().any(|own| extensions.contains(&own.as_str()))
         });
-        Self { language, rules: rules.into_iter().map(|rule| (rule, OnceLock::new())).collect() }
+        let keywords = Keywords::of(&rules);
+        Self {
+            language,
+            rules: rules.into_iter().map(|rule| (rule, OnceLock::new())).collect(),
+            keywords,
+        }
     }
 
     /// If not, there is no need to parse the text for the sake of these rules.
     pub fn may_match(&self, text: &str) -> bool {
-        self.rules.iter().any(|(rule, _)| rule.may_match(text))
+        self.keywords.places_in(text).iter().any(Places::are_any)
     }
 
     pub fn find(&self, model: &Model) -> Vec<Match<'_>> {
@@ -153,16 +162,46 @@ impl Rules {
 
     /// Runs only the rules whose id is wanted.
     pub fn find_some(&self, model: &Model, is_wanted: impl Fn(&str) -> bool) -> Vec<Match<'_>> {
-        let (mut found, mut root) = (Vec::new(), None);
-        let wanted = self.rules.iter().filter(|(rule, _)| is_wanted(&rule.id));
-        for (rule, matcher) in wanted.filter(|(rule, _)| rule.may_match(&model.text)) {
+        self.find_by_index(model, |index| is_wanted(&self.rules[index].0.id))
+    }
+
+    fn find_by_index(&self, model: &Model, is_wanted: impl Fn(usize) -> bool) -> Vec<Match<'_>> {
+        let places = self.keywords.places_in(&model.text).into_iter().enumerate();
+        let wanted = places.filter(|(index, places)| places.are_any() && is_wanted(*index));
+        let searches = Vec::from_iter(wanted.filter_map(|(index, places)| {
+            let (rule, matcher) = &self.rules[index];
             // `check` reports a rule that does not compile.
-            if let Some(matcher) = matcher.get_or_init(|| rule.compile(self.language).ok()) {
-                found.extend(rule.find(matcher, root.get_or_insert_with(|| root_of(model)), model));
-            }
+            let matcher = matcher.get_or_init(|| rule.compile(self.language).ok()).as_ref()?;
+            Some((rule, matcher, matcher.potential_kinds(), places))
+        }));
+        if searches.is_empty() {
+            return Vec::new();
         }
-        found.sort_by_key(|found| found.bytes.start);
-        found
+
+        // One walk serves all rules. At each depth it keeps those with a keyword in the node above.
+        let (root, mut found) = (root_of(model), Vec::new());
+        let mut by_depth = vec![Vec::from_iter(0..searches.len())];
+        tree::walk(root.root().get_inner_node(), |node, depth| {
+            by_depth.resize_with(by_depth.len().max(depth + 2), Vec::new);
+            let Ok([above, here]) = by_depth.get_disjoint_mut([depth, depth + 1]) else {
+                return false;
+            };
+            let bytes = node.byte_range();
+            here.clear();
+            for &at in &*above {
+                let (rule, matcher, kinds, places) = &searches[at];
+                if !places.are_in(&bytes) {
+                    continue;
+                }
+                here.push(at);
+                if kinds.as_ref().is_none_or(|kinds| kinds.contains(node.kind_id().into())) {
+                    found.extend(rule.match_at(matcher, &root, node).map(|matched| (at, matched)));
+                }
+            }
+            !here.is_empty() && depth < MAX_DEPTH
+        });
+        found.sort_by_key(|(at, found)| (found.bytes.start, *at));
+        found.into_iter().map(|(_, found)| found).collect()
     }
 
     /// Fails unless every rule compiles, matches its bad examples and matches no good one.
@@ -173,10 +212,9 @@ impl Rules {
     /// `reports` says whether an example's matches amount to a finding.
     fn check_with(&self, reports: impl Fn(&Model, &[Match<'_>]) -> bool) -> Result<()> {
         let path = format!("example.{}", self.language.extension());
-        for (rule, _) in &self.rules {
+        for (index, (rule, _)) in self.rules.iter().enumerate() {
             let id = &rule.id;
-            let matcher =
-                rule.compile(self.language).with_context(|| format!("in the rule {id}"))?;
+            rule.compile(self.language).with_context(|| format!("in the rule {id}"))?;
             let bad = rule.bad.iter().map(|code| (code, true));
             for (code, is_bad) in bad.chain(rule.good.iter().map(|code| (code, false))) {
                 // Some grammars need the last statement to end its line.
@@ -184,8 +222,8 @@ impl Rules {
                 let Some(model) = model.filter(|model| !model.tree.root_node().has_error()) else {
                     bail!("an example of the rule {id} does not parse: {code}");
                 };
-                let matches = rule.find(&matcher, &root_of(&model), &model);
-                match (is_bad, rule.may_match(code) && reports(&model, &matches)) {
+                let matches = self.find_by_index(&model, |at| at == index);
+                match (is_bad, reports(&model, &matches)) {
                     (true, false) => bail!("the rule {id} misses its bad example: {code}"),
                     (false, true) => bail!("the rule {id} matches its good example: {code}"),
                     _ => {}
@@ -205,59 +243,33 @@ fn root_of(model: &Model) -> Root {
 }
 
 impl Rule {
-    fn may_match(&self, text: &str) -> bool {
-        [&self.file_keywords, &self.keywords].into_iter().all(|keywords| {
-            keywords.is_empty() || keywords.iter().any(|keyword| text.contains(keyword))
-        })
-    }
-
     fn compile(&self, language: Language) -> Result<RuleCore> {
         Ok(self.syntax.get_matcher(DeserializeEnv::new(Grammar::of(language)))?)
     }
 
-    fn find(&self, matcher: &RuleCore, root: &Root, model: &Model) -> Vec<Match<'_>> {
-        let places = self.keywords.iter().flat_map(|keyword| model.text.match_indices(keyword));
-        let mut places = Vec::from_iter(places.map(|(at, _)| at));
-        places.sort_unstable();
-        let holds_keyword = |bytes: Range<usize>| {
-            let next = places.get(places.partition_point(|at| *at < bytes.start));
-            self.keywords.is_empty() || next.is_some_and(|at| *at < bytes.end)
-        };
-        let kinds = matcher.potential_kinds();
-        let mut found = Vec::new();
-        tree::walk(root.root().get_inner_node(), |node, depth| {
-            if !holds_keyword(node.byte_range()) {
-                return false;
-            }
-            if kinds.as_ref().is_none_or(|kinds| kinds.contains(node.kind_id().into()))
-                && let Some(matched) = matcher.match_node(root.adopt(node))
+    fn match_at(&self, matcher: &RuleCore, root: &Root, node: Node<'_>) -> Option<Match<'_>> {
+        let matched = matcher.match_node(root.adopt(node))?;
+        let variables = matched.get_env();
+        let (mut captures, mut spans) = (BTreeMap::new(), BTreeMap::new());
+        for variable in variables.get_matched_variables() {
+            if let MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name) = &variable
+                && name != RELATED_NODES
+                && let Some(text) = variables.get_var_bytes(&variable)
             {
-                let variables = matched.get_env();
-                let (mut captures, mut spans) = (BTreeMap::new(), BTreeMap::new());
-                for variable in variables.get_matched_variables() {
-                    if let MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name) =
-                        &variable
-                        && name != RELATED_NODES
-                        && let Some(text) = variables.get_var_bytes(&variable)
-                    {
-                        captures.insert(name.clone(), String::from_utf8_lossy(text).into_owned());
-                        let node = variables.get_match(name);
-                        spans.extend(node.map(|node| (name.clone(), node.range())));
-                    }
-                }
-                found.push(Match {
-                    id: &self.id,
-                    bytes: node.byte_range(),
-                    line: tree::line(node),
-                    last_line: node.end_position().row as u32 + 1,
-                    metadata: &self.metadata,
-                    captures,
-                    spans,
-                });
+                captures.insert(name.clone(), String::from_utf8_lossy(text).into_owned());
+                let node = variables.get_match(name);
+                spans.extend(node.map(|node| (name.clone(), node.range())));
             }
-            depth < MAX_DEPTH
-        });
-        found
+        }
+        Some(Match {
+            id: &self.id,
+            bytes: node.byte_range(),
+            line: tree::line(node),
+            last_line: node.end_position().row as u32 + 1,
+            metadata: &self.metadata,
+            captures,
+            spans,
+        })
     }
 }
 

@@ -74,7 +74,7 @@ fn is_broken(survey: &Survey<'_>, page: &str, link: &Link, on_site: bool) -> boo
         return false;
     }
     let is_asset = !link.path.contains('/') && path::extension(&link.path) != "md";
-    if is_asset && survey.by_name.keys().any(|name| crate::lang::page::finds_assets_by_name(name)) {
+    if is_asset && survey.finds_assets_by_name() {
         return false;
     }
     // A site serves pages and assets under other names, and may resolve from its own root.

@@ -10,7 +10,7 @@ use super::parts::is_helper_script;
 use crate::analysis::{Cache, Content, Files, History, Patterns, Selection, Target, occurrences};
 use crate::contract::{Evidence, secret};
 use crate::lang::api::build::Planning;
-use crate::lang::{Class, names};
+use crate::lang::{Class, names, page};
 use crate::plan::Project;
 use crate::store::Context;
 use crate::sys::path;
@@ -32,6 +32,7 @@ pub struct Survey<'a> {
     pub(super) by_name: HashMap<&'a str, Vec<&'a str>>,
     /// The names of the files that builds write, without folder and extension.
     outputs: OnceLock<HashSet<String>>,
+    finds_assets_by_name: OnceLock<bool>,
 }
 
 impl<'a> Survey<'a> {
@@ -68,6 +69,7 @@ impl<'a> Survey<'a> {
             history: history?,
             ignored: Patterns::ignored(files),
             outputs: OnceLock::new(),
+            finds_assets_by_name: OnceLock::new(),
             by_name,
             cache,
         })
@@ -153,6 +155,14 @@ impl<'a> Survey<'a> {
             stems
         });
         outputs.contains(path::stem_and_extension(file).0)
+    }
+
+    /// Whether a tool of the project's finds an image in any folder, by its name alone.
+    pub(super) fn finds_assets_by_name(&self) -> bool {
+        let mut names = self.by_name.keys();
+        *self
+            .finds_assets_by_name
+            .get_or_init(|| names.any(|name| page::finds_assets_by_name(name)))
     }
 
     pub(super) fn is_ignored(&self, path: &str) -> bool {
