@@ -9,6 +9,7 @@ mod run;
 mod scratch;
 mod slices;
 mod status;
+mod task;
 
 use anyhow::Result;
 
@@ -20,6 +21,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("run", run::measure),
     ("slices", slices::measure),
     ("status", status::measure),
+    ("task", task::measure),
 ];
 
 fn main() -> Result<()> {
