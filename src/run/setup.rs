@@ -41,16 +41,23 @@ pub fn set_up_both(
     // Before a replay an agent has been in the workspace, and its edits are still there.
     let needs_workspace =
         run.state.delivery.replaying.is_none() && !worktrees.has_nothing_to_set_up();
-    let may_overlap = needs_workspace
-        && !baseline.setup_ran_as_user
-        && contract.grants.ports.is_empty()
-        && !contract.network;
-    let early = may_overlap.then(|| in_workspace(run, worktrees)).transpose()?;
+    let may_overlap = needs_workspace && contract.grants.ports.is_empty() && !contract.network;
+    let mut is_touched = false;
     let has_overlapped = std::thread::scope(|scope| -> Result<bool> {
-        let early = early.map(|set_up| scope.spawn(set_up));
+        let mut start = |is_time: bool| -> Result<_> {
+            let starts = may_overlap && is_time && !is_touched;
+            is_touched |= starts;
+            Ok(starts
+                .then(|| in_workspace(run, worktrees))
+                .transpose()?
+                .map(|set_up| scope.spawn(set_up)))
+        };
+        // With empty caches, two setups at once would compete for the same downloads.
+        let mut early = start(!baseline.setup_ran_as_user && worktrees.has_downloads())?;
         let outcome = worktrees.install_base(run, baseline.setup_ran_as_user)?;
         baseline.hooks_path = worktrees.verification.hooks_path();
         if note(baseline, outcome) {
+            early = early.or(start(!baseline.setup_ran_as_user)?);
             take_baseline(baseline)?;
         }
         let Some(early) = early else { return Ok(false) };
@@ -63,7 +70,7 @@ pub fn set_up_both(
         return Ok(());
     }
     if !has_overlapped || baseline.setup_ran_as_user {
-        if may_overlap {
+        if is_touched {
             worktrees.create(Side::Workspace, contract.base())?;
         }
         if failure(&baseline.setup).is_some() {
@@ -77,11 +84,14 @@ pub fn set_up_both(
     baseline.by_products.note(run, &worktrees.workspace)
 }
 
-/// Setup in the workspace's sandbox, for another thread. It returns its log too.
+/// The commands that ran, and what they printed.
+type Logged = (Vec<Execution>, Vec<u8>);
+
+/// Setup in the workspace's sandbox, for another thread.
 fn in_workspace<'a>(
     run: &LockedRun<'_>,
     worktrees: &'a RunWorktrees,
-) -> Result<impl FnOnce() -> Result<(Vec<Execution>, Vec<u8>)> + Send + use<'a>> {
+) -> Result<impl FnOnce() -> Result<Logged> + Send + use<'a>> {
     worktrees.add_from_checkout(Side::Workspace)?;
     let runner = confined_runner(run, worktrees, Side::Workspace, Purpose::Setup)?;
     Ok(move || {

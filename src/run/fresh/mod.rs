@@ -158,6 +158,11 @@ impl RunWorktrees {
         Ok(())
     }
 
+    /// Whether an earlier setup has filled the caches.
+    pub(super) fn has_downloads(&self) -> bool {
+        self.record().is_file()
+    }
+
     /// The folders of the cache that hold builds.
     pub(super) fn builds(&self) -> Result<Vec<PathBuf>> {
         Ok(self.caches()?.into_iter().filter(|folder| is_build_cache(folder)).collect())

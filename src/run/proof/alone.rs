@@ -1,12 +1,13 @@
 //! Seeing the new tests fail on the base code without the rest of the suite.
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::split::TestsAndCode;
 use super::trial::{Failure, Setting, Trial};
 use crate::run::narrow::Narrowing;
 use crate::run::setup;
-use crate::verify::checks::{Check, Outcome};
+use crate::verify::checks::{Check, Outcome, Red};
 
 /// With more, starting the runner for each may take longer than the suite.
 const MAX_FILES: usize = 3;
@@ -20,48 +21,39 @@ struct Control {
 
 /// A failure that shows twice on the base code. `None` decides nothing: the whole suite is asked next.
 pub fn steady_failure(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Option<Failure>> {
-    let controls = controls(trial, split)?;
-    let old_code = split.with_old_code(&trial.seen.tree);
-    let mut failures = Vec::new();
-    for control in &controls {
-        failures.extend(failure(trial, &old_code, control)?.map(|failure| (control, failure)));
-    }
-    let Some((control, first)) = failures.into_iter().max_by_key(|(_, failure)| failure.red) else {
-        return Ok(None);
-    };
-    Ok(failure(trial, &old_code, control)?.map(|_| first))
-}
-
-/// Without the run on the change, a test that fails whenever it runs alone would count as red.
-fn controls(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Vec<Control>> {
-    let (mut controls, change) = (Vec::new(), Setting::of(&trial.seen.tree));
     let paths = split.test_files().map(|path| trial.run.in_project(path).display().to_string());
     let paths = Vec::from_iter(paths);
     if paths.len() > MAX_FILES {
-        return Ok(controls);
+        return Ok(None);
     }
-    let files = trial.run.trees().files_at(&trial.seen.tree)?;
-    for (index, check) in trial.required.commands.iter().enumerate() {
+    let (files, old_code) =
+        (trial.run.trees().files_at(&trial.seen.tree)?, split.with_old_code(&trial.seen.tree));
+    let mut best: Option<(Control, Failure)> = None;
+    'search: for (index, check) in trial.required.commands.iter().enumerate() {
         let Some(tests) = changed_tests(trial, split, index) else { continue };
         let narrowing = Narrowing::new(trial.worktrees, check, &files, tests)?;
-        let try_out = |command: String| -> Result<Option<Control>> {
-            let ran = run(trial, &change, index, &command, None)?;
-            let ran =
-                ran.filter(|ran| ran.has_no_new_failure() && ran.execution.tests.any_passed());
-            Ok(ran.map(|on_the_change| Control { index, command, on_the_change }))
-        };
-        let mut commands = Vec::from_iter(paths.iter().filter_map(|path| narrowing.to_file(path)));
-        commands.dedup();
-        let mut passing = Vec::new();
-        for command in commands {
-            passing.extend(try_out(command)?);
+        let by_file = paths.iter().filter_map(|path| narrowing.to_file(path));
+        for command in by_file.chain(narrowing.to_titles()).unique() {
+            let Some(control) = control(trial, index, command)? else { continue };
+            let Some(found) = failure(trial, &old_code, &control)? else { continue };
+            let is_strongest = found.red == Red::Assertion;
+            if best.as_ref().is_none_or(|(_, best)| found.red > best.red) {
+                best = Some((control, found));
+            }
+            if is_strongest {
+                break 'search;
+            }
         }
-        if passing.is_empty() {
-            passing.extend(narrowing.to_titles().map(try_out).transpose()?.flatten());
-        }
-        controls.extend(passing);
     }
-    Ok(controls)
+    let Some((control, first)) = best else { return Ok(None) };
+    Ok(failure(trial, &old_code, &control)?.map(|_| first))
+}
+
+/// Without this run on the change, a test that fails whenever it runs alone would count as red.
+fn control(trial: &Trial<'_>, index: usize, command: String) -> Result<Option<Control>> {
+    let ran = run(trial, &Setting::of(&trial.seen.tree), index, &command, None)?;
+    let passed = ran.filter(|ran| ran.has_no_new_failure() && ran.execution.tests.any_passed());
+    Ok(passed.map(|on_the_change| Control { index, command, on_the_change }))
 }
 
 /// The check's new tests, or else those that the changed files may hold. `None` if there are none.

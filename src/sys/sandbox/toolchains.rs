@@ -114,7 +114,7 @@ pub fn times(user: &Env) -> Vec<(PathBuf, SystemTime)> {
     let installed = installed.flatten().map(walkdir::DirEntry::into_path);
     let changed =
         |path: PathBuf| Some((path.canonicalize().ok()?, path.metadata().ok()?.modified().ok()?));
-    user.search_path().into_iter().chain(installed).filter_map(changed).collect()
+    user.search_path().chain(installed).filter_map(changed).collect()
 }
 
 /// The programs that these words name by an absolute path, with their installations.
