@@ -43,6 +43,8 @@ pub enum Event {
     Migrated,
     TreesCreated,
     BaselineTaken(Baseline),
+    /// A kept baseline was taken again. With findings it blocks the run, and replaces nothing.
+    BaselineRenewed(Baseline),
     /// The tests that the contract brings have failed on the base commit, or a hook has reformatted them.
     Sealed(Sealed),
     /// Those tests neither fail nor pass there.

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::baseline::RequiredChecks;
 use super::narrow::{Narrowing, file_of};
+use super::sealed::SealedFiles;
 use super::{LockedRun, RunWorktrees};
 use crate::contract::secret;
 use crate::sys::ObjectId;
@@ -21,6 +22,11 @@ pub fn still_there(
     required: &RequiredChecks,
     tree: &ObjectId,
 ) -> Result<Option<(usize, Check)>> {
+    // The command could name the holdout's tests, and the last repair has no round after it.
+    let has_no_repair_left = run.state.repairs >= worktrees.contract.budget.repairs;
+    if SealedFiles::of(run).is_some() || has_no_repair_left {
+        return Ok(None);
+    }
     let last = run.state.rounds.last().map_or(&[][..], |round| &round.verification.checks);
     let is_whole_failure = |(then, command): (&Check, &String)| {
         then.outcome == Outcome::Failed && then.execution.command == secret::mask_command(command)
@@ -42,7 +48,9 @@ pub fn still_there(
         Some(file) => narrowing.to_file(&file),
         None => narrowing.to_titles(),
     });
-    let Some(command) = command else { return Ok(None) };
+    let Some(command) = command.filter(|command| *command != required.commands[index]) else {
+        return Ok(None);
+    };
 
     let deadline = worktrees.contract.budget.timeout();
     let execution = worktrees.check(run, &command, deadline, &mut run.open_log()?)?;

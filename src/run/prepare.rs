@@ -13,7 +13,9 @@ pub fn create_trees(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result
     let base = worktrees.contract.base();
     if !run.is_slice() {
         run.import(base)?;
-        cache::trim(&run.context.home)?;
+        if let Err(why) = cache::trim(&run.context.home) {
+            run.tell_result(format!("old caches were not removed: {why:#}"));
+        }
     }
     // Nobody has been handed this folder yet, so what an earlier attempt left holds no work.
     fs::remove(&run.worktrees())?;

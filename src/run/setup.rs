@@ -41,7 +41,12 @@ pub fn set_up_both(
     // Before a replay an agent has been in the workspace, and its edits are still there.
     let needs_workspace =
         run.state.delivery.replaying.is_none() && !worktrees.has_nothing_to_set_up();
-    let may_overlap = needs_workspace && contract.grants.ports.is_empty() && !contract.network;
+    let grants = &contract.grants;
+    let reaches_no_service = grants.ports.is_empty()
+        && grants.pass_env.is_empty()
+        && !contract.network
+        && contract.confinement.is_full();
+    let may_overlap = needs_workspace && reaches_no_service;
     let mut is_touched = false;
     let has_overlapped = std::thread::scope(|scope| -> Result<bool> {
         let mut start = |is_time: bool| -> Result<_> {

@@ -11,6 +11,7 @@
 //! | `Running(Slices)` | `Joined` | `Running(Verify)` |
 //! | `Running(Slices)` | `SlicesLeft` | `Blocked` if a slice is blocked, else `HandedOver` |
 //! | `Running(Work)` | `Worked` | `Running(Verify)`; `Blocked` if the agent failed or asks a question |
+//! | `Running(Verify)` | `BaselineRenewed` | The same; `Blocked` with findings |
 //! | `Running(Verify or Review)` | `Verified`, `Screened`, `Reviewed`, `Ready` | `Running(Repair)` with findings, `Running(Review)` until all have reviewed, then `Ready` |
 //! | `Running(Review)` | `Reviewed`, without a review | `Blocked` |
 //! | `Running(Repair)` | `RepairGranted` | `Running(Work)` |

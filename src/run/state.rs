@@ -172,6 +172,10 @@ impl State {
                 }
                 self.baseline = baseline;
             }
+            Event::BaselineRenewed(baseline) if baseline.findings.is_empty() => {
+                self.baseline = baseline
+            }
+            Event::BaselineRenewed(baseline) => self.block(baseline.findings),
             Event::Sealed(sealed) => self.sealed = Some(sealed),
             Event::NotReproduced(finding) => self.block(vec![finding]),
             Event::Hunt(event) => self.hunt(contract, event),
@@ -337,6 +341,7 @@ impl State {
         let within_step = matches!(
             event,
             Event::BaselineTaken(_)
+                | Event::BaselineRenewed(_)
                 | Event::InSlice { .. }
                 | Event::Hunt(_)
                 | Event::SessionOpened(_)

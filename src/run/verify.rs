@@ -90,32 +90,32 @@ pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
         slices::check_signatures(run, &mut verification)?;
     }
     if verification.findings.is_empty() {
-        let mut required = RequiredChecks::load(run, worktrees)?;
-        let checked = |required: &RequiredChecks| -> Result<Verification> {
-            let mut verification = verification.clone();
-            let check = |verification: &mut Verification| {
-                set_up(run, worktrees, &diff, verification)?;
-                if verification.findings.is_empty() {
-                    run_checks(run, worktrees, (&diff, required), tests_merged, verification)?;
-                }
-                Ok(())
-            };
-            match SealedFiles::of(run) {
-                Some(sealed) => {
-                    sealed.check_discreetly(&worktrees.workspace, &mut verification, check)?
-                }
-                None => check(&mut verification)?,
+        let required = RequiredChecks::load(run, worktrees)?;
+        let check = |verification: &mut Verification| {
+            set_up(run, worktrees, &diff, verification)?;
+            if verification.findings.is_empty() {
+                run_checks(run, worktrees, (&diff, &required), tests_merged, verification)?;
             }
-            Ok(verification)
+            Ok(())
         };
-        let mut seen = checked(&required)?;
-        if !seen.findings.is_empty() && required.renew_if_blaming(run, worktrees, &seen.checks)? {
-            seen = checked(&required)?;
+        match SealedFiles::of(run) {
+            Some(sealed) => {
+                sealed.check_discreetly(&worktrees.workspace, &mut verification, check)?
+            }
+            None => check(&mut verification)?,
         }
-        verification = seen;
         if verification.findings.is_empty() {
             Kept::save(run, worktrees, &verification.tree, &verification.checks)?;
             proof::prove(run, worktrees, &diff, &required, &mut verification)?;
+        }
+        if run.state.baseline.is_kept && !verification.findings.is_empty() {
+            let renewed = baseline::renewed(run, worktrees)?;
+            let is_the_same = renewed.findings.is_empty() && required.agree_with(&renewed.checks);
+            run.append(Event::BaselineRenewed(renewed))?;
+            if !is_the_same {
+                // The run is blocked now, or this step is taken again.
+                return Ok(());
+            }
         }
     }
     verification.findings.truncate(MAX_FINDINGS);
@@ -188,7 +188,10 @@ fn run_checks(
             "{}: fails as it did, so the suite is not run",
             check.execution.command
         ));
-        verification.findings.extend(check.finding(required.baseline.get(index)));
+        // It reads as the last round's finding did, so that a run which is stuck is seen to be.
+        let mut as_whole = check.clone();
+        as_whole.execution.command = secret::mask_command(&required.commands[index]);
+        verification.findings.extend(as_whole.finding(required.baseline.get(index)));
         verification.checks.push(check);
         return Ok(());
     }

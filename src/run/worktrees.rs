@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -24,8 +23,6 @@ pub struct RunWorktrees {
     branch: String,
     /// The commit of the user's that the run stands on. A slice's own base may be a later one.
     users_base: ObjectId,
-    /// The tree that this process staged last.
-    pub(super) staged: Mutex<Option<ObjectId>>,
 }
 
 impl RunWorktrees {
@@ -42,7 +39,6 @@ impl RunWorktrees {
             cache: cache::lease(&context.home, run)?,
             branch: run.branch(),
             users_base: run.top_level().base()?.clone(),
-            staged: Mutex::default(),
             isolation,
             contract,
         })

@@ -142,7 +142,9 @@ fn a_later_run_reuses_the_build_cache_and_an_open_one_does_not_share_it() {
     let world = World::new();
     let warm = "test -d \"$GOCACHE\" && echo cache-is-warm; mkdir -p \"$GOCACHE\"";
     let start = |task| {
-        let (id, _) = world.by_hand(&["--task", task, "--write", task, "--check", warm]);
+        // The same check would not run again, since its result is kept.
+        let check = format!("{warm} # {task}");
+        let (id, _) = world.by_hand(&["--task", task, "--write", task, "--check", &check]);
         (world.text(&["show", &id, "--log"]).stdout.lines().any(|line| line == "cache-is-warm"), id)
     };
     let ((first, id), (second, _)) = (start("a"), start("b"));

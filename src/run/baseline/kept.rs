@@ -1,4 +1,4 @@
-//! The checks' results on a tree, kept so that a later run from that tree need not repeat them.
+//! The results of checks that all passed on a tree, so that a later run from it need not repeat them.
 //!
 //! They hold for the same commands, grants and toolchains. What no key can cover, such as the date
 //! or a database's rows, is met by taking the baseline again before a change is blamed.
@@ -51,10 +51,11 @@ impl Kept {
         tree: &ObjectId,
         checks: &[Check],
     ) -> Result<()> {
-        if run.is_slice()
-            || checks.is_empty()
-            || checks.iter().any(|check| check.outcome == Outcome::Flaky)
-        {
+        // A kept failure would go on excusing its test, even if an outage had caused it.
+        let is_clean = |check: &Check| {
+            check.outcome == Outcome::Passed && check.execution.tests.failed.is_empty()
+        };
+        if run.is_slice() || checks.is_empty() || !checks.iter().all(is_clean) {
             return Ok(());
         }
         let with_listing =

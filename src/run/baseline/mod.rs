@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::event::Baseline;
-use super::{LockedRun, Run, RunWorktrees, Side, verify};
+use super::{LockedRun, Run, RunWorktrees, Side, setup, verify};
 use crate::analysis::toolchain::{hidden_by_a_failure, separate_steps};
 use crate::analysis::{Files, has_room_for_a_test};
 use crate::contract::{Proof, secret};
@@ -29,7 +29,6 @@ pub fn check(
     baseline: &mut Baseline,
     kept: Option<Kept>,
 ) -> Result<()> {
-    let mut taken = Vec::new();
     let contract = &worktrees.contract;
     let files = run.trees().files_at(contract.base())?;
     // A person who asks for `red-green` may mean a failing check as the task itself.
@@ -47,7 +46,6 @@ pub fn check(
             None => check_once(run, worktrees, command, &files, &mut denials)?,
         };
         run.tell_result(format!("{shown}: {}{source}", check.verdict()));
-        taken.push(check.clone());
         let is_accepted = contract.unchecked.contains(&shown);
         if check.outcome != Outcome::Passed
             && (contract.optional_checks.contains(command) || is_accepted && !must_turn_green)
@@ -90,11 +88,29 @@ pub fn check(
     match kept {
         Some(kept) => baseline.by_products.add(run, kept.leavings),
         None if baseline.findings.is_empty() => {
-            Kept::save(run, worktrees, &run.trees().objects().tree_of(contract.base())?, &taken)?;
+            Kept::save(
+                run,
+                worktrees,
+                &run.trees().objects().tree_of(contract.base())?,
+                &baseline.checks,
+            )?;
         }
         None => {}
     }
-    RequiredChecks::save(run, &baseline.checks, baseline.is_kept)
+    if baseline.findings.is_empty() { RequiredChecks::save(run, &baseline.checks) } else { Ok(()) }
+}
+
+/// Takes a kept baseline again, since what no key covers may have changed, such as the date.
+pub fn renewed(run: &LockedRun<'_>, worktrees: &RunWorktrees) -> Result<Baseline> {
+    run.tell_result(
+        "the baseline is an earlier run's, so it is taken again before the change is blamed",
+    );
+    Kept::forget_base(run, worktrees)?;
+    let mut baseline = run.state.baseline.clone();
+    (baseline.checks, baseline.skipped_checks) = Default::default();
+    setup::require_success(run, &worktrees.stage(run, worktrees.contract.base())?)?;
+    check(run, worktrees, &mut baseline, None)?;
+    Ok(baseline)
 }
 
 /// Also returns the step of the command that an old failure hides.

@@ -52,8 +52,9 @@ enum Current {
 
 /// Which of the builds in the caches a tree starts with.
 #[derive(Clone, Copy, PartialEq)]
-enum Builds {
+pub enum Builds {
     OfTheBaseline,
+    /// Only for repeating a failure, since a check may have left anything among them.
     AsTheyAre,
 }
 
@@ -61,23 +62,10 @@ impl RunWorktrees {
     /// Makes the verification tree hold `tree`, what setup makes of it, and nothing else. Returns
     /// the commands of setup if they had to run on `tree`, of which the last may have failed.
     pub fn stage(&self, run: &LockedRun<'_>, tree: &ObjectId) -> Result<Vec<Execution>> {
-        self.note_staged(tree);
         self.stage_with(run, tree, Builds::OfTheBaseline)
     }
 
-    /// As [`Self::stage`], but what was last built from this very tree is kept. A proof runs one
-    /// tree several times, and none of those runs says that the checks pass.
-    pub fn stage_for_proof(&self, run: &LockedRun<'_>, tree: &ObjectId) -> Result<Vec<Execution>> {
-        let is_same = self.note_staged(tree).as_ref() == Some(tree);
-        self.stage_with(run, tree, if is_same { Builds::AsTheyAre } else { Builds::OfTheBaseline })
-    }
-
-    /// Returns the tree that was staged before.
-    fn note_staged(&self, tree: &ObjectId) -> Option<ObjectId> {
-        self.staged.lock().ok()?.replace(tree.clone())
-    }
-
-    fn stage_with(
+    pub fn stage_with(
         &self,
         run: &LockedRun<'_>,
         tree: &ObjectId,

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::split::TestsAndCode;
 use super::trial::{Failure, Setting, Trial};
+use crate::run::fresh::Builds;
 use crate::run::narrow::Narrowing;
 use crate::run::setup;
 use crate::verify::checks::{Check, Outcome, Red};
@@ -19,8 +20,9 @@ struct Control {
     on_the_change: Check,
 }
 
-/// A failure that shows twice on the base code. `None` decides nothing: the whole suite is asked next.
-pub fn steady_failure(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Option<Failure>> {
+/// A failure on the base code, and whether it showed a second time. `None` decides nothing: the
+/// whole suite is asked next.
+pub fn find(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Option<(Failure, bool)>> {
     let paths = split.test_files().map(|path| trial.run.in_project(path).display().to_string());
     let paths = Vec::from_iter(paths);
     if paths.len() > MAX_FILES {
@@ -35,7 +37,9 @@ pub fn steady_failure(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Option<
         let by_file = paths.iter().filter_map(|path| narrowing.to_file(path));
         for command in by_file.chain(narrowing.to_titles()).unique() {
             let Some(control) = control(trial, index, command)? else { continue };
-            let Some(found) = failure(trial, &old_code, &control)? else { continue };
+            let Some(found) = failure(trial, &old_code, &control, Builds::OfTheBaseline)? else {
+                continue;
+            };
             let is_strongest = found.red == Red::Assertion;
             if best.as_ref().is_none_or(|(_, best)| found.red > best.red) {
                 best = Some((control, found));
@@ -46,13 +50,22 @@ pub fn steady_failure(trial: &Trial<'_>, split: &TestsAndCode) -> Result<Option<
         }
     }
     let Some((control, first)) = best else { return Ok(None) };
-    Ok(failure(trial, &old_code, &control)?.map(|_| first))
+    Ok(Some((first, failure(trial, &old_code, &control, Builds::AsTheyAre)?.is_some())))
 }
 
 /// Without this run on the change, a test that fails whenever it runs alone would count as red.
 fn control(trial: &Trial<'_>, index: usize, command: String) -> Result<Option<Control>> {
-    let ran = run(trial, &Setting::of(&trial.seen.tree), index, &command, None)?;
-    let passed = ran.filter(|ran| ran.has_no_new_failure() && ran.execution.tests.any_passed());
+    let ran =
+        run(trial, &Setting::of(&trial.seen.tree), index, &command, None, Builds::OfTheBaseline)?;
+    let suite = trial.seen.checks[index].execution.tests.listing.passed.as_ref();
+    // The command may have lost the check's selection, and so run tests that no check does.
+    let is_in_suite = |ran: &Check| {
+        let both = ran.execution.tests.listing.passed.as_ref().zip(suite);
+        both.is_some_and(|(own, suite)| {
+            !own.is_empty() && own.keys().all(|test| suite.contains_key(test))
+        })
+    };
+    let passed = ran.filter(|ran| ran.has_no_new_failure() && is_in_suite(ran));
     Ok(passed.map(|on_the_change| Control { index, command, on_the_change }))
 }
 
@@ -71,9 +84,14 @@ fn changed_tests<'a>(
     (!tests.is_empty()).then_some(tests)
 }
 
-fn failure(trial: &Trial<'_>, setting: &Setting<'_>, control: &Control) -> Result<Option<Failure>> {
+fn failure(
+    trial: &Trial<'_>,
+    setting: &Setting<'_>,
+    control: &Control,
+    builds: Builds,
+) -> Result<Option<Failure>> {
     let Control { index, command, on_the_change } = control;
-    let Some(check) = run(trial, setting, *index, command, Some(on_the_change))? else {
+    let Some(check) = run(trial, setting, *index, command, Some(on_the_change), builds)? else {
         return Ok(None);
     };
     let (suite, baseline) = (&trial.seen.checks[*index], &trial.required.baseline[*index]);
@@ -92,8 +110,9 @@ fn run(
     index: usize,
     command: &str,
     against: Option<&Check>,
+    builds: Builds,
 ) -> Result<Option<Check>> {
-    if setup::failure(&trial.stage(setting)?).is_some() {
+    if setup::failure(&trial.stage(setting, builds)?).is_some() {
         return Ok(None);
     }
     let against = against.unwrap_or(&trial.required.baseline[index]);

@@ -10,6 +10,8 @@ use crate::contract::Attempt;
 use crate::sys::text;
 use crate::verify::{Notice, NoticeCode};
 
+const FLAKY: &str = "The new tests failed on the base code once and then passed, so they are flaky and show nothing.";
+
 pub fn prove(
     trial: &Trial<'_>,
     split: &TestsAndCode,
@@ -25,8 +27,10 @@ pub fn prove(
         return Err(refuted(why).into());
     }
     trial.run.tell_doing("running the new tests on the base code");
-    if let Some(failure) = alone::steady_failure(trial, split)? {
-        return Ok(account(trial, &failure, notices));
+    match alone::find(trial, split)? {
+        Some((failure, true)) => return Ok(account(trial, &failure, notices)),
+        Some((_, false)) => return Err(refuted(FLAKY).into()),
+        None => {}
     }
     let setting = split.with_old_code(&trial.seen.tree);
     let Some(failure) = trial.failure(&setting)? else {
@@ -46,8 +50,7 @@ pub fn prove(
         return Err(refuted(why).into());
     }
     if !trial.fails_again(&setting, &failure)? {
-        let why = "The new tests failed on the base code once and then passed, so they are flaky and show nothing.";
-        return Err(refuted(why).into());
+        return Err(refuted(FLAKY).into());
     }
     Ok(account(trial, &failure, notices))
 }

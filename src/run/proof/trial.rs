@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::run::baseline::RequiredChecks;
+use crate::run::fresh::Builds;
 use crate::run::{LockedRun, RunWorktrees, Verification, setup};
 use crate::sys::ObjectId;
 use crate::verify::Execution;
@@ -44,7 +45,7 @@ pub struct Failure {
 impl Trial<'_> {
     /// The first `count` checks, in order, since one may build what the next needs.
     pub fn checks(&self, setting: &Setting<'_>, count: usize) -> Result<Vec<Check>> {
-        if let Some(failed) = setup::failure(&self.stage(setting)?) {
+        if let Some(failed) = setup::failure(&self.stage(setting, Builds::OfTheBaseline)?) {
             return Ok(vec![Check::unbuilt(failed.clone()); count]);
         }
         let check = |(index, baseline): (usize, &Check)| {
@@ -55,8 +56,8 @@ impl Trial<'_> {
     }
 
     /// Returns the commands of setup, if they had to run.
-    pub fn stage(&self, setting: &Setting<'_>) -> Result<Vec<Execution>> {
-        self.worktrees.stage_for_proof(self.run, &self.tree_of(setting)?)
+    pub fn stage(&self, setting: &Setting<'_>, builds: Builds) -> Result<Vec<Execution>> {
+        self.worktrees.stage_with(self.run, &self.tree_of(setting)?, builds)
     }
 
     /// Runs `command` in place of the check at `index`, on what is staged.

@@ -110,14 +110,49 @@ fn a_baseline_is_kept_only_for_the_same_files_terms_and_tools() {
 #[test]
 fn a_kept_baseline_does_not_blame_a_change_for_what_broke_since() {
     let world = project();
+    add_test(&world.project, "even", "self.assertEqual(calc.share(6, 2), 3)");
+    world.commit("test: add one that needs no service");
     start(&world, "Start cold", &[]);
     put(&outage(&world), "");
     let (id, workspace) = start(&world, "Divide exactly", &[]);
     assert_eq!(suites(&world, &id), 0);
     fix_division(&workspace);
-    add_test(&workspace, "other", "self.assertEqual(calc.share(4, 2), 2)");
     world.json(&["verify", &id]).is(0, "ready", "open");
     has(&world.record(&id), &["Still fails: `test_rest"]);
+}
+
+#[test]
+fn an_outage_is_not_kept_to_excuse_a_later_change() {
+    let world = project();
+    put(&outage(&world), "");
+    add_test(&world.project, "even", "self.assertEqual(calc.share(6, 2), 3)");
+    world.commit("test: add one that needs no service");
+    start(&world, "Start during the outage", &[]);
+    fs::remove_file(outage(&world)).unwrap();
+    assert_eq!(suites(&world, &start(&world, "Start after it", &[]).0), 1);
+}
+
+#[test]
+fn a_kept_baseline_that_could_no_longer_notice_a_fault_stops_the_run() {
+    let world = project();
+    start(&world, "Start cold", &[]);
+    put(&outage(&world), "");
+    let (id, workspace) = start(&world, "Add a limit", &[]);
+    put(&workspace.join("calc.py"), &format!("{CALC}LIMIT = 9\n"));
+    world.json(&["verify", &id]).is(1, "working", "blocked").finds(&["baseline_failed"]);
+    fs::remove_file(outage(&world)).unwrap();
+    world.json(&["verify", &id]).is(0, "ready", "open");
+}
+
+#[test]
+fn a_file_that_no_check_runs_is_no_red() {
+    let world = project();
+    let (id, workspace) = start(&world, "Add a limit", &["--type", "repair"]);
+    put(&workspace.join("calc.py"), &format!("{CALC}LIMIT = 9\n"));
+    add_test(&workspace, "idle", "self.assertEqual(calc.share(4, 2), 2)");
+    let unrun = "import unittest\nfrom calc import LIMIT\n\nclass U(unittest.TestCase):\n    def test_limit(self):\n        self.assertEqual(LIMIT, 9)\n";
+    put(&workspace.join("tests/unrun/test_limit.py"), unrun);
+    world.json(&["verify", &id]).finds(&["proof_failed"]);
 }
 
 #[test]
@@ -126,12 +161,12 @@ fn a_kept_baseline_still_notices_a_broken_test_and_what_the_checks_leave() {
     let check = ["--check", "touch src/report.txt && grep -q hello src/app.txt"];
     world.by_hand(&check);
     let (id, workspace) = world.by_hand(&[&check[..], &["--task", "Greet again"]].concat());
+    has(&world.record(&id), &["those of an earlier run"]);
     put(&workspace.join("src/app.txt"), "bye\n");
     world.json(&["verify", &id]).finds(&["check_failed"]);
     put(&workspace.join("src/app.txt"), "hello again\n");
     put(&workspace.join("src/report.txt"), "");
     world.json(&["verify", &id]).is(0, "ready", "open");
-    has(&world.record(&id), &["those of an earlier run"]);
     assert!(!world.text(&["show", &id, "--diff"]).stdout.contains("b/src/report.txt"));
 }
 
