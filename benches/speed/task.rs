@@ -1,9 +1,10 @@
 //! Two bug fixes in a real project, by an agent that takes no time, against doing them by hand.
 //!
-//! `cargo bench --bench speed -- task REPOSITORY FIX FIX`. Each fix is a commit that brings a test.
+//! `cargo bench --bench speed -- task REPOSITORY FIX FIX ROUNDS`. Each fix is a commit that brings a test.
 //! Both are reverted, and then made again. Setup needs the project's package registry.
 
 use std::fs;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -14,7 +15,6 @@ use serde_json::{Value, json};
 
 use crate::scratch::put;
 
-const ROUNDS: usize = 3;
 const OPEN_RUNS: usize = 3;
 /// A fix is taken from these folders alone, since a changelog would not revert cleanly.
 const FOLDERS: [&str; 4] = ["src", "lib", "test", "tests"];
@@ -24,13 +24,13 @@ const INHERITED: [&str; 6] =
 
 pub fn measure() -> Result<()> {
     let words = Vec::from_iter(std::env::args().filter(|word| !word.starts_with('-')).skip(2));
-    let [repository, first, later] = &words[..] else {
-        println!("  needs a repository and two of its fixes");
+    let [repository, first, later, count] = &words[..] else {
+        println!("  needs a repository, two of its fixes and a number of rounds");
         return Ok(());
     };
     let mut rounds: Vec<([f64; 3], [f64; 2])> = Vec::new();
     let mut on_disk = 0.0;
-    for round in 0..ROUNDS {
+    for round in 0..count.parse::<NonZeroUsize>()?.get() {
         let clone = || Project::before(repository, [first, later]);
         let supervised = clone()?;
         let contract = supervised.plan(0, "Make the first fix")?;
@@ -72,7 +72,8 @@ struct Project {
 
 impl Project {
     fn before(repository: &str, fixes: [&String; 2]) -> Result<Self> {
-        let home = tempfile::tempdir()?;
+        // Some suites fail below a folder whose name starts with a dot.
+        let home = tempfile::Builder::new().prefix("task").tempdir()?;
         let clone = Self { project: home.path().join("project"), home };
         fs::create_dir(&clone.project)?;
         put(&clone.in_home(".gitconfig"), "[user]\nname = a\nemail = a@example.invalid\n")?;
