@@ -103,7 +103,7 @@ impl Isolation {
         };
         let sandbox = self.base.clone().with_home(&dirs.cache, &self.user, downloads)?;
         let short_name = &digest(dirs.cache.as_os_str().as_encoded_bytes())[..8];
-        let mut sandbox = sandbox.with_short_temp(&self.temp_links, short_name)?;
+        let mut sandbox = sandbox.with_short_temp(&dirs.cache, &self.temp_links, short_name)?;
         fs::write_below(&dirs.cache, "home/.gitconfig", self.git_defaults.to_text())?;
         for granted in &self.grants.read {
             sandbox.link_into_home(&self.layout.path_of(granted, &self.user), &self.user)?;

@@ -121,15 +121,17 @@ impl Sandbox {
         Ok(self)
     }
 
-    /// Under Seatbelt, names the temp folder by a link called `name` in `links`. The path of a
-    /// socket has at most 103 bytes on a Mac, and test runners make theirs in that folder.
-    pub fn with_short_temp(mut self, links: &Path, name: &str) -> Result<Self> {
-        if let (SandboxKind::Seatbelt { .. }, Some(temp)) = (&self.sandbox, self.env.path("TMPDIR"))
-        {
+    /// Under Seatbelt, reaches the temp folder through a link called `name` in `links`. The path of
+    /// a socket has at most 103 bytes on a Mac, and test runners make theirs in that folder.
+    ///
+    /// The link leads to `dir`, as given to [`Self::with_home`]. A command could replace the temp
+    /// folder itself by a link, and a rule for it would then open that link's target.
+    pub fn with_short_temp(mut self, dir: &Path, links: &Path, name: &str) -> Result<Self> {
+        if let SandboxKind::Seatbelt { .. } = self.sandbox {
             fs::create_private_dir(links)?;
-            fs::link_below(links, name, &temp)?;
+            fs::link_below(links, name, dir)?;
             self.access.writable.push(links.join(name));
-            self.env = self.env.with("TMPDIR", links.join(name));
+            self.env = self.env.with("TMPDIR", links.join(name).join("tmp"));
         }
         Ok(self)
     }

@@ -225,11 +225,17 @@ mod tests {
         let cache = top.join("a-long-name".repeat(9));
         let sandbox =
             Sandbox::new(kind, &user, &[]).with_home(&cache, &user, Downloads::Own).unwrap();
-        let sandbox = sandbox.with_short_temp(&top.join("t"), "1a").unwrap();
-        assert_eq!(sandbox.env.path("TMPDIR"), Some(top.join("t/1a")));
-        assert_eq!(top.join("t/1a").canonicalize().unwrap(), cache.join("tmp"));
+        let sandbox = sandbox.with_short_temp(&cache, &top.join("t"), "1a").unwrap();
+        assert_eq!(sandbox.env.path("TMPDIR"), Some(top.join("t/1a/tmp")));
+        assert_eq!(top.join("t/1a/tmp").canonicalize().unwrap(), cache.join("tmp"));
         assert!(Profile::of(&[], &sandbox.access).paths.contains(&top.join("t/1a")));
         assert!(!sandbox.access.visibility()(&top.join("t")));
+
+        let outside = top.join("outside");
+        std::fs::create_dir(&outside).unwrap();
+        std::fs::remove_dir(cache.join("tmp")).unwrap();
+        std::os::unix::fs::symlink(&outside, cache.join("tmp")).unwrap();
+        assert!(!Profile::of(&[], &sandbox.access).paths.contains(&outside));
     }
 
     #[test]
