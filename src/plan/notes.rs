@@ -46,11 +46,7 @@ pub fn about_boundary(stored: &StoredContract) -> Vec<String> {
             (Path::new(entry), zones::of(&Path::new(&contract.project.subdir).join(entry)));
         if let Some(zone) = zones.iter().find(|zone| !contract.allow.contains(zone)) {
             notes.push(format!("{entry} stays closed unless you add `--allow {zone}`."));
-        } else if contract
-            .protected
-            .as_ref()
-            .is_some_and(|protected| protected.contains_in_any_case(path))
-        {
+        } else if contract.is_protected(entry) {
             notes.push(format!("{entry} stays closed: the project's settings protect it."));
         } else if is_as_checked_out
             && !entry.contains(['*', '?'])
