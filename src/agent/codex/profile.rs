@@ -129,6 +129,10 @@ mod tests {
         });
         let confirm = |reply| profile.confirm(&serde_json::from_value(reply).unwrap());
         assert_eq!(confirm(agreed.clone()), Ok(()));
+        // The stable schema has no such field.
+        let mut stable = agreed.clone();
+        stable.as_object_mut().unwrap().remove("activePermissionProfile");
+        assert_eq!(confirm(stable), Ok(()));
 
         for (field, value) in [
             ("/sandbox/type", json!("dangerFullAccess")),
