@@ -39,7 +39,8 @@ impl Args {
         for mut run in runs {
             let attempt = self.approve(session, &mut run);
             session.context.stop.check()?;
-            reports.push(queue::report(&session.context, &run, attempt));
+            let report = queue::report(&session.context, &run, attempt);
+            reports.push(session.in_chosen_root(&run, report));
         }
         session.out.several(&Several { runs: reports })
     }

@@ -54,7 +54,7 @@ use clap::{Parser, Subcommand};
 use crate::contract::Attempt;
 use crate::run::{Answer, LockedRun, Move, NextStep, Report, Run, background};
 use crate::store::Context;
-use crate::sys::{Detached, Env, Stop};
+use crate::sys::{Detached, Env, Stop, text};
 use crate::view::Here;
 use output::{Format, Output};
 use progress::Meter;
@@ -233,7 +233,18 @@ impl Session {
     /// Prints where the run stands after an attempt to move it. A refusal is an answer too.
     fn conclude(&self, run: &Run, attempt: Attempt<()>) -> Result<Answer> {
         self.meter.finish();
-        self.out.report(&run.report_after(attempt)?)
+        self.out.report(&self.in_chosen_root(run, run.report_after(attempt)?))
+    }
+
+    /// An approval may name another root than the plan did. From then on the run remembers it.
+    fn in_chosen_root(&self, run: &Run, report: Report) -> Report {
+        match self.context.chosen_root.as_ref().filter(|root| **root != run.stored.root) {
+            Some(root) => {
+                let flag = format!("--root {}", text::shell_word(&root.to_string_lossy()));
+                report.keeping(&flag, &[NextStep::Approve])
+            }
+            None => report,
+        }
     }
 
     fn detach(&self, run: &Run, job: Move) -> Result<Answer> {

@@ -3,7 +3,7 @@
 mod file;
 mod trial;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use schemars::JsonSchema;
@@ -14,7 +14,7 @@ use crate::contract::{Confinement, Consent, Grants, keywords, secret};
 use crate::isolation::Need;
 use crate::plan::{Project, ProjectChoice};
 use crate::run::{Progress, Update};
-use crate::store::{Context, command_in};
+use crate::store::{Context, Whereabouts};
 use crate::sys::sandbox::SandboxKind;
 use crate::sys::{Problem, text};
 
@@ -133,7 +133,7 @@ pub fn init(
     Ok(Outcome {
         file: file::write(&project.target.dir, &terms)?,
         passed: !terms.checks.is_empty() && tried.iter().all(|command| command.passed),
-        next: next_command(&project.target.dir, &terms, &tried),
+        next: next_command(&context.whereabouts(Some(&project.target.dir)), &terms, &tried),
         holds_password: terms != terms.masked(),
         terms: terms.masked(),
         tried,
@@ -176,7 +176,7 @@ impl Terms {
     }
 }
 
-fn next_command(dir: &Path, terms: &Terms, tried: &[Tried]) -> String {
+fn next_command(whereabouts: &Whereabouts, terms: &Terms, tried: &[Tried]) -> String {
     let needs = tried.iter().flat_map(|command| &command.needs);
     let grants = needs.filter(|need| need.is_strong() && need.grant.as_setting().is_some());
     let flags = std::collections::BTreeSet::from_iter(grants.map(|need| need.grant.flag()));
@@ -185,11 +185,11 @@ fn next_command(dir: &Path, terms: &Terms, tried: &[Tried]) -> String {
     let given = (pass_env.iter().map(|name| format!(" --pass-env {name}")))
         .chain(ports.iter().map(|port| format!(" --port {port}")))
         .chain(read.iter().map(|path| format!(" --read {}", text::shell_word(path))));
-    let init = command_in(dir, "init") + &String::from_iter(given);
+    let init = whereabouts.command("init") + &String::from_iter(given);
     match tried.iter().find(|command| !command.passed) {
         Some(_) if !flags.is_empty() => format!("{init} {}", Vec::from_iter(flags).join(" ")),
         Some(failed) => format!("{init} --{} CMD", failed.kind),
         None if terms.checks.is_empty() => format!("{init} --check CMD"),
-        None => command_in(dir, "plan"),
+        None => whereabouts.command("plan"),
     }
 }

@@ -34,7 +34,7 @@ use crate::analysis::{Cache, Files, Selection, Target};
 use crate::contract::Basis;
 pub use crate::contract::Impact;
 use crate::contract::Origin;
-use crate::store::{Context, Memory, StoredContract};
+use crate::store::{Context, Memory, StoredContract, Whereabouts};
 use crate::sys::{ObjectId, fs};
 pub use across::plan_all;
 pub use candidate::Candidate;
@@ -56,6 +56,7 @@ pub use sources::github::{Reading, State, bug_reports};
 pub struct Plan {
     pub project_id: String,
     pub project_dir: PathBuf,
+    pub whereabouts: Whereabouts,
     pub base: Option<ObjectId>,
     pub direction: Direction,
     pub github: Option<Reading>,
@@ -139,6 +140,7 @@ fn compose(context: &Context, request: &Request, watch: Watch<'_>) -> Result<Pla
         }
         _ => choose(context, request, watch)?,
     };
+    plan.whereabouts = context.whereabouts(Some(&plan.project_dir));
     if let Some(stored) = &plan.stored {
         plan.notes.extend(notes::about_boundary(stored));
         plan.notes.extend(proof::note(&stored.contract));

@@ -13,7 +13,7 @@ use super::{
 use crate::contract::{Code, ContractId, Finding, Needs, secret};
 use crate::github::Ci;
 use crate::run::slices::standing;
-use crate::store::{ContractChanged, command_in};
+use crate::store::{ContractChanged, Whereabouts};
 use crate::sys::{ObjectId, Problem};
 use crate::verify::Notice;
 use crate::verify::baseline::OTHER_CHECK;
@@ -183,7 +183,7 @@ fn next_step(run: &Run) -> Option<NextStep> {
 /// The flags of a new contract that would get past what stopped the run, each after a space.
 fn wanted_flags(run: &Run) -> String {
     let flags = match run.state.stage.step() {
-        Step::Prepare => run.state.baseline.wanted_flags.clone(),
+        _ if !run.state.wanted_flags.is_empty() => run.state.wanted_flags.clone(),
         Step::Carry
             if run.state.findings.iter().any(|found| found.code == Code::BaselineFailed) =>
         {
@@ -197,8 +197,8 @@ fn wanted_flags(run: &Run) -> String {
 fn command_for(run: &Run, next_step: NextStep) -> String {
     let id = run.id().short();
     match next_step {
-        NextStep::Plan => command_in(&run.stored.project_dir, "plan"),
-        NextStep::Hunt => command_in(&run.stored.project_dir, "hunt"),
+        NextStep::Plan => whereabouts(run).command("plan"),
+        NextStep::Hunt => whereabouts(run).command("hunt"),
         NextStep::PlanFrom => format!("selfdex plan --from {id}{}", wanted_flags(run)),
         NextStep::Approve => run.stored.contract.approve_command(),
         NextStep::Run => format!("selfdex run {id}"),
@@ -212,6 +212,14 @@ fn command_for(run: &Run, next_step: NextStep) -> String {
             GateRequest::along(run.state.delivery.route.as_ref()).command(run.id())
         }
         NextStep::Ci => format!("selfdex ci {id} --wait"),
+    }
+}
+
+fn whereabouts(run: &Run) -> Whereabouts {
+    let root = run.state.opening.as_ref().map_or(&run.stored.root, |opening| &opening.root);
+    Whereabouts {
+        project_dir: Some(run.stored.project_dir.clone()),
+        root: (root != run.home.dir()).then(|| root.clone()),
     }
 }
 

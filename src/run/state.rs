@@ -25,6 +25,8 @@ pub struct State {
     pub stage: Stage,
     /// What stands in the way now.
     pub findings: Vec<Finding>,
+    /// The flags of a new contract that would get past a baseline which stands in the way.
+    pub(super) wanted_flags: Vec<String>,
     pub opening: Option<Opening>,
     pub approval: Option<(Approval, DateTime<FixedOffset>)>,
     pub has_trees: bool,
@@ -151,6 +153,7 @@ impl State {
             Event::Began(step) => {
                 self.go_on_to(step);
                 self.findings.clear();
+                self.wanted_flags.clear();
             }
             Event::WorktreesAdded(git_dirs) => {
                 (self.has_trees, self.linked_worktrees) = (true, Some(git_dirs))
@@ -159,7 +162,7 @@ impl State {
             Event::TreesCreated => self.has_trees = true,
             Event::BaselineTaken(baseline) => {
                 if !baseline.findings.is_empty() {
-                    self.block(baseline.findings.clone());
+                    self.block_at(&baseline);
                 } else if self.delivery.replaying.is_some()
                     || contract.carried.is_some()
                     || contract.reproduction.is_some()
@@ -175,7 +178,7 @@ impl State {
             Event::BaselineRenewed(baseline) if baseline.findings.is_empty() => {
                 self.baseline = baseline
             }
-            Event::BaselineRenewed(baseline) => self.block(baseline.findings),
+            Event::BaselineRenewed(baseline) => self.block_at(&baseline),
             Event::Sealed(sealed) => self.sealed = Some(sealed),
             Event::NotReproduced(finding) => self.block(vec![finding]),
             Event::Hunt(event) => self.hunt(contract, event),
@@ -379,6 +382,11 @@ impl State {
     pub(super) fn block(&mut self, findings: Vec<Finding>) {
         self.stage = Stage::Blocked(self.stage.step());
         self.findings = findings;
+    }
+
+    fn block_at(&mut self, baseline: &Baseline) {
+        self.block(baseline.findings.clone());
+        self.wanted_flags.clone_from(&baseline.wanted_flags);
     }
 
     fn conclude_round(&mut self, contract: &Contract) {

@@ -31,7 +31,7 @@ pub use document::{read_foreign_json, read_foreign_toml, read_json, write_json};
 pub use home::Home;
 pub use lifecycle::{Lifecycle, poll};
 pub use memory::{Fate, Memory, Offer};
-pub use place::command_in;
+pub use place::Whereabouts;
 pub use registry::{Registered, Registry};
 pub use root::Root;
 pub use rule::{Rule, Test, Written as WrittenRule};
@@ -75,6 +75,10 @@ impl Context {
 
     pub fn root(&self) -> Root {
         self.root_at(self.chosen_root.as_deref().unwrap_or(self.home.dir()))
+    }
+
+    pub fn whereabouts(&self, project_dir: Option<&Path>) -> Whereabouts {
+        Whereabouts { project_dir: project_dir.map(Path::to_owned), root: self.chosen_root.clone() }
     }
 
     /// What no sandbox shows, even where it lies inside a folder that one does.

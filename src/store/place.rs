@@ -11,12 +11,25 @@ use crate::sys::{Repo, text};
 /// A moved project is still known after this many of its latest commits were rewritten.
 const MAX_REWRITTEN: usize = 50;
 
-/// A command that works on the project in `dir`, when it is given in the current folder.
-pub fn command_in(dir: &Path, verb: &str) -> String {
-    if std::env::current_dir().is_ok_and(|here| here == dir) {
-        return format!("selfdex {verb}");
+/// What a command without a run's id has to name, so that it finds the same project and settings.
+#[derive(Debug, Clone, Default)]
+pub struct Whereabouts {
+    pub project_dir: Option<PathBuf>,
+    /// The root, unless it is the home.
+    pub root: Option<PathBuf>,
+}
+
+impl Whereabouts {
+    /// The command as it is to be given in the current folder.
+    pub fn command(&self, verb: &str) -> String {
+        let here = std::env::current_dir().ok();
+        let elsewhere = self.project_dir.as_ref().filter(|dir| Some(*dir) != here.as_ref());
+        let flags = [("--project-root", elsewhere), ("--root", self.root.as_ref())];
+        let flags = flags.into_iter().filter_map(|(flag, path)| {
+            Some(format!(" {flag} {}", text::shell_word(&path?.to_string_lossy())))
+        });
+        format!("selfdex {verb}{}", String::from_iter(flags))
     }
-    format!("selfdex {verb} --project-root {}", text::shell_word(&dir.to_string_lossy()))
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

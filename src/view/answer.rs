@@ -10,7 +10,7 @@ use super::job::Jobs;
 use super::page::{Line, Page};
 use crate::contract::{Agent, Approval, Frozen, Revision, SCHEMA_VERSION};
 use crate::run::{Account, Leftovers, Report, Round, Run, Stage, Step, handoff, listing};
-use crate::store::{Campaign, Context, LatestRun, Registered, Registry, Root};
+use crate::store::{Campaign, Context, LatestRun, Registered, Registry, Root, Whereabouts};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Versioned<'a, T> {
@@ -84,6 +84,8 @@ pub struct Overview {
     pub leftovers: Option<Leftovers>,
     #[serde(flatten)]
     pub jobs: Jobs,
+    #[serde(skip)]
+    pub(super) whereabouts: Whereabouts,
 }
 
 impl Overview {
@@ -96,6 +98,7 @@ impl Overview {
             unreadable: (unreadable.iter().map(|error| format!("{error:#}"))).collect(),
             leftovers: Leftovers::if_large(&context.home)?,
             jobs: Jobs::default(),
+            whereabouts: context.whereabouts(None),
         })
     }
 
@@ -117,7 +120,7 @@ impl Overview {
             let title = run.title.as_deref().unwrap_or_default();
             format!("selfdex gate {} --merge  # {title}", run.id.short())
         });
-        super::run::overview(&self.runs, self.latest_run.as_ref(), &self.unreadable)
+        super::run::overview(self)
             .code("To merge", to_merge)
             .gap()
             .append(self.jobs.page())

@@ -27,9 +27,9 @@ impl Here {
         let all =
             listing::all_open(home)?.0.into_iter().chain(listing::all_awaiting_approval(home)?);
         let runs = Vec::from_iter(all.filter(listing::is_here(home)?).map(|run| run.report()));
-        let first_step =
-            if project_root.is_some() { "selfdex plan" } else { "selfdex plan --project-root DIR" };
-        let next = runs.iter().find_map(|run| run.next.clone()).unwrap_or(first_step.to_owned());
+        let plan = if project_root.is_some() { "plan" } else { "plan --project-root DIR" };
+        let first_step = context.whereabouts(None).command(plan);
+        let next = runs.iter().find_map(|run| run.next.clone()).unwrap_or(first_step);
         Ok(Self { project_root, runs, next })
     }
 

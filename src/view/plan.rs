@@ -13,7 +13,6 @@ use crate::plan::{
     Candidate, Direction, Feedback, Plan, Reading, RefutationOutcome, State, handoff,
 };
 
-use crate::store::command_in;
 use crate::sys::ObjectId;
 use crate::sys::text::clip;
 
@@ -164,9 +163,9 @@ fn not_saved(plan: &Plan) -> Option<String> {
 fn next_command(plan: &Plan) -> Option<String> {
     match &plan.stored {
         None if !plan.questions.is_empty() => {
-            Some(command_in(&plan.project_dir, "plan") + " --explore --task \"… with the answers\"")
+            Some(plan.whereabouts.command("plan") + " --explore --task \"… with the answers\"")
         }
-        None => Some(command_in(&plan.project_dir, "hunt")),
+        None => Some(plan.whereabouts.command("hunt")),
         Some(stored) => (plan.not_saved.is_none() && plan.base.is_some())
             .then(|| stored.contract.approve_command()),
     }

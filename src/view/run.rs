@@ -1,5 +1,6 @@
 //! Where a run stands, and the evidence it has gathered.
 
+use super::Overview;
 use super::contract;
 use super::page::{Line, Page};
 use crate::contract::{Agent, Code, Contract, Finding, Proof};
@@ -36,8 +37,9 @@ pub fn details(run: &Run) -> Page {
         .append(contract::terms(terms))
 }
 
-pub(super) fn overview(open: &[Report], latest: Option<&LatestRun>, unreadable: &[String]) -> Page {
-    let none = Page::titled("No run is open").code("Next", ["selfdex plan"]);
+pub(super) fn overview(overview: &Overview) -> Page {
+    let Overview { runs: open, latest_run: latest, unreadable, whereabouts, .. } = overview;
+    let none = Page::titled("No run is open").code("Next", [whereabouts.command("plan")]);
     let run = |report| standing(report).list("Project", &report.project).code("Next", &report.next);
     let mut page =
         if open.is_empty() { none } else { Page::default().sections(open.iter().map(run)) };

@@ -17,7 +17,7 @@ use super::project::Project;
 use super::sources::ProjectIndex;
 use super::{Candidate, Plan, Request, gather, rank};
 use crate::contract::Evidence;
-use crate::store::{Context, Tasks};
+use crate::store::{Context, Tasks, Whereabouts};
 use brief::Mode;
 use claims::{Proposals, Scoping};
 use kept::Confirmed;
@@ -39,6 +39,8 @@ pub struct DirectionReport {
     pub milestones: Vec<Candidate>,
     pub questions: Vec<String>,
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub whereabouts: Whereabouts,
 }
 
 /// What the explorer proposed earlier, as far as it still holds. No model is called.
@@ -103,6 +105,7 @@ pub fn outlook(context: &Context, request: &Request, watch: Watch<'_>) -> Result
             milestones,
             questions: questions(&answer.questions),
             notes: plan.notes,
+            whereabouts: context.whereabouts(Some(&plan.project_dir)),
         })
     })
 }

@@ -1,5 +1,7 @@
 //! The command that an answer names as the next keeps the person's flags, and gets further.
 
+use serde_json::json;
+
 use crate::gate::hosted::hosted;
 use crate::support::world::{Said, World, has, put};
 
@@ -92,4 +94,28 @@ fn a_project_that_was_named_from_elsewhere_is_named_again() {
     let plan = ["plan", "--project-root", project];
     assert_eq!(shlex::split(&from_elsewhere(&plan)), shlex::split(&named("hunt")));
     assert_eq!(world.json(&["plan"]).at("/next"), "selfdex hunt");
+}
+
+#[test]
+fn a_root_that_was_named_is_named_again() {
+    let world = World::new();
+    let root = world.dir.join("my center");
+    let registry = json!({"schema_version": 1, "projects": [
+        {"project_id": "app", "path": world.project, "checks": ["test -f README.md"]},
+    ]});
+    put(&root.join("project_registry.json"), &registry.to_string());
+    let root = root.to_str().unwrap();
+    let in_root = |args: &[&str]| world.json(&[&["--root", root], args].concat());
+    let words = |said: &Said| shlex::split(&said.string("/next")).unwrap();
+    assert_eq!(
+        words(&in_root(&["plan", "--project-id", "app"])),
+        ["selfdex", "hunt", "--root", root]
+    );
+    world.text(&["--root", root, "status"]).mentions("selfdex plan --root");
+    let planned = world.follows(&in_root(&[]), &["--task", "Greet", "--write", "src"]).exits(0);
+    assert_eq!(planned.at("/contract/checks"), json!(["test -f README.md"]));
+
+    let id = world.plan(&["--agent", "manual"]);
+    world.follows(&in_root(&["approve", &id]).exits(3), &["--yes"]).exits(0);
+    assert!(world.json(&["status", &id]).string("/record").starts_with(root));
 }

@@ -139,9 +139,14 @@ fn a_kept_baseline_that_could_no_longer_notice_a_fault_stops_the_run() {
     put(&outage(&world), "");
     let (id, workspace) = start(&world, "Add a limit", &[]);
     put(&workspace.join("calc.py"), &format!("{CALC}LIMIT = 9\n"));
-    world.json(&["verify", &id]).is(1, "working", "blocked").finds(&["baseline_failed"]);
+    let stopped = world.json(&["verify", &id]).is(1, "working", "blocked");
+    let next = stopped.finds(&["baseline_failed"]).string("/next");
+    assert_eq!(next, format!("selfdex plan --from {} --setup CMD", &id[..12]));
     fs::remove_file(outage(&world)).unwrap();
-    world.json(&["verify", &id]).is(0, "ready", "open");
+    assert_eq!(
+        world.json(&["verify", &id]).is(0, "ready", "open").string("/next"),
+        format!("selfdex gate {}", &id[..12])
+    );
 }
 
 #[test]
