@@ -56,11 +56,7 @@ impl SandboxKind {
 
     /// What the user can do to make a full sandbox start on this machine.
     pub fn how_to_get_one(env: &Env) -> String {
-        if cfg!(target_os = "macos") {
-            return "Start Selfdex from your own terminal: macOS starts no sandbox inside another."
-                .to_owned();
-        }
-        bubblewrap::how_to_enable(env)
+        how_to_get_one_on(std::env::consts::OS, env)
     }
 
     fn starts(&self, env: &Env) -> bool {
@@ -77,6 +73,13 @@ impl SandboxKind {
             return Self::Landlock;
         }
         Self::Unavailable
+    }
+}
+
+fn how_to_get_one_on(system: &str, env: &Env) -> String {
+    match system {
+        "macos" => seatbelt::HOW_TO_ENABLE.to_owned(),
+        _ => bubblewrap::how_to_enable(env),
     }
 }
 

@@ -29,6 +29,8 @@ const NETWORK: &str = r#"(allow network-inbound (local ip "*:*"))
 /// This cache in the temp folder tells the user's own `git` and `cc` which program to run.
 const XCRUN_CACHE: &str = r#"(deny file-write* (regex #"/xcrun_db$"))"#;
 const READING: &str = "file-read* file-test-existence file-map-executable";
+pub const HOW_TO_ENABLE: &str =
+    "Start Selfdex from your own terminal: macOS starts no sandbox inside another.";
 
 pub fn find(env: &Env) -> Option<SandboxKind> {
     let sandbox = || SandboxKind::Seatbelt { shared_temp: shared_temp(env) };
@@ -122,9 +124,9 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
-    use crate::sys::sandbox::{Downloads, Sandbox};
+    use crate::sys::sandbox::{Downloads, Sandbox, how_to_get_one_on};
 
-    /// The rules that follow the fixed ones, with each path put in. `.` is the scratch folder.
+    /// The profile without its comments, with each path put in. `.` is the scratch folder.
     fn rules_for(network: bool) -> String {
         let scratch = tempfile::tempdir().unwrap();
         let top = scratch.path().canonicalize().unwrap();
@@ -140,36 +142,24 @@ mod tests {
             ..Access::default()
         };
         let Profile { rules, paths } = Profile::of(&paths(&["tmp"]), &access);
-        let mut text = rules[1..].join("\n").replace(READING, "READING");
+        let mut text = rules.join("\n").replace(READING, "READING");
         for (number, path) in paths.iter().enumerate() {
             let shown = path
                 .strip_prefix(&top)
                 .map_or("ABOVE".into(), |rest| format!("./{}", rest.display()));
             text = text.replace(&format!("(param \"PATH_{number}\")"), &shown);
         }
-        Vec::from_iter(text.lines().filter(|line| !line.contains("ABOVE"))).join("\n")
+        let is_shown =
+            |line: &&str| !(line.is_empty() || line.starts_with(';') || line.contains("ABOVE"));
+        text.lines().filter(is_shown).join("\n")
     }
 
     #[test]
     fn the_profile_gives_each_path_its_reach_and_keeps_it_in_place() {
-        let expected = r#"(allow READING (subpath ./home/tools))
-(deny file-write* (subpath ./home/tools))
-(allow READING file-write* (subpath ./home/tree))
-(allow READING (subpath ./home/tree/.git))
-(deny file-write* (subpath ./home/tree/.git))
-(deny READING file-write* (subpath ./home/tree/app/.env))
-(allow READING file-write* (subpath ./tmp))
-(deny READING file-write* (subpath ./tmp/checkout))
-(allow network-bind (local unix-socket (subpath ./home/tree)))
-(allow network-outbound (remote unix-socket (subpath ./home/tree)))
-(allow file-read-metadata file-test-existence (literal ./))
-(allow file-read-metadata file-test-existence (literal ./home))
-(deny file-write-unlink (literal ./home/tree))
-(deny file-write-unlink (literal ./home/tree/app))
-(deny file-write-unlink (literal ./tmp))
-(deny file-write* (regex #"/xcrun_db$"))"#;
-        assert_eq!(rules_for(false), expected);
-        assert_eq!(rules_for(true), format!("{NETWORK}\n{expected}"));
+        let offline = rules_for(false);
+        assert_eq!(offline, include_str!("seatbelt.snapshot").trim_end());
+        assert_eq!(rules_for(true).replace(&format!("{NETWORK}\n"), ""), offline);
+        assert!(rules_for(true).contains(r#"(remote ip "*:*")"#));
     }
 
     #[test]
@@ -236,6 +226,13 @@ mod tests {
         std::fs::remove_dir(cache.join("tmp")).unwrap();
         std::os::unix::fs::symlink(&outside, cache.join("tmp")).unwrap();
         assert!(!Profile::of(&[], &sandbox.access).paths.contains(&outside));
+    }
+
+    #[test]
+    fn a_mac_is_not_told_to_install_bubblewrap() {
+        let advice = |system| how_to_get_one_on(system, &Env::default());
+        assert!(advice("linux").contains("apt install bubblewrap"));
+        assert!(advice("macos").starts_with("Start Selfdex from your own terminal"));
     }
 
     #[test]
