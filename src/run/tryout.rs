@@ -105,10 +105,12 @@ impl Tryout {
                 let own = text::shell_word(&own.to_string_lossy()).into_owned();
                 let read = "for file in $ZDOTDIR/.zshenv(N) $ZDOTDIR/.zshrc(N); do . $file; done";
                 // Apple's own settings have already put the history in the scratch folder.
-                let history = "HISTFILE=${HISTFILE:+$ZDOTDIR/.zsh_history}";
+                let history = format!(
+                    "[[ $HISTFILE == $ZDOTDIR/.zsh_history ]] && HISTFILE={own}/.zsh_history"
+                );
                 fs::replace(
                     &dir.join(".zshrc"),
-                    format!("ZDOTDIR={own}\n{history}\n{read}\n{again}\n"),
+                    format!("{history}\nZDOTDIR={own}\n{read}\n{again}\n"),
                 )?;
                 shell.env("ZDOTDIR", dir)
             }

@@ -71,3 +71,17 @@ fn the_copys_tools_come_first_after_the_shells_startup_files() {
         has(&person.sees("the copy is removed"), &["startup-was-read"]);
     }
 }
+
+#[test]
+fn zsh_keeps_the_history_file_that_the_person_has_chosen() {
+    let mut world = World::new();
+    let (id, _) = world.ready(&[]);
+    let chosen = world.dir.join("home/chosen");
+    put(&world.dir.join("home/.zshrc"), "SAVEHIST=5\n");
+    world.env.insert("SHELL", "/bin/zsh".into());
+    world.env.insert("HISTFILE", chosen.clone().into());
+    let mut person = Terminal::start(world.selfdex(&["try", &id]));
+    person.answers("removes the copy", "echo remembered; exit");
+    person.sees("the copy is removed");
+    has(&std::fs::read_to_string(chosen).unwrap(), &["echo remembered"]);
+}
