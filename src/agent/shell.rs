@@ -53,7 +53,11 @@ pub(super) struct Shell {
 
 impl Shell {
     /// Returns `None` unless the agent is a worker, and the machine has a sandbox and `bash`.
-    pub fn open(assignment: &Assignment<'_>, worktree: &Worktree) -> Result<Option<Self>> {
+    pub fn open(
+        assignment: &Assignment<'_>,
+        worktree: &Worktree,
+        read_only: &[PathBuf],
+    ) -> Result<Option<Self>> {
         let confined = !matches!(assignment.sandbox.sandbox, SandboxKind::Unavailable);
         let wanted = assignment.role == Role::Worker && confined;
         let Some(bash) = assignment.env.find_program("bash").filter(|_| wanted) else {
@@ -66,6 +70,7 @@ impl Shell {
 
         let mut sandbox = assignment.sandbox.clone();
         sandbox.access.hidden.extend(worktree.set_dotenv_files_aside()?);
+        sandbox.access.readable.extend_from_slice(read_only);
         let secrets = hex::encode(serde_json::to_vec(&sandbox.secrets)?);
         let config = ShellConfig { bash, sandbox, deadline: assignment.deadline };
         fs::replace(&dir.join(CONFIG_FILE), serde_json::to_vec(&config)?)?;

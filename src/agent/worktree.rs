@@ -101,7 +101,7 @@ impl Worktree {
 
     /// The folders below the top whose `.codex` settings would apply to the project.
     ///
-    /// Codex guards only the top one from writes, so these may be the work of an earlier turn.
+    /// Only the top one is guarded from writes, so these may be the work of an earlier turn.
     pub fn unguarded_settings(&self) -> impl Iterator<Item = &Path> {
         let below_top = self.dir.ancestors().take_while(|folder| *folder != self.top);
         below_top.filter(|folder| folder.join(".codex").exists())

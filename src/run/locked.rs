@@ -7,9 +7,10 @@ use anyhow::Result;
 use super::event::Opening;
 use super::slices::Relay;
 use super::{
-    Event, Phase, Progress, Run, RunWorktrees, Shipping, Status, Step, Update, branch, journal,
-    migrate, preflight, record,
+    Event, Phase, Progress, Run, RunWorktrees, Shipping, Side, Status, Step, Update, branch,
+    journal, migrate, preflight, record,
 };
+use crate::agent::codex;
 use crate::contract::{Approval, Code, Finding, secret};
 use crate::store::{Campaign, Context, StoredContract};
 use crate::sys::{Git, Lock, ObjectId, Origin, Stop, Store, fs};
@@ -50,6 +51,9 @@ impl<'a> LockedRun<'a> {
         let mut run = Run::latest(&context.home, StoredContract::load(&context.home, run.id())?)?;
         run.held_by_another = false;
         migrate::migrate(&mut run, context)?;
+        if run.state.is_prepared() {
+            codex::restore_links(&run.trees().top_of(Side::Workspace));
+        }
         run.remember_secrets(&context.env);
         let stop = run.lifecycle().stop(context);
         Ok(Self {

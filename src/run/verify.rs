@@ -26,7 +26,6 @@ const MAX_REWRITTEN: usize = 20;
 
 pub fn verify(run: &mut LockedRun<'_>, worktrees: &RunWorktrees) -> Result<()> {
     run.begin(Step::Verify, "the diff, then the checks")?;
-    crate::agent::codex::restore_links(&worktrees.workspace.top);
     let (stored, context): (&Run, _) = (run, run.context);
     let refresh = || {
         if worktrees.verification.top.is_dir() { worktrees.verification.refresh() } else { Ok(()) }

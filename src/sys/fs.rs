@@ -116,7 +116,9 @@ pub fn vacate_below(root: &Path, path: impl AsRef<Path>) -> Result<PathBuf> {
 
 pub fn write_below(root: &Path, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<()> {
     let file = vacate_below(root, path)?;
-    fs::write(&file, content).with_context(|| format!("cannot write {}", file.display()))
+    // Only a new file will do, since a command that is still running may have put a link there again.
+    let written = fs::File::create_new(&file).and_then(|mut new| new.write_all(content.as_ref()));
+    written.with_context(|| format!("cannot write {}", file.display()))
 }
 
 pub fn link_below(root: &Path, path: impl AsRef<Path>, target: &Path) -> Result<()> {

@@ -188,6 +188,40 @@ fn claude_keeps_its_own_files_in_the_sandboxs_temp_folder() {
 }
 
 #[test]
+fn the_run_tool_cannot_write_the_settings_of_the_next_turn() {
+    scenario(World::new, |world, model| {
+        let command =
+            "mkdir -p .codex; touch .codex/config.toml || echo refused; echo hi > src/new.txt";
+        let run = tool(Some("mcp__selfdex_sandbox"), "run", &json!({"command": command}));
+        model.worker([run, done("Done.")]);
+        let id = world.approved(&["--reviewer", "manual"]);
+        world.json(&["run", &id]).is(0, "ready", "open");
+        has(&model.last_call(Caller::Worker).tool_outputs()[0], &["Read-only", "refused"]);
+        assert!(!world.tree(&id, "workspace").join(".codex").exists());
+    });
+}
+
+#[test]
+fn a_turn_of_codex_needs_no_deprecated_flag() {
+    scenario(World::new, |world, model| {
+        let seen = world.dir.join("seen");
+        let codex = codex::bin_dir().join("codex");
+        let script = format!("echo \"$*\" >> {seen:?}; exec {codex:?} \"$@\"");
+        put_script(&world.dir.join("recording/codex"), &script);
+        let bubblewrap = codex::bin_dir().with_file_name("codex-resources").join("bwrap");
+        std::os::unix::fs::symlink(bubblewrap, world.dir.join("recording/bwrap")).unwrap();
+        world.add_to_path(&world.dir.join("recording"));
+        model.worker(greet());
+        let id = world.approved(&["--agent", "codex", "--reviewer", "manual"]);
+        world.json(&["run", &id]).is(0, "ready", "open");
+        let calls = std::fs::read_to_string(seen).unwrap();
+        has(&calls, &["app-server"]);
+        let is_deprecated = |word: &str| word == "-c" || word.starts_with("--config");
+        assert!(!calls.split_whitespace().any(is_deprecated), "{calls}");
+    });
+}
+
+#[test]
 fn where_case_is_ignored_a_boundary_is_spelled_as_in_the_project() {
     let world = World::with_files(&[("caf\u{e9}/menu.txt", "tea\n")]);
     let write = ["--write", "SRC/New.txt", "readme.md", "Cafe\u{301}/*.txt"];

@@ -61,7 +61,7 @@ pub(super) fn take_turn(
     watch: &mut dyn FnMut(Activity),
 ) -> TurnResult<String> {
     let worktree = Worktree::of(assignment)?;
-    let shell = Shell::open(assignment, &worktree)?;
+    let shell = Shell::open(assignment, &worktree, &[])?;
     let Launch { command, env, tools, settings: _kept_until_the_end } =
         Launch::prepare(assignment, &worktree, shell.as_ref())?;
     headless::take_turn("Claude Code", command, &env, assignment, usage, watch, |turn| {

@@ -149,11 +149,15 @@ fn shell_environment(assignment: &Assignment<'_>, user: &UserConfig) -> Value {
     let mut set: BTreeMap<String, String> = own
         .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
         .collect();
+    // Under Seatbelt the temp folder is named through a link, which Codex's profile cannot follow.
+    if let Some(temp) = sandbox.env.path("TMPDIR").and_then(|temp| temp.canonicalize().ok()) {
+        set.insert("TMPDIR".to_owned(), temp.to_string_lossy().into());
+    }
     // What the user's config sets cannot be removed, only given a new value.
     let theirs = user.shell_environment_policy.iter().flat_map(|policy| &policy.set).flatten();
     for (name, _) in theirs {
         let value = sandbox.env.get(name).unwrap_or_default().to_string_lossy().into_owned();
-        set.insert(name.clone(), value);
+        set.entry(name.clone()).or_insert(value);
     }
     json!({
         "inherit": "all",

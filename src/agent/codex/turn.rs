@@ -12,7 +12,7 @@ use super::protocol::{
     StartTurn, TurnEnd, TurnError, TurnStatus,
 };
 use super::server::Server;
-use super::stand_in::StandIn;
+use super::stand_in::{StandIn, settings_folder};
 use crate::agent::shell::Shell;
 use crate::agent::worktree::Worktree;
 use crate::agent::{Activity, Assignment, Failure, FailureKind, TurnResult, Usage};
@@ -31,8 +31,11 @@ pub fn take_turn(
     watch: &mut dyn FnMut(Activity),
 ) -> TurnResult<String> {
     let (dir, worktree) = (assignment.dir, Worktree::of(assignment)?);
-    let _stand_ins = worktree.is_writable.then(|| StandIn::for_links_in(&worktree)).transpose()?;
-    let shell = Shell::open(assignment, &worktree)?;
+    let _stand_ins = worktree
+        .is_writable
+        .then(|| StandIn::for_links_in(&worktree, assignment.scratch))
+        .transpose()?;
+    let shell = Shell::open(assignment, &worktree, settings_folder(&worktree).as_slice())?;
     let env = &shell.iter().fold(assignment.env.clone(), |env, shell| shell.added_to(env));
     let guard = Guard::of(assignment)?;
     let flags =

@@ -62,7 +62,7 @@ pub(super) fn take_turn(
     let program = program(assignment.env).map_err(Failure::not_started)?;
     let user = User::load(assignment.env).map_err(Failure::not_started)?;
     let worktree = Worktree::of(assignment)?;
-    let shell = Shell::open(assignment, &worktree)?;
+    let shell = Shell::open(assignment, &worktree, &[])?;
     let tools = tools(assignment, shell.is_some());
     let home = Home::prepare(assignment, &worktree, &user, &tools)?;
 
